@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Sets up, then runs all tests.
+set -euo pipefail
+# shellcheck source=packaging/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+PACELINE_STRICT_BUILD=1 "$root/packaging/setup.sh"
+if command -v apt-get >/dev/null; then
+    install_packages openssh-server xvfb xauth
+fi
+use_python_tools
+
+cd "$root"
+cmake --build --preset default --parallel "$(nproc)"
+# Tests have home folders of their own. These two tell them where PyTorch and its built engine are.
+export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines
+ctest --preset default
+PYTHONPATH=$tools "$python" -m pytest "$@"
