@@ -1,0 +1,21 @@
+find_package(libssh 0.10 REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+
+# core/engine is no target: it is built on each host, against that host's PyTorch, by core/python/paceline/toolchain.py.
+add_library(paceline_core STATIC)
+paceline_sources(paceline_core analysis artifact base config hosts journal plan supervisor support)
+target_link_libraries(paceline_core PUBLIC Qt6::Core Qt6::Network PRIVATE ssh ${yaml_cpp} ZLIB::ZLIB)
+target_precompile_headers(paceline_core PRIVATE <QCoreApplication> <QJsonArray> <QJsonDocument> <QJsonObject>
+    <QRegularExpression> <QDateTime> <QFileInfo> <filesystem> <sstream>)
+
+# What a host is sent: the Python package, and the engine's sources.
+file(GLOB_RECURSE package CONFIGURE_DEPENDS python/*.py engine/*.cpp engine/*.h engine/sources.txt)
+file(STRINGS engine/sources.txt shared REGEX "^core/")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS engine/sources.txt)
+foreach(stem IN LISTS shared)
+    file(GLOB files ${PROJECT_SOURCE_DIR}/${stem}.cpp ${PROJECT_SOURCE_DIR}/${stem}.h)
+    list(APPEND package ${files})
+endforeach()
+qt_add_resources(paceline_core package PREFIX /package BASE ${PROJECT_SOURCE_DIR} FILES ${package})

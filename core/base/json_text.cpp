@@ -1,0 +1,55 @@
+#include "core/base/json_text.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace paceline {
+
+std::string exactText(double value) {
+    std::array<char, 32> buffer{};
+    return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr};
+}
+
+JsonText& JsonText::add(std::string_view key, const Message& value) {
+    std::string args;
+    for (const std::string& arg : value.args) {
+        args += (args.empty() ? "" : ",") + quoted(arg);
+    }
+    return add(key, JsonText().add("code", value.code).add("text", value.text).addRaw("args", "[" + args + "]"));
+}
+
+JsonText& JsonText::add(std::string_view key, const std::vector<int64_t>& values) {
+    std::string items;
+    for (const int64_t value : values) {
+        items += (items.empty() ? "" : ",") + std::to_string(value);
+    }
+    return addRaw(key, "[" + items + "]");
+}
+
+JsonText& JsonText::add(std::string_view key, double value) {
+    return addRaw(key, std::isfinite(value) ? exactText(value) : "null");
+}
+
+JsonText& JsonText::addRaw(std::string_view key, const std::string& json) {
+    members_ += (members_.empty() ? "" : ",") + quoted(key) + ":" + json;
+    return *this;
+}
+
+std::string JsonText::quoted(std::string_view text) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string out = "\"";
+    for (const char letter : text) {
+        const auto code = static_cast<unsigned char>(letter);
+        if (letter == '"' || letter == '\\') {
+            out += {'\\', letter};
+        } else if (code < 0x20) {
+            out += {'\\', 'u', '0', '0', digits[code >> 4U], digits[code & 15U]};
+        } else {
+            out += letter;
+        }
+    }
+    return out + '"';
+}
+
+} // namespace paceline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <exception>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace paceline {
+
+/// Something to tell the user, kept as a value so that it can be stored and translated by whoever shows it.
+struct Message {
+    std::string code; ///< Stable, for programs. Also the translation context.
+    std::string text; ///< English, with %1 to %9 in place of the arguments.
+    std::vector<std::string> args;
+
+    template <typename T>
+    Message arg(const T& value) && {
+        if constexpr (requires { value.toStdString(); }) {
+            args.push_back(value.toStdString());
+        } else {
+            std::ostringstream out;
+            out.precision(10);
+            out << value;
+            args.push_back(out.str());
+        }
+        return std::move(*this);
+    }
+
+    /// Puts the arguments into `pattern` in one pass, so that a %1 inside an argument stays text.
+    [[nodiscard]] std::string filledInto(const std::string& pattern) const;
+    [[nodiscard]] std::string english() const { return filledInto(text); }
+};
+
+/// Both arguments must be literals: lupdate collects them.
+Message message(const char* code, const char* text);
+
+/// Carries a Message to the place that can show or store it.
+class Failure : public std::exception {
+public:
+    explicit Failure(Message reason) : reason_(std::move(reason)), english_(reason_.english()) {}
+    [[nodiscard]] const Message& reason() const { return reason_; }
+    [[nodiscard]] const char* what() const noexcept override { return english_.c_str(); }
+
+private:
+    Message reason_;
+    std::string english_;
+};
+
+} // namespace paceline

@@ -1,0 +1,48 @@
+#include "core/journal/journal_file.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace paceline {
+
+Records JournalTail::read() {
+    Records records;
+    std::error_code missing;
+    const uint64_t size = std::filesystem::file_size(path_, missing);
+    if (missing || size <= offset_ || size < journalHeaderBytes) {
+        return records;
+    }
+    const Descriptor file = Descriptor::open(path_, O_RDONLY);
+    std::string bytes(std::min<uint64_t>(size - offset_, journalHeaderBytes + frameHeaderBytes + largestFrameBytes), 0);
+    const ssize_t got = ::pread(file.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset_));
+    std::string_view rest(bytes.data(), static_cast<size_t>(std::max<ssize_t>(got, 0)));
+    if (offset_ == 0) {
+        // After a power cut a new file can have its length but only zeros in it.
+        if (rest.substr(0, journalHeaderBytes).find_first_not_of('\0') == std::string_view::npos) {
+            return records;
+        }
+        checkJournalHeader(rest, path_.string());
+        rest.remove_prefix(journalHeaderBytes);
+        offset_ = journalHeaderBytes;
+    }
+    offset_ += decodeFrames(rest, records);
+    return records;
+}
+
+JournalAppender::JournalAppender(std::filesystem::path path)
+    : path_(std::move(path)), file_(Descriptor::open(path_, O_WRONLY | O_CREAT | O_APPEND)) {
+    JournalTail existing(path_);
+    while (!existing.read().empty()) {
+    }
+    std::filesystem::resize_file(path_, existing.offset());
+    if (existing.offset() == 0) {
+        file_.write(journalHeader(), path_);
+    }
+}
+
+void JournalAppender::sync() const {
+    ::fdatasync(file_.number());
+}
+
+} // namespace paceline

@@ -1,0 +1,78 @@
+#include "core/journal/run_data.h"
+
+namespace paceline {
+
+RunData RunData::load(const RunDirectory& directory, RunReader::Depth depth) {
+    RunData data(directory);
+    RunReader reader(directory, depth);
+    data.catchUp(reader);
+    return data;
+}
+
+void RunData::catchUp(RunReader& reader) {
+    reader.readAll([this](const RunUpdate& update) { apply(update); });
+}
+
+void RunData::apply(const RunUpdate& update) {
+    state_.apply(update);
+    for (const RunUpdate::Part& part : update.parts) {
+        for (const PointBatch& batch : part.batches) {
+            Series& series = series_[{QString::fromStdString(batch.metric), batch.rank}][part.attempt];
+            const bool smoothed = batch.rank == wholeRun && batch.metric == "loss";
+            for (const Point& point : batch.points) {
+                series.append(point);
+                if (smoothed) {
+                    Smoother& smoother = smoothers_.try_emplace(part.attempt, lossSmoothing).first->second;
+                    smoothedLoss_[part.attempt].append(smoother.next(point));
+                }
+            }
+        }
+        for (const Span& span : part.spans) {
+            RankLanes& lanes = lanes_[part.index];
+            (span.kind == SpanKind::Transfer ? lanes.transfer : lanes.compute).append(span);
+            const auto [start, end] = spanExtent_.value_or(std::pair(span.start, span.end()));
+            spanExtent_ = {std::min(start, span.start), std::max(end, span.end())};
+        }
+    }
+}
+
+QStringList RunData::metrics() const {
+    QStringList names;
+    for (const auto& [key, attempts] : series_) {
+        if (key.second == wholeRun) {
+            names << key.first;
+        }
+    }
+    return names;
+}
+
+const RunData::Attempts& RunData::series(const QString& metric, int rank) const {
+    static const Attempts none;
+    const auto found = series_.find({metric, rank});
+    return found == series_.end() ? none : found->second;
+}
+
+std::optional<qint64> RunData::abandonedAfter(int attempt) const {
+    std::optional<qint64> step;
+    for (auto later = state_.firstSteps.upper_bound(attempt); later != state_.firstSteps.end(); ++later) {
+        step = std::min(later->second, step.value_or(later->second));
+    }
+    return step;
+}
+
+std::optional<double> RunData::latest(const Attempts& attempts) const {
+    for (auto newest = attempts.rbegin(); newest != attempts.rend(); ++newest) {
+        const std::optional<qint64> limit = abandonedAfter(newest->first);
+        const auto counts = [&](const Point& point) { return point.step <= limit.value_or(point.step); };
+        if (const std::optional<Point>& last = newest->second.last(); last && counts(*last)) {
+            return last->value;
+        }
+        const std::vector<Point>& points = newest->second.points();
+        if (const auto end = std::ranges::partition_point(points, counts); end != points.begin()) {
+            return (end - 1)->value;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace paceline

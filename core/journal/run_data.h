@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/journal/run_state.h"
+#include "core/journal/series.h"
+#include "core/journal/span_lane.h"
+
+namespace paceline {
+
+/// A rank's timeline, with computing and communication apart.
+struct RankLanes {
+    SpanLane compute;
+    SpanLane transfer;
+};
+
+/// All that is known of a run: the one store behind the window, the command line and reports.
+class RunData {
+public:
+    /// By attempt.
+    using Attempts = std::map<int, Series>;
+
+    explicit RunData(RunDirectory directory) : directory_(std::move(directory)) {}
+    /// Reads all that is there now. Throws a Failure.
+    static RunData load(const RunDirectory& directory, RunReader::Depth depth = RunReader::Depth::Everything);
+
+    void apply(const RunUpdate& update);
+    /// Applies all that `reader` has to give.
+    void catchUp(RunReader& reader);
+
+    [[nodiscard]] const RunDirectory& directory() const { return directory_; }
+    [[nodiscard]] const RunState& state() const { return state_; }
+    [[nodiscard]] QJsonObject settings() const { return state_.request["settings"].toObject(); }
+
+    /// The metrics of the whole run.
+    [[nodiscard]] QStringList metrics() const;
+    [[nodiscard]] const Attempts& series(const QString& metric, int rank = wholeRun) const;
+    [[nodiscard]] const Attempts& smoothedLoss() const { return smoothedLoss_; }
+    /// The step after which an attempt's work was done again by a later one, if it was.
+    [[nodiscard]] std::optional<qint64> abandonedAfter(int attempt) const;
+    /// The newest value that no later attempt has abandoned.
+    [[nodiscard]] std::optional<double> latest(const Attempts& attempts) const;
+    [[nodiscard]] const std::map<int, RankLanes>& lanes() const { return lanes_; }
+    /// From the start of the first span to the end of the last.
+    [[nodiscard]] std::pair<double, double> spanExtent() const { return spanExtent_.value_or(std::pair(0.0, 1.0)); }
+
+    static constexpr double lossSmoothing = 0.9;
+
+private:
+    RunDirectory directory_;
+    RunState state_;
+    std::map<std::pair<QString, int>, Attempts> series_;
+    Attempts smoothedLoss_;
+    std::map<int, Smoother> smoothers_;
+    std::map<int, RankLanes> lanes_;
+    std::optional<std::pair<double, double>> spanExtent_;
+};
+
+} // namespace paceline

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/journal/journal_file.h"
+#include "core/journal/run_directory.h"
+
+#include <map>
+
+namespace paceline {
+
+/// What is new in a run directory. It shares nothing with the reader, so it can cross threads.
+struct RunUpdate {
+    enum class Source : uint8_t { Supervisor, Host, Rank };
+    struct Part {
+        Source source = Source::Supervisor;
+        int attempt = 0;
+        int index = 0; ///< Of the host or rank.
+        std::vector<QJsonObject> events;
+        std::vector<PointBatch> batches;
+        std::vector<Span> spans;
+    };
+
+    std::vector<Part> parts;
+    bool supervised = false;
+    /// Without a supervisor: whether ranks of the last attempt are, or on another machine may be, still at work.
+    bool ranksRemain = false;
+};
+
+/// Follows a run's journals. Live view and replay are this same reading.
+class RunReader {
+public:
+    enum class Depth : uint8_t { Everything, SupervisorOnly };
+
+    explicit RunReader(RunDirectory directory, Depth depth = Depth::Everything);
+
+    /// A stretch of each journal, of bounded size. Throws a Failure.
+    RunUpdate read();
+    /// Reads until there is nothing new. The last update given to `take` has no parts.
+    template <typename Take>
+    void readAll(const Take& take) {
+        for (bool more = true; more;) {
+            const RunUpdate update = read();
+            more = !update.parts.empty();
+            take(update);
+        }
+    }
+
+private:
+    struct Followed {
+        RunUpdate::Part origin;
+        JournalTail tail;
+    };
+
+    void follow(const QJsonObject& event);
+
+    RunDirectory directory_;
+    Depth depth_;
+    std::vector<Followed> journals_;
+    int attempt_ = 0;
+    std::map<int, bool> hostIsRemote_;
+};
+
+} // namespace paceline

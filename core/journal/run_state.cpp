@@ -1,0 +1,262 @@
+#include "core/journal/run_state.h"
+
+#include "core/support/number_text.h"
+#include "core/support/wording.h"
+
+#include <QJsonArray>
+
+namespace paceline {
+namespace {
+
+const QStringList stageNames = {"starting", "running", "finished", "stopped", "failed"};
+
+} // namespace
+
+QString stageName(Stage stage) {
+    return stageNames[static_cast<int>(stage)];
+}
+
+QJsonObject Incident::toJson() const {
+    return {{"kind", kind},
+            {"rank", rank ? QJsonValue(*rank) : QJsonValue()},
+            {"host", host.isEmpty() ? QJsonValue() : host},
+            {"message", paceline::toJson(message)},
+            {"log", log},
+            {"fatal", fatal}};
+}
+
+Message Incident::located() const {
+    if (rank) {
+        return paceline::message("located", "Rank %1 on %2: %3").arg(*rank).arg(host).arg(wording(message));
+    }
+    return host.isEmpty() ? message : paceline::message("located", "Host %1: %2").arg(host).arg(wording(message));
+}
+
+void RunState::apply(const RunUpdate& update) {
+    supervised_ = update.supervised;
+    ranksRemain_ = update.ranksRemain;
+    for (const RunUpdate::Part& part : update.parts) {
+        const auto index = static_cast<size_t>(part.index);
+        for (const QJsonObject& event : part.events) {
+            seconds = std::max(seconds, event["seconds"].toDouble());
+            if (part.source == RunUpdate::Source::Supervisor) {
+                applySupervisor(event);
+            } else if (part.source == RunUpdate::Source::Rank) {
+                tellOfRank(part, event);
+                if (part.attempt == attempt && index < ranks.size()) {
+                    applyRank(ranks[index], event);
+                }
+            } else if (part.attempt == attempt && index < hosts.size()) {
+                applyHost(index, event);
+            }
+        }
+    }
+}
+
+Stage RunState::stage() const {
+    if (!isAbandoned()) {
+        return stage_;
+    }
+    if (ranksRemain_) {
+        return std::ranges::any_of(ranks, [](const RankState& rank) { return rank.phase != "starting"; })
+                   ? Stage::Running
+                   : stage_;
+    }
+    if (!ranks.empty() && std::ranges::all_of(ranks, [](const RankState& rank) { return rank.finished.has_value(); })) {
+        return ranks.front().finished == true ? Stage::Finished : Stage::Stopped;
+    }
+    return Stage::Failed;
+}
+
+std::vector<Incident> RunState::incidents() const {
+    std::vector<Incident> all = incidents_;
+    if (isAbandoned() && (ranksRemain_ || stage() == Stage::Failed)) {
+        const Message text =
+            ranksRemain_
+                ? message("supervisor_gone", "The run's supervisor has gone, but its ranks may still be training. "
+                                             "Resume the run to follow it again, or stop it.")
+                : message("supervisor_gone", "The run's processes were ended from outside, as by a restart. "
+                                             "Resume it to go on from its last checkpoint.");
+        all.push_back({text.code.c_str(), {}, {}, text, {}, !ranksRemain_, attempt});
+    }
+    return all;
+}
+
+std::optional<Incident> RunState::failure() const {
+    for (const Incident& incident : incidents()) {
+        if (incident.fatal && incident.attempt == attempt) {
+            return incident;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Incident> RunState::standingWarning() const {
+    std::optional<Incident> newest;
+    for (const Incident& incident : incidents()) {
+        if (!incident.fatal && !incident.passed && incident.attempt == attempt) {
+            newest = incident;
+        }
+    }
+    return newest;
+}
+
+QString RunState::stateOf(const RankState& rank) const {
+    if (rank.finished) {
+        return *rank.finished ? "finished" : "stopped";
+    }
+    if (!rank.exitStatus && !isOver(stage())) {
+        return rank.phase;
+    }
+    const std::optional<Incident> cause = failure();
+    return cause && cause->rank.value_or(rank.rank) == rank.rank ? "failed" : "stopped";
+}
+
+void RunState::tell(const QJsonObject& event, Message text, Happening::Weight weight) {
+    story.push_back({event["seconds"].toDouble(), std::move(text), weight});
+}
+
+void RunState::applySupervisor(const QJsonObject& event) {
+    const QString type = event["type"].toString();
+    if (type == "attempt") {
+        attempt = event["number"].toInt();
+        request = event;
+        launch = {};
+        stage_ = Stage::Starting;
+        stopping = false;
+        activities.clear();
+        ranks.clear();
+        hosts.clear();
+    } else if (type == "supervisor") {
+        supervisorPid = event["pid"].toInteger();
+    } else if (type == "activity") {
+        const Message text = messageFromJson(event["message"].toObject());
+        activities[event["host"].toString()] = text;
+        tell(event, Incident{{}, {}, event["host"].toString(), text}.located());
+    } else if (type == "reconnected") {
+        for (Incident& incident : incidents_) {
+            incident.passed = incident.passed || (incident.kind == "link_lost" && event["host"] == incident.host);
+        }
+        tell(event, message("reconnected", "Connected to %1 again").arg(event["host"].toString()));
+    } else if (type == "launch") {
+        applyLaunch(event);
+    } else if (type == "stopping") {
+        stopping = true;
+        tell(event, message("stopping", "Asked to stop"));
+    } else if (type == "incident") {
+        incidents_.push_back({event["kind"].toString(),
+                              event["rank"].isDouble() ? std::optional(event["rank"].toInt()) : std::nullopt,
+                              event["host"].toString(), messageFromJson(event["message"].toObject()),
+                              event["log"].toString(), event["fatal"].toBool(), attempt});
+        tell(event, incidents_.back().located(),
+             incidents_.back().fatal ? Happening::Weight::Error : Happening::Weight::Warning);
+    } else if (type == "state") {
+        applyStage(event);
+    }
+}
+
+void RunState::applyLaunch(const QJsonObject& event) {
+    launch = event;
+    layout = event["layout"].toObject();
+    activities.clear();
+    for (const QJsonValue host : event["hosts"].toArray()) {
+        hosts.push_back({host.toObject(), {}});
+    }
+    for (const QJsonValue rank : layout.value("ranks").toArray()) {
+        ranks.push_back({static_cast<int>(ranks.size()), rank["host_index"].toInt(), rank["host"].toString(),
+                         rank["device"].toString(), rank["device_name"].toString()});
+    }
+    mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
+    tell(event, message("launched", "Starting the ranks: %1 over %2, global batch %3")
+                    .arg(ranks.size())
+                    .arg(layout.value("backend") == "nccl" ? "NCCL" : "Gloo")
+                    .arg(layout.value("global_batch").toInteger()));
+}
+
+void RunState::applyStage(const QJsonObject& event) {
+    stage_ = static_cast<Stage>(std::max<qsizetype>(0, stageNames.indexOf(event["state"].toString())));
+    step = event["step"].toInteger(step);
+    totalSteps = event["total_steps"].toInteger(totalSteps);
+    if (isOver(stage_)) {
+        stopping = false;
+        Message text = stage_ == Stage::Finished  ? message("ended", "Finished at step %1")
+                       : stage_ == Stage::Stopped ? message("ended", "Stopped at step %1")
+                                                  : message("ended", "Failed at step %1");
+        tell(event, std::move(text).arg(countText(step)));
+    }
+}
+
+void RunState::applyHost(size_t host, const QJsonObject& event) {
+    if (event["type"] == "load") {
+        hosts[host].load = event;
+    }
+    for (RankState& rank : ranks) {
+        if (const QJsonValue resident = event["resident"][QString::number(rank.rank)]; resident.toDouble() > 0) {
+            rank.residentBytes = resident.toDouble();
+        }
+        if (event["rank"] == rank.rank && event["type"] == "started") {
+            rank.pid = event["pid"].toInteger();
+        } else if (event["rank"] == rank.rank && event["type"] == "exited") {
+            rank.exitStatus = event["status"].toInt();
+            rank.killedByUs = event["killed"].toBool() && rank.exitStatus < 0;
+            rank.troubleSeconds = rank.error ? rank.troubleSeconds : event["seconds"].toDouble();
+        }
+    }
+}
+
+void RunState::applyRank(RankState& rank, const QJsonObject& event) {
+    const QString type = event["type"].toString();
+    rank.samples = event["own_samples"].toInteger(rank.samples);
+    if (type == "ready" || type == "phase") {
+        rank.phase = event["phase"].toString("training");
+    } else if (type == "ended") {
+        rank.finished = event["finished"].toBool();
+    } else if (type == "error") {
+        rank.error = {event["rank"].toInt(rank.rank), messageFromJson(event["message"].toObject())};
+        rank.troubleSeconds = event["seconds"].toDouble();
+    }
+}
+
+/// What counts for the whole run, from whichever attempt.
+void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event) {
+    const QString type = event["type"].toString();
+    if (type == "note") {
+        tell(event,
+             message("located", "Rank %1: %2")
+                 .arg(part.index)
+                 .arg(wording(messageFromJson(event["message"].toObject()))),
+             Happening::Weight::Warning);
+    } else if (type == "checkpoint") {
+        checkpoints.push_back({event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble()});
+        tell(event, message("saved", "Saved a checkpoint at step %1").arg(countText(checkpoints.back().step)));
+    } else if (type == "evaluated") {
+        Message text = event.contains("val_accuracy")
+                           ? message("evaluated", "Validation at step %1: loss %2, accuracy %3")
+                           : message("evaluated", "Validation at step %1: loss %2");
+        tell(event, std::move(text)
+                        .arg(countText(event["step"].toDouble()))
+                        .arg(valueText(event["val_loss"].toDouble(qQNaN())))
+                        .arg(percentText(event["val_accuracy"].toDouble(), 2)));
+    }
+    if (part.index != 0 || (type != "ready" && type != "progress")) {
+        return;
+    }
+    if (type == "ready") {
+        firstSteps[part.attempt] = event["step"].toInteger();
+        tell(event, message("training", "Training from step %1 to %2")
+                        .arg(countText(event["step"].toDouble()))
+                        .arg(countText(event["total_steps"].toDouble())));
+    }
+    if (!firstSteps.empty() && part.attempt == firstSteps.rbegin()->first) {
+        step = event["step"].toInteger();
+        epoch = event["epoch"].toInteger();
+        samples = event["samples"].toInteger();
+        trainSeconds = event["train_seconds"].toDouble();
+        totalSteps = event["total_steps"].toInteger(totalSteps);
+        stepsPerEpoch = event["steps_per_epoch"].toInteger(stepsPerEpoch);
+        parameters = event["parameters"].toInteger(parameters);
+        schemaHash = event["model_schema_hash"].toString(schemaHash);
+    }
+}
+
+} // namespace paceline

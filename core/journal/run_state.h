@@ -1,0 +1,132 @@
+#pragma once
+
+#include "core/base/message.h"
+#include "core/journal/run_reader.h"
+
+#include <QMap>
+
+namespace paceline {
+
+enum class Stage : uint8_t { Starting, Running, Finished, Stopped, Failed };
+
+/// As in the journal and in `status --json`.
+QString stageName(Stage stage);
+inline bool isOver(Stage stage) {
+    return stage != Stage::Starting && stage != Stage::Running;
+}
+
+struct Incident {
+    QString kind;
+    std::optional<int> rank;
+    QString host;
+    Message message;
+    QString log = {}; ///< The end of the rank's log.
+    bool fatal = false;
+    int attempt = 0;
+    bool passed = false; ///< A lost link has come back.
+
+    [[nodiscard]] QJsonObject toJson() const;
+    /// The message, after the rank and host that it is about.
+    [[nodiscard]] Message located() const;
+};
+
+/// A line of a run's story.
+struct Happening {
+    enum class Weight : uint8_t { Note, Warning, Error };
+    double seconds = 0;
+    Message message;
+    Weight weight = Weight::Note;
+};
+
+struct RankState {
+    int rank = 0;
+    int hostIndex = 0;
+    QString host;
+    QString device;
+    QString deviceName;
+    std::optional<qint64> pid = {};
+    QString phase = "starting"; ///< Then training, evaluating or saving.
+    qint64 samples = 0;
+    std::optional<double> residentBytes = {};
+
+    struct Error {
+        int culprit = 0;
+        Message message;
+    };
+    std::optional<Error> error = {};
+    std::optional<bool> finished = {};  ///< Set once it has ended in order: false if it was stopped early.
+    std::optional<int> exitStatus = {}; ///< Negative for a signal.
+    bool killedByUs = false;
+    double troubleSeconds = 0; ///< When it reported its error, or else exited.
+};
+
+struct HostState {
+    QJsonObject facts; ///< From the launch event.
+    QJsonObject load;  ///< The latest sample.
+};
+
+struct CheckpointEntry {
+    qint64 step = 0;
+    QString file;
+    double seconds = 0;
+};
+
+/// What a run's events add up to.
+class RunState {
+public:
+    void apply(const RunUpdate& update);
+    void catchUp(RunReader& reader) {
+        reader.readAll([this](const RunUpdate& update) { apply(update); });
+    }
+
+    /// As journalled, unless the supervisor has gone without a last word and the ranks have gone too.
+    [[nodiscard]] Stage stage() const;
+    [[nodiscard]] bool isAbandoned() const { return !supervised_ && !isOver(stage_); }
+    [[nodiscard]] std::vector<Incident> incidents() const;
+    /// Why the last attempt failed, if it did.
+    [[nodiscard]] std::optional<Incident> failure() const;
+    /// The last attempt's newest incident that isn't fatal, unless it has passed.
+    [[nodiscard]] std::optional<Incident> standingWarning() const;
+    /// A word: the rank's phase, or how it ended.
+    [[nodiscard]] QString stateOf(const RankState& rank) const;
+
+    int attempt = 0;
+    QJsonObject request; ///< The last attempt event: its settings, and what it carries over.
+    QJsonObject launch;  ///< The last attempt's launch event, if it got that far.
+    QJsonObject layout;  ///< The last one that any attempt had.
+    qint64 supervisorPid = 0;
+    bool stopping = false;
+    QMap<QString, Message> activities; ///< What each host is doing, while starting.
+    std::vector<RankState> ranks;
+    std::vector<HostState> hosts;
+    int mostRanks = 0; ///< In any attempt.
+
+    qint64 step = 0;
+    qint64 epoch = 0;
+    qint64 samples = 0;
+    qint64 totalSteps = 0;
+    qint64 stepsPerEpoch = 0;
+    qint64 parameters = 0;
+    double trainSeconds = 0;
+    double seconds = 0; ///< The latest time on the run's clock.
+    QString schemaHash;
+    std::map<int, qint64> firstSteps; ///< Where each attempt began.
+    std::vector<CheckpointEntry> checkpoints;
+    std::vector<Happening> story; ///< In the order in which it was read.
+
+private:
+    void applySupervisor(const QJsonObject& event);
+    void applyLaunch(const QJsonObject& event);
+    void applyStage(const QJsonObject& event);
+    void applyHost(size_t host, const QJsonObject& event);
+    void applyRank(RankState& rank, const QJsonObject& event);
+    void tellOfRank(const RunUpdate::Part& part, const QJsonObject& event);
+    void tell(const QJsonObject& event, Message text, Happening::Weight weight = Happening::Weight::Note);
+
+    Stage stage_ = Stage::Starting;
+    std::vector<Incident> incidents_;
+    bool supervised_ = false;
+    bool ranksRemain_ = false;
+};
+
+} // namespace paceline

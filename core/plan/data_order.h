@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace paceline {
+
+/// The order of an epoch's samples: a Fisher-Yates shuffle driven by SplitMix64. Checkpoints store a place in this
+/// order, so it is part of their format and must never change.
+std::vector<int64_t> epochOrder(int64_t samples, uint64_t seed, int64_t epoch);
+
+/// How far a run has come. Nothing in it depends on the number of ranks.
+struct Position {
+    int64_t step = 0;    ///< Steps done.
+    int64_t epoch = 0;   ///< Epochs done.
+    int64_t cursor = 0;  ///< Samples of the current epoch done.
+    int64_t samples = 0; ///< Samples done in all.
+
+    bool operator==(const Position&) const = default;
+};
+
+/// How a run is cut into steps, and where it ends.
+struct RunLength {
+    int64_t datasetSamples = 0;
+    int64_t globalBatch = 1;
+    std::optional<int64_t> epochs;
+    std::optional<int64_t> steps;
+    std::optional<int64_t> batchesPerEpoch;
+
+    [[nodiscard]] int64_t epochSamples() const;
+    [[nodiscard]] int64_t stepsPerEpoch() const;
+    /// The size of the global batch that starts at `from`: smaller at an epoch's end.
+    [[nodiscard]] int64_t batchAt(const Position& from) const;
+    [[nodiscard]] Position after(const Position& from) const;
+    /// Moves a restored position to the next epoch if the epoch has since been shortened to end before it.
+    [[nodiscard]] Position settled(Position restored) const;
+    /// The step at which a run that stands at `from` ends.
+    [[nodiscard]] int64_t lastStep(const Position& from) const;
+};
+
+/// Cuts `total` into parts in proportion to `weights`, by largest remainder. The parts always add up to `total`.
+std::vector<int64_t> apportion(int64_t total, const std::vector<double>& weights);
+
+/// Cuts a replica's batch into at least `pieces` near-equal pieces of at most `largest` samples; none is empty.
+std::vector<int64_t> batchPieces(int64_t samples, int64_t pieces, std::optional<int64_t> largest);
+
+} // namespace paceline
