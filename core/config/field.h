@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/base/message.h"
+#include "core/config/yaml_node.h"
+
+#include <QJsonValue>
+
+#include <limits>
+#include <optional>
+
+namespace paceline {
+
+enum class FieldType : uint8_t {
+    Integer,
+    Number,
+    Flag,
+    Choice,
+    Text,
+    Path,     ///< On this machine: relative to the run file.
+    HostPath, ///< On the host that it is given for.
+    Texts,
+    Numbers,
+    Integers, ///< One may be given without brackets.
+    Environment,
+    Mapping, ///< Anything.
+    Layers,
+    Hosts,
+};
+
+/// What changing a setting means for a run: applied while it runs, on resuming, or only by a new run.
+enum class PatchClass : uint8_t { Hot, Warm, Cold };
+
+/// Where a field stands in the Configure page.
+struct FieldSection {
+    const char* tab;
+    const char* heading;
+};
+
+/// One setting of a run file.
+struct Field {
+    QString key; ///< Such as training.lr, or cluster.hosts[].name for a host's.
+    FieldType type = FieldType::Text;
+    PatchClass patch = PatchClass::Cold;
+    const char* label = "";
+    const char* help = "";
+    const char* unit = "";
+    FieldSection section = {};
+    QJsonValue fallback = QJsonValue::Undefined;
+    bool required = false;
+
+    double least = -std::numeric_limits<double>::infinity();
+    double most = std::numeric_limits<double>::infinity();
+    bool aboveLeast = false;
+    bool belowMost = false;
+    qsizetype fewestItems = 0;
+    qsizetype mostItems = std::numeric_limits<qsizetype>::max();
+    /// A choice's values; for other types, words that may stand in place of a value.
+    QStringList words = {};
+    QList<std::pair<QString, QString>> spellings = {};
+
+    /// Set if this release doesn't have all of the setting: the values that do work, often none.
+    std::optional<QStringList> worksOnly = {};
+    /// Set if the setting has a use only while that one has one of these values.
+    QString dependsOn = {};
+    QStringList usedWith = {};
+
+    Field& byDefault(const QJsonValue& value) { return fallback = value, *this; }
+    Field& needed() { return required = true, *this; }
+    Field& from(double value) { return least = value, *this; }
+    Field& above(double value) { return aboveLeast = true, from(value); }
+    Field& to(double value) { return most = value, *this; }
+    Field& below(double value) { return belowMost = true, to(value); }
+    Field& items(qsizetype fewest, qsizetype longest) { return fewestItems = fewest, mostItems = longest, *this; }
+    Field& of(QStringList values) { return words = std::move(values), *this; }
+    Field& spelt(const QString& other, const QString& word) { return spellings.append({other, word}), *this; }
+    Field& in(const char* name) { return unit = name, *this; }
+    Field& notYet(QStringList except = {}) { return worksOnly = std::move(except), *this; }
+    Field& when(const QString& other, QStringList values) {
+        return dependsOn = other, usedWith = std::move(values), *this;
+    }
+
+    [[nodiscard]] bool isText() const {
+        return type == FieldType::Text || type == FieldType::Path || type == FieldType::HostPath;
+    }
+    /// False if no value, or only the default, works in this release.
+    [[nodiscard]] bool isAvailable() const { return !worksOnly || worksOnly->size() > 1; }
+};
+
+/// Every setting of the run file. Validation, --set, the forms and the reference page all read this.
+const std::vector<Field>& fieldTable();
+
+/// The field at a path, whatever the list indices in it; null if there is none.
+const Field* findField(const KeyPath& path);
+
+/// A label, help text, unit or heading of the table in the user's language.
+QString fieldText(const char* text);
+
+} // namespace paceline

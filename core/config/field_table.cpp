@@ -1,0 +1,490 @@
+#include "core/config/field.h"
+
+#include <QCoreApplication>
+#include <QJsonArray>
+#include <QRegularExpression>
+
+namespace paceline {
+
+/// Builds the table, in the order of the Configure page.
+class FieldTable {
+    Q_DECLARE_TR_FUNCTIONS(paceline::FieldTable)
+
+public:
+    FieldTable() {
+        addWorkload();
+        addData();
+        addTraining();
+        addAveraging();
+        addModelParallel();
+        addDevices();
+        addOutput();
+    }
+
+    std::vector<Field> fields;
+
+private:
+    using enum FieldType;
+    using enum PatchClass;
+
+    Field& add(const char* key, FieldType type, PatchClass patch, const char* label, const char* help) {
+        fields.push_back({key, type, patch, label, help, "", section_});
+        return type == Integer ? fields.back().to(std::numeric_limits<int32_t>::max()) : fields.back();
+    }
+    void addWorkload();
+    void addData();
+    void addTraining();
+    void addAveraging();
+    void addModelParallel();
+    void addDevices();
+    void addOutput();
+
+    FieldSection section_ = {};
+};
+
+void FieldTable::addWorkload() {
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Run")};
+    add("version", Integer, Cold, QT_TR_NOOP("Format version"), QT_TR_NOOP("The version of the run file's format"))
+        .from(1)
+        .to(1)
+        .byDefault(1);
+    add("name", Text, Cold, QT_TR_NOOP("Name"),
+        QT_TR_NOOP("Names the run and its directory; by default, the file's name"));
+
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Model")};
+    add("workload.model.layers", Layers, Cold, QT_TR_NOOP("Layers"),
+        QT_TR_NOOP("Each takes the one before it, unless it names its inputs"));
+    add("workload.model.loss", Choice, Cold, QT_TR_NOOP("Loss"),
+        QT_TR_NOOP("cross_entropy for classes, mse for values"))
+        .of({"cross_entropy", "mse"})
+        .byDefault("cross_entropy");
+
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Python workload")};
+    add("workload.runtime.workload_factory", Text, Cold, QT_TR_NOOP("Factory"),
+        QT_TR_NOOP("module:attribute of a Python workload"))
+        .notYet();
+    add("workload.runtime.workload_config", Mapping, Hot, QT_TR_NOOP("Workload settings"),
+        QT_TR_NOOP("Handed to the factory"))
+        .notYet();
+    add("workload.runtime.module_search_roots", Texts, Cold, QT_TR_NOOP("Module folders"),
+        QT_TR_NOOP("Put on the module path, and copied to hosts"))
+        .notYet();
+    add("workload.runtime.exclude", Texts, Warm, QT_TR_NOOP("Left out"),
+        QT_TR_NOOP("Patterns that are not copied to hosts"))
+        .notYet();
+    add("workload.runtime.requirements", Texts, Warm, QT_TR_NOOP("Packages"),
+        QT_TR_NOOP("Looked for on each host before launch"))
+        .notYet();
+    add("workload.script.path", Path, Cold, QT_TR_NOOP("Script"), QT_TR_NOOP("A program written for torchrun"))
+        .notYet();
+    add("workload.script.args", Texts, Cold, QT_TR_NOOP("Arguments"), QT_TR_NOOP("Given to the script")).notYet();
+    add("workload.supported_workload.workload_id", Text, Cold, QT_TR_NOOP("Workload ID"),
+        QT_TR_NOOP("Groups runs and labels artifacts"))
+        .notYet();
+    add("workload.supported_workload.workload_name", Text, Cold, QT_TR_NOOP("Workload name"),
+        QT_TR_NOOP("Labels artifacts"))
+        .notYet();
+    add("workload.supported_workload.resource_class", Choice, Cold, QT_TR_NOOP("Runs on"),
+        QT_TR_NOOP("Other devices are refused"))
+        .of({"any", "cpu", "gpu"})
+        .byDefault("any")
+        .notYet({"any"});
+    add("workload.model_schema_hash", Text, Cold, QT_TR_NOOP("Model hash"),
+        QT_TR_NOOP("auto, or the hash that the model must have"))
+        .byDefault("auto")
+        .notYet({"auto"});
+    add("workload.patch_support", Texts, Cold, QT_TR_NOOP("Changes accepted"),
+        QT_TR_NOOP("Which of hot, warm and cold changes a run accepts"))
+        .notYet();
+}
+
+void FieldTable::addData() {
+    section_ = {QT_TR_NOOP("Data"), QT_TR_NOOP("Data set")};
+    add("workload.dataset.format", Choice, Cold, QT_TR_NOOP("Format"), QT_TR_NOOP("How the files are stored"))
+        .of({"idx", "csv", "npy", "safetensors", "text", "cifar"})
+        .byDefault("idx")
+        .notYet({"idx"});
+    add("workload.dataset.root", Path, Cold, QT_TR_NOOP("Folder"),
+        QT_TR_NOOP("Holds the files; copied to SSH hosts that name no data_root"));
+    add("workload.dataset.validation_fraction", Number, Cold, QT_TR_NOOP("Validation share"),
+        QT_TR_NOOP("Held out of training, where the folder has no validation files"))
+        .above(0)
+        .below(1);
+    add("workload.dataset.normalize", Flag, Cold, QT_TR_NOOP("Standardise"),
+        QT_TR_NOOP("To mean 0 and deviation 1; otherwise bytes are scaled to 0 to 1"))
+        .byDefault(true);
+    add("workload.dataset.label", Text, Cold, QT_TR_NOOP("Label column"), QT_TR_NOOP("The CSV column to predict"))
+        .notYet();
+    add("workload.dataset.sequence_length", Integer, Cold, QT_TR_NOOP("Sequence length"),
+        QT_TR_NOOP("The window for text"))
+        .from(1)
+        .notYet();
+    add("workload.dataset.manifest_hash", Text, Cold, QT_TR_NOOP("Data hash"),
+        QT_TR_NOOP("auto, or the hash that the data must have on every host"))
+        .byDefault("auto")
+        .notYet({"auto"});
+}
+
+void FieldTable::addTraining() {
+    const QString optimizer = "training.optimizer.type";
+    const QString scheduler = "training.scheduler.type";
+    const QStringList adams = {"adam", "adamw"};
+    section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Length")};
+    add("training.epochs", Integer, Hot, QT_TR_NOOP("Epochs"),
+        QT_TR_NOOP("The run ends at epochs or steps, whichever comes first; with neither, after one epoch"))
+        .from(1)
+        .to(1e6);
+    add("training.steps", Integer, Hot, QT_TR_NOOP("Steps"), QT_TR_NOOP("A step is one global batch")).from(1).to(4e9);
+    add("training.batches_per_epoch", Integer, Warm, QT_TR_NOOP("Steps per epoch"), QT_TR_NOOP("Shortens each epoch"))
+        .from(1);
+
+    section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Batches")};
+    add("training.batch_size", Integer, Warm, QT_TR_NOOP("Batch per rank"),
+        QT_TR_NOOP("32 unless the global batch is given instead"))
+        .from(1)
+        .to(1e6)
+        .in(QT_TR_NOOP("samples"));
+    add("training.global_batch_size", Integer, Warm, QT_TR_NOOP("Global batch"),
+        QT_TR_NOOP("Over all ranks, in place of the batch per rank"))
+        .from(1)
+        .to(1e8)
+        .in(QT_TR_NOOP("samples"));
+    add("training.grad_accumulation", Integer, Warm, QT_TR_NOOP("Accumulation"),
+        QT_TR_NOOP("Pieces into which a rank cuts its batch: same result, less memory"))
+        .from(1)
+        .byDefault(1);
+    add("training.shuffle", Flag, Cold, QT_TR_NOOP("Shuffle"), QT_TR_NOOP("A new order in each epoch")).byDefault(true);
+    add("training.seed", Integer, Cold, QT_TR_NOOP("Seed"),
+        QT_TR_NOOP("Decides the first weights, the order and dropout"))
+        .from(0)
+        .to(9007199254740991.0)
+        .byDefault(42);
+    add("training.precision", Choice, Warm, QT_TR_NOOP("Precision"),
+        QT_TR_NOOP("Of the forward and backward passes; weights stay fp32"))
+        .of({"fp32", "bf16", "fp16"})
+        .spelt("float32", "fp32")
+        .spelt("bfloat16", "bf16")
+        .spelt("float16", "fp16")
+        .byDefault("fp32");
+    add("training.loader_workers", Integer, Warm, QT_TR_NOOP("Loader processes"), QT_TR_NOOP("Per rank"))
+        .from(0)
+        .byDefault(0)
+        .notYet({"0"});
+    add("training.init_from", Path, Cold, QT_TR_NOOP("Start from"), QT_TR_NOOP("A weights file to start from"))
+        .notYet();
+
+    section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Optimiser")};
+    add("training.optimizer.type", Choice, Cold, QT_TR_NOOP("Optimiser"),
+        QT_TR_NOOP("With PyTorch's options and defaults"))
+        .of({"sgd", "adam", "adamw"})
+        .byDefault("adamw");
+    add("training.lr", Number, Hot, QT_TR_NOOP("Learning rate"),
+        QT_TR_NOOP("Before the schedule and any scaling by ranks"))
+        .from(0)
+        .byDefault(0.001);
+    add("training.optimizer.weight_decay", Number, Hot, QT_TR_NOOP("Weight decay"),
+        QT_TR_NOOP("By default 0.01 for adamw, else 0"))
+        .from(0);
+    add("training.optimizer.momentum", Number, Cold, QT_TR_NOOP("Momentum"),
+        QT_TR_NOOP("The share of the last update that is kept"))
+        .from(0)
+        .below(1)
+        .byDefault(0)
+        .when(optimizer, {"sgd"});
+    add("training.optimizer.dampening", Number, Cold, QT_TR_NOOP("Dampening"),
+        QT_TR_NOOP("The share of each gradient left out of the momentum"))
+        .from(0)
+        .to(1)
+        .byDefault(0)
+        .when(optimizer, {"sgd"});
+    add("training.optimizer.nesterov", Flag, Cold, QT_TR_NOOP("Nesterov"),
+        QT_TR_NOOP("Needs momentum, and no dampening"))
+        .byDefault(false)
+        .when(optimizer, {"sgd"});
+    add("training.optimizer.betas", Numbers, Cold, QT_TR_NOOP("Betas"),
+        QT_TR_NOOP("Decay of the first and second moments"))
+        .from(0)
+        .below(1)
+        .items(2, 2)
+        .byDefault(QJsonArray{0.9, 0.999})
+        .when(optimizer, adams);
+    add("training.optimizer.eps", Number, Cold, QT_TR_NOOP("Epsilon"), QT_TR_NOOP("Added to the denominator"))
+        .above(0)
+        .byDefault(1e-8)
+        .when(optimizer, adams);
+    add("training.optimizer.amsgrad", Flag, Cold, QT_TR_NOOP("AMSGrad"), QT_TR_NOOP("Keeps the largest second moment"))
+        .byDefault(false)
+        .when(optimizer, adams);
+
+    section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Schedule")};
+    add("training.scheduler.type", Choice, Warm, QT_TR_NOOP("Schedule"),
+        QT_TR_NOOP("How the rate changes after the warm-up"))
+        .of({"constant", "linear", "cosine", "step"})
+        .byDefault("constant");
+    add("training.scheduler.warmup_steps", Integer, Warm, QT_TR_NOOP("Warm-up"),
+        QT_TR_NOOP("The rate rises evenly over this many"))
+        .from(0)
+        .byDefault(0)
+        .in(QT_TR_NOOP("steps"));
+    add("training.scheduler.eta_min", Number, Warm, QT_TR_NOOP("Final rate"),
+        QT_TR_NOOP("Reached at the end of the run"))
+        .from(0)
+        .byDefault(0)
+        .when(scheduler, {"linear", "cosine"});
+    add("training.scheduler.step_size", Integer, Warm, QT_TR_NOOP("Drop every"),
+        QT_TR_NOOP("How long each rate is kept"))
+        .from(1)
+        .in(QT_TR_NOOP("steps"))
+        .when(scheduler, {"step"});
+    add("training.scheduler.gamma", Number, Warm, QT_TR_NOOP("Drop factor"),
+        QT_TR_NOOP("Multiplies the rate at each drop"))
+        .above(0)
+        .byDefault(0.1)
+        .when(scheduler, {"step"});
+}
+
+void FieldTable::addAveraging() {
+    const QString policy = "ddp.policy";
+    const QStringList windowed = {"cadence", "async"};
+    section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("How ranks agree")};
+    add("ddp.policy", Choice, Warm, QT_TR_NOOP("Policy"),
+        QT_TR_NOOP("sync averages gradients every step: the same result as one device"))
+        .of({"sync", "cadence", "async"})
+        .byDefault("sync")
+        .notYet({"sync"});
+    add("ddp.backend", Choice, Warm, QT_TR_NOOP("Backend"),
+        QT_TR_NOOP("auto is NCCL if every rank has a GPU, else Gloo on the CPU"))
+        .of({"auto", "nccl", "cpu"})
+        .spelt("gloo", "cpu")
+        .byDefault("auto");
+    add("ddp.mode", Text, Warm, QT_TR_NOOP("Mode"),
+        QT_TR_NOOP("Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy"));
+    add("ddp.compression", Choice, Warm, QT_TR_NOOP("Compression"), QT_TR_NOOP("Sends 16 bits a value"))
+        .of({"none", "bf16", "fp16"})
+        .byDefault("none")
+        .notYet({"none"});
+    add("ddp.snapshot_timeout", Number, Hot, QT_TR_NOOP("Late after"),
+        QT_TR_NOOP("A rank that keeps a round waiting this long is reported"))
+        .above(0)
+        .byDefault(5)
+        .in(QT_TR_NOOP("seconds"))
+        .notYet();
+
+    section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("Window")};
+    add("ddp.anchor", Integer, Hot, QT_TR_NOOP("Anchor"), QT_TR_NOOP("Batches per window on the slowest rank"))
+        .from(1)
+        .of({"auto"})
+        .byDefault("auto")
+        .when(policy, windowed);
+    add("ddp.max_anchor", Integer, Hot, QT_TR_NOOP("Largest anchor"), QT_TR_NOOP("The anchor never grows past this"))
+        .from(1)
+        .byDefault(200)
+        .when(policy, windowed);
+    add("ddp.overhead_target", Number, Hot, QT_TR_NOOP("Overhead target"),
+        QT_TR_NOOP("The share of time that averaging may take"))
+        .from(0.01)
+        .to(0.5)
+        .byDefault(0.05)
+        .when(policy, windowed);
+    add("ddp.divergence_threshold", Number, Hot, QT_TR_NOOP("Divergence threshold"),
+        QT_TR_NOOP("Above this, windows stop growing"))
+        .above(0)
+        .byDefault(0.05)
+        .when(policy, windowed);
+    add("ddp.max_batch_diff", Integer, Hot, QT_TR_NOOP("Largest lead"),
+        QT_TR_NOOP("The most batches that a rank may do beyond the slowest"))
+        .from(0)
+        .when(policy, windowed);
+    add("ddp.outer.type", Choice, Cold, QT_TR_NOOP("Outer optimiser"),
+        QT_TR_NOOP("Applies momentum to each window's change"))
+        .of({"none", "slowmo", "diloco"})
+        .byDefault("none")
+        .when(policy, windowed);
+    add("ddp.outer.lr", Number, Hot, QT_TR_NOOP("Outer rate"), QT_TR_NOOP("Scales each window's change"))
+        .above(0)
+        .when("ddp.outer.type", {"slowmo", "diloco"});
+    add("ddp.outer.momentum", Number, Hot, QT_TR_NOOP("Outer momentum"),
+        QT_TR_NOOP("The share of the last change that is kept"))
+        .from(0)
+        .below(1)
+        .when("ddp.outer.type", {"slowmo", "diloco"});
+
+    section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("Shares")};
+    add("ddp.partition_ratios", Numbers, Warm, QT_TR_NOOP("Shares of the batch"),
+        QT_TR_NOOP("A number per rank, such as 3, 1: give faster ranks more"))
+        .above(0)
+        .to(1e9)
+        .items(1, 4096);
+    add("ddp.progressive", Flag, Warm, QT_TR_NOOP("By measured speed"), QT_TR_NOOP("Shares follow each rank's speed"))
+        .of({"auto"})
+        .byDefault("auto")
+        .notYet({"auto", "false"});
+    add("ddp.speed_hint.slow_rank", Integer, Warm, QT_TR_NOOP("Slow rank"),
+        QT_TR_NOOP("Which rank is known to be slow"))
+        .from(0)
+        .notYet();
+    add("ddp.speed_hint.ratio", Number, Warm, QT_TR_NOOP("Speed ratio"), QT_TR_NOOP("Fast over slow")).from(1).notYet();
+
+    section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("Safeguards")};
+    add("ddp.max_grad_norm", Number, Hot, QT_TR_NOOP("Gradient norm limit"),
+        QT_TR_NOOP("The averaged gradient is clipped to this"))
+        .above(0)
+        .of({"off"});
+    add("ddp.lr_scale_ratio", Number, Cold, QT_TR_NOOP("Learning-rate scaling"),
+        QT_TR_NOOP("The rate is multiplied by 1 + this x (ranks - 1)"))
+        .from(0)
+        .byDefault(0);
+}
+
+void FieldTable::addModelParallel() {
+    section_ = {QT_TR_NOOP("Model parallel"), QT_TR_NOOP("Model parallelism")};
+    add("model_parallel.pipeline_config.num_stages", Integer, Warm, QT_TR_NOOP("Stages"),
+        QT_TR_NOOP("Contiguous parts of the model"))
+        .from(1)
+        .notYet();
+    add("model_parallel.pipeline_config.num_micro_batches", Integer, Warm, QT_TR_NOOP("Micro-batches"),
+        QT_TR_NOOP("Per step"))
+        .from(1)
+        .notYet();
+    add("model_parallel.pipeline_config.micro_batch_size", Integer, Warm, QT_TR_NOOP("Micro-batch size"),
+        QT_TR_NOOP("In place of their number"))
+        .from(1)
+        .notYet();
+    add("model_parallel.pipeline_config.stage_devices", Texts, Warm, QT_TR_NOOP("Stage devices"),
+        QT_TR_NOOP("host/device for each stage"))
+        .notYet();
+    add("model_parallel.pipeline_config.schedule", Choice, Warm, QT_TR_NOOP("Pipeline schedule"),
+        QT_TR_NOOP("The order of forward and backward passes"))
+        .of({"1f1b", "gpipe", "interleaved"})
+        .byDefault("1f1b")
+        .notYet();
+    add("model_parallel.tensor_parallel_config.tp_size", Integer, Warm, QT_TR_NOOP("Tensor-parallel ranks"),
+        QT_TR_NOOP("Ranks that share each split layer"))
+        .from(1)
+        .notYet();
+    add("model_parallel.tensor_parallel_config.devices", Texts, Warm, QT_TR_NOOP("Tensor-parallel devices"),
+        QT_TR_NOOP("host/device for each of them"))
+        .notYet();
+    add("model_parallel.tensor_parallel_config.split_dim", Choice, Warm, QT_TR_NOOP("Split"),
+        QT_TR_NOOP("By output features (column) or input features (row)"))
+        .of({"auto", "column", "row"})
+        .spelt("1", "column")
+        .spelt("0", "row")
+        .byDefault("auto")
+        .notYet();
+    add("model_parallel.layer_placement", Mapping, Warm, QT_TR_NOOP("Placement"), QT_TR_NOOP("Where each layer runs"))
+        .notYet();
+}
+
+void FieldTable::addDevices() {
+    section_ = {QT_TR_NOOP("Devices"), QT_TR_NOOP("Hosts")};
+    add("cluster.hosts", Hosts, Warm, QT_TR_NOOP("Hosts"), QT_TR_NOOP("By default this machine alone"));
+    add("cluster.hosts[].name", Text, Warm, QT_TR_NOOP("Name"), QT_TR_NOOP("Shown beside its ranks"));
+    add("cluster.hosts[].ssh", Text, Warm, QT_TR_NOOP("SSH"),
+        QT_TR_NOOP("An alias or user@host:port; without it, this machine"));
+    add("cluster.hosts[].devices", Texts, Warm, QT_TR_NOOP("Devices"),
+        QT_TR_NOOP("A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank"))
+        .of({"auto"})
+        .items(1, 1024)
+        .byDefault("auto");
+    add("cluster.hosts[].max_batch_size", Integer, Warm, QT_TR_NOOP("Largest batch"),
+        QT_TR_NOOP("The most that one of its ranks holds at once"))
+        .from(1)
+        .in(QT_TR_NOOP("samples"));
+    add("cluster.hosts[].python", HostPath, Warm, QT_TR_NOOP("Python"),
+        QT_TR_NOOP("An interpreter with PyTorch 2.8 or newer"));
+    add("cluster.hosts[].workdir", HostPath, Warm, QT_TR_NOOP("Working folder"),
+        QT_TR_NOOP("Paceline's folder there; by default ~/.local/share/paceline"));
+    add("cluster.hosts[].data_root", HostPath, Warm, QT_TR_NOOP("Data folder"),
+        QT_TR_NOOP("Data that is already there"));
+    add("cluster.hosts[].address", Text, Warm, QT_TR_NOOP("Address"),
+        QT_TR_NOOP("The IP address for training traffic; by default the one that SSH uses"));
+    add("cluster.hosts[].env", Environment, Warm, QT_TR_NOOP("Environment"),
+        QT_TR_NOOP("Extra variables for its ranks, such as {NCCL_DEBUG: INFO}"));
+
+    section_ = {QT_TR_NOOP("Devices"), QT_TR_NOOP("All hosts")};
+    add("workload.runtime.python_executable", HostPath, Warm, QT_TR_NOOP("Python"),
+        QT_TR_NOOP("For hosts that name none; by default Paceline's own environment"));
+    add("workload.runtime.env", Environment, Warm, QT_TR_NOOP("Environment"),
+        QT_TR_NOOP("Extra variables for all ranks"));
+    add("cluster.ssh_config", Path, Warm, QT_TR_NOOP("SSH configuration"),
+        QT_TR_NOOP("A file to use in place of your own"));
+    add("cluster.min_ranks", Integer, Warm, QT_TR_NOOP("Fewest ranks"), QT_TR_NOOP("With fewer, the run relaunches"))
+        .from(1)
+        .byDefault(1)
+        .notYet();
+    add("cluster.max_restarts", Integer, Warm, QT_TR_NOOP("Restarts"), QT_TR_NOOP("How often a failed run relaunches"))
+        .from(0)
+        .byDefault(3)
+        .notYet({"0"});
+    add("cluster.dead_after", Number, Warm, QT_TR_NOOP("Dead after"), QT_TR_NOOP("When a silent rank is given up"))
+        .above(0)
+        .byDefault(30)
+        .in(QT_TR_NOOP("seconds"))
+        .notYet();
+    add("cluster.hang_after", Number, Warm, QT_TR_NOOP("Hung after"),
+        QT_TR_NOOP("When a rank without progress is given up"))
+        .above(0)
+        .byDefault(300)
+        .in(QT_TR_NOOP("seconds"))
+        .notYet();
+}
+
+void FieldTable::addOutput() {
+    section_ = {QT_TR_NOOP("Output"), QT_TR_NOOP("Recording")};
+    add("output.dir", Path, Cold, QT_TR_NOOP("Runs folder"), QT_TR_NOOP("Each run gets a directory in it"))
+        .byDefault("runs");
+    add("training.eval_every", Integer, Hot, QT_TR_NOOP("Evaluate every"), QT_TR_NOOP("Also at the end; 0 is never"))
+        .from(0)
+        .byDefault(1)
+        .in(QT_TR_NOOP("epochs"));
+    add("ddp.timeline", Flag, Warm, QT_TR_NOOP("Timeline"),
+        QT_TR_NOOP("Records what each rank does when; metrics are kept either way"))
+        .byDefault(true);
+
+    section_ = {QT_TR_NOOP("Output"), QT_TR_NOOP("Checkpoints")};
+    add("ddp.checkpoint_every", Integer, Hot, QT_TR_NOOP("Save every"),
+        QT_TR_NOOP("Also at the end and on stopping; 0 is only then"))
+        .from(0)
+        .byDefault(1)
+        .in(QT_TR_NOOP("epochs"));
+    add("training.checkpoint_every_steps", Integer, Hot, QT_TR_NOOP("Also save every"), QT_TR_NOOP("Within epochs"))
+        .from(1)
+        .in(QT_TR_NOOP("steps"));
+    add("training.keep_checkpoints", Integer, Hot, QT_TR_NOOP("Keep"), QT_TR_NOOP("Older checkpoints are removed"))
+        .from(1)
+        .byDefault(3);
+    add("workload.artifact_record_format", Choice, Warm, QT_TR_NOOP("Weights format"),
+        QT_TR_NOOP("How published weights are stored"))
+        .of({"safetensors", "torch"})
+        .byDefault("safetensors")
+        .notYet({"safetensors"});
+    add("workload.artifact_precision", Choice, Warm, QT_TR_NOOP("Weights precision"),
+        QT_TR_NOOP("Published weights are converted to this"))
+        .of({"fp32", "fp16", "bf16", "int8"})
+        .byDefault("fp32")
+        .notYet({"fp32"});
+    add("workload.artifact_chunking.chunk_size_bytes", Integer, Warm, QT_TR_NOOP("Chunk size"),
+        QT_TR_NOOP("Artifacts are stored in pieces of this size"))
+        .from(1)
+        .byDefault(262144)
+        .in(QT_TR_NOOP("bytes"))
+        .notYet();
+}
+
+const std::vector<Field>& fieldTable() {
+    static const std::vector<Field> fields = FieldTable().fields;
+    return fields;
+}
+
+const Field* findField(const KeyPath& path) {
+    static const QRegularExpression index(R"(\[\d+\])");
+    const auto found = std::ranges::find(fieldTable(), joinKey(path).replace(index, "[]"), &Field::key);
+    return found == fieldTable().end() ? nullptr : &*found;
+}
+
+QString fieldText(const char* text) {
+    return FieldTable::tr(text);
+}
+
+} // namespace paceline

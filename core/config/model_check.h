@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/config/problem.h"
+#include "core/config/yaml_node.h"
+#include "core/plan/layer_graph.h"
+
+#include <QJsonObject>
+
+namespace paceline {
+
+/// Checks the layers against each other, and against the headers of the data if that is on this machine. Returns the
+/// graph if its sizes could be worked out.
+std::optional<LayerGraph> checkModel(const QJsonObject& settings, const YamlNode& root, Problems& problems);
+
+} // namespace paceline

@@ -1,0 +1,236 @@
+#include "core/config/rules.h"
+
+#include "core/config/cluster_names.h"
+#include "core/config/field_value.h"
+#include "core/support/files.h"
+
+#include <QFileInfo>
+#include <QHostAddress>
+#include <QJsonArray>
+#include <QRegularExpression>
+#include <QSet>
+
+namespace paceline {
+namespace {
+
+class Rules {
+public:
+    Rules(QJsonObject& settings, const YamlNode& root, QString folder, Problems& problems)
+        : settings_(settings), root_(root), folder_(std::move(folder)), problems_(problems) {}
+
+    void apply() {
+        checkWorkload();
+        expandMode();
+        checkTraining();
+        checkHosts();
+        warnOfUnused();
+    }
+
+private:
+    [[nodiscard]] QJsonValue value(const QString& key) const { return valueAt(settings_, key); }
+    [[nodiscard]] bool given(const QString& key) const {
+        const YamlNode* node = root_.find(splitKey(key));
+        return node != nullptr && !node->isNull();
+    }
+    [[nodiscard]] bool refused(const QString& key) const {
+        return std::ranges::any_of(problems_, [&](const Problem& problem) { return problem.key.startsWith(key); });
+    }
+    void report(const QString& key, const Message& reason, bool warning = false) {
+        problems_.append({key, root_.lineOf(splitKey(key)), reason, warning});
+    }
+
+    void checkWorkload() {
+        const bool model = given("workload.model");
+        const bool others = given("workload.runtime.workload_factory") || given("workload.script");
+        if (model == others) {
+            report("workload",
+                   message("one_workload", "Give exactly one of model, runtime.workload_factory and script."));
+        } else if (model && !given("workload.model.layers")) {
+            report("workload.model.layers", message("no_layers", "The model has no layers. Add at least one."));
+        }
+    }
+
+    void expandMode() {
+        static const QRegularExpression form(R"(\A(?:solo-\d{1,6}|sync|(nccl|cpu|gloo)-(sync|cadence|async))\z)");
+        const QString mode = value("ddp.mode").toString().toLower();
+        const QRegularExpressionMatch match = form.match(mode);
+        if (mode.isEmpty()) {
+            return;
+        }
+        setValueAt(settings_, "ddp.mode", match.hasMatch() ? QJsonValue(mode) : QJsonValue::Undefined);
+        if (!match.hasMatch()) {
+            report("ddp.mode", message("bad_mode", "Must be solo-N, sync, or nccl- or cpu- before sync, cadence or "
+                                                   "async; not '%1'.")
+                                   .arg(mode));
+            return;
+        }
+        implyByMode("ddp.backend", match.captured(1).replace("gloo", "cpu"));
+        implyByMode("ddp.policy", match.hasCaptured(2) ? match.captured(2) : "sync");
+        if (soloRank(settings_) && given("ddp.partition_ratios")) {
+            report("ddp.partition_ratios", noUse("ddp.mode", mode), true);
+        }
+    }
+
+    void implyByMode(const QString& key, const QString& implied) {
+        const Field& field = *findField(splitKey(key));
+        const QString own = given(key) ? root_.find(splitKey(key))->text.toLower().replace("gloo", "cpu") : "auto";
+        if (implied.isEmpty()) {
+            return;
+        }
+        if (own != "auto" && own != implied) {
+            report("ddp.mode",
+                   message("mode_conflict", "This means %1: %2, which contradicts %3. Remove one of the two.")
+                       .arg(key)
+                       .arg(implied)
+                       .arg(own));
+        } else if (field.worksOnly && !field.worksOnly->contains(implied)) {
+            report("ddp.mode", notAvailable(field, implied));
+        } else {
+            setValueAt(settings_, key, implied);
+        }
+    }
+
+    void checkTraining() {
+        if (given("training.batch_size") && given("training.global_batch_size")) {
+            report("training.global_batch_size",
+                   message("two_batch_sizes",
+                           "Give batch_size or global_batch_size, not both. Remove one, or set it to null."));
+        } else if (!given("training.batch_size") && !given("training.global_batch_size")) {
+            setValueAt(settings_, "training.batch_size", 32);
+        }
+        const QString optimizer = value("training.optimizer.type").toString();
+        if (!given("training.optimizer.weight_decay")) {
+            setValueAt(settings_, "training.optimizer.weight_decay", optimizer == "adamw" ? 0.01 : 0.0);
+        }
+        if (optimizer == "sgd" && value("training.optimizer.nesterov").toBool() &&
+            (value("training.optimizer.momentum") == 0 || value("training.optimizer.dampening") != 0)) {
+            report("training.optimizer.nesterov",
+                   message("nesterov", "Nesterov needs momentum above 0, and no dampening."));
+        }
+        if (value("training.scheduler.type") == "step" && !given("training.scheduler.step_size")) {
+            report("training.scheduler.step_size",
+                   message("missing", "The step schedule needs this: give a number of steps."));
+        }
+        if (value("ddp.anchor").toDouble() > value("ddp.max_anchor").toDouble()) {
+            report("ddp.anchor", message("anchor_order", "Must not be above max_anchor, which is %1.")
+                                     .arg(value("ddp.max_anchor").toInteger()));
+        }
+    }
+
+    void checkHosts() {
+        if (given("cluster.ssh_config") && !refused("cluster.ssh_config") &&
+            !QFileInfo::exists(value("cluster.ssh_config").toString())) {
+            report("cluster.ssh_config", message("no_such_file", "%1 does not exist. Correct the path.")
+                                             .arg(value("cluster.ssh_config").toString()));
+        }
+        QJsonArray hosts = value("cluster.hosts").toArray({QJsonObject{{"devices", "auto"}}});
+        if (hosts.isEmpty()) {
+            report("cluster.hosts",
+                   message("no_hosts", "The list is empty. Add a host, or remove it to use this machine."));
+        }
+        QSet<QString> names;
+        QList<DeviceName> devices;
+        bool allKnown = !hosts.isEmpty();
+        for (qsizetype index = 0; index < hosts.size(); ++index) {
+            const QString key = QString("cluster.hosts[%1].").arg(index);
+            QJsonObject host = hosts[index].toObject();
+            completeHost(host, key);
+            if (const QString name = host["name"].toString(); names.contains(name)) {
+                report(key + "name",
+                       message("host_name_taken", "Two hosts are named '%1'. Give each its own name.").arg(name));
+            } else {
+                names.insert(name);
+            }
+            allKnown = allKnown && host["devices"].isArray();
+            devices += checkDevices(host, key);
+            hosts[index] = host;
+        }
+        setValueAt(settings_, "cluster.hosts", hosts);
+        if (allKnown && !refused("cluster.hosts")) {
+            for (const Problem& problem : checkRanks(settings_, devices)) {
+                report(problem.key, problem.message);
+            }
+        }
+    }
+
+    void completeHost(QJsonObject& host, const QString& key) {
+        QString name = "local";
+        try {
+            name = host.contains("ssh") ? SshTarget::parse(host["ssh"].toString()).host : name;
+        } catch (const Failure& failure) {
+            report(key + "ssh", failure.reason());
+        }
+        host["name"] = host.value("name").toString(name);
+        if (const QString address = host.value("address").toString(); host.contains("address")) {
+            const QHostAddress parsed(address);
+            if (parsed.isNull() || parsed == QHostAddress::AnyIPv4 || parsed == QHostAddress::AnyIPv6) {
+                report(key + "address", message("bad_address", "Must be one numeric IP address of that host, not '%1'. "
+                                                               "Names resolve differently from host to host.")
+                                            .arg(address));
+            }
+        }
+        if (!host.contains("python") && value("workload.runtime.python_executable").isString()) {
+            host["python"] = value("workload.runtime.python_executable");
+        }
+        for (const QString path : {"python", "workdir", "data_root"}) {
+            const QString text = host.value(path).toString();
+            const bool onSearchPath = path == "python" && !text.contains('/');
+            if (!host.contains("ssh") && !text.isEmpty() && !onSearchPath) {
+                host[path] = resolvePath(text, folder_);
+            }
+        }
+    }
+
+    QList<DeviceName> checkDevices(QJsonObject& host, const QString& key) {
+        if (host["devices"] == QJsonArray{"auto"}) {
+            host["devices"] = "auto";
+        }
+        QList<DeviceName> devices;
+        QJsonArray names;
+        for (const auto& name : host["devices"].toArray()) {
+            try {
+                devices.append(DeviceName::parse(name.toString()));
+                if (devices.last().gpu && names.contains(devices.last().text())) {
+                    throw Failure(
+                        message("gpu_twice", "%1 is named twice, but NCCL ranks cannot share a GPU. Name it once.")
+                            .arg(name.toString()));
+                }
+                names.append(devices.last().text());
+            } catch (const Failure& failure) {
+                report(key + "devices", failure.reason());
+            }
+        }
+        if (!names.isEmpty()) {
+            host["devices"] = names;
+        }
+        return devices;
+    }
+
+    static Message noUse(const QString& key, const QString& setting) {
+        return message("no_use", "This has no effect while %1 is %2.").arg(key).arg(setting);
+    }
+
+    void warnOfUnused() {
+        for (const Field& field : fieldTable()) {
+            const QString setting = field.dependsOn.isEmpty() ? QString() : value(field.dependsOn).toString();
+            const bool byShorthand = field.key.endsWith(".type") && value(field.key) != field.fallback;
+            if (!setting.isEmpty() && (given(field.key) || byShorthand) && !field.usedWith.contains(setting) &&
+                !refused(field.key) && !refused(field.dependsOn) && !refused("ddp.mode")) {
+                report(field.key, noUse(field.dependsOn, setting), true);
+            }
+        }
+    }
+
+    QJsonObject& settings_;
+    const YamlNode& root_;
+    QString folder_;
+    Problems& problems_;
+};
+
+} // namespace
+
+void applyRules(QJsonObject& settings, const YamlNode& root, const QString& folder, Problems& problems) {
+    Rules(settings, root, folder, problems).apply();
+}
+
+} // namespace paceline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/config/problem.h"
+#include "core/config/text_encoding.h"
+#include "core/config/yaml_node.h"
+#include "core/plan/layer_graph.h"
+
+#include <QJsonObject>
+
+namespace paceline {
+
+/// A run file, read and checked. Reading one runs nothing and contacts no host.
+struct RunConfig {
+    QString path; ///< Absolute. Relative paths in the text start from its folder.
+    QString text; ///< With any overrides written into it.
+    YamlNode root;
+    bool readable = false; ///< False if the text isn't YAML; then only `problems` tells anything.
+    QJsonObject settings;  ///< Typed, with defaults, under the run file's own names.
+    std::optional<LayerGraph> graph;
+    Problems problems; ///< In the order of their lines.
+
+    [[nodiscard]] bool isValid() const { return errorCount(problems) == 0; }
+};
+
+/// `overrides` are KEY=VALUE, as given to --set.
+RunConfig readRunConfig(const QString& text, const QString& path, const QStringList& overrides = {});
+
+/// Throws a Failure if the file can't be read, or is too large.
+DecodedText readRunFile(const QString& path);
+
+} // namespace paceline

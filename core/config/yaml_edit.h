@@ -1,0 +1,15 @@
+#pragma once
+
+// Edits change as little of the text as they can, so comments, order and layout stay. Each result is read back, and
+// must differ from the original in that one value alone. If that can't be done, they throw a Failure.
+
+#include "core/config/yaml_node.h"
+
+namespace paceline {
+
+QString withValue(const QString& text, const KeyPath& path, const YamlNode& value);
+
+/// Also removes a map that this leaves empty.
+QString withoutValue(const QString& text, KeyPath path);
+
+} // namespace paceline

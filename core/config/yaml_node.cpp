@@ -1,0 +1,135 @@
+#include "core/config/yaml_node.h"
+
+#include "core/base/json_text.h"
+
+#include <QRegularExpression>
+
+namespace paceline {
+namespace {
+
+bool isIndex(const QString& step) {
+    return !step.isEmpty() && std::ranges::all_of(step, [](QChar letter) { return letter >= '0' && letter <= '9'; });
+}
+
+QString scalarText(const QString& text, bool quoted, bool json) {
+    static const QRegularExpression bare(
+        R"(\A(?!(?:null|Null|NULL|~)\z)(?:[\w/.~+]|-\w)(?:[\w/.~+@=-]|:(?=\w)| (?=\w))*\z)");
+    static const QRegularExpression jsonWord(R"(\A(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)\z)");
+    // Python's YAML reads 1e-3 as a string, and run files are read by users' scripts too.
+    static const QRegularExpression bareExponent(R"(\A([-+]?\d+)([eE][-+]\d+)\z)");
+    if (!quoted && (json ? jsonWord : bare).match(text).hasMatch()) {
+        return QString(text).replace(bareExponent, R"(\1.0\2)");
+    }
+    return QString::fromStdString(JsonText::quoted(text.toStdString()));
+}
+
+} // namespace
+
+KeyPath splitKey(const QString& key) {
+    return QString(key).replace('[', '.').remove(']').split('.');
+}
+
+QString joinKey(const KeyPath& path) {
+    QString key;
+    for (const QString& step : path) {
+        key += isIndex(step) ? "[" + step + "]" : (key.isEmpty() ? "" : ".") + step;
+    }
+    return key;
+}
+
+YamlNode YamlNode::scalar(const QString& text) {
+    YamlNode node;
+    node.kind = Kind::Scalar;
+    node.text = text;
+    return node;
+}
+
+const YamlNode* YamlNode::child(const QString& step) const {
+    if (isList()) {
+        return isIndex(step) && step.size() < 9 && step.toULong() < children.size() ? &children[step.toULong()]
+                                                                                    : nullptr;
+    }
+    const auto found = std::ranges::find(children, step, &YamlNode::key);
+    return found == children.end() ? nullptr : &*found;
+}
+
+const YamlNode* YamlNode::find(const KeyPath& path) const {
+    const YamlNode* node = this;
+    for (const QString& step : path) {
+        node = node != nullptr ? node->child(step) : nullptr;
+    }
+    return node;
+}
+
+int YamlNode::lineOf(const KeyPath& path) const {
+    const YamlNode* next = path.isEmpty() ? nullptr : child(path.first());
+    return next != nullptr ? next->lineOf(path.mid(1)) : line;
+}
+
+QString YamlNode::flowText(bool json) const {
+    if (isNull() || isScalar()) {
+        return isNull() ? "null" : scalarText(text, quoted, json);
+    }
+    QStringList items;
+    for (const YamlNode& item : children) {
+        items << (isMap() ? scalarText(item.key, json, json) + ": " : QString()) + item.flowText(json);
+    }
+    return isMap() ? "{" + items.join(", ") + "}" : "[" + items.join(", ") + "]";
+}
+
+bool YamlNode::sameValue(const YamlNode& other) const {
+    if (isScalar() || other.isScalar()) {
+        return kind == other.kind && (text == other.text || flowText() == other.flowText());
+    }
+    if (children.size() != other.children.size() || (!children.empty() && kind != other.kind)) {
+        return false;
+    }
+    for (size_t i = 0; i < children.size(); ++i) {
+        const YamlNode* partner = isList() ? &other.children[i] : other.child(children[i].key);
+        if (partner == nullptr || !children[i].sameValue(*partner)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void YamlNode::set(const KeyPath& path, YamlNode value) {
+    if (path.isEmpty()) {
+        value.key = key;
+        *this = std::move(value);
+        return;
+    }
+    const QString& step = path.first();
+    if (isScalar() && !isIndex(step)) {
+        // `optimizer: sgd` is short for `optimizer: {type: sgd}`.
+        children = {*this};
+        children.front().key = "type";
+    }
+    if (!isList() && !isMap()) {
+        kind = isIndex(step) ? Kind::List : Kind::Map;
+    }
+    if (child(step) == nullptr) {
+        if (isList() && step != QString::number(children.size())) {
+            throw Failure(message("no_such_entry", "'%1' is no entry of this list. Use a number from 0 to %2.")
+                              .arg(step)
+                              .arg(children.size()));
+        }
+        children.emplace_back();
+        children.back().key = isMap() ? step : QString();
+        children.back().line = value.line;
+    }
+    children[static_cast<size_t>(child(step) - children.data())].set(path.mid(1), std::move(value));
+}
+
+void YamlNode::remove(const KeyPath& path) {
+    if (const YamlNode* next = path.isEmpty() ? nullptr : child(path.first())) {
+        const auto place = children.begin() + (next - children.data());
+        if (path.size() == 1) {
+            children.erase(place);
+        } else {
+            place->remove(path.mid(1));
+        }
+    }
+}
+
+} // namespace paceline
