@@ -1,0 +1,45 @@
+#include "core/artifact/checkpoint_format.h"
+
+#include <charconv>
+
+namespace paceline {
+
+std::optional<size_t> hashPosition(std::string_view header) {
+    constexpr std::string_view key = R"("sha256":")";
+    const size_t at = header.rfind(key);
+    const bool found = at != std::string_view::npos && at + key.size() + blankHash.size() <= header.size();
+    return found ? std::optional(at + key.size()) : std::nullopt;
+}
+
+std::string checkpointName(int64_t step) {
+    const std::string digits = std::to_string(step);
+    return "step-" + std::string(digits.size() < 8 ? 8 - digits.size() : 0, '0') + digits + ".safetensors";
+}
+
+std::optional<int64_t> checkpointStep(const std::string& name) {
+    int64_t step = -1;
+    if (name.starts_with("step-")) {
+        std::from_chars(name.data() + std::string_view("step-").size(), name.data() + name.size(), step);
+    }
+    return step >= 0 && name == checkpointName(step) ? std::optional(step) : std::nullopt;
+}
+
+std::map<int64_t, std::filesystem::path> listCheckpoints(const std::filesystem::path& folder) {
+    std::map<int64_t, std::filesystem::path> found;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+        if (const auto step = checkpointStep(entry.path().filename().string())) {
+            found[*step] = entry.path();
+        }
+    }
+    return found;
+}
+
+void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep) {
+    for (auto all = listCheckpoints(folder); static_cast<int64_t>(all.size()) > keep; all.erase(all.begin())) {
+        std::error_code alreadyGone;
+        std::filesystem::remove(all.begin()->second, alreadyGone);
+    }
+}
+
+} // namespace paceline

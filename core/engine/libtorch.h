@@ -1,0 +1,24 @@
+#pragma once
+
+// Precompiled. Everything that the engine uses of LibTorch, apart from the Python bindings.
+
+#include <ATen/ATen.h>
+#include <ATen/Parallel.h>
+#include <ATen/autocast_mode.h>
+#include <c10/core/Event.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+#include <torch/csrc/autograd/function_hook.h>
+#include <torch/csrc/autograd/variable.h>
+#include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
+
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <map>
+
+namespace paceline {
+
+using at::Tensor;
+using NamedTensors = std::map<std::string, Tensor>;
+
+} // namespace paceline

@@ -1,0 +1,125 @@
+#include "core/engine/python_spec.h"
+
+#include <pybind11/stl.h>
+
+namespace paceline {
+namespace {
+
+namespace py = pybind11;
+
+/// The value at a dotted path; None if a key is absent.
+py::object lookUp(py::object value, std::string_view path) {
+    while (!path.empty() && !value.is_none()) {
+        const std::string_view key = path.substr(0, path.find('.'));
+        value = value.attr("get")(key);
+        path.remove_prefix(std::min(path.size(), key.size() + 1));
+    }
+    return value;
+}
+
+template <typename T>
+void readInto(T& target, const py::object& from, std::string_view path) {
+    if (const py::object value = lookUp(from, path); !value.is_none()) {
+        target = value.cast<T>();
+    }
+}
+
+LayerSpec readLayer(const py::dict& entry) {
+    LayerSpec layer;
+    readInto(layer.type, entry, "type");
+    readInto(layer.name, entry, "name");
+    readInto(layer.inputs, entry, "inputs");
+    readInto(layer.repeat, entry, "repeat");
+    for (const OptionType& option : findLayerType(layer.type)->options) {
+        const py::object value = lookUp(entry, option.name);
+        if (py::isinstance<py::bool_>(value)) {
+            layer.options[option.name] = value.cast<bool>();
+        } else if (py::isinstance<py::str>(value)) {
+            layer.options[option.name] = value.cast<std::string>();
+        } else if (py::isinstance<py::list>(value)) {
+            layer.options[option.name] = value.cast<Shape>();
+        } else if (!value.is_none()) {
+            layer.options[option.name] = value.cast<double>();
+        }
+    }
+    return layer;
+}
+
+OptimizerSpec readOptimizer(const py::object& settings) {
+    const py::object given = lookUp(settings, "training.optimizer");
+    OptimizerSpec spec;
+    readInto(spec.type, given, "type");
+    readInto(spec.weightDecay, given, "weight_decay");
+    readInto(spec.momentum, given, "momentum");
+    readInto(spec.dampening, given, "dampening");
+    readInto(spec.nesterov, given, "nesterov");
+    std::pair<double, double> betas;
+    readInto(betas, given, "betas");
+    std::tie(spec.beta1, spec.beta2) = betas;
+    readInto(spec.eps, given, "eps");
+    readInto(spec.amsgrad, given, "amsgrad");
+    readInto(spec.maxGradNorm, settings, "ddp.max_grad_norm");
+    return spec;
+}
+
+void readTraining(RankSpec& spec, const py::object& training) {
+    readInto(spec.length.epochs, training, "epochs");
+    readInto(spec.length.steps, training, "steps");
+    readInto(spec.length.batchesPerEpoch, training, "batches_per_epoch");
+    readInto(spec.pieces, training, "grad_accumulation");
+    readInto(spec.seed, training, "seed");
+    readInto(spec.shuffle, training, "shuffle");
+    readInto(spec.precision, training, "precision");
+    readInto(spec.evalEvery, training, "eval_every");
+    readInto(spec.checkpoints.everySteps, training, "checkpoint_every_steps");
+    readInto(spec.checkpoints.keep, training, "keep_checkpoints");
+    readInto(spec.schedule.type, training, "scheduler.type");
+    readInto(spec.schedule.warmupSteps, training, "scheduler.warmup_steps");
+    readInto(spec.schedule.finalRate, training, "scheduler.eta_min");
+    readInto(spec.schedule.stepSize, training, "scheduler.step_size");
+    readInto(spec.schedule.gamma, training, "scheduler.gamma");
+}
+
+} // namespace
+
+RankSpec readRankSpec(const py::dict& launch, int rank) {
+    const py::object settings = launch["settings"];
+    const py::object layout = launch["layout"];
+    const auto pathAt = [&](const char* key) { return std::filesystem::path(launch[key].cast<std::string>()); };
+    RankSpec spec;
+    spec.rank = rank;
+    for (const py::handle entry : lookUp(settings, "workload.model.layers")) {
+        spec.layers.push_back(readLayer(entry.cast<py::dict>()));
+    }
+    readInto(spec.loss, settings, "workload.model.loss");
+    readInto(spec.data.normalize, settings, "workload.dataset.normalize");
+    readInto(spec.data.validationFraction, settings, "workload.dataset.validation_fraction");
+    readInto(spec.checkpoints.everyEpochs, settings, "ddp.checkpoint_every");
+    readInto(spec.recordSpans, settings, "ddp.timeline");
+    readTraining(spec, lookUp(settings, "training"));
+    spec.optimizer = readOptimizer(settings);
+    spec.optimizer.scaleLoss = spec.precision == "fp16";
+
+    readInto(spec.length.globalBatch, layout, "global_batch");
+    readInto(spec.schedule.baseRate, layout, "lr");
+    const auto ranks = layout["ranks"].cast<std::vector<py::dict>>();
+    for (const py::dict& member : ranks) {
+        spec.shares.push_back(member["share"].cast<double>());
+    }
+    const py::dict& own = ranks.at(static_cast<size_t>(rank));
+    spec.device = py::bool_(lookUp(own, "gpu")) ? "cuda:0" : "cpu";
+    spec.threads = static_cast<int>(std::max<size_t>(1, py::len(own["cores"])));
+    readInto(spec.largestBatch, own, "max_batch_size");
+    spec.lagRounds = layout["backend"].cast<std::string>() == "nccl" ? 1 : 0;
+
+    spec.data.root = pathAt("data_root");
+    spec.data.cache = pathAt("cache");
+    spec.checkpoints.folder = pathAt("checkpoints");
+    if (const py::object name = lookUp(launch, "resume_from"); !name.is_none()) {
+        spec.checkpoints.resumeFrom = spec.checkpoints.folder / name.cast<std::string>();
+    }
+    readInto(spec.recordMetrics, launch, "record_metrics");
+    return spec;
+}
+
+} // namespace paceline

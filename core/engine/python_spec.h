@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/engine/rank_spec.h"
+
+#include <pybind11/pybind11.h>
+
+namespace paceline {
+
+/// Reads a host's launch file, as Python's json module gives it. Needs the GIL.
+RankSpec readRankSpec(const pybind11::dict& launch, int rank);
+
+} // namespace paceline

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/plan/data_order.h"
+#include "core/plan/layer_spec.h"
+#include "core/plan/rate_schedule.h"
+
+#include <filesystem>
+
+namespace paceline {
+
+struct DataSpec {
+    std::filesystem::path root;
+    std::filesystem::path cache; ///< Where gzipped files are unpacked.
+    bool normalize = true;
+    std::optional<double> validationFraction;
+};
+
+struct OptimizerSpec {
+    std::string type;
+    double weightDecay = 0;
+    double momentum = 0;
+    double dampening = 0;
+    bool nesterov = false;
+    double beta1 = 0;
+    double beta2 = 0;
+    double eps = 0;
+    bool amsgrad = false;
+    std::optional<double> maxGradNorm;
+    bool scaleLoss = false;
+};
+
+struct CheckpointSpec {
+    std::filesystem::path folder;
+    std::optional<std::filesystem::path> resumeFrom;
+    int64_t everyEpochs = 1;
+    std::optional<int64_t> everySteps;
+    int64_t keep = 3;
+};
+
+/// All that one rank needs to know, taken from the resolved settings and the launch.
+struct RankSpec {
+    int rank = 0;
+    std::string device; ///< As this process sees it: cpu or cuda:0.
+    int threads = 1;
+    std::vector<LayerSpec> layers;
+    std::string loss;
+    DataSpec data;
+    RunLength length; ///< Without the size of the data set, which the rank finds out.
+    std::vector<double> shares;
+    int64_t pieces = 1;
+    std::optional<int64_t> largestBatch;
+    uint64_t seed = 0;
+    bool shuffle = true;
+    std::string precision;
+    OptimizerSpec optimizer;
+    RateSchedule schedule;
+    int64_t evalEvery = 1;
+    CheckpointSpec checkpoints;
+    bool recordMetrics = true; ///< Off only to measure what recording costs.
+    bool recordSpans = true;
+    size_t lagRounds = 0;
+};
+
+} // namespace paceline
