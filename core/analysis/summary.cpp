@@ -1,0 +1,218 @@
+#include "core/analysis/summary.h"
+
+#include "core/support/files.h"
+#include "core/support/wording.h"
+
+#include <QCoreApplication>
+#include <QJsonArray>
+#include <QSet>
+
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+constexpr double recentSeconds = 3;
+constexpr double noticeableWaiting = 0.25;
+
+/// Rates are averaged as samples over time, which is the harmonic mean by steps; shares of time are averaged by time.
+enum class Mean : uint8_t { OfRate, OfTimeShare };
+
+Figure meanOf(const RunData& data, const QString& metric, int rank, Mean kind) {
+    const RunData::Attempts& attempts = data.series(metric, rank);
+    const auto found = attempts.find(data.state().attempt);
+    if (found == attempts.end() || found->second.points().empty()) {
+        return std::nullopt;
+    }
+    const std::vector<Point>& points = found->second.points();
+    const double since = isOver(data.state().stage()) ? 0 : points.back().seconds - recentSeconds;
+    const RunData::Attempts& speeds = data.series("samples_per_second");
+    const Series* speed = speeds.contains(found->first) ? &speeds.at(found->first) : nullptr;
+    double sum = 0;
+    double weight = 0;
+    for (size_t i = points.size() - 1; i > 0 && points[i].seconds >= since; --i) {
+        const Point& point = points[i];
+        const auto steps = static_cast<double>(point.step - points[i - 1].step);
+        // From the speed, since the clock also runs through evaluations.
+        const std::optional<Point> pace =
+            speed != nullptr ? speed->nearest(static_cast<double>(point.step)) : std::nullopt;
+        const double time = pace ? steps / pace->value : steps;
+        sum += kind == Mean::OfRate ? steps : point.value * time;
+        weight += kind == Mean::OfRate ? steps / point.value : time;
+    }
+    return weight > 0 ? sum / weight : points.back().value;
+}
+
+void advise(Summary& summary, const RunData& data) {
+    const auto waiting = [](const RankSummary& rank) { return rank.waiting.value_or(0); };
+    const auto [slow, fast] = std::ranges::minmax_element(summary.ranks, {}, waiting);
+    // The first seconds are warm-up, in which ranks differ by chance.
+    if (summary.ranks.empty() || waiting(*fast) - waiting(*slow) < noticeableWaiting ||
+        data.state().trainSeconds < 2 * recentSeconds) {
+        return;
+    }
+    QStringList ratios;
+    double total = 0;
+    for (const RankSummary& rank : summary.ranks) {
+        total += rank.soloSamplesPerSecond.value_or(0);
+    }
+    for (const RankSummary& rank : summary.ranks) {
+        ratios << QString::number(std::max(1L, std::lround(100 * rank.soloSamplesPerSecond.value_or(0) / total)));
+    }
+    summary.slowRank = slow->state->rank;
+    summary.advice =
+        message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
+                             "batch by speed, set ddp.partition_ratios to [%5].")
+            .arg(fast->state->rank)
+            .arg(percentText(fast->waiting))
+            .arg(slow->state->rank)
+            .arg(slow->state->host)
+            .arg(ratios.join(", "));
+}
+
+/// JSON has no NaN or infinity, so they are given as text.
+QJsonValue jsonOf(Figure figure) {
+    if (!figure || std::isfinite(*figure)) {
+        return figure ? QJsonValue(*figure) : QJsonValue();
+    }
+    return std::isnan(*figure) ? "NaN" : (*figure > 0 ? "Infinity" : "-Infinity");
+}
+
+} // namespace
+
+Summary::Summary(const RunData& data) {
+    const RunState& state = data.state();
+    double summedSpeed = 0;
+    double allSamples = 0;
+    for (const RankState& rank : state.ranks) {
+        ranks.push_back({&rank,
+                         meanOf(data, "samples_per_second", rank.rank, Mean::OfRate),
+                         meanOf(data, "solo_samples_per_second", rank.rank, Mean::OfRate),
+                         {},
+                         meanOf(data, "waiting", rank.rank, Mean::OfTimeShare),
+                         data.latest(data.series("divergence", rank.rank))});
+        summedSpeed += ranks.back().soloSamplesPerSecond.value_or(qQNaN());
+        allSamples += static_cast<double>(rank.samples);
+    }
+    for (RankSummary& rank : ranks) {
+        rank.share = allSamples > 0 ? Figure(static_cast<double>(rank.state->samples) / allSamples) : std::nullopt;
+    }
+    if (state.trainSeconds > 0) {
+        averageSamplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
+    }
+    samplesPerSecond = meanOf(data, "samples_per_second", wholeRun, Mean::OfRate);
+    if (samplesPerSecond && summedSpeed > 0) {
+        ofSummedSpeed = std::min(1.0, *samplesPerSecond / summedSpeed);
+    }
+    if (samplesPerSecond && !isOver(state.stage())) {
+        secondsLeft = static_cast<double>(state.totalSteps - state.step) * state.layout["global_batch"].toDouble() /
+                      *samplesPerSecond;
+    }
+    loss = data.latest(data.smoothedLoss());
+    validationLoss = data.latest(data.series("val_loss"));
+    validationAccuracy = data.latest(data.series("val_accuracy"));
+    divergence = data.latest(data.series("divergence"));
+    if (state.totalSteps > 0 && state.stepsPerEpoch > 0) {
+        fractionDone = static_cast<double>(state.step) / static_cast<double>(state.totalSteps);
+        const qint64 stepsLeft = state.totalSteps - state.step;
+        const qint64 byLength =
+            std::max(state.epoch, (state.totalSteps + state.stepsPerEpoch - 1) / state.stepsPerEpoch);
+        const bool byEpochs = valueAt(data.settings(), "training.steps").isUndefined();
+        epochs = byEpochs ? valueAt(data.settings(), "training.epochs").toInteger(1) : byLength;
+        epoch = stepsLeft == 0 ? epochs : std::min(epochs, state.epoch + 1);
+    }
+    advise(*this, data);
+}
+
+QString setUpText(const RunData& data) {
+    const RunState& state = data.state();
+    QStringList parts = {valueAt(data.settings(), "ddp.policy").toString()};
+    QSet<int> hosts;
+    for (const RankState& rank : state.ranks) {
+        hosts.insert(rank.hostIndex);
+    }
+    if (!state.ranks.empty()) {
+        Message count = state.ranks.size() == 1 ? message("set_up", "1 rank")
+                        : hosts.size() == 1     ? message("set_up", "%1 ranks on 1 host")
+                                                : message("set_up", "%1 ranks on %2 hosts");
+        parts << (state.layout["backend"] == "nccl" ? "NCCL" : "Gloo")
+              << wording(std::move(count).arg(state.ranks.size()).arg(hosts.size()));
+    }
+    return parts.join(" · ");
+}
+
+QString stateText(const QString& state) {
+    static const std::array words = {QT_TRANSLATE_NOOP("State", "starting"), QT_TRANSLATE_NOOP("State", "running"),
+                                     QT_TRANSLATE_NOOP("State", "training"), QT_TRANSLATE_NOOP("State", "evaluating"),
+                                     QT_TRANSLATE_NOOP("State", "saving"),   QT_TRANSLATE_NOOP("State", "stopping"),
+                                     QT_TRANSLATE_NOOP("State", "finished"), QT_TRANSLATE_NOOP("State", "stopped"),
+                                     QT_TRANSLATE_NOOP("State", "failed")};
+    const auto* found = std::ranges::find_if(words, [&](const char* word) { return state == word; });
+    return found == words.end() ? state : QCoreApplication::translate("State", *found);
+}
+
+QString spanKindText(SpanKind kind) {
+    static const std::array<const char*, spanKindCount> words = {
+        QT_TRANSLATE_NOOP("Span", "data"),       QT_TRANSLATE_NOOP("Span", "forward"),
+        QT_TRANSLATE_NOOP("Span", "backward"),   QT_TRANSLATE_NOOP("Span", "optimiser"),
+        QT_TRANSLATE_NOOP("Span", "wait"),       QT_TRANSLATE_NOOP("Span", "transfer"),
+        QT_TRANSLATE_NOOP("Span", "evaluation"), QT_TRANSLATE_NOOP("Span", "checkpoint")};
+    return QCoreApplication::translate("Span", words[static_cast<size_t>(kind)]);
+}
+
+std::map<int, SpanMix> timeBreakdown(const RunData& data) {
+    std::map<int, SpanMix> ranks;
+    for (const auto& [rank, lanes] : data.lanes()) {
+        std::ranges::transform(lanes.compute.total(), lanes.transfer.total(), ranks[rank].begin(), std::plus());
+    }
+    return ranks;
+}
+
+QJsonObject statusJson(const RunData& data) {
+    const RunState& state = data.state();
+    const Summary summary(data);
+    QJsonObject metrics;
+    for (const QString& metric : data.metrics()) {
+        if (const Figure value = data.latest(data.series(metric))) {
+            metrics[metric] = jsonOf(value);
+        }
+    }
+    QJsonArray ranks;
+    for (const RankSummary& rank : summary.ranks) {
+        const RankState& own = *rank.state;
+        ranks.append(QJsonObject{{"rank", own.rank},
+                                 {"host", own.host},
+                                 {"device", own.device},
+                                 {"pid", own.pid ? QJsonValue(*own.pid) : QJsonValue()},
+                                 {"state", state.stateOf(own)},
+                                 {"samples", own.samples},
+                                 {"samples_per_second", jsonOf(rank.samplesPerSecond)},
+                                 {"waiting", jsonOf(rank.waiting)}});
+    }
+    QJsonArray incidents;
+    for (const Incident& incident : state.incidents()) {
+        QJsonObject entry = incident.toJson();
+        entry["message"] = QString::fromStdString(incident.message.english()).trimmed();
+        entry["attempt"] = incident.attempt;
+        incidents.append(entry);
+    }
+    const bool supervised = !state.isAbandoned() && !isOver(state.stage()) && state.supervisorPid > 0;
+    return {{"name", data.directory().name()},
+            {"directory", data.directory().path()},
+            {"state", stageName(state.stage())},
+            {"attempt", state.attempt},
+            {"supervisor_pid", supervised ? QJsonValue(state.supervisorPid) : QJsonValue()},
+            {"step", state.step},
+            {"total_steps", state.totalSteps},
+            {"epoch", state.epoch},
+            {"samples", state.samples},
+            {"train_seconds", state.trainSeconds},
+            {"samples_per_second", summary.averageSamplesPerSecond.value_or(0)},
+            {"seconds_left", jsonOf(summary.secondsLeft)},
+            {"metrics", metrics},
+            {"model_schema_hash", state.schemaHash.isEmpty() ? QJsonValue() : state.schemaHash},
+            {"ranks", ranks},
+            {"incidents", incidents}};
+}
+
+} // namespace paceline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/journal/run_data.h"
+#include "core/support/number_text.h"
+
+namespace paceline {
+
+/// A rank's figures: over the last few seconds while the run goes on, and over the last attempt once it is over.
+struct RankSummary {
+    const RankState* state = nullptr;
+    Figure samplesPerSecond;
+    Figure soloSamplesPerSecond; ///< If it never had to wait or transfer.
+    Figure share;
+    Figure waiting;
+    Figure divergence;
+};
+
+/// The headline figures of a run. It points into the data that it was made from.
+struct Summary {
+    explicit Summary(const RunData& data);
+
+    std::vector<RankSummary> ranks;
+    Figure samplesPerSecond; ///< Over the same stretch as the ranks'.
+    Figure averageSamplesPerSecond;
+    Figure ofSummedSpeed;
+    Figure loss; ///< Smoothed.
+    Figure validationLoss;
+    Figure validationAccuracy;
+    Figure divergence;
+    Figure secondsLeft;
+    double fractionDone = 0;
+    qint64 epoch = 0; ///< The one under way, or the last.
+    qint64 epochs = 0;
+    /// A rank that holds the others up, with what to do about it.
+    std::optional<Message> advice;
+    int slowRank = 0;
+};
+
+/// "sync · Gloo · 2 ranks on 1 host"
+QString setUpText(const RunData& data);
+/// The state, or a rank's, in the user's language.
+QString stateText(const QString& state);
+QString spanKindText(SpanKind kind);
+/// Seconds in each kind of span, by rank.
+std::map<int, SpanMix> timeBreakdown(const RunData& data);
+
+/// What `status --json` prints.
+QJsonObject statusJson(const RunData& data);
+
+} // namespace paceline

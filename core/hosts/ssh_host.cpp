@@ -1,0 +1,97 @@
+#include "core/base/message.h"
+#include "core/hosts/host.h"
+#include "core/hosts/ssh_login.h"
+
+#include <QDeadlineTimer>
+#include <QHostAddress>
+
+#include <sys/socket.h>
+
+namespace paceline {
+namespace {
+
+using namespace std::chrono_literals;
+
+class SshChannel : public Channel {
+public:
+    SshChannel(ssh_session session, const QString& line) : channel_(ssh_channel_new(session), ssh_channel_free) {
+        if (!channel_ || ssh_channel_open_session(channel_.get()) != SSH_OK ||
+            ssh_channel_request_exec(channel_.get(), line.toUtf8().constData()) != SSH_OK) {
+            throw Failure(message("no_channel", "The host doesn't run commands: %1. Check that ssh can run one there.")
+                              .arg(ssh_get_error(session)));
+        }
+    }
+    SshChannel(const SshChannel&) = delete;
+    SshChannel& operator=(const SshChannel&) = delete;
+    ~SshChannel() override {
+        ssh_channel_send_eof(channel_.get());
+        for (const QDeadlineTimer deadline(2s); !deadline.hasExpired() && receive(100ms, false);) {
+        }
+    }
+
+    bool write(const QByteArray& bytes) override {
+        for (qsizetype sent = 0; sent < bytes.size();) {
+            // A write gives up with nothing sent when the session's time-out passes.
+            const int count =
+                ssh_channel_write(channel_.get(), bytes.constData() + sent,
+                                  static_cast<uint32_t>(std::min<qsizetype>(bytes.size() - sent, 1 << 16)));
+            if (count <= 0) {
+                return false;
+            }
+            sent += count;
+        }
+        return true;
+    }
+    std::optional<QByteArray> read(std::chrono::milliseconds patience) override { return receive(patience, false); }
+    QString errors() override { return QString::fromUtf8(receive(200ms, true).value_or(QByteArray())); }
+
+private:
+    std::optional<QByteArray> receive(std::chrono::milliseconds patience, bool fromErrors) {
+        QByteArray bytes(1 << 18, Qt::Uninitialized);
+        const int count = ssh_channel_read_timeout(channel_.get(), bytes.data(), static_cast<uint32_t>(bytes.size()),
+                                                   fromErrors ? 1 : 0, static_cast<int>(patience.count()));
+        if (count > 0) {
+            return bytes.first(count);
+        }
+        const bool ended = count == SSH_ERROR || ssh_channel_is_eof(channel_.get()) != 0 ||
+                           ssh_channel_is_open(channel_.get()) == 0 ||
+                           ssh_is_connected(ssh_channel_get_session(channel_.get())) == 0;
+        return ended ? std::nullopt : std::optional(QByteArray());
+    }
+
+    std::unique_ptr<ssh_channel_struct, decltype(&ssh_channel_free)> channel_;
+};
+
+class SshHost : public Host {
+public:
+    explicit SshHost(SshSession session) : session_(std::move(session)) {}
+
+    std::unique_ptr<Channel> start(const QStringList& arguments) override {
+        return std::make_unique<SshChannel>(session_.get(), shellLine(arguments));
+    }
+    [[nodiscard]] QString nearAddress() const override {
+        sockaddr_storage address{};
+        socklen_t length = sizeof(address);
+        ::getsockname(ssh_get_fd(session_.get()), reinterpret_cast<sockaddr*>(&address), &length);
+        return QHostAddress(reinterpret_cast<const sockaddr*>(&address)).toString();
+    }
+
+private:
+    SshSession session_;
+};
+
+} // namespace
+
+std::unique_ptr<Host> sshHost(const QString& target, const QString& configFile) {
+    return std::make_unique<SshHost>(logIn(SshOptions::resolve(target, configFile), target));
+}
+
+QString shellLine(const QStringList& arguments) {
+    QStringList words;
+    for (QString argument : arguments) {
+        words << "'" + argument.replace('\'', R"('\'')") + "'";
+    }
+    return words.join(' ');
+}
+
+} // namespace paceline

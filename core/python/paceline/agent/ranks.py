@@ -1,0 +1,98 @@
+"""Starts an attempt's keeper, signals it, and serves what it and its ranks have written."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import IO, Any
+
+from paceline.agent import files, keeper, machine
+from paceline.agent.link import Link
+from paceline.failure import Failure
+
+
+def lock_gpu(link: Link, rank: dict[str, Any]) -> IO[str]:
+    link.path("locks").mkdir(parents=True, exist_ok=True)
+    lock = link.path(f"locks/{rank['gpu']}").open("w")
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        lock.close()
+        text = "%1 is in use by another run. Stop that run, or choose another device."
+        raise Failure("device_busy", text, rank["device"]) from error
+    return lock
+
+
+def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
+    """The keeper inherits the locks and the store's socket, so they are held from this moment until it ends."""
+    stem = link.path(folder) / f"host-{plan['host']}"
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    if not os.path.isabs(folder):  # Ours, not the user's run directory; and `env` may hold secrets.
+        stem.parent.chmod(0o700)
+    own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
+    for key in ("data_root", "cache", "checkpoints"):
+        plan[key] = str(link.path(plan[key]))
+    plan["interface"] = machine.interface_of(plan["address"])
+    with contextlib.ExitStack() as held:
+        alive = held.enter_context(stem.with_suffix(".lock").open("w"))
+        fcntl.flock(alive, fcntl.LOCK_EX)
+        inherited = [alive.fileno(), *(held.enter_context(lock_gpu(link, rank)).fileno() for rank in own if rank.get("gpu"))]
+        listener = held.enter_context(machine.listen(plan["address"]))
+        if own[0]["rank"] == 0:
+            plan["store_port"] = listener.getsockname()[1]
+            plan["store_fd"] = listener.fileno()
+            inherited.append(listener.fileno())
+        stem.with_suffix(".json").write_text(json.dumps(plan, indent=1))
+        log = held.enter_context(stem.with_suffix(".log").open("ab"))
+        # Blocked from its first instruction, so that an early signal waits for it.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, keeper.SIGNALS)
+        held.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        process = subprocess.Popen(
+            [sys.executable, "-m", "paceline.agent.keeper", str(stem.with_suffix(".json"))],
+            env=link.python_env(),
+            cwd=link.package,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=inherited,
+            start_new_session=True,
+        )
+        alive.write(str(process.pid))
+        threading.Thread(target=process.wait, daemon=True).start()
+    return {"store_port": plan["store_port"]}
+
+
+def keeper_pid(folder: Path, host: int) -> int | None:
+    """Only while it holds its lock, so that the number can't be another process's by now."""
+    with contextlib.suppress(FileNotFoundError), (folder / f"host-{host}.lock").open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return int(lock.read())
+    return None
+
+
+def send_signal(link: Link, folder: str, host: int, kill: bool) -> dict[str, Any]:
+    if pid := keeper_pid(link.path(folder), host):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, keeper.KILL if kill else keeper.STOP)
+    return {}
+
+
+def poll(link: Link, folder: str, host: int, offsets: dict[str, int]) -> dict[str, Any]:
+    """Looks at the keeper first: if it had ended, the files are complete."""
+    alive = keeper_pid(link.path(folder), host) is not None
+    pieces = {name: files.get(link, f"{folder}/{name}", offset).get("payload", b"") for name, offset in offsets.items()}
+    return {
+        "alive": alive,
+        "checkpoints": [path.name for path in link.path(folder).glob("checkpoints/step-*")],
+        "lengths": [[name, len(piece)] for name, piece in pieces.items() if piece],
+        "payload": b"".join(pieces.values()),
+    }

@@ -1,0 +1,157 @@
+"""Describes this interpreter's PyTorch and builds the engine for it. Runs in the training environment.
+
+python -m paceline.toolchain describe SOURCES      the environment and the engine's fingerprint, as JSON
+python -m paceline.toolchain build SOURCES FOLDER  builds FOLDER/_engine.so, printing "done total" as it goes
+python -m paceline.toolchain prove FOLDER          imports it
+python -m paceline.toolchain flags                 the compiler's flags, a line each
+"""
+
+from __future__ import annotations
+
+import ctypes
+import hashlib
+import importlib.util
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from types import ModuleType
+
+PRECOMPILED = "core/engine/libtorch.h"
+BYTES_PER_COMPILER = 1_500_000_000
+
+
+def engine_files(sources: Path) -> list[Path]:
+    """The engine's sources and headers, relative to `sources`."""
+    lines = (sources / "core/engine/sources.txt").read_text().splitlines()
+    shared = [sources / (line + suffix) for line in lines if not line.startswith("#") for suffix in (".h", ".cpp")]
+    own = [path for path in (sources / "core/engine").iterdir() if path.suffix in (".h", ".cpp")]
+    return sorted(path.relative_to(sources) for path in own + shared if path.exists())
+
+
+def cpp_runtime() -> str:
+    ctypes.CDLL("libstdc++.so.6")
+    return re.findall(r"libstdc\+\+\.so[.\d]*", Path("/proc/self/maps").read_text())[0]
+
+
+def describe(sources: Path) -> dict[str, object]:
+    """Doesn't import PyTorch, which would add seconds to every launch."""
+    found = importlib.util.find_spec("torch")
+    if found is None or found.origin is None:
+        return {"python": sys.executable, "torch": None}
+    torch = Path(found.origin).parent
+    version = (torch / "version.py").read_text()
+    libraries = [(path.name, path.stat().st_size) for path in sorted((torch / "lib").glob("libtorch*.so"))]
+    facts = [version, libraries, sysconfig.get_config_var("SOABI"), platform.machine(), os.confstr("CS_GNU_LIBC_VERSION")]
+    digest = hashlib.sha256(repr([*facts, cpp_runtime()]).encode() + Path(__file__).read_bytes())
+    for path in engine_files(sources):
+        digest.update(bytes(path) + (sources / path).read_bytes())
+    return {
+        "python": sys.executable,
+        "python_version": platform.python_version(),
+        "torch": re.findall(r"__version__\b.*?['\"](.+?)['\"]\s*$", version, re.MULTILINE)[-1],
+        "cuda": next(iter(re.findall(r"^cuda\b.*= *['\"](.+?)['\"]", version, re.MULTILINE)), None),
+        "fingerprint": digest.hexdigest()[:24],
+    }
+
+
+def compile_flags() -> list[str]:
+    import torch
+    from torch.utils import cpp_extension
+
+    flags = ["-std=c++20", "-O3", "-fPIC", "-fvisibility=hidden", "-DNDEBUG", "-DUSE_DISTRIBUTED", "-I."]
+    flags.append(f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}")
+    # A compiler newer than ours may warn of more, and that must not stop a user's launch.
+    if os.environ.get("PACELINE_STRICT_BUILD"):
+        # -Wrestrict misfires on std::string in g++ 12.
+        flags += ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-restrict"]
+    for folder in [*cpp_extension.include_paths(), sysconfig.get_path("include")]:
+        flags += ["-isystem", folder]
+    return flags
+
+
+def compiler_jobs() -> int:
+    available = int(re.findall(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text())[0]) * 1024
+    return max(1, min(len(os.sched_getaffinity(0)), available // BYTES_PER_COMPILER))
+
+
+def build(sources: Path, folder: Path) -> None:
+    from torch.utils import cpp_extension
+
+    compiler = os.environ.get("CXX") or shutil.which("g++") or shutil.which("c++")
+    if not compiler:
+        sys.exit("There is no C++ compiler. Install g++ 12 or newer.")
+    cached = ["ccache", compiler] if shutil.which("ccache") else [compiler]
+    flags = compile_flags()
+    files = engine_files(sources)
+    units = [path for path in files if path.suffix == ".cpp"]
+    env = {**os.environ, "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime"}
+
+    def needs_libtorch(path: Path) -> bool:
+        included = re.findall(r'#include "(core/engine/.+)"', (sources / path).read_text())
+        return any(name == PRECOMPILED or needs_libtorch(Path(name)) for name in included)
+
+    # The copy gives every build the same relative paths, which is what lets ccache serve a later one.
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        for path in files:
+            (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(sources / path, scratch / path)
+
+        def run(*command: str) -> None:
+            subprocess.run(command, cwd=scratch, env=env, check=True, stdout=sys.stderr)
+
+        def compile_unit(unit: Path) -> None:
+            extra = []
+            if needs_libtorch(unit):
+                header.result()
+                extra = ["-fpch-preprocess", "-include", PRECOMPILED]
+            run(*cached, *flags, *extra, "-c", str(unit), "-o", f"{unit}.o")
+
+        with ThreadPoolExecutor(compiler_jobs()) as pool:
+            Path(scratch, "all.h").write_text(f'#include "{PRECOMPILED}"\n')
+            header = pool.submit(run, *cached, *flags, "-x", "c++-header", "-c", "all.h", "-o", f"{PRECOMPILED}.gch")
+            jobs = [pool.submit(compile_unit, unit) for unit in sorted(units, key=needs_libtorch)]
+            for done, job in enumerate(as_completed(jobs), 1):
+                if job.exception():
+                    pool.shutdown(cancel_futures=True)
+                    sys.exit(f"{compiler} failed. The engine needs g++ 12 or newer, and Python's headers.")
+                print(done, len(jobs) + 1, flush=True)
+        # No search path is linked in: PyTorch is imported first, and so the build can be copied to another host.
+        libraries = [f"-L{path}" for path in cpp_extension.library_paths()]
+        libraries += ["-ltorch", "-ltorch_cpu", "-lc10", "-ltorch_python"]
+        run(compiler, "-shared", "-s", *(f"{unit}.o" for unit in units), *libraries, "-o", "_engine.so")
+        load_engine(Path(scratch))
+        Path(scratch, "_engine.so").replace(folder / "_engine.so")
+
+
+def load_engine(folder: Path) -> ModuleType:
+    importlib.import_module("torch")
+    spec = importlib.util.spec_from_file_location("_engine", folder / "_engine.so")
+    if spec is None or spec.loader is None:
+        raise ImportError(f"no engine in {folder}")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def main(verb: str, *arguments: str) -> None:
+    paths = [Path(argument).absolute() for argument in arguments]
+    if verb == "describe":
+        print(json.dumps(describe(*paths)))
+    elif verb == "build":
+        build(*paths)
+    elif verb == "prove":
+        load_engine(*paths)
+    else:
+        print("\n".join(compile_flags()))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

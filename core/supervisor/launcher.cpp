@@ -1,0 +1,191 @@
+#include "core/supervisor/launcher.h"
+
+#include "core/config/field.h"
+#include "core/hosts/provisioning.h"
+#include "core/journal/run_data.h"
+#include "core/journal/run_index.h"
+#include "core/supervisor/event_log.h"
+#include "core/support/files.h"
+
+#include <QDeadlineTimer>
+#include <QFileInfo>
+#include <QRegularExpression>
+#include <QScopeGuard>
+
+#include <array>
+#include <csignal>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <thread>
+
+namespace paceline {
+namespace {
+
+using namespace std::chrono_literals;
+
+RunState journalledState(const RunDirectory& run) {
+    return RunData::load(run, RunReader::Depth::SupervisorOnly).state();
+}
+
+QString freshDirectory(const QJsonObject& settings) {
+    static const QRegularExpression unsafe(R"([^\w.-]+)", QRegularExpression::UseUnicodePropertiesOption);
+    static const QRegularExpression edges(R"(\A[.-]+|[.-]+\z)");
+    const QString name = settings["name"].toString().replace(unsafe, "-").left(60).remove(edges);
+    const QString stem = valueAt(settings, "output.dir").toString() + "/" + (name.isEmpty() ? "run" : name) +
+                         QDateTime::currentDateTime().toString("-yyyyMMdd-HHmmss");
+    std::filesystem::create_directories(toPath(stem).parent_path());
+    QString path = stem;
+    for (int copy = 2; !std::filesystem::create_directory(toPath(path)); ++copy) {
+        path = stem + "-" + QString::number(copy);
+    }
+    return path;
+}
+
+/// The global batch and the scaling of the rate are fixed at first launch, whatever ranks a later attempt has.
+QJsonObject carriedOver(const RunState& state, const QJsonObject& settings) {
+    const QJsonObject before = state.request["settings"].toObject();
+    const QJsonObject last = state.launch.isEmpty() ? state.request["carried"].toObject() : state.layout;
+    QJsonObject carried{{"lr_factor", last["lr_factor"]}, {"global_batch", last["global_batch"]}};
+    for (const QString key : {"training.batch_size", "training.global_batch_size"}) {
+        if (valueAt(before, key) != valueAt(settings, key)) {
+            carried.remove("global_batch");
+        }
+    }
+    return carried;
+}
+
+bool isSupervisorOf(qint64 pid, const RunDirectory& run) {
+    QFile command(QString("/proc/%1/cmdline").arg(pid));
+    return command.open(QIODevice::ReadOnly) &&
+           command.readAll().split('\0').mid(1, 2) == QByteArrayList{"supervise", run.path().toUtf8()};
+}
+
+} // namespace
+
+RunConfig resumedConfig(const RunDirectory& run, const QStringList& overrides) {
+    const RunState state = journalledState(run);
+    const QString text = readRunFile(run.attempt(std::max(1, state.attempt)) + "/run.yaml").text;
+    RunConfig config = readRunConfig(text, run.runFile(), overrides);
+    const QJsonObject before = readRunConfig(text, run.runFile()).settings;
+    for (const Field& field : fieldTable()) {
+        const QJsonValue now = valueAt(config.settings, field.key);
+        const bool refused = std::ranges::count(config.problems, field.key, &Problem::key) > 0;
+        if (field.patch == PatchClass::Cold && now != valueAt(before, field.key) && !refused) {
+            config.problems.append(
+                {field.key, Problem::overrideLine,
+                 message("cold_change", "A run cannot change this on the way. Start a new run for it.")});
+        }
+    }
+    return config;
+}
+
+RunDirectory Launcher::start(const RunConfig& config, const QString& directory) const {
+    RunDirectory run = RunDirectory::create(directory.isEmpty() ? freshDirectory(config.settings) : directory,
+                                            config.settings["name"].toString(), config.path);
+    rememberRun(run);
+    beginAttempt(run, config);
+    return run;
+}
+
+void Launcher::resume(const RunDirectory& run, const RunConfig& config) const {
+    if (std::ranges::count(knownRuns(), run.path(), &RunDirectory::path) == 0) {
+        rememberRun(run);
+    }
+    beginAttempt(run, config);
+}
+
+void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config) const {
+    const bool underWay = isUnderWay(run);
+    const RunState state = RunData::load(run).state();
+    const std::optional<Descriptor> lock = run.lock();
+    if (underWay || !lock || !isOver(state.stage()) || journalledState(run).attempt != state.attempt) {
+        throw Failure(message("still_running", "%1 is still running. Stop it first.").arg(run.label()));
+    }
+    const int number = state.attempt + 1;
+    std::filesystem::create_directories(toPath(run.attempt(number)));
+    writeFile(run.attempt(number) + "/run.yaml", config.text.toUtf8());
+    EventLog log(run, unixTime() - state.seconds);
+    log.add("attempt", {{"number", number},
+                        {"clock_origin", log.clockOrigin()},
+                        {"settings", config.settings},
+                        {"carried", carriedOver(state, config.settings)},
+                        {"paceline", PACELINE_VERSION}});
+    spawnSupervisor(run, *lock);
+}
+
+bool Launcher::adopt(const RunDirectory& run) const {
+    if (const RunState state = journalledState(run); state.isAbandoned() && !state.launch.isEmpty()) {
+        if (const std::optional<Descriptor> lock = run.lock()) {
+            spawnSupervisor(run, *lock);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Launcher::isUnderWay(const RunDirectory& run) const {
+    // A supervisor also holds the lock for a moment after it has written the run's end.
+    const bool settling = adopt(run) || isOver(journalledState(run).stage());
+    for (const QDeadlineTimer deadline(settling ? 4s : 0s); run.isLocked() && !deadline.hasExpired();) {
+        std::this_thread::sleep_for(20ms);
+    }
+    return run.isLocked();
+}
+
+void Launcher::command(const RunDirectory& run, Command command) const {
+    adopt(run);
+    const QDeadlineTimer socketTime(3s);
+    for (const QDeadlineTimer deadline(30s); run.isLocked() && !sendCommand(run, command);) {
+        if (const qint64 pid = journalledState(run).supervisorPid;
+            socketTime.hasExpired() && isSupervisorOf(pid, run) &&
+            ::kill(static_cast<pid_t>(pid), command == Command::Stop ? SIGTERM : SIGQUIT) == 0) {
+            return;
+        }
+        if (deadline.hasExpired()) {
+            throw Failure(message("no_answer",
+                                  "The supervisor of %1 doesn't answer. Stop the run as the user who started "
+                                  "it, on the same machine.")
+                              .arg(run.label()));
+        }
+        std::this_thread::sleep_for(50ms);
+    }
+}
+
+/// The supervisor inherits the lock, so the run is never seen without an owner in between.
+void Launcher::spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const {
+    const Descriptor log = Descriptor::open(toPath(run.path() + "/supervisor.log"), O_WRONLY | O_CREAT | O_APPEND);
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    const auto release = qScopeGuard([&] {
+        posix_spawn_file_actions_destroy(&actions);
+        posix_spawnattr_destroy(&attributes);
+    });
+    posix_spawn_file_actions_adddup2(&actions, log.number(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, log.number(), STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, lock.number(), lockDescriptor);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, lockDescriptor + 1);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+
+    QByteArray program = program_.toUtf8();
+    QByteArray verb = "supervise";
+    QByteArray path = run.path().toUtf8();
+    const std::array<char*, 4> arguments = {program.data(), verb.data(), path.data(), nullptr};
+    pid_t child = 0;
+    if (const int error = posix_spawn(&child, program.constData(), &actions, &attributes, arguments.data(), environ);
+        error != 0) {
+        throw Failure(
+            message("cannot_start", "Cannot start %1: %2").arg(program_).arg(std::generic_category().message(error)));
+    }
+    // It forks at once, and the first process ends.
+    while (::waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
+    }
+}
+
+} // namespace paceline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/config/run_config.h"
+#include "core/journal/run_state.h"
+#include "core/supervisor/control_socket.h"
+
+namespace paceline {
+
+/// The run file of the run's last attempt with `overrides`. Changes that need a new run are among its problems.
+RunConfig resumedConfig(const RunDirectory& run, const QStringList& overrides);
+
+/// Starts, resumes and stops runs, for the window and the command line alike. Calls throw a Failure.
+class Launcher {
+public:
+    /// The descriptor on which a new supervisor finds the run's lock.
+    static constexpr int lockDescriptor = 3;
+
+    /// `program` is the command line, which also is the supervisor.
+    explicit Launcher(QString program) : program_(std::move(program)) {}
+
+    /// Makes the run's directory, by default in output.dir, and detaches a supervisor for it.
+    [[nodiscard]] RunDirectory start(const RunConfig& config, const QString& directory = {}) const;
+    /// Begins a new attempt of a run that is over.
+    void resume(const RunDirectory& run, const RunConfig& config) const;
+    /// Gives a new supervisor to a run that isn't over and has none. Returns whether it did.
+    bool adopt(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
+    /// Whether the run is really going on. One without a supervisor gets a new one, and a few seconds to find out.
+    [[nodiscard]] bool isUnderWay(const RunDirectory& run) const;
+    /// Returns once the supervisor has the command, or the run is over.
+    void command(const RunDirectory& run, Command command) const;
+
+private:
+    void beginAttempt(const RunDirectory& run, const RunConfig& config) const;
+    void spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const;
+
+    QString program_;
+};
+
+} // namespace paceline

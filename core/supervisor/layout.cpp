@@ -1,0 +1,209 @@
+#include "core/supervisor/layout.h"
+
+#include "core/config/cluster_names.h"
+#include "core/support/files.h"
+
+#include <QHostAddress>
+#include <QMap>
+#include <QSet>
+
+namespace paceline {
+namespace {
+
+struct Seat {
+    int host = 0;
+    DeviceName device;
+};
+
+QJsonArray hostEntries(const QJsonObject& settings) {
+    return valueAt(settings, "cluster.hosts").toArray();
+}
+
+Cores coresOf(const QJsonValue& facts) {
+    Cores cores;
+    for (const QJsonValue core : facts["cores"].toArray()) {
+        cores.push_back(core.toInt());
+    }
+    return cores;
+}
+
+QList<DeviceName> devicesOf(const QJsonValue& entry, const QJsonValue& facts) {
+    QList<DeviceName> devices;
+    for (const QJsonValue name : entry["devices"].toArray()) {
+        devices.append(DeviceName::parse(name.toString()));
+    }
+    if (!devices.isEmpty()) {
+        return devices;
+    }
+    for (const QJsonValue gpu : facts["gpus"].toArray()) {
+        if (!gpu["busy"].toBool()) {
+            devices.append(DeviceName{gpu["index"].toInt(), {}});
+        }
+    }
+    return devices.isEmpty() ? QList<DeviceName>{DeviceName()} : devices;
+}
+
+QJsonObject gpuOf(const DeviceName& device, const QString& host, const QJsonValue& facts) {
+    const QJsonArray gpus = facts["gpus"].toArray();
+    for (const QJsonValue gpu : gpus) {
+        if (gpu["index"] != device.gpu.value_or(-1)) {
+            continue;
+        }
+        if (!facts["cuda"].isString()) {
+            throw HostFailure(host,
+                              message("no_cuda", "The PyTorch of %1 is built without CUDA, so it cannot use %2. Set "
+                                                 "the host's python to a CUDA build, or its devices to cpu.")
+                                  .arg(facts["python"].toString())
+                                  .arg(device.text()));
+        }
+        return gpu.toObject();
+    }
+    throw HostFailure(host,
+                      message("no_such_gpu", "There is no %1: nvidia-smi lists %2 GPUs. Correct the host's devices.")
+                          .arg(device.text())
+                          .arg(gpus.size()));
+}
+
+/// Hosts that are one machine divide its cores together.
+std::vector<Cores> coresFor(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
+    QMap<QString, QList<qsizetype>> machines;
+    for (qsizetype rank = 0; rank < seats.size(); ++rank) {
+        const Seat& seat = seats[rank];
+        const Cores available = coresOf(facts[seat.host]);
+        if (!std::ranges::includes(available, seat.device.cores)) {
+            throw HostFailure(entries[seat.host]["name"].toString(),
+                              message("no_such_core", "%1 names a core that isn't there: the host has %2, from %3. "
+                                                      "Correct the host's devices.")
+                                  .arg(seat.device.text())
+                                  .arg(available.size())
+                                  .arg(available.empty() ? 0 : available.front()));
+        }
+        const QStringList cores = facts[seat.host]["cores"].toVariant().toStringList();
+        machines[facts[seat.host]["boot_id"].toString() + cores.join(',')].append(rank);
+    }
+    std::vector<Cores> cores(static_cast<size_t>(seats.size()));
+    for (const QList<qsizetype>& ranks : machines) {
+        std::vector<Cores> pinned;
+        for (const qsizetype rank : ranks) {
+            pinned.push_back(seats[rank].device.cores);
+        }
+        const std::vector<Cores> divided = divideCores(coresOf(facts[seats[ranks.first()].host]), pinned);
+        for (qsizetype i = 0; i < ranks.size(); ++i) {
+            cores[static_cast<size_t>(ranks[i])] = divided[static_cast<size_t>(i)];
+        }
+    }
+    return cores;
+}
+
+void checkOneTorch(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
+    const auto version = [&](const Seat& seat) { return facts[seat.host]["torch"].toString().section('.', 0, 1); };
+    for (const Seat& seat : seats) {
+        if (version(seat) != version(seats.first())) {
+            throw HostFailure(entries[seat.host]["name"].toString(),
+                              message("torch_differs", "It has PyTorch %1, but %2 has %3. Set each host's python to an "
+                                                       "environment of the same version.")
+                                  .arg(version(seat))
+                                  .arg(entries[seats.first().host]["name"].toString())
+                                  .arg(version(seats.first())));
+        }
+    }
+}
+
+} // namespace
+
+QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried) {
+    const QJsonArray entries = hostEntries(settings);
+    QList<Seat> seats;
+    QList<DeviceName> devices;
+    for (int host = 0; host < entries.size(); ++host) {
+        for (const DeviceName& device : devicesOf(entries[host], facts[host])) {
+            seats.append({host, device});
+            devices.append(device);
+        }
+    }
+    if (const Problems problems = checkRanks(settings, devices); !problems.isEmpty()) {
+        throw Failure(problems.first().message);
+    }
+    QJsonArray ratios = valueAt(settings, "ddp.partition_ratios").toArray();
+    if (const auto solo = soloRank(settings)) {
+        seats = {seats[*solo]};
+        ratios = {};
+    }
+    checkOneTorch(seats, entries, facts);
+    const std::vector<Cores> cores = coresFor(seats, entries, facts);
+
+    QJsonArray ranks;
+    for (const Seat& seat : seats) {
+        const QJsonValue entry = entries[seat.host];
+        const QJsonObject gpu =
+            seat.device.gpu ? gpuOf(seat.device, entry["name"].toString(), facts[seat.host]) : QJsonObject();
+        QJsonArray ownCores;
+        std::ranges::for_each(cores[static_cast<size_t>(ranks.size())], [&](int core) { ownCores.append(core); });
+        ranks.append(QJsonObject{{"rank", ranks.size()},
+                                 {"host_index", seat.host},
+                                 {"host", entry["name"]},
+                                 {"device", seat.device.text()},
+                                 {"device_name", gpu["name"].toString(facts[seat.host]["processor"].toString())},
+                                 {"gpu", gpu["uuid"].toString()},
+                                 {"cores", ownCores},
+                                 {"share", ratios.at(ranks.size()).toDouble(1)},
+                                 {"max_batch_size", entry["max_batch_size"]}});
+    }
+    const QJsonValue training = settings["training"];
+    const qint64 globalBatch =
+        training["global_batch_size"].toInteger(training["batch_size"].toInteger() * ranks.size());
+    const double scaled =
+        1 + valueAt(settings, "ddp.lr_scale_ratio").toDouble() * static_cast<double>(ranks.size() - 1);
+    const double rateFactor = carried["lr_factor"].toDouble(scaled);
+    return {{"backend", seats.first().device.gpu ? "nccl" : "cpu"},
+            {"global_batch", carried["global_batch"].toInteger(globalBatch)},
+            {"lr_factor", rateFactor},
+            {"lr", training["lr"].toDouble() * rateFactor},
+            {"ranks", ranks}};
+}
+
+QStringList chooseAddresses(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& layout) {
+    const QJsonArray entries = hostEntries(settings);
+    QList<int> used;
+    QSet<QString> machines;
+    QString near = "127.0.0.1";
+    for (const QJsonValue rank : layout["ranks"].toArray()) {
+        const int host = rank["host_index"].toInt();
+        used.append(host);
+        machines.insert(facts[host]["boot_id"].toString());
+        if (entries[host]["ssh"].isString() && QHostAddress(near).isLoopback()) {
+            near = facts[host]["near_address"].toString();
+        }
+    }
+    QStringList addresses(entries.size());
+    for (const int host : used) {
+        const QJsonValue entry = entries[host];
+        // Ranks that are all on one host need nothing but its loopback.
+        const QString found = used.first() == used.last() ? "127.0.0.1"
+                              : entry["ssh"].isString()   ? facts[host]["ssh_address"].toString()
+                                                          : near;
+        addresses[host] = entry["address"].toString(found);
+        if (addresses[host].isEmpty() || (machines.size() > 1 && QHostAddress(addresses[host]).isLoopback())) {
+            throw HostFailure(entry["name"].toString(),
+                              message("no_address", "No address is known at which the other hosts reach it. Set the "
+                                                    "host's address."));
+        }
+    }
+    return addresses;
+}
+
+QList<bool> hostsInUse(const QJsonObject& settings) {
+    const std::optional<int> solo = soloRank(settings);
+    QList<bool> inUse;
+    qsizetype first = 0;
+    bool counted = true;
+    for (const QJsonValue entry : hostEntries(settings)) {
+        counted = counted && entry["devices"].isArray();
+        const qsizetype end = first + entry["devices"].toArray().size();
+        inUse.append(!solo || !counted || (*solo >= first && *solo < end));
+        first = end;
+    }
+    return inUse;
+}
+
+} // namespace paceline

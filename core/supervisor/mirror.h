@@ -1,0 +1,20 @@
+#pragma once
+
+// Brings what ranks write on an SSH host into the run directory. Every name written to here is chosen here: a host
+// decides only what the bytes are.
+
+#include "core/hosts/agent.h"
+
+namespace paceline {
+
+/// Where each of `names` in `folder` ends: the offsets from which a host should send.
+QJsonObject mirroredLengths(const QString& folder, const QStringList& names);
+
+/// Appends the pieces of a poll's reply. Returns whether there were any.
+bool appendMirrored(const QString& folder, const QStringList& names, const Agent::Reply& reply);
+
+/// Fetches those of the host's checkpoints, named in `offered`, that are newer than all in `folder`, and prunes it.
+void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& offered, const QString& folder,
+                       qint64 keep);
+
+} // namespace paceline

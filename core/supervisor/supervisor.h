@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/supervisor/control_socket.h"
+#include "core/supervisor/host_runner.h"
+
+#include <QDeadlineTimer>
+
+namespace paceline {
+
+/// Drives a run's last attempt to its end: launches it, or takes over one that is under way. It is never in the step
+/// loop, and learns of the ranks as viewers do, from the run directory. The caller holds the run's lock.
+class Supervisor {
+public:
+    /// `signalled` gives a command that arrived as a signal, if one did.
+    Supervisor(const RunDirectory& run, std::function<std::optional<Command>()> signalled);
+    Supervisor(const Supervisor&) = delete;
+    Supervisor& operator=(const Supervisor&) = delete;
+    ~Supervisor();
+
+    void run();
+
+private:
+    using Steps = std::vector<std::future<QJsonObject>>;
+
+    void startRanks();
+    QString checkpointToResume();
+    void followRanks();
+    void conclude();
+    void fail(const std::exception& error);
+
+    void attend();
+    void obey(Command command);
+    void killRanks();
+    std::vector<QJsonObject> await(Steps steps);
+    [[nodiscard]] QList<int> ranksOn(const HostRunner& host) const;
+
+    RunDirectory run_;
+    std::function<std::optional<Command>()> signalled_;
+    RunReader reader_;
+    RunState state_;
+    EventLog log_;
+    ControlServer control_;
+    QJsonObject settings_;
+    Orders orders_;
+    std::vector<std::unique_ptr<HostRunner>> hosts_;
+    bool launched_ = false;
+    std::optional<Incident> failure_;
+    QDeadlineTimer killAt_{QDeadlineTimer::Forever};
+    QDeadlineTimer giveUpAt_{QDeadlineTimer::Forever};
+};
+
+} // namespace paceline
