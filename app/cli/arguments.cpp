@@ -1,0 +1,55 @@
+#include "app/cli/commands.h"
+
+#include <CLI/CLI.hpp>
+
+namespace paceline {
+
+void Arguments::describe(const QString& text) {
+    command_.description(text.toStdString());
+}
+
+void Arguments::hide() {
+    command_.group("");
+}
+
+Arguments::Value<QString> Arguments::optional(const char* name, const QString& help) {
+    const auto value = std::make_shared<QString>();
+    command_.add_option_function<std::string>(
+        name, [value](const std::string& text) { *value = QString::fromStdString(text); }, help.toStdString());
+    return value;
+}
+
+Arguments::Value<QString> Arguments::needed(const char* name, const QString& help, const QStringList& choices) {
+    Value<QString> value = optional(name, help);
+    CLI::Option* option = command_.get_options().back()->required();
+    if (!choices.isEmpty()) {
+        option->check(CLI::IsMember(CLI::detail::split(choices.join(',').toStdString(), ',')));
+    }
+    return value;
+}
+
+Arguments::Value<QStringList> Arguments::overrides() {
+    const auto values = std::make_shared<QStringList>();
+    command_.add_option("--set")
+        ->description(Cli::tr("Changes a setting, such as training.lr=0.01; may be repeated").toStdString())
+        ->type_name("KEY=VALUE")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->each([values](const std::string& text) { values->append(QString::fromStdString(text)); });
+    return values;
+}
+
+Arguments::Value<bool> Arguments::flag(const char* name, const QString& help) {
+    const auto value = std::make_shared<bool>(false);
+    command_.add_flag_callback(name, [value] { *value = true; }, help.toStdString());
+    return value;
+}
+
+Arguments::Value<QString> Arguments::runFile() {
+    return needed("FILE", Cli::tr("A run file, in YAML or JSON"));
+}
+
+Arguments::Value<QString> Arguments::run() {
+    return needed("RUN", Cli::tr("A run's directory, or its name in 'paceline list'"));
+}
+
+} // namespace paceline

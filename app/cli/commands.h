@@ -1,0 +1,64 @@
+#pragma once
+
+// Each command is a file. It adds its options to the parser, and returns what to do once they are read.
+
+#include "app/cli/terminal.h"
+#include "core/supervisor/launcher.h"
+
+#include <QCoreApplication>
+
+namespace CLI { // NOLINT(readability-identifier-naming): the namespace of CLI11
+class App;
+}
+
+namespace paceline {
+
+/// Returns the exit status. A Failure that it throws is bad input.
+using Action = std::function<int()>;
+
+constexpr int exitDone = 0;
+constexpr int exitFailed = 1;
+constexpr int exitBadInput = 2;
+
+/// Declares a command's arguments as QStrings that are filled in when the command line has been read.
+class Arguments {
+public:
+    template <typename T>
+    using Value = std::shared_ptr<const T>;
+
+    explicit Arguments(CLI::App& command) : command_(command) {}
+
+    void describe(const QString& text);
+    void hide();
+    Value<QString> needed(const char* name, const QString& help, const QStringList& choices = {});
+    Value<QString> optional(const char* name, const QString& help);
+    Value<QStringList> overrides();
+    Value<bool> flag(const char* name, const QString& help);
+    Value<QString> runFile();
+    Value<QString> run();
+
+private:
+    CLI::App& command_;
+};
+
+/// For the strings of the command line.
+class Cli {
+    Q_DECLARE_TR_FUNCTIONS(paceline::Cli)
+};
+
+Launcher ownLauncher();
+
+Action runCommand(Arguments& arguments);
+Action validateCommand(Arguments& arguments);
+Action statusCommand(Arguments& arguments);
+Action listCommand(Arguments& arguments);
+Action watchCommand(Arguments& arguments);
+Action logsCommand(Arguments& arguments);
+Action stopCommand(Arguments& arguments);
+Action resumeCommand(Arguments& arguments);
+Action reportCommand(Arguments& arguments);
+Action exportCommand(Arguments& arguments);
+Action runtimeCommand(Arguments& arguments);
+Action superviseCommand(Arguments& arguments);
+
+} // namespace paceline

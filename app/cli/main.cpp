@@ -1,0 +1,60 @@
+#include "app/cli/commands.h"
+#include "core/support/wording.h"
+
+#include <CLI/CLI.hpp>
+
+namespace paceline {
+
+Launcher ownLauncher() {
+    return Launcher(QCoreApplication::applicationFilePath());
+}
+
+namespace {
+
+int dispatch(int count, char** words) {
+    const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
+        {"run", runCommand},       {"validate", validateCommand}, {"status", statusCommand},
+        {"list", listCommand},     {"watch", watchCommand},       {"logs", logsCommand},
+        {"stop", stopCommand},     {"resume", resumeCommand},     {"report", reportCommand},
+        {"export", exportCommand}, {"runtime", runtimeCommand},   {"supervise", superviseCommand}};
+    CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
+    parser.set_version_flag("--version", PACELINE_VERSION);
+    parser.require_subcommand(1);
+    std::map<const CLI::App*, Action> actions;
+    QStringList names;
+    for (const auto& [name, declare] : commands) {
+        CLI::App* command = parser.add_subcommand(name.toStdString());
+        Arguments arguments(*command);
+        actions[command] = declare(arguments);
+        names << name;
+    }
+    if (const QString first = count > 1 ? words[1] : "-"; !first.startsWith('-') && !names.contains(first)) {
+        const QString nearest = nearestName(first, names);
+        printError(nearest.isEmpty()
+                       ? Cli::tr("There is no command '%1' in this release. See 'paceline --help'.").arg(first)
+                       : Cli::tr("There is no command '%1'. Did you mean %2?").arg(first, nearest));
+        return exitBadInput;
+    }
+    try {
+        parser.parse(count, words);
+    } catch (const CLI::ParseError& error) {
+        return parser.exit(error) == 0 ? exitDone : exitBadInput;
+    }
+    return actions.at(parser.get_subcommands().front())();
+}
+
+} // namespace
+} // namespace paceline
+
+int main(int count, char** words) {
+    int own = 1;
+    const QCoreApplication application(own, words);
+    try {
+        return paceline::dispatch(count, words);
+    } catch (const std::exception& error) {
+        const paceline::Message reason = paceline::reasonOf(error);
+        paceline::printError(paceline::wording(reason));
+        return reason.code == "internal_error" || reason.code == "no_answer" ? paceline::exitFailed
+                                                                             : paceline::exitBadInput;
+    }
+}

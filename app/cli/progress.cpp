@@ -1,0 +1,168 @@
+#include "app/cli/progress.h"
+
+#include "app/cli/commands.h"
+#include "core/analysis/summary.h"
+#include "core/support/wording.h"
+
+#include <QDeadlineTimer>
+
+#include <atomic>
+#include <csignal>
+#include <iostream>
+#include <thread>
+
+namespace paceline {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<int> interrupts = 0;
+
+class ProgressView {
+public:
+    explicit ProgressView(const RunData& data) : data_(data) {
+        // Earlier attempts are history.
+        const RunState& state = data.state();
+        const double since = state.request["seconds"].toDouble();
+        for (const Happening& happening : state.story) {
+            if (happening.seconds >= since) {
+                unread_.push_back(happening);
+            }
+        }
+        told_ = state.story.size();
+    }
+
+    void say(const QString& text) {
+        clear();
+        printLine(text);
+    }
+
+    void clear() {
+        if (std::exchange(barShown_, false)) {
+            std::cout << "\r\033[K" << std::flush;
+        }
+    }
+
+    void update() {
+        const RunState& state = data_.state();
+        unread_.insert(unread_.end(), state.story.begin() + static_cast<ptrdiff_t>(told_), state.story.end());
+        told_ = state.story.size();
+        std::ranges::stable_sort(unread_, {}, &Happening::seconds);
+        for (const Happening& happening : std::exchange(unread_, {})) {
+            if (happening.weight != Happening::Weight::Error) {
+                say(wording(happening.message));
+            }
+        }
+        if (state.stage() != Stage::Running || state.step == 0) {
+            return;
+        }
+        if (const int columns = terminalColumns(); columns > 0) {
+            drawBar(columns);
+        } else if (nextLine_.hasExpired()) {
+            printLine(progressText(data_));
+            nextLine_ = QDeadlineTimer(5s);
+        }
+    }
+
+private:
+    void drawBar(int columns) {
+        const double done = Summary(data_).fractionDone;
+        const QString text = QString(" %1 %2").arg(percentText(done), progressText(data_));
+        const int width = std::clamp(columns - 80, 8, 30);
+        const auto filled = static_cast<int>(done * width);
+        const QString line = QString(filled, u'█') + QString(width - filled, u'░') + text;
+        std::cout << "\r" << line.left(columns - 1).toStdString() << "\033[K" << std::flush;
+        barShown_ = true;
+    }
+
+    const RunData& data_;
+    std::vector<Happening> unread_;
+    size_t told_ = 0;
+    bool barShown_ = false;
+    QDeadlineTimer nextLine_{0};
+};
+
+void printOutcome(const RunData& data) {
+    const Summary summary(data);
+    if (summary.averageSamplesPerSecond) {
+        printLine(Cli::tr("Trained on %1 samples in %2, at %3 samples/s")
+                      .arg(countText(data.state().samples), durationText(data.state().trainSeconds),
+                           countText(summary.averageSamplesPerSecond)));
+    }
+    if (summary.advice) {
+        printLine(wording(*summary.advice));
+    }
+    if (data.state().stage() == Stage::Stopped) {
+        printLine(Cli::tr("To go on: paceline resume %1").arg(data.directory().label()));
+    }
+    printFailure(data);
+}
+
+} // namespace
+
+void catchInterrupts() {
+    std::signal(SIGINT, [](int) { ++interrupts; });
+}
+
+QString progressText(const RunData& data) {
+    const Summary summary(data);
+    QStringList parts = {Cli::tr("step %1/%2").arg(data.state().step).arg(data.state().totalSteps),
+                         Cli::tr("epoch %1/%2").arg(summary.epoch).arg(summary.epochs),
+                         Cli::tr("loss %1").arg(valueText(summary.loss)),
+                         Cli::tr("%1 samples/s").arg(countText(summary.samplesPerSecond))};
+    if (summary.secondsLeft) {
+        parts << Cli::tr("ETA %1").arg(durationText(summary.secondsLeft));
+    }
+    return parts.join(", ");
+}
+
+void printFailure(const RunData& data) {
+    if (const std::optional<Incident> cause = data.state().failure()) {
+        if (!cause->log.trimmed().isEmpty()) {
+            printError(Cli::tr("The end of rank %1's log:").arg(cause->rank.value_or(0)));
+            printError("    " + cause->log.trimmed().replace("\n", "\n    "));
+        }
+        printError(Cli::tr("The run failed. %1").arg(wording(cause->located()).trimmed()));
+    }
+}
+
+int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
+    RunData data(run);
+    RunReader reader(run);
+    data.catchUp(reader);
+    ProgressView view(data);
+    int handled = 0;
+    for (int adoptions = 0; !isOver(data.state().stage()) || run.isLocked(); data.catchUp(reader)) {
+        view.update();
+        if (interrupts > handled && onInterrupt == OnInterrupt::Leave) {
+            view.say(Cli::tr("The run goes on. To stop it: paceline stop %1").arg(run.label()));
+            return exitDone;
+        }
+        if (interrupts > handled) {
+            view.say(handled == 0 ? Cli::tr("Saving and stopping. Press Ctrl-C again to stop without saving.")
+                                  : Cli::tr("Stopping without saving."));
+            ownLauncher().command(run, handled == 0 ? Command::Stop : Command::Kill);
+            handled = interrupts;
+        }
+        if (data.state().isAbandoned() && !isOver(data.state().stage())) {
+            if (++adoptions > 3) {
+                view.clear();
+                printError(Cli::tr("The run's supervisor keeps ending. See %1.").arg(run.path() + "/supervisor.log"));
+                return exitFailed;
+            }
+            ownLauncher().adopt(run);
+        }
+        std::this_thread::sleep_for(200ms);
+    }
+    view.update();
+    view.clear();
+    printOutcome(data);
+    return data.state().stage() == Stage::Failed ? exitFailed : exitDone;
+}
+
+int afterLaunch(const RunDirectory& run, bool detach) {
+    printLine(detach ? run.path() : Cli::tr("Run directory: %1").arg(run.path()));
+    return detach ? exitDone : followRun(run, OnInterrupt::StopRun);
+}
+
+} // namespace paceline

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/journal/run_data.h"
+
+namespace paceline {
+
+enum class OnInterrupt : uint8_t { StopRun, Leave };
+
+/// From now on Ctrl-C is counted for followRun(), and doesn't end the program.
+void catchInterrupts();
+
+/// Shows a run until it is over and its processes are gone: with a progress bar on a terminal, and plain lines in a
+/// pipe. Returns the exit status.
+int followRun(const RunDirectory& run, OnInterrupt onInterrupt);
+
+/// Follows a run that was just started, or with `detach` only prints its directory.
+int afterLaunch(const RunDirectory& run, bool detach);
+
+/// "step 120/938 · epoch 1/2 · loss 0.412 · 9,800 samples/s · 52 s left"
+QString progressText(const RunData& data);
+
+/// The cause of a failure with the end of its rank's log, on standard error.
+void printFailure(const RunData& data);
+
+} // namespace paceline

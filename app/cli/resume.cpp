@@ -1,0 +1,33 @@
+#include "app/cli/commands.h"
+#include "app/cli/progress.h"
+#include "core/journal/run_index.h"
+
+namespace paceline {
+
+Action resumeCommand(Arguments& arguments) {
+    arguments.describe(Cli::tr("Goes on from a run's newest good checkpoint."));
+    const auto given = arguments.run();
+    const auto overrides = arguments.overrides();
+    const auto detach = arguments.flag("--detach", Cli::tr("Prints the run's directory and returns"));
+    return [=] {
+        const RunDirectory run = findRun(*given);
+        const Launcher launcher = ownLauncher();
+        catchInterrupts();
+        if (overrides->isEmpty() && launcher.isUnderWay(run)) {
+            printError(Cli::tr("%1 is still running.").arg(run.label()));
+            return afterLaunch(run, *detach);
+        }
+        if (overrides->isEmpty() && RunData::load(run).state().stage() == Stage::Finished) {
+            printError(Cli::tr("%1 has finished. To train it further, add --set training.epochs=N.").arg(run.label()));
+            return exitDone;
+        }
+        const RunConfig config = resumedConfig(run, *overrides);
+        if (!printProblems(config.problems, run.runFile())) {
+            return exitBadInput;
+        }
+        launcher.resume(run, config);
+        return afterLaunch(run, *detach);
+    };
+}
+
+} // namespace paceline

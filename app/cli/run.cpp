@@ -1,0 +1,22 @@
+#include "app/cli/commands.h"
+#include "app/cli/progress.h"
+
+namespace paceline {
+
+Action runCommand(Arguments& arguments) {
+    arguments.describe(Cli::tr("Trains what a run file describes. Ctrl-C saves and stops."));
+    const auto file = arguments.runFile();
+    const auto overrides = arguments.overrides();
+    const auto out = arguments.optional("--out", Cli::tr("The run's directory; by default a new one in output.dir"));
+    const auto detach = arguments.flag("--detach", Cli::tr("Prints the run's directory and returns"));
+    return [=] {
+        const RunConfig config = readRunConfig(readRunFile(*file).text, *file, *overrides);
+        if (!printProblems(config.problems, *file)) {
+            return exitBadInput;
+        }
+        catchInterrupts();
+        return afterLaunch(ownLauncher().start(config, *out), *detach);
+    };
+}
+
+} // namespace paceline

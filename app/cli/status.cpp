@@ -1,0 +1,65 @@
+#include "app/cli/commands.h"
+#include "app/cli/progress.h"
+#include "core/analysis/summary.h"
+#include "core/journal/run_index.h"
+#include "core/support/wording.h"
+
+namespace paceline {
+
+namespace {
+
+void printStatus(const RunData& data) {
+    const RunState& state = data.state();
+    const Summary summary(data);
+    printLine(
+        QString("%1: %2 (%3)").arg(data.directory().label(), stateText(stageName(state.stage())), setUpText(data)));
+    for (auto activity = state.activities.begin(); activity != state.activities.end() && !isOver(state.stage());
+         ++activity) {
+        printLine(activity.key() + ": " + wording(activity.value()));
+    }
+    if (state.totalSteps > 0) {
+        printLine(progressText(data));
+    }
+    if (summary.validationLoss) {
+        printLine(Cli::tr("validation loss %1, accuracy %2")
+                      .arg(valueText(summary.validationLoss), percentText(summary.validationAccuracy, 2)));
+    }
+    QList<QStringList> rows = {{Cli::tr("RANK"), Cli::tr("HOST"), Cli::tr("DEVICE"), Cli::tr("PID"),
+                                Cli::tr("SAMPLES/S"), Cli::tr("WAITING"), Cli::tr("STATE")}};
+    for (const RankSummary& rank : summary.ranks) {
+        const RankState& own = *rank.state;
+        rows.append({QString::number(own.rank), own.host, own.device,
+                     own.pid ? QString::number(*own.pid) : countText({}), countText(rank.samplesPerSecond),
+                     percentText(rank.waiting), stateText(state.stateOf(own))});
+    }
+    if (!summary.ranks.empty()) {
+        printTable(rows);
+    }
+    if (summary.advice) {
+        printLine(wording(*summary.advice));
+    }
+    for (const Incident& incident : state.incidents()) {
+        const QString text = wording(incident.located()).trimmed();
+        printLine(incident.attempt == state.attempt ? text
+                                                    : Cli::tr("In attempt %1: %2").arg(incident.attempt).arg(text));
+    }
+}
+
+} // namespace
+
+Action statusCommand(Arguments& arguments) {
+    arguments.describe(Cli::tr("Shows where a run stands."));
+    const auto given = arguments.run();
+    const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
+    return [=] {
+        const RunData data = RunData::load(findRun(*given));
+        if (*json) {
+            printJson(QJsonDocument(statusJson(data)));
+        } else {
+            printStatus(data);
+        }
+        return exitDone;
+    };
+}
+
+} // namespace paceline

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/config/problem.h"
+
+#include <QJsonDocument>
+#include <QStringList>
+
+namespace paceline {
+
+/// Control characters in names and logs are shown, not obeyed.
+QString printable(QString text);
+
+void printLine(const QString& text);
+void printError(const QString& text);
+void printJson(const QJsonDocument& document);
+/// Aligns the cells in columns.
+void printTable(const QList<QStringList>& rows);
+/// To standard error. Returns true if none is an error.
+bool printProblems(const Problems& problems, const QString& file);
+
+/// The terminal's width, or 0 if standard output is a file or a pipe.
+int terminalColumns();
+
+} // namespace paceline

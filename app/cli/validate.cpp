@@ -1,0 +1,56 @@
+#include "app/cli/commands.h"
+#include "core/support/number_text.h"
+#include "core/support/wording.h"
+
+#include <QJsonArray>
+
+namespace paceline {
+
+namespace {
+
+RunConfig readOrRefuse(const QString& file, const QStringList& overrides) {
+    try {
+        return readRunConfig(readRunFile(file).text, file, overrides);
+    } catch (const Failure& failure) {
+        RunConfig unread;
+        unread.problems.append({{}, 0, failure.reason()});
+        return unread;
+    }
+}
+
+QJsonObject verdictOf(const RunConfig& config) {
+    QJsonArray problems;
+    for (const Problem& problem : config.problems) {
+        problems.append(QJsonObject{{"severity", problem.warning ? "warning" : "error"},
+                                    {"code", QString::fromStdString(problem.message.code)},
+                                    {"key", problem.key},
+                                    {"line", problem.line > 0 ? QJsonValue(problem.line) : QJsonValue()},
+                                    {"message", QString::fromStdString(problem.message.english())}});
+    }
+    return {{"valid", config.isValid()},
+            {"problems", problems},
+            {"settings", config.isValid() ? QJsonValue(config.settings) : QJsonValue()},
+            {"parameters", config.graph ? QJsonValue(qint64{config.graph->parameterCount()}) : QJsonValue()}};
+}
+
+} // namespace
+
+Action validateCommand(Arguments& arguments) {
+    arguments.describe(Cli::tr("Reports every problem of a run file. No host is contacted."));
+    const auto file = arguments.runFile();
+    const auto overrides = arguments.overrides();
+    const auto json = arguments.flag("--json", Cli::tr("Prints the problems and the resolved settings as JSON"));
+    return [=] {
+        const RunConfig config = readOrRefuse(*file, *overrides);
+        if (*json) {
+            printJson(QJsonDocument(verdictOf(config)));
+        } else if (printProblems(config.problems, *file)) {
+            printLine(config.graph ? Cli::tr("%1 is valid. Its model has %2 parameters.")
+                                         .arg(*file, countText(config.graph->parameterCount()))
+                                   : Cli::tr("%1 is valid.").arg(*file));
+        }
+        return config.isValid() ? exitDone : exitBadInput;
+    };
+}
+
+} // namespace paceline

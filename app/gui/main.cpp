@@ -1,0 +1,28 @@
+#include "ui/shell/main_window.h"
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QSettings>
+
+int main(int count, char** words) {
+    using namespace paceline;
+    const QApplication application(count, words);
+    QApplication::setApplicationName("paceline-gui");
+    QApplication::setApplicationVersion(PACELINE_VERSION);
+    QCommandLineParser parser;
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument("FILE | RUN", MainWindow::tr("A run file to edit, or a run to watch."),
+                                 "[FILE | RUN]...");
+    parser.process(application);
+
+    QSettings preferences("paceline", "window");
+    Theme theme(preferences.value("dark", QApplication::palette().window().color().lightnessF() < 0.5F).toBool());
+    QObject::connect(&theme, &Theme::changed, &preferences, [&] { preferences.setValue("dark", theme.isDark()); });
+    MainWindow window(theme, Launcher(QApplication::applicationDirPath() + "/paceline"));
+    for (const QString& given : parser.positionalArguments()) {
+        window.open(given);
+    }
+    window.show();
+    return QApplication::exec();
+}

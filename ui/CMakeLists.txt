@@ -1,0 +1,18 @@
+find_package(QCustomPlotQt6 REQUIRED)
+
+# Needs no display, so the command line has it too.
+add_library(paceline_report STATIC theme/tokens.cpp)
+paceline_sources(paceline_report figures report)
+target_link_libraries(paceline_report PUBLIC paceline_core)
+target_precompile_headers(paceline_report REUSE_FROM paceline_core)
+qt_add_resources(paceline_report report_files PREFIX / BASE ../resources
+    FILES ../resources/theme/tokens.json ../resources/theme/report.css)
+
+add_library(paceline_ui STATIC theme/theme.cpp theme/theme.h)
+paceline_sources(paceline_ui editor monitor plots runs shell timeline widgets)
+set_target_properties(paceline_ui PROPERTIES AUTOMOC ON)
+target_link_libraries(paceline_ui PUBLIC paceline_report Qt6::Widgets
+    PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+target_precompile_headers(paceline_ui PRIVATE <QtWidgets> <filesystem> <sstream>)
+file(GLOB window_files CONFIGURE_DEPENDS ../resources/icons/*.svg ../resources/examples/*.yaml ../resources/theme/*.qss)
+qt_add_resources(paceline_ui window_files PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${window_files})

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ui/editor/field_row.h"
+
+class QVBoxLayout;
+
+namespace paceline {
+
+/// cluster.hosts: a form for each host, made from the field table.
+class HostList : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit HostList(RunDocument& document);
+    void refresh();
+
+private:
+    QWidget* makeHost(qsizetype index);
+    void addHost();
+
+    RunDocument& document_;
+    QVBoxLayout* list_;
+    QLabel* problem_;
+    QList<QWidget*> hosts_;
+};
+
+} // namespace paceline

@@ -1,0 +1,184 @@
+#include "ui/figures/charts.h"
+
+#include "core/support/number_text.h"
+#include "ui/theme/tokens.h"
+
+#include <QCoreApplication>
+
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+class Charts {
+    Q_DECLARE_TR_FUNCTIONS(paceline::Charts)
+
+public:
+    struct Source {
+        const RunData::Attempts* attempts;
+        QString label;
+        QString colour;
+        ChartLine::Style style = ChartLine::Style::Solid;
+    };
+
+    Charts(ChartKind kind, const RunData& data) : data_(data) {
+        using enum ChartLine::Style;
+        chart.whenEmpty =
+            isOver(data.state().stage()) ? tr("Nothing was recorded.") : tr("Waiting for the first steps.");
+        switch (kind) {
+        case ChartKind::Throughput:
+            name(tr("Throughput"), tr("samples/s"));
+            if (data.state().mostRanks > 1) {
+                sources.push_back({&data.series("samples_per_second"), tr("all"), "muted"});
+            }
+            addRanks("samples_per_second");
+            break;
+        case ChartKind::Loss:
+            name(tr("Loss"), tr("smoothing %1").arg(QLocale().toString(RunData::lossSmoothing)));
+            sources = {{&data.series("loss"), {}, "accent", Faint},
+                       {&data.smoothedLoss(), tr("training"), "accent"},
+                       {&data.series("val_loss"), tr("validation"), "text", Marked}};
+            break;
+        case ChartKind::Divergence:
+            name(tr("Divergence"), tr("gradients, log scale"));
+            chart.logarithmic = true;
+            chart.whenEmpty =
+                data.state().mostRanks == 1 ? tr("One rank has nothing to diverge from.") : chart.whenEmpty;
+            addRanks("divergence");
+            break;
+        case ChartKind::Accuracy:
+            name(tr("Validation accuracy"), tr("fraction correct"));
+            sources = {{&data.series("val_accuracy"), tr("accuracy"), "accent", Marked}};
+            break;
+        case ChartKind::Rate:
+            name(tr("Learning rate"), {});
+            sources = {{&data.series("lr"), tr("rate"), "accent"}};
+            break;
+        case ChartKind::GradientNorm:
+            name(tr("Gradient norm"), tr("before clipping"));
+            sources = {{&data.series("grad_norm"), tr("norm"), "accent"}};
+            break;
+        }
+    }
+
+    /// What a later attempt did again is greyed.
+    void addLines(const Source& source, double from, double to, int columns) {
+        for (const auto& [attempt, series] : *source.attempts) {
+            std::vector<Point> points = series.reduced(from, to, columns);
+            std::erase_if(points, [&](const Point& point) { return chart.logarithmic && point.value <= 0; });
+            const std::optional<qint64> limit = data_.abandonedAfter(attempt);
+            const auto tail =
+                std::ranges::find_if(points, [&](const Point& point) { return limit && point.step > *limit; });
+            if (tail != points.end() && source.style != ChartLine::Style::Faint) {
+                chart.lines.push_back(
+                    {{}, "faint", source.style, {tail - (tail != points.begin() ? 1 : 0), points.end()}});
+            }
+            if (tail != points.begin()) {
+                chart.lines.push_back({source.label, source.colour, source.style, {points.begin(), tail}});
+            }
+            qint64 column = -1;
+            for (const Point& point : series.notFinite()) {
+                const auto own = static_cast<qint64>((static_cast<double>(point.step) - from) / (to - from) * columns);
+                if (std::exchange(column, own) != own && own >= 0 && own <= columns) {
+                    chart.notFiniteSteps.push_back(point.step);
+                }
+            }
+        }
+    }
+
+    void fitAxis() {
+        double least = std::numeric_limits<double>::max();
+        double greatest = 0;
+        for (const ChartLine& line : chart.lines) {
+            for (const Point& point : line.points) {
+                least = std::min(least, point.value);
+                greatest = std::max(greatest, point.value);
+            }
+        }
+        if (!chart.logarithmic || chart.isEmpty()) {
+            chart.least = std::min(least, 0.0);
+            chart.greatest = greatest > 0 ? greatest * 1.08 : 1;
+            chart.ticks = roundTicks(chart.least, chart.greatest, 4);
+            return;
+        }
+        const auto low = static_cast<int>(std::floor(std::log10(least)));
+        const int high = std::max(low + 1, static_cast<int>(std::ceil(std::log10(greatest))));
+        chart.least = std::pow(10.0, low);
+        chart.greatest = std::pow(10.0, high);
+        for (int power = low; power <= high; power += 1 + (high - low) / 6) {
+            chart.ticks.push_back(std::pow(10.0, power));
+        }
+    }
+
+    [[nodiscard]] QString readout(double step) const {
+        QStringList parts;
+        for (const Source& source : sources) {
+            std::optional<Point> best;
+            for (const auto& [attempt, series] : *source.attempts) {
+                const std::optional<Point> point = series.nearest(step);
+                const auto distance = [&](const Point& to) { return std::abs(static_cast<double>(to.step) - step); };
+                best = point && (!best || distance(*point) <= distance(*best)) ? point : best;
+            }
+            if (best && !source.label.isEmpty()) {
+                parts << tr("%1: %2").arg(source.label, valueText(best->value));
+            }
+        }
+        return parts.join('\n');
+    }
+
+    Chart chart;
+    std::vector<Source> sources;
+
+private:
+    void name(const QString& title, const QString& note) {
+        chart.title = title;
+        chart.note = note;
+    }
+    void addRanks(const QString& metric) {
+        for (int rank = 0; rank < data_.state().mostRanks; ++rank) {
+            sources.push_back({&data_.series(metric, rank), tr("rank %1").arg(rank), rankColour(rank)});
+        }
+    }
+
+    const RunData& data_;
+};
+
+} // namespace
+
+Chart chartOf(ChartKind kind, const RunData& data, double from, double to, int columns) {
+    Charts charts(kind, data);
+    for (const Charts::Source& source : charts.sources) {
+        charts.addLines(source, from, to, columns);
+    }
+    charts.fitAxis();
+    return charts.chart;
+}
+
+QString readoutOf(ChartKind kind, const RunData& data, double step) {
+    return Charts(kind, data).readout(step);
+}
+
+std::vector<double> roundTicks(double least, double greatest, int count) {
+    const double rough = (greatest - least) / std::max(1, count);
+    if (!(rough > 0) || !std::isfinite(rough)) {
+        return {};
+    }
+    const double power = std::pow(10.0, std::floor(std::log10(rough)));
+    const double spacing = power * (rough > 7 * power ? 10 : rough > 3 * power ? 5 : rough > 1.4 * power ? 2 : 1);
+    std::vector<double> ticks;
+    for (auto index = std::llround(std::ceil(least / spacing)); static_cast<double>(index) * spacing <= greatest;
+         ++index) {
+        ticks.push_back(static_cast<double>(index) * spacing);
+    }
+    return ticks;
+}
+
+qint64 lastChartStep(const RunData& data) {
+    qint64 last = std::max<qint64>(1, data.state().step);
+    for (const auto& [attempt, series] : data.series("loss")) {
+        last = std::max<qint64>(last, series.last().value_or(Point()).step);
+    }
+    return last;
+}
+
+} // namespace paceline

@@ -1,0 +1,146 @@
+#include "ui/figures/tables.h"
+
+#include "core/artifact/checkpoint_format.h"
+#include "core/support/files.h"
+#include "core/support/wording.h"
+
+#include <QFileInfo>
+#include <QJsonArray>
+
+namespace paceline {
+namespace {
+
+Figure figureOf(const QJsonValue& value) {
+    return value.isDouble() ? Figure(value.toDouble()) : std::nullopt;
+}
+
+} // namespace
+
+QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
+    const RunState& state = data.state();
+    const QString epoch = summary.epochs > 0 ? tr("Epoch %1 of %2").arg(summary.epoch).arg(summary.epochs) : tr("Time");
+    const bool over = isOver(state.stage());
+    return {{tr("Throughput"), countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
+             tr("samples/s")},
+            {tr("Of ranks' summed speed"), percentText(summary.ofSummedSpeed), {}},
+            {tr("Loss"), valueText(summary.loss),
+             summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
+            {tr("Validation accuracy"), percentText(summary.validationAccuracy, 1), {}},
+            {tr("Divergence"), valueText(summary.divergence), tr("gradients")},
+            {epoch, durationText(over ? Figure(state.trainSeconds) : summary.secondsLeft),
+             over ? tr("trained") : tr("left")}};
+}
+
+Table Figures::ranks(const RunData& data, const Summary& summary) {
+    Table table{{tr("Rank"), tr("Device"), tr("Samples/s"), tr("Share"), tr("Waiting"), tr("Divergence"),
+                 tr("Host memory"), tr("State")},
+                "llrrrrrr"};
+    for (const RankSummary& rank : summary.ranks) {
+        const QString state = data.state().stateOf(*rank.state);
+        table.rows.append({rankLabel(data, rank.state->rank), rank.state->deviceName, countText(rank.samplesPerSecond),
+                           percentText(rank.share), percentText(rank.waiting), valueText(rank.divergence),
+                           bytesText(rank.state->residentBytes), stateText(state)});
+        table.tones << (state == "failed" ? "danger" : "");
+    }
+    return table;
+}
+
+Table Figures::events(const RunData& data) {
+    constexpr size_t mostEvents = 1000;
+    std::vector<Happening> story = data.state().story;
+    std::ranges::stable_sort(story, {}, &Happening::seconds);
+    Table table{{tr("Time"), tr("Event")}, "rl"};
+    for (size_t index = story.size() - std::min(story.size(), mostEvents); index < story.size(); ++index) {
+        const Happening& happening = story[index];
+        table.rows.append({durationText(happening.seconds), wording(happening.message).simplified()});
+        table.tones << QStringList{"", "warning", "danger"}[static_cast<int>(happening.weight)];
+    }
+    return table;
+}
+
+Table Figures::hosts(const RunData& data) {
+    Table table{{tr("Host"), tr("Processor"), tr("PyTorch"), tr("Python"), tr("Cores"), tr("CPU"), tr("Memory"),
+                 tr("Network"), tr("Clock offset")},
+                "llllrrrrr"};
+    for (const auto& [facts, load] : data.state().hosts) {
+        if (facts.isEmpty()) {
+            continue;
+        }
+        const QString clock = tr("%1 ± %2 ms")
+                                  .arg(facts["clock_offset"].toDouble() * 1000, 0, 'f', 1)
+                                  .arg(facts["clock_error"].toDouble() * 1000, 0, 'f', 1);
+        table.rows.append(
+            {facts["name"].toString(), facts["processor"].toString(), facts["torch"].toString(),
+             facts["python_version"].toString(), countText(facts["cores"].toArray().size()),
+             percentText(figureOf(load["cpu"])),
+             tr("%1 of %2").arg(bytesText(figureOf(load["memory"])), bytesText(figureOf(facts["memory"]))),
+             load.isEmpty() ? bytesText({}) : tr("%1/s").arg(bytesText(figureOf(load["network"]))),
+             facts["remote"].toBool() ? clock : countText({})});
+    }
+    return table;
+}
+
+Table Figures::checkpoints(const RunData& data) {
+    Table table{{tr("Step"), tr("Size"), tr("File")}, "rrl"};
+    for (const auto& [step, path] : listCheckpoints(toPath(data.directory().checkpoints()))) {
+        table.rows.prepend({countText(step), bytesText(QFileInfo(toText(path)).size()), toText(path)});
+    }
+    return table;
+}
+
+Table Figures::timeByRank(const RunData& data) {
+    Table table{{tr("Rank")}, "l" + QString(spanKindCount, 'r')};
+    for (size_t kind = 0; kind < spanKindCount; ++kind) {
+        table.headings << spanKindText(static_cast<SpanKind>(kind));
+    }
+    for (const auto& [rank, mix] : timeBreakdown(data)) {
+        table.rows.append({rankLabel(data, rank)});
+        for (const double seconds : mix) {
+            table.rows.last() << percentText(seconds / std::accumulate(mix.begin(), mix.end(), 0.0), 1);
+        }
+    }
+    return table;
+}
+
+QString Figures::rankLabel(const RunData& data, int rank) {
+    const std::vector<RankState>& ranks = data.state().ranks;
+    if (std::cmp_greater_equal(rank, ranks.size())) {
+        return QString::number(rank);
+    }
+    const RankState& own = ranks[static_cast<size_t>(rank)];
+    return QString("%1  %2 · %3").arg(QString::number(rank), own.host, own.device);
+}
+
+std::pair<QString, QString> Figures::stage(Stage stage, bool stopping) {
+    QString word = stateText(stopping ? "stopping" : stageName(stage));
+    word[0] = word[0].toUpper();
+    if (stopping || stage == Stage::Stopped) {
+        return {word, "warning"};
+    }
+    return {word, stage == Stage::Failed ? "danger" : stage == Stage::Starting ? "" : "good"};
+}
+
+std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
+    // Ranks report at different moments. The window ends where those of the last attempt have all got to.
+    std::optional<std::pair<double, double>> window;
+    for (const auto& [rank, lanes] : data.lanes()) {
+        const std::vector<Span>& spans = lanes.compute.spans();
+        const auto last = std::find_if(spans.rbegin(), spans.rend(),
+                                       [](const Span& span) { return span.kind == SpanKind::Optimizer; });
+        if (last == spans.rend() || (window && std::cmp_greater_equal(rank, data.state().ranks.size()))) {
+            continue;
+        }
+        auto first = last;
+        for (int passed = 0; first + 1 != spans.rend() && (first + 1)->kind <= SpanKind::Transfer; ++first) {
+            if ((first + 1)->step != first->step && ++passed == steps) {
+                break;
+            }
+        }
+        if (!window || last->end() < window->second) {
+            window = {first->start, last->end()};
+        }
+    }
+    return window.value_or(std::pair(0.0, 1.0));
+}
+
+} // namespace paceline

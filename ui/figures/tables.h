@@ -1,0 +1,46 @@
+#pragma once
+
+// The words and figures of a run, for the window and the report alike. All of it is plain text.
+
+#include "core/analysis/summary.h"
+
+#include <QCoreApplication>
+
+namespace paceline {
+
+struct Tile {
+    QString label;
+    QString value;
+    QString aside;
+};
+
+struct Table {
+    QStringList headings;
+    QString alignment; ///< An l or an r for each column.
+    QList<QStringList> rows = {};
+    QStringList tones = {}; ///< For each row, if any: empty, warning or danger.
+
+    bool operator==(const Table&) const = default;
+};
+
+class Figures {
+    Q_DECLARE_TR_FUNCTIONS(paceline::Figures)
+
+public:
+    static QList<Tile> tiles(const RunData& data, const Summary& summary);
+    static Table ranks(const RunData& data, const Summary& summary);
+    static Table events(const RunData& data);
+    static Table hosts(const RunData& data);
+    static Table checkpoints(const RunData& data);
+    static Table timeByRank(const RunData& data);
+
+    /// "0  desk · cuda:0"
+    static QString rankLabel(const RunData& data, int rank);
+    /// The stage as a capitalised word, and its tone: empty, good, warning or danger.
+    static std::pair<QString, QString> stage(Stage stage, bool stopping = false);
+};
+
+/// The stretch of the run's clock that holds about its last `steps` steps.
+std::pair<double, double> lastStepsWindow(const RunData& data, int steps);
+
+} // namespace paceline

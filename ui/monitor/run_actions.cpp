@@ -1,0 +1,55 @@
+#include "ui/monitor/run_actions.h"
+
+#include "core/analysis/exports.h"
+#include "ui/report/html_report.h"
+
+namespace paceline {
+
+std::function<void(const Message&)> RunActions::onFailure() {
+    return [this](const Message& reason) { Q_EMIT failed(wording(reason)); };
+}
+
+void RunActions::launch(const RunConfig& config) {
+    background_.run([this, config] { return launcher_.start(config); },
+                    [this](const RunDirectory& run) { Q_EMIT launched(run); },
+                    [this](const Message& reason) { Q_EMIT launchFailed(wording(reason)); });
+}
+
+void RunActions::command(const RunDirectory& run, Command command) {
+    const auto work = [this, run, command] {
+        launcher_.command(run, command);
+        return true;
+    };
+    background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+}
+
+void RunActions::resume(const RunDirectory& run) {
+    const auto work = [this, run] {
+        if (!launcher_.isUnderWay(run) && RunData::load(run).state().stage() != Stage::Finished) {
+            const RunConfig config = resumedConfig(run, {});
+            if (const auto error = std::ranges::find(config.problems, false, &Problem::warning);
+                error != config.problems.end()) {
+                throw Failure(error->message);
+            }
+            launcher_.resume(run, config);
+        }
+        return true;
+    };
+    background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+}
+
+void RunActions::write(const RunDirectory& run, Export kind, const QString& path) {
+    const auto work = [run, kind, path] {
+        if (kind == Export::Report) {
+            writeReport(RunData::load(run), path);
+        } else if (kind == Export::Metrics) {
+            exportCsv(run, path);
+        } else {
+            exportModel(run, path);
+        }
+        return path;
+    };
+    background_.run(work, [this](const QString& file) { Q_EMIT written(file); }, onFailure());
+}
+
+} // namespace paceline

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/supervisor/launcher.h"
+#include "ui/widgets/background.h"
+
+namespace paceline {
+
+/// What the window does to a run, through the same calls as the command line, and never on its own thread.
+class RunActions : public QObject {
+    Q_OBJECT
+
+public:
+    enum class Export : uint8_t { Report, Metrics, Model };
+
+    explicit RunActions(Launcher launcher) : launcher_(std::move(launcher)) {}
+
+    void launch(const RunConfig& config);
+    void command(const RunDirectory& run, Command command);
+    /// Begins a new attempt, or finds a supervisor for one that still runs.
+    void resume(const RunDirectory& run);
+    void write(const RunDirectory& run, Export kind, const QString& path);
+
+Q_SIGNALS:
+    void launched(const paceline::RunDirectory& run);
+    void launchFailed(const QString& reason);
+    void commanded();
+    void written(const QString& path);
+    void failed(const QString& reason);
+
+private:
+    std::function<void(const Message&)> onFailure();
+
+    Launcher launcher_;
+    Background background_;
+};
+
+} // namespace paceline

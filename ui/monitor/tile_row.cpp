@@ -1,0 +1,35 @@
+#include "ui/monitor/tile_row.h"
+
+#include "ui/widgets/parts.h"
+
+namespace paceline {
+
+TileRow::TileRow() {
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins({});
+    row->setSpacing(12);
+}
+
+void TileRow::display(const QList<Tile>& tiles) {
+    while (std::ssize(labels_) < tiles.size()) {
+        const auto [label, value, aside] = labels_.emplace_back(
+            std::array<QLabel*, 3>{new ElidedLabel("muted"), makeLabel({}, "figure"), new ElidedLabel("muted")});
+        value->setObjectName(QString("tile%1").arg(labels_.size() - 1));
+        auto* card = new QWidget;
+        // Equal widths, whatever the figures are.
+        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        QVBoxLayout* content = makeCard(card);
+        content->setSpacing(0);
+        content->addWidget(label);
+        content->addLayout(makeRow({value}, {aside}));
+        layout()->addWidget(card);
+    }
+    for (qsizetype index = 0; index < tiles.size(); ++index) {
+        const auto [label, value, aside] = labels_[static_cast<size_t>(index)];
+        label->setText(tiles[index].label);
+        value->setText(tiles[index].value);
+        aside->setText(tiles[index].aside);
+    }
+}
+
+} // namespace paceline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/figures/charts.h"
+#include "ui/theme/theme.h"
+
+#include <QWidget>
+
+namespace paceline {
+
+class MetricPlot;
+
+/// Throughput, loss and divergence side by side, with one zoom and one cursor.
+class ChartRow : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit ChartRow(const Theme& theme);
+
+    /// `data` must stay alive until it is replaced. The zoom is kept while the run is the same.
+    void display(const RunData* data);
+
+private:
+    void zoomTo(double from, double to);
+    void redraw();
+
+    const RunData* data_ = nullptr;
+    std::vector<MetricPlot*> plots_;
+    std::optional<std::pair<double, double>> zoom_; ///< Empty: the whole run, as it grows.
+};
+
+} // namespace paceline

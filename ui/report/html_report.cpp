@@ -1,0 +1,185 @@
+#include "ui/report/html_report.h"
+
+#include "core/config/field_value.h"
+#include "core/support/files.h"
+#include "core/support/wording.h"
+#include "ui/figures/tables.h"
+#include "ui/report/svg.h"
+#include "ui/theme/tokens.h"
+
+#include <QFileInfo>
+#include <QJsonArray>
+
+namespace paceline {
+namespace {
+
+/// `inner` is markup; everything from a run goes through text() first.
+QString element(const QString& tag, const QString& inner, const QString& classes = {}) {
+    return "<" + tag + (classes.isEmpty() ? "" : " class=\"" + classes + "\"") + ">" + inner + "</" + tag + ">\n";
+}
+
+QString text(const QString& tag, const QString& plain, const QString& classes = {}) {
+    return element(tag, plain.toHtmlEscaped(), classes);
+}
+
+QString section(const QString& title, const QString& inner, const QString& note = {}) {
+    return element("section", element("h2", title.toHtmlEscaped() + text("small", note)) + inner);
+}
+
+QString tableHtml(const Table& table) {
+    const auto row = [&](const QStringList& cells, const QString& tag, const QString& tone) {
+        QString html;
+        for (qsizetype column = 0; column < cells.size(); ++column) {
+            html += text(tag, cells[column], table.alignment[column] == 'r' ? "number" : "");
+        }
+        return element("tr", html, tone);
+    };
+    QString html = row(table.headings, "th", {});
+    for (qsizetype index = 0; index < table.rows.size(); ++index) {
+        html += row(table.rows[index], "td", table.tones.value(index));
+    }
+    return element("table", html);
+}
+
+QString cssVariables(bool dark) {
+    const QMap<QString, QString> colours = colourTokens(dark);
+    QString rule = ":root{";
+    for (const QString& name : colours.keys()) {
+        rule += "--" + name + ":" + colours[name] + ";";
+    }
+    return rule + "}\n";
+}
+
+class Report {
+    Q_DECLARE_TR_FUNCTIONS(paceline::Report)
+
+public:
+    explicit Report(const RunData& data) : data_(data), state_(data.state()), summary_(data) {}
+
+    [[nodiscard]] QString html() const {
+        const QString style = cssVariables(false) + "@media screen and (prefers-color-scheme:dark){" +
+                              cssVariables(true) + "}\n" + QString::fromUtf8(readFile(":/theme/report.css"));
+        const QString head =
+            R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">)"
+            R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">)" +
+            text("title", tr("%1: Paceline report").arg(data_.directory().name())) + element("style", style);
+        const QString body =
+            outcome() + charts() + timelines() + section(tr("Ranks"), tableHtml(Figures::ranks(data_, summary_))) +
+            section(tr("Hosts"), tableHtml(Figures::hosts(data_)), tr("load as last sampled")) +
+            section(tr("Events"), tableHtml(Figures::events(data_))) +
+            section(tr("Checkpoints"), tableHtml(Figures::checkpoints(data_))) +
+            section(tr("Settings"), tableHtml(settings())) +
+            text("footer", tr("Written by Paceline %1 from %2").arg(PACELINE_VERSION, data_.directory().path()));
+        return "<!DOCTYPE html>\n" + element("html", element("head", head) + element("body", body));
+    }
+
+private:
+    [[nodiscard]] QString outcome() const {
+        const auto [word, tone] = Figures::stage(state_.stage());
+        QString html = element("header", text("h1", data_.directory().name()) + text("span", word, "pill " + tone) +
+                                             text("span", setUpText(data_), "muted"));
+        html += text("div",
+                     tr("Started %1. Step %2 of %3, %4 samples, %5 parameters.")
+                         .arg(data_.directory().created().toLocalTime().toString("yyyy-MM-dd HH:mm t"),
+                              countText(state_.step), countText(state_.totalSteps), countText(state_.samples),
+                              countText(state_.parameters)),
+                     "muted");
+        if (const std::optional<Incident> cause = state_.failure()) {
+            html += element("section",
+                            wording(cause->located()).toHtmlEscaped() +
+                                (cause->log.isEmpty() ? "" : text("pre", cause->log)),
+                            "danger");
+        }
+        if (summary_.advice) {
+            html += text("section", wording(*summary_.advice), "warning");
+        }
+        QString tiles;
+        for (const Tile& tile : Figures::tiles(data_, summary_)) {
+            tiles += element(
+                "div", text("div", tile.label, "muted") + text("b", tile.value) + text("span", tile.aside, "muted"),
+                "tile");
+        }
+        return html + element("div", tiles, "tiles");
+    }
+
+    [[nodiscard]] QString charts() const {
+        using enum ChartKind;
+        const auto last = static_cast<double>(lastChartStep(data_));
+        const int columns = std::max(20, svgChartColumns / std::max(1, state_.mostRanks / 8));
+        QString html;
+        for (const ChartKind kind : {Loss, Accuracy, Throughput, Divergence, Rate, GradientNorm}) {
+            const Chart chart =
+                chartOf(kind, data_, 0, last, kind == Throughput || kind == Divergence ? columns : svgChartColumns);
+            html += section(chart.title, chart.isEmpty() ? text("p", chart.whenEmpty, "muted") : chartSvg(chart, last),
+                            chart.note);
+        }
+        return element("div", html, "charts");
+    }
+
+    [[nodiscard]] QString timelines() const {
+        if (data_.lanes().empty()) {
+            return {};
+        }
+        const auto [from, to] = lastStepsWindow(data_, 8);
+        const auto [start, end] = data_.spanExtent();
+        return section(tr("Timeline"), text("div", tr("The whole run"), "muted") + timelineSvg(data_, start, end) +
+                                           text("div", tr("Its last steps"), "muted") + timelineSvg(data_, from, to) +
+                                           spanLegend()) +
+               section(tr("Where the time went"), tableHtml(Figures::timeByRank(data_)));
+    }
+
+    /// The values of environment variables are left out: they may be secrets.
+    static void addSettings(Table& table, const KeyPath& path, const QJsonValue& value) {
+        const Field* field = findField(path);
+        if (field != nullptr && field->type == FieldType::Environment) {
+            table.rows.append({joinKey(path), value.toObject().keys().join("=•••, ") + "=•••"});
+        } else if (field != nullptr && (field->type == FieldType::Hosts || field->type == FieldType::Layers)) {
+            for (qsizetype index = 0; index < value.toArray().size(); ++index) {
+                addSettings(table, KeyPath(path) << QString::number(index), value[index]);
+            }
+        } else if (path.contains("layers")) {
+            QJsonObject options = value.toObject();
+            const QString type = options.take("type").toString();
+            table.rows.append({joinKey(path), options.isEmpty() ? type : type + " " + settingText(options)});
+        } else if (field == nullptr) {
+            for (const QString& key : value.toObject().keys()) {
+                addSettings(table, KeyPath(path) << key, value[key]);
+            }
+        } else {
+            table.rows.append({joinKey(path), settingText(value)});
+        }
+    }
+
+    [[nodiscard]] Table settings() const {
+        Table table{{tr("Key"), tr("Value")}, "ll"};
+        const QJsonObject all = data_.settings();
+        for (const Field& field : fieldTable()) {
+            const bool used =
+                field.dependsOn.isEmpty() || field.usedWith.contains(valueAt(all, field.dependsOn).toString());
+            if (const QJsonValue value = valueAt(all, field.key); used && field.isAvailable() && !value.isUndefined()) {
+                addSettings(table, splitKey(field.key), value);
+            }
+        }
+        return table;
+    }
+
+    const RunData& data_;
+    const RunState& state_;
+    Summary summary_;
+};
+
+} // namespace
+
+QString reportHtml(const RunData& data) {
+    return Report(data).html();
+}
+
+void writeReport(const RunData& data, const QString& path) {
+    if (const QString suffix = QFileInfo(path).suffix().toLower(); suffix != "html" && suffix != "htm") {
+        throw Failure(message("not_available", "Reports other than HTML are not available in this release. Give a name "
+                                               "that ends in .html."));
+    }
+    writeFile(path, reportHtml(data).toUtf8());
+}
+
+} // namespace paceline

@@ -1,0 +1,19 @@
+#pragma once
+
+// A run's pictures as inline SVG, with colours from the page's CSS variables. Their size doesn't grow with the run.
+
+#include "ui/figures/charts.h"
+
+namespace paceline {
+
+/// How many columns a chart for chartSvg() should be reduced to.
+constexpr int svgChartColumns = 240;
+
+/// The chart from step 0 to `lastStep`, and its legend.
+QString chartSvg(const Chart& chart, double lastStep);
+
+/// The ranks' spans between two times on the run's clock.
+QString timelineSvg(const RunData& data, double from, double to);
+QString spanLegend();
+
+} // namespace paceline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/analysis/run_list.h"
+#include "ui/widgets/background.h"
+
+#include <QTimer>
+
+namespace paceline {
+
+/// The user's runs, kept fresh in the background, whether they were launched here or from the command line.
+class RunCatalog : public QObject {
+    Q_OBJECT
+
+public:
+    RunCatalog();
+
+    [[nodiscard]] const std::vector<ListedRun>& runs() const { return runs_; }
+    void refresh();
+
+Q_SIGNALS:
+    void changed();
+    void failed(const QString& reason);
+
+private:
+    std::vector<ListedRun> runs_;
+    RunLister lister_; ///< Used by one background job at a time.
+    bool reading_ = false;
+    QTimer next_;
+    Background background_;
+};
+
+} // namespace paceline

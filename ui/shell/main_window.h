@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/monitor/run_actions.h"
+#include "ui/shell/sidebar.h"
+
+class QStackedWidget;
+
+namespace paceline {
+
+class Banner;
+class ConfigurePage;
+class MonitorPage;
+
+/// Wires the pages together. Closing it changes no run.
+class MainWindow : public QWidget {
+    Q_OBJECT
+
+public:
+    MainWindow(Theme& theme, const Launcher& launcher);
+
+    /// A run file, or a run's directory or name.
+    void open(const QString& given);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void turnTo(Page page);
+    void browse();
+    void openDemo();
+    void showError(const QString& reason);
+
+    RunActions actions_;
+    RunCatalog catalog_;
+    Sidebar* sidebar_;
+    Banner* error_;
+    QStackedWidget* pages_;
+    ConfigurePage* configure_;
+    MonitorPage* monitor_;
+};
+
+} // namespace paceline

@@ -1,0 +1,43 @@
+#include "ui/timeline/timeline_card.h"
+
+#include "core/analysis/summary.h"
+#include "ui/theme/tokens.h"
+#include "ui/widgets/parts.h"
+
+namespace paceline {
+
+TimelineCard::TimelineCard(const Theme& theme)
+    : view_(new TimelineView(theme)), back_(makeButton({}, "backToLive", "link")) {
+    QHBoxLayout* heading = makeRow({makeLabel(tr("Timeline"), "heading")});
+    for (size_t index = 0; index < spanKindCount; ++index) {
+        const auto kind = static_cast<SpanKind>(index);
+        auto* swatch = new QWidget;
+        swatch->setFixedSize(10, 10);
+        swatch->setStyleSheet("border-radius: 2px; background: " + spanColour(kind));
+        heading->addWidget(swatch);
+        heading->addWidget(makeLabel(spanKindText(kind), "muted"));
+        heading->addSpacing(8);
+    }
+    heading->addWidget(back_);
+    QVBoxLayout* layout = makeCard(this);
+    layout->addLayout(heading);
+    layout->addWidget(view_);
+    connect(back_, &QPushButton::clicked, this, &TimelineCard::showNewest);
+    connect(view_, &TimelineView::followingChanged, this, [this] {
+        setBlocked(back_, view_->isFollowing() ? tr("These are the newest steps. Scroll to zoom, and drag to pan.")
+                                               : QString());
+    });
+    view_->follow();
+}
+
+void TimelineCard::display(const RunData* data) {
+    back_->setText(data != nullptr && isOver(data->state().stage()) ? tr("Back to the end") : tr("Back to live"));
+    view_->display(data);
+}
+
+void TimelineCard::showNewest() {
+    view_->setFocus();
+    view_->follow();
+}
+
+} // namespace paceline

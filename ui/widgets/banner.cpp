@@ -1,0 +1,55 @@
+#include "ui/widgets/banner.h"
+
+#include "ui/widgets/parts.h"
+
+namespace paceline {
+
+Banner::Banner(const char* name) : text_(makeLabel({}, "notice")), button_(makeButton({}, "bannerAction", "link")) {
+    setObjectName(name);
+    setProperty("role", "banner");
+    setAttribute(Qt::WA_StyledBackground);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+    text_->setWordWrap(true);
+    text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    text_->setMinimumSize(80, 22);
+    auto* row = new QHBoxLayout(this);
+    row->setContentsMargins(16, 8, 12, 8);
+    row->addWidget(text_, 1);
+    row->addWidget(button_);
+    // A copy, since an action may replace itself.
+    connect(button_, &QPushButton::clicked, this, [this] {
+        const std::function<void()> action = action_;
+        action();
+    });
+    hide();
+}
+
+void Banner::say(const QString& text, const QString& tone, const QString& actionText, std::function<void()> action) {
+    constexpr qsizetype longest = 600;
+    const QString line = text.simplified();
+    text_->setText(line.size() > longest ? line.left(longest) + "…" : line);
+    text_->setToolTip(line.size() > longest ? plainTip(text) : QString());
+    setTone(this, tone);
+    setTone(text_, tone);
+    action_ = std::move(action);
+    button_->setText(actionText);
+    button_->setVisible(static_cast<bool>(action_));
+    setVisible(!line.isEmpty());
+}
+
+QString Banner::text() const {
+    return text_->text();
+}
+
+QWidget* makeEmptyState(const QString& sentence, QPushButton* action) {
+    auto* state = new QWidget;
+    auto* layout = new QVBoxLayout(state);
+    layout->setSpacing(16);
+    layout->addStretch();
+    layout->addWidget(makeLabel(sentence, "heading"), 0, Qt::AlignHCenter);
+    layout->addWidget(action, 0, Qt::AlignHCenter);
+    layout->addStretch();
+    return state;
+}
+
+} // namespace paceline

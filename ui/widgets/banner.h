@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QWidget>
+
+#include <functional>
+
+class QLabel;
+class QPushButton;
+
+namespace paceline {
+
+/// A sentence in a coloured strip, with at most one action. Hidden while it has nothing to say.
+class Banner : public QWidget {
+public:
+    explicit Banner(const char* name);
+
+    void say(const QString& text, const QString& tone, const QString& actionText = {},
+             std::function<void()> action = {});
+    [[nodiscard]] QString text() const;
+
+private:
+    QLabel* text_;
+    QPushButton* button_;
+    std::function<void()> action_;
+};
+
+/// What a page shows while it has no content: one sentence and one action.
+QWidget* makeEmptyState(const QString& sentence, QPushButton* action);
+
+} // namespace paceline
