@@ -12,3 +12,9 @@ add_subdirectory(app)
 if(BUILD_TESTING)
     add_subdirectory(tests)
 endif()
+
+# message(code, text) marks a string for translation, with its code as the context.
+add_custom_target(translation_template
+    COMMAND Qt6::lupdate -no-obsolete -tr-function-alias translate+=message -extensions cpp,h -I . app core ui
+            -ts ${PROJECT_BINARY_DIR}/paceline.ts
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,5 +1,7 @@
 #include "core/engine/layers.h"
 
+#include "core/engine/batch_norm.h"
+
 namespace paceline {
 namespace {
 
@@ -29,17 +31,10 @@ auto layerNormOf(const NamedTensors& tensors, const std::string& prefix, const S
     };
 }
 
-Unary batchNormOf(const NamedTensors& tensors, const std::string& prefix, double momentum, double eps) {
-    return [own = WeightAndBias(tensors, prefix), mean = tensors.at(prefix + "running_mean"),
-            variance = tensors.at(prefix + "running_var"), batches = tensors.at(prefix + "num_batches_tracked"),
-            momentum, eps](const Tensor& x, bool training) {
-        // One value per channel has no variance. An epoch's last batch can leave a rank with just that.
-        const bool useBatch = training && x.numel() > x.size(1);
-        if (useBatch) {
-            batches.add_(1);
-        }
-        return at::batch_norm(x, own.weight, own.bias, mean, variance, useBatch, momentum, eps, true);
-    };
+BatchNorm batchNormOf(const NamedTensors& tensors, const std::string& prefix, double momentum, double eps) {
+    const auto own = [&](const char* name) { return tensorOf(tensors, prefix + name); };
+    return {own("weight"), own("bias"), own("running_mean"), own("running_var"), own("num_batches_tracked"),
+            momentum,      eps};
 }
 
 Unary residualBlock(const LayerSpec& spec, const NamedTensors& tensors) {

@@ -81,6 +81,7 @@ QHBoxLayout* ConfigurePage::makeHeader(const Theme& theme) {
 
 void ConfigurePage::open(const QString& path) {
     document_.open(path);
+    yaml_->goToLine(1);
     setCurrentIndex(1);
 }
 

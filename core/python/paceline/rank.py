@@ -11,6 +11,7 @@ import json
 import os
 import sys
 import traceback
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -23,13 +24,31 @@ JOIN_TIMEOUT = timedelta(minutes=2)
 COLLECTIVE_TIMEOUT = timedelta(minutes=30)
 
 
+@contextlib.contextmanager
+def threads_that_wait_their_turn() -> Iterator[None]:
+    """Threads started in here don't preempt others when they wake.
+
+    Gloo's socket thread spins while another thread holds its connection's lock. If it has just preempted that thread
+    on the rank's only core, it spins for a whole time slice: milliseconds, in every step.
+    """
+    usual = os.sched_getscheduler(0) == os.SCHED_OTHER
+    if usual:
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    try:
+        yield
+    finally:
+        if usual:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
 def gloo_group(store: Any, name: str, address: str, rank: int, size: int) -> Any:
     """Built by hand because init_process_group can bind Gloo to an interface only, not to one address."""
     import torch
 
     dist: Any = torch.distributed
     options = dist.ProcessGroupGloo._Options()
-    options._devices = [dist.ProcessGroupGloo.create_device(hostname=address)]
+    with threads_that_wait_their_turn():
+        options._devices = [dist.ProcessGroupGloo.create_device(hostname=address)]
     options._timeout = JOIN_TIMEOUT
     options._threads = 1
     own_store = dist.PrefixStore(name, store)
@@ -63,7 +82,9 @@ def join(launch: dict[str, Any], rank: int) -> tuple[Any, Any]:
     # CUDA_VISIBLE_DEVICES holds this rank's GPU alone.
     device = torch.device("cuda", 0)
     torch.cuda.set_device(device)
-    dist.init_process_group("nccl", store=store, rank=rank, world_size=size, timeout=COLLECTIVE_TIMEOUT, device_id=device)
+    dist.init_process_group(
+        "nccl", store=store, rank=rank, world_size=size, timeout=COLLECTIVE_TIMEOUT, device_id=device
+    )
     return dist.group.WORLD, control
 
 

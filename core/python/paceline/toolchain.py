@@ -49,7 +49,13 @@ def describe(sources: Path) -> dict[str, object]:
     torch = Path(found.origin).parent
     version = (torch / "version.py").read_text()
     libraries = [(path.name, path.stat().st_size) for path in sorted((torch / "lib").glob("libtorch*.so"))]
-    facts = [version, libraries, sysconfig.get_config_var("SOABI"), platform.machine(), os.confstr("CS_GNU_LIBC_VERSION")]
+    facts = [
+        version,
+        libraries,
+        sysconfig.get_config_var("SOABI"),
+        platform.machine(),
+        os.confstr("CS_GNU_LIBC_VERSION"),
+    ]
     digest = hashlib.sha256(repr([*facts, cpp_runtime()]).encode() + Path(__file__).read_bytes())
     for path in engine_files(sources):
         digest.update(bytes(path) + (sources / path).read_bytes())

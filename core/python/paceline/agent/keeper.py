@@ -27,7 +27,9 @@ PR_SET_PDEATHSIG = 1
 SAMPLE_SECONDS = 1.0
 
 
-def start_rank(launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], local_rank: int) -> subprocess.Popen[bytes]:
+def start_rank(
+    launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], local_rank: int
+) -> subprocess.Popen[bytes]:
     threads = str(len(rank["cores"]))
     env = {**os.environ, "OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads, "PYTHONUNBUFFERED": "1"}
     if plan["interface"]:
@@ -92,7 +94,9 @@ def keep(launch_file: Path) -> None:
                 record("exited", rank=number, status=process.returncode, killed=killed)
                 del running[number]
         if received is None:
-            resident = {number: machine.kilobytes(f"/proc/{own.pid}/status", "VmRSS") for number, own in running.items()}
+            resident = {
+                number: machine.kilobytes(f"/proc/{own.pid}/status", "VmRSS") for number, own in running.items()
+            }
             record("load", resident=resident, **meter.sample())
             next_sample = time.monotonic() + SAMPLE_SECONDS
         elif received.si_signo == STOP:

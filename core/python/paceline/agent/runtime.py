@@ -69,7 +69,9 @@ def install_routes(folder: Path) -> list[list[list[str]]]:
     routes = []
     if conda := next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None):
         packages = [f"python={CONDA_PYTHON}", f"pytorch={TORCH}={'cuda' if machine.gpus() else 'cpu'}*", "pip"]
-        routes.append([[conda, "create", "-y", "-q", "-p", str(folder), "--override-channels", "-c", "conda-forge", *packages]])
+        routes.append(
+            [[conda, "create", "-y", "-q", "-p", str(folder), "--override-channels", "-c", "conda-forge", *packages]]
+        )
     # pip's wheel for Linux is the CUDA build, and runs on the CPU as well.
     pip = [str(folder / "bin/python"), "-m", "pip", "install", "-q", f"torch=={TORCH}", f"numpy=={NUMPY}"]
     return [*routes, [[sys.executable, "-m", "venv", str(folder)], pip]]

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Runs every linter. It needs the build that test.sh leaves.
+set -euo pipefail
+# shellcheck source=packaging/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+install_packages git clang-format-19 clang-tidy-19 shellcheck
+use_python_tools
+cd "$root"
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+say "clang-format"
+files '*.cpp' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
+say "shellcheck"
+files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+say "ruff"
+"$tools/bin/ruff" check .
+"$tools/bin/ruff" format --check .
+say "mypy"
+PYTHONPATH=$tools "$python" -m mypy
+say "clang-tidy"
+"$python" packaging/tidy.py

@@ -1,0 +1,23 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+add_executable(core_tests support/main.cpp support/registry.h)
+paceline_sources(core_tests config journal plan supervisor)
+target_link_libraries(core_tests PRIVATE paceline_report Qt6::Test)
+target_precompile_headers(core_tests PRIVATE <QtTest> <filesystem> <random> <sstream>)
+
+add_executable(ui_tests support/main.cpp support/registry.h)
+paceline_sources(ui_tests ui)
+target_link_libraries(ui_tests PRIVATE paceline_ui Qt6::Test)
+target_precompile_headers(ui_tests PRIVATE <QtTest> <QtWidgets>)
+add_dependencies(ui_tests paceline)
+
+set_target_properties(core_tests ui_tests PROPERTIES AUTOMOC ON)
+add_test(NAME core COMMAND core_tests)
+find_program(XVFB_RUN xvfb-run)
+if(XVFB_RUN)
+    add_test(NAME ui COMMAND ${XVFB_RUN} -a -s "-screen 0 1600x1000x24" $<TARGET_FILE:ui_tests> )
+    set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb)
+else()
+    add_test(NAME ui COMMAND ui_tests)
+    set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+endif()

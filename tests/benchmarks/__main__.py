@@ -1,0 +1,31 @@
+import argparse
+import os
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks import against_ddp, recording_cost
+from support.command_line import Paceline
+
+
+def main():
+    parts = [*against_ddp.CASES, "recording"]
+    parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--repeats", type=int, default=5, help="runs of each side")
+    parser.add_argument("--pairs", type=int, default=100, help="paired runs for the cost of recording")
+    options = parser.parse_args()
+    # Launchers and viewers get no core of their own, on either side.
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    print(f"PyTorch {version('torch')}, two ranks on cores {sorted(os.sched_getaffinity(0))}, batch 64 a rank")
+    with tempfile.TemporaryDirectory() as folder:
+        paceline = Paceline(Path(folder))
+        for part in options.only:
+            if part == "recording":
+                recording_cost.measure(paceline, options.pairs)
+            else:
+                against_ddp.compare(paceline, part, options.repeats)
+
+
+if __name__ == "__main__":
+    main()

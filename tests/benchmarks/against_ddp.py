@@ -1,0 +1,84 @@
+"""Paceline and torchrun with DistributedDataParallel, in turn, on the same model, data, batch and cores."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+from support import idx, models
+from support.command_line import PROGRAM, run_file
+
+SGD = {"lr": 0.02, "optimizer": {"type": "SGD", "momentum": 0.9}}
+CASES = {
+    "mlp": (models.MLP, {"steps": 1400, **SGD}),
+    "cnn": (models.CNN, {"steps": 400, **SGD}),
+    "transformer": (models.TRANSFORMER, {"steps": 250, "lr": 0.001, "optimizer": {"type": "AdamW"}}),
+}
+SIDES = ["paceline", "stock", "tuned"]
+
+
+def settings_for(case):
+    layers, training = CASES[case]
+    cluster = {"hosts": [{"name": "here", "devices": [f"cpu:{core}" for core in sorted(os.sched_getaffinity(0))]}]}
+    return run_file(idx.FASHION, layers, cluster, {"checkpoint_every": 0}, batch_size=64, eval_every=0, **training)
+
+
+def descendants(pid):
+    children = [
+        int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+    ]
+    return [pid, *(found for child in children for found in descendants(child))]
+
+
+def peak_memory(paceline, command, env):
+    """Runs the command. Returns the peak resident set of the largest process, and the sum over all, in MB."""
+    peaks = {}
+    with (paceline.folder / "output").open("w+") as output:
+        process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
+        while process.poll() is None:
+            time.sleep(0.5)
+            for root in [process.pid, *paceline.processes()]:
+                try:
+                    for pid in descendants(root):
+                        peaks[pid] = (
+                            int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024e-6
+                        )
+                except (OSError, IndexError):
+                    continue
+        output.seek(0)
+        assert process.returncode == 0, output.read()
+    return max(peaks.values()), sum(peaks.values())
+
+
+def measure(paceline, case, side):
+    path, run = paceline.write(settings_for(case))
+    if side == "paceline":
+        memory = peak_memory(paceline, [PROGRAM, "run", path, "--out", run.path], paceline.env)
+        return run.status()["samples_per_second"], *memory
+    result = paceline.folder / "result.json"
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    env = {**os.environ, "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
+    memory = peak_memory(paceline, [*torchrun, Path(__file__).with_name("ddp_peer.py"), path, side, result], env)
+    return json.loads(result.read_text())["samples_per_second"], *memory
+
+
+def compare(paceline, case, repeats):
+    found = {side: [] for side in SIDES}
+    for repeat in range(repeats):
+        for side in SIDES[repeat % 3 :] + SIDES[: repeat % 3]:
+            found[side].append(measure(paceline, case, side))
+    medians = {side: [median(column) for column in zip(*rows, strict=True)] for side, rows in found.items()}
+    print(f"\n{case}: medians of {repeats} runs; ratios are Paceline's over the peer's")
+    for side, (speed, rank, total) in medians.items():
+        speeds = [row[0] for row in found[side]]
+        line = f"  {side:9}{speed:7,.0f} samples/s ({min(speeds):,.0f} to {max(speeds):,.0f})"
+        line += f", {rank:.0f} MB a rank, {total:.0f} MB in all"
+        if side != "paceline":
+            ratios = [own / theirs for own, theirs in zip(medians["paceline"], medians[side], strict=True)]
+            line += "; speed {:.2f}x, memory {:.2f}x a rank and {:.2f}x in all".format(*ratios)
+        print(line, flush=True)

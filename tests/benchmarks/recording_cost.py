@@ -1,0 +1,62 @@
+"""What recording metrics and spans costs: CPU time per step of the convolutional net, with and without.
+
+A difference of 1% is lost between separate processes, so each pair of runs is made by the same two ranks, back to
+back, in alternating order. CPU time is that of both processes, with all their threads.
+"""
+
+import json
+import math
+import multiprocessing
+import os
+import socket
+import time
+from pathlib import Path
+from statistics import NormalDist, mean, stdev
+
+from benchmarks.against_ddp import settings_for
+from support import idx
+
+STEPS = 100
+
+
+def rank_times(launch, rank, listener, pairs, results):
+    os.sched_setaffinity(0, launch["layout"]["ranks"][rank]["cores"])
+    from paceline.rank import join
+    from paceline.toolchain import load_engine
+
+    engine = load_engine(Path(launch["engine"]))
+    groups = join({**launch, "store_fd": listener.fileno(), "store_port": listener.getsockname()[1]}, rank)
+    times = {True: [], False: []}
+    for pair in range(pairs + 1):
+        for recording in (pair % 2 == 0, pair % 2 == 1):
+            launch["record_metrics"] = launch["settings"]["ddp"]["timeline"] = recording
+            journal = Path(launch["checkpoints"], f"{rank}-{pair}-{recording}.journal")
+            start = time.process_time()
+            assert engine.train(launch, rank, str(journal), *groups)
+            times[recording].append((time.process_time() - start) / STEPS)
+    groups[1].barrier().wait()
+    results.put((times[True][1:], times[False][1:]))  # The first pair warms up.
+
+
+def measure(paceline, pairs):
+    settings = settings_for("cnn")
+    # Little data, so that loading it adds next to nothing to each run.
+    settings["workload"]["dataset"]["root"] = str(idx.fashion_part(paceline.folder / "data", 1280, 0))
+    settings["training"]["steps"] = STEPS
+    launch = json.loads((paceline.train(settings).path / "attempts/1/host-0.json").read_text())
+    context = multiprocessing.get_context("spawn")
+    results = context.SimpleQueue()
+    os.environ["OMP_NUM_THREADS"] = "1"
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        ranks = [context.Process(target=rank_times, args=(launch, rank, listener, pairs, results)) for rank in (0, 1)]
+        for rank in ranks:
+            rank.start()
+        first, second = results.get(), results.get()
+        for rank in ranks:
+            rank.join()
+    on, off = ([a + b for a, b in zip(first[side], second[side], strict=True)] for side in (0, 1))
+    costs = [math.log(a / b) for a, b in zip(on, off, strict=True)]
+    margin = NormalDist().inv_cdf(0.975) * stdev(costs) / math.sqrt(pairs)
+    cost, least, most = (math.expm1(mean(costs) + shift) for shift in (0, -margin, margin))
+    print(f"\nrecording: {pairs} pairs of {STEPS} steps, {mean(off) * 500:.2f} ms of CPU a step and rank without it")
+    print(f"  cost {cost:+.2%}, 95% interval {least:+.2%} to {most:+.2%}", flush=True)

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Paceline beside torchrun and DistributedDataParallel, and the cost of recording. See docs/benchmarks.md.
+set -euo pipefail
+# shellcheck source=packaging/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../packaging/common.sh"
+"$root/packaging/setup.sh" >&2
+python=$("$paceline" runtime path)
+export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines PYTHONPATH=$root/tests:$root/core/python
+exec "$python" -m benchmarks "$@"

@@ -1,0 +1,82 @@
+#include "core/config/field_value.h"
+#include "core/config/layer_fields.h"
+#include "core/support/files.h"
+#include "tests/support/registry.h"
+
+namespace paceline {
+
+/// docs/settings.md is made from the field table. To write it anew, run this with PACELINE_WRITE_DOCS=1.
+class ReferenceTest : public QObject {
+    Q_OBJECT
+
+    static QString availability(const Field& field) {
+        if (!field.worksOnly) {
+            return field.dependsOn.isEmpty()
+                       ? ""
+                       : QString(" With `%1` %2.").arg(field.dependsOn, field.usedWith.join(" or "));
+        }
+        return QString(" **Available: %1.**").arg(field.worksOnly->join(", "));
+    }
+
+    static QString settingsTables() {
+        QString page;
+        QString tab;
+        QStringList absent;
+        for (const Field& field : fieldTable()) {
+            if (field.worksOnly && field.worksOnly->isEmpty()) {
+                absent << "`" + field.key + "`";
+                continue;
+            }
+            if (std::exchange(tab, field.section.tab) != field.section.tab) {
+                page += "\n## " + tab + "\n\n| Key | Takes | Default | On resume | Meaning |\n|---|---|---|---|---|\n";
+            }
+            const QString unit = qstrlen(field.unit) > 0 ? QString(" (%1)").arg(field.unit) : "";
+            page += QString("| `%1` | %2 | %3 | %4 | %5: %6.%7 |\n")
+                        .arg(field.key, allowedText(field) + unit, settingText(field.fallback),
+                             field.patch == PatchClass::Cold ? "fixed" : "may change", field.label, field.help,
+                             availability(field));
+        }
+        return page + "\n## Not available\n\nThese keys are reserved, and a file that gives one is refused:\n" +
+               absent.join(",\n") + ".\n";
+    }
+
+    static QString layerTable() {
+        QString page = "\n## Layers\n\nOptions in bold are needed. One without a default is inferred from the "
+                       "input.\n\n| Type | Options |\n|---|---|\n";
+        for (const LayerType& type : layerTypes()) {
+            QStringList options;
+            for (const OptionType& option : type.options) {
+                QString text = QString(option.required ? "**`%1`**" : "`%1`").arg(option.name.c_str());
+                text += option.alias.empty() ? "" : QString(" or `%1`").arg(option.alias.c_str());
+                if (const std::optional<OptionValue>& value = option.fallback) {
+                    const QJsonValue shown = std::holds_alternative<bool>(*value) ? QJsonValue(std::get<bool>(*value))
+                                             : std::holds_alternative<double>(*value)
+                                                 ? QJsonValue(std::get<double>(*value))
+                                                 : std::get<std::string>(*value).c_str();
+                    text += " (" + settingText(shown) + ")";
+                }
+                options << text;
+            }
+            page += QString("| `%1` | %2 |\n").arg(type.name.c_str(), options.join(", "));
+        }
+        return page;
+    }
+
+private Q_SLOTS:
+    void thePageIsCurrent() {
+        const QString path = QCoreApplication::applicationDirPath() + "/../../docs/settings.md";
+        const QString page =
+            "# Settings\n\nEvery key of a [run file](run-files.md). This page is generated from the field table.\n" +
+            settingsTables() + layerTable();
+        if (qEnvironmentVariableIsSet("PACELINE_WRITE_DOCS")) {
+            writeFile(path, page.toUtf8());
+        }
+        QCOMPARE(QString::fromUtf8(readFile(path)).split('\n'), page.split('\n'));
+    }
+};
+
+const bool hasReferenceTest = registerTest<ReferenceTest>();
+
+} // namespace paceline
+
+#include "reference_test.moc"

@@ -1,0 +1,111 @@
+"""The main job: the demo on all of Fashion-MNIST, and what can be made of its run."""
+
+import itertools
+import json
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+from support import journals
+from support.command_line import ROOT, Paceline
+
+DEMO = ROOT / "resources/examples/fashion-cnn.yaml"
+NAME = "<script>alert('%1')</script> & $(touch x)"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    paceline = Paceline(tmp_path_factory.mktemp("demo"))
+    yield paceline.train(DEMO.read_text(), "--set", f"name={NAME}", "--set", "workload.runtime.env={TOKEN: hunter2}")
+    paceline.close()
+
+
+def test_it_reaches_87_percent(demo):
+    status = demo.status()
+    assert (status["state"], status["incidents"], status["name"]) == ("finished", [], NAME)
+    assert status["metrics"]["val_accuracy"] >= 0.87
+    assert status["samples"] == 60_000 * status["epoch"]
+    assert status["samples_per_second"] == pytest.approx(status["samples"] / status["train_seconds"])
+    assert re.fullmatch("[0-9a-f]{64}", status["model_schema_hash"])
+    assert [(rank["rank"], rank["host"], rank["device"], rank["state"]) for rank in status["ranks"]] == [
+        (0, "here", "cpu", "finished"),
+        (1, "here", "cpu", "finished"),
+    ]
+    assert demo.paceline.processes() == {}
+
+
+def test_a_pipe_gets_plain_lines(demo):
+    assert not re.search("[\r\033]", demo.output.stdout)
+    assert re.search(r"^step \d+/\d+, .*samples/s, ETA", demo.output.stdout, re.MULTILINE)
+
+
+def test_spans_account_for_the_training_time(demo):
+    for rank in (0, 1):
+        spans = journals.spans(demo.path / f"attempts/1/rank-{rank}.journal")
+        assert {span[0] for span in spans} == set(journals.SPAN_KINDS)
+        assert all(a[2] + a[3] <= b[2] + 1e-6 for a, b in itertools.pairwise(spans))
+    seconds = sum(span[3] for span in spans if span[0] != "evaluation")
+    assert seconds == pytest.approx(demo.status()["train_seconds"], rel=0.1)
+
+
+def test_csv(demo):
+    rows = demo.rows()
+    assert list(rows[0]) == ["attempt", "rank", "step", "seconds", "metric", "value"]
+    assert {"loss", "samples_per_second", "divergence", "lr", "grad_norm", "val_accuracy"} <= {
+        row["metric"] for row in rows
+    }
+    assert list(demo.metric("loss")) == list(range(1, demo.status()["step"] + 1))
+    assert demo.metric("samples_per_second", 1)
+
+
+def test_the_report_stands_alone_and_keeps_text_as_text(demo):
+    class Page(HTMLParser):
+        def __init__(self):
+            super().__init__()
+            self.tags, self.attributes, self.text = [], set(), ""
+
+        def handle_starttag(self, tag, attributes):
+            self.tags.append(tag)
+            self.attributes |= {name for name, _ in attributes}
+
+        def handle_data(self, data):
+            self.text += data
+
+    path = demo.path.with_suffix(".html")
+    demo.paceline("report", demo.path, "-o", path)
+    page = Page()
+    page.feed(path.read_text())
+    assert "script" not in page.tags
+    assert not {"src", "href"} & page.attributes
+    assert page.tags.count("svg") == 8
+    assert NAME in page.text
+    assert f"{demo.status()['metrics']['val_accuracy']:.2%}" in page.text
+    assert "TOKEN" in page.text
+    assert "hunter2" not in page.text
+
+
+def test_list_logs_and_watch_find_it_by_name(demo):
+    paceline = demo.paceline
+    assert [(run["run"], run["state"]) for run in json.loads(paceline("list", "--json").stdout)] == [
+        ("run0", "finished")
+    ]
+    assert str(demo.path) in paceline("list").stdout
+    paceline.folder = paceline.folder / "home"
+    assert "Finished at step" in paceline("watch", "run0").stdout
+    assert paceline("logs", "run0", "--rank", 1).stdout.startswith("Rank 1 on here")
+    assert "[rank 0] Joined 2 ranks" in paceline("logs", "run0").stdout
+    assert "from 0 to 1" in paceline("logs", "run0", "--rank", 2, status=2).stderr
+    assert "Did you mean run0?" in paceline("status", "run9", status=2).stderr
+    paceline.folder = paceline.folder.parent
+
+
+def test_exports_that_cannot_be_made(demo):
+    paceline = demo.paceline
+    assert "not available" in paceline("report", demo.path, "-o", "r.pdf", status=2).stderr
+    assert "not available" in paceline("export", demo.path, "--as", "trace", "-o", "t.json", status=2).stderr
+    assert (
+        "Cannot write nowhere/m.csv"
+        in paceline("export", demo.path, "--as", "csv", "-o", "nowhere/m.csv", status=2).stderr
+    )
+    assert "not empty" in paceline("run", DEMO, "--out", demo.path, status=2).stderr

@@ -1,0 +1,99 @@
+#include "core/hosts/host.h"
+#include "core/supervisor/first_cause.h"
+#include "core/supervisor/layout.h"
+#include "tests/config/sample.h"
+
+#include <QProcess>
+
+namespace paceline {
+
+class LayoutTest : public QObject {
+    Q_OBJECT
+
+    static QJsonObject settingsOf(const QString& hosts) {
+        return configOf(sampleWorkload() + "cluster: {hosts: " + hosts + "}").settings;
+    }
+
+    static QJsonObject machine(const QString& id, const QByteArray& changes = "{}") {
+        QVariantMap facts =
+            jsonOf(R"({"cores": [0, 1, 2, 3], "torch": "2.9.1", "cuda": "12.8", "ssh_address": "192.0.2.2",
+            "near_address": "192.0.2.1", "gpus": [{"index": 0, "uuid": "GPU-a", "name": "A", "busy": true},
+            {"index": 1, "uuid": "GPU-b", "name": "B", "busy": false}]})")
+                .toVariantMap();
+        facts.insert(jsonOf(changes).toVariantMap());
+        facts["boot_id"] = id;
+        return QJsonObject::fromVariantMap(facts);
+    }
+
+    static QString refusal(const QString& hosts, const QJsonArray& facts) {
+        try {
+            chooseAddresses(settingsOf(hosts), facts, planLayout(settingsOf(hosts), facts, {}));
+        } catch (const Failure& failure) {
+            return QString::fromStdString(failure.reason().code);
+        }
+        return {};
+    }
+
+private Q_SLOTS:
+    void freeGpusBecomeNcclRanksByUuid() {
+        const QJsonObject settings = settingsOf("[{name: a}, {ssh: b, devices: ['cuda:0', 'cuda:1']}]");
+        const QJsonArray facts = {machine("a"), machine("b", R"({"torch": "2.9.0+cu128"})")};
+        const QJsonObject layout = planLayout(settings, facts, {});
+        QCOMPARE(layout["backend"], "nccl");
+        QCOMPARE(layout["global_batch"], 96);
+        QCOMPARE(layout["ranks"][0]["gpu"], "GPU-b");
+        QCOMPARE(layout["ranks"][1]["gpu"], "GPU-a");
+        QCOMPARE(layout["ranks"][2]["cores"], QJsonValue(QJsonArray{2, 3}));
+        QCOMPARE(chooseAddresses(settings, facts, layout), (QStringList{"192.0.2.1", "192.0.2.2"}));
+        QCOMPARE(planLayout(settings, facts, {{"global_batch", 10}}).value("global_batch"), 10);
+    }
+
+    void hostsThatAreOneMachineDivideItsCores() {
+        const QJsonObject layout =
+            planLayout(settingsOf("[{devices: [cpu]}, {ssh: b, devices: [cpu]}]"), {machine("a"), machine("a")}, {});
+        QCOMPARE(layout["ranks"][1]["cores"], QJsonValue(QJsonArray{2, 3}));
+    }
+
+    void refusals() {
+        const QString two = "[{name: a}, {ssh: b}]";
+        QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"torch": "2.10.0"})")}), "torch_differs");
+        QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"cuda": null})")}), "no_cuda");
+        QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"gpus": []})")}), "not_available");
+        QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"ssh_address": "127.0.0.1"})")}), "no_address");
+    }
+
+    void theFirstCauseIsNotTheBrokenConnectionThatFollows() {
+        std::vector<RankState> ranks = {{0, 0, "a", {}, {}}, {1, 0, "b", {}, {}}, {2, 0, "c", {}, {}}};
+        ranks[2].exitStatus = -9;
+        ranks[2].killedByUs = true;
+        QVERIFY(!firstCause(ranks));
+        ranks[0].error = {0, message("peer_lost", "Lost")};
+        ranks[1].exitStatus = -11;
+        ranks[1].troubleSeconds = 5;
+        QCOMPARE(firstCause(ranks).value_or(Incident()).host, "b");
+    }
+
+    void aShellGetsEveryArgumentAsItIs() {
+        Chance chance;
+        const QString letters = "'\"\\$`!*?;&|<>(){}[]~# \t\naé";
+        QStringList arguments;
+        while (arguments.size() < 300) {
+            QString& word = arguments.emplace_back();
+            for (int64_t left = chance.from(0, 6); left > 0; --left) {
+                word += chance.oneOf(letters);
+            }
+        }
+        for (const QString shell : {"sh", "bash"}) {
+            QProcess process;
+            process.start(shell, {"-c", shellLine(QStringList{"printf", "%s/"} + arguments)});
+            QVERIFY(process.waitForFinished());
+            QCOMPARE(QString::fromUtf8(process.readAllStandardOutput()), arguments.join('/') + "/");
+        }
+    }
+};
+
+const bool hasLayoutTest = registerTest<LayoutTest>();
+
+} // namespace paceline
+
+#include "layout_test.moc"

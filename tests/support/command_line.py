@@ -1,0 +1,127 @@
+"""Drives the real command line, with a home folder of its own."""
+
+import csv
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+from support import models
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = ROOT / "build/bin/paceline"
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return value
+
+
+def cpu_ranks(count):
+    return {"hosts": [{"name": "here", "devices": ["cpu"] * count}]}
+
+
+def run_file(data, layers=models.SMALL, ranks=2, ddp=None, loss="cross_entropy", **training):
+    return {
+        "name": "trial",
+        "workload": {"model": {"layers": layers, "loss": loss}, "dataset": {"root": str(data)}},
+        "training": {"lr": 0.02, "optimizer": {"type": "sgd", "momentum": 0.9}, **training},
+        "ddp": ddp or {},
+        "cluster": cpu_ranks(ranks) if isinstance(ranks, int) else ranks,
+    }
+
+
+class Paceline:
+    def __init__(self, folder):
+        self.folder = folder
+        self.data = folder / "home/.local/share/paceline"
+        self.data.mkdir(parents=True)
+        (self.data / "engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
+        dropped = ("XDG_DATA_HOME", "SSH_AUTH_SOCK", "PYTHONPATH")
+        self.env = {key: value for key, value in os.environ.items() if key not in dropped}
+        self.env.update(HOME=str(folder / "home"), LC_ALL="C.UTF-8")
+        self.runs = []
+
+    def __call__(self, *words, status=0):
+        command = [PROGRAM, *map(str, words)]
+        done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=600)
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def write(self, settings):
+        """Returns the run file and a directory for its run."""
+        name = f"run{len(self.runs)}"
+        path = self.folder / f"{name}.yaml"
+        path.write_text(settings if isinstance(settings, str) else json.dumps(settings, indent=1))
+        self.runs.append(Run(self, self.folder / name))
+        return path, self.runs[-1]
+
+    def train(self, settings, *flags, status=0):
+        path, run = self.write(settings)
+        run.output = self("run", path, "--out", run.path, *flags, status=status)
+        return run
+
+    def start(self, settings, step=5):
+        """Returns once the run has taken some steps."""
+        run = self.train(settings, "--detach")
+        run.wait_for_step(step)
+        return run
+
+    def processes(self):
+        """The live processes that name this test's folder on their command line."""
+        found = {}
+        for path in Path("/proc").glob("[0-9]*/cmdline"):
+            try:
+                line = path.read_bytes().decode(errors="replace").replace("\0", " ")
+            except OSError:
+                continue
+            if str(self.folder) in line and "paceline" in line and "sshd" not in line:
+                found[int(path.parent.name)] = line
+        return found
+
+    def close(self):
+        for run in self.runs:
+            subprocess.run([PROGRAM, "stop", "--now", run.path], env=self.env, capture_output=True, timeout=120)
+
+
+class Run:
+    def __init__(self, paceline, path):
+        self.paceline = paceline
+        self.path = path
+        self.output = None
+
+    def status(self):
+        return json.loads(self.paceline("status", self.path, "--json").stdout)
+
+    def wait_for_step(self, step):
+        def reached():
+            status = self.status()
+            assert status["state"] != "failed", status["incidents"]
+            return status["step"] >= step and status
+
+        return wait_for(reached)
+
+    def weights(self):
+        from safetensors.torch import load
+
+        path = self.path.with_suffix(".safetensors")
+        self.paceline("export", self.path, "--as", "model", "-o", path)
+        return load(path.read_bytes())
+
+    def rows(self):
+        path = self.path.with_suffix(".csv")
+        self.paceline("export", self.path, "--as", "csv", "-o", path)
+        with path.open(newline="") as file:
+            return list(csv.DictReader(file))
+
+    def metric(self, name, rank=""):
+        """By step."""
+        rows = [row for row in self.rows() if (row["metric"], row["rank"]) == (name, str(rank))]
+        return {int(row["step"]): float(row["value"]) for row in rows}
+
+    def checkpoints(self):
+        return sorted((self.path / "checkpoints").glob("*.safetensors"))

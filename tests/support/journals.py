@@ -1,0 +1,30 @@
+"""A reader for journals, written from docs/formats.md."""
+
+import json
+import struct
+import zlib
+
+SPAN_KINDS = ["data", "forward", "backward", "optimizer", "wait", "transfer", "evaluation", "checkpoint"]
+
+
+def frames(path, kind):
+    data = path.read_bytes()
+    assert data[:8] == b"PCLJ\1\0\0\0"
+    offset = 8
+    while offset < len(data):
+        length, checksum = struct.unpack_from("<II", data, offset)
+        body = data[offset + 8 : offset + 8 + length]
+        assert zlib.crc32(body) == checksum
+        if body[0] == kind:
+            yield body[1:]
+        offset += 8 + length
+
+
+def events(path, kind):
+    return [event for event in map(json.loads, frames(path, 1)) if event["type"] == kind]
+
+
+def spans(path):
+    """(kind, step, start, seconds)"""
+    stored = (span for body in frames(path, 3) for span in struct.iter_unpack("<dfIB", body))
+    return [(SPAN_KINDS[kind], step, start, seconds) for start, seconds, step, kind in stored]

@@ -1,0 +1,83 @@
+"""A real OpenSSH server on loopback, with its own keys, configuration and home folder."""
+
+import getpass
+import os
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+
+from support.command_line import wait_for
+
+
+def make_key(path, kind="ed25519", passphrase=""):
+    subprocess.run(["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-f", path], check=True)
+    return path.with_suffix(".pub").read_text()
+
+
+class Sshd:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self.home.mkdir(parents=True)
+        self.key = folder / "client"
+        self.authorized = folder / "authorized_keys"
+        self.authorized.write_text(make_key(self.key))
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.known_hosts = folder / "known_hosts"
+        self.known_hosts.write_text(f"[127.0.0.1]:{self.port} {make_key(folder / 'host')}")
+        # Login scripts that print are common, and must not disturb the agent.
+        (self.home / ".bashrc").write_text("printf 'Welcome to the box'\n")
+        (folder / "sshd_config").write_text(
+            f"ListenAddress 127.0.0.1:{self.port}\nHostKey {folder}/host\nAuthorizedKeysFile {self.authorized}\n"
+            f"PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
+            f"PermitUserRC no\nSetEnv HOME={self.home}\n"
+        )
+        self.config = folder / "ssh_config"
+        self.configure()
+        if os.geteuid() == 0:
+            Path("/run/sshd").mkdir(exist_ok=True)
+        self.start()
+
+    def configure(self, **changes):
+        options = {
+            "HostName": "127.0.0.1",
+            "Port": self.port,
+            "User": getpass.getuser(),
+            "IdentityFile": self.key,
+            "IdentityAgent": "none",
+            "UserKnownHostsFile": self.known_hosts,
+            "GlobalKnownHostsFile": "/dev/null",
+            **changes,
+        }
+        self.config.write_text("Host *\n" + "".join(f"  {key} {value}\n" for key, value in options.items()))
+
+    def start(self):
+        program = shutil.which("sshd", path="/usr/sbin:/usr/bin:/usr/local/sbin")
+        self.process = subprocess.Popen([program, "-D", "-f", self.folder / "sshd_config", "-E", self.folder / "log"])
+        wait_for(self.listens)
+
+    def listens(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def stop(self):
+        """Also cuts the connections that it has accepted."""
+
+        def servers_below(pid):
+            for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
+                if Path(f"/proc/{child}/comm").read_text().startswith("sshd"):
+                    yield from [*servers_below(child), child]
+
+        if self.process.poll() is None:
+            subprocess.run(
+                ["sh", "-c", 'kill "$@"', "sh", *map(str, [*servers_below(self.process.pid), self.process.pid])]
+            )
+            self.process.wait()
+
+    def cluster(self, remote_first=False, **remote):
+        here = {"name": "here", "devices": ["cpu"]}
+        box = {"name": "box", "ssh": "box", "devices": ["cpu"], "python": os.environ["PACELINE_PYTHON"], **remote}
+        return {"ssh_config": str(self.config), "hosts": [box, here] if remote_first else [here, box]}

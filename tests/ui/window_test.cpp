@@ -1,0 +1,198 @@
+#include "core/journal/run_data.h"
+#include "core/journal/run_index.h"
+#include "core/support/files.h"
+#include "tests/support/registry.h"
+#include "ui/shell/main_window.h"
+#include "ui/timeline/timeline_view.h"
+#include "ui/widgets/banner.h"
+
+#include <QtWidgets>
+
+namespace paceline {
+
+/// Drives the real window, with real ranks behind it.
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    static constexpr int patience = 120'000;
+
+    Theme theme_{false};
+    Launcher launcher_{QCoreApplication::applicationDirPath() + "/paceline"};
+    std::unique_ptr<MainWindow> window_;
+    QString file_ = QDir::homePath() + "/trial.yaml";
+
+    template <typename Widget = QWidget>
+    Widget& the(const QString& name) {
+        auto* widget = window_->findChild<Widget*>(name);
+        if (widget == nullptr) {
+            qFatal("No widget is named %s", qPrintable(name));
+        }
+        return *widget;
+    }
+    void click(const QString& name) {
+        QVERIFY2(the(name).isVisible() && the(name).isEnabled(), qPrintable(name));
+        QTest::mouseClick(&the(name), Qt::LeftButton);
+    }
+    void type(const QString& key, const QString& text) {
+        for (int tab = 0; !the(key).isVisible() && tab < the<QTabBar>("formTabs").count(); ++tab) {
+            the<QTabBar>("formTabs").setCurrentIndex(tab);
+        }
+        auto& input = the<QLineEdit>(key);
+        input.setFocus();
+        input.selectAll();
+        QTest::keyClick(&input, Qt::Key_Delete);
+        QTest::keyClicks(&input, text);
+        QTest::keyClick(&input, Qt::Key_Return);
+    }
+    QString yaml() { return the<QPlainTextEdit>("yaml").toPlainText(); }
+    QString state() { return the<QLabel>("runState").text(); }
+    QString bannerText(const char* name) { return dynamic_cast<Banner&>(the(name)).text(); }
+    int points(const QString& chart) { return the(chart + "Chart").property("pointCount").toInt(); }
+
+    /// Presses a button of the next message box.
+    static void answer(QMessageBox::StandardButton button) {
+        QTimer::singleShot(50, [button] {
+            if (auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+                box->button(button)->click();
+            } else {
+                answer(button);
+            }
+        });
+    }
+
+private Q_SLOTS:
+    void initTestCase() {
+        QVERIFY2(qEnvironmentVariableIsSet("PACELINE_TEST_ENGINES"), "Run this through packaging/test.sh");
+        QVERIFY(QDir().mkpath(dataFolder()));
+        QVERIFY(QFile::link(qEnvironmentVariable("PACELINE_TEST_ENGINES"), dataFolder() + "/engines"));
+    }
+    void init() {
+        writeFile(file_, readFile(":/examples/fashion-cnn.yaml").replace("\n", "\r\n"));
+        window_ = std::make_unique<MainWindow>(theme_, launcher_);
+        window_->show();
+        window_->activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(window_.get()));
+        window_->open(file_);
+    }
+    void cleanup() {
+        window_.reset();
+        for (const RunDirectory& run : knownRuns()) {
+            launcher_.command(run, Command::Kill);
+            QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), patience);
+        }
+    }
+
+    void openEditLaunchWatchStopResumeExport() {
+        type("name", "<b>trial</b>");
+        type("training.epochs", "50");
+        click("launch");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
+        QTRY_VERIFY_WITH_TIMEOUT(points("throughput") > 6 && points("loss") > 20 && points("divergence") > 4, patience);
+        const int seen = points("throughput");
+        QTRY_VERIFY_WITH_TIMEOUT(points("throughput") > seen, patience);
+        auto& timeline = the<TimelineView>("timeline");
+        QTRY_VERIFY(timeline.blockCount() > 20);
+        QCOMPARE(the<QTableWidget>("rankTable").rowCount(), 2);
+        QTRY_VERIFY(window_->findChild<QWidget*>("activeRun") != nullptr);
+
+        const double seconds = timeline.scale().seconds();
+        QTest::keyClick(&timeline, Qt::Key_Plus);
+        QVERIFY(!timeline.isFollowing() && timeline.scale().seconds() < 0.6 * seconds);
+        click("backToLive");
+        QVERIFY(timeline.isFollowing());
+
+        click("stopOrResume");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Stopped", patience);
+        const int all = points("loss");
+        QTest::keyClick(&the("throughputChart"), Qt::Key_Plus);
+        QVERIFY(points("loss") < all);
+        const RunDirectory run = knownRuns().front();
+        const RunData stopped = RunData::load(run);
+        QCOMPARE(stopped.settings().value("training")["epochs"], 50);
+        QCOMPARE(stopped.state().checkpoints.back().step, stopped.state().step);
+
+        click("exportReport");
+        QTRY_VERIFY(bannerText("actionOutcome").startsWith("Wrote"));
+        QVERIFY(readFile(run.path() + "/report.html").contains("<h1>&lt;b&gt;trial&lt;/b&gt;</h1>"));
+
+        click("stopOrResume");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
+        answer(QMessageBox::Discard);
+        QVERIFY(window_->close());
+        QTRY_VERIFY_WITH_TIMEOUT(RunData::load(run).state().step > stopped.state().step + 20, patience);
+    }
+
+    void aFailedRunSaysWhyAndIsListed() {
+        type("cluster.hosts[0].python", "/nowhere/python");
+        click("launch");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Failed", patience);
+        QVERIFY(bannerText("runNotice").startsWith("Host here: There is no interpreter at /nowhere/python"));
+        click("runs");
+        QTRY_VERIFY(the<QTableWidget>("runTable").rowCount() > 0 &&
+                    the<QTableWidget>("runTable").item(0, 1)->text() == "Failed");
+        click("openRun");
+        QTRY_VERIFY(the("runNotice").isVisible());
+    }
+
+    void formsAndTextStayInStepAndSaveAsTheyWereSaved() {
+        const QString original = yaml();
+        type("training.batch_size", "0,5");
+        QVERIFY(the<QLabel>("training.batch_size.help").text().contains("has a comma"));
+        QVERIFY(!the("launch").isEnabled() && the("launch").toolTip().contains("training.batch_size"));
+        type("training.batch_size", "128");
+        QVERIFY(the("launch").isEnabled());
+        QCOMPARE(yaml(), QString(original).replace("64  # per rank", "128  # per rank"));
+
+        auto& pane = the<QPlainTextEdit>("yaml");
+        QVERIFY(pane.find("epochs: "));
+        pane.moveCursor(QTextCursor::EndOfLine, QTextCursor::KeepAnchor);
+        pane.setFocus();
+        QTest::keyClicks(&pane, "epochs: 77");
+        QTRY_COMPARE(the<QLineEdit>("training.epochs").text(), "77");
+        click("save");
+        QCOMPARE(readFile(file_), yaml().toUtf8().replace("\n", "\r\n"));
+        while (pane.document()->isUndoAvailable()) {
+            pane.undo();
+        }
+        QCOMPARE(yaml(), original);
+        answer(QMessageBox::Cancel);
+        QVERIFY(!window_->close());
+    }
+
+    void layersAndHostsAreEditedInForms() {
+        const QString original = yaml();
+        type("workload.model.layers[7]", "out_features: 64, bias: no");
+        QVERIFY(yaml().contains("- {type: linear, out_features: 64, bias: no}"));
+        type("workload.model.layers[7]", "out_features: [");
+        QVERIFY(!the("launch").isEnabled());
+        type("workload.model.layers[7]", "out_features: 128");
+        click("addLayer");
+        QVERIFY(yaml().contains("out_features: 10}\n      - {type: relu}\n"));
+        window_->findChildren<QPushButton*>("removeLayer").last()->click();
+
+        type("cluster.hosts[0].max_batch_size", "8");
+        type("cluster.hosts[0].max_batch_size", "");
+        click("addHost");
+        type("cluster.hosts[1].ssh", "me@box:2222");
+        type("cluster.hosts[1].devices", "cpu:0, cpu:1");
+        QVERIFY2(yaml().contains("- {name: host2, ssh: me@box:2222, devices: [cpu:0, cpu:1]}"), qPrintable(yaml()));
+        window_->findChildren<QPushButton*>("removeHost").last()->click();
+        QCOMPARE(yaml(), original);
+    }
+
+    void aFileThatCannotBeOpenedChangesNothing() {
+        const QString original = yaml();
+        window_->open("absent.yaml");
+        QVERIFY(bannerText("windowError").contains("absent.yaml"));
+        click("toggleTheme");
+        QVERIFY(theme_.isDark());
+        QCOMPARE(yaml(), original);
+        QVERIFY(window_->close());
+    }
+};
+
+const bool hasWindowTest = registerTest<WindowTest>();
+
+} // namespace paceline
+
+#include "window_test.moc"
