@@ -81,7 +81,7 @@ def main() -> int:
     # The longest first, so that no core is left with it at the end.
     ordered = sorted(units().items(), key=lambda unit: (unit[0].name != "engine", -len(unit[1][0])))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda unit: check(unit[0], *unit[1], versions), ordered))
+        results = list(pool.map(lambda unit: check(unit[0], unit[1][0], unit[1][1], versions), ordered))
     return 0 if all(results) else 1
 
 

@@ -38,7 +38,7 @@ def engine_files(sources: Path) -> list[Path]:
 
 def cpp_runtime() -> str:
     ctypes.CDLL("libstdc++.so.6")
-    return re.findall(r"libstdc\+\+\.so[.\d]*", Path("/proc/self/maps").read_text())[0]
+    return str(re.findall(r"libstdc\+\+\.so[.\d]*", Path("/proc/self/maps").read_text())[0])
 
 
 def describe(sources: Path) -> dict[str, object]:
