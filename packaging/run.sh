@@ -7,7 +7,12 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # A copy of the user's own, to edit and to keep runs beside.
 demo="$data/examples/fashion-cnn.yaml"
-[[ -e $demo ]] || install -D -m 644 "$root/resources/examples/fashion-cnn.yaml" "$demo"
+if [[ ! -e $demo ]]; then
+    # The demo names cores 0 and 1, which a container may not have.
+    read -r first second < <(python3 -c 'import os; print(*(sorted(os.sched_getaffinity(0)) * 2)[:2])')
+    mkdir -p "$data/examples"
+    sed "s/\"cpu:1\"/\"cpu:$second\"/g; s/\[\"cpu:0\"/[\"cpu:$first\"/" "$root/resources/examples/fashion-cnn.yaml" >"$demo"
+fi
 
 if [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
     exec "$root/build/bin/paceline-gui" "$demo"

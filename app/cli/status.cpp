@@ -24,13 +24,18 @@ void printStatus(const RunData& data) {
         printLine(Cli::tr("validation loss %1, accuracy %2")
                       .arg(valueText(summary.validationLoss), percentText(summary.validationAccuracy, 2)));
     }
+    if (summary.anchor) {
+        printLine(Cli::tr("anchor %1, overhead %2, divergence %3. %4")
+                      .arg(countText(summary.anchor), percentText(summary.overhead, 1), valueText(summary.divergence),
+                           verdictText(summary.verdict)));
+    }
     QList<QStringList> rows = {{Cli::tr("RANK"), Cli::tr("HOST"), Cli::tr("DEVICE"), Cli::tr("PID"),
-                                Cli::tr("SAMPLES/S"), Cli::tr("WAITING"), Cli::tr("STATE")}};
+                                Cli::tr("SAMPLES/S"), Cli::tr("SHARE"), Cli::tr("WAITING"), Cli::tr("STATE")}};
     for (const RankSummary& rank : summary.ranks) {
         const RankState& own = *rank.state;
         rows.append({QString::number(own.rank), own.host, own.device,
                      own.pid ? QString::number(*own.pid) : countText({}), countText(rank.samplesPerSecond),
-                     percentText(rank.waiting), stateText(state.stateOf(own))});
+                     percentText(rank.share), percentText(rank.waiting), stateText(state.stateOf(own))});
     }
     if (!summary.ranks.empty()) {
         printTable(rows);

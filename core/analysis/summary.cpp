@@ -15,10 +15,8 @@ namespace {
 constexpr double recentSeconds = 3;
 constexpr double noticeableWaiting = 0.25;
 
-/// Rates are averaged as samples over time, which is the harmonic mean by steps; shares of time are averaged by time.
-enum class Mean : uint8_t { OfRate, OfTimeShare };
-
-Figure meanOf(const RunData& data, const QString& metric, int rank, Mean kind) {
+/// A mean over time: over the last few seconds while the run goes on, and over the last attempt once it is over.
+Figure meanOf(const RunData& data, const QString& metric, int rank) {
     const RunData::Attempts& attempts = data.series(metric, rank);
     const auto found = attempts.find(data.state().attempt);
     if (found == attempts.end() || found->second.points().empty()) {
@@ -37,8 +35,8 @@ Figure meanOf(const RunData& data, const QString& metric, int rank, Mean kind) {
         const std::optional<Point> pace =
             speed != nullptr ? speed->nearest(static_cast<double>(point.step)) : std::nullopt;
         const double time = pace ? steps / pace->value : steps;
-        sum += kind == Mean::OfRate ? steps : point.value * time;
-        weight += kind == Mean::OfRate ? steps / point.value : time;
+        sum += point.value * time;
+        weight += time;
     }
     return weight > 0 ? sum / weight : points.back().value;
 }
@@ -51,23 +49,26 @@ void advise(Summary& summary, const RunData& data) {
         data.state().trainSeconds < 2 * recentSeconds) {
         return;
     }
-    QStringList ratios;
-    double total = 0;
-    for (const RankSummary& rank : summary.ranks) {
-        total += rank.soloSamplesPerSecond.value_or(0);
-    }
-    for (const RankSummary& rank : summary.ranks) {
-        ratios << QString::number(std::max(1L, std::lround(100 * rank.soloSamplesPerSecond.value_or(0) / total)));
+    Message advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4.");
+    if (!trainsInWindows(data) && data.state().layout["rebalancing"] != "always") {
+        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
+                                      "work by speed, set ddp.progressive to true, or ddp.policy to cadence.");
+    } else if (!trainsInWindows(data)) {
+        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it "
+                                      "train ahead, set ddp.policy to cadence.");
+    } else if (valueAt(data.settings(), "ddp.max_batch_diff").isDouble()) {
+        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it do "
+                                      "more, raise ddp.max_batch_diff.");
+    } else if (data.state().layout["rebalancing"] != "always") {
+        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
+                                      "work by speed, set ddp.progressive to true.");
     }
     summary.slowRank = slow->state->rank;
-    summary.advice =
-        message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
-                             "batch by speed, set ddp.partition_ratios to [%5].")
-            .arg(fast->state->rank)
-            .arg(percentText(fast->waiting))
-            .arg(slow->state->rank)
-            .arg(slow->state->host)
-            .arg(ratios.join(", "));
+    summary.advice = std::move(advice)
+                         .arg(fast->state->rank)
+                         .arg(percentText(fast->waiting))
+                         .arg(slow->state->rank)
+                         .arg(slow->state->host);
 }
 
 /// JSON has no NaN or infinity, so they are given as text.
@@ -86,21 +87,22 @@ Summary::Summary(const RunData& data) {
     double allSamples = 0;
     for (const RankState& rank : state.ranks) {
         ranks.push_back({&rank,
-                         meanOf(data, "samples_per_second", rank.rank, Mean::OfRate),
-                         meanOf(data, "solo_samples_per_second", rank.rank, Mean::OfRate),
+                         meanOf(data, "samples_per_second", rank.rank),
+                         meanOf(data, "solo_samples_per_second", rank.rank),
                          {},
-                         meanOf(data, "waiting", rank.rank, Mean::OfTimeShare),
+                         meanOf(data, "waiting", rank.rank),
                          data.latest(data.series("divergence", rank.rank))});
         summedSpeed += ranks.back().soloSamplesPerSecond.value_or(qQNaN());
         allSamples += static_cast<double>(rank.samples);
     }
     for (RankSummary& rank : ranks) {
-        rank.share = allSamples > 0 ? Figure(static_cast<double>(rank.state->samples) / allSamples) : std::nullopt;
+        rank.share = isOver(state.stage()) && allSamples > 0 ? static_cast<double>(rank.state->samples) / allSamples
+                                                             : meanOf(data, "share", rank.state->rank);
     }
     if (state.trainSeconds > 0) {
         averageSamplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
     }
-    samplesPerSecond = meanOf(data, "samples_per_second", wholeRun, Mean::OfRate);
+    samplesPerSecond = meanOf(data, "samples_per_second", wholeRun);
     if (samplesPerSecond && summedSpeed > 0) {
         ofSummedSpeed = std::min(1.0, *samplesPerSecond / summedSpeed);
     }
@@ -112,6 +114,12 @@ Summary::Summary(const RunData& data) {
     validationLoss = data.latest(data.series("val_loss"));
     validationAccuracy = data.latest(data.series("val_accuracy"));
     divergence = data.latest(data.series("divergence"));
+    overhead = meanOf(data, "overhead", wholeRun);
+    if (trainsInWindows(data)) {
+        anchor = data.latest(data.series("anchor"));
+        const bool changed = !state.guardChanges.empty() && state.guardChanges.back().attempt == state.attempt;
+        verdict = changed ? state.guardChanges.back().verdict : "clear";
+    }
     if (state.totalSteps > 0 && state.stepsPerEpoch > 0) {
         fractionDone = static_cast<double>(state.step) / static_cast<double>(state.totalSteps);
         const qint64 stepsLeft = state.totalSteps - state.step;
@@ -146,18 +154,26 @@ QString stateText(const QString& state) {
                                      QT_TRANSLATE_NOOP("State", "training"), QT_TRANSLATE_NOOP("State", "evaluating"),
                                      QT_TRANSLATE_NOOP("State", "saving"),   QT_TRANSLATE_NOOP("State", "stopping"),
                                      QT_TRANSLATE_NOOP("State", "finished"), QT_TRANSLATE_NOOP("State", "stopped"),
-                                     QT_TRANSLATE_NOOP("State", "failed")};
+                                     QT_TRANSLATE_NOOP("State", "failed"),   QT_TRANSLATE_NOOP("State", "late")};
     const auto* found = std::ranges::find_if(words, [&](const char* word) { return state == word; });
     return found == words.end() ? state : QCoreApplication::translate("State", *found);
 }
 
-QString spanKindText(SpanKind kind) {
-    static const std::array<const char*, spanKindCount> words = {
-        QT_TRANSLATE_NOOP("Span", "data"),       QT_TRANSLATE_NOOP("Span", "forward"),
-        QT_TRANSLATE_NOOP("Span", "backward"),   QT_TRANSLATE_NOOP("Span", "optimiser"),
-        QT_TRANSLATE_NOOP("Span", "wait"),       QT_TRANSLATE_NOOP("Span", "transfer"),
-        QT_TRANSLATE_NOOP("Span", "evaluation"), QT_TRANSLATE_NOOP("Span", "checkpoint")};
-    return QCoreApplication::translate("Span", words[static_cast<size_t>(kind)]);
+QString verdictText(const QString& verdict) {
+    const char* words = verdict == "clear"  ? QT_TRANSLATE_NOOP("Guard", "Under the threshold: the anchor is free")
+                        : verdict == "held" ? QT_TRANSLATE_NOOP("Guard", "Over the threshold: the anchor is held")
+                        : verdict == "halved"
+                            ? QT_TRANSLATE_NOOP("Guard", "Over twice the threshold: the anchor is halved")
+                            : QT_TRANSLATE_NOOP("Guard", "Over twice the threshold, but the anchor is pinned");
+    return QCoreApplication::translate("Guard", words);
+}
+
+bool trainsInWindows(const RunData& data) {
+    return valueAt(data.settings(), "ddp.policy").toString("sync") != "sync";
+}
+
+bool isSelfTuning(const RunData& data) {
+    return trainsInWindows(data) || valueAt(data.settings(), "ddp.progressive") == true;
 }
 
 std::map<int, SpanMix> timeBreakdown(const RunData& data) {
@@ -187,6 +203,7 @@ QJsonObject statusJson(const RunData& data) {
                                  {"state", state.stateOf(own)},
                                  {"samples", own.samples},
                                  {"samples_per_second", jsonOf(rank.samplesPerSecond)},
+                                 {"share", jsonOf(rank.share)},
                                  {"waiting", jsonOf(rank.waiting)}});
     }
     QJsonArray incidents;
@@ -210,6 +227,7 @@ QJsonObject statusJson(const RunData& data) {
             {"samples_per_second", summary.averageSamplesPerSecond.value_or(0)},
             {"seconds_left", jsonOf(summary.secondsLeft)},
             {"metrics", metrics},
+            {"guard", summary.verdict.isEmpty() ? QJsonValue() : summary.verdict},
             {"model_schema_hash", state.schemaHash.isEmpty() ? QJsonValue() : state.schemaHash},
             {"ranks", ranks},
             {"incidents", incidents}};

@@ -27,6 +27,9 @@ struct Summary {
     Figure validationLoss;
     Figure validationAccuracy;
     Figure divergence;
+    Figure overhead; ///< The time of averaging over that of training.
+    Figure anchor;
+    QString verdict; ///< The guard's. Empty, like the anchor, under sync.
     Figure secondsLeft;
     double fractionDone = 0;
     qint64 epoch = 0; ///< The one under way, or the last.
@@ -40,7 +43,12 @@ struct Summary {
 QString setUpText(const RunData& data);
 /// The state, or a rank's, in the user's language.
 QString stateText(const QString& state);
-QString spanKindText(SpanKind kind);
+/// A guard's verdict, likewise.
+QString verdictText(const QString& verdict);
+/// True under cadence and async.
+bool trainsInWindows(const RunData& data);
+/// True if the shares, or the windows, change as the run goes.
+bool isSelfTuning(const RunData& data);
 /// Seconds in each kind of span, by rank.
 std::map<int, SpanMix> timeBreakdown(const RunData& data);
 

@@ -6,6 +6,13 @@
 #include <QRegularExpression>
 
 namespace paceline {
+namespace {
+
+Message noSuchRank(qint64 rank, qsizetype ranks) {
+    return message("no_such_rank", "There is no rank %1. Choose from 0 to %2.").arg(rank).arg(ranks - 1);
+}
+
+} // namespace
 
 DeviceName DeviceName::parse(const QString& text) {
     static const QRegularExpression form(R"(\A(?:(cuda)(?::(\d{1,3}))?|cpu(?::(\d{1,4})(?:-(\d{1,4}))?)?)\z)");
@@ -56,6 +63,17 @@ std::optional<int> soloRank(const QJsonObject& settings) {
     return mode.startsWith("solo-") ? std::optional(mode.section('-', 1).toInt()) : std::nullopt;
 }
 
+QString rebalancingOf(const QJsonObject& settings) {
+    const QJsonValue progressive = valueAt(settings, "ddp.progressive");
+    if (progressive == true) {
+        return "always";
+    }
+    if (valueAt(settings, "ddp.policy") == "sync" || valueAt(settings, "ddp.partition_ratios").isArray()) {
+        return "never";
+    }
+    return progressive == false ? "each_epoch" : "always";
+}
+
 Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices) {
     Problems problems;
     const QJsonValue ratios = valueAt(settings, "ddp.partition_ratios");
@@ -65,10 +83,11 @@ Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices) {
                              .arg(ratios.toArray().size())
                              .arg(devices.size())});
     }
+    if (const qint64 slow = valueAt(settings, "ddp.speed_hint.slow_rank").toInteger(); slow >= devices.size()) {
+        problems.append({"ddp.speed_hint.slow_rank", 0, noSuchRank(slow, devices.size())});
+    }
     if (const auto solo = soloRank(settings); solo && *solo >= devices.size()) {
-        problems.append(
-            {"ddp.mode", 0,
-             message("no_such_rank", "There is no rank %1. Choose from 0 to %2.").arg(*solo).arg(devices.size() - 1)});
+        problems.append({"ddp.mode", 0, noSuchRank(*solo, devices.size())});
     } else if (solo) {
         devices = {devices[*solo]};
     }
@@ -80,11 +99,6 @@ Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices) {
                                                     "auto, or only cuda devices.")
                              .arg(devices.size() - gpus)
                              .arg(devices.size())});
-    } else if (gpus > 0 && (backend == "cpu" || gpus < devices.size())) {
-        problems.append(
-            {backend == "cpu" ? "ddp.backend" : "cluster.hosts", 0,
-             message("not_available", "GPU ranks beside CPU ranks, or over the cpu backend, are not available "
-                                      "in this release. Use only GPUs over NCCL, or only CPUs.")});
     }
     return problems;
 }

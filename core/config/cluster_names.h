@@ -32,6 +32,9 @@ struct SshTarget {
 /// N, if ddp.mode is solo-N.
 std::optional<int> soloRank(const QJsonObject& settings);
 
+/// When the ranks' shares follow their measured speeds: always, each_epoch or never.
+QString rebalancingOf(const QJsonObject& settings);
+
 /// The rules that need every rank's device. With `devices: auto` they can be applied only at launch.
 Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices);
 

@@ -248,30 +248,30 @@ void FieldTable::addAveraging() {
     const QStringList windowed = {"cadence", "async"};
     section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("How ranks agree")};
     add("ddp.policy", Choice, Warm, QT_TR_NOOP("Policy"),
-        QT_TR_NOOP("sync averages gradients every step: the same result as one device"))
+        QT_TR_NOOP("sync averages gradients every step, as one device would. cadence gives each rank as many batches "
+                   "as suit its speed, then averages weights. async does that in the background"))
         .of({"sync", "cadence", "async"})
-        .byDefault("sync")
-        .notYet({"sync"});
+        .byDefault("sync");
     add("ddp.backend", Choice, Warm, QT_TR_NOOP("Backend"),
-        QT_TR_NOOP("auto is NCCL if every rank has a GPU, else Gloo on the CPU"))
+        QT_TR_NOOP("auto is NCCL if every rank has its own GPU. cpu is Gloo, through host memory, for any devices"))
         .of({"auto", "nccl", "cpu"})
         .spelt("gloo", "cpu")
         .byDefault("auto");
     add("ddp.mode", Text, Warm, QT_TR_NOOP("Mode"),
         QT_TR_NOOP("Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy"));
-    add("ddp.compression", Choice, Warm, QT_TR_NOOP("Compression"), QT_TR_NOOP("Sends 16 bits a value"))
+    add("ddp.compression", Choice, Warm, QT_TR_NOOP("Compression"),
+        QT_TR_NOOP("Sends 16 bits a value, and makes up for the rounding later"))
         .of({"none", "bf16", "fp16"})
-        .byDefault("none")
-        .notYet({"none"});
+        .byDefault("none");
     add("ddp.snapshot_timeout", Number, Hot, QT_TR_NOOP("Late after"),
         QT_TR_NOOP("A rank that keeps a round waiting this long is reported"))
         .above(0)
         .byDefault(5)
-        .in(QT_TR_NOOP("seconds"))
-        .notYet();
+        .in(QT_TR_NOOP("seconds"));
 
     section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("Window")};
-    add("ddp.anchor", Integer, Hot, QT_TR_NOOP("Anchor"), QT_TR_NOOP("Batches per window on the slowest rank"))
+    add("ddp.anchor", Integer, Hot, QT_TR_NOOP("Anchor"),
+        QT_TR_NOOP("Batches per window on the slowest rank. A number is both the start and the least"))
         .from(1)
         .of({"auto"})
         .byDefault("auto")
@@ -281,13 +281,13 @@ void FieldTable::addAveraging() {
         .byDefault(200)
         .when(policy, windowed);
     add("ddp.overhead_target", Number, Hot, QT_TR_NOOP("Overhead target"),
-        QT_TR_NOOP("The share of time that averaging may take"))
+        QT_TR_NOOP("The time that averaging may take, over the time of training"))
         .from(0.01)
         .to(0.5)
         .byDefault(0.05)
         .when(policy, windowed);
     add("ddp.divergence_threshold", Number, Hot, QT_TR_NOOP("Divergence threshold"),
-        QT_TR_NOOP("Above this, windows stop growing"))
+        QT_TR_NOOP("Above this, windows stop growing; above twice this, they are halved"))
         .above(0)
         .byDefault(0.05)
         .when(policy, windowed);
@@ -300,34 +300,33 @@ void FieldTable::addAveraging() {
         .of({"none", "slowmo", "diloco"})
         .byDefault("none")
         .when(policy, windowed);
-    add("ddp.outer.lr", Number, Hot, QT_TR_NOOP("Outer rate"), QT_TR_NOOP("Scales each window's change"))
+    add("ddp.outer.lr", Number, Hot, QT_TR_NOOP("Outer rate"), QT_TR_NOOP("By default 1 for slowmo, 0.7 for diloco"))
         .above(0)
         .when("ddp.outer.type", {"slowmo", "diloco"});
     add("ddp.outer.momentum", Number, Hot, QT_TR_NOOP("Outer momentum"),
-        QT_TR_NOOP("The share of the last change that is kept"))
+        QT_TR_NOOP("By default 0.5 for slowmo, 0.9 for diloco"))
         .from(0)
         .below(1)
         .when("ddp.outer.type", {"slowmo", "diloco"});
 
     section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("Shares")};
-    add("ddp.partition_ratios", Numbers, Warm, QT_TR_NOOP("Shares of the batch"),
+    add("ddp.partition_ratios", Numbers, Warm, QT_TR_NOOP("Shares of the work"),
         QT_TR_NOOP("A number per rank, such as 3, 1: give faster ranks more"))
         .above(0)
         .to(1e9)
         .items(1, 4096);
-    add("ddp.progressive", Flag, Warm, QT_TR_NOOP("By measured speed"), QT_TR_NOOP("Shares follow each rank's speed"))
+    add("ddp.progressive", Flag, Warm, QT_TR_NOOP("By measured speed"),
+        QT_TR_NOOP("Shares follow each rank's speed. auto is on, unless the policy is sync or shares are given"))
         .of({"auto"})
-        .byDefault("auto")
-        .notYet({"auto", "false"});
+        .byDefault("auto");
     add("ddp.speed_hint.slow_rank", Integer, Warm, QT_TR_NOOP("Slow rank"),
-        QT_TR_NOOP("Which rank is known to be slow"))
-        .from(0)
-        .notYet();
-    add("ddp.speed_hint.ratio", Number, Warm, QT_TR_NOOP("Speed ratio"), QT_TR_NOOP("Fast over slow")).from(1).notYet();
+        QT_TR_NOOP("One that is known to be slow; sets the first shares"))
+        .from(0);
+    add("ddp.speed_hint.ratio", Number, Warm, QT_TR_NOOP("Speed ratio"), QT_TR_NOOP("Fast over slow")).from(1).to(1e9);
 
     section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("Safeguards")};
     add("ddp.max_grad_norm", Number, Hot, QT_TR_NOOP("Gradient norm limit"),
-        QT_TR_NOOP("The averaged gradient is clipped to this"))
+        QT_TR_NOOP("Clips the averaged gradient under sync, else each rank's own"))
         .above(0)
         .of({"off"});
     add("ddp.lr_scale_ratio", Number, Cold, QT_TR_NOOP("Learning-rate scaling"),

@@ -25,8 +25,7 @@ QString rangeText(const Field& field, bool withCeiling) {
     if (bounded && !field.aboveLeast && !field.belowMost) {
         return wording(message("range", "from %1 to %2").arg(least).arg(most));
     }
-    const QString lower =
-        wording((field.aboveLeast ? message("range", "above %1") : message("range", "from %1")).arg(least));
+    QString lower = wording((field.aboveLeast ? message("range", "above %1") : message("range", "from %1")).arg(least));
     if (!bounded) {
         return lower;
     }
@@ -72,7 +71,7 @@ Message typeText(const Field& field, bool withCeiling) {
 }
 
 QString allowedWords(const Field& field, bool withCeiling) {
-    const QString type = wording(typeText(field, withCeiling));
+    QString type = wording(typeText(field, withCeiling));
     if (field.type == FieldType::Choice || field.words.isEmpty()) {
         return type;
     }

@@ -22,6 +22,7 @@ public:
         checkWorkload();
         expandMode();
         checkTraining();
+        checkAveraging();
         checkHosts();
         warnOfUnused();
     }
@@ -66,13 +67,9 @@ private:
         }
         implyByMode("ddp.backend", match.captured(1).replace("gloo", "cpu"));
         implyByMode("ddp.policy", match.hasCaptured(2) ? match.captured(2) : "sync");
-        if (soloRank(settings_) && given("ddp.partition_ratios")) {
-            report("ddp.partition_ratios", noUse("ddp.mode", mode), true);
-        }
     }
 
     void implyByMode(const QString& key, const QString& implied) {
-        const Field& field = *findField(splitKey(key));
         const QString own = given(key) ? root_.find(splitKey(key))->text.toLower().replace("gloo", "cpu") : "auto";
         if (implied.isEmpty()) {
             return;
@@ -83,8 +80,6 @@ private:
                        .arg(key)
                        .arg(implied)
                        .arg(own));
-        } else if (field.worksOnly && !field.worksOnly->contains(implied)) {
-            report("ddp.mode", notAvailable(field, implied));
         } else {
             setValueAt(settings_, key, implied);
         }
@@ -110,6 +105,24 @@ private:
         if (value("training.scheduler.type") == "step" && !given("training.scheduler.step_size")) {
             report("training.scheduler.step_size",
                    message("missing", "The step schedule needs this: give a number of steps."));
+        }
+    }
+
+    void checkAveraging() {
+        if (const QString outer = value("ddp.outer.type").toString("none"); outer != "none") {
+            setValueAt(settings_, "ddp.outer.lr", value("ddp.outer.lr").toDouble(outer == "diloco" ? 0.7 : 1));
+            setValueAt(settings_, "ddp.outer.momentum",
+                       value("ddp.outer.momentum").toDouble(outer == "diloco" ? 0.9 : 0.5));
+        }
+        if (given("ddp.speed_hint.slow_rank") != given("ddp.speed_hint.ratio")) {
+            report("ddp.speed_hint", message("missing", "Give both slow_rank and ratio, such as {slow_rank: 1, "
+                                                        "ratio: 3}."));
+        } else if (given("ddp.speed_hint.ratio") && given("ddp.partition_ratios")) {
+            report("ddp.speed_hint", message("no_use", "This has no effect while ddp.partition_ratios is given."),
+                   true);
+        } else if (given("ddp.speed_hint.ratio") && rebalancingOf(settings_) == "never") {
+            report("ddp.speed_hint",
+                   message("no_use", "This has no effect under sync, unless ddp.progressive is true."), true);
         }
         if (value("ddp.anchor").toDouble() > value("ddp.max_anchor").toDouble()) {
             report("ddp.anchor", message("anchor_order", "Must not be above max_anchor, which is %1.")
@@ -151,6 +164,18 @@ private:
                 report(problem.key, problem.message);
             }
         }
+        if (soloRank(settings_) || (allKnown && devices.size() == 1)) {
+            warnOfOneRank();
+        }
+    }
+
+    void warnOfOneRank() {
+        for (const QString key :
+             {"ddp.partition_ratios", "ddp.speed_hint", "ddp.progressive", "ddp.compression", "ddp.max_batch_diff"}) {
+            if (given(key) && !refused(key) && value(key) != "auto" && value(key) != "none") {
+                report(key, message("no_use", "This has no effect on a run of one rank."), true);
+            }
+        }
     }
 
     void completeHost(QJsonObject& host, const QString& key) {
@@ -190,10 +215,11 @@ private:
         for (const auto& name : host["devices"].toArray()) {
             try {
                 devices.append(DeviceName::parse(name.toString()));
-                if (devices.last().gpu && names.contains(devices.last().text())) {
-                    throw Failure(
-                        message("gpu_twice", "%1 is named twice, but NCCL ranks cannot share a GPU. Name it once.")
-                            .arg(name.toString()));
+                if (devices.last().gpu && names.contains(devices.last().text()) && value("ddp.backend") == "nccl") {
+                    throw Failure(message("gpu_twice",
+                                          "%1 is named twice, but NCCL ranks cannot share a GPU. Name it once, or set "
+                                          "ddp.backend to cpu.")
+                                      .arg(name.toString()));
                 }
                 names.append(devices.last().text());
             } catch (const Failure& failure) {

@@ -3,19 +3,17 @@
 namespace paceline {
 namespace {
 
-size_t queueDepth(const Dataset& data, const RankSpec& spec) {
-    constexpr int64_t aheadBytes = 4 << 20;
-    const int64_t samples = apportion(spec.length.globalBatch, spec.shares)[static_cast<size_t>(spec.rank)];
-    const int64_t batchBytes = 4 * std::max<int64_t>(1, samples * elementCount(data.graph().inputShape));
-    return static_cast<size_t>(std::clamp<int64_t>(aheadBytes / batchBytes, 2, 16));
+size_t depthFor(const Batch& batch) {
+    constexpr size_t aheadBytes = 4 << 20;
+    return std::clamp<size_t>(aheadBytes / std::max<size_t>(1, batch.inputs.nbytes()), 2, 16);
 }
 
 } // namespace
 
-BatchQueue::BatchQueue(const Dataset& data, const RankSpec& spec, const RunLength& length, const Position& start)
-    : data_(data), spec_(spec), length_(length), depth_(queueDepth(data, spec)), producer_([this, start] {
+BatchQueue::BatchQueue(const Dataset& data, const RankSpec& spec)
+    : data_(data), spec_(spec), order_(static_cast<size_t>(data.size(Split::Train))), producer_([this] {
           try {
-              produce(start);
+              produce();
           } catch (const std::exception&) {
               const std::lock_guard lock(mutex_);
               error_ = std::current_exception();
@@ -32,6 +30,17 @@ BatchQueue::~BatchQueue() {
     producer_.join();
 }
 
+void BatchQueue::follow(Source source) {
+    {
+        const std::lock_guard lock(mutex_);
+        source_ = std::move(source);
+        ++generation_;
+        ready_.clear();
+        filling_ = true;
+    }
+    changed_.notify_all();
+}
+
 Batch BatchQueue::take() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return !ready_.empty() || error_; });
@@ -41,35 +50,46 @@ Batch BatchQueue::take() {
     Batch batch = std::move(ready_.front());
     ready_.pop_front();
     // Refilling in bursts spares a rank with one core two thread switches a step.
-    if (ready_.size() == depth_ / 2) {
+    if (source_ && !filling_ && ready_.size() <= depth_ / 2) {
+        filling_ = true;
         lock.unlock();
         changed_.notify_all();
     }
     return batch;
 }
 
-void BatchQueue::produce(Position position) {
-    const at::Device device(spec_.device);
-    std::vector<int64_t> order(static_cast<size_t>(length_.datasetSamples));
-    std::iota(order.begin(), order.end(), 0);
-    for (int64_t orderedEpoch = -1;; position = length_.after(position)) {
-        if (spec_.shuffle && std::exchange(orderedEpoch, position.epoch) != position.epoch) {
-            order = epochOrder(length_.datasetSamples, spec_.seed, position.epoch);
-        }
-        const std::vector<int64_t> parts = apportion(length_.batchAt(position), spec_.shares);
-        const auto first = order.begin() + std::accumulate(parts.begin(), parts.begin() + spec_.rank, position.cursor);
-        Batch batch = data_.load(Split::Train, {first, first + parts[static_cast<size_t>(spec_.rank)]}, device);
-
-        std::unique_lock lock(mutex_);
-        ready_.push_back(std::move(batch));
-        changed_.notify_all();
-        if (ready_.size() >= depth_) {
-            changed_.wait(lock, [this] { return closing_ || ready_.size() <= depth_ / 2; });
-        }
+void BatchQueue::produce() {
+    std::iota(order_.begin(), order_.end(), 0);
+    std::unique_lock lock(mutex_);
+    while (true) {
+        changed_.wait(lock, [this] { return closing_ || (source_ && filling_); });
         if (closing_) {
             return;
         }
+        const std::optional<Slice> slice = source_();
+        if (!slice) {
+            source_ = nullptr;
+            continue;
+        }
+        const int64_t generation = generation_;
+        lock.unlock();
+        Batch batch = load(*slice);
+        lock.lock();
+        if (generation == generation_) {
+            depth_ = depthFor(batch);
+            ready_.push_back(std::move(batch));
+            filling_ = ready_.size() < depth_;
+            changed_.notify_all();
+        }
     }
+}
+
+Batch BatchQueue::load(const Slice& slice) {
+    if (spec_.shuffle && std::exchange(orderedEpoch_, slice.epoch) != slice.epoch) {
+        order_ = epochOrder(data_.size(Split::Train), spec_.seed, slice.epoch);
+    }
+    const auto first = order_.begin() + slice.first;
+    return data_.load(Split::Train, {first, first + slice.count}, at::Device(spec_.device));
 }
 
 } // namespace paceline

@@ -10,24 +10,35 @@ namespace paceline {
 /// Prepares a rank's batches ahead of its steps, on a thread of its own.
 class BatchQueue {
 public:
-    BatchQueue(const Dataset& data, const RankSpec& spec, const RunLength& length, const Position& start);
+    /// Names the next batch, or nothing at its end. It is called on the queue's thread.
+    using Source = std::function<std::optional<Slice>()>;
+
+    BatchQueue(const Dataset& data, const RankSpec& spec);
     BatchQueue(const BatchQueue&) = delete;
     BatchQueue& operator=(const BatchQueue&) = delete;
     ~BatchQueue();
 
-    /// This rank's part of the next step's global batch, in host memory. It may have no samples.
+    /// Drops what was prepared from the source before it.
+    void follow(Source source);
+    /// The source's next batch, in host memory. It may have no samples.
     Batch take();
 
 private:
-    void produce(Position position);
+    void produce();
+    Batch load(const Slice& slice);
 
     const Dataset& data_;
     const RankSpec& spec_;
-    RunLength length_;
-    size_t depth_;
+    std::vector<int64_t> order_;
+    int64_t orderedEpoch_ = -1;
+
     std::mutex mutex_;
     std::condition_variable changed_;
+    Source source_;
+    int64_t generation_ = 0;
     std::deque<Batch> ready_;
+    size_t depth_ = 2;
+    bool filling_ = false;
     std::exception_ptr error_;
     bool closing_ = false;
     std::thread producer_;

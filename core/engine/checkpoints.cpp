@@ -11,53 +11,73 @@
 namespace paceline {
 namespace {
 
-void addTensors(NamedTensors& to, const std::string& prefix, const NamedTensors& from) {
-    for (const auto& [name, tensor] : from) {
-        to[prefix + name] = tensor;
-    }
-}
+/// More than any device's generator has.
+constexpr int64_t randomStateRoom = 8192;
 
 std::string replicaPrefix(size_t rank) {
     return "replica/" + std::to_string(rank) + "/";
 }
 
-std::string randomName(at::Device device) {
-    return "random/" + c10::DeviceTypeName(device.type(), true);
+std::string randomName(at::DeviceType type) {
+    return "random/" + c10::DeviceTypeName(type, true);
+}
+
+/// Generators differ in size between CPUs and GPUs, but what the ranks gather must not.
+NamedTensors paddedRandomState(at::Device device) {
+    const Tensor state = randomState(device);
+    return {{"padded", at::constant_pad_nd(state, {0, randomStateRoom - state.numel()})},
+            {"bytes", at::scalar_tensor(state.numel(), at::kLong)},
+            {"device", at::scalar_tensor(static_cast<int>(device.type()), at::kLong)}};
 }
 
 } // namespace
 
-std::string Checkpoints::save(const Progress& progress) const {
-    const at::Device device(spec_.device);
-    const std::vector<NamedTensors> buffers = gatherTensors(model_.buffers(), control_);
-    const std::vector<NamedTensors> extras = gatherTensors(
-        {{randomName(device), randomState(device)}, {"samples", at::scalar_tensor(progress.ownSamples, at::kLong)}},
-        control_);
+NamedTensors Checkpoints::ownTensors() const {
+    NamedTensors own = policy_.ownState();
+    own.merge(prefixed("buffer/", replica_.model().buffers()));
+    return own;
+}
+
+std::string Checkpoints::save(const StepLog::Progress& progress) const {
+    NamedTensors own = ownTensors();
+    own["samples"] = at::scalar_tensor(progress.ownSamples, at::kLong);
+    const std::vector<NamedTensors> replicas = gatherTensors(own, control_, Recipients::FirstRank);
+    const std::vector<NamedTensors> randoms =
+        gatherTensors(paddedRandomState(at::Device(spec_.device)), control_, Recipients::FirstRank);
     const Position& position = progress.position;
     std::string name = checkpointName(position.step);
     if (spec_.rank != 0) {
         return name;
     }
+    const GraphModel& model = replica_.model();
+    const Dataset& data = replica_.data();
+    // merge() keeps what is there, so the replicas' mean stands in place of rank 0's own.
+    const NamedTensors mean = weightedMean(replicas, policy_.shares());
     TensorFile file;
-    addTensors(file.tensors, std::string(modelPrefix), model_.state());
-    addTensors(file.tensors, std::string(modelPrefix), averageBuffers(buffers, spec_.shares));
-    addTensors(file.tensors, "optimizer/", optimizer_.state());
-    for (size_t rank = 0; rank < buffers.size(); ++rank) {
-        addTensors(file.tensors, replicaPrefix(rank) + "buffer/", buffers[rank]);
-        addTensors(file.tensors, replicaPrefix(rank), extras[rank]);
+    file.tensors.merge(prefixed(std::string(modelPrefix), below("buffer/", mean)));
+    file.tensors.merge(prefixed("optimizer/", below("optimizer/", mean)));
+    file.tensors.merge(prefixed(std::string(modelPrefix), model.state()));
+    file.tensors.merge(prefixed("optimizer/", replica_.optimizer().state()));
+    file.tensors.merge(prefixed("averaging/", policy_.sharedState()));
+    for (size_t rank = 0; rank < replicas.size(); ++rank) {
+        const NamedTensors& random = randoms[rank];
+        const auto type = static_cast<at::DeviceType>(random.at("device").item<int64_t>());
+        file.tensors.merge(prefixed(replicaPrefix(rank), replicas[rank]));
+        file.tensors[replicaPrefix(rank) + randomName(type)] =
+            random.at("padded").narrow(0, 0, random.at("bytes").item<int64_t>());
     }
     file.metadata = {
         {"paceline_checkpoint", std::to_string(checkpointFormat)},
-        {"model_schema_hash", schemaHash(model_.state())},
+        {"model_schema_hash", schemaHash(model.state())},
         {"step", std::to_string(position.step)},
         {"epoch", std::to_string(position.epoch)},
         {"cursor", std::to_string(position.cursor)},
         {"samples", std::to_string(position.samples)},
         {"train_seconds", exactText(progress.trainSeconds)},
-        {"replicas", std::to_string(buffers.size())},
-        {"dataset_samples", std::to_string(data_.size(Split::Train))},
-        {"input_mean", exactText(data_.mean())},
-        {"input_std", exactText(data_.deviation())},
+        {"replicas", std::to_string(replicas.size())},
+        {"dataset_samples", std::to_string(data.size(Split::Train))},
+        {"input_mean", exactText(data.mean())},
+        {"input_std", exactText(data.deviation())},
     };
     std::filesystem::create_directories(spec_.checkpoints.folder);
     writeTensorFile(spec_.checkpoints.folder / name, file);
@@ -65,26 +85,29 @@ std::string Checkpoints::save(const Progress& progress) const {
     return name;
 }
 
-Progress Checkpoints::restore(const std::filesystem::path& path) const {
+StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const {
+    const GraphModel& model = replica_.model();
+    const Dataset& data = replica_.data();
     TensorFile file = readTensorFile(path);
     const auto read = [&]<typename T>(const char* key, T value) {
         const std::string& text = file.metadata[key];
         std::from_chars(text.data(), text.data() + text.size(), value);
         return value;
     };
-    if (file.metadata["model_schema_hash"] != schemaHash(model_.state())) {
+    if (file.metadata["model_schema_hash"] != schemaHash(model.state())) {
         throw Failure(message("other_model", "%1 holds a model of other shapes than this run's. Start a new run.")
                           .arg(path.string()));
     }
-    if (read("dataset_samples", int64_t{}) != data_.size(Split::Train)) {
+    if (read("dataset_samples", int64_t{}) != data.size(Split::Train)) {
         throw Failure(message("other_data", "The run began with %1 training samples, but there are now %2. Put the "
                                             "data back, or start a new run.")
                           .arg(file.metadata["dataset_samples"])
-                          .arg(data_.size(Split::Train)));
+                          .arg(data.size(Split::Train)));
     }
-    copyTensors(model_.state(), file.tensors, std::string(modelPrefix));
-    copyTensors(optimizer_.state(), file.tensors, "optimizer/");
-    Progress progress{
+    copyTensors(model.state(), file.tensors, std::string(modelPrefix));
+    copyTensors(replica_.optimizer().state(), file.tensors, "optimizer/");
+    policy_.restore(below("averaging/", file.tensors));
+    StepLog::Progress progress{
         {read("step", int64_t{}), read("epoch", int64_t{}), read("cursor", int64_t{}), read("samples", int64_t{})},
         read("train_seconds", double{})};
     const at::Device device(spec_.device);
@@ -92,9 +115,9 @@ Progress Checkpoints::restore(const std::filesystem::path& path) const {
     seedRandom(device, spec_.seed + static_cast<uint64_t>((progress.position.step << 16) + spec_.rank + 1));
     if (read("replicas", int{}) == control_.size()) {
         const std::string own = replicaPrefix(static_cast<size_t>(spec_.rank));
-        copyTensors(model_.buffers(), file.tensors, own + "buffer/");
+        copyTensors(ownTensors(), file.tensors, own);
         progress.ownSamples = file.tensors.at(own + "samples").item<int64_t>();
-        if (const auto state = file.tensors.find(own + randomName(device)); state != file.tensors.end()) {
+        if (const auto state = file.tensors.find(own + randomName(device.type())); state != file.tensors.end()) {
             setRandomState(device, state->second);
         }
     }

@@ -83,6 +83,22 @@ Tensor startCopyToHost(const Tensor& tensor) {
     return at::empty(tensor.sizes(), stagingFor(tensor.device(), tensor.scalar_type())).copy_(tensor, true);
 }
 
+void finishQueuedWork(at::Device device) {
+    if (!device.is_cpu()) {
+        c10::impl::VirtualGuardImpl(device.type()).getStream(device).synchronize();
+    }
+}
+
+BackgroundWork::BackgroundWork(at::Device device) {
+    // This leaves the count of the training thread, which has long had its own, as it is.
+    at::set_num_threads(1);
+    if (!device.is_cpu()) {
+        // One for all rounds: the allocator keeps freed memory for each stream apart.
+        static const c10::Stream stream = c10::impl::VirtualGuardImpl(device.type()).getNewStream(device);
+        stream_.reset_stream(stream);
+    }
+}
+
 Tensor randomState(at::Device device) {
     return withGenerator(device, [](at::Generator& generator) { return generator.get_state(); });
 }
@@ -97,6 +113,7 @@ void seedRandom(at::Device device, uint64_t seed) {
 
 void tuneProcess(at::Device device, int threads) {
     at::set_num_threads(threads);
+    at::internal::lazy_init_num_threads();
     if (device.is_cpu()) {
         // Every step frees and allocates the same activations. By default glibc hands that memory back to the kernel
         // each time, and the next step pays a page fault for every 4 KiB of it.

@@ -3,7 +3,7 @@
 // All that differs between a CPU rank and a GPU rank.
 
 #include "core/engine/libtorch.h"
-#include "core/journal/step_reporter.h"
+#include "core/journal/step_log.h"
 
 namespace paceline {
 
@@ -15,6 +15,19 @@ at::TensorOptions stagingFor(at::Device device, at::ScalarType type);
 
 /// Starts a copy to the host. It is complete once a later mark of the device's clock has been read.
 Tensor startCopyToHost(const Tensor& tensor);
+
+/// Waits until the device has done all that this thread has queued.
+void finishQueuedWork(at::Device device);
+
+/// While it lives, the work of the thread that made it stays out of the training thread's way: on a stream of its own,
+/// and without a second pool of threads. For a thread that ends with it.
+class BackgroundWork {
+public:
+    explicit BackgroundWork(at::Device device);
+
+private:
+    c10::OptionalStreamGuard stream_;
+};
 
 /// The state of the generator that dropout uses on `device`.
 Tensor randomState(at::Device device);

@@ -11,6 +11,14 @@ constexpr int64_t smallestBucketValues = (128 << 10) / 4;
 // The longest vector that BLAS takes.
 constexpr int64_t longestDot = std::numeric_limits<int32_t>::max();
 
+Tensor zerosForAll(const std::vector<Parameter>& parameters) {
+    int64_t total = 0;
+    for (const Parameter& parameter : parameters) {
+        total += parameter.tensor.numel();
+    }
+    return at::zeros({total}, parameters.front().tensor.options());
+}
+
 } // namespace
 
 Tensor squaredNorm(const Tensor& row) {
@@ -27,14 +35,12 @@ private:
     size_t parameter_;
 };
 
-GradientBuckets::GradientBuckets(const std::vector<Parameter>& parameters, const Group& group)
-    : parameters_(parameters), group_(group), rows_(parameters.size()), views_(parameters.size()),
+GradientBuckets::GradientBuckets(const std::vector<Parameter>& parameters, const Group& group,
+                                 const std::string& compression)
+    : parameters_(parameters), group_(group), flat_(zerosForAll(parameters)),
+      compressor_(group.size() > 1 ? compression : "none", flat_), rows_(parameters.size()), views_(parameters.size()),
       bucketOf_(parameters.size()), filled_(parameters.size()) {
-    int64_t total = 0;
-    for (const Parameter& parameter : parameters) {
-        total += parameter.tensor.numel();
-    }
-    flat_ = at::zeros({total}, parameters.front().tensor.options());
+    const int64_t total = flat_.numel();
     Bucket bucket{0, parameters.size(), 0, {}, 0};
     int64_t offset = 0;
     // Last layer first, as the backward pass goes.
@@ -88,13 +94,16 @@ void GradientBuckets::collect(size_t parameter) {
 }
 
 void GradientBuckets::send(const Bucket& bucket) {
+    if (group_.size() == 1) {
+        return;
+    }
     // The sum overwrites the bucket, and with it the evidence of whose gradient wasn't finite.
     const Tensor squares = squaredNorm(bucket.values);
     ownSquares_ = ownSquares_.defined() ? ownSquares_ + squares : squares;
     if (own_.defined()) {
         own_.narrow(0, bucket.offset, bucket.values.numel()).copy_(bucket.values);
     }
-    group_.startSum(bucket.values, pending_);
+    group_.startSum(compressor_.pack(bucket.values, bucket.offset), bucket.values, pending_);
 }
 
 void GradientBuckets::finishStep() {
@@ -107,7 +116,7 @@ void GradientBuckets::finishStep() {
         }
         send(bucket);
     }
-    Group::wait(pending_);
+    group_.wait(pending_);
 }
 
 Tensor GradientBuckets::divergence(double share) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/compressor.h"
 #include "core/engine/graph_model.h"
 #include "core/engine/group.h"
 
@@ -16,7 +17,7 @@ Tensor squaredNorm(const Tensor& row);
 /// fixed order, while that pass still runs.
 class GradientBuckets {
 public:
-    GradientBuckets(const std::vector<Parameter>& parameters, const Group& group);
+    GradientBuckets(const std::vector<Parameter>& parameters, const Group& group, const std::string& compression);
     GradientBuckets(const GradientBuckets&) = delete;
     GradientBuckets& operator=(const GradientBuckets&) = delete;
     ~GradientBuckets();
@@ -32,7 +33,9 @@ public:
     /// Each parameter's part of flat(), in the parameter's own memory order.
     [[nodiscard]] const std::vector<Tensor>& rows() const { return rows_; }
     [[nodiscard]] size_t count() const { return buckets_.size(); }
-    /// The squared norm of what this rank added.
+    /// What compression still owes.
+    [[nodiscard]] NamedTensors state() const { return compressor_.state("gradient_residual"); }
+    /// The squared norm of what this rank added, if there are other ranks.
     [[nodiscard]] const Tensor& ownSquares() const { return ownSquares_; }
     /// |own - average| / |average|, for a rank that had `share` of the step's samples.
     [[nodiscard]] Tensor divergence(double share);
@@ -53,6 +56,7 @@ private:
     const std::vector<Parameter>& parameters_;
     const Group& group_;
     Tensor flat_;
+    Compressor compressor_;
     Tensor own_;
     Tensor ownSquares_;
     std::vector<Tensor> rows_;

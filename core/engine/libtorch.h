@@ -6,6 +6,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/autocast_mode.h>
 #include <c10/core/Event.h>
+#include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <torch/csrc/autograd/function_hook.h>
 #include <torch/csrc/autograd/variable.h>
@@ -20,5 +21,11 @@ namespace paceline {
 
 using at::Tensor;
 using NamedTensors = std::map<std::string, Tensor>;
+
+/// Waits for the tensor's device.
+inline std::vector<double> valuesOf(const Tensor& tensor) {
+    const Tensor values = tensor.to(at::kCPU, at::kDouble).contiguous();
+    return {values.const_data_ptr<double>(), values.const_data_ptr<double>() + values.numel()};
+}
 
 } // namespace paceline

@@ -13,14 +13,13 @@ Tensor meanLoss(Target target, const Tensor& outputs, const Tensor& labels) {
 }
 
 std::map<std::string, double> evaluate(const GraphModel& model, const Dataset& data, const RankSpec& spec,
-                                       const Group& control) {
+                                       const Group& control, const std::vector<double>& shares, int64_t trainedBatch) {
     const at::NoGradGuard noGradients;
     const at::Device device(spec.device);
     const auto rank = static_cast<size_t>(spec.rank);
-    const std::vector<int64_t> parts = apportion(data.size(Split::Validation), spec.shares);
+    const std::vector<int64_t> parts = apportion(data.size(Split::Validation), shares);
     // No more samples at once than training holds, so evaluation cannot be what runs out of memory.
-    const int64_t trained = std::max<int64_t>(1, apportion(spec.length.globalBatch, spec.shares)[rank]);
-    const int64_t atOnce = batchPieces(trained, spec.pieces, spec.largestBatch).front();
+    const int64_t atOnce = batchPieces(std::max<int64_t>(1, trainedBatch), spec.pieces, spec.largestBatch).front();
 
     const Tensor sums = at::zeros({2}, at::TensorOptions(at::kDouble).device(device));
     int64_t next = std::accumulate(parts.begin(), parts.begin() + spec.rank, int64_t{0});

@@ -29,7 +29,7 @@ bool trainRank(const py::dict& launch, int rank, const std::string& journal, con
     Recorder recorder(journal, launch["clock_origin"].cast<double>());
     const py::gil_scoped_release released;
     try {
-        Trainer(spec, Group(gradients), Group(control), recorder).run(stopIsPending);
+        Trainer(spec, gradients, control, recorder).run(stopIsPending);
         return true;
     } catch (const RankFailure& failure) {
         recordFailure(recorder, failure.rank, failure.reason());

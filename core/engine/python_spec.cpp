@@ -62,6 +62,30 @@ OptimizerSpec readOptimizer(const py::object& settings) {
     return spec;
 }
 
+AveragingSpec readAveraging(const py::object& ddp, const py::object& layout) {
+    AveragingSpec spec;
+    readInto(spec.policy, ddp, "policy");
+    readInto(spec.outer, ddp, "outer.type");
+    readInto(spec.outerRate, ddp, "outer.lr");
+    readInto(spec.outerMomentum, ddp, "outer.momentum");
+    readInto(spec.compression, ddp, "compression");
+    readInto(spec.lateSeconds, ddp, "snapshot_timeout");
+    spec.nccl = layout["backend"].cast<std::string>() == "nccl";
+    CadenceSettings& cadence = spec.cadence;
+    if (!py::isinstance<py::str>(lookUp(ddp, "anchor"))) {
+        readInto(cadence.anchor, ddp, "anchor");
+    }
+    readInto(cadence.maxAnchor, ddp, "max_anchor");
+    readInto(cadence.overheadTarget, ddp, "overhead_target");
+    readInto(cadence.divergenceThreshold, ddp, "divergence_threshold");
+    readInto(cadence.maxBatchDiff, ddp, "max_batch_diff");
+    const auto rebalancing = layout["rebalancing"].cast<std::string>();
+    cadence.rebalancing = rebalancing == "always"       ? Rebalancing::Always
+                          : rebalancing == "each_epoch" ? Rebalancing::EachEpoch
+                                                        : Rebalancing::Never;
+    return spec;
+}
+
 void readTraining(RankSpec& spec, const py::object& training) {
     readInto(spec.length.epochs, training, "epochs");
     readInto(spec.length.steps, training, "steps");
@@ -110,7 +134,7 @@ RankSpec readRankSpec(const py::dict& launch, int rank) {
     spec.device = py::bool_(lookUp(own, "gpu")) ? "cuda:0" : "cpu";
     spec.threads = static_cast<int>(std::max<size_t>(1, py::len(own["cores"])));
     readInto(spec.largestBatch, own, "max_batch_size");
-    spec.lagRounds = layout["backend"].cast<std::string>() == "nccl" ? 1 : 0;
+    spec.averaging = readAveraging(lookUp(settings, "ddp"), layout);
 
     spec.data.root = pathAt("data_root");
     spec.data.cache = pathAt("cache");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/plan/cadence.h"
 #include "core/plan/data_order.h"
 #include "core/plan/layer_spec.h"
 #include "core/plan/rate_schedule.h"
@@ -29,6 +30,17 @@ struct OptimizerSpec {
     bool scaleLoss = false;
 };
 
+struct AveragingSpec {
+    std::string policy;
+    bool nccl = false;
+    CadenceSettings cadence;
+    std::string outer;
+    double outerRate = 1;
+    double outerMomentum = 0;
+    std::string compression;
+    double lateSeconds = 0;
+};
+
 struct CheckpointSpec {
     std::filesystem::path folder;
     std::optional<std::filesystem::path> resumeFrom;
@@ -45,8 +57,9 @@ struct RankSpec {
     std::vector<LayerSpec> layers;
     std::string loss;
     DataSpec data;
-    RunLength length; ///< Without the size of the data set, which the rank finds out.
-    std::vector<double> shares;
+    RunLength length;           ///< Without the size of the data set, which the rank finds out.
+    std::vector<double> shares; ///< At the start.
+    AveragingSpec averaging;
     int64_t pieces = 1;
     std::optional<int64_t> largestBatch;
     uint64_t seed = 0;
@@ -58,7 +71,6 @@ struct RankSpec {
     CheckpointSpec checkpoints;
     bool recordMetrics = true; ///< Off only to measure what recording costs.
     bool recordSpans = true;
-    size_t lagRounds = 0;
 };
 
 } // namespace paceline

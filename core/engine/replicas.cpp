@@ -4,8 +4,9 @@
 
 namespace paceline {
 
-std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control) {
-    std::vector<NamedTensors> ranks(static_cast<size_t>(control.size()));
+std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control, Recipients recipients) {
+    const bool receives = recipients == Recipients::AllRanks || control.rank() == 0;
+    std::vector<NamedTensors> ranks(receives ? static_cast<size_t>(control.size()) : 0);
     if (own.empty()) {
         return ranks;
     }
@@ -13,7 +14,8 @@ std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& co
     for (const auto& [name, tensor] : own) {
         bytes.push_back(tensor.cpu().reshape({-1}).view(at::kByte));
     }
-    const std::vector<Tensor> gathered = control.gather(at::cat(bytes));
+    const std::vector<Tensor> gathered =
+        recipients == Recipients::AllRanks ? control.gather(at::cat(bytes)) : control.gatherOnFirst(at::cat(bytes));
     for (size_t rank = 0; rank < ranks.size(); ++rank) {
         int64_t offset = 0;
         for (const auto& [name, tensor] : own) {
@@ -25,18 +27,37 @@ std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& co
     return ranks;
 }
 
-NamedTensors averageBuffers(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights) {
+NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights) {
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    NamedTensors average;
+    NamedTensors mean;
     for (const auto& [name, first] : ranks.front()) {
-        Tensor result = at::zeros_like(first);
-        for (size_t rank = 0; rank < ranks.size(); ++rank) {
+        Tensor result = first;
+        for (size_t rank = 1; rank < ranks.size(); ++rank) {
             const Tensor& value = ranks[rank].at(name);
-            result = first.is_floating_point() ? result.add(value, weights[rank] / total) : result.maximum(value);
+            result =
+                first.is_floating_point() ? result.add(value - first, weights[rank] / total) : result.maximum(value);
         }
-        average[name] = result;
+        mean[name] = result;
     }
-    return average;
+    return mean;
+}
+
+NamedTensors prefixed(const std::string& prefix, const NamedTensors& tensors) {
+    NamedTensors renamed;
+    for (const auto& [name, tensor] : tensors) {
+        renamed[prefix + name] = tensor;
+    }
+    return renamed;
+}
+
+NamedTensors below(const std::string& prefix, const NamedTensors& tensors) {
+    NamedTensors found;
+    for (const auto& [name, tensor] : tensors) {
+        if (name.starts_with(prefix)) {
+            found[name.substr(prefix.size())] = tensor;
+        }
+    }
+    return found;
 }
 
 void copyTensors(const NamedTensors& to, const NamedTensors& from, const std::string& prefix) {

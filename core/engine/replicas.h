@@ -5,11 +5,18 @@
 
 namespace paceline {
 
-/// Every rank's copy of each tensor, on the CPU, in rank order.
-std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control);
+enum class Recipients : uint8_t { AllRanks, FirstRank };
 
-/// The weighted mean of the ranks' buffers. For counters, the largest.
-NamedTensors averageBuffers(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights);
+/// Every rank's copy of each tensor, on the CPU, in rank order. Empty on a rank that is no recipient.
+std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control,
+                                        Recipients recipients = Recipients::AllRanks);
+
+/// The weighted mean of the ranks' tensors: exactly their value where all agree. For counters, the largest.
+NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights);
+
+NamedTensors prefixed(const std::string& prefix, const NamedTensors& tensors);
+/// Those whose names begin with `prefix`, without it.
+NamedTensors below(const std::string& prefix, const NamedTensors& tensors);
 
 /// Copies into each tensor of `to` the one that `from` has under `prefix` and its name, if it has one.
 void copyTensors(const NamedTensors& to, const NamedTensors& from, const std::string& prefix = {});

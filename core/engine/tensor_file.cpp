@@ -10,7 +10,7 @@ namespace {
 
 const std::map<std::string, at::ScalarType>& storedTypes() {
     static const std::map<std::string, at::ScalarType> types = {
-        {"F32", at::kFloat}, {"I64", at::kLong}, {"I32", at::kInt}, {"U8", at::kByte}};
+        {"F32", at::kFloat}, {"F64", at::kDouble}, {"I64", at::kLong}, {"I32", at::kInt}, {"U8", at::kByte}};
     return types;
 }
 

@@ -2,202 +2,158 @@
 
 #include "core/engine/objective.h"
 #include "core/engine/replicas.h"
+#include "core/engine/sync_policy.h"
+#include "core/engine/window_policy.h"
 
 namespace paceline {
 namespace {
-
-GraphModel seededModel(const RankSpec& spec, const LayerGraph& graph) {
-    const at::Device device(spec.device);
-    tuneProcess(device, spec.threads);
-    seedRandom(at::kCPU, spec.seed);
-    GraphModel model(graph, device);
-    seedRandom(device, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
-    return model;
-}
 
 bool isMultiple(int64_t count, int64_t period) {
     return period > 0 && count % period == 0;
 }
 
-} // namespace
-
-Trainer::Trainer(const RankSpec& spec, Group gradients, Group control, Recorder& recorder)
-    : spec_(spec), gradients_(std::move(gradients)), control_(std::move(control)), recorder_(recorder),
-      device_(spec.device), data_(spec), model_(seededModel(spec, data_.graph())),
-      buckets_(model_.parameters(), gradients_), optimizer_(spec.optimizer, model_.parameters(), buckets_),
-      checkpoints_(spec, data_, model_, optimizer_, control_), length_(spec.length) {
-    length_.datasetSamples = data_.size(Split::Train);
+std::chrono::duration<double> pulsePeriod(const RankSpec& spec) {
+    return std::chrono::duration<double>(std::clamp(spec.averaging.lateSeconds / 4, 0.02, 1.0));
 }
 
+} // namespace
+
+Trainer::Trainer(const RankSpec& spec, const GroupPointer& tensors, const GroupPointer& control, Recorder& recorder)
+    : spec_(spec), recorder_(recorder), pulse_(recorder, pulsePeriod(spec)),
+      tensors_(tensors, at::Device(spec.averaging.nccl ? spec.device : "cpu"), pulse_),
+      control_(control, at::kCPU, pulse_),
+      replica_(spec, spec.averaging.policy == "sync" ? tensors_ : Group(), recorder, pulse_),
+      policy_(spec.averaging.policy == "sync"
+                  ? std::unique_ptr<Policy>(std::make_unique<SyncPolicy>(spec, replica_, control_))
+                  : std::make_unique<WindowPolicy>(spec, replica_, tensors_, control_, recorder)),
+      checkpoints_(spec, replica_, *policy_, control_) {}
+
 void Trainer::prepare() {
-    const std::string schema = schemaHash(model_.state());
-    const std::vector<double> facts = {static_cast<double>(data_.size(Split::Train)),
-                                       static_cast<double>(data_.size(Split::Validation)),
-                                       static_cast<float>(data_.mean()), static_cast<float>(data_.deviation())};
+    const Dataset& data = replica_.data();
+    const std::string schema = schemaHash(replica_.model().state());
+    const std::vector<double> facts = {static_cast<double>(data.size(Split::Train)),
+                                       static_cast<double>(data.size(Split::Validation)),
+                                       static_cast<float>(data.mean()), static_cast<float>(data.deviation())};
     const std::string_view factBytes(reinterpret_cast<const char*>(facts.data()), facts.size() * sizeof(double));
     if (const auto other = firstToDiffer(schema + std::string(factBytes), control_)) {
         throw RankFailure(*other, message("data_differs", "This rank's data differs from rank 0's. Correct the host's "
                                                           "data_root, or leave it out to have the data copied."));
     }
-    if (spec_.checkpoints.resumeFrom) {
-        start_ = checkpoints_.restore(*spec_.checkpoints.resumeFrom);
-    }
+    const auto& checkpoint = spec_.checkpoints.resumeFrom;
+    replica_.startAt(checkpoint ? checkpoints_.restore(*checkpoint) : StepLog::Progress());
     takeFirstRanksWeights();
-    position_ = length_.settled(start_.position);
-    lastStep_ = length_.lastStep(position_);
+    const StepLog::Progress& start = replica_.log().progress();
     recorder_.event("ready", JsonText()
-                                 .add("step", position_.step)
-                                 .add("epoch", position_.epoch)
-                                 .add("samples", position_.samples)
-                                 .add("own_samples", start_.ownSamples)
-                                 .add("train_seconds", start_.trainSeconds)
-                                 .add("total_steps", lastStep_)
-                                 .add("steps_per_epoch", length_.stepsPerEpoch())
-                                 .add("parameters", data_.graph().parameterCount())
-                                 .add("buckets", buckets_.count())
+                                 .add("step", start.position.step)
+                                 .add("epoch", start.position.epoch)
+                                 .add("samples", start.position.samples)
+                                 .add("own_samples", start.ownSamples)
+                                 .add("train_seconds", start.trainSeconds)
+                                 .add("total_steps", replica_.lastStep())
+                                 .add("steps_per_epoch", replica_.length().stepsPerEpoch())
+                                 .add("parameters", data.graph().parameterCount())
+                                 .add("buckets", replica_.gradients().count())
                                  .add("threads", at::get_num_threads())
                                  .add("model_schema_hash", schema));
 }
 
+int64_t Trainer::epochsPerEvaluation() const {
+    return replica_.data().size(Split::Validation) > 0 ? spec_.evalEvery : 0;
+}
+
+int64_t Trainer::nextPause(const Position& from) const {
+    int64_t pause = replica_.lastStep();
+    for (const int64_t epochs : {epochsPerEvaluation(), spec_.checkpoints.everyEpochs}) {
+        pause = epochs > 0 ? std::min(pause, replica_.length().stepEndingEpochs(from, epochs)) : pause;
+    }
+    const std::optional<int64_t>& steps = spec_.checkpoints.everySteps;
+    return steps ? std::min(pause, (from.step / *steps + 1) * *steps) : pause;
+}
+
 void Trainer::run(const std::function<bool()>& wantsStop) {
     prepare();
-    BatchQueue batches(data_, spec_, length_, position_);
-    const std::unique_ptr<DeviceClock> clock = makeClock(device_, recorder_);
-    StepReporter reporter({spec_.rank, spec_.recordMetrics, spec_.recordSpans, spec_.lagRounds,
-                           spec_.optimizer.scaleLoss, position_, start_.trainSeconds, start_.ownSamples},
-                          recorder_, *clock, [this](const std::vector<double>& own) { return control_.gather(own); });
-    const CheckpointSpec& saving = spec_.checkpoints;
     bool stopping = false;
-    while (position_.step < lastStep_ && !stopping) {
-        step(batches, reporter);
-        const bool last = position_.step == lastStep_;
-        const bool epochEnded = position_.cursor == 0;
-        const bool evaluates = spec_.evalEvery > 0 && data_.size(Split::Validation) > 0 &&
-                               (last || (epochEnded && isMultiple(position_.epoch, spec_.evalEvery)));
-        const bool saves = last || (epochEnded && isMultiple(position_.epoch, saving.everyEpochs)) ||
-                           isMultiple(position_.step, saving.everySteps.value_or(0));
-        stopping = reporter.exchange(evaluates || saves, wantsStop());
-        if (!evaluates && !saves && !stopping) {
-            continue;
-        }
-        reporter.exchange(true, true);
+    while (position().step < replica_.lastStep() && !stopping) {
+        stopping = policy_->trainUntil(nextPause(position()), wantsStop);
+        const Position reached = position();
+        const bool last = reached.step == replica_.lastStep();
+        const auto endsEpochs = [&](int64_t period) {
+            return reached.cursor == 0 && isMultiple(reached.epoch, period);
+        };
         reconcileWeights();
-        if (evaluates) {
-            validate(reporter);
+        if (epochsPerEvaluation() > 0 && (last || endsEpochs(epochsPerEvaluation()))) {
+            validate();
         }
-        if (saves || stopping) {
-            save(reporter);
+        if (last || stopping || endsEpochs(spec_.checkpoints.everyEpochs) ||
+            isMultiple(reached.step, spec_.checkpoints.everySteps.value_or(0))) {
+            save();
         }
         enterPhase("training");
     }
-    recorder_.event("ended", JsonText().add("finished", position_.step == lastStep_));
-}
-
-void Trainer::step(BatchQueue& batches, StepReporter& reporter) {
-    reporter.beginStep();
-    const Batch batch = batches.take();
-    const int64_t samples = batch.inputs.size(0);
-    const auto globalSamples = static_cast<double>(length_.batchAt(position_));
-    const bool diverges = reporter.wantsDivergence();
-    buckets_.beginStep(diverges);
-
-    Tensor loss = at::zeros({}, buckets_.flat().options());
-    int64_t done = 0;
-    for (const int64_t count : batchPieces(samples, spec_.pieces, spec_.largestBatch)) {
-        const auto piece = [&](const Tensor& all) {
-            return all.narrow(0, done, count).to(device_, all.scalar_type(), true);
-        };
-        const Tensor inputs = piece(batch.inputs);
-        const Tensor labels = piece(batch.labels);
-        done += count;
-        reporter.endPhase(SpanKind::Data);
-
-        const Tensor pieceLoss = [&] {
-            const Autocast autocast(device_, spec_.precision);
-            return meanLoss(data_.target(), model_.forward(inputs, true), labels);
-        }();
-        const double weight = static_cast<double>(count) / globalSamples;
-        loss.add_(pieceLoss.detach(), weight);
-        reporter.endPhase(SpanKind::Forward);
-
-        if (done == samples) {
-            buckets_.beginLastPiece();
-        }
-        pieceLoss.backward(optimizer_.backwardSeed(weight));
-        reporter.endPhase(SpanKind::Backward);
-    }
-    buckets_.finishStep();
-    reporter.endPhase(SpanKind::Wait);
-
-    // Before the optimiser, which rescales the gradient in place.
-    const Tensor divergence = diverges ? buckets_.divergence(static_cast<double>(samples) / globalSamples) : loss;
-    const double rate = spec_.schedule.rateAt(position_.step, lastStep_);
-    const Tensor norm = optimizer_.step(rate, position_.step == 0);
-    const Tensor figures = startCopyToHost(at::stack({loss, buckets_.ownSquares(), norm, divergence}));
-    reporter.endPhase(SpanKind::Optimizer);
-
-    position_ = length_.after(position_);
-    reporter.endStep(position_, samples, rate, [figures, diverges] {
-        const auto* values = figures.const_data_ptr<float>();
-        return StepValues{values[0], std::sqrt(values[1]), values[2], diverges ? values[3] : 0};
-    });
+    recorder_.event("ended", JsonText().add("finished", position().step == replica_.lastStep()));
 }
 
 void Trainer::takeFirstRanksWeights() {
-    for (const Parameter& parameter : model_.parameters()) {
-        gradients_.copyFromFirst(flatView(parameter.tensor.detach()));
+    for (const Parameter& parameter : replica_.model().parameters()) {
+        tensors_.copyFromFirst(flatView(parameter.tensor.detach()));
     }
+    policy_->takeWeights();
 }
 
-/// Equal gradients give equal weights only if all ranks round alike, which different processors need not do.
+/// Equal sums give equal weights only if all ranks round alike, which different processors need not do.
 void Trainer::reconcileWeights() {
-    for (const auto& [name, tensor] : model_.state()) {
+    for (const auto& [name, tensor] : replica_.model().state()) {
         // The last step's loss and gradient were finite, but its update can still have overflowed.
         if (!tensor.isfinite().all().item<bool>()) {
             throw Failure(message("not_finite", "%1 is not finite after step %2, and was not saved. Lower training.lr.")
                               .arg(name)
-                              .arg(position_.step));
+                              .arg(position().step));
         }
     }
-    if (const auto other = firstToDiffer(weightChecksum(model_), control_)) {
+    if (const auto other = firstToDiffer(weightChecksum(replica_.model()), control_)) {
         takeFirstRanksWeights();
-        if (spec_.rank == *other) {
-            Message note = message("weights_differed", "This rank's weights differed from rank 0's at step %1, "
-                                                       "as other hardware rounds otherwise. They were reset.");
-            recorder_.event("note", JsonText().add("message", std::move(note).arg(position_.step)));
+        if (spec_.rank == *other && !std::exchange(toldOfRounding_, true)) {
+            Message note = message("weights_differed", "This rank's weights differed from rank 0's at step %1, as "
+                                                       "other hardware rounds otherwise. They are reset whenever "
+                                                       "the run evaluates or saves.");
+            recorder_.event("note", JsonText().add("message", std::move(note).arg(position().step)));
         }
     }
 }
 
-void Trainer::validate(StepReporter& reporter) {
+void Trainer::validate() {
     enterPhase("evaluating");
+    pulse_.enter(SpanKind::Evaluation);
     const double start = recorder_.now();
+    const GraphModel& model = replica_.model();
     // Evaluate the average of the ranks' batch statistics, but go on with our own: evaluating must not change the run.
-    const std::vector<NamedTensors> buffers = gatherTensors(model_.buffers(), control_);
-    copyTensors(model_.buffers(), averageBuffers(buffers, spec_.shares));
-    const std::map<std::string, double> metrics = evaluate(model_, data_, spec_, control_);
-    copyTensors(model_.buffers(), buffers[static_cast<size_t>(spec_.rank)]);
+    const std::vector<NamedTensors> buffers = gatherTensors(model.buffers(), control_);
+    copyTensors(model.buffers(), weightedMean(buffers, policy_->shares()));
+    const std::map<std::string, double> metrics =
+        evaluate(model, replica_.data(), spec_, control_, policy_->shares(), policy_->ownBatch());
+    copyTensors(model.buffers(), buffers[static_cast<size_t>(spec_.rank)]);
     if (spec_.rank == 0) {
         Records records;
         JsonText event;
         for (const auto& [name, value] : metrics) {
             event.add(name, value);
-            records.batches.push_back({name, wholeRun, {{position_.step, recorder_.now(), value}}});
+            records.batches.push_back({name, wholeRun, {{position().step, recorder_.now(), value}}});
         }
         recorder_.add(std::move(records));
-        recorder_.event("evaluated", event.add("step", position_.step));
+        recorder_.event("evaluated", event.add("step", position().step));
     }
-    reporter.endPause(SpanKind::Evaluation, start);
+    replica_.log().endPause(SpanKind::Evaluation, start);
 }
 
-void Trainer::save(StepReporter& reporter) {
+void Trainer::save() {
     enterPhase("saving");
+    pulse_.enter(SpanKind::Checkpoint);
     const double start = recorder_.now();
-    const std::string name = checkpoints_.save({position_, reporter.trainSeconds(), reporter.ownSamples()});
+    const std::string name = checkpoints_.save(replica_.log().progress());
     if (spec_.rank == 0) {
-        recorder_.event("checkpoint", JsonText().add("file", name).add("step", position_.step));
+        recorder_.event("checkpoint", JsonText().add("file", name).add("step", position().step));
     }
-    reporter.endPause(SpanKind::Checkpoint, start);
+    replica_.log().endPause(SpanKind::Checkpoint, start);
 }
 
 } // namespace paceline

@@ -1,43 +1,38 @@
 #pragma once
 
-#include "core/engine/batch_queue.h"
 #include "core/engine/checkpoints.h"
-#include "core/engine/device.h"
 
 namespace paceline {
 
-/// One rank of a run under the `sync` policy: steps, evaluation and checkpoints.
+/// One rank of a run: has its policy train from pause to pause, and evaluates and saves in them.
 class Trainer {
 public:
-    /// `gradients` carries tensors on the rank's device; `control` carries figures on the CPU.
-    Trainer(const RankSpec& spec, Group gradients, Group control, Recorder& recorder);
+    /// `tensors` carries gradients or weights; `control` carries figures, on the CPU.
+    Trainer(const RankSpec& spec, const GroupPointer& tensors, const GroupPointer& control, Recorder& recorder);
 
     /// Trains to the end, or until any rank's `wantsStop` is true, and saves.
     void run(const std::function<bool()>& wantsStop);
 
 private:
     void prepare();
-    void step(BatchQueue& batches, StepReporter& reporter);
+    [[nodiscard]] int64_t nextPause(const Position& from) const;
+    [[nodiscard]] int64_t epochsPerEvaluation() const;
     void takeFirstRanksWeights();
     void reconcileWeights();
-    void validate(StepReporter& reporter);
-    void save(StepReporter& reporter);
+    void validate();
+    void save();
     void enterPhase(const char* phase) { recorder_.event("phase", JsonText().add("phase", phase)); }
+    [[nodiscard]] const Position& position() { return replica_.log().progress().position; }
 
     const RankSpec& spec_;
-    Group gradients_;
-    Group control_;
     Recorder& recorder_;
-    at::Device device_;
-    Dataset data_;
-    GraphModel model_;
-    GradientBuckets buckets_;
-    Optimizer optimizer_;
+    Pulse pulse_;
+    Group tensors_;
+    Group control_;
+    Replica replica_;
+    std::unique_ptr<Policy> policy_;
     Checkpoints checkpoints_;
-    RunLength length_;
-    Progress start_;
-    Position position_;
-    int64_t lastStep_ = 0;
+    bool toldOfRounding_ = false;
 };
 
 } // namespace paceline

@@ -37,10 +37,12 @@ QByteArray lineOf(const QJsonObject& fields) {
 
 /// Runs the bootstrap from standard input, under python3 or else the host's own interpreter.
 QStringList bootstrapCommand(const QString& python) {
+    const QString script =
+        R"(for p in python3 "$2"; do case $p in "~/"*) p=$HOME/${p#??};; esac; )"
+        R"(command -v "$p" >/dev/null && exec "$p" -I -c "$1"; done; echo "python3 was not found" >&2)";
     return {"sh",
             "-c",
-            R"(for p in python3 "$2"; do case $p in "~/"*) p=$HOME/${p#??};; esac; )"
-            R"(command -v "$p" >/dev/null && exec "$p" -I -c "$1"; done; echo "python3 was not found" >&2)",
+            script,
             "paceline-agent",
             "import sys; exec(sys.stdin.buffer.read(int(sys.stdin.buffer.readline())))",
             python.isEmpty() ? "~/.local/share/paceline/env/bin/python" : python};

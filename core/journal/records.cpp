@@ -47,7 +47,7 @@ void put(std::string& out, T... values) {
 template <typename T>
 T take(std::string_view& bytes) {
     T value;
-    std::memcpy(&value, bytes.data(), sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof(T));
     bytes.remove_prefix(sizeof(T));
     return value;
 }

@@ -1,5 +1,7 @@
 #include "core/journal/run_data.h"
 
+#include <ranges>
+
 namespace paceline {
 
 RunData RunData::load(const RunDirectory& directory, RunReader::Depth depth) {
@@ -61,13 +63,13 @@ std::optional<qint64> RunData::abandonedAfter(int attempt) const {
 }
 
 std::optional<double> RunData::latest(const Attempts& attempts) const {
-    for (auto newest = attempts.rbegin(); newest != attempts.rend(); ++newest) {
-        const std::optional<qint64> limit = abandonedAfter(newest->first);
+    for (const auto& [attempt, series] : std::views::reverse(attempts)) {
+        const std::optional<qint64> limit = abandonedAfter(attempt);
         const auto counts = [&](const Point& point) { return point.step <= limit.value_or(point.step); };
-        if (const std::optional<Point>& last = newest->second.last(); last && counts(*last)) {
+        if (const std::optional<Point>& last = series.last(); last && counts(*last)) {
             return last->value;
         }
-        const std::vector<Point>& points = newest->second.points();
+        const std::vector<Point>& points = series.points();
         if (const auto end = std::ranges::partition_point(points, counts); end != points.begin()) {
             return (end - 1)->value;
         }

@@ -3,6 +3,7 @@
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
+#include <QCoreApplication>
 #include <QJsonArray>
 
 namespace paceline {
@@ -14,6 +15,15 @@ const QStringList stageNames = {"starting", "running", "finished", "stopped", "f
 
 QString stageName(Stage stage) {
     return stageNames[static_cast<int>(stage)];
+}
+
+QString spanKindText(SpanKind kind) {
+    static const std::array<const char*, spanKindCount> words = {
+        QT_TRANSLATE_NOOP("Span", "data"),       QT_TRANSLATE_NOOP("Span", "forward"),
+        QT_TRANSLATE_NOOP("Span", "backward"),   QT_TRANSLATE_NOOP("Span", "optimiser"),
+        QT_TRANSLATE_NOOP("Span", "wait"),       QT_TRANSLATE_NOOP("Span", "transfer"),
+        QT_TRANSLATE_NOOP("Span", "evaluation"), QT_TRANSLATE_NOOP("Span", "checkpoint")};
+    return QCoreApplication::translate("Span", words[static_cast<size_t>(kind)]);
 }
 
 QJsonObject Incident::toJson() const {
@@ -106,7 +116,7 @@ QString RunState::stateOf(const RankState& rank) const {
         return *rank.finished ? "finished" : "stopped";
     }
     if (!rank.exitStatus && !isOver(stage())) {
-        return rank.phase;
+        return rank.late ? "late" : rank.phase;
     }
     const std::optional<Incident> cause = failure();
     return cause && cause->rank.value_or(rank.rank) == rank.rank ? "failed" : "stopped";
@@ -144,14 +154,47 @@ void RunState::applySupervisor(const QJsonObject& event) {
         stopping = true;
         tell(event, message("stopping", "Asked to stop"));
     } else if (type == "incident") {
-        incidents_.push_back({event["kind"].toString(),
+        applyIncident(event, {event["kind"].toString(),
                               event["rank"].isDouble() ? std::optional(event["rank"].toInt()) : std::nullopt,
                               event["host"].toString(), messageFromJson(event["message"].toObject()),
                               event["log"].toString(), event["fatal"].toBool(), attempt});
-        tell(event, incidents_.back().located(),
-             incidents_.back().fatal ? Happening::Weight::Error : Happening::Weight::Warning);
+    } else if (type == "caught_up") {
+        for (Incident& incident : incidents_) {
+            incident.passed = incident.passed || (incident.kind == "late" && incident.rank == event["rank"].toInt());
+        }
+        for (RankState& rank : ranks) {
+            rank.late = rank.late && event["rank"] != rank.rank;
+        }
+        tell(event, message("caught_up", "Rank %1 has caught up").arg(event["rank"].toInt()));
     } else if (type == "state") {
         applyStage(event);
+    }
+}
+
+void RunState::applyIncident(const QJsonObject& event, Incident incident) {
+    for (RankState& rank : ranks) {
+        rank.late = rank.late || (incident.kind == "late" && incident.rank == rank.rank);
+    }
+    tell(event, incident.located(), incident.fatal ? Happening::Weight::Error : Happening::Weight::Warning);
+    incidents_.push_back(std::move(incident));
+}
+
+void RunState::applyGuard(int ofAttempt, const QJsonObject& event) {
+    const GuardChange& change =
+        guardChanges.emplace_back(GuardChange{ofAttempt, event["step"].toInteger(), event["verdict"].toString(),
+                                              event["divergence"].toDouble(), event["anchor"].toInteger()});
+    const auto earlier = std::ranges::find_if(incidents_, [&](const Incident& incident) {
+        return incident.kind == "anchor_pinned" && incident.attempt == ofAttempt;
+    });
+    if (earlier != incidents_.end()) {
+        earlier->passed = change.verdict != "pinned";
+    } else if (change.verdict == "pinned") {
+        const Message text = message("anchor_pinned", "Divergence reached %1 at step %2, over twice its threshold, but "
+                                                      "the anchor is pinned at %3. Lower ddp.anchor, or training.lr.")
+                                 .arg(valueText(change.divergence))
+                                 .arg(countText(change.step))
+                                 .arg(change.anchor);
+        applyIncident(event, {"anchor_pinned", {}, {}, text, {}, false, ofAttempt});
     }
 }
 
@@ -209,6 +252,11 @@ void RunState::applyRank(RankState& rank, const QJsonObject& event) {
     rank.samples = event["own_samples"].toInteger(rank.samples);
     if (type == "ready" || type == "phase") {
         rank.phase = event["phase"].toString("training");
+    } else if (type == "pulse") {
+        const QJsonValue since = event["waiting_since"];
+        rank.pulse = {event["seconds"].toDouble(),
+                      static_cast<SpanKind>(std::clamp<int>(event["span"].toInt(), 0, spanKindCount - 1)),
+                      event["meetings"].toInteger(), since.isDouble() ? std::optional(since.toDouble()) : std::nullopt};
     } else if (type == "ended") {
         rank.finished = event["finished"].toBool();
     } else if (type == "error") {
@@ -226,6 +274,8 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
                  .arg(part.index)
                  .arg(wording(messageFromJson(event["message"].toObject()))),
              Happening::Weight::Warning);
+    } else if (type == "guard") {
+        applyGuard(part.attempt, event);
     } else if (type == "checkpoint") {
         checkpoints.push_back({event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble()});
         tell(event, message("saved", "Saved a checkpoint at step %1").arg(countText(checkpoints.back().step)));
@@ -252,6 +302,7 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
         epoch = event["epoch"].toInteger();
         samples = event["samples"].toInteger();
         trainSeconds = event["train_seconds"].toDouble();
+        roundSeconds = event["round_seconds"].toDouble();
         totalSteps = event["total_steps"].toInteger(totalSteps);
         stepsPerEpoch = event["steps_per_epoch"].toInteger(stepsPerEpoch);
         parameters = event["parameters"].toInteger(parameters);

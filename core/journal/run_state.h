@@ -11,6 +11,8 @@ enum class Stage : uint8_t { Starting, Running, Finished, Stopped, Failed };
 
 /// As in the journal and in `status --json`.
 QString stageName(Stage stage);
+/// In the user's language.
+QString spanKindText(SpanKind kind);
 inline bool isOver(Stage stage) {
     return stage != Stage::Starting && stage != Stage::Running;
 }
@@ -23,7 +25,7 @@ struct Incident {
     QString log = {}; ///< The end of the rank's log.
     bool fatal = false;
     int attempt = 0;
-    bool passed = false; ///< A lost link has come back.
+    bool passed = false; ///< What it tells of is over, as when a lost link has come back.
 
     [[nodiscard]] QJsonObject toJson() const;
     /// The message, after the rank and host that it is about.
@@ -49,6 +51,15 @@ struct RankState {
     qint64 samples = 0;
     std::optional<double> residentBytes = {};
 
+    struct Pulse {
+        double seconds = 0;
+        SpanKind phase = SpanKind::Data;
+        qint64 meetings = 0; ///< With the other ranks, so far.
+        std::optional<double> waitingSince = {};
+    };
+    Pulse pulse = {}; ///< The latest.
+    bool late = false;
+
     struct Error {
         int culprit = 0;
         Message message;
@@ -69,6 +80,15 @@ struct CheckpointEntry {
     qint64 step = 0;
     QString file;
     double seconds = 0;
+};
+
+/// The divergence guard changed its verdict.
+struct GuardChange {
+    int attempt = 0;
+    qint64 step = 0;
+    QString verdict; ///< clear, held, halved or pinned.
+    double divergence = 0;
+    qint64 anchor = 0; ///< From then on.
 };
 
 /// What a run's events add up to.
@@ -108,15 +128,19 @@ public:
     qint64 stepsPerEpoch = 0;
     qint64 parameters = 0;
     double trainSeconds = 0;
-    double seconds = 0; ///< The latest time on the run's clock.
+    double roundSeconds = 0; ///< Between the ranks' last two reports.
+    double seconds = 0;      ///< The latest time on the run's clock.
     QString schemaHash;
     std::map<int, qint64> firstSteps; ///< Where each attempt began.
     std::vector<CheckpointEntry> checkpoints;
+    std::vector<GuardChange> guardChanges;
     std::vector<Happening> story; ///< In the order in which it was read.
 
 private:
     void applySupervisor(const QJsonObject& event);
     void applyLaunch(const QJsonObject& event);
+    void applyIncident(const QJsonObject& event, Incident incident);
+    void applyGuard(int ofAttempt, const QJsonObject& event);
     void applyStage(const QJsonObject& event);
     void applyHost(size_t host, const QJsonObject& event);
     void applyRank(RankState& rank, const QJsonObject& event);

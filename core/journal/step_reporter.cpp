@@ -14,20 +14,32 @@ constexpr size_t longestRound = 500;
 /// One round's figures from all ranks, and their layout in the exchanged vector.
 class StepReporter::Figures {
 public:
-    enum OfRound : uint8_t { WantsStop, Seconds, Divergence, RoundFields };
+    enum OfRound : uint8_t { WantsStop, Seconds, Working, Samples, Divergence, RoundFields };
     enum OfStep : uint8_t { Blocked, Loss, OwnNorm, StepFields };
 
     Figures(const Round& round, bool wantsStop, double seconds, const Gather& gather) {
-        std::vector<double> own = {wantsStop ? 1.0 : 0.0, seconds, round.front().values.divergence};
-        for (const Step& step : round) {
-            own.insert(own.end(), {step.secondsIn(SpanKind::Wait), step.values.loss, step.values.ownGradientNorm});
+        std::vector<double> own = {wantsStop ? 1.0 : 0.0, seconds, 0, 0, round.steps.front().values.divergence};
+        for (const TimedStep& step : round.steps) {
+            const double blocked = step.secondsIn(SpanKind::Wait);
+            own[Working] += step.times.back() - step.times.front() - blocked;
+            own[Samples] += static_cast<double>(step.ownSamples);
+            own.insert(own.end(), {blocked, step.values.loss, step.values.ownGradientNorm});
         }
         ranks_ = gather(own);
     }
 
     [[nodiscard]] size_t ranks() const { return ranks_.size(); }
+    [[nodiscard]] double of(size_t rank, OfRound field) const { return ranks_[rank][field]; }
     [[nodiscard]] double of(size_t rank, size_t step, OfStep field) const {
         return ranks_[rank][RoundFields + step * StepFields + field];
+    }
+    [[nodiscard]] std::vector<double> byRank(OfRound field) const {
+        std::vector<double> values;
+        values.reserve(ranks());
+        for (const auto& rank : ranks_) {
+            values.push_back(rank[field]);
+        }
+        return values;
     }
     /// NaN wins, so that it isn't hidden.
     [[nodiscard]] double largest(OfRound field) const {
@@ -54,174 +66,120 @@ public:
     }
 
 private:
-    std::vector<std::vector<double>> ranks_;
+    Gathered ranks_;
 };
 
-double StepReporter::Step::secondsIn(SpanKind kind) const {
-    double seconds = 0;
-    for (size_t i = 0; i < phases.size(); ++i) {
-        seconds += phases[i] == kind ? times[i + 1] - times[i] : 0;
-    }
-    return seconds;
-}
-
-StepReporter::StepReporter(Options options, Recorder& recorder, DeviceClock& clock, Gather gather)
-    : options_(options), recorder_(recorder), clock_(clock), gather_(std::move(gather)), reported_(options.start),
-      trainSeconds_(options.earlierTrainSeconds), ownSamples_(options.earlierOwnSamples) {}
-
-void StepReporter::beginStep() {
-    clock_.mark();
-}
-
-void StepReporter::endPhase(SpanKind kind) {
-    phases_.push_back(kind);
-    clock_.mark();
-}
-
-void StepReporter::endStep(const Position& reached, int64_t ownSamples, double rate,
-                           std::function<StepValues()> values) {
-    open_.push_back({reached, ownSamples, rate, std::exchange(phases_, {}), std::move(values), {}, {}});
+void StepReporter::add(TimedStep step, const Position& reached) {
+    open_.steps.push_back(std::move(step));
+    open_.reached = reached;
 }
 
 bool StepReporter::exchange(bool drain, bool wantsStop) {
-    if (!open_.empty() && (drain || open_.size() >= roundSteps_)) {
+    if (!open_.steps.empty() && (drain || open_.steps.size() >= roundSteps_)) {
         closed_.push_back(std::exchange(open_, {}));
     }
     bool stop = false;
-    while (closed_.size() > (drain ? 0 : options_.lagRounds)) {
+    while (closed_.size() > (drain ? 0 : lagRounds_)) {
         stop = report(closed_.front(), wantsStop) || stop;
         closed_.pop_front();
     }
     return stop;
 }
 
-void StepReporter::endPause(SpanKind kind, double start) {
-    const double seconds = recorder_.now() - start;
-    if (options_.spans) {
-        recorder_.add({{}, {}, {{start, static_cast<float>(seconds), static_cast<uint32_t>(reported_.step), kind}}});
-    }
-    savingSeconds_ += kind == SpanKind::Checkpoint ? seconds : 0;
-    roundStart_.reset();
-}
-
 bool StepReporter::report(Round& round, bool wantsStop) {
-    for (Step& step : round) {
-        step.times.resize(step.phases.size() + 1);
-        std::ranges::generate(step.times, [this] { return clock_.readMark(); });
-        step.values = step.read();
-        ownSamples_ += step.ownSamples;
-    }
-    const double end = round.back().times.back();
-    roundStart_ = roundStart_.value_or(round.front().times.front());
-    const double seconds = end - *roundStart_;
-    const Figures figures(round, wantsStop, seconds, gather_);
-    trainSeconds_ += seconds + std::exchange(savingSeconds_, 0);
+    log_.read(round.steps);
+    const double start = log_.stretchStart(round.steps.front().times.front());
+    const double end = round.steps.back().times.back();
+    const Figures figures(round, wantsStop, end - start, gather_);
 
     Records records;
-    if (options_.metrics) {
+    if (log_.options().metrics) {
         recordMetrics(round, figures, records);
     }
-    if (options_.spans) {
+    if (log_.options().spans) {
         recordSpans(round, figures, records);
     }
-    reported_ = round.back().reached;
-    roundStart_ = end;
-    records.events.push_back(JsonText()
-                                 .add("type", "progress")
-                                 .add("seconds", end)
-                                 .add("step", reported_.step)
-                                 .add("epoch", reported_.epoch)
-                                 .add("samples", reported_.samples)
-                                 .add("own_samples", ownSamples_)
-                                 .add("train_seconds", trainSeconds_)
-                                 .str());
-    recorder_.add(std::move(records));
-    recorder_.check();
+    const double ownSamples = figures.of(static_cast<size_t>(log_.options().rank), Figures::Samples);
+    log_.commit(std::move(records), start, end, round.reached, std::llround(ownSamples));
     checkFinite(round, figures);
+    measured_(figures.byRank(Figures::Working), figures.byRank(Figures::Samples));
 
-    const double fitting = roundSeconds * static_cast<double>(round.size()) / figures.largest(Figures::Seconds);
+    const double fitting = roundSeconds * static_cast<double>(round.steps.size()) / figures.largest(Figures::Seconds);
     roundSteps_ =
         static_cast<size_t>(std::clamp(fitting, 1.0, static_cast<double>(std::min(2 * roundSteps_, longestRound))));
     return figures.largest(Figures::WantsStop) > 0;
 }
 
 void StepReporter::recordMetrics(const Round& round, const Figures& figures, Records& records) const {
-    const Step& first = round.front();
-    const Step& last = round.back();
-    const auto add = [&](const char* metric, int rank, const Step& step, double value) {
-        records.batches.push_back({metric, rank, {{step.reached.step, step.times.back(), value}}});
+    const int rank = log_.options().rank;
+    const TimedStep& first = round.steps.front();
+    const TimedStep& last = round.steps.back();
+    const auto add = [&](const char* metric, int whose, const TimedStep& step, double value) {
+        records.batches.push_back({metric, whose, {{step.number, step.times.back(), value}}});
     };
-    const double seconds = last.times.back() - roundStart_.value_or(0);
-    double own = 0;
+    const double seconds = figures.of(static_cast<size_t>(rank), Figures::Seconds);
+    const double own = figures.of(static_cast<size_t>(rank), Figures::Samples);
+    const auto all = static_cast<double>(round.reached.samples - log_.progress().position.samples);
     double blocked = 0;
     double transfer = 0;
-    for (size_t i = 0; i < round.size(); ++i) {
-        own += static_cast<double>(round[i].ownSamples);
-        blocked += round[i].secondsIn(SpanKind::Wait);
+    for (size_t i = 0; i < round.steps.size(); ++i) {
+        blocked += round.steps[i].secondsIn(SpanKind::Wait);
         transfer += figures.transfer(i);
     }
-    add("samples_per_second", options_.rank, last, own / seconds);
-    add("solo_samples_per_second", options_.rank, last, own / (seconds - blocked));
-    add("waiting", options_.rank, last, (blocked - transfer) / seconds);
+    add("samples_per_second", rank, last, own / seconds);
+    add("solo_samples_per_second", rank, last, own / (seconds - blocked));
+    add("waiting", rank, last, (blocked - transfer) / seconds);
+    add("share", rank, last, own / all);
     const bool diverges =
-        figures.ranks() > 1 && !(options_.overflowExpected && !std::isfinite(first.values.gradientNorm));
+        figures.ranks() > 1 && (!log_.options().overflowExpected || std::isfinite(first.values.gradientNorm));
     if (diverges && first.ownSamples > 0) {
-        add("divergence", options_.rank, first, first.values.divergence);
+        add("divergence", rank, first, first.values.divergence);
     }
-    if (options_.rank != 0) {
+    if (rank != 0) {
         return;
     }
     if (diverges) {
         add("divergence", wholeRun, first, figures.largest(Figures::Divergence));
     }
-    add("samples_per_second", wholeRun, last, static_cast<double>(last.reached.samples - reported_.samples) / seconds);
+    add("samples_per_second", wholeRun, last, all / seconds);
+    add("overhead", wholeRun, last, transfer / figures.largest(Figures::Working));
     PointBatch loss{"loss", wholeRun, {}};
     PointBatch rate{"lr", wholeRun, {}};
     PointBatch norm{"grad_norm", wholeRun, {}};
-    for (size_t i = 0; i < round.size(); ++i) {
-        const Step& step = round[i];
-        loss.points.push_back({step.reached.step, step.times.back(), figures.loss(i)});
-        rate.points.push_back({step.reached.step, step.times.back(), step.rate});
-        norm.points.push_back({step.reached.step, step.times.back(), step.values.gradientNorm});
+    for (size_t i = 0; i < round.steps.size(); ++i) {
+        const TimedStep& step = round.steps[i];
+        loss.points.push_back({step.number, step.times.back(), figures.loss(i)});
+        rate.points.push_back({step.number, step.times.back(), step.rate});
+        norm.points.push_back({step.number, step.times.back(), step.values.gradientNorm});
     }
     records.batches.insert(records.batches.end(), {loss, rate, norm});
 }
 
-void StepReporter::recordSpans(const Round& round, const Figures& figures, Records& records) const {
-    for (size_t i = 0; i < round.size(); ++i) {
-        const Step& step = round[i];
-        const auto add = [&](SpanKind kind, double start, double end) {
-            if (end > start) {
-                const auto number = static_cast<uint32_t>(step.reached.step);
-                records.spans.push_back({start, static_cast<float>(end - start), number, kind});
-            }
-        };
+void StepReporter::recordSpans(const Round& round, const Figures& figures, Records& records) {
+    for (size_t i = 0; i < round.steps.size(); ++i) {
+        const TimedStep& step = round.steps[i];
         for (size_t phase = 0; phase < step.phases.size(); ++phase) {
             const double start = step.times[phase];
             const double end = step.times[phase + 1];
             if (step.phases[phase] == SpanKind::Wait) {
                 const double arrived = start + ((end - start) - figures.transfer(i));
-                add(SpanKind::Wait, start, arrived);
-                add(SpanKind::Transfer, arrived, end);
+                addSpan(records, SpanKind::Wait, step.number, start, arrived);
+                addSpan(records, SpanKind::Transfer, step.number, arrived, end);
             } else {
-                add(step.phases[phase], start, end);
+                addSpan(records, step.phases[phase], step.number, start, end);
             }
         }
     }
 }
 
 void StepReporter::checkFinite(const Round& round, const Figures& figures) const {
-    for (size_t i = 0; i < round.size(); ++i) {
-        const auto fail = [&](size_t rank, Message reason) {
-            throw RankFailure(static_cast<int>(rank), std::move(reason).arg(round[i].reached.step));
-        };
+    for (size_t i = 0; i < round.steps.size(); ++i) {
         for (size_t rank = 0; rank < figures.ranks(); ++rank) {
             if (!std::isfinite(figures.of(rank, i, Figures::Loss))) {
-                fail(rank, message("not_finite", "The loss is not finite at step %1. Nothing from then on was saved. "
-                                                 "Lower training.lr or set ddp.max_grad_norm, and check the data."));
+                throw lossNotFinite(rank, round.steps[i].number);
             }
         }
-        if (options_.overflowExpected || std::isfinite(round[i].values.gradientNorm)) {
+        if (log_.options().overflowExpected || std::isfinite(round.steps[i].values.gradientNorm)) {
             continue;
         }
         // Finite gradients can overflow in their sum; then the largest is to blame.
@@ -229,8 +187,7 @@ void StepReporter::checkFinite(const Round& round, const Figures& figures) const
         for (size_t rank = 1; rank < figures.ranks() && std::isfinite(figures.of(worst, i, Figures::OwnNorm)); ++rank) {
             worst = figures.of(rank, i, Figures::OwnNorm) <= figures.of(worst, i, Figures::OwnNorm) ? worst : rank;
         }
-        fail(worst, message("not_finite", "The gradient is not finite at step %1. Nothing from then on was saved. "
-                                          "Lower training.lr or set ddp.max_grad_norm, and check the data."));
+        throw gradientNotFinite(worst, round.steps[i].number);
     }
 }
 

@@ -48,6 +48,21 @@ Position RunLength::after(const Position& from) const {
     return settled({from.step + 1, from.epoch, from.cursor + batch, from.samples + batch});
 }
 
+int64_t RunLength::samplesUntil(const Position& from, int64_t step) const {
+    return std::min(std::min(step - from.step, stepsPerEpoch()) * globalBatch, epochSamples() - from.cursor);
+}
+
+Position RunLength::afterSamples(const Position& from, int64_t samples) const {
+    const int64_t whole = from.cursor + samples == epochSamples() ? samples : samples - samples % globalBatch;
+    return settled(
+        {from.step + divideRoundingUp(whole, globalBatch), from.epoch, from.cursor + whole, from.samples + whole});
+}
+
+int64_t RunLength::stepEndingEpochs(const Position& from, int64_t period) const {
+    const int64_t laterEpochs = period - 1 - from.epoch % period;
+    return from.step + divideRoundingUp(epochSamples() - from.cursor, globalBatch) + laterEpochs * stepsPerEpoch();
+}
+
 Position RunLength::settled(Position restored) const {
     if (restored.cursor >= epochSamples()) {
         restored.cursor = 0;

@@ -33,10 +33,23 @@ struct RunLength {
     /// The size of the global batch that starts at `from`: smaller at an epoch's end.
     [[nodiscard]] int64_t batchAt(const Position& from) const;
     [[nodiscard]] Position after(const Position& from) const;
+    /// The samples from `from` to the end of `step`, or of the epoch if that comes first.
+    [[nodiscard]] int64_t samplesUntil(const Position& from, int64_t step) const;
+    /// The last step's end that `samples` more reach, within the epoch.
+    [[nodiscard]] Position afterSamples(const Position& from, int64_t samples) const;
+    /// The step that ends the next epoch whose number, counted from 1, is a multiple of `period`.
+    [[nodiscard]] int64_t stepEndingEpochs(const Position& from, int64_t period) const;
     /// Moves a restored position to the next epoch if the epoch has since been shortened to end before it.
     [[nodiscard]] Position settled(Position restored) const;
     /// The step at which a run that stands at `from` ends.
     [[nodiscard]] int64_t lastStep(const Position& from) const;
+};
+
+/// A run of samples in an epoch's order.
+struct Slice {
+    int64_t epoch = 0;
+    int64_t first = 0;
+    int64_t count = 0;
 };
 
 /// Cuts `total` into parts in proportion to `weights`, by largest remainder. The parts always add up to `total`.

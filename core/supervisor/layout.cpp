@@ -95,6 +95,30 @@ std::vector<Cores> coresFor(const QList<Seat>& seats, const QJsonArray& entries,
     return cores;
 }
 
+/// On any scale.
+double firstShare(const QJsonObject& settings, qsizetype rank) {
+    const QJsonValue ratios = valueAt(settings, "ddp.partition_ratios");
+    const QJsonValue hint = valueAt(settings, "ddp.speed_hint");
+    if (soloRank(settings) || ratios.isArray()) {
+        return soloRank(settings) ? 1 : ratios[rank].toDouble();
+    }
+    const bool hinted = hint.isObject() && rebalancingOf(settings) != "never";
+    return hinted && hint["slow_rank"].toInteger() != rank ? hint["ratio"].toDouble() : 1;
+}
+
+QString backendFor(const QJsonObject& settings, const QJsonArray& ranks) {
+    QSet<QString> gpus;
+    for (const QJsonValue rank : ranks) {
+        gpus.insert(rank["gpu"].toString());
+    }
+    const bool eachHasOne = gpus.size() == ranks.size() && !gpus.contains(QString());
+    if (valueAt(settings, "ddp.backend") == "nccl" && !eachHasOne) {
+        throw Failure(message("gpu_twice", "Two hosts name the same GPU, but NCCL ranks cannot share one. Name it "
+                                           "once."));
+    }
+    return eachHasOne && valueAt(settings, "ddp.backend") != "cpu" ? "nccl" : "cpu";
+}
+
 void checkOneTorch(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
     const auto version = [&](const Seat& seat) { return facts[seat.host]["torch"].toString().section('.', 0, 1); };
     for (const Seat& seat : seats) {
@@ -124,10 +148,8 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
     if (const Problems problems = checkRanks(settings, devices); !problems.isEmpty()) {
         throw Failure(problems.first().message);
     }
-    QJsonArray ratios = valueAt(settings, "ddp.partition_ratios").toArray();
     if (const auto solo = soloRank(settings)) {
         seats = {seats[*solo]};
-        ratios = {};
     }
     checkOneTorch(seats, entries, facts);
     const std::vector<Cores> cores = coresFor(seats, entries, facts);
@@ -146,7 +168,7 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
                                  {"device_name", gpu["name"].toString(facts[seat.host]["processor"].toString())},
                                  {"gpu", gpu["uuid"].toString()},
                                  {"cores", ownCores},
-                                 {"share", ratios.at(ranks.size()).toDouble(1)},
+                                 {"share", firstShare(settings, ranks.size())},
                                  {"max_batch_size", entry["max_batch_size"]}});
     }
     const QJsonValue training = settings["training"];
@@ -155,7 +177,8 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
     const double scaled =
         1 + valueAt(settings, "ddp.lr_scale_ratio").toDouble() * static_cast<double>(ranks.size() - 1);
     const double rateFactor = carried["lr_factor"].toDouble(scaled);
-    return {{"backend", seats.first().device.gpu ? "nccl" : "cpu"},
+    return {{"backend", backendFor(settings, ranks)},
+            {"rebalancing", rebalancingOf(settings)},
             {"global_batch", carried["global_batch"].toInteger(globalBatch)},
             {"lr_factor", rateFactor},
             {"lr", training["lr"].toDouble() * rateFactor},

@@ -2,6 +2,7 @@
 
 #include "core/artifact/checkpoint_file.h"
 #include "core/supervisor/first_cause.h"
+#include "core/supervisor/late_ranks.h"
 #include "core/supervisor/layout.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
@@ -15,8 +16,11 @@ using namespace std::chrono_literals;
 
 /// After a rank fails, the others get this long to say what they saw.
 constexpr auto lastWordsTime = 500ms;
-/// After a stop, ranks get this long to finish their step and save.
+/// After a stop, ranks get this long to save, beyond the windows that they must finish first.
 constexpr auto savingTime = 120s;
+constexpr double windowsBeforeStopping = 6;
+/// A rank that is late in every round is reported this often.
+constexpr auto latenessRepeatTime = 30s;
 /// After a kill, a host gets this long to confirm it.
 constexpr auto confirmingTime = 60s;
 constexpr qint64 incidentLogBytes = 4000;
@@ -176,6 +180,7 @@ void Supervisor::followRanks() {
                             .arg(logTail(run_.hostFile(state_.attempt, host.index(), "log"), 400).trimmed()));
                 }
             }
+            reportLateness();
             if (std::ranges::any_of(state_.ranks, isInTrouble)) {
                 killAt_ = std::min(killAt_, QDeadlineTimer(lastWordsTime));
             } else if (state_.stage() == Stage::Starting && state_.ranks.front().phase != "starting") {
@@ -183,6 +188,23 @@ void Supervisor::followRanks() {
             }
         } catch (const std::exception& error) {
             fail(error);
+        }
+    }
+}
+
+void Supervisor::reportLateness() {
+    for (const RankState& rank : state_.ranks) {
+        if (rank.late && (rank.finished || rank.pulse.meetings > lateness_[rank.rank].awaitedMeeting)) {
+            log_.add("caught_up", {{"rank", rank.rank}});
+        }
+    }
+    const auto meetingsOf = [](const RankState& rank) { return rank.pulse.meetings; };
+    for (const Incident& incident : lateRanks(state_.ranks, valueAt(settings_, "ddp.snapshot_timeout").toDouble())) {
+        const int rank = incident.rank.value_or(0);
+        if (!state_.ranks[static_cast<size_t>(rank)].late && lateness_[rank].quiet.hasExpired()) {
+            lateness_[rank] = {meetingsOf(std::ranges::max(state_.ranks, {}, meetingsOf)),
+                               QDeadlineTimer(latenessRepeatTime)};
+            log_.addIncident(incident);
         }
     }
 }
@@ -237,7 +259,8 @@ void Supervisor::attend() {
 
 void Supervisor::obey(Command command) {
     const bool first = !orders_.stop.exchange(true);
-    killAt_ = std::min(killAt_, QDeadlineTimer(savingTime));
+    const std::chrono::seconds finishing(std::llround(windowsBeforeStopping * state_.roundSeconds));
+    killAt_ = std::min(killAt_, QDeadlineTimer(savingTime + finishing));
     if (command == Command::Kill || !launched_) {
         killRanks();
     }

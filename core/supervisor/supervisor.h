@@ -22,9 +22,15 @@ public:
 private:
     using Steps = std::vector<std::future<QJsonObject>>;
 
+    struct Lateness {
+        qint64 awaitedMeeting = 0;
+        QDeadlineTimer quiet;
+    };
+
     void startRanks();
     QString checkpointToResume();
     void followRanks();
+    void reportLateness();
     void conclude();
     void fail(const std::exception& error);
 
@@ -45,6 +51,7 @@ private:
     std::vector<std::unique_ptr<HostRunner>> hosts_;
     bool launched_ = false;
     std::optional<Incident> failure_;
+    std::map<int, Lateness> lateness_; ///< By rank, as last reported.
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
     QDeadlineTimer giveUpAt_{QDeadlineTimer::Forever};
 };

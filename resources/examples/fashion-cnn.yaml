@@ -1,4 +1,4 @@
-# The demo: a small convolutional net on Fashion-MNIST, on two CPU ranks.
+# The demo: a small convolutional net on Fashion-MNIST, on three CPU ranks of unequal speed.
 version: 1
 name: fashion-cnn
 
@@ -28,10 +28,11 @@ training:
   scheduler: {type: cosine, warmup_steps: 50}
 
 ddp:
-  policy: sync
+  policy: cadence  # each rank does as much as it can; with sync, the fast one waits
 
 cluster:
   hosts:
-    - {name: here, devices: [cpu, cpu]}
+    # One rank has a core to itself, and two share another.
+    - {name: here, devices: ["cpu:0", "cpu:1", "cpu:1"]}
     # A machine that ssh reaches joins with one line:
     # - {name: attic, ssh: attic, python: ~/torch/bin/python}

@@ -4,16 +4,17 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import against_ddp, recording_cost
+from benchmarks import against_ddp, mismatched, recording_cost, slow_link
 from support.command_line import Paceline
 
 
 def main():
-    parts = [*against_ddp.CASES, "recording"]
+    parts = [*against_ddp.CASES, "recording", "mismatched", "slow-link"]
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--repeats", type=int, default=5, help="runs of each side")
     parser.add_argument("--pairs", type=int, default=100, help="paired runs for the cost of recording")
+    parser.add_argument("--seeds", type=int, default=3, help="for the mismatched ranks and the slow link")
     options = parser.parse_args()
     # Launchers and viewers get no core of their own, on either side.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
@@ -23,6 +24,10 @@ def main():
         for part in options.only:
             if part == "recording":
                 recording_cost.measure(paceline, options.pairs)
+            elif part == "mismatched":
+                mismatched.compare(paceline, options.seeds)
+            elif part == "slow-link":
+                slow_link.compare(paceline, options.seeds)
             else:
                 against_ddp.compare(paceline, part, options.repeats)
 

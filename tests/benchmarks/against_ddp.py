@@ -1,16 +1,16 @@
 """Paceline and torchrun with DistributedDataParallel, in turn, on the same model, data, batch and cores."""
 
 import json
-import os
 import re
 import subprocess
-import sys
 import time
 from pathlib import Path
 from statistics import median
 
+from benchmarks.sides import ON_THIS_HOST, PEER, TORCHRUN, in_turn, peer_env
 from support import idx, models
 from support.command_line import PROGRAM, run_file
+from support.load import pinned_ranks
 
 SGD = {"lr": 0.02, "optimizer": {"type": "SGD", "momentum": 0.9}}
 CASES = {
@@ -23,8 +23,9 @@ SIDES = ["paceline", "stock", "tuned"]
 
 def settings_for(case):
     layers, training = CASES[case]
-    cluster = {"hosts": [{"name": "here", "devices": [f"cpu:{core}" for core in sorted(os.sched_getaffinity(0))]}]}
-    return run_file(idx.FASHION, layers, cluster, {"checkpoint_every": 0}, batch_size=64, eval_every=0, **training)
+    return run_file(
+        idx.FASHION, layers, pinned_ranks(), {"checkpoint_every": 0}, batch_size=64, eval_every=0, **training
+    )
 
 
 def descendants(pid):
@@ -60,17 +61,14 @@ def measure(paceline, case, side):
         memory = peak_memory(paceline, [PROGRAM, "run", path, "--out", run.path], paceline.env)
         return run.status()["samples_per_second"], *memory
     result = paceline.folder / "result.json"
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
-    torchrun += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-    env = {**os.environ, "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": "lo"}
-    memory = peak_memory(paceline, [*torchrun, Path(__file__).with_name("ddp_peer.py"), path, side, result], env)
+    memory = peak_memory(paceline, [*TORCHRUN, *ON_THIS_HOST, PEER, path, side, result], peer_env())
     return json.loads(result.read_text())["samples_per_second"], *memory
 
 
 def compare(paceline, case, repeats):
     found = {side: [] for side in SIDES}
     for repeat in range(repeats):
-        for side in SIDES[repeat % 3 :] + SIDES[: repeat % 3]:
+        for side in in_turn(SIDES, repeat):
             found[side].append(measure(paceline, case, side))
     medians = {side: [median(column) for column in zip(*rows, strict=True)] for side, rows in found.items()}
     print(f"\n{case}: medians of {repeats} runs; ratios are Paceline's over the peer's")

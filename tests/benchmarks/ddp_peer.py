@@ -1,9 +1,12 @@
-"""The peer: DistributedDataParallel under torchrun, stock or tuned.
+"""The peers under torchrun: DistributedDataParallel, stock or tuned, and PyTorch's post-local SGD.
 
-Both forms are given every advantage outside the step itself: a core each, and data from memory with no DataLoader.
+All are given every advantage outside the step itself: a core each, and data from memory with no DataLoader.
+
+ddp_peer.py RUN_FILE stock|tuned|local-PERIOD RESULT [ACCURACY]. With ACCURACY it ends on reaching that.
 """
 
 import json
+import math
 import os
 import sys
 import time
@@ -16,43 +19,90 @@ from torch.nn.parallel import DistributedDataParallel
 
 from support import idx, models
 
+EVALUATION_STEPS = 100
 
-def main(run_file, form, result):
+
+class Data:
+    def __init__(self, root, layers):
+        self.root, self.channel = root, layers[0]["type"] == "conv2d"
+        self.images, self.labels = self.split("train")
+        counts = torch.bincount(self.images.flatten()).double() / self.images.numel()
+        self.mean = (counts @ torch.arange(256.0).double()).item()
+        self.deviation = (counts @ (torch.arange(256.0).double() - self.mean) ** 2).sqrt().item()
+
+    def split(self, name):
+        images, labels = map(torch.from_numpy, idx.read_split(self.root, name))
+        return images[:, None] if self.channel else images, labels.long()
+
+    def inputs(self, images):
+        return images.float().sub_(self.mean).div_(self.deviation)
+
+    @torch.no_grad()
+    def accuracy(self, model):
+        """Rank 0's, which is the one with a core to itself."""
+        images, labels = self.split("t10k")
+        accuracy = torch.zeros(())
+        if dist.get_rank() == 0:
+            guesses = torch.cat([model(self.inputs(part)).argmax(1) for part in images.split(128)])
+            accuracy = (guesses == labels).float().mean()
+        dist.broadcast(accuracy, 0)
+        return accuracy.item()
+
+
+def post_local(model, optimizer, period):
+    """Local from the first step, which is its fastest form on a slow link."""
+    from torch.distributed.algorithms.ddp_comm_hooks import post_localSGD_hook as hook
+    from torch.distributed.algorithms.model_averaging.averagers import PeriodicModelAverager
+    from torch.distributed.optim import PostLocalSGDOptimizer
+
+    state = hook.PostLocalSGDState(None, None, start_localSGD_iter=0, post_local_gradient_allreduce=False)
+    model.register_comm_hook(state, hook.post_localSGD_hook)
+    return PostLocalSGDOptimizer(optimizer, PeriodicModelAverager(period, warmup_steps=period - 1))
+
+
+def main(run_file, form, result, goal=None):
     settings = json.loads(Path(run_file).read_text())
-    training, layers, tuned = settings["training"], settings["workload"]["model"]["layers"], form == "tuned"
+    training, layers, tuned = settings["training"], settings["workload"]["model"]["layers"], form != "stock"
     rank, ranks = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
-    os.sched_setaffinity(0, {int(settings["cluster"]["hosts"][0]["devices"][rank].partition(":")[2])})
+    devices = [device for host in settings["cluster"]["hosts"] for device in host["devices"]]
+    os.sched_setaffinity(0, {int(devices[rank].partition(":")[2])})
     dist.init_process_group("gloo")
 
-    images, labels = map(torch.from_numpy, idx.read_split(settings["workload"]["dataset"]["root"], "train"))
-    counts = torch.bincount(images.flatten()).double() / images.numel()
-    mean = (counts @ torch.arange(256.0).double()).item()
-    deviation = (counts @ (torch.arange(256.0).double() - mean) ** 2).sqrt().item()
-    images, labels = images[:, None] if layers[0]["type"] == "conv2d" else images, labels.long()
-
-    torch.manual_seed(42)
-    model = models.sequential(layers, images[:2].float())
+    data = Data(settings["workload"]["dataset"]["root"], layers)
+    torch.manual_seed(training.get("seed", 42))
+    model = models.sequential(layers, data.images[:2].float())
     if tuned:
         model = model.to(memory_format=torch.channels_last)
     model = DistributedDataParallel(model, gradient_as_bucket_view=tuned)
     options = dict(training["optimizer"], lr=training["lr"], fused=tuned or None)
     optimizer = getattr(torch.optim, options.pop("type"))(model.parameters(), **options)
+    groups = optimizer.param_groups
+    if form.startswith("local"):
+        optimizer = post_local(model, optimizer, int(form.partition("-")[2]))
 
     batches = []
     while len(batches) < training["steps"]:
-        batches += torch.randperm(len(images)).split(training["batch_size"] * ranks)
+        batches += torch.randperm(len(data.images)).split(training["batch_size"] * ranks)
     batches = batches[: training["steps"]]
     dist.barrier()
-    start = time.perf_counter()
-    for batch in batches:
+    start, samples, found = time.perf_counter(), 0, {}
+    for step, batch in enumerate(batches):
+        if training.get("scheduler") == "cosine":
+            groups[0]["lr"] = training["lr"] * (1 + math.cos(math.pi * step / len(batches))) / 2
         own = batch.chunk(ranks)[rank]
         optimizer.zero_grad()
-        loss = cross_entropy(model(images[own].float().sub_(mean).div_(deviation)), labels[own])
-        loss.backward()
+        cross_entropy(model(data.inputs(data.images[own])), data.labels[own]).backward()
         optimizer.step()
-    seconds = time.perf_counter() - start
+        samples += len(batch)
+        if step + 1 == len(batches) or (goal and (step + 1) % EVALUATION_STEPS == 0):
+            paused = time.perf_counter()
+            found = {"seconds": paused - start, "samples_per_second": samples / (paused - start), "steps": step + 1}
+            found["accuracy"] = data.accuracy(model.module) if training["eval_every"] else None
+            start += time.perf_counter() - paused
+            if goal and found["accuracy"] >= float(goal):
+                break
     if rank == 0:
-        Path(result).write_text(json.dumps({"samples_per_second": sum(map(len, batches)) / seconds}))
+        Path(result).write_text(json.dumps(found))
     time.sleep(0.6)  # So that its peak memory is seen.
     dist.destroy_process_group()
 

@@ -4,6 +4,9 @@ set -euo pipefail
 # shellcheck source=packaging/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../packaging/common.sh"
 "$root/packaging/setup.sh" >&2
+if command -v apt-get >/dev/null; then
+    install_packages openssh-server iproute2 >&2
+fi
 python=$("$paceline" runtime path)
 export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines PYTHONPATH=$root/tests:$root/core/python
 exec "$python" -m benchmarks "$@"

@@ -46,15 +46,25 @@ private Q_SLOTS:
         row("not finite", base + "training: {lr: .nan}\n", "Must be a number from 0");
         row("later version", base + "version: 2\n", "Must be 1, not '2'");
         row("two batch sizes", base + "training: {batch_size: 1, global_batch_size: 2}\n", "not both");
-        row("later policy", base + "ddp: {policy: Cadence}\n", "ddp.policy: cadence is not available");
-        row("later mode", base + "ddp: {mode: cpu-async}\n", "ddp.mode: async is not available");
+        row("half a hint", base + "ddp: {policy: Cadence, speed_hint: {ratio: 2}}\n", "Give both slow_rank and ratio");
+        row("unused hint", base + "ddp: {speed_hint: {slow_rank: 0, ratio: 2}}\n", "warning: ddp.speed_hint");
+        row("hint and ratios",
+            base + "ddp: {mode: cpu-async, partition_ratios: [1], speed_hint: {slow_rank: 0, ratio: 2}}\n",
+            "warning: ddp.speed_hint");
+        row("unused outer", base + "ddp: {outer: diloco}\n", "warning: ddp.outer.type");
+        row("unused outer rate", base + "ddp: {policy: async, outer: {lr: 1}}\n", "warning: ddp.outer.lr");
+        row("nothing to send", base + "ddp: {mode: solo-0, compression: bf16}\n", "warning: ddp.compression");
+        row("anchors", base + "ddp: {policy: cadence, anchor: 300}\n", "above max_anchor, which is 200");
+        row("other policy", base + "ddp: {mode: cpu-async, policy: cadence}\n", "contradicts cadence");
         row("later setting", base + "model_parallel: {pipeline_config: {num_stages: 2}}\n",
             "num_stages: This setting is not available");
         row("contradiction", base + "ddp: {mode: nccl-sync, backend: gloo}\n", "contradicts cpu");
         row("unused option", base + "training: {optimizer: {momentum: 0.9}}\n", "warning: training.optimizer.momentum");
         const QString hosts = base + "cluster:\n  hosts:\n  - ";
         row("device", hosts + "devices: [gpu0]\n", "f:9: cluster.hosts[0].devices: 'gpu0' is not a device");
-        row("GPU twice", hosts + "devices: [cuda, 'cuda:0']\n", "named twice");
+        row("GPU twice", hosts + "devices: [cuda, 'cuda:0']\nddp: {backend: nccl}\n", "named twice");
+        row("hinted rank", hosts + "devices: [cpu, cpu]\nddp: {policy: async, speed_hint: {slow_rank: 2, ratio: 2}}\n",
+            "There is no rank 2");
         row("NCCL on the CPU", hosts + "devices: [cpu]\nddp: {backend: nccl}\n", "f:10: ddp.backend: NCCL needs a GPU");
         row("ratios", hosts + "devices: [cpu]\nddp: {partition_ratios: [1, 2]}\n", "2 numbers for 1 ranks");
         row("option as host", hosts + "ssh: -oProxyCommand=x\n", "is not an SSH host");

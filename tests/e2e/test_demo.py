@@ -9,6 +9,7 @@ import pytest
 
 from support import journals
 from support.command_line import ROOT, Paceline
+from support.load import CORES, needs_two_cores
 
 DEMO = ROOT / "resources/examples/fashion-cnn.yaml"
 NAME = "<script>alert('%1')</script> & $(touch x)"
@@ -17,7 +18,9 @@ NAME = "<script>alert('%1')</script> & $(touch x)"
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     paceline = Paceline(tmp_path_factory.mktemp("demo"))
-    yield paceline.train(DEMO.read_text(), "--set", f"name={NAME}", "--set", "workload.runtime.env={TOKEN: hunter2}")
+    devices = f"cluster.hosts[0].devices=cpu:{CORES[0]},cpu:{CORES[-1]},cpu:{CORES[-1]}"
+    changes = [f"name={NAME}", "workload.runtime.env={TOKEN: hunter2}", devices]
+    yield paceline.train(DEMO.read_text(), *(word for change in changes for word in ("--set", change)))
     paceline.close()
 
 
@@ -28,11 +31,16 @@ def test_it_reaches_87_percent(demo):
     assert status["samples"] == 60_000 * status["epoch"]
     assert status["samples_per_second"] == pytest.approx(status["samples"] / status["train_seconds"])
     assert re.fullmatch("[0-9a-f]{64}", status["model_schema_hash"])
-    assert [(rank["rank"], rank["host"], rank["device"], rank["state"]) for rank in status["ranks"]] == [
-        (0, "here", "cpu", "finished"),
-        (1, "here", "cpu", "finished"),
+    assert [(rank["rank"], rank["host"], rank["state"]) for rank in status["ranks"]] == [
+        (rank, "here", "finished") for rank in range(3)
     ]
     assert demo.paceline.processes() == {}
+
+
+@needs_two_cores
+def test_the_rank_with_a_core_to_itself_does_the_most(demo):
+    own, *sharing = (rank["share"] for rank in demo.status()["ranks"])
+    assert own > 1.2 * max(sharing)
 
 
 def test_a_pipe_gets_plain_lines(demo):
@@ -41,7 +49,7 @@ def test_a_pipe_gets_plain_lines(demo):
 
 
 def test_spans_account_for_the_training_time(demo):
-    for rank in (0, 1):
+    for rank in range(3):
         spans = journals.spans(demo.path / f"attempts/1/rank-{rank}.journal")
         assert {span[0] for span in spans} == set(journals.SPAN_KINDS)
         assert all(a[2] + a[3] <= b[2] + 1e-6 for a, b in itertools.pairwise(spans))
@@ -52,9 +60,17 @@ def test_spans_account_for_the_training_time(demo):
 def test_csv(demo):
     rows = demo.rows()
     assert list(rows[0]) == ["attempt", "rank", "step", "seconds", "metric", "value"]
-    assert {"loss", "samples_per_second", "divergence", "lr", "grad_norm", "val_accuracy"} <= {
-        row["metric"] for row in rows
-    }
+    assert {
+        "loss",
+        "samples_per_second",
+        "divergence",
+        "lr",
+        "grad_norm",
+        "val_accuracy",
+        "anchor",
+        "share",
+        "overhead",
+    } <= {row["metric"] for row in rows}
     assert list(demo.metric("loss")) == list(range(1, demo.status()["step"] + 1))
     assert demo.metric("samples_per_second", 1)
 
@@ -78,7 +94,8 @@ def test_the_report_stands_alone_and_keeps_text_as_text(demo):
     page.feed(path.read_text())
     assert "script" not in page.tags
     assert not {"src", "href"} & page.attributes
-    assert page.tags.count("svg") == 8
+    assert page.tags.count("svg") == 11
+    assert all(word in page.text for word in ("Anchor", "Shares", "Overhead", "Guard", "threshold"))
     assert NAME in page.text
     assert f"{demo.status()['metrics']['val_accuracy']:.2%}" in page.text
     assert "TOKEN" in page.text
@@ -94,8 +111,8 @@ def test_list_logs_and_watch_find_it_by_name(demo):
     paceline.folder = paceline.folder / "home"
     assert "Finished at step" in paceline("watch", "run0").stdout
     assert paceline("logs", "run0", "--rank", 1).stdout.startswith("Rank 1 on here")
-    assert "[rank 0] Joined 2 ranks" in paceline("logs", "run0").stdout
-    assert "from 0 to 1" in paceline("logs", "run0", "--rank", 2, status=2).stderr
+    assert "[rank 0] Joined 3 ranks" in paceline("logs", "run0").stdout
+    assert "from 0 to 2" in paceline("logs", "run0", "--rank", 3, status=2).stderr
     assert "Did you mean run0?" in paceline("status", "run9", status=2).stderr
     paceline.folder = paceline.folder.parent
 

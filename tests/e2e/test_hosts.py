@@ -96,9 +96,9 @@ def test_validate(paceline, fashion):
     assert [(problem["severity"], problem["key"], problem["line"]) for problem in verdict["problems"]] == [
         ("warning", "ddp.anchor", 5)
     ]
-    said = paceline("run", path, "--set", "training.epoch=2", "--set", "ddp.policy=Cadence", status=2).stderr
+    said = paceline("run", path, "--set", "training.epoch=2", "--set", "workload.dataset.format=CSV", status=2).stderr
     assert "--set: training.epoch: Unknown key. Did you mean epochs?" in said
-    assert "--set: ddp.policy: cadence is not available" in said
+    assert "--set: workload.dataset.format: csv is not available" in said
     assert not (paceline.folder / "runs").exists()
     assert not json.loads(paceline("validate", "absent.yaml", "--json", status=2).stdout)["valid"]
     assert "Did you mean validate?" in paceline("valdate", path, status=2).stderr

@@ -111,14 +111,21 @@ def test_layers_with_batch_statistics_on_one_rank(paceline, fashion):
         conv(8, groups=2, stride=[2, 1], kernel_size=[3, 5], bias=False),
         {"type": "avg_pool", "kernel_size": 3, "stride": 2, "padding": 1},
         {"type": "batch_norm", "affine": False},
-        {"type": "residual_block", "repeat": 2},
-        {"type": "residual_block", "out_channels": 12, "stride": 2},
-        {"type": "layer_norm", "normalized_shape": [4, 7]},
+        {"type": "layer_norm", "normalized_shape": [7, 13]},
         FLATTEN,
         {"type": "batch_norm", "affine": False},
         linear(10),
     ]
-    check(paceline, fashion, layers, ranks=1, lr=0.0002)
+    check(paceline, fashion, layers, ranks=1, lr=0.002)
+
+
+def test_residual_blocks(paceline, fashion):
+    """Two long steps: over many, rounding puts some value on the other side of a relu, in PyTorch's own kernels too."""
+    blocks = [{"type": "residual_block", "repeat": 2}, {"type": "residual_block", "out_channels": 12, "stride": 2}]
+    layers = [conv(8, stride=3), *blocks, FLATTEN, linear(10)]
+    run = paceline.train(run_file(fashion, layers, 1, steps=2, batch_size=48, lr=0.01))
+    reference = Reference(fashion, layers)
+    assert_same_weights(run.weights(), reference.train(sgd(reference, 0.01), 48, steps=2))
 
 
 def test_joins_and_named_layers(paceline, fashion):

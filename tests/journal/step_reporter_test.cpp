@@ -32,19 +32,22 @@ class StepReporterTest : public QObject {
         const std::filesystem::path path = toPath(folder_.filePath(QTest::currentTestFunction()));
         {
             Recorder recorder(path, 0);
-            StepReporter reporter({.lagRounds = lagRounds}, recorder, clock, [&](const std::vector<double>& own) {
+            StepLog log({}, recorder, clock);
+            const auto gather = [&](const std::vector<double>& own) {
                 std::vector<double> other = own;
                 peer(other);
                 return std::vector{own, other};
-            });
+            };
+            StepReporter reporter(log, lagRounds, gather, [](const auto& /*seconds*/, const auto& /*samples*/) {});
             for (int step = 1; step <= steps; ++step) {
-                reporter.beginStep();
+                log.beginStep();
                 for (const SpanKind kind : {SpanKind::Forward, SpanKind::Wait, SpanKind::Optimizer}) {
-                    reporter.endPhase(kind);
+                    log.endPhase(kind);
                 }
-                reporter.endStep({step, 0, 0, int64_t{step} * 8}, 4, 0.1, [&clock, step] {
+                const auto read = [&clock, step] {
                     return StepValues{clock.read >= 4 * step ? step / 2.0 : -1, 1, 1, 0.5};
-                });
+                };
+                reporter.add(log.endStep({step, 4, 0.1, read}), {step, 0, 0, int64_t{step} * 8});
                 stopped_ = reporter.exchange(false, false) || stopped_;
             }
             stallsBeforeDrain_ = clock.stalls;
@@ -77,7 +80,7 @@ private Q_SLOTS:
         LateClock clock;
         const Records records = train(clock, 1, 0, [](auto& other) {
             other[0] = 1;
-            other[3] = 1.0 / 256;
+            other[5] = 1.0 / 256;
         });
         QCOMPARE(records.spans.at(1), (Span{2.0 / 64, 3.0F / 256, 1, SpanKind::Wait}));
         QCOMPARE(records.spans.at(2), (Span{11.0 / 256, 1.0F / 256, 1, SpanKind::Transfer}));
@@ -87,7 +90,7 @@ private Q_SLOTS:
     void aLossThatIsNotFiniteNamesItsRankAndStep() {
         LateClock clock;
         try {
-            train(clock, 9, 1, [](auto& other) { other[4] = other[4] == 1 ? qQNaN() : other[4]; });
+            train(clock, 9, 1, [](auto& other) { other[6] = other[6] == 1 ? qQNaN() : other[6]; });
             QFAIL("no failure");
         } catch (const RankFailure& failure) {
             QCOMPARE(failure.rank, 1);

@@ -1,5 +1,6 @@
 #include "core/hosts/host.h"
 #include "core/supervisor/first_cause.h"
+#include "core/supervisor/late_ranks.h"
 #include "core/supervisor/layout.h"
 #include "tests/config/sample.h"
 
@@ -22,7 +23,7 @@ class LayoutTest : public QObject {
                 .toVariantMap();
         facts.insert(jsonOf(changes).toVariantMap());
         facts["boot_id"] = id;
-        return QJsonObject::fromVariantMap(facts);
+        return jsonOf(QJsonDocument::fromVariant(facts).toJson().replace("GPU-", "GPU-" + id.toUtf8()));
     }
 
     static QString refusal(const QString& hosts, const QJsonArray& facts) {
@@ -41,8 +42,8 @@ private Q_SLOTS:
         const QJsonObject layout = planLayout(settings, facts, {});
         QCOMPARE(layout["backend"], "nccl");
         QCOMPARE(layout["global_batch"], 96);
-        QCOMPARE(layout["ranks"][0]["gpu"], "GPU-b");
-        QCOMPARE(layout["ranks"][1]["gpu"], "GPU-a");
+        QCOMPARE(layout["ranks"][0]["gpu"], "GPU-ab");
+        QCOMPARE(layout["ranks"][1]["gpu"], "GPU-ba");
         QCOMPARE(layout["ranks"][2]["cores"], QJsonValue(QJsonArray{2, 3}));
         QCOMPARE(chooseAddresses(settings, facts, layout), (QStringList{"192.0.2.1", "192.0.2.2"}));
         QCOMPARE(planLayout(settings, facts, {{"global_batch", 10}}).value("global_batch"), 10);
@@ -54,11 +55,20 @@ private Q_SLOTS:
         QCOMPARE(layout["ranks"][1]["cores"], QJsonValue(QJsonArray{2, 3}));
     }
 
+    void ranksWithoutAGpuOfTheirOwnGoThroughHostMemory() {
+        const auto backendOf = [](const QString& hosts) {
+            return planLayout(settingsOf(hosts), {machine("a")}, {}).value("backend");
+        };
+        QCOMPARE(backendOf("[{devices: ['cuda:0', cpu]}]"), "cpu");
+        QCOMPARE(backendOf("[{devices: ['cuda:0', 'cuda:0']}]"), "cpu");
+        QCOMPARE(backendOf("[{devices: ['cuda:0', 'cuda:1']}]}\nddp: {mode: cpu-cadence"), "cpu");
+        QCOMPARE(backendOf("[{devices: ['cuda:0', 'cuda:1']}]}\nddp: {policy: async"), "nccl");
+    }
+
     void refusals() {
         const QString two = "[{name: a}, {ssh: b}]";
         QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"torch": "2.10.0"})")}), "torch_differs");
         QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"cuda": null})")}), "no_cuda");
-        QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"gpus": []})")}), "not_available");
         QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"ssh_address": "127.0.0.1"})")}), "no_address");
     }
 
@@ -71,6 +81,28 @@ private Q_SLOTS:
         ranks[1].exitStatus = -11;
         ranks[1].troubleSeconds = 5;
         QCOMPARE(firstCause(ranks).value_or(Incident()).host, "b");
+    }
+
+    void whoIsLate() {
+        using enum SpanKind;
+        const auto late = [](const RankState::Pulse& other, SpanKind waitersPhase = Wait) {
+            std::vector<RankState> ranks = {{0, 0, "a", {}, {}, {}, "training"}, {1, 0, "b", {}, {}, {}, "training"}};
+            ranks[0].pulse = {16, waitersPhase, 7, 10};
+            ranks[1].pulse = other;
+            QString found;
+            for (const Incident& incident : lateRanks(ranks, 5)) {
+                found += QString::fromStdString(incident.located().english());
+            }
+            return found;
+        };
+        QVERIFY(late({15.5, Backward, 7})
+                    .startsWith("Rank 1 on b: It has kept the others waiting for over 5 s; its phase is backward"));
+        QVERIFY(late({9, Data, 6}).contains("silent; its last phase was data"));
+        QVERIFY(late({9, Wait, 7, 9}, Evaluation).contains("silent"));
+        QCOMPARE(late({14.5, Backward, 7}), "");             // It may have arrived since.
+        QCOMPARE(late({16, Wait, 7, 10.1}), "");             // The link is slow.
+        QCOMPARE(late({16.2, Forward, 8}), "");              // The round is over.
+        QCOMPARE(late({16, Evaluation, 7}, Evaluation), ""); // That is no round.
     }
 
     void aShellGetsEveryArgumentAsItIs() {

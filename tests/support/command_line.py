@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import models
+from support import journals, models
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build/bin/paceline"
@@ -45,9 +45,10 @@ class Paceline:
         self.env = {key: value for key, value in os.environ.items() if key not in dropped}
         self.env.update(HOME=str(folder / "home"), LC_ALL="C.UTF-8")
         self.runs = []
+        self.prefix = []
 
     def __call__(self, *words, status=0):
-        command = [PROGRAM, *map(str, words)]
+        command = [*self.prefix, PROGRAM, *map(str, words)]
         done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=600)
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -122,6 +123,14 @@ class Run:
         """By step."""
         rows = [row for row in self.rows() if (row["metric"], row["rank"]) == (name, str(rank))]
         return {int(row["step"]): float(row["value"]) for row in rows}
+
+    def events(self, kind, rank=0, attempt=1):
+        return journals.events(self.path / f"attempts/{attempt}/rank-{rank}.journal", kind)
+
+    def values(self, metric, rank=None, attempt=1):
+        """In order, straight from the journal."""
+        path = self.path / f"attempts/{attempt}/rank-{rank or 0}.journal"
+        return [point[2] for point in journals.points(path, metric, -1 if rank is None else rank)]
 
     def checkpoints(self):
         return sorted((self.path / "checkpoints").glob("*.safetensors"))

@@ -11,9 +11,11 @@ def frames(path, kind):
     data = path.read_bytes()
     assert data[:8] == b"PCLJ\1\0\0\0"
     offset = 8
-    while offset < len(data):
+    while offset + 8 <= len(data):
         length, checksum = struct.unpack_from("<II", data, offset)
         body = data[offset + 8 : offset + 8 + length]
+        if len(body) < length:  # It is being written.
+            return
         assert zlib.crc32(body) == checksum
         if body[0] == kind:
             yield body[1:]
@@ -22,6 +24,13 @@ def frames(path, kind):
 
 def events(path, kind):
     return [event for event in map(json.loads, frames(path, 1)) if event["type"] == kind]
+
+
+def points(path, metric, rank=-1):
+    """(step, seconds, value)"""
+    head = struct.pack("<iH", rank, len(metric)) + metric.encode()
+    bodies = (body[len(head) :] for body in frames(path, 2) if body.startswith(head))
+    return [point for body in bodies for point in struct.iter_unpack("<qdd", body)]
 
 
 def spans(path):

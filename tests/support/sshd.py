@@ -1,4 +1,4 @@
-"""A real OpenSSH server on loopback, with its own keys, configuration and home folder."""
+"""A real OpenSSH server on loopback or in a network namespace, with its own keys, configuration and home folder."""
 
 import getpass
 import os
@@ -8,6 +8,9 @@ import subprocess
 from pathlib import Path
 
 from support.command_line import wait_for
+from support.network import LOOPBACK
+
+LISTENING = "0A"
 
 
 def make_key(path, kind="ed25519", passphrase=""):
@@ -16,7 +19,8 @@ def make_key(path, kind="ed25519", passphrase=""):
 
 
 class Sshd:
-    def __init__(self, folder):
+    def __init__(self, folder, end=LOOPBACK):
+        self.end = end
         self.folder = folder
         self.home = folder / "home"
         self.home.mkdir(parents=True)
@@ -26,11 +30,11 @@ class Sshd:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.known_hosts = folder / "known_hosts"
-        self.known_hosts.write_text(f"[127.0.0.1]:{self.port} {make_key(folder / 'host')}")
+        self.known_hosts.write_text(f"[{end.address}]:{self.port} {make_key(folder / 'host')}")
         # Login scripts that print are common, and must not disturb the agent.
         (self.home / ".bashrc").write_text("printf 'Welcome to the box'\n")
         (folder / "sshd_config").write_text(
-            f"ListenAddress 127.0.0.1:{self.port}\nHostKey {folder}/host\nAuthorizedKeysFile {self.authorized}\n"
+            f"ListenAddress {end.address}:{self.port}\nHostKey {folder}/host\nAuthorizedKeysFile {self.authorized}\n"
             f"PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
             f"PermitUserRC no\nSetEnv HOME={self.home}\n"
         )
@@ -42,7 +46,7 @@ class Sshd:
 
     def configure(self, **changes):
         options = {
-            "HostName": "127.0.0.1",
+            "HostName": self.end.address,
             "Port": self.port,
             "User": getpass.getuser(),
             "IdentityFile": self.key,
@@ -55,13 +59,15 @@ class Sshd:
 
     def start(self):
         program = shutil.which("sshd", path="/usr/sbin:/usr/bin:/usr/local/sbin")
-        self.process = subprocess.Popen([program, "-D", "-f", self.folder / "sshd_config", "-E", self.folder / "log"])
+        self.process = subprocess.Popen(
+            [*self.end.prefix, program, "-D", "-f", self.folder / "sshd_config", "-E", self.folder / "log"]
+        )
         wait_for(self.listens)
 
     def listens(self):
         assert self.process.poll() is None, (self.folder / "log").read_text()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        sockets = [line.split() for line in Path(f"/proc/{self.process.pid}/net/tcp").read_text().splitlines()]
+        return any(row[1].endswith(f":{self.port:04X}") and row[3] == LISTENING for row in sockets)
 
     def stop(self):
         """Also cuts the connections that it has accepted."""

@@ -85,6 +85,7 @@ private Q_SLOTS:
     void openEditLaunchWatchStopResumeExport() {
         type("name", "<b>trial</b>");
         type("training.epochs", "50");
+        type("cluster.hosts[0].devices", "cpu, cpu, cpu");
         click("launch");
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
         QTRY_VERIFY_WITH_TIMEOUT(points("throughput") > 6 && points("loss") > 20 && points("divergence") > 4, patience);
@@ -92,7 +93,12 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(points("throughput") > seen, patience);
         auto& timeline = the<TimelineView>("timeline");
         QTRY_VERIFY(timeline.blockCount() > 20);
-        QCOMPARE(the<QTableWidget>("rankTable").rowCount(), 2);
+        QCOMPARE(the<QTableWidget>("rankTable").rowCount(), 3);
+        for (int tab = 2; tab >= 0; --tab) {
+            the<QTabBar>("tuningTabs").setCurrentIndex(tab);
+            QCOMPARE(the("tuningChart").accessibleName(), the<QTabBar>("tuningTabs").tabText(tab));
+            QVERIFY(the("tuningChart").isVisible() && points("tuning") > 1);
+        }
         QTRY_VERIFY(window_->findChild<QWidget*>("activeRun") != nullptr);
 
         const double seconds = timeline.scale().seconds();

@@ -4,6 +4,8 @@
 #include "ui/editor/yaml_pane.h"
 #include "ui/widgets/banner.h"
 
+#include <QBoxLayout>
+
 namespace paceline {
 
 /// Edits a run file, as forms and as text, and launches it.

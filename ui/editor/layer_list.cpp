@@ -12,6 +12,9 @@ namespace {
 
 const KeyPath layersPath = {"workload", "model", "layers"};
 constexpr size_t mostLayerRows = 200;
+constexpr int shapeWidth = 80;
+constexpr int parametersWidth = 72;
+constexpr int buttonWidth = 28;
 
 KeyPath layerPath(size_t index) {
     return layersPath + KeyPath{QString::number(index)};
@@ -35,6 +38,21 @@ QStringList optionNames(const QString& type) {
     return names.mid(1);
 }
 
+QHBoxLayout* makeHeadings() {
+    auto* line = new QHBoxLayout;
+    line->setSpacing(4);
+    line->addStretch();
+    for (const auto& [text, width] :
+         {std::pair(LayerList::tr("Output"), shapeWidth), std::pair(LayerList::tr("Parameters"), parametersWidth)}) {
+        QLabel* heading = makeLabel(text, "muted");
+        heading->setFixedWidth(width);
+        heading->setAlignment(Qt::AlignRight);
+        line->addWidget(heading);
+    }
+    line->addSpacing(2 * (buttonWidth + 4));
+    return line;
+}
+
 } // namespace
 
 LayerList::LayerList(RunDocument& document, const Theme& theme)
@@ -45,6 +63,7 @@ LayerList::LayerList(RunDocument& document, const Theme& theme)
     list_->setSpacing(4);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
+    layout->addLayout(makeHeadings());
     layout->addLayout(list_);
     auto* footer = new QHBoxLayout;
     footer->addWidget(add);
@@ -69,6 +88,8 @@ LayerList::Row LayerList::newRow(size_t index) {
     QPushButton* up = makeIconButton(theme_.icon("up"), tr("Move layer %1 up").arg(index), "moveLayerUp");
     QPushButton* remove = makeIconButton(theme_.icon("remove"), tr("Remove layer %1").arg(index), "removeLayer");
     up->setEnabled(index > 0);
+    up->setFixedWidth(buttonWidth);
+    remove->setFixedWidth(buttonWidth);
     number->setFixedWidth(20);
     row.type->addItems(layerTypeField().words);
     row.type->setFixedWidth(144);
@@ -76,9 +97,9 @@ LayerList::Row LayerList::newRow(size_t index) {
     row.type->setAccessibleName(tr("Type of layer %1").arg(index));
     row.options->setObjectName(joinKey(layerPath(index)));
     row.options->setAccessibleName(tr("Options of layer %1").arg(index));
-    row.shape->setFixedWidth(80);
-    row.parameters->setFixedWidth(60);
-    row.shape->setAlignment(Qt::AlignRight);
+    row.shape->setFixedWidth(shapeWidth);
+    row.parameters->setFixedWidth(parametersWidth);
+    row.shape->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     row.parameters->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     row.problem->setWordWrap(true);
     row.problem->setIndent(24);

@@ -1,6 +1,7 @@
 #include "ui/figures/charts.h"
 
-#include "core/support/number_text.h"
+#include "core/analysis/summary.h"
+#include "core/support/files.h"
 #include "ui/theme/tokens.h"
 
 #include <QCoreApplication>
@@ -27,7 +28,7 @@ public:
             isOver(data.state().stage()) ? tr("Nothing was recorded.") : tr("Waiting for the first steps.");
         switch (kind) {
         case ChartKind::Throughput:
-            name(tr("Throughput"), tr("samples/s"));
+            name(tr("Throughput"), data.state().mostRanks > 1 ? tr("samples/s; all in grey") : tr("samples/s"));
             if (data.state().mostRanks > 1) {
                 sources.push_back({&data.series("samples_per_second"), tr("all"), "muted"});
             }
@@ -40,7 +41,9 @@ public:
                        {&data.series("val_loss"), tr("validation"), "text", Marked}};
             break;
         case ChartKind::Divergence:
-            name(tr("Divergence"), tr("gradients, log scale"));
+            name(tr("Divergence"), trainsInWindows(data) ? tr("weights, log scale") : tr("gradients, log scale"));
+            limitBy("ddp.divergence_threshold", tr("threshold"));
+            showsGuard_ = true;
             chart.logarithmic = true;
             chart.whenEmpty =
                 data.state().mostRanks == 1 ? tr("One rank has nothing to diverge from.") : chart.whenEmpty;
@@ -57,6 +60,21 @@ public:
         case ChartKind::GradientNorm:
             name(tr("Gradient norm"), tr("before clipping"));
             sources = {{&data.series("grad_norm"), tr("norm"), "accent"}};
+            break;
+        case ChartKind::Anchor:
+            name(tr("Anchor"), tr("batches a window on the slowest rank"));
+            sources = {{&data.series("anchor"), tr("anchor"), "accent"}};
+            break;
+        case ChartKind::Shares:
+            name(tr("Shares"), tr("of the samples"));
+            chart.percent = true;
+            addRanks("share");
+            break;
+        case ChartKind::Overhead:
+            name(tr("Overhead"), tr("averaging time over training time"));
+            chart.percent = true;
+            sources = {{&data.series("overhead"), tr("overhead"), "accent"}};
+            limitBy("ddp.overhead_target", tr("target"));
             break;
         }
     }
@@ -84,6 +102,34 @@ public:
                 }
             }
         }
+    }
+
+    /// The setting that the values are held to, and where the guard stepped in.
+    void addLimits(double from, double to, int columns) {
+        if (chart.isEmpty()) {
+            return;
+        }
+        if (limit_) {
+            const auto first = static_cast<int64_t>(std::floor(from));
+            const auto last = static_cast<int64_t>(std::ceil(to));
+            chart.lines.push_back(
+                {limitLabel_, "muted", ChartLine::Style::Limit, {{first, 0, *limit_}, {last, 0, *limit_}}});
+        }
+        if (!showsGuard_) {
+            return;
+        }
+        ChartLine held{tr("anchor held"), "warning", ChartLine::Style::Dots, {}};
+        ChartLine cut{tr("over twice the threshold"), "danger", ChartLine::Style::Dots, {}};
+        for (const GuardChange& change : data_.state().guardChanges) {
+            std::vector<Point>& dots = (change.verdict == "held" ? held : cut).points;
+            const auto step = static_cast<double>(change.step);
+            const bool apart = dots.empty() || step - static_cast<double>(dots.back().step) >= (to - from) / columns;
+            if (change.verdict != "clear" && step >= from && step <= to && apart) {
+                dots.push_back({change.step, 0, change.divergence});
+            }
+        }
+        std::ranges::copy_if(std::array{held, cut}, std::back_inserter(chart.lines),
+                             [](const ChartLine& line) { return !line.points.empty(); });
     }
 
     void fitAxis() {
@@ -120,8 +166,12 @@ public:
                 best = point && (!best || distance(*point) <= distance(*best)) ? point : best;
             }
             if (best && !source.label.isEmpty()) {
-                parts << tr("%1: %2").arg(source.label, valueText(best->value));
+                parts << tr("%1: %2").arg(source.label,
+                                          chart.percent ? percentText(best->value, 1) : valueText(best->value));
             }
+        }
+        if (limit_) {
+            parts << tr("%1: %2").arg(limitLabel_, chart.percent ? percentText(limit_, 1) : valueText(limit_));
         }
         return parts.join('\n');
     }
@@ -134,6 +184,12 @@ private:
         chart.title = title;
         chart.note = note;
     }
+    void limitBy(const QString& key, const QString& label) {
+        if (trainsInWindows(data_)) {
+            limit_ = valueAt(data_.settings(), key).toDouble();
+            limitLabel_ = label;
+        }
+    }
     void addRanks(const QString& metric) {
         for (int rank = 0; rank < data_.state().mostRanks; ++rank) {
             sources.push_back({&data_.series(metric, rank), tr("rank %1").arg(rank), rankColour(rank)});
@@ -141,15 +197,23 @@ private:
     }
 
     const RunData& data_;
+    Figure limit_;
+    QString limitLabel_;
+    bool showsGuard_ = false;
 };
 
 } // namespace
+
+QString Chart::tickLabel(double tick) const {
+    return percent ? tickText(tick * 100) + QLocale().percent() : tickText(tick);
+}
 
 Chart chartOf(ChartKind kind, const RunData& data, double from, double to, int columns) {
     Charts charts(kind, data);
     for (const Charts::Source& source : charts.sources) {
         charts.addLines(source, from, to, columns);
     }
+    charts.addLimits(from, to, columns);
     charts.fitAxis();
     return charts.chart;
 }

@@ -6,10 +6,10 @@
 
 namespace paceline {
 
-enum class ChartKind : uint8_t { Throughput, Loss, Divergence, Accuracy, Rate, GradientNorm };
+enum class ChartKind : uint8_t { Throughput, Loss, Divergence, Accuracy, Rate, GradientNorm, Anchor, Shares, Overhead };
 
 struct ChartLine {
-    enum class Style : uint8_t { Solid, Faint, Marked };
+    enum class Style : uint8_t { Solid, Faint, Marked, Limit, Dots };
 
     QString label;  ///< Empty for a line that needs no entry in a legend.
     QString colour; ///< A token's name, or #rrggbb.
@@ -22,6 +22,7 @@ struct Chart {
     QString note;
     QString whenEmpty;
     bool logarithmic = false;
+    bool percent = false;
     std::vector<ChartLine> lines;
     std::vector<qint64> notFiniteSteps;
     double least = 0;
@@ -29,6 +30,7 @@ struct Chart {
     std::vector<double> ticks;
 
     [[nodiscard]] bool isEmpty() const { return lines.empty(); }
+    [[nodiscard]] QString tickLabel(double tick) const;
 };
 
 /// The chart between two steps, reduced to at most four points for each of `columns` pixel columns.

@@ -7,8 +7,12 @@
 #include <QFileInfo>
 #include <QJsonArray>
 
+#include <span>
+
 namespace paceline {
 namespace {
+
+constexpr size_t mostEvents = 1000;
 
 Figure figureOf(const QJsonValue& value) {
     return value.isDouble() ? Figure(value.toDouble()) : std::nullopt;
@@ -20,15 +24,27 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
     const RunState& state = data.state();
     const QString epoch = summary.epochs > 0 ? tr("Epoch %1 of %2").arg(summary.epoch).arg(summary.epochs) : tr("Time");
     const bool over = isOver(state.stage());
-    return {{tr("Throughput"), countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
-             tr("samples/s")},
-            {tr("Of ranks' summed speed"), percentText(summary.ofSummedSpeed), {}},
-            {tr("Loss"), valueText(summary.loss),
-             summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
-            {tr("Validation accuracy"), percentText(summary.validationAccuracy, 1), {}},
-            {tr("Divergence"), valueText(summary.divergence), tr("gradients")},
-            {epoch, durationText(over ? Figure(state.trainSeconds) : summary.secondsLeft),
-             over ? tr("trained") : tr("left")}};
+    const QString limit = valueText(valueAt(data.settings(), "ddp.divergence_threshold").toDouble());
+    QList<Tile> tiles = {{tr("Throughput"),
+                          countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
+                          tr("samples/s")},
+                         {tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
+                         {tr("Loss"), valueText(summary.loss),
+                          summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
+                         {tr("Validation accuracy"), percentText(summary.validationAccuracy, 1), {}},
+                         {tr("Divergence"), valueText(summary.divergence),
+                          trainsInWindows(data) ? tr("limit %1").arg(limit) : tr("gradients")},
+                         {epoch, durationText(over ? Figure(state.trainSeconds) : summary.secondsLeft),
+                          over ? tr("trained") : tr("left")}};
+    if (trainsInWindows(data)) {
+        const QString label = summary.verdict == "clear"    ? tr("Anchor")
+                              : summary.verdict == "held"   ? tr("Anchor, held")
+                              : summary.verdict == "halved" ? tr("Anchor, halved")
+                                                            : tr("Anchor, pinned");
+        tiles.insert(tiles.size() - 1, {label, countText(summary.anchor),
+                                        summary.overhead ? tr("%1 overhead").arg(percentText(summary.overhead)) : ""});
+    }
+    return tiles;
 }
 
 Table Figures::ranks(const RunData& data, const Summary& summary) {
@@ -40,13 +56,12 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
         table.rows.append({rankLabel(data, rank.state->rank), rank.state->deviceName, countText(rank.samplesPerSecond),
                            percentText(rank.share), percentText(rank.waiting), valueText(rank.divergence),
                            bytesText(rank.state->residentBytes), stateText(state)});
-        table.tones << (state == "failed" ? "danger" : "");
+        table.tones << (state == "failed" ? "danger" : state == "late" ? "warning" : "");
     }
     return table;
 }
 
 Table Figures::events(const RunData& data) {
-    constexpr size_t mostEvents = 1000;
     std::vector<Happening> story = data.state().story;
     std::ranges::stable_sort(story, {}, &Happening::seconds);
     Table table{{tr("Time"), tr("Event")}, "rl"};
@@ -54,6 +69,17 @@ Table Figures::events(const RunData& data) {
         const Happening& happening = story[index];
         table.rows.append({durationText(happening.seconds), wording(happening.message).simplified()});
         table.tones << QStringList{"", "warning", "danger"}[static_cast<int>(happening.weight)];
+    }
+    return table;
+}
+
+Table Figures::guard(const RunData& data, size_t newest) {
+    const std::vector<GuardChange>& changes = data.state().guardChanges;
+    Table table{{tr("Step"), tr("Verdict"), tr("Divergence"), tr("Anchor from then")}, "rlrr"};
+    for (const GuardChange& change : std::span(changes).last(std::min(changes.size(), newest))) {
+        table.rows.append({countText(change.step), verdictText(change.verdict), valueText(change.divergence),
+                           countText(change.anchor)});
+        table.tones << (change.verdict == "clear" || change.verdict == "held" ? "" : "warning");
     }
     return table;
 }
@@ -136,8 +162,14 @@ std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
                 break;
             }
         }
-        if (!window || last->end() < window->second) {
-            window = {first->start, last->end()};
+        std::pair own(first->start, last->end());
+        if (const std::vector<Span>& rounds = lanes.transfer.spans(); trainsInWindows(data) && !rounds.empty()) {
+            const auto windows = static_cast<size_t>(std::max(1, steps / 4));
+            own = {rounds.size() > windows ? rounds[rounds.size() - windows - 1].end() : spans.front().start,
+                   std::max(last->end(), rounds.back().end())};
+        }
+        if (!window || own.second < window->second) {
+            window = own;
         }
     }
     return window.value_or(std::pair(0.0, 1.0));

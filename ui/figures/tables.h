@@ -30,6 +30,8 @@ public:
     static QList<Tile> tiles(const RunData& data, const Summary& summary);
     static Table ranks(const RunData& data, const Summary& summary);
     static Table events(const RunData& data);
+    /// The `newest` changes of the guard's verdict.
+    static Table guard(const RunData& data, size_t newest);
     static Table hosts(const RunData& data);
     static Table checkpoints(const RunData& data);
     static Table timeByRank(const RunData& data);
@@ -40,7 +42,7 @@ public:
     static std::pair<QString, QString> stage(Stage stage, bool stopping = false);
 };
 
-/// The stretch of the run's clock that holds about its last `steps` steps.
+/// The stretch of the run's clock that holds about its last `steps` steps, or a quarter as many windows.
 std::pair<double, double> lastStepsWindow(const RunData& data, int steps);
 
 } // namespace paceline

@@ -8,10 +8,22 @@
 #include <QTabWidget>
 
 namespace paceline {
+namespace {
+
+constexpr size_t mostGuardChanges = 1000;
+
+Table newestFirst(Table table) {
+    std::ranges::reverse(table.rows);
+    std::ranges::reverse(table.tones);
+    return table;
+}
+
+} // namespace
 
 DetailTabs::DetailTabs(const Theme& theme)
     : tabs_(new QTabWidget), ranks_(new TableView(theme, tr("Ranks"), "rankTable", 1)),
       events_(new TableView(theme, tr("Events"), "eventTable", 1)),
+      guard_(new TableView(theme, tr("Guard"), "guardTable", 1)),
       hosts_(new TableView(theme, tr("System"), "hostTable", 1)),
       checkpoints_(new TableView(theme, tr("Checkpoints"), "checkpointTable", 2)), logRank_(new QComboBox),
       log_(new QPlainTextEdit) {
@@ -24,7 +36,7 @@ DetailTabs::DetailTabs(const Theme& theme)
     logRank_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     tabs_->setObjectName("detailTabs");
     tabs_->setCornerWidget(logRank_);
-    for (QWidget* page : std::initializer_list<QWidget*>{ranks_, events_, log_, hosts_, checkpoints_}) {
+    for (QWidget* page : std::initializer_list<QWidget*>{ranks_, events_, guard_, log_, hosts_, checkpoints_}) {
         tabs_->addTab(page, page->accessibleName());
         page->setMinimumHeight(72);
     }
@@ -37,6 +49,10 @@ DetailTabs::DetailTabs(const Theme& theme)
 
 void DetailTabs::display(const RunData* data) {
     data_ = data;
+    const int tab = tabs_->indexOf(guard_);
+    if (const bool guarded = data != nullptr && trainsInWindows(*data); tabs_->isTabVisible(tab) != guarded) {
+        tabs_->setTabVisible(tab, guarded);
+    }
     refresh();
 }
 
@@ -55,10 +71,13 @@ void DetailTabs::refresh() {
     if (current == ranks_) {
         ranks_->display(Figures::ranks(*data_, Summary(*data_)));
     } else if (current == events_) {
-        Table newestFirst = Figures::events(*data_);
-        std::ranges::reverse(newestFirst.rows);
-        std::ranges::reverse(newestFirst.tones);
-        events_->display(newestFirst);
+        events_->display(newestFirst(Figures::events(*data_)));
+    } else if (current == guard_) {
+        Table table = newestFirst(Figures::guard(*data_, mostGuardChanges));
+        if (table.rows.isEmpty()) {
+            table.rows.append({{}, tr("Divergence has not passed its threshold."), {}, {}});
+        }
+        guard_->display(table);
     } else if (current == hosts_) {
         hosts_->display(Figures::hosts(*data_));
     } else if (current == checkpoints_) {

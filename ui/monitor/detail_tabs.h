@@ -25,6 +25,7 @@ private:
     QTabWidget* tabs_;
     TableView* ranks_;
     TableView* events_;
+    TableView* guard_;
     TableView* hosts_;
     TableView* checkpoints_;
     QComboBox* logRank_;

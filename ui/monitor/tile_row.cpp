@@ -24,11 +24,13 @@ void TileRow::display(const QList<Tile>& tiles) {
         content->addLayout(makeRow({value}, {aside}));
         layout()->addWidget(card);
     }
-    for (qsizetype index = 0; index < tiles.size(); ++index) {
+    for (qsizetype index = 0; index < std::ssize(labels_); ++index) {
         const auto [label, value, aside] = labels_[static_cast<size_t>(index)];
-        label->setText(tiles[index].label);
-        value->setText(tiles[index].value);
-        aside->setText(tiles[index].aside);
+        const Tile tile = tiles.value(index);
+        label->parentWidget()->setVisible(index < tiles.size());
+        label->setText(tile.label);
+        value->setText(tile.value);
+        aside->setText(tile.aside);
     }
 }
 

@@ -3,13 +3,15 @@
 #include "ui/figures/charts.h"
 #include "ui/theme/theme.h"
 
-#include <QWidget>
+#include <QBoxLayout>
+#include <QTabBar>
 
 namespace paceline {
 
 class MetricPlot;
 
-/// Throughput, loss and divergence side by side, with one zoom and one cursor.
+/// Throughput, loss and divergence side by side, with one zoom and one cursor. A run that tunes itself gets a
+/// fourth chart, of its shares, anchor or overhead.
 class ChartRow : public QWidget {
     Q_OBJECT
 
@@ -20,9 +22,12 @@ public:
     void display(const RunData* data);
 
 private:
+    MetricPlot* addPlot(ChartKind kind, const char* name, QHBoxLayout* heading);
     void zoomTo(double from, double to);
     void redraw();
 
+    const Theme& theme_;
+    QTabBar* tuning_;
     const RunData* data_ = nullptr;
     std::vector<MetricPlot*> plots_;
     std::optional<std::pair<double, double>> zoom_; ///< Empty: the whole run, as it grows.

@@ -8,10 +8,10 @@
 namespace paceline {
 namespace {
 
-void setTicks(QCPAxis* axis, const std::vector<double>& ticks) {
+void setTicks(QCPAxis* axis, const std::vector<double>& ticks, const Chart& labelledAs = {}) {
     const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
     for (const double tick : ticks) {
-        ticker->addTick(tick, tickText(tick));
+        ticker->addTick(tick, labelledAs.tickLabel(tick));
     }
     axis->setTicker(ticker);
 }
@@ -64,6 +64,11 @@ void MetricPlot::display(const RunData* data, double from, double to) {
     redraw();
 }
 
+void MetricPlot::setKind(ChartKind kind) {
+    kind_ = kind;
+    redraw();
+}
+
 void MetricPlot::redraw() {
     const QCPRange steps = xAxis->range();
     const int columns = std::max(1, qRound(width() * devicePixelRatioF()));
@@ -84,7 +89,7 @@ void MetricPlot::redraw() {
     yAxis->setRange(chart.least, chart.greatest);
     const int stepTicks = std::min(width() / 90, static_cast<int>(std::min(steps.size(), 100.0)));
     setTicks(xAxis, chart.isEmpty() ? std::vector<double>() : roundTicks(steps.lower, steps.upper, stepTicks));
-    setTicks(yAxis, chart.isEmpty() ? std::vector<double>() : chart.ticks);
+    setTicks(yAxis, chart.isEmpty() ? std::vector<double>() : chart.ticks, chart);
     emptyText_->setText(chart.whenEmpty);
     emptyText_->setVisible(chart.isEmpty());
     setAccessibleName(chart.title);
@@ -95,11 +100,12 @@ void MetricPlot::redraw() {
 void MetricPlot::addLine(const ChartLine& line) {
     QColor colour = theme_.colour(line.colour);
     colour.setAlphaF(line.style == ChartLine::Style::Faint ? 0.25F : 1);
-    const bool marked = line.style == ChartLine::Style::Marked;
+    using enum ChartLine::Style;
     QCPGraph* graph = addGraph();
-    graph->setPen(hairline(colour, marked ? Qt::DashLine : Qt::SolidLine));
+    graph->setPen(hairline(colour, line.style == Marked || line.style == Limit ? Qt::DashLine : Qt::SolidLine));
+    graph->setLineStyle(line.style == Dots ? QCPGraph::lsNone : QCPGraph::lsLine);
     graph->setAdaptiveSampling(false);
-    if (marked || line.points.size() == 1) {
+    if (line.style == Marked || line.style == Dots || line.points.size() == 1) {
         graph->setScatterStyle({QCPScatterStyle::ssDisc, colour, 4});
     }
     QVector<QCPGraphData> points;

@@ -17,6 +17,7 @@ public:
     MetricPlot(ChartKind kind, const Theme& theme);
 
     void display(const RunData* data, double from, double to);
+    void setKind(ChartKind kind);
     void showCursor(std::optional<double> step);
     /// How many points are drawn.
     [[nodiscard]] int pointCount() const;

@@ -66,7 +66,7 @@ public:
         const QString body =
             outcome() + charts() + timelines() + section(tr("Ranks"), tableHtml(Figures::ranks(data_, summary_))) +
             section(tr("Hosts"), tableHtml(Figures::hosts(data_)), tr("load as last sampled")) +
-            section(tr("Events"), tableHtml(Figures::events(data_))) +
+            section(tr("Events"), tableHtml(Figures::events(data_))) + guard() +
             section(tr("Checkpoints"), tableHtml(Figures::checkpoints(data_))) +
             section(tr("Settings"), tableHtml(settings())) +
             text("footer", tr("Written by Paceline %1 from %2").arg(PACELINE_VERSION, data_.directory().path()));
@@ -107,13 +107,32 @@ private:
         const auto last = static_cast<double>(lastChartStep(data_));
         const int columns = std::max(20, svgChartColumns / std::max(1, state_.mostRanks / 8));
         QString html;
-        for (const ChartKind kind : {Loss, Accuracy, Throughput, Divergence, Rate, GradientNorm}) {
-            const Chart chart =
-                chartOf(kind, data_, 0, last, kind == Throughput || kind == Divergence ? columns : svgChartColumns);
+        QList<ChartKind> kinds = {Loss, Accuracy, Throughput, Divergence, Rate, GradientNorm};
+        if (isSelfTuning(data_)) {
+            kinds << Shares << Overhead;
+        }
+        if (trainsInWindows(data_)) {
+            kinds << Anchor;
+        }
+        for (const ChartKind kind : kinds) {
+            const bool byRank = kind == Throughput || kind == Divergence || kind == Shares;
+            const Chart chart = chartOf(kind, data_, 0, last, byRank ? columns : svgChartColumns);
             html += section(chart.title, chart.isEmpty() ? text("p", chart.whenEmpty, "muted") : chartSvg(chart, last),
                             chart.note);
         }
         return element("div", html, "charts");
+    }
+
+    [[nodiscard]] QString guard() const {
+        constexpr size_t mostChanges = 20;
+        const size_t changes = state_.guardChanges.size();
+        if (changes == 0) {
+            return trainsInWindows(data_)
+                       ? section(tr("Guard"), text("p", tr("Divergence has not passed its threshold."), "muted"))
+                       : QString();
+        }
+        return section(tr("Guard"), tableHtml(Figures::guard(data_, mostChanges)),
+                       changes > mostChanges ? tr("the last %1 of %2 changes").arg(mostChanges).arg(changes) : "");
     }
 
     [[nodiscard]] QString timelines() const {

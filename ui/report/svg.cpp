@@ -54,7 +54,7 @@ QString chartSvg(const Chart& chart, double lastStep) {
     QString svg;
     for (const double tick : chart.ticks) {
         svg += strokeOf(QString("M%1 %2H%3").arg(left).arg(coordinate(y(tick))).arg(right), "grid");
-        svg += svgText(left - 6, y(tick) + 4, tickText(tick), "end");
+        svg += svgText(left - 6, y(tick) + 4, chart.tickLabel(tick), "end");
     }
     for (const double tick : roundTicks(0, lastStep, std::min(5, static_cast<int>(lastStep)))) {
         svg += svgText(x(tick), bottom + 16, tickText(tick), "middle");
@@ -68,12 +68,14 @@ QString chartSvg(const Chart& chart, double lastStep) {
             path += (path.isEmpty() ? "M" : "L") + place;
             marks += "M" + place + "h0";
         }
-        const bool marked = line.style == ChartLine::Style::Marked;
-        svg += strokeOf(path, line.colour,
-                        line.style == ChartLine::Style::Faint ? "opacity:.25"
-                        : marked                              ? "stroke-dasharray:4 3"
-                                                              : "");
-        if (marked || line.points.size() == 1) {
+        using enum ChartLine::Style;
+        if (line.style != Dots) {
+            svg += strokeOf(path, line.colour,
+                            line.style == Faint   ? "opacity:.25"
+                            : line.style == Solid ? ""
+                                                  : "stroke-dasharray:4 3");
+        }
+        if (line.style == Marked || line.style == Dots || line.points.size() == 1) {
             svg += strokeOf(marks, line.colour, "stroke-width:5;stroke-linecap:round");
         }
         if (!line.label.isEmpty()) {

@@ -6,6 +6,7 @@
 #include <QApplication>
 #include <QIconEngine>
 #include <QPainter>
+#include <QPalette>
 #include <QRegularExpression>
 #include <QSvgRenderer>
 

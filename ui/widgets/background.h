@@ -13,7 +13,7 @@ class Background : public QObject {
 public:
     /// `work` returns a value for `done`, or throws what `failed` is told of.
     template <typename Work, typename Done>
-    void run(Work work, Done done, const std::function<void(const Message&)>& failed) {
+    void run(const Work& work, const Done& done, const std::function<void(const Message&)>& failed) {
         pool_.start([this, work, done, failed] {
             try {
                 QMetaObject::invokeMethod(this, [done, result = work()] { done(result); });

@@ -53,7 +53,8 @@ void TableView::fill() {
         if (column == wideColumn_ || (wideColumn_ < 0 && column > 0)) {
             horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
         } else {
-            setColumnWidth(column, std::min(360, sizeHintForColumn(column) + 24));
+            const int wanted = std::max(sizeHintForColumn(column), horizontalHeader()->sectionSizeHint(column));
+            setColumnWidth(column, std::min(360, wanted + 24));
         }
     }
 }

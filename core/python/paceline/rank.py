@@ -61,7 +61,7 @@ def gloo_group(store: Any, name: str, address: str, rank: int, size: int) -> Any
 
 
 def join(launch: dict[str, Any], rank: int) -> tuple[Any, Any]:
-    """Returns the group for gradients, and the one for figures and decisions."""
+    """Returns the group for gradients or weights, and the one for figures and decisions."""
     import torch
     import torch.distributed as dist
 
@@ -77,11 +77,12 @@ def join(launch: dict[str, Any], rank: int) -> tuple[Any, Any]:
         master_listen_fd=listener,
     )
     control = gloo_group(store, "control", launch["address"], rank, size)
-    if launch["layout"]["backend"] != "nccl":
-        return gloo_group(store, "gradients", launch["address"], rank, size), control
     # CUDA_VISIBLE_DEVICES holds this rank's GPU alone.
     device = torch.device("cuda", 0)
-    torch.cuda.set_device(device)
+    if launch["layout"]["ranks"][rank]["gpu"]:
+        torch.cuda.set_device(device)
+    if launch["layout"]["backend"] != "nccl":
+        return gloo_group(store, "tensors", launch["address"], rank, size), control
     dist.init_process_group(
         "nccl", store=store, rank=rank, world_size=size, timeout=COLLECTIVE_TIMEOUT, device_id=device
     )

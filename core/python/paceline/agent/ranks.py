@@ -43,10 +43,8 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
     with contextlib.ExitStack() as held:
         alive = held.enter_context(stem.with_suffix(".lock").open("w"))
         fcntl.flock(alive, fcntl.LOCK_EX)
-        inherited = [
-            alive.fileno(),
-            *(held.enter_context(lock_gpu(link, rank)).fileno() for rank in own if rank.get("gpu")),
-        ]
+        by_gpu = {rank["gpu"]: rank for rank in own if rank.get("gpu")}  # Ranks of one run may share one.
+        inherited = [alive.fileno(), *(held.enter_context(lock_gpu(link, rank)).fileno() for rank in by_gpu.values())]
         listener = held.enter_context(machine.listen(plan["address"]))
         if own[0]["rank"] == 0:
             plan["store_port"] = listener.getsockname()[1]

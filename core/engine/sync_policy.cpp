@@ -1,0 +1,59 @@
+#include "core/engine/sync_policy.h"
+
+namespace paceline {
+
+SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& control)
+    : spec_(spec), replica_(replica), bySpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always),
+      balance_(firstBalance(spec.shares)),
+      // NCCL leaves the host free to run ahead of the device, and the figures stay a round behind so that it can.
+      reporter_(
+          replica.log(), spec.averaging.nccl ? 1 : 0,
+          [&control](const std::vector<double>& own) { return control.gather(own); },
+          [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
+              balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
+          }) {}
+
+bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
+    const RunLength& length = replica_.length();
+    bool stopping = false;
+    for (Position position = replica_.log().progress().position; position.step < step && !stopping;) {
+        if (fedRatios_ != balance_.ratios) {
+            feedFrom(position);
+        }
+        TimedStep done = replica_.train({position.step + 1, length.batchAt(position), reporter_.wantsDivergence()});
+        position = length.after(position);
+        reporter_.add(std::move(done), position);
+        // Over NCCL it is in here, reading the device's times, that the host waits for the other ranks.
+        const Pulse::Meeting meeting(replica_.pulse());
+        stopping = reporter_.exchange(position.step == step, wantsStop());
+    }
+    reporter_.exchange(true, true);
+    return stopping;
+}
+
+void SyncPolicy::feedFrom(Position position) {
+    fedRatios_ = balance_.ratios;
+    replica_.batches().follow([position, length = replica_.length(), ratios = fedRatios_, rank = spec_.rank,
+                               split = bySpeed_ ? balancedParts : apportion]() mutable {
+        const Position from = std::exchange(position, length.after(position));
+        const std::vector<int64_t> parts = split(length.batchAt(from), ratios);
+        return Slice{from.epoch, std::accumulate(parts.begin(), parts.begin() + rank, from.cursor),
+                     parts[static_cast<size_t>(rank)]};
+    });
+}
+
+int64_t SyncPolicy::ownBatch() const {
+    return apportion(spec_.length.globalBatch, balance_.ratios)[static_cast<size_t>(spec_.rank)];
+}
+
+NamedTensors SyncPolicy::sharedState() const {
+    return bySpeed_ ? balanceTensors(balance_) : NamedTensors();
+}
+
+void SyncPolicy::restore(const NamedTensors& shared) {
+    if (const Balance saved = savedBalance(shared); bySpeed_ && saved.ratios.size() == balance_.ratios.size()) {
+        balance_ = saved;
+    }
+}
+
+} // namespace paceline

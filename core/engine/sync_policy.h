@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/engine/policy.h"
+#include "core/journal/step_reporter.h"
+
+namespace paceline {
+
+/// `sync`: the ranks split each global batch, by fixed shares or by their speeds, and average their gradients.
+class SyncPolicy : public Policy {
+public:
+    SyncPolicy(const RankSpec& spec, Replica& replica, const Group& control);
+
+    bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
+    [[nodiscard]] std::vector<double> shares() const override { return balance_.ratios; }
+    [[nodiscard]] int64_t ownBatch() const override;
+    [[nodiscard]] NamedTensors sharedState() const override;
+    void restore(const NamedTensors& shared) override;
+    [[nodiscard]] NamedTensors ownState() const override { return replica_.gradients().state(); }
+
+private:
+    /// Has this rank's part of each step from `position` on prepared, by the present shares.
+    void feedFrom(Position position);
+
+    const RankSpec& spec_;
+    Replica& replica_;
+    bool bySpeed_;
+    Balance balance_;
+    std::vector<double> fedRatios_;
+    StepReporter reporter_;
+};
+
+} // namespace paceline

@@ -1,0 +1,106 @@
+#include "core/engine/weight_averager.h"
+
+#include "core/engine/gradient_buckets.h"
+
+namespace paceline {
+namespace {
+
+std::vector<Tensor> weightRows(const GraphModel& model) {
+    std::vector<Tensor> rows;
+    for (const Parameter& parameter : model.parameters()) {
+        rows.push_back(flatView(parameter.tensor.detach()));
+    }
+    return rows;
+}
+
+std::vector<Tensor> partsLike(const Tensor& flat, const std::vector<Tensor>& rows) {
+    std::vector<int64_t> sizes(rows.size());
+    std::ranges::transform(rows, sizes.begin(), [](const Tensor& row) { return row.numel(); });
+    return flat.split_with_sizes(sizes);
+}
+
+} // namespace
+
+WeightAverager::WeightAverager(const GraphModel& model, const AveragingSpec& spec, const Group& group)
+    : spec_(spec), group_(group), weights_(weightRows(model)), average_(at::cat(weights_)),
+      own_(at::empty_like(average_)), sum_(at::empty_like(average_)),
+      compressor_(group.size() > 1 ? spec.compression : "none", average_) {
+    for (const auto& [name, buffer] : model.buffers()) {
+        if (buffer.is_floating_point()) {
+            buffers_.push_back(flatView(buffer));
+        }
+    }
+    bufferSum_ = buffers_.empty() ? Tensor() : at::cat(buffers_);
+    if (spec.outer != "none") {
+        momentum_ = at::zeros_like(average_);
+        const std::vector<Tensor> rows = partsLike(momentum_, weights_);
+        for (size_t i = 0; i < rows.size(); ++i) {
+            const auto& [name, like] = model.parameters()[i];
+            momentumByName_["outer_momentum/" + name] = rows[i].as_strided(like.sizes(), like.strides());
+        }
+    }
+}
+
+void WeightAverager::rebase() {
+    at::cat_out(average_, weights_);
+}
+
+void WeightAverager::snapshot(double share) {
+    at::cat_out(own_, weights_).sub_(average_);
+    at::mul_out(sum_, own_, share);
+    if (bufferSum_.defined()) {
+        at::cat_out(bufferSum_, buffers_).mul_(share);
+    }
+}
+
+WeightAverager::Drift WeightAverager::sum() {
+    Group::Pending pending;
+    group_.startSum(compressor_.pack(sum_), sum_, pending);
+    // Always in full precision: they are few, and are values, not changes.
+    if (bufferSum_.defined()) {
+        group_.startSum(bufferSum_, bufferSum_, pending);
+    }
+    const Tensor change = squaredNorm(own_);
+    group_.wait(pending);
+    const Tensor size = squaredNorm(average_ + sum_).clamp_min_(std::numeric_limits<float>::min());
+    Tensor drift = at::stack({squaredNorm(own_.sub_(sum_)).div_(size), change}).sqrt_();
+    // An average that overflowed would otherwise pass for one that all replicas are close to.
+    drift[0].add_(size * 0);
+    const std::vector<double> values = valuesOf(drift);
+    return {values[0], values[1]};
+}
+
+Tensor WeightAverager::outerStep() {
+    if (!momentum_.defined()) {
+        return sum_;
+    }
+    // As torch.optim.SGD has it, with the mean change as the negative gradient.
+    momentum_.mul_(spec_.outerMomentum).sub_(sum_);
+    return spec_.outer == "diloco" ? sum_.sub(momentum_, spec_.outerMomentum).mul_(spec_.outerRate)
+                                   : momentum_ * -spec_.outerRate;
+}
+
+void WeightAverager::adopt() {
+    at::_foreach_copy_(weights_, partsLike(average_.add_(outerStep()), weights_));
+    replaceBuffers();
+}
+
+void WeightAverager::correct(double pull) {
+    const Tensor step = outerStep();
+    average_.add_(step);
+    own_.mul_(-pull);
+    if (momentum_.defined()) {
+        own_.add_(step).sub_(sum_);
+    }
+    at::_foreach_add_(weights_, partsLike(own_, weights_));
+    replaceBuffers();
+}
+
+/// A corrected variance could go negative.
+void WeightAverager::replaceBuffers() {
+    if (bufferSum_.defined()) {
+        at::_foreach_copy_(buffers_, partsLike(bufferSum_, buffers_));
+    }
+}
+
+} // namespace paceline

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "core/journal/recorder.h"
+#include "core/plan/data_order.h"
+
+#include <functional>
+#include <limits>
+
+namespace paceline {
+
+/// Times work on a device that may run behind the thread that queues it.
+class DeviceClock {
+public:
+    virtual ~DeviceClock() = default;
+    /// Notes the point that the queued work has reached. Never waits.
+    virtual void mark() = 0;
+    /// When the device passed the oldest unread mark, on the run's clock. Waits for it if need be.
+    virtual double readMark() = 0;
+};
+
+/// What a step computed on the device. Readable once the step's last mark has been read.
+struct StepValues {
+    double loss = 0;            ///< This rank's part of the mean loss that the step follows.
+    double ownGradientNorm = 0; ///< Before averaging.
+    double gradientNorm = 0;    ///< After averaging, before clipping.
+    double divergence = std::numeric_limits<double>::quiet_NaN();
+};
+
+/// One batch of one rank, through the optimiser.
+struct TimedStep {
+    int64_t number = 0; ///< The run's step that it belongs to, from 1.
+    int64_t ownSamples = 0;
+    double rate = 0;
+    std::function<StepValues()> read;
+    std::vector<SpanKind> phases = {};
+    std::vector<double> times = {}; ///< Around the phases. Like `values`, empty until it has been read.
+    StepValues values = {};
+
+    [[nodiscard]] double secondsIn(SpanKind kind) const;
+};
+
+/// Each rank's vector, in rank order.
+using Gathered = std::vector<std::vector<double>>;
+
+/// What all policies record alike: the times of a rank's steps, its pauses, and how far it has come.
+class StepLog {
+public:
+    struct Options {
+        int rank = 0;
+        bool metrics = true;
+        bool spans = true;
+        /// Under loss scaling a gradient that isn't finite only skips its step.
+        bool overflowExpected = false;
+    };
+    /// How far training has come.
+    struct Progress {
+        Position position;
+        double trainSeconds = 0;
+        int64_t ownSamples = 0;
+    };
+
+    StepLog(Options options, Recorder& recorder, DeviceClock& clock)
+        : options_(options), recorder_(recorder), clock_(clock) {}
+
+    [[nodiscard]] const Options& options() const { return options_; }
+    [[nodiscard]] double now() const { return recorder_.now(); }
+    /// As last committed.
+    [[nodiscard]] const Progress& progress() const { return progress_; }
+    void resumeAt(const Progress& progress) { progress_ = progress; }
+
+    void beginStep() { clock_.mark(); }
+    void endPhase(SpanKind kind);
+    /// Gives `step` the phases since beginStep().
+    [[nodiscard]] TimedStep endStep(TimedStep step);
+    /// Fills in times and values, waiting for the device if need be. Steps must be read in their order.
+    void read(std::vector<TimedStep>& steps);
+
+    /// Where a stretch of training begins whose first step began at `firstStart`: at the end of the one before it,
+    /// unless a pause came between.
+    [[nodiscard]] double stretchStart(double firstStart) const { return stretchEnd_.value_or(firstStart); }
+    /// Writes the records of the stretch from `start` to `end`, and the progress made in it.
+    void commit(Records records, double start, double end, const Position& reached, int64_t ownSamples);
+    /// Records an evaluation or a checkpoint that began at `start`, after a commit, and has just ended.
+    void endPause(SpanKind kind, double start);
+
+private:
+    Options options_;
+    Recorder& recorder_;
+    DeviceClock& clock_;
+    Progress progress_;
+    std::vector<SpanKind> phases_;
+    std::optional<double> stretchEnd_;
+    double savingSeconds_ = 0; ///< Counts as training time once another step follows.
+};
+
+/// Adds a span, unless it is empty.
+void addSpan(Records& records, SpanKind kind, int64_t step, double start, double end);
+
+/// A Failure that one rank's work is to blame for, whichever rank reports it.
+class RankFailure : public Failure {
+public:
+    RankFailure(int culprit, Message reason) : Failure(std::move(reason)), rank(culprit) {}
+    int rank;
+};
+
+RankFailure lossNotFinite(size_t rank, int64_t step);
+RankFailure gradientNotFinite(size_t rank, int64_t step);
+
+} // namespace paceline

@@ -1,0 +1,61 @@
+#include "core/plan/balance.h"
+
+#include "core/plan/data_order.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace paceline {
+namespace {
+
+constexpr double leastMove = 0.1;
+/// Keeps counts of batches and samples far from overflow, whatever is given or measured.
+constexpr double largestRatio = 1e9;
+
+} // namespace
+
+Balance firstBalance(const std::vector<double>& shares) {
+    Balance balance{std::vector<double>(shares.size()), {}};
+    const double least = std::ranges::min(shares);
+    for (const double share : shares) {
+        balance.ratios.push_back(std::min(largestRatio, share / least));
+    }
+    return balance;
+}
+
+Balance measured(Balance balance, const std::vector<double>& seconds, const std::vector<double>& units) {
+    for (size_t replica = 0; replica < seconds.size(); ++replica) {
+        if (units[replica] > 0 && seconds[replica] > 0) {
+            const double sample = seconds[replica] / units[replica];
+            double& estimate = balance.unitSeconds[replica];
+            const double weight = estimate > 0 ? std::clamp(std::abs(sample - estimate) / estimate, 0.1, 0.8) : 1;
+            estimate += weight * (sample - estimate);
+        }
+    }
+    return balance;
+}
+
+Balance rebalanced(Balance balance) {
+    const auto [fastest, slowest] = std::ranges::minmax(balance.unitSeconds);
+    for (size_t replica = 0; replica < balance.ratios.size() && fastest > 0; ++replica) {
+        const double ratio = std::min(largestRatio, slowest / balance.unitSeconds[replica]);
+        if (ratio == 1 || std::abs(ratio / balance.ratios[replica] - 1) >= leastMove) {
+            balance.ratios[replica] = ratio;
+        }
+    }
+    return balance;
+}
+
+std::vector<int64_t> balancedParts(int64_t samples, const std::vector<double>& ratios) {
+    std::vector<int64_t> parts = apportion(samples, ratios);
+    for (int64_t& part : parts) {
+        if (const auto largest = part == 0 ? std::ranges::max_element(parts) : parts.end();
+            largest != parts.end() && *largest > 1) {
+            --*largest;
+            ++part;
+        }
+    }
+    return parts;
+}
+
+} // namespace paceline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace paceline {
+
+/// When shares of the work follow the replicas' measured speeds.
+enum class Rebalancing : uint8_t { Never, EachEpoch, Always };
+
+/// How fast the replicas are, and how the work is divided for it.
+struct Balance {
+    /// The estimated time for a unit of work. 0 until a replica has been measured.
+    std::vector<double> unitSeconds;
+    /// Each replica's work over the least that any gets, so at least 1.
+    std::vector<double> ratios;
+
+    bool operator==(const Balance&) const = default;
+};
+
+/// The balance before any measurement. `shares` are positive, on any scale.
+Balance firstBalance(const std::vector<double>& shares);
+
+/// Blends in each replica's seconds for its `units` of work; the further off a sample is, the more it counts. A
+/// replica with no units is left as it was.
+Balance measured(Balance balance, const std::vector<double>& seconds, const std::vector<double>& units);
+
+/// Takes the ratios from the estimates, once all replicas have one. A ratio that moved by under 10% keeps its value.
+Balance rebalanced(Balance balance);
+
+/// Cuts a global batch by `ratios`. Where it is large enough each replica gets a sample, and so stays measured.
+std::vector<int64_t> balancedParts(int64_t samples, const std::vector<double>& ratios);
+
+} // namespace paceline

@@ -1,0 +1,151 @@
+#include "core/plan/cadence.h"
+
+#include "core/plan/data_order.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace paceline {
+namespace {
+
+constexpr int64_t firstAutoAnchor = 10;
+
+double batchesAt(int64_t anchor, double ratio) {
+    return std::max(1.0, std::round(static_cast<double>(anchor) * ratio));
+}
+
+/// The share of the replicas' summed speed that is lost because counts of batches are whole numbers.
+double roundingLoss(int64_t anchor, const std::vector<double>& ratios) {
+    double batches = 0;
+    double longest = 0;
+    for (const double ratio : ratios) {
+        batches += batchesAt(anchor, ratio);
+        longest = std::max(longest, batchesAt(anchor, ratio) / ratio);
+    }
+    return 1 - batches / (longest * std::accumulate(ratios.begin(), ratios.end(), 0.0));
+}
+
+int64_t proposedAnchor(const CadenceSettings& settings, const CadenceState& state, double overhead) {
+    const double target = settings.overheadTarget;
+    if (overhead > target) {
+        const double wanted = static_cast<double>(state.anchor) * overhead / target;
+        // Less a hair, so that an exact multiple isn't rounded up by its last bit.
+        return static_cast<int64_t>(std::min(std::ceil(wanted - 1e-9), static_cast<double>(settings.maxAnchor)));
+    }
+    const bool shorterPays =
+        overhead < target / 2 && state.anchor > 1 && roundingLoss(state.anchor - 1, state.balance.ratios) <= target;
+    return state.anchor - (shorterPays ? 1 : 0);
+}
+
+Verdict verdictOn(const CadenceSettings& settings, double divergence) {
+    if (divergence <= 2 * settings.divergenceThreshold) {
+        return divergence <= settings.divergenceThreshold ? Verdict::Clear : Verdict::Held;
+    }
+    return settings.anchor == settings.maxAnchor ? Verdict::Pinned : Verdict::Halved;
+}
+
+int64_t withinLimits(const CadenceSettings& settings, const CadenceState& state, int64_t anchor) {
+    return std::clamp(anchor, state.floorSuspended ? 1 : settings.anchor.value_or(1), settings.maxAnchor);
+}
+
+/// Fits a window to `samples` by making all its batches a little smaller, which leaves no replica with a tiny one.
+/// Only batches that would be empty are dropped.
+void thin(Window& window, const std::vector<int64_t>& sizes, int64_t samples) {
+    int64_t spare = samples - std::accumulate(window.batches.begin(), window.batches.end(), int64_t{0});
+    for (; spare < 0; ++spare) {
+        --*std::ranges::max_element(window.batches);
+    }
+    window.samples = window.batches;
+    if (spare > 0) {
+        std::vector<double> room(sizes.size());
+        std::ranges::transform(window.batches, sizes, room.begin(),
+                               [](int64_t batches, int64_t size) { return static_cast<double>(batches * (size - 1)); });
+        std::ranges::transform(window.batches, apportion(spare, room), window.samples.begin(), std::plus());
+    }
+}
+
+} // namespace
+
+std::string_view verdictName(Verdict verdict) {
+    constexpr std::array<std::string_view, 4> names = {"clear", "held", "halved", "pinned"};
+    return names.at(static_cast<size_t>(verdict));
+}
+
+int64_t Window::totalSamples() const {
+    return std::accumulate(samples.begin(), samples.end(), int64_t{0});
+}
+
+double WindowOutcome::overhead() const {
+    const double longest = std::ranges::max(computeSeconds);
+    return longest > 0 ? transferSeconds / longest : 0;
+}
+
+CadenceState firstCadence(const CadenceSettings& settings, const std::vector<double>& shares) {
+    return {settings.anchor.value_or(std::min(firstAutoAnchor, settings.maxAnchor)), Verdict::Clear, false,
+            firstBalance(shares)};
+}
+
+CadenceState resumedCadence(const CadenceSettings& settings, CadenceState first, const CadenceState& saved) {
+    first.floorSuspended = saved.floorSuspended && settings.anchor != settings.maxAnchor;
+    first.anchor = withinLimits(settings, first, saved.anchor);
+    if (settings.rebalancing != Rebalancing::Never && saved.balance.ratios.size() == first.balance.ratios.size()) {
+        first.balance = saved.balance;
+    }
+    return first;
+}
+
+CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Window& window,
+                         const WindowOutcome& outcome) {
+    // A window that was cut very short says little of speed, overhead or drift, unless it is all there is.
+    const double length = static_cast<double>(window.anchor) * window.fullness;
+    if (length >= 1 || std::ranges::min(state.balance.unitSeconds) == 0) {
+        state.balance = measured(state.balance, outcome.computeSeconds, {window.samples.begin(), window.samples.end()});
+    }
+    if (settings.rebalancing == Rebalancing::Always ||
+        (settings.rebalancing == Rebalancing::EachEpoch && outcome.endedEpoch)) {
+        state.balance = rebalanced(state.balance);
+    }
+    const Verdict verdict = verdictOn(settings, outcome.divergence);
+    if (window.fullness < 0.5 && verdict <= state.verdict) {
+        return state;
+    }
+    state.verdict = verdict;
+    state.floorSuspended = verdict == Verdict::Halved || (state.floorSuspended && verdict != Verdict::Clear);
+    // The overhead that a full window at today's anchor would have had.
+    const double overhead = outcome.overhead() * length / static_cast<double>(state.anchor);
+    const int64_t proposal = withinLimits(settings, state, proposedAnchor(settings, state, overhead));
+    state.anchor = verdict == Verdict::Halved ? std::max<int64_t>(1, state.anchor / 2)
+                                              : std::min(proposal, state.anchor * (verdict == Verdict::Clear ? 2 : 1));
+    return state;
+}
+
+std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas) {
+    return apportion(std::max(globalBatch, static_cast<int64_t>(replicas)), std::vector<double>(replicas, 1.0));
+}
+
+Window planWindow(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch,
+                  int64_t samplesLeft) {
+    const std::vector<int64_t> sizes = localBatches(globalBatch, state.balance.ratios.size());
+    std::vector<double> counts;
+    double wanted = 0;
+    for (const double ratio : state.balance.ratios) {
+        const double count = batchesAt(state.anchor, ratio);
+        counts.push_back(settings.maxBatchDiff
+                             ? std::min(count, static_cast<double>(state.anchor + *settings.maxBatchDiff))
+                             : count);
+        wanted += counts.back() * static_cast<double>(sizes[counts.size() - 1]);
+    }
+    Window window{{}, {}, state.anchor, std::min(1.0, static_cast<double>(samplesLeft) / wanted)};
+    for (size_t replica = 0; replica < counts.size(); ++replica) {
+        window.batches.push_back(std::llround(std::ceil(counts[replica] * window.fullness)));
+        window.samples.push_back(window.batches.back() * sizes[replica]);
+    }
+    if (window.totalSamples() > samplesLeft) {
+        thin(window, sizes, samplesLeft);
+    }
+    return window;
+}
+
+} // namespace paceline
