@@ -9,7 +9,7 @@ import pytest
 
 from support import journals
 from support.command_line import ROOT, Paceline
-from support.load import CORES, needs_two_cores
+from support.load import CORES
 
 DEMO = ROOT / "resources/examples/fashion-cnn.yaml"
 NAME = "<script>alert('%1')</script> & $(touch x)"
@@ -37,7 +37,7 @@ def test_it_reaches_87_percent(demo):
     assert demo.paceline.processes() == {}
 
 
-@needs_two_cores
+@pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 def test_the_rank_with_a_core_to_itself_does_the_most(demo):
     own, *sharing = (rank["share"] for rank in demo.status()["ranks"])
     assert own > 1.2 * max(sharing)

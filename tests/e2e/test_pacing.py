@@ -9,7 +9,7 @@ import pytest
 
 from support import idx, journals, models
 from support.command_line import run_file, wait_for
-from support.load import CORES, busy_loops, needs_two_cores, pinned_ranks
+from support.load import CORES, busy_loops, pinned_ranks
 
 ENDLESS = {"epochs": 100_000, "eval_every": 0}
 
@@ -94,7 +94,7 @@ def test_when_windowed_runs_save_and_what_they_record(paceline, fashion, policy)
     assert bool(spans) == overlaps == (policy == "async")
 
 
-@needs_two_cores
+@pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 @pytest.mark.parametrize("policy", ["sync", "cadence", "async"])
 def test_a_rank_that_slows_down_loses_share_within_five_windows(paceline, policy):
     ddp = {"policy": policy, "progressive": True, "checkpoint_every": 0}

@@ -4,10 +4,7 @@ import contextlib
 import os
 import subprocess
 
-import pytest
-
 CORES = sorted(os.sched_getaffinity(0))[:2]
-needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 
 
 def pinned_ranks():
