@@ -7,10 +7,6 @@ namespace {
 
 /// How much of its correction a replica takes under `async`, once it has trained `late` of the next window.
 double pullAfter(double late) {
-    if (const char* v = getenv("PL_PULL")) {
-        double p = atof(v);
-        return p > 0 ? p : 1 + p * late;
-    }
     return 1 - late / 2;
 }
 
@@ -45,7 +41,9 @@ bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsSt
 WindowWork WindowPolicy::plan(int64_t step) {
     const RunLength& length = replica_.length();
     WindowWork work;
-    work.window = planWindow(settings_, cadence_, length.globalBatch, length.samplesUntil(position_, step) - beyond_);
+    const int64_t most =
+        std::min(length.samplesUntil(position_, step) - beyond_, windowLimit(settings_, cadence_, length.globalBatch));
+    work.window = planWindow(settings_, cadence_, length.globalBatch, most, leadSeconds_);
     const std::vector<int64_t>& samples = work.window.samples;
     const int64_t first = std::accumulate(samples.begin(), samples.begin() + spec_.rank, position_.cursor + beyond_);
     replica_.batches().follow([next = Slice{position_.epoch, first, 0}, samplesLeft = samples[rank_],
@@ -140,6 +138,7 @@ bool WindowPolicy::closeRound(const WindowWork& current) {
     received_.reset();
     const Verdict before = cadence_.verdict;
     cadence_ = nextCadence(settings_, cadence_, sent_.window, outcome);
+    leadSeconds_ = sent_.background ? leadsAfter(cadence_.balance, outcome, current.window) : std::vector<double>();
     if (rank_ == 0 && cadence_.verdict != before) {
         recorder_.event("guard", JsonText()
                                      .add("verdict", verdictName(cadence_.verdict))

@@ -44,6 +44,7 @@ private:
     Recorder& recorder_;
     WeightAverager averager_;
     CadenceState cadence_;
+    std::vector<double> leadSeconds_;
     Position position_;  ///< The last step's end that the planned windows reach,
     int64_t beyond_ = 0; ///< and their samples after it.
     double exchangeSeconds_ = 0;

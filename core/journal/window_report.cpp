@@ -44,8 +44,10 @@ double WindowReport::collectiveSeconds() const {
 
 WindowOutcome WindowReport::outcome() const {
     WindowOutcome outcome{{}, collectiveSeconds() + leastOf(ranks_, Exchange), 0, work_.reached.cursor == 0};
+    const double collective = collectiveSeconds();
     for (const auto& rank : ranks_) {
         outcome.computeSeconds.push_back(rank[Compute]);
+        outcome.earlySeconds.push_back(rank[Collective] - collective);
         const double own = rank[OwnDivergence];
         outcome.divergence = std::isnan(own) ? own : std::max(outcome.divergence, own);
     }

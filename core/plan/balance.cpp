@@ -37,10 +37,14 @@ Balance measured(Balance balance, const std::vector<double>& seconds, const std:
 
 Balance rebalanced(Balance balance) {
     const auto [fastest, slowest] = std::ranges::minmax(balance.unitSeconds);
+    balance.unfollowed.resize(balance.ratios.size());
     for (size_t replica = 0; replica < balance.ratios.size() && fastest > 0; ++replica) {
         const double ratio = std::min(largestRatio, slowest / balance.unitSeconds[replica]);
-        if (ratio == 1 || std::abs(ratio / balance.ratios[replica] - 1) >= leastMove) {
+        const double move = ratio / balance.ratios[replica] - 1;
+        balance.unfollowed[replica] += move;
+        if (ratio == 1 || std::max(std::abs(move), std::abs(balance.unfollowed[replica])) >= leastMove) {
             balance.ratios[replica] = ratio;
+            balance.unfollowed[replica] = 0;
         }
     }
     return balance;

@@ -14,6 +14,8 @@ struct Balance {
     std::vector<double> unitSeconds;
     /// Each replica's work over the least that any gets, so at least 1.
     std::vector<double> ratios;
+    /// For each ratio, the sum of the relative moves that it hasn't followed.
+    std::vector<double> unfollowed = {};
 
     bool operator==(const Balance&) const = default;
 };
@@ -25,7 +27,8 @@ Balance firstBalance(const std::vector<double>& shares);
 /// replica with no units is left as it was.
 Balance measured(Balance balance, const std::vector<double>& seconds, const std::vector<double>& units);
 
-/// Takes the ratios from the estimates, once all replicas have one. A ratio that moved by under 10% keeps its value.
+/// Takes the ratios from the estimates, once all replicas have one. A ratio that moved by under 10% keeps its value,
+/// until such moves add up to that: noise cancels out, but a small lasting change would cost time in every window.
 Balance rebalanced(Balance balance);
 
 /// Cuts a global batch by `ratios`. Where it is large enough each replica gets a sample, and so stays measured.

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace paceline {
 namespace {
 
 constexpr int64_t firstAutoAnchor = 10;
+constexpr int64_t measuringSteps = 3;
 
 double batchesAt(int64_t anchor, double ratio) {
     return std::max(1.0, std::round(static_cast<double>(anchor) * ratio));
@@ -125,17 +127,39 @@ std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas) {
     return apportion(std::max(globalBatch, static_cast<int64_t>(replicas)), std::vector<double>(replicas, 1.0));
 }
 
-Window planWindow(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch,
-                  int64_t samplesLeft) {
+int64_t windowLimit(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch) {
+    const Balance& balance = state.balance;
+    const bool unknown = std::ranges::max(balance.unitSeconds) == 0 && std::ranges::max(balance.ratios) == 1;
+    const bool free = !settings.anchor && settings.rebalancing == Rebalancing::Always && balance.ratios.size() > 1;
+    return unknown && free ? measuringSteps * globalBatch : std::numeric_limits<int64_t>::max();
+}
+
+std::vector<double> leadsAfter(const Balance& balance, const WindowOutcome& outcome, const Window& meanwhile) {
+    std::vector<double> ends;
+    for (size_t replica = 0; replica < outcome.earlySeconds.size(); ++replica) {
+        const double training = static_cast<double>(meanwhile.samples[replica]) * balance.unitSeconds[replica];
+        ends.push_back(std::max(training - outcome.earlySeconds[replica], outcome.transferSeconds));
+    }
+    const double last = std::ranges::max(ends);
+    std::ranges::transform(ends, ends.begin(), [last](double end) { return last - end; });
+    return ends;
+}
+
+Window planWindow(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
+                  const std::vector<double>& leadSeconds) {
     const std::vector<int64_t> sizes = localBatches(globalBatch, state.balance.ratios.size());
     std::vector<double> counts;
     double wanted = 0;
-    for (const double ratio : state.balance.ratios) {
-        const double count = batchesAt(state.anchor, ratio);
+    for (size_t replica = 0; replica < sizes.size(); ++replica) {
+        double count = batchesAt(state.anchor, state.balance.ratios[replica]);
+        const double batchSeconds = state.balance.unitSeconds[replica] * static_cast<double>(sizes[replica]);
+        if (!leadSeconds.empty() && batchSeconds > 0 && settings.rebalancing == Rebalancing::Always) {
+            count += std::min(count, std::floor(leadSeconds[replica] / batchSeconds));
+        }
         counts.push_back(settings.maxBatchDiff
                              ? std::min(count, static_cast<double>(state.anchor + *settings.maxBatchDiff))
                              : count);
-        wanted += counts.back() * static_cast<double>(sizes[counts.size() - 1]);
+        wanted += counts.back() * static_cast<double>(sizes[replica]);
     }
     Window window{{}, {}, state.anchor, std::min(1.0, static_cast<double>(samplesLeft) / wanted)};
     for (size_t replica = 0; replica < counts.size(); ++replica) {

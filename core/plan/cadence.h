@@ -55,6 +55,7 @@ struct WindowOutcome {
     double transferSeconds = 0; ///< Without waiting for late replicas.
     double divergence = 0;
     bool endedEpoch = false;
+    std::vector<double> earlySeconds = {}; ///< How long before the last one each replica joined the round.
 
     [[nodiscard]] double overhead() const;
 };
@@ -71,7 +72,17 @@ CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, co
 /// The samples in each replica's batch: equal parts of the global batch, and at least one.
 std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas);
 
-/// The next window, of at least one and at most `samplesLeft` samples.
-Window planWindow(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft);
+/// The most samples for the next window. It is short while nothing is known of the replicas' speeds, since the fast
+/// ones then wait for most of it.
+int64_t windowLimit(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch);
+
+/// Where replicas don't wait for a round, they drift apart in time. Returns how long before the last one each will be
+/// free again, when it has trained `meanwhile` and the round of `outcome` is over.
+std::vector<double> leadsAfter(const Balance& balance, const WindowOutcome& outcome, const Window& meanwhile);
+
+/// The next window, of at least one and at most `samplesLeft` samples. Where shares follow speed, a replica that starts
+/// it `leadSeconds` early gets batches to fill that time, up to as many again.
+Window planWindow(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
+                  const std::vector<double>& leadSeconds = {});
 
 } // namespace paceline

@@ -1,6 +1,6 @@
 """The convolutional net on two ranks, of which one shares its core with two busy loops."""
 
-from statistics import mean, median
+from statistics import harmonic_mean, mean, median
 
 from benchmarks.against_ddp import SGD
 from benchmarks.sides import in_turn, run_paceline, run_peer
@@ -10,6 +10,7 @@ from support.load import CORES, busy_loops, pinned_ranks
 
 TWO_EPOCHS = 938
 PEERS = ["stock", "tuned"]
+WINDOWED = ["cadence", "async"]
 POLICIES = {
     "sync": {},
     "balanced sync": {"progressive": True},
@@ -23,9 +24,28 @@ def settings_for(seed, ddp=None, steps=TWO_EPOCHS, eval_every=99):
     return run_file(idx.FASHION, models.CNN, pinned_ranks(), ddp, **training, **SGD)
 
 
-def solo_speed(paceline, seed):
-    runs = (settings_for(seed, {"mode": f"solo-{rank}"}, steps, 0) for rank, steps in ((0, 600), (1, 200)))
+def solo_speeds(paceline, seed):
+    runs = (settings_for(seed, {"mode": f"solo-{rank}"}, steps, 0) for rank, steps in ((0, 900), (1, 300)))
     return [run_paceline(paceline, settings)["samples_per_second"] for settings in runs]
+
+
+def measure(paceline, side, seed, solos):
+    settings = settings_for(seed, POLICIES.get(side))
+    if side in PEERS:
+        return run_peer(paceline, settings, side)
+    if side not in WINDOWED:
+        return run_paceline(paceline, settings)
+    # A shared machine's speed wanders, so each run is set against solo runs just before and after it.
+    solos.append(solo_speeds(paceline, seed))
+    found = run_paceline(paceline, settings)
+    in_run = sum(speed_while_training(paceline.runs[-1], rank) for rank in (0, 1))
+    solos.append(solo_speeds(paceline, seed))
+    speed = found["samples_per_second"]
+    return {**found, "of_solo": speed / mean(map(sum, solos[-2:])), "of_in_run": speed / in_run}
+
+
+def speed_while_training(run, rank):
+    return harmonic_mean(run.values("solo_samples_per_second", rank), run.values("batches", rank))
 
 
 def compare(paceline, seeds):
@@ -33,20 +53,19 @@ def compare(paceline, seeds):
     with busy_loops(CORES[1], 2):
         for seed in range(1, seeds + 1):
             for side in in_turn(found, seed):
-                if side == "cadence":
-                    solos.append(solo_speed(paceline, seed))
-                settings = settings_for(seed, POLICIES.get(side))
-                found[side].append(
-                    run_peer(paceline, settings, side) if side in PEERS else run_paceline(paceline, settings)
-                )
-    fast, slow = (median(column) for column in zip(*solos, strict=True))
+                found[side].append(measure(paceline, side, seed, solos))
+
+    def figure(side, key, form, middle=median):
+        values = [row[key] for row in found[side]]
+        return f"{middle(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+
     speeds = {side: median(row["samples_per_second"] for row in rows) for side, rows in found.items()}
     print(f"\nmismatched: two epochs; median speeds and mean accuracy over {seeds} seeds")
-    print(f"  alone: {fast:,.0f} and {slow:,.0f} samples/s")
-    for side, rows in found.items():
-        each = [row["samples_per_second"] for row in rows]
-        line = f"  {side:14}{speeds[side]:6,.0f} samples/s ({min(each):,.0f} to {max(each):,.0f}), "
-        line += f"{speeds[side] / (fast + slow):.1%} of summed, "
+    print("  alone: {:,.0f} and {:,.0f} samples/s".format(*map(median, zip(*solos, strict=True))))
+    for side in found:
+        line = f"  {side:14}{figure(side, 'samples_per_second', ',.0f')} samples/s, "
         line += "".join(f"{speeds[side] / speeds[peer]:.2f}x {peer}, " for peer in PEERS)
-        accuracies = [row["accuracy"] for row in rows]
-        print(f"{line}accuracy {mean(accuracies):.2%} ({min(accuracies):.2%} to {max(accuracies):.2%})", flush=True)
+        print(f"{line}accuracy {figure(side, 'accuracy', '.2%', mean)}", flush=True)
+    for side in WINDOWED:
+        line = f"  {side:14}{figure(side, 'of_solo', '.1%')} of the summed solo speeds, "
+        print(f"{line}{figure(side, 'of_in_run', '.1%')} of the ranks' summed speeds within the run", flush=True)

@@ -70,6 +70,43 @@ private Q_SLOTS:
         QCOMPARE(rebalanced(balance).ratios[2], 1.38);
     }
 
+    void theFirstWindowIsShortUnlessTheUserHasASay() {
+        const auto limit = [](const CadenceSettings& settings, const std::vector<double>& shares) {
+            return windowLimit(settings, firstCadence(settings, shares), 100);
+        };
+        QCOMPARE(limit({}, {1, 1}), 300);
+        QVERIFY(limit({}, {2, 1}) > endless && limit({.anchor = 9}, {1, 1}) > endless && limit({}, {1}) > endless);
+        QVERIFY(windowLimit({}, after({}, firstCadence({}, {1, 1}), {{1, 1}, 0}), 100) > endless);
+    }
+
+    void smallMovesCountOnlyIfTheyLast() {
+        const auto ratioAfter = [](const std::vector<double>& slowSeconds) {
+            Balance balance = firstBalance({2, 1});
+            for (const double seconds : slowSeconds) {
+                balance.unitSeconds = {1, seconds};
+                balance = rebalanced(balance);
+            }
+            return balance.ratios[0];
+        };
+        QCOMPARE(ratioAfter({2.1, 1.9, 2.12, 1.88, 2.08}), 2.0);
+        QCOMPARE(ratioAfter({2.08, 2.08}), 2.0);
+        QCOMPARE(ratioAfter({2.08, 2.08, 2.08}), 2.08);
+    }
+
+    void aReplicaThatIsAheadFillsItsLead() {
+        const CadenceState state{8, Verdict::Clear, false, {{1, 4}, {4, 1}}};
+        const WindowOutcome outcome{{8, 32}, 2, 0, false, {24, 0}};
+        // It joined 24 s early and then trained for 28, of the other's 32.
+        const std::vector<double> leads = leadsAfter(state.balance, outcome, {{28, 8}, {28, 8}});
+        QCOMPARE(leads, (std::vector<double>{28, 0}));
+        QCOMPARE(leadsAfter(state.balance, outcome, {{8, 8}, {8, 8}}), (std::vector<double>{30, 0}));
+        QCOMPARE(planWindow({}, state, 2, endless, leads).batches, (std::vector<int64_t>{60, 8}));
+        QCOMPARE(planWindow({}, state, 2, endless, {1000, 0}).batches, (std::vector<int64_t>{64, 8}));
+        QCOMPARE(planWindow({.maxBatchDiff = 30}, state, 2, endless, leads).batches, (std::vector<int64_t>{38, 8}));
+        QCOMPARE(planWindow({.rebalancing = Rebalancing::Never}, state, 2, endless, leads).batches,
+                 (std::vector<int64_t>{32, 8}));
+    }
+
     void theGuardIsAskedBeforeTheProposal() {
         QStringList verdicts;
         QCOMPARE(anchors({}, {0.01, 0.06, 0.11, 0.06, 0.01, 0, 0, 0, 0}, &verdicts),
@@ -118,13 +155,14 @@ private Q_SLOTS:
             int64_t beyond = 0;
             for (const int64_t last = length.lastStep(at); at.step < last;) {
                 const int64_t pause = std::min(last, (at.step / pauseEvery + 1) * pauseEvery);
+                const std::vector<double> leads = trial % 2 == 0 ? anyScales(chance, replicas) : std::vector<double>();
                 const Window window =
-                    planWindow(settings, state, length.globalBatch, length.samplesUntil(at, pause) - beyond);
+                    planWindow(settings, state, length.globalBatch, length.samplesUntil(at, pause) - beyond, leads);
                 const auto [fewest, most] = std::ranges::minmax(window.batches);
                 // An epoch's last few samples can't always be dealt out evenly.
                 const bool scarce = window.samples == window.batches && window.fullness < 1;
                 QVERIFY(most - fewest <= std::max<int64_t>(scarce ? 1 : 0, settings.maxBatchDiff.value_or(most)));
-                QVERIFY(window.fullness < 1 || fewest == state.anchor);
+                QVERIFY(window.fullness < 1 || fewest == state.anchor || (!leads.empty() && fewest > state.anchor));
                 for (size_t replica = 0; replica < replicas; ++replica) {
                     QVERIFY(window.samples[replica] >= window.batches[replica]);
                     QVERIFY(window.samples[replica] <= window.batches[replica] * sizes[replica]);
