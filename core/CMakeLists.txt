@@ -5,7 +5,7 @@ set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cp
 
 # core/engine is no target: it is built on each host, against that host's PyTorch, by core/python/paceline/toolchain.py.
 add_library(paceline_core STATIC)
-paceline_sources(paceline_core analysis artifact base config hosts journal plan supervisor support)
+paceline_sources(paceline_core analysis artifact base config data hosts journal plan supervisor support)
 target_link_libraries(paceline_core PUBLIC Qt6::Core Qt6::Network PRIVATE ssh ${yaml_cpp} ZLIB::ZLIB)
 target_precompile_headers(paceline_core PRIVATE <QCoreApplication> <QJsonArray> <QJsonDocument> <QJsonObject>
     <QRegularExpression> <QDateTime> <QFileInfo> <filesystem> <sstream>)

@@ -2,6 +2,7 @@ import pytest
 
 from support import idx
 from support.command_line import Paceline
+from support.sshd import Sshd
 
 
 @pytest.fixture
@@ -9,6 +10,13 @@ def paceline(tmp_path):
     program = Paceline(tmp_path)
     yield program
     program.close()
+
+
+@pytest.fixture
+def sshd(tmp_path):
+    server = Sshd(tmp_path / "box")
+    yield server
+    server.stop()
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,8 @@ INCLUDES = [
     for name in re.findall(r'#include [<"](.+)[>"]', path.read_text())
 ]
 # Each may include those before it.
-LAYERS = ["core/base", "core/plan", "core/support", "core/artifact", "core/journal", "core/config", "core/hosts"]
+LAYERS = ["core/base", "core/plan", "core/data", "core/support", "core/artifact", "core/journal", "core/config"]
+LAYERS += ["core/hosts"]
 LAYERS += ["core/supervisor", "core/analysis", "ui/theme", "ui/figures", "ui/report", "ui/widgets", "ui/plots"]
 LAYERS += ["ui/timeline", "ui/editor", "ui/monitor", "ui/runs", "ui/shell", "app/cli", "app/gui", "core/engine"]
 
@@ -54,5 +55,7 @@ def test_the_engine_builds_from_its_listed_sources_without_qt():
         name for name in needed if name.startswith("Q") or (name.startswith(("core/", "ui/")) and not shipped(name))
     } == set()
     assert [
-        source for source, name in INCLUDES if source.startswith(("core/base", "core/plan")) and name.startswith("Q")
+        source
+        for source, name in INCLUDES
+        if source.startswith(("core/base", "core/plan", "core/data")) and name.startswith("Q")
     ] == []

@@ -38,6 +38,24 @@ Arguments::Value<QStringList> Arguments::overrides() {
     return values;
 }
 
+Arguments::Value<QStringList> Arguments::assignments() {
+    const auto values = std::make_shared<QStringList>();
+    const auto take = [values](const std::vector<std::string>& texts) {
+        std::ranges::transform(texts, std::back_inserter(*values), QString::fromStdString);
+    };
+    command_
+        .add_option_function<std::vector<std::string>>("CHANGES", take,
+                                                       Cli::tr("Such as training.lr=0.01").toStdString())
+        ->type_name("KEY=VALUE")
+        ->required();
+    return values;
+}
+
+Arguments::Value<bool> Arguments::install() {
+    return flag("--install",
+                Cli::tr("Installs the workload's missing requirements into Paceline's folder on each host"));
+}
+
 Arguments::Value<bool> Arguments::flag(const char* name, const QString& help) {
     const auto value = std::make_shared<bool>(false);
     command_.add_flag_callback(name, [value] { *value = true; }, help.toStdString());

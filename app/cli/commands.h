@@ -33,6 +33,8 @@ public:
     Value<QString> needed(const char* name, const QString& help, const QStringList& choices = {});
     Value<QString> optional(const char* name, const QString& help);
     Value<QStringList> overrides();
+    Value<QStringList> assignments();
+    Value<bool> install();
     Value<bool> flag(const char* name, const QString& help);
     Value<QString> runFile();
     Value<QString> run();
@@ -56,6 +58,8 @@ Action watchCommand(Arguments& arguments);
 Action logsCommand(Arguments& arguments);
 Action stopCommand(Arguments& arguments);
 Action resumeCommand(Arguments& arguments);
+Action patchCommand(Arguments& arguments);
+Action importCommand(Arguments& arguments);
 Action reportCommand(Arguments& arguments);
 Action exportCommand(Arguments& arguments);
 Action runtimeCommand(Arguments& arguments);

@@ -13,10 +13,11 @@ namespace {
 
 int dispatch(int count, char** words) {
     const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
-        {"run", runCommand},       {"validate", validateCommand}, {"status", statusCommand},
-        {"list", listCommand},     {"watch", watchCommand},       {"logs", logsCommand},
-        {"stop", stopCommand},     {"resume", resumeCommand},     {"report", reportCommand},
-        {"export", exportCommand}, {"runtime", runtimeCommand},   {"supervise", superviseCommand}};
+        {"run", runCommand},         {"validate", validateCommand},  {"status", statusCommand},
+        {"list", listCommand},       {"watch", watchCommand},        {"logs", logsCommand},
+        {"stop", stopCommand},       {"resume", resumeCommand},      {"patch", patchCommand},
+        {"import", importCommand},   {"report", reportCommand},      {"export", exportCommand},
+        {"runtime", runtimeCommand}, {"supervise", superviseCommand}};
     CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
     parser.set_version_flag("--version", PACELINE_VERSION);
     parser.require_subcommand(1);

@@ -70,7 +70,8 @@ private:
         const QString text = QString(" %1 %2").arg(percentText(done), progressText(data_));
         const int width = std::clamp(columns - 80, 8, 30);
         const auto filled = static_cast<int>(done * width);
-        const QString line = QString(filled, u'█') + QString(width - filled, u'░') + text;
+        const QString line = data_.state().totalSteps > 0 ? QString(filled, u'█') + QString(width - filled, u'░') + text
+                                                          : progressText(data_);
         std::cout << "\r" << line.left(columns - 1).toStdString() << "\033[K" << std::flush;
         barShown_ = true;
     }
@@ -106,10 +107,12 @@ void catchInterrupts() {
 
 QString progressText(const RunData& data) {
     const Summary summary(data);
-    QStringList parts = {Cli::tr("step %1/%2").arg(data.state().step).arg(data.state().totalSteps),
-                         Cli::tr("epoch %1/%2").arg(summary.epoch).arg(summary.epochs),
+    QStringList parts = {Cli::tr("step %1").arg(stepsText(data.state().step, data.state().totalSteps)),
                          Cli::tr("loss %1").arg(valueText(summary.loss)),
                          Cli::tr("%1 samples/s").arg(countText(summary.samplesPerSecond))};
+    if (summary.epochs > 0) {
+        parts.insert(1, Cli::tr("epoch %1/%2").arg(summary.epoch).arg(summary.epochs));
+    }
     if (summary.secondsLeft) {
         parts << Cli::tr("ETA %1").arg(durationText(summary.secondsLeft));
     }
@@ -132,7 +135,8 @@ int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
     data.catchUp(reader);
     ProgressView view(data);
     int handled = 0;
-    for (int adoptions = 0; !isOver(data.state().stage()) || run.isLocked(); data.catchUp(reader)) {
+    for (int adoptions = 0; run.isBeingPatched() || !isOver(data.state().stage()) || run.isLocked();
+         data.catchUp(reader)) {
         view.update();
         if (interrupts > handled && onInterrupt == OnInterrupt::Leave) {
             view.say(Cli::tr("The run goes on. To stop it: paceline stop %1").arg(run.label()));

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/progress.h"
 #include "core/journal/run_index.h"
+#include "core/supervisor/patches.h"
 
 namespace paceline {
 
@@ -9,6 +10,7 @@ Action resumeCommand(Arguments& arguments) {
     const auto given = arguments.run();
     const auto overrides = arguments.overrides();
     const auto detach = arguments.flag("--detach", Cli::tr("Prints the run's directory and returns"));
+    const auto install = arguments.install();
     return [=] {
         const RunDirectory run = findRun(*given);
         const Launcher launcher = ownLauncher();
@@ -21,11 +23,11 @@ Action resumeCommand(Arguments& arguments) {
             printError(Cli::tr("%1 has finished. To train it further, add --set training.epochs=N.").arg(run.label()));
             return exitDone;
         }
-        const RunConfig config = resumedConfig(run, *overrides);
-        if (!printProblems(config.problems, run.runFile())) {
+        const Patch patch = planResume(run, *overrides);
+        if (!printProblems(patch.config.problems, run.runFile())) {
             return exitBadInput;
         }
-        launcher.resume(run, config);
+        launcher.resume(run, patch.config, {patch.changes, *install});
         return afterLaunch(run, *detach);
     };
 }

@@ -17,7 +17,7 @@ void printStatus(const RunData& data) {
          ++activity) {
         printLine(activity.key() + ": " + wording(activity.value()));
     }
-    if (state.totalSteps > 0) {
+    if (state.totalSteps > 0 || state.step > 0) {
         printLine(progressText(data));
     }
     if (summary.validationLoss) {

@@ -34,7 +34,9 @@ Action superviseCommand(Arguments& arguments) {
             std::signal(number, [](int received) { lastSignal = received; });
         }
         std::signal(SIGPIPE, SIG_IGN);
-        Supervisor(run, signalledCommand).run();
+        for (bool again = true; again;) {
+            again = Supervisor(run, signalledCommand).run();
+        }
         return exitDone;
     };
 }

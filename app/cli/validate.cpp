@@ -1,4 +1,6 @@
 #include "app/cli/commands.h"
+#include "core/config/field.h"
+#include "core/config/workload_rules.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
@@ -29,6 +31,9 @@ QJsonObject verdictOf(const RunConfig& config) {
     }
     return {{"valid", config.isValid()},
             {"problems", problems},
+            {"script_decides", workloadKind(config.settings) == WorkloadKind::Script
+                                   ? QJsonValue(QJsonArray::fromStringList(decidedByScript()))
+                                   : QJsonValue()},
             {"settings", config.isValid() ? QJsonValue(config.settings) : QJsonValue()},
             {"parameters", config.graph ? QJsonValue(qint64{config.graph->parameterCount()}) : QJsonValue()}};
 }
@@ -48,6 +53,10 @@ Action validateCommand(Arguments& arguments) {
             printLine(config.graph ? Cli::tr("%1 is valid. Its model has %2 parameters.")
                                          .arg(*file, countText(config.graph->parameterCount()))
                                    : Cli::tr("%1 is valid.").arg(*file));
+            if (workloadKind(config.settings) == WorkloadKind::Script) {
+                printLine(Cli::tr("The script decides these for itself: %1. Paceline starts and watches it.")
+                              .arg(decidedByScript().join(", ")));
+            }
         }
         return config.isValid() ? exitDone : exitBadInput;
     };

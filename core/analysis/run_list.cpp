@@ -9,7 +9,8 @@ std::vector<ListedRun> RunLister::list() {
     for (const RunDirectory& directory : knownRuns()) {
         try {
             const RunState& state = stateOf(directory);
-            runs.push_back({directory, state.stage(), state.step, state.totalSteps});
+            runs.push_back({directory, state.stage(), state.step, state.totalSteps,
+                            state.request["settings"]["workload"]["supported_workload"]["workload_id"].toString()});
         } catch (const Failure&) {
             runs.push_back({directory}); // Opening it says why it can't be read.
         }

@@ -9,6 +9,7 @@ struct ListedRun {
     Stage stage = Stage::Failed;
     qint64 step = 0;
     qint64 totalSteps = 0;
+    QString workloadId = {};
 };
 
 /// Lists the user's runs, newest first. Only runs that aren't over are read in full, and a second listing reads only

@@ -1,9 +1,11 @@
 #include "core/analysis/summary.h"
 
+#include "core/artifact/artifact_store.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
 #include <QCoreApplication>
+#include <QFileInfo>
 #include <QJsonArray>
 #include <QSet>
 
@@ -50,7 +52,10 @@ void advise(Summary& summary, const RunData& data) {
         return;
     }
     Message advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4.");
-    if (!trainsInWindows(data) && data.state().layout["rebalancing"] != "always") {
+    if (data.state().runsScript()) {
+        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. As a Python "
+                                      "workload, the model could have its work split by speed.");
+    } else if (!trainsInWindows(data) && data.state().layout["rebalancing"] != "always") {
         advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
                                       "work by speed, set ddp.progressive to true, or ddp.policy to cadence.");
     } else if (!trainsInWindows(data)) {
@@ -106,7 +111,7 @@ Summary::Summary(const RunData& data) {
     if (samplesPerSecond && summedSpeed > 0) {
         ofSummedSpeed = std::min(1.0, *samplesPerSecond / summedSpeed);
     }
-    if (samplesPerSecond && !isOver(state.stage())) {
+    if (samplesPerSecond && !isOver(state.stage()) && state.totalSteps > 0) {
         secondsLeft = static_cast<double>(state.totalSteps - state.step) * state.layout["global_batch"].toDouble() /
                       *samplesPerSecond;
     }
@@ -134,7 +139,9 @@ Summary::Summary(const RunData& data) {
 
 QString setUpText(const RunData& data) {
     const RunState& state = data.state();
-    QStringList parts = {valueAt(data.settings(), "ddp.policy").toString()};
+    QStringList parts = {state.runsScript()
+                             ? QFileInfo(valueAt(data.settings(), "workload.script.path").toString()).fileName()
+                             : valueAt(data.settings(), "ddp.policy").toString()};
     QSet<int> hosts;
     for (const RankState& rank : state.ranks) {
         hosts.insert(rank.hostIndex);
@@ -143,8 +150,10 @@ QString setUpText(const RunData& data) {
         Message count = state.ranks.size() == 1 ? message("set_up", "1 rank")
                         : hosts.size() == 1     ? message("set_up", "%1 ranks on 1 host")
                                                 : message("set_up", "%1 ranks on %2 hosts");
-        parts << (state.layout["backend"] == "nccl" ? "NCCL" : "Gloo")
-              << wording(std::move(count).arg(state.ranks.size()).arg(hosts.size()));
+        if (!state.runsScript()) {
+            parts << (state.layout["backend"] == "nccl" ? "NCCL" : "Gloo");
+        }
+        parts << wording(std::move(count).arg(state.ranks.size()).arg(hosts.size()));
     }
     return parts.join(" · ");
 }
@@ -170,6 +179,10 @@ QString verdictText(const QString& verdict) {
 
 bool trainsInWindows(const RunData& data) {
     return valueAt(data.settings(), "ddp.policy").toString("sync") != "sync";
+}
+
+QString stepsText(qint64 step, qint64 totalSteps) {
+    return totalSteps > 0 ? QString("%1/%2").arg(step).arg(totalSteps) : QString::number(step);
 }
 
 bool isSelfTuning(const RunData& data) {
@@ -213,6 +226,24 @@ QJsonObject statusJson(const RunData& data) {
         entry["attempt"] = incident.attempt;
         incidents.append(entry);
     }
+    QJsonArray patches;
+    for (const PatchEntry& patch : state.patches) {
+        patches.append(QJsonObject{{"kind", patch.number > 0    ? "hot"
+                                            : patch.attempt > 1 ? "warm"
+                                                                : "cold"},
+                                   {"step", patch.step},
+                                   {"changes", patch.changes},
+                                   {"taken", patch.taken}});
+    }
+    QJsonArray artifacts;
+    for (auto [step, descriptor] : ArtifactStore(data.directory().artifacts()).descriptors()) {
+        descriptor["chunks"] = descriptor.value("chunks").toArray().size();
+        descriptor.remove("tensors");
+        descriptor.remove("metadata");
+        artifacts.append(descriptor);
+    }
+    const auto orNull = [](const QString& text) { return text.isEmpty() ? QJsonValue() : text; };
+    const QJsonValue identity = valueAt(data.settings(), "workload.supported_workload");
     const bool supervised = !state.isAbandoned() && !isOver(state.stage()) && state.supervisorPid > 0;
     return {{"name", data.directory().name()},
             {"directory", data.directory().path()},
@@ -227,8 +258,14 @@ QJsonObject statusJson(const RunData& data) {
             {"samples_per_second", summary.averageSamplesPerSecond.value_or(0)},
             {"seconds_left", jsonOf(summary.secondsLeft)},
             {"metrics", metrics},
-            {"guard", summary.verdict.isEmpty() ? QJsonValue() : summary.verdict},
-            {"model_schema_hash", state.schemaHash.isEmpty() ? QJsonValue() : state.schemaHash},
+            {"guard", orNull(summary.verdict)},
+            {"model_schema_hash", orNull(state.schemaHash)},
+            {"manifest_hash", orNull(state.manifestHash)},
+            {"workload_id", orNull(identity["workload_id"].toString())},
+            {"workload_name", orNull(identity["workload_name"].toString())},
+            {"parent_run", orNull(state.parentRun)},
+            {"patches", patches},
+            {"artifacts", artifacts},
             {"ranks", ranks},
             {"incidents", incidents}};
 }

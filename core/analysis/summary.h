@@ -55,4 +55,7 @@ std::map<int, SpanMix> timeBreakdown(const RunData& data);
 /// What `status --json` prints.
 QJsonObject statusJson(const RunData& data);
 
+/// Such as 3/10. A script's total isn't known.
+QString stepsText(qint64 step, qint64 totalSteps);
+
 } // namespace paceline

@@ -4,7 +4,6 @@
 #include "core/base/message.h"
 
 #include <QCryptographicHash>
-#include <QJsonArray>
 #include <QJsonDocument>
 #include <QtEndian>
 
@@ -35,39 +34,26 @@ CheckpointFile::CheckpointFile(const std::filesystem::path& path) : file_(path) 
     data_ = body.substr(header.size());
 }
 
-void CheckpointFile::exportModel(const std::filesystem::path& to) const {
+Weights CheckpointFile::model() const {
     const QString prefix = QString::fromStdString(std::string(modelPrefix));
-    // In their stored order, which keeps each aligned.
-    std::map<qint64, QString> names;
+    Weights weights;
     for (const QString& name : tensors_.keys()) {
         if (name.startsWith(prefix)) {
-            names[tensors_[name]["data_offsets"][0].toInteger()] = name;
+            weights[name.mid(prefix.size())] = StoredTensor::within(QByteArrayView(data_), tensors_[name]);
         }
     }
+    return weights;
+}
+
+QJsonObject CheckpointFile::modelMetadata(const QJsonValue& workload) const {
     QJsonObject metadata{{"format", "pt"}};
-    for (const QString key : {"step", "model_schema_hash", "input_mean", "input_std"}) {
-        metadata[key] = metadata_[key];
+    for (const QString key : {"step", "model_schema_hash", "input_mean", "input_std", "classes"}) {
+        metadata.insert(key, metadata_[key]);
     }
-    QJsonObject index{{"__metadata__", metadata}};
-    std::vector<std::string_view> pieces;
-    qint64 offset = 0;
-    for (const auto& [start, name] : names) {
-        QJsonObject entry = tensors_[name].toObject();
-        const qint64 length = entry.value("data_offsets")[1].toInteger() - start;
-        pieces.push_back(data_.substr(static_cast<size_t>(start), static_cast<size_t>(length)));
-        entry["data_offsets"] = QJsonArray{offset, offset + length};
-        index[name.mid(prefix.size())] = entry;
-        offset += length;
+    for (const QString key : {"workload_id", "workload_name"}) {
+        metadata.insert(key, workload["supported_workload"][key]);
     }
-    QByteArray header = QJsonDocument(index).toJson(QJsonDocument::Compact);
-    header = header.leftJustified((header.size() + 7) / 8 * 8, ' ');
-    const auto length = qToLittleEndian<quint64>(static_cast<quint64>(header.size()));
-    AtomicFile file(to);
-    file.write(std::string(reinterpret_cast<const char*>(&length), sizeof(length)) + header.toStdString());
-    for (const std::string_view piece : pieces) {
-        file.write(piece);
-    }
-    file.commit();
+    return metadata;
 }
 
 CheckpointChoice chooseCheckpoint(const std::filesystem::path& folder) {

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/artifact/weights.h"
 #include "core/base/file.h"
-
-#include <QJsonObject>
 
 namespace paceline {
 
@@ -13,8 +12,10 @@ public:
     explicit CheckpointFile(const std::filesystem::path& path);
 
     [[nodiscard]] qint64 step() const { return metadata_["step"].toString().toLongLong(); }
-    /// Writes the model alone as safetensors, under its own state-dict names.
-    void exportModel(const std::filesystem::path& to) const;
+    /// Under its own state-dict names. It points into this file.
+    [[nodiscard]] Weights model() const;
+    /// What goes with published weights, given the run's `workload` settings.
+    [[nodiscard]] QJsonObject modelMetadata(const QJsonValue& workload) const;
 
 private:
     MappedFile file_;

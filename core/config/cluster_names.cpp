@@ -92,6 +92,16 @@ Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices) {
         devices = {devices[*solo]};
     }
     const auto gpus = std::ranges::count_if(devices, [](const DeviceName& device) { return device.gpu.has_value(); });
+    const QString wanted = valueAt(settings, "workload.supported_workload.resource_class").toString();
+    if (const qsizetype others = wanted == "cpu" ? gpus : devices.size() - gpus;
+        wanted != "any" && !wanted.isEmpty() && others > 0) {
+        problems.append({"workload.supported_workload.resource_class", 0,
+                         message("resource_class", "The workload's resource_class is %1, but %2 of %3 ranks are on "
+                                                   "other devices. Change the hosts' devices, or the class.")
+                             .arg(wanted)
+                             .arg(others)
+                             .arg(devices.size())});
+    }
     const QString backend = valueAt(settings, "ddp.backend").toString();
     if (backend == "nccl" && gpus < devices.size()) {
         problems.append({"ddp.backend", 0,

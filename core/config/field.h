@@ -3,7 +3,7 @@
 #include "core/base/message.h"
 #include "core/config/yaml_node.h"
 
-#include <QJsonValue>
+#include <QJsonObject>
 
 #include <limits>
 #include <optional>
@@ -29,6 +29,10 @@ enum class FieldType : uint8_t {
 
 /// What changing a setting means for a run: applied while it runs, on resuming, or only by a new run.
 enum class PatchClass : uint8_t { Hot, Warm, Cold };
+
+enum class WorkloadKind : uint8_t { Model, Python, Script };
+
+WorkloadKind workloadKind(const QJsonObject& settings);
 
 /// Where a field stands in the Configure page.
 struct FieldSection {
@@ -63,6 +67,10 @@ struct Field {
     /// Set if the setting has a use only while that one has one of these values.
     QString dependsOn = {};
     QStringList usedWith = {};
+    /// The kinds of workload that have a use for it. Empty for all.
+    QList<WorkloadKind> kinds = {};
+    /// For a list: its entries are a command's arguments, and are taken exactly as they are.
+    bool verbatim = false;
 
     Field& byDefault(const QJsonValue& value) { return fallback = value, *this; }
     Field& needed() { return required = true, *this; }
@@ -75,10 +83,13 @@ struct Field {
     Field& spelt(const QString& other, const QString& word) { return spellings.append({other, word}), *this; }
     Field& in(const char* name) { return unit = name, *this; }
     Field& notYet(QStringList except = {}) { return worksOnly = std::move(except), *this; }
+    Field& asArguments() { return verbatim = true, *this; }
+    Field& forOnly(QList<WorkloadKind> some) { return kinds = std::move(some), *this; }
     Field& when(const QString& other, QStringList values) {
         return dependsOn = other, usedWith = std::move(values), *this;
     }
 
+    [[nodiscard]] bool serves(WorkloadKind kind) const { return kinds.isEmpty() || kinds.contains(kind); }
     [[nodiscard]] bool isText() const {
         return type == FieldType::Text || type == FieldType::Path || type == FieldType::HostPath;
     }
@@ -91,6 +102,9 @@ const std::vector<Field>& fieldTable();
 
 /// The field at a path, whatever the list indices in it; null if there is none.
 const Field* findField(const KeyPath& path);
+
+/// Whether the workload, policy, optimiser and so on of `settings` have a use for the field.
+bool hasUse(const Field& field, const QJsonObject& settings);
 
 /// A label, help text, unit or heading of the table in the user's language.
 QString fieldText(const char* text);

@@ -2,7 +2,6 @@
 
 #include <QCoreApplication>
 #include <QJsonArray>
-#include <QRegularExpression>
 
 namespace paceline {
 
@@ -26,9 +25,11 @@ public:
 private:
     using enum FieldType;
     using enum PatchClass;
+    using enum WorkloadKind;
 
     Field& add(const char* key, FieldType type, PatchClass patch, const char* label, const char* help) {
         fields.push_back({key, type, patch, label, help, "", section_});
+        fields.back().kinds = kinds_;
         return type == Integer ? fields.back().to(std::numeric_limits<int32_t>::max()) : fields.back();
     }
     void addWorkload();
@@ -40,6 +41,7 @@ private:
     void addOutput();
 
     FieldSection section_ = {};
+    QList<WorkloadKind> kinds_; ///< Of the fields that are being added.
 };
 
 void FieldTable::addWorkload() {
@@ -53,59 +55,74 @@ void FieldTable::addWorkload() {
 
     section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Model")};
     add("workload.model.layers", Layers, Cold, QT_TR_NOOP("Layers"),
-        QT_TR_NOOP("Each takes the one before it, unless it names its inputs"));
+        QT_TR_NOOP("Each takes the one before it, unless it names its inputs"))
+        .forOnly({Model});
     add("workload.model.loss", Choice, Cold, QT_TR_NOOP("Loss"),
         QT_TR_NOOP("cross_entropy for classes, mse for values"))
         .of({"cross_entropy", "mse"})
-        .byDefault("cross_entropy");
+        .byDefault("cross_entropy")
+        .forOnly({Model});
 
-    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Python workload")};
-    add("workload.runtime.workload_factory", Text, Cold, QT_TR_NOOP("Factory"),
-        QT_TR_NOOP("module:attribute of a Python workload"))
-        .notYet();
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Or your own code")};
+    add("workload.runtime.workload_factory", Text, Cold, QT_TR_NOOP("Python workload"),
+        QT_TR_NOOP("module:attribute, in place of the layers"));
     add("workload.runtime.workload_config", Mapping, Hot, QT_TR_NOOP("Workload settings"),
         QT_TR_NOOP("Handed to the factory"))
-        .notYet();
+        .forOnly({Python});
+    add("workload.script.path", Path, Cold, QT_TR_NOOP("Script"),
+        QT_TR_NOOP("A program written for torchrun, in place of the layers"));
+    add("workload.script.args", Texts, Cold, QT_TR_NOOP("Arguments"), QT_TR_NOOP("Given to the script"))
+        .asArguments()
+        .forOnly({Script});
     add("workload.runtime.module_search_roots", Texts, Cold, QT_TR_NOOP("Module folders"),
-        QT_TR_NOOP("Put on the module path, and copied to hosts"))
-        .notYet();
-    add("workload.runtime.exclude", Texts, Warm, QT_TR_NOOP("Left out"),
-        QT_TR_NOOP("Patterns that are not copied to hosts"))
-        .notYet();
+        QT_TR_NOOP("Copied at launch, and put on the module path; by default the run file's or the script's"))
+        .forOnly({Python, Script});
+    add("workload.runtime.exclude", Texts, Cold, QT_TR_NOOP("Left out"),
+        QT_TR_NOOP("Patterns, as in .gitignore, that are not copied"))
+        .forOnly({Python, Script});
     add("workload.runtime.requirements", Texts, Warm, QT_TR_NOOP("Packages"),
         QT_TR_NOOP("Looked for on each host before launch"))
-        .notYet();
-    add("workload.script.path", Path, Cold, QT_TR_NOOP("Script"), QT_TR_NOOP("A program written for torchrun"))
-        .notYet();
-    add("workload.script.args", Texts, Cold, QT_TR_NOOP("Arguments"), QT_TR_NOOP("Given to the script")).notYet();
+        .forOnly({Python, Script});
+
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Identity and limits")};
     add("workload.supported_workload.workload_id", Text, Cold, QT_TR_NOOP("Workload ID"),
-        QT_TR_NOOP("Groups runs and labels artifacts"))
-        .notYet();
+        QT_TR_NOOP("Groups runs and labels artifacts"));
     add("workload.supported_workload.workload_name", Text, Cold, QT_TR_NOOP("Workload name"),
-        QT_TR_NOOP("Labels artifacts"))
-        .notYet();
+        QT_TR_NOOP("Labels runs and artifacts"));
     add("workload.supported_workload.resource_class", Choice, Cold, QT_TR_NOOP("Runs on"),
         QT_TR_NOOP("Other devices are refused"))
         .of({"any", "cpu", "gpu"})
-        .byDefault("any")
-        .notYet({"any"});
+        .byDefault("any");
     add("workload.model_schema_hash", Text, Cold, QT_TR_NOOP("Model hash"),
         QT_TR_NOOP("auto, or the hash that the model must have"))
         .byDefault("auto")
-        .notYet({"auto"});
+        .forOnly({Model, Python});
     add("workload.patch_support", Texts, Cold, QT_TR_NOOP("Changes accepted"),
         QT_TR_NOOP("Which of hot, warm and cold changes a run accepts"))
-        .notYet();
+        .byDefault(QJsonArray{"hot", "warm", "cold"});
 }
 
 void FieldTable::addData() {
+    const QString format = "workload.dataset.format";
     section_ = {QT_TR_NOOP("Data"), QT_TR_NOOP("Data set")};
+    add("workload.dataset.root", Path, Cold, QT_TR_NOOP("Folder or file"),
+        QT_TR_NOOP("Copied to SSH hosts that name no data_root; your own code finds it in PACELINE_DATA"));
+    kinds_ = {Model};
     add("workload.dataset.format", Choice, Cold, QT_TR_NOOP("Format"), QT_TR_NOOP("How the files are stored"))
         .of({"idx", "csv", "npy", "safetensors", "text", "cifar"})
-        .byDefault("idx")
-        .notYet({"idx"});
-    add("workload.dataset.root", Path, Cold, QT_TR_NOOP("Folder"),
-        QT_TR_NOOP("Holds the files; copied to SSH hosts that name no data_root"));
+        .spelt("tsv", "csv")
+        .spelt("numpy", "npy")
+        .spelt("txt", "text")
+        .byDefault("idx");
+    add("workload.dataset.label", Text, Cold, QT_TR_NOOP("Label column"),
+        QT_TR_NOOP("Its name, or its number from 0; by default label, target or class, else the last"))
+        .when(format, {"csv"});
+    add("workload.dataset.sequence_length", Integer, Cold, QT_TR_NOOP("Sequence length"),
+        QT_TR_NOOP("The window for text"))
+        .from(1)
+        .byDefault(128)
+        .in(QT_TR_NOOP("bytes"))
+        .when(format, {"text"});
     add("workload.dataset.validation_fraction", Number, Cold, QT_TR_NOOP("Validation share"),
         QT_TR_NOOP("Held out of training, where the folder has no validation files"))
         .above(0)
@@ -113,22 +130,17 @@ void FieldTable::addData() {
     add("workload.dataset.normalize", Flag, Cold, QT_TR_NOOP("Standardise"),
         QT_TR_NOOP("To mean 0 and deviation 1; otherwise bytes are scaled to 0 to 1"))
         .byDefault(true);
-    add("workload.dataset.label", Text, Cold, QT_TR_NOOP("Label column"), QT_TR_NOOP("The CSV column to predict"))
-        .notYet();
-    add("workload.dataset.sequence_length", Integer, Cold, QT_TR_NOOP("Sequence length"),
-        QT_TR_NOOP("The window for text"))
-        .from(1)
-        .notYet();
+    kinds_ = {};
     add("workload.dataset.manifest_hash", Text, Cold, QT_TR_NOOP("Data hash"),
         QT_TR_NOOP("auto, or the hash that the data must have on every host"))
-        .byDefault("auto")
-        .notYet({"auto"});
+        .byDefault("auto");
 }
 
 void FieldTable::addTraining() {
     const QString optimizer = "training.optimizer.type";
     const QString scheduler = "training.scheduler.type";
     const QStringList adams = {"adam", "adamw"};
+    kinds_ = {Model, Python};
     section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Length")};
     add("training.epochs", Integer, Hot, QT_TR_NOOP("Epochs"),
         QT_TR_NOOP("The run ends at epochs or steps, whichever comes first; with neither, after one epoch"))
@@ -166,12 +178,14 @@ void FieldTable::addTraining() {
         .spelt("bfloat16", "bf16")
         .spelt("float16", "fp16")
         .byDefault("fp32");
-    add("training.loader_workers", Integer, Warm, QT_TR_NOOP("Loader processes"), QT_TR_NOOP("Per rank"))
+    add("training.loader_workers", Integer, Warm, QT_TR_NOOP("Loader processes"),
+        QT_TR_NOOP("Per rank, for a dataset that is slow"))
         .from(0)
+        .to(256)
         .byDefault(0)
-        .notYet({"0"});
-    add("training.init_from", Path, Cold, QT_TR_NOOP("Start from"), QT_TR_NOOP("A weights file to start from"))
-        .notYet();
+        .forOnly({Python});
+    add("training.init_from", Path, Cold, QT_TR_NOOP("Start from"),
+        QT_TR_NOOP("Weights as safetensors, or a PyTorch state dict"));
 
     section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Optimiser")};
     add("training.optimizer.type", Choice, Cold, QT_TR_NOOP("Optimiser"),
@@ -376,6 +390,7 @@ void FieldTable::addModelParallel() {
 }
 
 void FieldTable::addDevices() {
+    kinds_ = {};
     section_ = {QT_TR_NOOP("Devices"), QT_TR_NOOP("Hosts")};
     add("cluster.hosts", Hosts, Warm, QT_TR_NOOP("Hosts"), QT_TR_NOOP("By default this machine alone"));
     add("cluster.hosts[].name", Text, Warm, QT_TR_NOOP("Name"), QT_TR_NOOP("Shown beside its ranks"));
@@ -388,6 +403,7 @@ void FieldTable::addDevices() {
         .byDefault("auto");
     add("cluster.hosts[].max_batch_size", Integer, Warm, QT_TR_NOOP("Largest batch"),
         QT_TR_NOOP("The most that one of its ranks holds at once"))
+        .forOnly({Model, Python})
         .from(1)
         .in(QT_TR_NOOP("samples"));
     add("cluster.hosts[].python", HostPath, Warm, QT_TR_NOOP("Python"),
@@ -412,10 +428,11 @@ void FieldTable::addDevices() {
         .from(1)
         .byDefault(1)
         .notYet();
-    add("cluster.max_restarts", Integer, Warm, QT_TR_NOOP("Restarts"), QT_TR_NOOP("How often a failed run relaunches"))
+    add("cluster.max_restarts", Integer, Warm, QT_TR_NOOP("Restarts"),
+        QT_TR_NOOP("How often a script that fails is started again"))
         .from(0)
         .byDefault(3)
-        .notYet({"0"});
+        .forOnly({Script});
     add("cluster.dead_after", Number, Warm, QT_TR_NOOP("Dead after"), QT_TR_NOOP("When a silent rank is given up"))
         .above(0)
         .byDefault(30)
@@ -434,6 +451,7 @@ void FieldTable::addOutput() {
     add("output.dir", Path, Cold, QT_TR_NOOP("Runs folder"), QT_TR_NOOP("Each run gets a directory in it"))
         .byDefault("runs");
     add("training.eval_every", Integer, Hot, QT_TR_NOOP("Evaluate every"), QT_TR_NOOP("Also at the end; 0 is never"))
+        .forOnly({Model, Python})
         .from(0)
         .byDefault(1)
         .in(QT_TR_NOOP("epochs"));
@@ -441,6 +459,7 @@ void FieldTable::addOutput() {
         QT_TR_NOOP("Records what each rank does when; metrics are kept either way"))
         .byDefault(true);
 
+    kinds_ = {Model, Python};
     section_ = {QT_TR_NOOP("Output"), QT_TR_NOOP("Checkpoints")};
     add("ddp.checkpoint_every", Integer, Hot, QT_TR_NOOP("Save every"),
         QT_TR_NOOP("Also at the end and on stopping; 0 is only then"))
@@ -450,36 +469,28 @@ void FieldTable::addOutput() {
     add("training.checkpoint_every_steps", Integer, Hot, QT_TR_NOOP("Also save every"), QT_TR_NOOP("Within epochs"))
         .from(1)
         .in(QT_TR_NOOP("steps"));
-    add("training.keep_checkpoints", Integer, Hot, QT_TR_NOOP("Keep"), QT_TR_NOOP("Older checkpoints are removed"))
+    add("training.keep_checkpoints", Integer, Hot, QT_TR_NOOP("Keep"),
+        QT_TR_NOOP("Older checkpoints and artifacts are removed"))
         .from(1)
         .byDefault(3);
     add("workload.artifact_record_format", Choice, Warm, QT_TR_NOOP("Weights format"),
         QT_TR_NOOP("How published weights are stored"))
         .of({"safetensors", "torch"})
-        .byDefault("safetensors")
-        .notYet({"safetensors"});
+        .byDefault("safetensors");
     add("workload.artifact_precision", Choice, Warm, QT_TR_NOOP("Weights precision"),
         QT_TR_NOOP("Published weights are converted to this"))
         .of({"fp32", "fp16", "bf16", "int8"})
-        .byDefault("fp32")
-        .notYet({"fp32"});
+        .byDefault("fp32");
     add("workload.artifact_chunking.chunk_size_bytes", Integer, Warm, QT_TR_NOOP("Chunk size"),
         QT_TR_NOOP("Artifacts are stored in pieces of this size"))
-        .from(1)
+        .from(256)
         .byDefault(262144)
-        .in(QT_TR_NOOP("bytes"))
-        .notYet();
+        .in(QT_TR_NOOP("bytes"));
 }
 
 const std::vector<Field>& fieldTable() {
     static const std::vector<Field> fields = FieldTable().fields;
     return fields;
-}
-
-const Field* findField(const KeyPath& path) {
-    static const QRegularExpression index(R"(\[\d+\])");
-    const auto found = std::ranges::find(fieldTable(), joinKey(path).replace(index, "[]"), &Field::key);
-    return found == fieldTable().end() ? nullptr : &*found;
 }
 
 QString fieldText(const char* text) {

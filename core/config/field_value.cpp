@@ -120,6 +120,42 @@ QString readText(const Field& field, const YamlNode& node) {
     return node.text.trimmed();
 }
 
+/// One text is cut as a shell would cut it, but nothing in it is expanded.
+QJsonArray readArguments(const Field& field, const YamlNode& node) {
+    static const QRegularExpression word(R"re((?:'[^']*'|"[^"]*"|[^\s])+)re");
+    static const QRegularExpression quoted(R"re('([^']*)'|"([^"]*)")re");
+    QJsonArray arguments;
+    for (const QRegularExpressionMatch& match : word.globalMatch(node.text)) {
+        arguments.append(match.captured().replace(quoted, R"(\1\2)"));
+    }
+    for (const YamlNode& item : node.children) {
+        if (!item.isScalar() || node.isMap() || item.text.contains(QChar(0))) {
+            refuse(field, node);
+        }
+        arguments.append(item.text);
+    }
+    return arguments;
+}
+
+/// Gives what isn't quoted the type that its writer means, in JSON's spelling.
+YamlNode typedAsJson(YamlNode node) {
+    static const QRegularExpression number(R"(\A[-+]?((0|[1-9]\d*(_\d+)*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?\z)");
+    static const QRegularExpression withComma(R"(\A[-+]?\d+,\d+\z)");
+    const QString word = node.quoted ? QString() : node.text.toLower();
+    if (QStringList{"true", "yes", "on", "false", "no", "off"}.contains(word)) {
+        node.text = QStringList{"true", "yes", "on"}.contains(word) ? "true" : "false";
+    } else if (word.contains(number)) {
+        const bool whole = !word.contains('.') && !word.contains('e');
+        const QString plain = QString(word).remove('_');
+        node.text = whole ? plain.mid(plain.startsWith('+') ? 1 : 0)
+                          : QString::number(plain.toDouble(), 'e', QLocale::FloatingPointShortest);
+    } else if (word.contains(withComma)) {
+        throw Failure(commaInNumber(node.text));
+    }
+    std::ranges::transform(node.children, node.children.begin(), typedAsJson);
+    return node;
+}
+
 QJsonArray readList(const Field& field, const YamlNode& node) {
     std::vector<YamlNode> items = node.children;
     if (node.isScalar()) {
@@ -187,12 +223,12 @@ QJsonValue readValue(const Field& field, const YamlNode& node) {
         return node.isScalar() ? QJsonValue(readNumber(field, node)) : readList(field, node);
     case FieldType::Texts:
     case FieldType::Numbers:
-        return readList(field, node);
+        return field.verbatim ? readArguments(field, node) : readList(field, node);
     case FieldType::Environment:
         return readEnvironment(field, node);
     case FieldType::Mapping:
         if (node.isMap()) {
-            return node.flowText(true);
+            return typedAsJson(node).flowText(true);
         }
         break;
     case FieldType::Choice:
@@ -250,7 +286,8 @@ YamlNode typedValue(const KeyPath& path, const QString& text) {
     const Field* field = findField(path);
     const QString trimmed = text.trimmed();
     const bool quoted = trimmed.startsWith('"') || trimmed.startsWith('\'');
-    if (field != nullptr && field->isText() && !quoted && !trimmed.isEmpty() && trimmed != "null") {
+    if (field != nullptr && (field->isText() || (field->verbatim && !trimmed.startsWith('['))) && !quoted &&
+        !trimmed.isEmpty() && trimmed != "null") {
         return YamlNode::scalar(trimmed);
     }
     const bool listed = field != nullptr && (field->type == FieldType::Texts || field->type == FieldType::Numbers);

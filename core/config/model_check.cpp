@@ -1,36 +1,30 @@
 #include "core/config/model_check.h"
 
 #include "core/config/layer_fields.h"
-#include "core/plan/idx_layout.h"
-#include "core/support/files.h"
+#include "core/config/rule_context.h"
+#include "core/data/binary_formats.h"
+#include "core/data/data_files.h"
+#include "core/data/data_set.h"
 
-#include <array>
+#include <QFileInfo>
+
 #include <memory>
 #include <zlib.h>
 
 namespace paceline {
 namespace {
 
-struct DataShapes {
-    IdxHeader inputs;
-    IdxHeader labels;
-    bool hasValidation = false;
-};
+/// Checking comes with every keystroke in the window. Larger tables, and the values in larger arrays, are left to the
+/// ranks.
+constexpr qint64 mostCheckedBytes = 4 << 20;
 
-IdxHeader headerOf(const std::filesystem::path& file) {
-    readFile(toText(file), 1); // For its message, if the file can't be read.
-    // zlib passes a file that isn't gzipped through as it is.
-    const std::unique_ptr<gzFile_s, decltype(&gzclose)> stream(gzopen(file.c_str(), "rbe"), gzclose);
-    std::array<char, longestIdxHeader> bytes{};
-    const int length = stream ? gzread(stream.get(), bytes.data(), bytes.size()) : 0;
-    return parseIdxHeader({bytes.data(), static_cast<size_t>(std::max(length, 0))}, file);
-}
-
-DataShapes shapesIn(const QString& folder) {
-    const IdxFiles files = findIdxFiles(toPath(folder));
-    const DataShapes shapes{headerOf(files.train.inputs), headerOf(files.train.labels), files.validation.has_value()};
-    checkIdxPair(shapes.inputs, shapes.labels, files.train.labels);
-    return shapes;
+Bytes headerOf(const Bytes& packed) {
+    const std::unique_ptr<gzFile_s, decltype(&gzclose)> stream(gzopen(packed.path.c_str(), "rbe"), gzclose);
+    std::string header(longestIdxHeader, '\0');
+    header.resize(static_cast<size_t>(std::max(0, stream ? gzread(stream.get(), header.data(), longestIdxHeader) : 0)));
+    Bytes bytes = Bytes::held(packed.path, header);
+    bytes.whole = false;
+    return bytes;
 }
 
 /// The key and value of each data folder that is read on this machine.
@@ -50,51 +44,76 @@ QList<std::pair<QString, QString>> localDataFolders(const QJsonObject& settings)
     return folders;
 }
 
+struct Opened {
+    QString key;
+    DataSet data;
+    bool small = false;
+};
+
+std::optional<Opened> openData(const RuleContext& rules, const QString& key, const QString& folder) {
+    if (folder.isEmpty()) {
+        throw Failure(message("missing", "A model needs data: name the folder with its files."));
+    }
+    const QJsonValue given = rules.value("workload.dataset");
+    const DataSpec spec{
+        given["format"].toString().toStdString(), toPath(folder), given["label"].toString().toStdString(),
+        given["sequence_length"].toInteger(),     true,           {}};
+    qint64 bytes = 0;
+    for (const std::string& file : findDataFiles(spec.format, spec.root).all()) {
+        bytes += QFileInfo(QString::fromStdString(file)).size();
+    }
+    if (spec.format == "csv" && bytes > mostCheckedBytes) {
+        return std::nullopt;
+    }
+    Opened opened{key, DataSet::open(spec, headerOf), bytes <= mostCheckedBytes};
+    for (const Samples& split : {opened.data.train, opened.data.validation.value_or(opened.data.train)}) {
+        opened.small = opened.small && split.inputs.isWhole() && split.labels.isWhole();
+    }
+    return opened;
+}
+
 } // namespace
 
-std::optional<LayerGraph> checkModel(const QJsonObject& settings, const YamlNode& root, Problems& problems) {
-    const auto report = [&](const QString& key, const Message& reason, bool warning = false) {
-        problems.append({key, root.lineOf(splitKey(key)), reason, warning});
-    };
-    const auto refused = [&](const QString& key) {
-        return std::ranges::any_of(problems, [&](const Problem& problem) { return problem.key.startsWith(key); });
-    };
-    const QJsonValue layers = valueAt(settings, "workload.model.layers");
+std::optional<LayerGraph> checkModel(QJsonObject& settings, const YamlNode& root, Problems& problems) {
+    const RuleContext rules{settings, root, {}, problems};
+    const QJsonValue layers = rules.value("workload.model.layers");
     if (!layers.isArray()) {
         return std::nullopt;
     }
-    std::optional<DataShapes> data;
+    std::optional<Opened> opened;
     for (const auto& [key, folder] : localDataFolders(settings)) {
         try {
-            if (refused(key) || refused("workload.dataset.format")) {
-                continue;
+            if (!rules.refused(key) && !rules.refused("workload.dataset.format")) {
+                opened = openData(rules, key, folder);
             }
-            if (folder.isEmpty()) {
-                throw Failure(message("missing", "A model needs data: name the folder with its IDX files."));
-            }
-            data = shapesIn(folder);
         } catch (const Failure& failure) {
-            report(key, failure.reason());
+            rules.report(key, failure.reason());
         }
     }
     const QString fraction = "workload.dataset.validation_fraction";
-    if (data && data->hasValidation && valueAt(settings, fraction).isDouble()) {
-        report(fraction, message("no_use", "This has no effect, as the folder has validation files of its own."), true);
+    if (opened && opened->data.validation && rules.value(fraction).isDouble()) {
+        rules.report(fraction, message("no_use", "This has no effect, as the folder has validation files of its own."),
+                     true);
     }
-    if (refused("workload.model.layers")) {
+    if (rules.refused("workload.model.layers")) {
         return std::nullopt;
     }
     std::optional<LayerGraph> graph;
     try {
         const std::vector<LayerSpec> specs = layerSpecs(layers.toArray());
         connectLayers(specs);
-        if (data) {
-            graph = inferGraph(specs, data->inputs.sampleShape);
-            matchTarget(*graph, valueAt(settings, "workload.model.loss").toString().toStdString(),
-                        data->labels.sampleShape, data->labels.isInteger());
+        if (opened) {
+            graph = opened->data.graphFor(specs);
+            const Target target =
+                opened->data.targetOf(*graph, rules.value("workload.model.loss").toString().toStdString());
+            if (opened->small) {
+                opened->data.check(*graph, target);
+            }
         }
     } catch (const LayerFailure& failure) {
-        report(QString("workload.model.layers[%1]").arg(failure.layer), failure.reason());
+        rules.report(QString("workload.model.layers[%1]").arg(failure.layer), failure.reason());
+    } catch (const Failure& failure) {
+        rules.report(opened ? opened->key : QString(), failure.reason());
     }
     return graph;
 }

@@ -10,6 +10,6 @@ namespace paceline {
 
 /// Checks the layers against each other, and against the headers of the data if that is on this machine. Returns the
 /// graph if its sizes could be worked out.
-std::optional<LayerGraph> checkModel(const QJsonObject& settings, const YamlNode& root, Problems& problems);
+std::optional<LayerGraph> checkModel(QJsonObject& settings, const YamlNode& root, Problems& problems);
 
 } // namespace paceline

@@ -2,7 +2,7 @@
 
 #include "core/config/cluster_names.h"
 #include "core/config/field_value.h"
-#include "core/support/files.h"
+#include "core/config/workload_rules.h"
 
 #include <QFileInfo>
 #include <QHostAddress>
@@ -13,44 +13,22 @@
 namespace paceline {
 namespace {
 
-class Rules {
+class Rules : RuleContext {
 public:
-    Rules(QJsonObject& settings, const YamlNode& root, QString folder, Problems& problems)
-        : settings_(settings), root_(root), folder_(std::move(folder)), problems_(problems) {}
+    explicit Rules(const RuleContext& context) : RuleContext(context) {}
 
     void apply() {
-        checkWorkload();
-        expandMode();
-        checkTraining();
-        checkAveraging();
+        checkWorkload(*this);
+        if (workloadKind(settings) != WorkloadKind::Script) {
+            expandMode();
+            checkTraining();
+            checkAveraging();
+        }
         checkHosts();
         warnOfUnused();
     }
 
 private:
-    [[nodiscard]] QJsonValue value(const QString& key) const { return valueAt(settings_, key); }
-    [[nodiscard]] bool given(const QString& key) const {
-        const YamlNode* node = root_.find(splitKey(key));
-        return node != nullptr && !node->isNull();
-    }
-    [[nodiscard]] bool refused(const QString& key) const {
-        return std::ranges::any_of(problems_, [&](const Problem& problem) { return problem.key.startsWith(key); });
-    }
-    void report(const QString& key, const Message& reason, bool warning = false) {
-        problems_.append({key, root_.lineOf(splitKey(key)), reason, warning});
-    }
-
-    void checkWorkload() {
-        const bool model = given("workload.model");
-        const bool others = given("workload.runtime.workload_factory") || given("workload.script");
-        if (model == others) {
-            report("workload",
-                   message("one_workload", "Give exactly one of model, runtime.workload_factory and script."));
-        } else if (model && !given("workload.model.layers")) {
-            report("workload.model.layers", message("no_layers", "The model has no layers. Add at least one."));
-        }
-    }
-
     void expandMode() {
         static const QRegularExpression form(R"(\A(?:solo-\d{1,6}|sync|(nccl|cpu|gloo)-(sync|cadence|async))\z)");
         const QString mode = value("ddp.mode").toString().toLower();
@@ -58,7 +36,7 @@ private:
         if (mode.isEmpty()) {
             return;
         }
-        setValueAt(settings_, "ddp.mode", match.hasMatch() ? QJsonValue(mode) : QJsonValue::Undefined);
+        setValueAt(settings, "ddp.mode", match.hasMatch() ? QJsonValue(mode) : QJsonValue::Undefined);
         if (!match.hasMatch()) {
             report("ddp.mode", message("bad_mode", "Must be solo-N, sync, or nccl- or cpu- before sync, cadence or "
                                                    "async; not '%1'.")
@@ -70,7 +48,7 @@ private:
     }
 
     void implyByMode(const QString& key, const QString& implied) {
-        const QString own = given(key) ? root_.find(splitKey(key))->text.toLower().replace("gloo", "cpu") : "auto";
+        const QString own = given(key) ? root.find(splitKey(key))->text.toLower().replace("gloo", "cpu") : "auto";
         if (implied.isEmpty()) {
             return;
         }
@@ -81,7 +59,7 @@ private:
                        .arg(implied)
                        .arg(own));
         } else {
-            setValueAt(settings_, key, implied);
+            setValueAt(settings, key, implied);
         }
     }
 
@@ -91,11 +69,11 @@ private:
                    message("two_batch_sizes",
                            "Give batch_size or global_batch_size, not both. Remove one, or set it to null."));
         } else if (!given("training.batch_size") && !given("training.global_batch_size")) {
-            setValueAt(settings_, "training.batch_size", 32);
+            setValueAt(settings, "training.batch_size", 32);
         }
         const QString optimizer = value("training.optimizer.type").toString();
         if (!given("training.optimizer.weight_decay")) {
-            setValueAt(settings_, "training.optimizer.weight_decay", optimizer == "adamw" ? 0.01 : 0.0);
+            setValueAt(settings, "training.optimizer.weight_decay", optimizer == "adamw" ? 0.01 : 0.0);
         }
         if (optimizer == "sgd" && value("training.optimizer.nesterov").toBool() &&
             (value("training.optimizer.momentum") == 0 || value("training.optimizer.dampening") != 0)) {
@@ -110,8 +88,8 @@ private:
 
     void checkAveraging() {
         if (const QString outer = value("ddp.outer.type").toString("none"); outer != "none") {
-            setValueAt(settings_, "ddp.outer.lr", value("ddp.outer.lr").toDouble(outer == "diloco" ? 0.7 : 1));
-            setValueAt(settings_, "ddp.outer.momentum",
+            setValueAt(settings, "ddp.outer.lr", value("ddp.outer.lr").toDouble(outer == "diloco" ? 0.7 : 1));
+            setValueAt(settings, "ddp.outer.momentum",
                        value("ddp.outer.momentum").toDouble(outer == "diloco" ? 0.9 : 0.5));
         }
         if (given("ddp.speed_hint.slow_rank") != given("ddp.speed_hint.ratio")) {
@@ -120,7 +98,7 @@ private:
         } else if (given("ddp.speed_hint.ratio") && given("ddp.partition_ratios")) {
             report("ddp.speed_hint", message("no_use", "This has no effect while ddp.partition_ratios is given."),
                    true);
-        } else if (given("ddp.speed_hint.ratio") && rebalancingOf(settings_) == "never") {
+        } else if (given("ddp.speed_hint.ratio") && rebalancingOf(settings) == "never") {
             report("ddp.speed_hint",
                    message("no_use", "This has no effect under sync, unless ddp.progressive is true."), true);
         }
@@ -158,13 +136,13 @@ private:
             devices += checkDevices(host, key);
             hosts[index] = host;
         }
-        setValueAt(settings_, "cluster.hosts", hosts);
+        setValueAt(settings, "cluster.hosts", hosts);
         if (allKnown && !refused("cluster.hosts")) {
-            for (const Problem& problem : checkRanks(settings_, devices)) {
+            for (const Problem& problem : checkRanks(settings, devices)) {
                 report(problem.key, problem.message);
             }
         }
-        if (soloRank(settings_) || (allKnown && devices.size() == 1)) {
+        if (soloRank(settings) || (allKnown && devices.size() == 1)) {
             warnOfOneRank();
         }
     }
@@ -194,6 +172,10 @@ private:
                                             .arg(address));
             }
         }
+        if (host.contains("max_batch_size") && workloadKind(settings) == WorkloadKind::Script) {
+            report(key + "max_batch_size", message("no_use", "This has no effect: a script decides it for itself."),
+                   true);
+        }
         if (!host.contains("python") && value("workload.runtime.python_executable").isString()) {
             host["python"] = value("workload.runtime.python_executable");
         }
@@ -201,7 +183,7 @@ private:
             const QString text = host.value(path).toString();
             const bool onSearchPath = path == "python" && !text.contains('/');
             if (!host.contains("ssh") && !text.isEmpty() && !onSearchPath) {
-                host[path] = resolvePath(text, folder_);
+                host[path] = resolvePath(text, folder);
             }
         }
     }
@@ -246,17 +228,12 @@ private:
             }
         }
     }
-
-    QJsonObject& settings_;
-    const YamlNode& root_;
-    QString folder_;
-    Problems& problems_;
 };
 
 } // namespace
 
 void applyRules(QJsonObject& settings, const YamlNode& root, const QString& folder, Problems& problems) {
-    Rules(settings, root, folder, problems).apply();
+    Rules({settings, root, folder, problems}).apply();
 }
 
 } // namespace paceline

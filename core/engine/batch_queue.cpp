@@ -11,7 +11,8 @@ size_t depthFor(const Batch& batch) {
 } // namespace
 
 BatchQueue::BatchQueue(const Dataset& data, const RankSpec& spec)
-    : data_(data), spec_(spec), order_(static_cast<size_t>(data.size(Split::Train))), producer_([this] {
+    : data_(data), device_(spec.device),
+      order_(data.size(Split::Train), spec.shuffle ? std::optional(spec.seed) : std::nullopt), producer_([this] {
           try {
               produce();
           } catch (const std::exception&) {
@@ -30,7 +31,7 @@ BatchQueue::~BatchQueue() {
     producer_.join();
 }
 
-void BatchQueue::follow(Source source) {
+void BatchQueue::follow(SliceSource source) {
     {
         const std::lock_guard lock(mutex_);
         source_ = std::move(source);
@@ -59,7 +60,6 @@ Batch BatchQueue::take() {
 }
 
 void BatchQueue::produce() {
-    std::iota(order_.begin(), order_.end(), 0);
     std::unique_lock lock(mutex_);
     while (true) {
         changed_.wait(lock, [this] { return closing_ || (source_ && filling_); });
@@ -73,7 +73,7 @@ void BatchQueue::produce() {
         }
         const int64_t generation = generation_;
         lock.unlock();
-        Batch batch = load(*slice);
+        Batch batch = data_.load(Split::Train, order_.samplesOf(*slice), device_);
         lock.lock();
         if (generation == generation_) {
             depth_ = depthFor(batch);
@@ -82,14 +82,6 @@ void BatchQueue::produce() {
             changed_.notify_all();
         }
     }
-}
-
-Batch BatchQueue::load(const Slice& slice) {
-    if (spec_.shuffle && std::exchange(orderedEpoch_, slice.epoch) != slice.epoch) {
-        order_ = epochOrder(data_.size(Split::Train), spec_.seed, slice.epoch);
-    }
-    const auto first = order_.begin() + slice.first;
-    return data_.load(Split::Train, {first, first + slice.count}, at::Device(spec_.device));
 }
 
 } // namespace paceline

@@ -10,31 +10,26 @@ namespace paceline {
 /// Prepares a rank's batches ahead of its steps, on a thread of its own.
 class BatchQueue {
 public:
-    /// Names the next batch, or nothing at its end. It is called on the queue's thread.
-    using Source = std::function<std::optional<Slice>()>;
-
     BatchQueue(const Dataset& data, const RankSpec& spec);
     BatchQueue(const BatchQueue&) = delete;
     BatchQueue& operator=(const BatchQueue&) = delete;
     ~BatchQueue();
 
     /// Drops what was prepared from the source before it.
-    void follow(Source source);
+    void follow(SliceSource source);
     /// The source's next batch, in host memory. It may have no samples.
     Batch take();
 
 private:
     void produce();
-    Batch load(const Slice& slice);
 
     const Dataset& data_;
-    const RankSpec& spec_;
-    std::vector<int64_t> order_;
-    int64_t orderedEpoch_ = -1;
+    at::Device device_;
+    SampleOrder order_;
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    Source source_;
+    SliceSource source_;
     int64_t generation_ = 0;
     std::deque<Batch> ready_;
     size_t depth_ = 2;

@@ -4,6 +4,7 @@
 #include "core/base/json_text.h"
 #include "core/engine/device.h"
 #include "core/engine/replicas.h"
+#include "core/engine/schema.h"
 #include "core/engine/tensor_file.h"
 
 #include <charconv>
@@ -34,7 +35,7 @@ NamedTensors paddedRandomState(at::Device device) {
 
 NamedTensors Checkpoints::ownTensors() const {
     NamedTensors own = policy_.ownState();
-    own.merge(prefixed("buffer/", replica_.model().buffers()));
+    own.merge(prefixed("buffer/", replica_.workload().buffers()));
     return own;
 }
 
@@ -44,13 +45,14 @@ std::string Checkpoints::save(const StepLog::Progress& progress) const {
     const std::vector<NamedTensors> replicas = gatherTensors(own, control_, Recipients::FirstRank);
     const std::vector<NamedTensors> randoms =
         gatherTensors(paddedRandomState(at::Device(spec_.device)), control_, Recipients::FirstRank);
+    Workload& model = replica_.workload();
+    const bool ownOptimizer = spec_.rank == 0 || spec_.averaging.policy != "sync";
+    std::vector<std::string> extras = gatherBytes(model.saveExtras(ownOptimizer), control_, Recipients::FirstRank);
     const Position& position = progress.position;
     std::string name = checkpointName(position.step);
     if (spec_.rank != 0) {
         return name;
     }
-    const GraphModel& model = replica_.model();
-    const Dataset& data = replica_.data();
     // merge() keeps what is there, so the replicas' mean stands in place of rank 0's own.
     const NamedTensors mean = weightedMean(replicas, policy_.shares());
     TensorFile file;
@@ -65,6 +67,10 @@ std::string Checkpoints::save(const StepLog::Progress& progress) const {
         file.tensors.merge(prefixed(replicaPrefix(rank), replicas[rank]));
         file.tensors[replicaPrefix(rank) + randomName(type)] =
             random.at("padded").narrow(0, 0, random.at("bytes").item<int64_t>());
+        if (!extras[rank].empty()) {
+            file.tensors[replicaPrefix(rank) + "python"] =
+                at::from_blob(extras[rank].data(), {std::ssize(extras[rank])}, at::kByte);
+        }
     }
     file.metadata = {
         {"paceline_checkpoint", std::to_string(checkpointFormat)},
@@ -75,10 +81,9 @@ std::string Checkpoints::save(const StepLog::Progress& progress) const {
         {"samples", std::to_string(position.samples)},
         {"train_seconds", exactText(progress.trainSeconds)},
         {"replicas", std::to_string(replicas.size())},
-        {"dataset_samples", std::to_string(data.size(Split::Train))},
-        {"input_mean", exactText(data.mean())},
-        {"input_std", exactText(data.deviation())},
+        {"dataset_samples", std::to_string(model.size(Split::Train))},
     };
+    file.metadata.merge(model.dataFacts());
     std::filesystem::create_directories(spec_.checkpoints.folder);
     writeTensorFile(spec_.checkpoints.folder / name, file);
     pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keep);
@@ -86,8 +91,7 @@ std::string Checkpoints::save(const StepLog::Progress& progress) const {
 }
 
 StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const {
-    const GraphModel& model = replica_.model();
-    const Dataset& data = replica_.data();
+    Workload& model = replica_.workload();
     TensorFile file = readTensorFile(path);
     const auto read = [&]<typename T>(const char* key, T value) {
         const std::string& text = file.metadata[key];
@@ -95,14 +99,17 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
         return value;
     };
     if (file.metadata["model_schema_hash"] != schemaHash(model.state())) {
-        throw Failure(message("other_model", "%1 holds a model of other shapes than this run's. Start a new run.")
-                          .arg(path.string()));
+        throw Failure(message("schema_mismatch", "%1 holds another model. These tensors differ (checkpoint -> model): "
+                                                 "%2. Restore the model, or start a new run.")
+                          .arg(path.string())
+                          .arg(schemaDifference(schemaText(below(std::string(modelPrefix), file.tensors)),
+                                                schemaText(model.state()))));
     }
-    if (read("dataset_samples", int64_t{}) != data.size(Split::Train)) {
+    if (read("dataset_samples", int64_t{}) != model.size(Split::Train)) {
         throw Failure(message("other_data", "The run began with %1 training samples, but there are now %2. Put the "
                                             "data back, or start a new run.")
                           .arg(file.metadata["dataset_samples"])
-                          .arg(data.size(Split::Train)));
+                          .arg(model.size(Split::Train)));
     }
     copyTensors(model.state(), file.tensors, std::string(modelPrefix));
     copyTensors(replica_.optimizer().state(), file.tensors, "optimizer/");
@@ -121,6 +128,14 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
             setRandomState(device, state->second);
         }
     }
+    std::vector<std::string> extras;
+    std::vector<double> samples;
+    for (std::string own; file.tensors.contains((own = replicaPrefix(extras.size())) + "python");) {
+        const Tensor& bytes = file.tensors.at(own + "python");
+        extras.emplace_back(static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes());
+        samples.push_back(file.tensors.at(own + "samples").item<double>());
+    }
+    model.restoreExtras(extras, samples, progress.position.step);
     return progress;
 }
 

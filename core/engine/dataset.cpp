@@ -1,39 +1,22 @@
 #include "core/engine/dataset.h"
 
+#include "core/base/json_text.h"
 #include "core/engine/device.h"
+#include "core/engine/python_library.h"
 
 namespace paceline {
 namespace {
 
-/// Returns the first sample of `array` with a value that `accepts` refuses, and that value.
-template <typename Value, typename Accepts>
-std::optional<std::pair<int64_t, Value>> findRefused(const IdxArray& array, const Accepts& accepts) {
-    std::vector<Value> values(static_cast<size_t>(array.width()));
-    for (int64_t sample = 0; sample < array.header().samples; ++sample) {
-        array.read(sample, values.data());
-        if (const auto refused = std::ranges::find_if_not(values, accepts); refused != values.end()) {
-            return std::pair(sample, *refused);
-        }
+/// Once, so that all ranks of a host share its memory.
+Bytes unpackedInto(const std::filesystem::path& cache, const Bytes& packed) {
+    const std::filesystem::path unpacked = cache / (sha256Hex({packed.view}) + ".idx");
+    if (!std::filesystem::exists(unpacked)) {
+        std::filesystem::create_directories(cache);
+        gunzip(packed.path, unpacked);
     }
-    return std::nullopt;
-}
-
-void checkIndices(const IdxArray& array, int64_t limit, Message reason) {
-    if (const auto bad = findRefused<int64_t>(array, [&](int64_t value) { return value >= 0 && value < limit; })) {
-        throw Failure(std::move(reason).arg(array.path().string()).arg(bad->first).arg(bad->second).arg(limit - 1));
-    }
-}
-
-void checkFiniteValues(const IdxArray& array) {
-    if (array.header().isInteger()) {
-        return;
-    }
-    if (const auto bad = findRefused<float>(array, [](float value) { return std::isfinite(value); })) {
-        throw Failure(message("data_not_finite", "%1: sample %2 holds %3. Correct or remove that sample.")
-                          .arg(array.path().string())
-                          .arg(bad->first)
-                          .arg(bad->second));
-    }
+    Bytes bytes = Bytes::mapped(unpacked);
+    bytes.path = packed.path;
+    return bytes;
 }
 
 Shape withBatch(Shape shape, size_t samples) {
@@ -41,37 +24,34 @@ Shape withBatch(Shape shape, size_t samples) {
     return shape;
 }
 
+template <typename Item, typename Text>
+std::string jsonList(const std::vector<Item>& items, const Text& textOf) {
+    std::string list;
+    for (const Item& item : items) {
+        list.append(1, list.empty() ? '[' : ',').append(textOf(item));
+    }
+    return list + "]";
+}
+
 } // namespace
 
-Dataset::Dataset(const RankSpec& spec) {
-    const IdxFiles files = findIdxFiles(spec.data.root);
-    train_ = open(files.train, spec.data.cache);
-    const IdxHeader& inputs = train_.inputs->header();
-    const IdxHeader& labels = train_.labels->header();
-    graph_ = inferGraph(spec.layers, inputs.sampleShape);
-    target_ = matchTarget(graph_, spec.loss, labels.sampleShape, labels.isInteger());
-    check(train_);
-    if (files.validation) {
-        validation_ = open(*files.validation, spec.data.cache);
-        check(validation_);
+Dataset::Dataset(const RankSpec& spec)
+    : files_(DataSet::open(spec.data, [&](const Bytes& packed) { return unpackedInto(spec.cache, packed); })),
+      train_{&files_.train, files_.train.inputs.samples(), {}}, byColumn_(spec.data.format == "csv") {
+    graph_ = files_.graphFor(spec.layers);
+    target_ = files_.targetOf(graph_, spec.loss);
+    files_.check(graph_, target_);
+    if (files_.validation) {
+        validation_ = {&*files_.validation, files_.validation->inputs.samples(), {}};
     } else if (spec.data.validationFraction) {
         holdOut(*spec.data.validationFraction);
     }
-    if (graph_.takesTokens()) {
-        return;
-    }
-    if (spec.data.normalize) {
+    const Array& inputs = files_.train.inputs;
+    means_.assign(static_cast<size_t>(inputs.width()), 0);
+    deviations_.assign(means_.size(), inputs.type() == Element::U8 && !graph_.takesTokens() ? 255 : 1);
+    if (spec.data.normalize && !graph_.takesTokens()) {
         measure();
-    } else if (inputs.type == IdxType::UInt8) {
-        deviation_ = 255;
     }
-}
-
-Dataset::Part Dataset::open(const IdxPair& files, const std::filesystem::path& cache) {
-    const auto inputs = std::make_shared<IdxArray>(files.inputs, cache);
-    const auto labels = std::make_shared<IdxArray>(files.labels, cache);
-    checkIdxPair(inputs->header(), labels->header(), files.labels);
-    return {inputs, labels, inputs->header().samples, {}};
 }
 
 void Dataset::holdOut(double fraction) {
@@ -79,60 +59,58 @@ void Dataset::holdOut(double fraction) {
     const std::vector<int64_t> rows = epochOrder(train_.count, 0, -1);
     const int64_t held =
         std::min(train_.count - 1, std::max<int64_t>(1, std::llround(fraction * double(train_.count))));
-    validation_ = {train_.inputs, train_.labels, held, {rows.begin(), rows.begin() + held}};
+    validation_ = {train_.samples, held, {rows.begin(), rows.begin() + held}};
     train_.count -= held;
     train_.rows.assign(rows.begin() + held, rows.end());
     std::ranges::sort(train_.rows);
 }
 
-void Dataset::check(const Part& part) const {
-    for (const auto& [array, like] : {std::pair(part.inputs, train_.inputs), std::pair(part.labels, train_.labels)}) {
-        if (array->header().sampleShape != like->header().sampleShape ||
-            array->header().isInteger() != like->header().isInteger()) {
-            throw Failure(message("data_mismatch", "The samples of %1 and %2 differ in size or type. Use one data set.")
-                              .arg(array->path().string())
-                              .arg(like->path().string()));
-        }
-        checkFiniteValues(*array);
-    }
-    if (graph_.takesTokens() && !part.inputs->header().isInteger()) {
-        throw Failure(message("tokens_not_whole", "%1 holds fractions, but embedding takes whole numbers. Use linear.")
-                          .arg(part.inputs->path().string()));
-    }
-    if (graph_.takesTokens()) {
-        checkIndices(*part.inputs, graph_.nodes.front().spec.count("num_embeddings"),
-                     message("token_range", "%1: sample %2 has the token %3, but the embedding holds 0 to %4. "
-                                            "Raise num_embeddings."));
-    }
-    if (target_ != Target::Values) {
-        checkIndices(*part.labels, graph_.outputShape().back(),
-                     message("label_range", "%1: sample %2 has the label %3, but the model tells 0 to %4 apart. "
-                                            "Give the last layer an output for each class."));
-    }
-}
-
+/// A table's columns each have their own unit. The elements of other samples share one.
 void Dataset::measure() {
-    const int64_t width = train_.inputs->width();
-    std::vector<float> values(static_cast<size_t>(width));
-    // A sum for each element, which vectorises and comes out the same on every machine.
+    std::vector<float> values(means_.size());
+    // Sums for each element, which vectorise and come out the same on every machine. A column's are taken from its
+    // first value, or a spread that is small beside its mean would be lost.
+    std::vector<float> origins(values.size());
+    if (byColumn_) {
+        files_.train.inputs.read(train_.row(0), origins.data());
+    }
     std::vector<double> sums(values.size());
     std::vector<double> squares(values.size());
     for (int64_t sample = 0; sample < train_.count; ++sample) {
-        train_.inputs->read(train_.row(sample), values.data());
+        files_.train.inputs.read(train_.row(sample), values.data());
         for (size_t i = 0; i < values.size(); ++i) {
-            sums[i] += values[i];
-            squares[i] += double{values[i]} * values[i];
+            const double value = double{values[i]} - origins[i];
+            sums[i] += value;
+            squares[i] += value * value;
         }
     }
-    const auto count = static_cast<double>(train_.count * width);
-    mean_ = std::accumulate(sums.begin(), sums.end(), 0.0) / count;
-    const double variance = std::accumulate(squares.begin(), squares.end(), 0.0) / count - mean_ * mean_;
-    deviation_ = variance > 0 ? std::sqrt(variance) : 1;
+    if (!byColumn_) {
+        for (std::vector<double>* all : {&sums, &squares}) {
+            std::ranges::fill(*all, std::accumulate(all->begin(), all->end(), 0.0) / static_cast<double>(all->size()));
+        }
+    }
+    for (size_t i = 0; i < values.size(); ++i) {
+        const double mean = sums[i] / static_cast<double>(train_.count);
+        const double variance = squares[i] / static_cast<double>(train_.count) - mean * mean;
+        means_[i] = static_cast<float>(origins[i] + mean);
+        deviations_[i] = static_cast<float>(variance > 0 ? std::sqrt(variance) : 1);
+    }
+}
+
+std::map<std::string, std::string> Dataset::facts() const {
+    const auto text = [this](const std::vector<float>& values) {
+        return byColumn_ ? jsonList(values, exactText) : exactText(values.front());
+    };
+    std::map<std::string, std::string> facts = {{"input_mean", text(means_)}, {"input_std", text(deviations_)}};
+    if (!files_.classes.empty()) {
+        facts["classes"] = jsonList(files_.classes, JsonText::quoted);
+    }
+    return facts;
 }
 
 Batch Dataset::load(Split split, const std::vector<int64_t>& samples, at::Device device) const {
     const Part& from = part(split);
-    const auto gather = [&]<typename Value>(const IdxArray& array, const Shape& shape, Value) {
+    const auto gather = [&]<typename Value>(const Array& array, const Shape& shape, Value) {
         Tensor out = at::empty(withBatch(shape, samples.size()), stagingFor(device, c10::CppTypeToScalarType<Value>()));
         Value* next = out.data_ptr<Value>();
         for (const int64_t sample : samples) {
@@ -140,19 +118,22 @@ Batch Dataset::load(Split split, const std::vector<int64_t>& samples, at::Device
         }
         return out;
     };
+    const auto& [inputs, labels] = *from.samples;
     Batch batch;
-    batch.labels = target_ == Target::Values ? gather(*from.labels, graph_.outputShape(), float{})
-                                             : gather(*from.labels, from.labels->header().sampleShape, int64_t{});
+    batch.labels = target_ == Target::Values ? gather(labels, graph_.outputShape(), float{})
+                                             : gather(labels, labels.sampleShape(), int64_t{});
     if (graph_.takesTokens()) {
-        batch.inputs = gather(*from.inputs, graph_.inputShape, int64_t{});
+        batch.inputs = gather(inputs, graph_.inputShape, int64_t{});
         return batch;
     }
-    batch.inputs = gather(*from.inputs, graph_.inputShape, float{});
-    // A plain loop: a tensor operation here would start a second pool of threads beside the training thread's.
+    batch.inputs = gather(inputs, graph_.inputShape, float{});
+    // Plain loops: a tensor operation here would start a second pool of threads beside the training thread's.
     auto* values = batch.inputs.data_ptr<float>();
-    const auto shift = static_cast<float>(mean_);
-    const auto scale = static_cast<float>(deviation_);
-    std::transform(values, values + batch.inputs.numel(), values, [=](float value) { return (value - shift) / scale; });
+    for (size_t left = samples.size(); left > 0; --left, values += means_.size()) {
+        for (size_t i = 0; i < means_.size(); ++i) {
+            values[i] = (values[i] - means_[i]) / deviations_[i];
+        }
+    }
     return batch;
 }
 

@@ -1,5 +1,7 @@
 #include "core/engine/gradient_buckets.h"
 
+#include <unordered_set>
+
 namespace paceline {
 namespace {
 
@@ -11,12 +13,30 @@ constexpr int64_t smallestBucketValues = (128 << 10) / 4;
 // The longest vector that BLAS takes.
 constexpr int64_t longestDot = std::numeric_limits<int32_t>::max();
 
-Tensor zerosForAll(const std::vector<Parameter>& parameters) {
+int64_t valueCount(const std::vector<Parameter>& parameters) {
     int64_t total = 0;
     for (const Parameter& parameter : parameters) {
         total += parameter.tensor.numel();
     }
-    return at::zeros({total}, parameters.front().tensor.options());
+    return total;
+}
+
+/// Reentrant activation checkpointing runs backward passes of its own, each of which may reach the same parameter.
+bool nestsBackwardPasses(const Tensor& loss) {
+    std::vector<const torch::autograd::Node*> open = {loss.grad_fn().get()};
+    std::unordered_set<const torch::autograd::Node*> seen = {nullptr};
+    while (!open.empty()) {
+        const torch::autograd::Node* node = open.back();
+        open.pop_back();
+        if (!seen.insert(node).second) {
+            continue;
+        }
+        if (node->name().find("Checkpoint") != std::string::npos) {
+            return true;
+        }
+        std::ranges::for_each(node->next_edges(), [&](const auto& edge) { open.push_back(edge.function.get()); });
+    }
+    return false;
 }
 
 } // namespace
@@ -28,18 +48,28 @@ Tensor squaredNorm(const Tensor& row) {
 class GradientBuckets::Hook : public torch::autograd::PostAccumulateGradHook {
 public:
     Hook(GradientBuckets& owner, size_t parameter) : owner_(owner), parameter_(parameter) {}
-    void operator()(const Tensor& /*parameter*/) override { owner_.collect(parameter_); }
+    void operator()(const Tensor& /*parameter*/) override {
+        try {
+            owner_.collect(parameter_);
+        } catch (const Failure&) {
+            owner_.error_ = std::current_exception();
+        }
+    }
 
 private:
     GradientBuckets& owner_;
     size_t parameter_;
 };
 
-GradientBuckets::GradientBuckets(const std::vector<Parameter>& parameters, const Group& group,
-                                 const std::string& compression)
-    : parameters_(parameters), group_(group), flat_(zerosForAll(parameters)),
-      compressor_(group.size() > 1 ? compression : "none", flat_), rows_(parameters.size()), views_(parameters.size()),
-      bucketOf_(parameters.size()), filled_(parameters.size()) {
+GradientBuckets::GradientBuckets(const Workload& workload, const Group& group, const std::string& compression)
+    : parameters_(workload.parameters()), group_(group), dynamic_(workload.isDynamic()),
+      compressed_(group.size() > 1 && compression != "none"),
+      all_(
+          at::zeros({valueCount(parameters_) + (dynamic_ ? std::ssize(parameters_) + 1 : 0)}, sumOptions(parameters_))),
+      flat_(all_.narrow(0, 0, valueCount(parameters_))), tail_(all_.slice(0, flat_.numel())),
+      compressor_(compressed_ ? compression : "none", flat_), rows_(parameters_.size()), views_(parameters_.size()),
+      bucketOf_(parameters_.size()), filled_(parameters_.size()), mayRepeat_(dynamic_) {
+    const std::vector<Parameter>& parameters = parameters_;
     const int64_t total = flat_.numel();
     Bucket bucket{0, parameters.size(), 0, {}, 0};
     int64_t offset = 0;
@@ -74,20 +104,40 @@ void GradientBuckets::beginStep(bool keepOwn) {
         bucket.missing = bucket.endParameter - bucket.firstParameter;
     }
     sent_ = 0;
-    lastPiece_ = false;
+}
+
+void GradientBuckets::beginPiece(const Tensor& loss, bool last, bool weightless) {
+    weightless_ = weightless;
+    seenInPiece_.assign(parameters_.size(), false);
+    overlapping_ =
+        last && group_.size() > 1 && !mayRepeat_ && (!dynamic_ || (buckets_.size() > 1 && !nestsBackwardPasses(loss)));
 }
 
 void GradientBuckets::collect(size_t parameter) {
-    const Tensor gradient = std::exchange(parameters_[parameter].tensor.mutable_grad(), Tensor());
+    Tensor gradient = std::exchange(parameters_[parameter].tensor.mutable_grad(), Tensor());
+    if (!gradient.defined()) {
+        return;
+    }
+    gradient = weightless_ ? at::zeros_like(views_[parameter]) : gradient.is_sparse() ? gradient.to_dense() : gradient;
+    if (bucketOf_[parameter] < sent_) {
+        throw Failure(message("gradient_late", "%1 got a second gradient after its first had been sent. Reach shared "
+                                               "parameters the same way in every step, or checkpoint activations with "
+                                               "use_reentrant=False.")
+                          .arg(parameters_[parameter].name));
+    }
     if (filled_[parameter]) {
         views_[parameter].add_(gradient);
     } else {
         views_[parameter].copy_(gradient);
     }
     filled_[parameter] = true;
-    if (lastPiece_) {
+    const bool again = seenInPiece_[parameter];
+    seenInPiece_[parameter] = true;
+    repeated_ = repeated_ || again;
+    if (overlapping_ && !again) {
         --buckets_[bucketOf_[parameter]].missing;
-        while (sent_ < buckets_.size() && buckets_[sent_].missing == 0) {
+        // The last bucket takes the tail along, which is known only after the pass.
+        while (sent_ + (dynamic_ ? 1 : 0) < buckets_.size() && buckets_[sent_].missing == 0) {
             send(buckets_[sent_++]);
         }
     }
@@ -103,10 +153,28 @@ void GradientBuckets::send(const Bucket& bucket) {
     if (own_.defined()) {
         own_.narrow(0, bucket.offset, bucket.values.numel()).copy_(bucket.values);
     }
-    group_.startSum(compressor_.pack(bucket.values, bucket.offset), bucket.values, pending_);
+    const bool withTail = dynamic_ && &bucket == &buckets_.back();
+    const Tensor values = withTail && !compressed_ ? all_.slice(0, bucket.offset) : bucket.values;
+    group_.startSum(compressor_.pack(values, bucket.offset), values, pending_);
+    if (withTail && compressed_) {
+        group_.startSum(tail_, tail_, pending_);
+    }
 }
 
-void GradientBuckets::finishStep() {
+void GradientBuckets::finishStep(const Tensor& weight) {
+    if (error_) {
+        std::rethrow_exception(error_);
+    }
+    const auto filled = static_cast<size_t>(std::ranges::count(filled_, true));
+    mayRepeat_ = repeated_ || (mayRepeat_ && filled == 0);
+    if (dynamic_ && filled == filled_.size()) {
+        tail_.fill_(1);
+    } else if (dynamic_) {
+        tail_.slice(0, 1).copy_(at::tensor(std::vector<float>(filled_.begin(), filled_.end())));
+    }
+    if (dynamic_) {
+        tail_[0].copy_(weight);
+    }
     for (; sent_ < buckets_.size(); ++sent_) {
         const Bucket& bucket = buckets_[sent_];
         for (size_t parameter = bucket.firstParameter; parameter < bucket.endParameter; ++parameter) {
@@ -117,15 +185,28 @@ void GradientBuckets::finishStep() {
         send(bucket);
     }
     group_.wait(pending_);
+    // Only a rank that left a parameter unused has to wait for the device, to learn whether all did.
+    const bool allUsed = !dynamic_ || filled == filled_.size();
+    const std::vector<double> users = allUsed ? std::vector<double>() : valuesOf(tail_.slice(0, 1));
+    used_.clear();
+    for (size_t parameter = 0; parameter < parameters_.size(); ++parameter) {
+        if (allUsed || users[parameter] > 0) {
+            used_.push_back(parameter);
+        }
+    }
 }
 
-Tensor GradientBuckets::divergence(double share) {
+Tensor GradientBuckets::summedWeight() const {
+    return dynamic_ ? tail_[0].to(at::kFloat).clamp_min(1e-30) : Tensor();
+}
+
+Tensor GradientBuckets::divergence(const Tensor& share) {
     const Tensor own = std::exchange(own_, Tensor());
-    if (!own.defined() || share == 0) {
+    if (!own.defined()) {
         return at::zeros({}, flat_.options());
     }
     const Tensor average = squaredNorm(flat_).clamp_min_(std::numeric_limits<float>::min());
-    return squaredNorm(own.div_(share).sub_(flat_)).div_(average).sqrt_();
+    return at::where(share.to(own.device()) > 0, squaredNorm(own.div_(share).sub_(flat_)).div_(average).sqrt_(), 0);
 }
 
 } // namespace paceline

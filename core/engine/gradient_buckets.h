@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/compressor.h"
-#include "core/engine/graph_model.h"
 #include "core/engine/group.h"
+#include "core/engine/workload.h"
 
 namespace paceline {
 
@@ -17,28 +17,36 @@ Tensor squaredNorm(const Tensor& row);
 /// fixed order, while that pass still runs.
 class GradientBuckets {
 public:
-    GradientBuckets(const std::vector<Parameter>& parameters, const Group& group, const std::string& compression);
+    GradientBuckets(const Workload& workload, const Group& group, const std::string& compression);
     GradientBuckets(const GradientBuckets&) = delete;
     GradientBuckets& operator=(const GradientBuckets&) = delete;
     ~GradientBuckets();
 
     /// `keepOwn` keeps a copy of this rank's gradient for divergence().
     void beginStep(bool keepOwn);
-    /// The next backward pass is the step's last, so each bucket that it completes can leave.
-    void beginLastPiece() { lastPiece_ = true; }
-    /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums.
-    void finishStep();
+    /// Before the backward pass from `loss`. If it is the step's `last`, each bucket that it completes can leave.
+    /// The gradients of a `weightless` piece, which may be NaN, count as zeros.
+    void beginPiece(const Tensor& loss, bool last, bool weightless);
+    /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload
+    /// gives its `weight` in the step.
+    void finishStep(const Tensor& weight);
 
+    /// Over all ranks, and never 0. Undefined unless the workload is dynamic.
+    [[nodiscard]] Tensor summedWeight() const;
+    /// The parameters for which any rank had a gradient.
+    [[nodiscard]] const std::vector<size_t>& used() const { return used_; }
     [[nodiscard]] const Tensor& flat() const { return flat_; }
     /// Each parameter's part of flat(), in the parameter's own memory order.
     [[nodiscard]] const std::vector<Tensor>& rows() const { return rows_; }
+    /// The same in the parameters' shapes.
+    [[nodiscard]] const std::vector<Tensor>& views() const { return views_; }
     [[nodiscard]] size_t count() const { return buckets_.size(); }
     /// What compression still owes.
     [[nodiscard]] NamedTensors state() const { return compressor_.state("gradient_residual"); }
     /// The squared norm of what this rank added, if there are other ranks.
     [[nodiscard]] const Tensor& ownSquares() const { return ownSquares_; }
-    /// |own - average| / |average|, for a rank that had `share` of the step's samples.
-    [[nodiscard]] Tensor divergence(double share);
+    /// |own - average| / |average|, for a rank that had `share` of the step.
+    [[nodiscard]] Tensor divergence(const Tensor& share);
 
 private:
     struct Bucket {
@@ -55,7 +63,12 @@ private:
 
     const std::vector<Parameter>& parameters_;
     const Group& group_;
+    bool dynamic_;
+    bool compressed_;
+    Tensor all_;
     Tensor flat_;
+    /// After flat_ in all_, for a dynamic workload: the weight, and a 1 for each parameter that was used.
+    Tensor tail_;
     Compressor compressor_;
     Tensor own_;
     Tensor ownSquares_;
@@ -65,7 +78,13 @@ private:
     std::vector<bool> filled_;
     std::vector<Bucket> buckets_;
     size_t sent_ = 0;
-    bool lastPiece_ = false;
+    std::vector<bool> seenInPiece_;
+    std::vector<size_t> used_;
+    bool overlapping_ = false;
+    bool weightless_ = false;
+    bool mayRepeat_; ///< Whether a backward pass may reach a parameter twice. Assumed until a step has shown otherwise.
+    bool repeated_ = false;
+    std::exception_ptr error_; ///< From within a backward pass, where it would be taken for the workload's.
     Group::Pending pending_;
 };
 

@@ -1,8 +1,5 @@
 #include "core/engine/graph_model.h"
 
-#include "core/engine/python_library.h"
-#include "core/engine/tensor_file.h"
-
 namespace paceline {
 namespace {
 
@@ -88,14 +85,6 @@ NamedTensors GraphModel::state() const {
         state[parameter.name] = parameter.tensor.detach();
     }
     return state;
-}
-
-std::string schemaHash(const NamedTensors& state) {
-    std::string lines;
-    for (const auto& [name, tensor] : state) {
-        lines += name + " [" + c10::Join(",", tensor.sizes()) + "] " + dtypeName(tensor.scalar_type()) + "\n";
-    }
-    return sha256Hex({lines});
 }
 
 } // namespace paceline

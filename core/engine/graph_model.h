@@ -1,13 +1,9 @@
 #pragma once
 
 #include "core/engine/layers.h"
+#include "core/engine/workload.h"
 
 namespace paceline {
-
-struct Parameter {
-    std::string name;
-    Tensor tensor;
-};
 
 /// A built-in model: the tensors and the forward pass of a layer graph.
 class GraphModel {
@@ -36,8 +32,5 @@ private:
     NamedTensors buffers_;
     std::vector<Operation> operations_;
 };
-
-/// SHA-256 over the sorted names, shapes and types.
-std::string schemaHash(const NamedTensors& state);
 
 } // namespace paceline

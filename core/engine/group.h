@@ -2,6 +2,7 @@
 
 #include "core/engine/libtorch.h"
 #include "core/journal/pulse.h"
+#include "core/journal/readings.h"
 
 namespace paceline {
 
@@ -39,6 +40,9 @@ public:
     /// Only rank 0 gets them.
     [[nodiscard]] std::vector<Tensor> gatherOnFirst(const Tensor& tensor) const;
     [[nodiscard]] std::vector<std::vector<double>> gather(const std::vector<double>& values) const;
+    [[nodiscard]] Gather gatherer() const {
+        return [this](const std::vector<double>& own) { return gather(own); };
+    }
 
 private:
     template <typename Call>

@@ -2,72 +2,112 @@
 
 namespace paceline {
 
-Optimizer::Optimizer(OptimizerSpec spec, const std::vector<Parameter>& parameters, const GradientBuckets& gradients)
-    : spec_(std::move(spec)), gradients_(gradients) {
-    const at::TensorOptions options = gradients.flat().options();
-    for (const Parameter& parameter : parameters) {
-        weights_.push_back(flatView(parameter.tensor.detach()));
-    }
-    if (spec_.type != "sgd") {
-        firstMoments_ = addState(parameters, "exp_avg");
-        secondMoments_ = addState(parameters, "exp_avg_sq");
-        largestMoments_ = spec_.amsgrad ? addState(parameters, "max_exp_avg_sq") : std::vector<Tensor>();
-        steps_ = state_["step"] = at::zeros({}, options);
-    } else if (spec_.momentum != 0) {
-        firstMoments_ = addState(parameters, "momentum_buffer");
-    }
+Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients)
+    : spec_(spec), workload_(workload), gradients_(gradients) {
+    const at::TensorOptions options = gradients.flat().options().dtype(at::kFloat);
     skip_ = at::zeros({}, options);
     lossScale_ = at::ones({}, options);
     if (spec_.scaleLoss) {
         state_["loss_scale"] = lossScale_.fill_(65536);
         stepsSinceOverflow_ = state_["steps_since_overflow"] = at::zeros({}, options.dtype(at::kInt));
     }
+    if (workload.hasOptimizer()) {
+        return;
+    }
+    for (const Parameter& parameter : workload.parameters()) {
+        weights_.push_back(flatView(parameter.tensor.detach()));
+    }
+    if (spec_.type != "sgd") {
+        firstMoments_ = addState("exp_avg");
+        secondMoments_ = addState("exp_avg_sq");
+        largestMoments_ = spec_.amsgrad ? addState("max_exp_avg_sq") : std::vector<Tensor>();
+        allSteps_ = state_["step"] = at::zeros({std::ssize(weights_)}, options);
+        steps_ = allSteps_.unbind();
+    } else if (spec_.momentum != 0) {
+        firstMoments_ = addState("momentum_buffer");
+    }
 }
 
-std::vector<Tensor> Optimizer::addState(const std::vector<Parameter>& parameters, const std::string& kind) {
+std::vector<Tensor> Optimizer::addState(const std::string& kind) {
     std::vector<Tensor> rows;
-    for (const Parameter& parameter : parameters) {
-        const Tensor& like = parameter.tensor;
+    for (const auto& [name, like] : workload_.parameters()) {
         rows.push_back(at::zeros({like.numel()}, like.options()));
-        state_[kind + "/" + parameter.name] = rows.back().as_strided(like.sizes(), like.strides());
+        state_[c10::str(kind, "/", name)] = rows.back().as_strided(like.sizes(), like.strides());
     }
     return rows;
 }
 
-Tensor Optimizer::step(double rate, bool first) {
-    Tensor norm = squaredNorm(gradients_.flat()).sqrt_();
+Tensor Optimizer::step(const Order& order) {
+    Tensor norm = squaredNorm(gradients_.flat()).sqrt_().to(at::kFloat);
     const Tensor overflowed = norm.lt(std::numeric_limits<float>::infinity()).logical_not_();
-    std::optional<Tensor> divisor;
     if (spec_.scaleLoss) {
         skip_.copy_(overflowed);
-        norm.div_(lossScale_);
-        divisor = lossScale_;
     } else {
         skip_.masked_fill_(overflowed, 1);
     }
+    Tensor divisor = order.weight.defined() ? lossScale_ * order.weight : lossScale_;
+    norm.div_(divisor);
     if (spec_.maxGradNorm) {
-        divisor = (norm + 1e-6).div_(*spec_.maxGradNorm).clamp_min_(1).mul_(lossScale_);
+        divisor = (norm + 1e-6).div_(*spec_.maxGradNorm).clamp_min_(1).mul_(divisor);
     }
-    if (spec_.type == "sgd") {
-        at::_fused_sgd_(weights_, gradients_.rows(), firstMoments_, spec_.weightDecay, spec_.momentum, rate,
-                        spec_.dampening, spec_.nesterov, false, first && !firstMoments_.empty(), divisor, skip_);
-    } else {
-        const std::vector<Tensor> steps(weights_.size(), steps_.add_(1).sub_(skip_));
-        if (spec_.type == "adam") {
-            at::_fused_adam_(weights_, gradients_.rows(), firstMoments_, secondMoments_, largestMoments_, steps, rate,
-                             spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false, divisor,
-                             skip_);
-        } else {
-            at::_fused_adamw_(weights_, gradients_.rows(), firstMoments_, secondMoments_, largestMoments_, steps, rate,
-                              spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false, divisor,
-                              skip_);
-        }
-    }
+    const bool divides =
+        divisor.is_cpu() ? divisor.item<float>() != 1 : spec_.scaleLoss || spec_.maxGradNorm || order.weight.defined();
+    (this->*(workload_.hasOptimizer() ? &Optimizer::stepWorkload : &Optimizer::stepFused))(
+        order, divides ? std::optional(divisor) : std::nullopt);
     if (spec_.scaleLoss) {
         // torch.amp.GradScaler's defaults.
         at::_amp_update_scale_(lossScale_, stepsSinceOverflow_, skip_, 2.0, 0.5, 2000);
     }
     return norm;
+}
+
+void Optimizer::stepFused(const Order& order, const std::optional<Tensor>& divisor) {
+    const std::vector<size_t>& used = gradients_.used();
+    const auto ofUsed = [&](const std::vector<Tensor>& all) {
+        std::vector<Tensor> some(all.empty() ? 0 : used.size());
+        std::transform(used.begin(), used.begin() + std::ssize(some), some.begin(),
+                       [&](size_t index) { return all[index]; });
+        return some;
+    };
+    if (used.empty()) {
+        return;
+    }
+    const std::vector<Tensor> weights = ofUsed(weights_);
+    const std::vector<Tensor> rows = ofUsed(gradients_.rows());
+    if (spec_.type == "sgd") {
+        at::_fused_sgd_(weights, rows, ofUsed(firstMoments_), spec_.weightDecay, spec_.momentum, order.scheduled,
+                        spec_.dampening, spec_.nesterov, false, order.first && !firstMoments_.empty(), divisor, skip_);
+        return;
+    }
+    const std::vector<Tensor> steps = ofUsed(steps_);
+    for (const Tensor& count : used.size() == steps_.size() ? std::vector{allSteps_} : steps) {
+        count.add_(1).sub_(skip_);
+    }
+    if (spec_.type == "adam") {
+        at::_fused_adam_(weights, rows, ofUsed(firstMoments_), ofUsed(secondMoments_), ofUsed(largestMoments_), steps,
+                         order.scheduled, spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false,
+                         divisor, skip_);
+    } else {
+        at::_fused_adamw_(weights, rows, ofUsed(firstMoments_), ofUsed(secondMoments_), ofUsed(largestMoments_), steps,
+                          order.scheduled, spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false,
+                          divisor, skip_);
+    }
+}
+
+/// Only loss scaling is worth waiting for a GPU for. Otherwise a gradient that isn't finite fails the run anyway.
+void Optimizer::stepWorkload(const Order& order, const std::optional<Tensor>& divisor) {
+    if ((spec_.scaleLoss || skip_.is_cpu()) && skip_.item<float>() != 0) {
+        return;
+    }
+    if (divisor) {
+        gradients_.flat().div_(*divisor);
+    }
+    const std::vector<Parameter>& parameters = workload_.parameters();
+    for (const size_t index : gradients_.used()) {
+        parameters[index].tensor.mutable_grad() = gradients_.views()[index].to(parameters[index].tensor.scalar_type());
+    }
+    workload_.stepOptimizer(order.step, order.scheduled);
+    std::ranges::for_each(parameters, [](const Parameter& parameter) { parameter.tensor.mutable_grad().reset(); });
 }
 
 } // namespace paceline

@@ -6,32 +6,44 @@
 namespace paceline {
 
 /// SGD, Adam or AdamW through PyTorch's fused kernels, with clipping and fp16 loss scaling folded into the same pass.
-/// Every decision is a tensor on the device, so a step never waits for it.
+/// Every decision is a tensor on the device, so a step never waits for it. A workload with an optimiser of its own is
+/// handed the gradient, scaled and clipped.
 class Optimizer {
 public:
-    Optimizer(OptimizerSpec spec, const std::vector<Parameter>& parameters, const GradientBuckets& gradients);
+    struct Order {
+        int64_t step = 0;
+        double scheduled = 0; ///< The rate; for the workload's optimiser, a factor.
+        bool first = false;
+        Tensor weight; ///< If defined, what the gradient is still to be divided by.
+    };
+
+    Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients);
 
     /// What to start a backward pass with, so that the gradient counts for `weight` of the step.
-    [[nodiscard]] Tensor backwardSeed(double weight) const { return lossScale_ * weight; }
+    [[nodiscard]] Tensor backwardSeed(const Tensor& weight) const { return lossScale_ * weight; }
 
     /// Returns the gradient's norm before clipping. A gradient that isn't finite changes nothing: under loss scaling
-    /// its step is skipped, and otherwise so is every step after it.
-    Tensor step(double rate, bool first);
+    /// its step is skipped, and otherwise so is every step after it. Parameters that no rank used are left alone.
+    Tensor step(const Order& order);
 
     /// Shares memory with the optimiser, and has the parameters' shapes.
     [[nodiscard]] const NamedTensors& state() const { return state_; }
 
 private:
-    std::vector<Tensor> addState(const std::vector<Parameter>& parameters, const std::string& kind);
+    std::vector<Tensor> addState(const std::string& kind);
+    void stepFused(const Order& order, const std::optional<Tensor>& divisor);
+    void stepWorkload(const Order& order, const std::optional<Tensor>& divisor);
 
-    OptimizerSpec spec_;
+    const OptimizerSpec& spec_;
+    Workload& workload_;
     const GradientBuckets& gradients_;
     NamedTensors state_;
     std::vector<Tensor> weights_;
     std::vector<Tensor> firstMoments_;
     std::vector<Tensor> secondMoments_;
     std::vector<Tensor> largestMoments_;
-    Tensor steps_;
+    Tensor allSteps_;
+    std::vector<Tensor> steps_; ///< Each parameter's element of allSteps_.
     Tensor lossScale_;
     Tensor stepsSinceOverflow_;
     Tensor skip_;

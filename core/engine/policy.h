@@ -14,6 +14,8 @@ public:
     virtual bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) = 0;
     /// To be called when the weights have been set from outside.
     virtual void takeWeights() {}
+    /// To be called when the settings have changed.
+    virtual void takeSettings() {}
 
     /// Each rank's part of the work, on any scale.
     [[nodiscard]] virtual std::vector<double> shares() const = 0;

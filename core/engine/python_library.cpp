@@ -1,14 +1,9 @@
 #include "core/engine/python_library.h"
 
 #include "core/base/file.h"
-#include "core/base/message.h"
-
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
+#include "core/engine/python_calls.h"
 
 namespace paceline {
-
-namespace py = pybind11;
 
 std::string sha256Hex(const std::vector<std::string_view>& pieces) {
     const py::gil_scoped_acquire gil;
@@ -36,6 +31,11 @@ void gunzip(const std::filesystem::path& from, const std::filesystem::path& to) 
                           .arg(py::str(error.value()).cast<std::string>()));
     }
     unpacked.commit();
+}
+
+NamedTensors readWeights(const std::filesystem::path& file) {
+    return withPython(
+        [&] { return py::module_::import("paceline.weights").attr("read")(file.string()).cast<NamedTensors>(); });
 }
 
 TensorIndex parseTensorIndex(std::string_view json) {

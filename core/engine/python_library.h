@@ -3,6 +3,7 @@
 // What the engine borrows from Python's standard library, the one library that every host is sure to have.
 // Each call takes the GIL, so none belongs in the step loop.
 
+#include "core/engine/libtorch.h"
 #include "core/plan/shape.h"
 
 #include <filesystem>
@@ -15,6 +16,9 @@ std::string sha256Hex(const std::vector<std::string_view>& pieces);
 
 /// Unpacks a gzipped file atomically; throws a Failure if it is damaged.
 void gunzip(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// The state dict in a safetensors or PyTorch file from anywhere. Throws a Failure.
+NamedTensors readWeights(const std::filesystem::path& file);
 
 /// The JSON header of a safetensors file.
 struct TensorIndex {

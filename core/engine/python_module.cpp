@@ -1,4 +1,6 @@
+#include "core/engine/graph_workload.h"
 #include "core/engine/python_spec.h"
+#include "core/engine/python_workload.h"
 #include "core/engine/trainer.h"
 
 #include <csignal>
@@ -25,11 +27,14 @@ void recordFailure(Recorder& recorder, int culprit, const Message& reason) {
 
 bool trainRank(const py::dict& launch, int rank, const std::string& journal, const GroupPointer& gradients,
                const GroupPointer& control) {
-    const RankSpec spec = readRankSpec(launch, rank);
+    RankSpec spec = readRankSpec(launch, rank);
     Recorder recorder(journal, launch["clock_origin"].cast<double>());
     const py::gil_scoped_release released;
     try {
-        Trainer(spec, gradients, control, recorder).run(stopIsPending);
+        tuneProcess(at::Device(spec.device), spec.threads);
+        const std::unique_ptr<Workload> workload =
+            spec.layers.empty() ? makePythonWorkload(spec, launch) : makeGraphWorkload(spec);
+        Trainer(spec, *workload, gradients, control, recorder).run({stopIsPending, applyPatch});
         return true;
     } catch (const RankFailure& failure) {
         recordFailure(recorder, failure.rank, failure.reason());

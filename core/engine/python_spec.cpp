@@ -62,16 +62,15 @@ OptimizerSpec readOptimizer(const py::object& settings) {
     return spec;
 }
 
-AveragingSpec readAveraging(const py::object& ddp, const py::object& layout) {
-    AveragingSpec spec;
+void readAveraging(AveragingSpec& spec, const py::object& ddp) {
     readInto(spec.policy, ddp, "policy");
     readInto(spec.outer, ddp, "outer.type");
     readInto(spec.outerRate, ddp, "outer.lr");
     readInto(spec.outerMomentum, ddp, "outer.momentum");
     readInto(spec.compression, ddp, "compression");
     readInto(spec.lateSeconds, ddp, "snapshot_timeout");
-    spec.nccl = layout["backend"].cast<std::string>() == "nccl";
     CadenceSettings& cadence = spec.cadence;
+    cadence.anchor = cadence.maxBatchDiff = std::nullopt;
     if (!py::isinstance<py::str>(lookUp(ddp, "anchor"))) {
         readInto(cadence.anchor, ddp, "anchor");
     }
@@ -79,24 +78,30 @@ AveragingSpec readAveraging(const py::object& ddp, const py::object& layout) {
     readInto(cadence.overheadTarget, ddp, "overhead_target");
     readInto(cadence.divergenceThreshold, ddp, "divergence_threshold");
     readInto(cadence.maxBatchDiff, ddp, "max_batch_diff");
-    const auto rebalancing = layout["rebalancing"].cast<std::string>();
-    cadence.rebalancing = rebalancing == "always"       ? Rebalancing::Always
-                          : rebalancing == "each_epoch" ? Rebalancing::EachEpoch
-                                                        : Rebalancing::Never;
-    return spec;
+}
+
+/// What a hot patch may change, and what stays the same beside it.
+void readTunable(RankSpec& spec, const py::object& settings) {
+    const py::object training = lookUp(settings, "training");
+    spec.length.epochs = spec.length.steps = spec.checkpoints.everySteps = std::nullopt;
+    readInto(spec.length.epochs, training, "epochs");
+    readInto(spec.length.steps, training, "steps");
+    readInto(spec.evalEvery, training, "eval_every");
+    readInto(spec.checkpoints.everySteps, training, "checkpoint_every_steps");
+    readInto(spec.checkpoints.keep, training, "keep_checkpoints");
+    readInto(spec.checkpoints.everyEpochs, settings, "ddp.checkpoint_every");
+    spec.schedule.baseRate = training["lr"].cast<double>() * spec.rateFactor;
+    spec.optimizer = readOptimizer(settings);
+    spec.optimizer.scaleLoss = spec.precision == "fp16";
+    readAveraging(spec.averaging, lookUp(settings, "ddp"));
 }
 
 void readTraining(RankSpec& spec, const py::object& training) {
-    readInto(spec.length.epochs, training, "epochs");
-    readInto(spec.length.steps, training, "steps");
     readInto(spec.length.batchesPerEpoch, training, "batches_per_epoch");
     readInto(spec.pieces, training, "grad_accumulation");
     readInto(spec.seed, training, "seed");
     readInto(spec.shuffle, training, "shuffle");
     readInto(spec.precision, training, "precision");
-    readInto(spec.evalEvery, training, "eval_every");
-    readInto(spec.checkpoints.everySteps, training, "checkpoint_every_steps");
-    readInto(spec.checkpoints.keep, training, "keep_checkpoints");
     readInto(spec.schedule.type, training, "scheduler.type");
     readInto(spec.schedule.warmupSteps, training, "scheduler.warmup_steps");
     readInto(spec.schedule.finalRate, training, "scheduler.eta_min");
@@ -104,28 +109,48 @@ void readTraining(RankSpec& spec, const py::object& training) {
     readInto(spec.schedule.gamma, training, "scheduler.gamma");
 }
 
+void readWorkload(RankSpec& spec, const py::object& workload) {
+    if (const py::object layers = lookUp(workload, "model.layers"); !layers.is_none()) {
+        for (const py::handle entry : layers) {
+            spec.layers.push_back(readLayer(entry.cast<py::dict>()));
+        }
+    }
+    readInto(spec.loss, workload, "model.loss");
+    readInto(spec.schemaHash, workload, "model_schema_hash");
+    readInto(spec.data.format, workload, "dataset.format");
+    readInto(spec.data.label, workload, "dataset.label");
+    readInto(spec.data.sequenceLength, workload, "dataset.sequence_length");
+    readInto(spec.data.normalize, workload, "dataset.normalize");
+    readInto(spec.data.validationFraction, workload, "dataset.validation_fraction");
+}
+
 } // namespace
+
+void applyPatch(RankSpec& spec, const std::string& patch) {
+    const py::gil_scoped_acquire gil;
+    readTunable(spec, py::module_::import("json").attr("loads")(patch)["settings"]);
+}
 
 RankSpec readRankSpec(const py::dict& launch, int rank) {
     const py::object settings = launch["settings"];
     const py::object layout = launch["layout"];
-    const auto pathAt = [&](const char* key) { return std::filesystem::path(launch[key].cast<std::string>()); };
+    const auto pathAt = [&](const char* key) {
+        return std::filesystem::path(launch.attr("get")(key, "").cast<std::string>());
+    };
     RankSpec spec;
     spec.rank = rank;
-    for (const py::handle entry : lookUp(settings, "workload.model.layers")) {
-        spec.layers.push_back(readLayer(entry.cast<py::dict>()));
-    }
-    readInto(spec.loss, settings, "workload.model.loss");
-    readInto(spec.data.normalize, settings, "workload.dataset.normalize");
-    readInto(spec.data.validationFraction, settings, "workload.dataset.validation_fraction");
-    readInto(spec.checkpoints.everyEpochs, settings, "ddp.checkpoint_every");
-    readInto(spec.recordSpans, settings, "ddp.timeline");
+    readWorkload(spec, lookUp(settings, "workload"));
     readTraining(spec, lookUp(settings, "training"));
-    spec.optimizer = readOptimizer(settings);
-    spec.optimizer.scaleLoss = spec.precision == "fp16";
-
+    readInto(spec.recordSpans, settings, "ddp.timeline");
     readInto(spec.length.globalBatch, layout, "global_batch");
-    readInto(spec.schedule.baseRate, layout, "lr");
+    readInto(spec.rateFactor, layout, "lr_factor");
+    readTunable(spec, settings);
+    spec.averaging.nccl = layout["backend"].cast<std::string>() == "nccl";
+    const auto rebalancing = layout["rebalancing"].cast<std::string>();
+    spec.averaging.cadence.rebalancing = rebalancing == "always"       ? Rebalancing::Always
+                                         : rebalancing == "each_epoch" ? Rebalancing::EachEpoch
+                                                                       : Rebalancing::Never;
+
     const auto ranks = layout["ranks"].cast<std::vector<py::dict>>();
     for (const py::dict& member : ranks) {
         spec.shares.push_back(member["share"].cast<double>());
@@ -134,10 +159,11 @@ RankSpec readRankSpec(const py::dict& launch, int rank) {
     spec.device = py::bool_(lookUp(own, "gpu")) ? "cuda:0" : "cpu";
     spec.threads = static_cast<int>(std::max<size_t>(1, py::len(own["cores"])));
     readInto(spec.largestBatch, own, "max_batch_size");
-    spec.averaging = readAveraging(lookUp(settings, "ddp"), layout);
 
     spec.data.root = pathAt("data_root");
-    spec.data.cache = pathAt("cache");
+    spec.cache = pathAt("cache");
+    spec.patches = pathAt("patches");
+    spec.initFrom = launch.contains("init_from") ? std::optional(pathAt("init_from")) : std::nullopt;
     spec.checkpoints.folder = pathAt("checkpoints");
     if (const py::object name = lookUp(launch, "resume_from"); !name.is_none()) {
         spec.checkpoints.resumeFrom = spec.checkpoints.folder / name.cast<std::string>();

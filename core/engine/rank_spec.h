@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/data_set.h"
 #include "core/plan/cadence.h"
 #include "core/plan/data_order.h"
 #include "core/plan/layer_spec.h"
@@ -8,13 +9,6 @@
 #include <filesystem>
 
 namespace paceline {
-
-struct DataSpec {
-    std::filesystem::path root;
-    std::filesystem::path cache; ///< Where gzipped files are unpacked.
-    bool normalize = true;
-    std::optional<double> validationFraction;
-};
 
 struct OptimizerSpec {
     std::string type;
@@ -54,9 +48,13 @@ struct RankSpec {
     int rank = 0;
     std::string device; ///< As this process sees it: cpu or cuda:0.
     int threads = 1;
-    std::vector<LayerSpec> layers;
+    std::vector<LayerSpec> layers; ///< Empty for a Python workload.
     std::string loss;
     DataSpec data;
+    std::filesystem::path cache;   ///< For unpacked files and known schemas.
+    std::filesystem::path patches; ///< Where the run's hot patches appear, for rank 0.
+    std::optional<std::filesystem::path> initFrom;
+    std::string schemaHash = "auto";
     RunLength length;           ///< Without the size of the data set, which the rank finds out.
     std::vector<double> shares; ///< At the start.
     AveragingSpec averaging;
@@ -67,6 +65,7 @@ struct RankSpec {
     std::string precision;
     OptimizerSpec optimizer;
     RateSchedule schedule;
+    double rateFactor = 1; ///< For the number of ranks; the schedule includes it.
     int64_t evalEvery = 1;
     CheckpointSpec checkpoints;
     bool recordMetrics = true; ///< Off only to measure what recording costs.

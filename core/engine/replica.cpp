@@ -1,35 +1,63 @@
 #include "core/engine/replica.h"
 
-#include "core/engine/objective.h"
-
 namespace paceline {
 namespace {
 
-GraphModel seededModel(const RankSpec& spec, const LayerGraph& graph) {
-    const at::Device device(spec.device);
-    tuneProcess(device, spec.threads);
-    seedRandom(at::kCPU, spec.seed);
-    GraphModel model(graph, device);
-    seedRandom(device, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
-    return model;
-}
+/// A step's custom metrics, on their way to the host.
+class PendingReadings {
+public:
+    void add(const NamedTensors& metrics, const Tensor& weight, int64_t samples) {
+        for (const auto& [name, value] : metrics) {
+            values_.push_back(
+                {name, startCopyToHost(value), weight.defined() ? startCopyToHost(weight) : Tensor(), samples});
+        }
+    }
+    [[nodiscard]] std::vector<Reading> read(int64_t step) const {
+        std::vector<Reading> readings;
+        readings.reserve(values_.size());
+        for (const auto& [name, value, weight, samples] : values_) {
+            readings.push_back({name, step, value.item<double>(),
+                                weight.defined() ? weight.item<double>() : static_cast<double>(samples)});
+        }
+        return readings;
+    }
+
+private:
+    struct Value {
+        std::string name;
+        Tensor value;
+        Tensor weight;
+        int64_t samples;
+    };
+    std::vector<Value> values_;
+};
 
 } // namespace
 
-Replica::Replica(const RankSpec& spec, Group gradients, Recorder& recorder, Pulse& pulse)
-    : spec_(spec), group_(std::move(gradients)), pulse_(pulse), device_(spec.device), data_(spec), length_(spec.length),
-      model_(seededModel(spec, data_.graph())), buckets_(model_.parameters(), group_, spec.averaging.compression),
-      optimizer_(spec.optimizer, model_.parameters(), buckets_), batches_(data_, spec),
+Replica::Replica(const RankSpec& spec, Workload& workload, Group gradients, Recorder& recorder, Pulse& pulse)
+    : spec_(spec), workload_(workload), group_(std::move(gradients)), pulse_(pulse), device_(spec.device),
+      buckets_(workload, group_, spec.averaging.compression), optimizer_(spec.optimizer, workload, buckets_),
       clock_(makeClock(device_, recorder)),
       log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss}, recorder, *clock_) {
-    length_.datasetSamples = data_.size(Split::Train);
+    seedRandom(device_, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
+    startAt({});
 }
 
 void Replica::startAt(StepLog::Progress progress) {
+    length_ = spec_.length;
+    length_.datasetSamples = workload_.size(Split::Train);
     progress.position = length_.settled(progress.position);
     lastStep_ = length_.lastStep(progress.position);
     untrained_ = progress.position.step == 0;
     log_.resumeAt(progress);
+}
+
+double Replica::scheduleAt(int64_t step) const {
+    const double rate = spec_.schedule.rateAt(step - 1, lastStep_);
+    if (!workload_.hasOptimizer()) {
+        return rate;
+    }
+    return spec_.schedule.baseRate > 0 ? rate / spec_.schedule.baseRate : 1;
 }
 
 void Replica::passPhase(SpanKind ended, SpanKind next) {
@@ -40,55 +68,73 @@ void Replica::passPhase(SpanKind ended, SpanKind next) {
 TimedStep Replica::train(const Order& order) {
     log_.beginStep();
     pulse_.enter(SpanKind::Data);
-    const Batch batch = batches_.take();
-    const int64_t samples = batch.inputs.size(0);
+    const int64_t samples = workload_.takeBatch();
     const auto allSamples = static_cast<double>(order.samples.value_or(samples));
     const bool diverges = order.measureDivergence;
     buckets_.beginStep(diverges);
 
-    Tensor loss = at::zeros({}, buckets_.flat().options());
+    // Each piece counts by its weight over the step's samples. Where weights aren't samples, their sum is known only
+    // after the ranks have met, and the optimiser divides by it.
+    Tensor loss = at::zeros({}, at::TensorOptions(at::kFloat).device(device_));
+    Tensor ownWeight = workload_.isDynamic() ? at::zeros_like(loss) : Tensor();
+    PendingReadings readings;
     int64_t done = 0;
     for (const int64_t count : batchPieces(samples, spec_.pieces, spec_.largestBatch)) {
-        const auto piece = [&](const Tensor& all) {
-            return all.narrow(0, done, count).to(device_, all.scalar_type(), true);
-        };
-        const Tensor inputs = piece(batch.inputs);
-        const Tensor labels = piece(batch.labels);
+        workload_.loadPiece(count);
         done += count;
         passPhase(SpanKind::Data, SpanKind::Forward);
 
-        const Tensor pieceLoss = [&] {
+        const Scored scored = [&] {
             const Autocast autocast(device_, spec_.precision);
-            return meanLoss(data_.target(), model_.forward(inputs, true), labels);
+            return workload_.forward();
         }();
-        const double weight = static_cast<double>(count) / allSamples;
-        loss.add_(pieceLoss.detach(), weight);
+        readings.add(scored.metrics, scored.weight, count);
+        const Tensor weight = scored.weight.defined()
+                                  ? scored.weight / allSamples
+                                  : at::scalar_tensor(static_cast<double>(count) / allSamples, at::kFloat);
+        // A mean over nothing is NaN.
+        const bool empty = weight.is_cpu() && weight.item<float>() == 0;
+        if (!empty) {
+            loss.add_(weight.is_cpu() ? scored.loss.detach() * weight
+                                      : at::where(weight != 0, scored.loss.detach() * weight, 0));
+        }
+        if (ownWeight.defined()) {
+            ownWeight.add_(weight);
+        }
         passPhase(SpanKind::Forward, SpanKind::Backward);
 
-        if (done == samples) {
-            buckets_.beginLastPiece();
+        buckets_.beginPiece(scored.loss, done == samples, empty);
+        if (scored.loss.requires_grad()) {
+            workload_.backward(scored.loss, optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()));
         }
-        pieceLoss.backward(optimizer_.backwardSeed(weight));
         passPhase(SpanKind::Backward, done < samples ? SpanKind::Data : SpanKind::Optimizer);
     }
     if (group_.size() > 1) {
         pulse_.enter(SpanKind::Wait);
-        buckets_.finishStep();
+        buckets_.finishStep(ownWeight);
         passPhase(SpanKind::Wait, SpanKind::Optimizer);
     } else {
-        buckets_.finishStep();
+        buckets_.finishStep(ownWeight);
     }
 
-    // Before the optimiser, which rescales the gradient in place.
-    const Tensor divergence = diverges ? buckets_.divergence(static_cast<double>(samples) / allSamples) : loss;
-    const double rate = rateAt(order.step);
-    const Tensor norm = optimizer_.step(rate, std::exchange(untrained_, false));
+    const Tensor allWeight = buckets_.summedWeight();
+    Tensor divergence = loss;
+    if (diverges) { // Before the optimiser, which rescales the gradient in place.
+        divergence = buckets_.divergence(
+            allWeight.defined() ? ownWeight / allWeight
+                                : at::scalar_tensor(static_cast<double>(samples) / allSamples, at::kFloat));
+    }
+    const double scheduled = scheduleAt(order.step);
+    const Tensor norm = optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), allWeight});
     const Tensor ownNorm = group_.size() > 1 ? buckets_.ownSquares().sqrt() : norm;
-    const Tensor figures = startCopyToHost(at::stack({loss, ownNorm, norm, divergence}));
+    const Tensor figures = startCopyToHost(
+        at::stack({allWeight.defined() ? loss / allWeight : loss, ownNorm, norm, divergence}).to(at::kFloat));
     log_.endPhase(SpanKind::Optimizer);
-    return log_.endStep({order.step, samples, rate, [figures, diverges] {
+    return log_.endStep({order.step, samples, rateAt(order.step),
+                         [figures, diverges, readings = std::move(readings), step = order.step] {
                              const auto* values = figures.const_data_ptr<float>();
-                             return StepValues{values[0], values[1], values[2], diverges ? values[3] : 0};
+                             return StepValues{values[0], values[1], values[2], diverges ? values[3] : 0,
+                                               readings.read(step)};
                          }});
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/engine/batch_queue.h"
 #include "core/engine/device.h"
 #include "core/engine/optimizer.h"
 
@@ -17,39 +16,39 @@ public:
     };
 
     /// Gradients are summed over `gradients` in every step.
-    Replica(const RankSpec& spec, Group gradients, Recorder& recorder, Pulse& pulse);
+    Replica(const RankSpec& spec, Workload& workload, Group gradients, Recorder& recorder, Pulse& pulse);
 
     /// Sets where training goes on, and with that where it ends.
     void startAt(StepLog::Progress progress);
     [[nodiscard]] int64_t lastStep() const { return lastStep_; }
-    [[nodiscard]] double rateAt(int64_t step) const { return spec_.schedule.rateAt(step - 1, lastStep_); }
+    [[nodiscard]] double rateAt(int64_t step) const {
+        return workload_.hasOptimizer() ? workload_.rateAt(step, scheduleAt(step)) : scheduleAt(step);
+    }
 
     /// Queues the next batch's forward and backward passes and the optimiser's step.
     [[nodiscard]] TimedStep train(const Order& order);
 
-    [[nodiscard]] const Dataset& data() const { return data_; }
+    [[nodiscard]] Workload& workload() const { return workload_; }
     [[nodiscard]] const RunLength& length() const { return length_; }
-    [[nodiscard]] const GraphModel& model() const { return model_; }
     [[nodiscard]] const GradientBuckets& gradients() const { return buckets_; }
     [[nodiscard]] const Optimizer& optimizer() const { return optimizer_; }
-    [[nodiscard]] BatchQueue& batches() { return batches_; }
     [[nodiscard]] StepLog& log() { return log_; }
     [[nodiscard]] Pulse& pulse() { return pulse_; }
 
 private:
+    /// As Optimizer::Order takes it.
+    [[nodiscard]] double scheduleAt(int64_t step) const;
     /// Closes a phase on the timeline, and tells the pulse of the next.
     void passPhase(SpanKind ended, SpanKind next);
 
     const RankSpec& spec_;
+    Workload& workload_;
     Group group_;
     Pulse& pulse_;
     at::Device device_;
-    Dataset data_;
     RunLength length_;
-    GraphModel model_;
     GradientBuckets buckets_;
     Optimizer optimizer_;
-    BatchQueue batches_;
     std::unique_ptr<DeviceClock> clock_;
     StepLog log_;
     int64_t lastStep_ = 0;

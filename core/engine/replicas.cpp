@@ -12,7 +12,8 @@ std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& co
     }
     std::vector<Tensor> bytes;
     for (const auto& [name, tensor] : own) {
-        bytes.push_back(tensor.cpu().reshape({-1}).view(at::kByte));
+        bytes.push_back(tensor.numel() == 0 ? at::empty({0}, at::kByte)
+                                            : tensor.cpu().contiguous().view({-1}).view(at::kByte));
     }
     const std::vector<Tensor> gathered =
         recipients == Recipients::AllRanks ? control.gather(at::cat(bytes)) : control.gatherOnFirst(at::cat(bytes));
@@ -21,10 +22,24 @@ std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& co
         for (const auto& [name, tensor] : own) {
             const auto length = static_cast<int64_t>(tensor.nbytes());
             const Tensor piece = gathered[rank].narrow(0, std::exchange(offset, offset + length), length);
-            ranks[rank][name] = piece.clone().view(tensor.scalar_type()).view(tensor.sizes());
+            ranks[rank][name] =
+                length == 0 ? tensor.cpu() : piece.clone().view(tensor.scalar_type()).view(tensor.sizes());
         }
     }
     return ranks;
+}
+
+std::vector<std::string> gatherBytes(const std::string& own, const Group& control, Recipients recipients) {
+    const auto lengths = control.gather(std::vector{static_cast<double>(own.size())});
+    const Tensor padded = at::zeros({static_cast<int64_t>(std::ranges::max(lengths).front()) + 1}, at::kByte);
+    std::ranges::copy(own, static_cast<char*>(padded.data_ptr()));
+    std::vector<std::string> all;
+    for (const Tensor& bytes :
+         recipients == Recipients::AllRanks ? control.gather(padded) : control.gatherOnFirst(padded)) {
+        all.emplace_back(static_cast<const char*>(bytes.const_data_ptr()),
+                         static_cast<size_t>(lengths[all.size()].front()));
+    }
+    return all;
 }
 
 NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights) {
@@ -34,8 +49,10 @@ NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vec
         Tensor result = first;
         for (size_t rank = 1; rank < ranks.size(); ++rank) {
             const Tensor& value = ranks[rank].at(name);
-            result =
-                first.is_floating_point() ? result.add(value - first, weights[rank] / total) : result.maximum(value);
+            if (!value.equal(first)) {
+                result = first.is_floating_point() ? result.add(value - first, weights[rank] / total)
+                                                   : result.maximum(value);
+            }
         }
         mean[name] = result;
     }
@@ -69,16 +86,22 @@ void copyTensors(const NamedTensors& to, const NamedTensors& from, const std::st
 }
 
 std::optional<int> firstToDiffer(const std::string& text, const Group& control) {
-    const auto all = control.gather(std::vector<double>(text.begin(), text.end()));
+    const auto all = gatherBytes(text, control);
     const auto other = std::ranges::find_if(all, [&](const auto& one) { return one != all.front(); });
     return other == all.end() ? std::nullopt : std::optional(static_cast<int>(other - all.begin()));
 }
 
-std::string weightChecksum(const GraphModel& model) {
+std::string checksumOf(const NamedTensors& tensors) {
     uint64_t sum = 0;
-    for (const Parameter& parameter : model.parameters()) {
-        const Tensor bits = flatView(parameter.tensor.detach()).view(at::kInt);
-        sum = sum * 1'000'003 + static_cast<uint64_t>(bits.sum(at::kInt).item<int32_t>());
+    for (const auto& [name, tensor] : tensors) {
+        if (tensor.numel() > 0) {
+            const Tensor row =
+                tensor.is_non_overlapping_and_dense() ? flatView(tensor) : tensor.contiguous().view({-1});
+            const Tensor bits = row.view(tensor.element_size() >= 4   ? at::kInt
+                                         : tensor.element_size() == 2 ? at::kShort
+                                                                      : at::kByte);
+            sum = sum * 1'000'003 + static_cast<uint64_t>(bits.sum(at::kInt).item<int32_t>());
+        }
     }
     return {reinterpret_cast<const char*>(&sum), sizeof(sum)};
 }

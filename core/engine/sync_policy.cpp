@@ -6,12 +6,10 @@ SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& cont
     : spec_(spec), replica_(replica), bySpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always),
       balance_(firstBalance(spec.shares)),
       // NCCL leaves the host free to run ahead of the device, and the figures stay a round behind so that it can.
-      reporter_(
-          replica.log(), spec.averaging.nccl ? 1 : 0,
-          [&control](const std::vector<double>& own) { return control.gather(own); },
-          [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
-              balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
-          }) {}
+      reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, control.gatherer(),
+                [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
+                    balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
+                }) {}
 
 bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
     const RunLength& length = replica_.length();
@@ -33,8 +31,8 @@ bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop
 
 void SyncPolicy::feedFrom(Position position) {
     fedRatios_ = balance_.ratios;
-    replica_.batches().follow([position, length = replica_.length(), ratios = fedRatios_, rank = spec_.rank,
-                               split = bySpeed_ ? balancedParts : apportion]() mutable {
+    replica_.workload().follow([position, length = replica_.length(), ratios = fedRatios_, rank = spec_.rank,
+                                split = bySpeed_ ? balancedParts : apportion]() mutable {
         const Position from = std::exchange(position, length.after(position));
         const std::vector<int64_t> parts = split(length.batchAt(from), ratios);
         return Slice{from.epoch, std::accumulate(parts.begin(), parts.begin() + rank, from.cursor),

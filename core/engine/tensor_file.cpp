@@ -10,7 +10,9 @@ namespace {
 
 const std::map<std::string, at::ScalarType>& storedTypes() {
     static const std::map<std::string, at::ScalarType> types = {
-        {"F32", at::kFloat}, {"F64", at::kDouble}, {"I64", at::kLong}, {"I32", at::kInt}, {"U8", at::kByte}};
+        {"F32", at::kFloat}, {"F64", at::kDouble}, {"I64", at::kLong},        {"I32", at::kInt},
+        {"U8", at::kByte},   {"F16", at::kHalf},   {"BF16", at::kBFloat16},   {"I16", at::kShort},
+        {"I8", at::kChar},   {"BOOL", at::kBool},  {"C64", at::kComplexFloat}};
     return types;
 }
 

@@ -5,7 +5,7 @@
 namespace paceline {
 namespace {
 
-std::vector<Tensor> weightRows(const GraphModel& model) {
+std::vector<Tensor> weightRows(const Workload& model) {
     std::vector<Tensor> rows;
     for (const Parameter& parameter : model.parameters()) {
         rows.push_back(flatView(parameter.tensor.detach()));
@@ -21,16 +21,10 @@ std::vector<Tensor> partsLike(const Tensor& flat, const std::vector<Tensor>& row
 
 } // namespace
 
-WeightAverager::WeightAverager(const GraphModel& model, const AveragingSpec& spec, const Group& group)
-    : spec_(spec), group_(group), weights_(weightRows(model)), average_(at::cat(weights_)),
-      own_(at::empty_like(average_)), sum_(at::empty_like(average_)),
-      compressor_(group.size() > 1 ? spec.compression : "none", average_) {
-    for (const auto& [name, buffer] : model.buffers()) {
-        if (buffer.is_floating_point()) {
-            buffers_.push_back(flatView(buffer));
-        }
-    }
-    bufferSum_ = buffers_.empty() ? Tensor() : at::cat(buffers_);
+WeightAverager::WeightAverager(const Workload& model, const AveragingSpec& spec, const Group& group)
+    : model_(model), spec_(spec), group_(group), weights_(weightRows(model)),
+      average_(at::cat(weights_).to(sumOptions(model.parameters()))), own_(at::empty_like(average_)),
+      sum_(at::empty_like(average_)), compressor_(group.size() > 1 ? spec.compression : "none", average_) {
     if (spec.outer != "none") {
         momentum_ = at::zeros_like(average_);
         const std::vector<Tensor> rows = partsLike(momentum_, weights_);
@@ -41,22 +35,41 @@ WeightAverager::WeightAverager(const GraphModel& model, const AveragingSpec& spe
     }
 }
 
+std::vector<Tensor> WeightAverager::floatingBuffers() const {
+    std::vector<Tensor> buffers;
+    for (const auto& [name, buffer] : model_.buffers()) {
+        if (buffer.is_floating_point()) {
+            buffers.push_back(buffer);
+        }
+    }
+    return buffers;
+}
+
+Tensor WeightAverager::bufferValues() const {
+    std::vector<Tensor> rows = floatingBuffers();
+    std::ranges::for_each(rows, [](Tensor& row) { row = row.flatten(); });
+    return rows.empty() ? Tensor() : at::cat(rows).to(average_.device(), at::kDouble);
+}
+
 void WeightAverager::rebase() {
+    bufferAverage_ = bufferValues();
     at::cat_out(average_, weights_);
 }
 
 void WeightAverager::snapshot(double share) {
     at::cat_out(own_, weights_).sub_(average_);
     at::mul_out(sum_, own_, share);
-    if (bufferSum_.defined()) {
-        at::cat_out(bufferSum_, buffers_).mul_(share);
+    if (bufferAverage_.defined()) {
+        // Constants stay exact, and so do masks that hold infinities.
+        const Tensor values = bufferValues();
+        bufferSum_ = at::where(values == bufferAverage_, 0, (values - bufferAverage_).mul_(share));
     }
 }
 
 WeightAverager::Drift WeightAverager::sum() {
     Group::Pending pending;
     group_.startSum(compressor_.pack(sum_), sum_, pending);
-    // Always in full precision: they are few, and are values, not changes.
+    // Always in full precision: they are few.
     if (bufferSum_.defined()) {
         group_.startSum(bufferSum_, bufferSum_, pending);
     }
@@ -99,7 +112,11 @@ void WeightAverager::correct(double pull) {
 /// A corrected variance could go negative.
 void WeightAverager::replaceBuffers() {
     if (bufferSum_.defined()) {
-        at::_foreach_copy_(buffers_, partsLike(bufferSum_, buffers_));
+        const std::vector<Tensor> buffers = floatingBuffers();
+        const std::vector<Tensor> rows = partsLike(bufferAverage_.add_(bufferSum_), buffers);
+        for (size_t i = 0; i < rows.size(); ++i) {
+            buffers[i].copy_(rows[i].view(buffers[i].sizes()));
+        }
     }
 }
 

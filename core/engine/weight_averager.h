@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/engine/compressor.h"
-#include "core/engine/graph_model.h"
 #include "core/engine/group.h"
 #include "core/engine/rank_spec.h"
+#include "core/engine/workload.h"
 
 namespace paceline {
 
@@ -17,7 +17,7 @@ public:
         double changeNorm = 0;
     };
 
-    WeightAverager(const GraphModel& model, const AveragingSpec& spec, const Group& group);
+    WeightAverager(const Workload& model, const AveragingSpec& spec, const Group& group);
 
     /// Takes the model's weights, which must be the same on all ranks, as the last average.
     void rebase();
@@ -39,15 +39,19 @@ public:
 private:
     /// How far the outer optimiser moves the average, given the replicas' mean change.
     [[nodiscard]] Tensor outerStep();
+    /// Anew each time: a Python module may put another tensor in a buffer's place.
+    [[nodiscard]] std::vector<Tensor> floatingBuffers() const;
+    [[nodiscard]] Tensor bufferValues() const;
     void replaceBuffers();
 
+    const Workload& model_;
     const AveragingSpec& spec_;
     const Group& group_;
     std::vector<Tensor> weights_;
-    std::vector<Tensor> buffers_;
     Tensor average_;
     Tensor own_; ///< This replica's change; after the sum, its distance from the new average.
     Tensor sum_;
+    Tensor bufferAverage_;
     Tensor bufferSum_;
     Tensor momentum_;
     NamedTensors momentumByName_;

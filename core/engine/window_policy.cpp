@@ -15,7 +15,7 @@ double pullAfter(double late) {
 WindowPolicy::WindowPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
                            Recorder& recorder)
     : spec_(spec), settings_(spec.averaging.cadence), rank_(static_cast<size_t>(spec.rank)), replica_(replica),
-      control_(control), recorder_(recorder), averager_(replica.model(), spec.averaging, weights),
+      control_(control), recorder_(recorder), averager_(replica.workload(), spec.averaging, weights),
       cadence_(firstCadence(settings_, spec.shares)) {}
 
 bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
@@ -41,13 +41,15 @@ bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsSt
 WindowWork WindowPolicy::plan(int64_t step) {
     const RunLength& length = replica_.length();
     WindowWork work;
-    const int64_t most =
-        std::min(length.samplesUntil(position_, step) - beyond_, windowLimit(settings_, cadence_, length.globalBatch));
+    int64_t most = length.samplesUntil(position_, step) - beyond_;
+    if (!arriving_.valid()) { // One short window is enough, and each costs a round.
+        most = std::min(most, windowLimit(settings_, cadence_, length.globalBatch));
+    }
     work.window = planWindow(settings_, cadence_, length.globalBatch, most, leadSeconds_);
     const std::vector<int64_t>& samples = work.window.samples;
     const int64_t first = std::accumulate(samples.begin(), samples.begin() + spec_.rank, position_.cursor + beyond_);
-    replica_.batches().follow([next = Slice{position_.epoch, first, 0}, samplesLeft = samples[rank_],
-                               batchesLeft = work.window.batches[rank_]]() mutable -> std::optional<Slice> {
+    replica_.workload().follow([next = Slice{position_.epoch, first, 0}, samplesLeft = samples[rank_],
+                                batchesLeft = work.window.batches[rank_]]() mutable -> std::optional<Slice> {
         if (batchesLeft == 0) {
             return std::nullopt;
         }
@@ -103,7 +105,7 @@ WindowReport WindowPolicy::exchange() {
     sent_.averaged = recorder_.now();
     sent_.divergence = drift.divergence;
     sent_.changeNorm = drift.changeNorm;
-    WindowReport report(sent_, control_.gather(sent_.figures()));
+    WindowReport report(sent_, exchangeFigures(control_.gatherer(), sent_.figures(), readingsOf(sent_.steps)));
     exchangeSeconds_ = recorder_.now() - sent_.averaged;
     return report;
 }
@@ -151,7 +153,7 @@ bool WindowPolicy::closeRound(const WindowWork& current) {
 
 /// Buffers that count, as of batches, can't be averaged. All replicas take the largest.
 void WindowPolicy::levelCounters() const {
-    NamedTensors counters = replica_.model().buffers();
+    NamedTensors counters = replica_.workload().buffers();
     std::erase_if(counters, [](const auto& entry) { return entry.second.is_floating_point(); });
     copyTensors(counters, weightedMean(gatherTensors(counters, control_), shares()));
 }

@@ -17,6 +17,7 @@ public:
 
     bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
     void takeWeights() override { averager_.rebase(); }
+    void takeSettings() override { cadence_ = resumedCadence(settings_, cadence_, cadence_); }
     [[nodiscard]] std::vector<double> shares() const override { return cadence_.balance.ratios; }
     [[nodiscard]] int64_t ownBatch() const override;
     [[nodiscard]] NamedTensors sharedState() const override;

@@ -1,21 +1,18 @@
 #include "core/hosts/provisioning.h"
 
 #include "core/base/file.h"
-#include "core/plan/idx_layout.h"
 #include "core/support/files.h"
 
-#include <QCryptographicHash>
 #include <QFileInfo>
+#include <QJsonArray>
 #include <QUuid>
+#include <QtEndian>
 
 namespace paceline {
 namespace {
 
 constexpr size_t pieceBytes = size_t{4} << 20U;
-
-QString hashOf(std::string_view bytes) {
-    return QCryptographicHash::hash(QByteArrayView(bytes), QCryptographicHash::Sha256).toHex();
-}
+constexpr size_t chunkBytes = size_t{256} << 10U;
 
 } // namespace
 
@@ -44,24 +41,12 @@ void provideEngine(Agent& agent, const QJsonObject& runtime, const OnActivity& o
     agent.call("build", place, {}, report);
 }
 
-QString provideData(Agent& agent, const QString& folder, const OnActivity& onActivity) {
-    const IdxFiles found = findIdxFiles(toPath(folder));
-    std::vector<std::filesystem::path> files = {found.train.inputs, found.train.labels};
-    if (found.validation) {
-        files.insert(files.end(), {found.validation->inputs, found.validation->labels});
-    }
-    std::string manifest;
-    for (const auto& file : files) {
-        manifest += file.filename().string() + " " + hashOf(MappedFile(file).bytes()).toStdString() + "\n";
-    }
-    QString there = "data/" + hashOf(manifest).left(24);
-    for (const auto& file : files) {
-        const QString target = there + "/" + toText(file.filename());
-        if (!agent.call("has", {{"path", target}}).fields["present"].toBool()) {
-            putFile(agent, toText(file), target, onActivity);
-        }
-    }
-    return there;
+QString providePackages(Agent& agent, QJsonObject request, bool install, const OnActivity& onActivity) {
+    request["install"] = install;
+    const auto report = [&](const QJsonObject& progress) {
+        onActivity(message("installing", "Installing %1").arg(progress["installing"].toString()));
+    };
+    return agent.call("packages", request, {}, report).fields["folder"].toString();
 }
 
 void putFile(Agent& agent, const QString& from, const QString& to, const OnActivity& onActivity) {
@@ -75,25 +60,54 @@ void putFile(Agent& agent, const QString& from, const QString& to, const OnActiv
         }
         const bool last = offset + pieceBytes >= bytes.size();
         agent.call("put",
-                   {{"path", to}, {"offset", static_cast<qint64>(offset)}, {"sha256", last ? hashOf(bytes) : ""}},
+                   {{"path", to},
+                    {"offset", static_cast<qint64>(offset)},
+                    {"sha256", last ? sha256Of(bytes) : ""},
+                    {"executable", QFileInfo(from).isExecutable()}},
                    QByteArrayView(bytes.substr(offset, pieceBytes)).toByteArray());
     }
 }
 
-bool getFile(Agent& agent, const QString& from, const std::filesystem::path& to) {
+std::optional<qint64> getCheckpoint(Agent& agent, const QString& from, const std::filesystem::path& to,
+                                    const std::filesystem::path& earlier) {
+    const QJsonObject index = agent.call("chunks", {{"path", from}, {"length", qint64{chunkBytes}}}).fields;
+    const QJsonArray hashes = index["hashes"].toArray();
+    const auto before = earlier.empty() ? nullptr : std::make_unique<MappedFile>(earlier);
+    std::string_view known = before && before->bytes().size() > 8 ? before->bytes() : std::string_view();
+    known.remove_prefix(
+        known.empty() ? 0 : 8 + std::min<quint64>(qFromLittleEndian<quint64>(known.data()), known.size() - 8));
     AtomicFile file(to);
-    for (qint64 offset = 0;;) {
-        const Agent::Reply reply = agent.call("get", {{"path", from}, {"offset", offset}});
-        if (!reply.fields["present"].toBool()) {
-            return false;
+    qint64 fetched = 0;
+    qint64 written = 0;
+    const auto fetchUntil = [&](qint64 end) {
+        while (written < end) {
+            const Agent::Reply reply =
+                agent.call("get", {{"path", from}, {"offset", written}, {"length", end - written}});
+            if (reply.payload.isEmpty()) {
+                return reply.fields["present"].toBool();
+            }
+            file.write(reply.payload.toStdString());
+            written += reply.payload.size();
+            fetched += reply.payload.size();
         }
-        if (reply.payload.isEmpty()) {
-            file.commit();
-            return true;
+        return true;
+    };
+    for (size_t place = 0; place < known.size() && std::cmp_less(place / chunkBytes, hashes.size());
+         place += chunkBytes) {
+        if (const std::string_view chunk = known.substr(place, chunkBytes);
+            hashes[static_cast<qsizetype>(place / chunkBytes)] == sha256Of(chunk)) {
+            if (!fetchUntil(index["start"].toInteger() + static_cast<qint64>(place))) {
+                return std::nullopt;
+            }
+            file.write(chunk);
+            written += std::ssize(chunk);
         }
-        file.write(reply.payload.toStdString());
-        offset += reply.payload.size();
     }
+    if (!fetchUntil(qint64{1} << 52U)) {
+        return std::nullopt;
+    }
+    file.commit();
+    return fetched;
 }
 
 ClockOffset measureClock(Agent& agent) {

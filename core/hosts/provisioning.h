@@ -14,14 +14,17 @@ using OnActivity = std::function<void(const Message&)>;
 /// that matches and imports there, else one built on the host.
 void provideEngine(Agent& agent, const QJsonObject& runtime, const OnActivity& onActivity);
 
-/// Copies the IDX files of `folder` unless the host has them, and returns their folder there.
-QString provideData(Agent& agent, const QString& folder, const OnActivity& onActivity);
+/// Throws a Failure if the interpreter lacks any of them, unless told to `install` those. Returns the folder that holds
+/// what Paceline has installed for it.
+QString providePackages(Agent& agent, QJsonObject request, bool install, const OnActivity& onActivity);
 
 /// The file appears on the host whole and verified, or not at all.
 void putFile(Agent& agent, const QString& from, const QString& to, const OnActivity& onActivity = {});
 
-/// Likewise from the host. False if it has no such file.
-bool getFile(Agent& agent, const QString& from, const std::filesystem::path& to);
+/// Fetches a checkpoint, but not those chunks of it that `earlier`, if given, has in the same place. Returns the bytes
+/// that it fetched; nothing if the host has no such file.
+std::optional<qint64> getCheckpoint(Agent& agent, const QString& from, const std::filesystem::path& to,
+                                    const std::filesystem::path& earlier);
 
 struct ClockOffset {
     double seconds = 0; ///< The host's clock less this machine's.

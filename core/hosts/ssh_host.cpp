@@ -25,7 +25,7 @@ public:
     SshChannel& operator=(const SshChannel&) = delete;
     ~SshChannel() override {
         ssh_channel_send_eof(channel_.get());
-        for (const QDeadlineTimer deadline(2s); !deadline.hasExpired() && receive(100ms, false);) {
+        for (const QDeadlineTimer deadline(2s); !deadline.hasExpired() && SshChannel::read(100ms);) {
         }
     }
 
@@ -42,10 +42,23 @@ public:
         }
         return true;
     }
-    std::optional<QByteArray> read(std::chrono::milliseconds patience) override { return receive(patience, false); }
-    QString errors() override { return QString::fromUtf8(receive(200ms, true).value_or(QByteArray())); }
+    std::optional<QByteArray> read(std::chrono::milliseconds patience) override {
+        std::optional<QByteArray> bytes = receive(patience, false);
+        // libssh doesn't report the end while errors are unread.
+        if (bytes && bytes->isEmpty()) {
+            keepErrors(0ms);
+        }
+        return bytes;
+    }
+    QString errors() override {
+        keepErrors(200ms);
+        return QString::fromUtf8(errors_);
+    }
 
 private:
+    void keepErrors(std::chrono::milliseconds patience) {
+        errors_ = (errors_ + receive(patience, true).value_or(QByteArray())).right(1 << 16);
+    }
     std::optional<QByteArray> receive(std::chrono::milliseconds patience, bool fromErrors) {
         QByteArray bytes(1 << 18, Qt::Uninitialized);
         const int count = ssh_channel_read_timeout(channel_.get(), bytes.data(), static_cast<uint32_t>(bytes.size()),
@@ -60,6 +73,7 @@ private:
     }
 
     std::unique_ptr<ssh_channel_struct, decltype(&ssh_channel_free)> channel_;
+    QByteArray errors_;
 };
 
 class SshHost : public Host {

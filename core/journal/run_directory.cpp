@@ -5,6 +5,7 @@
 
 #include <QDir>
 #include <QJsonDocument>
+#include <QLockFile>
 #include <QUuid>
 
 #include <fcntl.h>
@@ -89,6 +90,12 @@ bool RunDirectory::isLocked() const {
     const Descriptor file = openIfPresent(path_ + "/supervisor.lock");
     struct flock request = wholeFileLock();
     return file.number() >= 0 && ::fcntl(file.number(), F_OFD_GETLK, &request) == 0 && request.l_type != F_UNLCK;
+}
+
+bool RunDirectory::isBeingPatched() const {
+    QLockFile file(patchLock());
+    file.setStaleLockTime(0);
+    return QFile::exists(patchLock()) && !file.tryLock() && file.error() == QLockFile::LockFailedError;
 }
 
 bool RunDirectory::hasKeeper(int number, int host) const {

@@ -33,6 +33,13 @@ public:
 
     [[nodiscard]] QString journal() const { return path_ + "/supervisor.journal"; }
     [[nodiscard]] QString checkpoints() const { return path_ + "/checkpoints"; }
+    [[nodiscard]] QString artifacts() const { return path_ + "/artifacts"; }
+    [[nodiscard]] QString code() const { return path_ + "/code"; }
+    [[nodiscard]] QString patchLock() const { return path_ + "/patch.lock"; }
+    /// Hot patches count from 1 in each attempt.
+    [[nodiscard]] QString patchFile(int ofAttempt, int number) const {
+        return attempt(ofAttempt) + QString("/patches/%1.json").arg(number);
+    }
     [[nodiscard]] QString attempt(int number) const { return path_ + "/attempts/" + QString::number(number); }
     /// `kind` is journal or log.
     [[nodiscard]] QString rankFile(int number, int rank, const QString& kind) const;
@@ -42,6 +49,8 @@ public:
     /// The right to drive the run, held for as long as the descriptor or a copy of it is open. Empty if it is taken.
     [[nodiscard]] std::optional<Descriptor> lock() const;
     [[nodiscard]] bool isLocked() const;
+    /// If so, a run that has stopped may be about to start again.
+    [[nodiscard]] bool isBeingPatched() const;
     /// Whether the keeper of a host on this machine is alive.
     [[nodiscard]] bool hasKeeper(int number, int host) const;
 

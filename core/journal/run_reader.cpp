@@ -40,14 +40,29 @@ RunUpdate RunReader::read() {
         if (!empty) {
             update.parts.push_back(std::move(part));
         }
+        if (!empty && update.parts.back().source == RunUpdate::Source::Rank &&
+            scripts_.contains(update.parts.back().attempt)) {
+            update.parts.push_back(mergeScript(update.parts.back()));
+        }
     }
     return update;
+}
+
+RunUpdate::Part RunReader::mergeScript(const RunUpdate::Part& part) {
+    RunUpdate::Part whole{part.source, part.attempt, 0, {}, {}, {}};
+    for (const QJsonObject& event : part.events) {
+        const auto [batches, events] = scripts_.at(part.attempt).add(static_cast<size_t>(part.index), event);
+        whole.batches.insert(whole.batches.end(), batches.begin(), batches.end());
+        whole.events.insert(whole.events.end(), events.begin(), events.end());
+    }
+    return whole;
 }
 
 void RunReader::follow(const QJsonObject& event) {
     if (event["type"] == "attempt") {
         attempt_ = event["number"].toInt();
         hostIsRemote_.clear();
+        runsScript_ = event["settings"]["workload"]["script"]["path"].isString();
     }
     if (event["type"] != "launch") {
         return;
@@ -58,6 +73,9 @@ void RunReader::follow(const QJsonObject& event) {
         }
     };
     const QJsonArray ranks = event["layout"]["ranks"].toArray();
+    if (runsScript_) {
+        scripts_.try_emplace(attempt_, ranks.size());
+    }
     for (const QJsonValue rank : ranks) {
         const int host = rank["host_index"].toInt();
         if (hostIsRemote_.emplace(host, event["hosts"][host]["remote"].toBool()).second) {

@@ -2,6 +2,7 @@
 
 #include "core/journal/journal_file.h"
 #include "core/journal/run_directory.h"
+#include "core/journal/script_steps.h"
 
 #include <map>
 
@@ -51,12 +52,16 @@ private:
     };
 
     void follow(const QJsonObject& event);
+    /// What a rank's part completes of a script's whole-run figures, as if rank 0 had written it.
+    RunUpdate::Part mergeScript(const RunUpdate::Part& part);
 
     RunDirectory directory_;
     Depth depth_;
     std::vector<Followed> journals_;
     int attempt_ = 0;
     std::map<int, bool> hostIsRemote_;
+    bool runsScript_ = false;
+    std::map<int, ScriptSteps> scripts_; ///< By attempt.
 };
 
 } // namespace paceline

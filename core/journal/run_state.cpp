@@ -1,10 +1,12 @@
 #include "core/journal/run_state.h"
 
+#include "core/support/files.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
+#include <QJsonDocument>
 
 namespace paceline {
 namespace {
@@ -129,14 +131,9 @@ void RunState::tell(const QJsonObject& event, Message text, Happening::Weight we
 void RunState::applySupervisor(const QJsonObject& event) {
     const QString type = event["type"].toString();
     if (type == "attempt") {
-        attempt = event["number"].toInt();
-        request = event;
-        launch = {};
-        stage_ = Stage::Starting;
-        stopping = false;
-        activities.clear();
-        ranks.clear();
-        hosts.clear();
+        applyAttempt(event);
+    } else if (type == "data") {
+        manifestHash = event["manifest_hash"].toString();
     } else if (type == "supervisor") {
         supervisorPid = event["pid"].toInteger();
     } else if (type == "activity") {
@@ -168,6 +165,44 @@ void RunState::applySupervisor(const QJsonObject& event) {
         tell(event, message("caught_up", "Rank %1 has caught up").arg(event["rank"].toInt()));
     } else if (type == "state") {
         applyStage(event);
+    }
+}
+
+void RunState::applyAttempt(const QJsonObject& event) {
+    attempt = event["number"].toInt();
+    request = event;
+    launch = {};
+    stage_ = Stage::Starting;
+    stopping = false;
+    activities.clear();
+    ranks.clear();
+    hosts.clear();
+    hotAssignments.clear();
+    parentRun = event["parent_run"].toString(parentRun);
+    if (const QString changes = event["changes"].toVariant().toStringList().join(", "); !changes.isEmpty()) {
+        patches.push_back({attempt, 0, event["step"].toInteger(), changes});
+        tell(event,
+             (attempt == 1 ? message("patched", "Made from %2, with %1") : message("patched", "Starting again with %1"))
+                 .arg(changes)
+                 .arg(parentRun));
+    }
+}
+
+void RunState::applyPatch(int ofAttempt, const QJsonObject& event) {
+    const QJsonObject patch = QJsonDocument::fromJson(event["patch"].toString().toUtf8()).object();
+    const PatchEntry& entry = patches.emplace_back(
+        PatchEntry{ofAttempt, event["number"].toInt(), event["step"].toInteger(),
+                   patch["changes"].toVariant().toStringList().join(", "), event["taken"].toBool()});
+    tell(event, (entry.taken ? message("patched", "Changed after step %1: %2")
+                             : message("patched", "The workload declined a change after step %1: %2"))
+                    .arg(countText(entry.step))
+                    .arg(entry.changes));
+    if (entry.taken && ofAttempt == attempt) {
+        hotAssignments += patch["assignments"].toVariant().toStringList();
+        totalSteps = event["total_steps"].toInteger();
+        for (const QString key : {"settings.training", "settings.ddp", "settings.workload.runtime.workload_config"}) {
+            setValueAt(request, key, valueAt(patch, key));
+        }
     }
 }
 
@@ -210,7 +245,8 @@ void RunState::applyLaunch(const QJsonObject& event) {
                          rank["device"].toString(), rank["device_name"].toString()});
     }
     mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
-    tell(event, message("launched", "Starting the ranks: %1 over %2, global batch %3")
+    tell(event, (runsScript() ? message("launched", "Starting the script's ranks: %1")
+                              : message("launched", "Starting the ranks: %1 over %2, global batch %3"))
                     .arg(ranks.size())
                     .arg(layout.value("backend") == "nccl" ? "NCCL" : "Gloo")
                     .arg(layout.value("global_batch").toInteger()));
@@ -241,6 +277,7 @@ void RunState::applyHost(size_t host, const QJsonObject& event) {
             rank.pid = event["pid"].toInteger();
         } else if (event["rank"] == rank.rank && event["type"] == "exited") {
             rank.exitStatus = event["status"].toInt();
+            rank.finished = event.contains("finished") ? event["finished"].toBool() : rank.finished;
             rank.killedByUs = event["killed"].toBool() && rank.exitStatus < 0;
             rank.troubleSeconds = rank.error ? rank.troubleSeconds : event["seconds"].toDouble();
         }
@@ -274,26 +311,43 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
                  .arg(part.index)
                  .arg(wording(messageFromJson(event["message"].toObject()))),
              Happening::Weight::Warning);
+    } else if (type == "warning") {
+        const Message text = messageFromJson(event["message"].toObject());
+        const bool ofRank = text.code == "probe_failed" && std::cmp_less(part.index, ranks.size());
+        applyIncident(event, {text.code.c_str(),
+                              ofRank ? std::optional(part.index) : std::nullopt,
+                              ofRank ? ranks[static_cast<size_t>(part.index)].host : QString(),
+                              text,
+                              {},
+                              false,
+                              part.attempt});
+    } else if (type == "patched") {
+        applyPatch(part.attempt, event);
     } else if (type == "guard") {
         applyGuard(part.attempt, event);
     } else if (type == "checkpoint") {
         checkpoints.push_back({event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble()});
         tell(event, message("saved", "Saved a checkpoint at step %1").arg(countText(checkpoints.back().step)));
     } else if (type == "evaluated") {
-        Message text = event.contains("val_accuracy")
-                           ? message("evaluated", "Validation at step %1: loss %2, accuracy %3")
-                           : message("evaluated", "Validation at step %1: loss %2");
-        tell(event, std::move(text)
+        const QJsonObject metrics = event["metrics"].toObject();
+        QStringList parts;
+        for (const QString& name : metrics.keys()) {
+            const double value = metrics[name].toDouble(qQNaN());
+            const QString text = name.mid(name.startsWith("val_") ? 4 : 0) + " " +
+                                 (name == "val_accuracy" ? percentText(value, 2) : valueText(value));
+            parts.insert(name == "val_loss" ? 0 : parts.size(), text);
+        }
+        tell(event, message("evaluated", "Validation at step %1: %2")
                         .arg(countText(event["step"].toDouble()))
-                        .arg(valueText(event["val_loss"].toDouble(qQNaN())))
-                        .arg(percentText(event["val_accuracy"].toDouble(), 2)));
+                        .arg(parts.join(", ")));
     }
     if (part.index != 0 || (type != "ready" && type != "progress")) {
         return;
     }
     if (type == "ready") {
         firstSteps[part.attempt] = event["step"].toInteger();
-        tell(event, message("training", "Training from step %1 to %2")
+        tell(event, (runsScript() ? message("training", "The script has started")
+                                  : message("training", "Training from step %1 to %2"))
                         .arg(countText(event["step"].toDouble()))
                         .arg(countText(event["total_steps"].toDouble())));
     }

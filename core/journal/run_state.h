@@ -91,6 +91,15 @@ struct GuardChange {
     qint64 anchor = 0; ///< From then on.
 };
 
+/// A change of settings on the way.
+struct PatchEntry {
+    int attempt = 0;
+    int number = 0;  ///< Of a hot one, from 1. 0 for those with which an attempt began.
+    qint64 step = 0; ///< The last before it.
+    QString changes;
+    bool taken = true;
+};
+
 /// What a run's events add up to.
 class RunState {
 public:
@@ -109,6 +118,8 @@ public:
     [[nodiscard]] std::optional<Incident> standingWarning() const;
     /// A word: the rank's phase, or how it ended.
     [[nodiscard]] QString stateOf(const RankState& rank) const;
+
+    [[nodiscard]] bool runsScript() const { return request["settings"]["workload"]["script"]["path"].isString(); }
 
     int attempt = 0;
     QJsonObject request; ///< The last attempt event: its settings, and what it carries over.
@@ -131,6 +142,10 @@ public:
     double roundSeconds = 0; ///< Between the ranks' last two reports.
     double seconds = 0;      ///< The latest time on the run's clock.
     QString schemaHash;
+    QString manifestHash;
+    QString parentRun; ///< The directory of the run that a cold patch made this one from.
+    std::vector<PatchEntry> patches;
+    QStringList hotAssignments;       ///< Those that the last attempt has taken.
     std::map<int, qint64> firstSteps; ///< Where each attempt began.
     std::vector<CheckpointEntry> checkpoints;
     std::vector<GuardChange> guardChanges;
@@ -141,6 +156,8 @@ private:
     void applyLaunch(const QJsonObject& event);
     void applyIncident(const QJsonObject& event, Incident incident);
     void applyGuard(int ofAttempt, const QJsonObject& event);
+    void applyAttempt(const QJsonObject& event);
+    void applyPatch(int ofAttempt, const QJsonObject& event);
     void applyStage(const QJsonObject& event);
     void applyHost(size_t host, const QJsonObject& event);
     void applyRank(RankState& rank, const QJsonObject& event);

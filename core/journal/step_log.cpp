@@ -12,6 +12,14 @@ double TimedStep::secondsIn(SpanKind kind) const {
     return seconds;
 }
 
+std::vector<Reading> readingsOf(const std::vector<TimedStep>& steps) {
+    std::vector<Reading> all;
+    for (const TimedStep& step : steps) {
+        all.insert(all.end(), step.values.readings.begin(), step.values.readings.end());
+    }
+    return all;
+}
+
 void StepLog::endPhase(SpanKind kind) {
     phases_.push_back(kind);
     clock_.mark();

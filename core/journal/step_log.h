@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/journal/readings.h"
 #include "core/journal/recorder.h"
 #include "core/plan/data_order.h"
 
@@ -24,6 +25,7 @@ struct StepValues {
     double ownGradientNorm = 0; ///< Before averaging.
     double gradientNorm = 0;    ///< After averaging, before clipping.
     double divergence = std::numeric_limits<double>::quiet_NaN();
+    std::vector<Reading> readings = {};
 };
 
 /// One batch of one rank, through the optimiser.
@@ -39,8 +41,7 @@ struct TimedStep {
     [[nodiscard]] double secondsIn(SpanKind kind) const;
 };
 
-/// Each rank's vector, in rank order.
-using Gathered = std::vector<std::vector<double>>;
+std::vector<Reading> readingsOf(const std::vector<TimedStep>& steps);
 
 /// What all policies record alike: the times of a rank's steps, its pauses, and how far it has come.
 class StepLog {

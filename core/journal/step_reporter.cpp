@@ -25,9 +25,12 @@ public:
             own[Samples] += static_cast<double>(step.ownSamples);
             own.insert(own.end(), {blocked, step.values.loss, step.values.ownGradientNorm});
         }
-        ranks_ = gather(own);
+        Exchanged all = exchangeFigures(gather, std::move(own), readingsOf(round.steps));
+        ranks_ = std::move(all.figures);
+        readings_ = std::move(all.means);
     }
 
+    [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
     [[nodiscard]] size_t ranks() const { return ranks_.size(); }
     [[nodiscard]] double of(size_t rank, OfRound field) const { return ranks_[rank][field]; }
     [[nodiscard]] double of(size_t rank, size_t step, OfStep field) const {
@@ -67,6 +70,7 @@ public:
 
 private:
     Gathered ranks_;
+    std::vector<Reading> readings_;
 };
 
 void StepReporter::add(TimedStep step, const Position& reached) {
@@ -153,6 +157,9 @@ void StepReporter::recordMetrics(const Round& round, const Figures& figures, Rec
         norm.points.push_back({step.number, step.times.back(), step.values.gradientNorm});
     }
     records.batches.insert(records.batches.end(), {loss, rate, norm});
+    recordReadings(
+        figures.readings(),
+        [&](int64_t step) { return round.steps[static_cast<size_t>(step - first.number)].times.back(); }, records);
 }
 
 void StepReporter::recordSpans(const Round& round, const Figures& figures, Records& records) {

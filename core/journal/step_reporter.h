@@ -13,8 +13,6 @@ namespace paceline {
 /// finite. Every rank must make the same calls in the same order.
 class StepReporter {
 public:
-    /// All ranks' vectors have the same length.
-    using Gather = std::function<Gathered(const std::vector<double>&)>;
     /// Is told each round's seconds of work, and samples, by rank.
     using Measured = std::function<void(const std::vector<double>& seconds, const std::vector<double>& samples)>;
 

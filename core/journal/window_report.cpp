@@ -149,9 +149,13 @@ void WindowReport::recordRun(double start, double end, const std::function<doubl
     PointBatch loss{"loss", wholeRun, {}};
     PointBatch rate{"lr", wholeRun, {}};
     PointBatch norm{"grad_norm", wholeRun, {}};
+    const auto secondsAt = [&](int64_t step) {
+        return start + (end - start) * static_cast<double>(step - work_.firstStep) /
+                           static_cast<double>(work_.reached.step - work_.firstStep);
+    };
+    recordReadings(readings_, secondsAt, records);
     for (int64_t step = work_.firstStep + 1; step <= work_.reached.step; ++step) {
-        const double seconds = start + (end - start) * static_cast<double>(step - work_.firstStep) /
-                                           static_cast<double>(work_.reached.step - work_.firstStep);
+        const double seconds = secondsAt(step);
         loss.points.push_back({step, seconds, meanAt(step, BatchLoss)});
         rate.points.push_back({step, seconds, rateAt(step)});
         norm.points.push_back({step, seconds, meanAt(step, BatchNorm)});

@@ -35,7 +35,8 @@ struct WindowWork {
 class WindowReport {
 public:
     /// `work` must outlive it.
-    WindowReport(const WindowWork& work, Gathered figures) : work_(work), ranks_(std::move(figures)) {}
+    WindowReport(const WindowWork& work, Exchanged all)
+        : work_(work), ranks_(std::move(all.figures)), readings_(std::move(all.means)) {}
 
     [[nodiscard]] bool wantsStop() const;
     [[nodiscard]] WindowOutcome outcome() const;
@@ -54,6 +55,7 @@ private:
 
     const WindowWork& work_;
     Gathered ranks_;
+    std::vector<Reading> readings_;
 };
 
 } // namespace paceline

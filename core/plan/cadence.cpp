@@ -102,6 +102,7 @@ CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, co
                          const WindowOutcome& outcome) {
     // A window that was cut very short says little of speed, overhead or drift, unless it is all there is.
     const double length = static_cast<double>(window.anchor) * window.fullness;
+    const bool first = std::ranges::max(state.balance.unitSeconds) == 0;
     if (length >= 1 || std::ranges::min(state.balance.unitSeconds) == 0) {
         state.balance = measured(state.balance, outcome.computeSeconds, {window.samples.begin(), window.samples.end()});
     }
@@ -110,7 +111,7 @@ CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, co
         state.balance = rebalanced(state.balance);
     }
     const Verdict verdict = verdictOn(settings, outcome.divergence);
-    if (window.fullness < 0.5 && verdict <= state.verdict) {
+    if (window.fullness < 0.5 && verdict <= state.verdict && !first) {
         return state;
     }
     state.verdict = verdict;

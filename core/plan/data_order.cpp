@@ -81,6 +81,19 @@ int64_t RunLength::lastStep(const Position& from) const {
     return std::max(last, from.step);
 }
 
+std::vector<int64_t> SampleOrder::samplesOf(const Slice& slice) {
+    if (!seed_) {
+        std::vector<int64_t> samples(static_cast<size_t>(slice.count));
+        std::iota(samples.begin(), samples.end(), slice.first);
+        return samples;
+    }
+    if (epoch_ != slice.epoch) {
+        epoch_ = slice.epoch;
+        order_ = epochOrder(samples_, *seed_, epoch_);
+    }
+    return {order_.begin() + slice.first, order_.begin() + slice.first + slice.count};
+}
+
 std::vector<int64_t> apportion(int64_t total, const std::vector<double>& weights) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
     std::vector<int64_t> parts;

@@ -52,6 +52,22 @@ struct Slice {
     int64_t count = 0;
 };
 
+/// Turns slices into sample numbers.
+class SampleOrder {
+public:
+    SampleOrder() = default;
+    /// Without a seed, samples stay in their own order.
+    SampleOrder(int64_t samples, std::optional<uint64_t> seed) : samples_(samples), seed_(seed) {}
+
+    std::vector<int64_t> samplesOf(const Slice& slice);
+
+private:
+    int64_t samples_ = 0;
+    std::optional<uint64_t> seed_;
+    std::vector<int64_t> order_;
+    int64_t epoch_ = -1;
+};
+
 /// Cuts `total` into parts in proportion to `weights`, by largest remainder. The parts always add up to `total`.
 std::vector<int64_t> apportion(int64_t total, const std::vector<double>& weights);
 

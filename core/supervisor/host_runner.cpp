@@ -1,8 +1,10 @@
 #include "core/supervisor/host_runner.h"
 
-#include "core/hosts/provisioning.h"
+#include "core/config/field.h"
+#include "core/hosts/folders.h"
 #include "core/supervisor/layout.h"
 #include "core/supervisor/mirror.h"
+#include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
@@ -17,6 +19,8 @@ using namespace std::chrono_literals;
 
 constexpr auto pollInterval = 200ms;
 constexpr int pollsBetweenReconnections = 10;
+/// Data beyond this is hashed only if it has to be.
+constexpr qint64 quicklyHashedBytes = qint64{256} << 20U;
 
 } // namespace
 
@@ -77,7 +81,10 @@ std::future<QJsonObject> HostRunner::probe() {
             report(message("connecting", "Connecting to %1").arg(entry_.value("ssh").toString()));
         }
         QJsonObject facts = agent().call("machine").fields;
-        runtime_ = agent().call("runtime", {{"python", entry_.value("python").toString()}}).fields;
+        runtime_ = agent()
+                       .call("runtime", {{"python", entry_.value("python").toString()},
+                                         {"any_version", workloadKind(settings_) == WorkloadKind::Script}})
+                       .fields;
         for (const QString key : {"python", "python_version", "torch", "cuda", "fingerprint"}) {
             facts[key] = runtime_.value(key);
         }
@@ -91,30 +98,81 @@ std::future<QJsonObject> HostRunner::probe() {
     });
 }
 
-std::future<QJsonObject> HostRunner::provision(const QString& checkpoint) {
-    return post([this, checkpoint] {
+std::future<QJsonObject> HostRunner::provision(const QString& checkpoint, bool install) {
+    return post([this, checkpoint, install] {
         const OnActivity onActivity = [this](const Message& activity) { report(activity); };
-        provideEngine(agent(), runtime_, onActivity);
-        QString data = entry_.value("data_root").toString(valueAt(settings_, "workload.dataset.root").toString());
-        if (isRemote() && !entry_.contains("data_root")) {
-            data = provideData(agent(), data, onActivity);
-        }
-        QJsonObject places{{"python", runtime_.value("python")},
-                           {"engine", runtime_.value("engine")},
-                           {"data_root", data},
-                           {"cache", "unpacked"},
-                           {"checkpoints", runFolder() + "/checkpoints"}};
-        if (!checkpoint.isEmpty()) {
-            places["resume_from"] = QFileInfo(checkpoint).fileName();
-        }
-        if (!checkpoint.isEmpty() && isRemote()) {
-            putFile(agent(), checkpoint, runFolder() + "/checkpoints/" + QFileInfo(checkpoint).fileName(), onActivity);
-        }
         QVariantMap env = valueAt(settings_, "workload.runtime.env").toObject().toVariantMap();
         env.insert(entry_.value("env").toObject().toVariantMap());
-        places["env"] = QJsonObject::fromVariantMap(env);
+        QJsonObject places{{"python", runtime_.value("python")},      {"engine", runtime_.value("engine")},
+                           {"env", QJsonObject::fromVariantMap(env)}, {"cache", "unpacked"},
+                           {"patches", attemptFolder() + "/patches"}, {"checkpoints", runFolder() + "/checkpoints"}};
+        if (workloadKind(settings_) != WorkloadKind::Model) {
+            placeCode(places, install, onActivity);
+        }
+        placeData(places, onActivity);
+        if (workloadKind(settings_) != WorkloadKind::Script) {
+            provideEngine(agent(), runtime_, onActivity);
+            placeWeights(places, checkpoint, onActivity);
+        }
         return places;
     });
+}
+
+void HostRunner::placeCode(QJsonObject& places, bool install, const OnActivity& onActivity) {
+    const QJsonObject within = snapshotPlaces(settings_);
+    std::ranges::for_each(within.keys(), [&](const QString& key) { places[key] = within[key]; });
+    if (const QJsonArray needed = valueAt(settings_, "workload.runtime.requirements").toArray(); !needed.isEmpty()) {
+        places["packages"] =
+            providePackages(agent(), {{"python", places["python"]}, {"env", places["env"]}, {"requirements", needed}},
+                            install, onActivity);
+    }
+    places["code"] =
+        isRemote() ? provideFolder(agent(), run_.code(), folderManifest(run_.code()), "code", onActivity) : run_.code();
+    places["work"] = isRemote() ? "work/" + run_.id() : run_.path() + "/work";
+}
+
+void HostRunner::placeData(QJsonObject& places, const OnActivity& onActivity) {
+    const QJsonValue dataset = valueAt(settings_, "workload.dataset");
+    const QString root = entry_.value("data_root").toString(dataset["root"].toString());
+    if (root.isEmpty()) {
+        return;
+    }
+    const QString format = workloadKind(settings_) == WorkloadKind::Model ? dataset["format"].toString() : QString();
+    const QString wanted = dataset["manifest_hash"].toString("auto");
+    const bool copied = isRemote() && !entry_.contains("data_root");
+    const bool optional = wanted == "auto" && !copied;
+    const std::unique_ptr<Agent> here =
+        copied ? std::make_unique<Agent>(QJsonObject(), QString(), orders_.cancel) : nullptr;
+    const Manifest manifest = dataManifest(copied ? *here : agent(), root, format,
+                                           optional ? quicklyHashedBytes : std::numeric_limits<qint64>::max());
+    const QString hash = manifestHash(manifest);
+    if (wanted != "auto" && hash != wanted) {
+        throw Failure(message("manifest_mismatch",
+                              "The %1 files of %2 have the hash %3, not the one in "
+                              "workload.dataset.manifest_hash. Restore the data, or change the hash.")
+                          .arg(manifest.size())
+                          .arg(root)
+                          .arg(hash));
+    }
+    if (!manifest.isEmpty()) {
+        log_.add("data", {{"host", name()}, {"manifest_hash", hash}});
+    }
+    places["data_root"] = copied ? provideFolder(agent(), root, manifest, "data", onActivity) : root;
+}
+
+void HostRunner::placeWeights(QJsonObject& places, const QString& checkpoint, const OnActivity& onActivity) {
+    const QString file = checkpoint.isEmpty() ? valueAt(settings_, "training.init_from").toString() : checkpoint;
+    const QString name = QFileInfo(file).fileName();
+    const QString there = runFolder() + (checkpoint.isEmpty() ? "/init/" : "/checkpoints/") + name;
+    if (file.isEmpty()) {
+        return;
+    }
+    if (isRemote()) {
+        putFile(agent(), file, there, onActivity);
+    }
+    places[checkpoint.isEmpty() ? "init_from" : "resume_from"] = !checkpoint.isEmpty() ? name
+                                                                 : isRemote()          ? there
+                                                                                       : file;
 }
 
 std::future<QJsonObject> HostRunner::launch(const QJsonObject& plan) {
@@ -159,6 +217,11 @@ bool HostRunner::pollOnce(const QList<int>& ranks) {
         agent().call("signal", {{"folder", attemptFolder()}, {"host", index_}, {"kill", kill}});
         stopSent_ = true;
     }
+    for (QString patch;
+         isRemote() && ranks.contains(0) && QFile::exists(patch = run_.patchFile(attempt_, patchesSent_ + 1));
+         ++patchesSent_) {
+        putFile(agent(), patch, attemptFolder() + "/patches/" + QFileInfo(patch).fileName());
+    }
     QStringList names;
     for (const QString kind : {"log", "journal"}) {
         for (const int rank : isRemote() ? ranks : QList<int>()) {
@@ -173,7 +236,7 @@ bool HostRunner::pollOnce(const QList<int>& ranks) {
     const bool more = appendMirrored(run_.attempt(attempt_), names, reply) || reply.fields["alive"].toBool();
     if (isRemote() && ranks.contains(0)) {
         mirrorCheckpoints(agent(), runFolder() + "/checkpoints", reply.fields["checkpoints"].toVariant().toStringList(),
-                          run_.checkpoints(), valueAt(settings_, "training.keep_checkpoints").toInteger());
+                          run_.checkpoints(), orders_.keptCheckpoints, log_);
     }
     if (isRemote() && !more) {
         agent().call("remove", {{"path", runFolder()}});

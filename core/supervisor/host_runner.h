@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/hosts/agent.h"
+#include "core/hosts/provisioning.h"
 #include "core/supervisor/event_log.h"
 
 #include <QThreadPool>
@@ -14,6 +14,7 @@ struct Orders {
     std::atomic<bool> stop = false;
     std::atomic<bool> kill = false;
     std::atomic<bool> cancel = false; ///< Give up whatever is being waited for.
+    std::atomic<qint64> keptCheckpoints = 1;
 };
 
 /// One host's part in an attempt. Each step runs on the host's own thread, which alone touches its connection; a
@@ -28,9 +29,9 @@ public:
 
     /// Connects, and gives the host's facts: machine, PyTorch and clock.
     std::future<QJsonObject> probe();
-    /// Sees to the engine, the data and the checkpoint to start from. Gives the entries of the launch file that name
-    /// them.
-    std::future<QJsonObject> provision(const QString& checkpoint);
+    /// Sees to the engine, the code and its packages, the data and the weights to start from. Gives the entries of the
+    /// launch file that name them.
+    std::future<QJsonObject> provision(const QString& checkpoint, bool install);
     /// Starts the ranks, and gives the store's port.
     std::future<QJsonObject> launch(const QJsonObject& plan);
     /// Passes orders on, and brings journals, logs and checkpoints into the run directory, until the ranks have gone.
@@ -47,6 +48,9 @@ private:
     [[nodiscard]] bool isRemote() const { return entry_.contains("ssh"); }
     [[nodiscard]] QString runFolder() const;
     [[nodiscard]] QString attemptFolder() const;
+    void placeData(QJsonObject& places, const OnActivity& onActivity);
+    void placeCode(QJsonObject& places, bool install, const OnActivity& onActivity);
+    void placeWeights(QJsonObject& places, const QString& checkpoint, const OnActivity& onActivity);
     bool pollOnce(const QList<int>& ranks);
 
     int index_;
@@ -60,6 +64,7 @@ private:
     QJsonObject runtime_;
     std::string lastActivity_;
     bool stopSent_ = false;
+    int patchesSent_ = 0;
     QThreadPool thread_;
 };
 

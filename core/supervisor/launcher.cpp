@@ -1,14 +1,15 @@
 #include "core/supervisor/launcher.h"
 
-#include "core/config/field.h"
 #include "core/hosts/provisioning.h"
 #include "core/journal/run_data.h"
 #include "core/journal/run_index.h"
 #include "core/supervisor/event_log.h"
+#include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
 
 #include <QDeadlineTimer>
 #include <QFileInfo>
+#include <QJsonArray>
 #include <QRegularExpression>
 #include <QScopeGuard>
 
@@ -46,7 +47,8 @@ QString freshDirectory(const QJsonObject& settings) {
 QJsonObject carriedOver(const RunState& state, const QJsonObject& settings) {
     const QJsonObject before = state.request["settings"].toObject();
     const QJsonObject last = state.launch.isEmpty() ? state.request["carried"].toObject() : state.layout;
-    QJsonObject carried{{"lr_factor", last["lr_factor"]}, {"global_batch", last["global_batch"]}};
+    QJsonObject carried{
+        {"lr_factor", last["lr_factor"]}, {"global_batch", last["global_batch"]}, {"first", last["first"]}};
     for (const QString key : {"training.batch_size", "training.global_batch_size"}) {
         if (valueAt(before, key) != valueAt(settings, key)) {
             carried.remove("global_batch");
@@ -63,54 +65,49 @@ bool isSupervisorOf(qint64 pid, const RunDirectory& run) {
 
 } // namespace
 
-RunConfig resumedConfig(const RunDirectory& run, const QStringList& overrides) {
-    const RunState state = journalledState(run);
-    const QString text = readRunFile(run.attempt(std::max(1, state.attempt)) + "/run.yaml").text;
-    RunConfig config = readRunConfig(text, run.runFile(), overrides);
-    const QJsonObject before = readRunConfig(text, run.runFile()).settings;
-    for (const Field& field : fieldTable()) {
-        const QJsonValue now = valueAt(config.settings, field.key);
-        const bool refused = std::ranges::count(config.problems, field.key, &Problem::key) > 0;
-        if (field.patch == PatchClass::Cold && now != valueAt(before, field.key) && !refused) {
-            config.problems.append(
-                {field.key, Problem::overrideLine,
-                 message("cold_change", "A run cannot change this on the way. Start a new run for it.")});
-        }
-    }
-    return config;
+void journalAttempt(const RunDirectory& run, const RunState& state, const QString& text, const QJsonObject& settings,
+                    const AttemptNotes& notes) {
+    const int number = state.attempt + 1;
+    std::filesystem::create_directories(toPath(run.attempt(number)));
+    writeFile(run.attempt(number) + "/run.yaml", text.toUtf8());
+    EventLog log(run, unixTime() - state.seconds);
+    log.add("attempt", {{"number", number},
+                        {"clock_origin", log.clockOrigin()},
+                        {"settings", settings},
+                        {"carried", carriedOver(state, settings)},
+                        {"step", state.step},
+                        {"changes", QJsonArray::fromStringList(notes.changes)},
+                        {"install_packages", notes.installPackages},
+                        {"parent_run", notes.parentRun.isEmpty() ? QJsonValue() : notes.parentRun},
+                        {"restarts", notes.restarts},
+                        {"paceline", PACELINE_VERSION}});
 }
 
-RunDirectory Launcher::start(const RunConfig& config, const QString& directory) const {
+RunDirectory Launcher::start(const RunConfig& config, const QString& directory, const AttemptNotes& notes) const {
+    const QMap<QString, QString> code = snapshotFiles(config.settings);
     RunDirectory run = RunDirectory::create(directory.isEmpty() ? freshDirectory(config.settings) : directory,
                                             config.settings["name"].toString(), config.path);
+    copySnapshot(code, run.code());
     rememberRun(run);
-    beginAttempt(run, config);
+    beginAttempt(run, config, notes);
     return run;
 }
 
-void Launcher::resume(const RunDirectory& run, const RunConfig& config) const {
+void Launcher::resume(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const {
     if (std::ranges::count(knownRuns(), run.path(), &RunDirectory::path) == 0) {
         rememberRun(run);
     }
-    beginAttempt(run, config);
+    beginAttempt(run, config, notes);
 }
 
-void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config) const {
+void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const {
     const bool underWay = isUnderWay(run);
     const RunState state = RunData::load(run).state();
     const std::optional<Descriptor> lock = run.lock();
     if (underWay || !lock || !isOver(state.stage()) || journalledState(run).attempt != state.attempt) {
         throw Failure(message("still_running", "%1 is still running. Stop it first.").arg(run.label()));
     }
-    const int number = state.attempt + 1;
-    std::filesystem::create_directories(toPath(run.attempt(number)));
-    writeFile(run.attempt(number) + "/run.yaml", config.text.toUtf8());
-    EventLog log(run, unixTime() - state.seconds);
-    log.add("attempt", {{"number", number},
-                        {"clock_origin", log.clockOrigin()},
-                        {"settings", config.settings},
-                        {"carried", carriedOver(state, config.settings)},
-                        {"paceline", PACELINE_VERSION}});
+    journalAttempt(run, state, config.text, config.settings, notes);
     spawnSupervisor(run, *lock);
 }
 

@@ -6,8 +6,17 @@
 
 namespace paceline {
 
-/// The run file of the run's last attempt with `overrides`. Changes that need a new run are among its problems.
-RunConfig resumedConfig(const RunDirectory& run, const QStringList& overrides);
+/// What an attempt begins with, beside its settings.
+struct AttemptNotes {
+    QStringList changes = {}; ///< Against the attempt, or the run, before it.
+    bool installPackages = false;
+    QString parentRun = {};
+    int restarts = 0; ///< Of a script, since the user last started it.
+};
+
+/// Journals a new attempt after the one in `state`, and returns. The caller holds the run's lock.
+void journalAttempt(const RunDirectory& run, const RunState& state, const QString& text, const QJsonObject& settings,
+                    const AttemptNotes& notes);
 
 /// Starts, resumes and stops runs, for the window and the command line alike. Calls throw a Failure.
 class Launcher {
@@ -19,9 +28,10 @@ public:
     explicit Launcher(QString program) : program_(std::move(program)) {}
 
     /// Makes the run's directory, by default in output.dir, and detaches a supervisor for it.
-    [[nodiscard]] RunDirectory start(const RunConfig& config, const QString& directory = {}) const;
+    [[nodiscard]] RunDirectory start(const RunConfig& config, const QString& directory = {},
+                                     const AttemptNotes& notes = {}) const;
     /// Begins a new attempt of a run that is over.
-    void resume(const RunDirectory& run, const RunConfig& config) const;
+    void resume(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes = {}) const;
     /// Gives a new supervisor to a run that isn't over and has none. Returns whether it did.
     bool adopt(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
     /// Whether the run is really going on. One without a supervisor gets a new one, and a few seconds to find out.
@@ -30,7 +40,7 @@ public:
     void command(const RunDirectory& run, Command command) const;
 
 private:
-    void beginAttempt(const RunDirectory& run, const RunConfig& config) const;
+    void beginAttempt(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const;
     void spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const;
 
     QString program_;

@@ -27,7 +27,7 @@ Cores coresOf(const QJsonValue& facts) {
     return cores;
 }
 
-QList<DeviceName> devicesOf(const QJsonValue& entry, const QJsonValue& facts) {
+QList<DeviceName> devicesOf(const QJsonValue& entry, const QJsonValue& facts, bool cpuOnly) {
     QList<DeviceName> devices;
     for (const QJsonValue name : entry["devices"].toArray()) {
         devices.append(DeviceName::parse(name.toString()));
@@ -36,7 +36,7 @@ QList<DeviceName> devicesOf(const QJsonValue& entry, const QJsonValue& facts) {
         return devices;
     }
     for (const QJsonValue gpu : facts["gpus"].toArray()) {
-        if (!gpu["busy"].toBool()) {
+        if (!gpu["busy"].toBool() && !cpuOnly) {
             devices.append(DeviceName{gpu["index"].toInt(), {}});
         }
     }
@@ -140,7 +140,9 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
     QList<Seat> seats;
     QList<DeviceName> devices;
     for (int host = 0; host < entries.size(); ++host) {
-        for (const DeviceName& device : devicesOf(entries[host], facts[host])) {
+        for (const DeviceName& device :
+             devicesOf(entries[host], facts[host],
+                       valueAt(settings, "workload.supported_workload.resource_class") == "cpu")) {
             seats.append({host, device});
             devices.append(device);
         }
@@ -151,7 +153,9 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
     if (const auto solo = soloRank(settings)) {
         seats = {seats[*solo]};
     }
-    checkOneTorch(seats, entries, facts);
+    if (!valueAt(settings, "workload.script").isObject()) {
+        checkOneTorch(seats, entries, facts);
+    }
     const std::vector<Cores> cores = coresFor(seats, entries, facts);
 
     QJsonArray ranks;
@@ -182,6 +186,8 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
             {"global_batch", carried["global_batch"].toInteger(globalBatch)},
             {"lr_factor", rateFactor},
             {"lr", training["lr"].toDouble() * rateFactor},
+            {"first", carried["first"].toObject(
+                          {{"lr", training["lr"]}, {"weight_decay", training["optimizer"]["weight_decay"]}})},
             {"ranks", ranks}};
 }
 

@@ -39,7 +39,7 @@ bool appendMirrored(const QString& folder, const QStringList& names, const Agent
 }
 
 void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& offered, const QString& folder,
-                       qint64 keep) {
+                       qint64 keep, EventLog& log) {
     const auto present = listCheckpoints(toPath(folder));
     std::set<int64_t> wanted;
     for (const QString& name : offered) {
@@ -51,7 +51,11 @@ void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& off
     for (const int64_t step : wanted) {
         const QString name = "/" + QString::fromStdString(checkpointName(step));
         std::filesystem::create_directories(toPath(folder));
-        getFile(agent, from + name, toPath(folder + name));
+        const auto here = listCheckpoints(toPath(folder));
+        if (const auto bytes =
+                getCheckpoint(agent, from + name, toPath(folder + name), here.empty() ? "" : here.rbegin()->second)) {
+            log.add("fetched", {{"step", qint64{step}}, {"bytes", *bytes}});
+        }
         pruneCheckpoints(toPath(folder), keep);
     }
 }

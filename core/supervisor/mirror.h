@@ -4,6 +4,7 @@
 // decides only what the bytes are.
 
 #include "core/hosts/agent.h"
+#include "core/supervisor/event_log.h"
 
 namespace paceline {
 
@@ -15,6 +16,6 @@ bool appendMirrored(const QString& folder, const QStringList& names, const Agent
 
 /// Fetches those of the host's checkpoints, named in `offered`, that are newer than all in `folder`, and prunes it.
 void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& offered, const QString& folder,
-                       qint64 keep);
+                       qint64 keep, EventLog& log);
 
 } // namespace paceline

@@ -1,8 +1,10 @@
 #include "core/supervisor/supervisor.h"
 
-#include "core/artifact/checkpoint_file.h"
+#include "core/artifact/artifact_store.h"
+#include "core/artifact/checkpoint_format.h"
 #include "core/supervisor/first_cause.h"
 #include "core/supervisor/late_ranks.h"
+#include "core/supervisor/launcher.h"
 #include "core/supervisor/layout.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
@@ -19,6 +21,8 @@ constexpr auto lastWordsTime = 500ms;
 /// After a stop, ranks get this long to save, beyond the windows that they must finish first.
 constexpr auto savingTime = 120s;
 constexpr double windowsBeforeStopping = 6;
+/// A script gets as long as torchrun gives it.
+constexpr auto scriptEndingTime = 30s;
 /// A rank that is late in every round is reported this often.
 constexpr auto latenessRepeatTime = 30s;
 /// After a kill, a host gets this long to confirm it.
@@ -39,7 +43,7 @@ RunState stateOf(RunReader& reader) {
 
 Supervisor::Supervisor(const RunDirectory& run, std::function<std::optional<Command>()> signalled)
     : run_(run), signalled_(std::move(signalled)), reader_(run), state_(stateOf(reader_)),
-      log_(run, state_.request.value("clock_origin").toDouble()), control_(run),
+      log_(run, state_.request.value("clock_origin").toDouble()), publisher_(run, log_), control_(run),
       settings_(state_.request.value("settings").toObject()), launched_(!state_.launch.isEmpty()) {
     const QList<bool> inUse = hostsInUse(settings_);
     for (int index = 0; index < inUse.size(); ++index) {
@@ -53,9 +57,9 @@ Supervisor::~Supervisor() {
     orders_.cancel = true;
 }
 
-void Supervisor::run() {
+bool Supervisor::run() {
     if (isOver(state_.stage())) {
-        return;
+        return false;
     }
     log_.add("supervisor", {{"pid", QCoreApplication::applicationPid()}});
     try {
@@ -71,7 +75,10 @@ void Supervisor::run() {
     // Nothing of the run is left by the time its end is written, but for this process.
     orders_.cancel = true;
     hosts_.clear();
-    conclude();
+    if (launched_) {
+        publisher_.finish(currentSettings());
+    }
+    return conclude();
 }
 
 void Supervisor::fail(const std::exception& error) {
@@ -101,7 +108,8 @@ void Supervisor::startRanks() {
     const QStringList addresses = chooseAddresses(settings_, facts, layout);
     std::erase_if(hosts_, [&](const auto& host) { return addresses[host->index()].isEmpty(); });
     const QString checkpoint = checkpointToResume();
-    std::vector<QJsonObject> plans = onEachHost([&](HostRunner& host) { return host.provision(checkpoint); });
+    std::vector<QJsonObject> plans = onEachHost(
+        [&](HostRunner& host) { return host.provision(checkpoint, state_.request["install_packages"].toBool()); });
 
     // Journalled first: whoever takes over must know of every rank that may exist.
     log_.add("launch", {{"layout", layout}, {"hosts", facts}, {"addresses", QJsonArray::fromStringList(addresses)}});
@@ -117,6 +125,13 @@ void Supervisor::startRanks() {
         plan["settings"] = shared;
         plan["layout"] = layout;
         plan["host"] = index;
+        if (state_.runsScript()) {
+            plan["run_id"] = run_.id();
+            plan["restarts"] = state_.request.value("restarts");
+            plan["max_restarts"] = valueAt(settings_, "cluster.max_restarts");
+            plan["progress"] =
+                QJsonObject{{"step", state_.step}, {"samples", state_.samples}, {"train_seconds", state_.trainSeconds}};
+        }
         plan["address"] = addresses[index];
         plan["store_address"] = addresses[hosts_.front()->index()];
         plan["store_port"] = storePort;
@@ -140,6 +155,10 @@ QString Supervisor::checkpointToResume() {
              message("checkpoint_skipped", "%1 is damaged, and was set aside. The run goes on from before it.")
                  .arg(path.filename().string())});
     }
+    // Weights from steps that will be done again are no longer this run's.
+    ArtifactStore(run_.artifacts())
+        .prune(std::numeric_limits<qint64>::max(),
+               checkpointStep(choice.newestGood.value_or("").filename()).value_or(0));
     return toText(choice.newestGood.value_or(""));
 }
 
@@ -155,6 +174,10 @@ QList<int> Supervisor::ranksOn(const HostRunner& host) const {
 
 void Supervisor::followRanks() {
     state_.catchUp(reader_);
+    const auto passOnSettings = [this] {
+        orders_.keptCheckpoints = valueAt(currentSettings(), "training.keep_checkpoints").toInteger();
+    };
+    passOnSettings();
     std::map<HostRunner*, std::future<QJsonObject>> following;
     for (const auto& host : hosts_) {
         if (const QList<int> ranks = ranksOn(*host); !ranks.isEmpty()) {
@@ -180,6 +203,8 @@ void Supervisor::followRanks() {
                             .arg(logTail(run_.hostFile(state_.attempt, host.index(), "log"), 400).trimmed()));
                 }
             }
+            passOnSettings();
+            publisher_.poll(currentSettings());
             reportLateness();
             if (std::ranges::any_of(state_.ranks, isInTrouble)) {
                 killAt_ = std::min(killAt_, QDeadlineTimer(lastWordsTime));
@@ -199,7 +224,8 @@ void Supervisor::reportLateness() {
         }
     }
     const auto meetingsOf = [](const RankState& rank) { return rank.pulse.meetings; };
-    for (const Incident& incident : lateRanks(state_.ranks, valueAt(settings_, "ddp.snapshot_timeout").toDouble())) {
+    for (const Incident& incident :
+         lateRanks(state_.ranks, valueAt(currentSettings(), "ddp.snapshot_timeout").toDouble())) {
         const int rank = incident.rank.value_or(0);
         if (!state_.ranks[static_cast<size_t>(rank)].late && lateness_[rank].quiet.hasExpired()) {
             lateness_[rank] = {meetingsOf(std::ranges::max(state_.ranks, {}, meetingsOf)),
@@ -209,9 +235,29 @@ void Supervisor::reportLateness() {
     }
 }
 
-void Supervisor::conclude() {
+bool Supervisor::restart(Incident cause) {
+    const int restarts = state_.request.value("restarts").toInt() + 1;
+    const int most = valueAt(settings_, "cluster.max_restarts").toInt();
+    if (!state_.runsScript() || failure_ || orders_.stop || restarts > most) {
+        return false;
+    }
+    cause.fatal = false;
+    cause.kind = "restarted";
+    cause.message = message("restarted", "%1 The script is started again: restart %2 of %3.")
+                        .arg(wording(cause.message))
+                        .arg(restarts)
+                        .arg(most);
+    log_.addIncident(cause);
     state_.catchUp(reader_);
-    std::optional<Incident> cause = firstCause(state_.ranks);
+    journalAttempt(run_, state_, QString::fromUtf8(readFile(run_.attempt(state_.attempt) + "/run.yaml")), settings_,
+                   {.restarts = restarts});
+    return true;
+}
+
+bool Supervisor::conclude() {
+    state_.catchUp(reader_);
+    // A script that is told to end may complain that its peers have gone.
+    std::optional<Incident> cause = state_.runsScript() && state_.stopping ? std::nullopt : firstCause(state_.ranks);
     // A rank's own error says more than its host's loss; a broken connection says less.
     if (failure_ && (!cause || cause->kind == "peer_lost" || cause->kind == "cannot_start")) {
         cause = failure_;
@@ -228,6 +274,9 @@ void Supervisor::conclude() {
     if (cause) {
         cause->log =
             cause->rank ? logTail(run_.rankFile(state_.attempt, *cause->rank, "log"), incidentLogBytes) : QString();
+        if (restart(*cause)) {
+            return true;
+        }
         log_.addIncident(*cause);
         stage = Stage::Failed;
     } else if (state_.stage() == Stage::Running && !std::ranges::all_of(state_.ranks, endedInOrder)) {
@@ -239,6 +288,7 @@ void Supervisor::conclude() {
         stage = Stage::Stopped;
     }
     log_.add("state", {{"state", stageName(stage)}, {"step", state_.step}, {"total_steps", state_.totalSteps}});
+    return false;
 }
 
 /// Waits a moment for a command, and enforces the deadlines.
@@ -260,7 +310,7 @@ void Supervisor::attend() {
 void Supervisor::obey(Command command) {
     const bool first = !orders_.stop.exchange(true);
     const std::chrono::seconds finishing(std::llround(windowsBeforeStopping * state_.roundSeconds));
-    killAt_ = std::min(killAt_, QDeadlineTimer(savingTime + finishing));
+    killAt_ = std::min(killAt_, QDeadlineTimer(state_.runsScript() ? scriptEndingTime : savingTime + finishing));
     if (command == Command::Kill || !launched_) {
         killRanks();
     }

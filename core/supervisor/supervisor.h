@@ -2,6 +2,7 @@
 
 #include "core/supervisor/control_socket.h"
 #include "core/supervisor/host_runner.h"
+#include "core/supervisor/publisher.h"
 
 #include <QDeadlineTimer>
 
@@ -17,7 +18,8 @@ public:
     Supervisor& operator=(const Supervisor&) = delete;
     ~Supervisor();
 
-    void run();
+    /// True if it has begun another attempt, which needs a supervisor in turn.
+    bool run();
 
 private:
     using Steps = std::vector<std::future<QJsonObject>>;
@@ -31,7 +33,10 @@ private:
     QString checkpointToResume();
     void followRanks();
     void reportLateness();
-    void conclude();
+    bool conclude();
+    bool restart(Incident cause);
+    /// With the hot patches so far.
+    [[nodiscard]] QJsonObject currentSettings() const { return state_.request["settings"].toObject(); }
     void fail(const std::exception& error);
 
     void attend();
@@ -45,6 +50,7 @@ private:
     RunReader reader_;
     RunState state_;
     EventLog log_;
+    Publisher publisher_;
     ControlServer control_;
     QJsonObject settings_;
     Orders orders_;

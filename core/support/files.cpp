@@ -3,6 +3,7 @@
 #include "core/base/file.h"
 #include "core/base/message.h"
 
+#include <QCryptographicHash>
 #include <QDir>
 #include <QStandardPaths>
 
@@ -39,6 +40,10 @@ std::filesystem::path behindLinks(const QString& path) {
 
 void writeFile(const QString& path, const QByteArray& bytes) {
     writeAtomically(behindLinks(path), {bytes.constData(), static_cast<size_t>(bytes.size())});
+}
+
+QString sha256Of(std::string_view bytes) {
+    return QCryptographicHash::hash(QByteArrayView(bytes), QCryptographicHash::Sha256).toHex();
 }
 
 QJsonValue valueAt(const QJsonObject& object, const QString& path) {

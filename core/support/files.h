@@ -30,6 +30,9 @@ void writeFile(const QString& path, const QByteArray& bytes);
 /// Where to write so that a link at `path` stays a link.
 std::filesystem::path behindLinks(const QString& path);
 
+/// In hexadecimal.
+QString sha256Of(std::string_view bytes);
+
 /// The value at a dotted path; undefined if a key is absent.
 QJsonValue valueAt(const QJsonObject& object, const QString& path);
 void setValueAt(QJsonObject& object, const QString& path, const QJsonValue& value);

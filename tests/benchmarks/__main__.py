@@ -9,11 +9,11 @@ from support.command_line import Paceline
 
 
 def main():
-    parts = [*against_ddp.CASES, "recording", "mismatched", "slow-link"]
+    parts = [*against_ddp.CASES, "recording", "probe", "mismatched", "slow-link"]
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--repeats", type=int, default=5, help="runs of each side")
-    parser.add_argument("--pairs", type=int, default=100, help="paired runs for the cost of recording")
+    parser.add_argument("--pairs", type=int, default=400, help="for the costs of recording and of the probe")
     parser.add_argument("--seeds", type=int, default=3, help="for the mismatched ranks and the slow link")
     options = parser.parse_args()
     # Launchers and viewers get no core of their own, on either side.
@@ -24,6 +24,8 @@ def main():
         for part in options.only:
             if part == "recording":
                 recording_cost.measure(paceline, options.pairs)
+            elif part == "probe":
+                recording_cost.measure_probe(paceline, options.pairs)
             elif part == "mismatched":
                 mismatched.compare(paceline, options.seeds)
             elif part == "slow-link":

@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.sides import ON_THIS_HOST, PEER, TORCHRUN, in_turn, peer_env
 from support import idx, models
-from support.command_line import PROGRAM, run_file
+from support.command_line import PROGRAM, ROOT, run_file
 from support.load import pinned_ranks
 
 SGD = {"lr": 0.02, "optimizer": {"type": "SGD", "momentum": 0.9}}
@@ -18,7 +18,8 @@ CASES = {
     "cnn": (models.CNN, {"steps": 400, **SGD}),
     "transformer": (models.TRANSFORMER, {"steps": 250, "lr": 0.001, "optimizer": {"type": "AdamW"}}),
 }
-SIDES = ["paceline", "stock", "tuned"]
+SIDES = ["built-in", "python", "stock", "tuned"]
+PEERS = SIDES[2:]
 
 
 def settings_for(case):
@@ -56,8 +57,16 @@ def peak_memory(paceline, command, env):
 
 
 def measure(paceline, case, side):
-    path, run = paceline.write(settings_for(case))
-    if side == "paceline":
+    settings = settings_for(case)
+    if side == "python":
+        runtime = {
+            "workload_factory": "benchmarks.python_model:Workload",
+            "workload_config": {"layers": CASES[case][0]},
+        }
+        runtime["module_search_roots"] = [str(ROOT / "tests")]
+        settings["workload"] = {"runtime": runtime, "dataset": settings["workload"]["dataset"]}
+    path, run = paceline.write(settings)
+    if side not in PEERS:
         memory = peak_memory(paceline, [PROGRAM, "run", path, "--out", run.path], paceline.env)
         return run.status()["samples_per_second"], *memory
     result = paceline.folder / "result.json"
@@ -76,7 +85,7 @@ def compare(paceline, case, repeats):
         speeds = [row[0] for row in found[side]]
         line = f"  {side:9}{speed:7,.0f} samples/s ({min(speeds):,.0f} to {max(speeds):,.0f})"
         line += f", {rank:.0f} MB a rank, {total:.0f} MB in all"
-        if side != "paceline":
-            ratios = [own / theirs for own, theirs in zip(medians["paceline"], medians[side], strict=True)]
-            line += "; speed {:.2f}x, memory {:.2f}x a rank and {:.2f}x in all".format(*ratios)
+        for peer in PEERS if side not in PEERS else []:
+            ratios = [own / theirs for own, theirs in zip(medians[side], medians[peer], strict=True)]
+            line += "\n    over {}: speed {:.2f}x, memory {:.2f}x a rank and {:.2f}x in all".format(peer, *ratios)
         print(line, flush=True)

@@ -1,4 +1,4 @@
-"""What recording metrics and spans costs: CPU time per step of the convolutional net, with and without.
+"""What the engine's recording and a script's probe cost: CPU time per step, with and without.
 
 A difference of 1% is lost between separate processes, so each pair of runs is made by the same two ranks, back to
 back, in alternating order. CPU time is that of both processes, with all their threads.
@@ -15,8 +15,10 @@ from statistics import NormalDist, mean, stdev
 
 from benchmarks.against_ddp import settings_for
 from support import idx
+from support.command_line import ROOT
+from support.load import pinned_ranks
 
-STEPS = 100
+STEPS = 25
 
 
 def rank_times(launch, rank, listener, pairs, results):
@@ -54,9 +56,23 @@ def measure(paceline, pairs):
         first, second = results.get(), results.get()
         for rank in ranks:
             rank.join()
+    report(f"recording, {STEPS} steps at a time", first, second)
+
+
+def measure_probe(paceline, pairs):
+    for model in ("CNN", "MLP"):
+        script = {"path": str(ROOT / "tests/benchmarks/probed_script.py"), "args": [model, pairs]}
+        workload = {"script": script, "runtime": {"module_search_roots": [str(ROOT / "tests")]}}
+        run = paceline.train({"workload": workload, "cluster": pinned_ranks()})
+        assert run.status()["incidents"] == []
+        report(f"probe, {model}", *(json.loads((run.path / f"work/times-{rank}.json").read_text()) for rank in (0, 1)))
+
+
+def report(title, first, second):
+    pairs = len(first[0])
     on, off = ([a + b for a, b in zip(first[side], second[side], strict=True)] for side in (0, 1))
     costs = [math.log(a / b) for a, b in zip(on, off, strict=True)]
     margin = NormalDist().inv_cdf(0.975) * stdev(costs) / math.sqrt(pairs)
     cost, least, most = (math.expm1(mean(costs) + shift) for shift in (0, -margin, margin))
-    print(f"\nrecording: {pairs} pairs of {STEPS} steps, {mean(off) * 500:.2f} ms of CPU a step and rank without it")
+    print(f"\n{title}: {pairs} pairs, {mean(off) * 500:.2f} ms of CPU a step and rank without it")
     print(f"  cost {cost:+.2%}, 95% interval {least:+.2%} to {most:+.2%}", flush=True)

@@ -21,6 +21,7 @@ PEERS = ["tuned", "local-10", "local-100"]
 POLICIES = {
     "cadence": {"policy": "cadence"},
     "async": {"policy": "async"},
+    "cadence, bf16": {"policy": "cadence", "compression": "bf16"},
     "async, bf16": {"policy": "async", "compression": "bf16"},
 }
 
@@ -60,6 +61,6 @@ def compare(paceline, seeds):
     print(f"\nslow-link: median seconds to {GOAL:.0%} over {seeds} seeds; how many times sooner than each peer")
     for side, rows in found.items():
         each = ", ".join(f"{row['seconds']:.2f} s at step {row['steps']}" for row in rows)
-        line = f"  {side:12}{seconds[side]:6.2f} s ({each}), accuracy {mean(row['accuracy'] for row in rows):.2%}"
+        line = f"  {side:14}{seconds[side]:6.2f} s ({each}), accuracy {mean(row['accuracy'] for row in rows):.2%}"
         line += "".join(f", {seconds[peer] / seconds[side]:.2f}x {peer}" for peer in PEERS if side not in PEERS)
         print(line + ("" if all(row["accuracy"] >= GOAL for row in rows) else "; NOT REACHED"), flush=True)

@@ -11,8 +11,15 @@ class ReferenceTest : public QObject {
 
     static QString availability(const Field& field) {
         if (!field.worksOnly) {
+            const QString kinds = field.kinds.size() == 1
+                                      ? " Only for " +
+                                            QStringList{"built-in models", "Python workloads",
+                                                        "scripts"}[static_cast<int>(field.kinds.first())] +
+                                            "."
+                                  : !field.serves(WorkloadKind::Model) ? " Not for built-in models."
+                                                                       : "";
             return field.dependsOn.isEmpty()
-                       ? ""
+                       ? kinds
                        : QString(" With `%1` %2.").arg(field.dependsOn, field.usedWith.join(" or "));
         }
         return QString(" **Available: %1.**").arg(field.worksOnly->join(", "));
@@ -28,12 +35,12 @@ class ReferenceTest : public QObject {
                 continue;
             }
             if (std::exchange(tab, field.section.tab) != field.section.tab) {
-                page += "\n## " + tab + "\n\n| Key | Takes | Default | On resume | Meaning |\n|---|---|---|---|---|\n";
+                page += "\n## " + tab + "\n\n| Key | Takes | Default | Change | Meaning |\n|---|---|---|---|---|\n";
             }
             const QString unit = qstrlen(field.unit) > 0 ? QString(" (%1)").arg(field.unit) : "";
             page += QString("| `%1` | %2 | %3 | %4 | %5: %6.%7 |\n")
                         .arg(field.key, allowedText(field) + unit, settingText(field.fallback),
-                             field.patch == PatchClass::Cold ? "fixed" : "may change", field.label, field.help,
+                             QStringList{"hot", "warm", "cold"}[static_cast<int>(field.patch)], field.label, field.help,
                              availability(field));
         }
         return page + "\n## Not available\n\nThese keys are reserved, and a file that gives one is refused:\n" +
@@ -65,9 +72,9 @@ class ReferenceTest : public QObject {
 private Q_SLOTS:
     void thePageIsCurrent() {
         const QString path = QCoreApplication::applicationDirPath() + "/../../docs/settings.md";
-        const QString page =
-            "# Settings\n\nEvery key of a [run file](run-files.md). This page is generated from the field table.\n" +
-            settingsTables() + layerTable();
+        const QString page = "# Settings\n\nEvery key of a [run file](run-files.md). This page is generated from the "
+                             "field table.\n[Changing a run](patches.md) explains hot, warm and cold.\n" +
+                             settingsTables() + layerTable();
         if (qEnvironmentVariableIsSet("PACELINE_WRITE_DOCS")) {
             writeFile(path, page.toUtf8());
         }

@@ -98,7 +98,7 @@ def test_validate(paceline, fashion):
     ]
     said = paceline("run", path, "--set", "training.epoch=2", "--set", "workload.dataset.format=CSV", status=2).stderr
     assert "--set: training.epoch: Unknown key. Did you mean epochs?" in said
-    assert "--set: workload.dataset.format: csv is not available" in said
+    assert "--set: cluster.hang_after: This setting is not available" in said
     assert not (paceline.folder / "runs").exists()
     assert not json.loads(paceline("validate", "absent.yaml", "--json", status=2).stdout)["valid"]
     assert "Did you mean validate?" in paceline("valdate", path, status=2).stderr

@@ -4,20 +4,20 @@ import getpass
 import os
 import signal
 import subprocess
-
-import pytest
+import time
 
 from support import idx, journals
 from support.command_line import run_file, wait_for
 from support.reference import assert_same_weights
-from support.sshd import Sshd, make_key
+from support.sshd import make_key
 
 
-@pytest.fixture
-def sshd(tmp_path):
-    server = Sshd(tmp_path / "box")
-    yield server
-    server.stop()
+def test_an_agent_that_cannot_start_is_reported_at_once_with_what_it_said(paceline, fashion, sshd):
+    started = time.monotonic()
+    run = paceline.train(run_file(fashion, ranks=sshd.cluster(workdir="/proc/nowhere")), status=1)
+    assert "/proc/nowhere" in run.output.stderr
+    # Not a matter of speed: the other way to notice it is 45 s of silence.
+    assert time.monotonic() - started < 40
 
 
 def activities(run):

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -71,6 +73,7 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(paceline, fashion, pla
     data = bytearray(run.checkpoints()[-1].read_bytes())
     data[place] ^= 1
     run.checkpoints()[-1].write_bytes(data)
+    shutil.rmtree(run.path / "artifacts")
     assert "step 5" in paceline("export", run.path, "--as", "model", "-o", "old.safetensors").stdout
     paceline("resume", run.path, "--set", "training.keep_checkpoints=4")
     assert [incident["kind"] for incident in run.status()["incidents"]] == ["checkpoint_damaged"]

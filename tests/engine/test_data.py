@@ -49,7 +49,7 @@ def test_a_value_that_is_not_finite_names_its_sample(paceline):
     inputs = np.ones((8, 3), np.float32)
     inputs[5, 1] = np.nan
     assert "sample 5 holds nan" in failure_of(
-        paceline, idx.write_split(paceline.folder / "data", "train", inputs, np.zeros(8, np.uint8))
+        paceline, idx.write_split(paceline.folder / "data", "train", inputs, np.zeros(8, np.uint8), ".gz")
     )
 
 

@@ -75,6 +75,8 @@ private Q_SLOTS:
             return windowLimit(settings, firstCadence(settings, shares), 100);
         };
         QCOMPARE(limit({}, {1, 1}), 300);
+        const CadenceState first = firstCadence({}, {1, 1});
+        QCOMPARE(nextCadence({}, first, planWindow({}, first, 100, 300), {{1, 1}, 9}).anchor, 20);
         QVERIFY(limit({}, {2, 1}) > endless && limit({.anchor = 9}, {1, 1}) > endless && limit({}, {1}) > endless);
         QVERIFY(windowLimit({}, after({}, firstCadence({}, {1, 1}), {{1, 1}, 0}), 100) > endless);
     }

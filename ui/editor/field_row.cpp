@@ -1,7 +1,6 @@
 #include "ui/editor/field_row.h"
 
 #include "core/config/field_value.h"
-#include "core/support/files.h"
 #include "core/support/wording.h"
 #include "ui/widgets/parts.h"
 
@@ -27,8 +26,9 @@ FieldRow::FieldRow(const Field& field, KeyPath path, RunDocument& document)
     label->setFixedWidth(168);
     label->setWordWrap(true);
     label->setToolTip(plainTip(tr("%1: %2").arg(joinKey(path_), allowedText(field))));
-    const bool wide =
-        field.type == FieldType::Path || field.type == FieldType::HostPath || field.type == FieldType::Environment;
+    const bool wide = field.type == FieldType::Path || field.type == FieldType::HostPath ||
+                      field.type == FieldType::Environment || field.type == FieldType::Mapping ||
+                      field.key.startsWith("workload.runtime") || field.verbatim;
     control_->setFixedWidth(wide ? 256 : 160);
     control_->setObjectName(joinKey(path_));
     control_->setAccessibleName(label->text());
@@ -70,12 +70,9 @@ bool FieldRow::refresh() {
     const RunConfig& config = document_.config();
     const YamlNode* given = config.root.find(path_);
     const std::optional<Problem> problem = document_.problemAt(joinKey(path_));
-    const bool used =
-        field_.dependsOn.isEmpty() || field_.usedWith.contains(valueAt(config.settings, field_.dependsOn).toString());
-    // The policy and the format are worth seeing even while they have one value.
-    const bool offered = field_.isAvailable() || field_.key == "ddp.policy" || field_.key == "workload.dataset.format";
+    const bool offered = field_.isAvailable() && hasUse(field_, config.settings);
     const bool shown = problem || control_->hasFocus() || (given != nullptr && field_.key != "version") ||
-                       (used && offered && field_.key != "version");
+                       (offered && field_.key != "version");
     setVisible(shown);
     if (shown) {
         refreshControl(given);
@@ -99,10 +96,10 @@ void FieldRow::refreshControl(const YamlNode* given) {
     } else {
         text_->setPlaceholderText(settingText(absent && field_.fallback.isUndefined() ? resolved : field_.fallback));
         const QString flow = absent ? QString() : given->flowText();
-        text_->display(absent                                          ? QString()
-                       : given->isScalar()                             ? given->text
-                       : given->children.size() > 1 && given->isList() ? flow.sliced(1).chopped(1)
-                                                                       : flow);
+        text_->display(absent                                                              ? QString()
+                       : given->isScalar()                                                 ? given->text
+                       : given->children.size() > 1 && given->isList() && !field_.verbatim ? flow.sliced(1).chopped(1)
+                                                                                           : flow);
     }
 }
 

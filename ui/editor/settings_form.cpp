@@ -26,20 +26,23 @@ QVBoxLayout* addScrollingPage(QStackedWidget& stack) {
     return layout;
 }
 
-template <typename List>
-std::pair<QWidget*, std::function<bool()>> alwaysShown(List* list) {
-    return {list, [list] {
-                list->refresh();
-                return true;
-            }};
-}
-
 std::pair<QWidget*, std::function<bool()>> rowFor(const Field& field, RunDocument& document, const Theme& theme) {
     if (field.type == FieldType::Layers) {
-        return alwaysShown(new LayerList(document, theme));
+        auto* list = new LayerList(document, theme);
+        return {list, [list, &field, &document] {
+                    const bool shown = hasUse(field, document.config().settings) ||
+                                       document.config().root.find(splitKey(field.key)) != nullptr;
+                    list->refresh();
+                    list->setVisible(shown);
+                    return shown;
+                }};
     }
     if (field.type == FieldType::Hosts) {
-        return alwaysShown(new HostList(document));
+        auto* list = new HostList(document);
+        return {list, [list] {
+                    list->refresh();
+                    return true;
+                }};
     }
     auto* row = new FieldRow(field, splitKey(field.key), document);
     return {row, [row] { return row->refresh(); }};

@@ -22,11 +22,11 @@ public:
         ChartLine::Style style = ChartLine::Style::Solid;
     };
 
-    Charts(ChartKind kind, const RunData& data) : data_(data) {
+    Charts(const ChartChoice& choice, const RunData& data) : data_(data) {
         using enum ChartLine::Style;
         chart.whenEmpty =
             isOver(data.state().stage()) ? tr("Nothing was recorded.") : tr("Waiting for the first steps.");
-        switch (kind) {
+        switch (choice.kind) {
         case ChartKind::Throughput:
             name(tr("Throughput"), data.state().mostRanks > 1 ? tr("samples/s; all in grey") : tr("samples/s"));
             if (data.state().mostRanks > 1) {
@@ -41,12 +41,16 @@ public:
                        {&data.series("val_loss"), tr("validation"), "text", Marked}};
             break;
         case ChartKind::Divergence:
-            name(tr("Divergence"), trainsInWindows(data) ? tr("weights, log scale") : tr("gradients, log scale"));
+            name(tr("Divergence"), trainsInWindows(data) || data.state().runsScript() ? tr("weights, log scale")
+                                                                                      : tr("gradients, log scale"));
             limitBy("ddp.divergence_threshold", tr("threshold"));
             showsGuard_ = true;
             chart.logarithmic = true;
             chart.whenEmpty =
                 data.state().mostRanks == 1 ? tr("One rank has nothing to diverge from.") : chart.whenEmpty;
+            if (data.latest(data.series("divergence")) == 0.0) {
+                chart.whenEmpty = tr("The replicas are equal.");
+            }
             addRanks("divergence");
             break;
         case ChartKind::Accuracy:
@@ -69,6 +73,11 @@ public:
             name(tr("Shares"), tr("of the samples"));
             chart.percent = true;
             addRanks("share");
+            break;
+        case ChartKind::Named:
+            name(choice.metric, {});
+            sources = {{&data.series(choice.metric), choice.metric, "accent",
+                        choice.metric.startsWith("val_") ? Marked : Solid}};
             break;
         case ChartKind::Overhead:
             name(tr("Overhead"), tr("averaging time over training time"));
@@ -208,18 +217,38 @@ QString Chart::tickLabel(double tick) const {
     return percent ? tickText(tick * 100) + QLocale().percent() : tickText(tick);
 }
 
-Chart chartOf(ChartKind kind, const RunData& data, double from, double to, int columns) {
-    Charts charts(kind, data);
+Chart chartOf(const ChartChoice& choice, const RunData& data, double from, double to, int columns) {
+    Charts charts(choice, data);
     for (const Charts::Source& source : charts.sources) {
         charts.addLines(source, from, to, columns);
     }
     charts.addLimits(from, to, columns);
     charts.fitAxis();
+    for (const PatchEntry& patch : data.state().patches) {
+        if (const auto step = static_cast<double>(patch.step);
+            patch.taken && step > 0 && step >= from && step <= to && !charts.chart.isEmpty()) {
+            charts.chart.patchSteps.push_back(patch.step);
+        }
+    }
     return charts.chart;
 }
 
-QString readoutOf(ChartKind kind, const RunData& data, double step) {
-    return Charts(kind, data).readout(step);
+QString readoutOf(const ChartChoice& choice, const RunData& data, double step, double nearby) {
+    QString text = Charts(choice, data).readout(step);
+    for (const PatchEntry& patch : data.state().patches) {
+        if (patch.taken && std::abs(static_cast<double>(patch.step) - step) <= nearby) {
+            text += "\n" + Charts::tr("Changed after step %1: %2").arg(countText(patch.step), patch.changes);
+        }
+    }
+    return text;
+}
+
+QStringList customMetrics(const RunData& data) {
+    static const QStringList ours = {"loss",       "val_loss", "val_accuracy", "lr", "grad_norm", "samples_per_second",
+                                     "divergence", "anchor",   "overhead"};
+    QStringList names = data.metrics();
+    names.removeIf([](const QString& name) { return ours.contains(name); });
+    return names;
 }
 
 std::vector<double> roundTicks(double least, double greatest, int count) {

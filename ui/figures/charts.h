@@ -6,7 +6,24 @@
 
 namespace paceline {
 
-enum class ChartKind : uint8_t { Throughput, Loss, Divergence, Accuracy, Rate, GradientNorm, Anchor, Shares, Overhead };
+enum class ChartKind : uint8_t {
+    Throughput,
+    Loss,
+    Divergence,
+    Accuracy,
+    Rate,
+    GradientNorm,
+    Anchor,
+    Shares,
+    Overhead,
+    Named
+};
+
+/// Which chart. For Named, of which metric of the whole run.
+struct ChartChoice {
+    ChartKind kind = ChartKind::Loss;
+    QString metric = {};
+};
 
 struct ChartLine {
     enum class Style : uint8_t { Solid, Faint, Marked, Limit, Dots };
@@ -25,6 +42,7 @@ struct Chart {
     bool percent = false;
     std::vector<ChartLine> lines;
     std::vector<qint64> notFiniteSteps;
+    std::vector<qint64> patchSteps;
     double least = 0;
     double greatest = 1;
     std::vector<double> ticks;
@@ -34,10 +52,13 @@ struct Chart {
 };
 
 /// The chart between two steps, reduced to at most four points for each of `columns` pixel columns.
-Chart chartOf(ChartKind kind, const RunData& data, double from, double to, int columns);
+Chart chartOf(const ChartChoice& choice, const RunData& data, double from, double to, int columns);
 
-/// The chart's values at a step, for a cursor.
-QString readoutOf(ChartKind kind, const RunData& data, double step);
+/// The chart's values at a step, for a cursor, and the patches that are at most `nearby` steps away.
+QString readoutOf(const ChartChoice& choice, const RunData& data, double step, double nearby);
+
+/// Those that the workload or script added.
+QStringList customMetrics(const RunData& data);
 
 /// Round values from `least` to `greatest`, about `count` of them.
 std::vector<double> roundTicks(double least, double greatest, int count);

@@ -1,5 +1,6 @@
 #include "ui/figures/tables.h"
 
+#include "core/artifact/artifact_store.h"
 #include "core/artifact/checkpoint_format.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
@@ -25,17 +26,19 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
     const QString epoch = summary.epochs > 0 ? tr("Epoch %1 of %2").arg(summary.epoch).arg(summary.epochs) : tr("Time");
     const bool over = isOver(state.stage());
     const QString limit = valueText(valueAt(data.settings(), "ddp.divergence_threshold").toDouble());
-    QList<Tile> tiles = {{tr("Throughput"),
-                          countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
-                          tr("samples/s")},
-                         {tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
-                         {tr("Loss"), valueText(summary.loss),
-                          summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
-                         {tr("Validation accuracy"), percentText(summary.validationAccuracy, 1), {}},
-                         {tr("Divergence"), valueText(summary.divergence),
-                          trainsInWindows(data) ? tr("limit %1").arg(limit) : tr("gradients")},
-                         {epoch, durationText(over ? Figure(state.trainSeconds) : summary.secondsLeft),
-                          over ? tr("trained") : tr("left")}};
+    QList<Tile> tiles = {
+        {tr("Throughput"), countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
+         tr("samples/s")},
+        {tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
+        {tr("Loss"), valueText(summary.loss),
+         summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
+        {tr("Validation accuracy"), percentText(summary.validationAccuracy, 1), {}},
+        {tr("Divergence"), valueText(summary.divergence),
+         trainsInWindows(data) ? tr("limit %1").arg(limit)
+         : state.runsScript()  ? tr("weights")
+                               : tr("gradients")},
+        {epoch, durationText(over || state.runsScript() ? Figure(state.trainSeconds) : summary.secondsLeft),
+         over || state.runsScript() ? tr("trained") : tr("left")}};
     if (trainsInWindows(data)) {
         const QString label = summary.verdict == "clear"    ? tr("Anchor")
                               : summary.verdict == "held"   ? tr("Anchor, held")
@@ -107,9 +110,18 @@ Table Figures::hosts(const RunData& data) {
 }
 
 Table Figures::checkpoints(const RunData& data) {
-    Table table{{tr("Step"), tr("Size"), tr("File")}, "rrl"};
+    Table table{{tr("Step"), tr("Size"), tr("Published weights"), tr("File")}, "rrll"};
+    std::map<qint64, QJsonObject> artifacts;
+    try {
+        artifacts = ArtifactStore(data.directory().artifacts()).descriptors();
+    } catch (const Failure&) { // NOLINT(bugprone-empty-catch): exporting them says why they can't be read
+    }
     for (const auto& [step, path] : listCheckpoints(toPath(data.directory().checkpoints()))) {
-        table.rows.prepend({countText(step), bytesText(QFileInfo(toText(path)).size()), toText(path)});
+        const QJsonObject& artifact = artifacts[step];
+        const QStringList facts = {artifact["format"].toString(), artifact["precision"].toString(),
+                                   bytesText(figureOf(artifact["size"])), artifact["sha256"].toString().left(12)};
+        table.rows.prepend({countText(step), bytesText(QFileInfo(toText(path)).size()),
+                            artifact.isEmpty() ? countText({}) : facts.join(" · "), toText(path)});
     }
     return table;
 }

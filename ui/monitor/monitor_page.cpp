@@ -11,10 +11,10 @@ namespace paceline {
 
 MonitorPage::MonitorPage(const Theme& theme, RunActions& actions)
     : actions_(actions), title_(new ElidedLabel("title")), state_(makeLabel({}, "pill")),
-      setUp_(new ElidedLabel("muted")), report_(makeButton(tr("Export report"), "exportReport")),
-      primary_(makeButton({}, "stopOrResume", "accent")), notice_(new Banner("runNotice")),
-      outcome_(new Banner("actionOutcome")), tiles_(new TileRow), charts_(new ChartRow(theme)),
-      timeline_(new TimelineCard(theme)), details_(new DetailTabs(theme)) {
+      setUp_(new ElidedLabel("muted")), change_(makeButton(tr("Change…"), "change")), changeBar_(new ChangeBar),
+      report_(makeButton(tr("Export report"), "exportReport")), primary_(makeButton({}, "stopOrResume", "accent")),
+      notice_(new Banner("runNotice")), outcome_(new Banner("actionOutcome")), tiles_(new TileRow),
+      charts_(new ChartRow(theme)), timeline_(new TimelineCard(theme)), details_(new DetailTabs(theme)) {
     QPushButton* configure = makeButton(tr("Configure a run"), "goConfigure", "accent");
     addWidget(makeEmptyState(tr("No run is open. Launch one, or pick one under Runs."), configure));
     connect(configure, &QPushButton::clicked, this, &MonitorPage::configureRequested);
@@ -23,7 +23,8 @@ MonitorPage::MonitorPage(const Theme& theme, RunActions& actions)
     state_->setFixedHeight(24);
     auto* content = new QWidget;
     QVBoxLayout* layout = makePage(content);
-    layout->addLayout(makeRow({title_, state_, setUp_}, {makeMoreButton(theme), report_, primary_}));
+    layout->addLayout(makeRow({title_, state_, setUp_}, {makeMoreButton(theme), change_, report_, primary_}));
+    layout->addWidget(changeBar_);
     layout->addWidget(tiles_);
     layout->addWidget(outcome_);
     layout->addWidget(notice_);
@@ -42,8 +43,10 @@ QPushButton* MonitorPage::makeMoreButton(const Theme& theme) {
     auto* menu = new QMenu(more);
     menu->addAction(tr("Export report as…"), this, [this] { exportAs(Report, ".html", tr("Web page (*.html)")); });
     menu->addAction(tr("Export metrics…"), this, [this] { exportAs(Metrics, ".csv", tr("CSV (*.csv)")); });
-    menu->addAction(tr("Export model…"), this,
-                    [this] { exportAs(Model, ".safetensors", tr("Weights (*.safetensors)")); });
+    menu->addAction(tr("Export model…"), this, [this] {
+        const bool torch = session_->data().settings().value("workload")["artifact_record_format"] == "torch";
+        exportAs(Model, torch ? ".pt" : ".safetensors", tr("Weights (*.safetensors *.pt)"));
+    });
     menu->addAction(tr("Open the run's directory"), this,
                     [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(run().path())); });
     more->setMenu(menu);
@@ -52,6 +55,14 @@ QPushButton* MonitorPage::makeMoreButton(const Theme& theme) {
 
 void MonitorPage::connectActions() {
     connect(primary_, &QPushButton::clicked, this, &MonitorPage::stopOrResume);
+    connect(change_, &QPushButton::clicked, this, [this] { changeBar_->open(run(), session_->data().settings()); });
+    connect(changeBar_, &ChangeBar::requested, this, [this](const QStringList& assignments) {
+        outcome_->say(tr("Applying the change…"), {});
+        actions_.patch(run(), assignments);
+    });
+    connect(&actions_, &RunActions::patched, this, [this](const QString& outcome) {
+        outcome_->say(outcome, "good", tr("Dismiss"), [this] { outcome_->hide(); });
+    });
     connect(report_, &QPushButton::clicked, this, [this] {
         outcome_->say(tr("Writing the report…"), {});
         actions_.write(run(), RunActions::Export::Report, run().path() + "/report.html");
@@ -59,8 +70,8 @@ void MonitorPage::connectActions() {
     connect(&actions_, &RunActions::written, this, [this](const QString& path) {
         outcome_->say(tr("Wrote %1").arg(path), "good", tr("Open"), [this, path] {
             outcome_->hide();
-            QDesktopServices::openUrl(
-                QUrl::fromLocalFile(path.endsWith(".safetensors") ? QFileInfo(path).path() : path));
+            QDesktopServices::openUrl(QUrl::fromLocalFile(
+                path.endsWith(".safetensors") || path.endsWith(".pt") ? QFileInfo(path).path() : path));
         });
     });
     connect(&actions_, &RunActions::failed, this, [this](const QString& reason) {
@@ -84,6 +95,7 @@ void MonitorPage::open(const RunDirectory& run) {
         }
     });
     outcome_->hide();
+    changeBar_->hide();
     setCurrentIndex(1);
     refresh();
 }
@@ -117,6 +129,7 @@ void MonitorPage::refreshButtons() {
     const RunState& state = session_->data().state();
     const QString unread = session_->isLoaded() ? QString() : tr("The run has not been read yet.");
     setBlocked(report_, unread);
+    setBlocked(change_, unread);
     primary_->setText(unread.isEmpty() && isOver(state.stage()) ? tr("Resume")
                       : state.stopping                          ? tr("Stop now")
                                                                 : tr("Stop"));
@@ -137,6 +150,9 @@ void MonitorPage::refreshNotice(const Summary& summary) {
     } else if (cause && cause->rank) {
         notice_->say(wording(cause->located()), "danger", tr("Show its log"),
                      [this, rank = *cause->rank] { details_->showLog(rank); });
+    } else if (cause && cause->kind == "packages_missing") {
+        notice_->say(wording(cause->located()), "danger", tr("Install and resume"),
+                     [this] { actions_.resume(run(), true); });
     } else if (cause) {
         notice_->say(wording(cause->located()), "danger", tr("Configure"), [this] { Q_EMIT configureRequested(); });
     } else if (warning && state.isAbandoned()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/monitor/change_bar.h"
 #include "ui/monitor/detail_tabs.h"
 #include "ui/monitor/run_actions.h"
 #include "ui/monitor/run_session.h"
@@ -43,6 +44,8 @@ private:
     QLabel* title_;
     QLabel* state_;
     QLabel* setUp_;
+    QPushButton* change_;
+    ChangeBar* changeBar_;
     QPushButton* report_;
     QPushButton* primary_;
     Banner* notice_;  ///< About the run.

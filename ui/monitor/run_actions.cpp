@@ -1,6 +1,7 @@
 #include "ui/monitor/run_actions.h"
 
 #include "core/analysis/exports.h"
+#include "core/supervisor/patches.h"
 #include "ui/report/html_report.h"
 
 namespace paceline {
@@ -23,19 +24,30 @@ void RunActions::command(const RunDirectory& run, Command command) {
     background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
 }
 
-void RunActions::resume(const RunDirectory& run) {
-    const auto work = [this, run] {
+void RunActions::resume(const RunDirectory& run, bool installPackages) {
+    const auto work = [this, run, installPackages] {
         if (!launcher_.isUnderWay(run) && RunData::load(run).state().stage() != Stage::Finished) {
-            const RunConfig config = resumedConfig(run, {});
+            const RunConfig config = planResume(run, {}).config;
             if (const auto error = std::ranges::find(config.problems, false, &Problem::warning);
                 error != config.problems.end()) {
                 throw Failure(error->message);
             }
-            launcher_.resume(run, config);
+            launcher_.resume(run, config, {.installPackages = installPackages});
         }
         return true;
     };
     background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+}
+
+void RunActions::patch(const RunDirectory& run, const QStringList& assignments) {
+    const auto done = [this, run](const PatchOutcome& outcome) {
+        if (outcome.run.path() != run.path()) {
+            Q_EMIT launched(outcome.run);
+        }
+        Q_EMIT commanded();
+        Q_EMIT patched(wording(outcome.text));
+    };
+    background_.run([this, run, assignments] { return applyPatch(launcher_, run, assignments); }, done, onFailure());
 }
 
 void RunActions::write(const RunDirectory& run, Export kind, const QString& path) {

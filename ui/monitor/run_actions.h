@@ -17,13 +17,15 @@ public:
     void launch(const RunConfig& config);
     void command(const RunDirectory& run, Command command);
     /// Begins a new attempt, or finds a supervisor for one that still runs.
-    void resume(const RunDirectory& run);
+    void resume(const RunDirectory& run, bool installPackages = false);
+    void patch(const RunDirectory& run, const QStringList& assignments);
     void write(const RunDirectory& run, Export kind, const QString& path);
 
 Q_SIGNALS:
     void launched(const paceline::RunDirectory& run);
     void launchFailed(const QString& reason);
     void commanded();
+    void patched(const QString& outcome);
     void written(const QString& path);
     void failed(const QString& reason);
 

@@ -4,9 +4,11 @@
 #include "ui/plots/metric_plot.h"
 #include "ui/widgets/parts.h"
 
+#include <QAbstractItemView>
+
 namespace paceline {
 
-ChartRow::ChartRow(const Theme& theme) : theme_(theme), tuning_(new QTabBar) {
+ChartRow::ChartRow(const Theme& theme) : theme_(theme), tuning_(new QTabBar), metric_(new QComboBox) {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(12);
@@ -15,12 +17,23 @@ ChartRow::ChartRow(const Theme& theme) : theme_(theme), tuning_(new QTabBar) {
           std::pair(ChartKind::Divergence, "divergenceChart")}) {
         QLabel* title = makeLabel({}, "heading");
         auto* note = new ElidedLabel("muted");
-        connect(addPlot(kind, name, makeRow({title}, {note})), &MetricPlot::titled, this,
-                [title, note](const QString& heading, const QString& aside) {
-                    title->setText(heading);
-                    note->setText(aside);
-                });
+        title->setHidden(kind == ChartKind::Loss);
+        connect(
+            addPlot(kind, name, kind == ChartKind::Loss ? makeRow({title, metric_}, {note}) : makeRow({title}, {note})),
+            &MetricPlot::titled, this, [title, note](const QString& heading, const QString& aside) {
+                title->setText(heading);
+                note->setText(aside);
+            });
     }
+    metric_->setObjectName("metricChoice");
+    metric_->setAccessibleName(tr("What the second chart shows"));
+    metric_->setProperty("role", "heading");
+    metric_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    metric_->setMinimumContentsLength(8);
+    metric_->addItem(tr("Loss"));
+    connect(metric_, &QComboBox::currentIndexChanged, this, [this](int index) {
+        plots_[1]->choose({index > 0 ? ChartKind::Named : ChartKind::Loss, metric_->currentText()});
+    });
     static constexpr std::array kinds = {ChartKind::Shares, ChartKind::Anchor, ChartKind::Overhead};
     for (const QString& title : {tr("Shares"), tr("Anchor"), tr("Overhead")}) {
         tuning_->addTab(title);
@@ -31,7 +44,7 @@ ChartRow::ChartRow(const Theme& theme) : theme_(theme), tuning_(new QTabBar) {
     tuning_->setUsesScrollButtons(false);
     MetricPlot* plot = addPlot(kinds.front(), "tuningChart", makeRow({tuning_}));
     connect(tuning_, &QTabBar::currentChanged, plot,
-            [plot](int tab) { plot->setKind(kinds.at(static_cast<size_t>(tab))); });
+            [plot](int tab) { plot->choose({kinds.at(static_cast<size_t>(tab))}); });
     connect(plot, &MetricPlot::titled, tuning_, [this](const QString& /*title*/, const QString& note) {
         tuning_->setTabToolTip(tuning_->currentIndex(), note);
     });
@@ -59,6 +72,18 @@ MetricPlot* ChartRow::addPlot(ChartKind kind, const char* name, QHBoxLayout* hea
 void ChartRow::display(const RunData* data) {
     if (std::exchange(data_, data) != data) {
         zoom_.reset();
+        plots_[1]->display(nullptr, 0, 1);
+        metric_->setCurrentIndex(0);
+        while (metric_->count() > 1) {
+            metric_->removeItem(1);
+        }
+    }
+    for (const QString& name :
+         data != nullptr ? customMetrics(*data) + QStringList{"val_accuracy", "lr", "grad_norm"} : QStringList()) {
+        if (!data->series(name).empty() && metric_->findText(name, Qt::MatchExactly | Qt::MatchCaseSensitive) < 0) {
+            metric_->addItem(name);
+            metric_->view()->setMinimumWidth(metric_->view()->sizeHintForColumn(0) + 24);
+        }
     }
     plots_.back()->parentWidget()->setVisible(data != nullptr && isSelfTuning(*data));
     if (const bool anchored = data == nullptr || trainsInWindows(*data); tuning_->isTabVisible(1) != anchored) {

@@ -4,6 +4,7 @@
 #include "ui/theme/theme.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QTabBar>
 
 namespace paceline {
@@ -28,6 +29,7 @@ private:
 
     const Theme& theme_;
     QTabBar* tuning_;
+    QComboBox* metric_;
     const RunData* data_ = nullptr;
     std::vector<MetricPlot*> plots_;
     std::optional<std::pair<double, double>> zoom_; ///< Empty: the whole run, as it grows.

@@ -24,7 +24,7 @@ QPen hairline(const QColor& colour, Qt::PenStyle style = Qt::SolidLine) {
 } // namespace
 
 MetricPlot::MetricPlot(ChartKind kind, const Theme& theme)
-    : kind_(kind), theme_(theme), cursor_(new QCPItemStraightLine(this)), emptyText_(new QCPItemText(this)) {
+    : choice_{kind}, theme_(theme), cursor_(new QCPItemStraightLine(this)), emptyText_(new QCPItemText(this)) {
     setMinimumSize(120, 96);
     setFocusPolicy(Qt::StrongFocus);
     axisRect()->setAutoMargins(QCP::msLeft);
@@ -64,15 +64,15 @@ void MetricPlot::display(const RunData* data, double from, double to) {
     redraw();
 }
 
-void MetricPlot::setKind(ChartKind kind) {
-    kind_ = kind;
+void MetricPlot::choose(const ChartChoice& choice) {
+    choice_ = choice;
     redraw();
 }
 
 void MetricPlot::redraw() {
     const QCPRange steps = xAxis->range();
     const int columns = std::max(1, qRound(width() * devicePixelRatioF()));
-    const Chart chart = data_ != nullptr ? chartOf(kind_, *data_, steps.lower, steps.upper, columns) : Chart();
+    const Chart chart = data_ != nullptr ? chartOf(choice_, *data_, steps.lower, steps.upper, columns) : Chart();
     clearGraphs();
     for (const ChartLine& line : chart.lines) {
         addLine(line);
@@ -84,6 +84,9 @@ void MetricPlot::redraw() {
         for (const qint64 step : chart.notFiniteSteps) {
             marks->addData(static_cast<double>(step), chart.greatest * 0.95);
         }
+    }
+    for (const qint64 step : chart.patchSteps) {
+        addLine({{}, "warning", ChartLine::Style::Limit, {{step, 0, chart.least}, {step, 0, chart.greatest}}});
     }
     yAxis->setScaleType(chart.logarithmic && !chart.isEmpty() ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     yAxis->setRange(chart.least, chart.greatest);
@@ -152,7 +155,9 @@ void MetricPlot::mouseMoveEvent(QMouseEvent* event) {
     } else if (data_ != nullptr && graphCount() > 0 && xAxis->range().contains(step)) {
         Q_EMIT pointed(step);
         QToolTip::showText(event->globalPosition().toPoint(),
-                           plainTip(tr("Step %1").arg(countText(step)) + "\n" + readoutOf(kind_, *data_, step)), this);
+                           plainTip(tr("Step %1").arg(countText(step)) + "\n" +
+                                    readoutOf(choice_, *data_, step, xAxis->range().size() * 6 / width())),
+                           this);
     }
 }
 

@@ -17,7 +17,7 @@ public:
     MetricPlot(ChartKind kind, const Theme& theme);
 
     void display(const RunData* data, double from, double to);
-    void setKind(ChartKind kind);
+    void choose(const ChartChoice& choice);
     void showCursor(std::optional<double> step);
     /// How many points are drawn.
     [[nodiscard]] int pointCount() const;
@@ -42,7 +42,7 @@ private:
     void addLine(const ChartLine& line);
     void zoomAround(double step, double factor);
 
-    ChartKind kind_;
+    ChartChoice choice_;
     const Theme& theme_;
     const RunData* data_ = nullptr;
     QCPItemStraightLine* cursor_;

@@ -78,12 +78,13 @@ private:
         const auto [word, tone] = Figures::stage(state_.stage());
         QString html = element("header", text("h1", data_.directory().name()) + text("span", word, "pill " + tone) +
                                              text("span", setUpText(data_), "muted"));
-        html += text("div",
-                     tr("Started %1. Step %2 of %3, %4 samples, %5 parameters.")
-                         .arg(data_.directory().created().toLocalTime().toString("yyyy-MM-dd HH:mm t"),
-                              countText(state_.step), countText(state_.totalSteps), countText(state_.samples),
-                              countText(state_.parameters)),
-                     "muted");
+        html += text(
+            "div",
+            tr("Started %1. Step %2, %3 samples.")
+                    .arg(data_.directory().created().toLocalTime().toString("yyyy-MM-dd HH:mm t"),
+                         stepsText(state_.step, state_.totalSteps), countText(state_.samples)) +
+                (state_.parameters > 0 ? " " + tr("%1 parameters are trained.").arg(countText(state_.parameters)) : ""),
+            "muted");
         if (const std::optional<Incident> cause = state_.failure()) {
             html += element("section",
                             wording(cause->located()).toHtmlEscaped() +
@@ -104,6 +105,7 @@ private:
 
     [[nodiscard]] QString charts() const {
         using enum ChartKind;
+        constexpr qsizetype mostCustomCharts = 24;
         const auto last = static_cast<double>(lastChartStep(data_));
         const int columns = std::max(20, svgChartColumns / std::max(1, state_.mostRanks / 8));
         QString html;
@@ -114,9 +116,16 @@ private:
         if (trainsInWindows(data_)) {
             kinds << Anchor;
         }
-        for (const ChartKind kind : kinds) {
-            const bool byRank = kind == Throughput || kind == Divergence || kind == Shares;
-            const Chart chart = chartOf(kind, data_, 0, last, byRank ? columns : svgChartColumns);
+        QList<ChartChoice> choices;
+        std::ranges::for_each(kinds, [&](ChartKind kind) { choices.append({kind}); });
+        std::ranges::for_each(customMetrics(data_).mid(0, mostCustomCharts),
+                              [&](const QString& name) { choices.append({Named, name}); });
+        for (const ChartChoice& choice : choices) {
+            const bool byRank = choice.kind == Throughput || choice.kind == Divergence || choice.kind == Shares;
+            const Chart chart = chartOf(choice, data_, 0, last, byRank ? columns : svgChartColumns);
+            if (chart.isEmpty() && (choice.kind == Accuracy || choice.kind == GradientNorm)) {
+                continue;
+            }
             html += section(chart.title, chart.isEmpty() ? text("p", chart.whenEmpty, "muted") : chartSvg(chart, last),
                             chart.note);
         }
@@ -173,9 +182,8 @@ private:
         Table table{{tr("Key"), tr("Value")}, "ll"};
         const QJsonObject all = data_.settings();
         for (const Field& field : fieldTable()) {
-            const bool used =
-                field.dependsOn.isEmpty() || field.usedWith.contains(valueAt(all, field.dependsOn).toString());
-            if (const QJsonValue value = valueAt(all, field.key); used && field.isAvailable() && !value.isUndefined()) {
+            if (const QJsonValue value = valueAt(all, field.key);
+                hasUse(field, all) && field.isAvailable() && !value.isUndefined()) {
                 addSettings(table, splitKey(field.key), value);
             }
         }

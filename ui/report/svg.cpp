@@ -87,6 +87,11 @@ QString chartSvg(const Chart& chart, double lastStep) {
                         "stroke-width:2");
         legend << legendEntry("danger", Figures::tr("not finite"));
     }
+    for (const qint64 step : chart.patchSteps) {
+        svg += strokeOf(QString("M%1 %2V%3").arg(coordinate(x(static_cast<double>(step)))).arg(top).arg(bottom),
+                        "warning", "stroke-dasharray:2 3");
+        legend << legendEntry("warning", Figures::tr("settings changed"));
+    }
     legend.removeDuplicates();
     legend << "<span style=\"margin-left:auto\">" + Figures::tr("by step").toHtmlEscaped() + "</span>";
     return svgOf(right + 14, bottom + 24, chart.title, svg) + "<div class=\"legend\">" + legend.join("") + "</div>";

@@ -39,10 +39,11 @@ RunsPage::RunsPage(const Theme& theme, const RunCatalog& catalog)
 
 void RunsPage::refresh() {
     Table table{{tr("Run"), tr("State"), tr("Steps"), tr("Started"), tr("Directory")}, "llrll"};
-    for (const auto& [run, stage, step, totalSteps] : catalog_.runs()) {
-        table.rows.append({run.name(), Figures::stage(stage).first,
-                           tr("%1 of %2").arg(countText(step), countText(totalSteps)),
-                           run.created().toLocalTime().toString("yyyy-MM-dd HH:mm"), run.path()});
+    for (const auto& [run, stage, step, totalSteps, workloadId] : catalog_.runs()) {
+        table.rows.append(
+            {run.name(), Figures::stage(stage).first,
+             totalSteps > 0 ? tr("%1 of %2").arg(countText(step), countText(totalSteps)) : countText(step),
+             run.created().toLocalTime().toString("yyyy-MM-dd HH:mm"), run.path()});
         table.tones << (stage == Stage::Failed ? "danger" : "");
     }
     table_->display(table);

@@ -81,7 +81,7 @@ void Sidebar::showActive(const std::vector<ListedRun>& runs) {
         entry->setToolTip(plainTip(run.directory.label()));
         entry->findChild<QPushButton*>()->setText(QString(name).replace('&', "&&"));
         entry->findChild<QProgressBar*>()->setValue(
-            static_cast<int>(100 * run.step / std::max<qint64>(1, run.totalSteps)));
+            static_cast<int>(run.totalSteps > 0 ? 100 * run.step / run.totalSteps : 0));
     }
     for (qsizetype index = 0; index < entries_.size(); ++index) {
         entries_[index]->setVisible(index < shown);

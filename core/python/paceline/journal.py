@@ -1,4 +1,4 @@
-"""Appends events to a journal. The format is described in docs/formats.md."""
+"""Appends to a journal, which has one writer at a time. The format is described in docs/formats.md."""
 
 from __future__ import annotations
 
@@ -9,12 +9,29 @@ import zlib
 from pathlib import Path
 
 HEADER = b"PCLJ" + struct.pack("<I", 1)
-EVENT_FRAME = b"\x01"
+WHOLE_RUN = -1
+
+
+def event(clock_origin: float, kind: str, **fields: object) -> bytes:
+    return b"\x01" + json.dumps({"type": kind, "seconds": time.time() - clock_origin, **fields}).encode()
+
+
+def points(metric: str, rank: int, values: list[tuple[int, float, float]]) -> bytes:
+    """Each value is step, seconds, value."""
+    name = metric.encode()
+    return b"\x02" + struct.pack("<iH", rank, len(name)) + name + b"".join(struct.pack("<qdd", *one) for one in values)
+
+
+def spans(values: list[tuple[float, float, int, int]]) -> bytes:
+    """Each value is start, seconds, step, kind."""
+    return b"\x03" + b"".join(struct.pack("<dfIB", *one) for one in values)
+
+
+def append(path: Path, bodies: list[bytes]) -> None:
+    with path.open("ab") as file:
+        header = HEADER if file.tell() == 0 else b""
+        file.write(header + b"".join(struct.pack("<II", len(body), zlib.crc32(body)) + body for body in bodies))
 
 
 def append_event(path: Path, clock_origin: float, kind: str, **fields: object) -> None:
-    """Each journal has one writer at a time."""
-    body = EVENT_FRAME + json.dumps({"type": kind, "seconds": time.time() - clock_origin, **fields}).encode()
-    with path.open("ab") as file:
-        header = HEADER if file.tell() == 0 else b""
-        file.write(header + struct.pack("<II", len(body), zlib.crc32(body)) + body)
+    append(path, [event(clock_origin, kind, **fields)])

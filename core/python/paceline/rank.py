@@ -111,6 +111,9 @@ def main(launch_file: Path) -> None:
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
         failure = Failure("cannot_start", "The rank could not start: %1. Check the host's python and address.", cause)
         append_event(journal, launch["clock_origin"], "error", rank=rank, message=failure.message)
+    if succeeded and (adapter := sys.modules.get("paceline.workload.adapter")):
+        for loader in adapter.open_loaders:
+            loader.close()
     # Shutting the groups down in order can block on a peer that is gone, and all is on disk by now.
     sys.stdout.flush()
     sys.stderr.flush()

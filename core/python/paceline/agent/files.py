@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+from pathlib import Path
 from typing import Any
 
 from paceline.agent.link import Link
@@ -13,11 +14,62 @@ from paceline.failure import Failure
 PIECE_BYTES = 4 << 20
 
 
-def has(link: Link, path: str) -> dict[str, Any]:
-    return {"present": link.path(path).exists()}
+def missing(link: Link, folder: str, names: list[str]) -> dict[str, Any]:
+    return {"names": [name for name in names if not (link.path(folder) / name).exists()]}
 
 
-def put(link: Link, path: str, offset: int, sha256: str = "") -> dict[str, Any]:
+def listing(link: Link, root: str) -> dict[str, Any]:
+    """The sizes of the files below a folder that aren't hidden, by their relative names; or of one file, under ""."""
+    top = link.path(root)
+    if top.is_file():
+        return {"sizes": {"": top.stat().st_size}}
+    if not top.is_dir():
+        raise Failure(
+            "data_missing", "There is no data at %1. Correct the data set's root, or the host's data_root.", top
+        )
+    sizes = {}
+    for folder, below, names in os.walk(top, followlinks=True):
+        # A link to a folder above would never end.
+        inside = os.path.realpath(folder) + "/"
+        below[:] = [
+            name
+            for name in below
+            if name[0] != "." and not inside.startswith(os.path.realpath(f"{folder}/{name}") + "/")
+        ]
+        for path in (Path(folder, name) for name in names if name[0] != "."):
+            if path.is_file():
+                sizes[str(path.relative_to(top))] = path.stat().st_size
+        link.keep_alive()
+    return {"sizes": sizes}
+
+
+def hashes(link: Link, root: str, names: list[str]) -> dict[str, Any]:
+    found = []
+    for name in names:
+        digest = hashlib.sha256()
+        with (link.path(root) / name).open("rb") as file:
+            while piece := file.read(PIECE_BYTES):
+                digest.update(piece)
+                link.keep_alive()
+        found.append(digest.hexdigest())
+    return {"hashes": found}
+
+
+def chunks(link: Link, path: str, length: int) -> dict[str, Any]:
+    """The hashes of a safetensors file's chunks. They start after its header, whose length varies."""
+    try:
+        with link.path(path).open("rb") as file:
+            start = file.seek(8 + int.from_bytes(file.read(8), "little"))
+            found = []
+            while piece := file.read(length):
+                found.append(hashlib.sha256(piece).hexdigest())
+                link.keep_alive()
+    except FileNotFoundError:
+        return {"present": False}
+    return {"present": True, "start": start, "hashes": found}
+
+
+def put(link: Link, path: str, offset: int, sha256: str = "", executable: bool = False) -> dict[str, Any]:
     """The last piece comes with the hash. The file appears only once that matches."""
     target = link.path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -36,15 +88,17 @@ def put(link: Link, path: str, offset: int, sha256: str = "") -> dict[str, Any]:
     if digest.hexdigest() != sha256:
         partial.unlink()
         raise Failure("copy_damaged", "%1 changed while it was being copied. Launch again.", target.name)
+    if executable:
+        partial.chmod(0o755)
     partial.replace(target)
     return {}
 
 
-def get(link: Link, path: str, offset: int) -> dict[str, Any]:
+def get(link: Link, path: str, offset: int, length: int = PIECE_BYTES) -> dict[str, Any]:
     try:
         with link.path(path).open("rb") as file:
             file.seek(offset)
-            return {"present": True, "payload": file.read(PIECE_BYTES)}
+            return {"present": True, "payload": file.read(min(length, PIECE_BYTES))}
     except FileNotFoundError:
         return {"present": False}
 

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import machine
+from paceline.agent import environment, machine
 from paceline.journal import append_event
 
 STOP = signal.SIGTERM
@@ -28,31 +28,20 @@ SAMPLE_SECONDS = 1.0
 
 
 def start_rank(
-    launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], local_rank: int
+    launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], env: dict[str, str]
 ) -> subprocess.Popen[bytes]:
-    threads = str(len(rank["cores"]))
-    env = {**os.environ, "OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads, "PYTHONUNBUFFERED": "1"}
-    if plan["interface"]:
-        env["NCCL_SOCKET_IFNAME"] = "=" + plan["interface"]
-    env.update(plan["env"])
-    env.update(
-        PYTHONPATH=os.pathsep.join(dict.fromkeys([os.environ["PYTHONPATH"], env["PYTHONPATH"]])),
-        RANK=str(rank["rank"]),
-        LOCAL_RANK=str(local_rank),
-        WORLD_SIZE=str(len(plan["layout"]["ranks"])),
-        CUDA_VISIBLE_DEVICES=rank.get("gpu") or "",
-    )
     inherited = [plan["store_fd"]] if rank["rank"] == 0 else []
     prctl = ctypes.CDLL(None).prctl
 
     def confine() -> None:
         prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, {RANK_STOP})
+        signal.pthread_sigmask(signal.SIG_SETMASK, set() if "script" in plan else {RANK_STOP})
         os.sched_setaffinity(0, rank["cores"])
 
     with launch_file.with_name(f"rank-{rank['rank']}.log").open("ab") as log:
         process = subprocess.Popen(
-            [plan["python"], "-m", "paceline.rank", str(launch_file)],
+            [plan["python"], "-m", "paceline.probe" if "script" in plan else "paceline.rank", str(launch_file)],
+            cwd=plan.get("work"),
             env=env,
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -70,7 +59,17 @@ def signal_ranks(running: dict[int, subprocess.Popen[bytes]], number: int) -> No
     """None of them has been waited for yet, so their numbers are still theirs."""
     for process in running.values():
         with contextlib.suppress(ProcessLookupError):
-            (os.killpg if number == signal.SIGKILL else os.kill)(process.pid, number)
+            (os.kill if number == RANK_STOP else os.killpg)(process.pid, number)
+
+
+def has_ended(process: subprocess.Popen[bytes]) -> bool:
+    """Ends what the rank leaves behind, such as loader processes, while the group's number is still its own."""
+    if os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
+        return False
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    return True
 
 
 def keep(launch_file: Path) -> None:
@@ -81,17 +80,21 @@ def keep(launch_file: Path) -> None:
 
     running = {}
     own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
-    for local_rank, rank in enumerate(own):
-        running[rank["rank"]] = start_rank(launch_file, plan, rank, local_rank)
+    environment.prepare_work(plan)
+    for rank in own:
+        running[rank["rank"]] = start_rank(launch_file, plan, rank, environment.rank_variables(plan, rank, own))
         record("started", rank=rank["rank"], pid=running[rank["rank"]].pid)
     meter = machine.LoadMeter()
     next_sample = time.monotonic() + SAMPLE_SECONDS
-    killed = False
+    killed = stopped = False
     while running:
         received = signal.sigtimedwait(SIGNALS, max(0, next_sample - time.monotonic()))
         for number, process in list(running.items()):
-            if process.poll() is not None:
-                record("exited", rank=number, status=process.returncode, killed=killed)
+            if has_ended(process):
+                # A script has only its exit status to say how it ended.
+                in_order = "script" in plan and (stopped or process.returncode == 0)
+                verdict = {"finished": not stopped} if in_order else {}
+                record("exited", rank=number, status=process.returncode, killed=killed, **verdict)
                 del running[number]
         if received is None:
             resident = {
@@ -100,7 +103,8 @@ def keep(launch_file: Path) -> None:
             record("load", resident=resident, **meter.sample())
             next_sample = time.monotonic() + SAMPLE_SECONDS
         elif received.si_signo == STOP:
-            signal_ranks(running, RANK_STOP)
+            stopped = True
+            signal_ranks(running, signal.SIGTERM if "script" in plan else RANK_STOP)
         elif received.si_signo == KILL:
             killed = True
             signal_ranks(running, signal.SIGKILL)

@@ -9,6 +9,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +23,7 @@ class Link:
         self.workdir = workdir
         self.package = package
         self.payload = b""
+        self.spoke = time.monotonic()
 
     def receive(self) -> dict[str, Any] | None:
         line = sys.stdin.buffer.readline()
@@ -35,6 +37,12 @@ class Link:
         payload = reply.pop("payload", b"")
         sys.stdout.buffer.write(json.dumps({**reply, "size": len(payload)}).encode() + b"\n" + payload)
         sys.stdout.buffer.flush()
+        self.spoke = time.monotonic()
+
+    def keep_alive(self) -> None:
+        """For long work: the other side takes silence for a lost connection."""
+        if time.monotonic() - self.spoke > 5:
+            self.send({"progress": None})
 
     def path(self, name: str) -> Path:
         """A relative name is in Paceline's folder."""

@@ -37,7 +37,7 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
     if not os.path.isabs(folder):  # Ours, not the user's run directory; and `env` may hold secrets.
         stem.parent.chmod(0o700)
     own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
-    for key in ("data_root", "cache", "checkpoints"):
+    for key in {"data_root", "cache", "checkpoints", "patches", "code", "work", "init_from"} & set(plan):
         plan[key] = str(link.path(plan[key]))
     plan["interface"] = machine.interface_of(plan["address"])
     with contextlib.ExitStack() as held:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import hashlib
 import json
 import os
 import re
@@ -43,7 +44,7 @@ def toolchain(python: str, *arguments: object) -> list[str]:
     return [python, "-m", "paceline.toolchain", *map(str, arguments)]
 
 
-def describe(link: Link, python: str = "") -> dict[str, Any]:
+def describe(link: Link, python: str = "", any_version: bool = False) -> dict[str, Any]:
     named = python or os.environ.get("PACELINE_PYTHON")
     wanted = os.path.expanduser(named or (link.path("env/bin/python") if link.path(FINISHED).exists() else "python3"))
     if os.path.isdir(wanted):
@@ -58,10 +59,28 @@ def describe(link: Link, python: str = "") -> dict[str, Any]:
     if facts["torch"] is None:
         text = "%1 has no PyTorch. Set the host's python to an interpreter that has, or run 'paceline runtime install'."
         raise Failure("no_torch", text, found)
-    if tuple(int(part) for part in re.findall(r"\d+", facts["torch"])[:2]) < OLDEST_TORCH:
+    if not any_version and tuple(int(part) for part in re.findall(r"\d+", facts["torch"])[:2]) < OLDEST_TORCH:
         raise Failure("old_torch", "%1 has PyTorch %2. Upgrade it to 2.8 or newer.", found, facts["torch"])
     engine = link.path(f"engines/{facts['fingerprint']}")
     return {**facts, "python": found, "engine": str(engine), "engine_built": (engine / "_engine.so").exists()}
+
+
+def packages(link: Link, python: str, requirements: list[str], env: dict[str, str], install: bool) -> dict[str, Any]:
+    """Each interpreter has a folder for what is installed for it."""
+    name = hashlib.sha256(f"{python} {os.path.realpath(python)}".encode()).hexdigest()[:16]
+    folder = str(link.path(f"packages/{name}"))
+    ours, *inherited = link.python_env()["PYTHONPATH"].split(os.pathsep)
+    path = os.pathsep.join(filter(None, [ours, folder, env.get("PYTHONPATH"), *inherited]))
+    command, env = [python, "-m", "paceline.packages"], {**os.environ, **env, "PYTHONPATH": path}
+    missing = json.loads(link.run([*command, "missing", *requirements], env).splitlines()[-1])["missing"]
+    if missing and not install:
+        text = "%1 lacks these packages: %2. To have them put in Paceline's own folder, resume the run with --install."
+        raise Failure("packages_missing", text, python, ", ".join(missing))
+    if missing:
+        with exclusively(link, name):
+            link.send({"progress": {"installing": ", ".join(missing)}})
+            link.run([*command, "install", folder, *missing], env)
+    return {"folder": folder}
 
 
 def install_routes(folder: Path) -> list[list[list[str]]]:

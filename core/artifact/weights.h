@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/plan/shape.h"
+
+#include <QByteArray>
+#include <QJsonObject>
+
+#include <map>
+
+namespace paceline {
+
+struct StoredTensor {
+    QString dtype; ///< As safetensors names it.
+    Shape shape;
+    QByteArray bytes; ///< May point into a mapped file.
+
+    /// From an entry of a safetensors header, whose offsets are into `data`. Throws a Failure if they aren't within it.
+    static StoredTensor within(QByteArrayView data, const QJsonValue& entry);
+    [[nodiscard]] QJsonObject entryAt(qint64 offset) const;
+};
+
+/// A state dict, without LibTorch.
+using Weights = std::map<QString, StoredTensor>;
+
+/// Converts the floating-point tensors to fp32, fp16, bf16 or int8. One that would overflow stays wide, and fp32 leaves
+/// double precision alone. Under int8 those of two dimensions or more get a scale for each row, under NAME:scale.
+Weights inPrecision(const Weights& weights, const QString& precision);
+
+/// Multiplies int8 tensors by their scales.
+Weights inFloatingPoint(const Weights& weights);
+
+} // namespace paceline

@@ -1,0 +1,67 @@
+#include "core/data/cell_number.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+namespace paceline {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+std::optional<double> plainNumber(std::string_view text) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    return error == std::errc() && end == text.end() && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+size_t leadingDigits(std::string_view text) {
+    return std::min(text.find_first_not_of(digits), text.size());
+}
+
+std::optional<double> numberWith(std::string_view text, char decimal) {
+    std::string plain;
+    for (const std::string_view sign : {"+", "-", "\u2212"}) {
+        if (text.starts_with(sign)) {
+            plain = sign == "+" ? "" : "-";
+            text.remove_prefix(sign.size());
+            break;
+        }
+    }
+    const size_t head = leadingDigits(text);
+    bool grouped = head >= 1 && head <= 3 && text.front() != '0';
+    plain += text.substr(0, head);
+    text.remove_prefix(head);
+    while (std::exchange(grouped, false)) {
+        for (const std::string_view gap : {decimal == '.' ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2019"}) {
+            if (text.starts_with(gap) && leadingDigits(text.substr(gap.size())) == 3) {
+                plain += text.substr(gap.size(), 3);
+                text.remove_prefix(gap.size() + 3);
+                grouped = true;
+            }
+        }
+    }
+    if (text.starts_with(decimal == '.' ? ',' : '.') || text.starts_with('-')) {
+        return std::nullopt;
+    }
+    plain += text.starts_with(decimal) ? "." + std::string(text.substr(1)) : std::string(text);
+    return plainNumber(plain);
+}
+
+} // namespace
+
+CellNumber::CellNumber(std::string_view text) {
+    if (leadingDigits(text) == text.size()) {
+        withPoint = withComma = plainNumber(text);
+    } else if (const std::string word = lowerCase(text); word == "true" || word == "false") {
+        withPoint = withComma = word == "true" ? 1 : 0;
+    } else {
+        withPoint = numberWith(text, '.');
+        withComma = numberWith(text, ',');
+    }
+}
+
+} // namespace paceline

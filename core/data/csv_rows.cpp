@@ -1,0 +1,90 @@
+#include "core/data/csv_rows.h"
+
+#include "core/base/message.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace paceline {
+
+CsvRows::CsvRows(std::string_view text, std::string file) : rest_(text), file_(std::move(file)) {
+    if (lowerCase(text.substr(0, 4)) == "sep=" && text.substr(std::min<size_t>(5, text.size()), 1) == "\n") {
+        delimiter_ = text[4];
+        rest_.remove_prefix(6);
+        ++line_;
+        return;
+    }
+    // Commas and spaces come last, as they also stand within cells.
+    for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+        delimiter_ = delimiter;
+        const std::vector<size_t> widths = firstWidths();
+        if (2 * std::ranges::count(widths, 1) < std::ssize(widths)) {
+            return;
+        }
+    }
+    delimiter_ = ',';
+}
+
+std::vector<size_t> CsvRows::firstWidths() const {
+    CsvRows ahead = *this;
+    ahead.guessing_ = true;
+    std::vector<size_t> widths;
+    for (CsvRow row; widths.size() < 200 && ahead.next(row);) {
+        widths.push_back(row.cells.size());
+    }
+    return widths;
+}
+
+size_t CsvRows::usualWidth() const {
+    std::map<size_t, int> counts = {{0, 0}};
+    std::ranges::for_each(firstWidths(), [&](size_t width) { ++counts[width]; });
+    return std::ranges::max_element(counts, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); })
+        ->first;
+}
+
+std::string CsvRows::cell() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+    std::string text;
+    while (rest_.starts_with('"')) {
+        const size_t close = rest_.find('"', 1);
+        if (close == std::string_view::npos && guessing_) {
+            break;
+        }
+        if (close == std::string_view::npos) {
+            throw Failure(message("csv_quote", "%1: row %2 opens a quote that is never closed. Close it, or fetch the "
+                                               "file again if it was cut short.")
+                              .arg(file_)
+                              .arg(line_));
+        }
+        // Two quotes in a row stand for one.
+        text += rest_.substr(1, rest_.substr(close + 1).starts_with('"') ? close : close - 1);
+        rest_.remove_prefix(close + 1);
+    }
+    line_ += std::ranges::count(text, '\n');
+    const auto* end =
+        std::ranges::find_if(rest_, [this](char letter) { return letter == delimiter_ || letter == '\n'; });
+    text.append(rest_.begin(), end);
+    rest_ = {end, rest_.end()};
+    return std::string(trimmed(text));
+}
+
+bool CsvRows::next(CsvRow& row) {
+    for (row.cells.clear(); row.cells.empty() && !rest_.empty(); ++line_) {
+        row.line = line_;
+        for (bool more = true; more;) {
+            row.cells.push_back(cell());
+            more = rest_.starts_with(delimiter_);
+            rest_.remove_prefix(rest_.empty() ? 0 : 1);
+        }
+        while (!row.cells.empty() && row.cells.back().empty()) {
+            row.cells.pop_back();
+        }
+        if (row.cells.size() == 1 && row.cells.front().starts_with('#')) {
+            row.cells.clear();
+        }
+    }
+    return !row.cells.empty();
+}
+
+} // namespace paceline

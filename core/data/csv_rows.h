@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace paceline {
+
+struct CsvRow {
+    int64_t line = 0; ///< From 1.
+    /// Trimmed and unquoted, without the empty ones at the end.
+    std::vector<std::string> cells;
+};
+
+/// Cuts delimited text into rows, passing over blank ones. It finds the delimiter itself.
+class CsvRows {
+public:
+    /// `text` is as plainText() gives it, and must outlive this. `file` names it in a Failure.
+    CsvRows(std::string_view text, std::string file);
+
+    /// False at the end. A copy of this object goes on from the same place.
+    bool next(CsvRow& row);
+    /// How many cells most of the first rows have.
+    [[nodiscard]] size_t usualWidth() const;
+
+private:
+    std::string cell();
+    [[nodiscard]] std::vector<size_t> firstWidths() const;
+
+    std::string_view rest_;
+    std::string file_;
+    char delimiter_ = ',';
+    int64_t line_ = 1;
+    bool guessing_ = false; ///< With a wrong delimiter, quotes may seem open.
+};
+
+} // namespace paceline

@@ -1,0 +1,23 @@
+#pragma once
+
+// A model's schema: a line for each tensor, sorted by name, with its shape and type.
+
+#include "core/engine/group.h"
+#include "core/engine/rank_spec.h"
+
+namespace paceline {
+
+std::string schemaText(const NamedTensors& state);
+std::string schemaHash(const NamedTensors& state);
+
+/// Names the first few tensors in which two schemas differ, each as "found -> expected". Empty if there are none.
+std::string schemaDifference(const std::string& found, const std::string& expected);
+
+/// Throws a Failure unless all ranks have one schema, and it has the hash that the settings ask for.
+void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& control);
+
+/// Copies the weights of a safetensors or PyTorch file into `state`, in its types. Throws a Failure unless names and
+/// shapes match. Of tied tensors, one name is enough.
+void loadWeights(const NamedTensors& state, const std::filesystem::path& file);
+
+} // namespace paceline

@@ -1,0 +1,72 @@
+"""What a rank is started with: its command, its variables and its working folder."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+
+def prepare_work(plan: dict[str, Any]) -> None:
+    """The working folder starts as a copy of the code's snapshot, and is left alone from then on."""
+    if "work" not in plan or os.path.exists(plan["work"]):
+        return
+    partial = Path(f"{plan['work']}.{os.getpid()}.part")
+    partial.parent.mkdir(parents=True, exist_ok=True)
+    if os.path.isdir(plan["code"]):
+        shutil.copytree(plan["code"], partial)
+    partial.mkdir(exist_ok=True)
+    # Where the data lay within the project, the code finds it by the same relative path.
+    if plan.get("data_link") and "data_root" in plan and not (link := partial / plan["data_link"]).exists():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(plan["data_root"])
+    try:
+        partial.rename(plan["work"])
+    except OSError:  # Another host of the run is this same machine, and was first.
+        shutil.rmtree(partial)
+
+
+def as_torchrun(plan: dict[str, Any], rank: int, own: list[dict[str, Any]]) -> dict[str, object]:
+    hosts = sorted({member["host_index"] for member in plan["layout"]["ranks"]})
+    return {
+        "LOCAL_WORLD_SIZE": len(own),
+        "GROUP_RANK": hosts.index(plan["host"]),
+        "GROUP_WORLD_SIZE": len(hosts),
+        "ROLE_NAME": "default",
+        "ROLE_RANK": rank,
+        "ROLE_WORLD_SIZE": len(plan["layout"]["ranks"]),
+        "MASTER_ADDR": plan["store_address"],
+        "MASTER_PORT": plan["store_port"],
+        "TORCHELASTIC_RESTART_COUNT": plan["restarts"],
+        "TORCHELASTIC_MAX_RESTARTS": plan["max_restarts"],
+        "TORCHELASTIC_RUN_ID": plan["run_id"],
+        "TORCHELASTIC_USE_AGENT_STORE": True,
+        # A script takes cuda:LOCAL_RANK.
+        "CUDA_VISIBLE_DEVICES": ",".join(dict.fromkeys(member["gpu"] for member in own if member.get("gpu"))),
+    }
+
+
+def rank_variables(plan: dict[str, Any], rank: dict[str, Any], own: list[dict[str, Any]]) -> dict[str, str]:
+    threads = len(rank["cores"])
+    env: dict[str, Any] = {**os.environ, "OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads, "PYTHONUNBUFFERED": 1}
+    if plan["interface"]:
+        env.update(NCCL_SOCKET_IFNAME="=" + plan["interface"], GLOO_SOCKET_IFNAME=plan["interface"])
+    if "script" in plan:
+        env.setdefault("TORCH_NCCL_ASYNC_ERROR_HANDLING", 1)
+    env.update(plan["env"])
+    ours, *inherited = os.environ["PYTHONPATH"].split(os.pathsep)
+    roots = [os.path.normpath(os.path.join(plan["work"], root)) for root in plan.get("roots", [])]
+    folders = [ours, *roots, plan.get("packages"), plan["env"].get("PYTHONPATH"), *inherited]
+    env.update(
+        PYTHONPATH=os.pathsep.join(filter(None, folders)),
+        RANK=rank["rank"],
+        LOCAL_RANK=own.index(rank),
+        WORLD_SIZE=len(plan["layout"]["ranks"]),
+        CUDA_VISIBLE_DEVICES=rank.get("gpu") or "",
+    )
+    if "data_root" in plan:
+        env["PACELINE_DATA"] = plan["data_root"]
+    if "script" in plan:
+        env.update(as_torchrun(plan, rank["rank"], own))
+    return {name: str(value) for name, value in env.items()}

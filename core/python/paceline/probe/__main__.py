@@ -1,0 +1,63 @@
+"""python -m paceline.probe LAUNCH_FILE, with torchrun's variables in the environment."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import re
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+from paceline.failure import explain
+from paceline.probe.imports import after_import
+from paceline.probe.watcher import Watcher
+from paceline.probe.writer import Writer
+
+FOLLOWS_ANOTHER = re.compile(r"Connection (closed|reset)|Broken pipe|DistNetworkError|NCCL communicator was aborted")
+stores: list[Any] = []
+
+
+def serve_store(launch: dict[str, Any]) -> None:
+    """As torchrun's agent does. Given the agent's socket, it listens on that address alone."""
+    import torch.distributed as dist
+
+    if not dist.is_available():
+        return
+    place = (launch["store_address"], launch["store_port"])
+    try:
+        stores.append(
+            dist.TCPStore(*place, is_master=True, wait_for_workers=False, master_listen_fd=launch["store_fd"])
+        )
+    except TypeError:  # PyTorch before 2.1 binds by itself.
+        os.close(launch["store_fd"])
+        stores.append(dist.TCPStore(*place, is_master=True, wait_for_workers=False))
+
+
+def main(launch_file: Path) -> None:
+    faulthandler.enable()
+    launch = json.loads(launch_file.read_text(encoding="utf-8"))
+    rank = int(os.environ["RANK"])
+    writer = Writer(launch_file.with_name(f"rank-{rank}.journal"), launch, rank)
+    if rank == 0:
+        os.set_inheritable(launch["store_fd"], False)
+        after_import("torch", lambda _: serve_store(launch))
+    Watcher(writer).install()
+    script = os.path.abspath(launch["script"])
+    sys.argv = [script, *launch["settings"]["workload"]["script"].get("args", [])]
+    sys.path[0] = os.path.dirname(script)
+    try:
+        runpy.run_path(script, run_name="__main__")
+    except Exception as error:
+        message = explain(error, error.__traceback__)
+        message["code"] = "peer_lost" if FOLLOWS_ANOTHER.search(repr(error)) else message["code"]
+        writer.event("error", rank=rank, message=message)
+        sys.exit(1)
+    finally:
+        writer.close()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

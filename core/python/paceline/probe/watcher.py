@@ -1,0 +1,237 @@
+"""Notices a script's steps. It puts nothing on the script's own objects, so what the script saves is as ever.
+
+A step ends when the first optimiser that was seen has stepped. Its phases are told from the DataLoader, the first
+module call with a tensor, the backward pass and the optimiser.
+"""
+
+from __future__ import annotations
+
+import functools
+import time
+import traceback
+import weakref
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import paceline
+from paceline.metrics import metric_name, scalar
+from paceline.probe.imports import after_import
+from paceline.probe.weight_sample import WeightSample
+from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, OPTIMIZER, WAIT, Step, Writer
+
+
+def guarded(method: Callable[..., None]) -> Callable[..., None]:
+    """A failure ends the watching, never the script."""
+
+    @functools.wraps(method)
+    def call(self: Watcher, *args: Any, **kwargs: Any) -> None:
+        if not self.writer.failed:
+            try:
+                method(self, *args, **kwargs)
+            except Exception as error:
+                traceback.print_exc()
+                self.writer.give_up(error)
+
+    return call
+
+
+def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
+    """`around` gets the original, and then its arguments."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return around(original, *args, **kwargs)
+
+    setattr(owner, name, call)
+
+
+class Watcher:
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self.torch: Any = None
+        self.step = Step(writer.first_step + 1)
+        self.optimizer: Callable[[], Any] = lambda: None
+        self.sample: WeightSample | None = None
+        self.on_gpu = False
+        self.compiles = False
+        self.module_hook: Any = None
+        self.in_backward = False
+        self.fetch: tuple[Any, Any, int] | None = None  # Its start, its end and its samples.
+        self.forward_start: Any = None
+        self.batch_size = 0
+        self.unscaled: Any = None
+        self.gradients_done: Any = None
+        self.inferred = False  # A module ran without gradients in this step,
+        self.always_infers = False  # and in the one before it: a teacher, not an evaluation.
+
+    def install(self) -> None:
+        paceline._sink = self.log
+        after_import("torch", self.watch_torch)
+        for name in ("torch.utils.tensorboard.writer", "tensorboardX.writer"):
+            after_import(name, self.watch_tensorboard)
+
+    @guarded
+    def watch_torch(self, torch: Any) -> None:
+        self.torch = torch
+        wrap(torch.autograd, "backward", self.around_backward)
+        wrap(torch.utils.data.dataloader._BaseDataLoaderIter, "__next__", self.around_fetch)
+        wrap(getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler), "scale", self.around_scale)
+        wrap(torch, "compile", self.around_compile)
+        from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
+
+        register_optimizer_step_pre_hook(self.before_optimizer)
+        register_optimizer_step_post_hook(self.after_optimizer)
+        self.await_forward()
+
+    @guarded
+    def watch_tensorboard(self, module: Any) -> None:
+        def add_scalar(original: Any, writer: Any, tag: Any, scalar_value: Any, *args: Any, **kwargs: Any) -> Any:
+            result = original(writer, tag, scalar_value, *args, **kwargs)
+            self.log(tag, scalar_value)
+            return result
+
+        def add_scalars(
+            original: Any, writer: Any, main_tag: Any, tag_scalar_dict: Any, *args: Any, **kwargs: Any
+        ) -> Any:
+            result = original(writer, main_tag, tag_scalar_dict, *args, **kwargs)
+            for tag, value in tag_scalar_dict.items():
+                self.log(f"{main_tag}/{tag}", value)
+            return result
+
+        wrap(module.SummaryWriter, "add_scalar", add_scalar)
+        wrap(module.SummaryWriter, "add_scalars", add_scalars)
+
+    def log(self, name: str, value: Any) -> None:
+        try:
+            number = scalar(name, value) if self.torch and isinstance(value, self.torch.Tensor) else float(value)
+        except Exception:
+            print(f"Paceline leaves out the metric {name!r}, which is not one number.")
+            return
+        self.writer.add_scalar(metric_name(name), self.step.number - (0 if self.step.marks else 1), number)
+
+    def stamp(self) -> Any:
+        if not self.on_gpu or self.torch.cuda.is_current_stream_capturing():
+            return time.perf_counter()
+        event = self.torch.cuda.Event(enable_timing=True)
+        event.record()
+        return event
+
+    def samples_in(self, batch: Any, depth: int = 3) -> int:
+        if isinstance(batch, self.torch.Tensor):
+            return int(batch.shape[0]) if batch.dim() else 0
+        parts = batch.values() if isinstance(batch, Mapping) else batch if isinstance(batch, (list, tuple)) else ()
+        return next(filter(None, (self.samples_in(part, depth - 1) for part in parts if depth)), 0)
+
+    def around_compile(self, original: Any, *args: Any, **kwargs: Any) -> Any:
+        self.compiles = True
+        return original(*args, **kwargs)
+
+    def around_scale(self, original: Any, scaler: Any, outputs: Any) -> Any:
+        self.unscaled = outputs
+        return original(scaler, outputs)
+
+    def around_fetch(self, original: Any, iterator: Any) -> Any:
+        self.before_fetch()
+        batch = original(iterator)
+        self.after_fetch(batch)
+        return batch
+
+    @guarded
+    def before_fetch(self) -> None:
+        self.fetch_start = self.stamp()
+
+    @guarded
+    def after_fetch(self, batch: Any) -> None:
+        self.fetch = self.fetch_start, self.stamp(), self.samples_in(batch)
+
+    def await_forward(self) -> None:
+        """The hook goes again at once, since it slows every module. Compiled code gets it only to learn the batch."""
+        if self.module_hook is None and not (self.compiles and self.batch_size):
+            self.module_hook = self.torch.nn.modules.module.register_module_forward_pre_hook(self.before_module)
+
+    def before_module(self, module: Any, args: Any) -> None:
+        self.note_module(args)
+        if self.module_hook and (self.writer.failed or self.forward_start is not None):
+            self.module_hook.remove()
+            self.module_hook = None
+
+    @guarded
+    def note_module(self, args: Any) -> None:
+        if not self.torch.is_grad_enabled():
+            self.inferred = True
+        elif samples := self.samples_in(args):
+            self.forward_start, self.batch_size = self.stamp(), samples
+
+    def around_backward(self, original: Any, tensors: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.in_backward:
+            return original(tensors, *args, **kwargs)
+        self.before_backward(tensors)
+        self.in_backward = True
+        try:
+            return original(tensors, *args, **kwargs)
+        finally:
+            self.in_backward = False
+            self.after_backward()
+
+    @guarded
+    def before_backward(self, root: Any) -> None:
+        step, now = self.step, self.stamp()
+        start, fetched, samples = self.fetch or (self.forward_start, self.forward_start, 0)
+        if not step.marks:
+            evaluated = self.inferred and not self.always_infers
+            step.marks.append((EVALUATION if evaluated else DATA, start or now))
+        if fetched:
+            step.marks.append((DATA, self.forward_start or fetched))
+        step.marks.append((FORWARD, now))
+        # A second backward pass from the same batch, as in a GAN, brings no new samples.
+        if self.fetch or (not step.from_loader and (self.forward_start or self.compiles or not step.samples)):
+            step.samples += samples or self.batch_size
+            step.from_loader = bool(self.fetch)
+        loss, self.unscaled = root if self.unscaled is None else self.unscaled, None
+        if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
+            step.losses.append(loss.detach().clone())
+            divisor = (
+                getattr(loss.grad_fn, "_saved_other", None) if type(loss.grad_fn).__name__.startswith("Div") else None
+            )
+            step.divisor = float(divisor) if divisor is not None and getattr(divisor, "is_cpu", True) else 0
+        if self.writer.ranks > 1 and isinstance(root, self.torch.Tensor) and root.grad_fn is not None:
+            root.register_hook(self.at_first_gradient)
+
+    @guarded
+    def at_first_gradient(self, gradient: Any) -> None:
+        # Queued first, so it runs before DistributedDataParallel's own callback, which waits for the average.
+        self.torch.autograd.Variable._execution_engine.queue_callback(self.at_last_gradient)
+
+    @guarded
+    def at_last_gradient(self) -> None:
+        self.gradients_done = self.stamp()
+
+    @guarded
+    def after_backward(self) -> None:
+        if self.gradients_done:
+            self.step.marks.append((BACKWARD, self.gradients_done))
+        self.step.marks.append((WAIT if self.gradients_done else BACKWARD, self.stamp()))
+        self.fetch = self.forward_start = self.gradients_done = None
+        self.await_forward()
+
+    @guarded
+    def before_optimizer(self, optimizer: Any, *_: Any) -> None:
+        if self.optimizer() is None:
+            self.optimizer = weakref.ref(optimizer)
+            self.sample = WeightSample(optimizer)
+
+    @guarded
+    def after_optimizer(self, optimizer: Any, *_: Any) -> None:
+        if optimizer is not self.optimizer():
+            return
+        step, self.step = self.step, Step(self.step.number + 1)
+        step.rate = optimizer.param_groups[0].get("lr")
+        if self.sample and self.writer.ranks > 1:
+            step.weights = self.sample.take(step.number - self.writer.first_step)
+        step.marks.append((OPTIMIZER, self.stamp()))
+        self.always_infers, self.inferred = self.inferred, False
+        self.writer.add_step(step)
+        if not self.on_gpu and optimizer.param_groups[0]["params"][0].is_cuda:
+            self.writer.start_device_clock(self.torch)
+            self.on_gpu = True

@@ -1,0 +1,36 @@
+"""The same few weights on every rank, from which viewers estimate how far the replicas are apart."""
+
+from __future__ import annotations
+
+import weakref
+from typing import Any
+
+VALUES = 256
+LONGEST_PERIOD = 64
+
+
+class WeightSample:
+    def __init__(self, optimizer: Any) -> None:
+        import torch
+
+        # A subclass is a shard, which differs between ranks by design.
+        parameters = [
+            one for group in optimizer.param_groups for one in group["params"] if type(one) is torch.nn.Parameter
+        ]
+        total = sum(parameter.numel() for parameter in parameters)
+        # Odd, so that it doesn't stay in one column of a matrix.
+        stride = (total // VALUES) | 1
+        self.places = []
+        passed = 0
+        for parameter in parameters:
+            if (first := -passed % stride) < parameter.numel():
+                self.places.append(
+                    (weakref.ref(parameter), torch.arange(first, parameter.numel(), stride, device=parameter.device))
+                )
+            passed += parameter.numel()
+
+    def take(self, step: int) -> list[Any]:
+        """Empty between the sampled steps, which follow from their number alone, so ranks need not confer."""
+        if step % min(LONGEST_PERIOD, 1 << max(0, step.bit_length() - 3)):
+            return []
+        return [parameter.detach().take(places) for own, places in self.places if (parameter := own()) is not None]

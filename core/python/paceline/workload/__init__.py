@@ -1,0 +1,1 @@
+"""A user's Python workload, as the engine calls it."""

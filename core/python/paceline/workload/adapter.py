@@ -1,0 +1,229 @@
+"""The calls that core/engine/python_workload.cpp makes. The step loop and all averaging stay there."""
+
+from __future__ import annotations
+
+import dataclasses
+import io
+import itertools
+import json
+import random
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+
+import paceline
+from paceline.failure import Failure
+from paceline.metrics import metric_name, scalar
+from paceline.workload import own_optimizer
+from paceline.workload.loader import Loader
+from paceline.workload.recipe import Recipe, seed_everything
+
+open_loaders: list[Loader] = []
+
+
+def config_of(settings: dict[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(settings["workload"]["runtime"].get("workload_config", "{}")))
+
+
+def checked_model(model: Any, device: Any) -> Any:
+    if not isinstance(model, torch.nn.Module):
+        raise Failure("bad_workload", "model() must return a torch.nn.Module, not %1.", type(model).__name__)
+    for name, parameter in model.named_parameters():
+        if torch.nn.parameter.is_lazy(parameter) or parameter.is_complex():
+            text = "The parameter %1 is lazy or complex. Run a first batch in model(), or keep pairs of reals."
+            raise Failure("bad_workload", text, name)
+        if not (parameter.is_contiguous() or parameter.is_contiguous(memory_format=torch.channels_last)):
+            parameter.data = parameter.data.contiguous()
+        parameter.grad = None
+    if not any(parameter.requires_grad for parameter in model.parameters()):
+        raise Failure("bad_workload", "The model has no parameter to train. Leave requires_grad on for at least one.")
+    return model.to(device)
+
+
+def scored(result: Any) -> tuple[Any, dict[str, Any]]:
+    loss, metrics = result if isinstance(result, (tuple, list)) and len(result) == 2 else (result, {})
+    if not (isinstance(loss, torch.Tensor) and loss.numel() == 1 and isinstance(metrics, Mapping)):
+        text = "loss() must return the batch's mean as a tensor of one value, or that and a dict of numbers; not %1."
+        raise Failure("bad_loss", text, repr(result)[:80])
+    return loss.reshape(()) if loss.dim() else loss, dict(metrics)
+
+
+class Adapter:
+    def __init__(self, launch: dict[str, Any], rank: int) -> None:
+        settings, self.layout, self.rank = launch["settings"], launch["layout"], rank
+        training = settings["training"]
+        self.logged: dict[str, Any] = {}
+        paceline._sink = lambda name, value: self.logged.__setitem__(metric_name(name), scalar(name, value))
+        device = torch.device("cuda:0" if self.layout["ranks"][rank]["gpu"] else "cpu")
+        recipe = Recipe(settings["workload"]["runtime"]["workload_factory"], config_of(settings), int(training["seed"]))
+        self.workload = recipe.build()
+        self.loader = Loader(recipe, self.workload, training["loader_workers"], device)
+        open_loaders.append(self.loader)
+        seed_everything(recipe.seed)
+        self.model = checked_model(self.workload.model(), device)
+        self.optimizer = None
+        if own_optimizer.is_needed(self.workload, [tensor for _, tensor in self.parameters()], training):
+            self.optimizer = own_optimizer.OwnOptimizer(self.workload, self.model, training, self.layout)
+        self.notes = self.optimizer.notes() if self.optimizer else []
+        saved = self.state()
+        self.buffer_places = [
+            (name, self.model.get_submodule(name.rpartition(".")[0]), name.rpartition(".")[2])
+            for name, _ in self.model.named_buffers()
+            if name in saved
+        ]
+        # A model whose parts were put in evaluation mode on purpose keeps them there.
+        if not self.model.training:
+            self.model.train()
+        self.batch: Any = None
+        self.backward_passes = 0
+        seed_everything(recipe.seed + rank + 1)
+
+    def parameters(self) -> list[tuple[str, Any]]:
+        return [(name, tensor) for name, tensor in self.model.named_parameters() if tensor.requires_grad]
+
+    def buffers(self) -> dict[str, Any]:
+        return {name: getattr(module, own).detach() for name, module, own in self.buffer_places}
+
+    def state(self) -> dict[str, Any]:
+        return {name: value for name, value in self.model.state_dict().items() if isinstance(value, torch.Tensor)}
+
+    def sizes(self) -> tuple[int, int]:
+        return len(self.loader.datasets["train"]), len(self.loader.datasets["validation"])
+
+    def batches_ahead(self) -> int:
+        return self.loader.ahead
+
+    def order(self, samples: list[int], pieces: list[int], epoch: int) -> None:
+        for count, end in zip(pieces, itertools.accumulate(pieces)):
+            self.loader.order("train", samples[end - count : end], epoch)
+
+    def drop_orders(self) -> None:
+        self.loader.drop()
+
+    def load_piece(self) -> None:
+        self.batch = self.loader.take("train")[0]
+
+    def take_logged(self) -> dict[str, Any]:
+        logged, self.logged = self.logged, {}
+        return logged
+
+    def forward(self) -> tuple[Any, Any, dict[str, Any]]:
+        batch, self.batch = self.batch, None
+        loss, given = scored(self.workload.loss(self.model, batch))
+        weight = scalar("weight", given.pop("weight")).float() if "weight" in given else None
+        if not loss.requires_grad and not self.backward_passes and (weight is None or weight > 0):
+            raise Failure(
+                "bad_loss", "The loss doesn't depend on the model's parameters. Don't detach it, or call item()."
+            )
+        metrics = {metric_name(name): scalar(name, value) for name, value in given.items()}
+        return loss, weight, {**self.take_logged(), **metrics}
+
+    def backward(self, loss: Any, seed: Any) -> None:
+        self.backward_passes += 1
+        torch.autograd.backward(loss, seed.to(loss.device))
+
+    def evaluate(self, first: int, pieces: list[int]) -> dict[str, tuple[float, float]]:
+        """Each metric's mean and its weight. It leaves modes and the random state as they were."""
+        modes = [(module, module.training) for module in self.model.modules()]
+        chance = self.random_state()
+        self.model.eval()
+        waiting = [
+            list(range(first + end - count, first + end)) for count, end in zip(pieces, itertools.accumulate(pieces))
+        ][::-1]
+        sums: dict[str, tuple[Any, Any]] = {}
+        for _ in pieces:
+            while waiting and len(self.loader.orders["validation"]) <= self.loader.ahead:
+                self.loader.order("validation", waiting.pop(), 0)
+            batch, count = self.loader.take("validation")
+            given = self.evaluate_batch(batch)
+            weight = scalar("weight", given.pop("weight", count)).double()
+            named = {name if name.startswith("val_") else f"val_{name}": value for name, value in given.items()}
+            for name, value in {**self.take_logged(), **named}.items():
+                total, weights = sums.get(metric_name(name), (0, 0))
+                sums[metric_name(name)] = (
+                    total + torch.where(weight > 0, scalar(name, value) * weight, 0),
+                    weights + weight,
+                )
+        for module, training in modes:
+            module.training = training
+        self.set_random_state(chance)
+        return {name: (float(total / weights), float(weights)) for name, (total, weights) in sums.items()}
+
+    def evaluate_batch(self, batch: Any) -> dict[str, Any]:
+        if not hasattr(self.workload, "evaluate"):
+            loss, given = scored(self.workload.loss(self.model, batch))
+            return {**given, "loss": loss}
+        result = self.workload.evaluate(self.model, batch)
+        if not isinstance(result, Mapping):
+            raise Failure("bad_metric", "evaluate() must return a dict of numbers, not %1.", type(result).__name__)
+        return {str(name): value for name, value in result.items()}
+
+    def has_optimizer(self) -> bool:
+        return self.optimizer is not None
+
+    def step_optimizer(self, step: int, shape: float) -> None:
+        assert self.optimizer
+        self.optimizer.step(step, shape)
+
+    def rate_at(self, step: int, shape: float) -> float:
+        assert self.optimizer
+        return float(self.optimizer.rates_at(step, shape)[0])
+
+    @staticmethod
+    def random_state() -> dict[str, Any]:
+        numpy = sys.modules.get("numpy")
+        return {
+            "python": random.getstate(),
+            "torch": torch.get_rng_state(),
+            "numpy": numpy and numpy.random.get_state(),
+        }
+
+    @staticmethod
+    def set_random_state(state: dict[str, Any]) -> None:
+        random.setstate(state["python"])
+        torch.set_rng_state(state["torch"])
+        if state["numpy"]:
+            sys.modules["numpy"].random.set_state(state["numpy"])
+
+    def save(self, with_optimizer: bool) -> bytes:
+        saved = {"format": 1, "random": self.random_state()}
+        if hasattr(self.workload, "state_dict"):
+            saved["workload"] = self.workload.state_dict()
+        if self.optimizer and with_optimizer:
+            saved["optimizer"] = self.optimizer.state_dict()
+        file = io.BytesIO()
+        torch.save(saved, file)
+        return file.getvalue()
+
+    def restore(self, ranks: list[memoryview], samples: list[float], step: int) -> None:
+        def load(rank: int) -> Any:
+            # The workload's state may be any object. Resuming a run runs its code anyway.
+            return torch.load(io.BytesIO(ranks[rank]), "cpu", weights_only=False)
+
+        same_ranks = len(ranks) == len(self.layout["ranks"])
+        own = load(self.rank if same_ranks else 0)
+        if "workload" in own and hasattr(self.workload, "load_state_dict"):
+            self.workload.load_state_dict(own["workload"])
+        if self.optimizer:
+            saved = [own] if same_ranks and "optimizer" in own else map(load, range(len(ranks)))
+            self.optimizer.load([one["optimizer"] for one in saved if "optimizer" in one], samples)
+        if same_ranks:
+            self.set_random_state(own["random"])
+        else:
+            seed_everything(self.loader.recipe.seed + (step << 16) + self.rank + 1)
+
+    def take_patch(self, patch: str) -> bool:
+        settings, recipe = json.loads(patch)["settings"], self.loader.recipe
+        config = config_of(settings)
+        if config != recipe.config:
+            changed = {
+                key: config.get(key) for key in {**recipe.config, **config} if config.get(key) != recipe.config.get(key)
+            }
+            if not (hasattr(self.workload, "apply_patch") and self.workload.apply_patch(changed)):
+                return False
+            self.loader.change_recipe(dataclasses.replace(recipe, config=config))
+        if self.optimizer:
+            self.optimizer.take_settings(settings["training"])
+        return True

@@ -1,0 +1,113 @@
+"""Makes a rank's batches: in its own thread when they are needed, or ahead in loader processes."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import threading
+from collections import deque
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from paceline.failure import Failure
+from paceline.workload.batches import collated, on_device, pinned
+from paceline.workload.recipe import Recipe, seed_everything
+
+in_worker: dict[str, Any] = {}
+
+
+def start_worker() -> None:
+    def follow_rank() -> None:
+        if rank := multiprocessing.parent_process():
+            rank.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_rank, daemon=True).start()
+    torch.set_num_threads(1)
+
+
+def load_in_worker(recipe: Recipe, split: str, samples: list[int], epoch: int) -> Any:
+    """A process builds its own workload, so nothing of the user's has to be picklable but the batch."""
+    if in_worker.get("recipe") != recipe:
+        in_worker.clear()
+        in_worker.update(workload=recipe.build(), recipe=recipe)
+    if split not in in_worker:
+        in_worker[split] = recipe.dataset(in_worker["workload"], split)
+    # By the batch and not by the process, so that a resumed run augments as an unbroken one.
+    seed_everything(hash((recipe.seed, epoch, samples[0])) % 2**63)
+    return collated(in_worker["workload"], in_worker[split], samples)
+
+
+@dataclass
+class Order:
+    samples: list[int]
+    epoch: int
+    result: Future[Any] | None = None
+
+
+class Loader:
+    def __init__(self, recipe: Recipe, workload: Any, workers: int, device: Any) -> None:
+        self.recipe = recipe
+        self.workload = workload
+        self.device = device
+        self.ahead = 2 * workers
+        self.datasets = {split: recipe.dataset(workload, split) for split in ("train", "validation")}
+        self.orders: dict[str, deque[Order]] = {split: deque() for split in self.datasets}
+        # Spawned: a forked process would hold the rank's sockets open, and hide its death from the other ranks.
+        self.pool = (
+            ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), start_worker) if workers else None
+        )
+        self.pinner = ThreadPoolExecutor(1) if workers and device.type != "cpu" else None
+
+    def order(self, split: str, samples: list[int], epoch: int) -> None:
+        order = Order(samples, epoch)
+        self.orders[split].append(order)
+        if self.pool:
+            try:
+                loaded = self.pool.submit(load_in_worker, self.recipe, split, samples, epoch)
+            except BrokenProcessPool as error:
+                raise self.lost() from error
+            order.result = self.pinner.submit(lambda: pinned(loaded.result())) if self.pinner else loaded
+
+    def take(self, split: str) -> tuple[Any, int]:
+        """The oldest order's batch, on the device, and its number of samples."""
+        order = self.orders[split].popleft()
+        try:
+            batch = (
+                order.result.result() if order.result else collated(self.workload, self.datasets[split], order.samples)
+            )
+        except BrokenProcessPool as error:
+            raise self.lost() from error
+        # From pageable memory, the copy would wait for the device.
+        batch = pinned(batch) if self.device.type != "cpu" and not self.pinner else batch
+        return on_device(batch, self.device), len(order.samples)
+
+    @staticmethod
+    def lost() -> Failure:
+        text = (
+            "A loader process ended, perhaps for lack of memory. See the rank's log, or lower training.loader_workers."
+        )
+        return Failure("loader_lost", text)
+
+    def drop(self) -> list[Order]:
+        dropped = list(self.orders["train"])
+        self.orders["train"].clear()
+        for order in dropped:
+            if order.result:
+                order.result.cancel()
+        return dropped
+
+    def change_recipe(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        for order in self.drop():
+            self.order("train", order.samples, order.epoch)
+
+    def close(self) -> None:
+        self.drop()
+        if self.pool:
+            self.pool.shutdown()
+            self.pool = None

@@ -1,0 +1,120 @@
+"""A torch.optim optimiser and scheduler, for a workload that brings its own or that the engine's can't train."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+import torch
+
+from paceline.failure import Failure
+
+TYPES = {"sgd": "SGD", "adam": "Adam", "adamw": "AdamW"}
+OPTIONS = {"sgd": ("momentum", "dampening", "nesterov"), "adam": ("betas", "eps", "amsgrad")}
+DEFAULT_RATE = 0.001
+
+
+def is_needed(workload: Any, parameters: list[Any], training: dict[str, Any]) -> bool:
+    """The engine's takes single precision alone, and starts all dampened momenta in the same step."""
+    own = hasattr(workload, "optimizer") or hasattr(workload, "scheduler")
+    return own or bool(training["optimizer"].get("dampening")) or any(one.dtype != torch.float32 for one in parameters)
+
+
+def mean_of(states: list[dict[str, Any]], weights: list[float]) -> dict[str, Any]:
+    """The first optimiser's state dict, with each moment averaged over the ranks that have it."""
+    merged: dict[int, Any] = {}
+    for index in {index for state in states for index in state["state"]}:
+        having = [(state["state"][index], weight) for state, weight in zip(states, weights) if index in state["state"]]
+        total = sum(weight for _, weight in having)
+        merged[index] = dict(having[0][0])
+        for key, value in merged[index].items():
+            if key != "step" and isinstance(value, torch.Tensor) and value.is_floating_point() and total > 0:
+                merged[index][key] = sum(own[key] * (weight / total) for own, weight in having)
+    return {**states[0], "state": merged}
+
+
+class OwnOptimizer:
+    """The groups keep the rates that the workload and its scheduler give them. Ours are factors, applied for a step."""
+
+    def __init__(self, workload: Any, model: Any, training: dict[str, Any], layout: dict[str, Any]) -> None:
+        self.first = layout["first"]
+        self.rank_factor = layout["lr_factor"]
+        self.users = hasattr(workload, "optimizer")
+        if self.users:
+            self.optimizer = workload.optimizer(model)
+        else:
+            given = training["optimizer"]
+            options = {key: given[key] for key in OPTIONS["sgd" if given["type"] == "sgd" else "adam"]}
+            trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+            self.optimizer = getattr(torch.optim, TYPES[given["type"]])(trained, lr=self.first["lr"] or 1.0, **options)
+        if not isinstance(self.optimizer, torch.optim.Optimizer):
+            text = "optimizer(model) must return a torch.optim.Optimizer, not %1."
+            raise Failure("bad_workload", text, type(self.optimizer).__name__)
+        known = set(map(id, model.parameters()))
+        if any(id(parameter) not in known for group in self.optimizer.param_groups for parameter in group["params"]):
+            text = "The optimiser has a parameter that ranks would not average. Make it part of the model."
+            raise Failure("bad_workload", text)
+        self.base_rate = float(self.optimizer.param_groups[0]["lr"])
+        self.decays = [group.get("weight_decay", 0) for group in self.optimizer.param_groups]
+        self.scheduler = workload.scheduler(self.optimizer) if hasattr(workload, "scheduler") else None
+        self.step_reached = 1
+        # A window's rates are reported after later steps have been taken.
+        self.history = deque([self.rates()], maxlen=100_000)
+        self.take_settings(training)
+
+    def notes(self) -> list[dict[str, Any]]:
+        unused = []
+        training = self.training
+        if self.users and self.first["lr"] not in (DEFAULT_RATE, self.base_rate):
+            unused.append("training.lr")
+        if self.users and training["optimizer"]["type"] not in ("adamw", type(self.optimizer).__name__.lower()):
+            unused.append("training.optimizer")
+        if self.scheduler and (training["scheduler"]["type"] != "constant" or training["scheduler"]["warmup_steps"]):
+            unused.append("training.scheduler")
+        text = "The workload's own optimiser or scheduler decides, so these have no effect at launch: %1."
+        return [Failure("no_use", text, ", ".join(unused)).message] if unused else []
+
+    def take_settings(self, training: dict[str, Any]) -> None:
+        """A changed rate becomes the first group's, and the others follow in proportion."""
+        self.training = training
+        follows = (not self.users or training["lr"] != self.first["lr"]) and self.base_rate > 0
+        self.factor = self.rank_factor * (training["lr"] / self.base_rate if follows else 1)
+        decay = training["optimizer"]["weight_decay"]
+        changed = not self.users or decay != self.first["weight_decay"]
+        for group, own in zip(self.optimizer.param_groups, self.decays):
+            if "weight_decay" in group:
+                group["weight_decay"] = decay if changed and (own or not any(self.decays)) else own
+
+    def rates(self) -> list[Any]:
+        return [group["lr"] for group in self.optimizer.param_groups]
+
+    def rates_at(self, step: int, shape: float) -> list[Any]:
+        if not self.scheduler:
+            return [rate * self.factor * shape for rate in self.rates()]
+        while self.step_reached < step:
+            self.scheduler.step()
+            self.step_reached += 1
+            self.history.append(self.rates())
+        return [rate * self.factor for rate in self.history[max(step - self.step_reached - 1, -len(self.history))]]
+
+    def step(self, step: int, shape: float) -> None:
+        wanted = self.rates_at(step, shape)
+        own = self.rates()
+        for group, rate in zip(self.optimizer.param_groups, wanted):
+            group["lr"] = rate
+        self.optimizer.step()
+        for group, rate in zip(self.optimizer.param_groups, own):
+            group["lr"] = rate
+
+    def state_dict(self) -> dict[str, Any]:
+        schedule = self.scheduler.state_dict() if self.scheduler else None
+        return {"optimizer": self.optimizer.state_dict(), "scheduler": schedule, "step": self.step_reached}
+
+    def load(self, states: list[dict[str, Any]], weights: list[float]) -> None:
+        optimizers = [state["optimizer"] for state in states]
+        self.optimizer.load_state_dict(optimizers[0] if len(states) == 1 else mean_of(optimizers, weights))
+        if self.scheduler and states[0]["scheduler"]:
+            self.scheduler.load_state_dict(states[0]["scheduler"])
+        self.step_reached = states[0]["step"]
+        self.history.append(self.rates())
+        self.take_settings(self.training)

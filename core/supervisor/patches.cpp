@@ -1,0 +1,178 @@
+#include "core/supervisor/patches.h"
+
+#include "core/config/field_value.h"
+#include "core/journal/run_data.h"
+#include "core/supervisor/launcher.h"
+#include "core/supervisor/snapshot.h"
+#include "core/support/files.h"
+#include "core/support/number_text.h"
+#include "core/support/wording.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QLockFile>
+
+#include <thread>
+
+namespace paceline {
+namespace {
+
+using namespace std::chrono_literals;
+
+QString nameOf(PatchClass kind) {
+    return QStringList{"hot", "warm", "cold"}[static_cast<int>(kind)];
+}
+
+RunState stateOf(RunReader reader) {
+    RunState state;
+    state.catchUp(reader);
+    return state;
+}
+
+std::optional<Message> refusal(const Field& field, const QJsonObject& settings, bool resuming) {
+    if (resuming && field.patch == PatchClass::Cold) {
+        return message("cold_change",
+                       "A run cannot change this on the way. Start a new run for it, as 'paceline patch' does.");
+    }
+    const QStringList accepted = valueAt(settings, "workload.patch_support").toVariant().toStringList();
+    if (!accepted.contains(nameOf(field.patch))) {
+        return message("patch_unsupported",
+                       "This is a %1 change, but the run's patch_support is [%2]. Start a new run for it.")
+            .arg(nameOf(field.patch))
+            .arg(accepted.join(", "));
+    }
+    return std::nullopt;
+}
+
+Patch plan(const RunDirectory& run, const RunState& state, const QStringList& assignments, bool resuming) {
+    const QString launched = readRunFile(run.attempt(std::max(1, state.attempt)) + "/run.yaml").text;
+    const RunConfig before = readRunConfig(launched, run.runFile(), state.hotAssignments);
+    Patch patch{assignments, readRunConfig(before.text, run.runFile(), assignments), {}};
+    Problems& problems = patch.config.problems;
+    for (const Field& field : fieldTable()) {
+        const QJsonValue now = valueAt(patch.config.settings, field.key);
+        if (now == valueAt(before.settings, field.key) || std::ranges::any_of(problems, [&](const Problem& problem) {
+                return problem.key == field.key && !problem.warning;
+            })) {
+            continue;
+        }
+        const bool plain =
+            field.type != FieldType::Environment && field.type != FieldType::Hosts && field.type != FieldType::Layers;
+        patch.changes << (plain ? field.key + "=" + (now.isUndefined() ? "null" : settingText(now)) : field.key);
+        patch.kind = std::max(patch.kind, field.patch);
+        if (const std::optional<Message> reason = refusal(field, before.settings, resuming)) {
+            problems.append({field.key, Problem::overrideLine, *reason});
+        }
+    }
+    if (patch.kind != PatchClass::Cold) { // The run has its own copy of the code.
+        problems.removeIf([](const Problem& problem) { return problem.message.code == "no_such_source"; });
+    }
+    return patch;
+}
+
+void stopAndWait(const Launcher& launcher, const RunDirectory& run) {
+    launcher.command(run, Command::Stop);
+    while (run.isLocked()) {
+        std::this_thread::sleep_for(50ms);
+    }
+}
+
+/// Rank 0 looks for the file, which the supervisor copies to its host if need be, and all ranks pause at one step.
+Message applyHot(const Launcher& launcher, const RunDirectory& run, const Patch& patch) {
+    RunReader reader(run);
+    RunState state;
+    state.catchUp(reader);
+    const int attempt = state.attempt;
+    int number = 1;
+    while (QFile::exists(run.patchFile(attempt, number))) {
+        ++number;
+    }
+    QJsonObject settings;
+    for (const QString key : {"training", "ddp", "workload.runtime.workload_config"}) {
+        setValueAt(settings, key, valueAt(patch.config.settings, key));
+    }
+    const QJsonObject fields{{"assignments", QJsonArray::fromStringList(patch.assignments)},
+                             {"changes", QJsonArray::fromStringList(patch.changes)},
+                             {"settings", settings}};
+    std::filesystem::create_directories(toPath(run.patchFile(attempt, number)).parent_path());
+    writeFile(run.patchFile(attempt, number), QJsonDocument(fields).toJson(QJsonDocument::Compact));
+    launcher.adopt(run);
+    for (;; state.catchUp(reader)) {
+        for (const PatchEntry& entry : state.patches) {
+            if (entry.attempt == attempt && entry.number == number && !entry.taken) {
+                throw Failure(message("patch_declined",
+                                      "The workload's apply_patch did not take the change, so nothing has changed. "
+                                      "Stop the run, and resume it with --set."));
+            }
+            if (entry.attempt == attempt && entry.number == number) {
+                return message("patched", "All ranks took the change after step %1.").arg(countText(entry.step));
+            }
+        }
+        if (isOver(state.stage()) || state.attempt != attempt) {
+            throw Failure(message("patch_late", "The run ended before it took the change. Resume it with --set."));
+        }
+        std::this_thread::sleep_for(50ms);
+    }
+}
+
+} // namespace
+
+QString Patch::kindName() const {
+    return nameOf(kind);
+}
+
+Message Patch::meaning() const {
+    return kind == PatchClass::Hot
+               ? message("patch_kind", "This is a hot change: all ranks take it at one step, and go on.")
+           : kind == PatchClass::Warm
+               ? message("patch_kind", "This is a warm change: the run saves, and starts again from there.")
+               : message("patch_kind",
+                         "This is a cold change: this run stops, and a new one starts from the beginning.");
+}
+
+Patch planResume(const RunDirectory& run, const QStringList& assignments) {
+    return plan(run, stateOf(RunReader(run)), assignments, true);
+}
+
+Patch planPatch(const RunDirectory& run, const QStringList& assignments) {
+    const RunState state = stateOf(RunReader(run));
+    Patch patch = plan(run, state, assignments, false);
+    Problems& problems = patch.config.problems;
+    problems.removeIf([](const Problem& problem) { return problem.warning && problem.line != Problem::overrideLine; });
+    if (patch.config.isValid() && patch.changes.isEmpty()) {
+        problems.append({{}, 0, message("no_change", "That changes nothing. Give a setting a new value.")});
+    } else if (patch.config.isValid() && patch.kind != PatchClass::Cold && isOver(state.stage())) {
+        problems.append(
+            {{}, 0, message("not_running", "The run isn't going on. Resume it with --set for this change.")});
+    }
+    return patch;
+}
+
+PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments) {
+    QLockFile lock(run.patchLock());
+    lock.setStaleLockTime(0);
+    if (!lock.tryLock(2000)) {
+        throw Failure(
+            message("patch_busy", "Another change to %1 is under way. Try again when it is done.").arg(run.label()));
+    }
+    const Patch patch = planPatch(run, assignments);
+    if (const auto error = std::ranges::find(patch.config.problems, false, &Problem::warning);
+        error != patch.config.problems.end()) {
+        throw Failure(error->message);
+    }
+    if (patch.kind == PatchClass::Hot) {
+        return {run, applyHot(launcher, run, patch)};
+    }
+    if (patch.kind == PatchClass::Warm) {
+        stopAndWait(launcher, run);
+        launcher.resume(run, patch.config, {patch.changes});
+        return {run, message("patched", "The run stopped at step %1, and is starting again.")
+                         .arg(countText(stateOf(RunReader(run)).step))};
+    }
+    snapshotFiles(patch.config.settings); // To refuse before anything has stopped.
+    stopAndWait(launcher, run);
+    const RunDirectory next = launcher.start(patch.config, {}, {patch.changes, false, run.path()});
+    return {next, message("patched", "The new run is %1").arg(next.path())};
+}
+
+} // namespace paceline

@@ -1,0 +1,39 @@
+#pragma once
+
+// Changes to a run's settings after its launch.
+
+#include "core/config/field.h"
+#include "core/config/run_config.h"
+#include "core/journal/run_directory.h"
+
+namespace paceline {
+
+class Launcher;
+
+struct Patch {
+    QStringList assignments; ///< KEY=VALUE, as typed.
+    RunConfig config;        ///< The run's settings with them. Its problems include what the run doesn't accept.
+    QStringList changes;     ///< For display, without the values that may be secrets.
+    PatchClass kind = PatchClass::Hot;
+
+    /// hot, warm or cold.
+    [[nodiscard]] QString kindName() const;
+    /// One sentence: its kind, and what applying it does.
+    [[nodiscard]] Message meaning() const;
+};
+
+/// For resuming. Changes that need a new run are among the problems. Throws a Failure.
+Patch planResume(const RunDirectory& run, const QStringList& assignments);
+
+/// For a run that goes on; or, if the change is cold, for any. Changes nothing. Throws a Failure.
+Patch planPatch(const RunDirectory& run, const QStringList& assignments);
+
+struct PatchOutcome {
+    RunDirectory run; ///< The new one, after a cold change.
+    Message text;
+};
+
+/// Returns once the ranks have taken a hot change, or the run has been launched again. Throws a Failure.
+PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments);
+
+} // namespace paceline

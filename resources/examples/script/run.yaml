@@ -1,0 +1,6 @@
+name: torchrun-script
+workload:
+  script: {path: train.py, args: [--epochs, 2]}
+cluster:
+  hosts:
+    - {name: here, devices: [cpu, cpu]}

@@ -1,0 +1,68 @@
+"""A DistributedDataParallel script that takes Paceline's probe out and puts it back, and times both.
+
+probed_script.py MODEL PAIRS
+"""
+
+import gc
+import json
+import sys
+import time
+from pathlib import Path
+
+import torch
+import torch.distributed as dist
+from torch.optim.optimizer import _global_optimizer_post_hooks, _global_optimizer_pre_hooks
+
+from benchmarks.ddp_peer import Data
+from paceline.probe.watcher import Watcher
+from support import idx, models
+
+STEPS = 16
+
+
+def main(name, pairs):
+    [watcher] = [thing for thing in gc.get_objects() if type(thing) is Watcher]
+    # What its thread does is done here instead, so that it counts in the right block.
+    watcher.writer.closing.set()
+    watcher.writer.thread.join()
+    places = [(torch.autograd, "backward"), (torch.utils.data.dataloader._BaseDataLoaderIter, "__next__")]
+    wrappers = [getattr(*place) for place in places]
+    tables = [_global_optimizer_pre_hooks, _global_optimizer_post_hooks]
+    hooks = [dict(table) for table in tables]
+
+    def switch(on):
+        for place, wrapper in zip(places, wrappers, strict=True):
+            setattr(*place, wrapper if on else wrapper.__wrapped__)
+        for table, own in zip(tables, hooks, strict=True):
+            table.clear()
+            table.update(own if on else {})
+        if on:
+            watcher.await_forward()
+        elif watcher.module_hook:
+            watcher.module_hook = watcher.module_hook.remove()
+
+    dist.init_process_group("gloo")
+    data = Data(idx.FASHION, getattr(models, name))
+    model = models.sequential(getattr(models, name), data.images[:2].float()).to(memory_format=torch.channels_last)
+    model = torch.nn.parallel.DistributedDataParallel(model)
+    optimizer = torch.optim.SGD(model.parameters(), 0.001, 0.9)
+    loader = torch.utils.data.DataLoader(
+        torch.utils.data.TensorDataset(data.images[: 64 * STEPS], data.labels[: 64 * STEPS]), 64
+    )
+    times = {True: [], False: []}
+    for pair in range(int(pairs) + 1):
+        for on in (pair % 2 == 0, pair % 2 == 1):
+            switch(on)
+            start = time.process_time()
+            for images, labels in loader:
+                optimizer.zero_grad()
+                torch.nn.functional.cross_entropy(model(data.inputs(images)), labels).backward()
+                optimizer.step()
+            watcher.writer.flush()
+            times[on].append((time.process_time() - start) / STEPS)
+    Path(f"times-{dist.get_rank()}.json").write_text(json.dumps([times[True][1:], times[False][1:]]))
+    dist.destroy_process_group()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

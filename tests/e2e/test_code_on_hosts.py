@@ -1,0 +1,130 @@
+"""The snapshot of the user's code, its packages, and both on an SSH host."""
+
+import json
+import subprocess
+import zipfile
+
+from support import journals
+from support.command_line import wait_for
+from support.python_runs import project, script_file, workload_file
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):
+    top = paceline.folder / "repository"
+    names = [
+        "a.log",
+        "keep.log",
+        "sub/b.log",
+        "build/x",
+        "sub/build",
+        "top.txt",
+        "sub/top.txt",
+        "deep/er/c.tmp",
+        "d1.bin",
+        "dx.bin",
+        "sub/own.py",
+        "sub/other.py",
+        "odd[1].py",
+    ]
+    ours = {
+        "main.py": "print(open('data/rows').read())",
+        "data/rows": "seen",
+        "notes.md": "",
+        ".cache/x": "",
+        "venv/pyvenv.cfg": "",
+        "runs/x": "",
+    }
+    write(
+        top / "app",
+        {
+            **dict.fromkeys(names, ""),
+            **ours,
+            ".gitignore": "!keep.log\r\nbuild/\n/top.txt \ndeep/**/*.tmp\nd[0-9].bin\n",
+            "sub/.gitignore": "own.p?",
+        },
+    )
+    write(top, {".gitignore": "# logs\n*.log\n"})
+    (top / "app/loop").symlink_to(".")
+    subprocess.run(["git", "init", "-q", top], check=True, env=paceline.env)
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-oz", "--exclude-standard"], cwd=top / "app", env=paceline.env, text=True
+    )
+    workload = {
+        "script": {"path": str(top / "app/main.py")},
+        "runtime": {"exclude": ["*.md"]},
+        "dataset": {"root": str(top / "app/data")},
+    }
+    run = paceline.train({"workload": workload, "output": {"dir": str(top / "app/runs")}})
+    copied = {str(path.relative_to(run.path / "code")) for path in (run.path / "code").rglob("*") if path.is_file()}
+    assert copied == set(listed.split("\0")) - {"", "loop", *ours} | {"main.py"}
+    assert "seen" in paceline("logs", run.path).stdout
+
+    with (top / "app/huge.ckpt").open("wb") as file:
+        file.truncate(300 << 20)
+    refused = paceline.train({"workload": workload}, status=2)
+    assert "huge.ckpt (" in refused.output.stderr
+    assert not refused.path.exists()
+
+
+def test_missing_packages_are_named_and_installed_on_request(paceline):
+    wheels = paceline.folder / "wheels"
+    wheels.mkdir()
+    with zipfile.ZipFile(wheels / "tiny-1.2-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("tiny.py", "print('tiny is here')")
+        wheel.writestr("tiny-1.2.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1.2\n")
+        wheel.writestr("tiny-1.2.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr("tiny-1.2.dist-info/RECORD", "")
+    write(paceline.folder, {"app/main.py": "import tiny"})
+    runtime = {"requirements": ["torch>=2", "tiny>=1.1"], "env": {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": str(wheels)}}
+    run = paceline.train({"workload": {"script": {"path": "app/main.py"}, "runtime": runtime}}, status=1)
+    assert "lacks these packages: tiny>=1.1." in run.output.stderr
+    paceline("resume", run.path, "--install")
+    assert "tiny is here" in paceline("logs", run.path).stdout
+    assert [path.name for path in paceline.data.glob("packages/*/*.dist-info")] == ["tiny-1.2.dist-info"]
+
+
+def test_a_resource_class_refuses_other_devices(paceline):
+    settings = workload_file(paceline, "Plain")
+    settings["workload"]["supported_workload"] = {"resource_class": "gpu"}
+    assert "2 of 2 ranks are on other devices" in paceline.train(settings, status=2).output.stderr
+
+
+def test_a_workload_with_its_data_and_a_patch_on_a_remote_first_rank(paceline, sshd):
+    write(project(paceline), {"rows.txt": "12345"})
+    settings = workload_file(paceline, "Slow", ranks=sshd.cluster(remote_first=True), epochs=100_000)
+    settings["workload"]["dataset"] = {"root": "project/rows.txt"}
+    run = paceline.start(settings, step=20)
+    paceline("patch", run.path, "training.lr=0.0005")
+    wait_for(lambda: run.status()["metrics"]["lr"] == 0.0005)
+    paceline("stop", run.path)
+    status = run.status()
+    assert (status["metrics"]["val_data"], status["incidents"]) == (5, [])
+    assert status["artifacts"][-1]["step"] == status["step"]
+
+
+def test_only_changed_chunks_of_a_checkpoint_cross_the_network(paceline, sshd):
+    cluster = sshd.cluster(remote_first=True)
+    del cluster["hosts"][1]
+    run = paceline.train(
+        workload_file(paceline, "Tokens", ranks=cluster, steps=2, checkpoint_every_steps=1, lr=0, optimizer="sgd")
+    )
+    first, second = (event["bytes"] for event in journals.events(run.path / "supervisor.journal", "fetched"))
+    assert first == run.checkpoints()[0].stat().st_size
+    assert second < first / 2
+    assert len(run.status()["artifacts"]) == 2
+
+
+def test_a_script_across_hosts(paceline, sshd):
+    run = paceline.train(script_file(paceline, ranks=sshd.cluster()))
+    assert (run.status()["samples"], run.status()["metrics"]["divergence"]) == (640, 0)
+    [path] = sshd.home.glob(".local/share/paceline/work/*/seen-1.json")
+    env = json.loads(path.read_text())["env"]
+    assert [env[name] for name in ("RANK", "LOCAL_RANK", "GROUP_RANK", "LOCAL_WORLD_SIZE", "WORLD_SIZE")] == list(
+        "10112"
+    )

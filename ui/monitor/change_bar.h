@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/supervisor/patches.h"
+#include "ui/widgets/background.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+
+namespace paceline {
+
+/// Takes a new value for one of a run's settings, and says which kind of change that is before it is applied.
+class ChangeBar : public QWidget {
+    Q_OBJECT
+
+public:
+    ChangeBar();
+
+    void open(const RunDirectory& run, const QJsonObject& settings);
+
+Q_SIGNALS:
+    void requested(const QStringList& assignments);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    [[nodiscard]] QString assignment() const;
+    void showKey();
+    void say(const QString& text, const QString& tone, bool applicable);
+    void judge();
+
+    std::optional<RunDirectory> run_;
+    QJsonObject settings_;
+    QComboBox* key_;
+    QLineEdit* value_;
+    QLabel* verdict_;
+    QPushButton* apply_;
+    QTimer pause_;
+    Background background_;
+};
+
+} // namespace paceline
