@@ -96,7 +96,7 @@ def test_validate(paceline, fashion):
     assert [(problem["severity"], problem["key"], problem["line"]) for problem in verdict["problems"]] == [
         ("warning", "ddp.anchor", 5)
     ]
-    said = paceline("run", path, "--set", "training.epoch=2", "--set", "workload.dataset.format=CSV", status=2).stderr
+    said = paceline("run", path, "--set", "training.epoch=2", "--set", "cluster.hang_after=9", status=2).stderr
     assert "--set: training.epoch: Unknown key. Did you mean epochs?" in said
     assert "--set: cluster.hang_after: This setting is not available" in said
     assert not (paceline.folder / "runs").exists()
