@@ -204,6 +204,8 @@ void RunState::applyPatch(int ofAttempt, const QJsonObject& event) {
             setValueAt(request, key, valueAt(patch, key));
         }
     }
+    // The supervisor's journal is read first, with all its attempts.
+    std::ranges::stable_sort(patches, {}, &PatchEntry::attempt);
 }
 
 void RunState::applyIncident(const QJsonObject& event, Incident incident) {

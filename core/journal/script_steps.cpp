@@ -35,7 +35,7 @@ ScriptSteps::Merged ScriptSteps::add(size_t rank, const QJsonObject& event) {
         seconds_ = event["train_seconds"].toDouble();
     }
     Rank& own = ranks_.at(rank);
-    own.ended = own.ended || event["last"].toBool() || event["type"] == "warning";
+    own.ended = own.ended || event["last"].toBool();
     for (const QJsonValue row : event["rows"].toArray()) {
         own.rows.push_back({row[0].toDouble(), row[1].toDouble(), row[2].toInteger(), numberOf(row[3]),
                             numberOf(row[4]), QByteArray::fromBase64(row[5].toString().toLatin1())});

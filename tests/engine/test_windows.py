@@ -137,7 +137,9 @@ def test_a_resumed_run_has_the_same_bits_and_opens_on_other_ranks_and_policies(p
     paceline("resume", broken.path, "--set", "training.steps=39", "--set", "ddp.policy=sync")
     status = broken.status()
     assert (status["samples"], status["incidents"]) == (3 * 601, [])
-    assert status["metrics"]["val_loss"] < unbroken.status()["metrics"]["val_loss"]
+    # Each attempt goes on from trained weights. How much it adds depends on the ranks' timing.
+    assert max(broken.values("loss", attempt=attempt)[0] for attempt in (3, 4)) < 0.75 * broken.values("loss")[0]
+    assert status["metrics"]["val_loss"] < 0.6 * broken.values("loss")[0]
     assert not any(broken.events("note", rank, attempt=4) for rank in range(3))
 
 

@@ -2,6 +2,7 @@
 #include "core/journal/run_index.h"
 #include "core/support/files.h"
 #include "tests/support/registry.h"
+#include "ui/figures/charts.h"
 #include "ui/shell/main_window.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/widgets/banner.h"
@@ -107,6 +108,22 @@ private Q_SLOTS:
         click("backToLive");
         QVERIFY(timeline.isFollowing());
 
+        click("change");
+        for (const auto& [key, value, said] : {std::tuple("training.seed", "1", "cold change"),
+                                               {"training.batch_size", "8", "warm change"},
+                                               {"training.lr", "fast", "Must be a number"},
+                                               {"training.lr", "0.01", "hot change"}}) {
+            the<QComboBox>("changeKey").setCurrentText(key);
+            the<QLineEdit>("changeValue").setText(value);
+            QVERIFY(!the("applyChange").isEnabled());
+            QTRY_VERIFY_WITH_TIMEOUT(the<QLabel>("changeVerdict").text().contains(said), patience);
+        }
+        click("applyChange");
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("actionOutcome").startsWith("All ranks took the change"), patience);
+        the<QComboBox>("metricChoice").setCurrentText("lr");
+        QCOMPARE(the("lossChart").accessibleName(), "lr");
+        the<QComboBox>("metricChoice").setCurrentIndex(0);
+
         click("stopOrResume");
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Stopped", patience);
         const int all = points("loss");
@@ -115,6 +132,8 @@ private Q_SLOTS:
         const RunDirectory run = knownRuns().front();
         const RunData stopped = RunData::load(run);
         QCOMPARE(stopped.settings().value("training")["epochs"], 50);
+        QCOMPARE(stopped.settings().value("training")["lr"], 0.01);
+        QCOMPARE(chartOf({ChartKind::Loss}, stopped, 0, 1e6, 100).patchSteps.size(), 1);
         QCOMPARE(stopped.state().checkpoints.back().step, stopped.state().step);
 
         click("exportReport");

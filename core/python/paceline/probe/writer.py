@@ -97,17 +97,17 @@ class Writer:
 
     def run(self) -> None:
         try:
-            while not self.closing.wait(ROUND_SECONDS):
+            while not self.closing.wait(ROUND_SECONDS) and not self.failed:
                 self.flush()
             self.flush()
         except Exception as error:
             self.give_up(error)
+        self.event("steps", last=True)
 
     def close(self) -> None:
         if os.getpid() == self.process:
             self.closing.set()
             self.thread.join(10)
-            self.event("steps", last=True)
 
     def flush(self) -> None:
         steps = [self.steps.popleft() for _ in range(len(self.steps))]
@@ -121,7 +121,8 @@ class Writer:
                 journal.append(self.path, frames)
 
     def step_frames(self, steps: list[Step]) -> list[bytes]:
-        spans, rows, waited = [], [], 0.0
+        rows: list[list[Any]] = []
+        spans, waited = [], 0.0
         for step in steps:
             trained = 0.0
             for kind, stamp in step.marks:
