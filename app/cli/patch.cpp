@@ -10,16 +10,23 @@ Action patchCommand(Arguments& arguments) {
     const auto given = arguments.run();
     const auto assignments = arguments.assignments();
     const auto dry = arguments.flag("--dry-run", Cli::tr("Only says which kind of change it is"));
+    const auto kind = arguments.optional("--as", Cli::tr("warm or cold, to apply it as at least that kind"));
     return [=] {
+        if (!QStringList{"", "hot", "warm", "cold"}.contains(*kind)) {
+            throw Failure(message("bad_value", "--as takes hot, warm or cold, not '%1'.").arg(*kind));
+        }
+        const PatchClass least = *kind == "cold"   ? PatchClass::Cold
+                                 : *kind == "warm" ? PatchClass::Warm
+                                                   : PatchClass::Hot;
         const RunDirectory run = findRun(*given);
-        const Patch patch = planPatch(run, *assignments);
+        const Patch patch = planPatch(run, *assignments, least);
         if (!printProblems(patch.config.problems, run.label())) {
             return exitBadInput;
         }
         printLine(wording(patch.meaning()));
         try {
             if (!*dry) {
-                printLine(wording(applyPatch(ownLauncher(), run, *assignments).text));
+                printLine(wording(applyPatch(ownLauncher(), run, *assignments, least).text));
             }
         } catch (const Failure& failure) {
             printError(wording(failure.reason()));

@@ -63,7 +63,7 @@ void FieldTable::addWorkload() {
         .byDefault("cross_entropy")
         .forOnly({Model});
 
-    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Or your own code")};
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Your own code")};
     add("workload.runtime.workload_factory", Text, Cold, QT_TR_NOOP("Python workload"),
         QT_TR_NOOP("module:attribute, in place of the layers"));
     add("workload.runtime.workload_config", Mapping, Hot, QT_TR_NOOP("Workload settings"),

@@ -121,7 +121,7 @@ QString readText(const Field& field, const YamlNode& node) {
 }
 
 /// One text is cut as a shell would cut it, but nothing in it is expanded.
-QJsonArray readArguments(const Field& field, const YamlNode& node) {
+QJsonArray readArguments(const YamlNode& node) {
     static const QRegularExpression word(R"re((?:'[^']*'|"[^"]*"|[^\s])+)re");
     static const QRegularExpression quoted(R"re('([^']*)'|"([^"]*)")re");
     QJsonArray arguments;
@@ -130,7 +130,8 @@ QJsonArray readArguments(const Field& field, const YamlNode& node) {
     }
     for (const YamlNode& item : node.children) {
         if (!item.isScalar() || node.isMap() || item.text.contains(QChar(0))) {
-            refuse(field, node);
+            throw Failure(
+                message("bad_value", "%1 is not an argument. Put it in quotes.").arg(item.flowText().left(60)));
         }
         arguments.append(item.text);
     }
@@ -223,7 +224,7 @@ QJsonValue readValue(const Field& field, const YamlNode& node) {
         return node.isScalar() ? QJsonValue(readNumber(field, node)) : readList(field, node);
     case FieldType::Texts:
     case FieldType::Numbers:
-        return field.verbatim ? readArguments(field, node) : readList(field, node);
+        return field.verbatim ? readArguments(node) : readList(field, node);
     case FieldType::Environment:
         return readEnvironment(field, node);
     case FieldType::Mapping:

@@ -5,10 +5,25 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 namespace paceline {
 
 CsvRows::CsvRows(std::string_view text, std::string file) : rest_(text), file_(std::move(file)) {
+    findDelimiter();
+    CsvRows ahead = *this;
+    ahead.guessing_ = true;
+    std::optional<size_t> margin;
+    for (CsvRow row; margin != 0 && ahead.next(row);) {
+        const auto own =
+            static_cast<size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
+        margin = std::min(own, margin.value_or(own));
+    }
+    margin_ = margin.value_or(0);
+}
+
+void CsvRows::findDelimiter() {
+    const std::string_view text = rest_;
     if (lowerCase(text.substr(0, 4)) == "sep=" && text.substr(std::min<size_t>(5, text.size()), 1) == "\n") {
         delimiter_ = text[4];
         rest_.remove_prefix(6);
@@ -80,6 +95,8 @@ bool CsvRows::next(CsvRow& row) {
         while (!row.cells.empty() && row.cells.back().empty()) {
             row.cells.pop_back();
         }
+        row.cells.erase(row.cells.begin(),
+                        row.cells.begin() + static_cast<ptrdiff_t>(std::min(margin_, row.cells.size())));
         if (row.cells.size() == 1 && row.cells.front().starts_with('#')) {
             row.cells.clear();
         }

@@ -25,6 +25,7 @@ public:
     [[nodiscard]] size_t usualWidth() const;
 
 private:
+    void findDelimiter();
     std::string cell();
     [[nodiscard]] std::vector<size_t> firstWidths() const;
 
@@ -32,6 +33,7 @@ private:
     std::string file_;
     char delimiter_ = ',';
     int64_t line_ = 1;
+    size_t margin_ = 0;     ///< Columns at the left that are empty.
     bool guessing_ = false; ///< With a wrong delimiter, quotes may seem open.
 };
 

@@ -7,7 +7,7 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
+#include <map>
 #include <set>
 
 namespace paceline {
@@ -53,6 +53,9 @@ public:
         if (named) {
             table_.classes = like_ != nullptr ? like_->classes : Cells(labelTexts_.begin(), labelTexts_.end());
         }
+        if (named && like_ == nullptr) {
+            checkClasses();
+        }
         std::vector<float> inputs;
         std::vector<double> labels;
         std::vector<int64_t> lines;
@@ -82,35 +85,82 @@ private:
                           .arg(column < row.cells.size() ? row.cells[column].substr(0, 60) : ""));
     }
 
-    /// A header of numbers, as pandas writes for columns without names, gives itself away by the label or by counting.
-    static bool isNumberedHeader(const Cells& cells, const std::string& label) {
-        const auto isLabelName = [&](const std::string& name) {
-            return !CellNumber(name).isNumber() && !name.empty() && findName(cells, name);
+    static bool namesLabel(const Cells& cells, const std::string& label) {
+        const auto has = [&](const std::string& name) {
+            return !name.empty() && !CellNumber(name).isNumber() && findName(cells, name);
         };
-        int64_t next = 0;
-        std::ranges::for_each(cells, [&](const std::string& cell) { next += cell == std::to_string(next) ? 1 : 0; });
-        return isLabelName(label) || std::ranges::any_of(usualLabelNames, isLabelName) ||
-               (next >= 5 && next >= std::ssize(cells) - 1);
+        return has(label) || std::ranges::any_of(usualLabelNames, has);
     }
 
-    /// Leaves the rows at the first one with data, past any titles and the header.
+    /// A header of numbers, as pandas writes for columns without names, gives itself away by the label or by counting.
+    static bool isNumberedHeader(const Cells& cells, const std::string& label) {
+        int64_t next = 0;
+        std::ranges::for_each(cells, [&](const std::string& cell) { next += cell == std::to_string(next) ? 1 : 0; });
+        return namesLabel(cells, label) || (next >= 5 && next >= std::ssize(cells) - 1);
+    }
+
+    /// Leaves the rows at the first one with data, past any titles, the header, and a row of units below it.
     void passHeader(const std::string& label) {
+        std::optional<CsvRows> shortRow; // A title if a header follows; else data that lacks a cell.
         CsvRows ahead = rows_;
         for (CsvRow row; ahead.next(row); rows_ = ahead) {
-            const auto filled = row.cells.size() - static_cast<size_t>(std::ranges::count(row.cells, ""));
-            const auto numbers = static_cast<size_t>(
-                std::ranges::count_if(row.cells, [](const std::string& cell) { return CellNumber(cell).isNumber(); }));
+            const Cells& cells = row.cells;
+            const auto filled = cells.size() - static_cast<size_t>(std::ranges::count(cells, ""));
+            const bool worded =
+                std::ranges::none_of(cells, [](const std::string& cell) { return CellNumber(cell).isNumber(); });
             const bool full = filled >= 2 && filled + 1 >= width_;
             const bool hasHeader = header_.size() >= width_;
-            if (full &&
-                (hasHeader ? numbers == 0 && std::ranges::none_of(row.cells, isMissing) && row.cells.size() == width_
-                           : numbers == 0 || isNumberedHeader(row.cells, label))) {
-                header_ = row.cells;
-            } else if (full || hasHeader || numbers == filled) {
+            if (isComment(row) && !(worded && cells.size() == width_)) {
+                continue;
+            }
+            if (hasHeader && (!worded || cells.size() != width_ || std::ranges::any_of(cells, isMissing))) {
                 break;
             }
+            if (full && (worded || isNumberedHeader(cells, label))) {
+                header_ = hasHeader && namesLabel(header_, label) && !namesLabel(cells, label) ? header_ : cells;
+                shortRow.reset();
+            } else if (cells.size() >= width_) {
+                break;
+            } else if (!worded && !shortRow && (full || CellNumber(cells.front()).isNumber())) {
+                shortRow = rows_;
+            }
+        }
+        rows_ = shortRow.value_or(rows_);
+        if (header_.size() + 1 == width_) { // R leaves out the name of its index.
+            header_.insert(header_.begin(), "");
         }
         width_ = header_.empty() ? width_ : header_.size();
+    }
+
+    [[nodiscard]] bool isComment(const CsvRow& row) const {
+        return row.cells.front().starts_with("# ") ||
+               (row.cells.front().starts_with('#') && row.cells.size() != width_);
+    }
+
+    /// Labels that are all but the same are more likely a slip, or a file cut short, than two classes.
+    void checkClasses() const {
+        std::map<std::string, std::string> byLetters;
+        int64_t lastCount = 0;
+        CsvRow last;
+        eachRow([&](const CsvRow& row) {
+            const std::string& name = row.cells[label_];
+            const std::string letters =
+                name.size() > 3 ? lowerCase(name.substr(0, name.find_last_not_of('.') + 1)) : name;
+            if (byLetters.try_emplace(letters, name).first->second != name) {
+                fail(message("csv_class", "%1: row %2 has the label '%4', which an earlier row spells a little "
+                                          "otherwise. Spell them alike."),
+                     row, label_);
+            }
+            last = row;
+        });
+        const std::string& name = last.cells[label_];
+        eachRow([&](const CsvRow& row) { lastCount += row.cells[label_] == name ? 1 : 0; });
+        const auto next = std::ranges::upper_bound(table_.classes, name);
+        if (lastCount == 1 && !text_.ends_with('\n') && next != table_.classes.end() && next->starts_with(name)) {
+            fail(message("csv_class", "%1: row %2 ends in the label '%4', as if the file was cut short. Fetch it "
+                                      "again, or end it with a line break."),
+                 last, label_);
+        }
     }
 
     void chooseColumns(const std::string& label) {
@@ -169,6 +219,9 @@ private:
     void eachRow(const Use& use) const {
         CsvRows rows = rows_;
         for (CsvRow row; rows.next(row);) {
+            if (isComment(row)) {
+                continue;
+            }
             if (row.cells.size() > width_) {
                 fail(message("csv_extra", "%1: row %2 has more cells than the table has columns. Put quotes around "
                                           "cells that hold the separator."),

@@ -109,11 +109,14 @@ void GradientBuckets::beginStep(bool keepOwn) {
 void GradientBuckets::beginPiece(const Tensor& loss, bool last, bool weightless) {
     weightless_ = weightless;
     seenInPiece_.assign(parameters_.size(), false);
-    overlapping_ =
-        last && group_.size() > 1 && !mayRepeat_ && (!dynamic_ || (buckets_.size() > 1 && !nestsBackwardPasses(loss)));
+    overlapping_ = last && group_.size() > 1 && !mayRepeat_ &&
+                   (!dynamic_ || (buckets_.size() > 1 && !compressed_ && !nestsBackwardPasses(loss)));
 }
 
 void GradientBuckets::collect(size_t parameter) {
+    if (seenInPiece_.empty()) {
+        return;
+    }
     Tensor gradient = std::exchange(parameters_[parameter].tensor.mutable_grad(), Tensor());
     if (!gradient.defined()) {
         return;
@@ -153,12 +156,9 @@ void GradientBuckets::send(const Bucket& bucket) {
     if (own_.defined()) {
         own_.narrow(0, bucket.offset, bucket.values.numel()).copy_(bucket.values);
     }
-    const bool withTail = dynamic_ && &bucket == &buckets_.back();
-    const Tensor values = withTail && !compressed_ ? all_.slice(0, bucket.offset) : bucket.values;
+    const bool withTail = dynamic_ && !compressed_ && &bucket == &buckets_.back();
+    const Tensor values = withTail ? all_.slice(0, bucket.offset) : bucket.values;
     group_.startSum(compressor_.pack(values, bucket.offset), values, pending_);
-    if (withTail && compressed_) {
-        group_.startSum(tail_, tail_, pending_);
-    }
 }
 
 void GradientBuckets::finishStep(const Tensor& weight) {
@@ -174,6 +174,11 @@ void GradientBuckets::finishStep(const Tensor& weight) {
     }
     if (dynamic_) {
         tail_[0].copy_(weight);
+    }
+    if (dynamic_ && compressed_) { // Sixteen bits have no room for a gradient that is yet to be divided.
+        group_.startSum(tail_, tail_, pending_);
+        group_.wait(pending_);
+        flat_.div_(summedWeight());
     }
     for (; sent_ < buckets_.size(); ++sent_) {
         const Bucket& bucket = buckets_[sent_];

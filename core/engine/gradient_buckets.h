@@ -27,12 +27,16 @@ public:
     /// Before the backward pass from `loss`. If it is the step's `last`, each bucket that it completes can leave.
     /// The gradients of a `weightless` piece, which may be NaN, count as zeros.
     void beginPiece(const Tensor& loss, bool last, bool weightless);
+    /// Gradients of other backward passes, which a workload may run for its own ends, stay with the parameters.
+    void endPiece() { seenInPiece_.clear(); }
     /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload
     /// gives its `weight` in the step.
     void finishStep(const Tensor& weight);
 
     /// Over all ranks, and never 0. Undefined unless the workload is dynamic.
     [[nodiscard]] Tensor summedWeight() const;
+    /// What flat() is still to be divided by, if anything.
+    [[nodiscard]] Tensor divisor() const { return compressed_ ? Tensor() : summedWeight(); }
     /// The parameters for which any rank had a gradient.
     [[nodiscard]] const std::vector<size_t>& used() const { return used_; }
     [[nodiscard]] const Tensor& flat() const { return flat_; }

@@ -107,6 +107,7 @@ TimedStep Replica::train(const Order& order) {
         if (scored.loss.requires_grad()) {
             workload_.backward(scored.loss, optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()));
         }
+        buckets_.endPiece();
         passPhase(SpanKind::Backward, done < samples ? SpanKind::Data : SpanKind::Optimizer);
     }
     if (group_.size() > 1) {
@@ -125,7 +126,7 @@ TimedStep Replica::train(const Order& order) {
                                 : at::scalar_tensor(static_cast<double>(samples) / allSamples, at::kFloat));
     }
     const double scheduled = scheduleAt(order.step);
-    const Tensor norm = optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), allWeight});
+    const Tensor norm = optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), buckets_.divisor()});
     const Tensor ownNorm = group_.size() > 1 ? buckets_.ownSquares().sqrt() : norm;
     const Tensor figures = startCopyToHost(
         at::stack({allWeight.defined() ? loss / allWeight : loss, ownNorm, norm, divergence}).to(at::kFloat));

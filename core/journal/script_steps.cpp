@@ -11,7 +11,7 @@
 namespace paceline {
 namespace {
 
-constexpr double roundSeconds = 0.25;
+constexpr double throughputSeconds = 0.25;
 /// Far above what different hardware rounds to.
 constexpr double tellingDivergence = 1e-3;
 
@@ -89,7 +89,7 @@ void ScriptSteps::mergeStep(Points& points, Merged& merged) {
     samples_ += samples;
     seconds_ += first.seconds;
     unreported_ = {unreported_.first + samples, unreported_.second + first.seconds};
-    if (unreported_.second >= roundSeconds) {
+    if (unreported_.second >= throughputSeconds) {
         points[{"samples_per_second", wholeRun}].push_back(
             {step_, end_, static_cast<double>(unreported_.first) / unreported_.second});
         unreported_ = {};

@@ -48,7 +48,7 @@ QJsonObject carriedOver(const RunState& state, const QJsonObject& settings) {
     const QJsonObject before = state.request["settings"].toObject();
     const QJsonObject last = state.launch.isEmpty() ? state.request["carried"].toObject() : state.layout;
     QJsonObject carried{
-        {"lr_factor", last["lr_factor"]}, {"global_batch", last["global_batch"]}, {"first", last["first"]}};
+        {"lr_factor", last["lr_factor"]}, {"global_batch", last["global_batch"]}, {"first_lr", last["first_lr"]}};
     for (const QString key : {"training.batch_size", "training.global_batch_size"}) {
         if (valueAt(before, key) != valueAt(settings, key)) {
             carried.remove("global_batch");

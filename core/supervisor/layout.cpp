@@ -186,8 +186,7 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
             {"global_batch", carried["global_batch"].toInteger(globalBatch)},
             {"lr_factor", rateFactor},
             {"lr", training["lr"].toDouble() * rateFactor},
-            {"first", carried["first"].toObject(
-                          {{"lr", training["lr"]}, {"weight_decay", training["optimizer"]["weight_decay"]}})},
+            {"first_lr", carried["first_lr"].toDouble(training["lr"].toDouble())},
             {"ranks", ranks}};
 }
 

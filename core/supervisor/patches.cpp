@@ -23,49 +23,60 @@ QString nameOf(PatchClass kind) {
     return QStringList{"hot", "warm", "cold"}[static_cast<int>(kind)];
 }
 
-RunState stateOf(RunReader reader) {
+RunState wholeState(RunReader reader) {
     RunState state;
     state.catchUp(reader);
     return state;
 }
 
-std::optional<Message> refusal(const Field& field, const QJsonObject& settings, bool resuming) {
-    if (resuming && field.patch == PatchClass::Cold) {
+std::optional<Message> refusal(PatchClass kind, const QJsonObject& settings, bool resuming) {
+    if (resuming && kind == PatchClass::Cold) {
         return message("cold_change",
                        "A run cannot change this on the way. Start a new run for it, as 'paceline patch' does.");
     }
     const QStringList accepted = valueAt(settings, "workload.patch_support").toVariant().toStringList();
-    if (!accepted.contains(nameOf(field.patch))) {
+    if (!accepted.contains(nameOf(kind))) {
         return message("patch_unsupported",
                        "This is a %1 change, but the run's patch_support is [%2]. Start a new run for it.")
-            .arg(nameOf(field.patch))
+            .arg(nameOf(kind))
             .arg(accepted.join(", "));
     }
     return std::nullopt;
 }
 
-Patch plan(const RunDirectory& run, const RunState& state, const QStringList& assignments, bool resuming) {
+/// A workload's own optimiser has its own values until these are set, so even an unchanged one may be a change.
+bool overridesWorkload(const Field& field, const QJsonObject& settings, const QStringList& assignments) {
+    return workloadKind(settings) == WorkloadKind::Python &&
+           (field.key == "training.lr" || field.key == "training.optimizer.weight_decay") &&
+           std::ranges::any_of(assignments,
+                               [&](const QString& given) { return given.section('=', 0, 0).trimmed() == field.key; });
+}
+
+Patch plan(const RunDirectory& run, const RunState& state, const QStringList& assignments, bool resuming,
+           PatchClass least) {
     const QString launched = readRunFile(run.attempt(std::max(1, state.attempt)) + "/run.yaml").text;
     const RunConfig before = readRunConfig(launched, run.runFile(), state.hotAssignments);
-    Patch patch{assignments, readRunConfig(before.text, run.runFile(), assignments), {}};
+    Patch patch{assignments, readRunConfig(before.text, run.runFile(), assignments), {}, least};
     Problems& problems = patch.config.problems;
     for (const Field& field : fieldTable()) {
         const QJsonValue now = valueAt(patch.config.settings, field.key);
-        if (now == valueAt(before.settings, field.key) || std::ranges::any_of(problems, [&](const Problem& problem) {
-                return problem.key == field.key && !problem.warning;
-            })) {
+        if ((now == valueAt(before.settings, field.key) && !overridesWorkload(field, before.settings, assignments)) ||
+            std::ranges::any_of(problems,
+                                [&](const Problem& problem) { return problem.key == field.key && !problem.warning; })) {
             continue;
         }
         const bool plain =
             field.type != FieldType::Environment && field.type != FieldType::Hosts && field.type != FieldType::Layers;
         patch.changes << (plain ? field.key + "=" + (now.isUndefined() ? "null" : settingText(now)) : field.key);
         patch.kind = std::max(patch.kind, field.patch);
-        if (const std::optional<Message> reason = refusal(field, before.settings, resuming)) {
+        if (const std::optional<Message> reason = refusal(std::max(field.patch, least), before.settings, resuming)) {
             problems.append({field.key, Problem::overrideLine, *reason});
         }
     }
     if (patch.kind != PatchClass::Cold) { // The run has its own copy of the code.
-        problems.removeIf([](const Problem& problem) { return problem.message.code == "no_such_source"; });
+        problems.removeIf([](const Problem& problem) {
+            return problem.message.code == "no_such_source" && problem.line != Problem::overrideLine;
+        });
     }
     return patch;
 }
@@ -100,9 +111,10 @@ Message applyHot(const Launcher& launcher, const RunDirectory& run, const Patch&
     for (;; state.catchUp(reader)) {
         for (const PatchEntry& entry : state.patches) {
             if (entry.attempt == attempt && entry.number == number && !entry.taken) {
-                throw Failure(message("patch_declined",
-                                      "The workload's apply_patch did not take the change, so nothing has changed. "
-                                      "Stop the run, and resume it with --set."));
+                throw Failure(message(
+                    "patch_declined",
+                    "The workload's apply_patch did not take the change, so nothing has changed. "
+                    "To build the workload anew with it, use 'paceline patch --as warm'; for a new run, --as cold."));
             }
             if (entry.attempt == attempt && entry.number == number) {
                 return message("patched", "All ranks took the change after step %1.").arg(countText(entry.step));
@@ -131,12 +143,12 @@ Message Patch::meaning() const {
 }
 
 Patch planResume(const RunDirectory& run, const QStringList& assignments) {
-    return plan(run, stateOf(RunReader(run)), assignments, true);
+    return plan(run, wholeState(RunReader(run)), assignments, true, PatchClass::Hot);
 }
 
-Patch planPatch(const RunDirectory& run, const QStringList& assignments) {
-    const RunState state = stateOf(RunReader(run));
-    Patch patch = plan(run, state, assignments, false);
+Patch planPatch(const RunDirectory& run, const QStringList& assignments, PatchClass least) {
+    const RunState state = wholeState(RunReader(run));
+    Patch patch = plan(run, state, assignments, false, least);
     Problems& problems = patch.config.problems;
     problems.removeIf([](const Problem& problem) { return problem.warning && problem.line != Problem::overrideLine; });
     if (patch.config.isValid() && patch.changes.isEmpty()) {
@@ -148,14 +160,15 @@ Patch planPatch(const RunDirectory& run, const QStringList& assignments) {
     return patch;
 }
 
-PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments) {
+PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments,
+                        PatchClass least) {
     QLockFile lock(run.patchLock());
     lock.setStaleLockTime(0);
     if (!lock.tryLock(2000)) {
         throw Failure(
             message("patch_busy", "Another change to %1 is under way. Try again when it is done.").arg(run.label()));
     }
-    const Patch patch = planPatch(run, assignments);
+    const Patch patch = planPatch(run, assignments, least);
     if (const auto error = std::ranges::find(patch.config.problems, false, &Problem::warning);
         error != patch.config.problems.end()) {
         throw Failure(error->message);
@@ -167,7 +180,7 @@ PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const
         stopAndWait(launcher, run);
         launcher.resume(run, patch.config, {patch.changes});
         return {run, message("patched", "The run stopped at step %1, and is starting again.")
-                         .arg(countText(stateOf(RunReader(run)).step))};
+                         .arg(countText(wholeState(RunReader(run)).step))};
     }
     snapshotFiles(patch.config.settings); // To refuse before anything has stopped.
     stopAndWait(launcher, run);

@@ -25,8 +25,9 @@ struct Patch {
 /// For resuming. Changes that need a new run are among the problems. Throws a Failure.
 Patch planResume(const RunDirectory& run, const QStringList& assignments);
 
-/// For a run that goes on; or, if the change is cold, for any. Changes nothing. Throws a Failure.
-Patch planPatch(const RunDirectory& run, const QStringList& assignments);
+/// For a run that goes on; or, if the change is cold, for any. It is of the kind `least`, or colder. Changes nothing.
+/// Throws a Failure.
+Patch planPatch(const RunDirectory& run, const QStringList& assignments, PatchClass least = PatchClass::Hot);
 
 struct PatchOutcome {
     RunDirectory run; ///< The new one, after a cold change.
@@ -34,6 +35,7 @@ struct PatchOutcome {
 };
 
 /// Returns once the ranks have taken a hot change, or the run has been launched again. Throws a Failure.
-PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments);
+PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments,
+                        PatchClass least = PatchClass::Hot);
 
 } // namespace paceline

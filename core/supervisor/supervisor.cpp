@@ -117,6 +117,10 @@ void Supervisor::startRanks() {
     // A host sees its own variables, and no other host's.
     QJsonObject shared = settings_;
     shared.remove("cluster");
+    QStringList changes;
+    std::ranges::for_each(state_.patches, [&](const PatchEntry& patch) {
+        changes += patch.taken ? patch.changes.split(", ") : QStringList();
+    });
     QJsonValue storePort;
     Steps launches;
     for (size_t i = 0; i < hosts_.size(); ++i) {
@@ -125,6 +129,7 @@ void Supervisor::startRanks() {
         plan["settings"] = shared;
         plan["layout"] = layout;
         plan["host"] = index;
+        plan["changes"] = QJsonArray::fromStringList(changes);
         if (state_.runsScript()) {
             plan["run_id"] = run_.id();
             plan["restarts"] = state_.request.value("restarts");

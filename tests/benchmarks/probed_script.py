@@ -38,8 +38,8 @@ def main(name, pairs):
             table.update(own if on else {})
         if on:
             watcher.await_forward()
-        elif watcher.module_hook:
-            watcher.module_hook = watcher.module_hook.remove()
+        else:
+            watcher.remove_hook()
 
     dist.init_process_group("gloo")
     data = Data(idx.FASHION, getattr(models, name))

@@ -58,6 +58,12 @@ private Q_SLOTS:
         QTest::newRow("title") << "Survey 3\nMade on,2024-01-02,\n\n,,\n" + QByteArray(text).replace("\n", ",,\n\n") +
                                       ",,\n# end";
         QTest::newRow("index") << QByteArray(",a,b,kind\n0,1.5,-2,cat\n1,0.25,\"1,234.5\",bée\n2,3,1e-3,cat\n");
+        QTest::newRow("titles with numbers") << "Irises, 2024\nExported,today\nRows,3\n" + text;
+        QTest::newRow("comments") << "# made, on Monday\n# of, 3, rows\n" + text + "# checked, twice, today\n";
+        QTest::newRow("margin") << ",," + text.chopped(1).replace("\n", "\n,,");
+        QTest::newRow("R") << QByteArray(
+            "\"a\" \"b\" \"kind\"\n\"1\" 1.5 -2 cat\n\"2\" 0.25 1234.5 bée\n\"3\" 3 1e-3 cat\n");
+        QTest::newRow("units") << QByteArray("target,a,b\nname,cm,kg\ncat,1.5,-2\nbée,0.25,1234.5\ncat,3,1e-3\n");
         QTest::newRow("no header") << text.mid(9);
         QTest::newRow("numbered header") << QByteArray(
             "Label,0,1\ncat,1.5,-2\nbée,0.25,1234.5\nLabel,0,1\ncat,3,1e-3\n");
@@ -98,6 +104,8 @@ private Q_SLOTS:
         add("a,b,y\n1,2,0\n1,2,1\n1,2,O\n", ": row 4 has 'O' in column y");
         add("a,b,y\n1,1e99,0\n", ": row 2 has '1e99'");
         add("a;b;y\n1,500;2;0\n", ": row 2 has '1,500' in column a, which could be");
+        add("a,y\n1,setosa\n2,Setosa.\n", ": row 3 has the label 'Setosa.'");
+        add("a,y\n1,setosa\n2,set", ": row 3 ends in the label 'set'");
         add("a,b,y\n", " holds no data");
         add("", " is not a table");
     }

@@ -68,6 +68,17 @@ def test_a_new_rate_scales_all_groups_of_its_own_optimiser(paceline):
     )
 
 
+def test_its_own_optimiser_follows_its_settings_and_then_even_the_default_rate(paceline):
+    run = paceline.train(workload_file(paceline, "Groups", {"lr": 0.004}, 1, steps=1))
+    paceline("resume", run.path, "--set", "training.steps=2", "--set", "workload.runtime.workload_config.lr=0.04")
+    paceline("resume", run.path, "--set", "training.steps=3", "--set", "training.lr=0.001")
+    assert list(run.metric("lr").values()) == pytest.approx([0.004, 0.04 * 0.9, 0.001 * 0.81])
+    assert (
+        "cold change"
+        in paceline("patch", run.path, "workload.runtime.workload_config.lr=1", "--as", "cold", "--dry-run").stdout
+    )
+
+
 def test_hot_then_warm_then_cold_with_a_follower(paceline, fashion):
     ddp = {"policy": "async", "anchor": 2, "max_anchor": 2, "checkpoint_every": 0, "divergence_threshold": 9}
     run = paceline.start(run_file(fashion, ddp=ddp, batch_size=8, **ENDLESS))
@@ -96,6 +107,7 @@ def test_hot_then_warm_then_cold_with_a_follower(paceline, fashion):
         ("training.batch_size=3", "This is a warm change, but the run's patch_support is [hot]"),
         ("training.seed=3", "This is a cold change, but"),
         ("training.lr=-1", "Must be a number from 0"),
+        ("training.init_from=absent", "There is no file"),
         ("training.lr=0.02", "changes nothing"),
         ("training.lr=0.1", "isn't going on"),
     ],

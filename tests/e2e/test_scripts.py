@@ -87,6 +87,14 @@ def test_a_failure_in_the_probe_does_not_stop_the_script(paceline):
     assert len(seen(run.path / "work", 0)["losses"]) == 40
 
 
+def test_compiled_code_and_threads_that_outlive_the_body(paceline):
+    run = paceline.train({"workload": {"script": {"path": str(PROJECTS / "compiled_script.py")}}})
+    status = run.status()
+    assert (status["step"], status["samples"], status["incidents"]) == (3, 15, [])
+    assert "global hooks" not in paceline("logs", run.path).stdout
+    assert b"Net" in (run.path / "work/model.pt").read_bytes()
+
+
 def test_restarts_share_a_working_folder_and_have_a_limit(paceline):
     run = paceline.train(script_file(paceline, "crash"))
     status = run.status()

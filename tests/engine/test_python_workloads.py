@@ -32,6 +32,17 @@ def test_token_weights_with_tied_frozen_and_unused_parameters(paceline, config, 
     assert run.events("ready")[0]["buckets"] > 1
 
 
+@pytest.mark.parametrize(("compression", "tolerance"), [("none", 1e-5), ("fp16", 1e-3)])
+def test_a_backward_pass_of_its_own_and_a_huge_weight(paceline, compression, tolerance):
+    run = paceline.train(
+        workload_file(
+            paceline, "Adversarial", ddp={"compression": compression}, steps=5, lr=0.1, optimizer="sgd", eval_every=0
+        )
+    )
+    plain = InOneProcess("Adversarial")
+    assert_same_weights(run.weights(), plain.train(optim.SGD(plain.model.parameters(), 0.1), 5), tolerance)
+
+
 def test_adam_counts_the_steps_of_each_parameter(paceline):
     run = paceline.train(workload_file(paceline, "Tokens", steps=12, lr=1e-4, optimizer={"type": "adamw", "eps": 1e-3}))
     plain = InOneProcess("Tokens")

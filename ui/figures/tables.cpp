@@ -32,7 +32,7 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
         {tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
         {tr("Loss"), valueText(summary.loss),
          summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
-        {tr("Validation accuracy"), percentText(summary.validationAccuracy, 1), {}},
+        {tr("Val. accuracy"), percentText(summary.validationAccuracy, 1), {}},
         {tr("Divergence"), valueText(summary.divergence),
          trainsInWindows(data) ? tr("limit %1").arg(limit)
          : state.runsScript()  ? tr("weights")

@@ -16,7 +16,6 @@ void TileRow::display(const QList<Tile>& tiles) {
             std::array<QLabel*, 3>{new ElidedLabel("muted"), makeLabel({}, "figure"), new ElidedLabel("muted")});
         value->setObjectName(QString("tile%1").arg(labels_.size() - 1));
         auto* card = new QWidget;
-        // Equal widths, whatever the figures are.
         card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         QVBoxLayout* content = makeCard(card);
         content->setSpacing(0);
@@ -31,6 +30,12 @@ void TileRow::display(const QList<Tile>& tiles) {
         label->setText(tile.label);
         value->setText(tile.value);
         aside->setText(tile.aside);
+        // By what it has to say, and never less than before, so that the cards come to rest.
+        const int needed = std::max(label->fontMetrics().horizontalAdvance(tile.label),
+                                    value->fontMetrics().horizontalAdvance(tile.value) +
+                                        aside->fontMetrics().horizontalAdvance(tile.aside) + 8);
+        auto* row = qobject_cast<QHBoxLayout*>(layout());
+        row->setStretch(static_cast<int>(index), std::max(row->stretch(static_cast<int>(index)), (needed + 40) / 4));
     }
 }
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import os
 import re
-import runpy
 import traceback
 from types import TracebackType
 from typing import Any
@@ -23,7 +22,7 @@ def explain(error: BaseException, trace: TracebackType | None) -> dict[str, Any]
     """Prints the user's part of the traceback to the rank's log, and returns a message that says where it ends."""
     if isinstance(error, Failure):
         return error.message
-    hidden = (os.path.dirname(__file__), "<frozen ", runpy.__file__, importlib.__file__)
+    hidden = (os.path.dirname(__file__), "<frozen ", importlib.__file__)
     while trace and trace.tb_frame.f_code.co_filename.startswith(hidden):
         trace = trace.tb_next
     traceback.print_exception(type(error), error, trace)

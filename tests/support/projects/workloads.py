@@ -106,10 +106,22 @@ class Groups(Plain):
             {"params": model[0].parameters()},
             {"params": model[2].parameters(), "lr": 0.001, "weight_decay": 0.1},
         ]
-        return torch.optim.RMSprop(groups, lr=0.004, momentum=0.5)
+        return torch.optim.RMSprop(groups, lr=self.config.get("lr", 0.004), momentum=0.5)
 
     def scheduler(self, optimizer):
         return torch.optim.lr_scheduler.ExponentialLR(optimizer, 0.9)
+
+
+class Adversarial(Plain):
+    """It runs a backward pass of its own, and its loss is a mean over very many tokens."""
+
+    def loss(self, model, batch):
+        inputs = batch[0].clone().requires_grad_()
+        functional.cross_entropy(model(inputs), batch[1]).backward()
+        model.zero_grad()
+        return functional.cross_entropy(model(batch[0] + 0.1 * inputs.grad.sign()), batch[1]), {
+            "weight": 10**7 * len(inputs)
+        }
 
 
 class Noisy:

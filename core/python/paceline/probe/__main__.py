@@ -6,9 +6,9 @@ import faulthandler
 import json
 import os
 import re
-import runpy
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from paceline.failure import explain
@@ -17,7 +17,7 @@ from paceline.probe.watcher import Watcher
 from paceline.probe.writer import Writer
 
 FOLLOWS_ANOTHER = re.compile(r"Connection (closed|reset)|Broken pipe|DistNetworkError|NCCL communicator was aborted")
-stores: list[Any] = []
+kept: list[Any] = []
 
 
 def serve_store(launch: dict[str, Any]) -> None:
@@ -28,12 +28,19 @@ def serve_store(launch: dict[str, Any]) -> None:
         return
     place = (launch["store_address"], launch["store_port"])
     try:
-        stores.append(
-            dist.TCPStore(*place, is_master=True, wait_for_workers=False, master_listen_fd=launch["store_fd"])
-        )
+        kept.append(dist.TCPStore(*place, is_master=True, wait_for_workers=False, master_listen_fd=launch["store_fd"]))
     except TypeError:  # PyTorch before 2.1 binds by itself.
         os.close(launch["store_fd"])
-        stores.append(dist.TCPStore(*place, is_master=True, wait_for_workers=False))
+        kept.append(dist.TCPStore(*place, is_master=True, wait_for_workers=False))
+
+
+def run_as_main(script: str) -> None:
+    """Not with runpy, which takes the module away again while the script's threads and exit handlers still need it."""
+    module = ModuleType("__main__")
+    module.__file__ = script
+    kept.append(sys.modules["__main__"])
+    sys.modules["__main__"] = module
+    exec(compile(Path(script).read_bytes(), script, "exec", dont_inherit=True), vars(module))
 
 
 def main(launch_file: Path) -> None:
@@ -49,7 +56,7 @@ def main(launch_file: Path) -> None:
     sys.argv = [script, *launch["settings"]["workload"]["script"].get("args", [])]
     sys.path[0] = os.path.dirname(script)
     try:
-        runpy.run_path(script, run_name="__main__")
+        run_as_main(script)
     except Exception as error:
         message = explain(error, error.__traceback__)
         message["code"] = "peer_lost" if FOLLOWS_ANOTHER.search(repr(error)) else message["code"]

@@ -7,6 +7,7 @@ module call with a tensor, the backward pass and the optimiser.
 from __future__ import annotations
 
 import functools
+import importlib
 import time
 import traceback
 import weakref
@@ -21,11 +22,11 @@ from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, OPTIMIZER
 
 
 def guarded(method: Callable[..., None]) -> Callable[..., None]:
-    """A failure ends the watching, never the script."""
+    """A failure ends the watching, never the script. To torch.compile, the method looks empty."""
 
     @functools.wraps(method)
     def call(self: Watcher, *args: Any, **kwargs: Any) -> None:
-        if not self.writer.failed:
+        if not self.is_compiling() and not self.writer.failed:
             try:
                 method(self, *args, **kwargs)
             except Exception as error:
@@ -46,6 +47,18 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
     setattr(owner, name, call)
 
 
+def divisor_of(node: Any) -> float:
+    """What the last operation divided by, if it scaled by a plain number; else 0."""
+    kind = type(node).__name__[:3]
+    other = getattr(node, "_saved_other", None) if kind in ("Div", "Mul") else None
+    factor = (
+        float(other)
+        if other is not None and getattr(other, "is_cpu", True) and not getattr(other, "requires_grad", False)
+        else 0
+    )
+    return round(1 / factor, 3) if kind == "Mul" and factor else factor
+
+
 class Watcher:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
@@ -55,6 +68,7 @@ class Watcher:
         self.sample: WeightSample | None = None
         self.on_gpu = False
         self.compiles = False
+        self.is_compiling: Callable[[], bool] = lambda: False
         self.module_hook: Any = None
         self.in_backward = False
         self.fetch: tuple[Any, Any, int] | None = None  # Its start, its end and its samples.
@@ -74,6 +88,7 @@ class Watcher:
     @guarded
     def watch_torch(self, torch: Any) -> None:
         self.torch = torch
+        self.is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", self.is_compiling)
         wrap(torch.autograd, "backward", self.around_backward)
         wrap(torch.utils.data.dataloader._BaseDataLoaderIter, "__next__", self.around_fetch)
         wrap(getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler), "scale", self.around_scale)
@@ -102,6 +117,7 @@ class Watcher:
         wrap(module.SummaryWriter, "add_scalar", add_scalar)
         wrap(module.SummaryWriter, "add_scalars", add_scalars)
 
+    @guarded
     def log(self, name: str, value: Any) -> None:
         try:
             number = scalar(name, value) if self.torch and isinstance(value, self.torch.Tensor) else float(value)
@@ -124,11 +140,25 @@ class Watcher:
         return next(filter(None, (self.samples_in(part, depth - 1) for part in parts if depth)), 0)
 
     def around_compile(self, original: Any, *args: Any, **kwargs: Any) -> Any:
-        self.compiles = True
+        self.before_compile()
         return original(*args, **kwargs)
 
+    @guarded
+    def before_compile(self) -> None:
+        """A global hook that comes and goes would be compiled in. Calls of compiled modules stand for it."""
+
+        def around_call(original: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
+            self.note_module((*args, *kwargs.values()))
+            return original(module, *args, **kwargs)
+
+        self.remove_hook()
+        if not self.compiles:
+            self.compiles = True
+            wrap(importlib.import_module("torch._dynamo").OptimizedModule, "__call__", around_call)
+
     def around_scale(self, original: Any, scaler: Any, outputs: Any) -> Any:
-        self.unscaled = outputs
+        if not self.is_compiling():
+            self.unscaled = outputs
         return original(scaler, outputs)
 
     def around_fetch(self, original: Any, iterator: Any) -> Any:
@@ -146,13 +176,17 @@ class Watcher:
         self.fetch = self.fetch_start, self.stamp(), self.samples_in(batch)
 
     def await_forward(self) -> None:
-        """The hook goes again at once, since it slows every module. Compiled code gets it only to learn the batch."""
-        if self.module_hook is None and not (self.compiles and self.batch_size):
+        """The hook goes again at once, since it slows every module."""
+        if self.module_hook is None and not self.compiles:
             self.module_hook = self.torch.nn.modules.module.register_module_forward_pre_hook(self.before_module)
 
     def before_module(self, module: Any, args: Any) -> None:
         self.note_module(args)
-        if self.module_hook and (self.writer.failed or self.forward_start is not None):
+        if not self.is_compiling() and (self.writer.failed or self.forward_start is not None):
+            self.remove_hook()
+
+    def remove_hook(self) -> None:
+        if self.module_hook:
             self.module_hook.remove()
             self.module_hook = None
 
@@ -160,11 +194,11 @@ class Watcher:
     def note_module(self, args: Any) -> None:
         if not self.torch.is_grad_enabled():
             self.inferred = True
-        elif samples := self.samples_in(args):
+        elif self.forward_start is None and (samples := self.samples_in(args)):
             self.forward_start, self.batch_size = self.stamp(), samples
 
     def around_backward(self, original: Any, tensors: Any, *args: Any, **kwargs: Any) -> Any:
-        if self.in_backward:
+        if self.is_compiling() or self.in_backward:
             return original(tensors, *args, **kwargs)
         self.before_backward(tensors)
         self.in_backward = True
@@ -185,16 +219,13 @@ class Watcher:
             step.marks.append((DATA, self.forward_start or fetched))
         step.marks.append((FORWARD, now))
         # A second backward pass from the same batch, as in a GAN, brings no new samples.
-        if self.fetch or (not step.from_loader and (self.forward_start or self.compiles or not step.samples)):
+        if self.fetch or (not step.from_loader and (self.forward_start or not step.samples)):
             step.samples += samples or self.batch_size
             step.from_loader = bool(self.fetch)
         loss, self.unscaled = root if self.unscaled is None else self.unscaled, None
         if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
             step.losses.append(loss.detach().clone())
-            divisor = (
-                getattr(loss.grad_fn, "_saved_other", None) if type(loss.grad_fn).__name__.startswith("Div") else None
-            )
-            step.divisor = float(divisor) if divisor is not None and getattr(divisor, "is_cpu", True) else 0
+            step.divisor = divisor_of(loss.grad_fn)
         if self.writer.ranks > 1 and isinstance(root, self.torch.Tensor) and root.grad_fn is not None:
             root.register_hook(self.at_first_gradient)
 

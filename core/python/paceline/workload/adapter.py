@@ -65,8 +65,13 @@ class Adapter:
         self.model = checked_model(self.workload.model(), device)
         self.optimizer = None
         if own_optimizer.is_needed(self.workload, [tensor for _, tensor in self.parameters()], training):
-            self.optimizer = own_optimizer.OwnOptimizer(self.workload, self.model, training, self.layout)
+            self.optimizer = own_optimizer.OwnOptimizer(
+                self.workload, self.model, training, self.layout, launch["changes"]
+            )
         self.notes = self.optimizer.notes() if self.optimizer else []
+        if extra := self.extra_state():
+            text = "%1 is no tensor. Checkpoints keep it, but exported weights don't: load those with strict=False."
+            self.notes.append(Failure("extra_state", text, ", ".join(extra)[:200]).message)
         saved = self.state()
         self.buffer_places = [
             (name, self.model.get_submodule(name.rpartition(".")[0]), name.rpartition(".")[2])
@@ -88,6 +93,9 @@ class Adapter:
 
     def state(self) -> dict[str, Any]:
         return {name: value for name, value in self.model.state_dict().items() if isinstance(value, torch.Tensor)}
+
+    def extra_state(self) -> dict[str, Any]:
+        return {name: value for name, value in self.model.state_dict().items() if not isinstance(value, torch.Tensor)}
 
     def sizes(self) -> tuple[int, int]:
         return len(self.loader.datasets["train"]), len(self.loader.datasets["validation"])
@@ -188,7 +196,7 @@ class Adapter:
             sys.modules["numpy"].random.set_state(state["numpy"])
 
     def save(self, with_optimizer: bool) -> bytes:
-        saved = {"format": 1, "random": self.random_state()}
+        saved = {"format": 1, "random": self.random_state(), "extra_state": self.extra_state()}
         if hasattr(self.workload, "state_dict"):
             saved["workload"] = self.workload.state_dict()
         if self.optimizer and with_optimizer:
@@ -204,6 +212,8 @@ class Adapter:
 
         same_ranks = len(ranks) == len(self.layout["ranks"])
         own = load(self.rank if same_ranks else 0)
+        if own["extra_state"]:
+            self.model.load_state_dict(own["extra_state"], strict=False)
         if "workload" in own and hasattr(self.workload, "load_state_dict"):
             self.workload.load_state_dict(own["workload"])
         if self.optimizer:
@@ -225,5 +235,5 @@ class Adapter:
                 return False
             self.loader.change_recipe(dataclasses.replace(recipe, config=config))
         if self.optimizer:
-            self.optimizer.take_settings(settings["training"])
+            self.optimizer.take_settings(settings["training"], json.loads(patch)["changes"])
         return True

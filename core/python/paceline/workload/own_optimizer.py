@@ -12,6 +12,13 @@ from paceline.failure import Failure
 TYPES = {"sgd": "SGD", "adam": "Adam", "adamw": "AdamW"}
 OPTIONS = {"sgd": ("momentum", "dampening", "nesterov"), "adam": ("betas", "eps", "amsgrad")}
 DEFAULT_RATE = 0.001
+DEFAULT_OPTIONS: dict[str, Any] = {
+    "weight_decay": (0, 0.01),
+    "momentum": (0,),
+    "betas": ([0.9, 0.999],),
+    "eps": (1e-8,),
+}
+DEFAULT_OPTIONS.update(dampening=(0,), nesterov=(False,), amsgrad=(False,))
 
 
 def is_needed(workload: Any, parameters: list[Any], training: dict[str, Any]) -> bool:
@@ -36,8 +43,11 @@ def mean_of(states: list[dict[str, Any]], weights: list[float]) -> dict[str, Any
 class OwnOptimizer:
     """The groups keep the rates that the workload and its scheduler give them. Ours are factors, applied for a step."""
 
-    def __init__(self, workload: Any, model: Any, training: dict[str, Any], layout: dict[str, Any]) -> None:
-        self.first = layout["first"]
+    def __init__(
+        self, workload: Any, model: Any, training: dict[str, Any], layout: dict[str, Any], changes: list[str]
+    ) -> None:
+        self.first_rate = layout["first_lr"]
+        self.assigned: set[str] = set()
         self.rank_factor = layout["lr_factor"]
         self.users = hasattr(workload, "optimizer")
         if self.users:
@@ -46,7 +56,7 @@ class OwnOptimizer:
             given = training["optimizer"]
             options = {key: given[key] for key in OPTIONS["sgd" if given["type"] == "sgd" else "adam"]}
             trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-            self.optimizer = getattr(torch.optim, TYPES[given["type"]])(trained, lr=self.first["lr"] or 1.0, **options)
+            self.optimizer = getattr(torch.optim, TYPES[given["type"]])(trained, lr=self.first_rate or 1.0, **options)
         if not isinstance(self.optimizer, torch.optim.Optimizer):
             text = "optimizer(model) must return a torch.optim.Optimizer, not %1."
             raise Failure("bad_workload", text, type(self.optimizer).__name__)
@@ -55,32 +65,44 @@ class OwnOptimizer:
             text = "The optimiser has a parameter that ranks would not average. Make it part of the model."
             raise Failure("bad_workload", text)
         self.base_rate = float(self.optimizer.param_groups[0]["lr"])
+        self.built = [
+            {key: value for key, value in group.items() if key != "params"} for group in self.optimizer.param_groups
+        ]
         self.decays = [group.get("weight_decay", 0) for group in self.optimizer.param_groups]
         self.scheduler = workload.scheduler(self.optimizer) if hasattr(workload, "scheduler") else None
+        if isinstance(self.scheduler, torch.optim.lr_scheduler.ReduceLROnPlateau):
+            raise Failure(
+                "bad_workload",
+                "A scheduler is stepped without a metric, so ReduceLROnPlateau can't work. Patch training.lr instead.",
+            )
         self.step_reached = 1
         # A window's rates are reported after later steps have been taken.
         self.history = deque([self.rates()], maxlen=100_000)
-        self.take_settings(training)
+        self.take_settings(training, changes)
 
     def notes(self) -> list[dict[str, Any]]:
         unused = []
         training = self.training
-        if self.users and self.first["lr"] not in (DEFAULT_RATE, self.base_rate):
+        if self.users and self.first_rate not in (DEFAULT_RATE, self.base_rate):
             unused.append("training.lr")
         if self.users and training["optimizer"]["type"] not in ("adamw", type(self.optimizer).__name__.lower()):
             unused.append("training.optimizer")
+        for key, defaults in DEFAULT_OPTIONS.items() if self.users else ():
+            if training["optimizer"][key] not in defaults and f"training.optimizer.{key}" not in self.assigned:
+                unused.append(f"training.optimizer.{key}")
         if self.scheduler and (training["scheduler"]["type"] != "constant" or training["scheduler"]["warmup_steps"]):
             unused.append("training.scheduler")
         text = "The workload's own optimiser or scheduler decides, so these have no effect at launch: %1."
         return [Failure("no_use", text, ", ".join(unused)).message] if unused else []
 
-    def take_settings(self, training: dict[str, Any]) -> None:
+    def take_settings(self, training: dict[str, Any], changes: list[str]) -> None:
         """A changed rate becomes the first group's, and the others follow in proportion."""
         self.training = training
-        follows = (not self.users or training["lr"] != self.first["lr"]) and self.base_rate > 0
+        self.assigned |= {change.partition("=")[0] for change in changes}
+        follows = (not self.users or "training.lr" in self.assigned) and self.base_rate > 0
         self.factor = self.rank_factor * (training["lr"] / self.base_rate if follows else 1)
         decay = training["optimizer"]["weight_decay"]
-        changed = not self.users or decay != self.first["weight_decay"]
+        changed = not self.users or "training.optimizer.weight_decay" in self.assigned
         for group, own in zip(self.optimizer.param_groups, self.decays):
             if "weight_decay" in group:
                 group["weight_decay"] = decay if changed and (own or not any(self.decays)) else own
@@ -108,7 +130,12 @@ class OwnOptimizer:
 
     def state_dict(self) -> dict[str, Any]:
         schedule = self.scheduler.state_dict() if self.scheduler else None
-        return {"optimizer": self.optimizer.state_dict(), "scheduler": schedule, "step": self.step_reached}
+        return {
+            "optimizer": self.optimizer.state_dict(),
+            "scheduler": schedule,
+            "step": self.step_reached,
+            "built": self.built,
+        }
 
     def load(self, states: list[dict[str, Any]], weights: list[float]) -> None:
         optimizers = [state["optimizer"] for state in states]
@@ -116,5 +143,13 @@ class OwnOptimizer:
         if self.scheduler and states[0]["scheduler"]:
             self.scheduler.load_state_dict(states[0]["scheduler"])
         self.step_reached = states[0]["step"]
+        # What the workload now builds otherwise, as after a change of its settings, wins over what was saved.
+        for index, (group, now, then) in enumerate(zip(self.optimizer.param_groups, self.built, states[0]["built"])):
+            group.update({key: value for key, value in now.items() if key != "lr" and value != then.get(key)})
+            if now["lr"] != then["lr"]:
+                group["lr"] = group["lr"] * now["lr"] / then["lr"] if then["lr"] else now["lr"]
+                group["initial_lr"] = now["lr"]
+                if self.scheduler and hasattr(self.scheduler, "base_lrs"):
+                    self.scheduler.base_lrs[index] = now["lr"]
         self.history.append(self.rates())
-        self.take_settings(self.training)
+        self.take_settings(self.training, [])
