@@ -16,7 +16,8 @@ Action resumeCommand(Arguments& arguments) {
         const Launcher launcher = ownLauncher();
         catchInterrupts();
         if (overrides->isEmpty() && launcher.isUnderWay(run)) {
-            printError(Cli::tr("%1 is still running.").arg(run.label()));
+            printError(*detach ? Cli::tr("%1 is still running.").arg(run.label())
+                               : Cli::tr("%1 is still running, so this follows it.").arg(run.label()));
             return afterLaunch(run, *detach);
         }
         if (overrides->isEmpty() && RunData::load(run).state().stage() == Stage::Finished) {

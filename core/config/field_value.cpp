@@ -276,6 +276,11 @@ Message notAvailable(const Field& field, const QString& value) {
 }
 
 Message commaInNumber(const QString& text) {
+    if (text.startsWith("0,")) {
+        return message("decimal_comma", "'%1' has a comma. Write it with a decimal point: %2.")
+            .arg(text)
+            .arg(QString(text).replace(',', '.'));
+    }
     return message("decimal_comma", "'%1' has a comma, which could be a decimal comma or separate thousands. "
                                     "Write %2 or %3, whichever you mean.")
         .arg(text)

@@ -44,7 +44,7 @@ private:
             return;
         }
         implyByMode("ddp.backend", match.captured(1).replace("gloo", "cpu"));
-        implyByMode("ddp.policy", match.hasCaptured(2) ? match.captured(2) : "sync");
+        implyByMode("ddp.policy", mode == "sync" ? mode : match.captured(2));
     }
 
     void implyByMode(const QString& key, const QString& implied) {
@@ -101,6 +101,15 @@ private:
         } else if (given("ddp.speed_hint.ratio") && rebalancingOf(settings) == "never") {
             report("ddp.speed_hint",
                    message("no_use", "This has no effect under sync, unless ddp.progressive is true."), true);
+        }
+        if (value("ddp.policy") == "async" && value("ddp.outer.type").toString("none") != "none") {
+            report("ddp.outer.type",
+                   message("outer_late", "Under async the outer step comes a window late, and with much momentum "
+                                         "training can diverge. Prefer cadence, or lower ddp.outer.momentum."),
+                   true);
+        }
+        if (given("ddp.partition_ratios") && value("ddp.max_batch_diff") == 0 && value("ddp.policy") != "sync") {
+            report("ddp.partition_ratios", noUse("ddp.max_batch_diff", "0"), true);
         }
         if (value("ddp.anchor").toDouble() > value("ddp.max_anchor").toDouble()) {
             report("ddp.anchor", message("anchor_order", "Must not be above max_anchor, which is %1.")

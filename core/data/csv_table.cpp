@@ -110,7 +110,7 @@ private:
                 std::ranges::none_of(cells, [](const std::string& cell) { return CellNumber(cell).isNumber(); });
             const bool full = filled >= 2 && filled + 1 >= width_;
             const bool hasHeader = header_.size() >= width_;
-            if (isComment(row) && !(worded && cells.size() == width_)) {
+            if (isComment(row) && (!worded || cells.size() != width_)) {
                 continue;
             }
             if (hasHeader && (!worded || cells.size() != width_ || std::ranges::any_of(cells, isMissing))) {

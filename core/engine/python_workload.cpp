@@ -19,8 +19,9 @@ public:
     PythonWorkload(const PythonWorkload&) = delete;
     PythonWorkload& operator=(const PythonWorkload&) = delete;
     ~PythonWorkload() override {
-        const py::gil_scoped_acquire gil;
-        adapter_ = py::object();
+        const PyGILState_STATE gil = PyGILState_Ensure();
+        Py_XDECREF(adapter_.release().ptr());
+        PyGILState_Release(gil);
     }
 
     [[nodiscard]] const std::vector<Parameter>& parameters() const override { return parameters_; }

@@ -127,12 +127,14 @@ void WindowPolicy::receive(const WindowWork& current) {
 }
 
 bool WindowPolicy::closeRound(const WindowWork& current) {
-    if (!arriving_.valid() && !received_) {
-        return false;
+    if (arriving_.valid() || received_) {
+        replica_.pulse().enter(SpanKind::Wait);
+        if (const Pulse::Meeting meeting(replica_.pulse()); arriving_.valid()) {
+            receive(current);
+        }
     }
-    replica_.pulse().enter(SpanKind::Wait);
-    if (const Pulse::Meeting meeting(replica_.pulse()); arriving_.valid()) {
-        receive(current);
+    if (!received_) {
+        return false;
     }
     // A result that came in mid-window is decided on only now, as it is on the ranks that got it later.
     const WindowOutcome outcome = received_->outcome();

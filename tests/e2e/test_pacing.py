@@ -69,6 +69,15 @@ def test_ratios_fix_the_counts_and_max_batch_diff_limits_them(paceline, lead):
     assert run.status()["step"] == 101
 
 
+def test_settings_that_undo_each_other_get_a_warning(paceline):
+    ddp = {"policy": "async", "outer": "diloco", "partition_ratios": [5, 1], "max_batch_diff": 0}
+    path, _ = paceline.write(run_file(idx.FASHION, ddp=ddp))
+    said = paceline("validate", path).stderr
+    assert "a window late" in said
+    assert "no effect while ddp.max_batch_diff is 0" in said
+    paceline("validate", path, "--set", "ddp.mode=solo-1")
+
+
 def test_without_progressive_the_shares_last_an_epoch(paceline):
     ddp = {"policy": "cadence", "progressive": False, "anchor": 5, "max_anchor": 5, "divergence_threshold": 99}
     ddp["speed_hint"] = {"slow_rank": 0, "ratio": 7}

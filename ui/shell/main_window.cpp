@@ -9,6 +9,7 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QFileDialog>
+#include <QScreen>
 
 namespace paceline {
 
@@ -17,7 +18,7 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
       pages_(new QStackedWidget), configure_(new ConfigurePage(theme)), monitor_(new MonitorPage(theme, actions_)) {
     setWindowTitle(tr("Paceline"));
     setWindowIcon(QIcon(":/icons/paceline.svg"));
-    resize(1440, 900);
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     auto* runs = new RunsPage(theme, catalog_);
     pages_->addWidget(configure_);
     pages_->addWidget(monitor_);
