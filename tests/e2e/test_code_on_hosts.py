@@ -86,7 +86,7 @@ def test_missing_packages_are_named_and_installed_on_request(paceline):
     assert "lacks these packages: tiny>=1.1." in run.output.stderr
     paceline("resume", run.path, "--install")
     assert "tiny is here" in paceline("logs", run.path).stdout
-    assert [path.name for path in paceline.data.glob("packages/*/*.dist-info")] == ["tiny-1.2.dist-info"]
+    assert [path.name for path in paceline.data.glob("requirements/*/*.dist-info")] == ["tiny-1.2.dist-info"]
 
 
 def test_a_resource_class_refuses_other_devices(paceline):

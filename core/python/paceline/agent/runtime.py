@@ -68,7 +68,7 @@ def describe(link: Link, python: str = "", any_version: bool = False) -> dict[st
 def packages(link: Link, python: str, requirements: list[str], env: dict[str, str], install: bool) -> dict[str, Any]:
     """Each interpreter has a folder for what is installed for it."""
     name = hashlib.sha256(f"{python} {os.path.realpath(python)}".encode()).hexdigest()[:16]
-    folder = str(link.path(f"packages/{name}"))
+    folder = str(link.path(f"requirements/{name}"))
     ours, *inherited = link.python_env()["PYTHONPATH"].split(os.pathsep)
     path = os.pathsep.join(filter(None, [ours, folder, env.get("PYTHONPATH"), *inherited]))
     command, env = [python, "-m", "paceline.packages"], {**os.environ, **env, "PYTHONPATH": path}
