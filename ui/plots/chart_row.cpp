@@ -80,7 +80,8 @@ void ChartRow::display(const RunData* data) {
     }
     for (const QString& name :
          data != nullptr ? customMetrics(*data) + QStringList{"val_accuracy", "lr", "grad_norm"} : QStringList()) {
-        if (!data->series(name).empty() && metric_->findText(name, Qt::MatchExactly | Qt::MatchCaseSensitive) < 0) {
+        if (data != nullptr && !data->series(name).empty() &&
+            metric_->findText(name, Qt::MatchExactly | Qt::MatchCaseSensitive) < 0) {
             metric_->addItem(name);
             metric_->view()->setMinimumWidth(metric_->view()->sizeHintForColumn(0) + 24);
         }
