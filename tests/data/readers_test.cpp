@@ -6,6 +6,7 @@
 #include "tests/support/registry.h"
 
 #include <QFloat16>
+#include <QStringEncoder>
 
 namespace paceline {
 
