@@ -25,7 +25,7 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
     const RunState& state = data.state();
     const QString epoch = summary.epochs > 0 ? tr("Epoch %1 of %2").arg(summary.epoch).arg(summary.epochs) : tr("Time");
     const bool over = isOver(state.stage());
-    const QString limit = valueText(valueAt(data.settings(), "ddp.divergence_threshold").toDouble());
+    const QString limit = QLocale().toString(valueAt(data.settings(), "ddp.divergence_threshold").toDouble());
     QList<Tile> tiles = {
         {tr("Throughput"), countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
          tr("samples/s")},
@@ -34,7 +34,7 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
          summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
         {tr("Val. accuracy"), percentText(summary.validationAccuracy, 1), {}},
         {tr("Divergence"), valueText(summary.divergence),
-         trainsInWindows(data) ? tr("limit %1").arg(limit)
+         trainsInWindows(data) ? tr("of %1").arg(limit)
          : state.runsScript()  ? tr("weights")
                                : tr("gradients")},
         {epoch, durationText(over || state.runsScript() ? Figure(state.trainSeconds) : summary.secondsLeft),

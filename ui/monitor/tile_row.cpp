@@ -30,12 +30,11 @@ void TileRow::display(const QList<Tile>& tiles) {
         label->setText(tile.label);
         value->setText(tile.value);
         aside->setText(tile.aside);
-        // By what it has to say, and never less than before, so that the cards come to rest.
-        const int needed = std::max(label->fontMetrics().horizontalAdvance(tile.label),
-                                    value->fontMetrics().horizontalAdvance(tile.value) +
-                                        aside->fontMetrics().horizontalAdvance(tile.aside) + 8);
-        auto* row = qobject_cast<QHBoxLayout*>(layout());
-        row->setStretch(static_cast<int>(index), std::max(row->stretch(static_cast<int>(index)), (needed + 40) / 4));
+        aside->setVisible(!tile.aside.isEmpty());
+        // Cards share the row by what they have to say, in coarse steps, so that changing figures rarely move them.
+        const auto widthOf = [](const QLabel* text) { return text->fontMetrics().horizontalAdvance(text->text()); };
+        const int needed = std::max(widthOf(label), widthOf(value) + (tile.aside.isEmpty() ? 0 : widthOf(aside) + 8));
+        static_cast<QHBoxLayout*>(layout())->setStretch(static_cast<int>(index), (needed + 40) / 12);
     }
 }
 
