@@ -18,7 +18,7 @@ from support import idx
 from support.command_line import ROOT
 from support.load import pinned_ranks
 
-STEPS = 25
+STEPS = 100
 
 
 def rank_times(launch, rank, listener, pairs, results):
