@@ -13,7 +13,7 @@ def main():
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--repeats", type=int, default=5, help="runs of each side")
-    parser.add_argument("--pairs", type=int, default=150, help="for the costs of recording and of the probe")
+    parser.add_argument("--pairs", type=int, default=600, help="for the costs of recording and of the probe")
     parser.add_argument("--seeds", type=int, default=3, help="for the mismatched ranks and the slow link")
     options = parser.parse_args()
     # Launchers and viewers get no core of their own, on either side.

@@ -2,6 +2,8 @@
 
 A step ends when the first optimiser that was seen has stepped. Its phases are told from the DataLoader, the first
 module call with a tensor, the backward pass and the optimiser.
+
+What runs in every step finds the processor's caches cold, so it makes as few calls as it can.
 """
 
 from __future__ import annotations
@@ -20,18 +22,23 @@ from paceline.probe.imports import after_import
 from paceline.probe.weight_sample import WeightSample
 from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, OPTIMIZER, WAIT, Step, Writer
 
+HOOK_KEY = -1
+
 
 def guarded(method: Callable[..., None]) -> Callable[..., None]:
     """A failure ends the watching, never the script. To torch.compile, the method looks empty."""
 
     @functools.wraps(method)
-    def call(self: Watcher, *args: Any, **kwargs: Any) -> None:
-        if not self.is_compiling() and not self.writer.failed:
-            try:
-                method(self, *args, **kwargs)
-            except Exception as error:
-                traceback.print_exc()
-                self.writer.give_up(error)
+    def call(self: Watcher, *args: Any) -> None:
+        if self.is_compiling():
+            return
+        try:
+            if not self.writer.failed:
+                return method(self, *args)
+        except Exception as error:
+            traceback.print_exc()
+            self.writer.give_up(error)
+        self.remove_hook()
 
     return call
 
@@ -50,7 +57,9 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
 def divisor_of(node: Any) -> float:
     """What the last operation divided by, if it scaled by a plain number; else 0."""
     kind = type(node).__name__[:3]
-    other = getattr(node, "_saved_other", None) if kind in ("Div", "Mul") else None
+    if kind not in ("Div", "Mul"):
+        return 0
+    other = getattr(node, "_saved_other", None)
     factor = (
         float(other)
         if other is not None and getattr(other, "is_cpu", True) and not getattr(other, "requires_grad", False)
@@ -69,7 +78,8 @@ class Watcher:
         self.on_gpu = False
         self.compiles = False
         self.is_compiling: Callable[[], bool] = lambda: False
-        self.module_hook: Any = None
+        self.stamp: Callable[[], Any] = time.perf_counter
+        self.module_hooks: dict[Any, Any] = {}
         self.in_backward = False
         self.fetch: tuple[Any, Any, int] | None = None  # Its start, its end and its samples.
         self.forward_start: Any = None
@@ -89,8 +99,11 @@ class Watcher:
     def watch_torch(self, torch: Any) -> None:
         self.torch = torch
         self.is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", self.is_compiling)
-        wrap(torch.autograd, "backward", self.around_backward)
-        wrap(torch.utils.data.dataloader._BaseDataLoaderIter, "__next__", self.around_fetch)
+        self.module_hooks = torch.nn.modules.module._global_forward_pre_hooks
+        self.queue_callback = torch.autograd.Variable._execution_engine.queue_callback
+        iterators = torch.utils.data.dataloader._BaseDataLoaderIter
+        iterators.__next__ = self.watched_fetch(iterators.__next__)
+        torch.autograd.backward = self.watched_backward(torch.autograd.backward)
         wrap(getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler), "scale", self.around_scale)
         wrap(torch, "compile", self.around_compile)
         from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
@@ -126,18 +139,24 @@ class Watcher:
             return
         self.writer.add_scalar(metric_name(name), self.step.number - (0 if self.step.marks else 1), number)
 
-    def stamp(self) -> Any:
-        if not self.on_gpu or self.torch.cuda.is_current_stream_capturing():
-            return time.perf_counter()
-        event = self.torch.cuda.Event(enable_timing=True)
-        event.record()
-        return event
+    def device_stamp(self) -> Any:
+        try:
+            if not self.torch.cuda.is_current_stream_capturing():
+                event = self.torch.cuda.Event(enable_timing=True)
+                event.record()
+                return event
+        except Exception as error:
+            self.writer.give_up(error)
+        return time.perf_counter()
 
     def samples_in(self, batch: Any, depth: int = 3) -> int:
         if isinstance(batch, self.torch.Tensor):
-            return int(batch.shape[0]) if batch.dim() else 0
-        parts = batch.values() if isinstance(batch, Mapping) else batch if isinstance(batch, (list, tuple)) else ()
-        return next(filter(None, (self.samples_in(part, depth - 1) for part in parts if depth)), 0)
+            return int(batch.shape[0]) if batch.ndim else 0
+        parts = batch if isinstance(batch, (list, tuple)) else batch.values() if isinstance(batch, Mapping) else ()
+        for part in parts if depth else ():
+            if samples := self.samples_in(part, depth - 1):
+                return samples
+        return 0
 
     def around_compile(self, original: Any, *args: Any, **kwargs: Any) -> Any:
         self.before_compile()
@@ -148,7 +167,7 @@ class Watcher:
         """A global hook that comes and goes would be compiled in. Calls of compiled modules stand for it."""
 
         def around_call(original: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
-            self.note_module((*args, *kwargs.values()))
+            self.before_module(module, (*args, *kwargs.values()))
             return original(module, *args, **kwargs)
 
         self.remove_hook()
@@ -161,52 +180,52 @@ class Watcher:
             self.unscaled = outputs
         return original(scaler, outputs)
 
-    def around_fetch(self, original: Any, iterator: Any) -> Any:
-        self.before_fetch()
-        batch = original(iterator)
-        self.after_fetch(batch)
-        return batch
+    def watched_fetch(self, original: Any) -> Any:
+        @functools.wraps(original)
+        def fetch(iterator: Any) -> Any:
+            if self.is_compiling():
+                return original(iterator)
+            start = self.stamp()
+            batch = original(iterator)
+            self.after_fetch(start, batch)
+            return batch
+
+        return fetch
 
     @guarded
-    def before_fetch(self) -> None:
-        self.fetch_start = self.stamp()
-
-    @guarded
-    def after_fetch(self, batch: Any) -> None:
-        self.fetch = self.fetch_start, self.stamp(), self.samples_in(batch)
+    def after_fetch(self, start: Any, batch: Any) -> None:
+        self.fetch = start, self.stamp(), self.samples_in(batch)
 
     def await_forward(self) -> None:
-        """The hook goes again at once, since it slows every module."""
-        if self.module_hook is None and not self.compiles:
-            self.module_hook = self.torch.nn.modules.module.register_module_forward_pre_hook(self.before_module)
-
-    def before_module(self, module: Any, args: Any) -> None:
-        self.note_module(args)
-        if not self.is_compiling() and (self.writer.failed or self.forward_start is not None):
-            self.remove_hook()
+        """The hook goes again at once, since it slows every module. PyTorch's own keys count up from 0."""
+        if not self.compiles:
+            self.module_hooks[HOOK_KEY] = self.before_module
 
     def remove_hook(self) -> None:
-        if self.module_hook:
-            self.module_hook.remove()
-            self.module_hook = None
+        self.module_hooks.pop(HOOK_KEY, None)
 
     @guarded
-    def note_module(self, args: Any) -> None:
+    def before_module(self, module: Any, args: Any) -> None:
         if not self.torch.is_grad_enabled():
             self.inferred = True
         elif self.forward_start is None and (samples := self.samples_in(args)):
             self.forward_start, self.batch_size = self.stamp(), samples
+            self.remove_hook()
 
-    def around_backward(self, original: Any, tensors: Any, *args: Any, **kwargs: Any) -> Any:
-        if self.is_compiling() or self.in_backward:
-            return original(tensors, *args, **kwargs)
-        self.before_backward(tensors)
-        self.in_backward = True
-        try:
-            return original(tensors, *args, **kwargs)
-        finally:
-            self.in_backward = False
-            self.after_backward()
+    def watched_backward(self, original: Any) -> Any:
+        @functools.wraps(original)
+        def backward(tensors: Any, *args: Any, **kwargs: Any) -> Any:
+            if self.is_compiling() or self.in_backward:
+                return original(tensors, *args, **kwargs)
+            self.before_backward(tensors)
+            self.in_backward = True
+            try:
+                return original(tensors, *args, **kwargs)
+            finally:
+                self.in_backward = False
+                self.after_backward()
+
+        return backward
 
     @guarded
     def before_backward(self, root: Any) -> None:
@@ -224,17 +243,16 @@ class Watcher:
             step.from_loader = bool(self.fetch)
         loss, self.unscaled = root if self.unscaled is None else self.unscaled, None
         if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
-            step.losses.append(loss.detach().clone())
+            step.losses.append(loss.item() if loss.is_cpu else loss.detach().clone())
             step.divisor = divisor_of(loss.grad_fn)
-        if self.writer.ranks > 1 and isinstance(root, self.torch.Tensor) and root.grad_fn is not None:
-            root.register_hook(self.at_first_gradient)
+        if self.writer.ranks > 1 and (node := getattr(root, "grad_fn", None)) is not None:
+            node.register_prehook(self.at_first_gradient)
 
-    @guarded
-    def at_first_gradient(self, gradient: Any) -> None:
+    def at_first_gradient(self, gradients: Any) -> None:
         # Queued first, so it runs before DistributedDataParallel's own callback, which waits for the average.
-        self.torch.autograd.Variable._execution_engine.queue_callback(self.at_last_gradient)
+        if not self.is_compiling():
+            self.queue_callback(self.at_last_gradient)
 
-    @guarded
     def at_last_gradient(self) -> None:
         self.gradients_done = self.stamp()
 
@@ -246,11 +264,14 @@ class Watcher:
         self.fetch = self.forward_start = self.gradients_done = None
         self.await_forward()
 
-    @guarded
     def before_optimizer(self, optimizer: Any, *_: Any) -> None:
-        if self.optimizer() is None:
-            self.optimizer = weakref.ref(optimizer)
-            self.sample = WeightSample(optimizer)
+        if not self.is_compiling() and self.optimizer() is None:
+            self.follow(optimizer)
+
+    @guarded
+    def follow(self, optimizer: Any) -> None:
+        self.optimizer = weakref.ref(optimizer)
+        self.sample = WeightSample(optimizer)
 
     @guarded
     def after_optimizer(self, optimizer: Any, *_: Any) -> None:
@@ -265,4 +286,4 @@ class Watcher:
         self.writer.add_step(step)
         if not self.on_gpu and optimizer.param_groups[0]["params"][0].is_cuda:
             self.writer.start_device_clock(self.torch)
-            self.on_gpu = True
+            self.on_gpu, self.stamp = True, self.device_stamp

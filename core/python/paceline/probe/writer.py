@@ -34,8 +34,13 @@ class Step:
 
     def loss(self) -> float | None:
         """Pieces that were divided by their number add up to the step's loss."""
-        total = sum(loss.item() for loss in self.losses)
+        total = sum(map(float, self.losses))
         return total / (1 if self.divisor == len(self.losses) else len(self.losses)) if self.losses else None
+
+
+def packed(weights: list[Any]) -> str:
+    values = [value for part in weights for value in part.float().tolist()]
+    return base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
 
 
 def json_number(value: Any) -> Any:
@@ -132,8 +137,7 @@ class Writer:
                     trained += (end - self.clock) * (kind != EVALUATION)
                     waited += (end - self.clock) * (kind == WAIT)
                 self.clock = max(end, self.clock or end)
-            values = [value for part in step.weights for value in part.float().tolist()]
-            weights = base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
+            weights = packed(step.weights) if step.weights else ""
             rate = None if step.rate is None else float(step.rate)
             rows.append([self.clock, trained, step.samples, json_number(step.loss()), json_number(rate), weights])
         samples, seconds = sum(step.samples for step in steps), sum(row[1] for row in rows)
