@@ -194,7 +194,12 @@ class Watcher:
 
     @guarded
     def after_fetch(self, start: Any, batch: Any) -> None:
-        self.fetch = start, self.stamp(), self.samples_in(batch)
+        first, self.fetch = self.fetch is None, (start, self.stamp(), self.samples_in(batch))
+        # On the CPU there is no copy to wait for, so the forward pass starts here. A second batch may be evaluation.
+        if first and self.fetch[2] and not self.on_gpu:
+            self.module_hooks.pop(HOOK_KEY, None)
+        else:
+            self.await_forward()
 
     def await_forward(self) -> None:
         """The hook goes again at once, since it slows every module. PyTorch's own keys count up from 0."""
@@ -242,10 +247,12 @@ class Watcher:
             step.samples += samples or self.batch_size
             step.from_loader = bool(self.fetch)
         loss, self.unscaled = root if self.unscaled is None else self.unscaled, None
+        node = getattr(root, "grad_fn", None)
         if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
             step.losses.append(loss.item() if loss.is_cpu else loss.detach().clone())
-            step.divisor = divisor_of(loss.grad_fn)
-        if self.writer.ranks > 1 and (node := getattr(root, "grad_fn", None)) is not None:
+            if len(step.losses) > 1:
+                step.divisor = divisor_of(loss.grad_fn)
+        if node is not None and self.writer.ranks > 1:
             node.register_prehook(self.at_first_gradient)
 
     def at_first_gradient(self, gradients: Any) -> None:
@@ -283,7 +290,7 @@ class Watcher:
             step.weights = self.sample.take(step.number - self.writer.first_step)
         step.marks.append((OPTIMIZER, self.stamp()))
         self.always_infers, self.inferred = self.inferred, False
-        self.writer.add_step(step)
-        if not self.on_gpu and optimizer.param_groups[0]["params"][0].is_cuda:
+        self.writer.steps.append(step)
+        if step.number == self.writer.first_step + 1 and optimizer.param_groups[0]["params"][0].is_cuda:
             self.writer.start_device_clock(self.torch)
             self.on_gpu, self.stamp = True, self.device_stamp

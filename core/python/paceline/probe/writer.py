@@ -77,9 +77,6 @@ class Writer:
             self.event("warning", message=Failure("probe_failed", text, repr(error)[:300]).message)
         self.failed = True
 
-    def add_step(self, step: Step) -> None:
-        self.steps.append(step)
-
     def add_scalar(self, name: str, step: int, value: Any) -> None:
         if not self.failed and os.getpid() == self.process:
             self.scalars.append((name, step, time.perf_counter() + self.offset, value))
@@ -92,8 +89,7 @@ class Writer:
         self.last_event = event, time.perf_counter() + self.offset
 
     def time_of(self, stamp: Any) -> float:
-        if isinstance(stamp, float):
-            return float(stamp + self.offset)
+        """Of a device's event."""
         # From the event before it, since differences have single precision.
         assert self.last_event
         stamp.synchronize()
@@ -128,15 +124,19 @@ class Writer:
     def step_frames(self, steps: list[Step]) -> list[bytes]:
         rows: list[list[Any]] = []
         spans, waited = [], 0.0
+        clock, offset = self.clock, self.offset
         for step in steps:
             trained = 0.0
             for kind, stamp in step.marks:
-                end = self.time_of(stamp)
-                if self.clock is not None and end > self.clock:
-                    spans.append((self.clock, end - self.clock, step.number, kind))
-                    trained += (end - self.clock) * (kind != EVALUATION)
-                    waited += (end - self.clock) * (kind == WAIT)
-                self.clock = max(end, self.clock or end)
+                end = stamp + offset if type(stamp) is float else self.time_of(stamp)
+                if clock is None:
+                    clock = end
+                elif (seconds := end - clock) > 0:
+                    spans.append((clock, seconds, step.number, kind))
+                    trained += seconds * (kind != EVALUATION)
+                    waited += seconds * (kind == WAIT)
+                    clock = end
+            self.clock = clock
             weights = packed(step.weights) if step.weights else ""
             rate = None if step.rate is None else float(step.rate)
             rows.append([self.clock, trained, step.samples, json_number(step.loss()), json_number(rate), weights])
