@@ -1,7 +1,11 @@
+import contextlib
+
 import pytest
 
 from support import idx
 from support.command_line import Paceline
+from support.lab import lab_for
+from support.network import can_make_namespaces
 from support.sshd import Sshd
 
 
@@ -17,6 +21,14 @@ def sshd(tmp_path):
     server = Sshd(tmp_path / "box")
     yield server
     server.stop()
+
+
+@pytest.fixture
+def make_lab(paceline):
+    if not can_make_namespaces():
+        pytest.skip("network namespaces cannot be made here: that takes root and iproute2")
+    with contextlib.ExitStack() as cleanup:
+        yield lambda hosts: cleanup.enter_context(lab_for(paceline, hosts))
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,17 @@ INCLUDES = [
 LAYERS = ["core/base", "core/plan", "core/data", "core/support", "core/artifact", "core/journal", "core/config"]
 LAYERS += ["core/hosts"]
 LAYERS += ["core/supervisor", "core/analysis", "ui/theme", "ui/figures", "ui/report", "ui/widgets", "ui/plots"]
-LAYERS += ["ui/timeline", "ui/editor", "ui/monitor", "ui/runs", "ui/shell", "app/cli", "app/gui", "core/engine"]
+LAYERS += [
+    "ui/timeline",
+    "ui/editor",
+    "ui/hosts",
+    "ui/monitor",
+    "ui/runs",
+    "ui/shell",
+    "app/cli",
+    "app/gui",
+    "core/engine",
+]
 
 
 def layer(path):

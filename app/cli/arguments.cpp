@@ -29,10 +29,14 @@ Arguments::Value<QString> Arguments::needed(const char* name, const QString& hel
 }
 
 Arguments::Value<QStringList> Arguments::overrides() {
+    return repeated("--set", "KEY=VALUE", Cli::tr("Changes a setting, such as training.lr=0.01; may be repeated"));
+}
+
+Arguments::Value<QStringList> Arguments::repeated(const char* name, const char* what, const QString& help) {
     const auto values = std::make_shared<QStringList>();
-    command_.add_option("--set")
-        ->description(Cli::tr("Changes a setting, such as training.lr=0.01; may be repeated").toStdString())
-        ->type_name("KEY=VALUE")
+    command_.add_option(name)
+        ->description(help.toStdString())
+        ->type_name(what)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->each([values](const std::string& text) { values->append(QString::fromStdString(text)); });
     return values;

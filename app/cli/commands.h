@@ -32,6 +32,7 @@ public:
     void hide();
     Value<QString> needed(const char* name, const QString& help, const QStringList& choices = {});
     Value<QString> optional(const char* name, const QString& help);
+    Value<QStringList> repeated(const char* name, const char* what, const QString& help);
     Value<QStringList> overrides();
     Value<QStringList> assignments();
     Value<bool> install();
@@ -52,6 +53,8 @@ Launcher ownLauncher();
 
 Action runCommand(Arguments& arguments);
 Action validateCommand(Arguments& arguments);
+Action checkCommand(Arguments& arguments);
+Action filesCommand(Arguments& arguments);
 Action statusCommand(Arguments& arguments);
 Action listCommand(Arguments& arguments);
 Action watchCommand(Arguments& arguments);

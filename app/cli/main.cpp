@@ -1,23 +1,40 @@
 #include "app/cli/commands.h"
+#include "app/cli/prompt.h"
+#include "core/hosts/openssh_host.h"
 #include "core/support/wording.h"
 
 #include <CLI/CLI.hpp>
 
+#include <iostream>
+
 namespace paceline {
 
 Launcher ownLauncher() {
-    return Launcher(QCoreApplication::applicationFilePath());
+    return Launcher(QCoreApplication::applicationFilePath(), canAsk());
 }
 
 namespace {
 
+/// As the SSH_ASKPASS of an ssh that Paceline has started.
+int relay(const QString& prompt) {
+    const std::optional<QString> answer = relayQuestion(prompt);
+    std::cout << answer.value_or("").toStdString() << '\n';
+    return answer ? exitDone : exitFailed;
+}
+
 int dispatch(int count, char** words) {
+    if (count == 2 && qEnvironmentVariableIsSet(askPassVariable)) {
+        return relay(words[1]);
+    }
     const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
-        {"run", runCommand},         {"validate", validateCommand},  {"status", statusCommand},
-        {"list", listCommand},       {"watch", watchCommand},        {"logs", logsCommand},
-        {"stop", stopCommand},       {"resume", resumeCommand},      {"patch", patchCommand},
-        {"import", importCommand},   {"report", reportCommand},      {"export", exportCommand},
-        {"runtime", runtimeCommand}, {"supervise", superviseCommand}};
+        {"run", runCommand},       {"validate", validateCommand},
+        {"check", checkCommand},   {"status", statusCommand},
+        {"list", listCommand},     {"watch", watchCommand},
+        {"logs", logsCommand},     {"stop", stopCommand},
+        {"resume", resumeCommand}, {"patch", patchCommand},
+        {"import", importCommand}, {"report", reportCommand},
+        {"export", exportCommand}, {"runtime", runtimeCommand},
+        {"files", filesCommand},   {"supervise", superviseCommand}};
     CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
     parser.set_version_flag("--version", PACELINE_VERSION);
     parser.require_subcommand(1);

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/prompt.h"
 #include "core/journal/run_index.h"
 #include "core/supervisor/patches.h"
 #include "core/support/wording.h"
@@ -26,7 +27,10 @@ Action patchCommand(Arguments& arguments) {
         printLine(wording(patch.meaning()));
         try {
             if (!*dry) {
-                printLine(wording(applyPatch(ownLauncher(), run, *assignments, least).text));
+                const auto answer = [&](const RunState& state) { answerFor(run, state); };
+                const PatchOutcome outcome = applyPatch(ownLauncher(), run, *assignments, least, answer);
+                printLine(wording(outcome.text));
+                answerLogins(outcome.run);
             }
         } catch (const Failure& failure) {
             printError(wording(failure.reason()));

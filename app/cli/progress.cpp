@@ -1,6 +1,7 @@
 #include "app/cli/progress.h"
 
 #include "app/cli/commands.h"
+#include "app/cli/prompt.h"
 #include "core/analysis/summary.h"
 #include "core/support/wording.h"
 
@@ -50,7 +51,7 @@ public:
         std::ranges::stable_sort(unread_, {}, &Happening::seconds);
         for (const Happening& happening : std::exchange(unread_, {})) {
             if (happening.weight != Happening::Weight::Error) {
-                say(wording(happening.message));
+                say(wording(happening.message) + (happening.detail.isEmpty() ? "" : "\n" + indented(happening.detail)));
             }
         }
         if (state.stage() != Stage::Running || state.step == 0) {
@@ -105,6 +106,10 @@ void catchInterrupts() {
     std::signal(SIGINT, [](int) { ++interrupts; });
 }
 
+bool wasInterrupted() {
+    return interrupts > 0;
+}
+
 QString progressText(const RunData& data) {
     const Summary summary(data);
     QStringList parts = {Cli::tr("step %1").arg(stepsText(data.state().step, data.state().totalSteps)),
@@ -123,7 +128,7 @@ void printFailure(const RunData& data) {
     if (const std::optional<Incident> cause = data.state().failure()) {
         if (!cause->log.trimmed().isEmpty()) {
             printError(Cli::tr("The end of rank %1's log:").arg(cause->rank.value_or(0)));
-            printError("    " + cause->log.trimmed().replace("\n", "\n    "));
+            printError(indented(cause->log));
         }
         printError(Cli::tr("The run failed. %1").arg(wording(cause->located()).trimmed()));
     }
@@ -138,6 +143,7 @@ int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
     for (int adoptions = 0; run.isBeingPatched() || !isOver(data.state().stage()) || run.isLocked();
          data.catchUp(reader)) {
         view.update();
+        answerFor(run, data.state());
         if (interrupts > handled && onInterrupt == OnInterrupt::Leave) {
             view.say(Cli::tr("The run goes on. To stop it: paceline stop %1").arg(run.label()));
             return exitDone;
@@ -166,6 +172,9 @@ int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
 
 int afterLaunch(const RunDirectory& run, bool detach) {
     printLine(detach ? run.path() : Cli::tr("Run directory: %1").arg(run.path()));
+    if (detach) {
+        answerLogins(run);
+    }
     return detach ? exitDone : followRun(run, OnInterrupt::StopRun);
 }
 

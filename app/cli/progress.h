@@ -8,6 +8,7 @@ enum class OnInterrupt : uint8_t { StopRun, Leave };
 
 /// From now on Ctrl-C is counted for followRun(), and doesn't end the program.
 void catchInterrupts();
+bool wasInterrupted();
 
 /// Shows a run until it is over and its processes are gone: with a progress bar on a terminal, and plain lines in a
 /// pipe. Returns the exit status.

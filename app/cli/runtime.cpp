@@ -1,18 +1,15 @@
-#include "app/cli/commands.h"
-#include "core/hosts/provisioning.h"
+#include "app/cli/one_host.h"
+#include "core/hosts/runtime_setup.h"
 #include "core/support/wording.h"
 
-namespace paceline {
+#include <QJsonArray>
 
+namespace paceline {
 namespace {
 
-void install(Agent& agent) {
-    agent.call("install", {}, {}, [](const QJsonObject& progress) {
-        printLine(Cli::tr("Installing PyTorch: %1").arg(progress["line"].toString()));
-    });
-    const QJsonObject runtime = agent.call("runtime").fields;
+void install(const QJsonObject& entry, const Access& access) {
     QString last;
-    provideEngine(agent, runtime, [&](const Message& activity) {
+    const QJsonObject runtime = installRuntime(entry, access, [&](const Message& activity) {
         if (std::exchange(last, wording(activity)) != wording(activity)) {
             printLine(last);
         }
@@ -21,32 +18,38 @@ void install(Agent& agent) {
                   .arg(runtime["torch"].toString(), runtime["python"].toString()));
 }
 
+void listEnvironments(Agent& agent) {
+    QList<QStringList> rows = {{Cli::tr("PYTORCH"), Cli::tr("PYTHON")}};
+    for (const QJsonValue found : agent.call("environments").fields["environments"].toArray()) {
+        rows.append({found["torch"].toString(), found["python"].toString()});
+    }
+    rows.size() > 1 ? printTable(rows) : printLine(Cli::tr("No environment with PyTorch was found."));
+}
+
 } // namespace
 
 Action runtimeCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Shows or makes the default PyTorch environment."));
+    arguments.describe(Cli::tr("Shows or makes a host's default PyTorch environment."));
     const auto verb = arguments.needed(
-        "ACTION", Cli::tr("path prints its interpreter; install makes it, and builds its engine"), {"path", "install"});
-    const auto host = arguments.optional("--host", Cli::tr("An SSH host, in place of this machine; not available yet"));
+        "ACTION",
+        Cli::tr("path prints its interpreter; install makes it and its engine; list shows all that are there"),
+        {"path", "install", "list"});
+    const OneHost host(arguments);
+    const auto python =
+        arguments.optional("--python", Cli::tr("With install: an interpreter that has PyTorch already"));
     return [=] {
-        if (!host->isEmpty()) {
-            throw Failure(message("not_available",
-                                  "--host is not available in this release. Install PyTorch on the host, "
-                                  "and set its python in the run file."));
-        }
-        try {
-            const std::atomic<bool> cancelled = false;
-            Agent agent({}, {}, cancelled);
-            if (*verb == "install") {
-                install(agent);
-            } else {
-                printLine(agent.call("runtime").fields["python"].toString());
+        return host.with([&](QJsonObject entry, const Access& access) {
+            if (!python->isEmpty()) {
+                entry["python"] = *python;
             }
-        } catch (const Failure& failure) {
-            printError(wording(failure.reason()));
-            return exitFailed;
-        }
-        return exitDone;
+            if (*verb == "install") {
+                install(entry, access);
+            } else if (Agent agent(entry, access); *verb == "list") {
+                listEnvironments(agent);
+            } else {
+                printLine(agent.call("runtime", {{"python", *python}}).fields["python"].toString());
+            }
+        });
     };
 }
 

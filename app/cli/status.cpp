@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/progress.h"
+#include "app/cli/prompt.h"
 #include "core/analysis/summary.h"
 #include "core/journal/run_index.h"
 #include "core/support/wording.h"
@@ -47,6 +48,13 @@ void printStatus(const RunData& data) {
         const QString text = wording(incident.located()).trimmed();
         printLine(incident.attempt == state.attempt ? text
                                                     : Cli::tr("In attempt %1: %2").arg(incident.attempt).arg(text));
+        if (!incident.log.isEmpty() &&
+            ((incident.kind == "stuck" && !incident.passed) || incident.kind == "rank_hung")) {
+            printLine(indented(incident.log));
+        }
+    }
+    if (!state.question.isEmpty() && !state.isAbandoned()) {
+        printLine(waitingText(data.directory(), state));
     }
 }
 

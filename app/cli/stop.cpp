@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/prompt.h"
 #include "core/analysis/summary.h"
 #include "core/journal/run_index.h"
 #include "core/support/wording.h"
@@ -16,7 +17,10 @@ Action stopCommand(Arguments& arguments) {
         const size_t known = RunData::load(run, RunReader::Depth::SupervisorOnly).state().incidents().size();
         const bool wasOver = isOver(RunData::load(run).state().stage());
         ownLauncher().command(run, *now ? Command::Kill : Command::Stop);
-        while (run.isLocked()) {
+        RunReader reader(run, RunReader::Depth::SupervisorOnly);
+        for (RunState state; run.isLocked();) {
+            state.catchUp(reader);
+            answerFor(run, state);
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
         }
         const RunData data = RunData::load(run);

@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace paceline {
@@ -34,8 +35,11 @@ Action superviseCommand(Arguments& arguments) {
             std::signal(number, [](int received) { lastSignal = received; });
         }
         std::signal(SIGPIPE, SIG_IGN);
+        const rlimit none{0, RLIM_INFINITY};
+        ::setrlimit(RLIMIT_CORE, &none); // It may come to hold passwords, which no core file is to have.
+        Keyring keyring;
         for (bool again = true; again;) {
-            again = Supervisor(run, signalledCommand).run();
+            again = Supervisor(run, keyring, signalledCommand).run();
         }
         return exitDone;
     };

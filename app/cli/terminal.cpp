@@ -15,6 +15,10 @@ QString printable(QString text) {
     return text;
 }
 
+QString indented(const QString& lines) {
+    return "    " + lines.trimmed().replace("\n", "\n    ");
+}
+
 void printLine(const QString& text) {
     std::cout << printable(text).toStdString() << '\n' << std::flush;
 }

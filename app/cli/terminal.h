@@ -10,6 +10,9 @@ namespace paceline {
 /// Control characters in names and logs are shown, not obeyed.
 QString printable(QString text);
 
+/// Lines of a log, set off from what is said about them.
+QString indented(const QString& lines);
+
 void printLine(const QString& text);
 void printError(const QString& text);
 void printJson(const QJsonDocument& document);

@@ -4,11 +4,14 @@
 #include <QCommandLineParser>
 #include <QSettings>
 
+#include <csignal>
+
 int main(int count, char** words) {
     using namespace paceline;
     const QApplication application(count, words);
     QApplication::setApplicationName("paceline-gui");
     QApplication::setApplicationVersion(PACELINE_VERSION);
+    std::signal(SIGPIPE, SIG_IGN); // A check talks to hosts from this process.
     QCommandLineParser parser;
     parser.addHelpOption();
     parser.addVersionOption();
@@ -19,7 +22,7 @@ int main(int count, char** words) {
     QSettings preferences("paceline", "window");
     Theme theme(preferences.value("dark", QApplication::palette().window().color().lightnessF() < 0.5F).toBool());
     QObject::connect(&theme, &Theme::changed, &preferences, [&] { preferences.setValue("dark", theme.isDark()); });
-    MainWindow window(theme, Launcher(QApplication::applicationDirPath() + "/paceline"));
+    MainWindow window(theme, Launcher(QApplication::applicationDirPath() + "/paceline", true));
     for (const QString& given : parser.positionalArguments()) {
         window.open(given);
     }

@@ -43,11 +43,18 @@ Figure meanOf(const RunData& data, const QString& metric, int rank) {
     return weight > 0 ? sum / weight : points.back().value;
 }
 
+/// Its last figures say nothing of how the run is going.
+bool isAway(const RunState& state, const RankState& rank) {
+    return !isOver(state.stage()) && (rank.lost || rank.phase == "starting");
+}
+
 void advise(Summary& summary, const RunData& data) {
     const auto waiting = [](const RankSummary& rank) { return rank.waiting.value_or(0); };
-    const auto [slow, fast] = std::ranges::minmax_element(summary.ranks, {}, waiting);
+    std::vector<RankSummary> ranks = summary.ranks;
+    std::erase_if(ranks, [](const RankSummary& rank) { return !rank.waiting || rank.state->lost; });
+    const auto [slow, fast] = std::ranges::minmax_element(ranks, {}, waiting);
     // The first seconds are warm-up, in which ranks differ by chance.
-    if (summary.ranks.empty() || waiting(*fast) - waiting(*slow) < noticeableWaiting ||
+    if (ranks.empty() || waiting(*fast) - waiting(*slow) < noticeableWaiting ||
         data.state().trainSeconds < 2 * recentSeconds) {
         return;
     }
@@ -84,6 +91,20 @@ QJsonValue jsonOf(Figure figure) {
     return std::isnan(*figure) ? "NaN" : (*figure > 0 ? "Infinity" : "-Infinity");
 }
 
+QJsonArray hostsJson(const RunState& state) {
+    QJsonArray hosts;
+    for (const HostState& host : state.hosts) {
+        QJsonObject entry;
+        for (const char* key : {"name", "python", "python_version", "torch", "cuda", "fingerprint"}) {
+            entry[key] = host.facts[key].toString().isEmpty() ? QJsonValue() : host.facts[key];
+        }
+        if (host.facts.contains("name")) {
+            hosts.append(entry);
+        }
+    }
+    return hosts;
+}
+
 } // namespace
 
 Summary::Summary(const RunData& data) {
@@ -91,18 +112,22 @@ Summary::Summary(const RunData& data) {
     double summedSpeed = 0;
     double allSamples = 0;
     for (const RankState& rank : state.ranks) {
-        ranks.push_back({&rank,
-                         meanOf(data, "samples_per_second", rank.rank),
-                         meanOf(data, "solo_samples_per_second", rank.rank),
-                         {},
-                         meanOf(data, "waiting", rank.rank),
-                         data.latest(data.series("divergence", rank.rank))});
+        ranks.push_back({&rank, {}, {}, {}, {}, {}});
+        if (isAway(state, rank)) {
+            continue;
+        }
+        ranks.back() = {&rank,
+                        meanOf(data, "samples_per_second", rank.rank),
+                        meanOf(data, "solo_samples_per_second", rank.rank),
+                        meanOf(data, "share", rank.rank),
+                        meanOf(data, "waiting", rank.rank),
+                        data.latest(data.series("divergence", rank.rank))};
         summedSpeed += ranks.back().soloSamplesPerSecond.value_or(qQNaN());
         allSamples += static_cast<double>(rank.samples);
     }
     for (RankSummary& rank : ranks) {
         rank.share = isOver(state.stage()) && allSamples > 0 ? static_cast<double>(rank.state->samples) / allSamples
-                                                             : meanOf(data, "share", rank.state->rank);
+                                                             : rank.share;
     }
     if (state.trainSeconds > 0) {
         averageSamplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
@@ -163,7 +188,9 @@ QString stateText(const QString& state) {
                                      QT_TRANSLATE_NOOP("State", "training"), QT_TRANSLATE_NOOP("State", "evaluating"),
                                      QT_TRANSLATE_NOOP("State", "saving"),   QT_TRANSLATE_NOOP("State", "stopping"),
                                      QT_TRANSLATE_NOOP("State", "finished"), QT_TRANSLATE_NOOP("State", "stopped"),
-                                     QT_TRANSLATE_NOOP("State", "failed"),   QT_TRANSLATE_NOOP("State", "late")};
+                                     QT_TRANSLATE_NOOP("State", "failed"),   QT_TRANSLATE_NOOP("State", "late"),
+                                     QT_TRANSLATE_NOOP("State", "stuck"),    QT_TRANSLATE_NOOP("State", "lost"),
+                                     QT_TRANSLATE_NOOP("State", "joining")};
     const auto* found = std::ranges::find_if(words, [&](const char* word) { return state == word; });
     return found == words.end() ? state : QCoreApplication::translate("State", *found);
 }
@@ -217,7 +244,8 @@ QJsonObject statusJson(const RunData& data) {
                                  {"samples", own.samples},
                                  {"samples_per_second", jsonOf(rank.samplesPerSecond)},
                                  {"share", jsonOf(rank.share)},
-                                 {"waiting", jsonOf(rank.waiting)}});
+                                 {"waiting", jsonOf(rank.waiting)},
+                                 {"restarts", own.life}});
     }
     QJsonArray incidents;
     for (const Incident& incident : state.incidents()) {
@@ -228,7 +256,7 @@ QJsonObject statusJson(const RunData& data) {
     }
     QJsonArray patches;
     for (const PatchEntry& patch : state.patches) {
-        patches.append(QJsonObject{{"kind", patch.number > 0    ? "hot"
+        patches.append(QJsonObject{{"kind", patch.number != 0   ? "hot"
                                             : patch.attempt > 1 ? "warm"
                                                                 : "cold"},
                                    {"step", patch.step},
@@ -249,6 +277,7 @@ QJsonObject statusJson(const RunData& data) {
             {"directory", data.directory().path()},
             {"state", stageName(state.stage())},
             {"attempt", state.attempt},
+            {"generation", state.generation["number"].toInt()},
             {"supervisor_pid", supervised ? QJsonValue(state.supervisorPid) : QJsonValue()},
             {"step", state.step},
             {"total_steps", state.totalSteps},
@@ -261,9 +290,12 @@ QJsonObject statusJson(const RunData& data) {
             {"guard", orNull(summary.verdict)},
             {"model_schema_hash", orNull(state.schemaHash)},
             {"manifest_hash", orNull(state.manifestHash)},
+            {"code_hash", orNull(state.launch["code_hash"].toString())},
+            {"paceline", state.request["paceline"]},
             {"workload_id", orNull(identity["workload_id"].toString())},
             {"workload_name", orNull(identity["workload_name"].toString())},
             {"parent_run", orNull(state.parentRun)},
+            {"hosts", hostsJson(state)},
             {"patches", patches},
             {"artifacts", artifacts},
             {"ranks", ranks},

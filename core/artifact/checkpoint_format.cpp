@@ -35,6 +35,18 @@ std::map<int64_t, std::filesystem::path> listCheckpoints(const std::filesystem::
     return found;
 }
 
+void removeUnfinishedCheckpoints(const std::filesystem::path& folder) {
+    std::error_code gone;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, gone)) {
+        const std::filesystem::path name = entry.path().filename();
+        // As AtomicFile names them: the number is the writing thread's.
+        if (name.string().starts_with(".step-") && name.extension() == ".part" && name.stem().has_extension() &&
+            !std::filesystem::exists("/proc/" + name.stem().extension().string().substr(1), gone)) {
+            std::filesystem::remove(entry.path(), gone);
+        }
+    }
+}
+
 void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep) {
     for (auto all = listCheckpoints(folder); static_cast<int64_t>(all.size()) > keep; all.erase(all.begin())) {
         std::error_code alreadyGone;

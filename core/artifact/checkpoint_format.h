@@ -24,6 +24,8 @@ std::optional<int64_t> checkpointStep(const std::string& name);
 
 /// The checkpoints in `folder`, by step.
 std::map<int64_t, std::filesystem::path> listCheckpoints(const std::filesystem::path& folder);
+/// Removes the temporary files of writers that have ended.
+void removeUnfinishedCheckpoints(const std::filesystem::path& folder);
 /// Removes all but the newest `keep`.
 void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep);
 

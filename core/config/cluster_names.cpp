@@ -91,6 +91,13 @@ Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices) {
     } else if (solo) {
         devices = {devices[*solo]};
     }
+    if (const qint64 fewest = valueAt(settings, "cluster.min_ranks").toInteger(); fewest > devices.size()) {
+        problems.append(
+            {"cluster.min_ranks", 0,
+             message("too_few_ranks", "The run has %1 ranks, but cluster.min_ranks is %2. Lower it, or add devices.")
+                 .arg(devices.size())
+                 .arg(fewest)});
+    }
     const auto gpus = std::ranges::count_if(devices, [](const DeviceName& device) { return device.gpu.has_value(); });
     const QString wanted = valueAt(settings, "workload.supported_workload.resource_class").toString();
     if (const qsizetype others = wanted == "cpu" ? gpus : devices.size() - gpus;

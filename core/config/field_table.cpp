@@ -424,26 +424,32 @@ void FieldTable::addDevices() {
         QT_TR_NOOP("Extra variables for all ranks"));
     add("cluster.ssh_config", Path, Warm, QT_TR_NOOP("SSH configuration"),
         QT_TR_NOOP("A file to use in place of your own"));
-    add("cluster.min_ranks", Integer, Warm, QT_TR_NOOP("Fewest ranks"), QT_TR_NOOP("With fewer, the run relaunches"))
-        .from(1)
-        .byDefault(1)
-        .notYet();
+
+    section_ = {QT_TR_NOOP("Devices"), QT_TR_NOOP("When something fails")};
     add("cluster.max_restarts", Integer, Warm, QT_TR_NOOP("Restarts"),
-        QT_TR_NOOP("How often a script that fails is started again"))
+        QT_TR_NOOP("How often the run is launched again; and a lost rank, within an hour"))
         .from(0)
-        .byDefault(3)
-        .forOnly({Script});
+        .byDefault(3);
+    kinds_ = {Model, Python};
+    add("cluster.min_ranks", Integer, Warm, QT_TR_NOOP("Fewest ranks"),
+        QT_TR_NOOP("With fewer, the run saves and is launched again"))
+        .from(1)
+        .byDefault(1);
     add("cluster.dead_after", Number, Warm, QT_TR_NOOP("Dead after"), QT_TR_NOOP("When a silent rank is given up"))
-        .above(0)
+        .from(1)
         .byDefault(30)
-        .in(QT_TR_NOOP("seconds"))
-        .notYet();
+        .in(QT_TR_NOOP("seconds"));
     add("cluster.hang_after", Number, Warm, QT_TR_NOOP("Hung after"),
         QT_TR_NOOP("When a rank without progress is given up"))
-        .above(0)
+        .from(1)
         .byDefault(300)
-        .in(QT_TR_NOOP("seconds"))
-        .notYet();
+        .in(QT_TR_NOOP("seconds"));
+    add("cluster.alone_after", Number, Warm, QT_TR_NOOP("Alone after"),
+        QT_TR_NOOP("When a rank without peers and supervisor saves and ends"))
+        .from(1)
+        .byDefault(600)
+        .in(QT_TR_NOOP("seconds"));
+    kinds_ = {};
 }
 
 void FieldTable::addOutput() {

@@ -70,14 +70,6 @@ void warnOfOtherKinds(const RuleContext& rules) {
         if (field.serves(kind) || !(rules.given(field.key) || shorthand) || rules.refused(field.key)) {
             continue;
         }
-        if (field.key == "cluster.max_restarts") {
-            if (rules.value(field.key) != 0) {
-                rules.report(field.key,
-                             message("not_available",
-                                     "Restarts are not available in this release, other than for scripts. Use 0."));
-            }
-            continue;
-        }
         rules.report(field.key,
                      kind == WorkloadKind::Script
                          ? message("no_use", "This has no effect: a script decides it for itself.")

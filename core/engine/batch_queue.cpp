@@ -66,7 +66,7 @@ void BatchQueue::produce() {
         if (closing_) {
             return;
         }
-        const std::optional<Slice> slice = source_();
+        const std::optional<Slices> slice = source_();
         if (!slice) {
             source_ = nullptr;
             continue;

@@ -8,6 +8,8 @@
 #include "core/engine/tensor_file.h"
 
 #include <charconv>
+#include <fcntl.h>
+#include <sys/file.h>
 
 namespace paceline {
 namespace {
@@ -31,6 +33,16 @@ NamedTensors paddedRandomState(at::Device device) {
             {"device", at::scalar_tensor(static_cast<int>(device.type()), at::kLong)}};
 }
 
+/// Ranks of a host save one at a time, so what is half written when the turn comes was left by one that was killed.
+Descriptor takeTurnToSave(const std::filesystem::path& folder) {
+    std::filesystem::create_directories(folder);
+    Descriptor lock = Descriptor::open(folder, O_RDONLY);
+    if (::flock(lock.number(), LOCK_EX) == 0) {
+        removeUnfinishedCheckpoints(folder);
+    }
+    return lock;
+}
+
 } // namespace
 
 NamedTensors Checkpoints::ownTensors() const {
@@ -39,18 +51,18 @@ NamedTensors Checkpoints::ownTensors() const {
     return own;
 }
 
-std::string Checkpoints::save(const StepLog::Progress& progress) const {
+std::string Checkpoints::save(const StepLog::Progress& progress, bool replace) const {
     NamedTensors own = ownTensors();
     own["samples"] = at::scalar_tensor(progress.ownSamples, at::kLong);
     const std::vector<NamedTensors> replicas = gatherTensors(own, control_, Recipients::FirstRank);
     const std::vector<NamedTensors> randoms =
         gatherTensors(paddedRandomState(at::Device(spec_.device)), control_, Recipients::FirstRank);
     Workload& model = replica_.workload();
-    const bool ownOptimizer = spec_.rank == 0 || spec_.averaging.policy != "sync";
+    const bool ownOptimizer = control_.rank() == 0 || spec_.averaging.policy != "sync";
     std::vector<std::string> extras = gatherBytes(model.saveExtras(ownOptimizer), control_, Recipients::FirstRank);
     const Position& position = progress.position;
     std::string name = checkpointName(position.step);
-    if (spec_.rank != 0) {
+    if (control_.rank() != 0) {
         return name;
     }
     // merge() keeps what is there, so the replicas' mean stands in place of rank 0's own.
@@ -84,7 +96,11 @@ std::string Checkpoints::save(const StepLog::Progress& progress) const {
         {"dataset_samples", std::to_string(model.size(Split::Train))},
     };
     file.metadata.merge(model.dataFacts());
-    std::filesystem::create_directories(spec_.checkpoints.folder);
+    const Descriptor turn = takeTurnToSave(spec_.checkpoints.folder);
+    control_.check(); // A generation that has been given up publishes nothing.
+    if (!replace && std::filesystem::exists(spec_.checkpoints.folder / name)) {
+        return {};
+    }
     writeTensorFile(spec_.checkpoints.folder / name, file);
     pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keep);
     return name;
@@ -120,8 +136,9 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
     const at::Device device(spec_.device);
     // Where this rank has no saved generator, it must not repeat the masks of the run's first steps.
     seedRandom(device, spec_.seed + static_cast<uint64_t>((progress.position.step << 16) + spec_.rank + 1));
-    if (read("replicas", int{}) == control_.size()) {
-        const std::string own = replicaPrefix(static_cast<size_t>(spec_.rank));
+    const int place = read("replicas", int{}) == control_.size() ? control_.rank() : -1;
+    if (place >= 0) {
+        const std::string own = replicaPrefix(static_cast<size_t>(place));
         copyTensors(ownTensors(), file.tensors, own);
         progress.ownSamples = file.tensors.at(own + "samples").item<int64_t>();
         if (const auto state = file.tensors.find(own + randomName(device.type())); state != file.tensors.end()) {
@@ -135,7 +152,7 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
         extras.emplace_back(static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes());
         samples.push_back(file.tensors.at(own + "samples").item<double>());
     }
-    model.restoreExtras(extras, samples, progress.position.step);
+    model.restoreExtras(extras, samples, progress.position.step, place);
     return progress;
 }
 

@@ -10,8 +10,9 @@ public:
     Checkpoints(const RankSpec& spec, const Replica& replica, Policy& policy, const Group& control)
         : spec_(spec), replica_(replica), policy_(policy), control_(control) {}
 
-    /// All ranks call this; rank 0 writes the file, and removes the oldest. Returns the file's name.
-    [[nodiscard]] std::string save(const StepLog::Progress& progress) const;
+    /// All ranks call this; rank 0 writes the file, and removes the oldest. Returns the file's name; or nothing,
+    /// if it is there already and not to be replaced.
+    [[nodiscard]] std::string save(const StepLog::Progress& progress, bool replace = true) const;
     /// Works for any number of ranks and any policy. Throws a Failure if the checkpoint is of another model or data.
     [[nodiscard]] StepLog::Progress restore(const std::filesystem::path& path) const;
 

@@ -42,7 +42,8 @@ public:
         return {meanLoss(data_.target(), model_.forward(piece.inputs, true), piece.labels)};
     }
 
-    std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces) override {
+    std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
+                                  const std::function<void()>& afterPiece) override {
         const Tensor sums = at::zeros({2}, at::TensorOptions(at::kDouble).device(device_));
         int64_t next = first;
         for (const int64_t count : pieces) {
@@ -55,6 +56,7 @@ public:
             if (data_.target() != Target::Values) {
                 sums[1].add_(outputs.argmax(-1).eq(labels).to(at::kDouble).mean(), count);
             }
+            afterPiece();
         }
         const auto count = static_cast<double>(next - first);
         const std::vector<double> means = valuesOf(sums / count);

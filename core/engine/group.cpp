@@ -1,5 +1,6 @@
 #include "core/engine/group.h"
 
+#include "core/base/confirmed_wait.h"
 #include "core/engine/device.h"
 
 namespace paceline {
@@ -9,20 +10,46 @@ template <typename Call>
 void communicate(const Call& call) {
     try {
         call();
+    } catch (const GroupBroken&) {
+        throw;
     } catch (const std::exception& error) {
-        const std::string cause = error.what();
-        throw Failure(message("peer_lost", "The connection to another rank broke. Check the network and the other "
-                                           "ranks' logs. PyTorch says: %1")
-                          .arg(cause.substr(0, cause.find('\n'))));
+        throw GroupBroken(error.what());
     }
 }
 
 } // namespace
 
-template <typename Call>
-void Group::meet(const Call& call) const {
-    const Pulse::Meeting meeting(*pulse_);
-    communicate(call);
+GroupBroken::GroupBroken(const std::string& cause)
+    : Failure(message("peer_lost", "The connection to another rank broke. Check the network and the other ranks' "
+                                   "logs. %1")
+                  .arg(cause.substr(0, cause.find('\n')))) {}
+
+void Group::abandon() {
+    std::thread([group = std::move(group_)]() mutable { group.reset(); }).detach();
+    *this = Group();
+}
+
+void Group::part() const {
+    try {
+        static_cast<void>(gather(std::vector{0.0}));
+    } catch (const GroupBroken&) { // NOLINT(bugprone-empty-catch): the work is done
+    }
+}
+
+void Group::check() const {
+    if (services_ != nullptr && services_->tidings.broken >= generation_) {
+        throw GroupBroken({});
+    }
+}
+
+void Group::await(c10d::Work& work) const {
+    confirmedWait(work, !memory_.is_cpu(), [this] { check(); });
+}
+
+template <typename Start>
+void Group::meet(const Start& start) const {
+    const Pulse::Meeting meeting(services_->pulse);
+    communicate([&] { await(*start()); });
 }
 
 Tensor Group::inOwnMemory(const Tensor& tensor) const {
@@ -50,7 +77,8 @@ void Group::startSum(const Tensor& values, const Tensor& result, Pending& pendin
 void Group::wait(Pending& pending) const {
     const Pending sums = std::exchange(pending, {});
     if (size() > 1) {
-        meet([&] { std::ranges::for_each(sums, [](const Sum& sum) { sum.work->wait(); }); });
+        const Pulse::Meeting meeting(services_->pulse);
+        communicate([&] { std::ranges::for_each(sums, [this](const Sum& sum) { await(*sum.work); }); });
     }
     for (const Sum& sum : sums) {
         if (!sum.sent.is_same(sum.result)) {
@@ -59,12 +87,15 @@ void Group::wait(Pending& pending) const {
     }
 }
 
-void Group::copyFromFirst(const Tensor& tensor) const {
-    if (size() > 1) {
-        std::vector<Tensor> tensors = {inOwnMemory(tensor)};
-        meet([&] { group_->broadcast(tensors)->wait(); });
-        tensor.copy_(tensors.front());
+Tensor Group::copyFrom(int seat, const Tensor& own) const {
+    Tensor values = rank() == seat ? own.cpu().contiguous() : at::empty(own.sizes(), own.scalar_type());
+    if (size() > 1 && values.numel() > 0) {
+        std::vector<Tensor> bytes = {values.view({-1}).view(at::kByte)};
+        c10d::BroadcastOptions options;
+        options.rootRank = seat;
+        meet([&] { return group_->broadcast(bytes, options); });
     }
+    return values;
 }
 
 std::vector<Tensor> Group::gather(const Tensor& tensor) const {
@@ -73,7 +104,7 @@ std::vector<Tensor> Group::gather(const Tensor& tensor) const {
         return own;
     }
     std::vector<std::vector<Tensor>> all = {roomForAll(own[0])};
-    meet([&] { group_->allgather(all, own)->wait(); });
+    meet([&] { return group_->allgather(all, own); });
     return all[0];
 }
 
@@ -86,7 +117,7 @@ std::vector<Tensor> Group::gatherOnFirst(const Tensor& tensor) const {
     if (rank() == 0) {
         all.push_back(roomForAll(own[0]));
     }
-    meet([&] { group_->gather(all, own)->wait(); });
+    meet([&] { return group_->gather(all, own); });
     return all.empty() ? std::vector<Tensor>() : all[0];
 }
 

@@ -1,15 +1,19 @@
 #pragma once
 
-#include "core/engine/libtorch.h"
-#include "core/journal/pulse.h"
+#include "core/base/message.h"
+#include "core/engine/generation.h"
 #include "core/journal/readings.h"
 
 namespace paceline {
 
-using GroupPointer = c10::intrusive_ptr<c10d::ProcessGroup>;
+/// A collective has failed, or the supervisor has given its group up. What it was to write to is undefined, and may
+/// still be written to.
+struct GroupBroken : Failure {
+    explicit GroupBroken(const std::string& cause);
+};
 
-/// A process group's collectives. One that fails throws a Failure with the code `peer_lost`, which tells the
-/// supervisor to look for the cause on another rank.
+/// A process group's collectives. They return once the host knows of their success, or throw GroupBroken. Ranks are
+/// numbered by their seats.
 class Group {
 public:
     struct Sum {
@@ -23,8 +27,15 @@ public:
     /// A rank by itself.
     Group() = default;
     /// `memory` is where the backend wants its tensors. Those of another device go through a copy there.
-    Group(GroupPointer group, at::Device memory, Pulse& pulse)
-        : group_(std::move(group)), memory_(memory), pulse_(&pulse) {}
+    Group(GroupPointer group, at::Device memory, int generation, const RankServices& services)
+        : group_(std::move(group)), memory_(memory), generation_(generation), services_(&services) {}
+
+    /// Leaves this a rank by itself. A broken group can block in its destructor, so that runs on another thread.
+    void abandon();
+    /// Nobody should exit while a peer is still in its last collective. This one may fail for that very reason.
+    void part() const;
+    /// Throws if the supervisor has given the group up.
+    void check() const;
 
     [[nodiscard]] int rank() const { return group_ ? group_->getRank() : 0; }
     [[nodiscard]] int size() const { return group_ ? group_->getSize() : 1; }
@@ -32,10 +43,10 @@ public:
     /// Starts summing `values` over the ranks. They are overwritten; `result` may be the same tensor, or of a wider
     /// type.
     void startSum(const Tensor& values, const Tensor& result, Pending& pending) const;
-    /// On NCCL this orders the current stream after the work, and returns at once.
     void wait(Pending& pending) const;
 
-    void copyFromFirst(const Tensor& tensor) const;
+    /// The tensor of the rank at `seat`, on the CPU. `own` has its shape and type.
+    [[nodiscard]] Tensor copyFrom(int seat, const Tensor& own) const;
     [[nodiscard]] std::vector<Tensor> gather(const Tensor& tensor) const;
     /// Only rank 0 gets them.
     [[nodiscard]] std::vector<Tensor> gatherOnFirst(const Tensor& tensor) const;
@@ -45,14 +56,16 @@ public:
     }
 
 private:
-    template <typename Call>
-    void meet(const Call& call) const;
+    template <typename Start>
+    void meet(const Start& start) const;
+    void await(c10d::Work& work) const;
     [[nodiscard]] Tensor inOwnMemory(const Tensor& tensor) const;
     [[nodiscard]] std::vector<Tensor> roomForAll(const Tensor& like) const;
 
     GroupPointer group_;
     at::Device memory_ = at::kCPU;
-    Pulse* pulse_ = nullptr;
+    int generation_ = 0;
+    const RankServices* services_ = nullptr;
 };
 
 } // namespace paceline

@@ -26,6 +26,9 @@ public:
     /// its step is skipped, and otherwise so is every step after it. Parameters that no rank used are left alone.
     Tensor step(const Order& order);
 
+    /// True once a gradient that wasn't finite has ended all training. Waits for the device.
+    [[nodiscard]] bool hasGivenUp() const { return !spec_.scaleLoss && skip_.item<float>() != 0; }
+
     /// Shares memory with the optimiser, and has the parameters' shapes.
     [[nodiscard]] const NamedTensors& state() const { return state_; }
 

@@ -17,6 +17,20 @@ public:
     /// To be called when the settings have changed.
     virtual void takeSettings() {}
 
+    /// When the group has broken, or is to grow: gives up the open step or round, and returns the steps that this
+    /// rank has done and not reported. It asks no other rank.
+    virtual std::vector<TimedStep> halt() = 0;
+    /// After halt(): the samples of the run that are in the weights on which the ranks last agreed.
+    [[nodiscard]] virtual int64_t agreedSamples() const = 0;
+    /// Sets the model to those weights, and returns where they stand; or nothing if a checkpoint couldn't say that.
+    virtual std::optional<Position> standAlone() = 0;
+    /// Takes the seats of a new generation: each one's seat in the last, or -1.
+    virtual void reseat(const std::vector<int>& before) = 0;
+    /// Brings the ranks to equal weights. Those that were `behind` the one at `donor` have just got its state.
+    virtual void reunite(int donor, bool behind) = 0;
+    /// False between a reunion and the next step's end at which all samples before it have been trained.
+    [[nodiscard]] virtual bool isSettled() const { return true; }
+
     /// Each rank's part of the work, on any scale.
     [[nodiscard]] virtual std::vector<double> shares() const = 0;
     /// The samples in this rank's batch.
@@ -29,6 +43,10 @@ public:
     /// For a checkpoint: what differs between ranks. It shares memory with the policy.
     [[nodiscard]] virtual NamedTensors ownState() const = 0;
 };
+
+/// The one that `spec` names. All arguments must outlive it.
+std::unique_ptr<Policy> makePolicy(const RankSpec& spec, Replica& replica, const Group& tensors, const Group& control,
+                                   Recorder& recorder);
 
 inline NamedTensors balanceTensors(const Balance& balance) {
     return {{"sample_seconds", at::tensor(balance.unitSeconds, at::kDouble)},

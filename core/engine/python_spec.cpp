@@ -139,6 +139,9 @@ RankSpec readRankSpec(const py::dict& launch, int rank) {
     };
     RankSpec spec;
     spec.rank = rank;
+    readInto(spec.trial, launch, "trial");
+    readInto(spec.deadSeconds, settings, "cluster.dead_after");
+    readInto(spec.hangSeconds, settings, "cluster.hang_after");
     readWorkload(spec, lookUp(settings, "workload"));
     readTraining(spec, lookUp(settings, "training"));
     readInto(spec.recordSpans, settings, "ddp.timeline");

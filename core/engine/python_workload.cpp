@@ -50,10 +50,13 @@ public:
         return {loss, weight.value_or(Tensor()), std::move(metrics)};
     }
     void backward(const Tensor& loss, const Tensor& seed) override { call("backward", loss, seed); }
-    std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces) override {
+    std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
+                                  const std::function<void()>& afterPiece) override {
         std::vector<Reading> readings;
-        for (const auto& [name, mean] :
-             call<std::map<std::string, std::pair<double, double>>>("evaluate", first, pieces)) {
+        for (const auto& [name, mean] : withPython([&] {
+                 return adapter_.attr("evaluate")(first, pieces, py::cpp_function(afterPiece))
+                     .cast<std::map<std::string, std::pair<double, double>>>();
+             })) {
             readings.push_back({name, 0, mean.first, mean.second});
         }
         return readings;
@@ -64,13 +67,13 @@ public:
     double rateAt(int64_t step, double shape) override { return call<double>("rate_at", step, shape); }
 
     std::string saveExtras(bool withOptimizer) override { return call<std::string>("save", withOptimizer); }
-    void restoreExtras(const std::vector<std::string>& ranks, const std::vector<double>& samples,
-                       int64_t step) override {
+    void restoreExtras(const std::vector<std::string>& ranks, const std::vector<double>& samples, int64_t step,
+                       int own) override {
         withPython([&] {
             py::list saved;
             std::ranges::for_each(ranks,
                                   [&](std::string_view bytes) { saved.append(py::memoryview::from_memory(bytes)); });
-            adapter_.attr("restore")(saved, samples, step);
+            adapter_.attr("restore")(saved, samples, step, own);
         });
     }
     bool takePatch(const std::string& patch) override { return call<bool>("take_patch", patch); }
@@ -92,10 +95,10 @@ private:
 
     void orderAhead() {
         while (source_ && ordered_.size() <= ahead_) {
-            if (const std::optional<Slice> slice = source_()) {
-                call("order", order_.samplesOf(*slice), batchPieces(slice->count, spec_.pieces, spec_.largestBatch),
-                     slice->epoch);
-                ordered_.push_back(slice->count);
+            if (const std::optional<Slices> slices = source_()) {
+                ordered_.push_back(sampleCount(*slices));
+                call("order", order_.samplesOf(*slices), batchPieces(ordered_.back(), spec_.pieces, spec_.largestBatch),
+                     slices->front().epoch);
             } else {
                 source_ = nullptr;
             }

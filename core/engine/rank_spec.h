@@ -46,17 +46,20 @@ struct CheckpointSpec {
 /// All that one rank needs to know, taken from the resolved settings and the launch.
 struct RankSpec {
     int rank = 0;
+    bool trial = false; ///< It only times a few steps.
+    double deadSeconds = 0;
+    double hangSeconds = 0;
     std::string device; ///< As this process sees it: cpu or cuda:0.
     int threads = 1;
     std::vector<LayerSpec> layers; ///< Empty for a Python workload.
     std::string loss;
     DataSpec data;
     std::filesystem::path cache;   ///< For unpacked files and known schemas.
-    std::filesystem::path patches; ///< Where the run's hot patches appear, for rank 0.
+    std::filesystem::path patches; ///< Where the run's hot patches appear.
     std::optional<std::filesystem::path> initFrom;
     std::string schemaHash = "auto";
     RunLength length;           ///< Without the size of the data set, which the rank finds out.
-    std::vector<double> shares; ///< At the start.
+    std::vector<double> shares; ///< By seat, as the settings give them.
     AveragingSpec averaging;
     int64_t pieces = 1;
     std::optional<int64_t> largestBatch;

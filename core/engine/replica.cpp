@@ -34,13 +34,19 @@ private:
 
 } // namespace
 
-Replica::Replica(const RankSpec& spec, Workload& workload, Group gradients, Recorder& recorder, Pulse& pulse)
-    : spec_(spec), workload_(workload), group_(std::move(gradients)), pulse_(pulse), device_(spec.device),
-      buckets_(workload, group_, spec.averaging.compression), optimizer_(spec.optimizer, workload, buckets_),
-      clock_(makeClock(device_, recorder)),
-      log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss}, recorder, *clock_) {
+Replica::Replica(const RankSpec& spec, Workload& workload, const RankServices& services)
+    : spec_(spec), workload_(workload), pulse_(services.pulse), device_(spec.device),
+      buckets_(std::in_place, workload, group_, spec.averaging.compression),
+      optimizer_(spec.optimizer, workload, *buckets_), clock_(makeClock(device_, services.recorder)),
+      log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss}, services.recorder, *clock_) {
     seedRandom(device_, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
     startAt({});
+}
+
+void Replica::regroup(Group gradients) {
+    buckets_.reset();
+    group_ = std::move(gradients);
+    buckets_.emplace(workload_, group_, spec_.averaging.compression);
 }
 
 void Replica::startAt(StepLog::Progress progress) {
@@ -71,7 +77,7 @@ TimedStep Replica::train(const Order& order) {
     const int64_t samples = workload_.takeBatch();
     const auto allSamples = static_cast<double>(order.samples.value_or(samples));
     const bool diverges = order.measureDivergence;
-    buckets_.beginStep(diverges);
+    buckets_->beginStep(diverges);
 
     // Each piece counts by its weight over the step's samples. Where weights aren't samples, their sum is known only
     // after the ranks have met, and the optimiser divides by it.
@@ -103,39 +109,42 @@ TimedStep Replica::train(const Order& order) {
         }
         passPhase(SpanKind::Forward, SpanKind::Backward);
 
-        buckets_.beginPiece(scored.loss, done == samples, empty);
+        buckets_->beginPiece(scored.loss, done == samples, empty);
         if (scored.loss.requires_grad()) {
             workload_.backward(scored.loss, optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()));
         }
-        buckets_.endPiece();
+        buckets_->endPiece();
         passPhase(SpanKind::Backward, done < samples ? SpanKind::Data : SpanKind::Optimizer);
     }
     if (group_.size() > 1) {
         pulse_.enter(SpanKind::Wait);
-        buckets_.finishStep(ownWeight);
+        buckets_->finishStep(ownWeight);
         passPhase(SpanKind::Wait, SpanKind::Optimizer);
     } else {
-        buckets_.finishStep(ownWeight);
+        buckets_->finishStep(ownWeight);
     }
 
-    const Tensor allWeight = buckets_.summedWeight();
+    const Tensor allWeight = buckets_->summedWeight();
+    const double sampleShare = static_cast<double>(samples) / allSamples;
+    const Tensor share = allWeight.defined() ? ownWeight / allWeight : Tensor();
     Tensor divergence = loss;
     if (diverges) { // Before the optimiser, which rescales the gradient in place.
-        divergence = buckets_.divergence(
-            allWeight.defined() ? ownWeight / allWeight
-                                : at::scalar_tensor(static_cast<double>(samples) / allSamples, at::kFloat));
+        divergence = buckets_->divergence(share.defined() ? share : at::scalar_tensor(sampleShare, at::kFloat));
     }
     const double scheduled = scheduleAt(order.step);
-    const Tensor norm = optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), buckets_.divisor()});
-    const Tensor ownNorm = group_.size() > 1 ? buckets_.ownSquares().sqrt() : norm;
-    const Tensor figures = startCopyToHost(
-        at::stack({allWeight.defined() ? loss / allWeight : loss, ownNorm, norm, divergence}).to(at::kFloat));
+    const Tensor norm = optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), buckets_->divisor()});
+    const Tensor ownNorm = group_.size() > 1 ? buckets_->ownSquares().sqrt() : norm;
+    const Tensor figures = startCopyToHost(at::stack({allWeight.defined() ? loss / allWeight : loss, ownNorm, norm,
+                                                      divergence, share.defined() ? share : loss})
+                                               .to(at::kFloat));
     log_.endPhase(SpanKind::Optimizer);
     return log_.endStep({order.step, samples, rateAt(order.step),
-                         [figures, diverges, readings = std::move(readings), step = order.step] {
+                         [figures, diverges, sampleShare, weighted = share.defined(), readings = std::move(readings),
+                          step = order.step] {
                              const auto* values = figures.const_data_ptr<float>();
-                             return StepValues{values[0], values[1], values[2], diverges ? values[3] : 0,
-                                               readings.read(step)};
+                             return StepValues{values[0],           values[1],
+                                               values[2],           diverges ? values[3] : 0,
+                                               readings.read(step), weighted ? values[4] : sampleShare};
                          }});
 }
 

@@ -15,8 +15,11 @@ public:
         bool measureDivergence = false;
     };
 
-    /// Gradients are summed over `gradients` in every step.
-    Replica(const RankSpec& spec, Workload& workload, Group gradients, Recorder& recorder, Pulse& pulse);
+    Replica(const RankSpec& spec, Workload& workload, const RankServices& services);
+
+    /// From now on, gradients are summed over this group in every step. The old buckets are left to the old group,
+    /// which may still write to them.
+    void regroup(Group gradients);
 
     /// Sets where training goes on, and with that where it ends.
     void startAt(StepLog::Progress progress);
@@ -30,7 +33,7 @@ public:
 
     [[nodiscard]] Workload& workload() const { return workload_; }
     [[nodiscard]] const RunLength& length() const { return length_; }
-    [[nodiscard]] const GradientBuckets& gradients() const { return buckets_; }
+    [[nodiscard]] const GradientBuckets& gradients() const { return *buckets_; }
     [[nodiscard]] const Optimizer& optimizer() const { return optimizer_; }
     [[nodiscard]] StepLog& log() { return log_; }
     [[nodiscard]] Pulse& pulse() { return pulse_; }
@@ -47,7 +50,7 @@ private:
     Pulse& pulse_;
     at::Device device_;
     RunLength length_;
-    GradientBuckets buckets_;
+    std::optional<GradientBuckets> buckets_; ///< Never empty. The optimiser refers to its place.
     Optimizer optimizer_;
     std::unique_ptr<DeviceClock> clock_;
     StepLog log_;

@@ -42,6 +42,13 @@ std::vector<std::string> gatherBytes(const std::string& own, const Group& contro
     return all;
 }
 
+std::string bytesFrom(int seat, const std::string& own, const Group& control) {
+    const auto length = control.copyFrom(seat, at::scalar_tensor(std::ssize(own), at::kLong)).item<int64_t>();
+    const Tensor room = at::empty({length}, at::kByte);
+    own.copy(static_cast<char*>(room.data_ptr()), static_cast<size_t>(length));
+    return {static_cast<const char*>(control.copyFrom(seat, room).const_data_ptr()), static_cast<size_t>(length)};
+}
+
 NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights) {
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     NamedTensors mean;

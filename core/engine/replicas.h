@@ -14,6 +14,9 @@ std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& co
 std::vector<std::string> gatherBytes(const std::string& own, const Group& control,
                                      Recipients recipients = Recipients::AllRanks);
 
+/// The bytes of the rank at `seat`.
+std::string bytesFrom(int seat, const std::string& own, const Group& control);
+
 /// The weighted mean of the ranks' tensors: exactly their value where all agree. For counters, the largest.
 NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights);
 

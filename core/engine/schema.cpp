@@ -35,6 +35,12 @@ std::string schemaHash(const NamedTensors& state) {
     return sha256Hex({schemaText(state)});
 }
 
+std::string dataText(const Workload& workload) {
+    std::string facts = c10::str(workload.size(Split::Train), " ", workload.size(Split::Validation));
+    std::ranges::for_each(workload.dataFacts(), [&](const auto& fact) { facts += fact.second; });
+    return facts;
+}
+
 std::string schemaDifference(const std::string& found, const std::string& expected) {
     constexpr size_t mostNamed = 8;
     std::map<std::string, std::string> own = linesByName(found);

@@ -4,11 +4,15 @@
 
 #include "core/engine/group.h"
 #include "core/engine/rank_spec.h"
+#include "core/engine/workload.h"
 
 namespace paceline {
 
 std::string schemaText(const NamedTensors& state);
 std::string schemaHash(const NamedTensors& state);
+
+/// What must be the same of every rank's data.
+std::string dataText(const Workload& workload);
 
 /// Names the first few tensors in which two schemas differ, each as "found -> expected". Empty if there are none.
 std::string schemaDifference(const std::string& found, const std::string& expected);

@@ -2,14 +2,16 @@
 
 namespace paceline {
 
-SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& control)
-    : spec_(spec), replica_(replica), bySpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always),
-      balance_(firstBalance(spec.shares)),
-      // NCCL leaves the host free to run ahead of the device, and the figures stay a round behind so that it can.
+SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& gradients, const Group& control)
+    : spec_(spec), replica_(replica), gradients_(gradients), control_(control),
+      bySpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always), balance_(firstBalance(spec.shares)),
+      // On a GPU the host runs ahead through the optimiser's step, and the figures stay a round behind so that it can.
       reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, control.gatherer(),
                 [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
                     balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
-                }) {}
+                }) {
+    replica.regroup(gradients);
+}
 
 bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
     const RunLength& length = replica_.length();
@@ -31,17 +33,28 @@ bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop
 
 void SyncPolicy::feedFrom(Position position) {
     fedRatios_ = balance_.ratios;
-    replica_.workload().follow([position, length = replica_.length(), ratios = fedRatios_, rank = spec_.rank,
+    replica_.workload().follow([position, length = replica_.length(), ratios = fedRatios_, rank = control_.rank(),
                                 split = bySpeed_ ? balancedParts : apportion]() mutable {
         const Position from = std::exchange(position, length.after(position));
         const std::vector<int64_t> parts = split(length.batchAt(from), ratios);
-        return Slice{from.epoch, std::accumulate(parts.begin(), parts.begin() + rank, from.cursor),
-                     parts[static_cast<size_t>(rank)]};
+        return Slices{{from.epoch, std::accumulate(parts.begin(), parts.begin() + rank, from.cursor),
+                       parts[static_cast<size_t>(rank)]}};
     });
 }
 
+std::vector<TimedStep> SyncPolicy::halt() {
+    fedRatios_.clear();
+    replica_.regroup({});
+    return reporter_.abandon();
+}
+
+void SyncPolicy::reseat(const std::vector<int>& before) {
+    balance_ = bySpeed_ ? reseated(balance_, before) : firstBalance(spec_.shares);
+    replica_.regroup(gradients_);
+}
+
 int64_t SyncPolicy::ownBatch() const {
-    return apportion(spec_.length.globalBatch, balance_.ratios)[static_cast<size_t>(spec_.rank)];
+    return apportion(spec_.length.globalBatch, balance_.ratios)[static_cast<size_t>(replica_.log().options().seat)];
 }
 
 NamedTensors SyncPolicy::sharedState() const {

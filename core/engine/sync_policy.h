@@ -8,9 +8,14 @@ namespace paceline {
 /// `sync`: the ranks split each global batch, by fixed shares or by their speeds, and average their gradients.
 class SyncPolicy : public Policy {
 public:
-    SyncPolicy(const RankSpec& spec, Replica& replica, const Group& control);
+    SyncPolicy(const RankSpec& spec, Replica& replica, const Group& gradients, const Group& control);
 
     bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
+    std::vector<TimedStep> halt() override;
+    [[nodiscard]] int64_t agreedSamples() const override { return replica_.log().progress().position.samples; }
+    std::optional<Position> standAlone() override { return replica_.log().progress().position; }
+    void reseat(const std::vector<int>& before) override;
+    void reunite(int /*donor*/, bool /*behind*/) override {}
     [[nodiscard]] std::vector<double> shares() const override { return balance_.ratios; }
     [[nodiscard]] int64_t ownBatch() const override;
     [[nodiscard]] NamedTensors sharedState() const override;
@@ -23,6 +28,8 @@ private:
 
     const RankSpec& spec_;
     Replica& replica_;
+    const Group& gradients_;
+    const Group& control_;
     bool bySpeed_;
     Balance balance_;
     std::vector<double> fedRatios_;

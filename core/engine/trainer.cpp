@@ -3,8 +3,6 @@
 #include "core/base/file.h"
 #include "core/engine/replicas.h"
 #include "core/engine/schema.h"
-#include "core/engine/sync_policy.h"
-#include "core/engine/window_policy.h"
 
 namespace paceline {
 namespace {
@@ -13,34 +11,95 @@ bool isMultiple(int64_t count, int64_t period) {
     return period > 0 && count % period == 0;
 }
 
-std::chrono::duration<double> pulsePeriod(const RankSpec& spec) {
-    return std::chrono::duration<double>(std::clamp(spec.averaging.lateSeconds / 4, 0.02, 1.0));
-}
-
 } // namespace
 
-Trainer::Trainer(RankSpec& spec, Workload& workload, const GroupPointer& tensors, const GroupPointer& control,
-                 Recorder& recorder)
-    : spec_(spec), workload_(workload), recorder_(recorder), pulse_(recorder, pulsePeriod(spec)),
-      tensors_(tensors, at::Device(spec.averaging.nccl ? spec.device : "cpu"), pulse_),
-      control_(control, at::kCPU, pulse_),
-      replica_(spec, workload, spec.averaging.policy == "sync" ? tensors_ : Group(), recorder, pulse_),
-      policy_(spec.averaging.policy == "sync"
-                  ? std::unique_ptr<Policy>(std::make_unique<SyncPolicy>(spec, replica_, control_))
-                  : std::make_unique<WindowPolicy>(spec, replica_, tensors_, control_, recorder)),
-      checkpoints_(spec, replica_, *policy_, control_) {}
+Trainer::Trainer(RankSpec& spec, Workload& workload, const RankServices& services, Outside outside)
+    : spec_(spec), workload_(workload), services_(services), recorder_(services.recorder), outside_(std::move(outside)),
+      largestBatch_(spec.largestBatch), usualBatch_(localBatches(spec.length.globalBatch, spec.shares.size()).front()),
+      replica_(spec, workload, services) {
+    for (const auto& [name, buffer] : workload_.buffers()) {
+        if (!buffer.isfinite().all().item<bool>()) {
+            masks_.insert(name);
+        }
+    }
+}
+
+void Trainer::enter(Generation generation) {
+    std::vector<int> before;
+    for (const int rank : generation.ranks) {
+        const auto seat = std::ranges::find(ranks_, rank);
+        before.push_back(seat == ranks_.end() ? -1 : static_cast<int>(seat - ranks_.begin()));
+    }
+    generation_ = generation.number;
+    ranks_ = generation.ranks;
+    spec_.shares = generation.shares;
+    tensors_ = Group(std::move(generation.tensors), at::Device(spec_.averaging.nccl ? spec_.device : "cpu"),
+                     generation_, services_);
+    control_ = Group(std::move(generation.control), at::kCPU, generation_, services_);
+    services_.pulse.enterGeneration(generation_);
+    replica_.log().takeSeat(control_.rank());
+    if (policy_) {
+        policy_->reseat(before);
+    } else {
+        policy_ = makePolicy(spec_, replica_, tensors_, control_, recorder_);
+    }
+    if (generation_ == 0) {
+        prepare();
+    } else {
+        Handover(standing_, replica_, *policy_, control_, recorder_).run([this](const auto& patch) {
+            applyPatch(patch);
+        });
+        limitPieces();
+        recorder_.event("regrouped", JsonText().add("generation", generation_).add("step", position().step));
+    }
+    standing_.led = control_.rank() == 0;
+}
+
+/// Fewer ranks share the same global batch. None holds more at once than it has shown that it can.
+void Trainer::limitPieces() {
+    const bool grew = policy_->ownBatch() > usualBatch_;
+    spec_.largestBatch = grew ? batchPieces(usualBatch_, spec_.pieces, largestBatch_).front() : largestBatch_;
+}
+
+void Trainer::leave() {
+    if (policy_ && standing_.holdsModel) {
+        standing_.reportedStep = standing_.unreported.empty() ? position().step : standing_.reportedStep;
+        usualBatch_ = std::max(usualBatch_, spec_.largestBatch == largestBatch_ ? policy_->ownBatch() : 0);
+    }
+    if (policy_) {
+        std::ranges::move(allReadingsOf(policy_->halt()), std::back_inserter(standing_.unreported));
+        replica_.log().dropOpenStep();
+        if (replica_.optimizer().hasGivenUp()) {
+            throw gradientNotFinite(static_cast<size_t>(replica_.log().options().seat), position().step);
+        }
+    }
+    tensors_.abandon();
+    control_.abandon();
+}
+
+void Trainer::saveAlone() {
+    StepLog::Progress progress = replica_.log().progress();
+    const std::optional<Position> agreed =
+        standing_.holdsModel && position().step > standing_.savedStep ? policy_->standAlone() : std::nullopt;
+    if (agreed) {
+        checkFinite();
+        progress.position = *agreed;
+        if (const std::string name = Checkpoints(spec_, replica_, *policy_, control_).save(progress, false);
+            !name.empty()) {
+            recorder_.event("checkpoint", JsonText().add("file", name).add("step", position().step));
+        }
+    }
+}
 
 void Trainer::prepare() {
     const NamedTensors state = workload_.state();
     checkSchema(state, spec_, control_);
-    std::string facts = c10::str(workload_.size(Split::Train), " ", workload_.size(Split::Validation));
-    std::ranges::for_each(workload_.dataFacts(), [&](const auto& fact) { facts += fact.second; });
-    if (const auto other = firstToDiffer(facts, control_)) {
+    if (const auto other = firstToDiffer(dataText(workload_), control_)) {
         throw RankFailure(*other, message("data_differs", "This rank's data differs from rank 0's. Correct the host's "
                                                           "data_root, or leave it out to have the data copied."));
     }
     if (const auto& checkpoint = spec_.checkpoints.resumeFrom) {
-        replica_.startAt(checkpoints_.restore(*checkpoint));
+        replica_.startAt(Checkpoints(spec_, replica_, *policy_, control_).restore(*checkpoint));
     } else {
         if (spec_.initFrom) {
             loadWeights(state, *spec_.initFrom);
@@ -48,11 +107,8 @@ void Trainer::prepare() {
         takeFirstRanks(state);
     }
     policy_->takeWeights();
-    for (const auto& [name, buffer] : workload_.buffers()) {
-        if (!buffer.isfinite().all().item<bool>()) {
-            masks_.insert(name);
-        }
-    }
+    standing_.holdsModel = true;
+    standing_.evaluatedStep = standing_.savedStep = position().step;
     for (const Message& note : spec_.rank == 0 ? workload_.notes() : std::vector<Message>()) {
         recorder_.event("warning", JsonText().add("message", note));
     }
@@ -65,6 +121,7 @@ void Trainer::prepare() {
                                  .add("train_seconds", start.trainSeconds)
                                  .add("total_steps", replica_.lastStep())
                                  .add("steps_per_epoch", replica_.length().stepsPerEpoch())
+                                 .add("epoch_samples", replica_.length().epochSamples())
                                  .add("parameters", replica_.gradients().flat().numel())
                                  .add("buckets", replica_.gradients().count())
                                  .add("threads", at::get_num_threads())
@@ -84,74 +141,80 @@ int64_t Trainer::nextPause(const Position& from) const {
     return steps ? std::min(pause, (from.step / *steps + 1) * *steps) : pause;
 }
 
-void Trainer::run(const Outside& outside) {
-    prepare();
+bool Trainer::train() {
     bool stopping = false;
-    while (position().step < replica_.lastStep() && !stopping) {
-        if (policy_->trainUntil(nextPause(position()), [&] { return outside.wantsStop() || hasPatch(); })) {
-            takePatch(outside);
-            stopping = std::ranges::max(control_.gather(std::vector{outside.wantsStop() ? 1.0 : 0.0})).front() > 0;
-        }
-        const Position reached = position();
-        const bool last = reached.step == replica_.lastStep();
-        const auto endsEpochs = [&](int64_t period) {
-            return reached.cursor == 0 && isMultiple(reached.epoch, period);
-        };
-        reconcileWeights();
-        if (epochsPerEvaluation() > 0 && (last || endsEpochs(epochsPerEvaluation()))) {
-            validate();
-        }
-        if (last || stopping || endsEpochs(spec_.checkpoints.everyEpochs) ||
-            isMultiple(reached.step, spec_.checkpoints.everySteps.value_or(0))) {
-            save();
-        }
-        enterPhase("training");
+    bool regroups = false;
+    if (generation_ > 0 && policy_->isSettled()) {
+        pause(false);
     }
-    recorder_.event("ended", JsonText().add("finished", position().step == replica_.lastStep()));
+    while (!isFinished() && !stopping && !regroups) {
+        if (policy_->trainUntil(nextPause(position()),
+                                [this] { return outside_.wantsStop() || hasPatch() || hasSuccessor(); })) {
+            takePatch();
+            for (const auto& rank : control_.gather({outside_.wantsStop() ? 1.0 : 0.0, hasSuccessor() ? 1.0 : 0.0})) {
+                stopping = stopping || rank[0] > 0;
+                regroups = regroups || rank[1] > 0;
+            }
+        }
+        pause(stopping);
+    }
+    return isFinished() || stopping;
+}
+
+void Trainer::pause(bool stopping) {
+    const Position reached = position();
+    const auto endsEpochs = [&](int64_t period) { return reached.cursor == 0 && isMultiple(reached.epoch, period); };
+    reconcileWeights();
+    if (reached.step > standing_.evaluatedStep && epochsPerEvaluation() > 0 &&
+        (isFinished() || endsEpochs(epochsPerEvaluation()))) {
+        validate();
+    }
+    if (reached.step > standing_.savedStep && (isFinished() || stopping || endsEpochs(spec_.checkpoints.everyEpochs) ||
+                                               isMultiple(reached.step, spec_.checkpoints.everySteps.value_or(0)))) {
+        save();
+    }
+    enterPhase("training");
 }
 
 /// All ranks stand at the same step here, with nothing under way.
-void Trainer::takePatch(const Outside& outside) {
-    const std::string patch =
-        gatherBytes(hasPatch() ? std::string(MappedFile(nextPatch()).bytes()) : "", control_).front();
+void Trainer::takePatch() {
+    const std::string patch = bytesFrom(0, hasPatch() ? std::string(MappedFile(nextPatch()).bytes()) : "", control_);
     if (patch.empty()) {
         return;
     }
-    ++patches_;
     const bool taken = workload_.takePatch(patch);
+    standing_.patches.push_back(taken ? patch : "");
+    if (taken) {
+        applyPatch(patch);
+    }
+    // Every rank tells of it, since any may be lost in the next moment.
+    recorder_.event("patched", JsonText()
+                                   .add("number", standing_.patches.size())
+                                   .add("taken", taken)
+                                   .add("step", position().step)
+                                   .add("total_steps", replica_.lastStep())
+                                   .add("patch", patch));
     if (const auto other = firstToDiffer(taken ? "taken" : "", control_)) {
         throw RankFailure(*other, message("patch_split", "Its apply_patch answered otherwise than rank 0's. Make it "
                                                          "answer the same on all ranks, and resume the run."));
     }
-    if (taken) {
-        outside.applyPatch(spec_, patch);
-        replica_.startAt(replica_.log().progress());
-        policy_->takeSettings();
-    }
-    if (spec_.rank == 0) {
-        recorder_.event("patched", JsonText()
-                                       .add("number", patches_)
-                                       .add("taken", taken)
-                                       .add("step", position().step)
-                                       .add("total_steps", replica_.lastStep())
-                                       .add("patch", patch));
-    }
+}
+
+void Trainer::applyPatch(const std::string& patch) {
+    outside_.applyPatch(spec_, patch);
+    replica_.startAt(replica_.log().progress());
+    policy_->takeSettings();
 }
 
 std::optional<int> Trainer::takeFirstRanks(const NamedTensors& tensors) {
     const std::optional<int> other = firstToDiffer(checksumOf(tensors), control_);
     for (const auto& [name, tensor] : other ? tensors : NamedTensors()) {
-        const Tensor values = tensor.cpu().contiguous();
-        if (values.numel() > 0) {
-            control_.copyFromFirst(values.view({-1}).view(at::kByte));
-            tensor.copy_(values);
-        }
+        tensor.copy_(control_.copyFrom(0, tensor));
     }
     return other;
 }
 
-/// Equal sums give equal weights only if all ranks round alike, which different processors need not do.
-void Trainer::reconcileWeights() {
+void Trainer::checkFinite() {
     for (const auto& [name, tensor] : workload_.state()) {
         // The last step's loss and gradient were finite, but its update can still have overflowed.
         if (!masks_.contains(name) && !tensor.isfinite().all().item<bool>()) {
@@ -160,12 +223,17 @@ void Trainer::reconcileWeights() {
                               .arg(position().step));
         }
     }
+}
+
+/// Equal sums give equal weights only if all ranks round alike, which different processors need not do.
+void Trainer::reconcileWeights() {
+    checkFinite();
     NamedTensors weights;
     std::ranges::for_each(workload_.parameters(),
                           [&](const Parameter& own) { weights[own.name] = own.tensor.detach(); });
     if (const auto other = takeFirstRanks(weights)) {
         policy_->takeWeights();
-        if (spec_.rank == *other && !std::exchange(toldOfRounding_, true)) {
+        if (control_.rank() == *other && !std::exchange(toldOfRounding_, true)) {
             Message note = message("weights_differed", "This rank's weights differed from rank 0's at step %1, as "
                                                        "other hardware rounds otherwise. They are reset whenever "
                                                        "the run evaluates or saves.");
@@ -176,7 +244,7 @@ void Trainer::reconcileWeights() {
 
 void Trainer::validate() {
     enterPhase("evaluating");
-    pulse_.enter(SpanKind::Evaluation);
+    services_.pulse.enter(SpanKind::Evaluation);
     const double start = recorder_.now();
     // Evaluate the average of the ranks' batch statistics, but go on with our own: evaluating must not change the run.
     const std::vector<NamedTensors> buffers = gatherTensors(workload_.buffers(), control_);
@@ -188,12 +256,14 @@ void Trainer::validate() {
     const std::vector<Reading> own = [&] {
         const at::NoGradGuard noGradients;
         const Autocast autocast(at::Device(spec_.device), spec_.precision);
-        return workload_.evaluate(std::accumulate(parts.begin(), parts.begin() + spec_.rank, int64_t{0}),
-                                  batchPieces(parts[static_cast<size_t>(spec_.rank)], 1, atOnce));
+        return workload_.evaluate(std::accumulate(parts.begin(), parts.begin() + control_.rank(), int64_t{0}),
+                                  batchPieces(parts[static_cast<size_t>(control_.rank())], 1, atOnce),
+                                  [this] { services_.pulse.enter(SpanKind::Evaluation); });
     }();
-    copyTensors(workload_.buffers(), buffers[static_cast<size_t>(spec_.rank)]);
+    copyTensors(workload_.buffers(), buffers[static_cast<size_t>(control_.rank())]);
     const std::vector<Reading> means = exchangeFigures(control_.gatherer(), {}, own).means;
-    if (spec_.rank == 0) {
+    standing_.evaluatedStep = position().step;
+    if (control_.rank() == 0) {
         Records records;
         JsonText metrics;
         for (const Reading& mean : means) {
@@ -208,12 +278,16 @@ void Trainer::validate() {
 
 void Trainer::save() {
     enterPhase("saving");
-    pulse_.enter(SpanKind::Checkpoint);
+    services_.pulse.enter(SpanKind::Checkpoint);
     const double start = recorder_.now();
-    const std::string name = checkpoints_.save(replica_.log().progress());
-    if (spec_.rank == 0) {
+    const std::string name = Checkpoints(spec_, replica_, *policy_, control_).save(replica_.log().progress());
+    if (control_.rank() == 0) {
+        standing_.savedStep = position().step;
         recorder_.event("checkpoint", JsonText().add("file", name).add("step", position().step));
     }
+    // Nobody goes on, or ends, before the file is there: if its writer is lost, the next one writes it.
+    static_cast<void>(control_.gather(std::vector{0.0}));
+    standing_.savedStep = position().step;
     replica_.log().endPause(SpanKind::Checkpoint, start);
 }
 

@@ -109,6 +109,33 @@ void WeightAverager::correct(double pull) {
     replaceBuffers();
 }
 
+void WeightAverager::regroup() {
+    sum_ = at::empty_like(average_);
+    bufferSum_.reset();
+    compressor_ = Compressor(group_.size() > 1 ? spec_.compression : "none", average_);
+}
+
+void WeightAverager::rewind() {
+    at::_foreach_copy_(weights_, partsLike(average_, weights_));
+    bufferSum_ = bufferAverage_.defined() ? at::zeros_like(bufferAverage_) : Tensor();
+    replaceBuffers();
+}
+
+void WeightAverager::pool(double share) {
+    const Tensor buffers = bufferValues();
+    // Without a share a rank may hold anything, and zero times infinity is no zero.
+    const auto part = [share](const Tensor& values) { return share > 0 ? values.mul_(share) : values.zero_(); };
+    Group::Pending pending;
+    group_.startSum(part(at::cat_out(sum_, weights_)), sum_, pending);
+    if (buffers.defined()) {
+        group_.startSum(part(buffers), buffers, pending);
+    }
+    group_.wait(pending);
+    average_.copy_(sum_);
+    bufferAverage_ = buffers;
+    rewind();
+}
+
 /// A corrected variance could go negative.
 void WeightAverager::replaceBuffers() {
     if (bufferSum_.defined()) {

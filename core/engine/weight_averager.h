@@ -32,6 +32,14 @@ public:
     /// snapshot to the average.
     void correct(double pull);
 
+    /// For a new group. Leaves the memory of an open round to the old one.
+    void regroup();
+    /// Sets the model back to the last average.
+    void rewind();
+    /// Makes the ranks' weights, each counted by its `share`, the model's and the last average. They need not have a
+    /// last average in common. The outer optimiser takes no step.
+    void pool(double share);
+
     /// The outer optimiser's, which is the same on all ranks.
     [[nodiscard]] const NamedTensors& sharedState() const { return momentumByName_; }
     [[nodiscard]] NamedTensors ownState() const { return compressor_.state("change_residual"); }

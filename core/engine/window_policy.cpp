@@ -14,7 +14,7 @@ double pullAfter(double late) {
 
 WindowPolicy::WindowPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
                            Recorder& recorder)
-    : spec_(spec), settings_(spec.averaging.cadence), rank_(static_cast<size_t>(spec.rank)), replica_(replica),
+    : spec_(spec), settings_(spec.averaging.cadence), rank_(static_cast<size_t>(control.rank())), replica_(replica),
       control_(control), recorder_(recorder), averager_(replica.workload(), spec.averaging, weights),
       cadence_(firstCadence(settings_, spec.shares)) {}
 
@@ -22,17 +22,17 @@ bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsSt
     position_ = replica_.log().progress().position;
     bool stopping = false;
     while (position_.step < step) {
-        WindowWork work = plan(step);
-        train(work);
-        stopping = closeRound(work) || stopping;
-        work.wantsStop = wantsStop();
-        work.background = spec_.averaging.policy == "async" && position_.step < step;
-        startRound(std::move(work));
+        current_ = plan(step);
+        train(current_);
+        stopping = closeRound(current_) || stopping;
+        current_.wantsStop = wantsStop();
+        current_.background = spec_.averaging.policy == "async" && position_.step < step;
+        startRound(std::exchange(current_, {}));
         if (!sent_.background) {
             stopping = closeRound(sent_) || stopping;
         }
         // One short window more ends on a step, where a checkpoint can stand.
-        step = stopping ? std::min(step, position_.step + 1) : step;
+        step = stopping && !isOnDetour() ? std::min(step, position_.step + 1) : step;
     }
     levelCounters();
     return stopping;
@@ -47,22 +47,23 @@ WindowWork WindowPolicy::plan(int64_t step) {
     }
     work.window = planWindow(settings_, cadence_, length.globalBatch, most, leadSeconds_);
     const std::vector<int64_t>& samples = work.window.samples;
-    const int64_t first = std::accumulate(samples.begin(), samples.begin() + spec_.rank, position_.cursor + beyond_);
-    replica_.workload().follow([next = Slice{position_.epoch, first, 0}, samplesLeft = samples[rank_],
-                                batchesLeft = work.window.batches[rank_]]() mutable -> std::optional<Slice> {
+    work.firstSample = std::accumulate(samples.begin(), samples.begin() + control_.rank(), position_.samples + beyond_);
+    replica_.workload().follow([next = Stretch{work.firstSample, 0}, samplesLeft = samples[rank_],
+                                batchesLeft = work.window.batches[rank_], detour = detour_, length,
+                                from = position_]() mutable -> std::optional<Slices> {
         if (batchesLeft == 0) {
             return std::nullopt;
         }
-        next.first += next.count;
-        next.count = (samplesLeft + batchesLeft - 1) / batchesLeft;
+        next = {next.first + next.count, (samplesLeft + batchesLeft - 1) / batchesLeft};
         samplesLeft -= next.count;
         --batchesLeft;
-        return next;
+        return detour.resolve(length, from, next);
     });
     beyond_ += work.window.totalSamples();
     work.firstStep = position_.step;
     work.reached = length.afterSamples(position_, beyond_);
     beyond_ -= work.reached.samples - position_.samples;
+    work.beyond = beyond_;
     position_ = work.reached;
     return work;
 }
@@ -72,6 +73,7 @@ void WindowPolicy::train(WindowWork& work) {
     work.start = log.now();
     const int64_t batches = work.window.batches[rank_];
     for (int64_t batch = 0; batch < batches; ++batch) {
+        control_.check();
         if (arriving_.valid() && arriving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
             receive(work);
         }
@@ -84,6 +86,7 @@ void WindowPolicy::train(WindowWork& work) {
 
 void WindowPolicy::startRound(WindowWork work) {
     sent_ = std::move(work);
+    sentIsOpen_ = true;
     sent_.sent = std::max(sent_.trained, recorder_.now());
     sent_.exchangeSeconds = exchangeSeconds_;
     averager_.snapshot(static_cast<double>(sent_.window.samples[rank_]) /
@@ -120,6 +123,8 @@ void WindowPolicy::receive(const WindowWork& current) {
     } else if (!failure) {
         averager_.adopt();
     }
+    sentIsOpen_ = false;
+    agreedBeyond_ = sent_.beyond;
     report.record(replica_.log(), [this](int64_t step) { return replica_.rateAt(step); });
     if (failure) {
         throw RankFailure(*failure);
@@ -151,6 +156,94 @@ bool WindowPolicy::closeRound(const WindowWork& current) {
                                      .add("anchor", cadence_.anchor));
     }
     return stop;
+}
+
+std::vector<TimedStep> WindowPolicy::halt() {
+    arriving_ = {}; // Its thread ends at its next look at the group, which is broken if a round is open.
+    received_.reset();
+    leadSeconds_.clear();
+    StepLog& log = replica_.log();
+    std::vector<TimedStep> steps;
+    for (WindowWork* work : {&sent_, &current_}) {
+        if (work->steps.empty() || (work == &sent_ && !sentIsOpen_)) {
+            continue;
+        }
+        log.read(work->steps);
+        Stretch& kept = kept_.at(work == &sent_ ? 0 : 1) = {work->firstSample, 0};
+        std::ranges::for_each(work->steps, [&](const TimedStep& step) { kept.count += step.ownSamples; });
+        std::ranges::move(std::exchange(work->steps, {}), std::back_inserter(steps));
+    }
+    sentIsOpen_ = false;
+    position_ = log.progress().position;
+    beyond_ = agreedBeyond_;
+    return steps;
+}
+
+std::optional<Position> WindowPolicy::standAlone() {
+    if (isOnDetour()) {
+        return std::nullopt;
+    }
+    kept_ = {};
+    averager_.rewind();
+    return Position{position_.step, position_.epoch, position_.cursor + beyond_, position_.samples + beyond_};
+}
+
+void WindowPolicy::reseat(const std::vector<int>& before) {
+    rank_ = static_cast<size_t>(control_.rank());
+    cadence_.balance =
+        settings_.rebalancing == Rebalancing::Never ? firstBalance(spec_.shares) : reseated(cadence_.balance, before);
+    cadence_.verdict = Verdict::Clear;
+    averager_.regroup();
+}
+
+void WindowPolicy::takeDetourFrom(int donor) {
+    std::vector<int64_t> numbers = {beyond_, detour_.first};
+    for (const Slice& slice : detour_.slices) {
+        numbers.insert(numbers.end(), {slice.epoch, slice.first, slice.count});
+    }
+    const std::string bytes =
+        bytesFrom(donor, {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(int64_t)}, control_);
+    numbers.resize(bytes.size() / sizeof(int64_t));
+    bytes.copy(reinterpret_cast<char*>(numbers.data()), bytes.size());
+    position_ = replica_.log().progress().position;
+    agreedBeyond_ = beyond_ = numbers[0];
+    detour_ = {numbers[1], {}};
+    for (size_t next = 2; next < numbers.size(); next += 3) {
+        detour_.slices.push_back({numbers[next], numbers[next + 1], numbers[next + 2]});
+    }
+}
+
+/// The ranks average what they have trained since the last round, and the samples between are handed out again.
+void WindowPolicy::reunite(int donor, bool behind) {
+    kept_ = behind ? decltype(kept_)() : kept_;
+    takeDetourFrom(donor);
+    std::vector<Stretch> kept;
+    int64_t all = 0;
+    for (const Tensor& row :
+         control_.gather(at::tensor({kept_[0].first, kept_[0].count, kept_[1].first, kept_[1].count}))) {
+        const auto* values = row.const_data_ptr<int64_t>();
+        kept.insert(kept.end(), {{values[0], values[1]}, {values[2], values[3]}});
+        all += values[1] + values[3];
+    }
+    const int64_t own = kept_[0].count + kept_[1].count;
+    if (all == 0 && !behind) {
+        averager_.rewind();
+    }
+    averager_.pool(all > 0 ? static_cast<double>(own) / static_cast<double>(all) : control_.rank() == donor ? 1 : 0);
+
+    // Nothing can fail from here on, so a rank has either all of this round or none of it.
+    const RunLength& length = replica_.length();
+    detour_ = detour_.after(length, position_, agreedSamples(), kept);
+    kept_ = {};
+    beyond_ += all;
+    for (Position before{-1}; before != position_;) {
+        before = position_;
+        position_ = length.afterSamples(before, std::min(beyond_, length.epochSamples() - before.cursor));
+        beyond_ -= position_.samples - before.samples;
+    }
+    agreedBeyond_ = beyond_;
+    StepLog& log = replica_.log();
+    log.commit({}, log.stretchStart(log.now()), log.now(), position_, own);
 }
 
 /// Buffers that count, as of batches, can't be averaged. All replicas take the largest.

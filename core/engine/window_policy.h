@@ -3,6 +3,7 @@
 #include "core/engine/policy.h"
 #include "core/engine/weight_averager.h"
 #include "core/journal/window_report.h"
+#include "core/plan/detour.h"
 
 #include <future>
 
@@ -18,6 +19,12 @@ public:
     bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
     void takeWeights() override { averager_.rebase(); }
     void takeSettings() override { cadence_ = resumedCadence(settings_, cadence_, cadence_); }
+    std::vector<TimedStep> halt() override;
+    [[nodiscard]] int64_t agreedSamples() const override { return position_.samples + beyond_; }
+    std::optional<Position> standAlone() override;
+    void reseat(const std::vector<int>& before) override;
+    void reunite(int donor, bool behind) override;
+    [[nodiscard]] bool isSettled() const override { return beyond_ == 0 && !isOnDetour(); }
     [[nodiscard]] std::vector<double> shares() const override { return cadence_.balance.ratios; }
     [[nodiscard]] int64_t ownBatch() const override;
     [[nodiscard]] NamedTensors sharedState() const override;
@@ -36,19 +43,26 @@ private:
     /// Lets the controller decide on the round, if there is one. Returns true if any rank wants to stop.
     bool closeRound(const WindowWork& current);
     void levelCounters() const;
+    [[nodiscard]] bool isOnDetour() const { return agreedSamples() < detour_.end(); }
+    void takeDetourFrom(int donor);
 
     const RankSpec& spec_;
     const CadenceSettings& settings_;
-    size_t rank_;
+    size_t rank_; ///< Its seat.
     Replica& replica_;
     const Group& control_;
     Recorder& recorder_;
     WeightAverager averager_;
     CadenceState cadence_;
     std::vector<double> leadSeconds_;
-    Position position_;  ///< The last step's end that the planned windows reach,
-    int64_t beyond_ = 0; ///< and their samples after it.
+    Position position_;        ///< The last step's end that the planned windows reach,
+    int64_t beyond_ = 0;       ///< and their samples after it.
+    int64_t agreedBeyond_ = 0; ///< Those of them that have been averaged, after the log's position.
+    Detour detour_;
+    std::array<Stretch, 2> kept_; ///< After halt(): what this rank has trained since the last average.
     double exchangeSeconds_ = 0;
+    WindowWork current_;
+    bool sentIsOpen_ = false;
     WindowWork sent_; ///< The window whose round is open. The round's thread has it until `arriving_` is ready.
     std::optional<WindowReport> received_;
     std::future<WindowReport> arriving_; ///< Last, so that its thread ends before what it uses.

@@ -15,7 +15,7 @@ struct Parameter {
 enum class Split : uint8_t { Train, Validation };
 
 /// Names the next batch, or nothing at its end. It may be called on another thread.
-using SliceSource = std::function<std::optional<Slice>()>;
+using SliceSource = std::function<std::optional<Slices>()>;
 
 /// What a forward pass gave.
 struct Scored {
@@ -50,7 +50,8 @@ public:
     [[nodiscard]] virtual Scored forward() = 0;
     virtual void backward(const Tensor& loss, const Tensor& seed) { loss.backward(seed); }
     /// The means over validation samples, from `first` on in pieces of the given sizes.
-    [[nodiscard]] virtual std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces) = 0;
+    [[nodiscard]] virtual std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
+                                                        const std::function<void()>& afterPiece) = 0;
 
     /// True if the workload turns gradients into new weights itself.
     [[nodiscard]] virtual bool hasOptimizer() const { return false; }
@@ -61,9 +62,9 @@ public:
 
     /// What a checkpoint must hold for this rank beside tensors; empty if nothing.
     [[nodiscard]] virtual std::string saveExtras(bool /*withOptimizer*/) { return {}; }
-    /// Takes all ranks' extras, and the samples that each had trained.
+    /// Takes ranks' extras, and the samples that each had trained. `own` is this rank's place among them, or -1.
     virtual void restoreExtras(const std::vector<std::string>& /*ranks*/, const std::vector<double>& /*samples*/,
-                               int64_t /*step*/) {}
+                               int64_t /*step*/, int /*own*/) {}
     /// Takes a patch's JSON. If it returns false, nothing has changed.
     virtual bool takePatch(const std::string& /*patch*/) { return true; }
     /// What the user should be told of, once.

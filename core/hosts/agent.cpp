@@ -7,6 +7,8 @@
 #include <QDeadlineTimer>
 #include <QDirIterator>
 #include <QJsonDocument>
+#include <QRegularExpression>
+#include <QScopeGuard>
 
 namespace paceline {
 namespace {
@@ -15,6 +17,7 @@ using namespace std::chrono_literals;
 
 /// The agent speaks at least every few seconds while it works.
 constexpr auto longestSilence = 45s;
+constexpr auto longestSilenceInAPoll = 10s;
 constexpr qsizetype largestReply = qsizetype{1} << 30;
 
 /// The Python package and the engine's sources, which are compiled into the program, as one line of JSON.
@@ -50,8 +53,9 @@ QStringList bootstrapCommand(const QString& python) {
 
 } // namespace
 
-Agent::Agent(const QJsonObject& entry, const QString& sshConfig, const std::atomic<bool>& cancelled)
-    : cancelled_(cancelled), host_(entry.contains("ssh") ? sshHost(entry["ssh"].toString(), sshConfig) : localHost()),
+Agent::Agent(const QJsonObject& entry, const Access& access)
+    : cancelled_(access.cancelled),
+      host_(entry.contains("ssh") ? sshHost(entry["ssh"].toString(), access) : localHost()),
       channel_(host_->start(bootstrapCommand(entry["python"].toString()))) {
     const QByteArray bootstrap = readFile(":/package/core/python/paceline/agent/bootstrap.py");
     const QString package = QCryptographicHash::hash(packageLine(), QCryptographicHash::Sha256).toHex().left(24);
@@ -76,6 +80,12 @@ Agent::Reply Agent::call(const QString& operation, QJsonObject arguments, const 
     return receive(onProgress);
 }
 
+Agent::Reply Agent::poll(const QJsonObject& arguments, const std::function<bool()>& hurries) {
+    hurries_ = hurries;
+    const auto reset = qScopeGuard([this] { hurries_ = nullptr; });
+    return call("poll", arguments);
+}
+
 void Agent::send(const QByteArray& bytes) {
     if (!channel_->write(bytes)) {
         failAsLost();
@@ -83,11 +93,15 @@ void Agent::send(const QByteArray& bytes) {
 }
 
 void Agent::receiveMore() {
-    for (const QDeadlineTimer deadline(longestSilence); !deadline.hasExpired() && received_.size() < largestReply;) {
+    for (const QDeadlineTimer deadline(hurries_ ? longestSilenceInAPoll : longestSilence);
+         !deadline.hasExpired() && received_.size() < largestReply;) {
         if (cancelled_) {
             throw Cancelled();
         }
-        const std::optional<QByteArray> bytes = channel_->read(100ms);
+        if (hurries_ && received_.isEmpty() && hurries_()) {
+            send("\n");
+        }
+        const std::optional<QByteArray> bytes = channel_->read(hurries_ ? 15ms : 100ms);
         if (!bytes) {
             break;
         }
@@ -132,7 +146,10 @@ Agent::Reply Agent::receive(const OnProgress& onProgress) {
 
 void Agent::failAsLost() {
     const QString said = channel_->errors().trimmed().section('\n', -1);
-    Message reason = said.isEmpty()
+    // What ssh says of a broken connection is no word of the agent's.
+    static const QRegularExpression ofSsh(
+        "^(client_loop|Connection (to|closed|reset)|Timeout, server|Read from remote)");
+    Message reason = said.isEmpty() || said.contains(ofSsh)
                          ? message("link_lost", "The host stopped answering. Check the network, and that it is up.")
                          : message("link_lost", "Paceline's agent ended on the host: %1. It needs Python 3.8 or newer, "
                                                 "and a workdir that it can write to.");

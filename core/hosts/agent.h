@@ -8,9 +8,6 @@
 
 namespace paceline {
 
-/// Thrown out of a wait for a host when the caller no longer wants the answer.
-struct Cancelled : std::exception {};
-
 /// A connection to the agent on a host, which it installs there if need be. Calls block, and throw a Failure.
 class Agent {
 public:
@@ -20,13 +17,13 @@ public:
     };
     using OnProgress = std::function<void(const QJsonObject&)>;
 
-    /// `entry` is the host's settings. Setting `cancelled`, from any thread, ends a wait with Cancelled.
-    Agent(const QJsonObject& entry, const QString& sshConfig, const std::atomic<bool>& cancelled);
+    /// `entry` is the host's settings.
+    Agent(const QJsonObject& entry, const Access& access);
 
     Reply call(const QString& operation, QJsonObject arguments = {}, const QByteArray& payload = {},
                const OnProgress& onProgress = {});
-
-    [[nodiscard]] QString nearAddress() const { return host_->nearAddress(); }
+    /// A call that the agent holds back until it has news. It answers at once when `hurries` turns true.
+    Reply poll(const QJsonObject& arguments, const std::function<bool()>& hurries);
 
 private:
     void send(const QByteArray& bytes);
@@ -39,6 +36,7 @@ private:
     std::unique_ptr<Host> host_;
     std::unique_ptr<Channel> channel_;
     QByteArray received_;
+    std::function<bool()> hurries_;
 };
 
 } // namespace paceline

@@ -3,11 +3,60 @@
 #include "core/base/file.h"
 #include "core/data/data_files.h"
 #include "core/support/files.h"
+#include "core/support/number_text.h"
 
 #include <QDirIterator>
 #include <QJsonArray>
 
 namespace paceline {
+namespace {
+
+/// Small files share a request, so that a slow way doesn't cost a round trip for each.
+void sendBlobs(Agent& agent, const QMap<QString, QString>& sources, const QJsonObject& offsets,
+               const OnActivity& onActivity) {
+    constexpr qint64 requestBytes = 2 << 20;
+    constexpr qsizetype mostPieces = 500;
+    QMap<QString, qint64> wanted;
+    qint64 total = 0;
+    for (auto source = sources.begin(); source != sources.end(); ++source) {
+        if (offsets.contains(source.key())) {
+            const qint64 size = QFileInfo(source.value()).size();
+            total += size - (wanted[source.key()] = std::clamp<qint64>(offsets[source.key()].toInteger(), 0, size));
+        }
+    }
+    QJsonArray pieces;
+    QByteArray payload;
+    qint64 sent = 0;
+    const auto flush = [&] {
+        onActivity((wanted.size() == 1 ? message("copying_file", "Copying %4, %2: %3%")
+                                       : message("copying_file", "Copying %1 files, %2: %3%"))
+                       .arg(wanted.size())
+                       .arg(bytesText(static_cast<double>(total)))
+                       .arg(sent * 10 / std::max<qint64>(1, total) * 10)
+                       .arg(QFileInfo(sources[wanted.firstKey()]).fileName()));
+        sent += payload.size();
+        agent.call("store", {{"pieces", std::exchange(pieces, {})}}, std::exchange(payload, {}));
+    };
+    for (auto blob = wanted.begin(); blob != wanted.end(); ++blob) {
+        const MappedFile file(toPath(sources[blob.key()]));
+        const auto size = static_cast<qint64>(file.bytes().size());
+        qint64 offset = std::min(blob.value(), size);
+        do {
+            const qint64 length = std::min(size - offset, requestBytes - payload.size());
+            pieces.append(QJsonArray{blob.key(), offset, length, size});
+            payload.append(file.bytes().data() + offset, length);
+            offset += length;
+            if (payload.size() == requestBytes || pieces.size() == mostPieces) {
+                flush();
+            }
+        } while (offset < size);
+    }
+    if (!pieces.isEmpty()) {
+        flush();
+    }
+}
+
+} // namespace
 
 QString manifestHash(const Manifest& manifest) {
     QString lines;
@@ -52,26 +101,20 @@ Manifest folderManifest(const QString& folder) {
 
 QString provideFolder(Agent& agent, const QString& root, const Manifest& manifest, const QString& area,
                       const OnActivity& onActivity) {
-    constexpr qsizetype mostNamed = 20;
-    const QString there =
-        area + "/" + manifestHash(manifest).left(24) + (manifest.contains("") ? "/" + QFileInfo(root).fileName() : "");
-    const QStringList missing =
-        agent.call("missing", {{"folder", there}, {"names", QJsonArray::fromStringList(manifest.keys())}})
-            .fields["names"]
-            .toVariant()
-            .toStringList();
-    for (qsizetype index = 0; index < missing.size(); ++index) {
-        const QString name = missing[index].isEmpty() ? "" : "/" + missing[index];
-        if (missing.size() > mostNamed) {
-            onActivity(message("copying_files", "Copying %1 files: %2%")
-                           .arg(missing.size())
-                           .arg(index * 10 / missing.size() * 10));
-        }
-        if (manifest.contains(missing[index])) {
-            putFile(agent, root + name, there + name, missing.size() > mostNamed ? OnActivity() : onActivity);
-        }
+    const QString folder = area + "/" + manifestHash(manifest).left(24);
+    const QString rootName = QFileInfo(root).fileName();
+    QJsonObject files;
+    QMap<QString, QString> sources;
+    for (auto entry = manifest.begin(); entry != manifest.end(); ++entry) {
+        const QFileInfo file(entry.key().isEmpty() ? root : root + "/" + entry.key());
+        const QString key = entry.value() + (file.isExecutable() ? "x" : "");
+        files[entry.key().isEmpty() ? rootName : entry.key()] = QJsonArray{key, file.size()};
+        sources[key] = file.filePath();
     }
-    return there;
+    const QJsonObject request{{"folder", folder}, {"files", files}};
+    sendBlobs(agent, sources, agent.call("lacking", request).fields["offsets"].toObject(), onActivity);
+    agent.call("assemble", request);
+    return manifest.contains("") ? folder + "/" + rootName : folder;
 }
 
 } // namespace paceline

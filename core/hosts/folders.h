@@ -21,7 +21,8 @@ Manifest dataManifest(Agent& agent, const QString& root, const QString& format,
 /// Of every file below a folder of this machine.
 Manifest folderManifest(const QString& folder);
 
-/// Copies those files of `root`, on this machine, that the host lacks, and returns the root there, below `area`.
+/// Copies those files of `root`, on this machine, that the host has under no name, going on where an earlier copy
+/// broke off. Returns the root there, below `area`.
 QString provideFolder(Agent& agent, const QString& root, const Manifest& manifest, const QString& area,
                       const OnActivity& onActivity);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/hosts/access.h"
+
 #include <QByteArray>
 #include <QJsonObject>
 #include <QStringList>
@@ -27,16 +29,19 @@ public:
     virtual ~Host() = default;
     /// Each argument reaches the program as it is. Throws a Failure.
     virtual std::unique_ptr<Channel> start(const QStringList& arguments) = 0;
-    /// This machine's address on the way to the host.
-    [[nodiscard]] virtual QString nearAddress() const = 0;
 };
 
 std::unique_ptr<Host> localHost();
 
-/// Connects and logs in. `configFile` replaces the user's own if given. Throws a Failure.
-std::unique_ptr<Host> sshHost(const QString& target, const QString& configFile);
+/// Through libssh where a key on file, or the agent, logs in directly. OpenSSH's own client does the rest: proxies,
+/// certificates, shared connections, and whatever needs a question. It connects in start().
+std::unique_ptr<Host> sshHost(const QString& target, const Access& access);
 
-/// One line for a remote shell, in which every argument is a single literal word.
+/// What a login shell is asked to run. It means the same in all of them: print an empty line, and have sh run the first
+/// line of the input.
+constexpr const char* remoteCommand = R"(sh -c 'echo; IFS= read -r line; eval "exec $line"')";
+
+/// One line for sh, in which every argument is a single literal word.
 QString shellLine(const QStringList& arguments);
 
 } // namespace paceline

@@ -37,7 +37,7 @@ void provideEngine(Agent& agent, const QJsonObject& runtime, const OnActivity& o
                        .arg(runtime["torch"].toString())
                        .arg(progress["done"].toInt() * 10 / std::max(1, progress["total"].toInt()) * 10));
     };
-    report({});
+    place["python_version"] = runtime["python_version"];
     agent.call("build", place, {}, report);
 }
 
@@ -69,10 +69,10 @@ void putFile(Agent& agent, const QString& from, const QString& to, const OnActiv
 }
 
 std::optional<qint64> getCheckpoint(Agent& agent, const QString& from, const std::filesystem::path& to,
-                                    const std::filesystem::path& earlier) {
+                                    const std::filesystem::path& earlier, const std::function<void()>& betweenPieces) {
     const QJsonObject index = agent.call("chunks", {{"path", from}, {"length", qint64{chunkBytes}}}).fields;
     const QJsonArray hashes = index["hashes"].toArray();
-    const auto before = earlier.empty() ? nullptr : std::make_unique<MappedFile>(earlier);
+    const auto before = std::filesystem::exists(earlier) ? std::make_unique<MappedFile>(earlier) : nullptr;
     std::string_view known = before && before->bytes().size() > 8 ? before->bytes() : std::string_view();
     known.remove_prefix(
         known.empty() ? 0 : 8 + std::min<quint64>(qFromLittleEndian<quint64>(known.data()), known.size() - 8));
@@ -81,8 +81,9 @@ std::optional<qint64> getCheckpoint(Agent& agent, const QString& from, const std
     qint64 written = 0;
     const auto fetchUntil = [&](qint64 end) {
         while (written < end) {
-            const Agent::Reply reply =
-                agent.call("get", {{"path", from}, {"offset", written}, {"length", end - written}});
+            const Agent::Reply reply = agent.call(
+                "get", {{"path", from}, {"offset", written}, {"length", std::min<qint64>(end - written, 1 << 20)}});
+            betweenPieces();
             if (reply.payload.isEmpty()) {
                 return reply.fields["present"].toBool();
             }

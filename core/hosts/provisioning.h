@@ -24,7 +24,7 @@ void putFile(Agent& agent, const QString& from, const QString& to, const OnActiv
 /// Fetches a checkpoint, but not those chunks of it that `earlier`, if given, has in the same place. Returns the bytes
 /// that it fetched; nothing if the host has no such file.
 std::optional<qint64> getCheckpoint(Agent& agent, const QString& from, const std::filesystem::path& to,
-                                    const std::filesystem::path& earlier);
+                                    const std::filesystem::path& earlier, const std::function<void()>& betweenPieces);
 
 struct ClockOffset {
     double seconds = 0; ///< The host's clock less this machine's.

@@ -1,11 +1,9 @@
 #include "core/base/message.h"
 #include "core/hosts/host.h"
+#include "core/hosts/openssh_host.h"
 #include "core/hosts/ssh_login.h"
 
 #include <QDeadlineTimer>
-#include <QHostAddress>
-
-#include <sys/socket.h>
 
 namespace paceline {
 namespace {
@@ -14,9 +12,9 @@ using namespace std::chrono_literals;
 
 class SshChannel : public Channel {
 public:
-    SshChannel(ssh_session session, const QString& line) : channel_(ssh_channel_new(session), ssh_channel_free) {
+    explicit SshChannel(ssh_session session) : channel_(ssh_channel_new(session), ssh_channel_free) {
         if (!channel_ || ssh_channel_open_session(channel_.get()) != SSH_OK ||
-            ssh_channel_request_exec(channel_.get(), line.toUtf8().constData()) != SSH_OK) {
+            ssh_channel_request_exec(channel_.get(), remoteCommand) != SSH_OK) {
             throw Failure(message("no_channel", "The host doesn't run commands: %1. Check that ssh can run one there.")
                               .arg(ssh_get_error(session)));
         }
@@ -81,13 +79,9 @@ public:
     explicit SshHost(SshSession session) : session_(std::move(session)) {}
 
     std::unique_ptr<Channel> start(const QStringList& arguments) override {
-        return std::make_unique<SshChannel>(session_.get(), shellLine(arguments));
-    }
-    [[nodiscard]] QString nearAddress() const override {
-        sockaddr_storage address{};
-        socklen_t length = sizeof(address);
-        ::getsockname(ssh_get_fd(session_.get()), reinterpret_cast<sockaddr*>(&address), &length);
-        return QHostAddress(reinterpret_cast<const sockaddr*>(&address)).toString();
+        auto channel = std::make_unique<SshChannel>(session_.get());
+        channel->write(shellLine(arguments).toUtf8() + "\n");
+        return channel;
     }
 
 private:
@@ -96,8 +90,19 @@ private:
 
 } // namespace
 
-std::unique_ptr<Host> sshHost(const QString& target, const QString& configFile) {
-    return std::make_unique<SshHost>(logIn(SshOptions::resolve(target, configFile), target));
+std::unique_ptr<Host> sshHost(const QString& target, const Access& access) {
+    const SshOptions options = SshOptions::resolve(target, access.sshConfig);
+    if (options.needsOpenSsh) {
+        return openSshHost(target, options, access, std::nullopt);
+    }
+    try {
+        return std::make_unique<SshHost>(logIn(options, target, access.cancelled));
+    } catch (const Failure& failure) {
+        if (const std::string& code = failure.reason().code; code == "unreachable" || code == "host_key_changed") {
+            throw;
+        }
+        return openSshHost(target, options, access, failure.reason());
+    }
 }
 
 QString shellLine(const QStringList& arguments) {

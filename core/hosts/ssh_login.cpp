@@ -2,7 +2,10 @@
 
 #include "core/base/message.h"
 
+#include <QDeadlineTimer>
 #include <QFileInfo>
+
+#include <thread>
 
 namespace paceline {
 namespace {
@@ -68,7 +71,6 @@ void checkHostKey(ssh_session session, const SshOptions& options, const QString&
 void authenticate(ssh_session session, const SshOptions& options, const QString& target) {
     const auto neverAsk = [](const char*, char*, size_t, int, int, void*) { return -1; };
     QStringList tried;
-    bool lockedKey = false;
     for (const QString& file : options.identityFiles) {
         if (!QFileInfo::exists(file)) {
             continue;
@@ -80,10 +82,8 @@ void authenticate(ssh_session session, const SshOptions& options, const QString&
         if (key && ssh_userauth_publickey(session, nullptr, key.get()) == SSH_AUTH_SUCCESS) {
             return;
         }
-        lockedKey = lockedKey || !key;
     }
-    // A configured key with a passphrase can be used only through the agent, whatever IdentitiesOnly says.
-    if (!options.agentSocket.isEmpty() && (lockedKey || !options.identitiesOnly)) {
+    if (!options.agentSocket.isEmpty() && !options.identitiesOnly) {
         tried << "ssh-agent";
         setOption(session, SSH_OPTIONS_IDENTITY_AGENT, options.agentSocket);
         if (ssh_userauth_agent(session, nullptr) == SSH_AUTH_SUCCESS) {
@@ -97,9 +97,36 @@ void authenticate(ssh_session session, const SshOptions& options, const QString&
                       .arg(tried.join(", ")));
 }
 
+void connectTo(ssh_session session, const SshOptions& options, const QString& target,
+               const std::atomic<bool>& cancelled) {
+    using namespace std::chrono_literals;
+    ssh_set_blocking(session, 0);
+    int result = SSH_AGAIN;
+    for (const QDeadlineTimer deadline(20s); (result = ssh_connect(session)) == SSH_AGAIN && !deadline.hasExpired();) {
+        if (cancelled) {
+            throw Cancelled();
+        }
+        std::this_thread::sleep_for(2ms);
+    }
+    ssh_set_blocking(session, 1);
+    if (result == SSH_OK) {
+        return;
+    }
+    const QString cause = result == SSH_AGAIN ? "no answer in 20 s" : ssh_get_error(session);
+    if (cause.contains("kex error")) {
+        throw Failure(
+            message("no_common_cipher", "%1 and libssh have no algorithm in common: %2").arg(target).arg(cause));
+    }
+    throw Failure(message("unreachable", "Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.")
+                      .arg(target)
+                      .arg(options.hostName)
+                      .arg(options.port)
+                      .arg(cause));
+}
+
 } // namespace
 
-SshSession logIn(const SshOptions& options, const QString& target) {
+SshSession logIn(const SshOptions& options, const QString& target, const std::atomic<bool>& cancelled) {
     SshSession session(ssh_new());
     const bool readsConfiguration = false;
     const long patienceSeconds = 20;
@@ -113,13 +140,7 @@ SshSession logIn(const SshOptions& options, const QString& target) {
     // Known before connecting, so that a type of key that is on file is the one asked for.
     setOption(session.get(), SSH_OPTIONS_KNOWNHOSTS, options.knownHostsFiles.first());
     setOption(session.get(), SSH_OPTIONS_GLOBAL_KNOWNHOSTS, options.globalKnownHostsFile);
-    if (ssh_connect(session.get()) != SSH_OK) {
-        throw Failure(message("unreachable", "Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.")
-                          .arg(target)
-                          .arg(options.hostName)
-                          .arg(options.port)
-                          .arg(ssh_get_error(session.get())));
-    }
+    connectTo(session.get(), options, target, cancelled);
     checkHostKey(session.get(), options, target);
     authenticate(session.get(), options, target);
     return session;

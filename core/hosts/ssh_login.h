@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hosts/access.h"
 #include "core/hosts/ssh_options.h"
 
 #include <libssh/libssh.h>
@@ -16,6 +17,6 @@ struct SessionCloser {
 using SshSession = std::unique_ptr<ssh_session_struct, SessionCloser>;
 
 /// Connects, checks the host's key against the known ones, and logs in with a key or the agent. Throws a Failure.
-SshSession logIn(const SshOptions& options, const QString& target);
+SshSession logIn(const SshOptions& options, const QString& target, const std::atomic<bool>& cancelled);
 
 } // namespace paceline

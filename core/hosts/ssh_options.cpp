@@ -10,8 +10,8 @@
 namespace paceline {
 namespace {
 
-QMultiHash<QString, QString> askOpenSsh(const SshTarget& target, const QString& configFile) {
-    QStringList arguments = {"-G"};
+QStringList sshArguments(const SshTarget& target, const QString& configFile) {
+    QStringList arguments;
     if (!configFile.isEmpty()) {
         arguments << "-F" << configFile;
     }
@@ -21,8 +21,12 @@ QMultiHash<QString, QString> askOpenSsh(const SshTarget& target, const QString& 
     if (target.port) {
         arguments << "-p" << QString::number(*target.port);
     }
+    return arguments << "--" << target.host;
+}
+
+QMultiHash<QString, QString> askOpenSsh(const QStringList& arguments) {
     QProcess ssh;
-    ssh.start("ssh", arguments << "--" << target.host, QIODevice::ReadOnly);
+    ssh.start("ssh", QStringList{"-G"} + arguments, QIODevice::ReadOnly);
     if (!ssh.waitForStarted()) {
         throw Failure(
             message("no_ssh", "The ssh program, which reads your SSH configuration, is missing. Install OpenSSH."));
@@ -54,17 +58,16 @@ QStringList splitFiles(const QString& line) {
 } // namespace
 
 SshOptions SshOptions::resolve(const QString& target, const QString& configFile) {
-    const QMultiHash<QString, QString> answers = askOpenSsh(SshTarget::parse(target), configFile);
-    for (const QString option : {"ProxyJump", "ProxyCommand", "HostKeyAlias"}) {
-        if (answers.contains(option.toLower())) {
-            throw Failure(message("not_available",
-                                  "The SSH configuration gives %1 a %2, which is not available in this "
-                                  "release. Use a host that is reached directly.")
-                              .arg(target)
-                              .arg(option));
-        }
-    }
     SshOptions options;
+    options.arguments = sshArguments(SshTarget::parse(target), configFile);
+    const QMultiHash<QString, QString> answers = askOpenSsh(options.arguments);
+    for (const char* option : {"proxyjump", "proxycommand", "hostkeyalias", "controlpath", "bindaddress",
+                               "bindinterface", "knownhostscommand", "revokedhostkeys", "preferredauthentications"}) {
+        options.needsOpenSsh = options.needsOpenSsh || answers.value(option, "none") != "none";
+    }
+    options.needsOpenSsh = options.needsOpenSsh || answers.value("addressfamily") != "any" ||
+                           answers.value("pubkeyauthentication") == "false" ||
+                           answers.value("pubkeyauthentication") == "no";
     options.hostName = answers.value("hostname");
     options.user = answers.value("user");
     options.port = answers.value("port").toInt();
@@ -86,6 +89,11 @@ SshOptions SshOptions::resolve(const QString& target, const QString& configFile)
         options.knownHostsFiles << expanded(file);
     }
     options.globalKnownHostsFile = splitFiles(answers.value("globalknownhostsfile")).first();
+    for (const QString& path : options.knownHostsFiles + QStringList{options.globalKnownHostsFile}) {
+        QFile file(path);
+        const QByteArray lines = file.open(QIODevice::ReadOnly) ? "\n" + file.readAll() : QByteArray();
+        options.needsOpenSsh = options.needsOpenSsh || lines.contains("\n@"); // A revoked key, or an authority.
+    }
     options.acceptsNewKeys =
         QStringList{"false", "no", "off", "accept-new"}.contains(answers.value("stricthostkeychecking"));
     return options;

@@ -15,6 +15,8 @@ struct SshOptions {
     QStringList knownHostsFiles;
     QString globalKnownHostsFile;
     bool acceptsNewKeys = false;
+    bool needsOpenSsh = false; ///< The configuration asks for something that libssh would not obey.
+    QStringList arguments;     ///< For the ssh command, up to the host's name.
 
     /// Throws a Failure.
     static SshOptions resolve(const QString& target, const QString& configFile);

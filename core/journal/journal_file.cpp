@@ -1,6 +1,7 @@
 #include "core/journal/journal_file.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -39,6 +40,18 @@ JournalAppender::JournalAppender(std::filesystem::path path)
     if (existing.offset() == 0) {
         file_.write(journalHeader(), path_);
     }
+}
+
+bool JournalAppender::keepRoom() {
+    constexpr off_t room = 128 << 10;
+    const off_t end = ::lseek(file_.number(), 0, SEEK_END);
+    if (end + room / 2 > claimed_) {
+        if (::fallocate(file_.number(), FALLOC_FL_KEEP_SIZE, end, room) != 0 && (errno == ENOSPC || errno == EDQUOT)) {
+            return false;
+        }
+        claimed_ = end + room;
+    }
+    return true;
 }
 
 void JournalAppender::sync() const {

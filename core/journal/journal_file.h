@@ -26,11 +26,15 @@ public:
     explicit JournalAppender(std::filesystem::path path);
 
     void append(const Records& records) const { file_.write(encodeFrames(records), path_); }
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     void sync() const;
+    /// Claims room on the disk beyond the end, so that a full disk can still be told of. False if there is none.
+    bool keepRoom();
 
 private:
     std::filesystem::path path_;
     Descriptor file_;
+    int64_t claimed_ = 0;
 };
 
 } // namespace paceline

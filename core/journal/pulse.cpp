@@ -2,8 +2,8 @@
 
 namespace paceline {
 
-Pulse::Pulse(Recorder& recorder, std::chrono::duration<double> period)
-    : recorder_(recorder), thread_([this, period] {
+Pulse::Pulse(Recorder& recorder, Seconds period, Seconds stuckAfter, std::function<void()> onStuck)
+    : recorder_(recorder), stuckAfter_(stuckAfter), onStuck_(std::move(onStuck)), thread_([this, period] {
           std::unique_lock lock(mutex_);
           do {
               beat();
@@ -19,11 +19,32 @@ Pulse::~Pulse() {
     thread_.join();
 }
 
+void Pulse::enterGeneration(int number) {
+    const std::lock_guard lock(mutex_);
+    meetings_ = int64_t{number} << 36U;
+}
+
+double Pulse::waitedSeconds() {
+    const std::lock_guard lock(mutex_);
+    return waitingSince_ ? Seconds(std::chrono::steady_clock::now() - waitBegan_).count() : 0;
+}
+
 void Pulse::beat() {
+    const auto now = std::chrono::steady_clock::now();
+    if (moved_.exchange(false) || waitingSince_) {
+        lastMove_ = now;
+    }
     JsonText fields;
     fields.add("span", static_cast<int>(phase_.load())).add("meetings", meetings_);
     if (waitingSince_) {
         fields.add("waiting_since", *waitingSince_);
+    }
+    // A beat after the call, so that whoever reads of it also finds what the call has left.
+    const bool stuck = now - lastMove_ >= stuckAfter_;
+    if (std::exchange(stuck_, stuck) && stuck) {
+        fields.add("stuck_for", Seconds(now - lastMove_).count());
+    } else if (stuck) {
+        onStuck_();
     }
     recorder_.event("pulse", fields);
 }
@@ -35,6 +56,7 @@ Pulse::Meeting::Meeting(Pulse& pulse) {
     const std::lock_guard lock(pulse.mutex_);
     if (!pulse.waitingSince_) {
         pulse.waitingSince_ = pulse.recorder_.now();
+        pulse.waitBegan_ = std::chrono::steady_clock::now();
         pulse_ = &pulse;
     }
 }
@@ -43,6 +65,7 @@ Pulse::Meeting::~Meeting() {
     if (pulse_ != nullptr) {
         const std::lock_guard lock(pulse_->mutex_);
         pulse_->waitingSince_.reset();
+        pulse_->moved_ = true;
         ++pulse_->meetings_;
     }
 }

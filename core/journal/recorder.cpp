@@ -2,25 +2,41 @@
 
 namespace paceline {
 
+namespace {
+
+/// Unlike the steady clock, this one goes on while the machine sleeps, as the other hosts' clocks do.
+double secondsSinceBoot() {
+    timespec now{};
+    ::clock_gettime(CLOCK_BOOTTIME, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
+} // namespace
+
 Recorder::Recorder(const std::filesystem::path& path, double clockOrigin) : file_(path) {
-    using namespace std::chrono;
-    const auto sinceOrigin = duration<double>(system_clock::now().time_since_epoch()) - duration<double>(clockOrigin);
-    zero_ = steady_clock::now() - duration_cast<steady_clock::duration>(sinceOrigin);
+    const double now = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+    zero_ = secondsSinceBoot() - (now - clockOrigin);
     writer_ = std::thread([this] { writeUntilClosed(); });
 }
 
 Recorder::~Recorder() {
+    flush();
+}
+
+void Recorder::flush() {
     {
         const std::lock_guard lock(mutex_);
         closing_ = true;
     }
     wake_.notify_one();
-    writer_.join();
-    file_.sync();
+    if (writer_.joinable()) {
+        writer_.join();
+        file_.sync();
+    }
 }
 
 double Recorder::now() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - zero_).count();
+    return secondsSinceBoot() - zero_;
 }
 
 void Recorder::add(Records records) {
@@ -44,20 +60,26 @@ void Recorder::check() {
 
 void Recorder::writeUntilClosed() {
     std::unique_lock lock(mutex_);
-    while (!error_ && !(closing_ && pending_.empty())) {
+    for (bool writes = true; writes && !(closing_ && pending_.empty());) {
         wake_.wait(lock, [this] { return closing_ || !pending_.empty(); });
         const std::vector<Records> taken = std::exchange(pending_, {});
         lock.unlock();
         std::exception_ptr error;
         try {
+            if (!file_.keepRoom()) {
+                error = std::make_exception_ptr(Failure(
+                    message("cannot_write", "The disk that holds %1 is full. Free some space, then resume the run.")
+                        .arg(file_.path().parent_path().string())));
+            }
             for (const Records& records : taken) {
-                file_.append(records);
+                file_.append(error ? Records{records.events, {}, {}} : records);
             }
         } catch (const std::exception&) {
             error = std::current_exception();
+            writes = false;
         }
         lock.lock();
-        error_ = error;
+        error_ = error_ ? error_ : error;
     }
 }
 

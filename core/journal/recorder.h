@@ -25,6 +25,8 @@ public:
     void add(Records records);
     /// Adds `fields` as an event, with its type and the time.
     void event(std::string_view type, JsonText fields = {});
+    /// Returns when all that has been added is on the disk. Nothing is written after it.
+    void flush();
     /// Throws what a write has failed with, if one has.
     void check();
 
@@ -32,7 +34,7 @@ private:
     void writeUntilClosed();
 
     JournalAppender file_;
-    std::chrono::steady_clock::time_point zero_;
+    double zero_ = 0;
     std::mutex mutex_;
     std::condition_variable wake_;
     std::vector<Records> pending_;

@@ -18,23 +18,46 @@ void RunData::catchUp(RunReader& reader) {
 void RunData::apply(const RunUpdate& update) {
     state_.apply(update);
     for (const RunUpdate::Part& part : update.parts) {
-        for (const PointBatch& batch : part.batches) {
-            Series& series = series_[{QString::fromStdString(batch.metric), batch.rank}][part.attempt];
-            const bool smoothed = batch.rank == wholeRun && batch.metric == "loss";
-            for (const Point& point : batch.points) {
-                series.append(point);
-                if (smoothed) {
-                    Smoother& smoother = smoothers_.try_emplace(part.attempt, lossSmoothing).first->second;
-                    smoothedLoss_[part.attempt].append(smoother.next(point));
-                }
-            }
-        }
+        addPoints(part);
         for (const Span& span : part.spans) {
             RankLanes& lanes = lanes_[part.index];
             (span.kind == SpanKind::Transfer ? lanes.transfer : lanes.compute).append(span);
             const auto [start, end] = spanExtent_.value_or(std::pair(span.start, span.end()));
             spanExtent_ = {std::min(start, span.start), std::max(end, span.end())};
         }
+    }
+}
+
+void RunData::addPoints(const RunUpdate::Part& part) {
+    const auto smooth = [&](const Point& point) {
+        Smoother& smoother = smoothers_.try_emplace(part.attempt, lossSmoothing).first->second;
+        smoothedLoss_[part.attempt].append(smoother.next(point));
+    };
+    const std::pair<QString, int> loss{"loss", wholeRun};
+    // The whole run's figures are in the journal of whichever rank led at the time.
+    std::map<std::pair<QString, int>, std::vector<Point>> earlier;
+    for (const PointBatch& batch : part.batches) {
+        const std::pair key(QString::fromStdString(batch.metric), batch.rank);
+        Series& series = series_[key][part.attempt];
+        const bool smoothed = key == loss;
+        for (const Point& point : batch.points) {
+            if (point.step < series.last().value_or(point).step) {
+                earlier[key].push_back(point);
+                continue;
+            }
+            series.append(point);
+            if (smoothed) {
+                smooth(point);
+            }
+        }
+    }
+    for (auto& [key, points] : earlier) {
+        series_[key][part.attempt].merge(std::move(points));
+    }
+    if (earlier.contains(loss)) {
+        smoothers_.erase(part.attempt);
+        smoothedLoss_.erase(part.attempt);
+        std::ranges::for_each(series_[loss][part.attempt].all(), smooth);
     }
 }
 

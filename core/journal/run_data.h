@@ -45,6 +45,8 @@ public:
     static constexpr double lossSmoothing = 0.9;
 
 private:
+    void addPoints(const RunUpdate::Part& part);
+
     RunDirectory directory_;
     RunState state_;
     std::map<std::pair<QString, int>, Attempts> series_;

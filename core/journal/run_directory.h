@@ -40,6 +40,10 @@ public:
     [[nodiscard]] QString patchFile(int ofAttempt, int number) const {
         return attempt(ofAttempt) + QString("/patches/%1.json").arg(number);
     }
+    /// So do requests to add hosts.
+    [[nodiscard]] QString joinFile(int ofAttempt, qsizetype number) const {
+        return attempt(ofAttempt) + QString("/patches/hosts-%1.json").arg(number);
+    }
     [[nodiscard]] QString attempt(int number) const { return path_ + "/attempts/" + QString::number(number); }
     /// `kind` is journal or log.
     [[nodiscard]] QString rankFile(int number, int rank, const QString& kind) const;

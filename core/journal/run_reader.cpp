@@ -62,9 +62,10 @@ void RunReader::follow(const QJsonObject& event) {
     if (event["type"] == "attempt") {
         attempt_ = event["number"].toInt();
         hostIsRemote_.clear();
+        ranksFollowed_ = 0;
         runsScript_ = event["settings"]["workload"]["script"]["path"].isString();
     }
-    if (event["type"] != "launch") {
+    if (event["type"] != "launch" && event["type"] != "enlisted") {
         return;
     }
     const auto add = [&](RunUpdate::Source source, int index, const QString& path) {
@@ -83,8 +84,8 @@ void RunReader::follow(const QJsonObject& event) {
         }
     }
     // After the hosts, so that a rank's last words are read no later than the news of its exit.
-    for (int rank = 0; rank < ranks.size(); ++rank) {
-        add(RunUpdate::Source::Rank, rank, directory_.rankFile(attempt_, rank, "journal"));
+    for (; ranksFollowed_ < ranks.size(); ++ranksFollowed_) {
+        add(RunUpdate::Source::Rank, ranksFollowed_, directory_.rankFile(attempt_, ranksFollowed_, "journal"));
     }
 }
 

@@ -59,6 +59,7 @@ private:
     Depth depth_;
     std::vector<Followed> journals_;
     int attempt_ = 0;
+    int ranksFollowed_ = 0;
     std::map<int, bool> hostIsRemote_;
     bool runsScript_ = false;
     std::map<int, ScriptSteps> scripts_; ///< By attempt.

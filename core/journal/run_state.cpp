@@ -56,10 +56,15 @@ void RunState::apply(const RunUpdate& update) {
             } else if (part.source == RunUpdate::Source::Rank) {
                 tellOfRank(part, event);
                 if (part.attempt == attempt && index < ranks.size()) {
-                    applyRank(ranks[index], event);
+                    ranks[index].apply(event);
                 }
             } else if (part.attempt == attempt && index < hosts.size()) {
-                applyHost(index, event);
+                hosts[index].load = event["type"] == "load" ? event : hosts[index].load;
+                for (RankState& rank : ranks) {
+                    if (rank.hostIndex == part.index) {
+                        rank.applyHost(event);
+                    }
+                }
             }
         }
     }
@@ -74,10 +79,18 @@ Stage RunState::stage() const {
                    ? Stage::Running
                    : stage_;
     }
-    if (!ranks.empty() && std::ranges::all_of(ranks, [](const RankState& rank) { return rank.finished.has_value(); })) {
-        return ranks.front().finished == true ? Stage::Finished : Stage::Stopped;
+    if (const std::optional<bool> finished = outcome()) {
+        return *finished ? Stage::Finished : Stage::Stopped;
     }
-    return Stage::Failed;
+    return std::ranges::any_of(ranks, &RankState::alone) ? Stage::Stopped : Stage::Failed;
+}
+
+std::optional<bool> RunState::outcome() const {
+    const auto endedTogether = [](const RankState& rank) { return rank.finished && !rank.alone && !rank.lost; };
+    const auto first = std::ranges::find_if(ranks, endedTogether);
+    // None of the engine's ranks ends before the last checkpoint has been written.
+    return first != ranks.end() && (regroups() || std::ranges::all_of(ranks, endedTogether)) ? first->finished
+                                                                                             : std::nullopt;
 }
 
 std::vector<Incident> RunState::incidents() const {
@@ -114,13 +127,18 @@ std::optional<Incident> RunState::standingWarning() const {
 }
 
 QString RunState::stateOf(const RankState& rank) const {
+    const std::optional<Incident> cause = failure();
+    if (rank.lost) {
+        return cause && cause->rank.value_or(rank.rank) == rank.rank ? "failed" : rank.alone ? "stopped" : "lost";
+    }
     if (rank.finished) {
         return *rank.finished ? "finished" : "stopped";
     }
     if (!rank.exitStatus && !isOver(stage())) {
-        return rank.late ? "late" : rank.phase;
+        const bool joins =
+            rank.phase == "starting" && stage() == Stage::Running && generation["number"].toInt() + rank.life > 0;
+        return rank.stuck ? "stuck" : rank.late ? "late" : joins ? "joining" : rank.phase;
     }
-    const std::optional<Incident> cause = failure();
     return cause && cause->rank.value_or(rank.rank) == rank.rank ? "failed" : "stopped";
 }
 
@@ -136,14 +154,17 @@ void RunState::applySupervisor(const QJsonObject& event) {
         manifestHash = event["manifest_hash"].toString();
     } else if (type == "supervisor") {
         supervisorPid = event["pid"].toInteger();
+        question = {};
+    } else if (type == "connected") {
+        connected = true;
+    } else if (type == "question" || type == "answered") {
+        question = type == "question" ? event : QJsonObject();
     } else if (type == "activity") {
         const Message text = messageFromJson(event["message"].toObject());
         activities[event["host"].toString()] = text;
         tell(event, Incident{{}, {}, event["host"].toString(), text}.located());
     } else if (type == "reconnected") {
-        for (Incident& incident : incidents_) {
-            incident.passed = incident.passed || (incident.kind == "link_lost" && event["host"] == incident.host);
-        }
+        pass({"link_lost"}, event);
         tell(event, message("reconnected", "Connected to %1 again").arg(event["host"].toString()));
     } else if (type == "launch") {
         applyLaunch(event);
@@ -155,25 +176,24 @@ void RunState::applySupervisor(const QJsonObject& event) {
                               event["rank"].isDouble() ? std::optional(event["rank"].toInt()) : std::nullopt,
                               event["host"].toString(), messageFromJson(event["message"].toObject()),
                               event["log"].toString(), event["fatal"].toBool(), attempt});
-    } else if (type == "caught_up") {
-        for (Incident& incident : incidents_) {
-            incident.passed = incident.passed || (incident.kind == "late" && incident.rank == event["rank"].toInt());
-        }
-        for (RankState& rank : ranks) {
-            rank.late = rank.late && event["rank"] != rank.rank;
-        }
-        tell(event, message("caught_up", "Rank %1 has caught up").arg(event["rank"].toInt()));
     } else if (type == "state") {
         applyStage(event);
+    } else if (type == "enlisted" || type == "not_enlisted") {
+        applyEnlistment(event);
+    } else {
+        applyMembership(event);
     }
 }
 
 void RunState::applyAttempt(const QJsonObject& event) {
     attempt = event["number"].toInt();
-    request = event;
+    request = launchRequest = event;
     launch = {};
     stage_ = Stage::Starting;
-    stopping = false;
+    stopping = connected = false;
+    question = generation = {};
+    losses.clear();
+    enlistments.clear();
     activities.clear();
     ranks.clear();
     hosts.clear();
@@ -189,6 +209,11 @@ void RunState::applyAttempt(const QJsonObject& event) {
 }
 
 void RunState::applyPatch(int ofAttempt, const QJsonObject& event) {
+    if (std::ranges::any_of(patches, [&](const PatchEntry& known) {
+            return known.attempt == ofAttempt && event["number"] == known.number;
+        })) {
+        return; // Every rank tells of it.
+    }
     const QJsonObject patch = QJsonDocument::fromJson(event["patch"].toString().toUtf8()).object();
     const PatchEntry& entry = patches.emplace_back(
         PatchEntry{ofAttempt, event["number"].toInt(), event["step"].toInteger(),
@@ -211,8 +236,10 @@ void RunState::applyPatch(int ofAttempt, const QJsonObject& event) {
 void RunState::applyIncident(const QJsonObject& event, Incident incident) {
     for (RankState& rank : ranks) {
         rank.late = rank.late || (incident.kind == "late" && incident.rank == rank.rank);
+        rank.stuck = rank.stuck || (incident.kind == "stuck" && incident.rank == rank.rank);
     }
     tell(event, incident.located(), incident.fatal ? Happening::Weight::Error : Happening::Weight::Warning);
+    story.back().detail = incident.kind == "stuck" ? incident.log : QString();
     incidents_.push_back(std::move(incident));
 }
 
@@ -237,16 +264,7 @@ void RunState::applyGuard(int ofAttempt, const QJsonObject& event) {
 
 void RunState::applyLaunch(const QJsonObject& event) {
     launch = event;
-    layout = event["layout"].toObject();
-    activities.clear();
-    for (const QJsonValue host : event["hosts"].toArray()) {
-        hosts.push_back({host.toObject(), {}});
-    }
-    for (const QJsonValue rank : layout.value("ranks").toArray()) {
-        ranks.push_back({static_cast<int>(ranks.size()), rank["host_index"].toInt(), rank["host"].toString(),
-                         rank["device"].toString(), rank["device_name"].toString()});
-    }
-    mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
+    addRanks(event);
     tell(event, (runsScript() ? message("launched", "Starting the script's ranks: %1")
                               : message("launched", "Starting the ranks: %1 over %2, global batch %3"))
                     .arg(ranks.size())
@@ -264,43 +282,6 @@ void RunState::applyStage(const QJsonObject& event) {
                        : stage_ == Stage::Stopped ? message("ended", "Stopped at step %1")
                                                   : message("ended", "Failed at step %1");
         tell(event, std::move(text).arg(countText(step)));
-    }
-}
-
-void RunState::applyHost(size_t host, const QJsonObject& event) {
-    if (event["type"] == "load") {
-        hosts[host].load = event;
-    }
-    for (RankState& rank : ranks) {
-        if (const QJsonValue resident = event["resident"][QString::number(rank.rank)]; resident.toDouble() > 0) {
-            rank.residentBytes = resident.toDouble();
-        }
-        if (event["rank"] == rank.rank && event["type"] == "started") {
-            rank.pid = event["pid"].toInteger();
-        } else if (event["rank"] == rank.rank && event["type"] == "exited") {
-            rank.exitStatus = event["status"].toInt();
-            rank.finished = event.contains("finished") ? event["finished"].toBool() : rank.finished;
-            rank.killedByUs = event["killed"].toBool() && rank.exitStatus < 0;
-            rank.troubleSeconds = rank.error ? rank.troubleSeconds : event["seconds"].toDouble();
-        }
-    }
-}
-
-void RunState::applyRank(RankState& rank, const QJsonObject& event) {
-    const QString type = event["type"].toString();
-    rank.samples = event["own_samples"].toInteger(rank.samples);
-    if (type == "ready" || type == "phase") {
-        rank.phase = event["phase"].toString("training");
-    } else if (type == "pulse") {
-        const QJsonValue since = event["waiting_since"];
-        rank.pulse = {event["seconds"].toDouble(),
-                      static_cast<SpanKind>(std::clamp<int>(event["span"].toInt(), 0, spanKindCount - 1)),
-                      event["meetings"].toInteger(), since.isDouble() ? std::optional(since.toDouble()) : std::nullopt};
-    } else if (type == "ended") {
-        rank.finished = event["finished"].toBool();
-    } else if (type == "error") {
-        rank.error = {event["rank"].toInt(rank.rank), messageFromJson(event["message"].toObject())};
-        rank.troubleSeconds = event["seconds"].toDouble();
     }
 }
 
@@ -328,8 +309,9 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
     } else if (type == "guard") {
         applyGuard(part.attempt, event);
     } else if (type == "checkpoint") {
-        checkpoints.push_back({event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble()});
-        tell(event, message("saved", "Saved a checkpoint at step %1").arg(countText(checkpoints.back().step)));
+        const CheckpointEntry entry{event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble()};
+        checkpoints.insert(std::ranges::upper_bound(checkpoints, entry.seconds, {}, &CheckpointEntry::seconds), entry);
+        tell(event, message("saved", "Saved a checkpoint at step %1").arg(countText(entry.step)));
     } else if (type == "evaluated") {
         const QJsonObject metrics = event["metrics"].toObject();
         QStringList parts;
@@ -343,17 +325,23 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
                         .arg(countText(event["step"].toDouble()))
                         .arg(parts.join(", ")));
     }
-    if (part.index != 0 || (type != "ready" && type != "progress")) {
-        return;
+    if (type == "ready" || (type == "progress" && event["leads"].toBool(part.index == 0))) {
+        applyProgress(part, event);
     }
-    if (type == "ready") {
-        firstSteps[part.attempt] = event["step"].toInteger();
+}
+
+/// The rank that leads may change, and the journal of the one before may come late.
+void RunState::applyProgress(const RunUpdate::Part& part, const QJsonObject& event) {
+    const bool first =
+        event["type"] == "ready" && firstSteps.try_emplace(part.attempt, event["step"].toInteger()).second;
+    if (first) {
         tell(event, (runsScript() ? message("training", "The script has started")
                                   : message("training", "Training from step %1 to %2"))
                         .arg(countText(event["step"].toDouble()))
                         .arg(countText(event["total_steps"].toDouble())));
     }
-    if (!firstSteps.empty() && part.attempt == firstSteps.rbegin()->first) {
+    const bool newer = event["type"] == "progress" && event["samples"].toInteger() >= samples;
+    if (!firstSteps.empty() && part.attempt == firstSteps.rbegin()->first && (first || newer)) {
         step = event["step"].toInteger();
         epoch = event["epoch"].toInteger();
         samples = event["samples"].toInteger();
@@ -361,6 +349,7 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
         roundSeconds = event["round_seconds"].toDouble();
         totalSteps = event["total_steps"].toInteger(totalSteps);
         stepsPerEpoch = event["steps_per_epoch"].toInteger(stepsPerEpoch);
+        epochSamples = event["epoch_samples"].toInteger(epochSamples);
         parameters = event["parameters"].toInteger(parameters);
         schemaHash = event["model_schema_hash"].toString(schemaHash);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/message.h"
+#include "core/journal/rank_state.h"
 #include "core/journal/run_reader.h"
 
 #include <QMap>
@@ -38,42 +39,25 @@ struct Happening {
     double seconds = 0;
     Message message;
     Weight weight = Weight::Note;
-};
-
-struct RankState {
-    int rank = 0;
-    int hostIndex = 0;
-    QString host;
-    QString device;
-    QString deviceName;
-    std::optional<qint64> pid = {};
-    QString phase = "starting"; ///< Then training, evaluating or saving.
-    qint64 samples = 0;
-    std::optional<double> residentBytes = {};
-
-    struct Pulse {
-        double seconds = 0;
-        SpanKind phase = SpanKind::Data;
-        qint64 meetings = 0; ///< With the other ranks, so far.
-        std::optional<double> waitingSince = {};
-    };
-    Pulse pulse = {}; ///< The latest.
-    bool late = false;
-
-    struct Error {
-        int culprit = 0;
-        Message message;
-    };
-    std::optional<Error> error = {};
-    std::optional<bool> finished = {};  ///< Set once it has ended in order: false if it was stopped early.
-    std::optional<int> exitStatus = {}; ///< Negative for a signal.
-    bool killedByUs = false;
-    double troubleSeconds = 0; ///< When it reported its error, or else exited.
+    QString detail = {}; ///< Lines that go with it, such as a stack.
 };
 
 struct HostState {
     QJsonObject facts; ///< From the launch event.
     QJsonObject load;  ///< The latest sample.
+};
+
+/// A rank that the supervisor gave up.
+struct Loss {
+    int rank = 0;
+    double seconds = 0;
+    int exitStatus = 0; ///< 0 if it didn't end by itself.
+};
+
+/// What became of a request to add hosts.
+struct Enlistment {
+    std::optional<Message> refusal;
+    QList<int> ranks;
 };
 
 struct CheckpointEntry {
@@ -94,7 +78,7 @@ struct GuardChange {
 /// A change of settings on the way.
 struct PatchEntry {
     int attempt = 0;
-    int number = 0;  ///< Of a hot one, from 1. 0 for those with which an attempt began.
+    int number = 0;  ///< Of a hot one, from 1; negative if it added hosts. 0 for those with which an attempt began.
     qint64 step = 0; ///< The last before it.
     QString changes;
     bool taken = true;
@@ -121,12 +105,23 @@ public:
 
     [[nodiscard]] bool runsScript() const { return request["settings"]["workload"]["script"]["path"].isString(); }
 
+    /// Whether the last attempt's ranks can go on without one of them.
+    [[nodiscard]] bool regroups() const { return launch["regroups"].toBool(); }
+    /// True if they ended together at the run's end, false if on a stop. Empty until then.
+    [[nodiscard]] std::optional<bool> outcome() const;
+
     int attempt = 0;
-    QJsonObject request; ///< The last attempt event: its settings, and what it carries over.
-    QJsonObject launch;  ///< The last attempt's launch event, if it got that far.
-    QJsonObject layout;  ///< The last one that any attempt had.
+    QJsonObject request;       ///< The last attempt event: its settings, and what it carries over.
+    QJsonObject launchRequest; ///< The same without what has changed since.
+    QJsonObject launch;        ///< The last attempt's launch event, if it got that far.
+    QJsonObject layout;        ///< The last one that any attempt had.
     qint64 supervisorPid = 0;
     bool stopping = false;
+    bool connected = false; ///< The last attempt has logged in to all its hosts.
+    QJsonObject question;   ///< What a login is waiting to be told, if anything.
+    QJsonObject generation; ///< The last that was announced: its number, the last broken one, and its members.
+    std::vector<Loss> losses;
+    std::vector<Enlistment> enlistments;
     QMap<QString, Message> activities; ///< What each host is doing, while starting.
     std::vector<RankState> ranks;
     std::vector<HostState> hosts;
@@ -137,6 +132,7 @@ public:
     qint64 samples = 0;
     qint64 totalSteps = 0;
     qint64 stepsPerEpoch = 0;
+    qint64 epochSamples = 0;
     qint64 parameters = 0;
     double trainSeconds = 0;
     double roundSeconds = 0; ///< Between the ranks' last two reports.
@@ -154,13 +150,17 @@ public:
 private:
     void applySupervisor(const QJsonObject& event);
     void applyLaunch(const QJsonObject& event);
+    void addRanks(const QJsonObject& event);
+    void applyMembership(const QJsonObject& event);
+    void applyEnlistment(const QJsonObject& event);
+    void applyProgress(const RunUpdate::Part& part, const QJsonObject& event);
+    /// Marks the last attempt's incidents of these kinds as over.
+    void pass(const QStringList& kinds, const QJsonObject& event);
     void applyIncident(const QJsonObject& event, Incident incident);
     void applyGuard(int ofAttempt, const QJsonObject& event);
     void applyAttempt(const QJsonObject& event);
     void applyPatch(int ofAttempt, const QJsonObject& event);
     void applyStage(const QJsonObject& event);
-    void applyHost(size_t host, const QJsonObject& event);
-    void applyRank(RankState& rank, const QJsonObject& event);
     void tellOfRank(const RunUpdate::Part& part, const QJsonObject& event);
     void tell(const QJsonObject& event, Message text, Happening::Weight weight = Happening::Weight::Note);
 

@@ -28,6 +28,20 @@ void Series::append(const Point& point) {
     }
 }
 
+std::vector<Point> Series::all() const {
+    std::vector<Point> both;
+    std::ranges::merge(points_, notFinite_, std::back_inserter(both), {}, &Point::step, &Point::step);
+    return both;
+}
+
+void Series::merge(std::vector<Point> more) {
+    std::ranges::stable_sort(more, {}, &Point::step);
+    std::vector<Point> both;
+    std::ranges::merge(all(), more, std::back_inserter(both), {}, &Point::step, &Point::step);
+    *this = {};
+    std::ranges::for_each(both, [this](const Point& point) { append(point); });
+}
+
 size_t Series::firstFrom(double step) const {
     const auto before = [&](const Point& point) { return static_cast<double>(point.step) < step; };
     return static_cast<size_t>(std::ranges::partition_point(points_, before) - points_.begin());

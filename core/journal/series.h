@@ -12,6 +12,10 @@ namespace paceline {
 class Series {
 public:
     void append(const Point& point);
+    /// Adds points that may lie anywhere, at the cost of building all anew.
+    void merge(std::vector<Point> more);
+    /// Finite or not, in step order.
+    [[nodiscard]] std::vector<Point> all() const;
 
     [[nodiscard]] const std::vector<Point>& points() const { return points_; }
     [[nodiscard]] const std::vector<Point>& notFinite() const { return notFinite_; }

@@ -20,9 +20,32 @@ std::vector<Reading> readingsOf(const std::vector<TimedStep>& steps) {
     return all;
 }
 
+std::vector<Reading> allReadingsOf(const std::vector<TimedStep>& steps) {
+    std::vector<Reading> all = readingsOf(steps);
+    for (const TimedStep& step : steps) {
+        const double weight = step.values.share > 0 ? static_cast<double>(step.ownSamples) : 0;
+        all.push_back({"loss", step.number, step.values.loss / step.values.share, weight});
+        all.push_back({"lr", step.number, step.rate, weight});
+        all.push_back({"grad_norm", step.number, step.values.gradientNorm, weight});
+    }
+    return all;
+}
+
+void StepLog::beginStep() {
+    clock_.mark();
+    ++unreadMarks_;
+}
+
 void StepLog::endPhase(SpanKind kind) {
     phases_.push_back(kind);
-    clock_.mark();
+    beginStep();
+}
+
+void StepLog::dropOpenStep() {
+    phases_.clear();
+    for (; unreadMarks_ > 0; --unreadMarks_) {
+        clock_.readMark();
+    }
 }
 
 TimedStep StepLog::endStep(TimedStep step) {
@@ -32,7 +55,11 @@ TimedStep StepLog::endStep(TimedStep step) {
 
 void StepLog::read(std::vector<TimedStep>& steps) {
     for (TimedStep& step : steps) {
+        if (!step.read) {
+            continue;
+        }
         step.times.resize(step.phases.size() + 1);
+        unreadMarks_ -= step.times.size();
         std::ranges::generate(step.times, [this] { return clock_.readMark(); });
         step.values = std::exchange(step.read, {})();
     }
@@ -46,6 +73,7 @@ void StepLog::commit(Records records, double start, double end, const Position& 
     records.events.push_back(JsonText()
                                  .add("type", "progress")
                                  .add("seconds", end)
+                                 .add("leads", options_.seat == 0)
                                  .add("step", reached.step)
                                  .add("epoch", reached.epoch)
                                  .add("samples", reached.samples)
@@ -71,6 +99,12 @@ void StepLog::endPause(SpanKind kind, double start) {
 void addSpan(Records& records, SpanKind kind, int64_t step, double start, double end) {
     if (end > start) {
         records.spans.push_back({start, static_cast<float>(end - start), static_cast<uint32_t>(step), kind});
+    }
+}
+
+void addSpans(Records& records, const TimedStep& step) {
+    for (size_t phase = 0; phase < step.phases.size(); ++phase) {
+        addSpan(records, step.phases[phase], step.number, step.times[phase], step.times[phase + 1]);
     }
 }
 

@@ -26,6 +26,7 @@ struct StepValues {
     double gradientNorm = 0;    ///< After averaging, before clipping.
     double divergence = std::numeric_limits<double>::quiet_NaN();
     std::vector<Reading> readings = {};
+    double share = 1; ///< Of the step's weight.
 };
 
 /// One batch of one rank, through the optimiser.
@@ -42,6 +43,8 @@ struct TimedStep {
 };
 
 std::vector<Reading> readingsOf(const std::vector<TimedStep>& steps);
+/// Those and the rank's own loss, rate and norm: all that can be said of steps whose round never closed.
+std::vector<Reading> allReadingsOf(const std::vector<TimedStep>& steps);
 
 /// What all policies record alike: the times of a rank's steps, its pauses, and how far it has come.
 class StepLog {
@@ -52,6 +55,8 @@ public:
         bool spans = true;
         /// Under loss scaling a gradient that isn't finite only skips its step.
         bool overflowExpected = false;
+        /// The rank's place among those that train now. The first leads: it records for the whole run.
+        int seat = 0;
     };
     /// How far training has come.
     struct Progress {
@@ -69,12 +74,16 @@ public:
     [[nodiscard]] const Progress& progress() const { return progress_; }
     void resumeAt(const Progress& progress) { progress_ = progress; }
 
-    void beginStep() { clock_.mark(); }
+    void takeSeat(int seat) { options_.seat = seat; }
+
+    void beginStep();
     void endPhase(SpanKind kind);
     /// Gives `step` the phases since beginStep().
     [[nodiscard]] TimedStep endStep(TimedStep step);
     /// Fills in times and values, waiting for the device if need be. Steps must be read in their order.
     void read(std::vector<TimedStep>& steps);
+    /// Forgets a step that was begun and not ended. All before it must have been read.
+    void dropOpenStep();
 
     /// Where a stretch of training begins whose first step began at `firstStart`: at the end of the one before it,
     /// unless a pause came between.
@@ -90,6 +99,7 @@ private:
     DeviceClock& clock_;
     Progress progress_;
     std::vector<SpanKind> phases_;
+    size_t unreadMarks_ = 0;
     std::optional<double> stretchEnd_;
     double savingSeconds_ = 0; ///< Counts as training time once another step follows.
 };
@@ -97,7 +107,10 @@ private:
 /// Adds a span, unless it is empty.
 void addSpan(Records& records, SpanKind kind, int64_t step, double start, double end);
 
-/// A Failure that one rank's work is to blame for, whichever rank reports it.
+/// Adds a span for each phase.
+void addSpans(Records& records, const TimedStep& step);
+
+/// A Failure that one rank's work is to blame for, whichever rank reports it. `rank` is that one's seat.
 class RankFailure : public Failure {
 public:
     RankFailure(int culprit, Message reason) : Failure(std::move(reason)), rank(culprit) {}

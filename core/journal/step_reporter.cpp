@@ -90,6 +90,31 @@ bool StepReporter::exchange(bool drain, bool wantsStop) {
     return stop;
 }
 
+std::vector<TimedStep> StepReporter::abandon() {
+    closed_.push_back(std::exchange(open_, {}));
+    std::vector<TimedStep> steps;
+    Position reached;
+    for (Round& round : std::exchange(closed_, {})) {
+        reached = round.steps.empty() ? reached : round.reached;
+        std::ranges::move(round.steps, std::back_inserter(steps));
+    }
+    log_.read(steps);
+    Records records;
+    int64_t ownSamples = 0;
+    for (const TimedStep& step : steps) {
+        ownSamples += step.ownSamples;
+        if (log_.options().spans) {
+            addSpans(records, step);
+        }
+    }
+    if (!steps.empty()) {
+        log_.commit(std::move(records), log_.stretchStart(steps.front().times.front()), steps.back().times.back(),
+                    reached, ownSamples);
+    }
+    roundSteps_ = 1;
+    return steps;
+}
+
 bool StepReporter::report(Round& round, bool wantsStop) {
     log_.read(round.steps);
     const double start = log_.stretchStart(round.steps.front().times.front());
@@ -103,7 +128,7 @@ bool StepReporter::report(Round& round, bool wantsStop) {
     if (log_.options().spans) {
         recordSpans(round, figures, records);
     }
-    const double ownSamples = figures.of(static_cast<size_t>(log_.options().rank), Figures::Samples);
+    const double ownSamples = figures.of(static_cast<size_t>(log_.options().seat), Figures::Samples);
     log_.commit(std::move(records), start, end, round.reached, std::llround(ownSamples));
     checkFinite(round, figures);
     measured_(figures.byRank(Figures::Working), figures.byRank(Figures::Samples));
@@ -116,13 +141,14 @@ bool StepReporter::report(Round& round, bool wantsStop) {
 
 void StepReporter::recordMetrics(const Round& round, const Figures& figures, Records& records) const {
     const int rank = log_.options().rank;
+    const auto seat = static_cast<size_t>(log_.options().seat);
     const TimedStep& first = round.steps.front();
     const TimedStep& last = round.steps.back();
     const auto add = [&](const char* metric, int whose, const TimedStep& step, double value) {
         records.batches.push_back({metric, whose, {{step.number, step.times.back(), value}}});
     };
-    const double seconds = figures.of(static_cast<size_t>(rank), Figures::Seconds);
-    const double own = figures.of(static_cast<size_t>(rank), Figures::Samples);
+    const double seconds = figures.of(seat, Figures::Seconds);
+    const double own = figures.of(seat, Figures::Samples);
     const auto all = static_cast<double>(round.reached.samples - log_.progress().position.samples);
     double blocked = 0;
     double transfer = 0;
@@ -139,7 +165,7 @@ void StepReporter::recordMetrics(const Round& round, const Figures& figures, Rec
     if (diverges && first.ownSamples > 0) {
         add("divergence", rank, first, first.values.divergence);
     }
-    if (rank != 0) {
+    if (seat != 0) {
         return;
     }
     if (diverges) {

@@ -29,6 +29,8 @@ public:
     /// Reports a round if one is due, or everything if `drain`. Throws a Failure for a value that isn't finite.
     /// Returns true if any rank wants to stop.
     bool exchange(bool drain, bool wantsStop);
+    /// When the group has broken: commits the steps that were done and not reported, alone, and returns them.
+    std::vector<TimedStep> abandon();
 
 private:
     struct Round {

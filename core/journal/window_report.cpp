@@ -79,12 +79,12 @@ std::optional<RankFailure> WindowReport::failure(bool overflowExpected) const {
 }
 
 void WindowReport::record(StepLog& log, const std::function<double(int64_t)>& rateAt) const {
-    const auto rank = static_cast<size_t>(log.options().rank);
+    const auto rank = static_cast<size_t>(log.options().seat);
     const double start = log.stretchStart(work_.start);
     const double end = work_.background ? work_.sent : log.now();
     Records records;
     if (log.options().metrics) {
-        recordRank(rank, start, end, records);
+        recordRank(log.options(), start, end, records);
     }
     if (log.options().metrics && rank == 0) {
         recordRun(start, end, rateAt, records);
@@ -95,9 +95,10 @@ void WindowReport::record(StepLog& log, const std::function<double(int64_t)>& ra
     log.commit(std::move(records), start, end, work_.reached, work_.window.samples[rank]);
 }
 
-void WindowReport::recordRank(size_t rank, double start, double end, Records& records) const {
+void WindowReport::recordRank(const StepLog::Options& own, double start, double end, Records& records) const {
+    const auto rank = static_cast<size_t>(own.seat);
     const auto add = [&](const char* metric, double value) {
-        records.batches.push_back({metric, static_cast<int>(rank), {{work_.reached.step, end, value}}});
+        records.batches.push_back({metric, own.rank, {{work_.reached.step, end, value}}});
     };
     const auto samples = static_cast<double>(work_.window.samples[rank]);
     const double late = work_.background ? 0 : work_.averaged - work_.sent - collectiveSeconds();
@@ -165,9 +166,7 @@ void WindowReport::recordRun(double start, double end, const std::function<doubl
 
 void WindowReport::recordSpans(double end, Records& records) const {
     for (const TimedStep& step : work_.steps) {
-        for (size_t phase = 0; phase < step.phases.size(); ++phase) {
-            addSpan(records, step.phases[phase], step.number, step.times[phase], step.times[phase + 1]);
-        }
+        addSpans(records, step);
     }
     const double arrived = work_.averaged - collectiveSeconds();
     addSpan(records, SpanKind::Wait, work_.reached.step, work_.trained, work_.background ? work_.sent : arrived);

@@ -8,8 +8,10 @@ namespace paceline {
 /// One rank's part in a window of `cadence` or `async`, and in the round that averages it.
 struct WindowWork {
     Window window;
-    int64_t firstStep = 0; ///< The run's steps done before it.
-    Position reached;      ///< The last step's end that it reached.
+    int64_t firstStep = 0;   ///< The run's steps done before it.
+    Position reached;        ///< The last step's end that it reached.
+    int64_t beyond = 0;      ///< Its samples after that.
+    int64_t firstSample = 0; ///< Where this rank's part begins, in the count of the whole run's samples.
     std::vector<TimedStep> steps;
     bool wantsStop = false;
     bool background = false; ///< Training goes on during its round.
@@ -46,7 +48,7 @@ public:
     void record(StepLog& log, const std::function<double(int64_t)>& rateAt) const;
 
 private:
-    void recordRank(size_t rank, double start, double end, Records& records) const;
+    void recordRank(const StepLog::Options& own, double start, double end, Records& records) const;
     void recordRun(double start, double end, const std::function<double(int64_t)>& rateAt, Records& records) const;
     void recordSpans(double end, Records& records) const;
     /// The mean of a figure over the batches, of all ranks, that belong to a step.

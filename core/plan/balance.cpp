@@ -50,6 +50,16 @@ Balance rebalanced(Balance balance) {
     return balance;
 }
 
+Balance reseated(const Balance& balance, const std::vector<int>& before) {
+    std::vector<double> shares;
+    std::vector<double> seconds;
+    for (const int seat : before) {
+        shares.push_back(seat < 0 ? 1 : balance.ratios[static_cast<size_t>(seat)]);
+        seconds.push_back(seat < 0 ? 0 : balance.unitSeconds[static_cast<size_t>(seat)]);
+    }
+    return {seconds, firstBalance(shares).ratios};
+}
+
 std::vector<int64_t> balancedParts(int64_t samples, const std::vector<double>& ratios) {
     std::vector<int64_t> parts = apportion(samples, ratios);
     for (int64_t& part : parts) {

@@ -31,6 +31,9 @@ Balance measured(Balance balance, const std::vector<double>& seconds, const std:
 /// until such moves add up to that: noise cancels out, but a small lasting change would cost time in every window.
 Balance rebalanced(Balance balance);
 
+/// For other replicas, each of which had the place in `balance` that `before` gives, or -1 if it is new.
+Balance reseated(const Balance& balance, const std::vector<int>& before);
+
 /// Cuts a global batch by `ratios`. Where it is large enough each replica gets a sample, and so stays measured.
 std::vector<int64_t> balancedParts(int64_t samples, const std::vector<double>& ratios);
 

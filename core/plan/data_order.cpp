@@ -81,17 +81,23 @@ int64_t RunLength::lastStep(const Position& from) const {
     return std::max(last, from.step);
 }
 
-std::vector<int64_t> SampleOrder::samplesOf(const Slice& slice) {
-    if (!seed_) {
-        std::vector<int64_t> samples(static_cast<size_t>(slice.count));
-        std::iota(samples.begin(), samples.end(), slice.first);
-        return samples;
+int64_t sampleCount(const Slices& slices) {
+    return std::accumulate(slices.begin(), slices.end(), int64_t{0},
+                           [](int64_t sum, const Slice& slice) { return sum + slice.count; });
+}
+
+std::vector<int64_t> SampleOrder::samplesOf(const Slices& slices) {
+    std::vector<int64_t> samples;
+    for (const Slice& slice : slices) {
+        if (seed_ && epoch_ != slice.epoch) {
+            epoch_ = slice.epoch;
+            order_ = epochOrder(samples_, *seed_, epoch_);
+        }
+        for (int64_t place = slice.first; place < slice.first + slice.count; ++place) {
+            samples.push_back(seed_ ? order_[static_cast<size_t>(place)] : place);
+        }
     }
-    if (epoch_ != slice.epoch) {
-        epoch_ = slice.epoch;
-        order_ = epochOrder(samples_, *seed_, epoch_);
-    }
-    return {order_.begin() + slice.first, order_.begin() + slice.first + slice.count};
+    return samples;
 }
 
 std::vector<int64_t> apportion(int64_t total, const std::vector<double>& weights) {

@@ -52,6 +52,11 @@ struct Slice {
     int64_t count = 0;
 };
 
+/// The samples of one batch. They are one slice, unless some were handed back by a lost rank.
+using Slices = std::vector<Slice>;
+
+int64_t sampleCount(const Slices& slices);
+
 /// Turns slices into sample numbers.
 class SampleOrder {
 public:
@@ -59,7 +64,7 @@ public:
     /// Without a seed, samples stay in their own order.
     SampleOrder(int64_t samples, std::optional<uint64_t> seed) : samples_(samples), seed_(seed) {}
 
-    std::vector<int64_t> samplesOf(const Slice& slice);
+    std::vector<int64_t> samplesOf(const Slices& slices);
 
 private:
     int64_t samples_ = 0;

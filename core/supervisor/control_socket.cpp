@@ -5,6 +5,7 @@
 #include <array>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -45,14 +46,15 @@ void sendObject(const Descriptor& socket, QJsonObject fields) {
 }
 
 QJsonObject receiveObject(const Descriptor& socket, std::chrono::milliseconds patience) {
-    std::array<char, 512> line{};
+    std::array<char, 8192> line{};
     const ssize_t length = isReadable(socket, patience) ? ::recv(socket.number(), line.data(), line.size(), 0) : 0;
     return QJsonDocument::fromJson(QByteArray(line.data(), std::max<ssize_t>(length, 0))).object();
 }
 
 } // namespace
 
-ControlServer::ControlServer(const RunDirectory& run) : path_(controlFolder(run) + "/socket") {
+ControlServer::ControlServer(const RunDirectory& run)
+    : path_(controlFolder(run) + "/socket"), bell_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
     const QByteArray folder = controlFolder(run).toUtf8();
     ::mkdir(folder.constData(), S_IRWXU);
     ::chmod(folder.constData(), S_IRWXU);
@@ -67,8 +69,16 @@ ControlServer::~ControlServer() {
     ::rmdir(path_.section('/', 0, -2).toUtf8().constData());
 }
 
-std::optional<Command> ControlServer::next(std::chrono::milliseconds patience) {
-    if (!isReadable(socket_, patience)) {
+void ControlServer::wake() const {
+    ::eventfd_write(bell_.number(), 1);
+}
+
+std::optional<Command> ControlServer::next(std::chrono::milliseconds patience, const OnAnswer& onAnswer) {
+    std::array<pollfd, 2> wanted = {{{socket_.number(), POLLIN, 0}, {bell_.number(), POLLIN, 0}}};
+    ::poll(wanted.data(), wanted.size(), static_cast<int>(patience.count()));
+    eventfd_t rung = 0;
+    ::eventfd_read(bell_.number(), &rung);
+    if (wanted[0].revents == 0) {
         return std::nullopt;
     }
     const Descriptor client(::accept4(socket_.number(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -77,10 +87,21 @@ std::optional<Command> ControlServer::next(std::chrono::milliseconds patience) {
     if (::getsockopt(client.number(), SOL_SOCKET, SO_PEERCRED, &peer, &length) != 0 || peer.uid != ::geteuid()) {
         return std::nullopt;
     }
-    const QString word = receiveObject(client, std::chrono::milliseconds(500)).value("command").toString();
+    const QJsonObject request = receiveObject(client, std::chrono::milliseconds(500));
+    const QString word = request["command"].toString();
+    if (word == "answer") {
+        const QJsonValue answer = request["answer"];
+        onAnswer(request["question"].toString(), answer.isString() ? std::optional(answer.toString()) : std::nullopt);
+    }
     const bool known = word == "stop" || word == "kill";
-    sendObject(client, {{"ok", known}});
+    sendObject(client, {{"ok", known || word == "answer"}});
     return known ? std::optional(word == "stop" ? Command::Stop : Command::Kill) : std::nullopt;
+}
+
+void sendAnswer(const RunDirectory& run, const QString& question, const std::optional<QString>& answer) {
+    const Descriptor socket = socketIn(controlFolder(run), ::connect);
+    sendObject(socket, {{"command", "answer"}, {"question", question}, {"answer", answer ? *answer : QJsonValue()}});
+    receiveObject(socket, std::chrono::seconds(socket.number() < 0 ? 0 : 5));
 }
 
 bool sendCommand(const RunDirectory& run, Command command) {

@@ -5,6 +5,7 @@
 #include "core/journal/run_directory.h"
 
 #include <chrono>
+#include <functional>
 
 namespace paceline {
 
@@ -21,15 +22,22 @@ public:
     ControlServer& operator=(const ControlServer&) = delete;
     ~ControlServer();
 
-    /// Waits up to `patience` for a command from the owner.
-    std::optional<Command> next(std::chrono::milliseconds patience);
+    using OnAnswer = std::function<void(const QString& question, const std::optional<QString>& answer)>;
+
+    /// Waits up to `patience` for a command or an answer from the owner, or for wake().
+    std::optional<Command> next(std::chrono::milliseconds patience, const OnAnswer& onAnswer);
+    /// Safe on any thread.
+    void wake() const;
 
 private:
     QString path_;
     Descriptor socket_;
+    Descriptor bell_;
 };
 
 /// False if no supervisor took the command.
 bool sendCommand(const RunDirectory& run, Command command);
+/// Answers the question with that id, or declines to.
+void sendAnswer(const RunDirectory& run, const QString& question, const std::optional<QString>& answer);
 
 } // namespace paceline

@@ -10,23 +10,37 @@ bool followsAnother(const RankState& rank) {
     return rank.error && (rank.error->message.code == "peer_lost" || rank.error->message.code == "cannot_start");
 }
 
-Message exitReason(int status) {
-    if (status == -SIGKILL) {
+Message exitReason(const RankState& rank) {
+    if (rank.alone) {
+        return message("left_alone", "It was left without peers and supervisor, so it saved and ended.");
+    }
+    if (!rank.exitStatus) {
+        return message("agent_lost", "Paceline's agent ended on its host, and the rank with it, as by a restart.");
+    }
+    if (*rank.exitStatus == -SIGKILL) {
         return message("rank_killed", "Its process was killed (signal 9), by someone or for lack of memory. Check the "
-                                      "host's memory, then resume the run.");
+                                      "host's memory.");
     }
-    if (status < 0) {
-        return message("rank_killed", "Its process ended on signal %1 (%2). See its log, then resume the run.")
-            .arg(-status)
-            .arg(::strsignal(-status));
+    if (*rank.exitStatus < 0) {
+        return message("rank_killed", "Its process ended on signal %1 (%2). See its log.")
+            .arg(-*rank.exitStatus)
+            .arg(::strsignal(-*rank.exitStatus));
     }
-    return message("rank_exited", "Its process ended early, with status %1. See its log.").arg(status);
+    return message("rank_exited", "Its process ended early, with status %1. See its log.").arg(*rank.exitStatus);
 }
 
 } // namespace
 
 bool isInTrouble(const RankState& rank) {
-    return rank.error || (rank.exitStatus && !rank.finished && !rank.killedByUs);
+    return !rank.lost && (rank.error || (rank.isGone() && !rank.finished && !rank.killedByUs));
+}
+
+Incident incidentOf(const RankState& rank, const Message& reason) {
+    return {QString::fromStdString(reason.code), rank.rank, rank.host, reason};
+}
+
+Message reasonForEnd(const RankState& rank) {
+    return rank.error ? rank.error->message : exitReason(rank);
 }
 
 std::optional<Incident> firstCause(const std::vector<RankState>& ranks) {
@@ -40,10 +54,10 @@ std::optional<Incident> firstCause(const std::vector<RankState>& ranks) {
     if (first == nullptr) {
         return std::nullopt;
     }
-    const Message reason = first->error ? first->error->message : exitReason(first->exitStatus.value_or(0));
+    const Message reason = reasonForEnd(*first);
     const auto blamed = static_cast<size_t>(first->error ? first->error->culprit : first->rank);
     const RankState& culprit = blamed < ranks.size() ? ranks[blamed] : *first;
-    return Incident{QString::fromStdString(reason.code), culprit.rank, culprit.host, reason, {}, true};
+    return incidentOf(culprit, reason);
 }
 
 } // namespace paceline

@@ -1,247 +1,284 @@
 #include "core/supervisor/host_runner.h"
 
-#include "core/config/field.h"
-#include "core/hosts/folders.h"
 #include "core/supervisor/layout.h"
 #include "core/supervisor/mirror.h"
-#include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
+#include <QDeadlineTimer>
 #include <QFileInfo>
-
-#include <thread>
+#include <QJsonDocument>
 
 namespace paceline {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto pollInterval = 200ms;
-constexpr int pollsBetweenReconnections = 10;
-/// Data beyond this is hashed only if it has to be.
-constexpr qint64 quicklyHashedBytes = qint64{256} << 20U;
+constexpr double pollSeconds = 0.2;
+constexpr auto reconnectionPause = 1s;
 
 } // namespace
 
-HostRunner::HostRunner(int index, RunDirectory run, int attempt, const QJsonObject& settings, EventLog& log,
-                       const Orders& orders)
-    : index_(index), run_(std::move(run)), attempt_(attempt), settings_(settings),
-      entry_(valueAt(settings, "cluster.hosts")[index].toObject()), log_(log), orders_(orders) {
-    thread_.setMaxThreadCount(1);
-    thread_.setExpiryTimeout(-1);
-}
+HostRunner::HostRunner(Attempt& attempt, int index, const QJsonObject& entry, std::function<void()> onNews)
+    : attempt_(attempt), setup_(attempt, index, entry), onNews_(std::move(onNews)),
+      hostJournal_(toPath(attempt.run.hostFile(attempt.number, index, "journal"))), thread_([this] { work(); }) {}
 
 HostRunner::~HostRunner() {
-    thread_.start([this] { agent_.reset(); });
-    thread_.waitForDone();
+    {
+        const std::lock_guard lock(mutex_);
+        closing_ = true;
+    }
+    wake_.notify_one();
+    thread_.join();
 }
 
-std::future<QJsonObject> HostRunner::post(std::function<QJsonObject()> step) {
-    const auto task = std::make_shared<std::packaged_task<QJsonObject()>>([this, step = std::move(step)] {
+std::future<QJsonObject> HostRunner::post(Task task) {
+    const std::lock_guard lock(mutex_);
+    tasks_.emplace_back([this, task = std::move(task)] {
         try {
-            return step();
+            return task(agent(), setup_);
         } catch (const Cancelled&) {
             throw;
         } catch (const std::exception& error) {
+            if (reasonOf(error).code == "link_lost") {
+                agent_.reset();
+            }
             throw HostFailure(name(), reasonOf(error));
         }
     });
-    std::future<QJsonObject> result = task->get_future();
-    thread_.start([task] { (*task)(); });
-    return result;
+    hurried_ = true;
+    wake_.notify_one();
+    return tasks_.back().get_future();
+}
+
+void HostRunner::direct(const Directive& directive) {
+    const std::lock_guard lock(mutex_);
+    if (directive_.lives.isEmpty() && !directive.lives.isEmpty()) {
+        heard_.start();
+        following_ = true;
+    }
+    if (std::exchange(directive_, directive) != directive) {
+        hurried_ = true;
+        wake_.notify_one();
+    }
+}
+
+Directive HostRunner::directive() {
+    const std::lock_guard lock(mutex_);
+    hurried_ = !tasks_.empty();
+    return directive_;
+}
+
+double HostRunner::silence() {
+    const std::lock_guard lock(mutex_);
+    return heard_.isValid() ? static_cast<double>(heard_.elapsed()) / 1000 : 0;
+}
+
+std::optional<Message> HostRunner::trouble() {
+    const std::lock_guard lock(mutex_);
+    return trouble_;
+}
+
+void HostRunner::work() {
+    for (std::unique_lock lock(mutex_); !closing_;) {
+        if (!tasks_.empty()) {
+            std::packaged_task<QJsonObject()> task = std::move(tasks_.front());
+            tasks_.pop_front();
+            lock.unlock();
+            task();
+            lock.lock();
+        } else if (following_) {
+            lock.unlock();
+            follow();
+            lock.lock();
+            wake_.wait_for(lock, linked_ ? 0s : reconnectionPause, [this] { return closing_; });
+        } else {
+            wake_.wait(lock);
+        }
+    }
+    agent_.reset();
 }
 
 Agent& HostRunner::agent() {
     if (!agent_) {
-        agent_ = std::make_unique<Agent>(entry_, valueAt(settings_, "cluster.ssh_config").toString(), orders_.cancel);
+        if (setup_.isRemote() && !following_) {
+            setup_.report(message("connecting", "Connecting to %1").arg(entry()["ssh"].toString()));
+        }
+        agent_ = std::make_unique<Agent>(entry(), attempt_.access);
+        sentOrder_ = {};
     }
     return *agent_;
 }
 
-void HostRunner::report(const Message& activity) {
-    if (std::exchange(lastActivity_, activity.english()) != activity.english()) {
-        log_.add("activity", {{"host", name()}, {"message", toJson(activity)}});
-    }
-}
-
-/// Local ranks write straight into the run directory. Each attempt on an SSH host has a folder of its own, so that
-/// nothing left there by an earlier one is taken for its work.
-QString HostRunner::runFolder() const {
-    return isRemote() ? QString("runs/%1-%2-%3").arg(run_.id()).arg(attempt_).arg(index_) : run_.path();
-}
-
-QString HostRunner::attemptFolder() const {
-    return isRemote() ? runFolder() : run_.attempt(attempt_);
-}
-
-std::future<QJsonObject> HostRunner::probe() {
-    return post([this] {
-        if (isRemote()) {
-            report(message("connecting", "Connecting to %1").arg(entry_.value("ssh").toString()));
-        }
-        QJsonObject facts = agent().call("machine").fields;
-        runtime_ = agent()
-                       .call("runtime", {{"python", entry_.value("python").toString()},
-                                         {"any_version", workloadKind(settings_) == WorkloadKind::Script}})
-                       .fields;
-        for (const QString key : {"python", "python_version", "torch", "cuda", "fingerprint"}) {
-            facts[key] = runtime_.value(key);
-        }
-        const ClockOffset clock = isRemote() ? measureClock(agent()) : ClockOffset();
-        facts["clock_offset"] = clock.seconds;
-        facts["clock_error"] = clock.error;
-        facts["near_address"] = agent().nearAddress();
-        facts["name"] = name();
-        facts["remote"] = isRemote();
-        return facts;
-    });
-}
-
-std::future<QJsonObject> HostRunner::provision(const QString& checkpoint, bool install) {
-    return post([this, checkpoint, install] {
-        const OnActivity onActivity = [this](const Message& activity) { report(activity); };
-        QVariantMap env = valueAt(settings_, "workload.runtime.env").toObject().toVariantMap();
-        env.insert(entry_.value("env").toObject().toVariantMap());
-        QJsonObject places{{"python", runtime_.value("python")},      {"engine", runtime_.value("engine")},
-                           {"env", QJsonObject::fromVariantMap(env)}, {"cache", "unpacked"},
-                           {"patches", attemptFolder() + "/patches"}, {"checkpoints", runFolder() + "/checkpoints"}};
-        if (workloadKind(settings_) != WorkloadKind::Model) {
-            placeCode(places, install, onActivity);
-        }
-        placeData(places, onActivity);
-        if (workloadKind(settings_) != WorkloadKind::Script) {
-            provideEngine(agent(), runtime_, onActivity);
-            placeWeights(places, checkpoint, onActivity);
-        }
-        return places;
-    });
-}
-
-void HostRunner::placeCode(QJsonObject& places, bool install, const OnActivity& onActivity) {
-    const QJsonObject within = snapshotPlaces(settings_);
-    std::ranges::for_each(within.keys(), [&](const QString& key) { places[key] = within[key]; });
-    if (const QJsonArray needed = valueAt(settings_, "workload.runtime.requirements").toArray(); !needed.isEmpty()) {
-        places["packages"] =
-            providePackages(agent(), {{"python", places["python"]}, {"env", places["env"]}, {"requirements", needed}},
-                            install, onActivity);
-    }
-    places["code"] =
-        isRemote() ? provideFolder(agent(), run_.code(), folderManifest(run_.code()), "code", onActivity) : run_.code();
-    places["work"] = isRemote() ? "work/" + run_.id() : run_.path() + "/work";
-}
-
-void HostRunner::placeData(QJsonObject& places, const OnActivity& onActivity) {
-    const QJsonValue dataset = valueAt(settings_, "workload.dataset");
-    const QString root = entry_.value("data_root").toString(dataset["root"].toString());
-    if (root.isEmpty()) {
-        return;
-    }
-    const QString format = workloadKind(settings_) == WorkloadKind::Model ? dataset["format"].toString() : QString();
-    const QString wanted = dataset["manifest_hash"].toString("auto");
-    const bool copied = isRemote() && !entry_.contains("data_root");
-    const bool optional = wanted == "auto" && !copied;
-    const std::unique_ptr<Agent> here =
-        copied ? std::make_unique<Agent>(QJsonObject(), QString(), orders_.cancel) : nullptr;
-    const Manifest manifest = dataManifest(copied ? *here : agent(), root, format,
-                                           optional ? quicklyHashedBytes : std::numeric_limits<qint64>::max());
-    const QString hash = manifestHash(manifest);
-    if (wanted != "auto" && hash != wanted) {
-        throw Failure(message("manifest_mismatch",
-                              "The %1 files of %2 have the hash %3, not the one in "
-                              "workload.dataset.manifest_hash. Restore the data, or change the hash.")
-                          .arg(manifest.size())
-                          .arg(root)
-                          .arg(hash));
-    }
-    if (!manifest.isEmpty()) {
-        log_.add("data", {{"host", name()}, {"manifest_hash", hash}});
-    }
-    places["data_root"] = copied ? provideFolder(agent(), root, manifest, "data", onActivity) : root;
-}
-
-void HostRunner::placeWeights(QJsonObject& places, const QString& checkpoint, const OnActivity& onActivity) {
-    const QString file = checkpoint.isEmpty() ? valueAt(settings_, "training.init_from").toString() : checkpoint;
-    const QString name = QFileInfo(file).fileName();
-    const QString there = runFolder() + (checkpoint.isEmpty() ? "/init/" : "/checkpoints/") + name;
-    if (file.isEmpty()) {
-        return;
-    }
-    if (isRemote()) {
-        putFile(agent(), file, there, onActivity);
-    }
-    places[checkpoint.isEmpty() ? "init_from" : "resume_from"] = !checkpoint.isEmpty() ? name
-                                                                 : isRemote()          ? there
-                                                                                       : file;
-}
-
-std::future<QJsonObject> HostRunner::launch(const QJsonObject& plan) {
-    return post([this, plan] { return agent().call("launch", {{"folder", attemptFolder()}, {"plan", plan}}).fields; });
-}
-
-std::future<QJsonObject> HostRunner::follow(const QList<int>& ranks) {
-    return post([this, ranks] {
-        bool linked = true;
-        for (int polls = 0; !orders_.cancel; ++polls) {
-            try {
-                const bool tries = linked || polls % pollsBetweenReconnections == 0;
-                if (tries && !pollOnce(ranks)) {
-                    return QJsonObject();
-                }
-                if (tries && !std::exchange(linked, true)) {
-                    log_.add("reconnected", {{"host", name()}});
-                }
-            } catch (const Failure& failure) {
-                if (failure.reason().code == "cannot_write") {
-                    throw;
-                }
-                agent_.reset();
-                if (std::exchange(linked, false)) {
-                    const Message text = message("link_lost", "The connection was lost. Its ranks go on, and Paceline "
-                                                              "keeps trying to reach them. %1")
-                                             .arg(wording(failure.reason()));
-                    log_.addIncident({"link_lost", {}, name(), text});
-                    polls = 0;
-                }
+void HostRunner::follow() {
+    try {
+        try {
+            followOnce();
+        } catch (const Cancelled&) {
+            following_ = false;
+        } catch (const Failure& failure) {
+            if (failure.reason().code == "cannot_write") {
+                throw;
             }
-            std::this_thread::sleep_for(pollInterval);
+            agent_.reset();
+            if (linked_.exchange(false)) {
+                const Message text = message("link_lost", "The connection was lost. Its ranks go on, and Paceline "
+                                                          "keeps trying to reach them. %1")
+                                         .arg(wording(failure.reason()));
+                attempt_.log.addIncident({"link_lost", {}, name(), text});
+            }
         }
-        throw Cancelled();
-    });
+    } catch (const std::exception& error) {
+        // From here on it only ends the ranks, and leaves their files on the host.
+        const std::lock_guard lock(mutex_);
+        following_ = !trouble_;
+        trouble_ = trouble_.value_or(reasonOf(error));
+    }
 }
 
-/// False once the ranks have gone and all that they wrote is here.
-bool HostRunner::pollOnce(const QList<int>& ranks) {
-    QJsonObject keeper{{"folder", attemptFolder()}, {"host", index_}};
-    if (const bool kill = orders_.kill; kill || (orders_.stop && !stopSent_)) {
-        agent().call("signal", {{"folder", attemptFolder()}, {"host", index_}, {"kill", kill}});
-        stopSent_ = true;
+void HostRunner::followOnce() {
+    const Directive wanted = directive();
+    const Agent::Reply reply = exchange(wanted, behind_ ? 0 : pollSeconds);
+    const bool alive = reply.fields["alive"].toBool();
+    if (!linked_.exchange(true)) {
+        attempt_.log.add("reconnected", {{"host", name()}});
     }
-    for (QString patch;
-         isRemote() && ranks.contains(0) && QFile::exists(patch = run_.patchFile(attempt_, patchesSent_ + 1));
-         ++patchesSent_) {
-        putFile(agent(), patch, attemptFolder() + "/patches/" + QFileInfo(patch).fileName());
+    const bool brings = setup_.isRemote() && !trouble();
+    if (!behind_) {
+        sawKeeper_ = sawKeeper_ || alive;
+        caughtUp_ = true;
+        tendRanks(wanted, alive);
     }
+    if (brings && wanted.publishes) {
+        QDeadlineTimer due(200ms);
+        mirrorCheckpoints(agent(), setup_.runFolder() + "/checkpoints",
+                          reply.fields["checkpoints"].toVariant().toStringList(), attempt_.run.checkpoints(),
+                          wanted.keptCheckpoints, attempt_.log, [&] {
+                              if (due.hasExpired() || hurried_) { // A large one must not hold orders and pulses up.
+                                  exchange(directive(), 0);
+                                  due.setRemainingTime(200ms);
+                              }
+                          });
+    }
+    if (wanted.ending && !alive && !behind_) {
+        if (brings) {
+            agent().call("remove", {{"path", setup_.runFolder()}});
+        }
+        if (brings && attempt_.isTrial()) {
+            agent().call("remove", {{"path", setup_.workFolder()}});
+        }
+        following_ = false;
+        onNews_();
+    }
+}
+
+QStringList HostRunner::filesOf(const QList<int>& ranks, bool withHost) const {
     QStringList names;
     for (const QString kind : {"log", "journal"}) {
-        for (const int rank : isRemote() ? ranks : QList<int>()) {
-            names << QFileInfo(run_.rankFile(attempt_, rank, kind)).fileName();
+        for (const int rank : ranks) {
+            names << QFileInfo(attempt_.run.rankFile(attempt_.number, rank, kind)).fileName();
         }
-        if (isRemote()) {
-            names << QFileInfo(run_.hostFile(attempt_, index_, kind)).fileName();
+        if (withHost) {
+            names << QFileInfo(attempt_.run.hostFile(attempt_.number, index(), kind)).fileName();
         }
     }
-    keeper["offsets"] = mirroredLengths(run_.attempt(attempt_), names);
-    const Agent::Reply reply = agent().call("poll", keeper);
-    const bool more = appendMirrored(run_.attempt(attempt_), names, reply) || reply.fields["alive"].toBool();
-    if (isRemote() && ranks.contains(0)) {
-        mirrorCheckpoints(agent(), runFolder() + "/checkpoints", reply.fields["checkpoints"].toVariant().toStringList(),
-                          run_.checkpoints(), orders_.keptCheckpoints, log_);
+    return names;
+}
+
+Agent::Reply HostRunner::exchange(const Directive& directive, double patience) {
+    const auto forKeeper = [this](QJsonObject arguments) {
+        arguments["folder"] = setup_.attemptFolder();
+        arguments["host"] = index();
+        return arguments;
+    };
+    if (directive.kill || (directive.stop && !stopSent_)) {
+        agent().call("signal", forKeeper({{"kill", directive.kill}}));
+        stopSent_ = true;
     }
-    if (isRemote() && !more) {
-        agent().call("remove", {{"path", runFolder()}});
+    QJsonObject order = directive.order;
+    order["lives"] = released_;
+    if (!directive.order.isEmpty() && !directive.kill && order != sentOrder_) {
+        agent().call("order", forKeeper({{"order", order}}));
+        sentOrder_ = order;
     }
-    return more;
+    for (QString patch;
+         setup_.isRemote() && QFile::exists(patch = attempt_.run.patchFile(attempt_.number, patchesSent_ + 1));
+         ++patchesSent_) {
+        putFile(agent(), patch, setup_.attemptFolder() + "/patches/" + QFileInfo(patch).fileName());
+    }
+    const QString folder = attempt_.run.attempt(attempt_.number);
+    const QStringList names = setup_.isRemote() && !trouble() ? filesOf(directive.lives.keys(), true) : QStringList();
+    const bool ends = directive.ending && !mark_[0].toBool();
+    Agent::Reply reply = agent().poll(
+        forKeeper({{"offsets", mirroredLengths(folder, names)}, {"known", mark_}, {"patience", ends ? 0 : patience}}),
+        [this] { return hurried_.load(); });
+    behind_ = appendMirrored(folder, names, reply);
+    if (std::exchange(mark_, reply.fields["mark"]) != mark_) {
+        onNews_();
+    }
+    const std::lock_guard lock(mutex_);
+    heard_.start();
+    return reply;
+}
+
+/// All that the host's ended processes wrote is here by now.
+void HostRunner::tendRanks(const Directive& directive, bool alive) {
+    for (Records records = hostJournal_.read(); !records.empty(); records = hostJournal_.read()) {
+        for (const std::string& text : records.events) {
+            if (const QJsonDocument event = QJsonDocument::fromJson(QByteArray::fromStdString(text));
+                event["type"] == "started") {
+                begun_[event["rank"].toInt()] = std::max(event["life"].toInt(), begun_.value(event["rank"].toInt()));
+                released_.remove(QString::number(event["rank"].toInt()));
+            }
+        }
+    }
+    QJsonObject all;
+    QJsonObject waiting;
+    QList<int> unreleased;
+    for (const auto& [rank, life] : directive.lives.asKeyValueRange()) {
+        const QString key = QString::number(rank);
+        all[key] = life;
+        if (directive.revives && life > std::max(begun_.value(rank, -1), directive.order["expelled"][key].toInt(-1))) {
+            waiting[key] = life;
+            if (released_.value(key) != life) {
+                unreleased << rank;
+            }
+        }
+    }
+    if (alive && !unreleased.isEmpty()) {
+        realign(agent(), setup_.attemptFolder(), attempt_.run.attempt(attempt_.number), filesOf(unreleased, false));
+        released_ = waiting;
+        hurried_ = true;
+    } else if (!alive && !waiting.isEmpty()) {
+        startKeeper(directive, waiting);
+    } else if (!alive && std::exchange(reportedGone_, all) != all) {
+        attempt_.log.add("keeper_gone", {{"lives", all}});
+        onNews_();
+    }
+}
+
+/// For a host that has come back, perhaps with nothing, or that has been added.
+void HostRunner::startKeeper(const Directive& directive, const QJsonObject& lives) {
+    try {
+        setup_.probe(agent());
+        QVariantMap plan = directive.plan.toVariantMap();
+        plan.insert(setup_.provision(agent(), std::nullopt).toVariantMap());
+        plan["lives"] = lives;
+        if (setup_.isRemote()) {
+            agent().call("remove", {{"path", setup_.runFolder() + "/checkpoints"}});
+        }
+        released_ = sentOrder_ = {};
+        patchesSent_ = 0;
+        realign(agent(), setup_.attemptFolder(), attempt_.run.attempt(attempt_.number),
+                filesOf(directive.lives.keys(), true));
+        agent().call("launch", {{"folder", setup_.attemptFolder()}, {"plan", QJsonObject::fromVariantMap(plan)}});
+    } catch (const Failure& failure) {
+        if (failure.reason().code == "link_lost") {
+            throw;
+        }
+        attempt_.log.addIncident({QString::fromStdString(failure.reason().code), {}, name(), failure.reason()});
+    }
+    std::ranges::for_each(lives.keys(), [&](const QString& rank) { begun_[rank.toInt()] = lives[rank].toInt(); });
 }
 
 } // namespace paceline

@@ -1,71 +1,101 @@
 #pragma once
 
-#include "core/hosts/provisioning.h"
-#include "core/supervisor/event_log.h"
+#include "core/supervisor/host_setup.h"
 
-#include <QThreadPool>
+#include <QElapsedTimer>
 
+#include <condition_variable>
+#include <deque>
 #include <future>
 
 namespace paceline {
 
-/// What the supervisor asks of all its hosts. Set from its thread, read from theirs.
-struct Orders {
-    std::atomic<bool> stop = false;
-    std::atomic<bool> kill = false;
-    std::atomic<bool> cancel = false; ///< Give up whatever is being waited for.
-    std::atomic<qint64> keptCheckpoints = 1;
+/// What the supervisor wants of a host. It follows from the journal alone, so a new supervisor wants the same.
+struct Directive {
+    QMap<int, int> lives;  ///< The host's ranks, each with its present life.
+    QJsonObject order;     ///< For its keeper and its ranks. Empty if they take none.
+    QJsonObject plan;      ///< What the launch files of all hosts have.
+    bool revives = false;  ///< Lives that haven't begun are to be started.
+    bool publishes = true; ///< Its checkpoints are the run's.
+    qint64 keptCheckpoints = 1;
+    bool stop = false;
+    bool kill = false;
+    bool ending = false; ///< No rank will be started again.
+
+    bool operator==(const Directive&) const = default;
 };
 
-/// One host's part in an attempt. Each step runs on the host's own thread, which alone touches its connection; a
-/// step's future throws HostFailure or Cancelled.
+/// One host's part in an attempt, on a thread that alone touches its connection. It does the tasks that it is given.
+/// Between them, once it has a directive, it carries that out, and brings journals, logs and checkpoints into the run
+/// directory; a lost connection is made again.
 class HostRunner {
 public:
-    HostRunner(int index, RunDirectory run, int attempt, const QJsonObject& settings, EventLog& log,
-               const Orders& orders);
+    using Task = std::function<QJsonObject(Agent&, HostSetup&)>;
+
+    /// `onNews` is called on the host's thread when a rank there may have started or ended.
+    HostRunner(Attempt& attempt, int index, const QJsonObject& entry, std::function<void()> onNews);
     HostRunner(const HostRunner&) = delete;
     HostRunner& operator=(const HostRunner&) = delete;
     ~HostRunner();
 
-    /// Connects, and gives the host's facts: machine, PyTorch and clock.
-    std::future<QJsonObject> probe();
-    /// Sees to the engine, the code and its packages, the data and the weights to start from. Gives the entries of the
-    /// launch file that name them.
-    std::future<QJsonObject> provision(const QString& checkpoint, bool install);
-    /// Starts the ranks, and gives the store's port.
-    std::future<QJsonObject> launch(const QJsonObject& plan);
-    /// Passes orders on, and brings journals, logs and checkpoints into the run directory, until the ranks have gone.
-    /// A lost connection is made again.
-    std::future<QJsonObject> follow(const QList<int>& ranks);
+    /// The future throws HostFailure or Cancelled.
+    std::future<QJsonObject> post(Task task);
+    void direct(const Directive& directive);
 
-    [[nodiscard]] int index() const { return index_; }
-    [[nodiscard]] QString name() const { return entry_["name"].toString(); }
+    [[nodiscard]] int index() const { return setup_.index(); }
+    [[nodiscard]] QString name() const { return setup_.name(); }
+    [[nodiscard]] const QJsonObject& entry() const { return setup_.entry(); }
+    /// True unless it has ranks that aren't known to have gone, or files still to bring.
+    [[nodiscard]] bool isDone() const { return !following_; }
+    [[nodiscard]] bool isLinked() const { return linked_; }
+    /// True once all that the host had written at some moment has been here, or if it has no ranks.
+    [[nodiscard]] bool hasCaughtUp() const { return caughtUp_ || !following_; }
+    [[nodiscard]] bool hasSeenKeeper() const { return sawKeeper_; }
+    /// Seconds since the host last gave news.
+    [[nodiscard]] double silence();
+    /// Why what it brings can't be kept here, if so.
+    [[nodiscard]] std::optional<Message> trouble();
 
 private:
-    std::future<QJsonObject> post(std::function<QJsonObject()> step);
+    void work();
     Agent& agent();
-    void report(const Message& activity);
-    [[nodiscard]] bool isRemote() const { return entry_.contains("ssh"); }
-    [[nodiscard]] QString runFolder() const;
-    [[nodiscard]] QString attemptFolder() const;
-    void placeData(QJsonObject& places, const OnActivity& onActivity);
-    void placeCode(QJsonObject& places, bool install, const OnActivity& onActivity);
-    void placeWeights(QJsonObject& places, const QString& checkpoint, const OnActivity& onActivity);
-    bool pollOnce(const QList<int>& ranks);
+    void follow();
+    void followOnce();
+    Agent::Reply exchange(const Directive& directive, double patience);
+    void tendRanks(const Directive& directive, bool alive);
+    void startKeeper(const Directive& directive, const QJsonObject& lives);
+    [[nodiscard]] Directive directive();
+    [[nodiscard]] QStringList filesOf(const QList<int>& ranks, bool withHost) const;
 
-    int index_;
-    RunDirectory run_;
-    int attempt_;
-    QJsonObject settings_;
-    QJsonObject entry_;
-    EventLog& log_;
-    const Orders& orders_;
+    Attempt& attempt_;
+    HostSetup setup_;
+    std::function<void()> onNews_;
+    std::atomic<bool> following_ = false;
+    std::atomic<bool> linked_ = true;
+    std::atomic<bool> caughtUp_ = false;
+    std::atomic<bool> sawKeeper_ = false;
+    std::atomic<bool> hurried_ = false;
+
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::deque<std::packaged_task<QJsonObject()>> tasks_;
+    Directive directive_;
+    QElapsedTimer heard_;
+    std::optional<Message> trouble_;
+    bool closing_ = false;
+
+    // The thread's own.
     std::unique_ptr<Agent> agent_;
-    QJsonObject runtime_;
-    std::string lastActivity_;
+    JournalTail hostJournal_;
+    QMap<int, int> begun_; ///< By rank, the last life that was started, or tried.
+    QJsonObject released_; ///< Lives that the keeper may start.
+    QJsonObject reportedGone_;
+    QJsonObject sentOrder_;
+    QJsonValue mark_;
+    bool behind_ = false;
     bool stopSent_ = false;
     int patchesSent_ = 0;
-    QThreadPool thread_;
+    std::thread thread_;
 };
 
 } // namespace paceline

@@ -27,7 +27,7 @@ std::optional<Message> lateness(const RankState::Pulse& own, const RankState::Pu
 
 std::vector<Incident> lateRanks(const std::vector<RankState>& ranks, double seconds) {
     const auto isTraining = [](const RankState& rank) {
-        return rank.phase != "starting" && !rank.finished && !rank.exitStatus;
+        return rank.phase != "starting" && !rank.finished && !rank.isGone() && !rank.lost;
     };
     std::vector<Incident> late;
     for (const RankState& rank : ranks) {

@@ -80,6 +80,8 @@ void journalAttempt(const RunDirectory& run, const RunState& state, const QStrin
                         {"install_packages", notes.installPackages},
                         {"parent_run", notes.parentRun.isEmpty() ? QJsonValue() : notes.parentRun},
                         {"restarts", notes.restarts},
+                        {"attended", notes.attended},
+                        {"trial", notes.trial},
                         {"paceline", PACELINE_VERSION}});
 }
 
@@ -100,7 +102,8 @@ void Launcher::resume(const RunDirectory& run, const RunConfig& config, const At
     beginAttempt(run, config, notes);
 }
 
-void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const {
+void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const {
+    notes.attended = attended_;
     const bool underWay = isUnderWay(run);
     const RunState state = RunData::load(run).state();
     const std::optional<Descriptor> lock = run.lock();

@@ -11,7 +11,9 @@ struct AttemptNotes {
     QStringList changes = {}; ///< Against the attempt, or the run, before it.
     bool installPackages = false;
     QString parentRun = {};
-    int restarts = 0; ///< Of a script, since the user last started it.
+    int restarts = 0;      ///< Since the user last started it.
+    bool attended = false; ///< Someone is there to answer a login's questions.
+    bool trial = false;
 };
 
 /// Journals a new attempt after the one in `state`, and returns. The caller holds the run's lock.
@@ -25,7 +27,8 @@ public:
     static constexpr int lockDescriptor = 3;
 
     /// `program` is the command line, which also is the supervisor.
-    explicit Launcher(QString program) : program_(std::move(program)) {}
+    /// If it is `attended`, the caller shows the questions that logins ask.
+    explicit Launcher(QString program, bool attended = false) : program_(std::move(program)), attended_(attended) {}
 
     /// Makes the run's directory, by default in output.dir, and detaches a supervisor for it.
     [[nodiscard]] RunDirectory start(const RunConfig& config, const QString& directory = {},
@@ -40,10 +43,11 @@ public:
     void command(const RunDirectory& run, Command command) const;
 
 private:
-    void beginAttempt(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const;
+    void beginAttempt(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const;
     void spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const;
 
     QString program_;
+    bool attended_;
 };
 
 } // namespace paceline

@@ -1,9 +1,9 @@
 #include "core/supervisor/layout.h"
 
 #include "core/config/cluster_names.h"
+#include "core/hosts/runtime_setup.h"
 #include "core/support/files.h"
 
-#include <QHostAddress>
 #include <QMap>
 #include <QSet>
 
@@ -29,6 +29,9 @@ Cores coresOf(const QJsonValue& facts) {
 
 QList<DeviceName> devicesOf(const QJsonValue& entry, const QJsonValue& facts, bool cpuOnly) {
     QList<DeviceName> devices;
+    if (facts["absent"].toBool()) {
+        return devices;
+    }
     for (const QJsonValue name : entry["devices"].toArray()) {
         devices.append(DeviceName::parse(name.toString()));
     }
@@ -120,16 +123,28 @@ QString backendFor(const QJsonObject& settings, const QJsonArray& ranks) {
 }
 
 void checkOneTorch(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
-    const auto version = [&](const Seat& seat) { return facts[seat.host]["torch"].toString().section('.', 0, 1); };
+    const QJsonValue first = facts[seats.first().host];
+    const QString wanted = minorVersion(first["torch"]);
     for (const Seat& seat : seats) {
-        if (version(seat) != version(seats.first())) {
-            throw HostFailure(entries[seat.host]["name"].toString(),
-                              message("torch_differs", "It has PyTorch %1, but %2 has %3. Set each host's python to an "
-                                                       "environment of the same version.")
-                                  .arg(version(seat))
-                                  .arg(entries[seats.first().host]["name"].toString())
-                                  .arg(version(seats.first())));
+        const QJsonValue own = facts[seat.host];
+        if (minorVersion(own["torch"]) == wanted) {
+            continue;
         }
+        const QJsonArray others = own["environments"].toArray();
+        const auto matching = std::find_if(others.begin(), others.end(), [&](const QJsonValue& other) {
+            return minorVersion(other["torch"]) == wanted;
+        });
+        Message reason =
+            matching != others.end()
+                ? message("torch_differs", "It has PyTorch %1, but %2 has %3. Set its python to %4, which matches.")
+                : message("torch_differs", "It has PyTorch %1, but %2 has %3. Set each host's python to an environment "
+                                           "of the same version; 'paceline runtime install --host HOST' makes one.");
+        throw HostFailure(entries[seat.host]["name"].toString(),
+                          std::move(reason)
+                              .arg(minorVersion(own["torch"]))
+                              .arg(entries[seats.first().host]["name"].toString())
+                              .arg(wanted)
+                              .arg(matching != others.end() ? QJsonValue(*matching)["python"].toString() : QString()));
     }
 }
 
@@ -190,34 +205,19 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
             {"ranks", ranks}};
 }
 
-QStringList chooseAddresses(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& layout) {
-    const QJsonArray entries = hostEntries(settings);
-    QList<int> used;
-    QSet<QString> machines;
-    QString near = "127.0.0.1";
-    for (const QJsonValue rank : layout["ranks"].toArray()) {
-        const int host = rank["host_index"].toInt();
-        used.append(host);
-        machines.insert(facts[host]["boot_id"].toString());
-        if (entries[host]["ssh"].isString() && QHostAddress(near).isLoopback()) {
-            near = facts[host]["near_address"].toString();
+QJsonObject extendLayout(QJsonObject layout, const QJsonObject& settings, const QJsonArray& facts, int firstAdded) {
+    const QJsonObject whole = planLayout(settings, facts, layout);
+    if (whole["backend"] != layout["backend"]) {
+        throw Failure(message("needs_restart", "The ranks would need another backend."));
+    }
+    QJsonArray ranks = layout["ranks"].toArray();
+    for (const QJsonValue rank : whole["ranks"].toArray()) {
+        if (rank["host_index"].toInt() >= firstAdded) {
+            ranks.append(rank);
         }
     }
-    QStringList addresses(entries.size());
-    for (const int host : used) {
-        const QJsonValue entry = entries[host];
-        // Ranks that are all on one host need nothing but its loopback.
-        const QString found = used.first() == used.last() ? "127.0.0.1"
-                              : entry["ssh"].isString()   ? facts[host]["ssh_address"].toString()
-                                                          : near;
-        addresses[host] = entry["address"].toString(found);
-        if (addresses[host].isEmpty() || (machines.size() > 1 && QHostAddress(addresses[host]).isLoopback())) {
-            throw HostFailure(entry["name"].toString(),
-                              message("no_address", "No address is known at which the other hosts reach it. Set the "
-                                                    "host's address."));
-        }
-    }
-    return addresses;
+    layout["ranks"] = ranks;
+    return layout;
 }
 
 QList<bool> hostsInUse(const QJsonObject& settings) {

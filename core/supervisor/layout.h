@@ -17,11 +17,12 @@ public:
 /// Decides the ranks: their hosts, devices, cores and shares, and with them the backend, global batch and rate.
 ///
 /// `facts` has what each host of the settings reported, in their order; a host that will get no rank may have none.
+/// One that is `absent` is left out.
 /// `carried` holds the global_batch and lr_factor that an earlier attempt fixed. Throws a Failure.
 QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried);
 
-/// The address for each host's training traffic. Without an SSH host it is loopback.
-QStringList chooseAddresses(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& layout);
+/// The layout with the ranks of hosts that were added to the settings. Throws a Failure.
+QJsonObject extendLayout(QJsonObject layout, const QJsonObject& settings, const QJsonArray& facts, int firstAdded);
 
 /// Which hosts need to be asked at all: under solo-N, not those that are known to be idle.
 QList<bool> hostsInUse(const QJsonObject& settings);

@@ -35,11 +35,11 @@ bool appendMirrored(const QString& folder, const QStringList& names, const Agent
             Descriptor::open(path, O_WRONLY | O_CREAT | O_APPEND).write(pieces[name].toStdString(), path);
         }
     }
-    return offset > 0;
+    return offset >= 1 << 20;
 }
 
 void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& offered, const QString& folder,
-                       qint64 keep, EventLog& log) {
+                       qint64 keep, EventLog& log, const std::function<void()>& betweenPieces) {
     const auto present = listCheckpoints(toPath(folder));
     std::set<int64_t> wanted;
     for (const QString& name : offered) {
@@ -51,12 +51,28 @@ void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& off
     for (const int64_t step : wanted) {
         const QString name = "/" + QString::fromStdString(checkpointName(step));
         std::filesystem::create_directories(toPath(folder));
+        removeUnfinishedCheckpoints(toPath(folder));
         const auto here = listCheckpoints(toPath(folder));
-        if (const auto bytes =
-                getCheckpoint(agent, from + name, toPath(folder + name), here.empty() ? "" : here.rbegin()->second)) {
+        if (const auto bytes = getCheckpoint(agent, from + name, toPath(folder + name),
+                                             here.empty() ? "" : here.rbegin()->second, betweenPieces)) {
             log.add("fetched", {{"step", qint64{step}}, {"bytes", *bytes}});
         }
         pruneCheckpoints(toPath(folder), keep);
+    }
+}
+
+void realign(Agent& agent, const QString& there, const QString& folder, const QStringList& names) {
+    const QJsonObject sizes =
+        there == folder ? QJsonObject()
+                        : agent.call("listing", {{"root", there}, {"needed", false}}).fields["sizes"].toObject();
+    for (const QString& name : names) {
+        const QString path = folder + "/" + name;
+        if (name.endsWith(".journal") && QFileInfo::exists(path)) {
+            const JournalAppender cut(toPath(path));
+        }
+        if (there != folder && QFileInfo::exists(path) && QFileInfo(path).size() != sizes[name].toInteger()) {
+            putFile(agent, path, there + "/" + name);
+        }
     }
 }
 

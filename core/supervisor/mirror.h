@@ -11,11 +11,15 @@ namespace paceline {
 /// Where each of `names` in `folder` ends: the offsets from which a host should send.
 QJsonObject mirroredLengths(const QString& folder, const QStringList& names);
 
-/// Appends the pieces of a poll's reply. Returns whether there were any.
+/// Appends the pieces of a poll's reply. Returns true if the host may have had more than fitted into it.
 bool appendMirrored(const QString& folder, const QStringList& names, const Agent::Reply& reply);
 
 /// Fetches those of the host's checkpoints, named in `offered`, that are newer than all in `folder`, and prunes it.
 void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& offered, const QString& folder,
-                       qint64 keep, EventLog& log);
+                       qint64 keep, EventLog& log, const std::function<void()>& betweenPieces);
+
+/// Before a new process appends to them: makes the host's files end where their copies in `folder` do, and a journal
+/// end with a whole frame. They differ after a kill in mid-write, or a power cut.
+void realign(Agent& agent, const QString& there, const QString& folder, const QStringList& names);
 
 } // namespace paceline

@@ -1,7 +1,9 @@
 #include "core/supervisor/patches.h"
 
+#include "core/config/cluster_names.h"
 #include "core/config/field_value.h"
 #include "core/journal/run_data.h"
+#include "core/supervisor/first_cause.h"
 #include "core/supervisor/launcher.h"
 #include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
@@ -52,11 +54,24 @@ bool overridesWorkload(const Field& field, const QJsonObject& settings, const QS
                                [&](const QString& given) { return given.section('=', 0, 0).trimmed() == field.key; });
 }
 
+bool onlyAddsHosts(const QJsonObject& before, QJsonObject now) {
+    QJsonArray hosts = valueAt(now, "cluster.hosts").toArray();
+    const qsizetype had = valueAt(before, "cluster.hosts").toArray().size();
+    const bool more = hosts.size() > had;
+    while (hosts.size() > had) {
+        hosts.removeLast();
+    }
+    setValueAt(now, "cluster.hosts", hosts);
+    return more && now == before && !soloRank(now) && !refusal(PatchClass::Hot, before, false);
+}
+
 Patch plan(const RunDirectory& run, const RunState& state, const QStringList& assignments, bool resuming,
            PatchClass least) {
     const QString launched = readRunFile(run.attempt(std::max(1, state.attempt)) + "/run.yaml").text;
     const RunConfig before = readRunConfig(launched, run.runFile(), state.hotAssignments);
     Patch patch{assignments, readRunConfig(before.text, run.runFile(), assignments), {}, least};
+    patch.addsHosts = !resuming && least == PatchClass::Hot && state.regroups() &&
+                      onlyAddsHosts(before.settings, patch.config.settings);
     Problems& problems = patch.config.problems;
     for (const Field& field : fieldTable()) {
         const QJsonValue now = valueAt(patch.config.settings, field.key);
@@ -68,8 +83,9 @@ Patch plan(const RunDirectory& run, const RunState& state, const QStringList& as
         const bool plain =
             field.type != FieldType::Environment && field.type != FieldType::Hosts && field.type != FieldType::Layers;
         patch.changes << (plain ? field.key + "=" + (now.isUndefined() ? "null" : settingText(now)) : field.key);
-        patch.kind = std::max(patch.kind, field.patch);
-        if (const std::optional<Message> reason = refusal(std::max(field.patch, least), before.settings, resuming)) {
+        const PatchClass kind = patch.addsHosts ? PatchClass::Hot : std::max(field.patch, least);
+        patch.kind = std::max(patch.kind, kind);
+        if (const std::optional<Message> reason = refusal(kind, before.settings, resuming)) {
             problems.append({field.key, Problem::overrideLine, *reason});
         }
     }
@@ -127,6 +143,50 @@ Message applyHot(const Launcher& launcher, const RunDirectory& run, const Patch&
     }
 }
 
+/// Empty if the ranks must be launched again for it.
+std::optional<Message> addHosts(const Launcher& launcher, const RunDirectory& run, const Patch& patch,
+                                const WhileWaiting& whileWaiting) {
+    RunReader reader(run);
+    RunState state;
+    state.catchUp(reader);
+    const int attempt = state.attempt;
+    size_t earlier = 0;
+    while (QFile::exists(run.joinFile(attempt, static_cast<qsizetype>(earlier) + 1))) {
+        ++earlier;
+    }
+    const QString file = run.joinFile(attempt, static_cast<qsizetype>(earlier) + 1);
+    std::filesystem::create_directories(toPath(file).parent_path());
+    writeFile(file, QJsonDocument(QJsonObject{{"assignments", QJsonArray::fromStringList(patch.assignments)},
+                                              {"entries", valueAt(patch.config.settings, "cluster.hosts")}})
+                        .toJson());
+    for (; !isOver(state.stage()) && state.attempt == attempt; state.catchUp(reader)) {
+        launcher.adopt(run);
+        if (whileWaiting) {
+            whileWaiting(state);
+        }
+        std::this_thread::sleep_for(100ms);
+        if (state.enlistments.size() <= earlier) {
+            continue;
+        }
+        const auto& [refused, ranks] = state.enlistments[earlier];
+        if (refused) {
+            return refused->code == "needs_restart" ? std::nullopt : throw Failure(*refused);
+        }
+        bool joined = true;
+        for (const int number : ranks) {
+            const RankState& rank = state.ranks[static_cast<size_t>(number)];
+            if (rank.lost) {
+                throw Failure(incidentOf(rank, reasonForEnd(rank)).located());
+            }
+            joined = joined && rank.generation >= 0;
+        }
+        if (joined) {
+            return message("patched", "The new ranks have joined the others, by step %1.").arg(countText(state.step));
+        }
+    }
+    throw Failure(message("patch_late", "The run ended before it took the change. Resume it with --set."));
+}
+
 } // namespace
 
 QString Patch::kindName() const {
@@ -134,6 +194,9 @@ QString Patch::kindName() const {
 }
 
 Message Patch::meaning() const {
+    if (addsHosts) {
+        return message("patch_kind", "This is a hot change: the new ranks join the others, which go on meanwhile.");
+    }
     return kind == PatchClass::Hot
                ? message("patch_kind", "This is a hot change: all ranks take it at one step, and go on.")
            : kind == PatchClass::Warm
@@ -161,14 +224,20 @@ Patch planPatch(const RunDirectory& run, const QStringList& assignments, PatchCl
 }
 
 PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments,
-                        PatchClass least) {
+                        PatchClass least, const WhileWaiting& whileWaiting) {
     QLockFile lock(run.patchLock());
     lock.setStaleLockTime(0);
     if (!lock.tryLock(2000)) {
         throw Failure(
             message("patch_busy", "Another change to %1 is under way. Try again when it is done.").arg(run.label()));
     }
-    const Patch patch = planPatch(run, assignments, least);
+    Patch patch = planPatch(run, assignments, least);
+    if (patch.addsHosts && patch.config.isValid()) {
+        if (const std::optional<Message> joined = addHosts(launcher, run, patch, whileWaiting)) {
+            return {run, *joined};
+        }
+        patch = planPatch(run, assignments, PatchClass::Warm);
+    }
     if (const auto error = std::ranges::find(patch.config.problems, false, &Problem::warning);
         error != patch.config.problems.end()) {
         throw Failure(error->message);

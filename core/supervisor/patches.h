@@ -9,12 +9,14 @@
 namespace paceline {
 
 class Launcher;
+class RunState;
 
 struct Patch {
     QStringList assignments; ///< KEY=VALUE, as typed.
     RunConfig config;        ///< The run's settings with them. Its problems include what the run doesn't accept.
     QStringList changes;     ///< For display, without the values that may be secrets.
     PatchClass kind = PatchClass::Hot;
+    bool addsHosts = false; ///< And nothing else; they join the ranks that are running.
 
     /// hot, warm or cold.
     [[nodiscard]] QString kindName() const;
@@ -34,8 +36,11 @@ struct PatchOutcome {
     Message text;
 };
 
+/// Is called now and then in a wait, as for a login that may have questions.
+using WhileWaiting = std::function<void(const RunState&)>;
+
 /// Returns once the ranks have taken a hot change, or the run has been launched again. Throws a Failure.
 PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const QStringList& assignments,
-                        PatchClass least = PatchClass::Hot);
+                        PatchClass least = PatchClass::Hot, const WhileWaiting& whileWaiting = {});
 
 } // namespace paceline

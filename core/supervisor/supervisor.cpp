@@ -3,13 +3,16 @@
 #include "core/artifact/artifact_store.h"
 #include "core/artifact/checkpoint_format.h"
 #include "core/supervisor/first_cause.h"
-#include "core/supervisor/late_ranks.h"
 #include "core/supervisor/launcher.h"
 #include "core/supervisor/layout.h"
+#include "core/supervisor/patches.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
 #include <QCoreApplication>
+#include <QJsonDocument>
+
+#include <ranges>
 
 namespace paceline {
 namespace {
@@ -18,19 +21,21 @@ using namespace std::chrono_literals;
 
 /// After a rank fails, the others get this long to say what they saw.
 constexpr auto lastWordsTime = 500ms;
+/// After the first rank has ended in order, the others get this long.
+constexpr auto partingTime = 10s;
 /// After a stop, ranks get this long to save, beyond the windows that they must finish first.
 constexpr auto savingTime = 120s;
 constexpr double windowsBeforeStopping = 6;
 /// A script gets as long as torchrun gives it.
 constexpr auto scriptEndingTime = 30s;
-/// A rank that is late in every round is reported this often.
-constexpr auto latenessRepeatTime = 30s;
 /// After a kill, a host gets this long to confirm it.
 constexpr auto confirmingTime = 60s;
+/// A launch waits this long for an answer. A run that is under way waits for as long as it lasts.
+constexpr auto answeringTime = 5min;
 constexpr qint64 incidentLogBytes = 4000;
 
-bool isDone(const std::future<QJsonObject>& step) {
-    return step.wait_for(0s) == std::future_status::ready;
+bool isDone(const std::future<void>& work) {
+    return !work.valid() || work.wait_for(0s) == std::future_status::ready;
 }
 
 RunState stateOf(RunReader& reader) {
@@ -41,20 +46,32 @@ RunState stateOf(RunReader& reader) {
 
 } // namespace
 
-Supervisor::Supervisor(const RunDirectory& run, std::function<std::optional<Command>()> signalled)
+Supervisor::Supervisor(const RunDirectory& run, Keyring& keyring, std::function<std::optional<Command>()> signalled,
+                       Ask ask)
     : run_(run), signalled_(std::move(signalled)), reader_(run), state_(stateOf(reader_)),
       log_(run, state_.request.value("clock_origin").toDouble()), publisher_(run, log_), control_(run),
-      settings_(state_.request.value("settings").toObject()), launched_(!state_.launch.isEmpty()) {
-    const QList<bool> inUse = hostsInUse(settings_);
-    for (int index = 0; index < inUse.size(); ++index) {
-        if (inUse[index]) {
-            hosts_.push_back(std::make_unique<HostRunner>(index, run_, state_.attempt, settings_, log_, orders_));
-        }
+      questions_(log_), launched_(!state_.launch.isEmpty()),
+      attempt_{run,
+               state_.attempt,
+               state_.launchRequest,
+               log_,
+               {cancelled_, valueAt(state_.request, "settings.cluster.ssh_config").toString()}},
+      membership_(run_, state_, log_), watch_(run_, state_, log_), sawRanksAlive_(!launched_) {
+    if (!ask) {
+        ask = [this](const Question& question) { return askViewers(question); };
     }
+    attempt_.access.ask = [&keyring, ask](const Question& question) { return keyring.answer(question, ask); };
 }
 
 Supervisor::~Supervisor() {
-    orders_.cancel = true;
+    cancelled_ = true;
+}
+
+std::optional<QString> Supervisor::askViewers(const Question& question) {
+    if (!launched_ && !attempt_.request.value("attended").toBool()) {
+        return std::nullopt;
+    }
+    return questions_.ask(question, launched_ ? QDeadlineTimer::Forever : QDeadlineTimer(answeringTime), cancelled_);
 }
 
 bool Supervisor::run() {
@@ -62,91 +79,78 @@ bool Supervisor::run() {
         return false;
     }
     log_.add("supervisor", {{"pid", QCoreApplication::applicationPid()}});
-    try {
-        if (!launched_) {
-            startRanks();
-        }
-    } catch (const std::exception& error) {
-        fail(error);
+    if (state_.stopping) {
+        obey(Command::Stop);
+    }
+    if (!launched_ && !orders_.stop) {
+        startRanks(openCluster());
     }
     if (launched_) {
-        followRanks();
+        followRanks(cluster_ ? *cluster_ : openCluster());
     }
     // Nothing of the run is left by the time its end is written, but for this process.
-    orders_.cancel = true;
-    hosts_.clear();
+    cancelled_ = true;
+    enlisting_ = {};
+    cluster_.reset();
     if (launched_) {
         publisher_.finish(currentSettings());
     }
     return conclude();
 }
 
-void Supervisor::fail(const std::exception& error) {
-    if (!failure_ && dynamic_cast<const Cancelled*>(&error) == nullptr) {
-        const auto* onHost = dynamic_cast<const HostFailure*>(&error);
-        const Message reason = reasonOf(error);
-        failure_ = {
-            QString::fromStdString(reason.code), {}, onHost != nullptr ? onHost->host : QString(), reason, {}, true};
-    }
-    killRanks();
+Cluster& Supervisor::openCluster() {
+    return cluster_.emplace(
+        attempt_, state_, [this] { control_.wake(); }, [this](const std::exception& error) { fail(error); });
 }
 
-void Supervisor::startRanks() {
-    const auto onEachHost = [&](const auto& step) {
-        Steps steps;
-        for (const auto& host : hosts_) {
-            steps.push_back(step(*host));
+void Supervisor::fail(const std::exception& error) {
+    const std::lock_guard lock(mutex_);
+    if (dynamic_cast<const Cancelled*>(&error) == nullptr) {
+        const auto* onHost = dynamic_cast<const HostFailure*>(&error);
+        const Message reason = reasonOf(error);
+        if (failures_.empty() || attempt_.isTrial()) {
+            failures_.push_back({QString::fromStdString(reason.code),
+                                 {},
+                                 onHost != nullptr ? onHost->host : QString(),
+                                 reason,
+                                 {},
+                                 true});
         }
-        return await(std::move(steps));
-    };
-    const std::vector<QJsonObject> probed = onEachHost([](HostRunner& host) { return host.probe(); });
-    QJsonArray facts = QJsonArray::fromVariantList(QVariantList(hostsInUse(settings_).size()));
-    for (size_t i = 0; i < hosts_.size(); ++i) {
-        facts[hosts_[i]->index()] = probed[i];
     }
-    const QJsonObject layout = planLayout(settings_, facts, state_.request.value("carried").toObject());
-    const QStringList addresses = chooseAddresses(settings_, facts, layout);
-    std::erase_if(hosts_, [&](const auto& host) { return addresses[host->index()].isEmpty(); });
-    const QString checkpoint = checkpointToResume();
-    std::vector<QJsonObject> plans = onEachHost(
-        [&](HostRunner& host) { return host.provision(checkpoint, state_.request["install_packages"].toBool()); });
+}
 
-    // Journalled first: whoever takes over must know of every rank that may exist.
-    log_.add("launch", {{"layout", layout}, {"hosts", facts}, {"addresses", QJsonArray::fromStringList(addresses)}});
-    launched_ = true;
-    // A host sees its own variables, and no other host's.
-    QJsonObject shared = settings_;
-    shared.remove("cluster");
-    QStringList changes;
-    std::ranges::for_each(state_.patches, [&](const PatchEntry& patch) {
-        changes += patch.taken ? patch.changes.split(", ") : QStringList();
-    });
-    QJsonValue storePort;
-    Steps launches;
-    for (size_t i = 0; i < hosts_.size(); ++i) {
-        const int index = hosts_[i]->index();
-        QJsonObject& plan = plans[i];
-        plan["settings"] = shared;
-        plan["layout"] = layout;
-        plan["host"] = index;
-        plan["changes"] = QJsonArray::fromStringList(changes);
-        if (state_.runsScript()) {
-            plan["run_id"] = run_.id();
-            plan["restarts"] = state_.request.value("restarts");
-            plan["max_restarts"] = valueAt(settings_, "cluster.max_restarts");
-            plan["progress"] =
-                QJsonObject{{"step", state_.step}, {"samples", state_.samples}, {"train_seconds", state_.trainSeconds}};
+bool Supervisor::hasFailed() {
+    const std::lock_guard lock(mutex_);
+    return !failures_.empty();
+}
+
+void Supervisor::startRanks(Cluster& cluster) {
+    const QJsonObject progress{
+        {"step", state_.step}, {"samples", state_.samples}, {"train_seconds", state_.trainSeconds}};
+    const std::future<void> launching = std::async(std::launch::async, [&, changes = changesOf(state_)] {
+        try {
+            cluster.launch(checkpointToResume(), changes, progress);
+        } catch (const std::exception& error) {
+            fail(error);
         }
-        plan["address"] = addresses[index];
-        plan["store_address"] = addresses[hosts_.front()->index()];
-        plan["store_port"] = storePort;
-        plan["clock_origin"] = log_.clockOrigin() + facts.at(index)["clock_offset"].toDouble();
-        launches.push_back(hosts_[i]->launch(plan));
-        if (i == 0) { // Rank 0's host holds the store, whose port the others need.
-            storePort = await(std::exchange(launches, {})).front().value("store_port");
+        control_.wake();
+    });
+    while (!isDone(launching)) {
+        attend(20ms);
+        state_.catchUp(reader_);
+        launched_ = !state_.launch.isEmpty();
+        // The first failure ends the other hosts' work, unless it is a trial, which is to find them all.
+        if (!launched_ && (orders_.stop || (hasFailed() && !attempt_.isTrial()))) {
+            interrupted_ = cancelled_ = true;
         }
     }
-    await(std::move(launches));
+    state_.catchUp(reader_);
+    launched_ = !state_.launch.isEmpty();
+    if (launched_ && interrupted_) { // It was too late, and some ranks may have been started.
+        cluster_.reset();
+        cancelled_ = false;
+        killRanks();
+    }
 }
 
 QString Supervisor::checkpointToResume() {
@@ -167,139 +171,178 @@ QString Supervisor::checkpointToResume() {
     return toText(choice.newestGood.value_or(""));
 }
 
-QList<int> Supervisor::ranksOn(const HostRunner& host) const {
-    QList<int> ranks;
-    for (const RankState& rank : state_.ranks) {
-        if (rank.hostIndex == host.index()) {
-            ranks.append(rank.rank);
-        }
-    }
-    return ranks;
+Directive Supervisor::directive() const {
+    Directive all = orders_;
+    all.keptCheckpoints = valueAt(currentSettings(), "training.keep_checkpoints").toInteger();
+    all.revives = state_.regroups() && state_.stage() == Stage::Running && !ending_ && !all.stop && !all.kill;
+    return all;
 }
 
-void Supervisor::followRanks() {
-    state_.catchUp(reader_);
-    const auto passOnSettings = [this] {
-        orders_.keptCheckpoints = valueAt(currentSettings(), "training.keep_checkpoints").toInteger();
-    };
-    passOnSettings();
-    std::map<HostRunner*, std::future<QJsonObject>> following;
-    for (const auto& host : hosts_) {
-        if (const QList<int> ranks = ranksOn(*host); !ranks.isEmpty()) {
-            following[host.get()] = host->follow(ranks);
-        }
-    }
-    while (!following.empty()) {
+void Supervisor::followRanks(Cluster& cluster) {
+    cluster.direct(state_, directive());
+    for (bool awaited = true; awaited;) {
         try {
-            attend();
-            const auto ended = std::ranges::find_if(following, [](const auto& entry) { return isDone(entry.second); });
             state_.catchUp(reader_);
-            if (ended != following.end()) {
-                const HostRunner& host = *ended->first;
-                following.extract(ended).mapped().get();
-                const auto unaccounted = [&](const RankState& rank) {
-                    return rank.hostIndex == host.index() && !rank.exitStatus && !rank.finished;
-                };
-                if (std::ranges::any_of(state_.ranks, unaccounted)) {
-                    throw HostFailure(
-                        host.name(),
-                        message("agent_lost", "Paceline's agent ended there, and its ranks with "
-                                              "it, as by a restart. Resume the run. %1")
-                            .arg(logTail(run_.hostFile(state_.attempt, host.index(), "log"), 400).trimmed()));
-                }
+            if (hasFailed()) {
+                killRanks();
+            } else if (!ending_ && !orders_.kill) {
+                review(cluster);
             }
-            passOnSettings();
+            state_.catchUp(reader_);
             publisher_.poll(currentSettings());
-            reportLateness();
-            if (std::ranges::any_of(state_.ranks, isInTrouble)) {
-                killAt_ = std::min(killAt_, QDeadlineTimer(lastWordsTime));
-            } else if (state_.stage() == Stage::Starting && state_.ranks.front().phase != "starting") {
-                log_.add("state", {{"state", stageName(Stage::Running)}, {"total_steps", state_.totalSteps}});
-            }
         } catch (const std::exception& error) {
             fail(error);
         }
+        const auto isOut = [](const RankState& rank) {
+            return rank.isGone() || rank.lost || (rank.generation < 0 && rank.life > 0);
+        };
+        if (ending_ && std::ranges::all_of(state_.ranks, isOut)) {
+            killRanks();
+        }
+        cluster.direct(state_, directive());
+        attend(100ms);
+        awaited = false;
+        for (HostRunner* host : cluster.hosts()) {
+            if (const std::optional<Message> trouble = host->trouble()) {
+                fail(Failure(*trouble));
+            }
+            // One that is out of reach is waited for only if it has ranks that count.
+            const bool counts =
+                host->isLinked() || std::ranges::any_of(state_.ranks, [&](const RankState& rank) {
+                    return rank.hostIndex == host->index() && !rank.lost && (rank.generation >= 0 || rank.life == 0);
+                });
+            awaited = awaited || (!host->isDone() && (counts || !orders_.ending));
+        }
     }
 }
 
-void Supervisor::reportLateness() {
-    for (const RankState& rank : state_.ranks) {
-        if (rank.late && (rank.finished || rank.pulse.meetings > lateness_[rank.rank].awaitedMeeting)) {
-            log_.add("caught_up", {{"rank", rank.rank}});
-        }
+void Supervisor::review(Cluster& cluster) {
+    const QList<HostRunner*> hosts = cluster.hosts();
+    const auto silenceOf = [&](int index) {
+        const auto host = std::ranges::find(hosts, index, &HostRunner::index);
+        return host == hosts.end() ? 0 : (*host)->silence();
+    };
+    if (state_.stage() == Stage::Starting && state_.firstSteps.contains(state_.attempt)) {
+        log_.add("state", {{"state", stageName(Stage::Running)}, {"total_steps", state_.totalSteps}});
     }
-    const auto meetingsOf = [](const RankState& rank) { return rank.pulse.meetings; };
-    for (const Incident& incident :
-         lateRanks(state_.ranks, valueAt(currentSettings(), "ddp.snapshot_timeout").toDouble())) {
-        const int rank = incident.rank.value_or(0);
-        if (!state_.ranks[static_cast<size_t>(rank)].late && lateness_[rank].quiet.hasExpired()) {
-            lateness_[rank] = {meetingsOf(std::ranges::max(state_.ranks, {}, meetingsOf)),
-                               QDeadlineTimer(latenessRepeatTime)};
-            log_.addIncident(incident);
+    sawRanksAlive_ = sawRanksAlive_ || std::ranges::any_of(hosts, &HostRunner::hasSeenKeeper);
+    if (state_.regroups()) {
+        // Who has gone can't be judged before the hosts have given their news.
+        const bool informed =
+            std::ranges::all_of(hosts, [](const HostRunner* host) { return host->hasCaughtUp() || !host->isLinked(); });
+        if (const std::optional<Ending> ending = informed ? membership_.review(silenceOf) : std::nullopt) {
+            end(*ending);
         }
+        enlist(cluster);
+    } else if (std::ranges::any_of(state_.ranks, isInTrouble) ||
+               std::ranges::all_of(state_.ranks, &RankState::isGone)) {
+        end({{}, state_.runsScript()});
     }
+    state_.catchUp(reader_);
+    if (!ending_) {
+        watch_.review();
+    }
+}
+
+void Supervisor::enlist(Cluster& cluster) {
+    if (!isDone(enlisting_) || ending_ || orders_.stop || !membership_.isSettled()) {
+        return;
+    }
+    state_.catchUp(reader_);
+    if (const QString file = run_.joinFile(state_.attempt, std::ssize(state_.enlistments) + 1); QFile::exists(file)) {
+        enlisting_ = std::async(std::launch::async, &Cluster::enlist, &cluster,
+                                QJsonDocument::fromJson(readFile(file)).object(), state_.launch, state_.step);
+    }
+}
+
+void Supervisor::end(const Ending& ending) {
+    ending_ = ending;
+    if (ending.savesFirst) {
+        log_.add("dissolved");
+        orders_.stop = true;
+    }
+    killAt_ = std::min(killAt_, ending.savesFirst                   ? QDeadlineTimer(savingTime)
+                                : state_.outcome() && !ending.cause ? QDeadlineTimer(partingTime)
+                                                                    : QDeadlineTimer(lastWordsTime));
 }
 
 bool Supervisor::restart(Incident cause) {
     const int restarts = state_.request.value("restarts").toInt() + 1;
-    const int most = valueAt(settings_, "cluster.max_restarts").toInt();
-    if (!state_.runsScript() || failure_ || orders_.stop || restarts > most) {
+    const int most = valueAt(currentSettings(), "cluster.max_restarts").toInt();
+    // A run that was found dead is the user's to resume.
+    if (!ending_ || !ending_->mayRelaunch || !failures_.empty() || state_.stopping || restarts > most ||
+        !sawRanksAlive_ || attempt_.isTrial()) {
         return false;
     }
+    const RunConfig config = planResume(run_, {}).config;
     cause.fatal = false;
     cause.kind = "restarted";
-    cause.message = message("restarted", "%1 The script is started again: restart %2 of %3.")
-                        .arg(wording(cause.message))
-                        .arg(restarts)
-                        .arg(most);
+    cause.message =
+        (state_.runsScript()
+             ? message("restarted", "%1 The script is started again: restart %2 of %3.")
+             : message("restarted", "%1 The run is launched again from its newest checkpoint: restart %2 of %3."))
+            .arg(wording(cause.message))
+            .arg(restarts)
+            .arg(most);
     log_.addIncident(cause);
     state_.catchUp(reader_);
-    journalAttempt(run_, state_, QString::fromUtf8(readFile(run_.attempt(state_.attempt) + "/run.yaml")), settings_,
-                   {.restarts = restarts});
+    journalAttempt(run_, state_, config.text, currentSettings(),
+                   {.restarts = restarts, .attended = state_.request["attended"].toBool()});
     return true;
 }
 
 bool Supervisor::conclude() {
     state_.catchUp(reader_);
-    // A script that is told to end may complain that its peers have gone.
-    std::optional<Incident> cause = state_.runsScript() && state_.stopping ? std::nullopt : firstCause(state_.ranks);
-    // A rank's own error says more than its host's loss; a broken connection says less.
-    if (failure_ && (!cause || cause->kind == "peer_lost" || cause->kind == "cannot_start")) {
-        cause = failure_;
+    const std::optional<bool> outcome = state_.outcome();
+    std::optional<Incident> cause = ending_ ? ending_->cause : std::nullopt;
+    // A script that is told to end may complain that its peers have gone; and once the engine's ranks have saved
+    // together, it doesn't matter how they went.
+    if (!cause && !(state_.runsScript() && state_.stopping) && !(state_.regroups() && outcome) && !interrupted_) {
+        cause = firstCause(state_.ranks);
     }
-    const auto endedInOrder = [](const RankState& rank) { return rank.finished.has_value(); };
-    Stage stage = launched_ && state_.ranks.front().finished == true ? Stage::Finished : Stage::Stopped;
+    // A rank's own error says more than its host's failure; a broken connection says less.
+    if (!failures_.empty() &&
+        (!cause || QStringList{"peer_lost", "cannot_start", "agent_lost"}.contains(cause->kind))) {
+        std::ranges::for_each(failures_ | std::views::drop(1),
+                              [this](const Incident& more) { log_.addIncident(more); });
+        cause = failures_.front();
+    }
     for (const RankState& rank : state_.ranks) {
-        if (!rank.exitStatus && !rank.finished && !failure_) {
+        if (!rank.isGone() && !rank.finished && !rank.lost && rank.pid && failures_.empty()) {
             log_.addIncident(
-                {"unconfirmed", rank.rank, rank.host,
-                 message("unconfirmed", "Its host could not be reached, so the rank may still be running there.")});
+                incidentOf(rank, message("unconfirmed",
+                                         "Its host could not be reached, so the rank may still be running there.")));
         }
     }
+    Stage stage = outcome == true ? Stage::Finished : Stage::Stopped;
     if (cause) {
-        cause->log =
-            cause->rank ? logTail(run_.rankFile(state_.attempt, *cause->rank, "log"), incidentLogBytes) : QString();
+        if (cause->rank && cause->log.isEmpty()) {
+            cause->log = logTail(run_.rankFile(state_.attempt, *cause->rank, "log"), incidentLogBytes);
+        }
         if (restart(*cause)) {
             return true;
         }
-        log_.addIncident(*cause);
-        stage = Stage::Failed;
-    } else if (state_.stage() == Stage::Running && !std::ranges::all_of(state_.ranks, endedInOrder)) {
+        const bool saved = std::ranges::any_of(state_.ranks, &RankState::alone);
+        cause->fatal = !saved || (!state_.stopping && sawRanksAlive_ && cause->kind != "left_alone");
+        stage = cause->fatal ? Stage::Failed : Stage::Stopped;
+        if (cause->kind != "left_alone" || !state_.stopping) {
+            log_.addIncident(*cause);
+        }
+    } else if (state_.stage() == Stage::Running && !outcome) {
         log_.addIncident({"not_saved",
                           {},
                           {},
                           message("not_saved", "The ranks were ended before they had saved. Resuming goes on from the "
                                                "last checkpoint.")});
-        stage = Stage::Stopped;
     }
     log_.add("state", {{"state", stageName(stage)}, {"step", state_.step}, {"total_steps", state_.totalSteps}});
     return false;
 }
 
-/// Waits a moment for a command, and enforces the deadlines.
-void Supervisor::attend() {
-    for (const std::optional<Command>& command :
-         {control_.next(launched_ && !orders_.kill ? 100ms : 10ms), signalled_()}) {
+/// Waits a moment for a command or for news, and enforces the deadlines.
+void Supervisor::attend(std::chrono::milliseconds patience) {
+    const auto onAnswer = [this](const QString& id, const auto& answer) { questions_.answer(id, answer); };
+    for (const std::optional<Command>& command : {control_.next(patience, onAnswer), signalled_()}) {
         if (command) {
             obey(*command);
         }
@@ -308,51 +351,30 @@ void Supervisor::attend() {
         killRanks();
     }
     if (giveUpAt_.hasExpired()) {
-        orders_.cancel = true;
+        cancelled_ = true;
     }
 }
 
 void Supervisor::obey(Command command) {
-    const bool first = !orders_.stop.exchange(true);
+    orders_.stop = true;
     const std::chrono::seconds finishing(std::llround(windowsBeforeStopping * state_.roundSeconds));
     killAt_ = std::min(killAt_, QDeadlineTimer(state_.runsScript() ? scriptEndingTime : savingTime + finishing));
-    if (command == Command::Kill || !launched_) {
+    if (command == Command::Kill) {
         killRanks();
     }
-    if (first) {
+    if (!state_.stopping) {
         log_.add("stopping");
+        state_.catchUp(reader_);
     }
 }
 
 void Supervisor::killRanks() {
-    orders_.kill = true;
-    giveUpAt_ = std::min(giveUpAt_, QDeadlineTimer(confirmingTime));
-    if (!launched_) {
-        orders_.cancel = true;
-    }
-}
-
-/// The first failure cancels the other steps, and is thrown when they have ended.
-std::vector<QJsonObject> Supervisor::await(Steps steps) {
-    std::vector<QJsonObject> results(steps.size());
-    bool failed = false;
-    while (std::ranges::any_of(steps, &std::future<QJsonObject>::valid)) {
-        attend();
-        for (size_t i = 0; i < steps.size(); ++i) {
-            try {
-                if (steps[i].valid() && isDone(steps[i])) {
-                    results[i] = steps[i].get();
-                }
-            } catch (const std::exception& error) {
-                failed = true;
-                fail(error);
-            }
-        }
-    }
-    if (failed || orders_.cancel) {
-        throw Cancelled();
-    }
-    return results;
+    orders_.kill = orders_.ending = true;
+    // The last checkpoint may still be on its way here, which takes as long as it takes.
+    const QList<HostRunner*> hosts = cluster_ ? cluster_->hosts() : QList<HostRunner*>();
+    const bool answering = std::ranges::all_of(hosts, &HostRunner::isLinked) && state_.outcome();
+    giveUpAt_ =
+        answering ? QDeadlineTimer(QDeadlineTimer::Forever) : std::min(giveUpAt_, QDeadlineTimer(confirmingTime));
 }
 
 } // namespace paceline

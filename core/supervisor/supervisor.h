@@ -1,10 +1,11 @@
 #pragma once
 
+#include "core/supervisor/cluster.h"
 #include "core/supervisor/control_socket.h"
-#include "core/supervisor/host_runner.h"
+#include "core/supervisor/membership.h"
 #include "core/supervisor/publisher.h"
-
-#include <QDeadlineTimer>
+#include "core/supervisor/questions.h"
+#include "core/supervisor/watch.h"
 
 namespace paceline {
 
@@ -12,8 +13,10 @@ namespace paceline {
 /// loop, and learns of the ranks as viewers do, from the run directory. The caller holds the run's lock.
 class Supervisor {
 public:
-    /// `signalled` gives a command that arrived as a signal, if one did.
-    Supervisor(const RunDirectory& run, std::function<std::optional<Command>()> signalled);
+    /// `signalled` gives a command that arrived as a signal, if one did. Logins put their questions to `ask`, or
+    /// without it to the run's viewers.
+    Supervisor(const RunDirectory& run, Keyring& keyring, std::function<std::optional<Command>()> signalled,
+               Ask ask = {});
     Supervisor(const Supervisor&) = delete;
     Supervisor& operator=(const Supervisor&) = delete;
     ~Supervisor();
@@ -22,28 +25,27 @@ public:
     bool run();
 
 private:
-    using Steps = std::vector<std::future<QJsonObject>>;
-
-    struct Lateness {
-        qint64 awaitedMeeting = 0;
-        QDeadlineTimer quiet;
-    };
-
-    void startRanks();
+    std::optional<QString> askViewers(const Question& question);
+    Cluster& openCluster();
+    void startRanks(Cluster& cluster);
     QString checkpointToResume();
-    void followRanks();
-    void reportLateness();
+    [[nodiscard]] Directive directive() const;
+    void followRanks(Cluster& cluster);
+    void review(Cluster& cluster);
+    void enlist(Cluster& cluster);
+    void end(const Ending& ending);
     bool conclude();
     bool restart(Incident cause);
     /// With the hot patches so far.
     [[nodiscard]] QJsonObject currentSettings() const { return state_.request["settings"].toObject(); }
+    /// Safe on any thread.
     void fail(const std::exception& error);
 
-    void attend();
+    bool hasFailed();
+
+    void attend(std::chrono::milliseconds patience);
     void obey(Command command);
     void killRanks();
-    std::vector<QJsonObject> await(Steps steps);
-    [[nodiscard]] QList<int> ranksOn(const HostRunner& host) const;
 
     RunDirectory run_;
     std::function<std::optional<Command>()> signalled_;
@@ -52,14 +54,22 @@ private:
     EventLog log_;
     Publisher publisher_;
     ControlServer control_;
-    QJsonObject settings_;
-    Orders orders_;
-    std::vector<std::unique_ptr<HostRunner>> hosts_;
-    bool launched_ = false;
-    std::optional<Incident> failure_;
-    std::map<int, Lateness> lateness_; ///< By rank, as last reported.
+    Questions questions_;
+    std::atomic<bool> cancelled_ = false;
+    std::atomic<bool> launched_;
+    Attempt attempt_;
+    Membership membership_;
+    Watch watch_;
+    Directive orders_;
+    bool sawRanksAlive_;
+    bool interrupted_ = false; ///< The launch was broken off.
+    std::optional<Ending> ending_;
+    std::mutex mutex_;
+    std::vector<Incident> failures_; ///< Of hosts, and its own. Guarded by the mutex.
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
     QDeadlineTimer giveUpAt_{QDeadlineTimer::Forever};
+    std::optional<Cluster> cluster_;
+    std::future<void> enlisting_; ///< Last, so that its thread ends before what it uses.
 };
 
 } // namespace paceline

@@ -52,12 +52,14 @@ def test_a_rank_that_dies_on_starting_shows_its_log(paceline, fashion):
 
 
 def test_auto_leaves_busy_gpus_alone(paceline, fashion):
-    text = 'case $1 in --query-gpu=*) echo "0, GPU-aaaa, Busy Card";; *) echo GPU-aaaa;; esac\n'
+    text = 'case $1 in --query-gpu=*) echo "0, GPU-aaaa, Busy Card";; *) echo "GPU-aaaa, 99999999";; esac\n'
     paceline.env["PATH"] = f"{Path(script(paceline.folder / 'bin/nvidia-smi', text)).parent}:{os.environ['PATH']}"
     run = paceline.train(run_file(fashion, ranks={}, steps=1))
     assert [(rank["host"], rank["device"]) for rank in run.status()["ranks"]] == [("local", "cpu")]
     [launch] = journals.events(run.path / "supervisor.journal", "launch")
-    assert launch["hosts"][0]["gpus"] == [{"index": 0, "uuid": "GPU-aaaa", "name": "Busy Card", "busy": True}]
+    assert launch["hosts"][0]["gpus"] == [
+        {"index": 0, "uuid": "GPU-aaaa", "name": "Busy Card", "busy": True, "users": ["process 99999999"]}
+    ]
 
 
 def test_a_solo_rank_with_its_core_and_environment(paceline, fashion):
@@ -96,9 +98,11 @@ def test_validate(paceline, fashion):
     assert [(problem["severity"], problem["key"], problem["line"]) for problem in verdict["problems"]] == [
         ("warning", "ddp.anchor", 5)
     ]
-    said = paceline("run", path, "--set", "training.epoch=2", "--set", "cluster.hang_after=9", status=2).stderr
+    said = paceline(
+        "run", path, "--set", "training.epoch=2", "--set", "model_parallel.pipeline_config.num_stages=2", status=2
+    ).stderr
     assert "--set: training.epoch: Unknown key. Did you mean epochs?" in said
-    assert "--set: cluster.hang_after: This setting is not available" in said
+    assert "--set: model_parallel.pipeline_config.num_stages: This setting is not available" in said
     assert not (paceline.folder / "runs").exists()
     assert not json.loads(paceline("validate", "absent.yaml", "--json", status=2).stdout)["valid"]
     assert "Did you mean validate?" in paceline("valdate", path, status=2).stderr

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from support import journals
-from support.command_line import PROGRAM, Run, run_file, wait_for
+from support.command_line import PROGRAM, Run, parent_of, run_file, wait_for
 from support.reference import assert_same_weights
 
 IPV4_IN_IPV6 = "0000000000000000FFFF0000"
@@ -22,10 +22,6 @@ IPV4_IN_IPV6 = "0000000000000000FFFF0000"
 @pytest.fixture
 def endless(fashion):
     return run_file(fashion, epochs=100_000, eval_every=0, ddp={"checkpoint_every": 0})
-
-
-def parent_of(pid):
-    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
 
 
 def local_addresses(pids):
@@ -98,33 +94,11 @@ def test_stop_works_without_the_socket(paceline, endless):
     assert (run.status()["state"], len(run.checkpoints())) == ("stopped", 1)
 
 
-@pytest.mark.parametrize(("victim", "number"), [(0, signal.SIGKILL), (2, signal.SIGSEGV)])
-def test_a_dead_rank_fails_the_run_and_is_named_as_its_cause(paceline, endless, victim, number):
-    endless["cluster"]["hosts"][0]["devices"].append("cpu")
-    run = paceline.start(endless)
-    os.kill(run.status()["ranks"][victim]["pid"], number)
-    said = paceline("watch", run.path, status=1).stderr
-    assert f"The run failed. Rank {victim} on here" in said
-    assert f"signal {int(number)}" in said
-    assert f"    Rank {victim} on here, cpu, process" in said
-    status = run.status()
-    assert [(incident["kind"], incident["rank"]) for incident in status["incidents"]] == [("rank_killed", victim)]
-    assert [rank["state"] == "failed" for rank in status["ranks"]] == [rank == victim for rank in range(3)]
-    assert paceline.processes() == {}
-
-
 def test_a_frozen_rank_can_be_ended(paceline, endless):
     run = paceline.start(endless)
     os.kill(run.status()["ranks"][1]["pid"], signal.SIGSTOP)
     assert "before they had saved" in paceline("stop", "--now", run.path).stderr
     assert (run.status()["state"], paceline.processes()) == ("stopped", {})
-
-
-def test_a_dead_agent_takes_its_ranks_along(paceline, endless):
-    run = paceline.start(endless)
-    os.kill(parent_of(run.status()["ranks"][0]["pid"]), signal.SIGKILL)
-    assert "agent ended" in paceline("watch", run.path, status=1).stderr
-    assert paceline.processes() == {}
 
 
 def test_training_outlives_its_supervisor(paceline, endless):
@@ -136,6 +110,18 @@ def test_training_outlives_its_supervisor(paceline, endless):
     status = run.status()
     assert (status["state"], status["incidents"], paceline.processes()) == ("stopped", [], {})
     assert [int(row["step"]) for row in run.rows() if row["metric"] == "loss"] == list(range(1, status["step"] + 1))
+
+
+def test_of_many_viewers_one_takes_a_run_over(paceline, endless):
+    run = paceline.start(endless)
+    os.kill(run.status()["supervisor_pid"], signal.SIGKILL)
+    wait_for(lambda: run.status()["supervisor_pid"] is None)
+    command = [PROGRAM, "watch", run.path]
+    viewers = [subprocess.Popen(command, env=paceline.env, stdout=subprocess.DEVNULL) for _ in range(6)]
+    wait_for(lambda: run.status()["supervisor_pid"])
+    paceline("stop", run.path)
+    assert [viewer.wait(60) for viewer in viewers] == [0] * 6
+    assert len(run.supervisor_events("supervisor")) == 2
 
 
 def test_a_run_killed_outright_resumes(paceline, endless):

@@ -75,7 +75,11 @@ def test_checkpoints_of_a_remote_first_rank_come_home_and_go_back(paceline, fash
 def test_a_cut_connection_loses_nothing_and_a_remote_failure_comes_with_its_log(paceline, fashion, sshd):
     run = paceline.start(
         run_file(
-            fashion, ranks=sshd.cluster(remote_first=True), epochs=100_000, eval_every=0, ddp={"checkpoint_every": 0}
+            fashion,
+            ranks={**sshd.cluster(remote_first=True), "min_ranks": 2, "max_restarts": 0},
+            epochs=100_000,
+            eval_every=0,
+            ddp={"checkpoint_every": 0},
         )
     )
     sshd.stop()
@@ -144,5 +148,5 @@ def test_a_key_with_a_passphrase_works_through_the_agent(paceline, fashion, sshd
 def test_hosts_that_cannot_be_reached(paceline, fashion, sshd):
     sshd.stop()
     assert refusal(paceline, fashion, sshd)["kind"] == "unreachable"
-    sshd.configure(ProxyJump="127.0.0.1")
-    assert refusal(paceline, fashion, sshd)["kind"] == "not_available"
+    sshd.configure(ProxyCommand="sh -c 'echo the gate is shut >&2'")
+    assert "the gate is shut" in refusal(paceline, fashion, sshd)["message"]

@@ -3,6 +3,7 @@
 #include "core/supervisor/late_ranks.h"
 #include "core/supervisor/layout.h"
 #include "tests/config/sample.h"
+#include "tests/supervisor/ranks.h"
 
 #include <QProcess>
 
@@ -28,7 +29,7 @@ class LayoutTest : public QObject {
 
     static QString refusal(const QString& hosts, const QJsonArray& facts) {
         try {
-            chooseAddresses(settingsOf(hosts), facts, planLayout(settingsOf(hosts), facts, {}));
+            planLayout(settingsOf(hosts), facts, {});
         } catch (const Failure& failure) {
             return QString::fromStdString(failure.reason().code);
         }
@@ -45,7 +46,6 @@ private Q_SLOTS:
         QCOMPARE(layout["ranks"][0]["gpu"], "GPU-ab");
         QCOMPARE(layout["ranks"][1]["gpu"], "GPU-ba");
         QCOMPARE(layout["ranks"][2]["cores"], QJsonValue(QJsonArray{2, 3}));
-        QCOMPARE(chooseAddresses(settings, facts, layout), (QStringList{"192.0.2.1", "192.0.2.2"}));
         QCOMPARE(planLayout(settings, facts, {{"global_batch", 10}}).value("global_batch"), 10);
     }
 
@@ -69,11 +69,10 @@ private Q_SLOTS:
         const QString two = "[{name: a}, {ssh: b}]";
         QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"torch": "2.10.0"})")}), "torch_differs");
         QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"cuda": null})")}), "no_cuda");
-        QCOMPARE(refusal(two, {machine("a"), machine("b", R"({"ssh_address": "127.0.0.1"})")}), "no_address");
     }
 
     void theFirstCauseIsNotTheBrokenConnectionThatFollows() {
-        std::vector<RankState> ranks = {{0, 0, "a", {}, {}}, {1, 0, "b", {}, {}}, {2, 0, "c", {}, {}}};
+        std::vector<RankState> ranks = ranksInTraining(3);
         ranks[2].exitStatus = -9;
         ranks[2].killedByUs = true;
         QVERIFY(!firstCause(ranks));
@@ -86,7 +85,7 @@ private Q_SLOTS:
     void whoIsLate() {
         using enum SpanKind;
         const auto late = [](const RankState::Pulse& other, SpanKind waitersPhase = Wait) {
-            std::vector<RankState> ranks = {{0, 0, "a", {}, {}, {}, "training"}, {1, 0, "b", {}, {}, {}, "training"}};
+            std::vector<RankState> ranks = ranksInTraining(2);
             ranks[0].pulse = {16, waitersPhase, 7, 10};
             ranks[1].pulse = other;
             QString found;

@@ -21,6 +21,10 @@ def wait_for(condition, seconds=90):
     return value
 
 
+def parent_of(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+
+
 def cpu_ranks(count):
     return {"hosts": [{"name": "here", "devices": ["cpu"] * count}]}
 
@@ -41,7 +45,7 @@ class Paceline:
         self.data = folder / "home/.local/share/paceline"
         self.data.mkdir(parents=True)
         (self.data / "engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
-        dropped = ("XDG_DATA_HOME", "SSH_AUTH_SOCK", "PYTHONPATH")
+        dropped = ("XDG_DATA_HOME", "SSH_AUTH_SOCK", "SSH_ASKPASS", "PYTHONPATH")
         self.env = {key: value for key, value in os.environ.items() if key not in dropped}
         self.env.update(HOME=str(folder / "home"), LC_ALL="C.UTF-8")
         self.runs = []
@@ -49,7 +53,9 @@ class Paceline:
 
     def __call__(self, *words, status=0):
         command = [*self.prefix, PROGRAM, *map(str, words)]
-        done = subprocess.run(command, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=600)
+        # Without a terminal, so that nothing is asked of whoever runs the tests.
+        apart = {"stdin": subprocess.DEVNULL, "start_new_session": True, "capture_output": True}
+        done = subprocess.run(command, env=self.env, cwd=self.folder, text=True, timeout=600, **apart)
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
@@ -86,7 +92,13 @@ class Paceline:
 
     def close(self):
         for run in self.runs:
-            subprocess.run([PROGRAM, "stop", "--now", run.path], env=self.env, capture_output=True, timeout=120)
+            subprocess.run(
+                [*self.prefix, PROGRAM, "stop", "--now", run.path],
+                start_new_session=True,
+                env=self.env,
+                capture_output=True,
+                timeout=120,
+            )
 
 
 class Run:
@@ -105,6 +117,24 @@ class Run:
             return status["step"] >= step and status
 
         return wait_for(reached)
+
+    def wait_for_ranks(self, *ranks):
+        """Returns the status once just these train, and have made progress together."""
+
+        def together():
+            status = self.wait_for_step(1)
+            present = [rank["rank"] for rank in status["ranks"] if rank["state"] not in ("lost", "joining", "starting")]
+            return present == list(ranks) and status
+
+        return self.wait_for_step(wait_for(together)["step"] + 1)
+
+    def incidents(self, *without):
+        """Lateness is left out: it comes and goes with the machine's load."""
+        found = [(incident["kind"], incident["rank"]) for incident in self.status()["incidents"]]
+        return [incident for incident in found if incident[0] not in ("late", *without)]
+
+    def supervisor_events(self, kind):
+        return journals.events(self.path / "supervisor.journal", kind)
 
     def weights(self):
         from safetensors.torch import load

@@ -1,8 +1,10 @@
 """A real OpenSSH server on loopback or in a network namespace, with its own keys, configuration and home folder."""
 
+import contextlib
 import getpass
 import os
 import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -19,7 +21,8 @@ def make_key(path, kind="ed25519", passphrase=""):
 
 
 class Sshd:
-    def __init__(self, folder, end=LOOPBACK):
+    def __init__(self, folder, end=LOOPBACK, settings="", env=""):
+        """`settings` come first in its configuration, and so win. `env` is more for SetEnv."""
         self.end = end
         self.folder = folder
         self.home = folder / "home"
@@ -34,9 +37,10 @@ class Sshd:
         # Login scripts that print are common, and must not disturb the agent.
         (self.home / ".bashrc").write_text("printf 'Welcome to the box'\n")
         (folder / "sshd_config").write_text(
-            f"ListenAddress {end.address}:{self.port}\nHostKey {folder}/host\nAuthorizedKeysFile {self.authorized}\n"
+            f"{settings}\nListenAddress {end.address}:{self.port}\nHostKey {folder}/host\n"
+            f"AuthorizedKeysFile {self.authorized}\n"
             f"PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
-            f"PermitUserRC no\nSetEnv HOME={self.home}\n"
+            f"PermitUserRC no\nSetEnv HOME={self.home} {env}\n"
         )
         self.config = folder / "ssh_config"
         self.configure()
@@ -45,6 +49,9 @@ class Sshd:
         self.start()
 
     def configure(self, **changes):
+        self.config.write_text(self.entry("*", **changes))
+
+    def entry(self, alias, **changes):
         options = {
             "HostName": self.end.address,
             "Port": self.port,
@@ -55,7 +62,7 @@ class Sshd:
             "GlobalKnownHostsFile": "/dev/null",
             **changes,
         }
-        self.config.write_text("Host *\n" + "".join(f"  {key} {value}\n" for key, value in options.items()))
+        return f"Host {alias}\n" + "".join(f"  {key} {value}\n" for key, value in options.items())
 
     def start(self):
         program = shutil.which("sshd", path="/usr/sbin:/usr/bin:/usr/local/sbin")
@@ -69,18 +76,27 @@ class Sshd:
         sockets = [line.split() for line in Path(f"/proc/{self.process.pid}/net/tcp").read_text().splitlines()]
         return any(row[1].endswith(f":{self.port:04X}") and row[3] == LISTENING for row in sockets)
 
-    def stop(self):
-        """Also cuts the connections that it has accepted."""
+    def share_engines(self):
+        """Spares a test the copy of the engine, and its proof."""
+        (self.home / ".local/share/paceline").mkdir(parents=True)
+        (self.home / ".local/share/paceline/engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
 
+    def cut_connections(self):
         def servers_below(pid):
             for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
-                if Path(f"/proc/{child}/comm").read_text().startswith("sshd"):
-                    yield from [*servers_below(child), child]
+                with contextlib.suppress(OSError):
+                    if Path(f"/proc/{child}/comm").read_text().startswith("sshd"):
+                        yield from [*servers_below(child), child]
 
+        for pid in list(servers_below(self.process.pid)):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+
+    def stop(self):
         if self.process.poll() is None:
-            subprocess.run(
-                ["sh", "-c", 'kill "$@"', "sh", *map(str, [*servers_below(self.process.pid), self.process.pid])]
-            )
+            self.process.send_signal(signal.SIGSTOP)
+            self.cut_connections()
+            self.process.kill()
             self.process.wait()
 
     def cluster(self, remote_first=False, **remote):

@@ -93,6 +93,11 @@ void ConfigurePage::settle() {
     document_.check();
 }
 
+const RunConfig& ConfigurePage::config() {
+    settle();
+    return document_.config();
+}
+
 void ConfigurePage::refresh() {
     const RunConfig& config = document_.config();
     title_->setText(QFileInfo(config.path).fileName());

@@ -20,6 +20,8 @@ public:
     void open(const QString& path);
     /// Asks about unsaved changes. False if the user wants to keep editing.
     bool mayClose();
+    /// With all that has been typed so far.
+    const RunConfig& config();
     /// Ends the wait for a launch; `reason` is why it failed, if it did.
     void launchEnded(const QString& reason = {});
 

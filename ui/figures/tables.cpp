@@ -59,7 +59,9 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
         table.rows.append({rankLabel(data, rank.state->rank), rank.state->deviceName, countText(rank.samplesPerSecond),
                            percentText(rank.share), percentText(rank.waiting), valueText(rank.divergence),
                            bytesText(rank.state->residentBytes), stateText(state)});
-        table.tones << (state == "failed" ? "danger" : state == "late" ? "warning" : "");
+        table.tones << (state == "failed" || state == "lost"  ? "danger"
+                        : state == "late" || state == "stuck" ? "warning"
+                                                              : "");
     }
     return table;
 }
@@ -92,7 +94,7 @@ Table Figures::hosts(const RunData& data) {
                  tr("Network"), tr("Clock offset")},
                 "llllrrrrr"};
     for (const auto& [facts, load] : data.state().hosts) {
-        if (facts.isEmpty()) {
+        if (!facts.contains("name")) {
             continue;
         }
         const QString clock = tr("%1 ± %2 ms")

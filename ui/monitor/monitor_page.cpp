@@ -1,6 +1,8 @@
 #include "ui/monitor/monitor_page.h"
 
+#include "core/supervisor/questions.h"
 #include "ui/widgets/parts.h"
+#include "ui/widgets/question_dialog.h"
 
 #include <QDesktopServices>
 #include <QFileDialog>
@@ -90,14 +92,32 @@ void MonitorPage::open(const RunDirectory& run) {
     // The old session lives until the views have let go of its data.
     const std::unique_ptr<RunSession> previous = std::exchange(session_, std::make_unique<RunSession>(run));
     connect(session_.get(), &RunSession::changed, this, [this] {
+        attend();
         if (isVisible()) {
             refresh();
         }
     });
+    adoptions_ = 0;
     outcome_->hide();
     changeBar_->hide();
     setCurrentIndex(1);
     refresh();
+}
+
+void MonitorPage::attend() {
+    const RunState& state = session_->data().state();
+    if (state.isAbandoned() && !isOver(state.stage()) && adoptions_++ < 3) {
+        actions_.adopt(run());
+    }
+    const QString id = state.isAbandoned() ? QString() : state.question["id"].toString();
+    if (std::exchange(question_, id) == id) {
+        return;
+    }
+    delete dialog_; // Another viewer may have answered.
+    if (!id.isEmpty()) {
+        dialog_ = new QuestionDialog(this, questionOf(state.question),
+                                     [this, id, run = run()](const auto& given) { actions_.answer(run, id, given); });
+    }
 }
 
 void MonitorPage::showEvent(QShowEvent* /*event*/) {
@@ -157,6 +177,9 @@ void MonitorPage::refreshNotice(const Summary& summary) {
         notice_->say(wording(cause->located()), "danger", tr("Configure"), [this] { Q_EMIT configureRequested(); });
     } else if (warning && state.isAbandoned()) {
         notice_->say(wording(warning->located()), "warning", tr("Resume"), [this] { actions_.resume(run()); });
+    } else if (warning && warning->rank && !warning->log.isEmpty()) {
+        notice_->say(wording(warning->located()), "warning", tr("Show its log"),
+                     [this, rank = *warning->rank] { details_->showLog(rank); });
     } else if (warning) {
         notice_->say(wording(warning->located()), "warning");
     } else if (state.stage() == Stage::Starting) {

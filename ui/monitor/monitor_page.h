@@ -9,6 +9,7 @@
 #include "ui/timeline/timeline_card.h"
 #include "ui/widgets/banner.h"
 
+#include <QPointer>
 #include <QStackedWidget>
 
 namespace paceline {
@@ -31,6 +32,8 @@ protected:
 private:
     QPushButton* makeMoreButton(const Theme& theme);
     void connectActions();
+    /// What needs doing whether or not the page is shown.
+    void attend();
     void refresh();
     void refreshButtons();
     void refreshNotice(const Summary& summary);
@@ -41,6 +44,9 @@ private:
     RunActions& actions_;
     std::unique_ptr<RunSession> session_;
     bool commanding_ = false;
+    int adoptions_ = 0;
+    QString question_; ///< The id of the last that was put.
+    QPointer<QWidget> dialog_;
     QLabel* title_;
     QLabel* state_;
     QLabel* setUp_;

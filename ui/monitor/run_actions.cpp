@@ -1,6 +1,7 @@
 #include "ui/monitor/run_actions.h"
 
 #include "core/analysis/exports.h"
+#include "core/journal/run_index.h"
 #include "core/supervisor/patches.h"
 #include "ui/report/html_report.h"
 
@@ -37,6 +38,21 @@ void RunActions::resume(const RunDirectory& run, bool installPackages) {
         return true;
     };
     background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+}
+
+void RunActions::adopt(const RunDirectory& run) {
+    const auto work = [this, run] {
+        return std::ranges::count(knownRuns(), run.path(), &RunDirectory::path) > 0 && launcher_.adopt(run);
+    };
+    background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+}
+
+void RunActions::answer(const RunDirectory& run, const QString& question, const std::optional<QString>& given) {
+    const auto work = [run, question, given] {
+        sendAnswer(run, question, given);
+        return true;
+    };
+    background_.run(work, [](bool) {}, onFailure());
 }
 
 void RunActions::patch(const RunDirectory& run, const QStringList& assignments) {

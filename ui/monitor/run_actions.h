@@ -18,6 +18,9 @@ public:
     void command(const RunDirectory& run, Command command);
     /// Begins a new attempt, or finds a supervisor for one that still runs.
     void resume(const RunDirectory& run, bool installPackages = false);
+    /// Finds a supervisor for a run that has lost its own, if it is the user's: another's may name anything to run.
+    void adopt(const RunDirectory& run);
+    void answer(const RunDirectory& run, const QString& question, const std::optional<QString>& given);
     void patch(const RunDirectory& run, const QStringList& assignments);
     void write(const RunDirectory& run, Export kind, const QString& path);
 

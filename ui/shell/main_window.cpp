@@ -3,6 +3,7 @@
 #include "core/journal/run_index.h"
 #include "core/support/files.h"
 #include "ui/editor/configure_page.h"
+#include "ui/hosts/hosts_page.h"
 #include "ui/monitor/monitor_page.h"
 #include "ui/runs/runs_page.h"
 
@@ -15,7 +16,8 @@ namespace paceline {
 
 MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     : actions_(launcher), sidebar_(new Sidebar(theme, catalog_)), error_(new Banner("windowError")),
-      pages_(new QStackedWidget), configure_(new ConfigurePage(theme)), monitor_(new MonitorPage(theme, actions_)) {
+      pages_(new QStackedWidget), configure_(new ConfigurePage(theme)), monitor_(new MonitorPage(theme, actions_)),
+      hosts_(new HostsPage) {
     setWindowTitle(tr("Paceline"));
     setWindowIcon(QIcon(":/icons/paceline.svg"));
     resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
@@ -23,6 +25,7 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     pages_->addWidget(configure_);
     pages_->addWidget(monitor_);
     pages_->addWidget(runs);
+    pages_->addWidget(hosts_);
     auto* column = new QVBoxLayout;
     column->addWidget(error_);
     column->addWidget(pages_, 1);
@@ -41,6 +44,7 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     connect(runs, &RunsPage::chosen, this, &MainWindow::open);
     connect(runs, &RunsPage::configureRequested, this, toConfigure);
     connect(monitor_, &MonitorPage::configureRequested, this, toConfigure);
+    connect(hosts_, &HostsPage::configureRequested, this, toConfigure);
     connect(&catalog_, &RunCatalog::failed, this, &MainWindow::showError);
     connect(configure_, &ConfigurePage::openRequested, this, &MainWindow::browse);
     connect(configure_, &ConfigurePage::demoRequested, this, &MainWindow::openDemo);
@@ -71,6 +75,9 @@ void MainWindow::open(const QString& given) {
 }
 
 void MainWindow::turnTo(Page page) {
+    if (page == Page::Hosts) {
+        hosts_->display(configure_->config());
+    }
     pages_->setCurrentIndex(static_cast<int>(page));
     pages_->setFocus();
     sidebar_->mark(page);

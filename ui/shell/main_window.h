@@ -9,6 +9,7 @@ namespace paceline {
 
 class Banner;
 class ConfigurePage;
+class HostsPage;
 class MonitorPage;
 
 /// Wires the pages together. Closing it changes no run.
@@ -37,6 +38,7 @@ private:
     QStackedWidget* pages_;
     ConfigurePage* configure_;
     MonitorPage* monitor_;
+    HostsPage* hosts_;
 };
 
 } // namespace paceline

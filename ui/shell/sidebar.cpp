@@ -24,7 +24,7 @@ Sidebar::Sidebar(const Theme& theme, const RunCatalog& catalog)
     brand->setContentsMargins(12, 0, 0, 16);
     layout->addWidget(brand);
     for (const auto& [text, name] : {std::pair(tr("Configure"), "configure"), std::pair(tr("Monitor"), "monitor"),
-                                     std::pair(tr("Runs"), "runs")}) {
+                                     std::pair(tr("Runs"), "runs"), std::pair(tr("Hosts"), "hosts")}) {
         QPushButton* button = makeButton("  " + text, name, "nav");
         const auto index = static_cast<int>(pages_.buttons().size());
         button->setIcon(theme.icon(name));

@@ -11,7 +11,7 @@ class QVBoxLayout;
 
 namespace paceline {
 
-enum class Page : uint8_t { Configure, Monitor, Runs };
+enum class Page : uint8_t { Configure, Monitor, Runs, Hosts };
 
 /// The navigation, and the runs that are under way.
 class Sidebar : public QWidget {

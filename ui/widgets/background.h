@@ -11,6 +11,9 @@ namespace paceline {
 /// the outcomes.
 class Background : public QObject {
 public:
+    /// The work mostly waits, and one piece may wait for another.
+    Background() { pool_.setMaxThreadCount(16); }
+
     /// `work` returns a value for `done`, or throws what `failed` is told of.
     template <typename Work, typename Done>
     void run(const Work& work, const Done& done, const std::function<void(const Message&)>& failed) {

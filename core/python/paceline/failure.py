@@ -30,6 +30,8 @@ def explain(error: BaseException, trace: TracebackType | None) -> dict[str, Any]
     if "OutOfMemory" in cause or "can't allocate memory" in cause:
         text = "Out of memory. Use smaller batches, training.grad_accumulation or the host's max_batch_size. %1"
         return Failure("out_of_memory", text, cause).message
+    if "CUDA error" in cause:
+        return Failure("device_failed", "Its GPU failed: %1", cause).message
     # A loader process hands its traceback over as the text of a cause.
     places = re.findall(r'File "(.+)", line (\d+), in (.+)', "".join(traceback.format_tb(trace)) + str(error.__cause__))
     own = [place for place in places if place[0].startswith(os.getcwd() + "/")]

@@ -3,6 +3,7 @@
 python -m paceline.toolchain describe SOURCES      the environment and the engine's fingerprint, as JSON
 python -m paceline.toolchain build SOURCES FOLDER  builds FOLDER/_engine.so, printing "done total" as it goes
 python -m paceline.toolchain prove FOLDER          imports it
+python -m paceline.toolchain tools                 whether a compiler and Python's headers are present or lacking
 python -m paceline.toolchain flags                 the compiler's flags, a line each
 """
 
@@ -68,6 +69,24 @@ def describe(sources: Path) -> dict[str, object]:
     }
 
 
+def fetched_tools(name: str) -> Path:
+    return Path(os.environ.get("PACELINE_BUILD_TOOLS", "/nonexistent"), name)
+
+
+def find_compiler() -> str | None:
+    def is_new_enough(compiler: str) -> bool:
+        version = subprocess.run([compiler, "-dumpversion"], capture_output=True, text=True).stdout
+        return int([*re.findall(r"\d+", version), 0][0]) >= 12
+
+    names = ["g++", "c++", *(f"g++-{version}" for version in range(16, 11, -1)), str(fetched_tools("bin/g++"))]
+    return os.environ.get("CXX") or next(filter(is_new_enough, filter(None, map(shutil.which, names))), None)
+
+
+def find_headers() -> str | None:
+    folders = [Path(sysconfig.get_path("include")), fetched_tools(f"include/python{sysconfig.get_python_version()}")]
+    return next((str(folder) for folder in folders if (folder / "Python.h").exists()), None)
+
+
 def compile_flags() -> list[str]:
     import torch
     from torch.utils import cpp_extension
@@ -78,7 +97,7 @@ def compile_flags() -> list[str]:
     if os.environ.get("PACELINE_STRICT_BUILD"):
         # -Wrestrict misfires on std::string in g++ 12.
         flags += ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-restrict"]
-    for folder in [*cpp_extension.include_paths(), sysconfig.get_path("include")]:
+    for folder in [*cpp_extension.include_paths(), find_headers() or "."]:
         flags += ["-isystem", folder]
     return flags
 
@@ -91,9 +110,7 @@ def compiler_jobs() -> int:
 def build(sources: Path, folder: Path) -> None:
     from torch.utils import cpp_extension
 
-    compiler = os.environ.get("CXX") or shutil.which("g++") or shutil.which("c++")
-    if not compiler:
-        sys.exit("There is no C++ compiler. Install g++ 12 or newer.")
+    compiler = find_compiler() or sys.exit("There is no C++ compiler. Install g++ 12 or newer.")
     cached = ["ccache", compiler] if shutil.which("ccache") else [compiler]
     flags = compile_flags()
     files = engine_files(sources)
@@ -153,6 +170,8 @@ def main(verb: str, *arguments: str) -> None:
         print(json.dumps(describe(*paths)))
     elif verb == "build":
         build(*paths)
+    elif verb == "tools":
+        print("present" if find_compiler() and find_headers() else "lacking")
     elif verb == "prove":
         load_engine(*paths)
     else:

@@ -52,8 +52,8 @@ def rank_variables(plan: dict[str, Any], rank: dict[str, Any], own: list[dict[st
     env: dict[str, Any] = {**os.environ, "OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads, "PYTHONUNBUFFERED": 1}
     if plan["interface"]:
         env.update(NCCL_SOCKET_IFNAME="=" + plan["interface"], GLOO_SOCKET_IFNAME=plan["interface"])
-    if "script" in plan:
-        env.setdefault("TORCH_NCCL_ASYNC_ERROR_HANDLING", 1)
+    # The engine's ranks outlive a failed collective, so PyTorch is only to clean up after one.
+    env.setdefault("TORCH_NCCL_ASYNC_ERROR_HANDLING", 1 if "script" in plan else 2)
     env.update(plan["env"])
     ours, *inherited = os.environ["PYTHONPATH"].split(os.pathsep)
     roots = [os.path.normpath(os.path.join(plan["work"], root)) for root in plan.get("roots", [])]

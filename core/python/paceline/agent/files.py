@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import json
 import os
 import shutil
+import time
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +17,12 @@ from paceline.failure import Failure
 PIECE_BYTES = 4 << 20
 
 
-def missing(link: Link, folder: str, names: list[str]) -> dict[str, Any]:
-    return {"names": [name for name in names if not (link.path(folder) / name).exists()]}
-
-
-def listing(link: Link, root: str) -> dict[str, Any]:
+def listing(link: Link, root: str, needed: bool = True) -> dict[str, Any]:
     """The sizes of the files below a folder that aren't hidden, by their relative names; or of one file, under ""."""
     top = link.path(root)
     if top.is_file():
         return {"sizes": {"": top.stat().st_size}}
-    if not top.is_dir():
+    if needed and not top.is_dir():
         raise Failure(
             "data_missing", "There is no data at %1. Correct the data set's root, or the host's data_root.", top
         )
@@ -43,16 +42,39 @@ def listing(link: Link, root: str) -> dict[str, Any]:
     return {"sizes": sizes}
 
 
+def sha256_of(link: Link, path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while piece := file.read(PIECE_BYTES):
+            digest.update(piece)
+            link.keep_alive()
+    return digest.hexdigest()
+
+
 def hashes(link: Link, root: str, names: list[str]) -> dict[str, Any]:
-    found = []
+    """A file is read again only if its size, its times or its inode have changed."""
+    cache = link.path(f"hashes/{hashlib.sha256(bytes(link.path(root))).hexdigest()[:24]}.json")
+    known, kept, found = {}, {}, []
+    with contextlib.suppress(OSError, ValueError):
+        known = json.loads(cache.read_text())
     for name in names:
-        digest = hashlib.sha256()
-        with (link.path(root) / name).open("rb") as file:
-            while piece := file.read(PIECE_BYTES):
-                digest.update(piece)
-                link.keep_alive()
-        found.append(digest.hexdigest())
+        status = (link.path(root) / name).stat()
+        stamp = f"{name} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+        settled = time.time() - status.st_ctime > 2  # Else it could change again within the same tick.
+        found.append(known.get(stamp) or sha256_of(link, link.path(root) / name))
+        if settled:
+            kept[stamp] = found[-1]
+    if kept != known:
+        with contextlib.suppress(OSError):
+            write_whole(cache, json.dumps(kept))
     return {"hashes": found}
+
+
+def write_whole(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.part")
+    partial.write_text(text)
+    partial.replace(path)
 
 
 def chunks(link: Link, path: str, length: int) -> dict[str, Any]:
@@ -81,11 +103,7 @@ def put(link: Link, path: str, offset: int, sha256: str = "", executable: bool =
             return {}
         file.flush()
         os.fsync(file.fileno())
-        file.seek(0)
-        digest = hashlib.sha256()
-        while piece := file.read(PIECE_BYTES):
-            digest.update(piece)
-    if digest.hexdigest() != sha256:
+    if sha256_of(link, partial) != sha256:
         partial.unlink()
         raise Failure("copy_damaged", "%1 changed while it was being copied. Launch again.", target.name)
     if executable:

@@ -17,30 +17,36 @@ from pathlib import Path
 from typing import Any
 
 from paceline.agent import environment, machine
-from paceline.journal import append_event
+from paceline.journal import append_event, keep_room
 
 STOP = signal.SIGTERM
 KILL = signal.SIGUSR2
-SIGNALS = {STOP, KILL, signal.SIGCHLD}
+ORDER = signal.SIGHUP
+SIGNALS = {STOP, KILL, ORDER, signal.SIGCHLD}
+# A rank has these blocked, and looks for them when it is ready to.
 RANK_STOP = signal.SIGUSR1
+RANK_ORDER = signal.SIGUSR2
 PR_SET_PDEATHSIG = 1
 SAMPLE_SECONDS = 1.0
 
 
 def start_rank(
-    launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], env: dict[str, str]
+    launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], life: int, env: dict[str, str]
 ) -> subprocess.Popen[bytes]:
-    inherited = [plan["store_fd"]] if rank["rank"] == 0 else []
+    inherited = [plan["store_fd"]] if rank["rank"] == 0 and "script" in plan else []
     prctl = ctypes.CDLL(None).prctl
 
     def confine() -> None:
         prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, set() if "script" in plan else {RANK_STOP})
+        signal.pthread_sigmask(signal.SIG_SETMASK, set() if "script" in plan else {RANK_STOP, RANK_ORDER})
         os.sched_setaffinity(0, rank["cores"])
 
+    program = (
+        ["paceline.probe", str(launch_file)] if "script" in plan else ["paceline.rank", str(launch_file), str(life)]
+    )
     with launch_file.with_name(f"rank-{rank['rank']}.log").open("ab") as log:
         process = subprocess.Popen(
-            [plan["python"], "-m", "paceline.probe" if "script" in plan else "paceline.rank", str(launch_file)],
+            [plan["python"], "-m", *program],
             cwd=plan.get("work"),
             env=env,
             stdin=subprocess.DEVNULL,
@@ -55,11 +61,10 @@ def start_rank(
     return process
 
 
-def signal_ranks(running: dict[int, subprocess.Popen[bytes]], number: int) -> None:
-    """None of them has been waited for yet, so their numbers are still theirs."""
-    for process in running.values():
-        with contextlib.suppress(ProcessLookupError):
-            (os.kill if number == RANK_STOP else os.killpg)(process.pid, number)
+def send(process: subprocess.Popen[bytes], number: int) -> None:
+    """It hasn't been waited for yet, so its number is still its own."""
+    with contextlib.suppress(ProcessLookupError):
+        (os.kill if number in (RANK_STOP, RANK_ORDER) else os.killpg)(process.pid, number)
 
 
 def has_ended(process: subprocess.Popen[bytes]) -> bool:
@@ -72,43 +77,75 @@ def has_ended(process: subprocess.Popen[bytes]) -> bool:
     return True
 
 
-def keep(launch_file: Path) -> None:
-    plan = json.loads(launch_file.read_text())
+class Keeper:
+    def __init__(self, launch_file: Path) -> None:
+        self.launch_file = launch_file
+        self.journal = launch_file.with_suffix(".journal")
+        self.plan = json.loads(launch_file.read_text())
+        self.own = [rank for rank in self.plan["layout"]["ranks"] if rank["host_index"] == self.plan["host"]]
+        self.running: dict[int, subprocess.Popen[bytes]] = {}
+        self.lives: dict[int, int] = {}
+        self.killed: set[int] = set()
+        self.stopped = False
 
-    def record(kind: str, **fields: object) -> None:
-        append_event(launch_file.with_suffix(".journal"), plan["clock_origin"], kind, **fields)
+    def record(self, kind: str, **fields: object) -> None:
+        append_event(self.journal, self.plan["clock_origin"], kind, **fields)
 
-    running = {}
-    own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
-    environment.prepare_work(plan)
-    for rank in own:
-        running[rank["rank"]] = start_rank(launch_file, plan, rank, environment.rank_variables(plan, rank, own))
-        record("started", rank=rank["rank"], pid=running[rank["rank"]].pid)
-    meter = machine.LoadMeter()
-    next_sample = time.monotonic() + SAMPLE_SECONDS
-    killed = stopped = False
-    while running:
-        received = signal.sigtimedwait(SIGNALS, max(0, next_sample - time.monotonic()))
-        for number, process in list(running.items()):
+    def start(self, lives: dict[str, int]) -> None:
+        for rank in self.own:
+            number, life = rank["rank"], lives.get(str(rank["rank"]), -1)
+            if life > self.lives.get(number, -1) and number not in self.running and not self.stopped:
+                env = environment.rank_variables(self.plan, rank, self.own)
+                self.running[number] = start_rank(self.launch_file, self.plan, rank, life, env)
+                self.lives[number] = life
+                self.killed.discard(number)
+                self.record("started", rank=number, life=life, pid=self.running[number].pid)
+
+    def obey(self) -> None:
+        order = json.loads(self.launch_file.with_suffix(".order").read_text())
+        for number, process in self.running.items():
+            if self.lives[number] <= order["expelled"].get(str(number), -1):
+                self.killed.add(number)
+            send(process, signal.SIGKILL if number in self.killed else RANK_ORDER)
+        self.start(order["lives"])
+
+    def note_exits(self) -> None:
+        for number, process in list(self.running.items()):
             if has_ended(process):
                 # A script has only its exit status to say how it ended.
-                in_order = "script" in plan and (stopped or process.returncode == 0)
-                verdict = {"finished": not stopped} if in_order else {}
-                record("exited", rank=number, status=process.returncode, killed=killed, **verdict)
-                del running[number]
-        if received is None:
-            resident = {
-                number: machine.kilobytes(f"/proc/{own.pid}/status", "VmRSS") for number, own in running.items()
-            }
-            record("load", resident=resident, **meter.sample())
-            next_sample = time.monotonic() + SAMPLE_SECONDS
-        elif received.si_signo == STOP:
-            stopped = True
-            signal_ranks(running, signal.SIGTERM if "script" in plan else RANK_STOP)
-        elif received.si_signo == KILL:
-            killed = True
-            signal_ranks(running, signal.SIGKILL)
+                in_order = "script" in self.plan and (self.stopped or process.returncode == 0)
+                verdict = {"finished": not self.stopped} if in_order else {}
+                fields = {"status": process.returncode, "killed": number in self.killed, **verdict}
+                self.record("exited", rank=number, life=self.lives[number], **fields)
+                del self.running[number]
+
+    def end_ranks(self, kill: bool) -> None:
+        self.stopped = self.stopped or not kill
+        self.killed |= set(self.running if kill else ())
+        for process in self.running.values():
+            send(process, signal.SIGKILL if kill else signal.SIGTERM if "script" in self.plan else RANK_STOP)
+
+    def keep(self) -> None:
+        keep_room(self.journal)
+        environment.prepare_work(self.plan)
+        self.start(self.plan["lives"])
+        meter = machine.LoadMeter()
+        next_sample = time.monotonic() + SAMPLE_SECONDS
+        while self.running:
+            received = signal.sigtimedwait(SIGNALS, max(0, next_sample - time.monotonic()))
+            self.note_exits()
+            if received is None:
+                resident = {
+                    rank: machine.kilobytes(f"/proc/{own.pid}/status", "VmRSS") for rank, own in self.running.items()
+                }
+                if keep_room(self.journal):
+                    self.record("load", resident=resident, **meter.sample())
+                next_sample = time.monotonic() + SAMPLE_SECONDS
+            elif received.si_signo == ORDER:
+                self.obey()
+            elif received.si_signo in (STOP, KILL):
+                self.end_ranks(received.si_signo == KILL)
 
 
 if __name__ == "__main__":
-    keep(Path(sys.argv[1]))
+    Keeper(Path(sys.argv[1])).keep()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import json
 import os
 import select
@@ -11,9 +12,9 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from paceline.failure import Failure
 
@@ -26,7 +27,8 @@ class Link:
         self.spoke = time.monotonic()
 
     def receive(self) -> dict[str, Any] | None:
-        line = sys.stdin.buffer.readline()
+        while (line := sys.stdin.buffer.readline()) == b"\n":  # That only ends a wait.
+            pass
         if not line.endswith(b"\n"):
             return None
         request: dict[str, Any] = json.loads(line)
@@ -44,9 +46,31 @@ class Link:
         if time.monotonic() - self.spoke > 5:
             self.send({"progress": None})
 
+    @staticmethod
+    def is_wanted(within: float) -> bool:
+        """Whether the other side sends something, or hangs up, within so many seconds."""
+        return bool(select.select([0], [], [], within)[0])
+
     def path(self, name: str) -> Path:
         """A relative name is in Paceline's folder."""
         return self.workdir / os.path.expanduser(name)
+
+    @contextlib.contextmanager
+    def exclusively(self, name: str) -> Iterator[None]:
+        """Two launches that need the same thing make it once."""
+        with self.lock_file(name) as lock:
+            while True:
+                with contextlib.suppress(BlockingIOError):
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                if self.is_wanted(0.02) and not os.read(0, 4096):
+                    sys.exit(0)
+                self.keep_alive()
+            yield
+
+    def lock_file(self, name: str) -> IO[str]:
+        self.path("locks").mkdir(parents=True, exist_ok=True)
+        return self.path(f"locks/{name}").open("w")
 
     def python_env(self) -> dict[str, str]:
         """The environment for another interpreter that has to import this package."""
@@ -71,7 +95,9 @@ class Link:
                 while True:
                     ready = select.select([process.stdout.fileno(), 0], [], [], 5)[0]
                     if 0 in ready:
-                        sys.exit(0)
+                        if not os.read(0, 4096):
+                            sys.exit(0)
+                        continue
                     if not ready:
                         self.send({"progress": None})  # Still alive.
                         continue

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
-import ipaddress
 import os
+import pwd
 import re
 import shutil
-import socket
-import struct
 import subprocess
 import time
 from pathlib import Path
 from typing import Any
 
-from paceline.failure import Failure
-
-SIOCGIFADDR = 0x8915
+from paceline.agent import network
+from paceline.agent.link import Link
 
 
 def query_nvidia(query: str) -> list[list[str]]:
@@ -31,10 +27,21 @@ def query_nvidia(query: str) -> list[list[str]]:
     return [[cell.strip() for cell in line.split(",", 2)] for line in output.splitlines() if line.strip()]
 
 
+def user_of(pid: str) -> str:
+    """Its owner, program and number. A process in another container has only its number."""
+    with contextlib.suppress(OSError, KeyError):
+        process = Path("/proc", pid)
+        return f"{pwd.getpwuid(process.stat().st_uid).pw_name}'s {(process / 'comm').read_text().strip()} ({pid})"
+    return f"process {pid}"
+
+
 def gpus() -> list[dict[str, Any]]:
-    busy = {row[0] for row in query_nvidia("--query-compute-apps=gpu_uuid")}
-    rows = query_nvidia("--query-gpu=index,uuid,name")
-    return [{"index": int(index), "uuid": uuid, "name": name, "busy": uuid in busy} for index, uuid, name in rows]
+    programs = query_nvidia("--query-compute-apps=gpu_uuid,pid")
+    found = []
+    for index, uuid, name in query_nvidia("--query-gpu=index,uuid,name"):
+        users = [user_of(row[-1]) for row in programs if row[0] == uuid]
+        found.append({"index": int(index), "uuid": uuid, "name": name, "busy": bool(users), "users": users})
+    return found
 
 
 def kilobytes(file: str, key: str) -> int:
@@ -44,7 +51,7 @@ def kilobytes(file: str, key: str) -> int:
     return 0
 
 
-def describe() -> dict[str, Any]:
+def describe(link: Link) -> dict[str, Any]:
     processors = re.findall(r"^model name\s*:\s*(.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     connection = os.environ.get("SSH_CONNECTION", "").split()
     return {
@@ -55,33 +62,12 @@ def describe() -> dict[str, Any]:
         "memory": kilobytes("/proc/meminfo", "MemTotal"),
         "gpus": gpus(),
         "ssh_address": connection[2] if len(connection) == 4 else None,
+        "near_address": connection[0] if len(connection) == 4 else None,
+        "addresses": list(network.interfaces()),
+        "machine": os.uname().machine,
+        "workdir": str(link.workdir),
+        "free_bytes": shutil.disk_usage(link.workdir).free,
     }
-
-
-def interface_of(address: str) -> str | None:
-    """The name of the network interface that has this address."""
-    wanted = ipaddress.ip_address(address.partition("%")[0])
-    if wanted.is_loopback:
-        return "lo"
-    if wanted.version == 6:
-        rows = (line.split() for line in Path("/proc/net/if_inet6").read_text().splitlines())
-        return next((row[-1] for row in rows if row[0] == wanted.packed.hex()), None)
-    with socket.socket() as probe:
-        for _, name in socket.if_nameindex():
-            with contextlib.suppress(OSError):
-                if fcntl.ioctl(probe, SIOCGIFADDR, struct.pack("256s", name.encode()))[20:24] == wanted.packed:
-                    return name
-    return None
-
-
-def listen(address: str) -> socket.socket:
-    """On a port that the system chooses, so that none is ever taken."""
-    try:
-        family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        return socket.create_server((address, 0), family=family, backlog=1024)
-    except OSError as error:
-        text = "Cannot listen on %1: %2. Set the host's address to one of its own."
-        raise Failure("bad_address", text, address, os.strerror(error.errno or 0)) from error
 
 
 class LoadMeter:

@@ -10,17 +10,18 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import IO, Any
 
-from paceline.agent import files, keeper, machine
+from paceline.agent import files, keeper, network, storage
+from paceline.agent.blobs import size_of
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
 
 def lock_gpu(link: Link, rank: dict[str, Any]) -> IO[str]:
-    link.path("locks").mkdir(parents=True, exist_ok=True)
-    lock = link.path(f"locks/{rank['gpu']}").open("w")
+    lock = link.lock_file(rank["gpu"])
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError as error:
@@ -30,23 +31,40 @@ def lock_gpu(link: Link, rank: dict[str, Any]) -> IO[str]:
     return lock
 
 
+def end_earlier_attempts(link: Link, folder: str, plan: dict[str, Any]) -> None:
+    """Ranks that were cut off from their run would hold its devices until they gave up by themselves."""
+    attempt = folder.rpartition("-")[0]
+    for lock in link.path("runs").glob(f"{plan['run_id']}-*/host-*.lock"):
+        place = str(lock.parent), int(lock.stem[5:])
+        if not f"runs/{lock.parent.name}".startswith(attempt + "-"):
+            send_signal(link, *place, kill=True)
+            deadline = time.monotonic() + 10
+            while keeper_pid(lock.parent, place[1]) and time.monotonic() < deadline:
+                time.sleep(0.05)
+
+
 def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
     """The keeper inherits the locks and the store's socket, so they are held from this moment until it ends."""
     stem = link.path(folder) / f"host-{plan['host']}"
     stem.parent.mkdir(parents=True, exist_ok=True)
     if not os.path.isabs(folder):  # Ours, not the user's run directory; and `env` may hold secrets.
         stem.parent.chmod(0o700)
+        files.write_whole(link.path(f"names/{plan['run_id']}"), json.dumps(plan["run_label"]))
+        end_earlier_attempts(link, folder, plan)
     own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
     for key in {"data_root", "cache", "checkpoints", "patches", "code", "work", "init_from"} & set(plan):
         plan[key] = str(link.path(plan[key]))
-    plan["interface"] = machine.interface_of(plan["address"])
+    plan["interface"] = network.interface_of(plan["address"])
     with contextlib.ExitStack() as held:
         alive = held.enter_context(stem.with_suffix(".lock").open("w"))
         fcntl.flock(alive, fcntl.LOCK_EX)
+        used = [plan.get(key) for key in ("data_root", "code", "work", "engine", "packages")]
+        uses = storage.hold(link, [*filter(None, used), str(stem), str(link.package)])
         by_gpu = {rank["gpu"]: rank for rank in own if rank.get("gpu")}  # Ranks of one run may share one.
         inherited = [alive.fileno(), *(held.enter_context(lock_gpu(link, rank)).fileno() for rank in by_gpu.values())]
-        listener = held.enter_context(machine.listen(plan["address"]))
-        if own[0]["rank"] == 0:
+        inherited += [held.enter_context(lock).fileno() for lock in uses]
+        listener = held.enter_context(network.listen(plan["address"]))
+        if own[0]["rank"] == 0 and "script" in plan:
             plan["store_port"] = listener.getsockname()[1]
             plan["store_fd"] = listener.fileno()
             inherited.append(listener.fileno())
@@ -67,7 +85,7 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
         )
         alive.write(str(process.pid))
         threading.Thread(target=process.wait, daemon=True).start()
-    return {"store_port": plan["store_port"]}
+    return {"store_port": plan.get("store_port")}
 
 
 def keeper_pid(folder: Path, host: int) -> int | None:
@@ -76,7 +94,7 @@ def keeper_pid(folder: Path, host: int) -> int | None:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
-            return int(lock.read())
+            return int(lock.read() or 0)
     return None
 
 
@@ -87,12 +105,33 @@ def send_signal(link: Link, folder: str, host: int, kill: bool) -> dict[str, Any
     return {}
 
 
-def poll(link: Link, folder: str, host: int, offsets: dict[str, int]) -> dict[str, Any]:
-    """Looks at the keeper first: if it had ended, the files are complete."""
-    alive = keeper_pid(link.path(folder), host) is not None
+def give_order(link: Link, folder: str, host: int, order: dict[str, Any]) -> dict[str, Any]:
+    files.write_whole(link.path(f"{folder}/host-{host}.order"), json.dumps(order))
+    if pid := keeper_pid(link.path(folder), host):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, keeper.ORDER)
+    return {}
+
+
+def poll(
+    link: Link, folder: str, host: int, offsets: dict[str, int], known: list[Any] | None = None, patience: float = 0
+) -> dict[str, Any]:
+    """Waits while the keeper's `mark` is the `known` one, so that a rank's exit is told of at once."""
+    stem = link.path(folder) / f"host-{host}"
+
+    def mark() -> list[Any]:
+        return [keeper_pid(stem.parent, host) is not None, size_of(stem.with_suffix(".journal"))]
+
+    with contextlib.suppress(OSError):
+        os.utime(stem.with_suffix(".lock"))
+    deadline = time.monotonic() + patience
+    # The keeper is looked at before the files: if it had ended, they are complete.
+    while (now := mark()) == known and time.monotonic() < deadline and not link.is_wanted(0.025):
+        pass
     pieces = {name: files.get(link, f"{folder}/{name}", offset).get("payload", b"") for name, offset in offsets.items()}
     return {
-        "alive": alive,
+        "alive": now[0],
+        "mark": now,
         "checkpoints": [path.name for path in link.path(folder).glob("checkpoints/step-*")],
         "lengths": [[name, len(piece)] for name, piece in pieces.items() if piece],
         "payload": b"".join(pieces.values()),

@@ -1,4 +1,4 @@
-"""Answers a supervisor's requests. It keeps no state, so a new connection can carry on where a lost one ended."""
+"""Answers requests. Of a run it keeps no state, so a new connection can carry on where a lost one ended."""
 
 from __future__ import annotations
 
@@ -7,19 +7,31 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import files, machine, ranks, runtime
+from paceline.agent import blobs, discovery, files, installer, machine, network, ranks, runtime, storage
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
 HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
     "clock": lambda _link: {"time": time.time()},
-    "machine": lambda _link: machine.describe(),
+    "machine": machine.describe,
+    "environments": lambda link: {"environments": discovery.environments(link.path("env"))},
+    "doors": network.open_doors,
+    "reach": network.reach,
     "runtime": runtime.describe,
-    "install": runtime.install,
+    "choose": runtime.choose,
+    "inspect": runtime.inspect,
+    "conda": installer.has_conda,
+    "micromamba": installer.micromamba,
+    "install": installer.install,
+    "install_tools": installer.install_tools,
     "build": runtime.build,
     "adopt": runtime.adopt,
     "packages": runtime.packages,
-    "missing": files.missing,
+    "lacking": blobs.lacking,
+    "store": blobs.store,
+    "assemble": blobs.assemble,
+    "entries": storage.entries,
+    "discard": storage.discard,
     "listing": files.listing,
     "hashes": files.hashes,
     "chunks": files.chunks,
@@ -27,6 +39,7 @@ HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
     "get": files.get,
     "remove": files.remove,
     "launch": ranks.launch,
+    "order": ranks.give_order,
     "poll": ranks.poll,
     "signal": ranks.send_signal,
 }

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from paceline.failure import explain
+from paceline.probe.collective import time_collective
 from paceline.probe.imports import after_import
 from paceline.probe.watcher import Watcher
 from paceline.probe.writer import Writer
@@ -56,7 +57,8 @@ def main(launch_file: Path) -> None:
     sys.argv = [script, *launch["settings"]["workload"]["script"].get("args", [])]
     sys.path[0] = os.path.dirname(script)
     try:
-        run_as_main(script)
+        # Preflight never runs a script, which would write its files.
+        time_collective(launch, writer) if launch.get("trial") else run_as_main(script)
     except Exception as error:
         message = explain(error, error.__traceback__)
         message["code"] = "peer_lost" if FOLLOWS_ANOTHER.search(repr(error)) else message["code"]

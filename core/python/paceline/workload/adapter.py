@@ -8,7 +8,7 @@ import itertools
 import json
 import random
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -132,7 +132,9 @@ class Adapter:
         self.backward_passes += 1
         torch.autograd.backward(loss, seed.to(loss.device))
 
-    def evaluate(self, first: int, pieces: list[int]) -> dict[str, tuple[float, float]]:
+    def evaluate(
+        self, first: int, pieces: list[int], after_piece: Callable[[], None]
+    ) -> dict[str, tuple[float, float]]:
         """Each metric's mean and its weight. It leaves modes and the random state as they were."""
         modes = [(module, module.training) for module in self.model.modules()]
         chance = self.random_state()
@@ -146,6 +148,7 @@ class Adapter:
                 self.loader.order("validation", waiting.pop(), 0)
             batch, count = self.loader.take("validation")
             given = self.evaluate_batch(batch)
+            after_piece()
             weight = scalar("weight", given.pop("weight", count)).double()
             named = {name if name.startswith("val_") else f"val_{name}": value for name, value in given.items()}
             for name, value in {**self.take_logged(), **named}.items():
@@ -205,13 +208,13 @@ class Adapter:
         torch.save(saved, file)
         return file.getvalue()
 
-    def restore(self, ranks: list[memoryview], samples: list[float], step: int) -> None:
+    def restore(self, ranks: list[memoryview], samples: list[float], step: int, place: int) -> None:
         def load(rank: int) -> Any:
             # The workload's state may be any object. Resuming a run runs its code anyway.
             return torch.load(io.BytesIO(ranks[rank]), "cpu", weights_only=False)
 
-        same_ranks = len(ranks) == len(self.layout["ranks"])
-        own = load(self.rank if same_ranks else 0)
+        same_ranks = place >= 0
+        own = load(max(place, 0))
         if own["extra_state"]:
             self.model.load_state_dict(own["extra_state"], strict=False)
         if "workload" in own and hasattr(self.workload, "load_state_dict"):

@@ -1,0 +1,64 @@
+#include "app/cli/one_host.h"
+#include "core/hosts/agent.h"
+#include "core/support/number_text.h"
+
+#include <QJsonArray>
+
+namespace paceline {
+namespace {
+
+/// What can be copied or built again, bar the newest engine. What runs have written goes only by name.
+QStringList cachesIn(const QJsonArray& entries) {
+    QStringList names;
+    std::pair<double, QString> newestEngine;
+    for (const QJsonValue entry : entries) {
+        const QString name = entry["name"].toString();
+        if (name.startsWith("engines/")) {
+            newestEngine = std::max(newestEngine, {entry["last_used"].toDouble(), name});
+        }
+        if (!entry["in_use"].toBool() && !name.startsWith("runs/") && !name.startsWith("work/")) {
+            names << name;
+        }
+    }
+    names.removeOne(newestEngine.second);
+    return names;
+}
+
+void printEntries(const QJsonObject& listing) {
+    QList<QStringList> rows = {{Cli::tr("NAME"), Cli::tr("SIZE"), Cli::tr("LAST USED"), Cli::tr("RUN")}};
+    for (const QJsonValue entry : listing["entries"].toArray()) {
+        const QDateTime used = QDateTime::fromSecsSinceEpoch(std::llround(entry["last_used"].toDouble()));
+        rows.append({entry["name"].toString(), bytesText(entry["bytes"].toDouble()),
+                     entry["in_use"].toBool() ? Cli::tr("in use") : used.toString("yyyy-MM-dd HH:mm"),
+                     entry["run"].toString()});
+    }
+    printLine(Cli::tr("In %1:").arg(listing["workdir"].toString()));
+    printTable(rows);
+}
+
+} // namespace
+
+Action filesCommand(Arguments& arguments) {
+    arguments.describe(Cli::tr("Lists or removes what runs have left on a host."));
+    const OneHost host(arguments);
+    const auto remove = arguments.repeated("--remove", "NAME", Cli::tr("Removes that entry; may be repeated"));
+    const auto caches =
+        arguments.flag("--remove-caches", Cli::tr("Removes unused copies of code, data and packages, and old engines"));
+    const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
+    return [=] {
+        return host.with([&](const QJsonObject& entry, const Access& access) {
+            Agent agent(entry, access);
+            QStringList names =
+                *remove + (*caches ? cachesIn(agent.call("entries").fields["entries"].toArray()) : QStringList());
+            names.removeDuplicates();
+            if (*caches || !names.isEmpty()) {
+                agent.call("discard", {{"names", QJsonArray::fromStringList(names)}});
+                std::ranges::for_each(names, [](const QString& name) { printError(Cli::tr("Removed %1").arg(name)); });
+            }
+            const QJsonObject listing = agent.call("entries").fields;
+            *json ? printJson(QJsonDocument(listing)) : printEntries(listing);
+        });
+    };
+}
+
+} // namespace paceline

@@ -1,0 +1,121 @@
+#include "core/analysis/preflight.h"
+
+#include "core/supervisor/launcher.h"
+#include "core/supervisor/snapshot.h"
+#include "core/supervisor/supervisor.h"
+#include "core/support/files.h"
+
+#include <QTemporaryDir>
+
+namespace paceline {
+namespace {
+
+using namespace std::chrono_literals;
+
+void superviseTrial(const RunDirectory& run, const Preflight::Options& options) {
+    Keyring keyring;
+    const auto signalled = [&] { return options.isCancelled() ? std::optional(Command::Kill) : std::nullopt; };
+    std::future<bool> supervising =
+        std::async(std::launch::async, [&] { return Supervisor(run, keyring, signalled, options.ask).run(); });
+    RunReader reader(run);
+    RunState state;
+    for (size_t told = 0; supervising.wait_for(100ms) != std::future_status::ready;) {
+        for (state.catchUp(reader); told < state.story.size(); ++told) {
+            const Message& text = state.story[told].message;
+            if (text.code == "training" && !state.runsScript()) {
+                options.onActivity(message("timing", "Timing the workload under each policy"));
+            } else if (state.story[told].weight == Happening::Weight::Note && text.code != "ended" &&
+                       text.code != "training") {
+                options.onActivity(text);
+            }
+        }
+    }
+    supervising.get();
+}
+
+QJsonObject figuresOf(const TrialRecord& record, const Prediction& prediction) {
+    QJsonArray hosts;
+    for (const QJsonValue entry : valueAt(record.data.settings(), "cluster.hosts").toArray()) {
+        const QJsonValue facts = record.hosts.at(hosts.size());
+        const QString name = entry["name"].toString();
+        QJsonObject host{{"name", name},
+                         {"address", record.addresses.at(hosts.size()).toString()},
+                         {"manifest_hash", record.dataHashes.value(name)},
+                         {"nccl", facts["inspection"]["nccl"].toString()},
+                         {"slows_the_run", prediction.slowingHosts.contains(name)}};
+        for (const char* key :
+             {"python", "torch", "cuda", "gpus", "environments", "free_bytes", "clock_offset", "clock_error"}) {
+            host[key] = facts[key].isUndefined() ? QJsonValue() : facts[key];
+        }
+        std::ranges::for_each(host.keys(), [&](const QString& key) {
+            host[key] = host.value(key) == "" ? QJsonValue() : host.value(key);
+        });
+        hosts << host;
+    }
+    QJsonArray ranks;
+    for (const RankState& rank : record.data.state().ranks) {
+        ranks << QJsonObject{
+            {"rank", rank.rank},
+            {"host", rank.host},
+            {"device", rank.device},
+            {"samples_per_second", record.speeds.contains(rank.rank) ? record.speeds[rank.rank] : QJsonValue()}};
+    }
+    const QJsonObject timing = record.timings.value("collective");
+    return {{"hosts", hosts},
+            {"ranks", ranks},
+            {"links", record.links},
+            {"collective", timing.isEmpty()
+                               ? QJsonValue()
+                               : QJsonObject{{"bytes", timing["bytes"]}, {"seconds", timing["train_seconds"]}}}};
+}
+
+} // namespace
+
+Preflight Preflight::run(const RunConfig& config, const Options& options) {
+    const QMap<QString, QString> code = snapshotFiles(config.settings);
+    std::filesystem::create_directories(toPath(dataFolder()));
+    const QTemporaryDir folder(dataFolder() + "/check-XXXXXX");
+    const RunDirectory run =
+        RunDirectory::create(folder.path() + "/check", config.settings["name"].toString(), config.path);
+    copySnapshot(code, run.code());
+    const std::optional<Descriptor> lock = run.lock();
+    journalAttempt(run, {}, config.text, config.settings, {.installPackages = options.installPackages, .trial = true});
+    superviseTrial(run, options);
+    if (options.isCancelled()) {
+        throw Cancelled();
+    }
+    const TrialRecord record(run);
+    const Prediction prediction(record);
+    return {findingsOf(record, prediction), prediction.forecasts, prediction.advice, figuresOf(record, prediction)};
+}
+
+bool Preflight::passed() const {
+    return std::ranges::count(findings, Finding::Level::Error, &Finding::level) == 0;
+}
+
+QJsonObject Preflight::toJson() const {
+    QJsonArray checks;
+    for (const Finding& finding : findings) {
+        checks << QJsonObject{{"host", finding.host.isEmpty() ? QJsonValue() : finding.host},
+                              {"topic", finding.topic},
+                              {"result", QStringList{"ok", "warning", "failed"}[static_cast<int>(finding.level)]},
+                              {"code", QString::fromStdString(finding.text.code)},
+                              {"message", QString::fromStdString(finding.text.english())},
+                              {"log", finding.log}};
+    }
+    QJsonObject predictions;
+    for (const Forecast& forecast : forecasts) {
+        predictions[forecast.name] =
+            QJsonObject{{"samples_per_second", forecast.samplesPerSecond},
+                        {"anchor", forecast.anchor ? QJsonValue(*forecast.anchor) : QJsonValue()},
+                        {"chosen", forecast.chosen}};
+    }
+    QJsonObject all = figures;
+    all["passed"] = passed();
+    all["checks"] = checks;
+    all["predictions"] = predictions;
+    all["advice"] = advice ? QJsonValue(QString::fromStdString(advice->english())) : QJsonValue();
+    return all;
+}
+
+} // namespace paceline

@@ -1,0 +1,132 @@
+#include "core/engine/trial.h"
+
+namespace paceline {
+namespace {
+
+constexpr double warmingSeconds = 0.8;
+constexpr double timingSeconds = 2;
+
+class Trial {
+public:
+    Trial(RankSpec& spec, Workload& workload, const Generation& generation, const RankServices& services)
+        : spec_(spec), given_(spec), workload_(workload), services_(services),
+          tensors_(generation.tensors, at::Device(spec.averaging.nccl ? spec.device : "cpu"), 0, services),
+          control_(generation.control, at::kCPU, 0, services) {}
+
+    void run() {
+        const int64_t ownBatch = localBatches(given_.length.globalBatch, given_.shares.size()).at(seat());
+        const double own = alone("beside", ownBatch);
+        if (control_.size() == 1) {
+            return;
+        }
+        const Gathered speeds = control_.gather(std::vector{own});
+        if (std::ranges::max_element(speeds) - speeds.begin() == control_.rank()) {
+            alone("alone", ownBatch);
+        }
+        timeCollective();
+        // Windows stay within about a second, however long a batch takes.
+        const auto longest = static_cast<int64_t>(std::ranges::min(speeds).front() / static_cast<double>(ownBatch));
+        for (const std::string name : {"sync", "balanced", "cadence", "async"}) {
+            reset();
+            CadenceSettings& cadence = spec_.averaging.cadence;
+            cadence.maxAnchor = std::min(cadence.maxAnchor, std::max<int64_t>(2, longest));
+            cadence.anchor = cadence.anchor ? std::min(cadence.anchor, std::optional(cadence.maxAnchor)) : std::nullopt;
+            spec_.averaging.policy = name == "balanced" ? "sync" : name;
+            if (name == "sync" || name == "balanced" || given_.averaging.policy == "sync") {
+                cadence.rebalancing = name == "sync" ? Rebalancing::Never : Rebalancing::Always;
+            }
+            progress_ = time(name, tensors_, control_).second;
+        }
+    }
+
+private:
+    [[nodiscard]] size_t seat() const { return static_cast<size_t>(control_.rank()); }
+
+    void reset() {
+        spec_ = given_;
+        spec_.length.epochs.reset();
+        spec_.length.steps = std::numeric_limits<int32_t>::max();
+    }
+
+    double alone(const std::string& name, int64_t batch) {
+        reset();
+        spec_.averaging.policy = "sync";
+        spec_.shares = {1};
+        spec_.length.globalBatch = batch;
+        spec_.recordMetrics = false;
+        return time(name, {}, {}).first;
+    }
+
+    /// Samples per second over whole rounds, and how far it came.
+    std::pair<double, StepLog::Progress> time(const std::string& name, const Group& tensors, const Group& control) {
+        Replica replica(spec_, workload_, services_);
+        replica.log().takeSeat(control.rank());
+        replica.startAt(progress_);
+        const std::unique_ptr<Policy> policy = makePolicy(spec_, replica, tensors, control, services_.recorder);
+        policy->takeWeights();
+        const double warm = services_.recorder.now() + warmingSeconds;
+        std::vector<StepLog::Progress> rounds;
+        const auto isEnough = [&] {
+            return rounds.size() > 2 && rounds.back().trainSeconds - rounds.front().trainSeconds >= timingSeconds;
+        };
+        policy->trainUntil(replica.lastStep(), [&] {
+            const StepLog::Progress& now = replica.log().progress();
+            const StepLog::Progress& before = rounds.empty() ? progress_ : rounds.back();
+            if (!isEnough() && now.trainSeconds > before.trainSeconds && services_.recorder.now() > warm) {
+                rounds.push_back(now);
+            }
+            return control.rank() == 0 && isEnough();
+        });
+        if (control.rank() != 0) {
+            return {0, replica.log().progress()};
+        }
+        const int64_t samples = rounds.back().position.samples - rounds.front().position.samples;
+        const double seconds = rounds.back().trainSeconds - rounds.front().trainSeconds;
+        services_.recorder.event("trial", JsonText()
+                                              .add("name", name)
+                                              .add("samples", samples)
+                                              .add("train_seconds", seconds)
+                                              .add("rounds", rounds.size() - 1)
+                                              .add("step", rounds.back().position.step));
+        return {static_cast<double>(samples) / seconds, replica.log().progress()};
+    }
+
+    void timeCollective() {
+        int64_t values = 0;
+        std::ranges::for_each(workload_.parameters(), [&](const Parameter& own) { values += own.tensor.numel(); });
+        const Tensor buffer = at::zeros({values}, sumOptions(workload_.parameters()));
+        const Tensor sent = given_.averaging.compression == "none" ? buffer : buffer.to(at::kHalf);
+        std::vector<double> times;
+        for (double all = 0; times.size() < 2 || (times.size() < 9 && all < 1);) {
+            static_cast<void>(control_.gather(std::vector{0.0}));
+            const double start = services_.recorder.now();
+            Group::Pending pending;
+            tensors_.startSum(sent, buffer, pending);
+            tensors_.wait(pending);
+            // The last rank to begin has waited for nobody.
+            times.push_back(std::ranges::min(control_.gather(std::vector{services_.recorder.now() - start})).front());
+            all += times.back();
+        }
+        std::ranges::sort(times);
+        services_.recorder.event("trial", JsonText()
+                                              .add("name", "collective")
+                                              .add("bytes", sent.nbytes())
+                                              .add("train_seconds", times[(times.size() - 1) / 2]));
+    }
+
+    RankSpec& spec_;
+    const RankSpec given_;
+    Workload& workload_;
+    const RankServices& services_;
+    Group tensors_;
+    Group control_;
+    StepLog::Progress progress_;
+};
+
+} // namespace
+
+void runTrial(RankSpec& spec, Workload& workload, const Generation& generation, const RankServices& services) {
+    Trial(spec, workload, generation, services).run();
+}
+
+} // namespace paceline

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/engine/policy.h"
+
+namespace paceline {
+
+/// For preflight: times a collective of the model's size, each rank by itself, and a little training under each
+/// policy. The results are `trial` events.
+void runTrial(RankSpec& spec, Workload& workload, const Generation& generation, const RankServices& services);
+
+} // namespace paceline

@@ -1,0 +1,98 @@
+// The part of RunState that follows who is in the run.
+
+#include "core/journal/run_state.h"
+#include "core/support/files.h"
+#include "core/support/wording.h"
+
+#include <QJsonArray>
+
+namespace paceline {
+
+void RunState::addRanks(const QJsonObject& event) {
+    layout = event["layout"].toObject();
+    activities.clear();
+    for (const QJsonArray facts = event["hosts"].toArray(); std::ssize(hosts) < facts.size();) {
+        hosts.push_back({facts[std::ssize(hosts)].toObject(), {}});
+    }
+    for (const QJsonArray all = layout.value("ranks").toArray(); std::ssize(ranks) < all.size();) {
+        const QJsonValue given = all[std::ssize(ranks)];
+        RankState& rank = ranks.emplace_back();
+        rank.rank = static_cast<int>(ranks.size()) - 1;
+        rank.hostIndex = given["host_index"].toInt();
+        rank.host = given["host"].toString();
+        rank.device = given["device"].toString();
+        rank.deviceName = given["device_name"].toString();
+    }
+    mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
+}
+
+void RunState::applyEnlistment(const QJsonObject& event) {
+    Enlistment& enlistment = enlistments.emplace_back();
+    if (event["type"] == "not_enlisted") {
+        enlistment.refusal = messageFromJson(event["message"].toObject());
+        return;
+    }
+    const size_t before = ranks.size();
+    addRanks(event);
+    for (size_t rank = before; rank < ranks.size(); ++rank) {
+        enlistment.ranks << static_cast<int>(rank);
+    }
+    for (const char* key : {"layout", "hosts", "addresses"}) {
+        launch[key] = event[key];
+    }
+    setValueAt(request, "settings.cluster.hosts", event["entries"]);
+    hotAssignments += event["assignments"].toVariant().toStringList();
+    patches.push_back({attempt, -static_cast<int>(enlistments.size()), event["step"].toInteger(), "cluster.hosts"});
+    tell(event, message("enlisted", "Starting more ranks: %1").arg(enlistment.ranks.size()));
+}
+
+void RunState::pass(const QStringList& kinds, const QJsonObject& event) {
+    for (Incident& incident : incidents_) {
+        const bool same =
+            event.contains("rank") ? incident.rank == event["rank"].toInt() : event["host"].toString() == incident.host;
+        incident.passed = incident.passed || (same && (kinds.isEmpty() || kinds.contains(incident.kind)));
+    }
+}
+
+void RunState::applyMembership(const QJsonObject& event) {
+    const QString type = event["type"].toString();
+    const auto index = static_cast<size_t>(event["rank"].toInt(-1));
+    RankState* rank = index < ranks.size() ? &ranks[index] : nullptr;
+    if (type == "generation") {
+        generation = event;
+        pass({"stalled"}, event);
+        for (Incident& incident : incidents_) {
+            incident.passed = incident.passed || incident.kind == "peer_lost";
+        }
+    } else if (type == "dissolved") {
+        generation["broken"] = generation.value("number");
+    } else if (type == "unstalled") {
+        pass({"stalled"}, event);
+    } else if (type == "keeper_gone") {
+        for (RankState& own : ranks) {
+            const QJsonValue life = event["lives"][QString::number(own.rank)];
+            own.keeperGone = own.keeperGone || (life.isDouble() && own.enterLife(life.toInt()));
+        }
+    } else if (rank == nullptr) {
+        return;
+    } else if (type == "caught_up") {
+        pass({"late", "stuck"}, event);
+        rank->late = rank->stuck = false;
+        tell(event, message("caught_up", "Rank %1 has caught up").arg(rank->rank));
+    } else if (type == "lost" && rank->enterLife(event["life"].toInt())) {
+        pass({"late", "stuck"}, event);
+        rank->late = rank->stuck = false;
+        rank->lost = true;
+        rank->mayReturn = event["may_return"].toBool();
+        losses.push_back({rank->rank, event["seconds"].toDouble(), event["status"].toInt()});
+    } else if (type == "revived") {
+        rank->enterLife(event["life"].toInt());
+        rank->revivals.push_back(event["seconds"].toDouble());
+        tell(event, message("revived", "Starting rank %1 again").arg(rank->rank));
+    } else if (type == "admitted") {
+        pass({}, event);
+        tell(event, message("admitted", "Rank %1 on %2 joins the others").arg(rank->rank).arg(rank->host));
+    }
+}
+
+} // namespace paceline

@@ -1,0 +1,119 @@
+#include "core/supervisor/watch.h"
+
+#include "core/supervisor/first_cause.h"
+#include "core/supervisor/late_ranks.h"
+#include "core/support/files.h"
+
+namespace paceline {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A rank that is late in every round is reported this often.
+constexpr auto latenessRepeatTime = 30s;
+constexpr double stallSeconds = 20;
+
+bool takesPart(const RankState& rank) {
+    return !rank.lost && !rank.isGone() && !rank.finished && (rank.generation >= 0 || rank.life == 0);
+}
+
+} // namespace
+
+QString stackOf(const RunDirectory& run, int attempt, int rank) {
+    const QString log = logTail(run.rankFile(attempt, rank, "log"), 32'000);
+    const qsizetype start = log.lastIndexOf("Stack (most recent call first):");
+    return start < 0 ? QString() : log.sliced(start).left(4000);
+}
+
+QString waitingRanks(const std::vector<RankState>& ranks) {
+    QStringList numbers;
+    for (const RankState& rank : ranks) {
+        if (takesPart(rank) && rank.pulse.waitingSince) {
+            numbers << QString::number(rank.rank);
+        }
+    }
+    return numbers.join(", ");
+}
+
+double commonWait(const std::vector<RankState>& ranks) {
+    std::optional<double> least;
+    for (const RankState& rank : ranks) {
+        if (takesPart(rank)) {
+            least = std::min(rank.pulse.waited(), least.value_or(rank.pulse.waited()));
+        }
+    }
+    return least.value_or(0);
+}
+
+void Watch::review() {
+    for (const RankState& rank : state_.ranks) {
+        const bool metSince = rank.pulse.meetings > lateness_[rank.rank].awaitedMeeting;
+        if (rank.stuck ? rank.finished || !rank.pulse.stuckFor : rank.late && (rank.finished || metSince)) {
+            log_.add("caught_up", {{"rank", rank.rank}});
+        } else if (!rank.stuck && rank.pulse.stuckFor && takesPart(rank)) {
+            reportStuck(rank);
+        }
+    }
+    reportLateness();
+    reportStall();
+}
+
+void Watch::reportLateness() {
+    const auto meetingsOf = [](const RankState& rank) { return rank.pulse.meetings; };
+    for (const Incident& incident :
+         lateRanks(state_.ranks, valueAt(state_.request, "settings.ddp.snapshot_timeout").toDouble())) {
+        const int rank = incident.rank.value_or(0);
+        if (const RankState& own = state_.ranks[static_cast<size_t>(rank)];
+            !own.late && !own.stuck && lateness_[rank].quiet.hasExpired()) {
+            lateness_[rank] = {meetingsOf(std::ranges::max(state_.ranks, {}, meetingsOf)),
+                               QDeadlineTimer(latenessRepeatTime)};
+            log_.addIncident(incident);
+        }
+    }
+}
+
+void Watch::reportStuck(const RankState& rank) {
+    const QString waiting = waitingRanks(state_.ranks);
+    const bool starting = rank.phase == "starting";
+    // Loading and saving take as long as they take.
+    if ((starting && (waiting.isEmpty() || state_.stage() == Stage::Running)) ||
+        rank.pulse.phase == SpanKind::Checkpoint) {
+        return;
+    }
+    Message reason =
+        starting ? message("stuck", "It has been loading its workload for %1 s. These ranks wait for it: %3.")
+        : waiting.isEmpty()
+            ? message("stuck",
+                      "It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given up "
+                      "after cluster.hang_after.")
+            : message("stuck", "It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is "
+                               "given up after cluster.hang_after.");
+    Incident incident = incidentOf(rank, std::move(reason)
+                                             .arg(std::lround(rank.pulse.stuckFor.value_or(0)))
+                                             .arg(spanKindText(rank.pulse.phase))
+                                             .arg(waiting));
+    incident.log = stackOf(run_, state_.attempt, rank.rank);
+    log_.addIncident(incident);
+}
+
+void Watch::reportStall() {
+    const bool saves = std::ranges::any_of(
+        state_.ranks, [](const RankState& rank) { return rank.pulse.phase == SpanKind::Checkpoint; });
+    const bool stalled = !saves && commonWait(state_.ranks) >= stallSeconds;
+    if (std::exchange(stalled_, stalled) == stalled) {
+        return;
+    }
+    if (stalled) {
+        log_.addIncident(
+            {"stalled",
+             {},
+             {},
+             message("stalled", "All ranks have been in one collective for %1 s. Check the network. If their "
+                                "GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts' env.")
+                 .arg(stallSeconds)});
+    } else {
+        log_.add("unstalled");
+    }
+}
+
+} // namespace paceline

@@ -1,0 +1,159 @@
+"""A run outlives its ranks, on this machine."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+import torch
+
+from support.command_line import parent_of, run_file, wait_for
+from support.ledger import assert_as_if_unbroken, finish, is_sound, ledger_file, on_this_machine
+
+
+def kill(run, rank, number=signal.SIGKILL):
+    os.kill(run.status()["ranks"][rank]["pid"], number)
+
+
+def test_five_ranks_lose_the_first_and_a_frozen_one_and_get_both_back(paceline):
+    run = paceline.start(ledger_file(paceline, on_this_machine(5, dead_after=2), "OwnOptimizer"))
+    pids = [rank["pid"] for rank in run.status()["ranks"]]
+    paceline("patch", run.path, "training.eval_every=3")
+    kill(run, 0)
+    run.wait_for_ranks(1, 2, 3, 4)
+    kill(run, 3, signal.SIGSTOP)
+    wait_for(lambda: run.status()["ranks"][3]["restarts"])
+    run.wait_for_ranks(0, 1, 2, 3, 4)
+    finish(paceline, run)
+    status = run.status()
+    assert status["attempt"] == 1
+    assert [rank["pid"] in pids for rank in status["ranks"]] == [False, True, True, False, True]
+    assert run.incidents() == [("rank_killed", 0), ("rank_silent", 3)]
+    assert_as_if_unbroken(run, "OwnOptimizer")
+    for metric in ("loss", "val_loss"):
+        steps = [int(row["step"]) for row in run.rows() if row["metric"] == metric]
+        assert len(steps) == len(set(steps))
+    assert len(run.metric("loss")) > 0.9 * status["step"]
+    assert paceline.processes() == {}
+
+
+@pytest.mark.parametrize(("policy", "victims"), [("cadence", (0, 2)), ("async", (1, 0))])
+def test_windows_keep_the_survivors_work_and_hand_the_rest_out_again(paceline, policy, victims):
+    ddp = {"policy": policy, "anchor": 40, "max_anchor": 40, "divergence_threshold": 100}
+    cluster = on_this_machine(4, max_restarts=1 if policy == "async" else 0)
+    run = paceline.start(ledger_file(paceline, cluster, ddp=ddp, samples=64_000, pause=0.01, epochs=1))
+    for victim in victims:
+        kill(run, victim)
+        run.wait_for_step(run.status()["step"] + 100)
+    paceline("watch", run.path)
+    status = run.status()
+    assert (status["state"], status["attempt"], status["samples"]) == ("finished", 1, 64_000)
+    # As many were counted as there are, so if none is missing from the weights, none is in them twice.
+    assert (run.weights()["counts"] > 0).all()
+    assert sum(rank["samples"] for rank in status["ranks"]) <= 64_000
+    before = [
+        event for event in run.events("progress", 3) if event["seconds"] < run.events("stranded", 3)[0]["seconds"]
+    ]
+    assert run.events("regrouped", 3)[0]["step"] >= before[-1]["step"]
+    torch.testing.assert_close(run.weights()["fit"], torch.arange(8.0), atol=1, rtol=0)
+
+
+def test_too_few_ranks_save_and_relaunch_until_the_limit(paceline):
+    run = paceline.start(
+        ledger_file(paceline, on_this_machine(2, min_ranks=2, max_restarts=1), ddp={"checkpoint_every": 0})
+    )
+    kill(run, 0)
+    wait_for(lambda: run.status()["attempt"] == 2 and run.status()["state"] == "running")
+    assert run.events("ready", 0, 2)[0]["step"] == run.events("checkpoint", 1)[0]["step"] > 0
+    run.wait_for_step(run.status()["step"] + 20)
+    kill(run, 1, signal.SIGSEGV)
+    said = paceline("watch", run.path, status=1).stderr
+    assert "The run failed. Rank 1 on here: Its process ended on signal 11" in said
+    assert "    Rank 1 on here, cpu, process" in said
+    assert run.incidents() == [("restarted", 0), ("rank_killed", 1)]
+    assert [rank["state"] for rank in run.status()["ranks"]] == ["stopped", "failed"]
+    assert_as_if_unbroken(run)
+    assert paceline.processes() == {}
+
+
+def test_a_dead_agent_takes_its_ranks_along_and_the_run_is_launched_again(paceline):
+    run = paceline.start(ledger_file(paceline, on_this_machine(2)), step=60)
+    paceline("patch", run.path, "training.eval_every=2")
+    os.kill(parent_of(run.status()["ranks"][0]["pid"]), signal.SIGKILL)
+    wait_for(lambda: run.status()["attempt"] == 2 and run.status()["state"] == "running")
+    assert "agent ended" in run.status()["incidents"][0]["message"]
+    assert run.supervisor_events("attempt")[1]["settings"]["training"]["eval_every"] == 2
+    paceline("stop", run.path)
+    assert_as_if_unbroken(run)
+
+
+@pytest.mark.parametrize(
+    ("sign", "kind", "said"),
+    [("raise", "workload_error", "ValueError: planted"), ("crash", "rank_killed", "in obey_signs")],
+)
+def test_a_failure_on_every_rank_ends_the_run_at_once(paceline, sign, kind, said):
+    run = paceline.start(ledger_file(paceline, on_this_machine(3)))
+    (paceline.folder / f"{sign}-all").touch()
+    assert said in paceline("watch", run.path, status=1).stderr
+    status = run.status()
+    assert (status["attempt"], status["incidents"][-1]["kind"], paceline.processes()) == (1, kind, {})
+
+
+def test_a_hang_is_told_with_its_stack_and_the_rank_given_up(paceline):
+    run = paceline.start(ledger_file(paceline, on_this_machine(3, hang_after=4, max_restarts=0)))
+    (paceline.folder / "hang-1").touch()
+    run.wait_for_ranks(0, 2)
+    stuck, hung = (incident for incident in run.status()["incidents"] if incident["kind"] != "late")
+    assert (stuck["kind"], stuck["rank"], hung["kind"], hung["rank"]) == ("stuck", 1, "rank_hung", 1)
+    assert "its phase is forward. These ranks wait for it: 0, 2." in stuck["message"]
+    assert stuck["log"].splitlines()[1].endswith("in obey_signs")
+
+    (paceline.folder / "hang-all").touch()
+    assert "in obey_signs" in paceline("watch", run.path, status=1).stderr
+    assert (run.status()["attempt"], paceline.processes()) == (1, {})
+
+
+@pytest.mark.parametrize(("policy", "number"), [("sync", signal.SIGKILL), ("cadence", signal.SIGSTOP)])
+def test_ranks_without_peers_and_supervisor_save_and_end(paceline, policy, number):
+    ddp = {"policy": policy, "checkpoint_every": 0}
+    run = paceline.start(ledger_file(paceline, on_this_machine(3, alone_after=4), ddp=ddp, eval_every=0), step=50)
+    status = run.status()
+    os.kill(status["supervisor_pid"], signal.SIGKILL)
+    kill(run, 0, number)
+    wait_for(lambda: not {rank["pid"] for rank in status["ranks"][1:]} & set(paceline.processes()))
+    assert int(run.checkpoints()[-1].stem[5:]) >= status["step"]
+    paceline("stop", "--now", run.path)
+    assert (run.status()["state"], paceline.processes()) == ("stopped", {})
+    paceline("resume", run.path, "--set", f"training.epochs={run.status()['epoch'] + 3}")
+    assert run.status()["samples"] == 640 * run.status()["epoch"]
+    if policy == "sync":
+        assert_as_if_unbroken(run)
+
+
+@pytest.fixture
+def small_disk(paceline):
+    folder = paceline.folder / "disk"
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "none", folder], capture_output=True).returncode:
+        pytest.skip("a small file system cannot be mounted here: that takes root")
+    yield folder
+    paceline.close()
+    subprocess.run(["umount", "-l", folder], check=True)
+
+
+@pytest.mark.parametrize("every", [20, 1_000_000])
+def test_a_full_disk_is_named_and_leaves_the_last_checkpoint_good(paceline, fashion, small_disk, every):
+    settings = run_file(fashion, epochs=100_000, eval_every=0, checkpoint_every_steps=20, ddp={"checkpoint_every": 0})
+    path, run = paceline.write(settings)
+    run.path = small_disk / "run"
+    paceline("run", path, "--out", run.path, "--detach")
+    run.wait_for_step(50)
+    if every != 20:  # Then it is a journal that meets the end of the disk.
+        paceline("patch", run.path, f"training.checkpoint_every_steps={every}")
+    while run.status()["state"] == "running":
+        subprocess.run(["sh", "-c", 'cat /dev/zero >>"$1"', "sh", small_disk / "ballast"], capture_output=True)
+    cause = run.status()["incidents"][-1]
+    assert (cause["kind"], cause["fatal"], str(small_disk) in cause["message"]) == ("cannot_write", True, True)
+    assert {is_sound(path.read_bytes()) for path in run.checkpoints()} == {True}
+    (small_disk / "ballast").unlink()
+    paceline("resume", run.path, "--set", f"training.steps={int(run.checkpoints()[-1].stem[5:]) + 5}")
