@@ -100,13 +100,17 @@ private:
 
 void takePart(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
               const Trainer::Outside& outside) {
-    // It stays until the process ends: destroying it would wait for a round, or a group, whose peers may be gone.
-    static auto& members = *new std::deque<Member>;
-    Member& member = members.emplace_back(spec, workload, services, cohort, outside);
+    auto member = std::make_unique<Member>(spec, workload, services, cohort, outside);
+    // After a failure it stays until the process ends: destroying it would wait for a round whose peers may be gone.
+    static const Member* failed = nullptr;
     try {
-        member.run();
+        member->run();
     } catch (const RankFailure& failure) {
-        throw RankFailure(member.rankAt(failure.rank), failure.reason());
+        failed = member.release();
+        throw RankFailure(failed->rankAt(failure.rank), failure.reason());
+    } catch (const std::exception&) {
+        failed = member.release();
+        throw;
     }
 }
 

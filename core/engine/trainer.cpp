@@ -77,6 +77,11 @@ void Trainer::leave() {
     control_.abandon();
 }
 
+void Trainer::part() {
+    control_.part();
+    leave();
+}
+
 void Trainer::saveAlone() {
     StepLog::Progress progress = replica_.log().progress();
     const std::optional<Position> agreed =

@@ -24,7 +24,7 @@ public:
     bool train();
     void leave();
     /// In place of leave(), at the run's end.
-    void part() { control_.part(); }
+    void part();
     /// Between generations: saves what the ranks last agreed on, unless that has been saved.
     void saveAlone();
 

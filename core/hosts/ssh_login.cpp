@@ -71,8 +71,10 @@ void checkHostKey(ssh_session session, const SshOptions& options, const QString&
 void authenticate(ssh_session session, const SshOptions& options, const QString& target) {
     const auto neverAsk = [](const char*, char*, size_t, int, int, void*) { return -1; };
     QStringList tried;
+    bool inAgentAlone = false; // libssh can't offer such a key first, and a server takes only a few tries.
     for (const QString& file : options.identityFiles) {
         if (!QFileInfo::exists(file)) {
+            inAgentAlone = inAgentAlone || QFileInfo::exists(file + ".pub");
             continue;
         }
         tried << file;
@@ -82,8 +84,9 @@ void authenticate(ssh_session session, const SshOptions& options, const QString&
         if (key && ssh_userauth_publickey(session, nullptr, key.get()) == SSH_AUTH_SUCCESS) {
             return;
         }
+        inAgentAlone = inAgentAlone || !key;
     }
-    if (!options.agentSocket.isEmpty() && !options.identitiesOnly) {
+    if (!options.agentSocket.isEmpty() && !options.identitiesOnly && !inAgentAlone) {
         tried << "ssh-agent";
         setOption(session, SSH_OPTIONS_IDENTITY_AGENT, options.agentSocket);
         if (ssh_userauth_agent(session, nullptr) == SSH_AUTH_SUCCESS) {

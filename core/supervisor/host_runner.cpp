@@ -137,6 +137,9 @@ void HostRunner::follow() {
 }
 
 void HostRunner::followOnce() {
+    if (attempt_.access.cancelled) {
+        throw Cancelled();
+    }
     const Directive wanted = directive();
     const Agent::Reply reply = exchange(wanted, behind_ ? 0 : pollSeconds);
     const bool alive = reply.fields["alive"].toBool();

@@ -28,8 +28,6 @@ constexpr auto savingTime = 120s;
 constexpr double windowsBeforeStopping = 6;
 /// A script gets as long as torchrun gives it.
 constexpr auto scriptEndingTime = 30s;
-/// After a kill, a host gets this long to confirm it.
-constexpr auto confirmingTime = 60s;
 /// A launch waits this long for an answer. A run that is under way waits for as long as it lasts.
 constexpr auto answeringTime = 5min;
 constexpr qint64 incidentLogBytes = 4000;
@@ -372,9 +370,10 @@ void Supervisor::killRanks() {
     orders_.kill = orders_.ending = true;
     // The last checkpoint may still be on its way here, which takes as long as it takes.
     const QList<HostRunner*> hosts = cluster_ ? cluster_->hosts() : QList<HostRunner*>();
+    const double dead = valueAt(currentSettings(), "cluster.dead_after").toDouble();
+    const QDeadlineTimer confirming(std::llround(1000 * std::clamp(2 * dead, 10.0, 60.0)));
     const bool answering = std::ranges::all_of(hosts, &HostRunner::isLinked) && state_.outcome();
-    giveUpAt_ =
-        answering ? QDeadlineTimer(QDeadlineTimer::Forever) : std::min(giveUpAt_, QDeadlineTimer(confirmingTime));
+    giveUpAt_ = answering ? QDeadlineTimer(QDeadlineTimer::Forever) : std::min(giveUpAt_, confirming);
 }
 
 } // namespace paceline

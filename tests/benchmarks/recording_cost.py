@@ -21,22 +21,36 @@ from support.load import pinned_ranks
 STEPS = 100
 
 
+class SameGroups:
+    """In place of a rank's cohort."""
+
+    forsaken = False
+
+    def __init__(self, rank, listener):
+        from paceline import groups
+
+        place = listener.getsockname()
+        self.server = groups.serve_store(listener) if rank == 0 else None
+        self.groups = [groups.gloo_group(groups.open_store(*place), name, place[0], rank, 2) for name in "ab"]
+
+    def next(self):
+        return 0, [0, 1], [1, 1], *self.groups
+
+
 def rank_times(launch, rank, listener, pairs, results):
     os.sched_setaffinity(0, launch["layout"]["ranks"][rank]["cores"])
-    from paceline.rank import join
     from paceline.toolchain import load_engine
 
-    engine = load_engine(Path(launch["engine"]))
-    groups = join({**launch, "store_fd": listener.fileno(), "store_port": listener.getsockname()[1]}, rank)
+    engine, cohort = load_engine(Path(launch["engine"])), SameGroups(rank, listener)
     times = {True: [], False: []}
     for pair in range(pairs + 1):
         for recording in (pair % 2 == 0, pair % 2 == 1):
             launch["record_metrics"] = launch["settings"]["ddp"]["timeline"] = recording
             journal = Path(launch["checkpoints"], f"{rank}-{pair}-{recording}.journal")
             start = time.process_time()
-            assert engine.train(launch, rank, str(journal), *groups)
+            assert engine.Rank(launch, rank, str(journal)).train(cohort)
             times[recording].append((time.process_time() - start) / STEPS)
-    groups[1].barrier().wait()
+    cohort.groups[1].barrier().wait()
     results.put((times[True][1:], times[False][1:]))  # The first pair warms up.
 
 

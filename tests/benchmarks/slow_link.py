@@ -45,15 +45,21 @@ def measure(paceline, ends, cluster, side, seed):
     return found
 
 
-def compare(paceline, seeds):
-    found = {side: [] for side in [*POLICIES, *PEERS]}
+@contextlib.contextmanager
+def linked_cluster(paceline, name):
     with shaped_link("100mbit") as ends, contextlib.ExitStack() as cleanup:
-        sshd = Sshd(paceline.folder / "far", ends[1])
+        sshd = Sshd(paceline.folder / name, ends[1])
         cleanup.callback(sshd.stop)
         cleanup.callback(setattr, paceline, "prefix", [])
         paceline.prefix = ends[0].prefix
         cluster = sshd.cluster(devices=[f"cpu:{CORES[1]}"], data_root=str(idx.FASHION))
         cluster["hosts"][0]["devices"] = [f"cpu:{CORES[0]}"]
+        yield ends, cluster
+
+
+def compare(paceline, seeds):
+    found = {side: [] for side in [*POLICIES, *PEERS]}
+    with linked_cluster(paceline, "far") as (ends, cluster):
         for seed in range(1, seeds + 1):
             for side in in_turn(found, seed):
                 found[side].append(measure(paceline, ends, cluster, side, seed))

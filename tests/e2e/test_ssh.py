@@ -145,6 +145,15 @@ def test_a_key_with_a_passphrase_works_through_the_agent(paceline, fashion, sshd
         agent.wait()
 
 
+def test_stopping_gives_up_on_a_host_that_stays_away(paceline, fashion, sshd):
+    sshd.share_engines()
+    run = paceline.start(run_file(fashion, ranks={**sshd.cluster(), "dead_after": 2, "alone_after": 3}, epochs=100_000))
+    sshd.stop()
+    wait_for(run.incidents)
+    assert "may still be running" in paceline("stop", "--now", run.path).stderr
+    wait_for(lambda: not paceline.processes())
+
+
 def test_hosts_that_cannot_be_reached(paceline, fashion, sshd):
     sshd.stop()
     assert refusal(paceline, fashion, sshd)["kind"] == "unreachable"

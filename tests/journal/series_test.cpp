@@ -8,6 +8,21 @@ class SeriesTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void pointsThatComeLateTakeTheirPlaces() {
+        Chance chance;
+        Series inOrder;
+        Series mixed;
+        std::vector<Point> late;
+        for (int64_t step = 0; step < 3000; ++step) {
+            const Point point{step, 0, step % 97 == 0 ? qInf() : static_cast<double>(chance.from(0, 999))};
+            inOrder.append(point);
+            step / 200 % 2 == 0 ? late.push_back(point) : mixed.append(point);
+        }
+        mixed.merge(late);
+        QVERIFY(mixed.all() == inOrder.all() && mixed.last() == inOrder.last());
+        QVERIFY(mixed.reduced(0, 3000, 7) == inOrder.reduced(0, 3000, 7));
+    }
+
     void everyColumnKeepsItsExactExtremes() {
         Chance chance;
         Series series;

@@ -12,7 +12,7 @@ class Lab:
         self.home, *self.ends = ends
         self.servers = []
         for number, end in enumerate(self.ends):
-            self.servers.append(Sshd(paceline.folder / f"host{number}", end))
+            self.servers.append(Sshd(paceline.folder / f"lab{len(paceline.runs)}-host{number}", end))
             cleanup.callback(self.servers[-1].stop)
             self.servers[-1].share_engines()
         self.config = paceline.folder / "lab_config"

@@ -1,0 +1,234 @@
+"""Whatever ssh reaches, Paceline reaches; and what it asks for is kept nowhere."""
+
+import contextlib
+import getpass
+import os
+import pty
+import select
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.command_line import PROGRAM, run_file, wait_for
+from support.network import LOOPBACK
+from support.sshd import Sshd, make_key
+
+SECRET = "pass 'word' $é!"
+
+
+@pytest.fixture
+def make_sshd(paceline):
+    with contextlib.ExitStack() as cleanup:
+
+        def make(name, *arguments, **options):
+            server = Sshd(paceline.folder / name, *arguments, **options)
+            cleanup.callback(server.stop)
+            return server
+
+        yield make
+        paceline.close()
+
+
+@pytest.fixture
+def with_account(paceline, make_sshd):
+    """An sshd that sees an account of its own in place of the system's: root, with SECRET and the given shell."""
+    if subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode:
+        pytest.skip("mount namespaces cannot be made here: that takes root")
+
+    def make(settings="", shell="/bin/sh"):
+        folder = paceline.folder / "etc"
+        (folder / "pam.d").mkdir(parents=True)
+        hashed = subprocess.check_output(["openssl", "passwd", "-6", "-stdin"], input=SECRET, text=True).strip()
+        (folder / "passwd").write_text(
+            f"root:x:0:0::{paceline.folder}/box/home:{shell}\nsshd:x:999:999::/run/sshd:/bin/false\n"
+        )
+        (folder / "shadow").write_text(f"root:{hashed}:19000::::::\n")
+        (folder / "pam.d/sshd").write_text(
+            "auth required pam_unix.so nodelay\naccount required pam_permit.so\nsession required pam_permit.so\n"
+        )
+        mounts = 'for name in passwd shadow pam.d; do mount --bind "$0/$name" /etc/$name; done; exec "$@"'
+        return make_sshd(
+            "box",
+            LOOPBACK._replace(prefix=["unshare", "-m", "sh", "-ec", mounts, folder]),
+            f"PermitRootLogin yes\n{settings}",
+        )
+
+    return make
+
+
+def files(paceline, config, status=0):
+    """Logs in, and starts the agent."""
+    return paceline("files", "--host", "box", "--ssh-config", config, status=status)
+
+
+def on_a_terminal(paceline, words, *dialogue, status=0):
+    """Each of `dialogue` is a text to wait for, and what to type then. Returns all that was shown."""
+    screen, terminal = pty.openpty()
+    command = ["setsid", "--ctty", "--wait", PROGRAM, *words]
+    process = subprocess.Popen(command, env=paceline.env, stdin=terminal, stdout=terminal, stderr=terminal)
+    os.close(terminal)
+    shown, seen, waiting = b"", 0, list(dialogue)
+    with contextlib.suppress(OSError):
+        while select.select([screen], [], [], 60)[0]:
+            shown += os.read(screen, 4096)
+            if waiting and waiting[0][0].encode() in shown[seen:]:
+                os.write(screen, waiting.pop(0)[1].encode())
+                seen = len(shown)
+    os.close(screen)
+    assert (process.wait(10), waiting) == (status, []), shown.decode()
+    return shown.decode()
+
+
+def fingerprint(server):
+    return subprocess.check_output(["ssh-keygen", "-lf", server.folder / "host.pub"], text=True).split()[1]
+
+
+def test_include_match_and_a_shared_connection(paceline, sshd):
+    (sshd.folder / "more").write_text(sshd.entry("box").replace("Host box", "Match originalhost box exec true"))
+    sshd.config.write_text(f"Include {sshd.folder}/more\nHost *\n  Port 1\n  RequestTTY force\n")
+    assert str(sshd.home) in files(paceline, sshd.config).stdout
+
+    sshd.configure(ControlPath=sshd.folder / "mux", RequestTTY="force", RemoteCommand="tmux attach")
+    master = subprocess.Popen(
+        ["ssh", "-F", sshd.config, "-MN", "-oRemoteCommand=none", "box"], stdin=subprocess.DEVNULL
+    )
+    try:
+        wait_for((sshd.folder / "mux").exists)
+        sshd.authorized.write_text("")
+        files(paceline, sshd.config)
+    finally:
+        master.terminate()
+        master.wait()
+
+
+def test_certificates_for_the_user_and_the_host_and_a_revoked_key(paceline, sshd, make_sshd):
+    authority = paceline.folder / "authority"
+    public = make_key(authority)
+    server = make_sshd("signed", settings=f"TrustedUserCAKeys {authority}.pub")
+    server.stop()
+    sign = ["ssh-keygen", "-q", "-s", authority, "-I", "test", "-n"]
+    subprocess.run([*sign, getpass.getuser(), f"{server.key}.pub"], check=True)
+    subprocess.run([*sign, "127.0.0.1", "-h", server.folder / "host.pub"], check=True)
+    with (server.folder / "sshd_config").open("a") as config:
+        config.write(f"HostCertificate {server.folder}/host-cert.pub\n")
+    server.authorized.write_text("")
+    server.start()
+    files(paceline, server.config)
+    server.known_hosts.write_text(f"@cert-authority * {public}")
+    files(paceline, server.config)
+
+    sshd.known_hosts.write_text(sshd.known_hosts.read_text() + f"@revoked * {(sshd.folder / 'host.pub').read_text()}")
+    assert "is revoked" in files(paceline, sshd.config, 1).stderr
+
+
+def test_an_agent_with_many_keys(paceline, sshd):
+    socket = sshd.folder / "agent"
+    agent = subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.DEVNULL)
+    try:
+        wait_for(socket.exists)
+        keys = [sshd.folder / f"other{number}" for number in range(8)]
+        list(map(make_key, keys))
+        subprocess.run(
+            ["ssh-add", "-q", *keys, sshd.key], env={**paceline.env, "SSH_AUTH_SOCK": str(socket)}, check=True
+        )
+        sshd.configure(IdentityAgent=socket)
+        files(paceline, sshd.config)
+        sshd.key.unlink()  # Its public half still says which of the agent's to offer first.
+        files(paceline, sshd.config)
+    finally:
+        agent.terminate()
+        agent.wait()
+
+
+def test_a_run_through_two_jump_hosts_and_a_proxy_command(paceline, fashion, sshd, make_sshd):
+    first, second = make_sshd("first"), make_sshd("second")
+    jumps = first.entry("first") + second.entry("second")
+    sshd.share_engines()
+    sshd.config.write_text(sshd.entry("box", ProxyJump="first,second") + jumps)
+    assert paceline.train(run_file(fashion, ranks=sshd.cluster(), steps=5)).status()["ranks"][1]["samples"] > 0
+    assert all("Accepted publickey" in (server.folder / "log").read_text() for server in (first, second))
+    assert not (first.home / ".local").exists()
+
+    sshd.known_hosts.write_text("alias " + (sshd.folder / "host.pub").read_text())
+    sshd.config.write_text(
+        sshd.entry(
+            "box", ProxyCommand=f"ssh -F {sshd.config} -W %h:%p first", HostKeyAlias="alias", StrictHostKeyChecking="no"
+        )
+        + jumps
+    )
+    files(paceline, sshd.config)
+    sshd.known_hosts.write_text("alias " + make_key(sshd.folder / "other"))
+    assert f"has changed, or is revoked: {fingerprint(sshd)}" in files(paceline, sshd.config, 1).stderr
+
+
+def test_an_unknown_key_is_shown_and_asked_about_and_so_is_a_passphrase(paceline, sshd):
+    sshd.known_hosts.write_text("")
+    sshd.authorized.write_text(make_key(sshd.folder / "locked", passphrase=SECRET))
+    sshd.configure(IdentityFile=sshd.folder / "locked")
+    words = ["files", "--host", "box", "--ssh-config", sshd.config]
+    for answer in ("no\n", "\x03"):
+        assert fingerprint(sshd) in on_a_terminal(paceline, words, ("yes/no", answer), status=1)
+    assert (sshd.known_hosts.read_text(), (sshd.home / ".local").exists()) == ("", False)
+    shown = on_a_terminal(paceline, words, ("yes/no", "yes\n"), ("passphrase", "wrong\n"), ("refused", SECRET + "\n"))
+    assert SECRET not in shown
+    assert (sshd.folder / "host.pub").read_text().split()[
+        1
+    ] in sshd.known_hosts.read_text() or "|1|" in sshd.known_hosts.read_text()
+
+    helper = paceline.folder / "askpass"
+    helper.write_text('#!/bin/sh\nprintf "%s\\n" "$WORDS"\n')
+    helper.chmod(0o755)
+    paceline.env.update(SSH_ASKPASS=str(helper), SSH_ASKPASS_REQUIRE="force", WORDS=SECRET)
+    files(paceline, sshd.config)
+
+
+@pytest.mark.parametrize("settings", ["PasswordAuthentication yes", "UsePAM yes\nKbdInteractiveAuthentication yes"])
+def test_a_password_is_asked_for_once_and_kept_nowhere(paceline, fashion, with_account, settings):
+    sshd = with_account(settings)
+    sshd.authorized.write_text("")
+    sshd.share_engines()
+    assert "got no answer to" in files(paceline, sshd.config, 1).stderr
+    assert "Failed password" not in (sshd.folder / "log").read_text()
+
+    path, run = paceline.write(run_file(fashion, ranks=sshd.cluster(), epochs=100_000))
+    words = ["run", path, "--out", run.path, "--detach"]
+    assert SECRET not in on_a_terminal(paceline, words, ("assword:", "wrong\n"), ("refused", SECRET + "\n"))
+    run.wait_for_step(5)
+    sshd.cut_connections()
+    wait_for(lambda: run.supervisor_events("reconnected"))
+    places = [
+        Path(f"/proc/{pid}/{name}") for pid in os.listdir("/proc") if pid.isdigit() for name in ("cmdline", "environ")
+    ]
+    for place in [*places, *paceline.folder.rglob("*")]:
+        with contextlib.suppress(OSError):
+            assert not (place.is_file() and SECRET.encode() in place.read_bytes()), place
+
+    os.kill(run.status()["supervisor_pid"], signal.SIGKILL)
+    paceline("resume", run.path, "--detach")
+    wait_for(lambda: "waits for an answer" in paceline("status", run.path).stdout)
+    on_a_terminal(paceline, ["stop", run.path], ("assword:", SECRET + "\n"))
+    assert (run.status()["state"], run.incidents("link_lost"), paceline.processes()) == ("stopped", [], {})
+
+
+@pytest.mark.parametrize("shell", ["tcsh", "fish", "dash"])
+def test_other_login_shells(paceline, with_account, shell):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    sshd = with_account(shell=shutil.which(shell))
+    python = sshd.home / "it's \\ a !! $HOME {a,b} (python)"
+    python.symlink_to(Path(os.environ["PACELINE_PYTHON"]).parents[1])
+    words = ["runtime", "path", "--host", "box", "--ssh-config", sshd.config, "--python", python]
+    assert paceline(*words).stdout.strip() == f"{python}/bin/python"
+
+
+def test_validating_runs_nothing_of_the_ssh_configuration(paceline, fashion, sshd):
+    sign = paceline.folder / "ran"
+    sshd.config.write_text(f'Match exec "touch {sign}"\n' + sshd.entry("box", ProxyCommand=f"touch {sign}"))
+    path, _ = paceline.write(run_file(fashion, ranks=sshd.cluster()))
+    paceline("validate", path)
+    assert not sign.exists()
+    paceline("check", path, status=1)
+    assert sign.exists()

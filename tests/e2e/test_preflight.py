@@ -1,0 +1,93 @@
+"""paceline check."""
+
+import json
+import os
+
+from support import idx, models
+from support.command_line import run_file
+from support.ledger import ledger_file, on_this_machine
+from support.python_runs import script_file
+
+
+def check(paceline, settings, status=0):
+    path, _ = paceline.write(settings)
+    result = json.loads(paceline("check", path, "--json", status=status).stdout)
+    assert result["passed"] == (status == 0)
+    assert (paceline.processes(), list(paceline.data.glob("check-*"))) == ({}, [])
+    return result
+
+
+def having(result, verdict):
+    return [(entry["host"], entry["code"]) for entry in result["checks"] if entry["result"] == verdict]
+
+
+def test_a_slow_link_is_measured_and_its_host_named(paceline, make_lab):
+    lab = make_lab(3)
+    lab.ends[2].shape("10mbit")
+    result = check(paceline, ledger_file(paceline, lab.cluster(), samples=64_000, pause=0.002))
+    for host in ("h0", "h1", "h2"):
+        topics = {entry["topic"] for entry in result["checks"] if entry["host"] == host}
+        assert topics == {"login", "pytorch", "devices", "disk", "clock", "network", "workload"}
+    assert [host["address"] for host in result["hosts"]] == [end.address for end in lab.ends]
+    # These follow from the shaping, however busy the machine is.
+    assert all(link["bytes_per_second"] < 1.5e6 for link in result["links"] if link["from"] == "h2")
+    assert result["collective"]["seconds"] > result["collective"]["bytes"] / 1.5e6
+    speeds = {name: entry["samples_per_second"] for name, entry in result["predictions"].items()}
+    assert max(speeds["sync"], speeds["balanced_sync"]) < min(speeds["cadence"], speeds["async"], speeds["solo"])
+    assert having(result, "warning") == [("h2", "host_slows")]
+    assert "times as fast" in result["advice"]
+    assert [path for server in lab.servers for path in server.home.glob(".local/share/paceline/[rw]*/*")] == []
+
+
+def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd):
+    idx.fashion_part(sshd.home / "other", 600, 200)
+    sshd.share_engines()
+    cluster = sshd.cluster()
+    box = cluster["hosts"].pop()
+    cluster["hosts"] += [
+        {**box, "name": "down", "ssh": "box:1"},
+        {**box, "name": "bare", "python": "/nowhere"},
+        {**box, "name": "empty", "data_root": "~/nothing"},
+        {**box, "name": "other", "data_root": "~/other"},
+    ]
+    result = check(paceline, run_file(fashion, ranks=cluster), 1)
+    assert having(result, "failed") == [
+        ("down", "unreachable"),
+        ("bare", "no_python"),
+        ("empty", "data_missing"),
+        ("other", "data_differs"),
+    ]
+    assert result["predictions"] == {}
+
+
+def test_a_workloads_bug_and_missing_packages(paceline):
+    settings = ledger_file(paceline, on_this_machine(1))
+    (paceline.folder / "raise-all").touch()
+    path, _ = paceline.write(settings)
+    said = paceline("check", path, status=1).stdout
+    assert "here  workload  failed  ValueError: planted (ledger.py, line" in said
+    assert "    Traceback (most recent call last):" in said
+    settings["workload"]["runtime"]["requirements"] = ["torch", "no-such-package"]
+    assert having(check(paceline, settings, 1), "failed") == [("here", "packages_missing")]
+
+
+def test_one_rank_and_who_uses_a_gpu(paceline, fashion):
+    (paceline.folder / "bin").mkdir()
+    listing = f'case $1 in --query-gpu=*) echo "0, GPU-aaaa, Busy Card";; *) echo "GPU-aaaa, {os.getpid()}";; esac'
+    (paceline.folder / "bin/nvidia-smi").write_text(f"#!/bin/sh\n{listing}\n")
+    (paceline.folder / "bin/nvidia-smi").chmod(0o755)
+    paceline.env["PATH"] = f"{paceline.folder}/bin:{paceline.env['PATH']}"
+    result = check(paceline, run_file(fashion, models.MLP, {}))
+    [warning] = (entry for entry in result["checks"] if entry["result"] == "warning")
+    assert (warning["topic"], "Busy Card" in warning["message"]) == ("devices", True)
+    assert result["hosts"][0]["gpus"][0]["users"][0].endswith(f"({os.getpid()})")
+    assert list(result["predictions"]) == ["solo"]
+
+
+def test_a_script_is_not_run_but_its_ranks_meet(paceline, sshd):
+    settings = script_file(paceline, ranks=sshd.cluster())
+    (paceline.folder / "project/script.py").write_text(f"open({str(paceline.folder / 'ran')!r}, 'w')")
+    result = check(paceline, settings)
+    assert (result["collective"]["seconds"] > 0, result["predictions"]) == (True, {})
+    assert having(result, "warning") == [(None, "holds_ranks")]
+    assert not (paceline.folder / "ran").exists()

@@ -1,0 +1,155 @@
+"""Getting a host its environment, code and data, and taking them away again."""
+
+import hashlib
+import json
+import os
+import random
+import shutil
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from support.command_line import wait_for
+from support.sshd import Sshd
+
+
+def on_box(paceline, sshd, *words, status=0):
+    return paceline(*words, "--host", "box", "--ssh-config", sshd.config, status=status)
+
+
+def entries(paceline, sshd, *words):
+    return {
+        entry["name"]: entry
+        for entry in json.loads(on_box(paceline, sshd, "files", "--json", *words).stdout)["entries"]
+    }
+
+
+def fake_environment(folder, version):
+    package = folder / "lib/python3.12/site-packages/torch"
+    package.mkdir(parents=True)
+    (package / "__init__.py").touch()
+    (package / "version.py").write_text(f"__version__ = '{version}'\ncuda = None\n")
+    (folder / "bin").mkdir()
+    (folder / "bin/python").write_text(
+        f'#!/bin/sh\nPYTHONPATH="{package.parent}:$PYTHONPATH" exec "{sys.executable}" -S "$@"\n'
+    )
+    (folder / "bin/python").chmod(0o755)
+    return str(folder / "bin/python")
+
+
+def copying_run(paceline, sshd, *args, status=0):
+    """A script that lists its data. Returns the run, and what it said that it copied."""
+    (paceline.folder / "app").mkdir(exist_ok=True)
+    (paceline.folder / "app/main.py").write_text(
+        "import hashlib, os, pathlib, sys, time\n"
+        "for path in sorted(pathlib.Path(os.environ['PACELINE_DATA']).iterdir()):\n"
+        "    print(path.name, hashlib.sha256(path.read_bytes()).hexdigest(), flush=True)\n"
+        "time.sleep(600 * len(sys.argv[1:]))\n"
+    )
+    cluster = sshd.cluster()
+    del cluster["hosts"][0]
+    settings = {
+        "workload": {"script": {"path": "app/main.py", "args": args}, "dataset": {"root": "data"}},
+        "cluster": cluster,
+    }
+    run = paceline.train(settings, *(["--detach"] if args else []), status=status)
+    messages = [event["message"] for event in run.supervisor_events("activity")]
+    return run, sorted({tuple(message["args"][:2]) for message in messages if message["code"] == "copying_file"})
+
+
+def test_only_what_changed_is_sent_and_a_broken_copy_goes_on(paceline, sshd):
+    data = paceline.folder / "data"
+    data.mkdir()
+    chance = random.Random(1)
+    for number in range(600):
+        (data / f"small{number}").write_bytes(chance.randbytes(number))
+    large = chance.randbytes(9_000_000)
+    (data / "large").write_bytes(large)
+    blobs = sshd.home / ".local/share/paceline/blobs"
+    blobs.mkdir(parents=True)
+    partial = blobs / f"{hashlib.sha256(large).hexdigest()}.part"
+
+    partial.write_bytes(b"not its start")
+    assert "Launch again" in copying_run(paceline, sshd, status=1)[0].output.stderr
+    assert list(blobs.parent.glob("data/*")) == []
+    partial.write_bytes(large[:8_000_000])
+    run, copied = copying_run(paceline, sshd)
+    assert [size for _, size in copied] == ["1 MB"]
+    expected = [f"{path.name} {hashlib.sha256(path.read_bytes()).hexdigest()}" for path in sorted(data.iterdir())]
+    assert paceline("logs", run.path, "--rank", 0).stdout.splitlines() == expected
+    assert copying_run(paceline, sshd)[1] == []
+
+    (data / "large").rename(data / "renamed")
+    (data / "small7").write_bytes(b"changed")
+    run, copied = copying_run(paceline, sshd)
+    assert [count for count, _ in copied] == ["1"]
+    assert hashlib.sha256(b"changed").hexdigest() in paceline("logs", run.path).stdout
+    status = run.status()
+    assert (len(status["code_hash"]), status["hosts"][0]["python"]) == (64, os.environ["PACELINE_PYTHON"])
+
+
+def test_files_are_listed_and_removed_but_not_from_under_a_run(paceline, sshd):
+    (paceline.folder / "data").mkdir()
+    (paceline.folder / "data/rows").write_text("old")
+    old, _ = copying_run(paceline, sshd)
+    (paceline.folder / "data/rows").write_text("newer")
+    live, _ = copying_run(paceline, sshd, "linger")
+    wait_for(lambda: "rows" in paceline("logs", live.path).stdout)
+    found = entries(paceline, sshd)
+    work = {entry["run"]: name for name, entry in found.items() if name.startswith("work/")}
+    assert {(entry["bytes"], entry["in_use"]) for name, entry in found.items() if name.startswith("data/")} == {
+        (3, False),
+        (5, True),
+    }
+    assert "is in use" in on_box(paceline, sshd, "files", "--remove", work[live.path.name], status=1).stderr
+    for name in ("..", "work/..", "/", str(sshd.home), "work"):
+        on_box(paceline, sshd, "files", "--remove", name, status=2)
+
+    left = entries(paceline, sshd, "--remove-caches")
+    assert {name for name, entry in left.items() if not entry["in_use"]} == {work[old.path.name]}
+    assert b"old" not in [path.read_bytes() for path in sshd.home.glob(".local/share/paceline/blobs/*")]
+    assert all(entry["in_use"] for entry in entries(paceline, sshd, "--remove", work[old.path.name]).values())
+    paceline("stop", live.path)
+
+
+def test_environments_are_found_remembered_and_offered_for_a_mix(paceline, sshd):
+    assert "runtime install --host" in on_box(paceline, sshd, "runtime", "path", status=1).stderr
+    fake_environment(sshd.home / "miniconda3/envs/ancient", "2.1.0")
+    found = fake_environment(sshd.home / "project/.venv", "2.9.1+cpu")
+    assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == found
+    (sshd.home / ".conda").mkdir()
+    (sshd.home / ".conda/environments.txt").write_text(f"{Path(os.environ['PACELINE_PYTHON']).parents[1]}\n/gone\n")
+    assert len(on_box(paceline, sshd, "runtime", "list").stdout.splitlines()) >= 4
+    assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == found
+
+    cluster = sshd.cluster()
+    del cluster["hosts"][1]["python"]
+    workload = {"runtime": {"workload_factory": "a:b", "module_search_roots": [str(sshd.home / ".conda")]}}
+    said = paceline.train({"workload": workload, "cluster": cluster}, status=1).output.stderr
+    assert f"Set its python to {os.environ['PACELINE_PYTHON']}, which matches" in said
+    assert "Copying the engine" in on_box(paceline, sshd, "runtime", "install").stdout
+    assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == os.environ["PACELINE_PYTHON"]
+
+
+def test_a_bare_host_is_sent_micromamba_and_gets_an_environment_and_then_tools(paceline):
+    """Nothing is downloaded: a script in micromamba's place notes what it is asked for."""
+    version = metadata.version("torch").partition("+")[0]
+    fake_environment(paceline.folder / "made", version)
+    (paceline.folder / "bin").mkdir()
+    (paceline.folder / "bin/micromamba").write_text(
+        f'#!/bin/sh\necho "$*" >>"$HOME/asked"\ncp -r "{paceline.folder}/made" "$5"\n'
+    )
+    (paceline.folder / "bin/micromamba").chmod(0o755)
+    paceline.env["PATH"] = f"{paceline.folder}/bin:{paceline.env['PATH']}"
+    (paceline.folder / "path").mkdir()
+    for tool in ("sh", "cp", "python3"):
+        (paceline.folder / "path" / tool).symlink_to(shutil.which(tool, path="/usr/bin:/bin"))
+    sshd = Sshd(paceline.folder / "box", env=f"PATH={paceline.folder}/path")
+    try:
+        assert "lacks g++" in on_box(paceline, sshd, "runtime", "install", status=1).stderr
+    finally:
+        sshd.stop()
+    environment, tools = (sshd.home / "asked").read_text().splitlines()
+    assert f"-p {sshd.home}/.local/share/paceline/env " in environment
+    assert f"pytorch={version}=cpu*" in environment
+    assert tools.endswith("-c conda-forge gxx=14 python={}.{}".format(*sys.version_info))
