@@ -49,7 +49,15 @@ Action checkCommand(Arguments& arguments) {
     const auto install = arguments.install();
     return [=] {
         const RunConfig config = readRunConfig(readRunFile(*file).text, *file, *overrides);
+        const auto refuse = [&](const Message& reason) {
+            printError(wording(reason));
+            if (*json) {
+                printJson(
+                    QJsonDocument(Preflight{{{{}, "workload", reason, Finding::Level::Error}}, {}, {}, {}}.toJson()));
+            }
+        };
         if (!printProblems(config.problems, *file)) {
+            refuse(message("invalid", "The run file has problems, so no host was contacted. See 'paceline validate'."));
             return exitBadInput;
         }
         catchInterrupts();
@@ -60,7 +68,7 @@ Action checkCommand(Arguments& arguments) {
             *json ? printJson(QJsonDocument(preflight.toJson())) : printPreflight(preflight);
             return preflight.passed() ? exitDone : exitFailed;
         } catch (const Cancelled&) {
-            printError(Cli::tr("The check was stopped."));
+            refuse(message("cancelled", "The check was stopped."));
             return exitFailed;
         }
     };

@@ -27,7 +27,14 @@ Action patchCommand(Arguments& arguments) {
         printLine(wording(patch.meaning()));
         try {
             if (!*dry) {
-                const auto answer = [&](const RunState& state) { answerFor(run, state); };
+                const auto answer = [&](const RunState& state) {
+                    // A new host's login would wait for as long as the run lasts.
+                    if (patch.addsHosts && !canAsk() && !state.question.isEmpty()) {
+                        sendAnswer(run, state.question["id"].toString(), std::nullopt);
+                    } else {
+                        answerFor(run, state);
+                    }
+                };
                 const PatchOutcome outcome = applyPatch(ownLauncher(), run, *assignments, least, answer);
                 printLine(wording(outcome.text));
                 answerLogins(outcome.run);

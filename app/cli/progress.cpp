@@ -30,6 +30,13 @@ public:
                 unread_.push_back(happening);
             }
         }
+        // Of a long one, only what went wrong and the latest.
+        constexpr size_t recent = 20;
+        std::ranges::stable_sort(unread_, {}, &Happening::seconds);
+        const double latest = unread_.size() > recent ? unread_[unread_.size() - recent].seconds : since;
+        std::erase_if(unread_, [&](const Happening& one) {
+            return one.seconds < latest && one.weight == Happening::Weight::Note;
+        });
         told_ = state.story.size();
     }
 

@@ -23,7 +23,9 @@ void listEnvironments(Agent& agent) {
     for (const QJsonValue found : agent.call("environments").fields["environments"].toArray()) {
         rows.append({found["torch"].toString(), found["python"].toString()});
     }
-    rows.size() > 1 ? printTable(rows) : printLine(Cli::tr("No environment with PyTorch was found."));
+    rows.size() > 1
+        ? printTable(rows)
+        : printLine(Cli::tr("No PyTorch was found in the usual places. Set the host's python, or use install."));
 }
 
 } // namespace

@@ -46,8 +46,9 @@ void printStatus(const RunData& data) {
     }
     for (const Incident& incident : state.incidents()) {
         const QString text = wording(incident.located()).trimmed();
-        printLine(incident.attempt == state.attempt ? text
-                                                    : Cli::tr("In attempt %1: %2").arg(incident.attempt).arg(text));
+        printLine(incident.attempt != state.attempt ? Cli::tr("In attempt %1: %2").arg(incident.attempt).arg(text)
+                  : incident.passed                 ? Cli::tr("Over by now: %1").arg(text)
+                                                    : text);
         if (!incident.log.isEmpty() &&
             ((incident.kind == "stuck" && !incident.passed) || incident.kind == "rank_hung")) {
             printLine(indented(incident.log));

@@ -120,7 +120,7 @@ Prediction::Prediction(const TrialRecord& record) {
     const auto [fastest, alone] = record.fastestAlone.value_or(std::pair(0, record.speeds.first()));
     const RankState& best = state.ranks[static_cast<size_t>(fastest)];
     const Forecast solo{"solo",
-                        message("forecast", "%1 of %2 alone").arg(best.device).arg(best.host),
+                        message("forecast", "%2 (%1) alone").arg(best.device).arg(best.host),
                         alone,
                         {},
                         state.ranks.size() == 1};

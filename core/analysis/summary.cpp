@@ -252,6 +252,7 @@ QJsonObject statusJson(const RunData& data) {
         QJsonObject entry = incident.toJson();
         entry["message"] = QString::fromStdString(incident.message.english()).trimmed();
         entry["attempt"] = incident.attempt;
+        entry["passed"] = incident.passed;
         incidents.append(entry);
     }
     QJsonArray patches;

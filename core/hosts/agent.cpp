@@ -61,7 +61,7 @@ Agent::Agent(const QJsonObject& entry, const Access& access)
     const QString package = QCryptographicHash::hash(packageLine(), QCryptographicHash::Sha256).toHex().left(24);
     const QString workdir = entry["workdir"].toString(entry.contains("ssh") ? QString() : dataFolder());
     send(QByteArray::number(bootstrap.size()) + "\n" + bootstrap +
-         lineOf({{"workdir", workdir}, {"package", package}}));
+         lineOf({{"workdir", workdir}, {"package", package}, {"ssh", entry["ssh"].toString()}}));
     QByteArray greeting;
     while (!greeting.startsWith("paceline-agent ")) { // Login scripts may print first.
         greeting = receiveLine();

@@ -106,11 +106,12 @@ private:
         } else if (access_.cancelled) {
             throw Cancelled();
         } else if (!question.secret) {
-            throw Failure(message("host_key_unknown",
-                                  "A host key on the way to %1 is unknown, and was not accepted: %2. "
-                                  "To be asked, launch from a terminal or the window.")
-                              .arg(target_)
-                              .arg(fingerprintIn(question.prompt)));
+            throw Failure(
+                message("host_key_unknown",
+                        "A host key on the way to %1 is unknown, and was not accepted: %2. "
+                        "If it is the right one, accept it where Paceline can ask: on a terminal, or in the window.")
+                    .arg(target_)
+                    .arg(fingerprintIn(question.prompt)));
         } else if (!question.prompt.startsWith("Enter passphrase")) {
             // Left to itself, ssh would try an empty password, and the server would count that.
             throw Failure(message("login_refused", "%1 got no answer to \"%2\". To be asked, launch from a terminal or "

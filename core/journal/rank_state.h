@@ -31,6 +31,7 @@ struct RankLife {
     QString address = {};
     int port = 0;                ///< Of its store; 0 until it listens.
     bool loaded = false;         ///< It has its workload, and can join.
+    bool seated = false;         ///< A generation has named it.
     int generation = -1;         ///< The last in which it came to hold the model.
     int strandedIn = -1;         ///< The last that broke under it,
     Message strandedBy = {};     ///< and how.
@@ -51,6 +52,7 @@ struct RankLife {
     bool lost = false;         ///< The supervisor has given it up.
     bool mayReturn = true;
 
+    [[nodiscard]] bool savedAlone() const { return alone && generation >= 0; }
     [[nodiscard]] bool isGone() const { return exitStatus || keeperGone; }
 };
 

@@ -21,6 +21,7 @@ void RunState::addRanks(const QJsonObject& event) {
         rank.hostIndex = given["host_index"].toInt();
         rank.host = given["host"].toString();
         rank.device = given["device"].toString();
+        rank.lost = event["hosts"][rank.hostIndex]["absent"].toBool();
         rank.deviceName = given["device_name"].toString();
     }
     mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
@@ -30,20 +31,27 @@ void RunState::applyEnlistment(const QJsonObject& event) {
     Enlistment& enlistment = enlistments.emplace_back();
     if (event["type"] == "not_enlisted") {
         enlistment.refusal = messageFromJson(event["message"].toObject());
+        activities.clear();
+        tell(event, message("not_enlisted", "No host was added. %1").arg(wording(*enlistment.refusal)),
+             Happening::Weight::Warning);
         return;
     }
     const size_t before = ranks.size();
     addRanks(event);
+    QStringList names;
     for (size_t rank = before; rank < ranks.size(); ++rank) {
+        names << ranks[rank].host;
         enlistment.ranks << static_cast<int>(rank);
     }
+    names.removeDuplicates();
     for (const char* key : {"layout", "hosts", "addresses"}) {
         launch[key] = event[key];
     }
     setValueAt(request, "settings.cluster.hosts", event["entries"]);
     hotAssignments += event["assignments"].toVariant().toStringList();
-    patches.push_back({attempt, -static_cast<int>(enlistments.size()), event["step"].toInteger(), "cluster.hosts"});
-    tell(event, message("enlisted", "Starting more ranks: %1").arg(enlistment.ranks.size()));
+    patches.push_back({attempt, -static_cast<int>(enlistments.size()), event["step"].toInteger(),
+                       "cluster.hosts += " + names.join(" ")});
+    tell(event, message("enlisted", "Starting the ranks of %1").arg(names.join(", ")));
 }
 
 void RunState::pass(const QStringList& kinds, const QJsonObject& event) {
@@ -60,6 +68,11 @@ void RunState::applyMembership(const QJsonObject& event) {
     RankState* rank = index < ranks.size() ? &ranks[index] : nullptr;
     if (type == "generation") {
         generation = event;
+        for (const QJsonValue member : event["members"].toArray()) {
+            if (const auto seated = static_cast<size_t>(member["rank"].toInt()); seated < ranks.size()) {
+                ranks[seated].seated = ranks[seated].enterLife(member["life"].toInt()) || ranks[seated].seated;
+            }
+        }
         pass({"stalled"}, event);
         for (Incident& incident : incidents_) {
             incident.passed = incident.passed || incident.kind == "peer_lost";

@@ -82,7 +82,7 @@ Stage RunState::stage() const {
     if (const std::optional<bool> finished = outcome()) {
         return *finished ? Stage::Finished : Stage::Stopped;
     }
-    return std::ranges::any_of(ranks, &RankState::alone) ? Stage::Stopped : Stage::Failed;
+    return std::ranges::any_of(ranks, &RankState::savedAlone) ? Stage::Stopped : Stage::Failed;
 }
 
 std::optional<bool> RunState::outcome() const {
@@ -136,7 +136,7 @@ QString RunState::stateOf(const RankState& rank) const {
     }
     if (!rank.exitStatus && !isOver(stage())) {
         const bool joins =
-            rank.phase == "starting" && stage() == Stage::Running && generation["number"].toInt() + rank.life > 0;
+            rank.phase == "starting" && stage() == Stage::Running && (generation["number"].toInt() > 0 || !rank.seated);
         return rank.stuck ? "stuck" : rank.late ? "late" : joins ? "joining" : rank.phase;
     }
     return cause && cause->rank.value_or(rank.rank) == rank.rank ? "failed" : "stopped";
@@ -230,7 +230,8 @@ void RunState::applyPatch(int ofAttempt, const QJsonObject& event) {
         }
     }
     // The supervisor's journal is read first, with all its attempts.
-    std::ranges::stable_sort(patches, {}, &PatchEntry::attempt);
+    std::ranges::stable_sort(
+        patches, {}, [](const PatchEntry& one) { return std::pair(one.attempt, one.number == 0 ? -1 : one.step); });
 }
 
 void RunState::applyIncident(const QJsonObject& event, Incident incident) {

@@ -100,7 +100,7 @@ Cluster::Answers Cluster::onEach(const Hosts& hosts, const std::function<HostRun
 }
 
 /// Leaves in `hosts` those that answered. When the run relaunches by itself, a host that is down is waited for, and
-/// then left out if enough ranks remain.
+/// then its ranks count as lost if enough others remain.
 QJsonArray Cluster::probe(Hosts& hosts) {
     const QJsonValue limits = attempt_.settings().value("cluster");
     const auto after = [&](const char* key) { return QDeadlineTimer(std::llround(limits[key].toDouble() * 1000)); };
@@ -127,16 +127,21 @@ QJsonArray Cluster::probe(Hosts& hosts) {
         if (!failed_ && leaveOut.hasExpired() && devices >= limits["min_ranks"].toInt() &&
             workloadKind(attempt_.settings()) != WorkloadKind::Script) {
             for (const HostRunner* host : std::exchange(missing, {})) {
-                facts[host->index()] = QJsonObject{{"absent", true}};
-                attempt_.log.addIncident({"left_out",
-                                          {},
-                                          host->name(),
-                                          message("left_out", "It cannot be reached, so the run goes on without it.")});
+                QJsonObject known = attempt_.request.value("carried")["hosts"][host->index()].toObject();
+                known["absent"] = true;
+                facts[host->index()] = known;
+                attempt_.log.addIncident(
+                    {"left_out",
+                     {},
+                     host->name(),
+                     message("left_out", "It cannot be reached, so the run goes on without it until it is back.")});
             }
         }
         std::this_thread::sleep_for(missing.isEmpty() || failed_ ? 0s : 1s);
     }
-    hosts.removeIf([&](const HostRunner* host) { return !facts.at(host->index())["name"].isString(); });
+    hosts.removeIf([&](const HostRunner* host) {
+        return facts.at(host->index()).isNull() || facts.at(host->index())["absent"].toBool();
+    });
     return facts;
 }
 
@@ -146,10 +151,18 @@ void Cluster::inspect(const Hosts& hosts, QJsonArray& facts) {
     std::ranges::for_each(hosts,
                           [&](const HostRunner* host) { versions << minorVersion(facts.at(host->index())["torch"]); });
     const auto taskFor = [&](const HostRunner& host) -> HostRunner::Task {
-        return [own = facts.at(host.index()).toObject(), trial = attempt_.isTrial()](Agent& agent, HostSetup&) mutable {
+        return [own = facts.at(host.index()).toObject(), named = host.entry()["devices"].toArray(),
+                trial = attempt_.isTrial()](Agent& agent, HostSetup&) mutable {
             own["environments"] = agent.call("environments").fields.value("environments");
             QJsonArray gpus;
-            std::ranges::for_each(own.value("gpus").toArray(), [&](const QJsonValue& gpu) { gpus << gpu["uuid"]; });
+            for (const QJsonValue gpu : own.value("gpus").toArray()) {
+                // Another's GPU is left alone unless it is asked for.
+                if (!gpu["busy"].toBool() || std::ranges::any_of(named, [&](const QJsonValue& name) {
+                        return gpu["index"] == DeviceName::parse(name.toString()).gpu.value_or(-1);
+                    })) {
+                    gpus << gpu["uuid"];
+                }
+            }
             if (trial) {
                 own["inspection"] = agent.call("inspect", {{"python", own.value("python")}, {"gpus", gpus}}).fields;
             }
@@ -244,6 +257,26 @@ QJsonObject Cluster::commonPlan(const QJsonObject& layout, const QStringList& ch
             {"max_restarts", limits["max_restarts"]}};
 }
 
+void Cluster::noting(const std::function<void()>& step) {
+    try {
+        step();
+    } catch (const Failure& failure) {
+        fail(failure);
+    }
+}
+
+QJsonArray Cluster::settleAddresses(const Hosts& hosts, const QJsonArray& facts) {
+    if (std::ranges::any_of(facts, [](const QJsonValue& own) { return own["absent"].toBool(); })) {
+        return attempt_.request.value("carried")["addresses"].toArray(); // A host that is down reached these.
+    }
+    QJsonArray addresses = findAddresses(hosts, facts);
+    if (attempt_.isTrial()) {
+        attempt_.log.add("addressed", {{"addresses", addresses}});
+        measureLinks(hosts.size() > 1 ? hosts : Hosts(), addresses);
+    }
+    return addresses;
+}
+
 void Cluster::launch(const QString& checkpoint, const QStringList& changes, const QJsonObject& progress) {
     const auto onFailure = [this](const std::exception& error) { fail(error); };
     try {
@@ -251,26 +284,25 @@ void Cluster::launch(const QString& checkpoint, const QStringList& changes, cons
         QJsonArray facts = probe(used);
         attempt_.log.add("connected");
         inspect(used, facts);
-        QJsonObject layout;
-        QJsonArray addresses;
         if (attempt_.isTrial()) {
             attempt_.log.add("probed", {{"hosts", facts}});
-        }
-        try {
-            layout =
-                failed_ ? layout : planLayout(attempt_.settings(), facts, attempt_.request.value("carried").toObject());
-            used = failed_ ? used : withRanks(used, layout);
-        } catch (const Failure& failure) {
-            fail(failure);
-        }
-        try {
-            addresses = used.isEmpty() || attempt_.access.cancelled ? addresses : findAddresses(used, facts);
-            if (attempt_.isTrial() && used.size() > 1) {
-                measureLinks(used, addresses);
+            for (const HostRunner* host : used) {
+                noting([&] { checkDevices(host->entry(), facts.at(host->index())); });
             }
-            attempt_.log.add("addressed", {{"addresses", addresses}});
-        } catch (const Failure& failure) {
-            fail(failure);
+        }
+        QJsonObject layout;
+        QJsonArray addresses;
+        if (!failed_) {
+            noting([&] {
+                layout = planLayout(attempt_.settings(), facts, attempt_.request.value("carried").toObject());
+                used = withRanks(used, layout);
+            });
+        }
+        if (!used.isEmpty() && (!failed_ || attempt_.isTrial())) {
+            noting([&] { addresses = settleAddresses(used, facts); });
+        }
+        if (failed_ && !attempt_.isTrial()) {
+            return;
         }
         const Answers places = onEach(
             used,

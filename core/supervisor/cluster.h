@@ -35,9 +35,12 @@ private:
     QJsonArray probe(Hosts& hosts);
     void inspect(const Hosts& hosts, QJsonArray& facts);
     QJsonArray findAddresses(const Hosts& hosts, const QJsonArray& facts);
+    QJsonArray settleAddresses(const Hosts& hosts, const QJsonArray& facts);
     void measureLinks(const Hosts& hosts, const QJsonArray& addresses);
     [[nodiscard]] QJsonObject commonPlan(const QJsonObject& layout, const QStringList& changes) const;
     void startRanks(const Hosts& hosts, const Answers& places, QJsonObject plan, const QJsonArray& addresses);
+    /// Goes on after a Failure of `step`.
+    void noting(const std::function<void()>& step);
     void fail(const std::exception& error);
 
     Attempt& attempt_;

@@ -8,6 +8,7 @@
 #include <QDeadlineTimer>
 #include <QFileInfo>
 #include <QJsonDocument>
+#include <QScopeGuard>
 
 namespace paceline {
 namespace {
@@ -21,7 +22,10 @@ constexpr auto reconnectionPause = 1s;
 
 HostRunner::HostRunner(Attempt& attempt, int index, const QJsonObject& entry, std::function<void()> onNews)
     : attempt_(attempt), setup_(attempt, index, entry), onNews_(std::move(onNews)),
-      hostJournal_(toPath(attempt.run.hostFile(attempt.number, index, "journal"))), thread_([this] { work(); }) {}
+      hostJournal_(toPath(attempt.run.hostFile(attempt.number, index, "journal"))),
+      thread_(QThread::create([this] { work(); })) {
+    thread_->start();
+}
 
 HostRunner::~HostRunner() {
     {
@@ -29,7 +33,7 @@ HostRunner::~HostRunner() {
         closing_ = true;
     }
     wake_.notify_one();
-    thread_.join();
+    thread_->wait();
 }
 
 std::future<QJsonObject> HostRunner::post(Task task) {
@@ -154,9 +158,11 @@ void HostRunner::followOnce() {
     }
     if (brings && wanted.publishes) {
         QDeadlineTimer due(200ms);
+        const auto copied = qScopeGuard([this] { copying_ = false; });
         mirrorCheckpoints(agent(), setup_.runFolder() + "/checkpoints",
                           reply.fields["checkpoints"].toVariant().toStringList(), attempt_.run.checkpoints(),
                           wanted.keptCheckpoints, attempt_.log, [&] {
+                              copying_ = true;
                               if (due.hasExpired() || hurried_) { // A large one must not hold orders and pulses up.
                                   exchange(directive(), 0);
                                   due.setRemainingTime(200ms);

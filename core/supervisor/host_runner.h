@@ -3,6 +3,7 @@
 #include "core/supervisor/host_setup.h"
 
 #include <QElapsedTimer>
+#include <QThread>
 
 #include <condition_variable>
 #include <deque>
@@ -51,6 +52,7 @@ public:
     /// True once all that the host had written at some moment has been here, or if it has no ranks.
     [[nodiscard]] bool hasCaughtUp() const { return caughtUp_ || !following_; }
     [[nodiscard]] bool hasSeenKeeper() const { return sawKeeper_; }
+    [[nodiscard]] bool isCopying() const { return copying_; }
     /// Seconds since the host last gave news.
     [[nodiscard]] double silence();
     /// Why what it brings can't be kept here, if so.
@@ -74,6 +76,7 @@ private:
     std::atomic<bool> linked_ = true;
     std::atomic<bool> caughtUp_ = false;
     std::atomic<bool> sawKeeper_ = false;
+    std::atomic<bool> copying_ = false;
     std::atomic<bool> hurried_ = false;
 
     std::mutex mutex_;
@@ -95,7 +98,7 @@ private:
     bool behind_ = false;
     bool stopSent_ = false;
     int patchesSent_ = 0;
-    std::thread thread_;
+    std::unique_ptr<QThread> thread_; ///< Qt's, for the sockets of a login.
 };
 
 } // namespace paceline

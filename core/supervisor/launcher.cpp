@@ -54,6 +54,9 @@ QJsonObject carriedOver(const RunState& state, const QJsonObject& settings) {
             carried.remove("global_batch");
         }
     }
+    // For a relaunch while a host is down.
+    carried["hosts"] = state.launch["hosts"];
+    carried["addresses"] = state.launch["addresses"];
     return carried;
 }
 

@@ -29,9 +29,6 @@ Cores coresOf(const QJsonValue& facts) {
 
 QList<DeviceName> devicesOf(const QJsonValue& entry, const QJsonValue& facts, bool cpuOnly) {
     QList<DeviceName> devices;
-    if (facts["absent"].toBool()) {
-        return devices;
-    }
     for (const QJsonValue name : entry["devices"].toArray()) {
         devices.append(DeviceName::parse(name.toString()));
     }
@@ -203,6 +200,15 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
             {"lr", training["lr"].toDouble() * rateFactor},
             {"first_lr", carried["first_lr"].toDouble(training["lr"].toDouble())},
             {"ranks", ranks}};
+}
+
+void checkDevices(const QJsonObject& entry, const QJsonValue& facts) {
+    for (const DeviceName& device : devicesOf(entry, facts, false)) {
+        coresFor({{0, device}}, QJsonArray() << entry, QJsonArray() << facts);
+        if (device.gpu && entry["devices"].isArray()) {
+            gpuOf(device, entry["name"].toString(), facts);
+        }
+    }
 }
 
 QJsonObject extendLayout(QJsonObject layout, const QJsonObject& settings, const QJsonArray& facts, int firstAdded) {

@@ -17,9 +17,11 @@ public:
 /// Decides the ranks: their hosts, devices, cores and shares, and with them the backend, global batch and rate.
 ///
 /// `facts` has what each host of the settings reported, in their order; a host that will get no rank may have none.
-/// One that is `absent` is left out.
 /// `carried` holds the global_batch and lr_factor that an earlier attempt fixed. Throws a Failure.
 QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried);
+
+/// Throws the HostFailure that planLayout() would for this one host's devices.
+void checkDevices(const QJsonObject& entry, const QJsonValue& facts);
 
 /// The layout with the ranks of hosts that were added to the settings. Throws a Failure.
 QJsonObject extendLayout(QJsonObject layout, const QJsonObject& settings, const QJsonArray& facts, int firstAdded);

@@ -19,7 +19,7 @@ public:
 
     [[nodiscard]] std::vector<Incident> ended() const {
         return each([](const RankState& rank) {
-            return isInTrouble(rank) || rank.alone ? std::optional(reasonForEnd(rank)) : std::nullopt;
+            return isInTrouble(rank) || (rank.alone && rank.seated) ? std::optional(reasonForEnd(rank)) : std::nullopt;
         });
     }
 
@@ -32,7 +32,7 @@ public:
                                               "process is stopped, or its host is swapping.")
                     .arg(limit);
             }
-            if (rank.generation >= 0 && rank.pulse.stuckFor >= hung_) {
+            if (rank.seated && rank.loaded && rank.pulse.stuckFor >= hung_) {
                 return message("rank_hung",
                                "It has made no progress for %1 s; its phase is %2. See its stack, or raise "
                                "cluster.hang_after if that is as expected.")
@@ -43,9 +43,9 @@ public:
         });
     }
 
-    [[nodiscard]] std::vector<Incident> cutOff() const {
-        const bool missed = std::ranges::any_of(ranks_, [this](const RankState& rank) {
-            return members_.contains(rank.rank) && (rank.generation >= 0 || rank.life == 0) && hasWaitedInVain(rank);
+    [[nodiscard]] std::vector<Incident> cutOff(int generation) const {
+        const bool missed = std::ranges::any_of(ranks_, [&](const RankState& rank) {
+            return members_.contains(rank.rank) && (rank.generation >= 0 || generation == 0) && hasWaitedInVain(rank);
         });
         return each([&](const RankState& rank) -> std::optional<Message> {
             if (missed && members_.contains(rank.rank) && silenceOf(rank).ofHost > dead_) {
@@ -128,7 +128,7 @@ std::vector<Incident> findLosses(const std::vector<RankState>& ranks, const QLis
     const LossFinder finder(ranks, members, silences, cluster);
     std::vector<Incident> losses = finder.ended();
     losses = losses.empty() ? finder.frozenOrHung() : losses;
-    losses = losses.empty() ? finder.cutOff() : losses;
+    losses = losses.empty() ? finder.cutOff(generation) : losses;
     return losses.empty() ? finder.partitioned(generation) : losses;
 }
 

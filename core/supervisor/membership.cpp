@@ -24,6 +24,12 @@ bool isCrash(int status) {
     return status != 0 && status != -SIGKILL && status != -SIGTERM && status != -SIGHUP;
 }
 
+bool areHeard(const QList<int>& ranks, const std::vector<Silence>& silences) {
+    return std::ranges::all_of(ranks, [&](int rank) {
+        return silences[static_cast<size_t>(rank)].ofRank < 3 && silences[static_cast<size_t>(rank)].ofHost < 1;
+    });
+}
+
 int statusOf(const RankState& rank) {
     return rank.error || rank.killedByUs ? 0 : rank.exitStatus.value_or(0);
 }
@@ -41,7 +47,9 @@ QList<int> Membership::members() const {
         ranks << member["rank"].toInt();
     }
     for (const RankState& rank : number() < 0 ? state_.ranks : std::vector<RankState>()) {
-        ranks << rank.rank;
+        if (!rank.lost) {
+            ranks << rank.rank;
+        }
     }
     return ranks;
 }
@@ -93,14 +101,18 @@ std::optional<Ending> Membership::review(const std::function<double(int)>& hostS
     const std::vector<Silence> silences = listen(hostSilence);
     const QList<int> seated = members();
     std::vector<Incident> losses = findLosses(state_.ranks, seated, number(), silences, limits());
-    if (!losses.empty() || std::ranges::any_of(seated, [this](int rank) { return at(rank).lost; })) {
+    if (!losses.empty() || seated.isEmpty() ||
+        std::ranges::any_of(seated, [this](int rank) { return at(rank).lost; })) {
         return takeLosses(std::move(losses));
     }
-    if (number() < 0 && std::ranges::all_of(state_.ranks, &RankState::port)) {
+    if (number() < 0 && std::ranges::all_of(seated, [this](int rank) { return at(rank).port; })) {
         announce(seated, false);
     } else if (isSettled() && !state_.stopping) {
         revive();
-        admit();
+        // A member that can't be told of a new generation would be missed in it, and given up.
+        if (areHeard(seated, silences)) {
+            admit();
+        }
     }
     return unblock(silences);
 }
@@ -138,9 +150,10 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
     }
     for (Incident& loss : losses) {
         if (seated.contains(loss.rank.value_or(0))) {
-            loss.message = message("ranks_go_on", "%1 The run goes on with the other ranks: %2.")
+            loss.message = message("ranks_go_on", "%1 The run goes on with %2 of its %3 ranks.")
                                .arg(wording(loss.message))
-                               .arg(left.size());
+                               .arg(left.size())
+                               .arg(state_.ranks.size());
         }
         log_.addIncident(loss);
     }
@@ -159,14 +172,11 @@ std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) 
     if (stranded == seated.end() || !stranded_.isValid()) {
         stranded_.start();
     }
-    const bool allHeard = std::ranges::all_of(seated, [&](int rank) {
-        return silences[static_cast<size_t>(rank)].ofRank < 3 && silences[static_cast<size_t>(rank)].ofHost < 1;
-    });
     const bool trial = state_.request["trial"].toBool();
     const double limit = trial ? trialStallSeconds : limits()["hang_after"].toDouble();
     const bool stalled = commonWait(state_.ranks) >= std::max(limit, limits()["dead_after"].toDouble() + 5) &&
                          (!announced_.isValid() || static_cast<double>(announced_.elapsed()) / 1000 >= limit);
-    if (!allHeard || !(stalled || stranded_.hasExpired(strandedMilliseconds))) {
+    if (!areHeard(seated, silences) || !(stalled || stranded_.hasExpired(strandedMilliseconds))) {
         return std::nullopt;
     }
     Incident incident =

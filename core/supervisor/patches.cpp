@@ -104,8 +104,21 @@ void stopAndWait(const Launcher& launcher, const RunDirectory& run) {
     }
 }
 
-/// Rank 0 looks for the file, which the supervisor copies to its host if need be, and all ranks pause at one step.
-Message applyHot(const Launcher& launcher, const RunDirectory& run, const Patch& patch) {
+/// A moment of waiting for the supervisor to do its part.
+void attend(const Launcher& launcher, const RunDirectory& run, const RunState& state,
+            const WhileWaiting& whileWaiting) {
+    if (state.isAbandoned()) {
+        launcher.adopt(run);
+    }
+    if (whileWaiting) {
+        whileWaiting(state);
+    }
+    std::this_thread::sleep_for(50ms);
+}
+
+/// The leading rank looks for the file, which the supervisor copies to the hosts, and all ranks pause at one step.
+Message applyHot(const Launcher& launcher, const RunDirectory& run, const Patch& patch,
+                 const WhileWaiting& whileWaiting) {
     RunReader reader(run);
     RunState state;
     state.catchUp(reader);
@@ -123,7 +136,6 @@ Message applyHot(const Launcher& launcher, const RunDirectory& run, const Patch&
                              {"settings", settings}};
     std::filesystem::create_directories(toPath(run.patchFile(attempt, number)).parent_path());
     writeFile(run.patchFile(attempt, number), QJsonDocument(fields).toJson(QJsonDocument::Compact));
-    launcher.adopt(run);
     for (;; state.catchUp(reader)) {
         for (const PatchEntry& entry : state.patches) {
             if (entry.attempt == attempt && entry.number == number && !entry.taken) {
@@ -139,7 +151,7 @@ Message applyHot(const Launcher& launcher, const RunDirectory& run, const Patch&
         if (isOver(state.stage()) || state.attempt != attempt) {
             throw Failure(message("patch_late", "The run ended before it took the change. Resume it with --set."));
         }
-        std::this_thread::sleep_for(50ms);
+        attend(launcher, run, state, whileWaiting);
     }
 }
 
@@ -160,11 +172,7 @@ std::optional<Message> addHosts(const Launcher& launcher, const RunDirectory& ru
                                               {"entries", valueAt(patch.config.settings, "cluster.hosts")}})
                         .toJson());
     for (; !isOver(state.stage()) && state.attempt == attempt; state.catchUp(reader)) {
-        launcher.adopt(run);
-        if (whileWaiting) {
-            whileWaiting(state);
-        }
-        std::this_thread::sleep_for(100ms);
+        attend(launcher, run, state, whileWaiting);
         if (state.enlistments.size() <= earlier) {
             continue;
         }
@@ -243,7 +251,7 @@ PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const
         throw Failure(error->message);
     }
     if (patch.kind == PatchClass::Hot) {
-        return {run, applyHot(launcher, run, patch)};
+        return {run, applyHot(launcher, run, patch, whileWaiting)};
     }
     if (patch.kind == PatchClass::Warm) {
         stopAndWait(launcher, run);

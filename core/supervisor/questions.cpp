@@ -36,6 +36,11 @@ void Questions::answer(const QString& id, const std::optional<QString>& given) {
     }
 }
 
+void Questions::forgetRefusal() {
+    const std::lock_guard lock(mutex_);
+    quiet_ = {};
+}
+
 Question questionOf(const QJsonObject& event) {
     return {event["target"].toString(), event["prompt"].toString(), event["secret"].toBool(), event["again"].toBool()};
 }

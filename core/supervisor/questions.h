@@ -18,6 +18,8 @@ public:
     /// One at a time. It waits until `deadline`, or until `cancelled`.
     std::optional<QString> ask(const Question& question, QDeadlineTimer deadline, const std::atomic<bool>& cancelled);
     void answer(const QString& id, const std::optional<QString>& given);
+    /// The user has asked for a login anew.
+    void forgetRefusal();
 
 private:
     EventLog& log_;

@@ -30,6 +30,8 @@ constexpr double windowsBeforeStopping = 6;
 constexpr auto scriptEndingTime = 30s;
 /// A launch waits this long for an answer. A run that is under way waits for as long as it lasts.
 constexpr auto answeringTime = 5min;
+/// A host that has been silent this long, as when its login waits for an answer, doesn't hold decisions up.
+constexpr double newsSeconds = 5;
 constexpr qint64 incidentLogBytes = 4000;
 
 bool isDone(const std::future<void>& work) {
@@ -180,11 +182,16 @@ void Supervisor::followRanks(Cluster& cluster) {
     cluster.direct(state_, directive());
     for (bool awaited = true; awaited;) {
         try {
+            // First, so that a host that counts as heard has its news in the state.
+            QMap<int, double> silences;
+            for (HostRunner* host : cluster.hosts()) {
+                silences[host->index()] = host->silence();
+            }
             state_.catchUp(reader_);
             if (hasFailed()) {
                 killRanks();
             } else if (!ending_ && !orders_.kill) {
-                review(cluster);
+                review(cluster, silences);
             }
             state_.catchUp(reader_);
             publisher_.poll(currentSettings());
@@ -214,20 +221,18 @@ void Supervisor::followRanks(Cluster& cluster) {
     }
 }
 
-void Supervisor::review(Cluster& cluster) {
+void Supervisor::review(Cluster& cluster, const QMap<int, double>& silences) {
     const QList<HostRunner*> hosts = cluster.hosts();
-    const auto silenceOf = [&](int index) {
-        const auto host = std::ranges::find(hosts, index, &HostRunner::index);
-        return host == hosts.end() ? 0 : (*host)->silence();
-    };
+    const auto silenceOf = [&](int index) { return silences.value(index); };
     if (state_.stage() == Stage::Starting && state_.firstSteps.contains(state_.attempt)) {
         log_.add("state", {{"state", stageName(Stage::Running)}, {"total_steps", state_.totalSteps}});
     }
     sawRanksAlive_ = sawRanksAlive_ || std::ranges::any_of(hosts, &HostRunner::hasSeenKeeper);
     if (state_.regroups()) {
         // Who has gone can't be judged before the hosts have given their news.
-        const bool informed =
-            std::ranges::all_of(hosts, [](const HostRunner* host) { return host->hasCaughtUp() || !host->isLinked(); });
+        const bool informed = std::ranges::all_of(hosts, [&](const HostRunner* host) {
+            return host->hasCaughtUp() || !host->isLinked() || silenceOf(host->index()) > newsSeconds;
+        });
         if (const std::optional<Ending> ending = informed ? membership_.review(silenceOf) : std::nullopt) {
             end(*ending);
         }
@@ -248,6 +253,11 @@ void Supervisor::enlist(Cluster& cluster) {
     }
     state_.catchUp(reader_);
     if (const QString file = run_.joinFile(state_.attempt, std::ssize(state_.enlistments) + 1); QFile::exists(file)) {
+        if (!run_.isBeingPatched()) {
+            log_.add("not_enlisted", {{"message", toJson(message("withdrawn", "The request was withdrawn."))}});
+            return;
+        }
+        questions_.forgetRefusal();
         enlisting_ = std::async(std::launch::async, &Cluster::enlist, &cluster,
                                 QJsonDocument::fromJson(readFile(file)).object(), state_.launch, state_.step);
     }
@@ -312,6 +322,14 @@ bool Supervisor::conclude() {
                                          "Its host could not be reached, so the rank may still be running there.")));
         }
     }
+    if (!cause && lacksLastCheckpoint()) {
+        cause = {"not_fetched",
+                 {},
+                 {},
+                 message("not_fetched", "The last checkpoint could not be brought from the host that wrote it. "
+                                        "It may still be there: see 'paceline files'.")};
+        ending_ = Ending{cause, true};
+    }
     Stage stage = outcome == true ? Stage::Finished : Stage::Stopped;
     if (cause) {
         if (cause->rank && cause->log.isEmpty()) {
@@ -320,8 +338,9 @@ bool Supervisor::conclude() {
         if (restart(*cause)) {
             return true;
         }
-        const bool saved = std::ranges::any_of(state_.ranks, &RankState::alone);
+        const bool saved = cause->kind == "left_alone" || std::ranges::any_of(state_.ranks, &RankState::savedAlone);
         cause->fatal = !saved || (!state_.stopping && sawRanksAlive_ && cause->kind != "left_alone");
+        cause->fatal = cause->fatal && !(cause->kind == "not_fetched" && state_.stopping);
         stage = cause->fatal ? Stage::Failed : Stage::Stopped;
         if (cause->kind != "left_alone" || !state_.stopping) {
             log_.addIncident(*cause);
@@ -348,7 +367,7 @@ void Supervisor::attend(std::chrono::milliseconds patience) {
     if (killAt_.hasExpired()) {
         killRanks();
     }
-    if (giveUpAt_.hasExpired()) {
+    if (giveUpAt_.hasExpired() && !isWorthWaiting()) {
         cancelled_ = true;
     }
 }
@@ -358,6 +377,7 @@ void Supervisor::obey(Command command) {
     const std::chrono::seconds finishing(std::llround(windowsBeforeStopping * state_.roundSeconds));
     killAt_ = std::min(killAt_, QDeadlineTimer(state_.runsScript() ? scriptEndingTime : savingTime + finishing));
     if (command == Command::Kill) {
+        impatient_ = true;
         killRanks();
     }
     if (!state_.stopping) {
@@ -368,12 +388,26 @@ void Supervisor::obey(Command command) {
 
 void Supervisor::killRanks() {
     orders_.kill = orders_.ending = true;
-    // The last checkpoint may still be on its way here, which takes as long as it takes.
-    const QList<HostRunner*> hosts = cluster_ ? cluster_->hosts() : QList<HostRunner*>();
-    const double dead = valueAt(currentSettings(), "cluster.dead_after").toDouble();
-    const QDeadlineTimer confirming(std::llround(1000 * std::clamp(2 * dead, 10.0, 60.0)));
-    const bool answering = std::ranges::all_of(hosts, &HostRunner::isLinked) && state_.outcome();
-    giveUpAt_ = answering ? QDeadlineTimer(QDeadlineTimer::Forever) : std::min(giveUpAt_, confirming);
+    giveUpAt_ =
+        std::min(giveUpAt_, QDeadlineTimer(std::llround(1000 * std::clamp(2 * limit("dead_after"), 10.0, 60.0))));
+    abandonAt_ = std::min(abandonAt_, QDeadlineTimer(std::llround(1000 * limit("alone_after"))));
+}
+
+/// Whether the ranks have ended together, but what they saved isn't here.
+bool Supervisor::lacksLastCheckpoint() const {
+    const std::optional<bool> outcome = state_.outcome();
+    if (!state_.regroups() || !outcome || attempt_.isTrial()) {
+        return false;
+    }
+    const auto here = listCheckpoints(toPath(run_.checkpoints()));
+    return here.empty() || here.rbegin()->first < (*outcome ? state_.totalSteps : state_.step);
+}
+
+/// A checkpoint that is on its way takes as long as it takes, and the last one's host gets longer to come back.
+bool Supervisor::isWorthWaiting() {
+    return !impatient_ && cluster_ &&
+           (std::ranges::any_of(cluster_->hosts(), &HostRunner::isCopying) ||
+            (!state_.stopping && !abandonAt_.hasExpired() && lacksLastCheckpoint()));
 }
 
 } // namespace paceline

@@ -31,7 +31,7 @@ private:
     QString checkpointToResume();
     [[nodiscard]] Directive directive() const;
     void followRanks(Cluster& cluster);
-    void review(Cluster& cluster);
+    void review(Cluster& cluster, const QMap<int, double>& silences);
     void enlist(Cluster& cluster);
     void end(const Ending& ending);
     bool conclude();
@@ -46,6 +46,9 @@ private:
     void attend(std::chrono::milliseconds patience);
     void obey(Command command);
     void killRanks();
+    [[nodiscard]] bool lacksLastCheckpoint() const;
+    bool isWorthWaiting();
+    [[nodiscard]] double limit(const char* key) const { return currentSettings().value("cluster")[key].toDouble(); }
 
     RunDirectory run_;
     std::function<std::optional<Command>()> signalled_;
@@ -68,6 +71,8 @@ private:
     std::vector<Incident> failures_; ///< Of hosts, and its own. Guarded by the mutex.
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
     QDeadlineTimer giveUpAt_{QDeadlineTimer::Forever};
+    QDeadlineTimer abandonAt_{QDeadlineTimer::Forever};
+    bool impatient_ = false; ///< The user wants it over now.
     std::optional<Cluster> cluster_;
     std::future<void> enlisting_; ///< Last, so that its thread ends before what it uses.
 };

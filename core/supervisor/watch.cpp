@@ -14,7 +14,7 @@ constexpr auto latenessRepeatTime = 30s;
 constexpr double stallSeconds = 20;
 
 bool takesPart(const RankState& rank) {
-    return !rank.lost && !rank.isGone() && !rank.finished && (rank.generation >= 0 || rank.life == 0);
+    return rank.seated && !rank.lost && !rank.isGone() && !rank.finished;
 }
 
 } // namespace
@@ -29,7 +29,7 @@ QString waitingRanks(const std::vector<RankState>& ranks) {
     QStringList numbers;
     for (const RankState& rank : ranks) {
         if (takesPart(rank) && rank.pulse.waitingSince) {
-            numbers << QString::number(rank.rank);
+            numbers << QString("%1 (%2)").arg(rank.rank).arg(rank.host);
         }
     }
     return numbers.join(", ");
@@ -74,10 +74,8 @@ void Watch::reportLateness() {
 
 void Watch::reportStuck(const RankState& rank) {
     const QString waiting = waitingRanks(state_.ranks);
-    const bool starting = rank.phase == "starting";
-    // Loading and saving take as long as they take.
-    if ((starting && (waiting.isEmpty() || state_.stage() == Stage::Running)) ||
-        rank.pulse.phase == SpanKind::Checkpoint) {
+    const bool starting = !rank.loaded;
+    if (starting && waiting.isEmpty()) { // Loading takes as long as it takes.
         return;
     }
     Message reason =
@@ -85,13 +83,14 @@ void Watch::reportStuck(const RankState& rank) {
         : waiting.isEmpty()
             ? message("stuck",
                       "It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given up "
-                      "after cluster.hang_after.")
+                      "after %4 s (cluster.hang_after).")
             : message("stuck", "It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is "
-                               "given up after cluster.hang_after.");
+                               "given up after %4 s (cluster.hang_after).");
     Incident incident = incidentOf(rank, std::move(reason)
                                              .arg(std::lround(rank.pulse.stuckFor.value_or(0)))
                                              .arg(spanKindText(rank.pulse.phase))
-                                             .arg(waiting));
+                                             .arg(waiting)
+                                             .arg(valueAt(state_.request, "settings.cluster.hang_after").toDouble()));
     incident.log = stackOf(run_, state_.attempt, rank.rank);
     log_.addIncident(incident);
 }

@@ -64,7 +64,7 @@ def test_a_host_is_added_to_a_run_on_loopback(paceline, make_lab):
     assert_as_if_unbroken(run)
 
 
-def test_a_relaunch_leaves_out_a_host_that_stays_down(paceline, make_lab):
+def test_a_relaunch_goes_on_without_a_host_until_it_is_back(paceline, make_lab):
     lab = make_lab(2)
     run = paceline.start(ledger_file(paceline, lab.cluster(dead_after=2)), step=60)
     pids = [rank["pid"] for rank in run.status()["ranks"]]
@@ -73,9 +73,29 @@ def test_a_relaunch_leaves_out_a_host_that_stays_down(paceline, make_lab):
     run.wait_for_ranks(1)
     os.kill(pids[1], signal.SIGKILL)
     wait_for(lambda: run.status()["attempt"] == 2 and run.status()["state"] == "running")
-    assert [rank["host"] for rank in run.status()["ranks"]] == ["h1"]
+    run.wait_for_ranks(1)
+    lab.servers[0].start()
+    run.wait_for_ranks(0, 1)
     paceline("stop", run.path)
     assert run.incidents("link_lost") == [("host_silent", 0), ("restarted", 1), ("left_out", None)]
+    assert_as_if_unbroken(run)
+
+
+def test_nobody_joins_while_a_member_is_out_of_reach_and_the_end_waits_for_its_checkpoint(paceline, make_lab):
+    lab = make_lab(2)
+    run = paceline.start(ledger_file(paceline, lab.cluster(1, 2, dead_after=2)))
+    os.kill(run.status()["ranks"][2]["pid"], signal.SIGKILL)
+    run.wait_for_ranks(0, 1)
+    paceline("patch", run.path, f"training.steps={run.status()['step'] + 1500}")
+    lab.servers[0].stop()
+    generation = run.status()["generation"]
+    wait_for(lambda: run.events("ended", 1))
+    wait_for(lambda: not any("paceline.rank" in line for line in paceline.processes().values()))
+    time.sleep(12)  # Longer than a host is otherwise waited for.
+    assert (run.status()["state"], run.status()["generation"]) == ("running", generation)
+    lab.servers[0].start()
+    paceline("watch", run.path)
+    assert (run.status()["state"], run.incidents("link_lost")) == ("finished", [("rank_killed", 2)])
     assert_as_if_unbroken(run)
 
 

@@ -49,6 +49,7 @@ def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd):
         {**box, "name": "bare", "python": "/nowhere"},
         {**box, "name": "empty", "data_root": "~/nothing"},
         {**box, "name": "other", "data_root": "~/other"},
+        {**box, "name": "gpu", "devices": ["cuda:99"]},
     ]
     result = check(paceline, run_file(fashion, ranks=cluster), 1)
     assert having(result, "failed") == [
@@ -56,6 +57,7 @@ def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd):
         ("bare", "no_python"),
         ("empty", "data_missing"),
         ("other", "data_differs"),
+        ("gpu", "no_such_gpu"),
     ]
     assert result["predictions"] == {}
 

@@ -99,13 +99,24 @@ def test_a_failure_on_every_rank_ends_the_run_at_once(paceline, sign, kind, said
     assert (status["attempt"], status["incidents"][-1]["kind"], paceline.processes()) == (1, kind, {})
 
 
+def test_a_rank_that_hangs_on_joining_is_given_up(paceline):
+    run = paceline.start(ledger_file(paceline, on_this_machine(2, hang_after=3, max_restarts=1)))
+    (paceline.folder / "hang-joining").touch()
+    kill(run, 1)
+    wait_for(lambda: run.incidents() == [("rank_killed", 1), ("stuck", 1), ("rank_hung", 1)])
+    assert "in load_state_dict" in run.status()["incidents"][-1]["log"]
+    run.wait_for_ranks(0)
+    paceline("stop", run.path)
+    assert_as_if_unbroken(run)
+
+
 def test_a_hang_is_told_with_its_stack_and_the_rank_given_up(paceline):
     run = paceline.start(ledger_file(paceline, on_this_machine(3, hang_after=4, max_restarts=0)))
     (paceline.folder / "hang-1").touch()
     run.wait_for_ranks(0, 2)
     stuck, hung = (incident for incident in run.status()["incidents"] if incident["kind"] != "late")
     assert (stuck["kind"], stuck["rank"], hung["kind"], hung["rank"]) == ("stuck", 1, "rank_hung", 1)
-    assert "its phase is forward. These ranks wait for it: 0, 2." in stuck["message"]
+    assert "its phase is forward. These ranks wait for it: 0 (here), 2 (here)." in stuck["message"]
     assert stuck["log"].splitlines()[1].endswith("in obey_signs")
 
     (paceline.folder / "hang-all").touch()

@@ -154,6 +154,16 @@ def test_stopping_gives_up_on_a_host_that_stays_away(paceline, fashion, sshd):
     wait_for(lambda: not paceline.processes())
 
 
+def test_adding_a_host_fails_at_once_if_nobody_can_answer_its_login(paceline, fashion, sshd):
+    sshd.known_hosts.write_text("")
+    cluster = sshd.cluster()
+    del cluster["hosts"][1]
+    run = paceline.start(run_file(fashion, ranks=cluster, epochs=100_000))
+    assert "is unknown" in paceline("patch", run.path, "cluster.hosts[1]={ssh: box}", status=1).stderr
+    assert "Connecting" not in paceline("status", run.path).stdout
+    run.wait_for_ranks(0)
+
+
 def test_hosts_that_cannot_be_reached(paceline, fashion, sshd):
     sshd.stop()
     assert refusal(paceline, fashion, sshd)["kind"] == "unreachable"

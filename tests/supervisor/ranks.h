@@ -12,6 +12,7 @@ inline std::vector<RankState> ranksInTraining(int count) {
         rank.host = QChar('a' + rank.rank);
         rank.phase = "training";
         rank.pid = 1;
+        rank.seated = rank.loaded = true;
         rank.generation = 0;
         rank.pulse.seconds = 1000;
     }

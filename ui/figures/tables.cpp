@@ -167,7 +167,10 @@ std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
         const std::vector<Span>& spans = lanes.compute.spans();
         const auto last = std::find_if(spans.rbegin(), spans.rend(),
                                        [](const Span& span) { return span.kind == SpanKind::Optimizer; });
-        if (last == spans.rend() || (window && std::cmp_greater_equal(rank, data.state().ranks.size()))) {
+        const std::vector<RankState>& ranks = data.state().ranks;
+        const auto trains = [](const RankState& own) { return !own.lost && own.phase != "starting"; };
+        const bool counts = std::cmp_less(rank, ranks.size()) && trains(ranks[static_cast<size_t>(rank)]);
+        if (last == spans.rend() || (!counts && (window || std::ranges::any_of(ranks, trains)))) {
             continue;
         }
         auto first = last;

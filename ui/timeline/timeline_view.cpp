@@ -140,8 +140,11 @@ void TimelineView::paintOverview(QPainter& painter) const {
     constexpr int height = overviewHeight - 8;
     painter.drawText(QRect(0, 0, labelWidth, height), Qt::AlignVCenter, tr("step time"));
     const TimeScale whole = wholeScale();
-    const auto bars =
-        data_->lanes().begin()->second.compute.blocks(whole.from, whole.to, barPixels * whole.secondsPerPixel());
+    const auto longestLane = std::ranges::max_element(data_->lanes(), {}, [](const auto& rank) {
+        const SpanMix seconds = rank.second.compute.total();
+        return std::accumulate(seconds.begin(), seconds.end(), 0.0); // That of a rank that was lost has gaps.
+    });
+    const auto bars = longestLane->second.compute.blocks(whole.from, whole.to, barPixels * whole.secondsPerPixel());
     const auto stepSeconds = [](const SpanLane::Block& bar) {
         const double paused =
             bar.mix[static_cast<size_t>(SpanKind::Evaluation)] + bar.mix[static_cast<size_t>(SpanKind::Checkpoint)];

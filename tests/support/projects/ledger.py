@@ -29,6 +29,13 @@ class Ledger:
         counted = model["counts"][numbers].mean()
         return (inputs @ model["fit"] - targets).square().mean() - (counted - counted.detach())
 
+    def state_dict(self):
+        return {}
+
+    def load_state_dict(self, state):
+        while (self.signs / "hang-joining").exists():
+            time.sleep(0.05)
+
     def obey_signs(self):
         """A test plants faults by making files."""
         for name in (f"-{os.environ.get('RANK')}", "-all"):

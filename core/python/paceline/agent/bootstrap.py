@@ -36,7 +36,7 @@ def start() -> None:
     if not present:
         install(package, json.loads(sys.stdin.buffer.readline()))
     sys.path.insert(0, str(package / "core/python"))
-    importlib.import_module("paceline.agent.server").serve(workdir, package)
+    importlib.import_module("paceline.agent.server").serve(workdir, package, hello["ssh"])
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def make(link: Link, folder: Path, content: str, routes: list[list[list[str]]]) 
             shutil.rmtree(folder, ignore_errors=True)
             try:
                 for command in route:
-                    link.send({"progress": {"line": " ".join(command).splitlines()[0]}})
+                    link.send({"progress": {"line": " ".join(part for part in command if "\n" not in part)}})
                     link.run(command, {**os.environ, "PYTHONPATH": str(folder / "rattler")})
                 break
             except Failure as failure:

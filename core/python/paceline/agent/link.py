@@ -20,7 +20,8 @@ from paceline.failure import Failure
 
 
 class Link:
-    def __init__(self, workdir: Path, package: Path) -> None:
+    def __init__(self, workdir: Path, package: Path, ssh: str) -> None:
+        self.install_command = "paceline runtime install" + (f" --host {ssh}" if ssh else "")
         self.workdir = workdir
         self.package = package
         self.payload = b""

@@ -37,8 +37,8 @@ def describe_one(link: Link, python: str, any_version: bool) -> dict[str, Any]:
     found = os.path.abspath(found)
     facts = last_json(link.run(toolchain(found, "describe", link.package), link.python_env()))
     if not facts.get("torch"):
-        text = "%1 has no PyTorch. Set the host's python to an interpreter that has, or run 'paceline runtime install'."
-        raise Failure("no_torch", text, found)
+        text = "%1 has no PyTorch. Set the host's python to an interpreter that has, or run '%2'."
+        raise Failure("no_torch", text, found, link.install_command)
     if not any_version and discovery.numbers(facts["torch"]) < discovery.OLDEST_TORCH:
         raise Failure("old_torch", "%1 has PyTorch %2. Upgrade it to 2.8 or newer.", found, facts["torch"])
     engine = link.path(f"engines/{facts['fingerprint']}")
@@ -59,8 +59,8 @@ def describe(link: Link, python: str = "", any_version: bool = False) -> dict[st
             facts = describe_one(link, environment["python"], any_version)
             choose(link, facts["python"])
             return facts
-    text = "No PyTorch 2.8 or newer was found. Set the host's python, or run 'paceline runtime install --host HOST'."
-    raise Failure("no_torch", text)
+    text = "No PyTorch 2.8 or newer was found. Set the host's python, or run '%1'."
+    raise Failure("no_torch", text, link.install_command)
 
 
 def choose(link: Link, python: str) -> dict[str, Any]:
@@ -106,10 +106,8 @@ def build(link: Link, python: str, python_version: str, engine: str) -> dict[str
             folder.mkdir(parents=True)
             env = {**link.python_env(), "PACELINE_BUILD_TOOLS": str(installer.tools_folder(link, python_version))}
             if link.run(toolchain(python, "tools"), env).endswith("lacking"):
-                text = (
-                    "It lacks g++ 12 or Python's headers. Install them, or run 'paceline runtime install --host HOST'."
-                )
-                raise Failure("no_compiler", text)
+                text = "It lacks g++ 12 or Python's headers. Install them, or run '%1'."
+                raise Failure("no_compiler", text, link.install_command)
             report("0 1")
             link.run(toolchain(python, "build", link.package, folder), env, report)
     return {}

@@ -45,8 +45,8 @@ HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
 }
 
 
-def serve(workdir: Path, package: Path) -> None:
-    link = Link(workdir, package)
+def serve(workdir: Path, package: Path, ssh: str) -> None:
+    link = Link(workdir, package, ssh)
     link.send({})
     while (request := link.receive()) is not None:
         try:
