@@ -66,9 +66,9 @@ bool canAsk() {
 }
 
 std::optional<QString> askUser(const Question& question) {
-    const std::optional<QString> answer = usesAskPass() ? askProgram(question)
-                                          : canAsk()    ? askTerminal(terminal(), question)
-                                                        : std::nullopt;
+    std::optional<QString> answer = usesAskPass() ? askProgram(question)
+                                    : canAsk()    ? askTerminal(terminal(), question)
+                                                  : std::nullopt;
     if (question.secret || !answer) {
         return answer;
     }

@@ -13,7 +13,7 @@ public:
     Member(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
            const Trainer::Outside& outside)
         : spec_(spec), workload_(workload), services_(services), cohort_(cohort), outside_(outside),
-          trainer_(std::in_place, spec, workload, services, outside) {}
+          trainer_(std::make_unique<Trainer>(spec, workload, services, outside)) {}
 
     void run() {
         services_.recorder.event("loaded");
@@ -90,7 +90,7 @@ private:
     const RankServices& services_;
     Cohort& cohort_;
     const Trainer::Outside& outside_;
-    std::optional<Trainer> trainer_; ///< A trial has it only for its checks.
+    std::unique_ptr<Trainer> trainer_; ///< A trial has it only for its checks.
     int last_ = -1;
     bool stranded_ = false;
     bool saved_ = false;

@@ -3,7 +3,7 @@
 namespace paceline {
 
 Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients)
-    : spec_(spec), workload_(workload), gradients_(gradients) {
+    : spec_(spec), workload_(workload), gradients_(&gradients) {
     const at::TensorOptions options = gradients.flat().options().dtype(at::kFloat);
     skip_ = at::zeros({}, options);
     lossScale_ = at::ones({}, options);
@@ -38,7 +38,7 @@ std::vector<Tensor> Optimizer::addState(const std::string& kind) {
 }
 
 Tensor Optimizer::step(const Order& order) {
-    Tensor norm = squaredNorm(gradients_.flat()).sqrt_().to(at::kFloat);
+    Tensor norm = squaredNorm(gradients_->flat()).sqrt_().to(at::kFloat);
     const Tensor overflowed = norm.lt(std::numeric_limits<float>::infinity()).logical_not_();
     if (spec_.scaleLoss) {
         skip_.copy_(overflowed);
@@ -62,7 +62,7 @@ Tensor Optimizer::step(const Order& order) {
 }
 
 void Optimizer::stepFused(const Order& order, const std::optional<Tensor>& divisor) {
-    const std::vector<size_t>& used = gradients_.used();
+    const std::vector<size_t>& used = gradients_->used();
     const auto ofUsed = [&](const std::vector<Tensor>& all) {
         std::vector<Tensor> some(all.empty() ? 0 : used.size());
         std::transform(used.begin(), used.begin() + std::ssize(some), some.begin(),
@@ -73,7 +73,7 @@ void Optimizer::stepFused(const Order& order, const std::optional<Tensor>& divis
         return;
     }
     const std::vector<Tensor> weights = ofUsed(weights_);
-    const std::vector<Tensor> rows = ofUsed(gradients_.rows());
+    const std::vector<Tensor> rows = ofUsed(gradients_->rows());
     if (spec_.type == "sgd") {
         at::_fused_sgd_(weights, rows, ofUsed(firstMoments_), spec_.weightDecay, spec_.momentum, order.scheduled,
                         spec_.dampening, spec_.nesterov, false, order.first && !firstMoments_.empty(), divisor, skip_);
@@ -100,11 +100,11 @@ void Optimizer::stepWorkload(const Order& order, const std::optional<Tensor>& di
         return;
     }
     if (divisor) {
-        gradients_.flat().div_(*divisor);
+        gradients_->flat().div_(*divisor);
     }
     const std::vector<Parameter>& parameters = workload_.parameters();
-    for (const size_t index : gradients_.used()) {
-        parameters[index].tensor.mutable_grad() = gradients_.views()[index].to(parameters[index].tensor.scalar_type());
+    for (const size_t index : gradients_->used()) {
+        parameters[index].tensor.mutable_grad() = gradients_->views()[index].to(parameters[index].tensor.scalar_type());
     }
     workload_.stepOptimizer(order.step, order.scheduled);
     std::ranges::for_each(parameters, [](const Parameter& parameter) { parameter.tensor.mutable_grad().reset(); });

@@ -19,6 +19,8 @@ public:
 
     Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients);
 
+    void takeGradientsFrom(const GradientBuckets& gradients) { gradients_ = &gradients; }
+
     /// What to start a backward pass with, so that the gradient counts for `weight` of the step.
     [[nodiscard]] Tensor backwardSeed(const Tensor& weight) const { return lossScale_ * weight; }
 
@@ -39,7 +41,7 @@ private:
 
     const OptimizerSpec& spec_;
     Workload& workload_;
-    const GradientBuckets& gradients_;
+    const GradientBuckets* gradients_;
     NamedTensors state_;
     std::vector<Tensor> weights_;
     std::vector<Tensor> firstMoments_;

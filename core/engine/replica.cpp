@@ -36,7 +36,7 @@ private:
 
 Replica::Replica(const RankSpec& spec, Workload& workload, const RankServices& services)
     : spec_(spec), workload_(workload), pulse_(services.pulse), device_(spec.device),
-      buckets_(std::in_place, workload, group_, spec.averaging.compression),
+      buckets_(std::make_unique<GradientBuckets>(workload, group_, spec.averaging.compression)),
       optimizer_(spec.optimizer, workload, *buckets_), clock_(makeClock(device_, services.recorder)),
       log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss}, services.recorder, *clock_) {
     seedRandom(device_, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
@@ -46,7 +46,8 @@ Replica::Replica(const RankSpec& spec, Workload& workload, const RankServices& s
 void Replica::regroup(Group gradients) {
     buckets_.reset();
     group_ = std::move(gradients);
-    buckets_.emplace(workload_, group_, spec_.averaging.compression);
+    buckets_ = std::make_unique<GradientBuckets>(workload_, group_, spec_.averaging.compression);
+    optimizer_.takeGradientsFrom(*buckets_);
 }
 
 void Replica::startAt(StepLog::Progress progress) {

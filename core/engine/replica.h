@@ -50,7 +50,7 @@ private:
     Pulse& pulse_;
     at::Device device_;
     RunLength length_;
-    std::optional<GradientBuckets> buckets_; ///< Never empty. The optimiser refers to its place.
+    std::unique_ptr<GradientBuckets> buckets_;
     Optimizer optimizer_;
     std::unique_ptr<DeviceClock> clock_;
     StepLog log_;

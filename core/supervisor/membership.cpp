@@ -80,6 +80,12 @@ bool Membership::repeats(const Incident& loss) const {
 }
 
 std::vector<Silence> Membership::listen(const std::function<double(int)>& hostSilence) {
+    // Silence counts only while this process has been there to listen.
+    if (!listened_.isValid() || listened_.hasExpired(2000)) {
+        awake_.start();
+    }
+    listened_.start();
+    const double awake = static_cast<double>(awake_.elapsed()) / 1000;
     std::vector<Silence> silences;
     for (const RankState& rank : state_.ranks) {
         Heard& heard = heard_[rank.rank];
@@ -88,7 +94,8 @@ std::vector<Silence> Membership::listen(const std::function<double(int)>& hostSi
             !rank.pid) {
             heard.since.start();
         }
-        silences.push_back({static_cast<double>(heard.since.elapsed()) / 1000, hostSilence(rank.hostIndex)});
+        silences.push_back({std::min(awake, static_cast<double>(heard.since.elapsed()) / 1000),
+                            std::min(awake + 1, hostSilence(rank.hostIndex))});
     }
     return silences;
 }

@@ -50,6 +50,8 @@ private:
     const RunState& state_;
     EventLog& log_;
     std::map<int, Heard> heard_;
+    QElapsedTimer listened_;
+    QElapsedTimer awake_;
     QElapsedTimer stranded_;
     QElapsedTimer announced_;
     std::pair<qint64, int> fruitless_; ///< A step, and how often the same ranks have regrouped at it.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Paceline beside torchrun and DistributedDataParallel, and the cost of recording. See docs/benchmarks.md.
+# Paceline beside torchrun and DistributedDataParallel, and its other figures. See docs/benchmarks.md.
 set -euo pipefail
 # shellcheck source=packaging/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../../packaging/common.sh"
@@ -7,6 +7,6 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../packaging/common.sh"
 if command -v apt-get >/dev/null; then
     install_packages openssh-server iproute2 >&2
 fi
-python=$("$paceline" runtime path)
-export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines PYTHONPATH=$root/tests:$root/core/python
+use_python_tools >&2
+export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines PYTHONPATH=$root/tests:$root/core/python:$tools
 exec "$python" -m benchmarks "$@"

@@ -99,6 +99,23 @@ def test_nobody_joins_while_a_member_is_out_of_reach_and_the_end_waits_for_its_c
     assert_as_if_unbroken(run)
 
 
+def test_a_laptop_with_a_rank_sleeps_and_the_run_only_pauses(paceline, make_lab):
+    lab = make_lab(1)
+    cluster = lab.cluster(dead_after=3)
+    cluster["hosts"].insert(0, {"name": "laptop", "devices": ["cpu"]})
+    run = paceline.start(ledger_file(paceline, cluster))
+    status = run.status()
+    here = [status["supervisor_pid"], status["ranks"][0]["pid"], parent_of(status["ranks"][0]["pid"])]
+    for number, seconds in ((signal.SIGSTOP, 7), (signal.SIGCONT, 0)):
+        for pid in here:
+            os.kill(pid, number)
+            time.sleep(0.3)
+        time.sleep(seconds)
+    run.wait_for_step(run.status()["step"] + 100)
+    paceline("stop", run.path)
+    assert (run.status()["generation"], run.incidents("link_lost")) == (0, [])
+
+
 def test_addresses_are_those_that_the_peers_reach(paceline, fashion, make_lab):
     lab = make_lab(2)
     settings = run_file(fashion, ranks=lab.cluster(), steps=3)

@@ -99,6 +99,12 @@ def test_a_failure_on_every_rank_ends_the_run_at_once(paceline, sign, kind, said
     assert (status["attempt"], status["incidents"][-1]["kind"], paceline.processes()) == (1, kind, {})
 
 
+def test_a_long_evaluation_is_no_hang(paceline):
+    settings = ledger_file(paceline, on_this_machine(2, hang_after=3), pause=0.4, steps=1, global_batch_size=2)
+    run = paceline.train(settings)
+    assert (run.incidents(), "val_loss" in run.status()["metrics"]) == ([], True)
+
+
 def test_a_rank_that_hangs_on_joining_is_given_up(paceline):
     run = paceline.start(ledger_file(paceline, on_this_machine(2, hang_after=3, max_restarts=1)))
     (paceline.folder / "hang-joining").touch()

@@ -3,7 +3,9 @@
 #include "core/supervisor/addresses.h"
 #include "core/supervisor/layout.h"
 #include "core/supervisor/losses.h"
+#include "core/supervisor/membership.h"
 #include "core/supervisor/mirror.h"
+#include "core/support/files.h"
 #include "tests/config/sample.h"
 #include "tests/supervisor/ranks.h"
 
@@ -89,6 +91,28 @@ private Q_SLOTS:
             // Of equal halves, the one with the leader stays.
             QCOMPARE(found.contains("partitioned a"), 2 * island < std::ssize(ranks));
         }
+    }
+
+    void aCollectiveThatNeverEndsIsTriedAnewAndThenTheRunRelaunched() {
+        const QTemporaryDir folder;
+        const RunDirectory run = RunDirectory::create(folder.filePath("run"), {}, {});
+        EventLog log(run, 0);
+        RunState state;
+        state.ranks = ranksInTraining(2);
+        state.firstSteps[0] = 0;
+        state.request = jsonOf(R"({"settings": {"cluster": {"dead_after": 30, "hang_after": 0}}})");
+        state.generation = jsonOf(
+            R"({"number": 0, "broken": -1, "members": [{"rank": 0, "address": ""}, {"rank": 1, "address": ""}]})");
+        Membership membership(run, state, log);
+        const auto review = [&] { return membership.review([](int) { return 0.0; }); };
+        const auto generations = [&] { return readFile(run.journal()).count(R"("type":"generation")"); };
+        state.ranks[0].pulse.waitingSince = 600;
+        QVERIFY(!review() && generations() == 0); // The other one is at work.
+        state.ranks[1].pulse.waitingSince = 600;
+        QVERIFY(!review() && !review() && generations() == 2);
+        const Ending ending = review().value_or(Ending());
+        QVERIFY(ending.mayRelaunch && ending.savesFirst);
+        QVERIFY(ending.cause.value_or(Incident()).message.english().find("NCCL_P2P_DISABLE") != std::string::npos);
     }
 
     void addresses() {

@@ -126,8 +126,10 @@ class Cohort:
             control = groups.gloo_group(store, f"control-{number}", *place)
             if self.launch["layout"]["backend"] == "nccl":
                 tensors, backend = groups.nccl_group(store, f"tensors-{number}", seat, len(members))
-                # Those before it have ended in order, and go with their groups.
-                self.abortable = {number: backend}
+                if self.begun != number:
+                    backend.abort()
+                    return
+                self.abortable = {number: backend}  # One before it has been aborted, or has ended in order.
             else:
                 tensors = groups.gloo_group(store, f"tensors-{number}", *place)
         except RuntimeError as error:
