@@ -1,5 +1,7 @@
 #include "core/engine/trial.h"
 
+#include "core/engine/replicas.h"
+
 namespace paceline {
 namespace {
 
@@ -14,6 +16,9 @@ public:
           control_(generation.control, at::kCPU, 0, services) {}
 
     void run() {
+        for (const auto& [name, tensor] : workload_.state()) {
+            firstWeights_[name] = tensor.to(at::kCPU, tensor.scalar_type(), false, true);
+        }
         const int64_t ownBatch = localBatches(given_.length.globalBatch, given_.shares.size()).at(seat());
         const double own = alone("beside", ownBatch);
         if (control_.size() == 1) {
@@ -42,7 +47,9 @@ public:
 private:
     [[nodiscard]] size_t seat() const { return static_cast<size_t>(control_.rank()); }
 
+    /// Each policy starts from the run's own first weights, since replicas drift apart fastest early on.
     void reset() {
+        copyTensors(workload_.state(), firstWeights_);
         spec_ = given_;
         spec_.length.epochs.reset();
         spec_.length.steps = std::numeric_limits<int32_t>::max();
@@ -120,6 +127,7 @@ private:
     const RankServices& services_;
     Group tensors_;
     Group control_;
+    NamedTensors firstWeights_;
     StepLog::Progress progress_;
 };
 

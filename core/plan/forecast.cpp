@@ -31,12 +31,13 @@ Pace idealWindows(const Rig& rig, bool background) {
     CadenceState state = firstCadence(rig.cadence, rig.shares);
     Position position;
     int64_t beyond = 0;
-    double seconds = 0;
+    CadenceState known = state; // In the background, a round's result is there a window later.
+    double seconds = background ? rig.roundSeconds : 0;
     int rounds = 0;
     for (const int64_t last = length.lastStep({}); position.step < last && rounds < mostRounds; ++rounds) {
         const int64_t most =
             std::min(length.samplesUntil(position, last) - beyond, windowLimit(rig.cadence, state, length.globalBatch));
-        const Window window = planWindow(rig.cadence, state, length.globalBatch, most);
+        const Window window = planWindow(rig.cadence, known, length.globalBatch, most);
         const Position before = std::exchange(position, length.afterSamples(position, beyond + window.totalSamples()));
         beyond += window.totalSamples() - (position.samples - before.samples);
         const WindowOutcome outcome{secondsFor(rig, window.samples), rig.roundSeconds,
@@ -44,7 +45,8 @@ Pace idealWindows(const Rig& rig, bool background) {
                                     position.cursor == 0};
         const double computing = std::ranges::max(outcome.computeSeconds);
         seconds += background ? std::max(computing, rig.roundSeconds) : computing + rig.roundSeconds;
-        state = nextCadence(rig.cadence, state, window, outcome);
+        known = std::exchange(state, nextCadence(rig.cadence, state, window, outcome));
+        known = background ? known : state;
     }
     const auto samples = static_cast<double>(std::max<int64_t>(1, position.samples + beyond));
     return {seconds / samples, rounds / samples, state.anchor};
@@ -53,12 +55,9 @@ Pace idealWindows(const Rig& rig, bool background) {
 Pace forecastWindows(const Rig& rig, bool background, const Pace& measured) {
     Pace pace = idealWindows(rig, background);
     const double computing = 1 / std::accumulate(rig.speeds.begin(), rig.speeds.end(), 0.0);
-    const auto idealAt = [&](double roundsPerSample) {
-        const double averaging = roundsPerSample * rig.roundSeconds;
-        return background ? std::max(computing, averaging) : computing + averaging;
-    };
-    pace.secondsPerSample =
-        measured.secondsPerSample * idealAt(pace.roundsPerSample) / idealAt(measured.roundsPerSample);
+    const double averaging = measured.roundsPerSample * rig.roundSeconds;
+    const double ideal = background ? std::max(computing, averaging) : computing + averaging;
+    pace.secondsPerSample *= measured.secondsPerSample / ideal;
     return pace;
 }
 

@@ -29,7 +29,7 @@ Pace idealSync(const Rig& rig, bool balanced);
 /// Likewise, by running the controller through the run, or through its first few thousand windows.
 Pace idealWindows(const Rig& rig, bool background);
 
-/// Corrects a `measured` pace for the run having other windows than the trial had.
+/// The run's ideal pace, slowed by as much as a trial's `measured` one was behind its own ideal.
 Pace forecastWindows(const Rig& rig, bool background, const Pace& measured);
 
 } // namespace paceline
