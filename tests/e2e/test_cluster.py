@@ -84,11 +84,14 @@ def test_a_relaunch_goes_on_without_a_host_until_it_is_back(paceline, make_lab):
 def test_nobody_joins_while_a_member_is_out_of_reach_and_the_end_waits_for_its_checkpoint(paceline, make_lab):
     lab = make_lab(2)
     run = paceline.start(ledger_file(paceline, lab.cluster(1, 2, dead_after=2)))
+    (paceline.folder / "hang-loading").touch()
     os.kill(run.status()["ranks"][2]["pid"], signal.SIGKILL)
     run.wait_for_ranks(0, 1)
     paceline("patch", run.path, f"training.steps={run.status()['step'] + 1500}")
     lab.servers[0].stop()
     generation = run.status()["generation"]
+    time.sleep(1.5)
+    (paceline.folder / "hang-loading").unlink()
     wait_for(lambda: run.events("ended", 1))
     wait_for(lambda: not any("paceline.rank" in line for line in paceline.processes().values()))
     time.sleep(12)  # Longer than a host is otherwise waited for.

@@ -13,6 +13,7 @@ class Ledger:
         self.signs = Path(config.get("signs", "/nonexistent"))
 
     def model(self):
+        self.hang_while("hang-loading")
         sizes = {"fit": 8, "counts": self.samples}
         return torch.nn.ParameterDict({name: torch.nn.Parameter(torch.zeros(size)) for name, size in sizes.items()})
 
@@ -33,7 +34,10 @@ class Ledger:
         return {}
 
     def load_state_dict(self, state):
-        while (self.signs / "hang-joining").exists():
+        self.hang_while("hang-joining")
+
+    def hang_while(self, sign):
+        while (self.signs / sign).exists():
             time.sleep(0.05)
 
     def obey_signs(self):
