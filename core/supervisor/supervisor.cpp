@@ -345,7 +345,8 @@ bool Supervisor::conclude() {
         if (cause->kind != "left_alone" || !state_.stopping) {
             log_.addIncident(*cause);
         }
-    } else if (state_.stage() == Stage::Running && !outcome) {
+    } else if (!outcome && (state_.stage() == Stage::Running || state_.firstSteps.contains(state_.attempt))) {
+        // The ranks train before the next review finds that they do.
         log_.addIncident({"not_saved",
                           {},
                           {},
