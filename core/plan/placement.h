@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/plan/device_profile.h"
+#include "core/plan/parallel_spec.h"
+
+namespace paceline {
+
+/// Where each node runs.
+struct Placement {
+    std::vector<Members> stages;
+    int lanes = 1;
+    std::vector<int> stageOf;     ///< By node; ascending, with no stage left out.
+    std::vector<Members> holders; ///< By node: its stage's, unless a rule names others.
+};
+
+/// Obeys the rules, and places the other nodes so that the slowest stage is as fast as it can be. Throws a PlanFailure.
+Placement placeLayers(const ModelOutline& model, const ParallelSpec& spec, const TeamProfile& team);
+
+/// The rule for each node, or null. One that names a single node wins over one for all copies of a layer.
+std::vector<const LayerRule*> rulesByNode(const ModelOutline& model, const std::vector<LayerRule>& rules);
+
+} // namespace paceline
