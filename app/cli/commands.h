@@ -54,6 +54,7 @@ Launcher ownLauncher();
 Action runCommand(Arguments& arguments);
 Action validateCommand(Arguments& arguments);
 Action checkCommand(Arguments& arguments);
+Action planCommand(Arguments& arguments);
 Action filesCommand(Arguments& arguments);
 Action statusCommand(Arguments& arguments);
 Action listCommand(Arguments& arguments);

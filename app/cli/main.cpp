@@ -27,13 +27,11 @@ int dispatch(int count, char** words) {
         return relay(words[1]);
     }
     const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
-        {"run", runCommand},       {"validate", validateCommand},
-        {"check", checkCommand},   {"status", statusCommand},
-        {"list", listCommand},     {"watch", watchCommand},
-        {"logs", logsCommand},     {"stop", stopCommand},
-        {"resume", resumeCommand}, {"patch", patchCommand},
-        {"import", importCommand}, {"report", reportCommand},
-        {"export", exportCommand}, {"runtime", runtimeCommand},
+        {"run", runCommand},       {"validate", validateCommand},  {"check", checkCommand},
+        {"plan", planCommand},     {"status", statusCommand},      {"list", listCommand},
+        {"watch", watchCommand},   {"logs", logsCommand},          {"stop", stopCommand},
+        {"resume", resumeCommand}, {"patch", patchCommand},        {"import", importCommand},
+        {"report", reportCommand}, {"export", exportCommand},      {"runtime", runtimeCommand},
         {"files", filesCommand},   {"supervise", superviseCommand}};
     CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
     parser.set_version_flag("--version", PACELINE_VERSION);

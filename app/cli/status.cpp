@@ -41,6 +41,10 @@ void printStatus(const RunData& data) {
     if (!summary.ranks.empty()) {
         printTable(rows);
     }
+    int number = 0;
+    for (const QJsonValue stage : state.plan["stages"].toArray()) {
+        printLine(wording(stageText(number++, stage.toObject())));
+    }
     if (summary.advice) {
         printLine(wording(*summary.advice));
     }

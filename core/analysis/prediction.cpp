@@ -114,6 +114,13 @@ private:
 
 Prediction::Prediction(const TrialRecord& record) {
     const RunState& state = record.data.state();
+    if (const QJsonObject timing = record.timings.value("divided"); !timing.isEmpty()) {
+        forecasts = {{"model_parallel",
+                      message("forecast", "the divided model"),
+                      timing["samples"].toDouble() / timing["train_seconds"].toDouble(),
+                      {},
+                      true}};
+    }
     if (state.stage() != Stage::Finished || record.speeds.isEmpty()) {
         return;
     }

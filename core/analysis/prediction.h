@@ -6,7 +6,7 @@ namespace paceline {
 
 /// The speed of one way to train.
 struct Forecast {
-    QString name; ///< sync, balanced_sync, cadence, async, or solo.
+    QString name; ///< sync, balanced_sync, cadence, async, solo, or model_parallel.
     Message label;
     double samplesPerSecond = 0;
     std::optional<qint64> anchor = {};

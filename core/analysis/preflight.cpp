@@ -1,5 +1,6 @@
 #include "core/analysis/preflight.h"
 
+#include "core/analysis/survey_reader.h"
 #include "core/supervisor/launcher.h"
 #include "core/supervisor/snapshot.h"
 #include "core/supervisor/supervisor.h"
@@ -23,9 +24,10 @@ void superviseTrial(const RunDirectory& run, const Preflight::Options& options) 
         for (state.catchUp(reader); told < state.story.size(); ++told) {
             const Message& text = state.story[told].message;
             if (text.code == "training" && !state.runsScript()) {
-                options.onActivity(message("timing", "Timing the workload under each policy"));
+                options.onActivity(state.isDivided() ? message("timing", "Timing the workload")
+                                                     : message("timing", "Timing the workload under each policy"));
             } else if (state.story[told].weight == Happening::Weight::Note && text.code != "ended" &&
-                       text.code != "training") {
+                       text.code != "training" && !(options.survey && text.code == "planned")) {
                 options.onActivity(text);
             }
         }
@@ -79,14 +81,16 @@ Preflight Preflight::run(const RunConfig& config, const Options& options) {
         RunDirectory::create(folder.path() + "/check", config.settings["name"].toString(), config.path);
     copySnapshot(code, run.code());
     const std::optional<Descriptor> lock = run.lock();
-    journalAttempt(run, {}, config.text, config.settings, {.installPackages = options.installPackages, .trial = true});
+    journalAttempt(run, {}, config.text, config.settings,
+                   {.installPackages = options.installPackages, .trial = true, .survey = options.survey});
     superviseTrial(run, options);
     if (options.isCancelled()) {
         throw Cancelled();
     }
     const TrialRecord record(run);
     const Prediction prediction(record);
-    return {findingsOf(record, prediction), prediction.forecasts, prediction.advice, figuresOf(record, prediction)};
+    return {findingsOf(record, prediction), prediction.forecasts, prediction.advice, figuresOf(record, prediction),
+            basisOf(record)};
 }
 
 bool Preflight::passed() const {

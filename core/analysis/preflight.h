@@ -6,6 +6,8 @@
 
 namespace paceline {
 
+struct PlanBasis;
+
 /// What checking a run file on its hosts found.
 struct Preflight {
     struct Options {
@@ -13,6 +15,7 @@ struct Preflight {
         Ask ask = {};
         std::function<bool()> isCancelled;
         OnActivity onActivity; ///< Called on the calling thread.
+        bool survey = false;   ///< Times the layers for a plan, in place of the training.
     };
 
     /// Launches a trial as a run would be launched, in a directory that is removed afterwards. It runs the workload's
@@ -26,7 +29,8 @@ struct Preflight {
     QList<Finding> findings;
     QList<Forecast> forecasts;
     std::optional<Message> advice;
-    QJsonObject figures; ///< As in the JSON.
+    QJsonObject figures;                         ///< As in the JSON.
+    std::shared_ptr<const PlanBasis> basis = {}; ///< From a survey.
 };
 
 } // namespace paceline

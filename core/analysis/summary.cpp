@@ -62,6 +62,9 @@ void advise(Summary& summary, const RunData& data) {
     if (data.state().runsScript()) {
         advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. As a Python "
                                       "workload, the model could have its work split by speed.");
+    } else if (data.state().isDivided()) {
+        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. See 'paceline "
+                                      "plan --measure' for stages that suit the devices.");
     } else if (!trainsInWindows(data) && data.state().layout["rebalancing"] != "always") {
         advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
                                       "work by speed, set ddp.progressive to true, or ddp.policy to cadence.");
@@ -126,14 +129,22 @@ Summary::Summary(const RunData& data) {
         allSamples += static_cast<double>(rank.samples);
     }
     for (RankSummary& rank : ranks) {
-        rank.share = isOver(state.stage()) && allSamples > 0 ? static_cast<double>(rank.state->samples) / allSamples
-                                                             : rank.share;
+        rank.share = isOver(state.stage()) && allSamples > 0
+                         ? static_cast<double>(rank.state->samples * state.teamSize()) / allSamples
+                         : rank.share;
     }
     if (state.trainSeconds > 0) {
         averageSamplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
     }
     samplesPerSecond = meanOf(data, "samples_per_second", wholeRun);
-    if (samplesPerSecond && summedSpeed > 0) {
+    for (const RankSummary& rank : state.isDivided() ? ranks : std::vector<RankSummary>()) {
+        if (rank.waiting) {
+            const auto counted =
+                std::ranges::count_if(ranks, [](const RankSummary& one) { return one.waiting.has_value(); });
+            idleShare = idleShare.value_or(0) + *rank.waiting / static_cast<double>(counted);
+        }
+    }
+    if (samplesPerSecond && summedSpeed > 0 && !state.isDivided()) {
         ofSummedSpeed = std::min(1.0, *samplesPerSecond / summedSpeed);
     }
     if (samplesPerSecond && !isOver(state.stage()) && state.totalSteps > 0) {
@@ -179,6 +190,9 @@ QString setUpText(const RunData& data) {
             parts << (state.layout["backend"] == "nccl" ? "NCCL" : "Gloo");
         }
         parts << wording(std::move(count).arg(state.ranks.size()).arg(hosts.size()));
+    }
+    if (const qsizetype stages = state.plan["stages"].toArray().size(); stages > 1) {
+        parts << wording(message("set_up", "%1 stages").arg(stages));
     }
     return parts.join(" · ");
 }
@@ -296,6 +310,8 @@ QJsonObject statusJson(const RunData& data) {
             {"workload_id", orNull(identity["workload_id"].toString())},
             {"workload_name", orNull(identity["workload_name"].toString())},
             {"parent_run", orNull(state.parentRun)},
+            {"plan", state.plan.isEmpty() ? QJsonValue() : state.plan},
+            {"idle_share", jsonOf(summary.idleShare)},
             {"hosts", hostsJson(state)},
             {"patches", patches},
             {"artifacts", artifacts},

@@ -23,7 +23,8 @@ struct Summary {
     Figure samplesPerSecond; ///< Over the same stretch as the ranks'.
     Figure averageSamplesPerSecond;
     Figure ofSummedSpeed;
-    Figure loss; ///< Smoothed.
+    Figure idleShare; ///< In place of that, where the model is divided: the ranks' mean waiting.
+    Figure loss;      ///< Smoothed.
     Figure validationLoss;
     Figure validationAccuracy;
     Figure divergence;

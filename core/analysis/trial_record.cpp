@@ -14,6 +14,8 @@ void take(TrialRecord& record, int rank, const QJsonObject& event) {
             {"from", event["from"]}, {"to", event["to"]}, {"bytes_per_second", event["bytes_per_second"]}};
     } else if (type == "data") {
         record.dataHashes[event["host"].toString()] = event["manifest_hash"].toString();
+    } else if (type == "surveyed") {
+        record.survey = event;
     } else if (type == "trial") {
         const double speed = event["samples"].toDouble() / event["train_seconds"].toDouble();
         if (event["name"] == "beside") {

@@ -18,6 +18,7 @@ struct TrialRecord {
     QMap<QString, QJsonObject> timings; ///< By name, of all ranks together.
     QMap<int, double> speeds;           ///< Each rank's samples per second, beside the others but by itself.
     std::optional<std::pair<int, double>> fastestAlone;
+    QJsonObject survey; ///< The layers, and each member's times for them.
 };
 
 } // namespace paceline

@@ -12,19 +12,7 @@ std::string exactText(double value) {
 }
 
 JsonText& JsonText::add(std::string_view key, const Message& value) {
-    std::string args;
-    for (const std::string& arg : value.args) {
-        args += (args.empty() ? "" : ",") + quoted(arg);
-    }
-    return add(key, JsonText().add("code", value.code).add("text", value.text).addRaw("args", "[" + args + "]"));
-}
-
-JsonText& JsonText::add(std::string_view key, const std::vector<int64_t>& values) {
-    std::string items;
-    for (const int64_t value : values) {
-        items += (items.empty() ? "" : ",") + std::to_string(value);
-    }
-    return addRaw(key, "[" + items + "]");
+    return add(key, JsonText().add("code", value.code).add("text", value.text).addList("args", value.args));
 }
 
 JsonText& JsonText::add(std::string_view key, double value) {

@@ -16,7 +16,15 @@ public:
     JsonText& add(std::string_view key, std::string_view value) { return addRaw(key, quoted(value)); }
     JsonText& add(std::string_view key, const JsonText& value) { return addRaw(key, value.str()); }
     JsonText& add(std::string_view key, const Message& value);
-    JsonText& add(std::string_view key, const std::vector<int64_t>& values);
+    /// Of numbers, texts or objects.
+    template <typename Item>
+    JsonText& addList(std::string_view key, const std::vector<Item>& items) {
+        std::string list;
+        for (const Item& item : items) {
+            list.append(list.empty() ? "" : ",").append(JsonText().add({}, item).members_, std::size(R"("":)") - 1);
+        }
+        return addRaw(key, "[" + list + "]");
+    }
     /// A value that isn't finite becomes null.
     JsonText& add(std::string_view key, double value);
     template <std::integral T>

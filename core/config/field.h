@@ -62,8 +62,6 @@ struct Field {
     QStringList words = {};
     QList<std::pair<QString, QString>> spellings = {};
 
-    /// Set if this release doesn't have all of the setting: the values that do work, often none.
-    std::optional<QStringList> worksOnly = {};
     /// Set if the setting has a use only while that one has one of these values.
     QString dependsOn = {};
     QStringList usedWith = {};
@@ -82,7 +80,6 @@ struct Field {
     Field& of(QStringList values) { return words = std::move(values), *this; }
     Field& spelt(const QString& other, const QString& word) { return spellings.append({other, word}), *this; }
     Field& in(const char* name) { return unit = name, *this; }
-    Field& notYet(QStringList except = {}) { return worksOnly = std::move(except), *this; }
     Field& asArguments() { return verbatim = true, *this; }
     Field& forOnly(QList<WorkloadKind> some) { return kinds = std::move(some), *this; }
     Field& when(const QString& other, QStringList values) {
@@ -93,8 +90,6 @@ struct Field {
     [[nodiscard]] bool isText() const {
         return type == FieldType::Text || type == FieldType::Path || type == FieldType::HostPath;
     }
-    /// False if no value, or only the default, works in this release.
-    [[nodiscard]] bool isAvailable() const { return !worksOnly || worksOnly->size() > 1; }
 };
 
 /// Every setting of the run file. Validation, --set, the forms and the reference page all read this.

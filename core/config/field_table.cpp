@@ -1,4 +1,5 @@
 #include "core/config/field.h"
+#include "core/plan/execution_plan.h"
 
 #include <QCoreApplication>
 #include <QJsonArray>
@@ -151,13 +152,13 @@ void FieldTable::addTraining() {
         .from(1);
 
     section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Batches")};
-    add("training.batch_size", Integer, Warm, QT_TR_NOOP("Batch per rank"),
-        QT_TR_NOOP("32 unless the global batch is given instead"))
+    add("training.batch_size", Integer, Warm, QT_TR_NOOP("Batch per replica"),
+        QT_TR_NOOP("32 unless the global batch is given instead. A replica is one rank, unless the model is divided"))
         .from(1)
         .to(1e6)
         .in(QT_TR_NOOP("samples"));
     add("training.global_batch_size", Integer, Warm, QT_TR_NOOP("Global batch"),
-        QT_TR_NOOP("Over all ranks, in place of the batch per rank"))
+        QT_TR_NOOP("Over all replicas, in place of the batch per replica"))
         .from(1)
         .to(1e8)
         .in(QT_TR_NOOP("samples"));
@@ -325,7 +326,7 @@ void FieldTable::addAveraging() {
 
     section_ = {QT_TR_NOOP("Averaging"), QT_TR_NOOP("Shares")};
     add("ddp.partition_ratios", Numbers, Warm, QT_TR_NOOP("Shares of the work"),
-        QT_TR_NOOP("A number per rank, such as 3, 1: give faster ranks more"))
+        QT_TR_NOOP("A number per replica, such as 3, 1: give faster ones more"))
         .above(0)
         .to(1e9)
         .items(1, 4096);
@@ -344,49 +345,49 @@ void FieldTable::addAveraging() {
         .above(0)
         .of({"off"});
     add("ddp.lr_scale_ratio", Number, Cold, QT_TR_NOOP("Learning-rate scaling"),
-        QT_TR_NOOP("The rate is multiplied by 1 + this x (ranks - 1)"))
+        QT_TR_NOOP("The rate is multiplied by 1 + this x (replicas - 1)"))
         .from(0)
         .byDefault(0);
 }
 
 void FieldTable::addModelParallel() {
-    section_ = {QT_TR_NOOP("Model parallel"), QT_TR_NOOP("Model parallelism")};
+    section_ = {QT_TR_NOOP("Model parallel"), QT_TR_NOOP("Pipeline")};
     add("model_parallel.pipeline_config.num_stages", Integer, Warm, QT_TR_NOOP("Stages"),
-        QT_TR_NOOP("Contiguous parts of the model"))
+        QT_TR_NOOP("Contiguous parts of the model, each on its own device"))
         .from(1)
-        .notYet();
-    add("model_parallel.pipeline_config.num_micro_batches", Integer, Warm, QT_TR_NOOP("Micro-batches"),
-        QT_TR_NOOP("Per step"))
-        .from(1)
-        .notYet();
-    add("model_parallel.pipeline_config.micro_batch_size", Integer, Warm, QT_TR_NOOP("Micro-batch size"),
-        QT_TR_NOOP("In place of their number"))
-        .from(1)
-        .notYet();
-    add("model_parallel.pipeline_config.stage_devices", Texts, Warm, QT_TR_NOOP("Stage devices"),
-        QT_TR_NOOP("host/device for each stage"))
-        .notYet();
+        .to(mostGraphNodes);
     add("model_parallel.pipeline_config.schedule", Choice, Warm, QT_TR_NOOP("Pipeline schedule"),
-        QT_TR_NOOP("The order of forward and backward passes"))
+        QT_TR_NOOP(
+            "1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less"))
         .of({"1f1b", "gpipe", "interleaved"})
-        .byDefault("1f1b")
-        .notYet();
-    add("model_parallel.tensor_parallel_config.tp_size", Integer, Warm, QT_TR_NOOP("Tensor-parallel ranks"),
-        QT_TR_NOOP("Ranks that share each split layer"))
+        .byDefault("1f1b");
+    add("model_parallel.pipeline_config.num_micro_batches", Integer, Warm, QT_TR_NOOP("Micro-batches"),
+        QT_TR_NOOP("Parts of a replica's batch; by default four for each device of the pipeline"))
         .from(1)
-        .notYet();
-    add("model_parallel.tensor_parallel_config.devices", Texts, Warm, QT_TR_NOOP("Tensor-parallel devices"),
-        QT_TR_NOOP("host/device for each of them"))
-        .notYet();
+        .to(mostMicroBatches);
+    add("model_parallel.pipeline_config.micro_batch_size", Integer, Warm, QT_TR_NOOP("Micro-batch"),
+        QT_TR_NOOP("Their largest size, in place of their number"))
+        .from(1)
+        .in(QT_TR_NOOP("samples"));
+    add("model_parallel.pipeline_config.stage_devices", Texts, Warm, QT_TR_NOOP("Stage devices"),
+        QT_TR_NOOP("host/device, or a rank, for each stage; by default in rank order"));
+    add("model_parallel.layer_placement", Mapping, Warm, QT_TR_NOOP("Placement"),
+        QT_TR_NOOP("By a layer's number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}"))
+        .of({"auto"});
+
+    section_ = {QT_TR_NOOP("Model parallel"), QT_TR_NOOP("Split layers")};
+    add("model_parallel.tensor_parallel_config.tp_size", Integer, Warm, QT_TR_NOOP("Ranks per layer"),
+        QT_TR_NOOP("They share each linear layer and transformer block of a built-in model"))
+        .from(1)
+        .to(4096);
     add("model_parallel.tensor_parallel_config.split_dim", Choice, Warm, QT_TR_NOOP("Split"),
-        QT_TR_NOOP("By output features (column) or input features (row)"))
+        QT_TR_NOOP("Linear layers by output features (column) or input features (row). auto pairs the two"))
         .of({"auto", "column", "row"})
         .spelt("1", "column")
         .spelt("0", "row")
-        .byDefault("auto")
-        .notYet();
-    add("model_parallel.layer_placement", Mapping, Warm, QT_TR_NOOP("Placement"), QT_TR_NOOP("Where each layer runs"))
-        .notYet();
+        .byDefault("auto");
+    add("model_parallel.tensor_parallel_config.devices", Texts, Warm, QT_TR_NOOP("Their devices"),
+        QT_TR_NOOP("host/device, or a rank, for each of them; stage after stage"));
 }
 
 void FieldTable::addDevices() {

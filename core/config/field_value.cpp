@@ -267,14 +267,6 @@ QString settingText(const QJsonValue& value) {
     return value.isDouble() ? plainNumber(value.toDouble()) : value.toVariant().toString();
 }
 
-Message notAvailable(const Field& field, const QString& value) {
-    const QStringList working = field.worksOnly.value_or(QStringList());
-    if (working.isEmpty()) {
-        return message("not_available", "This setting is not available in this release. Remove it.");
-    }
-    return message("not_available", "%1 is not available in this release. Use %2.").arg(value).arg(working.join(", "));
-}
-
 Message commaInNumber(const QString& text) {
     if (text.startsWith("0,")) {
         return message("decimal_comma", "'%1' has a comma. Write it with a decimal point: %2.")

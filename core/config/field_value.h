@@ -13,9 +13,6 @@ QString allowedText(const Field& field);
 /// A value as one would write it in a run file.
 QString settingText(const QJsonValue& value);
 
-/// The message for a value that this release doesn't have.
-Message notAvailable(const Field& field, const QString& value);
-
 /// The message for a number written with a comma.
 Message commaInNumber(const QString& text);
 

@@ -2,6 +2,7 @@
 
 #include "core/config/cluster_names.h"
 #include "core/config/field_value.h"
+#include "core/config/parallel_settings.h"
 #include "core/config/workload_rules.h"
 
 #include <QFileInfo>
@@ -98,7 +99,7 @@ private:
         } else if (given("ddp.speed_hint.ratio") && given("ddp.partition_ratios")) {
             report("ddp.speed_hint", message("no_use", "This has no effect while ddp.partition_ratios is given."),
                    true);
-        } else if (given("ddp.speed_hint.ratio") && rebalancingOf(settings) == "never") {
+        } else if (given("ddp.speed_hint.ratio") && rebalancingOf(settings) == "never" && !asksToDivide(settings)) {
             report("ddp.speed_hint",
                    message("no_use", "This has no effect under sync, unless ddp.progressive is true."), true);
         }
@@ -147,12 +148,20 @@ private:
         }
         setValueAt(settings, "cluster.hosts", hosts);
         if (allKnown && !refused("cluster.hosts")) {
-            for (const Problem& problem : checkRanks(settings, devices)) {
+            for (const Problem& problem : checkRanks(settings, devices, teamSize())) {
                 report(problem.key, problem.message);
             }
         }
         if (soloRank(settings) || (allKnown && devices.size() == 1)) {
             warnOfOneRank();
+        }
+    }
+
+    [[nodiscard]] qsizetype teamSize() const {
+        try {
+            return asksToDivide(settings) ? parallelSpecOf(settings, namedRanks(settings)).teamSize() : 1;
+        } catch (const PlanFailure&) { // It is reported with the plan.
+            return 0;
         }
     }
 

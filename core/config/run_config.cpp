@@ -2,6 +2,7 @@
 
 #include "core/config/field_value.h"
 #include "core/config/model_check.h"
+#include "core/config/parallel_rules.h"
 #include "core/config/rules.h"
 #include "core/config/settings_reader.h"
 #include "core/config/yaml_edit.h"
@@ -59,6 +60,7 @@ RunConfig readRunConfig(const QString& text, const QString& path, const QStringL
         config.settings["name"] = config.settings.value("name").toString(file.completeBaseName());
         applyRules(config.settings, config.root, file.absolutePath(), config.problems);
         config.graph = checkModel(config.settings, config.root, config.problems);
+        config.planned = checkParallel({config.settings, config.root, {}, config.problems}, config.graph);
     }
     std::ranges::stable_sort(config.problems, {}, &Problem::line);
     if (const qsizetype count = config.problems.size(); count > mostProblems) {

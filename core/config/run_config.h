@@ -7,7 +7,11 @@
 
 #include <QJsonObject>
 
+#include <memory>
+
 namespace paceline {
+
+struct PlannedRun;
 
 /// A run file, read and checked. Reading one runs nothing and contacts no host.
 struct RunConfig {
@@ -17,7 +21,8 @@ struct RunConfig {
     bool readable = false; ///< False if the text isn't YAML; then only `problems` tells anything.
     QJsonObject settings;  ///< Typed, with defaults, under the run file's own names.
     std::optional<LayerGraph> graph;
-    Problems problems; ///< In the order of their lines.
+    Problems problems;                              ///< In the order of their lines.
+    std::shared_ptr<const PlannedRun> planned = {}; ///< If the file tells the ranks and the layers' sizes.
 
     [[nodiscard]] bool isValid() const { return errorCount(problems) == 0; }
 };

@@ -62,8 +62,7 @@ public:
                 report(KeyPath(path) << entry.key(), node,
                        message("missing", "This is needed: give %1.").arg(allowedText(field)));
             }
-            const bool works = !field.worksOnly || field.worksOnly->contains(settingText(field.fallback));
-            if (works && !field.fallback.isUndefined() && valueAt(values, entry.key()).isUndefined()) {
+            if (!field.fallback.isUndefined() && valueAt(values, entry.key()).isUndefined()) {
                 setValueAt(values, entry.key(), placed(field, field.fallback));
             }
         }
@@ -130,9 +129,6 @@ private:
         try {
             const bool entries = node.isList() && (field.type == FieldType::Layers || field.type == FieldType::Hosts);
             const QJsonValue value = entries ? readEntries(node, path, field) : readValue(field, node);
-            if (field.worksOnly && !field.worksOnly->contains(settingText(value))) {
-                throw Failure(notAvailable(field, settingText(value)));
-            }
             setValueAt(values, key, placed(field, value));
         } catch (const Failure& failure) {
             report(path, node, failure.reason());

@@ -86,9 +86,10 @@ QStringList decidedByScript() {
     QStringList keys;
     for (const Field& field : fieldTable()) {
         if (!field.serves(WorkloadKind::Script) && field.serves(WorkloadKind::Python) &&
-            field.serves(WorkloadKind::Model) && field.isAvailable()) {
-            keys << (field.key.startsWith("training.") || field.key.startsWith("ddp.") ? field.key.section('.', 0, 0)
-                                                                                       : field.key);
+            field.serves(WorkloadKind::Model)) {
+            keys << (QStringList{"training", "ddp", "model_parallel"}.contains(field.key.section('.', 0, 0))
+                         ? field.key.section('.', 0, 0)
+                         : field.key);
         }
     }
     keys.removeDuplicates();

@@ -106,7 +106,8 @@ void YamlNode::set(const KeyPath& path, YamlNode value) {
         children.front().key = "type";
     }
     if (!isList() && !isMap()) {
-        kind = isIndex(step) ? Kind::List : Kind::Map;
+        // That one mapping has numbers for keys.
+        kind = isIndex(step) && key != "layer_placement" ? Kind::List : Kind::Map;
     }
     if (child(step) == nullptr) {
         if (isList() && step != QString::number(children.size())) {

@@ -5,6 +5,7 @@
 #include "core/engine/device.h"
 #include "core/engine/replicas.h"
 #include "core/engine/schema.h"
+#include "core/engine/shards.h"
 #include "core/engine/tensor_file.h"
 
 #include <charconv>
@@ -52,16 +53,31 @@ NamedTensors Checkpoints::ownTensors() const {
 }
 
 std::string Checkpoints::save(const StepLog::Progress& progress, bool replace) const {
-    NamedTensors own = ownTensors();
+    const Position& position = progress.position;
+    std::string name = checkpointName(position.step);
+    const Team& team = replica_.team();
+    Workload& model = replica_.workload();
+    NamedTensors own = assembled(team, ownTensors(), services_);
+    NamedTensors common;
+    if (control_.rank() == 0) {
+        common = prefixed(std::string(modelPrefix), model.state());
+        common.merge(prefixed("optimizer/", replica_.optimizer().state()));
+        common.merge(prefixed("averaging/", policy_.sharedState()));
+        common = assembled(team, common, services_);
+    }
+    std::string ownExtras = model.saveExtras(control_.rank() == 0 || spec_.averaging.policy != "sync");
+    if (team.isDivided()) {
+        const std::vector<std::string> members = gatherBytes(ownExtras, team.control(), Recipients::FirstRank);
+        if (!team.isFirst()) {
+            return name;
+        }
+        ownExtras = model.divisible().joinExtras(members);
+    }
     own["samples"] = at::scalar_tensor(progress.ownSamples, at::kLong);
     const std::vector<NamedTensors> replicas = gatherTensors(own, control_, Recipients::FirstRank);
     const std::vector<NamedTensors> randoms =
         gatherTensors(paddedRandomState(at::Device(spec_.device)), control_, Recipients::FirstRank);
-    Workload& model = replica_.workload();
-    const bool ownOptimizer = control_.rank() == 0 || spec_.averaging.policy != "sync";
-    std::vector<std::string> extras = gatherBytes(model.saveExtras(ownOptimizer), control_, Recipients::FirstRank);
-    const Position& position = progress.position;
-    std::string name = checkpointName(position.step);
+    std::vector<std::string> extras = gatherBytes(ownExtras, control_, Recipients::FirstRank);
     if (control_.rank() != 0) {
         return name;
     }
@@ -70,9 +86,7 @@ std::string Checkpoints::save(const StepLog::Progress& progress, bool replace) c
     TensorFile file;
     file.tensors.merge(prefixed(std::string(modelPrefix), below("buffer/", mean)));
     file.tensors.merge(prefixed("optimizer/", below("optimizer/", mean)));
-    file.tensors.merge(prefixed(std::string(modelPrefix), model.state()));
-    file.tensors.merge(prefixed("optimizer/", replica_.optimizer().state()));
-    file.tensors.merge(prefixed("averaging/", policy_.sharedState()));
+    file.tensors.merge(common);
     for (size_t rank = 0; rank < replicas.size(); ++rank) {
         const NamedTensors& random = randoms[rank];
         const auto type = static_cast<at::DeviceType>(random.at("device").item<int64_t>());
@@ -86,7 +100,7 @@ std::string Checkpoints::save(const StepLog::Progress& progress, bool replace) c
     }
     file.metadata = {
         {"paceline_checkpoint", std::to_string(checkpointFormat)},
-        {"model_schema_hash", schemaHash(model.state())},
+        {"model_schema_hash", schemaHash(model.wholeState())},
         {"step", std::to_string(position.step)},
         {"epoch", std::to_string(position.epoch)},
         {"cursor", std::to_string(position.cursor)},
@@ -114,12 +128,12 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
         std::from_chars(text.data(), text.data() + text.size(), value);
         return value;
     };
-    if (file.metadata["model_schema_hash"] != schemaHash(model.state())) {
+    if (file.metadata["model_schema_hash"] != schemaHash(model.wholeState())) {
         throw Failure(message("schema_mismatch", "%1 holds another model. These tensors differ (checkpoint -> model): "
                                                  "%2. Restore the model, or start a new run.")
                           .arg(path.string())
                           .arg(schemaDifference(schemaText(below(std::string(modelPrefix), file.tensors)),
-                                                schemaText(model.state()))));
+                                                schemaText(model.wholeState()))));
     }
     if (read("dataset_samples", int64_t{}) != model.size(Split::Train)) {
         throw Failure(message("other_data", "The run began with %1 training samples, but there are now %2. Put the "
@@ -127,6 +141,7 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
                           .arg(file.metadata["dataset_samples"])
                           .arg(model.size(Split::Train)));
     }
+    file.tensors = ownParts(replica_.team(), std::move(file.tensors));
     copyTensors(model.state(), file.tensors, std::string(modelPrefix));
     copyTensors(replica_.optimizer().state(), file.tensors, "optimizer/");
     policy_.restore(below("averaging/", file.tensors));

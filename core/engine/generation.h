@@ -14,6 +14,8 @@ struct Generation {
     std::vector<double> shares; ///< As the settings give them.
     GroupPointer tensors;       ///< For gradients or weights.
     GroupPointer control;       ///< For figures and decisions, on the CPU.
+    /// Makes another group, with some of the ranks, which all call it in the same order. Null if the generation broke.
+    std::function<GroupPointer(const std::string& name, const std::vector<int>& ranks, bool forTensors)> form = {};
 };
 
 /// What the supervisor has announced. Another thread keeps it up to date.
@@ -27,6 +29,7 @@ struct RankServices {
     Recorder& recorder;
     Pulse& pulse;
     const Tidings& tidings;
+    bool meetsInStep = true; ///< All ranks go through the same collectives.
 };
 
 } // namespace paceline

@@ -3,6 +3,7 @@
 #include "core/engine/batch_queue.h"
 #include "core/engine/device.h"
 #include "core/engine/graph_model.h"
+#include "core/engine/shards.h"
 
 namespace paceline {
 namespace {
@@ -15,14 +16,25 @@ Tensor meanLoss(Target target, const Tensor& outputs, const Tensor& labels) {
     return at::mse_loss(outputs, target == Target::OneHot ? at::one_hot(labels, classes).to(at::kFloat) : labels);
 }
 
-class GraphWorkload : public Workload {
+Tensor accuracyOf(const Tensor& outputs, const Tensor& labels) {
+    return outputs.argmax(-1).eq(labels).to(at::kDouble).mean();
+}
+
+class GraphWorkload : public Workload, Divisible {
 public:
     explicit GraphWorkload(const RankSpec& spec)
-        : device_(spec.device), data_(spec), model_(data_.graph(), device_), batches_(data_, spec) {}
+        : seed_(spec.seed), device_(spec.device), data_(spec), tensors_(device_), batches_(data_, spec) {
+        if (!spec.isDivided()) {
+            seedRandom(at::kCPU, seed_);
+            model_ = GraphModel(data_.graph(), tensors_);
+        }
+    }
 
-    [[nodiscard]] const std::vector<Parameter>& parameters() const override { return model_.parameters(); }
-    [[nodiscard]] NamedTensors buffers() const override { return model_.buffers(); }
-    [[nodiscard]] NamedTensors state() const override { return model_.state(); }
+    [[nodiscard]] const std::vector<Parameter>& parameters() const override { return tensors_.parameters(); }
+    [[nodiscard]] NamedTensors buffers() const override { return tensors_.buffers(); }
+    [[nodiscard]] NamedTensors state() const override { return tensors_.state(); }
+    [[nodiscard]] NamedTensors wholeState() const override { return hollowState(data_.graph()); }
+    [[nodiscard]] Divisible& divisible() override { return *this; }
     [[nodiscard]] int64_t size(Split split) const override { return data_.size(split); }
     [[nodiscard]] std::map<std::string, std::string> dataFacts() const override { return data_.facts(); }
 
@@ -47,14 +59,12 @@ public:
         const Tensor sums = at::zeros({2}, at::TensorOptions(at::kDouble).device(device_));
         int64_t next = first;
         for (const int64_t count : pieces) {
-            std::vector<int64_t> samples(static_cast<size_t>(count));
-            std::iota(samples.begin(), samples.end(), std::exchange(next, next + count));
-            const Batch batch = data_.load(Split::Validation, samples, device_);
+            const Batch batch = load(Split::Validation, std::exchange(next, next + count), count);
             const Tensor labels = onDevice(batch.labels);
             const Tensor outputs = model_.forward(onDevice(batch.inputs), false);
             sums[0].add_(meanLoss(data_.target(), outputs, labels), count);
             if (data_.target() != Target::Values) {
-                sums[1].add_(outputs.argmax(-1).eq(labels).to(at::kDouble).mean(), count);
+                sums[1].add_(accuracyOf(outputs, labels), count);
             }
             afterPiece();
         }
@@ -66,11 +76,84 @@ public:
     }
 
 private:
+    ModelOutline outline(int64_t samples) override {
+        batch_ = load(Split::Train, 0, samples);
+        return outlineOf(data_.graph());
+    }
+
+    void lend(int node) override {
+        pieces_.clear();
+        if (node >= 0) {
+            const GraphNode& own = data_.graph().nodes[static_cast<size_t>(node)];
+            pieces_[{node, Part::Whole}] = makePiece(own, GraphTensors(device_).add(own), Part::Whole, 1);
+        }
+    }
+
+    void keep(const ExecutionPlan& plan, int member) override {
+        seedRandom(at::kCPU, seed_);
+        const std::vector<GraphNode>& nodes = data_.graph().nodes;
+        std::vector<NamedTensors> held;
+        held.reserve(nodes.size());
+        auto holding = plan.holdings.begin();
+        for (const GraphNode& node : nodes) {
+            held.push_back(tensors_.add(node, [&](const Tensor& whole) {
+                const Holding& own = *holding++;
+                const int place = plan.placeIn(own.group, member);
+                return place < 0 ? Tensor() : partOf(whole, own, place, std::ssize(plan.group(own.group)));
+            }));
+        }
+        if (parameters().empty()) {
+            tensors_.add(noParameter(device_));
+        }
+        for (const Unit& unit : plan.units) {
+            for (const auto& [node, part, inputs, output, work] : unit.pieces) {
+                if (plan.placeIn(unit.group, member) >= 0 && part != Part::Input && part != Part::Loss) {
+                    pieces_[{node, part}] =
+                        makePiece(nodes[size_t(node)], held[size_t(node)], part, std::ssize(plan.group(unit.group)));
+                }
+            }
+        }
+    }
+
+    Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
+        return piece.part == Part::Input ? onDevice(batchOf(pass).inputs)
+                                         : pieces_.at({piece.node, piece.part})(inputs, pass);
+    }
+
+    Scored score(const Tensor& output, const Pass& pass) override {
+        const Tensor labels = onDevice(batchOf(pass).labels);
+        Scored scored{meanLoss(data_.target(), output, labels)};
+        if (!pass.isTraining()) {
+            scored.metrics["val_loss"] = scored.loss;
+        }
+        if (!pass.isTraining() && data_.target() != Target::Values) {
+            scored.metrics["val_accuracy"] = accuracyOf(output, labels);
+        }
+        return scored;
+    }
+
+    [[nodiscard]] Batch batchOf(const Pass& pass) const {
+        if (!pass.isTraining()) {
+            return load(Split::Validation, pass.first, pass.samples);
+        }
+        return {batch_.inputs.narrow(0, pass.first, pass.samples), batch_.labels.narrow(0, pass.first, pass.samples)};
+    }
+
+    /// In their own order. A survey may ask for more than there are.
+    [[nodiscard]] Batch load(Split split, int64_t first, int64_t count) const {
+        std::vector<int64_t> samples(static_cast<size_t>(count));
+        std::ranges::generate(samples, [&] { return first++ % data_.size(split); });
+        return data_.load(split, samples, device_);
+    }
+
     [[nodiscard]] Tensor onDevice(const Tensor& tensor) const { return tensor.to(device_, tensor.scalar_type(), true); }
 
+    uint64_t seed_;
     at::Device device_;
     Dataset data_;
+    GraphTensors tensors_;
     GraphModel model_;
+    std::map<std::pair<int, Part>, PieceFunction> pieces_; ///< In place of that, where the model is divided.
     BatchQueue batches_;
     Batch batch_;
     Batch piece_;
@@ -80,7 +163,6 @@ private:
 } // namespace
 
 std::unique_ptr<Workload> makeGraphWorkload(const RankSpec& spec) {
-    seedRandom(at::kCPU, spec.seed);
     return std::make_unique<GraphWorkload>(spec);
 }
 

@@ -48,7 +48,7 @@ void Group::await(c10d::Work& work) const {
 
 template <typename Start>
 void Group::meet(const Start& start) const {
-    const Pulse::Meeting meeting(services_->pulse);
+    const Pulse::Meeting meeting(services_->pulse, services_->meetsInStep);
     communicate([&] { await(*start()); });
 }
 
@@ -77,7 +77,7 @@ void Group::startSum(const Tensor& values, const Tensor& result, Pending& pendin
 void Group::wait(Pending& pending) const {
     const Pending sums = std::exchange(pending, {});
     if (size() > 1) {
-        const Pulse::Meeting meeting(services_->pulse);
+        const Pulse::Meeting meeting(services_->pulse, services_->meetsInStep);
         communicate([&] { std::ranges::for_each(sums, [this](const Sum& sum) { await(*sum.work); }); });
     }
     for (const Sum& sum : sums) {
@@ -85,6 +85,33 @@ void Group::wait(Pending& pending) const {
             sum.result.copy_(sum.sent, true);
         }
     }
+}
+
+Tensor Group::summed(const Tensor& values) const {
+    Tensor sum = values.clone(at::MemoryFormat::Contiguous);
+    Pending pending;
+    startSum(sum, sum, pending);
+    wait(pending);
+    return sum;
+}
+
+Tensor Group::joined(const Tensor& values) const {
+    return at::cat(gather(inOwnMemory(values)), -1).to(values.device());
+}
+
+Group::Sum Group::startSend(const Tensor& values, int seat) const {
+    std::vector<Tensor> tensors = {inOwnMemory(values).contiguous()};
+    Sum send{{}, tensors[0], {}};
+    communicate([&] { send.work = group_->send(tensors, seat, 0); });
+    return send;
+}
+
+Group::Sum Group::startReceive(at::IntArrayRef shape, at::TensorOptions options, int seat) const {
+    const at::ScalarType type = options.dtype().toScalarType();
+    std::vector<Tensor> room = {at::empty(shape, isOnDevice() ? options : stagingFor(options.device(), type))};
+    Sum receive{{}, {}, room[0]};
+    communicate([&] { receive.work = group_->recv(room, seat, 0); });
+    return receive;
 }
 
 Tensor Group::copyFrom(int seat, const Tensor& own) const {

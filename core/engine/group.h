@@ -45,15 +45,21 @@ public:
     void startSum(const Tensor& values, const Tensor& result, Pending& pending) const;
     void wait(Pending& pending) const;
 
+    /// The ranks' tensors summed, or side by side along the last dimension, on this one's device.
+    [[nodiscard]] Tensor summed(const Tensor& values) const;
+    [[nodiscard]] Tensor joined(const Tensor& values) const;
+
+    /// These two begin a transfer, for a Courier to see through.
+    [[nodiscard]] Sum startSend(const Tensor& values, int seat) const;
+    [[nodiscard]] Sum startReceive(at::IntArrayRef shape, at::TensorOptions options, int seat) const;
+    [[nodiscard]] bool isOnDevice() const { return !memory_.is_cpu(); }
+
     /// The tensor of the rank at `seat`, on the CPU. `own` has its shape and type.
     [[nodiscard]] Tensor copyFrom(int seat, const Tensor& own) const;
     [[nodiscard]] std::vector<Tensor> gather(const Tensor& tensor) const;
     /// Only rank 0 gets them.
     [[nodiscard]] std::vector<Tensor> gatherOnFirst(const Tensor& tensor) const;
     [[nodiscard]] std::vector<std::vector<double>> gather(const std::vector<double>& values) const;
-    [[nodiscard]] Gather gatherer() const {
-        return [this](const std::vector<double>& own) { return gather(own); };
-    }
 
 private:
     template <typename Start>

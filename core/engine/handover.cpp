@@ -23,7 +23,7 @@ enum OfStanding : uint8_t {
 
 double fingerprintOf(const Workload& workload) {
     uint64_t hash = 0;
-    for (const char byte : schemaText(workload.state()) + dataText(workload)) {
+    for (const char byte : schemaText(workload.wholeState()) + dataText(workload)) {
         hash = hash * 1'000'003 + static_cast<uint8_t>(byte);
     }
     return static_cast<double>(hash % 999'999'999'999'989);
@@ -48,10 +48,17 @@ bool Handover::isBehind(const std::vector<double>& rank) const {
 void Handover::exchangeStandings() {
     const StepLog::Progress& progress = replica_.log().progress();
     const Position& at = progress.position;
-    ranks_ =
-        control_.gather(asFigures(own_.holdsModel ? policy_.agreedSamples() : -1, fingerprintOf(replica_.workload()),
-                                  at.step, at.epoch, at.cursor, at.samples, progress.trainSeconds, own_.patches.size(),
-                                  own_.led, own_.reportedStep, own_.evaluatedStep, own_.savedStep));
+    const Team& team = replica_.team();
+    const Balance balance = savedBalance(policy_.sharedState());
+    const std::string standing = c10::str(own_.holdsModel, " ", policy_.agreedSamples(), " ", replica_.batchesTrained(),
+                                          " ", own_.patches.size(), " ", balance.ratios, " ", balance.unitSeconds);
+    if (team.isDivided() && firstToDiffer(standing, team.control())) {
+        throw Failure(message("state_lost", "The ranks of its replica were interrupted at different points."));
+    }
+    ranks_ = team.gatherer(control_)(asFigures(own_.holdsModel ? policy_.agreedSamples() : -1,
+                                               fingerprintOf(replica_.workload()), at.step, at.epoch, at.cursor,
+                                               at.samples, progress.trainSeconds, own_.patches.size(), own_.led,
+                                               own_.reportedStep, own_.evaluatedStep, own_.savedStep));
     donor_ = seatWithMost(ranks_, Agreed);
     const std::vector<double>& donor = ranks_[static_cast<size_t>(donor_)];
     if (donor[Agreed] < 0) {
@@ -113,7 +120,7 @@ void Handover::passState() {
 void Handover::recordUnreported(std::vector<Reading> means, int64_t after) {
     const int64_t reached = replica_.log().progress().position.step;
     std::erase_if(means, [&](const Reading& mean) { return mean.step <= after || mean.step > reached; });
-    if (control_.rank() == 0 && replica_.log().options().metrics) {
+    if (replica_.log().options().leads() && replica_.log().options().metrics) {
         Records records;
         recordReadings(means, [this](int64_t) { return recorder_.now(); }, records);
         recorder_.add(std::move(records));
@@ -132,7 +139,9 @@ void Handover::run(const ApplyPatch& applyPatch) {
     NamedTensors shared = policy_.sharedState();
     std::ranges::for_each(shared, [this](auto& entry) { entry.second = control_.copyFrom(donor_, entry.second); });
     policy_.restore(shared);
-    std::vector<Reading> means = exchangeFigures(control_.gatherer(), {}, own_.unreported).means;
+    std::vector<Reading> means = exchangeFigures(replica_.team().gatherer(control_), {},
+                                                 replica_.team().holdsLoss() ? own_.unreported : std::vector<Reading>())
+                                     .means;
     policy_.reunite(donor_, behind);
 
     own_.holdsModel = true;

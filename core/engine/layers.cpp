@@ -53,35 +53,82 @@ Unary residualBlock(const LayerSpec& spec, const NamedTensors& tensors) {
     };
 }
 
-Unary transformerBlock(const GraphNode& node, const NamedTensors& tensors) {
-    const LayerSpec& spec = node.spec;
-    const double dropout = spec.number("dropout");
-    const auto attend = [project = linearOf(tensors, "self_attn.in_proj_"),
-                         mix = linearOf(tensors, "self_attn.out_proj."), heads = spec.count("nhead"),
-                         causal = spec.flag("is_causal"), dropout](const Tensor& x, bool training) {
+/// A transformer block's attention and its feed-forward part, up to their last products, for the heads and the columns
+/// that `tensors` have.
+Unary attentionOf(const LayerSpec& spec, const NamedTensors& tensors, int64_t heads) {
+    return [project = linearOf(tensors, "self_attn.in_proj_"), heads, causal = spec.flag("is_causal"),
+            dropout = spec.number("dropout")](const Tensor& x, bool training) {
         const std::vector<Tensor> parts = project(x).view({x.size(0), x.size(1), 3, heads, -1}).unbind(2);
         const Tensor attended =
             at::scaled_dot_product_attention(parts[0].transpose(1, 2), parts[1].transpose(1, 2),
                                              parts[2].transpose(1, 2), {}, training ? dropout : 0.0, causal);
-        return at::dropout(mix(attended.transpose(1, 2).reshape(x.sizes())), dropout, training);
+        return attended.transpose(1, 2).flatten(2);
     };
-    const auto feedForward = [widen = linearOf(tensors, "linear1."), narrow = linearOf(tensors, "linear2."),
-                              gelu = std::get<std::string>(spec.value("activation")) == "gelu",
-                              dropout](const Tensor& x, bool training) {
-        const Tensor hidden = gelu ? at::gelu(widen(x)) : at::relu(widen(x));
-        return at::dropout(narrow(at::dropout(hidden, dropout, training)), dropout, training);
+}
+
+Unary wideningOf(const LayerSpec& spec, const NamedTensors& tensors) {
+    return [widen = linearOf(tensors, "linear1."), gelu = std::get<std::string>(spec.value("activation")) == "gelu",
+            dropout = spec.number("dropout")](const Tensor& x, bool training) {
+        return at::dropout(gelu ? at::gelu(widen(x)) : at::relu(widen(x)), dropout, training);
     };
-    const auto norm1 = layerNormOf(tensors, "norm1.", {node.shape.back()}, spec.number("layer_norm_eps"));
-    const auto norm2 = layerNormOf(tensors, "norm2.", {node.shape.back()}, spec.number("layer_norm_eps"));
-    if (spec.flag("norm_first")) {
-        return [=](const Tensor& x, bool training) {
-            const Tensor attended = x + attend(norm1(x), training);
-            return attended + feedForward(norm2(attended), training);
+}
+
+auto blockNormOf(const GraphNode& node, const NamedTensors& tensors, bool first) {
+    return layerNormOf(tensors, first ? "norm1." : "norm2.", {node.shape.back()}, node.spec.number("layer_norm_eps"));
+}
+
+std::string lastProductOf(bool first) {
+    return first ? "self_attn.out_proj." : "linear2.";
+}
+
+Unary transformerBlock(const GraphNode& node, const NamedTensors& tensors) {
+    const LayerSpec& spec = node.spec;
+    const auto half = [&](bool first) {
+        return [inner = first ? attentionOf(spec, tensors, spec.count("nhead")) : wideningOf(spec, tensors),
+                last = linearOf(tensors, lastProductOf(first)), norm = blockNormOf(node, tensors, first),
+                normFirst = spec.flag("norm_first"), dropout = spec.number("dropout")](const Tensor& x, bool training) {
+            const Tensor sum = x + at::dropout(last(inner(normFirst ? norm(x) : x, training)), dropout, training);
+            return normFirst ? sum : norm(sum);
+        };
+    };
+    return [attend = half(true), feed = half(false)](const Tensor& x, bool training) {
+        return feed(attend(x, training), training);
+    };
+}
+
+/// For a value that several ranks hold whole. Generators draw other masks on other kinds of device, even on another
+/// model of GPU, so this one is a hash of each element's place.
+Tensor dropoutAlike(const Tensor& x, double share, const Pass& pass) {
+    if (!pass.isTraining() || share == 0 || share == 1) {
+        return at::dropout(x, share, pass.isTraining());
+    }
+    const Tensor bits = at::arange(x.numel(), x.options().dtype(at::kLong)).add_(static_cast<int64_t>(pass.key >> 2U));
+    for (const uint64_t factor : {0x9e3779b97f4a7c15ULL, 0xbf58476d1ce4e5b9ULL}) {
+        bits.mul_(static_cast<int64_t>(factor));
+        bits.bitwise_xor_(bits.bitwise_right_shift(32).bitwise_and_(0xffffffffLL));
+    }
+    const Tensor kept = bits.bitwise_and_(0xffffffffLL).ge(static_cast<int64_t>(share * 0x1p32));
+    return x * kept.view(x.sizes()).to(x.scalar_type()).div_(1 - share);
+}
+
+PieceFunction blockPiece(const GraphNode& node, const NamedTensors& tensors, Part part, int64_t holders) {
+    const LayerSpec& spec = node.spec;
+    const bool first = part <= Part::AfterAttention;
+    const auto norm = blockNormOf(node, tensors, first);
+    const WeightAndBias last(tensors, lastProductOf(first));
+    if (part == Part::FirstNorm || part == Part::SecondNorm) {
+        return [norm](Inputs inputs, const Pass&) { return norm(inputs[0]); };
+    }
+    if (part == Part::Attention || part == Part::FeedForward) {
+        return [inner = first ? attentionOf(spec, tensors, spec.count("nhead") / holders) : wideningOf(spec, tensors),
+                last](Inputs inputs, const Pass& pass) {
+            return at::linear(inner(inputs[0], pass.isTraining()), last.weight);
         };
     }
-    return [=](const Tensor& x, bool training) {
-        const Tensor attended = norm1(x + attend(x, training));
-        return norm2(attended + feedForward(attended, training));
+    return [norm, last, normFirst = spec.flag("norm_first"), dropout = spec.number("dropout")](Inputs inputs,
+                                                                                               const Pass& pass) {
+        const Tensor sum = inputs[0] + dropoutAlike(inputs[1] + last.bias, dropout, pass);
+        return normFirst ? sum : norm(sum);
     };
 }
 
@@ -152,6 +199,27 @@ LayerFunction makeLayer(const GraphNode& node, const NamedTensors& tensors) {
         return [dim = node.spec.count("dim")](Inputs inputs, bool) { return at::cat(inputs, dim); };
     }
     return [layer = unaryLayer(node, tensors)](Inputs inputs, bool training) { return layer(inputs[0], training); };
+}
+
+PieceFunction makePiece(const GraphNode& node, const NamedTensors& tensors, Part part, int64_t holders) {
+    const WeightAndBias own(tensors, "");
+    if (part == Part::Row) {
+        return [own](Inputs inputs, const Pass&) { return at::linear(inputs[0], own.weight); };
+    }
+    if (part == Part::RowBias) {
+        return
+            [own](Inputs inputs, const Pass&) { return own.bias.defined() ? inputs[0] + own.bias : inputs[0].alias(); };
+    }
+    if (part != Part::Whole && part != Part::Shard) {
+        return blockPiece(node, tensors, part, holders);
+    }
+    if (part == Part::Whole && holders > 1 && node.spec.type == "dropout") {
+        return
+            [p = node.spec.number("p")](Inputs inputs, const Pass& pass) { return dropoutAlike(inputs[0], p, pass); };
+    }
+    return [layer = makeLayer(node, tensors)](Inputs inputs, const Pass& pass) {
+        return layer(inputs, pass.isTraining());
+    };
 }
 
 } // namespace paceline

@@ -13,7 +13,11 @@ public:
     Member(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
            const Trainer::Outside& outside)
         : spec_(spec), workload_(workload), services_(services), cohort_(cohort), outside_(outside),
-          trainer_(std::make_unique<Trainer>(spec, workload, services, outside)) {}
+          team_(spec, workload, services) {
+        if (!spec.isDivided()) {
+            makeTrainer();
+        }
+    }
 
     void run() {
         services_.recorder.event("loaded");
@@ -23,12 +27,26 @@ public:
             }
         }
         saveAlone();
-        services_.recorder.event("ended", JsonText().add("finished", false).add("alone", true));
+        services_.recorder.event("ended",
+                                 JsonText().add("finished", false).add("alone", true).add("saved", !spec_.isDivided()));
     }
 
     [[nodiscard]] int rankAt(int seat) const { return trainer_ ? trainer_->rankAt(seat) : seat; }
 
 private:
+    void makeTrainer() { trainer_ = std::make_unique<Trainer>(spec_, workload_, team_, services_, outside_); }
+
+    void endTrial(const Generation& generation) {
+        if (!spec_.survey) {
+            trainer_->enter(generation);
+            trainer_.reset();
+            runTrial(spec_, workload_, team_, generation, services_);
+        }
+        services_.recorder.event("ended", JsonText().add("finished", true));
+        team_.control().part();
+        Group(generation.control, at::kCPU, 0, services_).part();
+    }
+
     std::optional<Generation> awaitGeneration() {
         const Pulse::Meeting meeting(services_.pulse);
         const double since = services_.recorder.now();
@@ -53,12 +71,12 @@ private:
         last_ = generation.number;
         stranded_ = saved_ = false;
         try {
+            generation = team_.enter(std::move(generation));
+            if (!trainer_ && !spec_.survey) { // Only now has a divided model its tensors.
+                makeTrainer();
+            }
             if (spec_.trial) {
-                trainer_->enter(generation);
-                trainer_.reset();
-                runTrial(spec_, workload_, generation, services_);
-                services_.recorder.event("ended", JsonText().add("finished", true));
-                Group(generation.control, at::kCPU, 0, services_).part();
+                endTrial(generation);
                 return true;
             }
             trainer_->enter(std::move(generation));
@@ -75,12 +93,16 @@ private:
             services_.recorder.event("stranded", JsonText().add("generation", last_).add("message", failure.reason()));
         }
         const Pulse::Meeting meeting(services_.pulse);
-        trainer_->leave();
+        if (trainer_) {
+            trainer_->leave();
+        }
+        team_.leave();
         return false;
     }
 
+    /// A part of a model makes no checkpoint.
     void saveAlone() {
-        if (!std::exchange(saved_, true)) {
+        if (!std::exchange(saved_, true) && !spec_.isDivided()) {
             trainer_->saveAlone();
         }
     }
@@ -90,6 +112,7 @@ private:
     const RankServices& services_;
     Cohort& cohort_;
     const Trainer::Outside& outside_;
+    Team team_;
     std::unique_ptr<Trainer> trainer_; ///< A trial has it only for its checks.
     int last_ = -1;
     bool stranded_ = false;

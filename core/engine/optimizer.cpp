@@ -38,7 +38,8 @@ std::vector<Tensor> Optimizer::addState(const std::string& kind) {
 }
 
 Tensor Optimizer::step(const Order& order) {
-    Tensor norm = squaredNorm(gradients_->flat()).sqrt_().to(at::kFloat);
+    Tensor norm =
+        (order.squares.defined() ? order.squares.sqrt() : squaredNorm(gradients_->flat()).sqrt_()).to(at::kFloat);
     const Tensor overflowed = norm.lt(std::numeric_limits<float>::infinity()).logical_not_();
     if (spec_.scaleLoss) {
         skip_.copy_(overflowed);

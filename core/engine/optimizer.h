@@ -14,7 +14,8 @@ public:
         int64_t step = 0;
         double scheduled = 0; ///< The rate; for the workload's optimiser, a factor.
         bool first = false;
-        Tensor weight; ///< If defined, what the gradient is still to be divided by.
+        Tensor weight;       ///< If defined, what the gradient is still to be divided by.
+        Tensor squares = {}; ///< If defined, the squared norm of the gradient that this one is a part of.
     };
 
     Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients);

@@ -34,7 +34,16 @@ public:
         }
         auto [number, ranks, shares, tensors, control] =
             found.cast<std::tuple<int, std::vector<int>, std::vector<double>, GroupPointer, GroupPointer>>();
-        return Generation{number, ranks, shares, std::move(tensors), std::move(control)};
+        return Generation{number,
+                          ranks,
+                          shares,
+                          std::move(tensors),
+                          std::move(control),
+                          [this, number](const std::string& name, const std::vector<int>& some, bool forTensors) {
+                              const py::gil_scoped_acquire held;
+                              const py::object group = cohort_.attr("subgroup")(number, name, some, forTensors);
+                              return group.is_none() ? GroupPointer() : group.cast<GroupPointer>();
+                          }};
     }
     bool isForsaken() override {
         const py::gil_scoped_acquire gil;
@@ -49,8 +58,8 @@ Message reasonFor(const c10::Error& error) {
     const std::string cause = error.what_without_backtrace();
     if (dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
         cause.find("can't allocate memory") != std::string::npos) {
-        return message("out_of_memory", "Out of memory. Raise training.grad_accumulation, or set the host's "
-                                        "max_batch_size. PyTorch says: %1")
+        return message("out_of_memory", "Out of memory. Raise training.grad_accumulation, set the host's "
+                                        "max_batch_size, or divide the model under model_parallel. PyTorch says: %1")
             .arg(cause);
     }
     return (cause.starts_with("CUDA error") ? message("device_failed", "Its GPU failed: %1")
@@ -83,6 +92,8 @@ public:
             return true;
         } catch (const RankFailure& failure) {
             recordFailure(failure.rank, failure.reason());
+        } catch (const PlanFailure& failure) {
+            recordFailure(spec_.rank, failure.located());
         } catch (const Failure& failure) {
             recordFailure(spec_.rank, failure.reason());
         } catch (const c10::Error& error) {
@@ -113,7 +124,7 @@ private:
     Recorder recorder_;
     Pulse pulse_;
     Tidings tidings_;
-    RankServices services_{recorder_, pulse_, tidings_};
+    RankServices services_{recorder_, pulse_, tidings_, !spec_.isDivided()};
     std::unique_ptr<Workload> workload_;
 };
 

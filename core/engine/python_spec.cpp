@@ -124,6 +124,30 @@ void readWorkload(RankSpec& spec, const py::object& workload) {
     readInto(spec.data.validationFraction, workload, "dataset.validation_fraction");
 }
 
+ParallelSpec readParallel(const py::object& given) {
+    ParallelSpec spec;
+    readInto(spec.replicas, given, "replicas");
+    readInto(spec.stages, given, "stages");
+    readInto(spec.orderIsFree, given, "order_is_free");
+    readInto(spec.lanes, given, "lanes");
+    spec.schedule = static_cast<Schedule>(given["schedule"].cast<int>());
+    spec.splitDim = static_cast<SplitDim>(given["split_dim"].cast<int>());
+    for (const py::dict& entry : given["rules"].cast<std::vector<py::dict>>()) {
+        LayerRule& rule = spec.rules.emplace_back();
+        readInto(rule.layer, entry, "layer");
+        readInto(rule.stage, entry, "stage");
+        readInto(rule.devices, entry, "devices");
+    }
+    readInto(spec.pieces, given, "pieces");
+    readInto(spec.microBatches, given, "micro_batches");
+    readInto(spec.microSamples, given, "micro_samples");
+    readInto(spec.largestPiece, given, "largest_piece");
+    readInto(spec.optimizerCopies, given, "optimizer_copies");
+    readInto(spec.workingCopies, given, "working_copies");
+    readInto(spec.averagesEachStep, given, "averages_each_step");
+    return spec;
+}
+
 } // namespace
 
 void applyPatch(RankSpec& spec, const std::string& patch) {
@@ -157,11 +181,22 @@ RankSpec readRankSpec(const py::dict& launch, int rank) {
     const auto ranks = layout["ranks"].cast<std::vector<py::dict>>();
     for (const py::dict& member : ranks) {
         spec.shares.push_back(member["share"].cast<double>());
+        spec.hosts.push_back(member["host_index"].cast<int>());
     }
     const py::dict& own = ranks.at(static_cast<size_t>(rank));
     spec.device = py::bool_(lookUp(own, "gpu")) ? "cuda:0" : "cpu";
     spec.threads = static_cast<int>(std::max<size_t>(1, py::len(own["cores"])));
     readInto(spec.largestBatch, own, "max_batch_size");
+    if (const py::object parallel = lookUp(layout, "model_parallel"); !parallel.is_none()) {
+        spec.parallel = readParallel(parallel);
+        spec.largestBatch = spec.parallel.largestPiece;
+        const std::vector<double> byRank = std::exchange(spec.shares, {});
+        for (const std::vector<int>& replica : spec.parallel.replicas) {
+            spec.shares.push_back(byRank[static_cast<size_t>(replica.front())]);
+        }
+        readInto(spec.survey, launch, "survey");
+        readInto(spec.freeBytes, launch, "free_bytes");
+    }
 
     spec.data.root = pathAt("data_root");
     spec.cache = pathAt("cache");

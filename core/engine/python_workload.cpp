@@ -1,18 +1,39 @@
 #include "core/engine/python_workload.h"
 
+#include "core/engine/divisible.h"
 #include "core/engine/python_calls.h"
 
 namespace paceline {
 namespace {
 
-class PythonWorkload : public Workload {
+py::list viewsOf(const std::vector<std::string>& texts) {
+    py::list views;
+    std::ranges::for_each(texts, [&](std::string_view bytes) { views.append(py::memoryview::from_memory(bytes)); });
+    return views;
+}
+
+PlanNode nodeOf(const py::handle& link, int number) {
+    PlanNode node{link.attr("name").cast<std::string>(),
+                  link.attr("kind").cast<std::string>(),
+                  link.attr("keys").cast<std::vector<std::string>>(),
+                  {number - 1},
+                  link.attr("shape").cast<Shape>()};
+    node.hasGradient = link.attr("has_gradient").cast<bool>();
+    node.keptBytes = link.attr("kept_bytes").cast<int64_t>();
+    for (const auto& [name, values, bytes, trained] :
+         link.attr("tensors").cast<std::vector<std::tuple<std::string, int64_t, int64_t, bool>>>()) {
+        node.tensors.push_back({name, values, bytes, trained});
+    }
+    return node;
+}
+
+class PythonWorkload : public Workload, Divisible {
 public:
     PythonWorkload(const RankSpec& spec, py::object adapter) : spec_(spec), adapter_(std::move(adapter)) {
-        for (auto& [name, tensor] : call<std::vector<std::pair<std::string, Tensor>>>("parameters")) {
-            parameters_.push_back({name, tensor});
+        if (!spec.isDivided()) {
+            takeModel();
         }
         sizes_ = call<std::pair<int64_t, int64_t>>("sizes");
-        hasOptimizer_ = call<bool>("has_optimizer");
         ahead_ = call<size_t>("batches_ahead");
         order_ = SampleOrder(sizes_.first, spec.shuffle ? std::optional(spec.seed) : std::nullopt);
     }
@@ -27,6 +48,8 @@ public:
     [[nodiscard]] const std::vector<Parameter>& parameters() const override { return parameters_; }
     [[nodiscard]] NamedTensors buffers() const override { return call<NamedTensors>("buffers"); }
     [[nodiscard]] NamedTensors state() const override { return call<NamedTensors>("state"); }
+    [[nodiscard]] NamedTensors wholeState() const override { return call<NamedTensors>("whole_state"); }
+    [[nodiscard]] Divisible& divisible() override { return *this; }
     [[nodiscard]] bool isDynamic() const override { return true; }
     [[nodiscard]] int64_t size(Split split) const override {
         return split == Split::Train ? sizes_.first : sizes_.second;
@@ -45,10 +68,7 @@ public:
         return samples;
     }
     void loadPiece(int64_t /*samples*/) override { call("load_piece"); }
-    Scored forward() override {
-        auto [loss, weight, metrics] = call<std::tuple<Tensor, std::optional<Tensor>, NamedTensors>>("forward");
-        return {loss, weight.value_or(Tensor()), std::move(metrics)};
-    }
+    Scored forward() override { return scoredBy("forward"); }
     void backward(const Tensor& loss, const Tensor& seed) override { call("backward", loss, seed); }
     std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
                                   const std::function<void()>& afterPiece) override {
@@ -69,12 +89,7 @@ public:
     std::string saveExtras(bool withOptimizer) override { return call<std::string>("save", withOptimizer); }
     void restoreExtras(const std::vector<std::string>& ranks, const std::vector<double>& samples, int64_t step,
                        int own) override {
-        withPython([&] {
-            py::list saved;
-            std::ranges::for_each(ranks,
-                                  [&](std::string_view bytes) { saved.append(py::memoryview::from_memory(bytes)); });
-            adapter_.attr("restore")(saved, samples, step, own);
-        });
+        withPython([&] { adapter_.attr("restore")(viewsOf(ranks), samples, step, own); });
     }
     bool takePatch(const std::string& patch) override { return call<bool>("take_patch", patch); }
     [[nodiscard]] std::vector<Message> notes() const override {
@@ -93,12 +108,66 @@ private:
         return withPython([&] { return adapter_.attr(method)(arguments...).template cast<Result>(); });
     }
 
+    template <typename... Arguments>
+    Scored scoredBy(const char* method, const Arguments&... arguments) const {
+        auto [loss, weight, metrics] =
+            call<std::tuple<Tensor, std::optional<Tensor>, NamedTensors>>(method, arguments...);
+        return {loss, weight.value_or(Tensor()), std::move(metrics)};
+    }
+
+    void takeModel() {
+        for (auto& [name, tensor] : call<std::vector<std::pair<std::string, Tensor>>>("parameters")) {
+            parameters_.push_back({name, tensor});
+        }
+        if (parameters_.empty()) {
+            parameters_.push_back(noParameter(at::Device(spec_.device)));
+        }
+        hasOptimizer_ = call<bool>("has_optimizer");
+    }
+
+    ModelOutline outline(int64_t samples) override {
+        return withPython([&] {
+            ModelOutline outline;
+            for (const py::handle link : adapter_.attr("outline")(samples)) {
+                outline.nodes.push_back(nodeOf(link, static_cast<int>(outline.nodes.size())));
+            }
+            return outline;
+        });
+    }
+    void lend(int node) override { call("lend", node); }
+    void keep(const ExecutionPlan& plan, int member) override {
+        std::vector<bool> held;
+        for (const Members& holders : plan.placement.holders) {
+            held.push_back(std::ranges::binary_search(holders, member));
+        }
+        call("keep", held);
+        takeModel();
+    }
+    static auto fieldsOf(const Pass& pass) {
+        return std::tuple(static_cast<int>(pass.purpose), pass.first, pass.samples, pass.key);
+    }
+    Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
+        return piece.part == Part::Input ? call<Tensor>("take_input", fieldsOf(pass))
+                                         : call<Tensor>("run", piece.node, inputs.front());
+    }
+    Scored score(const Tensor& /*output*/, const Pass& pass) override { return scoredBy("score", fieldsOf(pass)); }
+    void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) override {
+        call("run_backward", outputs, gradients);
+    }
+    void setEvaluating(bool evaluating) override { call("set_evaluating", evaluating); }
+    std::string joinExtras(const std::vector<std::string>& members) override {
+        return withPython([&] { return adapter_.attr("join")(viewsOf(members)).cast<std::string>(); });
+    }
+
     void orderAhead() {
         while (source_ && ordered_.size() <= ahead_) {
             if (const std::optional<Slices> slices = source_()) {
                 ordered_.push_back(sampleCount(*slices));
-                call("order", order_.samplesOf(*slices), batchPieces(ordered_.back(), spec_.pieces, spec_.largestBatch),
-                     slices->front().epoch);
+                std::vector<int64_t> sizes;
+                for (const int64_t piece : spec_.piecesOf(ordered_.back())) {
+                    std::ranges::copy(spec_.microBatchesOf(piece), std::back_inserter(sizes));
+                }
+                call("order", order_.samplesOf(*slices), sizes, slices->front().epoch);
             } else {
                 source_ = nullptr;
             }
@@ -120,8 +189,9 @@ private:
 
 std::unique_ptr<Workload> makePythonWorkload(const RankSpec& spec, const py::dict& launch) {
     return withPython([&] {
-        return std::make_unique<PythonWorkload>(
-            spec, py::module_::import("paceline.workload.adapter").attr("Adapter")(launch, spec.rank));
+        const py::object kind = spec.isDivided() ? py::module_::import("paceline.workload.stages").attr("Stages")
+                                                 : py::module_::import("paceline.workload.adapter").attr("Adapter");
+        return std::make_unique<PythonWorkload>(spec, kind(launch, spec.rank));
     });
 }
 

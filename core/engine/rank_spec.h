@@ -4,6 +4,7 @@
 #include "core/plan/cadence.h"
 #include "core/plan/data_order.h"
 #include "core/plan/layer_spec.h"
+#include "core/plan/parallel_spec.h"
 #include "core/plan/rate_schedule.h"
 
 #include <filesystem>
@@ -46,7 +47,8 @@ struct CheckpointSpec {
 /// All that one rank needs to know, taken from the resolved settings and the launch.
 struct RankSpec {
     int rank = 0;
-    bool trial = false; ///< It only times a few steps.
+    bool trial = false;  ///< It only times a few steps.
+    bool survey = false; ///< A trial that only times the layers.
     double deadSeconds = 0;
     double hangSeconds = 0;
     std::string device; ///< As this process sees it: cpu or cuda:0.
@@ -73,6 +75,18 @@ struct RankSpec {
     CheckpointSpec checkpoints;
     bool recordMetrics = true; ///< Off only to measure what recording costs.
     bool recordSpans = true;
+    ParallelSpec parallel;  ///< Without replicas, unless the model is divided or surveyed.
+    std::vector<int> hosts; ///< By rank.
+    double freeBytes = 0;   ///< Of its device, for this rank.
+
+    [[nodiscard]] bool isDivided() const { return !parallel.replicas.empty(); }
+    [[nodiscard]] std::vector<int64_t> piecesOf(int64_t samples) const {
+        return batchPieces(samples, pieces, largestBatch);
+    }
+    /// A ragged piece may have fewer than the plan.
+    [[nodiscard]] std::vector<int64_t> microBatchesOf(int64_t piece) const {
+        return batchPieces(piece, parallel.microBatches, std::nullopt);
+    }
 };
 
 } // namespace paceline

@@ -1,7 +1,8 @@
 #include "core/engine/replica.h"
 
+#include "core/engine/shards.h"
+
 namespace paceline {
-namespace {
 
 /// A step's custom metrics, on their way to the host.
 class PendingReadings {
@@ -32,13 +33,60 @@ private:
     std::vector<Value> values_;
 };
 
-} // namespace
+/// Adds up a step's losses. Each piece counts by its weight over the step's samples. Where weights aren't samples,
+/// their sum is known only after the ranks have met, and the optimiser divides by it.
+class Replica::Tally : public ExecutionObserver {
+public:
+    Tally(Replica& replica, double allSamples)
+        : loss(at::zeros({}, at::TensorOptions(at::kFloat).device(replica.device_))),
+          ownWeight(replica.workload_.isDynamic() ? at::zeros_like(loss) : Tensor()), replica_(replica),
+          allSamples_(allSamples) {}
 
-Replica::Replica(const RankSpec& spec, Workload& workload, const RankServices& services)
-    : spec_(spec), workload_(workload), pulse_(services.pulse), device_(spec.device),
+    void begin(SpanKind phase) override { replica_.pulse_.enter(phase); }
+    void end(SpanKind phase, SpanTag tag) override { replica_.log_.endPhase(phase, tag); }
+    void sent(double start, double end, SpanTag tag) override { replica_.log_.addSend(start, end, tag); }
+
+    Seed scored(const Scored& scored, int64_t samples, bool counts) override {
+        const Tensor weight = scored.weight.defined()
+                                  ? scored.weight / allSamples_
+                                  : at::scalar_tensor(static_cast<double>(samples) / allSamples_, at::kFloat);
+        // A mean over nothing is NaN.
+        const bool empty = weight.is_cpu() && weight.item<float>() == 0;
+        if (counts) {
+            readings.add(scored.metrics, scored.weight, samples);
+        }
+        if (counts && !empty) {
+            loss.add_(weight.is_cpu() ? scored.loss.detach() * weight
+                                      : at::where(weight != 0, scored.loss.detach() * weight, 0));
+        }
+        if (counts && ownWeight.defined()) {
+            ownWeight.add_(weight);
+        }
+        return {replica_.optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()), empty};
+    }
+
+    /// The plan fixes the order of all communication, so no bucket leaves before it has run.
+    void backward(const std::function<void()>& pass, bool weightless) override {
+        replica_.buckets_->beginPiece({}, false, weightless);
+        pass();
+        replica_.buckets_->endPiece();
+    }
+
+    Tensor loss;
+    Tensor ownWeight;
+    PendingReadings readings;
+
+private:
+    Replica& replica_;
+    double allSamples_;
+};
+
+Replica::Replica(const RankSpec& spec, Workload& workload, Team& team, const RankServices& services)
+    : spec_(spec), workload_(workload), team_(team), pulse_(services.pulse), device_(spec.device),
       buckets_(std::make_unique<GradientBuckets>(workload, group_, spec.averaging.compression)),
       optimizer_(spec.optimizer, workload, *buckets_), clock_(makeClock(device_, services.recorder)),
-      log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss}, services.recorder, *clock_) {
+      log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss, 0, team.isFirst()},
+           services.recorder, *clock_) {
     seedRandom(device_, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
     startAt({});
 }
@@ -72,6 +120,48 @@ void Replica::passPhase(SpanKind ended, SpanKind next) {
     pulse_.enter(next);
 }
 
+void Replica::trainPiece(Tally& tally, int64_t samples, bool last) {
+    workload_.loadPiece(samples);
+    passPhase(SpanKind::Data, SpanKind::Forward);
+
+    const Scored scored = [&] {
+        const Autocast autocast(device_, spec_.precision);
+        return workload_.forward();
+    }();
+    const ExecutionObserver::Seed seed = tally.scored(scored, samples, true);
+    passPhase(SpanKind::Forward, SpanKind::Backward);
+
+    buckets_->beginPiece(scored.loss, last, seed.weightless);
+    if (scored.loss.requires_grad()) {
+        workload_.backward(scored.loss, seed.value);
+    }
+    buckets_->endPiece();
+    passPhase(SpanKind::Backward, last ? SpanKind::Optimizer : SpanKind::Data);
+}
+
+Tensor Replica::finishGradients(Tally& tally) {
+    const bool averages = group_.size() > 1;
+    if (averages || team_.isDivided()) {
+        pulse_.enter(SpanKind::Wait);
+    }
+    // Only the loss's holder knows the weight. Meeting first also tells the pipeline's end from the wait for others.
+    if (team_.isDivided()) {
+        const Tensor weight = team_.tensors().summed(tally.ownWeight.defined() ? tally.ownWeight : tally.loss);
+        tally.ownWeight = tally.ownWeight.defined() ? weight : Tensor();
+        log_.endPhase(SpanKind::Bubble);
+    }
+    buckets_->finishStep(tally.ownWeight);
+    Tensor squares;
+    if (team_.isDivided()) {
+        squares = settleGradients(team_, workload_.parameters(), buckets_->rows());
+        squares = team_.tensors().summed(squares.to(at::kDouble));
+    }
+    if (averages || team_.isDivided()) {
+        passPhase(averages ? SpanKind::Wait : SpanKind::Optimizer, SpanKind::Optimizer);
+    }
+    return squares;
+}
+
 TimedStep Replica::train(const Order& order) {
     log_.beginStep();
     pulse_.enter(SpanKind::Data);
@@ -80,50 +170,23 @@ TimedStep Replica::train(const Order& order) {
     const bool diverges = order.measureDivergence;
     buckets_->beginStep(diverges);
 
-    // Each piece counts by its weight over the step's samples. Where weights aren't samples, their sum is known only
-    // after the ranks have met, and the optimiser divides by it.
-    Tensor loss = at::zeros({}, at::TensorOptions(at::kFloat).device(device_));
-    Tensor ownWeight = workload_.isDynamic() ? at::zeros_like(loss) : Tensor();
-    PendingReadings readings;
+    Tally tally(*this, allSamples);
+    const int64_t earlier = withinStep_.first == order.step ? withinStep_.second : 0;
     int64_t done = 0;
-    for (const int64_t count : batchPieces(samples, spec_.pieces, spec_.largestBatch)) {
-        workload_.loadPiece(count);
+    for (const int64_t count : spec_.piecesOf(samples)) {
+        if (team_.isDivided()) {
+            const Pass piece{Pass::Purpose::Training, done, count, mixedKey(team_.keyFor(order.step), earlier)};
+            team_.executor().execute(piece, tally);
+        } else {
+            trainPiece(tally, count, done + count == samples);
+        }
         done += count;
-        passPhase(SpanKind::Data, SpanKind::Forward);
-
-        const Scored scored = [&] {
-            const Autocast autocast(device_, spec_.precision);
-            return workload_.forward();
-        }();
-        readings.add(scored.metrics, scored.weight, count);
-        const Tensor weight = scored.weight.defined()
-                                  ? scored.weight / allSamples
-                                  : at::scalar_tensor(static_cast<double>(count) / allSamples, at::kFloat);
-        // A mean over nothing is NaN.
-        const bool empty = weight.is_cpu() && weight.item<float>() == 0;
-        if (!empty) {
-            loss.add_(weight.is_cpu() ? scored.loss.detach() * weight
-                                      : at::where(weight != 0, scored.loss.detach() * weight, 0));
-        }
-        if (ownWeight.defined()) {
-            ownWeight.add_(weight);
-        }
-        passPhase(SpanKind::Forward, SpanKind::Backward);
-
-        buckets_->beginPiece(scored.loss, done == samples, empty);
-        if (scored.loss.requires_grad()) {
-            workload_.backward(scored.loss, optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()));
-        }
-        buckets_->endPiece();
-        passPhase(SpanKind::Backward, done < samples ? SpanKind::Data : SpanKind::Optimizer);
     }
-    if (group_.size() > 1) {
-        pulse_.enter(SpanKind::Wait);
-        buckets_->finishStep(ownWeight);
-        passPhase(SpanKind::Wait, SpanKind::Optimizer);
-    } else {
-        buckets_->finishStep(ownWeight);
-    }
+    const Tensor squares = finishGradients(tally);
+    const Tensor& loss = tally.loss;
+    const Tensor& ownWeight = tally.ownWeight;
+    withinStep_ = {order.step, earlier + 1};
+    ++batchesTrained_;
 
     const Tensor allWeight = buckets_->summedWeight();
     const double sampleShare = static_cast<double>(samples) / allSamples;
@@ -133,15 +196,16 @@ TimedStep Replica::train(const Order& order) {
         divergence = buckets_->divergence(share.defined() ? share : at::scalar_tensor(sampleShare, at::kFloat));
     }
     const double scheduled = scheduleAt(order.step);
-    const Tensor norm = optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), buckets_->divisor()});
+    const Tensor norm =
+        optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), buckets_->divisor(), squares});
     const Tensor ownNorm = group_.size() > 1 ? buckets_->ownSquares().sqrt() : norm;
     const Tensor figures = startCopyToHost(at::stack({allWeight.defined() ? loss / allWeight : loss, ownNorm, norm,
                                                       divergence, share.defined() ? share : loss})
                                                .to(at::kFloat));
     log_.endPhase(SpanKind::Optimizer);
     return log_.endStep({order.step, samples, rateAt(order.step),
-                         [figures, diverges, sampleShare, weighted = share.defined(), readings = std::move(readings),
-                          step = order.step] {
+                         [figures, diverges, sampleShare, weighted = share.defined(),
+                          readings = std::move(tally.readings), step = order.step] {
                              const auto* values = figures.const_data_ptr<float>();
                              return StepValues{values[0],           values[1],
                                                values[2],           diverges ? values[3] : 0,

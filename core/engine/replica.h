@@ -2,10 +2,11 @@
 
 #include "core/engine/device.h"
 #include "core/engine/optimizer.h"
+#include "core/engine/team.h"
 
 namespace paceline {
 
-/// One rank's copy of the model, with all that it takes to train it on a batch.
+/// One rank's copy of the model, or of its part, with all that it takes to train it on a batch.
 class Replica {
 public:
     struct Order {
@@ -15,7 +16,7 @@ public:
         bool measureDivergence = false;
     };
 
-    Replica(const RankSpec& spec, Workload& workload, const RankServices& services);
+    Replica(const RankSpec& spec, Workload& workload, Team& team, const RankServices& services);
 
     /// From now on, gradients are summed over this group in every step. The old buckets are left to the old group,
     /// which may still write to them.
@@ -32,6 +33,9 @@ public:
     [[nodiscard]] TimedStep train(const Order& order);
 
     [[nodiscard]] Workload& workload() const { return workload_; }
+    [[nodiscard]] const Team& team() const { return team_; }
+    /// Since this process began.
+    [[nodiscard]] int64_t batchesTrained() const { return batchesTrained_; }
     [[nodiscard]] const RunLength& length() const { return length_; }
     [[nodiscard]] const GradientBuckets& gradients() const { return *buckets_; }
     [[nodiscard]] const Optimizer& optimizer() const { return optimizer_; }
@@ -39,6 +43,11 @@ public:
     [[nodiscard]] Pulse& pulse() { return pulse_; }
 
 private:
+    class Tally;
+
+    void trainPiece(Tally& tally, int64_t samples, bool last);
+    /// Sums the gradients over the replicas, and returns what Optimizer::Order takes as their squares.
+    [[nodiscard]] Tensor finishGradients(Tally& tally);
     /// As Optimizer::Order takes it.
     [[nodiscard]] double scheduleAt(int64_t step) const;
     /// Closes a phase on the timeline, and tells the pulse of the next.
@@ -46,6 +55,7 @@ private:
 
     const RankSpec& spec_;
     Workload& workload_;
+    Team& team_;
     Group group_;
     Pulse& pulse_;
     at::Device device_;
@@ -56,6 +66,8 @@ private:
     StepLog log_;
     int64_t lastStep_ = 0;
     bool untrained_ = true;
+    int64_t batchesTrained_ = 0;
+    std::pair<int64_t, int64_t> withinStep_; ///< A step, and how many batches of it came before.
 };
 
 } // namespace paceline

@@ -6,8 +6,6 @@
 #include "core/engine/tensor_file.h"
 #include "core/journal/step_log.h"
 
-#include <set>
-
 namespace paceline {
 namespace {
 
@@ -94,27 +92,29 @@ void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& c
                       .arg((spec.cache / (hash + ".schema")).string()));
 }
 
-void loadWeights(const NamedTensors& state, const std::filesystem::path& file) {
+NamedTensors weightsFor(const NamedTensors& state, const std::filesystem::path& file) {
     NamedTensors given = readWeights(file);
-    std::set<const void*> covered;
+    std::map<const void*, Tensor> covered;
     for (auto& [name, tensor] : given) {
         if (const auto own = state.find(name); own != state.end()) {
             const bool alike = tensor.is_floating_point() == own->second.is_floating_point();
             tensor = alike ? tensor.to(own->second.scalar_type()) : tensor;
-            covered.insert(own->second.const_data_ptr());
+            covered[own->second.const_data_ptr()] = tensor;
         }
     }
-    NamedTensors needed = state;
-    std::erase_if(needed, [&](const auto& own) {
-        return !given.contains(own.first) && covered.contains(own.second.const_data_ptr());
-    });
-    if (const std::string difference = schemaDifference(schemaText(given), schemaText(needed)); !difference.empty()) {
+    for (const auto& [name, tensor] : state) {
+        if (const auto tied = covered.find(tensor.const_data_ptr());
+            tied != covered.end() && tied->second.sizes() == tensor.sizes()) {
+            given.try_emplace(name, tied->second);
+        }
+    }
+    if (const std::string difference = schemaDifference(schemaText(given), schemaText(state)); !difference.empty()) {
         throw Failure(message("schema_mismatch", "%1 holds another model. These tensors differ (file -> model): %2. "
                                                  "Correct training.init_from, or the model.")
                           .arg(file.string())
                           .arg(difference));
     }
-    copyTensors(state, given);
+    return given;
 }
 
 } // namespace paceline

@@ -20,8 +20,8 @@ std::string schemaDifference(const std::string& found, const std::string& expect
 /// Throws a Failure unless all ranks have one schema, and it has the hash that the settings ask for.
 void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& control);
 
-/// Copies the weights of a safetensors or PyTorch file into `state`, in its types. Throws a Failure unless names and
-/// shapes match. Of tied tensors, one name is enough.
-void loadWeights(const NamedTensors& state, const std::filesystem::path& file);
+/// The weights of a safetensors or PyTorch file, under every name of `state`. Throws a Failure unless names and shapes
+/// match. Of tied tensors, one name is enough.
+NamedTensors weightsFor(const NamedTensors& state, const std::filesystem::path& file);
 
 } // namespace paceline

@@ -6,7 +6,7 @@ SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& grad
     : spec_(spec), replica_(replica), gradients_(gradients), control_(control),
       bySpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always), balance_(firstBalance(spec.shares)),
       // On a GPU the host runs ahead through the optimiser's step, and the figures stay a round behind so that it can.
-      reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, control.gatherer(),
+      reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, replica.team().gatherer(control),
                 [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
                     balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
                 }) {

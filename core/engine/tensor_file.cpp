@@ -24,6 +24,10 @@ std::string dtypeName(at::ScalarType type) {
     return found->first;
 }
 
+at::ScalarType dtypeNamed(const std::string& name) {
+    return storedTypes().at(name);
+}
+
 void writeTensorFile(const std::filesystem::path& path, const TensorFile& contents) {
     // Widest elements first keeps every tensor aligned without gaps, which the format forbids.
     std::vector<std::pair<std::string, Tensor>> ordered(contents.tensors.begin(), contents.tensors.end());
@@ -37,8 +41,8 @@ void writeTensorFile(const std::filesystem::path& path, const TensorFile& conten
         const int64_t start = std::exchange(offset, offset + static_cast<int64_t>(tensor.nbytes()));
         index.add(name, JsonText()
                             .add("dtype", dtypeName(tensor.scalar_type()))
-                            .add("shape", tensor.sizes().vec())
-                            .add("data_offsets", Shape{start, offset}));
+                            .addList("shape", tensor.sizes().vec())
+                            .addList("data_offsets", Shape{start, offset}));
     }
     JsonText metadata;
     for (const auto& [key, value] : contents.metadata) {
@@ -66,8 +70,8 @@ TensorFile readTensorFile(const std::filesystem::path& path) {
                     .arg(path.string()));
         }
     };
-    const MappedFile file(path);
-    std::string_view bytes = file.bytes();
+    const auto file = std::make_shared<MappedFile>(path);
+    std::string_view bytes = file->bytes();
     uint64_t length = 0;
     need(bytes.size() >= sizeof(length));
     std::memcpy(&length, bytes.data(), sizeof(length));
@@ -83,11 +87,12 @@ TensorFile readTensorFile(const std::filesystem::path& path) {
     TensorFile contents{{}, index.metadata};
     for (const auto& [name, entry] : index.tensors) {
         need(storedTypes().contains(entry.dtype));
-        const Tensor tensor = at::empty(entry.shape, storedTypes().at(entry.dtype));
+        const at::ScalarType type = dtypeNamed(entry.dtype);
         const auto [start, end] = entry.offsets;
-        need(start <= end && end <= bytes.size() && end - start == tensor.nbytes());
-        std::memcpy(tensor.mutable_data_ptr(), bytes.data() + start, tensor.nbytes());
-        contents.tensors[name] = tensor;
+        need(start <= end && end <= bytes.size() &&
+             end - start == static_cast<size_t>(elementCount(entry.shape)) * at::elementSize(type));
+        contents.tensors[name] =
+            at::from_blob(const_cast<char*>(bytes.data()) + start, entry.shape, [file](void*) {}, type);
     }
     return contents;
 }

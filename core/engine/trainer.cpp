@@ -3,6 +3,7 @@
 #include "core/base/file.h"
 #include "core/engine/replicas.h"
 #include "core/engine/schema.h"
+#include "core/engine/shards.h"
 
 namespace paceline {
 namespace {
@@ -13,10 +14,11 @@ bool isMultiple(int64_t count, int64_t period) {
 
 } // namespace
 
-Trainer::Trainer(RankSpec& spec, Workload& workload, const RankServices& services, Outside outside)
-    : spec_(spec), workload_(workload), services_(services), recorder_(services.recorder), outside_(std::move(outside)),
-      largestBatch_(spec.largestBatch), usualBatch_(localBatches(spec.length.globalBatch, spec.shares.size()).front()),
-      replica_(spec, workload, services) {
+Trainer::Trainer(RankSpec& spec, Workload& workload, Team& team, const RankServices& services, Outside outside)
+    : spec_(spec), workload_(workload), team_(team), services_(services), recorder_(services.recorder),
+      outside_(std::move(outside)), largestBatch_(spec.largestBatch),
+      usualBatch_(localBatches(spec.length.globalBatch, spec.shares.size()).front()),
+      replica_(spec, workload, team, services) {
     for (const auto& [name, buffer] : workload_.buffers()) {
         if (!buffer.isfinite().all().item<bool>()) {
             masks_.insert(name);
@@ -78,6 +80,7 @@ void Trainer::leave() {
 }
 
 void Trainer::part() {
+    team_.control().part();
     control_.part();
     leave();
 }
@@ -89,8 +92,7 @@ void Trainer::saveAlone() {
     if (agreed) {
         checkFinite();
         progress.position = *agreed;
-        if (const std::string name = Checkpoints(spec_, replica_, *policy_, control_).save(progress, false);
-            !name.empty()) {
+        if (const std::string name = checkpoints().save(progress, false); !name.empty()) {
             recorder_.event("checkpoint", JsonText().add("file", name).add("step", position().step));
         }
     }
@@ -98,16 +100,20 @@ void Trainer::saveAlone() {
 
 void Trainer::prepare() {
     const NamedTensors state = workload_.state();
-    checkSchema(state, spec_, control_);
+    checkSchema(workload_.wholeState(), spec_, control_);
+    if (team_.isDivided() && firstToDiffer(dataText(workload_), team_.control())) {
+        throw Failure(message("data_differs", "The ranks of its replica have different data. Correct the hosts' "
+                                              "data_root, or leave it out to have the data copied."));
+    }
     if (const auto other = firstToDiffer(dataText(workload_), control_)) {
         throw RankFailure(*other, message("data_differs", "This rank's data differs from rank 0's. Correct the host's "
                                                           "data_root, or leave it out to have the data copied."));
     }
     if (const auto& checkpoint = spec_.checkpoints.resumeFrom) {
-        replica_.startAt(Checkpoints(spec_, replica_, *policy_, control_).restore(*checkpoint));
+        replica_.startAt(checkpoints().restore(*checkpoint));
     } else {
         if (spec_.initFrom) {
-            loadWeights(state, *spec_.initFrom);
+            copyTensors(state, ownParts(team_, weightsFor(workload_.wholeState(), *spec_.initFrom)));
         }
         takeFirstRanks(state);
     }
@@ -116,6 +122,14 @@ void Trainer::prepare() {
     standing_.evaluatedStep = standing_.savedStep = position().step;
     for (const Message& note : spec_.rank == 0 ? workload_.notes() : std::vector<Message>()) {
         recorder_.event("warning", JsonText().add("message", note));
+    }
+    int64_t parameters = team_.isDivided() ? 0 : replica_.gradients().flat().numel();
+    for (const Holding& holding : team_.isDivided() ? team_.plan().holdings : std::vector<Holding>()) {
+        parameters += holding.tensor.trained ? holding.tensor.values : 0;
+    }
+    size_t heldBytes = 0;
+    for (const NamedTensors& tensors : {state, replica_.optimizer().state()}) {
+        std::ranges::for_each(tensors, [&](const auto& entry) { heldBytes += entry.second.nbytes(); });
     }
     const StepLog::Progress& start = replica_.log().progress();
     recorder_.event("ready", JsonText()
@@ -127,10 +141,11 @@ void Trainer::prepare() {
                                  .add("total_steps", replica_.lastStep())
                                  .add("steps_per_epoch", replica_.length().stepsPerEpoch())
                                  .add("epoch_samples", replica_.length().epochSamples())
-                                 .add("parameters", replica_.gradients().flat().numel())
+                                 .add("parameters", parameters)
+                                 .add("held_bytes", heldBytes)
                                  .add("buckets", replica_.gradients().count())
                                  .add("threads", at::get_num_threads())
-                                 .add("model_schema_hash", schemaHash(state)));
+                                 .add("model_schema_hash", schemaHash(workload_.wholeState())));
 }
 
 int64_t Trainer::epochsPerEvaluation() const {
@@ -156,7 +171,8 @@ bool Trainer::train() {
         if (policy_->trainUntil(nextPause(position()),
                                 [this] { return outside_.wantsStop() || hasPatch() || hasSuccessor(); })) {
             takePatch();
-            for (const auto& rank : control_.gather({outside_.wantsStop() ? 1.0 : 0.0, hasSuccessor() ? 1.0 : 0.0})) {
+            for (const auto& rank :
+                 team_.gatherer(control_)({outside_.wantsStop() ? 1.0 : 0.0, hasSuccessor() ? 1.0 : 0.0})) {
                 stopping = stopping || rank[0] > 0;
                 regroups = regroups || rank[1] > 0;
             }
@@ -183,7 +199,8 @@ void Trainer::pause(bool stopping) {
 
 /// All ranks stand at the same step here, with nothing under way.
 void Trainer::takePatch() {
-    const std::string patch = bytesFrom(0, hasPatch() ? std::string(MappedFile(nextPatch()).bytes()) : "", control_);
+    const std::string found = hasPatch() ? std::string(MappedFile(nextPatch()).bytes()) : "";
+    const std::string patch = bytesFrom(0, bytesFrom(0, found, team_.control()), control_);
     if (patch.empty()) {
         return;
     }
@@ -199,9 +216,11 @@ void Trainer::takePatch() {
                                    .add("step", position().step)
                                    .add("total_steps", replica_.lastStep())
                                    .add("patch", patch));
-    if (const auto other = firstToDiffer(taken ? "taken" : "", control_)) {
-        throw RankFailure(*other, message("patch_split", "Its apply_patch answered otherwise than rank 0's. Make it "
-                                                         "answer the same on all ranks, and resume the run."));
+    const bool teamAgrees = !firstToDiffer(taken ? "taken" : "", team_.control());
+    if (const auto other = firstToDiffer(taken ? "taken" : "", control_); other || !teamAgrees) {
+        throw RankFailure(other.value_or(control_.rank()),
+                          message("patch_split", "Its apply_patch answered otherwise than rank 0's. Make it "
+                                                 "answer the same on all ranks, and resume the run."));
     }
 }
 
@@ -233,6 +252,9 @@ void Trainer::checkFinite() {
 /// Equal sums give equal weights only if all ranks round alike, which different processors need not do.
 void Trainer::reconcileWeights() {
     checkFinite();
+    if (levelCopies(team_, workload_.parameters())) {
+        policy_->takeWeights();
+    }
     NamedTensors weights;
     std::ranges::for_each(workload_.parameters(),
                           [&](const Parameter& own) { weights[own.name] = own.tensor.detach(); });
@@ -256,19 +278,21 @@ void Trainer::validate() {
     copyTensors(workload_.buffers(), weightedMean(buffers, policy_->shares()));
     const std::vector<int64_t> parts = apportion(workload_.size(Split::Validation), policy_->shares());
     // No more samples at once than training holds, so evaluation cannot be what runs out of memory.
-    const int64_t atOnce =
-        batchPieces(std::max<int64_t>(1, policy_->ownBatch()), spec_.pieces, spec_.largestBatch).front();
+    const int64_t atOnce = spec_.piecesOf(std::max<int64_t>(1, policy_->ownBatch())).front();
     const std::vector<Reading> own = [&] {
         const at::NoGradGuard noGradients;
+        const int64_t first = std::accumulate(parts.begin(), parts.begin() + control_.rank(), int64_t{0});
+        const std::vector<int64_t> pieces = batchPieces(parts[static_cast<size_t>(control_.rank())], 1, atOnce);
+        if (team_.isDivided()) {
+            return team_.evaluate(first, pieces);
+        }
         const Autocast autocast(at::Device(spec_.device), spec_.precision);
-        return workload_.evaluate(std::accumulate(parts.begin(), parts.begin() + control_.rank(), int64_t{0}),
-                                  batchPieces(parts[static_cast<size_t>(control_.rank())], 1, atOnce),
-                                  [this] { services_.pulse.enter(SpanKind::Evaluation); });
+        return workload_.evaluate(first, pieces, [this] { services_.pulse.enter(SpanKind::Evaluation); });
     }();
     copyTensors(workload_.buffers(), buffers[static_cast<size_t>(control_.rank())]);
-    const std::vector<Reading> means = exchangeFigures(control_.gatherer(), {}, own).means;
+    const std::vector<Reading> means = exchangeFigures(team_.gatherer(control_), {}, own).means;
     standing_.evaluatedStep = position().step;
-    if (control_.rank() == 0) {
+    if (leads()) {
         Records records;
         JsonText metrics;
         for (const Reading& mean : means) {
@@ -285,13 +309,13 @@ void Trainer::save() {
     enterPhase("saving");
     services_.pulse.enter(SpanKind::Checkpoint);
     const double start = recorder_.now();
-    const std::string name = Checkpoints(spec_, replica_, *policy_, control_).save(replica_.log().progress());
-    if (control_.rank() == 0) {
+    const std::string name = checkpoints().save(replica_.log().progress());
+    if (leads()) {
         standing_.savedStep = position().step;
         recorder_.event("checkpoint", JsonText().add("file", name).add("step", position().step));
     }
     // Nobody goes on, or ends, before the file is there: if its writer is lost, the next one writes it.
-    static_cast<void>(control_.gather(std::vector{0.0}));
+    team_.gatherer(control_)({0.0});
     standing_.savedStep = position().step;
     replica_.log().endPause(SpanKind::Checkpoint, start);
 }

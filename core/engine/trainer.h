@@ -17,8 +17,9 @@ public:
     };
 
     /// Hot patches and new generations change `spec` on the way.
-    Trainer(RankSpec& spec, Workload& workload, const RankServices& services, Outside outside);
+    Trainer(RankSpec& spec, Workload& workload, Team& team, const RankServices& services, Outside outside);
 
+    /// Where the model is divided, the generation is of the ranks that hold the same part.
     void enter(Generation generation);
     /// Trains to the end, or until any rank wants to stop, and saves. False if it paused for a newer generation.
     bool train();
@@ -40,7 +41,9 @@ private:
     [[nodiscard]] std::filesystem::path nextPatch() const {
         return spec_.patches / (std::to_string(standing_.patches.size() + 1) + ".json");
     }
-    [[nodiscard]] bool hasPatch() const { return control_.rank() == 0 && std::filesystem::exists(nextPatch()); }
+    [[nodiscard]] bool leads() const { return control_.rank() == 0 && team_.isFirst(); }
+    [[nodiscard]] Checkpoints checkpoints() { return {spec_, replica_, *policy_, control_, services_}; }
+    [[nodiscard]] bool hasPatch() const { return leads() && std::filesystem::exists(nextPatch()); }
     [[nodiscard]] bool hasSuccessor() const { return services_.tidings.newest > generation_; }
     void takePatch();
     void applyPatch(const std::string& patch);
@@ -57,6 +60,7 @@ private:
 
     RankSpec& spec_;
     Workload& workload_;
+    Team& team_;
     const RankServices& services_;
     Recorder& recorder_;
     Outside outside_;

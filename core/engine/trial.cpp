@@ -10,12 +10,18 @@ constexpr double timingSeconds = 2;
 
 class Trial {
 public:
-    Trial(RankSpec& spec, Workload& workload, const Generation& generation, const RankServices& services)
-        : spec_(spec), given_(spec), workload_(workload), services_(services),
+    Trial(RankSpec& spec, Workload& workload, Team& team, const Generation& generation, const RankServices& services)
+        : spec_(spec), given_(spec), workload_(workload), team_(team), services_(services),
           tensors_(generation.tensors, at::Device(spec.averaging.nccl ? spec.device : "cpu"), 0, services),
           control_(generation.control, at::kCPU, 0, services) {}
 
     void run() {
+        if (team_.isDivided()) {
+            reset();
+            spec_.averaging.cadence.maxAnchor = spec_.averaging.cadence.anchor.value_or(2);
+            time("divided", tensors_, control_);
+            return;
+        }
         for (const auto& [name, tensor] : workload_.state()) {
             firstWeights_[name] = tensor.to(at::kCPU, tensor.scalar_type(), false, true);
         }
@@ -66,7 +72,7 @@ private:
 
     /// Samples per second over whole rounds, and how far it came.
     std::pair<double, StepLog::Progress> time(const std::string& name, const Group& tensors, const Group& control) {
-        Replica replica(spec_, workload_, services_);
+        Replica replica(spec_, workload_, team_, services_);
         replica.log().takeSeat(control.rank());
         replica.startAt(progress_);
         const std::unique_ptr<Policy> policy = makePolicy(spec_, replica, tensors, control, services_.recorder);
@@ -82,9 +88,9 @@ private:
             if (!isEnough() && now.trainSeconds > before.trainSeconds && services_.recorder.now() > warm) {
                 rounds.push_back(now);
             }
-            return control.rank() == 0 && isEnough();
+            return replica.log().options().leads() && isEnough();
         });
-        if (control.rank() != 0) {
+        if (!replica.log().options().leads()) {
             return {0, replica.log().progress()};
         }
         const int64_t samples = rounds.back().position.samples - rounds.front().position.samples;
@@ -124,6 +130,7 @@ private:
     RankSpec& spec_;
     const RankSpec given_;
     Workload& workload_;
+    Team& team_;
     const RankServices& services_;
     Group tensors_;
     Group control_;
@@ -133,8 +140,9 @@ private:
 
 } // namespace
 
-void runTrial(RankSpec& spec, Workload& workload, const Generation& generation, const RankServices& services) {
-    Trial(spec, workload, generation, services).run();
+void runTrial(RankSpec& spec, Workload& workload, Team& team, const Generation& generation,
+              const RankServices& services) {
+    Trial(spec, workload, team, generation, services).run();
 }
 
 } // namespace paceline

@@ -74,7 +74,9 @@ void WindowPolicy::train(WindowWork& work) {
     const int64_t batches = work.window.batches[rank_];
     for (int64_t batch = 0; batch < batches; ++batch) {
         control_.check();
-        if (arriving_.valid() && arriving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+        // Between the same two batches on all ranks of the replica, or their copies of a weight would part.
+        if (arriving_.valid() &&
+            replica_.team().allFind(arriving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
             receive(work);
         }
         work.steps.push_back(replica_.train({work.stepOf(rank_, batch)}));
@@ -108,7 +110,8 @@ WindowReport WindowPolicy::exchange() {
     sent_.averaged = recorder_.now();
     sent_.divergence = drift.divergence;
     sent_.changeNorm = drift.changeNorm;
-    WindowReport report(sent_, exchangeFigures(control_.gatherer(), sent_.figures(), readingsOf(sent_.steps)));
+    WindowReport report(sent_,
+                        exchangeFigures(replica_.team().gatherer(control_), sent_.figures(), readingsOf(sent_.steps)));
     exchangeSeconds_ = recorder_.now() - sent_.averaged;
     return report;
 }
@@ -148,7 +151,7 @@ bool WindowPolicy::closeRound(const WindowWork& current) {
     const Verdict before = cadence_.verdict;
     cadence_ = nextCadence(settings_, cadence_, sent_.window, outcome);
     leadSeconds_ = sent_.background ? leadsAfter(cadence_.balance, outcome, current.window) : std::vector<double>();
-    if (rank_ == 0 && cadence_.verdict != before) {
+    if (replica_.log().options().leads() && cadence_.verdict != before) {
         recorder_.event("guard", JsonText()
                                      .add("verdict", verdictName(cadence_.verdict))
                                      .add("step", sent_.reached.step)

@@ -24,6 +24,8 @@ struct Scored {
     NamedTensors metrics = {};
 };
 
+class Divisible;
+
 /// A model with its data and its loss: all that differs between a layer graph and a user's Python code.
 class Workload {
 public:
@@ -34,6 +36,10 @@ public:
     /// These two share memory with the model, until its next forward pass. Tied tensors are under each of their names.
     [[nodiscard]] virtual NamedTensors buffers() const = 0;
     [[nodiscard]] virtual NamedTensors state() const = 0;
+    /// The whole model's, where state() is a part of it. Then only names, shapes and types count.
+    [[nodiscard]] virtual NamedTensors wholeState() const { return state(); }
+    /// Its other face, for a rank that runs a part of the model. Until that has chosen its part, it has no tensors.
+    [[nodiscard]] virtual Divisible& divisible() = 0;
     /// True if a step may weight its samples, leave parameters unused, or nest backward passes.
     [[nodiscard]] virtual bool isDynamic() const { return false; }
 

@@ -49,7 +49,7 @@ void Pulse::beat() {
     recorder_.event("pulse", fields);
 }
 
-Pulse::Meeting::Meeting(Pulse& pulse) {
+Pulse::Meeting::Meeting(Pulse& pulse, bool counted) : counted_(counted) {
     if (std::this_thread::get_id() != pulse.trainingThread_) {
         return;
     }
@@ -66,7 +66,7 @@ Pulse::Meeting::~Meeting() {
         const std::lock_guard lock(pulse_->mutex_);
         pulse_->waitingSince_.reset();
         pulse_->moved_ = true;
-        ++pulse_->meetings_;
+        pulse_->meetings_ += counted_ ? 1 : 0;
     }
 }
 

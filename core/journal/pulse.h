@@ -36,13 +36,15 @@ public:
     /// count tells who is behind. On other threads it does nothing.
     class Meeting {
     public:
-        explicit Meeting(Pulse& pulse);
+        /// One that only some ranks go through is not `counted`.
+        explicit Meeting(Pulse& pulse, bool counted = true);
         Meeting(const Meeting&) = delete;
         Meeting& operator=(const Meeting&) = delete;
         ~Meeting();
 
     private:
         Pulse* pulse_ = nullptr;
+        bool counted_;
     };
 
 private:

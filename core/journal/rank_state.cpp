@@ -64,6 +64,7 @@ void RankState::apply(const QJsonObject& event) {
     } else if (type == "ended") {
         finished = event["finished"].toBool();
         alone = event["alone"].toBool();
+        unsaved = event["saved"] == false;
     } else if (type == "error") {
         error = {event["rank"].toInt(rank), messageFromJson(event["message"].toObject())};
         troubleSeconds = event["seconds"].toDouble();

@@ -45,6 +45,7 @@ struct RankLife {
     std::optional<Error> error = {};
     std::optional<bool> finished = {};  ///< Set once it has ended in order: false if it was stopped early.
     bool alone = false;                 ///< It ended between generations, without the others.
+    bool unsaved = false;               ///< And could not save, as it held a part of the model.
     std::optional<int> exitStatus = {}; ///< Negative for a signal.
     bool killedByUs = false;
     bool keeperGone = false;
@@ -52,7 +53,7 @@ struct RankLife {
     bool lost = false;         ///< The supervisor has given it up.
     bool mayReturn = true;
 
-    [[nodiscard]] bool savedAlone() const { return alone && generation >= 0; }
+    [[nodiscard]] bool savedAlone() const { return alone && !unsaved && generation >= 0; }
     [[nodiscard]] bool isGone() const { return exitStatus || keeperGone; }
 };
 

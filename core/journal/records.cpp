@@ -12,11 +12,12 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "journals are little-endian");
 
-enum class FrameType : uint8_t { Event = 1, Points = 2, Spans = 3 };
+enum class FrameType : uint8_t { Event = 1, Points = 2, Spans = 3, TaggedSpans = 4 };
 
 constexpr std::string_view journalMagic = "PCLJ";
 constexpr size_t pointBytes = 24;
 constexpr size_t spanBytes = 17;
+constexpr size_t tagBytes = 6;
 constexpr size_t itemsPerFrame = 65'536;
 
 /// The CRC-32 of zlib, which a host that builds the engine may not have headers for.
@@ -46,7 +47,7 @@ void put(std::string& out, T... values) {
 
 template <typename T>
 T take(std::string_view& bytes) {
-    T value;
+    T value{};
     bytes.copy(reinterpret_cast<char*>(&value), sizeof(T));
     bytes.remove_prefix(sizeof(T));
     return value;
@@ -84,9 +85,12 @@ void decodePoints(std::string_view body, Records& records) {
     records.batches.push_back(std::move(batch));
 }
 
-void decodeSpans(std::string_view body, Records& records) {
-    while (body.size() >= spanBytes) {
-        const Span span{take<double>(body), take<float>(body), take<uint32_t>(body), take<SpanKind>(body)};
+void decodeSpans(std::string_view body, bool tagged, Records& records) {
+    while (body.size() >= spanBytes + (tagged ? tagBytes : 0)) {
+        Span span{take<double>(body), take<float>(body), take<uint32_t>(body), take<SpanKind>(body)};
+        if (tagged) {
+            span.tag = {take<uint16_t>(body), take<uint16_t>(body), take<int16_t>(body)};
+        }
         if (static_cast<size_t>(span.kind) < spanKindCount) {
             records.spans.push_back(span);
         }
@@ -121,8 +125,14 @@ std::string encodeFrames(const Records& records) {
         putItems(out, FrameType::Points, lead + batch.metric, batch.points,
                  [](std::string& to, const Point& point) { put(to, point.step, point.seconds, point.value); });
     }
-    putItems(out, FrameType::Spans, "", records.spans,
-             [](std::string& to, const Span& span) { put(to, span.start, span.duration, span.step, span.kind); });
+    const bool tagged = std::ranges::any_of(records.spans, [](const Span& span) { return span.tag != SpanTag(); });
+    putItems(out, tagged ? FrameType::TaggedSpans : FrameType::Spans, "", records.spans,
+             [tagged](std::string& to, const Span& span) {
+                 put(to, span.start, span.duration, span.step, span.kind);
+                 if (tagged) {
+                     put(to, span.tag.micro, span.tag.stage, span.tag.peer);
+                 }
+             });
     for (const std::string& event : records.events) {
         putFrame(out, FrameType::Event, event);
     }
@@ -144,8 +154,8 @@ size_t decodeFrames(std::string_view bytes, Records& records) {
             records.events.emplace_back(body);
         } else if (type == FrameType::Points) {
             decodePoints(body, records);
-        } else if (type == FrameType::Spans) {
-            decodeSpans(body, records);
+        } else if (type == FrameType::Spans || type == FrameType::TaggedSpans) {
+            decodeSpans(body, type == FrameType::TaggedSpans, records);
         }
         bytes.remove_prefix(length);
         used += frameHeaderBytes + length;

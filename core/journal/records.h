@@ -13,8 +13,17 @@ constexpr size_t frameHeaderBytes = 8;
 constexpr size_t largestFrameBytes = size_t{16} << 20U;
 
 /// The numbers are stored.
-enum class SpanKind : uint8_t { Data, Forward, Backward, Optimizer, Wait, Transfer, Evaluation, Checkpoint };
-constexpr size_t spanKindCount = 8;
+enum class SpanKind : uint8_t { Data, Forward, Backward, Optimizer, Wait, Transfer, Evaluation, Checkpoint, Bubble };
+constexpr size_t spanKindCount = 9;
+
+/// What a span of a divided model belongs to.
+struct SpanTag {
+    uint16_t micro = 0; ///< From 1; 0 for none.
+    uint16_t stage = 0;
+    int16_t peer = -1; ///< The rank that a transfer goes to.
+
+    bool operator==(const SpanTag&) const = default;
+};
 
 /// Times are seconds on the run's clock, which all hosts share and which stands still between attempts.
 struct Span {
@@ -22,6 +31,7 @@ struct Span {
     float duration = 0;
     uint32_t step = 0;
     SpanKind kind = SpanKind::Data;
+    SpanTag tag = {};
 
     [[nodiscard]] double end() const { return start + static_cast<double>(duration); }
     bool operator==(const Span&) const = default;

@@ -24,8 +24,22 @@ QString spanKindText(SpanKind kind) {
         QT_TRANSLATE_NOOP("Span", "data"),       QT_TRANSLATE_NOOP("Span", "forward"),
         QT_TRANSLATE_NOOP("Span", "backward"),   QT_TRANSLATE_NOOP("Span", "optimiser"),
         QT_TRANSLATE_NOOP("Span", "wait"),       QT_TRANSLATE_NOOP("Span", "transfer"),
-        QT_TRANSLATE_NOOP("Span", "evaluation"), QT_TRANSLATE_NOOP("Span", "checkpoint")};
+        QT_TRANSLATE_NOOP("Span", "evaluation"), QT_TRANSLATE_NOOP("Span", "checkpoint"),
+        QT_TRANSLATE_NOOP("Span", "bubble")};
     return QCoreApplication::translate("Span", words[static_cast<size_t>(kind)]);
+}
+
+Message stageText(int number, const QJsonObject& stage) {
+    const QStringList ranks = stage["ranks"].toVariant().toStringList();
+    const QString first = stage["first_layer"].toString();
+    const QString last = stage["last_layer"].toString();
+    const Message layers = first == last ? message("planned", "layer %1").arg(first)
+                                         : message("planned", "layers %1 to %2").arg(first).arg(last);
+    return (ranks.size() > 1 ? message("planned", "Stage %1: %2, on ranks %3")
+                             : message("planned", "Stage %1: %2, on rank %3"))
+        .arg(number)
+        .arg(wording(layers))
+        .arg(ranks.join(", "));
 }
 
 QJsonObject Incident::toJson() const {
@@ -191,7 +205,7 @@ void RunState::applyAttempt(const QJsonObject& event) {
     launch = {};
     stage_ = Stage::Starting;
     stopping = connected = false;
-    question = generation = {};
+    question = generation = plan = {};
     losses.clear();
     enlistments.clear();
     activities.clear();
@@ -273,6 +287,18 @@ void RunState::applyLaunch(const QJsonObject& event) {
                     .arg(layout.value("global_batch").toInteger()));
 }
 
+void RunState::applyPlan(int ofAttempt, const QJsonObject& event) {
+    if (ofAttempt == attempt) {
+        plan = event;
+        plan.remove("type");
+        plan.remove("seconds");
+    }
+    int number = 0;
+    for (const QJsonValue stage : event["stages"].toArray()) {
+        tell(event, stageText(number++, stage.toObject()));
+    }
+}
+
 void RunState::applyStage(const QJsonObject& event) {
     stage_ = static_cast<Stage>(std::max<qsizetype>(0, stageNames.indexOf(event["state"].toString())));
     step = event["step"].toInteger(step);
@@ -307,6 +333,8 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
                               part.attempt});
     } else if (type == "patched") {
         applyPatch(part.attempt, event);
+    } else if (type == "planned") {
+        applyPlan(part.attempt, event);
     } else if (type == "guard") {
         applyGuard(part.attempt, event);
     } else if (type == "checkpoint") {

@@ -4,6 +4,7 @@
 #include "core/journal/rank_state.h"
 #include "core/journal/run_reader.h"
 
+#include <QJsonArray>
 #include <QMap>
 
 namespace paceline {
@@ -14,6 +15,8 @@ enum class Stage : uint8_t { Starting, Running, Finished, Stopped, Failed };
 QString stageName(Stage stage);
 /// In the user's language.
 QString spanKindText(SpanKind kind);
+/// One of the stages of a `planned` event.
+Message stageText(int number, const QJsonObject& stage);
 inline bool isOver(Stage stage) {
     return stage != Stage::Starting && stage != Stage::Running;
 }
@@ -105,6 +108,12 @@ public:
 
     [[nodiscard]] bool runsScript() const { return request["settings"]["workload"]["script"]["path"].isString(); }
 
+    /// The ranks that make up one replica.
+    [[nodiscard]] qsizetype teamSize() const {
+        return std::max<qsizetype>(1, layout["model_parallel"]["replicas"][0].toArray().size());
+    }
+    [[nodiscard]] bool isDivided() const { return teamSize() > 1; }
+
     /// Whether the last attempt's ranks can go on without one of them.
     [[nodiscard]] bool regroups() const { return launch["regroups"].toBool(); }
     /// True if they ended together at the run's end, false if on a stop. Empty until then.
@@ -115,6 +124,7 @@ public:
     QJsonObject launchRequest; ///< The same without what has changed since.
     QJsonObject launch;        ///< The last attempt's launch event, if it got that far.
     QJsonObject layout;        ///< The last one that any attempt had.
+    QJsonObject plan;          ///< The stages that the last attempt's ranks settled on, if they divide the model.
     qint64 supervisorPid = 0;
     bool stopping = false;
     bool connected = false; ///< The last attempt has logged in to all its hosts.
@@ -160,6 +170,7 @@ private:
     void applyGuard(int ofAttempt, const QJsonObject& event);
     void applyAttempt(const QJsonObject& event);
     void applyPatch(int ofAttempt, const QJsonObject& event);
+    void applyPlan(int ofAttempt, const QJsonObject& event);
     void applyStage(const QJsonObject& event);
     void tellOfRank(const RunUpdate::Part& part, const QJsonObject& event);
     void tell(const QJsonObject& event, Message text, Happening::Weight weight = Happening::Weight::Note);

@@ -43,6 +43,7 @@ std::vector<SpanLane::Block> SpanLane::blocks(double from, double to, double sho
         Block block{spans_[begin].start, spans_[end - 1].end(), {},
                     end - begin,         spans_[begin].step,    spans_[end - 1].step};
         std::ranges::transform(after, before, block.mix.begin(), std::minus());
+        block.tag = block.count == 1 ? spans_[begin].tag : SpanTag();
         found.push_back(block);
         before = after;
         begin = end;

@@ -21,6 +21,7 @@ public:
         size_t count = 0;
         uint32_t firstStep = 0;
         uint32_t lastStep = 0;
+        SpanTag tag = {}; ///< If it is one span.
     };
 
     void append(Span span);

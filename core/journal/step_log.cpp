@@ -36,13 +36,20 @@ void StepLog::beginStep() {
     ++unreadMarks_;
 }
 
-void StepLog::endPhase(SpanKind kind) {
+void StepLog::endPhase(SpanKind kind, SpanTag tag) {
     phases_.push_back(kind);
+    tags_.push_back(tag);
     beginStep();
+}
+
+void StepLog::addSend(double start, double end, SpanTag tag) {
+    sends_.push_back({start, static_cast<float>(end - start), 0, SpanKind::Transfer, tag});
 }
 
 void StepLog::dropOpenStep() {
     phases_.clear();
+    tags_.clear();
+    sends_.clear();
     for (; unreadMarks_ > 0; --unreadMarks_) {
         clock_.readMark();
     }
@@ -50,6 +57,8 @@ void StepLog::dropOpenStep() {
 
 TimedStep StepLog::endStep(TimedStep step) {
     step.phases = std::exchange(phases_, {});
+    step.tags = std::exchange(tags_, {});
+    step.sends = std::exchange(sends_, {});
     return step;
 }
 
@@ -73,7 +82,7 @@ void StepLog::commit(Records records, double start, double end, const Position& 
     records.events.push_back(JsonText()
                                  .add("type", "progress")
                                  .add("seconds", end)
-                                 .add("leads", options_.seat == 0)
+                                 .add("leads", options_.leads())
                                  .add("step", reached.step)
                                  .add("epoch", reached.epoch)
                                  .add("samples", reached.samples)
@@ -96,15 +105,29 @@ void StepLog::endPause(SpanKind kind, double start) {
     stretchEnd_.reset();
 }
 
-void addSpan(Records& records, SpanKind kind, int64_t step, double start, double end) {
+void addSpan(Records& records, SpanKind kind, int64_t step, double start, double end, SpanTag tag) {
     if (end > start) {
-        records.spans.push_back({start, static_cast<float>(end - start), static_cast<uint32_t>(step), kind});
+        records.spans.push_back({start, static_cast<float>(end - start), static_cast<uint32_t>(step), kind, tag});
     }
 }
 
-void addSpans(Records& records, const TimedStep& step) {
+void addSpans(Records& records, const TimedStep& step, double transferSeconds) {
+    const auto before = std::ssize(records.spans);
     for (size_t phase = 0; phase < step.phases.size(); ++phase) {
-        addSpan(records, step.phases[phase], step.number, step.times[phase], step.times[phase + 1]);
+        const double start = step.times[phase];
+        const double end = step.times[phase + 1];
+        const double arrived =
+            step.phases[phase] == SpanKind::Wait ? start + std::max(0.0, (end - start) - transferSeconds) : end;
+        addSpan(records, step.phases[phase], step.number, start, arrived, step.tags[phase]);
+        if (step.phases[phase] == SpanKind::Wait && transferSeconds > 0) {
+            addSpan(records, SpanKind::Transfer, step.number, arrived, end);
+        }
+    }
+    for (const Span& send : step.sends) {
+        addSpan(records, send.kind, step.number, send.start, send.end(), send.tag);
+    }
+    if (!step.sends.empty()) {
+        std::ranges::stable_sort(records.spans.begin() + before, records.spans.end(), {}, &Span::start);
     }
 }
 

@@ -38,6 +38,8 @@ struct TimedStep {
     std::vector<SpanKind> phases = {};
     std::vector<double> times = {}; ///< Around the phases. Like `values`, empty until it has been read.
     StepValues values = {};
+    std::vector<SpanTag> tags = {}; ///< By phase.
+    std::vector<Span> sends = {};   ///< They go on beside the phases.
 
     [[nodiscard]] double secondsIn(SpanKind kind) const;
 };
@@ -55,8 +57,12 @@ public:
         bool spans = true;
         /// Under loss scaling a gradient that isn't finite only skips its step.
         bool overflowExpected = false;
-        /// The rank's place among those that train now. The first leads: it records for the whole run.
+        /// The rank's place among those that train now. Where a replica has several ranks, that of its replica.
         int seat = 0;
+        bool speaksForReplica = true;
+
+        /// The leader records for the whole run.
+        [[nodiscard]] bool leads() const { return seat == 0 && speaksForReplica; }
     };
     /// How far training has come.
     struct Progress {
@@ -77,7 +83,8 @@ public:
     void takeSeat(int seat) { options_.seat = seat; }
 
     void beginStep();
-    void endPhase(SpanKind kind);
+    void endPhase(SpanKind kind, SpanTag tag = {});
+    void addSend(double start, double end, SpanTag tag);
     /// Gives `step` the phases since beginStep().
     [[nodiscard]] TimedStep endStep(TimedStep step);
     /// Fills in times and values, waiting for the device if need be. Steps must be read in their order.
@@ -99,16 +106,18 @@ private:
     DeviceClock& clock_;
     Progress progress_;
     std::vector<SpanKind> phases_;
+    std::vector<SpanTag> tags_;
+    std::vector<Span> sends_;
     size_t unreadMarks_ = 0;
     std::optional<double> stretchEnd_;
     double savingSeconds_ = 0; ///< Counts as training time once another step follows.
 };
 
 /// Adds a span, unless it is empty.
-void addSpan(Records& records, SpanKind kind, int64_t step, double start, double end);
+void addSpan(Records& records, SpanKind kind, int64_t step, double start, double end, SpanTag tag = {});
 
-/// Adds a span for each phase.
-void addSpans(Records& records, const TimedStep& step);
+/// Adds a span for each phase and each send. The last `transferSeconds` of a wait were the transfer itself.
+void addSpans(Records& records, const TimedStep& step, double transferSeconds = 0);
 
 /// A Failure that one rank's work is to blame for, whichever rank reports it. `rank` is that one's seat.
 class RankFailure : public Failure {

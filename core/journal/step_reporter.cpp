@@ -151,21 +151,23 @@ void StepReporter::recordMetrics(const Round& round, const Figures& figures, Rec
     const double own = figures.of(seat, Figures::Samples);
     const auto all = static_cast<double>(round.reached.samples - log_.progress().position.samples);
     double blocked = 0;
+    double bubbles = 0;
     double transfer = 0;
     for (size_t i = 0; i < round.steps.size(); ++i) {
         blocked += round.steps[i].secondsIn(SpanKind::Wait);
+        bubbles += round.steps[i].secondsIn(SpanKind::Bubble);
         transfer += figures.transfer(i);
     }
     add("samples_per_second", rank, last, own / seconds);
     add("solo_samples_per_second", rank, last, own / (seconds - blocked));
-    add("waiting", rank, last, (blocked - transfer) / seconds);
+    add("waiting", rank, last, (std::max(0.0, blocked - transfer) + bubbles) / seconds);
     add("share", rank, last, own / all);
     const bool diverges =
         figures.ranks() > 1 && (!log_.options().overflowExpected || std::isfinite(first.values.gradientNorm));
     if (diverges && first.ownSamples > 0) {
         add("divergence", rank, first, first.values.divergence);
     }
-    if (seat != 0) {
+    if (!log_.options().leads()) {
         return;
     }
     if (diverges) {
@@ -190,18 +192,7 @@ void StepReporter::recordMetrics(const Round& round, const Figures& figures, Rec
 
 void StepReporter::recordSpans(const Round& round, const Figures& figures, Records& records) {
     for (size_t i = 0; i < round.steps.size(); ++i) {
-        const TimedStep& step = round.steps[i];
-        for (size_t phase = 0; phase < step.phases.size(); ++phase) {
-            const double start = step.times[phase];
-            const double end = step.times[phase + 1];
-            if (step.phases[phase] == SpanKind::Wait) {
-                const double arrived = start + ((end - start) - figures.transfer(i));
-                addSpan(records, SpanKind::Wait, step.number, start, arrived);
-                addSpan(records, SpanKind::Transfer, step.number, arrived, end);
-            } else {
-                addSpan(records, step.phases[phase], step.number, start, end);
-            }
-        }
+        addSpans(records, round.steps[i], figures.transfer(i));
     }
 }
 

@@ -86,7 +86,7 @@ void WindowReport::record(StepLog& log, const std::function<double(int64_t)>& ra
     if (log.options().metrics) {
         recordRank(log.options(), start, end, records);
     }
-    if (log.options().metrics && rank == 0) {
+    if (log.options().metrics && log.options().leads()) {
         recordRun(start, end, rateAt, records);
     }
     if (log.options().spans) {
@@ -101,7 +101,8 @@ void WindowReport::recordRank(const StepLog::Options& own, double start, double 
         records.batches.push_back({metric, own.rank, {{work_.reached.step, end, value}}});
     };
     const auto samples = static_cast<double>(work_.window.samples[rank]);
-    const double late = work_.background ? 0 : work_.averaged - work_.sent - collectiveSeconds();
+    double late = work_.background ? 0 : std::max(0.0, work_.averaged - work_.sent - collectiveSeconds());
+    std::ranges::for_each(work_.steps, [&](const TimedStep& step) { late += step.secondsIn(SpanKind::Bubble); });
     add("batches", static_cast<double>(work_.window.batches[rank]));
     add("share", samples / static_cast<double>(work_.window.totalSamples()));
     add("waiting", (work_.sent - work_.trained + late) / (end - start));
@@ -168,7 +169,7 @@ void WindowReport::recordSpans(double end, Records& records) const {
     for (const TimedStep& step : work_.steps) {
         addSpans(records, step);
     }
-    const double arrived = work_.averaged - collectiveSeconds();
+    const double arrived = std::max(work_.sent, work_.averaged - collectiveSeconds());
     addSpan(records, SpanKind::Wait, work_.reached.step, work_.trained, work_.background ? work_.sent : arrived);
     addSpan(records, SpanKind::Transfer, work_.reached.step, arrived, work_.background ? work_.averaged : end);
 }

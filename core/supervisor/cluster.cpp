@@ -2,6 +2,7 @@
 
 #include "core/config/cluster_names.h"
 #include "core/config/field.h"
+#include "core/config/parallel_settings.h"
 #include "core/hosts/runtime_setup.h"
 #include "core/supervisor/addresses.h"
 #include "core/supervisor/layout.h"
@@ -100,7 +101,7 @@ Cluster::Answers Cluster::onEach(const Hosts& hosts, const std::function<HostRun
 }
 
 /// Leaves in `hosts` those that answered. When the run relaunches by itself, a host that is down is waited for, and
-/// then its ranks count as lost if enough others remain.
+/// then its ranks count as lost if enough others remain, and the model is not divided.
 QJsonArray Cluster::probe(Hosts& hosts) {
     const QJsonValue limits = attempt_.settings().value("cluster");
     const auto after = [&](const char* key) { return QDeadlineTimer(std::llround(limits[key].toDouble() * 1000)); };
@@ -125,7 +126,7 @@ QJsonArray Cluster::probe(Hosts& hosts) {
                        (missing.contains(host) ? 0 : std::max<qsizetype>(1, host->entry()["devices"].toArray().size()));
             });
         if (!failed_ && leaveOut.hasExpired() && devices >= limits["min_ranks"].toInt() &&
-            workloadKind(attempt_.settings()) != WorkloadKind::Script) {
+            workloadKind(attempt_.settings()) != WorkloadKind::Script && !asksToDivide(attempt_.settings())) {
             for (const HostRunner* host : std::exchange(missing, {})) {
                 QJsonObject known = attempt_.request.value("carried")["hosts"][host->index()].toObject();
                 known["absent"] = true;
@@ -253,6 +254,7 @@ QJsonObject Cluster::commonPlan(const QJsonObject& layout, const QStringList& ch
             {"run_id", attempt_.run.id()},
             {"run_label", attempt_.run.label()},
             {"trial", attempt_.isTrial()},
+            {"survey", attempt_.isSurvey()},
             {"restarts", attempt_.request.value("restarts")},
             {"max_restarts", limits["max_restarts"]}};
 }
@@ -270,7 +272,7 @@ QJsonArray Cluster::settleAddresses(const Hosts& hosts, const QJsonArray& facts)
         return attempt_.request.value("carried")["addresses"].toArray(); // A host that is down reached these.
     }
     QJsonArray addresses = findAddresses(hosts, facts);
-    if (attempt_.isTrial()) {
+    if (attempt_.isTrial() && !attempt_.isSurvey()) {
         attempt_.log.add("addressed", {{"addresses", addresses}});
         measureLinks(hosts.size() > 1 ? hosts : Hosts(), addresses);
     }
@@ -294,7 +296,8 @@ void Cluster::launch(const QString& checkpoint, const QStringList& changes, cons
         QJsonArray addresses;
         if (!failed_) {
             noting([&] {
-                layout = planLayout(attempt_.settings(), facts, attempt_.request.value("carried").toObject());
+                layout = planLayout(attempt_.settings(), facts, attempt_.request.value("carried").toObject(),
+                                    attempt_.isSurvey());
                 used = withRanks(used, layout);
             });
         }

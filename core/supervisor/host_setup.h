@@ -28,6 +28,7 @@ struct Attempt {
 
     [[nodiscard]] QJsonObject settings() const { return request["settings"].toObject(); }
     [[nodiscard]] bool isTrial() const { return request["trial"].toBool(); }
+    [[nodiscard]] bool isSurvey() const { return request["survey"].toBool(); }
 };
 
 /// Finds out about a host, and gets it what its ranks need. Calls block, and throw a Failure.

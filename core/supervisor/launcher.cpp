@@ -85,6 +85,7 @@ void journalAttempt(const RunDirectory& run, const RunState& state, const QStrin
                         {"restarts", notes.restarts},
                         {"attended", notes.attended},
                         {"trial", notes.trial},
+                        {"survey", notes.survey},
                         {"paceline", PACELINE_VERSION}});
 }
 

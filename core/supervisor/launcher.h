@@ -14,6 +14,7 @@ struct AttemptNotes {
     int restarts = 0;      ///< Since the user last started it.
     bool attended = false; ///< Someone is there to answer a login's questions.
     bool trial = false;
+    bool survey = false; ///< A trial that only times the layers, for a plan.
 };
 
 /// Journals a new attempt after the one in `state`, and returns. The caller holds the run's lock.

@@ -1,6 +1,7 @@
 #include "core/supervisor/layout.h"
 
 #include "core/config/cluster_names.h"
+#include "core/config/parallel_settings.h"
 #include "core/hosts/runtime_setup.h"
 #include "core/support/files.h"
 
@@ -96,14 +97,34 @@ std::vector<Cores> coresFor(const QList<Seat>& seats, const QJsonArray& entries,
 }
 
 /// On any scale.
-double firstShare(const QJsonObject& settings, qsizetype rank) {
+double firstShare(const QJsonObject& settings, const ParallelSpec& spec, int rank) {
+    const auto replicaOf = [&](qint64 member) {
+        const auto holds = [&](const std::vector<int>& ranks) { return std::ranges::count(ranks, member) > 0; };
+        return std::ranges::find_if(spec.replicas, holds) - spec.replicas.begin();
+    };
     const QJsonValue ratios = valueAt(settings, "ddp.partition_ratios");
     const QJsonValue hint = valueAt(settings, "ddp.speed_hint");
     if (soloRank(settings) || ratios.isArray()) {
-        return soloRank(settings) ? 1 : ratios[rank].toDouble();
+        return soloRank(settings) ? 1 : ratios[replicaOf(rank)].toDouble();
     }
     const bool hinted = hint.isObject() && rebalancingOf(settings) != "never";
-    return hinted && hint["slow_rank"].toInteger() != rank ? hint["ratio"].toDouble() : 1;
+    return hinted && replicaOf(hint["slow_rank"].toInteger()) != replicaOf(rank) ? hint["ratio"].toDouble() : 1;
+}
+
+ParallelSpec specFor(const QJsonObject& settings, const QList<Seat>& seats, const QJsonValue& globalBatch) {
+    QList<RankPlace> places;
+    for (const Seat& seat : soloRank(settings) ? seats.mid(0, 1) : seats) {
+        const QJsonValue entry = hostEntries(settings).at(seat.host);
+        const QJsonValue largest = entry["max_batch_size"];
+        places.append({entry["name"].toString(), seat.device.text(),
+                       largest.isDouble() ? std::optional(largest.toInteger()) : std::nullopt});
+    }
+    try {
+        return parallelSpecOf(settings, places,
+                              globalBatch.isDouble() ? std::optional(globalBatch.toInteger()) : std::nullopt);
+    } catch (const PlanFailure& failure) {
+        throw Failure(failure.located());
+    }
 }
 
 QString backendFor(const QJsonObject& settings, const QJsonArray& ranks) {
@@ -147,7 +168,7 @@ void checkOneTorch(const QList<Seat>& seats, const QJsonArray& entries, const QJ
 
 } // namespace
 
-QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried) {
+QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried, bool survey) {
     const QJsonArray entries = hostEntries(settings);
     QList<Seat> seats;
     QList<DeviceName> devices;
@@ -159,7 +180,8 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
             devices.append(device);
         }
     }
-    if (const Problems problems = checkRanks(settings, devices); !problems.isEmpty()) {
+    const ParallelSpec spec = specFor(settings, seats, carried["global_batch"]);
+    if (const Problems problems = checkRanks(settings, devices, spec.teamSize()); !problems.isEmpty()) {
         throw Failure(problems.first().message);
     }
     if (const auto solo = soloRank(settings)) {
@@ -184,22 +206,25 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
                                  {"device_name", gpu["name"].toString(facts[seat.host]["processor"].toString())},
                                  {"gpu", gpu["uuid"].toString()},
                                  {"cores", ownCores},
-                                 {"share", firstShare(settings, ranks.size())},
+                                 {"share", firstShare(settings, spec, static_cast<int>(ranks.size()))},
                                  {"max_batch_size", entry["max_batch_size"]}});
     }
     const QJsonValue training = settings["training"];
-    const qint64 globalBatch =
-        training["global_batch_size"].toInteger(training["batch_size"].toInteger() * ranks.size());
+    const qint64 globalBatch = globalBatchOf(settings, std::ssize(spec.replicas));
     const double scaled =
-        1 + valueAt(settings, "ddp.lr_scale_ratio").toDouble() * static_cast<double>(ranks.size() - 1);
+        1 + valueAt(settings, "ddp.lr_scale_ratio").toDouble() * static_cast<double>(spec.replicas.size() - 1);
     const double rateFactor = carried["lr_factor"].toDouble(scaled);
-    return {{"backend", backendFor(settings, ranks)},
-            {"rebalancing", rebalancingOf(settings)},
-            {"global_batch", carried["global_batch"].toInteger(globalBatch)},
-            {"lr_factor", rateFactor},
-            {"lr", training["lr"].toDouble() * rateFactor},
-            {"first_lr", carried["first_lr"].toDouble(training["lr"].toDouble())},
-            {"ranks", ranks}};
+    QJsonObject layout{{"backend", backendFor(settings, ranks)},
+                       {"rebalancing", rebalancingOf(settings)},
+                       {"global_batch", carried["global_batch"].toInteger(globalBatch)},
+                       {"lr_factor", rateFactor},
+                       {"lr", training["lr"].toDouble() * rateFactor},
+                       {"first_lr", carried["first_lr"].toDouble(training["lr"].toDouble())},
+                       {"ranks", ranks}};
+    if (spec.teamSize() > 1 || survey) {
+        layout["model_parallel"] = toJson(spec);
+    }
+    return layout;
 }
 
 void checkDevices(const QJsonObject& entry, const QJsonValue& facts) {
@@ -212,6 +237,9 @@ void checkDevices(const QJsonObject& entry, const QJsonValue& facts) {
 }
 
 QJsonObject extendLayout(QJsonObject layout, const QJsonObject& settings, const QJsonArray& facts, int firstAdded) {
+    if (asksToDivide(settings)) {
+        throw Failure(message("needs_restart", "The ranks would need another plan."));
+    }
     const QJsonObject whole = planLayout(settings, facts, layout);
     if (whole["backend"] != layout["backend"]) {
         throw Failure(message("needs_restart", "The ranks would need another backend."));

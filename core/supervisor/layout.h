@@ -17,8 +17,10 @@ public:
 /// Decides the ranks: their hosts, devices, cores and shares, and with them the backend, global batch and rate.
 ///
 /// `facts` has what each host of the settings reported, in their order; a host that will get no rank may have none.
-/// `carried` holds the global_batch and lr_factor that an earlier attempt fixed. Throws a Failure.
-QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried);
+/// `carried` holds the global_batch and lr_factor that an earlier attempt fixed. The ranks of a `survey` plan even an
+/// undivided model. Throws a Failure.
+QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried,
+                       bool survey = false);
 
 /// Throws the HostFailure that planLayout() would for this one host's devices.
 void checkDevices(const QJsonObject& entry, const QJsonValue& facts);

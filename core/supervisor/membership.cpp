@@ -54,6 +54,16 @@ QList<int> Membership::members() const {
     return ranks;
 }
 
+QList<int> Membership::inWholeReplicas(QList<int> ranks) const {
+    for (const QJsonValue replica : state_.layout["model_parallel"]["replicas"].toArray()) {
+        const QJsonArray team = replica.toArray();
+        if (!std::ranges::all_of(team, [&](const QJsonValue& rank) { return ranks.contains(rank.toInt()); })) {
+            ranks.removeIf([&](int rank) { return team.contains(rank); });
+        }
+    }
+    return ranks;
+}
+
 bool Membership::isSettled() const {
     return number() >= 0 && std::ranges::all_of(members(), [this](int rank) {
                return !at(rank).lost && at(rank).generation == number() && at(rank).strandedIn < number();
@@ -140,10 +150,12 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
         left.removeOne(rank);
         giveUp(at(rank));
     }
+    const QList<int> survivors = std::exchange(left, inWholeReplicas(left));
     const bool held = std::ranges::any_of(left, [this](int rank) { return at(rank).generation >= 0; });
     const auto repeated = std::ranges::find_if(losses, [this](const Incident& loss) { return repeats(loss); });
-    const bool allHang = !losses.empty() && losses.front().kind == "rank_hung" &&
-                         std::ranges::all_of(left, [this](int rank) { return at(rank).pulse.stuckFor.has_value(); });
+    const bool allHang =
+        !losses.empty() && losses.front().kind == "rank_hung" &&
+        std::ranges::all_of(survivors, [this](int rank) { return at(rank).pulse.stuckFor.has_value(); });
     if (repeated != losses.end() || allHang) {
         return Ending{allHang ? losses.front() : *repeated};
     }
@@ -152,8 +164,14 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
         const Incident cause = losses.empty() ? Incident{"too_few_ranks", {}, {}, earlier} : losses.front();
         const bool crashed = cause.rank && isCrash(statusOf(at(*cause.rank)));
         const bool hopeless =
-            (crashed && (left.isEmpty() || !hasBegun())) || (cause.kind == "partitioned" && !hasBegun());
-        return Ending{cause, !hopeless, held};
+            (crashed && (survivors.isEmpty() || !hasBegun())) || (cause.kind == "partitioned" && !hasBegun());
+        return Ending{cause, !hopeless, held && !state_.isDivided()};
+    }
+    // The rest of a broken replica start again too, and join together.
+    for (const int rank : survivors) {
+        if (!left.contains(rank)) {
+            giveUp(at(rank));
+        }
     }
     for (Incident& loss : losses) {
         if (seated.contains(loss.rank.value_or(0))) {
@@ -196,7 +214,7 @@ std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) 
                 : incidentOf(at(*stranded), at(*stranded).strandedBy);
     fruitless_ = {state_.step, fruitless_.first == state_.step ? fruitless_.second + 1 : 1};
     if (!hasBegun() || trial || fruitless_.second > mostFruitlessRegroupings) {
-        return Ending{incident, hasBegun(), hasBegun()};
+        return Ending{incident, hasBegun(), hasBegun() && !state_.isDivided()};
     }
     incident.message = message("ranks_regroup", "%1 The ranks regroup.").arg(wording(incident.message));
     log_.addIncident(incident);
@@ -226,13 +244,17 @@ void Membership::admit() {
     bool changed = std::ranges::any_of(state_.generation["members"].toArray(), [this](const QJsonValue& member) {
         return member["address"] != at(member["rank"].toInt()).address;
     });
+    QList<int> joiners;
     for (const RankState& rank : state_.ranks) {
         if (!rank.lost && rank.loaded && !seated.contains(rank.rank) && listensRightly(rank.rank) &&
             rank.reachTestedIn == number() && rank.unreachable.isEmpty()) {
-            log_.add("admitted", {{"rank", rank.rank}});
-            seated << rank.rank;
-            changed = true;
+            joiners << rank.rank;
         }
+    }
+    for (const int rank : inWholeReplicas(joiners)) {
+        log_.add("admitted", {{"rank", rank}});
+        seated << rank;
+        changed = true;
     }
     if (changed) {
         announce(seated, false);

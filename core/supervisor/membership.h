@@ -36,6 +36,8 @@ private:
     [[nodiscard]] int number() const { return state_.generation["number"].toInt(-1); }
     [[nodiscard]] bool hasBegun() const;
     [[nodiscard]] QList<int> members() const;
+    /// Those of `ranks` whose replicas are complete among them.
+    [[nodiscard]] QList<int> inWholeReplicas(QList<int> ranks) const;
     [[nodiscard]] bool isFatal(const RankState& rank) const;
     [[nodiscard]] bool repeats(const Incident& loss) const;
     std::vector<Silence> listen(const std::function<double(int)>& hostSilence);

@@ -56,8 +56,8 @@ private Q_SLOTS:
         row("nothing to send", base + "ddp: {mode: solo-0, compression: bf16}\n", "warning: ddp.compression");
         row("anchors", base + "ddp: {policy: cadence, anchor: 300}\n", "above max_anchor, which is 200");
         row("other policy", base + "ddp: {mode: cpu-async, policy: cadence}\n", "contradicts cadence");
-        row("later setting", base + "model_parallel: {pipeline_config: {num_stages: 2}}\n",
-            "num_stages: This setting is not available");
+        row("micro-batches alone", base + "model_parallel: {pipeline_config: {num_micro_batches: 2}}\n",
+            "warning: model_parallel.pipeline_config.num_micro_batches");
         row("contradiction", base + "ddp: {mode: nccl-sync, backend: gloo}\n", "contradicts cpu");
         row("unused option", base + "training: {optimizer: {momentum: 0.9}}\n", "warning: training.optimizer.momentum");
         const QString hosts = base + "cluster:\n  hosts:\n  - ";

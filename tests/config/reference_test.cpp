@@ -10,30 +10,21 @@ class ReferenceTest : public QObject {
     Q_OBJECT
 
     static QString availability(const Field& field) {
-        if (!field.worksOnly) {
-            const QString kinds = field.kinds.size() == 1
-                                      ? " Only for " +
-                                            QStringList{"built-in models", "Python workloads",
-                                                        "scripts"}[static_cast<int>(field.kinds.first())] +
-                                            "."
-                                  : !field.serves(WorkloadKind::Model) ? " Not for built-in models."
-                                                                       : "";
-            return field.dependsOn.isEmpty()
-                       ? kinds
-                       : QString(" With `%1` %2.").arg(field.dependsOn, field.usedWith.join(" or "));
-        }
-        return QString(" **Available: %1.**").arg(field.worksOnly->join(", "));
+        const QString kinds = field.kinds.size() == 1
+                                  ? " Only for " +
+                                        QStringList{"built-in models", "Python workloads",
+                                                    "scripts"}[static_cast<int>(field.kinds.first())] +
+                                        "."
+                              : !field.serves(WorkloadKind::Model) ? " Not for built-in models."
+                                                                   : "";
+        return field.dependsOn.isEmpty() ? kinds
+                                         : QString(" With `%1` %2.").arg(field.dependsOn, field.usedWith.join(" or "));
     }
 
     static QString settingsTables() {
         QString page;
         QString tab;
-        QStringList absent;
         for (const Field& field : fieldTable()) {
-            if (field.worksOnly && field.worksOnly->isEmpty()) {
-                absent << "`" + field.key + "`";
-                continue;
-            }
             if (std::exchange(tab, field.section.tab) != field.section.tab) {
                 page += "\n## " + tab + "\n\n| Key | Takes | Default | Change | Meaning |\n|---|---|---|---|---|\n";
             }
@@ -43,8 +34,7 @@ class ReferenceTest : public QObject {
                              QStringList{"hot", "warm", "cold"}[static_cast<int>(field.patch)], field.label, field.help,
                              availability(field));
         }
-        return page + "\n## Not available\n\nThese keys are reserved, and a file that gives one is refused:\n" +
-               absent.join(",\n") + ".\n";
+        return page;
     }
 
     static QString layerTable() {

@@ -99,10 +99,10 @@ def test_validate(paceline, fashion):
         ("warning", "ddp.anchor", 5)
     ]
     said = paceline(
-        "run", path, "--set", "training.epoch=2", "--set", "model_parallel.pipeline_config.num_stages=2", status=2
+        "run", path, "--set", "training.epoch=2", "--set", "model_parallel.pipeline_config.num_stages=0", status=2
     ).stderr
     assert "--set: training.epoch: Unknown key. Did you mean epochs?" in said
-    assert "--set: model_parallel.pipeline_config.num_stages: This setting is not available" in said
+    assert "--set: model_parallel.pipeline_config.num_stages: Must be a whole number" in said
     assert not (paceline.folder / "runs").exists()
     assert not json.loads(paceline("validate", "absent.yaml", "--json", status=2).stdout)["valid"]
     assert "Did you mean validate?" in paceline("valdate", path, status=2).stderr

@@ -8,7 +8,10 @@ import pytest
 import torch
 
 from support.command_line import parent_of, run_file, wait_for
+from support.divided import divided
 from support.ledger import assert_as_if_unbroken, finish, is_sound, ledger_file, on_this_machine
+from support.models import FLATTEN, linear
+from support.reference import Reference, assert_same_weights
 
 
 def kill(run, rank, number=signal.SIGKILL):
@@ -174,3 +177,23 @@ def test_a_full_disk_is_named_and_leaves_the_last_checkpoint_good(paceline, fash
     assert {is_sound(path.read_bytes()) for path in run.checkpoints()} == {True}
     (small_disk / "ballast").unlink()
     paceline("resume", run.path, "--set", f"training.steps={int(run.checkpoints()[-1].stem[5:]) + 5}")
+
+
+def test_a_divided_replica_is_lost_and_comes_back_as_one_and_the_last_relaunches(paceline, fashion):
+    layers = [FLATTEN, linear(12), linear(10)]
+    settings = run_file(fashion, layers, 4, {"checkpoint_every": 2}, epochs=100_000, global_batch_size=60, lr=0.0002)
+    run = paceline.start(divided(settings, stages=2, micro=2))
+    kill(run, 1)
+    run.wait_for_ranks(2, 3)
+    run.wait_for_ranks(0, 1, 2, 3)
+    assert (run.incidents(), run.status()["attempt"]) == ([("rank_killed", 1)], 1)
+    before = run.status()
+    kill(run, 0)
+    kill(run, 3)
+    wait_for(lambda: run.status()["attempt"] > before["attempt"] and run.status()["state"] == "running")
+    paceline("patch", run.path, "training.eval_every=5")
+    paceline("stop", run.path)
+    reference = Reference(fashion, layers)
+    optimizer = torch.optim.SGD(reference.model.parameters(), 0.0002, momentum=0.9)
+    assert_same_weights(run.weights(), reference.train(optimizer, 60, run.status()["step"]), 1e-4)
+    assert paceline.processes() == {}

@@ -3,8 +3,10 @@
 import json
 import struct
 import zlib
+from collections import namedtuple
 
-SPAN_KINDS = ["data", "forward", "backward", "optimizer", "wait", "transfer", "evaluation", "checkpoint"]
+SPAN_KINDS = ["data", "forward", "backward", "optimizer", "wait", "transfer", "evaluation", "checkpoint", "bubble"]
+Tagged = namedtuple("Tagged", "kind start seconds step micro stage peer")
 
 
 def frames(path, kind):
@@ -37,3 +39,8 @@ def spans(path):
     """(kind, step, start, seconds)"""
     stored = (span for body in frames(path, 3) for span in struct.iter_unpack("<dfIB", body))
     return [(SPAN_KINDS[kind], step, start, seconds) for start, seconds, step, kind in stored]
+
+
+def tagged_spans(path):
+    stored = (span for body in frames(path, 4) for span in struct.iter_unpack("<dfIBHHh", body))
+    return [Tagged(SPAN_KINDS[span[3]], *span[:3], *span[4:]) for span in stored]

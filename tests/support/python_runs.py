@@ -40,8 +40,8 @@ def script_file(paceline, *args, ranks=2):
 
 
 class InOneProcess:
-    def __init__(self, name, config=None):
-        self.workload = getattr(workloads, name)(config or {})
+    def __init__(self, name, config=None, module=workloads):
+        self.workload = getattr(module, name)(config or {})
         torch.manual_seed(42)
         self.model = self.workload.model()
         self.losses, self.metrics, self.clip = [], [], float("inf")

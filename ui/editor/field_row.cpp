@@ -5,7 +5,6 @@
 #include "ui/widgets/parts.h"
 
 #include <QCheckBox>
-#include <QStandardItemModel>
 
 namespace paceline {
 
@@ -58,9 +57,7 @@ QWidget* FieldRow::makeControl() {
     choice_ = new ChoiceInput;
     for (const QString& word :
          field_.words + (field_.type == FieldType::Flag ? QStringList{"true", "false"} : QStringList())) {
-        const bool works = !field_.worksOnly || field_.worksOnly->contains(word);
-        choice_->addItem(works ? word : tr("%1 (not available)").arg(word), word);
-        qobject_cast<QStandardItemModel*>(choice_->model())->item(choice_->count() - 1)->setEnabled(works);
+        choice_->addItem(word, word);
     }
     connect(choice_, &QComboBox::activated, this, [this, set] { set(choice_->currentData().toString()); });
     return choice_;
@@ -70,7 +67,7 @@ bool FieldRow::refresh() {
     const RunConfig& config = document_.config();
     const YamlNode* given = config.root.find(path_);
     const std::optional<Problem> problem = document_.problemAt(joinKey(path_));
-    const bool offered = field_.isAvailable() && hasUse(field_, config.settings);
+    const bool offered = hasUse(field_, config.settings);
     const bool shown = problem || control_->hasFocus() || (given != nullptr && field_.key != "version") ||
                        (offered && field_.key != "version");
     setVisible(shown);

@@ -17,7 +17,7 @@ class FieldRow : public QWidget {
 public:
     FieldRow(const Field& field, KeyPath path, RunDocument& document);
 
-    /// Returns whether the row is shown: one that has no use, or isn't available, is hidden unless the file gives it.
+    /// Returns whether the row is shown: one that has no use is hidden unless the file gives it.
     bool refresh();
 
 private:

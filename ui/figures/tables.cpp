@@ -15,6 +15,10 @@ namespace {
 
 constexpr size_t mostEvents = 1000;
 
+bool isPause(SpanKind kind) {
+    return kind == SpanKind::Evaluation || kind == SpanKind::Checkpoint;
+}
+
 Figure figureOf(const QJsonValue& value) {
     return value.isDouble() ? Figure(value.toDouble()) : std::nullopt;
 }
@@ -29,7 +33,8 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
     QList<Tile> tiles = {
         {tr("Throughput"), countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
          tr("samples/s")},
-        {tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
+        state.isDivided() ? Tile{tr("Idle"), percentText(summary.idleShare), {}}
+                          : Tile{tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
         {tr("Loss"), valueText(summary.loss),
          summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
         {tr("Val. accuracy"), percentText(summary.validationAccuracy, 1), {}},
@@ -129,13 +134,14 @@ Table Figures::checkpoints(const RunData& data) {
 }
 
 Table Figures::timeByRank(const RunData& data) {
-    Table table{{tr("Rank")}, "l" + QString(spanKindCount, 'r')};
-    for (size_t kind = 0; kind < spanKindCount; ++kind) {
+    const size_t kinds = spanKindsOf(data);
+    Table table{{tr("Rank")}, "l" + QString(static_cast<qsizetype>(kinds), 'r')};
+    for (size_t kind = 0; kind < kinds; ++kind) {
         table.headings << spanKindText(static_cast<SpanKind>(kind));
     }
     for (const auto& [rank, mix] : timeBreakdown(data)) {
         table.rows.append({rankLabel(data, rank)});
-        for (const double seconds : mix) {
+        for (const double seconds : std::span(mix).first(kinds)) {
             table.rows.last() << percentText(seconds / std::accumulate(mix.begin(), mix.end(), 0.0), 1);
         }
     }
@@ -160,9 +166,17 @@ std::pair<QString, QString> Figures::stage(Stage stage, bool stopping) {
     return {word, stage == Stage::Failed ? "danger" : stage == Stage::Starting ? "" : "good"};
 }
 
+size_t spanKindsOf(const RunData& data) {
+    const bool bubbles = std::ranges::any_of(data.lanes(), [](const auto& rank) {
+        return rank.second.compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0;
+    });
+    return bubbles || data.state().isDivided() ? spanKindCount : static_cast<size_t>(SpanKind::Bubble);
+}
+
 std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
     // Ranks report at different moments. The window ends where those of the last attempt have all got to.
     std::optional<std::pair<double, double>> window;
+    steps = data.state().isDivided() ? std::max(1, steps / 6) : steps;
     for (const auto& [rank, lanes] : data.lanes()) {
         const std::vector<Span>& spans = lanes.compute.spans();
         const auto last = std::find_if(spans.rbegin(), spans.rend(),
@@ -174,13 +188,14 @@ std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
             continue;
         }
         auto first = last;
-        for (int passed = 0; first + 1 != spans.rend() && (first + 1)->kind <= SpanKind::Transfer; ++first) {
+        for (int passed = 0; first + 1 != spans.rend() && !isPause((first + 1)->kind); ++first) {
             if ((first + 1)->step != first->step && ++passed == steps) {
                 break;
             }
         }
         std::pair own(first->start, last->end());
-        if (const std::vector<Span>& rounds = lanes.transfer.spans(); trainsInWindows(data) && !rounds.empty()) {
+        if (const std::vector<Span>& rounds = lanes.transfer.spans();
+            trainsInWindows(data) && !rounds.empty() && !data.state().isDivided()) {
             const auto windows = static_cast<size_t>(std::max(1, steps / 4));
             own = {rounds.size() > windows ? rounds[rounds.size() - windows - 1].end() : spans.front().start,
                    std::max(last->end(), rounds.back().end())};

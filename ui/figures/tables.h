@@ -42,7 +42,11 @@ public:
     static std::pair<QString, QString> stage(Stage stage, bool stopping = false);
 };
 
-/// The stretch of the run's clock that holds about its last `steps` steps, or a quarter as many windows.
+/// How many kinds of span a legend needs: only a divided model has the last.
+size_t spanKindsOf(const RunData& data);
+
+/// The stretch of the run's clock that holds about its last `steps` steps, or a quarter as many windows; or a sixth as
+/// many steps in micro-batches.
 std::pair<double, double> lastStepsWindow(const RunData& data, int steps);
 
 } // namespace paceline

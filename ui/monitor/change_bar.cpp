@@ -64,8 +64,8 @@ void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings) {
             if (field.key == workloadConfig && kind == field.patch) {
                 std::ranges::for_each(own.keys(),
                                       [this](const QString& key) { key_->addItem(workloadConfig + "." + key); });
-            } else if (field.patch == kind && field.isAvailable() && hasUse(field, settings) &&
-                       !field.key.contains("[]") && field.key != "version") {
+            } else if (field.patch == kind && hasUse(field, settings) && !field.key.contains("[]") &&
+                       field.key != "version") {
                 key_->addItem(field.key);
             }
         }

@@ -152,7 +152,7 @@ private:
         const auto [start, end] = data_.spanExtent();
         return section(tr("Timeline"), text("div", tr("The whole run"), "muted") + timelineSvg(data_, start, end) +
                                            text("div", tr("Its last steps"), "muted") + timelineSvg(data_, from, to) +
-                                           spanLegend()) +
+                                           spanLegend(data_)) +
                section(tr("Where the time went"), tableHtml(Figures::timeByRank(data_)));
     }
 
@@ -182,8 +182,7 @@ private:
         Table table{{tr("Key"), tr("Value")}, "ll"};
         const QJsonObject all = data_.settings();
         for (const Field& field : fieldTable()) {
-            if (const QJsonValue value = valueAt(all, field.key);
-                hasUse(field, all) && field.isAvailable() && !value.isUndefined()) {
+            if (const QJsonValue value = valueAt(all, field.key); hasUse(field, all) && !value.isUndefined()) {
                 addSettings(table, splitKey(field.key), value);
             }
         }

@@ -140,9 +140,9 @@ QString timelineSvg(const RunData& data, double from, double to) {
     return svgOf(right + 18, bottom + 8, Figures::tr("Timeline"), svg);
 }
 
-QString spanLegend() {
+QString spanLegend(const RunData& data) {
     QString entries;
-    for (size_t kind = 0; kind < spanKindCount; ++kind) {
+    for (size_t kind = 0; kind < spanKindsOf(data); ++kind) {
         entries += legendEntry(spanColour(static_cast<SpanKind>(kind)), spanKindText(static_cast<SpanKind>(kind)));
     }
     return "<div class=\"legend\">" + entries + "</div>";

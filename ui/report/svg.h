@@ -14,6 +14,6 @@ QString chartSvg(const Chart& chart, double lastStep);
 
 /// The ranks' spans between two times on the run's clock.
 QString timelineSvg(const RunData& data, double from, double to);
-QString spanLegend();
+QString spanLegend(const RunData& data);
 
 } // namespace paceline

@@ -42,7 +42,8 @@ class Cohort:
         self.news = threading.Condition()
         self.begun = -1
         self.formed: tuple[Any, ...] | None = None
-        self.abortable: dict[int, Any] = {}
+        self.abortable: dict[int, list[Any]] = {}
+        self.met: tuple[Any, str] = (None, "")  # The newest generation's store, and this rank's address in it.
         self.forsaken = False
         self.read_order()
         for work in (self.follow_orders, self.test_peers):
@@ -75,7 +76,8 @@ class Cohort:
             self.news.notify_all()
         # NCCL's kernels would otherwise spin on the GPU for ever. The abort may stall, too.
         for number in [number for number in list(self.abortable) if number <= order["broken"]]:
-            threading.Thread(target=self.abortable.pop(number).abort, daemon=True).start()
+            for backend in self.abortable.pop(number, []):
+                threading.Thread(target=backend.abort, daemon=True).start()
 
     def follow_orders(self) -> None:
         seen, seen_at = 0, time.monotonic()
@@ -114,6 +116,35 @@ class Cohort:
             formed, self.formed = self.formed, None
         return formed
 
+    def tensor_group(self, store: Any, name: str, number: int, address: str, seat: int, size: int) -> Any:
+        if self.launch["layout"]["backend"] != "nccl":
+            return groups.gloo_group(store, name, address, seat, size)
+        group, backend = groups.nccl_group(store, name, seat, size)
+        if self.begun != number:
+            backend.abort()
+        else:  # Those of a generation before it have been aborted, or have ended in order.
+            self.abortable = {number: [*self.abortable.get(number, []), backend]}
+        return group
+
+    def subgroup(self, number: int, name: str, ranks: list[int], for_tensors: bool) -> Any:
+        """A group of some of a generation's ranks; or None, if they can't meet."""
+        store, address = self.met
+        name, place = f"{name}-{number}", (address, ranks.index(self.rank), len(ranks))
+        made: list[Any] = []
+
+        def make() -> None:
+            try:
+                group = self.tensor_group(store, name, number, *place) if for_tensors else None
+                made.append(group or groups.gloo_group(store, name, *place))
+            except RuntimeError as error:
+                print(f"The ranks {ranks} could not meet: {error}")
+
+        thread = threading.Thread(target=make, daemon=True)
+        thread.start()
+        while thread.is_alive() and self.order["broken"] < number:
+            thread.join(0.02)
+        return made[0] if made else None
+
     def form(self, order: dict[str, Any], seat: int) -> None:
         number, members = order["number"], order["members"]
         place = members[seat]["address"], seat, len(members)
@@ -124,14 +155,9 @@ class Cohort:
                     return
             store = groups.open_store(members[0]["address"], members[0]["port"])
             control = groups.gloo_group(store, f"control-{number}", *place)
-            if self.launch["layout"]["backend"] == "nccl":
-                tensors, backend = groups.nccl_group(store, f"tensors-{number}", seat, len(members))
-                if self.begun != number:
-                    backend.abort()
-                    return
-                self.abortable = {number: backend}  # One before it has been aborted, or has ended in order.
-            else:
-                tensors = groups.gloo_group(store, f"tensors-{number}", *place)
+            # The parts of a divided model make the groups that they need.
+            divided = "model_parallel" in self.launch["layout"]
+            tensors = control if divided else self.tensor_group(store, f"tensors-{number}", number, *place)
         except RuntimeError as error:
             text = "The ranks could not meet: %1. Check each host's address, and its firewall."
             failure = Failure("cannot_start", text, str(error).splitlines()[0][:300])
@@ -142,5 +168,6 @@ class Cohort:
         with self.news:
             if self.begun == number:
                 print(f"Joined {len(ranks)} ranks from {place[0]} over {self.launch['layout']['backend']}")
+                self.met = store, place[0]
                 self.formed = number, ranks, [member["share"] for member in members], tensors, control
                 self.news.notify_all()

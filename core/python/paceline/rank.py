@@ -12,11 +12,23 @@ import signal
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
-from paceline.agent import network
+from paceline.agent import machine, network
 from paceline.failure import Failure
 from paceline.journal import append_event
 from paceline.toolchain import load_engine
+
+
+def free_bytes(launch: dict[str, Any], own: dict[str, Any]) -> float:
+    """A rank's share of its device's free memory."""
+    import torch
+
+    sharing = sum(
+        (rank["host_index"], rank["gpu"]) == (own["host_index"], own["gpu"]) for rank in launch["layout"]["ranks"]
+    )
+    free = torch.cuda.mem_get_info()[0] if own["gpu"] else machine.kilobytes("/proc/meminfo", "MemAvailable")
+    return float(free / sharing)
 
 
 def main(launch_file: Path, life: int) -> None:
@@ -40,6 +52,7 @@ def main(launch_file: Path, life: int) -> None:
 
         if own["gpu"]:
             torch.cuda.set_device(0)
+        launch["free_bytes"] = free_bytes(launch, own)
         engine = module.Rank(launch, rank, str(journal))
         succeeded = engine.train(Cohort(launch_file, launch, rank, listener, engine))
         engine.flush()

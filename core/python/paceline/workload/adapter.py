@@ -27,7 +27,7 @@ def config_of(settings: dict[str, Any]) -> dict[str, Any]:
     return dict(json.loads(settings["workload"]["runtime"].get("workload_config", "{}")))
 
 
-def checked_model(model: Any, device: Any) -> Any:
+def checked_model(model: Any) -> Any:
     if not isinstance(model, torch.nn.Module):
         raise Failure("bad_workload", "model() must return a torch.nn.Module, not %1.", type(model).__name__)
     for name, parameter in model.named_parameters():
@@ -39,7 +39,7 @@ def checked_model(model: Any, device: Any) -> Any:
         parameter.grad = None
     if not any(parameter.requires_grad for parameter in model.parameters()):
         raise Failure("bad_workload", "The model has no parameter to train. Leave requires_grad on for at least one.")
-    return model.to(device)
+    return model
 
 
 def scored(result: Any) -> tuple[Any, dict[str, Any]]:
@@ -48,6 +48,12 @@ def scored(result: Any) -> tuple[Any, dict[str, Any]]:
         text = "loss() must return the batch's mean as a tensor of one value, or that and a dict of numbers; not %1."
         raise Failure("bad_loss", text, repr(result)[:80])
     return loss.reshape(()) if loss.dim() else loss, dict(metrics)
+
+
+def packed(saved: dict[str, Any]) -> bytes:
+    file = io.BytesIO()
+    torch.save(saved, file)
+    return file.getvalue()
 
 
 class Adapter:
@@ -62,11 +68,26 @@ class Adapter:
         self.loader = Loader(recipe, self.workload, training["loader_workers"], device)
         open_loaders.append(self.loader)
         seed_everything(recipe.seed)
-        self.model = checked_model(self.workload.model(), device)
-        self.optimizer = None
-        if own_optimizer.is_needed(self.workload, [tensor for _, tensor in self.parameters()], training):
+        self.model = checked_model(self.workload.model())
+        # A model whose parts were put in evaluation mode on purpose keeps them there.
+        if not self.model.training:
+            self.model.train()
+        self.batch: Any = None
+        self.backward_passes = 0
+        self.optimizer: own_optimizer.OwnOptimizer | None = None
+        self.training, self.changes = training, launch["changes"]
+        self.place_model()
+        seed_everything(recipe.seed + rank + 1)
+
+    def place_model(self) -> None:
+        self.model.to(self.loader.device)
+        self.prepare()
+
+    def prepare(self) -> None:
+        trained = [tensor for tensor in self.model.parameters() if tensor.requires_grad]
+        if own_optimizer.is_needed(self.workload, trained, self.training):
             self.optimizer = own_optimizer.OwnOptimizer(
-                self.workload, self.model, training, self.layout, launch["changes"]
+                self.workload, self.model, self.training, self.layout, self.changes
             )
         self.notes = self.optimizer.notes() if self.optimizer else []
         if extra := self.extra_state():
@@ -78,12 +99,6 @@ class Adapter:
             for name, _ in self.model.named_buffers()
             if name in saved
         ]
-        # A model whose parts were put in evaluation mode on purpose keeps them there.
-        if not self.model.training:
-            self.model.train()
-        self.batch: Any = None
-        self.backward_passes = 0
-        seed_everything(recipe.seed + rank + 1)
 
     def parameters(self) -> list[tuple[str, Any]]:
         return [(name, tensor) for name, tensor in self.model.named_parameters() if tensor.requires_grad]
@@ -92,6 +107,9 @@ class Adapter:
         return {name: getattr(module, own).detach() for name, module, own in self.buffer_places}
 
     def state(self) -> dict[str, Any]:
+        return self.whole_state()
+
+    def whole_state(self) -> dict[str, Any]:
         return {name: value for name, value in self.model.state_dict().items() if isinstance(value, torch.Tensor)}
 
     def extra_state(self) -> dict[str, Any]:
@@ -119,7 +137,10 @@ class Adapter:
 
     def forward(self) -> tuple[Any, Any, dict[str, Any]]:
         batch, self.batch = self.batch, None
-        loss, given = scored(self.workload.loss(self.model, batch))
+        return self.weighed(self.workload.loss(self.model, batch))
+
+    def weighed(self, result: Any) -> tuple[Any, Any, dict[str, Any]]:
+        loss, given = scored(result)
         weight = scalar("weight", given.pop("weight")).float() if "weight" in given else None
         if not loss.requires_grad and not self.backward_passes and (weight is None or weight > 0):
             raise Failure(
@@ -149,18 +170,20 @@ class Adapter:
             batch, count = self.loader.take("validation")
             given = self.evaluate_batch(batch)
             after_piece()
-            weight = scalar("weight", given.pop("weight", count)).double()
-            named = {name if name.startswith("val_") else f"val_{name}": value for name, value in given.items()}
-            for name, value in {**self.take_logged(), **named}.items():
-                total, weights = sums.get(metric_name(name), (0, 0))
-                sums[metric_name(name)] = (
-                    total + torch.where(weight > 0, scalar(name, value) * weight, 0),
-                    weights + weight,
-                )
+            weight, metrics = self.validation_metrics(given, count)
+            for name, value in metrics.items():
+                total, weights = sums.get(name, (0, 0))
+                sums[name] = total + torch.where(weight > 0, value * weight, 0), weights + weight
         for module, training in modes:
             module.training = training
         self.set_random_state(chance)
         return {name: (float(total / weights), float(weights)) for name, (total, weights) in sums.items()}
+
+    def validation_metrics(self, given: dict[str, Any], samples: int) -> tuple[Any, dict[str, Any]]:
+        weight = scalar("weight", given.pop("weight", samples)).double()
+        named = {name if name.startswith("val_") else f"val_{name}": value for name, value in given.items()}
+        metrics = {**self.take_logged(), **named}
+        return weight, {metric_name(name): scalar(name, value) for name, value in metrics.items()}
 
     def evaluate_batch(self, batch: Any) -> dict[str, Any]:
         if not hasattr(self.workload, "evaluate"):
@@ -198,29 +221,30 @@ class Adapter:
         if state["numpy"]:
             sys.modules["numpy"].random.set_state(state["numpy"])
 
-    def save(self, with_optimizer: bool) -> bytes:
+    def saved(self, with_optimizer: bool) -> dict[str, Any]:
         saved = {"format": 1, "random": self.random_state(), "extra_state": self.extra_state()}
         if hasattr(self.workload, "state_dict"):
             saved["workload"] = self.workload.state_dict()
         if self.optimizer and with_optimizer:
             saved["optimizer"] = self.optimizer.state_dict()
-        file = io.BytesIO()
-        torch.save(saved, file)
-        return file.getvalue()
+        return saved
+
+    def save(self, with_optimizer: bool) -> bytes:
+        return packed(self.saved(with_optimizer))
+
+    def unpack(self, saved: memoryview) -> Any:
+        # The workload's state may be any object. Resuming a run runs its code anyway.
+        return torch.load(io.BytesIO(saved), "cpu", weights_only=False)
 
     def restore(self, ranks: list[memoryview], samples: list[float], step: int, place: int) -> None:
-        def load(rank: int) -> Any:
-            # The workload's state may be any object. Resuming a run runs its code anyway.
-            return torch.load(io.BytesIO(ranks[rank]), "cpu", weights_only=False)
-
         same_ranks = place >= 0
-        own = load(max(place, 0))
+        own = self.unpack(ranks[max(place, 0)])
         if own["extra_state"]:
             self.model.load_state_dict(own["extra_state"], strict=False)
         if "workload" in own and hasattr(self.workload, "load_state_dict"):
             self.workload.load_state_dict(own["workload"])
         if self.optimizer:
-            saved = [own] if same_ranks and "optimizer" in own else map(load, range(len(ranks)))
+            saved = [own] if same_ranks and "optimizer" in own else map(self.unpack, ranks)
             self.optimizer.load([one["optimizer"] for one in saved if "optimizer" in one], samples)
         if same_ranks:
             self.set_random_state(own["random"])

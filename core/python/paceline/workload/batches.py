@@ -34,6 +34,10 @@ def mapped(batch: Any, method: str, change: Callable[[Any], Any]) -> Any:
     return batch
 
 
+def cloned(batch: Any) -> Any:
+    return mapped(batch, "clone", lambda item: item.clone())
+
+
 def pinned(batch: Any) -> Any:
     return mapped(batch, "pin_memory", lambda item: item.pin_memory())
 

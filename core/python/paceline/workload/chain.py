@@ -1,0 +1,164 @@
+"""An nn.Sequential as a chain that can be cut, and the way into it from the workload's own loss()."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from paceline.failure import Failure
+
+ONE_CALL = "To be divided, a model must be called exactly once in loss() and evaluate(), as model(inputs)."
+
+
+class Reached(BaseException):
+    """Ends the workload's code where it calls the model. It is no Exception, so that the workload doesn't catch it."""
+
+
+@dataclass
+class Link:
+    """Children that stay together: a cut needs one tensor, with the samples along its first dimension."""
+
+    children: list[tuple[str, Any]] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+    shape: list[int] = field(default_factory=list)
+    has_gradient: bool = True
+    kept_bytes: int = 0
+    tensors: list[tuple[str, int, int, bool]] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return "+".join(name for name, _ in self.children)
+
+    @property
+    def kind(self) -> str:
+        return "+".join(type(child).__name__ for _, child in self.children)
+
+    def __call__(self, value: Any) -> Any:
+        for _, child in self.children:
+            value = child(value)
+        return value
+
+
+@contextlib.contextmanager
+def forward_replaced(model: Any, forward: Callable[..., Any]) -> Iterator[None]:
+    model.forward = forward
+    try:
+        yield
+    finally:
+        del model.forward
+
+
+def input_of(model: Any, use: Callable[[], Any]) -> Any:
+    """What `use` calls the model with."""
+
+    def stop(input: Any) -> None:
+        raise Reached(input)
+
+    try:
+        with forward_replaced(model, stop):
+            use()
+    except Reached as reached:
+        return reached.args[0]
+    raise Failure("bad_chain", ONE_CALL)
+
+
+def given_output(model: Any, output: Any, use: Callable[[], Any]) -> Any:
+    """What `use` returns if the model answers with `output`."""
+    answers = [output]
+
+    def answer(input: Any) -> Any:
+        if not answers:
+            raise Failure("bad_chain", ONE_CALL)
+        return answers.pop()
+
+    with forward_replaced(model, answer):
+        return use()
+
+
+@contextlib.contextmanager
+def on_loan(modules: list[Any], device: Any) -> Iterator[None]:
+    """Has the modules on the device, and then leaves them as they were."""
+    buffers = [(part, dict(part._buffers)) for module in modules for part in module.modules()]
+    for part, own in buffers:
+        part._buffers.update({name: buffer.clone() for name, buffer in own.items() if buffer is not None})
+    for module in modules:
+        module.to(device)
+    try:
+        yield
+    finally:
+        for module in modules:
+            module.zero_grad()
+            module.to("cpu")
+        for part, own in buffers:
+            part._buffers.update(own)
+
+
+@contextlib.contextmanager
+def counting_saved(link: Link, samples: int, weights: list[Any]) -> Iterator[None]:
+    seen = {tensor.data_ptr() for tensor in weights}
+
+    def note(tensor: Any) -> Any:
+        if tensor.layout == torch.strided and tensor.data_ptr() not in seen:
+            seen.add(tensor.data_ptr())
+            link.kept_bytes += tensor.nbytes // samples
+        return tensor.detach()
+
+    with torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor):
+        yield
+
+
+def list_tensors(model: Any, links: list[Link]) -> None:
+    """Each under its first name in the model, so that a tied one is the same in every link."""
+    named = [*model.named_parameters(), *model.named_buffers()]
+    own = [*model.parameters(recurse=False), *model.buffers(recurse=False)]
+    for link in links:
+        own += [tensor for _, child in link.children for tensor in (*child.parameters(), *child.buffers())]
+        ids, own = set(map(id, own)), []
+        link.tensors = [(name, one.numel(), one.nbytes, one.requires_grad) for name, one in named if id(one) in ids]
+
+
+def detached(value: Any) -> Any:
+    return value.detach().requires_grad_(value.requires_grad) if isinstance(value, torch.Tensor) else value
+
+
+def trace(model: Any, loss: Callable[[], Any], samples: int, device: Any) -> list[Link]:
+    """Takes a batch through the children, with one at a time on the device."""
+    if not isinstance(model, torch.nn.Sequential) or type(model).forward is not torch.nn.Sequential.forward:
+        text = "To be divided, model() must return an nn.Sequential with no forward() of its own, not a %1."
+        raise Failure("bad_chain", text, type(model).__name__)
+    links = [Link()]
+    value = input_of(model, loss)
+    for index, (name, child) in enumerate(model._modules.items()):
+        link = links[-1]
+        link.children.append((name, child))
+        link.keys[:0] = [str(index), name]
+        with on_loan([child], device), counting_saved(link, samples, list(child.parameters())):
+            value = detached(child(value.clone() if isinstance(value, torch.Tensor) else value))
+        if isinstance(value, torch.Tensor) and value.dim() > 0 and len(value) == samples:
+            link.shape, link.has_gradient = list(value.shape[1:]), value.requires_grad
+            links.append(Link())
+    links = [link for link in links if link.children]
+    if isinstance(value, torch.Tensor):
+        result = given_output(model, value.clone(), loss)
+        refuse_other_uses(model, result[0] if isinstance(result, (tuple, list)) else result)
+    list_tensors(model, links)
+    return links
+
+
+def refuse_other_uses(model: Any, loss: Any) -> None:
+    trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
+    if isinstance(loss, torch.Tensor) and loss.requires_grad:
+        for name, gradient in zip(trained, torch.autograd.grad(loss.sum(), list(trained.values()), allow_unused=True)):
+            if gradient is not None:
+                text = "loss() uses %1 outside the model's call, but another rank may hold it. Move that into a layer."
+                raise Failure("bad_chain", text, name)
+
+
+def as_one_link(model: Any) -> list[Link]:
+    links = [Link([("model", model)], ["0", "model"])]
+    list_tensors(model, links)
+    return links
