@@ -18,6 +18,7 @@ LAYERS += ["core/hosts"]
 LAYERS += ["core/supervisor", "core/analysis", "ui/theme", "ui/figures", "ui/report", "ui/widgets", "ui/plots"]
 LAYERS += [
     "ui/timeline",
+    "ui/plan",
     "ui/editor",
     "ui/hosts",
     "ui/monitor",

@@ -4,7 +4,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import against_ddp, faults, launching, mismatched, prediction, recording_cost, slow_link
+from benchmarks import against_ddp, faults, launching, mismatched, pipeline, prediction, recording_cost, slow_link
 from support.command_line import Paceline
 
 
@@ -19,6 +19,8 @@ def main():
         "faults",
         "launch",
         "prediction",
+        "pipeline",
+        "planning",
     ]
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -30,7 +32,7 @@ def main():
     options = parser.parse_args()
     # Launchers and viewers get no core of their own, on either side.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    print(f"PyTorch {version('torch')}, two ranks on cores {sorted(os.sched_getaffinity(0))}, batch 64 a rank")
+    print(f"PyTorch {version('torch')}, two ranks on cores {sorted(os.sched_getaffinity(0))}")
     with tempfile.TemporaryDirectory() as folder:
         paceline = Paceline(Path(folder))
         for part in options.only:
@@ -50,6 +52,10 @@ def main():
                 launching.compare(paceline, options.repeats)
             elif part == "prediction":
                 prediction.compare(paceline, options.seeds)
+            elif part == "pipeline":
+                pipeline.compare(paceline, options.repeats)
+            elif part == "planning":
+                pipeline.time_planning(paceline)
             else:
                 against_ddp.compare(paceline, part, options.repeats)
 

@@ -15,13 +15,13 @@ def peer_env(interface="lo"):
     return {**os.environ, "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": interface}
 
 
-def run_peer(paceline, settings, form, *more, launchers=None):
+def run_peer(paceline, settings, form, *more, launchers=None, peer=PEER):
     """`launchers` has a command and an environment for each host; by default, for two ranks on this one."""
     path, _ = paceline.write(settings)
     result = path.with_suffix(".json")
     with path.with_suffix(".log").open("w+") as log:
         processes = [
-            subprocess.Popen([*command, PEER, path, form, result, *more], env=env, stdout=log, stderr=log)
+            subprocess.Popen([*command, peer, path, form, result, *more], env=env, stdout=log, stderr=log)
             for command, env in launchers or [([*TORCHRUN, *ON_THIS_HOST], peer_env())]
         ]
         statuses = [process.wait() for process in processes]

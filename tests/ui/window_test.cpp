@@ -3,6 +3,7 @@
 #include "core/support/files.h"
 #include "tests/support/registry.h"
 #include "ui/figures/charts.h"
+#include "ui/plan/stage_map.h"
 #include "ui/shell/main_window.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/widgets/banner.h"
@@ -273,6 +274,43 @@ private Q_SLOTS:
         QVERIFY(theme_.isDark());
         QCOMPARE(yaml(), original);
         QVERIFY(window_->close());
+    }
+
+    void aPlanIsDraggedMeasuredAndWatched() {
+        type("cluster.hosts[0].devices", "cpu, cpu");
+        type("model_parallel.pipeline_config.num_stages", "2");
+        auto& map = the<StageMap>("stageMap");
+        QTRY_VERIFY(map.isVisible() && the("planTimeline").isVisible());
+        const auto prediction = [this] { return the<QLabel>("planPrediction").text(); };
+        const auto drag = [&](QPointF from, QPointF to, const std::function<void()>& meanwhile) {
+            QTest::mousePress(&map, Qt::LeftButton, {}, from.toPoint());
+            QMouseEvent move(QEvent::MouseMove, to, map.mapToGlobal(to), Qt::NoButton, Qt::LeftButton, {});
+            QApplication::sendEvent(&map, &move);
+            meanwhile();
+            QTest::mouseRelease(&map, Qt::LeftButton, {}, to.toPoint());
+        };
+        const QString automatic = prediction();
+        const QImage before = the("planTimeline").grab().toImage();
+        drag(map.chipOf(8, 1).center(), map.chipOf(8, 0).center(), [&] {
+            QVERIFY(prediction() != automatic && the("planTimeline").grab().toImage() != before);
+            QVERIFY(!yaml().contains("layer_placement"));
+        });
+        QVERIFY2(yaml().contains("8: {stage: 0}") && yaml().contains("9: {stage: 1}"), qPrintable(yaml()));
+        drag({map.edgeOf(9), 8}, {map.edgeOf(3), 8}, [] {});
+        QVERIFY(yaml().contains("2: {stage: 0}") && yaml().contains("3: {stage: 1}") && !yaml().contains("9: {stage"));
+        QTest::keyClick(&map, Qt::Key_Up);
+        QVERIFY(yaml().contains("9: {stage: 1}"));
+        click("placeAutomatically");
+        QCOMPARE(prediction(), automatic);
+
+        click("measurePlan");
+        QTRY_VERIFY2_WITH_TIMEOUT(prediction().contains("samples/s"), qPrintable(bannerText("planNotice")), patience);
+        click("launch");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
+        QTRY_VERIFY_WITH_TIMEOUT(the<TimelineView>("timeline").blockCount() > 40, patience);
+        const RunData data = RunData::load(knownRuns().back());
+        QVERIFY(data.lanes().at(0).compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0);
+        QCOMPARE(data.lanes().at(0).transfer.spans().front().tag, (SpanTag{1, 1, 1}));
     }
 };
 

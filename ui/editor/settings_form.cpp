@@ -2,6 +2,7 @@
 
 #include "ui/editor/host_list.h"
 #include "ui/editor/layer_list.h"
+#include "ui/editor/plan_panel.h"
 #include "ui/widgets/parts.h"
 
 #include <QScrollArea>
@@ -61,6 +62,11 @@ SettingsForm::SettingsForm(RunDocument& document, const Theme& theme, QTabBar* t
         if (page == nullptr || qstrcmp(field.section.tab, current.tab) != 0) {
             tabs->addTab(fieldText(field.section.tab));
             page = addScrollingPage(*this);
+            if (field.key.startsWith("model_parallel.")) {
+                auto* plan = new PlanPanel(document, theme);
+                page->insertWidget(0, plan);
+                sections_.push_back({count() - 1, plan, {[plan] { return plan->refresh(); }}});
+            }
         }
         if (qstrcmp(field.section.heading, current.heading) != 0) {
             QLabel* heading = makeLabel(fieldText(field.section.heading), "heading");

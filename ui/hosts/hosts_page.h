@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/hosts/host_check.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/host_check.h"
 
 #include <QStackedWidget>
 

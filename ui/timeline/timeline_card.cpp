@@ -1,6 +1,6 @@
 #include "ui/timeline/timeline_card.h"
 
-#include "core/analysis/summary.h"
+#include "ui/figures/tables.h"
 #include "ui/theme/tokens.h"
 #include "ui/widgets/parts.h"
 
@@ -14,9 +14,11 @@ TimelineCard::TimelineCard(const Theme& theme)
         auto* swatch = new QWidget;
         swatch->setFixedSize(10, 10);
         swatch->setStyleSheet("border-radius: 2px; background: " + spanColour(kind));
+        QLabel* label = makeLabel(spanKindText(kind), "muted");
+        label->setContentsMargins(0, 0, 8, 0);
         heading->addWidget(swatch);
-        heading->addWidget(makeLabel(spanKindText(kind), "muted"));
-        heading->addSpacing(8);
+        heading->addWidget(label);
+        legend_.push_back({swatch, label});
     }
     heading->addWidget(back_);
     QVBoxLayout* layout = makeCard(this);
@@ -32,6 +34,9 @@ TimelineCard::TimelineCard(const Theme& theme)
 
 void TimelineCard::display(const RunData* data) {
     back_->setText(data != nullptr && isOver(data->state().stage()) ? tr("Back to the end") : tr("Back to live"));
+    for (QWidget* part : legend_.back()) {
+        part->setVisible(data != nullptr && spanKindsOf(*data) == legend_.size());
+    }
     view_->display(data);
 }
 

@@ -20,6 +20,7 @@ public:
 private:
     TimelineView* view_;
     QPushButton* back_;
+    std::vector<std::array<QWidget*, 2>> legend_; ///< By kind of span.
 };
 
 } // namespace paceline

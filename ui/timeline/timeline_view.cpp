@@ -4,6 +4,7 @@
 #include "ui/figures/charts.h"
 #include "ui/figures/tables.h"
 #include "ui/theme/tokens.h"
+#include "ui/timeline/span_marks.h"
 #include "ui/widgets/parts.h"
 
 #include <QMouseEvent>
@@ -178,11 +179,11 @@ void TimelineView::paintRank(QPainter& painter, int rank, const RankLanes& lanes
     painter.setBrush(theme_.colour(rankColour(rank)));
     painter.drawEllipse(QPointF(5, top + computeHeight / 2.0), 4, 4);
     painter.restore();
-    paintLane(painter, lanes.compute, top, computeHeight);
-    paintLane(painter, lanes.transfer, top + computeHeight + 1, transferHeight);
+    paintLane(painter, lanes.compute, rank, top, computeHeight);
+    paintLane(painter, lanes.transfer, rank, top + computeHeight + 1, transferHeight);
 }
 
-void TimelineView::paintLane(QPainter& painter, const SpanLane& lane, int top, int height) {
+void TimelineView::paintLane(QPainter& painter, const SpanLane& lane, int rank, int top, int height) {
     std::array<QColor, spanKindCount> colours;
     for (size_t kind = 0; kind < spanKindCount; ++kind) {
         colours[kind] = theme_.colour(spanColour(static_cast<SpanKind>(kind)));
@@ -201,8 +202,28 @@ void TimelineView::paintLane(QPainter& painter, const SpanLane& lane, int top, i
                 level += part;
             }
         }
+        if (block.tag.peer >= 0) {
+            paintArrival(painter, QPointF(left + width, top + height / 2.0), block.tag.peer - rank);
+        } else if (block.tag.micro > 0 &&
+                   block.mix[size_t(SpanKind::Forward)] + block.mix[size_t(SpanKind::Backward)] > 0) {
+            paintMicroBatch(painter, theme_, QRectF(left, top, width, height), block.tag.micro);
+        }
         ++blockCount_;
     }
+}
+
+/// From a transfer's end to the row of the rank that it reaches.
+void TimelineView::paintArrival(QPainter& painter, QPointF from, int rowsDown) const {
+    const QPointF to =
+        from + QPointF(0, rowsDown * rowHeight - (rowsDown > 0 ? computeHeight : 0) - transferHeight / 2.0 - 1);
+    const double back = rowsDown > 0 ? -4 : 4;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(theme_.colour(spanColour(SpanKind::Transfer)));
+    painter.setBrush(painter.pen().color());
+    painter.drawLine(from, to);
+    painter.drawPolygon(QPolygonF({to, to + QPointF(-2, back), to + QPointF(2, back)}));
+    painter.restore();
 }
 
 QString TimelineView::tipAt(QPointF place) const {
@@ -223,6 +244,10 @@ QString TimelineView::tipAt(QPointF place) const {
         block.firstStep == block.lastStep
             ? tr("Rank %1, step %2").arg(lanes->first).arg(block.firstStep)
             : tr("Rank %1, steps %2 to %3").arg(lanes->first).arg(block.firstStep).arg(block.lastStep)};
+    if (const SpanTag& tag = block.tag; tag.micro > 0) {
+        lines << (tag.peer >= 0 ? tr("Micro-batch %1, to rank %2").arg(tag.micro).arg(tag.peer)
+                                : tr("Micro-batch %1, stage %2").arg(tag.micro).arg(tag.stage));
+    }
     for (size_t kind = 0; kind < spanKindCount; ++kind) {
         if (block.mix[kind] > 0) {
             lines << tr("%1: %2 ms").arg(spanKindText(static_cast<SpanKind>(kind)), valueText(block.mix[kind] * 1000));

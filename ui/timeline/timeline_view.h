@@ -48,7 +48,8 @@ private:
     void fitScrollBar();
     void paintOverview(QPainter& painter) const;
     void paintRank(QPainter& painter, int rank, const RankLanes& lanes, int top);
-    void paintLane(QPainter& painter, const SpanLane& lane, int top, int height);
+    void paintArrival(QPainter& painter, QPointF from, int rowsDown) const;
+    void paintLane(QPainter& painter, const SpanLane& lane, int rank, int top, int height);
 
     const Theme& theme_;
     const RunData* data_ = nullptr;

@@ -1,4 +1,4 @@
-#include "ui/hosts/host_check.h"
+#include "ui/widgets/host_check.h"
 
 #include "ui/widgets/question_dialog.h"
 
@@ -10,7 +10,7 @@ HostCheck::~HostCheck() {
     cancelled_ = true;
 }
 
-void HostCheck::start(const RunConfig& config, bool installPackages) {
+void HostCheck::start(const RunConfig& config, bool installPackages, bool survey) {
     running_ = true;
     cancelled_ = false;
     const Preflight::Options options{installPackages, [this](const Question& question) { return ask(question); },
@@ -18,7 +18,8 @@ void HostCheck::start(const RunConfig& config, bool installPackages) {
                                      [this](const Message& text) {
                                          QMetaObject::invokeMethod(this,
                                                                    [this, text] { Q_EMIT progressed(wording(text)); });
-                                     }};
+                                     },
+                                     survey};
     background_.run([config, options] { return Preflight::run(config, options); },
                     [this](const Preflight& result) {
                         running_ = false;

@@ -16,7 +16,7 @@ public:
     explicit HostCheck(QWidget* window) : window_(window) {}
     ~HostCheck() override;
 
-    void start(const RunConfig& config, bool installPackages);
+    void start(const RunConfig& config, bool installPackages, bool survey = false);
     void cancel();
     [[nodiscard]] bool isRunning() const { return running_; }
 
