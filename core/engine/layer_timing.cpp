@@ -6,6 +6,7 @@
 namespace paceline {
 namespace {
 
+constexpr double fairPasses = 40;
 constexpr int64_t mostUpdatedValues = 1 << 22;
 
 class LayerTimer {
@@ -18,7 +19,7 @@ public:
 
     /// A first look at each node, and then a share of the time by what it costs. Only a mean over many time slices
     /// tells how much of a core a rank really gets.
-    DeviceProfile run(double seconds) {
+    DeviceProfile run(double mostSeconds) {
         std::vector<double> weights(nodes_.size());
         for (size_t node = 0; node < nodes_.size(); ++node) {
             if (nodes_[node].twin < 0) {
@@ -30,6 +31,7 @@ public:
                 profile_.forwardSeconds[originOf(node)] + profile_.backwardSeconds[originOf(node)];
         }
         const double all = std::accumulate(weights.begin(), weights.end(), 0.0);
+        const double seconds = std::clamp(fairPasses * all, mostSeconds / 6, mostSeconds);
         double flops = 0;
         double taken = 0;
         for (size_t node = 0; node < nodes_.size(); ++node) {

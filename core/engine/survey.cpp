@@ -62,7 +62,7 @@ std::vector<double> Survey::measure(ModelOutline outline) const {
     const auto hostOf = [this](size_t place) { return spec.hosts[static_cast<size_t>(teamRanks[place])]; };
     const auto place = static_cast<size_t>(member);
     const bool isOpen = std::max<int64_t>(spec.parallel.lanes, std::ssize(spec.parallel.stages)) > 1;
-    DeviceProfile own = timeLayers(model, outline, spec, services, spec.survey ? 3 : isOpen ? 1 : 0.1);
+    DeviceProfile own = timeLayers(model, outline, spec, services, spec.survey ? 4 : isOpen ? 2.5 : 0.1);
     static_cast<void>(world.gather(std::vector{0.0}));
     own.memoryBytes = spec.freeBytes;
     own.toNext = timeLink();
