@@ -45,6 +45,10 @@ void printStatus(const RunData& data) {
     for (const QJsonValue stage : state.plan["stages"].toArray()) {
         printLine(wording(stageText(number++, stage.toObject())));
     }
+    if (summary.idleShare) {
+        printLine(Cli::tr("The ranks are idle for %1 of the time; %2 was predicted.")
+                      .arg(percentText(summary.idleShare), percentText(state.plan["predicted_idle_share"].toDouble())));
+    }
     if (summary.advice) {
         printLine(wording(*summary.advice));
     }

@@ -174,7 +174,7 @@ private:
             }
         };
         const std::vector<int>& team = plan_.spec.replicas[replica];
-        add("loss_weight", 1, "F32", team);
+        add("loss_weight", 3, "F32", team);
         if (plan_.spec.averagesEachStep) {
             add("gradients", run_.forecast.members[static_cast<size_t>(member)].parameters, "F32",
                 holdingTheSame(member));

@@ -19,9 +19,9 @@ void note(Imported& imported, const Message& text) {
     imported.notes << wording(text).simplified().left(300);
 }
 
-class Manifest {
+class FlodlManifest {
 public:
-    Manifest(const YamlNode& root, const QString& preset) {
+    FlodlManifest(const YamlNode& root, const QString& preset) {
         const YamlNode* commands = root.child("commands");
         const YamlNode* chosen = root.find({"commands", preset});
         if (!preset.isEmpty() && chosen == nullptr) {
@@ -198,7 +198,7 @@ Imported importFile(const QString& path, const QString& preset) {
     if (!document.problems.isEmpty()) {
         throw Failure(message("bad_manifest", "%1").arg(describe(document.problems.first(), path)));
     }
-    return Manifest(document.root, preset).imported;
+    return FlodlManifest(document.root, preset).imported;
 }
 
 } // namespace paceline

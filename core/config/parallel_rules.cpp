@@ -21,8 +21,8 @@ void warnOfUndivided(const RuleContext& rules) {
             warnOfNoEffect(rules, field.key,
                            soloRank(rules.settings)
                                ? message("no_use", "This has no effect on a run of one rank.")
-                               : message("no_use", "This has no effect while one rank holds the whole model. Set "
-                                                   "num_stages or tp_size, with devices that differ."));
+                               : message("no_use", "This has no effect, as one rank holds the whole model. Dividing it "
+                                                   "takes two devices, and num_stages or tp_size."));
         }
     }
 }
@@ -53,6 +53,36 @@ void warnOfSpec(const RuleContext& rules, const ParallelSpec& spec) {
     }
 }
 
+void warnOfPlan(const RuleContext& rules, const PlannedRun& run) {
+    const ExecutionPlan& plan = run.plan;
+    int64_t shared = 0;
+    int64_t copied = 0;
+    bool needsPairs = false;
+    for (size_t index = 0; index < plan.model.nodes.size(); ++index) {
+        const PlanNode& node = plan.model.nodes[index];
+        const int64_t values = plan.placement.holders[index].size() > 1 ? node.trainedValues() : 0;
+        (plan.splits[index] == NodeSplit::None ? copied : shared) += values;
+        needsPairs = needsPairs || (node.type == "batch_norm" && elementCount(node.shape) == node.shape.front());
+    }
+    if (copied > shared) {
+        rules.report("model_parallel.tensor_parallel_config.tp_size",
+                     message("little_split", "Only %1 of %2 parameters are split; each rank has a copy of the rest. "
+                                             "Use stages, or linear layers whose sizes are multiples of tp_size.")
+                         .arg(shared)
+                         .arg(shared + copied),
+                     true);
+    }
+    if (needsPairs && plan.spec.microBatches > 1 && plan.spec.fewestSamples == 1) {
+        rules.report("model_parallel.pipeline_config",
+                     message("single_samples", "A micro-batch may have a single sample, of which batch_norm takes no "
+                                               "statistics. Use fewer or larger micro-batches."),
+                     true);
+    }
+    for (const Message& warning : run.forecast.warnings(plan)) {
+        rules.report("model_parallel", warning, true);
+    }
+}
+
 } // namespace
 
 std::shared_ptr<const PlannedRun> checkParallel(const RuleContext& rules, const std::optional<LayerGraph>& graph) {
@@ -80,9 +110,7 @@ std::shared_ptr<const PlannedRun> checkParallel(const RuleContext& rules, const 
             return nullptr;
         }
         auto planned = std::make_shared<const PlannedRun>(rules.settings, PlanBasis{outlineOf(*graph), ranks});
-        for (const Message& warning : planned->forecast.warnings(planned->plan)) {
-            rules.report("model_parallel", warning, true);
-        }
+        warnOfPlan(rules, *planned);
         return planned;
     } catch (const PlanFailure& failure) {
         rules.report(QString::fromStdString(failure.key), failure.reason());

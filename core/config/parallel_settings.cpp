@@ -58,6 +58,7 @@ private:
         }
         QStringList known;
         std::ranges::for_each(ranks_.mid(0, mostListedDevices), [&](const RankPlace& place) { known << place.text(); });
+        known.removeDuplicates();
         throw PlanFailure(key, message("no_such_device", "The run has no device '%1'. Give a rank from 0 to %2, or one "
                                                          "of cluster.hosts: %3.")
                                    .arg(text.left(80))
@@ -138,11 +139,10 @@ QString deviceKey(const QList<RankPlace>& ranks, int rank) {
 bool asksToDivide(const QJsonObject& settings) {
     const QJsonValue pipeline = valueAt(settings, "model_parallel.pipeline_config");
     const QJsonValue tensors = valueAt(settings, "model_parallel.tensor_parallel_config");
-    const QString placement = valueAt(settings, "model_parallel.layer_placement").toString("auto");
+    const QString placement = valueAt(settings, "model_parallel.layer_placement").toString("{}");
     return !soloRank(settings) &&
            (pipeline["num_stages"].toInt() > 1 || pipeline["stage_devices"].toArray().size() > 1 ||
-            tensors["tp_size"].toInt() > 1 || tensors["devices"].toArray().size() > 1 ||
-            (placement != "auto" && placement != "{}"));
+            tensors["tp_size"].toInt() > 1 || tensors["devices"].toArray().size() > 1 || placement != "{}");
 }
 
 ParallelRequest parallelRequestOf(const QJsonObject& settings, const QList<RankPlace>& ranks) {
@@ -168,6 +168,7 @@ ParallelRequest parallelRequestOf(const QJsonObject& settings, const QList<RankP
     request.splitDim = tensors["split_dim"] == "column" ? SplitDim::Column
                        : tensors["split_dim"] == "row"  ? SplitDim::Row
                                                         : SplitDim::Auto;
+    request.placesAll = valueAt(settings, "model_parallel.layer_placement") == "auto";
     const QJsonObject placement =
         QJsonDocument::fromJson(valueAt(settings, "model_parallel.layer_placement").toString().toUtf8()).object();
     for (auto entry = placement.begin(); entry != placement.end(); ++entry) {
@@ -228,6 +229,7 @@ QJsonObject toJson(const ParallelSpec& spec) {
             {"pieces", qint64{spec.pieces}},
             {"micro_batches", qint64{spec.microBatches}},
             {"micro_samples", qint64{spec.microSamples}},
+            {"fewest_samples", qint64{spec.fewestSamples}},
             {"largest_piece", spec.largestPiece ? QJsonValue(qint64{*spec.largestPiece}) : QJsonValue()},
             {"optimizer_copies", spec.optimizerCopies},
             {"working_copies", spec.workingCopies},

@@ -26,7 +26,13 @@ QString scalarText(const QString& text, bool quoted, bool json) {
 } // namespace
 
 KeyPath splitKey(const QString& key) {
-    return QString(key).replace('[', '.').remove(']').split('.');
+    KeyPath path = QString(key).replace('[', '.').remove(']').split('.');
+    // One copy of a repeated layer is named as in the state dict: blocks.5.
+    if (path.size() > 3 && path[1] == "layer_placement" && isIndex(path[3])) {
+        const QString copy = path.takeAt(3);
+        path[2] += "." + copy;
+    }
+    return path;
 }
 
 QString joinKey(const KeyPath& path) {

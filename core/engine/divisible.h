@@ -42,6 +42,9 @@ public:
     virtual void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) {
         torch::autograd::backward(outputs, gradients);
     }
+    /// Where both ends of the pipeline work out the model's input: two sums over those since the last call, as the
+    /// first and the last stage saw them, with zero for an end that this rank isn't. Such a workload is dynamic.
+    [[nodiscard]] virtual Tensor takeWitness() { return {}; }
     virtual void setEvaluating(bool /*evaluating*/) {}
     /// Makes one of the members' saveExtras().
     [[nodiscard]] virtual std::string joinExtras(const std::vector<std::string>& /*members*/) { return {}; }

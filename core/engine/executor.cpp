@@ -20,7 +20,7 @@ void Executor::execute(const Pass& piece, ExecutionObserver& observer) {
     observer_ = &observer;
     passes_.clear();
     int64_t first = piece.first;
-    for (const int64_t samples : spec_.microBatchesOf(piece.samples)) {
+    for (const int64_t samples : spec_.parallel.microBatchesOf(piece.samples)) {
         passes_.push_back({piece.purpose, first, samples, mixedKey(piece.key, first)});
         first += samples;
     }

@@ -84,10 +84,16 @@ private:
             profile_.forwardSeconds[node] = sums[0] / count;
             profile_.backwardSeconds[node] = sums[1] / count;
         } catch (const c10::OutOfMemoryError&) {
-            Shape shape = nodes_[node].shape;
-            shape.insert(shape.begin(), pass_.samples);
-            results_[node] = at::zeros(shape);
+            passOver(node);
+        } catch (const Failure& failure) {
+            failure.reason().code == "out_of_memory" ? passOver(node) : throw;
         }
+    }
+
+    void passOver(size_t node) {
+        Shape shape = nodes_[node].shape;
+        shape.insert(shape.begin(), pass_.samples);
+        results_[node] = at::zeros(shape);
     }
 
     std::array<double, 2> once(size_t node, std::vector<Tensor> inputs) {

@@ -141,6 +141,7 @@ ParallelSpec readParallel(const py::object& given) {
     readInto(spec.pieces, given, "pieces");
     readInto(spec.microBatches, given, "micro_batches");
     readInto(spec.microSamples, given, "micro_samples");
+    readInto(spec.fewestSamples, given, "fewest_samples");
     readInto(spec.largestPiece, given, "largest_piece");
     readInto(spec.optimizerCopies, given, "optimizer_copies");
     readInto(spec.workingCopies, given, "working_copies");

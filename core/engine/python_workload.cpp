@@ -148,12 +148,13 @@ private:
     }
     Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
         return piece.part == Part::Input ? call<Tensor>("take_input", fieldsOf(pass))
-                                         : call<Tensor>("run", piece.node, inputs.front());
+                                         : call<Tensor>("run", piece.node, inputs.front(), pass.key);
     }
     Scored score(const Tensor& /*output*/, const Pass& pass) override { return scoredBy("score", fieldsOf(pass)); }
     void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) override {
         call("run_backward", outputs, gradients);
     }
+    Tensor takeWitness() override { return call<Tensor>("take_witness"); }
     void setEvaluating(bool evaluating) override { call("set_evaluating", evaluating); }
     std::string joinExtras(const std::vector<std::string>& members) override {
         return withPython([&] { return adapter_.attr("join")(viewsOf(members)).cast<std::string>(); });
@@ -165,7 +166,7 @@ private:
                 ordered_.push_back(sampleCount(*slices));
                 std::vector<int64_t> sizes;
                 for (const int64_t piece : spec_.piecesOf(ordered_.back())) {
-                    std::ranges::copy(spec_.microBatchesOf(piece), std::back_inserter(sizes));
+                    std::ranges::copy(spec_.parallel.microBatchesOf(piece), std::back_inserter(sizes));
                 }
                 call("order", order_.samplesOf(*slices), sizes, slices->front().epoch);
             } else {

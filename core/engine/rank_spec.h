@@ -83,10 +83,6 @@ struct RankSpec {
     [[nodiscard]] std::vector<int64_t> piecesOf(int64_t samples) const {
         return batchPieces(samples, pieces, largestBatch);
     }
-    /// A ragged piece may have fewer than the plan.
-    [[nodiscard]] std::vector<int64_t> microBatchesOf(int64_t piece) const {
-        return batchPieces(piece, parallel.microBatches, std::nullopt);
-    }
 };
 
 } // namespace paceline

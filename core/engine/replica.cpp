@@ -4,6 +4,20 @@
 
 namespace paceline {
 
+namespace {
+
+/// Other hardware may round what comes before the model otherwise.
+void checkWitness(const std::vector<double>& sums) {
+    if (std::abs(sums[1] - sums[2]) > 1e-3 * std::abs(sums[1])) {
+        throw Failure(message(
+            "ends_differ",
+            "loss() gave the model another input on the last stage than on the first. Draw random numbers with torch, "
+            "random or numpy.random on the CPU, and change the workload's state before it calls the model."));
+    }
+}
+
+} // namespace
+
 /// A step's custom metrics, on their way to the host.
 class PendingReadings {
 public:
@@ -51,7 +65,8 @@ public:
                                   ? scored.weight / allSamples_
                                   : at::scalar_tensor(static_cast<double>(samples) / allSamples_, at::kFloat);
         // A mean over nothing is NaN.
-        const bool empty = weight.is_cpu() && weight.item<float>() == 0;
+        // Among micro-batches that is likely enough to wait for a device for.
+        const bool empty = (weight.is_cpu() || replica_.team_.isDivided()) && weight.item<float>() == 0;
         if (counts) {
             readings.add(scored.metrics, scored.weight, samples);
         }
@@ -146,8 +161,13 @@ Tensor Replica::finishGradients(Tally& tally) {
     }
     // Only the loss's holder knows the weight. Meeting first also tells the pipeline's end from the wait for others.
     if (team_.isDivided()) {
-        const Tensor weight = team_.tensors().summed(tally.ownWeight.defined() ? tally.ownWeight : tally.loss);
-        tally.ownWeight = tally.ownWeight.defined() ? weight : Tensor();
+        const Tensor witness = workload_.divisible().takeWitness();
+        const Tensor sums = team_.tensors().summed(witness.defined() ? at::cat({tally.ownWeight.view(1), witness})
+                                                                     : at::zeros({3}, tally.loss.options()));
+        if (witness.defined()) {
+            tally.ownWeight = sums[0];
+            checkWitness(valuesOf(sums));
+        }
         log_.endPhase(SpanKind::Bubble);
     }
     buckets_->finishStep(tally.ownWeight);

@@ -33,8 +33,8 @@ Message stageText(int number, const QJsonObject& stage) {
     const QStringList ranks = stage["ranks"].toVariant().toStringList();
     const QString first = stage["first_layer"].toString();
     const QString last = stage["last_layer"].toString();
-    const Message layers = first == last ? message("planned", "layer %1").arg(first)
-                                         : message("planned", "layers %1 to %2").arg(first).arg(last);
+    const Message layers = first == last ? message("planned", "layer '%1'").arg(first)
+                                         : message("planned", "layers '%1' to '%2'").arg(first).arg(last);
     return (ranks.size() > 1 ? message("planned", "Stage %1: %2, on ranks %3")
                              : message("planned", "Stage %1: %2, on rank %3"))
         .arg(number)

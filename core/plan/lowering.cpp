@@ -7,7 +7,17 @@ namespace {
 
 class Lowering {
 public:
-    explicit Lowering(ExecutionPlan& plan) : plan_(plan), chosen_(chooseSplits(plan)) { plan.splits = chosen_.splits; }
+    explicit Lowering(ExecutionPlan& plan)
+        : plan_(plan), chosen_(chooseSplits(plan)), reached_(plan.model.nodes.size()) {
+        plan.splits = chosen_.splits;
+        reached_.back() = true;
+        for (size_t node = reached_.size(); node-- > 0;) {
+            reached_[node] = reached_[node] && plan.model.nodes[node].hasGradient;
+            for (const int input : node > 0 && reached_[node] ? plan.model.nodes[node].inputs : std::vector<int>()) {
+                reached_[static_cast<size_t>(input)] = true;
+            }
+        }
+    }
 
     void run() {
         for (; node_ < plan_.model.nodes.size(); ++node_) {
@@ -90,7 +100,7 @@ private:
         // Sums are taken in full precision.
         const bool summed = part == Part::Row || part == Part::Attention || part == Part::FeedForward;
         const int output = add(
-            {static_cast<int>(node_), shape, summed ? "F32" : node().dtype, part != Part::Input && node().hasGradient});
+            {static_cast<int>(node_), shape, summed ? "F32" : node().dtype, part != Part::Input && reached_[node_]});
         plan_.units.back().pieces.push_back({static_cast<int>(node_), part, inputs, output, work});
         return output;
     }
@@ -166,6 +176,7 @@ private:
 
     ExecutionPlan& plan_;
     LayerSplits chosen_;
+    std::vector<bool> reached_; ///< By node: a gradient comes back to it.
     size_t node_ = 0;
     std::pair<int, int> place_ = {-1, -1}; ///< The node's stage and group.
     bool isOpen_ = false;                  ///< The last unit can take more pieces.

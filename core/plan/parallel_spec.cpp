@@ -46,7 +46,7 @@ private:
         const auto listed = static_cast<int>(request_.stageDevices.size());
         if (listed > 0 && request_.stages.value_or(listed) != listed) {
             throw PlanFailure(stageDevicesKey,
-                              message("stage_count", "There are %1 devices for %2 stages. Give one for each stage.")
+                              message("stage_count", "There are %2 stages, but this lists %1. Give a device for each.")
                                   .arg(listed)
                                   .arg(request_.stages.value_or(0)));
         }
@@ -61,8 +61,8 @@ private:
             }
         }
         // Rules that leave the devices open are about all of them.
-        const bool open = !request_.rules.empty() && named_.size() < 2 && request_.tensorRanks.value_or(1) == 1 &&
-                          request_.tensorDevices.empty();
+        const bool open = (request_.placesAll || !request_.rules.empty()) && named_.size() < 2 &&
+                          request_.tensorRanks.value_or(1) == 1 && request_.tensorDevices.empty();
         return given ? given : implied > 1 ? implied : open ? std::optional(ranks_) : std::nullopt;
     }
 
@@ -199,6 +199,14 @@ private:
                                       .arg(team)
                                       .arg(ranks_));
         }
+        if (team > ranks_ && ranks_ > width_ && team % ranks_ == 0 && request_.schedule != Schedule::Interleaved) {
+            throw PlanFailure(stagesKey,
+                              message("rank_count", "%1 stages take %2 ranks, but the run has %3. Use fewer stages, or "
+                                                    "the interleaved schedule, which gives a rank several.")
+                                  .arg(lanes)
+                                  .arg(team)
+                                  .arg(ranks_));
+        }
         throw PlanFailure(lanes > 1 ? stagesKey : "tensor_parallel_config.tp_size",
                           message("rank_count", "A replica takes %1 ranks (%3 in the pipeline x tp_size %4), but the "
                                                 "run has %2. Give it a multiple of %1, or change these numbers.")
@@ -242,6 +250,10 @@ private:
 
 } // namespace
 
+std::vector<int64_t> ParallelSpec::microBatchesOf(int64_t piece) const {
+    return batchPieces(piece, std::clamp<int64_t>(piece / fewestSamples, 1, microBatches), std::nullopt);
+}
+
 ParallelSpec arrangeRanks(ParallelRequest request, int ranks) {
     return Arranger(std::move(request), ranks).arrange();
 }
@@ -258,7 +270,9 @@ void cutBatch(ParallelSpec& spec, const ParallelRequest& request, int64_t batch,
     if (spec.teamSize() == 1) {
         spec.microBatches = 1;
     } else if (request.microBatches && request.microBatchSize) {
-        throw PlanFailure(key, message("two_micro_batches", "Give num_micro_batches or micro_batch_size, not both."));
+        throw PlanFailure(
+            key, message("two_micro_batches",
+                         "Give num_micro_batches or micro_batch_size, not both. Remove one, or set it to null."));
     } else if (request.microBatches) {
         spec.microBatches = *request.microBatches;
     } else if (request.microBatchSize) {
@@ -267,7 +281,7 @@ void cutBatch(ParallelSpec& spec, const ParallelRequest& request, int64_t batch,
         spec.largestPiece = std::min(most, largest.value_or(most));
     } else {
         spec.microBatches =
-            spec.lanes > 1 ? std::max(turn, std::min(samples, int64_t{4} * spec.lanes) / turn * turn) : 1;
+            spec.lanes > 1 ? std::max(turn, std::min(samples / 2, int64_t{4} * spec.lanes) / turn * turn) : 1;
     }
     if (spec.teamSize() > 1 &&
         std::max(request.microBatches.value_or(0), request.microBatchSize.value_or(0)) > samples) {
@@ -283,7 +297,10 @@ void cutBatch(ParallelSpec& spec, const ParallelRequest& request, int64_t batch,
                                    .arg(turn)
                                    .arg(spec.microBatches));
     }
-    spec.microSamples = parts(samples, spec.microBatches);
+    // Batch norm can't take a single sample, so there is none by itself unless the settings ask for that.
+    const bool singles = request.microBatches.value_or(0) * 2 > samples || request.microBatchSize.value_or(3) < 3;
+    spec.fewestSamples = singles ? 1 : 2;
+    spec.microSamples = spec.microBatchesOf(samples).front();
 }
 
 } // namespace paceline

@@ -48,6 +48,7 @@ struct ParallelRequest {
     std::vector<int> tensorDevices = {};
     SplitDim splitDim = SplitDim::Auto;
     std::vector<LayerRule> rules = {};
+    bool placesAll = false; ///< layer_placement is just `auto`.
 };
 
 /// A request fitted to the ranks and the batch. Devices are members.
@@ -63,6 +64,7 @@ struct ParallelSpec {
     int64_t pieces = 1; ///< How often a step runs the plan.
     int64_t microBatches = 1;
     int64_t microSamples = 1;                 ///< In the largest micro-batch, while the replicas have equal shares.
+    int64_t fewestSamples = 1;                ///< In a micro-batch of a ragged piece, if the piece has that many.
     std::optional<int64_t> largestPiece = {}; ///< The samples that one run of the plan may take.
 
     /// Memory for each byte of trained weights, beside the weights: the optimiser's, and gradients and averages.
@@ -70,6 +72,8 @@ struct ParallelSpec {
     int workingCopies = 1;
     bool averagesEachStep = true;
 
+    /// A ragged piece may have fewer than the plan.
+    [[nodiscard]] std::vector<int64_t> microBatchesOf(int64_t piece) const;
     [[nodiscard]] int teamSize() const { return replicas.empty() ? 1 : static_cast<int>(replicas.front().size()); }
 };
 

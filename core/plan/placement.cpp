@@ -7,6 +7,8 @@
 namespace paceline {
 namespace {
 
+/// So that the times of all passes of the largest plan add up without overflow.
+constexpr int64_t longestPass = 100'000'000'000;
 constexpr size_t mostNamedLayers = 12;
 
 /// Capped, so that no sum over the nodes overflows.
@@ -123,9 +125,13 @@ private:
             }
             if (rule->devices.size() == 1 &&
                 !std::ranges::includes(stages[static_cast<size_t>(stage)], rule->devices)) {
-                throw PlanFailure(rule->key(), message("stage_device", "Stage %1 runs on another device. Name one "
-                                                                       "device for it.")
-                                                   .arg(stage));
+                throw PlanFailure(
+                    rule->key(),
+                    message("stage_device",
+                            "Stage %1 runs on rank %2, by stage_devices or another layer's entry. Name one "
+                            "device for it.")
+                        .arg(stage)
+                        .arg(spec_.replicas.front()[size_t(stages[size_t(stage)].front())]));
             }
             before = node;
         }
@@ -160,21 +166,29 @@ private:
         return spec_.schedule == Schedule::GPipe ? spec_.microBatches : std::min(spec_.microBatches, following);
     }
 
-    void addNode(StageCosts& costs, size_t node, const Members& holders, int64_t held) const {
-        const PlanNode& own = nodes_[node];
-        const int64_t parts = own.splitting >= Splitting::Linear ? std::ssize(holders) : 1;
+    [[nodiscard]] int64_t partsOf(size_t node, const Members& holders) const {
+        return nodes_[node].splitting >= Splitting::Linear ? std::ssize(holders) : 1;
+    }
+
+    /// On the slowest holder. The optimiser's time is spread over the backward passes.
+    [[nodiscard]] int64_t timeOf(size_t node, const Members& holders, bool backward) const {
+        const auto bytes = static_cast<double>(backward ? nodes_[node].trainedBytes() : 0);
         int64_t time = 0;
         for (const int member : holders) {
             const DeviceProfile& device = team_[static_cast<size_t>(member)];
-            const int64_t update = ticks(device.updateSecondsPerByte * static_cast<double>(own.trainedBytes()));
-            time = std::max(time, ticks(device.forwardSeconds[node]) + ticks(device.backwardSeconds[node]) +
-                                      update / (spec_.microBatches * spec_.pieces));
+            time = std::max(time, ticks((backward ? device.backwardSeconds : device.forwardSeconds)[node]) +
+                                      ticks(device.updateSecondsPerByte * bytes) / (spec_.microBatches * spec_.pieces));
         }
+        return time / partsOf(node, holders);
+    }
+
+    void addNode(StageCosts& costs, size_t node, const Members& holders, int64_t held) const {
+        const PlanNode& own = nodes_[node];
         int64_t bytes = own.trainedBytes() * (spec_.optimizerCopies + spec_.workingCopies) +
                         wholeCost(static_cast<double>(own.keptBytes) * static_cast<double>(spec_.microSamples * held));
         std::ranges::for_each(own.tensors, [&](const PlanTensor& tensor) { bytes += tensor.bytes; });
-        costs.time.push_back(time / parts);
-        costs.bytes.push_back(bytes / parts);
+        costs.time.push_back(timeOf(node, holders, false) + timeOf(node, holders, true));
+        costs.bytes.push_back(bytes / partsOf(node, holders));
     }
 
     [[nodiscard]] std::vector<StageCosts> costsOf(const std::vector<Members>& stages) const {
@@ -214,6 +228,11 @@ private:
             placement.stageOf.push_back(static_cast<int>(stage));
             placement.holders.push_back(namesDevices(node) ? rules_[node]->devices
                                                            : stages[static_cast<size_t>(stage)]);
+            placement.passTimes.resize(static_cast<size_t>(stage) + 1, {1, 1});
+            for (const bool backward : {false, true}) {
+                int64_t& time = placement.passTimes.back().at(backward ? 1 : 0);
+                time = std::min(longestPass, time + timeOf(node, placement.holders.back(), backward));
+            }
         }
         return placement;
     }

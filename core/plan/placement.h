@@ -3,6 +3,8 @@
 #include "core/plan/device_profile.h"
 #include "core/plan/parallel_spec.h"
 
+#include <array>
+
 namespace paceline {
 
 /// Where each node runs.
@@ -11,6 +13,8 @@ struct Placement {
     int lanes = 1;
     std::vector<int> stageOf;     ///< By node; ascending, with no stage left out.
     std::vector<Members> holders; ///< By node: its stage's, unless a rule names others.
+    /// By stage, forward and backward, on any scale. Whole numbers, so that every rank finds the same order of work.
+    std::vector<std::array<int64_t, 2>> passTimes = {};
 };
 
 /// Obeys the rules, and places the other nodes so that the slowest stage is as fast as it can be. Throws a PlanFailure.

@@ -115,11 +115,9 @@ private:
     std::vector<LinkProfile> groupLinks_;
 };
 
-std::string gibibytes(double bytes) {
-    std::ostringstream text;
-    text.precision(bytes < 100.0 * (1 << 30) ? 3 : 6);
-    text << std::round(bytes / (1 << 30) * 1000) / 1000;
-    return text.str();
+double gigabytes(double bytes) {
+    const double steps = bytes < 1e9 ? 1000 : 10;
+    return std::round(bytes / 1e9 * steps) / steps;
 }
 
 } // namespace
@@ -171,15 +169,15 @@ std::vector<Message> PlanForecast::warnings(const ExecutionPlan& plan) const {
         }
         Message warning =
             2 * own.activationBytes > own.bytes()
-                ? message("memory_tight", "Rank %1 is likely to run out of memory: it needs about %2 GiB, mostly for "
-                                          "activations, and has %3 GiB. Use smaller batches or micro-batches.")
+                ? message("memory_tight", "Rank %1 is likely to run out of memory: it needs about %2 GB, mostly for "
+                                          "activations, and has %3 GB. Use smaller batches or micro-batches.")
                 : message("memory_tight",
-                          "Rank %1 is likely to run out of memory: it needs about %2 GiB, mostly for "
-                          "weights and optimiser, and has %3 GiB. Use more stages, or a larger tp_size.");
+                          "Rank %1 is likely to run out of memory: it needs about %2 GB, mostly for "
+                          "weights and optimiser, and has %3 GB. Use more stages, or a larger tp_size.");
         warnings.push_back(std::move(warning)
                                .arg(plan.spec.replicas.front()[member])
-                               .arg(gibibytes(own.bytes()))
-                               .arg(gibibytes(own.roomBytes)));
+                               .arg(gigabytes(own.bytes()))
+                               .arg(gigabytes(own.roomBytes)));
     }
     return warnings;
 }

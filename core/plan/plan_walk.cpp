@@ -5,9 +5,9 @@
 namespace paceline {
 namespace {
 
-class Walk {
+class PlanWalk {
 public:
-    Walk(const ExecutionPlan& plan, PlanVisitor& visitor)
+    PlanWalk(const ExecutionPlan& plan, PlanVisitor& visitor)
         : plan_(plan), visitor_(visitor), done_(plan.ops.size()), blocked_(plan.ops.size()),
           arrived_(plan.groups.size()), free_(plan.ops.size()) {
         std::iota(free_.begin(), free_.end(), 0);
@@ -80,7 +80,7 @@ private:
 } // namespace
 
 void walkPlan(const ExecutionPlan& plan, PlanVisitor& visitor) {
-    Walk(plan, visitor).run();
+    PlanWalk(plan, visitor).run();
 }
 
 } // namespace paceline

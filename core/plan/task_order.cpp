@@ -33,7 +33,7 @@ public:
                 waiting_.emplace(start, forward, number);
                 continue;
             }
-            endOf(task) = start + (task.backward ? 2 : 1);
+            endOf(task) = start + placement_.passTimes[static_cast<size_t>(task.stage)].at(task.backward ? 1 : 0);
             std::ranges::for_each(members, [&](int member) { freeAt_[size_t(member)] = endOf(task); });
             order.push_back(task);
             ++lane.done;

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.sides import in_turn, run_paceline, run_peer
-from support import idx
+from support import idx, journals
 from support.command_line import run_file
 from support.divided import divided
 from support.load import CORES, busy_loops, pinned_ranks
@@ -46,6 +46,8 @@ def measure(paceline, side, steps):
     found |= run_paceline(paceline, settings)
     run = paceline.runs[-1]
     found["held"] = max(run.events("ready", rank["rank"])[0]["held_bytes"] for rank in run.status()["ranks"])
+    spans = [span for path in run.path.glob("attempts/1/rank-*.journal") for span in journals.tagged_spans(path)]
+    found["computing"] = sum(span.seconds for span in spans if span.kind in ("forward", "backward")) / 2 / steps
     return {**found, "plan": run.status()["plan"]}
 
 
@@ -64,12 +66,18 @@ def take_turns(paceline, sides, steps, repeats):
         )
     runs = found["automatic"]
     print("  stage 1 began at layer", ", ".join(row["plan"]["stages"][1]["first_layer"] for row in runs))
-    for name, predicted in (
-        ("plan --measure", lambda row: row["predicted"]),
-        ("launch", lambda row: row["plan"]["predicted_step_seconds"]),
-    ):
-        errors = (predicted(row) * row["steps"] / row["seconds"] - 1 for row in runs)
-        print(f"  step time predicted by {name}:", ", ".join(f"{error:+.1%}" for error in errors), flush=True)
+    predictions = {
+        "plan --measure": [row["predicted"] for row in runs],
+        "the launch": [row["plan"]["predicted_step_seconds"] for row in runs],
+        # What is left of the error if the machine's speed had stayed as it was timed.
+        "the launch's idle share, given the run's own computing": [
+            row["computing"] / (1 - row["plan"]["predicted_idle_share"]) for row in runs
+        ],
+    }
+    for name, seconds in predictions.items():
+        errors = [own * row["steps"] / row["seconds"] - 1 for own, row in zip(seconds, runs, strict=True)]
+        each = ", ".join(f"{error:+.1%}" for error in errors)
+        print(f"  step time by {name}: median {median(errors):+.1%} ({each})", flush=True)
     return found
 
 

@@ -56,6 +56,8 @@ private Q_SLOTS:
         row("layer_placement: {blocks: {stage: 1}, blocks.0: {stage: 0}}", "0 0 1 1 1 1 1");
         row("layer_placement: {0: {stage: 0, device: 1}, head: {stage: 1, device: 0}}", "1 1 1 0 0 0 0");
         row("layer_placement: {head: {device: 0}}", "1 1 1 0 0 0 0");
+        row("layer_placement: auto", "0 0 0 1 1 1 1");
+        row("pipeline_config: {num_stages: 4}", "or the interleaved schedule");
         row("layer_placement: {0: auto}", "0 0 0 1 1 1 1");
         row("layer_placement: {0: {device: 1}, blocks: {split: [0, 1]}, 5: {device: 0}}", "1 01 01 01 01 0 0");
         row("layer_placement: {0: {device: 0}, blocks: {device: 1}, head: {device: 0}, 5: {device: 0}}",
@@ -71,7 +73,7 @@ private Q_SLOTS:
         row("pipeline_config: {schedule: interleaved, stage_devices: [0, 0, 1, 1]}", "go to the 2 devices in turn");
         row("pipeline_config: {num_stages: 2, num_micro_batches: 33}", "This is 33, but a replica takes 32 samples");
         row("pipeline_config: {num_stages: 2, num_micro_batches: 2, micro_batch_size: 2}", "not both");
-        row("pipeline_config: {num_stages: 3, stage_devices: [0, 1]}", "There are 2 devices for 3 stages");
+        row("pipeline_config: {num_stages: 3, stage_devices: [0, 1]}", "There are 3 stages, but this lists 2");
         row("pipeline_config: {stage_devices: [a/cpu, b/cpu]}", "no device 'b/cpu'");
         row("tensor_parallel_config: {tp_size: 3}", "Layer blocks.0 has nhead 4, which 3 ranks cannot share",
             "cpu, cpu, cpu");
@@ -110,6 +112,15 @@ private Q_SLOTS:
               "Rank 0 is likely to run out of memory");
         QVERIFY(problemsOf(configOf(staged, {"ddp.partition_ratios=[1, 2]"})).contains("2 numbers for 1 replicas"));
         QCOMPARE(placesOf(staged, {"ddp.speed_hint={slow_rank: 1, ratio: 3}"}), "0 0 0 0 1 1 1");
+        warns(staged,
+              {"workload.model.layers[3]=batch_norm", "workload.model.layers[4]={type: linear, out_features: 10}",
+               "model_parallel.pipeline_config.micro_batch_size=1"},
+              "batch_norm takes no statistics");
+        warns(fileOf("tensor_parallel_config: {tp_size: 2}"),
+              {"workload.model.layers=[{type: linear, out_features: 999}, {type: linear, out_features: 999}, flatten, "
+               "{type: linear, out_features: 11}]"},
+              "each rank has a copy of the rest");
+        QCOMPARE(placesOf(staged, {"model_parallel.layer_placement.blocks.3={stage: 0}"}), "0 0 0 0 0 1 1");
         QCOMPARE(placesOf(staged, {"model_parallel.layer_placement.1.stage=1"}), "0 1 1 1 1 1 1");
     }
 

@@ -171,17 +171,26 @@ def test_a_python_model_with_tied_weights_tokens_and_its_own_optimiser(paceline)
     assert run.status()["metrics"]["val_loss"] == pytest.approx(expected, abs=1e-4)
 
 
-def test_both_ends_of_a_python_pipeline_draw_the_same_batch(paceline):
-    run = paceline.train(divided(chain_file(paceline, "Chance", steps=60, optimizer="sgd", lr=0.1), stages=2))
+def test_both_ends_of_a_python_pipeline_draw_the_same_batch_from_a_fresh_workload(paceline):
+    optimizer = {"type": "sgd", "weight_decay": 1e-4}
+    run = paceline.train(
+        divided(chain_file(paceline, "Chance", ranks=3, epochs=2, optimizer=optimizer, lr=0.1), stages=3)
+    )
     assert run.status()["metrics"]["val_loss"] < 1e-6
+    assert run.metric("calls")[1] == pytest.approx(3.5)  # Six micro-batches: none has a single sample.
+    assert run.weights()["0.weight"] == 1  # No gradient reaches it, so it doesn't decay.
 
 
 @pytest.mark.parametrize(
-    ("fault", "said"),
-    [("penalty", "loss() uses 2.weight outside the model's call"), ("ragged", "pad all batches to one length")],
+    ("name", "fault", "said"),
+    [
+        ("Language", "penalty", "The loss depends on 2.weight by another way"),
+        ("Language", "ragged", "pad all batches to one length"),
+        ("Chance", "generator", "another input on the last stage"),
+    ],
 )
-def test_what_cannot_be_pipelined_says_why(paceline, fault, said):
-    settings = divided(chain_file(paceline, "Language", {"fault": fault}), stages=2, micro=6)
+def test_what_cannot_be_pipelined_says_why(paceline, name, fault, said):
+    settings = divided(chain_file(paceline, name, {"fault": fault}), stages=2, micro=6)
     assert said in paceline.train(settings, status=1).output.stderr
 
 

@@ -302,6 +302,21 @@ private Q_SLOTS:
         }
     }
 
+    void noSampleIsLeftByItselfUnlessAsked() {
+        for (int64_t batch = 2; batch < 40; ++batch) {
+            for (const ParallelRequest& request :
+                 {ParallelRequest{2}, ParallelRequest{4, Schedule::Interleaved},
+                  ParallelRequest{.stages = 2, .microBatchSize = std::min<int64_t>(batch, 3)}}) {
+                const ParallelSpec spec = specOf(request, 2, batch);
+                for (int64_t piece = 2; piece <= batch; ++piece) {
+                    const auto [fewest, most] = std::ranges::minmax(spec.microBatchesOf(piece));
+                    QVERIFY(fewest >= 2 && most <= request.microBatchSize.value_or(batch));
+                }
+            }
+        }
+        QCOMPARE(specOf({2, Schedule::GPipe, 8}, 2, 12).microBatchesOf(12).size(), 8);
+    }
+
     void fiveHundredAndTwelveRanks() {
         const ExecutionPlan plan = planOf(equalLayers(200), {.stages = 32, .tensorRanks = 4}, 512);
         QCOMPARE(plan.spec.replicas.size(), 4);

@@ -308,7 +308,7 @@ private Q_SLOTS:
         click("launch");
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
         QTRY_VERIFY_WITH_TIMEOUT(the<TimelineView>("timeline").blockCount() > 40, patience);
-        const RunData data = RunData::load(knownRuns().back());
+        const RunData data = RunData::load(knownRuns().front());
         QVERIFY(data.lanes().at(0).compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0);
         QCOMPARE(data.lanes().at(0).transfer.spans().front().tag, (SpanTag{1, 1, 1}));
     }

@@ -95,7 +95,7 @@ void PlanPanel::display(const std::shared_ptr<const PlannedRun>& run) {
     }
     const bool divided = run->plan.spec.teamSize() > 1;
     prediction_->setText(PlanFigures::prediction(*run));
-    note_->setText(tr("Drag a layer or a boundary. %1").arg(PlanFigures::basis(*run)));
+    note_->setText(tr("%1 Drag a layer or a boundary to place it yourself.").arg(PlanFigures::basis(*run)));
     prediction_->setVisible(divided || run->measured);
     timeline_->setVisible(divided);
     note_->setVisible(divided);

@@ -46,8 +46,10 @@ public:
             limitBy("ddp.divergence_threshold", tr("threshold"));
             showsGuard_ = true;
             chart.logarithmic = true;
-            chart.whenEmpty =
-                data.state().mostRanks == 1 ? tr("One rank has nothing to diverge from.") : chart.whenEmpty;
+            chart.whenEmpty = data.state().mostRanks == 1 ? tr("One rank has nothing to diverge from.")
+                              : data.state().mostRanks == data.state().teamSize()
+                                  ? tr("One replica has nothing to diverge from.")
+                                  : chart.whenEmpty;
             if (data.latest(data.series("divergence")) == 0.0) {
                 chart.whenEmpty = tr("The replicas are equal.");
             }

@@ -33,10 +33,9 @@ QString PlanFigures::prediction(const PlannedRun& run) {
 }
 
 QString PlanFigures::basis(const PlannedRun& run) {
-    return run.measured
-               ? tr("From layers and links timed on the devices. A launch times them again.")
-               : tr("An estimate, as if the devices were equal, but for ddp.speed_hint. A launch times them, and "
-                    "places automatic layers by that.");
+    return run.measured ? tr("From layers and links timed on the devices. A launch times them again.")
+                        : tr("Estimated from counts of operations. A launch times the devices, and places automatic "
+                             "layers by their speed.");
 }
 
 QString PlanFigures::rankLabel(const PlannedRun& run, int member) {
@@ -45,7 +44,8 @@ QString PlanFigures::rankLabel(const PlannedRun& run, int member) {
 }
 
 Table PlanFigures::ranks(const PlannedRun& run) {
-    Table table{{tr("Rank"), tr("Parameters"), tr("Weights"), tr("Optimiser"), tr("Gradients"), tr("Activations"),
+    Table table{{tr("Rank"), tr("Parameters"), tr("Weights"), tr("Optimiser"),
+                 run.plan.spec.workingCopies > 1 ? tr("Gradients, averaging") : tr("Gradients"), tr("Activations"),
                  tr("Memory"), tr("Available"), tr("Idle")},
                 "lrrrrrrrr"};
     for (const MemberForecast& own : run.forecast.members) {

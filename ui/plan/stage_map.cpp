@@ -70,8 +70,9 @@ void StageMap::paintChips(QPainter& painter) const {
             const int line = painter.fontMetrics().height();
             QString text =
                 painter.fontMetrics().horizontalAdvance(number) <= room && chip.height() >= line ? number : "";
-            if (room >= 28 && chip.height() >= 2 * line - 4) {
-                text += "\n" + painter.fontMetrics().elidedText(QString::fromStdString(own.type), Qt::ElideRight, room);
+            if (room >= 24 && chip.height() >= 2 * line - 4) {
+                text += "\n" + painter.fontMetrics().elidedText(QString::fromStdString(own.type).section('_', -1),
+                                                                Qt::ElideRight, room);
             }
             painter.setPen(theme().colour("text"));
             painter.drawText(chip.adjusted(0, -2, 0, 2), Qt::AlignCenter, text);

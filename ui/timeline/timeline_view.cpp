@@ -146,17 +146,25 @@ void TimelineView::paintOverview(QPainter& painter) const {
         return std::accumulate(seconds.begin(), seconds.end(), 0.0); // That of a rank that was lost has gaps.
     });
     const auto bars = longestLane->second.compute.blocks(whole.from, whole.to, barPixels * whole.secondsPerPixel());
-    const auto stepSeconds = [](const SpanLane::Block& bar) {
-        const double paused =
-            bar.mix[static_cast<size_t>(SpanKind::Evaluation)] + bar.mix[static_cast<size_t>(SpanKind::Checkpoint)];
-        return bar.lastStep > bar.firstStep ? (bar.end - bar.start - paused) / (bar.lastStep - bar.firstStep) : 0;
-    };
-    double longest = 0;
-    for (const SpanLane::Block& bar : bars) {
-        longest = std::max(longest, stepSeconds(bar));
+    // Where a step is wider than a bar, its bars get the time up to the next step.
+    std::vector<double> stepSeconds(bars.size());
+    double seconds = 0;
+    for (size_t first = 0, last = 0; last < bars.size(); ++last) {
+        const SpanLane::Block& bar = bars[last];
+        seconds += bar.end - bar.start - bar.mix[static_cast<size_t>(SpanKind::Evaluation)] -
+                   bar.mix[static_cast<size_t>(SpanKind::Checkpoint)];
+        if (const uint32_t next = last + 1 < bars.size() ? bars[last + 1].firstStep : bar.lastStep + 1;
+            next != bars[first].firstStep) {
+            const double steps = next > bars[first].firstStep ? next - bars[first].firstStep : 1;
+            for (const double each = std::exchange(seconds, 0) / steps; first <= last; ++first) {
+                stepSeconds[first] = each;
+            }
+        }
     }
-    for (const SpanLane::Block& bar : bars) {
-        const double level = std::max(2.0, longest > 0 ? (height - 2) * stepSeconds(bar) / longest : 0);
+    const double longest = bars.empty() ? 0 : std::ranges::max(stepSeconds);
+    for (size_t index = 0; index < bars.size(); ++index) {
+        const SpanLane::Block& bar = bars[index];
+        const double level = std::max(2.0, longest > 0 ? (height - 2) * stepSeconds[index] / longest : 0);
         const double left = whole.pixelOf(bar.start);
         painter.fillRect(QRectF(left, height - level, std::max(1.0, whole.pixelOf(bar.end) - left - 1), level),
                          theme_.colour("border"));

@@ -65,17 +65,25 @@ class Language:
         )
 
 
+class Stop(nn.Module):
+    def forward(self, x):
+        return x.detach()
+
+
 class Chance:
-    """Its label is a number that is drawn anew with each sample, and hidden in the input by a draw in loss()."""
+    """Its target follows from a draw in the data and one in loss(), which also counts its calls and reads a buffer."""
 
     def __init__(self, config):
-        pass
+        self.calls = 0
+        self.generator = torch.Generator() if config.get("fault") == "generator" else None
 
     def model(self):
-        return nn.Sequential(nn.Identity(), nn.Linear(1, 1))
+        model = nn.Sequential(nn.BatchNorm1d(1, track_running_stats=False), Stop(), nn.Linear(1, 1))
+        model.register_buffer("factor", torch.tensor(2.0))
+        return model
 
     def __len__(self):
-        return 640
+        return 12 * 30 + 5
 
     def __getitem__(self, index):
         return torch.tensor([random.gauss(0, 1)])
@@ -84,5 +92,9 @@ class Chance:
         return self
 
     def loss(self, model, batch):
-        shift = torch.randn(batch.shape)
-        return functional.mse_loss(model(batch + shift), 2 * (batch + shift))
+        given = batch + torch.randn(batch.shape, generator=self.generator)
+        output = model(given)
+        torch.rand(1, generator=self.generator)
+        self.calls += model.training
+        target = model.factor * functional.batch_norm(given, None, None, training=True)
+        return functional.mse_loss(output, target), {"calls": self.calls}

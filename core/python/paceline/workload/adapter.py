@@ -64,8 +64,14 @@ class Adapter:
         paceline._sink = lambda name, value: self.logged.__setitem__(metric_name(name), scalar(name, value))
         device = torch.device("cuda:0" if self.layout["ranks"][rank]["gpu"] else "cpu")
         recipe = Recipe(settings["workload"]["runtime"]["workload_factory"], config_of(settings), int(training["seed"]))
+        self.training, self.changes = training, launch["changes"]
+        self.build(recipe, device)
+        self.place_model()
+        seed_everything(recipe.seed + rank + 1)
+
+    def build(self, recipe: Recipe, device: Any) -> None:
         self.workload = recipe.build()
-        self.loader = Loader(recipe, self.workload, training["loader_workers"], device)
+        self.loader = Loader(recipe, self.workload, self.training["loader_workers"], device)
         open_loaders.append(self.loader)
         seed_everything(recipe.seed)
         self.model = checked_model(self.workload.model())
@@ -75,9 +81,6 @@ class Adapter:
         self.batch: Any = None
         self.backward_passes = 0
         self.optimizer: own_optimizer.OwnOptimizer | None = None
-        self.training, self.changes = training, launch["changes"]
-        self.place_model()
-        seed_everything(recipe.seed + rank + 1)
 
     def place_model(self) -> None:
         self.model.to(self.loader.device)

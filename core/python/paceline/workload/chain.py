@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from paceline.failure import Failure
+from paceline.workload.batches import cloned, mapped, on_device
 
 ONE_CALL = "To be divided, a model must be called exactly once in loss() and evaluate(), as model(inputs)."
 
@@ -66,17 +67,35 @@ def input_of(model: Any, use: Callable[[], Any]) -> Any:
     raise Failure("bad_chain", ONE_CALL)
 
 
-def given_output(model: Any, output: Any, use: Callable[[], Any]) -> Any:
-    """What `use` returns if the model answers with `output`."""
-    answers = [output]
+def witness_of(value: Any) -> Any:
+    """A sum over a few values of each tensor, which tells one batch from another."""
+    sums = [torch.zeros(())]
+
+    def note(item: Any) -> Any:
+        if isinstance(item, torch.Tensor) and item.layout == torch.strided and not item.is_complex():
+            few = item.detach().flatten()[:: item.numel() // 61 + 1].float().nan_to_num(0, 0, 0).abs().clamp_max(1e6)
+            sums.append((few * torch.arange(1, len(few) + 1, device=few.device)).sum())
+        return item
+
+    mapped(value, "detach", note)
+    return sum(sums)
+
+
+def given_output(model: Any, output: Any, use: Callable[[], Any]) -> tuple[Any, Any]:
+    """What `use` returns if the model answers with `output`, and the witness of what it called the model with."""
+    answers, witnesses = [output], []
 
     def answer(input: Any) -> Any:
         if not answers:
             raise Failure("bad_chain", ONE_CALL)
+        witnesses.append(witness_of(input))
         return answers.pop()
 
     with forward_replaced(model, answer):
-        return use()
+        result = use()
+    if answers:
+        raise Failure("bad_chain", ONE_CALL)
+    return result, witnesses[0]
 
 
 @contextlib.contextmanager
@@ -85,9 +104,9 @@ def on_loan(modules: list[Any], device: Any) -> Iterator[None]:
     buffers = [(part, dict(part._buffers)) for module in modules for part in module.modules()]
     for part, own in buffers:
         part._buffers.update({name: buffer.clone() for name, buffer in own.items() if buffer is not None})
-    for module in modules:
-        module.to(device)
     try:
+        for module in modules:
+            module.to(device)
         yield
     finally:
         for module in modules:
@@ -98,13 +117,14 @@ def on_loan(modules: list[Any], device: Any) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def counting_saved(link: Link, samples: int, weights: list[Any]) -> Iterator[None]:
-    seen = {tensor.data_ptr() for tensor in weights}
+def counting_saved(link: Link, samples: int, child: Any) -> Iterator[None]:
+    seen: set[int] = set()
 
     def note(tensor: Any) -> Any:
         if tensor.layout == torch.strided and tensor.data_ptr() not in seen:
             seen.add(tensor.data_ptr())
-            link.kept_bytes += tensor.nbytes // samples
+            is_weight = any(tensor.data_ptr() == weight.data_ptr() for weight in child.parameters())
+            link.kept_bytes += 0 if is_weight else tensor.nbytes // samples
         return tensor.detach()
 
     with torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor):
@@ -122,11 +142,22 @@ def list_tensors(model: Any, links: list[Link]) -> None:
 
 
 def detached(value: Any) -> Any:
-    return value.detach().requires_grad_(value.requires_grad) if isinstance(value, torch.Tensor) else value
+    return mapped(value, "detach", lambda item: item.detach().requires_grad_(item.requires_grad))
+
+
+def through(child: Any, value: Any, device: Any) -> Any:
+    """With only this child on the device; or in host memory, if it is too large for this rank's."""
+    try:
+        with on_loan([child], device):
+            return detached(child(cloned(on_device(value, device))))
+    except torch.OutOfMemoryError:
+        return detached(child(cloned(mapped(value, "cpu", lambda item: item.cpu()))))
+    finally:
+        torch.clear_autocast_cache()
 
 
 def trace(model: Any, loss: Callable[[], Any], samples: int, device: Any) -> list[Link]:
-    """Takes a batch through the children, with one at a time on the device."""
+    """Takes a batch through the children."""
     if not isinstance(model, torch.nn.Sequential) or type(model).forward is not torch.nn.Sequential.forward:
         text = "To be divided, model() must return an nn.Sequential with no forward() of its own, not a %1."
         raise Failure("bad_chain", text, type(model).__name__)
@@ -136,17 +167,25 @@ def trace(model: Any, loss: Callable[[], Any], samples: int, device: Any) -> lis
         link = links[-1]
         link.children.append((name, child))
         link.keys[:0] = [str(index), name]
-        with on_loan([child], device), counting_saved(link, samples, list(child.parameters())):
-            value = detached(child(value.clone() if isinstance(value, torch.Tensor) else value))
+        with counting_saved(link, samples, child):
+            value = through(child, value, device)
         if isinstance(value, torch.Tensor) and value.dim() > 0 and len(value) == samples:
             link.shape, link.has_gradient = list(value.shape[1:]), value.requires_grad
             links.append(Link())
     links = [link for link in links if link.children]
-    if isinstance(value, torch.Tensor):
-        result = given_output(model, value.clone(), loss)
-        refuse_other_uses(model, result[0] if isinstance(result, (tuple, list)) else result)
+    result = given_output(model, cloned(on_device(value, device)), loss)[0]
+    refuse_other_uses(model, result[0] if isinstance(result, (tuple, list)) else result)
     list_tensors(model, links)
     return links
+
+
+def rehearse(model: Any, use: Callable[[], Any], device: Any) -> None:
+    """Finds out now, and not after an epoch, whether an evaluation can go through the chain."""
+    with torch.no_grad():
+        value = input_of(model, use)
+        for child in model:
+            value = through(child, value, device)
+        given_output(model, on_device(value, device), use)
 
 
 def refuse_other_uses(model: Any, loss: Any) -> None:
@@ -154,7 +193,10 @@ def refuse_other_uses(model: Any, loss: Any) -> None:
     if isinstance(loss, torch.Tensor) and loss.requires_grad:
         for name, gradient in zip(trained, torch.autograd.grad(loss.sum(), list(trained.values()), allow_unused=True)):
             if gradient is not None:
-                text = "loss() uses %1 outside the model's call, but another rank may hold it. Move that into a layer."
+                text = (
+                    "The loss depends on %1 by another way than the model's output, but another rank may hold that. "
+                    "Hand such a term on with the children's outputs, or use weight_decay."
+                )
                 raise Failure("bad_chain", text, name)
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import gc
+import io
 import random
 import sys
 from typing import Any, Tuple
@@ -11,7 +13,7 @@ import torch
 
 from paceline.failure import Failure
 from paceline.workload import chain
-from paceline.workload.adapter import Adapter, packed
+from paceline.workload.adapter import Adapter, open_loaders, packed
 from paceline.workload.batches import cloned, collated, on_device
 
 Pass = Tuple[int, int, int, int]  # Its purpose, first sample, count of samples, and key.
@@ -27,8 +29,10 @@ def reseed(key: int) -> None:
 
 
 def hollow(tensor: Any, device: Any) -> Any:
-    """The same shape, for the schema and for optimisers that group by it, with one value in memory."""
-    return torch.zeros((), dtype=tensor.dtype, device=device).expand(tensor.shape)
+    """The same shape, for the schema and for optimisers that group by it, with one value in memory. It is NaN, so that
+    reading it doesn't go unnoticed."""
+    value = torch.nan if tensor.is_floating_point() else 0
+    return torch.full((), value, dtype=tensor.dtype, device=device).expand(tensor.shape)
 
 
 class Stages(Adapter):
@@ -43,17 +47,26 @@ class Stages(Adapter):
         # The chain's ends may be any object, so they stay here; the executor gets this in their place.
         self.token = torch.zeros(())
         self.end: Any = None
+        self.witnesses = torch.zeros(2, device=self.loader.device)
+
+    def first_samples(self, split: str, samples: int) -> Any:
+        data = self.loader.datasets[split]
+        reseed(self.loader.recipe.seed)
+        return on_device(collated(self.workload, data, [n % len(data) for n in range(samples)]), self.loader.device)
 
     def outline(self, samples: int) -> list[chain.Link]:
-        data, device = self.loader.datasets["train"], self.loader.device
-        reseed(self.loader.recipe.seed)
-        self.batch = on_device(collated(self.workload, data, [n % len(data) for n in range(samples)]), device)
+        self.batch, device = self.first_samples("train", samples), self.loader.device
         try:
-            self.links = chain.trace(self.model, lambda: self.use(self.batch, TRAINING), samples, device)
+            self.links = chain.trace(self.model, lambda: self.use(self.batch, SURVEY), samples, device)
+            if self.sizes()[1] and self.training["eval_every"]:
+                batch = self.first_samples("validation", samples)
+                self.set_evaluating(True)
+                chain.rehearse(self.model, lambda: self.evaluate_batch(cloned(batch)), device)
         except Failure:
             if len(self.layout["model_parallel"]["replicas"][0]) > 1:
                 raise
             self.links, self.is_chain = chain.as_one_link(self.model), False
+        self.set_evaluating(False)
         return self.links
 
     def lend(self, node: int) -> None:
@@ -63,19 +76,36 @@ class Stages(Adapter):
                 chain.on_loan([child for _, child in self.links[node].children], self.loader.device)
             )
 
+    def start_afresh(self) -> None:
+        """The survey has run loss() and the layers an unknown number of times, and any of them may keep count."""
+        recipe, device = self.loader.recipe, self.loader.device
+        names = [[name for name, _ in link.children] for link in self.links]
+        for link in self.links:
+            link.children = []
+        open_loaders.pop().close()
+        self.end, self.modes = None, []
+        del self.workload, self.loader, self.model
+        gc.collect()
+        self.build(recipe, device)
+        for link, own in zip(self.links, names):
+            link.children = [(name, self.model._modules[name]) for name in own]
+        self.take_logged()
+
     def keep(self, held: list[bool]) -> None:
-        self.held, self.batch, device = held, None, self.loader.device
+        self.start_afresh()
+        self.held, device = held, self.loader.device
         own = [link for link, holds in zip(self.links, held) if holds]
         self.own_names = {name for link in own for name, *_ in link.tensors}
         self.other_children = set(self.model._modules) - {n for link in own for n, _ in link.children}
         for name, tensor in [*self.model.named_parameters(), *self.model.named_buffers()]:
-            tensor.data = tensor.data.to(device) if name in self.own_names else hollow(tensor, device)
-        self.take_logged()
+            stays = name in self.own_names or self.is_own(name)
+            tensor.data = tensor.data.to(device) if stays else hollow(tensor, device)
         self.prepare()
 
     def is_own(self, name: str) -> bool:
+        """What belongs to no child is there for loss(), which both ends run."""
         first, dot, _ = name.partition(".")
-        return first not in self.other_children if dot else self.held[0]
+        return first not in self.other_children if dot else self.held[0] or self.held[-1]
 
     def parameters(self) -> list[tuple[str, Any]]:
         return [(name, tensor) for name, tensor in super().parameters() if name in self.own_names]
@@ -88,6 +118,9 @@ class Stages(Adapter):
             super().order(samples, pieces, epoch)
 
     def use(self, batch: Any, purpose: int) -> Any:
+        if purpose == SURVEY:
+            with contextlib.redirect_stdout(io.StringIO()):
+                return self.workload.loss(self.model, cloned(batch))
         return self.evaluate_batch(batch) if purpose == EVALUATION else self.workload.loss(self.model, batch)
 
     def load(self, current: Pass) -> Any:
@@ -108,15 +141,29 @@ class Stages(Adapter):
         if self.is_chain:
             reseed(key + 1)
             logged = dict(self.logged)
-            self.end = chain.input_of(
-                self.model, lambda: self.use(cloned(batch) if purpose == SURVEY else batch, purpose)
-            )
+            given = chain.input_of(self.model, lambda: self.use(batch, purpose))
+            self.end = on_device(given, self.loader.device)
+            self.note_witness(0, purpose, chain.witness_of(given))
             self.logged = logged
         return self.token
 
-    def run(self, node: int, value: Any) -> Any:
+    def note_witness(self, end: int, purpose: int, witness: Any) -> None:
+        if purpose == TRAINING:
+            self.witnesses[end] += witness
+
+    def take_witness(self) -> Any:
+        witnesses, self.witnesses = self.witnesses, torch.zeros(2, device=self.loader.device)
+        return witnesses
+
+    def drop_orders(self) -> None:
+        """Also after a step that broke off."""
+        super().drop_orders()
+        self.take_witness()
+
+    def run(self, node: int, value: Any, key: int) -> Any:
         if not self.is_chain:
             return self.token
+        reseed(key)
         # A child may work in place, which autograd forbids on a leaf.
         given = self.end if node == 0 else value.clone() if value.is_leaf else value
         self.end = self.links[node](given)
@@ -131,7 +178,8 @@ class Stages(Adapter):
         output, self.end = self.end, None
         reseed(key + 1)
         if self.is_chain:
-            result = chain.given_output(self.model, output, lambda: self.use(batch, purpose))
+            result, witness = chain.given_output(self.model, output, lambda: self.use(batch, purpose))
+            self.note_witness(1, purpose, witness)
         else:
             result = self.use(batch, purpose)
         return (
