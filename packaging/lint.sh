@@ -18,4 +18,4 @@ say "ruff"
 say "mypy"
 PYTHONPATH=$tools "$python" -m mypy
 say "clang-tidy"
-"$python" packaging/tidy.py
+"$python" packaging/tidy.py "$@"

@@ -1,7 +1,8 @@
 """Runs clang-tidy on all C++, tests and the engine included. Needs a finished build, and the PyTorch interpreter.
 
-A folder's sources are checked as one unit, so the headers of Qt or LibTorch are read once for all of them. A unit
-that passed is remembered by the content of everything that went into it, and is not checked again.
+A folder that passed is remembered by the content of everything that went into it, and is not checked again. The others
+are checked in a few large units, since most of the time goes to the headers of Qt or LibTorch. So a name in an unnamed
+namespace must be unique within its unit. With --deep, the static analyser follows calls further, for much longer.
 """
 
 import hashlib
@@ -53,37 +54,49 @@ def with_includes(files: list[Path]) -> list[Path]:
     return sorted(found)
 
 
-def check(folder: Path, sources: list[Path], flags: list[str], versions: str) -> bool:
+def mark_of(sources: list[Path], flags: list[str], versions: str) -> Path:
     digest = hashlib.sha256((versions + " ".join(flags)).replace(str(ROOT), "").encode())
     for path in [ROOT / ".clang-tidy", Path(__file__), *with_includes(list(sources))]:
         digest.update(path.read_bytes())
-    passed = CACHE / digest.hexdigest()
-    name = str(folder.resolve().relative_to(ROOT))
-    if passed.exists():
-        print(f"{name}: unchanged", flush=True)
-        return True
+    return CACHE / digest.hexdigest()
+
+
+def check(name: str, folders: list[tuple[list[Path], list[str], Path]], options: list[str]) -> bool:
     # The static analyser follows included sources only in a file with this word in its name.
-    unit = ROOT / "build/tidy" / f"UnifiedSource-{name.replace('/', '-')}.cpp"
+    unit = ROOT / "build/tidy" / f"UnifiedSource-{name}.cpp"
+    sources = [source for own, _, _ in folders for source in own]
     unit.write_text("".join(f'#include "{source}" // NOLINT(bugprone-suspicious-include)\n' for source in sources))
+    flags = list(dict.fromkeys(flag for _, own, _ in folders for flag in own))
     ours = f"--header-filter=^{re.escape(str(ROOT))}/(app|core|ui|tests)/"
-    command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", ours, str(unit), "--", *flags]
+    command = [TIDY, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", ours, str(unit), "--", *flags, *options]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     print(f"{name}: " + ("clean" if result.returncode == 0 else f"FAILED\n{result.stdout}"), flush=True)
-    if result.returncode == 0:
-        passed.touch()
+    for _, _, mark in folders if result.returncode == 0 else []:
+        mark.touch()
     return result.returncode == 0
 
 
-def main() -> int:
+def unit_of(folder: Path) -> str:
+    """Two mains can't share a unit."""
+    top, own = folder.relative_to(ROOT).parts[:2]
+    return {"engine": "engine", "gui": "ui"}.get(own, top) if top != "tests" else top
+
+
+def main(arguments: list[str]) -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
     (ROOT / "build/tidy").mkdir(exist_ok=True)
-    versions = subprocess.check_output([TIDY, "--version"], text=True)
+    options = [] if "--deep" in arguments else ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"]
+    versions = subprocess.check_output([TIDY, "--version"], text=True) + " ".join(options)
+    changed = defaultdict(list)
+    for folder, (sources, flags) in units().items():
+        if not (mark := mark_of(sources, flags, versions)).exists():
+            changed[unit_of(folder)].append((sources, flags, mark))
     # The longest first, so that no core is left with it at the end.
-    ordered = sorted(units().items(), key=lambda unit: (unit[0].name != "engine", -len(unit[1][0])))
+    names = sorted(changed, key=["engine", "core", "ui", "tests", "app"].index)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda unit: check(unit[0], unit[1][0], unit[1][1], versions), ordered))
+        results = list(pool.map(lambda name: check(name, changed[name], options), names))
     return 0 if all(results) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

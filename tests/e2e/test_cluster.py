@@ -6,9 +6,13 @@ import shutil
 import signal
 import time
 
+import pytest
+
 from benchmarks.chaos import HOSTS, Chaos
 from support.command_line import parent_of, run_file, wait_for
 from support.ledger import assert_as_if_unbroken, finish, ledger_file
+
+pytestmark = pytest.mark.alone
 
 
 def test_one_fault_of_each_kind(paceline, make_lab):

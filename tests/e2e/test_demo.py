@@ -11,6 +11,8 @@ from support import journals
 from support.command_line import ROOT, Paceline
 from support.load import CORES
 
+pytestmark = pytest.mark.alone
+
 DEMO = ROOT / "resources/examples/fashion-cnn.yaml"
 NAME = "<script>alert('%1')</script> & $(touch x)"
 

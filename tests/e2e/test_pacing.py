@@ -11,6 +11,8 @@ from support import idx, journals, models
 from support.command_line import run_file, wait_for
 from support.load import CORES, busy_loops, pinned_ranks
 
+pytestmark = pytest.mark.alone
+
 ENDLESS = {"epochs": 100_000, "eval_every": 0}
 
 

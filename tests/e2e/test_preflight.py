@@ -3,10 +3,14 @@
 import json
 import os
 
+import pytest
+
 from support import idx, models
 from support.command_line import run_file
 from support.ledger import ledger_file, on_this_machine
 from support.python_runs import script_file
+
+pytestmark = pytest.mark.alone
 
 
 def check(paceline, settings, status=0):

@@ -13,6 +13,8 @@ from support.ledger import assert_as_if_unbroken, finish, is_sound, ledger_file,
 from support.models import FLATTEN, linear
 from support.reference import Reference, assert_same_weights
 
+pytestmark = pytest.mark.alone
+
 
 def kill(run, rank, number=signal.SIGKILL):
     os.kill(run.status()["ranks"][rank]["pid"], number)
