@@ -91,6 +91,7 @@ private:
                                 .add("parameters", node.trainedValues()));
         }
         std::vector<JsonText> ranks;
+        ranks.reserve(places_.size());
         for (const auto& [rank, place] : places_) {
             ranks.push_back(JsonText()
                                 .add("rank", rank)

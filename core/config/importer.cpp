@@ -85,7 +85,7 @@ private:
             std::ranges::for_each(value.children, [&](const YamlNode& part) { take(key + "." + part.key, part); });
         } else if (field == nullptr && !value.isNull()) {
             leaveOut(theirs, value);
-        } else if (!value.isNull()) {
+        } else if (field != nullptr && !value.isNull()) {
             try {
                 readValue(*field, value);
                 values_[key] = value;

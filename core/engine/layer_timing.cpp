@@ -6,6 +6,10 @@
 namespace paceline {
 namespace {
 
+/// More than a core gets of the last cache.
+constexpr int64_t mostCacheBytes = 48 << 20;
+/// Shorter passes would be lost among the sweeps.
+constexpr double sweptSeconds = 1e-3;
 constexpr double fairPasses = 40;
 constexpr int64_t mostUpdatedValues = 1 << 22;
 
@@ -15,6 +19,12 @@ public:
         : model_(model), nodes_(outline.nodes), spec_(spec), services_(services), device_(spec.device),
           pass_{Pass::Purpose::Survey, 0, spec.parallel.microSamples, spec.seed}, results_(nodes_.size()) {
         profile_.forwardSeconds = profile_.backwardSeconds = std::vector<double>(nodes_.size());
+        int64_t bytes = 0;
+        for (const PlanNode& node : nodes_) {
+            bytes += std::min(mostCacheBytes, node.keptBytes * pass_.samples + 2 * node.trainedBytes());
+        }
+        otherLayers_ =
+            at::zeros({device_.is_cpu() ? std::min(mostCacheBytes, bytes / spec.parallel.teamSize()) / 4 : 0});
     }
 
     /// A first look at each node, and then a share of the time by what it costs. Only a mean over many time slices
@@ -75,11 +85,13 @@ private:
                     inputs.push_back(given.to(device_).detach().requires_grad_(nodes_[size_t(input)].hasGradient));
                 }
             }
-            static_cast<void>(once(node, inputs));
+            const std::array<double, 2> first = once(node, inputs, false);
+            const bool sweeps = seconds > 0 && first[0] + first[1] > sweptSeconds;
+            const double start = now();
             std::array<double, 2> sums = {};
             int count = 0;
-            for (; count == 0 || sums[0] + sums[1] < seconds; ++count) {
-                std::ranges::transform(sums, once(node, inputs), sums.begin(), std::plus());
+            for (; count == 0 || now() - start < seconds; ++count) {
+                std::ranges::transform(sums, once(node, inputs, sweeps), sums.begin(), std::plus());
             }
             profile_.forwardSeconds[node] = sums[0] / count;
             profile_.backwardSeconds[node] = sums[1] / count;
@@ -96,8 +108,14 @@ private:
         results_[node] = at::zeros(shape);
     }
 
-    std::array<double, 2> once(size_t node, std::vector<Tensor> inputs) {
-        const double start = now();
+    std::array<double, 2> once(size_t node, std::vector<Tensor> inputs, bool sweeps) {
+        const auto afterSweep = [&] {
+            if (sweeps) {
+                otherLayers_.add_(1);
+            }
+            return now();
+        };
+        const double start = afterSweep();
         Tensor output;
         Tensor result;
         {
@@ -109,7 +127,8 @@ private:
             result = model_.run({number, Part::Whole}, inputs, pass_);
             output = node + 1 == nodes_.size() ? model_.score(result, pass_).loss : result;
         }
-        const double between = now();
+        const double forward = now() - start;
+        const double between = afterSweep();
         if (output.requires_grad()) {
             // Any values will do, and these are there.
             model_.runBackward({output}, {output.detach()});
@@ -120,7 +139,7 @@ private:
             nodes_[node].dtype = dtypeName(result.scalar_type());
         }
         std::ranges::for_each(inputs, [](const Tensor& input) { input.mutable_grad().reset(); });
-        return {between - start, end - between};
+        return {forward, end - between};
     }
 
     /// With the norm that comes before it.
@@ -149,6 +168,8 @@ private:
     at::Device device_;
     Pass pass_;
     std::vector<Tensor> results_; ///< In host memory.
+    /// In training, a rank's other layers push one out of the processor's caches between its passes. Here this does.
+    Tensor otherLayers_;
     DeviceProfile profile_;
 };
 

@@ -137,6 +137,7 @@ private:
     void lend(int node) override { call("lend", node); }
     void keep(const ExecutionPlan& plan, int member) override {
         std::vector<bool> held;
+        held.reserve(plan.placement.holders.size());
         for (const Members& holders : plan.placement.holders) {
             held.push_back(std::ranges::binary_search(holders, member));
         }

@@ -265,7 +265,8 @@ std::vector<const LayerRule*> rulesByNode(const ModelOutline& model, const std::
         for (const size_t node : nodes) {
             const LayerRule* other = chosen[node];
             const size_t otherReach = other != nullptr ? byKey[other->layer].size() : nodes.size() + 1;
-            if (otherReach == nodes.size() && (other->stage != rule.stage || other->devices != rule.devices)) {
+            if (other != nullptr && otherReach == nodes.size() &&
+                (other->stage != rule.stage || other->devices != rule.devices)) {
                 throw PlanFailure(rule.key(), message("placed_twice", "'%1' and '%2' run together, but are given "
                                                                       "different places. Remove one.")
                                                   .arg(other->layer)

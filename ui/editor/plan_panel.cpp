@@ -181,7 +181,7 @@ void PlanPanel::tryMove(const StageMap::Move& move) {
 
 /// A refusal is told only now: a banner that came in mid-drag would move the rows from under the pointer.
 void PlanPanel::dropMove() {
-    const QString text = triedText_;
+    QString text = triedText_;
     const QString refusal = error_;
     if (!text.isEmpty()) {
         document_.edit([&](const QString&) { return text; });

@@ -54,12 +54,18 @@ void PlanTimeline::paintEvent(QPaintEvent* /*event*/) {
     for (int member = 0; member < run()->plan.spec.teamSize(); ++member) {
         painter.fillRect(rectOf({member, {}, 0, forecast.passSeconds}), theme().colour(spanColour(SpanKind::Bubble)));
     }
+    // A pass through split layers has many bars, and one number.
+    std::map<std::tuple<int, int, int, bool>, QRectF> passes;
     for (const PlanBar& bar : forecast.bars) {
-        const QRectF place = rectOf(bar);
-        painter.fillRect(place, theme().colour(spanColour(kindOf(bar.op))));
-        if (bar.op.kind == OpKind::Compute && place.width() > 6) {
+        painter.fillRect(rectOf(bar), theme().colour(spanColour(kindOf(bar.op))));
+        if (bar.op.kind == OpKind::Compute) {
+            passes[{bar.op.micro, bar.member, run()->plan.unitOf(bar.op).stage, bar.op.backward}] |= rectOf(bar);
+        }
+    }
+    for (const auto& [pass, place] : passes) {
+        if (place.width() > 6) {
             painter.fillRect(QRectF(place.right() - 1, place.top(), 1, place.height()), theme().colour("card"));
-            paintMicroBatch(painter, theme(), place, bar.op.micro + 1);
+            paintMicroBatch(painter, theme(), place, std::get<0>(pass) + 1);
         }
     }
     paintLegend(painter);
