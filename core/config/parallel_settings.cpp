@@ -73,11 +73,15 @@ private:
 LayerRule ruleOf(const QString& layer, const QJsonValue& given, const DeviceFinder& devices, bool ranksKnown) {
     LayerRule rule{layer.toStdString()};
     QJsonObject entry = given.toObject();
-    const QJsonValue stage = entry.take("stage");
+    const auto isAuto = [](const QJsonValue& value) { return value.toString().toLower() == "auto"; };
+    QJsonValue stage = entry.take("stage");
+    if (bool whole = false; stage.toString().toInt(&whole) >= 0 && whole) {
+        stage = stage.toString().toInt();
+    }
     const QJsonValue device = entry.take("device");
     const QJsonValue split = entry.take("split");
     const bool wellFormed =
-        entry.isEmpty() && (given.isObject() || given == "auto") &&
+        entry.isEmpty() && (given.isObject() || isAuto(given)) &&
         (stage.isUndefined() || (stage.toInt(-1) >= 0 && stage.toInt() < mostStages)) &&
         (device.isUndefined() || ((device.isString() || device.isDouble()) && split.isUndefined())) &&
         (split.isUndefined() || split.toArray().size() > 1);
@@ -87,8 +91,8 @@ LayerRule ruleOf(const QString& layer, const QJsonValue& given, const DeviceFind
                                                                "have a device."));
     }
     rule.stage = stage.isDouble() ? std::optional(stage.toInt()) : std::nullopt;
-    rule.devices = device.isUndefined() || device == "auto" ? devices.each(split.toArray(), rule.key())
-                                                            : std::vector{devices.one(device, rule.key())};
+    rule.devices = device.isUndefined() || isAuto(device) ? devices.each(split.toArray(), rule.key())
+                                                          : std::vector{devices.one(device, rule.key())};
     std::ranges::sort(rule.devices);
     if (ranksKnown && std::ranges::adjacent_find(rule.devices) != rule.devices.end()) {
         throw PlanFailure(rule.key(), message("bad_placement", "A device is named twice. Name different ones."));

@@ -56,6 +56,7 @@ private Q_SLOTS:
         row("layer_placement: {blocks: {stage: 1}, blocks.0: {stage: 0}}", "0 0 1 1 1 1 1");
         row("layer_placement: {0: {stage: 0, device: 1}, head: {stage: 1, device: 0}}", "1 1 1 0 0 0 0");
         row("layer_placement: {head: {device: 0}}", "1 1 1 0 0 0 0");
+        row("layer_placement: {0: Auto, 1: {stage: '1', device: auto}}", "0 1 1 1 1 1 1");
         row("layer_placement: auto", "0 0 0 1 1 1 1");
         row("pipeline_config: {num_stages: 4}", "or the interleaved schedule");
         row("layer_placement: {0: auto}", "0 0 0 1 1 1 1");
