@@ -29,6 +29,9 @@ def settings_for(side, steps):
     ddp = {"checkpoint_every": 0, "mode": "solo-0" if side.startswith("one rank") else None}
     training = {"steps": steps, "batch_size": BATCH, "eval_every": 0, "optimizer": "adamw", "lr": 0.001}
     settings = run_file(idx.FASHION, LAYERS, pinned_ranks(), ddp, **training)
+    if side == "two whole copies":  # What two cores give here, with no pipeline to fill.
+        settings["training"].update(batch_size=BATCH // 2, grad_accumulation=MICRO_BATCHES // 2)
+        return settings
     if side.startswith("one rank"):
         settings["training"]["grad_accumulation"] = MICRO_BATCHES if side.endswith("pieces") else 1
         return settings
@@ -83,7 +86,9 @@ def take_turns(paceline, sides, steps, repeats):
 
 def compare(paceline, repeats):
     print(f"\npipeline: 1F1B, {MICRO_BATCHES} micro-batches; medians of {repeats} turns")
-    found = take_turns(paceline, ["automatic", "one rank", "one rank in pieces", "pipelining"], 16, repeats)
+    found = take_turns(
+        paceline, ["automatic", "one rank", "one rank in pieces", "two whole copies", "pipelining"], 16, repeats
+    )
     shares = (row["held"] / found["one rank"][0]["held"] for row in found["automatic"])
     print("  weights and optimiser on the fuller rank, of one rank's:", ", ".join(f"{share:.1%}" for share in shares))
     print("with the second rank's core shared with two busy loops")

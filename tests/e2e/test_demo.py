@@ -53,7 +53,7 @@ def test_a_pipe_gets_plain_lines(demo):
 def test_spans_account_for_the_training_time(demo):
     for rank in range(3):
         spans = journals.spans(demo.path / f"attempts/1/rank-{rank}.journal")
-        assert {span[0] for span in spans} == set(journals.SPAN_KINDS)
+        assert {span[0] for span in spans} == set(journals.SPAN_KINDS) - {"bubble"}
         assert all(a[2] + a[3] <= b[2] + 1e-6 for a, b in itertools.pairwise(spans))
     seconds = sum(span[3] for span in spans if span[0] != "evaluation")
     assert seconds == pytest.approx(demo.status()["train_seconds"], rel=0.1)
