@@ -22,6 +22,7 @@ public:
     bool mayClose();
     /// With all that has been typed so far.
     const RunConfig& config();
+    [[nodiscard]] RunDocument& document() { return document_; }
     /// Ends the wait for a launch; `reason` is why it failed, if it did.
     void launchEnded(const QString& reason = {});
 

@@ -4,6 +4,7 @@
 #include "ui/theme/tokens.h"
 
 #include <QApplication>
+#include <QDir>
 #include <QIconEngine>
 #include <QPainter>
 #include <QPalette>
@@ -60,6 +61,9 @@ void Theme::setDark(bool dark) {
     QApplication::setPalette(palette);
 
     QString sheet = QString::fromUtf8(readFile(":/theme/window.qss"));
+    for (const QFileInfo& page : QDir(":/theme/pages").entryInfoList(QDir::Files, QDir::Name)) {
+        sheet += QString::fromUtf8(readFile(page.filePath()));
+    }
     for (const QString& name : tokens_.keys()) {
         sheet.replace(QRegularExpression("@" + name + "\\b"), tokens_[name]);
     }

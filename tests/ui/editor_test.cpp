@@ -1,0 +1,110 @@
+#include "core/journal/run_data.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/plan/stage_map.h"
+#include "ui/timeline/timeline_view.h"
+
+namespace paceline {
+
+class EditorTest : public WindowFixture {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void formsAndTextStayInStepAndSaveAsTheyWereSaved() {
+        const QString original = yaml();
+        type("training.batch_size", "0,5");
+        QVERIFY(the<QLabel>("training.batch_size.help").text().contains("has a comma"));
+        QVERIFY(!the("launch").isEnabled() && the("launch").toolTip().contains("training.batch_size"));
+        type("training.batch_size", "128");
+        QVERIFY(the("launch").isEnabled());
+        QCOMPARE(yaml(), QString(original).replace("64  # per rank", "128  # per rank"));
+
+        auto& pane = the<QPlainTextEdit>("yaml");
+        QVERIFY(pane.find("epochs: "));
+        pane.moveCursor(QTextCursor::EndOfLine, QTextCursor::KeepAnchor);
+        pane.setFocus();
+        QTest::keyClicks(&pane, "epochs: 77");
+        QTRY_COMPARE(the<QLineEdit>("training.epochs").text(), "77");
+        click("save");
+        QCOMPARE(readFile(file_), yaml().toUtf8().replace("\n", "\r\n"));
+        while (pane.document()->isUndoAvailable()) {
+            pane.undo();
+        }
+        QCOMPARE(yaml(), original);
+        answer(QMessageBox::Cancel);
+        QVERIFY(!window_->close());
+    }
+
+    void layersAndHostsAreEditedInForms() {
+        const QString original = yaml();
+        type("workload.model.layers[7]", "out_features: 64, bias: no");
+        QVERIFY(yaml().contains("- {type: linear, out_features: 64, bias: no}"));
+        type("workload.model.layers[7]", "out_features: [");
+        QVERIFY(!the("launch").isEnabled());
+        type("workload.model.layers[7]", "out_features: 128");
+        click("addLayer");
+        QVERIFY(yaml().contains("out_features: 10}\n      - {type: relu}\n"));
+        window_->findChildren<QPushButton*>("removeLayer").last()->click();
+
+        type("cluster.hosts[0].max_batch_size", "8");
+        type("cluster.hosts[0].max_batch_size", "");
+        click("addHost");
+        type("cluster.hosts[1].ssh", "me@box:2222");
+        type("cluster.hosts[1].devices", "cpu:0, cpu:1");
+        QVERIFY2(yaml().contains("- {name: host2, ssh: me@box:2222, devices: [cpu:0, cpu:1]}"), qPrintable(yaml()));
+        window_->findChildren<QPushButton*>("removeHost").last()->click();
+        QCOMPARE(yaml(), original);
+    }
+
+    void aFileThatCannotBeOpenedChangesNothing() {
+        const QString original = yaml();
+        window_->open("absent.yaml");
+        QVERIFY(bannerText("windowError").contains("absent.yaml"));
+        click("toggleTheme");
+        QVERIFY(theme_.isDark());
+        QCOMPARE(yaml(), original);
+        QVERIFY(window_->close());
+    }
+
+    void aPlanIsDraggedMeasuredAndWatched() {
+        type("cluster.hosts[0].devices", "cpu, cpu");
+        type("model_parallel.pipeline_config.num_stages", "2");
+        auto& map = the<StageMap>("stageMap");
+        QTRY_VERIFY(map.isVisible() && the("planTimeline").isVisible());
+        const auto prediction = [this] { return the<QLabel>("planPrediction").text(); };
+        const auto drag = [&](QPointF from, QPointF to, const std::function<void()>& meanwhile) {
+            QTest::mousePress(&map, Qt::LeftButton, {}, from.toPoint());
+            QMouseEvent move(QEvent::MouseMove, to, map.mapToGlobal(to), Qt::NoButton, Qt::LeftButton, {});
+            QApplication::sendEvent(&map, &move);
+            meanwhile();
+            QTest::mouseRelease(&map, Qt::LeftButton, {}, to.toPoint());
+        };
+        const QString automatic = prediction();
+        const QImage before = the("planTimeline").grab().toImage();
+        drag(map.chipOf(8, 1).center(), map.chipOf(8, 0).center(), [&] {
+            QVERIFY(prediction() != automatic && the("planTimeline").grab().toImage() != before);
+            QVERIFY(!yaml().contains("layer_placement"));
+        });
+        QVERIFY2(yaml().contains("8: {stage: 0}") && yaml().contains("9: {stage: 1}"), qPrintable(yaml()));
+        drag({map.edgeOf(9), 8}, {map.edgeOf(3), 8}, [] {});
+        QVERIFY(yaml().contains("2: {stage: 0}") && yaml().contains("3: {stage: 1}") && !yaml().contains("9: {stage"));
+        QTest::keyClick(&map, Qt::Key_Up);
+        QVERIFY(yaml().contains("9: {stage: 1}"));
+        click("placeAutomatically");
+        QCOMPARE(prediction(), automatic);
+
+        click("measurePlan");
+        QTRY_VERIFY2_WITH_TIMEOUT(prediction().contains("samples/s"), qPrintable(bannerText("planNotice")), patience);
+        click("launch");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
+        QTRY_VERIFY_WITH_TIMEOUT(the<TimelineView>("timeline").blockCount() > 40, patience);
+        const RunData data = RunData::load(knownRuns().front());
+        QVERIFY(data.lanes().at(0).compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0);
+        QCOMPARE(data.lanes().at(0).transfer.spans().front().tag, (SpanTag{1, 1, 1}));
+    }
+};
+
+const bool hasEditorTest = registerTest<EditorTest>();
+
+} // namespace paceline
+
+#include "editor_test.moc"
