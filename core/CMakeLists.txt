@@ -19,3 +19,8 @@ foreach(stem IN LISTS shared)
     list(APPEND package ${files})
 endforeach()
 qt_add_resources(paceline_core package PREFIX /package BASE ${PROJECT_SOURCE_DIR} FILES ${package})
+
+# The catalogues. packaging/catalogues.py keeps their list of strings up to date.
+file(GLOB catalogues CONFIGURE_DEPENDS ../translations/*.ts)
+qt_add_lrelease(paceline_core TS_FILES ${catalogues} QM_FILES_OUTPUT_VARIABLE compiled OPTIONS -silent)
+qt_add_resources(paceline_core catalogues PREFIX /translations BASE ${CMAKE_CURRENT_BINARY_DIR} FILES ${compiled})

@@ -9,7 +9,7 @@ packages=(
     qt6-base-dev qt6-svg-dev qt6-tools-dev qt6-l10n-tools qt6-qpa-plugins libgl-dev libqcustomplot-dev
     libssh-dev libyaml-cpp-dev libcli11-dev zlib1g-dev openssh-client
     python3 python3-venv python3-dev ca-certificates
-    fonts-inter fonts-dejavu-core dataset-fashion-mnist
+    qt6-translations-l10n fonts-inter fonts-dejavu-core fonts-wqy-microhei dataset-fashion-mnist
 )
 
 list_missing_elsewhere() {

@@ -1,4 +1,6 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(QCustomPlotQt6 REQUIRED)
+set(plotting Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 
 add_executable(core_tests support/main.cpp support/registry.h)
 paceline_sources(core_tests config data journal plan supervisor)
@@ -7,9 +9,12 @@ target_precompile_headers(core_tests PRIVATE <QtTest> <filesystem> <random> <sst
 
 add_executable(ui_tests support/main.cpp support/registry.h)
 paceline_sources(ui_tests ui)
-target_link_libraries(ui_tests PRIVATE paceline_ui Qt6::Test)
+target_link_libraries(ui_tests PRIVATE paceline_ui Qt6::Test ${plotting})
 target_precompile_headers(ui_tests PRIVATE <QtTest> <QtWidgets>)
 add_dependencies(ui_tests paceline)
+
+add_executable(window_benchmark EXCLUDE_FROM_ALL benchmarks/window_benchmark.cpp)
+target_link_libraries(window_benchmark PRIVATE paceline_ui ${plotting})
 
 set_target_properties(core_tests ui_tests PROPERTIES AUTOMOC ON)
 add_test(NAME core COMMAND core_tests)

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/prompt.h"
 #include "core/hosts/openssh_host.h"
+#include "core/support/language.h"
 #include "core/support/wording.h"
 
 #include <CLI/CLI.hpp>
@@ -65,6 +66,11 @@ int dispatch(int count, char** words) {
 int main(int count, char** words) {
     int own = 1;
     const QCoreApplication application(own, words);
+    // What programs read, and what a supervisor stores, is English. Viewers translate the latter themselves.
+    if (std::none_of(words + 1, words + count,
+                     [](std::string_view word) { return word == "--json" || word == "supervise"; })) {
+        paceline::useLanguage();
+    }
     try {
         return paceline::dispatch(count, words);
     } catch (const std::exception& error) {

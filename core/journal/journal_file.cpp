@@ -15,7 +15,13 @@ Records JournalTail::read() {
         return records;
     }
     const Descriptor file = Descriptor::open(path_, O_RDONLY);
-    std::string bytes(std::min<uint64_t>(size - offset_, journalHeaderBytes + frameHeaderBytes + largestFrameBytes), 0);
+    // A reader holds a stretch of every rank's journal at once, so it is short, unless its first frame is longer.
+    constexpr size_t stretchBytes = 256 << 10;
+    uint32_t frameBytes = 0;
+    const auto frame = static_cast<off_t>(std::max<uint64_t>(offset_, journalHeaderBytes));
+    const bool framed = ::pread(file.number(), &frameBytes, sizeof(frameBytes), frame) == sizeof(frameBytes);
+    const size_t wanted = std::clamp<size_t>(framed ? frameBytes : 0, stretchBytes, largestFrameBytes);
+    std::string bytes(std::min<uint64_t>(size - offset_, journalHeaderBytes + frameHeaderBytes + wanted), 0);
     const ssize_t got = ::pread(file.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset_));
     std::string_view rest(bytes.data(), static_cast<size_t>(std::max<ssize_t>(got, 0)));
     if (offset_ == 0) {
@@ -27,8 +33,9 @@ Records JournalTail::read() {
         rest.remove_prefix(journalHeaderBytes);
         offset_ = journalHeaderBytes;
     }
-    offset_ += decodeFrames(rest, records);
-    return records;
+    const size_t used = decodeFrames(rest, records);
+    offset_ += used;
+    return records.empty() && used > 0 ? read() : records; // Frames of an unknown type are not the end.
 }
 
 JournalAppender::JournalAppender(std::filesystem::path path)

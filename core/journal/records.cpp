@@ -20,22 +20,32 @@ constexpr size_t spanBytes = 17;
 constexpr size_t tagBytes = 6;
 constexpr size_t itemsPerFrame = 65'536;
 
-/// The CRC-32 of zlib, which a host that builds the engine may not have headers for.
+/// The CRC-32 of zlib, which a host that builds the engine may not have headers for. Table n holds what a byte adds
+/// when n more follow it, so that a stride of bytes is looked up at once.
 uint32_t frameChecksum(std::string_view bytes) {
-    static constexpr auto table = [] {
-        std::array<uint32_t, 256> entries{};
-        for (uint32_t byte = 0; byte < entries.size(); ++byte) {
+    constexpr size_t stride = 16;
+    static constexpr auto tables = [] {
+        std::array<std::array<uint32_t, 256>, stride> all{};
+        for (uint32_t byte = 0; byte < 256; ++byte) {
             uint32_t value = byte;
-            for (int bit = 0; bit < 8; ++bit) {
-                value = (value >> 1U) ^ ((value & 1U) * 0xedb88320U);
+            for (auto& table : all) {
+                for (int bit = 0; bit < 8; ++bit) {
+                    value = (value >> 1U) ^ ((value & 1U) * 0xedb88320U);
+                }
+                table[byte] = value;
             }
-            entries[byte] = value;
         }
-        return entries;
+        return all;
     }();
     uint32_t sum = ~0U;
+    for (; bytes.size() >= stride; bytes.remove_prefix(stride)) {
+        sum = [&]<size_t... At>(std::index_sequence<At...>) {
+            return (tables[stride - 1 - At][static_cast<uint8_t>(bytes[At] ^ (At < 4 ? sum >> (At % 4 * 8) : 0))] ^
+                    ...);
+        }(std::make_index_sequence<stride>());
+    }
     for (const char byte : bytes) {
-        sum = table[(sum ^ static_cast<uint8_t>(byte)) & 0xffU] ^ (sum >> 8U);
+        sum = tables[0][(sum ^ static_cast<uint8_t>(byte)) & 0xffU] ^ (sum >> 8U);
     }
     return ~sum;
 }
@@ -79,9 +89,9 @@ void decodePoints(std::string_view body, Records& records) {
     batch.rank = take<int32_t>(body);
     batch.metric = body.substr(sizeof(uint16_t), static_cast<uint8_t>(body[0]) + 256U * static_cast<uint8_t>(body[1]));
     body.remove_prefix(sizeof(uint16_t) + batch.metric.size());
-    while (body.size() >= pointBytes) {
-        batch.points.push_back({take<int64_t>(body), take<double>(body), take<double>(body)});
-    }
+    static_assert(sizeof(Point) == pointBytes, "points are stored as they lie in memory");
+    batch.points.resize(body.size() / pointBytes);
+    body.copy(reinterpret_cast<char*>(batch.points.data()), batch.points.size() * pointBytes);
     records.batches.push_back(std::move(batch));
 }
 

@@ -18,6 +18,8 @@ void RunData::catchUp(RunReader& reader) {
 void RunData::apply(const RunUpdate& update) {
     state_.apply(update);
     for (const RunUpdate::Part& part : update.parts) {
+        course_.apply(part);
+        machines_.apply(part);
         addPoints(part);
         for (const Span& span : part.spans) {
             RankLanes& lanes = lanes_[part.index];
@@ -33,16 +35,19 @@ void RunData::addPoints(const RunUpdate::Part& part) {
         Smoother& smoother = smoothers_.try_emplace(part.attempt, lossSmoothing).first->second;
         smoothedLoss_[part.attempt].append(smoother.next(point));
     };
+    // A real journal has a batch for each point of a rank, so each name is looked up once.
+    std::map<std::pair<std::string_view, int>, Series*> known;
     const std::pair<QString, int> loss{"loss", wholeRun};
     // The whole run's figures are in the journal of whichever rank led at the time.
     std::map<std::pair<QString, int>, std::vector<Point>> earlier;
     for (const PointBatch& batch : part.batches) {
-        const std::pair key(QString::fromStdString(batch.metric), batch.rank);
-        Series& series = series_[key][part.attempt];
-        const bool smoothed = key == loss;
+        const auto key = [&] { return std::pair(QString::fromStdString(batch.metric), batch.rank); };
+        Series*& found = known[{batch.metric, batch.rank}];
+        Series& series = *(found = found != nullptr ? found : &series_[key()][part.attempt]);
+        const bool smoothed = batch.rank == wholeRun && batch.metric == "loss";
         for (const Point& point : batch.points) {
             if (point.step < series.last().value_or(point).step) {
-                earlier[key].push_back(point);
+                earlier[key()].push_back(point);
                 continue;
             }
             series.append(point);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/journal/course.h"
+#include "core/journal/load_history.h"
 #include "core/journal/run_state.h"
 #include "core/journal/series.h"
 #include "core/journal/span_lane.h"
@@ -30,6 +32,9 @@ public:
     [[nodiscard]] const RunState& state() const { return state_; }
     [[nodiscard]] QJsonObject settings() const { return state_.request["settings"].toObject(); }
 
+    [[nodiscard]] const Course& course() const { return course_; }
+    [[nodiscard]] const LoadHistory& machines() const { return machines_; }
+
     /// The metrics of the whole run.
     [[nodiscard]] QStringList metrics() const;
     [[nodiscard]] const Attempts& series(const QString& metric, int rank = wholeRun) const;
@@ -49,6 +54,8 @@ private:
 
     RunDirectory directory_;
     RunState state_;
+    Course course_;
+    LoadHistory machines_;
     std::map<std::pair<QString, int>, Attempts> series_;
     Attempts smoothedLoss_;
     std::map<int, Smoother> smoothers_;

@@ -1,5 +1,7 @@
 #include "core/journal/series.h"
 
+#include "core/journal/gallop.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -15,14 +17,8 @@ void Series::append(const Point& point) {
     points_.push_back(point);
     size_t count = points_.size();
     for (size_t level = 0; count % fanOut == 0; ++level, count /= fanOut) {
-        const auto entry = [&](size_t index) {
-            const auto own = static_cast<uint32_t>(index);
-            return level == 0 ? Extremes{own, own} : levels_[level - 1][index];
-        };
-        Extremes all = entry(count - 1);
-        for (size_t index = count - fanOut; index < count; ++index) {
-            all = joined(all, entry(index));
-        }
+        Extremes all;
+        scan(level, count - fanOut, count, all);
         levels_.resize(std::max(levels_.size(), level + 1));
         levels_[level].push_back(all);
     }
@@ -38,66 +34,105 @@ void Series::merge(std::vector<Point> more) {
     std::ranges::stable_sort(more, {}, &Point::step);
     std::vector<Point> both;
     std::ranges::merge(all(), more, std::back_inserter(both), {}, &Point::step, &Point::step);
-    *this = {};
+    notFinite_.clear();
+    truncate(0);
     std::ranges::for_each(both, [this](const Point& point) { append(point); });
 }
 
-size_t Series::firstFrom(double step) const {
-    const auto before = [&](const Point& point) { return static_cast<double>(point.step) < step; };
+void Series::truncate(size_t count) {
+    points_.resize(std::min(count, points_.size()));
+    size_t entries = points_.size();
+    for (std::vector<Extremes>& level : levels_) {
+        level.resize(entries /= fanOut);
+    }
+    last_ = points_.empty() ? std::nullopt : std::optional(points_.back());
+    ++revision_;
+}
+
+size_t Series::firstFrom(double key, Along along) const {
+    const auto before = [&](const Point& point) { return keyOf(point, along) < key; };
     return static_cast<size_t>(std::ranges::partition_point(points_, before) - points_.begin());
 }
 
-std::optional<Point> Series::nearest(double step) const {
+std::optional<Point> Series::nearest(double key, Along along) const {
     if (points_.empty()) {
         return std::nullopt;
     }
-    const Point& after = points_[std::min(firstFrom(step), points_.size() - 1)];
+    const Point& after = points_[std::min(firstFrom(key, along), points_.size() - 1)];
     const Point& before = &after == points_.data() ? after : *(&after - 1);
-    return step - static_cast<double>(before.step) < static_cast<double>(after.step) - step ? before : after;
+    return key - keyOf(before, along) < keyOf(after, along) - key ? before : after;
 }
 
-Series::Extremes Series::joined(Extremes a, Extremes b) const {
-    return {points_[b.least].value < points_[a.least].value ? b.least : a.least,
-            points_[b.greatest].value > points_[a.greatest].value ? b.greatest : a.greatest};
+void Series::Extremes::join(const Extremes& other) {
+    leastAt = other.least < least ? other.leastAt : leastAt;
+    greatestAt = other.greatest > greatest ? other.greatestAt : greatestAt;
+    least = std::min(least, other.least);
+    greatest = std::max(greatest, other.greatest);
+}
+
+void Series::scan(size_t level, size_t begin, size_t end, Extremes& all) const {
+    Extremes found = all;
+    for (size_t index = begin; level == 0 && index < end; ++index) {
+        const auto own = static_cast<uint32_t>(index);
+        found.join({points_[index].value, points_[index].value, own, own});
+    }
+    for (size_t index = begin; level > 0 && index < end; ++index) {
+        found.join(levels_[level - 1][index]);
+    }
+    all = found;
 }
 
 Series::Extremes Series::extremes(size_t begin, size_t end) const {
-    Extremes all{static_cast<uint32_t>(begin), static_cast<uint32_t>(begin)};
-    while (begin < end) {
-        Extremes block{static_cast<uint32_t>(begin), static_cast<uint32_t>(begin)};
-        size_t width = 1;
-        for (size_t level = 0; begin % (width * fanOut) == 0 && begin + width * fanOut <= end; ++level) {
-            width *= fanOut;
-            block = levels_[level][begin / width];
-        }
-        all = joined(all, block);
-        begin += width;
+    Extremes all;
+    for (size_t level = 0; begin < end; ++level) {
+        const size_t first = std::min(end, (begin + fanOut - 1) / fanOut * fanOut);
+        const size_t last = std::max(first, end / fanOut * fanOut);
+        scan(level, begin, first, all);
+        scan(level, last, end, all);
+        begin = first / fanOut;
+        end = last / fanOut;
     }
     return all;
 }
 
 std::vector<Point> Series::reduced(double from, double to, int columns) const {
+    return reduced(columnEdges(from, to, columns), Along::Step);
+}
+
+std::vector<Point> Series::reduced(std::span<const double> edges, Along along) const {
     std::vector<Point> kept;
-    size_t begin = firstFrom(from);
+    kept.reserve(std::min(points_.size(), 4 * edges.size()));
+    size_t begin = firstFrom(edges.front(), along);
     if (begin > 0) {
         kept.push_back(points_[begin - 1]);
     }
-    for (int column = 1; column <= columns; ++column) {
-        const size_t end = firstFrom(from + (to - from) * column / columns);
+    size_t width = 0;
+    for (const double edge : edges.subspan(1)) {
+        const size_t end =
+            partitionNear(points_, begin + width, [&](const Point& point) { return keyOf(point, along) < edge; });
         if (end <= begin) {
             continue;
         }
         const Extremes inside = extremes(begin, end);
-        std::array<size_t, 4> chosen = {begin, inside.least, inside.greatest, end - 1};
-        std::ranges::sort(chosen);
+        const auto [earlier, later] = std::minmax<size_t>({inside.leastAt, inside.greatestAt});
+        std::array chosen = {begin, earlier, later, end - 1};
         std::for_each(chosen.begin(), std::unique(chosen.begin(), chosen.end()),
                       [&](size_t index) { kept.push_back(points_[index]); });
+        width = end - begin;
         begin = end;
     }
     if (begin < points_.size()) {
         kept.push_back(points_[begin]);
     }
     return kept;
+}
+
+std::vector<double> columnEdges(double from, double to, int columns) {
+    std::vector<double> edges(static_cast<size_t>(columns) + 1, from);
+    for (int column = 1; column <= columns; ++column) {
+        edges[static_cast<size_t>(column)] += (to - from) * column / columns;
+    }
+    return edges;
 }
 
 Point Smoother::next(Point point) {

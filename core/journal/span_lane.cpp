@@ -1,6 +1,6 @@
 #include "core/journal/span_lane.h"
 
-#include <algorithm>
+#include "core/journal/gallop.h"
 
 namespace paceline {
 
@@ -17,9 +17,8 @@ void SpanLane::append(Span span) {
     spans_.push_back(span);
 }
 
-size_t SpanLane::firstEndingAfter(double time) const {
-    const auto over = [&](const Span& span) { return span.end() <= time; };
-    return static_cast<size_t>(std::ranges::partition_point(spans_, over) - spans_.begin());
+size_t SpanLane::firstEndingAfter(double time, size_t guess) const {
+    return partitionNear(spans_, guess, [&](const Span& span) { return span.end() <= time; });
 }
 
 SpanMix SpanLane::totalBefore(size_t index) const {
@@ -35,10 +34,11 @@ SpanMix SpanLane::totalBefore(size_t index) const {
 
 std::vector<SpanLane::Block> SpanLane::blocks(double from, double to, double shortest) const {
     std::vector<Block> found;
-    size_t begin = firstEndingAfter(from);
+    size_t begin = firstEndingAfter(from, spans_.size());
     SpanMix before = totalBefore(begin);
     while (begin < spans_.size() && spans_[begin].start < to) {
-        const size_t end = std::max(begin + 1, firstEndingAfter(spans_[begin].start + shortest));
+        const size_t guess = begin + (found.empty() ? 0 : found.back().count);
+        const size_t end = std::max(begin + 1, firstEndingAfter(spans_[begin].start + shortest, guess));
         const SpanMix after = totalBefore(end);
         Block block{spans_[begin].start, spans_[end - 1].end(), {},
                     end - begin,         spans_[begin].step,    spans_[end - 1].step};
@@ -49,6 +49,20 @@ std::vector<SpanLane::Block> SpanLane::blocks(double from, double to, double sho
         begin = end;
     }
     return found;
+}
+
+SpanMix SpanLane::mixBetween(double from, double to) const {
+    const auto until = [this](double time) {
+        const size_t next = firstEndingAfter(time, spans_.size());
+        SpanMix mix = totalBefore(next);
+        if (next < spans_.size()) {
+            mix[static_cast<size_t>(spans_[next].kind)] += std::max(0.0, time - spans_[next].start);
+        }
+        return mix;
+    };
+    SpanMix mix = {};
+    std::ranges::transform(until(to), until(from), mix.begin(), std::minus());
+    return mix;
 }
 
 } // namespace paceline

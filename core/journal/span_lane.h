@@ -30,12 +30,14 @@ public:
     /// What lies between two times, with neighbours shorter than `shortest` folded together. The cost follows the
     /// number of blocks, not of spans.
     [[nodiscard]] std::vector<Block> blocks(double from, double to, double shortest) const;
+    /// The seconds of each kind between two times; a span that reaches beyond them counts in part.
+    [[nodiscard]] SpanMix mixBetween(double from, double to) const;
     [[nodiscard]] const SpanMix& total() const { return total_; }
 
 private:
     static constexpr size_t stride = 32;
 
-    [[nodiscard]] size_t firstEndingAfter(double time) const;
+    [[nodiscard]] size_t firstEndingAfter(double time, size_t guess) const;
     [[nodiscard]] SpanMix totalBefore(size_t index) const;
 
     std::vector<Span> spans_;

@@ -4,7 +4,17 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import against_ddp, faults, launching, mismatched, pipeline, prediction, recording_cost, slow_link
+from benchmarks import (
+    against_ddp,
+    faults,
+    launching,
+    mismatched,
+    pipeline,
+    prediction,
+    recording_cost,
+    slow_link,
+    window,
+)
 from support.command_line import Paceline
 
 
@@ -21,6 +31,7 @@ def main():
         "prediction",
         "pipeline",
         "planning",
+        "window",
     ]
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -56,6 +67,8 @@ def main():
                 pipeline.compare(paceline, options.repeats)
             elif part == "planning":
                 pipeline.time_planning(paceline)
+            elif part == "window":
+                window.measure(paceline, options.repeats)
             else:
                 against_ddp.compare(paceline, part, options.repeats)
 

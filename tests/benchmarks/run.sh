@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/../../packaging/common.sh"
 "$root/packaging/setup.sh" >&2
 if command -v apt-get >/dev/null; then
-    install_packages openssh-server iproute2 >&2
+    install_packages openssh-server iproute2 xvfb >&2
 fi
 use_python_tools >&2
 export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines PYTHONPATH=$root/tests:$root/core/python:$tools

@@ -45,7 +45,7 @@ class Paceline:
         self.data = folder / "home/.local/share/paceline"
         self.data.mkdir(parents=True)
         (self.data / "engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
-        dropped = ("XDG_DATA_HOME", "SSH_AUTH_SOCK", "SSH_ASKPASS", "PYTHONPATH")
+        dropped = ("LANGUAGE", "XDG_DATA_HOME", "SSH_AUTH_SOCK", "SSH_ASKPASS", "PYTHONPATH")
         self.env = {key: value for key, value in os.environ.items() if key not in dropped}
         self.env.update(HOME=str(folder / "home"), LC_ALL="C.UTF-8")
         self.runs = []

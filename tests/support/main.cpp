@@ -13,6 +13,8 @@ int main(int count, char** words) {
     const QTemporaryDir home;
     qputenv("HOME", home.path().toUtf8());
     qputenv("LC_ALL", "C.UTF-8");
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:"); // No notification reaches the real desktop.
+    qunsetenv("LANGUAGE");
     qunsetenv("XDG_DATA_HOME");
     qunsetenv("XDG_CONFIG_HOME");
     const Application application(count, words);

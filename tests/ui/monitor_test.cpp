@@ -17,17 +17,22 @@ private Q_SLOTS:
         type("cluster.hosts[0].devices", "cpu, cpu, cpu");
         click("launch");
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
-        QTRY_VERIFY_WITH_TIMEOUT(points("throughput") > 6 && points("loss") > 20 && points("divergence") > 4, patience);
-        const int seen = points("throughput");
-        QTRY_VERIFY_WITH_TIMEOUT(points("throughput") > seen, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(points(0) > 6 && points(1) > 20 && points(2) > 4, patience);
+        const int seen = points(0);
+        QTRY_VERIFY_WITH_TIMEOUT(points(0) > seen, patience);
         auto& timeline = the<TimelineView>("timeline");
         QTRY_VERIFY(timeline.blockCount() > 20);
-        QCOMPARE(the<QTableWidget>("rankTable").rowCount(), 3);
-        for (int tab = 2; tab >= 0; --tab) {
-            the<QTabBar>("tuningTabs").setCurrentIndex(tab);
-            QCOMPARE(the("tuningChart").accessibleName(), the<QTabBar>("tuningTabs").tabText(tab));
-            QVERIFY(the("tuningChart").isVisible() && points("tuning") > 1);
-        }
+        QTRY_COMPARE(the<QTableWidget>("rankTable").rowCount(), 3);
+        const auto showsGroup = [this](int group, const QStringList& titles) {
+            the<QTabBar>("chartGroups").setCurrentIndex(group);
+            for (int chart = 0; chart < titles.size(); ++chart) {
+                QTRY_COMPARE_WITH_TIMEOUT(the(QString("chart%1").arg(chart)).accessibleName(), titles[chart], patience);
+                QTRY_VERIFY_WITH_TIMEOUT(points(chart) > 1, patience);
+            }
+        };
+        showsGroup(1, {"Shares", "Anchor", "Overhead", "Waiting"});
+        showsGroup(3, {"CPU", "Memory", "Network"});
+        showsGroup(0, {"Throughput", "Loss", "Divergence", "Shares"});
         QTRY_VERIFY(window_->findChild<QWidget*>("activeRun") != nullptr);
 
         const double seconds = timeline.scale().seconds();
@@ -48,20 +53,19 @@ private Q_SLOTS:
         }
         click("applyChange");
         QTRY_VERIFY_WITH_TIMEOUT(bannerText("actionOutcome").startsWith("All ranks took the change"), patience);
-        the<QComboBox>("metricChoice").setCurrentText("lr");
-        QCOMPARE(the("lossChart").accessibleName(), "lr");
-        the<QComboBox>("metricChoice").setCurrentIndex(0);
 
         click("stopOrResume");
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Stopped", patience);
-        const int all = points("loss");
-        QTest::keyClick(&the("throughputChart"), Qt::Key_Plus);
-        QVERIFY(points("loss") < all);
+        const int all = points(1);
+        QTest::keyClick(&the("chart0"), Qt::Key_Plus);
+        QVERIFY(points(1) < all);
         const RunDirectory run = knownRuns().front();
         const RunData stopped = RunData::load(run);
         QCOMPARE(stopped.settings().value("training")["epochs"], 50);
         QCOMPARE(stopped.settings().value("training")["lr"], 0.01);
-        QCOMPARE(chartOf({ChartKind::Loss}, stopped, 0, 1e6, 100).patchSteps.size(), 1);
+        const Chart loss = chartOf({ChartKind::Loss}, stopped, 0, 1e6, 100);
+        QCOMPARE(std::ranges::count(loss.marks, ChartMark::Kind::Patch, &ChartMark::kind), 1);
+        QCOMPARE(stopped.course().end(Axis::Samples), static_cast<double>(stopped.state().samples));
         QCOMPARE(stopped.state().checkpoints.back().step, stopped.state().step);
 
         click("exportReport");

@@ -48,7 +48,7 @@ protected:
     QString yaml() { return the<QPlainTextEdit>("yaml").toPlainText(); }
     QString state() { return the<QLabel>("runState").text(); }
     QString bannerText(const char* name) { return dynamic_cast<Banner&>(the(name)).text(); }
-    int points(const QString& chart) { return the(chart + "Chart").property("pointCount").toInt(); }
+    int points(int chart) { return the(QString("chart%1").arg(chart)).property("pointCount").toInt(); }
 
     /// Presses a button of the next message box.
     static void answer(QMessageBox::StandardButton button) {

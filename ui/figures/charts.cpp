@@ -2,270 +2,268 @@
 
 #include "core/analysis/summary.h"
 #include "core/support/files.h"
-#include "ui/theme/tokens.h"
-
-#include <QCoreApplication>
 
 #include <cmath>
 
 namespace paceline {
 namespace {
 
-class Charts {
-    Q_DECLARE_TR_FUNCTIONS(paceline::Charts)
+/// A line breaks where its rank was away, and leaves out what a logarithmic axis has no place for.
+std::vector<ChartPlace> placesOf(std::span<const Point> points, const ChartSource& source, const AttemptScale& scale,
+                                 bool logarithmic) {
+    constexpr double largest = 1e200; // Beyond it, an axis's own arithmetic overflows.
+    std::vector<double> breaks;
+    for (const Course::Departure& lost : source.run->course().departures()) {
+        if (lost.rank == source.rank && lost.attempt == source.attempt) {
+            breaks.insert(breaks.begin(), lost.seconds);
+        }
+    }
+    std::vector<ChartPlace> places;
+    places.reserve(points.size());
+    for (const Point& point : points) {
+        const double x = scale.xOf(point);
+        for (; !breaks.empty() && breaks.back() < point.seconds; breaks.pop_back()) {
+            places.push_back({x, qQNaN()});
+        }
+        if (!logarithmic || point.value > 1 / largest) {
+            places.push_back({x, std::clamp(point.value, -largest, largest)});
+        }
+    }
+    return places;
+}
 
-public:
-    struct Source {
-        const RunData::Attempts* attempts;
-        QString label;
-        QString colour;
-        ChartLine::Style style = ChartLine::Style::Solid;
+/// What a later attempt did again is greyed.
+void addChartLine(Chart& chart, const ChartSource& source, const Series& series, const AttemptScale& scale,
+                  bool sampled) {
+    const std::vector<Point> points = scale.reduce(series);
+    const std::optional<qint64> limit = sampled ? std::nullopt : source.run->abandonedAfter(source.attempt);
+    const auto tail = std::ranges::find_if(points, [&](const Point& point) { return limit && point.step > *limit; });
+    const auto add = [&](const QString& label, const QString& colour, std::span<const Point> part) {
+        if (std::vector<ChartPlace> places = placesOf(part, source, scale, chart.logarithmic); !places.empty()) {
+            chart.lines.push_back({label, colour, source.style, std::move(places)});
+        }
     };
-
-    Charts(const ChartChoice& choice, const RunData& data) : data_(data) {
-        using enum ChartLine::Style;
-        chart.whenEmpty =
-            isOver(data.state().stage()) ? tr("Nothing was recorded.") : tr("Waiting for the first steps.");
-        switch (choice.kind) {
-        case ChartKind::Throughput:
-            name(tr("Throughput"), data.state().mostRanks > 1 ? tr("samples/s; all in grey") : tr("samples/s"));
-            if (data.state().mostRanks > 1) {
-                sources.push_back({&data.series("samples_per_second"), tr("all"), "muted"});
-            }
-            addRanks("samples_per_second");
-            break;
-        case ChartKind::Loss:
-            name(tr("Loss"), tr("smoothing %1").arg(QLocale().toString(RunData::lossSmoothing)));
-            sources = {{&data.series("loss"), {}, "accent", Faint},
-                       {&data.smoothedLoss(), tr("training"), "accent"},
-                       {&data.series("val_loss"), tr("validation"), "text", Marked}};
-            break;
-        case ChartKind::Divergence:
-            name(tr("Divergence"), trainsInWindows(data) || data.state().runsScript() ? tr("weights, log scale")
-                                                                                      : tr("gradients, log scale"));
-            limitBy("ddp.divergence_threshold", tr("threshold"));
-            showsGuard_ = true;
-            chart.logarithmic = true;
-            chart.whenEmpty = data.state().mostRanks == 1 ? tr("One rank has nothing to diverge from.")
-                              : data.state().mostRanks == data.state().teamSize()
-                                  ? tr("One replica has nothing to diverge from.")
-                                  : chart.whenEmpty;
-            if (data.latest(data.series("divergence")) == 0.0) {
-                chart.whenEmpty = tr("The replicas are equal.");
-            }
-            addRanks("divergence");
-            break;
-        case ChartKind::Accuracy:
-            name(tr("Validation accuracy"), tr("fraction correct"));
-            sources = {{&data.series("val_accuracy"), tr("accuracy"), "accent", Marked}};
-            break;
-        case ChartKind::Rate:
-            name(tr("Learning rate"), {});
-            sources = {{&data.series("lr"), tr("rate"), "accent"}};
-            break;
-        case ChartKind::GradientNorm:
-            name(tr("Gradient norm"), tr("before clipping"));
-            sources = {{&data.series("grad_norm"), tr("norm"), "accent"}};
-            break;
-        case ChartKind::Anchor:
-            name(tr("Anchor"), tr("batches a window on the slowest rank"));
-            sources = {{&data.series("anchor"), tr("anchor"), "accent"}};
-            break;
-        case ChartKind::Shares:
-            name(tr("Shares"), tr("of the samples"));
-            chart.percent = true;
-            addRanks("share");
-            break;
-        case ChartKind::Named:
-            name(choice.metric, {});
-            sources = {{&data.series(choice.metric), choice.metric, "accent",
-                        choice.metric.startsWith("val_") ? Marked : Solid}};
-            break;
-        case ChartKind::Overhead:
-            name(tr("Overhead"), tr("averaging time over training time"));
-            chart.percent = true;
-            sources = {{&data.series("overhead"), tr("overhead"), "accent"}};
-            limitBy("ddp.overhead_target", tr("target"));
-            break;
-        }
+    if (tail != points.end() && source.style != ChartLine::Style::Faint) {
+        add({}, "faint", {tail - (tail != points.begin() ? 1 : 0), points.end()});
     }
+    add(source.label, source.colour, {points.begin(), tail});
+}
 
-    /// What a later attempt did again is greyed.
-    void addLines(const Source& source, double from, double to, int columns) {
-        for (const auto& [attempt, series] : *source.attempts) {
-            std::vector<Point> points = series.reduced(from, to, columns);
-            std::erase_if(points, [&](const Point& point) { return chart.logarithmic && point.value <= 0; });
-            const std::optional<qint64> limit = data_.abandonedAfter(attempt);
-            const auto tail =
-                std::ranges::find_if(points, [&](const Point& point) { return limit && point.step > *limit; });
-            if (tail != points.end() && source.style != ChartLine::Style::Faint) {
-                chart.lines.push_back(
-                    {{}, "faint", source.style, {tail - (tail != points.begin() ? 1 : 0), points.end()}});
-            }
-            if (tail != points.begin()) {
-                chart.lines.push_back({source.label, source.colour, source.style, {points.begin(), tail}});
-            }
-            qint64 column = -1;
-            for (const Point& point : series.notFinite()) {
-                const auto own = static_cast<qint64>((static_cast<double>(point.step) - from) / (to - from) * columns);
-                if (std::exchange(column, own) != own && own >= 0 && own <= columns) {
-                    chart.notFiniteSteps.push_back(point.step);
-                }
-            }
-        }
-    }
-
-    /// The setting that the values are held to, and where the guard stepped in.
-    void addLimits(double from, double to, int columns) {
-        if (chart.isEmpty()) {
+/// One mark for every few columns.
+void markNotFinite(std::vector<ChartMark>& marks, const Series& series, const AttemptScale& scale,
+                   const ChartView& view) {
+    std::span<const Point> rest = series.notFinite();
+    for (double from = view.from; !rest.empty(); from = marks.back().x + 4 * view.columnWidth()) {
+        rest = {std::ranges::partition_point(rest, [&](const Point& point) { return scale.xOf(point) < from; }),
+                rest.end()};
+        if (rest.empty() || scale.xOf(rest.front()) > view.to) {
             return;
         }
-        if (limit_) {
-            const auto first = static_cast<int64_t>(std::floor(from));
-            const auto last = static_cast<int64_t>(std::ceil(to));
-            chart.lines.push_back(
-                {limitLabel_, "muted", ChartLine::Style::Limit, {{first, 0, *limit_}, {last, 0, *limit_}}});
-        }
-        if (!showsGuard_) {
-            return;
-        }
-        ChartLine held{tr("anchor held"), "warning", ChartLine::Style::Dots, {}};
-        ChartLine cut{tr("over twice the threshold"), "danger", ChartLine::Style::Dots, {}};
-        for (const GuardChange& change : data_.state().guardChanges) {
-            std::vector<Point>& dots = (change.verdict == "held" ? held : cut).points;
-            const auto step = static_cast<double>(change.step);
-            const bool apart = dots.empty() || step - static_cast<double>(dots.back().step) >= (to - from) / columns;
-            if (change.verdict != "clear" && step >= from && step <= to && apart) {
-                dots.push_back({change.step, 0, change.divergence});
-            }
-        }
-        std::ranges::copy_if(std::array{held, cut}, std::back_inserter(chart.lines),
-                             [](const ChartLine& line) { return !line.points.empty(); });
+        marks.push_back({ChartMark::Kind::NotFinite, scale.xOf(rest.front())});
+        rest = rest.subspan(1);
     }
+}
 
-    void fitAxis() {
-        double least = std::numeric_limits<double>::max();
-        double greatest = 0;
-        for (const ChartLine& line : chart.lines) {
-            for (const Point& point : line.points) {
-                least = std::min(least, point.value);
-                greatest = std::max(greatest, point.value);
-            }
-        }
-        if (!chart.logarithmic || chart.isEmpty()) {
-            chart.least = std::min(least, 0.0);
-            chart.greatest = greatest > 0 ? greatest * 1.08 : 1;
-            chart.ticks = roundTicks(chart.least, chart.greatest, 4);
-            return;
-        }
-        const auto low = static_cast<int>(std::floor(std::log10(least)));
-        const int high = std::max(low + 1, static_cast<int>(std::ceil(std::log10(greatest))));
-        chart.least = std::pow(10.0, low);
-        chart.greatest = std::pow(10.0, high);
-        for (int power = low; power <= high; power += 1 + (high - low) / 6) {
-            chart.ticks.push_back(std::pow(10.0, power));
-        }
+void markNotFinite(std::vector<ChartMark>& marks, const ChartSource& source, const AttemptScale& scale,
+                   const ChartView& view) {
+    markNotFinite(marks, *source.series, scale, view);
+    for (const Series* member : source.members) {
+        markNotFinite(marks, *member, scale, view);
     }
-
-    [[nodiscard]] QString readout(double step) const {
-        QStringList parts;
-        for (const Source& source : sources) {
-            std::optional<Point> best;
-            for (const auto& [attempt, series] : *source.attempts) {
-                const std::optional<Point> point = series.nearest(step);
-                const auto distance = [&](const Point& to) { return std::abs(static_cast<double>(to.step) - step); };
-                best = point && (!best || distance(*point) <= distance(*best)) ? point : best;
-            }
-            if (best && !source.label.isEmpty()) {
-                parts << tr("%1: %2").arg(source.label,
-                                          chart.percent ? percentText(best->value, 1) : valueText(best->value));
-            }
-        }
-        if (limit_) {
-            parts << tr("%1: %2").arg(limitLabel_, chart.percent ? percentText(limit_, 1) : valueText(limit_));
-        }
-        return parts.join('\n');
-    }
-
-    Chart chart;
-    std::vector<Source> sources;
-
-private:
-    void name(const QString& title, const QString& note) {
-        chart.title = title;
-        chart.note = note;
-    }
-    void limitBy(const QString& key, const QString& label) {
-        if (trainsInWindows(data_)) {
-            limit_ = valueAt(data_.settings(), key).toDouble();
-            limitLabel_ = label;
-        }
-    }
-    void addRanks(const QString& metric) {
-        for (int rank = 0; rank < data_.state().mostRanks; ++rank) {
-            sources.push_back({&data_.series(metric, rank), tr("rank %1").arg(rank), rankColour(rank)});
-        }
-    }
-
-    const RunData& data_;
-    Figure limit_;
-    QString limitLabel_;
-    bool showsGuard_ = false;
-};
+}
 
 } // namespace
 
-QString Chart::tickLabel(double tick) const {
-    return percent ? tickText(tick * 100) + QLocale().percent() : tickText(tick);
+const Series& Charts::shownSeries(const ChartSpec& spec, const ChartSource& source) {
+    if (spec.smoothing == 0 || source.style != ChartLine::Style::Solid) {
+        return *source.series;
+    }
+    return spec.metric == "loss" && spec.smoothing == RunData::lossSmoothing
+               ? source.run->smoothedLoss().at(source.attempt)
+               : derived_.smoothed(*source.series, spec.smoothing);
+}
+
+Chart Charts::chart(const ChartChoice& choice, const ChartView& view) {
+    const ChartSpec spec(choice);
+    Chart chart;
+    chart.title = spec.title;
+    chart.note = spec.note;
+    chart.unit = spec.unit;
+    chart.logarithmic = spec.logarithmic;
+    const std::vector<ChartSource> sources = sourcesOf(spec, runs_, derived_, view.rank);
+    for (const ChartSource& source : sources) {
+        const AttemptScale scale(*source.run, source.attempt, view, spec.isSampled());
+        const Series& shown = shownSeries(spec, source);
+        if (source.band != nullptr) {
+            chart.bands.push_back({placesOf(scale.reduce(source.band->least), source, scale, chart.logarithmic),
+                                   placesOf(scale.reduce(source.band->greatest), source, scale, chart.logarithmic)});
+        } else if (&shown != source.series) {
+            // The values themselves stay behind the smoothed line, so that no spike is lost.
+            const ChartSource behind{source.run,    source.attempt,          source.series, {},
+                                     source.colour, ChartLine::Style::Faint, source.rank};
+            addChartLine(chart, behind, *source.series, scale, spec.isSampled());
+        }
+        addChartLine(chart, source, shown, scale, spec.isSampled());
+        markNotFinite(chart.marks, source, scale, view);
+    }
+    std::ranges::stable_partition(chart.lines,
+                                  [](const ChartLine& line) { return line.style == ChartLine::Style::Faint; });
+    if (const std::optional<Limit> limit = limitOf(choice.kind); limit && !chart.isEmpty()) {
+        chart.lines.push_back(
+            {limit->label, "warning", ChartLine::Style::Limit, {{view.from, limit->value}, {view.to, limit->value}}});
+    }
+    if (runs_.size() == 1 && !chart.isEmpty()) {
+        std::ranges::copy(marksOf(*runs_.front(), view, false), std::back_inserter(chart.marks));
+        if (choice.kind == ChartKind::Divergence) {
+            addGuard(chart, view);
+        }
+    }
+    chart.fitAxis(spec.fromZero);
+    describe(chart, choice.kind, sources);
+    QStringList notes = {chart.note, chart.logarithmic ? tr("log scale") : QString(),
+                         spec.smoothing > 0 ? tr("smoothing %1").arg(QLocale().toString(spec.smoothing)) : QString()};
+    notes.removeAll(QString());
+    chart.note = notes.join(", ");
+    return chart;
+}
+
+std::optional<Charts::Limit> Charts::limitOf(ChartKind kind) const {
+    if (runs_.size() != 1 || (kind != ChartKind::Divergence && kind != ChartKind::Overhead) ||
+        !trainsInWindows(*runs_.front())) {
+        return std::nullopt;
+    }
+    const QJsonObject settings = runs_.front()->settings();
+    return kind == ChartKind::Divergence
+               ? Limit{tr("threshold"), valueAt(settings, "ddp.divergence_threshold").toDouble()}
+               : Limit{tr("target"), valueAt(settings, "ddp.overhead_target").toDouble()};
+}
+
+/// Words the note, and why the chart is empty if it is.
+void Charts::describe(Chart& chart, ChartKind kind, const std::vector<ChartSource>& sources) const {
+    const bool over = std::ranges::all_of(runs_, [](const RunData* run) { return isOver(run->state().stage()); });
+    const bool early = !over && std::ranges::all_of(runs_, [](const RunData* run) { return run->state().step == 0; });
+    chart.whenEmpty = !sources.empty() ? tr("There is nothing to show in this range.")
+                      : early          ? tr("Waiting for the first steps.")
+                      : over           ? tr("Nothing was recorded.")
+                                       : tr("Nothing has been recorded yet.");
+    if (runs_.size() != 1) {
+        return;
+    }
+    const RunData& run = *runs_.front();
+    const RunState& state = run.state();
+    const auto onGpu = [](const RankState& rank) { return rank.device.startsWith("cuda"); };
+    if (kind == ChartKind::Divergence) {
+        chart.note = trainsInWindows(run) || state.runsScript() ? tr("weights") : tr("gradients");
+        chart.whenEmpty = state.mostRanks == 1                          ? tr("One rank has nothing to diverge from.")
+                          : state.mostRanks == state.teamSize()         ? tr("One replica has nothing to diverge from.")
+                          : run.latest(run.series("divergence")) == 0.0 ? tr("The replicas are equal.")
+                                                                        : chart.whenEmpty;
+    } else if (ChartSpec({kind}).scope == ChartSpec::Scope::Gpus && sources.empty() && !early) {
+        chart.whenEmpty = std::ranges::any_of(state.ranks, onGpu) ? tr("NVML has not given this figure.")
+                                                                  : tr("No rank of this run is on a GPU.");
+    } else if (kind == ChartKind::Throughput && state.mostRanks > 1) {
+        chart.note = chart.bands.empty() ? tr("samples/s; all in grey") : tr("samples/s a rank");
+    }
+    if (!chart.bands.empty()) {
+        chart.note += (chart.note.isEmpty() ? "" : ", ") + tr("median and range");
+    }
+}
+
+/// Where the guard stepped in.
+void Charts::addGuard(Chart& chart, const ChartView& view) const {
+    const RunData& run = *runs_.front();
+    std::array lines = {ChartLine{tr("anchor held"), "warning", ChartLine::Style::Dots, {}},
+                        ChartLine{tr("over twice the threshold"), "danger", ChartLine::Style::Dots, {}}};
+    for (const GuardChange& change : run.state().guardChanges) {
+        std::vector<ChartPlace>& dots = lines[change.verdict == u"held" ? 0 : 1].places;
+        const double x = run.course().convert(change.attempt, static_cast<double>(change.step), Axis::Step, view.axis);
+        const bool apart = dots.empty() || x - dots.back().x >= 2 * view.columnWidth();
+        if (change.verdict != u"clear" && view.holds(x) && apart && change.divergence > 0) {
+            dots.push_back({x, change.divergence});
+        }
+    }
+    std::ranges::copy_if(lines, std::back_inserter(chart.lines),
+                         [](const ChartLine& line) { return !line.places.empty(); });
+}
+
+QString Charts::readout(const ChartChoice& choice, const ChartView& view, double x) {
+    constexpr size_t mostMarks = 4;
+    const ChartSpec spec(choice);
+    const ChartView near{view.axis, x - 6 * view.columnWidth(), x + 6 * view.columnWidth(), 1};
+    Chart format;
+    format.unit = spec.unit;
+    QStringList lines = {view.axis == Axis::Step   ? tr("Step %1").arg(countText(x))
+                         : view.axis == Axis::Time ? tr("After %1").arg(durationText(x))
+                                                   : tr("%1 samples").arg(countText(x))};
+    // A line has a source for each attempt; the one with the nearest point speaks for it.
+    QHash<QString, std::pair<qsizetype, double>> nearest;
+    std::vector<ChartMark> marks;
+    for (const ChartSource& source : sourcesOf(spec, runs_, derived_, view.rank)) {
+        const AttemptScale scale(*source.run, source.attempt, view, spec.isSampled());
+        const auto at = [&](const Series& series) { return series.nearest(scale.keyAt(x), scale.along()); };
+        const auto valueIn = [&](const Series& series) {
+            return format.valueLabel(at(series).value_or(Point()).value);
+        };
+        markNotFinite(marks, source, scale, near);
+        const std::optional<Point> point = at(*source.series);
+        if (!point) {
+            continue;
+        }
+        const Series& shown = shownSeries(spec, source);
+        const QString value = valueIn(*source.series);
+        const QString line =
+            source.band != nullptr
+                ? tr("%1: %2, from %3 to %4")
+                      .arg(source.label, value, valueIn(source.band->least), valueIn(source.band->greatest))
+            : &shown != source.series ? tr("%1: %2, smoothed %3").arg(source.label, value, valueIn(shown))
+                                      : tr("%1: %2").arg(source.label, value);
+        const double distance = std::abs(scale.xOf(*point) - x);
+        if (!nearest.contains(source.label)) {
+            nearest[source.label] = {lines.size(), distance};
+            lines << line;
+        } else if (auto& [index, least] = nearest[source.label]; distance <= least) {
+            least = distance;
+            lines[index] = line;
+        }
+    }
+    if (const std::optional<Limit> limit = limitOf(choice.kind)) {
+        lines << tr("%1: %2").arg(limit->label, format.valueLabel(limit->value));
+    }
+    if (!marks.empty()) {
+        lines << tr("A value here is not finite.");
+    }
+    if (runs_.size() != 1) {
+        return lines.join('\n');
+    }
+    const RunData& run = *runs_.front();
+    QString verdict;
+    for (const GuardChange& change : run.state().guardChanges) {
+        if (run.course().convert(change.attempt, static_cast<double>(change.step), Axis::Step, view.axis) <= near.to) {
+            verdict = change.verdict;
+        }
+    }
+    if (choice.kind == ChartKind::Divergence && !verdict.isEmpty()) {
+        lines << verdictText(verdict);
+    }
+    marks = marksOf(run, near, true);
+    for (const ChartMark& mark : std::span(marks).last(std::min(marks.size(), mostMarks))) {
+        lines << mark.text;
+    }
+    return lines.join('\n');
+}
+
+double Charts::end(Axis axis) const {
+    double furthest = 1;
+    for (const RunData* run : runs_) {
+        furthest =
+            std::max(furthest, axis == Axis::Step ? static_cast<double>(lastChartStep(*run)) : run->course().end(axis));
+        furthest = std::max(furthest, axis == Axis::Time ? run->state().seconds : 0);
+    }
+    return furthest;
 }
 
 Chart chartOf(const ChartChoice& choice, const RunData& data, double from, double to, int columns) {
-    Charts charts(choice, data);
-    for (const Charts::Source& source : charts.sources) {
-        charts.addLines(source, from, to, columns);
-    }
-    charts.addLimits(from, to, columns);
-    charts.fitAxis();
-    for (const PatchEntry& patch : data.state().patches) {
-        if (const auto step = static_cast<double>(patch.step);
-            patch.taken && step > 0 && step >= from && step <= to && !charts.chart.isEmpty()) {
-            charts.chart.patchSteps.push_back(patch.step);
-        }
-    }
-    return charts.chart;
-}
-
-QString readoutOf(const ChartChoice& choice, const RunData& data, double step, double nearby) {
-    QString text = Charts(choice, data).readout(step);
-    for (const PatchEntry& patch : data.state().patches) {
-        if (patch.taken && std::abs(static_cast<double>(patch.step) - step) <= nearby) {
-            text += "\n" + Charts::tr("Changed after step %1: %2").arg(countText(patch.step), patch.changes);
-        }
-    }
-    return text;
-}
-
-QStringList customMetrics(const RunData& data) {
-    static const QStringList ours = {"loss",       "val_loss", "val_accuracy", "lr", "grad_norm", "samples_per_second",
-                                     "divergence", "anchor",   "overhead"};
-    QStringList names = data.metrics();
-    names.removeIf([](const QString& name) { return ours.contains(name); });
-    return names;
-}
-
-std::vector<double> roundTicks(double least, double greatest, int count) {
-    const double rough = (greatest - least) / std::max(1, count);
-    if (!(rough > 0) || !std::isfinite(rough)) {
-        return {};
-    }
-    const double power = std::pow(10.0, std::floor(std::log10(rough)));
-    const double spacing = power * (rough > 7 * power ? 10 : rough > 3 * power ? 5 : rough > 1.4 * power ? 2 : 1);
-    std::vector<double> ticks;
-    for (auto index = std::llround(std::ceil(least / spacing)); static_cast<double>(index) * spacing <= greatest;
-         ++index) {
-        ticks.push_back(static_cast<double>(index) * spacing);
-    }
-    return ticks;
+    return Charts({&data}).chart(choice, {Axis::Step, from, to, columns});
 }
 
 qint64 lastChartStep(const RunData& data) {

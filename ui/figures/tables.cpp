@@ -68,11 +68,30 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
                         : state == "late" || state == "stuck" ? "warning"
                                                               : "");
     }
+    if (std::ranges::any_of(data.state().ranks, [](const RankState& rank) { return rank.device.startsWith("cuda"); })) {
+        const auto insert = [](QStringList& row, const QStringList& cells) {
+            row = row.first(row.size() - 1) + cells + row.last(1);
+        };
+        insert(table.headings, {tr("GPU use"), tr("GPU memory")});
+        table.alignment += "rr";
+        for (int rank = 0; rank < table.rows.size(); ++rank) {
+            const auto newest = [&](const char* figure) {
+                const auto& attempts = data.machines().series(figure, rank);
+                const auto own = attempts.find(data.state().attempt);
+                return own == attempts.end() ? Figure() : own->second.last().value_or(Point()).value;
+            };
+            const Figure memory = newest("gpu_memory");
+            insert(table.rows[rank],
+                   {percentText(newest("gpu_use")),
+                    memory ? tr("%1 of %2").arg(bytesText(memory), bytesText(newest("gpu_memory_total")))
+                           : bytesText({})});
+        }
+    }
     return table;
 }
 
 Table Figures::events(const RunData& data) {
-    std::vector<Happening> story = data.state().story;
+    std::vector<std::reference_wrapper<const Happening>> story(data.state().story.begin(), data.state().story.end());
     std::ranges::stable_sort(story, {}, &Happening::seconds);
     Table table{{tr("Time"), tr("Event")}, "rl"};
     for (size_t index = story.size() - std::min(story.size(), mostEvents); index < story.size(); ++index) {
@@ -133,16 +152,24 @@ Table Figures::checkpoints(const RunData& data) {
     return table;
 }
 
-Table Figures::timeByRank(const RunData& data) {
+Table Figures::timeByRank(const RunData& data, std::optional<std::pair<double, double>> stretch) {
     const size_t kinds = spanKindsOf(data);
     Table table{{tr("Rank")}, "l" + QString(static_cast<qsizetype>(kinds), 'r')};
     for (size_t kind = 0; kind < kinds; ++kind) {
         table.headings << spanKindText(static_cast<SpanKind>(kind));
     }
-    for (const auto& [rank, mix] : timeBreakdown(data)) {
+    for (auto [rank, mix] : timeBreakdown(data)) {
+        double whole = std::accumulate(mix.begin(), mix.end(), 0.0);
+        if (stretch) {
+            const auto [from, to] = *stretch;
+            const RankLanes& lanes = data.lanes().at(rank);
+            std::ranges::transform(lanes.compute.mixBetween(from, to), lanes.transfer.mixBetween(from, to), mix.begin(),
+                                   std::plus());
+            whole = to - from;
+        }
         table.rows.append({rankLabel(data, rank)});
         for (const double seconds : std::span(mix).first(kinds)) {
-            table.rows.last() << percentText(seconds / std::accumulate(mix.begin(), mix.end(), 0.0), 1);
+            table.rows.last() << percentText(std::max(0.0, seconds) / whole, 1);
         }
     }
     return table;
@@ -179,8 +206,10 @@ std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
     steps = data.state().isDivided() ? std::max(1, steps / 6) : steps;
     for (const auto& [rank, lanes] : data.lanes()) {
         const std::vector<Span>& spans = lanes.compute.spans();
-        const auto last = std::find_if(spans.rbegin(), spans.rend(),
-                                       [](const Span& span) { return span.kind == SpanKind::Optimizer; });
+        const auto last = lanes.compute.total()[static_cast<size_t>(SpanKind::Optimizer)] > 0
+                              ? std::find_if(spans.rbegin(), spans.rend(),
+                                             [](const Span& span) { return span.kind == SpanKind::Optimizer; })
+                              : spans.rbegin();
         const std::vector<RankState>& ranks = data.state().ranks;
         const auto trains = [](const RankState& own) { return !own.lost && own.phase != "starting"; };
         const bool counts = std::cmp_less(rank, ranks.size()) && trains(ranks[static_cast<size_t>(rank)]);

@@ -34,7 +34,8 @@ public:
     static Table guard(const RunData& data, size_t newest);
     static Table hosts(const RunData& data);
     static Table checkpoints(const RunData& data);
-    static Table timeByRank(const RunData& data);
+    /// Each kind's share of a rank's recorded time, or of a stretch of the run's clock.
+    static Table timeByRank(const RunData& data, std::optional<std::pair<double, double>> stretch = {});
 
     /// "0  desk · cuda:0"
     static QString rankLabel(const RunData& data, int rank);

@@ -53,7 +53,8 @@ ChangeBar::ChangeBar()
     hide();
 }
 
-void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings) {
+void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings, const QString& chosen,
+                     const QString& value) {
     run_ = run;
     settings_ = settings;
     const QJsonObject own = QJsonDocument::fromJson(valueAt(settings, workloadConfig).toString().toUtf8()).object();
@@ -70,8 +71,11 @@ void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings) {
             }
         }
     }
-    key_->setCurrentIndex(std::max(0, key_->findText("training.lr")));
-    value_->clear();
+    key_->setCurrentIndex(std::max(0, key_->findText(chosen)));
+    if (!value.isEmpty()) {
+        key_->setCurrentText(chosen);
+    }
+    value_->setText(value);
     show();
     value_->setFocus();
 }

@@ -20,7 +20,8 @@ class ChangeBar : public QWidget {
 public:
     ChangeBar();
 
-    void open(const RunDirectory& run, const QJsonObject& settings);
+    /// With a setting chosen, and a value to propose for it, if any.
+    void open(const RunDirectory& run, const QJsonObject& settings, const QString& chosen, const QString& value);
 
 Q_SIGNALS:
     void requested(const QStringList& assignments);

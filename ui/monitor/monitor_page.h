@@ -1,20 +1,24 @@
 #pragma once
 
-#include "ui/monitor/change_bar.h"
-#include "ui/monitor/detail_tabs.h"
-#include "ui/monitor/run_actions.h"
-#include "ui/monitor/run_session.h"
-#include "ui/monitor/tile_row.h"
-#include "ui/plots/chart_row.h"
-#include "ui/timeline/timeline_card.h"
-#include "ui/widgets/banner.h"
+#include "ui/monitor/run_notice.h"
+#include "ui/theme/theme.h"
 
-#include <QPointer>
 #include <QStackedWidget>
+
+class QCheckBox;
+class QSplitter;
 
 namespace paceline {
 
-/// One run, live or replayed.
+class ChangeBar;
+class ChartRow;
+class DetailTabs;
+class RunHeader;
+class RunTabs;
+class TileRow;
+class TimelineCard;
+
+/// The open runs, live or replayed: one at a time, or with their charts laid over each other.
 class MonitorPage : public QStackedWidget {
     Q_OBJECT
 
@@ -22,44 +26,41 @@ public:
     MonitorPage(const Theme& theme, RunActions& actions);
 
     void open(const RunDirectory& run);
+    /// Forgets a run, if it is open.
+    void closeRun(const QString& path);
 
 Q_SIGNALS:
     void configureRequested();
+    /// The directory of the run that is shown now; empty if there is none.
+    void watching(const QString& path);
+    void troubled(const paceline::RunDirectory& run, const QString& text);
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    QPushButton* makeMoreButton(const Theme& theme);
-    void connectActions();
-    /// What needs doing whether or not the page is shown.
-    void attend();
-    void refresh();
-    void refreshButtons();
-    void refreshNotice(const Summary& summary);
-    void stopOrResume();
-    void exportAs(RunActions::Export kind, const QString& suffix, const QString& filter);
-    [[nodiscard]] const RunDirectory& run() const { return session_->data().directory(); }
+    void connectParts(RunActions& actions);
+    void follow(OpenRun& run);
+    void turnToCurrent();
+    /// What moves: four times a second while the run trains.
+    void refreshPictures();
+    /// What is read: once a second.
+    void refreshFigures();
+    void shareHeight();
 
-    RunActions& actions_;
-    std::unique_ptr<RunSession> session_;
-    bool commanding_ = false;
-    int adoptions_ = 0;
-    QString question_; ///< The id of the last that was put.
-    QPointer<QWidget> dialog_;
-    QLabel* title_;
-    QLabel* state_;
-    QLabel* setUp_;
-    QPushButton* change_;
-    ChangeBar* changeBar_;
-    QPushButton* report_;
-    QPushButton* primary_;
-    Banner* notice_;  ///< About the run.
+    NoticeActions noticeActions_;
+    RunTabs* runs_;
     Banner* outcome_; ///< About what the user last did.
+    RunHeader* header_;
+    ChangeBar* changeBar_;
     TileRow* tiles_;
+    Banner* notice_; ///< About the run.
+    QCheckBox* overlay_;
     ChartRow* charts_;
     TimelineCard* timeline_;
     DetailTabs* details_;
+    QSplitter* sections_;
+    int sharedFor_ = -1; ///< The number of ranks for which the sections last shared their height.
 };
 
 } // namespace paceline

@@ -16,7 +16,11 @@ RunSession::RunSession(const RunDirectory& run)
                   Q_EMIT changed();
               });
           }
-      }) {}
+      }) {
+    watched_ = watcher_.addPath(run.journal());
+    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &RunSession::refresh);
+    refresh(); // For what was written before the watch began.
+}
 
 void RunSession::refresh() {
     const std::lock_guard lock(mutex_);
@@ -24,18 +28,43 @@ void RunSession::refresh() {
     wake_.notify_one();
 }
 
+void RunSession::handOver(RunUpdate update, const std::stop_token& closing) {
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, closing, [this] { return unapplied_ < 2; });
+    ++unapplied_;
+    QMetaObject::invokeMethod(this, [this, own = std::make_shared<const RunUpdate>(std::move(update))] {
+        data_.apply(*own);
+        const std::lock_guard applied(mutex_);
+        --unapplied_;
+        wake_.notify_one();
+    });
+}
+
+void RunSession::sleep(std::optional<std::chrono::milliseconds> longest, const std::stop_token& closing) {
+    const auto woken = [this] { return std::exchange(woken_, false); };
+    std::unique_lock lock(mutex_);
+    longest ? wake_.wait_for(lock, closing, *longest, woken) : wake_.wait(lock, closing, woken);
+}
+
 void RunSession::read(const RunDirectory& run, const std::stop_token& closing) {
+    using Clock = std::chrono::steady_clock;
     RunReader reader(run);
     std::optional<std::pair<bool, bool>> life;
     while (!closing.stop_requested()) {
         bool news = false;
+        const Clock::time_point start = Clock::now();
+        Clock::duration nextPicture = 400ms;
         for (bool more = true; more && !closing.stop_requested();) {
-            const auto update = std::make_shared<const RunUpdate>(reader.read());
-            more = !update->parts.empty();
-            news = news || more || life != std::pair(update->supervised, update->ranksRemain);
-            life = {update->supervised, update->ranksRemain};
+            RunUpdate update = reader.read();
+            more = !update.parts.empty();
+            news = news || more || life != std::pair(update.supervised, update.ranksRemain);
+            life = {update.supervised, update.ranksRemain};
             if (news) {
-                QMetaObject::invokeMethod(this, [this, update] { data_.apply(*update); });
+                handOver(std::move(update), closing);
+            }
+            if (more && Clock::now() - start > nextPicture) {
+                nextPicture = 3 * (Clock::now() - start);
+                QMetaObject::invokeMethod(this, &RunSession::changed);
             }
         }
         if (news) {
@@ -44,10 +73,9 @@ void RunSession::read(const RunDirectory& run, const std::stop_token& closing) {
                 Q_EMIT changed();
             });
         }
-        // A run without a supervisor is still looked at now and then: it may be resumed from elsewhere.
-        std::unique_lock lock(mutex_);
-        wake_.wait_for(lock, closing, life && life->first ? 250ms : 2s,
-                       [this] { return std::exchange(woken_, false); });
+        // Without a supervisor, ranks on this machine may still be writing; a new one writes its journal first.
+        const auto [supervised, ranksRemain] = life.value_or(std::pair(false, false));
+        sleep(supervised ? 250ms : ranksRemain || !watched_ ? std::optional(2000ms) : std::nullopt, closing);
     }
 }
 

@@ -2,14 +2,15 @@
 
 #include "core/journal/run_data.h"
 
-#include <QObject>
+#include <QFileSystemWatcher>
 
 #include <condition_variable>
 #include <thread>
 
 namespace paceline {
 
-/// A run that the window shows. A thread reads and decodes its journals, and hands them over in batches.
+/// A run that the window shows. A thread reads and decodes its journals, and hands them over in batches. It
+/// sleeps while the run is over, until the supervisor's journal changes.
 class RunSession : public QObject {
     Q_OBJECT
 
@@ -25,10 +26,14 @@ public:
     void refresh();
 
 Q_SIGNALS:
+    /// Also now and then during a long first reading.
     void changed();
 
 private:
     void read(const RunDirectory& run, const std::stop_token& closing);
+    /// Waits while the window is behind, so that a long run isn't in memory twice.
+    void handOver(RunUpdate update, const std::stop_token& closing);
+    void sleep(std::optional<std::chrono::milliseconds> longest, const std::stop_token& closing);
 
     RunData data_;
     bool loaded_ = false;
@@ -36,6 +41,9 @@ private:
     std::mutex mutex_;
     std::condition_variable_any wake_;
     bool woken_ = false;
+    int unapplied_ = 0;
+    QFileSystemWatcher watcher_;
+    std::atomic<bool> watched_ = false;
     std::jthread reader_;
 };
 

@@ -7,7 +7,7 @@ namespace paceline {
 TileRow::TileRow() {
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
-    row->setSpacing(12);
+    row->setSpacing(8);
 }
 
 void TileRow::display(const QList<Tile>& tiles) {
@@ -18,6 +18,7 @@ void TileRow::display(const QList<Tile>& tiles) {
         auto* card = new QWidget;
         card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         QVBoxLayout* content = makeCard(card);
+        content->setContentsMargins(12, 8, 12, 4);
         content->setSpacing(0);
         content->addWidget(label);
         content->addLayout(makeRow({value}, {aside}));
@@ -34,7 +35,7 @@ void TileRow::display(const QList<Tile>& tiles) {
         // Cards share the row by what they have to say, in coarse steps, so that changing figures rarely move them.
         const auto widthOf = [](const QLabel* text) { return text->fontMetrics().horizontalAdvance(text->text()); };
         const int needed = std::max(widthOf(label), widthOf(value) + (tile.aside.isEmpty() ? 0 : widthOf(aside) + 8));
-        static_cast<QHBoxLayout*>(layout())->setStretch(static_cast<int>(index), (needed + 40) / 12);
+        static_cast<QHBoxLayout*>(layout())->setStretch(static_cast<int>(index), (needed + 32) / 8);
     }
 }
 

@@ -1,117 +1,162 @@
 #include "ui/plots/chart_row.h"
 
-#include "core/analysis/summary.h"
 #include "ui/plots/metric_plot.h"
+#include "ui/theme/tokens.h"
 #include "ui/widgets/parts.h"
-
-#include <QAbstractItemView>
 
 namespace paceline {
 
-ChartRow::ChartRow(const Theme& theme) : theme_(theme), tuning_(new QTabBar), metric_(new QComboBox) {
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(12);
-    for (const auto& [kind, name] :
-         {std::pair(ChartKind::Throughput, "throughputChart"), std::pair(ChartKind::Loss, "lossChart"),
-          std::pair(ChartKind::Divergence, "divergenceChart")}) {
-        QLabel* title = makeLabel({}, "heading");
-        auto* note = new ElidedLabel("muted");
-        title->setHidden(kind == ChartKind::Loss);
-        connect(
-            addPlot(kind, name, kind == ChartKind::Loss ? makeRow({title, metric_}, {note}) : makeRow({title}, {note})),
-            &MetricPlot::titled, this, [title, note](const QString& heading, const QString& aside) {
-                title->setText(heading);
-                note->setText(aside);
-            });
+ChartRow::ChartRow(const Theme& theme)
+    : tabs_(new QTabBar), legend_(new ChartLegend(theme)), whole_(makeButton(tr("Whole run"), "wholeRun", "link")),
+      axis_(new QComboBox), bar_(new QHBoxLayout) {
+    constexpr int cardCount = 4;
+    tabs_->setObjectName("chartGroups");
+    tabs_->setAccessibleName(tr("Which charts are shown"));
+    tabs_->setProperty("role", "slim");
+    tabs_->setUsesScrollButtons(false);
+    axis_->setObjectName("chartAxis");
+    axis_->setAccessibleName(tr("What the x axis counts"));
+    axis_->setProperty("role", "slim");
+    axis_->addItems({tr("By step"), tr("By time"), tr("By samples")});
+    bar_->setContentsMargins(12, 0, 0, 0);
+    bar_->setSpacing(8);
+    bar_->addWidget(tabs_);
+    bar_->addWidget(legend_, 1);
+    bar_->addWidget(whole_);
+    bar_->addWidget(axis_);
+    auto* row = new QHBoxLayout;
+    row->setSpacing(8);
+    for (int place = 0; place < cardCount; ++place) {
+        cards_ << new ChartCard(theme, charts_, place);
+        row->addWidget(cards_.last());
+        connectCard(place);
     }
-    metric_->setObjectName("metricChoice");
-    metric_->setAccessibleName(tr("What the second chart shows"));
-    metric_->setProperty("role", "heading");
-    metric_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    metric_->setMinimumContentsLength(8);
-    metric_->addItem(tr("Loss"));
-    connect(metric_, &QComboBox::currentIndexChanged, this, [this](int index) {
-        plots_[1]->choose({index > 0 ? ChartKind::Named : ChartKind::Loss, metric_->currentText()});
-    });
-    static constexpr std::array kinds = {ChartKind::Shares, ChartKind::Anchor, ChartKind::Overhead};
-    for (const QString& title : {tr("Shares"), tr("Anchor"), tr("Overhead")}) {
-        tuning_->addTab(title);
-    }
-    tuning_->setObjectName("tuningTabs");
-    tuning_->setAccessibleName(tr("What the fourth chart shows"));
-    tuning_->setProperty("role", "heading");
-    tuning_->setUsesScrollButtons(false);
-    MetricPlot* plot = addPlot(kinds.front(), "tuningChart", makeRow({tuning_}));
-    connect(tuning_, &QTabBar::currentChanged, plot,
-            [plot](int tab) { plot->choose({kinds.at(static_cast<size_t>(tab))}); });
-    connect(plot, &MetricPlot::titled, tuning_, [this](const QString& /*title*/, const QString& note) {
-        tuning_->setTabToolTip(tuning_->currentIndex(), note);
-    });
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    column->addLayout(bar_);
+    column->addLayout(row, 1);
+    showGroups();
+    connect(tabs_, &QTabBar::currentChanged, this, &ChartRow::redraw);
+    connect(axis_, &QComboBox::currentIndexChanged, this, &ChartRow::changeAxis);
+    connect(whole_, &QPushButton::clicked, this, [this] { zoomTo(0, std::numeric_limits<double>::max()); });
 }
 
-MetricPlot* ChartRow::addPlot(ChartKind kind, const char* name, QHBoxLayout* heading) {
-    auto* card = new QWidget;
-    auto* plot = plots_.emplace_back(new MetricPlot(kind, theme_));
-    plot->setObjectName(name);
-    QVBoxLayout* content = makeCard(card);
-    content->addLayout(heading);
-    content->addWidget(plot, 1);
-    // Equal widths, whatever the headings are.
-    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    layout()->addWidget(card);
+void ChartRow::connectCard(int place) {
+    const MetricPlot* plot = &cards_[place]->plot();
+    connect(cards_[place], &ChartCard::chosen, this, [this, place](const ChartChoice& choice) {
+        choices_[{tabs_->currentIndex(), place}] = choice;
+        charts_.dropSmoothed();
+        redraw();
+    });
     connect(plot, &MetricPlot::zoomRequested, this, &ChartRow::zoomTo);
-    connect(plot, &MetricPlot::pointed, this, [this](std::optional<double> step) {
-        for (MetricPlot* each : plots_) {
-            each->showCursor(step);
+    connect(plot, &MetricPlot::drawn, this, &ChartRow::showLegend);
+    connect(plot, &MetricPlot::picked, this, [this](double x) { Q_EMIT picked(convert(x, view_.axis, Axis::Time)); });
+    connect(plot, &MetricPlot::pointed, this, [this](std::optional<double> x) {
+        for (const ChartCard* card : cards_) {
+            card->plot().showCursor(x);
         }
     });
-    return plot;
 }
 
-void ChartRow::display(const RunData* data) {
-    if (std::exchange(data_, data) != data) {
+void ChartRow::addTool(QWidget* tool) {
+    bar_->insertWidget(bar_->indexOf(whole_), tool);
+}
+
+void ChartRow::display(const std::vector<const RunData*>& runs) {
+    if (runs != charts_.runs()) {
+        charts_ = Charts(runs);
         zoom_.reset();
-        plots_[1]->display(nullptr, 0, 1);
-        metric_->setCurrentIndex(0);
-        while (metric_->count() > 1) {
-            metric_->removeItem(1);
-        }
+        view_.rank.reset();
+        std::erase_if(choices_, [](const auto& own) { return own.second.kind == ChartKind::Named; });
     }
-    for (const QString& name :
-         data != nullptr ? customMetrics(*data) + QStringList{"val_accuracy", "lr", "grad_norm"} : QStringList()) {
-        if (data != nullptr && !data->series(name).empty() &&
-            metric_->findText(name, Qt::MatchExactly | Qt::MatchCaseSensitive) < 0) {
-            metric_->addItem(name);
-            metric_->view()->setMinimumWidth(metric_->view()->sizeHintForColumn(0) + 24);
-        }
-    }
-    plots_.back()->parentWidget()->setVisible(data != nullptr && isSelfTuning(*data));
-    if (const bool anchored = data == nullptr || trainsInWindows(*data); tuning_->isTabVisible(1) != anchored) {
-        tuning_->setTabVisible(1, anchored);
-    }
+    showGroups();
     redraw();
+}
+
+void ChartRow::keepRank(std::optional<int> rank) {
+    view_.rank = rank;
+    redraw();
+}
+
+void ChartRow::showGroups() {
+    const QList<ChartGroup> groups = chartGroups(charts_.runs());
+    if (std::exchange(groups_, groups) == groups) {
+        return;
+    }
+    const QSignalBlocker quiet(tabs_);
+    const int wanted = std::max(0, tabs_->currentIndex());
+    while (tabs_->count() < groups.size()) {
+        tabs_->addTab(groups[tabs_->count()].title);
+    }
+    for (int tab = 0; tab < tabs_->count(); ++tab) {
+        // Hiding a tab that is hidden already makes QTabBar forget that it must be laid out again.
+        if (const bool filled = !groups[tab].charts.isEmpty(); tabs_->isTabVisible(tab) != filled) {
+            tabs_->setTabVisible(tab, filled);
+        }
+    }
+    tabs_->setCurrentIndex(tabs_->isTabVisible(wanted) ? wanted : 0);
+    tabs_->updateGeometry();
+}
+
+void ChartRow::showLegend() {
+    QList<ChartLegend::Entry> entries;
+    const std::vector<const RunData*>& runs = charts_.runs();
+    for (int index = 0; runs.size() > 1 && index < std::ssize(runs); ++index) {
+        entries.append({runs[static_cast<size_t>(index)]->directory().label(), rankColour(index)});
+    }
+    for (const ChartMark::Kind kind : ChartMark::kinds) {
+        if (std::ranges::any_of(cards_, [&](const ChartCard* card) {
+                return !card->isHidden() && std::ranges::count(card->plot().chart().marks, kind, &ChartMark::kind) > 0;
+            })) {
+            entries.append({markName(kind), {}, kind});
+        }
+    }
+    legend_->display(entries);
+}
+
+double ChartRow::convert(double value, Axis from, Axis to) const {
+    if (charts_.runs().empty()) {
+        return value;
+    }
+    const Course& course = charts_.runs().front()->course();
+    return course.convert(std::max(1, course.attemptAt(value, from)), value, from, to);
+}
+
+void ChartRow::changeAxis() {
+    const Axis before = std::exchange(view_.axis, static_cast<Axis>(axis_->currentIndex()));
+    if (const auto zoom = zoom_) {
+        zoomTo(convert(zoom->first, before, view_.axis), convert(zoom->second, before, view_.axis));
+    } else {
+        redraw();
+    }
 }
 
 void ChartRow::zoomTo(double from, double to) {
     constexpr double fewestSteps = 4;
-    const double last = data_ != nullptr ? static_cast<double>(lastChartStep(*data_)) : 0;
-    const double width = std::max(fewestSteps, to - from);
+    const double last = charts_.end(view_.axis);
+    const double length = std::max(fewestSteps * last / charts_.end(Axis::Step), to - from);
     zoom_.reset();
-    if (width < last) {
-        const double start = std::clamp(from, 0.0, last - width);
-        zoom_ = {start, start + width};
+    if (length < last) {
+        const double start = std::clamp((from + to - length) / 2, 0.0, last - length);
+        zoom_ = {start, start + length};
     }
     redraw();
 }
 
 void ChartRow::redraw() {
-    // A little past the last step, so that a mark on it is whole.
-    const double end = data_ != nullptr ? 1.015 * static_cast<double>(lastChartStep(*data_)) : 1;
-    const auto [from, to] = zoom_.value_or(std::pair(0.0, end));
-    for (MetricPlot* plot : plots_) {
-        plot->display(data_, from, to);
+    // A little past the end, so that a mark on it is whole.
+    std::tie(view_.from, view_.to) = zoom_.value_or(std::pair(0.0, 1.015 * charts_.end(view_.axis)));
+    const int group = tabs_->currentIndex();
+    const QList<ChartChoice>& usual = groups_[group].charts;
+    for (int place = 0; place < cards_.size(); ++place) {
+        if (place < usual.size()) {
+            const auto own = choices_.find({group, place});
+            cards_[place]->display(own != choices_.end() ? own->second : usual[place], view_);
+        }
+        cards_[place]->setVisible(place < usual.size());
     }
+    setBlocked(whole_, zoom_ ? QString() : tr("This is the whole run. Scroll over a chart to zoom, and drag to pan."));
 }
 
 } // namespace paceline

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/figures/charts.h"
-#include "ui/theme/theme.h"
+#include "ui/plots/chart_card.h"
+#include "ui/plots/chart_legend.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -9,30 +9,46 @@
 
 namespace paceline {
 
-class MetricPlot;
-
-/// Throughput, loss and divergence side by side, with one zoom and one cursor. A run that tunes itself gets a
-/// fourth chart, of its shares, anchor or overhead.
+/// Up to four charts side by side with one x axis, zoom and cursor, under tabs that choose which.
 class ChartRow : public QWidget {
     Q_OBJECT
 
 public:
     explicit ChartRow(const Theme& theme);
 
-    /// `data` must stay alive until it is replaced. The zoom is kept while the run is the same.
-    void display(const RunData* data);
+    /// One run, or several to lay over each other. They must stay alive until they are replaced. The zoom is kept
+    /// while they are the same.
+    void display(const std::vector<const RunData*>& runs);
+    /// Gives a rank its own line where the others are a band.
+    void keepRank(std::optional<int> rank);
+    /// Adds a control to the bar above the charts.
+    void addTool(QWidget* tool);
+
+Q_SIGNALS:
+    /// The user has clicked on this moment of the first run's clock.
+    void picked(double seconds);
 
 private:
-    MetricPlot* addPlot(ChartKind kind, const char* name, QHBoxLayout* heading);
+    void connectCard(int place);
+    void showGroups();
+    void showLegend();
+    void changeAxis();
     void zoomTo(double from, double to);
     void redraw();
+    /// Where the first run stood when its axis `from` read `value`.
+    [[nodiscard]] double convert(double value, Axis from, Axis to) const;
 
-    const Theme& theme_;
-    QTabBar* tuning_;
-    QComboBox* metric_;
-    const RunData* data_ = nullptr;
-    std::vector<MetricPlot*> plots_;
+    Charts charts_;
+    QList<ChartGroup> groups_;
+    std::map<std::pair<int, int>, ChartChoice> choices_; ///< The user's own, by group and place.
+    ChartView view_;
     std::optional<std::pair<double, double>> zoom_; ///< Empty: the whole run, as it grows.
+    QTabBar* tabs_;
+    ChartLegend* legend_;
+    QPushButton* whole_;
+    QComboBox* axis_;
+    QHBoxLayout* bar_;
+    QList<ChartCard*> cards_;
 };
 
 } // namespace paceline

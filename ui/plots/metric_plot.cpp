@@ -1,20 +1,13 @@
 #include "ui/plots/metric_plot.h"
 
 #include "core/support/number_text.h"
+#include "ui/plots/chart_painting.h"
 #include "ui/widgets/parts.h"
 
 #include <QToolTip>
 
 namespace paceline {
 namespace {
-
-void setTicks(QCPAxis* axis, const std::vector<double>& ticks, const Chart& labelledAs = {}) {
-    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-    for (const double tick : ticks) {
-        ticker->addTick(tick, labelledAs.tickLabel(tick));
-    }
-    axis->setTicker(ticker);
-}
 
 /// Anything wider than one device pixel is a hundred times slower to draw.
 QPen hairline(const QColor& colour, Qt::PenStyle style = Qt::SolidLine) {
@@ -23,18 +16,23 @@ QPen hairline(const QColor& colour, Qt::PenStyle style = Qt::SolidLine) {
 
 } // namespace
 
-MetricPlot::MetricPlot(ChartKind kind, const Theme& theme)
-    : choice_{kind}, theme_(theme), cursor_(new QCPItemStraightLine(this)), emptyText_(new QCPItemText(this)) {
-    setMinimumSize(120, 96);
+MetricPlot::MetricPlot(const Theme& theme, Charts& charts) : theme_(theme), charts_(charts) {
+    setMinimumSize(120, 88);
     setFocusPolicy(Qt::StrongFocus);
+    setAccessibleDescription(
+        tr("Plus and minus zoom, the arrows pan, and Home shows the whole run. Shift with an arrow "
+           "moves the cursor, and Return shows its place in the timeline."));
     axisRect()->setAutoMargins(QCP::msLeft);
-    axisRect()->setMargins({0, 8, 12, 22});
-    cursor_->setLayer("overlay");
-    cursor_->setVisible(false);
-    emptyText_->position->setType(QCPItemPosition::ptAxisRectRatio);
-    emptyText_->position->setCoords(0.5, 0.5);
-    emptyText_->setClipToAxisRect(false);
-    emptyText_->setFont(smallFont());
+    axisRect()->setMargins({0, 8, 12, 20});
+    layer("overlay")->setMode(QCPLayer::lmLogical);
+    new PaintedLayer(this, "background", [this](QPainter& painter) {
+        QColor tint = theme_.colour("accent");
+        tint.setAlphaF(0.3F);
+        for (const ChartBand& band : chart_.bands) {
+            paintBand(painter, *this, band, tint);
+        }
+    });
+    new PaintedLayer(this, "overlay", [this](QPainter& painter) { paintNotes(painter, *this, theme_, chart_); });
     styleAxes();
     connect(&theme, &Theme::changed, this, [this] {
         styleAxes();
@@ -54,69 +52,83 @@ void MetricPlot::styleAxes() {
         axis->grid()->setZeroLinePen(Qt::NoPen);
     }
     xAxis->grid()->setVisible(false);
-    cursor_->setPen(hairline(theme_.colour("muted"), Qt::DotLine));
-    emptyText_->setColor(theme_.colour("muted"));
 }
 
-void MetricPlot::display(const RunData* data, double from, double to) {
-    data_ = data;
-    xAxis->setRange(from, to);
-    redraw();
-}
-
-void MetricPlot::choose(const ChartChoice& choice) {
+void MetricPlot::display(const ChartChoice& choice, const ChartView& view) {
     choice_ = choice;
+    view_ = view;
     redraw();
 }
 
 void MetricPlot::redraw() {
-    const QCPRange steps = xAxis->range();
-    const int columns = std::max(1, qRound(width() * devicePixelRatioF()));
-    const Chart chart = data_ != nullptr ? chartOf(choice_, *data_, steps.lower, steps.upper, columns) : Chart();
-    clearGraphs();
-    for (const ChartLine& line : chart.lines) {
-        addLine(line);
+    if (!isVisible()) {
+        return;
     }
-    if (!chart.notFiniteSteps.empty()) {
-        QCPGraph* marks = addGraph();
-        marks->setLineStyle(QCPGraph::lsNone);
-        marks->setScatterStyle({QCPScatterStyle::ssCross, theme_.colour("danger"), 9});
-        for (const qint64 step : chart.notFiniteSteps) {
-            marks->addData(static_cast<double>(step), chart.greatest * 0.95);
-        }
+    constexpr int axisPixels = 32;
+    view_.columns = std::max(1, qRound((width() - axisPixels) * devicePixelRatioF()));
+    chart_ = charts_.chart(choice_, view_);
+    while (graphCount() > std::ssize(chart_.lines)) {
+        removeGraph(graphCount() - 1);
     }
-    for (const qint64 step : chart.patchSteps) {
-        addLine({{}, "warning", ChartLine::Style::Limit, {{step, 0, chart.least}, {step, 0, chart.greatest}}});
+    for (int index = 0; index < std::ssize(chart_.lines); ++index) {
+        setLine(index < graphCount() ? *graph(index) : *addGraph(), chart_.lines[static_cast<size_t>(index)]);
     }
-    yAxis->setScaleType(chart.logarithmic && !chart.isEmpty() ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
-    yAxis->setRange(chart.least, chart.greatest);
-    const int stepTicks = std::min(width() / 90, static_cast<int>(std::min(steps.size(), 100.0)));
-    setTicks(xAxis, chart.isEmpty() ? std::vector<double>() : roundTicks(steps.lower, steps.upper, stepTicks));
-    setTicks(yAxis, chart.isEmpty() ? std::vector<double>() : chart.ticks, chart);
-    emptyText_->setText(chart.whenEmpty);
-    emptyText_->setVisible(chart.isEmpty());
-    setAccessibleName(chart.title);
-    Q_EMIT titled(chart.title, chart.note);
-    replot(rpQueuedReplot);
+    xAxis->setRange(view_.from, view_.to);
+    yAxis->setScaleType(QCPAxis::stLinear);
+    yAxis->setRange(chart_.least, chart_.greatest);
+    yAxis->setScaleType(chart_.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    setTicks();
+    setAccessibleName(chart_.title);
+    replot(rpQueuedRefresh);
+    Q_EMIT drawn();
 }
 
-void MetricPlot::addLine(const ChartLine& line) {
-    QColor colour = theme_.colour(line.colour);
-    colour.setAlphaF(line.style == ChartLine::Style::Faint ? 0.25F : 1);
+void MetricPlot::setTicks() {
+    const auto across = QSharedPointer<QCPAxisTickerText>::create();
+    const auto up = QSharedPointer<QCPAxisTickerText>::create();
+    const bool time = view_.axis == Axis::Time;
+    const double length = view_.to - view_.from;
+    // Far into a long run, a close view needs all of a number's digits.
+    const int room = width() / (view_.to > 100 * length ? 120 : 72);
+    const int count = time ? room : std::min(room, static_cast<int>(std::min(length, 100.0)));
+    const double unit = !time || length < 300 ? 1 : length < 18'000 ? 60 : 3600;
+    const QString pattern = !time ? "%1" : unit == 1 ? tr("%1 s") : unit == 60 ? tr("%1 min") : tr("%1 h");
+    for (const double tick : roundTicks(view_.from / unit, view_.to / unit, chart_.isEmpty() ? 0 : count)) {
+        across->addTick(tick * unit, pattern.arg(tickText(tick)));
+    }
+    const size_t stride = height() < 16 * std::ssize(chart_.ticks) + 28 ? 2 : 1;
+    for (size_t index = 0; index < chart_.ticks.size(); index += stride) {
+        up->addTick(chart_.ticks[index], chart_.tickLabel(chart_.ticks[index]));
+    }
+    xAxis->setTickLabels(!chart_.isEmpty());
+    xAxis->setTicker(across);
+    yAxis->setTicker(up);
+}
+
+void MetricPlot::setLine(QCPGraph& graph, const ChartLine& line) const {
     using enum ChartLine::Style;
-    QCPGraph* graph = addGraph();
-    graph->setPen(hairline(colour, line.style == Marked || line.style == Limit ? Qt::DashLine : Qt::SolidLine));
-    graph->setLineStyle(line.style == Dots ? QCPGraph::lsNone : QCPGraph::lsLine);
-    graph->setAdaptiveSampling(false);
-    if (line.style == Marked || line.style == Dots || line.points.size() == 1) {
-        graph->setScatterStyle({QCPScatterStyle::ssDisc, colour, 4});
+    QColor colour = theme_.colour(line.colour);
+    if (line.style == Faint) {
+        // Opaque, since a dense line crosses its own pixels, which would darken them unevenly.
+        const QColor card = theme_.colour("card");
+        colour.setRgb((colour.red() + 2 * card.red()) / 3, (colour.green() + 2 * card.green()) / 3,
+                      (colour.blue() + 2 * card.blue()) / 3);
     }
+    const auto count = std::ssize(line.places);
+    const bool dotted = (line.style == Marked && count < view_.columns / 6) || line.style == Dots || count == 1;
+    graph.setPen(
+        hairline(colour, line.style == Limit || (line.style == Marked && dotted) ? Qt::DashLine : Qt::SolidLine));
+    graph.setLineStyle(line.style == Dots ? QCPGraph::lsNone : QCPGraph::lsLine);
+    graph.setScatterStyle(dotted ? QCPScatterStyle(QCPScatterStyle::ssDisc, colour, 4) : QCPScatterStyle());
+    graph.setAdaptiveSampling(false);
+    // With several points to a column a line is upright strokes, which gain nothing from it.
+    graph.setAntialiased(count < 2 * view_.columns);
     QVector<QCPGraphData> points;
-    points.reserve(std::ssize(line.points));
-    for (const Point& point : line.points) {
-        points.append({static_cast<double>(point.step), point.value});
+    points.reserve(count);
+    for (const ChartPlace& place : line.places) {
+        points.append({place.x, place.y});
     }
-    graph->data()->set(points, true);
+    graph.data()->set(points, true);
 }
 
 int MetricPlot::pointCount() const {
@@ -127,16 +139,35 @@ int MetricPlot::pointCount() const {
     return count;
 }
 
-void MetricPlot::showCursor(std::optional<double> step) {
-    cursor_->setVisible(step && graphCount() > 0);
-    cursor_->point1->setCoords(step.value_or(0), yAxis->range().lower);
-    cursor_->point2->setCoords(step.value_or(0), yAxis->range().upper);
-    cursor_->layer()->replot();
+void MetricPlot::showCursor(std::optional<double> x) {
+    if (std::exchange(cursor_, x) != x) {
+        update();
+    }
 }
 
-void MetricPlot::zoomAround(double step, double factor) {
-    const QCPRange steps = xAxis->range();
-    Q_EMIT zoomRequested(step - (step - steps.lower) * factor, step + (steps.upper - step) * factor);
+void MetricPlot::paintEvent(QPaintEvent* event) {
+    QCustomPlot::paintEvent(event);
+    QPainter painter(this);
+    if (cursor_ && view_.holds(*cursor_) && !chart_.isEmpty()) {
+        const double x = xAxis->coordToPixel(*cursor_);
+        painter.setPen(hairline(theme_.colour("muted"), Qt::DashLine));
+        painter.drawLine(QLineF(x, axisRect()->top(), x, axisRect()->bottom()));
+    }
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+        painter.setPen(theme_.colour("accent"));
+        painter.drawRect(rect().adjusted(0, 0, -1, -1));
+    }
+}
+
+void MetricPlot::zoomAround(double x, double factor) {
+    Q_EMIT zoomRequested(x - (x - view_.from) * factor, x + (view_.to - x) * factor);
+}
+
+void MetricPlot::pointAt(double x, QPoint onScreen) {
+    if (!chart_.isEmpty() && view_.holds(x)) {
+        Q_EMIT pointed(x);
+        QToolTip::showText(onScreen, plainTip(charts_.readout(choice_, view_, x)), this);
+    }
 }
 
 void MetricPlot::wheelEvent(QWheelEvent* event) {
@@ -144,20 +175,23 @@ void MetricPlot::wheelEvent(QWheelEvent* event) {
 }
 
 void MetricPlot::mousePressEvent(QMouseEvent* event) {
-    grabbedStep_ = xAxis->pixelToCoord(event->position().x());
+    grabbed_ = xAxis->pixelToCoord(event->position().x());
+    pressed_ = event->pos();
 }
 
 void MetricPlot::mouseMoveEvent(QMouseEvent* event) {
-    const double step = xAxis->pixelToCoord(event->position().x());
-    if (event->buttons().testFlag(Qt::LeftButton)) {
-        const QCPRange moved = xAxis->range() + (grabbedStep_ - step);
-        Q_EMIT zoomRequested(moved.lower, moved.upper);
-    } else if (data_ != nullptr && graphCount() > 0 && xAxis->range().contains(step)) {
-        Q_EMIT pointed(step);
-        QToolTip::showText(event->globalPosition().toPoint(),
-                           plainTip(tr("Step %1").arg(countText(step)) + "\n" +
-                                    readoutOf(choice_, *data_, step, xAxis->range().size() * 6 / width())),
-                           this);
+    const double x = xAxis->pixelToCoord(event->position().x());
+    if (!event->buttons().testFlag(Qt::LeftButton)) {
+        pointAt(x, event->globalPosition().toPoint());
+    } else if (!pressed_ || (event->pos() - *pressed_).manhattanLength() > 3) {
+        pressed_.reset();
+        Q_EMIT zoomRequested(view_.from + grabbed_ - x, view_.to + grabbed_ - x);
+    }
+}
+
+void MetricPlot::mouseReleaseEvent(QMouseEvent* event) {
+    if (std::exchange(pressed_, std::nullopt) && event->button() == Qt::LeftButton && view_.holds(grabbed_)) {
+        Q_EMIT picked(grabbed_);
     }
 }
 
@@ -166,15 +200,21 @@ void MetricPlot::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
 }
 
 void MetricPlot::keyPressEvent(QKeyEvent* event) {
-    const QCPRange steps = xAxis->range();
+    const double length = view_.to - view_.from;
+    const double at = cursor_ && view_.holds(*cursor_) ? *cursor_ : view_.from + length / 2;
     const int key = event->key();
+    const double direction = key == Qt::Key_Left ? -1 : key == Qt::Key_Right ? 1 : 0;
     if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
-        zoomAround(steps.center(), key == Qt::Key_Minus ? 2 : 0.5);
-    } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
-        const QCPRange moved = steps + steps.size() * (key == Qt::Key_Left ? -0.25 : 0.25);
-        Q_EMIT zoomRequested(moved.lower, moved.upper);
+        zoomAround(at, key == Qt::Key_Minus ? 2 : 0.5);
+    } else if (direction != 0 && event->modifiers().testFlag(Qt::ShiftModifier)) {
+        const double x = at + direction * length / 50;
+        pointAt(x, mapToGlobal(QPoint(qRound(xAxis->coordToPixel(x)), height() / 2)));
+    } else if (direction != 0) {
+        Q_EMIT zoomRequested(view_.from + direction * length / 4, view_.to + direction * length / 4);
     } else if (key == Qt::Key_Home) {
         mouseDoubleClickEvent(nullptr);
+    } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
+        Q_EMIT picked(at);
     } else {
         event->ignore();
     }
@@ -184,8 +224,17 @@ void MetricPlot::leaveEvent(QEvent* /*event*/) {
     Q_EMIT pointed(std::nullopt);
 }
 
+void MetricPlot::focusOutEvent(QFocusEvent* event) {
+    QWidget::focusOutEvent(event);
+    Q_EMIT pointed(std::nullopt);
+}
+
 void MetricPlot::resizeEvent(QResizeEvent* event) {
     QCustomPlot::resizeEvent(event);
+    redraw();
+}
+
+void MetricPlot::showEvent(QShowEvent* /*event*/) {
     redraw();
 }
 

@@ -60,13 +60,25 @@ QString chartSvg(const Chart& chart, double lastStep) {
         svg += svgText(x(tick), bottom + 16, tickText(tick), "middle");
     }
     QStringList legend;
+    const auto placeText = [&](const ChartPlace& place) {
+        return coordinate(x(place.x)) + " " + coordinate(y(place.y));
+    };
+    for (const ChartBand& band : chart.bands) {
+        QStringList outline;
+        std::ranges::transform(band.upper, std::back_inserter(outline), placeText);
+        std::transform(band.lower.rbegin(), band.lower.rend(), std::back_inserter(outline), placeText);
+        svg += QString(R"(<polygon points="%1" style="fill:var(--accent);stroke:var(--accent);opacity:.25"/>)")
+                   .arg(outline.join(' '));
+    }
     for (const ChartLine& line : chart.lines) {
         QString path;
         QString marks;
-        for (const Point& point : line.points) {
-            const QString place = coordinate(x(static_cast<double>(point.step))) + " " + coordinate(y(point.value));
-            path += (path.isEmpty() ? "M" : "L") + place;
-            marks += "M" + place + "h0";
+        bool joined = false;
+        for (const ChartPlace& place : line.places) {
+            if (const bool wasJoined = std::exchange(joined, !std::isnan(place.y)); joined) {
+                path += (wasJoined ? "L" : "M") + placeText(place);
+                marks += "M" + placeText(place) + "h0";
+            }
         }
         using enum ChartLine::Style;
         if (line.style != Dots) {
@@ -75,22 +87,19 @@ QString chartSvg(const Chart& chart, double lastStep) {
                             : line.style == Solid ? ""
                                                   : "stroke-dasharray:4 3");
         }
-        if (line.style == Marked || line.style == Dots || line.points.size() == 1) {
+        if (line.style == Marked || line.style == Dots || line.places.size() == 1) {
             svg += strokeOf(marks, line.colour, "stroke-width:5;stroke-linecap:round");
         }
         if (!line.label.isEmpty()) {
             legend << legendEntry(line.colour, line.label);
         }
     }
-    for (const qint64 step : chart.notFiniteSteps) {
-        svg += strokeOf(QString("M%1 %2v10").arg(coordinate(x(static_cast<double>(step)))).arg(top), "danger",
-                        "stroke-width:2");
-        legend << legendEntry("danger", Figures::tr("not finite"));
-    }
-    for (const qint64 step : chart.patchSteps) {
-        svg += strokeOf(QString("M%1 %2V%3").arg(coordinate(x(static_cast<double>(step)))).arg(top).arg(bottom),
-                        "warning", "stroke-dasharray:2 3");
-        legend << legendEntry("warning", Figures::tr("settings changed"));
+    for (const ChartMark& mark : chart.marks) {
+        const bool across = mark.kind == ChartMark::Kind::Patch || mark.kind == ChartMark::Kind::LostRank;
+        const double from = mark.kind == ChartMark::Kind::Checkpoint ? bottom - 6 : top;
+        svg += strokeOf(QString("M%1 %2V%3").arg(coordinate(x(mark.x))).arg(from).arg(across ? bottom : from + 6),
+                        markColour(mark.kind), across ? "stroke-dasharray:2 3" : "stroke-width:2");
+        legend << legendEntry(markColour(mark.kind), markName(mark.kind));
     }
     legend.removeDuplicates();
     legend << "<span style=\"margin-left:auto\">" + Figures::tr("by step").toHtmlEscaped() + "</span>";

@@ -7,7 +7,8 @@
 namespace paceline {
 
 TimelineCard::TimelineCard(const Theme& theme)
-    : view_(new TimelineView(theme)), back_(makeButton({}, "backToLive", "link")) {
+    : view_(new TimelineView(theme)), select_(makeButton({}, "selectShown", "link")),
+      back_(makeButton({}, "backToLive", "link")) {
     QHBoxLayout* heading = makeRow({makeLabel(tr("Timeline"), "heading")});
     for (size_t index = 0; index < spanKindCount; ++index) {
         const auto kind = static_cast<SpanKind>(index);
@@ -15,16 +16,28 @@ TimelineCard::TimelineCard(const Theme& theme)
         swatch->setFixedSize(10, 10);
         swatch->setStyleSheet("border-radius: 2px; background: " + spanColour(kind));
         QLabel* label = makeLabel(spanKindText(kind), "muted");
-        label->setContentsMargins(0, 0, 8, 0);
+        label->setContentsMargins(0, 0, 4, 0);
         heading->addWidget(swatch);
         heading->addWidget(label);
         legend_.push_back({swatch, label});
     }
+    heading->setSpacing(4);
+    heading->addWidget(select_);
     heading->addWidget(back_);
     QVBoxLayout* layout = makeCard(this);
+    layout->setContentsMargins(16, 8, 12, 4);
     layout->addLayout(heading);
-    layout->addWidget(view_);
-    connect(back_, &QPushButton::clicked, this, &TimelineCard::showNewest);
+    layout->addWidget(view_, 1);
+    connect(back_, &QPushButton::clicked, this, [this] {
+        view_->setFocus();
+        view_->select({});
+        view_->follow();
+    });
+    connect(select_, &QPushButton::clicked, this, [this] {
+        const TimeScale shown = view_->scale();
+        view_->selection() ? view_->select({}) : view_->reveal({shown.from, shown.to}, {});
+    });
+    connect(view_, &TimelineView::selectionChanged, this, &TimelineCard::showSelection);
     connect(view_, &TimelineView::followingChanged, this, [this] {
         setBlocked(back_, view_->isFollowing() ? tr("These are the newest steps. Scroll to zoom, and drag to pan.")
                                                : QString());
@@ -38,11 +51,13 @@ void TimelineCard::display(const RunData* data) {
         part->setVisible(data != nullptr && spanKindsOf(*data) == legend_.size());
     }
     view_->display(data);
+    showSelection();
 }
 
-void TimelineCard::showNewest() {
-    view_->setFocus();
-    view_->follow();
+void TimelineCard::showSelection() {
+    select_->setText(view_->selection() ? tr("Deselect") : tr("Select"));
+    select_->setVisible(view_->hasSpans());
+    select_->setToolTip(tr("Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch."));
 }
 
 } // namespace paceline

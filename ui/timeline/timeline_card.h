@@ -6,7 +6,7 @@ class QPushButton;
 
 namespace paceline {
 
-/// The timeline under its heading, legend and way back to the newest steps.
+/// The timeline under its heading, legend and buttons.
 class TimelineCard : public QWidget {
     Q_OBJECT
 
@@ -14,11 +14,13 @@ public:
     explicit TimelineCard(const Theme& theme);
 
     void display(const RunData* data);
-    /// Shows the newest steps, and takes the focus.
-    void showNewest();
+    [[nodiscard]] TimelineView& view() const { return *view_; }
 
 private:
+    void showSelection();
+
     TimelineView* view_;
+    QPushButton* select_;
     QPushButton* back_;
     std::vector<std::array<QWidget*, 2>> legend_; ///< By kind of span.
 };

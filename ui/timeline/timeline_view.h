@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/journal/run_data.h"
-#include "ui/theme/theme.h"
-#include "ui/timeline/time_scale.h"
+#include "ui/timeline/timeline_painter.h"
 
 #include <QAbstractScrollArea>
 
@@ -15,12 +13,21 @@ class TimelineView : public QAbstractScrollArea {
     Q_PROPERTY(int blockCount READ blockCount)
 
 public:
+    using Stretch = std::pair<double, double>;
+
     explicit TimelineView(const Theme& theme);
 
     /// `data` must stay alive until it is replaced.
     void display(const RunData* data);
     void follow();
+    /// Keeps the zoom, unless that shows most of the run.
+    void centreOn(double seconds);
+    /// Shows and selects a stretch, with a rank's row in view.
+    void reveal(Stretch stretch, std::optional<int> rank);
+    void select(std::optional<Stretch> stretch);
+    [[nodiscard]] const std::optional<Stretch>& selection() const { return selection_; }
     [[nodiscard]] bool isFollowing() const { return !chosen_; }
+    [[nodiscard]] bool hasSpans() const { return data_ != nullptr && !data_->lanes().empty(); }
     [[nodiscard]] TimeScale scale() const;
     /// How many blocks the last painting drew.
     [[nodiscard]] int blockCount() const { return blockCount_; }
@@ -29,6 +36,7 @@ public:
 
 Q_SIGNALS:
     void followingChanged();
+    void selectionChanged();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -40,23 +48,25 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    enum class Drag : uint8_t { Pan, Overview, Select };
+
     [[nodiscard]] int rankCount() const;
-    [[nodiscard]] bool hasSpans() const { return data_ != nullptr && !data_->lanes().empty(); }
+    [[nodiscard]] TimelineLayout geometryOfRows() const;
     [[nodiscard]] TimeScale wholeScale() const;
     [[nodiscard]] QString tipAt(QPointF place) const;
     void choose(const TimeScale& scale);
     void fitScrollBar();
-    void paintOverview(QPainter& painter) const;
-    void paintRank(QPainter& painter, int rank, const RankLanes& lanes, int top);
-    void paintArrival(QPainter& painter, QPointF from, int rowsDown) const;
-    void paintLane(QPainter& painter, const SpanLane& lane, int rank, int top, int height);
 
     const Theme& theme_;
     const RunData* data_ = nullptr;
-    std::optional<std::pair<double, double>> chosen_;
-    std::optional<double> grabbedTime_; ///< Empty while the overview is dragged.
+    Stretch newest_ = {0, 1};
+    std::optional<Stretch> chosen_;
+    std::optional<Stretch> selection_;
+    Drag drag_ = Drag::Pan;
+    double grabbedTime_ = 0;
     int shownRanks_ = 0;
     int blockCount_ = 0;
+    QImage scratch_;
 };
 
 } // namespace paceline

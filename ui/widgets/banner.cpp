@@ -4,7 +4,9 @@
 
 namespace paceline {
 
-Banner::Banner(const char* name) : text_(makeLabel({}, "notice")), button_(makeButton({}, "bannerAction", "link")) {
+Banner::Banner(const char* name)
+    : text_(makeLabel({}, "notice")), button_(makeButton({}, "bannerAction", "link")),
+      second_(makeButton({}, "bannerSecondAction", "link")) {
     setObjectName(name);
     setProperty("role", "banner");
     setAttribute(Qt::WA_StyledBackground);
@@ -13,18 +15,21 @@ Banner::Banner(const char* name) : text_(makeLabel({}, "notice")), button_(makeB
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     text_->setMinimumSize(80, 22);
     auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(16, 8, 12, 8);
+    row->setContentsMargins(16, 6, 12, 6);
     row->addWidget(text_, 1);
-    row->addWidget(button_);
-    // A copy, since an action may replace itself.
-    connect(button_, &QPushButton::clicked, this, [this] {
-        const std::function<void()> action = action_;
-        action();
-    });
+    for (const auto& [button, action] : {std::pair(button_, &action_), std::pair(second_, &secondAction_)}) {
+        row->addWidget(button);
+        // A copy, since an action may replace itself.
+        connect(button, &QPushButton::clicked, this, [own = action] {
+            const std::function<void()> copy = *own;
+            copy();
+        });
+    }
     hide();
 }
 
-void Banner::say(const QString& text, const QString& tone, const QString& actionText, std::function<void()> action) {
+void Banner::say(const QString& text, const QString& tone, const QString& actionText, std::function<void()> action,
+                 const QString& secondText, std::function<void()> second) {
     constexpr qsizetype longest = 600;
     const QString line = text.simplified();
     text_->setText(line.size() > longest ? line.left(longest) + "…" : line);
@@ -34,6 +39,9 @@ void Banner::say(const QString& text, const QString& tone, const QString& action
     action_ = std::move(action);
     button_->setText(actionText);
     button_->setVisible(static_cast<bool>(action_));
+    secondAction_ = std::move(second);
+    second_->setText(secondText);
+    second_->setVisible(static_cast<bool>(secondAction_));
     setVisible(!line.isEmpty());
 }
 

@@ -9,19 +9,21 @@ class QPushButton;
 
 namespace paceline {
 
-/// A sentence in a coloured strip, with at most one action. Hidden while it has nothing to say.
+/// A sentence in a coloured strip, with an action or two. Hidden while it has nothing to say.
 class Banner : public QWidget {
 public:
     explicit Banner(const char* name);
 
     void say(const QString& text, const QString& tone, const QString& actionText = {},
-             std::function<void()> action = {});
+             std::function<void()> action = {}, const QString& secondText = {}, std::function<void()> second = {});
     [[nodiscard]] QString text() const;
 
 private:
     QLabel* text_;
     QPushButton* button_;
+    QPushButton* second_;
     std::function<void()> action_;
+    std::function<void()> secondAction_;
 };
 
 /// What a page shows while it has no content: one sentence and one action.

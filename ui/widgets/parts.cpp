@@ -71,6 +71,10 @@ QString plainTip(const QString& text) {
     return text.isEmpty() ? text : QString("<p style='white-space:%1'>%2</p>").arg(wrapping, text.toHtmlEscaped());
 }
 
+QString buttonText(QString text) {
+    return text.replace('&', "&&");
+}
+
 void setBlocked(QPushButton* button, const QString& reason) {
     button->setEnabled(reason.isEmpty());
     button->setToolTip(plainTip(reason));

@@ -21,6 +21,8 @@ QHBoxLayout* makeRow(std::initializer_list<QWidget*> left, std::initializer_list
 void setTone(QWidget* widget, const QString& tone);
 /// A tool tip that shows `text` as it is.
 QString plainTip(const QString& text);
+/// For a button, a tab or a menu, where an ampersand would otherwise mark a key.
+QString buttonText(QString text);
 /// Enables a button, or disables it with the reason in its tool tip.
 void setBlocked(QPushButton* button, const QString& reason);
 

@@ -1,0 +1,94 @@
+"""The window on generated runs of 64 ranks, and what watching a real run costs."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from support import idx, models
+from support.command_line import PROGRAM, ROOT, run_file
+
+BENCHMARK = PROGRAM.with_name("window_benchmark")
+
+
+@contextmanager
+def display(env):
+    """The environment for programs on an X server of their own."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            number = server.stdout.readline().strip()
+            yield env | {"DISPLAY": f":{number}", "QT_QPA_PLATFORM": "xcb", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
+        finally:
+            server.terminate()
+
+
+def medians(turns):
+    if isinstance(turns[0], dict):
+        return {key: medians([turn[key] for turn in turns]) for key in turns[0]}
+    return median(turns)
+
+
+def generated(folder, env, repeats, times, *shape):
+    def call(*words):
+        return subprocess.run([BENCHMARK, *words], env=env, check=True, capture_output=True, text=True).stdout
+
+    call("generate", folder, str(times), *shape)
+    size = sum(path.stat().st_size for path in folder.rglob("*.journal"))
+    os.sync()
+    found = medians([json.loads(call("measure", folder, str(times))) for _ in range(repeats)])
+    shutil.rmtree(folder)
+    print(f"  {10 * times} million points, {times} million spans, {size / 1e6:,.0f} MB of journals", *shape)
+    print(f"    first picture {found['first_picture']:.2f} s, whole run {found['whole_picture']:.2f} s")
+    print(f"    peak memory {found['megabytes']:,.0f} MB")
+    print(f"    spikes seen at {found['spikes']['seen']} of {found['spikes']['zooms']} zooms")
+    for part in ("charts", "timeline"):
+        print(
+            "    {0}: median {median:.1f} ms, 95th percentile {p95:.1f} ms, {frames} frames".format(part, **found[part])
+        )
+    for chart in ("throughput", "loss"):
+        ours, plain, points = (found[chart][key] for key in ("ours", "plain", "points"))
+        print(f"    {chart}, {points:,} points: {ours:.2f} ms, plain QCustomPlot {plain:.1f} ms, {plain / ours:.1f}x")
+    return found
+
+
+def share_of_core(pid, seconds):
+    def ticks():
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    before = ticks()
+    time.sleep(seconds)
+    return (ticks() - before) / seconds
+
+
+def watching(paceline, env):
+    run = paceline.start(run_file(idx.FASHION, models.MLP, ddp={"policy": "cadence"}, epochs=10_000))
+    with subprocess.Popen([PROGRAM.with_name("paceline-gui"), run.path], env=env) as window:
+        try:
+            time.sleep(10)
+            live = share_of_core(window.pid, 30)
+            paceline("stop", run.path)
+            time.sleep(5)
+            over = share_of_core(window.pid, 30)
+        finally:
+            window.terminate()
+    print(f"  share of a core over 30 s: watching a live run {live:.1%}, and one that is over {over:.2%}")
+
+
+def measure(paceline, repeats):
+    subprocess.run(
+        ["cmake", "--build", ROOT / "build", "--target", "window_benchmark"], check=True, capture_output=True
+    )
+    print(f"\nwindow: 1440 x 900 on Xvfb, 64 ranks, medians of {repeats}")
+    folder = paceline.folder / "generated"
+    with display(paceline.env) as env:
+        small, large = (generated(folder, env, repeats, times) for times in (1, 10))
+        for part in ("charts", "timeline"):
+            print(f"  {part} at ten times the size: {large[part]['p95'] / small[part]['p95']:.2f}x as long a frame")
+        generated(folder, env, repeats, 1, "engine-frames")
+        watching(paceline, env)

@@ -1,0 +1,151 @@
+#include "tests/support/generated_run.h"
+#include "tests/ui/spike_check.h"
+#include "tests/ui/window_fixture.h"
+#include "ui/timeline/timeline_view.h"
+
+namespace paceline {
+
+/// The Monitor page on generated runs, whose every value is known.
+class ReplayTest : public WindowFixture {
+    Q_OBJECT
+
+    static constexpr GeneratedRun few{.ranks = 3, .steps = 20'000, .rounds = 400, .timedRounds = 200, .troubled = true};
+
+    RunDirectory watch(const GeneratedRun& generated, const QString& name) {
+        RunDirectory run = generated.write(QDir::homePath() + "/" + name);
+        window_->open(run.path());
+        static_cast<void>(QTest::qWaitFor([this] { return state() == "Finished"; }, patience));
+        return run;
+    }
+    MetricPlot& plot(int number) { return the<MetricPlot>(QString("chart%1").arg(number)); }
+    void pick(const QString& button, const QString& entry) {
+        QMenu& menu = *the<QPushButton>(button).menu();
+        menu.popup({});
+        const QList<QAction*> actions = menu.actions();
+        const auto found = std::ranges::find(actions, entry, &QAction::text);
+        QVERIFY2(found != actions.end(), qPrintable(entry));
+        QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(*found).center());
+    }
+    QString tipAt(int number, double x) {
+        const QPointF place(plot(number).xAxis->coordToPixel(x), 40);
+        QMouseEvent move(QEvent::MouseMove, place, plot(number).mapToGlobal(place), {}, {}, {});
+        QApplication::sendEvent(&plot(number), &move);
+        return QToolTip::text();
+    }
+
+private Q_SLOTS:
+    void aSpikeIsSeenAtEveryZoomAmongManyRanks() {
+        const GeneratedRun many{.ranks = 24, .steps = 200'000, .rounds = 4'000, .timedRounds = 100};
+        watch(many, "many");
+        QCOMPARE(plot(0).chart().bands.size(), 1U);
+        QCOMPARE(plot(0).chart().lines.size(), 1U);
+        const auto step = static_cast<double>(many.spikeStep());
+        QVERIFY(!showsSpike(plot(1), step / 2, GeneratedRun::lossSpike));
+        for (int zoom = 0; zoom < 16; ++zoom) {
+            const double length = std::ldexp(200'000, -zoom);
+            Q_EMIT plot(2).zoomRequested(step - 0.6 * length, step + 0.4 * length);
+            QCOMPARE(plot(0).xAxis->range(), plot(2).xAxis->range());
+            QVERIFY2(showsSpike(plot(0), step, GeneratedRun::speedSpike), qPrintable(QString::number(zoom)));
+            QVERIFY2(showsSpike(plot(1), step, GeneratedRun::lossSpike), qPrintable(QString::number(zoom)));
+            QVERIFY(plot(1).pointCount() <= 2 * (4 * plot(1).width() * plot(1).devicePixelRatio() + 2));
+        }
+        the<QTableWidget>("rankTable").selectRow(1);
+        QCOMPARE(plot(0).chart().lines.back().label, "rank 1");
+    }
+
+    void axesScalesAndMarks() {
+        watch(few, "axes");
+        QCOMPARE(the("chartLegend").accessibleName(), "checkpoint, settings changed, rank lost, not finite");
+        QVERIFY(tipAt(1, 16'000).contains("Changed after step 16,000: training.lr=0.01"));
+        QVERIFY(tipAt(1, 10'000).contains("not finite") && tipAt(0, 4'000).contains("Rank 2 was lost"));
+        const auto isBreak = [](const ChartPlace& place) { return std::isnan(place.y); };
+        QCOMPARE(std::ranges::count_if(plot(0).chart().lines.back().places, isBreak), 1);
+
+        Q_EMIT plot(0).zoomRequested(10'000, 15'000);
+        the<QComboBox>("chartAxis").setCurrentText("By time");
+        QCOMPARE(plot(1).xAxis->range(), QCPRange(102, 152));
+        QVERIFY(showsSpike(plot(1), GeneratedRun::secondsAt(few.spikeStep()), GeneratedRun::lossSpike));
+        the<QComboBox>("chartAxis").setCurrentText("By samples");
+        QVERIFY(showsSpike(plot(1), static_cast<double>(few.spikeStep() * 96), GeneratedRun::lossSpike));
+        click("wholeRun");
+        QVERIFY(plot(1).xAxis->range().contains(20'000 * 96));
+
+        pick("chartOptions1", "Log scale");
+        pick("chartOptions1", "Smoothing 0.99");
+        QCOMPARE(plot(1).yAxis->scaleType(), QCPAxis::stLogarithmic);
+        QCOMPARE(plot(1).chart().note, "log scale, smoothing 0.99");
+        pick("chartChoice1", "Learning rate");
+        QCOMPARE(plot(1).chart().lines.at(0).places.back().y, 0.0);
+    }
+
+    void gpuFiguresAreShownOrSaidToBeAbsent() {
+        watch(few, "cpus");
+        the<QTabBar>("chartGroups").setCurrentIndex(4);
+        QCOMPARE(plot(0).chart().whenEmpty, "No rank of this run is on a GPU.");
+        GeneratedRun gpus = few;
+        gpus.gpus = true;
+        watch(gpus, "gpus");
+        QVERIFY(tipAt(0, 5'000).contains("rank 1: 75.0%") && plot(0).chart().lines.size() == 1);
+        QVERIFY(plot(2).chart().isEmpty() && plot(2).chart().whenEmpty.startsWith("NVML"));
+        const auto& ranks = the<QTableWidget>("rankTable");
+        QCOMPARE(ranks.item(1, 8)->text(), "2.0 GB of 8.0 GB");
+        QCOMPARE(ranks.item(0, 8)->text(), "–");
+    }
+
+    void aStretchOfTheTimelineIsBrokenDownByRank() {
+        watch(few, "stretch");
+        auto& timeline = the<TimelineView>("timeline");
+        QTest::mouseClick(&plot(1), Qt::LeftButton, {}, {qRound(plot(1).xAxis->coordToPixel(5'000)), 40});
+        QVERIFY(timeline.scale().from < 52 && timeline.scale().to > 52 && !timeline.isFollowing());
+        timeline.reveal({50, 54}, {});
+        const auto& table = the<QTableWidget>("timeTable");
+        QVERIFY(table.isVisible());
+        QCOMPARE(table.item(2, 3)->text(), "45.0%");
+        QCOMPARE(table.item(2, 6)->text(), "5.0%");
+
+        QWidget* rows = timeline.viewport();
+        const auto placeOf = [&](double time) { return QPointF(qRound(timeline.scale().pixelOf(time)), 40); };
+        QTest::mousePress(rows, Qt::LeftButton, Qt::ShiftModifier, placeOf(51.42).toPoint());
+        QMouseEvent move(QEvent::MouseMove, placeOf(51.75), rows->mapToGlobal(placeOf(51.75)), {}, Qt::LeftButton, {});
+        QApplication::sendEvent(rows, &move);
+        QTest::mouseRelease(rows, Qt::LeftButton);
+        QCOMPARE(table.item(0, 3)->text(), "100.0%");
+        QTest::keyClick(&timeline, Qt::Key_Escape);
+        QCOMPARE(the<QLabel>("detailCaption").text(), "The whole run");
+    }
+
+    void logsAreSearchedWhole() {
+        const RunDirectory run = watch(few, "logs");
+        writeFile(run.rankFile(1, 0, "log"), "an early <b>Needle</b>\n" + QByteArray("hay\n").repeated(100'000));
+        writeFile(run.rankFile(1, 2, "log"), "10%\rneedle 20%\r30%\n\xff last\n");
+        QTest::keyClick(window_.get(), Qt::Key_F, Qt::ControlModifier);
+        const auto& log = the<QPlainTextEdit>("log");
+        QTRY_VERIFY(log.toPlainText().endsWith("[rank 0] hay\n[rank 2] 30%\n[rank 2] \uFFFD last"));
+        QTest::keyClicks(QApplication::focusWidget(), "NEEDLE");
+        QTRY_COMPARE(log.toPlainText(), "[rank 0] an early <b>Needle</b>\n[rank 2] needle 20%");
+        QCOMPARE(the<QLabel>("logMatches").text(), "Lines found: 2");
+        the<QLineEdit>("logSearch").setText("hay");
+        QTRY_COMPARE(the<QLabel>("logMatches").text(), "The last 1,000 of 100,000 lines");
+    }
+
+    void severalRunsAreOpenAtOnce() {
+        watch(few, "first");
+        watch({.ranks = 2, .steps = 40'000, .rounds = 100, .timedRounds = 10}, "second & last");
+        auto& tabs = the<QTabBar>("runTabs");
+        QVERIFY(tabs.isVisible() && tabs.count() == 2);
+        the<QCheckBox>("overlayOpenRuns").click();
+        QVERIFY(the("chartLegend").accessibleName().startsWith("first, second & last"));
+        QVERIFY(tipAt(0, 10'000).contains("first: ") && QToolTip::text().contains("second &amp; last: "));
+        QTest::keyClick(window_.get(), Qt::Key_W, Qt::ControlModifier);
+        QCOMPARE(the<QTableWidget>("rankTable").rowCount(), 3);
+        QVERIFY(!tabs.isVisible() && !plot(0).xAxis->range().contains(30'000));
+        QTest::keyClick(window_.get(), Qt::Key_W, Qt::ControlModifier);
+        QVERIFY(!the("timeline").isVisible());
+    }
+};
+
+const bool hasReplayTest = registerTest<ReplayTest>();
+
+} // namespace paceline
+
+#include "replay_test.moc"

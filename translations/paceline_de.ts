@@ -1,0 +1,6027 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="de" sourcelanguage="en">
+<context>
+    <name>Guard</name>
+    <message>
+        <source>Under the threshold: the anchor is free</source>
+        <translation>Unter der Schwelle: Der Anker ist frei</translation>
+    </message>
+    <message>
+        <source>Over the threshold: the anchor is held</source>
+        <translation>Über der Schwelle: Der Anker wird gehalten</translation>
+    </message>
+    <message>
+        <source>Over twice the threshold: the anchor is halved</source>
+        <translation>Über der doppelten Schwelle: Der Anker wird halbiert</translation>
+    </message>
+    <message>
+        <source>Over twice the threshold, but the anchor is pinned</source>
+        <translation>Über der doppelten Schwelle, aber der Anker ist fixiert</translation>
+    </message>
+</context>
+<context>
+    <name>Mark</name>
+    <message>
+        <source>checkpoint</source>
+        <translation>Checkpoint</translation>
+    </message>
+    <message>
+        <source>settings changed</source>
+        <translation>Einstellungen geändert</translation>
+    </message>
+    <message>
+        <source>rank lost</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>not finite</source>
+        <translation>nicht endlich</translation>
+    </message>
+</context>
+<context>
+    <name>Span</name>
+    <message>
+        <source>data</source>
+        <translation>Daten</translation>
+    </message>
+    <message>
+        <source>forward</source>
+        <translation>vorwärts</translation>
+    </message>
+    <message>
+        <source>backward</source>
+        <translation>rückwärts</translation>
+    </message>
+    <message>
+        <source>optimiser</source>
+        <translation>Optimierer</translation>
+    </message>
+    <message>
+        <source>wait</source>
+        <translation>Warten</translation>
+    </message>
+    <message>
+        <source>transfer</source>
+        <translation>Transfer</translation>
+    </message>
+    <message>
+        <source>evaluation</source>
+        <translation>Evaluierung</translation>
+    </message>
+    <message>
+        <source>checkpoint</source>
+        <translation>Checkpoint</translation>
+    </message>
+    <message>
+        <source>bubble</source>
+        <translation>Bubble</translation>
+    </message>
+</context>
+<context>
+    <name>State</name>
+    <message>
+        <source>starting</source>
+        <translation>startet</translation>
+    </message>
+    <message>
+        <source>running</source>
+        <translation>läuft</translation>
+    </message>
+    <message>
+        <source>training</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>evaluating</source>
+        <translation>Evaluierung</translation>
+    </message>
+    <message>
+        <source>saving</source>
+        <translation>speichert</translation>
+    </message>
+    <message>
+        <source>stopping</source>
+        <translation>stoppt</translation>
+    </message>
+    <message>
+        <source>finished</source>
+        <translation>fertig</translation>
+    </message>
+    <message>
+        <source>stopped</source>
+        <translation>gestoppt</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>gescheitert</translation>
+    </message>
+    <message>
+        <source>late</source>
+        <translation>verspätet</translation>
+    </message>
+    <message>
+        <source>stuck</source>
+        <translation>hängt</translation>
+    </message>
+    <message>
+        <source>lost</source>
+        <translation>verloren</translation>
+    </message>
+    <message>
+        <source>joining</source>
+        <translation>tritt bei</translation>
+    </message>
+</context>
+<context>
+    <name>Topic</name>
+    <message>
+        <source>login</source>
+        <translation>Anmeldung</translation>
+    </message>
+    <message>
+        <source>pytorch</source>
+        <translation>PyTorch</translation>
+    </message>
+    <message>
+        <source>packages</source>
+        <translation>Pakete</translation>
+    </message>
+    <message>
+        <source>devices</source>
+        <translation>Geräte</translation>
+    </message>
+    <message>
+        <source>disk</source>
+        <translation>Datenträger</translation>
+    </message>
+    <message>
+        <source>data</source>
+        <translation>Daten</translation>
+    </message>
+    <message>
+        <source>clock</source>
+        <translation>Uhr</translation>
+    </message>
+    <message>
+        <source>network</source>
+        <translation>Netzwerk</translation>
+    </message>
+    <message>
+        <source>workload</source>
+        <translation>Workload</translation>
+    </message>
+    <message>
+        <source>ok</source>
+        <translation>OK</translation>
+    </message>
+    <message>
+        <source>warning</source>
+        <translation>Warnung</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>Fehler</translation>
+    </message>
+</context>
+<context>
+    <name>Units</name>
+    <message>
+        <source>%1%</source>
+        <translation>%1 %</translation>
+    </message>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 s</translation>
+    </message>
+    <message>
+        <source>%1 min %2 s</source>
+        <translation>%1 min %2 s</translation>
+    </message>
+    <message>
+        <source>%1 h %2 min</source>
+        <translation>%1 h %2 min</translation>
+    </message>
+</context>
+<context>
+    <name>admitted</name>
+    <message>
+        <source>Rank %1 on %2 joins the others</source>
+        <translation>Rang %1 auf %2 tritt den anderen bei</translation>
+    </message>
+</context>
+<context>
+    <name>agent_lost</name>
+    <message>
+        <source>Paceline&apos;s agent ended on its host, and the rank with it, as by a restart.</source>
+        <translation>Der Paceline-Agent auf seinem Host wurde beendet und mit ihm der Rang, etwa durch einen Neustart.</translation>
+    </message>
+</context>
+<context>
+    <name>alias_cycle</name>
+    <message>
+        <source>This alias stands inside its own anchor. Remove it.</source>
+        <translation>Dieser Alias steht in seinem eigenen Anker. Entfernen Sie ihn.</translation>
+    </message>
+</context>
+<context>
+    <name>allowed</name>
+    <message>
+        <source>%1</source>
+        <translation>%1</translation>
+    </message>
+    <message>
+        <source>a whole number %1</source>
+        <translation>eine ganze Zahl %1</translation>
+    </message>
+    <message>
+        <source>a number %1</source>
+        <translation>eine Zahl %1</translation>
+    </message>
+    <message>
+        <source>true or false</source>
+        <translation>true oder false</translation>
+    </message>
+    <message>
+        <source>one of %1</source>
+        <translation>einer der Werte %1</translation>
+    </message>
+    <message>
+        <source>text</source>
+        <translation>Text</translation>
+    </message>
+    <message>
+        <source>a path</source>
+        <translation>ein Pfad</translation>
+    </message>
+    <message>
+        <source>a list of %1 numbers %2</source>
+        <translation>eine Liste mit %1 Zahlen %2</translation>
+    </message>
+    <message>
+        <source>a list of numbers %1</source>
+        <translation>eine Liste mit Zahlen %1</translation>
+    </message>
+    <message>
+        <source>a whole number %1, or a list of up to %2</source>
+        <translation>eine ganze Zahl %1 oder eine Liste mit bis zu %2 davon</translation>
+    </message>
+    <message>
+        <source>a mapping of variable names to values</source>
+        <translation>ein Mapping von Variablennamen auf Werte</translation>
+    </message>
+    <message>
+        <source>a mapping</source>
+        <translation>ein Mapping</translation>
+    </message>
+    <message>
+        <source>a list of 1 to %1 entries</source>
+        <translation>eine Liste mit 1 bis %1 Einträgen</translation>
+    </message>
+    <message>
+        <source>a list</source>
+        <translation>eine Liste</translation>
+    </message>
+    <message>
+        <source>%1, or %2</source>
+        <translation>%1 oder %2</translation>
+    </message>
+</context>
+<context>
+    <name>anchor_order</name>
+    <message>
+        <source>Must not be above max_anchor, which is %1.</source>
+        <translation>Darf nicht über max_anchor (%1) liegen.</translation>
+    </message>
+</context>
+<context>
+    <name>anchor_pinned</name>
+    <message>
+        <source>Divergence reached %1 at step %2, over twice its threshold, but the anchor is pinned at %3. Lower ddp.anchor, or training.lr.</source>
+        <translation>Die Divergenz erreichte bei Schritt %2 den Wert %1, mehr als das Doppelte ihrer Schwelle, aber der Anker ist auf %3 fixiert. Senken Sie ddp.anchor oder training.lr.</translation>
+    </message>
+</context>
+<context>
+    <name>artifact_damaged</name>
+    <message>
+        <source>%1 is damaged or missing.</source>
+        <translation>%1 ist beschädigt oder fehlt.</translation>
+    </message>
+    <message>
+        <source>A tensor lies outside its file.</source>
+        <translation>Ein Tensor liegt außerhalb seiner Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_address</name>
+    <message>
+        <source>Must be one numeric IP address of that host, not &apos;%1&apos;. Names resolve differently from host to host.</source>
+        <translation>Muss genau eine numerische IP-Adresse dieses Hosts sein, nicht „%1“. Namen werden je nach Host anders aufgelöst.</translation>
+    </message>
+    <message>
+        <source>It cannot listen on %1. Set the host&apos;s address to one of its own.</source>
+        <translation>Er kann nicht auf %1 lauschen. Setzen Sie address des Hosts auf eine seiner eigenen Adressen.</translation>
+    </message>
+    <message>
+        <source>Cannot listen on %1: %2. Set the host&apos;s address to one of its own.</source>
+        <translation>Lauschen auf %1 nicht möglich: %2. Setzen Sie address des Hosts auf eine seiner eigenen Adressen.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_chain</name>
+    <message>
+        <source>To be divided, a model must be called exactly once in loss() and evaluate(), as model(inputs).</source>
+        <translation>Um aufgeteilt zu werden, muss ein Modell in loss() und evaluate() genau einmal aufgerufen werden, als model(inputs).</translation>
+    </message>
+    <message>
+        <source>To be divided, model() must return an nn.Sequential with no forward() of its own, not a %1.</source>
+        <translation>Zum Aufteilen muss model() ein nn.Sequential ohne eigenes forward() zurückgeben, nicht %1.</translation>
+    </message>
+    <message>
+        <source>The loss depends on %1 by another way than the model&apos;s output, but another rank may hold that. Hand such a term on with the children&apos;s outputs, or use weight_decay.</source>
+        <translation>Der Loss hängt nicht nur über die Modellausgabe von %1 ab, doch das kann auf einem anderen Rang liegen. Reichen Sie einen solchen Term mit den Ausgaben der Untermodule weiter oder verwenden Sie weight_decay.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_dataset</name>
+    <message>
+        <source>dataset(&apos;%1&apos;) returned %2. It needs __len__ and __getitem__: ranks share one order of samples, and resume at a place in it, which an iterable dataset doesn&apos;t allow.</source>
+        <translation>dataset(&apos;%1&apos;) gab %2 zurück. Nötig sind __len__ und __getitem__: Die Ränge teilen sich eine Reihenfolge der Samples und setzen an einer Stelle darin fort, was ein iterierbarer Datensatz nicht erlaubt.</translation>
+    </message>
+    <message>
+        <source>dataset(&apos;train&apos;) has no samples. Check where it looks for its files.</source>
+        <translation>dataset(&apos;train&apos;) enthält keine Samples. Prüfen Sie, wo es seine Dateien sucht.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_device</name>
+    <message>
+        <source>&apos;%1&apos; is not a device. Use cuda:N, cpu, cpu:N or cpu:N-M; or auto in place of the list.</source>
+        <translation>„%1“ ist kein Gerät. Verwenden Sie cuda:N, cpu, cpu:N oder cpu:N-M, oder auto statt der Liste.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_factory</name>
+    <message>
+        <source>Must be module:attribute, such as my_model:Workload; not &apos;%1&apos;.</source>
+        <translation>Muss die Form Modul:Attribut haben, etwa my_model:Workload, nicht „%1“.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_hash</name>
+    <message>
+        <source>Must be auto, or the 64 hexadecimal digits that &apos;paceline status --json&apos; gives; not &apos;%1&apos;.</source>
+        <translation>Muss auto sein oder aus den 64 Hexadezimalziffern bestehen, die &apos;paceline status --json&apos; ausgibt, nicht „%1“.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_hostfile</name>
+    <message>
+        <source>%1:%2: &apos;%3&apos; is not a host with 1 to 1,000 slots. Write it as &apos;host slots=N&apos;, or give a flodl manifest.</source>
+        <translation>%1:%2: „%3“ ist kein Host mit 1 bis 1.000 Slots. Schreiben Sie &apos;host slots=N&apos; oder geben Sie ein flodl-Manifest an.</translation>
+    </message>
+    <message>
+        <source>%1 names no host. Give a hostfile or a flodl manifest.</source>
+        <translation>%1 nennt keinen Host. Geben Sie ein Hostfile oder ein flodl-Manifest an.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_loss</name>
+    <message>
+        <source>loss() must return the batch&apos;s mean as a tensor of one value, or that and a dict of numbers; not %1.</source>
+        <translation>loss() muss den Mittelwert des Batches als Tensor mit einem Wert zurückgeben, wahlweise dazu ein dict mit Zahlen, nicht %1.</translation>
+    </message>
+    <message>
+        <source>The loss doesn&apos;t depend on the model&apos;s parameters. Don&apos;t detach it, or call item().</source>
+        <translation>Der Loss hängt nicht von den Modellparametern ab. Rufen Sie darauf weder detach() noch item() auf.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_manifest</name>
+    <message>
+        <source>%1</source>
+        <translation>%1</translation>
+    </message>
+</context>
+<context>
+    <name>bad_merge</name>
+    <message>
+        <source>&lt;&lt; merges mappings only. Give it the alias of one.</source>
+        <translation>&lt;&lt; führt nur Mappings zusammen. Geben Sie den Alias eines Mappings an.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_metric</name>
+    <message>
+        <source>The metric %1 must be one number, not %2.</source>
+        <translation>Die Metrik %1 muss eine einzelne Zahl sein, nicht %2.</translation>
+    </message>
+    <message>
+        <source>evaluate() must return a dict of numbers, not %1.</source>
+        <translation>evaluate() muss ein dict mit Zahlen zurückgeben, nicht %1.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_mode</name>
+    <message>
+        <source>Must be solo-N, sync, or nccl- or cpu- before sync, cadence or async; not &apos;%1&apos;.</source>
+        <translation>Muss solo-N oder sync sein, oder nccl- bzw. cpu- vor sync, cadence oder async, nicht „%1“.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_override</name>
+    <message>
+        <source>Write KEY=VALUE, such as training.lr=0.01.</source>
+        <translation>Schreiben Sie KEY=VALUE, etwa training.lr=0.01.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_placement</name>
+    <message>
+        <source>Must be auto, {device: D}, {split: [D, ...]} with two devices or more, or {stage: N} from 0, which may also have a device.</source>
+        <translation>Muss auto sein, {device: D}, {split: [D, ...]} mit mindestens zwei Geräten oder {stage: N} ab 0, wahlweise mit device.</translation>
+    </message>
+    <message>
+        <source>A device is named twice. Name different ones.</source>
+        <translation>Ein Gerät ist doppelt genannt. Nennen Sie verschiedene.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_requirement</name>
+    <message>
+        <source>Must be a package&apos;s name, perhaps with versions, such as timm&gt;=1.0; not &apos;%1&apos;.</source>
+        <translation>Muss ein Paketname sein, wahlweise mit Versionen, etwa timm&gt;=1.0, nicht „%1“.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_ssh</name>
+    <message>
+        <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
+        <translation>„%1“ ist kein SSH-Host. Verwenden Sie einen Alias oder user@host:port; weitere Optionen gehören in Ihre SSH-Konfiguration.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_value</name>
+    <message>
+        <source>--as takes hot, warm or cold, not &apos;%1&apos;.</source>
+        <translation>--as erwartet hot, warm oder cold, nicht „%1“.</translation>
+    </message>
+    <message>
+        <source>Must be %1, not &apos;%2&apos;.</source>
+        <translation>Muss %1 sein, nicht „%2“.</translation>
+    </message>
+    <message>
+        <source>Must be %1, not &apos;%2&apos;. Did you mean %3?</source>
+        <translation>Muss %1 sein, nicht „%2“. Meinten Sie %3?</translation>
+    </message>
+    <message>
+        <source>%1 is not an argument. Put it in quotes.</source>
+        <translation>%1 ist kein Argument. Setzen Sie es in Anführungszeichen.</translation>
+    </message>
+    <message>
+        <source>Must list hot, warm or cold, not &apos;%1&apos;.</source>
+        <translation>Muss hot, warm oder cold auflisten, nicht „%1“.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_weights</name>
+    <message>
+        <source>%1 is not a whole safetensors file or state dict (%2). Correct training.init_from.</source>
+        <translation>%1 ist weder eine vollständige safetensors-Datei noch ein State-Dict (%2). Korrigieren Sie training.init_from.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_workload</name>
+    <message>
+        <source>model() must return a torch.nn.Module, not %1.</source>
+        <translation>model() muss ein torch.nn.Module zurückgeben, nicht %1.</translation>
+    </message>
+    <message>
+        <source>The model has no parameter to train. Leave requires_grad on for at least one.</source>
+        <translation>Das Modell hat keinen trainierbaren Parameter. Lassen Sie requires_grad für mindestens einen eingeschaltet.</translation>
+    </message>
+    <message>
+        <source>The parameter %1 is lazy or complex. Run a first batch in model(), or keep pairs of reals.</source>
+        <translation>Der Parameter %1 ist lazy oder komplex. Führen Sie in model() einen ersten Batch aus oder verwenden Sie Paare reeller Zahlen.</translation>
+    </message>
+    <message>
+        <source>optimizer(model) must return a torch.optim.Optimizer, not %1.</source>
+        <translation>optimizer(model) muss einen torch.optim.Optimizer zurückgeben, nicht %1.</translation>
+    </message>
+    <message>
+        <source>The optimiser has a parameter that ranks would not average. Make it part of the model.</source>
+        <translation>Der Optimierer hat einen Parameter, den die Ränge nicht mitteln würden. Nehmen Sie ihn ins Modell auf.</translation>
+    </message>
+    <message>
+        <source>A scheduler is stepped without a metric, so ReduceLROnPlateau can&apos;t work. Patch training.lr instead.</source>
+        <translation>Ein Scheduler wird ohne Metrik aufgerufen, daher funktioniert ReduceLROnPlateau nicht. Ändern Sie stattdessen training.lr per Patch.</translation>
+    </message>
+    <message>
+        <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
+        <translation>Was %1 zurückgibt, braucht die Methoden model, dataset und loss. Nicht vorhanden: %2.</translation>
+    </message>
+</context>
+<context>
+    <name>building_engine</name>
+    <message>
+        <source>Building the engine for PyTorch %1, once: %2%</source>
+        <translation>Die Engine für PyTorch %1 wird einmalig gebaut: %2 %</translation>
+    </message>
+</context>
+<context>
+    <name>cancelled</name>
+    <message>
+        <source>The check was stopped.</source>
+        <translation>Die Prüfung wurde abgebrochen.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_edit</name>
+    <message>
+        <source>%1 cannot be changed in place here. Change it in the file&apos;s text.</source>
+        <translation>%1 lässt sich hier nicht direkt ändern. Ändern Sie es im Text der Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_read</name>
+    <message>
+        <source>Cannot read %1: %2. Check the path and its permissions.</source>
+        <translation>%1 kann nicht gelesen werden: %2. Prüfen Sie den Pfad und seine Rechte.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_split</name>
+    <message>
+        <source>The layers of a Python model cannot be split. Use stages, or a built-in model.</source>
+        <translation>Die Schichten eines Python-Modells lassen sich nicht splitten. Verwenden Sie Stufen oder ein integriertes Modell.</translation>
+    </message>
+    <message>
+        <source>Layer %1 is a %2, which cannot be split. Only built-in linear layers and transformer blocks can.</source>
+        <translation>Schicht %1 ist vom Typ %2 und lässt sich nicht splitten. Das geht nur mit integrierten linearen Schichten und Transformer-Blöcken.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_start</name>
+    <message>
+        <source>Cannot start %1: %2</source>
+        <translation>%1 kann nicht gestartet werden: %2</translation>
+    </message>
+    <message>
+        <source>The ranks could not meet: %1. Check each host&apos;s address, and its firewall.</source>
+        <translation>Die Ränge konnten sich nicht verbinden: %1. Prüfen Sie address und Firewall jedes Hosts.</translation>
+    </message>
+    <message>
+        <source>The rank could not start: %1. Check the host&apos;s python and address.</source>
+        <translation>Der Rang konnte nicht starten: %1. Prüfen Sie python und address des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_write</name>
+    <message>
+        <source>Cannot write %1: %2. Check the folder, its permissions and the free space.</source>
+        <translation>%1 kann nicht geschrieben werden: %2. Prüfen Sie den Ordner, seine Rechte und den freien Platz.</translation>
+    </message>
+    <message>
+        <source>The disk that holds %1 is full. Free some space, then resume the run.</source>
+        <translation>Der Datenträger mit %1 ist voll. Schaffen Sie Platz und setzen Sie den Lauf dann fort.</translation>
+    </message>
+</context>
+<context>
+    <name>caught_up</name>
+    <message>
+        <source>Rank %1 has caught up</source>
+        <translation>Rang %1 hat aufgeholt</translation>
+    </message>
+</context>
+<context>
+    <name>checkpoint_damaged</name>
+    <message>
+        <source>The checkpoint %1 is damaged. Remove it to use an earlier one.</source>
+        <translation>Der Checkpoint %1 ist beschädigt. Entfernen Sie ihn, um einen früheren zu verwenden.</translation>
+    </message>
+</context>
+<context>
+    <name>checkpoint_skipped</name>
+    <message>
+        <source>%1 is damaged, and was set aside. The run goes on from before it.</source>
+        <translation>%1 ist beschädigt und wurde beiseitegelegt. Der Lauf geht ab dem Stand davor weiter.</translation>
+    </message>
+</context>
+<context>
+    <name>clock_offset</name>
+    <message>
+        <source>Its clock is %1 ± %2 ms ahead; the timeline allows for that</source>
+        <translation>Seine Uhr geht %1 ± %2 ms vor; die Zeitleiste gleicht das aus</translation>
+    </message>
+</context>
+<context>
+    <name>cold_change</name>
+    <message>
+        <source>A run cannot change this on the way. Start a new run for it, as &apos;paceline patch&apos; does.</source>
+        <translation>Das lässt sich während eines Laufs nicht ändern. Starten Sie dafür einen neuen Lauf, wie es &apos;paceline patch&apos; tut.</translation>
+    </message>
+</context>
+<context>
+    <name>collective</name>
+    <message>
+        <source>Summing %1 over all ranks takes %2 ms, with %3</source>
+        <translation>Das Summieren von %1 über alle Ränge dauert %2 ms (mit %3)</translation>
+    </message>
+</context>
+<context>
+    <name>command_failed</name>
+    <message>
+        <source>%1 failed:
+%2</source>
+        <translation>%1 ist fehlgeschlagen:
+%2</translation>
+    </message>
+</context>
+<context>
+    <name>complex_key</name>
+    <message>
+        <source>A key must be a name. Check the brackets and colons here.</source>
+        <translation>Ein Schlüssel muss ein Name sein. Prüfen Sie hier die Klammern und Doppelpunkte.</translation>
+    </message>
+</context>
+<context>
+    <name>concat_dim</name>
+    <message>
+        <source>dim must be from 1 to %1 here; 0 is the batch.</source>
+        <translation>dim muss hier zwischen 1 und %1 liegen; 0 ist der Batch.</translation>
+    </message>
+</context>
+<context>
+    <name>connecting</name>
+    <message>
+        <source>Connecting to %1</source>
+        <translation>Verbindung zu %1 wird aufgebaut</translation>
+    </message>
+</context>
+<context>
+    <name>copy_damaged</name>
+    <message>
+        <source>A file changed while it was being copied. Launch again.</source>
+        <translation>Eine Datei wurde während des Kopierens geändert. Starten Sie erneut.</translation>
+    </message>
+    <message>
+        <source>%1 changed while it was being copied. Launch again.</source>
+        <translation>%1 wurde während des Kopierens geändert. Starten Sie erneut.</translation>
+    </message>
+</context>
+<context>
+    <name>copying_engine</name>
+    <message>
+        <source>Copying the engine</source>
+        <translation>Die Engine wird kopiert</translation>
+    </message>
+</context>
+<context>
+    <name>copying_file</name>
+    <message>
+        <source>Copying %4, %2: %3%</source>
+        <translation>%4 wird kopiert, %2: %3 %</translation>
+    </message>
+    <message>
+        <source>Copying %1 files, %2: %3%</source>
+        <translation>%1 Dateien werden kopiert, %2: %3 %</translation>
+    </message>
+    <message>
+        <source>Copying %1: %2%</source>
+        <translation>%1 wird kopiert: %2 %</translation>
+    </message>
+</context>
+<context>
+    <name>csv_ambiguous</name>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, which could be a fraction or thousands. Save numbers with a decimal point and no separator.</source>
+        <translation>%1: Zeile %2 enthält in Spalte %3 „%4“; das kann eine Dezimalzahl oder eine Zahl mit Tausendertrennzeichen sein. Speichern Sie Zahlen mit Dezimalpunkt und ohne Trennzeichen.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_class</name>
+    <message>
+        <source>%1: row %2 has the label &apos;%4&apos;, which an earlier row spells a little otherwise. Spell them alike.</source>
+        <translation>%1: Zeile %2 hat das Label „%4“, das in einer früheren Zeile etwas anders geschrieben ist. Schreiben Sie beide gleich.</translation>
+    </message>
+    <message>
+        <source>%1: row %2 ends in the label &apos;%4&apos;, as if the file was cut short. Fetch it again, or end it with a line break.</source>
+        <translation>%1: Zeile %2 endet mit dem Label „%4“, als wäre die Datei abgeschnitten. Laden Sie sie erneut oder schließen Sie sie mit einem Zeilenumbruch ab.</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has the label &apos;%4&apos;, which no training row has. Correct or remove it.</source>
+        <translation>%1: Zeile %2 hat das Label „%4“, das in keiner Trainingszeile vorkommt. Korrigieren oder entfernen Sie es.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_columns</name>
+    <message>
+        <source>%1 is not a table with two columns or more. Separate its cells with commas, semicolons or tabs.</source>
+        <translation>%1 ist keine Tabelle mit mindestens zwei Spalten. Trennen Sie die Zellen mit Kommas, Semikolons oder Tabulatoren.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_extra</name>
+    <message>
+        <source>%1: row %2 has more cells than the table has columns. Put quotes around cells that hold the separator.</source>
+        <translation>%1: Zeile %2 hat mehr Zellen als die Tabelle Spalten. Setzen Sie Zellen, die das Trennzeichen enthalten, in Anführungszeichen.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_label</name>
+    <message>
+        <source>%1 has no column %2. It has %3. Correct the data set&apos;s label, or name only the training file as its root.</source>
+        <translation>%1 hat keine Spalte %2. Vorhanden: %3. Korrigieren Sie label des Datensatzes oder geben Sie als root nur die Trainingsdatei an.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_missing</name>
+    <message>
+        <source>%1: row %2 has no value in column %3. Fill it in, or remove the row.</source>
+        <translation>%1: Zeile %2 hat keinen Wert in Spalte %3. Tragen Sie ihn ein oder entfernen Sie die Zeile.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_not_number</name>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, where a number is needed. Correct it, remove the column, or make it the data set&apos;s label.</source>
+        <translation>%1: Zeile %2 enthält in Spalte %3 „%4“ statt einer Zahl. Korrigieren Sie den Wert, entfernen Sie die Spalte oder geben Sie sie als label des Datensatzes an.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_quote</name>
+    <message>
+        <source>%1: row %2 opens a quote that is never closed. Close it, or fetch the file again if it was cut short.</source>
+        <translation>%1: Zeile %2 öffnet ein Anführungszeichen, das nie geschlossen wird. Schließen Sie es oder laden Sie die Datei erneut, falls sie abgeschnitten ist.</translation>
+    </message>
+</context>
+<context>
+    <name>data_ambiguous</name>
+    <message>
+        <source>In %1, both %2 and %3 could be meant. Keep one data set in a folder.</source>
+        <translation>In %1 kommen sowohl %2 als auch %3 infrage. Legen Sie nur einen Datensatz pro Ordner ab.</translation>
+    </message>
+</context>
+<context>
+    <name>data_count</name>
+    <message>
+        <source>%1 has %2 labels for %3 samples. Use files of the same data set.</source>
+        <translation>%1 hat %2 Labels für %3 Samples. Verwenden Sie Dateien desselben Datensatzes.</translation>
+    </message>
+</context>
+<context>
+    <name>data_differs</name>
+    <message>
+        <source>Its data has the hash %1, but that of %2 has %3. Correct its data_root, or leave that out to have the data copied.</source>
+        <translation>Seine Daten haben den Hash %1, die von %2 aber %3. Korrigieren Sie sein data_root oder lassen Sie es weg, damit die Daten kopiert werden.</translation>
+    </message>
+    <message>
+        <source>Its model or its data differs from the other ranks&apos;. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
+        <translation>Sein Modell oder seine Daten weichen von denen der anderen Ränge ab. Korrigieren Sie data_root des Hosts oder lassen Sie es weg, damit die Daten kopiert werden.</translation>
+    </message>
+    <message>
+        <source>The ranks of its replica have different data. Correct the hosts&apos; data_root, or leave it out to have the data copied.</source>
+        <translation>Die Ränge seines Replikats haben unterschiedliche Daten. Korrigieren Sie data_root der Hosts oder lassen Sie es weg, damit die Daten kopiert werden.</translation>
+    </message>
+    <message>
+        <source>This rank&apos;s data differs from rank 0&apos;s. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
+        <translation>Die Daten dieses Rangs weichen von denen von Rang 0 ab. Korrigieren Sie data_root des Hosts oder lassen Sie es weg, damit die Daten kopiert werden.</translation>
+    </message>
+</context>
+<context>
+    <name>data_empty</name>
+    <message>
+        <source>%1 holds no data. Replace or remove it.</source>
+        <translation>%1 enthält keine Daten. Ersetzen oder entfernen Sie die Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>data_hash</name>
+    <message>
+        <source>Hash %1</source>
+        <translation>Hash %1</translation>
+    </message>
+</context>
+<context>
+    <name>data_header</name>
+    <message>
+        <source>%1 is not a file of the format %2, or its header is damaged. Fetch it again, or correct the data set&apos;s format.</source>
+        <translation>%1 ist keine Datei im Format %2, oder ihr Header ist beschädigt. Laden Sie sie erneut oder korrigieren Sie format des Datensatzes.</translation>
+    </message>
+</context>
+<context>
+    <name>data_mismatch</name>
+    <message>
+        <source>The samples of %1 and %2 differ in size. Use one data set.</source>
+        <translation>Die Samples von %1 und %2 sind unterschiedlich groß. Verwenden Sie nur einen Datensatz.</translation>
+    </message>
+</context>
+<context>
+    <name>data_missing</name>
+    <message>
+        <source>There is no data at %1. Correct the path.</source>
+        <translation>Unter %1 liegen keine Daten. Korrigieren Sie den Pfad.</translation>
+    </message>
+    <message>
+        <source>%1 has no training files of the format %2, such as %3. Correct the data set&apos;s root or format.</source>
+        <translation>%1 enthält keine Trainingsdateien im Format %2, etwa %3. Korrigieren Sie root oder format des Datensatzes.</translation>
+    </message>
+    <message>
+        <source>Cannot open the data folder %1: %2. Name the folder with the files.</source>
+        <translation>Der Datenordner %1 kann nicht geöffnet werden: %2. Geben Sie den Ordner mit den Dateien an.</translation>
+    </message>
+    <message>
+        <source>%1 has no tensors for training. Name them inputs and labels, or x and y.</source>
+        <translation>%1 enthält keine Tensoren für das Training. Nennen Sie sie inputs und labels oder x und y.</translation>
+    </message>
+    <message>
+        <source>There is no data at %1. Correct the data set&apos;s root, or the host&apos;s data_root.</source>
+        <translation>Unter %1 liegen keine Daten. Korrigieren Sie root des Datensatzes oder data_root des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>data_not_finite</name>
+    <message>
+        <source>%1 holds %2. Correct or remove it.</source>
+        <translation>%1 enthält %2. Korrigieren oder entfernen Sie den Wert.</translation>
+    </message>
+</context>
+<context>
+    <name>data_size</name>
+    <message>
+        <source>%1 has %2 bytes, but its header calls for %3: it ends in sample %4. Fetch it again.</source>
+        <translation>%1 hat %2 Bytes, der Header verlangt aber %3: Die Datei endet in Sample %4. Laden Sie sie erneut.</translation>
+    </message>
+    <message>
+        <source>%1 has %2 bytes, but its header calls for %3. Fetch it again.</source>
+        <translation>%1 hat %2 Bytes, der Header verlangt aber %3. Laden Sie die Datei erneut.</translation>
+    </message>
+    <message>
+        <source>%1 ends in sample %2: a CIFAR record has %3 bytes. Fetch it again.</source>
+        <translation>%1 endet in Sample %2: Ein CIFAR-Eintrag hat %3 Bytes. Laden Sie die Datei erneut.</translation>
+    </message>
+</context>
+<context>
+    <name>data_type</name>
+    <message>
+        <source>%1 holds values of the type %2. Save them as integers or floats.</source>
+        <translation>%1 enthält Werte vom Typ %2. Speichern Sie sie als Ganz- oder Gleitkommazahlen.</translation>
+    </message>
+</context>
+<context>
+    <name>data_unpaired</name>
+    <message>
+        <source>In %1, %2 has no partner. One name needs the word images, inputs or x, and another labels, targets or y.</source>
+        <translation>In %1 fehlt das Gegenstück zu %2. Ein Name muss das Wort images, inputs oder x enthalten, ein anderer labels, targets oder y.</translation>
+    </message>
+</context>
+<context>
+    <name>deadlock</name>
+    <message>
+        <source>The plan would hang at operation %2 of member %1.</source>
+        <translation>Der Plan würde bei Operation %2 von Mitglied %1 hängen bleiben.</translation>
+    </message>
+</context>
+<context>
+    <name>decimal_comma</name>
+    <message>
+        <source>&apos;%1&apos; has a comma. Write it with a decimal point: %2.</source>
+        <translation>„%1“ enthält ein Komma. Schreiben Sie die Zahl mit Dezimalpunkt: %2.</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; has a comma, which could be a decimal comma or separate thousands. Write %2 or %3, whichever you mean.</source>
+        <translation>„%1“ enthält ein Komma, das ein Dezimalkomma oder ein Tausendertrennzeichen sein kann. Schreiben Sie %2 oder %3, je nachdem, was Sie meinen.</translation>
+    </message>
+</context>
+<context>
+    <name>device_busy</name>
+    <message>
+        <source>%1 is in use by another run. Stop that run, or choose another device.</source>
+        <translation>%1 wird von einem anderen Lauf verwendet. Stoppen Sie diesen Lauf oder wählen Sie ein anderes Gerät.</translation>
+    </message>
+</context>
+<context>
+    <name>device_failed</name>
+    <message>
+        <source>Its GPU failed: %1</source>
+        <translation>Seine GPU ist ausgefallen: %1</translation>
+    </message>
+</context>
+<context>
+    <name>device_unclear</name>
+    <message>
+        <source>&apos;%1&apos; could be rank %2 or rank %3. Give the rank&apos;s number, or host/device with devices that differ, as cpu:0 does.</source>
+        <translation>„%1“ kann Rang %2 oder Rang %3 sein. Geben Sie die Nummer des Rangs an oder Host/Gerät mit unterscheidbaren Geräten wie cpu:0.</translation>
+    </message>
+</context>
+<context>
+    <name>disk_free</name>
+    <message>
+        <source>%1 free in %2</source>
+        <translation>%1 frei in %2</translation>
+    </message>
+</context>
+<context>
+    <name>disk_full</name>
+    <message>
+        <source>It needs %1 MB more in %2, where %3 MB are free. See &apos;paceline files&apos;, or set the host&apos;s workdir.</source>
+        <translation>Er braucht weitere %1 MB in %2, wo %3 MB frei sind. Siehe &apos;paceline files&apos;, oder setzen Sie workdir des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>disk_low</name>
+    <message>
+        <source>Only %1 are free in %2, and the run may need %3. See &apos;paceline files&apos;, or set the host&apos;s workdir.</source>
+        <translation>In %2 sind nur %1 frei, der Lauf braucht aber womöglich %3. Siehe &apos;paceline files&apos;, oder setzen Sie workdir des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>dotted_key</name>
+    <message>
+        <source>In a file, write each part of this key as a level of its own.</source>
+        <translation>Schreiben Sie in einer Datei jeden Teil dieses Schlüssels als eigene Ebene.</translation>
+    </message>
+</context>
+<context>
+    <name>duplicate_key</name>
+    <message>
+        <source>Duplicate key: it is also given on line %1. Keep one of the two.</source>
+        <translation>Doppelter Schlüssel: Er steht auch in Zeile %1. Behalten Sie einen der beiden.</translation>
+    </message>
+</context>
+<context>
+    <name>embedding_first</name>
+    <message>
+        <source>embedding takes the data&apos;s token numbers. Make it the first layer.</source>
+        <translation>embedding erwartet die Token-Nummern der Daten. Machen Sie es zur ersten Schicht.</translation>
+    </message>
+</context>
+<context>
+    <name>ended</name>
+    <message>
+        <source>Finished at step %1</source>
+        <translation>Bei Schritt %1 abgeschlossen</translation>
+    </message>
+    <message>
+        <source>Stopped at step %1</source>
+        <translation>Bei Schritt %1 gestoppt</translation>
+    </message>
+    <message>
+        <source>Failed at step %1</source>
+        <translation>Bei Schritt %1 gescheitert</translation>
+    </message>
+</context>
+<context>
+    <name>ends_differ</name>
+    <message>
+        <source>loss() gave the model another input on the last stage than on the first. Draw random numbers with torch, random or numpy.random on the CPU, and change the workload&apos;s state before it calls the model.</source>
+        <translation>loss() gab dem Modell auf der letzten Stufe eine andere Eingabe als auf der ersten. Ziehen Sie Zufallszahlen mit torch, random oder numpy.random auf der CPU und ändern Sie den Zustand des Workloads, bevor er das Modell aufruft.</translation>
+    </message>
+</context>
+<context>
+    <name>engine_error</name>
+    <message>
+        <source>The engine failed: %1</source>
+        <translation>Fehler in der Engine: %1</translation>
+    </message>
+</context>
+<context>
+    <name>enlisted</name>
+    <message>
+        <source>Starting the ranks of %1</source>
+        <translation>Die Ränge von %1 werden gestartet</translation>
+    </message>
+</context>
+<context>
+    <name>entry_in_use</name>
+    <message>
+        <source>%1 is in use. Stop its run first.</source>
+        <translation>%1 wird verwendet. Stoppen Sie zuerst den zugehörigen Lauf.</translation>
+    </message>
+</context>
+<context>
+    <name>evaluated</name>
+    <message>
+        <source>Validation at step %1: %2</source>
+        <translation>Validierung bei Schritt %1: %2</translation>
+    </message>
+</context>
+<context>
+    <name>extra_state</name>
+    <message>
+        <source>%1 is no tensor. Checkpoints keep it, but exported weights don&apos;t: load those with strict=False.</source>
+        <translation>%1 ist kein Tensor. Checkpoints enthalten es, exportierte Gewichte nicht: Laden Sie diese mit strict=False.</translation>
+    </message>
+</context>
+<context>
+    <name>faster_way</name>
+    <message>
+        <source>%1 would be %2 times as fast as these settings: set ddp.mode to solo-%3.</source>
+        <translation>%1 wäre %2-mal so schnell wie diese Einstellungen: Setzen Sie ddp.mode auf solo-%3.</translation>
+    </message>
+    <message>
+        <source>%1 would be %2 times as fast as these settings: set ddp.policy to sync, and ddp.progressive to true.</source>
+        <translation>%1 wäre %2-mal so schnell wie diese Einstellungen: Setzen Sie ddp.policy auf sync und ddp.progressive auf true.</translation>
+    </message>
+    <message>
+        <source>%1 would be %2 times as fast as these settings: set ddp.policy to %1.</source>
+        <translation>%1 wäre %2-mal so schnell wie diese Einstellungen: Setzen Sie ddp.policy auf %1.</translation>
+    </message>
+</context>
+<context>
+    <name>file_error</name>
+    <message>
+        <source>Cannot use %1: %2. Check the path, its permissions and the free space.</source>
+        <translation>%1 kann nicht verwendet werden: %2. Prüfen Sie den Pfad, seine Rechte und den freien Platz.</translation>
+    </message>
+</context>
+<context>
+    <name>forecast</name>
+    <message>
+        <source>the divided model</source>
+        <translation>das aufgeteilte Modell</translation>
+    </message>
+    <message>
+        <source>%2 (%1) alone</source>
+        <translation>%2 (%1) allein</translation>
+    </message>
+    <message>
+        <source>sync</source>
+        <translation>sync</translation>
+    </message>
+    <message>
+        <source>sync, progressive</source>
+        <translation>sync, progressive</translation>
+    </message>
+    <message>
+        <source>cadence</source>
+        <translation>cadence</translation>
+    </message>
+    <message>
+        <source>async</source>
+        <translation>async</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_busy</name>
+    <message>
+        <source>cuda:%1, %2, is in use by %4. Sharing it slows both, and may run out of memory.</source>
+        <translation>cuda:%1, %2, wird von %4 verwendet. Die gemeinsame Nutzung bremst beide, und der Speicher kann ausgehen.</translation>
+    </message>
+    <message>
+        <source>cuda:%1, %2, is in use by %4, and is left alone</source>
+        <translation>cuda:%1, %2, wird von %4 verwendet und daher ausgelassen</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_free</name>
+    <message>
+        <source>cuda:%1, %2, is free</source>
+        <translation>cuda:%1, %2, ist frei</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_twice</name>
+    <message>
+        <source>%1 is named twice, but NCCL ranks cannot share a GPU. Name it once, or set ddp.backend to cpu.</source>
+        <translation>%1 ist doppelt genannt, aber NCCL-Ränge können sich keine GPU teilen. Nennen Sie sie nur einmal oder setzen Sie ddp.backend auf cpu.</translation>
+    </message>
+    <message>
+        <source>Two hosts name the same GPU, but NCCL ranks cannot share one. Name it once.</source>
+        <translation>Zwei Hosts nennen dieselbe GPU, aber NCCL-Ränge können sich keine teilen. Nennen Sie sie nur einmal.</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_unsupported</name>
+    <message>
+        <source>This PyTorch cannot use cuda:%1, %2: %3. Install a build that supports this GPU and its driver, or leave the device out.</source>
+        <translation>Dieses PyTorch kann cuda:%1, %2, nicht verwenden: %3. Installieren Sie einen Build, der diese GPU und ihren Treiber unterstützt, oder lassen Sie das Gerät weg.</translation>
+    </message>
+</context>
+<context>
+    <name>gradient_late</name>
+    <message>
+        <source>%1 got a second gradient after its first had been sent. Reach shared parameters the same way in every step, or checkpoint activations with use_reentrant=False.</source>
+        <translation>%1 erhielt einen zweiten Gradienten, nachdem der erste gesendet war. Verwenden Sie gemeinsame Parameter in jedem Schritt auf dieselbe Weise oder nutzen Sie Activation Checkpointing mit use_reentrant=False.</translation>
+    </message>
+</context>
+<context>
+    <name>gzip_damaged</name>
+    <message>
+        <source>%1 cannot be unpacked: %2. Fetch it again.</source>
+        <translation>%1 kann nicht entpackt werden: %2. Laden Sie die Datei erneut.</translation>
+    </message>
+</context>
+<context>
+    <name>holds_ranks</name>
+    <message>
+        <source>This machine holds ranks, so the run pauses whenever it sleeps or leaves the network. If it is a laptop, leave it out of the hosts.</source>
+        <translation>Auf diesem Rechner laufen Ränge, daher pausiert der Lauf, sobald der Rechner schläft oder das Netzwerk verlässt. Ist es ein Laptop, lassen Sie ihn bei den Hosts weg.</translation>
+    </message>
+</context>
+<context>
+    <name>host_error</name>
+    <message>
+        <source>The host refused an operation: %1. Check its paths, permissions and free space.</source>
+        <translation>Der Host hat eine Operation verweigert: %1. Prüfen Sie dort Pfade, Rechte und freien Platz.</translation>
+    </message>
+</context>
+<context>
+    <name>host_key_changed</name>
+    <message>
+        <source>A host key on the way to %1 has changed, or is revoked: %3. Someone may be posing as the host. If a change is expected, remove the old key with ssh-keygen -R.</source>
+        <translation>Ein Hostschlüssel auf dem Weg zu %1 hat sich geändert oder wurde widerrufen: %3. Möglicherweise gibt sich jemand als der Host aus. Ist die Änderung erwartet, entfernen Sie den alten Schlüssel mit ssh-keygen -R.</translation>
+    </message>
+    <message>
+        <source>The host key of %1 has changed: it is now %2. Someone may be posing as the host. If the change is expected, remove the old key from %3.</source>
+        <translation>Der Hostschlüssel von %1 hat sich geändert: Er lautet jetzt %2. Möglicherweise gibt sich jemand als der Host aus. Ist die Änderung erwartet, entfernen Sie den alten Schlüssel aus %3.</translation>
+    </message>
+</context>
+<context>
+    <name>host_key_type</name>
+    <message>
+        <source>%1 offers a host key, %2, of another type than the one in %3. Log in once with ssh to check and add it.</source>
+        <translation>%1 bietet einen Hostschlüssel (%2) eines anderen Typs an als den in %3. Melden Sie sich einmal mit ssh an, um ihn zu prüfen und hinzuzufügen.</translation>
+    </message>
+</context>
+<context>
+    <name>host_key_unknown</name>
+    <message>
+        <source>A host key on the way to %1 is unknown, and was not accepted: %2. If it is the right one, accept it where Paceline can ask: on a terminal, or in the window.</source>
+        <translation>Ein Hostschlüssel auf dem Weg zu %1 ist unbekannt und wurde nicht akzeptiert: %2. Ist es der richtige, akzeptieren Sie ihn dort, wo Paceline nachfragen kann: im Terminal oder im Fenster.</translation>
+    </message>
+    <message>
+        <source>A host key on the way to %1 is unknown: %2 Log in once with ssh, and accept it.</source>
+        <translation>Ein Hostschlüssel auf dem Weg zu %1 ist unbekannt: %2 Melden Sie sich einmal mit ssh an und akzeptieren Sie ihn.</translation>
+    </message>
+    <message>
+        <source>The host key of %1 is unknown: %2. Log in once with ssh, check that it shows this fingerprint, and accept it.</source>
+        <translation>Der Hostschlüssel von %1 ist unbekannt: %2. Melden Sie sich einmal mit ssh an, prüfen Sie, ob dieser Fingerabdruck angezeigt wird, und akzeptieren Sie ihn.</translation>
+    </message>
+</context>
+<context>
+    <name>host_name_taken</name>
+    <message>
+        <source>Two hosts are named &apos;%1&apos;. Give each its own name.</source>
+        <translation>Zwei Hosts heißen „%1“. Geben Sie jedem einen eigenen Namen.</translation>
+    </message>
+</context>
+<context>
+    <name>host_silent</name>
+    <message>
+        <source>Its host has not answered for %1 s, and the other ranks wait for it. Check that it is up, and its network.</source>
+        <translation>Sein Host antwortet seit %1 s nicht, und die anderen Ränge warten auf ihn. Prüfen Sie, ob er läuft, und sein Netzwerk.</translation>
+    </message>
+</context>
+<context>
+    <name>host_slows</name>
+    <message>
+        <source>It would slow the run: without it, these settings would do about %1 samples/s. Leave it out, or choose another policy.</source>
+        <translation>Er würde den Lauf bremsen: Ohne ihn kämen diese Einstellungen auf etwa %1 Samples/s. Lassen Sie ihn weg oder wählen Sie eine andere Strategie.</translation>
+    </message>
+</context>
+<context>
+    <name>import</name>
+    <message>
+        <source>Not carried over: commands.%1. If it is a preset, import it with --preset.</source>
+        <translation>Nicht übernommen: commands.%1. Falls es ein Preset ist, importieren Sie es mit --preset.</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1. %2</source>
+        <translation>Nicht übernommen: %1. %2</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1: %2. It names a program; give the run file a workload.</source>
+        <translation>Nicht übernommen: %1: %2. Das nennt ein Programm; geben Sie in der Laufdatei einen Workload an.</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1: %2</source>
+        <translation>Nicht übernommen: %1: %2</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1 of %2</source>
+        <translation>Nicht übernommen: %1 von %2</translation>
+    </message>
+    <message>
+        <source>Slots are taken for GPUs. For ranks on the CPU, change the hosts&apos; devices.</source>
+        <translation>Slots werden als GPUs gewertet. Für Ränge auf der CPU ändern Sie devices der Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>input_size</name>
+    <message>
+        <source>%1 is %2, but the input has %3. Correct it, or leave it out to infer it.</source>
+        <translation>%1 ist %2, die Eingabe hat aber %3. Korrigieren Sie den Wert oder lassen Sie ihn weg, damit er abgeleitet wird.</translation>
+    </message>
+</context>
+<context>
+    <name>installing</name>
+    <message>
+        <source>Installing %1</source>
+        <translation>%1 wird installiert</translation>
+    </message>
+    <message>
+        <source>Installing: %1</source>
+        <translation>Installation: %1</translation>
+    </message>
+    <message>
+        <source>Going on without micromamba. %1</source>
+        <translation>Es geht ohne micromamba weiter. %1</translation>
+    </message>
+</context>
+<context>
+    <name>internal_command</name>
+    <message>
+        <source>Paceline starts this command itself. Use run or resume.</source>
+        <translation>Diesen Befehl startet Paceline selbst. Verwenden Sie run oder resume.</translation>
+    </message>
+</context>
+<context>
+    <name>internal_error</name>
+    <message>
+        <source>The schedule&apos;s passes wait for each other.</source>
+        <translation>Die Durchläufe des Schedules warten aufeinander.</translation>
+    </message>
+    <message>
+        <source>Paceline failed unexpectedly: %1</source>
+        <translation>Unerwarteter Fehler in Paceline: %1</translation>
+    </message>
+</context>
+<context>
+    <name>invalid</name>
+    <message>
+        <source>The run file has problems, so no host was contacted. See &apos;paceline validate&apos;.</source>
+        <translation>Die Laufdatei hat Probleme, daher wurde kein Host kontaktiert. Siehe &apos;paceline validate&apos;.</translation>
+    </message>
+</context>
+<context>
+    <name>join_shapes</name>
+    <message>
+        <source>%1 cannot join %2 and %3. Make their sizes agree.</source>
+        <translation>%1 kann %2 und %3 nicht zusammenführen. Gleichen Sie ihre Größen an.</translation>
+    </message>
+</context>
+<context>
+    <name>kernel_too_large</name>
+    <message>
+        <source>A %1 kernel does not fit an input of %2. Shrink it or pad.</source>
+        <translation>Ein Kernel der Größe %1 passt nicht in eine Eingabe der Größe %2. Verkleinern Sie ihn oder verwenden Sie Padding.</translation>
+    </message>
+</context>
+<context>
+    <name>label_range</name>
+    <message>
+        <source>%1 has the label %2, but the model tells 0 to %3 apart. Give the last layer an output for each class, and number classes from 0.</source>
+        <translation>%1 enthält das Label %2, das Modell unterscheidet aber 0 bis %3. Geben Sie der letzten Schicht eine Ausgabe pro Klasse und nummerieren Sie die Klassen ab 0.</translation>
+    </message>
+</context>
+<context>
+    <name>labels_not_classes</name>
+    <message>
+        <source>The labels are not whole numbers. Use the mse loss.</source>
+        <translation>Die Labels sind keine ganzen Zahlen. Verwenden Sie den Loss mse.</translation>
+    </message>
+</context>
+<context>
+    <name>late</name>
+    <message>
+        <source>It has kept the others waiting for over %1 s, and has gone silent; its last phase was %2. Check its host and its connection.</source>
+        <translation>Er lässt die anderen seit über %1 s warten und meldet sich nicht mehr (letzte Phase: %2). Prüfen Sie seinen Host und seine Verbindung.</translation>
+    </message>
+    <message>
+        <source>It has kept the others waiting for over %1 s; its phase is %2. Check its host&apos;s load, or raise ddp.snapshot_timeout if that is as expected.</source>
+        <translation>Er lässt die anderen seit über %1 s warten (Phase: %2). Prüfen Sie die Last seines Hosts oder erhöhen Sie ddp.snapshot_timeout, falls das zu erwarten ist.</translation>
+    </message>
+</context>
+<context>
+    <name>launched</name>
+    <message>
+        <source>Starting the script&apos;s ranks: %1</source>
+        <translation>Die Ränge des Skripts werden gestartet: %1</translation>
+    </message>
+    <message>
+        <source>Starting the ranks: %1 over %2, global batch %3</source>
+        <translation>Die Ränge werden gestartet: %1 über %2, globaler Batch %3</translation>
+    </message>
+</context>
+<context>
+    <name>layer_input_unknown</name>
+    <message>
+        <source>No earlier layer is named &apos;%1&apos;. Give the layer you mean that name.</source>
+        <translation>Keine frühere Schicht heißt „%1“. Geben Sie der gemeinten Schicht diesen Namen.</translation>
+    </message>
+</context>
+<context>
+    <name>layer_join</name>
+    <message>
+        <source>%1 joins layers once: name two or more in inputs, and don&apos;t repeat it.</source>
+        <translation>%1 führt Schichten einmalig zusammen: Nennen Sie in inputs mindestens zwei und wiederholen Sie die Schicht nicht.</translation>
+    </message>
+</context>
+<context>
+    <name>layer_name</name>
+    <message>
+        <source>&apos;%1&apos; cannot name a layer. Use letters, digits and _, with no digit first.</source>
+        <translation>„%1“ ist als Schichtname ungültig. Verwenden Sie Buchstaben, Ziffern und _, ohne Ziffer am Anfang.</translation>
+    </message>
+</context>
+<context>
+    <name>layer_name_taken</name>
+    <message>
+        <source>Two layers are named &apos;%1&apos;. Rename one.</source>
+        <translation>Zwei Schichten heißen „%1“. Benennen Sie eine um.</translation>
+    </message>
+</context>
+<context>
+    <name>layer_one_input</name>
+    <message>
+        <source>%1 takes one input. Join several with an add or concat layer first.</source>
+        <translation>%1 erwartet eine einzige Eingabe. Führen Sie mehrere zuerst mit einer add- oder concat-Schicht zusammen.</translation>
+    </message>
+</context>
+<context>
+    <name>layer_option_missing</name>
+    <message>
+        <source>A %1 layer needs %2.</source>
+        <translation>Eine Schicht vom Typ %1 braucht %2.</translation>
+    </message>
+</context>
+<context>
+    <name>layer_unused</name>
+    <message>
+        <source>Nothing takes this layer&apos;s output. Connect or remove it.</source>
+        <translation>Die Ausgabe dieser Schicht wird nirgends verwendet. Verbinden oder entfernen Sie die Schicht.</translation>
+    </message>
+</context>
+<context>
+    <name>left_alone</name>
+    <message>
+        <source>It was left without peers and supervisor, so it saved and ended.</source>
+        <translation>Er blieb ohne Peers und Supervisor zurück, hat daher gespeichert und sich beendet.</translation>
+    </message>
+</context>
+<context>
+    <name>left_out</name>
+    <message>
+        <source>It cannot be reached, so the run goes on without it until it is back.</source>
+        <translation>Er ist nicht erreichbar, daher geht der Lauf ohne ihn weiter, bis er zurück ist.</translation>
+    </message>
+</context>
+<context>
+    <name>left_unsaved</name>
+    <message>
+        <source>It was left without its peers, and ended. A part of a model cannot be saved, so resuming goes on from the last checkpoint.</source>
+        <translation>Er blieb ohne seine Peers zurück und hat sich beendet. Ein Teil eines Modells lässt sich nicht speichern, daher wird ab dem letzten Checkpoint fortgesetzt.</translation>
+    </message>
+</context>
+<context>
+    <name>link_lost</name>
+    <message>
+        <source>The host stopped answering. Check the network, and that it is up.</source>
+        <translation>Der Host antwortet nicht mehr. Prüfen Sie das Netzwerk und ob er läuft.</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s agent ended on the host: %1. It needs Python 3.8 or newer, and a workdir that it can write to.</source>
+        <translation>Der Paceline-Agent auf dem Host wurde beendet: %1. Er braucht Python 3.8 oder neuer und ein beschreibbares workdir.</translation>
+    </message>
+    <message>
+        <source>The connection was lost. Its ranks go on, and Paceline keeps trying to reach them. %1</source>
+        <translation>Die Verbindung ist abgebrochen. Seine Ränge laufen weiter, und Paceline versucht weiterhin, sie zu erreichen. %1</translation>
+    </message>
+</context>
+<context>
+    <name>little_split</name>
+    <message>
+        <source>Only %1 of %2 parameters are split; each rank has a copy of the rest. Use stages, or linear layers whose sizes are multiples of tp_size.</source>
+        <translation>Nur %1 von %2 Parametern werden gesplittet; vom Rest hat jeder Rang eine Kopie. Verwenden Sie Stufen oder lineare Schichten, deren Größen Vielfache von tp_size sind.</translation>
+    </message>
+</context>
+<context>
+    <name>loader_lost</name>
+    <message>
+        <source>A loader process ended, perhaps for lack of memory. See the rank&apos;s log, or lower training.loader_workers.</source>
+        <translation>Ein Loader-Prozess wurde beendet, vielleicht wegen Speichermangels. Sehen Sie ins Log des Rangs oder senken Sie training.loader_workers.</translation>
+    </message>
+</context>
+<context>
+    <name>located</name>
+    <message>
+        <source>Rank %1 on %2: %3</source>
+        <translation>Rang %1 auf %2: %3</translation>
+    </message>
+    <message>
+        <source>Host %1: %2</source>
+        <translation>Host %1: %2</translation>
+    </message>
+    <message>
+        <source>Rank %1: %2</source>
+        <translation>Rang %1: %2</translation>
+    </message>
+</context>
+<context>
+    <name>logged_in</name>
+    <message>
+        <source>Logged in to %3: %1, %2 of memory</source>
+        <translation>Bei %3 angemeldet: %1, %2 Speicher</translation>
+    </message>
+    <message>
+        <source>This machine: %1, %2 of memory</source>
+        <translation>Dieser Rechner: %1, %2 Speicher</translation>
+    </message>
+</context>
+<context>
+    <name>login_refused</name>
+    <message>
+        <source>%1 got no answer to &quot;%2&quot;. To be asked, launch from a terminal or the window; or add your key there with ssh-copy-id.</source>
+        <translation>%1 erhielt keine Antwort auf „%2“. Um gefragt zu werden, starten Sie im Terminal oder im Fenster; oder hinterlegen Sie dort Ihren Schlüssel mit ssh-copy-id.</translation>
+    </message>
+    <message>
+        <source>The login to %1 was refused: %2 Check the password, add your key there with ssh-copy-id, or load it with ssh-add.</source>
+        <translation>Die Anmeldung bei %1 wurde abgelehnt: %2 Prüfen Sie das Passwort, hinterlegen Sie dort Ihren Schlüssel mit ssh-copy-id oder laden Sie ihn mit ssh-add.</translation>
+    </message>
+    <message>
+        <source>%1 refused the login as %2 (keys tried: [%3]). Add your key there with ssh-copy-id, and load one that has a passphrase with ssh-add.</source>
+        <translation>%1 hat die Anmeldung als %2 abgelehnt (versuchte Schlüssel: [%3]). Hinterlegen Sie dort Ihren Schlüssel mit ssh-copy-id; einen Schlüssel mit Passphrase laden Sie mit ssh-add.</translation>
+    </message>
+</context>
+<context>
+    <name>manifest_mismatch</name>
+    <message>
+        <source>The %1 files of %2 have the hash %3, not the one in workload.dataset.manifest_hash. Restore the data, or change the hash.</source>
+        <translation>Die %1 Dateien von %2 haben den Hash %3, nicht den aus workload.dataset.manifest_hash. Stellen Sie die Daten wieder her oder ändern Sie den Hash.</translation>
+    </message>
+</context>
+<context>
+    <name>mark</name>
+    <message>
+        <source>Rank %1 was lost</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>memory_tight</name>
+    <message>
+        <source>Rank %1 is likely to run out of memory: it needs about %2 GB, mostly for activations, and has %3 GB. Use smaller batches or micro-batches.</source>
+        <translation>Rang %1 wird wohl der Speicher ausgehen: Er braucht etwa %2 GB, vor allem für Aktivierungen, und hat %3 GB. Verwenden Sie kleinere Batches oder Micro-Batches.</translation>
+    </message>
+    <message>
+        <source>Rank %1 is likely to run out of memory: it needs about %2 GB, mostly for weights and optimiser, and has %3 GB. Use more stages, or a larger tp_size.</source>
+        <translation>Rang %1 wird wohl der Speicher ausgehen: Er braucht etwa %2 GB, vor allem für Gewichte und Optimierer, und hat %3 GB. Verwenden Sie mehr Stufen oder erhöhen Sie tp_size.</translation>
+    </message>
+</context>
+<context>
+    <name>micro_batches</name>
+    <message>
+        <source>This is %1, but a replica takes %2 samples at a time. Lower it, or raise the batch size.</source>
+        <translation>Der Wert ist %1, ein Replikat verarbeitet aber jeweils %2 Samples. Senken Sie ihn oder erhöhen Sie die Batchgröße.</translation>
+    </message>
+    <message>
+        <source>The interleaved schedule on %1 ranks needs a multiple of %1, not %2.</source>
+        <translation>Der Schedule interleaved braucht auf %1 Rängen ein Vielfaches von %1, nicht %2.</translation>
+    </message>
+</context>
+<context>
+    <name>missing</name>
+    <message>
+        <source>A model needs data: name the folder with its files.</source>
+        <translation>Ein Modell braucht Daten: Geben Sie den Ordner mit den Dateien an.</translation>
+    </message>
+    <message>
+        <source>The step schedule needs this: give a number of steps.</source>
+        <translation>Der Schedule step braucht diesen Wert: Geben Sie eine Anzahl von Schritten an.</translation>
+    </message>
+    <message>
+        <source>Give both slow_rank and ratio, such as {slow_rank: 1, ratio: 3}.</source>
+        <translation>Geben Sie sowohl slow_rank als auch ratio an, etwa {slow_rank: 1, ratio: 3}.</translation>
+    </message>
+    <message>
+        <source>This is needed: give %1.</source>
+        <translation>Diese Angabe fehlt. Erwartet wird %1.</translation>
+    </message>
+    <message>
+        <source>This is needed: give the script&apos;s path.</source>
+        <translation>Diese Angabe fehlt. Erwartet wird der Pfad des Skripts.</translation>
+    </message>
+    <message>
+        <source>A hash needs data: give the data set&apos;s root.</source>
+        <translation>Ein Hash braucht Daten: Geben Sie root des Datensatzes an.</translation>
+    </message>
+    <message>
+        <source>The interleaved schedule needs this: give a number.</source>
+        <translation>Der Schedule interleaved braucht diesen Wert: Geben Sie eine Zahl an.</translation>
+    </message>
+</context>
+<context>
+    <name>missing_space</name>
+    <message>
+        <source>Put a space after the colon.</source>
+        <translation>Setzen Sie ein Leerzeichen hinter den Doppelpunkt.</translation>
+    </message>
+</context>
+<context>
+    <name>mixed_up</name>
+    <message>
+        <source>The plan would give operation %2 of member %1 the wrong tensor.</source>
+        <translation>Der Plan würde Operation %2 von Mitglied %1 den falschen Tensor geben.</translation>
+    </message>
+</context>
+<context>
+    <name>mode_conflict</name>
+    <message>
+        <source>This means %1: %2, which contradicts %3. Remove one of the two.</source>
+        <translation>Das bedeutet %1: %2, im Widerspruch zu %3. Entfernen Sie eine der beiden Angaben.</translation>
+    </message>
+</context>
+<context>
+    <name>model_too_large</name>
+    <message>
+        <source>The model passes %1 parameters or outputs here. Shrink it.</source>
+        <translation>Das Modell überschreitet hier %1 Parameter oder Ausgaben. Verkleinern Sie es.</translation>
+    </message>
+</context>
+<context>
+    <name>more_problems</name>
+    <message>
+        <source>There are %1 more problems.</source>
+        <translation>Es gibt %1 weitere Probleme.</translation>
+    </message>
+</context>
+<context>
+    <name>nccl_needs_gpus</name>
+    <message>
+        <source>NCCL needs a GPU for every rank, but %1 of %2 are on the CPU. Use auto, or only cuda devices.</source>
+        <translation>NCCL braucht für jeden Rang eine GPU, aber %1 von %2 laufen auf der CPU. Verwenden Sie auto oder nur cuda-Geräte.</translation>
+    </message>
+</context>
+<context>
+    <name>needs_image</name>
+    <message>
+        <source>%1 needs channels x height x width, but gets %2. Put it before flatten or linear.</source>
+        <translation>%1 braucht Kanäle x Höhe x Breite, erhält aber %2. Setzen Sie die Schicht vor flatten oder linear.</translation>
+    </message>
+</context>
+<context>
+    <name>needs_restart</name>
+    <message>
+        <source>The ranks would need other addresses.</source>
+        <translation>Die Ränge bräuchten andere Adressen.</translation>
+    </message>
+    <message>
+        <source>The ranks would need another plan.</source>
+        <translation>Die Ränge bräuchten einen anderen Plan.</translation>
+    </message>
+    <message>
+        <source>The ranks would need another backend.</source>
+        <translation>Die Ränge bräuchten ein anderes Backend.</translation>
+    </message>
+</context>
+<context>
+    <name>needs_sequence</name>
+    <message>
+        <source>%1 needs length x features, but gets %2. Put it after embedding or linear.</source>
+        <translation>%1 braucht Länge x Features, erhält aber %2. Setzen Sie die Schicht hinter embedding oder linear.</translation>
+    </message>
+</context>
+<context>
+    <name>nesterov</name>
+    <message>
+        <source>Nesterov needs momentum above 0, and no dampening.</source>
+        <translation>Nesterov braucht ein Momentum über 0 und keine Dämpfung.</translation>
+    </message>
+</context>
+<context>
+    <name>newer_format</name>
+    <message>
+        <source>%1 has format %2, from a newer Paceline. Upgrade to open it.</source>
+        <translation>%1 hat das Format %2 aus einem neueren Paceline. Aktualisieren Sie Paceline, um es zu öffnen.</translation>
+    </message>
+</context>
+<context>
+    <name>no_address</name>
+    <message>
+        <source>%1 cannot reach it at %2: %3. None of its addresses (%4) works for all hosts. Ranks connect directly, on any TCP port: open the firewall between the hosts, or join them in a VPN.</source>
+        <translation>%1 erreicht ihn nicht unter %2: %3. Keine seiner Adressen (%4) funktioniert für alle Hosts. Ränge verbinden sich direkt über beliebige TCP-Ports: Öffnen Sie die Firewall zwischen den Hosts oder verbinden Sie sie per VPN.</translation>
+    </message>
+    <message>
+        <source>Some hosts are reached only over IPv4, and others only over IPv6. Give them all addresses of one kind.</source>
+        <translation>Einige Hosts sind nur über IPv4 erreichbar, andere nur über IPv6. Geben Sie allen Adressen derselben Art.</translation>
+    </message>
+</context>
+<context>
+    <name>no_answer</name>
+    <message>
+        <source>The supervisor of %1 doesn&apos;t answer. Stop the run as the user who started it, on the same machine.</source>
+        <translation>Der Supervisor von %1 antwortet nicht. Stoppen Sie den Lauf auf demselben Rechner als der Benutzer, der ihn gestartet hat.</translation>
+    </message>
+</context>
+<context>
+    <name>no_change</name>
+    <message>
+        <source>That changes nothing. Give a setting a new value.</source>
+        <translation>Das ändert nichts. Geben Sie einer Einstellung einen neuen Wert.</translation>
+    </message>
+</context>
+<context>
+    <name>no_channel</name>
+    <message>
+        <source>The host doesn&apos;t run commands: %1. Check that ssh can run one there.</source>
+        <translation>Der Host führt keine Befehle aus: %1. Prüfen Sie, ob ssh dort einen ausführen kann.</translation>
+    </message>
+</context>
+<context>
+    <name>no_checkpoint</name>
+    <message>
+        <source>A script saves its weights itself. Look in %1, or in work/%2 of an SSH host&apos;s workdir.</source>
+        <translation>Ein Skript speichert seine Gewichte selbst. Suchen Sie in %1 oder unter work/%2 im workdir eines SSH-Hosts.</translation>
+    </message>
+    <message>
+        <source>%1 has no good checkpoint. One is saved after each epoch, and on stopping.</source>
+        <translation>%1 hat keinen intakten Checkpoint. Gespeichert wird nach jeder Epoche und beim Stoppen.</translation>
+    </message>
+</context>
+<context>
+    <name>no_common_cipher</name>
+    <message>
+        <source>%1 and libssh have no algorithm in common: %2</source>
+        <translation>%1 und libssh haben keinen gemeinsamen Algorithmus: %2</translation>
+    </message>
+</context>
+<context>
+    <name>no_compiler</name>
+    <message>
+        <source>It has neither g++ 12 with Python&apos;s headers, nor conda to fetch them. Install either.</source>
+        <translation>Er hat weder g++ 12 mit den Python-Headern noch conda, um sie zu laden. Installieren Sie eins von beiden.</translation>
+    </message>
+    <message>
+        <source>It lacks g++ 12 or Python&apos;s headers. Install them, or run &apos;%1&apos;.</source>
+        <translation>Ihm fehlen g++ 12 oder die Python-Header. Installieren Sie sie oder führen Sie &apos;%1&apos; aus.</translation>
+    </message>
+</context>
+<context>
+    <name>no_cuda</name>
+    <message>
+        <source>The PyTorch of %1 is built without CUDA, so it cannot use %2. Set the host&apos;s python to a CUDA build, or its devices to cpu.</source>
+        <translation>Das PyTorch von %1 ist ohne CUDA gebaut und kann %2 daher nicht verwenden. Setzen Sie python des Hosts auf einen CUDA-Build oder devices auf cpu.</translation>
+    </message>
+</context>
+<context>
+    <name>no_distributed</name>
+    <message>
+        <source>This PyTorch is built without torch.distributed. Use another.</source>
+        <translation>Dieses PyTorch ist ohne torch.distributed gebaut. Verwenden Sie ein anderes.</translation>
+    </message>
+</context>
+<context>
+    <name>no_factory</name>
+    <message>
+        <source>There is no module %1. Check workload_factory, module_search_roots, and that nothing excludes it.</source>
+        <translation>Es gibt kein Modul %1. Prüfen Sie workload_factory, module_search_roots und ob es ausgeschlossen wird.</translation>
+    </message>
+    <message>
+        <source>%1 has no %2. Correct workload_factory.</source>
+        <translation>%1 enthält kein %2. Korrigieren Sie workload_factory.</translation>
+    </message>
+</context>
+<context>
+    <name>no_gpu</name>
+    <message>
+        <source>Cores: %1. No GPU</source>
+        <translation>Kerne: %1. Keine GPU</translation>
+    </message>
+</context>
+<context>
+    <name>no_hosts</name>
+    <message>
+        <source>The list is empty. Add a host, or remove it to use this machine.</source>
+        <translation>Die Liste ist leer. Fügen Sie einen Host hinzu oder entfernen Sie die Liste, um diesen Rechner zu verwenden.</translation>
+    </message>
+</context>
+<context>
+    <name>no_layers</name>
+    <message>
+        <source>The model has no layers. Add at least one.</source>
+        <translation>Das Modell hat keine Schichten. Fügen Sie mindestens eine hinzu.</translation>
+    </message>
+</context>
+<context>
+    <name>no_placement</name>
+    <message>
+        <source>These places leave no way to cut the %1 layers into %2 contiguous stages. Reorder stage_devices, or leave num_stages out to get a stage wherever the device changes.</source>
+        <translation>Mit dieser Platzierung lassen sich die %1 Schichten nicht in %2 zusammenhängende Stufen aufteilen. Ordnen Sie stage_devices um oder lassen Sie num_stages weg, damit bei jedem Gerätewechsel eine Stufe beginnt.</translation>
+    </message>
+</context>
+<context>
+    <name>no_plan</name>
+    <message>
+        <source>A script divides its work itself, so it has no plan. Use a Python workload.</source>
+        <translation>Ein Skript teilt seine Arbeit selbst auf und hat daher keinen Plan. Verwenden Sie einen Python-Workload.</translation>
+    </message>
+</context>
+<context>
+    <name>no_preset</name>
+    <message>
+        <source>There is no preset %1. The manifest has: %2.</source>
+        <translation>Es gibt kein Preset %1. Das Manifest enthält: %2.</translation>
+    </message>
+</context>
+<context>
+    <name>no_python</name>
+    <message>
+        <source>There is no interpreter at %1. Correct the host&apos;s python.</source>
+        <translation>Unter %1 gibt es keinen Interpreter. Korrigieren Sie python des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>no_ssh</name>
+    <message>
+        <source>The ssh program, which reads your SSH configuration, is missing. Install OpenSSH.</source>
+        <translation>Das Programm ssh, das Ihre SSH-Konfiguration liest, fehlt. Installieren Sie OpenSSH.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_core</name>
+    <message>
+        <source>%1 names a core that isn&apos;t there: the host has %2, from %3. Correct the host&apos;s devices.</source>
+        <translation>%1 nennt einen Kern, den es nicht gibt: Der Host hat %2, gezählt ab %3. Korrigieren Sie devices des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_device</name>
+    <message>
+        <source>The run has no device &apos;%1&apos;. Give a rank from 0 to %2, or one of cluster.hosts: %3.</source>
+        <translation>Der Lauf hat kein Gerät „%1“. Geben Sie einen Rang von 0 bis %2 an oder eines aus cluster.hosts: %3.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_entry</name>
+    <message>
+        <source>&apos;%1&apos; is no entry of this list. Use a number from 0 to %2.</source>
+        <translation>„%1“ ist kein Eintrag dieser Liste. Verwenden Sie eine Zahl von 0 bis %2.</translation>
+    </message>
+    <message>
+        <source>There is no %1. Choose from what &apos;paceline files&apos; lists.</source>
+        <translation>%1 gibt es nicht. Wählen Sie aus der Liste von &apos;paceline files&apos;.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_file</name>
+    <message>
+        <source>%1 does not exist. Correct the path.</source>
+        <translation>%1 existiert nicht. Korrigieren Sie den Pfad.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_gpu</name>
+    <message>
+        <source>There is no %1: nvidia-smi lists %2 GPUs. Correct the host&apos;s devices.</source>
+        <translation>%1 gibt es nicht: nvidia-smi listet %2 GPUs auf. Korrigieren Sie devices des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_layer</name>
+    <message>
+        <source>There is no layer &apos;%1&apos;. Give a number from 0 to %2, or name the layer.</source>
+        <translation>Es gibt keine Schicht „%1“. Geben Sie eine Zahl von 0 bis %2 an oder benennen Sie die Schicht.</translation>
+    </message>
+    <message>
+        <source>There is no layer &apos;%1&apos;. Give a number from 0 to %2, or a name: %3.</source>
+        <translation>Es gibt keine Schicht „%1“. Geben Sie eine Zahl von 0 bis %2 oder einen Namen an: %3.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_rank</name>
+    <message>
+        <source>There is no rank %1. Choose from 0 to %2.</source>
+        <translation>Es gibt keinen Rang %1. Wählen Sie von 0 bis %2.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_run</name>
+    <message>
+        <source>There is no run %1. &apos;paceline list&apos; shows the runs.</source>
+        <translation>Es gibt keinen Lauf %1. &apos;paceline list&apos; zeigt die Läufe.</translation>
+    </message>
+    <message>
+        <source>There is no run %1. Did you mean %2?</source>
+        <translation>Es gibt keinen Lauf %1. Meinten Sie %2?</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_source</name>
+    <message>
+        <source>There is no file %1. Correct the path.</source>
+        <translation>Es gibt keine Datei %1. Korrigieren Sie den Pfad.</translation>
+    </message>
+    <message>
+        <source>There is no folder %1. Correct the path.</source>
+        <translation>Es gibt keinen Ordner %1. Korrigieren Sie den Pfad.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_stage</name>
+    <message>
+        <source>There is no stage %1. Choose from 0 to %2.</source>
+        <translation>Es gibt keine Stufe %1. Wählen Sie von 0 bis %2.</translation>
+    </message>
+</context>
+<context>
+    <name>no_torch</name>
+    <message>
+        <source>No PyTorch 2.8 or newer was found. Set the host&apos;s python, or run &apos;%1&apos;.</source>
+        <translation>PyTorch 2.8 oder neuer wurde nicht gefunden. Setzen Sie python des Hosts oder führen Sie &apos;%1&apos; aus.</translation>
+    </message>
+    <message>
+        <source>%1 has no PyTorch. Set the host&apos;s python to an interpreter that has, or run &apos;%2&apos;.</source>
+        <translation>%1 hat kein PyTorch. Setzen Sie python des Hosts auf einen Interpreter mit PyTorch oder führen Sie &apos;%2&apos; aus.</translation>
+    </message>
+</context>
+<context>
+    <name>no_use</name>
+    <message>
+        <source>This has no effect, as the folder has validation files of its own.</source>
+        <translation>Das hat keine Wirkung, da der Ordner eigene Validierungsdateien enthält.</translation>
+    </message>
+    <message>
+        <source>This has no effect on a run of one rank.</source>
+        <translation>Das hat bei einem Lauf mit nur einem Rang keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>This has no effect, as one rank holds the whole model. Dividing it takes two devices, and num_stages or tp_size.</source>
+        <translation>Das hat keine Wirkung, da ein Rang das ganze Modell hält. Zum Aufteilen braucht es zwei Geräte sowie num_stages oder tp_size.</translation>
+    </message>
+    <message>
+        <source>This has no effect with one stage.</source>
+        <translation>Das hat bei nur einer Stufe keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>With one stage on each device this is the same as 1f1b. Set num_stages to %1.</source>
+        <translation>Mit einer Stufe pro Gerät ist das dasselbe wie 1f1b. Setzen Sie num_stages auf %1.</translation>
+    </message>
+    <message>
+        <source>This has no effect while no layer is split. Set tp_size.</source>
+        <translation>Das hat keine Wirkung, solange keine Schicht gesplittet wird. Setzen Sie tp_size.</translation>
+    </message>
+    <message>
+        <source>This has no effect on a run of one replica.</source>
+        <translation>Das hat bei einem Lauf mit nur einem Replikat keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>This has no effect while ddp.partition_ratios is given.</source>
+        <translation>Das hat keine Wirkung, solange ddp.partition_ratios angegeben ist.</translation>
+    </message>
+    <message>
+        <source>This has no effect under sync, unless ddp.progressive is true.</source>
+        <translation>Das hat unter sync keine Wirkung, außer wenn ddp.progressive auf true steht.</translation>
+    </message>
+    <message>
+        <source>This has no effect: a script decides it for itself.</source>
+        <translation>Das hat keine Wirkung: Ein Skript entscheidet das selbst.</translation>
+    </message>
+    <message>
+        <source>This has no effect while %1 is %2.</source>
+        <translation>Das hat keine Wirkung, solange %1 auf %2 steht.</translation>
+    </message>
+    <message>
+        <source>This has no effect on a Python workload.</source>
+        <translation>Das hat bei einem Python-Workload keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>This has no effect on a built-in model.</source>
+        <translation>Das hat bei einem integrierten Modell keine Wirkung.</translation>
+    </message>
+    <message>
+        <source>The workload&apos;s own optimiser or scheduler decides, so these have no effect at launch: %1.</source>
+        <translation>Der eigene Optimierer oder Scheduler des Workloads entscheidet, daher bleibt Folgendes beim Start ohne Wirkung: %1.</translation>
+    </message>
+</context>
+<context>
+    <name>normalized_shape</name>
+    <message>
+        <source>normalized_shape is %1, but must be the end of the input&apos;s %2.</source>
+        <translation>normalized_shape ist %1, muss aber dem Ende der Eingabeform %2 entsprechen.</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_file</name>
+    <message>
+        <source>%1 is not a regular file. Give the name of a file.</source>
+        <translation>%1 ist keine reguläre Datei. Geben Sie den Namen einer Datei an.</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_journal</name>
+    <message>
+        <source>%1 is not a journal. Restore it from a copy, or remove it.</source>
+        <translation>%1 ist kein Journal. Stellen Sie es aus einer Kopie wieder her oder entfernen Sie es.</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_mapping</name>
+    <message>
+        <source>Must be a mapping, with keys from: %1.</source>
+        <translation>Muss ein Mapping sein. Mögliche Schlüssel: %1.</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_run</name>
+    <message>
+        <source>%1 is not a run: it has no readable run.json. See &apos;paceline list&apos;.</source>
+        <translation>%1 ist kein Lauf: Es fehlt eine lesbare run.json. Siehe &apos;paceline list&apos;.</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_run_file</name>
+    <message>
+        <source>A run file is a mapping with keys such as workload and training. Is this the right file?</source>
+        <translation>Eine Laufdatei ist ein Mapping mit Schlüsseln wie workload und training. Ist das die richtige Datei?</translation>
+    </message>
+</context>
+<context>
+    <name>not_available</name>
+    <message>
+        <source>%1 is not available in this release. Use %2.</source>
+        <translation>%1 ist in dieser Version nicht verfügbar. Verwenden Sie %2.</translation>
+    </message>
+    <message>
+        <source>Reports other than HTML are not available in this release. Give a name that ends in .html.</source>
+        <translation>Berichte gibt es in dieser Version nur als HTML. Geben Sie einen Namen an, der auf .html endet.</translation>
+    </message>
+</context>
+<context>
+    <name>not_divisible</name>
+    <message>
+        <source>%1 is %2, which does not divide %3. Choose a divisor.</source>
+        <translation>%1 ist %2 und damit kein Teiler von %3. Wählen Sie einen Teiler.</translation>
+    </message>
+</context>
+<context>
+    <name>not_enlisted</name>
+    <message>
+        <source>No host was added. %1</source>
+        <translation>Es wurde kein Host hinzugefügt. %1</translation>
+    </message>
+</context>
+<context>
+    <name>not_fetched</name>
+    <message>
+        <source>The last checkpoint could not be brought from the host that wrote it. It may still be there: see &apos;paceline files&apos;.</source>
+        <translation>Der letzte Checkpoint konnte nicht von dem Host geholt werden, der ihn geschrieben hat. Vielleicht liegt er noch dort: siehe &apos;paceline files&apos;.</translation>
+    </message>
+</context>
+<context>
+    <name>not_finite</name>
+    <message>
+        <source>%1 is not finite after step %2, and was not saved. Lower training.lr.</source>
+        <translation>%1 ist nach Schritt %2 nicht endlich und wurde nicht gespeichert. Senken Sie training.lr.</translation>
+    </message>
+    <message>
+        <source>The loss is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>Der Loss ist bei Schritt %1 nicht endlich. Ab da wurde nichts gespeichert. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm, und prüfen Sie die Daten.</translation>
+    </message>
+    <message>
+        <source>The gradient is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>Der Gradient ist bei Schritt %1 nicht endlich. Ab da wurde nichts gespeichert. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm, und prüfen Sie die Daten.</translation>
+    </message>
+    <message>
+        <source>The weights overflowed by step %1. They were not averaged or saved. Lower training.lr or set ddp.max_grad_norm.</source>
+        <translation>Die Gewichte sind spätestens bei Schritt %1 übergelaufen. Sie wurden weder gemittelt noch gespeichert. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm.</translation>
+    </message>
+</context>
+<context>
+    <name>not_in_turn</name>
+    <message>
+        <source>Under the interleaved schedule the %1 stages go to the %2 devices in turn, equally many each. Name them so, or use 1f1b.</source>
+        <translation>Beim Schedule interleaved gehen die %1 Stufen reihum an die %2 Geräte, an jedes gleich viele. Geben Sie sie so an oder verwenden Sie 1f1b.</translation>
+    </message>
+</context>
+<context>
+    <name>not_published</name>
+    <message>
+        <source>The weights of step %1 were not published. %2</source>
+        <translation>Die Gewichte von Schritt %1 wurden nicht veröffentlicht. %2</translation>
+    </message>
+</context>
+<context>
+    <name>not_running</name>
+    <message>
+        <source>The run isn&apos;t going on. Resume it with --set for this change.</source>
+        <translation>Der Lauf ist nicht aktiv. Setzen Sie ihn für diese Änderung mit --set fort.</translation>
+    </message>
+</context>
+<context>
+    <name>not_saved</name>
+    <message>
+        <source>The ranks were ended before they had saved. Resuming goes on from the last checkpoint.</source>
+        <translation>Die Ränge wurden beendet, bevor sie gespeichert hatten. Fortgesetzt wird ab dem letzten Checkpoint.</translation>
+    </message>
+</context>
+<context>
+    <name>not_text</name>
+    <message>
+        <source>This is not a text file. Give a run file in YAML or JSON.</source>
+        <translation>Das ist keine Textdatei. Geben Sie eine Laufdatei in YAML oder JSON an.</translation>
+    </message>
+</context>
+<context>
+    <name>not_whole</name>
+    <message>
+        <source>%1 holds fractions, where the model takes tokens or classes. Save them as integers.</source>
+        <translation>%1 enthält Kommazahlen, wo das Modell Tokens oder Klassen erwartet. Speichern Sie sie als ganze Zahlen.</translation>
+    </message>
+</context>
+<context>
+    <name>nothing_to_split</name>
+    <message>
+        <source>No layer can be split %1 ways. That takes a built-in linear layer or transformer_block whose sizes are multiples of %1.</source>
+        <translation>Keine Schicht lässt sich in %1 Teile splitten. Dafür braucht es eine integrierte Schicht vom Typ linear oder transformer_block, deren Größen Vielfache von %1 sind.</translation>
+    </message>
+</context>
+<context>
+    <name>nothing_to_train</name>
+    <message>
+        <source>No layer has parameters to train. Add one, such as linear.</source>
+        <translation>Keine Schicht hat trainierbare Parameter. Fügen Sie eine hinzu, etwa linear.</translation>
+    </message>
+</context>
+<context>
+    <name>odd_space</name>
+    <message>
+        <source>This line has a non-breaking or invisible space, as text copied from a web page does. Use plain spaces.</source>
+        <translation>Diese Zeile enthält ein geschütztes oder unsichtbares Leerzeichen, wie oft bei Text aus Webseiten. Verwenden Sie normale Leerzeichen.</translation>
+    </message>
+</context>
+<context>
+    <name>old_torch</name>
+    <message>
+        <source>%1 has PyTorch %2. Upgrade it to 2.8 or newer.</source>
+        <translation>%1 hat PyTorch %2. Aktualisieren Sie es auf 2.8 oder neuer.</translation>
+    </message>
+</context>
+<context>
+    <name>one_workload</name>
+    <message>
+        <source>Give exactly one of model, runtime.workload_factory and script.</source>
+        <translation>Geben Sie genau eines von model, runtime.workload_factory und script an.</translation>
+    </message>
+</context>
+<context>
+    <name>open_quote</name>
+    <message>
+        <source>The quote that opens here is never closed. Close it.</source>
+        <translation>Das hier geöffnete Anführungszeichen wird nie geschlossen. Schließen Sie es.</translation>
+    </message>
+</context>
+<context>
+    <name>other_data</name>
+    <message>
+        <source>The run began with %1 training samples, but there are now %2. Put the data back, or start a new run.</source>
+        <translation>Der Lauf begann mit %1 Trainingssamples, jetzt sind es aber %2. Stellen Sie die Daten wieder her oder starten Sie einen neuen Lauf.</translation>
+    </message>
+</context>
+<context>
+    <name>out_of_memory</name>
+    <message>
+        <source>Out of memory. Raise training.grad_accumulation, set the host&apos;s max_batch_size, or divide the model under model_parallel. PyTorch says: %1</source>
+        <translation>Nicht genug Speicher. Erhöhen Sie training.grad_accumulation, setzen Sie max_batch_size des Hosts oder teilen Sie das Modell unter model_parallel auf. PyTorch meldet: %1</translation>
+    </message>
+    <message>
+        <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size. %1</source>
+        <translation>Nicht genug Speicher. Verwenden Sie kleinere Batches, training.grad_accumulation oder max_batch_size des Hosts. %1</translation>
+    </message>
+</context>
+<context>
+    <name>outer_late</name>
+    <message>
+        <source>Under async the outer step comes a window late, and with much momentum training can diverge. Prefer cadence, or lower ddp.outer.momentum.</source>
+        <translation>Unter async kommt der äußere Schritt ein Fenster zu spät, und bei hohem Momentum kann das Training divergieren. Verwenden Sie besser cadence oder senken Sie ddp.outer.momentum.</translation>
+    </message>
+</context>
+<context>
+    <name>output_shape</name>
+    <message>
+        <source>The model gives %1 for a label of %2, which %3 cannot compare. For classes, end with flatten and a linear layer.</source>
+        <translation>Das Modell liefert %1 für ein Label der Form %2, was %3 nicht vergleichen kann. Für Klassen schließen Sie mit flatten und einer linearen Schicht ab.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChangeBar</name>
+    <message>
+        <source>Apply</source>
+        <translation>Anwenden</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Setting to change</source>
+        <translation>Zu ändernde Einstellung</translation>
+    </message>
+    <message>
+        <source>New value</source>
+        <translation>Neuer Wert</translation>
+    </message>
+    <message>
+        <source>%1. Give %2.</source>
+        <translation>%1. Erwartet wird %2.</translation>
+    </message>
+    <message>
+        <source>Give a new value.</source>
+        <translation>Geben Sie einen neuen Wert an.</translation>
+    </message>
+    <message>
+        <source>Checking…</source>
+        <translation>Wird geprüft…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChartCard</name>
+    <message>
+        <source>Scale and smoothing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Show another chart here</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Log scale</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No smoothing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Smoothing %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChartKinds</name>
+    <message>
+        <source>Throughput</source>
+        <translation>Durchsatz</translation>
+    </message>
+    <message>
+        <source>samples/s</source>
+        <translation>Samples/s</translation>
+    </message>
+    <message>
+        <source>Total throughput</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>Loss</translation>
+    </message>
+    <message>
+        <source>Divergence</source>
+        <translation>Divergenz</translation>
+    </message>
+    <message>
+        <source>Validation accuracy</source>
+        <translation>Val.-Genauigkeit</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>Lernrate</translation>
+    </message>
+    <message>
+        <source>Gradient norm</source>
+        <translation>Gradientennorm</translation>
+    </message>
+    <message>
+        <source>before clipping</source>
+        <translation>vor dem Clipping</translation>
+    </message>
+    <message>
+        <source>Shares</source>
+        <translation>Anteile</translation>
+    </message>
+    <message>
+        <source>of the samples</source>
+        <translation>an den Samples</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>Anker</translation>
+    </message>
+    <message>
+        <source>batches a window on the slowest rank</source>
+        <translation>Batches pro Fenster auf dem langsamsten Rang</translation>
+    </message>
+    <message>
+        <source>Overhead</source>
+        <translation>Overhead</translation>
+    </message>
+    <message>
+        <source>averaging time over training time</source>
+        <translation>Mittelungszeit durch Trainingszeit</translation>
+    </message>
+    <message>
+        <source>Waiting</source>
+        <translation>Warten</translation>
+    </message>
+    <message>
+        <source>of each rank&apos;s time</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>CPU</source>
+        <translation>CPU</translation>
+    </message>
+    <message>
+        <source>by host</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>Netzwerk</translation>
+    </message>
+    <message>
+        <source>a second, in and out, without loopback</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU use</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU memory</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU power</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>watts</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU temperature</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>°C</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>Averaging</source>
+        <translation>Mittelung</translation>
+    </message>
+    <message>
+        <source>Metrics</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Machines</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPUs</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChartRow</name>
+    <message>
+        <source>Whole run</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Which charts are shown</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>What the x axis counts</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>By step</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>By time</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>By samples</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This is the whole run. Scroll over a chart to zoom, and drag to pan.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Charts</name>
+    <message>
+        <source>log scale</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>smoothing %1</source>
+        <translation>Glättung %1</translation>
+    </message>
+    <message>
+        <source>threshold</source>
+        <translation>Schwelle</translation>
+    </message>
+    <message>
+        <source>target</source>
+        <translation>Ziel</translation>
+    </message>
+    <message>
+        <source>There is nothing to show in this range.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Waiting for the first steps.</source>
+        <translation>Warten auf die ersten Schritte.</translation>
+    </message>
+    <message>
+        <source>Nothing was recorded.</source>
+        <translation>Es wurde nichts aufgezeichnet.</translation>
+    </message>
+    <message>
+        <source>Nothing has been recorded yet.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>weights</source>
+        <translation>Gewichte</translation>
+    </message>
+    <message>
+        <source>gradients</source>
+        <translation>Gradienten</translation>
+    </message>
+    <message>
+        <source>One rank has nothing to diverge from.</source>
+        <translation>Bei nur einem Rang gibt es keine Divergenz.</translation>
+    </message>
+    <message>
+        <source>One replica has nothing to diverge from.</source>
+        <translation>Bei nur einem Replikat gibt es keine Divergenz.</translation>
+    </message>
+    <message>
+        <source>The replicas are equal.</source>
+        <translation>Die Replikate sind gleich.</translation>
+    </message>
+    <message>
+        <source>NVML has not given this figure.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No rank of this run is on a GPU.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>samples/s; all in grey</source>
+        <translation>Samples/s; gesamt in Grau</translation>
+    </message>
+    <message>
+        <source>samples/s a rank</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>median and range</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>anchor held</source>
+        <translation>Anker gehalten</translation>
+    </message>
+    <message>
+        <source>over twice the threshold</source>
+        <translation>über der doppelten Schwelle</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>Schritt %1</translation>
+    </message>
+    <message>
+        <source>After %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 samples</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1: %2, from %3 to %4</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1: %2, smoothed %3</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>A value here is not finite.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Cli</name>
+    <message>
+        <source>Changes a setting, such as training.lr=0.01; may be repeated</source>
+        <translation>Ändert eine Einstellung, etwa training.lr=0.01; mehrfach möglich</translation>
+    </message>
+    <message>
+        <source>Such as training.lr=0.01</source>
+        <translation>Etwa training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>Installs the workload&apos;s missing requirements into Paceline&apos;s folder on each host</source>
+        <translation>Installiert fehlende Pakete des Workloads in den Paceline-Ordner jedes Hosts</translation>
+    </message>
+    <message>
+        <source>A run file, in YAML or JSON</source>
+        <translation>Eine Laufdatei in YAML oder JSON</translation>
+    </message>
+    <message>
+        <source>A run&apos;s directory, or its name in &apos;paceline list&apos;</source>
+        <translation>Das Verzeichnis eines Laufs oder sein Name in &apos;paceline list&apos;</translation>
+    </message>
+    <message>
+        <source>HOST</source>
+        <translation>HOST</translation>
+    </message>
+    <message>
+        <source>CHECK</source>
+        <translation>PRÜFUNG</translation>
+    </message>
+    <message>
+        <source>RESULT</source>
+        <translation>ERGEBNIS</translation>
+    </message>
+    <message>
+        <source>(all)</source>
+        <translation>(alle)</translation>
+    </message>
+    <message>
+        <source>
+The end of the rank&apos;s log on %1:
+%2</source>
+        <translation>
+Das Ende des Logs des Rangs auf %1:
+%2</translation>
+    </message>
+    <message>
+        <source>PREDICTED</source>
+        <translation>PROGNOSE</translation>
+    </message>
+    <message>
+        <source>SAMPLES/S</source>
+        <translation>SAMPLES/S</translation>
+    </message>
+    <message>
+        <source>ANCHOR</source>
+        <translation>ANKER</translation>
+    </message>
+    <message>
+        <source>these settings</source>
+        <translation>diese Einstellungen</translation>
+    </message>
+    <message>
+        <source>The check passed.</source>
+        <translation>Die Prüfung war erfolgreich.</translation>
+    </message>
+    <message>
+        <source>The check failed. What depends on the failures was not checked.</source>
+        <translation>Die Prüfung ist fehlgeschlagen. Was von den Fehlern abhängt, wurde nicht geprüft.</translation>
+    </message>
+    <message>
+        <source>Tries a run file on its hosts, and predicts its speed under each policy.</source>
+        <translation>Testet eine Laufdatei auf ihren Hosts und prognostiziert die Geschwindigkeit für jede Strategie.</translation>
+    </message>
+    <message>
+        <source>Prints JSON</source>
+        <translation>Gibt JSON aus</translation>
+    </message>
+    <message>
+        <source>Writes a run&apos;s metrics or weights for other tools.</source>
+        <translation>Schreibt die Metriken oder Gewichte eines Laufs für andere Programme.</translation>
+    </message>
+    <message>
+        <source>csv for the metrics, model for the weights</source>
+        <translation>csv für die Metriken, model für die Gewichte</translation>
+    </message>
+    <message>
+        <source>The file to write</source>
+        <translation>Die Zieldatei</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>%1 wurde geschrieben</translation>
+    </message>
+    <message>
+        <source>Wrote the weights of step %1 to %2, in the format %3</source>
+        <translation>Die Gewichte von Schritt %1 wurden im Format %3 nach %2 geschrieben</translation>
+    </message>
+    <message>
+        <source>The run has reached step %1, but has no good checkpoint from then.</source>
+        <translation>Der Lauf hat Schritt %1 erreicht, hat davon aber keinen intakten Checkpoint.</translation>
+    </message>
+    <message>
+        <source>NAME</source>
+        <translation>NAME</translation>
+    </message>
+    <message>
+        <source>SIZE</source>
+        <translation>GRÖSSE</translation>
+    </message>
+    <message>
+        <source>LAST USED</source>
+        <translation>ZULETZT GENUTZT</translation>
+    </message>
+    <message>
+        <source>RUN</source>
+        <translation>LAUF</translation>
+    </message>
+    <message>
+        <source>in use</source>
+        <translation>in Gebrauch</translation>
+    </message>
+    <message>
+        <source>In %1:</source>
+        <translation>In %1:</translation>
+    </message>
+    <message>
+        <source>Lists or removes what runs have left on a host.</source>
+        <translation>Listet oder entfernt, was Läufe auf einem Host hinterlassen haben.</translation>
+    </message>
+    <message>
+        <source>Removes that entry; may be repeated</source>
+        <translation>Entfernt diesen Eintrag; mehrfach möglich</translation>
+    </message>
+    <message>
+        <source>Removes unused copies of code, data and packages, and old engines</source>
+        <translation>Entfernt ungenutzte Kopien von Code, Daten und Paketen sowie alte Engines</translation>
+    </message>
+    <message>
+        <source>Removed %1</source>
+        <translation>%1 wurde entfernt</translation>
+    </message>
+    <message>
+        <source>Writes the settings of a flodl manifest, or the hosts of a hostfile, into a run file.</source>
+        <translation>Schreibt die Einstellungen eines flodl-Manifests oder die Hosts eines Hostfiles in eine Laufdatei.</translation>
+    </message>
+    <message>
+        <source>A flodl manifest, or a DeepSpeed or MPI hostfile</source>
+        <translation>Ein flodl-Manifest oder ein DeepSpeed- oder MPI-Hostfile</translation>
+    </message>
+    <message>
+        <source>A new run file, or one whose other settings stay</source>
+        <translation>Eine neue Laufdatei oder eine, deren übrige Einstellungen erhalten bleiben</translation>
+    </message>
+    <message>
+        <source>One of the manifest&apos;s commands, to apply over its blocks</source>
+        <translation>Einer der Befehle des Manifests, der Vorrang vor dessen Blöcken erhält</translation>
+    </message>
+    <message>
+        <source>Lists your runs, newest first.</source>
+        <translation>Listet Ihre Läufe auf, die neuesten zuerst.</translation>
+    </message>
+    <message>
+        <source>Only the runs with this workload_id</source>
+        <translation>Nur die Läufe mit dieser workload_id</translation>
+    </message>
+    <message>
+        <source>STATE</source>
+        <translation>STATUS</translation>
+    </message>
+    <message>
+        <source>STEP</source>
+        <translation>SCHRITT</translation>
+    </message>
+    <message>
+        <source>STARTED</source>
+        <translation>GESTARTET</translation>
+    </message>
+    <message>
+        <source>DIRECTORY</source>
+        <translation>VERZEICHNIS</translation>
+    </message>
+    <message>
+        <source>There are no runs yet. Start one with &apos;paceline run FILE&apos;.</source>
+        <translation>Es gibt noch keine Läufe. Starten Sie einen mit &apos;paceline run FILE&apos;.</translation>
+    </message>
+    <message>
+        <source>Prints what the ranks have printed.</source>
+        <translation>Zeigt, was die Ränge ausgegeben haben.</translation>
+    </message>
+    <message>
+        <source>Only this rank&apos;s log</source>
+        <translation>Nur das Log dieses Rangs</translation>
+    </message>
+    <message>
+        <source>[attempt %1, rank %2] </source>
+        <translation>[Versuch %1, Rang %2] </translation>
+    </message>
+    <message>
+        <source>[rank %1] </source>
+        <translation>[Rang %1] </translation>
+    </message>
+    <message>
+        <source>No rank has started. &apos;paceline status %1&apos; says why.</source>
+        <translation>Kein Rang wurde gestartet. &apos;paceline status %1&apos; nennt den Grund.</translation>
+    </message>
+    <message>
+        <source>Trains a PyTorch model on local and SSH hosts.</source>
+        <translation>Trainiert ein PyTorch-Modell lokal und auf SSH-Hosts.</translation>
+    </message>
+    <message>
+        <source>There is no command &apos;%1&apos; in this release. See &apos;paceline --help&apos;.</source>
+        <translation>In dieser Version gibt es keinen Befehl &apos;%1&apos;. Siehe &apos;paceline --help&apos;.</translation>
+    </message>
+    <message>
+        <source>There is no command &apos;%1&apos;. Did you mean %2?</source>
+        <translation>Es gibt keinen Befehl &apos;%1&apos;. Meinten Sie %2?</translation>
+    </message>
+    <message>
+        <source>An SSH alias or user@host:port, in place of this machine</source>
+        <translation>Ein SSH-Alias oder user@host:port statt dieses Rechners</translation>
+    </message>
+    <message>
+        <source>A file to use in place of your own SSH configuration</source>
+        <translation>Eine Datei, die statt Ihrer eigenen SSH-Konfiguration verwendet wird</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder there, if it is not the usual one</source>
+        <translation>Der Paceline-Ordner dort, falls es nicht der übliche ist</translation>
+    </message>
+    <message>
+        <source>Changes a run&apos;s settings while it goes on.</source>
+        <translation>Ändert die Einstellungen eines Laufs, während er läuft.</translation>
+    </message>
+    <message>
+        <source>Only says which kind of change it is</source>
+        <translation>Nennt nur die Art der Änderung</translation>
+    </message>
+    <message>
+        <source>warm or cold, to apply it as at least that kind</source>
+        <translation>warm oder cold, um sie mindestens als diese Art anzuwenden</translation>
+    </message>
+    <message>
+        <source>Add --measure to time them now, and to predict the speed.</source>
+        <translation>Mit --measure werden sie jetzt gemessen und die Geschwindigkeit wird prognostiziert.</translation>
+    </message>
+    <message>
+        <source>The measurement was stopped.</source>
+        <translation>Die Messung wurde abgebrochen.</translation>
+    </message>
+    <message>
+        <source>Prints where each layer runs, each rank&apos;s memory, and the predicted idle share.</source>
+        <translation>Zeigt, wo jede Schicht läuft, den Speicher jedes Rangs und den prognostizierten Leerlaufanteil.</translation>
+    </message>
+    <message>
+        <source>Prints the whole execution plan as JSON</source>
+        <translation>Gibt den ganzen Ausführungsplan als JSON aus</translation>
+    </message>
+    <message>
+        <source>Times the layers on the hosts, and predicts the speed</source>
+        <translation>Misst die Schichten auf den Hosts und prognostiziert die Geschwindigkeit</translation>
+    </message>
+    <message>
+        <source>Only the hosts can tell the layers or the devices, so they are measured.</source>
+        <translation>Die Schichten oder Geräte lassen sich nur auf den Hosts ermitteln, daher werden sie gemessen.</translation>
+    </message>
+    <message>
+        <source>Trained on %1 samples in %2, at %3 samples/s</source>
+        <translation>%1 Samples in %2 trainiert, mit %3 Samples/s</translation>
+    </message>
+    <message>
+        <source>To go on: paceline resume %1</source>
+        <translation>Zum Fortsetzen: paceline resume %1</translation>
+    </message>
+    <message>
+        <source>step %1</source>
+        <translation>Schritt %1</translation>
+    </message>
+    <message>
+        <source>loss %1</source>
+        <translation>Loss %1</translation>
+    </message>
+    <message>
+        <source>%1 samples/s</source>
+        <translation>%1 Samples/s</translation>
+    </message>
+    <message>
+        <source>epoch %1/%2</source>
+        <translation>Epoche %1/%2</translation>
+    </message>
+    <message>
+        <source>ETA %1</source>
+        <translation>noch %1</translation>
+    </message>
+    <message>
+        <source>The end of rank %1&apos;s log:</source>
+        <translation>Das Ende des Logs von Rang %1:</translation>
+    </message>
+    <message>
+        <source>The run failed. %1</source>
+        <translation>Der Lauf ist gescheitert. %1</translation>
+    </message>
+    <message>
+        <source>The run goes on. To stop it: paceline stop %1</source>
+        <translation>Der Lauf geht weiter. Zum Stoppen: paceline stop %1</translation>
+    </message>
+    <message>
+        <source>Saving and stopping. Press Ctrl-C again to stop without saving.</source>
+        <translation>Es wird gespeichert und gestoppt. Drücken Sie erneut Ctrl-C, um ohne Speichern zu stoppen.</translation>
+    </message>
+    <message>
+        <source>Stopping without saving.</source>
+        <translation>Es wird ohne Speichern gestoppt.</translation>
+    </message>
+    <message>
+        <source>The run&apos;s supervisor keeps ending. See %1.</source>
+        <translation>Der Supervisor des Laufs bricht immer wieder ab. Siehe %1.</translation>
+    </message>
+    <message>
+        <source>Run directory: %1</source>
+        <translation>Laufverzeichnis: %1</translation>
+    </message>
+    <message>
+        <source>That was refused. </source>
+        <translation>Das wurde abgelehnt. </translation>
+    </message>
+    <message>
+        <source>The login to %1 waits for an answer. To give it, run &apos;paceline watch %2&apos; in a terminal.</source>
+        <translation>Die Anmeldung bei %1 wartet auf eine Antwort. Führen Sie dazu &apos;paceline watch %2&apos; in einem Terminal aus.</translation>
+    </message>
+    <message>
+        <source>Writes a run&apos;s report as one HTML file.</source>
+        <translation>Schreibt den Bericht eines Laufs als einzelne HTML-Datei.</translation>
+    </message>
+    <message>
+        <source>The file to write, ending in .html</source>
+        <translation>Die Zieldatei, mit der Endung .html</translation>
+    </message>
+    <message>
+        <source>Goes on from a run&apos;s newest good checkpoint.</source>
+        <translation>Setzt einen Lauf ab seinem neuesten intakten Checkpoint fort.</translation>
+    </message>
+    <message>
+        <source>Prints the run&apos;s directory and returns</source>
+        <translation>Gibt das Verzeichnis des Laufs aus und kehrt zurück</translation>
+    </message>
+    <message>
+        <source>%1 is still running.</source>
+        <translation>%1 läuft noch.</translation>
+    </message>
+    <message>
+        <source>%1 is still running, so this follows it.</source>
+        <translation>%1 läuft noch und wird daher verfolgt.</translation>
+    </message>
+    <message>
+        <source>%1 has finished. To train it further, add --set training.epochs=N.</source>
+        <translation>%1 ist abgeschlossen. Um weiter zu trainieren, ergänzen Sie --set training.epochs=N.</translation>
+    </message>
+    <message>
+        <source>Trains what a run file describes. Ctrl-C saves and stops.</source>
+        <translation>Trainiert, was eine Laufdatei beschreibt. Ctrl-C speichert und stoppt.</translation>
+    </message>
+    <message>
+        <source>The run&apos;s directory; by default a new one in output.dir</source>
+        <translation>Das Verzeichnis des Laufs; standardmäßig ein neues in output.dir</translation>
+    </message>
+    <message>
+        <source>PyTorch %1 and its engine are ready: %2</source>
+        <translation>PyTorch %1 und seine Engine sind bereit: %2</translation>
+    </message>
+    <message>
+        <source>PYTORCH</source>
+        <translation>PYTORCH</translation>
+    </message>
+    <message>
+        <source>PYTHON</source>
+        <translation>PYTHON</translation>
+    </message>
+    <message>
+        <source>No PyTorch was found in the usual places. Set the host&apos;s python, or use install.</source>
+        <translation>An den üblichen Orten wurde kein PyTorch gefunden. Setzen Sie python des Hosts oder verwenden Sie install.</translation>
+    </message>
+    <message>
+        <source>Shows or makes a host&apos;s default PyTorch environment.</source>
+        <translation>Zeigt oder erstellt die Standard-PyTorch-Umgebung eines Hosts.</translation>
+    </message>
+    <message>
+        <source>path prints its interpreter; install makes it and its engine; list shows all that are there</source>
+        <translation>path gibt ihren Interpreter aus; install erstellt sie und ihre Engine; list zeigt alle vorhandenen</translation>
+    </message>
+    <message>
+        <source>With install: an interpreter that has PyTorch already</source>
+        <translation>Mit install: ein Interpreter, der PyTorch bereits hat</translation>
+    </message>
+    <message>
+        <source>validation loss %1, accuracy %2</source>
+        <translation>Validierungs-Loss %1, Genauigkeit %2</translation>
+    </message>
+    <message>
+        <source>anchor %1, overhead %2, divergence %3. %4</source>
+        <translation>Anker %1, Overhead %2, Divergenz %3. %4</translation>
+    </message>
+    <message>
+        <source>RANK</source>
+        <translation>RANG</translation>
+    </message>
+    <message>
+        <source>DEVICE</source>
+        <translation>GERÄT</translation>
+    </message>
+    <message>
+        <source>PID</source>
+        <translation>PID</translation>
+    </message>
+    <message>
+        <source>SHARE</source>
+        <translation>ANTEIL</translation>
+    </message>
+    <message>
+        <source>WAITING</source>
+        <translation>WARTEN</translation>
+    </message>
+    <message>
+        <source>The ranks are idle for %1 of the time; %2 was predicted.</source>
+        <translation>Die Ränge sind %1 der Zeit im Leerlauf; die Prognose war %2.</translation>
+    </message>
+    <message>
+        <source>In attempt %1: %2</source>
+        <translation>In Versuch %1: %2</translation>
+    </message>
+    <message>
+        <source>Over by now: %1</source>
+        <translation>Inzwischen vorbei: %1</translation>
+    </message>
+    <message>
+        <source>Shows where a run stands.</source>
+        <translation>Zeigt den Stand eines Laufs.</translation>
+    </message>
+    <message>
+        <source>Saves and stops a run. Returns when its processes are gone.</source>
+        <translation>Speichert und stoppt einen Lauf. Kehrt zurück, sobald seine Prozesse beendet sind.</translation>
+    </message>
+    <message>
+        <source>Ends the ranks without waiting for them to save</source>
+        <translation>Beendet die Ränge, ohne auf das Speichern zu warten</translation>
+    </message>
+    <message>
+        <source>%1: %2 at step %3</source>
+        <translation>%1: %2 bei Schritt %3</translation>
+    </message>
+    <message>
+        <source>Reports every problem of a run file. No host is contacted.</source>
+        <translation>Meldet alle Probleme einer Laufdatei. Kein Host wird kontaktiert.</translation>
+    </message>
+    <message>
+        <source>Prints the problems and the resolved settings as JSON</source>
+        <translation>Gibt die Probleme und die aufgelösten Einstellungen als JSON aus</translation>
+    </message>
+    <message>
+        <source>%1 is valid. Its model has %2 parameters.</source>
+        <translation>%1 ist gültig. Das Modell hat %2 Parameter.</translation>
+    </message>
+    <message>
+        <source>%1 is valid.</source>
+        <translation>%1 ist gültig.</translation>
+    </message>
+    <message>
+        <source>The script decides these for itself: %1. Paceline starts and watches it.</source>
+        <translation>Das Skript entscheidet selbst über: %1. Paceline startet und überwacht es.</translation>
+    </message>
+    <message>
+        <source>Follows a run to its end. Ctrl-C leaves it running.</source>
+        <translation>Verfolgt einen Lauf bis zum Ende. Ctrl-C lässt ihn weiterlaufen.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ConfigurePage</name>
+    <message>
+        <source>edited</source>
+        <translation>geändert</translation>
+    </message>
+    <message>
+        <source>Launch</source>
+        <translation>Starten</translation>
+    </message>
+    <message>
+        <source>Open the demo</source>
+        <translation>Demo öffnen</translation>
+    </message>
+    <message>
+        <source>No run file is open. Start from the demo, or open your own with Ctrl+O.</source>
+        <translation>Keine Laufdatei geöffnet. Beginnen Sie mit der Demo oder öffnen Sie eine eigene mit Ctrl+O.</translation>
+    </message>
+    <message>
+        <source>Groups of settings</source>
+        <translation>Einstellungsgruppen</translation>
+    </message>
+    <message>
+        <source>More actions</source>
+        <translation>Weitere Aktionen</translation>
+    </message>
+    <message>
+        <source>Open…</source>
+        <translation>Öffnen…</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>Speichern</translation>
+    </message>
+    <message>
+        <source>Hide YAML</source>
+        <translation>YAML ausblenden</translation>
+    </message>
+    <message>
+        <source>Save as…</source>
+        <translation>Speichern unter…</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>Rückgängig</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>Wiederholen</translation>
+    </message>
+    <message>
+        <source>Ctrl+Return</source>
+        <translation>Ctrl+Return</translation>
+    </message>
+    <message>
+        <source>Show YAML</source>
+        <translation>YAML zeigen</translation>
+    </message>
+    <message>
+        <source>Line %1</source>
+        <translation>Zeile %1</translation>
+    </message>
+    <message>
+        <source>Warning.</source>
+        <translation>Warnung.</translation>
+    </message>
+    <message>
+        <source>1 problem keeps this from launching.</source>
+        <translation>1 Problem verhindert den Start.</translation>
+    </message>
+    <message>
+        <source>%1 problems keep this from launching.</source>
+        <translation>%1 Probleme verhindern den Start.</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>Zeigen</translation>
+    </message>
+    <message>
+        <source>The run is being launched.</source>
+        <translation>Der Lauf wird gestartet.</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
+    </message>
+    <message>
+        <source>Save the run file</source>
+        <translation>Laufdatei speichern</translation>
+    </message>
+    <message>
+        <source>Run files (*.yaml *.yml *.json)</source>
+        <translation>Laufdateien (*.yaml *.yml *.json)</translation>
+    </message>
+    <message>
+        <source>Unsaved changes</source>
+        <translation>Ungespeicherte Änderungen</translation>
+    </message>
+    <message>
+        <source>Save the changes to %1?</source>
+        <translation>Änderungen an %1 speichern?</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DesktopNotifier</name>
+    <message>
+        <source>Show</source>
+        <translation>Zeigen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DetailTabs</name>
+    <message>
+        <source>Ranks</source>
+        <translation>Ränge</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>Zeit</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>Ereignisse</translation>
+    </message>
+    <message>
+        <source>Guard</source>
+        <translation>Wächter</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>Checkpoints</source>
+        <translation>Checkpoints</translation>
+    </message>
+    <message>
+        <source>Diagnosis</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Diagnosis (%1)</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Selected: %1 s to %2 s</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The whole run</source>
+        <translation>Der ganze Lauf</translation>
+    </message>
+    <message>
+        <source>Divergence has not passed its threshold.</source>
+        <translation>Die Divergenz hat ihre Schwelle nicht überschritten.</translation>
+    </message>
+    <message>
+        <source>Nothing found: no straggler, no bottleneck in loading data or on the link, no drift, no blow-up of the loss and no hang.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FieldRow</name>
+    <message>
+        <source>%1 (%2)</source>
+        <translation>%1 (%2)</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FieldTable</name>
+    <message>
+        <source>Workload</source>
+        <translation>Workload</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>Lauf</translation>
+    </message>
+    <message>
+        <source>Format version</source>
+        <translation>Formatversion</translation>
+    </message>
+    <message>
+        <source>The version of the run file&apos;s format</source>
+        <translation>Die Version des Laufdateiformats</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>Name</translation>
+    </message>
+    <message>
+        <source>Names the run and its directory; by default, the file&apos;s name</source>
+        <translation>Benennt den Lauf und sein Verzeichnis; standardmäßig der Dateiname</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>Modell</translation>
+    </message>
+    <message>
+        <source>Layers</source>
+        <translation>Schichten</translation>
+    </message>
+    <message>
+        <source>Each takes the one before it, unless it names its inputs</source>
+        <translation>Jede erhält die Ausgabe der vorigen, sofern sie keine inputs nennt</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>Loss</translation>
+    </message>
+    <message>
+        <source>cross_entropy for classes, mse for values</source>
+        <translation>cross_entropy für Klassen, mse für Werte</translation>
+    </message>
+    <message>
+        <source>Your own code</source>
+        <translation>Eigener Code</translation>
+    </message>
+    <message>
+        <source>Python workload</source>
+        <translation>Python-Workload</translation>
+    </message>
+    <message>
+        <source>module:attribute, in place of the layers</source>
+        <translation>Modul:Attribut, statt der Schichten</translation>
+    </message>
+    <message>
+        <source>Workload settings</source>
+        <translation>Workload-Optionen</translation>
+    </message>
+    <message>
+        <source>Handed to the factory</source>
+        <translation>Werden an die Factory übergeben</translation>
+    </message>
+    <message>
+        <source>Script</source>
+        <translation>Skript</translation>
+    </message>
+    <message>
+        <source>A program written for torchrun, in place of the layers</source>
+        <translation>Ein für torchrun geschriebenes Programm, statt der Schichten</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>Argumente</translation>
+    </message>
+    <message>
+        <source>Given to the script</source>
+        <translation>Werden an das Skript übergeben</translation>
+    </message>
+    <message>
+        <source>Module folders</source>
+        <translation>Modulordner</translation>
+    </message>
+    <message>
+        <source>Copied at launch, and put on the module path; by default the run file&apos;s or the script&apos;s</source>
+        <translation>Werden beim Start kopiert und in den Modulpfad aufgenommen; standardmäßig der Ordner der Laufdatei oder des Skripts</translation>
+    </message>
+    <message>
+        <source>Left out</source>
+        <translation>Ausgenommen</translation>
+    </message>
+    <message>
+        <source>Patterns, as in .gitignore, that are not copied</source>
+        <translation>Muster wie in .gitignore für alles, was nicht kopiert wird</translation>
+    </message>
+    <message>
+        <source>Packages</source>
+        <translation>Pakete</translation>
+    </message>
+    <message>
+        <source>Looked for on each host before launch</source>
+        <translation>Werden vor dem Start auf jedem Host gesucht</translation>
+    </message>
+    <message>
+        <source>Identity and limits</source>
+        <translation>Identität und Grenzen</translation>
+    </message>
+    <message>
+        <source>Workload ID</source>
+        <translation>Workload-ID</translation>
+    </message>
+    <message>
+        <source>Groups runs and labels artifacts</source>
+        <translation>Gruppiert Läufe und kennzeichnet Artefakte</translation>
+    </message>
+    <message>
+        <source>Workload name</source>
+        <translation>Workload-Name</translation>
+    </message>
+    <message>
+        <source>Labels runs and artifacts</source>
+        <translation>Kennzeichnet Läufe und Artefakte</translation>
+    </message>
+    <message>
+        <source>Runs on</source>
+        <translation>Läuft auf</translation>
+    </message>
+    <message>
+        <source>Other devices are refused</source>
+        <translation>Andere Geräte werden abgelehnt</translation>
+    </message>
+    <message>
+        <source>Model hash</source>
+        <translation>Modell-Hash</translation>
+    </message>
+    <message>
+        <source>auto, or the hash that the model must have</source>
+        <translation>auto oder der Hash, den das Modell haben muss</translation>
+    </message>
+    <message>
+        <source>Changes accepted</source>
+        <translation>Erlaubte Änderungen</translation>
+    </message>
+    <message>
+        <source>Which of hot, warm and cold changes a run accepts</source>
+        <translation>Welche Änderungsarten ein Lauf annimmt: hot, warm, cold</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>Daten</translation>
+    </message>
+    <message>
+        <source>Data set</source>
+        <translation>Datensatz</translation>
+    </message>
+    <message>
+        <source>Folder or file</source>
+        <translation>Ordner oder Datei</translation>
+    </message>
+    <message>
+        <source>Copied to SSH hosts that name no data_root; your own code finds it in PACELINE_DATA</source>
+        <translation>Wird auf SSH-Hosts ohne data_root kopiert; Ihr eigener Code findet den Pfad in PACELINE_DATA</translation>
+    </message>
+    <message>
+        <source>Format</source>
+        <translation>Format</translation>
+    </message>
+    <message>
+        <source>How the files are stored</source>
+        <translation>Wie die Dateien gespeichert sind</translation>
+    </message>
+    <message>
+        <source>Label column</source>
+        <translation>Label-Spalte</translation>
+    </message>
+    <message>
+        <source>Its name, or its number from 0; by default label, target or class, else the last</source>
+        <translation>Ihr Name oder ihre Nummer ab 0; standardmäßig label, target oder class, sonst die letzte</translation>
+    </message>
+    <message>
+        <source>Sequence length</source>
+        <translation>Sequenzlänge</translation>
+    </message>
+    <message>
+        <source>The window for text</source>
+        <translation>Das Fenster für Text</translation>
+    </message>
+    <message>
+        <source>bytes</source>
+        <translation>Bytes</translation>
+    </message>
+    <message>
+        <source>Validation share</source>
+        <translation>Validierungsanteil</translation>
+    </message>
+    <message>
+        <source>Held out of training, where the folder has no validation files</source>
+        <translation>Wird vom Training ausgenommen, wenn der Ordner keine Validierungsdateien enthält</translation>
+    </message>
+    <message>
+        <source>Standardise</source>
+        <translation>Standardisieren</translation>
+    </message>
+    <message>
+        <source>To mean 0 and deviation 1; otherwise bytes are scaled to 0 to 1</source>
+        <translation>Auf Mittelwert 0 und Standardabweichung 1; sonst werden Bytes auf 0 bis 1 skaliert</translation>
+    </message>
+    <message>
+        <source>Data hash</source>
+        <translation>Daten-Hash</translation>
+    </message>
+    <message>
+        <source>auto, or the hash that the data must have on every host</source>
+        <translation>auto oder der Hash, den die Daten auf jedem Host haben müssen</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>Length</source>
+        <translation>Dauer</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>Epochen</translation>
+    </message>
+    <message>
+        <source>The run ends at epochs or steps, whichever comes first; with neither, after one epoch</source>
+        <translation>Der Lauf endet nach den Epochen oder den Schritten, je nachdem, was zuerst erreicht ist; ohne beides nach einer Epoche</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>A step is one global batch</source>
+        <translation>Ein Schritt ist ein globaler Batch</translation>
+    </message>
+    <message>
+        <source>Steps per epoch</source>
+        <translation>Schritte pro Epoche</translation>
+    </message>
+    <message>
+        <source>Shortens each epoch</source>
+        <translation>Verkürzt jede Epoche</translation>
+    </message>
+    <message>
+        <source>Batches</source>
+        <translation>Batches</translation>
+    </message>
+    <message>
+        <source>Batch per replica</source>
+        <translation>Batch pro Replikat</translation>
+    </message>
+    <message>
+        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
+        <translation>32, sofern nicht stattdessen der globale Batch angegeben ist. Ein Replikat ist ein Rang, außer bei aufgeteiltem Modell</translation>
+    </message>
+    <message>
+        <source>samples</source>
+        <translation>Samples</translation>
+    </message>
+    <message>
+        <source>Global batch</source>
+        <translation>Globaler Batch</translation>
+    </message>
+    <message>
+        <source>Over all replicas, in place of the batch per replica</source>
+        <translation>Über alle Replikate, statt des Batches pro Replikat</translation>
+    </message>
+    <message>
+        <source>Accumulation</source>
+        <translation>Akkumulation</translation>
+    </message>
+    <message>
+        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
+        <translation>In wie viele Teile ein Rang seinen Batch zerlegt: gleiches Ergebnis, weniger Speicher</translation>
+    </message>
+    <message>
+        <source>Shuffle</source>
+        <translation>Mischen</translation>
+    </message>
+    <message>
+        <source>A new order in each epoch</source>
+        <translation>Eine neue Reihenfolge in jeder Epoche</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>Seed</translation>
+    </message>
+    <message>
+        <source>Decides the first weights, the order and dropout</source>
+        <translation>Bestimmt Anfangsgewichte, Reihenfolge und Dropout</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>Präzision</translation>
+    </message>
+    <message>
+        <source>Of the forward and backward passes; weights stay fp32</source>
+        <translation>Für Vorwärts- und Rückwärtsdurchlauf; die Gewichte bleiben fp32</translation>
+    </message>
+    <message>
+        <source>Loader processes</source>
+        <translation>Loader-Prozesse</translation>
+    </message>
+    <message>
+        <source>Per rank, for a dataset that is slow</source>
+        <translation>Pro Rang, für einen langsamen Datensatz</translation>
+    </message>
+    <message>
+        <source>Start from</source>
+        <translation>Startgewichte</translation>
+    </message>
+    <message>
+        <source>Weights as safetensors, or a PyTorch state dict</source>
+        <translation>Gewichte als safetensors oder PyTorch-State-Dict</translation>
+    </message>
+    <message>
+        <source>Optimiser</source>
+        <translation>Optimierer</translation>
+    </message>
+    <message>
+        <source>With PyTorch&apos;s options and defaults</source>
+        <translation>Mit den Optionen und Standardwerten von PyTorch</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>Lernrate</translation>
+    </message>
+    <message>
+        <source>Before the schedule and any scaling by ranks</source>
+        <translation>Vor dem Schedule und einer Skalierung nach Rängen</translation>
+    </message>
+    <message>
+        <source>Weight decay</source>
+        <translation>Weight Decay</translation>
+    </message>
+    <message>
+        <source>By default 0.01 for adamw, else 0</source>
+        <translation>Standardmäßig 0.01 für adamw, sonst 0</translation>
+    </message>
+    <message>
+        <source>Momentum</source>
+        <translation>Momentum</translation>
+    </message>
+    <message>
+        <source>The share of the last update that is kept</source>
+        <translation>Der Anteil des letzten Updates, der erhalten bleibt</translation>
+    </message>
+    <message>
+        <source>Dampening</source>
+        <translation>Dämpfung</translation>
+    </message>
+    <message>
+        <source>The share of each gradient left out of the momentum</source>
+        <translation>Der Anteil jedes Gradienten, der nicht ins Momentum eingeht</translation>
+    </message>
+    <message>
+        <source>Nesterov</source>
+        <translation>Nesterov</translation>
+    </message>
+    <message>
+        <source>Needs momentum, and no dampening</source>
+        <translation>Braucht Momentum und keine Dämpfung</translation>
+    </message>
+    <message>
+        <source>Betas</source>
+        <translation>Betas</translation>
+    </message>
+    <message>
+        <source>Decay of the first and second moments</source>
+        <translation>Abklingen des ersten und zweiten Moments</translation>
+    </message>
+    <message>
+        <source>Epsilon</source>
+        <translation>Epsilon</translation>
+    </message>
+    <message>
+        <source>Added to the denominator</source>
+        <translation>Wird zum Nenner addiert</translation>
+    </message>
+    <message>
+        <source>AMSGrad</source>
+        <translation>AMSGrad</translation>
+    </message>
+    <message>
+        <source>Keeps the largest second moment</source>
+        <translation>Behält das größte zweite Moment</translation>
+    </message>
+    <message>
+        <source>Schedule</source>
+        <translation>Schedule</translation>
+    </message>
+    <message>
+        <source>How the rate changes after the warm-up</source>
+        <translation>Wie sich die Rate nach dem Warm-up ändert</translation>
+    </message>
+    <message>
+        <source>Warm-up</source>
+        <translation>Warm-up</translation>
+    </message>
+    <message>
+        <source>The rate rises evenly over this many</source>
+        <translation>Über so viele Schritte steigt die Rate gleichmäßig</translation>
+    </message>
+    <message>
+        <source>steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>Final rate</source>
+        <translation>Endrate</translation>
+    </message>
+    <message>
+        <source>Reached at the end of the run</source>
+        <translation>Wird am Ende des Laufs erreicht</translation>
+    </message>
+    <message>
+        <source>Drop every</source>
+        <translation>Senken alle</translation>
+    </message>
+    <message>
+        <source>How long each rate is kept</source>
+        <translation>Wie lange jede Rate beibehalten wird</translation>
+    </message>
+    <message>
+        <source>Drop factor</source>
+        <translation>Senkungsfaktor</translation>
+    </message>
+    <message>
+        <source>Multiplies the rate at each drop</source>
+        <translation>Damit wird die Rate bei jeder Senkung multipliziert</translation>
+    </message>
+    <message>
+        <source>Averaging</source>
+        <translation>Mittelung</translation>
+    </message>
+    <message>
+        <source>How ranks agree</source>
+        <translation>Abgleich der Ränge</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>Strategie</translation>
+    </message>
+    <message>
+        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
+        <translation>sync mittelt die Gradienten in jedem Schritt, wie auf einem einzigen Gerät. cadence gibt jedem Rang so viele Batches, wie zu seiner Geschwindigkeit passen, und mittelt dann die Gewichte. async tut das im Hintergrund</translation>
+    </message>
+    <message>
+        <source>Backend</source>
+        <translation>Backend</translation>
+    </message>
+    <message>
+        <source>auto is NCCL if every rank has its own GPU. cpu is Gloo, through host memory, for any devices</source>
+        <translation>auto ist NCCL, wenn jeder Rang eine eigene GPU hat. cpu ist Gloo, über den Hostspeicher, für beliebige Geräte</translation>
+    </message>
+    <message>
+        <source>Mode</source>
+        <translation>Modus</translation>
+    </message>
+    <message>
+        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
+        <translation>Kurzform: solo-N (Rang N trainiert allein), sync oder nccl- bzw. cpu- vor einer Strategie</translation>
+    </message>
+    <message>
+        <source>Compression</source>
+        <translation>Kompression</translation>
+    </message>
+    <message>
+        <source>Sends 16 bits a value, and makes up for the rounding later</source>
+        <translation>Sendet 16 Bit pro Wert und gleicht die Rundung später aus</translation>
+    </message>
+    <message>
+        <source>Late after</source>
+        <translation>Verspätet nach</translation>
+    </message>
+    <message>
+        <source>A rank that keeps a round waiting this long is reported</source>
+        <translation>Ein Rang, der eine Runde so lange warten lässt, wird gemeldet</translation>
+    </message>
+    <message>
+        <source>seconds</source>
+        <translation>Sekunden</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>Fenster</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>Anker</translation>
+    </message>
+    <message>
+        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
+        <translation>Batches pro Fenster auf dem langsamsten Rang. Eine Zahl ist zugleich Startwert und Minimum</translation>
+    </message>
+    <message>
+        <source>Largest anchor</source>
+        <translation>Größter Anker</translation>
+    </message>
+    <message>
+        <source>The anchor never grows past this</source>
+        <translation>Der Anker wächst nie darüber hinaus</translation>
+    </message>
+    <message>
+        <source>Overhead target</source>
+        <translation>Overhead-Ziel</translation>
+    </message>
+    <message>
+        <source>The time that averaging may take, over the time of training</source>
+        <translation>Wie lange die Mittelung im Verhältnis zur Trainingszeit dauern darf</translation>
+    </message>
+    <message>
+        <source>Divergence threshold</source>
+        <translation>Divergenzschwelle</translation>
+    </message>
+    <message>
+        <source>Above this, windows stop growing; above twice this, they are halved</source>
+        <translation>Darüber wachsen die Fenster nicht mehr; über dem Doppelten werden sie halbiert</translation>
+    </message>
+    <message>
+        <source>Largest lead</source>
+        <translation>Max. Vorsprung</translation>
+    </message>
+    <message>
+        <source>The most batches that a rank may do beyond the slowest</source>
+        <translation>Wie viele Batches ein Rang höchstens mehr rechnen darf als der langsamste</translation>
+    </message>
+    <message>
+        <source>Outer optimiser</source>
+        <translation>Äußerer Optimierer</translation>
+    </message>
+    <message>
+        <source>Applies momentum to each window&apos;s change</source>
+        <translation>Wendet Momentum auf die Änderung jedes Fensters an</translation>
+    </message>
+    <message>
+        <source>Outer rate</source>
+        <translation>Äußere Rate</translation>
+    </message>
+    <message>
+        <source>By default 1 for slowmo, 0.7 for diloco</source>
+        <translation>Standardmäßig 1 für slowmo, 0.7 für diloco</translation>
+    </message>
+    <message>
+        <source>Outer momentum</source>
+        <translation>Äußeres Momentum</translation>
+    </message>
+    <message>
+        <source>By default 0.5 for slowmo, 0.9 for diloco</source>
+        <translation>Standardmäßig 0.5 für slowmo, 0.9 für diloco</translation>
+    </message>
+    <message>
+        <source>Shares</source>
+        <translation>Anteile</translation>
+    </message>
+    <message>
+        <source>Shares of the work</source>
+        <translation>Arbeitsanteile</translation>
+    </message>
+    <message>
+        <source>A number per replica, such as 3, 1: give faster ones more</source>
+        <translation>Eine Zahl pro Replikat, etwa 3, 1: Geben Sie schnelleren mehr</translation>
+    </message>
+    <message>
+        <source>By measured speed</source>
+        <translation>Nach Messung</translation>
+    </message>
+    <message>
+        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
+        <translation>Die Anteile folgen der Geschwindigkeit jedes Rangs. auto heißt ein, außer bei der Strategie sync oder vorgegebenen Anteilen</translation>
+    </message>
+    <message>
+        <source>Slow rank</source>
+        <translation>Langsamer Rang</translation>
+    </message>
+    <message>
+        <source>One that is known to be slow; sets the first shares</source>
+        <translation>Ein bekanntermaßen langsamer Rang; bestimmt die ersten Anteile</translation>
+    </message>
+    <message>
+        <source>Speed ratio</source>
+        <translation>Tempoverhältnis</translation>
+    </message>
+    <message>
+        <source>Fast over slow</source>
+        <translation>Schnell geteilt durch langsam</translation>
+    </message>
+    <message>
+        <source>Safeguards</source>
+        <translation>Absicherung</translation>
+    </message>
+    <message>
+        <source>Gradient norm limit</source>
+        <translation>Max. Gradientennorm</translation>
+    </message>
+    <message>
+        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
+        <translation>Begrenzt unter sync den gemittelten Gradienten, sonst den jedes Rangs</translation>
+    </message>
+    <message>
+        <source>Learning-rate scaling</source>
+        <translation>Lernratenskalierung</translation>
+    </message>
+    <message>
+        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
+        <translation>Die Rate wird mit 1 + dieser Wert x (Replikate - 1) multipliziert</translation>
+    </message>
+    <message>
+        <source>Model parallel</source>
+        <translation>Modellparallel</translation>
+    </message>
+    <message>
+        <source>Pipeline</source>
+        <translation>Pipeline</translation>
+    </message>
+    <message>
+        <source>Stages</source>
+        <translation>Stufen</translation>
+    </message>
+    <message>
+        <source>Contiguous parts of the model, each on its own device</source>
+        <translation>Zusammenhängende Teile des Modells, jeder auf einem eigenen Gerät</translation>
+    </message>
+    <message>
+        <source>Pipeline schedule</source>
+        <translation>Pipeline-Schedule</translation>
+    </message>
+    <message>
+        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
+        <translation>1f1b hält weniger Aktivierungen als gpipe. interleaved gibt jedem Gerät mehrere Stufen und hat weniger Leerlauf</translation>
+    </message>
+    <message>
+        <source>Micro-batches</source>
+        <translation>Micro-Batches</translation>
+    </message>
+    <message>
+        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
+        <translation>Teile des Batches eines Replikats; standardmäßig vier pro Gerät der Pipeline</translation>
+    </message>
+    <message>
+        <source>Micro-batch</source>
+        <translation>Micro-Batch</translation>
+    </message>
+    <message>
+        <source>Their largest size, in place of their number</source>
+        <translation>Ihre maximale Größe, statt ihrer Anzahl</translation>
+    </message>
+    <message>
+        <source>Stage devices</source>
+        <translation>Geräte der Stufen</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each stage; by default in rank order</source>
+        <translation>Host/Gerät oder ein Rang für jede Stufe; standardmäßig in der Reihenfolge der Ränge</translation>
+    </message>
+    <message>
+        <source>Placement</source>
+        <translation>Platzierung</translation>
+    </message>
+    <message>
+        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
+        <translation>Nach Nummer oder Name einer Schicht: auto, {stage: N}, {device: D} oder {split: [D, ...]}</translation>
+    </message>
+    <message>
+        <source>Split layers</source>
+        <translation>Gesplittete Schichten</translation>
+    </message>
+    <message>
+        <source>Ranks per layer</source>
+        <translation>Ränge pro Schicht</translation>
+    </message>
+    <message>
+        <source>They share each linear layer and transformer block of a built-in model</source>
+        <translation>Sie teilen sich jede lineare Schicht und jeden Transformer-Block eines integrierten Modells</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>Split</translation>
+    </message>
+    <message>
+        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
+        <translation>Lineare Schichten nach Ausgabe-Features (column) oder Eingabe-Features (row). auto kombiniert beides paarweise</translation>
+    </message>
+    <message>
+        <source>Their devices</source>
+        <translation>Deren Geräte</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each of them; stage after stage</source>
+        <translation>Host/Gerät oder ein Rang für jeden davon, Stufe für Stufe</translation>
+    </message>
+    <message>
+        <source>Devices</source>
+        <translation>Geräte</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>By default this machine alone</source>
+        <translation>Standardmäßig nur dieser Rechner</translation>
+    </message>
+    <message>
+        <source>Shown beside its ranks</source>
+        <translation>Wird neben seinen Rängen angezeigt</translation>
+    </message>
+    <message>
+        <source>SSH</source>
+        <translation>SSH</translation>
+    </message>
+    <message>
+        <source>An alias or user@host:port; without it, this machine</source>
+        <translation>Ein Alias oder user@host:port; ohne Angabe dieser Rechner</translation>
+    </message>
+    <message>
+        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
+        <translation>Je ein Rang: cuda:N, cpu oder cpu:0-3 für feste Kerne. auto ist jede freie GPU, sonst ein CPU-Rang</translation>
+    </message>
+    <message>
+        <source>Largest batch</source>
+        <translation>Größter Batch</translation>
+    </message>
+    <message>
+        <source>The most that one of its ranks holds at once</source>
+        <translation>So viel hält einer seiner Ränge höchstens auf einmal</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>An interpreter with PyTorch 2.8 or newer</source>
+        <translation>Ein Interpreter mit PyTorch 2.8 oder neuer</translation>
+    </message>
+    <message>
+        <source>Working folder</source>
+        <translation>Arbeitsordner</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
+        <translation>Der Paceline-Ordner dort; standardmäßig ~/.local/share/paceline</translation>
+    </message>
+    <message>
+        <source>Data folder</source>
+        <translation>Datenordner</translation>
+    </message>
+    <message>
+        <source>Data that is already there</source>
+        <translation>Daten, die schon dort liegen</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>Adresse</translation>
+    </message>
+    <message>
+        <source>The IP address for training traffic; by default the one that SSH uses</source>
+        <translation>Die IP-Adresse für den Trainingsverkehr; standardmäßig die von SSH verwendete</translation>
+    </message>
+    <message>
+        <source>Environment</source>
+        <translation>Umgebung</translation>
+    </message>
+    <message>
+        <source>Extra variables for its ranks, such as {NCCL_DEBUG: INFO}</source>
+        <translation>Zusätzliche Variablen für seine Ränge, etwa {NCCL_DEBUG: INFO}</translation>
+    </message>
+    <message>
+        <source>All hosts</source>
+        <translation>Alle Hosts</translation>
+    </message>
+    <message>
+        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
+        <translation>Für Hosts ohne eigene Angabe; standardmäßig die Umgebung von Paceline</translation>
+    </message>
+    <message>
+        <source>Extra variables for all ranks</source>
+        <translation>Zusätzliche Variablen für alle Ränge</translation>
+    </message>
+    <message>
+        <source>SSH configuration</source>
+        <translation>SSH-Konfiguration</translation>
+    </message>
+    <message>
+        <source>A file to use in place of your own</source>
+        <translation>Eine Datei, die statt Ihrer eigenen verwendet wird</translation>
+    </message>
+    <message>
+        <source>When something fails</source>
+        <translation>Bei Ausfällen</translation>
+    </message>
+    <message>
+        <source>Restarts</source>
+        <translation>Neustarts</translation>
+    </message>
+    <message>
+        <source>How often the run is launched again; and a lost rank, within an hour</source>
+        <translation>Wie oft der Lauf neu gestartet wird, und wie oft pro Stunde ein verlorener Rang</translation>
+    </message>
+    <message>
+        <source>Fewest ranks</source>
+        <translation>Min. Ränge</translation>
+    </message>
+    <message>
+        <source>With fewer, the run saves and is launched again</source>
+        <translation>Bei weniger speichert der Lauf und wird neu gestartet</translation>
+    </message>
+    <message>
+        <source>Dead after</source>
+        <translation>Tot nach</translation>
+    </message>
+    <message>
+        <source>When a silent rank is given up</source>
+        <translation>Wann ein stummer Rang aufgegeben wird</translation>
+    </message>
+    <message>
+        <source>Hung after</source>
+        <translation>Hängt nach</translation>
+    </message>
+    <message>
+        <source>When a rank without progress is given up</source>
+        <translation>Wann ein Rang ohne Fortschritt aufgegeben wird</translation>
+    </message>
+    <message>
+        <source>Alone after</source>
+        <translation>Allein nach</translation>
+    </message>
+    <message>
+        <source>When a rank without peers and supervisor saves and ends</source>
+        <translation>Wann ein Rang ohne Peers und Supervisor speichert und sich beendet</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>Ausgabe</translation>
+    </message>
+    <message>
+        <source>Recording</source>
+        <translation>Aufzeichnung</translation>
+    </message>
+    <message>
+        <source>Runs folder</source>
+        <translation>Ordner für Läufe</translation>
+    </message>
+    <message>
+        <source>Each run gets a directory in it</source>
+        <translation>Jeder Lauf erhält darin ein Verzeichnis</translation>
+    </message>
+    <message>
+        <source>Evaluate every</source>
+        <translation>Evaluieren alle</translation>
+    </message>
+    <message>
+        <source>Also at the end; 0 is never</source>
+        <translation>Auch am Ende; 0 heißt nie</translation>
+    </message>
+    <message>
+        <source>epochs</source>
+        <translation>Epochen</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>Zeitleiste</translation>
+    </message>
+    <message>
+        <source>Records what each rank does when; metrics are kept either way</source>
+        <translation>Zeichnet auf, was jeder Rang wann tut; Metriken werden in jedem Fall gespeichert</translation>
+    </message>
+    <message>
+        <source>Checkpoints</source>
+        <translation>Checkpoints</translation>
+    </message>
+    <message>
+        <source>Save every</source>
+        <translation>Speichern alle</translation>
+    </message>
+    <message>
+        <source>Also at the end and on stopping; 0 is only then</source>
+        <translation>Auch am Ende und beim Stoppen; 0 heißt nur dann</translation>
+    </message>
+    <message>
+        <source>Also save every</source>
+        <translation>Zusätzlich alle</translation>
+    </message>
+    <message>
+        <source>Within epochs</source>
+        <translation>Innerhalb von Epochen</translation>
+    </message>
+    <message>
+        <source>Keep</source>
+        <translation>Behalten</translation>
+    </message>
+    <message>
+        <source>Older checkpoints and artifacts are removed</source>
+        <translation>Ältere Checkpoints und Artefakte werden entfernt</translation>
+    </message>
+    <message>
+        <source>Weights format</source>
+        <translation>Gewichtsformat</translation>
+    </message>
+    <message>
+        <source>How published weights are stored</source>
+        <translation>Wie veröffentlichte Gewichte gespeichert werden</translation>
+    </message>
+    <message>
+        <source>Weights precision</source>
+        <translation>Gewichtspräzision</translation>
+    </message>
+    <message>
+        <source>Published weights are converted to this</source>
+        <translation>Veröffentlichte Gewichte werden in diese umgewandelt</translation>
+    </message>
+    <message>
+        <source>Chunk size</source>
+        <translation>Blockgröße</translation>
+    </message>
+    <message>
+        <source>Artifacts are stored in pieces of this size</source>
+        <translation>Artefakte werden in Blöcken dieser Größe gespeichert</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Figures</name>
+    <message>
+        <source>Epoch %1 of %2</source>
+        <translation>Epoche %1 von %2</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>Zeit</translation>
+    </message>
+    <message>
+        <source>Throughput</source>
+        <translation>Durchsatz</translation>
+    </message>
+    <message>
+        <source>samples/s</source>
+        <translation>Samples/s</translation>
+    </message>
+    <message>
+        <source>Idle</source>
+        <translation>Leerlauf</translation>
+    </message>
+    <message>
+        <source>Of summed speed</source>
+        <translation>Vom Summentempo</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>Loss</translation>
+    </message>
+    <message>
+        <source>val %1</source>
+        <translation>Val. %1</translation>
+    </message>
+    <message>
+        <source>Val. accuracy</source>
+        <translation>Val.-Genauigkeit</translation>
+    </message>
+    <message>
+        <source>Divergence</source>
+        <translation>Divergenz</translation>
+    </message>
+    <message>
+        <source>of %1</source>
+        <translation>von %1</translation>
+    </message>
+    <message>
+        <source>weights</source>
+        <translation>Gewichte</translation>
+    </message>
+    <message>
+        <source>gradients</source>
+        <translation>Gradienten</translation>
+    </message>
+    <message>
+        <source>trained</source>
+        <translation>trainiert</translation>
+    </message>
+    <message>
+        <source>left</source>
+        <translation>übrig</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>Anker</translation>
+    </message>
+    <message>
+        <source>Anchor, held</source>
+        <translation>Anker, gehalten</translation>
+    </message>
+    <message>
+        <source>Anchor, halved</source>
+        <translation>Anker, halbiert</translation>
+    </message>
+    <message>
+        <source>Anchor, pinned</source>
+        <translation>Anker, fixiert</translation>
+    </message>
+    <message>
+        <source>%1 overhead</source>
+        <translation>%1 Overhead</translation>
+    </message>
+    <message>
+        <source>Rank</source>
+        <translation>Rang</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>Gerät</translation>
+    </message>
+    <message>
+        <source>Samples/s</source>
+        <translation>Samples/s</translation>
+    </message>
+    <message>
+        <source>Share</source>
+        <translation>Anteil</translation>
+    </message>
+    <message>
+        <source>Waiting</source>
+        <translation>Warten</translation>
+    </message>
+    <message>
+        <source>Host memory</source>
+        <translation>Hostspeicher</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>Status</translation>
+    </message>
+    <message>
+        <source>GPU use</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU memory</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 of %2</source>
+        <translation>%1 von %2</translation>
+    </message>
+    <message>
+        <source>Event</source>
+        <translation>Ereignis</translation>
+    </message>
+    <message>
+        <source>Step</source>
+        <translation>Schritt</translation>
+    </message>
+    <message>
+        <source>Verdict</source>
+        <translation>Befund</translation>
+    </message>
+    <message>
+        <source>Anchor from then</source>
+        <translation>Anker ab da</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>Host</translation>
+    </message>
+    <message>
+        <source>Processor</source>
+        <translation>Prozessor</translation>
+    </message>
+    <message>
+        <source>PyTorch</source>
+        <translation>PyTorch</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>Cores</source>
+        <translation>Kerne</translation>
+    </message>
+    <message>
+        <source>CPU</source>
+        <translation>CPU</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>Netzwerk</translation>
+    </message>
+    <message>
+        <source>Clock offset</source>
+        <translation>Uhrversatz</translation>
+    </message>
+    <message>
+        <source>%1 ± %2 ms</source>
+        <translation>%1 ± %2 ms</translation>
+    </message>
+    <message>
+        <source>%1/s</source>
+        <translation>%1/s</translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation>Größe</translation>
+    </message>
+    <message>
+        <source>Published weights</source>
+        <translation>Veröffentlichte Gewichte</translation>
+    </message>
+    <message>
+        <source>File</source>
+        <translation>Datei</translation>
+    </message>
+    <message>
+        <source>by step</source>
+        <translation>nach Schritt</translation>
+    </message>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 s</translation>
+    </message>
+    <message>
+        <source>%1 of %2 ranks</source>
+        <translation>%1 von %2 Rängen</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>Zeitleiste</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostList</name>
+    <message>
+        <source>Add a host</source>
+        <translation>Host hinzufügen</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>Entfernen</translation>
+    </message>
+    <message>
+        <source>Host %1</source>
+        <translation>Host %1</translation>
+    </message>
+    <message>
+        <source>The run uses this machine: every free GPU, else one CPU rank.</source>
+        <translation>Der Lauf verwendet diesen Rechner: jede freie GPU, sonst einen CPU-Rang.</translation>
+    </message>
+    <message>
+        <source>Further hosts are in the YAML pane.</source>
+        <translation>Weitere Hosts stehen im YAML-Bereich.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostsPage</name>
+    <message>
+        <source>Configure a run</source>
+        <translation>Lauf einrichten</translation>
+    </message>
+    <message>
+        <source>No run file is open, so there are no hosts to check.</source>
+        <translation>Keine Laufdatei geöffnet, daher gibt es keine Hosts zu prüfen.</translation>
+    </message>
+    <message>
+        <source>Results of the check</source>
+        <translation>Ergebnisse der Prüfung</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>Checking the hosts</source>
+        <translation>Die Hosts werden geprüft</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation>Prüfen</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>Die Laufdatei hat Probleme.</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>Einrichten</translation>
+    </message>
+    <message>
+        <source>Check logs in to each host, gets it ready, and runs your workload for a few seconds to predict its speed.</source>
+        <translation>„Prüfen“ meldet sich bei jedem Host an, bereitet ihn vor und führt Ihren Workload einige Sekunden aus, um die Geschwindigkeit zu prognostizieren.</translation>
+    </message>
+    <message>
+        <source>The run file has changed since this check.</source>
+        <translation>Die Laufdatei wurde seit dieser Prüfung geändert.</translation>
+    </message>
+    <message>
+        <source>Check again</source>
+        <translation>Erneut prüfen</translation>
+    </message>
+    <message>
+        <source>Packages are missing. They can go into Paceline&apos;s own folder on each host.</source>
+        <translation>Es fehlen Pakete. Sie lassen sich in den Paceline-Ordner jedes Hosts installieren.</translation>
+    </message>
+    <message>
+        <source>Install and check</source>
+        <translation>Installieren und prüfen</translation>
+    </message>
+    <message>
+        <source>The check failed. What depends on the failures was not checked.</source>
+        <translation>Die Prüfung ist fehlgeschlagen. Was von den Fehlern abhängt, wurde nicht geprüft.</translation>
+    </message>
+    <message>
+        <source>The check passed. %1</source>
+        <translation>Die Prüfung war erfolgreich. %1</translation>
+    </message>
+    <message>
+        <source>The check passed.</source>
+        <translation>Die Prüfung war erfolgreich.</translation>
+    </message>
+    <message>
+        <source>this machine</source>
+        <translation>dieser Rechner</translation>
+    </message>
+    <message>
+        <source>All together</source>
+        <translation>Alle zusammen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LayerList</name>
+    <message>
+        <source>Output</source>
+        <translation>Ausgabe</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>Parameter</translation>
+    </message>
+    <message>
+        <source>Add a layer</source>
+        <translation>Schicht hinzufügen</translation>
+    </message>
+    <message>
+        <source>Move layer %1 up</source>
+        <translation>Schicht %1 nach oben</translation>
+    </message>
+    <message>
+        <source>Remove layer %1</source>
+        <translation>Schicht %1 entfernen</translation>
+    </message>
+    <message>
+        <source>Type of layer %1</source>
+        <translation>Typ von Schicht %1</translation>
+    </message>
+    <message>
+        <source>Options of layer %1</source>
+        <translation>Optionen von Schicht %1</translation>
+    </message>
+    <message>
+        <source>Input %1, %2 parameters</source>
+        <translation>Eingabe %1, %2 Parameter</translation>
+    </message>
+    <message>
+        <source>Further layers are in the YAML pane.</source>
+        <translation>Weitere Schichten stehen im YAML-Bereich.</translation>
+    </message>
+    <message>
+        <source>As key: value, with commas between. Keys: %1</source>
+        <translation>Als Schlüssel: Wert, durch Kommas getrennt. Schlüssel: %1</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LogPane</name>
+    <message>
+        <source>Logs</source>
+        <translation>Logs</translation>
+    </message>
+    <message>
+        <source>The rank whose log is shown</source>
+        <translation>Der Rang, dessen Log angezeigt wird</translation>
+    </message>
+    <message>
+        <source>All ranks</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Search the logs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Rank %1</source>
+        <translation>Rang %1</translation>
+    </message>
+    <message>
+        <source>Searching…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>rank %1, attempt %2</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>rank %1</source>
+        <translation>Rang %1</translation>
+    </message>
+    <message>
+        <source>Nothing has been printed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No line holds that text.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The last %1 of %2 lines</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Lines found: %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MainWindow</name>
+    <message>
+        <source>A run file to edit, or a run to watch.</source>
+        <translation>Eine Laufdatei zum Bearbeiten oder ein Lauf zum Beobachten.</translation>
+    </message>
+    <message>
+        <source>Paceline</source>
+        <translation>Paceline</translation>
+    </message>
+    <message>
+        <source>Open…</source>
+        <translation>Öffnen…</translation>
+    </message>
+    <message>
+        <source>Quit</source>
+        <translation>Beenden</translation>
+    </message>
+    <message>
+        <source>Ctrl+Q</source>
+        <translation>Ctrl+Q</translation>
+    </message>
+    <message>
+        <source>Open a run file</source>
+        <translation>Laufdatei öffnen</translation>
+    </message>
+    <message>
+        <source>Run files (*.yaml *.yml *.json);;All files (*)</source>
+        <translation>Laufdateien (*.yaml *.yml *.json);;Alle Dateien (*)</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MetricPlot</name>
+    <message>
+        <source>Plus and minus zoom, the arrows pan, and Home shows the whole run. Shift with an arrow moves the cursor, and Return shows its place in the timeline.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 s</translation>
+    </message>
+    <message>
+        <source>%1 min</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 h</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MonitorPage</name>
+    <message>
+        <source>Overlay the open runs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>Lauf einrichten</translation>
+    </message>
+    <message>
+        <source>No run is open. Launch one, or pick one under Runs.</source>
+        <translation>Kein Lauf geöffnet. Starten Sie einen oder wählen Sie einen unter „Läufe“.</translation>
+    </message>
+    <message>
+        <source>Applying the change…</source>
+        <translation>Die Änderung wird angewendet…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::OverlayCharts</name>
+    <message>
+        <source>The charts show the first %1 of the %2 runs.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PlanFigures</name>
+    <message>
+        <source>One rank holds the whole model</source>
+        <translation>Ein Rang hält das ganze Modell</translation>
+    </message>
+    <message>
+        <source>Each of %1 ranks holds the whole model</source>
+        <translation>Jeder der %1 Ränge hält das ganze Modell</translation>
+    </message>
+    <message>
+        <source>1 replica of %1 ranks</source>
+        <translation>1 Replikat aus %1 Rängen</translation>
+    </message>
+    <message>
+        <source>%1 replicas of %2 ranks</source>
+        <translation>%1 Replikate aus je %2 Rängen</translation>
+    </message>
+    <message>
+        <source>1 stage</source>
+        <translation>1 Stufe</translation>
+    </message>
+    <message>
+        <source>%1 stages</source>
+        <translation>%1 Stufen</translation>
+    </message>
+    <message>
+        <source>1 micro-batch of %1</source>
+        <translation>1 Micro-Batch der Größe %1</translation>
+    </message>
+    <message>
+        <source>%1 micro-batches of %2</source>
+        <translation>%1 Micro-Batches der Größe %2</translation>
+    </message>
+    <message>
+        <source>Predicted: %1 idle</source>
+        <translation>Prognose: %1 Leerlauf</translation>
+    </message>
+    <message>
+        <source>Predicted: %1 idle, %2 ms a step, %3 samples/s</source>
+        <translation>Prognose: %1 Leerlauf, %2 ms pro Schritt, %3 Samples/s</translation>
+    </message>
+    <message>
+        <source>From layers and links timed on the devices. A launch times them again.</source>
+        <translation>Aus Messungen der Schichten und Verbindungen auf den Geräten. Beim Start wird erneut gemessen.</translation>
+    </message>
+    <message>
+        <source>Estimated from counts of operations. A launch times the devices, and places automatic layers by their speed.</source>
+        <translation>Aus der Zahl der Operationen geschätzt. Beim Start werden die Geräte gemessen und automatische Schichten nach deren Geschwindigkeit platziert.</translation>
+    </message>
+    <message>
+        <source>Rank</source>
+        <translation>Rang</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>Parameter</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>Gewichte</translation>
+    </message>
+    <message>
+        <source>Optimiser</source>
+        <translation>Optimierer</translation>
+    </message>
+    <message>
+        <source>Gradients, averaging</source>
+        <translation>Gradienten, Mittelung</translation>
+    </message>
+    <message>
+        <source>Gradients</source>
+        <translation>Gradienten</translation>
+    </message>
+    <message>
+        <source>Activations</source>
+        <translation>Aktivierungen</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>Available</source>
+        <translation>Verfügbar</translation>
+    </message>
+    <message>
+        <source>Idle</source>
+        <translation>Leerlauf</translation>
+    </message>
+    <message>
+        <source>by column</source>
+        <translation>nach Spalten</translation>
+    </message>
+    <message>
+        <source>by row</source>
+        <translation>nach Zeilen</translation>
+    </message>
+    <message>
+        <source>by heads</source>
+        <translation>nach Heads</translation>
+    </message>
+    <message>
+        <source>copied</source>
+        <translation>kopiert</translation>
+    </message>
+    <message>
+        <source>Layer</source>
+        <translation>Schicht</translation>
+    </message>
+    <message>
+        <source>Type</source>
+        <translation>Typ</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>Ausgabe</translation>
+    </message>
+    <message>
+        <source>Stage</source>
+        <translation>Stufe</translation>
+    </message>
+    <message>
+        <source>Ranks</source>
+        <translation>Ränge</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>Split</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PlanPanel</name>
+    <message>
+        <source>Place automatically</source>
+        <translation>Automatisch platzieren</translation>
+    </message>
+    <message>
+        <source>Memory by rank</source>
+        <translation>Speicher pro Rang</translation>
+    </message>
+    <message>
+        <source>Plan</source>
+        <translation>Plan</translation>
+    </message>
+    <message>
+        <source>%1 Drag a layer or a boundary to place it yourself.</source>
+        <translation>%1 Ziehen Sie eine Schicht oder Grenze, um sie selbst zu platzieren.</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation>Messen</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>Die Laufdatei hat Probleme.</translation>
+    </message>
+    <message>
+        <source>Only the hosts can tell this run&apos;s layers or devices. Measure runs its code there for a few seconds.</source>
+        <translation>Die Schichten oder Geräte dieses Laufs lassen sich nur auf den Hosts ermitteln. „Messen“ führt seinen Code dort einige Sekunden aus.</translation>
+    </message>
+    <message>
+        <source>A model that is too large for one device can be divided.</source>
+        <translation>Ein Modell, das für ein Gerät zu groß ist, lässt sich aufteilen.</translation>
+    </message>
+    <message>
+        <source>Use %1 stages</source>
+        <translation>%1 Stufen nutzen</translation>
+    </message>
+    <message>
+        <source>Timing the layers on the hosts</source>
+        <translation>Die Schichten werden auf den Hosts gemessen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PlanTimeline</name>
+    <message>
+        <source>Predicted timeline</source>
+        <translation>Prognostizierte Zeitleiste</translation>
+    </message>
+    <message>
+        <source>This plan has too many operations to draw.</source>
+        <translation>Dieser Plan hat zu viele Operationen für die Darstellung.</translation>
+    </message>
+    <message>
+        <source>%1 ms</source>
+        <translation>%1 ms</translation>
+    </message>
+    <message>
+        <source>Stage %1, micro-batch %2: %3</source>
+        <translation>Stufe %1, Micro-Batch %2: %3</translation>
+    </message>
+    <message>
+        <source>%1, %2 ms</source>
+        <translation>%1, %2 ms</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::QuestionDialog</name>
+    <message>
+        <source>Log in</source>
+        <translation>Anmelden</translation>
+    </message>
+    <message>
+        <source>Trust this host?</source>
+        <translation>Diesem Host vertrauen?</translation>
+    </message>
+    <message>
+        <source>Trust it only if the fingerprint is the one that the host&apos;s owner gave you.</source>
+        <translation>Vertrauen Sie ihm nur, wenn der Fingerabdruck mit dem übereinstimmt, den Ihnen der Betreiber des Hosts gegeben hat.</translation>
+    </message>
+    <message>
+        <source>That was refused. Try again.</source>
+        <translation>Das wurde abgelehnt. Versuchen Sie es erneut.</translation>
+    </message>
+    <message>
+        <source>It is kept in memory while it is needed, and never stored.</source>
+        <translation>Die Eingabe bleibt im Arbeitsspeicher, solange sie gebraucht wird, und wird nie gespeichert.</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Trust</source>
+        <translation>Vertrauen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Report</name>
+    <message>
+        <source>%1: Paceline report</source>
+        <translation>%1: Paceline-Bericht</translation>
+    </message>
+    <message>
+        <source>Ranks</source>
+        <translation>Ränge</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>load as last sampled</source>
+        <translation>Last bei der letzten Messung</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>Ereignisse</translation>
+    </message>
+    <message>
+        <source>Checkpoints</source>
+        <translation>Checkpoints</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>Einstellungen</translation>
+    </message>
+    <message>
+        <source>Written by Paceline %1 from %2</source>
+        <translation>Von Paceline %1 aus %2 erstellt</translation>
+    </message>
+    <message>
+        <source>Started %1. Step %2, %3 samples.</source>
+        <translation>Gestartet am %1. Schritt %2, %3 Samples.</translation>
+    </message>
+    <message>
+        <source>%1 parameters are trained.</source>
+        <translation>%1 Parameter werden trainiert.</translation>
+    </message>
+    <message>
+        <source>Guard</source>
+        <translation>Wächter</translation>
+    </message>
+    <message>
+        <source>Divergence has not passed its threshold.</source>
+        <translation>Die Divergenz hat ihre Schwelle nicht überschritten.</translation>
+    </message>
+    <message>
+        <source>the last %1 of %2 changes</source>
+        <translation>die letzten %1 von %2 Änderungen</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>Zeitleiste</translation>
+    </message>
+    <message>
+        <source>The whole run</source>
+        <translation>Der ganze Lauf</translation>
+    </message>
+    <message>
+        <source>Its last steps</source>
+        <translation>Die letzten Schritte</translation>
+    </message>
+    <message>
+        <source>Where the time went</source>
+        <translation>Wo die Zeit blieb</translation>
+    </message>
+    <message>
+        <source>Key</source>
+        <translation>Schlüssel</translation>
+    </message>
+    <message>
+        <source>Value</source>
+        <translation>Wert</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ResultCards</name>
+    <message>
+        <source>Not checked</source>
+        <translation>Nicht geprüft</translation>
+    </message>
+    <message>
+        <source>Ready</source>
+        <translation>Bereit</translation>
+    </message>
+    <message>
+        <source>Warning</source>
+        <translation>Warnung</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>Fehler</translation>
+    </message>
+    <message>
+        <source>Predicted speed</source>
+        <translation>Prognostizierte Geschwindigkeit</translation>
+    </message>
+    <message>
+        <source>samples/s</source>
+        <translation>Samples/s</translation>
+    </message>
+    <message>
+        <source>these settings</source>
+        <translation>diese Einstellungen</translation>
+    </message>
+    <message>
+        <source>anchor %1</source>
+        <translation>Anker %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunHeader</name>
+    <message>
+        <source>Change…</source>
+        <translation>Ändern…</translation>
+    </message>
+    <message>
+        <source>Export report</source>
+        <translation>Bericht exportieren</translation>
+    </message>
+    <message>
+        <source>More actions</source>
+        <translation>Weitere Aktionen</translation>
+    </message>
+    <message>
+        <source>Export report as…</source>
+        <translation>Bericht exportieren als…</translation>
+    </message>
+    <message>
+        <source>Web page (*.html)</source>
+        <translation>Webseite (*.html)</translation>
+    </message>
+    <message>
+        <source>Export metrics…</source>
+        <translation>Metriken exportieren…</translation>
+    </message>
+    <message>
+        <source>CSV (*.csv)</source>
+        <translation>CSV (*.csv)</translation>
+    </message>
+    <message>
+        <source>Export model…</source>
+        <translation>Modell exportieren…</translation>
+    </message>
+    <message>
+        <source>Weights (*.safetensors *.pt)</source>
+        <translation>Gewichte (*.safetensors *.pt)</translation>
+    </message>
+    <message>
+        <source>Open the run&apos;s directory</source>
+        <translation>Laufverzeichnis öffnen</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
+    </message>
+    <message>
+        <source>Writing the report…</source>
+        <translation>Der Bericht wird geschrieben…</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>%1 wurde geschrieben</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>Öffnen</translation>
+    </message>
+    <message>
+        <source>Reading</source>
+        <translation>Wird gelesen</translation>
+    </message>
+    <message>
+        <source>The run has not been read yet.</source>
+        <translation>Der Lauf wurde noch nicht gelesen.</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>Fortsetzen</translation>
+    </message>
+    <message>
+        <source>Stop now</source>
+        <translation>Sofort stoppen</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>Stoppen</translation>
+    </message>
+    <message>
+        <source>Waiting for the run to answer.</source>
+        <translation>Warten auf eine Antwort des Laufs.</translation>
+    </message>
+    <message>
+        <source>The run has reached its end.</source>
+        <translation>Der Lauf hat sein Ende erreicht.</translation>
+    </message>
+    <message>
+        <source>Stop without saving? The steps since the last checkpoint are lost.</source>
+        <translation>Ohne Speichern stoppen? Die Schritte seit dem letzten Checkpoint gehen verloren.</translation>
+    </message>
+    <message>
+        <source>Export</source>
+        <translation>Exportieren</translation>
+    </message>
+    <message>
+        <source>Writing %1…</source>
+        <translation>%1 wird geschrieben…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunNotice</name>
+    <message>
+        <source>Show in timeline</source>
+        <translation>In Zeitleiste zeigen</translation>
+    </message>
+    <message>
+        <source>Change the setting…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Show its log</source>
+        <translation>Log zeigen</translation>
+    </message>
+    <message>
+        <source>Install and resume</source>
+        <translation>Installieren und fortsetzen</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>Einrichten</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>Fortsetzen</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>Starting the ranks and loading the data…</source>
+        <translation>Die Ränge werden gestartet und die Daten geladen…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunTabs</name>
+    <message>
+        <source>Open runs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Close this run&apos;s tab. The run goes on.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunsPage</name>
+    <message>
+        <source>Runs</source>
+        <translation>Läufe</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>Öffnen</translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>Lauf einrichten</translation>
+    </message>
+    <message>
+        <source>There are no runs yet.</source>
+        <translation>Es gibt noch keine Läufe.</translation>
+    </message>
+    <message>
+        <source>Open a directory…</source>
+        <translation>Verzeichnis öffnen…</translation>
+    </message>
+    <message>
+        <source>Open a run</source>
+        <translation>Lauf öffnen</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>Lauf</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>Status</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>Started</source>
+        <translation>Gestartet</translation>
+    </message>
+    <message>
+        <source>Directory</source>
+        <translation>Verzeichnis</translation>
+    </message>
+    <message>
+        <source>%1 of %2</source>
+        <translation>%1 von %2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Sidebar</name>
+    <message>
+        <source>ACTIVE</source>
+        <translation>AKTIV</translation>
+    </message>
+    <message>
+        <source>Paceline</source>
+        <translation>Paceline</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>Einrichten</translation>
+    </message>
+    <message>
+        <source>Monitor</source>
+        <translation>Monitor</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>Läufe</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>Light or dark</source>
+        <translation>Hell oder dunkel</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>Fortschritt</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SourceList</name>
+    <message>
+        <source>%1, validation</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>training</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>validation</source>
+        <translation>Validierung</translation>
+    </message>
+    <message>
+        <source>all</source>
+        <translation>gesamt</translation>
+    </message>
+    <message>
+        <source>rank %1</source>
+        <translation>Rang %1</translation>
+    </message>
+    <message>
+        <source>median of %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::StageMap</name>
+    <message>
+        <source>Layers by device</source>
+        <translation>Schichten nach Gerät</translation>
+    </message>
+    <message>
+        <source>Left and right choose a layer; up and down move it to another rank.</source>
+        <translation>Links und rechts wählen eine Schicht; auf und ab verschieben sie auf einen anderen Rang.</translation>
+    </message>
+    <message>
+        <source>Stage %1</source>
+        <translation>Stufe %1</translation>
+    </message>
+    <message>
+        <source>Layer %1: %2, giving %3
+%4 parameters %7
+Stage %5, rank %6</source>
+        <translation>Schicht %1: %2, Ausgabe %3
+%4 Parameter %7
+Stufe %5, Rang %6</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::TimelineCard</name>
+    <message>
+        <source>Timeline</source>
+        <translation>Zeitleiste</translation>
+    </message>
+    <message>
+        <source>These are the newest steps. Scroll to zoom, and drag to pan.</source>
+        <translation>Das sind die neuesten Schritte. Scrollen zum Zoomen, Ziehen zum Verschieben.</translation>
+    </message>
+    <message>
+        <source>Back to the end</source>
+        <translation>Zurück zum Ende</translation>
+    </message>
+    <message>
+        <source>Back to live</source>
+        <translation>Zurück zu live</translation>
+    </message>
+    <message>
+        <source>Deselect</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Select</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::TimelinePainter</name>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 s</translation>
+    </message>
+    <message>
+        <source>step time</source>
+        <translation>Schrittzeit</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::TimelineView</name>
+    <message>
+        <source>Timeline</source>
+        <translation>Zeitleiste</translation>
+    </message>
+    <message>
+        <source>Plus and minus zoom, the arrows pan, Home shows the whole run and End its newest steps. Space selects what is shown, and Escape drops the selection.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The timeline is off for this run: ddp.timeline is false.</source>
+        <translation>Die Zeitleiste ist für diesen Lauf ausgeschaltet: ddp.timeline ist false.</translation>
+    </message>
+    <message>
+        <source>Nothing was recorded.</source>
+        <translation>Es wurde nichts aufgezeichnet.</translation>
+    </message>
+    <message>
+        <source>Waiting for the first steps.</source>
+        <translation>Warten auf die ersten Schritte.</translation>
+    </message>
+    <message>
+        <source>Drag here, or anywhere with Shift, to select a stretch.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Rank %1, step %2</source>
+        <translation>Rang %1, Schritt %2</translation>
+    </message>
+    <message>
+        <source>Rank %1, steps %2 to %3</source>
+        <translation>Rang %1, Schritte %2 bis %3</translation>
+    </message>
+    <message>
+        <source>Micro-batch %1, to rank %2</source>
+        <translation>Micro-Batch %1, an Rang %2</translation>
+    </message>
+    <message>
+        <source>Micro-batch %1, stage %2</source>
+        <translation>Micro-Batch %1, Stufe %2</translation>
+    </message>
+    <message>
+        <source>%1: %2 ms</source>
+        <translation>%1: %2 ms</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::YamlPane</name>
+    <message>
+        <source>The run file&apos;s text</source>
+        <translation>Der Text der Laufdatei</translation>
+    </message>
+</context>
+<context>
+    <name>packages_missing</name>
+    <message>
+        <source>%1 lacks these packages: %2. With --install, they are put in Paceline&apos;s own folder.</source>
+        <translation>In %1 fehlen diese Pakete: %2. Mit --install werden sie in den Paceline-Ordner installiert.</translation>
+    </message>
+</context>
+<context>
+    <name>packages_present</name>
+    <message>
+        <source>It has %1</source>
+        <translation>Vorhanden: %1</translation>
+    </message>
+</context>
+<context>
+    <name>padding_same</name>
+    <message>
+        <source>padding: same needs an odd kernel and stride 1. Give a number.</source>
+        <translation>padding: same braucht eine ungerade Kernelgröße und stride 1. Geben Sie eine Zahl an.</translation>
+    </message>
+</context>
+<context>
+    <name>partitioned</name>
+    <message>
+        <source>There is no connection between it and these ranks: %1. Check the network and the firewalls.</source>
+        <translation>Zwischen ihm und diesen Rängen besteht keine Verbindung: %1. Prüfen Sie das Netzwerk und die Firewalls.</translation>
+    </message>
+</context>
+<context>
+    <name>patch_busy</name>
+    <message>
+        <source>Another change to %1 is under way. Try again when it is done.</source>
+        <translation>Eine andere Änderung an %1 läuft gerade. Versuchen Sie es danach erneut.</translation>
+    </message>
+</context>
+<context>
+    <name>patch_declined</name>
+    <message>
+        <source>The workload&apos;s apply_patch did not take the change, so nothing has changed. To build the workload anew with it, use &apos;paceline patch --as warm&apos;; for a new run, --as cold.</source>
+        <translation>apply_patch des Workloads hat die Änderung nicht angenommen, daher bleibt alles unverändert. Um den Workload damit neu aufzubauen, verwenden Sie &apos;paceline patch --as warm&apos;, für einen neuen Lauf --as cold.</translation>
+    </message>
+</context>
+<context>
+    <name>patch_kind</name>
+    <message>
+        <source>This is a hot change: the new ranks join the others, which go on meanwhile.</source>
+        <translation>Änderung der Art „hot“: Die neuen Ränge treten den anderen bei, die währenddessen weiterlaufen.</translation>
+    </message>
+    <message>
+        <source>This is a hot change: all ranks take it at one step, and go on.</source>
+        <translation>Änderung der Art „hot“: Alle Ränge übernehmen sie im selben Schritt und laufen weiter.</translation>
+    </message>
+    <message>
+        <source>This is a warm change: the run saves, and starts again from there.</source>
+        <translation>Änderung der Art „warm“: Der Lauf speichert und startet von dort neu.</translation>
+    </message>
+    <message>
+        <source>This is a cold change: this run stops, and a new one starts from the beginning.</source>
+        <translation>Änderung der Art „cold“: Dieser Lauf stoppt, und ein neuer beginnt von vorn.</translation>
+    </message>
+</context>
+<context>
+    <name>patch_late</name>
+    <message>
+        <source>The run ended before it took the change. Resume it with --set.</source>
+        <translation>Der Lauf endete, bevor er die Änderung übernommen hat. Setzen Sie ihn mit --set fort.</translation>
+    </message>
+</context>
+<context>
+    <name>patch_split</name>
+    <message>
+        <source>Its apply_patch answered otherwise than rank 0&apos;s. Make it answer the same on all ranks, and resume the run.</source>
+        <translation>Sein apply_patch hat anders geantwortet als das von Rang 0. Sorgen Sie für dieselbe Antwort auf allen Rängen und setzen Sie den Lauf fort.</translation>
+    </message>
+</context>
+<context>
+    <name>patch_unsupported</name>
+    <message>
+        <source>This is a %1 change, but the run&apos;s patch_support is [%2]. Start a new run for it.</source>
+        <translation>Das ist eine Änderung der Art „%1“, aber patch_support des Laufs ist [%2]. Starten Sie dafür einen neuen Lauf.</translation>
+    </message>
+</context>
+<context>
+    <name>patched</name>
+    <message>
+        <source>Made from %2, with %1</source>
+        <translation>Aus %2 erstellt, mit %1</translation>
+    </message>
+    <message>
+        <source>Starting again with %1</source>
+        <translation>Neustart mit %1</translation>
+    </message>
+    <message>
+        <source>Changed after step %1: %2</source>
+        <translation>Nach Schritt %1 geändert: %2</translation>
+    </message>
+    <message>
+        <source>The workload declined a change after step %1: %2</source>
+        <translation>Der Workload hat nach Schritt %1 eine Änderung abgelehnt: %2</translation>
+    </message>
+    <message>
+        <source>All ranks took the change after step %1.</source>
+        <translation>Alle Ränge haben die Änderung nach Schritt %1 übernommen.</translation>
+    </message>
+    <message>
+        <source>The new ranks have joined the others, by step %1.</source>
+        <translation>Die neuen Ränge sind den anderen bis Schritt %1 beigetreten.</translation>
+    </message>
+    <message>
+        <source>The run stopped at step %1, and is starting again.</source>
+        <translation>Der Lauf hat bei Schritt %1 gestoppt und startet neu.</translation>
+    </message>
+    <message>
+        <source>The new run is %1</source>
+        <translation>Der neue Lauf ist %1</translation>
+    </message>
+</context>
+<context>
+    <name>peer_lost</name>
+    <message>
+        <source>The connection to another rank broke. Check the network and the other ranks&apos; logs. %1</source>
+        <translation>Die Verbindung zu einem anderen Rang ist abgebrochen. Prüfen Sie das Netzwerk und die Logs der anderen Ränge. %1</translation>
+    </message>
+</context>
+<context>
+    <name>placed_twice</name>
+    <message>
+        <source>&apos;%1&apos; and &apos;%2&apos; run together, but are given different places. Remove one.</source>
+        <translation>„%1“ und „%2“ laufen zusammen, sind aber verschieden platziert. Entfernen Sie eine der Angaben.</translation>
+    </message>
+</context>
+<context>
+    <name>plan_too_large</name>
+    <message>
+        <source>A plan may have %1 micro-batches and %2 operations; this has %3 and %4. Use fewer micro-batches, and training.grad_accumulation.</source>
+        <translation>Ein Plan darf %1 Micro-Batches und %2 Operationen haben; dieser hat %3 und %4. Verwenden Sie weniger Micro-Batches und dafür training.grad_accumulation.</translation>
+    </message>
+</context>
+<context>
+    <name>planned</name>
+    <message>
+        <source>layer &apos;%1&apos;</source>
+        <translation>Schicht „%1“</translation>
+    </message>
+    <message>
+        <source>layers &apos;%1&apos; to &apos;%2&apos;</source>
+        <translation>Schichten „%1“ bis „%2“</translation>
+    </message>
+    <message>
+        <source>Stage %1: %2, on ranks %3</source>
+        <translation>Stufe %1: %2, auf den Rängen %3</translation>
+    </message>
+    <message>
+        <source>Stage %1: %2, on rank %3</source>
+        <translation>Stufe %1: %2, auf Rang %3</translation>
+    </message>
+</context>
+<context>
+    <name>pool_padding</name>
+    <message>
+        <source>A pool&apos;s padding may be at most half of its kernel. Lower it.</source>
+        <translation>Das Padding einer Pooling-Schicht darf höchstens halb so groß sein wie ihr Kernel. Verringern Sie es.</translation>
+    </message>
+</context>
+<context>
+    <name>probe_failed</name>
+    <message>
+        <source>Paceline&apos;s probe failed, so no more is recorded of this rank. The script goes on. %1</source>
+        <translation>Die Messsonde von Paceline ist ausgefallen, daher wird von diesem Rang nichts mehr aufgezeichnet. Das Skript läuft weiter. %1</translation>
+    </message>
+</context>
+<context>
+    <name>range</name>
+    <message>
+        <source>from %1 to %2</source>
+        <translation>von %1 bis %2</translation>
+    </message>
+    <message>
+        <source>above %1</source>
+        <translation>über %1</translation>
+    </message>
+    <message>
+        <source>from %1</source>
+        <translation>ab %1</translation>
+    </message>
+    <message>
+        <source>%1 and below %2</source>
+        <translation>%1 und unter %2</translation>
+    </message>
+    <message>
+        <source>%1 and up to %2</source>
+        <translation>%1 und bis höchstens %2</translation>
+    </message>
+</context>
+<context>
+    <name>rank_count</name>
+    <message>
+        <source>A replica takes %1 ranks here, but the run has %2. Give it a multiple of %1, or name other devices.</source>
+        <translation>Ein Replikat braucht hier %1 Ränge, der Lauf hat aber %2. Geben Sie ihm ein Vielfaches von %1 oder nennen Sie andere Geräte.</translation>
+    </message>
+    <message>
+        <source>%1 stages take %2 ranks, but the run has %3. Use fewer stages, or the interleaved schedule, which gives a rank several.</source>
+        <translation>%1 Stufen brauchen %2 Ränge, der Lauf hat aber %3. Verwenden Sie weniger Stufen oder den Schedule interleaved, der einem Rang mehrere gibt.</translation>
+    </message>
+    <message>
+        <source>A replica takes %1 ranks (%3 in the pipeline x tp_size %4), but the run has %2. Give it a multiple of %1, or change these numbers.</source>
+        <translation>Ein Replikat braucht %1 Ränge (%3 in der Pipeline x tp_size %4), der Lauf hat aber %2. Geben Sie ihm ein Vielfaches von %1 oder ändern Sie diese Zahlen.</translation>
+    </message>
+</context>
+<context>
+    <name>rank_exited</name>
+    <message>
+        <source>Its process ended early, with status %1. See its log.</source>
+        <translation>Sein Prozess endete vorzeitig mit Status %1. Siehe sein Log.</translation>
+    </message>
+</context>
+<context>
+    <name>rank_hung</name>
+    <message>
+        <source>It has made no progress for %1 s; its phase is %2. See its stack, or raise cluster.hang_after if that is as expected.</source>
+        <translation>Er macht seit %1 s keinen Fortschritt (Phase: %2). Sehen Sie sich seinen Stack an oder erhöhen Sie cluster.hang_after, falls das zu erwarten ist.</translation>
+    </message>
+</context>
+<context>
+    <name>rank_killed</name>
+    <message>
+        <source>Its process was killed (signal 9), by someone or for lack of memory. Check the host&apos;s memory.</source>
+        <translation>Sein Prozess wurde zwangsweise beendet (Signal 9), von jemandem oder wegen Speichermangels. Prüfen Sie den Speicher des Hosts.</translation>
+    </message>
+    <message>
+        <source>Its process ended on signal %1 (%2). See its log.</source>
+        <translation>Sein Prozess endete durch Signal %1 (%2). Siehe sein Log.</translation>
+    </message>
+</context>
+<context>
+    <name>rank_left_empty</name>
+    <message>
+        <source>That would leave a rank without a layer.</source>
+        <translation>Dann hätte ein Rang keine Schicht mehr.</translation>
+    </message>
+</context>
+<context>
+    <name>rank_silent</name>
+    <message>
+        <source>It has given no sign of life for %1 s, though its host answers. Its process is stopped, or its host is swapping.</source>
+        <translation>Er gibt seit %1 s kein Lebenszeichen, obwohl sein Host antwortet. Sein Prozess ist angehalten, oder sein Host swappt.</translation>
+    </message>
+</context>
+<context>
+    <name>rank_speeds</name>
+    <message>
+        <source>Samples/s of its ranks: %1</source>
+        <translation>Samples/s seiner Ränge: %1</translation>
+    </message>
+</context>
+<context>
+    <name>ranks_go_on</name>
+    <message>
+        <source>%1 The run goes on with %2 of its %3 ranks.</source>
+        <translation>%1 Der Lauf geht mit %2 seiner %3 Ränge weiter.</translation>
+    </message>
+</context>
+<context>
+    <name>ranks_regroup</name>
+    <message>
+        <source>%1 The ranks regroup.</source>
+        <translation>%1 Die Ränge gruppieren sich neu.</translation>
+    </message>
+</context>
+<context>
+    <name>ratio_count</name>
+    <message>
+        <source>There are %1 numbers for %2 ranks. Give one for each rank.</source>
+        <translation>Es gibt %1 Zahlen für %2 Ränge. Geben Sie eine pro Rang an.</translation>
+    </message>
+    <message>
+        <source>There are %1 numbers for %2 replicas. Give one for each replica.</source>
+        <translation>Es gibt %1 Zahlen für %2 Replikate. Geben Sie eine pro Replikat an.</translation>
+    </message>
+</context>
+<context>
+    <name>reached</name>
+    <message>
+        <source>All others reach it at %1. %2</source>
+        <translation>Alle anderen erreichen ihn unter %1. %2</translation>
+    </message>
+</context>
+<context>
+    <name>reconnected</name>
+    <message>
+        <source>Connected to %1 again</source>
+        <translation>Wieder mit %1 verbunden</translation>
+    </message>
+</context>
+<context>
+    <name>replicas_differ</name>
+    <message>
+        <source>The ranks&apos; weights are %1 apart at step %2, so they train different models. Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
+        <translation>Die Gewichte der Ränge weichen bei Schritt %2 um %1 voneinander ab, sie trainieren also verschiedene Modelle. Falls das nicht gewollt ist, verpacken Sie das Modell in DistributedDataParallel und rufen Sie den Wrapper auf.</translation>
+    </message>
+</context>
+<context>
+    <name>resource_class</name>
+    <message>
+        <source>The workload&apos;s resource_class is %1, but %2 of %3 ranks are on other devices. Change the hosts&apos; devices, or the class.</source>
+        <translation>resource_class des Workloads ist %1, aber %2 von %3 Rängen laufen auf anderen Geräten. Ändern Sie devices der Hosts oder die Klasse.</translation>
+    </message>
+</context>
+<context>
+    <name>restarted</name>
+    <message>
+        <source>%1 The script is started again: restart %2 of %3.</source>
+        <translation>%1 Das Skript wird neu gestartet: Neustart %2 von %3.</translation>
+    </message>
+    <message>
+        <source>%1 The run is launched again from its newest checkpoint: restart %2 of %3.</source>
+        <translation>%1 Der Lauf wird ab seinem neuesten Checkpoint neu gestartet: Neustart %2 von %3.</translation>
+    </message>
+</context>
+<context>
+    <name>revived</name>
+    <message>
+        <source>Starting rank %1 again</source>
+        <translation>Rang %1 wird neu gestartet</translation>
+    </message>
+</context>
+<context>
+    <name>run_ambiguous</name>
+    <message>
+        <source>Several runs are named %1. Give the directory: %2</source>
+        <translation>Mehrere Läufe heißen %1. Geben Sie das Verzeichnis an: %2</translation>
+    </message>
+</context>
+<context>
+    <name>run_exists</name>
+    <message>
+        <source>%1 is not empty. Choose another directory, or resume the run in it.</source>
+        <translation>%1 ist nicht leer. Wählen Sie ein anderes Verzeichnis oder setzen Sie den Lauf darin fort.</translation>
+    </message>
+</context>
+<context>
+    <name>same_file</name>
+    <message>
+        <source>That would write over %1 itself. Choose another file.</source>
+        <translation>Das würde %1 selbst überschreiben. Wählen Sie eine andere Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>saved</name>
+    <message>
+        <source>Saved a checkpoint at step %1</source>
+        <translation>Checkpoint bei Schritt %1 gespeichert</translation>
+    </message>
+</context>
+<context>
+    <name>schema_differs</name>
+    <message>
+        <source>This rank&apos;s model differs from rank 0&apos;s: %1. Build the same model on every rank.</source>
+        <translation>Das Modell dieses Rangs weicht von dem auf Rang 0 ab: %1. Bauen Sie auf jedem Rang dasselbe Modell.</translation>
+    </message>
+    <message>
+        <source>The model of rank %1 has other layers or shapes than that of rank %2. Build the same model on every rank, and check the hosts&apos; data_root.</source>
+        <translation>Das Modell von Rang %1 hat andere Schichten oder Formen als das von Rang %2. Bauen Sie auf jedem Rang dasselbe Modell und prüfen Sie data_root der Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>schema_mismatch</name>
+    <message>
+        <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, or start a new run.</source>
+        <translation>%1 enthält ein anderes Modell. Diese Tensoren weichen ab (Checkpoint -&gt; Modell): %2. Stellen Sie das Modell wieder her oder starten Sie einen neuen Lauf.</translation>
+    </message>
+    <message>
+        <source>The model&apos;s schema hash is %1, not the one in workload.model_schema_hash. These tensors differ (found -&gt; expected): %2. Restore the model, or change the hash.</source>
+        <translation>Der Schema-Hash des Modells ist %1, nicht der aus workload.model_schema_hash. Diese Tensoren weichen ab (gefunden -&gt; erwartet): %2. Stellen Sie das Modell wieder her oder ändern Sie den Hash.</translation>
+    </message>
+    <message>
+        <source>The model&apos;s schema hash is %1, not the one in workload.model_schema_hash. No model with that one has run on this host, to compare with. This model&apos;s tensors are listed in %2. Restore the model, or change the hash.</source>
+        <translation>Der Schema-Hash des Modells ist %1, nicht der aus workload.model_schema_hash. Auf diesem Host lief noch kein Modell mit jenem Hash, mit dem sich vergleichen ließe. Die Tensoren dieses Modells stehen in %2. Stellen Sie das Modell wieder her oder ändern Sie den Hash.</translation>
+    </message>
+    <message>
+        <source>%1 holds another model. These tensors differ (file -&gt; model): %2. Correct training.init_from, or the model.</source>
+        <translation>%1 enthält ein anderes Modell. Diese Tensoren weichen ab (Datei -&gt; Modell): %2. Korrigieren Sie training.init_from oder das Modell.</translation>
+    </message>
+</context>
+<context>
+    <name>script_not_run</name>
+    <message>
+        <source>The script was not run, since it would write its files; so there is no prediction</source>
+        <translation>Das Skript wurde nicht ausgeführt, da es seine Dateien schreiben würde; daher gibt es keine Prognose</translation>
+    </message>
+</context>
+<context>
+    <name>second_document</name>
+    <message>
+        <source>A second document begins here. Keep one to a file.</source>
+        <translation>Hier beginnt ein zweites Dokument. Verwenden Sie nur eines pro Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>set_up</name>
+    <message>
+        <source>1 rank</source>
+        <translation>1 Rang</translation>
+    </message>
+    <message>
+        <source>%1 ranks on 1 host</source>
+        <translation>%1 Ränge auf 1 Host</translation>
+    </message>
+    <message>
+        <source>%1 ranks on %2 hosts</source>
+        <translation>%1 Ränge auf %2 Hosts</translation>
+    </message>
+    <message>
+        <source>%1 stages</source>
+        <translation>%1 Stufen</translation>
+    </message>
+</context>
+<context>
+    <name>shape_changed</name>
+    <message>
+        <source>Layer %1 gave %2, but the plan has %3. Between ranks a sample&apos;s shape is fixed: pad all batches to one length.</source>
+        <translation>Schicht %1 lieferte %2, der Plan sieht aber %3 vor. Zwischen Rängen ist die Form eines Samples fest: Füllen Sie alle Batches auf dieselbe Länge auf.</translation>
+    </message>
+</context>
+<context>
+    <name>single_samples</name>
+    <message>
+        <source>A micro-batch may have a single sample, of which batch_norm takes no statistics. Use fewer or larger micro-batches.</source>
+        <translation>Ein Micro-Batch kann aus einem einzigen Sample bestehen, aus dem batch_norm keine Statistik bildet. Verwenden Sie weniger oder größere Micro-Batches.</translation>
+    </message>
+</context>
+<context>
+    <name>snapshot_too_large</name>
+    <message>
+        <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root.</source>
+        <translation>Der zu kopierende Code überschreitet die Grenze von 256 MiB oder 20.000 Dateien. Am größten: %1. Tragen Sie alles, was kein Code ist, in workload.runtime.exclude ein oder geben Sie es als workload.dataset.root an.</translation>
+    </message>
+</context>
+<context>
+    <name>ssh_config</name>
+    <message>
+        <source>The SSH configuration cannot be read: %1. Correct it.</source>
+        <translation>Die SSH-Konfiguration kann nicht gelesen werden: %1. Korrigieren Sie sie.</translation>
+    </message>
+</context>
+<context>
+    <name>stage_count</name>
+    <message>
+        <source>There are %2 stages, but this lists %1. Give a device for each.</source>
+        <translation>Es gibt %2 Stufen, die Liste nennt aber %1. Geben Sie für jede ein Gerät an.</translation>
+    </message>
+</context>
+<context>
+    <name>stage_device</name>
+    <message>
+        <source>Stage %1 runs on rank %2, by stage_devices or another layer&apos;s entry. Name one device for it.</source>
+        <translation>Stufe %1 läuft laut stage_devices oder dem Eintrag einer anderen Schicht auf Rang %2. Nennen Sie dafür nur ein Gerät.</translation>
+    </message>
+</context>
+<context>
+    <name>stage_empty</name>
+    <message>
+        <source>With layer %1 in stage %2, no layer is left for stage %3. Move it, or use fewer stages.</source>
+        <translation>Mit Schicht %1 in Stufe %2 bleibt für Stufe %3 keine Schicht übrig. Verschieben Sie sie oder verwenden Sie weniger Stufen.</translation>
+    </message>
+</context>
+<context>
+    <name>stage_order</name>
+    <message>
+        <source>Layer %1 is in stage %2, but layer %3 before it is in stage %4. Stages follow the layers&apos; order.</source>
+        <translation>Schicht %1 liegt in Stufe %2, die frühere Schicht %3 aber in Stufe %4. Stufen folgen der Reihenfolge der Schichten.</translation>
+    </message>
+</context>
+<context>
+    <name>stalled</name>
+    <message>
+        <source>A collective has not ended in %1 s. Check the network. If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
+        <translation>Eine kollektive Operation ist nach %1 s nicht abgeschlossen. Prüfen Sie das Netzwerk. Sind die GPUs dabei ausgelastet, setzen Sie NCCL_P2P_DISABLE=1 in env der Hosts.</translation>
+    </message>
+    <message>
+        <source>All ranks have been in one collective for %1 s. Check the network. If their GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
+        <translation>Alle Ränge stecken seit %1 s in derselben kollektiven Operation. Prüfen Sie das Netzwerk. Sind ihre GPUs dabei ausgelastet, setzen Sie NCCL_P2P_DISABLE=1 in env der Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>state_lost</name>
+    <message>
+        <source>The ranks of its replica were interrupted at different points.</source>
+        <translation>Die Ränge seines Replikats wurden an verschiedenen Stellen unterbrochen.</translation>
+    </message>
+    <message>
+        <source>None of the remaining ranks holds the whole model.</source>
+        <translation>Keiner der verbliebenen Ränge hält das ganze Modell.</translation>
+    </message>
+</context>
+<context>
+    <name>still_running</name>
+    <message>
+        <source>%1 is still running. Stop it first.</source>
+        <translation>%1 läuft noch. Stoppen Sie den Lauf zuerst.</translation>
+    </message>
+</context>
+<context>
+    <name>stopping</name>
+    <message>
+        <source>Asked to stop</source>
+        <translation>Stopp angefordert</translation>
+    </message>
+</context>
+<context>
+    <name>straggler</name>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4.</source>
+        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4).</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. As a Python workload, the model could have its work split by speed.</source>
+        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Als Python-Workload ließe sich die Arbeit des Modells nach Geschwindigkeit verteilen.</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. See &apos;paceline plan --measure&apos; for stages that suit the devices.</source>
+        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). &apos;paceline plan --measure&apos; zeigt Stufen, die zu den Geräten passen.</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true, or ddp.policy to cadence.</source>
+        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Um die Arbeit nach Geschwindigkeit zu verteilen, setzen Sie ddp.progressive auf true oder ddp.policy auf cadence.</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it train ahead, set ddp.policy to cadence.</source>
+        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Damit er vorausrechnen kann, setzen Sie ddp.policy auf cadence.</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it do more, raise ddp.max_batch_diff.</source>
+        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Damit er mehr übernehmen kann, erhöhen Sie ddp.max_batch_diff.</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true.</source>
+        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Um die Arbeit nach Geschwindigkeit zu verteilen, setzen Sie ddp.progressive auf true.</translation>
+    </message>
+</context>
+<context>
+    <name>stray_text</name>
+    <message>
+        <source>There is stray text outside the settings. Remove it.</source>
+        <translation>Außerhalb der Einstellungen steht überzähliger Text. Entfernen Sie ihn.</translation>
+    </message>
+</context>
+<context>
+    <name>stuck</name>
+    <message>
+        <source>It has been loading its workload for %1 s. These ranks wait for it: %3.</source>
+        <translation>Er lädt seit %1 s seinen Workload. Diese Ränge warten auf ihn: %3.</translation>
+    </message>
+    <message>
+        <source>It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given up after %4 s (cluster.hang_after).</source>
+        <translation>Er macht seit %1 s keinen Fortschritt (Phase: %2). Kein Rang wartet auf ihn. Nach %4 s wird er aufgegeben (cluster.hang_after).</translation>
+    </message>
+    <message>
+        <source>It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is given up after %4 s (cluster.hang_after).</source>
+        <translation>Er macht seit %1 s keinen Fortschritt (Phase: %2). Diese Ränge warten auf ihn: %3. Nach %4 s wird er aufgegeben (cluster.hang_after).</translation>
+    </message>
+</context>
+<context>
+    <name>supervisor_gone</name>
+    <message>
+        <source>The run&apos;s supervisor has gone, but its ranks may still be training. Resume the run to follow it again, or stop it.</source>
+        <translation>Der Supervisor des Laufs läuft nicht mehr, die Ränge trainieren aber womöglich noch. Setzen Sie den Lauf fort, um ihn wieder zu verfolgen, oder stoppen Sie ihn.</translation>
+    </message>
+    <message>
+        <source>The run&apos;s processes were ended from outside, as by a restart. Resume it to go on from its last checkpoint.</source>
+        <translation>Die Prozesse des Laufs wurden von außen beendet, etwa durch einen Neustart. Setzen Sie ihn fort, um ab dem letzten Checkpoint weiterzumachen.</translation>
+    </message>
+</context>
+<context>
+    <name>syntax</name>
+    <message>
+        <source>This is not valid YAML: %1. Check the indentation, quotes and brackets here and on the line before.</source>
+        <translation>Das ist kein gültiges YAML: %1. Prüfen Sie Einrückung, Anführungszeichen und Klammern hier und in der Zeile davor.</translation>
+    </message>
+</context>
+<context>
+    <name>tab</name>
+    <message>
+        <source>This line is indented with a tab, which YAML forbids. Use spaces.</source>
+        <translation>Diese Zeile ist mit einem Tabulator eingerückt, was YAML verbietet. Verwenden Sie Leerzeichen.</translation>
+    </message>
+</context>
+<context>
+    <name>tensor_devices</name>
+    <message>
+        <source>There are %1 devices for a tp_size of %2. Name that many different ones, for the first stage or for each.</source>
+        <translation>Es gibt %1 Geräte bei tp_size %2. Nennen Sie so viele verschiedene, wie tp_size angibt, für die erste Stufe oder für jede.</translation>
+    </message>
+    <message>
+        <source>No stage runs on these devices. Let each stage&apos;s device be one of its group.</source>
+        <translation>Auf diesen Geräten läuft keine Stufe. Das Gerät jeder Stufe muss zu ihrer Gruppe gehören.</translation>
+    </message>
+</context>
+<context>
+    <name>text_short</name>
+    <message>
+        <source>%1 has %2 bytes, too few for one sequence. Lower sequence_length.</source>
+        <translation>%1 hat %2 Bytes, zu wenige für eine Sequenz. Senken Sie sequence_length.</translation>
+    </message>
+</context>
+<context>
+    <name>timing</name>
+    <message>
+        <source>Timing the workload</source>
+        <translation>Der Workload wird gemessen</translation>
+    </message>
+    <message>
+        <source>Timing the workload under each policy</source>
+        <translation>Der Workload wird mit jeder Strategie gemessen</translation>
+    </message>
+</context>
+<context>
+    <name>token_range</name>
+    <message>
+        <source>%1 has the token %2, but the embedding holds 0 to %3. Raise num_embeddings.</source>
+        <translation>%1 enthält das Token %2, das Embedding umfasst aber 0 bis %3. Erhöhen Sie num_embeddings.</translation>
+    </message>
+</context>
+<context>
+    <name>too_deep</name>
+    <message>
+        <source>The file is nested more than %1 levels deep. Flatten it.</source>
+        <translation>Die Datei ist mehr als %1 Ebenen tief verschachtelt. Verringern Sie die Verschachtelung.</translation>
+    </message>
+</context>
+<context>
+    <name>too_few_ranks</name>
+    <message>
+        <source>The run has %1 ranks, but cluster.min_ranks is %2. Lower it, or add devices.</source>
+        <translation>Der Lauf hat %1 Ränge, aber cluster.min_ranks ist %2. Senken Sie den Wert oder fügen Sie Geräte hinzu.</translation>
+    </message>
+    <message>
+        <source>Too few ranks remain to go on.</source>
+        <translation>Es sind zu wenige Ränge übrig, um weiterzumachen.</translation>
+    </message>
+</context>
+<context>
+    <name>too_large</name>
+    <message>
+        <source>A run file may have up to 1 MiB. Is this the right file?</source>
+        <translation>Eine Laufdatei darf bis zu 1 MiB groß sein. Ist das die richtige Datei?</translation>
+    </message>
+    <message>
+        <source>%1 is over 2 GiB, and a table is held in memory. Save it as npy, which is mapped.</source>
+        <translation>%1 ist größer als 2 GiB, und eine Tabelle wird im Speicher gehalten. Speichern Sie sie als npy; das wird per Memory-Mapping gelesen.</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_layers</name>
+    <message>
+        <source>A model may have %1 layers, repeats included. Use fewer.</source>
+        <translation>Ein Modell darf einschließlich Wiederholungen %1 Schichten haben. Verwenden Sie weniger.</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_stages</name>
+    <message>
+        <source>The model has %1 layers, too few for %2 stages. Use fewer stages.</source>
+        <translation>Das Modell hat %1 Schichten, zu wenige für %2 Stufen. Verwenden Sie weniger Stufen.</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_values</name>
+    <message>
+        <source>The file holds more than %1 values once its aliases are expanded. Use fewer.</source>
+        <translation>Die Datei enthält nach dem Auflösen ihrer Aliasse mehr als %1 Werte. Verwenden Sie weniger.</translation>
+    </message>
+</context>
+<context>
+    <name>torch_differs</name>
+    <message>
+        <source>It has PyTorch %1, but %2 has %3. Set its python to %4, which matches.</source>
+        <translation>Er hat PyTorch %1, %2 hat aber %3. Setzen Sie sein python auf %4, das die passende Version hat.</translation>
+    </message>
+    <message>
+        <source>It has PyTorch %1, but %2 has %3. Set each host&apos;s python to an environment of the same version; &apos;paceline runtime install --host HOST&apos; makes one.</source>
+        <translation>Er hat PyTorch %1, %2 hat aber %3. Setzen Sie python jedes Hosts auf eine Umgebung mit derselben Version; &apos;paceline runtime install --host HOST&apos; erstellt eine.</translation>
+    </message>
+</context>
+<context>
+    <name>torch_error</name>
+    <message>
+        <source>PyTorch failed: %1</source>
+        <translation>Fehler in PyTorch: %1</translation>
+    </message>
+</context>
+<context>
+    <name>torch_found</name>
+    <message>
+        <source>PyTorch %1 with CUDA %3 and NCCL %4, in %2</source>
+        <translation>PyTorch %1 mit CUDA %3 und NCCL %4, in %2</translation>
+    </message>
+    <message>
+        <source>PyTorch %1 without CUDA or NCCL, in %2</source>
+        <translation>PyTorch %1 ohne CUDA und NCCL, in %2</translation>
+    </message>
+</context>
+<context>
+    <name>training</name>
+    <message>
+        <source>The script has started</source>
+        <translation>Das Skript wurde gestartet</translation>
+    </message>
+    <message>
+        <source>Training from step %1 to %2</source>
+        <translation>Training von Schritt %1 bis %2</translation>
+    </message>
+</context>
+<context>
+    <name>two_batch_sizes</name>
+    <message>
+        <source>Give batch_size or global_batch_size, not both. Remove one, or set it to null.</source>
+        <translation>Geben Sie batch_size oder global_batch_size an, nicht beides. Entfernen Sie eines oder setzen Sie es auf den YAML-Wert null.</translation>
+    </message>
+</context>
+<context>
+    <name>two_micro_batches</name>
+    <message>
+        <source>Give num_micro_batches or micro_batch_size, not both. Remove one, or set it to null.</source>
+        <translation>Geben Sie num_micro_batches oder micro_batch_size an, nicht beides. Entfernen Sie eines oder setzen Sie es auf den YAML-Wert null.</translation>
+    </message>
+</context>
+<context>
+    <name>unconfirmed</name>
+    <message>
+        <source>Its host could not be reached, so the rank may still be running there.</source>
+        <translation>Sein Host war nicht erreichbar, daher läuft der Rang dort womöglich noch.</translation>
+    </message>
+</context>
+<context>
+    <name>uneven_split</name>
+    <message>
+        <source>Layer %1 has %2 %3, which %4 ranks cannot share equally. Change either number.</source>
+        <translation>Schicht %1 hat %2 %3, was sich nicht gleichmäßig auf %4 Ränge verteilen lässt. Ändern Sie eine der beiden Zahlen.</translation>
+    </message>
+</context>
+<context>
+    <name>unknown_key</name>
+    <message>
+        <source>Unknown key. Allowed here: %1.</source>
+        <translation>Unbekannter Schlüssel. Hier erlaubt: %1.</translation>
+    </message>
+    <message>
+        <source>Unknown key. Did you mean %1?</source>
+        <translation>Unbekannter Schlüssel. Meinten Sie %1?</translation>
+    </message>
+</context>
+<context>
+    <name>unreachable</name>
+    <message>
+        <source>Cannot connect to %1: %2. Check that ssh reaches it.</source>
+        <translation>Keine Verbindung zu %1: %2. Prüfen Sie, ob ssh den Host erreicht.</translation>
+    </message>
+    <message>
+        <source>Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.</source>
+        <translation>Keine Verbindung zu %1 (%2, Port %3): %4. Prüfen Sie, ob ssh den Host erreicht.</translation>
+    </message>
+</context>
+<context>
+    <name>warning</name>
+    <message>
+        <source>warning</source>
+        <translation>Warnung</translation>
+    </message>
+</context>
+<context>
+    <name>weights_differed</name>
+    <message>
+        <source>This rank&apos;s weights differed from rank 0&apos;s at step %1, as other hardware rounds otherwise. They are reset whenever the run evaluates or saves.</source>
+        <translation>Die Gewichte dieses Rangs wichen bei Schritt %1 von denen auf Rang 0 ab, da andere Hardware anders rundet. Sie werden bei jedem Evaluieren und Speichern wieder angeglichen.</translation>
+    </message>
+</context>
+<context>
+    <name>withdrawn</name>
+    <message>
+        <source>The request was withdrawn.</source>
+        <translation>Die Anfrage wurde zurückgezogen.</translation>
+    </message>
+</context>
+<context>
+    <name>workload_error</name>
+    <message>
+        <source>%1 (%2, line %3, in %4). The rank&apos;s log has the traceback.</source>
+        <translation>%1 (%2, Zeile %3, in %4). Der Traceback steht im Log des Rangs.</translation>
+    </message>
+    <message>
+        <source>%1. The rank&apos;s log has the traceback.</source>
+        <translation>%1. Der Traceback steht im Log des Rangs.</translation>
+    </message>
+</context>
+<context>
+    <name>yaml_tag</name>
+    <message>
+        <source>Tags such as %1 are not supported. Write the value out.</source>
+        <translation>Tags wie %1 werden nicht unterstützt. Schreiben Sie den Wert aus.</translation>
+    </message>
+</context>
+</TS>

@@ -1,0 +1,6027 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_CN" sourcelanguage="en">
+<context>
+    <name>Guard</name>
+    <message>
+        <source>Under the threshold: the anchor is free</source>
+        <translation>低于阈值：锚点可自由调整</translation>
+    </message>
+    <message>
+        <source>Over the threshold: the anchor is held</source>
+        <translation>超过阈值：锚点保持不变</translation>
+    </message>
+    <message>
+        <source>Over twice the threshold: the anchor is halved</source>
+        <translation>超过阈值的两倍：锚点减半</translation>
+    </message>
+    <message>
+        <source>Over twice the threshold, but the anchor is pinned</source>
+        <translation>超过阈值的两倍，但锚点已固定</translation>
+    </message>
+</context>
+<context>
+    <name>Mark</name>
+    <message>
+        <source>checkpoint</source>
+        <translation>检查点</translation>
+    </message>
+    <message>
+        <source>settings changed</source>
+        <translation>设置已更改</translation>
+    </message>
+    <message>
+        <source>rank lost</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>not finite</source>
+        <translation>非有限值</translation>
+    </message>
+</context>
+<context>
+    <name>Span</name>
+    <message>
+        <source>data</source>
+        <translation>数据</translation>
+    </message>
+    <message>
+        <source>forward</source>
+        <translation>前向</translation>
+    </message>
+    <message>
+        <source>backward</source>
+        <translation>反向</translation>
+    </message>
+    <message>
+        <source>optimiser</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>wait</source>
+        <translation>等待</translation>
+    </message>
+    <message>
+        <source>transfer</source>
+        <translation>传输</translation>
+    </message>
+    <message>
+        <source>evaluation</source>
+        <translation>评估</translation>
+    </message>
+    <message>
+        <source>checkpoint</source>
+        <translation>检查点</translation>
+    </message>
+    <message>
+        <source>bubble</source>
+        <translation>气泡</translation>
+    </message>
+</context>
+<context>
+    <name>State</name>
+    <message>
+        <source>starting</source>
+        <translation>启动中</translation>
+    </message>
+    <message>
+        <source>running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>training</source>
+        <translation>训练中</translation>
+    </message>
+    <message>
+        <source>evaluating</source>
+        <translation>评估中</translation>
+    </message>
+    <message>
+        <source>saving</source>
+        <translation>保存中</translation>
+    </message>
+    <message>
+        <source>stopping</source>
+        <translation>停止中</translation>
+    </message>
+    <message>
+        <source>finished</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>late</source>
+        <translation>迟到</translation>
+    </message>
+    <message>
+        <source>stuck</source>
+        <translation>卡住</translation>
+    </message>
+    <message>
+        <source>lost</source>
+        <translation>失联</translation>
+    </message>
+    <message>
+        <source>joining</source>
+        <translation>加入中</translation>
+    </message>
+</context>
+<context>
+    <name>Topic</name>
+    <message>
+        <source>login</source>
+        <translation>登录</translation>
+    </message>
+    <message>
+        <source>pytorch</source>
+        <translation>PyTorch</translation>
+    </message>
+    <message>
+        <source>packages</source>
+        <translation>软件包</translation>
+    </message>
+    <message>
+        <source>devices</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>disk</source>
+        <translation>磁盘</translation>
+    </message>
+    <message>
+        <source>data</source>
+        <translation>数据</translation>
+    </message>
+    <message>
+        <source>clock</source>
+        <translation>时钟</translation>
+    </message>
+    <message>
+        <source>network</source>
+        <translation>网络</translation>
+    </message>
+    <message>
+        <source>workload</source>
+        <translation>工作负载</translation>
+    </message>
+    <message>
+        <source>ok</source>
+        <translation>正常</translation>
+    </message>
+    <message>
+        <source>warning</source>
+        <translation>警告</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+</context>
+<context>
+    <name>Units</name>
+    <message>
+        <source>%1%</source>
+        <translation>%1%</translation>
+    </message>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 秒</translation>
+    </message>
+    <message>
+        <source>%1 min %2 s</source>
+        <translation>%1 分 %2 秒</translation>
+    </message>
+    <message>
+        <source>%1 h %2 min</source>
+        <translation>%1 小时 %2 分</translation>
+    </message>
+</context>
+<context>
+    <name>admitted</name>
+    <message>
+        <source>Rank %1 on %2 joins the others</source>
+        <translation>%2 上的 rank %1 加入训练</translation>
+    </message>
+</context>
+<context>
+    <name>agent_lost</name>
+    <message>
+        <source>Paceline&apos;s agent ended on its host, and the rank with it, as by a restart.</source>
+        <translation>Paceline 的代理已在其主机上退出，该 rank 也随之退出，可能是主机重启所致。</translation>
+    </message>
+</context>
+<context>
+    <name>alias_cycle</name>
+    <message>
+        <source>This alias stands inside its own anchor. Remove it.</source>
+        <translation>此别名位于它自己的锚点之内。请将其删除。</translation>
+    </message>
+</context>
+<context>
+    <name>allowed</name>
+    <message>
+        <source>%1</source>
+        <translation>%1</translation>
+    </message>
+    <message>
+        <source>a whole number %1</source>
+        <translation>整数（%1）</translation>
+    </message>
+    <message>
+        <source>a number %1</source>
+        <translation>数值（%1）</translation>
+    </message>
+    <message>
+        <source>true or false</source>
+        <translation>true 或 false</translation>
+    </message>
+    <message>
+        <source>one of %1</source>
+        <translation>%1 之一</translation>
+    </message>
+    <message>
+        <source>text</source>
+        <translation>文本</translation>
+    </message>
+    <message>
+        <source>a path</source>
+        <translation>路径</translation>
+    </message>
+    <message>
+        <source>a list of %1 numbers %2</source>
+        <translation>含 %1 个数值的列表（每项%2）</translation>
+    </message>
+    <message>
+        <source>a list of numbers %1</source>
+        <translation>数值列表（每项%1）</translation>
+    </message>
+    <message>
+        <source>a whole number %1, or a list of up to %2</source>
+        <translation>整数（%1），或最多含 %2 项的列表</translation>
+    </message>
+    <message>
+        <source>a mapping of variable names to values</source>
+        <translation>变量名到值的映射</translation>
+    </message>
+    <message>
+        <source>a mapping</source>
+        <translation>映射</translation>
+    </message>
+    <message>
+        <source>a list of 1 to %1 entries</source>
+        <translation>含 1 至 %1 项的列表</translation>
+    </message>
+    <message>
+        <source>a list</source>
+        <translation>列表</translation>
+    </message>
+    <message>
+        <source>%1, or %2</source>
+        <translation>%1，或 %2</translation>
+    </message>
+</context>
+<context>
+    <name>anchor_order</name>
+    <message>
+        <source>Must not be above max_anchor, which is %1.</source>
+        <translation>不得大于 max_anchor（%1）。</translation>
+    </message>
+</context>
+<context>
+    <name>anchor_pinned</name>
+    <message>
+        <source>Divergence reached %1 at step %2, over twice its threshold, but the anchor is pinned at %3. Lower ddp.anchor, or training.lr.</source>
+        <translation>偏离度在第 %2 步达到 %1，超过阈值的两倍，但锚点已固定为 %3。请调低 ddp.anchor 或 training.lr。</translation>
+    </message>
+</context>
+<context>
+    <name>artifact_damaged</name>
+    <message>
+        <source>%1 is damaged or missing.</source>
+        <translation>%1 已损坏或缺失。</translation>
+    </message>
+    <message>
+        <source>A tensor lies outside its file.</source>
+        <translation>有张量超出了所在文件的范围。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_address</name>
+    <message>
+        <source>Must be one numeric IP address of that host, not &apos;%1&apos;. Names resolve differently from host to host.</source>
+        <translation>必须是该主机的一个数字形式的 IP 地址，而不是“%1”。主机名在不同主机上的解析结果不同。</translation>
+    </message>
+    <message>
+        <source>It cannot listen on %1. Set the host&apos;s address to one of its own.</source>
+        <translation>无法在 %1 上监听。请将主机的 address 设为它自己的地址。</translation>
+    </message>
+    <message>
+        <source>Cannot listen on %1: %2. Set the host&apos;s address to one of its own.</source>
+        <translation>无法在 %1 上监听：%2。请将主机的 address 设为它自己的地址。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_chain</name>
+    <message>
+        <source>To be divided, a model must be called exactly once in loss() and evaluate(), as model(inputs).</source>
+        <translation>要划分模型，必须在 loss() 和 evaluate() 中以 model(inputs) 的形式恰好调用它一次。</translation>
+    </message>
+    <message>
+        <source>To be divided, model() must return an nn.Sequential with no forward() of its own, not a %1.</source>
+        <translation>要划分模型，model() 必须返回没有自定义 forward() 的 nn.Sequential，而不是 %1。</translation>
+    </message>
+    <message>
+        <source>The loss depends on %1 by another way than the model&apos;s output, but another rank may hold that. Hand such a term on with the children&apos;s outputs, or use weight_decay.</source>
+        <translation>损失绕过模型输出而依赖于 %1，但它可能在另一个 rank 上。请将此类项随子模块的输出一起传递，或使用 weight_decay。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_dataset</name>
+    <message>
+        <source>dataset(&apos;%1&apos;) returned %2. It needs __len__ and __getitem__: ranks share one order of samples, and resume at a place in it, which an iterable dataset doesn&apos;t allow.</source>
+        <translation>dataset(&apos;%1&apos;) 返回了 %2。它需要有 __len__ 和 __getitem__：各 rank 共用同一样本顺序，并从其中某个位置恢复，而可迭代式数据集做不到这一点。</translation>
+    </message>
+    <message>
+        <source>dataset(&apos;train&apos;) has no samples. Check where it looks for its files.</source>
+        <translation>dataset(&apos;train&apos;) 没有样本。请检查它查找文件的位置。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_device</name>
+    <message>
+        <source>&apos;%1&apos; is not a device. Use cuda:N, cpu, cpu:N or cpu:N-M; or auto in place of the list.</source>
+        <translation>“%1”不是设备。请使用 cuda:N、cpu、cpu:N 或 cpu:N-M，或用 auto 代替整个列表。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_factory</name>
+    <message>
+        <source>Must be module:attribute, such as my_model:Workload; not &apos;%1&apos;.</source>
+        <translation>必须是 module:attribute 形式，如 my_model:Workload，而不是“%1”。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_hash</name>
+    <message>
+        <source>Must be auto, or the 64 hexadecimal digits that &apos;paceline status --json&apos; gives; not &apos;%1&apos;.</source>
+        <translation>必须是 auto 或“paceline status --json”给出的 64 位十六进制数字，而不是“%1”。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_hostfile</name>
+    <message>
+        <source>%1:%2: &apos;%3&apos; is not a host with 1 to 1,000 slots. Write it as &apos;host slots=N&apos;, or give a flodl manifest.</source>
+        <translation>%1:%2：“%3”不是具有 1 至 1,000 个槽位的主机。请写成“host slots=N”，或提供 flodl 清单。</translation>
+    </message>
+    <message>
+        <source>%1 names no host. Give a hostfile or a flodl manifest.</source>
+        <translation>%1 未指定任何主机。请提供 hostfile 或 flodl 清单。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_loss</name>
+    <message>
+        <source>loss() must return the batch&apos;s mean as a tensor of one value, or that and a dict of numbers; not %1.</source>
+        <translation>loss() 必须以单值张量返回批次均值，或返回该张量和一个数值字典，而不是 %1。</translation>
+    </message>
+    <message>
+        <source>The loss doesn&apos;t depend on the model&apos;s parameters. Don&apos;t detach it, or call item().</source>
+        <translation>损失不依赖于模型参数。请勿对其 detach 或调用 item()。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_manifest</name>
+    <message>
+        <source>%1</source>
+        <translation>%1</translation>
+    </message>
+</context>
+<context>
+    <name>bad_merge</name>
+    <message>
+        <source>&lt;&lt; merges mappings only. Give it the alias of one.</source>
+        <translation>&lt;&lt; 只能合并映射。请提供映射的别名。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_metric</name>
+    <message>
+        <source>The metric %1 must be one number, not %2.</source>
+        <translation>指标 %1 必须是单个数值，而不是 %2。</translation>
+    </message>
+    <message>
+        <source>evaluate() must return a dict of numbers, not %1.</source>
+        <translation>evaluate() 必须返回数值字典，而不是 %1。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_mode</name>
+    <message>
+        <source>Must be solo-N, sync, or nccl- or cpu- before sync, cadence or async; not &apos;%1&apos;.</source>
+        <translation>必须是 solo-N、sync，或带 nccl- 或 cpu- 前缀的 sync、cadence 或 async，而不是“%1”。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_override</name>
+    <message>
+        <source>Write KEY=VALUE, such as training.lr=0.01.</source>
+        <translation>请写成 KEY=VALUE，如 training.lr=0.01。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_placement</name>
+    <message>
+        <source>Must be auto, {device: D}, {split: [D, ...]} with two devices or more, or {stage: N} from 0, which may also have a device.</source>
+        <translation>必须是 auto、{device: D}、含至少两个设备的 {split: [D, ...]}，或 {stage: N}（从 0 开始，可同时指定 device）。</translation>
+    </message>
+    <message>
+        <source>A device is named twice. Name different ones.</source>
+        <translation>有设备被指定了两次。请指定不同的设备。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_requirement</name>
+    <message>
+        <source>Must be a package&apos;s name, perhaps with versions, such as timm&gt;=1.0; not &apos;%1&apos;.</source>
+        <translation>必须是软件包名称，可带版本，如 timm&gt;=1.0，而不是“%1”。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_ssh</name>
+    <message>
+        <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
+        <translation>“%1”不是 SSH 主机。请使用别名或 user@host:port，其他选项请写入 SSH 配置。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_value</name>
+    <message>
+        <source>--as takes hot, warm or cold, not &apos;%1&apos;.</source>
+        <translation>--as 的值只能是 hot、warm 或 cold，而不是“%1”。</translation>
+    </message>
+    <message>
+        <source>Must be %1, not &apos;%2&apos;.</source>
+        <translation>不能是“%2”，应为：%1。</translation>
+    </message>
+    <message>
+        <source>Must be %1, not &apos;%2&apos;. Did you mean %3?</source>
+        <translation>不能是“%2”，应为：%1。是否想输入 %3？</translation>
+    </message>
+    <message>
+        <source>%1 is not an argument. Put it in quotes.</source>
+        <translation>%1 不是有效的参数。请给它加上引号。</translation>
+    </message>
+    <message>
+        <source>Must list hot, warm or cold, not &apos;%1&apos;.</source>
+        <translation>只能列出 hot、warm 或 cold，而不是“%1”。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_weights</name>
+    <message>
+        <source>%1 is not a whole safetensors file or state dict (%2). Correct training.init_from.</source>
+        <translation>%1 不是完整的 safetensors 文件或 state dict（%2）。请更正 training.init_from。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_workload</name>
+    <message>
+        <source>model() must return a torch.nn.Module, not %1.</source>
+        <translation>model() 必须返回 torch.nn.Module，而不是 %1。</translation>
+    </message>
+    <message>
+        <source>The model has no parameter to train. Leave requires_grad on for at least one.</source>
+        <translation>模型没有可训练的参数。请至少为一个参数保留 requires_grad。</translation>
+    </message>
+    <message>
+        <source>The parameter %1 is lazy or complex. Run a first batch in model(), or keep pairs of reals.</source>
+        <translation>参数 %1 是延迟初始化参数或复数参数。请先在 model() 中运行一个批次，或改用实数对。</translation>
+    </message>
+    <message>
+        <source>optimizer(model) must return a torch.optim.Optimizer, not %1.</source>
+        <translation>optimizer(model) 必须返回 torch.optim.Optimizer，而不是 %1。</translation>
+    </message>
+    <message>
+        <source>The optimiser has a parameter that ranks would not average. Make it part of the model.</source>
+        <translation>优化器中有一个参数不会在各 rank 间平均。请将它纳入模型。</translation>
+    </message>
+    <message>
+        <source>A scheduler is stepped without a metric, so ReduceLROnPlateau can&apos;t work. Patch training.lr instead.</source>
+        <translation>调度器步进时不会传入指标，因此无法使用 ReduceLROnPlateau。请改为在运行中变更 training.lr。</translation>
+    </message>
+    <message>
+        <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
+        <translation>%1 返回的对象需要有 model、dataset 和 loss 方法。缺少：%2。</translation>
+    </message>
+</context>
+<context>
+    <name>building_engine</name>
+    <message>
+        <source>Building the engine for PyTorch %1, once: %2%</source>
+        <translation>正在为 PyTorch %1 构建引擎（仅需一次）：%2%</translation>
+    </message>
+</context>
+<context>
+    <name>cancelled</name>
+    <message>
+        <source>The check was stopped.</source>
+        <translation>检查已停止。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_edit</name>
+    <message>
+        <source>%1 cannot be changed in place here. Change it in the file&apos;s text.</source>
+        <translation>无法在此处直接修改 %1。请在文件文本中修改。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_read</name>
+    <message>
+        <source>Cannot read %1: %2. Check the path and its permissions.</source>
+        <translation>无法读取 %1：%2。请检查路径及其权限。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_split</name>
+    <message>
+        <source>The layers of a Python model cannot be split. Use stages, or a built-in model.</source>
+        <translation>Python 模型的层无法切分。请使用阶段或内置模型。</translation>
+    </message>
+    <message>
+        <source>Layer %1 is a %2, which cannot be split. Only built-in linear layers and transformer blocks can.</source>
+        <translation>层 %1 是 %2，无法切分。只有内置的线性层和 Transformer 块可以切分。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_start</name>
+    <message>
+        <source>Cannot start %1: %2</source>
+        <translation>无法启动 %1：%2</translation>
+    </message>
+    <message>
+        <source>The ranks could not meet: %1. Check each host&apos;s address, and its firewall.</source>
+        <translation>各 rank 无法建立连接：%1。请检查每台主机的 address 和防火墙。</translation>
+    </message>
+    <message>
+        <source>The rank could not start: %1. Check the host&apos;s python and address.</source>
+        <translation>该 rank 无法启动：%1。请检查主机的 python 和 address。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_write</name>
+    <message>
+        <source>Cannot write %1: %2. Check the folder, its permissions and the free space.</source>
+        <translation>无法写入 %1：%2。请检查文件夹、权限和可用空间。</translation>
+    </message>
+    <message>
+        <source>The disk that holds %1 is full. Free some space, then resume the run.</source>
+        <translation>%1 所在的磁盘已满。请释放一些空间，然后恢复任务。</translation>
+    </message>
+</context>
+<context>
+    <name>caught_up</name>
+    <message>
+        <source>Rank %1 has caught up</source>
+        <translation>Rank %1 已赶上</translation>
+    </message>
+</context>
+<context>
+    <name>checkpoint_damaged</name>
+    <message>
+        <source>The checkpoint %1 is damaged. Remove it to use an earlier one.</source>
+        <translation>检查点 %1 已损坏。删除它即可使用更早的检查点。</translation>
+    </message>
+</context>
+<context>
+    <name>checkpoint_skipped</name>
+    <message>
+        <source>%1 is damaged, and was set aside. The run goes on from before it.</source>
+        <translation>%1 已损坏，已移到一旁。任务将从更早的位置继续。</translation>
+    </message>
+</context>
+<context>
+    <name>clock_offset</name>
+    <message>
+        <source>Its clock is %1 ± %2 ms ahead; the timeline allows for that</source>
+        <translation>时钟快 %1 ± %2 毫秒；时间线已据此校正</translation>
+    </message>
+</context>
+<context>
+    <name>cold_change</name>
+    <message>
+        <source>A run cannot change this on the way. Start a new run for it, as &apos;paceline patch&apos; does.</source>
+        <translation>任务无法中途更改此项。请为此新建任务，“paceline patch”就是这样做的。</translation>
+    </message>
+</context>
+<context>
+    <name>collective</name>
+    <message>
+        <source>Summing %1 over all ranks takes %2 ms, with %3</source>
+        <translation>使用 %3 在所有 rank 间对 %1 数据求和需 %2 毫秒</translation>
+    </message>
+</context>
+<context>
+    <name>command_failed</name>
+    <message>
+        <source>%1 failed:
+%2</source>
+        <translation>%1 失败：
+%2</translation>
+    </message>
+</context>
+<context>
+    <name>complex_key</name>
+    <message>
+        <source>A key must be a name. Check the brackets and colons here.</source>
+        <translation>键必须是名称。请检查此处的括号和冒号。</translation>
+    </message>
+</context>
+<context>
+    <name>concat_dim</name>
+    <message>
+        <source>dim must be from 1 to %1 here; 0 is the batch.</source>
+        <translation>此处 dim 必须在 1 至 %1 之间；0 是批次维度。</translation>
+    </message>
+</context>
+<context>
+    <name>connecting</name>
+    <message>
+        <source>Connecting to %1</source>
+        <translation>正在连接 %1</translation>
+    </message>
+</context>
+<context>
+    <name>copy_damaged</name>
+    <message>
+        <source>A file changed while it was being copied. Launch again.</source>
+        <translation>有文件在复制过程中发生了变化。请重新启动。</translation>
+    </message>
+    <message>
+        <source>%1 changed while it was being copied. Launch again.</source>
+        <translation>%1 在复制过程中发生了变化。请重新启动。</translation>
+    </message>
+</context>
+<context>
+    <name>copying_engine</name>
+    <message>
+        <source>Copying the engine</source>
+        <translation>正在复制引擎</translation>
+    </message>
+</context>
+<context>
+    <name>copying_file</name>
+    <message>
+        <source>Copying %4, %2: %3%</source>
+        <translation>正在复制 %4（%2）：%3%</translation>
+    </message>
+    <message>
+        <source>Copying %1 files, %2: %3%</source>
+        <translation>正在复制 %1 个文件（%2）：%3%</translation>
+    </message>
+    <message>
+        <source>Copying %1: %2%</source>
+        <translation>正在复制 %1：%2%</translation>
+    </message>
+</context>
+<context>
+    <name>csv_ambiguous</name>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, which could be a fraction or thousands. Save numbers with a decimal point and no separator.</source>
+        <translation>%1：第 %2 行的列 %3 为“%4”，无法判断是小数还是带千位分隔符的数。保存数值时请使用小数点，且不要使用分隔符。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_class</name>
+    <message>
+        <source>%1: row %2 has the label &apos;%4&apos;, which an earlier row spells a little otherwise. Spell them alike.</source>
+        <translation>%1：第 %2 行的标签“%4”与前面某行的写法略有不同。请统一写法。</translation>
+    </message>
+    <message>
+        <source>%1: row %2 ends in the label &apos;%4&apos;, as if the file was cut short. Fetch it again, or end it with a line break.</source>
+        <translation>%1：第 %2 行以标签“%4”结尾，文件似乎被截断了。请重新获取，或在末尾加上换行符。</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has the label &apos;%4&apos;, which no training row has. Correct or remove it.</source>
+        <translation>%1：第 %2 行的标签“%4”未在任何训练行中出现。请更正或删除。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_columns</name>
+    <message>
+        <source>%1 is not a table with two columns or more. Separate its cells with commas, semicolons or tabs.</source>
+        <translation>%1 不是至少有两列的表格。请用逗号、分号或制表符分隔单元格。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_extra</name>
+    <message>
+        <source>%1: row %2 has more cells than the table has columns. Put quotes around cells that hold the separator.</source>
+        <translation>%1：第 %2 行的单元格数多于表格的列数。请给含分隔符的单元格加上引号。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_label</name>
+    <message>
+        <source>%1 has no column %2. It has %3. Correct the data set&apos;s label, or name only the training file as its root.</source>
+        <translation>%1 没有列 %2，现有的列为 %3。请更正数据集的 label，或仅将训练文件指定为其 root。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_missing</name>
+    <message>
+        <source>%1: row %2 has no value in column %3. Fill it in, or remove the row.</source>
+        <translation>%1：第 %2 行的列 %3 没有值。请补上，或删除该行。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_not_number</name>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, where a number is needed. Correct it, remove the column, or make it the data set&apos;s label.</source>
+        <translation>%1：第 %2 行的列 %3 为“%4”，但此处需要数值。请更正、删除该列，或将该列设为数据集的 label。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_quote</name>
+    <message>
+        <source>%1: row %2 opens a quote that is never closed. Close it, or fetch the file again if it was cut short.</source>
+        <translation>%1：第 %2 行的引号未闭合。请补上引号；若文件被截断，请重新获取。</translation>
+    </message>
+</context>
+<context>
+    <name>data_ambiguous</name>
+    <message>
+        <source>In %1, both %2 and %3 could be meant. Keep one data set in a folder.</source>
+        <translation>无法确定要用 %1 中的 %2 还是 %3。每个文件夹请只放一个数据集。</translation>
+    </message>
+</context>
+<context>
+    <name>data_count</name>
+    <message>
+        <source>%1 has %2 labels for %3 samples. Use files of the same data set.</source>
+        <translation>%1 有 %2 个标签，但样本有 %3 个。请使用同一数据集的文件。</translation>
+    </message>
+</context>
+<context>
+    <name>data_differs</name>
+    <message>
+        <source>Its data has the hash %1, but that of %2 has %3. Correct its data_root, or leave that out to have the data copied.</source>
+        <translation>其数据的哈希为 %1，而 %2 的为 %3。请更正其 data_root，或省略该项以自动复制数据。</translation>
+    </message>
+    <message>
+        <source>Its model or its data differs from the other ranks&apos;. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
+        <translation>其模型或数据与其他 rank 不同。请更正主机的 data_root，或省略该项以自动复制数据。</translation>
+    </message>
+    <message>
+        <source>The ranks of its replica have different data. Correct the hosts&apos; data_root, or leave it out to have the data copied.</source>
+        <translation>其所在副本的各 rank 数据不同。请更正各主机的 data_root，或省略该项以自动复制数据。</translation>
+    </message>
+    <message>
+        <source>This rank&apos;s data differs from rank 0&apos;s. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
+        <translation>此 rank 的数据与 rank 0 不同。请更正主机的 data_root，或省略该项以自动复制数据。</translation>
+    </message>
+</context>
+<context>
+    <name>data_empty</name>
+    <message>
+        <source>%1 holds no data. Replace or remove it.</source>
+        <translation>%1 不含数据。请替换或删除。</translation>
+    </message>
+</context>
+<context>
+    <name>data_hash</name>
+    <message>
+        <source>Hash %1</source>
+        <translation>哈希 %1</translation>
+    </message>
+</context>
+<context>
+    <name>data_header</name>
+    <message>
+        <source>%1 is not a file of the format %2, or its header is damaged. Fetch it again, or correct the data set&apos;s format.</source>
+        <translation>%1 不是 %2 格式的文件，或文件头已损坏。请重新获取，或更正数据集的 format。</translation>
+    </message>
+</context>
+<context>
+    <name>data_mismatch</name>
+    <message>
+        <source>The samples of %1 and %2 differ in size. Use one data set.</source>
+        <translation>%1 与 %2 的样本大小不同。请使用同一个数据集。</translation>
+    </message>
+</context>
+<context>
+    <name>data_missing</name>
+    <message>
+        <source>There is no data at %1. Correct the path.</source>
+        <translation>%1 处没有数据。请更正路径。</translation>
+    </message>
+    <message>
+        <source>%1 has no training files of the format %2, such as %3. Correct the data set&apos;s root or format.</source>
+        <translation>%1 中没有 %2 格式的训练文件（如 %3）。请更正数据集的 root 或 format。</translation>
+    </message>
+    <message>
+        <source>Cannot open the data folder %1: %2. Name the folder with the files.</source>
+        <translation>无法打开数据文件夹 %1：%2。请指定文件所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>%1 has no tensors for training. Name them inputs and labels, or x and y.</source>
+        <translation>%1 中没有用于训练的张量。请将其命名为 inputs 和 labels，或 x 和 y。</translation>
+    </message>
+    <message>
+        <source>There is no data at %1. Correct the data set&apos;s root, or the host&apos;s data_root.</source>
+        <translation>%1 处没有数据。请更正数据集的 root 或主机的 data_root。</translation>
+    </message>
+</context>
+<context>
+    <name>data_not_finite</name>
+    <message>
+        <source>%1 holds %2. Correct or remove it.</source>
+        <translation>%1 含有 %2。请更正或删除。</translation>
+    </message>
+</context>
+<context>
+    <name>data_size</name>
+    <message>
+        <source>%1 has %2 bytes, but its header calls for %3: it ends in sample %4. Fetch it again.</source>
+        <translation>%1 有 %2 字节，但按文件头应为 %3 字节：文件在样本 %4 处中断。请重新获取。</translation>
+    </message>
+    <message>
+        <source>%1 has %2 bytes, but its header calls for %3. Fetch it again.</source>
+        <translation>%1 有 %2 字节，但按文件头应为 %3 字节。请重新获取。</translation>
+    </message>
+    <message>
+        <source>%1 ends in sample %2: a CIFAR record has %3 bytes. Fetch it again.</source>
+        <translation>%1 在样本 %2 处中断：一条 CIFAR 记录应有 %3 字节。请重新获取。</translation>
+    </message>
+</context>
+<context>
+    <name>data_type</name>
+    <message>
+        <source>%1 holds values of the type %2. Save them as integers or floats.</source>
+        <translation>%1 含有 %2 类型的值。请保存为整数或浮点数。</translation>
+    </message>
+</context>
+<context>
+    <name>data_unpaired</name>
+    <message>
+        <source>In %1, %2 has no partner. One name needs the word images, inputs or x, and another labels, targets or y.</source>
+        <translation>%1 中的 %2 没有配对项。一个名称需含 images、inputs 或 x，另一个需含 labels、targets 或 y。</translation>
+    </message>
+</context>
+<context>
+    <name>deadlock</name>
+    <message>
+        <source>The plan would hang at operation %2 of member %1.</source>
+        <translation>该计划会在成员 %1 的操作 %2 处卡住。</translation>
+    </message>
+</context>
+<context>
+    <name>decimal_comma</name>
+    <message>
+        <source>&apos;%1&apos; has a comma. Write it with a decimal point: %2.</source>
+        <translation>“%1”含有逗号。请使用小数点：%2。</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; has a comma, which could be a decimal comma or separate thousands. Write %2 or %3, whichever you mean.</source>
+        <translation>“%1”含有逗号，它可能是小数点，也可能是千位分隔符。请按本意写成 %2 或 %3。</translation>
+    </message>
+</context>
+<context>
+    <name>device_busy</name>
+    <message>
+        <source>%1 is in use by another run. Stop that run, or choose another device.</source>
+        <translation>%1 正被另一个任务使用。请停止该任务，或选择其他设备。</translation>
+    </message>
+</context>
+<context>
+    <name>device_failed</name>
+    <message>
+        <source>Its GPU failed: %1</source>
+        <translation>其 GPU 出错：%1</translation>
+    </message>
+</context>
+<context>
+    <name>device_unclear</name>
+    <message>
+        <source>&apos;%1&apos; could be rank %2 or rank %3. Give the rank&apos;s number, or host/device with devices that differ, as cpu:0 does.</source>
+        <translation>“%1”可能指 rank %2，也可能指 rank %3。请给出 rank 编号，或使用 host/device 并让设备名各不相同，如 cpu:0。</translation>
+    </message>
+</context>
+<context>
+    <name>disk_free</name>
+    <message>
+        <source>%1 free in %2</source>
+        <translation>%2 中有 %1 可用</translation>
+    </message>
+</context>
+<context>
+    <name>disk_full</name>
+    <message>
+        <source>It needs %1 MB more in %2, where %3 MB are free. See &apos;paceline files&apos;, or set the host&apos;s workdir.</source>
+        <translation>%2 中还需要 %1 MB，但只有 %3 MB 可用。请查看“paceline files”，或设置主机的 workdir。</translation>
+    </message>
+</context>
+<context>
+    <name>disk_low</name>
+    <message>
+        <source>Only %1 are free in %2, and the run may need %3. See &apos;paceline files&apos;, or set the host&apos;s workdir.</source>
+        <translation>%2 中仅有 %1 可用，而任务可能需要 %3。请查看“paceline files”，或设置主机的 workdir。</translation>
+    </message>
+</context>
+<context>
+    <name>dotted_key</name>
+    <message>
+        <source>In a file, write each part of this key as a level of its own.</source>
+        <translation>在文件中，请将此键的每一部分各写成一个层级。</translation>
+    </message>
+</context>
+<context>
+    <name>duplicate_key</name>
+    <message>
+        <source>Duplicate key: it is also given on line %1. Keep one of the two.</source>
+        <translation>键重复：第 %1 行也有此键。请只保留一个。</translation>
+    </message>
+</context>
+<context>
+    <name>embedding_first</name>
+    <message>
+        <source>embedding takes the data&apos;s token numbers. Make it the first layer.</source>
+        <translation>embedding 以数据的 token 编号为输入。请将它设为第一层。</translation>
+    </message>
+</context>
+<context>
+    <name>ended</name>
+    <message>
+        <source>Finished at step %1</source>
+        <translation>在第 %1 步完成</translation>
+    </message>
+    <message>
+        <source>Stopped at step %1</source>
+        <translation>在第 %1 步停止</translation>
+    </message>
+    <message>
+        <source>Failed at step %1</source>
+        <translation>在第 %1 步失败</translation>
+    </message>
+</context>
+<context>
+    <name>ends_differ</name>
+    <message>
+        <source>loss() gave the model another input on the last stage than on the first. Draw random numbers with torch, random or numpy.random on the CPU, and change the workload&apos;s state before it calls the model.</source>
+        <translation>loss() 在最后一个阶段传给模型的输入与第一个阶段不同。请在 CPU 上用 torch、random 或 numpy.random 生成随机数，并在调用模型之前修改工作负载的状态。</translation>
+    </message>
+</context>
+<context>
+    <name>engine_error</name>
+    <message>
+        <source>The engine failed: %1</source>
+        <translation>引擎出错：%1</translation>
+    </message>
+</context>
+<context>
+    <name>enlisted</name>
+    <message>
+        <source>Starting the ranks of %1</source>
+        <translation>正在启动 %1 的 rank</translation>
+    </message>
+</context>
+<context>
+    <name>entry_in_use</name>
+    <message>
+        <source>%1 is in use. Stop its run first.</source>
+        <translation>%1 正在使用中。请先停止其任务。</translation>
+    </message>
+</context>
+<context>
+    <name>evaluated</name>
+    <message>
+        <source>Validation at step %1: %2</source>
+        <translation>第 %1 步验证：%2</translation>
+    </message>
+</context>
+<context>
+    <name>extra_state</name>
+    <message>
+        <source>%1 is no tensor. Checkpoints keep it, but exported weights don&apos;t: load those with strict=False.</source>
+        <translation>%1 不是张量。检查点会保留它，导出的权重则不会：加载导出的权重时请使用 strict=False。</translation>
+    </message>
+</context>
+<context>
+    <name>faster_way</name>
+    <message>
+        <source>%1 would be %2 times as fast as these settings: set ddp.mode to solo-%3.</source>
+        <translation>%1 的速度可达当前设置的 %2 倍：请将 ddp.mode 设为 solo-%3。</translation>
+    </message>
+    <message>
+        <source>%1 would be %2 times as fast as these settings: set ddp.policy to sync, and ddp.progressive to true.</source>
+        <translation>%1 的速度可达当前设置的 %2 倍：请将 ddp.policy 设为 sync，并将 ddp.progressive 设为 true。</translation>
+    </message>
+    <message>
+        <source>%1 would be %2 times as fast as these settings: set ddp.policy to %1.</source>
+        <translation>%1 的速度可达当前设置的 %2 倍：请将 ddp.policy 设为 %1。</translation>
+    </message>
+</context>
+<context>
+    <name>file_error</name>
+    <message>
+        <source>Cannot use %1: %2. Check the path, its permissions and the free space.</source>
+        <translation>无法使用 %1：%2。请检查路径、权限和可用空间。</translation>
+    </message>
+</context>
+<context>
+    <name>forecast</name>
+    <message>
+        <source>the divided model</source>
+        <translation>划分后的模型</translation>
+    </message>
+    <message>
+        <source>%2 (%1) alone</source>
+        <translation>仅用 %2（%1）</translation>
+    </message>
+    <message>
+        <source>sync</source>
+        <translation>sync</translation>
+    </message>
+    <message>
+        <source>sync, progressive</source>
+        <translation>sync，progressive</translation>
+    </message>
+    <message>
+        <source>cadence</source>
+        <translation>cadence</translation>
+    </message>
+    <message>
+        <source>async</source>
+        <translation>async</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_busy</name>
+    <message>
+        <source>cuda:%1, %2, is in use by %4. Sharing it slows both, and may run out of memory.</source>
+        <translation>cuda:%1（%2）正被 %4 使用。共用会拖慢双方，还可能耗尽显存。</translation>
+    </message>
+    <message>
+        <source>cuda:%1, %2, is in use by %4, and is left alone</source>
+        <translation>cuda:%1（%2）正被 %4 使用，不会占用它</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_free</name>
+    <message>
+        <source>cuda:%1, %2, is free</source>
+        <translation>cuda:%1（%2）空闲</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_twice</name>
+    <message>
+        <source>%1 is named twice, but NCCL ranks cannot share a GPU. Name it once, or set ddp.backend to cpu.</source>
+        <translation>%1 被指定了两次，但 NCCL rank 不能共用 GPU。请只指定一次，或将 ddp.backend 设为 cpu。</translation>
+    </message>
+    <message>
+        <source>Two hosts name the same GPU, but NCCL ranks cannot share one. Name it once.</source>
+        <translation>两台主机指定了同一块 GPU，但 NCCL rank 不能共用 GPU。请只指定一次。</translation>
+    </message>
+</context>
+<context>
+    <name>gpu_unsupported</name>
+    <message>
+        <source>This PyTorch cannot use cuda:%1, %2: %3. Install a build that supports this GPU and its driver, or leave the device out.</source>
+        <translation>此 PyTorch 无法使用 cuda:%1（%2）：%3。请安装支持此 GPU 及其驱动的版本，或不使用该设备。</translation>
+    </message>
+</context>
+<context>
+    <name>gradient_late</name>
+    <message>
+        <source>%1 got a second gradient after its first had been sent. Reach shared parameters the same way in every step, or checkpoint activations with use_reentrant=False.</source>
+        <translation>%1 在第一个梯度发出后又收到了第二个梯度。请在每一步以相同方式使用共享参数，或在激活检查点中使用 use_reentrant=False。</translation>
+    </message>
+</context>
+<context>
+    <name>gzip_damaged</name>
+    <message>
+        <source>%1 cannot be unpacked: %2. Fetch it again.</source>
+        <translation>无法解压 %1：%2。请重新获取。</translation>
+    </message>
+</context>
+<context>
+    <name>holds_ranks</name>
+    <message>
+        <source>This machine holds ranks, so the run pauses whenever it sleeps or leaves the network. If it is a laptop, leave it out of the hosts.</source>
+        <translation>本机上有 rank，因此本机休眠或断网时任务会暂停。如果本机是笔记本电脑，请勿将其列为主机。</translation>
+    </message>
+</context>
+<context>
+    <name>host_error</name>
+    <message>
+        <source>The host refused an operation: %1. Check its paths, permissions and free space.</source>
+        <translation>主机拒绝了一项操作：%1。请检查其路径、权限和可用空间。</translation>
+    </message>
+</context>
+<context>
+    <name>host_key_changed</name>
+    <message>
+        <source>A host key on the way to %1 has changed, or is revoked: %3. Someone may be posing as the host. If a change is expected, remove the old key with ssh-keygen -R.</source>
+        <translation>通往 %1 的途中有主机密钥已更改或已吊销：%3。可能有人在冒充该主机。如果更改在预期之内，请用 ssh-keygen -R 删除旧密钥。</translation>
+    </message>
+    <message>
+        <source>The host key of %1 has changed: it is now %2. Someone may be posing as the host. If the change is expected, remove the old key from %3.</source>
+        <translation>%1 的主机密钥已更改，现为 %2。可能有人在冒充该主机。如果更改在预期之内，请从 %3 中删除旧密钥。</translation>
+    </message>
+</context>
+<context>
+    <name>host_key_type</name>
+    <message>
+        <source>%1 offers a host key, %2, of another type than the one in %3. Log in once with ssh to check and add it.</source>
+        <translation>%1 提供的主机密钥 %2 与 %3 中的类型不同。请用 ssh 登录一次，核对并添加该密钥。</translation>
+    </message>
+</context>
+<context>
+    <name>host_key_unknown</name>
+    <message>
+        <source>A host key on the way to %1 is unknown, and was not accepted: %2. If it is the right one, accept it where Paceline can ask: on a terminal, or in the window.</source>
+        <translation>通往 %1 的途中有未知的主机密钥，且未被接受：%2。如果密钥无误，请在 Paceline 能询问你的地方（终端或窗口）接受它。</translation>
+    </message>
+    <message>
+        <source>A host key on the way to %1 is unknown: %2 Log in once with ssh, and accept it.</source>
+        <translation>通往 %1 的途中有未知的主机密钥：%2 请用 ssh 登录一次并接受它。</translation>
+    </message>
+    <message>
+        <source>The host key of %1 is unknown: %2. Log in once with ssh, check that it shows this fingerprint, and accept it.</source>
+        <translation>%1 的主机密钥未知：%2。请用 ssh 登录一次，确认显示的是此指纹后再接受。</translation>
+    </message>
+</context>
+<context>
+    <name>host_name_taken</name>
+    <message>
+        <source>Two hosts are named &apos;%1&apos;. Give each its own name.</source>
+        <translation>有两台主机都名为“%1”。请分别命名。</translation>
+    </message>
+</context>
+<context>
+    <name>host_silent</name>
+    <message>
+        <source>Its host has not answered for %1 s, and the other ranks wait for it. Check that it is up, and its network.</source>
+        <translation>其主机已有 %1 秒无响应，其他 rank 正在等待。请检查主机是否在运行，以及其网络。</translation>
+    </message>
+</context>
+<context>
+    <name>host_slows</name>
+    <message>
+        <source>It would slow the run: without it, these settings would do about %1 samples/s. Leave it out, or choose another policy.</source>
+        <translation>它会拖慢任务：不用它时，当前设置约可达 %1 样本/秒。请将其去掉，或选择其他策略。</translation>
+    </message>
+</context>
+<context>
+    <name>import</name>
+    <message>
+        <source>Not carried over: commands.%1. If it is a preset, import it with --preset.</source>
+        <translation>未导入：commands.%1。如果它是预设，请用 --preset 导入。</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1. %2</source>
+        <translation>未导入：%1。%2</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1: %2. It names a program; give the run file a workload.</source>
+        <translation>未导入：%1: %2。它指定的是程序；请在任务文件中提供 workload。</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1: %2</source>
+        <translation>未导入：%1: %2</translation>
+    </message>
+    <message>
+        <source>Not carried over: %1 of %2</source>
+        <translation>未导入：%2 的 %1</translation>
+    </message>
+    <message>
+        <source>Slots are taken for GPUs. For ranks on the CPU, change the hosts&apos; devices.</source>
+        <translation>槽位被视为 GPU。如需在 CPU 上运行 rank，请修改主机的 devices。</translation>
+    </message>
+</context>
+<context>
+    <name>input_size</name>
+    <message>
+        <source>%1 is %2, but the input has %3. Correct it, or leave it out to infer it.</source>
+        <translation>%1 为 %2，但输入为 %3。请更正，或省略该项以自动推断。</translation>
+    </message>
+</context>
+<context>
+    <name>installing</name>
+    <message>
+        <source>Installing %1</source>
+        <translation>正在安装 %1</translation>
+    </message>
+    <message>
+        <source>Installing: %1</source>
+        <translation>正在安装：%1</translation>
+    </message>
+    <message>
+        <source>Going on without micromamba. %1</source>
+        <translation>将不使用 micromamba 继续。%1</translation>
+    </message>
+</context>
+<context>
+    <name>internal_command</name>
+    <message>
+        <source>Paceline starts this command itself. Use run or resume.</source>
+        <translation>此命令由 Paceline 自行启动。请使用 run 或 resume。</translation>
+    </message>
+</context>
+<context>
+    <name>internal_error</name>
+    <message>
+        <source>The schedule&apos;s passes wait for each other.</source>
+        <translation>调度中的各次传播在互相等待。</translation>
+    </message>
+    <message>
+        <source>Paceline failed unexpectedly: %1</source>
+        <translation>Paceline 意外出错：%1</translation>
+    </message>
+</context>
+<context>
+    <name>invalid</name>
+    <message>
+        <source>The run file has problems, so no host was contacted. See &apos;paceline validate&apos;.</source>
+        <translation>任务文件有问题，因此未连接任何主机。请查看“paceline validate”。</translation>
+    </message>
+</context>
+<context>
+    <name>join_shapes</name>
+    <message>
+        <source>%1 cannot join %2 and %3. Make their sizes agree.</source>
+        <translation>%1 无法合并 %2 和 %3。请使两者大小一致。</translation>
+    </message>
+</context>
+<context>
+    <name>kernel_too_large</name>
+    <message>
+        <source>A %1 kernel does not fit an input of %2. Shrink it or pad.</source>
+        <translation>%1 的核超出了 %2 的输入。请缩小核或添加填充。</translation>
+    </message>
+</context>
+<context>
+    <name>label_range</name>
+    <message>
+        <source>%1 has the label %2, but the model tells 0 to %3 apart. Give the last layer an output for each class, and number classes from 0.</source>
+        <translation>%1 含有标签 %2，但模型只能区分 0 至 %3。请让最后一层为每个类别提供一个输出，并从 0 开始为类别编号。</translation>
+    </message>
+</context>
+<context>
+    <name>labels_not_classes</name>
+    <message>
+        <source>The labels are not whole numbers. Use the mse loss.</source>
+        <translation>标签不是整数。请使用 mse 损失。</translation>
+    </message>
+</context>
+<context>
+    <name>late</name>
+    <message>
+        <source>It has kept the others waiting for over %1 s, and has gone silent; its last phase was %2. Check its host and its connection.</source>
+        <translation>它已让其他 rank 等待超过 %1 秒，且不再响应；最后所处环节为“%2”。请检查其主机和连接。</translation>
+    </message>
+    <message>
+        <source>It has kept the others waiting for over %1 s; its phase is %2. Check its host&apos;s load, or raise ddp.snapshot_timeout if that is as expected.</source>
+        <translation>它已让其他 rank 等待超过 %1 秒；当前环节为“%2”。请检查其主机的负载；如属正常，请调高 ddp.snapshot_timeout。</translation>
+    </message>
+</context>
+<context>
+    <name>launched</name>
+    <message>
+        <source>Starting the script&apos;s ranks: %1</source>
+        <translation>正在启动脚本的 rank：%1 个</translation>
+    </message>
+    <message>
+        <source>Starting the ranks: %1 over %2, global batch %3</source>
+        <translation>正在启动 %1 个 rank，使用 %2，全局批大小 %3</translation>
+    </message>
+</context>
+<context>
+    <name>layer_input_unknown</name>
+    <message>
+        <source>No earlier layer is named &apos;%1&apos;. Give the layer you mean that name.</source>
+        <translation>前面没有名为“%1”的层。请为所指的层设置该名称。</translation>
+    </message>
+</context>
+<context>
+    <name>layer_join</name>
+    <message>
+        <source>%1 joins layers once: name two or more in inputs, and don&apos;t repeat it.</source>
+        <translation>%1 用于一次性合并多个层：请在 inputs 中指定至少两个层，且不要重复此层。</translation>
+    </message>
+</context>
+<context>
+    <name>layer_name</name>
+    <message>
+        <source>&apos;%1&apos; cannot name a layer. Use letters, digits and _, with no digit first.</source>
+        <translation>“%1”不能用作层名。请使用字母、数字和 _，且不以数字开头。</translation>
+    </message>
+</context>
+<context>
+    <name>layer_name_taken</name>
+    <message>
+        <source>Two layers are named &apos;%1&apos;. Rename one.</source>
+        <translation>有两个层都名为“%1”。请重命名其中一个。</translation>
+    </message>
+</context>
+<context>
+    <name>layer_one_input</name>
+    <message>
+        <source>%1 takes one input. Join several with an add or concat layer first.</source>
+        <translation>%1 只接受一个输入。多个输入请先用 add 或 concat 层合并。</translation>
+    </message>
+</context>
+<context>
+    <name>layer_option_missing</name>
+    <message>
+        <source>A %1 layer needs %2.</source>
+        <translation>%1 层需要 %2。</translation>
+    </message>
+</context>
+<context>
+    <name>layer_unused</name>
+    <message>
+        <source>Nothing takes this layer&apos;s output. Connect or remove it.</source>
+        <translation>此层的输出未被使用。请连接或删除此层。</translation>
+    </message>
+</context>
+<context>
+    <name>left_alone</name>
+    <message>
+        <source>It was left without peers and supervisor, so it saved and ended.</source>
+        <translation>它与其他 rank 和监管进程都失去了联系，因此已保存并退出。</translation>
+    </message>
+</context>
+<context>
+    <name>left_out</name>
+    <message>
+        <source>It cannot be reached, so the run goes on without it until it is back.</source>
+        <translation>无法连接到它，在它恢复之前，任务将在没有它的情况下继续。</translation>
+    </message>
+</context>
+<context>
+    <name>left_unsaved</name>
+    <message>
+        <source>It was left without its peers, and ended. A part of a model cannot be saved, so resuming goes on from the last checkpoint.</source>
+        <translation>它与其他 rank 失去了联系，已退出。模型的一部分无法单独保存，因此恢复时将从上一个检查点继续。</translation>
+    </message>
+</context>
+<context>
+    <name>link_lost</name>
+    <message>
+        <source>The host stopped answering. Check the network, and that it is up.</source>
+        <translation>主机不再响应。请检查网络以及主机是否在运行。</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s agent ended on the host: %1. It needs Python 3.8 or newer, and a workdir that it can write to.</source>
+        <translation>Paceline 的代理已在主机上退出：%1。它需要 Python 3.8 或更高版本，以及可写的 workdir。</translation>
+    </message>
+    <message>
+        <source>The connection was lost. Its ranks go on, and Paceline keeps trying to reach them. %1</source>
+        <translation>连接已断开。其 rank 仍在继续，Paceline 会持续尝试重连。%1</translation>
+    </message>
+</context>
+<context>
+    <name>little_split</name>
+    <message>
+        <source>Only %1 of %2 parameters are split; each rank has a copy of the rest. Use stages, or linear layers whose sizes are multiples of tp_size.</source>
+        <translation>%2 个参数中只有 %1 个被切分，其余参数每个 rank 各存一份。请使用阶段，或使用大小为 tp_size 倍数的线性层。</translation>
+    </message>
+</context>
+<context>
+    <name>loader_lost</name>
+    <message>
+        <source>A loader process ended, perhaps for lack of memory. See the rank&apos;s log, or lower training.loader_workers.</source>
+        <translation>一个加载进程已退出，可能是内存不足。请查看该 rank 的日志，或调低 training.loader_workers。</translation>
+    </message>
+</context>
+<context>
+    <name>located</name>
+    <message>
+        <source>Rank %1 on %2: %3</source>
+        <translation>%2 上的 rank %1：%3</translation>
+    </message>
+    <message>
+        <source>Host %1: %2</source>
+        <translation>主机 %1：%2</translation>
+    </message>
+    <message>
+        <source>Rank %1: %2</source>
+        <translation>Rank %1：%2</translation>
+    </message>
+</context>
+<context>
+    <name>logged_in</name>
+    <message>
+        <source>Logged in to %3: %1, %2 of memory</source>
+        <translation>已登录 %3：%1，内存 %2</translation>
+    </message>
+    <message>
+        <source>This machine: %1, %2 of memory</source>
+        <translation>本机：%1，内存 %2</translation>
+    </message>
+</context>
+<context>
+    <name>login_refused</name>
+    <message>
+        <source>%1 got no answer to &quot;%2&quot;. To be asked, launch from a terminal or the window; or add your key there with ssh-copy-id.</source>
+        <translation>%1 的提问“%2”未得到回答。如需接受询问，请从终端或窗口启动；或用 ssh-copy-id 将你的密钥添加到该主机。</translation>
+    </message>
+    <message>
+        <source>The login to %1 was refused: %2 Check the password, add your key there with ssh-copy-id, or load it with ssh-add.</source>
+        <translation>登录 %1 被拒绝：%2 请检查密码，用 ssh-copy-id 将你的密钥添加到该主机，或用 ssh-add 加载密钥。</translation>
+    </message>
+    <message>
+        <source>%1 refused the login as %2 (keys tried: [%3]). Add your key there with ssh-copy-id, and load one that has a passphrase with ssh-add.</source>
+        <translation>%1 拒绝以 %2 身份登录（已尝试的密钥：[%3]）。请用 ssh-copy-id 将你的密钥添加到该主机；带口令的密钥请用 ssh-add 加载。</translation>
+    </message>
+</context>
+<context>
+    <name>manifest_mismatch</name>
+    <message>
+        <source>The %1 files of %2 have the hash %3, not the one in workload.dataset.manifest_hash. Restore the data, or change the hash.</source>
+        <translation>%2 中 %1 个文件的哈希为 %3，与 workload.dataset.manifest_hash 不符。请还原数据，或修改哈希。</translation>
+    </message>
+</context>
+<context>
+    <name>mark</name>
+    <message>
+        <source>Rank %1 was lost</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>memory_tight</name>
+    <message>
+        <source>Rank %1 is likely to run out of memory: it needs about %2 GB, mostly for activations, and has %3 GB. Use smaller batches or micro-batches.</source>
+        <translation>Rank %1 很可能内存不足：约需 %2 GB（主要用于激活值），但只有 %3 GB。请使用更小的批次或微批次。</translation>
+    </message>
+    <message>
+        <source>Rank %1 is likely to run out of memory: it needs about %2 GB, mostly for weights and optimiser, and has %3 GB. Use more stages, or a larger tp_size.</source>
+        <translation>Rank %1 很可能内存不足：约需 %2 GB（主要用于权重和优化器），但只有 %3 GB。请增加阶段数，或增大 tp_size。</translation>
+    </message>
+</context>
+<context>
+    <name>micro_batches</name>
+    <message>
+        <source>This is %1, but a replica takes %2 samples at a time. Lower it, or raise the batch size.</source>
+        <translation>此值为 %1，但一个副本每次只处理 %2 个样本。请调低此值，或增大批大小。</translation>
+    </message>
+    <message>
+        <source>The interleaved schedule on %1 ranks needs a multiple of %1, not %2.</source>
+        <translation>在 %1 个 rank 上使用 interleaved 调度时，此值须为 %1 的倍数，而不是 %2。</translation>
+    </message>
+</context>
+<context>
+    <name>missing</name>
+    <message>
+        <source>A model needs data: name the folder with its files.</source>
+        <translation>模型需要数据：请指定数据文件所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>The step schedule needs this: give a number of steps.</source>
+        <translation>step 调度需要此项：请给出步数。</translation>
+    </message>
+    <message>
+        <source>Give both slow_rank and ratio, such as {slow_rank: 1, ratio: 3}.</source>
+        <translation>请同时给出 slow_rank 和 ratio，如 {slow_rank: 1, ratio: 3}。</translation>
+    </message>
+    <message>
+        <source>This is needed: give %1.</source>
+        <translation>此项必填，应为：%1。</translation>
+    </message>
+    <message>
+        <source>This is needed: give the script&apos;s path.</source>
+        <translation>此项必填：请给出脚本的路径。</translation>
+    </message>
+    <message>
+        <source>A hash needs data: give the data set&apos;s root.</source>
+        <translation>有数据才能使用哈希：请给出数据集的 root。</translation>
+    </message>
+    <message>
+        <source>The interleaved schedule needs this: give a number.</source>
+        <translation>interleaved 调度需要此项：请给出一个数值。</translation>
+    </message>
+</context>
+<context>
+    <name>missing_space</name>
+    <message>
+        <source>Put a space after the colon.</source>
+        <translation>请在冒号后加一个空格。</translation>
+    </message>
+</context>
+<context>
+    <name>mixed_up</name>
+    <message>
+        <source>The plan would give operation %2 of member %1 the wrong tensor.</source>
+        <translation>该计划会把错误的张量传给成员 %1 的操作 %2。</translation>
+    </message>
+</context>
+<context>
+    <name>mode_conflict</name>
+    <message>
+        <source>This means %1: %2, which contradicts %3. Remove one of the two.</source>
+        <translation>这相当于 %1: %2，与 %3 冲突。请删除其中一个。</translation>
+    </message>
+</context>
+<context>
+    <name>model_too_large</name>
+    <message>
+        <source>The model passes %1 parameters or outputs here. Shrink it.</source>
+        <translation>模型的参数或输出数量在此处超过了 %1。请缩小模型。</translation>
+    </message>
+</context>
+<context>
+    <name>more_problems</name>
+    <message>
+        <source>There are %1 more problems.</source>
+        <translation>另有 %1 个问题。</translation>
+    </message>
+</context>
+<context>
+    <name>nccl_needs_gpus</name>
+    <message>
+        <source>NCCL needs a GPU for every rank, but %1 of %2 are on the CPU. Use auto, or only cuda devices.</source>
+        <translation>NCCL 要求每个 rank 都有 GPU，但 %2 个 rank 中有 %1 个在 CPU 上。请使用 auto，或只用 cuda 设备。</translation>
+    </message>
+</context>
+<context>
+    <name>needs_image</name>
+    <message>
+        <source>%1 needs channels x height x width, but gets %2. Put it before flatten or linear.</source>
+        <translation>%1 需要“通道 x 高 x 宽”的输入，但得到的是 %2。请将它放在 flatten 或 linear 之前。</translation>
+    </message>
+</context>
+<context>
+    <name>needs_restart</name>
+    <message>
+        <source>The ranks would need other addresses.</source>
+        <translation>各 rank 需要改用其他地址。</translation>
+    </message>
+    <message>
+        <source>The ranks would need another plan.</source>
+        <translation>各 rank 需要改用其他计划。</translation>
+    </message>
+    <message>
+        <source>The ranks would need another backend.</source>
+        <translation>各 rank 需要改用其他后端。</translation>
+    </message>
+</context>
+<context>
+    <name>needs_sequence</name>
+    <message>
+        <source>%1 needs length x features, but gets %2. Put it after embedding or linear.</source>
+        <translation>%1 需要“长度 x 特征”的输入，但得到的是 %2。请将它放在 embedding 或 linear 之后。</translation>
+    </message>
+</context>
+<context>
+    <name>nesterov</name>
+    <message>
+        <source>Nesterov needs momentum above 0, and no dampening.</source>
+        <translation>Nesterov 要求 momentum 大于 0，且不设 dampening。</translation>
+    </message>
+</context>
+<context>
+    <name>newer_format</name>
+    <message>
+        <source>%1 has format %2, from a newer Paceline. Upgrade to open it.</source>
+        <translation>%1 的格式版本为 %2，来自更新版本的 Paceline。请升级后再打开。</translation>
+    </message>
+</context>
+<context>
+    <name>no_address</name>
+    <message>
+        <source>%1 cannot reach it at %2: %3. None of its addresses (%4) works for all hosts. Ranks connect directly, on any TCP port: open the firewall between the hosts, or join them in a VPN.</source>
+        <translation>%1 无法通过 %2 连接到它：%3。它的地址（%4）中没有一个对所有主机都可用。各 rank 直接互连，可能使用任意 TCP 端口：请开放主机之间的防火墙，或将它们接入同一 VPN。</translation>
+    </message>
+    <message>
+        <source>Some hosts are reached only over IPv4, and others only over IPv6. Give them all addresses of one kind.</source>
+        <translation>部分主机只能通过 IPv4 访问，其他主机只能通过 IPv6 访问。请为所有主机设置同一类地址。</translation>
+    </message>
+</context>
+<context>
+    <name>no_answer</name>
+    <message>
+        <source>The supervisor of %1 doesn&apos;t answer. Stop the run as the user who started it, on the same machine.</source>
+        <translation>%1 的监管进程无响应。请在同一台机器上，以启动该任务的用户身份停止它。</translation>
+    </message>
+</context>
+<context>
+    <name>no_change</name>
+    <message>
+        <source>That changes nothing. Give a setting a new value.</source>
+        <translation>这不会带来任何变化。请为某项设置指定新值。</translation>
+    </message>
+</context>
+<context>
+    <name>no_channel</name>
+    <message>
+        <source>The host doesn&apos;t run commands: %1. Check that ssh can run one there.</source>
+        <translation>主机不执行命令：%1。请检查能否通过 ssh 在该主机上执行命令。</translation>
+    </message>
+</context>
+<context>
+    <name>no_checkpoint</name>
+    <message>
+        <source>A script saves its weights itself. Look in %1, or in work/%2 of an SSH host&apos;s workdir.</source>
+        <translation>脚本会自行保存权重。请查看 %1，或 SSH 主机 workdir 下的 work/%2。</translation>
+    </message>
+    <message>
+        <source>%1 has no good checkpoint. One is saved after each epoch, and on stopping.</source>
+        <translation>%1 没有完好的检查点。检查点会在每轮结束后和停止时保存。</translation>
+    </message>
+</context>
+<context>
+    <name>no_common_cipher</name>
+    <message>
+        <source>%1 and libssh have no algorithm in common: %2</source>
+        <translation>%1 与 libssh 没有共同支持的算法：%2</translation>
+    </message>
+</context>
+<context>
+    <name>no_compiler</name>
+    <message>
+        <source>It has neither g++ 12 with Python&apos;s headers, nor conda to fetch them. Install either.</source>
+        <translation>它既没有 g++ 12 和 Python 头文件，也没有可用来获取它们的 conda。请安装其中一种。</translation>
+    </message>
+    <message>
+        <source>It lacks g++ 12 or Python&apos;s headers. Install them, or run &apos;%1&apos;.</source>
+        <translation>它缺少 g++ 12 或 Python 头文件。请安装，或运行“%1”。</translation>
+    </message>
+</context>
+<context>
+    <name>no_cuda</name>
+    <message>
+        <source>The PyTorch of %1 is built without CUDA, so it cannot use %2. Set the host&apos;s python to a CUDA build, or its devices to cpu.</source>
+        <translation>%1 的 PyTorch 不带 CUDA，因此无法使用 %2。请将主机的 python 设为带 CUDA 的版本，或将其 devices 设为 cpu。</translation>
+    </message>
+</context>
+<context>
+    <name>no_distributed</name>
+    <message>
+        <source>This PyTorch is built without torch.distributed. Use another.</source>
+        <translation>此 PyTorch 不带 torch.distributed。请换用其他版本。</translation>
+    </message>
+</context>
+<context>
+    <name>no_factory</name>
+    <message>
+        <source>There is no module %1. Check workload_factory, module_search_roots, and that nothing excludes it.</source>
+        <translation>没有模块 %1。请检查 workload_factory 和 module_search_roots，并确认该模块未被排除。</translation>
+    </message>
+    <message>
+        <source>%1 has no %2. Correct workload_factory.</source>
+        <translation>%1 中没有 %2。请更正 workload_factory。</translation>
+    </message>
+</context>
+<context>
+    <name>no_gpu</name>
+    <message>
+        <source>Cores: %1. No GPU</source>
+        <translation>核心数：%1。无 GPU</translation>
+    </message>
+</context>
+<context>
+    <name>no_hosts</name>
+    <message>
+        <source>The list is empty. Add a host, or remove it to use this machine.</source>
+        <translation>列表为空。请添加主机，或删除该列表以使用本机。</translation>
+    </message>
+</context>
+<context>
+    <name>no_layers</name>
+    <message>
+        <source>The model has no layers. Add at least one.</source>
+        <translation>模型没有层。请至少添加一层。</translation>
+    </message>
+</context>
+<context>
+    <name>no_placement</name>
+    <message>
+        <source>These places leave no way to cut the %1 layers into %2 contiguous stages. Reorder stage_devices, or leave num_stages out to get a stage wherever the device changes.</source>
+        <translation>按这些放置位置，无法将 %1 个层分成 %2 个连续的阶段。请调整 stage_devices 的顺序，或省略 num_stages，以便在设备变化处自动分出阶段。</translation>
+    </message>
+</context>
+<context>
+    <name>no_plan</name>
+    <message>
+        <source>A script divides its work itself, so it has no plan. Use a Python workload.</source>
+        <translation>脚本自行分配工作，因此没有计划。请使用 Python 工作负载。</translation>
+    </message>
+</context>
+<context>
+    <name>no_preset</name>
+    <message>
+        <source>There is no preset %1. The manifest has: %2.</source>
+        <translation>没有预设 %1。清单中有：%2。</translation>
+    </message>
+</context>
+<context>
+    <name>no_python</name>
+    <message>
+        <source>There is no interpreter at %1. Correct the host&apos;s python.</source>
+        <translation>%1 处没有解释器。请更正主机的 python。</translation>
+    </message>
+</context>
+<context>
+    <name>no_ssh</name>
+    <message>
+        <source>The ssh program, which reads your SSH configuration, is missing. Install OpenSSH.</source>
+        <translation>缺少用于读取 SSH 配置的 ssh 程序。请安装 OpenSSH。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_core</name>
+    <message>
+        <source>%1 names a core that isn&apos;t there: the host has %2, from %3. Correct the host&apos;s devices.</source>
+        <translation>%1 指定了不存在的核心：主机有 %2 个核心，编号从 %3 开始。请更正主机的 devices。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_device</name>
+    <message>
+        <source>The run has no device &apos;%1&apos;. Give a rank from 0 to %2, or one of cluster.hosts: %3.</source>
+        <translation>任务中没有设备“%1”。请给出 0 至 %2 的 rank，或 cluster.hosts 中的一项：%3。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_entry</name>
+    <message>
+        <source>&apos;%1&apos; is no entry of this list. Use a number from 0 to %2.</source>
+        <translation>“%1”不是此列表中的项。请使用 0 至 %2 的编号。</translation>
+    </message>
+    <message>
+        <source>There is no %1. Choose from what &apos;paceline files&apos; lists.</source>
+        <translation>没有 %1。请从“paceline files”列出的内容中选择。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_file</name>
+    <message>
+        <source>%1 does not exist. Correct the path.</source>
+        <translation>%1 不存在。请更正路径。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_gpu</name>
+    <message>
+        <source>There is no %1: nvidia-smi lists %2 GPUs. Correct the host&apos;s devices.</source>
+        <translation>没有 %1：nvidia-smi 列出了 %2 块 GPU。请更正主机的 devices。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_layer</name>
+    <message>
+        <source>There is no layer &apos;%1&apos;. Give a number from 0 to %2, or name the layer.</source>
+        <translation>没有层“%1”。请给出 0 至 %2 的编号，或为该层命名。</translation>
+    </message>
+    <message>
+        <source>There is no layer &apos;%1&apos;. Give a number from 0 to %2, or a name: %3.</source>
+        <translation>没有层“%1”。请给出 0 至 %2 的编号，或以下名称之一：%3。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_rank</name>
+    <message>
+        <source>There is no rank %1. Choose from 0 to %2.</source>
+        <translation>没有 rank %1。请在 0 至 %2 中选择。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_run</name>
+    <message>
+        <source>There is no run %1. &apos;paceline list&apos; shows the runs.</source>
+        <translation>没有任务 %1。可用“paceline list”查看任务。</translation>
+    </message>
+    <message>
+        <source>There is no run %1. Did you mean %2?</source>
+        <translation>没有任务 %1。是否想输入 %2？</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_source</name>
+    <message>
+        <source>There is no file %1. Correct the path.</source>
+        <translation>没有文件 %1。请更正路径。</translation>
+    </message>
+    <message>
+        <source>There is no folder %1. Correct the path.</source>
+        <translation>没有文件夹 %1。请更正路径。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_stage</name>
+    <message>
+        <source>There is no stage %1. Choose from 0 to %2.</source>
+        <translation>没有阶段 %1。请在 0 至 %2 中选择。</translation>
+    </message>
+</context>
+<context>
+    <name>no_torch</name>
+    <message>
+        <source>No PyTorch 2.8 or newer was found. Set the host&apos;s python, or run &apos;%1&apos;.</source>
+        <translation>未找到 PyTorch 2.8 或更高版本。请设置主机的 python，或运行“%1”。</translation>
+    </message>
+    <message>
+        <source>%1 has no PyTorch. Set the host&apos;s python to an interpreter that has, or run &apos;%2&apos;.</source>
+        <translation>%1 没有 PyTorch。请将主机的 python 设为装有 PyTorch 的解释器，或运行“%2”。</translation>
+    </message>
+</context>
+<context>
+    <name>no_use</name>
+    <message>
+        <source>This has no effect, as the folder has validation files of its own.</source>
+        <translation>此项不起作用，因为文件夹中已有验证文件。</translation>
+    </message>
+    <message>
+        <source>This has no effect on a run of one rank.</source>
+        <translation>此项对只有一个 rank 的任务不起作用。</translation>
+    </message>
+    <message>
+        <source>This has no effect, as one rank holds the whole model. Dividing it takes two devices, and num_stages or tp_size.</source>
+        <translation>此项不起作用，因为整个模型都在一个 rank 上。划分模型需要两个设备，并设置 num_stages 或 tp_size。</translation>
+    </message>
+    <message>
+        <source>This has no effect with one stage.</source>
+        <translation>只有一个阶段时，此项不起作用。</translation>
+    </message>
+    <message>
+        <source>With one stage on each device this is the same as 1f1b. Set num_stages to %1.</source>
+        <translation>每个设备只有一个阶段时，这与 1f1b 相同。请将 num_stages 设为 %1。</translation>
+    </message>
+    <message>
+        <source>This has no effect while no layer is split. Set tp_size.</source>
+        <translation>没有层被切分时，此项不起作用。请设置 tp_size。</translation>
+    </message>
+    <message>
+        <source>This has no effect on a run of one replica.</source>
+        <translation>此项对只有一个副本的任务不起作用。</translation>
+    </message>
+    <message>
+        <source>This has no effect while ddp.partition_ratios is given.</source>
+        <translation>已设置 ddp.partition_ratios 时，此项不起作用。</translation>
+    </message>
+    <message>
+        <source>This has no effect under sync, unless ddp.progressive is true.</source>
+        <translation>此项在 sync 下不起作用，除非 ddp.progressive 为 true。</translation>
+    </message>
+    <message>
+        <source>This has no effect: a script decides it for itself.</source>
+        <translation>此项不起作用：它由脚本自行决定。</translation>
+    </message>
+    <message>
+        <source>This has no effect while %1 is %2.</source>
+        <translation>%1 为 %2 时，此项不起作用。</translation>
+    </message>
+    <message>
+        <source>This has no effect on a Python workload.</source>
+        <translation>此项对 Python 工作负载不起作用。</translation>
+    </message>
+    <message>
+        <source>This has no effect on a built-in model.</source>
+        <translation>此项对内置模型不起作用。</translation>
+    </message>
+    <message>
+        <source>The workload&apos;s own optimiser or scheduler decides, so these have no effect at launch: %1.</source>
+        <translation>以下各项由工作负载自带的优化器或调度器决定，启动时不起作用：%1。</translation>
+    </message>
+</context>
+<context>
+    <name>normalized_shape</name>
+    <message>
+        <source>normalized_shape is %1, but must be the end of the input&apos;s %2.</source>
+        <translation>normalized_shape 为 %1，但必须与输入形状 %2 的末尾几维一致。</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_file</name>
+    <message>
+        <source>%1 is not a regular file. Give the name of a file.</source>
+        <translation>%1 不是普通文件。请给出文件名。</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_journal</name>
+    <message>
+        <source>%1 is not a journal. Restore it from a copy, or remove it.</source>
+        <translation>%1 不是记录文件。请从备份还原，或将其删除。</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_mapping</name>
+    <message>
+        <source>Must be a mapping, with keys from: %1.</source>
+        <translation>必须是映射，可用的键：%1。</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_run</name>
+    <message>
+        <source>%1 is not a run: it has no readable run.json. See &apos;paceline list&apos;.</source>
+        <translation>%1 不是任务：其中没有可读的 run.json。请查看“paceline list”。</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_run_file</name>
+    <message>
+        <source>A run file is a mapping with keys such as workload and training. Is this the right file?</source>
+        <translation>任务文件应是含 workload、training 等键的映射。是否选错了文件？</translation>
+    </message>
+</context>
+<context>
+    <name>not_available</name>
+    <message>
+        <source>%1 is not available in this release. Use %2.</source>
+        <translation>此版本不支持 %1。请使用 %2。</translation>
+    </message>
+    <message>
+        <source>Reports other than HTML are not available in this release. Give a name that ends in .html.</source>
+        <translation>此版本仅支持 HTML 报告。请给出以 .html 结尾的文件名。</translation>
+    </message>
+</context>
+<context>
+    <name>not_divisible</name>
+    <message>
+        <source>%1 is %2, which does not divide %3. Choose a divisor.</source>
+        <translation>%1 为 %2，不能整除 %3。请选择它的约数。</translation>
+    </message>
+</context>
+<context>
+    <name>not_enlisted</name>
+    <message>
+        <source>No host was added. %1</source>
+        <translation>未添加任何主机。%1</translation>
+    </message>
+</context>
+<context>
+    <name>not_fetched</name>
+    <message>
+        <source>The last checkpoint could not be brought from the host that wrote it. It may still be there: see &apos;paceline files&apos;.</source>
+        <translation>无法从写入最新检查点的主机取回该检查点。它可能仍在那里：请查看“paceline files”。</translation>
+    </message>
+</context>
+<context>
+    <name>not_finite</name>
+    <message>
+        <source>%1 is not finite after step %2, and was not saved. Lower training.lr.</source>
+        <translation>%1 在第 %2 步后不是有限值，未保存。请调低 training.lr。</translation>
+    </message>
+    <message>
+        <source>The loss is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>损失在第 %1 步不是有限值，此后的内容均未保存。请调低 training.lr 或设置 ddp.max_grad_norm，并检查数据。</translation>
+    </message>
+    <message>
+        <source>The gradient is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>梯度在第 %1 步不是有限值，此后的内容均未保存。请调低 training.lr 或设置 ddp.max_grad_norm，并检查数据。</translation>
+    </message>
+    <message>
+        <source>The weights overflowed by step %1. They were not averaged or saved. Lower training.lr or set ddp.max_grad_norm.</source>
+        <translation>权重到第 %1 步时已溢出，未参与平均，也未保存。请调低 training.lr 或设置 ddp.max_grad_norm。</translation>
+    </message>
+</context>
+<context>
+    <name>not_in_turn</name>
+    <message>
+        <source>Under the interleaved schedule the %1 stages go to the %2 devices in turn, equally many each. Name them so, or use 1f1b.</source>
+        <translation>在 interleaved 调度下，%1 个阶段须轮流均分给 %2 个设备。请照此指定，或使用 1f1b。</translation>
+    </message>
+</context>
+<context>
+    <name>not_published</name>
+    <message>
+        <source>The weights of step %1 were not published. %2</source>
+        <translation>第 %1 步的权重未发布。%2</translation>
+    </message>
+</context>
+<context>
+    <name>not_running</name>
+    <message>
+        <source>The run isn&apos;t going on. Resume it with --set for this change.</source>
+        <translation>任务未在运行。请在恢复任务时用 --set 进行此变更。</translation>
+    </message>
+</context>
+<context>
+    <name>not_saved</name>
+    <message>
+        <source>The ranks were ended before they had saved. Resuming goes on from the last checkpoint.</source>
+        <translation>各 rank 在保存之前已被终止。恢复时将从上一个检查点继续。</translation>
+    </message>
+</context>
+<context>
+    <name>not_text</name>
+    <message>
+        <source>This is not a text file. Give a run file in YAML or JSON.</source>
+        <translation>这不是文本文件。请提供 YAML 或 JSON 格式的任务文件。</translation>
+    </message>
+</context>
+<context>
+    <name>not_whole</name>
+    <message>
+        <source>%1 holds fractions, where the model takes tokens or classes. Save them as integers.</source>
+        <translation>%1 含有小数，而模型需要的是 token 或类别。请保存为整数。</translation>
+    </message>
+</context>
+<context>
+    <name>nothing_to_split</name>
+    <message>
+        <source>No layer can be split %1 ways. That takes a built-in linear layer or transformer_block whose sizes are multiples of %1.</source>
+        <translation>没有可切分为 %1 份的层。这需要大小为 %1 的倍数的内置 linear 层或 transformer_block。</translation>
+    </message>
+</context>
+<context>
+    <name>nothing_to_train</name>
+    <message>
+        <source>No layer has parameters to train. Add one, such as linear.</source>
+        <translation>没有任何层含可训练的参数。请添加一个，如 linear。</translation>
+    </message>
+</context>
+<context>
+    <name>odd_space</name>
+    <message>
+        <source>This line has a non-breaking or invisible space, as text copied from a web page does. Use plain spaces.</source>
+        <translation>此行含有不换行空格或不可见空格，常见于从网页复制的文本。请使用普通空格。</translation>
+    </message>
+</context>
+<context>
+    <name>old_torch</name>
+    <message>
+        <source>%1 has PyTorch %2. Upgrade it to 2.8 or newer.</source>
+        <translation>%1 的 PyTorch 版本为 %2。请升级到 2.8 或更高版本。</translation>
+    </message>
+</context>
+<context>
+    <name>one_workload</name>
+    <message>
+        <source>Give exactly one of model, runtime.workload_factory and script.</source>
+        <translation>model、runtime.workload_factory 和 script 必须且只能给出一个。</translation>
+    </message>
+</context>
+<context>
+    <name>open_quote</name>
+    <message>
+        <source>The quote that opens here is never closed. Close it.</source>
+        <translation>从此处开始的引号未闭合。请补上引号。</translation>
+    </message>
+</context>
+<context>
+    <name>other_data</name>
+    <message>
+        <source>The run began with %1 training samples, but there are now %2. Put the data back, or start a new run.</source>
+        <translation>任务开始时有 %1 个训练样本，现在却有 %2 个。请还原数据，或新建任务。</translation>
+    </message>
+</context>
+<context>
+    <name>out_of_memory</name>
+    <message>
+        <source>Out of memory. Raise training.grad_accumulation, set the host&apos;s max_batch_size, or divide the model under model_parallel. PyTorch says: %1</source>
+        <translation>内存不足。请调高 training.grad_accumulation、设置主机的 max_batch_size，或在 model_parallel 下划分模型。PyTorch 报告：%1</translation>
+    </message>
+    <message>
+        <source>Out of memory. Use smaller batches, training.grad_accumulation or the host&apos;s max_batch_size. %1</source>
+        <translation>内存不足。请减小批次，或使用 training.grad_accumulation 或主机的 max_batch_size。%1</translation>
+    </message>
+</context>
+<context>
+    <name>outer_late</name>
+    <message>
+        <source>Under async the outer step comes a window late, and with much momentum training can diverge. Prefer cadence, or lower ddp.outer.momentum.</source>
+        <translation>在 async 下，外层更新会晚一个窗口，动量较大时训练可能发散。建议使用 cadence，或调低 ddp.outer.momentum。</translation>
+    </message>
+</context>
+<context>
+    <name>output_shape</name>
+    <message>
+        <source>The model gives %1 for a label of %2, which %3 cannot compare. For classes, end with flatten and a linear layer.</source>
+        <translation>模型输出为 %1，标签为 %2，%3 无法比较两者。用于分类时，请以 flatten 和 linear 层结尾。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChangeBar</name>
+    <message>
+        <source>Apply</source>
+        <translation>应用</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Setting to change</source>
+        <translation>要更改的设置</translation>
+    </message>
+    <message>
+        <source>New value</source>
+        <translation>新值</translation>
+    </message>
+    <message>
+        <source>%1. Give %2.</source>
+        <translation>%1。应为：%2。</translation>
+    </message>
+    <message>
+        <source>Give a new value.</source>
+        <translation>请输入新值。</translation>
+    </message>
+    <message>
+        <source>Checking…</source>
+        <translation>正在检查…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChartCard</name>
+    <message>
+        <source>Scale and smoothing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Show another chart here</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Log scale</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No smoothing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Smoothing %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChartKinds</name>
+    <message>
+        <source>Throughput</source>
+        <translation>吞吐量</translation>
+    </message>
+    <message>
+        <source>samples/s</source>
+        <translation>样本/秒</translation>
+    </message>
+    <message>
+        <source>Total throughput</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>损失</translation>
+    </message>
+    <message>
+        <source>Divergence</source>
+        <translation>偏离度</translation>
+    </message>
+    <message>
+        <source>Validation accuracy</source>
+        <translation>验证准确率</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>Gradient norm</source>
+        <translation>梯度范数</translation>
+    </message>
+    <message>
+        <source>before clipping</source>
+        <translation>裁剪前</translation>
+    </message>
+    <message>
+        <source>Shares</source>
+        <translation>份额</translation>
+    </message>
+    <message>
+        <source>of the samples</source>
+        <translation>占样本的比例</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>锚点</translation>
+    </message>
+    <message>
+        <source>batches a window on the slowest rank</source>
+        <translation>最慢 rank 每个窗口的批次数</translation>
+    </message>
+    <message>
+        <source>Overhead</source>
+        <translation>开销</translation>
+    </message>
+    <message>
+        <source>averaging time over training time</source>
+        <translation>求平均耗时与训练耗时之比</translation>
+    </message>
+    <message>
+        <source>Waiting</source>
+        <translation>等待</translation>
+    </message>
+    <message>
+        <source>of each rank&apos;s time</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>CPU</source>
+        <translation>CPU</translation>
+    </message>
+    <message>
+        <source>by host</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>网络</translation>
+    </message>
+    <message>
+        <source>a second, in and out, without loopback</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU use</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU memory</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU power</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>watts</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU temperature</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>°C</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Averaging</source>
+        <translation>参数平均</translation>
+    </message>
+    <message>
+        <source>Metrics</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Machines</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPUs</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ChartRow</name>
+    <message>
+        <source>Whole run</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Which charts are shown</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>What the x axis counts</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>By step</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>By time</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>By samples</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>This is the whole run. Scroll over a chart to zoom, and drag to pan.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Charts</name>
+    <message>
+        <source>log scale</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>smoothing %1</source>
+        <translation>平滑 %1</translation>
+    </message>
+    <message>
+        <source>threshold</source>
+        <translation>阈值</translation>
+    </message>
+    <message>
+        <source>target</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>There is nothing to show in this range.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Waiting for the first steps.</source>
+        <translation>正在等待最初几步。</translation>
+    </message>
+    <message>
+        <source>Nothing was recorded.</source>
+        <translation>没有任何记录。</translation>
+    </message>
+    <message>
+        <source>Nothing has been recorded yet.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>gradients</source>
+        <translation>梯度</translation>
+    </message>
+    <message>
+        <source>One rank has nothing to diverge from.</source>
+        <translation>只有一个 rank，不存在偏离。</translation>
+    </message>
+    <message>
+        <source>One replica has nothing to diverge from.</source>
+        <translation>只有一个副本，不存在偏离。</translation>
+    </message>
+    <message>
+        <source>The replicas are equal.</source>
+        <translation>各副本完全一致。</translation>
+    </message>
+    <message>
+        <source>NVML has not given this figure.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No rank of this run is on a GPU.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>samples/s; all in grey</source>
+        <translation>样本/秒；灰色为总计</translation>
+    </message>
+    <message>
+        <source>samples/s a rank</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>median and range</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>anchor held</source>
+        <translation>锚点保持</translation>
+    </message>
+    <message>
+        <source>over twice the threshold</source>
+        <translation>超过阈值的两倍</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>第 %1 步</translation>
+    </message>
+    <message>
+        <source>After %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 samples</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1: %2, from %3 to %4</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1: %2, smoothed %3</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>A value here is not finite.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Cli</name>
+    <message>
+        <source>Changes a setting, such as training.lr=0.01; may be repeated</source>
+        <translation>更改一项设置，如 training.lr=0.01；可重复使用</translation>
+    </message>
+    <message>
+        <source>Such as training.lr=0.01</source>
+        <translation>如 training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>Installs the workload&apos;s missing requirements into Paceline&apos;s folder on each host</source>
+        <translation>将工作负载缺少的依赖安装到各主机的 Paceline 文件夹中</translation>
+    </message>
+    <message>
+        <source>A run file, in YAML or JSON</source>
+        <translation>YAML 或 JSON 格式的任务文件</translation>
+    </message>
+    <message>
+        <source>A run&apos;s directory, or its name in &apos;paceline list&apos;</source>
+        <translation>任务的目录，或它在“paceline list”中的名称</translation>
+    </message>
+    <message>
+        <source>HOST</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>CHECK</source>
+        <translation>检查项</translation>
+    </message>
+    <message>
+        <source>RESULT</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>(all)</source>
+        <translation>（全部）</translation>
+    </message>
+    <message>
+        <source>
+The end of the rank&apos;s log on %1:
+%2</source>
+        <translation>
+该 rank 在 %1 上的日志末尾：
+%2</translation>
+    </message>
+    <message>
+        <source>PREDICTED</source>
+        <translation>预测</translation>
+    </message>
+    <message>
+        <source>SAMPLES/S</source>
+        <translation>样本/秒</translation>
+    </message>
+    <message>
+        <source>ANCHOR</source>
+        <translation>锚点</translation>
+    </message>
+    <message>
+        <source>these settings</source>
+        <translation>当前设置</translation>
+    </message>
+    <message>
+        <source>The check passed.</source>
+        <translation>检查通过。</translation>
+    </message>
+    <message>
+        <source>The check failed. What depends on the failures was not checked.</source>
+        <translation>检查未通过。依赖于失败项的内容未检查。</translation>
+    </message>
+    <message>
+        <source>Tries a run file on its hosts, and predicts its speed under each policy.</source>
+        <translation>在主机上试运行任务文件，并预测各策略下的速度。</translation>
+    </message>
+    <message>
+        <source>Prints JSON</source>
+        <translation>输出 JSON</translation>
+    </message>
+    <message>
+        <source>Writes a run&apos;s metrics or weights for other tools.</source>
+        <translation>导出任务的指标或权重，供其他工具使用。</translation>
+    </message>
+    <message>
+        <source>csv for the metrics, model for the weights</source>
+        <translation>csv 导出指标，model 导出权重</translation>
+    </message>
+    <message>
+        <source>The file to write</source>
+        <translation>要写入的文件</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>已写入 %1</translation>
+    </message>
+    <message>
+        <source>Wrote the weights of step %1 to %2, in the format %3</source>
+        <translation>已将第 %1 步的权重以 %3 格式写入 %2</translation>
+    </message>
+    <message>
+        <source>The run has reached step %1, but has no good checkpoint from then.</source>
+        <translation>任务已到第 %1 步，但没有该步的完好检查点。</translation>
+    </message>
+    <message>
+        <source>NAME</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>SIZE</source>
+        <translation>大小</translation>
+    </message>
+    <message>
+        <source>LAST USED</source>
+        <translation>上次使用</translation>
+    </message>
+    <message>
+        <source>RUN</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>in use</source>
+        <translation>使用中</translation>
+    </message>
+    <message>
+        <source>In %1:</source>
+        <translation>%1 中：</translation>
+    </message>
+    <message>
+        <source>Lists or removes what runs have left on a host.</source>
+        <translation>列出或删除任务留在主机上的内容。</translation>
+    </message>
+    <message>
+        <source>Removes that entry; may be repeated</source>
+        <translation>删除该项；可重复使用</translation>
+    </message>
+    <message>
+        <source>Removes unused copies of code, data and packages, and old engines</source>
+        <translation>删除不再使用的代码、数据和软件包拷贝，以及旧引擎</translation>
+    </message>
+    <message>
+        <source>Removed %1</source>
+        <translation>已删除 %1</translation>
+    </message>
+    <message>
+        <source>Writes the settings of a flodl manifest, or the hosts of a hostfile, into a run file.</source>
+        <translation>将 flodl 清单中的设置或 hostfile 中的主机写入任务文件。</translation>
+    </message>
+    <message>
+        <source>A flodl manifest, or a DeepSpeed or MPI hostfile</source>
+        <translation>flodl 清单，或 DeepSpeed、MPI 的 hostfile</translation>
+    </message>
+    <message>
+        <source>A new run file, or one whose other settings stay</source>
+        <translation>新的任务文件，或已有文件（其他设置保留）</translation>
+    </message>
+    <message>
+        <source>One of the manifest&apos;s commands, to apply over its blocks</source>
+        <translation>清单 commands 中的一项，叠加应用于各配置块之上</translation>
+    </message>
+    <message>
+        <source>Lists your runs, newest first.</source>
+        <translation>列出你的任务，最新的在前。</translation>
+    </message>
+    <message>
+        <source>Only the runs with this workload_id</source>
+        <translation>仅列出具有此 workload_id 的任务</translation>
+    </message>
+    <message>
+        <source>STATE</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>STEP</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>STARTED</source>
+        <translation>开始时间</translation>
+    </message>
+    <message>
+        <source>DIRECTORY</source>
+        <translation>目录</translation>
+    </message>
+    <message>
+        <source>There are no runs yet. Start one with &apos;paceline run FILE&apos;.</source>
+        <translation>还没有任务。请用“paceline run FILE”启动一个。</translation>
+    </message>
+    <message>
+        <source>Prints what the ranks have printed.</source>
+        <translation>显示各 rank 的输出。</translation>
+    </message>
+    <message>
+        <source>Only this rank&apos;s log</source>
+        <translation>仅显示此 rank 的日志</translation>
+    </message>
+    <message>
+        <source>[attempt %1, rank %2] </source>
+        <translation>[第 %1 次尝试，rank %2] </translation>
+    </message>
+    <message>
+        <source>[rank %1] </source>
+        <translation>[rank %1] </translation>
+    </message>
+    <message>
+        <source>No rank has started. &apos;paceline status %1&apos; says why.</source>
+        <translation>没有任何 rank 启动。可用“paceline status %1”查看原因。</translation>
+    </message>
+    <message>
+        <source>Trains a PyTorch model on local and SSH hosts.</source>
+        <translation>在本机和 SSH 主机上训练 PyTorch 模型。</translation>
+    </message>
+    <message>
+        <source>There is no command &apos;%1&apos; in this release. See &apos;paceline --help&apos;.</source>
+        <translation>此版本没有命令“%1”。请查看“paceline --help”。</translation>
+    </message>
+    <message>
+        <source>There is no command &apos;%1&apos;. Did you mean %2?</source>
+        <translation>没有命令“%1”。是否想输入 %2？</translation>
+    </message>
+    <message>
+        <source>An SSH alias or user@host:port, in place of this machine</source>
+        <translation>SSH 别名或 user@host:port，用于代替本机</translation>
+    </message>
+    <message>
+        <source>A file to use in place of your own SSH configuration</source>
+        <translation>用于代替你自己的 SSH 配置的文件</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder there, if it is not the usual one</source>
+        <translation>该主机上的 Paceline 文件夹（若非默认位置）</translation>
+    </message>
+    <message>
+        <source>Changes a run&apos;s settings while it goes on.</source>
+        <translation>在任务运行期间更改其设置。</translation>
+    </message>
+    <message>
+        <source>Only says which kind of change it is</source>
+        <translation>仅说明属于哪种变更</translation>
+    </message>
+    <message>
+        <source>warm or cold, to apply it as at least that kind</source>
+        <translation>warm 或 cold，至少按该级别应用变更</translation>
+    </message>
+    <message>
+        <source>Add --measure to time them now, and to predict the speed.</source>
+        <translation>加上 --measure 可立即计时并预测速度。</translation>
+    </message>
+    <message>
+        <source>The measurement was stopped.</source>
+        <translation>测量已停止。</translation>
+    </message>
+    <message>
+        <source>Prints where each layer runs, each rank&apos;s memory, and the predicted idle share.</source>
+        <translation>显示各层的运行位置、各 rank 的内存和预测的空闲比例。</translation>
+    </message>
+    <message>
+        <source>Prints the whole execution plan as JSON</source>
+        <translation>以 JSON 输出完整的执行计划</translation>
+    </message>
+    <message>
+        <source>Times the layers on the hosts, and predicts the speed</source>
+        <translation>在主机上为各层计时，并预测速度</translation>
+    </message>
+    <message>
+        <source>Only the hosts can tell the layers or the devices, so they are measured.</source>
+        <translation>层或设备只能在主机上确定，因此将进行测量。</translation>
+    </message>
+    <message>
+        <source>Trained on %1 samples in %2, at %3 samples/s</source>
+        <translation>已训练 %1 个样本，用时 %2，速度 %3 样本/秒</translation>
+    </message>
+    <message>
+        <source>To go on: paceline resume %1</source>
+        <translation>如需继续：paceline resume %1</translation>
+    </message>
+    <message>
+        <source>step %1</source>
+        <translation>步数 %1</translation>
+    </message>
+    <message>
+        <source>loss %1</source>
+        <translation>损失 %1</translation>
+    </message>
+    <message>
+        <source>%1 samples/s</source>
+        <translation>%1 样本/秒</translation>
+    </message>
+    <message>
+        <source>epoch %1/%2</source>
+        <translation>第 %1/%2 轮</translation>
+    </message>
+    <message>
+        <source>ETA %1</source>
+        <translation>预计剩余 %1</translation>
+    </message>
+    <message>
+        <source>The end of rank %1&apos;s log:</source>
+        <translation>Rank %1 的日志末尾：</translation>
+    </message>
+    <message>
+        <source>The run failed. %1</source>
+        <translation>任务失败。%1</translation>
+    </message>
+    <message>
+        <source>The run goes on. To stop it: paceline stop %1</source>
+        <translation>任务仍在继续。如需停止：paceline stop %1</translation>
+    </message>
+    <message>
+        <source>Saving and stopping. Press Ctrl-C again to stop without saving.</source>
+        <translation>正在保存并停止。再按一次 Ctrl-C 可不保存直接停止。</translation>
+    </message>
+    <message>
+        <source>Stopping without saving.</source>
+        <translation>正在停止，不保存。</translation>
+    </message>
+    <message>
+        <source>The run&apos;s supervisor keeps ending. See %1.</source>
+        <translation>任务的监管进程反复退出。请查看 %1。</translation>
+    </message>
+    <message>
+        <source>Run directory: %1</source>
+        <translation>任务目录：%1</translation>
+    </message>
+    <message>
+        <source>That was refused. </source>
+        <translation>输入被拒绝。 </translation>
+    </message>
+    <message>
+        <source>The login to %1 waits for an answer. To give it, run &apos;paceline watch %2&apos; in a terminal.</source>
+        <translation>登录 %1 正在等待回答。请在终端中运行“paceline watch %2”来回答。</translation>
+    </message>
+    <message>
+        <source>Writes a run&apos;s report as one HTML file.</source>
+        <translation>将任务报告写成单个 HTML 文件。</translation>
+    </message>
+    <message>
+        <source>The file to write, ending in .html</source>
+        <translation>要写入的文件，以 .html 结尾</translation>
+    </message>
+    <message>
+        <source>Goes on from a run&apos;s newest good checkpoint.</source>
+        <translation>从任务最新的完好检查点继续。</translation>
+    </message>
+    <message>
+        <source>Prints the run&apos;s directory and returns</source>
+        <translation>输出任务目录后即返回</translation>
+    </message>
+    <message>
+        <source>%1 is still running.</source>
+        <translation>%1 仍在运行。</translation>
+    </message>
+    <message>
+        <source>%1 is still running, so this follows it.</source>
+        <translation>%1 仍在运行，因此改为跟踪它。</translation>
+    </message>
+    <message>
+        <source>%1 has finished. To train it further, add --set training.epochs=N.</source>
+        <translation>%1 已完成。如需继续训练，请加上 --set training.epochs=N。</translation>
+    </message>
+    <message>
+        <source>Trains what a run file describes. Ctrl-C saves and stops.</source>
+        <translation>按任务文件进行训练。按 Ctrl-C 保存并停止。</translation>
+    </message>
+    <message>
+        <source>The run&apos;s directory; by default a new one in output.dir</source>
+        <translation>任务目录；默认在 output.dir 中新建</translation>
+    </message>
+    <message>
+        <source>PyTorch %1 and its engine are ready: %2</source>
+        <translation>PyTorch %1 及其引擎已就绪：%2</translation>
+    </message>
+    <message>
+        <source>PYTORCH</source>
+        <translation>PYTORCH</translation>
+    </message>
+    <message>
+        <source>PYTHON</source>
+        <translation>PYTHON</translation>
+    </message>
+    <message>
+        <source>No PyTorch was found in the usual places. Set the host&apos;s python, or use install.</source>
+        <translation>在常见位置未找到 PyTorch。请设置主机的 python，或使用 install。</translation>
+    </message>
+    <message>
+        <source>Shows or makes a host&apos;s default PyTorch environment.</source>
+        <translation>显示或创建主机的默认 PyTorch 环境。</translation>
+    </message>
+    <message>
+        <source>path prints its interpreter; install makes it and its engine; list shows all that are there</source>
+        <translation>path 输出其解释器；install 创建环境及其引擎；list 显示所有现有环境</translation>
+    </message>
+    <message>
+        <source>With install: an interpreter that has PyTorch already</source>
+        <translation>配合 install 使用：已装有 PyTorch 的解释器</translation>
+    </message>
+    <message>
+        <source>validation loss %1, accuracy %2</source>
+        <translation>验证损失 %1，准确率 %2</translation>
+    </message>
+    <message>
+        <source>anchor %1, overhead %2, divergence %3. %4</source>
+        <translation>锚点 %1，开销 %2，偏离度 %3。%4</translation>
+    </message>
+    <message>
+        <source>RANK</source>
+        <translation>RANK</translation>
+    </message>
+    <message>
+        <source>DEVICE</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>PID</source>
+        <translation>PID</translation>
+    </message>
+    <message>
+        <source>SHARE</source>
+        <translation>份额</translation>
+    </message>
+    <message>
+        <source>WAITING</source>
+        <translation>等待</translation>
+    </message>
+    <message>
+        <source>The ranks are idle for %1 of the time; %2 was predicted.</source>
+        <translation>各 rank 有 %1 的时间空闲；预测值为 %2。</translation>
+    </message>
+    <message>
+        <source>In attempt %1: %2</source>
+        <translation>第 %1 次尝试中：%2</translation>
+    </message>
+    <message>
+        <source>Over by now: %1</source>
+        <translation>现已解除：%1</translation>
+    </message>
+    <message>
+        <source>Shows where a run stands.</source>
+        <translation>显示任务的当前状态。</translation>
+    </message>
+    <message>
+        <source>Saves and stops a run. Returns when its processes are gone.</source>
+        <translation>保存并停止任务，待其进程全部退出后返回。</translation>
+    </message>
+    <message>
+        <source>Ends the ranks without waiting for them to save</source>
+        <translation>不等待保存，直接终止各 rank</translation>
+    </message>
+    <message>
+        <source>%1: %2 at step %3</source>
+        <translation>%1：%2（第 %3 步）</translation>
+    </message>
+    <message>
+        <source>Reports every problem of a run file. No host is contacted.</source>
+        <translation>报告任务文件的所有问题。不会连接任何主机。</translation>
+    </message>
+    <message>
+        <source>Prints the problems and the resolved settings as JSON</source>
+        <translation>以 JSON 输出问题和解析后的设置</translation>
+    </message>
+    <message>
+        <source>%1 is valid. Its model has %2 parameters.</source>
+        <translation>%1 有效。其模型有 %2 个参数。</translation>
+    </message>
+    <message>
+        <source>%1 is valid.</source>
+        <translation>%1 有效。</translation>
+    </message>
+    <message>
+        <source>The script decides these for itself: %1. Paceline starts and watches it.</source>
+        <translation>以下各项由脚本自行决定：%1。Paceline 负责启动和监控。</translation>
+    </message>
+    <message>
+        <source>Follows a run to its end. Ctrl-C leaves it running.</source>
+        <translation>跟踪任务直至结束。按 Ctrl-C 后任务仍继续运行。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ConfigurePage</name>
+    <message>
+        <source>edited</source>
+        <translation>已编辑</translation>
+    </message>
+    <message>
+        <source>Launch</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Open the demo</source>
+        <translation>打开演示</translation>
+    </message>
+    <message>
+        <source>No run file is open. Start from the demo, or open your own with Ctrl+O.</source>
+        <translation>未打开任务文件。可从演示开始，或按 Ctrl+O 打开自己的文件。</translation>
+    </message>
+    <message>
+        <source>Groups of settings</source>
+        <translation>设置分组</translation>
+    </message>
+    <message>
+        <source>More actions</source>
+        <translation>更多操作</translation>
+    </message>
+    <message>
+        <source>Open…</source>
+        <translation>打开…</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Hide YAML</source>
+        <translation>隐藏 YAML</translation>
+    </message>
+    <message>
+        <source>Save as…</source>
+        <translation>另存为…</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>重做</translation>
+    </message>
+    <message>
+        <source>Ctrl+Return</source>
+        <translation>Ctrl+Return</translation>
+    </message>
+    <message>
+        <source>Show YAML</source>
+        <translation>显示 YAML</translation>
+    </message>
+    <message>
+        <source>Line %1</source>
+        <translation>第 %1 行</translation>
+    </message>
+    <message>
+        <source>Warning.</source>
+        <translation>警告。</translation>
+    </message>
+    <message>
+        <source>1 problem keeps this from launching.</source>
+        <translation>有 1 个问题导致无法启动。</translation>
+    </message>
+    <message>
+        <source>%1 problems keep this from launching.</source>
+        <translation>有 %1 个问题导致无法启动。</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>显示</translation>
+    </message>
+    <message>
+        <source>The run is being launched.</source>
+        <translation>正在启动任务。</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Save the run file</source>
+        <translation>保存任务文件</translation>
+    </message>
+    <message>
+        <source>Run files (*.yaml *.yml *.json)</source>
+        <translation>任务文件 (*.yaml *.yml *.json)</translation>
+    </message>
+    <message>
+        <source>Unsaved changes</source>
+        <translation>未保存的更改</translation>
+    </message>
+    <message>
+        <source>Save the changes to %1?</source>
+        <translation>是否保存对 %1 的更改？</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DesktopNotifier</name>
+    <message>
+        <source>Show</source>
+        <translation>显示</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DetailTabs</name>
+    <message>
+        <source>Ranks</source>
+        <translation>Rank</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>事件</translation>
+    </message>
+    <message>
+        <source>Guard</source>
+        <translation>防护</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Checkpoints</source>
+        <translation>检查点</translation>
+    </message>
+    <message>
+        <source>Diagnosis</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Diagnosis (%1)</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Selected: %1 s to %2 s</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The whole run</source>
+        <translation>整个任务</translation>
+    </message>
+    <message>
+        <source>Divergence has not passed its threshold.</source>
+        <translation>偏离度未曾超过阈值。</translation>
+    </message>
+    <message>
+        <source>Nothing found: no straggler, no bottleneck in loading data or on the link, no drift, no blow-up of the loss and no hang.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FieldRow</name>
+    <message>
+        <source>%1 (%2)</source>
+        <translation>%1（%2）</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FieldTable</name>
+    <message>
+        <source>Workload</source>
+        <translation>工作负载</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Format version</source>
+        <translation>格式版本</translation>
+    </message>
+    <message>
+        <source>The version of the run file&apos;s format</source>
+        <translation>任务文件格式的版本</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Names the run and its directory; by default, the file&apos;s name</source>
+        <translation>任务及其目录的名称；默认为文件名</translation>
+    </message>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Layers</source>
+        <translation>层</translation>
+    </message>
+    <message>
+        <source>Each takes the one before it, unless it names its inputs</source>
+        <translation>每层以前一层为输入，除非指定了 inputs</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>损失</translation>
+    </message>
+    <message>
+        <source>cross_entropy for classes, mse for values</source>
+        <translation>分类用 cross_entropy，回归用 mse</translation>
+    </message>
+    <message>
+        <source>Your own code</source>
+        <translation>自定义代码</translation>
+    </message>
+    <message>
+        <source>Python workload</source>
+        <translation>Python 工作负载</translation>
+    </message>
+    <message>
+        <source>module:attribute, in place of the layers</source>
+        <translation>module:attribute，用于代替层</translation>
+    </message>
+    <message>
+        <source>Workload settings</source>
+        <translation>工作负载设置</translation>
+    </message>
+    <message>
+        <source>Handed to the factory</source>
+        <translation>传给工厂函数</translation>
+    </message>
+    <message>
+        <source>Script</source>
+        <translation>脚本</translation>
+    </message>
+    <message>
+        <source>A program written for torchrun, in place of the layers</source>
+        <translation>为 torchrun 编写的程序，用于代替层</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Given to the script</source>
+        <translation>传给脚本</translation>
+    </message>
+    <message>
+        <source>Module folders</source>
+        <translation>模块文件夹</translation>
+    </message>
+    <message>
+        <source>Copied at launch, and put on the module path; by default the run file&apos;s or the script&apos;s</source>
+        <translation>启动时复制并加入模块路径；默认为任务文件或脚本所在的文件夹</translation>
+    </message>
+    <message>
+        <source>Left out</source>
+        <translation>排除项</translation>
+    </message>
+    <message>
+        <source>Patterns, as in .gitignore, that are not copied</source>
+        <translation>不复制的文件模式，写法同 .gitignore</translation>
+    </message>
+    <message>
+        <source>Packages</source>
+        <translation>软件包</translation>
+    </message>
+    <message>
+        <source>Looked for on each host before launch</source>
+        <translation>启动前在每台主机上查找</translation>
+    </message>
+    <message>
+        <source>Identity and limits</source>
+        <translation>标识与限制</translation>
+    </message>
+    <message>
+        <source>Workload ID</source>
+        <translation>工作负载 ID</translation>
+    </message>
+    <message>
+        <source>Groups runs and labels artifacts</source>
+        <translation>用于任务分组和标记制品</translation>
+    </message>
+    <message>
+        <source>Workload name</source>
+        <translation>工作负载名称</translation>
+    </message>
+    <message>
+        <source>Labels runs and artifacts</source>
+        <translation>用于标记任务和制品</translation>
+    </message>
+    <message>
+        <source>Runs on</source>
+        <translation>运行设备</translation>
+    </message>
+    <message>
+        <source>Other devices are refused</source>
+        <translation>其他设备将被拒绝</translation>
+    </message>
+    <message>
+        <source>Model hash</source>
+        <translation>模型哈希</translation>
+    </message>
+    <message>
+        <source>auto, or the hash that the model must have</source>
+        <translation>auto，或模型必须匹配的哈希</translation>
+    </message>
+    <message>
+        <source>Changes accepted</source>
+        <translation>接受的变更</translation>
+    </message>
+    <message>
+        <source>Which of hot, warm and cold changes a run accepts</source>
+        <translation>任务接受 hot、warm、cold 中的哪些变更</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>数据</translation>
+    </message>
+    <message>
+        <source>Data set</source>
+        <translation>数据集</translation>
+    </message>
+    <message>
+        <source>Folder or file</source>
+        <translation>文件夹或文件</translation>
+    </message>
+    <message>
+        <source>Copied to SSH hosts that name no data_root; your own code finds it in PACELINE_DATA</source>
+        <translation>会复制到未指定 data_root 的 SSH 主机；自定义代码可通过 PACELINE_DATA 找到它</translation>
+    </message>
+    <message>
+        <source>Format</source>
+        <translation>格式</translation>
+    </message>
+    <message>
+        <source>How the files are stored</source>
+        <translation>文件的存储方式</translation>
+    </message>
+    <message>
+        <source>Label column</source>
+        <translation>标签列</translation>
+    </message>
+    <message>
+        <source>Its name, or its number from 0; by default label, target or class, else the last</source>
+        <translation>列名或从 0 开始的列号；默认为 label、target 或 class，否则取最后一列</translation>
+    </message>
+    <message>
+        <source>Sequence length</source>
+        <translation>序列长度</translation>
+    </message>
+    <message>
+        <source>The window for text</source>
+        <translation>文本的窗口长度</translation>
+    </message>
+    <message>
+        <source>bytes</source>
+        <translation>字节</translation>
+    </message>
+    <message>
+        <source>Validation share</source>
+        <translation>验证集比例</translation>
+    </message>
+    <message>
+        <source>Held out of training, where the folder has no validation files</source>
+        <translation>文件夹中没有验证文件时，从训练数据中留出的比例</translation>
+    </message>
+    <message>
+        <source>Standardise</source>
+        <translation>标准化</translation>
+    </message>
+    <message>
+        <source>To mean 0 and deviation 1; otherwise bytes are scaled to 0 to 1</source>
+        <translation>化为均值 0、标准差 1；否则将字节值缩放到 0 至 1</translation>
+    </message>
+    <message>
+        <source>Data hash</source>
+        <translation>数据哈希</translation>
+    </message>
+    <message>
+        <source>auto, or the hash that the data must have on every host</source>
+        <translation>auto，或每台主机上的数据必须匹配的哈希</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Length</source>
+        <translation>训练长度</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>轮数</translation>
+    </message>
+    <message>
+        <source>The run ends at epochs or steps, whichever comes first; with neither, after one epoch</source>
+        <translation>达到轮数或步数即结束，以先到者为准；都未设置时训练一轮</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>A step is one global batch</source>
+        <translation>一步即一个全局批次</translation>
+    </message>
+    <message>
+        <source>Steps per epoch</source>
+        <translation>每轮步数</translation>
+    </message>
+    <message>
+        <source>Shortens each epoch</source>
+        <translation>缩短每一轮</translation>
+    </message>
+    <message>
+        <source>Batches</source>
+        <translation>批次</translation>
+    </message>
+    <message>
+        <source>Batch per replica</source>
+        <translation>每副本批大小</translation>
+    </message>
+    <message>
+        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
+        <translation>默认为 32，除非改设全局批大小。模型未划分时，一个副本就是一个 rank</translation>
+    </message>
+    <message>
+        <source>samples</source>
+        <translation>样本</translation>
+    </message>
+    <message>
+        <source>Global batch</source>
+        <translation>全局批大小</translation>
+    </message>
+    <message>
+        <source>Over all replicas, in place of the batch per replica</source>
+        <translation>所有副本的总和，用于代替每副本批大小</translation>
+    </message>
+    <message>
+        <source>Accumulation</source>
+        <translation>梯度累积</translation>
+    </message>
+    <message>
+        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
+        <translation>rank 将批次分成的份数：结果相同，内存更省</translation>
+    </message>
+    <message>
+        <source>Shuffle</source>
+        <translation>打乱顺序</translation>
+    </message>
+    <message>
+        <source>A new order in each epoch</source>
+        <translation>每轮使用新的顺序</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>随机种子</translation>
+    </message>
+    <message>
+        <source>Decides the first weights, the order and dropout</source>
+        <translation>决定初始权重、样本顺序和 dropout</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Of the forward and backward passes; weights stay fp32</source>
+        <translation>用于前向和反向传播；权重仍为 fp32</translation>
+    </message>
+    <message>
+        <source>Loader processes</source>
+        <translation>加载进程数</translation>
+    </message>
+    <message>
+        <source>Per rank, for a dataset that is slow</source>
+        <translation>每个 rank 的数量，用于读取较慢的数据集</translation>
+    </message>
+    <message>
+        <source>Start from</source>
+        <translation>初始权重</translation>
+    </message>
+    <message>
+        <source>Weights as safetensors, or a PyTorch state dict</source>
+        <translation>safetensors 格式的权重，或 PyTorch state dict</translation>
+    </message>
+    <message>
+        <source>Optimiser</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>With PyTorch&apos;s options and defaults</source>
+        <translation>选项和默认值与 PyTorch 相同</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>Before the schedule and any scaling by ranks</source>
+        <translation>调度和按 rank 数缩放之前的值</translation>
+    </message>
+    <message>
+        <source>Weight decay</source>
+        <translation>权重衰减</translation>
+    </message>
+    <message>
+        <source>By default 0.01 for adamw, else 0</source>
+        <translation>adamw 默认为 0.01，其他为 0</translation>
+    </message>
+    <message>
+        <source>Momentum</source>
+        <translation>动量</translation>
+    </message>
+    <message>
+        <source>The share of the last update that is kept</source>
+        <translation>上次更新被保留的比例</translation>
+    </message>
+    <message>
+        <source>Dampening</source>
+        <translation>阻尼</translation>
+    </message>
+    <message>
+        <source>The share of each gradient left out of the momentum</source>
+        <translation>每个梯度中不计入动量的比例</translation>
+    </message>
+    <message>
+        <source>Nesterov</source>
+        <translation>Nesterov</translation>
+    </message>
+    <message>
+        <source>Needs momentum, and no dampening</source>
+        <translation>需要动量，且不设阻尼</translation>
+    </message>
+    <message>
+        <source>Betas</source>
+        <translation>Betas</translation>
+    </message>
+    <message>
+        <source>Decay of the first and second moments</source>
+        <translation>一阶矩和二阶矩的衰减率</translation>
+    </message>
+    <message>
+        <source>Epsilon</source>
+        <translation>Epsilon</translation>
+    </message>
+    <message>
+        <source>Added to the denominator</source>
+        <translation>加到分母上</translation>
+    </message>
+    <message>
+        <source>AMSGrad</source>
+        <translation>AMSGrad</translation>
+    </message>
+    <message>
+        <source>Keeps the largest second moment</source>
+        <translation>保留二阶矩的最大值</translation>
+    </message>
+    <message>
+        <source>Schedule</source>
+        <translation>学习率调度</translation>
+    </message>
+    <message>
+        <source>How the rate changes after the warm-up</source>
+        <translation>预热后学习率如何变化</translation>
+    </message>
+    <message>
+        <source>Warm-up</source>
+        <translation>预热</translation>
+    </message>
+    <message>
+        <source>The rate rises evenly over this many</source>
+        <translation>学习率在这些步内匀速上升</translation>
+    </message>
+    <message>
+        <source>steps</source>
+        <translation>步</translation>
+    </message>
+    <message>
+        <source>Final rate</source>
+        <translation>最终学习率</translation>
+    </message>
+    <message>
+        <source>Reached at the end of the run</source>
+        <translation>任务结束时达到</translation>
+    </message>
+    <message>
+        <source>Drop every</source>
+        <translation>衰减间隔</translation>
+    </message>
+    <message>
+        <source>How long each rate is kept</source>
+        <translation>每个学习率保持多久</translation>
+    </message>
+    <message>
+        <source>Drop factor</source>
+        <translation>衰减系数</translation>
+    </message>
+    <message>
+        <source>Multiplies the rate at each drop</source>
+        <translation>每次衰减时学习率乘以此值</translation>
+    </message>
+    <message>
+        <source>Averaging</source>
+        <translation>参数平均</translation>
+    </message>
+    <message>
+        <source>How ranks agree</source>
+        <translation>rank 间如何同步</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>策略</translation>
+    </message>
+    <message>
+        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
+        <translation>sync 每步对梯度求平均，效果同单个设备。cadence 按速度为各 rank 分配批次数，再对权重求平均。async 则在后台完成这一过程</translation>
+    </message>
+    <message>
+        <source>Backend</source>
+        <translation>后端</translation>
+    </message>
+    <message>
+        <source>auto is NCCL if every rank has its own GPU. cpu is Gloo, through host memory, for any devices</source>
+        <translation>若每个 rank 都独占一块 GPU，auto 即 NCCL。cpu 即 Gloo，经主机内存传输，适用于任何设备</translation>
+    </message>
+    <message>
+        <source>Mode</source>
+        <translation>模式</translation>
+    </message>
+    <message>
+        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
+        <translation>简写：solo-N（仅 rank N 训练）、sync，或在策略前加 nccl- 或 cpu-</translation>
+    </message>
+    <message>
+        <source>Compression</source>
+        <translation>压缩</translation>
+    </message>
+    <message>
+        <source>Sends 16 bits a value, and makes up for the rounding later</source>
+        <translation>每个值以 16 位发送，之后再补偿舍入误差</translation>
+    </message>
+    <message>
+        <source>Late after</source>
+        <translation>迟到时限</translation>
+    </message>
+    <message>
+        <source>A rank that keeps a round waiting this long is reported</source>
+        <translation>某个 rank 让一次同步等待这么久时，将予以报告</translation>
+    </message>
+    <message>
+        <source>seconds</source>
+        <translation>秒</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>窗口</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>锚点</translation>
+    </message>
+    <message>
+        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
+        <translation>最慢 rank 每个窗口的批次数。若为数值，则既是初始值也是下限</translation>
+    </message>
+    <message>
+        <source>Largest anchor</source>
+        <translation>锚点上限</translation>
+    </message>
+    <message>
+        <source>The anchor never grows past this</source>
+        <translation>锚点不会超过此值</translation>
+    </message>
+    <message>
+        <source>Overhead target</source>
+        <translation>开销目标</translation>
+    </message>
+    <message>
+        <source>The time that averaging may take, over the time of training</source>
+        <translation>允许的求平均耗时与训练耗时之比</translation>
+    </message>
+    <message>
+        <source>Divergence threshold</source>
+        <translation>偏离度阈值</translation>
+    </message>
+    <message>
+        <source>Above this, windows stop growing; above twice this, they are halved</source>
+        <translation>超过此值，窗口停止增大；超过两倍，窗口减半</translation>
+    </message>
+    <message>
+        <source>Largest lead</source>
+        <translation>最大领先量</translation>
+    </message>
+    <message>
+        <source>The most batches that a rank may do beyond the slowest</source>
+        <translation>一个 rank 最多可比最慢的 rank 多训练的批次数</translation>
+    </message>
+    <message>
+        <source>Outer optimiser</source>
+        <translation>外层优化器</translation>
+    </message>
+    <message>
+        <source>Applies momentum to each window&apos;s change</source>
+        <translation>对每个窗口的变化量施加动量</translation>
+    </message>
+    <message>
+        <source>Outer rate</source>
+        <translation>外层学习率</translation>
+    </message>
+    <message>
+        <source>By default 1 for slowmo, 0.7 for diloco</source>
+        <translation>slowmo 默认为 1，diloco 默认为 0.7</translation>
+    </message>
+    <message>
+        <source>Outer momentum</source>
+        <translation>外层动量</translation>
+    </message>
+    <message>
+        <source>By default 0.5 for slowmo, 0.9 for diloco</source>
+        <translation>slowmo 默认为 0.5，diloco 默认为 0.9</translation>
+    </message>
+    <message>
+        <source>Shares</source>
+        <translation>份额</translation>
+    </message>
+    <message>
+        <source>Shares of the work</source>
+        <translation>工作份额</translation>
+    </message>
+    <message>
+        <source>A number per replica, such as 3, 1: give faster ones more</source>
+        <translation>每个副本一个数值，如 3, 1：越快的分得越多</translation>
+    </message>
+    <message>
+        <source>By measured speed</source>
+        <translation>按实测速度</translation>
+    </message>
+    <message>
+        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
+        <translation>份额随各 rank 的速度调整。auto 即开启，除非策略为 sync 或已指定份额</translation>
+    </message>
+    <message>
+        <source>Slow rank</source>
+        <translation>慢速 rank</translation>
+    </message>
+    <message>
+        <source>One that is known to be slow; sets the first shares</source>
+        <translation>已知较慢的 rank；用于设定初始份额</translation>
+    </message>
+    <message>
+        <source>Speed ratio</source>
+        <translation>速度比</translation>
+    </message>
+    <message>
+        <source>Fast over slow</source>
+        <translation>快者与慢者之比</translation>
+    </message>
+    <message>
+        <source>Safeguards</source>
+        <translation>保护措施</translation>
+    </message>
+    <message>
+        <source>Gradient norm limit</source>
+        <translation>梯度范数上限</translation>
+    </message>
+    <message>
+        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
+        <translation>sync 下裁剪平均后的梯度，否则裁剪各 rank 自己的梯度</translation>
+    </message>
+    <message>
+        <source>Learning-rate scaling</source>
+        <translation>学习率缩放</translation>
+    </message>
+    <message>
+        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
+        <translation>学习率乘以 1 + 此值 x (副本数 - 1)</translation>
+    </message>
+    <message>
+        <source>Model parallel</source>
+        <translation>模型并行</translation>
+    </message>
+    <message>
+        <source>Pipeline</source>
+        <translation>流水线</translation>
+    </message>
+    <message>
+        <source>Stages</source>
+        <translation>阶段数</translation>
+    </message>
+    <message>
+        <source>Contiguous parts of the model, each on its own device</source>
+        <translation>模型中连续的若干部分，各在一个设备上</translation>
+    </message>
+    <message>
+        <source>Pipeline schedule</source>
+        <translation>流水线调度</translation>
+    </message>
+    <message>
+        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
+        <translation>1f1b 保留的激活值比 gpipe 少。interleaved 为每个设备分配多个阶段，空闲更少</translation>
+    </message>
+    <message>
+        <source>Micro-batches</source>
+        <translation>微批次数</translation>
+    </message>
+    <message>
+        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
+        <translation>副本的批次分成的份数；默认为流水线中每个设备四份</translation>
+    </message>
+    <message>
+        <source>Micro-batch</source>
+        <translation>微批大小</translation>
+    </message>
+    <message>
+        <source>Their largest size, in place of their number</source>
+        <translation>微批次的最大大小，用于代替微批次数</translation>
+    </message>
+    <message>
+        <source>Stage devices</source>
+        <translation>阶段设备</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each stage; by default in rank order</source>
+        <translation>每个阶段的 host/device 或 rank；默认按 rank 顺序</translation>
+    </message>
+    <message>
+        <source>Placement</source>
+        <translation>放置</translation>
+    </message>
+    <message>
+        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
+        <translation>按层的编号或名称指定：auto、{stage: N}、{device: D} 或 {split: [D, ...]}</translation>
+    </message>
+    <message>
+        <source>Split layers</source>
+        <translation>层切分</translation>
+    </message>
+    <message>
+        <source>Ranks per layer</source>
+        <translation>每层 rank 数</translation>
+    </message>
+    <message>
+        <source>They share each linear layer and transformer block of a built-in model</source>
+        <translation>这些 rank 分担内置模型的每个线性层和 Transformer 块</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>切分方式</translation>
+    </message>
+    <message>
+        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
+        <translation>线性层按输出特征（column）或输入特征（row）切分。auto 将两者配对使用</translation>
+    </message>
+    <message>
+        <source>Their devices</source>
+        <translation>所用设备</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each of them; stage after stage</source>
+        <translation>各自的 host/device 或 rank；按阶段依次列出</translation>
+    </message>
+    <message>
+        <source>Devices</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>By default this machine alone</source>
+        <translation>默认仅本机</translation>
+    </message>
+    <message>
+        <source>Shown beside its ranks</source>
+        <translation>显示在其 rank 旁</translation>
+    </message>
+    <message>
+        <source>SSH</source>
+        <translation>SSH</translation>
+    </message>
+    <message>
+        <source>An alias or user@host:port; without it, this machine</source>
+        <translation>别名或 user@host:port；不填则为本机</translation>
+    </message>
+    <message>
+        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
+        <translation>每项一个 rank：cuda:N、cpu，或用 cpu:0-3 绑定核心。auto 为所有空闲 GPU，没有则为一个 CPU rank</translation>
+    </message>
+    <message>
+        <source>Largest batch</source>
+        <translation>最大批大小</translation>
+    </message>
+    <message>
+        <source>The most that one of its ranks holds at once</source>
+        <translation>其每个 rank 一次最多处理的样本数</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>An interpreter with PyTorch 2.8 or newer</source>
+        <translation>装有 PyTorch 2.8 或更高版本的解释器</translation>
+    </message>
+    <message>
+        <source>Working folder</source>
+        <translation>工作文件夹</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
+        <translation>该主机上的 Paceline 文件夹；默认为 ~/.local/share/paceline</translation>
+    </message>
+    <message>
+        <source>Data folder</source>
+        <translation>数据文件夹</translation>
+    </message>
+    <message>
+        <source>Data that is already there</source>
+        <translation>该主机上已有的数据</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>The IP address for training traffic; by default the one that SSH uses</source>
+        <translation>用于训练通信的 IP 地址；默认为 SSH 所用的地址</translation>
+    </message>
+    <message>
+        <source>Environment</source>
+        <translation>环境变量</translation>
+    </message>
+    <message>
+        <source>Extra variables for its ranks, such as {NCCL_DEBUG: INFO}</source>
+        <translation>其 rank 的额外变量，如 {NCCL_DEBUG: INFO}</translation>
+    </message>
+    <message>
+        <source>All hosts</source>
+        <translation>所有主机</translation>
+    </message>
+    <message>
+        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
+        <translation>用于未指定此项的主机；默认为 Paceline 自己的环境</translation>
+    </message>
+    <message>
+        <source>Extra variables for all ranks</source>
+        <translation>所有 rank 的额外变量</translation>
+    </message>
+    <message>
+        <source>SSH configuration</source>
+        <translation>SSH 配置</translation>
+    </message>
+    <message>
+        <source>A file to use in place of your own</source>
+        <translation>用于代替你自己的配置的文件</translation>
+    </message>
+    <message>
+        <source>When something fails</source>
+        <translation>故障处理</translation>
+    </message>
+    <message>
+        <source>Restarts</source>
+        <translation>重启次数</translation>
+    </message>
+    <message>
+        <source>How often the run is launched again; and a lost rank, within an hour</source>
+        <translation>任务最多重新启动的次数；也是失联 rank 一小时内的重启次数上限</translation>
+    </message>
+    <message>
+        <source>Fewest ranks</source>
+        <translation>最少 rank 数</translation>
+    </message>
+    <message>
+        <source>With fewer, the run saves and is launched again</source>
+        <translation>少于此数时，任务将保存并重新启动</translation>
+    </message>
+    <message>
+        <source>Dead after</source>
+        <translation>失联时限</translation>
+    </message>
+    <message>
+        <source>When a silent rank is given up</source>
+        <translation>rank 无响应多久后将其放弃</translation>
+    </message>
+    <message>
+        <source>Hung after</source>
+        <translation>卡住时限</translation>
+    </message>
+    <message>
+        <source>When a rank without progress is given up</source>
+        <translation>rank 无进展多久后将其放弃</translation>
+    </message>
+    <message>
+        <source>Alone after</source>
+        <translation>孤立时限</translation>
+    </message>
+    <message>
+        <source>When a rank without peers and supervisor saves and ends</source>
+        <translation>rank 联系不上其他 rank 和监管进程多久后保存并退出</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Recording</source>
+        <translation>记录</translation>
+    </message>
+    <message>
+        <source>Runs folder</source>
+        <translation>任务文件夹</translation>
+    </message>
+    <message>
+        <source>Each run gets a directory in it</source>
+        <translation>每个任务在其中各有一个目录</translation>
+    </message>
+    <message>
+        <source>Evaluate every</source>
+        <translation>评估间隔</translation>
+    </message>
+    <message>
+        <source>Also at the end; 0 is never</source>
+        <translation>结束时也会评估；0 表示从不评估</translation>
+    </message>
+    <message>
+        <source>epochs</source>
+        <translation>轮</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+    <message>
+        <source>Records what each rank does when; metrics are kept either way</source>
+        <translation>记录各 rank 何时在做什么；无论是否开启都会保留指标</translation>
+    </message>
+    <message>
+        <source>Checkpoints</source>
+        <translation>检查点</translation>
+    </message>
+    <message>
+        <source>Save every</source>
+        <translation>保存间隔</translation>
+    </message>
+    <message>
+        <source>Also at the end and on stopping; 0 is only then</source>
+        <translation>结束和停止时也会保存；0 表示仅在这两种情况下保存</translation>
+    </message>
+    <message>
+        <source>Also save every</source>
+        <translation>额外保存间隔</translation>
+    </message>
+    <message>
+        <source>Within epochs</source>
+        <translation>在一轮之内</translation>
+    </message>
+    <message>
+        <source>Keep</source>
+        <translation>保留数量</translation>
+    </message>
+    <message>
+        <source>Older checkpoints and artifacts are removed</source>
+        <translation>更早的检查点和制品将被删除</translation>
+    </message>
+    <message>
+        <source>Weights format</source>
+        <translation>权重格式</translation>
+    </message>
+    <message>
+        <source>How published weights are stored</source>
+        <translation>发布的权重的存储方式</translation>
+    </message>
+    <message>
+        <source>Weights precision</source>
+        <translation>权重精度</translation>
+    </message>
+    <message>
+        <source>Published weights are converted to this</source>
+        <translation>发布的权重会转换为此精度</translation>
+    </message>
+    <message>
+        <source>Chunk size</source>
+        <translation>分块大小</translation>
+    </message>
+    <message>
+        <source>Artifacts are stored in pieces of this size</source>
+        <translation>制品按此大小分块存储</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Figures</name>
+    <message>
+        <source>Epoch %1 of %2</source>
+        <translation>第 %1/%2 轮</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>Throughput</source>
+        <translation>吞吐量</translation>
+    </message>
+    <message>
+        <source>samples/s</source>
+        <translation>样本/秒</translation>
+    </message>
+    <message>
+        <source>Idle</source>
+        <translation>空闲</translation>
+    </message>
+    <message>
+        <source>Of summed speed</source>
+        <translation>占速度总和</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>损失</translation>
+    </message>
+    <message>
+        <source>val %1</source>
+        <translation>验证 %1</translation>
+    </message>
+    <message>
+        <source>Val. accuracy</source>
+        <translation>验证准确率</translation>
+    </message>
+    <message>
+        <source>Divergence</source>
+        <translation>偏离度</translation>
+    </message>
+    <message>
+        <source>of %1</source>
+        <translation>阈值 %1</translation>
+    </message>
+    <message>
+        <source>weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>gradients</source>
+        <translation>梯度</translation>
+    </message>
+    <message>
+        <source>trained</source>
+        <translation>已训练</translation>
+    </message>
+    <message>
+        <source>left</source>
+        <translation>剩余</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>锚点</translation>
+    </message>
+    <message>
+        <source>Anchor, held</source>
+        <translation>锚点（保持）</translation>
+    </message>
+    <message>
+        <source>Anchor, halved</source>
+        <translation>锚点（减半）</translation>
+    </message>
+    <message>
+        <source>Anchor, pinned</source>
+        <translation>锚点（固定）</translation>
+    </message>
+    <message>
+        <source>%1 overhead</source>
+        <translation>开销 %1</translation>
+    </message>
+    <message>
+        <source>Rank</source>
+        <translation>Rank</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Samples/s</source>
+        <translation>样本/秒</translation>
+    </message>
+    <message>
+        <source>Share</source>
+        <translation>份额</translation>
+    </message>
+    <message>
+        <source>Waiting</source>
+        <translation>等待</translation>
+    </message>
+    <message>
+        <source>Host memory</source>
+        <translation>主机内存</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>GPU use</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>GPU memory</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 of %2</source>
+        <translation>%1 / %2</translation>
+    </message>
+    <message>
+        <source>Event</source>
+        <translation>事件</translation>
+    </message>
+    <message>
+        <source>Step</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Verdict</source>
+        <translation>判定</translation>
+    </message>
+    <message>
+        <source>Anchor from then</source>
+        <translation>此后的锚点</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Processor</source>
+        <translation>处理器</translation>
+    </message>
+    <message>
+        <source>PyTorch</source>
+        <translation>PyTorch</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>Cores</source>
+        <translation>核心数</translation>
+    </message>
+    <message>
+        <source>CPU</source>
+        <translation>CPU</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>网络</translation>
+    </message>
+    <message>
+        <source>Clock offset</source>
+        <translation>时钟偏差</translation>
+    </message>
+    <message>
+        <source>%1 ± %2 ms</source>
+        <translation>%1 ± %2 毫秒</translation>
+    </message>
+    <message>
+        <source>%1/s</source>
+        <translation>%1/s</translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation>大小</translation>
+    </message>
+    <message>
+        <source>Published weights</source>
+        <translation>发布的权重</translation>
+    </message>
+    <message>
+        <source>File</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>by step</source>
+        <translation>横轴：步数</translation>
+    </message>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 秒</translation>
+    </message>
+    <message>
+        <source>%1 of %2 ranks</source>
+        <translation>%1/%2 个 rank</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostList</name>
+    <message>
+        <source>Add a host</source>
+        <translation>添加主机</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>删除</translation>
+    </message>
+    <message>
+        <source>Host %1</source>
+        <translation>主机 %1</translation>
+    </message>
+    <message>
+        <source>The run uses this machine: every free GPU, else one CPU rank.</source>
+        <translation>任务将使用本机：所有空闲 GPU，没有则为一个 CPU rank。</translation>
+    </message>
+    <message>
+        <source>Further hosts are in the YAML pane.</source>
+        <translation>其余主机见 YAML 窗格。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostsPage</name>
+    <message>
+        <source>Configure a run</source>
+        <translation>配置任务</translation>
+    </message>
+    <message>
+        <source>No run file is open, so there are no hosts to check.</source>
+        <translation>未打开任务文件，因此没有可检查的主机。</translation>
+    </message>
+    <message>
+        <source>Results of the check</source>
+        <translation>检查结果</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Checking the hosts</source>
+        <translation>正在检查主机</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation>检查</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>任务文件有问题。</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>配置</translation>
+    </message>
+    <message>
+        <source>Check logs in to each host, gets it ready, and runs your workload for a few seconds to predict its speed.</source>
+        <translation>“检查”会登录每台主机并做好准备，然后将工作负载运行几秒钟以预测速度。</translation>
+    </message>
+    <message>
+        <source>The run file has changed since this check.</source>
+        <translation>此次检查后任务文件已更改。</translation>
+    </message>
+    <message>
+        <source>Check again</source>
+        <translation>重新检查</translation>
+    </message>
+    <message>
+        <source>Packages are missing. They can go into Paceline&apos;s own folder on each host.</source>
+        <translation>缺少软件包。可将其安装到各主机上 Paceline 自己的文件夹中。</translation>
+    </message>
+    <message>
+        <source>Install and check</source>
+        <translation>安装并检查</translation>
+    </message>
+    <message>
+        <source>The check failed. What depends on the failures was not checked.</source>
+        <translation>检查未通过。依赖于失败项的内容未检查。</translation>
+    </message>
+    <message>
+        <source>The check passed. %1</source>
+        <translation>检查通过。%1</translation>
+    </message>
+    <message>
+        <source>The check passed.</source>
+        <translation>检查通过。</translation>
+    </message>
+    <message>
+        <source>this machine</source>
+        <translation>本机</translation>
+    </message>
+    <message>
+        <source>All together</source>
+        <translation>整体</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LayerList</name>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>参数量</translation>
+    </message>
+    <message>
+        <source>Add a layer</source>
+        <translation>添加层</translation>
+    </message>
+    <message>
+        <source>Move layer %1 up</source>
+        <translation>上移层 %1</translation>
+    </message>
+    <message>
+        <source>Remove layer %1</source>
+        <translation>删除层 %1</translation>
+    </message>
+    <message>
+        <source>Type of layer %1</source>
+        <translation>层 %1 的类型</translation>
+    </message>
+    <message>
+        <source>Options of layer %1</source>
+        <translation>层 %1 的选项</translation>
+    </message>
+    <message>
+        <source>Input %1, %2 parameters</source>
+        <translation>输入 %1，%2 个参数</translation>
+    </message>
+    <message>
+        <source>Further layers are in the YAML pane.</source>
+        <translation>其余层见 YAML 窗格。</translation>
+    </message>
+    <message>
+        <source>As key: value, with commas between. Keys: %1</source>
+        <translation>写成 key: value，以英文逗号分隔。可用的键：%1</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LogPane</name>
+    <message>
+        <source>Logs</source>
+        <translation>日志</translation>
+    </message>
+    <message>
+        <source>The rank whose log is shown</source>
+        <translation>要显示哪个 rank 的日志</translation>
+    </message>
+    <message>
+        <source>All ranks</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Search the logs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Rank %1</source>
+        <translation>Rank %1</translation>
+    </message>
+    <message>
+        <source>Searching…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>rank %1, attempt %2</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>rank %1</source>
+        <translation>rank %1</translation>
+    </message>
+    <message>
+        <source>Nothing has been printed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No line holds that text.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The last %1 of %2 lines</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Lines found: %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MainWindow</name>
+    <message>
+        <source>A run file to edit, or a run to watch.</source>
+        <translation>要编辑的任务文件，或要监控的任务。</translation>
+    </message>
+    <message>
+        <source>Paceline</source>
+        <translation>Paceline</translation>
+    </message>
+    <message>
+        <source>Open…</source>
+        <translation>打开…</translation>
+    </message>
+    <message>
+        <source>Quit</source>
+        <translation>退出</translation>
+    </message>
+    <message>
+        <source>Ctrl+Q</source>
+        <translation>Ctrl+Q</translation>
+    </message>
+    <message>
+        <source>Open a run file</source>
+        <translation>打开任务文件</translation>
+    </message>
+    <message>
+        <source>Run files (*.yaml *.yml *.json);;All files (*)</source>
+        <translation>任务文件 (*.yaml *.yml *.json);;所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MetricPlot</name>
+    <message>
+        <source>Plus and minus zoom, the arrows pan, and Home shows the whole run. Shift with an arrow moves the cursor, and Return shows its place in the timeline.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 秒</translation>
+    </message>
+    <message>
+        <source>%1 min</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 h</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::MonitorPage</name>
+    <message>
+        <source>Overlay the open runs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>配置任务</translation>
+    </message>
+    <message>
+        <source>No run is open. Launch one, or pick one under Runs.</source>
+        <translation>未打开任务。请启动一个，或在“任务”中选择。</translation>
+    </message>
+    <message>
+        <source>Applying the change…</source>
+        <translation>正在应用变更…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::OverlayCharts</name>
+    <message>
+        <source>The charts show the first %1 of the %2 runs.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PlanFigures</name>
+    <message>
+        <source>One rank holds the whole model</source>
+        <translation>整个模型在一个 rank 上</translation>
+    </message>
+    <message>
+        <source>Each of %1 ranks holds the whole model</source>
+        <translation>%1 个 rank 各持有完整模型</translation>
+    </message>
+    <message>
+        <source>1 replica of %1 ranks</source>
+        <translation>1 个副本，含 %1 个 rank</translation>
+    </message>
+    <message>
+        <source>%1 replicas of %2 ranks</source>
+        <translation>%1 个副本，各含 %2 个 rank</translation>
+    </message>
+    <message>
+        <source>1 stage</source>
+        <translation>1 个阶段</translation>
+    </message>
+    <message>
+        <source>%1 stages</source>
+        <translation>%1 个阶段</translation>
+    </message>
+    <message>
+        <source>1 micro-batch of %1</source>
+        <translation>1 个微批次，含 %1 个样本</translation>
+    </message>
+    <message>
+        <source>%1 micro-batches of %2</source>
+        <translation>%1 个微批次，各含 %2 个样本</translation>
+    </message>
+    <message>
+        <source>Predicted: %1 idle</source>
+        <translation>预测：空闲 %1</translation>
+    </message>
+    <message>
+        <source>Predicted: %1 idle, %2 ms a step, %3 samples/s</source>
+        <translation>预测：空闲 %1，每步 %2 毫秒，%3 样本/秒</translation>
+    </message>
+    <message>
+        <source>From layers and links timed on the devices. A launch times them again.</source>
+        <translation>依据在设备上对各层和链路的计时得出。启动时会重新计时。</translation>
+    </message>
+    <message>
+        <source>Estimated from counts of operations. A launch times the devices, and places automatic layers by their speed.</source>
+        <translation>依据运算量估算。启动时会为设备计时，并按其速度安排自动放置的层。</translation>
+    </message>
+    <message>
+        <source>Rank</source>
+        <translation>Rank</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>参数量</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>Optimiser</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>Gradients, averaging</source>
+        <translation>梯度及平均</translation>
+    </message>
+    <message>
+        <source>Gradients</source>
+        <translation>梯度</translation>
+    </message>
+    <message>
+        <source>Activations</source>
+        <translation>激活值</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Available</source>
+        <translation>可用</translation>
+    </message>
+    <message>
+        <source>Idle</source>
+        <translation>空闲</translation>
+    </message>
+    <message>
+        <source>by column</source>
+        <translation>按列</translation>
+    </message>
+    <message>
+        <source>by row</source>
+        <translation>按行</translation>
+    </message>
+    <message>
+        <source>by heads</source>
+        <translation>按注意力头</translation>
+    </message>
+    <message>
+        <source>copied</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Layer</source>
+        <translation>层</translation>
+    </message>
+    <message>
+        <source>Type</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Stage</source>
+        <translation>阶段</translation>
+    </message>
+    <message>
+        <source>Ranks</source>
+        <translation>Rank</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>切分方式</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PlanPanel</name>
+    <message>
+        <source>Place automatically</source>
+        <translation>自动放置</translation>
+    </message>
+    <message>
+        <source>Memory by rank</source>
+        <translation>各 rank 的内存</translation>
+    </message>
+    <message>
+        <source>Plan</source>
+        <translation>计划</translation>
+    </message>
+    <message>
+        <source>%1 Drag a layer or a boundary to place it yourself.</source>
+        <translation>%1 拖动层或边界可手动放置。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation>测量</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>任务文件有问题。</translation>
+    </message>
+    <message>
+        <source>Only the hosts can tell this run&apos;s layers or devices. Measure runs its code there for a few seconds.</source>
+        <translation>此任务的层或设备只能在主机上确定。“测量”会在主机上将其代码运行几秒钟。</translation>
+    </message>
+    <message>
+        <source>A model that is too large for one device can be divided.</source>
+        <translation>单个设备放不下的模型可以划分。</translation>
+    </message>
+    <message>
+        <source>Use %1 stages</source>
+        <translation>使用 %1 个阶段</translation>
+    </message>
+    <message>
+        <source>Timing the layers on the hosts</source>
+        <translation>正在主机上为各层计时</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PlanTimeline</name>
+    <message>
+        <source>Predicted timeline</source>
+        <translation>预测的时间线</translation>
+    </message>
+    <message>
+        <source>This plan has too many operations to draw.</source>
+        <translation>此计划的操作过多，无法绘制。</translation>
+    </message>
+    <message>
+        <source>%1 ms</source>
+        <translation>%1 毫秒</translation>
+    </message>
+    <message>
+        <source>Stage %1, micro-batch %2: %3</source>
+        <translation>阶段 %1，微批次 %2：%3</translation>
+    </message>
+    <message>
+        <source>%1, %2 ms</source>
+        <translation>%1，%2 毫秒</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::QuestionDialog</name>
+    <message>
+        <source>Log in</source>
+        <translation>登录</translation>
+    </message>
+    <message>
+        <source>Trust this host?</source>
+        <translation>是否信任此主机？</translation>
+    </message>
+    <message>
+        <source>Trust it only if the fingerprint is the one that the host&apos;s owner gave you.</source>
+        <translation>仅当指纹与主机所有者提供的一致时才可信任。</translation>
+    </message>
+    <message>
+        <source>That was refused. Try again.</source>
+        <translation>输入被拒绝，请重试。</translation>
+    </message>
+    <message>
+        <source>It is kept in memory while it is needed, and never stored.</source>
+        <translation>仅在需要期间保留在内存中，绝不存储。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Trust</source>
+        <translation>信任</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Report</name>
+    <message>
+        <source>%1: Paceline report</source>
+        <translation>%1：Paceline 报告</translation>
+    </message>
+    <message>
+        <source>Ranks</source>
+        <translation>Rank</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>load as last sampled</source>
+        <translation>负载为最后一次采样值</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>事件</translation>
+    </message>
+    <message>
+        <source>Checkpoints</source>
+        <translation>检查点</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Written by Paceline %1 from %2</source>
+        <translation>由 Paceline %1 根据 %2 生成</translation>
+    </message>
+    <message>
+        <source>Started %1. Step %2, %3 samples.</source>
+        <translation>开始于 %1。步数 %2，%3 个样本。</translation>
+    </message>
+    <message>
+        <source>%1 parameters are trained.</source>
+        <translation>参与训练的参数有 %1 个。</translation>
+    </message>
+    <message>
+        <source>Guard</source>
+        <translation>防护</translation>
+    </message>
+    <message>
+        <source>Divergence has not passed its threshold.</source>
+        <translation>偏离度未曾超过阈值。</translation>
+    </message>
+    <message>
+        <source>the last %1 of %2 changes</source>
+        <translation>共 %2 次变化，显示最近 %1 次</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+    <message>
+        <source>The whole run</source>
+        <translation>整个任务</translation>
+    </message>
+    <message>
+        <source>Its last steps</source>
+        <translation>最后几步</translation>
+    </message>
+    <message>
+        <source>Where the time went</source>
+        <translation>耗时分布</translation>
+    </message>
+    <message>
+        <source>Key</source>
+        <translation>键</translation>
+    </message>
+    <message>
+        <source>Value</source>
+        <translation>值</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ResultCards</name>
+    <message>
+        <source>Not checked</source>
+        <translation>未检查</translation>
+    </message>
+    <message>
+        <source>Ready</source>
+        <translation>就绪</translation>
+    </message>
+    <message>
+        <source>Warning</source>
+        <translation>警告</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Predicted speed</source>
+        <translation>预测速度</translation>
+    </message>
+    <message>
+        <source>samples/s</source>
+        <translation>样本/秒</translation>
+    </message>
+    <message>
+        <source>these settings</source>
+        <translation>当前设置</translation>
+    </message>
+    <message>
+        <source>anchor %1</source>
+        <translation>锚点 %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunHeader</name>
+    <message>
+        <source>Change…</source>
+        <translation>变更…</translation>
+    </message>
+    <message>
+        <source>Export report</source>
+        <translation>导出报告</translation>
+    </message>
+    <message>
+        <source>More actions</source>
+        <translation>更多操作</translation>
+    </message>
+    <message>
+        <source>Export report as…</source>
+        <translation>报告导出为…</translation>
+    </message>
+    <message>
+        <source>Web page (*.html)</source>
+        <translation>网页 (*.html)</translation>
+    </message>
+    <message>
+        <source>Export metrics…</source>
+        <translation>导出指标…</translation>
+    </message>
+    <message>
+        <source>CSV (*.csv)</source>
+        <translation>CSV (*.csv)</translation>
+    </message>
+    <message>
+        <source>Export model…</source>
+        <translation>导出模型…</translation>
+    </message>
+    <message>
+        <source>Weights (*.safetensors *.pt)</source>
+        <translation>权重 (*.safetensors *.pt)</translation>
+    </message>
+    <message>
+        <source>Open the run&apos;s directory</source>
+        <translation>打开任务目录</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Writing the report…</source>
+        <translation>正在生成报告…</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>已写入 %1</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Reading</source>
+        <translation>读取中</translation>
+    </message>
+    <message>
+        <source>The run has not been read yet.</source>
+        <translation>尚未读取该任务。</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Stop now</source>
+        <translation>立即停止</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Waiting for the run to answer.</source>
+        <translation>正在等待任务响应。</translation>
+    </message>
+    <message>
+        <source>The run has reached its end.</source>
+        <translation>任务已训练完毕。</translation>
+    </message>
+    <message>
+        <source>Stop without saving? The steps since the last checkpoint are lost.</source>
+        <translation>不保存就停止？上一个检查点之后的训练进度将丢失。</translation>
+    </message>
+    <message>
+        <source>Export</source>
+        <translation>导出</translation>
+    </message>
+    <message>
+        <source>Writing %1…</source>
+        <translation>正在写入 %1…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunNotice</name>
+    <message>
+        <source>Show in timeline</source>
+        <translation>在时间线中显示</translation>
+    </message>
+    <message>
+        <source>Change the setting…</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Show its log</source>
+        <translation>查看其日志</translation>
+    </message>
+    <message>
+        <source>Install and resume</source>
+        <translation>安装并恢复</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>配置</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>Starting the ranks and loading the data…</source>
+        <translation>正在启动各 rank 并加载数据…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunTabs</name>
+    <message>
+        <source>Open runs</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Close this run&apos;s tab. The run goes on.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunsPage</name>
+    <message>
+        <source>Runs</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>配置任务</translation>
+    </message>
+    <message>
+        <source>There are no runs yet.</source>
+        <translation>还没有任务。</translation>
+    </message>
+    <message>
+        <source>Open a directory…</source>
+        <translation>打开目录…</translation>
+    </message>
+    <message>
+        <source>Open a run</source>
+        <translation>打开任务</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Started</source>
+        <translation>开始时间</translation>
+    </message>
+    <message>
+        <source>Directory</source>
+        <translation>目录</translation>
+    </message>
+    <message>
+        <source>%1 of %2</source>
+        <translation>%1 / %2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Sidebar</name>
+    <message>
+        <source>ACTIVE</source>
+        <translation>进行中</translation>
+    </message>
+    <message>
+        <source>Paceline</source>
+        <translation>Paceline</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>配置</translation>
+    </message>
+    <message>
+        <source>Monitor</source>
+        <translation>监控</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Light or dark</source>
+        <translation>浅色或深色</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SourceList</name>
+    <message>
+        <source>%1, validation</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>training</source>
+        <translation>训练中</translation>
+    </message>
+    <message>
+        <source>validation</source>
+        <translation>验证</translation>
+    </message>
+    <message>
+        <source>all</source>
+        <translation>总计</translation>
+    </message>
+    <message>
+        <source>rank %1</source>
+        <translation>rank %1</translation>
+    </message>
+    <message>
+        <source>median of %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::StageMap</name>
+    <message>
+        <source>Layers by device</source>
+        <translation>各设备上的层</translation>
+    </message>
+    <message>
+        <source>Left and right choose a layer; up and down move it to another rank.</source>
+        <translation>左右键选择层；上下键将其移到另一个 rank。</translation>
+    </message>
+    <message>
+        <source>Stage %1</source>
+        <translation>阶段 %1</translation>
+    </message>
+    <message>
+        <source>Layer %1: %2, giving %3
+%4 parameters %7
+Stage %5, rank %6</source>
+        <translation>层 %1：%2，输出 %3
+%4 个参数 %7
+阶段 %5，rank %6</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::TimelineCard</name>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+    <message>
+        <source>These are the newest steps. Scroll to zoom, and drag to pan.</source>
+        <translation>这是最新的几步。滚动可缩放，拖动可平移。</translation>
+    </message>
+    <message>
+        <source>Back to the end</source>
+        <translation>回到末尾</translation>
+    </message>
+    <message>
+        <source>Back to live</source>
+        <translation>回到实时</translation>
+    </message>
+    <message>
+        <source>Deselect</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Select</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
+        <translation type="unfinished"></translation>
+    </message>
+</context>
+<context>
+    <name>paceline::TimelinePainter</name>
+    <message>
+        <source>%1 s</source>
+        <translation>%1 秒</translation>
+    </message>
+    <message>
+        <source>step time</source>
+        <translation>每步耗时</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::TimelineView</name>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+    <message>
+        <source>Plus and minus zoom, the arrows pan, Home shows the whole run and End its newest steps. Space selects what is shown, and Escape drops the selection.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The timeline is off for this run: ddp.timeline is false.</source>
+        <translation>此任务未开启时间线：ddp.timeline 为 false。</translation>
+    </message>
+    <message>
+        <source>Nothing was recorded.</source>
+        <translation>没有任何记录。</translation>
+    </message>
+    <message>
+        <source>Waiting for the first steps.</source>
+        <translation>正在等待最初几步。</translation>
+    </message>
+    <message>
+        <source>Drag here, or anywhere with Shift, to select a stretch.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Rank %1, step %2</source>
+        <translation>Rank %1，第 %2 步</translation>
+    </message>
+    <message>
+        <source>Rank %1, steps %2 to %3</source>
+        <translation>Rank %1，第 %2 至 %3 步</translation>
+    </message>
+    <message>
+        <source>Micro-batch %1, to rank %2</source>
+        <translation>微批次 %1，发往 rank %2</translation>
+    </message>
+    <message>
+        <source>Micro-batch %1, stage %2</source>
+        <translation>微批次 %1，阶段 %2</translation>
+    </message>
+    <message>
+        <source>%1: %2 ms</source>
+        <translation>%1：%2 毫秒</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::YamlPane</name>
+    <message>
+        <source>The run file&apos;s text</source>
+        <translation>任务文件的文本</translation>
+    </message>
+</context>
+<context>
+    <name>packages_missing</name>
+    <message>
+        <source>%1 lacks these packages: %2. With --install, they are put in Paceline&apos;s own folder.</source>
+        <translation>%1 缺少以下软件包：%2。使用 --install 可将其安装到 Paceline 自己的文件夹中。</translation>
+    </message>
+</context>
+<context>
+    <name>packages_present</name>
+    <message>
+        <source>It has %1</source>
+        <translation>已安装 %1</translation>
+    </message>
+</context>
+<context>
+    <name>padding_same</name>
+    <message>
+        <source>padding: same needs an odd kernel and stride 1. Give a number.</source>
+        <translation>padding: same 要求核大小为奇数且步幅为 1。请给出数值。</translation>
+    </message>
+</context>
+<context>
+    <name>partitioned</name>
+    <message>
+        <source>There is no connection between it and these ranks: %1. Check the network and the firewalls.</source>
+        <translation>它与以下 rank 之间没有连接：%1。请检查网络和防火墙。</translation>
+    </message>
+</context>
+<context>
+    <name>patch_busy</name>
+    <message>
+        <source>Another change to %1 is under way. Try again when it is done.</source>
+        <translation>%1 正在进行另一项变更。请在其完成后重试。</translation>
+    </message>
+</context>
+<context>
+    <name>patch_declined</name>
+    <message>
+        <source>The workload&apos;s apply_patch did not take the change, so nothing has changed. To build the workload anew with it, use &apos;paceline patch --as warm&apos;; for a new run, --as cold.</source>
+        <translation>工作负载的 apply_patch 未接受此变更，因此没有任何变化。要按此变更重建工作负载，请使用“paceline patch --as warm”；要新建任务，请使用 --as cold。</translation>
+    </message>
+</context>
+<context>
+    <name>patch_kind</name>
+    <message>
+        <source>This is a hot change: the new ranks join the others, which go on meanwhile.</source>
+        <translation>这是热变更：新 rank 加入，其他 rank 在此期间继续训练。</translation>
+    </message>
+    <message>
+        <source>This is a hot change: all ranks take it at one step, and go on.</source>
+        <translation>这是热变更：所有 rank 在同一步应用它，然后继续。</translation>
+    </message>
+    <message>
+        <source>This is a warm change: the run saves, and starts again from there.</source>
+        <translation>这是温变更：任务先保存，再从该处重新启动。</translation>
+    </message>
+    <message>
+        <source>This is a cold change: this run stops, and a new one starts from the beginning.</source>
+        <translation>这是冷变更：此任务停止，新任务从头开始。</translation>
+    </message>
+</context>
+<context>
+    <name>patch_late</name>
+    <message>
+        <source>The run ended before it took the change. Resume it with --set.</source>
+        <translation>任务在应用变更之前已结束。请使用 --set 恢复它。</translation>
+    </message>
+</context>
+<context>
+    <name>patch_split</name>
+    <message>
+        <source>Its apply_patch answered otherwise than rank 0&apos;s. Make it answer the same on all ranks, and resume the run.</source>
+        <translation>它的 apply_patch 返回结果与 rank 0 不同。请让所有 rank 返回相同结果，然后恢复任务。</translation>
+    </message>
+</context>
+<context>
+    <name>patch_unsupported</name>
+    <message>
+        <source>This is a %1 change, but the run&apos;s patch_support is [%2]. Start a new run for it.</source>
+        <translation>这是 %1 变更，但任务的 patch_support 为 [%2]。请为此新建任务。</translation>
+    </message>
+</context>
+<context>
+    <name>patched</name>
+    <message>
+        <source>Made from %2, with %1</source>
+        <translation>基于 %2 创建，变更为 %1</translation>
+    </message>
+    <message>
+        <source>Starting again with %1</source>
+        <translation>正在以 %1 重新启动</translation>
+    </message>
+    <message>
+        <source>Changed after step %1: %2</source>
+        <translation>第 %1 步后变更：%2</translation>
+    </message>
+    <message>
+        <source>The workload declined a change after step %1: %2</source>
+        <translation>工作负载在第 %1 步后拒绝了一项变更：%2</translation>
+    </message>
+    <message>
+        <source>All ranks took the change after step %1.</source>
+        <translation>所有 rank 已在第 %1 步后应用变更。</translation>
+    </message>
+    <message>
+        <source>The new ranks have joined the others, by step %1.</source>
+        <translation>截至第 %1 步，新 rank 已全部加入。</translation>
+    </message>
+    <message>
+        <source>The run stopped at step %1, and is starting again.</source>
+        <translation>任务已在第 %1 步停止，正在重新启动。</translation>
+    </message>
+    <message>
+        <source>The new run is %1</source>
+        <translation>新任务为 %1</translation>
+    </message>
+</context>
+<context>
+    <name>peer_lost</name>
+    <message>
+        <source>The connection to another rank broke. Check the network and the other ranks&apos; logs. %1</source>
+        <translation>与另一个 rank 的连接已中断。请检查网络和其他 rank 的日志。%1</translation>
+    </message>
+</context>
+<context>
+    <name>placed_twice</name>
+    <message>
+        <source>&apos;%1&apos; and &apos;%2&apos; run together, but are given different places. Remove one.</source>
+        <translation>“%1”和“%2”须一起运行，却被指定了不同的位置。请删除其中一个。</translation>
+    </message>
+</context>
+<context>
+    <name>plan_too_large</name>
+    <message>
+        <source>A plan may have %1 micro-batches and %2 operations; this has %3 and %4. Use fewer micro-batches, and training.grad_accumulation.</source>
+        <translation>一个计划最多可有 %1 个微批次和 %2 个操作，而此计划分别有 %3 个和 %4 个。请减少微批次，并使用 training.grad_accumulation。</translation>
+    </message>
+</context>
+<context>
+    <name>planned</name>
+    <message>
+        <source>layer &apos;%1&apos;</source>
+        <translation>层“%1”</translation>
+    </message>
+    <message>
+        <source>layers &apos;%1&apos; to &apos;%2&apos;</source>
+        <translation>层“%1”至“%2”</translation>
+    </message>
+    <message>
+        <source>Stage %1: %2, on ranks %3</source>
+        <translation>阶段 %1：%2，位于 rank %3</translation>
+    </message>
+    <message>
+        <source>Stage %1: %2, on rank %3</source>
+        <translation>阶段 %1：%2，位于 rank %3</translation>
+    </message>
+</context>
+<context>
+    <name>pool_padding</name>
+    <message>
+        <source>A pool&apos;s padding may be at most half of its kernel. Lower it.</source>
+        <translation>池化层的填充最多为核大小的一半。请调低。</translation>
+    </message>
+</context>
+<context>
+    <name>probe_failed</name>
+    <message>
+        <source>Paceline&apos;s probe failed, so no more is recorded of this rank. The script goes on. %1</source>
+        <translation>Paceline 的探针出错，不再记录此 rank。脚本仍继续运行。%1</translation>
+    </message>
+</context>
+<context>
+    <name>range</name>
+    <message>
+        <source>from %1 to %2</source>
+        <translation>介于 %1 和 %2 之间</translation>
+    </message>
+    <message>
+        <source>above %1</source>
+        <translation>大于 %1</translation>
+    </message>
+    <message>
+        <source>from %1</source>
+        <translation>不小于 %1</translation>
+    </message>
+    <message>
+        <source>%1 and below %2</source>
+        <translation>%1 且小于 %2</translation>
+    </message>
+    <message>
+        <source>%1 and up to %2</source>
+        <translation>%1 且不大于 %2</translation>
+    </message>
+</context>
+<context>
+    <name>rank_count</name>
+    <message>
+        <source>A replica takes %1 ranks here, but the run has %2. Give it a multiple of %1, or name other devices.</source>
+        <translation>此处一个副本需要 %1 个 rank，但任务有 %2 个。请将 rank 数设为 %1 的倍数，或指定其他设备。</translation>
+    </message>
+    <message>
+        <source>%1 stages take %2 ranks, but the run has %3. Use fewer stages, or the interleaved schedule, which gives a rank several.</source>
+        <translation>%1 个阶段需要 %2 个 rank，但任务有 %3 个。请减少阶段，或使用可为一个 rank 分配多个阶段的 interleaved 调度。</translation>
+    </message>
+    <message>
+        <source>A replica takes %1 ranks (%3 in the pipeline x tp_size %4), but the run has %2. Give it a multiple of %1, or change these numbers.</source>
+        <translation>一个副本需要 %1 个 rank（流水线 %3 个 x tp_size %4），但任务有 %2 个。请将 rank 数设为 %1 的倍数，或修改这些数值。</translation>
+    </message>
+</context>
+<context>
+    <name>rank_exited</name>
+    <message>
+        <source>Its process ended early, with status %1. See its log.</source>
+        <translation>其进程提前退出，状态码为 %1。请查看其日志。</translation>
+    </message>
+</context>
+<context>
+    <name>rank_hung</name>
+    <message>
+        <source>It has made no progress for %1 s; its phase is %2. See its stack, or raise cluster.hang_after if that is as expected.</source>
+        <translation>它已有 %1 秒没有进展；当前环节为“%2”。请查看其调用栈；如属正常，请调高 cluster.hang_after。</translation>
+    </message>
+</context>
+<context>
+    <name>rank_killed</name>
+    <message>
+        <source>Its process was killed (signal 9), by someone or for lack of memory. Check the host&apos;s memory.</source>
+        <translation>其进程被终止（信号 9），可能是人为操作或内存不足。请检查主机的内存。</translation>
+    </message>
+    <message>
+        <source>Its process ended on signal %1 (%2). See its log.</source>
+        <translation>其进程因信号 %1（%2）退出。请查看其日志。</translation>
+    </message>
+</context>
+<context>
+    <name>rank_left_empty</name>
+    <message>
+        <source>That would leave a rank without a layer.</source>
+        <translation>这会使某个 rank 没有任何层。</translation>
+    </message>
+</context>
+<context>
+    <name>rank_silent</name>
+    <message>
+        <source>It has given no sign of life for %1 s, though its host answers. Its process is stopped, or its host is swapping.</source>
+        <translation>其主机有响应，但它已有 %1 秒毫无动静。其进程已被暂停，或主机正在进行内存交换。</translation>
+    </message>
+</context>
+<context>
+    <name>rank_speeds</name>
+    <message>
+        <source>Samples/s of its ranks: %1</source>
+        <translation>其各 rank 的样本/秒：%1</translation>
+    </message>
+</context>
+<context>
+    <name>ranks_go_on</name>
+    <message>
+        <source>%1 The run goes on with %2 of its %3 ranks.</source>
+        <translation>%1 任务以 %3 个 rank 中的 %2 个继续。</translation>
+    </message>
+</context>
+<context>
+    <name>ranks_regroup</name>
+    <message>
+        <source>%1 The ranks regroup.</source>
+        <translation>%1 各 rank 正在重新组网。</translation>
+    </message>
+</context>
+<context>
+    <name>ratio_count</name>
+    <message>
+        <source>There are %1 numbers for %2 ranks. Give one for each rank.</source>
+        <translation>有 %2 个 rank，却给出了 %1 个数值。请为每个 rank 各给一个。</translation>
+    </message>
+    <message>
+        <source>There are %1 numbers for %2 replicas. Give one for each replica.</source>
+        <translation>有 %2 个副本，却给出了 %1 个数值。请为每个副本各给一个。</translation>
+    </message>
+</context>
+<context>
+    <name>reached</name>
+    <message>
+        <source>All others reach it at %1. %2</source>
+        <translation>其他主机均可通过 %1 连接到它。%2</translation>
+    </message>
+</context>
+<context>
+    <name>reconnected</name>
+    <message>
+        <source>Connected to %1 again</source>
+        <translation>已重新连接到 %1</translation>
+    </message>
+</context>
+<context>
+    <name>replicas_differ</name>
+    <message>
+        <source>The ranks&apos; weights are %1 apart at step %2, so they train different models. Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
+        <translation>各 rank 的权重在第 %2 步相差 %1，因此训练的是不同的模型。若非有意如此，请用 DistributedDataParallel 包装模型，并调用包装后的对象。</translation>
+    </message>
+</context>
+<context>
+    <name>resource_class</name>
+    <message>
+        <source>The workload&apos;s resource_class is %1, but %2 of %3 ranks are on other devices. Change the hosts&apos; devices, or the class.</source>
+        <translation>工作负载的 resource_class 为 %1，但 %3 个 rank 中有 %2 个在其他设备上。请修改主机的 devices 或该类别。</translation>
+    </message>
+</context>
+<context>
+    <name>restarted</name>
+    <message>
+        <source>%1 The script is started again: restart %2 of %3.</source>
+        <translation>%1 正在重新启动脚本：第 %2 次重启，最多 %3 次。</translation>
+    </message>
+    <message>
+        <source>%1 The run is launched again from its newest checkpoint: restart %2 of %3.</source>
+        <translation>%1 正在从最新的检查点重新启动任务：第 %2 次重启，最多 %3 次。</translation>
+    </message>
+</context>
+<context>
+    <name>revived</name>
+    <message>
+        <source>Starting rank %1 again</source>
+        <translation>正在重新启动 rank %1</translation>
+    </message>
+</context>
+<context>
+    <name>run_ambiguous</name>
+    <message>
+        <source>Several runs are named %1. Give the directory: %2</source>
+        <translation>有多个任务名为 %1。请给出目录：%2</translation>
+    </message>
+</context>
+<context>
+    <name>run_exists</name>
+    <message>
+        <source>%1 is not empty. Choose another directory, or resume the run in it.</source>
+        <translation>%1 不为空。请选择其他目录，或恢复其中的任务。</translation>
+    </message>
+</context>
+<context>
+    <name>same_file</name>
+    <message>
+        <source>That would write over %1 itself. Choose another file.</source>
+        <translation>这会覆盖 %1 本身。请选择其他文件。</translation>
+    </message>
+</context>
+<context>
+    <name>saved</name>
+    <message>
+        <source>Saved a checkpoint at step %1</source>
+        <translation>已在第 %1 步保存检查点</translation>
+    </message>
+</context>
+<context>
+    <name>schema_differs</name>
+    <message>
+        <source>This rank&apos;s model differs from rank 0&apos;s: %1. Build the same model on every rank.</source>
+        <translation>此 rank 的模型与 rank 0 不同：%1。请在每个 rank 上构建相同的模型。</translation>
+    </message>
+    <message>
+        <source>The model of rank %1 has other layers or shapes than that of rank %2. Build the same model on every rank, and check the hosts&apos; data_root.</source>
+        <translation>Rank %1 的模型与 rank %2 的模型在层或形状上不同。请在每个 rank 上构建相同的模型，并检查各主机的 data_root。</translation>
+    </message>
+</context>
+<context>
+    <name>schema_mismatch</name>
+    <message>
+        <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, or start a new run.</source>
+        <translation>%1 保存的是另一个模型。以下张量不同（检查点 -&gt; 模型）：%2。请还原模型，或新建任务。</translation>
+    </message>
+    <message>
+        <source>The model&apos;s schema hash is %1, not the one in workload.model_schema_hash. These tensors differ (found -&gt; expected): %2. Restore the model, or change the hash.</source>
+        <translation>模型的结构哈希为 %1，与 workload.model_schema_hash 不符。以下张量不同（实际 -&gt; 预期）：%2。请还原模型，或修改哈希。</translation>
+    </message>
+    <message>
+        <source>The model&apos;s schema hash is %1, not the one in workload.model_schema_hash. No model with that one has run on this host, to compare with. This model&apos;s tensors are listed in %2. Restore the model, or change the hash.</source>
+        <translation>模型的结构哈希为 %1，与 workload.model_schema_hash 不符。此主机上未运行过具有预期哈希的模型，无从比较。此模型的张量列在 %2 中。请还原模型，或修改哈希。</translation>
+    </message>
+    <message>
+        <source>%1 holds another model. These tensors differ (file -&gt; model): %2. Correct training.init_from, or the model.</source>
+        <translation>%1 保存的是另一个模型。以下张量不同（文件 -&gt; 模型）：%2。请更正 training.init_from 或模型。</translation>
+    </message>
+</context>
+<context>
+    <name>script_not_run</name>
+    <message>
+        <source>The script was not run, since it would write its files; so there is no prediction</source>
+        <translation>脚本会写入文件，故未运行，因此没有预测</translation>
+    </message>
+</context>
+<context>
+    <name>second_document</name>
+    <message>
+        <source>A second document begins here. Keep one to a file.</source>
+        <translation>从此处开始是第二个文档。每个文件请只保留一个文档。</translation>
+    </message>
+</context>
+<context>
+    <name>set_up</name>
+    <message>
+        <source>1 rank</source>
+        <translation>1 个 rank</translation>
+    </message>
+    <message>
+        <source>%1 ranks on 1 host</source>
+        <translation>1 台主机上 %1 个 rank</translation>
+    </message>
+    <message>
+        <source>%1 ranks on %2 hosts</source>
+        <translation>%2 台主机上 %1 个 rank</translation>
+    </message>
+    <message>
+        <source>%1 stages</source>
+        <translation>%1 个阶段</translation>
+    </message>
+</context>
+<context>
+    <name>shape_changed</name>
+    <message>
+        <source>Layer %1 gave %2, but the plan has %3. Between ranks a sample&apos;s shape is fixed: pad all batches to one length.</source>
+        <translation>层 %1 的输出为 %2，但计划中为 %3。在 rank 之间传递时样本形状是固定的：请将所有批次填充到同一长度。</translation>
+    </message>
+</context>
+<context>
+    <name>single_samples</name>
+    <message>
+        <source>A micro-batch may have a single sample, of which batch_norm takes no statistics. Use fewer or larger micro-batches.</source>
+        <translation>微批次可能只有一个样本，batch_norm 无法据此计算统计量。请使用更少或更大的微批次。</translation>
+    </message>
+</context>
+<context>
+    <name>snapshot_too_large</name>
+    <message>
+        <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root.</source>
+        <translation>要复制的代码超过了 256 MiB 或 20,000 个文件的上限。最大的有：%1。请将非代码内容列入 workload.runtime.exclude，或将其指定为 workload.dataset.root。</translation>
+    </message>
+</context>
+<context>
+    <name>ssh_config</name>
+    <message>
+        <source>The SSH configuration cannot be read: %1. Correct it.</source>
+        <translation>无法读取 SSH 配置：%1。请更正。</translation>
+    </message>
+</context>
+<context>
+    <name>stage_count</name>
+    <message>
+        <source>There are %2 stages, but this lists %1. Give a device for each.</source>
+        <translation>共有 %2 个阶段，但此处列出了 %1 项。请为每个阶段各指定一个设备。</translation>
+    </message>
+</context>
+<context>
+    <name>stage_device</name>
+    <message>
+        <source>Stage %1 runs on rank %2, by stage_devices or another layer&apos;s entry. Name one device for it.</source>
+        <translation>根据 stage_devices 或另一层的设置，阶段 %1 在 rank %2 上运行。请只为它指定一个设备。</translation>
+    </message>
+</context>
+<context>
+    <name>stage_empty</name>
+    <message>
+        <source>With layer %1 in stage %2, no layer is left for stage %3. Move it, or use fewer stages.</source>
+        <translation>层 %1 放在阶段 %2 后，阶段 %3 就没有层了。请移动该层，或减少阶段。</translation>
+    </message>
+</context>
+<context>
+    <name>stage_order</name>
+    <message>
+        <source>Layer %1 is in stage %2, but layer %3 before it is in stage %4. Stages follow the layers&apos; order.</source>
+        <translation>层 %1 在阶段 %2，但它前面的层 %3 却在阶段 %4。阶段须遵循层的顺序。</translation>
+    </message>
+</context>
+<context>
+    <name>stalled</name>
+    <message>
+        <source>A collective has not ended in %1 s. Check the network. If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
+        <translation>一次集合通信过了 %1 秒仍未结束。请检查网络。如果此时 GPU 处于忙碌状态，请在主机的 env 中设置 NCCL_P2P_DISABLE=1。</translation>
+    </message>
+    <message>
+        <source>All ranks have been in one collective for %1 s. Check the network. If their GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
+        <translation>所有 rank 已在同一次集合通信中停留 %1 秒。请检查网络。如果此时其 GPU 处于忙碌状态，请在主机的 env 中设置 NCCL_P2P_DISABLE=1。</translation>
+    </message>
+</context>
+<context>
+    <name>state_lost</name>
+    <message>
+        <source>The ranks of its replica were interrupted at different points.</source>
+        <translation>其所在副本的各 rank 在不同位置被中断。</translation>
+    </message>
+    <message>
+        <source>None of the remaining ranks holds the whole model.</source>
+        <translation>剩余的 rank 都没有完整的模型。</translation>
+    </message>
+</context>
+<context>
+    <name>still_running</name>
+    <message>
+        <source>%1 is still running. Stop it first.</source>
+        <translation>%1 仍在运行。请先停止它。</translation>
+    </message>
+</context>
+<context>
+    <name>stopping</name>
+    <message>
+        <source>Asked to stop</source>
+        <translation>已请求停止</translation>
+    </message>
+</context>
+<context>
+    <name>straggler</name>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4.</source>
+        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. As a Python workload, the model could have its work split by speed.</source>
+        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。若将模型改为 Python 工作负载，即可按速度分配工作。</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. See &apos;paceline plan --measure&apos; for stages that suit the devices.</source>
+        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。可用“paceline plan --measure”查看适合各设备的阶段划分。</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true, or ddp.policy to cadence.</source>
+        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要按速度分配工作，请将 ddp.progressive 设为 true，或将 ddp.policy 设为 cadence。</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it train ahead, set ddp.policy to cadence.</source>
+        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要让它先行训练，请将 ddp.policy 设为 cadence。</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it do more, raise ddp.max_batch_diff.</source>
+        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要让它多承担一些，请调高 ddp.max_batch_diff。</translation>
+    </message>
+    <message>
+        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true.</source>
+        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要按速度分配工作，请将 ddp.progressive 设为 true。</translation>
+    </message>
+</context>
+<context>
+    <name>stray_text</name>
+    <message>
+        <source>There is stray text outside the settings. Remove it.</source>
+        <translation>设置之外有多余的文本。请删除。</translation>
+    </message>
+</context>
+<context>
+    <name>stuck</name>
+    <message>
+        <source>It has been loading its workload for %1 s. These ranks wait for it: %3.</source>
+        <translation>它加载工作负载已有 %1 秒。以下 rank 在等待它：%3。</translation>
+    </message>
+    <message>
+        <source>It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given up after %4 s (cluster.hang_after).</source>
+        <translation>它已有 %1 秒没有进展；当前环节为“%2”。没有 rank 在等待它。满 %4 秒（cluster.hang_after）时将放弃它。</translation>
+    </message>
+    <message>
+        <source>It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is given up after %4 s (cluster.hang_after).</source>
+        <translation>它已有 %1 秒没有进展；当前环节为“%2”。以下 rank 在等待它：%3。满 %4 秒（cluster.hang_after）时将放弃它。</translation>
+    </message>
+</context>
+<context>
+    <name>supervisor_gone</name>
+    <message>
+        <source>The run&apos;s supervisor has gone, but its ranks may still be training. Resume the run to follow it again, or stop it.</source>
+        <translation>任务的监管进程已退出，但其 rank 可能仍在训练。请恢复任务以重新跟踪，或将其停止。</translation>
+    </message>
+    <message>
+        <source>The run&apos;s processes were ended from outside, as by a restart. Resume it to go on from its last checkpoint.</source>
+        <translation>任务的进程被外部终止，可能是重启所致。恢复任务即可从上一个检查点继续。</translation>
+    </message>
+</context>
+<context>
+    <name>syntax</name>
+    <message>
+        <source>This is not valid YAML: %1. Check the indentation, quotes and brackets here and on the line before.</source>
+        <translation>这不是有效的 YAML：%1。请检查此行和上一行的缩进、引号和括号。</translation>
+    </message>
+</context>
+<context>
+    <name>tab</name>
+    <message>
+        <source>This line is indented with a tab, which YAML forbids. Use spaces.</source>
+        <translation>此行用制表符缩进，YAML 不允许这样做。请使用空格。</translation>
+    </message>
+</context>
+<context>
+    <name>tensor_devices</name>
+    <message>
+        <source>There are %1 devices for a tp_size of %2. Name that many different ones, for the first stage or for each.</source>
+        <translation>tp_size 为 %2，却给出了 %1 个设备。请为第一个阶段或每个阶段指定 %2 个不同的设备。</translation>
+    </message>
+    <message>
+        <source>No stage runs on these devices. Let each stage&apos;s device be one of its group.</source>
+        <translation>没有阶段在这些设备上运行。请让每个阶段的设备属于其所在的组。</translation>
+    </message>
+</context>
+<context>
+    <name>text_short</name>
+    <message>
+        <source>%1 has %2 bytes, too few for one sequence. Lower sequence_length.</source>
+        <translation>%1 只有 %2 字节，不足一个序列。请调低 sequence_length。</translation>
+    </message>
+</context>
+<context>
+    <name>timing</name>
+    <message>
+        <source>Timing the workload</source>
+        <translation>正在为工作负载计时</translation>
+    </message>
+    <message>
+        <source>Timing the workload under each policy</source>
+        <translation>正在按各策略为工作负载计时</translation>
+    </message>
+</context>
+<context>
+    <name>token_range</name>
+    <message>
+        <source>%1 has the token %2, but the embedding holds 0 to %3. Raise num_embeddings.</source>
+        <translation>%1 含有 token %2，但 embedding 只涵盖 0 至 %3。请调高 num_embeddings。</translation>
+    </message>
+</context>
+<context>
+    <name>too_deep</name>
+    <message>
+        <source>The file is nested more than %1 levels deep. Flatten it.</source>
+        <translation>文件嵌套超过 %1 层。请减少嵌套。</translation>
+    </message>
+</context>
+<context>
+    <name>too_few_ranks</name>
+    <message>
+        <source>The run has %1 ranks, but cluster.min_ranks is %2. Lower it, or add devices.</source>
+        <translation>任务有 %1 个 rank，但 cluster.min_ranks 为 %2。请调低该值，或添加设备。</translation>
+    </message>
+    <message>
+        <source>Too few ranks remain to go on.</source>
+        <translation>剩余的 rank 太少，无法继续。</translation>
+    </message>
+</context>
+<context>
+    <name>too_large</name>
+    <message>
+        <source>A run file may have up to 1 MiB. Is this the right file?</source>
+        <translation>任务文件最大为 1 MiB。是否选错了文件？</translation>
+    </message>
+    <message>
+        <source>%1 is over 2 GiB, and a table is held in memory. Save it as npy, which is mapped.</source>
+        <translation>%1 超过 2 GiB，而表格需全部载入内存。请保存为 npy，该格式使用内存映射。</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_layers</name>
+    <message>
+        <source>A model may have %1 layers, repeats included. Use fewer.</source>
+        <translation>模型最多可有 %1 层（含重复）。请减少层数。</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_stages</name>
+    <message>
+        <source>The model has %1 layers, too few for %2 stages. Use fewer stages.</source>
+        <translation>模型只有 %1 层，不足以分成 %2 个阶段。请减少阶段。</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_values</name>
+    <message>
+        <source>The file holds more than %1 values once its aliases are expanded. Use fewer.</source>
+        <translation>展开别名后，文件中的值超过 %1 个。请减少数量。</translation>
+    </message>
+</context>
+<context>
+    <name>torch_differs</name>
+    <message>
+        <source>It has PyTorch %1, but %2 has %3. Set its python to %4, which matches.</source>
+        <translation>它的 PyTorch 是 %1，而 %2 的是 %3。请将其 python 设为版本一致的 %4。</translation>
+    </message>
+    <message>
+        <source>It has PyTorch %1, but %2 has %3. Set each host&apos;s python to an environment of the same version; &apos;paceline runtime install --host HOST&apos; makes one.</source>
+        <translation>它的 PyTorch 是 %1，而 %2 的是 %3。请将每台主机的 python 设为版本相同的环境；可用“paceline runtime install --host HOST”创建。</translation>
+    </message>
+</context>
+<context>
+    <name>torch_error</name>
+    <message>
+        <source>PyTorch failed: %1</source>
+        <translation>PyTorch 出错：%1</translation>
+    </message>
+</context>
+<context>
+    <name>torch_found</name>
+    <message>
+        <source>PyTorch %1 with CUDA %3 and NCCL %4, in %2</source>
+        <translation>PyTorch %1，带 CUDA %3 和 NCCL %4，位于 %2</translation>
+    </message>
+    <message>
+        <source>PyTorch %1 without CUDA or NCCL, in %2</source>
+        <translation>PyTorch %1，不带 CUDA 和 NCCL，位于 %2</translation>
+    </message>
+</context>
+<context>
+    <name>training</name>
+    <message>
+        <source>The script has started</source>
+        <translation>脚本已启动</translation>
+    </message>
+    <message>
+        <source>Training from step %1 to %2</source>
+        <translation>从第 %1 步训练到第 %2 步</translation>
+    </message>
+</context>
+<context>
+    <name>two_batch_sizes</name>
+    <message>
+        <source>Give batch_size or global_batch_size, not both. Remove one, or set it to null.</source>
+        <translation>batch_size 和 global_batch_size 只能给出一个。请删除其中一个，或将其设为 null。</translation>
+    </message>
+</context>
+<context>
+    <name>two_micro_batches</name>
+    <message>
+        <source>Give num_micro_batches or micro_batch_size, not both. Remove one, or set it to null.</source>
+        <translation>num_micro_batches 和 micro_batch_size 只能给出一个。请删除其中一个，或将其设为 null。</translation>
+    </message>
+</context>
+<context>
+    <name>unconfirmed</name>
+    <message>
+        <source>Its host could not be reached, so the rank may still be running there.</source>
+        <translation>无法连接其主机，该 rank 可能仍在那里运行。</translation>
+    </message>
+</context>
+<context>
+    <name>uneven_split</name>
+    <message>
+        <source>Layer %1 has %2 %3, which %4 ranks cannot share equally. Change either number.</source>
+        <translation>层 %1 的 %2 为 %3，无法由 %4 个 rank 均分。请修改其中一个数值。</translation>
+    </message>
+</context>
+<context>
+    <name>unknown_key</name>
+    <message>
+        <source>Unknown key. Allowed here: %1.</source>
+        <translation>未知的键。此处允许：%1。</translation>
+    </message>
+    <message>
+        <source>Unknown key. Did you mean %1?</source>
+        <translation>未知的键。是否想输入 %1？</translation>
+    </message>
+</context>
+<context>
+    <name>unreachable</name>
+    <message>
+        <source>Cannot connect to %1: %2. Check that ssh reaches it.</source>
+        <translation>无法连接 %1：%2。请检查 ssh 能否连上它。</translation>
+    </message>
+    <message>
+        <source>Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.</source>
+        <translation>无法连接 %1（%2，端口 %3）：%4。请检查 ssh 能否连上它。</translation>
+    </message>
+</context>
+<context>
+    <name>warning</name>
+    <message>
+        <source>warning</source>
+        <translation>警告</translation>
+    </message>
+</context>
+<context>
+    <name>weights_differed</name>
+    <message>
+        <source>This rank&apos;s weights differed from rank 0&apos;s at step %1, as other hardware rounds otherwise. They are reset whenever the run evaluates or saves.</source>
+        <translation>由于不同硬件的舍入方式不同，此 rank 的权重在第 %1 步与 rank 0 不一致。任务每次评估或保存时都会将其重置。</translation>
+    </message>
+</context>
+<context>
+    <name>withdrawn</name>
+    <message>
+        <source>The request was withdrawn.</source>
+        <translation>请求已撤回。</translation>
+    </message>
+</context>
+<context>
+    <name>workload_error</name>
+    <message>
+        <source>%1 (%2, line %3, in %4). The rank&apos;s log has the traceback.</source>
+        <translation>%1（%2，第 %3 行，%4 中）。回溯信息见该 rank 的日志。</translation>
+    </message>
+    <message>
+        <source>%1. The rank&apos;s log has the traceback.</source>
+        <translation>%1。回溯信息见该 rank 的日志。</translation>
+    </message>
+</context>
+<context>
+    <name>yaml_tag</name>
+    <message>
+        <source>Tags such as %1 are not supported. Write the value out.</source>
+        <translation>不支持 %1 这类标签。请直接写出值。</translation>
+    </message>
+</context>
+</TS>

@@ -1,0 +1,111 @@
+#include "ui/figures/chart_sources.h"
+
+#include "ui/theme/tokens.h"
+
+#include <QCoreApplication>
+
+namespace paceline {
+namespace {
+
+class SourceList {
+    Q_DECLARE_TR_FUNCTIONS(paceline::SourceList)
+
+public:
+    SourceList(const ChartSpec& spec, DerivedSeries& derived) : spec_(spec), derived_(derived) {}
+
+    void addOverlaid(const RunData& run, int index) {
+        const QString name = run.directory().label();
+        add(run, run.series(spec_.metric), {.label = name, .colour = rankColour(index), .style = ownStyle()});
+        if (spec_.metric == "loss") {
+            add(run, run.series("val_loss"),
+                {.label = tr("%1, validation").arg(name), .colour = rankColour(index), .style = Marked});
+        }
+    }
+
+    void addAlone(const RunData& run, std::optional<int> kept) {
+        const RunState& state = run.state();
+        const int count =
+            spec_.scope == ChartSpec::Scope::Hosts ? static_cast<int>(state.hosts.size()) : state.mostRanks;
+        if (spec_.scope == ChartSpec::Scope::Run) {
+            const bool loss = spec_.metric == "loss";
+            add(run, run.series(spec_.metric), {.label = loss ? tr("training") : spec_.title, .style = ownStyle()});
+            if (loss) {
+                add(run, run.series("val_loss"), {.label = tr("validation"), .colour = "text", .style = Marked});
+            }
+        } else if (count > mostLines) {
+            addBand(run, count);
+            if (kept && spec_.scope != ChartSpec::Scope::Hosts) {
+                addMember(run, *kept);
+            }
+        } else {
+            if (spec_.metric == "samples_per_second" && count > 1) {
+                add(run, run.series(spec_.metric), {.label = tr("all"), .colour = "muted"});
+            }
+            for (int index = 0; index < count; ++index) {
+                addMember(run, index);
+            }
+        }
+    }
+
+    std::vector<ChartSource> sources;
+
+private:
+    using enum ChartLine::Style;
+
+    [[nodiscard]] ChartLine::Style ownStyle() const { return spec_.metric.startsWith("val_") ? Marked : Solid; }
+    [[nodiscard]] const RunData::Attempts& seriesOf(const RunData& run, int index) const {
+        return spec_.isSampled() ? run.machines().series(spec_.metric, index) : run.series(spec_.metric, index);
+    }
+
+    void add(const RunData& run, const RunData::Attempts& attempts, ChartSource source) {
+        source.run = &run;
+        for (const auto& [attempt, series] : attempts) {
+            source.attempt = attempt;
+            source.series = &series;
+            sources.push_back(source);
+        }
+    }
+
+    /// A host has the colour of its first rank.
+    void addMember(const RunData& run, int index) {
+        if (spec_.scope != ChartSpec::Scope::Hosts) {
+            add(run, seriesOf(run, index),
+                {.label = tr("rank %1").arg(index), .colour = rankColour(index), .rank = index});
+            return;
+        }
+        const std::vector<RankState>& ranks = run.state().ranks;
+        if (const auto first = std::ranges::find(ranks, index, &RankState::hostIndex); first != ranks.end()) {
+            add(run, seriesOf(run, index), {.label = first->host, .colour = rankColour(first->rank)});
+        }
+    }
+
+    void addBand(const RunData& run, int count) {
+        std::map<int, std::vector<const Series*>> byAttempt;
+        for (int index = 0; index < count; ++index) {
+            for (const auto& [attempt, series] : seriesOf(run, index)) {
+                byAttempt[attempt].push_back(&series);
+            }
+        }
+        for (auto& [attempt, members] : byAttempt) {
+            const DerivedSeries::Band& band = derived_.band(QString::number(attempt) + spec_.metric, members);
+            sources.push_back({&run, attempt, &band.median, tr("median of %1").arg(members.size()), "accent", Solid,
+                               wholeRun, &band, std::move(members)});
+        }
+    }
+
+    const ChartSpec& spec_;
+    DerivedSeries& derived_;
+};
+
+} // namespace
+
+std::vector<ChartSource> sourcesOf(const ChartSpec& spec, const std::vector<const RunData*>& runs,
+                                   DerivedSeries& derived, std::optional<int> kept) {
+    SourceList list(spec, derived);
+    for (size_t index = 0; index < runs.size(); ++index) {
+        runs.size() == 1 ? list.addAlone(*runs[index], kept) : list.addOverlaid(*runs[index], static_cast<int>(index));
+    }
+    return std::move(list.sources);
+}
+
+} // namespace paceline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ui/figures/chart_kinds.h"
+#include "ui/figures/derived_series.h"
+
+namespace paceline {
+
+/// One attempt's part of one line of a chart.
+struct ChartSource {
+    const RunData* run = nullptr;
+    int attempt = 0;
+    const Series* series = nullptr;
+    QString label = {};
+    QString colour = "accent";
+    ChartLine::Style style = ChartLine::Style::Solid;
+    int rank = wholeRun;
+    const DerivedSeries::Band* band = nullptr; ///< If this is a median: around it,
+    std::vector<const Series*> members = {};   ///< and what it is of.
+};
+
+/// The series that a chart shows: of one run by rank or host, or of several, a colour each. `kept` is a rank that
+/// keeps its line among many.
+std::vector<ChartSource> sourcesOf(const ChartSpec& spec, const std::vector<const RunData*>& runs,
+                                   DerivedSeries& derived, std::optional<int> kept);
+
+} // namespace paceline

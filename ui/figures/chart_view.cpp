@@ -1,0 +1,54 @@
+#include "ui/figures/chart_view.h"
+
+#include "core/support/number_text.h"
+#include "core/support/wording.h"
+
+namespace paceline {
+
+AttemptScale::AttemptScale(const RunData& data, int attempt, const ChartView& view, bool sampled)
+    : course_(data.course()), attempt_(attempt), view_(view),
+      own_(sampled || view.axis == Axis::Time ? Axis::Time : Axis::Step) {}
+
+std::vector<Point> AttemptScale::reduce(const Series& series) const {
+    std::vector<double> edges = columnEdges(view_.from, view_.to, view_.columns);
+    if (own_ != view_.axis) {
+        std::ranges::transform(edges, edges.begin(), [this](double x) { return keyAt(x); });
+    }
+    std::vector<Point> points = series.reduced(edges, along());
+    if (!points.empty() && (xOf(points.back()) < view_.from || xOf(points.front()) > view_.to)) {
+        points.clear();
+    }
+    return points;
+}
+
+std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool worded) {
+    using enum ChartMark::Kind;
+    const Course& course = data.course();
+    std::vector<ChartMark> marks;
+    const auto add = [&](ChartMark::Kind kind, double x, const auto& text) {
+        const bool crowded = !worded && !marks.empty() && marks.back().kind == kind &&
+                             std::abs(marks.back().x - x) < 8 * view.columnWidth();
+        if (view.holds(x) && !crowded) {
+            marks.push_back({kind, x, worded ? wording(text()) : QString()});
+        }
+    };
+    for (const CheckpointEntry& saved : data.state().checkpoints) {
+        const int attempt = course.attemptAt(saved.seconds, Axis::Time);
+        add(Checkpoint, course.convert(attempt, static_cast<double>(saved.step), Axis::Step, view.axis),
+            [&] { return message("saved", "Saved a checkpoint at step %1").arg(countText(saved.step)); });
+    }
+    for (const PatchEntry& patch : data.state().patches) {
+        if (patch.taken && patch.step > 0) {
+            add(Patch, course.convert(patch.attempt, static_cast<double>(patch.step), Axis::Step, view.axis), [&] {
+                return message("patched", "Changed after step %1: %2").arg(countText(patch.step)).arg(patch.changes);
+            });
+        }
+    }
+    for (const Course::Departure& lost : course.departures()) {
+        add(LostRank, course.convert(lost.attempt, lost.seconds, Axis::Time, view.axis),
+            [&] { return message("mark", "Rank %1 was lost").arg(lost.rank); });
+    }
+    return marks;
+}
+
+} // namespace paceline

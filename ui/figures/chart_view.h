@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/journal/run_data.h"
+#include "ui/figures/chart.h"
+
+namespace paceline {
+
+/// The part of a run that a chart shows, over so many pixel columns.
+struct ChartView {
+    Axis axis = Axis::Step;
+    double from = 0;
+    double to = 1;
+    int columns = 1;
+    std::optional<int> rank = {}; ///< Keeps its own line where the others are a band.
+
+    [[nodiscard]] double columnWidth() const { return (to - from) / columns; }
+    [[nodiscard]] bool holds(double x) const { return x >= from && x <= to; }
+};
+
+/// Lays the points of one attempt over a view's axis.
+class AttemptScale {
+public:
+    /// `sampled` is for the hosts' samples, which know their time but not their step.
+    AttemptScale(const RunData& data, int attempt, const ChartView& view, bool sampled);
+
+    [[nodiscard]] Along along() const { return own_ == Axis::Time ? Along::Seconds : Along::Step; }
+    [[nodiscard]] double xOf(const Point& point) const {
+        const double key = keyOf(point, along());
+        return own_ == view_.axis ? key : course_.convert(attempt_, key, own_, view_.axis);
+    }
+    [[nodiscard]] double keyAt(double x) const { return course_.convert(attempt_, x, view_.axis, own_); }
+    /// At most four points for each column; none if all lie to one side of the view.
+    [[nodiscard]] std::vector<Point> reduce(const Series& series) const;
+
+private:
+    const Course& course_;
+    int attempt_;
+    ChartView view_;
+    Axis own_;
+};
+
+/// The run's checkpoints, changes of settings and lost ranks in the view: one of a kind for every few columns, or all
+/// of them with their texts if `worded`.
+std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool worded);
+
+} // namespace paceline

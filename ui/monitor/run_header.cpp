@@ -1,0 +1,131 @@
+#include "ui/monitor/run_header.h"
+
+#include "ui/figures/tables.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/parts.h"
+
+#include <QDesktopServices>
+#include <QFileDialog>
+#include <QMenu>
+#include <QMessageBox>
+
+namespace paceline {
+
+RunHeader::RunHeader(const Theme& theme, RunActions& actions, Banner& outcome)
+    : actions_(actions), outcome_(outcome), title_(new ElidedLabel("title")), state_(makeLabel({}, "pill")),
+      setUp_(new ElidedLabel("muted")), change_(makeButton(tr("Change…"), "change")),
+      report_(makeButton(tr("Export report"), "exportReport")), primary_(makeButton({}, "stopOrResume", "accent")) {
+    state_->setObjectName("runState");
+    state_->setFixedHeight(24);
+    setLayout(makeRow({title_, state_, setUp_}, {makeMoreButton(theme), change_, report_, primary_}));
+    layout()->setContentsMargins({});
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    connectActions();
+}
+
+QPushButton* RunHeader::makeMoreButton(const Theme& theme) {
+    using enum RunActions::Export;
+    QPushButton* more = makeIconButton(theme.icon("more"), tr("More actions"), "moreActions");
+    auto* menu = new QMenu(more);
+    menu->addAction(tr("Export report as…"), this, [this] { exportAs(Report, ".html", tr("Web page (*.html)")); });
+    menu->addAction(tr("Export metrics…"), this, [this] { exportAs(Metrics, ".csv", tr("CSV (*.csv)")); });
+    menu->addAction(tr("Export model…"), this, [this] {
+        const bool torch = run_->data().settings().value("workload")["artifact_record_format"] == "torch";
+        exportAs(Model, torch ? ".pt" : ".safetensors", tr("Weights (*.safetensors *.pt)"));
+    });
+    menu->addAction(tr("Open the run's directory"), this,
+                    [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(run_->directory().path())); });
+    more->setMenu(menu);
+    return more;
+}
+
+void RunHeader::connectActions() {
+    connect(primary_, &QPushButton::clicked, this, &RunHeader::stopOrResume);
+    connect(change_, &QPushButton::clicked, this, &RunHeader::changeRequested);
+    connect(&actions_, &RunActions::patched, this, [this](const QString& outcome) {
+        outcome_.say(outcome, "good", tr("Dismiss"), [this] { outcome_.hide(); });
+    });
+    connect(report_, &QPushButton::clicked, this, [this] {
+        outcome_.say(tr("Writing the report…"), {});
+        actions_.write(run_->directory(), RunActions::Export::Report, run_->directory().path() + "/report.html");
+    });
+    connect(&actions_, &RunActions::written, this, [this](const QString& path) {
+        outcome_.say(tr("Wrote %1").arg(path), "good", tr("Open"), [this, path] {
+            outcome_.hide();
+            QDesktopServices::openUrl(QUrl::fromLocalFile(
+                path.endsWith(".safetensors") || path.endsWith(".pt") ? QFileInfo(path).path() : path));
+        });
+    });
+    connect(&actions_, &RunActions::failed, this, [this](const QString& reason) {
+        commanding_ = false;
+        outcome_.say(reason, "danger", tr("Dismiss"), [this] { outcome_.hide(); });
+        refresh();
+    });
+    connect(&actions_, &RunActions::commanded, this, [this] {
+        commanding_ = false;
+        if (run_ != nullptr) {
+            run_->refresh();
+        }
+        refresh();
+    });
+}
+
+void RunHeader::display(OpenRun* run) {
+    if (std::exchange(run_, run) != run) {
+        commanding_ = false;
+        outcome_.hide();
+    }
+    refresh();
+}
+
+void RunHeader::refresh() {
+    if (run_ == nullptr) {
+        return;
+    }
+    const RunState& state = run_->data().state();
+    const auto [word, tone] = Figures::stage(state.stage(), state.stopping && !state.isAbandoned());
+    title_->setText(run_->directory().name());
+    title_->setToolTip(plainTip(run_->directory().path()));
+    state_->setText(run_->isLoaded() ? word : tr("Reading"));
+    setTone(state_, run_->isLoaded() ? tone : QString());
+    setUp_->setText(setUpText(run_->data()));
+    const QString unread = run_->isLoaded() ? QString() : tr("The run has not been read yet.");
+    setBlocked(report_, unread);
+    setBlocked(change_, unread);
+    primary_->setText(unread.isEmpty() && isOver(state.stage()) ? tr("Resume")
+                      : state.stopping                          ? tr("Stop now")
+                                                                : tr("Stop"));
+    setBlocked(primary_, !unread.isEmpty()                  ? unread
+                         : commanding_                      ? tr("Waiting for the run to answer.")
+                         : state.stage() == Stage::Finished ? tr("The run has reached its end.")
+                                                            : QString());
+}
+
+void RunHeader::stopOrResume() {
+    const RunState& state = run_->data().state();
+    const bool resumes = isOver(state.stage());
+    const bool kills = !resumes && state.stopping;
+    if (kills && QMessageBox::question(this, tr("Stop now"),
+                                       tr("Stop without saving? The steps since the last checkpoint are lost.")) !=
+                     QMessageBox::Yes) {
+        return;
+    }
+    commanding_ = true;
+    outcome_.hide();
+    refresh();
+    if (resumes) {
+        actions_.resume(run_->directory());
+    } else {
+        actions_.command(run_->directory(), kills ? Command::Kill : Command::Stop);
+    }
+}
+
+void RunHeader::exportAs(RunActions::Export kind, const QString& suffix, const QString& filter) {
+    const QString path = QFileDialog::getSaveFileName(this, tr("Export"), run_->directory().path() + suffix, filter);
+    if (!path.isEmpty()) {
+        outcome_.say(tr("Writing %1…").arg(path), {});
+        actions_.write(run_->directory(), kind, QFileInfo(path).suffix().isEmpty() ? path + suffix : path);
+    }
+}
+
+} // namespace paceline

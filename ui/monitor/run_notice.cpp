@@ -1,0 +1,54 @@
+#include "ui/monitor/run_notice.h"
+
+namespace paceline {
+
+void RunNotice::sayOf(Banner& banner, const Diagnosis& diagnosis, const RunData& data, const NoticeActions& actions) {
+    std::function<void()> reveal;
+    std::function<void()> change;
+    if (!data.lanes().empty()) {
+        reveal = [&actions, diagnosis] { actions.reveal(diagnosis); };
+    }
+    if (!diagnosis.setting.isEmpty()) {
+        change = [&actions, diagnosis] { actions.change(diagnosis); };
+    }
+    banner.say(diagnosis.text(), diagnosis.severe ? "danger" : "warning", tr("Show in timeline"), reveal,
+               tr("Change the setting…"), change);
+}
+
+void RunNotice::sayOf(Banner& banner, const OpenRun& run, const NoticeActions& actions) {
+    const RunState& state = run.data().state();
+    const std::optional<Incident> cause = state.failure();
+    const std::optional<Incident> warning = state.standingWarning();
+    const auto standing = std::ranges::find(run.diagnoses(), false, &Diagnosis::past);
+    const bool diagnosed = standing != run.diagnoses().end();
+    const auto logOf = [&](int rank) { return [&actions, rank] { actions.showLog(rank); }; };
+    if (const std::optional<Message>& error = run.error()) {
+        banner.say(wording(*error), "danger");
+    } else if (!run.isLoaded()) {
+        banner.say({}, {});
+    } else if (cause && cause->rank) {
+        banner.say(wording(cause->located()), "danger", tr("Show its log"), logOf(*cause->rank));
+    } else if (cause && cause->kind == "packages_missing") {
+        banner.say(wording(cause->located()), "danger", tr("Install and resume"), [&actions] { actions.resume(true); });
+    } else if (cause) {
+        banner.say(wording(cause->located()), "danger", tr("Configure"), actions.configure);
+    } else if (warning && state.isAbandoned()) {
+        banner.say(wording(warning->located()), "warning", tr("Resume"), [&actions] { actions.resume(false); });
+    } else if (warning && !(diagnosed && standing->severe)) {
+        banner.say(wording(warning->located()), "warning", tr("Show its log"),
+                   warning->rank && !warning->log.isEmpty() ? logOf(*warning->rank) : std::function<void()>());
+    } else if (!isOver(state.stage()) && state.stage() != Stage::Running) {
+        QStringList doing;
+        for (const QString& host : state.activities.keys()) {
+            const QString activity = wording(state.activities[host]);
+            doing << (host.isEmpty() ? activity : tr("%1: %2").arg(host, activity));
+        }
+        banner.say(doing.isEmpty() ? tr("Starting the ranks and loading the data…") : doing.join(" · "), {});
+    } else if (diagnosed) {
+        sayOf(banner, *standing, run.data(), actions);
+    } else {
+        banner.say({}, {});
+    }
+}
+
+} // namespace paceline
