@@ -1,7 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
 add_executable(core_tests support/main.cpp support/registry.h)
-paceline_sources(core_tests config data journal plan supervisor)
+paceline_sources(core_tests analysis config data journal plan supervisor)
 target_link_libraries(core_tests PRIVATE paceline_report Qt6::Test)
 target_precompile_headers(core_tests PRIVATE <QtTest> <filesystem> <random> <sstream>)
 

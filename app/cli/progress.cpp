@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/prompt.h"
+#include "core/analysis/diagnosis.h"
 #include "core/analysis/summary.h"
 #include "core/support/wording.h"
 
@@ -98,9 +99,7 @@ void printOutcome(const RunData& data) {
                       .arg(countText(data.state().samples), durationText(data.state().trainSeconds),
                            countText(summary.averageSamplesPerSecond)));
     }
-    if (summary.advice) {
-        printLine(wording(*summary.advice));
-    }
+    printDiagnosis(data);
     if (data.state().stage() == Stage::Stopped) {
         printLine(Cli::tr("To go on: paceline resume %1").arg(data.directory().label()));
     }
@@ -121,7 +120,9 @@ QString progressText(const RunData& data) {
     const Summary summary(data);
     QStringList parts = {Cli::tr("step %1").arg(stepsText(data.state().step, data.state().totalSteps)),
                          Cli::tr("loss %1").arg(valueText(summary.loss)),
-                         Cli::tr("%1 samples/s").arg(countText(summary.samplesPerSecond))};
+                         summary.secondsWithoutProgress
+                             ? Cli::tr("no progress for %1").arg(durationText(summary.secondsWithoutProgress))
+                             : Cli::tr("%1 samples/s").arg(countText(summary.samplesPerSecond))};
     if (summary.epochs > 0) {
         parts.insert(1, Cli::tr("epoch %1/%2").arg(summary.epoch).arg(summary.epochs));
     }
@@ -129,6 +130,17 @@ QString progressText(const RunData& data) {
         parts << Cli::tr("ETA %1").arg(durationText(summary.secondsLeft));
     }
     return parts.join(", ");
+}
+
+void printDiagnosis(const RunData& data) {
+    const std::vector<Diagnosis> found = diagnose(data);
+    if (!found.empty()) {
+        printLine(Cli::tr("Diagnosis:"));
+    }
+    for (const Diagnosis& one : found) {
+        printLine("  - " + wording(one.finding));
+        printLine("    " + wording(one.remedy));
+    }
 }
 
 void printFailure(const RunData& data) {

@@ -20,6 +20,9 @@ int afterLaunch(const RunDirectory& run, bool detach);
 /// "step 120/938 · epoch 1/2 · loss 0.412 · 9,800 samples/s · 52 s left"
 QString progressText(const RunData& data);
 
+/// Each finding with its remedy; nothing for a healthy run.
+void printDiagnosis(const RunData& data);
+
 /// The cause of a failure with the end of its rank's log, on standard error.
 void printFailure(const RunData& data);
 

@@ -49,9 +49,6 @@ void printStatus(const RunData& data) {
         printLine(Cli::tr("The ranks are idle for %1 of the time; %2 was predicted.")
                       .arg(percentText(summary.idleShare), percentText(state.plan["predicted_idle_share"].toDouble())));
     }
-    if (summary.advice) {
-        printLine(wording(*summary.advice));
-    }
     for (const Incident& incident : state.incidents()) {
         const QString text = wording(incident.located()).trimmed();
         printLine(incident.attempt != state.attempt ? Cli::tr("In attempt %1: %2").arg(incident.attempt).arg(text)
@@ -62,6 +59,7 @@ void printStatus(const RunData& data) {
             printLine(indented(incident.log));
         }
     }
+    printDiagnosis(data);
     if (!state.question.isEmpty() && !state.isAbandoned()) {
         printLine(waitingText(data.directory(), state));
     }

@@ -1,5 +1,6 @@
 #include "core/analysis/summary.h"
 
+#include "core/analysis/diagnosis_evidence.h"
 #include "core/artifact/artifact_store.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
@@ -15,28 +16,42 @@ namespace paceline {
 namespace {
 
 constexpr double recentSeconds = 3;
-constexpr double noticeableWaiting = 0.25;
+constexpr size_t mostMeanSamples = 128;
+
+/// The round that a step belongs to. It is mostly at `likely`, as the engine's ranks all have the same rounds.
+const Point& roundOf(Points rounds, qint64 step, size_t likely) {
+    return likely < rounds.size() && rounds[likely].step == step
+               ? rounds[likely]
+               : *std::ranges::lower_bound(rounds.begin(), rounds.end() - 1, step, {}, &Point::step);
+}
 
 /// A mean over time: over the last few seconds while the run goes on, and over the last attempt once it is over.
 Figure meanOf(const RunData& data, const QString& metric, int rank) {
-    const RunData::Attempts& attempts = data.series(metric, rank);
-    const auto found = attempts.find(data.state().attempt);
-    if (found == attempts.end() || found->second.points().empty()) {
+    const Points points = currentPoints(data, metric, rank);
+    if (points.empty()) {
         return std::nullopt;
     }
-    const std::vector<Point>& points = found->second.points();
     const double since = isOver(data.state().stage()) ? 0 : points.back().seconds - recentSeconds;
-    const RunData::Attempts& speeds = data.series("samples_per_second");
-    const Series* speed = speeds.contains(found->first) ? &speeds.at(found->first) : nullptr;
+    const auto first = static_cast<size_t>(
+        std::max<ptrdiff_t>(1, std::ranges::lower_bound(points, since, {}, &Point::seconds) - points.begin()));
+    const size_t rounds = points.size() - first;
+    const size_t count = std::min(rounds, mostMeanSamples);
+    const Points speeds = currentPoints(data, "samples_per_second");
     double sum = 0;
     double weight = 0;
-    for (size_t i = points.size() - 1; i > 0 && points[i].seconds >= since; --i) {
-        const Point& point = points[i];
-        const auto steps = static_cast<double>(point.step - points[i - 1].step);
+    for (size_t part = 0; part < count; ++part) {
+        const size_t begin = first + part * rounds / count;
+        const size_t end = first + (part + 1) * rounds / count;
+        // Anywhere in its part, so that a pattern that comes with each epoch isn't always met, or always missed.
+        const size_t index = begin + part * 2654435761U % (end - begin);
+        const Point& point = points[index];
+        const auto steps = static_cast<double>(point.step - points[index - 1].step);
         // From the speed, since the clock also runs through evaluations.
-        const std::optional<Point> pace =
-            speed != nullptr ? speed->nearest(static_cast<double>(point.step)) : std::nullopt;
-        const double time = pace ? steps / pace->value : steps;
+        double time = speeds.empty() ? steps : steps / roundOf(speeds, point.step, index).value;
+        if (count < rounds) { // A round that hung stands for no others.
+            time =
+                std::min(time * static_cast<double>(end - begin), points[end - 1].seconds - points[begin - 1].seconds);
+        }
         sum += point.value * time;
         weight += time;
     }
@@ -46,44 +61,6 @@ Figure meanOf(const RunData& data, const QString& metric, int rank) {
 /// Its last figures say nothing of how the run is going.
 bool isAway(const RunState& state, const RankState& rank) {
     return !isOver(state.stage()) && (rank.lost || rank.phase == "starting");
-}
-
-void advise(Summary& summary, const RunData& data) {
-    const auto waiting = [](const RankSummary& rank) { return rank.waiting.value_or(0); };
-    std::vector<RankSummary> ranks = summary.ranks;
-    std::erase_if(ranks, [](const RankSummary& rank) { return !rank.waiting || rank.state->lost; });
-    const auto [slow, fast] = std::ranges::minmax_element(ranks, {}, waiting);
-    // The first seconds are warm-up, in which ranks differ by chance.
-    if (ranks.empty() || waiting(*fast) - waiting(*slow) < noticeableWaiting ||
-        data.state().trainSeconds < 2 * recentSeconds) {
-        return;
-    }
-    Message advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4.");
-    if (data.state().runsScript()) {
-        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. As a Python "
-                                      "workload, the model could have its work split by speed.");
-    } else if (data.state().isDivided()) {
-        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. See 'paceline "
-                                      "plan --measure' for stages that suit the devices.");
-    } else if (!trainsInWindows(data) && data.state().layout["rebalancing"] != "always") {
-        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
-                                      "work by speed, set ddp.progressive to true, or ddp.policy to cadence.");
-    } else if (!trainsInWindows(data)) {
-        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it "
-                                      "train ahead, set ddp.policy to cadence.");
-    } else if (valueAt(data.settings(), "ddp.max_batch_diff").isDouble()) {
-        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it do "
-                                      "more, raise ddp.max_batch_diff.");
-    } else if (data.state().layout["rebalancing"] != "always") {
-        advice = message("straggler", "Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the "
-                                      "work by speed, set ddp.progressive to true.");
-    }
-    summary.slowRank = slow->state->rank;
-    summary.advice = std::move(advice)
-                         .arg(fast->state->rank)
-                         .arg(percentText(fast->waiting))
-                         .arg(slow->state->rank)
-                         .arg(slow->state->host);
 }
 
 /// JSON has no NaN or infinity, so they are given as text.
@@ -110,13 +87,39 @@ QJsonArray hostsJson(const RunState& state) {
 
 } // namespace
 
-Summary::Summary(const RunData& data) {
+Figure secondsWithoutProgress(const RunData& data) {
+    constexpr double leastSeconds = 5;
+    constexpr size_t comparedRounds = 8;
+    const RunState& state = data.state();
+    const Points rounds = currentPoints(data, "samples_per_second");
+    if (rounds.empty() || isOver(state.stage())) {
+        return std::nullopt;
+    }
+    const auto endOf = [](Points points) { return points.empty() ? 0 : points.back().seconds; };
+    const double silence = state.seconds - std::max({endOf(rounds), endOf(currentPoints(data, "val_loss")),
+                                                     state.checkpoints.empty() ? 0 : state.checkpoints.back().seconds});
+    std::vector<double> lengths;
+    for (size_t index = rounds.size() - 1; index > 0 && lengths.size() < comparedRounds; --index) {
+        lengths.push_back(rounds[index].seconds - rounds[index - 1].seconds);
+    }
+    const bool pauses = std::ranges::any_of(state.ranks, [](const RankState& rank) {
+        return !rank.lost && (rank.phase == "evaluating" || rank.phase == "saving");
+    });
+    // Windows differ in length, and one under async is reported during the next.
+    const double usual = std::max(state.roundSeconds, quantileOf(lengths, 0.75).value_or(0));
+    const bool stuck =
+        std::ranges::any_of(state.ranks, [](const RankState& rank) { return rank.stuck && rank.loaded; });
+    return stuck || (!pauses && silence > std::max(leastSeconds, 4 * usual)) ? Figure(std::max(0.0, silence))
+                                                                             : std::nullopt;
+}
+
+Summary::Summary(const RunData& data) : secondsWithoutProgress(paceline::secondsWithoutProgress(data)) {
     const RunState& state = data.state();
     double summedSpeed = 0;
     double allSamples = 0;
     for (const RankState& rank : state.ranks) {
         ranks.push_back({&rank, {}, {}, {}, {}, {}});
-        if (isAway(state, rank)) {
+        if (secondsWithoutProgress || isAway(state, rank)) {
             continue;
         }
         ranks.back() = {&rank,
@@ -136,7 +139,7 @@ Summary::Summary(const RunData& data) {
     if (state.trainSeconds > 0) {
         averageSamplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
     }
-    samplesPerSecond = meanOf(data, "samples_per_second", wholeRun);
+    samplesPerSecond = secondsWithoutProgress ? Figure() : meanOf(data, "samples_per_second", wholeRun);
     for (const RankSummary& rank : state.isDivided() ? ranks : std::vector<RankSummary>()) {
         if (rank.waiting) {
             const auto counted =
@@ -170,7 +173,6 @@ Summary::Summary(const RunData& data) {
         epochs = byEpochs ? valueAt(data.settings(), "training.epochs").toInteger(1) : byLength;
         epoch = stepsLeft == 0 ? epochs : std::min(epochs, state.epoch + 1);
     }
-    advise(*this, data);
 }
 
 QString setUpText(const RunData& data) {
@@ -269,6 +271,8 @@ QJsonObject statusJson(const RunData& data) {
         entry["passed"] = incident.passed;
         incidents.append(entry);
     }
+    QJsonArray diagnoses;
+    std::ranges::for_each(diagnose(data), [&](const Diagnosis& one) { diagnoses.append(one.toJson()); });
     QJsonArray patches;
     for (const PatchEntry& patch : state.patches) {
         patches.append(QJsonObject{{"kind", patch.number != 0   ? "hot"
@@ -301,6 +305,7 @@ QJsonObject statusJson(const RunData& data) {
             {"train_seconds", state.trainSeconds},
             {"samples_per_second", summary.averageSamplesPerSecond.value_or(0)},
             {"seconds_left", jsonOf(summary.secondsLeft)},
+            {"seconds_without_progress", jsonOf(summary.secondsWithoutProgress)},
             {"metrics", metrics},
             {"guard", orNull(summary.verdict)},
             {"model_schema_hash", orNull(state.schemaHash)},
@@ -316,7 +321,8 @@ QJsonObject statusJson(const RunData& data) {
             {"patches", patches},
             {"artifacts", artifacts},
             {"ranks", ranks},
-            {"incidents", incidents}};
+            {"incidents", incidents},
+            {"diagnosis", diagnoses}};
 }
 
 } // namespace paceline

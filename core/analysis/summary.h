@@ -5,7 +5,8 @@
 
 namespace paceline {
 
-/// A rank's figures: over the last few seconds while the run goes on, and over the last attempt once it is over.
+/// A rank's figures: over the last few seconds while the run goes on, and over the last attempt once it is over. Those
+/// of a long attempt come from an even sample of its rounds.
 struct RankSummary {
     const RankState* state = nullptr;
     Figure samplesPerSecond;
@@ -35,11 +36,12 @@ struct Summary {
     double fractionDone = 0;
     qint64 epoch = 0; ///< The one under way, or the last.
     qint64 epochs = 0;
-    /// A rank that holds the others up, with what to do about it.
-    std::optional<Message> advice;
-    int slowRank = 0;
+    /// Set while a report of progress is overdue. The speeds and the time left are then unknown.
+    Figure secondsWithoutProgress;
 };
 
+/// Since the last report of progress, if the next is overdue.
+Figure secondsWithoutProgress(const RunData& data);
 /// "sync · Gloo · 2 ranks on 1 host"
 QString setUpText(const RunData& data);
 /// The state, or a rank's, in the user's language.

@@ -5,6 +5,26 @@
 #include <QJsonArray>
 
 namespace paceline {
+namespace {
+
+/// Keeps the newer half, and of the older as many as are evenly spread in time.
+void thinReadings(std::vector<Point>& readings) {
+    constexpr size_t most = 128;
+    if (readings.size() < most) {
+        return;
+    }
+    const double recent = readings[most / 2].seconds;
+    const double spacing = 4 * (recent - readings.front().seconds) / most;
+    std::vector<Point> kept;
+    for (const Point& reading : readings) {
+        if (kept.empty() || reading.seconds >= std::min(recent, kept.back().seconds + spacing)) {
+            kept.push_back(reading);
+        }
+    }
+    readings = std::move(kept);
+}
+
+} // namespace
 
 bool RankState::enterLife(int number) {
     if (number > life) {
@@ -17,6 +37,10 @@ bool RankState::enterLife(int number) {
 void RankState::applyHost(const QJsonObject& event) {
     if (const QJsonValue resident = event["resident"][QString::number(rank)]; resident.toDouble() > 0) {
         residentBytes = resident.toDouble();
+    }
+    if (const QJsonValue waited = event["core_wait"][QString::number(rank)]; waited.toDouble() > 0) {
+        coreWaits.push_back({0, event["seconds"].toDouble(), waited.toDouble()});
+        thinReadings(coreWaits);
     }
     if (event["rank"] != rank || !enterLife(event["life"].toInt())) {
         return;

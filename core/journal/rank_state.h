@@ -14,6 +14,8 @@ struct RankLife {
     std::optional<qint64> pid = {};
     QString phase = "starting"; ///< Then training, evaluating or saving.
     std::optional<double> residentBytes = {};
+    /// The seconds that it has waited for a core so far, by time. Older readings are thinned, so there are few.
+    std::vector<Point> coreWaits = {};
 
     struct Pulse {
         double seconds = 0;

@@ -255,6 +255,7 @@ void RunState::applyIncident(const QJsonObject& event, Incident incident) {
     }
     tell(event, incident.located(), incident.fatal ? Happening::Weight::Error : Happening::Weight::Warning);
     story.back().detail = incident.kind == "stuck" ? incident.log : QString();
+    incident.seconds = event["seconds"].toDouble();
     incidents_.push_back(std::move(incident));
 }
 

@@ -30,6 +30,7 @@ struct Incident {
     bool fatal = false;
     int attempt = 0;
     bool passed = false; ///< What it tells of is over, as when a lost link has come back.
+    double seconds = 0;  ///< When it was reported, on the run's clock.
 
     [[nodiscard]] QJsonObject toJson() const;
     /// The message, after the rank and host that it is about.

@@ -30,6 +30,7 @@ def test_it_reaches_87_percent(demo):
     status = demo.status()
     assert (status["state"], status["incidents"], status["name"]) == ("finished", [], NAME)
     assert status["metrics"]["val_accuracy"] >= 0.87
+    assert {"blow_up", "drift", "hang"}.isdisjoint(found["kind"] for found in status["diagnosis"])
     assert status["samples"] == 60_000 * status["epoch"]
     assert status["samples_per_second"] == pytest.approx(status["samples"] / status["train_seconds"])
     assert re.fullmatch("[0-9a-f]{64}", status["model_schema_hash"])

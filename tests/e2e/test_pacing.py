@@ -43,8 +43,10 @@ def test_the_guard_halves_the_anchor_through_its_floor(paceline):
     assert run.values("anchor")[:5] == [8, 4, 2, 1, 1]
     assert [(event["verdict"], event["step"], event["anchor"]) for event in run.events("guard")] == [("halved", 8, 4)]
     assert run.status()["guard"] == "halved"
+    assert run.diagnosed("drift", "cause", "setting", "value") == ("anchor_least", "training.lr", "0.01")
     paceline("resume", run.path, "--set", "training.steps=120", "--set", "ddp.divergence_threshold=99")
     assert run.values("anchor", attempt=2)[:4] == [1, 2, 4, 8]
+    assert "drift" not in [found["kind"] for found in run.status()["diagnosis"]]
 
 
 def test_a_pinned_anchor_stays_and_the_run_warns(paceline):
@@ -53,6 +55,9 @@ def test_a_pinned_anchor_stays_and_the_run_warns(paceline):
     [incident] = run.status()["incidents"]
     assert (incident["kind"], incident["fatal"]) == ("anchor_pinned", False)
     assert incident["message"] in run.output.stdout
+    cause, setting, step, finding = run.diagnosed("drift", "cause", "setting", "step", "finding")
+    assert (cause, setting, step % 8 == 0 or step == 60) == ("anchor_pinned", "ddp.anchor", True)
+    assert finding in run.output.stdout
 
 
 @pytest.mark.parametrize("lead", [None, 0, 1])
@@ -117,9 +122,15 @@ def test_a_rank_that_slows_down_loses_share_within_five_windows(paceline, policy
     def shares():
         return [point[1:] for point in journals.points(run.path / "attempts/1/rank-1.journal", "share", 1)]
 
+    if policy == "cadence":  # A slowdown is told only after some seconds at full speed.
+        wait_for(lambda: run.status()["train_seconds"] > 4)
     with busy_loops(CORES[1], 4):
         slowed = time.time() - attempt["clock_origin"]
         wait_for(lambda: sum(seconds > slowed for seconds, _ in shares()) >= 5)
+        if policy == "cadence":
+            found = run.wait_for_diagnosis("straggler", "busy_host")
+            assert (found["rank"], found["setting"]) == (1, "cluster.hosts")
+            assert found["from"] - 2 < slowed < found["to"] + 2
     paceline("stop", run.path)
     before = sorted(share for seconds, share in shares() if seconds < slowed)
     after = [share for seconds, share in shares() if seconds > slowed]
@@ -137,6 +148,7 @@ def test_a_frozen_rank_is_late_and_not_dead(paceline, fashion, policy):
     os.kill(pid, signal.SIGSTOP)
     try:
         status = wait_for(lambda: (status := run.status())["incidents"] and status)
+        assert run.wait_for_diagnosis("hang", "silent")["rank"] == 1
     finally:
         os.kill(pid, signal.SIGCONT)
     assert [(incident["kind"], incident["rank"]) for incident in status["incidents"]] == [("late", 1)]

@@ -34,6 +34,7 @@ def test_five_ranks_lose_the_first_and_a_frozen_one_and_get_both_back(paceline):
     assert status["attempt"] == 1
     assert [rank["pid"] in pids for rank in status["ranks"]] == [False, True, True, False, True]
     assert run.incidents() == [("rank_killed", 0), ("rank_silent", 3)]
+    assert run.diagnosed("hang", "cause", "rank", "setting", "past") == ("silent", 3, "cluster.dead_after", True)
     assert_as_if_unbroken(run, "OwnOptimizer")
     for metric in ("loss", "val_loss"):
         steps = [int(row["step"]) for row in run.rows() if row["metric"] == metric]
@@ -122,9 +123,18 @@ def test_a_rank_that_hangs_on_joining_is_given_up(paceline):
 
 
 def test_a_hang_is_told_with_its_stack_and_the_rank_given_up(paceline):
-    run = paceline.start(ledger_file(paceline, on_this_machine(3, hang_after=4, max_restarts=0)))
+    run = paceline.start(ledger_file(paceline, on_this_machine(3, hang_after=6, max_restarts=0)))
     (paceline.folder / "hang-1").touch()
+    status = wait_for(lambda: (status := run.status())["ranks"][1]["state"] == "stuck" and status)
+    during = status["diagnosis"][0]
+    assert (during["kind"], during["rank"], during["severe"], during["step"]) == ("hang", 1, True, status["step"])
+    assert (status["seconds_left"], status["ranks"][0]["samples_per_second"]) == (None, None)
+    assert status["seconds_without_progress"] > 2
     run.wait_for_ranks(0, 2)
+    assert run.diagnosed("hang", "rank", "setting", "past") == (1, "cluster.hang_after", True)
+    start, end, finding = run.diagnosed("hang", "from", "to", "finding")
+    assert start < during["to"] - 2 < during["to"] < end
+    assert "hung for 6.0 s in its forward phase" in finding
     stuck, hung = (incident for incident in run.status()["incidents"] if incident["kind"] != "late")
     assert (stuck["kind"], stuck["rank"], hung["kind"], hung["rank"]) == ("stuck", 1, "rank_hung", 1)
     assert "its phase is forward. These ranks wait for it: 0 (here), 2 (here)." in stuck["message"]
@@ -133,6 +143,7 @@ def test_a_hang_is_told_with_its_stack_and_the_rank_given_up(paceline):
     (paceline.folder / "hang-all").touch()
     assert "in obey_signs" in paceline("watch", run.path, status=1).stderr
     assert (run.status()["attempt"], paceline.processes()) == (1, {})
+    assert run.diagnosed("hang", "cause", "severe", "past") == ("stuck", True, False)
 
 
 @pytest.mark.parametrize(("policy", "number"), [("sync", signal.SIGKILL), ("cadence", signal.SIGSTOP)])

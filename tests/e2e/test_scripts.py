@@ -68,6 +68,7 @@ def test_a_forgotten_wrapper_shows_and_so_do_scalars(paceline):
     status = run.status()
     assert [incident["kind"] for incident in status["incidents"]] == ["replicas_differ"]
     assert status["metrics"]["divergence"] > 0.3
+    assert run.diagnosed("drift", "cause", "step", "setting") == ("not_averaged", 1, None)
     assert (status["step"], status["samples"]) == (20, 640)
     losses = [seen(run.path / "work", rank)["losses"] for rank in (0, 1)]
     assert run.metric("loss")[1] == pytest.approx(mean(losses[0][:2] + losses[1][:2]))

@@ -98,6 +98,9 @@ def test_a_loss_that_blows_up_fails_the_run_and_is_never_saved(paceline, fashion
     [incident] = run.status()["incidents"]
     assert incident["kind"] == "not_finite"
     assert "training.lr" in incident["message"]
+    value, step, finding = run.diagnosed("blow_up", "value", "step", "finding")
+    assert (value, f"at step {step}." in incident["message"], "The loss grew" in finding) == ("0.5", True, True)
+    assert finding in run.output.stdout
     assert all(tensor.isfinite().all() for tensor in run.weights().values())
     assert {"inf", "nan"} & {row["value"] for row in run.rows()}
     paceline("report", run.path, "-o", "report.html")

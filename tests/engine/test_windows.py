@@ -153,6 +153,7 @@ def test_a_rank_that_blows_up_is_named_and_never_averaged(paceline, fashion, pol
     assert (incident["kind"], incident["rank"], run.checkpoints()) == ("not_finite", 1, [])
     step = int(incident["message"].partition("at step ")[2].partition(".")[0])
     assert 2 < step < 20
+    assert run.diagnosed("blow_up", "cause", "step", "setting") == ("not_finite", step, "training.lr")
 
 
 def test_balanced_sync_is_still_one_process(paceline, fashion):

@@ -133,6 +133,18 @@ class Run:
         found = [(incident["kind"], incident["rank"]) for incident in self.status()["incidents"]]
         return [incident for incident in found if incident[0] not in ("late", *without)]
 
+    def wait_for_diagnosis(self, kind, cause):
+        def found():
+            status = self.wait_for_step(0)
+            return [one for one in status["diagnosis"] if (one["kind"], one["cause"]) == (kind, cause)]
+
+        return wait_for(found)[0]
+
+    def diagnosed(self, kind, *keys):
+        """These fields of the one diagnosis of that kind."""
+        [found] = [one for one in self.status()["diagnosis"] if one["kind"] == kind]
+        return tuple(found[key] for key in keys)
+
     def supervisor_events(self, kind):
         return journals.events(self.path / "supervisor.journal", kind)
 

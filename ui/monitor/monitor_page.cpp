@@ -1,5 +1,6 @@
 #include "ui/monitor/monitor_page.h"
 
+#include "core/analysis/diagnosis.h"
 #include "core/supervisor/questions.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/question_dialog.h"
@@ -138,7 +139,7 @@ void MonitorPage::refresh() {
     setTone(state_, session_->isLoaded() ? tone : QString());
     setUp_->setText(setUpText(data));
     refreshButtons();
-    refreshNotice(summary);
+    refreshNotice();
     tiles_->display(Figures::tiles(data, summary));
     charts_->display(&data);
     timeline_->display(&data);
@@ -159,7 +160,7 @@ void MonitorPage::refreshButtons() {
                                                             : QString());
 }
 
-void MonitorPage::refreshNotice(const Summary& summary) {
+void MonitorPage::refreshNotice() {
     const RunState& state = session_->data().state();
     const std::optional<Incident> cause = state.failure();
     const std::optional<Incident> warning = state.standingWarning();
@@ -188,10 +189,10 @@ void MonitorPage::refreshNotice(const Summary& summary) {
             doing << tr("%1: %2").arg(host, wording(state.activities[host]));
         }
         notice_->say(doing.isEmpty() ? tr("Starting the ranks and loading the data…") : doing.join(" · "), {});
-    } else if (summary.advice && !session_->data().lanes().empty()) {
-        notice_->say(wording(*summary.advice), "warning", tr("Show in timeline"), [this] { timeline_->showNewest(); });
+    } else if (const std::vector<Diagnosis> found = diagnose(session_->data()); !found.empty()) {
+        notice_->say(found.front().text(), "warning", tr("Show in timeline"), [this] { timeline_->showNewest(); });
     } else {
-        notice_->say(summary.advice ? wording(*summary.advice) : QString(), "warning");
+        notice_->say({}, "warning");
     }
 }
 

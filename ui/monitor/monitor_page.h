@@ -36,7 +36,7 @@ private:
     void attend();
     void refresh();
     void refreshButtons();
-    void refreshNotice(const Summary& summary);
+    void refreshNotice();
     void stopOrResume();
     void exportAs(RunActions::Export kind, const QString& suffix, const QString& filter);
     [[nodiscard]] const RunDirectory& run() const { return session_->data().directory(); }

@@ -1,5 +1,6 @@
 #include "ui/report/html_report.h"
 
+#include "core/analysis/diagnosis.h"
 #include "core/config/field_value.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
@@ -54,7 +55,8 @@ class Report {
     Q_DECLARE_TR_FUNCTIONS(paceline::Report)
 
 public:
-    explicit Report(const RunData& data) : data_(data), state_(data.state()), summary_(data) {}
+    explicit Report(const RunData& data)
+        : data_(data), state_(data.state()), summary_(data), diagnoses_(diagnose(data)) {}
 
     [[nodiscard]] QString html() const {
         const QString style = cssVariables(false) + "@media screen and (prefers-color-scheme:dark){" +
@@ -91,8 +93,14 @@ private:
                                 (cause->log.isEmpty() ? "" : text("pre", cause->log)),
                             "danger");
         }
-        if (summary_.advice) {
-            html += text("section", wording(*summary_.advice), "warning");
+        for (size_t index = 0; index < diagnoses_.size(); ++index) {
+            const Diagnosis& found = diagnoses_[index];
+            const QString link = QString(R"( <a href="#diagnosis-%1">%2</a>)")
+                                     .arg(QString::number(index), tr("Show in timeline").toHtmlEscaped());
+            html += element("section",
+                            text("b", wording(found.finding)) +
+                                element("div", wording(found.remedy).toHtmlEscaped() + (hasPlace(found) ? link : "")),
+                            found.severe ? "danger" : "warning");
         }
         QString tiles;
         for (const Tile& tile : Figures::tiles(data_, summary_)) {
@@ -144,6 +152,23 @@ private:
                        changes > mostChanges ? tr("the last %1 of %2 changes").arg(mostChanges).arg(changes) : "");
     }
 
+    [[nodiscard]] bool hasPlace(const Diagnosis& found) const {
+        return !data_.lanes().empty() && found.to > found.from;
+    }
+
+    [[nodiscard]] QString diagnosedPlaces() const {
+        QString html;
+        for (size_t index = 0; index < diagnoses_.size(); ++index) {
+            if (const Diagnosis& found = diagnoses_[index]; hasPlace(found)) {
+                html +=
+                    QString(R"(<div id="diagnosis-%1">)").arg(index) +
+                    text("div", tr("Around step %1: %2").arg(countText(found.step), wording(found.finding)), "muted") +
+                    timelineSvg(data_, found.from, found.to, found.rank) + "</div>\n";
+            }
+        }
+        return html;
+    }
+
     [[nodiscard]] QString timelines() const {
         if (data_.lanes().empty()) {
             return {};
@@ -152,7 +177,7 @@ private:
         const auto [start, end] = data_.spanExtent();
         return section(tr("Timeline"), text("div", tr("The whole run"), "muted") + timelineSvg(data_, start, end) +
                                            text("div", tr("Its last steps"), "muted") + timelineSvg(data_, from, to) +
-                                           spanLegend(data_)) +
+                                           diagnosedPlaces() + spanLegend(data_)) +
                section(tr("Where the time went"), tableHtml(Figures::timeByRank(data_)));
     }
 
@@ -192,6 +217,7 @@ private:
     const RunData& data_;
     const RunState& state_;
     Summary summary_;
+    std::vector<Diagnosis> diagnoses_;
 };
 
 } // namespace

@@ -97,7 +97,7 @@ QString chartSvg(const Chart& chart, double lastStep) {
     return svgOf(right + 14, bottom + 24, chart.title, svg) + "<div class=\"legend\">" + legend.join("") + "</div>";
 }
 
-QString timelineSvg(const RunData& data, double from, double to) {
+QString timelineSvg(const RunData& data, double from, double to, std::optional<int> shown) {
     constexpr double left = 140;
     constexpr double right = 1070;
     constexpr double rowHeight = 34;
@@ -121,6 +121,9 @@ QString timelineSvg(const RunData& data, double from, double to) {
     QString svg;
     size_t rows = 0;
     for (auto rank = data.lanes().begin(); rank != data.lanes().end() && rows < mostDrawnRanks; ++rank, ++rows) {
+        if (rows + 1 == mostDrawnRanks && shown > rank->first && data.lanes().contains(shown.value_or(0))) {
+            rank = data.lanes().find(shown.value_or(0));
+        }
         const double top = 4 + rowHeight * static_cast<double>(rows);
         svg += svgText(0, top + 14, Figures::rankLabel(data, rank->first).left(24), "start");
         addLane(rank->second.compute, top, 20);

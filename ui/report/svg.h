@@ -12,8 +12,8 @@ constexpr int svgChartColumns = 240;
 /// The chart from step 0 to `lastStep`, and its legend.
 QString chartSvg(const Chart& chart, double lastStep);
 
-/// The ranks' spans between two times on the run's clock.
-QString timelineSvg(const RunData& data, double from, double to);
+/// The ranks' spans between two times on the run's clock. Where not all ranks fit, `shown` is among those that do.
+QString timelineSvg(const RunData& data, double from, double to, std::optional<int> shown = {});
 QString spanLegend(const RunData& data);
 
 } // namespace paceline

@@ -139,7 +139,8 @@ class Keeper:
                     rank: machine.kilobytes(f"/proc/{own.pid}/status", "VmRSS") for rank, own in self.running.items()
                 }
                 if keep_room(self.journal):
-                    self.record("load", resident=resident, **meter.sample())
+                    waits = {rank: machine.core_wait(own.pid) for rank, own in self.running.items()}
+                    self.record("load", resident=resident, core_wait=waits, **meter.sample())
                 next_sample = time.monotonic() + SAMPLE_SECONDS
             elif received.si_signo == ORDER:
                 self.obey()

@@ -51,6 +51,13 @@ def kilobytes(file: str, key: str) -> int:
     return 0
 
 
+def core_wait(pid: int) -> float:
+    """The seconds that a process's first thread has been ready to run without a core; 0 if that isn't known."""
+    with contextlib.suppress(OSError, IndexError):
+        return round(int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9, 3)
+    return 0
+
+
 def describe(link: Link) -> dict[str, Any]:
     processors = re.findall(r"^model name\s*:\s*(.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     connection = os.environ.get("SSH_CONNECTION", "").split()

@@ -1,0 +1,48 @@
+"""A workload that sleeps where others work, so that its pace hardly depends on the machine."""
+
+import os
+import time
+from pathlib import Path
+
+import torch
+from torch import nn
+
+
+class Paced:
+    """Its settings are lists by rank: a sample's seconds of computing, and a batch's of loading."""
+
+    def __init__(self, config):
+        self.config, self.rank = config, int(os.environ["RANK"])
+
+    def own(self, name):
+        return self.config[name][self.rank] if name in self.config else 0
+
+    def model(self):
+        width = self.config.get("width", 8)
+        return nn.Sequential(nn.Linear(8, width), nn.Tanh(), nn.Linear(width, 1))
+
+    def dataset(self, split):
+        inputs = torch.randn(100_000, 9, generator=torch.Generator().manual_seed(1))
+        return (
+            torch.utils.data.TensorDataset(inputs[:, :8], inputs[:, :1] + inputs[:, 8:]) if split == "train" else None
+        )
+
+    def collate(self, samples):
+        time.sleep(self.own("loading"))
+        return torch.utils.data.default_collate(samples)
+
+    def loss(self, model, batch):
+        slowed = Path(self.config["signs"], f"slow-{self.rank}").exists()
+        time.sleep(self.own("computing") * len(batch[0]) * (5 if slowed else 1))
+        return (model(batch[0]) - batch[1]).square().mean()
+
+
+class Pause(nn.Module):
+    def forward(self, x):
+        time.sleep(0.03)
+        return x
+
+
+class Staged(Paced):
+    def model(self):
+        return nn.Sequential(nn.Linear(8, 8), nn.Linear(8, 1), Pause())
