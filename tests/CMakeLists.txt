@@ -3,7 +3,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 set(plotting Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 
 add_executable(core_tests support/main.cpp support/registry.h)
-paceline_sources(core_tests config data journal plan supervisor)
+paceline_sources(core_tests analysis config data journal plan supervisor)
 target_link_libraries(core_tests PRIVATE paceline_report Qt6::Test)
 target_precompile_headers(core_tests PRIVATE <QtTest> <filesystem> <random> <sstream>)
 
