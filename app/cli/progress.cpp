@@ -79,9 +79,12 @@ private:
         const QString text = QString(" %1 %2").arg(percentText(done), progressText(data_));
         const int width = std::clamp(columns - 80, 8, 30);
         const auto filled = static_cast<int>(done * width);
-        const QString line = data_.state().totalSteps > 0 ? QString(filled, u'█') + QString(width - filled, u'░') + text
+        QString line = data_.state().totalSteps > 0 ? QString(filled, u'█') + QString(width - filled, u'░') + text
                                                           : progressText(data_);
-        std::cout << "\r" << line.left(columns - 1).toStdString() << "\033[K" << std::flush;
+        while (columnsOf(line) >= columns) {
+            line.chop(1);
+        }
+        std::cout << "\r" << line.toStdString() << "\033[K" << std::flush;
         barShown_ = true;
     }
 

@@ -6,6 +6,14 @@
 
 namespace paceline {
 
+qsizetype columnsOf(QStringView text) {
+    const auto isWide = [](QChar letter) {
+        const char16_t code = letter.unicode();
+        return (code >= 0x2e80 && code <= 0xa4cf) || (code >= 0xac00 && code <= 0xd7a3) || (code >= 0xff01 && code <= 0xff60);
+    };
+    return text.size() + std::ranges::count_if(text, isWide);
+}
+
 QString printable(QString text) {
     for (QChar& letter : text) {
         if (letter.category() == QChar::Other_Control && letter != '\n' && letter != '\t') {
@@ -35,11 +43,11 @@ void printTable(const QList<QStringList>& rows) {
     QList<qsizetype> widths(rows.first().size());
     for (const QStringList& row : rows) {
         std::ranges::transform(row, widths, widths.begin(),
-                               [](const QString& cell, qsizetype width) { return std::max(width, cell.size()); });
+                               [](const QString& cell, qsizetype width) { return std::max(width, columnsOf(cell)); });
     }
     for (QStringList row : rows) {
         for (qsizetype column = 0; column + 1 < row.size(); ++column) {
-            row[column] = row[column].leftJustified(widths[column]);
+            row[column] += QString(widths[column] - columnsOf(row[column]), ' ');
         }
         printLine(row.join("  "));
     }

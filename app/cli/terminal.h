@@ -7,6 +7,9 @@
 
 namespace paceline {
 
+/// How wide a terminal shows it: Chinese, Japanese and Korean letters take two columns.
+qsizetype columnsOf(QStringView text);
+
 /// Control characters in names and logs are shown, not obeyed.
 QString printable(QString text);
 
