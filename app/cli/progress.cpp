@@ -80,7 +80,7 @@ private:
         const int width = std::clamp(columns - 80, 8, 30);
         const auto filled = static_cast<int>(done * width);
         QString line = data_.state().totalSteps > 0 ? QString(filled, u'█') + QString(width - filled, u'░') + text
-                                                          : progressText(data_);
+                                                    : progressText(data_);
         while (columnsOf(line) >= columns) {
             line.chop(1);
         }

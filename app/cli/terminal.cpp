@@ -9,7 +9,8 @@ namespace paceline {
 qsizetype columnsOf(QStringView text) {
     const auto isWide = [](QChar letter) {
         const char16_t code = letter.unicode();
-        return (code >= 0x2e80 && code <= 0xa4cf) || (code >= 0xac00 && code <= 0xd7a3) || (code >= 0xff01 && code <= 0xff60);
+        return (code >= 0x2e80 && code <= 0xa4cf) || (code >= 0xac00 && code <= 0xd7a3) ||
+               (code >= 0xff01 && code <= 0xff60);
     };
     return text.size() + std::ranges::count_if(text, isWide);
 }

@@ -56,6 +56,12 @@ void RunData::addPoints(const RunUpdate::Part& part) {
             }
         }
     }
+    for (const auto& [key, series] : known) {
+        series->expect(part.growth);
+    }
+    if (known.contains({"loss", wholeRun})) {
+        smoothedLoss_[part.attempt].expect(part.growth);
+    }
     for (auto& [key, points] : earlier) {
         series_[key][part.attempt].merge(std::move(points));
     }

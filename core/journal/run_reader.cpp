@@ -1,14 +1,13 @@
 #include "core/journal/run_reader.h"
 
-#include "core/support/files.h"
-
+#include <QFileInfo>
 #include <QJsonArray>
 #include <QJsonDocument>
 
 namespace paceline {
 
 RunReader::RunReader(RunDirectory directory, Depth depth) : directory_(std::move(directory)), depth_(depth) {
-    journals_.push_back({{}, JournalTail(toPath(directory_.journal()))});
+    journals_.push_back({{}, directory_.journal()});
 }
 
 RunUpdate RunReader::read() {
@@ -24,6 +23,10 @@ RunUpdate RunReader::read() {
         Records records = journals_[next].tail.read();
         RunUpdate::Part part = journals_[next].origin;
         const bool empty = records.empty();
+        if (const JournalTail& tail = journals_[next].tail; !empty) {
+            part.growth =
+                static_cast<double>(QFileInfo(journals_[next].path).size()) / static_cast<double>(tail.offset());
+        }
         part.batches = std::move(records.batches);
         part.spans = std::move(records.spans);
         for (const std::string& text : records.events) {
@@ -70,7 +73,7 @@ void RunReader::follow(const QJsonObject& event) {
     }
     const auto add = [&](RunUpdate::Source source, int index, const QString& path) {
         if (depth_ == Depth::Everything) {
-            journals_.push_back({{source, attempt_, index, {}, {}, {}}, JournalTail(toPath(path))});
+            journals_.push_back({{source, attempt_, index, {}, {}, {}}, path});
         }
     };
     const QJsonArray ranks = event["layout"]["ranks"].toArray();

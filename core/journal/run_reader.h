@@ -18,6 +18,7 @@ struct RunUpdate {
         std::vector<QJsonObject> events;
         std::vector<PointBatch> batches;
         std::vector<Span> spans;
+        double growth = 1; ///< The journal's length over what has been read of it, for making room.
     };
 
     std::vector<Part> parts;
@@ -48,7 +49,8 @@ public:
 private:
     struct Followed {
         RunUpdate::Part origin;
-        JournalTail tail;
+        QString path;
+        JournalTail tail{path.toStdString()};
     };
 
     void follow(const QJsonObject& event);

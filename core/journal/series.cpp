@@ -39,6 +39,13 @@ void Series::merge(std::vector<Point> more) {
     std::ranges::for_each(both, [this](const Point& point) { append(point); });
 }
 
+void Series::expect(double growth) {
+    if (const double likely = static_cast<double>(points_.size()) * growth;
+        likely > static_cast<double>(points_.capacity())) {
+        points_.reserve(static_cast<size_t>(1.5 * likely));
+    }
+}
+
 void Series::truncate(size_t count) {
     points_.resize(std::min(count, points_.size()));
     size_t entries = points_.size();
@@ -61,13 +68,6 @@ std::optional<Point> Series::nearest(double key, Along along) const {
     const Point& after = points_[std::min(firstFrom(key, along), points_.size() - 1)];
     const Point& before = &after == points_.data() ? after : *(&after - 1);
     return key - keyOf(before, along) < keyOf(after, along) - key ? before : after;
-}
-
-void Series::Extremes::join(const Extremes& other) {
-    leastAt = other.least < least ? other.leastAt : leastAt;
-    greatestAt = other.greatest > greatest ? other.greatestAt : greatestAt;
-    least = std::min(least, other.least);
-    greatest = std::max(greatest, other.greatest);
 }
 
 void Series::scan(size_t level, size_t begin, size_t end, Extremes& all) const {

@@ -22,6 +22,8 @@ public:
     void append(const Point& point);
     /// Adds points that may lie anywhere, at the cost of building all anew.
     void merge(std::vector<Point> more);
+    /// Makes room for growing by about that factor. Growing by doubling would leave freed memory all over the heap.
+    void expect(double growth);
     /// Keeps the first `count` finite points.
     void truncate(size_t count);
     /// Changes whenever points that were there have moved or gone.
@@ -52,7 +54,12 @@ private:
         uint32_t leastAt = 0;
         uint32_t greatestAt = 0;
 
-        void join(const Extremes& other);
+        void join(const Extremes& other) {
+            leastAt = other.least < least ? other.leastAt : leastAt;
+            greatestAt = other.greatest > greatest ? other.greatestAt : greatestAt;
+            least = std::min(least, other.least);
+            greatest = std::max(greatest, other.greatest);
+        }
     };
     static constexpr size_t fanOut = 16;
 

@@ -137,7 +137,7 @@ void MonitorPage::refreshFigures() {
 void MonitorPage::shareHeight() {
     const int ranks = std::clamp(runs_->current()->data().state().mostRanks, 2, 5);
     if (std::exchange(sharedFor_, ranks) != ranks) {
-        const QList<int> shares = {360 - 16 * ranks, 88 + 34 * ranks, 76 + 26 * ranks};
+        const QList<int> shares = {380 - 12 * ranks, 88 + 32 * ranks, 72 + 22 * ranks};
         // Far above any real height, so that QSplitter takes them as proportions and not as minimums.
         sections_->setSizes({10 * shares[0], 10 * shares[1], 10 * shares[2]});
     }

@@ -53,7 +53,7 @@ void RunSession::read(const RunDirectory& run, const std::stop_token& closing) {
     while (!closing.stop_requested()) {
         bool news = false;
         const Clock::time_point start = Clock::now();
-        Clock::duration nextPicture = 400ms;
+        Clock::duration nextPicture = 200ms;
         for (bool more = true; more && !closing.stop_requested();) {
             RunUpdate update = reader.read();
             more = !update.parts.empty();

@@ -8,7 +8,7 @@
 namespace paceline {
 
 ChartCard::ChartCard(const Theme& theme, Charts& charts, int number)
-    : charts_(charts), title_(makeButton({}, "", "menuHeading")), note_(new ElidedLabel("muted")),
+    : charts_(charts), title_(makeButton({}, "", "menuHeading")), note_(new ElidedLabel("caption")),
       plot_(new MetricPlot(theme, charts)) {
     QPushButton* options = makeIconButton(theme.icon("more"), tr("Scale and smoothing"), "");
     title_->setObjectName(QString("chartChoice%1").arg(number));
@@ -25,11 +25,11 @@ ChartCard::ChartCard(const Theme& theme, Charts& charts, int number)
         });
     }
     QVBoxLayout* content = makeCard(this);
-    content->setContentsMargins(12, 4, 4, 4);
+    content->setContentsMargins(8, 4, 4, 4);
     content->setSpacing(0);
-    QHBoxLayout* heading = makeRow({title_}, {note_, options});
-    heading->setSpacing(0);
-    content->addLayout(heading);
+    note_->setContentsMargins(4, 0, 0, 0);
+    content->addLayout(makeRow({title_}, {options}));
+    content->addWidget(note_);
     content->addWidget(plot_, 1);
     // Equal widths, whatever the headings are.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

@@ -25,7 +25,7 @@ MetricPlot::MetricPlot(const Theme& theme, Charts& charts) : theme_(theme), char
     axisRect()->setAutoMargins(QCP::msLeft);
     axisRect()->setMargins({0, 8, 12, 20});
     layer("overlay")->setMode(QCPLayer::lmLogical);
-    new PaintedLayer(this, "background", [this](QPainter& painter) {
+    new PaintedLayer(this, "main", [this](QPainter& painter) {
         QColor tint = theme_.colour("accent");
         tint.setAlphaF(0.3F);
         for (const ChartBand& band : chart_.bands) {

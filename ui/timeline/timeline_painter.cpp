@@ -124,10 +124,13 @@ void TimelinePainter::paintOverview(const TimeScale& whole) {
             }
         }
     }
-    const double longest = bars.empty() ? 0 : std::ranges::max(stepSeconds);
+    // One very slow step, as the first often is, mustn't flatten all the others.
+    std::vector<double> sorted = stepSeconds;
+    std::ranges::sort(sorted);
+    const double longest = sorted.empty() ? 0 : std::min(sorted.back(), 3 * sorted[sorted.size() * 9 / 10]);
     for (size_t index = 0; index < bars.size(); ++index) {
         const SpanLane::Block& bar = bars[index];
-        const double level = std::max(2.0, longest > 0 ? (height - 2) * stepSeconds[index] / longest : 0);
+        const double level = std::clamp<double>(longest > 0 ? height * stepSeconds[index] / longest : 0, 2, height);
         const double left = whole.pixelOf(bar.start);
         painter_.fillRect(QRectF(left, height - level, std::max(1.0, whole.pixelOf(bar.end) - left - 1), level),
                           barColour);

@@ -88,9 +88,10 @@ ElidedLabel::ElidedLabel(const char* role) {
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     const QString line = text().simplified();
-    const bool fits = fontMetrics().horizontalAdvance(line) <= width();
-    painter.drawText(rect(), static_cast<int>(alignment() | Qt::AlignVCenter),
-                     fits ? line : fontMetrics().elidedText(line, Qt::ElideRight, width()));
+    const QRect room = contentsRect();
+    const bool fits = fontMetrics().horizontalAdvance(line) <= room.width();
+    painter.drawText(room, static_cast<int>(alignment() | Qt::AlignVCenter),
+                     fits ? line : fontMetrics().elidedText(line, Qt::ElideRight, room.width()));
 }
 
 } // namespace paceline
