@@ -1,5 +1,6 @@
 #include "core/analysis/diagnosis_evidence.h"
 
+#include "core/config/field.h"
 #include "core/support/files.h"
 
 #include <cmath>
@@ -73,7 +74,6 @@ void addStretch(std::vector<PaceStretch>& stretches, const RunData& data, double
         if (rank.lost || solo.size() < fewestRounds - 1 || pace.solo <= 0) {
             continue;
         }
-        pace.share = levelOf(within("share")).value_or(0);
         pace.waiting = levelOf(within("waiting")).value_or(0);
         pace.working = std::min(levelOf(within("samples_per_second")).value_or(0) / pace.solo, 1 - pace.waiting);
         pace.withoutCore = partWithoutCore(rank, from, to);
@@ -98,6 +98,10 @@ Points currentPoints(const RunData& data, const QString& metric, int rank) {
 Points pointsBetween(Points points, double from, double to) {
     const auto begin = std::ranges::upper_bound(points, from, {}, &Point::seconds);
     return {begin, std::ranges::upper_bound(begin, points.end(), to, {}, &Point::seconds)};
+}
+
+Points lastOf(Points points, size_t count) {
+    return points.last(std::min(count, points.size()));
 }
 
 Figure quantileOf(std::vector<double> values, double part) {
@@ -194,6 +198,21 @@ void proposePolicy(Diagnosis& diagnosis, Message remedy, const RunData& data, co
     } else {
         propose(diagnosis, std::move(remedy), "ddp.policy", policy);
     }
+}
+
+void proposeLowerRate(Diagnosis& found, const RunData& data, Message remedy, double factor) {
+    const QJsonObject settings = data.settings();
+    const double given = valueAt(settings, "training.lr").toDouble();
+    const RunData::Attempts& rates = data.series("lr");
+    const std::optional<Point> used = rates.contains(found.attempt)
+                                          ? rates.at(found.attempt).nearest(static_cast<double>(found.step + 1))
+                                          : std::nullopt;
+    // A workload's own optimiser doesn't start at training.lr.
+    const bool own =
+        workloadKind(settings) == WorkloadKind::Python && valueAt(settings, "ddp.lr_scale_ratio").toDouble() == 0;
+    const double rate = !used || used->value <= 0 ? given : own ? used->value : std::min(given, used->value);
+    propose(found, std::move(remedy), "training.lr",
+            QString::number(QString::number(rate * factor, 'e', 1).toDouble()));
 }
 
 } // namespace paceline

@@ -15,6 +15,7 @@ using Points = std::span<const Point>;
 Points currentPoints(const RunData& data, const QString& metric, int rank = wholeRun);
 /// Those after one time, up to another.
 Points pointsBetween(Points points, double from, double to);
+Points lastOf(Points points, size_t count);
 /// The value that `part` of them lie below. Of an even number, the median is the lower of the middle two.
 Figure quantileOf(std::vector<double> values, double part = 0.5);
 /// The same of an even sample of the points.
@@ -24,7 +25,6 @@ Figure levelOf(Points points, double part = 0.5);
 struct RankPace {
     const RankState* state = nullptr;
     double solo = 0; ///< Samples per second of its own work.
-    double share = 0;
     // Parts of its time.
     double working = 0;
     double waiting = 0;
@@ -52,6 +52,8 @@ void placeAtUsual(Diagnosis& diagnosis, const RunData& data, Points points);
 void propose(Diagnosis& diagnosis, Message remedy, const QString& setting, const QString& value = {});
 /// Likewise ddp.policy, or ddp.mode where that stands for it.
 void proposePolicy(Diagnosis& diagnosis, Message remedy, const RunData& data, const QString& policy);
+/// Likewise training.lr, at `factor` times the rate of the step after the diagnosis's own.
+void proposeLowerRate(Diagnosis& found, const RunData& data, Message remedy, double factor);
 
 // The rules.
 

@@ -62,8 +62,14 @@ void proposeForStalled(Diagnosis& found) {
 
 std::optional<Diagnosis> findSilentScript(const RunData& data) {
     const RunState& state = data.state();
-    const double silence = secondsWithoutProgress(data).value_or(0);
-    if (silence < silentScriptSeconds) {
+    const Points rounds = currentPoints(data, "samples_per_second", 0);
+    if (!state.runsScript() || state.stage() == Stage::Finished || rounds.empty()) {
+        return std::nullopt;
+    }
+    const bool over = isOver(state.stage());
+    const double silence = state.seconds - rounds.back().seconds;
+    const double usualRound = (rounds.back().seconds - rounds.front().seconds) / static_cast<double>(rounds.size());
+    if (silence < std::max(silentScriptSeconds, 4 * usualRound) || (!over && !secondsWithoutProgress(data))) {
         return std::nullopt;
     }
     // It may be evaluating again.
@@ -77,12 +83,14 @@ std::optional<Diagnosis> findSilentScript(const RunData& data) {
     }
     Diagnosis found = hangAround(data, "no_steps", state.attempt, state.seconds);
     found.severe = false;
-    found.finding = message("hang", "The script has taken no step for %1, since step %2.")
+    found.finding = (over ? message("hang", "The script took no step in the last %1 before it ended, after step %2.")
+                          : message("hang", "The script has taken no step for %1, since step %2."))
                         .arg(durationText(silence))
                         .arg(countText(found.step));
-    found.remedy = message("hang", "Unless it is evaluating or saving, check that all ranks make the same collective "
-                                   "calls, and see 'paceline logs %1'.")
-                       .arg(data.directory().label());
+    found.remedy =
+        message("hang", "Unless evaluating or saving takes so long, check that all ranks make the same collective "
+                        "calls, and see 'paceline logs %1'.")
+            .arg(data.directory().label());
     return found;
 }
 
@@ -113,7 +121,7 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
         return incident.kind == "stalled" && !incident.passed && incident.attempt == state.attempt;
     });
     if (stall == incidents.end()) {
-        return state.runsScript() ? findSilentScript(data) : std::nullopt;
+        return std::nullopt;
     }
     Diagnosis found = hangAround(data, "collective", state.attempt, state.seconds);
     found.finding = message("hang", "All ranks have been in one collective for %1, after step %2.")
@@ -170,7 +178,7 @@ std::optional<Diagnosis> findHang(const RunData& data, const std::vector<Inciden
             found = hangToldBy(data, incident);
         }
     }
-    return found;
+    return found ? found : findSilentScript(data);
 }
 
 } // namespace paceline

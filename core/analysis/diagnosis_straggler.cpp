@@ -101,6 +101,12 @@ private:
             pointsBetween(currentPoints(data_, metric, rank.state->rank), slowdown.from, slowdown.last.seconds));
     }
 
+    /// A share follows the speed a round late, so no median will do; but a run's last round may be cut short.
+    [[nodiscard]] Figure latestShare(const RankPace& rank) const {
+        const Points shares = currentPoints(data_, "share", rank.state->rank);
+        return levelOf(shares.last(std::min<size_t>(shares.size(), isOver(state_.stage()) ? 3 : 1)));
+    }
+
     /// False if the others slowed with it, as when the work itself has changed.
     [[nodiscard]] bool isAloneIn(const RankPace& rank, const Slowdown& slowdown) const {
         const double others = ofOthers(rank, [&](const RankPace& other) {
@@ -164,7 +170,7 @@ private:
                                                                            : rank.working))
                             .arg(countText(found.step))
                             .arg(percentText(slowdown ? levelBefore("share", rank, *slowdown) : std::nullopt))
-                            .arg(percentText(rank.share))
+                            .arg(percentText(latestShare(rank)))
                             .arg(rank.state->device);
         addRemedy(found, rank, awaited);
         return found;
@@ -227,7 +233,8 @@ private:
         const bool hostsFault = found.cause == "busy_host" || found.cause == "slowed";
         if (found.cause == "data_loading") {
             proposeFasterLoading(found, data_, rank);
-        } else if (hostsFault && (!awaited || state_.runsScript() || state_.isDivided())) {
+        } else if (hostsFault &&
+                   (!awaited || (tuning_ && trainsInWindows(data_)) || state_.runsScript() || state_.isDivided())) {
             propose(found,
                     (found.cause == "busy_host"
                          ? message("straggler", "End the other work on %3, or give the rank cores of its own in %1.")

@@ -91,7 +91,8 @@ Figure secondsWithoutProgress(const RunData& data) {
     constexpr double leastSeconds = 5;
     constexpr size_t comparedRounds = 8;
     const RunState& state = data.state();
-    const Points rounds = currentPoints(data, "samples_per_second");
+    // A script's figure for the whole run waits for a quarter of a second of steps, which may never come.
+    const Points rounds = currentPoints(data, "samples_per_second", state.runsScript() ? 0 : wholeRun);
     if (rounds.empty() || isOver(state.stage())) {
         return std::nullopt;
     }

@@ -37,7 +37,8 @@ private Q_SLOTS:
                                       : level * std::exp(noise * normal(engine)) * (step % 97 == 0 ? 30 : 1);
             };
             for (int look = 0; look < 40; ++look) {
-                QCOMPARE(run.verdict(), "");
+                QVERIFY2(run.verdict().isEmpty(),
+                         qPrintable(QString("%1 at %2: ").arg(trial).arg(run.step) + firstOf(run).text()));
                 run.train(1 + look / 2);
             }
             run.end();
@@ -248,6 +249,8 @@ private Q_SLOTS:
         QCOMPARE(own.verdict(), "");
         own.wait(10);
         QVERIFY(says(own, "no step for 35 s, since step 30"));
+        own.end("stopped");
+        QVERIFY(says(own, "no step in the last 35 s before it ended"));
     }
 
     void aLongRunsMeansAndCoreWaitsComeFromSamples() {

@@ -6,11 +6,19 @@ import re
 import pytest
 
 from support import journals
-from support.command_line import wait_for
+from support.command_line import Paceline, wait_for
 from support.divided import divided
-from support.python_runs import workload_file
+from support.python_runs import script_file, workload_file
 
 pytestmark = pytest.mark.alone
+
+
+@pytest.fixture(scope="module", autouse=True)
+def silent_script(tmp_path_factory):
+    """It sleeps through the other tests, which saves waiting for it."""
+    paceline = Paceline(tmp_path_factory.mktemp("silent"))
+    yield paceline.train(script_file(paceline, "linger"), "--detach")
+    paceline.close()
 
 
 def paced(paceline, ranks=2, ddp=None, name="Paced", **config):
@@ -27,7 +35,9 @@ def train_for(run, seconds):
 
 def part_shown(run, found, rank, *kinds):
     """The part of the diagnosis's place that a rank spent in these spans."""
-    spans = journals.spans(run.path / f"attempts/1/rank-{rank}.journal")
+    path = run.path / f"attempts/1/rank-{rank}.journal"
+    spans = journals.spans(path) + [(one.kind, one.step, one.start, one.seconds) for one in journals.tagged_spans(path)]
+    spans.sort(key=lambda span: span[2])
     inside = [span for span in spans if found["from"] <= span[2] < found["to"]]
     assert inside[0][1] <= found["step"] <= inside[-1][1] < inside[0][1] + 12
     return sum(span[3] for span in inside if span[0] in kinds) / (found["to"] - found["from"])
@@ -60,8 +70,8 @@ def test_cadence_hides_a_mismatch_but_not_a_slowdown_or_a_loss_that_grows(paceli
     found = run.wait_for_diagnosis("straggler", "slowed")
     assert found["rank"] == 0
     assert abs(found["step"] - healthy["step"]) < 60
-    before, after = map(int, re.search(r"its share went from (\d+)% to (\d+)%", found["finding"]).groups())
-    assert before > 60 > after
+    shares = r"its share went from [6-9]\d% to [1-5]\d%"
+    wait_for(lambda: re.search(shares, run.wait_for_diagnosis("straggler", "slowed")["finding"]))
 
     (paceline.folder / "slow-0").unlink()
     paceline("patch", run.path, "training.lr=100")
@@ -102,3 +112,18 @@ def test_a_pipeline_with_a_heavy_stage(paceline):
     found = run.wait_for_diagnosis("straggler", "uneven_stages")
     assert (found["rank"], found["setting"]) == (1, "model_parallel.layer_placement")
     assert part_shown(run, found, 0, "bubble", "wait") > 0.3
+
+
+def test_a_script_with_a_slow_rank(paceline):
+    run = paceline.start(script_file(paceline, "lag"))
+    found = run.wait_for_diagnosis("straggler", "slower_device")
+    assert (found["rank"], found["setting"]) == (1, None)
+    assert part_shown(run, found, 0, "wait") > 0.3
+
+
+def test_a_script_that_takes_no_more_steps(silent_script):
+    found = silent_script.wait_for_diagnosis("hang", "no_steps")
+    assert (found["step"], found["rank"]) == (21, None)
+    assert re.search(
+        r"^step 21, loss \S+, no progress for ", silent_script.paceline("status", silent_script.path).stdout, re.M
+    )

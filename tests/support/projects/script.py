@@ -32,6 +32,8 @@ losses = []
 for index, batch in enumerate(batches):
     loss = (wrapped(batch)[:, 0] - batch[:, 0]).square().mean()
     losses.append(loss.item())
+    if "lag" in also:
+        time.sleep(0.25 if rank else 0.05)
     scaler.scale(loss / pieces).backward()
     if (index + 1) % pieces == 0:
         scaler.step(optimizer)

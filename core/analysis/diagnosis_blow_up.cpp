@@ -1,8 +1,6 @@
-// A loss that blows up, and replicas that drift apart.
+// A loss that grows, or is not finite.
 
 #include "core/analysis/diagnosis_evidence.h"
-#include "core/analysis/summary.h"
-#include "core/config/field.h"
 #include "core/support/files.h"
 
 #include <cmath>
@@ -13,10 +11,6 @@ namespace {
 
 constexpr size_t levelSteps = 20;
 constexpr size_t fewestSteps = 5;
-
-Points lastOf(Points points, size_t count) {
-    return points.last(std::min(count, points.size()));
-}
 
 Points stepsWithin(Points points, qint64 after, qint64 upTo) {
     const auto begin = std::ranges::upper_bound(points, after, {}, &Point::step);
@@ -111,21 +105,6 @@ double blownUpAbove(const LossCourse& course) {
            std::max({(times - 1) * std::abs(course.best), (course.start - course.best) / 2, 4 * course.spread});
 }
 
-void proposeLowerRate(Diagnosis& found, const RunData& data, Message remedy, double factor) {
-    const QJsonObject settings = data.settings();
-    const double given = valueAt(settings, "training.lr").toDouble();
-    const RunData::Attempts& rates = data.series("lr");
-    const std::optional<Point> used = rates.contains(found.attempt)
-                                          ? rates.at(found.attempt).nearest(static_cast<double>(found.step + 1))
-                                          : std::nullopt;
-    // A workload's own optimiser doesn't start at training.lr.
-    const bool own =
-        workloadKind(settings) == WorkloadKind::Python && valueAt(settings, "ddp.lr_scale_ratio").toDouble() == 0;
-    const double rate = !used || used->value <= 0 ? given : own ? used->value : std::min(given, used->value);
-    propose(found, std::move(remedy), "training.lr",
-            QString::number(QString::number(rate * factor, 'e', 1).toDouble()));
-}
-
 void addCalmerTraining(Diagnosis& found, const RunData& data) {
     if (data.state().runsScript()) {
         found.remedy = message("blow_up", "Lower the script's learning rate, or clip its gradients.");
@@ -167,7 +146,7 @@ std::optional<Diagnosis> findGrowth(const RunData& data, const std::vector<LossP
     const double limit = blownUpAbove(course);
     const double low = quantileOf(recent, 0.25).value_or(0);
     // After a spike a classifier may be left guessing, at about the loss that it began with.
-    const bool undone = course.best > 0 && course.peak > 20 * course.start && low > 0.9 * course.start &&
+    const bool undone = course.best > 0 && course.peak > 50 * std::max(course.start, low) && low > 0.9 * course.start &&
                         course.peak > limit && recent.size() == levelSteps;
     if (low <= limit && !undone) {
         return std::nullopt;
@@ -243,32 +222,6 @@ std::optional<Diagnosis> findNotFinite(const RunData& data, const std::vector<Lo
     return found;
 }
 
-std::optional<Diagnosis> findScriptDrift(const RunData& data, const std::vector<Incident>& incidents) {
-    const auto told = std::ranges::find_if(incidents, [&](const Incident& incident) {
-        return incident.kind == "replicas_differ" && incident.attempt == data.state().attempt;
-    });
-    const Points divergence = currentPoints(data, "divergence");
-    if (told == incidents.end() || divergence.empty()) {
-        return std::nullopt;
-    }
-    // A script that averages its weights now and then has them meet again.
-    const bool met = std::ranges::min(lastOf(divergence, levelSteps), {}, &Point::value).value == 0 &&
-                     pointsBetween(divergence, told->seconds, divergence.back().seconds).size() >= levelSteps;
-    if (met) {
-        return std::nullopt;
-    }
-    Diagnosis found{.kind = "drift", .severe = true, .cause = "not_averaged", .attempt = data.state().attempt};
-    placeAt(found, data, told->seconds);
-    found.finding =
-        message("drift", "The ranks' weights have differed since step %1 and are now %2 apart, so they train "
-                         "different models.")
-            .arg(countText(found.step))
-            .arg(valueText(divergence.back().value));
-    found.remedy =
-        message("drift", "Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.");
-    return found;
-}
-
 } // namespace
 
 std::optional<Diagnosis> findBlowUp(const RunData& data, const std::vector<Incident>& incidents) {
@@ -276,54 +229,6 @@ std::optional<Diagnosis> findBlowUp(const RunData& data, const std::vector<Incid
     std::optional<Diagnosis> notFinite = findNotFinite(data, pieces, incidents);
     std::optional<Diagnosis> growth = notFinite && !notFinite->past ? std::nullopt : findGrowth(data, pieces);
     return growth ? growth : notFinite;
-}
-
-std::optional<Diagnosis> findDrift(const RunData& data, const std::vector<Incident>& incidents) {
-    const RunState& state = data.state();
-    if (state.runsScript()) {
-        return findScriptDrift(data, incidents);
-    }
-    // Under sync the weights are equal. Up to twice the threshold, and while it can halve the anchor, the guard copes.
-    constexpr size_t judged = 6;
-    const QJsonValue ddp = data.settings().value("ddp");
-    const double threshold = ddp["divergence_threshold"].toDouble();
-    const Points windows = lastOf(currentPoints(data, "divergence"), judged);
-    const double anchor = levelOf(lastOf(currentPoints(data, "anchor"), 3)).value_or(0);
-    const bool pinned = ddp["anchor"] == ddp["max_anchor"] && anchor > 1;
-    if (!trainsInWindows(data) || windows.size() < judged - 2 || levelOf(windows, 0.25) <= 2 * threshold ||
-        (anchor > 1 && !pinned)) {
-        return std::nullopt;
-    }
-    Diagnosis found{.kind = "drift", .cause = pinned ? "anchor_pinned" : "anchor_least", .attempt = state.attempt};
-    const double divergence = levelOf(windows).value_or(0);
-    std::vector<double> ofRanks;
-    ofRanks.reserve(state.ranks.size());
-    for (const RankState& rank : state.ranks) {
-        const Points own =
-            pointsBetween(currentPoints(data, "divergence", rank.rank), windows.front().seconds, state.seconds);
-        ofRanks.push_back(levelOf(own).value_or(0));
-    }
-    // Of two replicas, each is as far from the other.
-    const auto furthest = std::ranges::max_element(ofRanks);
-    if (ofRanks.size() > 2 && *furthest > 1.5 * quantileOf(ofRanks).value_or(0)) {
-        found.rank = static_cast<int>(furthest - ofRanks.begin());
-    }
-    placeAtUsual(found, data, windows);
-    found.finding =
-        (found.rank ? message("drift", "The replicas drift %1 apart in a window, rank %4 furthest, against a "
-                                       "threshold of %2 and with the anchor at %3.")
-                    : message("drift", "The replicas drift %1 apart in a window, against a threshold of %2 "
-                                       "and with the anchor at %3."))
-            .arg(valueText(divergence))
-            .arg(valueText(threshold))
-            .arg(countText(anchor))
-            .arg(found.rank.value_or(0));
-    if (pinned) {
-        propose(found, message("drift", "To let the guard shorten the windows, set %1 to %2."), "ddp.anchor", "auto");
-    } else {
-        proposeLowerRate(found, data, message("drift", "Windows can't get any shorter, so lower %1 to %2."), 0.5);
-    }
-    return found;
 }
 
 } // namespace paceline
