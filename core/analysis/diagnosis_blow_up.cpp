@@ -72,17 +72,17 @@ struct LossCourse {
     double best = 0;   ///< The median of the steps up to the least smoothed value.
     double spread = 0; ///< Between their quartiles.
     size_t bestSteps = 0;
-    double peak = 0; ///< The greatest smoothed value.
+    Point peak = {}; ///< Of the smoothed values.
 };
 
 LossCourse courseOf(const std::vector<LossPiece>& pieces) {
     double least = std::numeric_limits<double>::infinity();
-    LossCourse course{.peak = -least};
+    LossCourse course{.peak = {0, 0, -least}};
     Points around;
     for (const LossPiece& piece : pieces) {
         for (const Point& point : outlineOf(*piece.smoothed, piece.points.front().step, piece.points.back().step)) {
             const Points before = lastOf(stepsWithin(piece.points, -1, point.step), levelSteps);
-            course.peak = std::max(course.peak, point.value);
+            course.peak = point.value > course.peak.value ? point : course.peak;
             // An attempt's first values are hardly smoothed yet, so they count only where there are no earlier ones.
             if (point.value < least && (before.size() == levelSteps || &piece == pieces.data())) {
                 least = point.value;
@@ -117,13 +117,14 @@ void addCalmerTraining(Diagnosis& found, const RunData& data) {
     }
 }
 
-/// Places it where the loss last left the values up to `limit`.
-void placeAtRise(Diagnosis& found, const RunData& data, const std::vector<LossPiece>& pieces, double limit) {
+/// Places it where the loss last left the values up to `limit`, at step `upTo` or before.
+void placeAtRise(Diagnosis& found, const RunData& data, const std::vector<LossPiece>& pieces, double limit,
+                 qint64 upTo) {
     Point last = pieces.front().points.front();
     found.attempt = pieces.front().attempt;
     for (const LossPiece& piece : std::views::reverse(pieces)) {
-        if (const std::optional<qint64> step =
-                lastStepAtMost(*piece.smoothed, piece.points.front().step, piece.points.back().step, limit)) {
+        if (const std::optional<qint64> step = lastStepAtMost(*piece.smoothed, piece.points.front().step,
+                                                              std::min(upTo, piece.points.back().step), limit)) {
             last = stepsWithin(piece.points, -1, *step).back();
             found.attempt = piece.attempt;
             break;
@@ -146,22 +147,23 @@ std::optional<Diagnosis> findGrowth(const RunData& data, const std::vector<LossP
     const double limit = blownUpAbove(course);
     const double low = quantileOf(recent, 0.25).value_or(0);
     // After a spike a classifier may be left guessing, at about the loss that it began with.
-    const bool undone = course.best > 0 && course.peak > 50 * std::max(course.start, low) && low > 0.9 * course.start &&
-                        course.peak > limit && recent.size() == levelSteps;
+    const qint64 now = pieces.back().points.back().step;
+    const bool undone = course.best > 0 && course.peak.value > 50 * std::max(course.start, low) &&
+                        low > 0.9 * course.start && now - course.peak.step >= static_cast<qint64>(levelSteps);
     if (low <= limit && !undone) {
         return std::nullopt;
     }
     Diagnosis found{.kind = "blow_up", .severe = true, .cause = "growth"};
     placeAtRise(found, data, pieces,
-                low > limit ? std::min(limit, course.best + 4 * std::max(course.spread, std::abs(course.best) / 2))
-                            : 0.8 * low);
+                std::min(limit, course.best + 4 * std::max(course.spread, std::abs(course.best) / 2)),
+                low > limit ? now : course.peak.step);
     found.finding = (low > limit ? message("blow_up", "The loss has grown from %1 to %2 since step %3.")
                                  : message("blow_up", "The loss shot up from %1 to over %4 after step %3, and at %2 is "
                                                       "back where training began."))
                         .arg(valueText(course.best))
                         .arg(valueText(quantileOf(recent)))
                         .arg(countText(found.step))
-                        .arg(valueText(course.peak));
+                        .arg(valueText(course.peak.value));
     addCalmerTraining(found, data);
     return found;
 }

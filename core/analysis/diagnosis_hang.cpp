@@ -131,7 +131,8 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
     return found;
 }
 
-std::optional<Diagnosis> hangToldBy(const RunData& data, const Incident& incident) {
+std::optional<Diagnosis> hangToldBy(const RunData& data, const Incident& incident,
+                                    const std::vector<Incident>& incidents) {
     const bool givenUp = incident.kind == "rank_hung" || incident.kind == "rank_silent";
     const auto [before, after] = roundsAround(data, incident.attempt, incident.seconds);
     // A first step may well take long, as under torch.compile; and so may a joining rank's loading.
@@ -146,19 +147,31 @@ std::optional<Diagnosis> hangToldBy(const RunData& data, const Incident& inciden
     found.rank = incident.rank;
     found.past = incident.attempt != data.state().attempt || (!incident.fatal && (after || incident.passed || givenUp));
     found.severe = !found.past;
-    // What was reported is the least that it lasted.
-    const double lasted = argumentOf(incident, 0).toDouble();
-    found.from = std::min(found.from, std::max(0.0, incident.seconds - lasted));
+    // The first report has the seconds so far, and the phase. That of a rank's loss wraps them in other words.
+    const Incident* report = givenUp ? nullptr : &incident;
+    for (const Incident& earlier : incidents) {
+        if (incident.kind == "rank_hung" && earlier.kind == "stuck" && earlier.rank == incident.rank &&
+            earlier.attempt == incident.attempt && earlier.seconds <= incident.seconds) {
+            report = &earlier;
+        }
+    }
+    const double began = report != nullptr ? report->seconds - argumentOf(*report, 0).toDouble()
+                         : before          ? before->seconds
+                                           : found.from;
+    found.from = std::min(found.from, std::max(0.0, began));
     found.finding =
         (cause == "collective" ? message("hang", "All ranks stood in one collective for %3 or more, after step %5.")
-         : cause == "silent" ? message("hang", "Rank %1 on %2 gave no sign of life for %3 after step %5, and was given "
-                                               "up.")
+         : cause == "silent"   ? message("hang", "Rank %1 on %2 gave no sign of life after step %5, and was given up "
+                                                   "when the run had stood still for %3.")
+         : report == nullptr
+             ? message("hang",
+                       "Rank %1 on %2 hung after step %5, and was given up when the run had stood still for %3.")
          : givenUp ? message("hang", "Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.")
                    : message("hang", "Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5."))
             .arg(incident.rank.value_or(0))
             .arg(incident.host)
-            .arg(durationText(lasted))
-            .arg(argumentOf(incident, 1))
+            .arg(durationText(incident.seconds - began))
+            .arg(report != nullptr ? argumentOf(*report, 1) : QString())
             .arg(countText(found.step));
     if (cause == "collective") {
         proposeForStalled(found);
@@ -175,7 +188,7 @@ std::optional<Diagnosis> findHang(const RunData& data, const std::vector<Inciden
     static const QStringList kinds = {"stuck", "rank_hung", "rank_silent", "stalled"};
     for (const Incident& incident : std::views::reverse(incidents)) {
         if (!found && kinds.contains(incident.kind)) {
-            found = hangToldBy(data, incident);
+            found = hangToldBy(data, incident, incidents);
         }
     }
     return found ? found : findSilentScript(data);

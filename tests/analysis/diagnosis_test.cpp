@@ -168,7 +168,10 @@ private Q_SLOTS:
             run.train(onset);
             const auto healthy = run.loss;
             run.loss = [&](qint64) { return 500 * (1 + run.chance.unit()); };
-            run.train(25);
+            for (int steps = 0; steps < 25; ++steps) {
+                run.train(1);
+                QVERIFY(run.verdict().isEmpty() || firstOf(run).step == onset);
+            }
             QCOMPARE(run.verdict(), "blow_up/growth training.lr=0.01");
             QCOMPARE(firstOf(run).step, onset);
             run.beginAttempt(run.step);
@@ -188,6 +191,7 @@ private Q_SLOTS:
             run.loss = [&](qint64 step) { return step < 4 ? 2.3 : step < 8 ? 1e5 : afterwards; };
             run.train(300);
             QCOMPARE(says(run, "back where training began"), afterwards > 1);
+            QCOMPARE(firstOf(run).step, afterwards > 1 ? 3 : 0);
         }
     }
 

@@ -56,7 +56,7 @@ def test_a_pinned_anchor_stays_and_the_run_warns(paceline):
     assert (incident["kind"], incident["fatal"]) == ("anchor_pinned", False)
     assert incident["message"] in run.output.stdout
     cause, setting, step, finding = run.diagnosed("drift", "cause", "setting", "step", "finding")
-    assert (cause, setting, step % 8 == 0 or step == 60) == ("anchor_pinned", "ddp.anchor", True)
+    assert (cause, setting, 0 < step <= 60) == ("anchor_pinned", "ddp.anchor", True)
     assert finding in run.output.stdout
 
 

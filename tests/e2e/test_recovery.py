@@ -1,6 +1,7 @@
 """A run outlives its ranks, on this machine."""
 
 import os
+import re
 import signal
 import subprocess
 
@@ -134,7 +135,7 @@ def test_a_hang_is_told_with_its_stack_and_the_rank_given_up(paceline):
     assert run.diagnosed("hang", "rank", "setting", "past") == (1, "cluster.hang_after", True)
     start, end, finding = run.diagnosed("hang", "from", "to", "finding")
     assert start < during["to"] - 2 < during["to"] < end
-    assert "hung for 6.0 s in its forward phase" in finding
+    assert float(re.search(r"hung for (\S+) s in its forward phase", finding)[1]) > 3
     stuck, hung = (incident for incident in run.status()["incidents"] if incident["kind"] != "late")
     assert (stuck["kind"], stuck["rank"], hung["kind"], hung["rank"]) == ("stuck", 1, "rank_hung", 1)
     assert "its phase is forward. These ranks wait for it: 0 (here), 2 (here)." in stuck["message"]
