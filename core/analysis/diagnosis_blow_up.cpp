@@ -123,8 +123,8 @@ void placeAtRise(Diagnosis& found, const RunData& data, const std::vector<LossPi
     Point last = pieces.front().points.front();
     found.attempt = pieces.front().attempt;
     for (const LossPiece& piece : std::views::reverse(pieces)) {
-        if (const std::optional<qint64> step = lastStepAtMost(*piece.smoothed, piece.points.front().step,
-                                                              std::min(upTo, piece.points.back().step), limit)) {
+        if (const std::optional<qint64> step = lastStepAtMost(
+                *piece.smoothed, piece.points.front().step, std::min<qint64>(upTo, piece.points.back().step), limit)) {
             last = stepsWithin(piece.points, -1, *step).back();
             found.attempt = piece.attempt;
             break;
