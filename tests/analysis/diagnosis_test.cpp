@@ -37,7 +37,8 @@ private Q_SLOTS:
                                       : level * std::exp(noise * normal(engine)) * (step % 97 == 0 ? 30 : 1);
             };
             for (int look = 0; look < 40; ++look) {
-                QCOMPARE(run.verdict(), "");
+                QVERIFY2(run.verdict().isEmpty(),
+                         qPrintable(QString("%1 at %2: ").arg(trial).arg(run.step) + firstOf(run).text()));
                 run.train(1 + look / 2);
             }
             run.end();
@@ -167,7 +168,10 @@ private Q_SLOTS:
             run.train(onset);
             const auto healthy = run.loss;
             run.loss = [&](qint64) { return 500 * (1 + run.chance.unit()); };
-            run.train(25);
+            for (int steps = 0; steps < 25; ++steps) {
+                run.train(1);
+                QVERIFY(run.verdict().isEmpty() || firstOf(run).step == onset);
+            }
             QCOMPARE(run.verdict(), "blow_up/growth training.lr=0.01");
             QCOMPARE(firstOf(run).step, onset);
             run.beginAttempt(run.step);
@@ -187,6 +191,7 @@ private Q_SLOTS:
             run.loss = [&](qint64 step) { return step < 4 ? 2.3 : step < 8 ? 1e5 : afterwards; };
             run.train(300);
             QCOMPARE(says(run, "back where training began"), afterwards > 1);
+            QCOMPARE(firstOf(run).step, afterwards > 1 ? 3 : 0);
         }
     }
 
@@ -248,6 +253,8 @@ private Q_SLOTS:
         QCOMPARE(own.verdict(), "");
         own.wait(10);
         QVERIFY(says(own, "no step for 35 s, since step 30"));
+        own.end("stopped");
+        QVERIFY(says(own, "no step in the last 35 s before it ended"));
     }
 
     void aLongRunsMeansAndCoreWaitsComeFromSamples() {
