@@ -42,17 +42,23 @@ Arguments::Value<QStringList> Arguments::repeated(const char* name, const char* 
     return values;
 }
 
-Arguments::Value<QStringList> Arguments::assignments() {
+Arguments::Value<QStringList> Arguments::words(const char* name, const QString& help) {
     const auto values = std::make_shared<QStringList>();
     const auto take = [values](const std::vector<std::string>& texts) {
         std::ranges::transform(texts, std::back_inserter(*values), QString::fromStdString);
     };
-    command_
-        .add_option_function<std::vector<std::string>>("CHANGES", take,
-                                                       Cli::tr("Such as training.lr=0.01").toStdString())
-        ->type_name("KEY=VALUE")
-        ->required();
+    command_.add_option_function<std::vector<std::string>>(name, take, help.toStdString());
     return values;
+}
+
+Arguments::Value<QStringList> Arguments::assignments() {
+    Value<QStringList> values = words("CHANGES", Cli::tr("Such as training.lr=0.01"));
+    command_.get_options().back()->type_name("KEY=VALUE")->required();
+    return values;
+}
+
+Arguments::Value<bool> Arguments::queue() {
+    return flag("--queue", Cli::tr("Waits until your earlier runs are done with its devices"));
 }
 
 Arguments::Value<bool> Arguments::install() {

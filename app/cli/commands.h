@@ -33,9 +33,12 @@ public:
     Value<QString> needed(const char* name, const QString& help, const QStringList& choices = {});
     Value<QString> optional(const char* name, const QString& help);
     Value<QStringList> repeated(const char* name, const char* what, const QString& help);
+    /// Any number of positional arguments, or none.
+    Value<QStringList> words(const char* name, const QString& help);
     Value<QStringList> overrides();
     Value<QStringList> assignments();
     Value<bool> install();
+    Value<bool> queue();
     Value<bool> flag(const char* name, const QString& help);
     Value<QString> runFile();
     Value<QString> run();
@@ -63,6 +66,12 @@ Action logsCommand(Arguments& arguments);
 Action stopCommand(Arguments& arguments);
 Action resumeCommand(Arguments& arguments);
 Action patchCommand(Arguments& arguments);
+Action sweepCommand(Arguments& arguments);
+Action compareCommand(Arguments& arguments);
+Action tagCommand(Arguments& arguments);
+Action noteCommand(Arguments& arguments);
+Action cloneCommand(Arguments& arguments);
+Action deleteCommand(Arguments& arguments);
 Action importCommand(Arguments& arguments);
 Action reportCommand(Arguments& arguments);
 Action exportCommand(Arguments& arguments);

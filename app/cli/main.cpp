@@ -32,7 +32,9 @@ int dispatch(int count, char** words) {
         {"watch", watchCommand},   {"logs", logsCommand},          {"stop", stopCommand},
         {"resume", resumeCommand}, {"patch", patchCommand},        {"import", importCommand},
         {"report", reportCommand}, {"export", exportCommand},      {"runtime", runtimeCommand},
-        {"files", filesCommand},   {"supervise", superviseCommand}};
+        {"files", filesCommand},   {"sweep", sweepCommand},        {"compare", compareCommand},
+        {"tag", tagCommand},       {"note", noteCommand},          {"clone", cloneCommand},
+        {"delete", deleteCommand}, {"supervise", superviseCommand}};
     CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
     parser.set_version_flag("--version", PACELINE_VERSION);
     parser.require_subcommand(1);

@@ -95,6 +95,9 @@ void answerLogins(const RunDirectory& run) {
     RunReader reader(run, RunReader::Depth::SupervisorOnly);
     for (RunState state; canAsk() && !state.connected && !wasInterrupted() && run.isLocked();) {
         state.catchUp(reader);
+        if (state.stage() == Stage::Queued && !state.activities.isEmpty()) {
+            return; // Its logins may be hours away.
+        }
         answerFor(run, state);
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }

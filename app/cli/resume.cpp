@@ -11,13 +11,16 @@ Action resumeCommand(Arguments& arguments) {
     const auto overrides = arguments.overrides();
     const auto detach = arguments.flag("--detach", Cli::tr("Prints the run's directory and returns"));
     const auto install = arguments.install();
+    const auto queue = arguments.queue();
     return [=] {
         const RunDirectory run = findRun(*given);
         const Launcher launcher = ownLauncher();
         catchInterrupts();
         if (overrides->isEmpty() && launcher.isUnderWay(run)) {
-            printError(*detach ? Cli::tr("%1 is still running.").arg(run.label())
-                               : Cli::tr("%1 is still running, so this follows it.").arg(run.label()));
+            const bool waits = RunData::load(run, RunReader::Depth::SupervisorOnly).state().stage() == Stage::Queued;
+            printError(waits     ? Cli::tr("%1 is waiting in the queue.").arg(run.label())
+                       : *detach ? Cli::tr("%1 is still running.").arg(run.label())
+                                 : Cli::tr("%1 is still running, so this follows it.").arg(run.label()));
             return afterLaunch(run, *detach);
         }
         if (overrides->isEmpty() && RunData::load(run).state().stage() == Stage::Finished) {
@@ -28,7 +31,7 @@ Action resumeCommand(Arguments& arguments) {
         if (!printProblems(patch.config.problems, run.runFile())) {
             return exitBadInput;
         }
-        launcher.resume(run, patch.config, {patch.changes, *install});
+        launcher.resume(run, patch.config, {.changes = patch.changes, .installPackages = *install, .queued = *queue});
         return afterLaunch(run, *detach);
     };
 }

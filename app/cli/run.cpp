@@ -10,13 +10,14 @@ Action runCommand(Arguments& arguments) {
     const auto out = arguments.optional("--out", Cli::tr("The run's directory; by default a new one in output.dir"));
     const auto detach = arguments.flag("--detach", Cli::tr("Prints the run's directory and returns"));
     const auto install = arguments.install();
+    const auto queue = arguments.queue();
     return [=] {
         const RunConfig config = readRunConfig(readRunFile(*file).text, *file, *overrides);
         if (!printProblems(config.problems, *file)) {
             return exitBadInput;
         }
         catchInterrupts();
-        return afterLaunch(ownLauncher().start(config, *out, {.installPackages = *install}), *detach);
+        return afterLaunch(ownLauncher().start(config, *out, {.installPackages = *install, .queued = *queue}), *detach);
     };
 }
 

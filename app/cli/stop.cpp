@@ -1,36 +1,51 @@
-#include "app/cli/commands.h"
 #include "app/cli/prompt.h"
+#include "app/cli/run_choice.h"
 #include "core/analysis/summary.h"
-#include "core/journal/run_index.h"
 #include "core/support/wording.h"
 
 #include <thread>
 
 namespace paceline {
+namespace {
+
+/// Returns false if the run, which stood at `before`, has failed on its way out.
+bool seeOut(const RunDirectory& run, const RunState& before) {
+    RunReader reader(run, RunReader::Depth::SupervisorOnly);
+    for (RunState state; run.isLocked();) {
+        state.catchUp(reader);
+        answerFor(run, state);
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    const RunData data = RunData::load(run);
+    const std::vector<Incident> incidents = data.state().incidents();
+    for (size_t index = before.incidents().size(); index < incidents.size(); ++index) {
+        printError(wording(incidents[index].located()));
+    }
+    printLine(before.stage() == Stage::Queued && data.state().launch.isEmpty()
+                  ? Cli::tr("%1: taken out of the queue").arg(run.label())
+                  : Cli::tr("%1: %2 at step %3")
+                        .arg(run.label(), stateText(stageName(data.state().stage())), countText(data.state().step)));
+    return isOver(before.stage()) || data.state().stage() != Stage::Failed;
+}
+
+} // namespace
 
 Action stopCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Saves and stops a run. Returns when its processes are gone."));
-    const auto given = arguments.run();
+    arguments.describe(Cli::tr("Saves and stops runs, or cancels queued ones. Returns when their processes are gone."));
+    const RunChoice choice(arguments);
     const auto now = arguments.flag("--now", Cli::tr("Ends the ranks without waiting for them to save"));
     return [=] {
-        const RunDirectory run = findRun(*given);
-        const size_t known = RunData::load(run, RunReader::Depth::SupervisorOnly).state().incidents().size();
-        const bool wasOver = isOver(RunData::load(run).state().stage());
-        ownLauncher().command(run, *now ? Command::Kill : Command::Stop);
-        RunReader reader(run, RunReader::Depth::SupervisorOnly);
-        for (RunState state; run.isLocked();) {
-            state.catchUp(reader);
-            answerFor(run, state);
-            std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        const std::vector<RunDirectory> runs = choice.runs();
+        std::vector<RunState> before;
+        std::ranges::transform(runs, std::back_inserter(before), [](const RunDirectory& run) {
+            return RunData::load(run, RunReader::Depth::SupervisorOnly).state();
+        });
+        ownLauncher().commandAll(runs, *now ? Command::Kill : Command::Stop);
+        bool inOrder = true;
+        for (size_t index = 0; index < runs.size(); ++index) {
+            inOrder = seeOut(runs[index], before[index]) && inOrder;
         }
-        const RunData data = RunData::load(run);
-        const std::vector<Incident> incidents = data.state().incidents();
-        for (size_t index = known; index < incidents.size(); ++index) {
-            printError(wording(incidents[index].located()));
-        }
-        printLine(Cli::tr("%1: %2 at step %3")
-                      .arg(run.label(), stateText(stageName(data.state().stage())), countText(data.state().step)));
-        return !wasOver && data.state().stage() == Stage::Failed ? exitFailed : exitDone;
+        return inOrder ? exitDone : exitFailed;
     };
 }
 

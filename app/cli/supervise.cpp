@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "core/supervisor/queue.h"
 #include "core/supervisor/supervisor.h"
 
 #include <csignal>
@@ -38,9 +39,11 @@ Action superviseCommand(Arguments& arguments) {
         const rlimit none{0, RLIM_INFINITY};
         ::setrlimit(RLIMIT_CORE, &none); // It may come to hold passwords, which no core file is to have.
         Keyring keyring;
-        for (bool again = true; again;) {
+        const Launcher launcher(QCoreApplication::applicationFilePath());
+        for (bool again = awaitTurn(run, launcher, signalledCommand); again;) {
             again = Supervisor(run, keyring, signalledCommand).run();
         }
+        passTurn(run, launcher);
         return exitDone;
     };
 }

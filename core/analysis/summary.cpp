@@ -204,7 +204,7 @@ QString stateText(const QString& state) {
                                      QT_TRANSLATE_NOOP("State", "finished"), QT_TRANSLATE_NOOP("State", "stopped"),
                                      QT_TRANSLATE_NOOP("State", "failed"),   QT_TRANSLATE_NOOP("State", "late"),
                                      QT_TRANSLATE_NOOP("State", "stuck"),    QT_TRANSLATE_NOOP("State", "lost"),
-                                     QT_TRANSLATE_NOOP("State", "joining")};
+                                     QT_TRANSLATE_NOOP("State", "joining"),  QT_TRANSLATE_NOOP("State", "queued")};
     const auto* found = std::ranges::find_if(words, [&](const char* word) { return state == word; });
     return found == words.end() ? state : QCoreApplication::translate("State", *found);
 }

@@ -5,35 +5,40 @@
 
 #include <QFileInfo>
 #include <QJsonDocument>
-#include <QSet>
 
 #include <fcntl.h>
 
 namespace paceline {
-namespace {
 
-QString indexFile() {
+QString runIndexFile() {
     return dataFolder() + "/runs.jsonl";
 }
 
-} // namespace
+QStringList rememberedPaths() {
+    QStringList paths;
+    const QByteArray lines = QFileInfo::exists(runIndexFile()) ? readFile(runIndexFile()) : QByteArray();
+    for (const QByteArray& line : lines.split('\n')) {
+        paths << QJsonDocument::fromJson(line)["path"].toString();
+    }
+    paths.removeDuplicates();
+    paths.removeAll(QString());
+    return paths;
+}
 
 void rememberRun(const RunDirectory& run) {
+    if (rememberedPaths().contains(run.path())) {
+        return;
+    }
     std::filesystem::create_directories(toPath(dataFolder()));
     const QJsonObject entry{{"format", 1}, {"path", run.path()}};
     // The newline comes first, so that it also ends a line that a killed writer left unfinished.
-    Descriptor::open(toPath(indexFile()), O_WRONLY | O_CREAT | O_APPEND)
-        .write("\n" + QJsonDocument(entry).toJson(QJsonDocument::Compact).toStdString(), toPath(indexFile()));
+    Descriptor::open(toPath(runIndexFile()), O_WRONLY | O_CREAT | O_APPEND)
+        .write("\n" + QJsonDocument(entry).toJson(QJsonDocument::Compact).toStdString(), toPath(runIndexFile()));
 }
 
 std::vector<RunDirectory> knownRuns() {
     std::vector<RunDirectory> runs;
-    QSet<QString> paths;
-    for (const QByteArray& line : (QFileInfo::exists(indexFile()) ? readFile(indexFile()) : QByteArray()).split('\n')) {
-        paths.insert(QJsonDocument::fromJson(line)["path"].toString());
-    }
-    paths.remove({});
-    for (const QString& path : paths) {
+    for (const QString& path : rememberedPaths()) {
         try {
             runs.push_back(RunDirectory::open(path));
         } catch (const Failure&) {

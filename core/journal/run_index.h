@@ -6,7 +6,13 @@
 
 namespace paceline {
 
+/// Does nothing if the run is known already.
 void rememberRun(const RunDirectory& run);
+
+/// The file that holds them. It only grows.
+QString runIndexFile();
+/// Every directory that was ever remembered, whether or not it is still there.
+QStringList rememberedPaths();
 
 /// Newest first. Those that have been removed are left out.
 std::vector<RunDirectory> knownRuns();

@@ -11,7 +11,7 @@
 namespace paceline {
 namespace {
 
-const QStringList stageNames = {"starting", "running", "finished", "stopped", "failed"};
+const QStringList stageNames = {"starting", "running", "finished", "stopped", "failed", "queued"};
 
 } // namespace
 
@@ -85,7 +85,7 @@ void RunState::apply(const RunUpdate& update) {
 }
 
 Stage RunState::stage() const {
-    if (!isAbandoned()) {
+    if (!isAbandoned() || stage_ == Stage::Queued) {
         return stage_;
     }
     if (ranksRemain_) {
@@ -109,7 +109,11 @@ std::optional<bool> RunState::outcome() const {
 
 std::vector<Incident> RunState::incidents() const {
     std::vector<Incident> all = incidents_;
-    if (isAbandoned() && (ranksRemain_ || stage() == Stage::Failed)) {
+    if (isAbandoned() && stage_ == Stage::Queued) {
+        const Message text = message("waiter_gone", "The process that waits for this run's turn has gone, but the run "
+                                                    "keeps its place. Resume it to wait again, or stop it.");
+        all.push_back({text.code.c_str(), {}, {}, text, {}, false, attempt});
+    } else if (isAbandoned() && (ranksRemain_ || stage() == Stage::Failed)) {
         const Message text =
             ranksRemain_
                 ? message("supervisor_gone", "The run's supervisor has gone, but its ranks may still be training. "
@@ -192,6 +196,8 @@ void RunState::applySupervisor(const QJsonObject& event) {
                               event["log"].toString(), event["fatal"].toBool(), attempt});
     } else if (type == "state") {
         applyStage(event);
+    } else if (type == "waiting" || type == "dequeued") {
+        applyQueue(event);
     } else if (type == "enlisted" || type == "not_enlisted") {
         applyEnlistment(event);
     } else {
@@ -203,7 +209,7 @@ void RunState::applyAttempt(const QJsonObject& event) {
     attempt = event["number"].toInt();
     request = launchRequest = event;
     launch = {};
-    stage_ = Stage::Starting;
+    stage_ = event["queued"].isDouble() ? Stage::Queued : Stage::Starting;
     stopping = connected = false;
     question = generation = plan = {};
     losses.clear();
@@ -299,15 +305,31 @@ void RunState::applyPlan(int ofAttempt, const QJsonObject& event) {
     }
 }
 
+void RunState::applyQueue(const QJsonObject& event) {
+    activities.clear();
+    if (event["type"] == "waiting") {
+        const Message text = messageFromJson(event["message"].toObject());
+        activities[event["host"].toString()] = text;
+        tell(event, text);
+        return;
+    }
+    // The run's clock has stood still in the queue.
+    request.insert("clock_origin", event["clock_origin"]);
+    launchRequest.insert("clock_origin", event["clock_origin"]);
+    stage_ = Stage::Starting;
+}
+
 void RunState::applyStage(const QJsonObject& event) {
+    const bool wasQueued = stage_ == Stage::Queued;
     stage_ = static_cast<Stage>(std::max<qsizetype>(0, stageNames.indexOf(event["state"].toString())));
     step = event["step"].toInteger(step);
     totalSteps = event["total_steps"].toInteger(totalSteps);
     if (isOver(stage_)) {
         stopping = false;
-        Message text = stage_ == Stage::Finished  ? message("ended", "Finished at step %1")
-                       : stage_ == Stage::Stopped ? message("ended", "Stopped at step %1")
-                                                  : message("ended", "Failed at step %1");
+        Message text = wasQueued                   ? message("ended", "Taken out of the queue at step %1")
+                       : stage_ == Stage::Finished ? message("ended", "Finished at step %1")
+                       : stage_ == Stage::Stopped  ? message("ended", "Stopped at step %1")
+                                                   : message("ended", "Failed at step %1");
         tell(event, std::move(text).arg(countText(step)));
     }
 }

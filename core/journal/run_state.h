@@ -9,7 +9,7 @@
 
 namespace paceline {
 
-enum class Stage : uint8_t { Starting, Running, Finished, Stopped, Failed };
+enum class Stage : uint8_t { Starting, Running, Finished, Stopped, Failed, Queued };
 
 /// As in the journal and in `status --json`.
 QString stageName(Stage stage);
@@ -18,7 +18,7 @@ QString spanKindText(SpanKind kind);
 /// One of the stages of a `planned` event.
 Message stageText(int number, const QJsonObject& stage);
 inline bool isOver(Stage stage) {
-    return stage != Stage::Starting && stage != Stage::Running;
+    return stage != Stage::Starting && stage != Stage::Running && stage != Stage::Queued;
 }
 
 struct Incident {
@@ -132,7 +132,7 @@ public:
     QJsonObject generation; ///< The last that was announced: its number, the last broken one, and its members.
     std::vector<Loss> losses;
     std::vector<Enlistment> enlistments;
-    QMap<QString, Message> activities; ///< What each host is doing, while starting.
+    QMap<QString, Message> activities; ///< By host: what it is doing, while starting; what a queued run waits for.
     std::vector<RankState> ranks;
     std::vector<HostState> hosts;
     int mostRanks = 0; ///< In any attempt.
@@ -171,6 +171,7 @@ private:
     void applyAttempt(const QJsonObject& event);
     void applyPatch(int ofAttempt, const QJsonObject& event);
     void applyPlan(int ofAttempt, const QJsonObject& event);
+    void applyQueue(const QJsonObject& event);
     void applyStage(const QJsonObject& event);
     void tellOfRank(const RunUpdate::Part& part, const QJsonObject& event);
     void tell(const QJsonObject& event, Message text, Happening::Weight weight = Happening::Weight::Note);

@@ -4,6 +4,8 @@
 #include "core/journal/run_data.h"
 #include "core/journal/run_index.h"
 #include "core/supervisor/event_log.h"
+#include "core/supervisor/queue.h"
+#include "core/supervisor/queue_entries.h"
 #include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
 
@@ -86,6 +88,7 @@ void journalAttempt(const RunDirectory& run, const RunState& state, const QStrin
                         {"attended", notes.attended},
                         {"trial", notes.trial},
                         {"survey", notes.survey},
+                        {"queued", notes.queued ? QJsonValue(unixTime()) : QJsonValue()},
                         {"paceline", PACELINE_VERSION}});
 }
 
@@ -94,15 +97,11 @@ RunDirectory Launcher::start(const RunConfig& config, const QString& directory, 
     RunDirectory run = RunDirectory::create(directory.isEmpty() ? freshDirectory(config.settings) : directory,
                                             config.settings["name"].toString(), config.path);
     copySnapshot(code, run.code());
-    rememberRun(run);
     beginAttempt(run, config, notes);
     return run;
 }
 
 void Launcher::resume(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const {
-    if (std::ranges::count(knownRuns(), run.path(), &RunDirectory::path) == 0) {
-        rememberRun(run);
-    }
     beginAttempt(run, config, notes);
 }
 
@@ -114,12 +113,15 @@ void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, At
     if (underWay || !lock || !isOver(state.stage()) || journalledState(run).attempt != state.attempt) {
         throw Failure(message("still_running", "%1 is still running. Stop it first.").arg(run.label()));
     }
+    markActive(run, state.attempt + 1);
     journalAttempt(run, state, config.text, config.settings, notes);
+    rememberRun(run);
     spawnSupervisor(run, *lock);
 }
 
 bool Launcher::adopt(const RunDirectory& run) const {
-    if (const RunState state = journalledState(run); state.isAbandoned() && !state.launch.isEmpty()) {
+    if (const RunState state = journalledState(run);
+        state.isAbandoned() && (!state.launch.isEmpty() || state.stage() == Stage::Queued)) {
         if (const std::optional<Descriptor> lock = run.lock()) {
             spawnSupervisor(run, *lock);
             return true;
@@ -130,7 +132,9 @@ bool Launcher::adopt(const RunDirectory& run) const {
 
 bool Launcher::isUnderWay(const RunDirectory& run) const {
     // A supervisor also holds the lock for a moment after it has written the run's end.
-    const bool settling = adopt(run) || isOver(journalledState(run).stage());
+    const bool adopted = adopt(run);
+    const Stage stage = journalledState(run).stage();
+    const bool settling = stage != Stage::Queued && (adopted || isOver(stage));
     for (const QDeadlineTimer deadline(settling ? 4s : 0s); run.isLocked() && !deadline.hasExpired();) {
         std::this_thread::sleep_for(20ms);
     }
@@ -138,6 +142,12 @@ bool Launcher::isUnderWay(const RunDirectory& run) const {
 }
 
 void Launcher::command(const RunDirectory& run, Command command) const {
+    // A new waiter might find the devices free before it hears the command.
+    if (const RunState seen = journalledState(run); seen.isAbandoned() && seen.stage() == Stage::Queued) {
+        if (const std::optional<Descriptor> lock = run.lock()) {
+            leaveQueue(run);
+        }
+    }
     adopt(run);
     const QDeadlineTimer socketTime(3s);
     for (const QDeadlineTimer deadline(30s); run.isLocked() && !sendCommand(run, command);) {
@@ -153,6 +163,16 @@ void Launcher::command(const RunDirectory& run, Command command) const {
                               .arg(run.label()));
         }
         std::this_thread::sleep_for(50ms);
+    }
+}
+
+void Launcher::commandAll(const std::vector<RunDirectory>& runs, Command command) const {
+    std::multimap<double, RunDirectory, std::greater<>> lastQueuedFirst;
+    for (const RunDirectory& run : runs) {
+        lastQueuedFirst.emplace(journalledState(run).request.value("queued").toDouble(), run);
+    }
+    for (const auto& [queued, run] : lastQueuedFirst) {
+        this->command(run, command);
     }
 }
 

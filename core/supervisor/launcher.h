@@ -15,6 +15,7 @@ struct AttemptNotes {
     bool attended = false; ///< Someone is there to answer a login's questions.
     bool trial = false;
     bool survey = false; ///< A trial that only times the layers, for a plan.
+    bool queued = false; ///< It waits until the runs before it are done with its devices.
 };
 
 /// Journals a new attempt after the one in `state`, and returns. The caller holds the run's lock.
@@ -34,14 +35,18 @@ public:
     /// Makes the run's directory, by default in output.dir, and detaches a supervisor for it.
     [[nodiscard]] RunDirectory start(const RunConfig& config, const QString& directory = {},
                                      const AttemptNotes& notes = {}) const;
+    /// Like start(), with the code as it is now; but the supervisor first waits for the run's turn on its devices.
+    [[nodiscard]] RunDirectory queue(const RunConfig& config) const { return start(config, {}, {.queued = true}); }
     /// Begins a new attempt of a run that is over.
     void resume(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes = {}) const;
     /// Gives a new supervisor to a run that isn't over and has none. Returns whether it did.
     bool adopt(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
     /// Whether the run is really going on. One without a supervisor gets a new one, and a few seconds to find out.
     [[nodiscard]] bool isUnderWay(const RunDirectory& run) const;
-    /// Returns once the supervisor has the command, or the run is over.
+    /// Returns once the supervisor has the command, or the run is over. Either command cancels a queued run.
     void command(const RunDirectory& run, Command command) const;
+    /// The same for several, in an order that lets none of them start in another's place.
+    void commandAll(const std::vector<RunDirectory>& runs, Command command) const;
 
 private:
     void beginAttempt(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const;

@@ -222,7 +222,10 @@ Patch planPatch(const RunDirectory& run, const QStringList& assignments, PatchCl
     Patch patch = plan(run, state, assignments, false, least);
     Problems& problems = patch.config.problems;
     problems.removeIf([](const Problem& problem) { return problem.warning && problem.line != Problem::overrideLine; });
-    if (patch.config.isValid() && patch.changes.isEmpty()) {
+    if (state.stage() == Stage::Queued) {
+        problems.append(
+            {{}, 0, message("still_queued", "The run is still queued. Stop it, then resume it with the change.")});
+    } else if (patch.config.isValid() && patch.changes.isEmpty()) {
         problems.append({{}, 0, message("no_change", "That changes nothing. Give a setting a new value.")});
     } else if (patch.config.isValid() && patch.kind != PatchClass::Cold && isOver(state.stage())) {
         problems.append(

@@ -1,62 +1,106 @@
 #include "ui/runs/runs_page.h"
 
-#include "ui/widgets/banner.h"
-#include "ui/widgets/parts.h"
+#include "ui/runs/comparison_view.h"
+#include "ui/runs/history_view.h"
+#include "ui/runs/sweep_form.h"
 
-#include <QFileDialog>
+#include <QStackedWidget>
 
 namespace paceline {
-namespace {
 
-constexpr int directoryColumn = 4;
+RunsPage::RunsPage(const Theme& theme, RunCatalog& catalog, const Launcher& launcher)
+    : catalog_(catalog), chores_(launcher), views_(new QStackedWidget), history_(new HistoryView(theme, chores_)),
+      comparison_(new ComparisonView(theme, chores_)), sweep_(new SweepForm(theme, chores_)),
+      outcome_(new Banner("runsOutcome")) {
+    views_->addWidget(history_);
+    views_->addWidget(comparison_);
+    views_->addWidget(sweep_);
+    QVBoxLayout* layout = makePage(this);
+    layout->addWidget(views_, 1);
+    layout->addWidget(outcome_); // Below, so that no row moves from under the pointer.
 
-} // namespace
+    const auto toHistory = [this] { turnTo(history_); };
+    connect(&catalog, &RunCatalog::changed, this, &RunsPage::takeListing);
+    connect(&catalog, &RunCatalog::failed, history_, &HistoryView::showFailure);
+    connect(history_, &HistoryView::chosen, this, &RunsPage::chosen);
+    connect(history_, &HistoryView::configureRequested, this, &RunsPage::configureRequested);
+    connect(history_, &HistoryView::refreshRequested, &catalog, &RunCatalog::refresh);
+    connect(history_, &HistoryView::comparisonRequested, this, &RunsPage::compare);
+    connect(history_, &HistoryView::sweepRequested, this, [this] { turnTo(sweep_); });
+    connect(&history_->notes(), &NotesEditor::saved, &catalog, &RunCatalog::refresh);
+    connect(&history_->notes(), &NotesEditor::saved, outcome_, &QWidget::hide);
+    connect(&history_->notes(), &NotesEditor::failed, this, &RunsPage::showFailure);
+    connect(comparison_, &ComparisonView::chosen, this, &RunsPage::chosen);
+    connect(comparison_, &ComparisonView::closed, this, toHistory);
+    connect(sweep_, &SweepForm::closed, this, toHistory);
+    connect(sweep_, &SweepForm::configureRequested, this, &RunsPage::configureRequested);
+    connectChores();
+}
 
-RunsPage::RunsPage(const Theme& theme, const RunCatalog& catalog)
-    : catalog_(catalog), table_(new TableView(theme, tr("Runs"), "runTable", directoryColumn)),
-      open_(makeButton(tr("Open"), "openRun", "accent")) {
-    QPushButton* configure = makeButton(tr("Configure a run"), "firstRun", "accent");
-    addWidget(makeEmptyState(tr("There are no runs yet."), configure));
-    QPushButton* browse = makeButton(tr("Open a directory…"), "browseRun");
-    auto* card = new QWidget;
-    makeCard(card)->addWidget(table_);
-    auto* content = new QWidget;
-    QVBoxLayout* layout = makePage(content);
-    layout->addLayout(makeRow({makeLabel(tr("Runs"), "title")}, {browse, open_}));
-    layout->addWidget(card, 1);
-    addWidget(content);
+/// The views use the chores, so they go first.
+RunsPage::~RunsPage() {
+    delete views_;
+}
 
-    connect(configure, &QPushButton::clicked, this, &RunsPage::configureRequested);
-    connect(&catalog, &RunCatalog::changed, this, &RunsPage::refresh);
-    connect(table_, &QTableView::activated, this, &RunsPage::openCurrent);
-    connect(open_, &QPushButton::clicked, this, &RunsPage::openCurrent);
-    connect(browse, &QPushButton::clicked, this, [this] {
-        if (const QString path = QFileDialog::getExistingDirectory(this, tr("Open a run")); !path.isEmpty()) {
-            Q_EMIT chosen(path);
-        }
+void RunsPage::connectChores() {
+    connect(&chores_, &RunChores::began, this, [this](const QString& sentence) { outcome_->say(sentence, {}); });
+    connect(&chores_, &RunChores::ended, this, [this](const QString& failure) {
+        showFailure(failure);
+        catalog_.refresh();
     });
+    connect(&chores_, &RunChores::cloned, this, &RunsPage::chosen);
+    connect(&chores_, &RunChores::deleted, this, &RunsPage::deleted);
+    connect(&chores_, &RunChores::swept, this, &RunsPage::compare);
+}
+
+void RunsPage::setSweepSource(const RunConfig& config) {
+    sweep_->setSource(config);
+}
+
+void RunsPage::comparePolicies(const RunConfig& config) {
+    sweep_->setSource(config);
+    sweep_->comparePolicies();
+}
+
+void RunsPage::turnTo(QWidget* view) {
+    views_->setCurrentWidget(view);
+    view->setFocus();
+    refresh();
+}
+
+void RunsPage::compare(const std::vector<RunDirectory>& runs) {
+    comparison_->setRuns(runs);
+    turnTo(comparison_);
+}
+
+void RunsPage::takeListing() {
+    // A waiter that keeps ending is left for the user to resume.
+    const auto needsWaiter = [this](const ListedRun& run) {
+        return run.abandoned && run.stage == Stage::Queued && revivals_[run.directory.path()]++ < 3;
+    };
+    if (std::ranges::count_if(catalog_.runs(), needsWaiter) > 0) {
+        chores_.reviveQueue();
+    }
+    refresh();
+}
+
+void RunsPage::showEvent(QShowEvent* /*event*/) {
+    refresh();
 }
 
 void RunsPage::refresh() {
-    Table table{{tr("Run"), tr("State"), tr("Steps"), tr("Started"), tr("Directory")}, "llrll"};
-    for (const auto& [run, stage, step, totalSteps, workloadId] : catalog_.runs()) {
-        table.rows.append(
-            {run.name(), Figures::stage(stage).first,
-             totalSteps > 0 ? tr("%1 of %2").arg(countText(step), countText(totalSteps)) : countText(step),
-             run.created().toLocalTime().toString("yyyy-MM-dd HH:mm"), run.path()});
-        table.tones << (stage == Stage::Failed ? "danger" : "");
+    if (!isVisible() || !catalog_.isLoaded()) {
+        return;
     }
-    table_->display(table);
-    if (table_->currentRow() < 0) {
-        table_->setCurrentCell(0, 0);
+    if (views_->currentWidget() == history_) {
+        history_->display(catalog_.runs());
+    } else if (views_->currentWidget() == comparison_) {
+        comparison_->display(catalog_.runs());
     }
-    setCurrentIndex(table.rows.isEmpty() ? 0 : 1);
 }
 
-void RunsPage::openCurrent() {
-    if (const QTableWidgetItem* cell = table_->item(table_->currentRow(), directoryColumn)) {
-        Q_EMIT chosen(cell->text());
-    }
+void RunsPage::showFailure(const QString& reason) {
+    outcome_->say(reason, "danger", tr("Dismiss"), [this] { outcome_->hide(); });
 }
 
 } // namespace paceline

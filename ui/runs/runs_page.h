@@ -1,31 +1,58 @@
 #pragma once
 
 #include "ui/runs/run_catalog.h"
-#include "ui/widgets/table_view.h"
+#include "ui/runs/run_chores.h"
+#include "ui/theme/theme.h"
 
-#include <QPushButton>
-#include <QStackedWidget>
+#include <QWidget>
+
+class QStackedWidget;
 
 namespace paceline {
 
-/// The list of runs, from which one is opened in the Monitor page.
-class RunsPage : public QStackedWidget {
+class Banner;
+class ComparisonView;
+class HistoryView;
+class SweepForm;
+
+/// Turns between the history, a comparison and the sweep form.
+class RunsPage : public QWidget {
     Q_OBJECT
 
 public:
-    RunsPage(const Theme& theme, const RunCatalog& catalog);
+    RunsPage(const Theme& theme, RunCatalog& catalog, const Launcher& launcher);
+    ~RunsPage() override;
+
+    /// The run file that the sweep form varies. Cheap while the form is hidden.
+    void setSweepSource(const RunConfig& config);
+    /// Queues it under sync, cadence and async, and turns to the comparison of the three.
+    void comparePolicies(const RunConfig& config);
 
 Q_SIGNALS:
-    void chosen(const QString& directory);
+    /// A run's directory, or a new run file.
+    void chosen(const QString& path);
+    void deleted(const QString& directory);
     void configureRequested();
 
-private:
-    void refresh();
-    void openCurrent();
+protected:
+    void showEvent(QShowEvent* event) override;
 
-    const RunCatalog& catalog_;
-    TableView* table_;
-    QPushButton* open_;
+private:
+    void connectChores();
+    void turnTo(QWidget* view);
+    void compare(const std::vector<RunDirectory>& runs);
+    void takeListing();
+    void refresh();
+    void showFailure(const QString& reason);
+
+    RunCatalog& catalog_;
+    RunChores chores_;
+    QStackedWidget* views_;
+    HistoryView* history_;
+    ComparisonView* comparison_;
+    SweepForm* sweep_;
+    Banner* outcome_;
+    QMap<QString, int> revivals_;
 };
 
 } // namespace paceline

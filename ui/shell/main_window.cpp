@@ -21,7 +21,7 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     setWindowTitle(tr("Paceline"));
     setWindowIcon(QIcon(":/icons/paceline.svg"));
     resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
-    auto* runs = new RunsPage(theme, catalog_);
+    auto* runs = new RunsPage(theme, catalog_, launcher);
     pages_->addWidget(configure_);
     pages_->addWidget(monitor_);
     pages_->addWidget(runs);

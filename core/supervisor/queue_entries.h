@@ -1,0 +1,26 @@
+#pragma once
+
+// The runs that hold devices or wait for them: a small file each in Paceline's folder, so that a waiter need not read
+// the whole history. A file is only a pointer. What a run is doing is in its journal.
+
+#include "core/journal/run_state.h"
+
+namespace paceline {
+
+struct ActiveRun {
+    RunDirectory directory;
+    RunState state; ///< From the supervisor's journal alone.
+};
+
+/// Before `attempt` is journalled, by whoever holds the run's lock.
+void markActive(const RunDirectory& run, int attempt);
+/// By whoever holds the run's lock.
+void unmarkActive(const RunDirectory& run);
+
+/// Those that are queued or under way, or whose processes are still there. Files of the others are cleared away.
+std::vector<ActiveRun> activeRuns();
+
+/// The right to decide whose turn it is. Empty while another process has it.
+std::optional<Descriptor> lockQueue();
+
+} // namespace paceline
