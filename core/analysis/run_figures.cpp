@@ -58,7 +58,8 @@ std::optional<Message> remarkOn(const RunState& state) {
         return warning->located();
     }
     if (!state.question.isEmpty() && !isOver(state.stage())) {
-        return message("question", "The login to %1 waits for an answer. Open the run, or watch it, to give it.").arg(state.question["target"].toString());
+        return message("question", "The login to %1 waits for an answer. Open the run, or watch it, to give it.")
+            .arg(state.question["target"].toString());
     }
     if (state.stage() == Stage::Queued && !state.activities.isEmpty()) {
         return state.activities.first();

@@ -182,7 +182,7 @@ bool matchesSearch(const ListedRun& run, const QString& search) {
 
 void sortRuns(std::vector<ListedRun>& runs, RunOrder order, bool descending) {
     // The C locale has no collation, and would put run-10 before run-2.
-    QCollator collator(QLocale() == QLocale::c() ? QLocale(QLocale::English) : QLocale());
+    QCollator collator(QLocale().language() == QLocale::C ? QLocale(QLocale::English) : QLocale());
     collator.setNumericMode(true);
     collator.setCaseSensitivity(Qt::CaseInsensitive);
     std::ranges::stable_sort(runs, [&](const ListedRun& one, const ListedRun& other) {

@@ -73,7 +73,9 @@ QString cloneRun(const RunDirectory& run, const QString& target) {
     }
     if (const YamlNode* hosts = original.root.find({"cluster", "hosts"}); hosts == nullptr || !hosts->isList()) {
         // The one host that is implied has no entry to write into.
-        const auto pythonOf = [](const RunConfig& config) { return valueAt(config.settings, "cluster.hosts")[0]["python"]; };
+        const auto pythonOf = [](const RunConfig& config) {
+            return valueAt(config.settings, "cluster.hosts")[0]["python"];
+        };
         const QString key = "workload.runtime.python_executable";
         restoreMeaning(text, splitKey(key), pythonOf(original), pythonOf(readRunConfig(text, path)));
         setValueAt(original.settings, key, valueAt(readRunConfig(text, path).settings, key));

@@ -1,9 +1,62 @@
+#include "core/supervisor/run_keeping.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/runs/runs_page.h"
 
 namespace paceline {
 
 class RunsTest : public WindowFixture {
     Q_OBJECT
+
+    enum Column : uint8_t { Tick, Name, State, Tags = 8 };
+
+    QTableView& table() { return the<QTableView>("runTable"); }
+
+    QStringList column(Column which) {
+        QStringList cells;
+        for (int row = 0; row < table().model()->rowCount(); ++row) {
+            cells << table().model()->index(row, which).data().toString();
+        }
+        return cells;
+    }
+
+    void clickRun(const QString& name, Column where = Name) {
+        const QModelIndex cell = table().model()->index(static_cast<int>(column(Name).indexOf(name)), where);
+        QVERIFY2(cell.isValid(), qPrintable(name));
+        QTest::mouseClick(table().viewport(), Qt::LeftButton, {}, table().visualRect(cell).center());
+    }
+
+    QStringList compared(const QString& label) {
+        const auto& cells = the<QTableWidget>("comparisonTable");
+        QStringList texts;
+        for (int row = 0; row < cells.rowCount(); ++row) {
+            for (int at = 0; at < cells.columnCount() && cells.verticalHeaderItem(row)->text() == label; ++at) {
+                texts << cells.item(row, at)->text();
+            }
+        }
+        return texts;
+    }
+
+    void retype(const QString& name, const QString& text) {
+        auto& input = the<QLineEdit>(name);
+        input.setFocus();
+        input.selectAll();
+        QTest::keyClick(&input, Qt::Key_Delete);
+        QTest::keyClicks(&input, text);
+    }
+
+    RunConfig demo(const QStringList& overrides) { return readRunConfig(readRunFile(file_).text, file_, overrides); }
+
+    /// It is over at once.
+    RunDirectory failedRun(const QString& name) {
+        return launcher_.start(demo({"name=" + name, "cluster.hosts[0].python=/nowhere/python"}));
+    }
+
+    /// The window lists the runs of all tests, so these are set apart by their names.
+    void showRuns(const QString& search, const QStringList& states) {
+        click("runs");
+        retype("runSearch", search);
+        QTRY_COMPARE_WITH_TIMEOUT(column(State), states, patience);
+    }
 
 private Q_SLOTS:
     void aFailedRunSaysWhyAndIsListed() {
@@ -12,10 +65,125 @@ private Q_SLOTS:
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Failed", patience);
         QVERIFY(bannerText("runNotice").startsWith("Host here: There is no interpreter at /nowhere/python"));
         click("runs");
-        QTRY_VERIFY(the<QTableWidget>("runTable").rowCount() > 0 &&
-                    the<QTableWidget>("runTable").item(0, 1)->text() == "Failed");
+        QTRY_COMPARE_WITH_TIMEOUT(column(State).value(0), "Failed", patience);
+        clickRun(column(Name).first());
+        QVERIFY(the<QLabel>("runRemark").text().startsWith("Host here: There is no interpreter"));
         click("openRun");
         QTRY_VERIFY(the("runNotice").isVisible());
+    }
+
+    void runsAreTaggedSortedClonedAndDeleted() {
+        const RunDirectory ten = failedRun("kept-10");
+        const RunDirectory two = failedRun("kept-2");
+        const RunDirectory three = failedRun("kept-3");
+        showRuns("KEPT", {"Failed", "Failed", "Failed"});
+        QCOMPARE(column(Name), QStringList({"kept-3", "kept-2", "kept-10"}));
+        clickRun("kept-2");
+        QHeaderView& header = *table().horizontalHeader();
+        QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(Name) + 20, 8});
+        QCOMPARE(column(Name), QStringList({"kept-2", "kept-3", "kept-10"}));
+
+        retype("runTags", "best, <b>");
+        the("runNote").setFocus();
+        QTest::keyClicks(&the("runNote"), "Try again");
+        clickRun("kept-10");
+        QTRY_COMPARE_WITH_TIMEOUT(column(Tags), QStringList({"best, <b> · Try again", "", ""}), patience);
+        QCOMPARE(readNotes(two), RunNotes({"best", "<b>"}, "Try again"));
+        // What can't be saved is still there on coming back.
+        const QString tooLong(longestNote + 1, 'x');
+        the<QPlainTextEdit>("runNote").setPlainText(tooLong);
+        clickRun("kept-3");
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("runsOutcome").contains("Shorten it"), patience);
+        clickRun("kept-10");
+        QCOMPARE(the<QPlainTextEdit>("runNote").toPlainText(), tooLong);
+        the<QPlainTextEdit>("runNote").clear();
+
+        clickRun("kept-3", Tick);
+        answer(QMessageBox::Cancel);
+        click("deleteRun");
+        QVERIFY(the("deleteRun").isEnabled() && RunDirectory::isRun(ten.path()));
+        answer(QMessageBox::Yes);
+        click("deleteRun");
+        QTRY_COMPARE_WITH_TIMEOUT(column(Name), QStringList{"kept-2"}, patience);
+        QVERIFY(!QFileInfo::exists(ten.path()) && !QFileInfo::exists(three.path()));
+
+        retype("runSearch", "tag:bes");
+        click("clearSearch");
+        retype("runSearch", "tag:best again");
+        clickRun("kept-2");
+        QTRY_VERIFY_WITH_TIMEOUT(the("cloneRun").isEnabled(), patience);
+        click("cloneRun");
+        QTRY_VERIFY_WITH_TIMEOUT(yaml().contains("name: kept-2"), patience);
+        QVERIFY(QFileInfo::exists(QDir::homePath() + "/trial-copy.yaml"));
+    }
+
+    void aNoteIsSavedWhenTheWindowCloses() {
+        const RunDirectory run = failedRun("noted");
+        showRuns("noted", {"Failed"});
+        clickRun("noted");
+        QTest::keyClicks(&the("runNote"), "Last words");
+        window_.reset();
+        QCOMPARE(readNotes(run).note, "Last words");
+    }
+
+    void aSweepIsCheckedQueuedAndCancelled() {
+        const RunDirectory ahead =
+            launcher_.start(demo({"name=held", "training.epochs=1000", "cluster.hosts[0].devices=[cpu]"}));
+        window_->findChild<RunsPage*>()->setSweepSource(demo({"name=held"}));
+        click("runs");
+        click("newSweep");
+        retype("sweepValues", "0.1, -1");
+        QTRY_VERIFY_WITH_TIMEOUT(the<QLabel>("sweepHelp").text().startsWith("Must be"), patience);
+        QVERIFY(!the("queueSweep").isEnabled());
+        retype("sweepValues", "0.1, 0.2");
+        QTRY_VERIFY_WITH_TIMEOUT(the("queueSweep").isEnabled(), patience);
+        click("queueSweep");
+        QTRY_COMPARE_WITH_TIMEOUT(compared("training.lr"), QStringList({"0.1", "0.2"}), patience);
+        QCOMPARE(compared("State"), QStringList({"queued", "queued"}));
+
+        click("leaveComparison");
+        showRuns("held lr=", {"Queued", "Queued"});
+        clickRun("held lr=0.1");
+        QTRY_VERIFY_WITH_TIMEOUT(the<QLabel>("runRemark").text().contains(ahead.label()), patience);
+        QVERIFY(!the("deleteRun").isEnabled());
+        QCOMPARE(the<QPushButton>("stopRun").text(), "Cancel");
+        click("stopRun");
+        QTRY_COMPARE_WITH_TIMEOUT(column(State), QStringList({"Queued", "Stopped"}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(the("queueRun").isEnabled(), patience);
+        click("queueRun");
+        QTRY_COMPARE_WITH_TIMEOUT(column(State), QStringList({"Queued", "Queued"}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(the("stopRun").isEnabled(), patience);
+        clickRun("held lr=0.2", Tick);
+        click("compareRuns");
+        click("stopCompared");
+        QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList({"stopped", "stopped"}), patience);
+    }
+
+    void theThreePoliciesAreComparedInOneAction() {
+        click("runs");
+        window_->findChild<RunsPage*>()->comparePolicies(
+            demo({"training.steps=12", "training.eval_every=0", "training.scheduler=constant",
+                  "cluster.hosts[0].devices=[cpu, cpu]"}));
+        QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList(3, "finished"), 2 * patience);
+        QVERIFY(the("comparisonTable").isVisible());
+        QCOMPARE(compared("ddp.policy"), QStringList({"sync", "cadence", "async"}));
+        QCOMPARE(compared("Steps"), QStringList(3, "12/12"));
+        QCOMPARE(compared("Loss").filter(QRegularExpression(R"(\d\.\d+$)")).size(), 3);
+    }
+
+    void theCatalogIsQuietUntilSomethingChanges() {
+        const RunDirectory run = failedRun("quiet");
+        QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), patience);
+        RunLister lister;
+        const size_t count = lister.list().size();
+        const qint64 revision = lister.revision();
+        QCOMPARE(lister.list().size(), count);
+        QCOMPARE(lister.revision(), revision);
+        changeNote(run, "a");
+        QCOMPARE(lister.list().front().notes.note, "a");
+        QVERIFY(lister.revision() > revision);
+        deleteRun(run);
+        QCOMPARE(lister.list().size(), count - 1);
     }
 };
 

@@ -57,7 +57,8 @@ void ComparisonView::setRuns(const std::vector<RunDirectory>& runs) {
 void ComparisonView::display(const std::vector<ListedRun>& listed) {
     std::vector<ListedRun> own;
     for (const RunDirectory& run : runs_) {
-        const auto found = std::ranges::find(listed, run.path(), [](const ListedRun& one) { return one.directory.path(); });
+        const auto found =
+            std::ranges::find(listed, run.path(), [](const ListedRun& one) { return one.directory.path(); });
         if (found != listed.end()) {
             own.push_back(*found);
         }
@@ -65,9 +66,10 @@ void ComparisonView::display(const std::vector<ListedRun>& listed) {
     const auto over = std::ranges::count_if(own, isOver, &ListedRun::stage);
     const auto queued = std::ranges::count(own, Stage::Queued, &ListedRun::stage);
     const auto running = std::ssize(own) - over - queued;
-    progress_->setText(own.empty()           ? tr("Waiting for the runs to be listed…")
-                       : running + queued > 0 ? tr("Running: %1 · queued: %2 · over: %3").arg(running).arg(queued).arg(over)
-                                              : tr("Double-click a run's column to open it."));
+    progress_->setText(own.empty() ? tr("Waiting for the runs to be listed…")
+                       : running + queued > 0
+                           ? tr("Running: %1 · queued: %2 · over: %3").arg(running).arg(queued).arg(over)
+                           : tr("Double-click a run's column to open it."));
     stop_->setVisible(running + queued > 0);
     comparison_ = Comparison(std::move(own));
     fill();
@@ -78,7 +80,8 @@ void ComparisonView::fill() {
     table_->setColumnCount(static_cast<int>(titles.size()));
     table_->setHorizontalHeaderLabels(titles);
     for (int column = 0; column < titles.size(); ++column) {
-        table_->horizontalHeaderItem(column)->setToolTip(plainTip(comparison_.runs[static_cast<size_t>(column)].directory.path()));
+        table_->horizontalHeaderItem(column)->setToolTip(
+            plainTip(comparison_.runs[static_cast<size_t>(column)].directory.path()));
     }
     table_->setRowCount(static_cast<int>(2 + comparison_.settings.size() + comparison_.outcomes.size()));
     int row = 0;
@@ -118,7 +121,8 @@ void ComparisonView::fitColumns() {
     const int count = std::max(1, table_->columnCount());
     const int room = width() - 48 - std::min(360, table_->verticalHeader()->sizeHint().width());
     for (int column = 0; column < table_->columnCount(); ++column) {
-        table_->setColumnWidth(column, std::max(std::min(table_->columnWidth(column) + 8, 280), std::min(room / count, 320)));
+        table_->setColumnWidth(column,
+                               std::max(std::min(table_->columnWidth(column) + 8, 280), std::min(room / count, 320)));
     }
 }
 

@@ -54,7 +54,8 @@ HistoryView::HistoryView(const Theme& theme, RunChores& chores)
     connect(configure, &QPushButton::clicked, this, &HistoryView::configureRequested);
     connect(retry, &QPushButton::clicked, this, &HistoryView::refreshRequested);
     connect(sweep, &QPushButton::clicked, this, &HistoryView::sweepRequested);
-    connect(open_, &QPushButton::clicked, this, [this] { Q_EMIT chosen(table_->selectedRuns().front().directory.path()); });
+    connect(open_, &QPushButton::clicked, this,
+            [this] { Q_EMIT chosen(table_->selectedRuns().front().directory.path()); });
     connect(compare_, &QPushButton::clicked, this, [this] {
         std::vector<ListedRun> selected = table_->selectedRuns();
         std::ranges::stable_sort(selected, {}, &ListedRun::created);

@@ -9,7 +9,8 @@ namespace paceline {
 
 QString sweepProblemText(const SweepProblem& problem) {
     const QString reason = wording(problem.problem.message);
-    const QString text = problem.problem.key.isEmpty() ? reason : RunChores::tr("%1: %2").arg(problem.problem.key, reason);
+    const QString text =
+        problem.problem.key.isEmpty() ? reason : RunChores::tr("%1: %2").arg(problem.problem.key, reason);
     return problem.label.isEmpty() ? text : RunChores::tr("With %1: %2").arg(problem.label, text);
 }
 
@@ -77,7 +78,8 @@ void RunChores::sweep(const std::function<Sweep()>& plan, bool installPackages) 
     perform(tr("Queueing the runs…"), [this, plan, installPackages] {
         const Sweep planned = plan();
         if (!planned.isValid()) {
-            throw Failure(message("bad_sweep", "Nothing was queued. %1").arg(sweepProblemText(planned.problems.first())));
+            throw Failure(
+                message("bad_sweep", "Nothing was queued. %1").arg(sweepProblemText(planned.problems.first())));
         }
         return [this, runs = queueSweep(launcher_, planned, installPackages).runs] { Q_EMIT swept(runs); };
     });

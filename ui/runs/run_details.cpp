@@ -54,8 +54,9 @@ void RunDetails::display(std::vector<ListedRun> runs) {
     runs_ = std::move(runs);
     std::ranges::stable_sort(runs_, {}, &ListedRun::created);
     const ListedRun* one = runs_.size() == 1 ? &runs_.front() : nullptr;
-    QString remark = runs_.empty() ? tr("Select a run to tag it, or tick several to compare them.")
-                                   : tr("Compare lays their charts over each other, and shows how their settings differ.");
+    QString remark = runs_.empty()
+                         ? tr("Select a run to tag it, or tick several to compare them.")
+                         : tr("Compare lays their charts over each other, and shows how their settings differ.");
     QString tone;
     if (one != nullptr && !one->notesProblem.isEmpty()) {
         remark = one->notesProblem;
@@ -93,8 +94,10 @@ void RunDetails::refreshButtons() {
                            return isOver(run.stage) || run.stage == Stage::Queued;
                        });
     stop_->setText(waits ? tr("Cancel") : tr("Stop"));
-    allow(clone_, runs_.size() == 1, tr("Select one run to clone."), tr("Opens a new run file with this run's settings."));
-    allow(resume_, resumable && runs_.size() == 1, resumable ? tr("Resume one run at a time, or queue them.") : notResumable,
+    allow(clone_, runs_.size() == 1, tr("Select one run to clone."),
+          tr("Opens a new run file with this run's settings."));
+    allow(resume_, resumable && runs_.size() == 1,
+          resumable ? tr("Resume one run at a time, or queue them.") : notResumable,
           tr("Goes on at once from the newest checkpoint."));
     allow(queue_, resumable, notResumable, tr("Goes on once your earlier runs are done with its devices."));
     allow(stop_, live, tr("Only a run that is queued or running can be stopped."),
@@ -116,8 +119,9 @@ void RunDetails::deleteSelected() {
         paths << tr("and %1 more").arg(runs.size() - mostNamed);
     }
     const QString question =
-        runs.size() == 1 ? tr("Delete this directory for good, with the run's checkpoints and weights?")
-                         : tr("Delete these %1 directories for good, with their checkpoints and weights?").arg(runs.size());
+        runs.size() == 1
+            ? tr("Delete this directory for good, with the run's checkpoints and weights?")
+            : tr("Delete these %1 directories for good, with their checkpoints and weights?").arg(runs.size());
     QMessageBox box(QMessageBox::Warning, tr("Delete runs"), {}, QMessageBox::Yes | QMessageBox::Cancel, this);
     box.setTextFormat(Qt::PlainText);
     box.setText(question + "\n\n" + paths.join('\n'));

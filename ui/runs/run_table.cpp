@@ -84,7 +84,9 @@ public:
 
     [[nodiscard]] QVariant headerData(int column, Qt::Orientation orientation, int role) const override {
         if (orientation == Qt::Horizontal && role == Qt::DisplayRole) {
-            return QStringList{{}, tr("Run"), tr("State"), tr("Started"), tr("Steps"), tr("Policy"), tr("Loss"), tr("Samples/s"), tr("Tags and note")}.value(column);
+            return QStringList{{},           tr("Run"),  tr("State"),     tr("Started"),      tr("Steps"),
+                               tr("Policy"), tr("Loss"), tr("Samples/s"), tr("Tags and note")}
+                .value(column);
         }
         return role == Qt::TextAlignmentRole ? alignmentOf(column) : QVariant();
     }
@@ -115,7 +117,8 @@ public:
 
 private:
     static QVariant alignmentOf(int column) {
-        const bool figure = column != tickColumn && QList{RunOrder::Steps, RunOrder::Loss, RunOrder::Speed}.contains(orderOfColumn(column));
+        const bool figure = column != tickColumn &&
+                            QList{RunOrder::Steps, RunOrder::Loss, RunOrder::Speed}.contains(orderOfColumn(column));
         return static_cast<int>((figure ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
     }
 
@@ -179,7 +182,9 @@ RunTable::RunTable(const Theme& theme) : model_(new RunTableModel(theme, this)) 
     disconnect(&header, SIGNAL(sectionEntered(int)), this, nullptr);
 
     connect(&header, &QHeaderView::sortIndicatorChanged, this, [this](int column) {
-        column == tickColumn ? horizontalHeader()->setSortIndicator(columnOfOrder(RunOrder::Started), Qt::DescendingOrder) : arrange();
+        column == tickColumn
+            ? horizontalHeader()->setSortIndicator(columnOfOrder(RunOrder::Started), Qt::DescendingOrder)
+            : arrange();
     });
     connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (!arranging_) {
@@ -219,7 +224,8 @@ void RunTable::arrange() {
     const QString current = currentIndex().isValid() ? model_->at(currentIndex().row()).directory.path() : QString();
     const int scrolled = verticalScrollBar()->value();
     std::vector<ListedRun> shown;
-    std::ranges::copy_if(all_, std::back_inserter(shown), [&](const ListedRun& run) { return matchesSearch(run, search_); });
+    std::ranges::copy_if(all_, std::back_inserter(shown),
+                         [&](const ListedRun& run) { return matchesSearch(run, search_); });
     sortRuns(shown, orderOfColumn(horizontalHeader()->sortIndicatorSection()),
              horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder);
     arranging_ = true;

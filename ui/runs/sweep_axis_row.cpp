@@ -98,7 +98,8 @@ void SweepAxisRow::setProblem(const QString& problem) {
     if (const Field* field = findField(splitKey(key()))) {
         help << fieldText(field->label) << fieldText(field->help) << tr("takes %1").arg(allowedText(*field));
     }
-    if (const QJsonValue now = valueAt(settings_, key()); !now.isUndefined() && !now.isObject() && !key().contains(".env.")) {
+    if (const QJsonValue now = valueAt(settings_, key());
+        !now.isUndefined() && !now.isObject() && !key().contains(".env.")) {
         help << tr("now %1").arg(settingText(now).left(80));
     }
     help.removeAll(QString());

@@ -40,9 +40,8 @@ SweepForm::SweepForm(const Theme& theme, RunChores& chores)
     connect(configure, &QPushButton::clicked, this, &SweepForm::configureRequested);
     connect(add_, &QPushButton::clicked, this, [this] { addRow({})->setFocus(); });
     connect(policies_, &QPushButton::clicked, this, &SweepForm::comparePolicies);
-    connect(queue_, &QPushButton::clicked, this, [this] {
-        chores_.sweep([sweep = planned_.value_or(Sweep())] { return sweep; }, install_->isChecked());
-    });
+    connect(queue_, &QPushButton::clicked, this,
+            [this] { chores_.sweep([sweep = planned_.value_or(Sweep())] { return sweep; }, install_->isChecked()); });
     connect(&chores, &RunChores::began, this, &SweepForm::refreshButtons);
     connect(&chores, &RunChores::ended, this, &SweepForm::refreshButtons);
 }
@@ -170,8 +169,10 @@ void SweepForm::showPlan(const Sweep& sweep, const QList<SweepAxis>& axes) {
     for (const SweepRun& run : sweep.runs) {
         const Problems& problems = run.config.problems;
         const auto error = std::ranges::find(problems, false, &Problem::warning);
-        table.rows.append({run.label, problems.isEmpty() ? tr("Valid")
-                                                         : sweepProblemText({error != problems.end() ? *error : problems.first(), {}})});
+        table.rows.append(
+            {run.label, problems.isEmpty()
+                            ? tr("Valid")
+                            : sweepProblemText({error != problems.end() ? *error : problems.first(), {}})});
         table.tones << (problems.isEmpty() ? "" : run.config.isValid() ? "warning" : "danger");
     }
     preview_->display(table);
@@ -188,10 +189,11 @@ void SweepForm::showPlan(const Sweep& sweep, const QList<SweepAxis>& axes) {
     notice_->say(elsewhere, "danger", tr("Configure"), [this] { Q_EMIT configureRequested(); });
     planned_ = sweep.isValid() ? std::optional(sweep) : std::nullopt;
     blocked_ = sweep.isValid() ? QString() : tr("Nothing is queued until every run is valid.");
-    count_->setText(sweep.isValid() ? tr("%1 in all. They start in this order as their devices come free, also when the "
-                                         "window is closed.")
-                                          .arg(sweep.runs.size())
-                                    : blocked_);
+    count_->setText(sweep.isValid()
+                        ? tr("%1 in all. They start in this order as their devices come free, also when the "
+                             "window is closed.")
+                              .arg(sweep.runs.size())
+                        : blocked_);
     refreshButtons();
 }
 
@@ -206,7 +208,8 @@ void SweepForm::refreshButtons() {
     if (policies_->isEnabled()) {
         policies_->setToolTip(plainTip(tr("Queues the run file as it is under sync, cadence and async.")));
     }
-    setBlocked(add_, rows_.size() < mostSweepRows ? QString() : tr("The form has room for %1 settings.").arg(mostSweepRows));
+    setBlocked(add_,
+               rows_.size() < mostSweepRows ? QString() : tr("The form has room for %1 settings.").arg(mostSweepRows));
 }
 
 } // namespace paceline

@@ -1,0 +1,154 @@
+"""The queue, on real supervisors and ranks. Each run is a script that lasts until the test opens its gate."""
+
+import json
+import os
+import signal
+import time
+
+import pytest
+
+from support.command_line import parent_of, wait_for
+
+GATED = """
+import sys, time
+from pathlib import Path
+
+stem = sys.argv[1]
+Path(stem + ".began").write_text("as queued")
+while not Path(stem + ".gate").exists():
+    time.sleep(0.02)
+"""
+
+
+class Gated:
+    def __init__(self, paceline):
+        self.paceline = paceline
+        self.script = paceline.folder / "project/gated.py"
+        self.script.parent.mkdir()
+        self.script.write_text(GATED)
+
+    def launch(self, *flags, cluster=None, devices=("cpu",)):
+        stem = self.paceline.folder / f"run{len(self.paceline.runs)}"
+        settings = {
+            "workload": {"script": {"path": str(self.script), "args": [str(stem)]}},
+            "cluster": {**(cluster or {"hosts": [{"name": "here", "devices": list(devices)}]}), "max_restarts": 0},
+        }
+        return self.paceline.train(settings, "--detach", *flags)
+
+    def listed(self, run):
+        return next(
+            entry for entry in json.loads(self.paceline("list", "--json").stdout) if entry["run"] == run.path.name
+        )
+
+    def wait_behind(self, run, other):
+        wait_for(lambda: f"until {other.path.name} is done" in (self.listed(run)["remark"] or ""))
+        assert run.status()["state"] == self.listed(run)["state"] == "queued"
+        assert not run.path.with_suffix(".began").exists()
+
+
+@pytest.fixture
+def gated(paceline):
+    yield Gated(paceline)
+    paceline("stop", "--now", *(run.path for run in paceline.runs))
+
+
+def begins(run):
+    began = run.path.with_suffix(".began")
+    return wait_for(lambda: began.exists() and began.read_text())
+
+
+def release(run):
+    run.path.with_suffix(".gate").touch()
+
+
+def finishes(run):
+    release(run)
+    wait_for(lambda: run.status()["state"] == "finished")
+
+
+def kill_supervisor(run):
+    pid = wait_for(lambda: run.status()["supervisor_pid"])
+    os.kill(pid, signal.SIGKILL)
+    wait_for(lambda: pid not in run.paceline.processes())
+    return pid
+
+
+def test_runs_start_in_order_with_the_code_they_were_queued_with(paceline, gated):
+    first = gated.launch()
+    second, third, fourth = (gated.launch("--queue") for _ in range(3))
+    gated.script.write_text("raise SystemExit('edited since')")
+    for run, ahead in ((second, first), (third, second), (fourth, third)):
+        gated.wait_behind(run, ahead)
+    assert "with cpu on here" in paceline("status", second.path).stdout
+    assert "still queued" in paceline("patch", second.path, "workload.runtime.env.A=1", status=2).stderr
+    assert "Stop it first" in paceline("delete", "--yes", second.path, status=2).stderr
+    assert "taken out of the queue" in paceline("stop", third.path).stdout
+    assert third.status()["state"] == "stopped"
+    gated.wait_behind(fourth, second)
+    paceline("resume", third.path, "--queue", "--detach")
+    gated.wait_behind(third, fourth)
+
+    released = time.time()
+    release(first)
+    assert begins(second) == "as queued"
+    gated.wait_behind(fourth, second)
+    # The run's clock didn't run while it waited.
+    assert second.supervisor_events("dequeued")[0]["clock_origin"] > released - 1
+    assert second.supervisor_events("launch")[0]["seconds"] < time.time() - released + 1
+    release(second)
+    begins(fourth)
+    gated.wait_behind(third, fourth)
+    release(fourth)
+    finishes(third)
+    wait_for(lambda: not paceline.processes())
+    assert list((paceline.data / "active").iterdir()) == []
+
+
+def test_a_run_waits_only_for_its_own_devices(paceline, gated, sshd):
+    sshd.config.write_text(sshd.entry("box") + sshd.entry("twin"))
+
+    def on(alias):
+        return {"ssh_config": str(sshd.config), "hosts": [{**sshd.cluster()["hosts"][1], "ssh": alias}]}
+
+    here = gated.launch("--queue")
+    there = gated.launch("--queue", cluster=on("box"))
+    twin = gated.launch("--queue", cluster=on("twin"))
+    begins(here)
+    begins(there)
+    gated.wait_behind(twin, there)
+    release(there)
+    finishes(twin)
+    assert here.status()["state"] in ("starting", "running")
+
+
+def test_the_queue_outlives_killed_waiters_and_a_crashed_run(paceline, gated):
+    first = gated.launch()
+    second, third, fourth = (gated.launch("--queue") for _ in range(3))
+    begins(first)
+    gated.wait_behind(fourth, third)
+
+    # The run behind gives it a new waiter, and doesn't take its place.
+    killed = kill_supervisor(second)
+    wait_for(lambda: second.status()["supervisor_pid"] not in (None, killed))
+    gated.wait_behind(third, second)
+    # One that nobody stands behind says so, and can be cancelled.
+    kill_supervisor(fourth)
+    assert (fourth.status()["state"], fourth.incidents()) == ("queued", [("waiter_gone", None)])
+    paceline("stop", fourth.path)
+    assert (fourth.status()["state"], fourth.incidents()) == ("stopped", [])
+
+    # Ranks that train on without their supervisor still have the devices.
+    killed = kill_supervisor(first)
+    wait_for(lambda: first.status()["supervisor_pid"] not in (None, killed))
+    gated.wait_behind(second, first)
+    crashing = [first.status()["supervisor_pid"], parent_of(wait_for(lambda: first.status()["ranks"][0]["pid"]))]
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in reversed(crashing):
+            os.kill(pid, number)
+    begins(second)
+    assert first.status()["state"] == "failed"
+
+    # The last in the queue gets its waiter back from the run that ends before it.
+    kill_supervisor(third)
+    release(second)
+    finishes(third)
