@@ -1,7 +1,6 @@
 #include "ui/runs/run_table.h"
 
-#include "ui/figures/tables.h"
-#include "ui/widgets/parts.h"
+#include "ui/runs/run_table_model.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
@@ -11,17 +10,6 @@
 
 namespace paceline {
 namespace {
-
-constexpr int tickColumn = 0;
-constexpr int runTableColumns = 9;
-
-RunOrder orderOfColumn(int column) {
-    return static_cast<RunOrder>(column - 1);
-}
-
-int columnOfOrder(RunOrder order) {
-    return static_cast<int>(order) + 1;
-}
 
 class TickDelegate : public QStyledItemDelegate {
 public:
@@ -51,113 +39,6 @@ private:
 
 } // namespace
 
-class RunTableModel : public QAbstractTableModel {
-    Q_DECLARE_TR_FUNCTIONS(paceline::RunTable)
-
-public:
-    RunTableModel(const Theme& theme, QObject* parent) : QAbstractTableModel(parent), theme_(theme) {}
-
-    [[nodiscard]] const ListedRun& at(int row) const { return runs_[static_cast<size_t>(row)]; }
-
-    /// Returns whether the rows are other runs than before.
-    bool replace(std::vector<ListedRun> runs) {
-        const auto pathOf = [](const ListedRun& run) { return run.directory.path(); };
-        if (std::ranges::equal(runs, runs_, {}, pathOf, pathOf)) {
-            runs_ = std::move(runs);
-            if (!runs_.empty()) {
-                Q_EMIT dataChanged(index(0, 0), index(rowCount({}) - 1, runTableColumns - 1));
-            }
-            return false;
-        }
-        beginResetModel();
-        runs_ = std::move(runs);
-        endResetModel();
-        return true;
-    }
-
-    [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : static_cast<int>(runs_.size());
-    }
-    [[nodiscard]] int columnCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : runTableColumns;
-    }
-
-    [[nodiscard]] QVariant headerData(int column, Qt::Orientation orientation, int role) const override {
-        if (orientation == Qt::Horizontal && role == Qt::DisplayRole) {
-            return QStringList{{},           tr("Run"),  tr("State"),     tr("Started"),      tr("Steps"),
-                               tr("Policy"), tr("Loss"), tr("Samples/s"), tr("Tags and note")}
-                .value(column);
-        }
-        return role == Qt::TextAlignmentRole ? alignmentOf(column) : QVariant();
-    }
-
-    [[nodiscard]] QVariant data(const QModelIndex& cell, int role) const override {
-        const ListedRun& run = at(cell.row());
-        if (cell.column() == tickColumn) {
-            return role == Qt::AccessibleTextRole ? QVariant(tr("Select %1").arg(run.directory.name())) : QVariant();
-        }
-        const RunOrder column = orderOfColumn(cell.column());
-        switch (role) {
-        case Qt::DisplayRole:
-            return textOf(run, column).left(200).simplified();
-        case Qt::TextAlignmentRole:
-            return alignmentOf(cell.column());
-        case Qt::ForegroundRole:
-            return theme_.colour(column == RunOrder::State                                 ? toneOf(run.stage)
-                                 : column == RunOrder::Started || column == RunOrder::Tags ? "muted"
-                                                                                           : "text");
-        case Qt::ToolTipRole:
-            return plainTip(column == RunOrder::Name   ? run.directory.name() + "\n" + run.directory.path()
-                            : column == RunOrder::Tags ? textOf(run, column).left(600)
-                                                       : QString());
-        default:
-            return {};
-        }
-    }
-
-private:
-    static QVariant alignmentOf(int column) {
-        const bool figure = column != tickColumn &&
-                            QList{RunOrder::Steps, RunOrder::Loss, RunOrder::Speed}.contains(orderOfColumn(column));
-        return static_cast<int>((figure ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
-    }
-
-    static const char* toneOf(Stage stage) {
-        return stage == Stage::Failed    ? "danger"
-               : stage == Stage::Stopped ? "warning"
-               : stage == Stage::Queued  ? "muted"
-               : isOver(stage)           ? "text"
-                                         : "good";
-    }
-
-    static QString textOf(const ListedRun& run, RunOrder column) {
-        switch (column) {
-        case RunOrder::Name:
-            return run.directory.name();
-        case RunOrder::State:
-            return Figures::stage(run.stage).first;
-        case RunOrder::Started:
-            return run.created.toLocalTime().toString("yyyy-MM-dd HH:mm");
-        case RunOrder::Steps:
-            return run.totalSteps > run.step ? tr("%1 of %2").arg(countText(run.step), countText(run.totalSteps))
-                                             : countText(run.step);
-        case RunOrder::Policy:
-            return run.policy().isEmpty() ? countText({}) : run.policy();
-        case RunOrder::Loss:
-            return valueText(run.loss);
-        case RunOrder::Speed:
-            return countText(run.samplesPerSecond);
-        case RunOrder::Tags:
-            return run.notes.tags.join(", ") + (run.notes.tags.isEmpty() || run.notes.note.isEmpty() ? "" : " · ") +
-                   run.notes.note;
-        }
-        return {};
-    }
-
-    const Theme& theme_;
-    std::vector<ListedRun> runs_;
-};
-
 RunTable::RunTable(const Theme& theme) : model_(new RunTableModel(theme, this)) {
     setObjectName("runTable");
     setAccessibleName(tr("Runs"));
@@ -174,8 +55,7 @@ RunTable::RunTable(const Theme& theme) : model_(new RunTableModel(theme, this)) 
     QHeaderView& header = *horizontalHeader();
     header.setHighlightSections(false);
     header.setSectionResizeMode(QHeaderView::Fixed);
-    header.setResizeContentsPrecision(40);
-    header.setSortIndicatorShown(true);
+    header.setResizeContentsPrecision(200);
     header.setSortIndicator(columnOfOrder(RunOrder::Started), Qt::DescendingOrder);
     // A click on a heading sorts, and selects no column.
     disconnect(&header, SIGNAL(sectionPressed(int)), this, nullptr);
@@ -228,6 +108,7 @@ void RunTable::arrange() {
                          [&](const ListedRun& run) { return matchesSearch(run, search_); });
     sortRuns(shown, orderOfColumn(horizontalHeader()->sortIndicatorSection()),
              horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder);
+    model_->markSorted(horizontalHeader()->sortIndicatorSection(), horizontalHeader()->sortIndicatorOrder());
     arranging_ = true;
     if (model_->replace(std::move(shown)) && model_->rowCount({}) > 0) {
         QItemSelection selection;
@@ -254,7 +135,7 @@ void RunTable::fitColumns() {
     const int name = columnOfOrder(RunOrder::Name);
     const int tags = columnOfOrder(RunOrder::Tags);
     const auto wanted = [&](int column) {
-        return std::max(sizeHintForColumn(column) + 12, horizontalHeader()->sectionSizeHint(column));
+        return std::max(sizeHintForColumn(column) + 4, horizontalHeader()->sectionSizeHint(column));
     };
     setColumnWidth(tickColumn, 32);
     int left = viewport()->width() - columnWidth(tickColumn);
