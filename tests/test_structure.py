@@ -23,6 +23,7 @@ LAYERS += [
     "ui/hosts",
     "ui/monitor",
     "ui/runs",
+    "ui/start",
     "ui/shell",
     "app/cli",
     "app/gui",

@@ -1,4 +1,5 @@
 #include "ui/shell/main_window.h"
+#include "ui/widgets/errand.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -22,10 +23,20 @@ int main(int count, char** words) {
     QSettings preferences("paceline", "window");
     Theme theme(preferences.value("dark", QApplication::palette().window().color().lightnessF() < 0.5F).toBool());
     QObject::connect(&theme, &Theme::changed, &preferences, [&] { preferences.setValue("dark", theme.isDark()); });
-    MainWindow window(theme, Launcher(QApplication::applicationDirPath() + "/paceline", true));
+    const Launcher launcher(QApplication::applicationDirPath() + "/paceline", true);
+    auto window = std::make_unique<MainWindow>(theme, launcher);
+    window->restoreGeometry(preferences.value("geometry").toByteArray());
     for (const QString& given : parser.positionalArguments()) {
-        window.open(given);
+        window->open(given);
     }
-    window.show();
-    return QApplication::exec();
+    window->show();
+    const int status = QApplication::exec();
+    preferences.setValue("geometry", window->saveGeometry());
+    preferences.sync();
+    window.reset();
+    // The window has gone. A cancelled check gets a moment to end its ranks; a host that hangs gets no more.
+    if (!Errand::awaitAll(std::chrono::seconds(5))) {
+        std::_Exit(status);
+    }
+    return status;
 }

@@ -5,6 +5,7 @@
 #include "tests/support/registry.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/errand.h"
 
 #include <QtWidgets>
 
@@ -78,6 +79,7 @@ private Q_SLOTS:
     }
     void cleanup() {
         window_.reset();
+        QVERIFY(Errand::awaitAll(std::chrono::milliseconds(patience)));
         for (const RunDirectory& run : knownRuns()) {
             launcher_.command(run, Command::Kill);
             QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), patience);

@@ -1,90 +1,159 @@
 #include "ui/hosts/hosts_page.h"
 
 #include "core/support/files.h"
-#include "ui/hosts/result_cards.h"
-#include "ui/widgets/parts.h"
+#include "ui/hosts/host_board.h"
+#include "ui/widgets/form_parts.h"
 
 #include <QFileInfo>
-#include <QScrollArea>
+#include <QJsonArray>
 
 namespace paceline {
 
-HostsPage::HostsPage()
-    : file_(new ElidedLabel("muted")), button_(makeButton({}, "check", "accent")), notice_(new Banner("checkNotice")),
-      cards_(new QScrollArea), check_(this) {
-    QPushButton* configure = makeButton(tr("Configure a run"), "hostsConfigure", "accent");
-    addWidget(makeEmptyState(tr("No run file is open, so there are no hosts to check."), configure));
-    cards_->setWidgetResizable(true);
-    cards_->setAccessibleName(tr("Results of the check"));
-    auto* content = new QWidget;
-    QVBoxLayout* layout = makePage(content);
-    layout->addLayout(makeRow({makeLabel(tr("Hosts"), "title"), file_}, {button_}));
+HostsPage::HostsPage(const Theme& theme, RunDocument& document)
+    : document_(document), file_(new ElidedLabel("muted")), checkButton_(makeButton({}, "check")),
+      launch_(makeButton(tr("Launch"), "launchOnHosts", "accent")), notice_(new Banner("checkNotice")),
+      outcome_(new Banner("hostsOutcome")), board_(new HostBoard(theme, document)), check_(this) {
+    QPushButton* add = makeButton(tr("Add a host"), "newHost");
+    launch_->setShortcut(tr("Ctrl+Return"));
+    QVBoxLayout* layout = makePage(this);
+    layout->addLayout(makeRow({makeLabel(tr("Hosts"), "title"), file_}, {add, checkButton_, launch_}));
     layout->addWidget(notice_);
-    layout->addWidget(cards_, 1);
-    addWidget(content);
+    layout->addWidget(outcome_);
+    layout->addWidget(board_, 1);
 
-    connect(configure, &QPushButton::clicked, this, &HostsPage::configureRequested);
-    connect(button_, &QPushButton::clicked, this, [this] { check_.isRunning() ? check_.cancel() : check(false); });
+    addAction(tr("Undo"), QKeySequence::Undo, this, [this] {
+        document_.text().undo();
+        document_.check();
+    });
+    addAction(tr("Redo"), QKeySequence::Redo, this, [this] {
+        document_.text().redo();
+        document_.check();
+    });
+    connect(add, &QPushButton::clicked, board_, &HostBoard::addHost);
+    connect(checkButton_, &QPushButton::clicked, this, [this] { check_.isRunning() ? cancelCheck() : check(); });
+    connect(launch_, &QPushButton::clicked, this, [this] {
+        launching_ = true;
+        board_->stopMeasuring();
+        refresh();
+        Q_EMIT launchRequested();
+    });
+    connect(board_, &HostBoard::reported, this, &HostsPage::report);
+    connect(board_, &HostBoard::rowsChanged, this, [this] { orderTabsByLayout(this); }, Qt::QueuedConnection);
+    connect(&document, &RunDocument::checked, this, &HostsPage::refresh);
     connect(&check_, &HostCheck::progressed, this, [this](const QString& activity) {
         activity_ = activity;
         refreshNotice();
     });
-    connect(&check_, &HostCheck::finished, this, [this](const Preflight& result) {
-        result_ = result;
-        refresh();
-    });
-    connect(&check_, &HostCheck::failed, this, [this](const QString& reason) {
-        error_ = reason;
-        refresh();
-    });
-}
-
-void HostsPage::display(const RunConfig& config) {
-    if (config.path != config_.path) {
-        check_.cancel();
-        result_.reset();
-        error_.clear();
-    }
-    config_ = config;
-    setCurrentIndex(config.path.isEmpty() ? 0 : 1);
+    connect(&check_, &HostCheck::finished, this, [this](const Preflight& result) { endCheck(result, {}); });
+    connect(&check_, &HostCheck::failed, this, [this](const QString& reason) { endCheck({}, reason); });
     refresh();
 }
 
-void HostsPage::check(bool installPackages) {
-    checked_ = config_.settings;
+void HostsPage::check() {
+    startCheck(false);
+}
+
+void HostsPage::startCheck(bool installPackages) {
+    document_.check();
+    if (check_.isRunning() || !document_.isOpen() || !document_.config().isValid()) {
+        return;
+    }
+    checkedSettings_ = document_.config().settings;
     result_.reset();
     error_.clear();
     activity_ = tr("Checking the hosts");
-    check_.start(config_, installPackages);
+    board_->stopMeasuring();
+    board_->showResult({});
+    board_->allowRunHosts();
+    check_.start(document_.config(), installPackages);
     refresh();
+    Q_EMIT checking(true);
+}
+
+void HostsPage::cancelCheck() {
+    check_.cancel();
+    activity_ = tr("Ending the check");
+    refreshNotice();
+}
+
+void HostsPage::endCheck(const std::optional<Preflight>& result, const QString& reason) {
+    result_ = result;
+    error_ = reason;
+    board_->showResult(result.value_or(Preflight()));
+    refresh();
+    Q_EMIT checking(false);
+    if (result) {
+        Q_EMIT checked(*result);
+    } else if (!reason.isEmpty()) {
+        Q_EMIT checkFailed(reason);
+    }
+}
+
+void HostsPage::launchEnded(const QString& reason) {
+    if (std::exchange(launching_, false)) {
+        report(reason, "danger", {});
+        refresh();
+    }
+}
+
+void HostsPage::report(const QString& text, const QString& tone, const std::function<void()>& undo) {
+    if (undo) {
+        outcome_->say(text, tone, tr("Undo"), undo);
+    } else {
+        outcome_->say(text, tone, tr("Dismiss"), [this] { outcome_->hide(); });
+    }
 }
 
 void HostsPage::refresh() {
-    file_->setText(QFileInfo(config_.path).fileName());
-    button_->setText(check_.isRunning() ? tr("Cancel") : tr("Check"));
-    setBlocked(button_, config_.isValid() || check_.isRunning() ? QString() : tr("The run file has problems."));
+    const RunConfig& config = document_.config();
+    if (std::exchange(path_, config.path) != config.path) {
+        check_.cancel();
+        error_.clear();
+        if (std::exchange(result_, std::nullopt)) {
+            board_->showResult({});
+        }
+    }
+    const QString name = QFileInfo(config.path).fileName();
+    const qsizetype hosts = valueAt(config.settings, "cluster.hosts").toArray().size();
+    file_->setText(hosts == 0   ? name
+                   : hosts == 1 ? tr("%1 runs on 1 host").arg(name)
+                                : tr("%1 runs on %2 hosts").arg(name, QString::number(hosts)));
+    const QString unfit = !document_.isOpen() ? tr("No run file is open.")
+                          : !config.isValid() ? tr("The run file has problems.")
+                          : launching_        ? tr("The run is being launched.")
+                                              : QString();
+    checkButton_->setText(check_.isRunning() ? tr("Cancel") : tr("Check"));
+    setBlocked(checkButton_, check_.isRunning() ? QString() : unfit);
+    setBlocked(launch_, check_.isRunning() ? tr("The check is using the devices.") : unfit);
     refreshNotice();
-    refreshCards();
 }
 
 void HostsPage::refreshNotice() {
+    const RunConfig& config = document_.config();
     const auto configure = [this] { Q_EMIT configureRequested(); };
+    const auto problem = std::ranges::find(config.problems, false, &Problem::warning);
     if (check_.isRunning()) {
         notice_->say(activity_ + "…", {});
-    } else if (!config_.isValid() || !error_.isEmpty()) {
-        notice_->say(config_.isValid() ? error_ : tr("The run file has problems."), "danger", tr("Configure"),
-                     configure);
+    } else if (!document_.isOpen()) {
+        notice_->say(tr("Hosts that you add are remembered. To train on them, start or open a run file."), {},
+                     tr("Start a run file"), [this] { Q_EMIT startRequested(); });
+    } else if (problem != config.problems.end()) {
+        notice_->say(tr("The run file has a problem. %1")
+                         .arg((problem->key.isEmpty() ? QString() : problem->key + ": ") + wording(problem->message)),
+                     "danger", tr("Configure"), configure);
+    } else if (!error_.isEmpty()) {
+        notice_->say(error_, "danger", tr("Configure"), configure);
     } else if (!result_) {
-        notice_->say(tr("Check logs in to each host, gets it ready, and runs your workload for a few seconds to "
-                        "predict its speed."),
-                     {});
-    } else if (checked_ != config_.settings) {
+        notice_->say(tr("Tick the hosts and devices to train on. Check then gets them ready and tries your workload, "
+                        "or you can launch at once."),
+                     {}, tr("Other settings"), configure);
+    } else if (checkedSettings_ != config.settings) {
         notice_->say(tr("The run file has changed since this check."), "warning", tr("Check again"),
-                     [this] { check(false); });
+                     [this] { check(); });
     } else if (std::ranges::any_of(result_->findings,
                                    [](const Finding& one) { return one.text.code == "packages_missing"; })) {
         notice_->say(tr("Packages are missing. They can go into Paceline's own folder on each host."), "danger",
-                     tr("Install and check"), [this] { check(true); });
+                     tr("Install and check"), [this] { startCheck(true); });
     } else if (!result_->passed()) {
         notice_->say(tr("The check failed. What depends on the failures was not checked."), "danger", tr("Configure"),
                      configure);
@@ -93,32 +162,6 @@ void HostsPage::refreshNotice() {
     } else {
         notice_->say(tr("The check passed."), "good");
     }
-}
-
-void HostsPage::refreshCards() {
-    const auto findingsOn = [this](const QString& host) {
-        QList<Finding> own = result_ ? result_->findings : QList<Finding>();
-        own.removeIf([&](const Finding& finding) { return finding.host != host; });
-        return own;
-    };
-    auto* list = new QWidget;
-    list->setProperty("role", "clear");
-    auto* layout = new QVBoxLayout(list);
-    layout->setContentsMargins({});
-    layout->setSpacing(12);
-    if (result_ && !result_->forecasts.isEmpty()) {
-        layout->addWidget(ResultCards::prediction(*result_));
-    }
-    for (const QJsonValue host : valueAt(result_ ? checked_ : config_.settings, "cluster.hosts").toArray()) {
-        const QString aside =
-            host["ssh"].toString(tr("this machine")) + " · " + host["devices"].toVariant().toStringList().join(", ");
-        layout->addWidget(ResultCards::host(host["name"].toString(), aside, findingsOn(host["name"].toString())));
-    }
-    if (const QList<Finding> general = findingsOn({}); !general.isEmpty()) {
-        layout->addWidget(ResultCards::host(tr("All together"), {}, general));
-    }
-    layout->addStretch();
-    cards_->setWidget(list);
 }
 
 } // namespace paceline

@@ -1,21 +1,45 @@
 #pragma once
 
+// What shows a preflight's result.
+
 #include "core/analysis/preflight.h"
 
-#include <QCoreApplication>
+#include <QWidget>
 
-class QWidget;
+class QPushButton;
 
 namespace paceline {
 
-/// The cards that show a preflight's result.
-class ResultCards {
-    Q_DECLARE_TR_FUNCTIONS(paceline::ResultCards)
+/// Findings as rows. Those that passed are folded away until they are asked for. Hidden while it has none.
+class FindingList : public QWidget {
+    Q_OBJECT
 
 public:
-    /// `findings` are this host's own; without any, it hasn't been checked.
-    static QWidget* host(const QString& name, const QString& aside, const QList<Finding>& findings);
-    static QWidget* prediction(const Preflight& result);
+    FindingList();
+    void display(const QList<Finding>& findings);
+    static QString toneOf(Finding::Level level);
+
+private:
+    void rebuild();
+
+    QList<Finding> findings_;
+    QWidget* rows_;
+    QPushButton* unfold_;
 };
+
+/// The predicted speeds, and the findings that are about no single host. Hidden while it has neither.
+class RunResultCard : public QWidget {
+    Q_OBJECT
+
+public:
+    RunResultCard();
+    void display(const Preflight& result);
+
+private:
+    QWidget* speeds_;
+    FindingList* findings_;
+};
+
+QList<Finding> findingsOn(const Preflight& result, const QString& host);
 
 } // namespace paceline

@@ -1,11 +1,12 @@
 #include "ui/shell/main_window.h"
 
 #include "core/journal/run_index.h"
-#include "core/support/files.h"
 #include "ui/editor/configure_page.h"
 #include "ui/hosts/hosts_page.h"
 #include "ui/monitor/monitor_page.h"
 #include "ui/runs/runs_page.h"
+#include "ui/shell/file_drop.h"
+#include "ui/start/start_page.h"
 
 #include <QBoxLayout>
 #include <QCloseEvent>
@@ -16,16 +17,15 @@ namespace paceline {
 
 MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     : actions_(launcher), sidebar_(new Sidebar(theme, catalog_)), error_(new Banner("windowError")),
-      pages_(new QStackedWidget), configure_(new ConfigurePage(theme)), monitor_(new MonitorPage(theme, actions_)),
-      hosts_(new HostsPage) {
+      pages_(new QStackedWidget), start_(new StartPage(theme, catalog_)), configure_(new ConfigurePage(theme)),
+      monitor_(new MonitorPage(theme, actions_)), hosts_(new HostsPage(theme, configure_->document())) {
     setWindowTitle(tr("Paceline"));
     setWindowIcon(QIcon(":/icons/paceline.svg"));
     resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     auto* runs = new RunsPage(theme, catalog_);
-    pages_->addWidget(configure_);
-    pages_->addWidget(monitor_);
-    pages_->addWidget(runs);
-    pages_->addWidget(hosts_);
+    for (QWidget* page : QWidgetList{start_, configure_, hosts_, monitor_, runs}) {
+        pages_->addWidget(page);
+    }
     auto* column = new QVBoxLayout;
     column->addWidget(error_);
     column->addWidget(pages_, 1);
@@ -45,17 +45,29 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     connect(runs, &RunsPage::configureRequested, this, toConfigure);
     connect(monitor_, &MonitorPage::configureRequested, this, toConfigure);
     connect(hosts_, &HostsPage::configureRequested, this, toConfigure);
+    connect(hosts_, &HostsPage::startRequested, this, [this] { turnTo(Page::Start); });
+    connect(hosts_, &HostsPage::launchRequested, this, [this] { actions_.launch(configure_->config()); });
+    connect(start_, &StartPage::chosen, this, &MainWindow::open);
+    connect(start_, &StartPage::created, this, [this](const QString& path) { openFile(path, Page::Hosts); });
+    connect(start_, &StartPage::failed, this, &MainWindow::showError);
+    connect(start_, &StartPage::openRequested, this, &MainWindow::browse);
+    connect(start_, &StartPage::runsRequested, this, [this] { turnTo(Page::Runs); });
+    connect(&configure_->document(), &RunDocument::checked, start_,
+            [this] { start_->remember(configure_->document().config().path); });
+    connect(new FileDrop(this), &FileDrop::dropped, this, &MainWindow::open);
     connect(&catalog_, &RunCatalog::failed, this, &MainWindow::showError);
     connect(configure_, &ConfigurePage::openRequested, this, &MainWindow::browse);
-    connect(configure_, &ConfigurePage::demoRequested, this, &MainWindow::openDemo);
+    connect(configure_, &ConfigurePage::demoRequested, start_, &StartPage::openDemo);
     connect(configure_, &ConfigurePage::launchRequested, &actions_, &RunActions::launch);
     connect(&actions_, &RunActions::launchFailed, configure_, &ConfigurePage::launchEnded);
+    connect(&actions_, &RunActions::launchFailed, hosts_, &HostsPage::launchEnded);
     connect(&actions_, &RunActions::launched, this, [this](const RunDirectory& run) {
         configure_->launchEnded();
+        hosts_->launchEnded();
         catalog_.refresh();
         open(run.path());
     });
-    turnTo(Page::Configure);
+    turnTo(Page::Start);
 }
 
 void MainWindow::open(const QString& given) {
@@ -63,11 +75,26 @@ void MainWindow::open(const QString& given) {
         const QFileInfo file(given);
         const bool namedLikeFile = QStringList{"yaml", "yml", "json"}.contains(file.suffix().toLower());
         if (file.isDir() || (!file.exists() && !namedLikeFile)) {
-            monitor_->open(file.isDir() ? RunDirectory::open(given) : findRun(given));
+            const RunDirectory run = file.isDir() ? RunDirectory::open(given) : findRun(given);
+            monitor_->open(run);
+            sidebar_->markWatched(run);
             turnTo(Page::Monitor);
-        } else if (configure_->mayClose()) {
-            configure_->open(file.absoluteFilePath());
-            turnTo(Page::Configure);
+        } else if (file.suffix() == "py") {
+            turnTo(Page::Start);
+            start_->offerFor(file.absoluteFilePath());
+        } else {
+            openFile(file.absoluteFilePath(), Page::Configure);
+        }
+    } catch (const Failure& failure) {
+        showError(wording(failure.reason()));
+    }
+}
+
+void MainWindow::openFile(const QString& path, Page page) {
+    try {
+        if (configure_->mayClose()) {
+            configure_->open(path);
+            turnTo(page);
         }
     } catch (const Failure& failure) {
         showError(wording(failure.reason()));
@@ -76,7 +103,7 @@ void MainWindow::open(const QString& given) {
 
 void MainWindow::turnTo(Page page) {
     if (page == Page::Hosts) {
-        hosts_->display(configure_->config());
+        configure_->config(); // Takes in what was typed a moment ago.
     }
     pages_->setCurrentIndex(static_cast<int>(page));
     pages_->setFocus();
@@ -89,20 +116,6 @@ void MainWindow::browse() {
                                                       tr("Run files (*.yaml *.yml *.json);;All files (*)"));
     if (!path.isEmpty()) {
         open(path);
-    }
-}
-
-/// The user gets a copy of their own, to edit and to keep runs beside.
-void MainWindow::openDemo() {
-    const QString path = dataFolder() + "/examples/fashion-cnn.yaml";
-    try {
-        if (!QFileInfo::exists(path)) {
-            std::filesystem::create_directories(toPath(path).parent_path());
-            writeFile(path, readFile(":/examples/fashion-cnn.yaml"));
-        }
-        open(path);
-    } catch (const std::exception& error) {
-        showError(wording(reasonOf(error)));
     }
 }
 

@@ -11,6 +11,7 @@ class Banner;
 class ConfigurePage;
 class HostsPage;
 class MonitorPage;
+class StartPage;
 
 /// Wires the pages together. Closing it changes no run.
 class MainWindow : public QWidget {
@@ -19,16 +20,16 @@ class MainWindow : public QWidget {
 public:
     MainWindow(Theme& theme, const Launcher& launcher);
 
-    /// A run file, or a run's directory or name.
+    /// A run file; a run's directory or name; or a Python file to make a run file for.
     void open(const QString& given);
 
 protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
+    void openFile(const QString& path, Page page);
     void turnTo(Page page);
     void browse();
-    void openDemo();
     void showError(const QString& reason);
 
     RunActions actions_;
@@ -36,6 +37,7 @@ private:
     Sidebar* sidebar_;
     Banner* error_;
     QStackedWidget* pages_;
+    StartPage* start_;
     ConfigurePage* configure_;
     MonitorPage* monitor_;
     HostsPage* hosts_;

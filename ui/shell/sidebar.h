@@ -6,12 +6,11 @@
 #include <QButtonGroup>
 #include <QWidget>
 
-class QLabel;
-class QVBoxLayout;
-
 namespace paceline {
 
-enum class Page : uint8_t { Configure, Monitor, Runs, Hosts };
+class ActiveRuns;
+
+enum class Page : uint8_t { Start, Configure, Hosts, Monitor, Runs };
 
 /// The navigation, and the runs that are under way.
 class Sidebar : public QWidget {
@@ -20,6 +19,7 @@ class Sidebar : public QWidget {
 public:
     Sidebar(const Theme& theme, const RunCatalog& catalog);
     void mark(Page page);
+    void markWatched(const RunDirectory& run);
 
 Q_SIGNALS:
     void pageChosen(paceline::Page page);
@@ -27,12 +27,8 @@ Q_SIGNALS:
     void themeToggled();
 
 private:
-    void showActive(const std::vector<ListedRun>& runs);
-
     QButtonGroup pages_;
-    QLabel* activeHeading_;
-    QVBoxLayout* active_;
-    QList<QWidget*> entries_;
+    ActiveRuns* active_;
 };
 
 } // namespace paceline

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/analysis/preflight.h"
-#include "ui/widgets/background.h"
+#include "core/support/wording.h"
+#include "ui/widgets/errand.h"
 
-#include <QPointer>
 #include <QWidget>
 
 namespace paceline {
@@ -13,12 +13,11 @@ class HostCheck : public QObject {
     Q_OBJECT
 
 public:
-    explicit HostCheck(QWidget* window) : window_(window) {}
-    ~HostCheck() override;
+    explicit HostCheck(QWidget* window) : errand_(window) {}
 
     void start(const RunConfig& config, bool installPackages, bool survey = false);
-    void cancel();
-    [[nodiscard]] bool isRunning() const { return running_; }
+    void cancel() { errand_.cancel(); }
+    [[nodiscard]] bool isRunning() const { return errand_.isRunning(); }
 
 Q_SIGNALS:
     void progressed(const QString& activity);
@@ -27,13 +26,7 @@ Q_SIGNALS:
     void failed(const QString& reason);
 
 private:
-    std::optional<QString> ask(const Question& question);
-
-    QWidget* window_;
-    QPointer<QWidget> dialog_;
-    bool running_ = false;
-    std::atomic<bool> cancelled_ = false;
-    Background background_;
+    Errand errand_;
 };
 
 } // namespace paceline

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,9 +12,23 @@ from paceline.agent import blobs, discovery, files, installer, machine, network,
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
+
+@functools.lru_cache(maxsize=1)
+def load_meter() -> machine.LoadMeter:
+    return machine.LoadMeter()
+
+
+def load(link: Link, seconds: float) -> dict[str, Any]:
+    """The load since the previous request, after a wait that a hang-up ends."""
+    meter = load_meter()
+    link.is_wanted(seconds)
+    return dict(meter.sample())
+
+
 HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
     "clock": lambda _link: {"time": time.time()},
     "machine": machine.describe,
+    "load": load,
     "environments": lambda link: {"environments": discovery.environments(link.path("env"))},
     "doors": network.open_doors,
     "reach": network.reach,

@@ -1,0 +1,118 @@
+#include "core/hosts/ssh_aliases.h"
+#include "core/support/files.h"
+#include "tests/support/registry.h"
+#include "ui/hosts/roster.h"
+
+#include <QtTest>
+
+namespace paceline {
+
+/// Where the Hosts page gets its hosts from, and its edits, without a window.
+class RosterTest : public QObject {
+    Q_OBJECT
+
+    static QString refusal(const std::function<void()>& action) {
+        try {
+            action();
+        } catch (const Failure& failure) {
+            return QString::fromStdString(failure.reason().code);
+        }
+        return {};
+    }
+
+private Q_SLOTS:
+    void cleanup() {
+        QFile::remove(savedHostsFile());
+        QDir(QDir::homePath() + "/.ssh").removeRecursively();
+    }
+    void initTestCase() { QVERIFY(QDir::homePath().startsWith(QDir::tempPath())); }
+
+    void aliasesAreReadThroughIncludesAndWithoutPatterns() {
+        const QString folder = QDir::homePath() + "/.ssh";
+        QVERIFY(sshAliases({}).isEmpty() && QDir().mkpath(folder + "/more d"));
+        writeFile(folder + "/config", "# Host no\nHost a b* !c \"d\" # e\r\n  HostName %h.test\r\n"
+                                      "include \"more d/*.conf\" absent config\nHOST=f ?\nMatch all\nHostName x\nHost a\n");
+        writeFile(folder + "/more d/2.conf", "Host two\nInclude ~/.ssh/config");
+        writeFile(folder + "/more d/1.conf", "\tHost = one -bad\n");
+        QStringList found;
+        std::ranges::for_each(sshAliases({}), [&](const SshAlias& one) { found << one.alias + ":" + one.hostName; });
+        QCOMPARE(found.join(' '), "a:a.test d:d.test one: two: f:");
+        QCOMPARE(sshAliases(folder + "/more d/1.conf").size(), 1);
+    }
+
+    void savedHostsThatCannotBeReadAreLeftAsTheyAre() {
+        const SavedHost host{"größe", "me@box:22", "~/p", "/w", "/c"};
+        saveHost({"first", "first"});
+        QCOMPARE(saveHost(host).last(), host);
+        QCOMPARE(saveHost({"renamed", "moved"}, SavedHost{"", "first"}.login()).first().name, "renamed");
+        QCOMPARE(refusal([] { saveHost({"renamed", "third"}); }), "host_name_saved");
+        QCOMPARE(readSavedHosts(), (QList<SavedHost>{{"renamed", "moved"}, host}));
+        for (const auto& [text, code] : {std::pair(R"({"version": 2, "hosts": {}})", "hosts_newer"),
+                                         {R"({"version": 1, "hosts": [{"name": "a", "ssh": 1}]})", "hosts_damaged"},
+                                         {R"({"version": 1, "hos)", "hosts_damaged"}}) {
+            writeFile(savedHostsFile(), text);
+            QCOMPARE(refusal([&] { saveHost(host); }), code);
+            QCOMPARE(refusal([&] { forgetHost(host.login()); }), code);
+            QCOMPARE(readFile(savedHostsFile()), text);
+        }
+    }
+
+    void aRunHasOneSshConfiguration() {
+        const QString text = "cluster: {hosts: [{ssh: a}]}";
+        Roster roster;
+        roster.update(readRunConfig(text, "/run.yaml"), {{"b", "b", {}, {}, "/other"}});
+        QCOMPARE(refusal([&] { std::ignore = roster.withHost(text, roster.hosts()[1]); }), "two_ssh_configs");
+    }
+
+    void anyTicksLeaveTheRunAsTheCardsShowIt_data() {
+        QTest::addColumn<QString>("text");
+        const QString lead = "workload: {runtime: {workload_factory: 'a:b'}}  # kept\n";
+        QTest::newRow("no cluster") << lead;
+        QTest::newRow("no hosts") << lead + "cluster:\n  hosts:\n  max_restarts: 1  # kept\n";
+        QTest::newRow("blocks") << lead + "cluster:\n  hosts:\n    # kept\n    - name: a\n      devices:\n        - CPU\n"
+                                          "    - name: twin\n    - {ssh: own, devices: cuda, env: {A: b}}\n";
+        QTest::newRow("json") << R"({"workload": {"runtime": {"workload_factory": "a:b"}}})";
+    }
+    void anyTicksLeaveTheRunAsTheCardsShowIt() {
+        QFETCH(QString, text);
+        const qsizetype comments = text.count("# kept");
+        QRandomGenerator random(7);
+        Roster roster;
+        const auto update = [&] {
+            const RunConfig config = readRunConfig(text, "/run.yaml");
+            roster.update(config, {{"a", "a"}, {"b", "me@b:22", "~/python"}});
+            return config.isValid() && roster.isEditable() && text.count("# kept") == comments;
+        };
+        const auto shown = [&] {
+            QList<std::pair<QString, QStringList>> cards;
+            for (const RosterHost& host : roster.hosts()) {
+                QStringList devices = host.isUsed() ? host.devices : QStringList{"unused"};
+                devices.sort();
+                cards.append({host.key, devices});
+            }
+            return cards;
+        };
+        QVERIFY(update());
+        for (int round = 0; round < 100; ++round) {
+            auto wanted = shown();
+            const qsizetype place = random.bounded(wanted.size());
+            const RosterHost host = roster.hosts()[place];
+            QStringList devices{"cpu", "cpu", "cuda:0", "cuda:1"};
+            devices.removeIf([&](const QString&) { return random.bounded(3) > 0; });
+            if (!devices.isEmpty()) {
+                text = roster.withHost(text, host, devices);
+                wanted[place].second = devices;
+            } else if (host.isUsed() && std::ranges::count_if(roster.hosts(), &RosterHost::isUsed) > 1) {
+                text = roster.withoutHost(text, host);
+                wanted[place].second = QStringList{"unused"};
+            }
+            QVERIFY2(update() && shown() == wanted, qPrintable(QString("%1\n%2").arg(round).arg(text)));
+        }
+    }
+};
+
+const bool hasRosterTest = registerTest<RosterTest>();
+
+} // namespace paceline
+
+#include "roster_test.moc"
