@@ -5,6 +5,8 @@
 
 #include <QTcpServer>
 
+#include <csignal>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace paceline {
@@ -23,12 +25,13 @@ public:
         QDir().mkpath(path("home/.local/share/paceline"));
         QFile::link(qEnvironmentVariable("PACELINE_TEST_ENGINES"), path("home/.local/share/paceline/engines"));
         writeFile(path("known_hosts"), "[127.0.0.1]:" + port.toUtf8() + " " + readFile(path("host.pub")));
-        writeFile(path("sshd_config"),
-                  QString("ListenAddress 127.0.0.1:%1\nHostKey %2/host\nAuthorizedKeysFile %2/client.pub\nPidFile none\n"
-                          "StrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
-                          "PermitUserRC no\nLogLevel VERBOSE\nSetEnv HOME=%2/home PACELINE_PYTHON=%3\n")
-                      .arg(port, folder_.path(), qEnvironmentVariable("PACELINE_PYTHON"))
-                      .toUtf8());
+        writeFile(
+            path("sshd_config"),
+            QString("ListenAddress 127.0.0.1:%1\nHostKey %2/host\nAuthorizedKeysFile %2/client.pub\nPidFile none\n"
+                    "StrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
+                    "PermitUserRC no\nLogLevel VERBOSE\nSetEnv HOME=%2/home PACELINE_PYTHON=%3\n")
+                .arg(port, folder_.path(), qEnvironmentVariable("PACELINE_PYTHON"))
+                .toUtf8());
         writeFile(config(), QString("Host attic rack\nHost *\n HostName 127.0.0.1\n Port %1\n IdentityFile %2/client\n"
                                     " IdentityAgent none\n UserKnownHostsFile %2/known_hosts\n"
                                     " GlobalKnownHostsFile /dev/null\n")
@@ -38,6 +41,7 @@ public:
             QDir().mkpath("/run/sshd");
         }
         writeFile(path("log"), {});
+        server_.setChildProcessModifier([] { ::prctl(PR_SET_PDEATHSIG, SIGKILL); });
         server_.start(QStandardPaths::findExecutable("sshd", {"/usr/sbin", "/usr/bin", "/usr/local/sbin"}),
                       {"-D", "-f", path("sshd_config"), "-E", path("log")});
         if (!QTest::qWaitFor([this] { return logged("Server listening") > 0; }, 60'000)) {

@@ -68,7 +68,7 @@ private Q_SLOTS:
         const LoopbackSshd sshd;
         reopen();
         click("hosts");
-        QVERIFY(!the("check").isEnabled() && !on("here", "useHost").isEnabled());
+        QVERIFY(!the("check").isEnabled() && !on("local", "useHost").isEnabled());
         addFirstAliasOf(sshd.config());
         click("newHost");
         QCOMPARE(the<QListWidget>("sshAliases").count(), 1);
@@ -84,7 +84,7 @@ private Q_SLOTS:
 
         reopen();
         click("hosts");
-        for (const char* host : {"here", "attic", "<b>shed"}) {
+        for (const char* host : {"local", "attic", "<b>shed"}) {
             QTRY_COMPARE_WITH_TIMEOUT(says(host, "hostState"), "Online", patience);
             QVERIFY(says(host, "cpu.load").endsWith('%') && says(host, "network.load").endsWith("/s"));
             QVERIFY(says(host, "memory.about").contains(" of "));
@@ -139,6 +139,16 @@ private Q_SLOTS:
             QCOMPARE(yaml(), texts.last());
         }
         QVERIFY(!on<QCheckBox>("attic", "useHost").isChecked());
+    }
+
+    void savedSettingsOfThisMachineAreOfferedToARun() {
+        const auto tidy = qScopeGuard([] { QFile::remove(savedHostsFile()); });
+        saveHost({"desk", {}, qEnvironmentVariable("PACELINE_PYTHON")});
+        click("hosts");
+        press("here", "bannerAction");
+        QVERIFY(yaml().contains("python: " + qEnvironmentVariable("PACELINE_PYTHON")));
+        QTRY_COMPARE_WITH_TIMEOUT(says("here", "hostState"), "Online", patience);
+        QVERIFY(!on("here", "hostNotice").isVisible());
     }
 
     void aLoginAsksOnlyWhenTheUserDoes() {

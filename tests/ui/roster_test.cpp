@@ -30,8 +30,9 @@ private Q_SLOTS:
     void aliasesAreReadThroughIncludesAndWithoutPatterns() {
         const QString folder = QDir::homePath() + "/.ssh";
         QVERIFY(sshAliases({}).isEmpty() && QDir().mkpath(folder + "/more d"));
-        writeFile(folder + "/config", "# Host no\nHost a b* !c \"d\" # e\r\n  HostName %h.test\r\n"
-                                      "include \"more d/*.conf\" absent config\nHOST=f ?\nMatch all\nHostName x\nHost a\n");
+        writeFile(folder + "/config",
+                  "# Host no\nHost a b* !c \"d\" # e\r\n  HostName %h.test\r\n"
+                  "include \"more d/*.conf\" absent config\nHOST=f ?\nMatch all\nHostName x\nHost a\n");
         writeFile(folder + "/more d/2.conf", "Host two\nInclude ~/.ssh/config");
         writeFile(folder + "/more d/1.conf", "\tHost = one -bad\n");
         QStringList found;
@@ -49,7 +50,7 @@ private Q_SLOTS:
         QCOMPARE(readSavedHosts(), (QList<SavedHost>{{"renamed", "moved"}, host}));
         for (const auto& [text, code] : {std::pair(R"({"version": 2, "hosts": {}})", "hosts_newer"),
                                          {R"({"version": 1, "hosts": [{"name": "a", "ssh": 1}]})", "hosts_damaged"},
-                                         {R"({"version": 1, "hos)", "hosts_damaged"}}) {
+                                         {"[1, 2", "hosts_damaged"}}) {
             writeFile(savedHostsFile(), text);
             QCOMPARE(refusal([&] { saveHost(host); }), code);
             QCOMPARE(refusal([&] { forgetHost(host.login()); }), code);
@@ -69,8 +70,9 @@ private Q_SLOTS:
         const QString lead = "workload: {runtime: {workload_factory: 'a:b'}}  # kept\n";
         QTest::newRow("no cluster") << lead;
         QTest::newRow("no hosts") << lead + "cluster:\n  hosts:\n  max_restarts: 1  # kept\n";
-        QTest::newRow("blocks") << lead + "cluster:\n  hosts:\n    # kept\n    - name: a\n      devices:\n        - CPU\n"
-                                          "    - name: twin\n    - {ssh: own, devices: cuda, env: {A: b}}\n";
+        QTest::newRow("blocks") << lead +
+                                       "cluster:\n  hosts:\n    # kept\n    - name: a\n      devices:\n        - CPU\n"
+                                       "    - name: twin\n    - {ssh: own, devices: cuda, env: {A: b}}\n";
         QTest::newRow("json") << R"({"workload": {"runtime": {"workload_factory": "a:b"}}})";
     }
     void anyTicksLeaveTheRunAsTheCardsShowIt() {

@@ -32,7 +32,9 @@ private Q_SLOTS:
             addFirstAliasOf(sshd.config());
             press(host, "cpu");
         }
-        press("here", "useHost");
+        press("local", "useHost");
+        // So that no machine is done before the lists have shown it.
+        window_->findChild<ConfigurePage*>()->document().setTyped({"training", "epochs"}, "2000");
         click("launchOnHosts");
         QVERIFY(!the("launchOnHosts").isEnabled());
         QTRY_VERIFY_WITH_TIMEOUT(isOn("monitor"), patience);

@@ -53,7 +53,7 @@ QStringList automaticDevices(const QJsonObject& machine) {
 
 DeviceTable::DeviceTable()
     : grid_(new QGridLayout(this)), ranks_(new RankCountBox),
-      automatic_(makeParagraph(tr("Chosen at launch: every free GPU, else one CPU rank."), "muted")) {
+      automatic_(makeParagraph(tr("Its devices are chosen at launch: every free GPU, else one CPU rank."), "muted")) {
     grid_->setContentsMargins({});
     grid_->setHorizontalSpacing(12);
     grid_->setVerticalSpacing(0);
@@ -72,6 +72,7 @@ DeviceTable::DeviceTable()
     memory_ = addRow(below + 1, makeLabel(tr("Memory"), "gauge"), "memory");
     network_ = addRow(below + 2, makeLabel(tr("Network"), "gauge"), "network");
     network_.about->setText(tr("sent and received"));
+    automatic_->setContentsMargins(0, 4, 0, 0);
     grid_->addWidget(automatic_, below + 3, 0, 1, 4);
     connect(tick, &QCheckBox::clicked, this, [this](bool on) { chooseCpuRanks(on ? 1 : 0); });
     connect(ranks_, &QComboBox::activated, this, [this](int index) { chooseCpuRanks(index + 1); });

@@ -75,6 +75,12 @@ void HostBoard::showResult(const Preflight& result) {
     result_ = result;
     together_->display(result);
     refresh();
+    for (const HostCard* card : std::as_const(cards_)) {
+        if (std::ranges::any_of(findingsOn(result, card->host().reach.name),
+                                [](const Finding& one) { return one.text.code == "logged_in"; })) {
+            card->probe().reconsider();
+        }
+    }
     links_->takeLinks(result.figures["links"].toArray());
 }
 
@@ -133,6 +139,13 @@ HostCard* HostBoard::makeHostCard(const QString& key) {
         store([&] { return saveHost(host.reach, host.saved ? host.saved->login() : QString()); });
     });
     connect(card, &HostCard::forgetRequested, this, [this, card] { forget(card->host().saved.value_or(SavedHost())); });
+    connect(card, &HostCard::savedSettingsRequested, this, [this, card] {
+        const RosterHost host = card->host();
+        SavedHost reach = host.saved.value_or(host.reach);
+        reach.name = host.reach.name;
+        roster_.unpark(host.key);
+        edit([&](const QString& text) { return host.isUsed() ? roster_.withReach(text, host, reach) : text; });
+    });
     connect(card, &HostCard::stateChanged, this, [this] { links_->display(cards_); });
     connect(card, &HostCard::rowsChanged, this, &HostBoard::rowsChanged);
     return card;
@@ -147,12 +160,13 @@ void HostBoard::arrange() {
         grid_->setColumnStretch(column, column < columns ? 1 : 0);
     }
     QWidgetList tiles(cards_.begin(), cards_.end());
-    invitation_->setVisible(cards_.size() < 2);
+
     tiles << invitation_;
     for (int index = 0; index < tiles.size(); ++index) {
         // Columns are equal, whatever the cards would like.
         tiles[index]->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         grid_->addWidget(tiles[index], index / columns, index % columns);
+        tiles[index]->setVisible(tiles[index] != invitation_ || cards_.size() < 2);
     }
     links_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     together_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -201,6 +215,7 @@ void HostBoard::submit(const SavedHost& host) {
     try {
         const QString changed = inRun ? roster_.withReach(text, before, host) : text;
         saved_ = saveHost(host, before.saved ? before.saved->login() : QString());
+        roster_.unpark(before.key);
         edit([&](const QString& now) { return inRun ? changed : now; });
     } catch (const std::exception& error) {
         form_->showProblem(wording(reasonOf(error)));
@@ -215,6 +230,7 @@ void HostBoard::submit(const SavedHost& host) {
 }
 
 void HostBoard::forget(const SavedHost& host) {
+    roster_.unpark(host.login());
     if (store([&] { return forgetHost(host.login()); })) {
         Q_EMIT reported(tr("%1 is forgotten. Nothing on it was changed.").arg(host.name), {},
                         [this, host] { store([&] { return saveHost(host); }); });

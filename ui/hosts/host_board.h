@@ -22,7 +22,7 @@ public:
     void showResult(const Preflight& result);
     /// The user has had the run's hosts contacted, so their cards may do so too.
     void allowRunHosts();
-    void stopMeasuring() { links_->stop(); }
+    void holdMeasuring(bool held) { links_->hold(held); }
 
 Q_SIGNALS:
     /// What came of the user's last action; `undo` may be empty. An empty text withdraws it.

@@ -24,6 +24,7 @@ HostCard::HostCard(const Theme& theme)
     menu->addAction(tr("Edit…"), this, &HostCard::editRequested)->setObjectName("editHost");
     remember_ = menu->addAction(tr("Remember for other runs"), this, &HostCard::rememberRequested);
     remember_->setObjectName("rememberHost");
+    useSaved_ = menu->addAction(tr("Use the saved settings in this run"), this, &HostCard::savedSettingsRequested);
     forget_ = menu->addAction(tr("Forget"), this, &HostCard::forgetRequested);
     forget_->setObjectName("forgetHost");
     menu->addAction(tr("Connect again"), this, [this] { allowContact(true); });
@@ -59,6 +60,7 @@ void HostCard::display(const RosterHost& host, const QList<Finding>& findings, c
     place_->setText(host.isLocal() ? tr("this machine") : (host.reach.ssh == name ? tr("over SSH") : host.reach.ssh));
     place_->setToolTip(plainTip(QStringList{host.reach.ssh, host.reach.sshConfig}.join('\n').trimmed()));
     remember_->setVisible(!host.isOwn());
+    useSaved_->setVisible(host.saved && !host.isOwn() && blocked.isEmpty());
     forget_->setVisible(host.saved.has_value());
 
     const auto worst =
@@ -74,7 +76,8 @@ void HostCard::display(const RosterHost& host, const QList<Finding>& findings, c
 }
 
 bool HostCard::mayContact() const {
-    return host_.isOwn() || allowedWay_ == RosterHost::wayOf(host_.reach);
+    const QString way = RosterHost::wayOf(host_.reach);
+    return host_.isOwn() || way == allowedWay_ || way == RosterHost::wayOf({});
 }
 
 void HostCard::setWatched(bool watched) {
@@ -122,6 +125,9 @@ void HostCard::refreshNotice() {
     if (!mayContact()) {
         notice_->say(tr("The run file says how to reach this host, so it is contacted only when you ask."), {},
                      tr("Connect"), connectNow);
+    } else if (useSaved_->isVisible() && host_.isLocal() && allowedWay_.isEmpty()) {
+        notice_->say(tr("This run doesn't use the settings that you saved for this machine."), {}, tr("Use them"),
+                     [this] { useSaved_->trigger(); });
     } else if (status.state == NeedsLogin) {
         notice_->say(status.note ? note : tr("It asks for a password, or whether you trust its key."), "warning",
                      tr("Log in"), connectNow);

@@ -24,7 +24,7 @@ public:
     /// Lets it be contacted as the run file says. With `asking`, that is done now, and a login may put its questions.
     void allowContact(bool asking);
     [[nodiscard]] const RosterHost& host() const { return host_; }
-    [[nodiscard]] const HostProbe& probe() const { return *probe_; }
+    [[nodiscard]] HostProbe& probe() const { return *probe_; }
 
 Q_SIGNALS:
     void ticked(bool used);
@@ -32,6 +32,7 @@ Q_SIGNALS:
     void editRequested();
     void rememberRequested();
     void forgetRequested();
+    void savedSettingsRequested();
     void stateChanged();
     void rowsChanged();
 
@@ -53,6 +54,7 @@ private:
     QLabel* verdict_;
     QPushButton* more_;
     QAction* remember_ = nullptr;
+    QAction* useSaved_ = nullptr;
     QAction* forget_ = nullptr;
     QLabel* environment_;
     Banner* notice_;

@@ -128,7 +128,7 @@ void HostForm::showProblem(const QString& text) {
 void HostForm::submit() {
     SavedHost host{name_->text().simplified(), ssh_->text().trimmed(), python_->text().trimmed(),
                    workdir_->text().trimmed(), configFile()};
-    QString usualName = "here";
+    QString usualName = "local";
     if (ssh_->isHidden()) {
         // As a run file would resolve them, so that the two are seen to be the same.
         host.python = host.python.contains('/') ? resolvePath(host.python, QDir::homePath()) : host.python;

@@ -34,6 +34,12 @@ void HostProbe::setWatched(bool watched) {
     }
 }
 
+void HostProbe::reconsider() {
+    if (status_.state == ProbeState::NeedsLogin || status_.state == ProbeState::Failed) {
+        watched_ ? start(false) : enter(ProbeState::Idle, {});
+    }
+}
+
 void HostProbe::connectNow() {
     watched_ = true;
     start(true);
@@ -58,15 +64,16 @@ void HostProbe::takeLoad(const QJsonObject& load) {
 
 void HostProbe::start(bool mayAsk) {
     enter(ProbeState::Connecting, {});
-    const auto unasked = std::make_shared<std::atomic<bool>>(false);
-    const auto watch = [this, host = host_, keyring = keyring_, mayAsk, unasked](Errand::Line& line) {
+    const auto unanswered = std::make_shared<std::atomic<bool>>(false);
+    const auto watch = [this, host = host_, keyring = keyring_, mayAsk, unanswered](Errand::Line& line) {
         const Ask ask = [&](const Question& question) {
-            *unasked = !mayAsk;
-            return mayAsk ? line.ask(question) : std::nullopt;
+            std::optional<QString> given = mayAsk ? line.ask(question) : std::nullopt;
+            *unanswered = !given;
+            return given;
         };
         Agent agent(host.entry(), {line.cancelled, host.sshConfig,
                                    [&](const Question& question) { return keyring->answer(question, ask); }});
-        *unasked = false;
+        *unanswered = false;
         line.post([this, machine = agent.call("machine").fields] {
             status_.machine = machine;
             Q_EMIT changed();
@@ -88,9 +95,9 @@ void HostProbe::start(bool mayAsk) {
             line.post([this, load = agent.call("load", {{"seconds", seconds}}).fields] { takeLoad(load); });
         }
     };
-    errand_.start(watch, [this, unasked](const std::optional<Message>& failure) {
+    errand_.start(watch, [this, unanswered](const std::optional<Message>& failure) {
         const std::string code = failure ? failure->code : std::string();
-        if (*unasked) {
+        if (*unanswered) {
             enter(ProbeState::NeedsLogin, {});
         } else if (code == "login_refused" || code == "host_key_unknown") {
             enter(ProbeState::NeedsLogin, failure);

@@ -32,6 +32,8 @@ public:
 
     /// Connects quietly, or hangs up. A login that was refused isn't tried again, and an installation goes on.
     void setWatched(bool watched);
+    /// A login has worked elsewhere, so one that failed here is worth another quiet try.
+    void reconsider();
     /// At the user's request.
     void connectNow();
     void installPyTorch();

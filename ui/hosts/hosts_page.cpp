@@ -10,13 +10,14 @@
 namespace paceline {
 
 HostsPage::HostsPage(const Theme& theme, RunDocument& document)
-    : document_(document), file_(new ElidedLabel("muted")), checkButton_(makeButton({}, "check")),
-      launch_(makeButton(tr("Launch"), "launchOnHosts", "accent")), notice_(new Banner("checkNotice")),
-      outcome_(new Banner("hostsOutcome")), board_(new HostBoard(theme, document)), check_(this) {
+    : document_(document), file_(new ElidedLabel("muted")), edited_(makeLabel("· " + tr("edited"), "muted")),
+      checkButton_(makeButton({}, "check")), launch_(makeButton(tr("Launch"), "launchOnHosts", "accent")),
+      notice_(new Banner("checkNotice")), outcome_(new Banner("hostsOutcome")), board_(new HostBoard(theme, document)),
+      check_(this) {
     QPushButton* add = makeButton(tr("Add a host"), "newHost");
     launch_->setShortcut(tr("Ctrl+Return"));
     QVBoxLayout* layout = makePage(this);
-    layout->addLayout(makeRow({makeLabel(tr("Hosts"), "title"), file_}, {add, checkButton_, launch_}));
+    layout->addLayout(makeRow({makeLabel(tr("Hosts"), "title"), file_, edited_}, {add, checkButton_, launch_}));
     layout->addWidget(notice_);
     layout->addWidget(outcome_);
     layout->addWidget(board_, 1);
@@ -33,7 +34,7 @@ HostsPage::HostsPage(const Theme& theme, RunDocument& document)
     connect(checkButton_, &QPushButton::clicked, this, [this] { check_.isRunning() ? cancelCheck() : check(); });
     connect(launch_, &QPushButton::clicked, this, [this] {
         launching_ = true;
-        board_->stopMeasuring();
+
         refresh();
         Q_EMIT launchRequested();
     });
@@ -62,7 +63,7 @@ void HostsPage::startCheck(bool installPackages) {
     result_.reset();
     error_.clear();
     activity_ = tr("Checking the hosts");
-    board_->stopMeasuring();
+
     board_->showResult({});
     board_->allowRunHosts();
     check_.start(document_.config(), installPackages);
@@ -116,12 +117,14 @@ void HostsPage::refresh() {
     const QString name = QFileInfo(config.path).fileName();
     const qsizetype hosts = valueAt(config.settings, "cluster.hosts").toArray().size();
     file_->setText(hosts == 0   ? name
-                   : hosts == 1 ? tr("%1 runs on 1 host").arg(name)
-                                : tr("%1 runs on %2 hosts").arg(name, QString::number(hosts)));
+                   : hosts == 1 ? tr("%1 · 1 host").arg(name)
+                                : tr("%1 · %2 hosts").arg(name, QString::number(hosts)));
     const QString unfit = !document_.isOpen() ? tr("No run file is open.")
                           : !config.isValid() ? tr("The run file has problems.")
                           : launching_        ? tr("The run is being launched.")
                                               : QString();
+    edited_->setVisible(document_.isOpen() && document_.text().isModified());
+    board_->holdMeasuring(check_.isRunning() || launching_);
     checkButton_->setText(check_.isRunning() ? tr("Cancel") : tr("Check"));
     setBlocked(checkButton_, check_.isRunning() ? QString() : unfit);
     setBlocked(launch_, check_.isRunning() ? tr("The check is using the devices.") : unfit);

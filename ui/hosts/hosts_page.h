@@ -47,6 +47,7 @@ private:
     QString error_;
     bool launching_ = false;
     QLabel* file_;
+    QLabel* edited_;
     QPushButton* checkButton_;
     QPushButton* launch_;
     Banner* notice_;  ///< About the run.

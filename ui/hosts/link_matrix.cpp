@@ -68,6 +68,12 @@ void LinkMatrix::takeLinks(const QJsonArray& links) {
     refresh();
 }
 
+void LinkMatrix::hold(bool held) {
+    if (std::exchange(held_, held) != held) {
+        stop();
+    }
+}
+
 void LinkMatrix::stop() {
     errand_.abandon();
     refresh();
@@ -122,7 +128,8 @@ void LinkMatrix::refresh() {
         [&](const HostCard* card) { return !online.contains(card) && !measured.contains(card->host().key); });
     const QString lacking = online.size() < 2 ? tr("It takes two hosts that are online to measure a link.") : QString();
     measure_->setText(errand_.isRunning() ? tr("Stop measuring") : tr("Measure"));
-    setBlocked(measure_, errand_.isRunning() ? QString() : lacking);
+    setBlocked(measure_,
+               errand_.isRunning() ? QString() : (held_ ? tr("The hosts are busy with the run file.") : lacking));
     setTone(note_, {});
     note_->setText(shown.size() < 2      ? lacking
                    : errand_.isRunning() ? tr("Measuring one pair at a time…")
@@ -140,6 +147,7 @@ void LinkMatrix::refreshTable(const QList<const HostCard*>& shown) {
     table_->setColumnCount(count);
     table_->setVerticalHeaderLabels(names);
     table_->setHorizontalHeaderLabels(names);
+    table_->setMaximumWidth((count + 1) * 128);
     table_->setFixedHeight((count + 1) * linkRowHeight + table_->horizontalScrollBar()->sizeHint().height());
     for (int from = 0; from < count; ++from) {
         for (int to = 0; to < count; ++to) {

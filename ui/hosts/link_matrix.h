@@ -17,7 +17,8 @@ public:
     void display(const QList<HostCard*>& cards);
     /// Takes a check's `links`, which are by the hosts' names in the run.
     void takeLinks(const QJsonArray& links);
-    void stop();
+    /// Stops measuring, and allows none, while that would disturb a check.
+    void hold(bool held);
 
 private:
     struct Link {
@@ -27,10 +28,12 @@ private:
 
     [[nodiscard]] QList<const HostCard*> measurable() const;
     void measure();
+    void stop();
     void refresh();
     void refreshTable(const QList<const HostCard*>& shown);
 
     const Theme& theme_;
+    bool held_ = false;
     QList<HostCard*> cards_;
     QMap<std::pair<QString, QString>, Link> links_; ///< By the hosts' keys.
     QPushButton* measure_;

@@ -10,6 +10,9 @@
 namespace paceline {
 namespace {
 
+/// What a run without a list of hosts calls this machine.
+constexpr const char* unlistedHostName = "local";
+
 KeyPath rosterPath(qsizetype index = -1, const QString& key = {}) {
     KeyPath path{"cluster", "hosts", index < 0 ? QString() : QString::number(index), key};
     path.removeAll(QString());
@@ -67,23 +70,21 @@ bool RosterHost::isOwn() const {
 }
 
 void Roster::update(const RunConfig& config, const QList<SavedHost>& saved) {
-    if (config.path != config_.path) {
+    const bool sameFile = config.path == config_.path;
+    if (!sameFile) {
         parked_.clear();
     }
     config_ = config;
-    const QList<RosterHost> before = std::exchange(hosts_, {{SavedHost().login(), {"here"}}});
+    const QList<RosterHost> before = std::exchange(hosts_, {{SavedHost().login(), {unlistedHostName}}});
     for (const SavedHost& host : saved) {
         (host.ssh.isEmpty() ? hosts_.first() : hosts_.emplace_back()) = {host.login(), host, host};
     }
     for (auto parked = parked_.cbegin(); parked != parked_.cend(); ++parked) {
-        if (find(parked.key()).key.isEmpty()) {
-            hosts_.append({parked.key(), parked->reach});
-        }
+        const auto card = std::ranges::find(hosts_, parked.key(), &RosterHost::key);
+        (card == hosts_.end() ? hosts_.emplace_back(RosterHost{parked.key(), {}}) : *card).reach = parked->reach;
     }
     const QJsonArray entries = valueAt(config.settings, "cluster.hosts").toArray();
-    for (qsizetype index = 0; index < std::min(entries.size(), mostRunHosts); ++index) {
-        addRunHost(entries[index], index);
-    }
+    placeRunHosts(entries, sameFile ? before : QList<RosterHost>());
     // No card moves under the pointer.
     std::ranges::stable_sort(hosts_, {}, [&](const RosterHost& host) {
         return std::ranges::find(before, host.key, &RosterHost::key) - before.begin();
@@ -93,30 +94,58 @@ void Roster::update(const RunConfig& config, const QList<SavedHost>& saved) {
                 (listsNoHosts(config) || (list->isList() && std::ssize(list->children) == entries.size()));
 }
 
-void Roster::addRunHost(const QJsonValue& entry, qsizetype index) {
-    const QString ssh = entry["ssh"].toString();
-    const SavedHost reach{entry["name"].toString(), ssh, entry["python"].toString(), entry["workdir"].toString(),
-                          ssh.isEmpty() ? QString() : valueAt(config_.settings, "cluster.ssh_config").toString()};
-    // A run may name one machine twice, so the name is tried first.
-    const auto fit = [&](const RosterHost& host) {
-        const bool exact = host.reach.sshConfig == reach.sshConfig;
-        const bool same = !host.isUsed() && host.reach.ssh == ssh && (exact || host.reach.sshConfig.isEmpty());
-        const bool parkedAsAnother = parked_.contains(host.key) && parked_[host.key].reach.name != reach.name;
-        return same ? (exact ? 6 : 2) + (host.reach.name == reach.name ? 1 : 0) - (parkedAsAnother ? 1 : 0) : 0;
-    };
-    const auto best = std::ranges::max_element(hosts_, {}, fit);
-    RosterHost& host = fit(*best) > 0 ? *best : hosts_.emplace_back();
-    if (host.key.isEmpty()) {
-        QString key = reach.login();
-        while (!find(key).key.isEmpty()) {
-            key += "\n" + reach.name;
+/// A run may name one machine twice, so each entry first looks for the card that had it, or that has its name.
+void Roster::placeRunHosts(const QJsonArray& entries, const QList<RosterHost>& before) {
+    const QString sshConfig = valueAt(config_.settings, "cluster.ssh_config").toString();
+    QList<RosterHost> waiting;
+    for (const QJsonValue entry : entries) {
+        const QString ssh = entry["ssh"].toString();
+        waiting.append(
+            {.key = {},
+             .reach = {entry["name"].toString(), ssh, entry["python"].toString(), entry["workdir"].toString(),
+                       ssh.isEmpty() ? QString() : sshConfig},
+             .index = waiting.size(),
+             .devices = entry["devices"].isArray() ? entry["devices"].toVariant().toStringList() : QStringList(),
+             .address = entry["address"].toString()});
+    }
+    waiting = waiting.mid(0, mostRunHosts);
+    const auto place = [this](RosterHost host, const QString& key) {
+        const auto card = std::ranges::find(hosts_, key, &RosterHost::key);
+        if (key.isEmpty() || (card != hosts_.end() && card->isUsed())) {
+            return false;
         }
         host.key = key;
+        host.saved = card == hosts_.end() ? std::nullopt : card->saved;
+        (card == hosts_.end() ? hosts_.emplace_back() : *card) = host;
+        return true;
+    };
+    const auto placeBy = [&](const QList<RosterHost>& cards, const auto& fits) {
+        for (qsizetype index = 0; index < waiting.size();) {
+            const RosterHost& host = waiting[index];
+            const bool placed = std::ranges::any_of(cards, [&](const RosterHost& card) {
+                return card.reach.ssh == host.reach.ssh && fits(card, host.reach) && place(host, card.key);
+            });
+            if (placed) {
+                waiting.removeAt(index);
+            } else {
+                ++index;
+            }
+        }
+    };
+    const QList<RosterHost> known = hosts_;
+    const auto isNamesake = [](const RosterHost& card, const SavedHost& reach) {
+        return card.reach.login() == reach.login() && card.reach.name == reach.name;
+    };
+    placeBy(before,
+            [&](const RosterHost& card, const SavedHost& reach) { return card.isUsed() && isNamesake(card, reach); });
+    placeBy(known, isNamesake);
+    placeBy(known, [](const RosterHost& card, const SavedHost& reach) { return card.reach.login() == reach.login(); });
+    placeBy(known, [](const RosterHost& card, const SavedHost&) { return card.reach.sshConfig.isEmpty(); });
+    for (const RosterHost& host : std::as_const(waiting)) {
+        for (QString key = host.reach.login(); !place(host, key);) {
+            key += "\n" + host.reach.name;
+        }
     }
-    host.reach = reach;
-    host.index = index;
-    host.devices = entry["devices"].isArray() ? entry["devices"].toVariant().toStringList() : QStringList();
-    host.address = entry["address"].toString();
 }
 
 RosterHost Roster::find(const QString& key) const {
@@ -127,7 +156,7 @@ RosterHost Roster::find(const QString& key) const {
 /// Without a list the run is on this machine, which must stay when another joins it.
 QString Roster::withList(const QString& text) const {
     return listsNoHosts(config_)
-               ? withValue(withoutValue(text, rosterPath()), rosterPath(0, "name"), YamlNode::scalar("here"))
+               ? withValue(withoutValue(text, rosterPath()), rosterPath(0, "name"), YamlNode::scalar(unlistedHostName))
                : text;
 }
 
@@ -154,24 +183,18 @@ QString Roster::withHost(QString text, const RosterHost& host, const QStringList
     if (!host.isUsed()) {
         index = std::ranges::count_if(hosts_, &RosterHost::isUsed);
         const auto isTaken = [this](const QString& name) {
-            return std::ranges::any_of(hosts_, [&](const RosterHost& one) {
-                return one.isUsed() && (listsNoHosts(config_) ? "here" : one.reach.name) == name;
-            });
+            return std::ranges::any_of(hosts_,
+                                       [&](const RosterHost& one) { return one.isUsed() && one.reach.name == name; });
         };
-        YamlNode entry;
-        const auto parked = parked_.constFind(host.key);
-        const bool returns = parked != parked_.cend() && (!host.saved || parked->reach.login() == host.reach.login());
-        if (returns) {
-            entry = parked->entry;
-        }
-        const QString wish = returns ? parked->reach.name : host.reach.name;
-        QString name = wish;
+        YamlNode entry = parked_.value(host.key).entry;
+        const bool returns = !entry.isNull();
+        QString name = host.reach.name;
         for (int number = 2; isTaken(name); ++number) {
-            name = wish + "-" + QString::number(number);
+            name = host.reach.name + "-" + QString::number(number);
         }
         entry.set({"name"}, YamlNode::scalar(name));
         for (const char* key : {"ssh", "python", "workdir"}) {
-            if (const QJsonValue value = host.reach.entry().value(key); value.isString() && (host.saved || !returns)) {
+            if (const QJsonValue value = host.reach.entry().value(key); value.isString() && !returns) {
                 entry.set({key}, YamlNode::scalar(value.toString()));
             }
         }

@@ -41,6 +41,9 @@ public:
     [[nodiscard]] QString withoutHost(const QString& text, const RosterHost& host);
     [[nodiscard]] QString withReach(QString text, const RosterHost& host, const SavedHost& reach) const;
 
+    /// Drops what was kept of a host that was taken out.
+    void unpark(const QString& key) { parked_.remove(key); }
+
 private:
     /// A host that was taken out keeps its card and its settings while the file is open.
     struct Parked {
@@ -48,7 +51,7 @@ private:
         YamlNode entry;
     };
 
-    void addRunHost(const QJsonValue& entry, qsizetype index);
+    void placeRunHosts(const QJsonArray& entries, const QList<RosterHost>& before);
     [[nodiscard]] QString withList(const QString& text) const;
     [[nodiscard]] QString withSshConfig(const QString& text, const RosterHost& host, const SavedHost& reach) const;
 

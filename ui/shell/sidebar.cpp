@@ -34,7 +34,7 @@ Sidebar::Sidebar(const Theme& theme, const RunCatalog& catalog) : active_(new Ac
         layout->addWidget(button);
     }
     QLabel* heading = makeLabel(tr("ACTIVE"), "muted");
-    heading->setContentsMargins(12, 24, 0, 0);
+    heading->setContentsMargins(12, 24, 0, 4);
     heading->hide();
     layout->addWidget(heading);
     layout->addWidget(active_);

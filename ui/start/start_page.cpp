@@ -82,8 +82,8 @@ StartPage::StartPage(const Theme& theme, const RunCatalog& catalog)
     column->setSpacing(12);
     column->addLayout(templates);
     column->addWidget(form_);
-    column->addWidget(lists_, 1);
-    column->addStretch();
+    column->addWidget(lists_);
+    column->addStretch(1);
     auto* area = new QScrollArea;
     area->setWidgetResizable(true);
     area->setFocusPolicy(Qt::NoFocus);
