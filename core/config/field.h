@@ -38,6 +38,7 @@ WorkloadKind workloadKind(const QJsonObject& settings);
 struct FieldSection {
     const char* tab;
     const char* heading;
+    bool advanced = false; ///< It is folded away at first.
 };
 
 /// One setting of a run file.

@@ -1,15 +1,12 @@
 #include "core/config/model_check.h"
 
 #include "core/config/layer_fields.h"
+#include "core/config/packed_start.h"
 #include "core/config/rule_context.h"
-#include "core/data/binary_formats.h"
 #include "core/data/data_files.h"
 #include "core/data/data_set.h"
 
 #include <QFileInfo>
-
-#include <memory>
-#include <zlib.h>
 
 namespace paceline {
 namespace {
@@ -17,15 +14,6 @@ namespace {
 /// Checking comes with every keystroke in the window. Larger tables, and the values in larger arrays, are left to the
 /// ranks.
 constexpr qint64 mostCheckedBytes = 4 << 20;
-
-Bytes headerOf(const Bytes& packed) {
-    const std::unique_ptr<gzFile_s, decltype(&gzclose)> stream(gzopen(packed.path.c_str(), "rbe"), gzclose);
-    std::string header(longestIdxHeader, '\0');
-    header.resize(static_cast<size_t>(std::max(0, stream ? gzread(stream.get(), header.data(), longestIdxHeader) : 0)));
-    Bytes bytes = Bytes::held(packed.path, header);
-    bytes.whole = false;
-    return bytes;
-}
 
 /// The key and value of each data folder that is read on this machine.
 QList<std::pair<QString, QString>> localDataFolders(const QJsonObject& settings) {
@@ -65,7 +53,7 @@ std::optional<Opened> openData(const RuleContext& rules, const QString& key, con
     if (spec.format == "csv" && bytes > mostCheckedBytes) {
         return std::nullopt;
     }
-    Opened opened{key, DataSet::open(spec, headerOf), bytes <= mostCheckedBytes};
+    Opened opened{key, DataSet::open(spec, unpackedIdxHeader), bytes <= mostCheckedBytes};
     for (const Samples& split : {opened.data.train, opened.data.validation.value_or(opened.data.train)}) {
         opened.small = opened.small && split.inputs.isWhole() && split.labels.isWhole();
     }

@@ -12,4 +12,10 @@ QString withValue(const QString& text, const KeyPath& path, const YamlNode& valu
 /// Also removes a map that this leaves empty.
 QString withoutValue(const QString& text, KeyPath path);
 
+/// Gives the entry of a map at `path` another key, where it stands.
+QString withKey(const QString& text, const KeyPath& path, const QString& key);
+
+/// Moves an entry of the list at `path`, with the comments above it and on its line, so that its index is `to`.
+QString withEntryMoved(const QString& text, const KeyPath& path, size_t from, size_t to);
+
 } // namespace paceline

@@ -34,17 +34,8 @@ private Q_SLOTS:
         QVERIFY(!window_->close());
     }
 
-    void layersAndHostsAreEditedInForms() {
+    void hostsAreEditedInForms() {
         const QString original = yaml();
-        type("workload.model.layers[7]", "out_features: 64, bias: no");
-        QVERIFY(yaml().contains("- {type: linear, out_features: 64, bias: no}"));
-        type("workload.model.layers[7]", "out_features: [");
-        QVERIFY(!the("launch").isEnabled());
-        type("workload.model.layers[7]", "out_features: 128");
-        click("addLayer");
-        QVERIFY(yaml().contains("out_features: 10}\n      - {type: relu}\n"));
-        window_->findChildren<QPushButton*>("removeLayer").last()->click();
-
         type("cluster.hosts[0].max_batch_size", "8");
         type("cluster.hosts[0].max_batch_size", "");
         click("addHost");

@@ -3,6 +3,7 @@
 #include "core/journal/run_index.h"
 #include "core/support/files.h"
 #include "tests/support/registry.h"
+#include "ui/editor/configure_page.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/banner.h"
 
@@ -35,9 +36,7 @@ protected:
         QTest::mouseClick(&the(name), Qt::LeftButton);
     }
     void type(const QString& key, const QString& text) {
-        for (int tab = 0; !the(key).isVisible() && tab < the<QTabBar>("formTabs").count(); ++tab) {
-            the<QTabBar>("formTabs").setCurrentIndex(tab);
-        }
+        window_->findChild<ConfigurePage*>()->reveal(key);
         auto& input = the<QLineEdit>(key);
         input.setFocus();
         input.selectAll();

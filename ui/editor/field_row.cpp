@@ -1,10 +1,14 @@
 #include "ui/editor/field_row.h"
 
 #include "core/config/field_value.h"
+#include "core/support/number_text.h"
 #include "core/support/wording.h"
+#include "ui/editor/locale_numbers.h"
+#include "ui/editor/rate_curve.h"
+#include "ui/editor/workload_kind.h"
 #include "ui/widgets/parts.h"
 
-#include <QCheckBox>
+#include <QApplication>
 
 namespace paceline {
 
@@ -16,88 +20,81 @@ void showProblem(const std::optional<Problem>& problem, const QString& help, QLa
     control->setAccessibleDescription(label->text());
 }
 
-FieldRow::FieldRow(const Field& field, KeyPath path, RunDocument& document)
-    : field_(field), path_(std::move(path)), document_(document), control_(makeControl()),
-      help_(makeLabel({}, "muted")) {
-    const QString unit = fieldText(field.unit);
-    QLabel* label =
-        makeLabel(unit.isEmpty() ? fieldText(field.label) : tr("%1 (%2)").arg(fieldText(field.label), unit));
-    label->setFixedWidth(168);
-    label->setWordWrap(true);
-    label->setToolTip(plainTip(tr("%1: %2").arg(joinKey(path_), allowedText(field))));
-    const bool wide = field.type == FieldType::Path || field.type == FieldType::HostPath ||
-                      field.type == FieldType::Environment || field.type == FieldType::Mapping ||
-                      field.key.startsWith("workload.runtime") || field.verbatim;
-    control_->setFixedWidth(wide ? 256 : 160);
-    control_->setObjectName(joinKey(path_));
-    control_->setAccessibleName(label->text());
-    help_->setObjectName(joinKey(path_) + ".help");
-    help_->setWordWrap(true);
-    help_->setMinimumWidth(80);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(12);
-    row->addWidget(label);
-    row->addWidget(control_);
-    row->addWidget(help_, 1);
+QLabel* makeFormNote(const char* name) {
+    QLabel* note = makeLabel({}, "muted");
+    note->setObjectName(name);
+    note->setWordWrap(true);
+    note->setMinimumWidth(80);
+    return note;
 }
 
-QWidget* FieldRow::makeControl() {
-    const auto set = [this](const QString& typed) { document_.setTyped(path_, typed); };
-    if (field_.type == FieldType::Flag && field_.words.isEmpty()) {
-        flag_ = new QCheckBox;
-        connect(flag_, &QCheckBox::clicked, this, [set](bool on) { set(on ? "true" : "false"); });
-        return flag_;
+FieldRow::FieldRow(FieldPlace place, bool narrow)
+    : place_(std::move(place)), narrow_(narrow), control_(FieldControls::make(place_)), help_(makeFormNote()) {
+    const QString unit = fieldText(place_.field.unit);
+    QLabel* label = narrow ? new ElidedLabel : makeLabel({});
+    label->setText(place_.label());
+    label->setFixedWidth(narrow ? 112 : labelWidth);
+    label->setMinimumHeight(30);
+    label->setWordWrap(!narrow);
+    label->setToolTip(plainTip(tr("%1: %2").arg(place_.key(), allowedText(place_.field))));
+    control_.input->setObjectName(place_.key());
+    control_.input->setAccessibleName(unit.isEmpty() ? label->text() : tr("%1 (%2)").arg(label->text(), unit));
+    help_->setObjectName(place_.key() + ".help");
+    auto* grid = new QGridLayout(this);
+    grid->setContentsMargins({});
+    grid->setHorizontalSpacing(narrow ? 4 : 12);
+    grid->setVerticalSpacing(4);
+    grid->addWidget(label, 0, 0, control_.wide ? Qt::AlignTop : Qt::Alignment());
+    grid->addWidget(control_.widget, 0, 1);
+    if (narrow || control_.wide) {
+        grid->addWidget(help_, 1, narrow ? 0 : 1, 1, narrow ? 2 : 1);
+        grid->setColumnStretch(1, 1);
+    } else {
+        control_.widget->setFixedWidth(172);
+        control_.widget->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+        grid->addWidget(help_, 0, 2);
+        grid->setColumnStretch(2, 1);
     }
-    if (field_.type != FieldType::Choice && field_.type != FieldType::Flag) {
-        text_ = new TypedInput;
-        connect(text_, &TypedInput::committed, this, set);
-        return text_;
+}
+
+bool FieldRow::isChanged() const {
+    return place_.given() != nullptr && place_.resolved() != place_.field.fallback;
+}
+
+/// Where the control doesn't show it: in grey, or as its present value.
+QString FieldRow::defaultText() const {
+    const QJsonValue& fallback = place_.field.fallback;
+    if (place_.given() == nullptr || fallback.isUndefined()) {
+        return {};
     }
-    choice_ = new ChoiceInput;
-    for (const QString& word :
-         field_.words + (field_.type == FieldType::Flag ? QStringList{"true", "false"} : QStringList())) {
-        choice_->addItem(word, word);
+    return fallback.isBool() ? (fallback.toBool() ? tr("on") : tr("off"))
+                             : toLocale(place_.field, settingText(fallback));
+}
+
+QString FieldRow::helpText() const {
+    QString help = fieldText(place_.field.help);
+    if (const std::optional<double> rate = scaledRate(place_.document.config());
+        rate && place_.field.key == "ddp.lr_scale_ratio") {
+        return tr("%1. Effective rate: %2").arg(help, QLocale().toString(*rate));
     }
-    connect(choice_, &QComboBox::activated, this, [this, set] { set(choice_->currentData().toString()); });
-    return choice_;
+    return isChanged() && !defaultText().isEmpty() ? tr("%1. Default: %2").arg(help, defaultText()) : help;
 }
 
 bool FieldRow::refresh() {
-    const RunConfig& config = document_.config();
-    const YamlNode* given = config.root.find(path_);
-    const std::optional<Problem> problem = document_.problemAt(joinKey(path_));
-    const bool offered = hasUse(field_, config.settings);
-    const bool shown = problem || control_->hasFocus() || (given != nullptr && field_.key != "version") ||
-                       (offered && field_.key != "version");
+    const std::optional<Problem> problem = place_.document.problemAt(place_.key());
+    const bool shown = problem || isAncestorOf(QApplication::focusWidget()) || place_.given() != nullptr ||
+                       isOffered(place_.field, place_.document.config());
     setVisible(shown);
-    if (shown) {
-        refreshControl(given);
-        showProblem(problem, fieldText(field_.help), help_, control_);
+    if (!shown) {
+        return false;
     }
-    return shown;
-}
-
-void FieldRow::refreshControl(const YamlNode* given) {
-    QJsonValue resolved = document_.config().settings;
-    for (const QString& step : path_) {
-        resolved = resolved.isArray() ? resolved[step.toInt()] : resolved[step];
+    control_.refresh();
+    showProblem(problem, narrow_ ? QString() : helpText(), help_, control_.input);
+    if (problem && !problem->warning && problem->message.code == "bad_value" && !defaultText().isEmpty()) {
+        help_->setText(tr("%1 The default is %2.").arg(help_->text(), defaultText()));
     }
-    const bool absent = given == nullptr || given->isNull();
-    if (flag_ != nullptr) {
-        flag_->setChecked(resolved.toBool());
-    } else if (choice_ != nullptr) {
-        const bool refused = !absent && document_.problemAt(joinKey(path_)).has_value();
-        choice_->setPlaceholderText(absent ? QString() : given->text);
-        choice_->setCurrentIndex(choice_->findData(refused ? given->text.toLower() : settingText(resolved)));
-    } else {
-        text_->setPlaceholderText(settingText(absent && field_.fallback.isUndefined() ? resolved : field_.fallback));
-        const QString flow = absent ? QString() : given->flowText();
-        text_->display(absent                                                              ? QString()
-                       : given->isScalar()                                                 ? given->text
-                       : given->children.size() > 1 && given->isList() && !field_.verbatim ? flow.sliced(1).chopped(1)
-                                                                                           : flow);
-    }
+    help_->setVisible(!narrow_ || problem);
+    return true;
 }
 
 } // namespace paceline

@@ -1,40 +1,43 @@
 #pragma once
 
-#include "core/config/field.h"
-#include "ui/editor/inputs.h"
-#include "ui/editor/run_document.h"
+#include "ui/editor/field_controls.h"
 
-class QCheckBox;
+#include <QWidget>
+
 class QLabel;
 
 namespace paceline {
 
-/// One setting: its label, a control that suits its type, and its help or its problem. The control's object name is
-/// the setting's key.
+/// One setting: its label, a control that suits its type, and its help or its problem.
 class FieldRow : public QWidget {
     Q_OBJECT
 
 public:
-    FieldRow(const Field& field, KeyPath path, RunDocument& document);
+    static constexpr int labelWidth = 156;
+
+    /// A narrow row has its help in a tool tip, and its problem below it.
+    explicit FieldRow(FieldPlace place, bool narrow = false);
 
     /// Returns whether the row is shown: one that has no use is hidden unless the file gives it.
     bool refresh();
+    [[nodiscard]] const FieldPlace& place() const { return place_; }
+    /// Whether the file gives it another value than the default.
+    [[nodiscard]] bool isChanged() const;
 
 private:
-    QWidget* makeControl();
-    void refreshControl(const YamlNode* given);
+    [[nodiscard]] QString defaultText() const;
+    [[nodiscard]] QString helpText() const;
 
-    const Field& field_;
-    KeyPath path_;
-    RunDocument& document_;
-    TypedInput* text_ = nullptr;
-    ChoiceInput* choice_ = nullptr;
-    QCheckBox* flag_ = nullptr;
-    QWidget* control_;
+    FieldPlace place_;
+    bool narrow_;
+    FieldControl control_;
     QLabel* help_;
 };
 
 /// Shows `problem` in a help label and on its control, or else `help`.
 void showProblem(const std::optional<Problem>& problem, const QString& help, QLabel* label, QWidget* control);
+
+/// A label that wraps, and doesn't widen the form.
+QLabel* makeFormNote(const char* name = "");
 
 } // namespace paceline

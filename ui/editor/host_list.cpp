@@ -1,6 +1,8 @@
 #include "ui/editor/host_list.h"
 
 #include "core/config/yaml_edit.h"
+#include "ui/editor/fold.h"
+#include "ui/editor/inputs.h"
 #include "ui/widgets/parts.h"
 
 namespace paceline {
@@ -16,9 +18,12 @@ qsizetype hostCount(const RunConfig& config) {
 
 } // namespace
 
-HostList::HostList(RunDocument& document)
-    : document_(document), list_(new QVBoxLayout), problem_(makeLabel({}, "muted")) {
+HostList::HostList(RunDocument& document, const Theme& theme)
+    : document_(document), theme_(theme), list_(new QVBoxLayout), problem_(makeLabel({}, "muted")) {
     QPushButton* add = makeButton(tr("Add a host"), "addHost");
+    setObjectName("cluster.hosts");
+    setAccessibleName(tr("Hosts"));
+    setFocusProxy(add);
     problem_->setWordWrap(true);
     list_->setSpacing(16);
     auto* layout = new QVBoxLayout(this);
@@ -53,11 +58,14 @@ QWidget* HostList::makeHost(qsizetype index) {
     layout->setSpacing(8);
     QPushButton* remove = makeButton(tr("Remove"), "removeHost", "link");
     layout->addLayout(makeRow({makeLabel(tr("Host %1").arg(index + 1), "muted"), remove}));
+    auto* fold = new Fold(theme_);
     for (const Field& field : fieldTable()) {
         if (field.key.startsWith("cluster.hosts[].")) {
-            layout->addWidget(new FieldRow(field, path + KeyPath{field.key.section('.', -1)}, document_));
+            (field.section.advanced ? fold->rows() : layout)
+                ->addWidget(new FieldRow({field, path + KeyPath{field.key.section('.', -1)}, document_, theme_}));
         }
     }
+    layout->addWidget(fold);
     connect(remove, &QPushButton::clicked, this, [this, path] {
         document_.edit([&](const QString& text) { return withoutValue(text, hosts_.size() == 1 ? hostsPath : path); });
     });
@@ -72,11 +80,13 @@ void HostList::refresh() {
     }
     while (hosts_.size() < std::min(count, mostHostForms)) {
         list_->addWidget(hosts_.emplace_back(makeHost(hosts_.size())));
+        hosts_.last()->show();
     }
     for (const QWidget* host : hosts_) {
         for (FieldRow* row : host->findChildren<FieldRow*>()) {
             row->refresh();
         }
+        host->findChild<Fold*>()->refresh(tr("Folders, address, environment"));
     }
     const QString note = count == 0              ? tr("The run uses this machine: every free GPU, else one CPU rank.")
                          : count > mostHostForms ? tr("Further hosts are in the YAML pane.")

@@ -11,7 +11,7 @@ class HostList : public QWidget {
     Q_OBJECT
 
 public:
-    explicit HostList(RunDocument& document);
+    HostList(RunDocument& document, const Theme& theme);
     void refresh();
 
 private:
@@ -19,6 +19,7 @@ private:
     void addHost();
 
     RunDocument& document_;
+    const Theme& theme_;
     QVBoxLayout* list_;
     QLabel* problem_;
     QList<QWidget*> hosts_;

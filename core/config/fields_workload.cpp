@@ -1,0 +1,147 @@
+#include "core/config/field_table.h"
+
+#include <QJsonArray>
+
+namespace paceline {
+
+void FieldTable::addWorkload() {
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Run")};
+    add("name", Text, Cold, QT_TR_NOOP("Name"),
+        QT_TR_NOOP("Names the run and its directory; by default, the file's name"));
+
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Model")};
+    add("workload.model.layers", Layers, Cold, QT_TR_NOOP("Layers"),
+        QT_TR_NOOP("Each takes the one before it, unless it names its inputs"))
+        .forOnly({Model});
+    add("workload.model.loss", Choice, Cold, QT_TR_NOOP("Loss"),
+        QT_TR_NOOP("cross_entropy for classes, mse for values"))
+        .of({"cross_entropy", "mse"})
+        .byDefault("cross_entropy")
+        .forOnly({Model});
+
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Your own code")};
+    add("workload.runtime.workload_factory", Text, Cold, QT_TR_NOOP("Python workload"),
+        QT_TR_NOOP("module:attribute of the factory that makes your model, data and loss"));
+    add("workload.runtime.workload_config", Mapping, Hot, QT_TR_NOOP("Workload settings"),
+        QT_TR_NOOP("Handed to the factory"))
+        .forOnly({Python});
+    add("workload.script.path", Path, Cold, QT_TR_NOOP("Script"),
+        QT_TR_NOOP("A program written for torchrun. It keeps its own training loop and averaging"));
+    add("workload.script.args", Texts, Cold, QT_TR_NOOP("Arguments"), QT_TR_NOOP("Given to the script"))
+        .asArguments()
+        .forOnly({Script});
+    add("workload.runtime.module_search_roots", Texts, Cold, QT_TR_NOOP("Module folders"),
+        QT_TR_NOOP("Copied at launch, and put on the module path; by default the run file's or the script's"))
+        .forOnly({Python, Script});
+    add("workload.runtime.exclude", Texts, Cold, QT_TR_NOOP("Left out"),
+        QT_TR_NOOP("Patterns, as in .gitignore, that are not copied"))
+        .forOnly({Python, Script});
+    add("workload.runtime.requirements", Texts, Warm, QT_TR_NOOP("Packages"),
+        QT_TR_NOOP("Looked for on each host before launch"))
+        .forOnly({Python, Script});
+
+    section_ = {QT_TR_NOOP("Workload"), QT_TR_NOOP("Identity and limits"), true};
+    add("workload.supported_workload.workload_id", Text, Cold, QT_TR_NOOP("Workload ID"),
+        QT_TR_NOOP("Groups runs and labels artifacts"));
+    add("workload.supported_workload.workload_name", Text, Cold, QT_TR_NOOP("Workload name"),
+        QT_TR_NOOP("Labels runs and artifacts"));
+    add("workload.supported_workload.resource_class", Choice, Cold, QT_TR_NOOP("Runs on"),
+        QT_TR_NOOP("Other devices are refused"))
+        .of({"any", "cpu", "gpu"})
+        .byDefault("any");
+    add("workload.model_schema_hash", Text, Cold, QT_TR_NOOP("Model hash"),
+        QT_TR_NOOP("auto, or the hash that the model must have"))
+        .byDefault("auto")
+        .forOnly({Model, Python});
+    add("workload.patch_support", Texts, Cold, QT_TR_NOOP("Changes accepted"),
+        QT_TR_NOOP("Which of hot, warm and cold changes a run accepts"))
+        .byDefault(QJsonArray{"hot", "warm", "cold"});
+    add("version", Integer, Cold, QT_TR_NOOP("Format version"), QT_TR_NOOP("The version of the run file's format"))
+        .from(1)
+        .to(1)
+        .byDefault(1);
+}
+
+void FieldTable::addData() {
+    const QString format = "workload.dataset.format";
+    section_ = {QT_TR_NOOP("Data"), QT_TR_NOOP("Data set")};
+    add("workload.dataset.root", Path, Cold, QT_TR_NOOP("Folder or file"),
+        QT_TR_NOOP("Copied to SSH hosts that name no data_root; your own code finds it in PACELINE_DATA"));
+    kinds_ = {Model};
+    add("workload.dataset.format", Choice, Cold, QT_TR_NOOP("Format"), QT_TR_NOOP("How the files are stored"))
+        .of({"idx", "csv", "npy", "safetensors", "text", "cifar"})
+        .spelt("tsv", "csv")
+        .spelt("numpy", "npy")
+        .spelt("txt", "text")
+        .byDefault("idx");
+    add("workload.dataset.label", Text, Cold, QT_TR_NOOP("Label column"),
+        QT_TR_NOOP("Its name, or its number from 0; by default label, target or class, else the last"))
+        .when(format, {"csv"});
+    add("workload.dataset.sequence_length", Integer, Cold, QT_TR_NOOP("Sequence length"),
+        QT_TR_NOOP("The window for text"))
+        .from(1)
+        .byDefault(128)
+        .in(QT_TR_NOOP("bytes"))
+        .when(format, {"text"});
+    add("workload.dataset.validation_fraction", Number, Cold, QT_TR_NOOP("Validation share"),
+        QT_TR_NOOP("Held out of training, where the folder has no validation files"))
+        .above(0)
+        .below(1);
+    add("workload.dataset.normalize", Flag, Cold, QT_TR_NOOP("Standardise"),
+        QT_TR_NOOP("To mean 0 and deviation 1; otherwise bytes are scaled to 0 to 1"))
+        .byDefault(true);
+    kinds_ = {};
+
+    section_ = {QT_TR_NOOP("Data"), QT_TR_NOOP("Integrity"), true};
+    add("workload.dataset.manifest_hash", Text, Cold, QT_TR_NOOP("Data hash"),
+        QT_TR_NOOP("auto, or the hash that the data must have on every host"))
+        .byDefault("auto");
+}
+
+void FieldTable::addArtifacts() {
+    section_ = {QT_TR_NOOP("Artifacts"), QT_TR_NOOP("Recording")};
+    add("output.dir", Path, Cold, QT_TR_NOOP("Runs folder"), QT_TR_NOOP("Each run gets a directory in it"))
+        .byDefault("runs");
+    add("training.eval_every", Integer, Hot, QT_TR_NOOP("Evaluate every"), QT_TR_NOOP("Also at the end; 0 is never"))
+        .forOnly({Model, Python})
+        .from(0)
+        .byDefault(1)
+        .in(QT_TR_NOOP("epochs"));
+    add("ddp.timeline", Flag, Warm, QT_TR_NOOP("Timeline"),
+        QT_TR_NOOP("Records what each rank does when; metrics are kept either way"))
+        .byDefault(true);
+
+    kinds_ = {Model, Python};
+    section_ = {QT_TR_NOOP("Artifacts"), QT_TR_NOOP("Checkpoints")};
+    add("ddp.checkpoint_every", Integer, Hot, QT_TR_NOOP("Save every"),
+        QT_TR_NOOP("Also at the end and on stopping; 0 is only then"))
+        .from(0)
+        .byDefault(1)
+        .in(QT_TR_NOOP("epochs"));
+    add("training.checkpoint_every_steps", Integer, Hot, QT_TR_NOOP("Also save every"), QT_TR_NOOP("Within epochs"))
+        .from(1)
+        .in(QT_TR_NOOP("steps"));
+    add("training.keep_checkpoints", Integer, Hot, QT_TR_NOOP("Keep"),
+        QT_TR_NOOP("Older checkpoints and artifacts are removed"))
+        .from(1)
+        .byDefault(3);
+
+    section_ = {QT_TR_NOOP("Artifacts"), QT_TR_NOOP("Published weights")};
+    add("workload.artifact_record_format", Choice, Warm, QT_TR_NOOP("Weights format"),
+        QT_TR_NOOP("How published weights are stored"))
+        .of({"safetensors", "torch"})
+        .byDefault("safetensors");
+    add("workload.artifact_precision", Choice, Warm, QT_TR_NOOP("Weights precision"),
+        QT_TR_NOOP("Published weights are converted to this"))
+        .of({"fp32", "fp16", "bf16", "int8"})
+        .byDefault("fp32");
+
+    section_ = {QT_TR_NOOP("Artifacts"), QT_TR_NOOP("Storage"), true};
+    add("workload.artifact_chunking.chunk_size_bytes", Integer, Warm, QT_TR_NOOP("Chunk size"),
+        QT_TR_NOOP("Artifacts are stored in pieces of this size"))
+        .from(256)
+        .byDefault(262144)
+        .in(QT_TR_NOOP("bytes"));
+}
+
+} // namespace paceline

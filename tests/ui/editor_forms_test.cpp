@@ -1,0 +1,172 @@
+#include "core/config/field_value.h"
+#include "core/config/yaml_edit.h"
+#include "tests/ui/editor_fixture.h"
+
+namespace paceline {
+
+class EditorFormsTest : public EditorFixture {
+    Q_OBJECT
+
+    /// A run file in which the setting has a use.
+    static QString fileThatUses(const Field& field) {
+        const bool python = field.key.endsWith("workload_factory") || !field.serves(WorkloadKind::Model);
+        QString text = field.key.startsWith("workload.script") ? "workload: {script: {path: train.py}}\n"
+                       : python                                ? "workload: {runtime: {workload_factory: \"a:B\"}}\n"
+                                                               : "workload: {model: {layers: [relu, gelu]}}\n";
+        text += "cluster: {hosts: [{name: here}]}\n";
+        for (const Field* user = &field; !user->dependsOn.isEmpty(); user = findField(splitKey(user->dependsOn))) {
+            text = withValue(text, splitKey(user->dependsOn), YamlNode::scalar(user->usedWith.first()));
+        }
+        return text;
+    }
+
+    /// Changes the focused control by the keyboard.
+    static void operate(const Field& field) {
+        QWidget* input = QApplication::focusWidget();
+        if (auto* line = qobject_cast<QLineEdit*>(input)) {
+            line->selectAll();
+            QTest::keyClicks(line, field.isText() || field.type == FieldType::Environment ? "x\r" : "7\r");
+        } else if (field.type == FieldType::Layers) {
+            press(Qt::Key_Delete);
+        } else if (const auto* box = qobject_cast<QComboBox*>(input)) {
+            press(box->currentIndex() == 0 ? Qt::Key_Down : Qt::Key_Up);
+        } else if (const auto* button = qobject_cast<QAbstractButton*>(input)) {
+            press(button->group() == nullptr                     ? Qt::Key_Space
+                  : button == button->group()->buttons().first() ? Qt::Key_Right
+                                                                 : Qt::Key_Left);
+        }
+    }
+
+    void saveElsewhere(const QString& text, bool byRename) {
+        QFile file(byRename ? file_ + ".new" : file_);
+        QVERIFY(file.open(QIODevice::WriteOnly) && file.write(text.toUtf8()) > 0);
+        file.close();
+        std::filesystem::rename(toPath(file.fileName()), toPath(file_));
+    }
+
+private Q_SLOTS:
+    void everySettingHasAControlThatChangesIt() {
+        for (const Field& field : fieldTable()) {
+            const QString key = QString(field.key).replace("[]", "[0]");
+            const auto given = [&] {
+                const YamlNode* node = page().document().config().root.find(splitKey(key));
+                return node != nullptr ? node->flowText() : QString();
+            };
+            setYaml(fileThatUses(field));
+            page().reveal(key);
+            const QWidget* control = window_->findChild<QWidget*>(key);
+            QVERIFY2(control != nullptr && control->isVisible() && control->hasFocus(), qPrintable(key));
+            QVERIFY2(!control->accessibleName().isEmpty(), qPrintable(key));
+            QTRY_VERIFY2(!QApplication::focusWidget()->visibleRegion().isEmpty(), qPrintable(key));
+            const QString before = given();
+            operate(field);
+            QVERIFY2(given() != before && !given().isEmpty(), qPrintable(key + "\n" + yaml()));
+        }
+    }
+
+    void formsUndoAndProblemsLeadToTheirFields() {
+        const QString original = yaml();
+        type("training.epochs", "9");
+        QTest::keyClicks(&the("training.epochs"), "9"); // Not yet committed.
+        press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(the<QLineEdit>("training.epochs").text(), "9");
+        click("undo");
+        QCOMPARE(yaml(), original);
+        QVERIFY(!the("undo").isEnabled());
+        press(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
+        QCOMPARE(setting("training.epochs"), 9);
+        click("redo");
+        QCOMPARE(setting("training.epochs"), 99);
+
+        setYaml(QString(original).replace("out_features: 128", "out_features: 0").replace("ddp:", "ddp:\n  snapshot_timeout: 0") +
+                "mistake: 1\n");
+        QVERIFY(bannerText("problems").startsWith("3 problems"));
+        for (const QString focus : {"workload.model.layers[7].out_features", "ddp.snapshot_timeout", "yaml"}) {
+            the("problems").findChild<QPushButton*>()->click();
+            QCOMPARE(QApplication::focusWidget()->objectName(), focus);
+        }
+        QCOMPARE(the<QLabel>("ddp.snapshot_timeout.help").text(), "Must be a number above 0, not '0'. The default is 5.");
+        page().reveal("training.optimizer.betas"); // Of no use under sgd.
+        QVERIFY(the("training.optimizer.type").hasFocus());
+    }
+
+    void numbersAreTypedAndShownInTheLocale() {
+        const auto restore = qScopeGuard([] { QLocale::setDefault(QLocale::c()); });
+        QLocale::setDefault(QLocale("de_DE"));
+        const QString original = yaml();
+        page().config();
+        QCOMPARE(the<QLineEdit>("training.lr").text(), "0,05");
+        type("training.lr", "1.000");
+        QCOMPARE(the<QLabel>("training.lr.help").text(), "'1.000' could be 1 or 1000. Write the one that you mean.");
+        QVERIFY(yaml() == original && !the("launch").isEnabled());
+        click("undo");
+        QVERIFY(the<QLineEdit>("training.lr").text() == "0,05" && the("launch").isEnabled());
+        type("training.lr", "1.000,5");
+        type("ddp.partition_ratios", "1,5; 1; 0,25");
+        QVERIFY2(yaml().contains("lr: 1000.5\n") && yaml().contains("partition_ratios: [1.5, 1, 0.25]"), qPrintable(yaml()));
+    }
+
+    void theKindOfWorkloadItsListsAndItsMappingsAreEdited() {
+        const QString original = yaml().replace("{type: flatten}", "{type: flatten}  # kept");
+        setYaml(original);
+        choose("workload", "script");
+        choose("workload", "python");
+        QVERIFY2(page().config().problems.isEmpty() && !the("workload.model.layers").isVisible(), qPrintable(yaml()));
+        choose("workload", "model");
+        QCOMPARE(yaml(), original);
+
+        choose("workload", "python");
+        const QString key = "workload.runtime.workload_config";
+        page().reveal(key);
+        for (const QString text : {"width", "64", "", "sizes", "[1, 2]", ""}) {
+            QTest::keyClicks(QApplication::focusWidget(), text);
+            press(Qt::Key_Tab);
+        }
+        type(key + "#0.key", "depth");
+        QCOMPARE(jsonOf(setting(key).toString().toUtf8()), jsonOf(R"({"depth": 64, "sizes": [1, 2]})"));
+        the(key).findChild<QPushButton*>("removeEntry")->click();
+        QVERIFY2(yaml().contains("workload_config: {sizes: [1, 2]}"), qPrintable(yaml()));
+        type("workload.runtime.env#0", "0,1"); // The value first.
+        type("workload.runtime.env#0.key", "CARDS");
+        QCOMPARE(setting("workload.runtime.env.CARDS"), "0,1");
+
+        choose("workload", "script");
+        page().document().setTyped({"workload", "script", "args"}, "--a 'b c'");
+        type("workload.script.args#2", "x, \"y\" #z");
+        QCOMPARE(setting("workload.script.args"), (QJsonArray{"--a", "b c", "x, \"y\" #z"}));
+        choose("workload", "model");
+        QVERIFY2(page().config().isValid() && yaml().contains("      - {type: flatten}\n"), qPrintable(yaml()));
+    }
+
+    void aChangeOnDiskIsLoadedAndLosesNothing() {
+        const QString original = yaml();
+        const auto withEpochs = [&](int count) { return QString(original).replace("epochs: 4", QString("epochs: %1").arg(count)); };
+        for (const int count : {5, 6, 7}) {
+            saveElsewhere(withEpochs(count), count < 7);
+            QTRY_COMPARE_WITH_TIMEOUT(the<QLineEdit>("training.epochs").text(), QString::number(count), patience);
+            QVERIFY(bannerText("diskNotice").isEmpty() && !page().document().text().isModified());
+        }
+        type("name", "mine");
+        const QString mine = yaml();
+        saveElsewhere(withEpochs(8), true);
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("diskNotice").contains("changed on disk"), patience);
+        answer(QMessageBox::Cancel);
+        click("save");
+        QVERIFY(yaml() == mine && readFile(file_) == withEpochs(8).toUtf8());
+        the("diskNotice").findChild<QPushButton*>()->click();
+        QVERIFY(yaml() == withEpochs(8) && bannerText("diskNotice").isEmpty());
+        click("undo");
+        QCOMPARE(yaml(), mine);
+
+        QVERIFY(QFile::remove(file_));
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("diskNotice").contains("is gone"), patience);
+        click("save");
+        QVERIFY(readFile(file_) == mine.toUtf8() && bannerText("diskNotice").isEmpty());
+    }
+};
+
+const bool hasEditorFormsTest = registerTest<EditorFormsTest>();
+
+} // namespace paceline
+
+#include "editor_forms_test.moc"
