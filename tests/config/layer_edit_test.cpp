@@ -19,8 +19,9 @@ class LayerEditTest : public QObject {
 
 private Q_SLOTS:
     void anEntryMovesWithItsComments() {
-        const QStringList blocks = {"  # first\n  - {type: a}  # ä\n", "  - type: b\n    # within\n    size: 2  # two\n",
-                                    "  # above\n  -\n    type: c\n", "  - d\n", "  - [1,\n     2]  # long\n"};
+        const QStringList blocks = {"  # first\n  - {type: a}  # ä\n",
+                                    "  - type: b\n    # within\n    size: 2  # two\n", "  # above\n  -\n    type: c\n",
+                                    "  - d\n", "  - [1,\n     2]  # long\n"};
         Chance chance;
         QStringList order = blocks;
         const auto whole = [&] { return "top: 1  # stays\nlist:\n" + order.join("") + "# stays too\nend: 2"; };
@@ -46,11 +47,13 @@ private Q_SLOTS:
 
     void everyTypeStartsWithTheOptionsThatItNeeds() {
         for (const QString& type : layerTypeField().words) {
-            for (const QString& text : {withLayerAdded(sampleWorkload(), 1, type), withLayerType(sampleWorkload(), 1, type)}) {
+            for (const QString& text :
+                 {withLayerAdded(sampleWorkload(), 1, type), withLayerType(sampleWorkload(), 1, type)}) {
                 const RunConfig config = configOf(text);
                 QCOMPARE(layerEntries(config.root)[1].type, type);
-                QVERIFY2(std::ranges::none_of(config.problems, [](const Problem& one) { return one.key.contains("]."); }),
-                         qPrintable(problemsOf(config)));
+                QVERIFY2(
+                    std::ranges::none_of(config.problems, [](const Problem& one) { return one.key.contains("]."); }),
+                    qPrintable(problemsOf(config)));
             }
         }
     }

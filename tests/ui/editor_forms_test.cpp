@@ -78,14 +78,17 @@ private Q_SLOTS:
         click("redo");
         QCOMPARE(setting("training.epochs"), 99);
 
-        setYaml(QString(original).replace("out_features: 128", "out_features: 0").replace("ddp:", "ddp:\n  snapshot_timeout: 0") +
+        setYaml(QString(original)
+                    .replace("out_features: 128", "out_features: 0")
+                    .replace("ddp:", "ddp:\n  snapshot_timeout: 0") +
                 "mistake: 1\n");
         QVERIFY(bannerText("problems").startsWith("3 problems"));
         for (const QString focus : {"workload.model.layers[7].out_features", "ddp.snapshot_timeout", "yaml"}) {
             the("problems").findChild<QPushButton*>()->click();
             QCOMPARE(QApplication::focusWidget()->objectName(), focus);
         }
-        QCOMPARE(the<QLabel>("ddp.snapshot_timeout.help").text(), "Must be a number above 0, not '0'. The default is 5.");
+        QCOMPARE(the<QLabel>("ddp.snapshot_timeout.help").text(),
+                 "Must be a number above 0, not '0'. The default is 5.");
         page().reveal("training.optimizer.betas"); // Of no use under sgd.
         QVERIFY(the("training.optimizer.type").hasFocus());
     }
@@ -103,7 +106,8 @@ private Q_SLOTS:
         QVERIFY(the<QLineEdit>("training.lr").text() == "0,05" && the("launch").isEnabled());
         type("training.lr", "1.000,5");
         type("ddp.partition_ratios", "1,5; 1; 0,25");
-        QVERIFY2(yaml().contains("lr: 1000.5\n") && yaml().contains("partition_ratios: [1.5, 1, 0.25]"), qPrintable(yaml()));
+        QVERIFY2(yaml().contains("lr: 1000.5\n") && yaml().contains("partition_ratios: [1.5, 1, 0.25]"),
+                 qPrintable(yaml()));
     }
 
     void theKindOfWorkloadItsListsAndItsMappingsAreEdited() {
@@ -140,7 +144,9 @@ private Q_SLOTS:
 
     void aChangeOnDiskIsLoadedAndLosesNothing() {
         const QString original = yaml();
-        const auto withEpochs = [&](int count) { return QString(original).replace("epochs: 4", QString("epochs: %1").arg(count)); };
+        const auto withEpochs = [&](int count) {
+            return QString(original).replace("epochs: 4", QString("epochs: %1").arg(count));
+        };
         for (const int count : {5, 6, 7}) {
             saveElsewhere(withEpochs(count), count < 7);
             QTRY_COMPARE_WITH_TIMEOUT(the<QLineEdit>("training.epochs").text(), QString::number(count), patience);

@@ -17,7 +17,8 @@ class EditorPicturesTest : public EditorFixture {
         Q_EMIT menu->aboutToShow();
         for (const QString& text : texts) {
             const QList<QAction*> actions = menu->actions();
-            const auto found = std::ranges::find_if(actions, [&](QAction* one) { return one->text().startsWith(text); });
+            const auto found =
+                std::ranges::find_if(actions, [&](QAction* one) { return one->text().startsWith(text); });
             QVERIFY2(found != actions.end(), qPrintable(text));
             menu = (*found)->menu();
             if (menu == nullptr) {
@@ -49,7 +50,8 @@ private Q_SLOTS:
         press(Qt::Key_Down);
         pick("addLayer", {"linear"});
         drag(diagram, diagram.dotOf(7), diagram.boxOf(9).center());
-        QVERIFY2(yaml().contains("name: linear_9}\n      - {type: add, inputs: [linear_7, linear_9]}\n"), qPrintable(yaml()));
+        QVERIFY2(yaml().contains("name: linear_9}\n      - {type: add, inputs: [linear_7, linear_9]}\n"),
+                 qPrintable(yaml()));
         pick("connectLayer", {"8"});
         type("layerName", "sum");
         QTest::mouseClick(&diagram, Qt::LeftButton, {}, diagram.boxOf(7).center().toPoint());
@@ -120,7 +122,8 @@ private Q_SLOTS:
         auto& bar = the<ShareBar>("shareBar");
         QTRY_VERIFY(bar.width() > 200);
         drag(bar, {bar.edgeOf(0), 10}, {bar.width() / 2.0, 10});
-        QVERIFY2(yaml().contains("partition_ratios: [50, 17, 33]") && !yaml().contains("progressive"), qPrintable(yaml()));
+        QVERIFY2(yaml().contains("partition_ratios: [50, 17, 33]") && !yaml().contains("progressive"),
+                 qPrintable(yaml()));
         drag(bar, {bar.edgeOf(1), 10}, {-50, 10});
         press(Qt::Key_Up);
         press(Qt::Key_Left);
@@ -152,7 +155,8 @@ private Q_SLOTS:
             alone.setChecking(true);
             check.start(alone.config(), false);
         });
-        connect(&check, &HostCheck::finished, &alone, [&](const Preflight& found) { alone.setPreflight(result = found); });
+        connect(&check, &HostCheck::finished, &alone,
+                [&](const Preflight& found) { alone.setPreflight(result = found); });
         button("checkForPrediction")->click();
         QVERIFY(!button("checkHosts")->isEnabled());
         alone.document().setTyped({"training", "batch_size"}, "8"); // While it runs.
@@ -166,7 +170,12 @@ private Q_SLOTS:
         button("undo")->click();
         QVERIFY(!text("predictionNote").contains("changed") && button("checkHosts")->isEnabled());
         QVERIFY(text("shareNote").startsWith("As the last check measured"));
-        if (qEnvironmentVariableIsSet("SHOT")) { alone.resize(1096, 720); alone.reveal("ddp.policy"); QTest::qWait(300); alone.grab().save("/tmp/cfg/pred.png"); } // TEMPORARY
+        if (qEnvironmentVariableIsSet("SHOT")) {
+            alone.resize(1096, 720);
+            alone.reveal("ddp.policy");
+            QTest::qWait(300);
+            alone.grab().save("/tmp/cfg/pred.png");
+        } // TEMPORARY
     }
 };
 
