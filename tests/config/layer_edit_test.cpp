@@ -1,5 +1,6 @@
 #include "core/config/layer_edit.h"
 #include "core/config/layer_fields.h"
+#include "core/config/partial_graph.h"
 #include "core/config/yaml_edit.h"
 #include "core/config/yaml_parser.h"
 #include "tests/config/sample.h"
@@ -81,6 +82,23 @@ private Q_SLOTS:
             QVERIFY2(configOf(text).isValid(), qPrintable(text + problemsOf(configOf(text))));
         }
         QVERIFY(joins > 10 && text.contains("- flatten  # first\n"));
+    }
+
+    void theLayersBeforeAFaultKeepTheirShapes() {
+        const auto shapes = [](const QString& layers) {
+            QStringList texts;
+            const RunConfig config = configOf(model("      [" + layers + "]\n"));
+            for (const GraphNode& node : partialGraph(config, {28, 28}).value_or(LayerGraph()).nodes) {
+                texts << QString::fromStdString(shapeText(node.shape));
+            }
+            return texts.join(", ");
+        };
+        const QString pool = "{type: max_pool, kernel_size: 2, name: a}, ";
+        QCOMPARE(shapes(pool + "flatten, {type: max_pool, kernel_size: 2}, relu"), "1 x 14 x 14, 196");
+        QCOMPARE(shapes(pool + "{type: linear, out_features: x}, relu"), "1 x 14 x 14");
+        QCOMPARE(shapes(pool + "{type: flatten, name: b}, {type: relu, inputs: [a]}, {type: add, inputs: [b, a]}"),
+                 "1 x 14 x 14, 196");
+        QCOMPARE(shapes("nonsense"), "");
     }
 
     void placementsFollowTheirLayers() {

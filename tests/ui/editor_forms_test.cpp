@@ -138,6 +138,22 @@ private Q_SLOTS:
         page().document().setTyped({"workload", "script", "args"}, "--a 'b c'");
         type("workload.script.args#2", "x, \"y\" #z");
         QCOMPARE(setting("workload.script.args"), (QJsonArray{"--a", "b c", "x, \"y\" #z"}));
+        type("workload.script.args#0", "");
+        QCOMPARE(the<QLineEdit>("workload.script.args#0").text(), "b c");
+
+        const QString script = QDir::homePath() + "/my train.py";
+        writeFile(script, "pass\n");
+        QTimer browsing;
+        connect(&browsing, &QTimer::timeout, [&] {
+            if (auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
+                dialog->findChild<QLineEdit*>("fileNameEdit")->setText(script);
+                static_cast<QDialog*>(dialog)->accept();
+            }
+        });
+        browsing.start(20);
+        QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+        the("workload.script.path").parentWidget()->findChild<QPushButton*>("browse")->click();
+        QVERIFY2(yaml().contains("path: my train.py"), qPrintable(yaml()));
         choose("workload", "model");
         QVERIFY2(page().config().isValid() && yaml().contains("      - {type: flatten}\n"), qPrintable(yaml()));
     }

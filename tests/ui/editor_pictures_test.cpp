@@ -137,6 +137,7 @@ private Q_SLOTS:
         ConfigurePage alone(theme_); // The window would launch what is requested.
         alone.open(file_);
         alone.document().setTyped(splitKey("cluster.hosts[0].devices"), "cpu, cpu");
+        alone.document().setTyped(layersPath(), "[flatten, {type: linear, out_features: 10}]");
         alone.show();
         const auto button = [&](const char* name) { return alone.findChild<QPushButton*>(name); };
         const auto text = [&](const char* name) { return alone.findChild<QLabel*>(name)->text(); };
@@ -170,12 +171,6 @@ private Q_SLOTS:
         button("undo")->click();
         QVERIFY(!text("predictionNote").contains("changed") && button("checkHosts")->isEnabled());
         QVERIFY(text("shareNote").startsWith("As the last check measured"));
-        if (qEnvironmentVariableIsSet("SHOT")) {
-            alone.resize(1096, 720);
-            alone.reveal("ddp.policy");
-            QTest::qWait(300);
-            alone.grab().save("/tmp/cfg/pred.png");
-        } // TEMPORARY
     }
 };
 

@@ -183,6 +183,7 @@ void ConfigurePage::showYaml(bool shown) {
 
 void ConfigurePage::reveal(const QString& key) {
     if (document_.isOpen()) {
+        Q_EMIT document_.settling();
         goTo(key, document_.config().root.lineOf(splitKey(key)));
     }
 }

@@ -67,7 +67,6 @@ void DataPreview::load() {
             if (isCurrent()) {
                 notice_->say(result.first.inputs.empty() ? tr("The samples are too large to show.") : QString(), {});
                 display(result.first, result.second);
-                Q_EMIT loaded();
             }
         },
         [this, isCurrent](const Message& reason) {
@@ -115,6 +114,7 @@ void DataPreview::display(const DataGlimpse& glimpse, const QList<QImage>& pictu
         rows_->display(rowsOf(glimpse));
     }
     summarise();
+    Q_EMIT changed();
 }
 
 std::pair<int64_t, int64_t> DataPreview::counts() const {

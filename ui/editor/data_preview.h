@@ -21,9 +21,11 @@ public:
     bool refresh();
     /// The samples that an epoch has; 0 if that isn't known.
     [[nodiscard]] int64_t trainSamples() const { return counts().first; }
+    /// Empty if it isn't known.
+    [[nodiscard]] const Shape& sampleShape() const { return glimpse_.shape; }
 
 Q_SIGNALS:
-    void loaded();
+    void changed();
 
 private:
     [[nodiscard]] std::pair<int64_t, int64_t> counts() const;

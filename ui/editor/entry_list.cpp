@@ -114,8 +114,7 @@ void EntryList::refresh() {
         if (line.key != nullptr) {
             line.key->display(used ? all[index].key : QString());
         }
-        // A value that is typed before its name waits for it.
-        if (used || line.key == nullptr || !line.value->property("waiting").toBool()) {
+        if (used || !valueWaits_) {
             line.value->display(held.value_or(used ? textOf(all[index]) : QString()));
         }
         line.remove->setVisible(used);
@@ -135,7 +134,7 @@ void EntryList::setKey(size_t index, const QString& key) {
         Q_EMIT place_.document.editFailed(tr("There is an entry '%1' already. Choose another name.").arg(name));
     } else {
         const QString value = lines_[index].value->text();
-        lines_[index].value->setProperty("waiting", false);
+        valueWaits_ = false;
         YamlNode entry = YamlNode::scalar({});
         entry.key = name;
         store(entry, index);
@@ -152,7 +151,7 @@ void EntryList::setValue(size_t index, const QString& typed) {
     if (!isMapping()) {
         entry.text.isEmpty() ? remove(index) : store(entry, std::min(index, all.children.size()));
     } else if (index >= all.children.size()) {
-        lines_[std::min(index, lines_.size() - 1)].value->setProperty("waiting", !typed.isEmpty());
+        valueWaits_ = !typed.isEmpty();
     } else if (place_.field.type == FieldType::Mapping && !typed.trimmed().isEmpty()) {
         place_.document.setLocalised(anyNumberField(), pathOf(index), typed);
     } else {
@@ -180,6 +179,7 @@ void EntryList::remove(size_t index) {
     const KeyPath path = pathOf(index);
     const bool collected = place_.given()->kind == all.kind;
     all.remove({path.last()});
+    valueWaits_ = false;
     place_.document.edit([&](const QString& text) {
         return all.children.empty() ? withoutValue(text, place_.path)
                : collected          ? withoutValue(text, path)

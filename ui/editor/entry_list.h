@@ -40,6 +40,7 @@ private:
     QVBoxLayout* layout_;
     QLabel* more_;
     std::vector<Line> lines_;
+    bool valueWaits_ = false; ///< The empty line has a value, which was typed before its name.
 };
 
 } // namespace paceline

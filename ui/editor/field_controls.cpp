@@ -43,7 +43,7 @@ QString chosenWordOf(const FieldPlace& place) {
     try {
         return settingText(given != nullptr ? readValue(place.field, *given) : place.resolved());
     } catch (const Failure&) {
-        return given->text;
+        return given != nullptr ? given->text : QString();
     }
 }
 
@@ -90,7 +90,7 @@ FieldControl FieldControls::typed(const FieldPlace& place) {
         place.document.setLocalised(place.field, place.path, bare ? "[" + line + "]" : text);
     });
     const bool wide = place.field.type == FieldType::Texts || place.field.key.endsWith("_hash") ||
-                      place.field.key.endsWith("_factory") || place.field.key.endsWith("_ratios");
+                      place.field.key.endsWith("_factory");
     return {input, input, wide, [input, &place] {
                 input->setPlaceholderText(placeholderOf(place));
                 input->display(place.document.heldAt(place.path).value_or(givenTextOf(place)));

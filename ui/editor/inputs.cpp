@@ -27,7 +27,11 @@ TypedInput::TypedInput() {
     pause_.setInterval(500);
     connect(this, &QLineEdit::textEdited, &pause_, qOverload<>(&QTimer::start));
     connect(this, &QLineEdit::editingFinished, this, &TypedInput::flush);
-    connect(&pause_, &QTimer::timeout, this, &TypedInput::flush);
+    connect(&pause_, &QTimer::timeout, this, [this] {
+        if (!patient_) {
+            flush();
+        }
+    });
 }
 
 void TypedInput::flush() {
@@ -36,6 +40,9 @@ void TypedInput::flush() {
         setModified(false);
         const QScopedValueRollback guard(committing_, true);
         Q_EMIT committed(text());
+        if (patient_ && text().trimmed().isEmpty()) {
+            setText(shown_);
+        }
     }
 }
 

@@ -18,8 +18,9 @@ class TypedInput : public QLineEdit {
 
 public:
     TypedInput();
-    /// For a name that others refer to, or an entry that would vanish: a pause commits nothing.
-    void waitForTheEnd() { pause_.disconnect(this); }
+    /// For a name that others refer to, or an entry that would vanish: a pause commits nothing, and once
+    /// emptied it shows whatever has taken its place.
+    void waitForTheEnd() { patient_ = true; }
     /// Stands at the right, inside the frame.
     void setUnit(const QString& unit);
     /// Shows the document's value, unless that is only the echo of what the user is typing.
@@ -36,6 +37,7 @@ protected:
 
 private:
     QTimer pause_;
+    bool patient_ = false;
     bool committing_ = false;
     QString shown_;
     QString unit_;

@@ -50,7 +50,7 @@ LayerDiagram::LayerDiagram(const Theme& theme) : theme_(theme) {
     setMinimumWidth(220);
 }
 
-void LayerDiagram::display(const RunDocument& document) {
+void LayerDiagram::display(const RunDocument& document, const std::optional<LayerGraph>& graph) {
     const RunConfig& config = document.config();
     boxes_.clear();
     for (const LayerEntry& entry : layerEntries(config.root)) {
@@ -65,7 +65,7 @@ void LayerDiagram::display(const RunDocument& document) {
     }
     inputShape_.clear();
     mostParameters_ = 1;
-    if (const std::optional<LayerGraph>& graph = config.graph) {
+    if (graph) {
         inputShape_ = shapeWithTimes(graph->inputShape);
         for (const GraphNode& node : graph->nodes) {
             if (node.layer < boxes_.size()) {
@@ -188,8 +188,9 @@ void LayerDiagram::paintBox(QPainter& painter, int layer) const {
     painter.drawRoundedRect(frame, 6, 6);
     if (box.parameters > 0) {
         const double part = static_cast<double>(box.parameters) / static_cast<double>(mostParameters_);
-        const double length = std::max(2.0, 56 * part);
-        painter.fillRect(QRectF(frame.right() - 10 - length, frame.bottom() - 3.5, length, 2), theme_.colour("accent"));
+        const QRectF track(frame.right() - 58, frame.bottom() - 3.5, 48, 1.5);
+        painter.fillRect(track, theme_.colour("border"));
+        painter.fillRect(track.adjusted(track.width() * (1 - part), 0, 0, 0), theme_.colour("accent"));
     }
     painter.setPen(QPen(theme_.colour(chosen ? "accent" : "faint"), 1.5));
     painter.setBrush(theme_.colour("card"));

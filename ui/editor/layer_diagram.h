@@ -18,7 +18,8 @@ public:
 
     explicit LayerDiagram(const Theme& theme);
 
-    void display(const RunDocument& document);
+    /// `graph` gives the shapes, and may end before the layers do.
+    void display(const RunDocument& document, const std::optional<LayerGraph>& graph);
     /// -1 without layers.
     [[nodiscard]] int selected() const { return selected_; }
     void select(int layer);

@@ -1,6 +1,7 @@
 #include "ui/editor/layer_editor.h"
 
 #include "core/config/layer_fields.h"
+#include "core/config/partial_graph.h"
 #include "core/support/number_text.h"
 #include "ui/widgets/parts.h"
 
@@ -79,16 +80,16 @@ QPushButton* LayerEditor::withKeys(QPushButton* button, const QString& purpose, 
     return button;
 }
 
-void LayerEditor::refresh() {
+void LayerEditor::refresh(const Shape& sampleShape) {
     const RunConfig& config = document_.config();
-    diagram_->display(document_);
+    diagram_->display(document_, config.graph ? config.graph : partialGraph(config, sampleShape));
     showSelection();
     const std::optional<LayerGraph>& graph = config.graph;
     total_->setText(graph ? tr("Parameters: %1").arg(countText(graph->parameterCount())) : QString());
     const QString note =
         layerEntries(config.root).size() > LayerDiagram::mostLayers ? tr("Further layers are in the YAML pane.")
         : graph ? tr("Drag a layer to move it. Drag its dot to another layer for a skip connection.")
-                : tr("Shapes and parameters appear when the layers fit together and the data's sizes are known here.");
+                : tr("Shapes are shown as far as the layers fit together, if the data is on this machine.");
     const auto problem = std::ranges::find(config.problems, joinKey(layersPath()), &Problem::key);
     showProblem(problem != config.problems.end() ? std::optional(*problem) : std::nullopt, note, note_, this);
 }

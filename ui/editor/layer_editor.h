@@ -14,7 +14,8 @@ class LayerEditor : public QWidget {
 
 public:
     LayerEditor(RunDocument& document, const Theme& theme);
-    void refresh();
+    /// `sampleShape` is empty if it isn't known. With it, the layers before a faulty one keep their shapes.
+    void refresh(const Shape& sampleShape);
     void select(int layer) { diagram_->select(layer); }
 
 private:

@@ -47,6 +47,8 @@ LayerInspector::LayerInspector(RunDocument& document, const Theme& theme)
     QLabel* nameLabel = makeLabel("name");
     nameLabel->setFixedWidth(112);
     auto* head = new QHBoxLayout;
+    head->setSpacing(8);
+    head->setContentsMargins(0, 0, 0, 4);
     head->addWidget(title_, 1);
     head->addWidget(type_);
     auto* named = new QHBoxLayout;

@@ -89,7 +89,7 @@ QString fromLocale(const Field& field, const QString& typed) {
         return takesNumbers(field) ? plainNumberOf(field, typed) : typed;
     }
     const NumberMarks marks;
-    const QString text = withAsciiMarks(typed).trimmed();
+    QString text = withAsciiMarks(typed).trimmed();
     const bool bracketed = text.startsWith('[') && text.endsWith(']');
     const QString inner = bracketed ? text.sliced(1).chopped(1) : text;
     const QRegularExpression between(marks.group == " " ? R"(\s*;\s*|,\s+)" : R"(\s*;\s*|,?\s+)");

@@ -31,7 +31,7 @@ public:
         QLabel* words = makeFormNote();
         words->setText(gist);
         auto* layout = new QVBoxLayout(this);
-        layout->setContentsMargins(12, 34, 8, policyPictureHeight + 16);
+        layout->setContentsMargins(14, 34, 8, policyPictureHeight + 18);
         layout->addWidget(words, 1, Qt::AlignTop);
         setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     }

@@ -29,8 +29,12 @@ void ProblemSummary::tell() {
                          : errors > 1            ? tr("%1 problems keep this from launching.").arg(errors)
                          : problems_.size() == 1 ? tr("Warning.")
                                                  : tr("%1 warnings.").arg(problems_.size());
-    const Field* field = findField(splitKey(problem.key));
-    const QString name = field != nullptr ? fieldText(field->label) : problem.key;
+    const KeyPath path = splitKey(problem.key);
+    const Field* field = findField(path);
+    const bool inLayer = problem.key.startsWith("workload.model.layers[");
+    const QString name = field != nullptr ? fieldText(field->label)
+                         : inLayer        ? (QStringList{tr("Layer %1").arg(path[3])} + path.mid(4)).join(", ")
+                                          : problem.key;
     const QString place = problem.line <= 0 ? name
                           : name.isEmpty()  ? tr("Line %1").arg(problem.line)
                                             : tr("%1, line %2").arg(name).arg(problem.line);

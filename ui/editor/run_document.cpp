@@ -94,6 +94,7 @@ void RunDocument::edit(const std::function<QString(const QString&)>& change) {
     cursor.setPosition(static_cast<int>(before.size() - tail), QTextCursor::KeepAnchor);
     cursor.insertText(after.sliced(head, after.size() - head - tail));
     cursor.endEditBlock();
+    Q_EMIT editedAt(static_cast<int>(head));
     check();
 }
 

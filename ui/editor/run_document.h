@@ -57,6 +57,8 @@ public:
 Q_SIGNALS:
     void checked();
     void editFailed(const QString& reason);
+    /// An edit has changed the text, from this position on.
+    void editedAt(int position);
     /// Inputs must now commit what has been typed into them.
     void settling();
 

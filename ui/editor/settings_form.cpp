@@ -49,8 +49,10 @@ SettingsForm::SettingsForm(RunDocument& document, const Theme& theme, QTabBar* t
         addField(field);
     }
     tabs->setIconSize({8, 8});
-    connect(tabs, &QTabBar::currentChanged, this, &QStackedWidget::setCurrentIndex);
-    connect(this, &QStackedWidget::currentChanged, this, &SettingsForm::chainCurrentPage);
+    connect(tabs, &QTabBar::currentChanged, this, [this](int tab) {
+        chainPage(tab); // First, as the focus moves to the start of its chain.
+        setCurrentIndex(tab);
+    });
     connect(&document, &RunDocument::checked, this, &SettingsForm::refresh);
     connect(&theme, &Theme::changed, this, &SettingsForm::markTabs);
 }
@@ -116,7 +118,7 @@ void SettingsForm::addField(const Field& field) {
     }
     if (field.type == FieldType::Layers) {
         layers_ = new LayerEditor(document_, theme_);
-        addPartFor(field, layers_, [this] { layers_->refresh(); });
+        addPartFor(field, layers_, [this] { layers_->refresh(data_->sampleShape()); });
     } else if (field.type == FieldType::Hosts) {
         auto* hosts = new HostList(document_, theme_);
         addPartFor(field, hosts, [hosts] { hosts->refresh(); });
@@ -133,11 +135,12 @@ void SettingsForm::addField(const Field& field) {
     } else if (field.key == "workload.dataset.normalize") {
         data_ = new DataPreview(document_, theme_);
         addPart(data_, [this] { return data_->refresh(); });
+        connect(data_, &DataPreview::changed, layers_, [this] { layers_->refresh(data_->sampleShape()); });
     } else if (field.key == "training.scheduler.gamma") {
         auto* curve = new RateCurve(theme_);
         const auto draw = [this, curve] { curve->display(document_.config(), data_->trainSamples()); };
         addPartFor(*findField({"training", "lr"}), curve, draw);
-        connect(data_, &DataPreview::loaded, curve, draw);
+        connect(data_, &DataPreview::changed, curve, draw);
     }
 }
 
@@ -171,7 +174,7 @@ void SettingsForm::refresh() {
         }
     }
     markTabs();
-    chainCurrentPage();
+    chainPage(currentIndex());
 }
 
 void SettingsForm::markTabs() {
@@ -190,12 +193,12 @@ void SettingsForm::markTabs() {
     }
 }
 
-void SettingsForm::chainCurrentPage() {
-    chainFocus(tabs_, qobject_cast<QScrollArea*>(currentWidget())->widget());
+void SettingsForm::chainPage(int tab) {
+    chainFocus(tabs_, qobject_cast<QScrollArea*>(widget(std::max(0, tab)))->widget());
 }
 
 bool SettingsForm::focusNextPrevChild(bool next) {
-    chainCurrentPage();
+    chainPage(currentIndex());
     return QStackedWidget::focusNextPrevChild(next);
 }
 

@@ -55,7 +55,7 @@ private:
     void addPartFor(const Field& field, QWidget* part, const std::function<void()>& refresher);
     void refresh();
     void markTabs();
-    void chainCurrentPage();
+    void chainPage(int tab);
     /// The input of `key`, or of the nearest setting above or below it.
     [[nodiscard]] QWidget* inputFor(const QString& key) const;
 

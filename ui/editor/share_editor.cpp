@@ -73,9 +73,8 @@ void ShareEditor::refresh() {
     note_->setText(replicas == 0   ? tr("Name each host's devices to see the shares here, and to drag them")
                    : replicas == 1 ? tr("One replica does all of the work")
                    : fixed         ? tr("Drag a boundary to give a faster rank more")
-                   : measured_
-                       ? tr("As the last check measured them. The run keeps measuring; drag to fix them")
-                       : tr("The run measures the speeds; Check hosts shows them here. Drag to fix the shares"));
+                   : measured_     ? tr("As the last check measured them. Drag to fix them")
+                                   : tr("Not measured yet: Check hosts does that. Drag to fix them"));
 }
 
 void ShareEditor::splitBySpeed() {

@@ -47,6 +47,12 @@ YamlPane::YamlPane(RunDocument& document, const Theme& theme)
     connect(this, &QPlainTextEdit::updateRequest, numbers_, qOverload<>(&QWidget::update));
     connect(&document, &RunDocument::checked, this, &YamlPane::markProblems);
     connect(&theme, &Theme::changed, this, &YamlPane::markProblems);
+    // What a form has changed comes into view.
+    connect(&document, &RunDocument::editedAt, this, [this](int position) {
+        if (!hasFocus()) {
+            setTextCursor(QTextCursor(document_.text().findBlock(position)));
+        }
+    });
 }
 
 void YamlPane::goToLine(int line) {
