@@ -19,6 +19,8 @@ private Q_SLOTS:
         QCOMPARE(yaml(), QString(original).replace("64  # per rank", "128  # per rank"));
 
         auto& pane = the<QPlainTextEdit>("yaml");
+        QVERIFY(pane.textCursor().block().text().contains("batch_size: 128"));
+        pane.moveCursor(QTextCursor::Start);
         QVERIFY(pane.find("epochs: "));
         pane.moveCursor(QTextCursor::EndOfLine, QTextCursor::KeepAnchor);
         pane.setFocus();
