@@ -10,7 +10,8 @@ namespace paceline {
 /// ends it by throwing.
 ///
 /// Gloo's wait() blocks, and throws when its time is up. NCCL's only orders streams: it returns at once, and may not
-/// throw for a failure. That one is `polled`.
+/// throw for a failure. That one is `polled`. Its work also counts as completed, with no exception, once its group has
+/// been aborted; so `check` must throw from before any abort on, and has the last word.
 template <typename Work, typename Check>
 void confirmedWait(Work& work, bool polled, const Check& check) {
     using namespace std::chrono_literals;
@@ -23,6 +24,9 @@ void confirmedWait(Work& work, bool polled, const Check& check) {
     }
     if (const std::exception_ptr failure = work.exception()) {
         std::rethrow_exception(failure);
+    }
+    if (polled) {
+        check();
     }
     work.wait();
 }

@@ -89,6 +89,9 @@ Tensor Courier::await(const Ticket& ticket) {
     if (const std::optional<std::string>& failure = ticket->failure) {
         throw GroupBroken(*failure);
     }
+    if (group_.isOnDevice()) { // An aborted transfer looks like a finished one.
+        group_.check();
+    }
     return ticket->transfer.result;
 }
 

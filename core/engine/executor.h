@@ -13,6 +13,7 @@ public:
     struct Seed {
         Tensor value;
         bool weightless = false;
+        Tensor hasWeight = {}; ///< Defined where only the device knows that.
     };
 
     virtual ~ExecutionObserver() = default;

@@ -106,11 +106,44 @@ void GradientBuckets::beginStep(bool keepOwn) {
     sent_ = 0;
 }
 
-void GradientBuckets::beginPiece(const Tensor& loss, bool last, bool weightless) {
+void GradientBuckets::beginPiece(const Tensor& loss, bool last, bool weightless, const Tensor& hasWeight) {
     weightless_ = weightless;
+    hasWeight_ = hasWeight;
+    waiting_ = {};
     seenInPiece_.assign(parameters_.size(), false);
     overlapping_ = last && group_.size() > 1 && !mayRepeat_ &&
                    (!dynamic_ || (buckets_.size() > 1 && !compressed_ && !nestsBackwardPasses(loss)));
+}
+
+void GradientBuckets::endPiece() {
+    copyWaiting();
+    seenInPiece_.clear();
+}
+
+void GradientBuckets::store(size_t parameter, const Tensor& gradient) {
+    const Tensor& view = views_[parameter];
+    const bool alike = gradient.scalar_type() == view.scalar_type() && gradient.strides() == view.strides();
+    if (filled_[parameter]) {
+        copyWaiting();
+        view.add_(hasWeight_.defined() ? at::where(hasWeight_, gradient, 0) : gradient);
+    } else if (hasWeight_.defined()) {
+        view.copy_(at::where(hasWeight_, gradient, 0));
+    } else if (view.is_cpu() || !alike) {
+        view.copy_(gradient);
+    } else {
+        waiting_.rows.push_back(rows_[parameter]);
+        waiting_.gradients.push_back(flatView(gradient));
+        waiting_.values += gradient.numel();
+    }
+    if (waiting_.values >= laterBucketValues) {
+        copyWaiting();
+    }
+}
+
+void GradientBuckets::copyWaiting() {
+    if (const Waiting waiting = std::exchange(waiting_, {}); !waiting.rows.empty()) {
+        at::_foreach_copy_(waiting.rows, waiting.gradients);
+    }
 }
 
 void GradientBuckets::collect(size_t parameter) {
@@ -128,11 +161,7 @@ void GradientBuckets::collect(size_t parameter) {
                                                "use_reentrant=False.")
                           .arg(parameters_[parameter].name));
     }
-    if (filled_[parameter]) {
-        views_[parameter].add_(gradient);
-    } else {
-        views_[parameter].copy_(gradient);
-    }
+    store(parameter, gradient);
     filled_[parameter] = true;
     const bool again = seenInPiece_[parameter];
     seenInPiece_[parameter] = true;
@@ -150,6 +179,7 @@ void GradientBuckets::send(const Bucket& bucket) {
     if (group_.size() == 1) {
         return;
     }
+    copyWaiting();
     // The sum overwrites the bucket, and with it the evidence of whose gradient wasn't finite.
     const Tensor squares = squaredNorm(bucket.values);
     ownSquares_ = ownSquares_.defined() ? ownSquares_ + squares : squares;

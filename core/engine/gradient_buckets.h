@@ -25,10 +25,11 @@ public:
     /// `keepOwn` keeps a copy of this rank's gradient for divergence().
     void beginStep(bool keepOwn);
     /// Before the backward pass from `loss`. If it is the step's `last`, each bucket that it completes can leave.
-    /// The gradients of a `weightless` piece, which may be NaN, count as zeros.
-    void beginPiece(const Tensor& loss, bool last, bool weightless);
+    /// The gradients of a `weightless` piece, which may be NaN, count as zeros. Where only the device knows whether it
+    /// is one, `hasWeight` is defined.
+    void beginPiece(const Tensor& loss, bool last, bool weightless, const Tensor& hasWeight = {});
     /// Gradients of other backward passes, which a workload may run for its own ends, stay with the parameters.
-    void endPiece() { seenInPiece_.clear(); }
+    void endPiece();
     /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload
     /// gives its `weight` in the step.
     void finishStep(const Tensor& weight);
@@ -60,9 +61,17 @@ private:
         Tensor values;
         size_t missing = 0;
     };
+    /// On a GPU, one kernel copies many gradients.
+    struct Waiting {
+        std::vector<Tensor> rows;
+        std::vector<Tensor> gradients;
+        int64_t values = 0;
+    };
     class Hook;
 
     void collect(size_t parameter);
+    void store(size_t parameter, const Tensor& gradient);
+    void copyWaiting();
     void send(const Bucket& bucket);
 
     const std::vector<Parameter>& parameters_;
@@ -86,6 +95,8 @@ private:
     std::vector<size_t> used_;
     bool overlapping_ = false;
     bool weightless_ = false;
+    Tensor hasWeight_;
+    Waiting waiting_;
     bool mayRepeat_; ///< Whether a backward pass may reach a parameter twice. Assumed until a step has shown otherwise.
     bool repeated_ = false;
     std::exception_ptr error_; ///< From within a backward pass, where it would be taken for the workload's.

@@ -40,6 +40,10 @@ void Group::check() const {
     if (services_ != nullptr && services_->tidings.broken >= generation_) {
         throw GroupBroken({});
     }
+    // PyTorch's watchdog notes an error here before it aborts, after which no collective tells of it any more.
+    if (group_ && isOnDevice() && group_->getBackend(memory_.type())->getError() != c10d::ErrorType::SUCCESS) {
+        throw GroupBroken({});
+    }
 }
 
 void Group::await(c10d::Work& work) const {

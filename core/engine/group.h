@@ -34,7 +34,7 @@ public:
     void abandon();
     /// Nobody should exit while a peer is still in its last collective. This one may fail for that very reason.
     void part() const;
-    /// Throws if the supervisor has given the group up.
+    /// Throws if the supervisor has given the group up, or NCCL has reported an error.
     void check() const;
 
     [[nodiscard]] int rank() const { return group_ ? group_->getRank() : 0; }

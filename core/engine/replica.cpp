@@ -70,14 +70,15 @@ public:
         if (counts) {
             readings.add(scored.metrics, scored.weight, samples);
         }
+        const Tensor hasWeight = weight.is_cpu() ? Tensor() : weight != 0;
         if (counts && !empty) {
-            loss.add_(weight.is_cpu() ? scored.loss.detach() * weight
-                                      : at::where(weight != 0, scored.loss.detach() * weight, 0));
+            const Tensor term = scored.loss.detach() * weight;
+            loss.add_(hasWeight.defined() ? at::where(hasWeight, term, 0) : term);
         }
         if (counts && ownWeight.defined()) {
             ownWeight.add_(weight);
         }
-        return {replica_.optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()), empty};
+        return {replica_.optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()), empty, hasWeight};
     }
 
     /// The plan fixes the order of all communication, so no bucket leaves before it has run.
@@ -146,7 +147,7 @@ void Replica::trainPiece(Tally& tally, int64_t samples, bool last) {
     const ExecutionObserver::Seed seed = tally.scored(scored, samples, true);
     passPhase(SpanKind::Forward, SpanKind::Backward);
 
-    buckets_->beginPiece(scored.loss, last, seed.weightless);
+    buckets_->beginPiece(scored.loss, last, seed.weightless, seed.hasWeight);
     if (scored.loss.requires_grad()) {
         workload_.backward(scored.loss, seed.value);
     }

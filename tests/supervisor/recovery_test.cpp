@@ -56,6 +56,12 @@ private Q_SLOTS:
         QCOMPARE(bad.waits + endless.waits, 0); // No stream was ordered after either.
     }
 
+    void aCollectiveThatAnAbortHasEndedIsNoSuccess() {
+        LateWork aborted{0};
+        QVERIFY_THROWS_EXCEPTION(Cancelled, confirmedWait(aborted, true, [] { throw Cancelled(); }));
+        QCOMPARE(aborted.waits, 0);
+    }
+
     void aSilentHostCountsOnlyWhileTheOthersWait() {
         std::vector<RankState> ranks = ranksInTraining(3);
         QCOMPARE(lost(ranks, {{900, 900}}), "");

@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import journals, models
+from support import gpus, journals, models
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build/bin/paceline"
@@ -48,6 +48,7 @@ class Paceline:
         dropped = ("XDG_DATA_HOME", "SSH_AUTH_SOCK", "SSH_ASKPASS", "PYTHONPATH")
         self.env = {key: value for key, value in os.environ.items() if key not in dropped}
         self.env.update(HOME=str(folder / "home"), LC_ALL="C.UTF-8")
+        self.env.update(gpus.variables(folder / "gpus"))
         self.runs = []
         self.prefix = []
 
@@ -63,7 +64,7 @@ class Paceline:
         """Returns the run file and a directory for its run."""
         name = f"run{len(self.runs)}"
         path = self.folder / f"{name}.yaml"
-        path.write_text(settings if isinstance(settings, str) else json.dumps(settings, indent=1))
+        path.write_text(settings if isinstance(settings, str) else json.dumps(gpus.moved(settings), indent=1))
         self.runs.append(Run(self, self.folder / name))
         return path, self.runs[-1]
 

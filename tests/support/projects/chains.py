@@ -92,7 +92,7 @@ class Chance:
         return self
 
     def loss(self, model, batch):
-        given = batch + torch.randn(batch.shape, generator=self.generator)
+        given = batch + torch.randn(batch.shape, generator=self.generator).to(batch.device)
         output = model(given)
         torch.rand(1, generator=self.generator)
         self.calls += model.training

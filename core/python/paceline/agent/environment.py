@@ -7,6 +7,15 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+# The engine's ranks outlive a failed collective. PyTorch is only to clean up after one: not to pause for a dump of its
+# flight recorder, and not to end the process, at once or from its monitor some minutes later.
+OUTLIVING_NCCL = {
+    "TORCH_NCCL_ASYNC_ERROR_HANDLING": 2,
+    "TORCH_NCCL_DUMP_ON_TIMEOUT": 0,
+    "TORCH_NCCL_WAIT_TIMEOUT_DUMP_MILSEC": 0,
+    "TORCH_NCCL_ENABLE_MONITORING": 0,
+}
+
 
 def prepare_work(plan: dict[str, Any]) -> None:
     """The working folder starts as a copy of the code's snapshot, and is left alone from then on."""
@@ -52,8 +61,7 @@ def rank_variables(plan: dict[str, Any], rank: dict[str, Any], own: list[dict[st
     env: dict[str, Any] = {**os.environ, "OMP_NUM_THREADS": threads, "MKL_NUM_THREADS": threads, "PYTHONUNBUFFERED": 1}
     if plan["interface"]:
         env.update(NCCL_SOCKET_IFNAME="=" + plan["interface"], GLOO_SOCKET_IFNAME=plan["interface"])
-    # The engine's ranks outlive a failed collective, so PyTorch is only to clean up after one.
-    env.setdefault("TORCH_NCCL_ASYNC_ERROR_HANDLING", 1 if "script" in plan else 2)
+    env = {**({"TORCH_NCCL_ASYNC_ERROR_HANDLING": 1} if "script" in plan else OUTLIVING_NCCL), **env}
     env.update(plan["env"])
     ours, *inherited = os.environ["PYTHONPATH"].split(os.pathsep)
     roots = [os.path.normpath(os.path.join(plan["work"], root)) for root in plan.get("roots", [])]

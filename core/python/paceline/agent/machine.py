@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import network
+from paceline.agent import network, nvml
 from paceline.agent.link import Link
 
 
@@ -75,6 +75,7 @@ class LoadMeter:
 
     def __init__(self) -> None:
         self._last = self._counters()
+        self._gpus = nvml.GpuMeter()
 
     @staticmethod
     def _counters() -> tuple[float, int, int, int]:
@@ -84,11 +85,13 @@ class LoadMeter:
         traffic = sum(int(row[1]) + int(row[9]) for row in links if row[0] != "lo")
         return time.monotonic(), sum(ticks), ticks[3] + ticks[4], traffic
 
-    def sample(self) -> dict[str, float]:
+    def sample(self) -> dict[str, Any]:
         before, self._last = self._last, self._counters()
         seconds, ticks, idle, traffic = (self._last[i] - before[i] for i in range(4))
+        cards = self._gpus.latest()
         return {
             "cpu": round(1 - idle / ticks, 3) if ticks else 0,
             "memory": kilobytes("/proc/meminfo", "MemTotal") - kilobytes("/proc/meminfo", "MemAvailable"),
             "network": round(max(0, traffic) / seconds),
+            **({"gpus": cards} if cards else {}),
         }

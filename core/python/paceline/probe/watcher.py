@@ -30,7 +30,7 @@ def guarded(method: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(method)
     def call(self: Watcher, *args: Any) -> None:
-        if self.is_compiling():
+        if self.is_compiling() or self.capturing:
             return
         try:
             if not self.writer.failed:
@@ -77,6 +77,7 @@ class Watcher:
         self.sample: WeightSample | None = None
         self.on_gpu = False
         self.compiles = False
+        self.capturing = False  # A CUDA graph: what the script does meanwhile is recorded in that, and not run.
         self.is_compiling: Callable[[], bool] = lambda: False
         self.stamp: Callable[[], Any] = time.perf_counter
         self.module_hooks: dict[Any, Any] = {}
@@ -106,6 +107,8 @@ class Watcher:
         torch.autograd.backward = self.watched_backward(torch.autograd.backward)
         wrap(getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler), "scale", self.around_scale)
         wrap(torch, "compile", self.around_compile)
+        wrap(torch.cuda.CUDAGraph, "capture_begin", self.around_capture_begin)
+        wrap(torch.cuda.CUDAGraph, "capture_end", self.around_capture_end)
         from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
 
         register_optimizer_step_pre_hook(self.before_optimizer)
@@ -141,7 +144,7 @@ class Watcher:
 
     def device_stamp(self) -> Any:
         try:
-            if not self.torch.cuda.is_current_stream_capturing():
+            if not self.capturing:
                 event = self.torch.cuda.Event(enable_timing=True)
                 event.record()
                 return event
@@ -174,6 +177,26 @@ class Watcher:
         if not self.compiles:
             self.compiles = True
             wrap(importlib.import_module("torch._dynamo").OptimizedModule, "__call__", around_call)
+
+    def around_capture_begin(self, original: Any, *args: Any, **kwargs: Any) -> Any:
+        if not self.capturing:
+            self.capturing = self.writer.device_lock.acquire(timeout=10)
+        try:
+            return original(*args, **kwargs)
+        except BaseException:
+            self.leave_capture()
+            raise
+
+    def around_capture_end(self, original: Any, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return original(*args, **kwargs)
+        finally:
+            self.leave_capture()
+
+    def leave_capture(self) -> None:
+        if self.capturing:
+            self.capturing = False
+            self.writer.device_lock.release()
 
     def around_scale(self, original: Any, scaler: Any, outputs: Any) -> Any:
         if not self.is_compiling():

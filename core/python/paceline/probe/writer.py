@@ -7,6 +7,7 @@ import contextlib
 import math
 import os
 import struct
+import sys
 import threading
 import time
 from collections import defaultdict, deque
@@ -43,6 +44,21 @@ def packed(weights: list[Any]) -> str:
     return base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
 
 
+def bring_to_host(lists: list[list[Any]]) -> None:
+    """Replaces the lists' GPU tensors with flat copies. A read waits for all that the script has queued, which may be
+    several steps: with a read for each value, the journal would fall ever further behind."""
+    places = defaultdict(list)
+    for values in lists:
+        for index, value in enumerate(values):
+            if getattr(value, "is_cuda", False):
+                places[value.device, value.dtype].append((values, index))
+    for alike in places.values():
+        parts = [values[index].reshape(-1) for values, index in alike]
+        copies = sys.modules["torch"].cat(parts).cpu().split([len(part) for part in parts])
+        for (values, index), copy in zip(alike, copies):
+            values[index] = copy
+
+
 def json_number(value: Any) -> Any:
     return value if value is None or math.isfinite(value) else str(value)
 
@@ -62,6 +78,7 @@ class Writer:
         self.failed = False
         self.process = os.getpid()
         self.lock = threading.Lock()
+        self.device_lock = threading.Lock()  # A wait for the device on any thread breaks a CUDA graph's capture.
         self.closing = threading.Event()
         self.event("ready", **launch["progress"])
         self.thread = threading.Thread(target=self.run, name="paceline-probe", daemon=True)
@@ -99,8 +116,10 @@ class Writer:
     def run(self) -> None:
         try:
             while not self.closing.wait(ROUND_SECONDS) and not self.failed:
+                with self.device_lock:
+                    self.flush()
+            with self.device_lock:
                 self.flush()
-            self.flush()
         except Exception as error:
             self.give_up(error)
         self.event("steps", last=True)
@@ -112,9 +131,11 @@ class Writer:
 
     def flush(self) -> None:
         steps = [self.steps.popleft() for _ in range(len(self.steps))]
+        scalars: list[list[Any]] = [list(self.scalars.popleft()) for _ in range(len(self.scalars))]
+        bring_to_host([*scalars, *(step.losses for step in steps), *(step.weights for step in steps)])
         frames = self.step_frames(steps) if steps else []
         points = defaultdict(list)
-        for name, step, seconds, value in [self.scalars.popleft() for _ in range(len(self.scalars))]:
+        for name, step, seconds, value in scalars:
             points[name].append((step, seconds, float(value)))
         frames += [journal.points(name, self.rank or journal.WHOLE_RUN, own) for name, own in points.items()]
         if frames:

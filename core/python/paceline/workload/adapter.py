@@ -162,6 +162,7 @@ class Adapter:
         """Each metric's mean and its weight. It leaves modes and the random state as they were."""
         modes = [(module, module.training) for module in self.model.modules()]
         chance = self.random_state()
+        gpu_chance = None if self.loader.device.type == "cpu" else torch.cuda.get_rng_state()
         self.model.eval()
         waiting = [
             list(range(first + end - count, first + end)) for count, end in zip(pieces, itertools.accumulate(pieces))
@@ -180,6 +181,8 @@ class Adapter:
         for module, training in modes:
             module.training = training
         self.set_random_state(chance)
+        if gpu_chance is not None:
+            torch.cuda.set_rng_state(gpu_chance)
         return {name: (float(total / weights), float(weights)) for name, (total, weights) in sums.items()}
 
     def validation_metrics(self, given: dict[str, Any], samples: int) -> tuple[Any, dict[str, Any]]:

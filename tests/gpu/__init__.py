@@ -1,0 +1,1 @@
+"""The engine on a GPU, with nothing but a compiler, PyTorch and NumPy."""

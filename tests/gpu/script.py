@@ -1,0 +1,29 @@
+"""A script that runs far ahead of its GPU, and captures a CUDA graph on the way. script.py JOURNAL RESULT"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from support import journals
+
+model = nn.Sequential(nn.Linear(4096, 4096), nn.Tanh(), nn.Linear(4096, 4096)).cuda()
+optimizer = torch.optim.SGD(model.parameters(), 0.1)
+inputs, losses = torch.randn(4096, 4096, device="cuda"), []
+for step in range(400):
+    optimizer.zero_grad()
+    loss = (model(inputs) - inputs).square().mean()
+    loss.backward()
+    optimizer.step()
+    losses.append(loss.detach())
+    if step == 3:
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            inputs.mul_(1)
+            time.sleep(0.6)
+        graph.replay()
+journaled = sum(len(event.get("rows", [])) for event in journals.events(Path(sys.argv[1]), "steps"))
+Path(sys.argv[2]).write_text(json.dumps({"losses": torch.stack(losses).tolist(), "journaled": journaled}))
