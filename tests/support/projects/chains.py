@@ -79,7 +79,7 @@ class Chance:
 
     def model(self):
         model = nn.Sequential(nn.BatchNorm1d(1, track_running_stats=False), Stop(), nn.Linear(1, 1))
-        model.register_buffer("factor", torch.tensor(2.0))
+        model.register_buffer("factor", torch.tensor([2.0]))
         return model
 
     def __len__(self):

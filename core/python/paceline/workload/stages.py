@@ -56,6 +56,9 @@ class Stages(Adapter):
 
     def outline(self, samples: int) -> list[chain.Link]:
         self.batch, device = self.first_samples("train", samples), self.loader.device
+        # What belongs to no child is there for loss(), which finds its batch on the device.
+        for tensor in [*self.model.parameters(recurse=False), *self.model.buffers(recurse=False)]:
+            tensor.data = tensor.data.to(device)
         try:
             self.links = chain.trace(self.model, lambda: self.use(self.batch, SURVEY), samples, device)
             if self.sizes()[1] and self.training["eval_every"]:
