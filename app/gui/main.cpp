@@ -1,3 +1,4 @@
+#include "core/support/language.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/errand.h"
 
@@ -13,6 +14,8 @@ int main(int count, char** words) {
     QApplication::setApplicationName("paceline-gui");
     QApplication::setApplicationVersion(PACELINE_VERSION);
     std::signal(SIGPIPE, SIG_IGN); // A check talks to hosts from this process.
+    QSettings preferences("paceline", "window");
+    useLanguage(preferences.value("language").toString());
     QCommandLineParser parser;
     parser.addHelpOption();
     parser.addVersionOption();
@@ -20,20 +23,29 @@ int main(int count, char** words) {
                                  "[FILE | RUN]...");
     parser.process(application);
 
-    QSettings preferences("paceline", "window");
     Theme theme(preferences.value("dark", QApplication::palette().window().color().lightnessF() < 0.5F).toBool());
     QObject::connect(&theme, &Theme::changed, &preferences, [&] { preferences.setValue("dark", theme.isDark()); });
     const Launcher launcher(QApplication::applicationDirPath() + "/paceline", true);
-    auto window = std::make_unique<MainWindow>(theme, launcher);
-    window->restoreGeometry(preferences.value("geometry").toByteArray());
-    for (const QString& given : parser.positionalArguments()) {
-        window->open(given);
+    QStringList paths = parser.positionalArguments();
+    int status = 0;
+    // Another language takes another window.
+    for (bool again = true; std::exchange(again, false);) {
+        MainWindow window(theme, launcher);
+        window.restoreGeometry(preferences.value("geometry").toByteArray());
+        std::ranges::for_each(paths, [&](const QString& path) { window.open(path); });
+        QObject::connect(&window, &MainWindow::languageChosen, &window, [&](const QString& code) {
+            again = window.close();
+            if (again) {
+                paths = window.openPaths();
+                preferences.setValue("language", code);
+                useLanguage(code);
+            }
+        });
+        window.show();
+        status = QApplication::exec();
+        preferences.setValue("geometry", window.saveGeometry());
+        preferences.sync();
     }
-    window->show();
-    const int status = QApplication::exec();
-    preferences.setValue("geometry", window->saveGeometry());
-    preferences.sync();
-    window.reset();
     // The window has gone. A cancelled check gets a moment to end its ranks; a host that hangs gets no more.
     if (!Errand::awaitAll(std::chrono::seconds(5))) {
         std::_Exit(status);

@@ -6,7 +6,7 @@
 namespace paceline {
 
 QString Diagnosis::text() const {
-    return wording(message("diagnosis", "%1 %2").arg(wording(finding)).arg(wording(remedy)));
+    return wording(message("diagnosis", "%1 %2").arg(finding).arg(remedy));
 }
 
 QJsonObject Diagnosis::toJson() const {

@@ -157,10 +157,11 @@ Prediction::Prediction(const TrialRecord& record) {
              : top.name == "balanced_sync"
                  ? message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.policy to sync, and "
                                          "ddp.progressive to true.")
-                 : message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.policy to %1."))
-                .arg(wording(top.label))
+                 : message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.policy to %4."))
+                .arg(top.label)
                 .arg(QLocale().toString(top.samplesPerSecond / chosen, 'f', 1))
-                .arg(fastest);
+                .arg(fastest)
+                .arg(top.name);
     }
 }
 

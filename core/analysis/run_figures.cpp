@@ -106,6 +106,8 @@ RunFigures FigureReader::read() {
     const RunState& state = data_.state();
     const bool trained = state.trainSeconds > 0;
     const std::optional<Message> remark = remarkOn(state);
+    std::vector<Incident> troubles = isOver(state.stage()) ? std::vector<Incident>() : state.incidents();
+    std::erase_if(troubles, [](const Incident& incident) { return incident.kind == "late"; });
     return {state.stage(),
             state.step,
             state.totalSteps,
@@ -116,7 +118,9 @@ RunFigures FigureReader::read() {
             trained ? Figure(state.trainSeconds) : std::nullopt,
             withEnvHashed(data_.settings()).toObject(),
             remark ? toJson(*remark) : QJsonObject(),
-            state.isAbandoned() && !isOver(state.stage())};
+            state.isAbandoned() && !isOver(state.stage()),
+            std::ssize(troubles),
+            troubles.empty() ? QJsonObject() : toJson(troubles.back().located())};
 }
 
 std::optional<RunFigures> storedFigures(const RunDirectory& run, qint64 journalBytes) {

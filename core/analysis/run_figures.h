@@ -19,6 +19,10 @@ struct RunFigures {
     QJsonObject remark = {};   ///< A stored Message: why it failed, or what it waits for.
     bool abandoned = false;    ///< It isn't over, and has no supervisor.
 
+    /// Of a run that isn't over: how many incidents it has had, a rank's being late aside, and the newest as a Message.
+    qsizetype troubles = 0;
+    QJsonObject trouble = {};
+
     /// Equal figures give equal objects, NaN included.
     [[nodiscard]] QJsonObject toJson() const;
 };

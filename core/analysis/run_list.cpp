@@ -104,7 +104,7 @@ const ListedRun* RunLister::look(const QString& path, QDeadlineTimer deadline) {
     Entry& entry = found->second;
     updateNotes(entry);
     if (const std::optional<RunFigures> figures = newFigures(entry, deadline);
-        figures && figures->toJson() != entry.run.toJson()) {
+        figures && (figures->toJson() != entry.run.toJson() || figures->troubles != entry.run.troubles)) {
         static_cast<RunFigures&>(entry.run) = *figures;
         entry.run.workloadId = valueAt(figures->settings, "workload.supported_workload.workload_id").toString();
         ++revision_;

@@ -13,10 +13,16 @@ struct Message {
     std::string code; ///< Stable, for programs. Also the translation context.
     std::string text; ///< English, with %1 to %9 in place of the arguments.
     std::vector<std::string> args;
+    /// For each of the first arguments, the message that it is the English of, or one without text.
+    std::vector<Message> nested = {};
 
     template <typename T>
     Message arg(const T& value) && {
-        if constexpr (requires { value.toStdString(); }) {
+        if constexpr (std::is_same_v<T, Message>) {
+            nested.resize(args.size());
+            nested.push_back(value);
+            args.push_back(value.english());
+        } else if constexpr (requires { value.toStdString(); }) {
             args.push_back(value.toStdString());
         } else {
             std::ostringstream out;

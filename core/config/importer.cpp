@@ -90,8 +90,7 @@ private:
                 readValue(*field, value);
                 values_[key] = value;
             } catch (const Failure& failure) {
-                note(imported,
-                     message("import", "Not carried over: %1. %2").arg(theirs).arg(wording(failure.reason())));
+                note(imported, message("import", "Not carried over: %1. %2").arg(theirs).arg(failure.reason()));
             }
         }
     }

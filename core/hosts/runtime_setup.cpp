@@ -77,7 +77,7 @@ private:
             putFile(agent_, install(here_, "micromamba", request).value("path").toString(), "bin/micromamba",
                     onActivity_);
         } catch (const Failure& failure) {
-            onActivity_(message("installing", "Going on without micromamba. %1").arg(wording(failure.reason())));
+            onActivity_(message("installing", "Going on without micromamba. %1").arg(failure.reason()));
         }
     }
 

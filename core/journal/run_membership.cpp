@@ -32,7 +32,7 @@ void RunState::applyEnlistment(const QJsonObject& event) {
     if (event["type"] == "not_enlisted") {
         enlistment.refusal = messageFromJson(event["message"].toObject());
         activities.clear();
-        tell(event, message("not_enlisted", "No host was added. %1").arg(wording(*enlistment.refusal)),
+        tell(event, message("not_enlisted", "No host was added. %1").arg(*enlistment.refusal),
              Happening::Weight::Warning);
         return;
     }

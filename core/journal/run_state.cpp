@@ -38,7 +38,7 @@ Message stageText(int number, const QJsonObject& stage) {
     return (ranks.size() > 1 ? message("planned", "Stage %1: %2, on ranks %3")
                              : message("planned", "Stage %1: %2, on rank %3"))
         .arg(number)
-        .arg(wording(layers))
+        .arg(layers)
         .arg(ranks.join(", "));
 }
 
@@ -53,9 +53,9 @@ QJsonObject Incident::toJson() const {
 
 Message Incident::located() const {
     if (rank) {
-        return paceline::message("located", "Rank %1 on %2: %3").arg(*rank).arg(host).arg(wording(message));
+        return paceline::message("located", "Rank %1 on %2: %3").arg(*rank).arg(host).arg(message);
     }
-    return host.isEmpty() ? message : paceline::message("located", "Host %1: %2").arg(host).arg(wording(message));
+    return host.isEmpty() ? message : paceline::message("located", "Host %1: %2").arg(host).arg(message);
 }
 
 void RunState::apply(const RunUpdate& update) {
@@ -339,10 +339,7 @@ void RunState::applyStage(const QJsonObject& event) {
 void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event) {
     const QString type = event["type"].toString();
     if (type == "note") {
-        tell(event,
-             message("located", "Rank %1: %2")
-                 .arg(part.index)
-                 .arg(wording(messageFromJson(event["message"].toObject()))),
+        tell(event, message("located", "Rank %1: %2").arg(part.index).arg(messageFromJson(event["message"].toObject())),
              Happening::Weight::Warning);
     } else if (type == "warning") {
         const Message text = messageFromJson(event["message"].toObject());

@@ -23,7 +23,7 @@ public:
         : Failure(std::move(reason)), key(setting.empty() ? "model_parallel" : "model_parallel." + setting) {}
 
     /// The reason after the key, for where the run file isn't at hand.
-    [[nodiscard]] Message located() const { return {reason().code, "%1: %2", {key, reason().english()}}; }
+    [[nodiscard]] Message located() const { return Message{reason().code, "%1: %2", {key}}.arg(reason()); }
 
     std::string key;
 };

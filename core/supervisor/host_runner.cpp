@@ -128,7 +128,7 @@ void HostRunner::follow() {
             if (linked_.exchange(false)) {
                 const Message text = message("link_lost", "The connection was lost. Its ranks go on, and Paceline "
                                                           "keeps trying to reach them. %1")
-                                         .arg(wording(failure.reason()));
+                                         .arg(failure.reason());
                 attempt_.log.addIncident({"link_lost", {}, name(), text});
             }
         }

@@ -176,7 +176,7 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
     for (Incident& loss : losses) {
         if (seated.contains(loss.rank.value_or(0))) {
             loss.message = message("ranks_go_on", "%1 The run goes on with %2 of its %3 ranks.")
-                               .arg(wording(loss.message))
+                               .arg(loss.message)
                                .arg(left.size())
                                .arg(state_.ranks.size());
         }
@@ -216,7 +216,7 @@ std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) 
     if (!hasBegun() || trial || fruitless_.second > mostFruitlessRegroupings) {
         return Ending{incident, hasBegun(), hasBegun() && !state_.isDivided()};
     }
-    incident.message = message("ranks_regroup", "%1 The ranks regroup.").arg(wording(incident.message));
+    incident.message = message("ranks_regroup", "%1 The ranks regroup.").arg(incident.message);
     log_.addIncident(incident);
     announce(seated, true);
     return std::nullopt;

@@ -52,7 +52,7 @@ void Publisher::publishNew(const QJsonObject& settings) const {
                                   {},
                                   message("not_published", "The weights of step %1 were not published. %2")
                                       .arg(step)
-                                      .arg(wording(reasonOf(error)))});
+                                      .arg(reasonOf(error))});
             }
         }
     }

@@ -289,7 +289,7 @@ bool Supervisor::restart(Incident cause) {
         (state_.runsScript()
              ? message("restarted", "%1 The script is started again: restart %2 of %3.")
              : message("restarted", "%1 The run is launched again from its newest checkpoint: restart %2 of %3."))
-            .arg(wording(cause.message))
+            .arg(cause.message)
             .arg(restarts)
             .arg(most);
     log_.addIncident(cause);

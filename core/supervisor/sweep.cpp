@@ -189,7 +189,7 @@ QueuedSweep queueSweep(const Launcher& launcher, const Sweep& sweep, bool instal
         }
         launcher.commandAll(queued.runs, Command::Stop);
         throw Failure(message("sweep_broken", "Not all of the sweep could be queued, so its runs were stopped. %1")
-                          .arg(wording(reasonOf(error))));
+                          .arg(reasonOf(error)));
     }
     return queued;
 }

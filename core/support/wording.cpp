@@ -31,7 +31,13 @@ qsizetype editDistance(const QString& a, const QString& b) {
 
 QString wording(const Message& message) {
     const QString pattern = QCoreApplication::translate(message.code.c_str(), message.text.c_str());
-    return QString::fromStdString(message.filledInto(pattern.toStdString()));
+    Message worded{{}, {}, message.args};
+    for (size_t index = 0; index < std::min(message.nested.size(), worded.args.size()); ++index) {
+        if (!message.nested[index].text.empty()) {
+            worded.args[index] = wording(message.nested[index]).toStdString();
+        }
+    }
+    return QString::fromStdString(worded.filledInto(pattern.toStdString()));
 }
 
 QJsonObject toJson(const Message& message) {
@@ -39,13 +45,24 @@ QJsonObject toJson(const Message& message) {
     for (const std::string& arg : message.args) {
         args.append(QString::fromStdString(arg));
     }
-    return {{"code", message.code.c_str()}, {"text", message.text.c_str()}, {"args", args}};
+    QJsonObject json = {{"code", message.code.c_str()}, {"text", message.text.c_str()}, {"args", args}};
+    QJsonArray nested;
+    for (const Message& inner : message.nested) {
+        nested.append(toJson(inner));
+    }
+    if (!nested.isEmpty()) {
+        json["nested"] = nested;
+    }
+    return json;
 }
 
 Message messageFromJson(const QJsonObject& json) {
     Message message{json["code"].toString().toStdString(), json["text"].toString().toStdString(), {}};
     for (const auto& arg : json["args"].toArray()) {
         message.args.push_back(arg.toString().toStdString());
+    }
+    for (const auto& inner : json["nested"].toArray()) {
+        message.nested.push_back(messageFromJson(inner.toObject()));
     }
     return message;
 }

@@ -160,12 +160,15 @@ private Q_SLOTS:
     }
 
     void theThreePoliciesAreComparedInOneAction() {
-        click("runs");
-        window_->findChild<RunsPage*>()->comparePolicies(
-            demo({"training.steps=12", "training.eval_every=0", "training.scheduler=constant",
-                  "cluster.hosts[0].devices=[cpu, cpu]"}));
+        const QStringList brief = {"training.steps=12", "training.eval_every=0", "training.scheduler=constant",
+                                   "cluster.hosts[0].devices=[cpu, cpu]"};
+        writeFile(file_, demo(brief).text.toUtf8());
+        window_->open(file_);
+        window_->findChild<ConfigurePage*>()->reveal("ddp.policy");
+        click("comparePolicies");
         QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList(3, "finished"), 2 * patience);
         QVERIFY(the("comparisonTable").isVisible());
+        QTRY_COMPARE(the("overlay").findChild<QWidget*>("chart1")->property("pointCount").toInt(), 3 * 2 * 12);
         QCOMPARE(compared("ddp.policy"), QStringList({"sync", "cadence", "async"}));
         QCOMPARE(compared("Steps"), QStringList(3, "12/12"));
         QCOMPARE(compared("Loss").filter(QRegularExpression(R"(\d\.\d+$)")).size(), 3);

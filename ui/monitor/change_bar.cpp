@@ -2,6 +2,7 @@
 
 #include "core/config/field_value.h"
 #include "core/support/files.h"
+#include "ui/editor/locale_numbers.h"
 #include "ui/widgets/parts.h"
 
 #include <QComboBox>
@@ -48,7 +49,7 @@ ChangeBar::ChangeBar()
     connect(cancel, &QPushButton::clicked, this, &QWidget::hide);
     connect(apply_, &QPushButton::clicked, this, [this] {
         hide();
-        Q_EMIT requested({assignment()});
+        Q_EMIT requested({judged_});
     });
     hide();
 }
@@ -72,7 +73,7 @@ void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings, const
         }
     }
     key_->setCurrentIndex(std::max(0, key_->findText(chosen)));
-    if (!value.isEmpty()) {
+    if (!chosen.isEmpty()) {
         key_->setCurrentText(chosen);
     }
     value_->setText(value);
@@ -86,7 +87,9 @@ void ChangeBar::keyPressEvent(QKeyEvent* event) {
 }
 
 QString ChangeBar::assignment() const {
-    return key_->currentText().trimmed() + "=" + value_->text();
+    const QString key = key_->currentText().trimmed();
+    const Field* field = findField(splitKey(key));
+    return key + "=" + (field != nullptr ? fromLocale(*field, value_->text()) : value_->text());
 }
 
 void ChangeBar::say(const QString& text, const QString& tone, bool applicable) {
@@ -96,10 +99,12 @@ void ChangeBar::say(const QString& text, const QString& tone, bool applicable) {
 }
 
 void ChangeBar::showKey() {
+    judged_.clear();
     const QString key = key_->currentText().trimmed();
     const Field* field = findField(splitKey(key));
     const bool secret = field != nullptr && (field->type == FieldType::Environment || field->type == FieldType::Hosts);
-    value_->setPlaceholderText(secret ? QString() : settingText(valueAt(settings_, key)));
+    const QString now = secret ? QString() : settingText(valueAt(settings_, key));
+    value_->setPlaceholderText(field != nullptr ? toLocale(*field, now) : now);
     if (value_->text().trimmed().isEmpty()) {
         pause_.stop();
         say(field != nullptr ? tr("%1. Give %2.").arg(fieldText(field->help), allowedText(*field))
@@ -115,9 +120,15 @@ void ChangeBar::judge() {
     if (!run_) {
         return;
     }
-    const QString asked = assignment();
+    try {
+        judged_ = assignment();
+    } catch (const Failure& failure) {
+        say(wording(failure.reason()), "danger", false);
+        return;
+    }
+    const QString asked = judged_;
     const auto show = [this, asked](const Patch& patch) {
-        if (asked != assignment()) {
+        if (asked != judged_) {
             return;
         }
         const Problems& problems = patch.config.problems;

@@ -30,6 +30,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    /// Throws a Failure for a number that can be read in two ways.
     [[nodiscard]] QString assignment() const;
     void showKey();
     void say(const QString& text, const QString& tone, bool applicable);
@@ -37,6 +38,7 @@ private:
 
     std::optional<RunDirectory> run_;
     QJsonObject settings_;
+    QString judged_; ///< The assignment that the verdict is about.
     QComboBox* key_;
     QLineEdit* value_;
     QLabel* verdict_;

@@ -57,7 +57,8 @@ void MonitorPage::connectParts(RunActions& actions) {
         .configure = [this] { Q_EMIT configureRequested(); },
         .reveal = [view](const Diagnosis& found) { view->reveal({found.from, found.to}, found.rank); },
         .change = [change](const Diagnosis& found) { change(found.setting, found.value); }};
-    connect(header_, &RunHeader::changeRequested, this, [change] { change("training.lr", {}); });
+    connect(header_, &RunHeader::changeRequested, this,
+            [this, change] { change(runs_->current()->data().state().runsScript() ? "" : "training.lr", {}); });
     connect(changeBar_, &ChangeBar::requested, this, [this, &actions](const QStringList& assignments) {
         outcome_->say(tr("Applying the change…"), {});
         actions.patch(runs_->current()->directory(), assignments);
@@ -80,6 +81,14 @@ void MonitorPage::open(const RunDirectory& run) {
 
 void MonitorPage::closeRun(const QString& path) {
     runs_->close(path);
+}
+
+QStringList MonitorPage::openPaths() const {
+    QStringList paths;
+    for (const RunData* run : runs_->all()) {
+        paths << run->directory().path();
+    }
+    return paths;
 }
 
 void MonitorPage::follow(OpenRun& run) {
@@ -105,7 +114,7 @@ void MonitorPage::turnToCurrent() {
     refreshPictures();
     refreshFigures();
     setCurrentIndex(run != nullptr ? 1 : 0);
-    Q_EMIT watching(run != nullptr ? run->directory().path() : QString());
+    Q_EMIT watching(run != nullptr ? run->directory().id() : QString());
 }
 
 void MonitorPage::showEvent(QShowEvent* /*event*/) {

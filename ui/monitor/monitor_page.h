@@ -28,11 +28,12 @@ public:
     void open(const RunDirectory& run);
     /// Forgets a run, if it is open.
     void closeRun(const QString& path);
+    [[nodiscard]] QStringList openPaths() const;
 
 Q_SIGNALS:
     void configureRequested();
-    /// The directory of the run that is shown now; empty if there is none.
-    void watching(const QString& path);
+    /// The id of the run that is shown now; empty if there is none.
+    void watching(const QString& runId);
     void troubled(const paceline::RunDirectory& run, const QString& text);
 
 protected:

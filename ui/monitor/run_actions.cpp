@@ -11,8 +11,8 @@ std::function<void(const Message&)> RunActions::onFailure() {
     return [this](const Message& reason) { Q_EMIT failed(wording(reason)); };
 }
 
-void RunActions::launch(const RunConfig& config) {
-    background_.run([this, config] { return launcher_.start(config); },
+void RunActions::launch(const RunConfig& config, bool queued) {
+    background_.run([this, config, queued] { return queued ? launcher_.queue(config) : launcher_.start(config); },
                     [this](const RunDirectory& run) { Q_EMIT launched(run); },
                     [this](const Message& reason) { Q_EMIT launchFailed(wording(reason)); });
 }

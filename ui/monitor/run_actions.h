@@ -14,7 +14,7 @@ public:
 
     explicit RunActions(Launcher launcher) : launcher_(std::move(launcher)) {}
 
-    void launch(const RunConfig& config);
+    void launch(const RunConfig& config, bool queued = false);
     void command(const RunDirectory& run, Command command);
     /// Begins a new attempt, or finds a supervisor for one that still runs.
     void resume(const RunDirectory& run, bool installPackages = false);

@@ -8,11 +8,14 @@ void RunNotice::sayOf(Banner& banner, const Diagnosis& diagnosis, const RunData&
     if (!data.lanes().empty()) {
         reveal = [&actions, diagnosis] { actions.reveal(diagnosis); };
     }
-    if (!diagnosis.setting.isEmpty()) {
+    if (!diagnosis.setting.isEmpty() && !diagnosis.past) {
         change = [&actions, diagnosis] { actions.change(diagnosis); };
     }
-    banner.say(diagnosis.text(), diagnosis.severe ? "danger" : "warning", tr("Show in timeline"), reveal,
-               tr("Change the setting…"), change);
+    banner.say(diagnosis.text(),
+               diagnosis.past     ? ""
+               : diagnosis.severe ? "danger"
+                                  : "warning",
+               tr("Show in timeline"), reveal, tr("Change the setting…"), change);
 }
 
 void RunNotice::sayOf(Banner& banner, const OpenRun& run, const NoticeActions& actions) {

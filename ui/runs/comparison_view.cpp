@@ -1,5 +1,7 @@
 #include "ui/runs/comparison_view.h"
 
+#include "ui/monitor/overlay_charts.h"
+
 #include <QHeaderView>
 #include <QSplitter>
 #include <QTableWidget>
@@ -8,7 +10,7 @@ namespace paceline {
 
 ComparisonView::ComparisonView(const Theme& theme, RunChores& chores)
     : theme_(theme), progress_(new ElidedLabel("muted")), stop_(makeButton(tr("Stop all"), "stopCompared")),
-      split_(new QSplitter(Qt::Vertical)), table_(new QTableWidget) {
+      split_(new QSplitter(Qt::Vertical)), charts_(new OverlayCharts(theme)), table_(new QTableWidget) {
     progress_->setObjectName("comparisonProgress");
     stop_->setToolTip(plainTip(tr("Saves and stops those that are running, and cancels those that are queued.")));
     table_->setObjectName("comparisonTable");
@@ -33,7 +35,9 @@ ComparisonView::ComparisonView(const Theme& theme, RunChores& chores)
     makeCard(card)->addWidget(table_);
     split_->setChildrenCollapsible(false);
     split_->setHandleWidth(12);
+    split_->addWidget(charts_);
     split_->addWidget(card);
+    split_->setSizes({5000, 5000});
 
     QPushButton* back = makeIconButton(theme.icon("back"), tr("Back to all runs"), "leaveComparison");
     back->setShortcut(Qt::Key_Escape);
@@ -52,6 +56,7 @@ ComparisonView::ComparisonView(const Theme& theme, RunChores& chores)
 
 void ComparisonView::setRuns(const std::vector<RunDirectory>& runs) {
     runs_ = runs;
+    charts_->setRuns(runs);
 }
 
 void ComparisonView::display(const std::vector<ListedRun>& listed) {

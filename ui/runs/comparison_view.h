@@ -10,6 +10,8 @@ class QTableWidget;
 
 namespace paceline {
 
+class OverlayCharts;
+
 /// Some runs side by side: the settings in which they differ, and their outcomes so far.
 class ComparisonView : public QWidget {
     Q_OBJECT
@@ -40,6 +42,7 @@ private:
     ElidedLabel* progress_;
     QPushButton* stop_;
     QSplitter* split_;
+    OverlayCharts* charts_;
     QTableWidget* table_;
 };
 

@@ -63,6 +63,9 @@ void RunsPage::comparePolicies(const RunConfig& config) {
 }
 
 void RunsPage::turnTo(QWidget* view) {
+    if (view != comparison_) {
+        comparison_->setRuns({}); // Its charts hold their runs in memory.
+    }
     views_->setCurrentWidget(view);
     view->setFocus();
     refresh();

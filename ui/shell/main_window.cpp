@@ -8,6 +8,7 @@
 #include "ui/shell/file_drop.h"
 #include "ui/start/start_page.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QFileDialog>
@@ -18,12 +19,12 @@ namespace paceline {
 MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     : actions_(launcher), sidebar_(new Sidebar(theme, catalog_)), error_(new Banner("windowError")),
       pages_(new QStackedWidget), start_(new StartPage(theme, catalog_)), configure_(new ConfigurePage(theme)),
-      monitor_(new MonitorPage(theme, actions_)), hosts_(new HostsPage(theme, configure_->document())) {
+      monitor_(new MonitorPage(theme, actions_)), hosts_(new HostsPage(theme, configure_->document())),
+      runs_(new RunsPage(theme, catalog_, launcher)) {
     setWindowTitle(tr("Paceline"));
     setWindowIcon(QIcon(":/icons/paceline.svg"));
     resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
-    auto* runs = new RunsPage(theme, catalog_, launcher);
-    for (QWidget* page : QWidgetList{start_, configure_, hosts_, monitor_, runs}) {
+    for (QWidget* page : QWidgetList{start_, configure_, hosts_, monitor_, runs_}) {
         pages_->addWidget(page);
     }
     auto* column = new QVBoxLayout;
@@ -41,8 +42,8 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     connect(sidebar_, &Sidebar::pageChosen, this, &MainWindow::turnTo);
     connect(sidebar_, &Sidebar::runChosen, this, &MainWindow::open);
     connect(sidebar_, &Sidebar::themeToggled, &theme, [&theme] { theme.setDark(!theme.isDark()); });
-    connect(runs, &RunsPage::chosen, this, &MainWindow::open);
-    connect(runs, &RunsPage::configureRequested, this, toConfigure);
+    connect(sidebar_, &Sidebar::languageChosen, this, &MainWindow::languageChosen);
+    connect(runs_, &RunsPage::configureRequested, this, toConfigure);
     connect(monitor_, &MonitorPage::configureRequested, this, toConfigure);
     connect(hosts_, &HostsPage::configureRequested, this, toConfigure);
     connect(hosts_, &HostsPage::startRequested, this, [this] { turnTo(Page::Start); });
@@ -55,10 +56,43 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
     connect(&configure_->document(), &RunDocument::checked, start_,
             [this] { start_->remember(configure_->document().config().path); });
     connect(new FileDrop(this), &FileDrop::dropped, this, &MainWindow::open);
-    connect(&catalog_, &RunCatalog::failed, this, &MainWindow::showError);
+    connectConfigure();
+    connectRuns();
+    turnTo(Page::Start);
+}
+
+void MainWindow::connectConfigure() {
     connect(configure_, &ConfigurePage::openRequested, this, &MainWindow::browse);
     connect(configure_, &ConfigurePage::demoRequested, start_, &StartPage::openDemo);
-    connect(configure_, &ConfigurePage::launchRequested, &actions_, &RunActions::launch);
+    connect(configure_, &ConfigurePage::checkRequested, hosts_, &HostsPage::check);
+    connect(hosts_, &HostsPage::checking, configure_, &ConfigurePage::setChecking);
+    connect(hosts_, &HostsPage::checked, configure_, &ConfigurePage::setPreflight);
+    connect(hosts_, &HostsPage::checkFailed, configure_, &ConfigurePage::launchEnded);
+    connect(&configure_->document(), &RunDocument::checked, runs_,
+            [this] { runs_->setSweepSource(configure_->document().config()); });
+    connect(configure_, &ConfigurePage::launchRequested, this,
+            [this](const RunConfig& config) { actions_.launch(config); });
+    connect(configure_, &ConfigurePage::queueRequested, this,
+            [this](const RunConfig& config) { actions_.launch(config, true); });
+    connect(configure_, &ConfigurePage::comparePoliciesRequested, this, [this](const RunConfig& config) {
+        turnTo(Page::Runs);
+        runs_->comparePolicies(config);
+        configure_->launchEnded();
+    });
+}
+
+void MainWindow::connectRuns() {
+    connect(&catalog_, &RunCatalog::failed, this, &MainWindow::showError);
+    connect(runs_, &RunsPage::chosen, this, &MainWindow::open);
+    connect(runs_, &RunsPage::deleted, monitor_, &MonitorPage::closeRun);
+    connect(monitor_, &MonitorPage::watching, sidebar_, &Sidebar::markWatched);
+    connect(monitor_, &MonitorPage::troubled, &alerts_, &RunAlerts::tellOfTrouble);
+    connect(&alerts_, &RunAlerts::raised, this, [this] { QApplication::alert(this); });
+    connect(&alerts_, &RunAlerts::chosen, this, [this](const QString& directory) {
+        open(directory);
+        setWindowState(windowState() & ~Qt::WindowMinimized);
+        activateWindow();
+    });
     connect(&actions_, &RunActions::launchFailed, configure_, &ConfigurePage::launchEnded);
     connect(&actions_, &RunActions::launchFailed, hosts_, &HostsPage::launchEnded);
     connect(&actions_, &RunActions::launched, this, [this](const RunDirectory& run) {
@@ -67,7 +101,12 @@ MainWindow::MainWindow(Theme& theme, const Launcher& launcher)
         catalog_.refresh();
         open(run.path());
     });
-    turnTo(Page::Start);
+}
+
+QStringList MainWindow::openPaths() const {
+    const RunDocument& document = configure_->document();
+    const QStringList file = document.isOpen() ? QStringList{document.config().path} : QStringList();
+    return pages_->currentWidget() == monitor_ ? file + monitor_->openPaths() : monitor_->openPaths() + file;
 }
 
 void MainWindow::open(const QString& given) {
@@ -75,9 +114,7 @@ void MainWindow::open(const QString& given) {
         const QFileInfo file(given);
         const bool namedLikeFile = QStringList{"yaml", "yml", "json"}.contains(file.suffix().toLower());
         if (file.isDir() || (!file.exists() && !namedLikeFile)) {
-            const RunDirectory run = file.isDir() ? RunDirectory::open(given) : findRun(given);
-            monitor_->open(run);
-            sidebar_->markWatched(run);
+            monitor_->open(file.isDir() ? RunDirectory::open(given) : findRun(given));
             turnTo(Page::Monitor);
         } else if (file.suffix() == "py") {
             turnTo(Page::Start);
@@ -102,7 +139,7 @@ void MainWindow::openFile(const QString& path, Page page) {
 }
 
 void MainWindow::turnTo(Page page) {
-    if (page == Page::Hosts) {
+    if (page == Page::Hosts || page == Page::Runs) {
         configure_->config(); // Takes in what was typed a moment ago.
     }
     pages_->setCurrentIndex(static_cast<int>(page));

@@ -1,7 +1,10 @@
 #include "ui/shell/sidebar.h"
 
+#include "core/support/language.h"
 #include "ui/start/active_runs.h"
 #include "ui/widgets/parts.h"
+
+#include <QMenu>
 
 namespace paceline {
 namespace {
@@ -42,6 +45,15 @@ Sidebar::Sidebar(const Theme& theme, const RunCatalog& catalog) : active_(new Ac
     QPushButton* look = makeButton("  " + tr("Light or dark"), "toggleTheme", "nav");
     look->setIcon(theme.icon("theme"));
     layout->addWidget(look);
+    QPushButton* language = makeButton("  " + tr("Language"), "language", "nav");
+    language->setIcon(theme.icon("language"));
+    language->setMenu(new QMenu(language));
+    language->menu()->addAction(tr("As the system"), this, [this] { Q_EMIT languageChosen({}); });
+    for (const Language& one : languages()) {
+        language->menu()->addAction(one.code == "en" ? one.name : tr("%1 (model-translated)").arg(one.name), this,
+                                    [this, code = one.code] { Q_EMIT languageChosen(code); });
+    }
+    layout->addWidget(language);
 
     connect(&pages_, &QButtonGroup::idClicked, this,
             [this](int index) { Q_EMIT pageChosen(static_cast<Page>(index)); });
@@ -56,8 +68,8 @@ void Sidebar::mark(Page page) {
     pages_.button(static_cast<int>(page))->setChecked(true);
 }
 
-void Sidebar::markWatched(const RunDirectory& run) {
-    active_->markWatched(run.id());
+void Sidebar::markWatched(const QString& runId) {
+    active_->markWatched(runId);
 }
 
 } // namespace paceline

@@ -19,12 +19,14 @@ class Sidebar : public QWidget {
 public:
     Sidebar(const Theme& theme, const RunCatalog& catalog);
     void mark(Page page);
-    void markWatched(const RunDirectory& run);
+    void markWatched(const QString& runId);
 
 Q_SIGNALS:
     void pageChosen(paceline::Page page);
     void runChosen(const QString& directory);
     void themeToggled();
+    /// Empty for the system's.
+    void languageChosen(const QString& code);
 
 private:
     QButtonGroup pages_;
