@@ -32,7 +32,7 @@
     </message>
     <message>
         <source>rank lost</source>
-        <translation type="unfinished"></translation>
+        <translation>Rang verloren</translation>
     </message>
     <message>
         <source>not finite</source>
@@ -131,6 +131,10 @@
     <message>
         <source>joining</source>
         <translation>tritt bei</translation>
+    </message>
+    <message>
+        <source>queued</source>
+        <translation>eingereiht</translation>
     </message>
 </context>
 <context>
@@ -288,6 +292,20 @@
     </message>
 </context>
 <context>
+    <name>ambiguous_list</name>
+    <message>
+        <source>&apos;%1&apos; could be one number or several. Put ; between numbers.</source>
+        <translation>„%1“ kann eine Zahl sein oder mehrere. Trennen Sie Zahlen mit ; voneinander.</translation>
+    </message>
+</context>
+<context>
+    <name>ambiguous_number</name>
+    <message>
+        <source>&apos;%1&apos; could be %2 or %3. Write the one that you mean.</source>
+        <translation>„%1“ kann %2 oder %3 bedeuten. Schreiben Sie die Zahl, die Sie meinen.</translation>
+    </message>
+</context>
+<context>
     <name>anchor_order</name>
     <message>
         <source>Must not be above max_anchor, which is %1.</source>
@@ -315,12 +333,12 @@
 <context>
     <name>bad_address</name>
     <message>
-        <source>Must be one numeric IP address of that host, not &apos;%1&apos;. Names resolve differently from host to host.</source>
-        <translation>Muss genau eine numerische IP-Adresse dieses Hosts sein, nicht „%1“. Namen werden je nach Host anders aufgelöst.</translation>
-    </message>
-    <message>
         <source>It cannot listen on %1. Set the host&apos;s address to one of its own.</source>
         <translation>Er kann nicht auf %1 lauschen. Setzen Sie address des Hosts auf eine seiner eigenen Adressen.</translation>
+    </message>
+    <message>
+        <source>Must be one numeric IP address of that host, not &apos;%1&apos;. Names resolve differently from host to host.</source>
+        <translation>Muss genau eine numerische IP-Adresse dieses Hosts sein, nicht „%1“. Namen werden je nach Host anders aufgelöst.</translation>
     </message>
     <message>
         <source>Cannot listen on %1: %2. Set the host&apos;s address to one of its own.</source>
@@ -429,6 +447,20 @@
     </message>
 </context>
 <context>
+    <name>bad_module</name>
+    <message>
+        <source>%1 cannot be imported. Its name must be of letters, digits and underscores, and end in .py.</source>
+        <translation>%1 lässt sich nicht importieren. Der Name muss aus Buchstaben, Ziffern und Unterstrichen bestehen und auf .py enden.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_order</name>
+    <message>
+        <source>Cannot sort by &apos;%1&apos;. Give one of: %2.</source>
+        <translation>Nach „%1“ lässt sich nicht sortieren. Möglich sind: %2.</translation>
+    </message>
+</context>
+<context>
     <name>bad_override</name>
     <message>
         <source>Write KEY=VALUE, such as training.lr=0.01.</source>
@@ -454,10 +486,56 @@
     </message>
 </context>
 <context>
+    <name>bad_run_name</name>
+    <message>
+        <source>The name also names files. Use up to 64 letters, digits, dots, dashes and underscores, and begin with a letter or digit.</source>
+        <translation>Der Name wird auch für Dateien verwendet. Erlaubt sind bis zu 64 Buchstaben, Ziffern, Punkte, Binde- und Unterstriche, mit einem Buchstaben oder einer Ziffer am Anfang.</translation>
+    </message>
+</context>
+<context>
     <name>bad_ssh</name>
     <message>
         <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
         <translation>„%1“ ist kein SSH-Host. Verwenden Sie einen Alias oder user@host:port; weitere Optionen gehören in Ihre SSH-Konfiguration.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_sweep</name>
+    <message>
+        <source>A bracket or a quote among the values is not closed.</source>
+        <translation>In den Werten ist eine Klammer oder ein Anführungszeichen nicht geschlossen.</translation>
+    </message>
+    <message>
+        <source>Name a setting to vary and its values, such as training.lr=0.1,0.01.</source>
+        <translation>Nennen Sie eine zu variierende Einstellung und ihre Werte, etwa training.lr=0.1,0.01.</translation>
+    </message>
+    <message>
+        <source>%1 is given twice. Give all its values in one place.</source>
+        <translation>%1 ist doppelt angegeben. Nennen Sie alle Werte dafür an einer Stelle.</translation>
+    </message>
+    <message>
+        <source>Write KEY=A,B,C, such as training.lr=0.1,0.01.</source>
+        <translation>Schreiben Sie KEY=A,B,C, etwa training.lr=0.1,0.01.</translation>
+    </message>
+    <message>
+        <source>A sweep names its runs by itself. Vary another setting.</source>
+        <translation>Ein Sweep benennt seine Läufe selbst. Variieren Sie eine andere Einstellung.</translation>
+    </message>
+    <message>
+        <source>A value of %1 is empty. Write null for its default.</source>
+        <translation>Ein Wert von %1 ist leer. Schreiben Sie „null“ für den Standardwert.</translation>
+    </message>
+    <message>
+        <source>%1 has the same value twice. Remove one.</source>
+        <translation>%1 enthält denselben Wert zweimal. Entfernen Sie einen davon.</translation>
+    </message>
+    <message>
+        <source>Nothing was queued. %1</source>
+        <translation>Es wurde nichts eingereiht. %1</translation>
+    </message>
+    <message>
+        <source>Choose the setting that these values are for.</source>
+        <translation>Wählen Sie die Einstellung, für die diese Werte gelten.</translation>
     </message>
 </context>
 <context>
@@ -522,6 +600,57 @@
     </message>
 </context>
 <context>
+    <name>blow_up</name>
+    <message>
+        <source>Lower the script&apos;s learning rate, or clip its gradients.</source>
+        <translation>Senken Sie die Lernrate des Skripts oder verwenden Sie Gradient Clipping.</translation>
+    </message>
+    <message>
+        <source>Lower %1 to %2.</source>
+        <translation>Senken Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Lower %1 to %2, or set ddp.max_grad_norm.</source>
+        <translation>Senken Sie %1 auf %2 oder setzen Sie ddp.max_grad_norm.</translation>
+    </message>
+    <message>
+        <source>The loss has grown from %1 to %2 since step %3.</source>
+        <translation>Der Loss ist seit Schritt %3 von %1 auf %2 gestiegen.</translation>
+    </message>
+    <message>
+        <source>The loss shot up from %1 to over %4 after step %3, and at %2 is back where training began.</source>
+        <translation>Der Loss ist nach Schritt %3 von %1 auf über %4 hochgeschnellt und liegt mit %2 wieder dort, wo das Training begann.</translation>
+    </message>
+    <message>
+        <source>The loss was not finite at step %1, and has come back since (steps in all: %4).</source>
+        <translation>Der Loss war bei Schritt %1 nicht endlich und hat sich seither erholt (betroffene Schritte: %4).</translation>
+    </message>
+    <message>
+        <source>The loss grew from %2 to %3, and training overflowed at step %1.</source>
+        <translation>Der Loss stieg von %2 auf %3, und bei Schritt %1 kam es im Training zu einem Überlauf.</translation>
+    </message>
+    <message>
+        <source>Training gave a value that is not finite in its very first step, step %1.</source>
+        <translation>Das Training ergab schon im ersten Schritt (Schritt %1) einen nicht endlichen Wert.</translation>
+    </message>
+    <message>
+        <source>Training gave a value that is not finite at step %1, straight after a loss of %3.</source>
+        <translation>Das Training ergab bei Schritt %1 einen nicht endlichen Wert, direkt nach einem Loss von %3.</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower the script&apos;s learning rate.</source>
+        <translation>Prüfen Sie die Samples dieses Schritts und ob im Loss ein Logarithmus von null oder eine Division durch null vorkommt; ist alles in Ordnung, senken Sie die Lernrate des Skripts.</translation>
+    </message>
+    <message>
+        <source>As fp16 overflows early, set %1 to %2.</source>
+        <translation>Da fp16 früh überläuft, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower %1 to %2.</source>
+        <translation>Prüfen Sie die Samples dieses Schritts und ob im Loss ein Logarithmus von null oder eine Division durch null vorkommt; ist alles in Ordnung, senken Sie %1 auf %2.</translation>
+    </message>
+</context>
+<context>
     <name>building_engine</name>
     <message>
         <source>Building the engine for PyTorch %1, once: %2%</source>
@@ -533,6 +662,24 @@
     <message>
         <source>The check was stopped.</source>
         <translation>Die Prüfung wurde abgebrochen.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_create</name>
+    <message>
+        <source>Cannot write %1: %2. Choose a folder that you can write to.</source>
+        <translation>%1 kann nicht geschrieben werden: %2. Wählen Sie einen Ordner, in dem Sie Schreibrechte haben.</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_delete</name>
+    <message>
+        <source>Cannot delete %1: %2. Check its permissions.</source>
+        <translation>%1 kann nicht gelöscht werden: %2. Prüfen Sie die Rechte.</translation>
+    </message>
+    <message>
+        <source>Part of the run could not be removed: %2. It is now in %1.</source>
+        <translation>Ein Teil des Laufs ließ sich nicht entfernen: %2. Er liegt jetzt in %1.</translation>
     </message>
 </context>
 <context>
@@ -756,6 +903,33 @@
     </message>
 </context>
 <context>
+    <name>data</name>
+    <message>
+        <source>Raise num_workers of the script&apos;s DataLoader, and do less between steps.</source>
+        <translation>Erhöhen Sie num_workers im DataLoader des Skripts und verringern Sie die Arbeit zwischen den Schritten.</translation>
+    </message>
+    <message>
+        <source>The model is too light for its batches to be prepared in time: give each rank more cores in %1.</source>
+        <translation>Das Modell rechnet so schnell, dass seine Batches nicht rechtzeitig bereitstehen: Geben Sie jedem Rang in %1 mehr Kerne.</translation>
+    </message>
+    <message>
+        <source>More loader processes would find no free core, so prepare the samples beforehand or keep them on a faster disk.</source>
+        <translation>Weitere Loader-Prozesse fänden keinen freien Kern. Bereiten Sie die Samples daher vorab auf oder legen Sie sie auf einen schnelleren Datenträger.</translation>
+    </message>
+    <message>
+        <source>To load batches ahead, set %1 to %2.</source>
+        <translation>Um Batches im Voraus zu laden, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>The run is bound by data loading, which takes %1 of the ranks&apos; time.</source>
+        <translation>Der Engpass des Laufs ist das Laden der Daten: Es kostet die Ränge %1 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Data loading takes %1 of the ranks&apos; time, and %2 of that of rank %3 on %4.</source>
+        <translation>Das Laden der Daten kostet die Ränge %1 ihrer Zeit, Rang %3 auf %4 kostet es %2.</translation>
+    </message>
+</context>
+<context>
     <name>data_ambiguous</name>
     <message>
         <source>In %1, both %2 and %3 could be meant. Keep one data set in a folder.</source>
@@ -915,6 +1089,13 @@
     </message>
 </context>
 <context>
+    <name>diagnosis</name>
+    <message>
+        <source>%1 %2</source>
+        <translation>%1 %2</translation>
+    </message>
+</context>
+<context>
     <name>disk_free</name>
     <message>
         <source>%1 free in %2</source>
@@ -943,6 +1124,33 @@
     </message>
 </context>
 <context>
+    <name>drift</name>
+    <message>
+        <source>The ranks&apos; weights have differed since step %1 and are now %2 apart, so they train different models.</source>
+        <translation>Die Gewichte der Ränge weichen seit Schritt %1 voneinander ab, inzwischen um %2; die Ränge trainieren also verschiedene Modelle.</translation>
+    </message>
+    <message>
+        <source>Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
+        <translation>Falls das nicht gewollt ist, verpacken Sie das Modell in DistributedDataParallel und rufen Sie den Wrapper auf.</translation>
+    </message>
+    <message>
+        <source>The replicas drift %1 apart in a window, rank %4 furthest, against a threshold of %2 and with the anchor at %3.</source>
+        <translation>Die Replikate driften in einem Fenster um %1 auseinander, Rang %4 am weitesten; die Schwelle liegt bei %2, der Anker bei %3.</translation>
+    </message>
+    <message>
+        <source>The replicas drift %1 apart in a window, against a threshold of %2 and with the anchor at %3.</source>
+        <translation>Die Replikate driften in einem Fenster um %1 auseinander; die Schwelle liegt bei %2, der Anker bei %3.</translation>
+    </message>
+    <message>
+        <source>To let the guard shorten the windows, set %1 to %2.</source>
+        <translation>Damit der Wächter die Fenster verkürzen kann, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Windows can&apos;t get any shorter, so lower %1 to %2.</source>
+        <translation>Kürzer können die Fenster nicht werden; senken Sie daher %1 auf %2.</translation>
+    </message>
+</context>
+<context>
     <name>duplicate_key</name>
     <message>
         <source>Duplicate key: it is also given on line %1. Keep one of the two.</source>
@@ -958,6 +1166,10 @@
 </context>
 <context>
     <name>ended</name>
+    <message>
+        <source>Taken out of the queue at step %1</source>
+        <translation>Bei Schritt %1 aus der Warteschlange genommen</translation>
+    </message>
     <message>
         <source>Finished at step %1</source>
         <translation>Bei Schritt %1 abgeschlossen</translation>
@@ -1024,8 +1236,8 @@
         <translation>%1 wäre %2-mal so schnell wie diese Einstellungen: Setzen Sie ddp.policy auf sync und ddp.progressive auf true.</translation>
     </message>
     <message>
-        <source>%1 would be %2 times as fast as these settings: set ddp.policy to %1.</source>
-        <translation>%1 wäre %2-mal so schnell wie diese Einstellungen: Setzen Sie ddp.policy auf %1.</translation>
+        <source>%1 would be %2 times as fast as these settings: set ddp.policy to %4.</source>
+        <translation>%1 wäre %2-mal so schnell wie diese Einstellungen: Setzen Sie ddp.policy auf %4.</translation>
     </message>
 </context>
 <context>
@@ -1033,6 +1245,17 @@
     <message>
         <source>Cannot use %1: %2. Check the path, its permissions and the free space.</source>
         <translation>%1 kann nicht verwendet werden: %2. Prüfen Sie den Pfad, seine Rechte und den freien Platz.</translation>
+    </message>
+</context>
+<context>
+    <name>file_exists</name>
+    <message>
+        <source>%1 is there already. Choose another name.</source>
+        <translation>%1 gibt es bereits. Wählen Sie einen anderen Namen.</translation>
+    </message>
+    <message>
+        <source>%1 exists, and is left as it is. Choose another name.</source>
+        <translation>%1 gibt es bereits; die Datei bleibt unverändert. Wählen Sie einen anderen Namen.</translation>
     </message>
 </context>
 <context>
@@ -1113,10 +1336,76 @@
     </message>
 </context>
 <context>
+    <name>hang</name>
+    <message>
+        <source>See where in &apos;paceline logs %3 --rank %4&apos;, and raise %1 if it is meant to take so long.</source>
+        <translation>Die Stelle sehen Sie mit &apos;paceline logs %3 --rank %4&apos;. Erhöhen Sie %1, falls es so lange dauern soll.</translation>
+    </message>
+    <message>
+        <source>Check whether %3 is swapping or cut off, or the process stopped; %1 says how long it is waited for.</source>
+        <translation>Prüfen Sie, ob %3 swappt oder vom Netz getrennt ist oder ob der Prozess angehalten wurde; %1 bestimmt, wie lange auf ihn gewartet wird.</translation>
+    </message>
+    <message>
+        <source>Check the network; if the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in %1.</source>
+        <translation>Prüfen Sie das Netzwerk; sind die GPUs währenddessen ausgelastet, setzen Sie in %1 NCCL_P2P_DISABLE auf 1.</translation>
+    </message>
+    <message>
+        <source>The script took no step in the last %1 before it ended, after step %2.</source>
+        <translation>Das Skript hat nach Schritt %2 bis zu seinem Ende %1 lang keinen Schritt mehr gemacht.</translation>
+    </message>
+    <message>
+        <source>The script has taken no step for %1, since step %2.</source>
+        <translation>Das Skript hat nach Schritt %2 seit %1 keinen Schritt mehr gemacht.</translation>
+    </message>
+    <message>
+        <source>Unless evaluating or saving takes so long, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
+        <translation>Falls nicht das Evaluieren oder Speichern so lange dauert, prüfen Sie, ob alle Ränge dieselben kollektiven Operationen aufrufen, und sehen Sie in &apos;paceline logs %1&apos; nach.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has made no progress for %3, in its %4 phase after step %5.</source>
+        <translation>Rang %1 auf %2 kommt seit %3 nicht voran (Phase: %4, nach Schritt %5).</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has given no sign of life for %3, and the others wait for it after step %5.</source>
+        <translation>Rang %1 auf %2 gibt seit %3 kein Lebenszeichen, und die anderen warten nach Schritt %5 auf ihn.</translation>
+    </message>
+    <message>
+        <source>All ranks have been in one collective for %1, after step %2.</source>
+        <translation>Alle Ränge stecken nach Schritt %2 seit %1 in derselben kollektiven Operation.</translation>
+    </message>
+    <message>
+        <source>All ranks stood in one collective for %3 or more, after step %5.</source>
+        <translation>Alle Ränge steckten nach Schritt %5 mindestens %3 lang in derselben kollektiven Operation.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 gave no sign of life after step %5, and was given up when the run had stood still for %3.</source>
+        <translation>Rang %1 auf %2 gab nach Schritt %5 kein Lebenszeichen mehr und wurde aufgegeben, nachdem der Lauf %3 lang stillgestanden hatte.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung after step %5, and was given up when the run had stood still for %3.</source>
+        <translation>Rang %1 auf %2 blieb nach Schritt %5 hängen und wurde aufgegeben, nachdem der Lauf %3 lang stillgestanden hatte.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.</source>
+        <translation>Rang %1 auf %2 hing %3 lang (Phase: %4, nach Schritt %5) und wurde aufgegeben.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.</source>
+        <translation>Rang %1 auf %2 kam mindestens %3 lang nicht voran (Phase: %4, nach Schritt %5).</translation>
+    </message>
+</context>
+<context>
     <name>holds_ranks</name>
     <message>
         <source>This machine holds ranks, so the run pauses whenever it sleeps or leaves the network. If it is a laptop, leave it out of the hosts.</source>
         <translation>Auf diesem Rechner laufen Ränge, daher pausiert der Lauf, sobald der Rechner schläft oder das Netzwerk verlässt. Ist es ein Laptop, lassen Sie ihn bei den Hosts weg.</translation>
+    </message>
+</context>
+<context>
+    <name>holds_run</name>
+    <message>
+        <source>%1 holds another run, %2. Delete or move that one first.</source>
+        <translation>%1 enthält einen anderen Lauf, %2. Löschen oder verschieben Sie diesen zuerst.</translation>
     </message>
 </context>
 <context>
@@ -1160,10 +1449,24 @@
     </message>
 </context>
 <context>
+    <name>host_name_saved</name>
+    <message>
+        <source>Another saved host is named &apos;%1&apos;. Choose another name.</source>
+        <translation>Ein anderer gespeicherter Host heißt bereits „%1“. Wählen Sie einen anderen Namen.</translation>
+    </message>
+</context>
+<context>
     <name>host_name_taken</name>
     <message>
         <source>Two hosts are named &apos;%1&apos;. Give each its own name.</source>
         <translation>Zwei Hosts heißen „%1“. Geben Sie jedem einen eigenen Namen.</translation>
+    </message>
+</context>
+<context>
+    <name>host_saved</name>
+    <message>
+        <source>This host is saved already, as &apos;%1&apos;. Edit that one.</source>
+        <translation>Dieser Host ist bereits als „%1“ gespeichert. Bearbeiten Sie diesen Eintrag.</translation>
     </message>
 </context>
 <context>
@@ -1178,6 +1481,27 @@
     <message>
         <source>It would slow the run: without it, these settings would do about %1 samples/s. Leave it out, or choose another policy.</source>
         <translation>Er würde den Lauf bremsen: Ohne ihn kämen diese Einstellungen auf etwa %1 Samples/s. Lassen Sie ihn weg oder wählen Sie eine andere Strategie.</translation>
+    </message>
+</context>
+<context>
+    <name>hosts_damaged</name>
+    <message>
+        <source>%1 is not a list of saved hosts, and is left as it is. Correct or remove it.</source>
+        <translation>%1 ist keine Liste gespeicherter Hosts und bleibt unverändert. Korrigieren oder entfernen Sie die Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>hosts_locked</name>
+    <message>
+        <source>Cannot lock %1. Check that its folder is writable, and try again.</source>
+        <translation>%1 lässt sich nicht sperren. Prüfen Sie, ob der Ordner beschreibbar ist, und versuchen Sie es erneut.</translation>
+    </message>
+</context>
+<context>
+    <name>hosts_newer</name>
+    <message>
+        <source>%1 was written by a newer Paceline, and is left as it is. Upgrade to use its hosts.</source>
+        <translation>%1 stammt von einer neueren Paceline-Version und bleibt unverändert. Aktualisieren Sie Paceline, um die Hosts darin zu verwenden.</translation>
     </message>
 </context>
 <context>
@@ -1269,6 +1593,13 @@
     </message>
 </context>
 <context>
+    <name>key_taken</name>
+    <message>
+        <source>There is an entry &apos;%1&apos; already. Choose another name.</source>
+        <translation>Es gibt bereits einen Eintrag „%1“. Wählen Sie einen anderen Namen.</translation>
+    </message>
+</context>
+<context>
     <name>label_range</name>
     <message>
         <source>%1 has the label %2, but the model tells 0 to %3 apart. Give the last layer an output for each class, and number classes from 0.</source>
@@ -1280,6 +1611,13 @@
     <message>
         <source>The labels are not whole numbers. Use the mse loss.</source>
         <translation>Die Labels sind keine ganzen Zahlen. Verwenden Sie den Loss mse.</translation>
+    </message>
+</context>
+<context>
+    <name>last_host</name>
+    <message>
+        <source>A run needs at least one device. Tick another first.</source>
+        <translation>Ein Lauf braucht mindestens ein Gerät. Wählen Sie zuerst ein anderes aus.</translation>
     </message>
 </context>
 <context>
@@ -1323,6 +1661,13 @@
     <message>
         <source>&apos;%1&apos; cannot name a layer. Use letters, digits and _, with no digit first.</source>
         <translation>„%1“ ist als Schichtname ungültig. Verwenden Sie Buchstaben, Ziffern und _, ohne Ziffer am Anfang.</translation>
+    </message>
+</context>
+<context>
+    <name>layer_name_needed</name>
+    <message>
+        <source>Other layers take &apos;%1&apos; by its name, so it needs one.</source>
+        <translation>Andere Schichten verweisen per Name auf „%1“, daher braucht diese Schicht einen Namen.</translation>
     </message>
 </context>
 <context>
@@ -1372,6 +1717,45 @@
     <message>
         <source>It was left without its peers, and ended. A part of a model cannot be saved, so resuming goes on from the last checkpoint.</source>
         <translation>Er blieb ohne seine Peers zurück und hat sich beendet. Ein Teil eines Modells lässt sich nicht speichern, daher wird ab dem letzten Checkpoint fortgesetzt.</translation>
+    </message>
+</context>
+<context>
+    <name>link</name>
+    <message>
+        <source>Let the script accumulate gradients under no_sync(), or train the model as a Python workload, which can average less often.</source>
+        <translation>Lassen Sie das Skript Gradienten unter no_sync() akkumulieren oder trainieren Sie das Modell als Python-Workload, der seltener mitteln kann.</translation>
+    </message>
+    <message>
+        <source>Cut the model where its activations are small with %1, and keep the ranks that share a layer on one host.</source>
+        <translation>Teilen Sie das Modell mit %1 dort auf, wo seine Aktivierungen klein sind, und legen Sie Ränge, die sich eine Schicht teilen, auf denselben Host.</translation>
+    </message>
+    <message>
+        <source>To average less often, set %1 to %2.</source>
+        <translation>Um seltener zu mitteln, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>To send half as much, set %1 to %2.</source>
+        <translation>Um nur halb so viel zu senden, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>To train while the average travels, set %1 to %2.</source>
+        <translation>Um weiterzutrainieren, während der Mittelwert übertragen wird, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Use a faster network, or fewer hosts in %1.</source>
+        <translation>Verwenden Sie ein schnelleres Netzwerk oder weniger Hosts in %1.</translation>
+    </message>
+    <message>
+        <source>The run is bound by the link: passing values between the model&apos;s parts keeps every rank idle for %1 of the time or more.</source>
+        <translation>Der Engpass des Laufs ist die Verbindung: Durch die Übertragung von Werten zwischen den Modellteilen ist jeder Rang mindestens %1 der Zeit im Leerlauf.</translation>
+    </message>
+    <message>
+        <source>The run is bound by averaging, which takes %1 of the ranks&apos; time although they are on one host.</source>
+        <translation>Der Engpass des Laufs ist die Mittelung: Sie kostet die Ränge %1 ihrer Zeit, obwohl sie auf demselben Host laufen.</translation>
+    </message>
+    <message>
+        <source>The run is bound by the link: averaging takes %1 of the ranks&apos; time.</source>
+        <translation>Der Engpass des Laufs ist die Verbindung: Die Mittelung kostet die Ränge %1 ihrer Zeit.</translation>
     </message>
 </context>
 <context>
@@ -1455,7 +1839,7 @@
     <name>mark</name>
     <message>
         <source>Rank %1 was lost</source>
-        <translation type="unfinished"></translation>
+        <translation>Rang %1 ging verloren</translation>
     </message>
 </context>
 <context>
@@ -1583,6 +1967,13 @@
     </message>
 </context>
 <context>
+    <name>needs_yes</name>
+    <message>
+        <source>There is no terminal to ask on, so nothing was deleted. Add --yes.</source>
+        <translation>Es gibt kein Terminal für die Rückfrage, daher wurde nichts gelöscht. Ergänzen Sie --yes.</translation>
+    </message>
+</context>
+<context>
     <name>nesterov</name>
     <message>
         <source>Nesterov needs momentum above 0, and no dampening.</source>
@@ -1674,6 +2065,10 @@
 <context>
     <name>no_factory</name>
     <message>
+        <source>Name the class or function of %1 that makes the workload.</source>
+        <translation>Nennen Sie die Klasse oder Funktion in %1, die den Workload erzeugt.</translation>
+    </message>
+    <message>
         <source>There is no module %1. Check workload_factory, module_search_roots, and that nothing excludes it.</source>
         <translation>Es gibt kein Modul %1. Prüfen Sie workload_factory, module_search_roots und ob es ausgeschlossen wird.</translation>
     </message>
@@ -1704,6 +2099,13 @@
     </message>
 </context>
 <context>
+    <name>no_link</name>
+    <message>
+        <source>None of its addresses (%1) is reached: %2. Ranks connect directly, on any TCP port: open the firewall between the hosts, or join them in a VPN.</source>
+        <translation>Keine seiner Adressen (%1) ist erreichbar: %2. Ränge verbinden sich direkt, über beliebige TCP-Ports: Öffnen Sie die Firewall zwischen den Hosts oder verbinden Sie sie über ein VPN.</translation>
+    </message>
+</context>
+<context>
     <name>no_placement</name>
     <message>
         <source>These places leave no way to cut the %1 layers into %2 contiguous stages. Reorder stage_devices, or leave num_stages out to get a stage wherever the device changes.</source>
@@ -1729,6 +2131,20 @@
     <message>
         <source>There is no interpreter at %1. Correct the host&apos;s python.</source>
         <translation>Unter %1 gibt es keinen Interpreter. Korrigieren Sie python des Hosts.</translation>
+    </message>
+</context>
+<context>
+    <name>no_run_named</name>
+    <message>
+        <source>Name a run, or give --tag. &apos;paceline list&apos; shows the runs.</source>
+        <translation>Nennen Sie einen Lauf oder geben Sie --tag an. &apos;paceline list&apos; zeigt die Läufe.</translation>
+    </message>
+</context>
+<context>
+    <name>no_source</name>
+    <message>
+        <source>There is no file at %1. Choose one that exists.</source>
+        <translation>Unter %1 liegt keine Datei. Wählen Sie eine vorhandene.</translation>
     </message>
 </context>
 <context>
@@ -1780,6 +2196,10 @@
 <context>
     <name>no_such_layer</name>
     <message>
+        <source>There is no layer %1.</source>
+        <translation>Es gibt keine Schicht %1.</translation>
+    </message>
+    <message>
         <source>There is no layer &apos;%1&apos;. Give a number from 0 to %2, or name the layer.</source>
         <translation>Es gibt keine Schicht „%1“. Geben Sie eine Zahl von 0 bis %2 an oder benennen Sie die Schicht.</translation>
     </message>
@@ -1822,6 +2242,17 @@
     <message>
         <source>There is no stage %1. Choose from 0 to %2.</source>
         <translation>Es gibt keine Stufe %1. Wählen Sie von 0 bis %2.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_tag</name>
+    <message>
+        <source>%1 has no tag %2. &apos;paceline tag %1&apos; shows its tags.</source>
+        <translation>%1 hat kein Tag %2. &apos;paceline tag %1&apos; zeigt seine Tags.</translation>
+    </message>
+    <message>
+        <source>No run has the tag %1. &apos;paceline list&apos; shows the tags.</source>
+        <translation>Kein Lauf hat das Tag %1. &apos;paceline list&apos; zeigt die Tags.</translation>
     </message>
 </context>
 <context>
@@ -1928,6 +2359,10 @@
         <source>%1 is not a run: it has no readable run.json. See &apos;paceline list&apos;.</source>
         <translation>%1 ist kein Lauf: Es fehlt eine lesbare run.json. Siehe &apos;paceline list&apos;.</translation>
     </message>
+    <message>
+        <source>%1 is not the directory that Paceline made for this run, so it stays. Remove it yourself if you mean to.</source>
+        <translation>%1 ist nicht das Verzeichnis, das Paceline für diesen Lauf angelegt hat, und bleibt daher bestehen. Entfernen Sie es bei Bedarf selbst.</translation>
+    </message>
 </context>
 <context>
     <name>not_a_run_file</name>
@@ -2028,6 +2463,31 @@
         <source>%1 holds fractions, where the model takes tokens or classes. Save them as integers.</source>
         <translation>%1 enthält Kommazahlen, wo das Modell Tokens oder Klassen erwartet. Speichern Sie sie als ganze Zahlen.</translation>
     </message>
+    <message>
+        <source>Must be a whole number, not &apos;%1&apos;.</source>
+        <translation>Muss eine ganze Zahl sein, nicht „%1“.</translation>
+    </message>
+</context>
+<context>
+    <name>note_and_clear</name>
+    <message>
+        <source>Give a new note or --clear, not both.</source>
+        <translation>Geben Sie eine neue Notiz oder --clear an, nicht beides.</translation>
+    </message>
+</context>
+<context>
+    <name>note_too_long</name>
+    <message>
+        <source>A note may have up to %1 characters, and this has %2. Shorten it.</source>
+        <translation>Eine Notiz darf bis zu %1 Zeichen haben, diese hat %2. Kürzen Sie sie.</translation>
+    </message>
+</context>
+<context>
+    <name>notes_damaged</name>
+    <message>
+        <source>%1 is damaged. Mend it or remove it.</source>
+        <translation>%1 ist beschädigt. Reparieren oder entfernen Sie die Datei.</translation>
+    </message>
 </context>
 <context>
     <name>nothing_to_split</name>
@@ -2070,6 +2530,10 @@
         <source>The quote that opens here is never closed. Close it.</source>
         <translation>Das hier geöffnete Anführungszeichen wird nie geschlossen. Schließen Sie es.</translation>
     </message>
+    <message>
+        <source>The arguments have a quote that isn&apos;t closed. Close it.</source>
+        <translation>In den Argumenten ist ein Anführungszeichen nicht geschlossen. Schließen Sie es.</translation>
+    </message>
 </context>
 <context>
     <name>other_data</name>
@@ -2101,6 +2565,21 @@
     <message>
         <source>The model gives %1 for a label of %2, which %3 cannot compare. For classes, end with flatten and a linear layer.</source>
         <translation>Das Modell liefert %1 für ein Label der Form %2, was %3 nicht vergleichen kann. Für Klassen schließen Sie mit flatten und einer linearen Schicht ab.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ActiveRuns</name>
+    <message>
+        <source>Progress</source>
+        <translation>Fortschritt</translation>
+    </message>
+    <message>
+        <source>step %1 of %2</source>
+        <translation>Schritt %1 von %2</translation>
+    </message>
+    <message>
+        <source>%1 more</source>
+        <translation>%1 weitere</translation>
     </message>
 </context>
 <context>
@@ -2138,23 +2617,23 @@
     <name>paceline::ChartCard</name>
     <message>
         <source>Scale and smoothing</source>
-        <translation type="unfinished"></translation>
+        <translation>Skala und Glättung</translation>
     </message>
     <message>
         <source>Show another chart here</source>
-        <translation type="unfinished"></translation>
+        <translation>Hier ein anderes Diagramm zeigen</translation>
     </message>
     <message>
         <source>Log scale</source>
-        <translation type="unfinished"></translation>
+        <translation>Log. Skala</translation>
     </message>
     <message>
         <source>No smoothing</source>
-        <translation type="unfinished"></translation>
+        <translation>Keine Glättung</translation>
     </message>
     <message>
         <source>Smoothing %1</source>
-        <translation type="unfinished"></translation>
+        <translation>Glättung %1</translation>
     </message>
 </context>
 <context>
@@ -2169,7 +2648,7 @@
     </message>
     <message>
         <source>Total throughput</source>
-        <translation type="unfinished"></translation>
+        <translation>Gesamtdurchsatz</translation>
     </message>
     <message>
         <source>Loss</source>
@@ -2225,7 +2704,7 @@
     </message>
     <message>
         <source>of each rank&apos;s time</source>
-        <translation type="unfinished"></translation>
+        <translation>Zeitanteil pro Rang</translation>
     </message>
     <message>
         <source>CPU</source>
@@ -2233,7 +2712,7 @@
     </message>
     <message>
         <source>by host</source>
-        <translation type="unfinished"></translation>
+        <translation>nach Host</translation>
     </message>
     <message>
         <source>Memory</source>
@@ -2245,31 +2724,31 @@
     </message>
     <message>
         <source>a second, in and out, without loopback</source>
-        <translation type="unfinished"></translation>
+        <translation>pro Sekunde, ein- und ausgehend, ohne Loopback</translation>
     </message>
     <message>
         <source>GPU use</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU-Last</translation>
     </message>
     <message>
         <source>GPU memory</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU-Speicher</translation>
     </message>
     <message>
         <source>GPU power</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU-Leistung</translation>
     </message>
     <message>
         <source>watts</source>
-        <translation type="unfinished"></translation>
+        <translation>Watt</translation>
     </message>
     <message>
         <source>GPU temperature</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU-Temperatur</translation>
     </message>
     <message>
         <source>°C</source>
-        <translation type="unfinished"></translation>
+        <translation>°C</translation>
     </message>
     <message>
         <source>Training</source>
@@ -2281,53 +2760,53 @@
     </message>
     <message>
         <source>Metrics</source>
-        <translation type="unfinished"></translation>
+        <translation>Metriken</translation>
     </message>
     <message>
         <source>Machines</source>
-        <translation type="unfinished"></translation>
+        <translation>Rechner</translation>
     </message>
     <message>
         <source>GPUs</source>
-        <translation type="unfinished"></translation>
+        <translation>GPUs</translation>
     </message>
 </context>
 <context>
     <name>paceline::ChartRow</name>
     <message>
         <source>Whole run</source>
-        <translation type="unfinished"></translation>
+        <translation>Ganzer Lauf</translation>
     </message>
     <message>
         <source>Which charts are shown</source>
-        <translation type="unfinished"></translation>
+        <translation>Welche Diagramme gezeigt werden</translation>
     </message>
     <message>
         <source>What the x axis counts</source>
-        <translation type="unfinished"></translation>
+        <translation>Was die x-Achse zählt</translation>
     </message>
     <message>
         <source>By step</source>
-        <translation type="unfinished"></translation>
+        <translation>Nach Schritt</translation>
     </message>
     <message>
         <source>By time</source>
-        <translation type="unfinished"></translation>
+        <translation>Nach Zeit</translation>
     </message>
     <message>
         <source>By samples</source>
-        <translation type="unfinished"></translation>
+        <translation>Nach Samples</translation>
     </message>
     <message>
         <source>This is the whole run. Scroll over a chart to zoom, and drag to pan.</source>
-        <translation type="unfinished"></translation>
+        <translation>Das ist der ganze Lauf. Über einem Diagramm scrollen zum Zoomen, ziehen zum Verschieben.</translation>
     </message>
 </context>
 <context>
     <name>paceline::Charts</name>
     <message>
         <source>log scale</source>
-        <translation type="unfinished"></translation>
+        <translation>log. Skala</translation>
     </message>
     <message>
         <source>smoothing %1</source>
@@ -2343,7 +2822,7 @@
     </message>
     <message>
         <source>There is nothing to show in this range.</source>
-        <translation type="unfinished"></translation>
+        <translation>In diesem Bereich gibt es nichts zu zeigen.</translation>
     </message>
     <message>
         <source>Waiting for the first steps.</source>
@@ -2355,7 +2834,7 @@
     </message>
     <message>
         <source>Nothing has been recorded yet.</source>
-        <translation type="unfinished"></translation>
+        <translation>Es wurde noch nichts aufgezeichnet.</translation>
     </message>
     <message>
         <source>weights</source>
@@ -2379,11 +2858,11 @@
     </message>
     <message>
         <source>NVML has not given this figure.</source>
-        <translation type="unfinished"></translation>
+        <translation>NVML hat diesen Wert nicht geliefert.</translation>
     </message>
     <message>
         <source>No rank of this run is on a GPU.</source>
-        <translation type="unfinished"></translation>
+        <translation>Kein Rang dieses Laufs nutzt eine GPU.</translation>
     </message>
     <message>
         <source>samples/s; all in grey</source>
@@ -2391,11 +2870,11 @@
     </message>
     <message>
         <source>samples/s a rank</source>
-        <translation type="unfinished"></translation>
+        <translation>Samples/s pro Rang</translation>
     </message>
     <message>
         <source>median and range</source>
-        <translation type="unfinished"></translation>
+        <translation>Median und Spanne</translation>
     </message>
     <message>
         <source>anchor held</source>
@@ -2411,19 +2890,19 @@
     </message>
     <message>
         <source>After %1</source>
-        <translation type="unfinished"></translation>
+        <translation>Nach %1</translation>
     </message>
     <message>
         <source>%1 samples</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 Samples</translation>
     </message>
     <message>
         <source>%1: %2, from %3 to %4</source>
-        <translation type="unfinished"></translation>
+        <translation>%1: %2, von %3 bis %4</translation>
     </message>
     <message>
         <source>%1: %2, smoothed %3</source>
-        <translation type="unfinished"></translation>
+        <translation>%1: %2, geglättet %3</translation>
     </message>
     <message>
         <source>%1: %2</source>
@@ -2431,7 +2910,7 @@
     </message>
     <message>
         <source>A value here is not finite.</source>
-        <translation type="unfinished"></translation>
+        <translation>Ein Wert hier ist nicht endlich.</translation>
     </message>
 </context>
 <context>
@@ -2443,6 +2922,10 @@
     <message>
         <source>Such as training.lr=0.01</source>
         <translation>Etwa training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>Waits until your earlier runs are done with its devices</source>
+        <translation>Wartet, bis Ihre früheren Läufe die benötigten Geräte freigeben</translation>
     </message>
     <message>
         <source>Installs the workload&apos;s missing requirements into Paceline&apos;s folder on each host</source>
@@ -2511,6 +2994,50 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Prints JSON</source>
         <translation>Gibt JSON aus</translation>
+    </message>
+    <message>
+        <source>Writes a new run file with a run&apos;s settings, and prints its path.</source>
+        <translation>Schreibt eine neue Laufdatei mit den Einstellungen eines Laufs und gibt ihren Pfad aus.</translation>
+    </message>
+    <message>
+        <source>The file to write; by default one beside the run&apos;s own</source>
+        <translation>Die Zieldatei; standardmäßig neben der Laufdatei des Laufs</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>Lauf</translation>
+    </message>
+    <message>
+        <source>* is the best of the finished runs.</source>
+        <translation>* ist der beste der fertigen Läufe.</translation>
+    </message>
+    <message>
+        <source>The runs have the same settings.</source>
+        <translation>Die Läufe haben dieselben Einstellungen.</translation>
+    </message>
+    <message>
+        <source>Shows how runs differ in their settings and outcomes.</source>
+        <translation>Zeigt, wie sich Läufe in Einstellungen und Ergebnissen unterscheiden.</translation>
+    </message>
+    <message>
+        <source>Delete all of the above for good, with checkpoints and weights? [y/N] </source>
+        <translation>Alles oben Genannte endgültig löschen, samt Checkpoints und Gewichten? [y/N] </translation>
+    </message>
+    <message>
+        <source>Removes the directories of runs that are over. It asks first.</source>
+        <translation>Entfernt die Verzeichnisse beendeter Läufe. Fragt vorher nach.</translation>
+    </message>
+    <message>
+        <source>Doesn&apos;t ask</source>
+        <translation>Fragt nicht nach</translation>
+    </message>
+    <message>
+        <source>Nothing was deleted.</source>
+        <translation>Es wurde nichts gelöscht.</translation>
+    </message>
+    <message>
+        <source>Deleted %1</source>
+        <translation>%1 wurde gelöscht</translation>
     </message>
     <message>
         <source>Writes a run&apos;s metrics or weights for other tools.</source>
@@ -2593,14 +3120,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Einer der Befehle des Manifests, der Vorrang vor dessen Blöcken erhält</translation>
     </message>
     <message>
-        <source>Lists your runs, newest first.</source>
-        <translation>Listet Ihre Läufe auf, die neuesten zuerst.</translation>
-    </message>
-    <message>
-        <source>Only the runs with this workload_id</source>
-        <translation>Nur die Läufe mit dieser workload_id</translation>
-    </message>
-    <message>
         <source>STATE</source>
         <translation>STATUS</translation>
     </message>
@@ -2613,12 +3132,48 @@ Das Ende des Logs des Rangs auf %1:
         <translation>GESTARTET</translation>
     </message>
     <message>
+        <source>POLICY</source>
+        <translation>STRATEGIE</translation>
+    </message>
+    <message>
+        <source>LOSS</source>
+        <translation>LOSS</translation>
+    </message>
+    <message>
+        <source>TAGS</source>
+        <translation>TAGS</translation>
+    </message>
+    <message>
         <source>DIRECTORY</source>
         <translation>VERZEICHNIS</translation>
     </message>
     <message>
+        <source>Lists your runs, newest first.</source>
+        <translation>Listet Ihre Läufe auf, die neuesten zuerst.</translation>
+    </message>
+    <message>
+        <source>Only the runs with all of these in name, state, tags or note</source>
+        <translation>Nur Läufe mit all diesen Wörtern in Name, Status, Tags oder Notiz</translation>
+    </message>
+    <message>
+        <source>Only the runs with this workload_id</source>
+        <translation>Nur die Läufe mit dieser workload_id</translation>
+    </message>
+    <message>
+        <source>Only the runs with this tag</source>
+        <translation>Nur Läufe mit diesem Tag</translation>
+    </message>
+    <message>
+        <source>By started, name, state, steps, policy, loss, speed or tags</source>
+        <translation>Nach started, name, state, steps, policy, loss, speed oder tags</translation>
+    </message>
+    <message>
         <source>There are no runs yet. Start one with &apos;paceline run FILE&apos;.</source>
         <translation>Es gibt noch keine Läufe. Starten Sie einen mit &apos;paceline run FILE&apos;.</translation>
+    </message>
+    <message>
+        <source>No run matches. &apos;paceline list&apos; alone shows them all.</source>
+        <translation>Kein Lauf passt. &apos;paceline list&apos; ohne Zusatz zeigt alle.</translation>
     </message>
     <message>
         <source>Prints what the ranks have printed.</source>
@@ -2651,6 +3206,30 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>There is no command &apos;%1&apos;. Did you mean %2?</source>
         <translation>Es gibt keinen Befehl &apos;%1&apos;. Meinten Sie %2?</translation>
+    </message>
+    <message>
+        <source>Adds or removes a run&apos;s tags, and prints them.</source>
+        <translation>Fügt einem Lauf Tags hinzu oder entfernt sie, und gibt seine Tags aus.</translation>
+    </message>
+    <message>
+        <source>Tags to add</source>
+        <translation>Hinzuzufügende Tags</translation>
+    </message>
+    <message>
+        <source>Removes that tag; may be repeated</source>
+        <translation>Entfernt dieses Tag; mehrfach möglich</translation>
+    </message>
+    <message>
+        <source>Prints a run&apos;s note, or replaces it.</source>
+        <translation>Gibt die Notiz eines Laufs aus oder ersetzt sie.</translation>
+    </message>
+    <message>
+        <source>The new note, in quotes</source>
+        <translation>Die neue Notiz, in Anführungszeichen</translation>
+    </message>
+    <message>
+        <source>Removes the note</source>
+        <translation>Entfernt die Notiz</translation>
     </message>
     <message>
         <source>An SSH alias or user@host:port, in place of this machine</source>
@@ -2717,6 +3296,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Loss %1</translation>
     </message>
     <message>
+        <source>no progress for %1</source>
+        <translation>seit %1 kein Fortschritt</translation>
+    </message>
+    <message>
         <source>%1 samples/s</source>
         <translation>%1 Samples/s</translation>
     </message>
@@ -2727,6 +3310,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>ETA %1</source>
         <translation>noch %1</translation>
+    </message>
+    <message>
+        <source>Diagnosis:</source>
+        <translation>Diagnose:</translation>
     </message>
     <message>
         <source>The end of rank %1&apos;s log:</source>
@@ -2781,6 +3368,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Gibt das Verzeichnis des Laufs aus und kehrt zurück</translation>
     </message>
     <message>
+        <source>%1 is waiting in the queue.</source>
+        <translation>%1 steht in der Warteschlange.</translation>
+    </message>
+    <message>
         <source>%1 is still running.</source>
         <translation>%1 läuft noch.</translation>
     </message>
@@ -2799,6 +3390,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>The run&apos;s directory; by default a new one in output.dir</source>
         <translation>Das Verzeichnis des Laufs; standardmäßig ein neues in output.dir</translation>
+    </message>
+    <message>
+        <source>Runs&apos; directories, or their names in &apos;paceline list&apos;</source>
+        <translation>Laufverzeichnisse oder die Namen der Läufe in &apos;paceline list&apos;</translation>
+    </message>
+    <message>
+        <source>All runs with this tag, such as a sweep&apos;s</source>
+        <translation>Alle Läufe mit diesem Tag, etwa dem eines Sweeps</translation>
     </message>
     <message>
         <source>PyTorch %1 and its engine are ready: %2</source>
@@ -2873,16 +3472,60 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Zeigt den Stand eines Laufs.</translation>
     </message>
     <message>
-        <source>Saves and stops a run. Returns when its processes are gone.</source>
-        <translation>Speichert und stoppt einen Lauf. Kehrt zurück, sobald seine Prozesse beendet sind.</translation>
+        <source>%1: taken out of the queue</source>
+        <translation>%1: aus der Warteschlange genommen</translation>
+    </message>
+    <message>
+        <source>%1: %2 at step %3</source>
+        <translation>%1: %2 bei Schritt %3</translation>
+    </message>
+    <message>
+        <source>Saves and stops runs, or cancels queued ones. Returns when their processes are gone.</source>
+        <translation>Speichert und stoppt Läufe oder nimmt sie aus der Warteschlange. Kehrt zurück, sobald ihre Prozesse beendet sind.</translation>
     </message>
     <message>
         <source>Ends the ranks without waiting for them to save</source>
         <translation>Beendet die Ränge, ohne auf das Speichern zu warten</translation>
     </message>
     <message>
-        <source>%1: %2 at step %3</source>
-        <translation>%1: %2 bei Schritt %3</translation>
+        <source>%1: failed. %2</source>
+        <translation>%1: gescheitert. %2</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>Saving and stopping, and cancelling the queued runs. Press Ctrl-C again to leave.</source>
+        <translation>Es wird gespeichert und gestoppt; eingereihte Läufe werden abgebrochen. Drücken Sie zum Verlassen erneut Ctrl-C.</translation>
+    </message>
+    <message>
+        <source>Queues a run for each combination of values, and compares them. Ctrl-C stops them all.</source>
+        <translation>Reiht für jede Wertekombination einen Lauf ein und vergleicht die Läufe. Ctrl-C stoppt alle.</translation>
+    </message>
+    <message>
+        <source>A setting and its values; may be repeated</source>
+        <translation>Eine Einstellung und ihre Werte; mehrfach möglich</translation>
+    </message>
+    <message>
+        <source>Compares sync, cadence and async</source>
+        <translation>Vergleicht sync, cadence und async</translation>
+    </message>
+    <message>
+        <source>Prints the runs&apos; directories and returns</source>
+        <translation>Gibt die Laufverzeichnisse aus und kehrt zurück</translation>
+    </message>
+    <message>
+        <source>With %1: %2</source>
+        <translation>Mit %1: %2</translation>
+    </message>
+    <message>
+        <source>Nothing was queued.</source>
+        <translation>Es wurde nichts eingereiht.</translation>
+    </message>
+    <message>
+        <source>Runs queued: %1. To compare them at any time: paceline compare --tag %2</source>
+        <translation>Eingereihte Läufe: %1. Jederzeit vergleichen mit: paceline compare --tag %2</translation>
     </message>
     <message>
         <source>Reports every problem of a run file. No host is contacted.</source>
@@ -2910,14 +3553,124 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::Comparison</name>
+    <message>
+        <source>State</source>
+        <translation>Status</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>Loss</translation>
+    </message>
+    <message>
+        <source>Validation loss</source>
+        <translation>Val.-Loss</translation>
+    </message>
+    <message>
+        <source>Accuracy</source>
+        <translation>Genauigkeit</translation>
+    </message>
+    <message>
+        <source>Samples/s</source>
+        <translation>Samples/s</translation>
+    </message>
+    <message>
+        <source>Training time</source>
+        <translation>Trainingszeit</translation>
+    </message>
+    <message>
+        <source>hidden %1</source>
+        <translation>verborgen %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ComparisonView</name>
+    <message>
+        <source>Stop all</source>
+        <translation>Alle stoppen</translation>
+    </message>
+    <message>
+        <source>Saves and stops those that are running, and cancels those that are queued.</source>
+        <translation>Speichert und stoppt die aktiven Läufe und bricht die eingereihten ab.</translation>
+    </message>
+    <message>
+        <source>Settings and outcomes of the runs</source>
+        <translation>Einstellungen und Ergebnisse der Läufe</translation>
+    </message>
+    <message>
+        <source>Back to all runs</source>
+        <translation>Zurück zu allen Läufen</translation>
+    </message>
+    <message>
+        <source>Comparison</source>
+        <translation>Vergleich</translation>
+    </message>
+    <message>
+        <source>Waiting for the runs to be listed…</source>
+        <translation>Warten auf die Liste der Läufe…</translation>
+    </message>
+    <message>
+        <source>Running: %1 · queued: %2 · over: %3</source>
+        <translation>Aktiv: %1 · eingereiht: %2 · beendet: %3</translation>
+    </message>
+    <message>
+        <source>Double-click a run&apos;s column to open it.</source>
+        <translation>Ein Doppelklick auf seine Spalte öffnet einen Lauf.</translation>
+    </message>
+    <message>
+        <source>No setting differs</source>
+        <translation>Keine Einstellung weicht ab</translation>
+    </message>
+    <message>
+        <source>Settings that differ</source>
+        <translation>Abweichende Einstellungen</translation>
+    </message>
+    <message>
+        <source>Outcomes</source>
+        <translation>Ergebnisse</translation>
+    </message>
+    <message>
+        <source>best · %1</source>
+        <translation>Bestwert · %1</translation>
+    </message>
+</context>
+<context>
     <name>paceline::ConfigurePage</name>
     <message>
         <source>edited</source>
         <translation>geändert</translation>
     </message>
     <message>
+        <source>Undo</source>
+        <translation>Rückgängig</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>Wiederholen</translation>
+    </message>
+    <message>
+        <source>Hide YAML</source>
+        <translation>YAML ausblenden</translation>
+    </message>
+    <message>
+        <source>Check hosts</source>
+        <translation>Hosts prüfen</translation>
+    </message>
+    <message>
         <source>Launch</source>
         <translation>Starten</translation>
+    </message>
+    <message>
+        <source>Other ways to launch</source>
+        <translation>Weitere Startoptionen</translation>
+    </message>
+    <message>
+        <source>Compare all three</source>
+        <translation>Alle drei vergleichen</translation>
     </message>
     <message>
         <source>Open the demo</source>
@@ -2936,60 +3689,56 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Weitere Aktionen</translation>
     </message>
     <message>
-        <source>Open…</source>
-        <translation>Öffnen…</translation>
-    </message>
-    <message>
         <source>Save</source>
         <translation>Speichern</translation>
     </message>
     <message>
-        <source>Hide YAML</source>
-        <translation>YAML ausblenden</translation>
+        <source>Open…</source>
+        <translation>Öffnen…</translation>
     </message>
     <message>
         <source>Save as…</source>
         <translation>Speichern unter…</translation>
     </message>
     <message>
-        <source>Undo</source>
-        <translation>Rückgängig</translation>
+        <source>Add to the queue</source>
+        <translation>In die Warteschlange</translation>
     </message>
     <message>
-        <source>Redo</source>
-        <translation>Wiederholen</translation>
+        <source>Ctrl+Shift+Return</source>
+        <translation>Ctrl+Shift+Return</translation>
     </message>
     <message>
         <source>Ctrl+Return</source>
         <translation>Ctrl+Return</translation>
     </message>
     <message>
-        <source>Show YAML</source>
-        <translation>YAML zeigen</translation>
-    </message>
-    <message>
-        <source>Line %1</source>
-        <translation>Zeile %1</translation>
-    </message>
-    <message>
-        <source>Warning.</source>
-        <translation>Warnung.</translation>
-    </message>
-    <message>
-        <source>1 problem keeps this from launching.</source>
-        <translation>1 Problem verhindert den Start.</translation>
-    </message>
-    <message>
-        <source>%1 problems keep this from launching.</source>
-        <translation>%1 Probleme verhindern den Start.</translation>
-    </message>
-    <message>
-        <source>Show</source>
-        <translation>Zeigen</translation>
-    </message>
-    <message>
         <source>The run is being launched.</source>
         <translation>Der Lauf wird gestartet.</translation>
+    </message>
+    <message>
+        <source>Queue a run under each policy, and compare them</source>
+        <translation>Für jede Strategie einen Lauf einreihen und die Läufe vergleichen</translation>
+    </message>
+    <message>
+        <source>The hosts are being checked.</source>
+        <translation>Die Hosts werden gerade geprüft.</translation>
+    </message>
+    <message>
+        <source>%1 has changed on disk, and has unsaved changes here. If you load it, Undo brings yours back.</source>
+        <translation>%1 wurde auf dem Datenträger geändert und hat hier ungespeicherte Änderungen. Nach dem Laden holt „Rückgängig“ Ihre Fassung zurück.</translation>
+    </message>
+    <message>
+        <source>Load it</source>
+        <translation>Laden</translation>
+    </message>
+    <message>
+        <source>%1 is gone, or can no longer be read. Its text is still here.</source>
+        <translation>%1 fehlt oder ist nicht mehr lesbar. Der Text ist hier noch vorhanden.</translation>
+    </message>
+    <message>
+        <source>Show YAML</source>
+        <translation>YAML zeigen</translation>
     </message>
     <message>
         <source>Dismiss</source>
@@ -3004,12 +3753,59 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Laufdateien (*.yaml *.yml *.json)</translation>
     </message>
     <message>
+        <source>Changed on disk</source>
+        <translation>Extern geändert</translation>
+    </message>
+    <message>
+        <source>Another program has changed %1. Save your text over its changes?</source>
+        <translation>Ein anderes Programm hat %1 geändert. Dessen Änderungen mit Ihrem Text überschreiben?</translation>
+    </message>
+    <message>
         <source>Unsaved changes</source>
         <translation>Ungespeicherte Änderungen</translation>
     </message>
     <message>
         <source>Save the changes to %1?</source>
         <translation>Änderungen an %1 speichern?</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DataPreview</name>
+    <message>
+        <source>The first samples</source>
+        <translation>Die ersten Samples</translation>
+    </message>
+    <message>
+        <source>Preview</source>
+        <translation>Vorschau</translation>
+    </message>
+    <message>
+        <source>Name the data&apos;s folder on this machine to see its first samples.</source>
+        <translation>Geben Sie den Ordner der Daten auf diesem Rechner an, um die ersten Samples zu sehen.</translation>
+    </message>
+    <message>
+        <source>Reading the data…</source>
+        <translation>Die Daten werden gelesen…</translation>
+    </message>
+    <message>
+        <source>The samples are too large to show.</source>
+        <translation>Die Samples sind zu groß für die Anzeige.</translation>
+    </message>
+    <message>
+        <source>Read again</source>
+        <translation>Neu lesen</translation>
+    </message>
+    <message>
+        <source>Label</source>
+        <translation>Label</translation>
+    </message>
+    <message>
+        <source>Values per sample: %1. The table is large, so it is counted at launch.</source>
+        <translation>Werte pro Sample: %1. Die Tabelle ist groß und wird daher erst beim Start gezählt.</translation>
+    </message>
+    <message>
+        <source>Samples: %1 for training, %2 for validation. Values per sample: %3.</source>
+        <translation>Samples: %1 für das Training, %2 für die Validierung. Werte pro Sample: %3.</translation>
     </message>
 </context>
 <context>
@@ -3047,15 +3843,15 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>Diagnosis</source>
-        <translation type="unfinished"></translation>
+        <translation>Diagnose</translation>
     </message>
     <message>
         <source>Diagnosis (%1)</source>
-        <translation type="unfinished"></translation>
+        <translation>Diagnose (%1)</translation>
     </message>
     <message>
         <source>Selected: %1 s to %2 s</source>
-        <translation type="unfinished"></translation>
+        <translation>Auswahl: %1 s bis %2 s</translation>
     </message>
     <message>
         <source>The whole run</source>
@@ -3067,22 +3863,819 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>Nothing found: no straggler, no bottleneck in loading data or on the link, no drift, no blow-up of the loss and no hang.</source>
-        <translation type="unfinished"></translation>
+        <translation>Nichts gefunden: kein Nachzügler, kein Engpass beim Laden der Daten oder in der Verbindung, keine Drift, kein explodierender Loss und kein Hänger.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DeviceTable</name>
+    <message>
+        <source>Its devices are chosen at launch: every free GPU, else one CPU rank.</source>
+        <translation>Seine Geräte werden beim Start gewählt: jede freie GPU, sonst ein CPU-Rang.</translation>
+    </message>
+    <message>
+        <source>Ranks on the CPU</source>
+        <translation>Ränge auf der CPU</translation>
+    </message>
+    <message>
+        <source>CPU</source>
+        <translation>CPU</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>Netzwerk</translation>
+    </message>
+    <message>
+        <source>sent and received</source>
+        <translation>gesendet und empfangen</translation>
+    </message>
+    <message>
+        <source>Load of %1</source>
+        <translation>Last von %1</translation>
+    </message>
+    <message>
+        <source>Use %1 of %2</source>
+        <translation>%1 von %2 verwenden</translation>
+    </message>
+    <message>
+        <source>%1 of %2</source>
+        <translation>%1 von %2</translation>
+    </message>
+    <message>
+        <source>%1/s</source>
+        <translation>%1/s</translation>
+    </message>
+    <message>
+        <source>1 core · %1</source>
+        <translation>1 Kern · %1</translation>
+    </message>
+    <message>
+        <source>%1 cores · %2</source>
+        <translation>%1 Kerne · %2</translation>
+    </message>
+    <message>
+        <source>1 rank</source>
+        <translation>1 Rang</translation>
+    </message>
+    <message>
+        <source>%1 ranks</source>
+        <translation>%1 Ränge</translation>
+    </message>
+    <message>
+        <source>The host has no such GPU.</source>
+        <translation>Der Host hat diese GPU nicht.</translation>
+    </message>
+    <message>
+        <source>%1 W</source>
+        <translation>%1 W</translation>
+    </message>
+    <message>
+        <source>%1 °C</source>
+        <translation>%1 °C</translation>
+    </message>
+    <message>
+        <source>in use by %1</source>
+        <translation>belegt von %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::EntryList</name>
+    <message>
+        <source>Further entries are in the YAML pane.</source>
+        <translation>Weitere Einträge stehen im YAML-Bereich.</translation>
+    </message>
+    <message>
+        <source>Remove entry %1 of %2</source>
+        <translation>Eintrag %1 aus „%2“ entfernen</translation>
+    </message>
+    <message>
+        <source>Name of entry %1 of %2</source>
+        <translation>Name von Eintrag %1 in „%2“</translation>
+    </message>
+    <message>
+        <source>Add a name</source>
+        <translation>Name hinzufügen</translation>
+    </message>
+    <message>
+        <source>Entry %1 of %2</source>
+        <translation>Eintrag %1 in „%2“</translation>
+    </message>
+    <message>
+        <source>Value</source>
+        <translation>Wert</translation>
+    </message>
+    <message>
+        <source>Add an entry</source>
+        <translation>Eintrag hinzufügen</translation>
+    </message>
+    <message>
+        <source>There is an entry &apos;%1&apos; already. Choose another name.</source>
+        <translation>Es gibt bereits einen Eintrag „%1“. Wählen Sie einen anderen Namen.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FieldControls</name>
+    <message>
+        <source>Browse for %1</source>
+        <translation>„%1“ auswählen</translation>
+    </message>
+    <message>
+        <source>Choose a folder…</source>
+        <translation>Ordner wählen…</translation>
+    </message>
+    <message>
+        <source>Choose a file…</source>
+        <translation>Datei wählen…</translation>
+    </message>
+    <message>
+        <source>on</source>
+        <translation>an</translation>
+    </message>
+    <message>
+        <source>off</source>
+        <translation>aus</translation>
     </message>
 </context>
 <context>
     <name>paceline::FieldRow</name>
     <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
         <source>%1 (%2)</source>
         <translation>%1 (%2)</translation>
     </message>
     <message>
-        <source>%1: %2</source>
-        <translation>%1: %2</translation>
+        <source>on</source>
+        <translation>an</translation>
+    </message>
+    <message>
+        <source>off</source>
+        <translation>aus</translation>
+    </message>
+    <message>
+        <source>%1. Effective rate: %2</source>
+        <translation>%1. Effektive Rate: %2</translation>
+    </message>
+    <message>
+        <source>%1. Default: %2</source>
+        <translation>%1. Standard: %2</translation>
+    </message>
+    <message>
+        <source>%1 The default is %2.</source>
+        <translation>%1 Der Standardwert ist %2.</translation>
     </message>
 </context>
 <context>
     <name>paceline::FieldTable</name>
+    <message>
+        <source>Model parallel</source>
+        <translation>Modellparallel</translation>
+    </message>
+    <message>
+        <source>Pipeline</source>
+        <translation>Pipeline</translation>
+    </message>
+    <message>
+        <source>Stages</source>
+        <translation>Stufen</translation>
+    </message>
+    <message>
+        <source>Contiguous parts of the model, each on its own device</source>
+        <translation>Zusammenhängende Teile des Modells, jeder auf einem eigenen Gerät</translation>
+    </message>
+    <message>
+        <source>Pipeline schedule</source>
+        <translation>Pipeline-Schedule</translation>
+    </message>
+    <message>
+        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
+        <translation>1f1b hält weniger Aktivierungen als gpipe. interleaved gibt jedem Gerät mehrere Stufen und hat weniger Leerlauf</translation>
+    </message>
+    <message>
+        <source>Micro-batches</source>
+        <translation>Micro-Batches</translation>
+    </message>
+    <message>
+        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
+        <translation>Teile des Batches eines Replikats; standardmäßig vier pro Gerät der Pipeline</translation>
+    </message>
+    <message>
+        <source>Micro-batch</source>
+        <translation>Micro-Batch</translation>
+    </message>
+    <message>
+        <source>Their largest size, in place of their number</source>
+        <translation>Ihre maximale Größe, statt ihrer Anzahl</translation>
+    </message>
+    <message>
+        <source>samples</source>
+        <translation>Samples</translation>
+    </message>
+    <message>
+        <source>Split layers</source>
+        <translation>Gesplittete Schichten</translation>
+    </message>
+    <message>
+        <source>Ranks per layer</source>
+        <translation>Ränge pro Schicht</translation>
+    </message>
+    <message>
+        <source>They share each linear layer and transformer block of a built-in model</source>
+        <translation>Sie teilen sich jede lineare Schicht und jeden Transformer-Block eines integrierten Modells</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>Split</translation>
+    </message>
+    <message>
+        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
+        <translation>Lineare Schichten nach Ausgabe-Features (column) oder Eingabe-Features (row). auto kombiniert beides paarweise</translation>
+    </message>
+    <message>
+        <source>Placement by hand</source>
+        <translation>Manuelle Platzierung</translation>
+    </message>
+    <message>
+        <source>Stage devices</source>
+        <translation>Geräte der Stufen</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each stage; by default in rank order</source>
+        <translation>Host/Gerät oder ein Rang für jede Stufe; standardmäßig in der Reihenfolge der Ränge</translation>
+    </message>
+    <message>
+        <source>Their devices</source>
+        <translation>Deren Geräte</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each of them; stage after stage</source>
+        <translation>Host/Gerät oder ein Rang für jeden davon, Stufe für Stufe</translation>
+    </message>
+    <message>
+        <source>Placement</source>
+        <translation>Platzierung</translation>
+    </message>
+    <message>
+        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
+        <translation>Nach Nummer oder Name einer Schicht: auto, {stage: N}, {device: D} oder {split: [D, ...]}</translation>
+    </message>
+    <message>
+        <source>Devices</source>
+        <translation>Geräte</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>By default this machine alone</source>
+        <translation>Standardmäßig nur dieser Rechner</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>Name</translation>
+    </message>
+    <message>
+        <source>Shown beside its ranks</source>
+        <translation>Wird neben seinen Rängen angezeigt</translation>
+    </message>
+    <message>
+        <source>SSH</source>
+        <translation>SSH</translation>
+    </message>
+    <message>
+        <source>An alias or user@host:port; without it, this machine</source>
+        <translation>Ein Alias oder user@host:port; ohne Angabe dieser Rechner</translation>
+    </message>
+    <message>
+        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
+        <translation>Je ein Rang: cuda:N, cpu oder cpu:0-3 für feste Kerne. auto ist jede freie GPU, sonst ein CPU-Rang</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>An interpreter with PyTorch 2.8 or newer</source>
+        <translation>Ein Interpreter mit PyTorch 2.8 oder neuer</translation>
+    </message>
+    <message>
+        <source>Largest batch</source>
+        <translation>Größter Batch</translation>
+    </message>
+    <message>
+        <source>The most that one of its ranks holds at once</source>
+        <translation>So viel hält einer seiner Ränge höchstens auf einmal</translation>
+    </message>
+    <message>
+        <source>Working folder</source>
+        <translation>Arbeitsordner</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
+        <translation>Der Paceline-Ordner dort; standardmäßig ~/.local/share/paceline</translation>
+    </message>
+    <message>
+        <source>Data folder</source>
+        <translation>Datenordner</translation>
+    </message>
+    <message>
+        <source>Data that is already there</source>
+        <translation>Daten, die schon dort liegen</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>Adresse</translation>
+    </message>
+    <message>
+        <source>The IP address for training traffic; by default the one that SSH uses</source>
+        <translation>Die IP-Adresse für den Trainingsverkehr; standardmäßig die von SSH verwendete</translation>
+    </message>
+    <message>
+        <source>Environment</source>
+        <translation>Umgebung</translation>
+    </message>
+    <message>
+        <source>Extra variables for its ranks, such as NCCL_DEBUG</source>
+        <translation>Zusätzliche Variablen für seine Ränge, etwa NCCL_DEBUG</translation>
+    </message>
+    <message>
+        <source>All hosts</source>
+        <translation>Alle Hosts</translation>
+    </message>
+    <message>
+        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
+        <translation>Für Hosts ohne eigene Angabe; standardmäßig die Umgebung von Paceline</translation>
+    </message>
+    <message>
+        <source>Extra variables for all ranks</source>
+        <translation>Zusätzliche Variablen für alle Ränge</translation>
+    </message>
+    <message>
+        <source>SSH configuration</source>
+        <translation>SSH-Konfiguration</translation>
+    </message>
+    <message>
+        <source>A file to use in place of your own</source>
+        <translation>Eine Datei, die statt Ihrer eigenen verwendet wird</translation>
+    </message>
+    <message>
+        <source>When something fails</source>
+        <translation>Bei Ausfällen</translation>
+    </message>
+    <message>
+        <source>Restarts</source>
+        <translation>Neustarts</translation>
+    </message>
+    <message>
+        <source>How often the run is launched again; and a lost rank, within an hour</source>
+        <translation>Wie oft der Lauf neu gestartet wird, und wie oft pro Stunde ein verlorener Rang</translation>
+    </message>
+    <message>
+        <source>Fewest ranks</source>
+        <translation>Min. Ränge</translation>
+    </message>
+    <message>
+        <source>With fewer, the run saves and is launched again</source>
+        <translation>Bei weniger speichert der Lauf und wird neu gestartet</translation>
+    </message>
+    <message>
+        <source>Dead after</source>
+        <translation>Tot nach</translation>
+    </message>
+    <message>
+        <source>When a silent rank is given up</source>
+        <translation>Wann ein stummer Rang aufgegeben wird</translation>
+    </message>
+    <message>
+        <source>seconds</source>
+        <translation>Sekunden</translation>
+    </message>
+    <message>
+        <source>Hung after</source>
+        <translation>Hängt nach</translation>
+    </message>
+    <message>
+        <source>When a rank without progress is given up</source>
+        <translation>Wann ein Rang ohne Fortschritt aufgegeben wird</translation>
+    </message>
+    <message>
+        <source>Alone after</source>
+        <translation>Allein nach</translation>
+    </message>
+    <message>
+        <source>When a rank without peers and supervisor saves and ends</source>
+        <translation>Wann ein Rang ohne Peers und Supervisor speichert und sich beendet</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>Length and batches</source>
+        <translation>Dauer und Batches</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>Epochen</translation>
+    </message>
+    <message>
+        <source>The run ends at epochs or steps, whichever comes first; with neither, after one epoch</source>
+        <translation>Der Lauf endet nach den Epochen oder den Schritten, je nachdem, was zuerst erreicht ist; ohne beides nach einer Epoche</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>A step is one global batch</source>
+        <translation>Ein Schritt ist ein globaler Batch</translation>
+    </message>
+    <message>
+        <source>Batch per replica</source>
+        <translation>Batch pro Replikat</translation>
+    </message>
+    <message>
+        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
+        <translation>32, sofern nicht stattdessen der globale Batch angegeben ist. Ein Replikat ist ein Rang, außer bei aufgeteiltem Modell</translation>
+    </message>
+    <message>
+        <source>Global batch</source>
+        <translation>Globaler Batch</translation>
+    </message>
+    <message>
+        <source>Over all replicas, in place of the batch per replica</source>
+        <translation>Über alle Replikate, statt des Batches pro Replikat</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>Lernrate</translation>
+    </message>
+    <message>
+        <source>Before the schedule and any scaling by ranks</source>
+        <translation>Vor dem Schedule und einer Skalierung nach Rängen</translation>
+    </message>
+    <message>
+        <source>Schedule</source>
+        <translation>Schedule</translation>
+    </message>
+    <message>
+        <source>How the rate changes after the warm-up</source>
+        <translation>Wie sich die Rate nach dem Warm-up ändert</translation>
+    </message>
+    <message>
+        <source>Warm-up</source>
+        <translation>Warm-up</translation>
+    </message>
+    <message>
+        <source>The rate rises evenly over this many</source>
+        <translation>Über so viele Schritte steigt die Rate gleichmäßig</translation>
+    </message>
+    <message>
+        <source>steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>Final rate</source>
+        <translation>Endrate</translation>
+    </message>
+    <message>
+        <source>Reached at the end of the run</source>
+        <translation>Wird am Ende des Laufs erreicht</translation>
+    </message>
+    <message>
+        <source>Drop every</source>
+        <translation>Senken alle</translation>
+    </message>
+    <message>
+        <source>How long each rate is kept</source>
+        <translation>Wie lange jede Rate beibehalten wird</translation>
+    </message>
+    <message>
+        <source>Drop factor</source>
+        <translation>Senkungsfaktor</translation>
+    </message>
+    <message>
+        <source>Multiplies the rate at each drop</source>
+        <translation>Damit wird die Rate bei jeder Senkung multipliziert</translation>
+    </message>
+    <message>
+        <source>Optimiser</source>
+        <translation>Optimierer</translation>
+    </message>
+    <message>
+        <source>With PyTorch&apos;s options and defaults</source>
+        <translation>Mit den Optionen und Standardwerten von PyTorch</translation>
+    </message>
+    <message>
+        <source>Weight decay</source>
+        <translation>Weight Decay</translation>
+    </message>
+    <message>
+        <source>By default 0.01 for adamw, else 0</source>
+        <translation>Standardmäßig 0.01 für adamw, sonst 0</translation>
+    </message>
+    <message>
+        <source>Momentum</source>
+        <translation>Momentum</translation>
+    </message>
+    <message>
+        <source>The share of the last update that is kept</source>
+        <translation>Der Anteil des letzten Updates, der erhalten bleibt</translation>
+    </message>
+    <message>
+        <source>Betas</source>
+        <translation>Betas</translation>
+    </message>
+    <message>
+        <source>Decay of the first and second moments</source>
+        <translation>Abklingen des ersten und zweiten Moments</translation>
+    </message>
+    <message>
+        <source>Memory and speed</source>
+        <translation>Speicher und Tempo</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>Präzision</translation>
+    </message>
+    <message>
+        <source>Of the forward and backward passes; weights stay fp32</source>
+        <translation>Für Vorwärts- und Rückwärtsdurchlauf; die Gewichte bleiben fp32</translation>
+    </message>
+    <message>
+        <source>Accumulation</source>
+        <translation>Akkumulation</translation>
+    </message>
+    <message>
+        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
+        <translation>In wie viele Teile ein Rang seinen Batch zerlegt: gleiches Ergebnis, weniger Speicher</translation>
+    </message>
+    <message>
+        <source>Loader processes</source>
+        <translation>Loader-Prozesse</translation>
+    </message>
+    <message>
+        <source>Per rank, for a dataset that is slow</source>
+        <translation>Pro Rang, für einen langsamen Datensatz</translation>
+    </message>
+    <message>
+        <source>Start and order</source>
+        <translation>Start und Reihenfolge</translation>
+    </message>
+    <message>
+        <source>Start from</source>
+        <translation>Startgewichte</translation>
+    </message>
+    <message>
+        <source>Weights as safetensors, or a PyTorch state dict</source>
+        <translation>Gewichte als safetensors oder PyTorch-State-Dict</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>Seed</translation>
+    </message>
+    <message>
+        <source>Decides the first weights, the order and dropout</source>
+        <translation>Bestimmt Anfangsgewichte, Reihenfolge und Dropout</translation>
+    </message>
+    <message>
+        <source>Shuffle</source>
+        <translation>Mischen</translation>
+    </message>
+    <message>
+        <source>A new order in each epoch</source>
+        <translation>Eine neue Reihenfolge in jeder Epoche</translation>
+    </message>
+    <message>
+        <source>Steps per epoch</source>
+        <translation>Schritte pro Epoche</translation>
+    </message>
+    <message>
+        <source>Shortens each epoch</source>
+        <translation>Verkürzt jede Epoche</translation>
+    </message>
+    <message>
+        <source>Optimiser details</source>
+        <translation>Optimierer-Details</translation>
+    </message>
+    <message>
+        <source>Dampening</source>
+        <translation>Dämpfung</translation>
+    </message>
+    <message>
+        <source>The share of each gradient left out of the momentum</source>
+        <translation>Der Anteil jedes Gradienten, der nicht ins Momentum eingeht</translation>
+    </message>
+    <message>
+        <source>Nesterov</source>
+        <translation>Nesterov</translation>
+    </message>
+    <message>
+        <source>Needs momentum, and no dampening</source>
+        <translation>Braucht Momentum und keine Dämpfung</translation>
+    </message>
+    <message>
+        <source>Epsilon</source>
+        <translation>Epsilon</translation>
+    </message>
+    <message>
+        <source>Added to the denominator</source>
+        <translation>Wird zum Nenner addiert</translation>
+    </message>
+    <message>
+        <source>AMSGrad</source>
+        <translation>AMSGrad</translation>
+    </message>
+    <message>
+        <source>Keeps the largest second moment</source>
+        <translation>Behält das größte zweite Moment</translation>
+    </message>
+    <message>
+        <source>Averaging</source>
+        <translation>Mittelung</translation>
+    </message>
+    <message>
+        <source>How ranks agree</source>
+        <translation>Abgleich der Ränge</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>Strategie</translation>
+    </message>
+    <message>
+        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
+        <translation>sync mittelt die Gradienten in jedem Schritt, wie auf einem einzigen Gerät. cadence gibt jedem Rang so viele Batches, wie zu seiner Geschwindigkeit passen, und mittelt dann die Gewichte. async tut das im Hintergrund</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>Fenster</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>Anker</translation>
+    </message>
+    <message>
+        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
+        <translation>Batches pro Fenster auf dem langsamsten Rang. Eine Zahl ist zugleich Startwert und Minimum</translation>
+    </message>
+    <message>
+        <source>Largest anchor</source>
+        <translation>Größter Anker</translation>
+    </message>
+    <message>
+        <source>The anchor never grows past this</source>
+        <translation>Der Anker wächst nie darüber hinaus</translation>
+    </message>
+    <message>
+        <source>Overhead target</source>
+        <translation>Overhead-Ziel</translation>
+    </message>
+    <message>
+        <source>The time that averaging may take, over the time of training</source>
+        <translation>Wie lange die Mittelung im Verhältnis zur Trainingszeit dauern darf</translation>
+    </message>
+    <message>
+        <source>Divergence threshold</source>
+        <translation>Divergenzschwelle</translation>
+    </message>
+    <message>
+        <source>Above this, windows stop growing; above twice this, they are halved</source>
+        <translation>Darüber wachsen die Fenster nicht mehr; über dem Doppelten werden sie halbiert</translation>
+    </message>
+    <message>
+        <source>Shares</source>
+        <translation>Anteile</translation>
+    </message>
+    <message>
+        <source>Shares of the work</source>
+        <translation>Arbeitsanteile</translation>
+    </message>
+    <message>
+        <source>A number per replica: give faster ones more</source>
+        <translation>Eine Zahl pro Replikat: Geben Sie schnelleren mehr</translation>
+    </message>
+    <message>
+        <source>Safeguards</source>
+        <translation>Absicherung</translation>
+    </message>
+    <message>
+        <source>Gradient norm limit</source>
+        <translation>Max. Gradientennorm</translation>
+    </message>
+    <message>
+        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
+        <translation>Begrenzt unter sync den gemittelten Gradienten, sonst den jedes Rangs</translation>
+    </message>
+    <message>
+        <source>Learning-rate scaling</source>
+        <translation>Lernratenskalierung</translation>
+    </message>
+    <message>
+        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
+        <translation>Die Rate wird mit 1 + dieser Wert x (Replikate - 1) multipliziert</translation>
+    </message>
+    <message>
+        <source>Outer optimiser</source>
+        <translation>Äußerer Optimierer</translation>
+    </message>
+    <message>
+        <source>Applies momentum to each window&apos;s change</source>
+        <translation>Wendet Momentum auf die Änderung jedes Fensters an</translation>
+    </message>
+    <message>
+        <source>Outer rate</source>
+        <translation>Äußere Rate</translation>
+    </message>
+    <message>
+        <source>By default 1 for slowmo, 0.7 for diloco</source>
+        <translation>Standardmäßig 1 für slowmo, 0.7 für diloco</translation>
+    </message>
+    <message>
+        <source>Outer momentum</source>
+        <translation>Äußeres Momentum</translation>
+    </message>
+    <message>
+        <source>By default 0.5 for slowmo, 0.9 for diloco</source>
+        <translation>Standardmäßig 0.5 für slowmo, 0.9 für diloco</translation>
+    </message>
+    <message>
+        <source>Transport</source>
+        <translation>Transport</translation>
+    </message>
+    <message>
+        <source>Backend</source>
+        <translation>Backend</translation>
+    </message>
+    <message>
+        <source>auto is NCCL if every rank has its own GPU. cpu is Gloo, through host memory, for any devices</source>
+        <translation>auto ist NCCL, wenn jeder Rang eine eigene GPU hat. cpu ist Gloo, über den Hostspeicher, für beliebige Geräte</translation>
+    </message>
+    <message>
+        <source>Compression</source>
+        <translation>Kompression</translation>
+    </message>
+    <message>
+        <source>Sends 16 bits a value, and makes up for the rounding later</source>
+        <translation>Sendet 16 Bit pro Wert und gleicht die Rundung später aus</translation>
+    </message>
+    <message>
+        <source>Mode</source>
+        <translation>Modus</translation>
+    </message>
+    <message>
+        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
+        <translation>Kurzform: solo-N (Rang N trainiert allein), sync oder nccl- bzw. cpu- vor einer Strategie</translation>
+    </message>
+    <message>
+        <source>Pacing</source>
+        <translation>Taktung</translation>
+    </message>
+    <message>
+        <source>Progressive</source>
+        <translation>Progressiv</translation>
+    </message>
+    <message>
+        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
+        <translation>Die Anteile folgen der Geschwindigkeit jedes Rangs. auto heißt ein, außer bei der Strategie sync oder vorgegebenen Anteilen</translation>
+    </message>
+    <message>
+        <source>Slow rank</source>
+        <translation>Langsamer Rang</translation>
+    </message>
+    <message>
+        <source>One that is known to be slow; sets the first shares</source>
+        <translation>Ein bekanntermaßen langsamer Rang; bestimmt die ersten Anteile</translation>
+    </message>
+    <message>
+        <source>Speed ratio</source>
+        <translation>Tempoverhältnis</translation>
+    </message>
+    <message>
+        <source>Fast over slow</source>
+        <translation>Schnell geteilt durch langsam</translation>
+    </message>
+    <message>
+        <source>Largest lead</source>
+        <translation>Max. Vorsprung</translation>
+    </message>
+    <message>
+        <source>The most batches that a rank may do beyond the slowest</source>
+        <translation>Wie viele Batches ein Rang höchstens mehr rechnen darf als der langsamste</translation>
+    </message>
+    <message>
+        <source>Late after</source>
+        <translation>Verspätet nach</translation>
+    </message>
+    <message>
+        <source>A rank that keeps a round waiting this long is reported</source>
+        <translation>Ein Rang, der eine Runde so lange warten lässt, wird gemeldet</translation>
+    </message>
     <message>
         <source>Workload</source>
         <translation>Workload</translation>
@@ -3090,18 +4683,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Run</source>
         <translation>Lauf</translation>
-    </message>
-    <message>
-        <source>Format version</source>
-        <translation>Formatversion</translation>
-    </message>
-    <message>
-        <source>The version of the run file&apos;s format</source>
-        <translation>Die Version des Laufdateiformats</translation>
-    </message>
-    <message>
-        <source>Name</source>
-        <translation>Name</translation>
     </message>
     <message>
         <source>Names the run and its directory; by default, the file&apos;s name</source>
@@ -3136,8 +4717,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Python-Workload</translation>
     </message>
     <message>
-        <source>module:attribute, in place of the layers</source>
-        <translation>Modul:Attribut, statt der Schichten</translation>
+        <source>module:attribute of the factory that makes your model, data and loss</source>
+        <translation>module:attribute der Factory, die Modell, Daten und Loss erzeugt</translation>
     </message>
     <message>
         <source>Workload settings</source>
@@ -3152,8 +4733,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Skript</translation>
     </message>
     <message>
-        <source>A program written for torchrun, in place of the layers</source>
-        <translation>Ein für torchrun geschriebenes Programm, statt der Schichten</translation>
+        <source>A program written for torchrun. It keeps its own training loop and averaging</source>
+        <translation>Ein für torchrun geschriebenes Programm. Es behält seine eigene Trainingsschleife und Mittelung</translation>
     </message>
     <message>
         <source>Arguments</source>
@@ -3232,6 +4813,14 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Welche Änderungsarten ein Lauf annimmt: hot, warm, cold</translation>
     </message>
     <message>
+        <source>Format version</source>
+        <translation>Formatversion</translation>
+    </message>
+    <message>
+        <source>The version of the run file&apos;s format</source>
+        <translation>Die Version des Laufdateiformats</translation>
+    </message>
+    <message>
         <source>Data</source>
         <translation>Daten</translation>
     </message>
@@ -3292,6 +4881,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Auf Mittelwert 0 und Standardabweichung 1; sonst werden Bytes auf 0 bis 1 skaliert</translation>
     </message>
     <message>
+        <source>Integrity</source>
+        <translation>Integrität</translation>
+    </message>
+    <message>
         <source>Data hash</source>
         <translation>Daten-Hash</translation>
     </message>
@@ -3300,628 +4893,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>auto oder der Hash, den die Daten auf jedem Host haben müssen</translation>
     </message>
     <message>
-        <source>Training</source>
-        <translation>Training</translation>
-    </message>
-    <message>
-        <source>Length</source>
-        <translation>Dauer</translation>
-    </message>
-    <message>
-        <source>Epochs</source>
-        <translation>Epochen</translation>
-    </message>
-    <message>
-        <source>The run ends at epochs or steps, whichever comes first; with neither, after one epoch</source>
-        <translation>Der Lauf endet nach den Epochen oder den Schritten, je nachdem, was zuerst erreicht ist; ohne beides nach einer Epoche</translation>
-    </message>
-    <message>
-        <source>Steps</source>
-        <translation>Schritte</translation>
-    </message>
-    <message>
-        <source>A step is one global batch</source>
-        <translation>Ein Schritt ist ein globaler Batch</translation>
-    </message>
-    <message>
-        <source>Steps per epoch</source>
-        <translation>Schritte pro Epoche</translation>
-    </message>
-    <message>
-        <source>Shortens each epoch</source>
-        <translation>Verkürzt jede Epoche</translation>
-    </message>
-    <message>
-        <source>Batches</source>
-        <translation>Batches</translation>
-    </message>
-    <message>
-        <source>Batch per replica</source>
-        <translation>Batch pro Replikat</translation>
-    </message>
-    <message>
-        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
-        <translation>32, sofern nicht stattdessen der globale Batch angegeben ist. Ein Replikat ist ein Rang, außer bei aufgeteiltem Modell</translation>
-    </message>
-    <message>
-        <source>samples</source>
-        <translation>Samples</translation>
-    </message>
-    <message>
-        <source>Global batch</source>
-        <translation>Globaler Batch</translation>
-    </message>
-    <message>
-        <source>Over all replicas, in place of the batch per replica</source>
-        <translation>Über alle Replikate, statt des Batches pro Replikat</translation>
-    </message>
-    <message>
-        <source>Accumulation</source>
-        <translation>Akkumulation</translation>
-    </message>
-    <message>
-        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
-        <translation>In wie viele Teile ein Rang seinen Batch zerlegt: gleiches Ergebnis, weniger Speicher</translation>
-    </message>
-    <message>
-        <source>Shuffle</source>
-        <translation>Mischen</translation>
-    </message>
-    <message>
-        <source>A new order in each epoch</source>
-        <translation>Eine neue Reihenfolge in jeder Epoche</translation>
-    </message>
-    <message>
-        <source>Seed</source>
-        <translation>Seed</translation>
-    </message>
-    <message>
-        <source>Decides the first weights, the order and dropout</source>
-        <translation>Bestimmt Anfangsgewichte, Reihenfolge und Dropout</translation>
-    </message>
-    <message>
-        <source>Precision</source>
-        <translation>Präzision</translation>
-    </message>
-    <message>
-        <source>Of the forward and backward passes; weights stay fp32</source>
-        <translation>Für Vorwärts- und Rückwärtsdurchlauf; die Gewichte bleiben fp32</translation>
-    </message>
-    <message>
-        <source>Loader processes</source>
-        <translation>Loader-Prozesse</translation>
-    </message>
-    <message>
-        <source>Per rank, for a dataset that is slow</source>
-        <translation>Pro Rang, für einen langsamen Datensatz</translation>
-    </message>
-    <message>
-        <source>Start from</source>
-        <translation>Startgewichte</translation>
-    </message>
-    <message>
-        <source>Weights as safetensors, or a PyTorch state dict</source>
-        <translation>Gewichte als safetensors oder PyTorch-State-Dict</translation>
-    </message>
-    <message>
-        <source>Optimiser</source>
-        <translation>Optimierer</translation>
-    </message>
-    <message>
-        <source>With PyTorch&apos;s options and defaults</source>
-        <translation>Mit den Optionen und Standardwerten von PyTorch</translation>
-    </message>
-    <message>
-        <source>Learning rate</source>
-        <translation>Lernrate</translation>
-    </message>
-    <message>
-        <source>Before the schedule and any scaling by ranks</source>
-        <translation>Vor dem Schedule und einer Skalierung nach Rängen</translation>
-    </message>
-    <message>
-        <source>Weight decay</source>
-        <translation>Weight Decay</translation>
-    </message>
-    <message>
-        <source>By default 0.01 for adamw, else 0</source>
-        <translation>Standardmäßig 0.01 für adamw, sonst 0</translation>
-    </message>
-    <message>
-        <source>Momentum</source>
-        <translation>Momentum</translation>
-    </message>
-    <message>
-        <source>The share of the last update that is kept</source>
-        <translation>Der Anteil des letzten Updates, der erhalten bleibt</translation>
-    </message>
-    <message>
-        <source>Dampening</source>
-        <translation>Dämpfung</translation>
-    </message>
-    <message>
-        <source>The share of each gradient left out of the momentum</source>
-        <translation>Der Anteil jedes Gradienten, der nicht ins Momentum eingeht</translation>
-    </message>
-    <message>
-        <source>Nesterov</source>
-        <translation>Nesterov</translation>
-    </message>
-    <message>
-        <source>Needs momentum, and no dampening</source>
-        <translation>Braucht Momentum und keine Dämpfung</translation>
-    </message>
-    <message>
-        <source>Betas</source>
-        <translation>Betas</translation>
-    </message>
-    <message>
-        <source>Decay of the first and second moments</source>
-        <translation>Abklingen des ersten und zweiten Moments</translation>
-    </message>
-    <message>
-        <source>Epsilon</source>
-        <translation>Epsilon</translation>
-    </message>
-    <message>
-        <source>Added to the denominator</source>
-        <translation>Wird zum Nenner addiert</translation>
-    </message>
-    <message>
-        <source>AMSGrad</source>
-        <translation>AMSGrad</translation>
-    </message>
-    <message>
-        <source>Keeps the largest second moment</source>
-        <translation>Behält das größte zweite Moment</translation>
-    </message>
-    <message>
-        <source>Schedule</source>
-        <translation>Schedule</translation>
-    </message>
-    <message>
-        <source>How the rate changes after the warm-up</source>
-        <translation>Wie sich die Rate nach dem Warm-up ändert</translation>
-    </message>
-    <message>
-        <source>Warm-up</source>
-        <translation>Warm-up</translation>
-    </message>
-    <message>
-        <source>The rate rises evenly over this many</source>
-        <translation>Über so viele Schritte steigt die Rate gleichmäßig</translation>
-    </message>
-    <message>
-        <source>steps</source>
-        <translation>Schritte</translation>
-    </message>
-    <message>
-        <source>Final rate</source>
-        <translation>Endrate</translation>
-    </message>
-    <message>
-        <source>Reached at the end of the run</source>
-        <translation>Wird am Ende des Laufs erreicht</translation>
-    </message>
-    <message>
-        <source>Drop every</source>
-        <translation>Senken alle</translation>
-    </message>
-    <message>
-        <source>How long each rate is kept</source>
-        <translation>Wie lange jede Rate beibehalten wird</translation>
-    </message>
-    <message>
-        <source>Drop factor</source>
-        <translation>Senkungsfaktor</translation>
-    </message>
-    <message>
-        <source>Multiplies the rate at each drop</source>
-        <translation>Damit wird die Rate bei jeder Senkung multipliziert</translation>
-    </message>
-    <message>
-        <source>Averaging</source>
-        <translation>Mittelung</translation>
-    </message>
-    <message>
-        <source>How ranks agree</source>
-        <translation>Abgleich der Ränge</translation>
-    </message>
-    <message>
-        <source>Policy</source>
-        <translation>Strategie</translation>
-    </message>
-    <message>
-        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
-        <translation>sync mittelt die Gradienten in jedem Schritt, wie auf einem einzigen Gerät. cadence gibt jedem Rang so viele Batches, wie zu seiner Geschwindigkeit passen, und mittelt dann die Gewichte. async tut das im Hintergrund</translation>
-    </message>
-    <message>
-        <source>Backend</source>
-        <translation>Backend</translation>
-    </message>
-    <message>
-        <source>auto is NCCL if every rank has its own GPU. cpu is Gloo, through host memory, for any devices</source>
-        <translation>auto ist NCCL, wenn jeder Rang eine eigene GPU hat. cpu ist Gloo, über den Hostspeicher, für beliebige Geräte</translation>
-    </message>
-    <message>
-        <source>Mode</source>
-        <translation>Modus</translation>
-    </message>
-    <message>
-        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
-        <translation>Kurzform: solo-N (Rang N trainiert allein), sync oder nccl- bzw. cpu- vor einer Strategie</translation>
-    </message>
-    <message>
-        <source>Compression</source>
-        <translation>Kompression</translation>
-    </message>
-    <message>
-        <source>Sends 16 bits a value, and makes up for the rounding later</source>
-        <translation>Sendet 16 Bit pro Wert und gleicht die Rundung später aus</translation>
-    </message>
-    <message>
-        <source>Late after</source>
-        <translation>Verspätet nach</translation>
-    </message>
-    <message>
-        <source>A rank that keeps a round waiting this long is reported</source>
-        <translation>Ein Rang, der eine Runde so lange warten lässt, wird gemeldet</translation>
-    </message>
-    <message>
-        <source>seconds</source>
-        <translation>Sekunden</translation>
-    </message>
-    <message>
-        <source>Window</source>
-        <translation>Fenster</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>Anker</translation>
-    </message>
-    <message>
-        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
-        <translation>Batches pro Fenster auf dem langsamsten Rang. Eine Zahl ist zugleich Startwert und Minimum</translation>
-    </message>
-    <message>
-        <source>Largest anchor</source>
-        <translation>Größter Anker</translation>
-    </message>
-    <message>
-        <source>The anchor never grows past this</source>
-        <translation>Der Anker wächst nie darüber hinaus</translation>
-    </message>
-    <message>
-        <source>Overhead target</source>
-        <translation>Overhead-Ziel</translation>
-    </message>
-    <message>
-        <source>The time that averaging may take, over the time of training</source>
-        <translation>Wie lange die Mittelung im Verhältnis zur Trainingszeit dauern darf</translation>
-    </message>
-    <message>
-        <source>Divergence threshold</source>
-        <translation>Divergenzschwelle</translation>
-    </message>
-    <message>
-        <source>Above this, windows stop growing; above twice this, they are halved</source>
-        <translation>Darüber wachsen die Fenster nicht mehr; über dem Doppelten werden sie halbiert</translation>
-    </message>
-    <message>
-        <source>Largest lead</source>
-        <translation>Max. Vorsprung</translation>
-    </message>
-    <message>
-        <source>The most batches that a rank may do beyond the slowest</source>
-        <translation>Wie viele Batches ein Rang höchstens mehr rechnen darf als der langsamste</translation>
-    </message>
-    <message>
-        <source>Outer optimiser</source>
-        <translation>Äußerer Optimierer</translation>
-    </message>
-    <message>
-        <source>Applies momentum to each window&apos;s change</source>
-        <translation>Wendet Momentum auf die Änderung jedes Fensters an</translation>
-    </message>
-    <message>
-        <source>Outer rate</source>
-        <translation>Äußere Rate</translation>
-    </message>
-    <message>
-        <source>By default 1 for slowmo, 0.7 for diloco</source>
-        <translation>Standardmäßig 1 für slowmo, 0.7 für diloco</translation>
-    </message>
-    <message>
-        <source>Outer momentum</source>
-        <translation>Äußeres Momentum</translation>
-    </message>
-    <message>
-        <source>By default 0.5 for slowmo, 0.9 for diloco</source>
-        <translation>Standardmäßig 0.5 für slowmo, 0.9 für diloco</translation>
-    </message>
-    <message>
-        <source>Shares</source>
-        <translation>Anteile</translation>
-    </message>
-    <message>
-        <source>Shares of the work</source>
-        <translation>Arbeitsanteile</translation>
-    </message>
-    <message>
-        <source>A number per replica, such as 3, 1: give faster ones more</source>
-        <translation>Eine Zahl pro Replikat, etwa 3, 1: Geben Sie schnelleren mehr</translation>
-    </message>
-    <message>
-        <source>By measured speed</source>
-        <translation>Nach Messung</translation>
-    </message>
-    <message>
-        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
-        <translation>Die Anteile folgen der Geschwindigkeit jedes Rangs. auto heißt ein, außer bei der Strategie sync oder vorgegebenen Anteilen</translation>
-    </message>
-    <message>
-        <source>Slow rank</source>
-        <translation>Langsamer Rang</translation>
-    </message>
-    <message>
-        <source>One that is known to be slow; sets the first shares</source>
-        <translation>Ein bekanntermaßen langsamer Rang; bestimmt die ersten Anteile</translation>
-    </message>
-    <message>
-        <source>Speed ratio</source>
-        <translation>Tempoverhältnis</translation>
-    </message>
-    <message>
-        <source>Fast over slow</source>
-        <translation>Schnell geteilt durch langsam</translation>
-    </message>
-    <message>
-        <source>Safeguards</source>
-        <translation>Absicherung</translation>
-    </message>
-    <message>
-        <source>Gradient norm limit</source>
-        <translation>Max. Gradientennorm</translation>
-    </message>
-    <message>
-        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
-        <translation>Begrenzt unter sync den gemittelten Gradienten, sonst den jedes Rangs</translation>
-    </message>
-    <message>
-        <source>Learning-rate scaling</source>
-        <translation>Lernratenskalierung</translation>
-    </message>
-    <message>
-        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
-        <translation>Die Rate wird mit 1 + dieser Wert x (Replikate - 1) multipliziert</translation>
-    </message>
-    <message>
-        <source>Model parallel</source>
-        <translation>Modellparallel</translation>
-    </message>
-    <message>
-        <source>Pipeline</source>
-        <translation>Pipeline</translation>
-    </message>
-    <message>
-        <source>Stages</source>
-        <translation>Stufen</translation>
-    </message>
-    <message>
-        <source>Contiguous parts of the model, each on its own device</source>
-        <translation>Zusammenhängende Teile des Modells, jeder auf einem eigenen Gerät</translation>
-    </message>
-    <message>
-        <source>Pipeline schedule</source>
-        <translation>Pipeline-Schedule</translation>
-    </message>
-    <message>
-        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
-        <translation>1f1b hält weniger Aktivierungen als gpipe. interleaved gibt jedem Gerät mehrere Stufen und hat weniger Leerlauf</translation>
-    </message>
-    <message>
-        <source>Micro-batches</source>
-        <translation>Micro-Batches</translation>
-    </message>
-    <message>
-        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
-        <translation>Teile des Batches eines Replikats; standardmäßig vier pro Gerät der Pipeline</translation>
-    </message>
-    <message>
-        <source>Micro-batch</source>
-        <translation>Micro-Batch</translation>
-    </message>
-    <message>
-        <source>Their largest size, in place of their number</source>
-        <translation>Ihre maximale Größe, statt ihrer Anzahl</translation>
-    </message>
-    <message>
-        <source>Stage devices</source>
-        <translation>Geräte der Stufen</translation>
-    </message>
-    <message>
-        <source>host/device, or a rank, for each stage; by default in rank order</source>
-        <translation>Host/Gerät oder ein Rang für jede Stufe; standardmäßig in der Reihenfolge der Ränge</translation>
-    </message>
-    <message>
-        <source>Placement</source>
-        <translation>Platzierung</translation>
-    </message>
-    <message>
-        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
-        <translation>Nach Nummer oder Name einer Schicht: auto, {stage: N}, {device: D} oder {split: [D, ...]}</translation>
-    </message>
-    <message>
-        <source>Split layers</source>
-        <translation>Gesplittete Schichten</translation>
-    </message>
-    <message>
-        <source>Ranks per layer</source>
-        <translation>Ränge pro Schicht</translation>
-    </message>
-    <message>
-        <source>They share each linear layer and transformer block of a built-in model</source>
-        <translation>Sie teilen sich jede lineare Schicht und jeden Transformer-Block eines integrierten Modells</translation>
-    </message>
-    <message>
-        <source>Split</source>
-        <translation>Split</translation>
-    </message>
-    <message>
-        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
-        <translation>Lineare Schichten nach Ausgabe-Features (column) oder Eingabe-Features (row). auto kombiniert beides paarweise</translation>
-    </message>
-    <message>
-        <source>Their devices</source>
-        <translation>Deren Geräte</translation>
-    </message>
-    <message>
-        <source>host/device, or a rank, for each of them; stage after stage</source>
-        <translation>Host/Gerät oder ein Rang für jeden davon, Stufe für Stufe</translation>
-    </message>
-    <message>
-        <source>Devices</source>
-        <translation>Geräte</translation>
-    </message>
-    <message>
-        <source>Hosts</source>
-        <translation>Hosts</translation>
-    </message>
-    <message>
-        <source>By default this machine alone</source>
-        <translation>Standardmäßig nur dieser Rechner</translation>
-    </message>
-    <message>
-        <source>Shown beside its ranks</source>
-        <translation>Wird neben seinen Rängen angezeigt</translation>
-    </message>
-    <message>
-        <source>SSH</source>
-        <translation>SSH</translation>
-    </message>
-    <message>
-        <source>An alias or user@host:port; without it, this machine</source>
-        <translation>Ein Alias oder user@host:port; ohne Angabe dieser Rechner</translation>
-    </message>
-    <message>
-        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
-        <translation>Je ein Rang: cuda:N, cpu oder cpu:0-3 für feste Kerne. auto ist jede freie GPU, sonst ein CPU-Rang</translation>
-    </message>
-    <message>
-        <source>Largest batch</source>
-        <translation>Größter Batch</translation>
-    </message>
-    <message>
-        <source>The most that one of its ranks holds at once</source>
-        <translation>So viel hält einer seiner Ränge höchstens auf einmal</translation>
-    </message>
-    <message>
-        <source>Python</source>
-        <translation>Python</translation>
-    </message>
-    <message>
-        <source>An interpreter with PyTorch 2.8 or newer</source>
-        <translation>Ein Interpreter mit PyTorch 2.8 oder neuer</translation>
-    </message>
-    <message>
-        <source>Working folder</source>
-        <translation>Arbeitsordner</translation>
-    </message>
-    <message>
-        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
-        <translation>Der Paceline-Ordner dort; standardmäßig ~/.local/share/paceline</translation>
-    </message>
-    <message>
-        <source>Data folder</source>
-        <translation>Datenordner</translation>
-    </message>
-    <message>
-        <source>Data that is already there</source>
-        <translation>Daten, die schon dort liegen</translation>
-    </message>
-    <message>
-        <source>Address</source>
-        <translation>Adresse</translation>
-    </message>
-    <message>
-        <source>The IP address for training traffic; by default the one that SSH uses</source>
-        <translation>Die IP-Adresse für den Trainingsverkehr; standardmäßig die von SSH verwendete</translation>
-    </message>
-    <message>
-        <source>Environment</source>
-        <translation>Umgebung</translation>
-    </message>
-    <message>
-        <source>Extra variables for its ranks, such as {NCCL_DEBUG: INFO}</source>
-        <translation>Zusätzliche Variablen für seine Ränge, etwa {NCCL_DEBUG: INFO}</translation>
-    </message>
-    <message>
-        <source>All hosts</source>
-        <translation>Alle Hosts</translation>
-    </message>
-    <message>
-        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
-        <translation>Für Hosts ohne eigene Angabe; standardmäßig die Umgebung von Paceline</translation>
-    </message>
-    <message>
-        <source>Extra variables for all ranks</source>
-        <translation>Zusätzliche Variablen für alle Ränge</translation>
-    </message>
-    <message>
-        <source>SSH configuration</source>
-        <translation>SSH-Konfiguration</translation>
-    </message>
-    <message>
-        <source>A file to use in place of your own</source>
-        <translation>Eine Datei, die statt Ihrer eigenen verwendet wird</translation>
-    </message>
-    <message>
-        <source>When something fails</source>
-        <translation>Bei Ausfällen</translation>
-    </message>
-    <message>
-        <source>Restarts</source>
-        <translation>Neustarts</translation>
-    </message>
-    <message>
-        <source>How often the run is launched again; and a lost rank, within an hour</source>
-        <translation>Wie oft der Lauf neu gestartet wird, und wie oft pro Stunde ein verlorener Rang</translation>
-    </message>
-    <message>
-        <source>Fewest ranks</source>
-        <translation>Min. Ränge</translation>
-    </message>
-    <message>
-        <source>With fewer, the run saves and is launched again</source>
-        <translation>Bei weniger speichert der Lauf und wird neu gestartet</translation>
-    </message>
-    <message>
-        <source>Dead after</source>
-        <translation>Tot nach</translation>
-    </message>
-    <message>
-        <source>When a silent rank is given up</source>
-        <translation>Wann ein stummer Rang aufgegeben wird</translation>
-    </message>
-    <message>
-        <source>Hung after</source>
-        <translation>Hängt nach</translation>
-    </message>
-    <message>
-        <source>When a rank without progress is given up</source>
-        <translation>Wann ein Rang ohne Fortschritt aufgegeben wird</translation>
-    </message>
-    <message>
-        <source>Alone after</source>
-        <translation>Allein nach</translation>
-    </message>
-    <message>
-        <source>When a rank without peers and supervisor saves and ends</source>
-        <translation>Wann ein Rang ohne Peers und Supervisor speichert und sich beendet</translation>
-    </message>
-    <message>
-        <source>Output</source>
-        <translation>Ausgabe</translation>
+        <source>Artifacts</source>
+        <translation>Artefakte</translation>
     </message>
     <message>
         <source>Recording</source>
@@ -3984,6 +4957,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Ältere Checkpoints und Artefakte werden entfernt</translation>
     </message>
     <message>
+        <source>Published weights</source>
+        <translation>Veröffentlichte Gewichte</translation>
+    </message>
+    <message>
         <source>Weights format</source>
         <translation>Gewichtsformat</translation>
     </message>
@@ -3998,6 +4975,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Published weights are converted to this</source>
         <translation>Veröffentlichte Gewichte werden in diese umgewandelt</translation>
+    </message>
+    <message>
+        <source>Storage</source>
+        <translation>Speicherung</translation>
     </message>
     <message>
         <source>Chunk size</source>
@@ -4120,11 +5101,11 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>GPU use</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU-Last</translation>
     </message>
     <message>
         <source>GPU memory</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU-Speicher</translation>
     </message>
     <message>
         <source>%1 of %2</source>
@@ -4220,10 +5201,372 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::FindingList</name>
+    <message>
+        <source>Hide what passed</source>
+        <translation>Bestandenes ausblenden</translation>
+    </message>
+    <message>
+        <source>Show what passed (%1)</source>
+        <translation>Bestandenes zeigen (%1)</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Fold</name>
+    <message>
+        <source>%1 (%2 set)</source>
+        <translation>%1 (%2 gesetzt)</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HistoryView</name>
+    <message>
+        <source>Compare</source>
+        <translation>Vergleichen</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>Öffnen</translation>
+    </message>
+    <message>
+        <source>Search the runs</source>
+        <translation>Läufe durchsuchen</translation>
+    </message>
+    <message>
+        <source>Search names, tags and notes</source>
+        <translation>In Namen, Tags und Notizen suchen</translation>
+    </message>
+    <message>
+        <source>Every word must match. Also: tag:baseline, training.lr=0.01</source>
+        <translation>Jedes Wort muss vorkommen. Auch möglich: tag:baseline, training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>Open a directory…</source>
+        <translation>Verzeichnis öffnen…</translation>
+    </message>
+    <message>
+        <source>Sweep…</source>
+        <translation>Sweep…</translation>
+    </message>
+    <message>
+        <source>Queues a run for each value of some settings, or for each policy.</source>
+        <translation>Reiht für jeden Wert bestimmter Einstellungen oder für jede Strategie einen Lauf ein.</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>Läufe</translation>
+    </message>
+    <message>
+        <source>Reading the runs…</source>
+        <translation>Die Läufe werden gelesen…</translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>Lauf einrichten</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>Erneut versuchen</translation>
+    </message>
+    <message>
+        <source>The runs cannot be listed.</source>
+        <translation>Die Läufe lassen sich nicht auflisten.</translation>
+    </message>
+    <message>
+        <source>There are no runs yet.</source>
+        <translation>Es gibt noch keine Läufe.</translation>
+    </message>
+    <message>
+        <source>Open a run</source>
+        <translation>Lauf öffnen</translation>
+    </message>
+    <message>
+        <source>Show all runs</source>
+        <translation>Alle Läufe zeigen</translation>
+    </message>
+    <message>
+        <source>No run matches the search.</source>
+        <translation>Kein Lauf passt zur Suche.</translation>
+    </message>
+    <message>
+        <source>Select one run to open.</source>
+        <translation>Wählen Sie zum Öffnen genau einen Lauf aus.</translation>
+    </message>
+    <message>
+        <source>Tick two runs or more to compare them.</source>
+        <translation>Wählen Sie zum Vergleichen mindestens zwei Läufe aus.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostBoard</name>
+    <message>
+        <source>Add a host</source>
+        <translation>Host hinzufügen</translation>
+    </message>
+    <message>
+        <source>Any Linux machine that you reach with ssh can train beside this one.</source>
+        <translation>Jeder Linux-Rechner, den Sie per ssh erreichen, kann mit diesem zusammen trainieren.</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>Edit this run file&apos;s hosts in Configure.</source>
+        <translation>Bearbeiten Sie die Hosts dieser Laufdatei unter „Einrichten“.</translation>
+    </message>
+    <message>
+        <source>No run file is open.</source>
+        <translation>Keine Laufdatei geöffnet.</translation>
+    </message>
+    <message>
+        <source>%1 is forgotten. Nothing on it was changed.</source>
+        <translation>%1 ist nicht mehr gespeichert. Auf dem Host wurde nichts geändert.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostCard</name>
+    <message>
+        <source>More actions</source>
+        <translation>Weitere Aktionen</translation>
+    </message>
+    <message>
+        <source>Edit…</source>
+        <translation>Bearbeiten…</translation>
+    </message>
+    <message>
+        <source>Remember for other runs</source>
+        <translation>Für andere Läufe merken</translation>
+    </message>
+    <message>
+        <source>Use the saved settings in this run</source>
+        <translation>Gespeicherte Einstellungen in diesem Lauf verwenden</translation>
+    </message>
+    <message>
+        <source>Forget</source>
+        <translation>Vergessen</translation>
+    </message>
+    <message>
+        <source>Connect again</source>
+        <translation>Neu verbinden</translation>
+    </message>
+    <message>
+        <source>Use %1</source>
+        <translation>%1 verwenden</translation>
+    </message>
+    <message>
+        <source>this machine</source>
+        <translation>dieser Rechner</translation>
+    </message>
+    <message>
+        <source>over SSH</source>
+        <translation>über SSH</translation>
+    </message>
+    <message>
+        <source>Not checked</source>
+        <translation>Nicht geprüft</translation>
+    </message>
+    <message>
+        <source>Ready</source>
+        <translation>Bereit</translation>
+    </message>
+    <message>
+        <source>Warning</source>
+        <translation>Warnung</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>Fehler</translation>
+    </message>
+    <message>
+        <source>Not contacted</source>
+        <translation>Nicht kontaktiert</translation>
+    </message>
+    <message>
+        <source>Connecting…</source>
+        <translation>Verbindet…</translation>
+    </message>
+    <message>
+        <source>Online</source>
+        <translation>Online</translation>
+    </message>
+    <message>
+        <source>Not answering</source>
+        <translation>Antwortet nicht</translation>
+    </message>
+    <message>
+        <source>Needs a login</source>
+        <translation>Anmeldung nötig</translation>
+    </message>
+    <message>
+        <source>Offline</source>
+        <translation>Offline</translation>
+    </message>
+    <message>
+        <source>Installing…</source>
+        <translation>Wird installiert…</translation>
+    </message>
+    <message>
+        <source>Python %1</source>
+        <translation>Python %1</translation>
+    </message>
+    <message>
+        <source>PyTorch %1</source>
+        <translation>PyTorch %1</translation>
+    </message>
+    <message>
+        <source>CUDA %1</source>
+        <translation>CUDA %1</translation>
+    </message>
+    <message>
+        <source>no CUDA</source>
+        <translation>kein CUDA</translation>
+    </message>
+    <message>
+        <source>Python and PyTorch are not known yet</source>
+        <translation>Python und PyTorch sind noch nicht bekannt</translation>
+    </message>
+    <message>
+        <source>The run file says how to reach this host, so it is contacted only when you ask.</source>
+        <translation>Die Laufdatei gibt vor, wie dieser Host erreicht wird; daher wird er nur auf Ihren Wunsch kontaktiert.</translation>
+    </message>
+    <message>
+        <source>Connect</source>
+        <translation>Verbinden</translation>
+    </message>
+    <message>
+        <source>This run doesn&apos;t use the settings that you saved for this machine.</source>
+        <translation>Dieser Lauf verwendet nicht die Einstellungen, die Sie für diesen Rechner gespeichert haben.</translation>
+    </message>
+    <message>
+        <source>Use them</source>
+        <translation>Verwenden</translation>
+    </message>
+    <message>
+        <source>It asks for a password, or whether you trust its key.</source>
+        <translation>Er fragt nach einem Passwort oder danach, ob Sie seinem Schlüssel vertrauen.</translation>
+    </message>
+    <message>
+        <source>Log in</source>
+        <translation>Anmelden</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>Erneut versuchen</translation>
+    </message>
+    <message>
+        <source>Installing PyTorch…</source>
+        <translation>PyTorch wird installiert…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>No PyTorch 2.8 or newer was found. Paceline can download one into its own folder there.</source>
+        <translation>Es wurde kein PyTorch 2.8 oder neuer gefunden. Paceline kann es dort in seinen eigenen Ordner herunterladen.</translation>
+    </message>
+    <message>
+        <source>Install</source>
+        <translation>Installieren</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostForm</name>
+    <message>
+        <source>An alias, or user@host:port</source>
+        <translation>Ein Alias oder user@host:port</translation>
+    </message>
+    <message>
+        <source>Named after the host</source>
+        <translation>Nach dem Host benannt</translation>
+    </message>
+    <message>
+        <source>Found by itself</source>
+        <translation>Wird automatisch gefunden</translation>
+    </message>
+    <message>
+        <source>Hosts of the SSH configuration</source>
+        <translation>Hosts der SSH-Konfiguration</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>Auswählen…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>SSH host</source>
+        <translation>SSH-Host</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>Name</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>Working folder</source>
+        <translation>Arbeitsordner</translation>
+    </message>
+    <message>
+        <source>SSH configuration</source>
+        <translation>SSH-Konfiguration</translation>
+    </message>
+    <message>
+        <source>Choose an SSH configuration</source>
+        <translation>SSH-Konfiguration wählen</translation>
+    </message>
+    <message>
+        <source>Add a host</source>
+        <translation>Host hinzufügen</translation>
+    </message>
+    <message>
+        <source>Edit %1</source>
+        <translation>%1 bearbeiten</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>Hinzufügen</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>Speichern</translation>
+    </message>
+    <message>
+        <source>%1 names no hosts. Type one in.</source>
+        <translation>%1 nennt keine Hosts. Geben Sie einen ein.</translation>
+    </message>
+    <message>
+        <source>All hosts of %1 are added. Type another in.</source>
+        <translation>Alle Hosts aus %1 sind schon hinzugefügt. Geben Sie einen anderen ein.</translation>
+    </message>
+    <message>
+        <source>Pick a host of %1, or type one in.</source>
+        <translation>Wählen Sie einen Host aus %1 oder geben Sie einen ein.</translation>
+    </message>
+    <message>
+        <source>Pick a host, or type an alias or user@host:port.</source>
+        <translation>Wählen Sie einen Host oder geben Sie einen Alias oder user@host:port ein.</translation>
+    </message>
+    <message>
+        <source>%1 is not a file. Correct it, or leave it empty for your own.</source>
+        <translation>%1 ist keine Datei. Korrigieren Sie den Pfad oder lassen Sie ihn leer, um Ihre eigene zu verwenden.</translation>
+    </message>
+</context>
+<context>
     <name>paceline::HostList</name>
     <message>
         <source>Add a host</source>
         <translation>Host hinzufügen</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
     </message>
     <message>
         <source>Remove</source>
@@ -4232,6 +5575,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Host %1</source>
         <translation>Host %1</translation>
+    </message>
+    <message>
+        <source>Folders, address, environment</source>
+        <translation>Ordner, Adresse, Umgebung</translation>
     </message>
     <message>
         <source>The run uses this machine: every free GPU, else one CPU rank.</source>
@@ -4245,24 +5592,64 @@ Das Ende des Logs des Rangs auf %1:
 <context>
     <name>paceline::HostsPage</name>
     <message>
-        <source>Configure a run</source>
-        <translation>Lauf einrichten</translation>
+        <source>edited</source>
+        <translation>geändert</translation>
     </message>
     <message>
-        <source>No run file is open, so there are no hosts to check.</source>
-        <translation>Keine Laufdatei geöffnet, daher gibt es keine Hosts zu prüfen.</translation>
+        <source>Launch</source>
+        <translation>Starten</translation>
     </message>
     <message>
-        <source>Results of the check</source>
-        <translation>Ergebnisse der Prüfung</translation>
+        <source>Add a host</source>
+        <translation>Host hinzufügen</translation>
+    </message>
+    <message>
+        <source>Ctrl+Return</source>
+        <translation>Ctrl+Return</translation>
     </message>
     <message>
         <source>Hosts</source>
         <translation>Hosts</translation>
     </message>
     <message>
+        <source>Undo</source>
+        <translation>Rückgängig</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>Wiederholen</translation>
+    </message>
+    <message>
         <source>Checking the hosts</source>
         <translation>Die Hosts werden geprüft</translation>
+    </message>
+    <message>
+        <source>Ending the check</source>
+        <translation>Die Prüfung wird beendet</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
+    </message>
+    <message>
+        <source>%1 · 1 host</source>
+        <translation>%1 · 1 Host</translation>
+    </message>
+    <message>
+        <source>%1 · %2 hosts</source>
+        <translation>%1 · %2 Hosts</translation>
+    </message>
+    <message>
+        <source>No run file is open.</source>
+        <translation>Keine Laufdatei geöffnet.</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>Die Laufdatei hat Probleme.</translation>
+    </message>
+    <message>
+        <source>The run is being launched.</source>
+        <translation>Der Lauf wird gestartet.</translation>
     </message>
     <message>
         <source>Cancel</source>
@@ -4273,16 +5660,32 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Prüfen</translation>
     </message>
     <message>
-        <source>The run file has problems.</source>
-        <translation>Die Laufdatei hat Probleme.</translation>
+        <source>The check is using the devices.</source>
+        <translation>Die Prüfung belegt gerade die Geräte.</translation>
+    </message>
+    <message>
+        <source>Hosts that you add are remembered. To train on them, start or open a run file.</source>
+        <translation>Hinzugefügte Hosts bleiben gespeichert. Um darauf zu trainieren, erstellen oder öffnen Sie eine Laufdatei.</translation>
+    </message>
+    <message>
+        <source>Start a run file</source>
+        <translation>Laufdatei erstellen</translation>
+    </message>
+    <message>
+        <source>The run file has a problem. %1</source>
+        <translation>Die Laufdatei hat ein Problem. %1</translation>
     </message>
     <message>
         <source>Configure</source>
         <translation>Einrichten</translation>
     </message>
     <message>
-        <source>Check logs in to each host, gets it ready, and runs your workload for a few seconds to predict its speed.</source>
-        <translation>„Prüfen“ meldet sich bei jedem Host an, bereitet ihn vor und führt Ihren Workload einige Sekunden aus, um die Geschwindigkeit zu prognostizieren.</translation>
+        <source>Tick the hosts and devices to train on. Check then gets them ready and tries your workload, or you can launch at once.</source>
+        <translation>Wählen Sie die Hosts und Geräte für das Training aus. „Prüfen“ bereitet sie dann vor und testet Ihren Workload; Sie können auch sofort starten.</translation>
+    </message>
+    <message>
+        <source>Other settings</source>
+        <translation>Weitere Einstellungen</translation>
     </message>
     <message>
         <source>The run file has changed since this check.</source>
@@ -4312,60 +5715,177 @@ Das Ende des Logs des Rangs auf %1:
         <source>The check passed.</source>
         <translation>Die Prüfung war erfolgreich.</translation>
     </message>
+</context>
+<context>
+    <name>paceline::LayerDiagram</name>
     <message>
-        <source>this machine</source>
-        <translation>dieser Rechner</translation>
+        <source>Layers</source>
+        <translation>Schichten</translation>
     </message>
     <message>
-        <source>All together</source>
-        <translation>Alle zusammen</translation>
+        <source>Layer %1: %2</source>
+        <translation>Schicht %1: %2</translation>
+    </message>
+    <message>
+        <source>Output: %1. Parameters: %2</source>
+        <translation>Ausgabe: %1. Parameter: %2</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>Eingabe</translation>
+    </message>
+    <message>
+        <source>Drag to another layer to connect the two</source>
+        <translation>Zu einer anderen Schicht ziehen, um beide zu verbinden</translation>
     </message>
 </context>
 <context>
-    <name>paceline::LayerList</name>
-    <message>
-        <source>Output</source>
-        <translation>Ausgabe</translation>
-    </message>
-    <message>
-        <source>Parameters</source>
-        <translation>Parameter</translation>
-    </message>
+    <name>paceline::LayerEditor</name>
     <message>
         <source>Add a layer</source>
         <translation>Schicht hinzufügen</translation>
     </message>
     <message>
-        <source>Move layer %1 up</source>
-        <translation>Schicht %1 nach oben</translation>
+        <source>Add a layer below</source>
+        <translation>Schicht darunter einfügen</translation>
     </message>
     <message>
-        <source>Remove layer %1</source>
-        <translation>Schicht %1 entfernen</translation>
+        <source>Connect</source>
+        <translation>Verbinden</translation>
     </message>
     <message>
-        <source>Type of layer %1</source>
-        <translation>Typ von Schicht %1</translation>
+        <source>Connect an earlier layer</source>
+        <translation>Frühere Schicht verbinden</translation>
     </message>
     <message>
-        <source>Options of layer %1</source>
-        <translation>Optionen von Schicht %1</translation>
+        <source>Move the layer up</source>
+        <translation>Schicht nach oben</translation>
     </message>
     <message>
-        <source>Input %1, %2 parameters</source>
-        <translation>Eingabe %1, %2 Parameter</translation>
+        <source>Move the layer down</source>
+        <translation>Schicht nach unten</translation>
+    </message>
+    <message>
+        <source>Remove the layer</source>
+        <translation>Schicht entfernen</translation>
+    </message>
+    <message>
+        <source>%1 (%2)</source>
+        <translation>%1 (%2)</translation>
+    </message>
+    <message>
+        <source>Parameters: %1</source>
+        <translation>Parameter: %1</translation>
     </message>
     <message>
         <source>Further layers are in the YAML pane.</source>
         <translation>Weitere Schichten stehen im YAML-Bereich.</translation>
     </message>
     <message>
-        <source>As key: value, with commas between. Keys: %1</source>
-        <translation>Als Schlüssel: Wert, durch Kommas getrennt. Schlüssel: %1</translation>
+        <source>Drag a layer to move it. Drag its dot to another layer for a skip connection.</source>
+        <translation>Ziehen Sie eine Schicht, um sie zu verschieben. Ziehen Sie ihren Punkt zu einer anderen Schicht, um eine Skip-Connection anzulegen.</translation>
+    </message>
+    <message>
+        <source>Shapes are shown as far as the layers fit together, if the data is on this machine.</source>
+        <translation>Formen werden gezeigt, soweit die Schichten zusammenpassen und sofern die Daten auf diesem Rechner liegen.</translation>
+    </message>
+    <message>
+        <source>Add to its output that of</source>
+        <translation>Ausgabe addieren mit der von</translation>
+    </message>
+    <message>
+        <source>Concatenate its output with that of</source>
+        <translation>Ausgabe verketten mit der von</translation>
+    </message>
+    <message>
+        <source>Take its input from</source>
+        <translation>Eingabe beziehen von</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LayerInspector</name>
+    <message>
+        <source>Type of the layer</source>
+        <translation>Typ der Schicht</translation>
+    </message>
+    <message>
+        <source>Name of the layer</source>
+        <translation>Name der Schicht</translation>
+    </message>
+    <message>
+        <source>Layer %1</source>
+        <translation>Schicht %1</translation>
+    </message>
+    <message>
+        <source>needed</source>
+        <translation>nötig</translation>
+    </message>
+    <message>
+        <source>previous</source>
+        <translation>vorherige</translation>
+    </message>
+    <message>
+        <source>inferred</source>
+        <translation>abgeleitet</translation>
     </message>
     <message>
         <source>%1: %2</source>
         <translation>%1: %2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LinkMatrix</name>
+    <message>
+        <source>Speeds from the host of each row to the host of each column</source>
+        <translation>Geschwindigkeiten vom Host der Zeile zum Host der Spalte</translation>
+    </message>
+    <message>
+        <source>Link speeds</source>
+        <translation>Verbindungstempo</translation>
+    </message>
+    <message>
+        <source>It takes two hosts that are online to measure a link.</source>
+        <translation>Zum Messen einer Verbindung müssen zwei Hosts online sein.</translation>
+    </message>
+    <message>
+        <source>Stop measuring</source>
+        <translation>Messung stoppen</translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation>Messen</translation>
+    </message>
+    <message>
+        <source>The hosts are busy with the run file.</source>
+        <translation>Die Hosts sind mit der Laufdatei beschäftigt.</translation>
+    </message>
+    <message>
+        <source>Measuring one pair at a time…</source>
+        <translation>Die Paare werden nacheinander gemessen…</translation>
+    </message>
+    <message>
+        <source>Measuring fills each link for a quarter of a second.</source>
+        <translation>Die Messung lastet jede Verbindung eine Viertelsekunde lang aus.</translation>
+    </message>
+    <message>
+        <source>From the host of each row to the host of each column.</source>
+        <translation>Vom Host der Zeile zum Host der Spalte.</translation>
+    </message>
+    <message>
+        <source>no link</source>
+        <translation>keine Verb.</translation>
+    </message>
+    <message>
+        <source>%1 Mbit/s</source>
+        <translation>%1 Mbit/s</translation>
+    </message>
+    <message>
+        <source>%1 Gbit/s</source>
+        <translation>%1 Gbit/s</translation>
+    </message>
+    <message>
+        <source>From %1 to %2: %3</source>
+        <translation>Von %1 zu %2: %3</translation>
     </message>
 </context>
 <context>
@@ -4380,11 +5900,11 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>All ranks</source>
-        <translation type="unfinished"></translation>
+        <translation>Alle Ränge</translation>
     </message>
     <message>
         <source>Search the logs</source>
-        <translation type="unfinished"></translation>
+        <translation>Logs durchsuchen</translation>
     </message>
     <message>
         <source>Rank %1</source>
@@ -4392,11 +5912,11 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>Searching…</source>
-        <translation type="unfinished"></translation>
+        <translation>Suche läuft…</translation>
     </message>
     <message>
         <source>rank %1, attempt %2</source>
-        <translation type="unfinished"></translation>
+        <translation>Rang %1, Versuch %2</translation>
     </message>
     <message>
         <source>rank %1</source>
@@ -4404,19 +5924,19 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>Nothing has been printed.</source>
-        <translation type="unfinished"></translation>
+        <translation>Es wurde nichts ausgegeben.</translation>
     </message>
     <message>
         <source>No line holds that text.</source>
-        <translation type="unfinished"></translation>
+        <translation>Keine Zeile enthält diesen Text.</translation>
     </message>
     <message>
         <source>The last %1 of %2 lines</source>
-        <translation type="unfinished"></translation>
+        <translation>Die letzten %1 von %2 Zeilen</translation>
     </message>
     <message>
         <source>Lines found: %1</source>
-        <translation type="unfinished"></translation>
+        <translation>Gefundene Zeilen: %1</translation>
     </message>
 </context>
 <context>
@@ -4458,7 +5978,7 @@ Das Ende des Logs des Rangs auf %1:
     <name>paceline::MetricPlot</name>
     <message>
         <source>Plus and minus zoom, the arrows pan, and Home shows the whole run. Shift with an arrow moves the cursor, and Return shows its place in the timeline.</source>
-        <translation type="unfinished"></translation>
+        <translation>Plus und Minus zoomen, die Pfeiltasten verschieben, Pos1 zeigt den ganzen Lauf. Umschalt mit einer Pfeiltaste bewegt den Cursor, die Eingabetaste zeigt seine Stelle in der Zeitleiste.</translation>
     </message>
     <message>
         <source>%1 s</source>
@@ -4466,18 +5986,18 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>%1 min</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 min</translation>
     </message>
     <message>
         <source>%1 h</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 h</translation>
     </message>
 </context>
 <context>
     <name>paceline::MonitorPage</name>
     <message>
         <source>Overlay the open runs</source>
-        <translation type="unfinished"></translation>
+        <translation>Offene Läufe überlagern</translation>
     </message>
     <message>
         <source>Configure a run</source>
@@ -4493,10 +6013,33 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::NotesEditor</name>
+    <message>
+        <source>Tags</source>
+        <translation>Tags</translation>
+    </message>
+    <message>
+        <source>Such as baseline, keep</source>
+        <translation>Etwa baseline, behalten</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>Notiz</translation>
+    </message>
+    <message>
+        <source>What you tried, and what came of it. It is saved as you type.</source>
+        <translation>Was Sie versucht haben und was dabei herauskam. Wird beim Tippen gespeichert.</translation>
+    </message>
+    <message>
+        <source>The tags or the note of %1 are not saved. %2</source>
+        <translation>Die Tags oder die Notiz von %1 sind nicht gespeichert. %2</translation>
+    </message>
+</context>
+<context>
     <name>paceline::OverlayCharts</name>
     <message>
         <source>The charts show the first %1 of the %2 runs.</source>
-        <translation type="unfinished"></translation>
+        <translation>Die Diagramme zeigen die ersten %1 der %2 Läufe.</translation>
     </message>
 </context>
 <context>
@@ -4701,6 +6244,242 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::PolicyCards</name>
+    <message>
+        <source>Policy</source>
+        <translation>Strategie</translation>
+    </message>
+    <message>
+        <source>Sync</source>
+        <translation>Sync</translation>
+    </message>
+    <message>
+        <source>Gradients, every step. Same result as one device.</source>
+        <translation>Gradienten, in jedem Schritt. Ergebnis wie auf einem Gerät.</translation>
+    </message>
+    <message>
+        <source>Cadence</source>
+        <translation>Cadence</translation>
+    </message>
+    <message>
+        <source>Weights, once per window. Fast ranks do more batches.</source>
+        <translation>Gewichte, einmal pro Fenster. Schnelle Ränge rechnen mehr Batches.</translation>
+    </message>
+    <message>
+        <source>Async</source>
+        <translation>Async</translation>
+    </message>
+    <message>
+        <source>Weights, in the background. Best on slow links.</source>
+        <translation>Gewichte, im Hintergrund. Ideal bei langsamem Netz.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PredictionCard</name>
+    <message>
+        <source>%1: %2 samples/s</source>
+        <translation>%1: %2 Samples/s</translation>
+    </message>
+    <message>
+        <source>%1/s</source>
+        <translation>%1/s</translation>
+    </message>
+    <message>
+        <source>Predicted speed</source>
+        <translation>Prognostizierte Geschwindigkeit</translation>
+    </message>
+    <message>
+        <source>Predicted on these hosts</source>
+        <translation>Prognose für diese Hosts</translation>
+    </message>
+    <message>
+        <source>measured just now</source>
+        <translation>gerade gemessen</translation>
+    </message>
+    <message>
+        <source>measured %1 min ago</source>
+        <translation>vor %1 min gemessen</translation>
+    </message>
+    <message>
+        <source>measured %1 h ago</source>
+        <translation>vor %1 h gemessen</translation>
+    </message>
+    <message>
+        <source>Checking the hosts…</source>
+        <translation>Die Hosts werden geprüft…</translation>
+    </message>
+    <message>
+        <source>A trial of a few seconds tells how fast this run would be.</source>
+        <translation>Ein Test von wenigen Sekunden zeigt, wie schnell dieser Lauf wäre.</translation>
+    </message>
+    <message>
+        <source>The settings have changed since.</source>
+        <translation>Die Einstellungen wurden seither geändert.</translation>
+    </message>
+    <message>
+        <source>The check failed. %1</source>
+        <translation>Die Prüfung ist fehlgeschlagen. %1</translation>
+    </message>
+    <message>
+        <source>The check passed. It has no speed to predict for this run.</source>
+        <translation>Die Prüfung war erfolgreich. Für diesen Lauf kann sie keine Geschwindigkeit prognostizieren.</translation>
+    </message>
+    <message>
+        <source>Samples per second.</source>
+        <translation>Samples pro Sekunde.</translation>
+    </message>
+    <message>
+        <source>Check again</source>
+        <translation>Erneut prüfen</translation>
+    </message>
+    <message>
+        <source>Check hosts</source>
+        <translation>Hosts prüfen</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>Die Laufdatei hat Probleme.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ProblemSummary</name>
+    <message>
+        <source>1 problem keeps this from launching.</source>
+        <translation>1 Problem verhindert den Start.</translation>
+    </message>
+    <message>
+        <source>%1 problems keep this from launching.</source>
+        <translation>%1 Probleme verhindern den Start.</translation>
+    </message>
+    <message>
+        <source>Warning.</source>
+        <translation>Warnung.</translation>
+    </message>
+    <message>
+        <source>%1 warnings.</source>
+        <translation>%1 Warnungen.</translation>
+    </message>
+    <message>
+        <source>Layer %1</source>
+        <translation>Schicht %1</translation>
+    </message>
+    <message>
+        <source>Line %1</source>
+        <translation>Zeile %1</translation>
+    </message>
+    <message>
+        <source>%1, line %2</source>
+        <translation>%1, Zeile %2</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>Next</source>
+        <translation>Weiter</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>Zeigen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ProjectForm</name>
+    <message>
+        <source>Write a skeleton for me</source>
+        <translation>Gerüst für mich erstellen</translation>
+    </message>
+    <message>
+        <source>Use my workload file</source>
+        <translation>Meine Workload-Datei nutzen</translation>
+    </message>
+    <message>
+        <source>What follows the script&apos;s name after torchrun</source>
+        <translation>Was bei torchrun auf den Skriptnamen folgt</translation>
+    </message>
+    <message>
+        <source>Create and choose hosts</source>
+        <translation>Erstellen und Hosts wählen</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>Auswählen…</translation>
+    </message>
+    <message>
+        <source>Workload file</source>
+        <translation>Workload-Datei</translation>
+    </message>
+    <message>
+        <source>Class or function</source>
+        <translation>Klasse oder Funktion</translation>
+    </message>
+    <message>
+        <source>Script</source>
+        <translation>Skript</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>Argumente</translation>
+    </message>
+    <message>
+        <source>Name of the run</source>
+        <translation>Name des Laufs</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>Ordner</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>My torchrun script</source>
+        <translation>Mein torchrun-Skript</translation>
+    </message>
+    <message>
+        <source>My Python model</source>
+        <translation>Mein Python-Modell</translation>
+    </message>
+    <message>
+        <source>Your script runs unchanged, once on each device; Paceline launches, restarts and watches it. A script keeps its own averaging, so fast ranks still wait for slow ones. To have the work shared by speed, use My Python model.</source>
+        <translation>Ihr Skript läuft unverändert, einmal pro Gerät; Paceline startet und überwacht es und startet es bei Bedarf neu. Ein Skript behält seine eigene Mittelung, daher warten schnelle Ränge weiterhin auf langsame. Um die Arbeit nach Geschwindigkeit zu verteilen, wählen Sie „Mein Python-Modell“.</translation>
+    </message>
+    <message>
+        <source>The skeleton is a Python class with a model, a dataset and a loss. It trains as it is, on made-up data, so you can try your hosts first and then put in your own code.</source>
+        <translation>Das Gerüst ist eine Python-Klasse mit Modell, Datensatz und Loss. Es trainiert ohne Änderung auf künstlichen Daten; so können Sie erst Ihre Hosts testen und dann Ihren eigenen Code einsetzen.</translation>
+    </message>
+    <message>
+        <source>Paceline calls the class or function with a dict of settings, and needs an object with the methods model(), dataset(split) and loss(model, batch). Your file isn&apos;t changed.</source>
+        <translation>Paceline ruft die Klasse oder Funktion mit einem dict der Einstellungen auf und erwartet ein Objekt mit den Methoden model(), dataset(split) und loss(model, batch). Ihre Datei wird nicht verändert.</translation>
+    </message>
+    <message>
+        <source>Choose a folder</source>
+        <translation>Ordner wählen</translation>
+    </message>
+    <message>
+        <source>Choose a Python file</source>
+        <translation>Python-Datei wählen</translation>
+    </message>
+    <message>
+        <source>Python files (*.py);;All files (*)</source>
+        <translation>Python-Dateien (*.py);;Alle Dateien (*)</translation>
+    </message>
+    <message>
+        <source>Choose the file first.</source>
+        <translation>Wählen Sie zuerst die Datei.</translation>
+    </message>
+    <message>
+        <source>Writes %1 in %2. The code in that folder is copied to each host.</source>
+        <translation>Legt %1 in %2 an. Der Code in diesem Ordner wird auf jeden Host kopiert.</translation>
+    </message>
+    <message>
+        <source>Writes %1 and %2 in %3. The code in that folder is copied to each host.</source>
+        <translation>Legt %1 und %2 in %3 an. Der Code in diesem Ordner wird auf jeden Host kopiert.</translation>
+    </message>
+</context>
+<context>
     <name>paceline::QuestionDialog</name>
     <message>
         <source>Log in</source>
@@ -4729,6 +6508,44 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Trust</source>
         <translation>Vertrauen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RateCurve</name>
+    <message>
+        <source>The learning rate over the run</source>
+        <translation>Die Lernrate über den Lauf hinweg</translation>
+    </message>
+    <message>
+        <source>An example: the number of steps is known at launch</source>
+        <translation>Ein Beispiel: Die Schrittzahl steht erst beim Start fest</translation>
+    </message>
+    <message>
+        <source>Before scaling by replicas, whose number is known at launch</source>
+        <translation>Vor der Skalierung nach Replikaten, deren Zahl erst beim Start feststeht</translation>
+    </message>
+    <message>
+        <source>Unless the workload brings its own optimiser or schedule</source>
+        <translation>Sofern der Workload keinen eigenen Optimierer oder Schedule hat</translation>
+    </message>
+    <message>
+        <source>Rate by step. Steps in this run: %1</source>
+        <translation>Rate nach Schritt. Schritte in diesem Lauf: %1</translation>
+    </message>
+    <message>
+        <source>Step %1: %2</source>
+        <translation>Schritt %1: %2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RecentFiles</name>
+    <message>
+        <source>Run files that you open appear here. You can also drop one on the window.</source>
+        <translation>Geöffnete Laufdateien erscheinen hier. Sie können auch eine in das Fenster ziehen.</translation>
+    </message>
+    <message>
+        <source>Remove from this list</source>
+        <translation>Aus dieser Liste entfernen</translation>
     </message>
 </context>
 <context>
@@ -4774,6 +6591,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>%1 Parameter werden trainiert.</translation>
     </message>
     <message>
+        <source>Show in timeline</source>
+        <translation>In Zeitleiste zeigen</translation>
+    </message>
+    <message>
         <source>Guard</source>
         <translation>Wächter</translation>
     </message>
@@ -4784,6 +6605,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>the last %1 of %2 changes</source>
         <translation>die letzten %1 von %2 Änderungen</translation>
+    </message>
+    <message>
+        <source>Around step %1: %2</source>
+        <translation>Etwa bei Schritt %1: %2</translation>
     </message>
     <message>
         <source>Timeline</source>
@@ -4811,38 +6636,172 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
-    <name>paceline::ResultCards</name>
+    <name>paceline::RunAlerts</name>
     <message>
-        <source>Not checked</source>
-        <translation>Nicht geprüft</translation>
+        <source>%1 has failed</source>
+        <translation>%1 ist gescheitert</translation>
     </message>
     <message>
-        <source>Ready</source>
-        <translation>Bereit</translation>
+        <source>%1 has finished</source>
+        <translation>%1 ist fertig</translation>
     </message>
     <message>
-        <source>Warning</source>
-        <translation>Warnung</translation>
+        <source>%1 has stopped</source>
+        <translation>%1 wurde gestoppt</translation>
     </message>
     <message>
-        <source>Failed</source>
-        <translation>Fehler</translation>
+        <source>Step %1, loss %2, after %3 of training.</source>
+        <translation>Schritt %1, Loss %2, nach %3 Training.</translation>
     </message>
     <message>
-        <source>Predicted speed</source>
-        <translation>Prognostizierte Geschwindigkeit</translation>
+        <source>%1 is in trouble</source>
+        <translation>%1 hat Probleme</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunChores</name>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
     </message>
     <message>
-        <source>samples/s</source>
-        <translation>Samples/s</translation>
+        <source>With %1: %2</source>
+        <translation>Mit %1: %2</translation>
     </message>
     <message>
-        <source>these settings</source>
-        <translation>diese Einstellungen</translation>
+        <source>Writing a run file…</source>
+        <translation>Eine Laufdatei wird geschrieben…</translation>
     </message>
     <message>
-        <source>anchor %1</source>
-        <translation>Anker %1</translation>
+        <source>Queueing…</source>
+        <translation>Wird eingereiht…</translation>
+    </message>
+    <message>
+        <source>Resuming…</source>
+        <translation>Wird fortgesetzt…</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>Wird gestoppt…</translation>
+    </message>
+    <message>
+        <source>Deleting…</source>
+        <translation>Wird gelöscht…</translation>
+    </message>
+    <message>
+        <source>Queueing the runs…</source>
+        <translation>Die Läufe werden eingereiht…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunDetails</name>
+    <message>
+        <source>Clone</source>
+        <translation>Klonen</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>Fortsetzen</translation>
+    </message>
+    <message>
+        <source>Queue to resume</source>
+        <translation>Wieder einreihen</translation>
+    </message>
+    <message>
+        <source>Delete…</source>
+        <translation>Löschen…</translation>
+    </message>
+    <message>
+        <source>Select a run to tag it, or tick several to compare them.</source>
+        <translation>Wählen Sie einen Lauf aus, um Tags zu vergeben, oder mehrere, um sie zu vergleichen.</translation>
+    </message>
+    <message>
+        <source>Compare lays their charts over each other, and shows how their settings differ.</source>
+        <translation>„Vergleichen“ legt ihre Diagramme übereinander und zeigt, wie sich ihre Einstellungen unterscheiden.</translation>
+    </message>
+    <message>
+        <source>No run is selected</source>
+        <translation>Kein Lauf ausgewählt</translation>
+    </message>
+    <message>
+        <source>%1 runs are selected</source>
+        <translation>%1 Läufe ausgewählt</translation>
+    </message>
+    <message>
+        <source>The last action is not done yet.</source>
+        <translation>Die letzte Aktion ist noch nicht abgeschlossen.</translation>
+    </message>
+    <message>
+        <source>Select a run first.</source>
+        <translation>Wählen Sie zuerst einen Lauf aus.</translation>
+    </message>
+    <message>
+        <source>Only a run that has stopped or failed can be resumed.</source>
+        <translation>Nur ein gestoppter oder gescheiterter Lauf lässt sich fortsetzen.</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>Stoppen</translation>
+    </message>
+    <message>
+        <source>Select one run to clone.</source>
+        <translation>Wählen Sie zum Klonen genau einen Lauf aus.</translation>
+    </message>
+    <message>
+        <source>Opens a new run file with this run&apos;s settings.</source>
+        <translation>Öffnet eine neue Laufdatei mit den Einstellungen dieses Laufs.</translation>
+    </message>
+    <message>
+        <source>Resume one run at a time, or queue them.</source>
+        <translation>Setzen Sie die Läufe einzeln fort oder reihen Sie sie ein.</translation>
+    </message>
+    <message>
+        <source>Goes on at once from the newest checkpoint.</source>
+        <translation>Setzt sofort ab dem neuesten Checkpoint fort.</translation>
+    </message>
+    <message>
+        <source>Goes on once your earlier runs are done with its devices.</source>
+        <translation>Setzt fort, sobald Ihre früheren Läufe die benötigten Geräte freigeben.</translation>
+    </message>
+    <message>
+        <source>Only a run that is queued or running can be stopped.</source>
+        <translation>Nur ein eingereihter oder aktiver Lauf lässt sich stoppen.</translation>
+    </message>
+    <message>
+        <source>Takes the selected runs out of the queue.</source>
+        <translation>Nimmt die ausgewählten Läufe aus der Warteschlange.</translation>
+    </message>
+    <message>
+        <source>Saves and stops the selected runs.</source>
+        <translation>Speichert und stoppt die ausgewählten Läufe.</translation>
+    </message>
+    <message>
+        <source>A run that is queued or running must be stopped first.</source>
+        <translation>Ein eingereihter oder aktiver Lauf muss zuerst gestoppt werden.</translation>
+    </message>
+    <message>
+        <source>and %1 more</source>
+        <translation>und %1 weitere</translation>
+    </message>
+    <message>
+        <source>Delete this directory for good, with the run&apos;s checkpoints and weights?</source>
+        <translation>Dieses Verzeichnis endgültig löschen, samt Checkpoints und Gewichten des Laufs?</translation>
+    </message>
+    <message>
+        <source>Delete these %1 directories for good, with their checkpoints and weights?</source>
+        <translation>Diese %1 Verzeichnisse endgültig löschen, samt Checkpoints und Gewichten?</translation>
+    </message>
+    <message>
+        <source>Delete runs</source>
+        <translation>Läufe löschen</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>Löschen</translation>
     </message>
 </context>
 <context>
@@ -4952,7 +6911,7 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>Change the setting…</source>
-        <translation type="unfinished"></translation>
+        <translation>Einstellung ändern…</translation>
     </message>
     <message>
         <source>Show its log</source>
@@ -4980,42 +6939,33 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
-    <name>paceline::RunTabs</name>
+    <name>paceline::RunResultCard</name>
     <message>
-        <source>Open runs</source>
-        <translation type="unfinished"></translation>
+        <source>All together</source>
+        <translation>Alle zusammen</translation>
     </message>
     <message>
-        <source>Close this run&apos;s tab. The run goes on.</source>
-        <translation type="unfinished"></translation>
+        <source>Predicted samples/s</source>
+        <translation>Samples/s (Prognose)</translation>
+    </message>
+    <message>
+        <source>these settings</source>
+        <translation>diese Einstellungen</translation>
+    </message>
+    <message>
+        <source>anchor %1</source>
+        <translation>Anker %1</translation>
     </message>
 </context>
 <context>
-    <name>paceline::RunsPage</name>
+    <name>paceline::RunTable</name>
     <message>
         <source>Runs</source>
         <translation>Läufe</translation>
     </message>
-    <message>
-        <source>Open</source>
-        <translation>Öffnen</translation>
-    </message>
-    <message>
-        <source>Configure a run</source>
-        <translation>Lauf einrichten</translation>
-    </message>
-    <message>
-        <source>There are no runs yet.</source>
-        <translation>Es gibt noch keine Läufe.</translation>
-    </message>
-    <message>
-        <source>Open a directory…</source>
-        <translation>Verzeichnis öffnen…</translation>
-    </message>
-    <message>
-        <source>Open a run</source>
-        <translation>Lauf öffnen</translation>
-    </message>
+</context>
+<context>
+    <name>paceline::RunTableModel</name>
     <message>
         <source>Run</source>
         <translation>Lauf</translation>
@@ -5025,16 +6975,32 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Status</translation>
     </message>
     <message>
-        <source>Steps</source>
-        <translation>Schritte</translation>
-    </message>
-    <message>
         <source>Started</source>
         <translation>Gestartet</translation>
     </message>
     <message>
-        <source>Directory</source>
-        <translation>Verzeichnis</translation>
+        <source>Steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>Strategie</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>Loss</translation>
+    </message>
+    <message>
+        <source>Samples/s</source>
+        <translation>Samples/s</translation>
+    </message>
+    <message>
+        <source>Tags and note</source>
+        <translation>Tags und Notiz</translation>
+    </message>
+    <message>
+        <source>Select %1</source>
+        <translation>%1 auswählen</translation>
     </message>
     <message>
         <source>%1 of %2</source>
@@ -5042,18 +7008,112 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
-    <name>paceline::Sidebar</name>
+    <name>paceline::RunTabs</name>
     <message>
-        <source>ACTIVE</source>
-        <translation>AKTIV</translation>
+        <source>Open runs</source>
+        <translation>Offene Läufe</translation>
     </message>
+    <message>
+        <source>Close this run&apos;s tab. The run goes on.</source>
+        <translation>Den Tab dieses Laufs schließen. Der Lauf geht weiter.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunsPage</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SampleGrid</name>
+    <message>
+        <source>The first samples</source>
+        <translation>Die ersten Samples</translation>
+    </message>
+    <message>
+        <source>Labels: %1</source>
+        <translation>Labels: %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SettingsForm</name>
+    <message>
+        <source>Advanced: %1</source>
+        <translation>Erweitert: %1</translation>
+    </message>
+    <message>
+        <source>A setting here has a problem.</source>
+        <translation>Eine Einstellung hier hat ein Problem.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ShareBar</name>
+    <message>
+        <source>Shares of the work</source>
+        <translation>Arbeitsanteile</translation>
+    </message>
+    <message>
+        <source>Left and right move a boundary; up and down choose another.</source>
+        <translation>Links und Rechts verschieben eine Grenze; Auf und Ab wählen eine andere.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ShareEditor</name>
+    <message>
+        <source>Split of the data</source>
+        <translation>Verteilung der Daten</translation>
+    </message>
+    <message>
+        <source>By measured speed</source>
+        <translation>Nach Messung</translation>
+    </message>
+    <message>
+        <source>Fixed</source>
+        <translation>Fixiert</translation>
+    </message>
+    <message>
+        <source>Name each host&apos;s devices to see the shares here, and to drag them</source>
+        <translation>Nennen Sie die Geräte jedes Hosts, um die Anteile hier zu sehen und zu verschieben</translation>
+    </message>
+    <message>
+        <source>One replica does all of the work</source>
+        <translation>Ein Replikat erledigt die ganze Arbeit</translation>
+    </message>
+    <message>
+        <source>Drag a boundary to give a faster rank more</source>
+        <translation>Ziehen Sie eine Grenze, um einem schnelleren Rang mehr zu geben</translation>
+    </message>
+    <message>
+        <source>As the last check measured them. Drag to fix them</source>
+        <translation>Wie bei der letzten Prüfung gemessen. Zum Fixieren ziehen</translation>
+    </message>
+    <message>
+        <source>Not measured yet: Check hosts does that. Drag to fix them</source>
+        <translation>Noch nicht gemessen: Das erledigt „Hosts prüfen“. Zum Fixieren ziehen</translation>
+    </message>
+    <message>
+        <source>Fixed shares need two replicas or more, and each host&apos;s devices named.</source>
+        <translation>Für fixierte Anteile braucht es mindestens zwei Replikate, und die Geräte jedes Hosts müssen genannt sein.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Sidebar</name>
     <message>
         <source>Paceline</source>
         <translation>Paceline</translation>
     </message>
     <message>
+        <source>Start</source>
+        <translation>Start</translation>
+    </message>
+    <message>
         <source>Configure</source>
         <translation>Einrichten</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
     </message>
     <message>
         <source>Monitor</source>
@@ -5064,23 +7124,31 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Läufe</translation>
     </message>
     <message>
-        <source>Hosts</source>
-        <translation>Hosts</translation>
+        <source>ACTIVE</source>
+        <translation>AKTIV</translation>
     </message>
     <message>
         <source>Light or dark</source>
         <translation>Hell oder dunkel</translation>
     </message>
     <message>
-        <source>Progress</source>
-        <translation>Fortschritt</translation>
+        <source>Language</source>
+        <translation>Sprache</translation>
+    </message>
+    <message>
+        <source>As the system</source>
+        <translation>Wie das System</translation>
+    </message>
+    <message>
+        <source>%1 (model-translated)</source>
+        <translation>%1 (modellübersetzt)</translation>
     </message>
 </context>
 <context>
     <name>paceline::SourceList</name>
     <message>
         <source>%1, validation</source>
-        <translation type="unfinished"></translation>
+        <translation>%1, Validierung</translation>
     </message>
     <message>
         <source>training</source>
@@ -5100,7 +7168,7 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>median of %1</source>
-        <translation type="unfinished"></translation>
+        <translation>Median aus %1</translation>
     </message>
 </context>
 <context>
@@ -5127,6 +7195,210 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>paceline::StartPage</name>
+    <message>
+        <source>My Python model</source>
+        <translation>Mein Python-Modell</translation>
+    </message>
+    <message>
+        <source>Your model, data and loss, from a skeleton or your own file. Fast devices do more of the work.</source>
+        <translation>Modell, Daten und Loss aus einem Gerüst oder Ihrer eigenen Datei. Schnelle Geräte übernehmen mehr Arbeit.</translation>
+    </message>
+    <message>
+        <source>My torchrun script</source>
+        <translation>Mein torchrun-Skript</translation>
+    </message>
+    <message>
+        <source>Launched, restarted and watched as it is. A script keeps its own averaging.</source>
+        <translation>Wird unverändert gestartet, neu gestartet und überwacht. Ein Skript behält seine eigene Mittelung.</translation>
+    </message>
+    <message>
+        <source>Built-in demo</source>
+        <translation>Integrierte Demo</translation>
+    </message>
+    <message>
+        <source>A small net on Fashion-MNIST, on three unequal CPU ranks of this machine.</source>
+        <translation>Ein kleines Netz für Fashion-MNIST, auf drei ungleichen CPU-Rängen dieses Rechners.</translation>
+    </message>
+    <message>
+        <source>Pipeline</source>
+        <translation>Pipeline</translation>
+    </message>
+    <message>
+        <source>A transformer cut into stages, for models that don&apos;t fit on one device.</source>
+        <translation>Ein in Stufen aufgeteilter Transformer, für Modelle, die nicht auf ein Gerät passen.</translation>
+    </message>
+    <message>
+        <source>Open…</source>
+        <translation>Öffnen…</translation>
+    </message>
+    <message>
+        <source>What do you want to train?</source>
+        <translation>Was möchten Sie trainieren?</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>Start</translation>
+    </message>
+    <message>
+        <source>Nothing is training. Runs go on when the window is closed.</source>
+        <translation>Gerade läuft kein Training. Läufe gehen auch bei geschlossenem Fenster weiter.</translation>
+    </message>
+    <message>
+        <source>Recent files</source>
+        <translation>Zuletzt geöffnet</translation>
+    </message>
+    <message>
+        <source>Active runs</source>
+        <translation>Aktive Läufe</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SweepAxisRow</name>
+    <message>
+        <source>Setting to vary</source>
+        <translation>Zu variierende Einstellung</translation>
+    </message>
+    <message>
+        <source>Choose or type a setting</source>
+        <translation>Einstellung wählen oder eingeben</translation>
+    </message>
+    <message>
+        <source>Its values</source>
+        <translation>Werte dafür</translation>
+    </message>
+    <message>
+        <source>Values as in a run file, with commas between: 0.1, 0.01</source>
+        <translation>Werte wie in einer Laufdatei, durch Kommas getrennt: 0.1, 0.01</translation>
+    </message>
+    <message>
+        <source>Remove this setting</source>
+        <translation>Diese Einstellung entfernen</translation>
+    </message>
+    <message>
+        <source>takes %1</source>
+        <translation>erlaubt: %1</translation>
+    </message>
+    <message>
+        <source>now %1</source>
+        <translation>derzeit %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SweepForm</name>
+    <message>
+        <source>Compare the three policies</source>
+        <translation>Die drei Strategien vergleichen</translation>
+    </message>
+    <message>
+        <source>Queue the runs</source>
+        <translation>Läufe einreihen</translation>
+    </message>
+    <message>
+        <source>Vary another setting</source>
+        <translation>Weitere Einstellung variieren</translation>
+    </message>
+    <message>
+        <source>Install missing packages on the hosts</source>
+        <translation>Fehlende Pakete auf den Hosts installieren</translation>
+    </message>
+    <message>
+        <source>The sweep&apos;s runs</source>
+        <translation>Die Läufe des Sweeps</translation>
+    </message>
+    <message>
+        <source>Back to all runs</source>
+        <translation>Zurück zu allen Läufen</translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>Lauf einrichten</translation>
+    </message>
+    <message>
+        <source>A sweep varies the run file that is open, and none is.</source>
+        <translation>Ein Sweep variiert die geöffnete Laufdatei, aber es ist keine geöffnet.</translation>
+    </message>
+    <message>
+        <source>Sweep</source>
+        <translation>Sweep</translation>
+    </message>
+    <message>
+        <source>Settings to vary</source>
+        <translation>Zu variierende Einstellungen</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>Läufe</translation>
+    </message>
+    <message>
+        <source>The runs are being checked.</source>
+        <translation>Die Läufe werden gerade geprüft.</translation>
+    </message>
+    <message>
+        <source>Correct the values above.</source>
+        <translation>Korrigieren Sie die Werte oben.</translation>
+    </message>
+    <message>
+        <source>Give a setting some values. Each combination becomes a run, up to %1.</source>
+        <translation>Geben Sie Werte für eine Einstellung an. Jede Kombination wird ein Lauf, höchstens %1.</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>Lauf</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation>Prüfen</translation>
+    </message>
+    <message>
+        <source>Valid</source>
+        <translation>Gültig</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>Einrichten</translation>
+    </message>
+    <message>
+        <source>Nothing is queued until every run is valid.</source>
+        <translation>Eingereiht wird erst, wenn jeder Lauf gültig ist.</translation>
+    </message>
+    <message>
+        <source>%1 in all. They start in this order as their devices come free, also when the window is closed.</source>
+        <translation>Insgesamt %1. Sie starten in dieser Reihenfolge, sobald ihre Geräte frei werden, auch bei geschlossenem Fenster.</translation>
+    </message>
+    <message>
+        <source>Open a run file first.</source>
+        <translation>Öffnen Sie zuerst eine Laufdatei.</translation>
+    </message>
+    <message>
+        <source>The last action is not done yet.</source>
+        <translation>Die letzte Aktion ist noch nicht abgeschlossen.</translation>
+    </message>
+    <message>
+        <source>A script keeps its own averaging.</source>
+        <translation>Ein Skript behält seine eigene Mittelung.</translation>
+    </message>
+    <message>
+        <source>Queues the run file as it is under sync, cadence and async.</source>
+        <translation>Reiht die Laufdatei unverändert je einmal mit sync, cadence und async ein.</translation>
+    </message>
+    <message>
+        <source>The form has room for %1 settings.</source>
+        <translation>Das Formular hat Platz für %1 Einstellungen.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SwitchInput</name>
+    <message>
+        <source>On</source>
+        <translation>An</translation>
+    </message>
+    <message>
+        <source>Off</source>
+        <translation>Aus</translation>
+    </message>
+</context>
+<context>
     <name>paceline::TimelineCard</name>
     <message>
         <source>Timeline</source>
@@ -5146,15 +7418,15 @@ Stufe %5, Rang %6</translation>
     </message>
     <message>
         <source>Deselect</source>
-        <translation type="unfinished"></translation>
+        <translation>Abwählen</translation>
     </message>
     <message>
         <source>Select</source>
-        <translation type="unfinished"></translation>
+        <translation>Auswählen</translation>
     </message>
     <message>
         <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
-        <translation type="unfinished"></translation>
+        <translation>Schlüsselt den gezeigten Abschnitt nach Rang auf. Ziehen mit der Umschalttaste wählt einen beliebigen Abschnitt aus.</translation>
     </message>
 </context>
 <context>
@@ -5176,7 +7448,7 @@ Stufe %5, Rang %6</translation>
     </message>
     <message>
         <source>Plus and minus zoom, the arrows pan, Home shows the whole run and End its newest steps. Space selects what is shown, and Escape drops the selection.</source>
-        <translation type="unfinished"></translation>
+        <translation>Plus und Minus zoomen, die Pfeiltasten verschieben, Pos1 zeigt den ganzen Lauf und Ende seine neuesten Schritte. Die Leertaste wählt das Gezeigte aus, Esc hebt die Auswahl auf.</translation>
     </message>
     <message>
         <source>The timeline is off for this run: ddp.timeline is false.</source>
@@ -5192,7 +7464,7 @@ Stufe %5, Rang %6</translation>
     </message>
     <message>
         <source>Drag here, or anywhere with Shift, to select a stretch.</source>
-        <translation type="unfinished"></translation>
+        <translation>Ziehen Sie hier oder mit der Umschalttaste an beliebiger Stelle, um einen Abschnitt auszuwählen.</translation>
     </message>
     <message>
         <source>Rank %1, step %2</source>
@@ -5213,6 +7485,37 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1: %2 ms</source>
         <translation>%1: %2 ms</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::WorkloadKindRow</name>
+    <message>
+        <source>Layers</source>
+        <translation>Schichten</translation>
+    </message>
+    <message>
+        <source>Python code</source>
+        <translation>Python-Code</translation>
+    </message>
+    <message>
+        <source>torchrun script</source>
+        <translation>torchrun-Skript</translation>
+    </message>
+    <message>
+        <source>What to train</source>
+        <translation>Was trainiert wird</translation>
+    </message>
+    <message>
+        <source>A model of built-in layers, on data files. No code is needed</source>
+        <translation>Ein Modell aus integrierten Schichten, mit Daten aus Dateien. Kein Code nötig</translation>
+    </message>
+    <message>
+        <source>Your model, data set and loss; Paceline runs the loop and the averaging</source>
+        <translation>Modell, Datensatz und Loss kommen von Ihnen; Paceline übernimmt Schleife und Mittelung</translation>
+    </message>
+    <message>
+        <source>Your program, run unchanged. Paceline launches and watches it</source>
+        <translation>Ihr Programm, unverändert ausgeführt. Paceline startet und überwacht es</translation>
     </message>
 </context>
 <context>
@@ -5391,6 +7694,24 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Paceline&apos;s probe failed, so no more is recorded of this rank. The script goes on. %1</source>
         <translation>Die Messsonde von Paceline ist ausgefallen, daher wird von diesem Rang nichts mehr aufgezeichnet. Das Skript läuft weiter. %1</translation>
+    </message>
+</context>
+<context>
+    <name>question</name>
+    <message>
+        <source>The login to %1 waits for an answer. Open the run, or watch it, to give it.</source>
+        <translation>Die Anmeldung bei %1 wartet auf eine Antwort. Öffnen oder verfolgen Sie den Lauf, um zu antworten.</translation>
+    </message>
+</context>
+<context>
+    <name>queued</name>
+    <message>
+        <source>Waiting until %1 is done with %3 on %2.</source>
+        <translation>Wartet, bis %1 das Gerät %3 auf %2 freigibt.</translation>
+    </message>
+    <message>
+        <source>Waiting until %1 is done with the devices of %2.</source>
+        <translation>Wartet, bis %1 die Geräte von %2 freigibt.</translation>
     </message>
 </context>
 <context>
@@ -5718,10 +8039,21 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>still_queued</name>
+    <message>
+        <source>The run is still queued. Stop it, then resume it with the change.</source>
+        <translation>Der Lauf ist noch eingereiht. Stoppen Sie ihn und setzen Sie ihn dann mit der Änderung fort.</translation>
+    </message>
+</context>
+<context>
     <name>still_running</name>
     <message>
         <source>%1 is still running. Stop it first.</source>
         <translation>%1 läuft noch. Stoppen Sie den Lauf zuerst.</translation>
+    </message>
+    <message>
+        <source>%1 is still queued or running. Stop it first.</source>
+        <translation>%1 ist noch eingereiht oder aktiv. Stoppen Sie den Lauf zuerst.</translation>
     </message>
 </context>
 <context>
@@ -5734,32 +8066,96 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>straggler</name>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4.</source>
-        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4).</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6 and spends %5 of its time loading data; its share went from %7 to %8.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer und verbringt %5 seiner Zeit mit dem Laden von Daten; sein Anteil ging von %7 auf %8.</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. As a Python workload, the model could have its work split by speed.</source>
-        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Als Python-Workload ließe sich die Arbeit des Modells nach Geschwindigkeit verteilen.</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6 and spends %5 of its time loading data; the others wait for %4 of theirs.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer und verbringt %5 seiner Zeit mit dem Laden von Daten; die anderen warten %4 ihrer Zeit.</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. See &apos;paceline plan --measure&apos; for stages that suit the devices.</source>
-        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). &apos;paceline plan --measure&apos; zeigt Stufen, die zu den Geräten passen.</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; its share went from %7 to %8.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer, da sein ausgelasteter Host %5 der Zeit keinen Kern für ihn frei hat; sein Anteil ging von %7 auf %8.</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true, or ddp.policy to cadence.</source>
-        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Um die Arbeit nach Geschwindigkeit zu verteilen, setzen Sie ddp.progressive auf true oder ddp.policy auf cadence.</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; the others wait for %4 of theirs.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer, da sein ausgelasteter Host %5 der Zeit keinen Kern für ihn frei hat; die anderen warten %4 ihrer Zeit.</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it train ahead, set ddp.policy to cadence.</source>
-        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Damit er vorausrechnen kann, setzen Sie ddp.policy auf cadence.</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6; its share went from %7 to %8.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer; sein Anteil ging von %7 auf %8.</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it do more, raise ddp.max_batch_diff.</source>
-        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Damit er mehr übernehmen kann, erhöhen Sie ddp.max_batch_diff.</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6; the others wait for %4 of their time.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer; die anderen warten %4 ihrer Zeit.</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true.</source>
-        <translation>Rang %1 wartet %2 seiner Zeit, meist auf Rang %3 (%4). Um die Arbeit nach Geschwindigkeit zu verteilen, setzen Sie ddp.progressive auf true.</translation>
+        <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs even with its share at %8.</source>
+        <translation>Rang %1 auf %2 verbringt %5 seiner Zeit mit dem Laden von Daten, und die anderen warten %4 ihrer Zeit, obwohl sein Anteil bei %8 liegt.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs.</source>
+        <translation>Rang %1 auf %2 verbringt %5 seiner Zeit mit dem Laden von Daten, und die anderen warten %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs even with its share at %8.</source>
+        <translation>Der ausgelastete Host %2 hat %5 der Zeit keinen Kern für Rang %1 frei, und die anderen warten %4 ihrer Zeit, obwohl der Anteil des Rangs bei %8 liegt.</translation>
+    </message>
+    <message>
+        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs.</source>
+        <translation>Der ausgelastete Host %2 hat %5 der Zeit keinen Kern für Rang %1 frei, und die anderen warten %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 works on its part of the model for %5 of the time, while the others are idle for %4 of theirs.</source>
+        <translation>Rang %1 auf %2 rechnet %5 der Zeit an seinem Teil des Modells, während die anderen %4 ihrer Zeit im Leerlauf sind.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 is about as fast as the others but is given more work, so they wait for %4 of their time.</source>
+        <translation>Rang %1 auf %2 ist etwa so schnell wie die anderen, bekommt aber mehr Arbeit; daher warten sie %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time even with its share at %8.</source>
+        <translation>Rang %1 auf %2 (%9) rechnet um den Faktor %3 langsamer als die anderen; sie warten %4 ihrer Zeit, obwohl sein Anteil bei %8 liegt.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time.</source>
+        <translation>Rang %1 auf %2 (%9) rechnet um den Faktor %3 langsamer als die anderen; sie warten %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>End the other work on %3, or give the rank cores of its own in %1.</source>
+        <translation>Beenden Sie die anderen Aufgaben auf %3 oder geben Sie dem Rang in %1 eigene Kerne.</translation>
+    </message>
+    <message>
+        <source>Look for other work or overheating on %3, or choose another device in %1.</source>
+        <translation>Prüfen Sie %3 auf andere Aufgaben oder Überhitzung oder wählen Sie in %1 ein anderes Gerät.</translation>
+    </message>
+    <message>
+        <source>Give that rank a smaller batch in the script, or train the model as a Python workload, whose work can be split by speed.</source>
+        <translation>Geben Sie diesem Rang im Skript einen kleineren Batch oder trainieren Sie das Modell als Python-Workload, dessen Arbeit sich nach Geschwindigkeit verteilen lässt.</translation>
+    </message>
+    <message>
+        <source>Give it less of the model in %1; &apos;paceline plan --measure&apos; shows stages that suit the devices.</source>
+        <translation>Geben Sie ihm in %1 einen kleineren Teil des Modells; &apos;paceline plan --measure&apos; zeigt Stufen, die zu den Geräten passen.</translation>
+    </message>
+    <message>
+        <source>To let the others do more, raise or remove %1.</source>
+        <translation>Damit die anderen mehr übernehmen können, erhöhen oder entfernen Sie %1.</translation>
+    </message>
+    <message>
+        <source>To split the work by speed, set %1 to %2.</source>
+        <translation>Um die Arbeit nach Geschwindigkeit zu verteilen, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>To split the work by speed, set %1 to %2, or ddp.policy to cadence.</source>
+        <translation>Um die Arbeit nach Geschwindigkeit zu verteilen, setzen Sie %1 auf %2 oder ddp.policy auf cadence.</translation>
+    </message>
+    <message>
+        <source>To let the others train ahead, set %1 to %2.</source>
+        <translation>Damit die anderen vorausrechnen können, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Its least work still takes too long, so consider leaving it out of %1.</source>
+        <translation>Selbst mit dem kleinsten Anteil braucht er zu lange; erwägen Sie, ihn in %1 wegzulassen.</translation>
     </message>
 </context>
 <context>
@@ -5796,6 +8192,35 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>sweep_broken</name>
+    <message>
+        <source>Not all of the sweep could be queued, so its runs were stopped. %1</source>
+        <translation>Der Sweep ließ sich nicht vollständig einreihen, daher wurden seine Läufe gestoppt. %1</translation>
+    </message>
+</context>
+<context>
+    <name>sweep_no_effect</name>
+    <message>
+        <source>These values have no effect on this run file, so all the runs would be the same. Vary another setting.</source>
+        <translation>Diese Werte haben bei dieser Laufdatei keine Wirkung; alle Läufe wären gleich. Variieren Sie eine andere Einstellung.</translation>
+    </message>
+    <message>
+        <source>A script keeps its own averaging, so it has no policy to compare. Make it a Python workload first.</source>
+        <translation>Ein Skript behält seine eigene Mittelung, daher gibt es keine Strategie zu vergleichen. Machen Sie zuerst einen Python-Workload daraus.</translation>
+    </message>
+    <message>
+        <source>One rank trains alone, so there is no policy to compare. Remove ddp.mode.</source>
+        <translation>Ein Rang trainiert allein, daher gibt es keine Strategie zu vergleichen. Entfernen Sie ddp.mode.</translation>
+    </message>
+</context>
+<context>
+    <name>sweep_too_large</name>
+    <message>
+        <source>That makes %1 runs, and a sweep may have up to %2. Give fewer values.</source>
+        <translation>Das ergibt %1 Läufe, ein Sweep darf aber höchstens %2 haben. Geben Sie weniger Werte an.</translation>
+    </message>
+</context>
+<context>
     <name>syntax</name>
     <message>
         <source>This is not valid YAML: %1. Check the indentation, quotes and brackets here and on the line before.</source>
@@ -5807,6 +8232,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>This line is indented with a tab, which YAML forbids. Use spaces.</source>
         <translation>Diese Zeile ist mit einem Tabulator eingerückt, was YAML verbietet. Verwenden Sie Leerzeichen.</translation>
+    </message>
+</context>
+<context>
+    <name>tag_too_long</name>
+    <message>
+        <source>A tag may have up to %1 characters. Put longer text in the note.</source>
+        <translation>Ein Tag darf bis zu %1 Zeichen haben. Schreiben Sie längeren Text in die Notiz.</translation>
     </message>
 </context>
 <context>
@@ -5875,6 +8307,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>too_many_hosts</name>
+    <message>
+        <source>At most %1 hosts can be saved. Forget one first.</source>
+        <translation>Es lassen sich höchstens %1 Hosts speichern. Entfernen Sie zuerst einen mit „Vergessen“.</translation>
+    </message>
+</context>
+<context>
     <name>too_many_layers</name>
     <message>
         <source>A model may have %1 layers, repeats included. Use fewer.</source>
@@ -5886,6 +8325,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>The model has %1 layers, too few for %2 stages. Use fewer stages.</source>
         <translation>Das Modell hat %1 Schichten, zu wenige für %2 Stufen. Verwenden Sie weniger Stufen.</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_tags</name>
+    <message>
+        <source>A run may have up to %1 tags. Remove some.</source>
+        <translation>Ein Lauf darf bis zu %1 Tags haben. Entfernen Sie einige.</translation>
     </message>
 </context>
 <context>
@@ -5950,6 +8396,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>two_ssh_configs</name>
+    <message>
+        <source>%1 is reached through %2, but %3 through another SSH configuration, and a run has only one. Include one file in the other, and edit the hosts to use it.</source>
+        <translation>%1 wird über %2 erreicht, %3 aber über eine andere SSH-Konfiguration, und ein Lauf hat nur eine. Binden Sie die eine Datei per Include in die andere ein und stellen Sie die Hosts auf diese um.</translation>
+    </message>
+</context>
+<context>
     <name>unconfirmed</name>
     <message>
         <source>Its host could not be reached, so the rank may still be running there.</source>
@@ -5983,6 +8436,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.</source>
         <translation>Keine Verbindung zu %1 (%2, Port %3): %4. Prüfen Sie, ob ssh den Host erreicht.</translation>
+    </message>
+</context>
+<context>
+    <name>waiter_gone</name>
+    <message>
+        <source>The process that waits for this run&apos;s turn has gone, but the run keeps its place. Resume it to wait again, or stop it.</source>
+        <translation>Der Prozess, der wartet, bis dieser Lauf an der Reihe ist, läuft nicht mehr; der Lauf behält aber seinen Platz. Setzen Sie ihn fort, um weiter zu warten, oder stoppen Sie ihn.</translation>
     </message>
 </context>
 <context>

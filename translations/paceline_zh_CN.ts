@@ -32,7 +32,7 @@
     </message>
     <message>
         <source>rank lost</source>
-        <translation type="unfinished"></translation>
+        <translation>rank 失联</translation>
     </message>
     <message>
         <source>not finite</source>
@@ -131,6 +131,10 @@
     <message>
         <source>joining</source>
         <translation>加入中</translation>
+    </message>
+    <message>
+        <source>queued</source>
+        <translation>排队中</translation>
     </message>
 </context>
 <context>
@@ -288,6 +292,20 @@
     </message>
 </context>
 <context>
+    <name>ambiguous_list</name>
+    <message>
+        <source>&apos;%1&apos; could be one number or several. Put ; between numbers.</source>
+        <translation>“%1”可能是一个数值，也可能是多个。请用 ; 分隔各数值。</translation>
+    </message>
+</context>
+<context>
+    <name>ambiguous_number</name>
+    <message>
+        <source>&apos;%1&apos; could be %2 or %3. Write the one that you mean.</source>
+        <translation>“%1”可能是 %2，也可能是 %3。请按本意写明。</translation>
+    </message>
+</context>
+<context>
     <name>anchor_order</name>
     <message>
         <source>Must not be above max_anchor, which is %1.</source>
@@ -315,12 +333,12 @@
 <context>
     <name>bad_address</name>
     <message>
-        <source>Must be one numeric IP address of that host, not &apos;%1&apos;. Names resolve differently from host to host.</source>
-        <translation>必须是该主机的一个数字形式的 IP 地址，而不是“%1”。主机名在不同主机上的解析结果不同。</translation>
-    </message>
-    <message>
         <source>It cannot listen on %1. Set the host&apos;s address to one of its own.</source>
         <translation>无法在 %1 上监听。请将主机的 address 设为它自己的地址。</translation>
+    </message>
+    <message>
+        <source>Must be one numeric IP address of that host, not &apos;%1&apos;. Names resolve differently from host to host.</source>
+        <translation>必须是该主机的一个数字形式的 IP 地址，而不是“%1”。主机名在不同主机上的解析结果不同。</translation>
     </message>
     <message>
         <source>Cannot listen on %1: %2. Set the host&apos;s address to one of its own.</source>
@@ -429,6 +447,20 @@
     </message>
 </context>
 <context>
+    <name>bad_module</name>
+    <message>
+        <source>%1 cannot be imported. Its name must be of letters, digits and underscores, and end in .py.</source>
+        <translation>无法导入 %1。其名称只能由字母、数字和下划线组成，并以 .py 结尾。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_order</name>
+    <message>
+        <source>Cannot sort by &apos;%1&apos;. Give one of: %2.</source>
+        <translation>无法按“%1”排序。请使用以下之一：%2。</translation>
+    </message>
+</context>
+<context>
     <name>bad_override</name>
     <message>
         <source>Write KEY=VALUE, such as training.lr=0.01.</source>
@@ -454,10 +486,56 @@
     </message>
 </context>
 <context>
+    <name>bad_run_name</name>
+    <message>
+        <source>The name also names files. Use up to 64 letters, digits, dots, dashes and underscores, and begin with a letter or digit.</source>
+        <translation>此名称也用作文件名。请使用字母、数字、点、连字符和下划线，最多 64 个字符，并以字母或数字开头。</translation>
+    </message>
+</context>
+<context>
     <name>bad_ssh</name>
     <message>
         <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
         <translation>“%1”不是 SSH 主机。请使用别名或 user@host:port，其他选项请写入 SSH 配置。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_sweep</name>
+    <message>
+        <source>A bracket or a quote among the values is not closed.</source>
+        <translation>值中有括号或引号未闭合。</translation>
+    </message>
+    <message>
+        <source>Name a setting to vary and its values, such as training.lr=0.1,0.01.</source>
+        <translation>请指定要扫描的设置及其取值，如 training.lr=0.1,0.01。</translation>
+    </message>
+    <message>
+        <source>%1 is given twice. Give all its values in one place.</source>
+        <translation>%1 被指定了两次。请将其所有取值写在一处。</translation>
+    </message>
+    <message>
+        <source>Write KEY=A,B,C, such as training.lr=0.1,0.01.</source>
+        <translation>请写成 KEY=A,B,C，如 training.lr=0.1,0.01。</translation>
+    </message>
+    <message>
+        <source>A sweep names its runs by itself. Vary another setting.</source>
+        <translation>参数扫描会自动为任务命名。请扫描其他设置。</translation>
+    </message>
+    <message>
+        <source>A value of %1 is empty. Write null for its default.</source>
+        <translation>%1 有一个值为空。如需默认值，请写 null。</translation>
+    </message>
+    <message>
+        <source>%1 has the same value twice. Remove one.</source>
+        <translation>%1 有两个相同的值。请删除其中一个。</translation>
+    </message>
+    <message>
+        <source>Nothing was queued. %1</source>
+        <translation>没有任务加入队列。%1</translation>
+    </message>
+    <message>
+        <source>Choose the setting that these values are for.</source>
+        <translation>请选择这些值所属的设置。</translation>
     </message>
 </context>
 <context>
@@ -522,6 +600,57 @@
     </message>
 </context>
 <context>
+    <name>blow_up</name>
+    <message>
+        <source>Lower the script&apos;s learning rate, or clip its gradients.</source>
+        <translation>请调低脚本的学习率，或裁剪其梯度。</translation>
+    </message>
+    <message>
+        <source>Lower %1 to %2.</source>
+        <translation>请将 %1 调低至 %2。</translation>
+    </message>
+    <message>
+        <source>Lower %1 to %2, or set ddp.max_grad_norm.</source>
+        <translation>请将 %1 调低至 %2，或设置 ddp.max_grad_norm。</translation>
+    </message>
+    <message>
+        <source>The loss has grown from %1 to %2 since step %3.</source>
+        <translation>自第 %3 步起，损失已从 %1 升至 %2。</translation>
+    </message>
+    <message>
+        <source>The loss shot up from %1 to over %4 after step %3, and at %2 is back where training began.</source>
+        <translation>损失在第 %3 步后从 %1 骤升至 %4 以上，现为 %2，退回到了训练开始时的水平。</translation>
+    </message>
+    <message>
+        <source>The loss was not finite at step %1, and has come back since (steps in all: %4).</source>
+        <translation>损失在第 %1 步不是有限值，此后已恢复（共 %4 步出现此情况）。</translation>
+    </message>
+    <message>
+        <source>The loss grew from %2 to %3, and training overflowed at step %1.</source>
+        <translation>损失从 %2 升至 %3，训练在第 %1 步溢出。</translation>
+    </message>
+    <message>
+        <source>Training gave a value that is not finite in its very first step, step %1.</source>
+        <translation>训练刚开始的第一步（第 %1 步）就出现了非有限值。</translation>
+    </message>
+    <message>
+        <source>Training gave a value that is not finite at step %1, straight after a loss of %3.</source>
+        <translation>训练在第 %1 步出现了非有限值，而此前的损失还是 %3。</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower the script&apos;s learning rate.</source>
+        <translation>请检查该步的样本，以及损失中是否有对零取对数或除以零；若均无问题，请调低脚本的学习率。</translation>
+    </message>
+    <message>
+        <source>As fp16 overflows early, set %1 to %2.</source>
+        <translation>fp16 容易溢出，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower %1 to %2.</source>
+        <translation>请检查该步的样本，以及损失中是否有对零取对数或除以零；若均无问题，请将 %1 调低至 %2。</translation>
+    </message>
+</context>
+<context>
     <name>building_engine</name>
     <message>
         <source>Building the engine for PyTorch %1, once: %2%</source>
@@ -533,6 +662,24 @@
     <message>
         <source>The check was stopped.</source>
         <translation>检查已停止。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_create</name>
+    <message>
+        <source>Cannot write %1: %2. Choose a folder that you can write to.</source>
+        <translation>无法写入 %1：%2。请选择可写的文件夹。</translation>
+    </message>
+</context>
+<context>
+    <name>cannot_delete</name>
+    <message>
+        <source>Cannot delete %1: %2. Check its permissions.</source>
+        <translation>无法删除 %1：%2。请检查其权限。</translation>
+    </message>
+    <message>
+        <source>Part of the run could not be removed: %2. It is now in %1.</source>
+        <translation>任务的部分内容无法删除：%2。这些内容现位于 %1。</translation>
     </message>
 </context>
 <context>
@@ -756,6 +903,33 @@
     </message>
 </context>
 <context>
+    <name>data</name>
+    <message>
+        <source>Raise num_workers of the script&apos;s DataLoader, and do less between steps.</source>
+        <translation>请调高脚本中 DataLoader 的 num_workers，并减少各步之间的操作。</translation>
+    </message>
+    <message>
+        <source>The model is too light for its batches to be prepared in time: give each rank more cores in %1.</source>
+        <translation>模型计算量太小，批次来不及准备：请在 %1 中为每个 rank 分配更多核心。</translation>
+    </message>
+    <message>
+        <source>More loader processes would find no free core, so prepare the samples beforehand or keep them on a faster disk.</source>
+        <translation>已没有空闲核心可供更多加载进程使用，请预先处理样本，或将其放到更快的磁盘上。</translation>
+    </message>
+    <message>
+        <source>To load batches ahead, set %1 to %2.</source>
+        <translation>要提前加载批次，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>The run is bound by data loading, which takes %1 of the ranks&apos; time.</source>
+        <translation>任务的瓶颈在数据加载，它占各 rank 时间的 %1。</translation>
+    </message>
+    <message>
+        <source>Data loading takes %1 of the ranks&apos; time, and %2 of that of rank %3 on %4.</source>
+        <translation>数据加载占各 rank 时间的 %1，在 %4 上的 rank %3 中占 %2。</translation>
+    </message>
+</context>
+<context>
     <name>data_ambiguous</name>
     <message>
         <source>In %1, both %2 and %3 could be meant. Keep one data set in a folder.</source>
@@ -915,6 +1089,13 @@
     </message>
 </context>
 <context>
+    <name>diagnosis</name>
+    <message>
+        <source>%1 %2</source>
+        <translation>%1%2</translation>
+    </message>
+</context>
+<context>
     <name>disk_free</name>
     <message>
         <source>%1 free in %2</source>
@@ -943,6 +1124,33 @@
     </message>
 </context>
 <context>
+    <name>drift</name>
+    <message>
+        <source>The ranks&apos; weights have differed since step %1 and are now %2 apart, so they train different models.</source>
+        <translation>各 rank 的权重自第 %1 步起不一致，现已相差 %2，因此训练的是不同的模型。</translation>
+    </message>
+    <message>
+        <source>Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
+        <translation>若非有意如此，请用 DistributedDataParallel 包装模型，并调用包装后的对象。</translation>
+    </message>
+    <message>
+        <source>The replicas drift %1 apart in a window, rank %4 furthest, against a threshold of %2 and with the anchor at %3.</source>
+        <translation>各副本在一个窗口内的偏离度达 %1，其中 rank %4 偏离最远；阈值为 %2，锚点为 %3。</translation>
+    </message>
+    <message>
+        <source>The replicas drift %1 apart in a window, against a threshold of %2 and with the anchor at %3.</source>
+        <translation>各副本在一个窗口内的偏离度达 %1；阈值为 %2，锚点为 %3。</translation>
+    </message>
+    <message>
+        <source>To let the guard shorten the windows, set %1 to %2.</source>
+        <translation>要让防护机制缩短窗口，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>Windows can&apos;t get any shorter, so lower %1 to %2.</source>
+        <translation>窗口已无法再缩短，请将 %1 调低至 %2。</translation>
+    </message>
+</context>
+<context>
     <name>duplicate_key</name>
     <message>
         <source>Duplicate key: it is also given on line %1. Keep one of the two.</source>
@@ -958,6 +1166,10 @@
 </context>
 <context>
     <name>ended</name>
+    <message>
+        <source>Taken out of the queue at step %1</source>
+        <translation>在第 %1 步移出队列</translation>
+    </message>
     <message>
         <source>Finished at step %1</source>
         <translation>在第 %1 步完成</translation>
@@ -1024,8 +1236,8 @@
         <translation>%1 的速度可达当前设置的 %2 倍：请将 ddp.policy 设为 sync，并将 ddp.progressive 设为 true。</translation>
     </message>
     <message>
-        <source>%1 would be %2 times as fast as these settings: set ddp.policy to %1.</source>
-        <translation>%1 的速度可达当前设置的 %2 倍：请将 ddp.policy 设为 %1。</translation>
+        <source>%1 would be %2 times as fast as these settings: set ddp.policy to %4.</source>
+        <translation>%1 的速度可达当前设置的 %2 倍：请将 ddp.policy 设为 %4。</translation>
     </message>
 </context>
 <context>
@@ -1033,6 +1245,17 @@
     <message>
         <source>Cannot use %1: %2. Check the path, its permissions and the free space.</source>
         <translation>无法使用 %1：%2。请检查路径、权限和可用空间。</translation>
+    </message>
+</context>
+<context>
+    <name>file_exists</name>
+    <message>
+        <source>%1 is there already. Choose another name.</source>
+        <translation>%1 已存在。请换一个名称。</translation>
+    </message>
+    <message>
+        <source>%1 exists, and is left as it is. Choose another name.</source>
+        <translation>%1 已存在，未作改动。请换一个名称。</translation>
     </message>
 </context>
 <context>
@@ -1113,10 +1336,76 @@
     </message>
 </context>
 <context>
+    <name>hang</name>
+    <message>
+        <source>See where in &apos;paceline logs %3 --rank %4&apos;, and raise %1 if it is meant to take so long.</source>
+        <translation>可用“paceline logs %3 --rank %4”查看卡在何处；如果本就需要这么久，请调高 %1。</translation>
+    </message>
+    <message>
+        <source>Check whether %3 is swapping or cut off, or the process stopped; %1 says how long it is waited for.</source>
+        <translation>请检查 %3 是否正在进行内存交换或已断网，或进程是否已被暂停；等待时限由 %1 决定。</translation>
+    </message>
+    <message>
+        <source>Check the network; if the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in %1.</source>
+        <translation>请检查网络；如果此时 GPU 处于忙碌状态，请在 %1 中将 NCCL_P2P_DISABLE 设为 1。</translation>
+    </message>
+    <message>
+        <source>The script took no step in the last %1 before it ended, after step %2.</source>
+        <translation>脚本在第 %2 步之后、退出之前的最后 %1 内未训练任何一步。</translation>
+    </message>
+    <message>
+        <source>The script has taken no step for %1, since step %2.</source>
+        <translation>自第 %2 步起，脚本已有 %1 未训练任何一步。</translation>
+    </message>
+    <message>
+        <source>Unless evaluating or saving takes so long, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
+        <translation>除非评估或保存本就需要这么久，否则请检查所有 rank 的集合通信调用是否一致，并查看“paceline logs %1”。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has made no progress for %3, in its %4 phase after step %5.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节已有 %3 没有进展。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has given no sign of life for %3, and the others wait for it after step %5.</source>
+        <translation>%2 上的 rank %1 已有 %3 毫无动静，其他 rank 在第 %5 步后一直在等待它。</translation>
+    </message>
+    <message>
+        <source>All ranks have been in one collective for %1, after step %2.</source>
+        <translation>第 %2 步后，所有 rank 已在同一次集合通信中停留 %1。</translation>
+    </message>
+    <message>
+        <source>All ranks stood in one collective for %3 or more, after step %5.</source>
+        <translation>第 %5 步后，所有 rank 曾在同一次集合通信中停留至少 %3。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 gave no sign of life after step %5, and was given up when the run had stood still for %3.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后毫无动静，任务停滞 %3 后已将其放弃。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung after step %5, and was given up when the run had stood still for %3.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后卡住，任务停滞 %3 后已将其放弃。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节卡住了 %3，已被放弃。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节曾有至少 %3 没有进展。</translation>
+    </message>
+</context>
+<context>
     <name>holds_ranks</name>
     <message>
         <source>This machine holds ranks, so the run pauses whenever it sleeps or leaves the network. If it is a laptop, leave it out of the hosts.</source>
         <translation>本机上有 rank，因此本机休眠或断网时任务会暂停。如果本机是笔记本电脑，请勿将其列为主机。</translation>
+    </message>
+</context>
+<context>
+    <name>holds_run</name>
+    <message>
+        <source>%1 holds another run, %2. Delete or move that one first.</source>
+        <translation>%1 中已有另一个任务 %2。请先删除或移走该任务。</translation>
     </message>
 </context>
 <context>
@@ -1160,10 +1449,24 @@
     </message>
 </context>
 <context>
+    <name>host_name_saved</name>
+    <message>
+        <source>Another saved host is named &apos;%1&apos;. Choose another name.</source>
+        <translation>已有名为“%1”的已保存主机。请换一个名称。</translation>
+    </message>
+</context>
+<context>
     <name>host_name_taken</name>
     <message>
         <source>Two hosts are named &apos;%1&apos;. Give each its own name.</source>
         <translation>有两台主机都名为“%1”。请分别命名。</translation>
+    </message>
+</context>
+<context>
+    <name>host_saved</name>
+    <message>
+        <source>This host is saved already, as &apos;%1&apos;. Edit that one.</source>
+        <translation>此主机已保存为“%1”。请编辑该主机。</translation>
     </message>
 </context>
 <context>
@@ -1178,6 +1481,27 @@
     <message>
         <source>It would slow the run: without it, these settings would do about %1 samples/s. Leave it out, or choose another policy.</source>
         <translation>它会拖慢任务：不用它时，当前设置约可达 %1 样本/秒。请将其去掉，或选择其他策略。</translation>
+    </message>
+</context>
+<context>
+    <name>hosts_damaged</name>
+    <message>
+        <source>%1 is not a list of saved hosts, and is left as it is. Correct or remove it.</source>
+        <translation>%1 不是已保存主机的列表，未作改动。请更正或删除。</translation>
+    </message>
+</context>
+<context>
+    <name>hosts_locked</name>
+    <message>
+        <source>Cannot lock %1. Check that its folder is writable, and try again.</source>
+        <translation>无法锁定 %1。请确认其所在文件夹可写，然后重试。</translation>
+    </message>
+</context>
+<context>
+    <name>hosts_newer</name>
+    <message>
+        <source>%1 was written by a newer Paceline, and is left as it is. Upgrade to use its hosts.</source>
+        <translation>%1 由更新版本的 Paceline 写入，未作改动。请升级后再使用其中的主机。</translation>
     </message>
 </context>
 <context>
@@ -1269,6 +1593,13 @@
     </message>
 </context>
 <context>
+    <name>key_taken</name>
+    <message>
+        <source>There is an entry &apos;%1&apos; already. Choose another name.</source>
+        <translation>已有名为“%1”的项。请换一个名称。</translation>
+    </message>
+</context>
+<context>
     <name>label_range</name>
     <message>
         <source>%1 has the label %2, but the model tells 0 to %3 apart. Give the last layer an output for each class, and number classes from 0.</source>
@@ -1280,6 +1611,13 @@
     <message>
         <source>The labels are not whole numbers. Use the mse loss.</source>
         <translation>标签不是整数。请使用 mse 损失。</translation>
+    </message>
+</context>
+<context>
+    <name>last_host</name>
+    <message>
+        <source>A run needs at least one device. Tick another first.</source>
+        <translation>任务至少需要一个设备。请先勾选另一个。</translation>
     </message>
 </context>
 <context>
@@ -1323,6 +1661,13 @@
     <message>
         <source>&apos;%1&apos; cannot name a layer. Use letters, digits and _, with no digit first.</source>
         <translation>“%1”不能用作层名。请使用字母、数字和 _，且不以数字开头。</translation>
+    </message>
+</context>
+<context>
+    <name>layer_name_needed</name>
+    <message>
+        <source>Other layers take &apos;%1&apos; by its name, so it needs one.</source>
+        <translation>其他层通过名称引用“%1”，因此它必须有名称。</translation>
     </message>
 </context>
 <context>
@@ -1372,6 +1717,45 @@
     <message>
         <source>It was left without its peers, and ended. A part of a model cannot be saved, so resuming goes on from the last checkpoint.</source>
         <translation>它与其他 rank 失去了联系，已退出。模型的一部分无法单独保存，因此恢复时将从上一个检查点继续。</translation>
+    </message>
+</context>
+<context>
+    <name>link</name>
+    <message>
+        <source>Let the script accumulate gradients under no_sync(), or train the model as a Python workload, which can average less often.</source>
+        <translation>请让脚本在 no_sync() 下累积梯度，或将模型改为 Python 工作负载，以降低求平均的频率。</translation>
+    </message>
+    <message>
+        <source>Cut the model where its activations are small with %1, and keep the ranks that share a layer on one host.</source>
+        <translation>请用 %1 在激活值较小处划分模型，并将分担同一层的 rank 放在同一台主机上。</translation>
+    </message>
+    <message>
+        <source>To average less often, set %1 to %2.</source>
+        <translation>要降低求平均的频率，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>To send half as much, set %1 to %2.</source>
+        <translation>要将发送量减半，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>To train while the average travels, set %1 to %2.</source>
+        <translation>要在传输平均值的同时继续训练，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>Use a faster network, or fewer hosts in %1.</source>
+        <translation>请使用更快的网络，或减少 %1 中的主机。</translation>
+    </message>
+    <message>
+        <source>The run is bound by the link: passing values between the model&apos;s parts keeps every rank idle for %1 of the time or more.</source>
+        <translation>任务的瓶颈在链路：在模型各部分之间传递数据使每个 rank 至少有 %1 的时间空闲。</translation>
+    </message>
+    <message>
+        <source>The run is bound by averaging, which takes %1 of the ranks&apos; time although they are on one host.</source>
+        <translation>任务的瓶颈在求平均：尽管各 rank 在同一台主机上，它仍占其时间的 %1。</translation>
+    </message>
+    <message>
+        <source>The run is bound by the link: averaging takes %1 of the ranks&apos; time.</source>
+        <translation>任务的瓶颈在链路：求平均占各 rank 时间的 %1。</translation>
     </message>
 </context>
 <context>
@@ -1455,7 +1839,7 @@
     <name>mark</name>
     <message>
         <source>Rank %1 was lost</source>
-        <translation type="unfinished"></translation>
+        <translation>Rank %1 失联</translation>
     </message>
 </context>
 <context>
@@ -1583,6 +1967,13 @@
     </message>
 </context>
 <context>
+    <name>needs_yes</name>
+    <message>
+        <source>There is no terminal to ask on, so nothing was deleted. Add --yes.</source>
+        <translation>没有可用于确认的终端，因此未删除任何内容。请加上 --yes。</translation>
+    </message>
+</context>
+<context>
     <name>nesterov</name>
     <message>
         <source>Nesterov needs momentum above 0, and no dampening.</source>
@@ -1674,6 +2065,10 @@
 <context>
     <name>no_factory</name>
     <message>
+        <source>Name the class or function of %1 that makes the workload.</source>
+        <translation>请指定 %1 中用于创建工作负载的类或函数。</translation>
+    </message>
+    <message>
         <source>There is no module %1. Check workload_factory, module_search_roots, and that nothing excludes it.</source>
         <translation>没有模块 %1。请检查 workload_factory 和 module_search_roots，并确认该模块未被排除。</translation>
     </message>
@@ -1704,6 +2099,13 @@
     </message>
 </context>
 <context>
+    <name>no_link</name>
+    <message>
+        <source>None of its addresses (%1) is reached: %2. Ranks connect directly, on any TCP port: open the firewall between the hosts, or join them in a VPN.</source>
+        <translation>它的地址（%1）均无法连通：%2。各 rank 直接互连，可能使用任意 TCP 端口：请开放主机之间的防火墙，或将它们接入同一 VPN。</translation>
+    </message>
+</context>
+<context>
     <name>no_placement</name>
     <message>
         <source>These places leave no way to cut the %1 layers into %2 contiguous stages. Reorder stage_devices, or leave num_stages out to get a stage wherever the device changes.</source>
@@ -1729,6 +2131,20 @@
     <message>
         <source>There is no interpreter at %1. Correct the host&apos;s python.</source>
         <translation>%1 处没有解释器。请更正主机的 python。</translation>
+    </message>
+</context>
+<context>
+    <name>no_run_named</name>
+    <message>
+        <source>Name a run, or give --tag. &apos;paceline list&apos; shows the runs.</source>
+        <translation>请指定任务，或使用 --tag。可用“paceline list”查看任务。</translation>
+    </message>
+</context>
+<context>
+    <name>no_source</name>
+    <message>
+        <source>There is no file at %1. Choose one that exists.</source>
+        <translation>%1 处没有文件。请选择已存在的文件。</translation>
     </message>
 </context>
 <context>
@@ -1780,6 +2196,10 @@
 <context>
     <name>no_such_layer</name>
     <message>
+        <source>There is no layer %1.</source>
+        <translation>没有层 %1。</translation>
+    </message>
+    <message>
         <source>There is no layer &apos;%1&apos;. Give a number from 0 to %2, or name the layer.</source>
         <translation>没有层“%1”。请给出 0 至 %2 的编号，或为该层命名。</translation>
     </message>
@@ -1822,6 +2242,17 @@
     <message>
         <source>There is no stage %1. Choose from 0 to %2.</source>
         <translation>没有阶段 %1。请在 0 至 %2 中选择。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_tag</name>
+    <message>
+        <source>%1 has no tag %2. &apos;paceline tag %1&apos; shows its tags.</source>
+        <translation>%1 没有标签 %2。可用“paceline tag %1”查看其标签。</translation>
+    </message>
+    <message>
+        <source>No run has the tag %1. &apos;paceline list&apos; shows the tags.</source>
+        <translation>没有任务带有标签 %1。可用“paceline list”查看标签。</translation>
     </message>
 </context>
 <context>
@@ -1928,6 +2359,10 @@
         <source>%1 is not a run: it has no readable run.json. See &apos;paceline list&apos;.</source>
         <translation>%1 不是任务：其中没有可读的 run.json。请查看“paceline list”。</translation>
     </message>
+    <message>
+        <source>%1 is not the directory that Paceline made for this run, so it stays. Remove it yourself if you mean to.</source>
+        <translation>%1 不是 Paceline 为此任务创建的目录，因此予以保留。如确需删除，请手动删除。</translation>
+    </message>
 </context>
 <context>
     <name>not_a_run_file</name>
@@ -2028,6 +2463,31 @@
         <source>%1 holds fractions, where the model takes tokens or classes. Save them as integers.</source>
         <translation>%1 含有小数，而模型需要的是 token 或类别。请保存为整数。</translation>
     </message>
+    <message>
+        <source>Must be a whole number, not &apos;%1&apos;.</source>
+        <translation>必须是整数，而不是“%1”。</translation>
+    </message>
+</context>
+<context>
+    <name>note_and_clear</name>
+    <message>
+        <source>Give a new note or --clear, not both.</source>
+        <translation>新备注和 --clear 只能给出一个。</translation>
+    </message>
+</context>
+<context>
+    <name>note_too_long</name>
+    <message>
+        <source>A note may have up to %1 characters, and this has %2. Shorten it.</source>
+        <translation>备注最多 %1 个字符，当前有 %2 个。请缩短。</translation>
+    </message>
+</context>
+<context>
+    <name>notes_damaged</name>
+    <message>
+        <source>%1 is damaged. Mend it or remove it.</source>
+        <translation>%1 已损坏。请修复或删除。</translation>
+    </message>
 </context>
 <context>
     <name>nothing_to_split</name>
@@ -2070,6 +2530,10 @@
         <source>The quote that opens here is never closed. Close it.</source>
         <translation>从此处开始的引号未闭合。请补上引号。</translation>
     </message>
+    <message>
+        <source>The arguments have a quote that isn&apos;t closed. Close it.</source>
+        <translation>参数中有引号未闭合。请补上引号。</translation>
+    </message>
 </context>
 <context>
     <name>other_data</name>
@@ -2101,6 +2565,21 @@
     <message>
         <source>The model gives %1 for a label of %2, which %3 cannot compare. For classes, end with flatten and a linear layer.</source>
         <translation>模型输出为 %1，标签为 %2，%3 无法比较两者。用于分类时，请以 flatten 和 linear 层结尾。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ActiveRuns</name>
+    <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+    <message>
+        <source>step %1 of %2</source>
+        <translation>第 %1/%2 步</translation>
+    </message>
+    <message>
+        <source>%1 more</source>
+        <translation>另有 %1 个</translation>
     </message>
 </context>
 <context>
@@ -2138,23 +2617,23 @@
     <name>paceline::ChartCard</name>
     <message>
         <source>Scale and smoothing</source>
-        <translation type="unfinished"></translation>
+        <translation>刻度与平滑</translation>
     </message>
     <message>
         <source>Show another chart here</source>
-        <translation type="unfinished"></translation>
+        <translation>在此显示其他图表</translation>
     </message>
     <message>
         <source>Log scale</source>
-        <translation type="unfinished"></translation>
+        <translation>对数刻度</translation>
     </message>
     <message>
         <source>No smoothing</source>
-        <translation type="unfinished"></translation>
+        <translation>不平滑</translation>
     </message>
     <message>
         <source>Smoothing %1</source>
-        <translation type="unfinished"></translation>
+        <translation>平滑 %1</translation>
     </message>
 </context>
 <context>
@@ -2169,7 +2648,7 @@
     </message>
     <message>
         <source>Total throughput</source>
-        <translation type="unfinished"></translation>
+        <translation>总吞吐量</translation>
     </message>
     <message>
         <source>Loss</source>
@@ -2225,7 +2704,7 @@
     </message>
     <message>
         <source>of each rank&apos;s time</source>
-        <translation type="unfinished"></translation>
+        <translation>占各 rank 时间的比例</translation>
     </message>
     <message>
         <source>CPU</source>
@@ -2233,7 +2712,7 @@
     </message>
     <message>
         <source>by host</source>
-        <translation type="unfinished"></translation>
+        <translation>按主机</translation>
     </message>
     <message>
         <source>Memory</source>
@@ -2245,31 +2724,31 @@
     </message>
     <message>
         <source>a second, in and out, without loopback</source>
-        <translation type="unfinished"></translation>
+        <translation>每秒收发量，不含回环</translation>
     </message>
     <message>
         <source>GPU use</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU 利用率</translation>
     </message>
     <message>
         <source>GPU memory</source>
-        <translation type="unfinished"></translation>
+        <translation>显存</translation>
     </message>
     <message>
         <source>GPU power</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU 功耗</translation>
     </message>
     <message>
         <source>watts</source>
-        <translation type="unfinished"></translation>
+        <translation>瓦</translation>
     </message>
     <message>
         <source>GPU temperature</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU 温度</translation>
     </message>
     <message>
         <source>°C</source>
-        <translation type="unfinished"></translation>
+        <translation>°C</translation>
     </message>
     <message>
         <source>Training</source>
@@ -2281,53 +2760,53 @@
     </message>
     <message>
         <source>Metrics</source>
-        <translation type="unfinished"></translation>
+        <translation>指标</translation>
     </message>
     <message>
         <source>Machines</source>
-        <translation type="unfinished"></translation>
+        <translation>机器</translation>
     </message>
     <message>
         <source>GPUs</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU</translation>
     </message>
 </context>
 <context>
     <name>paceline::ChartRow</name>
     <message>
         <source>Whole run</source>
-        <translation type="unfinished"></translation>
+        <translation>整个任务</translation>
     </message>
     <message>
         <source>Which charts are shown</source>
-        <translation type="unfinished"></translation>
+        <translation>显示哪些图表</translation>
     </message>
     <message>
         <source>What the x axis counts</source>
-        <translation type="unfinished"></translation>
+        <translation>横轴的计量方式</translation>
     </message>
     <message>
         <source>By step</source>
-        <translation type="unfinished"></translation>
+        <translation>按步数</translation>
     </message>
     <message>
         <source>By time</source>
-        <translation type="unfinished"></translation>
+        <translation>按时间</translation>
     </message>
     <message>
         <source>By samples</source>
-        <translation type="unfinished"></translation>
+        <translation>按样本数</translation>
     </message>
     <message>
         <source>This is the whole run. Scroll over a chart to zoom, and drag to pan.</source>
-        <translation type="unfinished"></translation>
+        <translation>当前显示整个任务。在图表上滚动可缩放，拖动可平移。</translation>
     </message>
 </context>
 <context>
     <name>paceline::Charts</name>
     <message>
         <source>log scale</source>
-        <translation type="unfinished"></translation>
+        <translation>对数刻度</translation>
     </message>
     <message>
         <source>smoothing %1</source>
@@ -2343,7 +2822,7 @@
     </message>
     <message>
         <source>There is nothing to show in this range.</source>
-        <translation type="unfinished"></translation>
+        <translation>此范围内没有可显示的内容。</translation>
     </message>
     <message>
         <source>Waiting for the first steps.</source>
@@ -2355,7 +2834,7 @@
     </message>
     <message>
         <source>Nothing has been recorded yet.</source>
-        <translation type="unfinished"></translation>
+        <translation>尚无任何记录。</translation>
     </message>
     <message>
         <source>weights</source>
@@ -2379,11 +2858,11 @@
     </message>
     <message>
         <source>NVML has not given this figure.</source>
-        <translation type="unfinished"></translation>
+        <translation>NVML 未提供此项数据。</translation>
     </message>
     <message>
         <source>No rank of this run is on a GPU.</source>
-        <translation type="unfinished"></translation>
+        <translation>此任务没有在 GPU 上运行的 rank。</translation>
     </message>
     <message>
         <source>samples/s; all in grey</source>
@@ -2391,11 +2870,11 @@
     </message>
     <message>
         <source>samples/s a rank</source>
-        <translation type="unfinished"></translation>
+        <translation>每个 rank 的样本/秒</translation>
     </message>
     <message>
         <source>median and range</source>
-        <translation type="unfinished"></translation>
+        <translation>中位数与范围</translation>
     </message>
     <message>
         <source>anchor held</source>
@@ -2411,19 +2890,19 @@
     </message>
     <message>
         <source>After %1</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 后</translation>
     </message>
     <message>
         <source>%1 samples</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 个样本</translation>
     </message>
     <message>
         <source>%1: %2, from %3 to %4</source>
-        <translation type="unfinished"></translation>
+        <translation>%1：%2，范围 %3 至 %4</translation>
     </message>
     <message>
         <source>%1: %2, smoothed %3</source>
-        <translation type="unfinished"></translation>
+        <translation>%1：%2，平滑后 %3</translation>
     </message>
     <message>
         <source>%1: %2</source>
@@ -2431,7 +2910,7 @@
     </message>
     <message>
         <source>A value here is not finite.</source>
-        <translation type="unfinished"></translation>
+        <translation>此处有非有限值。</translation>
     </message>
 </context>
 <context>
@@ -2443,6 +2922,10 @@
     <message>
         <source>Such as training.lr=0.01</source>
         <translation>如 training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>Waits until your earlier runs are done with its devices</source>
+        <translation>等你先前的任务用完所需设备后再启动</translation>
     </message>
     <message>
         <source>Installs the workload&apos;s missing requirements into Paceline&apos;s folder on each host</source>
@@ -2511,6 +2994,50 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Prints JSON</source>
         <translation>输出 JSON</translation>
+    </message>
+    <message>
+        <source>Writes a new run file with a run&apos;s settings, and prints its path.</source>
+        <translation>用某个任务的设置生成新的任务文件，并输出其路径。</translation>
+    </message>
+    <message>
+        <source>The file to write; by default one beside the run&apos;s own</source>
+        <translation>要写入的文件；默认放在该任务的任务文件旁</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>* is the best of the finished runs.</source>
+        <translation>* 表示已完成任务中的最佳者。</translation>
+    </message>
+    <message>
+        <source>The runs have the same settings.</source>
+        <translation>这些任务的设置相同。</translation>
+    </message>
+    <message>
+        <source>Shows how runs differ in their settings and outcomes.</source>
+        <translation>显示各任务在设置和结果上的差异。</translation>
+    </message>
+    <message>
+        <source>Delete all of the above for good, with checkpoints and weights? [y/N] </source>
+        <translation>是否永久删除以上全部内容，包括检查点和权重？[y/N] </translation>
+    </message>
+    <message>
+        <source>Removes the directories of runs that are over. It asks first.</source>
+        <translation>删除已结束任务的目录。删除前会先询问。</translation>
+    </message>
+    <message>
+        <source>Doesn&apos;t ask</source>
+        <translation>不询问</translation>
+    </message>
+    <message>
+        <source>Nothing was deleted.</source>
+        <translation>未删除任何内容。</translation>
+    </message>
+    <message>
+        <source>Deleted %1</source>
+        <translation>已删除 %1</translation>
     </message>
     <message>
         <source>Writes a run&apos;s metrics or weights for other tools.</source>
@@ -2593,14 +3120,6 @@ The end of the rank&apos;s log on %1:
         <translation>清单 commands 中的一项，叠加应用于各配置块之上</translation>
     </message>
     <message>
-        <source>Lists your runs, newest first.</source>
-        <translation>列出你的任务，最新的在前。</translation>
-    </message>
-    <message>
-        <source>Only the runs with this workload_id</source>
-        <translation>仅列出具有此 workload_id 的任务</translation>
-    </message>
-    <message>
         <source>STATE</source>
         <translation>状态</translation>
     </message>
@@ -2613,12 +3132,48 @@ The end of the rank&apos;s log on %1:
         <translation>开始时间</translation>
     </message>
     <message>
+        <source>POLICY</source>
+        <translation>策略</translation>
+    </message>
+    <message>
+        <source>LOSS</source>
+        <translation>损失</translation>
+    </message>
+    <message>
+        <source>TAGS</source>
+        <translation>标签</translation>
+    </message>
+    <message>
         <source>DIRECTORY</source>
         <translation>目录</translation>
     </message>
     <message>
+        <source>Lists your runs, newest first.</source>
+        <translation>列出你的任务，最新的在前。</translation>
+    </message>
+    <message>
+        <source>Only the runs with all of these in name, state, tags or note</source>
+        <translation>仅列出名称、状态、标签或备注中包含所有这些词的任务</translation>
+    </message>
+    <message>
+        <source>Only the runs with this workload_id</source>
+        <translation>仅列出具有此 workload_id 的任务</translation>
+    </message>
+    <message>
+        <source>Only the runs with this tag</source>
+        <translation>仅列出带有此标签的任务</translation>
+    </message>
+    <message>
+        <source>By started, name, state, steps, policy, loss, speed or tags</source>
+        <translation>按 started、name、state、steps、policy、loss、speed 或 tags 排序</translation>
+    </message>
+    <message>
         <source>There are no runs yet. Start one with &apos;paceline run FILE&apos;.</source>
         <translation>还没有任务。请用“paceline run FILE”启动一个。</translation>
+    </message>
+    <message>
+        <source>No run matches. &apos;paceline list&apos; alone shows them all.</source>
+        <translation>没有匹配的任务。不带参数的“paceline list”可显示全部任务。</translation>
     </message>
     <message>
         <source>Prints what the ranks have printed.</source>
@@ -2651,6 +3206,30 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>There is no command &apos;%1&apos;. Did you mean %2?</source>
         <translation>没有命令“%1”。是否想输入 %2？</translation>
+    </message>
+    <message>
+        <source>Adds or removes a run&apos;s tags, and prints them.</source>
+        <translation>添加或删除任务的标签，并输出其标签。</translation>
+    </message>
+    <message>
+        <source>Tags to add</source>
+        <translation>要添加的标签</translation>
+    </message>
+    <message>
+        <source>Removes that tag; may be repeated</source>
+        <translation>删除该标签；可重复使用</translation>
+    </message>
+    <message>
+        <source>Prints a run&apos;s note, or replaces it.</source>
+        <translation>输出或替换任务的备注。</translation>
+    </message>
+    <message>
+        <source>The new note, in quotes</source>
+        <translation>新备注，需加引号</translation>
+    </message>
+    <message>
+        <source>Removes the note</source>
+        <translation>删除备注</translation>
     </message>
     <message>
         <source>An SSH alias or user@host:port, in place of this machine</source>
@@ -2717,6 +3296,10 @@ The end of the rank&apos;s log on %1:
         <translation>损失 %1</translation>
     </message>
     <message>
+        <source>no progress for %1</source>
+        <translation>已有 %1 没有进展</translation>
+    </message>
+    <message>
         <source>%1 samples/s</source>
         <translation>%1 样本/秒</translation>
     </message>
@@ -2727,6 +3310,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>ETA %1</source>
         <translation>预计剩余 %1</translation>
+    </message>
+    <message>
+        <source>Diagnosis:</source>
+        <translation>诊断：</translation>
     </message>
     <message>
         <source>The end of rank %1&apos;s log:</source>
@@ -2781,6 +3368,10 @@ The end of the rank&apos;s log on %1:
         <translation>输出任务目录后即返回</translation>
     </message>
     <message>
+        <source>%1 is waiting in the queue.</source>
+        <translation>%1 正在排队等待。</translation>
+    </message>
+    <message>
         <source>%1 is still running.</source>
         <translation>%1 仍在运行。</translation>
     </message>
@@ -2799,6 +3390,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>The run&apos;s directory; by default a new one in output.dir</source>
         <translation>任务目录；默认在 output.dir 中新建</translation>
+    </message>
+    <message>
+        <source>Runs&apos; directories, or their names in &apos;paceline list&apos;</source>
+        <translation>各任务的目录，或它们在“paceline list”中的名称</translation>
+    </message>
+    <message>
+        <source>All runs with this tag, such as a sweep&apos;s</source>
+        <translation>带有此标签的所有任务，如某次参数扫描的任务</translation>
     </message>
     <message>
         <source>PyTorch %1 and its engine are ready: %2</source>
@@ -2873,16 +3472,60 @@ The end of the rank&apos;s log on %1:
         <translation>显示任务的当前状态。</translation>
     </message>
     <message>
-        <source>Saves and stops a run. Returns when its processes are gone.</source>
-        <translation>保存并停止任务，待其进程全部退出后返回。</translation>
+        <source>%1: taken out of the queue</source>
+        <translation>%1：已移出队列</translation>
+    </message>
+    <message>
+        <source>%1: %2 at step %3</source>
+        <translation>%1：%2（第 %3 步）</translation>
+    </message>
+    <message>
+        <source>Saves and stops runs, or cancels queued ones. Returns when their processes are gone.</source>
+        <translation>保存并停止任务，或取消排队中的任务。待其进程全部退出后返回。</translation>
     </message>
     <message>
         <source>Ends the ranks without waiting for them to save</source>
         <translation>不等待保存，直接终止各 rank</translation>
     </message>
     <message>
-        <source>%1: %2 at step %3</source>
-        <translation>%1：%2（第 %3 步）</translation>
+        <source>%1: failed. %2</source>
+        <translation>%1：失败。%2</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>Saving and stopping, and cancelling the queued runs. Press Ctrl-C again to leave.</source>
+        <translation>正在保存并停止，同时取消排队中的任务。再按一次 Ctrl-C 可退出。</translation>
+    </message>
+    <message>
+        <source>Queues a run for each combination of values, and compares them. Ctrl-C stops them all.</source>
+        <translation>为每种取值组合各排入一个任务，并进行对比。按 Ctrl-C 全部停止。</translation>
+    </message>
+    <message>
+        <source>A setting and its values; may be repeated</source>
+        <translation>一项设置及其取值；可重复使用</translation>
+    </message>
+    <message>
+        <source>Compares sync, cadence and async</source>
+        <translation>对比 sync、cadence 和 async</translation>
+    </message>
+    <message>
+        <source>Prints the runs&apos; directories and returns</source>
+        <translation>输出各任务目录后即返回</translation>
+    </message>
+    <message>
+        <source>With %1: %2</source>
+        <translation>使用 %1 时：%2</translation>
+    </message>
+    <message>
+        <source>Nothing was queued.</source>
+        <translation>没有任务加入队列。</translation>
+    </message>
+    <message>
+        <source>Runs queued: %1. To compare them at any time: paceline compare --tag %2</source>
+        <translation>已有 %1 个任务加入队列。可随时对比：paceline compare --tag %2</translation>
     </message>
     <message>
         <source>Reports every problem of a run file. No host is contacted.</source>
@@ -2910,14 +3553,124 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::Comparison</name>
+    <message>
+        <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>损失</translation>
+    </message>
+    <message>
+        <source>Validation loss</source>
+        <translation>验证损失</translation>
+    </message>
+    <message>
+        <source>Accuracy</source>
+        <translation>准确率</translation>
+    </message>
+    <message>
+        <source>Samples/s</source>
+        <translation>样本/秒</translation>
+    </message>
+    <message>
+        <source>Training time</source>
+        <translation>训练时间</translation>
+    </message>
+    <message>
+        <source>hidden %1</source>
+        <translation>隐藏值 %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ComparisonView</name>
+    <message>
+        <source>Stop all</source>
+        <translation>全部停止</translation>
+    </message>
+    <message>
+        <source>Saves and stops those that are running, and cancels those that are queued.</source>
+        <translation>保存并停止运行中的任务，取消排队中的任务。</translation>
+    </message>
+    <message>
+        <source>Settings and outcomes of the runs</source>
+        <translation>各任务的设置和结果</translation>
+    </message>
+    <message>
+        <source>Back to all runs</source>
+        <translation>返回所有任务</translation>
+    </message>
+    <message>
+        <source>Comparison</source>
+        <translation>对比</translation>
+    </message>
+    <message>
+        <source>Waiting for the runs to be listed…</source>
+        <translation>正在等待任务列表…</translation>
+    </message>
+    <message>
+        <source>Running: %1 · queued: %2 · over: %3</source>
+        <translation>运行中：%1 · 排队中：%2 · 已结束：%3</translation>
+    </message>
+    <message>
+        <source>Double-click a run&apos;s column to open it.</source>
+        <translation>双击任务所在的列可将其打开。</translation>
+    </message>
+    <message>
+        <source>No setting differs</source>
+        <translation>设置没有差异</translation>
+    </message>
+    <message>
+        <source>Settings that differ</source>
+        <translation>有差异的设置</translation>
+    </message>
+    <message>
+        <source>Outcomes</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>best · %1</source>
+        <translation>最佳 · %1</translation>
+    </message>
+</context>
+<context>
     <name>paceline::ConfigurePage</name>
     <message>
         <source>edited</source>
         <translation>已编辑</translation>
     </message>
     <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>重做</translation>
+    </message>
+    <message>
+        <source>Hide YAML</source>
+        <translation>隐藏 YAML</translation>
+    </message>
+    <message>
+        <source>Check hosts</source>
+        <translation>检查主机</translation>
+    </message>
+    <message>
         <source>Launch</source>
         <translation>启动</translation>
+    </message>
+    <message>
+        <source>Other ways to launch</source>
+        <translation>其他启动方式</translation>
+    </message>
+    <message>
+        <source>Compare all three</source>
+        <translation>对比三种策略</translation>
     </message>
     <message>
         <source>Open the demo</source>
@@ -2936,60 +3689,56 @@ The end of the rank&apos;s log on %1:
         <translation>更多操作</translation>
     </message>
     <message>
-        <source>Open…</source>
-        <translation>打开…</translation>
-    </message>
-    <message>
         <source>Save</source>
         <translation>保存</translation>
     </message>
     <message>
-        <source>Hide YAML</source>
-        <translation>隐藏 YAML</translation>
+        <source>Open…</source>
+        <translation>打开…</translation>
     </message>
     <message>
         <source>Save as…</source>
         <translation>另存为…</translation>
     </message>
     <message>
-        <source>Undo</source>
-        <translation>撤销</translation>
+        <source>Add to the queue</source>
+        <translation>加入队列</translation>
     </message>
     <message>
-        <source>Redo</source>
-        <translation>重做</translation>
+        <source>Ctrl+Shift+Return</source>
+        <translation>Ctrl+Shift+Return</translation>
     </message>
     <message>
         <source>Ctrl+Return</source>
         <translation>Ctrl+Return</translation>
     </message>
     <message>
-        <source>Show YAML</source>
-        <translation>显示 YAML</translation>
-    </message>
-    <message>
-        <source>Line %1</source>
-        <translation>第 %1 行</translation>
-    </message>
-    <message>
-        <source>Warning.</source>
-        <translation>警告。</translation>
-    </message>
-    <message>
-        <source>1 problem keeps this from launching.</source>
-        <translation>有 1 个问题导致无法启动。</translation>
-    </message>
-    <message>
-        <source>%1 problems keep this from launching.</source>
-        <translation>有 %1 个问题导致无法启动。</translation>
-    </message>
-    <message>
-        <source>Show</source>
-        <translation>显示</translation>
-    </message>
-    <message>
         <source>The run is being launched.</source>
         <translation>正在启动任务。</translation>
+    </message>
+    <message>
+        <source>Queue a run under each policy, and compare them</source>
+        <translation>为每种策略各排入一个任务，并进行对比</translation>
+    </message>
+    <message>
+        <source>The hosts are being checked.</source>
+        <translation>正在检查主机。</translation>
+    </message>
+    <message>
+        <source>%1 has changed on disk, and has unsaved changes here. If you load it, Undo brings yours back.</source>
+        <translation>%1 在磁盘上已更改，而此处有未保存的更改。载入后，可通过“撤销”找回你的更改。</translation>
+    </message>
+    <message>
+        <source>Load it</source>
+        <translation>载入</translation>
+    </message>
+    <message>
+        <source>%1 is gone, or can no longer be read. Its text is still here.</source>
+        <translation>%1 已不存在或无法读取。其文本仍保留在此处。</translation>
+    </message>
+    <message>
+        <source>Show YAML</source>
+        <translation>显示 YAML</translation>
     </message>
     <message>
         <source>Dismiss</source>
@@ -3004,12 +3753,59 @@ The end of the rank&apos;s log on %1:
         <translation>任务文件 (*.yaml *.yml *.json)</translation>
     </message>
     <message>
+        <source>Changed on disk</source>
+        <translation>磁盘上的文件已更改</translation>
+    </message>
+    <message>
+        <source>Another program has changed %1. Save your text over its changes?</source>
+        <translation>另一个程序更改了 %1。是否用你的文本覆盖其更改？</translation>
+    </message>
+    <message>
         <source>Unsaved changes</source>
         <translation>未保存的更改</translation>
     </message>
     <message>
         <source>Save the changes to %1?</source>
         <translation>是否保存对 %1 的更改？</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DataPreview</name>
+    <message>
+        <source>The first samples</source>
+        <translation>前几个样本</translation>
+    </message>
+    <message>
+        <source>Preview</source>
+        <translation>预览</translation>
+    </message>
+    <message>
+        <source>Name the data&apos;s folder on this machine to see its first samples.</source>
+        <translation>指定本机上的数据文件夹即可查看前几个样本。</translation>
+    </message>
+    <message>
+        <source>Reading the data…</source>
+        <translation>正在读取数据…</translation>
+    </message>
+    <message>
+        <source>The samples are too large to show.</source>
+        <translation>样本过大，无法显示。</translation>
+    </message>
+    <message>
+        <source>Read again</source>
+        <translation>重新读取</translation>
+    </message>
+    <message>
+        <source>Label</source>
+        <translation>标签</translation>
+    </message>
+    <message>
+        <source>Values per sample: %1. The table is large, so it is counted at launch.</source>
+        <translation>每个样本 %1 个值。表格较大，样本数将在启动时统计。</translation>
+    </message>
+    <message>
+        <source>Samples: %1 for training, %2 for validation. Values per sample: %3.</source>
+        <translation>训练样本 %1 个，验证样本 %2 个。每个样本 %3 个值。</translation>
     </message>
 </context>
 <context>
@@ -3047,15 +3843,15 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>Diagnosis</source>
-        <translation type="unfinished"></translation>
+        <translation>诊断</translation>
     </message>
     <message>
         <source>Diagnosis (%1)</source>
-        <translation type="unfinished"></translation>
+        <translation>诊断（%1）</translation>
     </message>
     <message>
         <source>Selected: %1 s to %2 s</source>
-        <translation type="unfinished"></translation>
+        <translation>已选：%1 秒至 %2 秒</translation>
     </message>
     <message>
         <source>The whole run</source>
@@ -3067,22 +3863,819 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>Nothing found: no straggler, no bottleneck in loading data or on the link, no drift, no blow-up of the loss and no hang.</source>
-        <translation type="unfinished"></translation>
+        <translation>未发现问题：没有慢速 rank，没有数据加载或链路瓶颈，也没有偏离、损失爆炸或卡住的情况。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::DeviceTable</name>
+    <message>
+        <source>Its devices are chosen at launch: every free GPU, else one CPU rank.</source>
+        <translation>其设备在启动时选定：所有空闲 GPU，没有则为一个 CPU rank。</translation>
+    </message>
+    <message>
+        <source>Ranks on the CPU</source>
+        <translation>CPU 上的 rank 数</translation>
+    </message>
+    <message>
+        <source>CPU</source>
+        <translation>CPU</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Network</source>
+        <translation>网络</translation>
+    </message>
+    <message>
+        <source>sent and received</source>
+        <translation>收发合计</translation>
+    </message>
+    <message>
+        <source>Load of %1</source>
+        <translation>%1 的负载</translation>
+    </message>
+    <message>
+        <source>Use %1 of %2</source>
+        <translation>使用 %2 的 %1</translation>
+    </message>
+    <message>
+        <source>%1 of %2</source>
+        <translation>%1 / %2</translation>
+    </message>
+    <message>
+        <source>%1/s</source>
+        <translation>%1/s</translation>
+    </message>
+    <message>
+        <source>1 core · %1</source>
+        <translation>1 核 · %1</translation>
+    </message>
+    <message>
+        <source>%1 cores · %2</source>
+        <translation>%1 核 · %2</translation>
+    </message>
+    <message>
+        <source>1 rank</source>
+        <translation>1 个 rank</translation>
+    </message>
+    <message>
+        <source>%1 ranks</source>
+        <translation>%1 个 rank</translation>
+    </message>
+    <message>
+        <source>The host has no such GPU.</source>
+        <translation>主机上没有此 GPU。</translation>
+    </message>
+    <message>
+        <source>%1 W</source>
+        <translation>%1 W</translation>
+    </message>
+    <message>
+        <source>%1 °C</source>
+        <translation>%1 °C</translation>
+    </message>
+    <message>
+        <source>in use by %1</source>
+        <translation>正被 %1 使用</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::EntryList</name>
+    <message>
+        <source>Further entries are in the YAML pane.</source>
+        <translation>其余各项见 YAML 窗格。</translation>
+    </message>
+    <message>
+        <source>Remove entry %1 of %2</source>
+        <translation>删除“%2”的第 %1 项</translation>
+    </message>
+    <message>
+        <source>Name of entry %1 of %2</source>
+        <translation>“%2”第 %1 项的名称</translation>
+    </message>
+    <message>
+        <source>Add a name</source>
+        <translation>添加名称</translation>
+    </message>
+    <message>
+        <source>Entry %1 of %2</source>
+        <translation>“%2”的第 %1 项</translation>
+    </message>
+    <message>
+        <source>Value</source>
+        <translation>值</translation>
+    </message>
+    <message>
+        <source>Add an entry</source>
+        <translation>添加一项</translation>
+    </message>
+    <message>
+        <source>There is an entry &apos;%1&apos; already. Choose another name.</source>
+        <translation>已有名为“%1”的项。请换一个名称。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FieldControls</name>
+    <message>
+        <source>Browse for %1</source>
+        <translation>浏览并选择“%1”</translation>
+    </message>
+    <message>
+        <source>Choose a folder…</source>
+        <translation>选择文件夹…</translation>
+    </message>
+    <message>
+        <source>Choose a file…</source>
+        <translation>选择文件…</translation>
+    </message>
+    <message>
+        <source>on</source>
+        <translation>开</translation>
+    </message>
+    <message>
+        <source>off</source>
+        <translation>关</translation>
     </message>
 </context>
 <context>
     <name>paceline::FieldRow</name>
     <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
         <source>%1 (%2)</source>
         <translation>%1（%2）</translation>
     </message>
     <message>
-        <source>%1: %2</source>
-        <translation>%1：%2</translation>
+        <source>on</source>
+        <translation>开</translation>
+    </message>
+    <message>
+        <source>off</source>
+        <translation>关</translation>
+    </message>
+    <message>
+        <source>%1. Effective rate: %2</source>
+        <translation>%1。实际学习率：%2</translation>
+    </message>
+    <message>
+        <source>%1. Default: %2</source>
+        <translation>%1。默认值：%2</translation>
+    </message>
+    <message>
+        <source>%1 The default is %2.</source>
+        <translation>%1默认值为 %2。</translation>
     </message>
 </context>
 <context>
     <name>paceline::FieldTable</name>
+    <message>
+        <source>Model parallel</source>
+        <translation>模型并行</translation>
+    </message>
+    <message>
+        <source>Pipeline</source>
+        <translation>流水线</translation>
+    </message>
+    <message>
+        <source>Stages</source>
+        <translation>阶段数</translation>
+    </message>
+    <message>
+        <source>Contiguous parts of the model, each on its own device</source>
+        <translation>模型中连续的若干部分，各在一个设备上</translation>
+    </message>
+    <message>
+        <source>Pipeline schedule</source>
+        <translation>流水线调度</translation>
+    </message>
+    <message>
+        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
+        <translation>1f1b 保留的激活值比 gpipe 少。interleaved 为每个设备分配多个阶段，空闲更少</translation>
+    </message>
+    <message>
+        <source>Micro-batches</source>
+        <translation>微批次数</translation>
+    </message>
+    <message>
+        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
+        <translation>副本的批次分成的份数；默认为流水线中每个设备四份</translation>
+    </message>
+    <message>
+        <source>Micro-batch</source>
+        <translation>微批大小</translation>
+    </message>
+    <message>
+        <source>Their largest size, in place of their number</source>
+        <translation>微批次的最大大小，用于代替微批次数</translation>
+    </message>
+    <message>
+        <source>samples</source>
+        <translation>样本</translation>
+    </message>
+    <message>
+        <source>Split layers</source>
+        <translation>层切分</translation>
+    </message>
+    <message>
+        <source>Ranks per layer</source>
+        <translation>每层 rank 数</translation>
+    </message>
+    <message>
+        <source>They share each linear layer and transformer block of a built-in model</source>
+        <translation>这些 rank 分担内置模型的每个线性层和 Transformer 块</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>切分方式</translation>
+    </message>
+    <message>
+        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
+        <translation>线性层按输出特征（column）或输入特征（row）切分。auto 将两者配对使用</translation>
+    </message>
+    <message>
+        <source>Placement by hand</source>
+        <translation>手动放置</translation>
+    </message>
+    <message>
+        <source>Stage devices</source>
+        <translation>阶段设备</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each stage; by default in rank order</source>
+        <translation>每个阶段的 host/device 或 rank；默认按 rank 顺序</translation>
+    </message>
+    <message>
+        <source>Their devices</source>
+        <translation>所用设备</translation>
+    </message>
+    <message>
+        <source>host/device, or a rank, for each of them; stage after stage</source>
+        <translation>各自的 host/device 或 rank；按阶段依次列出</translation>
+    </message>
+    <message>
+        <source>Placement</source>
+        <translation>放置</translation>
+    </message>
+    <message>
+        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
+        <translation>按层的编号或名称指定：auto、{stage: N}、{device: D} 或 {split: [D, ...]}</translation>
+    </message>
+    <message>
+        <source>Devices</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>By default this machine alone</source>
+        <translation>默认仅本机</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Shown beside its ranks</source>
+        <translation>显示在其 rank 旁</translation>
+    </message>
+    <message>
+        <source>SSH</source>
+        <translation>SSH</translation>
+    </message>
+    <message>
+        <source>An alias or user@host:port; without it, this machine</source>
+        <translation>别名或 user@host:port；不填则为本机</translation>
+    </message>
+    <message>
+        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
+        <translation>每项一个 rank：cuda:N、cpu，或用 cpu:0-3 绑定核心。auto 为所有空闲 GPU，没有则为一个 CPU rank</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>An interpreter with PyTorch 2.8 or newer</source>
+        <translation>装有 PyTorch 2.8 或更高版本的解释器</translation>
+    </message>
+    <message>
+        <source>Largest batch</source>
+        <translation>最大批大小</translation>
+    </message>
+    <message>
+        <source>The most that one of its ranks holds at once</source>
+        <translation>其每个 rank 一次最多处理的样本数</translation>
+    </message>
+    <message>
+        <source>Working folder</source>
+        <translation>工作文件夹</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
+        <translation>该主机上的 Paceline 文件夹；默认为 ~/.local/share/paceline</translation>
+    </message>
+    <message>
+        <source>Data folder</source>
+        <translation>数据文件夹</translation>
+    </message>
+    <message>
+        <source>Data that is already there</source>
+        <translation>该主机上已有的数据</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
+        <source>The IP address for training traffic; by default the one that SSH uses</source>
+        <translation>用于训练通信的 IP 地址；默认为 SSH 所用的地址</translation>
+    </message>
+    <message>
+        <source>Environment</source>
+        <translation>环境变量</translation>
+    </message>
+    <message>
+        <source>Extra variables for its ranks, such as NCCL_DEBUG</source>
+        <translation>其 rank 的额外变量，如 NCCL_DEBUG</translation>
+    </message>
+    <message>
+        <source>All hosts</source>
+        <translation>所有主机</translation>
+    </message>
+    <message>
+        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
+        <translation>用于未指定此项的主机；默认为 Paceline 自己的环境</translation>
+    </message>
+    <message>
+        <source>Extra variables for all ranks</source>
+        <translation>所有 rank 的额外变量</translation>
+    </message>
+    <message>
+        <source>SSH configuration</source>
+        <translation>SSH 配置</translation>
+    </message>
+    <message>
+        <source>A file to use in place of your own</source>
+        <translation>用于代替你自己的配置的文件</translation>
+    </message>
+    <message>
+        <source>When something fails</source>
+        <translation>故障处理</translation>
+    </message>
+    <message>
+        <source>Restarts</source>
+        <translation>重启次数</translation>
+    </message>
+    <message>
+        <source>How often the run is launched again; and a lost rank, within an hour</source>
+        <translation>任务最多重新启动的次数；也是失联 rank 一小时内的重启次数上限</translation>
+    </message>
+    <message>
+        <source>Fewest ranks</source>
+        <translation>最少 rank 数</translation>
+    </message>
+    <message>
+        <source>With fewer, the run saves and is launched again</source>
+        <translation>少于此数时，任务将保存并重新启动</translation>
+    </message>
+    <message>
+        <source>Dead after</source>
+        <translation>失联时限</translation>
+    </message>
+    <message>
+        <source>When a silent rank is given up</source>
+        <translation>rank 无响应多久后将其放弃</translation>
+    </message>
+    <message>
+        <source>seconds</source>
+        <translation>秒</translation>
+    </message>
+    <message>
+        <source>Hung after</source>
+        <translation>卡住时限</translation>
+    </message>
+    <message>
+        <source>When a rank without progress is given up</source>
+        <translation>rank 无进展多久后将其放弃</translation>
+    </message>
+    <message>
+        <source>Alone after</source>
+        <translation>孤立时限</translation>
+    </message>
+    <message>
+        <source>When a rank without peers and supervisor saves and ends</source>
+        <translation>rank 联系不上其他 rank 和监管进程多久后保存并退出</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Length and batches</source>
+        <translation>长度与批次</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>轮数</translation>
+    </message>
+    <message>
+        <source>The run ends at epochs or steps, whichever comes first; with neither, after one epoch</source>
+        <translation>达到轮数或步数即结束，以先到者为准；都未设置时训练一轮</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>A step is one global batch</source>
+        <translation>一步即一个全局批次</translation>
+    </message>
+    <message>
+        <source>Batch per replica</source>
+        <translation>每副本批大小</translation>
+    </message>
+    <message>
+        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
+        <translation>默认为 32，除非改设全局批大小。模型未划分时，一个副本就是一个 rank</translation>
+    </message>
+    <message>
+        <source>Global batch</source>
+        <translation>全局批大小</translation>
+    </message>
+    <message>
+        <source>Over all replicas, in place of the batch per replica</source>
+        <translation>所有副本的总和，用于代替每副本批大小</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>Before the schedule and any scaling by ranks</source>
+        <translation>调度和按 rank 数缩放之前的值</translation>
+    </message>
+    <message>
+        <source>Schedule</source>
+        <translation>学习率调度</translation>
+    </message>
+    <message>
+        <source>How the rate changes after the warm-up</source>
+        <translation>预热后学习率如何变化</translation>
+    </message>
+    <message>
+        <source>Warm-up</source>
+        <translation>预热</translation>
+    </message>
+    <message>
+        <source>The rate rises evenly over this many</source>
+        <translation>学习率在这些步内匀速上升</translation>
+    </message>
+    <message>
+        <source>steps</source>
+        <translation>步</translation>
+    </message>
+    <message>
+        <source>Final rate</source>
+        <translation>最终学习率</translation>
+    </message>
+    <message>
+        <source>Reached at the end of the run</source>
+        <translation>任务结束时达到</translation>
+    </message>
+    <message>
+        <source>Drop every</source>
+        <translation>衰减间隔</translation>
+    </message>
+    <message>
+        <source>How long each rate is kept</source>
+        <translation>每个学习率保持多久</translation>
+    </message>
+    <message>
+        <source>Drop factor</source>
+        <translation>衰减系数</translation>
+    </message>
+    <message>
+        <source>Multiplies the rate at each drop</source>
+        <translation>每次衰减时学习率乘以此值</translation>
+    </message>
+    <message>
+        <source>Optimiser</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>With PyTorch&apos;s options and defaults</source>
+        <translation>选项和默认值与 PyTorch 相同</translation>
+    </message>
+    <message>
+        <source>Weight decay</source>
+        <translation>权重衰减</translation>
+    </message>
+    <message>
+        <source>By default 0.01 for adamw, else 0</source>
+        <translation>adamw 默认为 0.01，其他为 0</translation>
+    </message>
+    <message>
+        <source>Momentum</source>
+        <translation>动量</translation>
+    </message>
+    <message>
+        <source>The share of the last update that is kept</source>
+        <translation>上次更新被保留的比例</translation>
+    </message>
+    <message>
+        <source>Betas</source>
+        <translation>Betas</translation>
+    </message>
+    <message>
+        <source>Decay of the first and second moments</source>
+        <translation>一阶矩和二阶矩的衰减率</translation>
+    </message>
+    <message>
+        <source>Memory and speed</source>
+        <translation>内存与速度</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Of the forward and backward passes; weights stay fp32</source>
+        <translation>用于前向和反向传播；权重仍为 fp32</translation>
+    </message>
+    <message>
+        <source>Accumulation</source>
+        <translation>梯度累积</translation>
+    </message>
+    <message>
+        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
+        <translation>rank 将批次分成的份数：结果相同，内存更省</translation>
+    </message>
+    <message>
+        <source>Loader processes</source>
+        <translation>加载进程数</translation>
+    </message>
+    <message>
+        <source>Per rank, for a dataset that is slow</source>
+        <translation>每个 rank 的数量，用于读取较慢的数据集</translation>
+    </message>
+    <message>
+        <source>Start and order</source>
+        <translation>初始化与顺序</translation>
+    </message>
+    <message>
+        <source>Start from</source>
+        <translation>初始权重</translation>
+    </message>
+    <message>
+        <source>Weights as safetensors, or a PyTorch state dict</source>
+        <translation>safetensors 格式的权重，或 PyTorch state dict</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>随机种子</translation>
+    </message>
+    <message>
+        <source>Decides the first weights, the order and dropout</source>
+        <translation>决定初始权重、样本顺序和 dropout</translation>
+    </message>
+    <message>
+        <source>Shuffle</source>
+        <translation>打乱顺序</translation>
+    </message>
+    <message>
+        <source>A new order in each epoch</source>
+        <translation>每轮使用新的顺序</translation>
+    </message>
+    <message>
+        <source>Steps per epoch</source>
+        <translation>每轮步数</translation>
+    </message>
+    <message>
+        <source>Shortens each epoch</source>
+        <translation>缩短每一轮</translation>
+    </message>
+    <message>
+        <source>Optimiser details</source>
+        <translation>优化器细节</translation>
+    </message>
+    <message>
+        <source>Dampening</source>
+        <translation>阻尼</translation>
+    </message>
+    <message>
+        <source>The share of each gradient left out of the momentum</source>
+        <translation>每个梯度中不计入动量的比例</translation>
+    </message>
+    <message>
+        <source>Nesterov</source>
+        <translation>Nesterov</translation>
+    </message>
+    <message>
+        <source>Needs momentum, and no dampening</source>
+        <translation>需要动量，且不设阻尼</translation>
+    </message>
+    <message>
+        <source>Epsilon</source>
+        <translation>Epsilon</translation>
+    </message>
+    <message>
+        <source>Added to the denominator</source>
+        <translation>加到分母上</translation>
+    </message>
+    <message>
+        <source>AMSGrad</source>
+        <translation>AMSGrad</translation>
+    </message>
+    <message>
+        <source>Keeps the largest second moment</source>
+        <translation>保留二阶矩的最大值</translation>
+    </message>
+    <message>
+        <source>Averaging</source>
+        <translation>参数平均</translation>
+    </message>
+    <message>
+        <source>How ranks agree</source>
+        <translation>rank 间如何同步</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>策略</translation>
+    </message>
+    <message>
+        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
+        <translation>sync 每步对梯度求平均，效果同单个设备。cadence 按速度为各 rank 分配批次数，再对权重求平均。async 则在后台完成这一过程</translation>
+    </message>
+    <message>
+        <source>Window</source>
+        <translation>窗口</translation>
+    </message>
+    <message>
+        <source>Anchor</source>
+        <translation>锚点</translation>
+    </message>
+    <message>
+        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
+        <translation>最慢 rank 每个窗口的批次数。若为数值，则既是初始值也是下限</translation>
+    </message>
+    <message>
+        <source>Largest anchor</source>
+        <translation>锚点上限</translation>
+    </message>
+    <message>
+        <source>The anchor never grows past this</source>
+        <translation>锚点不会超过此值</translation>
+    </message>
+    <message>
+        <source>Overhead target</source>
+        <translation>开销目标</translation>
+    </message>
+    <message>
+        <source>The time that averaging may take, over the time of training</source>
+        <translation>允许的求平均耗时与训练耗时之比</translation>
+    </message>
+    <message>
+        <source>Divergence threshold</source>
+        <translation>偏离度阈值</translation>
+    </message>
+    <message>
+        <source>Above this, windows stop growing; above twice this, they are halved</source>
+        <translation>超过此值，窗口停止增大；超过两倍，窗口减半</translation>
+    </message>
+    <message>
+        <source>Shares</source>
+        <translation>份额</translation>
+    </message>
+    <message>
+        <source>Shares of the work</source>
+        <translation>工作份额</translation>
+    </message>
+    <message>
+        <source>A number per replica: give faster ones more</source>
+        <translation>每个副本一个数值：越快的分得越多</translation>
+    </message>
+    <message>
+        <source>Safeguards</source>
+        <translation>保护措施</translation>
+    </message>
+    <message>
+        <source>Gradient norm limit</source>
+        <translation>梯度范数上限</translation>
+    </message>
+    <message>
+        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
+        <translation>sync 下裁剪平均后的梯度，否则裁剪各 rank 自己的梯度</translation>
+    </message>
+    <message>
+        <source>Learning-rate scaling</source>
+        <translation>学习率缩放</translation>
+    </message>
+    <message>
+        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
+        <translation>学习率乘以 1 + 此值 x (副本数 - 1)</translation>
+    </message>
+    <message>
+        <source>Outer optimiser</source>
+        <translation>外层优化器</translation>
+    </message>
+    <message>
+        <source>Applies momentum to each window&apos;s change</source>
+        <translation>对每个窗口的变化量施加动量</translation>
+    </message>
+    <message>
+        <source>Outer rate</source>
+        <translation>外层学习率</translation>
+    </message>
+    <message>
+        <source>By default 1 for slowmo, 0.7 for diloco</source>
+        <translation>slowmo 默认为 1，diloco 默认为 0.7</translation>
+    </message>
+    <message>
+        <source>Outer momentum</source>
+        <translation>外层动量</translation>
+    </message>
+    <message>
+        <source>By default 0.5 for slowmo, 0.9 for diloco</source>
+        <translation>slowmo 默认为 0.5，diloco 默认为 0.9</translation>
+    </message>
+    <message>
+        <source>Transport</source>
+        <translation>传输</translation>
+    </message>
+    <message>
+        <source>Backend</source>
+        <translation>后端</translation>
+    </message>
+    <message>
+        <source>auto is NCCL if every rank has its own GPU. cpu is Gloo, through host memory, for any devices</source>
+        <translation>若每个 rank 都独占一块 GPU，auto 即 NCCL。cpu 即 Gloo，经主机内存传输，适用于任何设备</translation>
+    </message>
+    <message>
+        <source>Compression</source>
+        <translation>压缩</translation>
+    </message>
+    <message>
+        <source>Sends 16 bits a value, and makes up for the rounding later</source>
+        <translation>每个值以 16 位发送，之后再补偿舍入误差</translation>
+    </message>
+    <message>
+        <source>Mode</source>
+        <translation>模式</translation>
+    </message>
+    <message>
+        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
+        <translation>简写：solo-N（仅 rank N 训练）、sync，或在策略前加 nccl- 或 cpu-</translation>
+    </message>
+    <message>
+        <source>Pacing</source>
+        <translation>节奏控制</translation>
+    </message>
+    <message>
+        <source>Progressive</source>
+        <translation>动态份额</translation>
+    </message>
+    <message>
+        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
+        <translation>份额随各 rank 的速度调整。auto 即开启，除非策略为 sync 或已指定份额</translation>
+    </message>
+    <message>
+        <source>Slow rank</source>
+        <translation>慢速 rank</translation>
+    </message>
+    <message>
+        <source>One that is known to be slow; sets the first shares</source>
+        <translation>已知较慢的 rank；用于设定初始份额</translation>
+    </message>
+    <message>
+        <source>Speed ratio</source>
+        <translation>速度比</translation>
+    </message>
+    <message>
+        <source>Fast over slow</source>
+        <translation>快者与慢者之比</translation>
+    </message>
+    <message>
+        <source>Largest lead</source>
+        <translation>最大领先量</translation>
+    </message>
+    <message>
+        <source>The most batches that a rank may do beyond the slowest</source>
+        <translation>一个 rank 最多可比最慢的 rank 多训练的批次数</translation>
+    </message>
+    <message>
+        <source>Late after</source>
+        <translation>迟到时限</translation>
+    </message>
+    <message>
+        <source>A rank that keeps a round waiting this long is reported</source>
+        <translation>某个 rank 让一次同步等待这么久时，将予以报告</translation>
+    </message>
     <message>
         <source>Workload</source>
         <translation>工作负载</translation>
@@ -3090,18 +4683,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Run</source>
         <translation>任务</translation>
-    </message>
-    <message>
-        <source>Format version</source>
-        <translation>格式版本</translation>
-    </message>
-    <message>
-        <source>The version of the run file&apos;s format</source>
-        <translation>任务文件格式的版本</translation>
-    </message>
-    <message>
-        <source>Name</source>
-        <translation>名称</translation>
     </message>
     <message>
         <source>Names the run and its directory; by default, the file&apos;s name</source>
@@ -3136,8 +4717,8 @@ The end of the rank&apos;s log on %1:
         <translation>Python 工作负载</translation>
     </message>
     <message>
-        <source>module:attribute, in place of the layers</source>
-        <translation>module:attribute，用于代替层</translation>
+        <source>module:attribute of the factory that makes your model, data and loss</source>
+        <translation>创建模型、数据和损失的工厂函数，写成 module:attribute</translation>
     </message>
     <message>
         <source>Workload settings</source>
@@ -3152,8 +4733,8 @@ The end of the rank&apos;s log on %1:
         <translation>脚本</translation>
     </message>
     <message>
-        <source>A program written for torchrun, in place of the layers</source>
-        <translation>为 torchrun 编写的程序，用于代替层</translation>
+        <source>A program written for torchrun. It keeps its own training loop and averaging</source>
+        <translation>为 torchrun 编写的程序。它沿用自己的训练循环和平均方式</translation>
     </message>
     <message>
         <source>Arguments</source>
@@ -3232,6 +4813,14 @@ The end of the rank&apos;s log on %1:
         <translation>任务接受 hot、warm、cold 中的哪些变更</translation>
     </message>
     <message>
+        <source>Format version</source>
+        <translation>格式版本</translation>
+    </message>
+    <message>
+        <source>The version of the run file&apos;s format</source>
+        <translation>任务文件格式的版本</translation>
+    </message>
+    <message>
         <source>Data</source>
         <translation>数据</translation>
     </message>
@@ -3292,6 +4881,10 @@ The end of the rank&apos;s log on %1:
         <translation>化为均值 0、标准差 1；否则将字节值缩放到 0 至 1</translation>
     </message>
     <message>
+        <source>Integrity</source>
+        <translation>完整性</translation>
+    </message>
+    <message>
         <source>Data hash</source>
         <translation>数据哈希</translation>
     </message>
@@ -3300,628 +4893,8 @@ The end of the rank&apos;s log on %1:
         <translation>auto，或每台主机上的数据必须匹配的哈希</translation>
     </message>
     <message>
-        <source>Training</source>
-        <translation>训练</translation>
-    </message>
-    <message>
-        <source>Length</source>
-        <translation>训练长度</translation>
-    </message>
-    <message>
-        <source>Epochs</source>
-        <translation>轮数</translation>
-    </message>
-    <message>
-        <source>The run ends at epochs or steps, whichever comes first; with neither, after one epoch</source>
-        <translation>达到轮数或步数即结束，以先到者为准；都未设置时训练一轮</translation>
-    </message>
-    <message>
-        <source>Steps</source>
-        <translation>步数</translation>
-    </message>
-    <message>
-        <source>A step is one global batch</source>
-        <translation>一步即一个全局批次</translation>
-    </message>
-    <message>
-        <source>Steps per epoch</source>
-        <translation>每轮步数</translation>
-    </message>
-    <message>
-        <source>Shortens each epoch</source>
-        <translation>缩短每一轮</translation>
-    </message>
-    <message>
-        <source>Batches</source>
-        <translation>批次</translation>
-    </message>
-    <message>
-        <source>Batch per replica</source>
-        <translation>每副本批大小</translation>
-    </message>
-    <message>
-        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
-        <translation>默认为 32，除非改设全局批大小。模型未划分时，一个副本就是一个 rank</translation>
-    </message>
-    <message>
-        <source>samples</source>
-        <translation>样本</translation>
-    </message>
-    <message>
-        <source>Global batch</source>
-        <translation>全局批大小</translation>
-    </message>
-    <message>
-        <source>Over all replicas, in place of the batch per replica</source>
-        <translation>所有副本的总和，用于代替每副本批大小</translation>
-    </message>
-    <message>
-        <source>Accumulation</source>
-        <translation>梯度累积</translation>
-    </message>
-    <message>
-        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
-        <translation>rank 将批次分成的份数：结果相同，内存更省</translation>
-    </message>
-    <message>
-        <source>Shuffle</source>
-        <translation>打乱顺序</translation>
-    </message>
-    <message>
-        <source>A new order in each epoch</source>
-        <translation>每轮使用新的顺序</translation>
-    </message>
-    <message>
-        <source>Seed</source>
-        <translation>随机种子</translation>
-    </message>
-    <message>
-        <source>Decides the first weights, the order and dropout</source>
-        <translation>决定初始权重、样本顺序和 dropout</translation>
-    </message>
-    <message>
-        <source>Precision</source>
-        <translation>精度</translation>
-    </message>
-    <message>
-        <source>Of the forward and backward passes; weights stay fp32</source>
-        <translation>用于前向和反向传播；权重仍为 fp32</translation>
-    </message>
-    <message>
-        <source>Loader processes</source>
-        <translation>加载进程数</translation>
-    </message>
-    <message>
-        <source>Per rank, for a dataset that is slow</source>
-        <translation>每个 rank 的数量，用于读取较慢的数据集</translation>
-    </message>
-    <message>
-        <source>Start from</source>
-        <translation>初始权重</translation>
-    </message>
-    <message>
-        <source>Weights as safetensors, or a PyTorch state dict</source>
-        <translation>safetensors 格式的权重，或 PyTorch state dict</translation>
-    </message>
-    <message>
-        <source>Optimiser</source>
-        <translation>优化器</translation>
-    </message>
-    <message>
-        <source>With PyTorch&apos;s options and defaults</source>
-        <translation>选项和默认值与 PyTorch 相同</translation>
-    </message>
-    <message>
-        <source>Learning rate</source>
-        <translation>学习率</translation>
-    </message>
-    <message>
-        <source>Before the schedule and any scaling by ranks</source>
-        <translation>调度和按 rank 数缩放之前的值</translation>
-    </message>
-    <message>
-        <source>Weight decay</source>
-        <translation>权重衰减</translation>
-    </message>
-    <message>
-        <source>By default 0.01 for adamw, else 0</source>
-        <translation>adamw 默认为 0.01，其他为 0</translation>
-    </message>
-    <message>
-        <source>Momentum</source>
-        <translation>动量</translation>
-    </message>
-    <message>
-        <source>The share of the last update that is kept</source>
-        <translation>上次更新被保留的比例</translation>
-    </message>
-    <message>
-        <source>Dampening</source>
-        <translation>阻尼</translation>
-    </message>
-    <message>
-        <source>The share of each gradient left out of the momentum</source>
-        <translation>每个梯度中不计入动量的比例</translation>
-    </message>
-    <message>
-        <source>Nesterov</source>
-        <translation>Nesterov</translation>
-    </message>
-    <message>
-        <source>Needs momentum, and no dampening</source>
-        <translation>需要动量，且不设阻尼</translation>
-    </message>
-    <message>
-        <source>Betas</source>
-        <translation>Betas</translation>
-    </message>
-    <message>
-        <source>Decay of the first and second moments</source>
-        <translation>一阶矩和二阶矩的衰减率</translation>
-    </message>
-    <message>
-        <source>Epsilon</source>
-        <translation>Epsilon</translation>
-    </message>
-    <message>
-        <source>Added to the denominator</source>
-        <translation>加到分母上</translation>
-    </message>
-    <message>
-        <source>AMSGrad</source>
-        <translation>AMSGrad</translation>
-    </message>
-    <message>
-        <source>Keeps the largest second moment</source>
-        <translation>保留二阶矩的最大值</translation>
-    </message>
-    <message>
-        <source>Schedule</source>
-        <translation>学习率调度</translation>
-    </message>
-    <message>
-        <source>How the rate changes after the warm-up</source>
-        <translation>预热后学习率如何变化</translation>
-    </message>
-    <message>
-        <source>Warm-up</source>
-        <translation>预热</translation>
-    </message>
-    <message>
-        <source>The rate rises evenly over this many</source>
-        <translation>学习率在这些步内匀速上升</translation>
-    </message>
-    <message>
-        <source>steps</source>
-        <translation>步</translation>
-    </message>
-    <message>
-        <source>Final rate</source>
-        <translation>最终学习率</translation>
-    </message>
-    <message>
-        <source>Reached at the end of the run</source>
-        <translation>任务结束时达到</translation>
-    </message>
-    <message>
-        <source>Drop every</source>
-        <translation>衰减间隔</translation>
-    </message>
-    <message>
-        <source>How long each rate is kept</source>
-        <translation>每个学习率保持多久</translation>
-    </message>
-    <message>
-        <source>Drop factor</source>
-        <translation>衰减系数</translation>
-    </message>
-    <message>
-        <source>Multiplies the rate at each drop</source>
-        <translation>每次衰减时学习率乘以此值</translation>
-    </message>
-    <message>
-        <source>Averaging</source>
-        <translation>参数平均</translation>
-    </message>
-    <message>
-        <source>How ranks agree</source>
-        <translation>rank 间如何同步</translation>
-    </message>
-    <message>
-        <source>Policy</source>
-        <translation>策略</translation>
-    </message>
-    <message>
-        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
-        <translation>sync 每步对梯度求平均，效果同单个设备。cadence 按速度为各 rank 分配批次数，再对权重求平均。async 则在后台完成这一过程</translation>
-    </message>
-    <message>
-        <source>Backend</source>
-        <translation>后端</translation>
-    </message>
-    <message>
-        <source>auto is NCCL if every rank has its own GPU. cpu is Gloo, through host memory, for any devices</source>
-        <translation>若每个 rank 都独占一块 GPU，auto 即 NCCL。cpu 即 Gloo，经主机内存传输，适用于任何设备</translation>
-    </message>
-    <message>
-        <source>Mode</source>
-        <translation>模式</translation>
-    </message>
-    <message>
-        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
-        <translation>简写：solo-N（仅 rank N 训练）、sync，或在策略前加 nccl- 或 cpu-</translation>
-    </message>
-    <message>
-        <source>Compression</source>
-        <translation>压缩</translation>
-    </message>
-    <message>
-        <source>Sends 16 bits a value, and makes up for the rounding later</source>
-        <translation>每个值以 16 位发送，之后再补偿舍入误差</translation>
-    </message>
-    <message>
-        <source>Late after</source>
-        <translation>迟到时限</translation>
-    </message>
-    <message>
-        <source>A rank that keeps a round waiting this long is reported</source>
-        <translation>某个 rank 让一次同步等待这么久时，将予以报告</translation>
-    </message>
-    <message>
-        <source>seconds</source>
-        <translation>秒</translation>
-    </message>
-    <message>
-        <source>Window</source>
-        <translation>窗口</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>锚点</translation>
-    </message>
-    <message>
-        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
-        <translation>最慢 rank 每个窗口的批次数。若为数值，则既是初始值也是下限</translation>
-    </message>
-    <message>
-        <source>Largest anchor</source>
-        <translation>锚点上限</translation>
-    </message>
-    <message>
-        <source>The anchor never grows past this</source>
-        <translation>锚点不会超过此值</translation>
-    </message>
-    <message>
-        <source>Overhead target</source>
-        <translation>开销目标</translation>
-    </message>
-    <message>
-        <source>The time that averaging may take, over the time of training</source>
-        <translation>允许的求平均耗时与训练耗时之比</translation>
-    </message>
-    <message>
-        <source>Divergence threshold</source>
-        <translation>偏离度阈值</translation>
-    </message>
-    <message>
-        <source>Above this, windows stop growing; above twice this, they are halved</source>
-        <translation>超过此值，窗口停止增大；超过两倍，窗口减半</translation>
-    </message>
-    <message>
-        <source>Largest lead</source>
-        <translation>最大领先量</translation>
-    </message>
-    <message>
-        <source>The most batches that a rank may do beyond the slowest</source>
-        <translation>一个 rank 最多可比最慢的 rank 多训练的批次数</translation>
-    </message>
-    <message>
-        <source>Outer optimiser</source>
-        <translation>外层优化器</translation>
-    </message>
-    <message>
-        <source>Applies momentum to each window&apos;s change</source>
-        <translation>对每个窗口的变化量施加动量</translation>
-    </message>
-    <message>
-        <source>Outer rate</source>
-        <translation>外层学习率</translation>
-    </message>
-    <message>
-        <source>By default 1 for slowmo, 0.7 for diloco</source>
-        <translation>slowmo 默认为 1，diloco 默认为 0.7</translation>
-    </message>
-    <message>
-        <source>Outer momentum</source>
-        <translation>外层动量</translation>
-    </message>
-    <message>
-        <source>By default 0.5 for slowmo, 0.9 for diloco</source>
-        <translation>slowmo 默认为 0.5，diloco 默认为 0.9</translation>
-    </message>
-    <message>
-        <source>Shares</source>
-        <translation>份额</translation>
-    </message>
-    <message>
-        <source>Shares of the work</source>
-        <translation>工作份额</translation>
-    </message>
-    <message>
-        <source>A number per replica, such as 3, 1: give faster ones more</source>
-        <translation>每个副本一个数值，如 3, 1：越快的分得越多</translation>
-    </message>
-    <message>
-        <source>By measured speed</source>
-        <translation>按实测速度</translation>
-    </message>
-    <message>
-        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
-        <translation>份额随各 rank 的速度调整。auto 即开启，除非策略为 sync 或已指定份额</translation>
-    </message>
-    <message>
-        <source>Slow rank</source>
-        <translation>慢速 rank</translation>
-    </message>
-    <message>
-        <source>One that is known to be slow; sets the first shares</source>
-        <translation>已知较慢的 rank；用于设定初始份额</translation>
-    </message>
-    <message>
-        <source>Speed ratio</source>
-        <translation>速度比</translation>
-    </message>
-    <message>
-        <source>Fast over slow</source>
-        <translation>快者与慢者之比</translation>
-    </message>
-    <message>
-        <source>Safeguards</source>
-        <translation>保护措施</translation>
-    </message>
-    <message>
-        <source>Gradient norm limit</source>
-        <translation>梯度范数上限</translation>
-    </message>
-    <message>
-        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
-        <translation>sync 下裁剪平均后的梯度，否则裁剪各 rank 自己的梯度</translation>
-    </message>
-    <message>
-        <source>Learning-rate scaling</source>
-        <translation>学习率缩放</translation>
-    </message>
-    <message>
-        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
-        <translation>学习率乘以 1 + 此值 x (副本数 - 1)</translation>
-    </message>
-    <message>
-        <source>Model parallel</source>
-        <translation>模型并行</translation>
-    </message>
-    <message>
-        <source>Pipeline</source>
-        <translation>流水线</translation>
-    </message>
-    <message>
-        <source>Stages</source>
-        <translation>阶段数</translation>
-    </message>
-    <message>
-        <source>Contiguous parts of the model, each on its own device</source>
-        <translation>模型中连续的若干部分，各在一个设备上</translation>
-    </message>
-    <message>
-        <source>Pipeline schedule</source>
-        <translation>流水线调度</translation>
-    </message>
-    <message>
-        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
-        <translation>1f1b 保留的激活值比 gpipe 少。interleaved 为每个设备分配多个阶段，空闲更少</translation>
-    </message>
-    <message>
-        <source>Micro-batches</source>
-        <translation>微批次数</translation>
-    </message>
-    <message>
-        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
-        <translation>副本的批次分成的份数；默认为流水线中每个设备四份</translation>
-    </message>
-    <message>
-        <source>Micro-batch</source>
-        <translation>微批大小</translation>
-    </message>
-    <message>
-        <source>Their largest size, in place of their number</source>
-        <translation>微批次的最大大小，用于代替微批次数</translation>
-    </message>
-    <message>
-        <source>Stage devices</source>
-        <translation>阶段设备</translation>
-    </message>
-    <message>
-        <source>host/device, or a rank, for each stage; by default in rank order</source>
-        <translation>每个阶段的 host/device 或 rank；默认按 rank 顺序</translation>
-    </message>
-    <message>
-        <source>Placement</source>
-        <translation>放置</translation>
-    </message>
-    <message>
-        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
-        <translation>按层的编号或名称指定：auto、{stage: N}、{device: D} 或 {split: [D, ...]}</translation>
-    </message>
-    <message>
-        <source>Split layers</source>
-        <translation>层切分</translation>
-    </message>
-    <message>
-        <source>Ranks per layer</source>
-        <translation>每层 rank 数</translation>
-    </message>
-    <message>
-        <source>They share each linear layer and transformer block of a built-in model</source>
-        <translation>这些 rank 分担内置模型的每个线性层和 Transformer 块</translation>
-    </message>
-    <message>
-        <source>Split</source>
-        <translation>切分方式</translation>
-    </message>
-    <message>
-        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
-        <translation>线性层按输出特征（column）或输入特征（row）切分。auto 将两者配对使用</translation>
-    </message>
-    <message>
-        <source>Their devices</source>
-        <translation>所用设备</translation>
-    </message>
-    <message>
-        <source>host/device, or a rank, for each of them; stage after stage</source>
-        <translation>各自的 host/device 或 rank；按阶段依次列出</translation>
-    </message>
-    <message>
-        <source>Devices</source>
-        <translation>设备</translation>
-    </message>
-    <message>
-        <source>Hosts</source>
-        <translation>主机</translation>
-    </message>
-    <message>
-        <source>By default this machine alone</source>
-        <translation>默认仅本机</translation>
-    </message>
-    <message>
-        <source>Shown beside its ranks</source>
-        <translation>显示在其 rank 旁</translation>
-    </message>
-    <message>
-        <source>SSH</source>
-        <translation>SSH</translation>
-    </message>
-    <message>
-        <source>An alias or user@host:port; without it, this machine</source>
-        <translation>别名或 user@host:port；不填则为本机</translation>
-    </message>
-    <message>
-        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
-        <translation>每项一个 rank：cuda:N、cpu，或用 cpu:0-3 绑定核心。auto 为所有空闲 GPU，没有则为一个 CPU rank</translation>
-    </message>
-    <message>
-        <source>Largest batch</source>
-        <translation>最大批大小</translation>
-    </message>
-    <message>
-        <source>The most that one of its ranks holds at once</source>
-        <translation>其每个 rank 一次最多处理的样本数</translation>
-    </message>
-    <message>
-        <source>Python</source>
-        <translation>Python</translation>
-    </message>
-    <message>
-        <source>An interpreter with PyTorch 2.8 or newer</source>
-        <translation>装有 PyTorch 2.8 或更高版本的解释器</translation>
-    </message>
-    <message>
-        <source>Working folder</source>
-        <translation>工作文件夹</translation>
-    </message>
-    <message>
-        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
-        <translation>该主机上的 Paceline 文件夹；默认为 ~/.local/share/paceline</translation>
-    </message>
-    <message>
-        <source>Data folder</source>
-        <translation>数据文件夹</translation>
-    </message>
-    <message>
-        <source>Data that is already there</source>
-        <translation>该主机上已有的数据</translation>
-    </message>
-    <message>
-        <source>Address</source>
-        <translation>地址</translation>
-    </message>
-    <message>
-        <source>The IP address for training traffic; by default the one that SSH uses</source>
-        <translation>用于训练通信的 IP 地址；默认为 SSH 所用的地址</translation>
-    </message>
-    <message>
-        <source>Environment</source>
-        <translation>环境变量</translation>
-    </message>
-    <message>
-        <source>Extra variables for its ranks, such as {NCCL_DEBUG: INFO}</source>
-        <translation>其 rank 的额外变量，如 {NCCL_DEBUG: INFO}</translation>
-    </message>
-    <message>
-        <source>All hosts</source>
-        <translation>所有主机</translation>
-    </message>
-    <message>
-        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
-        <translation>用于未指定此项的主机；默认为 Paceline 自己的环境</translation>
-    </message>
-    <message>
-        <source>Extra variables for all ranks</source>
-        <translation>所有 rank 的额外变量</translation>
-    </message>
-    <message>
-        <source>SSH configuration</source>
-        <translation>SSH 配置</translation>
-    </message>
-    <message>
-        <source>A file to use in place of your own</source>
-        <translation>用于代替你自己的配置的文件</translation>
-    </message>
-    <message>
-        <source>When something fails</source>
-        <translation>故障处理</translation>
-    </message>
-    <message>
-        <source>Restarts</source>
-        <translation>重启次数</translation>
-    </message>
-    <message>
-        <source>How often the run is launched again; and a lost rank, within an hour</source>
-        <translation>任务最多重新启动的次数；也是失联 rank 一小时内的重启次数上限</translation>
-    </message>
-    <message>
-        <source>Fewest ranks</source>
-        <translation>最少 rank 数</translation>
-    </message>
-    <message>
-        <source>With fewer, the run saves and is launched again</source>
-        <translation>少于此数时，任务将保存并重新启动</translation>
-    </message>
-    <message>
-        <source>Dead after</source>
-        <translation>失联时限</translation>
-    </message>
-    <message>
-        <source>When a silent rank is given up</source>
-        <translation>rank 无响应多久后将其放弃</translation>
-    </message>
-    <message>
-        <source>Hung after</source>
-        <translation>卡住时限</translation>
-    </message>
-    <message>
-        <source>When a rank without progress is given up</source>
-        <translation>rank 无进展多久后将其放弃</translation>
-    </message>
-    <message>
-        <source>Alone after</source>
-        <translation>孤立时限</translation>
-    </message>
-    <message>
-        <source>When a rank without peers and supervisor saves and ends</source>
-        <translation>rank 联系不上其他 rank 和监管进程多久后保存并退出</translation>
-    </message>
-    <message>
-        <source>Output</source>
-        <translation>输出</translation>
+        <source>Artifacts</source>
+        <translation>制品</translation>
     </message>
     <message>
         <source>Recording</source>
@@ -3984,6 +4957,10 @@ The end of the rank&apos;s log on %1:
         <translation>更早的检查点和制品将被删除</translation>
     </message>
     <message>
+        <source>Published weights</source>
+        <translation>发布的权重</translation>
+    </message>
+    <message>
         <source>Weights format</source>
         <translation>权重格式</translation>
     </message>
@@ -3998,6 +4975,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Published weights are converted to this</source>
         <translation>发布的权重会转换为此精度</translation>
+    </message>
+    <message>
+        <source>Storage</source>
+        <translation>存储</translation>
     </message>
     <message>
         <source>Chunk size</source>
@@ -4120,11 +5101,11 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>GPU use</source>
-        <translation type="unfinished"></translation>
+        <translation>GPU 利用率</translation>
     </message>
     <message>
         <source>GPU memory</source>
-        <translation type="unfinished"></translation>
+        <translation>显存</translation>
     </message>
     <message>
         <source>%1 of %2</source>
@@ -4220,10 +5201,372 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::FindingList</name>
+    <message>
+        <source>Hide what passed</source>
+        <translation>隐藏通过项</translation>
+    </message>
+    <message>
+        <source>Show what passed (%1)</source>
+        <translation>显示通过项（%1）</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Fold</name>
+    <message>
+        <source>%1 (%2 set)</source>
+        <translation>%1（已设置 %2 项）</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HistoryView</name>
+    <message>
+        <source>Compare</source>
+        <translation>对比</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Search the runs</source>
+        <translation>搜索任务</translation>
+    </message>
+    <message>
+        <source>Search names, tags and notes</source>
+        <translation>搜索名称、标签和备注</translation>
+    </message>
+    <message>
+        <source>Every word must match. Also: tag:baseline, training.lr=0.01</source>
+        <translation>每个词都须匹配。也可写：tag:baseline、training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>Open a directory…</source>
+        <translation>打开目录…</translation>
+    </message>
+    <message>
+        <source>Sweep…</source>
+        <translation>参数扫描…</translation>
+    </message>
+    <message>
+        <source>Queues a run for each value of some settings, or for each policy.</source>
+        <translation>为某些设置的每个取值或每种策略各排入一个任务。</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Reading the runs…</source>
+        <translation>正在读取任务…</translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>配置任务</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>The runs cannot be listed.</source>
+        <translation>无法列出任务。</translation>
+    </message>
+    <message>
+        <source>There are no runs yet.</source>
+        <translation>还没有任务。</translation>
+    </message>
+    <message>
+        <source>Open a run</source>
+        <translation>打开任务</translation>
+    </message>
+    <message>
+        <source>Show all runs</source>
+        <translation>显示所有任务</translation>
+    </message>
+    <message>
+        <source>No run matches the search.</source>
+        <translation>没有与搜索匹配的任务。</translation>
+    </message>
+    <message>
+        <source>Select one run to open.</source>
+        <translation>请选择一个要打开的任务。</translation>
+    </message>
+    <message>
+        <source>Tick two runs or more to compare them.</source>
+        <translation>请勾选至少两个任务进行对比。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostBoard</name>
+    <message>
+        <source>Add a host</source>
+        <translation>添加主机</translation>
+    </message>
+    <message>
+        <source>Any Linux machine that you reach with ssh can train beside this one.</source>
+        <translation>任何能通过 ssh 连接的 Linux 机器都可与本机一起训练。</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Edit this run file&apos;s hosts in Configure.</source>
+        <translation>请在“配置”中编辑此任务文件的主机。</translation>
+    </message>
+    <message>
+        <source>No run file is open.</source>
+        <translation>未打开任务文件。</translation>
+    </message>
+    <message>
+        <source>%1 is forgotten. Nothing on it was changed.</source>
+        <translation>已忘记 %1。该主机上的内容未作任何改动。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostCard</name>
+    <message>
+        <source>More actions</source>
+        <translation>更多操作</translation>
+    </message>
+    <message>
+        <source>Edit…</source>
+        <translation>编辑…</translation>
+    </message>
+    <message>
+        <source>Remember for other runs</source>
+        <translation>记住以供其他任务使用</translation>
+    </message>
+    <message>
+        <source>Use the saved settings in this run</source>
+        <translation>在此任务中使用已保存的设置</translation>
+    </message>
+    <message>
+        <source>Forget</source>
+        <translation>忘记</translation>
+    </message>
+    <message>
+        <source>Connect again</source>
+        <translation>重新连接</translation>
+    </message>
+    <message>
+        <source>Use %1</source>
+        <translation>使用 %1</translation>
+    </message>
+    <message>
+        <source>this machine</source>
+        <translation>本机</translation>
+    </message>
+    <message>
+        <source>over SSH</source>
+        <translation>通过 SSH</translation>
+    </message>
+    <message>
+        <source>Not checked</source>
+        <translation>未检查</translation>
+    </message>
+    <message>
+        <source>Ready</source>
+        <translation>就绪</translation>
+    </message>
+    <message>
+        <source>Warning</source>
+        <translation>警告</translation>
+    </message>
+    <message>
+        <source>Failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Not contacted</source>
+        <translation>未连接</translation>
+    </message>
+    <message>
+        <source>Connecting…</source>
+        <translation>正在连接…</translation>
+    </message>
+    <message>
+        <source>Online</source>
+        <translation>在线</translation>
+    </message>
+    <message>
+        <source>Not answering</source>
+        <translation>无响应</translation>
+    </message>
+    <message>
+        <source>Needs a login</source>
+        <translation>需要登录</translation>
+    </message>
+    <message>
+        <source>Offline</source>
+        <translation>离线</translation>
+    </message>
+    <message>
+        <source>Installing…</source>
+        <translation>正在安装…</translation>
+    </message>
+    <message>
+        <source>Python %1</source>
+        <translation>Python %1</translation>
+    </message>
+    <message>
+        <source>PyTorch %1</source>
+        <translation>PyTorch %1</translation>
+    </message>
+    <message>
+        <source>CUDA %1</source>
+        <translation>CUDA %1</translation>
+    </message>
+    <message>
+        <source>no CUDA</source>
+        <translation>无 CUDA</translation>
+    </message>
+    <message>
+        <source>Python and PyTorch are not known yet</source>
+        <translation>尚未获知 Python 和 PyTorch 的情况</translation>
+    </message>
+    <message>
+        <source>The run file says how to reach this host, so it is contacted only when you ask.</source>
+        <translation>此主机的连接方式由任务文件指定，因此仅在你要求时才会连接。</translation>
+    </message>
+    <message>
+        <source>Connect</source>
+        <translation>连接</translation>
+    </message>
+    <message>
+        <source>This run doesn&apos;t use the settings that you saved for this machine.</source>
+        <translation>此任务未使用你为这台机器保存的设置。</translation>
+    </message>
+    <message>
+        <source>Use them</source>
+        <translation>使用这些设置</translation>
+    </message>
+    <message>
+        <source>It asks for a password, or whether you trust its key.</source>
+        <translation>它要求输入密码，或确认是否信任其密钥。</translation>
+    </message>
+    <message>
+        <source>Log in</source>
+        <translation>登录</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Installing PyTorch…</source>
+        <translation>正在安装 PyTorch…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>No PyTorch 2.8 or newer was found. Paceline can download one into its own folder there.</source>
+        <translation>未找到 PyTorch 2.8 或更高版本。Paceline 可将其下载到该主机上自己的文件夹中。</translation>
+    </message>
+    <message>
+        <source>Install</source>
+        <translation>安装</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostForm</name>
+    <message>
+        <source>An alias, or user@host:port</source>
+        <translation>别名或 user@host:port</translation>
+    </message>
+    <message>
+        <source>Named after the host</source>
+        <translation>默认使用主机名</translation>
+    </message>
+    <message>
+        <source>Found by itself</source>
+        <translation>自动查找</translation>
+    </message>
+    <message>
+        <source>Hosts of the SSH configuration</source>
+        <translation>SSH 配置中的主机</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>SSH host</source>
+        <translation>SSH 主机</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>Working folder</source>
+        <translation>工作文件夹</translation>
+    </message>
+    <message>
+        <source>SSH configuration</source>
+        <translation>SSH 配置</translation>
+    </message>
+    <message>
+        <source>Choose an SSH configuration</source>
+        <translation>选择 SSH 配置</translation>
+    </message>
+    <message>
+        <source>Add a host</source>
+        <translation>添加主机</translation>
+    </message>
+    <message>
+        <source>Edit %1</source>
+        <translation>编辑 %1</translation>
+    </message>
+    <message>
+        <source>Add</source>
+        <translation>添加</translation>
+    </message>
+    <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>%1 names no hosts. Type one in.</source>
+        <translation>%1 中没有主机。请手动输入。</translation>
+    </message>
+    <message>
+        <source>All hosts of %1 are added. Type another in.</source>
+        <translation>%1 中的主机均已添加。请输入其他主机。</translation>
+    </message>
+    <message>
+        <source>Pick a host of %1, or type one in.</source>
+        <translation>请从 %1 中选择主机，或手动输入。</translation>
+    </message>
+    <message>
+        <source>Pick a host, or type an alias or user@host:port.</source>
+        <translation>请选择主机，或输入别名或 user@host:port。</translation>
+    </message>
+    <message>
+        <source>%1 is not a file. Correct it, or leave it empty for your own.</source>
+        <translation>%1 不是文件。请更正，或留空以使用你自己的配置。</translation>
+    </message>
+</context>
+<context>
     <name>paceline::HostList</name>
     <message>
         <source>Add a host</source>
         <translation>添加主机</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
     </message>
     <message>
         <source>Remove</source>
@@ -4232,6 +5575,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Host %1</source>
         <translation>主机 %1</translation>
+    </message>
+    <message>
+        <source>Folders, address, environment</source>
+        <translation>文件夹、地址、环境变量</translation>
     </message>
     <message>
         <source>The run uses this machine: every free GPU, else one CPU rank.</source>
@@ -4245,24 +5592,64 @@ The end of the rank&apos;s log on %1:
 <context>
     <name>paceline::HostsPage</name>
     <message>
-        <source>Configure a run</source>
-        <translation>配置任务</translation>
+        <source>edited</source>
+        <translation>已编辑</translation>
     </message>
     <message>
-        <source>No run file is open, so there are no hosts to check.</source>
-        <translation>未打开任务文件，因此没有可检查的主机。</translation>
+        <source>Launch</source>
+        <translation>启动</translation>
     </message>
     <message>
-        <source>Results of the check</source>
-        <translation>检查结果</translation>
+        <source>Add a host</source>
+        <translation>添加主机</translation>
+    </message>
+    <message>
+        <source>Ctrl+Return</source>
+        <translation>Ctrl+Return</translation>
     </message>
     <message>
         <source>Hosts</source>
         <translation>主机</translation>
     </message>
     <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>重做</translation>
+    </message>
+    <message>
         <source>Checking the hosts</source>
         <translation>正在检查主机</translation>
+    </message>
+    <message>
+        <source>Ending the check</source>
+        <translation>正在结束检查</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>%1 · 1 host</source>
+        <translation>%1 · 1 台主机</translation>
+    </message>
+    <message>
+        <source>%1 · %2 hosts</source>
+        <translation>%1 · %2 台主机</translation>
+    </message>
+    <message>
+        <source>No run file is open.</source>
+        <translation>未打开任务文件。</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>任务文件有问题。</translation>
+    </message>
+    <message>
+        <source>The run is being launched.</source>
+        <translation>正在启动任务。</translation>
     </message>
     <message>
         <source>Cancel</source>
@@ -4273,16 +5660,32 @@ The end of the rank&apos;s log on %1:
         <translation>检查</translation>
     </message>
     <message>
-        <source>The run file has problems.</source>
-        <translation>任务文件有问题。</translation>
+        <source>The check is using the devices.</source>
+        <translation>检查正在占用设备。</translation>
+    </message>
+    <message>
+        <source>Hosts that you add are remembered. To train on them, start or open a run file.</source>
+        <translation>添加的主机会被记住。要在其上训练，请新建或打开任务文件。</translation>
+    </message>
+    <message>
+        <source>Start a run file</source>
+        <translation>新建任务文件</translation>
+    </message>
+    <message>
+        <source>The run file has a problem. %1</source>
+        <translation>任务文件有问题。%1</translation>
     </message>
     <message>
         <source>Configure</source>
         <translation>配置</translation>
     </message>
     <message>
-        <source>Check logs in to each host, gets it ready, and runs your workload for a few seconds to predict its speed.</source>
-        <translation>“检查”会登录每台主机并做好准备，然后将工作负载运行几秒钟以预测速度。</translation>
+        <source>Tick the hosts and devices to train on. Check then gets them ready and tries your workload, or you can launch at once.</source>
+        <translation>请勾选用于训练的主机和设备。随后可用“检查”做好准备并试运行工作负载，也可直接启动。</translation>
+    </message>
+    <message>
+        <source>Other settings</source>
+        <translation>其他设置</translation>
     </message>
     <message>
         <source>The run file has changed since this check.</source>
@@ -4312,60 +5715,177 @@ The end of the rank&apos;s log on %1:
         <source>The check passed.</source>
         <translation>检查通过。</translation>
     </message>
+</context>
+<context>
+    <name>paceline::LayerDiagram</name>
     <message>
-        <source>this machine</source>
-        <translation>本机</translation>
+        <source>Layers</source>
+        <translation>层</translation>
     </message>
     <message>
-        <source>All together</source>
-        <translation>整体</translation>
+        <source>Layer %1: %2</source>
+        <translation>层 %1：%2</translation>
+    </message>
+    <message>
+        <source>Output: %1. Parameters: %2</source>
+        <translation>输出：%1。参数量：%2</translation>
+    </message>
+    <message>
+        <source>Input</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Drag to another layer to connect the two</source>
+        <translation>拖到另一层即可连接两者</translation>
     </message>
 </context>
 <context>
-    <name>paceline::LayerList</name>
-    <message>
-        <source>Output</source>
-        <translation>输出</translation>
-    </message>
-    <message>
-        <source>Parameters</source>
-        <translation>参数量</translation>
-    </message>
+    <name>paceline::LayerEditor</name>
     <message>
         <source>Add a layer</source>
         <translation>添加层</translation>
     </message>
     <message>
-        <source>Move layer %1 up</source>
-        <translation>上移层 %1</translation>
+        <source>Add a layer below</source>
+        <translation>在下方添加层</translation>
     </message>
     <message>
-        <source>Remove layer %1</source>
-        <translation>删除层 %1</translation>
+        <source>Connect</source>
+        <translation>连接</translation>
     </message>
     <message>
-        <source>Type of layer %1</source>
-        <translation>层 %1 的类型</translation>
+        <source>Connect an earlier layer</source>
+        <translation>连接前面的层</translation>
     </message>
     <message>
-        <source>Options of layer %1</source>
-        <translation>层 %1 的选项</translation>
+        <source>Move the layer up</source>
+        <translation>上移此层</translation>
     </message>
     <message>
-        <source>Input %1, %2 parameters</source>
-        <translation>输入 %1，%2 个参数</translation>
+        <source>Move the layer down</source>
+        <translation>下移此层</translation>
+    </message>
+    <message>
+        <source>Remove the layer</source>
+        <translation>删除此层</translation>
+    </message>
+    <message>
+        <source>%1 (%2)</source>
+        <translation>%1（%2）</translation>
+    </message>
+    <message>
+        <source>Parameters: %1</source>
+        <translation>参数量：%1</translation>
     </message>
     <message>
         <source>Further layers are in the YAML pane.</source>
         <translation>其余层见 YAML 窗格。</translation>
     </message>
     <message>
-        <source>As key: value, with commas between. Keys: %1</source>
-        <translation>写成 key: value，以英文逗号分隔。可用的键：%1</translation>
+        <source>Drag a layer to move it. Drag its dot to another layer for a skip connection.</source>
+        <translation>拖动层可移动它。将其圆点拖到另一层可建立跳跃连接。</translation>
+    </message>
+    <message>
+        <source>Shapes are shown as far as the layers fit together, if the data is on this machine.</source>
+        <translation>数据在本机上时会显示形状，直到层与层不匹配处为止。</translation>
+    </message>
+    <message>
+        <source>Add to its output that of</source>
+        <translation>与所选层的输出相加</translation>
+    </message>
+    <message>
+        <source>Concatenate its output with that of</source>
+        <translation>与所选层的输出拼接</translation>
+    </message>
+    <message>
+        <source>Take its input from</source>
+        <translation>以所选层的输出为输入</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LayerInspector</name>
+    <message>
+        <source>Type of the layer</source>
+        <translation>层的类型</translation>
+    </message>
+    <message>
+        <source>Name of the layer</source>
+        <translation>层的名称</translation>
+    </message>
+    <message>
+        <source>Layer %1</source>
+        <translation>层 %1</translation>
+    </message>
+    <message>
+        <source>needed</source>
+        <translation>必填</translation>
+    </message>
+    <message>
+        <source>previous</source>
+        <translation>前一层</translation>
+    </message>
+    <message>
+        <source>inferred</source>
+        <translation>自动推断</translation>
     </message>
     <message>
         <source>%1: %2</source>
         <translation>%1：%2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::LinkMatrix</name>
+    <message>
+        <source>Speeds from the host of each row to the host of each column</source>
+        <translation>从各行主机到各列主机的速度</translation>
+    </message>
+    <message>
+        <source>Link speeds</source>
+        <translation>链路速度</translation>
+    </message>
+    <message>
+        <source>It takes two hosts that are online to measure a link.</source>
+        <translation>测量链路需要两台在线的主机。</translation>
+    </message>
+    <message>
+        <source>Stop measuring</source>
+        <translation>停止测量</translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation>测量</translation>
+    </message>
+    <message>
+        <source>The hosts are busy with the run file.</source>
+        <translation>主机正忙于处理任务文件。</translation>
+    </message>
+    <message>
+        <source>Measuring one pair at a time…</source>
+        <translation>正在逐对测量…</translation>
+    </message>
+    <message>
+        <source>Measuring fills each link for a quarter of a second.</source>
+        <translation>测量时每条链路会被占满 0.25 秒。</translation>
+    </message>
+    <message>
+        <source>From the host of each row to the host of each column.</source>
+        <translation>方向为从各行主机到各列主机。</translation>
+    </message>
+    <message>
+        <source>no link</source>
+        <translation>不通</translation>
+    </message>
+    <message>
+        <source>%1 Mbit/s</source>
+        <translation>%1 Mbit/s</translation>
+    </message>
+    <message>
+        <source>%1 Gbit/s</source>
+        <translation>%1 Gbit/s</translation>
+    </message>
+    <message>
+        <source>From %1 to %2: %3</source>
+        <translation>从 %1 到 %2：%3</translation>
     </message>
 </context>
 <context>
@@ -4380,11 +5900,11 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>All ranks</source>
-        <translation type="unfinished"></translation>
+        <translation>所有 rank</translation>
     </message>
     <message>
         <source>Search the logs</source>
-        <translation type="unfinished"></translation>
+        <translation>搜索日志</translation>
     </message>
     <message>
         <source>Rank %1</source>
@@ -4392,11 +5912,11 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>Searching…</source>
-        <translation type="unfinished"></translation>
+        <translation>正在搜索…</translation>
     </message>
     <message>
         <source>rank %1, attempt %2</source>
-        <translation type="unfinished"></translation>
+        <translation>rank %1，第 %2 次尝试</translation>
     </message>
     <message>
         <source>rank %1</source>
@@ -4404,19 +5924,19 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>Nothing has been printed.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有任何输出。</translation>
     </message>
     <message>
         <source>No line holds that text.</source>
-        <translation type="unfinished"></translation>
+        <translation>没有包含该文本的行。</translation>
     </message>
     <message>
         <source>The last %1 of %2 lines</source>
-        <translation type="unfinished"></translation>
+        <translation>共 %2 行，显示最后 %1 行</translation>
     </message>
     <message>
         <source>Lines found: %1</source>
-        <translation type="unfinished"></translation>
+        <translation>找到 %1 行</translation>
     </message>
 </context>
 <context>
@@ -4458,7 +5978,7 @@ The end of the rank&apos;s log on %1:
     <name>paceline::MetricPlot</name>
     <message>
         <source>Plus and minus zoom, the arrows pan, and Home shows the whole run. Shift with an arrow moves the cursor, and Return shows its place in the timeline.</source>
-        <translation type="unfinished"></translation>
+        <translation>加减号键缩放，方向键平移，Home 显示整个任务。Shift 加方向键移动光标，Return 在时间线中显示光标位置。</translation>
     </message>
     <message>
         <source>%1 s</source>
@@ -4466,18 +5986,18 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>%1 min</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 分</translation>
     </message>
     <message>
         <source>%1 h</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 小时</translation>
     </message>
 </context>
 <context>
     <name>paceline::MonitorPage</name>
     <message>
         <source>Overlay the open runs</source>
-        <translation type="unfinished"></translation>
+        <translation>叠加显示已打开的任务</translation>
     </message>
     <message>
         <source>Configure a run</source>
@@ -4493,10 +6013,33 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::NotesEditor</name>
+    <message>
+        <source>Tags</source>
+        <translation>标签</translation>
+    </message>
+    <message>
+        <source>Such as baseline, keep</source>
+        <translation>如 baseline, keep</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>What you tried, and what came of it. It is saved as you type.</source>
+        <translation>记下尝试了什么、结果如何。输入时自动保存。</translation>
+    </message>
+    <message>
+        <source>The tags or the note of %1 are not saved. %2</source>
+        <translation>%1 的标签或备注未保存。%2</translation>
+    </message>
+</context>
+<context>
     <name>paceline::OverlayCharts</name>
     <message>
         <source>The charts show the first %1 of the %2 runs.</source>
-        <translation type="unfinished"></translation>
+        <translation>共 %2 个任务，图表显示前 %1 个。</translation>
     </message>
 </context>
 <context>
@@ -4701,6 +6244,242 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::PolicyCards</name>
+    <message>
+        <source>Policy</source>
+        <translation>策略</translation>
+    </message>
+    <message>
+        <source>Sync</source>
+        <translation>Sync</translation>
+    </message>
+    <message>
+        <source>Gradients, every step. Same result as one device.</source>
+        <translation>每步平均梯度。结果与单个设备相同。</translation>
+    </message>
+    <message>
+        <source>Cadence</source>
+        <translation>Cadence</translation>
+    </message>
+    <message>
+        <source>Weights, once per window. Fast ranks do more batches.</source>
+        <translation>每个窗口平均一次权重。快的 rank 训练更多批次。</translation>
+    </message>
+    <message>
+        <source>Async</source>
+        <translation>Async</translation>
+    </message>
+    <message>
+        <source>Weights, in the background. Best on slow links.</source>
+        <translation>在后台平均权重。最适合慢速链路。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PredictionCard</name>
+    <message>
+        <source>%1: %2 samples/s</source>
+        <translation>%1：%2 样本/秒</translation>
+    </message>
+    <message>
+        <source>%1/s</source>
+        <translation>%1/s</translation>
+    </message>
+    <message>
+        <source>Predicted speed</source>
+        <translation>预测速度</translation>
+    </message>
+    <message>
+        <source>Predicted on these hosts</source>
+        <translation>在这些主机上的预测</translation>
+    </message>
+    <message>
+        <source>measured just now</source>
+        <translation>刚刚测量</translation>
+    </message>
+    <message>
+        <source>measured %1 min ago</source>
+        <translation>%1 分钟前测量</translation>
+    </message>
+    <message>
+        <source>measured %1 h ago</source>
+        <translation>%1 小时前测量</translation>
+    </message>
+    <message>
+        <source>Checking the hosts…</source>
+        <translation>正在检查主机…</translation>
+    </message>
+    <message>
+        <source>A trial of a few seconds tells how fast this run would be.</source>
+        <translation>试运行几秒钟即可预测此任务的速度。</translation>
+    </message>
+    <message>
+        <source>The settings have changed since.</source>
+        <translation>此后设置已更改。</translation>
+    </message>
+    <message>
+        <source>The check failed. %1</source>
+        <translation>检查未通过。%1</translation>
+    </message>
+    <message>
+        <source>The check passed. It has no speed to predict for this run.</source>
+        <translation>检查通过。此任务没有可预测的速度。</translation>
+    </message>
+    <message>
+        <source>Samples per second.</source>
+        <translation>单位：样本/秒。</translation>
+    </message>
+    <message>
+        <source>Check again</source>
+        <translation>重新检查</translation>
+    </message>
+    <message>
+        <source>Check hosts</source>
+        <translation>检查主机</translation>
+    </message>
+    <message>
+        <source>The run file has problems.</source>
+        <translation>任务文件有问题。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ProblemSummary</name>
+    <message>
+        <source>1 problem keeps this from launching.</source>
+        <translation>有 1 个问题导致无法启动。</translation>
+    </message>
+    <message>
+        <source>%1 problems keep this from launching.</source>
+        <translation>有 %1 个问题导致无法启动。</translation>
+    </message>
+    <message>
+        <source>Warning.</source>
+        <translation>警告。</translation>
+    </message>
+    <message>
+        <source>%1 warnings.</source>
+        <translation>%1 条警告。</translation>
+    </message>
+    <message>
+        <source>Layer %1</source>
+        <translation>层 %1</translation>
+    </message>
+    <message>
+        <source>Line %1</source>
+        <translation>第 %1 行</translation>
+    </message>
+    <message>
+        <source>%1, line %2</source>
+        <translation>%1，第 %2 行</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>Next</source>
+        <translation>下一个</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>显示</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ProjectForm</name>
+    <message>
+        <source>Write a skeleton for me</source>
+        <translation>为我生成代码骨架</translation>
+    </message>
+    <message>
+        <source>Use my workload file</source>
+        <translation>使用我的工作负载文件</translation>
+    </message>
+    <message>
+        <source>What follows the script&apos;s name after torchrun</source>
+        <translation>torchrun 命令中脚本名之后的部分</translation>
+    </message>
+    <message>
+        <source>Create and choose hosts</source>
+        <translation>创建并选择主机</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Workload file</source>
+        <translation>工作负载文件</translation>
+    </message>
+    <message>
+        <source>Class or function</source>
+        <translation>类或函数</translation>
+    </message>
+    <message>
+        <source>Script</source>
+        <translation>脚本</translation>
+    </message>
+    <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Name of the run</source>
+        <translation>任务名称</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>My torchrun script</source>
+        <translation>我的 torchrun 脚本</translation>
+    </message>
+    <message>
+        <source>My Python model</source>
+        <translation>我的 Python 模型</translation>
+    </message>
+    <message>
+        <source>Your script runs unchanged, once on each device; Paceline launches, restarts and watches it. A script keeps its own averaging, so fast ranks still wait for slow ones. To have the work shared by speed, use My Python model.</source>
+        <translation>脚本无需修改，在每个设备上各运行一份；Paceline 负责启动、重启和监控。脚本沿用自己的平均方式，因此快的 rank 仍要等待慢的。要按速度分配工作，请使用“我的 Python 模型”。</translation>
+    </message>
+    <message>
+        <source>The skeleton is a Python class with a model, a dataset and a loss. It trains as it is, on made-up data, so you can try your hosts first and then put in your own code.</source>
+        <translation>代码骨架是一个包含模型、数据集和损失的 Python 类。它无需修改即可用模拟数据训练，因此可以先试用主机，再填入自己的代码。</translation>
+    </message>
+    <message>
+        <source>Paceline calls the class or function with a dict of settings, and needs an object with the methods model(), dataset(split) and loss(model, batch). Your file isn&apos;t changed.</source>
+        <translation>Paceline 会以设置字典为参数调用该类或函数，返回的对象需要有 model()、dataset(split) 和 loss(model, batch) 方法。你的文件不会被修改。</translation>
+    </message>
+    <message>
+        <source>Choose a folder</source>
+        <translation>选择文件夹</translation>
+    </message>
+    <message>
+        <source>Choose a Python file</source>
+        <translation>选择 Python 文件</translation>
+    </message>
+    <message>
+        <source>Python files (*.py);;All files (*)</source>
+        <translation>Python 文件 (*.py);;所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Choose the file first.</source>
+        <translation>请先选择文件。</translation>
+    </message>
+    <message>
+        <source>Writes %1 in %2. The code in that folder is copied to each host.</source>
+        <translation>将在 %2 中写入 %1。该文件夹中的代码会复制到每台主机。</translation>
+    </message>
+    <message>
+        <source>Writes %1 and %2 in %3. The code in that folder is copied to each host.</source>
+        <translation>将在 %3 中写入 %1 和 %2。该文件夹中的代码会复制到每台主机。</translation>
+    </message>
+</context>
+<context>
     <name>paceline::QuestionDialog</name>
     <message>
         <source>Log in</source>
@@ -4729,6 +6508,44 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Trust</source>
         <translation>信任</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RateCurve</name>
+    <message>
+        <source>The learning rate over the run</source>
+        <translation>整个任务的学习率变化</translation>
+    </message>
+    <message>
+        <source>An example: the number of steps is known at launch</source>
+        <translation>仅为示例：步数在启动时才能确定</translation>
+    </message>
+    <message>
+        <source>Before scaling by replicas, whose number is known at launch</source>
+        <translation>尚未按副本数缩放，副本数在启动时才能确定</translation>
+    </message>
+    <message>
+        <source>Unless the workload brings its own optimiser or schedule</source>
+        <translation>工作负载自带优化器或调度时不适用</translation>
+    </message>
+    <message>
+        <source>Rate by step. Steps in this run: %1</source>
+        <translation>各步的学习率。此任务共 %1 步</translation>
+    </message>
+    <message>
+        <source>Step %1: %2</source>
+        <translation>第 %1 步：%2</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RecentFiles</name>
+    <message>
+        <source>Run files that you open appear here. You can also drop one on the window.</source>
+        <translation>打开过的任务文件会显示在这里。也可将文件拖放到窗口中。</translation>
+    </message>
+    <message>
+        <source>Remove from this list</source>
+        <translation>从列表中移除</translation>
     </message>
 </context>
 <context>
@@ -4774,6 +6591,10 @@ The end of the rank&apos;s log on %1:
         <translation>参与训练的参数有 %1 个。</translation>
     </message>
     <message>
+        <source>Show in timeline</source>
+        <translation>在时间线中显示</translation>
+    </message>
+    <message>
         <source>Guard</source>
         <translation>防护</translation>
     </message>
@@ -4784,6 +6605,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>the last %1 of %2 changes</source>
         <translation>共 %2 次变化，显示最近 %1 次</translation>
+    </message>
+    <message>
+        <source>Around step %1: %2</source>
+        <translation>第 %1 步前后：%2</translation>
     </message>
     <message>
         <source>Timeline</source>
@@ -4811,38 +6636,172 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
-    <name>paceline::ResultCards</name>
+    <name>paceline::RunAlerts</name>
     <message>
-        <source>Not checked</source>
-        <translation>未检查</translation>
+        <source>%1 has failed</source>
+        <translation>%1 已失败</translation>
     </message>
     <message>
-        <source>Ready</source>
-        <translation>就绪</translation>
+        <source>%1 has finished</source>
+        <translation>%1 已完成</translation>
     </message>
     <message>
-        <source>Warning</source>
-        <translation>警告</translation>
+        <source>%1 has stopped</source>
+        <translation>%1 已停止</translation>
     </message>
     <message>
-        <source>Failed</source>
-        <translation>失败</translation>
+        <source>Step %1, loss %2, after %3 of training.</source>
+        <translation>第 %1 步，损失 %2，已训练 %3。</translation>
     </message>
     <message>
-        <source>Predicted speed</source>
-        <translation>预测速度</translation>
+        <source>%1 is in trouble</source>
+        <translation>%1 出现问题</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunChores</name>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
     </message>
     <message>
-        <source>samples/s</source>
-        <translation>样本/秒</translation>
+        <source>With %1: %2</source>
+        <translation>使用 %1 时：%2</translation>
     </message>
     <message>
-        <source>these settings</source>
-        <translation>当前设置</translation>
+        <source>Writing a run file…</source>
+        <translation>正在写入任务文件…</translation>
     </message>
     <message>
-        <source>anchor %1</source>
-        <translation>锚点 %1</translation>
+        <source>Queueing…</source>
+        <translation>正在加入队列…</translation>
+    </message>
+    <message>
+        <source>Resuming…</source>
+        <translation>正在恢复…</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
+    </message>
+    <message>
+        <source>Deleting…</source>
+        <translation>正在删除…</translation>
+    </message>
+    <message>
+        <source>Queueing the runs…</source>
+        <translation>正在将任务加入队列…</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunDetails</name>
+    <message>
+        <source>Clone</source>
+        <translation>克隆</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Queue to resume</source>
+        <translation>排队恢复</translation>
+    </message>
+    <message>
+        <source>Delete…</source>
+        <translation>删除…</translation>
+    </message>
+    <message>
+        <source>Select a run to tag it, or tick several to compare them.</source>
+        <translation>选择一个任务可添加标签，勾选多个可进行对比。</translation>
+    </message>
+    <message>
+        <source>Compare lays their charts over each other, and shows how their settings differ.</source>
+        <translation>“对比”会叠加显示各任务的图表，并列出设置上的差异。</translation>
+    </message>
+    <message>
+        <source>No run is selected</source>
+        <translation>未选择任务</translation>
+    </message>
+    <message>
+        <source>%1 runs are selected</source>
+        <translation>已选择 %1 个任务</translation>
+    </message>
+    <message>
+        <source>The last action is not done yet.</source>
+        <translation>上一项操作尚未完成。</translation>
+    </message>
+    <message>
+        <source>Select a run first.</source>
+        <translation>请先选择任务。</translation>
+    </message>
+    <message>
+        <source>Only a run that has stopped or failed can be resumed.</source>
+        <translation>只能恢复已停止或失败的任务。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>Select one run to clone.</source>
+        <translation>请选择一个要克隆的任务。</translation>
+    </message>
+    <message>
+        <source>Opens a new run file with this run&apos;s settings.</source>
+        <translation>以此任务的设置打开一个新的任务文件。</translation>
+    </message>
+    <message>
+        <source>Resume one run at a time, or queue them.</source>
+        <translation>请逐个恢复任务，或将它们加入队列。</translation>
+    </message>
+    <message>
+        <source>Goes on at once from the newest checkpoint.</source>
+        <translation>立即从最新的检查点继续。</translation>
+    </message>
+    <message>
+        <source>Goes on once your earlier runs are done with its devices.</source>
+        <translation>等你先前的任务用完所需设备后再继续。</translation>
+    </message>
+    <message>
+        <source>Only a run that is queued or running can be stopped.</source>
+        <translation>只能停止排队中或运行中的任务。</translation>
+    </message>
+    <message>
+        <source>Takes the selected runs out of the queue.</source>
+        <translation>将所选任务移出队列。</translation>
+    </message>
+    <message>
+        <source>Saves and stops the selected runs.</source>
+        <translation>保存并停止所选任务。</translation>
+    </message>
+    <message>
+        <source>A run that is queued or running must be stopped first.</source>
+        <translation>排队中或运行中的任务须先停止。</translation>
+    </message>
+    <message>
+        <source>and %1 more</source>
+        <translation>另有 %1 个</translation>
+    </message>
+    <message>
+        <source>Delete this directory for good, with the run&apos;s checkpoints and weights?</source>
+        <translation>是否永久删除此目录，包括任务的检查点和权重？</translation>
+    </message>
+    <message>
+        <source>Delete these %1 directories for good, with their checkpoints and weights?</source>
+        <translation>是否永久删除这 %1 个目录，包括其中的检查点和权重？</translation>
+    </message>
+    <message>
+        <source>Delete runs</source>
+        <translation>删除任务</translation>
+    </message>
+    <message>
+        <source>Delete</source>
+        <translation>删除</translation>
     </message>
 </context>
 <context>
@@ -4952,7 +6911,7 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>Change the setting…</source>
-        <translation type="unfinished"></translation>
+        <translation>更改此设置…</translation>
     </message>
     <message>
         <source>Show its log</source>
@@ -4980,42 +6939,33 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
-    <name>paceline::RunTabs</name>
+    <name>paceline::RunResultCard</name>
     <message>
-        <source>Open runs</source>
-        <translation type="unfinished"></translation>
+        <source>All together</source>
+        <translation>整体</translation>
     </message>
     <message>
-        <source>Close this run&apos;s tab. The run goes on.</source>
-        <translation type="unfinished"></translation>
+        <source>Predicted samples/s</source>
+        <translation>预测的样本/秒</translation>
+    </message>
+    <message>
+        <source>these settings</source>
+        <translation>当前设置</translation>
+    </message>
+    <message>
+        <source>anchor %1</source>
+        <translation>锚点 %1</translation>
     </message>
 </context>
 <context>
-    <name>paceline::RunsPage</name>
+    <name>paceline::RunTable</name>
     <message>
         <source>Runs</source>
         <translation>任务</translation>
     </message>
-    <message>
-        <source>Open</source>
-        <translation>打开</translation>
-    </message>
-    <message>
-        <source>Configure a run</source>
-        <translation>配置任务</translation>
-    </message>
-    <message>
-        <source>There are no runs yet.</source>
-        <translation>还没有任务。</translation>
-    </message>
-    <message>
-        <source>Open a directory…</source>
-        <translation>打开目录…</translation>
-    </message>
-    <message>
-        <source>Open a run</source>
-        <translation>打开任务</translation>
-    </message>
+</context>
+<context>
+    <name>paceline::RunTableModel</name>
     <message>
         <source>Run</source>
         <translation>任务</translation>
@@ -5025,16 +6975,32 @@ The end of the rank&apos;s log on %1:
         <translation>状态</translation>
     </message>
     <message>
-        <source>Steps</source>
-        <translation>步数</translation>
-    </message>
-    <message>
         <source>Started</source>
         <translation>开始时间</translation>
     </message>
     <message>
-        <source>Directory</source>
-        <translation>目录</translation>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>策略</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>损失</translation>
+    </message>
+    <message>
+        <source>Samples/s</source>
+        <translation>样本/秒</translation>
+    </message>
+    <message>
+        <source>Tags and note</source>
+        <translation>标签和备注</translation>
+    </message>
+    <message>
+        <source>Select %1</source>
+        <translation>选择 %1</translation>
     </message>
     <message>
         <source>%1 of %2</source>
@@ -5042,18 +7008,112 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
-    <name>paceline::Sidebar</name>
+    <name>paceline::RunTabs</name>
     <message>
-        <source>ACTIVE</source>
-        <translation>进行中</translation>
+        <source>Open runs</source>
+        <translation>已打开的任务</translation>
     </message>
+    <message>
+        <source>Close this run&apos;s tab. The run goes on.</source>
+        <translation>关闭此任务的标签页。任务仍会继续。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::RunsPage</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SampleGrid</name>
+    <message>
+        <source>The first samples</source>
+        <translation>前几个样本</translation>
+    </message>
+    <message>
+        <source>Labels: %1</source>
+        <translation>标签：%1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SettingsForm</name>
+    <message>
+        <source>Advanced: %1</source>
+        <translation>高级：%1</translation>
+    </message>
+    <message>
+        <source>A setting here has a problem.</source>
+        <translation>此处有一项设置存在问题。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ShareBar</name>
+    <message>
+        <source>Shares of the work</source>
+        <translation>工作份额</translation>
+    </message>
+    <message>
+        <source>Left and right move a boundary; up and down choose another.</source>
+        <translation>左右键移动边界；上下键选择其他边界。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ShareEditor</name>
+    <message>
+        <source>Split of the data</source>
+        <translation>数据分配</translation>
+    </message>
+    <message>
+        <source>By measured speed</source>
+        <translation>按实测速度</translation>
+    </message>
+    <message>
+        <source>Fixed</source>
+        <translation>固定</translation>
+    </message>
+    <message>
+        <source>Name each host&apos;s devices to see the shares here, and to drag them</source>
+        <translation>指定每台主机的设备后，即可在此查看并拖动份额</translation>
+    </message>
+    <message>
+        <source>One replica does all of the work</source>
+        <translation>全部工作由一个副本承担</translation>
+    </message>
+    <message>
+        <source>Drag a boundary to give a faster rank more</source>
+        <translation>拖动边界，为较快的 rank 多分一些</translation>
+    </message>
+    <message>
+        <source>As the last check measured them. Drag to fix them</source>
+        <translation>这是上次检查测得的份额。拖动可将其固定</translation>
+    </message>
+    <message>
+        <source>Not measured yet: Check hosts does that. Drag to fix them</source>
+        <translation>尚未测量：可用“检查主机”测量。拖动可固定份额</translation>
+    </message>
+    <message>
+        <source>Fixed shares need two replicas or more, and each host&apos;s devices named.</source>
+        <translation>固定份额需要至少两个副本，并指定每台主机的设备。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Sidebar</name>
     <message>
         <source>Paceline</source>
         <translation>Paceline</translation>
     </message>
     <message>
+        <source>Start</source>
+        <translation>开始</translation>
+    </message>
+    <message>
         <source>Configure</source>
         <translation>配置</translation>
+    </message>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
     </message>
     <message>
         <source>Monitor</source>
@@ -5064,23 +7124,31 @@ The end of the rank&apos;s log on %1:
         <translation>任务</translation>
     </message>
     <message>
-        <source>Hosts</source>
-        <translation>主机</translation>
+        <source>ACTIVE</source>
+        <translation>进行中</translation>
     </message>
     <message>
         <source>Light or dark</source>
         <translation>浅色或深色</translation>
     </message>
     <message>
-        <source>Progress</source>
-        <translation>进度</translation>
+        <source>Language</source>
+        <translation>语言</translation>
+    </message>
+    <message>
+        <source>As the system</source>
+        <translation>跟随系统</translation>
+    </message>
+    <message>
+        <source>%1 (model-translated)</source>
+        <translation>%1（模型翻译）</translation>
     </message>
 </context>
 <context>
     <name>paceline::SourceList</name>
     <message>
         <source>%1, validation</source>
-        <translation type="unfinished"></translation>
+        <translation>%1，验证</translation>
     </message>
     <message>
         <source>training</source>
@@ -5100,7 +7168,7 @@ The end of the rank&apos;s log on %1:
     </message>
     <message>
         <source>median of %1</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 项的中位数</translation>
     </message>
 </context>
 <context>
@@ -5127,6 +7195,210 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>paceline::StartPage</name>
+    <message>
+        <source>My Python model</source>
+        <translation>我的 Python 模型</translation>
+    </message>
+    <message>
+        <source>Your model, data and loss, from a skeleton or your own file. Fast devices do more of the work.</source>
+        <translation>你的模型、数据和损失，可从代码骨架开始或使用自己的文件。快的设备承担更多工作。</translation>
+    </message>
+    <message>
+        <source>My torchrun script</source>
+        <translation>我的 torchrun 脚本</translation>
+    </message>
+    <message>
+        <source>Launched, restarted and watched as it is. A script keeps its own averaging.</source>
+        <translation>原样启动、重启和监控。脚本沿用自己的平均方式。</translation>
+    </message>
+    <message>
+        <source>Built-in demo</source>
+        <translation>内置演示</translation>
+    </message>
+    <message>
+        <source>A small net on Fashion-MNIST, on three unequal CPU ranks of this machine.</source>
+        <translation>用本机三个速度不同的 CPU rank，在 Fashion-MNIST 上训练一个小型网络。</translation>
+    </message>
+    <message>
+        <source>Pipeline</source>
+        <translation>流水线</translation>
+    </message>
+    <message>
+        <source>A transformer cut into stages, for models that don&apos;t fit on one device.</source>
+        <translation>划分为多个阶段的 Transformer，适用于单个设备放不下的模型。</translation>
+    </message>
+    <message>
+        <source>Open…</source>
+        <translation>打开…</translation>
+    </message>
+    <message>
+        <source>What do you want to train?</source>
+        <translation>想训练什么？</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>开始</translation>
+    </message>
+    <message>
+        <source>Nothing is training. Runs go on when the window is closed.</source>
+        <translation>当前没有任务在训练。关闭窗口后任务仍会继续。</translation>
+    </message>
+    <message>
+        <source>Recent files</source>
+        <translation>最近的文件</translation>
+    </message>
+    <message>
+        <source>Active runs</source>
+        <translation>进行中的任务</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SweepAxisRow</name>
+    <message>
+        <source>Setting to vary</source>
+        <translation>要扫描的设置</translation>
+    </message>
+    <message>
+        <source>Choose or type a setting</source>
+        <translation>选择或输入设置</translation>
+    </message>
+    <message>
+        <source>Its values</source>
+        <translation>取值</translation>
+    </message>
+    <message>
+        <source>Values as in a run file, with commas between: 0.1, 0.01</source>
+        <translation>写法同任务文件，以英文逗号分隔：0.1, 0.01</translation>
+    </message>
+    <message>
+        <source>Remove this setting</source>
+        <translation>删除此设置</translation>
+    </message>
+    <message>
+        <source>takes %1</source>
+        <translation>可取值：%1</translation>
+    </message>
+    <message>
+        <source>now %1</source>
+        <translation>当前为 %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SweepForm</name>
+    <message>
+        <source>Compare the three policies</source>
+        <translation>对比三种策略</translation>
+    </message>
+    <message>
+        <source>Queue the runs</source>
+        <translation>将任务加入队列</translation>
+    </message>
+    <message>
+        <source>Vary another setting</source>
+        <translation>添加要扫描的设置</translation>
+    </message>
+    <message>
+        <source>Install missing packages on the hosts</source>
+        <translation>在主机上安装缺少的软件包</translation>
+    </message>
+    <message>
+        <source>The sweep&apos;s runs</source>
+        <translation>此次参数扫描的任务</translation>
+    </message>
+    <message>
+        <source>Back to all runs</source>
+        <translation>返回所有任务</translation>
+    </message>
+    <message>
+        <source>Configure a run</source>
+        <translation>配置任务</translation>
+    </message>
+    <message>
+        <source>A sweep varies the run file that is open, and none is.</source>
+        <translation>参数扫描基于已打开的任务文件，但当前未打开任何文件。</translation>
+    </message>
+    <message>
+        <source>Sweep</source>
+        <translation>参数扫描</translation>
+    </message>
+    <message>
+        <source>Settings to vary</source>
+        <translation>要扫描的设置</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>The runs are being checked.</source>
+        <translation>正在检查任务。</translation>
+    </message>
+    <message>
+        <source>Correct the values above.</source>
+        <translation>请更正上面的值。</translation>
+    </message>
+    <message>
+        <source>Give a setting some values. Each combination becomes a run, up to %1.</source>
+        <translation>请为某项设置给出几个取值。每种组合生成一个任务，最多 %1 个。</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Check</source>
+        <translation>检查结果</translation>
+    </message>
+    <message>
+        <source>Valid</source>
+        <translation>有效</translation>
+    </message>
+    <message>
+        <source>Configure</source>
+        <translation>配置</translation>
+    </message>
+    <message>
+        <source>Nothing is queued until every run is valid.</source>
+        <translation>所有任务都有效后才能加入队列。</translation>
+    </message>
+    <message>
+        <source>%1 in all. They start in this order as their devices come free, also when the window is closed.</source>
+        <translation>共 %1 个。所需设备空闲后将按此顺序启动，关闭窗口也不受影响。</translation>
+    </message>
+    <message>
+        <source>Open a run file first.</source>
+        <translation>请先打开任务文件。</translation>
+    </message>
+    <message>
+        <source>The last action is not done yet.</source>
+        <translation>上一项操作尚未完成。</translation>
+    </message>
+    <message>
+        <source>A script keeps its own averaging.</source>
+        <translation>脚本沿用自己的平均方式。</translation>
+    </message>
+    <message>
+        <source>Queues the run file as it is under sync, cadence and async.</source>
+        <translation>将任务文件原样以 sync、cadence 和 async 各排入一个任务。</translation>
+    </message>
+    <message>
+        <source>The form has room for %1 settings.</source>
+        <translation>此表单最多容纳 %1 项设置。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::SwitchInput</name>
+    <message>
+        <source>On</source>
+        <translation>开</translation>
+    </message>
+    <message>
+        <source>Off</source>
+        <translation>关</translation>
+    </message>
+</context>
+<context>
     <name>paceline::TimelineCard</name>
     <message>
         <source>Timeline</source>
@@ -5146,15 +7418,15 @@ Stage %5, rank %6</source>
     </message>
     <message>
         <source>Deselect</source>
-        <translation type="unfinished"></translation>
+        <translation>取消选择</translation>
     </message>
     <message>
         <source>Select</source>
-        <translation type="unfinished"></translation>
+        <translation>选择</translation>
     </message>
     <message>
         <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
-        <translation type="unfinished"></translation>
+        <translation>按 rank 细分当前显示的时段。按住 Shift 拖动可选择任意时段。</translation>
     </message>
 </context>
 <context>
@@ -5176,7 +7448,7 @@ Stage %5, rank %6</source>
     </message>
     <message>
         <source>Plus and minus zoom, the arrows pan, Home shows the whole run and End its newest steps. Space selects what is shown, and Escape drops the selection.</source>
-        <translation type="unfinished"></translation>
+        <translation>加减号键缩放，方向键平移，Home 显示整个任务，End 显示最新几步。空格键选择当前显示的时段，Escape 取消选择。</translation>
     </message>
     <message>
         <source>The timeline is off for this run: ddp.timeline is false.</source>
@@ -5192,7 +7464,7 @@ Stage %5, rank %6</source>
     </message>
     <message>
         <source>Drag here, or anywhere with Shift, to select a stretch.</source>
-        <translation type="unfinished"></translation>
+        <translation>在此处拖动，或按住 Shift 在任意位置拖动，可选择时段。</translation>
     </message>
     <message>
         <source>Rank %1, step %2</source>
@@ -5213,6 +7485,37 @@ Stage %5, rank %6</source>
     <message>
         <source>%1: %2 ms</source>
         <translation>%1：%2 毫秒</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::WorkloadKindRow</name>
+    <message>
+        <source>Layers</source>
+        <translation>层</translation>
+    </message>
+    <message>
+        <source>Python code</source>
+        <translation>Python 代码</translation>
+    </message>
+    <message>
+        <source>torchrun script</source>
+        <translation>torchrun 脚本</translation>
+    </message>
+    <message>
+        <source>What to train</source>
+        <translation>训练内容</translation>
+    </message>
+    <message>
+        <source>A model of built-in layers, on data files. No code is needed</source>
+        <translation>由内置层构成的模型，用数据文件训练。无需代码</translation>
+    </message>
+    <message>
+        <source>Your model, data set and loss; Paceline runs the loop and the averaging</source>
+        <translation>你的模型、数据集和损失；Paceline 负责训练循环和求平均</translation>
+    </message>
+    <message>
+        <source>Your program, run unchanged. Paceline launches and watches it</source>
+        <translation>你的程序，原样运行。Paceline 负责启动和监控</translation>
     </message>
 </context>
 <context>
@@ -5391,6 +7694,24 @@ Stage %5, rank %6</source>
     <message>
         <source>Paceline&apos;s probe failed, so no more is recorded of this rank. The script goes on. %1</source>
         <translation>Paceline 的探针出错，不再记录此 rank。脚本仍继续运行。%1</translation>
+    </message>
+</context>
+<context>
+    <name>question</name>
+    <message>
+        <source>The login to %1 waits for an answer. Open the run, or watch it, to give it.</source>
+        <translation>登录 %1 正在等待回答。请打开或跟踪该任务来回答。</translation>
+    </message>
+</context>
+<context>
+    <name>queued</name>
+    <message>
+        <source>Waiting until %1 is done with %3 on %2.</source>
+        <translation>正在等待 %1 用完 %2 上的 %3。</translation>
+    </message>
+    <message>
+        <source>Waiting until %1 is done with the devices of %2.</source>
+        <translation>正在等待 %1 用完 %2 的设备。</translation>
     </message>
 </context>
 <context>
@@ -5718,10 +8039,21 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>still_queued</name>
+    <message>
+        <source>The run is still queued. Stop it, then resume it with the change.</source>
+        <translation>任务仍在排队。请先停止它，再在恢复时进行此变更。</translation>
+    </message>
+</context>
+<context>
     <name>still_running</name>
     <message>
         <source>%1 is still running. Stop it first.</source>
         <translation>%1 仍在运行。请先停止它。</translation>
+    </message>
+    <message>
+        <source>%1 is still queued or running. Stop it first.</source>
+        <translation>%1 仍在排队或运行。请先停止它。</translation>
     </message>
 </context>
 <context>
@@ -5734,32 +8066,96 @@ Stage %5, rank %6</source>
 <context>
     <name>straggler</name>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4.</source>
-        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6 and spends %5 of its time loading data; its share went from %7 to %8.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍，且有 %5 的时间在加载数据；其份额已从 %7 变为 %8。</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. As a Python workload, the model could have its work split by speed.</source>
-        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。若将模型改为 Python 工作负载，即可按速度分配工作。</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6 and spends %5 of its time loading data; the others wait for %4 of theirs.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍，且有 %5 的时间在加载数据；其他 rank 有 %4 的时间在等待。</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. See &apos;paceline plan --measure&apos; for stages that suit the devices.</source>
-        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。可用“paceline plan --measure”查看适合各设备的阶段划分。</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; its share went from %7 to %8.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍，因为主机繁忙，它有 %5 的时间分不到核心；其份额已从 %7 变为 %8。</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true, or ddp.policy to cadence.</source>
-        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要按速度分配工作，请将 ddp.progressive 设为 true，或将 ddp.policy 设为 cadence。</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; the others wait for %4 of theirs.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍，因为主机繁忙，它有 %5 的时间分不到核心；其他 rank 有 %4 的时间在等待。</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it train ahead, set ddp.policy to cadence.</source>
-        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要让它先行训练，请将 ddp.policy 设为 cadence。</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6; its share went from %7 to %8.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍；其份额已从 %7 变为 %8。</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To let it do more, raise ddp.max_batch_diff.</source>
-        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要让它多承担一些，请调高 ddp.max_batch_diff。</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6; the others wait for %4 of their time.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍；其他 rank 有 %4 的时间在等待。</translation>
     </message>
     <message>
-        <source>Rank %1 spends %2 of its time waiting, mostly for rank %3 on %4. To split the work by speed, set ddp.progressive to true.</source>
-        <translation>Rank %1 有 %2 的时间在等待，主要是等 %4 上的 rank %3。要按速度分配工作，请将 ddp.progressive 设为 true。</translation>
+        <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs even with its share at %8.</source>
+        <translation>%2 上的 rank %1 有 %5 的时间在加载数据；即使其份额仅为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs.</source>
+        <translation>%2 上的 rank %1 有 %5 的时间在加载数据，其他 rank 有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs even with its share at %8.</source>
+        <translation>主机 %2 繁忙，rank %1 有 %5 的时间分不到核心；即使其份额仅为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs.</source>
+        <translation>主机 %2 繁忙，rank %1 有 %5 的时间分不到核心，其他 rank 有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 works on its part of the model for %5 of the time, while the others are idle for %4 of theirs.</source>
+        <translation>%2 上的 rank %1 有 %5 的时间在计算它负责的那部分模型，而其他 rank 有 %4 的时间空闲。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 is about as fast as the others but is given more work, so they wait for %4 of their time.</source>
+        <translation>%2 上的 rank %1 与其他 rank 速度相近，但分到的工作更多，因此其他 rank 有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time even with its share at %8.</source>
+        <translation>%2 上的 rank %1（%9）计算耗时是其他 rank 的 %3 倍；即使其份额仅为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time.</source>
+        <translation>%2 上的 rank %1（%9）计算耗时是其他 rank 的 %3 倍，其他 rank 有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>End the other work on %3, or give the rank cores of its own in %1.</source>
+        <translation>请结束 %3 上的其他工作，或在 %1 中为该 rank 分配专用核心。</translation>
+    </message>
+    <message>
+        <source>Look for other work or overheating on %3, or choose another device in %1.</source>
+        <translation>请检查 %3 上是否有其他工作或过热，或在 %1 中选择其他设备。</translation>
+    </message>
+    <message>
+        <source>Give that rank a smaller batch in the script, or train the model as a Python workload, whose work can be split by speed.</source>
+        <translation>请在脚本中减小该 rank 的批次，或将模型改为 Python 工作负载，以便按速度分配工作。</translation>
+    </message>
+    <message>
+        <source>Give it less of the model in %1; &apos;paceline plan --measure&apos; shows stages that suit the devices.</source>
+        <translation>请在 %1 中减少它负责的模型部分；可用“paceline plan --measure”查看适合各设备的阶段划分。</translation>
+    </message>
+    <message>
+        <source>To let the others do more, raise or remove %1.</source>
+        <translation>要让其他 rank 多承担一些，请调高或删除 %1。</translation>
+    </message>
+    <message>
+        <source>To split the work by speed, set %1 to %2.</source>
+        <translation>要按速度分配工作，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>To split the work by speed, set %1 to %2, or ddp.policy to cadence.</source>
+        <translation>要按速度分配工作，请将 %1 设为 %2，或将 ddp.policy 设为 cadence。</translation>
+    </message>
+    <message>
+        <source>To let the others train ahead, set %1 to %2.</source>
+        <translation>要让其他 rank 先行训练，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>Its least work still takes too long, so consider leaving it out of %1.</source>
+        <translation>即使只分配最少的工作，它仍耗时过长，可考虑将其从 %1 中去掉。</translation>
     </message>
 </context>
 <context>
@@ -5796,6 +8192,35 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>sweep_broken</name>
+    <message>
+        <source>Not all of the sweep could be queued, so its runs were stopped. %1</source>
+        <translation>参数扫描的任务未能全部加入队列，因此已将它们停止。%1</translation>
+    </message>
+</context>
+<context>
+    <name>sweep_no_effect</name>
+    <message>
+        <source>These values have no effect on this run file, so all the runs would be the same. Vary another setting.</source>
+        <translation>这些值对此任务文件不起作用，所有任务都会相同。请扫描其他设置。</translation>
+    </message>
+    <message>
+        <source>A script keeps its own averaging, so it has no policy to compare. Make it a Python workload first.</source>
+        <translation>脚本沿用自己的平均方式，因此没有可对比的策略。请先将其改为 Python 工作负载。</translation>
+    </message>
+    <message>
+        <source>One rank trains alone, so there is no policy to compare. Remove ddp.mode.</source>
+        <translation>只有一个 rank 单独训练，因此没有可对比的策略。请删除 ddp.mode。</translation>
+    </message>
+</context>
+<context>
+    <name>sweep_too_large</name>
+    <message>
+        <source>That makes %1 runs, and a sweep may have up to %2. Give fewer values.</source>
+        <translation>这会生成 %1 个任务，而一次参数扫描最多 %2 个。请减少取值。</translation>
+    </message>
+</context>
+<context>
     <name>syntax</name>
     <message>
         <source>This is not valid YAML: %1. Check the indentation, quotes and brackets here and on the line before.</source>
@@ -5807,6 +8232,13 @@ Stage %5, rank %6</source>
     <message>
         <source>This line is indented with a tab, which YAML forbids. Use spaces.</source>
         <translation>此行用制表符缩进，YAML 不允许这样做。请使用空格。</translation>
+    </message>
+</context>
+<context>
+    <name>tag_too_long</name>
+    <message>
+        <source>A tag may have up to %1 characters. Put longer text in the note.</source>
+        <translation>标签最多 %1 个字符。较长的文本请写入备注。</translation>
     </message>
 </context>
 <context>
@@ -5875,6 +8307,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>too_many_hosts</name>
+    <message>
+        <source>At most %1 hosts can be saved. Forget one first.</source>
+        <translation>最多可保存 %1 台主机。请先对其中一台选择“忘记”。</translation>
+    </message>
+</context>
+<context>
     <name>too_many_layers</name>
     <message>
         <source>A model may have %1 layers, repeats included. Use fewer.</source>
@@ -5886,6 +8325,13 @@ Stage %5, rank %6</source>
     <message>
         <source>The model has %1 layers, too few for %2 stages. Use fewer stages.</source>
         <translation>模型只有 %1 层，不足以分成 %2 个阶段。请减少阶段。</translation>
+    </message>
+</context>
+<context>
+    <name>too_many_tags</name>
+    <message>
+        <source>A run may have up to %1 tags. Remove some.</source>
+        <translation>一个任务最多可有 %1 个标签。请删除一些。</translation>
     </message>
 </context>
 <context>
@@ -5950,6 +8396,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>two_ssh_configs</name>
+    <message>
+        <source>%1 is reached through %2, but %3 through another SSH configuration, and a run has only one. Include one file in the other, and edit the hosts to use it.</source>
+        <translation>%1 通过 %2 连接，%3 却通过另一个 SSH 配置连接，而一个任务只能使用一个配置。请在其中一个文件中用 Include 引入另一个，并编辑主机以使用该文件。</translation>
+    </message>
+</context>
+<context>
     <name>unconfirmed</name>
     <message>
         <source>Its host could not be reached, so the rank may still be running there.</source>
@@ -5983,6 +8436,13 @@ Stage %5, rank %6</source>
     <message>
         <source>Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.</source>
         <translation>无法连接 %1（%2，端口 %3）：%4。请检查 ssh 能否连上它。</translation>
+    </message>
+</context>
+<context>
+    <name>waiter_gone</name>
+    <message>
+        <source>The process that waits for this run&apos;s turn has gone, but the run keeps its place. Resume it to wait again, or stop it.</source>
+        <translation>为此任务排队等候的进程已退出，但任务在队列中的位置仍保留。请恢复任务以继续等待，或将其停止。</translation>
     </message>
 </context>
 <context>
