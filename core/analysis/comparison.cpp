@@ -28,6 +28,13 @@ void collectLeaves(const QJsonValue& value, const QString& key, bool secret, QMa
     }
 }
 
+/// A layer reads as its type, then its options.
+QString leafText(const QJsonValue& value) {
+    QJsonObject options = value.toObject();
+    const QString type = options.take("type").toString();
+    return type.isEmpty() ? settingText(value) : options.isEmpty() ? type : type + " " + settingText(options);
+}
+
 /// With its indices padded, so that layer 10 comes after layer 9.
 QString keyInOrder(const QString& key) {
     KeyPath path = splitKey(key);
@@ -96,7 +103,7 @@ void Comparison::addSettings() {
             }
             const qsizetype number = secrets.indexOf(value) + 1;
             row.values << (secret ? QString("hidden %1").arg(number) : value);
-            row.cells << (secret ? tr("hidden %1").arg(number) : value.isNull() ? countText({}) : settingText(value));
+            row.cells << (secret ? tr("hidden %1").arg(number) : value.isNull() ? countText({}) : leafText(value));
         }
         if (row.values.count(row.values.first()) != row.values.size()) {
             settings << row;

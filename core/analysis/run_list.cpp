@@ -140,8 +140,7 @@ std::optional<RunFigures> RunLister::newFigures(Entry& entry, QDeadlineTimer dea
             return stored;
         }
         if (!entry.reader && deadline.hasExpired()) {
-            if (const RunFigures brief = FigureReader(run, RunReader::Depth::SupervisorOnly).read();
-                isOver(brief.stage)) {
+            if (RunFigures brief = FigureReader(run, RunReader::Depth::SupervisorOnly).read(); isOver(brief.stage)) {
                 complete_ = false;
                 return brief;
             }
@@ -150,7 +149,7 @@ std::optional<RunFigures> RunLister::newFigures(Entry& entry, QDeadlineTimer dea
             entry.reader = std::make_unique<FigureReader>(run);
         }
         const bool locked = run.isLocked();
-        const RunFigures figures = entry.reader->read();
+        RunFigures figures = entry.reader->read();
         if (isOver(figures.stage) && !locked) {
             storeFigures(run, bytes, figures);
             entry.settledAt = bytes;

@@ -58,7 +58,7 @@ Failure stillInUse(const RunDirectory& run) {
 } // namespace
 
 QString cloneRun(const RunDirectory& run, const QString& target) {
-    const QString path = target.isEmpty() ? freshCloneFile(run) : QFileInfo(target).absoluteFilePath();
+    QString path = target.isEmpty() ? freshCloneFile(run) : QFileInfo(target).absoluteFilePath();
     if (QFileInfo::exists(path)) {
         throw Failure(message("file_exists", "%1 is there already. Choose another name.").arg(path));
     }

@@ -85,10 +85,10 @@ void ComparisonView::fill() {
     }
     table_->setRowCount(static_cast<int>(2 + comparison_.settings.size() + comparison_.outcomes.size()));
     int row = 0;
-    fillRow(row++, {comparison_.settings.isEmpty() ? tr("No setting differs") : tr("Settings that differ"), {}}, true);
-    std::ranges::for_each(comparison_.settings, [&](const Comparison::Row& one) { fillRow(row++, one); });
     fillRow(row++, {tr("Outcomes"), {}}, true);
     std::ranges::for_each(comparison_.outcomes, [&](const Comparison::Row& one) { fillRow(row++, one); });
+    fillRow(row++, {comparison_.settings.isEmpty() ? tr("No setting differs") : tr("Settings that differ"), {}}, true);
+    std::ranges::for_each(comparison_.settings, [&](const Comparison::Row& one) { fillRow(row++, one); });
     fitColumns();
 }
 

@@ -107,7 +107,9 @@ void HistoryView::showBody(Body body) {
 void HistoryView::showSelection() {
     std::vector<ListedRun> runs = table_->selectedRuns();
     setBlocked(open_, runs.size() == 1 ? QString() : tr("Select one run to open."));
-    setBlocked(compare_, runs.size() > 1 ? QString() : tr("Tick two runs or more to compare them."));
+    setBlocked(compare_, runs.size() > 1 && std::ssize(runs) <= mostSweepRuns
+                             ? QString()
+                             : tr("Tick from 2 to %1 runs to compare them.").arg(mostSweepRuns));
     details_->display(std::move(runs));
     const bool none = table_->model()->rowCount() == 0;
     table_->setVisible(!none);

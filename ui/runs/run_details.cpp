@@ -122,10 +122,13 @@ void RunDetails::deleteSelected() {
         runs.size() == 1
             ? tr("Delete this directory for good, with the run's checkpoints and weights?")
             : tr("Delete these %1 directories for good, with their checkpoints and weights?").arg(runs.size());
-    QMessageBox box(QMessageBox::Warning, tr("Delete runs"), {}, QMessageBox::Yes | QMessageBox::Cancel, this);
+    QMessageBox box(QMessageBox::NoIcon, tr("Delete runs"), {}, QMessageBox::Yes | QMessageBox::Cancel, this);
     box.setTextFormat(Qt::PlainText);
     box.setText(question + "\n\n" + paths.join('\n'));
     box.button(QMessageBox::Yes)->setText(tr("Delete"));
+    for (QAbstractButton* button : box.buttons()) {
+        button->setIcon({});
+    }
     box.setDefaultButton(QMessageBox::Cancel);
     if (box.exec() == QMessageBox::Yes) {
         chores_.remove(runs);
