@@ -139,6 +139,8 @@ private Q_SLOTS:
             QCOMPARE(yaml(), texts.last());
         }
         QVERIFY(!on<QCheckBox>("attic", "useHost").isChecked());
+        // Its agent is done with its folder before that is removed.
+        QTRY_COMPARE_WITH_TIMEOUT(says("attic", "hostState"), "Online", patience);
     }
 
     void savedSettingsOfThisMachineAreOfferedToARun() {
@@ -211,7 +213,7 @@ private Q_SLOTS:
         QCOMPARE(text("cuda:0.load"), "50%");
         QCOMPARE(text("cuda:0.detail"), QString("%1 of %2 · %2 W · 61 °C").arg(bytesText(0), countText({})));
         QCOMPARE(text("cuda:1.load"), countText({}));
-        QVERIFY(text("cuda:1.detail").endsWith("in use by x"));
+        QCOMPARE(text("cuda:1.detail"), "load not reported · in use by x");
         table.findChild<QCheckBox*>("cuda:1")->click(); // Under auto, the free one was ticked.
         QCOMPARE(chosen.last().first().toStringList(), (QStringList{"cuda:0", "cuda:1"}));
         host.devices = {"cuda:7"};

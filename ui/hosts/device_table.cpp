@@ -59,7 +59,8 @@ DeviceTable::DeviceTable()
     grid_->setVerticalSpacing(0);
     grid_->setColumnStretch(1, 1);
     grid_->setColumnMinimumWidth(0, 80);
-    grid_->setColumnMinimumWidth(3, 64);
+    grid_->setColumnMinimumWidth(2, 72);
+    grid_->setColumnMinimumWidth(3, 76);
     ranks_->setObjectName("cpuRanks");
     ranks_->setAccessibleName(tr("Ranks on the CPU"));
     ranks_->setFocusPolicy(Qt::StrongFocus);
@@ -148,7 +149,8 @@ void DeviceTable::display(const RosterHost& host, const HostStatus& status, cons
     }
     std::ranges::sort(indices);
     indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-    if (indices = indices.mid(0, mostGpuRows); indices != gpus_.keys()) {
+    indices = indices.mid(0, mostGpuRows);
+    if (indices != gpus_.keys()) {
         makeGpuRows(indices);
     }
     for (const int index : std::as_const(indices)) {
@@ -203,7 +205,9 @@ void DeviceTable::displayGpu(int index, const HostStatus& status) {
     setTone(row.about, absent ? "danger" : "");
     row.showShare(reportedFigure(load["use"]), percentText(reportedFigure(load["use"])));
     QStringList details;
-    if (!facts.isNull() && !status.load.isEmpty()) {
+    if (load.isNull() && !facts.isNull() && !status.load.isEmpty()) {
+        details << tr("load not reported");
+    } else if (!load.isNull()) {
         details << tr("%1 of %2")
                        .arg(bytesText(reportedFigure(load["memory"])), bytesText(reportedFigure(load["memory_total"])))
                 << tr("%1 W").arg(countText(reportedFigure(load["power"])))

@@ -134,13 +134,13 @@ HostCard* HostBoard::makeHostCard(const QString& key) {
         form_->openOn(card->host().reach);
         verticalScrollBar()->setValue(0);
     });
-    connect(card, &HostCard::rememberRequested, this, [this, card] {
-        const RosterHost host = card->host();
+    connect(card, &HostCard::rememberRequested, this, [this, key] {
+        const RosterHost host = roster_.find(key);
         store([&] { return saveHost(host.reach, host.saved ? host.saved->login() : QString()); });
     });
     connect(card, &HostCard::forgetRequested, this, [this, card] { forget(card->host().saved.value_or(SavedHost())); });
-    connect(card, &HostCard::savedSettingsRequested, this, [this, card] {
-        const RosterHost host = card->host();
+    connect(card, &HostCard::savedSettingsRequested, this, [this, key] {
+        const RosterHost host = roster_.find(key);
         SavedHost reach = host.saved.value_or(host.reach);
         reach.name = host.reach.name;
         roster_.unpark(host.key);

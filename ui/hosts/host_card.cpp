@@ -114,6 +114,7 @@ void HostCard::refreshEnvironment() {
                             tr("PyTorch %1").arg(runtime["torch"].toString()),
                             runtime["cuda"].isString() ? tr("CUDA %1").arg(runtime["cuda"].toString()) : tr("no CUDA")};
     environment_->setText(runtime.isEmpty() ? tr("Python and PyTorch are not known yet") : parts.join(" · "));
+    environment_->setVisible(!runtime.isEmpty() || !probe_->status().note);
     environment_->setToolTip(plainTip(runtime["python"].toString()));
 }
 

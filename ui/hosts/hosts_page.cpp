@@ -10,7 +10,7 @@
 namespace paceline {
 
 HostsPage::HostsPage(const Theme& theme, RunDocument& document)
-    : document_(document), file_(new ElidedLabel("muted")), edited_(makeLabel("· " + tr("edited"), "muted")),
+    : document_(document), file_(new ElidedLabel("muted")), edited_(makeLabel(tr("edited"), "muted")),
       checkButton_(makeButton({}, "check")), launch_(makeButton(tr("Launch"), "launchOnHosts", "accent")),
       notice_(new Banner("checkNotice")), outcome_(new Banner("hostsOutcome")), board_(new HostBoard(theme, document)),
       check_(this) {
