@@ -136,7 +136,7 @@ private Q_SLOTS:
     void aCheckFillsThePrediction() {
         ConfigurePage alone(theme_); // The window would launch what is requested.
         alone.open(file_);
-        alone.document().setTyped(splitKey("cluster.hosts[0].devices"), "cpu, cpu");
+        alone.document().setTyped(splitKey("cluster.hosts[0].devices"), "cpu");
         alone.document().setTyped(layersPath(), "[flatten, {type: linear, out_features: 10}]");
         alone.show();
         const auto button = [&](const char* name) { return alone.findChild<QPushButton*>(name); };
@@ -162,15 +162,24 @@ private Q_SLOTS:
         QVERIFY(!button("checkHosts")->isEnabled());
         alone.document().setTyped({"training", "batch_size"}, "8"); // While it runs.
         QTRY_VERIFY_WITH_TIMEOUT(!check.isRunning(), patience);
-        QCOMPARE(result.forecasts.size(), 5);
+        QCOMPARE(result.forecasts.size(), 1);
         QVERIFY(alone.findChild<QWidget*>("predictionBars")
                     ->accessibleDescription()
-                    .contains("cadence: " + countText(result.forecasts[2].samplesPerSecond)));
+                    .contains("alone: " + countText(result.forecasts[0].samplesPerSecond)));
         QCOMPARE(text("predictionAge"), "measured just now");
         QCOMPARE(text("predictionNote"), "The settings have changed since.");
         button("undo")->click();
         QVERIFY(!text("predictionNote").contains("changed") && button("checkHosts")->isEnabled());
-        QVERIFY(text("shareNote").startsWith("As the last check measured"));
+
+        // A second rank, three times as fast.
+        QJsonObject rank = result.figures["ranks"].toArray().first().toObject();
+        rank["rank"] = 1;
+        rank["samples_per_second"] = 3 * rank["samples_per_second"].toDouble();
+        result.figures["ranks"] = result.figures["ranks"].toArray() << rank;
+        alone.document().setTyped(splitKey("cluster.hosts[0].devices"), "cpu, cpu");
+        QVERIFY(text("shareNote").startsWith("Not measured"));
+        alone.setPreflight(result);
+        QCOMPARE(alone.findChild<ShareBar*>()->parts(), (std::vector<int64_t>{25, 75}));
     }
 };
 

@@ -172,7 +172,8 @@ FieldControl FieldControls::ticks(const FieldPlace& place) {
     row->setContentsMargins({});
     row->setSpacing(16);
     for (const QJsonValue word : place.field.fallback.toArray()) {
-        auto* box = new QCheckBox(word.toString());
+        auto* box = new SwitchInput(place.theme);
+        box->setText(word.toString());
         row->addWidget(box);
         QObject::connect(box, &QCheckBox::clicked, all, [all, &place] {
             QStringList words;

@@ -50,7 +50,10 @@ FieldRow::FieldRow(FieldPlace place, bool narrow)
         grid->addWidget(help_, 1, narrow ? 0 : 1, 1, narrow ? 2 : 1);
         grid->setColumnStretch(1, 1);
     } else {
-        control_.widget->setFixedWidth(172);
+        constexpr int controlWidth = 172;
+        control_.widget->setMinimumWidth(controlWidth);
+        // Buttons in a row take what their words need.
+        control_.widget->setMaximumWidth(control_.widget->layout() != nullptr ? QWIDGETSIZE_MAX : controlWidth);
         control_.widget->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
         grid->addWidget(help_, 0, 2);
         grid->setColumnStretch(2, 1);

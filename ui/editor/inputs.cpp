@@ -91,7 +91,10 @@ void SwitchInput::paintEvent(QPaintEvent* /*event*/) {
     painter.setBrush(theme_.colour("onSpan"));
     painter.drawEllipse(QPointF(isChecked() ? track.right() - 9 : track.left() + 9, track.center().y()), 6.5, 6.5);
     painter.setPen(theme_.colour("text"));
-    painter.drawText(rect().adjusted(44, 0, 0, 0), Qt::AlignVCenter, isChecked() ? tr("On") : tr("Off"));
+    painter.drawText(rect().adjusted(44, 0, 0, 0), Qt::AlignVCenter,
+                     !text().isEmpty() ? text()
+                     : isChecked()     ? tr("On")
+                                       : tr("Off"));
 }
 
 OneOfInput::OneOfInput(const char* role) : row_(new QHBoxLayout(this)) {

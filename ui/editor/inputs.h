@@ -52,12 +52,13 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
 };
 
-/// A check box that is drawn as a switch, with its state in a word.
+/// A check box that is drawn as a switch, beside its text or else its state in a word.
 class SwitchInput : public QCheckBox {
     Q_OBJECT
 
 public:
     explicit SwitchInput(const Theme& theme) : theme_(theme) { setCursor(Qt::PointingHandCursor); }
+    [[nodiscard]] QSize sizeHint() const override { return QCheckBox::sizeHint() + QSize(28, 0); }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
