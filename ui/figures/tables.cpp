@@ -44,6 +44,9 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
                                : tr("gradients")},
         {epoch, durationText(over || state.runsScript() ? Figure(state.trainSeconds) : summary.secondsLeft),
          over || state.runsScript() ? tr("trained") : tr("left")}};
+    if (summary.secondsWithoutProgress) {
+        tiles.first() = {tr("No progress for"), durationText(summary.secondsWithoutProgress), {}};
+    }
     if (trainsInWindows(data)) {
         const QString label = summary.verdict == "clear"    ? tr("Anchor")
                               : summary.verdict == "held"   ? tr("Anchor, held")
@@ -190,7 +193,7 @@ std::pair<QString, QString> Figures::stage(Stage stage, bool stopping) {
     if (stopping || stage == Stage::Stopped) {
         return {word, "warning"};
     }
-    return {word, stage == Stage::Failed ? "danger" : stage == Stage::Starting ? "" : "good"};
+    return {word, stage == Stage::Failed ? "danger" : stage == Stage::Starting || stage == Stage::Queued ? "" : "good"};
 }
 
 size_t spanKindsOf(const RunData& data) {

@@ -91,8 +91,10 @@ void RunHeader::refresh() {
     setUp_->setText(setUpText(run_->data()));
     const QString unread = run_->isLoaded() ? QString() : tr("The run has not been read yet.");
     setBlocked(report_, unread);
-    setBlocked(change_, unread);
+    const bool queued = state.stage() == Stage::Queued;
+    setBlocked(change_, queued ? tr("A queued run can be changed once it has started.") : unread);
     primary_->setText(unread.isEmpty() && isOver(state.stage()) ? tr("Resume")
+                      : queued                                  ? tr("Cancel")
                       : state.stopping                          ? tr("Stop now")
                                                                 : tr("Stop"));
     setBlocked(primary_, !unread.isEmpty()                  ? unread

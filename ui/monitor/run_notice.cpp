@@ -44,9 +44,10 @@ void RunNotice::sayOf(Banner& banner, const OpenRun& run, const NoticeActions& a
         QStringList doing;
         for (const QString& host : state.activities.keys()) {
             const QString activity = wording(state.activities[host]);
-            doing << (host.isEmpty() ? activity : tr("%1: %2").arg(host, activity));
+            doing << (state.stage() == Stage::Queued ? activity : tr("%1: %2").arg(host, activity));
         }
-        banner.say(doing.isEmpty() ? tr("Starting the ranks and loading the data…") : doing.join(" · "), {});
+        const bool starts = doing.isEmpty() && state.stage() == Stage::Starting;
+        banner.say(starts ? tr("Starting the ranks and loading the data…") : doing.join(" · "), {});
     } else if (diagnosed) {
         sayOf(banner, *standing, run.data(), actions);
     } else {
