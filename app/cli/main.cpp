@@ -72,6 +72,8 @@ int main(int count, char** words) {
     if (std::none_of(words + 1, words + count,
                      [](std::string_view word) { return word == "--json" || word == "supervise"; })) {
         paceline::useLanguage();
+    } else {
+        QLocale::setDefault(QLocale::c());
     }
     try {
         return paceline::dispatch(count, words);

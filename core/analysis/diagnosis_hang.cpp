@@ -112,7 +112,7 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
                 .arg(rank.rank)
                 .arg(rank.host)
                 .arg(durationText(stuck ? rank.pulse.stuckFor : silence))
-                .arg(spanKindText(rank.pulse.phase))
+                .arg(spanKindName(rank.pulse.phase))
                 .arg(countText(found.step));
         stuck ? proposeForStuck(found, data) : proposeForSilent(found, rank.host);
         return found;
@@ -171,7 +171,9 @@ std::optional<Diagnosis> hangToldBy(const RunData& data, const Incident& inciden
             .arg(incident.rank.value_or(0))
             .arg(incident.host)
             .arg(durationText(incident.seconds - began))
-            .arg(report != nullptr ? argumentOf(*report, 1) : QString())
+            .arg(report == nullptr                   ? QString()
+                 : report->message.nested.size() > 1 ? wording(report->message.nested[1])
+                                                     : argumentOf(*report, 1))
             .arg(countText(found.step));
     if (cause == "collective") {
         proposeForStalled(found);

@@ -16,7 +16,6 @@ namespace paceline {
 namespace {
 
 constexpr double recentSeconds = 3;
-constexpr size_t mostMeanSamples = 128;
 
 /// The round that a step belongs to. It is mostly at `likely`, as the engine's ranks all have the same rounds.
 const Point& roundOf(Points rounds, qint64 step, size_t likely) {
@@ -34,24 +33,14 @@ Figure meanOf(const RunData& data, const QString& metric, int rank) {
     const double since = isOver(data.state().stage()) ? 0 : points.back().seconds - recentSeconds;
     const auto first = static_cast<size_t>(
         std::max<ptrdiff_t>(1, std::ranges::lower_bound(points, since, {}, &Point::seconds) - points.begin()));
-    const size_t rounds = points.size() - first;
-    const size_t count = std::min(rounds, mostMeanSamples);
     const Points speeds = currentPoints(data, "samples_per_second");
     double sum = 0;
     double weight = 0;
-    for (size_t part = 0; part < count; ++part) {
-        const size_t begin = first + part * rounds / count;
-        const size_t end = first + (part + 1) * rounds / count;
-        // Anywhere in its part, so that a pattern that comes with each epoch isn't always met, or always missed.
-        const size_t index = begin + part * 2654435761U % (end - begin);
+    for (size_t index = first; index < points.size(); ++index) {
         const Point& point = points[index];
         const auto steps = static_cast<double>(point.step - points[index - 1].step);
         // From the speed, since the clock also runs through evaluations.
-        double time = speeds.empty() ? steps : steps / roundOf(speeds, point.step, index).value;
-        if (count < rounds) { // A round that hung stands for no others.
-            time =
-                std::min(time * static_cast<double>(end - begin), points[end - 1].seconds - points[begin - 1].seconds);
-        }
+        const double time = speeds.empty() ? steps : steps / roundOf(speeds, point.step, index).value;
         sum += point.value * time;
         weight += time;
     }

@@ -23,8 +23,8 @@ void Course::apply(const RunUpdate::Part& part) {
 }
 
 double Course::convert(int attempt, double value, Axis from, Axis to) const {
-    const auto found = knots_.find(attempt);
-    if (from == to || found == knots_.end()) {
+    const auto found = from == to ? knots_.end() : knots_.find(attempt);
+    if (found == knots_.end()) {
         return from == to ? value : 0;
     }
     const auto given = static_cast<size_t>(from);

@@ -2,8 +2,8 @@
 
 #include "core/journal/run_directory.h"
 
-#include <deque>
 #include <stop_token>
+#include <vector>
 
 namespace paceline {
 
@@ -14,7 +14,7 @@ struct LogLine {
 };
 
 struct LogMatches {
-    std::deque<LogLine> lines; ///< The last of them, by attempt and then by rank.
+    std::vector<LogLine> lines; ///< Rank by rank. If they are too many, each rank's last.
     qint64 count = 0;
 };
 

@@ -17,6 +17,9 @@ void RunData::catchUp(RunReader& reader) {
 
 void RunData::apply(const RunUpdate& update) {
     state_.apply(update);
+    if (update.parts.empty()) {
+        mergeLatePoints();
+    }
     for (const RunUpdate::Part& part : update.parts) {
         course_.apply(part);
         machines_.apply(part);
@@ -31,15 +34,8 @@ void RunData::apply(const RunUpdate& update) {
 }
 
 void RunData::addPoints(const RunUpdate::Part& part) {
-    const auto smooth = [&](const Point& point) {
-        Smoother& smoother = smoothers_.try_emplace(part.attempt, lossSmoothing).first->second;
-        smoothedLoss_[part.attempt].append(smoother.next(point));
-    };
     // A real journal has a batch for each point of a rank, so each name is looked up once.
     std::map<std::pair<std::string_view, int>, Series*> known;
-    const std::pair<QString, int> loss{"loss", wholeRun};
-    // The whole run's figures are in the journal of whichever rank led at the time.
-    std::map<std::pair<QString, int>, std::vector<Point>> earlier;
     for (const PointBatch& batch : part.batches) {
         const auto key = [&] { return std::pair(QString::fromStdString(batch.metric), batch.rank); };
         Series*& found = known[{batch.metric, batch.rank}];
@@ -47,12 +43,12 @@ void RunData::addPoints(const RunUpdate::Part& part) {
         const bool smoothed = batch.rank == wholeRun && batch.metric == "loss";
         for (const Point& point : batch.points) {
             if (point.step < series.last().value_or(point).step) {
-                earlier[key()].push_back(point);
+                late_[part.attempt][key()].push_back(point);
                 continue;
             }
             series.append(point);
             if (smoothed) {
-                smooth(point);
+                smoothLoss(part.attempt, point);
             }
         }
     }
@@ -62,14 +58,35 @@ void RunData::addPoints(const RunUpdate::Part& part) {
     if (known.contains({"loss", wholeRun})) {
         smoothedLoss_[part.attempt].expect(part.growth);
     }
-    for (auto& [key, points] : earlier) {
-        series_[key][part.attempt].merge(std::move(points));
+}
+
+void RunData::smoothLoss(int attempt, const Point& point) {
+    smoothedLoss_[attempt].append(smoothers_.try_emplace(attempt, lossSmoothing).first->second.next(point));
+}
+
+void RunData::mergeLatePoints() {
+    for (auto& [attempt, late] : std::exchange(late_, {})) {
+        for (auto& [key, points] : late) {
+            series_[key][attempt].merge(std::move(points));
+        }
+        if (late.contains({"loss", wholeRun})) {
+            smoothers_.erase(attempt);
+            smoothedLoss_.erase(attempt);
+            for (const Point& point : series("loss").at(attempt).all()) {
+                smoothLoss(attempt, point);
+            }
+        }
     }
-    if (earlier.contains(loss)) {
-        smoothers_.erase(part.attempt);
-        smoothedLoss_.erase(part.attempt);
-        std::ranges::for_each(series_[loss][part.attempt].all(), smooth);
+}
+
+QStringList RunData::allMetrics() const {
+    QStringList names;
+    for (const auto& [key, attempts] : series_) {
+        if (names.isEmpty() || names.last() != key.first) {
+            names << key.first;
+        }
     }
+    return names;
 }
 
 QStringList RunData::metrics() const {

@@ -37,6 +37,8 @@ public:
 
     /// The metrics of the whole run.
     [[nodiscard]] QStringList metrics() const;
+    /// Those of single ranks as well.
+    [[nodiscard]] QStringList allMetrics() const;
     [[nodiscard]] const Attempts& series(const QString& metric, int rank = wholeRun) const;
     [[nodiscard]] const Attempts& smoothedLoss() const { return smoothedLoss_; }
     /// The step after which an attempt's work was done again by a later one, if it was.
@@ -51,12 +53,17 @@ public:
 
 private:
     void addPoints(const RunUpdate::Part& part);
+    void smoothLoss(int attempt, const Point& point);
+    void mergeLatePoints();
 
     RunDirectory directory_;
     RunState state_;
     Course course_;
     LoadHistory machines_;
     std::map<std::pair<QString, int>, Attempts> series_;
+    /// The whole run's figures are in the journal of whichever rank led at the time, so they may come late. Merging
+    /// rebuilds a series, so they wait here, by attempt, until the reader has caught up.
+    std::map<int, std::map<std::pair<QString, int>, std::vector<Point>>> late_;
     Attempts smoothedLoss_;
     std::map<int, Smoother> smoothers_;
     std::map<int, RankLanes> lanes_;

@@ -19,14 +19,18 @@ QString stageName(Stage stage) {
     return stageNames[static_cast<int>(stage)];
 }
 
-QString spanKindText(SpanKind kind) {
+Message spanKindName(SpanKind kind) {
     static const std::array<const char*, spanKindCount> words = {
         QT_TRANSLATE_NOOP("Span", "data"),       QT_TRANSLATE_NOOP("Span", "forward"),
         QT_TRANSLATE_NOOP("Span", "backward"),   QT_TRANSLATE_NOOP("Span", "optimiser"),
         QT_TRANSLATE_NOOP("Span", "wait"),       QT_TRANSLATE_NOOP("Span", "transfer"),
         QT_TRANSLATE_NOOP("Span", "evaluation"), QT_TRANSLATE_NOOP("Span", "checkpoint"),
         QT_TRANSLATE_NOOP("Span", "bubble")};
-    return QCoreApplication::translate("Span", words[static_cast<size_t>(kind)]);
+    return {"Span", words[static_cast<size_t>(kind)], {}};
+}
+
+QString spanKindText(SpanKind kind) {
+    return wording(spanKindName(kind));
 }
 
 Message stageText(int number, const QJsonObject& stage) {

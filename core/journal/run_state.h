@@ -13,6 +13,7 @@ enum class Stage : uint8_t { Starting, Running, Finished, Stopped, Failed, Queue
 
 /// As in the journal and in `status --json`.
 QString stageName(Stage stage);
+Message spanKindName(SpanKind kind);
 /// In the user's language.
 QString spanKindText(SpanKind kind);
 /// One of the stages of a `planned` event.

@@ -48,7 +48,7 @@ void Series::expect(double growth) {
 
 void Series::truncate(size_t count) {
     points_.resize(std::min(count, points_.size()));
-    size_t entries = points_.size();
+    size_t entries = kept_ = points_.size();
     for (std::vector<Extremes>& level : levels_) {
         level.resize(entries /= fanOut);
     }
@@ -134,6 +134,9 @@ std::vector<double> columnEdges(double from, double to, int columns) {
     }
     return edges;
 }
+
+Smoother::Smoother(double weight, size_t count, double value)
+    : weight_(weight), mass_(1 - std::pow(weight, count)), sum_(mass_ * value) {}
 
 Point Smoother::next(Point point) {
     if (std::isfinite(point.value)) {

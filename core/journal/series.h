@@ -28,6 +28,8 @@ public:
     void truncate(size_t count);
     /// Changes whenever points that were there have moved or gone.
     [[nodiscard]] int revision() const { return revision_; }
+    /// How many of the first points are sure to be as they were at an earlier revision.
+    [[nodiscard]] size_t keptSince(int earlier) const { return earlier + 1 == revision_ ? kept_ : 0; }
     /// Finite or not, in step order.
     [[nodiscard]] std::vector<Point> all() const;
 
@@ -72,6 +74,7 @@ private:
     std::vector<Point> notFinite_;
     std::optional<Point> last_;
     int revision_ = 0;
+    size_t kept_ = 0;
 };
 
 /// The `columns` + 1 edges of equal columns.
@@ -80,13 +83,14 @@ std::vector<double> columnEdges(double from, double to, int columns);
 /// An exponential moving average of the full data, debiased so that it doesn't cling to the first value.
 class Smoother {
 public:
-    explicit Smoother(double weight) : weight_(weight) {}
+    /// It goes on as if `count` points had brought it to `value`.
+    explicit Smoother(double weight, size_t count = 0, double value = 0);
     Point next(Point point);
 
 private:
     double weight_;
-    double sum_ = 0;
-    double mass_ = 0;
+    double mass_;
+    double sum_;
 };
 
 } // namespace paceline

@@ -37,7 +37,7 @@ std::vector<Incident> lateRanks(const std::vector<RankState>& ranks, double seco
             }
             if (std::optional<Message> reason = lateness(rank.pulse, waiter.pulse, seconds)) {
                 late.push_back({"late", rank.rank, rank.host,
-                                std::move(*reason).arg(seconds).arg(spanKindText(rank.pulse.phase))});
+                                std::move(*reason).arg(seconds).arg(spanKindName(rank.pulse.phase))});
                 break;
             }
         }

@@ -37,7 +37,7 @@ public:
                                "It has made no progress for %1 s; its phase is %2. See its stack, or raise "
                                "cluster.hang_after if that is as expected.")
                     .arg(hung_)
-                    .arg(spanKindText(rank.pulse.phase));
+                    .arg(spanKindName(rank.pulse.phase));
             }
             return std::nullopt;
         });

@@ -88,7 +88,7 @@ void Watch::reportStuck(const RankState& rank) {
                                "given up after %4 s (cluster.hang_after).");
     Incident incident = incidentOf(rank, std::move(reason)
                                              .arg(std::lround(rank.pulse.stuckFor.value_or(0)))
-                                             .arg(spanKindText(rank.pulse.phase))
+                                             .arg(spanKindName(rank.pulse.phase))
                                              .arg(waiting)
                                              .arg(valueAt(state_.request, "settings.cluster.hang_after").toDouble()));
     incident.log = stackOf(run_, state_.attempt, rank.rank);

@@ -1,5 +1,6 @@
 """The window on generated runs of 64 ranks, and what watching a real run costs."""
 
+import fcntl
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from support import idx, models
 from support.command_line import PROGRAM, ROOT, run_file
 
 BENCHMARK = PROGRAM.with_name("window_benchmark")
+ROUNDS = 22_000
 
 
 @contextmanager
@@ -37,11 +39,11 @@ def generated(folder, env, repeats, times, *shape):
     def call(*words):
         return subprocess.run([BENCHMARK, *words], env=env, check=True, capture_output=True, text=True).stdout
 
+    shutil.rmtree(folder, ignore_errors=True)
     call("generate", folder, str(times), *shape)
     size = sum(path.stat().st_size for path in folder.rglob("*.journal"))
     os.sync()
     found = medians([json.loads(call("measure", folder, str(times))) for _ in range(repeats)])
-    shutil.rmtree(folder)
     print(f"  {10 * times} million points, {times} million spans, {size / 1e6:,.0f} MB of journals", *shape)
     print(f"    first picture {found['first_picture']:.2f} s, whole run {found['whole_picture']:.2f} s")
     print(f"    peak memory {found['megabytes']:,.0f} MB")
@@ -56,28 +58,64 @@ def generated(folder, env, repeats, times, *shape):
     return found
 
 
-def share_of_core(pid, seconds):
-    def ticks():
+def share_of_core(pid, seconds, meanwhile=lambda: None):
+    def used():
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    before = ticks()
-    time.sleep(seconds)
-    return (ticks() - before) / seconds
+    before, start = used(), time.monotonic()
+    while time.monotonic() - start < seconds:
+        meanwhile()
+        time.sleep(0.25)
+    return (used() - before) / (time.monotonic() - start)
 
 
-def watching(paceline, env):
-    run = paceline.start(run_file(idx.FASHION, models.MLP, ddp={"policy": "cadence"}, epochs=10_000))
-    with subprocess.Popen([PROGRAM.with_name("paceline-gui"), run.path], env=env) as window:
+@contextmanager
+def window_on(path, env):
+    with subprocess.Popen([PROGRAM.with_name("paceline-gui"), path], env=env) as window:
         try:
-            time.sleep(10)
-            live = share_of_core(window.pid, 30)
-            paceline("stop", run.path)
-            time.sleep(5)
-            over = share_of_core(window.pid, 30)
+            while share_of_core(window.pid, 2) > 0.5:
+                pass
+            yield window.pid
         finally:
             window.terminate()
-    print(f"  share of a core over 30 s: watching a live run {live:.1%}, and one that is over {over:.2%}")
+
+
+def watching_real(paceline, env):
+    run = paceline.start(run_file(idx.FASHION, models.MLP, ddp={"policy": "cadence"}, epochs=10_000))
+    with window_on(run.path, env) as window:
+        live = share_of_core(window, 30)
+        paceline("stop", run.path)
+        share_of_core(window, 5)
+        print(f"  share of a core, a real run of two ranks: live {live:.1%}, over {share_of_core(window, 30):.2%}")
+
+
+def watching_generated(folder, env):
+    """Takes the last rounds off the journals, and gives them back at four a second, as a supervisor with its lock."""
+    rests = {}
+    for path in folder.glob("attempts/1/*.journal"):
+        size = path.stat().st_size
+        with path.open("r+b") as file:
+            file.seek(size - 200 * (size // ROUNDS))
+            rests[path] = [file.read(size // ROUNDS) for _ in range(200)]
+            file.truncate(size - 200 * (size // ROUNDS))
+    supervisor = folder / "supervisor.journal"
+    ended = supervisor.read_bytes()
+    supervisor.write_bytes(ended[:-1])
+
+    def give_round():
+        for path, rest in rests.items():
+            with path.open("ab") as file:
+                file.write(rest.pop(0))
+
+    with (folder / "supervisor.lock").open("w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        with window_on(folder, env) as window:
+            live = share_of_core(window, 30, give_round)
+            supervisor.write_bytes(ended)
+            lock.close()
+            share_of_core(window, 5)
+            print(f"  share of a core, the generated run: growing {live:.1%}, over {share_of_core(window, 30):.2%}")
 
 
 def measure(paceline, repeats):
@@ -91,4 +129,5 @@ def measure(paceline, repeats):
         for part in ("charts", "timeline"):
             print(f"  {part} at ten times the size: {large[part]['p95'] / small[part]['p95']:.2f}x as long a frame")
         generated(folder, env, repeats, 1, "engine-frames")
-        watching(paceline, env)
+        watching_generated(folder, env)
+        watching_real(paceline, env)

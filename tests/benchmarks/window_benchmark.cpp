@@ -69,7 +69,9 @@ QJsonObject panAndZoom(QWidget& widget, int levels) {
         {"frames", static_cast<int>(times.size())}, {"median", quantile(times, 0.5)}, {"p95", quantile(times, 0.95)}};
 }
 
-/// The same series, whole, in a QCustomPlot of the same size with its defaults: adaptive sampling, thin pens.
+/// The chart's data, whole, in a QCustomPlot of the same size with its defaults: adaptive sampling, thin pens. For the
+/// loss both draw the same two lines. For the throughput it draws a line a rank, where ours draws their median and
+/// range.
 QJsonObject againstPlain(const Theme& theme, const RunData& data, ChartKind kind, QSize size) {
     Charts charts({&data});
     MetricPlot ours(theme, charts);

@@ -29,25 +29,38 @@ private Q_SLOTS:
         std::vector<Series> ranks(9);
         std::vector<const Series*> members;
         std::ranges::transform(ranks, std::back_inserter(members), [](const Series& rank) { return &rank; });
-        std::map<int64_t, std::vector<double>> values;
         DerivedSeries derived;
         for (int turn = 0; turn < 200; ++turn) {
             Series& rank = ranks[static_cast<size_t>(chance.from(0, 8))];
             for (int64_t left = chance.from(0, 60); left > 0; --left) {
-                const Point point{rank.last().value_or(Point()).step + chance.from(1, 3), 0, chance.unit()};
-                rank.append(point);
-                values[point.step].push_back(point.value);
+                const int64_t step = rank.last().value_or(Point()).step + chance.oneOf(std::array{1, 2, 3, 3, 9});
+                rank.append({step, static_cast<double>(step), chance.unit()});
             }
-            derived.band("own", members);
+            derived.smoothed(derived.band("own", members).median, 0.9);
+        }
+        std::map<int64_t, std::vector<double>> values;
+        for (const Series& rank : ranks) {
+            std::ranges::for_each(rank.points(), [&](const Point& point) { values[point.step] = {}; });
+        }
+        for (const Series& rank : ranks) {
+            for (int64_t before = -9; const Point& point : rank.points()) {
+                const int64_t first = point.step - before > 5 ? point.step : before + 1;
+                std::for_each(values.lower_bound(first), values.upper_bound(point.step),
+                              [&](auto& own) { own.second.push_back(point.value); });
+                before = point.step;
+            }
         }
         const DerivedSeries::Band& band = derived.band("own", members);
         QCOMPARE(band.median.points().size(), values.size());
         for (size_t index = 0; auto [step, own] : values) {
             std::ranges::sort(own);
-            QCOMPARE(band.least.points()[index], (Point{step, 0, own.front()}));
+            QCOMPARE(band.least.points()[index], (Point{step, static_cast<double>(step), own.front()}));
             QCOMPARE(band.greatest.points()[index].value, own.back());
             QCOMPARE(band.median.points()[index++].value, (own[own.size() / 2] + own[(own.size() - 1) / 2]) / 2);
         }
+        QVERIFY(std::ranges::equal(derived.smoothed(band.median, 0.9).points(),
+                                   DerivedSeries().smoothed(band.median, 0.9).points(),
+                                   [](const Point& a, const Point& b) { return std::abs(a.value - b.value) < 1e-12; }));
         QCOMPARE(std::ranges::max(band.greatest.reduced(0, 1e4, 3), {}, &Point::value),
                  std::ranges::max(band.greatest.points(), {}, &Point::value));
     }

@@ -21,7 +21,8 @@ struct GeneratedRun {
     /// As the engine writes: a frame for each of a rank's points, and an event from each rank for each round.
     bool frameForEachPoint = false;
     bool gpus = false;
-    bool troubled = false; ///< A loss is NaN, a setting changes, and the last rank is away for a tenth of the run.
+    /// A loss is NaN, a setting changes, the last rank is away for a tenth of the run, and rank 2 logs a metric.
+    bool troubled = false;
 
     static constexpr double stepSeconds = 0.01;
     static constexpr int64_t batch = 32;
@@ -65,6 +66,7 @@ private:
                           event("launch", 1,
                                 {{"layout", QJsonObject{{"ranks", layout}, {"global_batch", count(batch * ranks)}}},
                                  {"hosts", QJsonArray{QJsonObject{{"name", "generated"}}}}})};
+        records.events.push_back(event("state", secondsAt(0), {{"state", "running"}}));
         if (troubled) {
             records.events.push_back(event("lost", secondsAt(stepOf(rounds / 5)) + 0.001, {{"rank", ranks - 1}}));
             records.events.push_back(event("revived", secondsAt(steps / 4), {{"rank", ranks - 1}, {"life", 1}}));
@@ -147,7 +149,7 @@ private:
                 add(records, "samples_per_second", rank, step, rank == 1 && step == spikeStep() ? speedSpike : speed);
                 add(records, "solo_samples_per_second", rank, step, 1.15 * speed);
                 add(records, "share", rank, step, speed * stepSeconds / static_cast<double>(batch * ranks));
-                add(records, "waiting", rank, step, 0.1 * noise());
+                add(records, troubled && rank == 2 ? "own" : "waiting", rank, step, 0.1 * noise());
                 add(records, "divergence", rank, step, 0.01 * noise());
             }
             for (; timed < timedRounds * round / rounds; ++timed) {

@@ -1,3 +1,4 @@
+#include "core/journal/log_search.h"
 #include "tests/support/generated_run.h"
 #include "tests/ui/spike_check.h"
 #include "tests/ui/window_fixture.h"
@@ -76,6 +77,8 @@ private Q_SLOTS:
         QCOMPARE(plot(1).chart().note, "log scale, smoothing 0.99");
         pick("chartChoice1", "Learning rate");
         QCOMPARE(plot(1).chart().lines.at(0).places.back().y, 0.0);
+        pick("chartChoice1", "own");
+        QCOMPARE(plot(1).chart().lines.at(0).label, "rank 2");
     }
 
     void gpuFiguresAreShownOrSaidToBeAbsent() {
@@ -125,7 +128,10 @@ private Q_SLOTS:
         QTRY_COMPARE(log.toPlainText(), "[rank 0] an early <b>Needle</b>\n[rank 2] needle 20%");
         QCOMPARE(the<QLabel>("logMatches").text(), "Lines found: 2");
         the<QLineEdit>("logSearch").setText("hay");
-        QTRY_COMPARE(the<QLabel>("logMatches").text(), "The last 1,000 of 100,000 lines");
+        QTRY_COMPARE(the<QLabel>("logMatches").text(), "Shown: 1,000 of 100,000 lines");
+        writeFile(run.rankFile(1, 1, "log"), QByteArray("hay\n").repeated(2'000));
+        const LogMatches both = searchLogs(run, 1, {0, 1, 2}, "hay", 1'000);
+        QCOMPARE(std::ranges::count(both.lines, 0, &LogLine::rank), 500);
     }
 
     void severalRunsAreOpenAtOnce() {

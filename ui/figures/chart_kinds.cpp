@@ -98,7 +98,7 @@ ChartSpec::ChartSpec(const ChartChoice& choice) {
     title = named ? choice.metric : ChartKinds::tr(row.title);
     note = ChartKinds::tr(row.note);
     metric = named ? choice.metric : row.metric;
-    scope = row.scope;
+    scope = named ? Scope::Custom : row.scope;
     unit = row.unit;
     fromZero = !named && choice.kind != ChartKind::Loss && choice.kind != ChartKind::Accuracy;
     logarithmic = choice.logarithmic.value_or(choice.kind == ChartKind::Divergence);
@@ -112,8 +112,11 @@ QList<ChartGroup> chartGroups(const std::vector<const RunData*>& runs) {
 QStringList customMetrics(const RunData& data) {
     static const QStringList ours = {"loss",       "val_loss", "val_accuracy", "lr", "grad_norm", "samples_per_second",
                                      "divergence", "anchor",   "overhead"};
-    QStringList names = data.metrics();
-    names.removeIf([](const QString& name) { return ours.contains(name); });
+    static const QStringList ofRanks = {"solo_samples_per_second", "share", "waiting", "batches", "correction_delay"};
+    QStringList names = data.allMetrics();
+    names.removeIf([&](const QString& name) {
+        return ours.contains(name) || (ofRanks.contains(name) && data.series(name).empty());
+    });
     return names;
 }
 

@@ -41,8 +41,9 @@ struct ChartChoice {
 
 /// What a choice shows.
 struct ChartSpec {
-    /// Whose figures they are: the last two come from the hosts' samples.
-    enum class Scope : uint8_t { Run, Ranks, Hosts, Gpus };
+    /// Whose figures they are. A custom one is the run's, but any of a script's ranks may log its own. The last two
+    /// come from the hosts' samples.
+    enum class Scope : uint8_t { Run, Custom, Ranks, Hosts, Gpus };
 
     explicit ChartSpec(const ChartChoice& choice);
 

@@ -26,7 +26,9 @@ public:
         const RunState& state = run.state();
         const int count =
             spec_.scope == ChartSpec::Scope::Hosts ? static_cast<int>(state.hosts.size()) : state.mostRanks;
-        if (spec_.scope == ChartSpec::Scope::Run) {
+        if (spec_.scope == ChartSpec::Scope::Custom) {
+            addCustom(run);
+        } else if (spec_.scope == ChartSpec::Scope::Run) {
             const bool loss = spec_.metric == "loss";
             add(run, run.series(spec_.metric), {.label = loss ? tr("training") : spec_.title, .style = ownStyle()});
             if (loss) {
@@ -76,6 +78,21 @@ private:
         const std::vector<RankState>& ranks = run.state().ranks;
         if (const auto first = std::ranges::find(ranks, index, &RankState::hostIndex); first != ranks.end()) {
             add(run, seriesOf(run, index), {.label = first->host, .colour = rankColour(first->rank)});
+        }
+    }
+
+    /// What a script's rank 0 logs counts as the run's.
+    void addCustom(const RunData& run) {
+        QList<int> ranks(run.state().mostRanks);
+        std::iota(ranks.begin(), ranks.end(), 0);
+        ranks.removeIf([&](int rank) { return seriesOf(run, rank).empty(); });
+        add(run, run.series(spec_.metric),
+            ranks.isEmpty() ? ChartSource{.label = spec_.title, .style = ownStyle()}
+                            : ChartSource{.label = tr("rank %1").arg(0), .colour = rankColour(0)});
+        if (ranks.size() < mostLines) {
+            std::ranges::for_each(ranks, [&](int rank) { addMember(run, rank); });
+        } else {
+            addBand(run, run.state().mostRanks);
         }
     }
 

@@ -100,7 +100,7 @@ void DetailTabs::refresh() {
     }
     const RunData& data = run_->data();
     if (current == ranks_) {
-        ranks_->display(Figures::ranks(data, Summary(data)));
+        ranks_->display(Figures::ranks(data, run_->summary()));
     } else if (current == diagnoses_) {
         showDiagnoses();
     } else if (current == time_) {

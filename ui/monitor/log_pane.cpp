@@ -46,6 +46,12 @@ LogPane::LogPane(const Theme& theme)
     row->addLayout(controls);
     pause_.setSingleShot(true);
     pause_.setInterval(200);
+    rest_.setSingleShot(true);
+    connect(&rest_, &QTimer::timeout, this, [this] {
+        if (stale_) {
+            load();
+        }
+    });
     connect(search_, &QLineEdit::textChanged, &pause_, qOverload<>(&QTimer::start));
     connect(&pause_, &QTimer::timeout, this, &LogPane::restart);
     connect(rank_, &QComboBox::activated, this, &LogPane::restart);
@@ -81,6 +87,7 @@ void LogPane::beginSearch() {
 void LogPane::restart() {
     std::exchange(cancel_, {}).request_stop();
     pause_.stop();
+    rest_.stop();
     loading_ = false;
     bytes_ = -1;
     count_->setText(search_->text().isEmpty() ? QString() : tr("Searching…"));
@@ -120,11 +127,12 @@ LogPane::Excerpt LogPane::excerptOf(const RunDirectory& run, int attempt, const 
 }
 
 void LogPane::load() {
-    stale_ = loading_;
-    if (loading_ || data_ == nullptr || pause_.isActive()) {
+    stale_ = loading_ || rest_.isActive();
+    if (stale_ || data_ == nullptr || pause_.isActive()) {
         return;
     }
     loading_ = true;
+    began_.start();
     QList<int> ranks(rank_->currentIndex() == 0 ? rank_->count() - 1 : 1);
     std::iota(ranks.begin(), ranks.end(), std::max(0, rank_->currentIndex() - 1));
     const QString needle = search_->text();
@@ -141,8 +149,10 @@ void LogPane::load() {
 }
 
 void LogPane::present(const Excerpt& excerpt, const QString& needle) {
-    const bool fresh = std::exchange(bytes_, excerpt.bytes) < 0;
-    if (excerpt.text) {
+    const bool fresh = bytes_ < 0;
+    // New text would take the user's selection away.
+    if (excerpt.text && (fresh || !log_->textCursor().hasSelection())) {
+        bytes_ = excerpt.bytes;
         QScrollBar& bar = *log_->verticalScrollBar();
         const int place = fresh || bar.value() == bar.maximum() ? std::numeric_limits<int>::max() : bar.value();
         log_->setPlaceholderText(needle.isEmpty() ? tr("Nothing has been printed.") : tr("No line holds that text."));
@@ -151,12 +161,10 @@ void LogPane::present(const Excerpt& excerpt, const QString& needle) {
         highlight();
         count_->setText(needle.isEmpty() ? QString()
                         : excerpt.matches > mostLogMatches
-                            ? tr("The last %1 of %2 lines").arg(countText(mostLogMatches), countText(excerpt.matches))
+                            ? tr("Shown: %1 of %2 lines").arg(countText(mostLogMatches), countText(excerpt.matches))
                             : tr("Lines found: %1").arg(countText(excerpt.matches)));
     }
-    if (stale_) {
-        load();
-    }
+    rest_.start(std::chrono::milliseconds(20 * began_.elapsed()));
 }
 
 void LogPane::highlight() {

@@ -5,6 +5,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/background.h"
 
+#include <QElapsedTimer>
 #include <QTimer>
 #include <QWidget>
 
@@ -49,6 +50,8 @@ private:
     QLabel* count_;
     QPlainTextEdit* log_;
     QTimer pause_;
+    QTimer rest_; ///< After a search, twenty times as long as it took, so that following long logs costs little.
+    QElapsedTimer began_;
     bool loading_ = false;
     bool stale_ = false;
     qint64 bytes_ = -1;

@@ -137,7 +137,7 @@ void MonitorPage::refreshFigures() {
     const OpenRun* run = runs_->current();
     details_->display(run);
     if (run != nullptr) {
-        tiles_->display(Figures::tiles(run->data(), Summary(run->data())));
+        tiles_->display(Figures::tiles(run->data(), run->summary()));
         RunNotice::sayOf(*notice_, *run, noticeActions_);
     }
 }

@@ -48,9 +48,11 @@ void OpenRun::review() {
     const bool watched = std::exchange(reviewedStage_, stage) == Stage::Running && stage == Stage::Running;
     const std::vector<Diagnosis> before = std::exchange(diagnoses_, diagnose(data()));
     for (const Diagnosis& found : diagnoses_) {
-        const auto same = [&](const Diagnosis& known) { return known.severe && known.kind == found.kind; };
-        // A hang is an incident as well, and is told of as one.
-        if (watched && found.severe && found.kind != "hang" && std::ranges::none_of(before, same)) {
+        // Other hangs are incidents as well, and are told of as those.
+        const auto alarms = [&](const Diagnosis& one) {
+            return one.kind == found.kind && (one.kind == "hang" ? one.cause == "no_steps" : one.severe);
+        };
+        if (watched && alarms(found) && std::ranges::none_of(before, alarms)) {
             Q_EMIT troubled(wording(found.finding));
         }
     }

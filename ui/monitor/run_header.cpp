@@ -104,6 +104,7 @@ void RunHeader::refresh() {
 }
 
 void RunHeader::stopOrResume() {
+    const RunDirectory run = run_->directory(); // Another may be shown by the time a dialog closes.
     const RunState& state = run_->data().state();
     const bool resumes = isOver(state.stage());
     const bool kills = !resumes && state.stopping;
@@ -116,17 +117,18 @@ void RunHeader::stopOrResume() {
     outcome_.hide();
     refresh();
     if (resumes) {
-        actions_.resume(run_->directory());
+        actions_.resume(run);
     } else {
-        actions_.command(run_->directory(), kills ? Command::Kill : Command::Stop);
+        actions_.command(run, kills ? Command::Kill : Command::Stop);
     }
 }
 
 void RunHeader::exportAs(RunActions::Export kind, const QString& suffix, const QString& filter) {
-    const QString path = QFileDialog::getSaveFileName(this, tr("Export"), run_->directory().path() + suffix, filter);
+    const RunDirectory run = run_->directory();
+    const QString path = QFileDialog::getSaveFileName(this, tr("Export"), run.path() + suffix, filter);
     if (!path.isEmpty()) {
         outcome_.say(tr("Writing %1…").arg(path), {});
-        actions_.write(run_->directory(), kind, QFileInfo(path).suffix().isEmpty() ? path + suffix : path);
+        actions_.write(run, kind, QFileInfo(path).suffix().isEmpty() ? path + suffix : path);
     }
 }
 

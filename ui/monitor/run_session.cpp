@@ -22,6 +22,10 @@ RunSession::RunSession(const RunDirectory& run)
     refresh(); // For what was written before the watch began.
 }
 
+const Summary& RunSession::summary() const {
+    return summary_ ? *summary_ : summary_.emplace(data_);
+}
+
 void RunSession::refresh() {
     const std::lock_guard lock(mutex_);
     woken_ = true;
@@ -33,6 +37,7 @@ void RunSession::handOver(RunUpdate update, const std::stop_token& closing) {
     wake_.wait(lock, closing, [this] { return unapplied_ < 2; });
     ++unapplied_;
     QMetaObject::invokeMethod(this, [this, own = std::make_shared<const RunUpdate>(std::move(update))] {
+        summary_.reset();
         data_.apply(*own);
         const std::lock_guard applied(mutex_);
         --unapplied_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/run_data.h"
+#include "core/analysis/summary.h"
 
 #include <QFileSystemWatcher>
 
@@ -18,6 +18,8 @@ public:
     explicit RunSession(const RunDirectory& run);
 
     [[nodiscard]] const RunData& data() const { return data_; }
+    /// Kept until the data change: for a run that is over, it takes a pass over all its rounds.
+    [[nodiscard]] const Summary& summary() const;
     /// False until all that was there on opening has been read.
     [[nodiscard]] bool isLoaded() const { return loaded_; }
     /// Why reading ended, if it did.
@@ -36,6 +38,7 @@ private:
     void sleep(std::optional<std::chrono::milliseconds> longest, const std::stop_token& closing);
 
     RunData data_;
+    mutable std::optional<Summary> summary_;
     bool loaded_ = false;
     std::optional<Message> error_;
     std::mutex mutex_;

@@ -132,9 +132,14 @@ void ChartRow::changeAxis() {
     }
 }
 
+/// A little past the end, so that a mark on it is whole.
+double ChartRow::wholeEnd() const {
+    return 1.015 * charts_.end(view_.axis);
+}
+
 void ChartRow::zoomTo(double from, double to) {
     constexpr double fewestSteps = 4;
-    const double last = charts_.end(view_.axis);
+    const double last = wholeEnd();
     const double length = std::max(fewestSteps * last / charts_.end(Axis::Step), to - from);
     zoom_.reset();
     if (length < last) {
@@ -145,8 +150,7 @@ void ChartRow::zoomTo(double from, double to) {
 }
 
 void ChartRow::redraw() {
-    // A little past the end, so that a mark on it is whole.
-    std::tie(view_.from, view_.to) = zoom_.value_or(std::pair(0.0, 1.015 * charts_.end(view_.axis)));
+    std::tie(view_.from, view_.to) = zoom_.value_or(std::pair(0.0, wholeEnd()));
     const int group = tabs_->currentIndex();
     const QList<ChartChoice>& usual = groups_[group].charts;
     for (int place = 0; place < cards_.size(); ++place) {

@@ -35,6 +35,7 @@ private:
     void changeAxis();
     void zoomTo(double from, double to);
     void redraw();
+    [[nodiscard]] double wholeEnd() const;
     /// Where the first run stood when its axis `from` read `value`.
     [[nodiscard]] double convert(double value, Axis from, Axis to) const;
 
