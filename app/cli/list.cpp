@@ -18,13 +18,13 @@ void sortListed(std::vector<ListedRun>& runs, const QString& word) {
 
 void printListed(const std::vector<ListedRun>& runs) {
     QList<QStringList> rows = {{Cli::tr("RUN"), Cli::tr("STATE"), Cli::tr("STEP"), Cli::tr("STARTED"),
-                                Cli::tr("POLICY"), Cli::tr("LOSS"), Cli::tr("SAMPLES/S"), Cli::tr("TAGS"),
-                                Cli::tr("DIRECTORY")}};
+                                Cli::tr("DIRECTORY"), Cli::tr("POLICY"), Cli::tr("LOSS"), Cli::tr("SAMPLES/S"),
+                                Cli::tr("TAGS")}};
     for (const ListedRun& run : runs) {
         const auto orDash = [](const QString& text) { return text.isEmpty() ? countText({}) : text; };
         rows.append({run.directory.label(), stateText(stageName(run.stage)), stepsText(run.step, run.totalSteps),
-                     run.created.toLocalTime().toString("yyyy-MM-dd HH:mm"), orDash(run.policy()), valueText(run.loss),
-                     countText(run.samplesPerSecond), orDash(run.notes.tags.join(',')), run.directory.path()});
+                     run.created.toLocalTime().toString("yyyy-MM-dd HH:mm"), run.directory.path(), orDash(run.policy()),
+                     valueText(run.loss), countText(run.samplesPerSecond), orDash(run.notes.tags.join(','))});
     }
     printTable(rows);
 }

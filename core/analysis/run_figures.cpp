@@ -1,5 +1,6 @@
 #include "core/analysis/run_figures.h"
 
+#include "core/base/file.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
@@ -154,7 +155,8 @@ void storeFigures(const RunDirectory& run, qint64 journalBytes, const RunFigures
     stored["paceline_figures"] = figuresFormat;
     stored["journal_bytes"] = journalBytes;
     try {
-        writeFile(figuresFile(run), QJsonDocument(stored).toJson(QJsonDocument::Compact));
+        // In place of a link, not through it: the directory may be a stranger's.
+        writeAtomically(toPath(figuresFile(run)), QJsonDocument(stored).toJson(QJsonDocument::Compact).toStdString());
     } catch (const std::exception&) {
         return; // The journals give them again.
     }

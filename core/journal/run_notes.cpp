@@ -1,5 +1,6 @@
 #include "core/journal/run_notes.h"
 
+#include "core/base/file.h"
 #include "core/base/message.h"
 #include "core/support/files.h"
 
@@ -24,7 +25,7 @@ RunNotes rewriteNotes(const RunDirectory& run, const Change& change) {
     change(notes);
     const QJsonObject stored{
         {"paceline_notes", notesFormat}, {"tags", QJsonArray::fromStringList(notes.tags)}, {"note", notes.note}};
-    writeFile(notesFile(run), QJsonDocument(stored).toJson());
+    writeAtomically(toPath(notesFile(run)), QJsonDocument(stored).toJson().toStdString()); // Not through a link.
     return notes;
 }
 

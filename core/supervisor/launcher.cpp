@@ -113,17 +113,23 @@ void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, At
     if (underWay || !lock || !isOver(state.stage()) || journalledState(run).attempt != state.attempt) {
         throw Failure(message("still_running", "%1 is still running. Stop it first.").arg(run.label()));
     }
+    // An attempt that was cancelled before its launch has not yet installed what the user agreed to.
+    const QString packages = "workload.runtime.requirements";
+    if (state.stage() == Stage::Stopped && state.launch.isEmpty() && state.request["install_packages"].toBool() &&
+        valueAt(state.request["settings"].toObject(), packages) == valueAt(config.settings, packages)) {
+        notes.installPackages = true;
+    }
     markActive(run, state.attempt + 1);
     journalAttempt(run, state, config.text, config.settings, notes);
     rememberRun(run);
-    spawnSupervisor(run, *lock);
+    spawnSupervisor(run, *lock, state.attempt + 1);
 }
 
 bool Launcher::adopt(const RunDirectory& run) const {
     if (const RunState state = journalledState(run);
         state.isAbandoned() && (!state.launch.isEmpty() || state.stage() == Stage::Queued)) {
         if (const std::optional<Descriptor> lock = run.lock()) {
-            spawnSupervisor(run, *lock);
+            spawnSupervisor(run, *lock, state.attempt);
             return true;
         }
     }
@@ -177,7 +183,12 @@ void Launcher::commandAll(const std::vector<RunDirectory>& runs, Command command
 }
 
 /// The supervisor inherits the lock, so the run is never seen without an owner in between.
-void Launcher::spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const {
+void Launcher::spawnSupervisor(const RunDirectory& run, const Descriptor& lock, int attempt) const {
+    QByteArrayList variables;
+    std::ranges::transform(keepActive(run, attempt).toStringList(), std::back_inserter(variables),
+                           [](const QString& one) { return one.toLocal8Bit(); });
+    std::vector<char*> environment(static_cast<size_t>(variables.size()) + 1, nullptr);
+    std::ranges::transform(variables, environment.begin(), [](QByteArray& one) { return one.data(); });
     const Descriptor log = Descriptor::open(toPath(run.path() + "/supervisor.log"), O_WRONLY | O_CREAT | O_APPEND);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -202,7 +213,8 @@ void Launcher::spawnSupervisor(const RunDirectory& run, const Descriptor& lock) 
     QByteArray path = run.path().toUtf8();
     const std::array<char*, 4> arguments = {program.data(), verb.data(), path.data(), nullptr};
     pid_t child = 0;
-    if (const int error = posix_spawn(&child, program.constData(), &actions, &attributes, arguments.data(), environ);
+    if (const int error =
+            posix_spawn(&child, program.constData(), &actions, &attributes, arguments.data(), environment.data());
         error != 0) {
         throw Failure(
             message("cannot_start", "Cannot start %1: %2").arg(program_).arg(std::generic_category().message(error)));

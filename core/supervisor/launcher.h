@@ -50,7 +50,7 @@ public:
 
 private:
     void beginAttempt(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const;
-    void spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const;
+    void spawnSupervisor(const RunDirectory& run, const Descriptor& lock, int attempt) const;
 
     QString program_;
     bool attended_;

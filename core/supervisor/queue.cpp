@@ -39,6 +39,7 @@ std::pair<double, QString> placeInQueue(const RunDirectory& run, const RunState&
 struct Obstacle {
     RunDirectory run;
     DeviceClaim claim;
+    bool givenUp = false; ///< It gets no more supervisors, so it won't end by itself.
     bool locked = run.isLocked();
     qint64 journalBytes = QFileInfo(run.journal()).size();
     QDeadlineTimer nextLook{locked ? 60s : 1s};
@@ -48,6 +49,13 @@ struct Obstacle {
     }
 
     [[nodiscard]] Message sentence() const {
+        if (givenUp) {
+            return message("queue_held",
+                           "%1 may still be using %2, but its supervisor keeps ending. Resume or stop that run. "
+                           "Or stop this one, and resume it without the queue.")
+                .arg(run.label())
+                .arg(claim.host);
+        }
         return (claim.device ? message("queued", "Waiting until %1 is done with %3 on %2.")
                              : message("queued", "Waiting until %1 is done with the devices of %2."))
             .arg(run.label())
@@ -73,7 +81,7 @@ public:
             const QList<DeviceClaim> theirs = claims_.of(state);
             const auto shared = std::ranges::find_first_of(own_, theirs, &DeviceClaim::overlaps);
             if (shared != own_.end() && staysAhead(other, state)) {
-                return Obstacle{other, *shared};
+                return Obstacle{other, *shared, state.isAbandoned() && revivals_.value(other.path()) > mostRevivals};
             }
         }
         return std::nullopt;
@@ -121,6 +129,7 @@ bool awaitTurn(const RunDirectory& run, const Launcher& launcher,
         if (obstacle && !obstacle->mayHaveChanged()) {
             continue;
         }
+        keepActive(run, state.attempt);
         obstacle = waiter.obstacle();
         if (!obstacle) {
             // Once more under the lock, so that of two runs that were queued in the same instant one sees the other.

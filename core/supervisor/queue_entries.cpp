@@ -4,6 +4,7 @@
 
 #include <QDir>
 #include <QJsonDocument>
+#include <QRegularExpression>
 
 #include <cerrno>
 #include <fcntl.h>
@@ -22,9 +23,21 @@ QString activeStem(const RunDirectory& run) {
     return sha256Of((run.id() + run.path()).toStdString()).left(32);
 }
 
+/// These choose programs, libraries and devices. No others go to disk, since they may hold secrets.
+QStringList launchVariables(const QProcessEnvironment& environment) {
+    static const QRegularExpression kept(
+        R"(\A(PATH|LD_LIBRARY_PATH|LD_PRELOAD|PYTHONPATH|PYTHONHOME|VIRTUAL_ENV|CONDA_PREFIX|PACELINE_PYTHON)"
+        R"(|(CUDA|NCCL|GLOO|OMP|MKL|PYTORCH)_(?!.*(KEY|TOKEN|SECRET|PASS)).*)\z)");
+    return environment.keys().filter(kept);
+}
+
+QJsonObject activeEntryIn(const QString& file) {
+    return QJsonDocument::fromJson(readFile(file, 1 << 22)).object();
+}
+
 /// Empty if the file points to no run that matters any more.
 std::optional<ActiveRun> readActiveEntry(const QString& file) {
-    const QJsonObject entry = QJsonDocument::fromJson(readFile(file, 1 << 16)).object();
+    const QJsonObject entry = activeEntryIn(file);
     const QString path = entry["path"].toString();
     if (entry["format"].toInt() > activeEntryFormat) {
         return std::nullopt;
@@ -49,10 +62,46 @@ std::optional<ActiveRun> readActiveEntry(const QString& file) {
 
 void markActive(const RunDirectory& run, int attempt) {
     std::filesystem::create_directories(toPath(activeFolder().path()));
+    const QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    QJsonObject variables;
+    for (const QString& name : launchVariables(environment)) {
+        variables[name] = environment.value(name);
+    }
     // A name for each attempt, so that clearing an earlier one away can't take this one with it.
-    writeFile(
-        activeFolder().filePath(QString("%1-%2.json").arg(activeStem(run)).arg(attempt)),
-        QJsonDocument(QJsonObject{{"format", activeEntryFormat}, {"path", run.path()}, {"attempt", attempt}}).toJson());
+    writeFile(activeFolder().filePath(QString("%1-%2.json").arg(activeStem(run)).arg(attempt)),
+              QJsonDocument(QJsonObject{{"format", activeEntryFormat},
+                                        {"path", run.path()},
+                                        {"attempt", attempt},
+                                        {"environment", variables}})
+                  .toJson());
+}
+
+QProcessEnvironment keepActive(const RunDirectory& run, int attempt) {
+    QJsonObject newest;
+    try {
+        for (const QFileInfo& file : activeFolder().entryInfoList({activeStem(run) + "-*.json"}, QDir::Files)) {
+            if (const QJsonObject entry = activeEntryIn(file.filePath());
+                entry["attempt"].toInt() >= newest.value("attempt").toInt()) {
+                newest = entry;
+            }
+        }
+        if (newest.isEmpty()) {
+            markActive(run, attempt);
+        }
+    } catch (const std::exception& error) {
+        qWarning("%s", error.what()); // The run must be followed and stopped all the same.
+    }
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    if (newest.value("format") == activeEntryFormat && newest.contains("environment")) {
+        for (const QString& name : launchVariables(environment)) {
+            environment.remove(name);
+        }
+        const QJsonObject variables = newest.value("environment").toObject();
+        for (const QString& name : variables.keys()) {
+            environment.insert(name, variables[name].toString());
+        }
+    }
+    return environment;
 }
 
 void unmarkActive(const RunDirectory& run) {

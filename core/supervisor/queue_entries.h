@@ -1,9 +1,12 @@
 #pragma once
 
 // The runs that hold devices or wait for them: a small file each in Paceline's folder, so that a waiter need not read
-// the whole history. A file is only a pointer. What a run is doing is in its journal.
+// the whole history. A file points to its run, and keeps part of the launch's environment. What a run is doing is in
+// its journal.
 
 #include "core/journal/run_state.h"
+
+#include <QProcessEnvironment>
 
 namespace paceline {
 
@@ -14,6 +17,9 @@ struct ActiveRun {
 
 /// Before `attempt` is journalled, by whoever holds the run's lock.
 void markActive(const RunDirectory& run, int attempt);
+/// By whoever holds the run's lock. Writes its file anew if it was lost. Returns this process's environment, with the
+/// variables that choose programs, libraries and devices as they were at the run's launch.
+QProcessEnvironment keepActive(const RunDirectory& run, int attempt);
 /// By whoever holds the run's lock.
 void unmarkActive(const RunDirectory& run);
 

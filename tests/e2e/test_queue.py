@@ -10,10 +10,11 @@ import pytest
 from support.command_line import parent_of, wait_for
 
 GATED = """
-import sys, time
+import os, sys, time
 from pathlib import Path
 
 stem = sys.argv[1]
+Path(stem + ".mark").write_text(os.environ.get("PYTORCH_MARK", "unset"))
 Path(stem + ".began").write_text("as queued")
 while not Path(stem + ".gate").exists():
     time.sleep(0.02)
@@ -75,10 +76,11 @@ def kill_supervisor(run):
 
 def test_runs_start_in_order_with_the_code_they_were_queued_with(paceline, gated):
     first = gated.launch()
-    second, third, fourth = (gated.launch("--queue") for _ in range(3))
+    second, third, fourth = (gated.launch("--queue", "--install") for _ in range(3))
     gated.script.write_text("raise SystemExit('edited since')")
     for run, ahead in ((second, first), (third, second), (fourth, third)):
         gated.wait_behind(run, ahead)
+    assert paceline("list").stdout.split()[:5] == ["RUN", "STATE", "STEP", "STARTED", "DIRECTORY"]
     assert "with cpu on here" in paceline("status", second.path).stdout
     assert "still queued" in paceline("patch", second.path, "workload.runtime.env.A=1", status=2).stderr
     assert "Stop it first" in paceline("delete", "--yes", second.path, status=2).stderr
@@ -86,6 +88,7 @@ def test_runs_start_in_order_with_the_code_they_were_queued_with(paceline, gated
     assert third.status()["state"] == "stopped"
     gated.wait_behind(fourth, second)
     paceline("resume", third.path, "--queue", "--detach")
+    assert [event["install_packages"] for event in third.supervisor_events("attempt")] == [True, True]
     gated.wait_behind(third, fourth)
 
     released = time.time()
@@ -152,3 +155,29 @@ def test_the_queue_outlives_killed_waiters_and_a_crashed_run(paceline, gated):
     kill_supervisor(third)
     release(second)
     finishes(third)
+
+
+def test_a_revived_run_keeps_its_environment_and_says_what_holds_it_up(paceline, gated):
+    first = gated.launch()
+    begins(first)
+    paceline.env |= {"PYTORCH_MARK": "its own", "PYTORCH_TOKEN": "sesame", "OTHER": "sesame"}
+    second = gated.launch("--queue")
+    paceline.env["PYTORCH_MARK"] = "another's"
+    gated.wait_behind(second, first)
+    entries = list((paceline.data / "active").iterdir())
+    assert not any("sesame" in entry.read_text() for entry in entries)
+
+    kill_supervisor(first)
+    [lost] = [entry for entry in entries if json.loads(entry.read_text())["path"] == str(first.path)]
+    for count in (2, 3, 4):
+        wait_for(lambda count=count: len(first.supervisor_events("supervisor")) == count)
+        kill_supervisor(first)
+    wait_for(lambda: "its supervisor keeps ending" in gated.listed(second)["remark"])
+    kill_supervisor(second)
+    lost.unlink()
+    paceline("resume", first.path, "--detach")
+    assert lost.exists()
+
+    release(first)
+    begins(second)
+    assert second.path.with_suffix(".mark").read_text() == "its own"

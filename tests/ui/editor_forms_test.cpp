@@ -130,6 +130,8 @@ private Q_SLOTS:
         QCOMPARE(jsonOf(setting(key).toString().toUtf8()), jsonOf(R"({"depth": 64, "sizes": [1, 2]})"));
         the(key).findChild<QPushButton*>("removeEntry")->click();
         QVERIFY2(yaml().contains("workload_config: {sizes: [1, 2]}"), qPrintable(yaml()));
+        type(key + "#0", "128,256,512");
+        QCOMPARE(jsonOf(setting(key).toString().toUtf8()), jsonOf(R"({"sizes": "128,256,512"})"));
         type("workload.runtime.env#0", "0,1"); // The value first.
         type("workload.runtime.env#0.key", "CARDS");
         QCOMPARE(setting("workload.runtime.env.CARDS"), "0,1");
@@ -140,6 +142,14 @@ private Q_SLOTS:
         QCOMPARE(setting("workload.script.args"), (QJsonArray{"--a", "b c", "x, \"y\" #z"}));
         type("workload.script.args#0", "");
         QCOMPARE(the<QLineEdit>("workload.script.args#0").text(), "b c");
+        auto& emptied = the<QLineEdit>("workload.script.args#0");
+        emptied.selectAll();
+        press(Qt::Key_Delete);
+        const QWidget* cross = emptied.parentWidget()->findChild<QPushButton*>("removeEntry");
+        QCoreApplication::processEvents(); // For the layout.
+        QTest::mouseClick(window_->windowHandle(), Qt::LeftButton, {},
+                          cross->mapTo(window_.get(), cross->rect().center()));
+        QCOMPARE(setting("workload.script.args"), QJsonArray{"x, \"y\" #z"});
 
         const QString script = QDir::homePath() + "/my train.py";
         writeFile(script, "pass\n");
@@ -156,6 +166,13 @@ private Q_SLOTS:
         QVERIFY2(yaml().contains("path: my train.py"), qPrintable(yaml()));
         choose("workload", "model");
         QVERIFY2(page().config().isValid() && yaml().contains("      - {type: flatten}\n"), qPrintable(yaml()));
+    }
+
+    void aCheckBlocksLaunching() {
+        page().setChecking(true);
+        QVERIFY(!the("launch").isEnabled() && !the("launchMenu").isEnabled() && !the("comparePolicies").isEnabled());
+        page().setChecking(false);
+        QVERIFY(the("launch").isEnabled());
     }
 
     void aChangeOnDiskIsLoadedAndLosesNothing() {
@@ -179,6 +196,12 @@ private Q_SLOTS:
         QVERIFY(yaml() == withEpochs(8) && bannerText("diskNotice").isEmpty());
         click("undo");
         QCOMPARE(yaml(), mine);
+
+        const QByteArray tooLarge(1 << 24, '#');
+        writeFile(file_, tooLarge);
+        answer(QMessageBox::Cancel);
+        click("save");
+        QVERIFY(page().document().disk() == RunDocument::Disk::Unreadable && readFile(file_) == tooLarge);
 
         QVERIFY(QFile::remove(file_));
         QTRY_VERIFY_WITH_TIMEOUT(bannerText("diskNotice").contains("is gone"), patience);

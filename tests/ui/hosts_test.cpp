@@ -143,6 +143,28 @@ private Q_SLOTS:
         QTRY_COMPARE_WITH_TIMEOUT(says("attic", "hostState"), "Online", patience);
     }
 
+    void theFormsTakeNoRunFilesWayForTheUsersOwn() {
+        const LoopbackSshd sshd;
+        const SavedHost own{"desk", {}, qEnvironmentVariable("PACELINE_PYTHON")};
+        saveHost(own);
+        type("cluster.hosts[0].python", "/nowhere/python");
+        type("cluster.ssh_config", sshd.config());
+        click("addHost");
+        type("cluster.hosts[1].ssh", "attic");
+        click("hosts");
+        click("newHost");
+        QCOMPARE(the<QLineEdit>("hostSshConfig").text(), "");
+        for (const QString host : {"here", "host2"}) {
+            on<QAction>(host, "editHost").trigger();
+            fill("hostName", host + "-b");
+            click("saveHost");
+            QCOMPARE(says(host + "-b", "hostState"), "Not contacted");
+        }
+        QCOMPARE(readSavedHosts(), QList<SavedHost>{own});
+        QTest::keyClick(window_.get(), Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(readFile(file_).contains("name: host2-b"));
+    }
+
     void savedSettingsOfThisMachineAreOfferedToARun() {
         const auto tidy = qScopeGuard([] { QFile::remove(savedHostsFile()); });
         saveHost({"desk", {}, qEnvironmentVariable("PACELINE_PYTHON")});

@@ -27,6 +27,7 @@ private Q_SLOTS:
         const QString rate = "training.lr";
         const QString count = "training.steps";
         const QString list = "ddp.partition_ratios";
+        const QString own = "workload.runtime.workload_config";
         const QList<QStringList> rows = {
             {"de", rate, "0,05", "0.05"},
             {"de", rate, "1.000,5", "1000.5"},
@@ -62,6 +63,13 @@ private Q_SLOTS:
             {"en", count, "1.000", "refused"},
             {"en", list, "[3,1]", "[3,1]"},
             {"en", list, "0,5, 0,5", "refused"},
+            {"en", own, "128,256,512", "128,256,512"},
+            {"en", own, "1,000", "1,000"},
+            {"de", own, "192.168.100.200", "192.168.100.200"},
+            {"de", own, "1,2,3", "1,2,3"},
+            {"de", own, "0,5", "0.5"},
+            {"de", own, "1.000", "refused"},
+            {"fr", own, "128 256", "128 256"},
             {"fr", rate, "1 000,5", "1000.5"},
             {"zh", rate, "０。０５", "0.05"},
             {"zh", list, "3， 1", "[3, 1]"},
@@ -71,6 +79,39 @@ private Q_SLOTS:
             QString plain;
             try {
                 plain = fromLocale(*findField(splitKey(row[1])), row[2]);
+            } catch (const Failure&) {
+                plain = "refused";
+            }
+            QCOMPARE(row.first(3).join(" | ") + " | " + plain, row.join(" | "));
+        }
+    }
+
+    void onlyANumberIsShownAsOne() {
+        QLocale::setDefault(QLocale("de_DE"));
+        for (const FieldType type : {FieldType::Mapping, FieldType::Number}) {
+            QCOMPARE(toLocale({{}, type}, "1.2.3"), "1.2.3");
+            QCOMPARE(toLocale({{}, type}, "../e"), "../e");
+            QCOMPARE(toLocale({{}, type}, "-1.5e-3"), "-1,5e-3");
+        }
+    }
+
+    void theValuesOfASweep() {
+        const QList<QStringList> rows = {
+            {"de", "training.lr", "0,1", "0.1"},
+            {"de", "training.lr", "0,1; 0,01, 1e-3", "0.1, 0.01, 1e-3"},
+            {"de", "training.lr", "0,1,0,2", "refused"},
+            {"de", "training.steps", "1.000; 20", "1000, 20"},
+            {"de", "ddp.policy", "sync,async", "sync,async"},
+            {"de", "ddp.partition_ratios", "[1, 1], [2,1]", "[1, 1], [2,1]"},
+            {"en", "training.lr", "0.1,0.01", "0.1,0.01"},
+            {"en", "training.steps", "32,64; 128", "32,64, 128"},
+            {"en", "training.steps", "128,256", "refused"},
+        };
+        for (const QStringList& row : rows) {
+            QLocale::setDefault(QLocale(row[0]));
+            QString plain;
+            try {
+                plain = seriesFromLocale(*findField(splitKey(row[1])), row[2]);
             } catch (const Failure&) {
                 plain = "refused";
             }

@@ -141,6 +141,19 @@ private Q_SLOTS:
         QTRY_COMPARE_WITH_TIMEOUT(compared("training.lr"), QStringList({"0.1", "0.2"}), patience);
         QCOMPARE(compared("State"), QStringList({"queued", "queued"}));
 
+        const auto inSidebar = [this] {
+            QStringList entries;
+            for (const QWidget* entry : window_->findChildren<QWidget*>("activeRun")) {
+                if (entry->isVisible()) {
+                    entries << entry->findChildren<QLabel*>().first()->text();
+                }
+            }
+            return entries;
+        };
+        QTRY_COMPARE_WITH_TIMEOUT(inSidebar().size(), 3, patience);
+        QCOMPARE(inSidebar().first(), "held");
+        QCOMPARE(inSidebar().filter("held lr=").size(), 2);
+
         click("leaveComparison");
         showRuns("held lr=", {"Queued", "Queued"});
         clickRun("held lr=0.1");
@@ -157,6 +170,27 @@ private Q_SLOTS:
         click("compareRuns");
         click("stopCompared");
         QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList({"stopped", "stopped"}), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(inSidebar(), QStringList{"held"}, patience);
+    }
+
+    void aSweepTakesNeitherAHeldNumberNorAnotherFilesTick() {
+        type("training.lr", "1,500");
+        click("runs");
+        click("newSweep");
+        QVERIFY(bannerText("sweepNotice").contains("'1,500' could be") && !the("sweepPolicies").isEnabled());
+        the<QCheckBox>("sweepInstall").setChecked(true);
+        window_->findChild<RunsPage*>()->setSweepSource(readRunConfig(yaml(), QDir::homePath() + "/other.yaml"));
+        QVERIFY(!the<QCheckBox>("sweepInstall").isChecked() && the("sweepPolicies").isEnabled());
+    }
+
+    void figuresAreNotWrittenThroughALink() {
+        const RunDirectory run = RunDirectory::create(QDir::homePath() + "/received", "received", {});
+        const QByteArray before = readFile(file_);
+        QVERIFY(QFile::link(file_, run.path() + "/figures.json"));
+        RunFigures figures;
+        figures.stage = Stage::Finished;
+        storeFigures(run, 7, figures);
+        QVERIFY(readFile(file_) == before && storedFigures(run, 7).has_value());
     }
 
     void theThreePoliciesAreComparedInOneAction() {

@@ -151,7 +151,9 @@ void ConfigurePage::refresh() {
     refreshDiskNotice();
     const auto error = std::ranges::find(config.problems, false, &Problem::warning);
     const QString problem = error != config.problems.end() ? describe(*error, title_->text()) : QString();
-    const QString obstacle = launching_ ? tr("The run is being launched.") : problem;
+    const QString obstacle = launching_  ? tr("The run is being launched.")
+                             : checking_ ? tr("The check is using the devices.")
+                                         : problem;
     for (QPushButton* button : {launch_, launchMenu_, compare_}) {
         setBlocked(button, obstacle);
     }
@@ -159,7 +161,7 @@ void ConfigurePage::refresh() {
         launchMenu_->setToolTip(launchMenu_->accessibleName());
         compare_->setToolTip(tr("Queue a run under each policy, and compare them"));
     }
-    setBlocked(check_, checking_ ? tr("The hosts are being checked.") : problem);
+    setBlocked(check_, checking_ ? tr("The hosts are being checked.") : obstacle);
 }
 
 void ConfigurePage::refreshDiskNotice() {
@@ -197,7 +199,7 @@ void ConfigurePage::goTo(const QString& key, int line) {
 }
 
 void ConfigurePage::requestCheck() {
-    if (config().isValid() && !checking_) {
+    if (config().isValid() && !checking_ && !launching_) {
         Q_EMIT checkRequested();
     }
 }
@@ -221,7 +223,7 @@ void ConfigurePage::setPreflight(const Preflight& result) {
 }
 
 void ConfigurePage::request(void (ConfigurePage::*signal)(const RunConfig&)) {
-    if (config().isValid() && !std::exchange(launching_, true)) {
+    if (config().isValid() && !checking_ && !std::exchange(launching_, true)) {
         refresh();
         Q_EMIT(this->*signal)(document_.config());
     }
@@ -249,9 +251,11 @@ bool ConfigurePage::save(bool asNewFile) {
     QString path = document_.config().path;
     if (asNewFile) {
         path = QFileDialog::getSaveFileName(this, tr("Save the run file"), path, tr("Run files (*.yaml *.yml *.json)"));
-    } else if (document_.disk() == RunDocument::Disk::Changed) {
-        QMessageBox question(QMessageBox::Warning, tr("Changed on disk"),
-                             tr("Another program has changed %1. Save your text over its changes?").arg(title_->text()),
+    } else if (document_.disk() != RunDocument::Disk::Same && QFileInfo::exists(path)) {
+        const QString text = document_.disk() == RunDocument::Disk::Changed
+                                 ? tr("Another program has changed %1. Save your text over its changes?")
+                                 : tr("%1 has changed on disk, and can no longer be read. Save your text over it?");
+        QMessageBox question(QMessageBox::Warning, tr("Changed on disk"), text.arg(title_->text()),
                              QMessageBox::Save | QMessageBox::Cancel, this);
         question.setTextFormat(Qt::PlainText);
         question.setDefaultButton(QMessageBox::Cancel);

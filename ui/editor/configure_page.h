@@ -31,6 +31,9 @@ public:
     void open(const QString& path);
     /// Asks about unsaved changes. False if the user wants to keep editing.
     bool mayClose();
+    /// Whether nothing is left unsaved. If saving fails, the page says why.
+    bool save(bool asNewFile);
+    void showError(const QString& reason);
     /// With all that has been typed so far.
     const RunConfig& config();
     [[nodiscard]] RunDocument& document() { return document_; }
@@ -62,9 +65,7 @@ private:
     void showYaml(bool shown);
     void requestCheck();
     void request(void (ConfigurePage::*signal)(const RunConfig&));
-    bool save(bool asNewFile);
     [[nodiscard]] bool hasUnsavedWork();
-    void showError(const QString& reason);
 
     RunDocument document_;
     bool launching_ = false;

@@ -6,18 +6,13 @@
 #include "ui/editor/locale_numbers.h"
 #include "ui/widgets/parts.h"
 
+#include <QApplication>
 #include <QJsonArray>
 
 namespace paceline {
 namespace {
 
 constexpr size_t mostEntryLines = 100;
-
-/// A mapping's values have no type of their own. Those that look like numbers are read and shown as numbers.
-const Field& anyNumberField() {
-    static const Field field{{}, FieldType::Number};
-    return field;
-}
 
 } // namespace
 
@@ -58,7 +53,7 @@ QString EntryList::textOf(const YamlNode& value) const {
     if (place_.field.type != FieldType::Mapping) {
         return value.isScalar() ? value.text : value.flowText();
     }
-    return !value.isScalar() || value.quoted ? value.flowText() : toLocale(anyNumberField(), value.text);
+    return !value.isScalar() || value.quoted ? value.flowText() : toLocale(place_.field, value.text);
 }
 
 EntryList::Line EntryList::makeLine(size_t index) {
@@ -127,7 +122,7 @@ void EntryList::setKey(size_t index, const QString& key) {
     const YamlNode all = entries();
     const QString name = key.trimmed();
     if (name.isEmpty()) {
-        remove(index);
+        removeEmptied(index);
     } else if (index < all.children.size()) {
         place_.document.edit([&](const QString& text) { return withKey(text, pathOf(index), name); });
     } else if (all.child(name) != nullptr) {
@@ -149,11 +144,11 @@ void EntryList::setValue(size_t index, const QString& typed) {
     const YamlNode all = entries();
     YamlNode entry = YamlNode::scalar(place_.field.verbatim || isMapping() ? typed : typed.trimmed());
     if (!isMapping()) {
-        entry.text.isEmpty() ? remove(index) : store(entry, std::min(index, all.children.size()));
+        entry.text.isEmpty() ? removeEmptied(index) : store(entry, std::min(index, all.children.size()));
     } else if (index >= all.children.size()) {
         valueWaits_ = !typed.isEmpty();
     } else if (place_.field.type == FieldType::Mapping && !typed.trimmed().isEmpty()) {
-        place_.document.setLocalised(anyNumberField(), pathOf(index), typed);
+        place_.document.setLocalised(place_.field, pathOf(index), typed);
     } else {
         entry.key = all.children[index].key;
         store(entry, index);
@@ -169,6 +164,16 @@ void EntryList::store(const YamlNode& entry, size_t index) {
     place_.document.edit([&](const QString& text) {
         return collected ? withValue(text, place_.path + step, entry) : withValue(text, place_.path, all);
     });
+}
+
+/// Not if it was left by a press on a remove button, under which another entry would slide before the click ends.
+void EntryList::removeEmptied(size_t index) {
+    const auto isPressed = [](const Line& line) {
+        return line.remove->hasFocus() && QApplication::mouseButtons().testFlag(Qt::LeftButton);
+    };
+    if (std::ranges::none_of(lines_, isPressed)) {
+        remove(index);
+    }
 }
 
 void EntryList::remove(size_t index) {

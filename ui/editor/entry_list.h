@@ -34,6 +34,7 @@ private:
     void setKey(size_t index, const QString& key);
     void setValue(size_t index, const QString& typed);
     void store(const YamlNode& entry, size_t index);
+    void removeEmptied(size_t index);
     void remove(size_t index);
 
     const FieldPlace& place_;

@@ -160,9 +160,9 @@ void LayerEditor::fillConnectMenu(QMenu* menu) {
         listEarlier(menu, {});
         return;
     }
-    listEarlier(menu->addMenu(tr("Add to its output that of")), "add");
-    listEarlier(menu->addMenu(tr("Concatenate its output with that of")), "concat");
-    listEarlier(menu->addMenu(tr("Take its input from")), {});
+    listEarlier(menu->addMenu(tr("Add an earlier output")), "add");
+    listEarlier(menu->addMenu(tr("Concatenate an earlier output")), "concat");
+    listEarlier(menu->addMenu(tr("Take an earlier output as input")), {});
 }
 
 } // namespace paceline

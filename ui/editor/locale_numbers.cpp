@@ -82,9 +82,18 @@ QString plainNumberOf(const Field& field, const QString& typed) {
     return percent ? QString::number(number.toDouble() / 100, 'g', 15) : number;
 }
 
+/// A mapping's value may be any text, so only a lone decimal comma is taken for a number's.
+QString plainEntryOf(const Field& field, const QString& typed) {
+    static const QRegularExpression oneMark(R"(\A[-+]?\d+[.,]\d+([eE][-+]?\d+)?\z)");
+    return NumberMarks().decimal == "," && typed.trimmed().contains(oneMark) ? plainNumberOf(field, typed) : typed;
+}
+
 } // namespace
 
 QString fromLocale(const Field& field, const QString& typed) {
+    if (field.type == FieldType::Mapping) {
+        return plainEntryOf(field, typed);
+    }
     if (!takesNumberList(field)) {
         return takesNumbers(field) ? plainNumberOf(field, typed) : typed;
     }
@@ -111,8 +120,32 @@ QString fromLocale(const Field& field, const QString& typed) {
     return items.size() > 1 || bracketed ? "[" + items.join(", ") + "]" : items.value(0);
 }
 
+QString seriesFromLocale(const Field& field, const QString& typed) {
+    static const QRegularExpression nested(R"([\[{"'])");
+    static const QRegularExpression between(R"(\s*;\s*|,\s+)");
+    if ((!takesNumbers(field) && field.type != FieldType::Mapping) || typed.trimmed().indexOf(nested) == 0 ||
+        typed.contains('[') || typed.contains('"')) {
+        return typed;
+    }
+    QStringList items = typed.trimmed().split(between);
+    for (QString& item : items) {
+        const QString plain = fromLocale(field, item);
+        // Where a comma is no decimal mark, it parts values, unless it might as well group digits.
+        if (item.contains(',') && plain.contains(',') == (NumberMarks().decimal == ",")) {
+            throw Failure(
+                message("ambiguous_list", "'%1' could be one number or several. Put ; between numbers.").arg(item));
+        }
+        item = plain;
+    }
+    return items.join(", ");
+}
+
 QString toLocale(const Field& field, const QString& plain) {
-    static const QRegularExpression numbers(R"(\A\[?[-+\d.eE_]+(, [-+\d.eE_]+)*\]?\z)");
+    static const QRegularExpression numbers(R"(\A\[?([-+]?(\d[\d_]*\.?[\d_]*|\.\d+)([eE][-+]?\d+)?)(, (?1))*\]?\z)");
+    static const QRegularExpression fraction(R"(\A[-+]?\d+\.\d+([eE][-+]?\d+)?\z)");
+    if (field.type == FieldType::Mapping) {
+        return NumberMarks().decimal == "," && plain.contains(fraction) ? QString(plain).replace('.', ',') : plain;
+    }
     if (!takesNumbers(field) || !plain.contains(numbers)) {
         return plain;
     }

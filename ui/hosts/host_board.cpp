@@ -1,6 +1,5 @@
 #include "ui/hosts/host_board.h"
 
-#include "core/support/files.h"
 #include "core/support/wording.h"
 #include "ui/widgets/form_parts.h"
 
@@ -131,7 +130,13 @@ HostCard* HostBoard::makeHostCard(const QString& key) {
             [use](const QStringList& devices) { use(!devices.isEmpty(), devices); });
     connect(card, &HostCard::editRequested, this, [this, card] {
         edited_ = card->host().key;
-        form_->openOn(card->host().reach);
+        const RosterHost& host = card->host();
+        form_->openOn(
+            host.reach,
+            host.isOwn() ? QString()
+            : host.isUsed() && roster_.isEditable()
+                ? tr("These settings are the run file's. Save changes only the run file.")
+                : tr("These settings come from the run file. Save makes them your own, and connects with them."));
         verticalScrollBar()->setValue(0);
     });
     connect(card, &HostCard::rememberRequested, this, [this, key] {
@@ -203,7 +208,11 @@ bool HostBoard::store(const std::function<QList<SavedHost>()>& change) {
 
 void HostBoard::addHost() {
     edited_.clear();
-    const QString ofRun = valueAt(document_.config().settings, "cluster.ssh_config").toString();
+    // A run file's configuration may run anything, so it is offered only once the user has had it used.
+    const auto allowed = std::ranges::find_if(cards_, [](const HostCard* card) {
+        return card->host().isUsed() && !card->host().isLocal() && card->mayContact();
+    });
+    const QString ofRun = allowed != cards_.end() ? (*allowed)->host().reach.sshConfig : QString();
     form_->openNew(ofRun.isEmpty() && !saved_.isEmpty() ? saved_.last().sshConfig : ofRun, saved_);
     verticalScrollBar()->setValue(0);
 }
@@ -214,7 +223,9 @@ void HostBoard::submit(const SavedHost& host) {
     const bool inRun = before.isUsed() && roster_.isEditable();
     try {
         const QString changed = inRun ? roster_.withReach(text, before, host) : text;
-        saved_ = saveHost(host, before.saved ? before.saved->login() : QString());
+        if (!inRun || before.isOwn()) {
+            saved_ = saveHost(host, before.saved ? before.saved->login() : QString());
+        }
         roster_.unpark(before.key);
         edit([&](const QString& now) { return inRun ? changed : now; });
     } catch (const std::exception& error) {

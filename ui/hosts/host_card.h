@@ -23,6 +23,7 @@ public:
     void setWatched(bool watched);
     /// Lets it be contacted as the run file says. With `asking`, that is done now, and a login may put its questions.
     void allowContact(bool asking);
+    [[nodiscard]] bool mayContact() const;
     [[nodiscard]] const RosterHost& host() const { return host_; }
     [[nodiscard]] HostProbe& probe() const { return *probe_; }
 
@@ -37,7 +38,6 @@ Q_SIGNALS:
     void rowsChanged();
 
 private:
-    [[nodiscard]] bool mayContact() const;
     void refreshStatus();
     void refreshEnvironment();
     void refreshNotice();

@@ -24,7 +24,6 @@ HostForm::HostForm()
     setObjectName("hostForm");
     name_->setMaxLength(64);
     problem_->setObjectName("hostProblem");
-    setTone(problem_, "danger");
     aliases_->setObjectName("sshAliases");
     aliases_->setAccessibleName(tr("Hosts of the SSH configuration"));
     aliases_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
@@ -78,8 +77,10 @@ void HostForm::openNew(const QString& sshConfig, const QList<SavedHost>& saved) 
     (aliases_->count() > 0 ? static_cast<QWidget*>(aliases_) : ssh_)->setFocus();
 }
 
-void HostForm::openOn(const SavedHost& host) {
+void HostForm::openOn(const SavedHost& host, const QString& caution) {
     fill(host, false);
+    problem_->setText(caution);
+    setTone(problem_, "warning");
     name_->setFocus();
 }
 
@@ -123,6 +124,7 @@ void HostForm::listAliases() {
 
 void HostForm::showProblem(const QString& text) {
     problem_->setText(text);
+    setTone(problem_, "danger");
 }
 
 void HostForm::submit() {

@@ -21,7 +21,8 @@ public:
 
     /// Aliases that are among `saved` aren't offered.
     void openNew(const QString& sshConfig, const QList<SavedHost>& saved);
-    void openOn(const SavedHost& host);
+    /// `caution` stands beside the buttons.
+    void openOn(const SavedHost& host, const QString& caution);
     void showProblem(const QString& text);
 
 Q_SIGNALS:

@@ -22,6 +22,7 @@ HostsPage::HostsPage(const Theme& theme, RunDocument& document)
     layout->addWidget(outcome_);
     layout->addWidget(board_, 1);
 
+    addAction(tr("Save"), QKeySequence::Save, this, &HostsPage::saveRequested);
     addAction(tr("Undo"), QKeySequence::Undo, this, [this] {
         document_.text().undo();
         document_.check();

@@ -31,6 +31,7 @@ Q_SIGNALS:
     void startRequested();
     void configureRequested();
     void launchRequested();
+    void saveRequested();
 
 private:
     void startCheck(bool installPackages);

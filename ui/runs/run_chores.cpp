@@ -2,7 +2,6 @@
 
 #include "core/journal/run_data.h"
 #include "core/supervisor/patches.h"
-#include "core/supervisor/queue.h"
 #include "core/supervisor/run_keeping.h"
 
 namespace paceline {
@@ -85,9 +84,11 @@ void RunChores::sweep(const std::function<Sweep()>& plan, bool installPackages) 
     });
 }
 
-void RunChores::reviveQueue() {
-    const auto work = [this] {
-        paceline::reviveQueue(launcher_);
+void RunChores::revive(const std::vector<RunDirectory>& runs) {
+    const auto work = [this, runs] {
+        for (const RunDirectory& run : runs) {
+            launcher_.adopt(run);
+        }
         return true;
     };
     background_.run(work, [](bool) {}, [this](const Message& reason) { Q_EMIT ended(wording(reason)); });

@@ -18,7 +18,8 @@ public:
     void remove(const std::vector<RunDirectory>& runs);
     /// `plan` is called in the background.
     void sweep(const std::function<Sweep()>& plan, bool installPackages);
-    void reviveQueue();
+    /// Gives each a supervisor, if it has lost its own.
+    void revive(const std::vector<RunDirectory>& runs);
     [[nodiscard]] bool isBusy() const { return busy_; }
 
 Q_SIGNALS:

@@ -98,7 +98,9 @@ void RunDetails::refreshButtons() {
           tr("Opens a new run file with this run's settings."));
     allow(resume_, resumable && runs_.size() == 1,
           resumable ? tr("Resume one run at a time, or queue them.") : notResumable,
-          tr("Goes on at once from the newest checkpoint."));
+          waits  ? tr("Has the run wait for its turn again.")
+          : live ? tr("Follows the run again.")
+                 : tr("Goes on at once from the newest checkpoint."));
     allow(queue_, resumable, notResumable, tr("Goes on once your earlier runs are done with its devices."));
     allow(stop_, live, tr("Only a run that is queued or running can be stopped."),
           waits ? tr("Takes the selected runs out of the queue.") : tr("Saves and stops the selected runs."));

@@ -58,8 +58,7 @@ void RunsPage::setSweepSource(const RunConfig& config) {
 }
 
 void RunsPage::comparePolicies(const RunConfig& config) {
-    sweep_->setSource(config);
-    sweep_->comparePolicies();
+    chores_.sweep([config] { return Sweep::overPolicies(config); }, false);
 }
 
 void RunsPage::turnTo(QWidget* view) {
@@ -78,11 +77,14 @@ void RunsPage::compare(const std::vector<RunDirectory>& runs) {
 
 void RunsPage::takeListing() {
     // A waiter that keeps ending is left for the user to resume.
-    const auto needsWaiter = [this](const ListedRun& run) {
-        return run.abandoned && run.stage == Stage::Queued && revivals_[run.directory.path()]++ < 3;
-    };
-    if (std::ranges::count_if(catalog_.runs(), needsWaiter) > 0) {
-        chores_.reviveQueue();
+    std::vector<RunDirectory> oldestFirst;
+    for (const ListedRun& run : catalog_.runs()) {
+        if (run.abandoned && run.stage == Stage::Queued && revivals_[run.directory.path()]++ < 3) {
+            oldestFirst.insert(oldestFirst.begin(), run.directory);
+        }
+    }
+    if (!oldestFirst.empty()) {
+        chores_.revive(oldestFirst);
     }
     refresh();
 }

@@ -27,6 +27,8 @@ public:
     void setSweepSource(const RunConfig& config);
     /// Queues it under sync, cadence and async, and turns to the comparison of the three.
     void comparePolicies(const RunConfig& config);
+    /// While it is, nothing else can be queued.
+    [[nodiscard]] bool isBusy() const { return chores_.isBusy(); }
 
 Q_SIGNALS:
     /// A run's directory, or a new run file.

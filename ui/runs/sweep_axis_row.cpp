@@ -2,6 +2,7 @@
 
 #include "core/config/field_value.h"
 #include "core/support/files.h"
+#include "ui/editor/locale_numbers.h"
 #include "ui/widgets/parts.h"
 
 #include <QComboBox>
@@ -24,7 +25,7 @@ SweepAxisRow::SweepAxisRow(const Theme& theme, const QString& key)
     key_->completer()->setFilterMode(Qt::MatchContains);
     values_->setObjectName("sweepValues");
     values_->setAccessibleName(tr("Its values"));
-    values_->setPlaceholderText(tr("Values as in a run file, with commas between: 0.1, 0.01"));
+    values_->setPlaceholderText(tr("Its values, such as %1").arg(toLocale({{}, FieldType::Numbers}, "0.1, 0.01")));
     help_->setObjectName("sweepHelp");
     help_->setWordWrap(true);
     QPushButton* remove = makeIconButton(theme.icon("remove"), tr("Remove this setting"), "removeSweepAxis");
@@ -79,7 +80,10 @@ std::optional<SweepAxis> SweepAxisRow::axis() const {
     if (key().isEmpty()) {
         throw Failure(message("bad_sweep", "Choose the setting that these values are for."));
     }
-    return SweepAxis::parse(key() + "=" + values_->text());
+    const QString own = "workload.runtime.workload_config";
+    const Field* field = findField(splitKey(key().startsWith(own + ".") ? own : key()));
+    return SweepAxis::parse(key() + "=" +
+                            (field != nullptr ? seriesFromLocale(*field, values_->text()) : values_->text()));
 }
 
 /// A choice comes with all its values, unless the user has typed some.

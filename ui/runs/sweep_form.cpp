@@ -22,6 +22,7 @@ SweepForm::SweepForm(const Theme& theme, RunChores& chores)
       install_(new QCheckBox(tr("Install missing packages on the hosts"))), rowLayout_(new QVBoxLayout),
       notice_(new Banner("sweepNotice")), count_(makeLabel({}, "muted")),
       preview_(new TableView(theme, tr("The sweep's runs"), "sweepPreview", 1)), bodies_(new QStackedWidget) {
+    install_->setObjectName("sweepInstall");
     QPushButton* back = makeIconButton(theme.icon("back"), tr("Back to all runs"), "leaveSweep");
     back->setShortcut(Qt::Key_Escape);
     QPushButton* configure = makeButton(tr("Configure a run"), "sweepConfigure", "accent");
@@ -39,7 +40,9 @@ SweepForm::SweepForm(const Theme& theme, RunChores& chores)
     connect(back, &QPushButton::clicked, this, &SweepForm::closed);
     connect(configure, &QPushButton::clicked, this, &SweepForm::configureRequested);
     connect(add_, &QPushButton::clicked, this, [this] { addRow({})->setFocus(); });
-    connect(policies_, &QPushButton::clicked, this, &SweepForm::comparePolicies);
+    connect(policies_, &QPushButton::clicked, this, [this] {
+        chores_.sweep([source = source_] { return Sweep::overPolicies(source); }, install_->isChecked());
+    });
     connect(queue_, &QPushButton::clicked, this,
             [this] { chores_.sweep([sweep = planned_.value_or(Sweep())] { return sweep; }, install_->isChecked()); });
     connect(&chores, &RunChores::began, this, &SweepForm::refreshButtons);
@@ -92,6 +95,10 @@ SweepAxisRow* SweepForm::addRow(const QString& key) {
 }
 
 void SweepForm::setSource(const RunConfig& source) {
+    const QString packages = "workload.runtime.requirements";
+    if (source.path != source_.path || valueAt(source.settings, packages) != valueAt(source_.settings, packages)) {
+        install_->setChecked(false);
+    }
     source_ = source;
     noteEdit();
     if (isVisible()) {
@@ -103,13 +110,13 @@ void SweepForm::setSource(const RunConfig& source) {
 void SweepForm::showEvent(QShowEvent* /*event*/) {
     bodies_->setCurrentIndex(source_.path.isEmpty() ? 0 : 1);
     file_->setText(source_.path);
+    // Such problems stand before those of the text.
+    const bool holds = !source_.problems.isEmpty() &&
+                       source_.problems.size() > readRunConfig(source_.text, source_.path).problems.size();
+    held_ = holds ? sweepProblemText({source_.problems.first(), {}}) : QString();
     install_->setVisible(!valueAt(source_.settings, "workload.runtime.requirements").toArray().isEmpty());
     std::ranges::for_each(rows_, [this](SweepAxisRow* row) { row->setSource(source_.settings); });
     check();
-}
-
-void SweepForm::comparePolicies() {
-    chores_.sweep([source = source_] { return Sweep::overPolicies(source); }, install_->isChecked());
 }
 
 void SweepForm::noteEdit() {
@@ -137,6 +144,10 @@ void SweepForm::check() {
         }
     }
     const int edition = ++edition_;
+    if (!held_.isEmpty()) {
+        refuse(tr("Correct the run file in Configure."), held_);
+        return;
+    }
     if (wrong || axes.isEmpty()) {
         refuse(wrong ? tr("Correct the values above.")
                      : tr("Give a setting some values. Each combination becomes a run, up to %1.").arg(mostSweepRuns));
@@ -200,7 +211,7 @@ void SweepForm::showPlan(const Sweep& sweep, const QList<SweepAxis>& axes) {
 void SweepForm::refreshButtons() {
     const QString always = source_.path.isEmpty() ? tr("Open a run file first.")
                            : chores_.isBusy()     ? tr("The last action is not done yet.")
-                                                  : QString();
+                                                  : held_;
     setBlocked(queue_, always.isEmpty() ? blocked_ : always);
     setBlocked(policies_, always.isEmpty() && workloadKind(source_.settings) == WorkloadKind::Script
                               ? tr("A script keeps its own averaging.")

@@ -21,8 +21,6 @@ public:
     SweepForm(const Theme& theme, RunChores& chores);
 
     void setSource(const RunConfig& source);
-    /// Queues the source under sync, cadence and async.
-    void comparePolicies();
 
 Q_SIGNALS:
     void closed();
@@ -44,6 +42,7 @@ private:
     RunChores& chores_;
     RunConfig source_;
     std::optional<Sweep> planned_;
+    QString held_;    ///< What is wrong with a number that Configure keeps out of the source's text.
     QString blocked_; ///< Why nothing is planned.
     int edition_ = 0;
     QList<SweepAxisRow*> rows_;

@@ -67,7 +67,12 @@ void MainWindow::connectConfigure() {
     connect(configure_, &ConfigurePage::checkRequested, hosts_, &HostsPage::check);
     connect(hosts_, &HostsPage::checking, configure_, &ConfigurePage::setChecking);
     connect(hosts_, &HostsPage::checked, configure_, &ConfigurePage::setPreflight);
-    connect(hosts_, &HostsPage::checkFailed, configure_, &ConfigurePage::launchEnded);
+    connect(hosts_, &HostsPage::checkFailed, configure_, &ConfigurePage::showError);
+    connect(hosts_, &HostsPage::saveRequested, this, [this] {
+        if (configure_->document().isOpen() && !configure_->save(false)) {
+            turnTo(Page::Configure);
+        }
+    });
     connect(&configure_->document(), &RunDocument::checked, runs_,
             [this] { runs_->setSweepSource(configure_->document().config()); });
     connect(configure_, &ConfigurePage::launchRequested, this,
@@ -75,8 +80,13 @@ void MainWindow::connectConfigure() {
     connect(configure_, &ConfigurePage::queueRequested, this,
             [this](const RunConfig& config) { actions_.launch(config, true); });
     connect(configure_, &ConfigurePage::comparePoliciesRequested, this, [this](const RunConfig& config) {
-        turnTo(Page::Runs);
+        if (runs_->isBusy()) {
+            configure_->launchEnded(tr(
+                "Nothing was queued, since the last action on the Runs page is not done yet. Try again in a moment."));
+            return;
+        }
         runs_->comparePolicies(config);
+        turnTo(Page::Runs);
         configure_->launchEnded();
     });
 }
