@@ -1,5 +1,6 @@
 #include "core/analysis/comparison.h"
 
+#include "core/analysis/run_titles.h"
 #include "core/analysis/summary.h"
 #include "core/config/field_value.h"
 
@@ -47,7 +48,9 @@ QString keyInOrder(const QString& key) {
 } // namespace
 
 Comparison::Comparison(std::vector<ListedRun> compared) : runs(std::move(compared)) {
-    addTitles();
+    std::vector<RunDirectory> directories;
+    std::ranges::transform(runs, std::back_inserter(directories), &ListedRun::directory);
+    titles = distinctTitles(directories);
     addSettings();
     Row states{tr("State"), {}};
     Row steps{tr("Steps"), {}};
@@ -61,26 +64,6 @@ Comparison::Comparison(std::vector<ListedRun> compared) : runs(std::move(compare
     addOutcome(tr("Accuracy"), &RunFigures::validationAccuracy, 1, [](Figure part) { return percentText(part, 2); });
     addOutcome(tr("Samples/s"), &RunFigures::samplesPerSecond, 1, countText);
     addOutcome(tr("Training time"), &RunFigures::trainSeconds, 0, durationText);
-}
-
-void Comparison::addTitles() {
-    for (const auto naming :
-         {+[](const RunDirectory& run) { return run.name(); }, +[](const RunDirectory& run) { return run.label(); },
-          +[](const RunDirectory& run) { return run.path(); }}) {
-        titles.clear();
-        std::ranges::transform(runs, std::back_inserter(titles), naming, &ListedRun::directory);
-        if (QStringList(titles).removeDuplicates() == 0) {
-            break;
-        }
-    }
-    // The runs of a sweep share their first words.
-    const auto sharesFirstWord = [&](const QString& title) {
-        return !title.section(' ', 1).isEmpty() && title.section(' ', 0, 0) == titles.first().section(' ', 0, 0) &&
-               title.contains('=');
-    };
-    while (titles.size() > 1 && std::ranges::all_of(titles, sharesFirstWord)) {
-        std::ranges::for_each(titles, [](QString& title) { title = title.section(' ', 1); });
-    }
 }
 
 void Comparison::addSettings() {

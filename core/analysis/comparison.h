@@ -29,7 +29,6 @@ public:
     QList<Row> outcomes; ///< Without those that no run has.
 
 private:
-    void addTitles();
     void addSettings();
     /// `sign` is 1 if more is better, -1 if less is, and 0 if neither.
     void addOutcome(const QString& label, Figure RunFigures::* figure, int sign, QString (*text)(Figure));

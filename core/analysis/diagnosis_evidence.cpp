@@ -211,8 +211,10 @@ void proposeLowerRate(Diagnosis& found, const RunData& data, Message remedy, dou
     const bool own =
         workloadKind(settings) == WorkloadKind::Python && valueAt(settings, "ddp.lr_scale_ratio").toDouble() == 0;
     const double rate = !used || used->value <= 0 ? given : own ? used->value : std::min(given, used->value);
-    propose(found, std::move(remedy), "training.lr",
-            QString::number(QString::number(rate * factor, 'e', 1).toDouble()));
+    // After a patch that raised it, the rate of the launch is known to have worked.
+    const double launched = valueAt(data.state().launchRequest, "settings.training.lr").toDouble();
+    const double lower = launched > 0 && launched < given ? std::min(launched, rate * factor) : rate * factor;
+    propose(found, std::move(remedy), "training.lr", QString::number(QString::number(lower, 'e', 1).toDouble()));
 }
 
 } // namespace paceline

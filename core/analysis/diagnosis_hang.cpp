@@ -3,6 +3,7 @@
 #include "core/analysis/diagnosis_evidence.h"
 #include "core/analysis/summary.h"
 #include "core/support/files.h"
+#include "core/support/wording.h"
 
 #include <cmath>
 #include <ranges>

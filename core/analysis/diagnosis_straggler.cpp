@@ -10,6 +10,7 @@ namespace paceline {
 namespace {
 
 constexpr double noticeableWaiting = 0.25;
+constexpr double noticeableAlone = 0.35;
 constexpr double noticeableSlowing = 1.6;
 constexpr double noticeablySlower = 1.15;
 
@@ -64,6 +65,13 @@ public:
         if (othersWaiting(awaited) - awaited.waiting >= noticeableWaiting) {
             return diagnosisOf(awaited, ownSlowdown(awaited), true);
         }
+        // Several slow ranks don't wait for each other, so the few fast ones are compared with alone.
+        const double longest = std::ranges::max(stretch_.ranks, {}, &RankPace::waiting).waiting;
+        if (!state_.isDivided() && longest - awaited.waiting >= noticeableAlone) {
+            StragglerRule narrowed = *this;
+            narrowed.leastWaiting_ = awaited.waiting + noticeableWaiting;
+            return narrowed.diagnosisOf(awaited, narrowed.ownSlowdown(awaited), true);
+        }
         // Where the shares follow the speeds nobody waits for long, but a rank that has slowed still costs speed.
         const RankPace* worst = nullptr;
         std::optional<Slowdown> largest;
@@ -83,7 +91,7 @@ private:
     [[nodiscard]] double ofOthers(const RankPace& rank, const Measure& measure) const {
         std::vector<double> values;
         for (const RankPace& other : stretch_.ranks) {
-            if (&other != &rank) {
+            if (&other != &rank && other.waiting >= leastWaiting_) {
                 values.push_back(std::invoke(measure, other));
             }
         }
@@ -91,9 +99,15 @@ private:
     }
 
     [[nodiscard]] double othersWaiting(const RankPace& rank) const {
-        double sum = -rank.waiting;
-        std::ranges::for_each(stretch_.ranks, [&](const RankPace& one) { sum += one.waiting; });
-        return sum / static_cast<double>(stretch_.ranks.size() - 1);
+        double sum = 0;
+        double count = 0;
+        for (const RankPace& other : stretch_.ranks) {
+            if (&other != &rank && other.waiting >= leastWaiting_) {
+                sum += other.waiting;
+                ++count;
+            }
+        }
+        return sum / count;
     }
 
     [[nodiscard]] Figure levelBefore(const char* metric, const RankPace& rank, const Slowdown& slowdown) const {
@@ -294,6 +308,7 @@ private:
     const PaceStretch& stretch_;
     QJsonObject settings_;
     bool tuning_;
+    double leastWaiting_ = 0; ///< Of those that count as the others.
 };
 
 } // namespace

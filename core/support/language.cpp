@@ -27,7 +27,12 @@ QList<Language> languages() {
     return {{"en", "English"}, {"de", "Deutsch"}, {"zh_CN", "简体中文"}};
 }
 
+QString chosenLanguage() {
+    return qApp->property("language").toString();
+}
+
 void useLanguage(const QString& code) {
+    qApp->setProperty("language", code);
     qDeleteAll(qApp->findChildren<QTranslator*>(Qt::FindDirectChildrenOnly));
     const QString chosen = code.isEmpty() ? preferredLanguage() : code;
     // Qt's own catalogue words its dialogs' buttons.

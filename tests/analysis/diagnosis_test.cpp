@@ -69,6 +69,24 @@ private Q_SLOTS:
         }
     }
 
+    void oneFastRankAmongSlowOnesIsNoticed() {
+        MadeRun run(5);
+        std::for_each(run.costs.begin() + 1, run.costs.end(), [](MadeRun::Costs& costs) { costs.computing += 0.015; });
+        run.train(200);
+        QVERIFY2(run.verdict().startsWith("straggler/slower_device") && firstOf(run).rank > 0,
+                 qPrintable(run.verdict()));
+    }
+
+    void aRateThatWasRaisedIsToBeSetBack() {
+        MadeRun run(1);
+        run.train(100);
+        const QString patch = R"({"settings": {"training": {"lr": 30}}})";
+        run.tell({{"type", "patched"}, {"number", 1}, {"step", 100}, {"taken", true}, {"patch", patch}}, 0);
+        run.loss = [](qint64) { return 1e6; };
+        run.train(25);
+        QVERIFY2(firstOf(run).value.toDouble() > 0 && firstOf(run).value.toDouble() <= 0.1, qPrintable(run.verdict()));
+    }
+
     void fixedSharesGetRatiosByTheSpeeds() {
         MadeRun run(2, R"({"ddp.partition_ratios": [1, 1]})");
         run.costs[0] = {0.012, 0.0003};

@@ -5,6 +5,7 @@
 
 #include "tests/support/generated_run.h"
 #include "tests/ui/spike_check.h"
+#include "ui/monitor/monitor_page.h"
 #include "ui/shell/main_window.h"
 #include "ui/timeline/timeline_view.h"
 
@@ -135,8 +136,9 @@ QJsonObject measure(const QString& folder, const GeneratedRun& generated, const 
     window->resize(1440, 900);
     window->open(folder);
     window->show();
-    auto& speed = *window->findChild<MetricPlot*>("chart0");
-    auto& loss = *window->findChild<MetricPlot*>("chart1");
+    const auto* monitor = window->findChild<MonitorPage*>();
+    auto& speed = *monitor->findChild<MetricPlot*>("chart0");
+    auto& loss = *monitor->findChild<MetricPlot*>("chart1");
     auto& timeline = *window->findChild<TimelineView*>("timeline");
     const auto waitFor = [&](const auto& holds) {
         while (!holds()) {

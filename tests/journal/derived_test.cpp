@@ -110,6 +110,17 @@ private Q_SLOTS:
         QCOMPARE(course.convert(1, 13, Axis::Time, Axis::Step), 100.0);
     }
 
+    void aBlowUpDoesNotFlattenWhatCameBefore() {
+        Chart chart;
+        chart.lines = {{{}, {}, ChartLine::Style::Solid, {{0, 2}, {1, 1e-3}, {2, 1e-3}, {3, 1e-3}, {4, 50}}}};
+        chart.fitAxis(false);
+        QVERIFY(!chart.cutOffBlowUp() && chart.greatest > 50);
+        chart.lines[0].places.push_back({5, 1e18});
+        chart.fitAxis(false);
+        QCOMPARE(chart.cutOffBlowUp(), 1e18);
+        QCOMPARE(chart.greatest, 6.0);
+    }
+
     void anAxisHoldsAnyValues() {
         Chance chance;
         for (int trial = 0; trial < 2000; ++trial) {

@@ -72,6 +72,13 @@ private Q_SLOTS:
         QTRY_VERIFY(bannerText("actionOutcome").startsWith("Wrote"));
         QVERIFY(readFile(run.path() + "/report.html").contains("<h1>&lt;b&gt;trial&lt;/b&gt;</h1>"));
 
+        click("change");
+        QTest::keyClicks(&the("changeValue"), "0.002\r");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
+        QVERIFY(!the("changeValue").isVisible());
+        QCOMPARE(RunData::load(run).settings().value("training")["lr"], 0.002);
+        click("stopOrResume");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Stopped", patience);
         click("stopOrResume");
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
         answer(QMessageBox::Discard);

@@ -26,7 +26,11 @@ protected:
 
     template <typename Widget = QWidget>
     Widget& the(const QString& name) {
-        auto* widget = window_->findChild<Widget*>(name);
+        // Monitor and a comparison both have charts.
+        const QList<Widget*> all = window_->findChildren<Widget*>(name);
+        const auto shown =
+            std::ranges::find_if(all, [](const QObject* one) { return one->property("visible").toBool(); });
+        auto* widget = shown != all.end() ? *shown : window_->findChild<Widget*>(name);
         if (widget == nullptr) {
             qFatal("No widget is named %s", qPrintable(name));
         }

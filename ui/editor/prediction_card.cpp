@@ -17,6 +17,9 @@ constexpr int forecastPitch = 26;
 QJsonObject whatDecidesSpeed(QJsonObject settings) {
     settings.remove("name");
     settings.remove("output");
+    for (const QString key : {"epochs", "steps", "lr", "seed", "scheduler"}) {
+        setValueAt(settings, "training." + key, QJsonValue());
+    }
     return settings;
 }
 

@@ -74,6 +74,33 @@ void Chart::fitAxis(bool fromZero) {
     }
 }
 
+std::optional<double> Chart::cutOffBlowUp() {
+    std::vector<double> values;
+    double first = 0;
+    for (const ChartLine& line : lines) {
+        first = std::max(first, line.places.front().y);
+        std::ranges::transform(line.places, std::back_inserter(values), &ChartPlace::y);
+    }
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    if (logarithmic || values.empty() || greatest < 100 * first) {
+        return std::nullopt;
+    }
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    const double usual = std::max(*middle, first);
+    const double peak = std::ranges::max(values);
+    if (usual <= 0 || peak < 100 * usual) {
+        return std::nullopt;
+    }
+    for (ChartLine& line : lines) {
+        std::ranges::for_each(line.places, [&](ChartPlace& place) { place.y = std::min(place.y, 3 * usual); });
+    }
+    fitAxis(true);
+    greatest = 3 * usual;
+    std::erase_if(ticks, [this](double tick) { return tick > greatest; });
+    return peak;
+}
+
 QString Chart::tickLabel(double tick) const {
     if (unit == ChartUnit::Bytes && tick >= 1000) {
         const bool whole = std::fmod(tick, std::pow(1000, std::floor(std::log10(tick) / 3))) == 0;

@@ -5,6 +5,7 @@
 #include <QString>
 
 #include <array>
+#include <optional>
 #include <vector>
 
 namespace paceline {
@@ -62,6 +63,8 @@ struct Chart {
     [[nodiscard]] bool isEmpty() const { return lines.empty(); }
     /// Sets the y axis to hold all that is drawn. Without `fromZero`, it leaves out zero if the values are far from it.
     void fitAxis(bool fromZero);
+    /// Cuts off values so large that they would flatten all others, and returns the greatest if there were any.
+    std::optional<double> cutOffBlowUp();
     [[nodiscard]] QString tickLabel(double tick) const;
     [[nodiscard]] QString valueLabel(double value) const;
 };

@@ -36,7 +36,7 @@ public:
             {QT_TR_NOOP("Waiting"), QT_TR_NOOP("of each rank's time"), "waiting", Ranks, Percent},
             {QT_TR_NOOP("CPU"), QT_TR_NOOP("by host"), "cpu", Hosts, Percent},
             {QT_TR_NOOP("Memory"), QT_TR_NOOP("by host"), "memory", Hosts, Bytes},
-            {QT_TR_NOOP("Network"), QT_TR_NOOP("a second, in and out, without loopback"), "network", Hosts, Bytes},
+            {QT_TR_NOOP("Network"), QT_TR_NOOP("bytes/s, in and out, without loopback"), "network", Hosts, Bytes},
             {QT_TR_NOOP("GPU use"), "", "gpu_use", Gpus, Percent},
             {QT_TR_NOOP("GPU memory"), "", "gpu_memory", Gpus, Bytes},
             {QT_TR_NOOP("GPU power"), QT_TR_NOOP("watts"), "gpu_power", Gpus},

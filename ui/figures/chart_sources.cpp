@@ -1,5 +1,6 @@
 #include "ui/figures/chart_sources.h"
 
+#include "core/analysis/run_titles.h"
 #include "ui/theme/tokens.h"
 
 #include <QCoreApplication>
@@ -13,8 +14,7 @@ class SourceList {
 public:
     SourceList(const ChartSpec& spec, DerivedSeries& derived) : spec_(spec), derived_(derived) {}
 
-    void addOverlaid(const RunData& run, int index) {
-        const QString name = run.directory().label();
+    void addOverlaid(const RunData& run, int index, const QString& name) {
         add(run, run.series(spec_.metric), {.label = name, .colour = rankColour(index), .style = ownStyle()});
         if (spec_.metric == "loss") {
             add(run, run.series("val_loss"),
@@ -116,11 +116,22 @@ private:
 
 } // namespace
 
+QStringList titlesOf(const std::vector<const RunData*>& runs) {
+    std::vector<RunDirectory> directories;
+    std::ranges::transform(runs, std::back_inserter(directories), &RunData::directory);
+    return distinctTitles(directories);
+}
+
 std::vector<ChartSource> sourcesOf(const ChartSpec& spec, const std::vector<const RunData*>& runs,
                                    DerivedSeries& derived, std::optional<int> kept) {
     SourceList list(spec, derived);
-    for (size_t index = 0; index < runs.size(); ++index) {
-        runs.size() == 1 ? list.addAlone(*runs[index], kept) : list.addOverlaid(*runs[index], static_cast<int>(index));
+    if (runs.size() == 1) {
+        list.addAlone(*runs.front(), kept);
+    } else {
+        for (int index = 0; const QString& title : titlesOf(runs)) {
+            list.addOverlaid(*runs[static_cast<size_t>(index)], index, title);
+            ++index;
+        }
     }
     return std::move(list.sources);
 }

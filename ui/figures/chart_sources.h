@@ -18,6 +18,9 @@ struct ChartSource {
     std::vector<const Series*> members = {};   ///< and what it is of.
 };
 
+/// For runs that are laid over each other.
+QStringList titlesOf(const std::vector<const RunData*>& runs);
+
 /// The series that a chart shows: of one run by rank or host, or of several, a colour each. `kept` is a rank that
 /// keeps its line among many.
 std::vector<ChartSource> sourcesOf(const ChartSpec& spec, const std::vector<const RunData*>& runs,

@@ -48,6 +48,14 @@ std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool 
         add(LostRank, course.convert(lost.attempt, lost.seconds, Axis::Time, view.axis),
             [&] { return message("mark", "Rank %1 was lost").arg(lost.rank); });
     }
+    for (const Incident& incident : data.state().incidents()) {
+        if (incident.kind == u"not_finite") {
+            add(NotFinite,
+                course.convert(incident.attempt, std::min(incident.seconds, course.end(Axis::Time)), Axis::Time,
+                               view.axis),
+                [&] { return incident.located(); });
+        }
+    }
     return marks;
 }
 

@@ -39,8 +39,8 @@ private:
     Axis own_;
 };
 
-/// The run's checkpoints, changes of settings and lost ranks in the view: one of a kind for every few columns, or all
-/// of them with their texts if `worded`.
+/// The run's checkpoints, changes of settings, lost ranks and overflows in the view: one of a kind for every few
+/// columns, or all of them with their texts if `worded`.
 std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool worded);
 
 } // namespace paceline

@@ -120,8 +120,15 @@ Chart Charts::chart(const ChartChoice& choice, const ChartView& view) {
     }
     chart.fitAxis(spec.fromZero);
     describe(chart, choice.kind, sources);
-    QStringList notes = {chart.note, chart.logarithmic ? tr("log scale") : QString(),
+    // Of a loss or a norm. A rate, or a metric of the user's, may well grow a hundredfold.
+    const bool blowsUp = choice.kind == ChartKind::Loss || choice.kind == ChartKind::GradientNorm;
+    const std::optional<double> peak = blowsUp ? chart.cutOffBlowUp() : std::nullopt;
+    const bool validated = choice.kind == ChartKind::Loss &&
+                           std::ranges::count(sources, ChartLine::Style::Marked, &ChartSource::style) > 0;
+    QStringList notes = {peak ? tr("cut off, peak %1").arg(valueText(peak)) : QString(), chart.note,
+                         chart.logarithmic ? tr("log scale") : QString(),
                          spec.smoothing > 0 ? tr("smoothing %1").arg(QLocale().toString(spec.smoothing)) : QString()};
+    notes << (validated ? tr("dots: validation") : QString());
     notes.removeAll(QString());
     chart.note = notes.join(", ");
     return chart;
@@ -162,7 +169,7 @@ void Charts::describe(Chart& chart, ChartKind kind, const std::vector<ChartSourc
         chart.whenEmpty = std::ranges::any_of(state.ranks, onGpu) ? tr("NVML has not given this figure.")
                                                                   : tr("No rank of this run is on a GPU.");
     } else if (kind == ChartKind::Throughput && state.mostRanks > 1) {
-        chart.note = chart.bands.empty() ? tr("samples/s; all in grey") : tr("samples/s a rank");
+        chart.note = chart.bands.empty() ? tr("samples/s; grey is the total") : tr("samples/s a rank");
     }
     if (!chart.bands.empty()) {
         chart.note += (chart.note.isEmpty() ? "" : ", ") + tr("median and range");

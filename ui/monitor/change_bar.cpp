@@ -3,6 +3,7 @@
 #include "core/config/field_value.h"
 #include "core/support/files.h"
 #include "ui/editor/locale_numbers.h"
+#include "ui/monitor/run_actions.h"
 #include "ui/widgets/parts.h"
 
 #include <QComboBox>
@@ -45,7 +46,10 @@ ChangeBar::ChangeBar()
     connect(&pause_, &QTimer::timeout, this, &ChangeBar::judge);
     connect(key_, &QComboBox::currentTextChanged, this, &ChangeBar::showKey);
     connect(value_, &QLineEdit::textChanged, this, &ChangeBar::showKey);
-    connect(value_, &QLineEdit::returnPressed, apply_, &QPushButton::click);
+    connect(value_, &QLineEdit::returnPressed, this, [this] {
+        confirmed_ = !apply_->isEnabled();
+        apply_->click();
+    });
     connect(cancel, &QPushButton::clicked, this, &QWidget::hide);
     connect(apply_, &QPushButton::clicked, this, [this] {
         hide();
@@ -83,7 +87,9 @@ void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings, const
 
 void ChangeBar::keyPressEvent(QKeyEvent* event) {
     event->setAccepted(event->key() == Qt::Key_Escape);
-    setVisible(!event->isAccepted());
+    if (event->isAccepted()) {
+        hide();
+    }
 }
 
 QString ChangeBar::assignment() const {
@@ -96,6 +102,9 @@ void ChangeBar::say(const QString& text, const QString& tone, bool applicable) {
     verdict_->setText(text);
     setTone(verdict_, tone);
     setBlocked(apply_, applicable ? QString() : text);
+    if (std::exchange(confirmed_, false) && applicable && tone.isEmpty() && isVisible()) {
+        apply_->click();
+    }
 }
 
 void ChangeBar::showKey() {
@@ -132,7 +141,9 @@ void ChangeBar::judge() {
             return;
         }
         const Problems& problems = patch.config.problems;
-        if (const auto error = std::ranges::find(problems, false, &Problem::warning); error != problems.end()) {
+        if (needsResuming(patch)) {
+            say(tr("The run resumes from its last checkpoint, with this change."), {}, true);
+        } else if (const auto error = std::ranges::find(problems, false, &Problem::warning); error != problems.end()) {
             say(wording(error->message), "danger", false);
         } else {
             const QString warning = problems.isEmpty() ? QString() : " " + wording(problems.first().message);

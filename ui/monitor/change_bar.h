@@ -38,7 +38,8 @@ private:
 
     std::optional<RunDirectory> run_;
     QJsonObject settings_;
-    QString judged_; ///< The assignment that the verdict is about.
+    QString judged_;         ///< The assignment that the verdict is about.
+    bool confirmed_ = false; ///< Return came before the verdict. A change that it warns of still waits.
     QComboBox* key_;
     QLineEdit* value_;
     QLabel* verdict_;

@@ -89,6 +89,10 @@ void DetailTabs::breakDown(std::optional<std::pair<double, double>> stretch) {
     refresh();
 }
 
+void DetailTabs::pointOut(std::optional<int> rank) {
+    rank ? time_->selectRow(*rank) : time_->clearSelection();
+}
+
 void DetailTabs::refresh() {
     const QWidget* current = tabs_->currentWidget();
     const auto seconds = [](double time) { return QLocale().toString(time, 'f', 3); };

@@ -23,6 +23,8 @@ public:
     void searchLogs();
     /// Turns to the ranks' breakdown of a stretch of the timeline. Without one, that tab is of the whole run.
     void breakDown(std::optional<std::pair<double, double>> stretch);
+    /// Selects a rank's row of the breakdown.
+    void pointOut(std::optional<int> rank);
 
 Q_SIGNALS:
     void rankSelected(std::optional<int> rank);

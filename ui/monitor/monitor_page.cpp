@@ -10,6 +10,7 @@
 #include "ui/widgets/parts.h"
 
 #include <QCheckBox>
+#include <QScrollArea>
 #include <QShortcut>
 #include <QSplitter>
 
@@ -40,7 +41,14 @@ MonitorPage::MonitorPage(const Theme& theme, RunActions& actions)
         layout->addWidget(part);
     }
     layout->addWidget(sections_, 1);
-    addWidget(content);
+    // On a low screen, banners make the page scroll rather than the window grow.
+    sections_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+    sections_->setMinimumHeight(464);
+    auto* scroller = new QScrollArea;
+    scroller->setWidgetResizable(true);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidget(content);
+    addWidget(scroller);
     connectParts(actions);
     new QShortcut(QKeySequence::Find, content, details_, &DetailTabs::searchLogs);
     new QShortcut(QKeySequence::Close, content, this, [this] { closeRun(runs_->current()->directory().path()); });
@@ -55,7 +63,11 @@ void MonitorPage::connectParts(RunActions& actions) {
         .showLog = [this](int rank) { details_->showLog(rank); },
         .resume = [this, &actions](bool install) { actions.resume(runs_->current()->directory(), install); },
         .configure = [this] { Q_EMIT configureRequested(); },
-        .reveal = [view](const Diagnosis& found) { view->reveal({found.from, found.to}, found.rank); },
+        .reveal =
+            [this, view](const Diagnosis& found) {
+                view->reveal({found.from, found.to}, found.rank);
+                details_->pointOut(found.rank);
+            },
         .change = [change](const Diagnosis& found) { change(found.setting, found.value); }};
     connect(header_, &RunHeader::changeRequested, this,
             [this, change] { change(runs_->current()->data().state().runsScript() ? "" : "training.lr", {}); });
@@ -109,6 +121,7 @@ void MonitorPage::follow(OpenRun& run) {
 void MonitorPage::turnToCurrent() {
     const OpenRun* run = runs_->current();
     changeBar_->hide();
+    tiles_->forgetWidths();
     overlay_->setVisible(runs_->count() > 1);
     overlay_->setChecked(overlay_->isChecked() && runs_->count() > 1);
     refreshPictures();
@@ -146,7 +159,7 @@ void MonitorPage::refreshFigures() {
 void MonitorPage::shareHeight() {
     const int ranks = std::clamp(runs_->current()->data().state().mostRanks, 2, 5);
     if (std::exchange(sharedFor_, ranks) != ranks) {
-        const QList<int> shares = {380 - 12 * ranks, 88 + 32 * ranks, 72 + 22 * ranks};
+        const QList<int> shares = {330 - 12 * ranks, 88 + 30 * ranks, 92 + 22 * ranks};
         // Far above any real height, so that QSplitter takes them as proportions and not as minimums.
         sections_->setSizes({10 * shares[0], 10 * shares[1], 10 * shares[2]});
     }

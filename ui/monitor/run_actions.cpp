@@ -7,6 +7,22 @@
 
 namespace paceline {
 
+namespace {
+
+void requireValid(const RunConfig& config) {
+    if (const auto error = std::ranges::find(config.problems, false, &Problem::warning);
+        error != config.problems.end()) {
+        throw Failure(error->message);
+    }
+}
+
+} // namespace
+
+bool needsResuming(const Patch& patch) {
+    return std::ranges::any_of(patch.config.problems,
+                               [](const Problem& one) { return one.message.code == "not_running"; });
+}
+
 std::function<void(const Message&)> RunActions::onFailure() {
     return [this](const Message& reason) { Q_EMIT failed(wording(reason)); };
 }
@@ -29,10 +45,7 @@ void RunActions::resume(const RunDirectory& run, bool installPackages) {
     const auto work = [this, run, installPackages] {
         if (!launcher_.isUnderWay(run) && RunData::load(run).state().stage() != Stage::Finished) {
             const RunConfig config = planResume(run, {}).config;
-            if (const auto error = std::ranges::find(config.problems, false, &Problem::warning);
-                error != config.problems.end()) {
-                throw Failure(error->message);
-            }
+            requireValid(config);
             launcher_.resume(run, config, {.installPackages = installPackages});
         }
         return true;
@@ -63,7 +76,16 @@ void RunActions::patch(const RunDirectory& run, const QStringList& assignments) 
         Q_EMIT commanded();
         Q_EMIT patched(wording(outcome.text));
     };
-    background_.run([this, run, assignments] { return applyPatch(launcher_, run, assignments); }, done, onFailure());
+    const auto work = [this, run, assignments] {
+        if (!needsResuming(planPatch(run, assignments))) {
+            return applyPatch(launcher_, run, assignments);
+        }
+        const Patch patch = planResume(run, assignments);
+        requireValid(patch.config);
+        launcher_.resume(run, patch.config, {.changes = patch.changes});
+        return PatchOutcome{run, message("patched", "Starting again with %1").arg(patch.changes.join(", "))};
+    };
+    background_.run(work, done, onFailure());
 }
 
 void RunActions::write(const RunDirectory& run, Export kind, const QString& path) {

@@ -5,6 +5,11 @@
 
 namespace paceline {
 
+struct Patch;
+
+/// True if all that is wrong with a change is that its run is over.
+bool needsResuming(const Patch& patch);
+
 /// What the window does to a run, through the same calls as the command line, and never on its own thread.
 class RunActions : public QObject {
     Q_OBJECT
@@ -21,6 +26,7 @@ public:
     /// Finds a supervisor for a run that has lost its own, if it is the user's: another's may name anything to run.
     void adopt(const RunDirectory& run);
     void answer(const RunDirectory& run, const QString& question, const std::optional<QString>& given);
+    /// A run that is over is resumed with the change, unless that takes a new run.
     void patch(const RunDirectory& run, const QStringList& assignments);
     void write(const RunDirectory& run, Export kind, const QString& path);
 

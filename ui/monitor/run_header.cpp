@@ -84,6 +84,9 @@ void RunHeader::refresh() {
     }
     const RunState& state = run_->data().state();
     const auto [word, tone] = Figures::stage(state.stage(), state.stopping && !state.isAbandoned());
+    if (std::exchange(stage_, state.stage()) != state.stage() && state.stage() == Stage::Failed) {
+        outcome_.hide(); // What went well before has been overtaken.
+    }
     title_->setText(run_->directory().name());
     title_->setToolTip(plainTip(run_->directory().path()));
     state_->setText(run_->isLoaded() ? word : tr("Reading"));

@@ -33,6 +33,7 @@ private:
     RunActions& actions_;
     Banner& outcome_;
     OpenRun* run_ = nullptr;
+    Stage stage_ = Stage::Starting;
     bool commanding_ = false;
     QLabel* title_;
     QLabel* state_;

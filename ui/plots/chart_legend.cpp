@@ -41,7 +41,7 @@ void ChartLegend::paintEvent(QPaintEvent* /*event*/) {
             painter.setBrush(theme_.colour(entry.colour));
             painter.drawEllipse(centre, 4, 4);
         }
-        const QString text = metrics.elidedText(entry.text, Qt::ElideMiddle, longest);
+        const QString text = metrics.elidedText(entry.text, entry.sign ? Qt::ElideRight : Qt::ElideLeft, longest);
         painter.setPen(theme_.colour("muted"));
         painter.drawText(QRect(left + signWidth, 0, width(), height()), Qt::AlignVCenter, text);
         left += signWidth + metrics.horizontalAdvance(text) + gap;

@@ -102,8 +102,16 @@ void ChartRow::showGroups() {
 void ChartRow::showLegend() {
     QList<ChartLegend::Entry> entries;
     const std::vector<const RunData*>& runs = charts_.runs();
-    for (int index = 0; runs.size() > 1 && index < std::ssize(runs); ++index) {
-        entries.append({runs[static_cast<size_t>(index)]->directory().label(), rankColour(index)});
+    for (const QString& title : runs.size() > 1 ? titlesOf(runs) : QStringList()) {
+        entries.append({title, rankColour(static_cast<int>(entries.size()))});
+    }
+    for (const ChartCard* card : cards_) {
+        for (const ChartLine& line : card->plot().chart().lines) {
+            if (const ChartLegend::Entry dots{line.label, line.colour};
+                !card->isHidden() && line.style == ChartLine::Style::Dots && !entries.contains(dots)) {
+                entries.append(dots);
+            }
+        }
     }
     for (const ChartMark::Kind kind : ChartMark::kinds) {
         if (std::ranges::any_of(cards_, [&](const ChartCard* card) {

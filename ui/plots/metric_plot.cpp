@@ -14,6 +14,24 @@ QPen hairline(const QColor& colour, Qt::PenStyle style = Qt::SolidLine) {
     return {colour, 0, style};
 }
 
+/// On a dense screen one device pixel is too faint, and drawing it three times is still far faster than a wider pen.
+class DenseScreenGraph : public QCPGraph {
+public:
+    using QCPGraph::QCPGraph;
+
+protected:
+    void draw(QCPPainter* painter) override {
+        QCPGraph::draw(painter);
+        const double pixel = 1 / mParentPlot->bufferDevicePixelRatio();
+        for (const QPointF shift : {QPointF(pixel, 0), QPointF(-pixel, pixel)}) {
+            if (pixel < 0.7) {
+                painter->translate(shift);
+                QCPGraph::draw(painter);
+            }
+        }
+    }
+};
+
 } // namespace
 
 MetricPlot::MetricPlot(const Theme& theme, Charts& charts) : theme_(theme), charts_(charts) {
@@ -71,7 +89,8 @@ void MetricPlot::redraw() {
         removeGraph(graphCount() - 1);
     }
     for (int index = 0; index < std::ssize(chart_.lines); ++index) {
-        setLine(index < graphCount() ? *graph(index) : *addGraph(), chart_.lines[static_cast<size_t>(index)]);
+        setLine(index < graphCount() ? *graph(index) : *new DenseScreenGraph(xAxis, yAxis),
+                chart_.lines[static_cast<size_t>(index)]);
     }
     xAxis->setRange(view_.from, view_.to);
     yAxis->setScaleType(QCPAxis::stLinear);

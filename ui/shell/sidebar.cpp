@@ -47,12 +47,17 @@ Sidebar::Sidebar(const Theme& theme, const RunCatalog& catalog) : active_(new Ac
     layout->addWidget(look);
     QPushButton* language = makeButton("  " + tr("Language"), "language", "nav");
     language->setIcon(theme.icon("language"));
-    language->setMenu(new QMenu(language));
-    language->menu()->addAction(tr("As the system"), this, [this] { Q_EMIT languageChosen({}); });
-    for (const Language& one : languages()) {
-        language->menu()->addAction(one.code == "en" ? one.name : tr("%1 (model-translated)").arg(one.name), this,
-                                    [this, code = one.code] { Q_EMIT languageChosen(code); });
+    auto* choices = new QMenu(language);
+    QList<Language> offered = languages();
+    offered.prepend({{}, tr("As the system")});
+    for (const auto& [code, name] : offered) {
+        const bool translated = !code.isEmpty() && code != "en";
+        QAction* action = choices->addAction(translated ? tr("%1 (model-translated)").arg(name) : name, this,
+                                             [this, own = code] { Q_EMIT languageChosen(own); });
+        action->setCheckable(code == chosenLanguage());
+        action->setChecked(true);
     }
+    connect(language, &QPushButton::clicked, choices, [=] { choices->popup(language->mapToGlobal(QPoint())); });
     layout->addWidget(language);
 
     connect(&pages_, &QButtonGroup::idClicked, this,

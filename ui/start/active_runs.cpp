@@ -62,6 +62,8 @@ void ActiveRuns::display(const Entry& entry, const ListedRun& run) const {
     const double done = measured ? std::floor(100 * std::min(1.0, step / total)) / 100 : 0;
     const bool watched = !watched_.isEmpty() && run.directory.id() == watched_;
     entry.name->setText(roomy_ ? run.directory.label() : run.directory.name());
+    // The runs of a sweep differ at the ends of their names.
+    entry.name->elision = run.directory.name().contains('=') && !roomy_ ? Qt::ElideLeft : Qt::ElideRight;
     entry.state->setText(!measured ? stateText(stageName(run.stage))
                          : roomy_  ? tr("step %1 of %2").arg(countText(step), countText(total))
                                    : percentText(done));

@@ -11,6 +11,8 @@ class QVBoxLayout;
 
 namespace paceline {
 
+class ElidedLabel;
+
 /// The runs that aren't over, each with its progress or its stage. Those that train come first.
 class ActiveRuns : public QWidget {
     Q_OBJECT
@@ -29,7 +31,7 @@ Q_SIGNALS:
 private:
     struct Entry {
         QPushButton* button;
-        QLabel* name;
+        ElidedLabel* name;
         QLabel* state;
         QProgressBar* bar;
     };

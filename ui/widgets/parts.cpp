@@ -91,7 +91,7 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     const QRect room = contentsRect();
     const bool fits = fontMetrics().horizontalAdvance(line) <= room.width();
     painter.drawText(room, static_cast<int>(alignment() | Qt::AlignVCenter),
-                     fits ? line : fontMetrics().elidedText(line, Qt::ElideRight, room.width()));
+                     fits ? line : fontMetrics().elidedText(line, elision, room.width()));
 }
 
 } // namespace paceline

@@ -30,6 +30,7 @@ void setBlocked(QPushButton* button, const QString& reason);
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(const char* role = "");
+    Qt::TextElideMode elision = Qt::ElideRight;
     [[nodiscard]] QSize minimumSizeHint() const override { return {16, QLabel::minimumSizeHint().height()}; }
 
 protected:

@@ -17,9 +17,10 @@ TableView::TableView(const Theme& theme, const QString& title, const char* name,
     setSelectionBehavior(SelectRows);
     setSelectionMode(SingleSelection);
     verticalHeader()->hide();
-    verticalHeader()->setDefaultSectionSize(24);
+    verticalHeader()->setMinimumSectionSize(22);
+    verticalHeader()->setDefaultSectionSize(22);
     horizontalHeader()->setHighlightSections(false);
-    horizontalHeader()->setMinimumSectionSize(88);
+    horizontalHeader()->setMinimumSectionSize(64);
     connect(&theme, &Theme::changed, this, &TableView::fill);
 }
 
@@ -54,7 +55,7 @@ void TableView::fill() {
             horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
         } else {
             const int wanted = std::max(sizeHintForColumn(column), horizontalHeader()->sectionSizeHint(column));
-            setColumnWidth(column, std::min(360, wanted + 24));
+            setColumnWidth(column, std::min(360, wanted + (table_.headings.size() > 8 ? 4 : 24)));
         }
     }
 }
