@@ -2612,6 +2612,10 @@
         <source>Checking…</source>
         <translation>Wird geprüft…</translation>
     </message>
+    <message>
+        <source>The run resumes from its last checkpoint, with this change.</source>
+        <translation>Der Lauf wird mit dieser Änderung ab seinem letzten Checkpoint fortgesetzt.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ChartCard</name>
@@ -2723,8 +2727,8 @@
         <translation>Netzwerk</translation>
     </message>
     <message>
-        <source>a second, in and out, without loopback</source>
-        <translation>pro Sekunde, ein- und ausgehend, ohne Loopback</translation>
+        <source>bytes/s, in and out, without loopback</source>
+        <translation>Bytes/s, ein- und ausgehend, ohne Loopback</translation>
     </message>
     <message>
         <source>GPU use</source>
@@ -2805,12 +2809,20 @@
 <context>
     <name>paceline::Charts</name>
     <message>
+        <source>cut off, peak %1</source>
+        <translation>abgeschnitten, Spitze %1</translation>
+    </message>
+    <message>
         <source>log scale</source>
         <translation>log. Skala</translation>
     </message>
     <message>
         <source>smoothing %1</source>
         <translation>Glättung %1</translation>
+    </message>
+    <message>
+        <source>dots: validation</source>
+        <translation>Punkte: Validierung</translation>
     </message>
     <message>
         <source>threshold</source>
@@ -2865,8 +2877,8 @@
         <translation>Kein Rang dieses Laufs nutzt eine GPU.</translation>
     </message>
     <message>
-        <source>samples/s; all in grey</source>
-        <translation>Samples/s; gesamt in Grau</translation>
+        <source>samples/s; grey is the total</source>
+        <translation>Samples/s; grau ist die Summe</translation>
     </message>
     <message>
         <source>samples/s a rank</source>
@@ -3132,6 +3144,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>GESTARTET</translation>
     </message>
     <message>
+        <source>DIRECTORY</source>
+        <translation>VERZEICHNIS</translation>
+    </message>
+    <message>
         <source>POLICY</source>
         <translation>STRATEGIE</translation>
     </message>
@@ -3142,10 +3158,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>TAGS</source>
         <translation>TAGS</translation>
-    </message>
-    <message>
-        <source>DIRECTORY</source>
-        <translation>VERZEICHNIS</translation>
     </message>
     <message>
         <source>Lists your runs, newest first.</source>
@@ -3622,16 +3634,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Ein Doppelklick auf seine Spalte öffnet einen Lauf.</translation>
     </message>
     <message>
+        <source>Outcomes</source>
+        <translation>Ergebnisse</translation>
+    </message>
+    <message>
         <source>No setting differs</source>
         <translation>Keine Einstellung weicht ab</translation>
     </message>
     <message>
         <source>Settings that differ</source>
         <translation>Abweichende Einstellungen</translation>
-    </message>
-    <message>
-        <source>Outcomes</source>
-        <translation>Ergebnisse</translation>
     </message>
     <message>
         <source>best · %1</source>
@@ -3717,6 +3729,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Der Lauf wird gestartet.</translation>
     </message>
     <message>
+        <source>The check is using the devices.</source>
+        <translation>Die Prüfung belegt gerade die Geräte.</translation>
+    </message>
+    <message>
         <source>Queue a run under each policy, and compare them</source>
         <translation>Für jede Strategie einen Lauf einreihen und die Läufe vergleichen</translation>
     </message>
@@ -3753,12 +3769,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Laufdateien (*.yaml *.yml *.json)</translation>
     </message>
     <message>
-        <source>Changed on disk</source>
-        <translation>Extern geändert</translation>
-    </message>
-    <message>
         <source>Another program has changed %1. Save your text over its changes?</source>
         <translation>Ein anderes Programm hat %1 geändert. Dessen Änderungen mit Ihrem Text überschreiben?</translation>
+    </message>
+    <message>
+        <source>%1 has changed on disk, and can no longer be read. Save your text over it?</source>
+        <translation>%1 wurde auf der Festplatte geändert und ist nicht mehr lesbar. Mit Ihrem Text überschreiben?</translation>
+    </message>
+    <message>
+        <source>Changed on disk</source>
+        <translation>Extern geändert</translation>
     </message>
     <message>
         <source>Unsaved changes</source>
@@ -3927,6 +3947,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>The host has no such GPU.</source>
         <translation>Der Host hat diese GPU nicht.</translation>
+    </message>
+    <message>
+        <source>load not reported</source>
+        <translation>Last nicht gemeldet</translation>
     </message>
     <message>
         <source>%1 W</source>
@@ -5052,6 +5076,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>übrig</translation>
     </message>
     <message>
+        <source>No progress for</source>
+        <translation>Kein Fortschritt seit</translation>
+    </message>
+    <message>
         <source>Anchor</source>
         <translation>Anker</translation>
     </message>
@@ -5293,8 +5321,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Wählen Sie zum Öffnen genau einen Lauf aus.</translation>
     </message>
     <message>
-        <source>Tick two runs or more to compare them.</source>
-        <translation>Wählen Sie zum Vergleichen mindestens zwei Läufe aus.</translation>
+        <source>Tick from 2 to %1 runs to compare them.</source>
+        <translation>Wählen Sie 2 bis %1 Läufe aus, um sie zu vergleichen.</translation>
     </message>
 </context>
 <context>
@@ -5318,6 +5346,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>No run file is open.</source>
         <translation>Keine Laufdatei geöffnet.</translation>
+    </message>
+    <message>
+        <source>These settings are the run file&apos;s. Save changes only the run file.</source>
+        <translation>Diese Einstellungen gehören zur Laufdatei. Speichern ändert nur die Laufdatei.</translation>
+    </message>
+    <message>
+        <source>These settings come from the run file. Save makes them your own, and connects with them.</source>
+        <translation>Diese Einstellungen stammen aus der Laufdatei. Speichern übernimmt sie als Ihre eigenen und verbindet sich damit.</translation>
     </message>
     <message>
         <source>%1 is forgotten. Nothing on it was changed.</source>
@@ -5612,6 +5648,10 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Hosts</translation>
     </message>
     <message>
+        <source>Save</source>
+        <translation>Speichern</translation>
+    </message>
+    <message>
         <source>Undo</source>
         <translation>Rückgängig</translation>
     </message>
@@ -5790,16 +5830,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Formen werden gezeigt, soweit die Schichten zusammenpassen und sofern die Daten auf diesem Rechner liegen.</translation>
     </message>
     <message>
-        <source>Add to its output that of</source>
-        <translation>Ausgabe addieren mit der von</translation>
+        <source>Add an earlier output</source>
+        <translation>Frühere Ausgabe addieren</translation>
     </message>
     <message>
-        <source>Concatenate its output with that of</source>
-        <translation>Ausgabe verketten mit der von</translation>
+        <source>Concatenate an earlier output</source>
+        <translation>Frühere Ausgabe anhängen</translation>
     </message>
     <message>
-        <source>Take its input from</source>
-        <translation>Eingabe beziehen von</translation>
+        <source>Take an earlier output as input</source>
+        <translation>Frühere Ausgabe als Eingabe nehmen</translation>
     </message>
 </context>
 <context>
@@ -5931,8 +5971,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Keine Zeile enthält diesen Text.</translation>
     </message>
     <message>
-        <source>The last %1 of %2 lines</source>
-        <translation>Die letzten %1 von %2 Zeilen</translation>
+        <source>Shown: %1 of %2 lines</source>
+        <translation>Angezeigt: %1 von %2 Zeilen</translation>
     </message>
     <message>
         <source>Lines found: %1</source>
@@ -5960,6 +6000,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Ctrl+Q</source>
         <translation>Ctrl+Q</translation>
+    </message>
+    <message>
+        <source>Nothing was queued, since the last action on the Runs page is not done yet. Try again in a moment.</source>
+        <translation>Es wurde nichts eingereiht, da die letzte Aktion auf der Seite Läufe noch nicht fertig ist. Versuchen Sie es gleich noch einmal.</translation>
     </message>
     <message>
         <source>Open a run file</source>
@@ -6760,6 +6804,14 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Setzen Sie die Läufe einzeln fort oder reihen Sie sie ein.</translation>
     </message>
     <message>
+        <source>Has the run wait for its turn again.</source>
+        <translation>Lässt den Lauf wieder warten, bis er an der Reihe ist.</translation>
+    </message>
+    <message>
+        <source>Follows the run again.</source>
+        <translation>Verfolgt den Lauf wieder.</translation>
+    </message>
+    <message>
         <source>Goes on at once from the newest checkpoint.</source>
         <translation>Setzt sofort ab dem neuesten Checkpoint fort.</translation>
     </message>
@@ -6871,8 +6923,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Der Lauf wurde noch nicht gelesen.</translation>
     </message>
     <message>
+        <source>A queued run can be changed once it has started.</source>
+        <translation>Ein eingereihter Lauf lässt sich ändern, sobald er gestartet ist.</translation>
+    </message>
+    <message>
         <source>Resume</source>
         <translation>Fortsetzen</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
     </message>
     <message>
         <source>Stop now</source>
@@ -7129,7 +7189,7 @@ Das Ende des Logs des Rangs auf %1:
     </message>
     <message>
         <source>Light or dark</source>
-        <translation>Hell oder dunkel</translation>
+        <translation>Hell/Dunkel</translation>
     </message>
     <message>
         <source>Language</source>
@@ -7268,8 +7328,8 @@ Stufe %5, Rang %6</translation>
         <translation>Werte dafür</translation>
     </message>
     <message>
-        <source>Values as in a run file, with commas between: 0.1, 0.01</source>
-        <translation>Werte wie in einer Laufdatei, durch Kommas getrennt: 0.1, 0.01</translation>
+        <source>Its values, such as %1</source>
+        <translation>Die Werte, etwa %1</translation>
     </message>
     <message>
         <source>Remove this setting</source>
@@ -7333,6 +7393,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>The runs are being checked.</source>
         <translation>Die Läufe werden gerade geprüft.</translation>
+    </message>
+    <message>
+        <source>Correct the run file in Configure.</source>
+        <translation>Korrigieren Sie die Laufdatei unter Einrichten.</translation>
     </message>
     <message>
         <source>Correct the values above.</source>
@@ -7701,6 +7765,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>The login to %1 waits for an answer. Open the run, or watch it, to give it.</source>
         <translation>Die Anmeldung bei %1 wartet auf eine Antwort. Öffnen oder verfolgen Sie den Lauf, um zu antworten.</translation>
+    </message>
+</context>
+<context>
+    <name>queue_held</name>
+    <message>
+        <source>%1 may still be using %2, but its supervisor keeps ending. Resume or stop that run. Or stop this one, and resume it without the queue.</source>
+        <translation>%1 verwendet möglicherweise noch %2, aber sein Supervisor endet immer wieder. Setzen Sie jenen Lauf fort oder stoppen Sie ihn. Oder stoppen Sie diesen und setzen Sie ihn ohne Warteschlange fort.</translation>
     </message>
 </context>
 <context>

@@ -2612,6 +2612,10 @@
         <source>Checking…</source>
         <translation>正在检查…</translation>
     </message>
+    <message>
+        <source>The run resumes from its last checkpoint, with this change.</source>
+        <translation>任务将带着此变更从最近的检查点恢复。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ChartCard</name>
@@ -2723,8 +2727,8 @@
         <translation>网络</translation>
     </message>
     <message>
-        <source>a second, in and out, without loopback</source>
-        <translation>每秒收发量，不含回环</translation>
+        <source>bytes/s, in and out, without loopback</source>
+        <translation>字节/秒，收发合计，不含回环</translation>
     </message>
     <message>
         <source>GPU use</source>
@@ -2805,12 +2809,20 @@
 <context>
     <name>paceline::Charts</name>
     <message>
+        <source>cut off, peak %1</source>
+        <translation>已截断，峰值 %1</translation>
+    </message>
+    <message>
         <source>log scale</source>
         <translation>对数刻度</translation>
     </message>
     <message>
         <source>smoothing %1</source>
         <translation>平滑 %1</translation>
+    </message>
+    <message>
+        <source>dots: validation</source>
+        <translation>圆点：验证</translation>
     </message>
     <message>
         <source>threshold</source>
@@ -2865,8 +2877,8 @@
         <translation>此任务没有在 GPU 上运行的 rank。</translation>
     </message>
     <message>
-        <source>samples/s; all in grey</source>
-        <translation>样本/秒；灰色为总计</translation>
+        <source>samples/s; grey is the total</source>
+        <translation>样本/秒；灰线为总计</translation>
     </message>
     <message>
         <source>samples/s a rank</source>
@@ -3132,6 +3144,10 @@ The end of the rank&apos;s log on %1:
         <translation>开始时间</translation>
     </message>
     <message>
+        <source>DIRECTORY</source>
+        <translation>目录</translation>
+    </message>
+    <message>
         <source>POLICY</source>
         <translation>策略</translation>
     </message>
@@ -3142,10 +3158,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>TAGS</source>
         <translation>标签</translation>
-    </message>
-    <message>
-        <source>DIRECTORY</source>
-        <translation>目录</translation>
     </message>
     <message>
         <source>Lists your runs, newest first.</source>
@@ -3622,16 +3634,16 @@ The end of the rank&apos;s log on %1:
         <translation>双击任务所在的列可将其打开。</translation>
     </message>
     <message>
+        <source>Outcomes</source>
+        <translation>结果</translation>
+    </message>
+    <message>
         <source>No setting differs</source>
         <translation>设置没有差异</translation>
     </message>
     <message>
         <source>Settings that differ</source>
         <translation>有差异的设置</translation>
-    </message>
-    <message>
-        <source>Outcomes</source>
-        <translation>结果</translation>
     </message>
     <message>
         <source>best · %1</source>
@@ -3717,6 +3729,10 @@ The end of the rank&apos;s log on %1:
         <translation>正在启动任务。</translation>
     </message>
     <message>
+        <source>The check is using the devices.</source>
+        <translation>检查正在占用设备。</translation>
+    </message>
+    <message>
         <source>Queue a run under each policy, and compare them</source>
         <translation>为每种策略各排入一个任务，并进行对比</translation>
     </message>
@@ -3753,12 +3769,16 @@ The end of the rank&apos;s log on %1:
         <translation>任务文件 (*.yaml *.yml *.json)</translation>
     </message>
     <message>
-        <source>Changed on disk</source>
-        <translation>磁盘上的文件已更改</translation>
-    </message>
-    <message>
         <source>Another program has changed %1. Save your text over its changes?</source>
         <translation>另一个程序更改了 %1。是否用你的文本覆盖其更改？</translation>
+    </message>
+    <message>
+        <source>%1 has changed on disk, and can no longer be read. Save your text over it?</source>
+        <translation>%1 已在磁盘上被修改，且无法再读取。要用你的文本覆盖它吗？</translation>
+    </message>
+    <message>
+        <source>Changed on disk</source>
+        <translation>磁盘上的文件已更改</translation>
     </message>
     <message>
         <source>Unsaved changes</source>
@@ -3927,6 +3947,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>The host has no such GPU.</source>
         <translation>主机上没有此 GPU。</translation>
+    </message>
+    <message>
+        <source>load not reported</source>
+        <translation>未报告负载</translation>
     </message>
     <message>
         <source>%1 W</source>
@@ -5052,6 +5076,10 @@ The end of the rank&apos;s log on %1:
         <translation>剩余</translation>
     </message>
     <message>
+        <source>No progress for</source>
+        <translation>无进展时长</translation>
+    </message>
+    <message>
         <source>Anchor</source>
         <translation>锚点</translation>
     </message>
@@ -5293,8 +5321,8 @@ The end of the rank&apos;s log on %1:
         <translation>请选择一个要打开的任务。</translation>
     </message>
     <message>
-        <source>Tick two runs or more to compare them.</source>
-        <translation>请勾选至少两个任务进行对比。</translation>
+        <source>Tick from 2 to %1 runs to compare them.</source>
+        <translation>勾选 2 到 %1 个任务以进行对比。</translation>
     </message>
 </context>
 <context>
@@ -5318,6 +5346,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>No run file is open.</source>
         <translation>未打开任务文件。</translation>
+    </message>
+    <message>
+        <source>These settings are the run file&apos;s. Save changes only the run file.</source>
+        <translation>这些设置属于任务文件。保存只会修改任务文件。</translation>
+    </message>
+    <message>
+        <source>These settings come from the run file. Save makes them your own, and connects with them.</source>
+        <translation>这些设置来自任务文件。保存后它们将成为你自己的设置，并用于连接。</translation>
     </message>
     <message>
         <source>%1 is forgotten. Nothing on it was changed.</source>
@@ -5612,6 +5648,10 @@ The end of the rank&apos;s log on %1:
         <translation>主机</translation>
     </message>
     <message>
+        <source>Save</source>
+        <translation>保存</translation>
+    </message>
+    <message>
         <source>Undo</source>
         <translation>撤销</translation>
     </message>
@@ -5790,16 +5830,16 @@ The end of the rank&apos;s log on %1:
         <translation>数据在本机上时会显示形状，直到层与层不匹配处为止。</translation>
     </message>
     <message>
-        <source>Add to its output that of</source>
-        <translation>与所选层的输出相加</translation>
+        <source>Add an earlier output</source>
+        <translation>加上较早的输出</translation>
     </message>
     <message>
-        <source>Concatenate its output with that of</source>
-        <translation>与所选层的输出拼接</translation>
+        <source>Concatenate an earlier output</source>
+        <translation>拼接较早的输出</translation>
     </message>
     <message>
-        <source>Take its input from</source>
-        <translation>以所选层的输出为输入</translation>
+        <source>Take an earlier output as input</source>
+        <translation>以较早的输出作为输入</translation>
     </message>
 </context>
 <context>
@@ -5931,8 +5971,8 @@ The end of the rank&apos;s log on %1:
         <translation>没有包含该文本的行。</translation>
     </message>
     <message>
-        <source>The last %1 of %2 lines</source>
-        <translation>共 %2 行，显示最后 %1 行</translation>
+        <source>Shown: %1 of %2 lines</source>
+        <translation>已显示 %1 行，共 %2 行</translation>
     </message>
     <message>
         <source>Lines found: %1</source>
@@ -5960,6 +6000,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Ctrl+Q</source>
         <translation>Ctrl+Q</translation>
+    </message>
+    <message>
+        <source>Nothing was queued, since the last action on the Runs page is not done yet. Try again in a moment.</source>
+        <translation>“任务”页面上的上一个操作尚未完成，因此没有任何任务入队。请稍后重试。</translation>
     </message>
     <message>
         <source>Open a run file</source>
@@ -6760,6 +6804,14 @@ The end of the rank&apos;s log on %1:
         <translation>请逐个恢复任务，或将它们加入队列。</translation>
     </message>
     <message>
+        <source>Has the run wait for its turn again.</source>
+        <translation>让任务重新排队等待。</translation>
+    </message>
+    <message>
+        <source>Follows the run again.</source>
+        <translation>重新跟踪该任务。</translation>
+    </message>
+    <message>
         <source>Goes on at once from the newest checkpoint.</source>
         <translation>立即从最新的检查点继续。</translation>
     </message>
@@ -6871,8 +6923,16 @@ The end of the rank&apos;s log on %1:
         <translation>尚未读取该任务。</translation>
     </message>
     <message>
+        <source>A queued run can be changed once it has started.</source>
+        <translation>排队中的任务在启动后才能变更。</translation>
+    </message>
+    <message>
         <source>Resume</source>
         <translation>恢复</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
     </message>
     <message>
         <source>Stop now</source>
@@ -7268,8 +7328,8 @@ Stage %5, rank %6</source>
         <translation>取值</translation>
     </message>
     <message>
-        <source>Values as in a run file, with commas between: 0.1, 0.01</source>
-        <translation>写法同任务文件，以英文逗号分隔：0.1, 0.01</translation>
+        <source>Its values, such as %1</source>
+        <translation>取值，例如 %1</translation>
     </message>
     <message>
         <source>Remove this setting</source>
@@ -7333,6 +7393,10 @@ Stage %5, rank %6</source>
     <message>
         <source>The runs are being checked.</source>
         <translation>正在检查任务。</translation>
+    </message>
+    <message>
+        <source>Correct the run file in Configure.</source>
+        <translation>请在“配置”中修正任务文件。</translation>
     </message>
     <message>
         <source>Correct the values above.</source>
@@ -7701,6 +7765,13 @@ Stage %5, rank %6</source>
     <message>
         <source>The login to %1 waits for an answer. Open the run, or watch it, to give it.</source>
         <translation>登录 %1 正在等待回答。请打开或跟踪该任务来回答。</translation>
+    </message>
+</context>
+<context>
+    <name>queue_held</name>
+    <message>
+        <source>%1 may still be using %2, but its supervisor keeps ending. Resume or stop that run. Or stop this one, and resume it without the queue.</source>
+        <translation>%1 可能仍在使用 %2，但它的监管进程反复退出。请恢复或停止该任务；或者停止本任务，再不经队列恢复它。</translation>
     </message>
 </context>
 <context>
