@@ -129,7 +129,7 @@ private Q_SLOTS:
     void aSweepIsCheckedQueuedAndCancelled() {
         const RunDirectory ahead =
             launcher_.start(demo({"name=held", "training.epochs=1000", "cluster.hosts[0].devices=[cpu]"}));
-        window_->findChild<RunsPage*>()->setSweepSource(demo({"name=held"}));
+        type("name", "held");
         click("runs");
         click("newSweep");
         retype("sweepValues", "0.1, -1");
