@@ -68,7 +68,7 @@ void RunState::apply(const RunUpdate& update) {
     for (const RunUpdate::Part& part : update.parts) {
         const auto index = static_cast<size_t>(part.index);
         for (const QJsonObject& event : part.events) {
-            seconds = std::max(seconds, event["seconds"].toDouble());
+            seconds = std::max(seconds, event[u"seconds"].toDouble());
             if (part.source == RunUpdate::Source::Supervisor) {
                 applySupervisor(event);
             } else if (part.source == RunUpdate::Source::Rank) {
@@ -78,8 +78,10 @@ void RunState::apply(const RunUpdate& update) {
                 }
             } else if (part.attempt == attempt && index < hosts.size()) {
                 hosts[index].load = event["type"] == "load" ? event : hosts[index].load;
+                const bool ofRanks =
+                    event.contains(u"rank") || event.contains(u"resident") || event.contains(u"core_wait");
                 for (RankState& rank : ranks) {
-                    if (rank.hostIndex == part.index) {
+                    if (ofRanks && rank.hostIndex == part.index) {
                         rank.applyHost(event);
                     }
                 }
