@@ -149,6 +149,8 @@ private Q_SLOTS:
         alone.launchEnded();
         button("comparePolicies")->click();
         QCOMPARE(asked, (QStringList{file_, "compare"}));
+        QVERIFY(!button("checkHosts")->isEnabled());
+        alone.launchEnded();
 
         HostCheck check(&alone);
         Preflight result;
