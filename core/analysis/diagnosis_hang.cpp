@@ -101,7 +101,7 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
     for (const RankState& rank : state.ranks) {
         const bool stuck = rank.stuck && rank.loaded && rank.pulse.stuckFor;
         const double silence = state.seconds - rank.pulse.seconds;
-        if (!stuck && !(rank.late && silence > lateAfter)) {
+        if (!stuck && (!rank.late || silence <= lateAfter)) {
             continue;
         }
         Diagnosis found = hangAround(data, stuck ? "stuck" : "silent", state.attempt, state.seconds);

@@ -114,7 +114,8 @@ QJsonObject spikes(MetricPlot& speed, MetricPlot& loss, const GeneratedRun& gene
     const auto step = static_cast<double>(generated.spikeStep());
     int zooms = 0;
     int seen = 0;
-    for (auto length = static_cast<double>(generated.steps); length > 4; length /= 2, ++zooms) {
+    for (int64_t steps = generated.steps; steps > 4; steps /= 2, ++zooms) {
+        const auto length = static_cast<double>(steps);
         Q_EMIT loss.zoomRequested(step - 0.6 * length, step + 0.4 * length);
         seen += showsSpike(loss, step, GeneratedRun::lossSpike) && showsSpike(speed, step, GeneratedRun::speedSpike)
                     ? 1

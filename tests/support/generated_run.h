@@ -109,7 +109,8 @@ private:
             add(records, "lr", wholeRun, step, 0.1 * (1 - done));
             add(records, "grad_norm", wholeRun, step, noise());
         }
-        add(records, "samples_per_second", wholeRun, stepOf(round), batch * ranks / stepSeconds * noise());
+        add(records, "samples_per_second", wholeRun, stepOf(round),
+            static_cast<double>(batch * ranks) / stepSeconds * noise());
         add(records, "divergence", wholeRun, stepOf(round), 0.011 * noise());
         const QJsonValue step = count(stepOf(round));
         if (round % (rounds / 4) == 0) {

@@ -24,7 +24,7 @@ public Q_SLOTS:
     }
 
 Q_SIGNALS:
-    void ActionInvoked(uint id, const QString& action); // NOLINT(readability-identifier-naming)
+    void ActionInvoked(uint, const QString&); // NOLINT(readability-identifier-naming)
 };
 
 class AlertsTest : public WindowFixture {

@@ -8,6 +8,7 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/errand.h"
 
+#include <QSignalSpy>
 #include <QtWidgets>
 
 namespace paceline {

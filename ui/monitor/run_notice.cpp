@@ -19,6 +19,10 @@ void RunNotice::sayOf(Banner& banner, const Diagnosis& diagnosis, const RunData&
 }
 
 void RunNotice::sayOf(Banner& banner, const OpenRun& run, const NoticeActions& actions) {
+    if (!run.isLoaded() && !run.error()) {
+        banner.say({}, {});
+        return;
+    }
     const RunState& state = run.data().state();
     const std::optional<Incident> cause = state.failure();
     const std::optional<Incident> warning = state.standingWarning();
@@ -27,8 +31,6 @@ void RunNotice::sayOf(Banner& banner, const OpenRun& run, const NoticeActions& a
     const auto logOf = [&](int rank) { return [&actions, rank] { actions.showLog(rank); }; };
     if (const std::optional<Message>& error = run.error()) {
         banner.say(wording(*error), "danger");
-    } else if (!run.isLoaded()) {
-        banner.say({}, {});
     } else if (cause && cause->rank) {
         banner.say(wording(cause->located()), "danger", tr("Show its log"), logOf(*cause->rank));
     } else if (cause && cause->kind == "packages_missing") {

@@ -188,13 +188,14 @@ void SweepForm::showPlan(const Sweep& sweep, const QList<SweepAxis>& axes) {
     }
     preview_->display(table);
     QString elsewhere;
-    for (auto one = sweep.problems.crbegin(); one != sweep.problems.crend(); ++one) {
-        const bool ofAxis = std::ranges::count(axes, one->problem.key, &SweepAxis::key) > 0;
-        const auto row = std::ranges::find(rows_, one->problem.key, &SweepAxisRow::key);
-        if (!one->problem.warning && ofAxis && row != rows_.end()) {
-            (*row)->setProblem(wording(one->problem.message));
-        } else if (!one->problem.warning) {
-            elsewhere = sweepProblemText(*one);
+    for (qsizetype index = sweep.problems.size(); index-- > 0;) { // Backwards, so that the first has the last word.
+        const SweepProblem& one = sweep.problems[index];
+        const bool ofAxis = std::ranges::count(axes, one.problem.key, &SweepAxis::key) > 0;
+        const auto row = std::ranges::find(rows_, one.problem.key, &SweepAxisRow::key);
+        if (!one.problem.warning && ofAxis && row != rows_.end()) {
+            (*row)->setProblem(wording(one.problem.message));
+        } else if (!one.problem.warning) {
+            elsewhere = sweepProblemText(one);
         }
     }
     notice_->say(elsewhere, "danger", tr("Configure"), [this] { Q_EMIT configureRequested(); });
