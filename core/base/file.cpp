@@ -50,7 +50,7 @@ void Descriptor::write(std::string_view bytes, const std::filesystem::path& path
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)),
       temporary_(path_.parent_path() / ("." + path_.filename().string() + "." + std::to_string(::gettid()) + ".part")),
-      file_(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+      file_(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666)) {
     if (file_.number() < 0) {
         failOnFile(path_, true);
     }

@@ -221,7 +221,8 @@ std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
         }
         auto first = last;
         for (int passed = 0; first + 1 != spans.rend() && !isPause((first + 1)->kind); ++first) {
-            if ((first + 1)->step != first->step && ++passed == steps) {
+            // A higher step before a lower one is an earlier attempt's.
+            if ((first + 1)->step > first->step || ((first + 1)->step != first->step && ++passed == steps)) {
                 break;
             }
         }

@@ -17,7 +17,7 @@
 namespace paceline {
 
 MonitorPage::MonitorPage(const Theme& theme, RunActions& actions)
-    : runs_(new RunTabs(theme, actions)), outcome_(new Banner("actionOutcome")),
+    : runs_(new RunTabs(theme, actions)), tabRow_(new QWidget), outcome_(new Banner("actionOutcome")),
       header_(new RunHeader(theme, actions, *outcome_)), changeBar_(new ChangeBar), tiles_(new TileRow),
       notice_(new Banner("runNotice")), overlay_(new QCheckBox(tr("Overlay the open runs"))),
       charts_(new ChartRow(theme)), timeline_(new TimelineCard(theme)), details_(new DetailTabs(theme, noticeActions_)),
@@ -28,7 +28,6 @@ MonitorPage::MonitorPage(const Theme& theme, RunActions& actions)
 
     overlay_->setObjectName("overlayOpenRuns");
     overlay_->setProperty("role", "slim");
-    charts_->addTool(overlay_);
     sections_->setHandleWidth(8);
     for (QWidget* section : std::initializer_list<QWidget*>{charts_, timeline_, details_}) {
         sections_->addWidget(section);
@@ -37,7 +36,9 @@ MonitorPage::MonitorPage(const Theme& theme, RunActions& actions)
     QVBoxLayout* layout = makePage(content);
     layout->setContentsMargins(24, 12, 24, 12);
     layout->setSpacing(8);
-    for (QWidget* part : std::initializer_list<QWidget*>{runs_, header_, changeBar_, tiles_, outcome_, notice_}) {
+    tabRow_->setLayout(makeRow({runs_}, {overlay_}));
+    tabRow_->layout()->setContentsMargins({});
+    for (QWidget* part : std::initializer_list<QWidget*>{tabRow_, header_, changeBar_, tiles_, outcome_, notice_}) {
         layout->addWidget(part);
     }
     layout->addWidget(sections_, 1);
@@ -122,7 +123,7 @@ void MonitorPage::turnToCurrent() {
     const OpenRun* run = runs_->current();
     changeBar_->hide();
     tiles_->forgetWidths();
-    overlay_->setVisible(runs_->count() > 1);
+    tabRow_->setVisible(runs_->count() > 1);
     overlay_->setChecked(overlay_->isChecked() && runs_->count() > 1);
     refreshPictures();
     refreshFigures();

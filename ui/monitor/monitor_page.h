@@ -51,6 +51,7 @@ private:
 
     NoticeActions noticeActions_;
     RunTabs* runs_;
+    QWidget* tabRow_; ///< Shown for more than one run.
     Banner* outcome_; ///< About what the user last did.
     RunHeader* header_;
     ChangeBar* changeBar_;

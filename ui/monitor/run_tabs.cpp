@@ -8,7 +8,6 @@ RunTabs::RunTabs(const Theme& theme, RunActions& actions) : theme_(theme), actio
     setObjectName("runTabs");
     setAccessibleName(tr("Open runs"));
     setProperty("role", "slim");
-    setAutoHide(true);
     setExpanding(false);
     setElideMode(Qt::ElideMiddle);
     setUsesScrollButtons(false);

@@ -7,7 +7,7 @@
 
 namespace paceline {
 
-/// The runs that are open, a tab each. It owns them, and shows itself only for more than one.
+/// The runs that are open, a tab each. It owns them.
 class RunTabs : public QTabBar {
     Q_OBJECT
 

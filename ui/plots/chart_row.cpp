@@ -8,7 +8,7 @@ namespace paceline {
 
 ChartRow::ChartRow(const Theme& theme)
     : tabs_(new QTabBar), legend_(new ChartLegend(theme)), whole_(makeButton(tr("Whole run"), "wholeRun", "link")),
-      axis_(new QComboBox), bar_(new QHBoxLayout) {
+      axis_(new QComboBox) {
     constexpr int cardCount = 4;
     tabs_->setObjectName("chartGroups");
     tabs_->setAccessibleName(tr("Which charts are shown"));
@@ -18,12 +18,13 @@ ChartRow::ChartRow(const Theme& theme)
     axis_->setAccessibleName(tr("What the x axis counts"));
     axis_->setProperty("role", "slim");
     axis_->addItems({tr("By step"), tr("By time"), tr("By samples")});
-    bar_->setContentsMargins(12, 0, 0, 0);
-    bar_->setSpacing(8);
-    bar_->addWidget(tabs_);
-    bar_->addWidget(legend_, 1);
-    bar_->addWidget(whole_);
-    bar_->addWidget(axis_);
+    auto* bar = new QHBoxLayout;
+    bar->setContentsMargins(12, 0, 0, 0);
+    bar->setSpacing(8);
+    bar->addWidget(tabs_);
+    bar->addWidget(legend_, 1);
+    bar->addWidget(whole_);
+    bar->addWidget(axis_);
     auto* row = new QHBoxLayout;
     row->setSpacing(8);
     for (int place = 0; place < cardCount; ++place) {
@@ -34,7 +35,7 @@ ChartRow::ChartRow(const Theme& theme)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(4);
-    column->addLayout(bar_);
+    column->addLayout(bar);
     column->addLayout(row, 1);
     showGroups();
     connect(tabs_, &QTabBar::currentChanged, this, &ChartRow::redraw);
@@ -57,10 +58,6 @@ void ChartRow::connectCard(int place) {
             card->plot().showCursor(x);
         }
     });
-}
-
-void ChartRow::addTool(QWidget* tool) {
-    bar_->insertWidget(bar_->indexOf(whole_), tool);
 }
 
 void ChartRow::display(const std::vector<const RunData*>& runs) {

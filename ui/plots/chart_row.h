@@ -3,7 +3,6 @@
 #include "ui/plots/chart_card.h"
 #include "ui/plots/chart_legend.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QTabBar>
 
@@ -21,8 +20,6 @@ public:
     void display(const std::vector<const RunData*>& runs);
     /// Gives a rank its own line where the others are a band.
     void keepRank(std::optional<int> rank);
-    /// Adds a control to the bar above the charts.
-    void addTool(QWidget* tool);
 
 Q_SIGNALS:
     /// The user has clicked on this moment of the first run's clock.
@@ -48,7 +45,6 @@ private:
     ChartLegend* legend_;
     QPushButton* whole_;
     QComboBox* axis_;
-    QHBoxLayout* bar_;
     QList<ChartCard*> cards_;
 };
 

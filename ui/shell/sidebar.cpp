@@ -57,7 +57,8 @@ Sidebar::Sidebar(const Theme& theme, const RunCatalog& catalog) : active_(new Ac
         action->setCheckable(code == chosenLanguage());
         action->setChecked(true);
     }
-    connect(language, &QPushButton::clicked, choices, [=] { choices->popup(language->mapToGlobal(QPoint())); });
+    connect(language, &QPushButton::clicked, choices,
+            [=] { choices->popup(language->mapToGlobal(QPoint(0, -choices->sizeHint().height()))); });
     layout->addWidget(language);
 
     connect(&pages_, &QButtonGroup::idClicked, this,
