@@ -58,7 +58,7 @@ void RunSession::read(const RunDirectory& run, const std::stop_token& closing) {
     while (!closing.stop_requested()) {
         bool news = false;
         const Clock::time_point start = Clock::now();
-        Clock::duration nextPicture = 200ms;
+        Clock::duration nextPicture = life ? 500ms : 0ms;
         for (bool more = true; more && !closing.stop_requested();) {
             RunUpdate update = reader.read();
             more = !update.parts.empty();
@@ -68,7 +68,7 @@ void RunSession::read(const RunDirectory& run, const std::stop_token& closing) {
                 handOver(std::move(update), closing);
             }
             if (more && Clock::now() - start > nextPicture) {
-                nextPicture = 3 * (Clock::now() - start);
+                nextPicture = 500ms + 3 * (Clock::now() - start);
                 QMetaObject::invokeMethod(this, &RunSession::changed);
             }
         }
