@@ -33,6 +33,8 @@ def units() -> dict[Path, tuple[list[Path], list[str]]]:
     """For each folder, its sources and their flags."""
     commands = json.loads((ROOT / "build/compile_commands.json").read_text())
     flags = {Path(entry["file"]): clang_flags(entry["command"]) for entry in commands}
+    for unity in [path for path in flags if path.parent.name == "Unity"]:
+        flags |= dict.fromkeys(map(Path, re.findall(r'#include "(.+)"', unity.read_text())), flags[unity])
     toolchain = [sys.executable, "-m", "paceline.toolchain", "flags"]
     engine = subprocess.check_output(toolchain, cwd=ROOT / "core/python", text=True).splitlines()
     flags |= {path: [f"-I{ROOT}", *clang_flags(shlex.join(engine))] for path in (ROOT / "core/engine").glob("*.cpp")}

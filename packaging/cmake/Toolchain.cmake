@@ -17,6 +17,12 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
+# Compiling many sources as one is much quicker from cold, and slower after each change.
+if(DEFINED ENV{PACELINE_UNITY_BUILD})
+    set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile many sources as one")
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "How many")
+endif()
+
 # Adds every source and header in the given folders to a target.
 function(paceline_sources target)
     foreach(folder IN LISTS ARGN)
