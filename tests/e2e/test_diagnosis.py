@@ -76,7 +76,8 @@ def test_cadence_hides_a_mismatch_but_not_a_slowdown_or_a_loss_that_grows(paceli
     (paceline.folder / "slow-0").unlink()
     paceline("patch", run.path, "training.lr=100")
     found = run.wait_for_diagnosis("blow_up", "growth")
-    assert (found["setting"], found["value"], found["severe"]) == ("training.lr", "10", True)
+    # Back to the rate of the launch, which worked.
+    assert (found["setting"], found["value"], found["severe"]) == ("training.lr", "0.002", True)
     assert abs(found["step"] - run.status()["patches"][0]["step"]) < 10
 
 
