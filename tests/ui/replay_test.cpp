@@ -139,6 +139,7 @@ private Q_SLOTS:
         watch({.ranks = 2, .steps = 40'000, .rounds = 100, .timedRounds = 10}, "second & last");
         auto& tabs = the<QTabBar>("runTabs");
         QVERIFY(tabs.isVisible() && tabs.count() == 2);
+        QTRY_VERIFY(tabs.width() >= tabs.sizeHint().width() && tabs.height() >= tabs.sizeHint().height());
         the<QCheckBox>("overlayOpenRuns").click();
         QVERIFY(the("chartLegend").accessibleName().startsWith("first, second & last"));
         QVERIFY(tipAt(0, 10'000).contains("first: ") && QToolTip::text().contains("second &amp; last: "));

@@ -39,6 +39,7 @@ void RunTabs::open(const RunDirectory& run) {
         setTabButton(tab, RightSide, button);
         setCurrentIndex(tab);
     }
+    updateGeometry(); // A hidden QTabBar doesn't tell its layout of new tabs.
     Q_EMIT switched();
 }
 
