@@ -11,7 +11,7 @@ Tagged = namedtuple("Tagged", "kind start seconds step micro stage peer")
 
 def frames(path, kind):
     data = path.read_bytes()
-    assert data[:8] == b"PCLJ\1\0\0\0"
+    assert b"PCLJ\1\0\0\0".startswith(data[:8])  # A new file is empty for a moment.
     offset = 8
     while offset + 8 <= len(data):
         length, checksum = struct.unpack_from("<II", data, offset)
