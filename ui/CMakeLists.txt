@@ -3,10 +3,12 @@ find_package(QCustomPlotQt6 REQUIRED)
 # Needs no display, so the command line has it too.
 add_library(paceline_report STATIC theme/tokens.cpp)
 paceline_sources(paceline_report figures report)
-target_link_libraries(paceline_report PUBLIC paceline_core)
-target_precompile_headers(paceline_report REUSE_FROM paceline_core)
-qt_add_resources(paceline_report report_files PREFIX / BASE ../resources
-    FILES ../resources/theme/tokens.json ../resources/theme/report.css)
+target_link_libraries(paceline_report PUBLIC paceline_core Qt6::Gui)
+target_precompile_headers(paceline_report PRIVATE <QCoreApplication> <QDateTime> <QDir> <QJsonArray> <QJsonObject>
+    <QPainter> <QRegularExpression> <filesystem> <sstream>)
+file(GLOB report_files CONFIGURE_DEPENDS ../resources/report/*.css ../resources/report/*.js)
+qt_add_resources(paceline_report report_files PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
+    FILES ${PROJECT_SOURCE_DIR}/resources/theme/tokens.json ${report_files})
 
 add_library(paceline_ui STATIC theme/theme.cpp theme/theme.h)
 paceline_sources(paceline_ui editor hosts monitor plan plots runs shell start timeline widgets)

@@ -74,6 +74,7 @@ Action cloneCommand(Arguments& arguments);
 Action deleteCommand(Arguments& arguments);
 Action importCommand(Arguments& arguments);
 Action reportCommand(Arguments& arguments);
+Action chartCommand(Arguments& arguments);
 Action exportCommand(Arguments& arguments);
 Action runtimeCommand(Arguments& arguments);
 Action superviseCommand(Arguments& arguments);

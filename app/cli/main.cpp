@@ -5,6 +5,7 @@
 #include "core/support/wording.h"
 
 #include <CLI/CLI.hpp>
+#include <QGuiApplication>
 
 #include <iostream>
 
@@ -23,19 +24,29 @@ int relay(const QString& prompt) {
     return answer ? exitDone : exitFailed;
 }
 
+/// Drawing text takes Qt's fonts, which take a platform: one that needs no display, and nothing of the desktop.
+std::unique_ptr<QCoreApplication> makeApplication(int& count, char** words, std::string_view command) {
+    if (command != "report" && command != "chart") {
+        return std::make_unique<QCoreApplication>(count, words);
+    }
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    std::ranges::for_each(std::array{"QT_QPA_PLATFORMTHEME", "QT_IM_MODULE", "DISPLAY"}, qunsetenv);
+    return std::make_unique<QGuiApplication>(count, words);
+}
+
 int dispatch(int count, char** words) {
     if (count == 2 && qEnvironmentVariableIsSet(askPassVariable)) {
         return relay(words[1]);
     }
     const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
-        {"run", runCommand},       {"validate", validateCommand},  {"check", checkCommand},
-        {"plan", planCommand},     {"status", statusCommand},      {"list", listCommand},
-        {"watch", watchCommand},   {"logs", logsCommand},          {"stop", stopCommand},
-        {"resume", resumeCommand}, {"patch", patchCommand},        {"import", importCommand},
-        {"report", reportCommand}, {"export", exportCommand},      {"runtime", runtimeCommand},
-        {"files", filesCommand},   {"sweep", sweepCommand},        {"compare", compareCommand},
-        {"tag", tagCommand},       {"note", noteCommand},          {"clone", cloneCommand},
-        {"delete", deleteCommand}, {"supervise", superviseCommand}};
+        {"run", runCommand},       {"validate", validateCommand}, {"check", checkCommand},
+        {"plan", planCommand},     {"status", statusCommand},     {"list", listCommand},
+        {"watch", watchCommand},   {"logs", logsCommand},         {"stop", stopCommand},
+        {"resume", resumeCommand}, {"patch", patchCommand},       {"import", importCommand},
+        {"report", reportCommand}, {"export", exportCommand},     {"runtime", runtimeCommand},
+        {"files", filesCommand},   {"sweep", sweepCommand},       {"compare", compareCommand},
+        {"tag", tagCommand},       {"note", noteCommand},         {"clone", cloneCommand},
+        {"delete", deleteCommand}, {"chart", chartCommand},       {"supervise", superviseCommand}};
     CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
     parser.set_version_flag("--version", PACELINE_VERSION);
     parser.require_subcommand(1);
@@ -67,7 +78,8 @@ int dispatch(int count, char** words) {
 
 int main(int count, char** words) {
     int own = 1;
-    const QCoreApplication application(own, words);
+    const std::unique_ptr<QCoreApplication> application =
+        paceline::makeApplication(own, words, count > 1 ? words[1] : "");
     // What programs read, and what a supervisor stores, is English. Viewers translate the latter themselves.
     if (std::none_of(words + 1, words + count,
                      [](std::string_view word) { return word == "--json" || word == "supervise"; })) {

@@ -1,15 +1,16 @@
-#include "app/cli/commands.h"
-#include "core/journal/run_index.h"
-#include "ui/report/html_report.h"
+#include "ui/report/report.h"
+
+#include "app/cli/run_choice.h"
 
 namespace paceline {
 
 Action reportCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Writes a run's report as one HTML file."));
-    const auto given = arguments.run();
-    const auto out = arguments.needed("-o,--output", Cli::tr("The file to write, ending in .html"));
+    arguments.describe(Cli::tr("Writes the report of a run, or a comparison of several, as HTML, PDF or Markdown."));
+    const RunChoice choice(arguments);
+    const auto out = arguments.needed("-o,--output", Cli::tr("The file to write, ending in .html, .pdf or .md"));
     return [=] {
-        writeReport(RunData::load(findRun(*given)), *out);
+        const std::vector<RunDirectory> runs = choice.runs();
+        writeReport({runs.begin(), runs.end()}, *out);
         printLine(Cli::tr("Wrote %1").arg(*out));
         return exitDone;
     };

@@ -63,7 +63,7 @@ private Q_SLOTS:
         const RunData stopped = RunData::load(run);
         QCOMPARE(stopped.settings().value("training")["epochs"], 50);
         QCOMPARE(stopped.settings().value("training")["lr"], 0.01);
-        const Chart loss = chartOf({ChartKind::Loss}, stopped, 0, 1e6, 100);
+        const Chart loss = Charts({&stopped}).chart({ChartKind::Loss}, {Axis::Step, 0, 1e6, 100});
         QCOMPARE(std::ranges::count(loss.marks, ChartMark::Kind::Patch, &ChartMark::kind), 1);
         QCOMPARE(stopped.course().end(Axis::Samples), static_cast<double>(stopped.state().samples));
         QCOMPARE(stopped.state().checkpoints.back().step, stopped.state().step);

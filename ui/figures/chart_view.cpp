@@ -3,7 +3,32 @@
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
+#include <QCoreApplication>
+
 namespace paceline {
+
+std::vector<std::pair<double, QString>> axisTicks(const ChartView& view, double pixels) {
+    const bool time = view.axis == Axis::Time;
+    const double length = view.to - view.from;
+    // Far into a long run, a close view needs all of a number's digits.
+    const auto room = static_cast<int>(pixels / (view.to > 100 * length ? 120 : 72));
+    const int count = time ? room : std::min(room, static_cast<int>(std::min(length, 100.0)));
+    const double unit = !time || length < 300 ? 1 : length < 18'000 ? 60 : 3600;
+    const QString pattern = !time        ? "%1"
+                            : unit == 1  ? QCoreApplication::translate("Units", "%1 s")
+                            : unit == 60 ? QCoreApplication::translate("Units", "%1 min")
+                                         : QCoreApplication::translate("Units", "%1 h");
+    std::vector<std::pair<double, QString>> ticks;
+    std::ranges::transform(roundTicks(view.from / unit, view.to / unit, count), std::back_inserter(ticks),
+                           [&](double tick) { return std::pair(tick * unit, pattern.arg(tickText(tick))); });
+    return ticks;
+}
+
+QString axisName(Axis axis) {
+    return axis == Axis::Step   ? QCoreApplication::translate("Axis", "by step")
+           : axis == Axis::Time ? QCoreApplication::translate("Axis", "by time")
+                                : QCoreApplication::translate("Axis", "by samples");
+}
 
 AttemptScale::AttemptScale(const RunData& data, int attempt, const ChartView& view, bool sampled)
     : course_(data.course()), attempt_(attempt), view_(view),

@@ -12,10 +12,16 @@ struct ChartView {
     double to = 1;
     int columns = 1;
     std::optional<int> rank = {}; ///< Keeps its own line where the others are a band.
+    bool cutsOff = true;          ///< Whether a blow-up that would flatten the rest is cut off.
 
     [[nodiscard]] double columnWidth() const { return (to - from) / columns; }
     [[nodiscard]] bool holds(double x) const { return x >= from && x <= to; }
 };
+
+/// Round places on the view's axis, with their labels, as many as fit in `pixels`.
+std::vector<std::pair<double, QString>> axisTicks(const ChartView& view, double pixels);
+/// "by step"
+QString axisName(Axis axis);
 
 /// Lays the points of one attempt over a view's axis.
 class AttemptScale {

@@ -72,6 +72,15 @@ void markNotFinite(std::vector<ChartMark>& marks, const ChartSource& source, con
     }
 }
 
+/// The last step that any attempt reached.
+qint64 lastChartStep(const RunData& data) {
+    qint64 last = std::max<qint64>(1, data.state().step);
+    for (const auto& [attempt, series] : data.series("loss")) {
+        last = std::max<qint64>(last, series.last().value_or(Point()).step);
+    }
+    return last;
+}
+
 } // namespace
 
 const Series& Charts::shownSeries(const ChartSpec& spec, const ChartSource& source) {
@@ -122,7 +131,7 @@ Chart Charts::chart(const ChartChoice& choice, const ChartView& view) {
     describe(chart, choice.kind, sources);
     // Of a loss or a norm. A rate, or a metric of the user's, may well grow a hundredfold.
     const bool blowsUp = choice.kind == ChartKind::Loss || choice.kind == ChartKind::GradientNorm;
-    const std::optional<double> peak = blowsUp ? chart.cutOffBlowUp() : std::nullopt;
+    const std::optional<double> peak = blowsUp && view.cutsOff ? chart.cutOffBlowUp() : std::nullopt;
     const bool validated = choice.kind == ChartKind::Loss &&
                            std::ranges::count(sources, ChartLine::Style::Marked, &ChartSource::style) > 0;
     QStringList notes = {peak ? tr("cut off, peak %1").arg(valueText(peak)) : QString(), chart.note,
@@ -267,18 +276,6 @@ double Charts::end(Axis axis) const {
         furthest = std::max(furthest, axis == Axis::Time ? run->state().seconds : 0);
     }
     return furthest;
-}
-
-Chart chartOf(const ChartChoice& choice, const RunData& data, double from, double to, int columns) {
-    return Charts({&data}).chart(choice, {Axis::Step, from, to, columns});
-}
-
-qint64 lastChartStep(const RunData& data) {
-    qint64 last = std::max<qint64>(1, data.state().step);
-    for (const auto& [attempt, series] : data.series("loss")) {
-        last = std::max<qint64>(last, series.last().value_or(Point()).step);
-    }
-    return last;
 }
 
 } // namespace paceline

@@ -39,10 +39,4 @@ private:
     DerivedSeries derived_;
 };
 
-/// One run's chart between two steps.
-Chart chartOf(const ChartChoice& choice, const RunData& data, double from, double to, int columns);
-
-/// The last step that any attempt reached.
-qint64 lastChartStep(const RunData& data);
-
 } // namespace paceline

@@ -13,8 +13,6 @@
 namespace paceline {
 namespace {
 
-constexpr size_t mostEvents = 1000;
-
 bool isPause(SpanKind kind) {
     return kind == SpanKind::Evaluation || kind == SpanKind::Checkpoint;
 }
@@ -93,11 +91,11 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
     return table;
 }
 
-Table Figures::events(const RunData& data) {
+Table Figures::events(const RunData& data, size_t newest) {
     std::vector<std::reference_wrapper<const Happening>> story(data.state().story.begin(), data.state().story.end());
     std::ranges::stable_sort(story, {}, &Happening::seconds);
     Table table{{tr("Time"), tr("Event")}, "rl"};
-    for (size_t index = story.size() - std::min(story.size(), mostEvents); index < story.size(); ++index) {
+    for (size_t index = story.size() - std::min(story.size(), newest); index < story.size(); ++index) {
         const Happening& happening = story[index];
         table.rows.append({durationText(happening.seconds), wording(happening.message).simplified()});
         table.tones << QStringList{"", "warning", "danger"}[static_cast<int>(happening.weight)];

@@ -29,7 +29,7 @@ class Figures {
 public:
     static QList<Tile> tiles(const RunData& data, const Summary& summary);
     static Table ranks(const RunData& data, const Summary& summary);
-    static Table events(const RunData& data);
+    static Table events(const RunData& data, size_t newest = 1000);
     /// The `newest` changes of the guard's verdict.
     static Table guard(const RunData& data, size_t newest);
     static Table hosts(const RunData& data);

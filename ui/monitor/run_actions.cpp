@@ -3,7 +3,7 @@
 #include "core/analysis/exports.h"
 #include "core/journal/run_index.h"
 #include "core/supervisor/patches.h"
-#include "ui/report/html_report.h"
+#include "ui/report/report.h"
 
 namespace paceline {
 
@@ -91,7 +91,7 @@ void RunActions::patch(const RunDirectory& run, const QStringList& assignments) 
 void RunActions::write(const RunDirectory& run, Export kind, const QString& path) {
     const auto work = [run, kind, path] {
         if (kind == Export::Report) {
-            writeReport(RunData::load(run), path);
+            writeReport({run}, path);
         } else if (kind == Export::Metrics) {
             exportCsv(run, path);
         } else {

@@ -105,15 +105,8 @@ void MetricPlot::redraw() {
 void MetricPlot::setTicks() {
     const auto across = QSharedPointer<QCPAxisTickerText>::create();
     const auto up = QSharedPointer<QCPAxisTickerText>::create();
-    const bool time = view_.axis == Axis::Time;
-    const double length = view_.to - view_.from;
-    // Far into a long run, a close view needs all of a number's digits.
-    const int room = width() / (view_.to > 100 * length ? 120 : 72);
-    const int count = time ? room : std::min(room, static_cast<int>(std::min(length, 100.0)));
-    const double unit = !time || length < 300 ? 1 : length < 18'000 ? 60 : 3600;
-    const QString pattern = !time ? "%1" : unit == 1 ? tr("%1 s") : unit == 60 ? tr("%1 min") : tr("%1 h");
-    for (const double tick : roundTicks(view_.from / unit, view_.to / unit, chart_.isEmpty() ? 0 : count)) {
-        across->addTick(tick * unit, pattern.arg(tickText(tick)));
+    for (const auto& [x, label] : axisTicks(view_, chart_.isEmpty() ? 0 : width())) {
+        across->addTick(x, label);
     }
     const size_t stride = height() < 16 * std::ssize(chart_.ticks) + 28 ? 2 : 1;
     for (size_t index = 0; index < chart_.ticks.size(); index += stride) {

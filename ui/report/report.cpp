@@ -1,0 +1,67 @@
+#include "ui/report/report.h"
+
+#include "core/support/files.h"
+#include "core/support/wording.h"
+#include "ui/report/contents.h"
+#include "ui/report/picture_file.h"
+#include "ui/report/report_formats.h"
+
+#include <QDir>
+
+namespace paceline {
+namespace {
+
+/// By path, in the order of writing.
+using ReportFiles = std::vector<std::pair<QString, QByteArray>>;
+
+ReportFiles markdownFiles(const Document& document, const QFileInfo& file, int thrift) {
+    const QString folder = file.completeBaseName() + "_files";
+    const auto [text, images] = reportMarkdown(document, folder, thrift == 0 ? 2 : 1);
+    ReportFiles files;
+    for (const QString& name : images.keys()) {
+        files.emplace_back(file.dir().filePath(folder + "/" + name), images[name]);
+    }
+    files.emplace_back(file.filePath(), text);
+    return files;
+}
+
+qsizetype bytesIn(const ReportFiles& files) {
+    return std::accumulate(files.begin(), files.end(), qsizetype(0),
+                           [](qsizetype sum, const auto& file) { return sum + file.second.size(); });
+}
+
+} // namespace
+
+void writeReport(const QList<RunDirectory>& runs, const QString& path) {
+    constexpr int mostThrift = 12;
+    const QFileInfo file(path);
+    const QString suffix = file.suffix().toLower();
+    const bool html = suffix == "html" || suffix == "htm";
+    if (!html && suffix != "pdf" && suffix != "md" && suffix != "markdown") {
+        throw Failure(
+            message("unknown_format", "%1 names no kind of report. Give a name that ends in .html, .pdf or .md.")
+                .arg(path));
+    }
+    if (file.isDir() || !QFileInfo(file.path()).isDir()) {
+        throw Failure(message("cannot_write", "Cannot write %1. Name a file in a folder that exists.").arg(path));
+    }
+    if (!html) {
+        requireFont();
+    }
+    ReportSubject subject(runs);
+    Measures measures = html ? htmlMeasures : suffix == "pdf" ? pdfMeasures : markdownMeasures;
+    ReportFiles files;
+    for (; files.empty() || (bytesIn(files) >= mostReportBytes && measures.thrift <= mostThrift); ++measures.thrift) {
+        const Document document = reportDocument(subject, measures);
+        files = html              ? ReportFiles{{path, reportHtml(document)}}
+                : suffix == "pdf" ? ReportFiles{{path, reportPdf(document)}}
+                                  : markdownFiles(document, file, measures.thrift);
+    }
+    for (const auto& [name, bytes] : files) {
+        // If this fails, so does the writing, which says why.
+        QDir().mkdir(QFileInfo(name).path());
+        writeFile(name, bytes);
+    }
+}
+
+} // namespace paceline

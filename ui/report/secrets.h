@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/journal/run_data.h"
+
+namespace paceline {
+
+/// Keeps the secrets of some runs' settings out of text that will be sent on. docs/reports.md has the rules.
+class Secrets {
+public:
+    static inline const QString mask = QStringLiteral("•••");
+
+    /// Learns those of every attempt and patch of the run.
+    void learn(const RunDirectory& run);
+    [[nodiscard]] QString masked(QString text) const;
+
+private:
+    void learn(const QJsonValue& value, const QString& name, bool inEnvironment, const QString& open);
+    void add(const QString& value, qsizetype shortest);
+
+    QStringList values_; ///< The longest first, so that none is left half masked.
+};
+
+} // namespace paceline
