@@ -1,33 +1,56 @@
 #include "app/cli/commands.h"
 #include "core/analysis/exports.h"
-#include "core/journal/run_data.h"
 #include "core/journal/run_index.h"
 #include "core/support/wording.h"
 
+#include <csignal>
+
 namespace paceline {
+namespace {
+
+std::atomic<bool> exportInterrupted = false;
+std::atomic<int> exportSignal = 0;
+
+/// Lets the export clear its temporary files away. A second signal ends the program at once.
+void interruptExport(int number) {
+    std::signal(number, SIG_DFL);
+    exportSignal = number;
+    exportInterrupted = true;
+}
+
+} // namespace
 
 Action exportCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Writes a run's metrics or weights for other tools."));
+    arguments.describe(Cli::tr("Writes a run's metrics, timeline or weights for other tools."));
     const auto given = arguments.run();
-    const auto kind = arguments.needed("--as", Cli::tr("csv for the metrics, model for the weights"),
-                                       {"csv", "model", "trace", "tensorboard"});
-    const auto out = arguments.needed("-o,--output", Cli::tr("The file to write"));
+    const auto kind = arguments.needed(
+        "--as", Cli::tr("csv or tensorboard for the metrics, trace for the timeline, model for the weights"),
+        {"csv", "trace", "tensorboard", "model"});
+    const auto out = arguments.needed(
+        "-o,--output",
+        Cli::tr("The file to write, or for tensorboard the folder. A csv or trace that ends in .gz is compressed"));
+    const auto steps = arguments.optional("--steps", Cli::tr("Only these steps, such as 100-200 or 5000-"));
     return [=] {
-        const RunDirectory run = findRun(*given);
-        if (*kind == "csv") {
-            exportCsv(run, *out);
-            printLine(Cli::tr("Wrote %1").arg(*out));
-        } else if (*kind == "model") {
-            const auto [step, format, damage] = exportModel(run, *out);
-            std::ranges::for_each(damage, [](const Message& text) { printError(wording(text)); });
-            printLine(Cli::tr("Wrote the weights of step %1 to %2, in the format %3")
-                          .arg(QString::number(step), *out, format));
-            if (const qint64 reached = RunData::load(run).state().step; reached > step) {
-                printError(Cli::tr("The run has reached step %1, but has no good checkpoint from then.").arg(reached));
+        const ExportRequest request{findRun(*given), *out, steps->isEmpty() ? StepRange() : StepRange::parse(*steps),
+                                    &exportInterrupted};
+        for (const int number : {SIGINT, SIGTERM}) {
+            if (std::signal(number, interruptExport) == SIG_IGN) {
+                std::signal(number, SIG_IGN);
             }
-        } else {
-            throw Failure(
-                message("not_available", "%1 is not available in this release. Use %2.").arg(*kind).arg("csv, model"));
+        }
+        const auto write = *kind == "csv"     ? exportCsv
+                           : *kind == "trace" ? exportTrace
+                           : *kind == "model" ? exportModel
+                                              : exportTensorBoard;
+        try {
+            const Exported exported = write(request);
+            printLine(wording(exported.outcome));
+            std::ranges::for_each(exported.cautions, [](const Message& text) { printError(wording(text)); });
+        } catch (const Failure&) {
+            if (exportInterrupted) {
+                std::raise(exportSignal);
+            }
+            throw;
         }
         return exitDone;
     };

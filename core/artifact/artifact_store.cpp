@@ -13,6 +13,49 @@
 #include <ranges>
 
 namespace paceline {
+namespace {
+
+Failure artifactDamage(const QString& what) {
+    return Failure(message("artifact_damaged", "%1 is damaged or missing.").arg(what));
+}
+
+/// The files, one after the other.
+Content joinedChunks(const QStringList& paths) {
+    QList<qint64> ends;
+    ends.reserve(paths.size());
+    qint64 size = 0;
+    for (const QString& path : paths) {
+        const QFileInfo chunk(path);
+        if (!chunk.isFile()) {
+            throw artifactDamage(path);
+        }
+        ends.append(size += chunk.size());
+    }
+    return {size, [paths, ends](qint64 offset, qint64 count) {
+                QByteArray bytes;
+                bytes.reserve(count);
+                for (auto next = std::ranges::upper_bound(ends, offset) - ends.begin(); bytes.size() < count; ++next) {
+                    const qint64 at = offset + bytes.size();
+                    const qint64 wanted = std::min(count - bytes.size(), ends[next] - at);
+                    QFile chunk(paths[next]);
+                    const bool opened = chunk.open(QIODevice::ReadOnly) && chunk.seek(at - ends.value(next - 1));
+                    const QByteArray part = opened ? chunk.read(wanted) : QByteArray();
+                    if (part.size() != wanted) {
+                        throw artifactDamage(paths[next]);
+                    }
+                    bytes += part;
+                }
+                return bytes;
+            }};
+}
+
+QString hashOfContent(const Content& content) {
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    content.forEachPiece([&](const QByteArray& piece) { hash.addData(piece); });
+    return hash.result().toHex();
+}
+
+} // namespace
 
 QString ArtifactStore::descriptorPath(qint64 step) const {
     return folder_ + QString("/step-%1.json").arg(step, 8, 10, QChar('0'));
@@ -54,7 +97,7 @@ void ArtifactStore::publish(const CheckpointFile& checkpoint, const QJsonValue& 
     QCryptographicHash whole(QCryptographicHash::Sha256);
     QJsonArray chunks;
     QByteArray chunk;
-    for (QByteArrayView piece : file.pieces) {
+    file.forEachPiece([&](QByteArrayView piece) {
         whole.addData(piece);
         while (!piece.isEmpty()) {
             const qint64 taken = std::min<qint64>(piece.size(), chunkBytes - chunk.size());
@@ -63,7 +106,7 @@ void ArtifactStore::publish(const CheckpointFile& checkpoint, const QJsonValue& 
                 chunks.append(storeChunk(std::exchange(chunk, {})));
             }
         }
-    }
+    });
     if (!chunk.isEmpty()) {
         chunks.append(storeChunk(chunk));
     }
@@ -86,23 +129,26 @@ void ArtifactStore::publish(const CheckpointFile& checkpoint, const QJsonValue& 
     writeFile(descriptorPath(checkpoint.step()), QJsonDocument(descriptor).toJson());
 }
 
-QByteArray ArtifactStore::read(const QJsonObject& descriptor) const {
-    const auto damaged = [](const QString& what) {
-        return Failure(message("artifact_damaged", "%1 is damaged or missing.").arg(what));
-    };
-    QByteArray bytes;
+Weights ArtifactStore::weights(const QJsonObject& descriptor) const {
+    QStringList paths;
     for (const QJsonValue hash : descriptor["chunks"].toArray()) {
-        QFile file(chunkPath(QFileInfo(hash.toString()).fileName()));
-        const QByteArray chunk = file.open(QIODevice::ReadOnly) ? file.readAll() : "";
-        if (hash != sha256Of(chunk.toStdString())) {
-            throw damaged(file.fileName());
+        paths << chunkPath(QFileInfo(hash.toString()).fileName());
+    }
+    const Content file = joinedChunks(paths);
+    if (descriptor["sha256"] != hashOfContent(file)) {
+        for (const QString& path : paths) {
+            if (hashOfContent(joinedChunks({path})) != QFileInfo(path).fileName()) {
+                throw artifactDamage(path);
+            }
         }
-        bytes += chunk;
+        throw artifactDamage(descriptor.isEmpty() ? folder_ : descriptorPath(descriptor["step"].toInteger()));
     }
-    if (descriptor["sha256"] != sha256Of({bytes.constData(), static_cast<size_t>(bytes.size())})) {
-        throw damaged(descriptor.isEmpty() ? folder_ : descriptorPath(descriptor["step"].toInteger()));
+    Weights weights;
+    const QJsonObject tensors = descriptor["tensors"].toObject();
+    for (const QString& name : tensors.keys()) {
+        weights[name] = StoredTensor::within(file, tensors[name]);
     }
-    return bytes;
+    return weights;
 }
 
 void ArtifactStore::prune(qint64 keep, qint64 lastStep) const {

@@ -18,8 +18,9 @@ public:
     /// Stores the checkpoint's model as the `workload` settings say. Its parent is the newest artifact before it, else
     /// `origin`. Chunks are written first, so a descriptor never names one that is missing.
     void publish(const CheckpointFile& checkpoint, const QJsonValue& workload, const QJsonValue& origin) const;
-    /// The artifact's file. Throws `artifact_damaged` unless every chunk, and the whole, has its hash.
-    [[nodiscard]] QByteArray read(const QJsonObject& descriptor) const;
+    /// The artifact's tensors, which are read from its chunks as they are needed. Throws `artifact_damaged` unless the
+    /// whole has its hash, and names the chunk that is to blame.
+    [[nodiscard]] Weights weights(const QJsonObject& descriptor) const;
     /// Keeps the newest `keep` up to `lastStep`, and the chunks that they name.
     void prune(qint64 keep, qint64 lastStep = std::numeric_limits<qint64>::max()) const;
 

@@ -1,20 +1,49 @@
 #include "core/artifact/checkpoint_file.h"
 
 #include "core/artifact/checkpoint_format.h"
+#include "core/base/file.h"
 #include "core/base/message.h"
 
 #include <QCryptographicHash>
 #include <QJsonDocument>
 #include <QtEndian>
 
-namespace paceline {
+#include <fcntl.h>
+#include <unistd.h>
 
-CheckpointFile::CheckpointFile(const std::filesystem::path& path) : file_(path) {
-    const std::string_view bytes = file_.bytes();
-    const uint64_t length = bytes.size() < 8 ? 0 : qFromLittleEndian<quint64>(bytes.data());
-    const std::string_view body = bytes.substr(std::min<size_t>(8, bytes.size()));
-    const std::string_view header = body.substr(0, length);
-    tensors_ = QJsonDocument::fromJson(QByteArrayView(header).toByteArray()).object();
+namespace paceline {
+namespace {
+
+/// As the safetensors format has it.
+constexpr quint64 longestCheckpointHeader = 100'000'000;
+
+Failure checkpointDamage(const std::filesystem::path& path) {
+    return Failure(message("checkpoint_damaged", "The checkpoint %1 is damaged. Remove it to use an earlier one.")
+                       .arg(path.string()));
+}
+
+Content checkpointContent(const std::filesystem::path& path) {
+    const auto file = std::make_shared<const Descriptor>(Descriptor::open(path, O_RDONLY));
+    return {::lseek(file->number(), 0, SEEK_END), [file, path](qint64 offset, qint64 count) {
+                QByteArray bytes(count, Qt::Uninitialized);
+                if (::pread(file->number(), bytes.data(), static_cast<size_t>(count), offset) != count) {
+                    throw checkpointDamage(path);
+                }
+                return bytes;
+            }};
+}
+
+} // namespace
+
+CheckpointFile::CheckpointFile(const std::filesystem::path& path) {
+    const Content file = checkpointContent(path);
+    const auto length = qFromLittleEndian<quint64>(file.read(0, 8).constData());
+    if (length > longestCheckpointHeader || std::cmp_greater(length + 8, file.size)) {
+        throw checkpointDamage(path);
+    }
+    QByteArray header = file.read(8, static_cast<qint64>(length));
+    data_ = file.part(8 + header.size(), file.size - 8 - header.size());
+    tensors_ = QJsonDocument::fromJson(header).object();
     metadata_ = tensors_.take("__metadata__").toObject();
     if (const int format = metadata_.value("paceline_checkpoint").toString().toInt(); format > checkpointFormat) {
         throw Failure(message("newer_format", "%1 has format %2, from a newer Paceline. Upgrade to open it.")
@@ -22,16 +51,14 @@ CheckpointFile::CheckpointFile(const std::filesystem::path& path) : file_(path) 
                           .arg(format));
     }
     QCryptographicHash hash(QCryptographicHash::Sha256);
-    if (const auto at = hashPosition(header)) {
-        for (const std::string_view piece : {body.substr(0, *at), blankHash, body.substr(*at + blankHash.size())}) {
-            hash.addData(QByteArrayView(piece));
-        }
+    if (const auto at = hashPosition({header.constData(), length})) {
+        std::ranges::copy(blankHash, header.data() + *at);
+        hash.addData(header);
+        data_.forEachPiece([&](const QByteArray& piece) { hash.addData(piece); });
     }
     if (hash.result().toHex() != metadata_.value("sha256").toString()) {
-        throw Failure(message("checkpoint_damaged", "The checkpoint %1 is damaged. Remove it to use an earlier one.")
-                          .arg(path.string()));
+        throw checkpointDamage(path);
     }
-    data_ = body.substr(header.size());
 }
 
 Weights CheckpointFile::model() const {
@@ -39,7 +66,7 @@ Weights CheckpointFile::model() const {
     Weights weights;
     for (const QString& name : tensors_.keys()) {
         if (name.startsWith(prefix)) {
-            weights[name.mid(prefix.size())] = StoredTensor::within(QByteArrayView(data_), tensors_[name]);
+            weights[name.mid(prefix.size())] = StoredTensor::within(data_, tensors_[name]);
         }
     }
     return weights;

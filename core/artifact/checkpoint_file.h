@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/artifact/weights.h"
-#include "core/base/file.h"
+
+#include <filesystem>
+#include <optional>
 
 namespace paceline {
 
@@ -12,16 +14,15 @@ public:
     explicit CheckpointFile(const std::filesystem::path& path);
 
     [[nodiscard]] qint64 step() const { return metadata_["step"].toString().toLongLong(); }
-    /// Under its own state-dict names. It points into this file.
+    /// Under its own state-dict names. It is read as it is needed, also after the file has been removed.
     [[nodiscard]] Weights model() const;
     /// What goes with published weights, given the run's `workload` settings.
     [[nodiscard]] QJsonObject modelMetadata(const QJsonValue& workload) const;
 
 private:
-    MappedFile file_;
     QJsonObject tensors_;
     QJsonObject metadata_;
-    std::string_view data_;
+    Content data_;
 };
 
 struct CheckpointChoice {

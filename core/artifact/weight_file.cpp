@@ -21,13 +21,16 @@ QByteArray littleEndian(Numbers... numbers) {
 class ZipWriter {
 public:
     /// Returns where the data starts.
-    qint64 add(const QByteArray& name, const QByteArray& data) {
-        const auto checksum = static_cast<quint32>(
-            crc32_z(0, reinterpret_cast<const Bytef*>(data.constData()), static_cast<size_t>(data.size())));
+    qint64 add(const QByteArray& name, const Content& data) {
+        quint32 checksum = 0;
+        data.forEachPiece([&](const QByteArray& piece) {
+            checksum = static_cast<quint32>(crc32_z(checksum, reinterpret_cast<const Bytef*>(piece.constData()),
+                                                    static_cast<size_t>(piece.size())));
+        });
         const QByteArray path = "archive/" + name;
         const QByteArray common = littleEndian(version, quint32{}, quint16{}, firstDay, checksum, inExtra, inExtra,
                                                static_cast<quint16>(path.size()));
-        const QByteArray sizes = littleEndian<qint64, qint64>(data.size(), data.size());
+        const QByteArray sizes = littleEndian<qint64, qint64>(data.size, data.size);
         const auto padding = static_cast<quint16>((64 - (file.size + 30 + path.size() + 24) % 64) % 64);
         const QByteArray extra =
             littleEndian(quint16{1}, quint16{16}) + sizes + "FB" + littleEndian(padding) + QByteArray(padding, '\0');
@@ -37,7 +40,7 @@ public:
         ++entries_;
         file.append("PK\3\4" + common + littleEndian(static_cast<quint16>(extra.size())) + path + extra);
         file.append(data);
-        return file.size - data.size();
+        return file.size - data.size;
     }
 
     void finish() {
@@ -95,12 +98,12 @@ WeightFile asSafetensors(const Weights& weights, const QJsonObject& metadata) {
     // Widest elements first keeps every tensor aligned without gaps, which the format forbids.
     std::vector<std::pair<QString, StoredTensor>> ordered(weights.begin(), weights.end());
     std::ranges::stable_sort(ordered, std::greater(), [](const auto& entry) {
-        return entry.second.bytes.size() / std::max<int64_t>(1, elementCount(entry.second.shape));
+        return entry.second.bytes.size / std::max<int64_t>(1, elementCount(entry.second.shape));
     });
     QJsonObject index{{"__metadata__", metadata}};
     qint64 offset = 0;
     for (const auto& [name, tensor] : ordered) {
-        index[name] = tensor.entryAt(std::exchange(offset, offset + tensor.bytes.size()));
+        index[name] = tensor.entryAt(std::exchange(offset, offset + tensor.bytes.size));
     }
     QByteArray header = QJsonDocument(index).toJson(QJsonDocument::Compact);
     header = header.leftJustified((header.size() + 7) / 8 * 8, ' ');
@@ -120,13 +123,13 @@ WeightFile asTorchFile(const Weights& weights) {
         pickle += pickled(name) + pickled(tensor, QString::number(record++));
     }
     ZipWriter zip;
-    zip.add("data.pkl", pickle + "u.");
-    zip.add("byteorder", "little");
+    zip.add("data.pkl", Content::held(pickle + "u."));
+    zip.add("byteorder", Content::held("little"));
     record = 0;
     for (const auto& [name, tensor] : weights) {
         zip.file.tensors[name] = tensor.entryAt(zip.add("data/" + QByteArray::number(record++), tensor.bytes));
     }
-    zip.add("version", "3\n");
+    zip.add("version", Content::held("3\n"));
     zip.finish();
     return zip.file;
 }

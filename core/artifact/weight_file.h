@@ -4,15 +4,23 @@
 
 namespace paceline {
 
-/// The bytes of a weights file, in pieces that share memory with the tensors.
+/// The bytes of a weights file. Those of its tensors stay in their sources until they are asked for.
 struct WeightFile {
-    QList<QByteArray> pieces;
+    std::vector<Content> parts;
     qint64 size = 0;
     QJsonObject tensors; ///< As in a safetensors header, but with offsets from the file's start.
 
-    void append(const QByteArray& piece) {
-        pieces.append(piece);
-        size += piece.size();
+    void append(const Content& part) {
+        parts.push_back(part);
+        size += part.size;
+    }
+    void append(const QByteArray& bytes) { append(Content::held(bytes)); }
+
+    template <typename Take>
+    void forEachPiece(const Take& take) const {
+        for (const Content& part : parts) {
+            part.forEachPiece(take);
+        }
     }
 };
 

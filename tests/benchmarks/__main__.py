@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks import (
     against_ddp,
+    exports,
     faults,
     launching,
     mismatched,
@@ -32,6 +33,7 @@ def main():
         "pipeline",
         "planning",
         "window",
+        "exports",
     ]
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -69,6 +71,8 @@ def main():
                 pipeline.time_planning(paceline)
             elif part == "window":
                 window.measure(paceline, options.repeats)
+            elif part == "exports":
+                exports.measure(paceline)
             else:
                 against_ddp.compare(paceline, part, options.repeats)
 

@@ -123,7 +123,6 @@ def test_list_logs_and_watch_find_it_by_name(demo):
 def test_exports_that_cannot_be_made(demo):
     paceline = demo.paceline
     assert "not available" in paceline("report", demo.path, "-o", "r.pdf", status=2).stderr
-    assert "not available" in paceline("export", demo.path, "--as", "trace", "-o", "t.json", status=2).stderr
     assert (
         "Cannot write nowhere/m.csv"
         in paceline("export", demo.path, "--as", "csv", "-o", "nowhere/m.csv", status=2).stderr

@@ -147,7 +147,7 @@ void LayerEditor::fillConnectMenu(QMenu* menu) {
     const auto listEarlier = [&](QMenu* list, const QString& join) {
         for (size_t from = to; from-- > 0;) {
             const QString title = QString("%1  %2 %3").arg(from).arg(entries[from].type, entries[from].name);
-            QAction* action = list->addAction(title.trimmed().replace('&', "&&"), this, [this, layer, from, to, join] {
+            QAction* action = list->addAction(buttonText(title.trimmed()), this, [this, layer, from, to, join] {
                 change(layer + (join.isEmpty() ? 0 : 1), [&](const QString& text) {
                     return join.isEmpty() ? withLayerInput(text, from, to) : withLayersJoined(text, from, to, join);
                 });

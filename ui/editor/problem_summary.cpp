@@ -37,7 +37,7 @@ void ProblemSummary::tell() {
                                           : problem.key;
     const QString place = problem.line <= 0 ? name
                           : name.isEmpty()  ? tr("Line %1").arg(problem.line)
-                                            : tr("%1, line %2").arg(name).arg(problem.line);
+                                            : tr("%1, line %2").arg(name, QString::number(problem.line));
     const QString reason =
         place.isEmpty() ? wording(problem.message) : tr("%1: %2").arg(place, wording(problem.message));
     const qsizetype count = errors > 0 ? errors : problems_.size();

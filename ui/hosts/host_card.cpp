@@ -51,7 +51,7 @@ void HostCard::display(const RosterHost& host, const QList<Finding>& findings, c
     }
     const QString name = host.reach.name.simplified();
     setAccessibleName(name);
-    use_->setText(fontMetrics().elidedText(name, Qt::ElideMiddle, 140).replace('&', "&&"));
+    use_->setText(buttonText(fontMetrics().elidedText(name, Qt::ElideMiddle, 140)));
     use_->setAccessibleName(tr("Use %1").arg(name));
     use_->setChecked(host.isUsed());
     use_->setEnabled(blocked.isEmpty());

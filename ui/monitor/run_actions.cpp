@@ -1,9 +1,8 @@
 #include "ui/monitor/run_actions.h"
 
-#include "core/analysis/exports.h"
+#include "core/journal/run_data.h"
 #include "core/journal/run_index.h"
 #include "core/supervisor/patches.h"
-#include "ui/report/html_report.h"
 
 namespace paceline {
 
@@ -86,20 +85,6 @@ void RunActions::patch(const RunDirectory& run, const QStringList& assignments) 
         return PatchOutcome{run, message("patched", "Starting again with %1").arg(patch.changes.join(", "))};
     };
     background_.run(work, done, onFailure());
-}
-
-void RunActions::write(const RunDirectory& run, Export kind, const QString& path) {
-    const auto work = [run, kind, path] {
-        if (kind == Export::Report) {
-            writeReport(RunData::load(run), path);
-        } else if (kind == Export::Metrics) {
-            exportCsv(run, path);
-        } else {
-            exportModel(run, path);
-        }
-        return path;
-    };
-    background_.run(work, [this](const QString& file) { Q_EMIT written(file); }, onFailure());
 }
 
 } // namespace paceline

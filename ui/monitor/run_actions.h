@@ -15,8 +15,6 @@ class RunActions : public QObject {
     Q_OBJECT
 
 public:
-    enum class Export : uint8_t { Report, Metrics, Model };
-
     explicit RunActions(Launcher launcher) : launcher_(std::move(launcher)) {}
 
     void launch(const RunConfig& config, bool queued = false);
@@ -28,14 +26,12 @@ public:
     void answer(const RunDirectory& run, const QString& question, const std::optional<QString>& given);
     /// A run that is over is resumed with the change, unless that takes a new run.
     void patch(const RunDirectory& run, const QStringList& assignments);
-    void write(const RunDirectory& run, Export kind, const QString& path);
 
 Q_SIGNALS:
     void launched(const paceline::RunDirectory& run);
     void launchFailed(const QString& reason);
     void commanded();
     void patched(const QString& outcome);
-    void written(const QString& path);
     void failed(const QString& reason);
 
 private:

@@ -5,15 +5,14 @@
 #include "ui/widgets/parts.h"
 
 #include <QDesktopServices>
-#include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
 
 namespace paceline {
 
 RunHeader::RunHeader(const Theme& theme, RunActions& actions, Banner& outcome)
-    : actions_(actions), outcome_(outcome), title_(new ElidedLabel("title")), state_(makeLabel({}, "pill")),
-      setUp_(new ElidedLabel("muted")), change_(makeButton(tr("Change…"), "change")),
+    : actions_(actions), outcome_(outcome), exports_(outcome), title_(new ElidedLabel("title")),
+      state_(makeLabel({}, "pill")), setUp_(new ElidedLabel("muted")), change_(makeButton(tr("Change…"), "change")),
       report_(makeButton(tr("Export report"), "exportReport")), primary_(makeButton({}, "stopOrResume", "accent")) {
     state_->setObjectName("runState");
     state_->setFixedHeight(24);
@@ -24,15 +23,10 @@ RunHeader::RunHeader(const Theme& theme, RunActions& actions, Banner& outcome)
 }
 
 QPushButton* RunHeader::makeMoreButton(const Theme& theme) {
-    using enum RunActions::Export;
     QPushButton* more = makeIconButton(theme.icon("more"), tr("More actions"), "moreActions");
     auto* menu = new QMenu(more);
-    menu->addAction(tr("Export report as…"), this, [this] { exportAs(Report, ".html", tr("Web page (*.html)")); });
-    menu->addAction(tr("Export metrics…"), this, [this] { exportAs(Metrics, ".csv", tr("CSV (*.csv)")); });
-    menu->addAction(tr("Export model…"), this, [this] {
-        const bool torch = run_->data().settings().value("workload")["artifact_record_format"] == "torch";
-        exportAs(Model, torch ? ".pt" : ".safetensors", tr("Weights (*.safetensors *.pt)"));
-    });
+    exports_.offerIn(*menu, [this]() -> const RunData& { return run_->data(); });
+    menu->addSeparator();
     menu->addAction(tr("Open the run's directory"), this,
                     [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(run_->directory().path())); });
     more->setMenu(menu);
@@ -45,17 +39,9 @@ void RunHeader::connectActions() {
     connect(&actions_, &RunActions::patched, this, [this](const QString& outcome) {
         outcome_.say(outcome, "good", tr("Dismiss"), [this] { outcome_.hide(); });
     });
-    connect(report_, &QPushButton::clicked, this, [this] {
-        outcome_.say(tr("Writing the report…"), {});
-        actions_.write(run_->directory(), RunActions::Export::Report, run_->directory().path() + "/report.html");
-    });
-    connect(&actions_, &RunActions::written, this, [this](const QString& path) {
-        outcome_.say(tr("Wrote %1").arg(path), "good", tr("Open"), [this, path] {
-            outcome_.hide();
-            QDesktopServices::openUrl(QUrl::fromLocalFile(
-                path.endsWith(".safetensors") || path.endsWith(".pt") ? QFileInfo(path).path() : path));
-        });
-    });
+    connect(report_, &QPushButton::clicked, this,
+            [this] { exports_.writeReportTo({run_->directory()}, run_->directory().path() + "/report.html"); });
+    connect(&exports_, &FileExport::obstacleChanged, this, &RunHeader::refresh);
     connect(&actions_, &RunActions::failed, this, [this](const QString& reason) {
         commanding_ = false;
         outcome_.say(reason, "danger", tr("Dismiss"), [this] { outcome_.hide(); });
@@ -93,7 +79,7 @@ void RunHeader::refresh() {
     setTone(state_, run_->isLoaded() ? tone : QString());
     setUp_->setText(setUpText(run_->data()));
     const QString unread = run_->isLoaded() ? QString() : tr("The run has not been read yet.");
-    setBlocked(report_, unread);
+    setBlocked(report_, unread.isEmpty() ? exports_.obstacle() : unread);
     const bool queued = state.stage() == Stage::Queued;
     setBlocked(change_, queued ? tr("A queued run can be changed once it has started.") : unread);
     primary_->setText(unread.isEmpty() && isOver(state.stage()) ? tr("Resume")
@@ -123,15 +109,6 @@ void RunHeader::stopOrResume() {
         actions_.resume(run);
     } else {
         actions_.command(run, kills ? Command::Kill : Command::Stop);
-    }
-}
-
-void RunHeader::exportAs(RunActions::Export kind, const QString& suffix, const QString& filter) {
-    const RunDirectory run = run_->directory();
-    const QString path = QFileDialog::getSaveFileName(this, tr("Export"), run.path() + suffix, filter);
-    if (!path.isEmpty()) {
-        outcome_.say(tr("Writing %1…").arg(path), {});
-        actions_.write(run, kind, QFileInfo(path).suffix().isEmpty() ? path + suffix : path);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/monitor/open_run.h"
+#include "ui/monitor/run_exports.h"
 #include "ui/theme/theme.h"
 
 class QLabel;
@@ -28,10 +29,10 @@ private:
     void connectActions();
     void refresh();
     void stopOrResume();
-    void exportAs(RunActions::Export kind, const QString& suffix, const QString& filter);
 
     RunActions& actions_;
     Banner& outcome_;
+    RunExports exports_;
     OpenRun* run_ = nullptr;
     Stage stage_ = Stage::Starting;
     bool commanding_ = false;

@@ -1,7 +1,9 @@
 #include "ui/runs/comparison_view.h"
 
 #include "ui/monitor/overlay_charts.h"
+#include "ui/widgets/banner.h"
 
+#include <QFileInfo>
 #include <QHeaderView>
 #include <QSplitter>
 #include <QTableWidget>
@@ -10,7 +12,9 @@ namespace paceline {
 
 ComparisonView::ComparisonView(const Theme& theme, RunChores& chores)
     : theme_(theme), progress_(new ElidedLabel("muted")), stop_(makeButton(tr("Stop all"), "stopCompared")),
-      split_(new QSplitter(Qt::Vertical)), charts_(new OverlayCharts(theme)), table_(new QTableWidget) {
+      report_(makeButton(tr("Export report…"), "exportComparison")), outcome_(new Banner("comparisonOutcome")),
+      exports_(*outcome_), split_(new QSplitter(Qt::Vertical)), charts_(new OverlayCharts(theme)),
+      table_(new QTableWidget) {
     progress_->setObjectName("comparisonProgress");
     stop_->setToolTip(plainTip(tr("Saves and stops those that are running, and cancels those that are queued.")));
     table_->setObjectName("comparisonTable");
@@ -43,7 +47,8 @@ ComparisonView::ComparisonView(const Theme& theme, RunChores& chores)
     back->setShortcut(Qt::Key_Escape);
     QVBoxLayout* layout = makePage(this);
     layout->setContentsMargins({});
-    layout->addLayout(makeRow({back, makeLabel(tr("Comparison"), "title"), progress_}, {stop_}));
+    layout->addLayout(makeRow({back, makeLabel(tr("Comparison"), "title"), progress_}, {report_, stop_}));
+    layout->addWidget(outcome_);
     layout->addWidget(split_, 1);
 
     connect(back, &QPushButton::clicked, this, &ComparisonView::closed);
@@ -52,11 +57,24 @@ ComparisonView::ComparisonView(const Theme& theme, RunChores& chores)
         Q_EMIT chosen(comparison_.runs[static_cast<size_t>(cell.column())].directory.path());
     });
     connect(stop_, &QPushButton::clicked, this, [this, &chores] { chores.stop(runs_); });
+    connect(report_, &QPushButton::clicked, this, [this] {
+        exports_.askForReport({runs_.begin(), runs_.end()}, QFileInfo(runs_.front().path()).path() + "/comparison");
+    });
+    connect(&exports_, &FileExport::obstacleChanged, this, &ComparisonView::blockReport);
+    blockReport();
 }
 
 void ComparisonView::setRuns(const std::vector<RunDirectory>& runs) {
     runs_ = runs;
     charts_->setRuns(runs);
+    if (exports_.obstacle().isEmpty()) {
+        outcome_->hide();
+    }
+    blockReport();
+}
+
+void ComparisonView::blockReport() {
+    setBlocked(report_, runs_.empty() ? tr("No run is being compared.") : exports_.obstacle());
 }
 
 void ComparisonView::display(const std::vector<ListedRun>& listed) {

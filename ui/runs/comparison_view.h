@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/comparison.h"
+#include "ui/monitor/run_exports.h"
 #include "ui/runs/run_chores.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/parts.h"
@@ -32,6 +33,7 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    void blockReport();
     void fill();
     void fillRow(int row, const Comparison::Row& content, bool heading = false);
     void fitColumns();
@@ -41,6 +43,9 @@ private:
     Comparison comparison_{std::vector<ListedRun>()};
     ElidedLabel* progress_;
     QPushButton* stop_;
+    QPushButton* report_;
+    Banner* outcome_;
+    RunExports exports_;
     QSplitter* split_;
     OverlayCharts* charts_;
     QTableWidget* table_;

@@ -37,10 +37,10 @@ void Banner::say(const QString& text, const QString& tone, const QString& action
     setTone(this, tone);
     setTone(text_, tone);
     action_ = std::move(action);
-    button_->setText(actionText);
+    button_->setText(buttonText(actionText));
     button_->setVisible(static_cast<bool>(action_));
     secondAction_ = std::move(second);
-    second_->setText(secondText);
+    second_->setText(buttonText(secondText));
     second_->setVisible(static_cast<bool>(secondAction_));
     setVisible(!line.isEmpty());
 }

@@ -24,7 +24,7 @@ QPushButton* makeButton(const QString& text, const char* name, const char* role)
 QPushButton* makeIconButton(const QIcon& icon, const QString& purpose, const char* name) {
     QPushButton* button = makeButton({}, name, "icon");
     button->setIcon(icon);
-    button->setToolTip(purpose);
+    button->setToolTip(plainTip(purpose));
     button->setAccessibleName(purpose);
     return button;
 }
@@ -72,7 +72,8 @@ QString plainTip(const QString& text) {
 }
 
 QString buttonText(QString text) {
-    return text.replace('&', "&&");
+    // In a menu, what follows a tab is drawn as the shortcut.
+    return text.replace('&', "&&").replace('\t', ' ').replace('\n', ' ');
 }
 
 void setBlocked(QPushButton* button, const QString& reason) {
