@@ -1,4 +1,7 @@
 find_package(CLI11 REQUIRED)
+add_compile_definitions(PACELINE_APP_ID="${PACELINE_APP_ID}")
+# Libraries outside the system's folders, such as a Qt of one's own, are still found after installing.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_executable(paceline)
 paceline_sources(paceline cli)

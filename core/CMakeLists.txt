@@ -20,6 +20,9 @@ foreach(stem IN LISTS shared)
 endforeach()
 qt_add_resources(paceline_core package PREFIX /package BASE ${PROJECT_SOURCE_DIR} FILES ${package})
 
+file(GLOB examples CONFIGURE_DEPENDS ../resources/examples/*.yaml)
+qt_add_resources(paceline_core examples PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${examples})
+
 # The catalogues. packaging/catalogues.py keeps their list of strings up to date.
 file(GLOB catalogues CONFIGURE_DEPENDS ../translations/*.ts)
 qt_add_lrelease(paceline_core TS_FILES ${catalogues} QM_FILES_OUTPUT_VARIABLE compiled OPTIONS -silent)

@@ -1,8 +1,14 @@
 #!/usr/bin/env bash
 # Installs what is missing, and builds build/bin/paceline and build/bin/paceline-gui. Safe to run again.
+# With --build-only it makes no PyTorch environment.
 set -euo pipefail
 # shellcheck source=packaging/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+if [[ $* != "" && $* != --build-only ]]; then
+    echo "Usage: $0 [--build-only]" >&2
+    exit 2
+fi
 
 packages=(
     g++ cmake ninja-build ccache
@@ -37,7 +43,8 @@ fi
 say "Building in $root/build"
 cd "$root"
 [[ -f build/build.ninja ]] || cmake --preset default --log-level=WARNING
-cmake --build --preset default --parallel "$(nproc)" --target paceline paceline-gui
+cmake --build --preset default --parallel "$(nproc)" --target paceline paceline-gui installed_files
+(($# == 0)) || exit 0
 
 say "Checking the PyTorch environment, ${PACELINE_PYTHON:-$data/env}, and its engine"
 "$paceline" runtime install

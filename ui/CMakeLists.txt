@@ -14,6 +14,6 @@ set_target_properties(paceline_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(paceline_ui PUBLIC paceline_report Qt6::DBus Qt6::Widgets
     PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 target_precompile_headers(paceline_ui PRIVATE <QtWidgets> <filesystem> <sstream>)
-file(GLOB window_files CONFIGURE_DEPENDS ../resources/icons/*.svg ../resources/examples/*.yaml ../resources/theme/*.qss
+file(GLOB window_files CONFIGURE_DEPENDS ../resources/icons/*.svg ../resources/theme/*.qss
     ../resources/theme/pages/*.qss ../resources/templates/*.yaml ../resources/templates/*.py)
 qt_add_resources(paceline_ui window_files PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${window_files})

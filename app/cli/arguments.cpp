@@ -6,23 +6,39 @@ namespace paceline {
 
 void Arguments::describe(const QString& text) {
     command_.description(text.toStdString());
+    outline_.description = text;
 }
 
 void Arguments::hide() {
     command_.group("");
+    outline_.hidden = true;
 }
 
-Arguments::Value<QString> Arguments::optional(const char* name, const QString& help) {
+ArgumentOutline& Arguments::record(const char* name, const QString& help, const QString& what) {
+    ArgumentOutline argument{QString(name).split(','), help, what};
+    if (what.isEmpty() && command_.get_options().back()->get_expected_max() > 0) {
+        argument.what = argument.isPositional() ? name : argument.names.contains("--output") ? "PATH" : "TEXT";
+    }
+    if (!argument.what.isEmpty() && argument.what != name) {
+        command_.get_options().back()->type_name(argument.what.toStdString());
+    }
+    return outline_.arguments.emplace_back(argument);
+}
+
+Arguments::Value<QString> Arguments::optional(const char* name, const QString& help, const QString& what) {
     const auto value = std::make_shared<QString>();
     command_.add_option_function<std::string>(
         name, [value](const std::string& text) { *value = QString::fromStdString(text); }, help.toStdString());
+    record(name, help, what);
     return value;
 }
 
 Arguments::Value<QString> Arguments::needed(const char* name, const QString& help, const QStringList& choices) {
     Value<QString> value = optional(name, help);
     CLI::Option* option = command_.get_options().back()->required();
+    outline_.arguments.last().required = true;
     if (!choices.isEmpty()) {
+        outline_.arguments.last().what = choices.join('|');
         option->check(CLI::IsMember(CLI::detail::split(choices.join(',').toStdString(), ',')));
     }
     return value;
@@ -36,9 +52,9 @@ Arguments::Value<QStringList> Arguments::repeated(const char* name, const char* 
     const auto values = std::make_shared<QStringList>();
     command_.add_option(name)
         ->description(help.toStdString())
-        ->type_name(what)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
         ->each([values](const std::string& text) { values->append(QString::fromStdString(text)); });
+    record(name, help, what).repeats = true;
     return values;
 }
 
@@ -48,12 +64,15 @@ Arguments::Value<QStringList> Arguments::words(const char* name, const QString& 
         std::ranges::transform(texts, std::back_inserter(*values), QString::fromStdString);
     };
     command_.add_option_function<std::vector<std::string>>(name, take, help.toStdString());
+    record(name, help, {}).repeats = true;
     return values;
 }
 
 Arguments::Value<QStringList> Arguments::assignments() {
     Value<QStringList> values = words("CHANGES", Cli::tr("Such as training.lr=0.01"));
     command_.get_options().back()->type_name("KEY=VALUE")->required();
+    outline_.arguments.last().what = "KEY=VALUE";
+    outline_.arguments.last().required = true;
     return values;
 }
 
@@ -69,6 +88,7 @@ Arguments::Value<bool> Arguments::install() {
 Arguments::Value<bool> Arguments::flag(const char* name, const QString& help) {
     const auto value = std::make_shared<bool>(false);
     command_.add_flag_callback(name, [value] { *value = true; }, help.toStdString());
+    record(name, help, {});
     return value;
 }
 

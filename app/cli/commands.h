@@ -2,6 +2,7 @@
 
 // Each command is a file. It adds its options to the parser, and returns what to do once they are read.
 
+#include "app/cli/outline.h"
 #include "app/cli/terminal.h"
 #include "core/supervisor/launcher.h"
 
@@ -26,12 +27,14 @@ public:
     template <typename T>
     using Value = std::shared_ptr<const T>;
 
-    explicit Arguments(CLI::App& command) : command_(command) {}
+    /// What is declared goes both to the parser and into `outline`.
+    Arguments(CLI::App& command, CommandOutline& outline) : command_(command), outline_(outline) {}
 
     void describe(const QString& text);
     void hide();
     Value<QString> needed(const char* name, const QString& help, const QStringList& choices = {});
-    Value<QString> optional(const char* name, const QString& help);
+    /// `what` is the value's placeholder: see ArgumentOutline. By default it is PATH for --output.
+    Value<QString> optional(const char* name, const QString& help, const QString& what = {});
     Value<QStringList> repeated(const char* name, const char* what, const QString& help);
     /// Any number of positional arguments, or none.
     Value<QStringList> words(const char* name, const QString& help);
@@ -44,7 +47,10 @@ public:
     Value<QString> run();
 
 private:
+    ArgumentOutline& record(const char* name, const QString& help, const QString& what);
+
     CLI::App& command_;
+    CommandOutline& outline_;
 };
 
 /// For the strings of the command line.
@@ -76,6 +82,8 @@ Action importCommand(Arguments& arguments);
 Action reportCommand(Arguments& arguments);
 Action exportCommand(Arguments& arguments);
 Action runtimeCommand(Arguments& arguments);
+Action demoCommand(Arguments& arguments);
+Action schemaCommand(Arguments& arguments);
 Action superviseCommand(Arguments& arguments);
 
 } // namespace paceline

@@ -12,7 +12,7 @@ Action importCommand(Arguments& arguments) {
     const auto file = arguments.needed("FILE", Cli::tr("A flodl manifest, or a DeepSpeed or MPI hostfile"));
     const auto out = arguments.needed("-o,--output", Cli::tr("A new run file, or one whose other settings stay"));
     const auto preset =
-        arguments.optional("--preset", Cli::tr("One of the manifest's commands, to apply over its blocks"));
+        arguments.optional("--preset", Cli::tr("One of the manifest's commands, to apply over its blocks"), "NAME");
     return [=] {
         if (QFileInfo::exists(*out) && QFileInfo(*out) == QFileInfo(*file)) {
             throw Failure(message("same_file", "That would write over %1 itself. Choose another file.").arg(*file));

@@ -7,13 +7,17 @@
 namespace paceline {
 namespace {
 
+/// In the order of RunOrder.
+const QStringList listOrders = {"name", "state", "started", "steps", "policy", "loss", "speed", "tags"};
+
 /// Each comes best or newest first.
 void sortListed(std::vector<ListedRun>& runs, const QString& word) {
-    const QStringList words = {"name", "state", "started", "steps", "policy", "loss", "speed", "tags"};
-    if (!words.contains(word)) {
-        throw Failure(message("bad_order", "Cannot sort by '%1'. Give one of: %2.").arg(word).arg(words.join(", ")));
+    if (!listOrders.contains(word)) {
+        throw Failure(
+            message("bad_order", "Cannot sort by '%1'. Give one of: %2.").arg(word).arg(listOrders.join(", ")));
     }
-    sortRuns(runs, static_cast<RunOrder>(words.indexOf(word)), word == "started" || word == "steps" || word == "speed");
+    sortRuns(runs, static_cast<RunOrder>(listOrders.indexOf(word)),
+             word == "started" || word == "steps" || word == "speed");
 }
 
 void printListed(const std::vector<ListedRun>& runs) {
@@ -36,10 +40,10 @@ Action listCommand(Arguments& arguments) {
     const auto search =
         arguments.words("WORD", Cli::tr("Only the runs with all of these in name, state, tags or note"));
     const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
-    const auto workload = arguments.optional("--workload", Cli::tr("Only the runs with this workload_id"));
-    const auto tag = arguments.optional("--tag", Cli::tr("Only the runs with this tag"));
-    const auto order =
-        arguments.optional("--sort", Cli::tr("By started, name, state, steps, policy, loss, speed or tags"));
+    const auto workload = arguments.optional("--workload", Cli::tr("Only the runs with this workload_id"), "ID");
+    const auto tag = arguments.optional("--tag", Cli::tr("Only the runs with this tag"), "TAG");
+    const auto order = arguments.optional(
+        "--sort", Cli::tr("By started, name, state, steps, policy, loss, speed or tags"), listOrders.join('|'));
     return [=] {
         std::vector<ListedRun> runs = RunLister().list();
         const bool none = runs.empty();

@@ -23,7 +23,7 @@ void printLog(const QString& path, const QString& prefix) {
 Action logsCommand(Arguments& arguments) {
     arguments.describe(Cli::tr("Prints what the ranks have printed."));
     const auto given = arguments.run();
-    const auto only = arguments.optional("--rank", Cli::tr("Only this rank's log"));
+    const auto only = arguments.optional("--rank", Cli::tr("Only this rank's log"), "N");
     return [=] {
         const RunDirectory run = findRun(*given);
         const RunState state = RunData::load(run, RunReader::Depth::SupervisorOnly).state();

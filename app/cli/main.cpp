@@ -1,4 +1,6 @@
 #include "app/cli/commands.h"
+#include "app/cli/completion.h"
+#include "app/cli/manual.h"
 #include "app/cli/prompt.h"
 #include "core/hosts/openssh_host.h"
 #include "core/support/language.h"
@@ -27,27 +29,55 @@ int dispatch(int count, char** words) {
     if (count == 2 && qEnvironmentVariableIsSet(askPassVariable)) {
         return relay(words[1]);
     }
-    const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
-        {"run", runCommand},       {"validate", validateCommand},  {"check", checkCommand},
-        {"plan", planCommand},     {"status", statusCommand},      {"list", listCommand},
-        {"watch", watchCommand},   {"logs", logsCommand},          {"stop", stopCommand},
-        {"resume", resumeCommand}, {"patch", patchCommand},        {"import", importCommand},
-        {"report", reportCommand}, {"export", exportCommand},      {"runtime", runtimeCommand},
-        {"files", filesCommand},   {"sweep", sweepCommand},        {"compare", compareCommand},
-        {"tag", tagCommand},       {"note", noteCommand},          {"clone", cloneCommand},
-        {"delete", deleteCommand}, {"supervise", superviseCommand}};
+    const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {{"run", runCommand},
+                                                                              {"validate", validateCommand},
+                                                                              {"check", checkCommand},
+                                                                              {"plan", planCommand},
+                                                                              {"status", statusCommand},
+                                                                              {"list", listCommand},
+                                                                              {"watch", watchCommand},
+                                                                              {"logs", logsCommand},
+                                                                              {"stop", stopCommand},
+                                                                              {"resume", resumeCommand},
+                                                                              {"patch", patchCommand},
+                                                                              {"import", importCommand},
+                                                                              {"report", reportCommand},
+                                                                              {"export", exportCommand},
+                                                                              {"runtime", runtimeCommand},
+                                                                              {"files", filesCommand},
+                                                                              {"sweep", sweepCommand},
+                                                                              {"compare", compareCommand},
+                                                                              {"tag", tagCommand},
+                                                                              {"note", noteCommand},
+                                                                              {"clone", cloneCommand},
+                                                                              {"delete", deleteCommand},
+                                                                              {"demo", demoCommand},
+                                                                              {"schema", schemaCommand},
+                                                                              {"supervise", superviseCommand}};
     CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
     parser.set_version_flag("--version", PACELINE_VERSION);
     parser.require_subcommand(1);
     std::map<const CLI::App*, Action> actions;
+    QList<CommandOutline> outlines;
     QStringList names;
     for (const auto& [name, declare] : commands) {
         CLI::App* command = parser.add_subcommand(name.toStdString());
-        Arguments arguments(*command);
+        Arguments arguments(*command, outlines.emplace_back(CommandOutline{name}));
         actions[command] = declare(arguments);
         names << name;
     }
-    if (const QString first = count > 1 ? words[1] : "-"; !first.startsWith('-') && !names.contains(first)) {
+    outlines.removeIf([](const CommandOutline& outline) { return outline.hidden; });
+    const QString first = count > 1 ? words[1] : "-";
+    // These two serve the shells and the build. Their arguments are taken as they are, which the parser wouldn't do.
+    if (first == "complete" && (count == 3 || count == 4)) {
+        printCompletions(outlines, words[2], count == 4 ? std::optional<QString>(words[3]) : std::nullopt);
+        return exitDone;
+    }
+    if (first == "manual" && count == 3) {
+        printLine(words[2] == std::string_view("settings") ? settingsManual() : commandsManual(outlines));
+        return exitDone;
+    }
+    if (!first.startsWith('-') && !names.contains(first)) {
         const QString nearest = nearestName(first, names);
         printError(nearest.isEmpty()
                        ? Cli::tr("There is no command '%1' in this release. See 'paceline --help'.").arg(first)
@@ -69,8 +99,10 @@ int main(int count, char** words) {
     int own = 1;
     const QCoreApplication application(own, words);
     // What programs read, and what a supervisor stores, is English. Viewers translate the latter themselves.
-    if (std::none_of(words + 1, words + count,
-                     [](std::string_view word) { return word == "--json" || word == "supervise"; })) {
+    const bool describesItself = count > 1 && QStringList{"schema", "manual"}.contains(words[1]);
+    if (!describesItself && std::none_of(words + 1, words + count, [](std::string_view word) {
+            return word == "--json" || word == "supervise";
+        })) {
         paceline::useLanguage();
     } else {
         QLocale::setDefault(QLocale::c());

@@ -7,9 +7,11 @@
 namespace paceline {
 
 OneHost::OneHost(Arguments& arguments)
-    : host_(arguments.optional("--host", Cli::tr("An SSH alias or user@host:port, in place of this machine"))),
-      config_(arguments.optional("--ssh-config", Cli::tr("A file to use in place of your own SSH configuration"))),
-      workdir_(arguments.optional("--workdir", Cli::tr("Paceline's folder there, if it is not the usual one"))) {}
+    : host_(arguments.optional("--host", Cli::tr("An SSH alias or user@host:port, in place of this machine"), "HOST")),
+      config_(
+          arguments.optional("--ssh-config", Cli::tr("A file to use in place of your own SSH configuration"), "FILE")),
+      workdir_(
+          arguments.optional("--workdir", Cli::tr("Paceline's folder there, if it is not the usual one"), "FOLDER")) {}
 
 int OneHost::with(const std::function<void(QJsonObject, const Access&)>& work) const {
     QJsonObject entry;

@@ -11,7 +11,8 @@ Action patchCommand(Arguments& arguments) {
     const auto given = arguments.run();
     const auto assignments = arguments.assignments();
     const auto dry = arguments.flag("--dry-run", Cli::tr("Only says which kind of change it is"));
-    const auto kind = arguments.optional("--as", Cli::tr("warm or cold, to apply it as at least that kind"));
+    const auto kind =
+        arguments.optional("--as", Cli::tr("warm or cold, to apply it as at least that kind"), "warm|cold");
     return [=] {
         if (!QStringList{"", "hot", "warm", "cold"}.contains(*kind)) {
             throw Failure(message("bad_value", "--as takes hot, warm or cold, not '%1'.").arg(*kind));

@@ -9,7 +9,7 @@ namespace paceline {
 
 RunChoice::RunChoice(Arguments& arguments)
     : names_(arguments.words("RUN", Cli::tr("Runs' directories, or their names in 'paceline list'"))),
-      tag_(arguments.optional("--tag", Cli::tr("All runs with this tag, such as a sweep's"))) {}
+      tag_(arguments.optional("--tag", Cli::tr("All runs with this tag, such as a sweep's"), "TAG")) {}
 
 std::vector<RunDirectory> RunChoice::runs() const {
     std::vector<RunDirectory> runs;

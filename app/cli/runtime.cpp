@@ -38,7 +38,7 @@ Action runtimeCommand(Arguments& arguments) {
         {"path", "install", "list"});
     const OneHost host(arguments);
     const auto python =
-        arguments.optional("--python", Cli::tr("With install: an interpreter that has PyTorch already"));
+        arguments.optional("--python", Cli::tr("With install: an interpreter that has PyTorch already"), "PATH");
     return [=] {
         return host.with([&](QJsonObject entry, const Access& access) {
             if (!python->isEmpty()) {

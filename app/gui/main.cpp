@@ -13,12 +13,14 @@ int main(int count, char** words) {
     const QApplication application(count, words);
     QApplication::setApplicationName("paceline-gui");
     QApplication::setApplicationVersion(PACELINE_VERSION);
+    QApplication::setDesktopFileName(PACELINE_APP_ID);
     std::signal(SIGPIPE, SIG_IGN); // A check talks to hosts from this process.
     QSettings preferences("paceline", "window");
     useLanguage(preferences.value("language").toString());
     QCommandLineParser parser;
     parser.addHelpOption();
     parser.addVersionOption();
+    parser.addOption({"demo", MainWindow::tr("Opens the demo.")});
     parser.addPositionalArgument("FILE | RUN", MainWindow::tr("A run file to edit, or a run to watch."),
                                  "[FILE | RUN]...");
     parser.process(application);
@@ -29,10 +31,13 @@ int main(int count, char** words) {
     QStringList paths = parser.positionalArguments();
     int status = 0;
     // Another language takes another window.
-    for (bool again = true; std::exchange(again, false);) {
+    for (bool again = true, demo = parser.isSet("demo"); std::exchange(again, false);) {
         MainWindow window(theme, launcher);
         window.restoreGeometry(preferences.value("geometry").toByteArray());
         std::ranges::for_each(paths, [&](const QString& path) { window.open(path); });
+        if (std::exchange(demo, false)) {
+            window.openDemo();
+        }
         QObject::connect(&window, &MainWindow::languageChosen, &window, [&](const QString& code) {
             again = window.close();
             if (again) {

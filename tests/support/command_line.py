@@ -51,9 +51,10 @@ class Paceline:
         self.env.update(gpus.variables(folder / "gpus"))
         self.runs = []
         self.prefix = []
+        self.program = PROGRAM
 
     def __call__(self, *words, status=0):
-        command = [*self.prefix, PROGRAM, *map(str, words)]
+        command = [*self.prefix, self.program, *map(str, words)]
         # Without a terminal, so that nothing is asked of whoever runs the tests.
         apart = {"stdin": subprocess.DEVNULL, "start_new_session": True, "capture_output": True}
         done = subprocess.run(command, env=self.env, cwd=self.folder, text=True, timeout=600, **apart)

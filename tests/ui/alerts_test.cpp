@@ -17,9 +17,9 @@ public:
 
 public Q_SLOTS:
     // NOLINTNEXTLINE(readability-identifier-naming): the name is the interface's
-    uint Notify(const QString& /*program*/, uint /*replaces*/, const QString& /*icon*/, const QString& title,
-                const QString& body, const QStringList& /*actions*/, const QVariantMap& /*hints*/, int /*time*/) {
-        shown.append({title, body});
+    uint Notify(const QString& /*program*/, uint /*replaces*/, const QString& icon, const QString& title,
+                const QString& body, const QStringList& /*actions*/, const QVariantMap& hints, int /*time*/) {
+        shown.append({title, body, icon, hints["desktop-entry"].toString()});
         return static_cast<uint>(shown.size());
     }
 
@@ -39,6 +39,7 @@ private Q_SLOTS:
         const RunDirectory earlier = start({"name=earlier", "cluster.hosts[0].python=/nowhere"});
         QTRY_VERIFY_WITH_TIMEOUT(!earlier.isLocked(), patience);
 
+        QGuiApplication::setDesktopFileName("some.app.Id");
         NotificationService service;
         QDBusServer server("unix:path=" + QDir::homePath() + "/bus");
         std::optional<QDBusConnection> desktop;
@@ -55,6 +56,7 @@ private Q_SLOTS:
         QTRY_COMPARE_WITH_TIMEOUT(service.shown.size(), 1, patience);
         QCOMPARE(service.shown[0][0], "short has failed");
         QVERIFY(service.shown[0][1].contains("no interpreter at /no&lt;b&gt;where"));
+        QCOMPARE(service.shown[0].mid(2), QStringList(2, "some.app.Id"));
 
         const RunDirectory run = start({"name=long", "training.epochs=50", "cluster.hosts[0].devices=[cpu, cpu]"});
         QTRY_VERIFY_WITH_TIMEOUT(RunData::load(run).state().step > 0, patience);

@@ -137,6 +137,10 @@ void MainWindow::open(const QString& given) {
     }
 }
 
+void MainWindow::openDemo() {
+    start_->openDemo();
+}
+
 void MainWindow::openFile(const QString& path, Page page) {
     try {
         if (configure_->mayClose()) {

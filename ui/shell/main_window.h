@@ -24,6 +24,7 @@ public:
 
     /// A run file; a run's directory or name; or a Python file to make a run file for.
     void open(const QString& given);
+    void openDemo();
     /// The runs and the run file, for another window to open.
     [[nodiscard]] QStringList openPaths() const;
 

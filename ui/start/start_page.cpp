@@ -1,5 +1,6 @@
 #include "ui/start/start_page.h"
 
+#include "core/config/examples.h"
 #include "ui/start/active_runs.h"
 #include "ui/start/recent_files.h"
 #include "ui/widgets/form_parts.h"
@@ -146,6 +147,10 @@ void StartPage::offerFor(const QString& pythonFile) {
 
 void StartPage::remember(const QString& runFile) {
     recent_->remember(runFile);
+}
+
+void StartPage::openDemo() {
+    openExample(demoFileName);
 }
 
 void StartPage::openExample(const QString& fileName) {

@@ -15,7 +15,7 @@ class StartPage : public QWidget {
 public:
     StartPage(const Theme& theme, const RunCatalog& catalog);
 
-    void openDemo() { openExample("fashion-cnn.yaml"); }
+    void openDemo();
     /// Offers to make a run file for a workload or a script.
     void offerFor(const QString& pythonFile);
     void remember(const QString& runFile);

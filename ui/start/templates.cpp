@@ -8,8 +8,6 @@
 #include <QRegularExpression>
 #include <QScopeGuard>
 
-#include <sched.h>
-
 namespace paceline {
 namespace {
 
@@ -50,21 +48,6 @@ QStringList argumentWords(const QString& typed) {
         between = kind == 1;
     }
     return words;
-}
-
-/// The demo pins ranks to cores 0 and 1, which a container may not have.
-QByteArray onAllowedCores(QByteArray text) {
-    cpu_set_t allowed;
-    QList<int> cores;
-    const bool known = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    for (int core = 0; known && core < CPU_SETSIZE; ++core) {
-        if (CPU_ISSET(core, &allowed)) {
-            cores << core;
-        }
-    }
-    const QString pinned = R"(["cpu:%1", "cpu:%2", "cpu:%2"])";
-    return text.replace(pinned.arg(0).arg(1).toUtf8(),
-                        pinned.arg(cores.value(0)).arg(cores.value(1, cores.value(0))).toUtf8());
 }
 
 } // namespace
@@ -141,11 +124,6 @@ QString writeDraft(const Draft& draft) {
     }
     undo.dismiss();
     return draft.first().first;
-}
-
-QString ownExample(const QString& fileName) {
-    const QString path = dataFolder() + "/examples/" + fileName;
-    return QFileInfo::exists(path) ? path : writeDraft({{path, onAllowedCores(readFile(":/examples/" + fileName))}});
 }
 
 PythonOutline outlineOfPython(const QString& file) {

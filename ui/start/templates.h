@@ -20,9 +20,6 @@ void checkUnwritten(const Draft& draft);
 /// Writes all or none, and returns the run file's path.
 QString writeDraft(const Draft& draft);
 
-/// The user's own copy of one of resources/examples, made on first use.
-QString ownExample(const QString& fileName);
-
 struct PythonOutline {
     QStringList factories; ///< Its top-level classes and functions, the likeliest first.
     bool hasWorkload = false;

@@ -2,6 +2,7 @@
 
 #include <QDBusMessage>
 #include <QDBusPendingReply>
+#include <QGuiApplication>
 
 namespace paceline {
 namespace {
@@ -21,9 +22,10 @@ void DesktopNotifier::notify(const QString& subject, const QString& title, const
     // A title is plain text, but a body may be read as markup.
     const QString line = text.simplified();
     const QString body = (line.size() > longest ? line.left(longest) + "…" : line).toHtmlEscaped();
-    const QVariantMap hints = {{"urgency", QVariant::fromValue<uchar>(urgent ? 2 : 1)}};
+    const QString appId = QGuiApplication::desktopFileName(); // It names the installed icon too.
+    const QVariantMap hints = {{"urgency", QVariant::fromValue<uchar>(urgent ? 2 : 1)}, {"desktop-entry", appId}};
     auto call = QDBusMessage::createMethodCall(notificationService, notificationPath, notificationService, "Notify");
-    call.setArguments({QString("Paceline"), shown_.value(subject), QString("paceline"), title, body,
+    call.setArguments({QString("Paceline"), shown_.value(subject), appId, title, body,
                        QStringList{"default", tr("Show")}, hints, usualTime});
     auto* pending = new QDBusPendingCallWatcher(bus_.asyncCall(call), this);
     connect(pending, &QDBusPendingCallWatcher::finished, this, [this, subject, pending] {

@@ -1,0 +1,14 @@
+import subprocess
+
+import pytest
+
+from support.command_line import ROOT
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An installed tree: staged by DESTDIR, and then moved to a path with spaces."""
+    folder = tmp_path_factory.mktemp("installed")
+    command = ["env", f"DESTDIR={folder}/a stage", "cmake", "--install", ROOT / "build", "--prefix", "/opt/first place"]
+    subprocess.run(command, check=True, capture_output=True)
+    return (folder / "a stage/opt/first place").rename(folder / "my programs")
