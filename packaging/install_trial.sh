@@ -56,7 +56,7 @@ try_package() {
     apt install /srv/paceline.deb
     as_user paceline schema | cmp - /usr/share/paceline/run-file.schema.json
     expect 2 dataset-fashion-mnist paceline demo
-    expect 124 "Still open" sh -c 'timeout 5 paceline-gui -platform offscreen --demo; s=$?; echo Still open; exit $s'
+    expect 124 "sending signal TERM" timeout --verbose 5 paceline-gui -platform offscreen --demo
     for plugin in platforms/libqxcb.so platforms/libqoffscreen.so iconengines/libqsvgicon.so; do
         ldd /usr/lib/*/qt6/plugins/$plugin >/tmp/log || fail "$plugin is missing"
         ! grep "not found" /tmp/log || fail "$plugin lacks a library"

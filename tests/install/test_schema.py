@@ -35,9 +35,9 @@ def validator():
 def problems_of(paceline):
     (paceline.folder / "train.py").touch()
 
-    def validate(settings):
-        path = paceline.folder / "run.json"
-        path.write_text(json.dumps(settings))
+    def validate(text):
+        path = paceline.folder / "run.yaml"
+        path.write_text(text)
         done = subprocess.run([PROGRAM, "validate", path, "--json"], capture_output=True, env=paceline.env)
         return json.loads(done.stdout)["problems"]
 
@@ -117,16 +117,15 @@ def test_examples_and_templates_fit(validator, path):
 )
 def test_spellings_and_rules_across_keys(validator, problems_of, change, valid):
     text = change if change.startswith("workload") else "workload: {runtime: {workload_factory: 'a:b'}}\n" + change
-    settings = yaml.safe_load(text)
-    assert validator.is_valid(settings) == valid
-    assert all(problem["severity"] != "error" for problem in problems_of(settings)) == valid
+    assert validator.is_valid(yaml.safe_load(text)) == valid
+    assert all(problem["severity"] != "error" for problem in problems_of(text)) == valid
 
 
 def test_it_agrees_with_validate_on_mutations(validator, problems_of):
     count = int(os.environ.get("PACELINE_TEST_MUTATIONS", 150))
     disagreements, refused = [], 0
     for key, value, settings in mutations(count):
-        problems = problems_of(settings)
+        problems = problems_of(json.dumps(settings))
         errors = {problem["code"] for problem in problems if problem["severity"] == "error"}
         unused = any(problem["code"] == "no_use" for problem in problems)
         fits = validator.is_valid(settings)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import machine
+from paceline.agent import files, machine
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
@@ -88,6 +89,14 @@ def tools_folder(link: Link, python_version: str) -> Path:
     return link.path("build-tools-" + ".".join(python_version.split(".")[:2]))
 
 
+def escape_specs(folder: Path) -> None:
+    """conda writes its prefix into g++'s specs as it is, and there a space would end the path."""
+    escaped = re.sub(r"[ %|\\]", r"\\\g<0>", str(folder))
+    for specs in folder.glob("lib/gcc/*/*/*specs"):
+        if escaped != str(folder) and str(folder) in specs.read_text():
+            files.write_whole(specs, specs.read_text().replace(str(folder), escaped))
+
+
 def install_tools(link: Link, python_version: str) -> dict[str, Any]:
     """A compiler, and the headers of that Python."""
     if not (conda := find_conda(link)):
@@ -96,6 +105,7 @@ def install_tools(link: Link, python_version: str) -> dict[str, Any]:
         )
     folder = tools_folder(link, python_version)
     make(link, folder, COMPILER, [[conda_create(conda, folder, COMPILER, f"python={folder.name.rpartition('-')[2]}")]])
+    escape_specs(folder)
     return {}
 
 
