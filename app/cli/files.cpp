@@ -3,12 +3,15 @@
 #include "core/support/number_text.h"
 
 #include <QJsonArray>
+#include <QRegularExpression>
 
 namespace paceline {
 namespace {
 
 /// What can be copied or built again, bar the newest engine. What runs have written goes only by name.
 QStringList cachesIn(const QJsonArray& entries) {
+    // A workdir may also hold the user's own data/ or code/. Paceline names its copies by their hashes.
+    static const QRegularExpression cache(R"(\A(?!runs/|work/)\w+/[0-9a-f]{16})");
     QStringList names;
     std::pair<double, QString> newestEngine;
     for (const QJsonValue entry : entries) {
@@ -16,7 +19,7 @@ QStringList cachesIn(const QJsonArray& entries) {
         if (name.startsWith("engines/")) {
             newestEngine = std::max(newestEngine, {entry["last_used"].toDouble(), name});
         }
-        if (!entry["in_use"].toBool() && !name.startsWith("runs/") && !name.startsWith("work/")) {
+        if (!entry["in_use"].toBool() && name.contains(cache)) {
             names << name;
         }
     }
@@ -47,7 +50,7 @@ Action filesCommand(Arguments& arguments) {
     const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
     return [=] {
         return host.with([&](const QJsonObject& entry, const Access& access) {
-            Agent agent(entry, access);
+            Agent agent(entry, access, Agent::Purpose::Look);
             QStringList names =
                 *remove + (*caches ? cachesIn(agent.call("entries").fields["entries"].toArray()) : QStringList());
             names.removeDuplicates();

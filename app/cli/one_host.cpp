@@ -25,7 +25,8 @@ int OneHost::with(const std::function<void(QJsonObject, const Access&)>& work) c
         work(entry, {cancelled, *config_, askUser});
     } catch (const Failure& failure) {
         printError(wording(failure.reason()));
-        return failure.reason().code == "no_such_entry" ? exitBadInput : exitFailed;
+        return failure.reason().code == "no_such_entry" || failure.reason().code == "no_workdir" ? exitBadInput
+                                                                                                 : exitFailed;
     }
     return exitDone;
 }

@@ -95,6 +95,17 @@ private:
     QDeadlineTimer nextLine_{0};
 };
 
+/// The cause of a failure with the end of its rank's log, on standard error.
+void printFailure(const RunData& data) {
+    if (const std::optional<Incident> cause = data.state().failure()) {
+        if (!cause->log.trimmed().isEmpty()) {
+            printError(Cli::tr("The end of rank %1's log:").arg(cause->rank.value_or(0)));
+            printError(indented(cause->log));
+        }
+        printError(Cli::tr("The run failed. %1").arg(wording(cause->located()).trimmed()));
+    }
+}
+
 void printOutcome(const RunData& data) {
     const Summary summary(data);
     if (summary.averageSamplesPerSecond) {
@@ -143,16 +154,6 @@ void printDiagnosis(const RunData& data) {
     for (const Diagnosis& one : found) {
         printLine("  - " + wording(one.finding));
         printLine("    " + wording(one.remedy));
-    }
-}
-
-void printFailure(const RunData& data) {
-    if (const std::optional<Incident> cause = data.state().failure()) {
-        if (!cause->log.trimmed().isEmpty()) {
-            printError(Cli::tr("The end of rank %1's log:").arg(cause->rank.value_or(0)));
-            printError(indented(cause->log));
-        }
-        printError(Cli::tr("The run failed. %1").arg(wording(cause->located()).trimmed()));
     }
 }
 

@@ -23,7 +23,4 @@ QString progressText(const RunData& data);
 /// Each finding with its remedy; nothing for a healthy run.
 void printDiagnosis(const RunData& data);
 
-/// The cause of a failure with the end of its rank's log, on standard error.
-void printFailure(const RunData& data);
-
 } // namespace paceline

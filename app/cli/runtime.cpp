@@ -46,7 +46,7 @@ Action runtimeCommand(Arguments& arguments) {
             }
             if (*verb == "install") {
                 install(entry, access);
-            } else if (Agent agent(entry, access); *verb == "list") {
+            } else if (Agent agent(entry, access, Agent::Purpose::Look); *verb == "list") {
                 listEnvironments(agent);
             } else {
                 printLine(agent.call("runtime", {{"python", *python}}).fields["python"].toString());

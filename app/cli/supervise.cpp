@@ -36,8 +36,11 @@ Action superviseCommand(Arguments& arguments) {
             std::signal(number, [](int received) { lastSignal = received; });
         }
         std::signal(SIGPIPE, SIG_IGN);
-        const rlimit none{0, RLIM_INFINITY};
-        ::setrlimit(RLIMIT_CORE, &none); // It may come to hold passwords, which no core file is to have.
+        // It may come to hold passwords, which no core file is to have. Only root could raise the hard limit.
+        rlimit core{};
+        ::getrlimit(RLIMIT_CORE, &core);
+        core.rlim_cur = 0;
+        ::setrlimit(RLIMIT_CORE, &core);
         Keyring keyring;
         const Launcher launcher(QCoreApplication::applicationFilePath());
         for (bool again = awaitTurn(run, launcher, signalledCommand); again;) {

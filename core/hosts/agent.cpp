@@ -53,7 +53,7 @@ QStringList bootstrapCommand(const QString& python) {
 
 } // namespace
 
-Agent::Agent(const QJsonObject& entry, const Access& access)
+Agent::Agent(const QJsonObject& entry, const Access& access, Purpose purpose)
     : cancelled_(access.cancelled),
       host_(entry.contains("ssh") ? sshHost(entry["ssh"].toString(), access) : localHost()),
       channel_(host_->start(bootstrapCommand(entry["python"].toString()))) {
@@ -61,10 +61,18 @@ Agent::Agent(const QJsonObject& entry, const Access& access)
     const QString package = QCryptographicHash::hash(packageLine(), QCryptographicHash::Sha256).toHex().left(24);
     const QString workdir = entry["workdir"].toString(entry.contains("ssh") ? QString() : dataFolder());
     send(QByteArray::number(bootstrap.size()) + "\n" + bootstrap +
-         lineOf({{"workdir", workdir}, {"package", package}, {"ssh", entry["ssh"].toString()}}));
+         lineOf({{"workdir", workdir},
+                 {"package", package},
+                 {"ssh", entry["ssh"].toString()},
+                 {"looks", purpose == Purpose::Look && entry.contains("workdir")}}));
     QByteArray greeting;
     while (!greeting.startsWith("paceline-agent ")) { // Login scripts may print first.
         greeting = receiveLine();
+    }
+    if (greeting.endsWith("foreign")) {
+        throw Failure(message("no_workdir", "Paceline has no folder at %1. Check the path, or leave --workdir out for "
+                                            "the usual one.")
+                          .arg(workdir));
     }
     if (greeting.endsWith("absent")) {
         send(packageLine());

@@ -16,9 +16,11 @@ public:
         QByteArray payload;
     };
     using OnProgress = std::function<void(const QJsonObject&)>;
+    /// To look, a workdir that `entry` names must be Paceline's already. To work, it is made.
+    enum class Purpose : uint8_t { Work, Look };
 
     /// `entry` is the host's settings.
-    Agent(const QJsonObject& entry, const Access& access);
+    Agent(const QJsonObject& entry, const Access& access, Purpose purpose = Purpose::Work);
 
     Reply call(const QString& operation, QJsonObject arguments = {}, const QByteArray& payload = {},
                const OnProgress& onProgress = {});

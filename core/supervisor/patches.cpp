@@ -197,10 +197,6 @@ std::optional<Message> addHosts(const Launcher& launcher, const RunDirectory& ru
 
 } // namespace
 
-QString Patch::kindName() const {
-    return nameOf(kind);
-}
-
 Message Patch::meaning() const {
     if (addsHosts) {
         return message("patch_kind", "This is a hot change: the new ranks join the others, which go on meanwhile.");

@@ -18,8 +18,6 @@ struct Patch {
     PatchClass kind = PatchClass::Hot;
     bool addsHosts = false; ///< And nothing else; they join the ranks that are running.
 
-    /// hot, warm or cold.
-    [[nodiscard]] QString kindName() const;
     /// One sentence: its kind, and what applying it does.
     [[nodiscard]] Message meaning() const;
 };

@@ -111,6 +111,15 @@ private:
     QMap<QString, int> revivals_;
 };
 
+/// Gives a new waiter to each queued run that has lost its own.
+void reviveQueue(const Launcher& launcher) {
+    for (const auto& [run, state] : activeRuns()) {
+        if (state.stage() == Stage::Queued && state.isAbandoned()) {
+            launcher.adopt(run);
+        }
+    }
+}
+
 } // namespace
 
 bool awaitTurn(const RunDirectory& run, const Launcher& launcher,
@@ -161,14 +170,6 @@ void passTurn(const RunDirectory& run, const Launcher& launcher) {
 void leaveQueue(const RunDirectory& run) {
     if (const RunState state = supervisorsState(run); state.stage() == Stage::Queued) {
         stillLog(run, state).add("state", {{"state", stageName(Stage::Stopped)}});
-    }
-}
-
-void reviveQueue(const Launcher& launcher) {
-    for (const auto& [run, state] : activeRuns()) {
-        if (state.stage() == Stage::Queued && state.isAbandoned()) {
-            launcher.adopt(run);
-        }
     }
 }
 

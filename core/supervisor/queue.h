@@ -18,7 +18,4 @@ void passTurn(const RunDirectory& run, const Launcher& launcher);
 /// Ends a queued run as stopped. The caller holds its lock.
 void leaveQueue(const RunDirectory& run);
 
-/// Gives a new waiter to each queued run that has lost its own.
-void reviveQueue(const Launcher& launcher);
-
 } // namespace paceline

@@ -3,16 +3,12 @@
 #include "core/artifact/artifact_store.h"
 #include "core/artifact/checkpoint_format.h"
 #include "core/supervisor/first_cause.h"
-#include "core/supervisor/launcher.h"
 #include "core/supervisor/layout.h"
-#include "core/supervisor/patches.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
 #include <QCoreApplication>
 #include <QJsonDocument>
-
-#include <ranges>
 
 namespace paceline {
 namespace {
@@ -32,7 +28,6 @@ constexpr auto scriptEndingTime = 30s;
 constexpr auto answeringTime = 5min;
 /// A host that has been silent this long, as when its login waits for an answer, doesn't hold decisions up.
 constexpr double newsSeconds = 5;
-constexpr qint64 incidentLogBytes = 4000;
 
 bool isDone(const std::future<void>& work) {
     return !work.valid() || work.wait_for(0s) == std::future_status::ready;
@@ -274,89 +269,6 @@ void Supervisor::end(const Ending& ending) {
                                                                     : QDeadlineTimer(lastWordsTime));
 }
 
-bool Supervisor::restart(Incident cause) {
-    const int restarts = state_.request.value("restarts").toInt() + 1;
-    const int most = valueAt(currentSettings(), "cluster.max_restarts").toInt();
-    // A run that was found dead is the user's to resume.
-    if (!ending_ || !ending_->mayRelaunch || !failures_.empty() || state_.stopping || restarts > most ||
-        !sawRanksAlive_ || attempt_.isTrial()) {
-        return false;
-    }
-    const RunConfig config = planResume(run_, {}).config;
-    cause.fatal = false;
-    cause.kind = "restarted";
-    cause.message =
-        (state_.runsScript()
-             ? message("restarted", "%1 The script is started again: restart %2 of %3.")
-             : message("restarted", "%1 The run is launched again from its newest checkpoint: restart %2 of %3."))
-            .arg(cause.message)
-            .arg(restarts)
-            .arg(most);
-    log_.addIncident(cause);
-    state_.catchUp(reader_);
-    journalAttempt(run_, state_, config.text, currentSettings(),
-                   {.restarts = restarts, .attended = state_.request["attended"].toBool()});
-    return true;
-}
-
-bool Supervisor::conclude() {
-    state_.catchUp(reader_);
-    const std::optional<bool> outcome = state_.outcome();
-    std::optional<Incident> cause = ending_ ? ending_->cause : std::nullopt;
-    // A script that is told to end may complain that its peers have gone; and once the engine's ranks have saved
-    // together, it doesn't matter how they went.
-    if (!cause && !(state_.runsScript() && state_.stopping) && !(state_.regroups() && outcome) && !interrupted_) {
-        cause = firstCause(state_.ranks);
-    }
-    // A rank's own error says more than its host's failure; a broken connection says less.
-    if (!failures_.empty() &&
-        (!cause || QStringList{"peer_lost", "cannot_start", "agent_lost"}.contains(cause->kind))) {
-        std::ranges::for_each(failures_ | std::views::drop(1),
-                              [this](const Incident& more) { log_.addIncident(more); });
-        cause = failures_.front();
-    }
-    for (const RankState& rank : state_.ranks) {
-        if (!rank.isGone() && !rank.finished && !rank.lost && rank.pid && failures_.empty()) {
-            log_.addIncident(
-                incidentOf(rank, message("unconfirmed",
-                                         "Its host could not be reached, so the rank may still be running there.")));
-        }
-    }
-    if (!cause && lacksLastCheckpoint()) {
-        cause = {"not_fetched",
-                 {},
-                 {},
-                 message("not_fetched", "The last checkpoint could not be brought from the host that wrote it. "
-                                        "It may still be there: see 'paceline files'.")};
-        ending_ = Ending{cause, true};
-    }
-    Stage stage = outcome == true ? Stage::Finished : Stage::Stopped;
-    if (cause) {
-        if (cause->rank && cause->log.isEmpty()) {
-            cause->log = logTail(run_.rankFile(state_.attempt, *cause->rank, "log"), incidentLogBytes);
-        }
-        if (restart(*cause)) {
-            return true;
-        }
-        const bool saved = cause->kind == "left_alone" || std::ranges::any_of(state_.ranks, &RankState::savedAlone);
-        cause->fatal = !saved || (!state_.stopping && sawRanksAlive_ && cause->kind != "left_alone");
-        cause->fatal = cause->fatal && !(cause->kind == "not_fetched" && state_.stopping);
-        stage = cause->fatal ? Stage::Failed : Stage::Stopped;
-        if (cause->kind != "left_alone" || !state_.stopping) {
-            log_.addIncident(*cause);
-        }
-    } else if (!outcome && (state_.stage() == Stage::Running || state_.firstSteps.contains(state_.attempt))) {
-        // The ranks train before the next review finds that they do.
-        log_.addIncident({"not_saved",
-                          {},
-                          {},
-                          message("not_saved", "The ranks were ended before they had saved. Resuming goes on from the "
-                                               "last checkpoint.")});
-    }
-    log_.add("state", {{"state", stageName(stage)}, {"step", state_.step}, {"total_steps", state_.totalSteps}});
-    return false;
-}
-
 /// Waits a moment for a command or for news, and enforces the deadlines.
 void Supervisor::attend(std::chrono::milliseconds patience) {
     const auto onAnswer = [this](const QString& id, const auto& answer) { questions_.answer(id, answer); };
@@ -392,16 +304,6 @@ void Supervisor::killRanks() {
     giveUpAt_ =
         std::min(giveUpAt_, QDeadlineTimer(std::llround(1000 * std::clamp(2 * limit("dead_after"), 10.0, 60.0))));
     abandonAt_ = std::min(abandonAt_, QDeadlineTimer(std::llround(1000 * limit("alone_after"))));
-}
-
-/// Whether the ranks have ended together, but what they saved isn't here.
-bool Supervisor::lacksLastCheckpoint() const {
-    const std::optional<bool> outcome = state_.outcome();
-    if (!state_.regroups() || !outcome || attempt_.isTrial()) {
-        return false;
-    }
-    const auto here = listCheckpoints(toPath(run_.checkpoints()));
-    return here.empty() || here.rbegin()->first < (*outcome ? state_.totalSteps : state_.step);
 }
 
 /// A checkpoint that is on its way takes as long as it takes, and the last one's host gets longer to come back.

@@ -17,14 +17,7 @@ bool takesPart(const RankState& rank) {
     return rank.seated && !rank.lost && !rank.isGone() && !rank.finished;
 }
 
-} // namespace
-
-QString stackOf(const RunDirectory& run, int attempt, int rank) {
-    const QString log = logTail(run.rankFile(attempt, rank, "log"), 32'000);
-    const qsizetype start = log.lastIndexOf("Stack (most recent call first):");
-    return start < 0 ? QString() : log.sliced(start).left(4000);
-}
-
+/// "0 (desk), 2 (attic)": those that are waiting for a peer.
 QString waitingRanks(const std::vector<RankState>& ranks) {
     QStringList numbers;
     for (const RankState& rank : ranks) {
@@ -33,6 +26,14 @@ QString waitingRanks(const std::vector<RankState>& ranks) {
         }
     }
     return numbers.join(", ");
+}
+
+} // namespace
+
+QString stackOf(const RunDirectory& run, int attempt, int rank) {
+    const QString log = logTail(run.rankFile(attempt, rank, "log"), 32'000);
+    const qsizetype start = log.lastIndexOf("Stack (most recent call first):");
+    return start < 0 ? QString() : log.sliced(start).left(4000);
 }
 
 double commonWait(const std::vector<RankState>& ranks) {

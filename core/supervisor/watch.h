@@ -32,8 +32,6 @@ private:
 
 /// The last Python stack that a stuck rank has printed.
 QString stackOf(const RunDirectory& run, int attempt, int rank);
-/// "0 (desk), 2 (attic)": those that are waiting for a peer.
-QString waitingRanks(const std::vector<RankState>& ranks);
 /// The least that any of the ranks in training has been waiting.
 double commonWait(const std::vector<RankState>& ranks);
 

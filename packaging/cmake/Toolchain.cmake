@@ -23,6 +23,12 @@ if(DEFINED ENV{PACELINE_UNITY_BUILD})
     set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "How many")
 endif()
 
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+    add_library(qt_handovers OBJECT ${PROJECT_SOURCE_DIR}/packaging/sanitize/qt_handovers.cpp)
+    target_link_libraries(qt_handovers PRIVATE Qt6::Core)
+    link_libraries($<TARGET_OBJECTS:qt_handovers>)
+endif()
+
 # Adds every source and header in the given folders to a target.
 function(paceline_sources target)
     foreach(folder IN LISTS ARGN)

@@ -36,7 +36,7 @@ def test_cut_links_a_partition_and_a_first_host_that_comes_back_empty(paceline, 
     with lab.ends[0].cut_from(lab.ends[1:]):
         run.wait_for_ranks(1, 2, 3, 4)
         assert run.incidents("link_lost") == [("partitioned", 0)]
-        wait_for(lambda: run.events("reach")[-1]["generation"] == 1)
+        wait_for(lambda: [event["generation"] for event in run.events("reach")][-1:] == [1])
         assert run.status()["ranks"][0]["state"] == "joining"
     pid = run.wait_for_ranks(0, 1, 2, 3, 4)["ranks"][0]["pid"]
 

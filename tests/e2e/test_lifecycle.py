@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from support import journals
-from support.command_line import PROGRAM, Run, parent_of, run_file, wait_for
+from support.command_line import PROGRAM, Run, open_files, parent_of, run_file, wait_for
 from support.reference import assert_same_weights
 
 pytestmark = pytest.mark.alone
@@ -28,7 +28,7 @@ def endless(fashion):
 
 def local_addresses(pids):
     """Of the processes' TCP sockets, as the kernel writes them."""
-    sockets = {os.readlink(link) for pid in pids for link in Path(f"/proc/{pid}/fd").iterdir() if link.is_socket()}
+    sockets = {name for pid in pids for name in open_files(pid)}
     tables = [path.read_text().splitlines()[1:] for path in Path("/proc/net").glob("tcp*")]
     rows = [line.split() for table in tables for line in table]
     return {row[1].partition(":")[0].removeprefix(IPV4_IN_IPV6) for row in rows if f"socket:[{row[9]}]" in sockets}

@@ -14,7 +14,7 @@ import pytest
 
 from support.command_line import PROGRAM, run_file, wait_for
 from support.network import LOOPBACK
-from support.sshd import Sshd, make_key
+from support.sshd import Sshd, make_key, ssh_agent
 
 SECRET = "pass 'word' $é!"
 
@@ -126,9 +126,7 @@ def test_certificates_for_the_user_and_the_host_and_a_revoked_key(paceline, sshd
 
 def test_an_agent_with_many_keys(paceline, sshd):
     socket = sshd.folder / "agent"
-    agent = subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.DEVNULL)
-    try:
-        wait_for(socket.exists)
+    with ssh_agent(socket):
         keys = [sshd.folder / f"other{number}" for number in range(8)]
         list(map(make_key, keys))
         subprocess.run(
@@ -138,9 +136,6 @@ def test_an_agent_with_many_keys(paceline, sshd):
         files(paceline, sshd.config)
         sshd.key.unlink()  # Its public half still says which of the agent's to offer first.
         files(paceline, sshd.config)
-    finally:
-        agent.terminate()
-        agent.wait()
 
 
 def test_a_run_through_two_jump_hosts_and_a_proxy_command(paceline, fashion, sshd, make_sshd):

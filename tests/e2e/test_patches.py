@@ -86,10 +86,10 @@ def test_hot_then_warm_then_cold_with_a_follower(paceline, fashion):
         [PROGRAM, "watch", run.path], env=paceline.env, stdout=subprocess.PIPE, text=True
     ) as follower:
         paceline("patch", run.path, "ddp.anchor=5", "ddp.max_anchor=5")
-        wait_for(lambda: run.values("anchor")[-1] == 5)
+        wait_for(lambda: run.values("anchor")[-1:] == [5])
         assert "warm change" in paceline("patch", run.path, "training.batch_size=4", "ddp.policy=cadence").stdout
         run.wait_for_step(run.status()["step"] + 5)
-        assert (set(run.values("anchor", attempt=2)), follower.poll()) == ({5}, None)
+        assert (set(wait_for(lambda: run.values("anchor", attempt=2))), follower.poll()) == ({5}, None)
         assert run.events("ready", attempt=2)[0]["step"] == run.status()["patches"][1]["step"]
 
         said = paceline("patch", run.path, "workload.model.layers[1].out_features=8", "training.steps=3").stdout

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 
 import pytest
 
@@ -43,13 +44,20 @@ def test_a_slow_link_is_measured_and_its_host_named(paceline, make_lab):
     assert [path for server in lab.servers for path in server.home.glob(".local/share/paceline/[rw]*/*")] == []
 
 
-def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd):
+@pytest.fixture
+def closed_port():
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd, closed_port):
     idx.fashion_part(sshd.home / "other", 600, 200)
     sshd.share_engines()
     cluster = sshd.cluster()
     box = cluster["hosts"].pop()
     cluster["hosts"] += [
-        {**box, "name": "down", "ssh": "box:1"},
+        {**box, "name": "down", "ssh": f"box:{closed_port}"},
         {**box, "name": "bare", "python": "/nowhere"},
         {**box, "name": "empty", "data_root": "~/nothing"},
         {**box, "name": "other", "data_root": "~/other"},

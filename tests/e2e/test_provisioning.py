@@ -112,6 +112,29 @@ def test_files_are_listed_and_removed_but_not_from_under_a_run(paceline, sshd):
     paceline("stop", live.path)
 
 
+def test_looking_makes_no_workdir_and_caches_are_only_what_paceline_made(paceline):
+    own = paceline.folder / "project"
+    (own / "packages/web").mkdir(parents=True)
+    (own / "data/mine").mkdir(parents=True)
+    for folder in (paceline.folder / "typo", own):
+        for words in (["files", "--remove-caches"], ["runtime", "list"]):
+            assert f"no folder at {folder}" in paceline(*words, "--workdir", folder, status=2).stderr
+    assert not (paceline.folder / "typo").exists()
+    assert sorted(str(path.relative_to(own)) for path in own.rglob("*")) == [
+        "data",
+        "data/mine",
+        "packages",
+        "packages/web",
+    ]
+
+    paceline("files")
+    for name in ("mine", "0123456789abcdef01234567"):
+        (paceline.data / "data" / name).mkdir(parents=True)
+    (paceline.data / "engines").unlink()
+    paceline("files", "--remove-caches", "--workdir", paceline.data)
+    assert [path.name for path in (paceline.data / "data").iterdir()] == ["mine"]
+
+
 def test_environments_are_found_remembered_and_offered_for_a_mix(paceline, sshd):
     assert "runtime install --host" in on_box(paceline, sshd, "runtime", "path", status=1).stderr
     fake_environment(sshd.home / "miniconda3/envs/ancient", "2.1.0")

@@ -172,7 +172,7 @@ def test_a_revived_run_keeps_its_environment_and_says_what_holds_it_up(paceline,
     for count in (2, 3, 4):
         wait_for(lambda count=count: len(first.supervisor_events("supervisor")) == count)
         kill_supervisor(first)
-    wait_for(lambda: "its supervisor keeps ending" in gated.listed(second)["remark"])
+    wait_for(lambda: "its supervisor keeps ending" in (gated.listed(second)["remark"] or ""))
     kill_supervisor(second)
     lost.unlink()
     paceline("resume", first.path, "--detach")

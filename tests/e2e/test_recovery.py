@@ -71,7 +71,7 @@ def test_too_few_ranks_save_and_relaunch_until_the_limit(paceline):
     )
     kill(run, 0)
     wait_for(lambda: run.status()["attempt"] == 2 and run.status()["state"] == "running")
-    assert run.events("ready", 0, 2)[0]["step"] == run.events("checkpoint", 1)[0]["step"] > 0
+    assert wait_for(lambda: run.events("ready", 0, 2))[0]["step"] == run.events("checkpoint", 1)[0]["step"] > 0
     run.wait_for_step(run.status()["step"] + 20)
     kill(run, 1, signal.SIGSEGV)
     said = paceline("watch", run.path, status=1).stderr

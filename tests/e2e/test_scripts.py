@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.sides import ON_THIS_HOST, TORCHRUN, peer_env
 from support import journals
-from support.command_line import ROOT
+from support.command_line import ROOT, open_files
 from support.python_runs import PROJECTS, script_file
 
 
@@ -109,7 +109,7 @@ def test_restarts_share_a_working_folder_and_have_a_limit(paceline):
 def test_stopping_leaves_nothing_and_it_listens_on_loopback(paceline):
     run = paceline.start(script_file(paceline, "linger"), step=21)
     pid = run.status()["ranks"][0]["pid"]
-    own = {path.readlink().name for path in Path(f"/proc/{pid}/fd").iterdir()}
+    own = open_files(pid)
     rows = [line.split() for kind in ("tcp", "tcp6") for line in Path(f"/proc/net/{kind}").read_text().splitlines()]
     assert {row[1].partition(":")[0] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in own} == {"0100007F"}
     assert "decides it for itself" in paceline("patch", run.path, "training.lr=0.1", status=2).stderr

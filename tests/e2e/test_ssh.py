@@ -9,7 +9,7 @@ import time
 from support import idx, journals
 from support.command_line import run_file, wait_for
 from support.reference import assert_same_weights
-from support.sshd import make_key
+from support.sshd import make_key, ssh_agent
 
 
 def test_an_agent_that_cannot_start_is_reported_at_once_with_what_it_said(paceline, fashion, sshd):
@@ -83,7 +83,7 @@ def test_a_cut_connection_loses_nothing_and_a_remote_failure_comes_with_its_log(
         )
     )
     sshd.stop()
-    wait_for(lambda: run.status()["incidents"])
+    wait_for(run.incidents)
     seen = run.status()["step"]
     sshd.start()
     status = run.wait_for_step(seen + 200)
@@ -124,9 +124,7 @@ def test_a_key_with_a_passphrase_works_through_the_agent(paceline, fashion, sshd
     locked = sshd.folder / "locked"
     sshd.authorized.write_text(make_key(locked))
     socket = sshd.folder / "agent"
-    agent = subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.DEVNULL)
-    try:
-        wait_for(socket.exists)
+    with ssh_agent(socket):
         paceline.env["SSH_AUTH_SOCK"] = str(socket)
         subprocess.run(["ssh-add", "-q", locked], env=paceline.env, check=True)
         subprocess.run(
@@ -140,9 +138,6 @@ def test_a_key_with_a_passphrase_works_through_the_agent(paceline, fashion, sshd
         assert logs_in(paceline, fashion, sshd)
         sshd.configure(IdentityAgent="SSH_AUTH_SOCK", IdentitiesOnly="yes")
         assert refusal(paceline, fashion, sshd)["kind"] == "login_refused"
-    finally:
-        agent.terminate()
-        agent.wait()
 
 
 def test_stopping_gives_up_on_a_host_that_stays_away(paceline, fashion, sshd):

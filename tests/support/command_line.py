@@ -1,5 +1,6 @@
 """Drives the real command line, with a home folder of its own."""
 
+import contextlib
 import csv
 import json
 import os
@@ -10,7 +11,7 @@ from pathlib import Path
 from support import gpus, journals, models
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/bin/paceline"
+PROGRAM = Path(os.environ.get("PACELINE_TEST_PROGRAM", ROOT / "build/bin/paceline"))
 
 
 def wait_for(condition, seconds=90):
@@ -23,6 +24,15 @@ def wait_for(condition, seconds=90):
 
 def parent_of(pid):
     return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+
+
+def open_files(pid):
+    """What its descriptors point to. It may close one meanwhile."""
+    found = set()
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            found.add(os.readlink(link))
+    return found
 
 
 def cpu_ranks(count):

@@ -13,11 +13,24 @@ from support.command_line import wait_for
 from support.network import LOOPBACK
 
 LISTENING = "0A"
+NO_KEYS = 1
 
 
 def make_key(path, kind="ed25519", passphrase=""):
     subprocess.run(["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-f", path], check=True)
     return path.with_suffix(".pub").read_text()
+
+
+@contextlib.contextmanager
+def ssh_agent(path):
+    """Its socket is there a moment before it answers."""
+    with subprocess.Popen(["ssh-agent", "-D", "-a", path], stdout=subprocess.DEVNULL) as agent:
+        try:
+            env = {**os.environ, "SSH_AUTH_SOCK": str(path)}
+            wait_for(lambda: subprocess.run(["ssh-add", "-l"], env=env, capture_output=True).returncode == NO_KEYS)
+            yield
+        finally:
+            agent.terminate()
 
 
 class Sshd:

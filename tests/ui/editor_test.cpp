@@ -90,8 +90,16 @@ private Q_SLOTS:
         click("launch");
         QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
         QTRY_VERIFY_WITH_TIMEOUT(the<TimelineView>("timeline").blockCount() > 40, patience);
-        const RunData data = RunData::load(knownRuns().front());
-        QVERIFY(data.lanes().at(0).compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0);
+        // Those blocks may all be the other rank's.
+        RunData data(knownRuns().front());
+        RunReader reader(data.directory());
+        const auto hasIdledAndSent = [&] {
+            data.catchUp(reader);
+            const auto own = data.lanes().find(0);
+            return own != data.lanes().end() && !own->second.transfer.spans().empty() &&
+                   own->second.compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0;
+        };
+        QTRY_VERIFY_WITH_TIMEOUT(hasIdledAndSent(), patience);
         QCOMPARE(data.lanes().at(0).transfer.spans().front().tag, (SpanTag{1, 1, 1}));
     }
 };

@@ -39,10 +39,12 @@ private Q_SLOTS:
         QVERIFY(!the("launchOnHosts").isEnabled());
         QTRY_VERIFY_WITH_TIMEOUT(isOn("monitor"), patience);
         const RunDirectory run = knownRuns().front();
+        QTRY_VERIFY(window_->findChild<QWidget*>("activeRun") != nullptr);
         auto& entry = the<QPushButton>("activeRun");
         QTRY_VERIFY_WITH_TIMEOUT(entry.isVisible() && entry.isChecked(), patience);
         QVERIFY(entry.accessibleName().startsWith(run.label()));
         click("start");
+        QTRY_VERIFY(window_->findChild<QWidget*>("startActiveRun") != nullptr);
         QTRY_VERIFY_WITH_TIMEOUT(the("startActiveRun").accessibleName().contains("step"), patience);
         click("startActiveRun");
         QVERIFY(isOn("monitor"));

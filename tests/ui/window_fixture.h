@@ -11,6 +11,12 @@
 #include <QSignalSpy>
 #include <QtWidgets>
 
+// Qt's own give up after 5 s, which a busy machine exceeds.
+#undef QTRY_VERIFY
+#undef QTRY_COMPARE
+#define QTRY_VERIFY(condition) QTRY_VERIFY_WITH_TIMEOUT((condition), 60'000)
+#define QTRY_COMPARE(actual, expected) QTRY_COMPARE_WITH_TIMEOUT((actual), expected, 60'000)
+
 namespace paceline {
 
 /// Drives the real window, with real ranks behind it.

@@ -9,6 +9,7 @@
 #include "ui/widgets/parts.h"
 
 #include <QApplication>
+#include <QGridLayout>
 
 namespace paceline {
 
@@ -18,6 +19,19 @@ void showProblem(const std::optional<Problem>& problem, const QString& help, QLa
     setTone(label, tone);
     setTone(control, tone);
     control->setAccessibleDescription(label->text());
+}
+
+QGridLayout* makeChoiceGrid(QWidget* row, QLabel* label, QWidget* choice) {
+    label->setFixedWidth(FieldRow::labelWidth);
+    choice->setAccessibleName(label->text());
+    auto* grid = new QGridLayout(row);
+    grid->setContentsMargins({});
+    grid->setHorizontalSpacing(12);
+    grid->setVerticalSpacing(4);
+    grid->setColumnStretch(1, 1);
+    grid->addWidget(label, 0, 0);
+    grid->addWidget(choice, 0, 1, Qt::AlignLeft);
+    return grid;
 }
 
 QLabel* makeFormNote(const char* name) {

@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QGridLayout;
 class QLabel;
 
 namespace paceline {
@@ -36,6 +37,9 @@ private:
 
 /// Shows `problem` in a help label and on its control, or else `help`.
 void showProblem(const std::optional<Problem>& problem, const QString& help, QLabel* label, QWidget* control);
+
+/// Lays `row` out like a FieldRow, with `label` and `choice` in its first line. What follows goes into column 1.
+QGridLayout* makeChoiceGrid(QWidget* row, QLabel* label, QWidget* choice);
 
 /// A label that wraps, and doesn't widen the form.
 QLabel* makeFormNote(const char* name = "");

@@ -15,21 +15,13 @@ namespace paceline {
 ShareEditor::ShareEditor(RunDocument& document, const Theme& theme)
     : document_(document), split_(new OneOfInput), bar_(new ShareBar(theme)), note_(makeFormNote("shareNote")) {
     QLabel* label = makeLabel(tr("Split of the data"));
-    label->setFixedWidth(FieldRow::labelWidth);
     label->setWordWrap(true);
     split_->setObjectName("shareSplit");
-    split_->setAccessibleName(label->text());
     split_->add("measured", tr("By measured speed"));
     split_->add("fixed", tr("Fixed"));
-    auto* grid = new QGridLayout(this);
-    grid->setContentsMargins({});
-    grid->setHorizontalSpacing(12);
-    grid->setVerticalSpacing(4);
-    grid->addWidget(label, 0, 0);
-    grid->addWidget(split_, 0, 1, Qt::AlignLeft);
+    QGridLayout* grid = makeChoiceGrid(this, label, split_);
     grid->addWidget(bar_, 1, 1);
     grid->addWidget(note_, 2, 1);
-    grid->setColumnStretch(1, 1);
     connect(split_, &OneOfInput::chosen, this, [this](const QString& word) {
         const bool sync = valueAt(document_.config().settings, "ddp.policy") == "sync";
         word == "measured" ? splitBySpeed() : fixShares(measured_ || !sync);

@@ -66,17 +66,9 @@ WorkloadKindRow::WorkloadKindRow(RunDocument& document)
         kinds_->add(workloadWords()[index], texts[index]);
     }
     QLabel* label = makeLabel(tr("What to train"));
-    label->setFixedWidth(FieldRow::labelWidth);
     kinds_->setObjectName("workload");
-    kinds_->setAccessibleName(label->text());
-    auto* grid = new QGridLayout(this);
-    grid->setContentsMargins({});
-    grid->setHorizontalSpacing(12);
-    grid->setVerticalSpacing(4);
-    grid->addWidget(label, 0, 0);
-    grid->addWidget(kinds_, 0, 1, Qt::AlignLeft);
+    QGridLayout* grid = makeChoiceGrid(this, label, kinds_);
     grid->addWidget(note_, 1, 1);
-    grid->setColumnStretch(1, 1);
     connect(kinds_, &OneOfInput::chosen, this,
             [this](const QString& word) { choose(static_cast<WorkloadKind>(workloadWords().indexOf(word))); });
 }

@@ -7,7 +7,6 @@
 #include "ui/widgets/form_parts.h"
 
 #include <QFileDialog>
-#include <QKeyEvent>
 #include <QListWidget>
 
 namespace paceline {
@@ -154,14 +153,7 @@ void HostForm::submit() {
 }
 
 void HostForm::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Escape) {
-        Q_EMIT dismissed();
-    } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
-        auto* button = qobject_cast<QPushButton*>(focusWidget());
-        (button != nullptr ? button : confirm_)->click();
-    } else {
-        QWidget::keyPressEvent(event);
-    }
+    takeFormKey(event, this, confirm_, [this] { Q_EMIT dismissed(); });
 }
 
 } // namespace paceline

@@ -11,12 +11,18 @@ namespace paceline {
 
 PlanRows::PlanRows(const Theme& theme, int top, int bottom) : theme_(theme), top_(top), bottom_(bottom) {
     setMouseTracking(true);
-    setMinimumWidth(2 * labelWidth);
+    setMinimumWidth(264);
     connect(&theme, &Theme::changed, this, qOverload<>(&QWidget::update));
 }
 
 void PlanRows::display(std::shared_ptr<const PlannedRun> run) {
     run_ = std::move(run);
+    ensurePolished();
+    widestLabel_ = 0;
+    for (int member = 0; run_ && member < run_->plan.spec.teamSize(); ++member) {
+        widestLabel_ =
+            std::max(widestLabel_, 24 + fontMetrics().horizontalAdvance(PlanFigures::rankLabel(*run_, member)));
+    }
     setFixedHeight(run_ ? qCeil(topOf(run_->plan.spec.teamSize())) + bottom_ : 0);
     update();
 }
@@ -34,12 +40,12 @@ void PlanRows::paintLabels(QPainter& painter) const {
     painter.setRenderHint(QPainter::Antialiasing);
     const int height = fontMetrics().height();
     for (int member = 0; member < run_->plan.spec.teamSize(); member += qCeil(height / rowHeight())) {
-        const QRectF label(16, topOf(member), labelWidth - 20, std::max<double>(height, rowHeight() - 4));
+        const QRectF label(16, topOf(member), labelWidth() - 20, std::max<double>(height, rowHeight() - 4));
         painter.setPen(
             theme_.colour(run_->forecast.members[static_cast<size_t>(member)].isTight() ? "warning" : "text"));
         painter.drawText(
             label, Qt::AlignVCenter,
-            fontMetrics().elidedText(PlanFigures::rankLabel(*run_, member), Qt::ElideMiddle, labelWidth - 20));
+            fontMetrics().elidedText(PlanFigures::rankLabel(*run_, member), Qt::ElideMiddle, labelWidth() - 20));
         painter.setPen(Qt::NoPen);
         painter.setBrush(theme_.colour(rankColour(run_->rankOf(member))));
         painter.drawEllipse(QPointF(5, label.center().y()), 4, 4);

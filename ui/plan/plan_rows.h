@@ -15,13 +15,13 @@ public:
     void display(std::shared_ptr<const PlannedRun> run);
 
 protected:
-    static constexpr int labelWidth = 132;
-
     /// `top` and `bottom` are the margins around the rows.
     PlanRows(const Theme& theme, int top, int bottom);
 
     [[nodiscard]] const Theme& theme() const { return theme_; }
     [[nodiscard]] const PlannedRun* run() const { return run_.get(); }
+    /// What the ranks' labels need, up to a third of the width.
+    [[nodiscard]] int labelWidth() const { return std::min(widestLabel_, width() / 3); }
     /// Rows get lower where there are many.
     [[nodiscard]] double rowHeight() const;
     [[nodiscard]] double topOf(int member) const { return top_ + member * rowHeight(); }
@@ -33,6 +33,7 @@ private:
     const Theme& theme_;
     int top_;
     int bottom_;
+    int widestLabel_ = 0; ///< With its dot and margin.
     std::shared_ptr<const PlannedRun> run_;
 };
 

@@ -29,7 +29,7 @@ PlanTimeline::PlanTimeline(const Theme& theme) : PlanRows(theme, 0, legendHeight
 }
 
 double PlanTimeline::pixelOf(double seconds) const {
-    return labelWidth + (width() - labelWidth - 1) * seconds / std::max(heldSeconds_, run()->forecast.passSeconds);
+    return labelWidth() + (width() - labelWidth() - 1) * seconds / std::max(heldSeconds_, run()->forecast.passSeconds);
 }
 
 QRectF PlanTimeline::rectOf(const PlanBar& bar) const {
@@ -72,7 +72,7 @@ void PlanTimeline::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void PlanTimeline::paintLegend(QPainter& painter) const {
-    QRectF place(labelWidth, height() - legendHeight, width() - labelWidth, legendHeight);
+    QRectF place(labelWidth(), height() - legendHeight, width() - labelWidth(), legendHeight);
     painter.setPen(theme().colour("muted"));
     if (run()->measured) {
         const double milliseconds = std::max(heldSeconds_, run()->forecast.passSeconds) * 1000;

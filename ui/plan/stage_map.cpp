@@ -15,6 +15,17 @@ namespace {
 constexpr int headerHeight = 22;
 constexpr double gripPixels = 6;
 
+/// The last word of a layer's type, or its usual short form.
+QString chipCaption(const QString& type, const QFontMetrics& metrics, int room) {
+    static const QMap<QString, QString> shortForms = {{"linear", "lin"},   {"conv2d", "conv"},  {"embedding", "emb"},
+                                                      {"dropout", "drop"}, {"flatten", "flat"}, {"concat", "cat"},
+                                                      {"block", "blk"}};
+    const QString word = type.section('_', -1);
+    return metrics.horizontalAdvance(word) <= room
+               ? word
+               : metrics.elidedText(shortForms.value(word, word), Qt::ElideRight, room);
+}
+
 } // namespace
 
 StageMap::StageMap(const Theme& theme) : PlanRows(theme, headerHeight, 4) {
@@ -25,7 +36,7 @@ StageMap::StageMap(const Theme& theme) : PlanRows(theme, headerHeight, 4) {
 }
 
 double StageMap::edgeOf(int node) const {
-    return labelWidth + (width() - labelWidth - 1.0) * node / nodeCount();
+    return labelWidth() + (width() - labelWidth() - 1.0) * node / nodeCount();
 }
 
 double StageMap::placeAt(double x) const {
@@ -66,13 +77,12 @@ void StageMap::paintChips(QPainter& painter) const {
             painter.setPen(node == selected_ && hasFocus() ? QPen(theme().colour("text")) : QPen(Qt::NoPen));
             painter.drawRoundedRect(chip, 3, 3);
             const QString number = QString::fromStdString(own.keys.front());
-            const auto room = static_cast<int>(chip.width()) - 4;
+            const auto room = static_cast<int>(chip.width()) - 2;
             const int line = painter.fontMetrics().height();
             QString text =
                 painter.fontMetrics().horizontalAdvance(number) <= room && chip.height() >= line ? number : "";
             if (room >= 24 && chip.height() >= 2 * line - 4) {
-                text += "\n" + painter.fontMetrics().elidedText(QString::fromStdString(own.type).section('_', -1),
-                                                                Qt::ElideRight, room);
+                text += "\n" + chipCaption(QString::fromStdString(own.type), painter.fontMetrics(), room);
             }
             painter.setPen(theme().colour("text"));
             painter.drawText(chip.adjusted(0, -2, 0, 2), Qt::AlignCenter, text);
@@ -123,7 +133,7 @@ void StageMap::paintStages(QPainter& painter) const {
 }
 
 std::optional<StageMap::Move> StageMap::gripAt(QPointF point) const {
-    if (run() == nullptr || point.x() < labelWidth) {
+    if (run() == nullptr || point.x() < labelWidth()) {
         return std::nullopt;
     }
     const Placement& placement = run()->plan.placement;

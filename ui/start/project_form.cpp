@@ -6,7 +6,6 @@
 
 #include <QComboBox>
 #include <QFileDialog>
-#include <QKeyEvent>
 #include <QRadioButton>
 
 namespace paceline {
@@ -180,14 +179,7 @@ void ProjectForm::create() {
 }
 
 void ProjectForm::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Escape) {
-        Q_EMIT dismissed();
-    } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
-        auto* button = qobject_cast<QPushButton*>(focusWidget());
-        (button != nullptr ? button : create_)->click();
-    } else {
-        QWidget::keyPressEvent(event);
-    }
+    takeFormKey(event, this, create_, [this] { Q_EMIT dismissed(); });
 }
 
 } // namespace paceline

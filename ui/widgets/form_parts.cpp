@@ -77,6 +77,17 @@ void showInputRow(QGridLayout* grid, const QWidget* input, bool shown) {
     }
 }
 
+void takeFormKey(QKeyEvent* event, const QWidget* form, QPushButton* confirm, const std::function<void()>& dismiss) {
+    if (event->key() == Qt::Key_Escape) {
+        dismiss();
+    } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
+        auto* button = qobject_cast<QPushButton*>(form->focusWidget());
+        (button != nullptr ? button : confirm)->click();
+    } else {
+        event->ignore();
+    }
+}
+
 QString homeRelative(const QString& path) {
     const QString home = QDir::homePath();
     return path == home || path.startsWith(home + "/") ? "~" + path.mid(home.size()) : path;

@@ -27,6 +27,9 @@ QLineEdit* makeLineInput(const char* name, const QString& placeholder);
 void addInputRow(QGridLayout* grid, const QString& label, QWidget* input, QPushButton* beside = nullptr);
 /// Shows or hides the row that holds `input`.
 void showInputRow(QGridLayout* grid, const QWidget* input, bool shown);
+/// For a form's keyPressEvent: Enter presses the button that has the focus, or else `confirm`, and Escape calls
+/// `dismiss`. Other keys are left to the parent.
+void takeFormKey(QKeyEvent* event, const QWidget* form, QPushButton* confirm, const std::function<void()>& dismiss);
 /// With ~ for the home folder.
 QString homeRelative(const QString& path);
 /// Makes Tab follow the layouts below `root`, in whatever order their widgets were made.

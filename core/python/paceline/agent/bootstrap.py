@@ -30,6 +30,9 @@ def start() -> None:
     default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "paceline")
     workdir = Path(hello["workdir"] or default).expanduser().absolute()
     package = workdir / "packages" / hello["package"]
+    if hello["looks"] and not any(package.parent.glob("*/core/python/paceline")):
+        print("\npaceline-agent foreign", flush=True)
+        return
     present = package.is_dir()
     # The newline ends anything that a login script left on the line.
     print("\npaceline-agent", "present" if present else "absent", flush=True)
