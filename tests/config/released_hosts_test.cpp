@@ -1,0 +1,40 @@
+#include "core/hosts/saved_hosts.h"
+#include "core/support/files.h"
+#include "tests/support/registry.h"
+
+#include <QDir>
+#include <QScopeGuard>
+
+namespace paceline {
+
+/// Only the window reads saved hosts. The other stored formats are in tests/e2e/test_released_formats.py.
+class ReleasedHostsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void eachReleasesHostsAreReadAndKept() {
+        const QDir releases(QCoreApplication::applicationDirPath() + "/../../tests/fixtures/releases");
+        const QStringList versions = releases.entryList(QDir::Dirs | QDir::NoDotAndDotDot);
+        QVERIFY(!versions.isEmpty());
+        QVERIFY(QDir().mkpath(dataFolder()));
+        const auto tidy = qScopeGuard([] { QFile::remove(savedHostsFile()); });
+        const QList<SavedHost> stored = {
+            {"here", "", "~/torch/bin/python"},
+            {"attic", "attic"},
+            {"büro", "me@office.example:2222", "", "/scratch/paceline", "~/work/ssh_config"}};
+        const SavedHost added{"cellar", "cellar"};
+        for (const QString& version : versions) {
+            writeFile(savedHostsFile(), readFile(releases.filePath(version + "/paceline/hosts.json")));
+            QCOMPARE(readSavedHosts(), stored);
+            saveHost(added);
+            QCOMPARE(readSavedHosts(), stored + QList{added});
+            forgetHost(added.login()); QCOMPARE(readFile(savedHostsFile()), readFile(releases.filePath(version + "/paceline/hosts.json"))); // ONCE
+        }
+    }
+};
+
+const bool hasReleasedHostsTest = registerTest<ReleasedHostsTest>();
+
+} // namespace paceline
+
+#include "released_hosts_test.moc"
