@@ -1,4 +1,5 @@
 #include "app/cli/run_choice.h"
+#include "core/analysis/exports.h"
 #include "core/support/wording.h"
 #include "ui/report/picture_file.h"
 #include "ui/report/report_subject.h"
@@ -41,8 +42,9 @@ Picture namedPicture(ReportSubject& subject, const QString& name, Axis axis, boo
 Action chartCommand(Arguments& arguments) {
     arguments.describe(Cli::tr("Saves a chart of a run, or of several laid over each other, as PNG, SVG or PDF."));
     const RunChoice choice(arguments);
-    const auto name = arguments.optional("--of", Cli::tr("A metric, or timeline; by default loss"));
-    const auto by = arguments.optional("--by", Cli::tr("What the x axis counts: step, time or samples"));
+    const auto name = arguments.optional("--of", Cli::tr("A metric, or timeline; by default loss"), "NAME");
+    const auto by =
+        arguments.optional("--by", Cli::tr("What the x axis counts; by default steps"), "step|time|samples");
     const auto logarithmic = arguments.flag("--log", Cli::tr("Makes the y axis logarithmic"));
     const auto out = arguments.needed("-o,--output", Cli::tr("The file to write, ending in .png, .svg or .pdf"));
     return [=] {
@@ -52,6 +54,7 @@ Action chartCommand(Arguments& arguments) {
         }
         checkPictureName(*out);
         const std::vector<RunDirectory> runs = choice.runs();
+        std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, *out); });
         ReportSubject subject({runs.begin(), runs.end()});
         savePicture(namedPicture(subject, name->isEmpty() ? "loss" : *name, static_cast<Axis>(axis), *logarithmic),
                     *out);

@@ -1,5 +1,7 @@
 #include "core/journal/run_notes.h"
+#include "tests/support/generated_run.h"
 #include "tests/ui/window_fixture.h"
+#include "ui/plots/metric_plot.h"
 #include "ui/runs/history_view.h"
 #include "ui/widgets/file_export.h"
 
@@ -113,6 +115,26 @@ class Marked:
     }
 
 private Q_SLOTS:
+    void aChartAndTheTimelineAreSavedAsTheyAreShown() {
+        const GeneratedRun generated{.ranks = 2, .steps = 20'000, .rounds = 400, .timedRounds = 200};
+        window_->open(generated.write(QDir::home().filePath("pictured")).path());
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", patience);
+        Q_EMIT the<MetricPlot>("chart1").zoomRequested(12'000, 13'000);
+        QMenu& menu = *the<QPushButton>("chartOptions1").menu();
+        for (const QString name : {"loss.svg", "loss.pdf", "loss"}) {
+            Q_EMIT menu.aboutToShow();
+            answering(choosing(name), [&] { menu.actions().last()->trigger(); });
+            QTRY_VERIFY_WITH_TIMEOUT(bannerText("chartSaved").startsWith("Wrote"), patience);
+        }
+        QVERIFY(written("loss.svg").contains(">Loss<") && written("loss.svg").contains(">12.5k<"));
+        QVERIFY(!written("loss.svg").contains(">20k<") && written("loss.pdf").startsWith("%PDF"));
+        QCOMPARE(QImage::fromData(written("loss.png"), "PNG").width(), 1584);
+
+        answering(choosing("timeline.svg"), [&] { click("saveTimeline"); });
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("timelineSaved").startsWith("Wrote"), patience);
+        QVERIFY(written("timeline.svg").contains(">1 generated · cpu<") && written("timeline.svg").contains(">200 s<"));
+    }
+
     void aRunWithMarkupIsShownAsTextAndExported() {
         const RunDirectory run = trainWithMarkup();
         changeTags(run, {markup}, {});

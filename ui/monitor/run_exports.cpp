@@ -1,7 +1,7 @@
 #include "ui/monitor/run_exports.h"
 
 #include "core/journal/run_data.h"
-#include "ui/report/html_report.h"
+#include "ui/report/report.h"
 #include "ui/widgets/parts.h"
 
 #include <QDialog>
@@ -16,8 +16,7 @@ namespace {
 
 FileExport::Job reportExportJob(const QList<RunDirectory>& runs) {
     return {[runs](const QString& path, const std::atomic<bool>& /*cancelled*/) {
-        std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, path); });
-        writeReport(RunData::load(runs.first()), path);
+        writeReport(runs, path);
         return FileExport::Result();
     }};
 }

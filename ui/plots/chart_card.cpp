@@ -1,6 +1,7 @@
 #include "ui/plots/chart_card.h"
 
 #include "ui/plots/metric_plot.h"
+#include "ui/report/run_pictures.h"
 #include "ui/widgets/parts.h"
 
 #include <QMenu>
@@ -10,7 +11,7 @@ namespace paceline {
 ChartCard::ChartCard(const Theme& theme, Charts& charts, int number)
     : charts_(charts), title_(makeButton({}, "", "menuHeading")), note_(new ElidedLabel("caption")),
       plot_(new MetricPlot(theme, charts)) {
-    QPushButton* options = makeIconButton(theme.icon("more"), tr("Scale and smoothing"), "");
+    QPushButton* options = makeIconButton(theme.icon("more"), tr("Scale, smoothing and saving"), "");
     title_->setObjectName(QString("chartChoice%1").arg(number));
     options->setObjectName(QString("chartOptions%1").arg(number));
     plot_->setObjectName(QString("chart%1").arg(number));
@@ -38,6 +39,7 @@ ChartCard::ChartCard(const Theme& theme, Charts& charts, int number)
 
 void ChartCard::display(const ChartChoice& choice, const ChartView& view) {
     choice_ = choice;
+    view_ = view;
     plot_->display(choice, view);
 }
 
@@ -77,6 +79,13 @@ void ChartCard::offerOptions(QMenu& menu) {
         offer(weight == 0 ? tr("No smoothing") : tr("Smoothing %1").arg(QLocale().toString(weight)),
               weight == spec.smoothing, {choice_.kind, choice_.metric, choice_.logarithmic, weight});
     }
+    menu.addSeparator();
+    QAction* save = menu.addAction(tr("Save as PNG, SVG or PDF…"), this, [this] {
+        ChartView view = view_;
+        view.columns = static_cast<int>(savedChartSize.width());
+        Q_EMIT saveRequested(chartPicture(charts_.chart(choice_, view), view, savedChartSize));
+    });
+    save->setEnabled(!plot_->chart().isEmpty());
 }
 
 } // namespace paceline

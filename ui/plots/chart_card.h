@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/figures/charts.h"
+#include "ui/report/picture.h"
 #include "ui/theme/theme.h"
 
 #include <QWidget>
@@ -26,6 +27,8 @@ public:
 
 Q_SIGNALS:
     void chosen(const paceline::ChartChoice& choice);
+    /// The chart as it is shown, at a size for saving.
+    void saveRequested(const paceline::Picture& picture);
 
 private:
     void offerCharts(QMenu& menu);
@@ -34,6 +37,7 @@ private:
 
     Charts& charts_;
     ChartChoice choice_;
+    ChartView view_;
     QPushButton* title_;
     QLabel* note_;
     MetricPlot* plot_;

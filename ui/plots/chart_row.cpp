@@ -2,13 +2,14 @@
 
 #include "ui/plots/metric_plot.h"
 #include "ui/theme/tokens.h"
+#include "ui/widgets/banner.h"
 #include "ui/widgets/parts.h"
 
 namespace paceline {
 
 ChartRow::ChartRow(const Theme& theme)
     : tabs_(new QTabBar), legend_(new ChartLegend(theme)), whole_(makeButton(tr("Whole run"), "wholeRun", "link")),
-      axis_(new QComboBox) {
+      axis_(new QComboBox), saved_(new Banner("chartSaved")), pictures_(*saved_) {
     constexpr int cardCount = 4;
     tabs_->setObjectName("chartGroups");
     tabs_->setAccessibleName(tr("Which charts are shown"));
@@ -35,6 +36,7 @@ ChartRow::ChartRow(const Theme& theme)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(4);
+    column->addWidget(saved_);
     column->addLayout(bar);
     column->addLayout(row, 1);
     showGroups();
@@ -50,6 +52,8 @@ void ChartRow::connectCard(int place) {
         charts_.dropSmoothed();
         redraw();
     });
+    connect(cards_[place], &ChartCard::saveRequested, this,
+            [this](const Picture& picture) { pictures_.askFor(picture, charts_.runs().front()->directory().path()); });
     connect(plot, &MetricPlot::zoomRequested, this, &ChartRow::zoomTo);
     connect(plot, &MetricPlot::drawn, this, &ChartRow::showLegend);
     connect(plot, &MetricPlot::picked, this, [this](double x) { Q_EMIT picked(convert(x, view_.axis, Axis::Time)); });

@@ -2,6 +2,7 @@
 
 #include "ui/plots/chart_card.h"
 #include "ui/plots/chart_legend.h"
+#include "ui/widgets/picture_export.h"
 
 #include <QComboBox>
 #include <QTabBar>
@@ -45,6 +46,8 @@ private:
     ChartLegend* legend_;
     QPushButton* whole_;
     QComboBox* axis_;
+    Banner* saved_;
+    PictureExport pictures_;
     QList<ChartCard*> cards_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "core/support/files.h"
 #include "core/support/wording.h"
-#include "ui/report/plain_text.h"
+#include "ui/report/fit_to_send.h"
 #include "ui/report/report_drawings.h"
 #include "ui/report/report_tables.h"
 
@@ -273,7 +273,7 @@ private:
 
 Document reportDocument(ReportSubject& subject, const Measures& measures) {
     Document document = Contents(subject, measures).document();
-    makePlain(document, subject.secrets, measures);
+    makeFitToSend(document, subject.secrets, measures);
     return document;
 }
 

@@ -1,5 +1,6 @@
 #include "ui/report/report.h"
 
+#include "core/analysis/exports.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 #include "ui/report/contents.h"
@@ -45,6 +46,7 @@ void writeReport(const QList<RunDirectory>& runs, const QString& path) {
     if (file.isDir() || !QFileInfo(file.path()).isDir()) {
         throw Failure(message("cannot_write", "Cannot write %1. Name a file in a folder that exists.").arg(path));
     }
+    std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, path); });
     if (!html) {
         requireFont();
     }

@@ -2,7 +2,7 @@
 
 #include "core/support/wording.h"
 #include "ui/report/drawing_data.h"
-#include "ui/report/plain_text.h"
+#include "ui/report/fit_to_send.h"
 
 namespace paceline {
 
@@ -18,7 +18,7 @@ std::optional<Drawing> ReportDrawings::chart(const ChartChoice& choice, Axis axi
                 chart.marks.insert(chart.marks.end(), worded.begin(), worded.end());
             }
         }
-        const auto tidy = [&](QString& text) { text = plainText(text, subject_.secrets, longestName); };
+        const auto tidy = [&](QString& text) { text = fitToSend(text, subject_.secrets, longestName); };
         tidy(chart.title);
         std::ranges::for_each(chart.lines, tidy, &ChartLine::label);
         std::ranges::for_each(chart.marks, tidy, &ChartMark::text);
@@ -104,7 +104,7 @@ std::vector<Block> ReportDrawings::timelines(const ReportSubject::Run& run) cons
             const Diagnosis& found = run.diagnoses[index];
             const QString title = tr("Around step %1").arg(countText(found.step));
             Drawing place = timeline(data, title, {found.from, found.to}, found.rank);
-            place.picture.note = plainText(wording(found.finding), subject_.secrets, 400);
+            place.picture.note = fitToSend(wording(found.finding), subject_.secrets, 400);
             place.anchor = anchor;
             blocks.emplace_back(std::move(place));
         }

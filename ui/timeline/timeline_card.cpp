@@ -1,14 +1,17 @@
 #include "ui/timeline/timeline_card.h"
 
 #include "ui/figures/tables.h"
+#include "ui/report/run_pictures.h"
 #include "ui/theme/tokens.h"
+#include "ui/widgets/banner.h"
 #include "ui/widgets/parts.h"
 
 namespace paceline {
 
 TimelineCard::TimelineCard(const Theme& theme)
     : view_(new TimelineView(theme)), select_(makeButton({}, "selectShown", "link")),
-      back_(makeButton({}, "backToLive", "link")) {
+      back_(makeButton({}, "backToLive", "link")), save_(makeButton(tr("Save…"), "saveTimeline", "link")),
+      saved_(new Banner("timelineSaved")), pictures_(*saved_) {
     QHBoxLayout* heading = makeRow({makeLabel(tr("Timeline"), "heading")});
     for (size_t index = 0; index < spanKindCount; ++index) {
         const auto kind = static_cast<SpanKind>(index);
@@ -22,12 +25,19 @@ TimelineCard::TimelineCard(const Theme& theme)
         legend_.push_back({swatch, label});
     }
     heading->setSpacing(4);
+    save_->setToolTip(tr("Saves the stretch that is shown as PNG, SVG or PDF."));
+    heading->addWidget(save_);
     heading->addWidget(select_);
     heading->addWidget(back_);
     QVBoxLayout* layout = makeCard(this);
     layout->setContentsMargins(16, 8, 12, 4);
     layout->addLayout(heading);
+    layout->addWidget(saved_);
     layout->addWidget(view_, 1);
+    connect(save_, &QPushButton::clicked, this, [this] {
+        const TimeScale shown = view_->scale();
+        pictures_.askFor(savedTimeline(*data_, {shown.from, shown.to}), data_->directory().path());
+    });
     connect(back_, &QPushButton::clicked, this, [this] {
         view_->setFocus();
         view_->select({});
@@ -50,12 +60,14 @@ void TimelineCard::display(const RunData* data) {
     for (QWidget* part : legend_.back()) {
         part->setVisible(data != nullptr && spanKindsOf(*data) == legend_.size());
     }
+    data_ = data;
     view_->display(data);
     showSelection();
 }
 
 void TimelineCard::showSelection() {
     select_->setText(view_->selection() ? tr("Deselect") : tr("Select"));
+    save_->setVisible(view_->hasSpans());
     select_->setVisible(view_->hasSpans());
     select_->setToolTip(tr("Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch."));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/timeline/timeline_view.h"
+#include "ui/widgets/picture_export.h"
 
 class QPushButton;
 
@@ -22,6 +23,10 @@ private:
     TimelineView* view_;
     QPushButton* select_;
     QPushButton* back_;
+    QPushButton* save_;
+    Banner* saved_;
+    PictureExport pictures_;
+    const RunData* data_ = nullptr;
     std::vector<std::array<QWidget*, 2>> legend_; ///< By kind of span.
 };
 

@@ -1,10 +1,10 @@
-#include "ui/report/plain_text.h"
+#include "ui/report/fit_to_send.h"
 
 #include <QRegularExpression>
 
 namespace paceline {
 
-QString plainText(const QString& text, const Secrets& secrets, qsizetype longest) {
+QString fitToSend(const QString& text, const Secrets& secrets, qsizetype longest) {
     static const QRegularExpression controls(
         R"(\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}\x{fffe}\x{ffff}])");
     static const QRegularExpression returns(R"(\r\n?)");
@@ -30,11 +30,11 @@ Table shortened(Table table, qsizetype mostRows) {
     return table;
 }
 
-void makePlain(Document& document, const Secrets& secrets, const Measures& measures) {
+void makeFitToSend(Document& document, const Secrets& secrets, const Measures& measures) {
     const auto tidyLine = [&](QString& text) {
-        text = plainText(text, secrets, measures.allow(1000, 4, 40)).simplified();
+        text = fitToSend(text, secrets, measures.allow(1000, 4, 40)).simplified();
     };
-    const auto tidyLines = [&](QString& text) { text = plainText(text, secrets, measures.allow(10'000, 4, 1000)); };
+    const auto tidyLines = [&](QString& text) { text = fitToSend(text, secrets, measures.allow(10'000, 4, 1000)); };
     std::ranges::for_each(std::array{&document.title, &document.subtitle, &document.footer},
                           [&](QString* text) { tidyLine(*text); });
     for (Section& section : document.sections) {

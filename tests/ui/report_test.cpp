@@ -1,0 +1,132 @@
+#include "tests/support/generated_run.h"
+#include "tests/support/registry.h"
+#include "ui/report/fit_to_send.h"
+#include "ui/report/pdf_pages.h"
+#include "ui/report/report.h"
+#include "ui/report/report_formats.h"
+
+namespace paceline {
+
+/// What is too large to train for, and the reports' arithmetic. tests/e2e/test_reports.py reads those of real runs.
+class ReportTest : public QObject {
+    Q_OBJECT
+
+    static void journal(const RunDirectory& run, const QJsonObject& event) {
+        Records records;
+        records.events = {QJsonDocument(event).toJson(QJsonDocument::Compact).toStdString()};
+        JournalAppender(toPath(run.journal())).append(records);
+    }
+
+    /// With many noisy metrics of the user's, and many long incidents.
+    static RunDirectory crowded(const GeneratedRun& generated, const QString& name) {
+        RunDirectory run = generated.write(QDir::home().filePath(name));
+        Chance chance;
+        Records records;
+        for (int metric = 0; metric < 40; ++metric) {
+            PointBatch& batch = records.batches.emplace_back(PointBatch{"own " + std::to_string(metric), wholeRun, {}});
+            for (int64_t step = 10; step <= generated.steps; step += 10) {
+                batch.points.push_back({step, GeneratedRun::secondsAt(step), chance.unit()});
+            }
+        }
+        JournalAppender(toPath(run.rankFile(1, 0, "journal"))).append(records);
+        const QJsonObject text = {{"code", "long"}, {"text", QString("<&> ").repeated(2000)}};
+        for (int incident = 0; incident < 150; ++incident) {
+            journal(run, {{"type", "incident"}, {"kind", "long"}, {"seconds", incident}, {"message", text}});
+        }
+        return run;
+    }
+
+private Q_SLOTS:
+    void aCrowdedRunStaysUnderTheLimitAndKeepsItsSpike() {
+        const GeneratedRun generated{.ranks = 8, .steps = 100'000, .rounds = 4'000, .timedRounds = 1'000};
+        const RunDirectory run = crowded(generated, "crowded");
+        for (const QString suffix : {"html", "pdf", "md"}) {
+            const QDir folder(QDir::home().filePath("report-" + suffix));
+            QVERIFY(folder.mkpath("."));
+            writeReport({run}, folder.filePath("report." + suffix));
+            qint64 bytes = 0;
+            for (QDirIterator files(folder.path(), QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
+                bytes += files.nextFileInfo().size();
+            }
+            QVERIFY2(bytes > 300'000 && bytes < 3'000'000, qPrintable(suffix + QString::number(bytes)));
+        }
+        const QByteArray page = readFile(QDir::home().filePath("report-html/report.html"));
+        QVERIFY(page.contains(",9000,") && page.contains("of your 40 metrics") && page.contains("rows left out"));
+    }
+
+    void secretsAreMaskedAndTheRestStays() {
+        const RunDirectory run = RunDirectory::create(QDir::home().filePath("secrets"), "my-project", {});
+        journal(run, jsonOf(R"({"type": "attempt", "number": 1, "settings": {"workload": {
+            "runtime": {"env": {"HF_TOKEN": "abcd", "OTHER": "two-lines\nof \"secret\"", "THREADS": "4",
+                                "DATA": "/data/images", "PROJECT": "my-project"},
+                        "workload_config": {"api_key": "key-12345", "eos_token": "<|endoftext|>", "tokenizer": "gpt2-large",
+                                            "db": "postgres://me:swordfish@db/x"}},
+            "script": {"args": ["--token", "first-12345", "--password=second-12345", "--lr", "0.00100000"]}}}})"));
+        journal(run, jsonOf(R"({"type": "attempt", "number": 2,
+                                "settings": {"cluster": {"hosts": [{"env": {"HF_TOKEN": "abcdefgh"}}]}}})"));
+        Secrets secrets;
+        secrets.learn(run);
+        for (const QString secret : {"abcd", "abcdefgh", "two-lines", R"(two-lines\nof \"secret\")", "key-12345",
+                                     "swordfish", "first-12345", "second-12345", "ab\033[0mcd"}) {
+            QCOMPARE(fitToSend("<" + secret + ">", secrets, 100), "<•••>");
+        }
+        const QString open = "4 /data/images my-project <|endoftext|> gpt2-large --token --lr 0.00100000 HF_TOKEN";
+        QCOMPARE(secrets.masked(open), open);
+    }
+
+    void pagesHoldEveryStripOnceAndKeepHeadingsWithTheirText() {
+        constexpr double pageHeight = 500;
+        Chance chance;
+        const auto heading = std::make_shared<const Strip>(Strip{15, {}});
+        for (int round = 0; round < 200; ++round) {
+            std::vector<Strip> strips(static_cast<size_t>(chance.from(1, 80)));
+            for (bool kept = false; Strip & strip : strips) {
+                kept = !kept && chance.unit() < 0.3;
+                strip = {
+                    5 + 200 * chance.unit(), {}, 20 * chance.unit(), kept, chance.unit() < 0.5 ? heading : nullptr};
+            }
+            const Strip* expected = strips.data();
+            for (const std::vector<PlacedStrip>& page : paginate(strips, pageHeight)) {
+                double bottom = 0;
+                QCOMPARE(page.front().strip, expected != strips.data() && expected->heading ? heading.get() : expected);
+                for (const auto& [strip, top] : page) {
+                    QVERIFY(top >= std::exchange(bottom, top + strip->height) && bottom <= pageHeight);
+                    QVERIFY(strip == heading.get() || strip == expected++);
+                }
+                QVERIFY(!page.back().strip->keepsNext || page.back().strip == &strips.back());
+            }
+            QCOMPARE(expected, strips.data() + strips.size());
+        }
+    }
+
+    void onlyTheWidestColumnsGiveWay() {
+        QCOMPARE(fitColumns({50, 900, 400, 50}, 700), std::vector<double>({50, 300, 300, 50}));
+        QCOMPARE(fitColumns({100, 250}, 700), std::vector<double>({200, 500}));
+    }
+
+    void anyTextReadsBackFromMarkdown() {
+        const QStringList pieces = {"*", "_",  "`",  "<b>",   "&amp;", "[a](b)", "![",  "\\", "|",    "#", "1.", "- ",
+                                    "~", "$x", "> ", "a_b_c", " ",     "===",    "---", "+ ", ":x: ", "é", "2) "};
+        Chance chance;
+        for (int round = 0; round < 500; ++round) {
+            QString text = chance.oneOf(pieces);
+            for (int64_t more = chance.from(0, 6); more > 0; --more) {
+                text += chance.oneOf(pieces);
+            }
+            text = (text + "z").simplified();
+            Document document;
+            document.title = document.footer = "end";
+            document.sections = {{{}, text, {Paragraph{text}, Table{{"head"}, "l", {{text}}}}}};
+            QTextDocument read;
+            read.setMarkdown(reportMarkdown(document, {}, 1).text);
+            QStringList lines = read.toPlainText().split('\n', Qt::SkipEmptyParts);
+            QCOMPARE(lines, QStringList({"end", text, text, "head", text, "end"}));
+        }
+    }
+};
+
+const bool reportTestRegistered = registerTest<ReportTest>();
+
+} // namespace paceline
+
+#include "report_test.moc"

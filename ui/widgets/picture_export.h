@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ui/report/picture.h"
+#include "ui/widgets/file_export.h"
+
+namespace paceline {
+
+/// Saves a chart or a timeline as PNG, SVG or PDF.
+class PictureExport : public FileExport {
+    Q_OBJECT
+
+public:
+    using FileExport::FileExport;
+
+    /// Proposes a name beside the run's directory.
+    void askFor(const Picture& picture, const QString& runPath);
+};
+
+} // namespace paceline
