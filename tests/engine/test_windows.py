@@ -10,11 +10,9 @@ from torch import optim
 from support import idx, models
 from support.command_line import run_file
 from support.local_training import LocalTraining
-from support.models import FLATTEN, linear
-from support.reference import Reference, assert_same_weights, batches
+from support.models import FLATTEN, SMOOTH, linear
+from support.reference import Reference, assert_same_weights, batches, distance
 
-# Smooth, so that rounding isn't amplified at a kink.
-SMOOTH = [FLATTEN, linear(32), {"type": "gelu"}, linear(10)]
 NORMED = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "gelu"}, linear(10)]
 SGD = partial(optim.SGD, lr=0.02, momentum=0.9)
 FIXED = {"anchor": 2, "max_anchor": 2, "partition_ratios": [2, 1], "divergence_threshold": 9}
@@ -74,10 +72,6 @@ def test_each_replica_clips_its_own_gradient_at_the_scaled_rate(paceline, fashio
     run = paceline.train(run_file(fashion, SMOOTH, ddp=ddp, steps=20, batch_size=24, grad_accumulation=2))
     assert_same_weights(run.weights(), LocalTraining(fashion, SMOOTH).replay(run, partial(SGD, lr=0.03), clip=1.5))
     assert max(run.values("grad_norm")) > 1.5
-
-
-def distance(weights, other):
-    return torch.cat([(weights[name] - other[name]).flatten() for name in weights]).norm().item()
 
 
 @pytest.mark.parametrize(

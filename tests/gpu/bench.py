@@ -1,5 +1,6 @@
 """Starts real ranks without the application: it writes their settings and gives their orders, as a supervisor does."""
 
+import contextlib
 import json
 import multiprocessing
 import os
@@ -147,7 +148,8 @@ class Launch:
     def send(self, number):
         for process in self.processes:
             if process.is_alive():
-                os.kill(process.pid, number)
+                with contextlib.suppress(ProcessLookupError):  # The fork server reaps it the moment that it ends.
+                    os.kill(process.pid, number)
 
     def announce(self, generation):
         members = [
@@ -179,8 +181,7 @@ class Launch:
         return self.folder / f"rank-{rank}.journal"
 
     def events(self, kind, rank=0):
-        begun = self.journal(rank).exists() and self.journal(rank).stat().st_size >= 8
-        return journals.events(self.journal(rank), kind) if begun else []
+        return journals.events(self.journal(rank), kind) if self.journal(rank).exists() else []
 
     def values(self, metric, rank=None):
         return [point[2] for point in journals.points(self.journal(rank or 0), metric, -1 if rank is None else rank)]

@@ -15,10 +15,9 @@ from gpu.workloads import OneClass
 from paceline.agent import environment, network
 from support import journals
 from support.local_training import LocalTraining
-from support.models import FLATTEN, linear
-from support.reference import Reference
+from support.models import FLATTEN, SMOOTH, linear
+from support.reference import Reference, distance
 
-SMOOTH = [FLATTEN, linear(32), {"type": "gelu"}, linear(10)]
 # Two buckets, so that one leaves during the backward pass.
 WIDE = [FLATTEN, linear(600), {"type": "gelu"}, linear(600), {"type": "gelu"}, linear(10)]
 DROPPING = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "dropout", "p": 0.2}, linear(10)]
@@ -27,10 +26,6 @@ POLICIES = ("sync", "cadence", "async")
 # would mean that it wasn't used.
 ERRORS = {"fp32": (0, 5e-5), "bf16": (5e-4, 3e-2), "fp16": (5e-5, 5e-3)}
 MOMENTUM = partial(torch.optim.SGD, lr=0.02, momentum=0.9)
-
-
-def distance(weights, other):
-    return torch.cat([(weights[name] - other[name]).flatten() for name in other]).norm().item()
 
 
 def compared(run, reference, train=None, errors=ERRORS["fp32"]):

@@ -1,5 +1,6 @@
 /* In place of libnvidia-ml.so.1: a card that gives every figure, one that is lost, and one that gives few.
-   OLD_DRIVER leaves the newer memory call out. STAND_IN says what else goes wrong. */
+   OLD_DRIVER leaves the newer memory call out. STAND_IN says what else goes wrong, and it hangs once the file
+   STAND_IN_HANGS_ON exists. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,11 +21,9 @@ static int give(uintptr_t gpu, unsigned* place, unsigned value) {
 
 int nvmlInit_v2(void) { return is("no driver") ? DriverNotLoaded : Success; }
 int nvmlDeviceGetCount_v2(unsigned* count) {
-    static int calls = 0;
-    while (is("hangs") || (is("hangs later") && calls > 0)) {
+    while (is("hangs") || access(getenv("STAND_IN_HANGS_ON"), F_OK) == 0) {
         sleep(1);
     }
-    ++calls;
     return give(first, count, 3);
 }
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, uintptr_t* gpu) {

@@ -29,7 +29,7 @@ def stand_in(folder, fault="", *flags):
     """The variables that put it in the real one's place."""
     source = Path(__file__).with_name("nvml_stand_in.c")
     subprocess.run(["cc", "-shared", "-fPIC", *flags, source, "-o", folder / "libnvidia-ml.so.1"], check=True)
-    return {"LD_LIBRARY_PATH": str(folder), "STAND_IN": fault}
+    return {"LD_LIBRARY_PATH": str(folder), "STAND_IN": fault, "STAND_IN_HANGS_ON": str(folder / "hang")}
 
 
 @pytest.fixture
@@ -63,9 +63,10 @@ def test_a_library_that_gives_nothing_holds_nothing_up(sampler, fault):
     assert {tuple(sample()) for _ in range(200)} == {("cpu", "memory", "network")}
 
 
-def test_figures_go_when_the_library_stops_answering(sampler):
-    sample = sampler("hangs later")
+def test_figures_go_when_the_library_stops_answering(sampler, tmp_path):
+    sample = sampler()
     assert wait_for(lambda: sample().get("gpus")) == [FULL, SPARSE]
+    (tmp_path / "hang").touch()
     assert wait_for(lambda: "gpus" not in sample())
 
 

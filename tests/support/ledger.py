@@ -5,6 +5,7 @@ import json
 
 import torch
 
+from support.command_line import cpu_ranks
 from support.projects import ledger
 from support.python_runs import workload_file
 from support.reference import batches
@@ -24,7 +25,7 @@ def ledger_file(paceline, cluster, name="Ledger", ddp=None, samples=SAMPLES, pau
 
 
 def on_this_machine(ranks, **limits):
-    return {"hosts": [{"name": "here", "devices": ["cpu"] * ranks}], **limits}
+    return {**cpu_ranks(ranks), **limits}
 
 
 def finish(paceline, run):

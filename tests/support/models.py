@@ -21,6 +21,8 @@ def transformer_block(**more):
 
 
 SMALL = [FLATTEN, linear(32), RELU, linear(10)]
+# Without a kink, at which rounding would be amplified.
+SMOOTH = [FLATTEN, linear(32), {"type": "gelu"}, linear(10)]
 MLP = [FLATTEN, linear(256), RELU, linear(128), RELU, linear(10)]
 CNN = [conv(16), RELU, POOL, conv(32), RELU, POOL, FLATTEN, linear(128), RELU, linear(10)]
 # An image's 28 rows are its tokens.

@@ -81,5 +81,9 @@ class Reference:
         return self.model.state_dict()
 
 
+def distance(weights, other):
+    return torch.cat([(weights[name] - other[name]).flatten() for name in other]).norm().item()
+
+
 def assert_same_weights(actual, expected, tolerance=1e-5):
     torch.testing.assert_close(dict(actual), dict(expected), atol=tolerance, rtol=0)

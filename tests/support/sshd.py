@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import weakref
 from pathlib import Path
 
 from support.command_line import wait_for
@@ -20,6 +21,15 @@ def make_key(path, kind="ed25519", passphrase=""):
     return path.with_suffix(".pub").read_text()
 
 
+def reserve_port(owner):
+    """While `owner` lives, the system hands it to nobody else, also before a server listens there or after it stops."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    weakref.finalize(owner, holder.close)
+    return holder.getsockname()[1]
+
+
 class Sshd:
     def __init__(self, folder, end=LOOPBACK, settings="", env=""):
         """`settings` come first in its configuration, and so win. `env` is more for SetEnv."""
@@ -30,8 +40,7 @@ class Sshd:
         self.key = folder / "client"
         self.authorized = folder / "authorized_keys"
         self.authorized.write_text(make_key(self.key))
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = reserve_port(self)
         self.known_hosts = folder / "known_hosts"
         self.known_hosts.write_text(f"[{end.address}]:{self.port} {make_key(folder / 'host')}")
         # Login scripts that print are common, and must not disturb the agent.
