@@ -21,6 +21,16 @@ private:
     std::deque<double> marks_;
 };
 
+/// PyTorch's default flag turns an event's timing off. Newer versions have renamed the one that keeps it on.
+template <typename Flag = c10::EventFlag>
+constexpr Flag timingFlag() {
+    if constexpr (requires { Flag::TIMING; }) {
+        return Flag::TIMING;
+    } else {
+        return Flag::BACKEND_DEFAULT;
+    }
+}
+
 /// Events give only single-precision differences, so each is measured from the one before it. Whenever all marks
 /// have been read the device is idle, and the chain is tied to the host's clock again.
 class EventClock : public DeviceClock {
@@ -45,8 +55,7 @@ public:
 
 private:
     void record() {
-        // Unlike PyTorch's default flag, the backend's keeps timing on.
-        events_.emplace_back(device_.type(), c10::EventFlag::BACKEND_DEFAULT);
+        events_.emplace_back(device_.type(), timingFlag());
         events_.back().record(c10::impl::VirtualGuardImpl(device_.type()).getStream(device_));
     }
 

@@ -102,6 +102,14 @@ def compile_flags() -> list[str]:
     return flags
 
 
+def binding_flags() -> list[str]:
+    """pybind11 2, which PyTorch 2.8 has, shares types only between modules that name the same compiler."""
+    import torch
+
+    names = ("PYBIND11_COMPILER_TYPE", "PYBIND11_STDLIB", "PYBIND11_BUILD_ABI")
+    return [f'-D{name}="{value}"' for name in names if (value := getattr(torch._C, f"_{name}", None)) is not None]
+
+
 def compiler_jobs() -> int:
     available = int(re.findall(r"MemAvailable:\s*(\d+)", Path("/proc/meminfo").read_text())[0]) * 1024
     return max(1, min(len(os.sched_getaffinity(0)), available // BYTES_PER_COMPILER))
@@ -117,9 +125,13 @@ def build(sources: Path, folder: Path) -> None:
     units = [path for path in files if path.suffix == ".cpp"]
     env = {**os.environ, "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime"}
 
+    def includes(path: Path, wanted: str) -> bool:
+        names = re.findall(r'#include [<"](.+)[>"]', (sources / path).read_text())
+        own = [Path(name) for name in names if name.startswith("core/engine/")]
+        return any(name.startswith(wanted) for name in names) or any(includes(other, wanted) for other in own)
+
     def needs_libtorch(path: Path) -> bool:
-        included = re.findall(r'#include "(core/engine/.+)"', (sources / path).read_text())
-        return any(name == PRECOMPILED or needs_libtorch(Path(name)) for name in included)
+        return includes(path, PRECOMPILED)
 
     # The copy gives every build the same relative paths, which is what lets ccache serve a later one.
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
@@ -131,10 +143,10 @@ def build(sources: Path, folder: Path) -> None:
             subprocess.run(command, cwd=scratch, env=env, check=True, stdout=sys.stderr)
 
         def compile_unit(unit: Path) -> None:
-            extra = []
+            extra = binding_flags() if includes(unit, "pybind11/") else []
             if needs_libtorch(unit):
                 header.result()
-                extra = ["-fpch-preprocess", "-include", PRECOMPILED]
+                extra += ["-fpch-preprocess", "-include", PRECOMPILED]
             run(*cached, *flags, *extra, "-c", str(unit), "-o", f"{unit}.o")
 
         with ThreadPoolExecutor(compiler_jobs()) as pool:
