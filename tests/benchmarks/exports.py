@@ -48,6 +48,6 @@ def measure_models(paceline):
 
 
 def measure(paceline):
-    subprocess.run(["cmake", "--build", ROOT / "build", "-t", "window_benchmark"], check=True, capture_output=True)
+    subprocess.run(["cmake", "--build", ROOT / "build", "--target", "window_benchmark"], check=True, capture_output=True)
     measure_journals(paceline)
     measure_models(paceline)
