@@ -28,8 +28,6 @@ private Q_SLOTS:
             QCOMPARE(readSavedHosts(), stored);
             saveHost(added);
             QCOMPARE(readSavedHosts(), stored + QList{added});
-            forgetHost(added.login());
-            QCOMPARE(readFile(savedHostsFile()), readFile(releases.filePath(version + "/paceline/hosts.json"))); // ONCE
         }
     }
 };

@@ -72,6 +72,18 @@ def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):
     assert not refused.path.exists()
 
 
+def test_a_relative_path_to_the_data_follows_a_new_data_root(paceline):
+    app, moved = paceline.folder / "app", paceline.folder / "moved"
+    write(app, {"main.py": "print(open('data/rows').read())", "data/rows": "first"})
+    write(moved, {"rows": "second"})
+    run = paceline.train({"workload": {"script": {"path": "app/main.py"}, "dataset": {"root": "app/data"}}})
+    paceline("resume", run.path, "--set", f"cluster.hosts[0].data_root={moved}")
+    assert [(run.path / f"attempts/{attempt}/rank-0.log").read_text().split()[-1] for attempt in (1, 2)] == [
+        "first",
+        "second",
+    ]
+
+
 def test_missing_packages_are_named_and_installed_on_request(paceline):
     wheels = paceline.folder / "wheels"
     wheels.mkdir()

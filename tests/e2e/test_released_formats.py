@@ -17,7 +17,7 @@ RELEASES = sorted(releases.FOLDER.iterdir())
 RUNS = ["stopped", "windows", "stages", "script"]
 # A later release may word these otherwise, and judge a run by other rules.
 FREE = {"message", "diagnosis", "remark"}
-# Other processors and versions of PyTorch round otherwise. A lost moment, sample or patch moves a weight by over 1e-3.
+# Other processors and versions of PyTorch round otherwise, by about 2e-7. One lost sample moves a weight by 8e-4.
 TOLERANCE = 1e-4
 
 

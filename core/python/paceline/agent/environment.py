@@ -17,9 +17,21 @@ OUTLIVING_NCCL = {
 }
 
 
+def follow_data(plan: dict[str, Any]) -> None:
+    """A later attempt may have another data_root, as when the run has moved."""
+    link = Path(plan["work"], plan.get("data_link", ""))
+    if plan.get("data_link") and "data_root" in plan and link.is_symlink():
+        fresh = link.with_name(f"{link.name}.{os.getpid()}.part")
+        fresh.symlink_to(plan["data_root"])
+        fresh.replace(link)
+
+
 def prepare_work(plan: dict[str, Any]) -> None:
-    """The working folder starts as a copy of the code's snapshot, and is left alone from then on."""
-    if "work" not in plan or os.path.exists(plan["work"]):
+    """The working folder starts as a copy of the code's snapshot. From then on only its link to the data changes."""
+    if "work" not in plan:
+        return
+    if os.path.exists(plan["work"]):
+        follow_data(plan)
         return
     partial = Path(f"{plan['work']}.{os.getpid()}.part")
     partial.parent.mkdir(parents=True, exist_ok=True)
