@@ -4,7 +4,6 @@ set(own "${CMAKE_CURRENT_LIST_DIR}/../debian")
 
 file(REMOVE "${share}/doc/paceline/LICENSE")
 file(COPY "${own}/copyright" DESTINATION "${share}/doc/paceline")
-configure_file("${own}/lintian-overrides" "${share}/lintian/overrides/paceline" COPYONLY)
 file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
 
 set(ENV{LC_ALL} C)
