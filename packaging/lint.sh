@@ -3,7 +3,7 @@
 set -euo pipefail
 # shellcheck source=packaging/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
-install_packages git clang-format-19 clang-tidy-19 shellcheck
+install_packages git clang-format-19 clang-tidy-19 shellcheck eslint node-typescript
 use_python_tools
 cd "$root"
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
@@ -17,5 +17,8 @@ say "ruff"
 "$tools/bin/ruff" format --check .
 say "mypy"
 PYTHONPATH=$tools "$python" -m mypy
+say "eslint and tsc"
+NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix resources/report
+/usr/bin/tsc --project resources/report/jsconfig.json
 say "clang-tidy"
 "$python" packaging/tidy.py "$@"

@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 PACELINE_STRICT_BUILD=1 "$root/packaging/setup.sh"
 if command -v apt-get >/dev/null; then
     install_packages openssh-server xvfb xauth iproute2 tcsh fish zsh \
-        man-db desktop-file-utils appstream dpkg-dev file x11-utils
+        man-db desktop-file-utils appstream dpkg-dev file x11-utils chromium poppler-utils cmark-gfm
 fi
 use_python_tools
 

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/progress.h"
 #include "core/config/examples.h"
-#include "ui/report/html_report.h"
+#include "ui/report/report.h"
 
 namespace paceline {
 
@@ -26,7 +26,7 @@ Action demoCommand(Arguments& arguments) {
         const int status = afterLaunch(run, false);
         if (status == exitDone) {
             const QString report = run.path() + "/report.html";
-            writeReport(RunData::load(run), report);
+            writeReport({run}, report);
             printLine(Cli::tr("Wrote %1").arg(report));
         }
         return status;

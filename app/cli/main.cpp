@@ -28,7 +28,7 @@ int relay(const QString& prompt) {
 
 /// Drawing text takes Qt's fonts, which take a platform: one that needs no display, and nothing of the desktop.
 std::unique_ptr<QCoreApplication> makeApplication(int& count, char** words, std::string_view command) {
-    if (command != "report" && command != "chart") {
+    if (command != "report" && command != "chart" && command != "demo") {
         return std::make_unique<QCoreApplication>(count, words);
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");

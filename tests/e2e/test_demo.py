@@ -3,11 +3,10 @@
 import itertools
 import json
 import re
-from html.parser import HTMLParser
 
 import pytest
 
-from support import journals
+from support import journals, reports
 from support.command_line import ROOT, Paceline
 from support.load import CORES
 
@@ -78,31 +77,13 @@ def test_csv(demo):
     assert demo.metric("samples_per_second", 1)
 
 
-def test_the_report_stands_alone_and_keeps_text_as_text(demo):
-    class Page(HTMLParser):
-        def __init__(self):
-            super().__init__()
-            self.tags, self.attributes, self.text = [], set(), ""
-
-        def handle_starttag(self, tag, attributes):
-            self.tags.append(tag)
-            self.attributes |= {name for name, _ in attributes}
-
-        def handle_data(self, data):
-            self.text += data
-
+def test_the_report_has_what_cadence_adds(demo):
     path = demo.path.with_suffix(".html")
     demo.paceline("report", demo.path, "-o", path)
-    page = Page()
-    page.feed(path.read_text())
-    assert "script" not in page.tags
-    assert not {"src", "href"} & page.attributes
-    assert page.tags.count("svg") == 11
-    assert all(word in page.text for word in ("Anchor", "Shares", "Overhead", "Guard", "threshold"))
-    assert NAME in page.text
-    assert f"{demo.status()['metrics']['val_accuracy']:.2%}" in page.text
-    assert "TOKEN" in page.text
-    assert "hunter2" not in page.text
+    text = reports.text_of(path)
+    assert all(word in text for word in ("Anchor", "Shares", "Overhead", "Guard", "threshold", NAME, "TOKEN"))
+    assert f"{demo.status()['metrics']['val_accuracy']:.2%}" in text
+    assert "hunter2" not in path.read_text()
 
 
 def test_list_logs_and_watch_find_it_by_name(demo):
@@ -122,7 +103,6 @@ def test_list_logs_and_watch_find_it_by_name(demo):
 
 def test_exports_that_cannot_be_made(demo):
     paceline = demo.paceline
-    assert "not available" in paceline("report", demo.path, "-o", "r.pdf", status=2).stderr
     assert (
         "Cannot write nowhere/m.csv"
         in paceline("export", demo.path, "--as", "csv", "-o", "nowhere/m.csv", status=2).stderr

@@ -125,7 +125,7 @@ private Q_SLOTS:
     }
 };
 
-const bool reportTestRegistered = registerTest<ReportTest>();
+const bool hasReportTest = registerTest<ReportTest>();
 
 } // namespace paceline
 

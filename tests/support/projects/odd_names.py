@@ -1,6 +1,7 @@
 """A workload whose metrics have names and values that other tools could take amiss."""
 
 import math
+import os
 
 from ledger import Ledger
 
@@ -18,3 +19,19 @@ METRICS = {
 class OddNames(Ledger):
     def loss(self, model, batch):
         return super().loss(model, batch), METRICS
+
+
+class Telling(OddNames):
+    """It has a metric with one spike. A sign makes it print markup and its secret, and fail with that."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.batches = 0
+
+    def loss(self, model, batch):
+        if (self.signs / "tell").exists():
+            print("```\n</pre><img src=x onerror=alert(1)>", os.environ["HF_TOKEN"], flush=True)
+            raise PermissionError(f"{os.environ['HF_TOKEN']} was <i>refused</i>")
+        self.batches += 1
+        loss, metrics = super().loss(model, batch)
+        return loss, {**metrics, "spiky": 700.0 if self.batches == 37 else 1.0}
