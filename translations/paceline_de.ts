@@ -2,6 +2,21 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="de" sourcelanguage="en">
 <context>
+    <name>Axis</name>
+    <message>
+        <source>by step</source>
+        <translation>nach Schritt</translation>
+    </message>
+    <message>
+        <source>by time</source>
+        <translation>nach Zeit</translation>
+    </message>
+    <message>
+        <source>by samples</source>
+        <translation>nach Samples</translation>
+    </message>
+</context>
+<context>
     <name>Guard</name>
     <message>
         <source>Under the threshold: the anchor is free</source>
@@ -206,6 +221,14 @@
         <source>%1 h %2 min</source>
         <translation>%1 h %2 min</translation>
     </message>
+    <message>
+        <source>%1 min</source>
+        <translation>%1 min</translation>
+    </message>
+    <message>
+        <source>%1 h</source>
+        <translation>%1 h</translation>
+    </message>
 </context>
 <context>
     <name>admitted</name>
@@ -343,6 +366,13 @@
     <message>
         <source>Cannot listen on %1: %2. Set the host&apos;s address to one of its own.</source>
         <translation>Lauschen auf %1 nicht möglich: %2. Setzen Sie address des Hosts auf eine seiner eigenen Adressen.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_axis</name>
+    <message>
+        <source>--by takes step, time or samples, not &apos;%1&apos;.</source>
+        <translation>--by erwartet step, time oder samples, nicht „%1“.</translation>
     </message>
 </context>
 <context>
@@ -497,6 +527,21 @@
     <message>
         <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
         <translation>„%1“ ist kein SSH-Host. Verwenden Sie einen Alias oder user@host:port; weitere Optionen gehören in Ihre SSH-Konfiguration.</translation>
+    </message>
+</context>
+<context>
+    <name>bad_steps</name>
+    <message>
+        <source>A range of steps doesn&apos;t apply to the model: the newest weights are exported. Leave the range out.</source>
+        <translation>Ein Schrittbereich gilt nicht für das Modell: Exportiert werden die neuesten Gewichte. Lassen Sie den Bereich weg.</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; is not a range of steps. Give the first and the last, such as 100-200; either may be left out.</source>
+        <translation>„%1“ ist kein Schrittbereich. Geben Sie den ersten und den letzten Schritt an, etwa 100-200; einer von beiden darf fehlen.</translation>
+    </message>
+    <message>
+        <source>%1 has recorded nothing in those steps. Choose steps that it has taken.</source>
+        <translation>%1 hat in diesen Schritten nichts aufgezeichnet. Wählen Sie Schritte, die der Lauf ausgeführt hat.</translation>
     </message>
 </context>
 <context>
@@ -731,6 +776,10 @@
     <message>
         <source>The disk that holds %1 is full. Free some space, then resume the run.</source>
         <translation>Der Datenträger mit %1 ist voll. Schaffen Sie Platz und setzen Sie den Lauf dann fort.</translation>
+    </message>
+    <message>
+        <source>Cannot write %1. Name a file in a folder that exists.</source>
+        <translation>%1 kann nicht geschrieben werden. Geben Sie eine Datei in einem vorhandenen Ordner an.</translation>
     </message>
 </context>
 <context>
@@ -1216,6 +1265,36 @@
     <message>
         <source>Validation at step %1: %2</source>
         <translation>Validierung bei Schritt %1: %2</translation>
+    </message>
+</context>
+<context>
+    <name>export_cancelled</name>
+    <message>
+        <source>The export was cancelled. %1 is as it was.</source>
+        <translation>Der Export wurde abgebrochen. %1 ist unverändert.</translation>
+    </message>
+</context>
+<context>
+    <name>exported</name>
+    <message>
+        <source>Wrote the weights of step %1 to %2, in the format %3</source>
+        <translation>Die Gewichte von Schritt %1 wurden im Format %3 nach %2 geschrieben</translation>
+    </message>
+    <message>
+        <source>The run has reached step %1, but has no good checkpoint from then.</source>
+        <translation>Der Lauf hat Schritt %1 erreicht, hat davon aber keinen intakten Checkpoint.</translation>
+    </message>
+    <message>
+        <source>%1 also holds other event files, which TensorBoard will mix with these. Give each run a folder of its own.</source>
+        <translation>%1 enthält auch andere Event-Dateien, die TensorBoard mit diesen vermischen wird. Geben Sie jedem Lauf einen eigenen Ordner.</translation>
+    </message>
+    <message>
+        <source>The trace has no spans: the run has taken no step yet, or ddp.timeline is off.</source>
+        <translation>Der Trace enthält keine Zeitspannen: Der Lauf hat noch keinen Schritt ausgeführt, oder ddp.timeline ist aus.</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>%1 wurde geschrieben</translation>
     </message>
 </context>
 <context>
@@ -2078,6 +2157,13 @@
     </message>
 </context>
 <context>
+    <name>no_font</name>
+    <message>
+        <source>This machine has no font to draw text with. Install one, such as Debian&apos;s fonts-inter. An HTML report needs none.</source>
+        <translation>Dieser Rechner hat keine Schriftart, um Text zu zeichnen. Installieren Sie eine, etwa fonts-inter von Debian. Ein HTML-Bericht braucht keine.</translation>
+    </message>
+</context>
+<context>
     <name>no_gpu</name>
     <message>
         <source>Cores: %1. No GPU</source>
@@ -2152,6 +2238,17 @@
     <message>
         <source>The ssh program, which reads your SSH configuration, is missing. Install OpenSSH.</source>
         <translation>Das Programm ssh, das Ihre SSH-Konfiguration liest, fehlt. Installieren Sie OpenSSH.</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_chart</name>
+    <message>
+        <source>Nothing has been recorded to make a chart of.</source>
+        <translation>Es wurde nichts aufgezeichnet, woraus sich ein Diagramm erstellen ließe.</translation>
+    </message>
+    <message>
+        <source>There is no chart &apos;%1&apos; to draw. These have data: %2.</source>
+        <translation>Es gibt kein Diagramm „%1“ zu zeichnen. Daten gibt es für: %2.</translation>
     </message>
 </context>
 <context>
@@ -2326,6 +2423,13 @@
     </message>
 </context>
 <context>
+    <name>no_workdir</name>
+    <message>
+        <source>Paceline has no folder at %1. Check the path, or leave --workdir out for the usual one.</source>
+        <translation>Unter %1 liegt kein Paceline-Ordner. Prüfen Sie den Pfad oder lassen Sie --workdir weg, um den üblichen Ordner zu verwenden.</translation>
+    </message>
+</context>
+<context>
     <name>normalized_shape</name>
     <message>
         <source>normalized_shape is %1, but must be the end of the input&apos;s %2.</source>
@@ -2337,6 +2441,13 @@
     <message>
         <source>%1 is not a regular file. Give the name of a file.</source>
         <translation>%1 ist keine reguläre Datei. Geben Sie den Namen einer Datei an.</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_folder</name>
+    <message>
+        <source>%1 is not a folder. TensorBoard&apos;s event files need one.</source>
+        <translation>%1 ist kein Ordner. Die Event-Dateien von TensorBoard brauchen einen.</translation>
     </message>
 </context>
 <context>
@@ -2369,17 +2480,6 @@
     <message>
         <source>A run file is a mapping with keys such as workload and training. Is this the right file?</source>
         <translation>Eine Laufdatei ist ein Mapping mit Schlüsseln wie workload und training. Ist das die richtige Datei?</translation>
-    </message>
-</context>
-<context>
-    <name>not_available</name>
-    <message>
-        <source>%1 is not available in this release. Use %2.</source>
-        <translation>%1 ist in dieser Version nicht verfügbar. Verwenden Sie %2.</translation>
-    </message>
-    <message>
-        <source>Reports other than HTML are not available in this release. Give a name that ends in .html.</source>
-        <translation>Berichte gibt es in dieser Version nur als HTML. Geben Sie einen Namen an, der auf .html endet.</translation>
     </message>
 </context>
 <context>
@@ -2620,10 +2720,6 @@
 <context>
     <name>paceline::ChartCard</name>
     <message>
-        <source>Scale and smoothing</source>
-        <translation>Skala und Glättung</translation>
-    </message>
-    <message>
         <source>Show another chart here</source>
         <translation>Hier ein anderes Diagramm zeigen</translation>
     </message>
@@ -2638,6 +2734,14 @@
     <message>
         <source>Smoothing %1</source>
         <translation>Glättung %1</translation>
+    </message>
+    <message>
+        <source>Scale, smoothing and saving</source>
+        <translation>Skala, Glättung und Speichern</translation>
+    </message>
+    <message>
+        <source>Save as PNG, SVG or PDF…</source>
+        <translation>Als PNG, SVG oder PDF speichern…</translation>
     </message>
 </context>
 <context>
@@ -3052,28 +3156,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>%1 wurde gelöscht</translation>
     </message>
     <message>
-        <source>Writes a run&apos;s metrics or weights for other tools.</source>
-        <translation>Schreibt die Metriken oder Gewichte eines Laufs für andere Programme.</translation>
-    </message>
-    <message>
-        <source>csv for the metrics, model for the weights</source>
-        <translation>csv für die Metriken, model für die Gewichte</translation>
-    </message>
-    <message>
         <source>The file to write</source>
         <translation>Die Zieldatei</translation>
     </message>
     <message>
         <source>Wrote %1</source>
         <translation>%1 wurde geschrieben</translation>
-    </message>
-    <message>
-        <source>Wrote the weights of step %1 to %2, in the format %3</source>
-        <translation>Die Gewichte von Schritt %1 wurden im Format %3 nach %2 geschrieben</translation>
-    </message>
-    <message>
-        <source>The run has reached step %1, but has no good checkpoint from then.</source>
-        <translation>Der Lauf hat Schritt %1 erreicht, hat davon aber keinen intakten Checkpoint.</translation>
     </message>
     <message>
         <source>NAME</source>
@@ -3364,14 +3452,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Anmeldung bei %1 wartet auf eine Antwort. Führen Sie dazu &apos;paceline watch %2&apos; in einem Terminal aus.</translation>
     </message>
     <message>
-        <source>Writes a run&apos;s report as one HTML file.</source>
-        <translation>Schreibt den Bericht eines Laufs als einzelne HTML-Datei.</translation>
-    </message>
-    <message>
-        <source>The file to write, ending in .html</source>
-        <translation>Die Zieldatei, mit der Endung .html</translation>
-    </message>
-    <message>
         <source>Goes on from a run&apos;s newest good checkpoint.</source>
         <translation>Setzt einen Lauf ab seinem neuesten intakten Checkpoint fort.</translation>
     </message>
@@ -3563,6 +3643,70 @@ Das Ende des Logs des Rangs auf %1:
         <source>Follows a run to its end. Ctrl-C leaves it running.</source>
         <translation>Verfolgt einen Lauf bis zum Ende. Ctrl-C lässt ihn weiterlaufen.</translation>
     </message>
+    <message>
+        <source>Saves a chart of a run, or of several laid over each other, as PNG, SVG or PDF.</source>
+        <translation>Speichert ein Diagramm eines Laufs oder mehrerer übereinandergelegter Läufe als PNG, SVG oder PDF.</translation>
+    </message>
+    <message>
+        <source>A metric, or timeline; by default loss</source>
+        <translation>Eine Metrik oder timeline; standardmäßig loss</translation>
+    </message>
+    <message>
+        <source>What the x axis counts; by default steps</source>
+        <translation>Was die x-Achse zählt; standardmäßig Schritte</translation>
+    </message>
+    <message>
+        <source>Makes the y axis logarithmic</source>
+        <translation>Macht die y-Achse logarithmisch</translation>
+    </message>
+    <message>
+        <source>The file to write, ending in .png, .svg or .pdf</source>
+        <translation>Die Zieldatei, mit der Endung .png, .svg oder .pdf</translation>
+    </message>
+    <message>
+        <source>The chart shows the first %1 of the %2 runs.</source>
+        <translation>Das Diagramm zeigt die ersten %1 der %2 Läufe.</translation>
+    </message>
+    <message>
+        <source>Trains a small net on three CPU ranks of this machine, and writes its report.</source>
+        <translation>Trainiert ein kleines Netz auf drei CPU-Rängen dieses Rechners und schreibt den Bericht dazu.</translation>
+    </message>
+    <message>
+        <source>The demo needs Fashion-MNIST. Install the package dataset-fashion-mnist, or name a folder that has its files: --set workload.dataset.root=FOLDER</source>
+        <translation>Die Demo braucht Fashion-MNIST. Installieren Sie das Paket dataset-fashion-mnist oder geben Sie einen Ordner mit dessen Dateien an: --set workload.dataset.root=FOLDER</translation>
+    </message>
+    <message>
+        <source>Run file: %1</source>
+        <translation>Laufdatei: %1</translation>
+    </message>
+    <message>
+        <source>Writes a run&apos;s metrics, timeline or weights for other tools.</source>
+        <translation>Schreibt die Metriken, die Zeitleiste oder die Gewichte eines Laufs für andere Werkzeuge.</translation>
+    </message>
+    <message>
+        <source>csv or tensorboard for the metrics, trace for the timeline, model for the weights</source>
+        <translation>csv oder tensorboard für die Metriken, trace für die Zeitleiste, model für die Gewichte</translation>
+    </message>
+    <message>
+        <source>The file to write, or for tensorboard the folder. A csv or trace that ends in .gz is compressed</source>
+        <translation>Die Zieldatei, bei tensorboard der Ordner. Bei csv und trace wird komprimiert, wenn der Name auf .gz endet</translation>
+    </message>
+    <message>
+        <source>Only these steps, such as 100-200 or 5000-</source>
+        <translation>Nur diese Schritte, etwa 100-200 oder 5000-</translation>
+    </message>
+    <message>
+        <source>Writes the report of a run, or a comparison of several, as HTML, PDF or Markdown.</source>
+        <translation>Schreibt den Bericht eines Laufs oder einen Vergleich mehrerer Läufe als HTML, PDF oder Markdown.</translation>
+    </message>
+    <message>
+        <source>The file to write, ending in .html, .pdf or .md</source>
+        <translation>Die Zieldatei, mit der Endung .html, .pdf oder .md</translation>
+    </message>
+    <message>
+        <source>Prints the JSON Schema of run files, for editors.</source>
+        <translation>Gibt das JSON-Schema der Laufdateien aus, für Editoren.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Comparison</name>
@@ -3648,6 +3792,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>best · %1</source>
         <translation>Bestwert · %1</translation>
+    </message>
+    <message>
+        <source>Export report…</source>
+        <translation>Bericht exportieren…</translation>
+    </message>
+    <message>
+        <source>No run is being compared.</source>
+        <translation>Es wird kein Lauf verglichen.</translation>
     </message>
 </context>
 <context>
@@ -3787,6 +3939,149 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Save the changes to %1?</source>
         <translation>Änderungen an %1 speichern?</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Contents</name>
+    <message>
+        <source>Comparison of %1 runs</source>
+        <translation>Vergleich von %1 Läufen</translation>
+    </message>
+    <message>
+        <source>Outcome</source>
+        <translation>Ergebnis</translation>
+    </message>
+    <message>
+        <source>Charts</source>
+        <translation>Diagramme</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>Zeitleiste</translation>
+    </message>
+    <message>
+        <source>Time by rank</source>
+        <translation>Zeit nach Rang</translation>
+    </message>
+    <message>
+        <source>Incidents</source>
+        <translation>Vorfälle</translation>
+    </message>
+    <message>
+        <source>Hosts and versions</source>
+        <translation>Hosts und Versionen</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>Einstellungen</translation>
+    </message>
+    <message>
+        <source>Artifacts</source>
+        <translation>Artefakte</translation>
+    </message>
+    <message>
+        <source>To repeat</source>
+        <translation>Zum Wiederholen</translation>
+    </message>
+    <message>
+        <source>Written by Paceline %1 on %2</source>
+        <translation>Erstellt von Paceline %1 am %2</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>Started %1. Step %2, %3 samples.</source>
+        <translation>Gestartet am %1. Schritt %2, %3 Samples.</translation>
+    </message>
+    <message>
+        <source>%1 parameters are trained.</source>
+        <translation>%1 Parameter werden trainiert.</translation>
+    </message>
+    <message>
+        <source>The run was not over on %1; these are its figures until then.</source>
+        <translation>Der Lauf war am %1 noch nicht beendet; dies sind seine Zahlen bis dahin.</translation>
+    </message>
+    <message>
+        <source>The diagnosis found nothing that held the run back.</source>
+        <translation>Die Diagnose hat nichts gefunden, was den Lauf gebremst hat.</translation>
+    </message>
+    <message>
+        <source>Note: %1</source>
+        <translation>Notiz: %1</translation>
+    </message>
+    <message>
+        <source>Tags: %1</source>
+        <translation>Tags: %1</translation>
+    </message>
+    <message>
+        <source>Not all runs were over on %1; these are their figures until then.</source>
+        <translation>Am %1 waren noch nicht alle Läufe beendet; dies sind ihre Zahlen bis dahin.</translation>
+    </message>
+    <message>
+        <source>The diagnoses, charts and details are those of the first %1 runs.</source>
+        <translation>Diagnosen, Diagramme und Details beziehen sich auf die ersten %1 Läufe.</translation>
+    </message>
+    <message>
+        <source>No rank has started.</source>
+        <translation>Kein Rang wurde gestartet.</translation>
+    </message>
+    <message>
+        <source>There were none.</source>
+        <translation>Keine.</translation>
+    </message>
+    <message>
+        <source>Guard: the last %1 of %2 changes</source>
+        <translation>Wächter: die letzten %1 von %2 Änderungen</translation>
+    </message>
+    <message>
+        <source>Guard</source>
+        <translation>Wächter</translation>
+    </message>
+    <message>
+        <source>Divergence has not passed its threshold.</source>
+        <translation>Die Divergenz hat ihre Schwelle nicht überschritten.</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>Ereignisse</translation>
+    </message>
+    <message>
+        <source>No host was reached.</source>
+        <translation>Kein Host wurde erreicht.</translation>
+    </message>
+    <message>
+        <source>Settings that differ</source>
+        <translation>Abweichende Einstellungen</translation>
+    </message>
+    <message>
+        <source>The runs have the same settings.</source>
+        <translation>Die Läufe haben dieselben Einstellungen.</translation>
+    </message>
+    <message>
+        <source>Settings that they share</source>
+        <translation>Gemeinsame Einstellungen</translation>
+    </message>
+    <message>
+        <source>A script saves its weights itself, in its working folder.</source>
+        <translation>Ein Skript speichert seine Gewichte selbst, in seinem Arbeitsordner.</translation>
+    </message>
+    <message>
+        <source>No checkpoint has been saved.</source>
+        <translation>Es wurde kein Checkpoint gespeichert.</translation>
+    </message>
+    <message>
+        <source>The newest weights, as one file:</source>
+        <translation>Die neuesten Gewichte, als eine Datei:</translation>
+    </message>
+    <message>
+        <source>Settings were changed on the way. This starts with the last ones, as they stand above.</source>
+        <translation>Während des Laufs wurden Einstellungen geändert. Dieser Befehl startet mit den zuletzt gültigen, wie sie oben stehen.</translation>
+    </message>
+    <message>
+        <source>It takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
+        <translation>Der Befehl verwendet Ihren Code im jetzigen Stand. Der Stand beim Start liegt im Ordner „code“ des Laufverzeichnisses.</translation>
     </message>
 </context>
 <context>
@@ -3963,6 +4258,17 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>in use by %1</source>
         <translation>belegt von %1</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Document</name>
+    <message>
+        <source>… %1 rows left out …</source>
+        <translation>… %1 Zeilen ausgelassen …</translation>
+    </message>
+    <message>
+        <source>Page %1 of %2</source>
+        <translation>Seite %1 von %2</translation>
     </message>
 </context>
 <context>
@@ -5212,20 +5518,55 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Datei</translation>
     </message>
     <message>
-        <source>by step</source>
-        <translation>nach Schritt</translation>
-    </message>
-    <message>
-        <source>%1 s</source>
-        <translation>%1 s</translation>
-    </message>
-    <message>
         <source>%1 of %2 ranks</source>
         <translation>%1 von %2 Rängen</translation>
     </message>
     <message>
         <source>Timeline</source>
         <translation>Zeitleiste</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FileExport</name>
+    <message>
+        <source>Replace the file</source>
+        <translation>Datei ersetzen</translation>
+    </message>
+    <message>
+        <source>%1 exists already. Replace it?</source>
+        <translation>%1 existiert bereits. Ersetzen?</translation>
+    </message>
+    <message>
+        <source>Cancelling the export…</source>
+        <translation>Der Export wird abgebrochen…</translation>
+    </message>
+    <message>
+        <source>Writing %1…</source>
+        <translation>%1 wird geschrieben…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>An export is still being written.</source>
+        <translation>Ein Export wird noch geschrieben.</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>%1 wurde geschrieben</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>Öffnen</translation>
+    </message>
+    <message>
+        <source>Open its folder</source>
+        <translation>Ordner öffnen</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
     </message>
 </context>
 <context>
@@ -5757,6 +6098,50 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::HtmlWriter</name>
+    <message>
+        <source>Show in timeline</source>
+        <translation>In Zeitleiste zeigen</translation>
+    </message>
+    <message>
+        <source>Drag across a drawing to zoom, or use Ctrl and the wheel. Keys: + − ← → Home.</source>
+        <translation>Ziehen Sie zum Zoomen über eine Grafik oder verwenden Sie Ctrl und das Mausrad. Tasten: + − ← → Pos1.</translation>
+    </message>
+    <message>
+        <source>Zoom out</source>
+        <translation>Alles zeigen</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>Schritt %1</translation>
+    </message>
+    <message>
+        <source>Steps %1 to %2</source>
+        <translation>Schritte %1 bis %2</translation>
+    </message>
+    <message>
+        <source>at %1</source>
+        <translation>bei %1</translation>
+    </message>
+    <message>
+        <source>smoothed %1</source>
+        <translation>geglättet %1</translation>
+    </message>
+    <message>
+        <source>from %1 to %2</source>
+        <translation>von %1 bis %2</translation>
+    </message>
+    <message>
+        <source>%1: Paceline report</source>
+        <translation>%1: Paceline-Bericht</translation>
+    </message>
+    <message>
+        <source>en</source>
+        <extracomment>The code of the language that this is translated into, as in HTML&apos;s lang attribute.</extracomment>
+        <translation>de</translation>
+    </message>
+</context>
+<context>
     <name>paceline::LayerDiagram</name>
     <message>
         <source>Layers</source>
@@ -6017,24 +6402,16 @@ Das Ende des Logs des Rangs auf %1:
         <source>Dismiss</source>
         <translation>Schließen</translation>
     </message>
+    <message>
+        <source>Opens the demo.</source>
+        <translation>Öffnet die Demo.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::MetricPlot</name>
     <message>
         <source>Plus and minus zoom, the arrows pan, and Home shows the whole run. Shift with an arrow moves the cursor, and Return shows its place in the timeline.</source>
         <translation>Plus und Minus zoomen, die Pfeiltasten verschieben, Pos1 zeigt den ganzen Lauf. Umschalt mit einer Pfeiltaste bewegt den Cursor, die Eingabetaste zeigt seine Stelle in der Zeitleiste.</translation>
-    </message>
-    <message>
-        <source>%1 s</source>
-        <translation>%1 s</translation>
-    </message>
-    <message>
-        <source>%1 min</source>
-        <translation>%1 min</translation>
-    </message>
-    <message>
-        <source>%1 h</source>
-        <translation>%1 h</translation>
     </message>
 </context>
 <context>
@@ -6084,6 +6461,13 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>The charts show the first %1 of the %2 runs.</source>
         <translation>Die Diagramme zeigen die ersten %1 der %2 Läufe.</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PictureExport</name>
+    <message>
+        <source>Save the picture</source>
+        <translation>Bild speichern</translation>
     </message>
 </context>
 <context>
@@ -6593,82 +6977,117 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
-    <name>paceline::Report</name>
+    <name>paceline::ReportDrawings</name>
     <message>
-        <source>%1: Paceline report</source>
-        <translation>%1: Paceline-Bericht</translation>
+        <source>%1 of your %2 metrics are shown. The CSV export has them all.</source>
+        <translation>%1 Ihrer %2 Metriken werden gezeigt. Der CSV-Export enthält alle.</translation>
     </message>
     <message>
-        <source>Ranks</source>
-        <translation>Ränge</translation>
-    </message>
-    <message>
-        <source>Hosts</source>
-        <translation>Hosts</translation>
-    </message>
-    <message>
-        <source>load as last sampled</source>
-        <translation>Last bei der letzten Messung</translation>
-    </message>
-    <message>
-        <source>Events</source>
-        <translation>Ereignisse</translation>
-    </message>
-    <message>
-        <source>Checkpoints</source>
-        <translation>Checkpoints</translation>
-    </message>
-    <message>
-        <source>Settings</source>
-        <translation>Einstellungen</translation>
-    </message>
-    <message>
-        <source>Written by Paceline %1 from %2</source>
-        <translation>Von Paceline %1 aus %2 erstellt</translation>
-    </message>
-    <message>
-        <source>Started %1. Step %2, %3 samples.</source>
-        <translation>Gestartet am %1. Schritt %2, %3 Samples.</translation>
-    </message>
-    <message>
-        <source>%1 parameters are trained.</source>
-        <translation>%1 Parameter werden trainiert.</translation>
-    </message>
-    <message>
-        <source>Show in timeline</source>
-        <translation>In Zeitleiste zeigen</translation>
-    </message>
-    <message>
-        <source>Guard</source>
-        <translation>Wächter</translation>
-    </message>
-    <message>
-        <source>Divergence has not passed its threshold.</source>
-        <translation>Die Divergenz hat ihre Schwelle nicht überschritten.</translation>
-    </message>
-    <message>
-        <source>the last %1 of %2 changes</source>
-        <translation>die letzten %1 von %2 Änderungen</translation>
-    </message>
-    <message>
-        <source>Around step %1: %2</source>
-        <translation>Etwa bei Schritt %1: %2</translation>
-    </message>
-    <message>
-        <source>Timeline</source>
-        <translation>Zeitleiste</translation>
+        <source>No timeline was recorded.</source>
+        <translation>Es wurde keine Zeitleiste aufgezeichnet.</translation>
     </message>
     <message>
         <source>The whole run</source>
         <translation>Der ganze Lauf</translation>
     </message>
     <message>
-        <source>Its last steps</source>
+        <source>The last steps</source>
         <translation>Die letzten Schritte</translation>
     </message>
     <message>
-        <source>Where the time went</source>
-        <translation>Wo die Zeit blieb</translation>
+        <source>Around step %1</source>
+        <translation>Um Schritt %1</translation>
+    </message>
+    <message>
+        <source>Share of each rank&apos;s time</source>
+        <translation>Anteil an der Zeit jedes Rangs</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ReportTables</name>
+    <message>
+        <source>Time</source>
+        <translation>Zeit</translation>
+    </message>
+    <message>
+        <source>Attempt</source>
+        <translation>Versuch</translation>
+    </message>
+    <message>
+        <source>Incident</source>
+        <translation>Vorfall</translation>
+    </message>
+    <message>
+        <source>Effect</source>
+        <translation>Auswirkung</translation>
+    </message>
+    <message>
+        <source>ended the attempt</source>
+        <translation>beendete den Versuch</translation>
+    </message>
+    <message>
+        <source>passed</source>
+        <translation>vorbei</translation>
+    </message>
+    <message>
+        <source>warning</source>
+        <translation>Warnung</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>Host</translation>
+    </message>
+    <message>
+        <source>Processor</source>
+        <translation>Prozessor</translation>
+    </message>
+    <message>
+        <source>Cores</source>
+        <translation>Kerne</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>GPUs</source>
+        <translation>GPUs</translation>
+    </message>
+    <message>
+        <source>PyTorch</source>
+        <translation>PyTorch</translation>
+    </message>
+    <message>
+        <source>CUDA</source>
+        <translation>CUDA</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>Part</source>
+        <translation>Bestandteil</translation>
+    </message>
+    <message>
+        <source>Version or hash</source>
+        <translation>Version oder Hash</translation>
+    </message>
+    <message>
+        <source>Engine</source>
+        <translation>Engine</translation>
+    </message>
+    <message>
+        <source>Code</source>
+        <translation>Code</translation>
+    </message>
+    <message>
+        <source>Model schema</source>
+        <translation>Modellschema</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>Daten</translation>
     </message>
     <message>
         <source>Key</source>
@@ -6677,6 +7096,18 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Value</source>
         <translation>Wert</translation>
+    </message>
+    <message>
+        <source>best · %1</source>
+        <translation>Bestwert · %1</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>Lauf</translation>
+    </message>
+    <message>
+        <source>Settings that differ</source>
+        <translation>Abweichende Einstellungen</translation>
     </message>
 </context>
 <context>
@@ -6857,6 +7288,117 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::RunExports</name>
+    <message>
+        <source>Export the report as HTML, PDF or Markdown…</source>
+        <translation>Bericht als HTML, PDF oder Markdown exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the metrics as CSV…</source>
+        <translation>Metriken als CSV exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the metrics</source>
+        <translation>Metriken exportieren</translation>
+    </message>
+    <message>
+        <source>CSV</source>
+        <translation>CSV</translation>
+    </message>
+    <message>
+        <source>Compressed CSV</source>
+        <translation>Komprimierte CSV-Datei</translation>
+    </message>
+    <message>
+        <source>Export the metrics for TensorBoard…</source>
+        <translation>Metriken für TensorBoard exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the timeline for Perfetto…</source>
+        <translation>Zeitleiste für Perfetto exportieren…</translation>
+    </message>
+    <message>
+        <source>Export some steps of the timeline…</source>
+        <translation>Schrittbereich der Zeitleiste exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the model…</source>
+        <translation>Modell exportieren…</translation>
+    </message>
+    <message>
+        <source>Export the report</source>
+        <translation>Bericht exportieren</translation>
+    </message>
+    <message>
+        <source>Web page</source>
+        <translation>Webseite</translation>
+    </message>
+    <message>
+        <source>PDF</source>
+        <translation>PDF</translation>
+    </message>
+    <message>
+        <source>Markdown</source>
+        <translation>Markdown</translation>
+    </message>
+    <message>
+        <source>Export the timeline</source>
+        <translation>Zeitleiste exportieren</translation>
+    </message>
+    <message>
+        <source>Chrome trace</source>
+        <translation>Chrome-Trace</translation>
+    </message>
+    <message>
+        <source>Compressed Chrome trace</source>
+        <translation>Komprimierter Chrome-Trace</translation>
+    </message>
+    <message>
+        <source>Export some steps of the timeline</source>
+        <translation>Schrittbereich der Zeitleiste exportieren</translation>
+    </message>
+    <message>
+        <source>A trace of fewer steps is smaller, and opens faster.</source>
+        <translation>Ein Trace mit weniger Schritten ist kleiner und öffnet sich schneller.</translation>
+    </message>
+    <message>
+        <source>First step</source>
+        <translation>Erster Schritt</translation>
+    </message>
+    <message>
+        <source>Last step</source>
+        <translation>Letzter Schritt</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Export…</source>
+        <translation>Exportieren…</translation>
+    </message>
+    <message>
+        <source>Give two steps, the earlier one first.</source>
+        <translation>Geben Sie zwei Schritte an, den früheren zuerst.</translation>
+    </message>
+    <message>
+        <source>Choose TensorBoard&apos;s log folder</source>
+        <translation>Log-Ordner von TensorBoard wählen</translation>
+    </message>
+    <message>
+        <source>Safetensors</source>
+        <translation>Safetensors</translation>
+    </message>
+    <message>
+        <source>PyTorch state dict</source>
+        <translation>PyTorch-State-Dict</translation>
+    </message>
+    <message>
+        <source>Export the model</source>
+        <translation>Modell exportieren</translation>
+    </message>
+</context>
+<context>
     <name>paceline::RunHeader</name>
     <message>
         <source>Change…</source>
@@ -6871,48 +7413,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Weitere Aktionen</translation>
     </message>
     <message>
-        <source>Export report as…</source>
-        <translation>Bericht exportieren als…</translation>
-    </message>
-    <message>
-        <source>Web page (*.html)</source>
-        <translation>Webseite (*.html)</translation>
-    </message>
-    <message>
-        <source>Export metrics…</source>
-        <translation>Metriken exportieren…</translation>
-    </message>
-    <message>
-        <source>CSV (*.csv)</source>
-        <translation>CSV (*.csv)</translation>
-    </message>
-    <message>
-        <source>Export model…</source>
-        <translation>Modell exportieren…</translation>
-    </message>
-    <message>
-        <source>Weights (*.safetensors *.pt)</source>
-        <translation>Gewichte (*.safetensors *.pt)</translation>
-    </message>
-    <message>
         <source>Open the run&apos;s directory</source>
         <translation>Laufverzeichnis öffnen</translation>
     </message>
     <message>
         <source>Dismiss</source>
         <translation>Schließen</translation>
-    </message>
-    <message>
-        <source>Writing the report…</source>
-        <translation>Der Bericht wird geschrieben…</translation>
-    </message>
-    <message>
-        <source>Wrote %1</source>
-        <translation>%1 wurde geschrieben</translation>
-    </message>
-    <message>
-        <source>Open</source>
-        <translation>Öffnen</translation>
     </message>
     <message>
         <source>Reading</source>
@@ -6953,14 +7459,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Stop without saving? The steps since the last checkpoint are lost.</source>
         <translation>Ohne Speichern stoppen? Die Schritte seit dem letzten Checkpoint gehen verloren.</translation>
-    </message>
-    <message>
-        <source>Export</source>
-        <translation>Exportieren</translation>
-    </message>
-    <message>
-        <source>Writing %1…</source>
-        <translation>%1 wird geschrieben…</translation>
     </message>
 </context>
 <context>
@@ -7492,6 +7990,14 @@ Stufe %5, Rang %6</translation>
         <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
         <translation>Schlüsselt den gezeigten Abschnitt nach Rang auf. Ziehen mit der Umschalttaste wählt einen beliebigen Abschnitt aus.</translation>
     </message>
+    <message>
+        <source>Save…</source>
+        <translation>Speichern…</translation>
+    </message>
+    <message>
+        <source>Saves the stretch that is shown as PNG, SVG or PDF.</source>
+        <translation>Speichert den gezeigten Abschnitt als PNG, SVG oder PDF.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::TimelinePainter</name>
@@ -7952,6 +8458,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 is not empty. Choose another directory, or resume the run in it.</source>
         <translation>%1 ist nicht leer. Wählen Sie ein anderes Verzeichnis oder setzen Sie den Lauf darin fort.</translation>
+    </message>
+</context>
+<context>
+    <name>run_own_file</name>
+    <message>
+        <source>%1 is among a run&apos;s own files, which must stay as they are. Choose another place.</source>
+        <translation>%1 gehört zu den eigenen Dateien eines Laufs, die unverändert bleiben müssen. Wählen Sie einen anderen Ort.</translation>
     </message>
 </context>
 <context>
@@ -8485,6 +8998,17 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Layer %1 has %2 %3, which %4 ranks cannot share equally. Change either number.</source>
         <translation>Schicht %1 hat %2 %3, was sich nicht gleichmäßig auf %4 Ränge verteilen lässt. Ändern Sie eine der beiden Zahlen.</translation>
+    </message>
+</context>
+<context>
+    <name>unknown_format</name>
+    <message>
+        <source>%1 names no kind of picture. Give a name that ends in .png, .svg or .pdf.</source>
+        <translation>%1 lässt kein Bildformat erkennen. Geben Sie einen Namen an, der auf .png, .svg oder .pdf endet.</translation>
+    </message>
+    <message>
+        <source>%1 names no kind of report. Give a name that ends in .html, .pdf or .md.</source>
+        <translation>%1 lässt kein Berichtsformat erkennen. Geben Sie einen Namen an, der auf .html, .pdf oder .md endet.</translation>
     </message>
 </context>
 <context>

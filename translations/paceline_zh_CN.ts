@@ -2,6 +2,21 @@
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN" sourcelanguage="en">
 <context>
+    <name>Axis</name>
+    <message>
+        <source>by step</source>
+        <translation>横轴：步数</translation>
+    </message>
+    <message>
+        <source>by time</source>
+        <translation>横轴：时间</translation>
+    </message>
+    <message>
+        <source>by samples</source>
+        <translation>横轴：样本数</translation>
+    </message>
+</context>
+<context>
     <name>Guard</name>
     <message>
         <source>Under the threshold: the anchor is free</source>
@@ -206,6 +221,14 @@
         <source>%1 h %2 min</source>
         <translation>%1 小时 %2 分</translation>
     </message>
+    <message>
+        <source>%1 min</source>
+        <translation>%1 分</translation>
+    </message>
+    <message>
+        <source>%1 h</source>
+        <translation>%1 小时</translation>
+    </message>
 </context>
 <context>
     <name>admitted</name>
@@ -343,6 +366,13 @@
     <message>
         <source>Cannot listen on %1: %2. Set the host&apos;s address to one of its own.</source>
         <translation>无法在 %1 上监听：%2。请将主机的 address 设为它自己的地址。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_axis</name>
+    <message>
+        <source>--by takes step, time or samples, not &apos;%1&apos;.</source>
+        <translation>--by 应为 step、time 或 samples，而不是“%1”。</translation>
     </message>
 </context>
 <context>
@@ -497,6 +527,21 @@
     <message>
         <source>&apos;%1&apos; is not an SSH host. Use an alias or user@host:port, and put other options in your SSH configuration.</source>
         <translation>“%1”不是 SSH 主机。请使用别名或 user@host:port，其他选项请写入 SSH 配置。</translation>
+    </message>
+</context>
+<context>
+    <name>bad_steps</name>
+    <message>
+        <source>A range of steps doesn&apos;t apply to the model: the newest weights are exported. Leave the range out.</source>
+        <translation>步数范围不适用于模型：导出的是最新的权重。请去掉该范围。</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; is not a range of steps. Give the first and the last, such as 100-200; either may be left out.</source>
+        <translation>“%1”不是步数范围。请给出起始步和结束步，如 100-200；可省略其中任意一个。</translation>
+    </message>
+    <message>
+        <source>%1 has recorded nothing in those steps. Choose steps that it has taken.</source>
+        <translation>%1 在这些步中没有任何记录。请选择它已执行过的步。</translation>
     </message>
 </context>
 <context>
@@ -731,6 +776,10 @@
     <message>
         <source>The disk that holds %1 is full. Free some space, then resume the run.</source>
         <translation>%1 所在的磁盘已满。请释放一些空间，然后恢复任务。</translation>
+    </message>
+    <message>
+        <source>Cannot write %1. Name a file in a folder that exists.</source>
+        <translation>无法写入 %1。请指定位于现有文件夹中的文件。</translation>
     </message>
 </context>
 <context>
@@ -1216,6 +1265,36 @@
     <message>
         <source>Validation at step %1: %2</source>
         <translation>第 %1 步验证：%2</translation>
+    </message>
+</context>
+<context>
+    <name>export_cancelled</name>
+    <message>
+        <source>The export was cancelled. %1 is as it was.</source>
+        <translation>导出已取消。%1 保持原样。</translation>
+    </message>
+</context>
+<context>
+    <name>exported</name>
+    <message>
+        <source>Wrote the weights of step %1 to %2, in the format %3</source>
+        <translation>已将第 %1 步的权重以 %3 格式写入 %2</translation>
+    </message>
+    <message>
+        <source>The run has reached step %1, but has no good checkpoint from then.</source>
+        <translation>任务已到第 %1 步，但没有该步的完好检查点。</translation>
+    </message>
+    <message>
+        <source>%1 also holds other event files, which TensorBoard will mix with these. Give each run a folder of its own.</source>
+        <translation>%1 中还有其他事件文件，TensorBoard 会将它们与本次导出的文件混在一起。请为每个任务使用单独的文件夹。</translation>
+    </message>
+    <message>
+        <source>The trace has no spans: the run has taken no step yet, or ddp.timeline is off.</source>
+        <translation>跟踪文件中没有任何时段：任务尚未执行任何一步，或 ddp.timeline 已关闭。</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>已写入 %1</translation>
     </message>
 </context>
 <context>
@@ -2078,6 +2157,13 @@
     </message>
 </context>
 <context>
+    <name>no_font</name>
+    <message>
+        <source>This machine has no font to draw text with. Install one, such as Debian&apos;s fonts-inter. An HTML report needs none.</source>
+        <translation>本机没有可用于绘制文字的字体。请安装一种，如 Debian 的 fonts-inter。HTML 报告不需要字体。</translation>
+    </message>
+</context>
+<context>
     <name>no_gpu</name>
     <message>
         <source>Cores: %1. No GPU</source>
@@ -2152,6 +2238,17 @@
     <message>
         <source>The ssh program, which reads your SSH configuration, is missing. Install OpenSSH.</source>
         <translation>缺少用于读取 SSH 配置的 ssh 程序。请安装 OpenSSH。</translation>
+    </message>
+</context>
+<context>
+    <name>no_such_chart</name>
+    <message>
+        <source>Nothing has been recorded to make a chart of.</source>
+        <translation>没有可用于绘制图表的记录。</translation>
+    </message>
+    <message>
+        <source>There is no chart &apos;%1&apos; to draw. These have data: %2.</source>
+        <translation>没有可绘制的图表“%1”。有数据的图表：%2。</translation>
     </message>
 </context>
 <context>
@@ -2326,6 +2423,13 @@
     </message>
 </context>
 <context>
+    <name>no_workdir</name>
+    <message>
+        <source>Paceline has no folder at %1. Check the path, or leave --workdir out for the usual one.</source>
+        <translation>%1 处没有 Paceline 文件夹。请检查路径，或省略 --workdir 以使用默认文件夹。</translation>
+    </message>
+</context>
+<context>
     <name>normalized_shape</name>
     <message>
         <source>normalized_shape is %1, but must be the end of the input&apos;s %2.</source>
@@ -2337,6 +2441,13 @@
     <message>
         <source>%1 is not a regular file. Give the name of a file.</source>
         <translation>%1 不是普通文件。请给出文件名。</translation>
+    </message>
+</context>
+<context>
+    <name>not_a_folder</name>
+    <message>
+        <source>%1 is not a folder. TensorBoard&apos;s event files need one.</source>
+        <translation>%1 不是文件夹。TensorBoard 的事件文件需要放在文件夹中。</translation>
     </message>
 </context>
 <context>
@@ -2369,17 +2480,6 @@
     <message>
         <source>A run file is a mapping with keys such as workload and training. Is this the right file?</source>
         <translation>任务文件应是含 workload、training 等键的映射。是否选错了文件？</translation>
-    </message>
-</context>
-<context>
-    <name>not_available</name>
-    <message>
-        <source>%1 is not available in this release. Use %2.</source>
-        <translation>此版本不支持 %1。请使用 %2。</translation>
-    </message>
-    <message>
-        <source>Reports other than HTML are not available in this release. Give a name that ends in .html.</source>
-        <translation>此版本仅支持 HTML 报告。请给出以 .html 结尾的文件名。</translation>
     </message>
 </context>
 <context>
@@ -2620,10 +2720,6 @@
 <context>
     <name>paceline::ChartCard</name>
     <message>
-        <source>Scale and smoothing</source>
-        <translation>刻度与平滑</translation>
-    </message>
-    <message>
         <source>Show another chart here</source>
         <translation>在此显示其他图表</translation>
     </message>
@@ -2638,6 +2734,14 @@
     <message>
         <source>Smoothing %1</source>
         <translation>平滑 %1</translation>
+    </message>
+    <message>
+        <source>Scale, smoothing and saving</source>
+        <translation>刻度、平滑和保存</translation>
+    </message>
+    <message>
+        <source>Save as PNG, SVG or PDF…</source>
+        <translation>保存为 PNG、SVG 或 PDF…</translation>
     </message>
 </context>
 <context>
@@ -3052,28 +3156,12 @@ The end of the rank&apos;s log on %1:
         <translation>已删除 %1</translation>
     </message>
     <message>
-        <source>Writes a run&apos;s metrics or weights for other tools.</source>
-        <translation>导出任务的指标或权重，供其他工具使用。</translation>
-    </message>
-    <message>
-        <source>csv for the metrics, model for the weights</source>
-        <translation>csv 导出指标，model 导出权重</translation>
-    </message>
-    <message>
         <source>The file to write</source>
         <translation>要写入的文件</translation>
     </message>
     <message>
         <source>Wrote %1</source>
         <translation>已写入 %1</translation>
-    </message>
-    <message>
-        <source>Wrote the weights of step %1 to %2, in the format %3</source>
-        <translation>已将第 %1 步的权重以 %3 格式写入 %2</translation>
-    </message>
-    <message>
-        <source>The run has reached step %1, but has no good checkpoint from then.</source>
-        <translation>任务已到第 %1 步，但没有该步的完好检查点。</translation>
     </message>
     <message>
         <source>NAME</source>
@@ -3364,14 +3452,6 @@ The end of the rank&apos;s log on %1:
         <translation>登录 %1 正在等待回答。请在终端中运行“paceline watch %2”来回答。</translation>
     </message>
     <message>
-        <source>Writes a run&apos;s report as one HTML file.</source>
-        <translation>将任务报告写成单个 HTML 文件。</translation>
-    </message>
-    <message>
-        <source>The file to write, ending in .html</source>
-        <translation>要写入的文件，以 .html 结尾</translation>
-    </message>
-    <message>
         <source>Goes on from a run&apos;s newest good checkpoint.</source>
         <translation>从任务最新的完好检查点继续。</translation>
     </message>
@@ -3563,6 +3643,70 @@ The end of the rank&apos;s log on %1:
         <source>Follows a run to its end. Ctrl-C leaves it running.</source>
         <translation>跟踪任务直至结束。按 Ctrl-C 后任务仍继续运行。</translation>
     </message>
+    <message>
+        <source>Saves a chart of a run, or of several laid over each other, as PNG, SVG or PDF.</source>
+        <translation>将一个任务的图表或多个任务的叠加图表保存为 PNG、SVG 或 PDF。</translation>
+    </message>
+    <message>
+        <source>A metric, or timeline; by default loss</source>
+        <translation>指标名或 timeline；默认为 loss</translation>
+    </message>
+    <message>
+        <source>What the x axis counts; by default steps</source>
+        <translation>横轴的计量方式；默认为步数</translation>
+    </message>
+    <message>
+        <source>Makes the y axis logarithmic</source>
+        <translation>纵轴使用对数刻度</translation>
+    </message>
+    <message>
+        <source>The file to write, ending in .png, .svg or .pdf</source>
+        <translation>要写入的文件，以 .png、.svg 或 .pdf 结尾</translation>
+    </message>
+    <message>
+        <source>The chart shows the first %1 of the %2 runs.</source>
+        <translation>共 %2 个任务，图表显示前 %1 个。</translation>
+    </message>
+    <message>
+        <source>Trains a small net on three CPU ranks of this machine, and writes its report.</source>
+        <translation>在本机的三个 CPU rank 上训练一个小型网络，并生成报告。</translation>
+    </message>
+    <message>
+        <source>The demo needs Fashion-MNIST. Install the package dataset-fashion-mnist, or name a folder that has its files: --set workload.dataset.root=FOLDER</source>
+        <translation>演示需要 Fashion-MNIST。请安装软件包 dataset-fashion-mnist，或指定含有其文件的文件夹：--set workload.dataset.root=FOLDER</translation>
+    </message>
+    <message>
+        <source>Run file: %1</source>
+        <translation>任务文件：%1</translation>
+    </message>
+    <message>
+        <source>Writes a run&apos;s metrics, timeline or weights for other tools.</source>
+        <translation>导出任务的指标、时间线或权重，供其他工具使用。</translation>
+    </message>
+    <message>
+        <source>csv or tensorboard for the metrics, trace for the timeline, model for the weights</source>
+        <translation>csv 或 tensorboard 导出指标，trace 导出时间线，model 导出权重</translation>
+    </message>
+    <message>
+        <source>The file to write, or for tensorboard the folder. A csv or trace that ends in .gz is compressed</source>
+        <translation>要写入的文件；tensorboard 则为文件夹。csv 或 trace 的文件名以 .gz 结尾时会压缩</translation>
+    </message>
+    <message>
+        <source>Only these steps, such as 100-200 or 5000-</source>
+        <translation>仅限这些步，如 100-200 或 5000-</translation>
+    </message>
+    <message>
+        <source>Writes the report of a run, or a comparison of several, as HTML, PDF or Markdown.</source>
+        <translation>生成一个任务的报告或多个任务的对比，格式为 HTML、PDF 或 Markdown。</translation>
+    </message>
+    <message>
+        <source>The file to write, ending in .html, .pdf or .md</source>
+        <translation>要写入的文件，以 .html、.pdf 或 .md 结尾</translation>
+    </message>
+    <message>
+        <source>Prints the JSON Schema of run files, for editors.</source>
+        <translation>输出任务文件的 JSON Schema，供编辑器使用。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Comparison</name>
@@ -3648,6 +3792,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>best · %1</source>
         <translation>最佳 · %1</translation>
+    </message>
+    <message>
+        <source>Export report…</source>
+        <translation>导出报告…</translation>
+    </message>
+    <message>
+        <source>No run is being compared.</source>
+        <translation>没有正在对比的任务。</translation>
     </message>
 </context>
 <context>
@@ -3787,6 +3939,149 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Save the changes to %1?</source>
         <translation>是否保存对 %1 的更改？</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Contents</name>
+    <message>
+        <source>Comparison of %1 runs</source>
+        <translation>%1 个任务的对比</translation>
+    </message>
+    <message>
+        <source>Outcome</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>Charts</source>
+        <translation>图表</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+    <message>
+        <source>Time by rank</source>
+        <translation>各 rank 的耗时</translation>
+    </message>
+    <message>
+        <source>Incidents</source>
+        <translation>异常事件</translation>
+    </message>
+    <message>
+        <source>Hosts and versions</source>
+        <translation>主机和版本</translation>
+    </message>
+    <message>
+        <source>Settings</source>
+        <translation>设置</translation>
+    </message>
+    <message>
+        <source>Artifacts</source>
+        <translation>制品</translation>
+    </message>
+    <message>
+        <source>To repeat</source>
+        <translation>复现方法</translation>
+    </message>
+    <message>
+        <source>Written by Paceline %1 on %2</source>
+        <translation>由 Paceline %1 生成于 %2</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>Started %1. Step %2, %3 samples.</source>
+        <translation>开始于 %1。步数 %2，%3 个样本。</translation>
+    </message>
+    <message>
+        <source>%1 parameters are trained.</source>
+        <translation>参与训练的参数有 %1 个。</translation>
+    </message>
+    <message>
+        <source>The run was not over on %1; these are its figures until then.</source>
+        <translation>截至 %1，任务尚未结束；以下是到那时为止的数据。</translation>
+    </message>
+    <message>
+        <source>The diagnosis found nothing that held the run back.</source>
+        <translation>诊断未发现拖慢任务的问题。</translation>
+    </message>
+    <message>
+        <source>Note: %1</source>
+        <translation>备注：%1</translation>
+    </message>
+    <message>
+        <source>Tags: %1</source>
+        <translation>标签：%1</translation>
+    </message>
+    <message>
+        <source>Not all runs were over on %1; these are their figures until then.</source>
+        <translation>截至 %1，仍有任务尚未结束；以下是各任务到那时为止的数据。</translation>
+    </message>
+    <message>
+        <source>The diagnoses, charts and details are those of the first %1 runs.</source>
+        <translation>诊断、图表和详情仅涵盖前 %1 个任务。</translation>
+    </message>
+    <message>
+        <source>No rank has started.</source>
+        <translation>尚无 rank 启动。</translation>
+    </message>
+    <message>
+        <source>There were none.</source>
+        <translation>无。</translation>
+    </message>
+    <message>
+        <source>Guard: the last %1 of %2 changes</source>
+        <translation>防护：%2 次变更中的最近 %1 次</translation>
+    </message>
+    <message>
+        <source>Guard</source>
+        <translation>防护</translation>
+    </message>
+    <message>
+        <source>Divergence has not passed its threshold.</source>
+        <translation>偏离度未曾超过阈值。</translation>
+    </message>
+    <message>
+        <source>Events</source>
+        <translation>事件</translation>
+    </message>
+    <message>
+        <source>No host was reached.</source>
+        <translation>未连接到任何主机。</translation>
+    </message>
+    <message>
+        <source>Settings that differ</source>
+        <translation>有差异的设置</translation>
+    </message>
+    <message>
+        <source>The runs have the same settings.</source>
+        <translation>这些任务的设置相同。</translation>
+    </message>
+    <message>
+        <source>Settings that they share</source>
+        <translation>相同的设置</translation>
+    </message>
+    <message>
+        <source>A script saves its weights itself, in its working folder.</source>
+        <translation>脚本会自行将权重保存在其工作文件夹中。</translation>
+    </message>
+    <message>
+        <source>No checkpoint has been saved.</source>
+        <translation>尚未保存任何检查点。</translation>
+    </message>
+    <message>
+        <source>The newest weights, as one file:</source>
+        <translation>将最新的权重导出为单个文件：</translation>
+    </message>
+    <message>
+        <source>Settings were changed on the way. This starts with the last ones, as they stand above.</source>
+        <translation>设置在运行中有过变更。此命令以最后的设置启动，即上文所列的设置。</translation>
+    </message>
+    <message>
+        <source>It takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
+        <translation>此命令使用当前的代码。启动时的代码保存在任务目录的“code”文件夹中。</translation>
     </message>
 </context>
 <context>
@@ -3963,6 +4258,17 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>in use by %1</source>
         <translation>正被 %1 使用</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::Document</name>
+    <message>
+        <source>… %1 rows left out …</source>
+        <translation>… 已省略 %1 行 …</translation>
+    </message>
+    <message>
+        <source>Page %1 of %2</source>
+        <translation>第 %1 页，共 %2 页</translation>
     </message>
 </context>
 <context>
@@ -5212,20 +5518,55 @@ The end of the rank&apos;s log on %1:
         <translation>文件</translation>
     </message>
     <message>
-        <source>by step</source>
-        <translation>横轴：步数</translation>
-    </message>
-    <message>
-        <source>%1 s</source>
-        <translation>%1 秒</translation>
-    </message>
-    <message>
         <source>%1 of %2 ranks</source>
         <translation>%1/%2 个 rank</translation>
     </message>
     <message>
         <source>Timeline</source>
         <translation>时间线</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::FileExport</name>
+    <message>
+        <source>Replace the file</source>
+        <translation>替换文件</translation>
+    </message>
+    <message>
+        <source>%1 exists already. Replace it?</source>
+        <translation>%1 已存在。是否替换？</translation>
+    </message>
+    <message>
+        <source>Cancelling the export…</source>
+        <translation>正在取消导出…</translation>
+    </message>
+    <message>
+        <source>Writing %1…</source>
+        <translation>正在写入 %1…</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>An export is still being written.</source>
+        <translation>仍有一项导出正在写入。</translation>
+    </message>
+    <message>
+        <source>Wrote %1</source>
+        <translation>已写入 %1</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Open its folder</source>
+        <translation>打开所在文件夹</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
     </message>
 </context>
 <context>
@@ -5757,6 +6098,50 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::HtmlWriter</name>
+    <message>
+        <source>Show in timeline</source>
+        <translation>在时间线中显示</translation>
+    </message>
+    <message>
+        <source>Drag across a drawing to zoom, or use Ctrl and the wheel. Keys: + − ← → Home.</source>
+        <translation>在图上拖动可缩放，也可按住 Ctrl 滚动滚轮。按键：+ − ← → Home。</translation>
+    </message>
+    <message>
+        <source>Zoom out</source>
+        <translation>显示全部</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>第 %1 步</translation>
+    </message>
+    <message>
+        <source>Steps %1 to %2</source>
+        <translation>第 %1 至 %2 步</translation>
+    </message>
+    <message>
+        <source>at %1</source>
+        <translation>位于 %1</translation>
+    </message>
+    <message>
+        <source>smoothed %1</source>
+        <translation>平滑后 %1</translation>
+    </message>
+    <message>
+        <source>from %1 to %2</source>
+        <translation>介于 %1 和 %2 之间</translation>
+    </message>
+    <message>
+        <source>%1: Paceline report</source>
+        <translation>%1：Paceline 报告</translation>
+    </message>
+    <message>
+        <source>en</source>
+        <extracomment>The code of the language that this is translated into, as in HTML&apos;s lang attribute.</extracomment>
+        <translation>zh-CN</translation>
+    </message>
+</context>
+<context>
     <name>paceline::LayerDiagram</name>
     <message>
         <source>Layers</source>
@@ -6017,24 +6402,16 @@ The end of the rank&apos;s log on %1:
         <source>Dismiss</source>
         <translation>关闭</translation>
     </message>
+    <message>
+        <source>Opens the demo.</source>
+        <translation>打开演示。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::MetricPlot</name>
     <message>
         <source>Plus and minus zoom, the arrows pan, and Home shows the whole run. Shift with an arrow moves the cursor, and Return shows its place in the timeline.</source>
         <translation>加减号键缩放，方向键平移，Home 显示整个任务。Shift 加方向键移动光标，Return 在时间线中显示光标位置。</translation>
-    </message>
-    <message>
-        <source>%1 s</source>
-        <translation>%1 秒</translation>
-    </message>
-    <message>
-        <source>%1 min</source>
-        <translation>%1 分</translation>
-    </message>
-    <message>
-        <source>%1 h</source>
-        <translation>%1 小时</translation>
     </message>
 </context>
 <context>
@@ -6084,6 +6461,13 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>The charts show the first %1 of the %2 runs.</source>
         <translation>共 %2 个任务，图表显示前 %1 个。</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::PictureExport</name>
+    <message>
+        <source>Save the picture</source>
+        <translation>保存图片</translation>
     </message>
 </context>
 <context>
@@ -6593,82 +6977,117 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
-    <name>paceline::Report</name>
+    <name>paceline::ReportDrawings</name>
     <message>
-        <source>%1: Paceline report</source>
-        <translation>%1：Paceline 报告</translation>
+        <source>%1 of your %2 metrics are shown. The CSV export has them all.</source>
+        <translation>共 %2 个自定义指标，此处显示 %1 个。导出的 CSV 包含全部指标。</translation>
     </message>
     <message>
-        <source>Ranks</source>
-        <translation>Rank</translation>
-    </message>
-    <message>
-        <source>Hosts</source>
-        <translation>主机</translation>
-    </message>
-    <message>
-        <source>load as last sampled</source>
-        <translation>负载为最后一次采样值</translation>
-    </message>
-    <message>
-        <source>Events</source>
-        <translation>事件</translation>
-    </message>
-    <message>
-        <source>Checkpoints</source>
-        <translation>检查点</translation>
-    </message>
-    <message>
-        <source>Settings</source>
-        <translation>设置</translation>
-    </message>
-    <message>
-        <source>Written by Paceline %1 from %2</source>
-        <translation>由 Paceline %1 根据 %2 生成</translation>
-    </message>
-    <message>
-        <source>Started %1. Step %2, %3 samples.</source>
-        <translation>开始于 %1。步数 %2，%3 个样本。</translation>
-    </message>
-    <message>
-        <source>%1 parameters are trained.</source>
-        <translation>参与训练的参数有 %1 个。</translation>
-    </message>
-    <message>
-        <source>Show in timeline</source>
-        <translation>在时间线中显示</translation>
-    </message>
-    <message>
-        <source>Guard</source>
-        <translation>防护</translation>
-    </message>
-    <message>
-        <source>Divergence has not passed its threshold.</source>
-        <translation>偏离度未曾超过阈值。</translation>
-    </message>
-    <message>
-        <source>the last %1 of %2 changes</source>
-        <translation>共 %2 次变化，显示最近 %1 次</translation>
-    </message>
-    <message>
-        <source>Around step %1: %2</source>
-        <translation>第 %1 步前后：%2</translation>
-    </message>
-    <message>
-        <source>Timeline</source>
-        <translation>时间线</translation>
+        <source>No timeline was recorded.</source>
+        <translation>未记录时间线。</translation>
     </message>
     <message>
         <source>The whole run</source>
         <translation>整个任务</translation>
     </message>
     <message>
-        <source>Its last steps</source>
+        <source>The last steps</source>
         <translation>最后几步</translation>
     </message>
     <message>
-        <source>Where the time went</source>
-        <translation>耗时分布</translation>
+        <source>Around step %1</source>
+        <translation>第 %1 步前后</translation>
+    </message>
+    <message>
+        <source>Share of each rank&apos;s time</source>
+        <translation>各 rank 的耗时占比</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::ReportTables</name>
+    <message>
+        <source>Time</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>Attempt</source>
+        <translation>尝试</translation>
+    </message>
+    <message>
+        <source>Incident</source>
+        <translation>异常事件</translation>
+    </message>
+    <message>
+        <source>Effect</source>
+        <translation>影响</translation>
+    </message>
+    <message>
+        <source>ended the attempt</source>
+        <translation>导致该次尝试结束</translation>
+    </message>
+    <message>
+        <source>passed</source>
+        <translation>已解除</translation>
+    </message>
+    <message>
+        <source>warning</source>
+        <translation>警告</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Processor</source>
+        <translation>处理器</translation>
+    </message>
+    <message>
+        <source>Cores</source>
+        <translation>核心数</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>GPUs</source>
+        <translation>GPU</translation>
+    </message>
+    <message>
+        <source>PyTorch</source>
+        <translation>PyTorch</translation>
+    </message>
+    <message>
+        <source>CUDA</source>
+        <translation>CUDA</translation>
+    </message>
+    <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
+        <source>Part</source>
+        <translation>组成部分</translation>
+    </message>
+    <message>
+        <source>Version or hash</source>
+        <translation>版本或哈希</translation>
+    </message>
+    <message>
+        <source>Engine</source>
+        <translation>引擎</translation>
+    </message>
+    <message>
+        <source>Code</source>
+        <translation>代码</translation>
+    </message>
+    <message>
+        <source>Model schema</source>
+        <translation>模型结构</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>数据</translation>
     </message>
     <message>
         <source>Key</source>
@@ -6677,6 +7096,18 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Value</source>
         <translation>值</translation>
+    </message>
+    <message>
+        <source>best · %1</source>
+        <translation>最佳 · %1</translation>
+    </message>
+    <message>
+        <source>Run</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>Settings that differ</source>
+        <translation>有差异的设置</translation>
     </message>
 </context>
 <context>
@@ -6857,6 +7288,117 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::RunExports</name>
+    <message>
+        <source>Export the report as HTML, PDF or Markdown…</source>
+        <translation>将报告导出为 HTML、PDF 或 Markdown…</translation>
+    </message>
+    <message>
+        <source>Export the metrics as CSV…</source>
+        <translation>将指标导出为 CSV…</translation>
+    </message>
+    <message>
+        <source>Export the metrics</source>
+        <translation>导出指标</translation>
+    </message>
+    <message>
+        <source>CSV</source>
+        <translation>CSV</translation>
+    </message>
+    <message>
+        <source>Compressed CSV</source>
+        <translation>压缩的 CSV</translation>
+    </message>
+    <message>
+        <source>Export the metrics for TensorBoard…</source>
+        <translation>导出指标供 TensorBoard 使用…</translation>
+    </message>
+    <message>
+        <source>Export the timeline for Perfetto…</source>
+        <translation>导出时间线供 Perfetto 使用…</translation>
+    </message>
+    <message>
+        <source>Export some steps of the timeline…</source>
+        <translation>按步数范围导出时间线…</translation>
+    </message>
+    <message>
+        <source>Export the model…</source>
+        <translation>导出模型…</translation>
+    </message>
+    <message>
+        <source>Export the report</source>
+        <translation>导出报告</translation>
+    </message>
+    <message>
+        <source>Web page</source>
+        <translation>网页</translation>
+    </message>
+    <message>
+        <source>PDF</source>
+        <translation>PDF</translation>
+    </message>
+    <message>
+        <source>Markdown</source>
+        <translation>Markdown</translation>
+    </message>
+    <message>
+        <source>Export the timeline</source>
+        <translation>导出时间线</translation>
+    </message>
+    <message>
+        <source>Chrome trace</source>
+        <translation>Chrome 跟踪文件</translation>
+    </message>
+    <message>
+        <source>Compressed Chrome trace</source>
+        <translation>压缩的 Chrome 跟踪文件</translation>
+    </message>
+    <message>
+        <source>Export some steps of the timeline</source>
+        <translation>按步数范围导出时间线</translation>
+    </message>
+    <message>
+        <source>A trace of fewer steps is smaller, and opens faster.</source>
+        <translation>步数越少，跟踪文件越小，打开也越快。</translation>
+    </message>
+    <message>
+        <source>First step</source>
+        <translation>起始步</translation>
+    </message>
+    <message>
+        <source>Last step</source>
+        <translation>结束步</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Export…</source>
+        <translation>导出…</translation>
+    </message>
+    <message>
+        <source>Give two steps, the earlier one first.</source>
+        <translation>请给出起始步和结束步，较早的在前。</translation>
+    </message>
+    <message>
+        <source>Choose TensorBoard&apos;s log folder</source>
+        <translation>选择 TensorBoard 的日志文件夹</translation>
+    </message>
+    <message>
+        <source>Safetensors</source>
+        <translation>Safetensors</translation>
+    </message>
+    <message>
+        <source>PyTorch state dict</source>
+        <translation>PyTorch state dict</translation>
+    </message>
+    <message>
+        <source>Export the model</source>
+        <translation>导出模型</translation>
+    </message>
+</context>
+<context>
     <name>paceline::RunHeader</name>
     <message>
         <source>Change…</source>
@@ -6871,48 +7413,12 @@ The end of the rank&apos;s log on %1:
         <translation>更多操作</translation>
     </message>
     <message>
-        <source>Export report as…</source>
-        <translation>报告导出为…</translation>
-    </message>
-    <message>
-        <source>Web page (*.html)</source>
-        <translation>网页 (*.html)</translation>
-    </message>
-    <message>
-        <source>Export metrics…</source>
-        <translation>导出指标…</translation>
-    </message>
-    <message>
-        <source>CSV (*.csv)</source>
-        <translation>CSV (*.csv)</translation>
-    </message>
-    <message>
-        <source>Export model…</source>
-        <translation>导出模型…</translation>
-    </message>
-    <message>
-        <source>Weights (*.safetensors *.pt)</source>
-        <translation>权重 (*.safetensors *.pt)</translation>
-    </message>
-    <message>
         <source>Open the run&apos;s directory</source>
         <translation>打开任务目录</translation>
     </message>
     <message>
         <source>Dismiss</source>
         <translation>关闭</translation>
-    </message>
-    <message>
-        <source>Writing the report…</source>
-        <translation>正在生成报告…</translation>
-    </message>
-    <message>
-        <source>Wrote %1</source>
-        <translation>已写入 %1</translation>
-    </message>
-    <message>
-        <source>Open</source>
-        <translation>打开</translation>
     </message>
     <message>
         <source>Reading</source>
@@ -6953,14 +7459,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Stop without saving? The steps since the last checkpoint are lost.</source>
         <translation>不保存就停止？上一个检查点之后的训练进度将丢失。</translation>
-    </message>
-    <message>
-        <source>Export</source>
-        <translation>导出</translation>
-    </message>
-    <message>
-        <source>Writing %1…</source>
-        <translation>正在写入 %1…</translation>
     </message>
 </context>
 <context>
@@ -7492,6 +7990,14 @@ Stage %5, rank %6</source>
         <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
         <translation>按 rank 细分当前显示的时段。按住 Shift 拖动可选择任意时段。</translation>
     </message>
+    <message>
+        <source>Save…</source>
+        <translation>保存…</translation>
+    </message>
+    <message>
+        <source>Saves the stretch that is shown as PNG, SVG or PDF.</source>
+        <translation>将当前显示的时段保存为 PNG、SVG 或 PDF。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::TimelinePainter</name>
@@ -7952,6 +8458,13 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 is not empty. Choose another directory, or resume the run in it.</source>
         <translation>%1 不为空。请选择其他目录，或恢复其中的任务。</translation>
+    </message>
+</context>
+<context>
+    <name>run_own_file</name>
+    <message>
+        <source>%1 is among a run&apos;s own files, which must stay as they are. Choose another place.</source>
+        <translation>%1 属于任务自身的文件，这些文件必须保持原样。请选择其他位置。</translation>
     </message>
 </context>
 <context>
@@ -8485,6 +8998,17 @@ Stage %5, rank %6</source>
     <message>
         <source>Layer %1 has %2 %3, which %4 ranks cannot share equally. Change either number.</source>
         <translation>层 %1 的 %2 为 %3，无法由 %4 个 rank 均分。请修改其中一个数值。</translation>
+    </message>
+</context>
+<context>
+    <name>unknown_format</name>
+    <message>
+        <source>%1 names no kind of picture. Give a name that ends in .png, .svg or .pdf.</source>
+        <translation>无法从 %1 判断图片格式。请给出以 .png、.svg 或 .pdf 结尾的名称。</translation>
+    </message>
+    <message>
+        <source>%1 names no kind of report. Give a name that ends in .html, .pdf or .md.</source>
+        <translation>无法从 %1 判断报告格式。请给出以 .html、.pdf 或 .md 结尾的名称。</translation>
     </message>
 </context>
 <context>
