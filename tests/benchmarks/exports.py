@@ -48,6 +48,8 @@ def measure_models(paceline):
 
 
 def measure(paceline):
-    subprocess.run(["cmake", "--build", ROOT / "build", "--target", "window_benchmark"], check=True, capture_output=True)
+    subprocess.run(
+        ["cmake", "--build", ROOT / "build", "--target", "window_benchmark"], check=True, capture_output=True
+    )
     measure_journals(paceline)
     measure_models(paceline)

@@ -81,7 +81,7 @@ class Bench:
         (path := self.folder / f"run{self.runs}/attempts/1").mkdir(parents=True)
         return path
 
-    def plan(self, folder, ranks, workload, batch=48, ddp=None, data=None, shares=None, **training):
+    def plan(self, folder, ranks, workload, batch=48, ddp=None, data=None, shares=None, parallel=None, **training):
         training = {**TRAINING, **training}
         members = [
             {"rank": rank, "host": "here", "host_index": 0, "device": gpu or "cpu", "gpu": gpu}
@@ -89,6 +89,7 @@ class Bench:
             for rank, gpu in enumerate(ranks.gpus)
         ]
         layout = {"backend": ranks.backend, "rebalancing": "never", "global_batch": batch, "ranks": members}
+        layout |= {"model_parallel": parallel} if parallel else {}
         cluster = {"alone_after": 600, "dead_after": 30, "hang_after": 60}
         return {
             "settings": {"workload": workload, "training": training, "ddp": {**DDP, **(ddp or {})}, "cluster": cluster},

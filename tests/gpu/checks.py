@@ -53,6 +53,15 @@ def buckets_and_adam(bench, ranks, workload):
     return compared(run, reference, partial(reference.train, adam, 48, clip=0.5))
 
 
+def divided_model(bench, ranks, stages):
+    parallel = {"replicas": [[0, 1]], "stages": stages, "lanes": len(stages), "schedule": 0, "split_dim": 0}
+    parallel |= {"rules": [], "micro_batches": 4, "micro_samples": 12}
+    run = bench.train(ranks, graph(WIDE), parallel=parallel)
+    ready = [run.events("ready", rank)[0] for rank in range(2)]
+    assert all(own["held_bytes"] < 0.7 * 8 * own["parameters"] for own in ready), ready
+    return compared(run, Reference(bench.data, WIDE))
+
+
 def killed_rank(bench, ranks):
     run = bench.train(ranks, python("Mortal", layers=WIDE))
     assert [event["step"] for event in run.events("regrouped")] == [7]
@@ -131,6 +140,8 @@ def all_for(bench):
     add("resuming", one, resuming, graph(DROPPING))
     add("resuming in Python", one, resuming, python("Drawing", layers=DROPPING))
     for backend in ("nccl", "cpu") if bench.gpus else ("cpu",):
+        add("a pipeline", bench.ranks(2, backend), divided_model, [[0], [1]])
+        add("split layers", bench.ranks(2, backend), divided_model, [[0, 1]])
         add("a killed rank", bench.ranks(3, backend), killed_rank)
     add("span times", one, span_times)
     if bench.gpus:
