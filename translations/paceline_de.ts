@@ -3652,10 +3652,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Eine Metrik oder timeline; standardmäßig loss</translation>
     </message>
     <message>
-        <source>What the x axis counts; by default steps</source>
-        <translation>Was die x-Achse zählt; standardmäßig Schritte</translation>
-    </message>
-    <message>
         <source>Makes the y axis logarithmic</source>
         <translation>Macht die y-Achse logarithmisch</translation>
     </message>
@@ -3706,6 +3702,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Prints the JSON Schema of run files, for editors.</source>
         <translation>Gibt das JSON-Schema der Laufdateien aus, für Editoren.</translation>
+    </message>
+    <message>
+        <source>What the x axis counts; by default step</source>
+        <translation>Was die x-Achse zählt; standardmäßig step</translation>
     </message>
 </context>
 <context>
@@ -4000,10 +4000,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>%1 Parameter werden trainiert.</translation>
     </message>
     <message>
-        <source>The run was not over on %1; these are its figures until then.</source>
-        <translation>Der Lauf war am %1 noch nicht beendet; dies sind seine Zahlen bis dahin.</translation>
-    </message>
-    <message>
         <source>The diagnosis found nothing that held the run back.</source>
         <translation>Die Diagnose hat nichts gefunden, was den Lauf gebremst hat.</translation>
     </message>
@@ -4014,10 +4010,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Tags: %1</source>
         <translation>Tags: %1</translation>
-    </message>
-    <message>
-        <source>Not all runs were over on %1; these are their figures until then.</source>
-        <translation>Am %1 waren noch nicht alle Läufe beendet; dies sind ihre Zahlen bis dahin.</translation>
     </message>
     <message>
         <source>The diagnoses, charts and details are those of the first %1 runs.</source>
@@ -4076,12 +4068,24 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die neuesten Gewichte, als eine Datei:</translation>
     </message>
     <message>
-        <source>Settings were changed on the way. This starts with the last ones, as they stand above.</source>
-        <translation>Während des Laufs wurden Einstellungen geändert. Dieser Befehl startet mit den zuletzt gültigen, wie sie oben stehen.</translation>
+        <source>The run was not over as of %1; these are its figures until then.</source>
+        <translation>Der Lauf war am %1 noch nicht beendet; dies sind seine Zahlen bis dahin.</translation>
     </message>
     <message>
-        <source>It takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
-        <translation>Der Befehl verwendet Ihren Code im jetzigen Stand. Der Stand beim Start liegt im Ordner „code“ des Laufverzeichnisses.</translation>
+        <source>Not all runs were over as of %1; these are their figures until then.</source>
+        <translation>Am %1 waren noch nicht alle Läufe beendet; dies sind ihre Zahlen bis dahin.</translation>
+    </message>
+    <message>
+        <source>None.</source>
+        <translation>Keine.</translation>
+    </message>
+    <message>
+        <source>Settings were changed on the way. A repeat starts with the last ones, as above.</source>
+        <translation>Während des Laufs wurden Einstellungen geändert. Eine Wiederholung startet mit den zuletzt gültigen, wie oben.</translation>
+    </message>
+    <message>
+        <source>A repeat takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
+        <translation>Eine Wiederholung verwendet Ihren Code im jetzigen Stand. Der Stand beim Start liegt im Ordner „code“ des Laufverzeichnisses.</translation>
     </message>
 </context>
 <context>
@@ -6108,10 +6112,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Ziehen Sie zum Zoomen über eine Grafik oder verwenden Sie Ctrl und das Mausrad. Tasten: + − ← → Pos1.</translation>
     </message>
     <message>
-        <source>Zoom out</source>
-        <translation>Alles zeigen</translation>
-    </message>
-    <message>
         <source>Step %1</source>
         <translation>Schritt %1</translation>
     </message>
@@ -6139,6 +6139,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>en</source>
         <extracomment>The code of the language that this is translated into, as in HTML&apos;s lang attribute.</extracomment>
         <translation>de</translation>
+    </message>
+    <message>
+        <source>Show all</source>
+        <translation>Alles zeigen</translation>
     </message>
 </context>
 <context>
@@ -7026,10 +7030,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>beendete den Versuch</translation>
     </message>
     <message>
-        <source>passed</source>
-        <translation>vorbei</translation>
-    </message>
-    <message>
         <source>warning</source>
         <translation>Warnung</translation>
     </message>
@@ -7108,6 +7108,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Settings that differ</source>
         <translation>Abweichende Einstellungen</translation>
+    </message>
+    <message>
+        <source>over</source>
+        <translation>vorbei</translation>
     </message>
 </context>
 <context>

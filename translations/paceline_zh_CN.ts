@@ -3652,10 +3652,6 @@ The end of the rank&apos;s log on %1:
         <translation>指标名或 timeline；默认为 loss</translation>
     </message>
     <message>
-        <source>What the x axis counts; by default steps</source>
-        <translation>横轴的计量方式；默认为步数</translation>
-    </message>
-    <message>
         <source>Makes the y axis logarithmic</source>
         <translation>纵轴使用对数刻度</translation>
     </message>
@@ -3706,6 +3702,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Prints the JSON Schema of run files, for editors.</source>
         <translation>输出任务文件的 JSON Schema，供编辑器使用。</translation>
+    </message>
+    <message>
+        <source>What the x axis counts; by default step</source>
+        <translation>横轴的计量方式；默认为 step</translation>
     </message>
 </context>
 <context>
@@ -4000,10 +4000,6 @@ The end of the rank&apos;s log on %1:
         <translation>参与训练的参数有 %1 个。</translation>
     </message>
     <message>
-        <source>The run was not over on %1; these are its figures until then.</source>
-        <translation>截至 %1，任务尚未结束；以下是到那时为止的数据。</translation>
-    </message>
-    <message>
         <source>The diagnosis found nothing that held the run back.</source>
         <translation>诊断未发现拖慢任务的问题。</translation>
     </message>
@@ -4014,10 +4010,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Tags: %1</source>
         <translation>标签：%1</translation>
-    </message>
-    <message>
-        <source>Not all runs were over on %1; these are their figures until then.</source>
-        <translation>截至 %1，仍有任务尚未结束；以下是各任务到那时为止的数据。</translation>
     </message>
     <message>
         <source>The diagnoses, charts and details are those of the first %1 runs.</source>
@@ -4076,12 +4068,24 @@ The end of the rank&apos;s log on %1:
         <translation>将最新的权重导出为单个文件：</translation>
     </message>
     <message>
-        <source>Settings were changed on the way. This starts with the last ones, as they stand above.</source>
-        <translation>设置在运行中有过变更。此命令以最后的设置启动，即上文所列的设置。</translation>
+        <source>The run was not over as of %1; these are its figures until then.</source>
+        <translation>截至 %1，任务尚未结束；以下是到那时为止的数据。</translation>
     </message>
     <message>
-        <source>It takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
-        <translation>此命令使用当前的代码。启动时的代码保存在任务目录的“code”文件夹中。</translation>
+        <source>Not all runs were over as of %1; these are their figures until then.</source>
+        <translation>截至 %1，仍有任务尚未结束；以下是各任务到那时为止的数据。</translation>
+    </message>
+    <message>
+        <source>None.</source>
+        <translation>无。</translation>
+    </message>
+    <message>
+        <source>Settings were changed on the way. A repeat starts with the last ones, as above.</source>
+        <translation>设置在运行中有过变更。重复运行时使用最后的设置，即上文所列的设置。</translation>
+    </message>
+    <message>
+        <source>A repeat takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
+        <translation>重复运行时使用当前的代码。启动时的代码保存在任务目录的“code”文件夹中。</translation>
     </message>
 </context>
 <context>
@@ -6108,10 +6112,6 @@ The end of the rank&apos;s log on %1:
         <translation>在图上拖动可缩放，也可按住 Ctrl 滚动滚轮。按键：+ − ← → Home。</translation>
     </message>
     <message>
-        <source>Zoom out</source>
-        <translation>显示全部</translation>
-    </message>
-    <message>
         <source>Step %1</source>
         <translation>第 %1 步</translation>
     </message>
@@ -6139,6 +6139,10 @@ The end of the rank&apos;s log on %1:
         <source>en</source>
         <extracomment>The code of the language that this is translated into, as in HTML&apos;s lang attribute.</extracomment>
         <translation>zh-CN</translation>
+    </message>
+    <message>
+        <source>Show all</source>
+        <translation>显示全部</translation>
     </message>
 </context>
 <context>
@@ -7026,10 +7030,6 @@ The end of the rank&apos;s log on %1:
         <translation>导致该次尝试结束</translation>
     </message>
     <message>
-        <source>passed</source>
-        <translation>已解除</translation>
-    </message>
-    <message>
         <source>warning</source>
         <translation>警告</translation>
     </message>
@@ -7108,6 +7108,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Settings that differ</source>
         <translation>有差异的设置</translation>
+    </message>
+    <message>
+        <source>over</source>
+        <translation>已解除</translation>
     </message>
 </context>
 <context>

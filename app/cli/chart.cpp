@@ -43,8 +43,7 @@ Action chartCommand(Arguments& arguments) {
     arguments.describe(Cli::tr("Saves a chart of a run, or of several laid over each other, as PNG, SVG or PDF."));
     const RunChoice choice(arguments);
     const auto name = arguments.optional("--of", Cli::tr("A metric, or timeline; by default loss"), "NAME");
-    const auto by =
-        arguments.optional("--by", Cli::tr("What the x axis counts; by default steps"), "step|time|samples");
+    const auto by = arguments.optional("--by", Cli::tr("What the x axis counts; by default step"), "step|time|samples");
     const auto logarithmic = arguments.flag("--log", Cli::tr("Makes the y axis logarithmic"));
     const auto out = arguments.needed("-o,--output", Cli::tr("The file to write, ending in .png, .svg or .pdf"));
     return [=] {

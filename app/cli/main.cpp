@@ -8,6 +8,7 @@
 
 #include <CLI/CLI.hpp>
 #include <QGuiApplication>
+#include <QLoggingCategory>
 
 #include <iostream>
 
@@ -33,7 +34,11 @@ std::unique_ptr<QCoreApplication> makeApplication(int& count, char** words, std:
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
     std::ranges::for_each(std::array{"QT_QPA_PLATFORMTHEME", "QT_IM_MODULE", "DISPLAY"}, qunsetenv);
-    return std::make_unique<QGuiApplication>(count, words);
+    // Qt warns of a missing XDG_RUNTIME_DIR as it starts, as under cron. Nothing here needs that folder.
+    QLoggingCategory::setFilterRules("default.warning=false");
+    auto application = std::make_unique<QGuiApplication>(count, words);
+    QLoggingCategory::setFilterRules({});
+    return application;
 }
 
 int dispatch(int count, char** words) {

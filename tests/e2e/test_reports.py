@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from itertools import groupby
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -22,7 +23,7 @@ ODD_METRIC = '<b>"größe"</b> \\ &amp;'
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, fashion):
-    """With the reports live, failed, sound and both, in each format. There is no display, only a desktop's variables."""
+    """With the reports live, failed, sound and both, in each format. The display that is named doesn't exist."""
     paceline = Paceline(tmp_path_factory.mktemp("the reports"))
     paceline.env.update(DISPLAY=":9999", QT_QPA_PLATFORM="xcb")
 
@@ -85,6 +86,8 @@ def test_they_say_what_status_says(folder, ending):
     facts = [f"{status['metrics']['val_accuracy']:.2%}", host["torch"], host["python_version"], host["fingerprint"]]
     facts += [status["model_schema_hash"], "ddp.policy cadence", "training.lr 0.02", "# no heading <u>nor this</u>"]
     assert [fact for fact in facts if fact not in text] == []
+    sections = re.findall(r"\b(workload|training|ddp|model_parallel|cluster|output)\.\w", text.split("Settings")[-1])
+    assert [section for section, _ in groupby(sections)] == ["workload", "training", "ddp", "cluster", "output"]
     assert "was not over" not in text
     assert "was not over" in text_of(folder.folder / f"live.{ending}")
 
@@ -152,7 +155,7 @@ def test_hovering_finds_a_spike_of_one_step(folder, browser):
 
 def test_charts_zoom_together_by_mouse_and_by_keys(folder, browser):
     with opened(browser, folder.folder / "sound.html") as page:
-        other, loss = figure(page, "Throughput by rank"), figure(page, "Loss")
+        other, loss = figure(page, "Throughput"), figure(page, "Loss")
         whole = axis_of(loss)
         box = loss.locator("> svg").bounding_box()
         page.mouse.move(box["x"] + 0.4 * box["width"], box["y"] + 50)
@@ -195,7 +198,7 @@ def test_a_chart_in_each_format(folder):
     assert ODD_METRIC in ElementTree.parse(folder.folder / "odd.svg").getroot().itertext()
     assert ODD_METRIC in text_of(folder.folder / "odd.pdf")
     folder("chart", "run1", "--of", "timeline", "-o", "timeline.pdf")
-    assert "Rank 1" in text_of(folder.folder / "timeline.pdf")
+    assert "1 here · cpu" in text_of(folder.folder / "timeline.pdf")
     folder("chart", "run0", "run1", "--log", "-o", "both.svg")
     assert {"run0", "run1"} <= set(re.findall(r"run\d", (folder.folder / "both.svg").read_text()))
 

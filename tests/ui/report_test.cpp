@@ -57,10 +57,10 @@ private Q_SLOTS:
     void secretsAreMaskedAndTheRestStays() {
         const RunDirectory run = RunDirectory::create(QDir::home().filePath("secrets"), "my-project", {});
         journal(run, jsonOf(R"({"type": "attempt", "number": 1, "settings": {"workload": {
-            "runtime": {"env": {"HF_TOKEN": "abcd", "OTHER": "two-lines\nof \"secret\"", "THREADS": "4",
+            "runtime": {"env": {"HF_TOKEN": "abcd", "OTHER": "two-lines\nof \u0022secret\u0022", "THREADS": "4",
                                 "DATA": "/data/images", "PROJECT": "my-project"},
                         "workload_config": {"api_key": "key-12345", "eos_token": "<|endoftext|>", "tokenizer": "gpt2-large",
-                                            "db": "postgres://me:swordfish@db/x"}},
+                                            "db": "postgres:\/\/me:swordfish@db/x"}},
             "script": {"args": ["--token", "first-12345", "--password=second-12345", "--lr", "0.00100000"]}}}})"));
         journal(run, jsonOf(R"({"type": "attempt", "number": 2,
                                 "settings": {"cluster": {"hosts": [{"env": {"HF_TOKEN": "abcdefgh"}}]}}})"));

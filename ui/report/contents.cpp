@@ -124,8 +124,8 @@ private:
             facts << tr("%1 parameters are trained.").arg(countText(state.parameters));
         }
         if (!isOver(state.stage())) {
-            facts
-                << tr("The run was not over on %1; these are its figures until then.").arg(momentText(subject_.readAt));
+            facts << tr("The run was not over as of %1; these are its figures until then.")
+                         .arg(momentText(subject_.readAt));
         }
         Blocks blocks = {Paragraph{facts.join(' '), Muted}, Figures::tiles(run.data, Summary(run.data))};
         extend(blocks, findings(run));
@@ -156,7 +156,7 @@ private:
         const std::vector<ListedRun>& all = subject_.comparison.runs;
         Blocks blocks = {ReportTables::outcomes(subject_.comparison)};
         if (!std::ranges::all_of(all, isOver, &ListedRun::stage)) {
-            blocks.emplace_back(Paragraph{tr("Not all runs were over on %1; these are their figures until then.")
+            blocks.emplace_back(Paragraph{tr("Not all runs were over as of %1; these are their figures until then.")
                                               .arg(momentText(subject_.readAt)),
                                           Muted});
         }
@@ -226,7 +226,7 @@ private:
             });
         });
         blocks.emplace_back(Paragraph{tr("Settings that they share"), Heading});
-        addTable(blocks, all, tr("There were none."));
+        addTable(blocks, all, tr("None."));
         return blocks;
     }
 
@@ -255,12 +255,13 @@ private:
         };
         if (any([](const RunData& data) { return std::ranges::any_of(data.state().patches, &PatchEntry::taken); })) {
             blocks.emplace_back(Paragraph{
-                tr("Settings were changed on the way. This starts with the last ones, as they stand above."), Muted});
+                tr("Settings were changed on the way. A repeat starts with the last ones, as above."), Muted});
         }
         if (any([](const RunData& data) { return data.state().launch["code_hash"].isString(); })) {
-            blocks.emplace_back(Paragraph{tr("It takes your code as it is now. The code as it was at launch is in the "
-                                             "folder 'code' of the run's directory."),
-                                          Muted});
+            blocks.emplace_back(
+                Paragraph{tr("A repeat takes your code as it is now. The code as it was at launch is in the "
+                             "folder 'code' of the run's directory."),
+                          Muted});
         }
         return blocks;
     }

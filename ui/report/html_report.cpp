@@ -109,7 +109,7 @@ public:
     static QJsonObject words() {
         return {{"locale", QLocale().bcp47Name()},
                 {"hint", tr("Drag across a drawing to zoom, or use Ctrl and the wheel. Keys: + − ← → Home.")},
-                {"whole", tr("Zoom out")},
+                {"whole", tr("Show all")},
                 {"step", tr("Step %1")},
                 {"steps", tr("Steps %1 to %2")},
                 {"at", tr("at %1")},

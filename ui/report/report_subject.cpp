@@ -34,6 +34,10 @@ QList<ChartChoice> ReportSubject::chartChoices() const {
         std::ranges::copy_if(group.charts, std::back_inserter(choices),
                              [&](const ChartChoice& choice) { return !choices.contains(choice); });
     }
+    // The chart of throughput has the total too, unless there are so many ranks that it shows their range.
+    if (compares() || runs.front().data.state().mostRanks <= mostLines) {
+        choices.removeAll(ChartChoice{ChartKind::TotalThroughput});
+    }
     if (const qsizetype accuracy = choices.indexOf(ChartChoice{ChartKind::Accuracy}); accuracy > 0) {
         choices.move(accuracy, 1);
     }

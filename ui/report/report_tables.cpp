@@ -56,7 +56,7 @@ Table ReportTables::incidents(const RunData& data) {
     for (const Incident& incident : incidents) {
         table.rows.append({durationText(incident.seconds), countText(incident.attempt), wording(incident.located()),
                            incident.fatal    ? tr("ended the attempt")
-                           : incident.passed ? tr("passed")
+                           : incident.passed ? tr("over")
                                              : tr("warning")});
         table.tones << (incident.fatal ? "danger" : incident.passed ? "" : "warning");
     }
@@ -107,9 +107,16 @@ Table ReportTables::versions(const RunData& data) {
 Table ReportTables::settings(const RunData& data) {
     Table table{{tr("Key"), tr("Value")}, "ll"};
     const QJsonObject all = data.settings();
-    for (const Field& field : fieldTable()) {
-        if (const QJsonValue value = valueAt(all, field.key); hasUse(field, all) && !value.isUndefined()) {
-            addSettingRows(table, splitKey(field.key), value);
+    // The field table goes by the form's pages, which mix the file's sections.
+    for (const QString section : {"name", "workload", "training", "ddp", "model_parallel", "cluster", "output"}) {
+        if (section == "model_parallel" && !data.state().layout.isEmpty() && !data.state().isDivided()) {
+            continue;
+        }
+        for (const Field& field : fieldTable()) {
+            const QJsonValue value = valueAt(all, field.key);
+            if (splitKey(field.key).first() == section && hasUse(field, all) && !value.isUndefined()) {
+                addSettingRows(table, splitKey(field.key), value);
+            }
         }
     }
     return table;

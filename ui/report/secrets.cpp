@@ -72,7 +72,8 @@ void Secrets::add(const QString& value, qsizetype shortest) {
         return;
     }
     const QString json = QString::fromUtf8(QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact));
-    for (const QString& form : value.split('\n') << value << value.simplified() << json.sliced(2).chopped(2)) {
+    const QStringList forms = value.split('\n') + QStringList{value, value.simplified(), json.sliced(2).chopped(2)};
+    for (const QString& form : forms) {
         if (form.trimmed().size() >= shortest) {
             values_ << form.trimmed();
         }
