@@ -3,11 +3,11 @@
 set -euo pipefail
 # shellcheck source=packaging/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
-PACELINE_STRICT_BUILD=1 "$root/packaging/setup.sh"
 if command -v apt-get >/dev/null; then
     install_packages openssh-server xvfb xauth iproute2 tcsh fish zsh \
         man-db desktop-file-utils appstream dpkg-dev file x11-utils chromium poppler-utils cmark-gfm
 fi
+PACELINE_STRICT_BUILD=1 "$root/packaging/setup.sh"
 use_python_tools
 
 cd "$root"

@@ -273,7 +273,9 @@ def test_the_runs_own_files_are_never_written_over(troubled):
 def test_a_pipelines_trace_tells_micro_batches_stages_and_peers(paceline, fashion):
     layers = [FLATTEN, linear(2048), linear(10)]
     settings = run_file(fashion, layers, steps=6, global_batch_size=96, eval_every=0)
-    run = paceline.train(divided(settings, stages=2, micro=4))
+    # Left to its timings, the plan may give one rank all weights, and no gradient then travels back.
+    places = {"0": {"device": 0}, "1": {"device": 0}, "2": {"device": 1}}
+    run = paceline.train(divided(settings, micro=4, placement=places))
     slices = slices_of(trace_in(export(run, "trace", "trace.json").read_bytes()))
     for rank in (0, 1):
         assert_same_spans(slices, run.path / f"attempts/1/rank-{rank}.journal", 1, rank)

@@ -20,6 +20,8 @@ int main(int count, char** words) {
     const Application application(count, words);
     QStringList arguments = QCoreApplication::arguments();
     const QString only = arguments.value(1).endsWith("Test") ? arguments.takeAt(1) : QString();
+    // Qt 6.4's handler of a crash can return to the faulting instruction for ever.
+    arguments << "-nocrashhandler";
     int failures = 0;
     int classes = 0;
     for (const auto& make : paceline::testClasses()) {

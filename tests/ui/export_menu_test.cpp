@@ -67,6 +67,13 @@ class ExportMenuTest : public WindowFixture {
         const auto addKeyed = [&](const char* place, const QString& text) {
             add(place, text, text.section('\t', 0, 0).replace(QRegularExpression("&(.)"), "\\1"));
         };
+        // A menu that fills itself as it opens deletes its old submenus.
+        const QList<QMenu*> menus = window_->findChildren<QMenu*>();
+        for (const QPointer<QMenu>& menu : QList<QPointer<QMenu>>(menus.begin(), menus.end())) {
+            if (menu) {
+                Q_EMIT menu->aboutToShow();
+            }
+        }
         for (QWidget* widget : window_->findChildren<QWidget*>()) {
             addTip(widget->toolTip());
             if (const auto* label = qobject_cast<QLabel*>(widget)) {
@@ -81,7 +88,6 @@ class ExportMenuTest : public WindowFixture {
                     addTip(tabs->tabToolTip(tab));
                 }
             } else if (auto* menu = qobject_cast<QMenu*>(widget)) {
-                Q_EMIT menu->aboutToShow();
                 std::ranges::for_each(menu->actions(), [&](const QAction* one) { addKeyed("menu", one->text()); });
             } else if (const auto* table = qobject_cast<QTableView*>(widget)) {
                 const QAbstractItemModel& cells = *table->model();
