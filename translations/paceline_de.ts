@@ -229,6 +229,10 @@
         <source>%1 h</source>
         <translation>%1 h</translation>
     </message>
+    <message>
+        <source>%1 ms</source>
+        <translation>%1 ms</translation>
+    </message>
 </context>
 <context>
     <name>admitted</name>
@@ -373,6 +377,10 @@
     <message>
         <source>--by takes step, time or samples, not &apos;%1&apos;.</source>
         <translation>--by erwartet step, time oder samples, nicht „%1“.</translation>
+    </message>
+    <message>
+        <source>A timeline goes by time. Leave out --by and --log.</source>
+        <translation>Eine Zeitleiste richtet sich nach der Zeit. Lassen Sie --by und --log weg.</translation>
     </message>
 </context>
 <context>
@@ -780,6 +788,10 @@
     <message>
         <source>Cannot write %1. Name a file in a folder that exists.</source>
         <translation>%1 kann nicht geschrieben werden. Geben Sie eine Datei in einem vorhandenen Ordner an.</translation>
+    </message>
+    <message>
+        <source>This can&apos;t be written to standard output. Give a file&apos;s name.</source>
+        <translation>Dies lässt sich nicht auf die Standardausgabe schreiben. Geben Sie einen Dateinamen an.</translation>
     </message>
 </context>
 <context>
@@ -2249,6 +2261,10 @@
     <message>
         <source>There is no chart &apos;%1&apos; to draw. These have data: %2.</source>
         <translation>Es gibt kein Diagramm „%1“ zu zeichnen. Daten gibt es für: %2.</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; has no value above 0. Leave out --log.</source>
+        <translation>„%1“ hat keinen Wert über 0. Lassen Sie --log weg.</translation>
     </message>
 </context>
 <context>
@@ -4086,6 +4102,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>A repeat takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
         <translation>Eine Wiederholung verwendet Ihren Code im jetzigen Stand. Der Stand beim Start liegt im Ordner „code“ des Laufverzeichnisses.</translation>
+    </message>
+    <message>
+        <source>The run has trained too briefly for a diagnosis of its speed.</source>
+        <translation>Der Lauf hat zu kurz trainiert, um sein Tempo zu beurteilen.</translation>
+    </message>
+    <message>
+        <source>If the workload has an optimizer() or a scheduler(), they take the place of those below. The chart shows the learning rate that was used.</source>
+        <translation>Hat der Workload ein optimizer() oder scheduler(), ersetzen diese die unten genannten. Das Diagramm zeigt die verwendete Lernrate.</translation>
     </message>
 </context>
 <context>
@@ -7006,6 +7030,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>Share of each rank&apos;s time</source>
         <translation>Anteil an der Zeit jedes Rangs</translation>
     </message>
+    <message>
+        <source>No step has been recorded.</source>
+        <translation>Es wurde kein Schritt aufgezeichnet.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ReportTables</name>
@@ -7731,6 +7759,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>median of %1</source>
         <translation>Median aus %1</translation>
+    </message>
+    <message>
+        <source>%1, weights</source>
+        <translation>%1, Gewichte</translation>
+    </message>
+    <message>
+        <source>%1, gradients</source>
+        <translation>%1, Gradienten</translation>
     </message>
 </context>
 <context>

@@ -229,6 +229,10 @@
         <source>%1 h</source>
         <translation>%1 小时</translation>
     </message>
+    <message>
+        <source>%1 ms</source>
+        <translation>%1 毫秒</translation>
+    </message>
 </context>
 <context>
     <name>admitted</name>
@@ -373,6 +377,10 @@
     <message>
         <source>--by takes step, time or samples, not &apos;%1&apos;.</source>
         <translation>--by 应为 step、time 或 samples，而不是“%1”。</translation>
+    </message>
+    <message>
+        <source>A timeline goes by time. Leave out --by and --log.</source>
+        <translation>时间线以时间为轴。请去掉 --by 和 --log。</translation>
     </message>
 </context>
 <context>
@@ -780,6 +788,10 @@
     <message>
         <source>Cannot write %1. Name a file in a folder that exists.</source>
         <translation>无法写入 %1。请指定位于现有文件夹中的文件。</translation>
+    </message>
+    <message>
+        <source>This can&apos;t be written to standard output. Give a file&apos;s name.</source>
+        <translation>此内容无法写到标准输出。请给出文件名。</translation>
     </message>
 </context>
 <context>
@@ -2249,6 +2261,10 @@
     <message>
         <source>There is no chart &apos;%1&apos; to draw. These have data: %2.</source>
         <translation>没有可绘制的图表“%1”。有数据的图表：%2。</translation>
+    </message>
+    <message>
+        <source>&apos;%1&apos; has no value above 0. Leave out --log.</source>
+        <translation>“%1”没有大于 0 的值。请去掉 --log。</translation>
     </message>
 </context>
 <context>
@@ -4086,6 +4102,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>A repeat takes your code as it is now. The code as it was at launch is in the folder &apos;code&apos; of the run&apos;s directory.</source>
         <translation>重复运行时使用当前的代码。启动时的代码保存在任务目录的“code”文件夹中。</translation>
+    </message>
+    <message>
+        <source>The run has trained too briefly for a diagnosis of its speed.</source>
+        <translation>任务的训练时间太短，无法诊断其速度。</translation>
+    </message>
+    <message>
+        <source>If the workload has an optimizer() or a scheduler(), they take the place of those below. The chart shows the learning rate that was used.</source>
+        <translation>如果工作负载自带 optimizer() 或 scheduler()，它们会取代下面的设置。图表显示的是实际使用的学习率。</translation>
     </message>
 </context>
 <context>
@@ -7006,6 +7030,10 @@ The end of the rank&apos;s log on %1:
         <source>Share of each rank&apos;s time</source>
         <translation>各 rank 的耗时占比</translation>
     </message>
+    <message>
+        <source>No step has been recorded.</source>
+        <translation>尚未记录任何一步。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ReportTables</name>
@@ -7731,6 +7759,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>median of %1</source>
         <translation>%1 项的中位数</translation>
+    </message>
+    <message>
+        <source>%1, weights</source>
+        <translation>%1，权重</translation>
+    </message>
+    <message>
+        <source>%1, gradients</source>
+        <translation>%1，梯度</translation>
     </message>
 </context>
 <context>

@@ -12,24 +12,44 @@ QString chartName(const ChartChoice& choice) {
     return (choice.kind == ChartKind::TotalThroughput ? "total_" : "") + ChartSpec(choice).metric;
 }
 
-Picture namedPicture(ReportSubject& subject, const QString& name, Axis axis, bool logarithmic) {
-    const RunData& first = subject.runs.front().data;
-    QStringList names;
-    for (ChartChoice choice : subject.chartChoices()) {
-        choice.logarithmic = logarithmic ? std::optional(true) : std::nullopt;
-        const ChartView view{axis, 0, subject.charts.end(axis), static_cast<int>(savedChartSize.width())};
-        if (const Chart chart = subject.charts.chart(choice, view); !chart.isEmpty()) {
-            names << chartName(choice);
-            if (names.last() == name) {
-                return chartPicture(chart, view, savedChartSize);
-            }
+bool hasTimeline(const ReportSubject& subject) {
+    return !subject.compares() && !subject.runs.front().data.lanes().empty();
+}
+
+/// The report's charts, and then one for each other metric.
+QList<ChartChoice> chartsOnOffer(const ReportSubject& subject) {
+    QList<ChartChoice> choices = subject.chartChoices() + QList<ChartChoice>{{ChartKind::TotalThroughput}};
+    for (const ReportSubject::Run& run : subject.runs) {
+        for (const QString& metric : run.data.allMetrics()) {
+            choices.append({ChartKind::Named, metric});
         }
     }
-    if (!subject.compares() && !first.lanes().empty()) {
-        names << "timeline";
-        if (names.last() == name) {
-            return savedTimeline(first, first.spanExtent());
+    return choices;
+}
+
+Picture namedChart(ReportSubject& subject, const QString& name, Axis axis, bool logarithmic) {
+    const ChartView view{axis, 0, subject.charts.end(axis), static_cast<int>(savedChartSize.width())};
+    QStringList names;
+    for (ChartChoice choice : chartsOnOffer(subject)) {
+        if (names.contains(chartName(choice)) || subject.charts.chart(choice, view).isEmpty()) {
+            continue;
         }
+        names << chartName(choice);
+        if (names.last() == name) {
+            choice.logarithmic = logarithmic ? std::optional(true) : std::nullopt;
+            const Chart chart = subject.charts.chart(choice, view);
+            if (chart.isEmpty()) {
+                throw Failure(message("no_such_chart", "'%1' has no value above 0. Leave out --log.").arg(name));
+            }
+            Picture picture = chartPicture(chart, view, savedChartSize);
+            if (!subject.compares()) {
+                picture.note = subject.runs.front().title + " · " + picture.note;
+            }
+            return picture;
+        }
+    }
+    if (hasTimeline(subject)) {
+        names << "timeline";
     }
     throw Failure(names.isEmpty() ? message("no_such_chart", "Nothing has been recorded to make a chart of.")
                                   : message("no_such_chart", "There is no chart '%1' to draw. These have data: %2.")
@@ -51,11 +71,17 @@ Action chartCommand(Arguments& arguments) {
         if (axis < 0) {
             throw Failure(message("bad_axis", "--by takes step, time or samples, not '%1'.").arg(*by));
         }
+        if (*name == "timeline" && (*logarithmic || (!by->isEmpty() && *by != "time"))) {
+            throw Failure(message("bad_axis", "A timeline goes by time. Leave out --by and --log."));
+        }
         checkPictureName(*out);
         const std::vector<RunDirectory> runs = choice.runs();
         std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, *out); });
         ReportSubject subject({runs.begin(), runs.end()});
-        savePicture(namedPicture(subject, name->isEmpty() ? "loss" : *name, static_cast<Axis>(axis), *logarithmic),
+        const RunData& first = subject.runs.front().data;
+        savePicture(*name == "timeline" && hasTimeline(subject)
+                        ? savedTimeline(first, first.spanExtent())
+                        : namedChart(subject, name->isEmpty() ? "loss" : *name, static_cast<Axis>(axis), *logarithmic),
                     *out);
         if (runs.size() > subject.runs.size()) {
             printError(

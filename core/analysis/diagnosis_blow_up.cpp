@@ -186,7 +186,7 @@ std::optional<Diagnosis> findNotFinite(const RunData& data, const std::vector<Lo
     const Points bad =
         stepsWithin(loss.notFinite(), past || failed || loss.points().empty() ? -1 : loss.points().back().step,
                     std::numeric_limits<qint64>::max());
-    const qint64 step = failed        ? QString::fromStdString(failure->message.args.front()).toLongLong()
+    const qint64 step = failed        ? QString::fromStdString(failure->message.args.back()).toLongLong()
                         : bad.empty() ? loss.notFinite().back().step
                                       : bad.front().step;
     const Points before = stepsWithin(loss.points(), -1, step - 1);

@@ -1,6 +1,7 @@
 #include "core/analysis/export_file.h"
 #include "core/analysis/export_source.h"
 #include "core/analysis/export_tracks.h"
+#include "core/analysis/secrets.h"
 #include "core/base/json_text.h"
 #include "core/journal/run_state.h"
 
@@ -20,6 +21,7 @@ public:
                                    .add("run", request.run.label().toStdString())
                                    .add("id", request.run.id().toStdString());
         ending_ = "\n],\"displayTimeUnit\":\"ms\",\"otherData\":" + about.str() + "}\n";
+        secrets_.learn(request.run);
         file_.write("{\"traceEvents\":[");
         nameRanks();
     }
@@ -180,7 +182,7 @@ private:
         write(JsonText()
                   .add("ph", "i")
                   .add("s", "g")
-                  .add("name", QString::fromStdString(happening.message.english()).toStdString())
+                  .add("name", secrets_.masked(QString::fromStdString(happening.message.english())).toStdString())
                   .add("cat", category)
                   .add("pid", 0)
                   .add("tid", 0)
@@ -190,6 +192,7 @@ private:
     const ExportRequest& request_;
     ExportFile file_;
     std::vector<AttemptOutline> attempts_;
+    Secrets secrets_;
     std::map<int, Rank> ranks_;
     std::string ending_;
     bool begun_ = false;

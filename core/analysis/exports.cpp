@@ -50,6 +50,9 @@ Exported Exported::to(const QString& path) {
 void requireApartFromRuns(const RunDirectory& run, const QString& path) {
     static const QRegularExpression kept(R"(^((run|notes|figures)\.json|supervisor\.(journal|lock|log)|patch\.lock|)"
                                          R"(attempts|checkpoints|artifacts|code|work|control)$)");
+    if (path == "-") {
+        throw Failure(message("cannot_write", "This can't be written to standard output. Give a file's name."));
+    }
     const std::filesystem::path target = realPlaceOf(path);
     bool taken = !run.runFile().isEmpty() && !target.empty() && target == realPlaceOf(run.runFile());
     for (std::filesystem::path place = target; !taken && place.has_relative_path(); place = place.parent_path()) {

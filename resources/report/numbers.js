@@ -1,6 +1,6 @@
 // An HTML report's script is this folder's files joined, with this one first. It words figures and finds ticks.
 "use strict";
-/* exported words, fill, countText, valueText, secondsText, xText, xTicks, yTicks */
+/* exported words, fill, countText, valueText, durationText, xText, xTicks, yTicks */
 
 /** @typedef {{value: number, label: string}} Tick */
 /** @typedef {"plain" | "percent" | "bytes"} Unit */
@@ -36,6 +36,10 @@ function valueText(value, unit = "plain", digits = 4) {
 
 /** @type {(seconds: number, digits?: number) => string} */
 const secondsText = (seconds, digits = 4) => fill(words.seconds, valueText(seconds, "plain", digits));
+
+/** @type {(seconds: number) => string} */
+const durationText = (seconds) =>
+  seconds < 1 ? fill(words.milliseconds, valueText(1000 * seconds, "plain", 3)) : secondsText(seconds, 3);
 
 /** @type {(x: number, time: boolean) => string} */
 const xText = (x, time) => (time ? secondsText(Math.round(100 * x) / 100, 9) : fill(words.step, countText(x)));

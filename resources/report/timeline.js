@@ -1,5 +1,5 @@
 // Draws a timeline at any zoom, and says what is at a place in it.
-/* global words, fill, countText, secondsText, xText, svgNode, cheapest, Drawing */
+/* global words, fill, countText, durationText, xText, svgNode, cheapest, Drawing */
 /* exported TimelineDrawing */
 
 /**
@@ -51,7 +51,7 @@ class TimelineDrawing extends Drawing {
     const reading = { x, rows: [{ text: lane ? lane.label : "" }, { text: block ? block.steps : xText(x, true) }] };
     for (const { kind, share } of block ? block.parts : []) {
       const { label, colour } = this.kinds[kind];
-      reading.rows.push({ text: `${label}: ${secondsText(share * (block ? block.seconds : 0), 3)}`, colour });
+      reading.rows.push({ text: `${label}: ${durationText(share * (block ? block.seconds : 0))}`, colour });
     }
     return reading;
   }

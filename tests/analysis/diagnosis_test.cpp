@@ -223,6 +223,12 @@ private Q_SLOTS:
         QCOMPARE(run.verdict(), "blow_up/not_finite 1 training.lr=0.01");
         QVERIFY(says(run, "at step 50, straight after a loss of 0.586"));
 
+        MadeRun weights(1);
+        weights.train(20);
+        weights.incident("not_finite", 0, message("not_finite", "%1 %2").arg("head.bias").arg(20), true);
+        weights.end("failed");
+        QCOMPARE(firstOf(weights).step, 20);
+
         MadeRun own(2, script);
         own.loss = [](qint64 step) { return step == 9 || step > 30 ? qInf() : 1; };
         own.train(30);

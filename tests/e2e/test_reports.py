@@ -1,5 +1,6 @@
 """Reports and pictures of real runs: one that fails and tells its secret, and a sound one."""
 
+import json
 import re
 import subprocess
 from itertools import groupby
@@ -18,6 +19,7 @@ each_format = pytest.mark.parametrize("ending", FORMATS)
 
 NAME = "<script>alert('%1')</script> *a* [b](c) | $(touch x)"
 SECRET = "hf_0123456789abcdef"
+PASSWORD = 'hunter"2'
 ODD_METRIC = '<b>"größe"</b> \\ &amp;'
 
 
@@ -34,6 +36,7 @@ def folder(tmp_path_factory, fashion):
     try:
         settings = ledger_file(paceline, on_this_machine(2, max_restarts=0))
         settings["workload"]["runtime"].update(workload_factory="odd_names:Telling", env={"HF_TOKEN": SECRET})
+        settings["workload"]["runtime"]["workload_config"]["login"] = {"password": PASSWORD}
         failed = paceline.start({**settings, "name": NAME}, step=100)
         report("live", failed)
         (paceline.folder / "tell").touch()
@@ -75,6 +78,7 @@ def test_sections_come_in_order_and_hold_no_secret(folder, name, ending):
         assert markup(path).within("h2") == SECTIONS
     assert SECRET not in text_of(path)
     assert SECRET.encode() not in path.read_bytes()
+    assert "hunter" not in text_of(path)
     assert ("workload.runtime.env.HF_TOKEN •••" in text_of(path)) == (name in ("live", "failed"))
 
 
@@ -128,6 +132,32 @@ def test_a_comparison_has_each_outcome_and_what_differs(folder, ending):
     assert "••• was <i>refused</i>" in text
     assert "ddp.policy sync cadence" in text.split("Settings that differ")[1].split("Settings that they share")[0]
     assert text.count("paceline clone") == 2
+    assert ending == "md" or "trial, weights" in text
+
+
+def test_a_trace_holds_no_secret(folder):
+    folder("export", "run0", "--as", "trace", "-o", "trace.json")
+    names = [event["name"] for event in json.loads((folder.folder / "trace.json").read_text())["traceEvents"]]
+    assert any("••• was <i>refused</i>" in name for name in names)
+    assert not any(SECRET in name for name in names)
+
+
+def test_a_markdown_report_takes_the_place_of_an_earlier_ones_images(folder):
+    folder("report", "run0", "-o", "again.md")
+    (mine := folder.folder / "again_files/mine.png").touch()
+    folder("report", "run1", "-o", "again.md")
+    shown = {folder.folder / own["src"] for _, own in markup(folder.folder / "again.md").elements if "src" in own}
+    assert set(mine.parent.iterdir()) == shown | {mine}
+
+
+def test_a_nan_is_marked_on_the_loss_alone_and_a_short_run_is_not_called_healthy(paceline, fashion):
+    paceline.train(run_file(fashion, steps=5))
+    paceline("report", "run0", "-o", "short.html")
+    assert "too briefly for a diagnosis" in text_of(paceline.folder / "short.html")
+    paceline.train(run_file(fashion, lr=1e30), status=1)
+    for name, marked in (("loss", True), ("lr", False)):
+        paceline("chart", "run1", "--of", name, "-o", "chart.svg")
+        assert ("not finite" in (paceline.folder / "chart.svg").read_text()) == marked
 
 
 def test_its_commands_export_the_weights_and_repeat_the_run(folder):
@@ -199,6 +229,9 @@ def test_a_chart_in_each_format(folder):
     assert ODD_METRIC in text_of(folder.folder / "odd.pdf")
     folder("chart", "run1", "--of", "timeline", "-o", "timeline.pdf")
     assert "1 here · cpu" in text_of(folder.folder / "timeline.pdf")
+    for metric in ("val_loss", "batches", "total_samples_per_second"):
+        folder("chart", "run1", "--of", metric, "-o", "other.svg")
+        assert "trial · " in (folder.folder / "other.svg").read_text()
     folder("chart", "run0", "run1", "--log", "-o", "both.svg")
     assert {"run0", "run1"} <= set(re.findall(r"run\d", (folder.folder / "both.svg").read_text()))
 
@@ -212,6 +245,8 @@ def test_a_chart_in_each_format(folder):
         (["chart", "run1", "-o", "r.gif"], ".png, .svg or .pdf"),
         (["chart", "run1", "--of", "los", "-o", "r.png"], "These have data: loss, "),
         (["chart", "run1", "--by", "epoch", "-o", "r.png"], "step, time or samples"),
+        (["chart", "run1", "--of", "timeline", "--log", "-o", "r.png"], "Leave out --by and --log"),
+        (["export", "run1", "--as", "csv", "-o", "-"], "standard output"),
     ],
 )
 def test_what_cannot_be_written(folder, words, said):

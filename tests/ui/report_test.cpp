@@ -55,22 +55,46 @@ private Q_SLOTS:
     }
 
     void secretsAreMaskedAndTheRestStays() {
+        const QJsonObject env = {{"HF_TOKEN", "abcd"},
+                                 {"OTHER", "two-lines\nof \"secret\" it's"},
+                                 {"WANDB_KEY", "abc123x"},
+                                 {"AWS_KEY_2", "/Jalr9Utn"},
+                                 {"HEADER", "Bearer b3arer0123456789"},
+                                 {"DSN", "host=db password=swordtail"},
+                                 {"LONG", "hf_9876543210zyxwvutsrqponmlk"},
+                                 {"USE_AUTH", "true"},
+                                 {"MODE", "training"},
+                                 {"THREADS", "4"},
+                                 {"DATA", "/data/images"},
+                                 {"PROJECT", "my-project"}};
+        const QJsonObject config = {{"api_key", "key-12345"},
+                                    {"login", QJsonObject{{"password", "hunter2"}, {"db_password", 987654}}},
+                                    {"hf_token", "ab\"cd\\ef"},
+                                    {"wandb_key", "0123456789abcdef01"},
+                                    {"label_key", "sentence1"},
+                                    {"eos_token", "<|endoftext|>"},
+                                    {"tokenizer", "gpt2-large"},
+                                    {"repository", "https://ghp_0123456789abcd@example.invalid/x"},
+                                    {"db", "postgres://me:swordfish@db/x"}};
+        const QJsonObject runtime = {{"env", env}, {"workload_config", QString(QJsonDocument(config).toJson())}};
+        const QJsonArray words = {"--token", "first-1", "--password=second-2", "--auth", "--lr", "0.00100000"};
+        const QJsonObject workload = {{"runtime", runtime}, {"script", QJsonObject{{"args", words}}}};
         const RunDirectory run = RunDirectory::create(QDir::home().filePath("secrets"), "my-project", {});
-        journal(run, jsonOf(R"({"type": "attempt", "number": 1, "settings": {"workload": {
-            "runtime": {"env": {"HF_TOKEN": "abcd", "OTHER": "two-lines\nof \u0022secret\u0022", "THREADS": "4",
-                                "DATA": "/data/images", "PROJECT": "my-project"},
-                        "workload_config": {"api_key": "key-12345", "eos_token": "<|endoftext|>", "tokenizer": "gpt2-large",
-                                            "db": "postgres:\/\/me:swordfish@db/x"}},
-            "script": {"args": ["--token", "first-12345", "--password=second-12345", "--lr", "0.00100000"]}}}})"));
+        journal(run, {{"type", "attempt"}, {"number", 1}, {"settings", QJsonObject{{"workload", workload}}}});
         journal(run, jsonOf(R"({"type": "attempt", "number": 2,
                                 "settings": {"cluster": {"hosts": [{"env": {"HF_TOKEN": "abcdefgh"}}]}}})"));
         Secrets secrets;
         secrets.learn(run);
-        for (const QString secret : {"abcd", "abcdefgh", "two-lines", R"(two-lines\nof \"secret\")", "key-12345",
-                                     "swordfish", "first-12345", "second-12345", "ab\033[0mcd"}) {
+        for (const QString secret :
+             {"abcd", "abcdefgh", "ab\033[0mcd", "two-lines", "two-lines\\nof \\\"secret\\\" it's",
+              "of \"secret\" it\\'s", "abc123x", "/Jalr9Utn", "b3arer0123456789", "swordtail", "key-12345", "hunter2",
+              "987654", "ab\\\"cd\\\\ef", "0123456789abcdef01", "ghp_0123456789abcd", "swordfish", "first-1",
+              "second-2"}) {
             QCOMPARE(fitToSend("<" + secret + ">", secrets, 100), "<•••>");
         }
-        const QString open = "4 /data/images my-project <|endoftext|> gpt2-large --token --lr 0.00100000 HF_TOKEN";
+        QCOMPARE(secrets.masked("cut hf_9876543210zy, and utsrqponmlk."), "cut •••, and •••.");
+        const QString open = "4 true training.lr /data/images my-project sentence1 <|endoftext|> gpt2-large --token "
+                             "--lr 0.00100000 HF_TOKEN";
         QCOMPARE(secrets.masked(open), open);
     }
 

@@ -1,6 +1,7 @@
 #include "ui/figures/chart_sources.h"
 
 #include "core/analysis/run_titles.h"
+#include "core/analysis/summary.h"
 #include "ui/theme/tokens.h"
 
 #include <QCoreApplication>
@@ -15,7 +16,10 @@ public:
     SourceList(const ChartSpec& spec, DerivedSeries& derived) : spec_(spec), derived_(derived) {}
 
     void addOverlaid(const RunData& run, int index, const QString& name) {
-        add(run, run.series(spec_.metric), {.label = name, .colour = rankColour(index), .style = ownStyle()});
+        // These two differ by orders of magnitude.
+        const QString diverging = divergesByWeights(run) ? tr("%1, weights") : tr("%1, gradients");
+        const QString label = spec_.metric == "divergence" ? diverging.arg(name) : name;
+        add(run, run.series(spec_.metric), {.label = label, .colour = rankColour(index), .style = ownStyle()});
         if (spec_.metric == "loss") {
             add(run, run.series("val_loss"),
                 {.label = tr("%1, validation").arg(name), .colour = rankColour(index), .style = Marked});
@@ -115,6 +119,10 @@ private:
 };
 
 } // namespace
+
+bool divergesByWeights(const RunData& run) {
+    return trainsInWindows(run) || run.state().runsScript();
+}
 
 QStringList titlesOf(const std::vector<const RunData*>& runs) {
     std::vector<RunDirectory> directories;

@@ -21,6 +21,14 @@ struct ChartSource {
 /// For runs that are laid over each other.
 QStringList titlesOf(const std::vector<const RunData*>& runs);
 
+/// Whether its divergence is that of weights. Otherwise it is that of gradients.
+bool divergesByWeights(const RunData& run);
+
+/// Whether a chart shows that mark of its run's. On any but the loss, a cross would speak of the chart's own values.
+inline bool belongsOn(ChartKind kind, const ChartMark& mark) {
+    return mark.kind != ChartMark::Kind::NotFinite || kind == ChartKind::Loss;
+}
+
 /// The series that a chart shows: of one run by rank or host, or of several, a colour each. `kept` is a rank that
 /// keeps its line among many.
 std::vector<ChartSource> sourcesOf(const ChartSpec& spec, const std::vector<const RunData*>& runs,

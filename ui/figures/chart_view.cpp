@@ -74,10 +74,9 @@ std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool 
             [&] { return message("mark", "Rank %1 was lost").arg(lost.rank); });
     }
     for (const Incident& incident : data.state().incidents()) {
-        if (incident.kind == u"not_finite") {
-            add(NotFinite,
-                course.convert(incident.attempt, std::min(incident.seconds, course.end(Axis::Time)), Axis::Time,
-                               view.axis),
+        if (incident.kind == u"not_finite" && !incident.message.args.empty()) {
+            const double step = QString::fromStdString(incident.message.args.back()).toDouble();
+            add(NotFinite, course.convert(incident.attempt, step, Axis::Step, view.axis),
                 [&] { return incident.located(); });
         }
     }

@@ -122,7 +122,8 @@ Chart Charts::chart(const ChartChoice& choice, const ChartView& view) {
             {limit->label, "warning", ChartLine::Style::Limit, {{view.from, limit->value}, {view.to, limit->value}}});
     }
     if (runs_.size() == 1 && !chart.isEmpty()) {
-        std::ranges::copy(marksOf(*runs_.front(), view, false), std::back_inserter(chart.marks));
+        std::ranges::copy_if(marksOf(*runs_.front(), view, false), std::back_inserter(chart.marks),
+                             [&](const ChartMark& mark) { return belongsOn(choice.kind, mark); });
         if (choice.kind == ChartKind::Divergence) {
             addGuard(chart, view);
         }
@@ -169,7 +170,7 @@ void Charts::describe(Chart& chart, ChartKind kind, const std::vector<ChartSourc
     const RunState& state = run.state();
     const auto onGpu = [](const RankState& rank) { return rank.device.startsWith("cuda"); };
     if (kind == ChartKind::Divergence) {
-        chart.note = trainsInWindows(run) || state.runsScript() ? tr("weights") : tr("gradients");
+        chart.note = divergesByWeights(run) ? tr("weights") : tr("gradients");
         chart.whenEmpty = state.mostRanks == 1                          ? tr("One rank has nothing to diverge from.")
                           : state.mostRanks == state.teamSize()         ? tr("One replica has nothing to diverge from.")
                           : run.latest(run.series("divergence")) == 0.0 ? tr("The replicas are equal.")

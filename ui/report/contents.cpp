@@ -1,5 +1,7 @@
 #include "ui/report/contents.h"
 
+#include "core/analysis/diagnosis_evidence.h"
+#include "core/config/field.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 #include "ui/report/fit_to_send.h"
@@ -130,7 +132,9 @@ private:
         Blocks blocks = {Paragraph{facts.join(' '), Muted}, Figures::tiles(run.data, Summary(run.data))};
         extend(blocks, findings(run));
         if (run.diagnoses.empty() && !state.failure() && state.step > 0) {
-            blocks.emplace_back(Paragraph{tr("The diagnosis found nothing that held the run back.")});
+            blocks.emplace_back(Paragraph{paceStretches(run.data).empty()
+                                              ? tr("The run has trained too briefly for a diagnosis of its speed.")
+                                              : tr("The diagnosis found nothing that held the run back.")});
         }
         extend(blocks, notes(run.data.directory()));
         return blocks;
@@ -211,10 +215,19 @@ private:
 
     [[nodiscard]] Blocks settings() const {
         Table all = ReportTables::settings(subject_.runs.front().data);
-        if (!subject_.compares()) {
-            return {all};
+        Blocks blocks;
+        if (std::ranges::any_of(subject_.runs, [](const Run& run) {
+                return workloadKind(run.data.settings()) == WorkloadKind::Python;
+            })) {
+            blocks.emplace_back(Paragraph{tr("If the workload has an optimizer() or a scheduler(), they take the place "
+                                             "of those below. The chart shows the learning rate that was used."),
+                                          Muted});
         }
-        Blocks blocks = {Paragraph{tr("Settings that differ"), Heading}};
+        if (!subject_.compares()) {
+            blocks.emplace_back(all);
+            return blocks;
+        }
+        blocks.emplace_back(Paragraph{tr("Settings that differ"), Heading});
         addTable(blocks, ReportTables::differences(subject_.comparison), tr("The runs have the same settings."));
         for (const Run& run : subject_.runs) {
             const QList<QStringList> own = ReportTables::settings(run.data).rows;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/analysis/secrets.h"
 #include "ui/report/document.h"
-#include "ui/report/secrets.h"
 
 namespace paceline {
 

@@ -116,6 +116,7 @@ public:
                 {"smoothed", tr("smoothed %1")},
                 {"range", tr("from %1 to %2")},
                 {"seconds", QCoreApplication::translate("Units", "%1 s")},
+                {"milliseconds", QCoreApplication::translate("Units", "%1 ms")},
                 {"minutes", QCoreApplication::translate("Units", "%1 min")},
                 {"hours", QCoreApplication::translate("Units", "%1 h")}};
     }

@@ -1,3 +1,4 @@
+#include "core/support/wording.h"
 #include "ui/report/picture_file.h"
 #include "ui/report/report_formats.h"
 
@@ -55,7 +56,7 @@ public:
         table.rows.resize(1);
         for (const auto& [label, value, aside] : tiles) {
             table.headings << label;
-            table.rows.first() << value + " " + aside;
+            table.rows.first() << (aside.isEmpty() || value == countText({}) ? value : value + " (" + aside + ")");
         }
         (*this)(table);
     }

@@ -8,6 +8,7 @@
 #include "ui/report/report_formats.h"
 
 #include <QDir>
+#include <QRegularExpression>
 
 namespace paceline {
 namespace {
@@ -15,8 +16,12 @@ namespace {
 /// By path, in the order of writing.
 using ReportFiles = std::vector<std::pair<QString, QByteArray>>;
 
+QString imageFolderOf(const QFileInfo& file) {
+    return file.completeBaseName() + "_files";
+}
+
 ReportFiles markdownFiles(const Document& document, const QFileInfo& file, int thrift) {
-    const QString folder = file.completeBaseName() + "_files";
+    const QString folder = imageFolderOf(file);
     const auto [text, images] = reportMarkdown(document, folder, thrift == 0 ? 2 : 1);
     ReportFiles files;
     for (const QString& name : images.keys()) {
@@ -24,6 +29,17 @@ ReportFiles markdownFiles(const Document& document, const QFileInfo& file, int t
     }
     files.emplace_back(file.filePath(), text);
     return files;
+}
+
+/// An earlier report of that name may have had more images, which would be sent along.
+void removeOtherImages(const QFileInfo& file, const ReportFiles& files) {
+    static const QRegularExpression ours(R"(\Afigure-\d+\.png\z)");
+    const QDir folder(file.dir().filePath(imageFolderOf(file)));
+    for (const QString& name : folder.entryList(QDir::Files).filter(ours)) {
+        if (std::ranges::none_of(files, [&](const auto& own) { return own.first.endsWith("/" + name); })) {
+            QFile::remove(folder.filePath(name));
+        }
+    }
 }
 
 qsizetype bytesIn(const ReportFiles& files) {
@@ -63,6 +79,9 @@ void writeReport(const QList<RunDirectory>& runs, const QString& path) {
         // If this fails, so does the writing, which says why.
         QDir().mkdir(QFileInfo(name).path());
         writeFile(name, bytes);
+    }
+    if (!html && suffix != "pdf") {
+        removeOtherImages(file, files);
     }
 }
 

@@ -15,7 +15,8 @@ std::optional<Drawing> ReportDrawings::chart(const ChartChoice& choice, Axis axi
             // Those of the run itself again, now with their texts.
             if (const auto worded = marksOf(subject_.runs.front().data, view, true); worded.size() <= mostWordedMarks) {
                 std::erase_if(chart.marks, [](const ChartMark& one) { return one.kind != ChartMark::Kind::NotFinite; });
-                chart.marks.insert(chart.marks.end(), worded.begin(), worded.end());
+                std::ranges::copy_if(worded, std::back_inserter(chart.marks),
+                                     [&](const ChartMark& mark) { return belongsOn(choice.kind, mark); });
             }
         }
         const auto tidy = [&](QString& text) { text = fitToSend(text, subject_.secrets, longestName); };
@@ -27,11 +28,11 @@ std::optional<Drawing> ReportDrawings::chart(const ChartChoice& choice, Axis axi
     ChartView view{axis, 0, subject_.charts.end(axis),
                    measures_.allow(static_cast<int>(measures_.chart.width()), 2, 8)};
     const Chart shown = reduced(view);
-    if (shown.isEmpty() && (choice.kind != ChartKind::Loss || axis != Axis::Step)) {
+    if (shown.isEmpty()) {
         return std::nullopt;
     }
     Drawing drawing{chartPicture(shown, view, measures_.chart)};
-    if (measures_.interactive && !shown.isEmpty()) {
+    if (measures_.interactive) {
         view.columns = measures_.allow(4096, 0, 8);
         view.cutsOff = false;
         Chart fine = reduced(view);
@@ -42,6 +43,9 @@ std::optional<Drawing> ReportDrawings::chart(const ChartChoice& choice, Axis axi
 }
 
 std::vector<Block> ReportDrawings::charts() const {
+    if (std::ranges::all_of(subject_.runs, [](const auto& run) { return run.data.allMetrics().isEmpty(); })) {
+        return {Paragraph{tr("No step has been recorded."), Paragraph::Role::Muted}};
+    }
     const int mostNamed = measures_.allow(24, 4, 2);
     ChartGrid grid;
     int named = 0;

@@ -2,8 +2,8 @@
 
 #include "core/analysis/comparison.h"
 #include "core/analysis/diagnosis.h"
+#include "core/analysis/secrets.h"
 #include "ui/figures/charts.h"
-#include "ui/report/secrets.h"
 
 #include <deque>
 

@@ -1,9 +1,9 @@
 #include "ui/report/report_tables.h"
 
+#include "core/analysis/secrets.h"
 #include "core/config/field_value.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
-#include "ui/report/secrets.h"
 
 #include <QDir>
 

@@ -14,10 +14,14 @@ public:
     [[nodiscard]] QString masked(QString text) const;
 
 private:
-    void learn(const QJsonValue& value, const QString& name, bool inEnvironment, const QString& open);
+    void learn(const QJsonValue& value, const QString& name, const QString& open);
+    void learnVariable(const QString& name, const QString& value, const QString& open);
+    void learnText(const QString& name, const QString& value);
     void add(const QString& value, qsizetype shortest);
+    void addSecret(const QString& value);
 
     QStringList values_; ///< The longest first, so that none is left half masked.
+    QStringList keys_;   ///< Those of them whose beginning or end alone is masked too, as in a message cut short.
 };
 
 } // namespace paceline
