@@ -139,6 +139,7 @@ private Q_SLOTS:
         answering(choosing("timeline.svg"), [&] { click("saveTimeline"); });
         QTRY_VERIFY_WITH_TIMEOUT(bannerText("timelineSaved").startsWith("Wrote"), patience);
         QVERIFY(written("timeline.svg").contains(">1 generated · cpu<") && written("timeline.svg").contains(">200 s<"));
+        QVERIFY(the("chartSaved").isHidden() && !the("timelineSaved").isHidden());
     }
 
     void aRunWithMarkupIsShownAsTextAndExported() {

@@ -43,6 +43,15 @@ void Banner::say(const QString& text, const QString& tone, const QString& action
     second_->setText(buttonText(secondText));
     second_->setVisible(static_cast<bool>(secondAction_));
     setVisible(!line.isEmpty());
+    passing_ = false;
+}
+
+void Banner::dismissPassingNews() const {
+    for (QWidget* widget : window()->findChildren<QWidget*>()) {
+        if (const auto* banner = dynamic_cast<Banner*>(widget); banner != nullptr && banner->passing_) {
+            widget->hide();
+        }
+    }
 }
 
 QString Banner::text() const {

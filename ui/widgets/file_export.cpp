@@ -46,6 +46,7 @@ void FileExport::write(const QString& path, const Job& job) {
         return;
     }
     Q_EMIT obstacleChanged();
+    outcome_.dismissPassingNews();
     const auto cancelled = std::make_shared<std::atomic<bool>>(false);
     const std::function<void()> cancel = [this, cancelled] {
         *cancelled = true;
@@ -73,6 +74,9 @@ void FileExport::tellResult(const QString& path, const Result& result) {
         QStringList(result.text.isEmpty() ? tr("Wrote %1").arg(path) : result.text) + result.cautions;
     outcome_.say(parts.join(" · "), result.cautions.isEmpty() ? "good" : "warning",
                  opens ? tr("Open") : tr("Open its folder"), open, tr("Dismiss"), [this] { outcome_.hide(); });
+    if (result.cautions.isEmpty()) {
+        outcome_.markPassing();
+    }
     busy_ = false;
     Q_EMIT obstacleChanged();
 }
