@@ -34,6 +34,10 @@ QString inJsonQuotes(const QString& value) {
     return QString::fromUtf8(QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact)).sliced(2).chopped(2);
 }
 
+QString inPythonQuotes(QString value) {
+    return value.replace('\\', R"(\\)").replace('\'', R"(\')").replace('\n', R"(\n)");
+}
+
 /// Wherever `text` has the first characters of `key`, masks all that agrees with it from there.
 void maskBeginnings(QString& text, const QString& key) {
     const QString start = key.first(shortestPartOfKey);
@@ -141,14 +145,11 @@ void Secrets::addSecret(const QString& value) {
     }
 }
 
-/// Also each of its lines, and as it reads inside JSON's quotes and Python's.
+/// Also each of its lines, and all as they read inside JSON's quotes and Python's.
 void Secrets::add(const QString& value, qsizetype shortest) {
-    const QString inPythonQuotes = QString(value).replace('\\', R"(\\)").replace('\'', R"(\')");
-    const QStringList forms =
-        value.split('\n') + QStringList{value, value.simplified(), inJsonQuotes(value), inPythonQuotes};
-    for (const QString& form : forms) {
-        if (value.size() >= shortest && form.trimmed().size() >= shortest) {
-            values_ << form.trimmed();
+    for (const QString& part : value.split('\n') + QStringList{value, value.simplified()}) {
+        if (const QString text = part.trimmed(); text.size() >= shortest) {
+            values_ << text << inJsonQuotes(text) << inPythonQuotes(text);
         }
     }
 }

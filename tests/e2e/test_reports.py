@@ -233,7 +233,7 @@ def test_a_chart_in_each_format(folder):
         folder("chart", "run1", "--of", metric, "-o", "other.svg")
         assert "trial · " in (folder.folder / "other.svg").read_text()
     folder("chart", "run0", "run1", "--log", "-o", "both.svg")
-    assert {"run0", "run1"} <= set(re.findall(r"run\d", (folder.folder / "both.svg").read_text()))
+    assert {NAME, "trial"} <= set(ElementTree.parse(folder.folder / "both.svg").getroot().itertext())
 
 
 @pytest.mark.parametrize(
