@@ -27,8 +27,8 @@ mkdir -p "$reports"
 common="log_path='$reports/report':log_exe_name=1"
 export ASAN_OPTIONS="$common:detect_stack_use_after_return=1:handle_abort=1"
 export UBSAN_OPTIONS="$common:print_stacktrace=1"
-export LSAN_OPTIONS="suppressions='$parts/leaks.supp':print_suppressions=0"
-export TSAN_OPTIONS="$common:suppressions='$parts/races.supp':second_deadlock_stack=1"
+# Qt's locks can't be seen, so what it does under them through malloc and memcpy is left out.
+export TSAN_OPTIONS="$common:second_deadlock_stack=1:ignore_noninstrumented_modules=1"
 
 if [[ $kind == engine ]]; then
     # Python and PyTorch free little at their exit. UBSan's shared library ignores log_path, so it aborts, which ASan logs.

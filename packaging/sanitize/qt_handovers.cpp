@@ -4,13 +4,15 @@
 
 #include <QThreadPool>
 
+#include <cstdarg>
 #include <dlfcn.h>
+#include <sched.h>
 #include <sanitizer/tsan_interface.h>
 
 namespace {
 
 template <typename Function>
-Function* qtsOwn(const char* symbol) {
+Function* nextNamed(const char* symbol) {
     return reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, symbol));
 }
 
@@ -52,7 +54,7 @@ private:
 
 bool QMetaObject::invokeMethodImpl(QObject* receiver, QtPrivate::QSlotObjectBase* call, Qt::ConnectionType type,
                                    void* result) {
-    static auto* const own = qtsOwn<decltype(invokeMethodImpl)>(
+    static auto* const own = nextNamed<decltype(invokeMethodImpl)>(
         "_ZN11QMetaObject16invokeMethodImplEP7QObjectPN9QtPrivate15QSlotObjectBaseEN2Qt14ConnectionTypeEPv");
     auto* ordered = new OrderedCall(call);
     __tsan_release(ordered);
@@ -63,4 +65,36 @@ void QThreadPool::start(std::function<void()> work, int priority) {
     auto* task = new OrderedTask(std::move(work));
     __tsan_release(task);
     start(task, priority);
+}
+
+/// A thread's work happens before a wait() for it returns, even if it had ended by the time of the call.
+QThread* QThread::createThreadImpl(std::future<void>&& work) {
+    static auto* const own = nextNamed<decltype(createThreadImpl)>("_ZN7QThread16createThreadImplEOSt6futureIvE");
+    return own(std::async(std::launch::deferred, [work = std::move(work)]() mutable {
+        work.get();
+        __tsan_release(QThread::currentThread());
+    }));
+}
+
+bool QThread::wait(QDeadlineTimer deadline) {
+    static auto* const own = nextNamed<bool(QThread*, QDeadlineTimer)>("_ZN7QThread4waitE14QDeadlineTimer");
+    const bool ended = own(this, deadline);
+    if (ended) {
+        __tsan_acquire(this);
+    }
+    return ended;
+}
+
+/// QProcess's child shares its parent's memory until it execs, and the sanitizer would take the parent for that child
+/// from then on. So the child gets a copy.
+extern "C" int clone(int (*child)(void*), void* stack, int flags, void* argument, ...) noexcept {
+    static auto* const own = nextNamed<decltype(clone)>("clone");
+    std::va_list rest;
+    va_start(rest, argument);
+    auto* const parentsNumber = va_arg(rest, int*);
+    auto* const storage = va_arg(rest, void*);
+    auto* const childsNumber = va_arg(rest, int*);
+    va_end(rest);
+    const int shared = (flags & CLONE_VFORK) != 0 ? CLONE_VM : 0;
+    return own(child, stack, flags & ~shared, argument, parentsNumber, storage, childsNumber);
 }
