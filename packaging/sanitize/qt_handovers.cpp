@@ -6,8 +6,8 @@
 
 #include <cstdarg>
 #include <dlfcn.h>
-#include <sched.h>
 #include <sanitizer/tsan_interface.h>
+#include <sched.h>
 
 namespace {
 
