@@ -2,6 +2,7 @@
 
 #include "core/support/files.h"
 
+#include <QBitArray>
 #include <QDirIterator>
 #include <QJsonDocument>
 #include <QRegularExpression>
@@ -38,18 +39,17 @@ QString inPythonQuotes(QString value) {
     return value.replace('\\', R"(\\)").replace('\'', R"(\')").replace('\n', R"(\n)");
 }
 
-/// Wherever `text` has the first characters of `key`, masks all that agrees with it from there.
-void maskBeginnings(QString& text, const QString& key) {
-    const QString start = key.first(shortestPartOfKey);
-    for (qsizetype at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + Secrets::mask.size())) {
-        const qsizetype length = std::ranges::mismatch(key, QStringView(text).sliced(at)).in1 - key.begin();
-        text.replace(at, length, Secrets::mask);
+/// Hides each place where `text` has the `length` characters of `secret` from `offset`, with all around it that agrees.
+void hide(QBitArray& hidden, const QString& text, const QString& secret, qsizetype offset, qsizetype length) {
+    const QStringView part = QStringView(secret).sliced(offset, length);
+    for (qsizetype at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) {
+        const auto inText = text.begin() + at;
+        const auto inSecret = secret.begin() + offset;
+        const auto end = std::mismatch(inText, text.end(), inSecret, secret.end()).first;
+        const auto begin =
+            std::mismatch(std::reverse_iterator(inText), text.rend(), std::reverse_iterator(inSecret), secret.rend());
+        hidden.fill(true, begin.first.base() - text.begin(), end - text.begin());
     }
-}
-
-QString backwards(QString text) {
-    std::ranges::reverse(text);
-    return text;
 }
 
 } // namespace
@@ -70,7 +70,6 @@ void Secrets::learn(const RunDirectory& run) {
     }
     values_.removeDuplicates();
     keys_.removeDuplicates();
-    std::ranges::stable_sort(values_, std::greater(), &QString::size);
 }
 
 /// `open` is text that the report shows in any case.
@@ -154,19 +153,25 @@ void Secrets::add(const QString& value, qsizetype shortest) {
     }
 }
 
-QString Secrets::masked(QString text) const {
+QString Secrets::masked(const QString& text) const {
+    // All are found before any is replaced, as they may overlap.
+    QBitArray hidden(text.size());
     for (const QString& value : values_) {
-        text.replace(value, mask);
+        hide(hidden, text, value, 0, value.size());
     }
     for (const QString& key : keys_) {
-        maskBeginnings(text, key);
-        if (text.contains(key.last(shortestPartOfKey))) {
-            text = backwards(text);
-            maskBeginnings(text, backwards(key));
-            text = backwards(text);
+        hide(hidden, text, key, 0, shortestPartOfKey);
+        hide(hidden, text, key, key.size() - shortestPartOfKey, shortestPartOfKey);
+    }
+    QString shown;
+    for (qsizetype at = 0; at < text.size(); ++at) {
+        if (!hidden[at]) {
+            shown += text[at];
+        } else if (at == 0 || !hidden[at - 1]) {
+            shown += mask;
         }
     }
-    return text;
+    return shown;
 }
 
 } // namespace paceline

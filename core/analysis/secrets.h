@@ -11,7 +11,7 @@ public:
 
     /// Learns those of every attempt and patch of the run.
     void learn(const RunDirectory& run);
-    [[nodiscard]] QString masked(QString text) const;
+    [[nodiscard]] QString masked(const QString& text) const;
 
 private:
     void learn(const QJsonValue& value, const QString& name, const QString& open);
@@ -20,8 +20,8 @@ private:
     void add(const QString& value, qsizetype shortest);
     void addSecret(const QString& value);
 
-    QStringList values_; ///< The longest first, so that none is left half masked.
-    QStringList keys_;   ///< Those of them whose beginning or end alone is masked too, as in a message cut short.
+    QStringList values_;
+    QStringList keys_; ///< Those of them whose beginning or end alone is masked too, as in a message cut short.
 };
 
 } // namespace paceline

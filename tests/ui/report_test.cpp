@@ -93,6 +93,7 @@ private Q_SLOTS:
             QCOMPARE(fitToSend("<" + secret + ">", secrets, 100), "<•••>");
         }
         QCOMPARE(secrets.masked("cut hf_9876543210zy, and utsrqponmlk."), "cut •••, and •••.");
+        QCOMPARE(secrets.masked("<abcdefghunter2> <swordfishunter2>"), "<•••> <•••>");
         const QString open = "4 true training.lr /data/images my-project sentence1 <|endoftext|> gpt2-large --token "
                              "--lr 0.00100000 HF_TOKEN";
         QCOMPARE(secrets.masked(open), open);
