@@ -55,7 +55,9 @@ def buckets_and_adam(bench, ranks, workload):
 
 def divided_model(bench, ranks, stages):
     parallel = {"replicas": [[0, 1]], "stages": stages, "lanes": len(stages), "schedule": 0, "split_dim": 0}
-    parallel |= {"rules": [], "micro_batches": 4, "micro_samples": 12}
+    # The cut is pinned, since an automatic one follows the timings of the moment.
+    rules = [{"layer": "2", "stage": 0, "devices": []}, {"layer": "3", "stage": 1, "devices": []}]
+    parallel |= {"rules": rules if len(stages) > 1 else [], "micro_batches": 4, "micro_samples": 12}
     run = bench.train(ranks, graph(WIDE), parallel=parallel)
     ready = [run.events("ready", rank)[0] for rank in range(2)]
     assert all(own["held_bytes"] < 0.7 * 8 * own["parameters"] for own in ready), ready
