@@ -4,7 +4,7 @@
 
 #include <memory>
 
-struct z_stream_s;
+struct z_stream_s; // NOLINT(readability-identifier-naming): a type of zlib
 
 namespace paceline {
 

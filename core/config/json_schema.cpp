@@ -5,6 +5,8 @@
 
 #include <tuple>
 
+#include <ranges>
+
 namespace paceline {
 namespace {
 
@@ -23,8 +25,8 @@ QJsonObject schemaIf(const QJsonObject& condition, const QJsonObject& consequenc
 /// The key, which may have dots, is there and its value fits `schema`.
 QJsonObject schemaWith(const QString& key, QJsonObject schema = schemaNot({{"type", "null"}})) {
     const QStringList steps = key.split('.');
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-        schema = {{"type", "object"}, {"required", QJsonArray{*step}}, {"properties", QJsonObject{{*step, schema}}}};
+    for (const QString& step : std::views::reverse(steps)) {
+        schema = {{"type", "object"}, {"required", QJsonArray{step}}, {"properties", QJsonObject{{step, schema}}}};
     }
     return schema;
 }

@@ -5,6 +5,10 @@
 namespace paceline {
 namespace {
 
+QPolygonF segment(const QPointF& from, const QPointF& to) {
+    return QList<QPointF>{from, to};
+}
+
 PictureShape lineShape(const ChartLine& line) {
     using enum ChartLine::Style;
     if (line.style == Dots) {
@@ -24,10 +28,10 @@ PictureShape markShape(ChartMark::Kind kind, double x, const QRectF& area) {
         return {PictureShape::Kind::Area, colour, {QPolygonF({{x - 3, y}, {x, y - 6}, {x + 3, y}})}};
     }
     if (kind == ChartMark::Kind::NotFinite) {
-        const QPolygonF falling({{x - 3, top + 1}, {x + 3, top + 7}});
-        return {PictureShape::Kind::Line, colour, {falling, QPolygonF({{x - 3, top + 7}, {x + 3, top + 1}})}, 1, 1.5};
+        const QPolygonF falling = segment({x - 3, top + 1}, {x + 3, top + 7});
+        return {PictureShape::Kind::Line, colour, {falling, segment({x - 3, top + 7}, {x + 3, top + 1})}, 1, 1.5};
     }
-    return {PictureShape::Kind::Dashes, colour, {QPolygonF({{x, top}, {x, area.bottom()}})}};
+    return {PictureShape::Kind::Dashes, colour, {segment({x, top}, {x, area.bottom()})}};
 }
 
 class ChartDrawer {
@@ -39,7 +43,7 @@ public:
         PictureShape grid{PictureShape::Kind::Line, "grid"};
         for (const double tick : chart_.ticks) {
             const double y = yOf(tick);
-            grid.parts.push_back(QPolygonF({{area_.left(), y}, {area_.right(), y}}));
+            grid.parts.push_back(segment({area_.left(), y}, {area_.right(), y}));
             picture_.plot.texts.push_back(
                 {{area_.left() - 6, y + 4}, chart_.tickLabel(tick), PictureText::Anchor::End});
         }
@@ -81,8 +85,7 @@ public:
         }
         PictureShape sign = marked ? dots : shape;
         sign.width = std::max(sign.width, sign.kind == PictureShape::Kind::Line ? 2.0 : 1.0);
-        sign.parts = {sign.kind == PictureShape::Kind::Dots ? QPolygonF({QPointF(8, 5)})
-                                                            : QPolygonF({{0, 5}, {16, 5}})};
+        sign.parts = {sign.kind == PictureShape::Kind::Dots ? QPolygonF({QPointF(8, 5)}) : segment({0, 5}, {16, 5})};
         explain(line.label, sign);
     }
 

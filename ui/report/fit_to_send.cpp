@@ -8,11 +8,11 @@ QString fitToSend(const QString& text, const Secrets& secrets, qsizetype longest
     static const QRegularExpression controls(
         R"(\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\x{202a}-\x{202e}\x{2066}-\x{2069}\x{fffe}\x{ffff}])");
     static const QRegularExpression returns(R"(\r\n?)");
-    const QString plain = secrets.masked(secrets.masked(text).replace(returns, "\n").remove(controls));
+    QString plain = secrets.masked(secrets.masked(text).replace(returns, "\n").remove(controls));
     if (plain.size() <= longest) {
         return plain;
     }
-    const auto whole = [&](qsizetype at) { return plain[at].isLowSurrogate() ? at - 1 : at; };
+    const auto whole = [&](qsizetype at) { return plain.at(at).isLowSurrogate() ? at - 1 : at; };
     return plain.first(whole(longest / 2)) + " … " + plain.sliced(whole(plain.size() - longest / 2));
 }
 
