@@ -3,9 +3,8 @@
 #include "core/config/layer_fields.h"
 #include "core/config/value_schema.h"
 
-#include <tuple>
-
 #include <ranges>
+#include <tuple>
 
 namespace paceline {
 namespace {
