@@ -71,6 +71,7 @@ try_package() {
     check_run paceline "$run"
 
     say "Writing reports with its Depends alone"
+    grep -oP '(^|, )\K[^ ,]+' <<<"$recommended" | quietly xargs apt-mark auto
     apt autoremove --purge -o APT::AutoRemove::RecommendsImportant=false -o APT::AutoRemove::SuggestsImportant=false
     [[ ! -e /usr/bin/g++ ]] || fail "the Recommends are still there"
     for ending in $(paceline report --help | grep -oE '\.(html|pdf|md)\b' | sort -u); do
