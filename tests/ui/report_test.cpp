@@ -2,8 +2,11 @@
 #include "tests/support/registry.h"
 #include "ui/report/fit_to_send.h"
 #include "ui/report/pdf_pages.h"
+#include "ui/report/picture.h"
 #include "ui/report/report.h"
 #include "ui/report/report_formats.h"
+
+#include <QPainter>
 
 namespace paceline {
 
@@ -52,6 +55,45 @@ private Q_SLOTS:
         }
         const QByteArray page = readFile(QDir::home().filePath("report-html/report.html"));
         QVERIFY(page.contains(",9000,") && page.contains("of your 40 metrics") && page.contains("rows left out"));
+    }
+
+    void aLineDrawnInStripsHasNoSeams() {
+        Chance chance;
+        QPolygonF line;
+        for (int point = 0; point < 150; ++point) {
+            const int x = point < 100 ? point : point - 70; // It goes back, as after a restart.
+            line << QPointF(x * 1.9 + 3, chance.unit() * 50 + 3);
+        }
+        const PictureShape shape{.colour = "#000000", .parts = {line}, .opacity = 0.5, .width = 1.5};
+        Picture picture;
+        picture.area = QRectF(10, 0, 150, 60);
+        picture.plot.shapes = {shape};
+        const auto painted = [](const auto& paint) {
+            QImage image(400, 120, QImage::Format_RGB32);
+            image.fill(Qt::white);
+            QPainter painter(&image);
+            painter.scale(2, 2);
+            painter.translate(2, 1);
+            paint(painter);
+            painter.end();
+            return image;
+        };
+        const QImage strips = painted([&](QPainter& painter) { paintPicture(painter, picture); });
+        const QImage whole = painted([&](QPainter& painter) {
+            painter.setRenderHint(QPainter::Antialiasing);
+            painter.setClipRect(picture.clip());
+            painter.setPen(
+                QPen(QColor::fromRgbF(0, 0, 0, 0.5), shape.width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin));
+            painter.drawPolyline(line);
+        });
+        int inked = 0;
+        for (int y = 0; y < whole.height(); ++y) {
+            for (int x = 0; x < whole.width(); ++x) {
+                QCOMPARE_LE(std::abs(qGray(strips.pixel(x, y)) - qGray(whole.pixel(x, y))), 2);
+                inked += qGray(whole.pixel(x, y)) < 200 ? 1 : 0;
+            }
+        }
+        QCOMPARE_GT(inked, 5'000);
     }
 
     void secretsAreMaskedAndTheRestStays() {
