@@ -73,6 +73,7 @@ void RankState::apply(const QJsonObject& event) {
     } else if (type == "ready" || type == "regrouped") {
         phase = "training";
         generation = event["generation"].toInt();
+        pulse.waitingSince.reset(); // The wait for the others to load or regroup is over.
     } else if (type == "listening") {
         address = event["address"].toString();
         port = event["port"].toInt();

@@ -32,7 +32,8 @@ std::vector<Incident> lateRanks(const std::vector<RankState>& ranks, double seco
     std::vector<Incident> late;
     for (const RankState& rank : ranks) {
         for (const RankState& waiter : ranks) {
-            if (!isTraining(rank) || !isTraining(waiter)) {
+            // Journals are read in no fixed order: an earlier generation's wait may be over without our knowing yet.
+            if (!isTraining(rank) || !isTraining(waiter) || waiter.generation < rank.generation) {
                 continue;
             }
             if (std::optional<Message> reason = lateness(rank.pulse, waiter.pulse, seconds)) {

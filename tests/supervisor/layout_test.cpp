@@ -104,6 +104,36 @@ private Q_SLOTS:
         QCOMPARE(late({16, Evaluation, 7}, Evaluation), ""); // That is no round.
     }
 
+    void aWaitThatEndedWithAGenerationsStartMakesNobodyLate() {
+        const auto pulse = [](double seconds, int meetings, const QJsonValue& since = {}) {
+            return QJsonObject{
+                {"type", "pulse"}, {"seconds", seconds}, {"meetings", meetings}, {"waiting_since", since}};
+        };
+        for (const auto& [start, generation] : {std::pair("ready", 0), std::pair("regrouped", 1)}) {
+            for (const size_t readFirst : {0U, 1U}) {
+                std::vector<RankState> ranks = ranksInTraining(2);
+                for (RankState& rank : ranks) {
+                    rank.generation = generation - 1;
+                }
+                ranks[0].apply(pulse(6.1, 0, 3.6));
+                ranks[1].apply(pulse(5.1, 0));
+                const QJsonObject started{{"type", start}, {"generation", generation}};
+                for (const size_t rank : {readFirst, 1 - readFirst}) {
+                    if (rank == 1) {
+                        ranks[1].apply(pulse(6.2, 0));
+                    }
+                    ranks[rank].apply(started);
+                    QVERIFY(lateRanks(ranks, 2).empty());
+                }
+                // Rank 0 freezes before its next pulse.
+                ranks[1].apply(pulse(8.7, 46, 6.5));
+                const std::vector<Incident> late = lateRanks(ranks, 2);
+                QCOMPARE(late.size(), 1U);
+                QCOMPARE(late[0].rank, 0);
+            }
+        }
+    }
+
     void aShellGetsEveryArgumentAsItIs() {
         Chance chance;
         const QString letters = "'\"\\$`!*?;&|<>(){}[]~# \t\naé";
