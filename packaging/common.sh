@@ -41,3 +41,21 @@ use_python_tools() {
         mv "$tools.part" "$tools"
     fi
 }
+
+# run_tests [TEST]... -- [OPTION]...
+# Runs those pytest tests, or all: two at a time, then one by one those whose timing matters. With options, pytest runs once.
+run_tests() {
+    local pytest=(env "PYTHONPATH=$tools" "$python" -m pytest) shared=0 alone=0 none_selected=5
+    while [[ $1 != -- ]]; do
+        pytest+=("$1")
+        shift
+    done
+    shift
+    if (($#)); then
+        "${pytest[@]}" "$@"
+        return
+    fi
+    "${pytest[@]}" -m "not alone" -n 2 || shared=$?
+    "${pytest[@]}" -m alone || alone=$?
+    ((shared == 0 && (alone == 0 || alone == none_selected)))
+}

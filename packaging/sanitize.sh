@@ -50,13 +50,14 @@ status=0
 if [[ $kind != engine && ${1:---quick} == --quick ]]; then
     ctest --preset "$kind" || status=1
 fi
+selection=()
 if [[ ${1:-} == --quick ]]; then
     mapfile -t selection <"$parts/quick-$kind.txt"
-    set -- "${selection[@]}" "${@:2}"
+    shift
 elif [[ $kind == engine && $# == 0 ]]; then
-    set -- tests/engine
+    selection=(tests/engine)
 fi
-PYTHONPATH=$tools "$python" -m pytest "$@" || status=1
+run_tests "${selection[@]}" -- "$@" || status=1
 
 mapfile -t found < <(find "$reports" -type f)
 if ((${#found[@]})); then

@@ -15,10 +15,4 @@ cmake --build --preset default --parallel "$(nproc)"
 # Tests have home folders of their own. These two tell them where PyTorch and its built engine are.
 export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines
 ctest --preset default
-export PYTHONPATH=$tools
-if (($#)); then
-    "$python" -m pytest "$@"
-else
-    "$python" -m pytest -m "not alone" -n 2
-    "$python" -m pytest -m alone
-fi
+run_tests -- "$@"

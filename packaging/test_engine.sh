@@ -34,7 +34,7 @@ cmake --build --preset default --parallel "$(nproc)" --target paceline
 PACELINE_STRICT_BUILD=1 "$paceline" runtime install
 tested=$("$python" -c 'import platform, torch; print(f"PyTorch {torch.__version__}, Python {platform.python_version()}")')
 say "Testing with $tested"
-if PYTHONPATH=$tools "$python" -m pytest "${tests[@]}" "$@"; then
+if run_tests "${tests[@]}" -- "$@"; then
     say "Passed with $tested: $python"
 else
     say "FAILED with $tested: $python"
