@@ -43,6 +43,11 @@ def part_shown(run, found, rank, *kinds):
     return sum(span[3] for span in inside if span[0] in kinds) / (found["to"] - found["from"])
 
 
+def test_a_rank_that_is_slow_to_start_is_not_late(paceline):
+    run = paceline.start(paced(paceline, starting=[0, 8], computing=[0.003, 0.003]))
+    assert train_for(run, 1)["incidents"] == []
+
+
 def test_a_slower_device_is_told_everywhere_and_its_remedy_works(paceline):
     run = paceline.start(paced(paceline, computing=[0.003, 0.012]))
     found = run.wait_for_diagnosis("straggler", "slower_device")

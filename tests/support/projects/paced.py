@@ -9,10 +9,11 @@ from torch import nn
 
 
 class Paced:
-    """Its settings are lists by rank: a sample's seconds of computing, and a batch's of loading."""
+    """Its settings are lists by rank: the seconds of starting, of computing a sample and of loading a batch."""
 
     def __init__(self, config):
         self.config, self.rank = config, int(os.environ["RANK"])
+        time.sleep(self.own("starting"))
 
     def own(self, name):
         return self.config[name][self.rank] if name in self.config else 0
