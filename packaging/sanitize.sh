@@ -35,8 +35,13 @@ if [[ $kind == engine ]]; then
     ASAN_OPTIONS="$common:handle_abort=1:detect_leaks=0"
     UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
     runtime=$("$python" -c 'import torch; print(open("/proc/self/maps").read())' | grep -o '/.*/libstdc++.*' | uniq)
-    SANITIZED_PRELOAD="$(g++ -print-file-name=libasan.so):$runtime"
-    export SANITIZED_PRELOAD SANITIZED_PYTHON=$python PACELINE_PYTHON=$parts/python.sh CXX=$parts/compiler.sh
+    # The ranks' interpreter carries its settings itself, as a host reached over SSH gets none of this environment.
+    # ASan must be loaded first, and must find the C++ runtime at once.
+    export PACELINE_PYTHON=$folder/python
+    printf '#!/usr/bin/env bash\nASAN_OPTIONS=%q UBSAN_OPTIONS=%q CXX=%q LD_PRELOAD=%q exec %q "$@"\n' \
+        "$ASAN_OPTIONS" "$UBSAN_OPTIONS" "$parts/compiler.sh" "$(g++ -print-file-name=libasan.so):$runtime" "$python" \
+        >"$PACELINE_PYTHON"
+    chmod +x "$PACELINE_PYTHON"
     export PACELINE_TEST_ENGINES=$folder/paceline/engines
     XDG_DATA_HOME=$folder "$paceline" runtime install
 else
