@@ -82,17 +82,19 @@ void Series::scan(size_t level, size_t begin, size_t end, Extremes& all) const {
     all = found;
 }
 
-Series::Extremes Series::extremes(size_t begin, size_t end) const {
-    Extremes all;
-    for (size_t level = 0; begin < end; ++level) {
-        const size_t first = std::min(end, (begin + fanOut - 1) / fanOut * fanOut);
-        const size_t last = std::max(first, end / fanOut * fanOut);
-        scan(level, begin, first, all);
-        scan(level, last, end, all);
-        begin = first / fanOut;
-        end = last / fanOut;
+void Series::search(size_t level, size_t begin, size_t end, Extremes& all) const {
+    const size_t first = std::min(end, (begin + fanOut - 1) / fanOut * fanOut);
+    const size_t last = std::max(first, end / fanOut * fanOut);
+    if (first < last) {
+        search(level + 1, first / fanOut, last / fanOut, all);
     }
-    return all;
+    // Each ragged end lies under one entry of the next level, which mostly shows that it holds nothing new.
+    for (const auto& [from, to] : {std::pair(begin, first), std::pair(last, end)}) {
+        const bool covered = level < levels_.size() && from / fanOut < levels_[level].size();
+        if (from < to && !(covered && all.holds(levels_[level][from / fanOut]))) {
+            scan(level, from, to, all);
+        }
+    }
 }
 
 std::vector<Point> Series::reduced(double from, double to, int columns) const {
@@ -100,11 +102,11 @@ std::vector<Point> Series::reduced(double from, double to, int columns) const {
 }
 
 std::vector<Point> Series::reduced(std::span<const double> edges, Along along) const {
-    std::vector<Point> kept;
-    kept.reserve(std::min(points_.size(), 4 * edges.size()));
+    std::vector<size_t> chosen;
+    chosen.reserve(std::min(points_.size(), 4 * edges.size()));
     size_t begin = firstFrom(edges.front(), along);
     if (begin > 0) {
-        kept.push_back(points_[begin - 1]);
+        chosen.push_back(begin - 1);
     }
     size_t width = 0;
     for (const double edge : edges.subspan(1)) {
@@ -113,17 +115,19 @@ std::vector<Point> Series::reduced(std::span<const double> edges, Along along) c
         if (end <= begin) {
             continue;
         }
-        const Extremes inside = extremes(begin, end);
+        Extremes inside;
+        search(0, begin, end, inside);
         const auto [earlier, later] = std::minmax<size_t>({inside.leastAt, inside.greatestAt});
-        std::array chosen = {begin, earlier, later, end - 1};
-        std::for_each(chosen.begin(), std::unique(chosen.begin(), chosen.end()),
-                      [&](size_t index) { kept.push_back(points_[index]); });
+        std::ranges::unique_copy(std::array{begin, earlier, later, end - 1}, std::back_inserter(chosen));
         width = end - begin;
         begin = end;
     }
     if (begin < points_.size()) {
-        kept.push_back(points_[begin]);
+        chosen.push_back(begin);
     }
+    // Fetched in a loop of their own, so that the waits for memory overlap.
+    std::vector<Point> kept(chosen.size());
+    std::ranges::transform(chosen, kept.begin(), [this](size_t index) { return points_[index]; });
     return kept;
 }
 

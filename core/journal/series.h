@@ -56,6 +56,9 @@ private:
         uint32_t leastAt = 0;
         uint32_t greatestAt = 0;
 
+        [[nodiscard]] bool holds(const Extremes& other) const {
+            return least <= other.least && other.greatest <= greatest;
+        }
         void join(const Extremes& other) {
             leastAt = other.least < least ? other.leastAt : leastAt;
             greatestAt = other.greatest > greatest ? other.greatestAt : greatestAt;
@@ -67,7 +70,8 @@ private:
 
     /// Joins in entries of a level, or of the points if it is 0.
     void scan(size_t level, size_t begin, size_t end, Extremes& all) const;
-    [[nodiscard]] Extremes extremes(size_t begin, size_t end) const;
+    /// The same, through the levels above it.
+    void search(size_t level, size_t begin, size_t end, Extremes& all) const;
 
     std::vector<Point> points_;
     std::vector<std::vector<Extremes>> levels_; ///< An entry of level n covers fanOut^(n+1) points.

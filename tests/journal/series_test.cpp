@@ -23,15 +23,29 @@ private Q_SLOTS:
         QVERIFY(mixed.reduced(0, 3000, 7) == inOrder.reduced(0, 3000, 7));
     }
 
+    void everyColumnKeepsItsExactExtremes_data() {
+        QTest::addColumn<double>("first");
+        QTest::addColumn<double>("last");
+        QTest::addColumn<double>("noise");
+        QTest::newRow("noise") << 0.0 << 0.0 << 1.0;
+        QTest::newRow("rising") << 0.0 << 1.0 << 0.0;
+        QTest::newRow("falling with some noise") << 0.9 << 0.0 << 0.01;
+        QTest::newRow("constant") << 0.5 << 0.5 << 0.0;
+    }
+
     void everyColumnKeepsItsExactExtremes() {
+        QFETCH(double, first);
+        QFETCH(double, last);
+        QFETCH(double, noise);
         Chance chance;
         Series series;
         for (int64_t step = 0; step < 20'000; ++step) {
-            series.append({step, 0, step % 997 == 0 ? qQNaN() : chance.unit()});
+            const double value = std::lerp(first, last, static_cast<double>(step) / 20'000) + noise * chance.unit();
+            series.append({step, 0, step % 997 == 0 ? qQNaN() : value});
         }
         QCOMPARE(series.notFinite().size(), 21U);
         for (int trial = 0; trial < 50; ++trial) {
-            const int64_t width = chance.from(1, 900);
+            const int64_t width = chance.from(1, trial % 2 == 0 ? 900 : 9000);
             const int64_t from = chance.from(0, 2000);
             const auto extremesOf = [&](const std::vector<Point>& points) {
                 std::map<int64_t, std::pair<double, double>> columns;
