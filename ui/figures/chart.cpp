@@ -75,14 +75,19 @@ void Chart::fitAxis(bool fromZero) {
 }
 
 std::optional<double> Chart::cutOffBlowUp() {
-    std::vector<double> values;
     double first = 0;
     for (const ChartLine& line : lines) {
         first = std::max(first, line.places.front().y);
+    }
+    if (logarithmic || greatest < 100 * first) {
+        return std::nullopt;
+    }
+    std::vector<double> values;
+    for (const ChartLine& line : lines) {
         std::ranges::transform(line.places, std::back_inserter(values), &ChartPlace::y);
     }
     std::erase_if(values, [](double value) { return std::isnan(value); });
-    if (logarithmic || values.empty() || greatest < 100 * first) {
+    if (values.empty()) {
         return std::nullopt;
     }
     const auto middle = values.begin() + std::ssize(values) / 2;

@@ -2,34 +2,72 @@
 
 namespace paceline {
 
-void paintBand(QPainter& painter, const QCustomPlot& plot, const ChartBand& band, const QColor& colour) {
-    const QRect area = plot.axisRect()->rect();
-    const double ratio = plot.bufferDevicePixelRatio();
-    const auto columns = static_cast<int>(area.width() * ratio);
-    std::vector<std::pair<double, double>> reach(static_cast<size_t>(std::max(0, columns)), {qInf(), -qInf()});
-    const auto pixelOf = [&](const ChartPlace& place) {
-        return QPointF((plot.xAxis->coordToPixel(place.x) - area.left()) * ratio, plot.yAxis->coordToPixel(place.y));
+ColumnStrokes::ColumnStrokes(const QCustomPlot& plot)
+    : plot_(plot), left_(plot.axisRect()->left()), ratio_(plot.bufferDevicePixelRatio()),
+      reach_(static_cast<size_t>(std::max(0.0, plot.axisRect()->width() * ratio_))) {}
+
+void ColumnStrokes::cover(std::span<const ChartPlace> line) {
+    const auto columns = static_cast<int>(reach_.size());
+    const QCPRange shown = plot_.xAxis->range();
+    const double scale = plot_.axisRect()->width() * ratio_ / shown.size();
+    const auto hold = [&](int column, double y) {
+        if (column >= 0 && column < columns) {
+            Reach& reach = reach_[static_cast<size_t>(column)];
+            reach = {std::min(reach.least, y), std::max(reach.greatest, y)};
+        }
     };
-    for (const std::vector<ChartPlace>* edge : {&band.lower, &band.upper}) {
-        QPointF to = edge->empty() ? QPointF() : pixelOf(edge->front());
-        for (const ChartPlace& place : *edge) {
-            const QPointF from = std::exchange(to, pixelOf(place));
-            const auto heightAt = [&](double x) {
-                return x <= from.x() ? from.y()
-                       : x >= to.x() ? to.y()
-                                     : std::lerp(from.y(), to.y(), (x - from.x()) / (to.x() - from.x()));
-            };
-            const auto first = static_cast<int>(std::clamp<double>(from.x(), 0, columns));
-            for (int column = first; column < columns && column <= to.x(); ++column) {
-                auto& [top, bottom] = reach[static_cast<size_t>(column)];
-                std::tie(top, bottom) = std::pair(std::min({top, heightAt(column), heightAt(column + 1)}),
-                                                  std::max({bottom, heightAt(column), heightAt(column + 1)}));
-            }
+    ChartPlace from{0, qQNaN()};
+    int column = 0;
+    for (const ChartPlace& place : line) {
+        const ChartPlace to{(place.x - shown.lower) * scale, place.y};
+        const int next = to.x < 0 ? -1 : static_cast<int>(std::min<double>(to.x, columns));
+        // Where the line crosses from one column into the next, both reach that height.
+        for (; column < next && !std::isnan(from.y + to.y); ++column) {
+            const double y = heightAt(from, to, column + 1);
+            hold(column, y);
+            hold(column + 1, y);
+        }
+        hold(next, to.y);
+        from = to;
+        column = next;
+    }
+}
+
+double ColumnStrokes::heightAt(ChartPlace from, ChartPlace to, double x) const {
+    const double share = (x - from.x) / (to.x - from.x);
+    return plot_.yAxis->scaleType() == QCPAxis::stLinear ? from.y + (to.y - from.y) * share
+                                                         : std::pow(from.y, 1 - share) * std::pow(to.y, share);
+}
+
+void ColumnStrokes::paint(QPainter& painter, const QColor& colour) const {
+    QList<QLineF> strokes;
+    strokes.reserve(std::ssize(reach_));
+    const QCPRange shown = plot_.yAxis->range();
+    for (size_t column = 0; column < reach_.size(); ++column) {
+        const double x = left_ + static_cast<double>(column) / ratio_;
+        const double least = std::max(reach_[column].least, shown.lower);
+        if (const double greatest = std::min(reach_[column].greatest, shown.upper); least <= greatest) {
+            // Qt draws nothing of a line that is almost a point, even with caps.
+            strokes.emplace_back(x, plot_.yAxis->coordToPixel(greatest) - 0.5 / ratio_, x,
+                                 plot_.yAxis->coordToPixel(least) + 0.5 / ratio_);
         }
     }
-    for (int column = 0; column < columns; ++column) {
-        if (const auto [top, bottom] = reach[static_cast<size_t>(column)]; top <= bottom) {
-            painter.fillRect(QRectF(area.left() + column / ratio, top, 1 / ratio, bottom - top + 1), colour);
+    painter.setPen(QPen(colour, 0, Qt::SolidLine, Qt::FlatCap));
+    painter.drawLines(strokes);
+}
+
+void LineGraph::draw(QCPPainter* painter) {
+    std::optional<ColumnStrokes> strokes;
+    if (!crowded_.empty()) {
+        strokes.emplace(*mParentPlot).cover(crowded_);
+    }
+    const auto drawOnce = [&] { strokes ? strokes->paint(*painter, pen().color()) : QCPGraph::draw(painter); };
+    drawOnce();
+    // On a dense screen one device pixel is too faint, and three drawings are still far faster than a wider pen.
+    if (const double pixel = 1 / mParentPlot->bufferDevicePixelRatio(); pixel < 0.7) {
+        for (const QPointF shift : {QPointF(pixel, 0), QPointF(-pixel, pixel)}) {
+            painter->translate(shift);
+            drawOnce();
         }
     }
 }

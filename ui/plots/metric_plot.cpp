@@ -14,24 +14,6 @@ QPen hairline(const QColor& colour, Qt::PenStyle style = Qt::SolidLine) {
     return {colour, 0, style};
 }
 
-/// On a dense screen one device pixel is too faint, and drawing it three times is still far faster than a wider pen.
-class DenseScreenGraph : public QCPGraph {
-public:
-    using QCPGraph::QCPGraph;
-
-protected:
-    void draw(QCPPainter* painter) override {
-        QCPGraph::draw(painter);
-        const double pixel = 1 / mParentPlot->bufferDevicePixelRatio();
-        for (const QPointF shift : {QPointF(pixel, 0), QPointF(-pixel, pixel)}) {
-            if (pixel < 0.7) {
-                painter->translate(shift);
-                QCPGraph::draw(painter);
-            }
-        }
-    }
-};
-
 } // namespace
 
 MetricPlot::MetricPlot(const Theme& theme, Charts& charts) : theme_(theme), charts_(charts) {
@@ -47,7 +29,10 @@ MetricPlot::MetricPlot(const Theme& theme, Charts& charts) : theme_(theme), char
         QColor tint = theme_.colour("accent");
         tint.setAlphaF(0.3F);
         for (const ChartBand& band : chart_.bands) {
-            paintBand(painter, *this, band, tint);
+            ColumnStrokes strokes(*this);
+            strokes.cover(band.lower);
+            strokes.cover(band.upper);
+            strokes.paint(painter, tint);
         }
     });
     new PaintedLayer(this, "overlay", [this](QPainter& painter) { paintNotes(painter, *this, theme_, chart_); });
@@ -89,7 +74,7 @@ void MetricPlot::redraw() {
         removeGraph(graphCount() - 1);
     }
     for (int index = 0; index < std::ssize(chart_.lines); ++index) {
-        setLine(index < graphCount() ? *graph(index) : *new DenseScreenGraph(xAxis, yAxis),
+        setLine(index < graphCount() ? dynamic_cast<LineGraph&>(*graph(index)) : *new LineGraph(xAxis, yAxis),
                 chart_.lines[static_cast<size_t>(index)]);
     }
     xAxis->setRange(view_.from, view_.to);
@@ -117,7 +102,7 @@ void MetricPlot::setTicks() {
     yAxis->setTicker(up);
 }
 
-void MetricPlot::setLine(QCPGraph& graph, const ChartLine& line) const {
+void MetricPlot::setLine(LineGraph& graph, const ChartLine& line) const {
     using enum ChartLine::Style;
     QColor colour = theme_.colour(line.colour);
     if (line.style == Faint) {
@@ -133,20 +118,23 @@ void MetricPlot::setLine(QCPGraph& graph, const ChartLine& line) const {
     graph.setLineStyle(line.style == Dots ? QCPGraph::lsNone : QCPGraph::lsLine);
     graph.setScatterStyle(dotted ? QCPScatterStyle(QCPScatterStyle::ssDisc, colour, 4) : QCPScatterStyle());
     graph.setAdaptiveSampling(false);
-    // With several points to a column a line is upright strokes, which gain nothing from it.
-    graph.setAntialiased(count < 2 * view_.columns);
+    const bool crowded = !dotted && line.style != Limit && count >= 2 * view_.columns;
+    graph.setAntialiased(!crowded);
+    graph.setCrowded(crowded ? line.places : std::span<const ChartPlace>());
     QVector<QCPGraphData> points;
-    points.reserve(count);
-    for (const ChartPlace& place : line.places) {
-        points.append({place.x, place.y});
+    if (!crowded) {
+        points.reserve(count);
+        for (const ChartPlace& place : line.places) {
+            points.append({place.x, place.y});
+        }
     }
     graph.data()->set(points, true);
 }
 
 int MetricPlot::pointCount() const {
     int count = 0;
-    for (int index = 0; index < graphCount(); ++index) {
-        count += graph(index)->dataCount();
+    for (const ChartLine& line : chart_.lines) {
+        count += static_cast<int>(line.places.size());
     }
     return count;
 }

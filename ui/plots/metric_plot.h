@@ -7,6 +7,8 @@
 
 namespace paceline {
 
+class LineGraph;
+
 /// Draws one chart. The wheel, a drag and the keys ask for another range; a double click, or Home, for the whole.
 class MetricPlot : public QCustomPlot {
     Q_OBJECT
@@ -46,7 +48,7 @@ protected:
 private:
     void redraw();
     void styleAxes();
-    void setLine(QCPGraph& graph, const ChartLine& line) const;
+    void setLine(LineGraph& graph, const ChartLine& line) const;
     void setTicks();
     void zoomAround(double x, double factor);
     void pointAt(double x, QPoint onScreen);
