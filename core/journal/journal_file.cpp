@@ -16,7 +16,7 @@ Records JournalTail::read() {
     }
     const Descriptor file = Descriptor::open(path_, O_RDONLY);
     // A reader holds a stretch of every rank's journal at once, so it is short, unless its first frame is longer.
-    constexpr size_t stretchBytes = 256 << 10;
+    constexpr size_t stretchBytes = 128 << 10;
     uint32_t frameBytes = 0;
     const auto frame = static_cast<off_t>(std::max<uint64_t>(offset_, journalHeaderBytes));
     const bool framed = ::pread(file.number(), &frameBytes, sizeof(frameBytes), frame) == sizeof(frameBytes);
