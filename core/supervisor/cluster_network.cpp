@@ -2,6 +2,7 @@
 
 #include "core/supervisor/addresses.h"
 #include "core/supervisor/cluster.h"
+#include "core/supervisor/layout.h"
 
 namespace paceline {
 namespace {
