@@ -7,6 +7,7 @@ include(packaging/cmake/Toolchain.cmake)
 include(CTest)
 
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core DBus Network Widgets Svg PrintSupport LinguistTools)
+include(packaging/cmake/QCustomPlot.cmake)
 
 add_subdirectory(core)
 add_subdirectory(ui)

@@ -1,14 +1,15 @@
 find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
 add_compile_definitions(PACELINE_APP_ID="${PACELINE_APP_ID}")
 # Libraries outside the system's folders, such as a Qt of one's own, are still found after installing.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_executable(paceline)
-paceline_sources(paceline cli)
-target_link_libraries(paceline PRIVATE paceline_report CLI11::CLI11)
-target_precompile_headers(paceline REUSE_FROM paceline_report)
+paceline_unit(paceline cli LIGHT cli)
+target_link_libraries(paceline PRIVATE paceline_report CLI11::CLI11 ZLIB::ZLIB)
 
-add_executable(paceline-gui gui/main.cpp)
+add_executable(paceline-gui)
+paceline_unit(paceline-gui gui LIGHT gui)
 target_link_libraries(paceline-gui PRIVATE paceline_ui)
 # The window launches runs through the command line beside it.
 add_dependencies(paceline-gui paceline)

@@ -5,10 +5,11 @@ set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cp
 
 # core/engine is no target: it is built on each host, against that host's PyTorch, by core/python/paceline/toolchain.py.
 add_library(paceline_core STATIC)
-paceline_sources(paceline_core analysis artifact base config data hosts journal plan supervisor support)
+paceline_unit(paceline_core plan base data plan)
+paceline_unit(paceline_core journal analysis artifact journal support)
+paceline_unit(paceline_core config LIGHT config)
+paceline_unit(paceline_core supervisor LIGHT hosts supervisor)
 target_link_libraries(paceline_core PUBLIC Qt6::Core Qt6::Network PRIVATE ssh ${yaml_cpp} ZLIB::ZLIB)
-target_precompile_headers(paceline_core PRIVATE <QCoreApplication> <QJsonArray> <QJsonDocument> <QJsonObject>
-    <QRegularExpression> <QDateTime> <QFileInfo> <filesystem> <sstream>)
 
 # What a host is sent: the Python package, and the engine's sources.
 file(GLOB_RECURSE package CONFIGURE_DEPENDS python/*.py engine/*.cpp engine/*.h engine/sources.txt)

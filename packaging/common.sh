@@ -1,31 +1,62 @@
 # shellcheck shell=bash
-# Sourced by the scripts beside it and by .ci/run.
+# Sourced by the scripts beside it.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 data="${XDG_DATA_HOME:-$HOME/.local/share}/paceline"
 paceline="$root/build/bin/paceline"
 
-say() { printf '==> %s\n' "$*"; }
+say() { printf '==> [%d:%02d] %s\n' $((SECONDS / 60)) $((SECONDS % 60)) "$*"; }
+
+has_apt() { command -v apt-get >/dev/null; }
+
+# Whether all of the given Debian packages are installed.
+is_installed() {
+    local package
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || return 1
+    done
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        sudo "$@"
+    fi
+}
+
+can_be_root() { ((EUID == 0)) || command -v sudo >/dev/null; }
+
+update_package_lists() {
+    if [[ -z ${lists_are_fresh:-} ]] && can_be_root; then
+        say "Updating apt's package lists"
+        as_root apt-get update -qq
+        lists_are_fresh=yes
+    fi
+}
 
 # Installs those of the given Debian packages that are missing, through sudo where needed.
 install_packages() {
-    local missing=() package as_root=()
+    local missing=() package
     for package in "$@"; do
-        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
-            missing+=("$package")
-        fi
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    if ((EUID != 0)); then
-        as_root=(sudo)
-        if ! command -v sudo >/dev/null; then
-            echo "These packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
-            return 1
-        fi
+    if ! can_be_root; then
+        echo "These packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+        return 1
     fi
+    update_package_lists
     say "Installing with apt: ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# One for each core, as far as the memory allows.
+compiler_jobs() {
+    local cores by_memory kilobytes_each=1500000
+    cores=$(nproc)
+    by_memory=$(($(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo) / kilobytes_each))
+    echo $((by_memory < 1 ? 1 : by_memory < cores ? by_memory : cores))
 }
 
 # Sets `python` to the PyTorch environment's interpreter, and `tools` to a folder with the pinned test and lint tools.

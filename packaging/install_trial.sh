@@ -93,7 +93,7 @@ try_clone() {
     as_user git clone -q "file:///srv/the origin.git" "$clone"
     rm -rf "/srv/the origin.git"
     lend_pytorch
-    variables+=(PACELINE_UNITY_BUILD=1 CCACHE_DIR=/srv/ccache)
+    variables+=(CCACHE_DIR=/srv/ccache)
     say "Running its run.sh"
     as_user "$clone/packaging/run.sh" 2>&1 | grep --line-buffered -vE '^(Selecting|Preparing to|Unpacking|Setting up|\(Reading)'
     check_run "$clone/build/bin/paceline" "$home"/.local/share/paceline/examples/runs/*

@@ -20,5 +20,7 @@ PYTHONPATH=$tools "$python" -m mypy
 say "eslint and tsc"
 NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix resources/report
 /usr/bin/tsc --project resources/report/jsconfig.json
+say "each source by itself"
+"$python" packaging/compile_alone.py
 say "clang-tidy"
 "$python" packaging/tidy.py "$@"

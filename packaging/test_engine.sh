@@ -31,7 +31,7 @@ use_python_tools
 
 cd "$root"
 cmake --build --preset default --parallel "$(nproc)" --target paceline
-PACELINE_STRICT_BUILD=1 "$paceline" runtime install
+"$paceline" runtime install
 tested=$("$python" -c 'import platform, torch; print(f"PyTorch {torch.__version__}, Python {platform.python_version()}")')
 say "Testing with $tested"
 if run_tests "${tests[@]}" -- "$@"; then

@@ -5,62 +5,28 @@ are checked in a few large units, since most of the time goes to the headers of 
 namespace must be unique within its unit. With --deep, the static analyser follows calls further, for much longer.
 """
 
-import hashlib
-import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from sources import ROOT, flags_by_source, mark_of, with_includes
+
 TIDY = "clang-tidy-19"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "paceline/tidy")
-
-
-def clang_flags(command: str) -> list[str]:
-    """Those of g++'s flags that say how to read the source."""
-    words = shlex.split(command)
-    flags = [word for word in words if word.startswith(("-D", "-I", "-std", "-fPIC"))]
-    return flags + [f"-isystem{folder}" for word, folder in pairwise(words) if word == "-isystem"]
 
 
 def units() -> dict[Path, tuple[list[Path], list[str]]]:
     """For each folder, its sources and their flags."""
-    commands = json.loads((ROOT / "build/compile_commands.json").read_text())
-    flags = {Path(entry["file"]): clang_flags(entry["command"]) for entry in commands}
-    for unity in [path for path in flags if path.parent.name == "Unity"]:
-        flags |= dict.fromkeys(map(Path, re.findall(r'#include "(.+)"', unity.read_text())), flags[unity])
-    toolchain = [sys.executable, "-m", "paceline.toolchain", "flags"]
-    engine = subprocess.check_output(toolchain, cwd=ROOT / "core/python", text=True).splitlines()
-    flags |= {path: [f"-I{ROOT}", *clang_flags(shlex.join(engine))] for path in (ROOT / "core/engine").glob("*.cpp")}
+    flags = flags_by_source()
     folders = defaultdict(list)
-    for top in ("app", "core", "ui", "tests"):
-        for source in sorted((ROOT / top).rglob("*.cpp")):
-            folders[source.parent].append(source)
+    for source in flags:
+        folders[source.parent].append(source)
     return {
         folder: (sources, max((flags[source] for source in sources), key=len)) for folder, sources in folders.items()
     }
-
-
-def with_includes(files: list[Path]) -> list[Path]:
-    found = set(files)
-    while files:
-        named = {ROOT / name for name in re.findall(r'#include "(.+\.h)"', files.pop().read_text())} - found
-        found |= named
-        files += named
-    return sorted(found)
-
-
-def mark_of(sources: list[Path], flags: list[str], versions: str) -> Path:
-    digest = hashlib.sha256((versions + " ".join(flags)).replace(str(ROOT), "").encode())
-    for path in [ROOT / ".clang-tidy", Path(__file__), *with_includes(list(sources))]:
-        digest.update(path.read_bytes())
-    return CACHE / digest.hexdigest()
 
 
 def check(name: str, folders: list[tuple[list[Path], list[str], Path]], options: list[str]) -> bool:
@@ -85,13 +51,13 @@ def unit_of(folder: Path) -> str:
 
 
 def main(arguments: list[str]) -> int:
-    CACHE.mkdir(parents=True, exist_ok=True)
     (ROOT / "build/tidy").mkdir(exist_ok=True)
     options = [] if "--deep" in arguments else ["-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"]
     versions = subprocess.check_output([TIDY, "--version"], text=True) + " ".join(options)
     changed = defaultdict(list)
     for folder, (sources, flags) in units().items():
-        if not (mark := mark_of(sources, flags, versions)).exists():
+        files = [ROOT / ".clang-tidy", Path(__file__), *with_includes(sources)]
+        if not (mark := mark_of("tidy", files, versions + " ".join(flags))).exists():
             changed[unit_of(folder)].append((sources, flags, mark))
     # The longest first, so that no core is left with it at the end.
     names = sorted(changed, key=["engine", "core", "ui", "tests", "app", "benchmarks"].index)

@@ -1,16 +1,13 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
-find_package(QCustomPlotQt6 REQUIRED)
 set(plotting Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 
 add_executable(core_tests support/main.cpp support/registry.h)
-paceline_sources(core_tests analysis config data journal plan supervisor)
+paceline_unit(core_tests core LIGHT analysis config data journal plan supervisor)
 target_link_libraries(core_tests PRIVATE paceline_report Qt6::Test)
-target_precompile_headers(core_tests PRIVATE <QtTest> <filesystem> <random> <sstream>)
 
 add_executable(ui_tests support/main.cpp support/registry.h)
-paceline_sources(ui_tests ui)
+paceline_unit(ui_tests ui LIGHT ui)
 target_link_libraries(ui_tests PRIVATE paceline_ui Qt6::Test ${plotting})
-target_precompile_headers(ui_tests PRIVATE <QtTest> <QtWidgets>)
 add_dependencies(ui_tests paceline)
 
 add_executable(window_benchmark EXCLUDE_FROM_ALL benchmarks/window_benchmark.cpp)

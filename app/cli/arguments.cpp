@@ -80,6 +80,19 @@ Arguments::Value<bool> Arguments::queue() {
     return flag("--queue", Cli::tr("Waits until your earlier runs are done with its devices"));
 }
 
+Arguments::Value<bool> Arguments::force() {
+    return flag("--force", Cli::tr("Replaces the output file even if it is of another kind"));
+}
+
+Arguments::Value<QString> Arguments::checkpoint() {
+    const auto value = std::make_shared<QString>();
+    const QString help = Cli::tr("Whose weights to take; by default the last checkpoint's");
+    const auto take = [value](const std::string& text) { *value = text == "last" ? "" : QString::fromStdString(text); };
+    command_.add_option_function<std::string>("--checkpoint", take, help.toStdString());
+    record("--checkpoint", help, "best|last|STEP");
+    return value;
+}
+
 Arguments::Value<bool> Arguments::install() {
     return flag("--install",
                 Cli::tr("Installs the workload's missing requirements into Paceline's folder on each host"));

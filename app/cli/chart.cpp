@@ -1,3 +1,4 @@
+#include "app/cli/output_guard.h"
 #include "app/cli/run_choice.h"
 #include "core/analysis/exports.h"
 #include "core/support/wording.h"
@@ -66,6 +67,7 @@ Action chartCommand(Arguments& arguments) {
     const auto by = arguments.optional("--by", Cli::tr("What the x axis counts; by default step"), "step|time|samples");
     const auto logarithmic = arguments.flag("--log", Cli::tr("Makes the y axis logarithmic"));
     const auto out = arguments.needed("-o,--output", Cli::tr("The file to write, ending in .png, .svg or .pdf"));
+    const auto force = arguments.force();
     return [=] {
         const qsizetype axis = QStringList{"step", "time", "samples"}.indexOf(by->isEmpty() ? "step" : *by);
         if (axis < 0) {
@@ -77,6 +79,9 @@ Action chartCommand(Arguments& arguments) {
         checkPictureName(*out);
         const std::vector<RunDirectory> runs = choice.runs();
         std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, *out); });
+        if (!*force) {
+            requireSameKind(*out, OutputKind::Chart);
+        }
         ReportSubject subject({runs.begin(), runs.end()});
         const RunData& first = subject.runs.front().data;
         savePicture(*name == "timeline" && hasTimeline(subject)

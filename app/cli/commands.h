@@ -42,6 +42,9 @@ public:
     Value<QStringList> assignments();
     Value<bool> install();
     Value<bool> queue();
+    Value<bool> force();
+    /// Empty for the last.
+    Value<QString> checkpoint();
     Value<bool> flag(const char* name, const QString& help);
     Value<QString> runFile();
     Value<QString> run();
@@ -65,6 +68,7 @@ Action validateCommand(Arguments& arguments);
 Action checkCommand(Arguments& arguments);
 Action planCommand(Arguments& arguments);
 Action filesCommand(Arguments& arguments);
+Action fetchCommand(Arguments& arguments);
 Action statusCommand(Arguments& arguments);
 Action listCommand(Arguments& arguments);
 Action watchCommand(Arguments& arguments);

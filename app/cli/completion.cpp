@@ -88,7 +88,11 @@ private:
         if (what.startsWith("KEY=")) {
             offerSettings(what.contains(','));
         } else if (what.contains('|')) {
-            std::ranges::for_each(what.split('|'), [this](const QString& word) { offer(word); });
+            for (const QString& word : what.split('|')) {
+                if (!word.isUpper()) { // STEP stands for a number.
+                    offer(word);
+                }
+            }
         } else if (what == "HOST") {
             std::ranges::for_each(sshAliases({}), [this](const SshAlias& host) { offer(host.alias, host.hostName); });
         } else if (what == "RUN" || what == "TAG") {

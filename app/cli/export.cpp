@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/output_guard.h"
 #include "core/analysis/exports.h"
 #include "core/journal/run_index.h"
 #include "core/support/wording.h"
@@ -30,9 +31,20 @@ Action exportCommand(Arguments& arguments) {
         "-o,--output",
         Cli::tr("The file to write, or for tensorboard the folder. A csv or trace that ends in .gz is compressed"));
     const auto steps = arguments.optional("--steps", Cli::tr("Only these steps, such as 100-200 or 5000-"));
+    const auto checkpoint = arguments.checkpoint();
+    const auto force = arguments.force();
     return [=] {
+        if (!checkpoint->isEmpty() && *kind != "model") {
+            throw Failure(message("bad_checkpoint", "--checkpoint chooses weights, so it goes with --as model."));
+        }
         const ExportRequest request{findRun(*given), *out, steps->isEmpty() ? StepRange() : StepRange::parse(*steps),
-                                    &exportInterrupted};
+                                    &exportInterrupted, *checkpoint};
+        static const QMap<QString, OutputKind> fileKinds = {
+            {"csv", OutputKind::Csv}, {"trace", OutputKind::Trace}, {"model", OutputKind::Model}};
+        if (!*force && fileKinds.contains(*kind)) {
+            requireApartFromRuns(request.run, *out);
+            requireSameKind(*out, fileKinds[*kind]);
+        }
         for (const int number : {SIGINT, SIGTERM}) {
             if (std::signal(number, interruptExport) == SIG_IGN) {
                 std::signal(number, SIG_IGN);

@@ -11,7 +11,7 @@ namespace {
 /// What can be copied or built again, bar the newest engine. What runs have written goes only by name.
 QStringList cachesIn(const QJsonArray& entries) {
     // A workdir may also hold the user's own data/ or code/. Paceline names its copies by their hashes.
-    static const QRegularExpression cache(R"(\A(?!runs/|work/)\w+/[0-9a-f]{16})");
+    static const QRegularExpression cache(R"(\A(?!runs/|work/|kept/)\w+/[0-9a-f]{16})");
     QStringList names;
     std::pair<double, QString> newestEngine;
     for (const QJsonValue entry : entries) {

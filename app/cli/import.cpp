@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/output_guard.h"
 #include "core/config/importer.h"
 #include "core/support/files.h"
 
@@ -13,12 +14,17 @@ Action importCommand(Arguments& arguments) {
     const auto out = arguments.needed("-o,--output", Cli::tr("A new run file, or one whose other settings stay"));
     const auto preset =
         arguments.optional("--preset", Cli::tr("One of the manifest's commands, to apply over its blocks"), "NAME");
+    const auto force = arguments.force();
     return [=] {
         if (QFileInfo::exists(*out) && QFileInfo(*out) == QFileInfo(*file)) {
             throw Failure(message("same_file", "That would write over %1 itself. Choose another file.").arg(*file));
         }
+        if (!*force) {
+            requireSameKind(*out, OutputKind::RunFile);
+        }
         const Imported imported = importFile(*file, *preset);
-        const DecodedText before = QFileInfo::exists(*out) ? readRunFile(*out) : DecodedText();
+        const DecodedText before =
+            QFileInfo::exists(*out) && isOfKind(*out, OutputKind::RunFile) ? readRunFile(*out) : DecodedText();
         const QString text = imported.writtenInto(before.text);
         writeFile(*out, encodeText(text, before.format));
         std::ranges::for_each(imported.notes, printLine);

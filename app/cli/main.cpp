@@ -46,19 +46,15 @@ int dispatch(int count, char** words) {
         return relay(words[1]);
     }
     const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
-        {"run", runCommand},         {"validate", validateCommand},
-        {"check", checkCommand},     {"plan", planCommand},
-        {"status", statusCommand},   {"list", listCommand},
-        {"watch", watchCommand},     {"logs", logsCommand},
-        {"stop", stopCommand},       {"resume", resumeCommand},
-        {"patch", patchCommand},     {"import", importCommand},
-        {"report", reportCommand},   {"chart", chartCommand},
-        {"export", exportCommand},   {"runtime", runtimeCommand},
-        {"files", filesCommand},     {"sweep", sweepCommand},
-        {"compare", compareCommand}, {"tag", tagCommand},
-        {"note", noteCommand},       {"clone", cloneCommand},
-        {"delete", deleteCommand},   {"demo", demoCommand},
-        {"schema", schemaCommand},   {"supervise", superviseCommand},
+        {"run", runCommand},         {"validate", validateCommand}, {"check", checkCommand},
+        {"plan", planCommand},       {"status", statusCommand},     {"list", listCommand},
+        {"watch", watchCommand},     {"logs", logsCommand},         {"stop", stopCommand},
+        {"resume", resumeCommand},   {"patch", patchCommand},       {"import", importCommand},
+        {"report", reportCommand},   {"chart", chartCommand},       {"export", exportCommand},
+        {"runtime", runtimeCommand}, {"files", filesCommand},       {"sweep", sweepCommand},
+        {"compare", compareCommand}, {"tag", tagCommand},           {"note", noteCommand},
+        {"clone", cloneCommand},     {"delete", deleteCommand},     {"demo", demoCommand},
+        {"schema", schemaCommand},   {"fetch", fetchCommand},       {"supervise", superviseCommand},
     };
     CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
     parser.set_version_flag("--version", PACELINE_VERSION);

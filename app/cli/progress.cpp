@@ -4,6 +4,7 @@
 #include "app/cli/prompt.h"
 #include "core/analysis/diagnosis.h"
 #include "core/analysis/summary.h"
+#include "core/supervisor/run_outputs.h"
 #include "core/support/wording.h"
 
 #include <QDeadlineTimer>
@@ -114,16 +115,20 @@ void printOutcome(const RunData& data) {
                            countText(summary.averageSamplesPerSecond)));
     }
     printDiagnosis(data);
-    if (data.state().stage() == Stage::Stopped) {
+    printFailure(data);
+    printKeptWeights(data);
+    const Stage stage = data.state().stage();
+    if (stage == Stage::Stopped || (stage == Stage::Failed && !keptWeights(data.directory()).empty())) {
         printLine(Cli::tr("To go on: paceline resume %1").arg(data.directory().label()));
     }
-    printFailure(data);
+    printOutputs(data);
 }
 
 } // namespace
 
 void catchInterrupts() {
     std::signal(SIGINT, [](int) { ++interrupts; });
+    std::signal(SIGTERM, [](int) { interrupts = std::max(1, interrupts.load()); });
 }
 
 bool wasInterrupted() {
@@ -144,6 +149,29 @@ QString progressText(const RunData& data) {
         parts << Cli::tr("ETA %1").arg(durationText(summary.secondsLeft));
     }
     return parts.join(", ");
+}
+
+void printKeptWeights(const RunData& data) {
+    const std::vector<KeptWeights> all = keptWeights(data.directory());
+    if (all.empty()) {
+        return;
+    }
+    QString text = Cli::tr("Weights are kept of these steps: %1.").arg(stepsOf(all));
+    if (const std::optional<BestWeights> best = bestAmong(all, data.state())) {
+        const QString metric = QString::fromStdString(bestMetricOf(data.settings()).name);
+        const bool isLast = best->weights.step == all.front().step && best->weights.setAsideIn == 0;
+        Message remark =
+            isLast ? message("best_weights", "The last has the best %2, %3.")
+                   : message("best_weights", "Step %1 has the best %2, %3: export it with --checkpoint best.");
+        text += " " + wording(std::move(remark).arg(best->weights.step).arg(metric).arg(valueText(best->value)));
+    }
+    printLine(text);
+}
+
+void printOutputs(const RunData& data) {
+    for (const Message& line : describeOutputs(data.directory(), data.state())) {
+        printLine(wording(line));
+    }
 }
 
 void printDiagnosis(const RunData& data) {
@@ -190,7 +218,8 @@ int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
     view.update();
     view.clear();
     printOutcome(data);
-    return data.state().stage() == Stage::Failed ? exitFailed : exitDone;
+    const bool lostWork = handled == 1 && data.state().endedUnsaved();
+    return data.state().stage() == Stage::Failed || lostWork ? exitFailed : exitDone;
 }
 
 int afterLaunch(const RunDirectory& run, bool detach) {

@@ -6,7 +6,7 @@ namespace paceline {
 
 enum class OnInterrupt : uint8_t { StopRun, Leave };
 
-/// From now on Ctrl-C is counted for followRun(), and doesn't end the program.
+/// From now on Ctrl-C is counted for followRun(), and doesn't end the program. SIGTERM counts as a first Ctrl-C.
 void catchInterrupts();
 bool wasInterrupted();
 
@@ -19,6 +19,11 @@ int afterLaunch(const RunDirectory& run, bool detach);
 
 /// "step 120/938 · epoch 1/2 · loss 0.412 · 9,800 samples/s · 52 s left"
 QString progressText(const RunData& data);
+
+/// The steps whose weights the run has, and which are the best; nothing if it has none.
+void printKeptWeights(const RunData& data);
+/// Where the files are that its script or workload wrote; nothing while it goes on.
+void printOutputs(const RunData& data);
 
 /// Each finding with its remedy; nothing for a healthy run.
 void printDiagnosis(const RunData& data);

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/output_guard.h"
 #include "core/config/json_schema.h"
 #include "core/support/files.h"
 
@@ -7,7 +8,11 @@ namespace paceline {
 Action schemaCommand(Arguments& arguments) {
     arguments.describe(Cli::tr("Prints the JSON Schema of run files, for editors."));
     const auto out = arguments.optional("-o,--output", Cli::tr("The file to write"));
+    const auto force = arguments.force();
     return [=] {
+        if (!*force) {
+            requireSameKind(*out, OutputKind::Schema);
+        }
         const QJsonDocument schema(runFileSchema());
         if (out->isEmpty()) {
             printJson(schema);

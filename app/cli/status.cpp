@@ -60,6 +60,8 @@ void printStatus(const RunData& data) {
         }
     }
     printDiagnosis(data);
+    printKeptWeights(data);
+    printOutputs(data);
     if (!state.question.isEmpty() && !state.isAbandoned()) {
         printLine(waitingText(data.directory(), state));
     }

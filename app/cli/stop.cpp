@@ -1,3 +1,4 @@
+#include "app/cli/progress.h"
 #include "app/cli/prompt.h"
 #include "app/cli/run_choice.h"
 #include "core/analysis/summary.h"
@@ -8,8 +9,8 @@
 namespace paceline {
 namespace {
 
-/// Returns false if the run, which stood at `before`, has failed on its way out.
-bool seeOut(const RunDirectory& run, const RunState& before) {
+/// Returns false if the run, which stood at `before`, has failed on its way out, or has not saved as it should.
+bool seeOut(const RunDirectory& run, const RunState& before, bool shouldSave) {
     RunReader reader(run, RunReader::Depth::SupervisorOnly);
     for (RunState state; run.isLocked();) {
         state.catchUp(reader);
@@ -25,7 +26,9 @@ bool seeOut(const RunDirectory& run, const RunState& before) {
                   ? Cli::tr("%1: taken out of the queue").arg(run.label())
                   : Cli::tr("%1: %2 at step %3")
                         .arg(run.label(), stateText(stageName(data.state().stage())), countText(data.state().step)));
-    return isOver(before.stage()) || data.state().stage() != Stage::Failed;
+    printOutputs(data);
+    const bool lostWork = shouldSave && data.state().endedUnsaved();
+    return isOver(before.stage()) || (data.state().stage() != Stage::Failed && !lostWork);
 }
 
 } // namespace
@@ -43,7 +46,7 @@ Action stopCommand(Arguments& arguments) {
         ownLauncher().commandAll(runs, *now ? Command::Kill : Command::Stop);
         bool inOrder = true;
         for (size_t index = 0; index < runs.size(); ++index) {
-            inOrder = seeOut(runs[index], before[index]) && inOrder;
+            inOrder = seeOut(runs[index], before[index], !*now) && inOrder;
         }
         return inOrder ? exitDone : exitFailed;
     };

@@ -1,8 +1,7 @@
 #include "core/analysis/export_file.h"
 #include "core/artifact/artifact_store.h"
-#include "core/artifact/checkpoint_format.h"
 #include "core/artifact/weight_file.h"
-#include "core/journal/run_state.h"
+#include "core/journal/kept_weights.h"
 #include "core/support/files.h"
 
 #include <QFileInfo>
@@ -15,23 +14,33 @@ struct WeightSource {
     qint64 step = 0;
     int preference = 0;               ///< Among those of its step.
     std::filesystem::path checkpoint; ///< Empty for an artifact.
+    QString artifacts = {};
     QJsonObject descriptor = {};
 };
 
-/// The best first.
-std::vector<WeightSource> weightSourcesOf(const RunDirectory& run, const QJsonValue& workload) {
-    // A live run may prune an artifact's chunks while they are read, but a checkpoint that is open stays readable.
-    const bool live = run.isLocked();
-    const auto artifacts = ArtifactStore(run.artifacts()).descriptors();
-    const auto checkpoints = listCheckpoints(toPath(run.checkpoints()));
-    std::vector<WeightSource> sources;
-    sources.reserve(artifacts.size() + checkpoints.size());
-    for (const auto& [step, path] : checkpoints) {
-        sources.push_back({step, 0, path});
+/// The one to try first comes first. Without a choice, they are of all steps but those that were set aside.
+std::vector<WeightSource> weightSourcesOf(const ExportRequest& request, const RunState& state) {
+    std::vector<KeptWeights> candidates;
+    if (request.checkpoint.isEmpty()) {
+        candidates = keptWeights(request.run);
+        std::erase_if(candidates, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
+    } else {
+        candidates = {chooseWeights(request.run, state, request.checkpoint)};
     }
-    for (const auto& [step, descriptor] : artifacts) {
-        if (!checkpoints.contains(step) || descriptor["precision"] == workload["artifact_precision"]) {
-            sources.push_back({step, live ? -1 : 1, {}, descriptor});
+    // A live run may prune an artifact's chunks while they are read, but a checkpoint that is open stays readable.
+    const bool live = request.run.isLocked();
+    const QJsonValue precision = valueAt(state.request, "settings.workload.artifact_precision");
+    std::map<qint64, QJsonObject> descriptors;
+    std::vector<WeightSource> sources;
+    for (const auto& [step, setAsideIn, checkpoint, artifacts] : candidates) {
+        if (!checkpoint.empty()) {
+            sources.push_back({step, 0, checkpoint});
+        }
+        if (!artifacts.isEmpty() && descriptors.empty()) {
+            descriptors = ArtifactStore(artifacts).descriptors();
+        }
+        if (descriptors.contains(step) && (checkpoint.empty() || descriptors[step].value("precision") == precision)) {
+            sources.push_back({step, live ? -1 : 1, {}, artifacts, descriptors[step]});
         }
     }
     std::ranges::sort(sources, std::greater(),
@@ -45,7 +54,7 @@ void writeWeights(const ExportRequest& request, const WeightSource& source, cons
     QJsonObject metadata = source.descriptor["metadata"].toObject();
     ExportFile file(request, request.path);
     if (source.checkpoint.empty()) {
-        weights = ArtifactStore(request.run.artifacts()).weights(source.descriptor);
+        weights = ArtifactStore(source.artifacts).weights(source.descriptor);
     } else {
         const CheckpointFile checkpoint(source.checkpoint);
         weights = inPrecision(checkpoint.model(), workload["artifact_precision"].toString());
@@ -59,9 +68,10 @@ void writeWeights(const ExportRequest& request, const WeightSource& source, cons
 }
 
 /// Returns the step, and notes the damage that it had to pass over.
-qint64 writeNewestWeights(const ExportRequest& request, const QJsonValue& workload, const QString& format,
-                          std::vector<Message>& damage) {
-    std::vector<WeightSource> sources = weightSourcesOf(request.run, workload);
+qint64 writeFirstGoodWeights(const ExportRequest& request, const RunState& state, const QString& format,
+                             std::vector<Message>& damage) {
+    const QJsonValue workload = valueAt(state.request, "settings.workload");
+    std::vector<WeightSource> sources = weightSourcesOf(request, state);
     for (int relistings = 3; !sources.empty();) {
         const WeightSource source = std::move(sources.front());
         sources.erase(sources.begin());
@@ -71,7 +81,7 @@ qint64 writeNewestWeights(const ExportRequest& request, const QJsonValue& worklo
         } catch (const Failure& failure) {
             const std::string& code = failure.reason().code;
             if (code == "cannot_read" && !QFileInfo::exists(toText(source.checkpoint)) && relistings-- > 0) {
-                sources = weightSourcesOf(request.run, workload); // A newer one has just replaced it.
+                sources = weightSourcesOf(request, state); // A newer one has just replaced it.
             } else if (code.ends_with("_damaged")) {
                 damage.push_back(failure.reason());
             } else {
@@ -79,7 +89,11 @@ qint64 writeNewestWeights(const ExportRequest& request, const QJsonValue& worklo
             }
         }
     }
-    throw Failure(message("no_checkpoint", "%1 has no good checkpoint. One is saved after each epoch, and on stopping.")
+    if (!request.checkpoint.isEmpty() && !damage.empty()) {
+        throw Failure(damage.back());
+    }
+    throw Failure(message("no_checkpoint", "%1 has no good checkpoint. By default one is saved every 10 minutes, after "
+                                           "each epoch, and on stopping.")
                       .arg(request.run.label()));
 }
 
@@ -87,8 +101,8 @@ qint64 writeNewestWeights(const ExportRequest& request, const QJsonValue& worklo
 
 Exported exportModel(const ExportRequest& request) {
     if (!request.steps.isAll()) {
-        throw Failure(message("bad_steps", "A range of steps doesn't apply to the model: the newest weights are "
-                                           "exported. Leave the range out."));
+        throw Failure(message("bad_steps", "A range of steps doesn't apply to the model. Choose its step with "
+                                           "--checkpoint."));
     }
     RunState state;
     RunReader(request.run).readAll([&](const RunUpdate& update) {
@@ -96,10 +110,12 @@ Exported exportModel(const ExportRequest& request) {
         state.apply(update);
     });
     if (state.runsScript()) {
-        throw Failure(message("no_checkpoint",
-                              "A script saves its weights itself. Look in %1, or in work/%2 of an SSH host's workdir.")
-                          .arg(request.run.path() + "/work")
-                          .arg(request.run.id()));
+        Message text =
+            state.sshHosts.isEmpty()
+                ? message("no_checkpoint", "A script saves its weights itself. Look in %1.")
+                : message("no_checkpoint", "A script saves its weights itself. What it wrote on SSH hosts is "
+                                           "in %2; 'paceline fetch %3' brings that up to date.");
+        throw Failure(std::move(text).arg(request.run.work()).arg(request.run.outputs()).arg(request.run.label()));
     }
     const QJsonValue workload = state.request.value("settings")["workload"];
     const QString suffix = QFileInfo(request.path).suffix().toLower();
@@ -107,12 +123,12 @@ Exported exportModel(const ExportRequest& request) {
                            : suffix == "safetensors"         ? suffix
                                                              : workload["artifact_record_format"].toString();
     Exported exported;
-    const qint64 step = writeNewestWeights(request, workload, format, exported.cautions);
+    const qint64 step = writeFirstGoodWeights(request, state, format, exported.cautions);
     exported.outcome = message("exported", "Wrote the weights of step %1 to %2, in the format %3")
                            .arg(step)
                            .arg(request.path)
                            .arg(format);
-    if (state.step > step) {
+    if (state.step > step && request.checkpoint.isEmpty()) {
         exported.cautions.push_back(
             message("exported", "The run has reached step %1, but has no good checkpoint from then.").arg(state.step));
     }

@@ -48,8 +48,9 @@ Exported Exported::to(const QString& path) {
 }
 
 void requireApartFromRuns(const RunDirectory& run, const QString& path) {
-    static const QRegularExpression kept(R"(^((run|notes|figures)\.json|supervisor\.(journal|lock|log)|patch\.lock|)"
-                                         R"(attempts|checkpoints|artifacts|code|work|control)$)");
+    static const QRegularExpression kept(
+        R"(^((run|notes|figures|best|work)\.json|supervisor\.(journal|lock|log)|patch\.lock|)"
+        R"(attempts|checkpoints|artifacts|code|work|outputs|control)$)");
     if (path == "-") {
         throw Failure(message("cannot_write", "This can't be written to standard output. Give a file's name."));
     }

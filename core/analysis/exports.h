@@ -29,6 +29,7 @@ struct ExportRequest {
     QString path;
     StepRange steps = {};
     const std::atomic<bool>* cancelled = nullptr; ///< Any thread may set it.
+    QString checkpoint = {};                      ///< For a model: best or a step; empty for the newest.
 
     /// Throws `export_cancelled` if it is.
     void checkCancelled() const;
@@ -49,8 +50,8 @@ Exported exportCsv(const ExportRequest& request);
 Exported exportTrace(const ExportRequest& request);
 /// Event files in a folder, without the steps that a later attempt took again.
 Exported exportTensorBoard(const ExportRequest& request);
-/// The newest weights that verify, of an artifact or a checkpoint, in the run's precision. A name that ends in .pt,
-/// .pth or .safetensors decides the format; else the run's does.
+/// The chosen weights, or else the newest that verify, of an artifact or a checkpoint, in the run's precision. A name
+/// that ends in .pt, .pth or .safetensors decides the format; else the run's does.
 Exported exportModel(const ExportRequest& request);
 
 /// Throws a Failure if `path` is, or leads to, the run file of `run` or a place where any run keeps its own files.

@@ -126,10 +126,10 @@ private:
         }
     }
 
-    /// Any host may come to write the checkpoints: weights and two moments each, and one more while it is written.
+    /// Any host may come to write the checkpoints: those that are kept, the best, and one more while it is written.
     void addDisk() {
-        const double needed = 64e6 + 12 * static_cast<double>(state_.parameters) *
-                                         (valueAt(settings_, "training.keep_checkpoints").toDouble() + 1);
+        const double needed = 64e6 + record_.timings.value("save").value("bytes").toDouble() *
+                                         (valueAt(settings_, "training.keep_checkpoints").toDouble() + 2);
         const bool enough = facts_["free_bytes"].toDouble() >= needed;
         add("disk",
             (enough ? message("disk_free", "%1 free in %2")
@@ -215,6 +215,13 @@ void addForTheRun(const TrialRecord& record, QList<Finding>& found) {
                           .arg(bytesText(collective["bytes"].toDouble()))
                           .arg(QLocale().toString(collective["train_seconds"].toDouble() * 1000, 'f', 1))
                           .arg(state.layout["backend"] == "nccl" ? "NCCL" : "Gloo")});
+    }
+    if (const QJsonObject save = record.timings.value("save"); !save.isEmpty()) {
+        found.append({{},
+                      "disk",
+                      message("trial_save", "A checkpoint has %1, and takes %2 to save")
+                          .arg(bytesText(save["bytes"].toDouble()))
+                          .arg(durationText(save["train_seconds"].toDouble()))});
     }
     const auto onSsh = [&](const RankState& rank) {
         return state.hosts[static_cast<size_t>(rank.hostIndex)].facts["remote"].toBool();

@@ -63,7 +63,10 @@ QJsonObject figuresOf(const TrialRecord& record, const Prediction& prediction) {
             {"samples_per_second", record.speeds.contains(rank.rank) ? record.speeds[rank.rank] : QJsonValue()}};
     }
     const QJsonObject timing = record.timings.value("collective");
+    const QJsonObject save = record.timings.value("save");
     return {{"hosts", hosts},
+            {"checkpoint",
+             save.isEmpty() ? QJsonValue() : QJsonObject{{"bytes", save["bytes"]}, {"seconds", save["train_seconds"]}}},
             {"ranks", ranks},
             {"links", record.links},
             {"collective", timing.isEmpty()

@@ -4,6 +4,7 @@
 #include "core/analysis/run_figures.h"
 #include "core/analysis/summary.h"
 #include "core/artifact/artifact_store.h"
+#include "core/journal/kept_weights.h"
 #include "core/support/files.h"
 
 namespace paceline {
@@ -19,6 +20,24 @@ QJsonArray hostsJson(const RunState& state) {
         if (host.facts.contains("name")) {
             hosts.append(entry);
         }
+    }
+    return hosts;
+}
+
+QJsonValue bestJson(const RunData& data) {
+    const std::optional<BestWeights> best = bestAmong(keptWeights(data.directory()), data.state());
+    if (!best) {
+        return {};
+    }
+    return QJsonObject{{"step", best->weights.step},
+                       {"metric", QString::fromStdString(bestMetricOf(data.settings()).name)},
+                       {"value", best->value}};
+}
+
+QJsonObject outputsJson(const RunState& state) {
+    QJsonObject hosts;
+    for (const auto& [host, outputs] : state.outputs.asKeyValueRange()) {
+        hosts[host] = outputs.toJson();
     }
     return hosts;
 }
@@ -105,6 +124,8 @@ QJsonObject statusJson(const RunData& data) {
             {"hosts", hostsJson(state)},
             {"patches", patches},
             {"artifacts", artifacts},
+            {"best", bestJson(data)},
+            {"outputs", outputsJson(state)},
             {"ranks", ranks},
             {"incidents", incidents},
             {"diagnosis", diagnoses}};

@@ -12,7 +12,7 @@ void take(TrialRecord& record, int rank, const QJsonObject& event) {
     } else if (type == "link") {
         record.links << QJsonObject{
             {"from", event["from"]}, {"to", event["to"]}, {"bytes_per_second", event["bytes_per_second"]}};
-    } else if (type == "data") {
+    } else if (type == "data" && event["manifest_hash"].isString()) {
         record.dataHashes[event["host"].toString()] = event["manifest_hash"].toString();
     } else if (type == "surveyed") {
         record.survey = event;

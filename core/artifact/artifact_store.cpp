@@ -116,6 +116,7 @@ void ArtifactStore::publish(const CheckpointFile& checkpoint, const QJsonValue& 
     }
     const QJsonObject descriptor{{"paceline_artifact", artifactFormat},
                                  {"step", checkpoint.step()},
+                                 {"position", checkpoint.position()},
                                  {"format", workload["artifact_record_format"]},
                                  {"precision", workload["artifact_precision"]},
                                  {"model_schema_hash", metadata["model_schema_hash"]},
@@ -151,11 +152,25 @@ Weights ArtifactStore::weights(const QJsonObject& descriptor) const {
     return weights;
 }
 
-void ArtifactStore::prune(qint64 keep, qint64 lastStep) const {
+void ArtifactStore::moveFrom(qint64 firstStep, const ArtifactStore& other) const {
+    const std::map<qint64, QJsonObject> all = descriptors();
+    for (const auto& [step, descriptor] : std::ranges::subrange(all.lower_bound(firstStep), all.end())) {
+        std::filesystem::create_directories(toPath(other.folder_ + "/chunks"));
+        for (const QJsonValue named : descriptor["chunks"].toArray()) {
+            const QString hash = QFileInfo(named.toString()).fileName();
+            if (QFileInfo(chunkPath(hash)).isFile()) {
+                linkOrCopy(chunkPath(hash), other.chunkPath(hash));
+            }
+        }
+        std::filesystem::rename(toPath(descriptorPath(step)), toPath(other.descriptorPath(step)));
+    }
+}
+
+void ArtifactStore::prune(qint64 keep, std::optional<int64_t> best) const {
     QSet<QString> named;
     const std::map<qint64, QJsonObject> all = descriptors();
     for (const auto& [step, descriptor] : std::views::reverse(all)) {
-        if (step > lastStep || --keep < 0) {
+        if (--keep < 0 && step != best) {
             QFile::remove(descriptorPath(step));
             continue;
         }

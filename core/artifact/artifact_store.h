@@ -21,8 +21,10 @@ public:
     /// The artifact's tensors, which are read from its chunks as they are needed. Throws `artifact_damaged` unless the
     /// whole has its hash, and names the chunk that is to blame.
     [[nodiscard]] Weights weights(const QJsonObject& descriptor) const;
-    /// Keeps the newest `keep` up to `lastStep`, and the chunks that they name.
-    void prune(qint64 keep, qint64 lastStep = std::numeric_limits<qint64>::max()) const;
+    /// Keeps the newest `keep` and that of the `best` step, with the chunks that they name.
+    void prune(qint64 keep, std::optional<int64_t> best) const;
+    /// Moves the artifacts from `firstStep` on into another store.
+    void moveFrom(qint64 firstStep, const ArtifactStore& other) const;
 
 private:
     [[nodiscard]] QString chunkPath(const QString& hash) const { return folder_ + "/chunks/" + hash; }

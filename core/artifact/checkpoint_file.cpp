@@ -5,6 +5,7 @@
 #include "core/base/message.h"
 
 #include <QCryptographicHash>
+#include <QFile>
 #include <QJsonDocument>
 #include <QtEndian>
 
@@ -61,6 +62,14 @@ CheckpointFile::CheckpointFile(const std::filesystem::path& path) {
     }
 }
 
+QJsonObject CheckpointFile::position() const {
+    QJsonObject position{{"train_seconds", metadata_["train_seconds"].toString().toDouble()}};
+    for (const QString key : {"epoch", "cursor", "samples"}) {
+        position[key] = metadata_[key].toString().toLongLong();
+    }
+    return position;
+}
+
 Weights CheckpointFile::model() const {
     const QString prefix = QString::fromStdString(std::string(modelPrefix));
     Weights weights;
@@ -83,21 +92,15 @@ QJsonObject CheckpointFile::modelMetadata(const QJsonValue& workload) const {
     return metadata;
 }
 
-CheckpointChoice chooseCheckpoint(const std::filesystem::path& folder) {
-    CheckpointChoice choice;
-    const auto all = listCheckpoints(folder);
-    for (auto newest = all.rbegin(); newest != all.rend() && !choice.newestGood; ++newest) {
-        try {
-            const CheckpointFile verified(newest->second);
-            choice.newestGood = newest->second;
-        } catch (const Failure& failure) {
-            if (failure.reason().code != "checkpoint_damaged") {
-                throw;
-            }
-            choice.damaged.push_back(newest->second);
-        }
+std::optional<int64_t> markedBest(const std::filesystem::path& folder) {
+    QFile file(bestMarkerOf(folder));
+    const QJsonObject marker = QJsonDocument::fromJson(file.open(QIODevice::ReadOnly) ? file.read(4096) : "").object();
+    if (const int format = marker["paceline_best"].toInt(); format > bestMarkerFormat) {
+        throw Failure(message("newer_format", "%1 has format %2, from a newer Paceline. Upgrade to open it.")
+                          .arg(file.fileName())
+                          .arg(format));
     }
-    return choice;
+    return marker["step"].isDouble() ? std::optional<int64_t>(marker["step"].toInteger()) : std::nullopt;
 }
 
 } // namespace paceline

@@ -14,6 +14,8 @@ public:
     explicit CheckpointFile(const std::filesystem::path& path);
 
     [[nodiscard]] qint64 step() const { return metadata_["step"].toString().toLongLong(); }
+    /// How far training had come: `epoch`, `cursor`, `samples` and `train_seconds`.
+    [[nodiscard]] QJsonObject position() const;
     /// Under its own state-dict names. It is read as it is needed, also after the file has been removed.
     [[nodiscard]] Weights model() const;
     /// What goes with published weights, given the run's `workload` settings.
@@ -25,11 +27,7 @@ private:
     Content data_;
 };
 
-struct CheckpointChoice {
-    std::optional<std::filesystem::path> newestGood;
-    std::vector<std::filesystem::path> damaged; ///< Those newer than it.
-};
-
-CheckpointChoice chooseCheckpoint(const std::filesystem::path& folder);
+/// The step that best.json names beside a folder of checkpoints, if that file is there. Throws `newer_format`.
+std::optional<int64_t> markedBest(const std::filesystem::path& folder);
 
 } // namespace paceline

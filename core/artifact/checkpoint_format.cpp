@@ -1,5 +1,8 @@
 #include "core/artifact/checkpoint_format.h"
 
+#include "core/base/file.h"
+#include "core/base/json_text.h"
+
 #include <charconv>
 
 namespace paceline {
@@ -47,11 +50,22 @@ void removeUnfinishedCheckpoints(const std::filesystem::path& folder) {
     }
 }
 
-void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep) {
-    for (auto all = listCheckpoints(folder); static_cast<int64_t>(all.size()) > keep; all.erase(all.begin())) {
-        std::error_code alreadyGone;
-        std::filesystem::remove(all.begin()->second, alreadyGone);
+void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep, std::optional<int64_t> best) {
+    for (auto all = listCheckpoints(folder); std::ssize(all) > keep; all.erase(all.begin())) {
+        if (all.begin()->first != best) {
+            std::error_code alreadyGone;
+            std::filesystem::remove(all.begin()->second, alreadyGone);
+        }
     }
+}
+
+std::filesystem::path bestMarkerOf(const std::filesystem::path& folder) {
+    return folder.parent_path() / "best.json";
+}
+
+void markBest(const std::filesystem::path& folder, int64_t step) {
+    writeAtomically(bestMarkerOf(folder),
+                    JsonText().add("paceline_best", bestMarkerFormat).add("step", step).str() + "\n");
 }
 
 } // namespace paceline

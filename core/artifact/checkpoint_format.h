@@ -9,7 +9,8 @@
 
 namespace paceline {
 
-constexpr int checkpointFormat = 1;
+constexpr int checkpointFormat = 2;
+constexpr int bestMarkerFormat = 1;
 /// In a checkpoint, the model's own tensors have this before their state-dict names.
 constexpr std::string_view modelPrefix = "model/";
 
@@ -26,7 +27,12 @@ std::optional<int64_t> checkpointStep(const std::string& name);
 std::map<int64_t, std::filesystem::path> listCheckpoints(const std::filesystem::path& folder);
 /// Removes the temporary files of writers that have ended.
 void removeUnfinishedCheckpoints(const std::filesystem::path& folder);
-/// Removes all but the newest `keep`.
-void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep);
+/// Removes all but the newest `keep`, and the one of the `best` step.
+void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep, std::optional<int64_t> best);
+
+/// The file beside a folder of checkpoints that names the step of the best one, so that nobody prunes it.
+std::filesystem::path bestMarkerOf(const std::filesystem::path& folder);
+/// Writes that file atomically. Throws a Failure.
+void markBest(const std::filesystem::path& folder, int64_t step);
 
 } // namespace paceline

@@ -50,7 +50,7 @@ void Descriptor::write(std::string_view bytes, const std::filesystem::path& path
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)),
       temporary_(path_.parent_path() / ("." + path_.filename().string() + "." + std::to_string(::gettid()) + ".part")),
-      file_(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666)) {
+      file_(::open(temporary_.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666)) {
     if (file_.number() < 0) {
         failOnFile(path_, true);
     }
@@ -62,12 +62,31 @@ AtomicFile::~AtomicFile() {
     }
 }
 
+void AtomicFile::writeAt(int64_t offset, std::string_view bytes) const {
+    if (::pwrite(file_.number(), bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
+        failOnFile(path_, true);
+    }
+}
+
+void AtomicFile::readAt(int64_t offset, std::span<char> room) const {
+    if (::pread(file_.number(), room.data(), room.size(), offset) != std::ssize(room)) {
+        failOnFile(path_, false);
+    }
+}
+
+void AtomicFile::sync() const {
+    if (::fsync(file_.number()) != 0) {
+        failOnFile(path_, true);
+    }
+}
+
 void AtomicFile::commit() {
     struct stat replaced{};
     if (::stat(path_.c_str(), &replaced) == 0) {
         ::fchmod(file_.number(), replaced.st_mode);
     }
-    if (::fsync(file_.number()) != 0 || ::rename(temporary_.c_str(), path_.c_str()) != 0) {
+    sync();
+    if (::rename(temporary_.c_str(), path_.c_str()) != 0) {
         failOnFile(path_, true);
     }
     temporary_.clear();

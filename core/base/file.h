@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -36,6 +37,11 @@ public:
     ~AtomicFile();
 
     void write(std::string_view bytes) const { file_.write(bytes, path_); }
+    /// These two work on what has been written already.
+    void writeAt(int64_t offset, std::string_view bytes) const;
+    void readAt(int64_t offset, std::span<char> room) const;
+    /// Returns once all that has been written is on the disk.
+    void sync() const;
     void commit();
 
 private:

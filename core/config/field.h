@@ -70,6 +70,8 @@ struct Field {
     QList<WorkloadKind> kinds = {};
     /// For a list: its entries are a command's arguments, and are taken exactly as they are.
     bool verbatim = false;
+    /// For a cold setting: `resume --set` takes it all the same.
+    bool changesOnResume = false;
 
     Field& byDefault(const QJsonValue& value) { return fallback = value, *this; }
     Field& needed() { return required = true, *this; }
@@ -82,6 +84,10 @@ struct Field {
     Field& spelt(const QString& other, const QString& word) { return spellings.append({other, word}), *this; }
     Field& in(const char* name) { return unit = name, *this; }
     Field& asArguments() { return verbatim = true, *this; }
+    Field& resumable() {
+        changesOnResume = true;
+        return *this;
+    }
     Field& forOnly(QList<WorkloadKind> some) { return kinds = std::move(some), *this; }
     Field& when(const QString& other, QStringList values) {
         return dependsOn = other, usedWith = std::move(values), *this;

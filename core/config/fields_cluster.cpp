@@ -84,9 +84,9 @@ void FieldTable::addDevices() {
 
     section_ = {QT_TR_NOOP("Devices"), QT_TR_NOOP("When something fails"), true};
     add("cluster.max_restarts", Integer, Warm, QT_TR_NOOP("Restarts"),
-        QT_TR_NOOP("How often the run is launched again; and a lost rank, within an hour"))
-        .from(0)
-        .byDefault(3);
+        QT_TR_NOOP(
+            "How often the run is launched again; and a lost rank, within an hour. By default 3, or 0 for a script"))
+        .from(0);
     kinds_ = {Model, Python};
     add("cluster.min_ranks", Integer, Warm, QT_TR_NOOP("Fewest ranks"),
         QT_TR_NOOP("With fewer, the run saves and is launched again"))

@@ -29,12 +29,18 @@ void FieldTable::addWorkload() {
         QT_TR_NOOP("A program written for torchrun. It keeps its own training loop and averaging"));
     add("workload.script.args", Texts, Cold, QT_TR_NOOP("Arguments"), QT_TR_NOOP("Given to the script"))
         .asArguments()
+        .resumable()
+        .forOnly({Script});
+    add("workload.script.resume_args", Texts, Warm, QT_TR_NOOP("Arguments to resume"),
+        QT_TR_NOOP("Added to the arguments on a restart or a resume, such as --resume"))
+        .asArguments()
         .forOnly({Script});
     add("workload.runtime.module_search_roots", Texts, Cold, QT_TR_NOOP("Module folders"),
         QT_TR_NOOP("Copied at launch, and put on the module path; by default the run file's or the script's"))
         .forOnly({Python, Script});
     add("workload.runtime.exclude", Texts, Cold, QT_TR_NOOP("Left out"),
         QT_TR_NOOP("Patterns, as in .gitignore, that are not copied"))
+        .resumable()
         .forOnly({Python, Script});
     add("workload.runtime.requirements", Texts, Warm, QT_TR_NOOP("Packages"),
         QT_TR_NOOP("Looked for on each host before launch"))
@@ -102,6 +108,13 @@ void FieldTable::addArtifacts() {
     section_ = {QT_TR_NOOP("Artifacts"), QT_TR_NOOP("Recording")};
     add("output.dir", Path, Cold, QT_TR_NOOP("Runs folder"), QT_TR_NOOP("Each run gets a directory in it"))
         .byDefault("runs");
+    add("output.fetch_limit_mb", Number, Warm, QT_TR_NOOP("Fetch up to"),
+        QT_TR_NOOP("Of the files that your code writes on each SSH host. 'paceline fetch' gets the rest"))
+        .forOnly({Python, Script})
+        .from(0)
+        .to(1e9)
+        .byDefault(2000)
+        .in(QT_TR_NOOP("MB"));
     add("training.eval_every", Integer, Hot, QT_TR_NOOP("Evaluate every"), QT_TR_NOOP("Also at the end; 0 is never"))
         .forOnly({Model, Python})
         .from(0)
@@ -114,17 +127,31 @@ void FieldTable::addArtifacts() {
     kinds_ = {Model, Python};
     section_ = {QT_TR_NOOP("Artifacts"), QT_TR_NOOP("Checkpoints")};
     add("ddp.checkpoint_every", Integer, Hot, QT_TR_NOOP("Save every"),
-        QT_TR_NOOP("Also at the end and on stopping; 0 is only then"))
+        QT_TR_NOOP("Also at the end, on stopping and on a failure; 0 is not by epochs"))
         .from(0)
         .byDefault(1)
         .in(QT_TR_NOOP("epochs"));
     add("training.checkpoint_every_steps", Integer, Hot, QT_TR_NOOP("Also save every"), QT_TR_NOOP("Within epochs"))
         .from(1)
         .in(QT_TR_NOOP("steps"));
+    add("training.checkpoint_every_minutes", Number, Hot, QT_TR_NOOP("And at least every"),
+        QT_TR_NOOP("auto is 10 minutes, or longer where saving would take over 2% of the time; 0 is not by the clock"))
+        .from(0)
+        .to(1e6)
+        .of({"auto"})
+        .byDefault("auto")
+        .in(QT_TR_NOOP("minutes"));
     add("training.keep_checkpoints", Integer, Hot, QT_TR_NOOP("Keep"),
-        QT_TR_NOOP("Older checkpoints and artifacts are removed"))
+        QT_TR_NOOP("Older checkpoints and artifacts are removed, apart from the best"))
         .from(1)
         .byDefault(3);
+    add("training.best_metric", Text, Warm, QT_TR_NOOP("Best by"),
+        QT_TR_NOOP("The validation metric whose best checkpoint is always kept; none keeps no best"))
+        .byDefault("val_loss");
+    add("training.best_mode", Choice, Warm, QT_TR_NOOP("Best is"),
+        QT_TR_NOOP("The lowest or the highest value. auto goes by the name: min for a loss, max for an accuracy"))
+        .of({"auto", "min", "max"})
+        .byDefault("auto");
 
     section_ = {QT_TR_NOOP("Artifacts"), QT_TR_NOOP("Published weights")};
     add("workload.artifact_record_format", Choice, Warm, QT_TR_NOOP("Weights format"),

@@ -4,6 +4,7 @@
 #include "core/config/field_value.h"
 #include "core/config/parallel_settings.h"
 #include "core/config/workload_rules.h"
+#include "core/plan/saving_rules.h"
 
 #include <QFileInfo>
 #include <QHostAddress>
@@ -23,7 +24,12 @@ public:
         if (workloadKind(settings) != WorkloadKind::Script) {
             expandMode();
             checkTraining();
+            checkBestMetric();
             checkAveraging();
+        }
+        // A script that doesn't resume by itself would write over its own checkpoints.
+        if (value("cluster.max_restarts").isUndefined()) {
+            setValueAt(settings, "cluster.max_restarts", workloadKind(settings) == WorkloadKind::Script ? 0 : 3);
         }
         checkHosts();
         warnOfUnused();
@@ -84,6 +90,16 @@ private:
         if (value("training.scheduler.type") == "step" && !given("training.scheduler.step_size")) {
             report("training.scheduler.step_size",
                    message("missing", "The step schedule needs this: give a number of steps."));
+        }
+    }
+
+    void checkBestMetric() {
+        const QString name = value("training.best_metric").toString();
+        if (name != "none" && value("training.best_mode") == "auto" && !isHigherBetter(name.toStdString())) {
+            report("training.best_metric",
+                   message("best_mode", "The name %1 doesn't tell whether lower or higher is better. Set "
+                                        "training.best_mode to min or max.")
+                       .arg(name));
         }
     }
 

@@ -6,7 +6,6 @@
 #include "core/engine/replicas.h"
 #include "core/engine/schema.h"
 #include "core/engine/shards.h"
-#include "core/engine/tensor_file.h"
 
 #include <charconv>
 #include <fcntl.h>
@@ -14,9 +13,6 @@
 
 namespace paceline {
 namespace {
-
-/// More than any device's generator has.
-constexpr int64_t randomStateRoom = 8192;
 
 std::string replicaPrefix(size_t rank) {
     return "replica/" + std::to_string(rank) + "/";
@@ -26,12 +22,46 @@ std::string randomName(at::DeviceType type) {
     return "random/" + c10::DeviceTypeName(type, true);
 }
 
-/// Generators differ in size between CPUs and GPUs, but what the ranks gather must not.
-NamedTensors paddedRandomState(at::Device device) {
-    const Tensor state = randomState(device);
-    return {{"padded", at::constant_pad_nd(state, {0, randomStateRoom - state.numel()})},
-            {"bytes", at::scalar_tensor(state.numel(), at::kLong)},
-            {"device", at::scalar_tensor(static_cast<int>(device.type()), at::kLong)}};
+/// A replica's buffers and its own optimiser state are also saved as a mean over the replicas. This gives that mean's
+/// name for one of a replica's tensors, or nothing if it has none.
+std::optional<std::string> nameOfMean(const std::string& own) {
+    constexpr std::string_view buffer = "buffer/";
+    if (own.starts_with(buffer)) {
+        return std::string(modelPrefix) + own.substr(buffer.size());
+    }
+    return own.starts_with("optimizer/") ? std::optional(own) : std::nullopt;
+}
+
+std::vector<MeanTensor> meansOver(const std::vector<TensorInfo>& tensors, const std::vector<double>& shares) {
+    std::map<std::string, const TensorInfo*> byName;
+    for (const TensorInfo& tensor : tensors) {
+        byName[tensor.name] = &tensor;
+    }
+    const std::string first = replicaPrefix(0);
+    std::vector<MeanTensor> means;
+    for (const TensorInfo& tensor : tensors) {
+        const std::string own = tensor.name.starts_with(first) ? tensor.name.substr(first.size()) : "";
+        const std::optional<std::string> name = nameOfMean(own);
+        if (!name) {
+            continue;
+        }
+        MeanTensor& mean = means.emplace_back(MeanTensor{{*name, tensor.type, tensor.shape}, {}, {}});
+        for (size_t rank = 0; rank < shares.size(); ++rank) {
+            const auto source = byName.find(replicaPrefix(rank) + own);
+            if (source != byName.end() && source->second->shape == tensor.shape &&
+                source->second->type == tensor.type) {
+                mean.sources.push_back(source->first);
+                mean.weights.push_back(shares[rank]);
+            }
+        }
+    }
+    return means;
+}
+
+Tensor tensorOfBytes(const std::string& bytes) {
+    Tensor tensor = at::empty({std::ssize(bytes)}, at::kByte);
+    std::ranges::copy(bytes, static_cast<char*>(tensor.data_ptr()));
+    return tensor;
 }
 
 /// Ranks of a host save one at a time, so what is half written when the turn comes was left by one that was killed.
@@ -52,53 +82,42 @@ NamedTensors Checkpoints::ownTensors() const {
     return own;
 }
 
-std::string Checkpoints::save(const StepLog::Progress& progress, bool replace) const {
-    const Position& position = progress.position;
-    std::string name = checkpointName(position.step);
+NamedTensors Checkpoints::contribution(const StepLog::Progress& progress, Purpose purpose) const {
     const Team& team = replica_.team();
     Workload& model = replica_.workload();
-    NamedTensors own = assembled(team, ownTensors(), services_);
-    NamedTensors common;
+    NamedTensors own = ownTensors();
+    NamedTensors all;
     if (control_.rank() == 0) {
-        common = prefixed(std::string(modelPrefix), model.state());
-        common.merge(prefixed("optimizer/", replica_.optimizer().state()));
-        common.merge(prefixed("averaging/", policy_.sharedState()));
-        common = assembled(team, common, services_);
+        all = prefixed(std::string(modelPrefix), model.state());
+        all.merge(prefixed("optimizer/", replica_.optimizer().state()));
+        all.merge(prefixed("averaging/", policy_.sharedState()));
+        for (const auto& [name, tensor] : own) {
+            all.erase(nameOfMean(name).value_or(""));
+        }
     }
-    std::string ownExtras = model.saveExtras(control_.rank() == 0 || spec_.averaging.policy != "sync");
+    const bool withOptimizer = control_.rank() == 0 || spec_.averaging.policy != "sync";
+    Extras extras = model.saveExtras(withOptimizer, purpose == Purpose::Emergency);
+    own.merge(prefixed("python/", extras.tensors));
     if (team.isDivided()) {
-        const std::vector<std::string> members = gatherBytes(ownExtras, team.control(), Recipients::FirstRank);
-        if (!team.isFirst()) {
-            return name;
-        }
-        ownExtras = model.divisible().joinExtras(members);
+        const std::vector<std::string> members = gatherBytes(extras.pickle, team.control(), Recipients::FirstRank);
+        extras.pickle = team.isFirst() ? model.divisible().joinExtras(members) : "";
     }
-    own["samples"] = at::scalar_tensor(progress.ownSamples, at::kLong);
-    const std::vector<NamedTensors> replicas = gatherTensors(own, control_, Recipients::FirstRank);
-    const std::vector<NamedTensors> randoms =
-        gatherTensors(paddedRandomState(at::Device(spec_.device)), control_, Recipients::FirstRank);
-    std::vector<std::string> extras = gatherBytes(ownExtras, control_, Recipients::FirstRank);
-    if (control_.rank() != 0) {
-        return name;
+    if (!extras.pickle.empty()) {
+        own["python"] = tensorOfBytes(extras.pickle);
     }
-    // merge() keeps what is there, so the replicas' mean stands in place of rank 0's own.
-    const NamedTensors mean = weightedMean(replicas, policy_.shares());
-    TensorFile file;
-    file.tensors.merge(prefixed(std::string(modelPrefix), below("buffer/", mean)));
-    file.tensors.merge(prefixed("optimizer/", below("optimizer/", mean)));
-    file.tensors.merge(common);
-    for (size_t rank = 0; rank < replicas.size(); ++rank) {
-        const NamedTensors& random = randoms[rank];
-        const auto type = static_cast<at::DeviceType>(random.at("device").item<int64_t>());
-        file.tensors.merge(prefixed(replicaPrefix(rank), replicas[rank]));
-        file.tensors[replicaPrefix(rank) + randomName(type)] =
-            random.at("padded").narrow(0, 0, random.at("bytes").item<int64_t>());
-        if (!extras[rank].empty()) {
-            file.tensors[replicaPrefix(rank) + "python"] =
-                at::from_blob(extras[rank].data(), {std::ssize(extras[rank])}, at::kByte);
-        }
+    if (team.isFirst()) {
+        const at::Device device(spec_.device);
+        own["samples"] = at::scalar_tensor(progress.ownSamples, at::kLong);
+        own[randomName(device.type())] = randomState(device);
     }
-    file.metadata = {
+    all.merge(prefixed(replicaPrefix(static_cast<size_t>(control_.rank())), own));
+    return all;
+}
+
+TensorMetadata Checkpoints::metadata(const StepLog::Progress& progress) const {
+    const Workload& model = replica_.workload();
+    const Position& position = progress.position;
+    TensorMetadata fields = {
         {"paceline_checkpoint", std::to_string(checkpointFormat)},
         {"model_schema_hash", schemaHash(model.wholeState())},
         {"step", std::to_string(position.step)},
@@ -106,18 +125,47 @@ std::string Checkpoints::save(const StepLog::Progress& progress, bool replace) c
         {"cursor", std::to_string(position.cursor)},
         {"samples", std::to_string(position.samples)},
         {"train_seconds", exactText(progress.trainSeconds)},
-        {"replicas", std::to_string(replicas.size())},
+        {"replicas", std::to_string(control_.size())},
         {"dataset_samples", std::to_string(model.size(Split::Train))},
     };
-    file.metadata.merge(model.dataFacts());
-    const Descriptor turn = takeTurnToSave(spec_.checkpoints.folder);
-    control_.check(); // A generation that has been given up publishes nothing.
-    if (!replace && std::filesystem::exists(spec_.checkpoints.folder / name)) {
-        return {};
+    fields.merge(model.dataFacts());
+    return fields;
+}
+
+int64_t Checkpoints::save(const StepLog::Progress& progress, Purpose purpose) const {
+    const Team& team = replica_.team();
+    const bool writes = control_.rank() == 0 && team.isFirst();
+    const std::filesystem::path path = spec_.checkpoints.folder / checkpointName(progress.position.step);
+    const NamedTensors own = contribution(progress, purpose);
+    const Descriptor turn = writes ? takeTurnToSave(spec_.checkpoints.folder) : Descriptor();
+    if (purpose == Purpose::Emergency) {
+        const bool isThere = writes && std::filesystem::exists(path);
+        if (team.control().gather(std::vector{isThere ? 1.0 : 0.0}).front().front() > 0) {
+            return 0;
+        }
     }
-    writeTensorFile(spec_.checkpoints.folder / name, file);
-    pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keep);
-    return name;
+    TensorStream replica = assembled(team, own, services_);
+    if (!team.isFirst()) {
+        return 0;
+    }
+    const TensorStream stream = mergeStreams(gatherStreams(std::move(replica), control_, services_));
+    if (!writes) {
+        return 0;
+    }
+    AtomicFile file(path);
+    const int64_t bytes = writeTensorFile(file, stream, meansOver(stream.tensors, policy_.shares()), metadata(progress),
+                                          [this] { services_.pulse.enter(SpanKind::Checkpoint); });
+    control_.check(); // A generation that has been given up publishes nothing.
+    if (purpose == Purpose::Trial) {
+        file.sync();
+    } else {
+        file.commit();
+    }
+    return bytes;
+}
+
+void Checkpoints::seedAfresh(int64_t step) const {
+    seedRandom(at::Device(spec_.device), spec_.seed + static_cast<uint64_t>((step << 16) + spec_.rank + 1));
 }
 
 StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const {
@@ -130,14 +178,14 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
     };
     if (file.metadata["model_schema_hash"] != schemaHash(model.wholeState())) {
         throw Failure(message("schema_mismatch", "%1 holds another model. These tensors differ (checkpoint -> model): "
-                                                 "%2. Restore the model, or start a new run.")
+                                                 "%2. Restore the model, resume with --keep-code, or start a new run.")
                           .arg(path.string())
                           .arg(schemaDifference(schemaText(below(std::string(modelPrefix), file.tensors)),
                                                 schemaText(model.wholeState()))));
     }
-    if (read("dataset_samples", int64_t{}) != model.size(Split::Train)) {
-        throw Failure(message("other_data", "The run began with %1 training samples, but there are now %2. Put the "
-                                            "data back, or start a new run.")
+    if (read("dataset_samples", int64_t{}) != model.size(Split::Train) && !spec_.start.acceptsChangedData) {
+        throw Failure(message("data_changed", "The run trained on %1 samples, but there are now %2. Put the data back, "
+                                              "or resume with --accept-changed-data.")
                           .arg(file.metadata["dataset_samples"])
                           .arg(model.size(Split::Train)));
     }
@@ -149,8 +197,7 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
         {read("step", int64_t{}), read("epoch", int64_t{}), read("cursor", int64_t{}), read("samples", int64_t{})},
         read("train_seconds", double{})};
     const at::Device device(spec_.device);
-    // Where this rank has no saved generator, it must not repeat the masks of the run's first steps.
-    seedRandom(device, spec_.seed + static_cast<uint64_t>((progress.position.step << 16) + spec_.rank + 1));
+    seedAfresh(progress.position.step);
     const int place = read("replicas", int{}) == control_.size() ? control_.rank() : -1;
     if (place >= 0) {
         const std::string own = replicaPrefix(static_cast<size_t>(place));
@@ -160,11 +207,12 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
             setRandomState(device, state->second);
         }
     }
-    std::vector<std::string> extras;
+    std::vector<Extras> extras;
     std::vector<double> samples;
     for (std::string own; file.tensors.contains((own = replicaPrefix(extras.size())) + "python");) {
         const Tensor& bytes = file.tensors.at(own + "python");
-        extras.emplace_back(static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes());
+        extras.push_back({std::string(static_cast<const char*>(bytes.const_data_ptr()), bytes.nbytes()),
+                          below(own + "python/", file.tensors)});
         samples.push_back(file.tensors.at(own + "samples").item<double>());
     }
     model.restoreExtras(extras, samples, progress.position.step, place);

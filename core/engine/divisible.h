@@ -46,7 +46,7 @@ public:
     /// first and the last stage saw them, with zero for an end that this rank isn't. Such a workload is dynamic.
     [[nodiscard]] virtual Tensor takeWitness() { return {}; }
     virtual void setEvaluating(bool /*evaluating*/) {}
-    /// Makes one of the members' saveExtras().
+    /// Makes one of the pickles of the members' saveExtras().
     [[nodiscard]] virtual std::string joinExtras(const std::vector<std::string>& /*members*/) { return {}; }
 };
 

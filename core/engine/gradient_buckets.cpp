@@ -65,10 +65,11 @@ GradientBuckets::GradientBuckets(const Workload& workload, const Group& group, c
     : parameters_(workload.parameters()), group_(group), dynamic_(workload.isDynamic()),
       compressed_(group.size() > 1 && compression != "none"),
       all_(
-          at::zeros({valueCount(parameters_) + (dynamic_ ? std::ssize(parameters_) + 1 : 0)}, sumOptions(parameters_))),
+          at::zeros({valueCount(parameters_) + (dynamic_ ? std::ssize(parameters_) + 2 : 0)}, sumOptions(parameters_))),
       flat_(all_.narrow(0, 0, valueCount(parameters_))), tail_(all_.slice(0, flat_.numel())),
-      compressor_(compressed_ ? compression : "none", flat_), rows_(parameters_.size()), views_(parameters_.size()),
-      bucketOf_(parameters_.size()), filled_(parameters_.size()), mayRepeat_(dynamic_) {
+      lossSlot_(dynamic_ ? tail_[1] : Tensor()), compressor_(compressed_ ? compression : "none", flat_),
+      rows_(parameters_.size()), views_(parameters_.size()), bucketOf_(parameters_.size()), filled_(parameters_.size()),
+      mayRepeat_(dynamic_) {
     const std::vector<Parameter>& parameters = parameters_;
     const int64_t total = flat_.numel();
     Bucket bucket{0, parameters.size(), 0, {}, 0};
@@ -191,7 +192,7 @@ void GradientBuckets::send(const Bucket& bucket) {
     group_.startSum(compressor_.pack(values, bucket.offset), values, pending_);
 }
 
-void GradientBuckets::finishStep(const Tensor& weight) {
+void GradientBuckets::finishStep(const Tensor& weight, const Tensor& loss) {
     if (error_) {
         std::rethrow_exception(error_);
     }
@@ -200,10 +201,11 @@ void GradientBuckets::finishStep(const Tensor& weight) {
     if (dynamic_ && filled == filled_.size()) {
         tail_.fill_(1);
     } else if (dynamic_) {
-        tail_.slice(0, 1).copy_(at::tensor(std::vector<float>(filled_.begin(), filled_.end())));
+        tail_.slice(0, 2).copy_(at::tensor(std::vector<float>(filled_.begin(), filled_.end())));
     }
     if (dynamic_) {
         tail_[0].copy_(weight);
+        lossSlot_.copy_(loss);
     }
     if (dynamic_ && compressed_) { // Sixteen bits have no room for a gradient that is yet to be divided.
         group_.startSum(tail_, tail_, pending_);
@@ -222,7 +224,7 @@ void GradientBuckets::finishStep(const Tensor& weight) {
     group_.wait(pending_);
     // Only a rank that left a parameter unused has to wait for the device, to learn whether all did.
     const bool allUsed = !dynamic_ || filled == filled_.size();
-    const std::vector<double> users = allUsed ? std::vector<double>() : valuesOf(tail_.slice(0, 1));
+    const std::vector<double> users = allUsed ? std::vector<double>() : valuesOf(tail_.slice(0, 2));
     used_.clear();
     for (size_t parameter = 0; parameter < parameters_.size(); ++parameter) {
         if (allUsed || users[parameter] > 0) {

@@ -31,11 +31,15 @@ public:
     /// Gradients of other backward passes, which a workload may run for its own ends, stay with the parameters.
     void endPiece();
     /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload
-    /// gives its `weight` in the step.
-    void finishStep(const Tensor& weight);
+    /// gives its `weight` in the step, and its part of the `loss`.
+    void finishStep(const Tensor& weight, const Tensor& loss);
+    /// Leaves the sums that are under way to a group that has broken.
+    void dropPending() { pending_.clear(); }
 
     /// Over all ranks, and never 0. Undefined unless the workload is dynamic.
     [[nodiscard]] Tensor summedWeight() const;
+    /// Over all ranks. Undefined unless the workload is dynamic.
+    [[nodiscard]] const Tensor& summedLoss() const { return lossSlot_; }
     /// What flat() is still to be divided by, if anything.
     [[nodiscard]] Tensor divisor() const { return compressed_ ? Tensor() : summedWeight(); }
     /// The parameters for which any rank had a gradient.
@@ -80,8 +84,9 @@ private:
     bool compressed_;
     Tensor all_;
     Tensor flat_;
-    /// After flat_ in all_, for a dynamic workload: the weight, and a 1 for each parameter that was used.
+    /// After flat_ in all_, for a dynamic workload: the weight, the loss, and a 1 for each parameter that was used.
     Tensor tail_;
+    Tensor lossSlot_;
     Compressor compressor_;
     Tensor own_;
     Tensor ownSquares_;

@@ -55,7 +55,7 @@ public:
     }
 
     std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                  const std::function<void()>& afterPiece) override {
+                                  const std::function<bool()>& goesOn) override {
         const Tensor sums = at::zeros({2}, at::TensorOptions(at::kDouble).device(device_));
         int64_t next = first;
         for (const int64_t count : pieces) {
@@ -66,7 +66,9 @@ public:
             if (data_.target() != Target::Values) {
                 sums[1].add_(accuracyOf(outputs, labels), count);
             }
-            afterPiece();
+            if (!goesOn()) {
+                break;
+            }
         }
         const auto count = static_cast<double>(next - first);
         const std::vector<double> means = valuesOf(sums / count);

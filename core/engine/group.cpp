@@ -36,8 +36,18 @@ void Group::part() const {
     }
 }
 
+Group Group::withPatience(double seconds) const {
+    Group patient = *this;
+    patient.patienceSeconds_ = seconds;
+    return patient;
+}
+
 void Group::check() const {
-    if (services_ != nullptr && services_->tidings.broken >= generation_) {
+    if (services_ == nullptr) {
+        return;
+    }
+    if (patienceSeconds_ ? services_->pulse.waitedSeconds() > *patienceSeconds_
+                         : services_->tidings.broken >= generation_) {
         throw GroupBroken({});
     }
     // PyTorch's watchdog notes an error here before it aborts, after which no collective tells of it any more.

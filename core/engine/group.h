@@ -34,6 +34,8 @@ public:
     void abandon();
     /// Nobody should exit while a peer is still in its last collective. This one may fail for that very reason.
     void part() const;
+    /// The same group for ranks whose generation is over. It breaks only by a lost connection, or a wait of `seconds`.
+    [[nodiscard]] Group withPatience(double seconds) const;
     /// Throws if the supervisor has given the group up, or NCCL has reported an error.
     void check() const;
 
@@ -71,6 +73,7 @@ private:
     GroupPointer group_;
     at::Device memory_ = at::kCPU;
     int generation_ = 0;
+    std::optional<double> patienceSeconds_;
     const RankServices* services_ = nullptr;
 };
 

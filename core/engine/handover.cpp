@@ -19,6 +19,8 @@ enum OfStanding : uint8_t {
     Reported,
     Evaluated,
     Saved,
+    BestStep, ///< -1 without one.
+    BestValue,
 };
 
 double fingerprintOf(const Workload& workload) {
@@ -55,10 +57,11 @@ void Handover::exchangeStandings() {
     if (team.isDivided() && firstToDiffer(standing, team.control())) {
         throw Failure(message("state_lost", "The ranks of its replica were interrupted at different points."));
     }
-    ranks_ = team.gatherer(control_)(asFigures(own_.holdsModel ? policy_.agreedSamples() : -1,
-                                               fingerprintOf(replica_.workload()), at.step, at.epoch, at.cursor,
-                                               at.samples, progress.trainSeconds, own_.patches.size(), own_.led,
-                                               own_.reportedStep, own_.evaluatedStep, own_.savedStep));
+    const Score best = own_.best.value_or(Score{-1, 0});
+    ranks_ = team.gatherer(control_)(
+        asFigures(own_.holdsModel ? policy_.agreedSamples() : -1, fingerprintOf(replica_.workload()), at.step, at.epoch,
+                  at.cursor, at.samples, progress.trainSeconds, own_.patches.size(), own_.led, own_.reportedStep,
+                  own_.evaluatedStep, own_.savedStep, best.step, best.value));
     donor_ = seatWithMost(ranks_, Agreed);
     const std::vector<double>& donor = ranks_[static_cast<size_t>(donor_)];
     if (donor[Agreed] < 0) {
@@ -101,7 +104,8 @@ void Handover::passState() {
             tensor.copy_(values);
         }
     }
-    std::vector extras = {bytesFrom(donor_, control_.rank() == donor_ ? workload.saveExtras(true) : "", control_)};
+    std::vector<Extras> extras(1);
+    extras[0].pickle = bytesFrom(donor_, control_.rank() == donor_ ? workload.packExtras(true) : "", control_);
     if (!behind) {
         return;
     }
@@ -109,7 +113,7 @@ void Handover::passState() {
     const auto whole = [&](OfStanding field) { return static_cast<int64_t>(donor[field]); };
     // A rank that was only a step behind takes the optimiser, and keeps the rest of its own.
     if (held) {
-        extras.push_back(workload.saveExtras(false));
+        extras.push_back({workload.packExtras(false)});
     }
     workload.restoreExtras(extras, {1, 1}, whole(StepsDone), held ? 1 : -1);
     replica_.startAt({{whole(StepsDone), whole(EpochsDone), whole(Cursor), whole(SamplesDone)},
@@ -152,6 +156,11 @@ void Handover::run(const ApplyPatch& applyPatch) {
     };
     own_.evaluatedStep = done(Evaluated);
     own_.savedStep = done(Saved);
+    // A later best is a better one.
+    if (const std::vector<double>& latest = ranks_[static_cast<size_t>(seatWithMost(ranks_, BestStep))];
+        latest[BestStep] >= 0) {
+        own_.best = Score{static_cast<int64_t>(latest[BestStep]), latest[BestValue]};
+    }
     recordUnreported(std::move(means), done(Reported));
 }
 

@@ -11,6 +11,7 @@ struct Standing {
     int64_t reportedStep = 0; ///< The last whose round it closed.
     int64_t evaluatedStep = 0;
     int64_t savedStep = 0;
+    std::optional<Score> best;
     std::vector<std::string> patches; ///< Empty for one that the workload declined.
     std::vector<Reading> unreported;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-// Precompiled. Everything that the engine uses of LibTorch, apart from the Python bindings.
+// Everything that the engine uses of LibTorch, apart from the Python bindings.
 
 #include <ATen/ATen.h>
 #include <ATen/Parallel.h>

@@ -1,6 +1,9 @@
 #include "core/engine/member.h"
 
+#include "core/engine/rank_failure.h"
 #include "core/engine/trial.h"
+
+#include <iostream>
 
 namespace paceline {
 namespace {
@@ -26,14 +29,34 @@ public:
                 return;
             }
         }
-        saveAlone();
-        services_.recorder.event("ended",
-                                 JsonText().add("finished", false).add("alone", true).add("saved", !spec_.isDivided()));
+        endAlone();
     }
 
-    [[nodiscard]] int rankAt(int seat) const { return trainer_ ? trainer_->rankAt(seat) : seat; }
+    /// Returns whether the rank has ended in order after all.
+    bool handleFailure(const std::exception& error) {
+        // A shutdown sends SIGTERM to the loader processes too.
+        const bool isPartOfStop = reasonForFailure(error).code == "loader_lost" && outside_.wantsStop();
+        if (!isPartOfStop) {
+            const auto* ofSeat = dynamic_cast<const RankFailure*>(&error);
+            recordFailure(error, ofSeat != nullptr ? rankAt(ofSeat->rank) : spec_.rank, services_.recorder);
+        }
+        try {
+            leave();
+        } catch (const std::exception& second) { // As when its GPU has failed. Other ranks may be able to save.
+            std::cerr << "The rank cannot save: " << reasonForFailure(second).english() << '\n';
+            return false;
+        }
+        if (isPartOfStop) {
+            endAlone();
+        } else {
+            saveAlone();
+        }
+        return isPartOfStop;
+    }
 
 private:
+    [[nodiscard]] int rankAt(int seat) const { return trainer_ ? trainer_->rankAt(seat) : seat; }
+
     void makeTrainer() { trainer_ = std::make_unique<Trainer>(spec_, workload_, team_, services_, outside_); }
 
     void endTrial(const Generation& generation) {
@@ -48,19 +71,24 @@ private:
     }
 
     std::optional<Generation> awaitGeneration() {
-        const Pulse::Meeting meeting(services_.pulse);
+        std::optional<Pulse::Meeting> meeting(services_.pulse);
         const double since = services_.recorder.now();
         while (true) {
             if (std::optional<Generation> generation = cohort_.next()) {
                 return generation;
             }
             const bool overdue = services_.recorder.now() - since > secondsBeforeSavingAlone;
-            if (overdue && stranded_) {
+            // The members of a divided model must save together, so they do it only as they end.
+            if (overdue && stranded_ && !spec_.isDivided() && !saved_) {
+                meeting.reset();
                 saveAlone();
+                meeting.emplace(services_.pulse);
             }
             // While a new generation is forming, the ranks stop in that one, together.
-            const bool awaited = services_.tidings.newest > std::max(last_, services_.tidings.broken.load());
-            if (cohort_.isForsaken() || (overdue && outside_.wantsStop() && !awaited)) {
+            const int broken = services_.tidings.broken;
+            const bool awaited = services_.tidings.newest > std::max(last_, broken);
+            const bool dissolved = last_ >= 0 && broken >= last_;
+            if (cohort_.isForsaken() || ((overdue || dissolved) && outside_.wantsStop() && !awaited)) {
                 return std::nullopt;
             }
         }
@@ -69,7 +97,8 @@ private:
     /// True at the run's end.
     bool trainIn(Generation generation) {
         last_ = generation.number;
-        stranded_ = saved_ = false;
+        stranded_ = false;
+        saved_.reset();
         try {
             generation = team_.enter(std::move(generation));
             if (!trainer_ && !spec_.survey) { // Only now has a divided model its tensors.
@@ -92,19 +121,37 @@ private:
             stranded_ = true;
             services_.recorder.event("stranded", JsonText().add("generation", last_).add("message", failure.reason()));
         }
+        leave();
+        if (trainer_) {
+            trainer_->checkNotGivenUp();
+        }
+        return false;
+    }
+
+    void leave() {
         const Pulse::Meeting meeting(services_.pulse);
         if (trainer_) {
             trainer_->leave();
         }
         team_.leave();
-        return false;
     }
 
-    /// A part of a model makes no checkpoint.
-    void saveAlone() {
-        if (!std::exchange(saved_, true) && !spec_.isDivided()) {
-            trainer_->saveAlone();
+    /// It tries once after each generation, and returns whether that worked.
+    bool saveAlone() {
+        if (!saved_) {
+            saved_ = false;
+            try {
+                saved_ = trainer_ && !spec_.trial && trainer_->saveAlone();
+            } catch (const std::exception& error) {
+                std::cerr << "The rank cannot save: " << reasonForFailure(error).english() << '\n';
+            }
         }
+        return saved_.value_or(false);
+    }
+
+    void endAlone() {
+        const bool saved = saveAlone();
+        services_.recorder.event("ended", JsonText().add("finished", false).add("alone", true).add("saved", saved));
     }
 
     RankSpec& spec_;
@@ -116,24 +163,22 @@ private:
     std::unique_ptr<Trainer> trainer_; ///< A trial has it only for its checks.
     int last_ = -1;
     bool stranded_ = false;
-    bool saved_ = false;
+    std::optional<bool> saved_; ///< Empty until it has tried to save alone.
 };
 
 } // namespace
 
-void takePart(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
+bool takePart(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
               const Trainer::Outside& outside) {
     auto member = std::make_unique<Member>(spec, workload, services, cohort, outside);
-    // After a failure it stays until the process ends: destroying it would wait for a round whose peers may be gone.
-    static const Member* failed = nullptr;
     try {
         member->run();
-    } catch (const RankFailure& failure) {
+        return true;
+    } catch (const std::exception& error) {
+        // It stays until the process ends: destroying it could wait for a round whose peers are gone.
+        static Member* failed = nullptr;
         failed = member.release();
-        throw RankFailure(failed->rankAt(failure.rank), failure.reason());
-    } catch (const std::exception&) {
-        failed = member.release();
-        throw;
+        return failed->handleFailure(error);
     }
 }
 

@@ -14,8 +14,9 @@ public:
     virtual bool isForsaken() = 0;
 };
 
-/// Takes a rank from generation to generation, until the run ends or the rank is left alone.
-void takePart(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
+/// Takes a rank from generation to generation, until the run ends or the rank is left alone. After an exception it
+/// journals the cause, saves the last good step if it can, and returns false.
+bool takePart(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
               const Trainer::Outside& outside);
 
 } // namespace paceline

@@ -1,11 +1,28 @@
 #include "core/engine/optimizer.h"
 
 namespace paceline {
+namespace {
+
+Tensor isNotFinite(const Tensor& magnitude) {
+    return magnitude.lt(std::numeric_limits<float>::infinity()).logical_not_();
+}
+
+/// Autograd counts a tensor's changes in place, so this grows when an optimiser changes any parameter.
+int64_t sumOfVersions(const std::vector<Parameter>& parameters) {
+    int64_t sum = 0;
+    for (const Parameter& parameter : parameters) {
+        sum += parameter.tensor._version();
+    }
+    return sum;
+}
+
+} // namespace
 
 Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients)
     : spec_(spec), workload_(workload), gradients_(&gradients) {
     const at::TensorOptions options = gradients.flat().options().dtype(at::kFloat);
     skip_ = at::zeros({}, options);
+    givenUp_ = spec_.scaleLoss ? at::zeros_like(skip_) : skip_;
     lossScale_ = at::ones({}, options);
     if (spec_.scaleLoss) {
         state_["loss_scale"] = lossScale_.fill_(65536);
@@ -40,11 +57,14 @@ std::vector<Tensor> Optimizer::addState(const std::string& kind) {
 Tensor Optimizer::step(const Order& order) {
     Tensor norm =
         (order.squares.defined() ? order.squares.sqrt() : squaredNorm(gradients_->flat()).sqrt_()).to(at::kFloat);
-    const Tensor overflowed = norm.lt(std::numeric_limits<float>::infinity()).logical_not_();
     if (spec_.scaleLoss) {
-        skip_.copy_(overflowed);
+        if (order.loss.defined()) {
+            givenUp_.masked_fill_(isNotFinite(order.loss.abs()), 1);
+        }
+        skip_.copy_(givenUp_).masked_fill_(isNotFinite(norm), 1);
     } else {
-        skip_.masked_fill_(overflowed, 1);
+        // Zero times a loss that isn't finite is NaN.
+        givenUp_.masked_fill_(isNotFinite(order.loss.defined() ? norm.add(order.loss, 0) : norm), 1);
     }
     Tensor divisor = order.weight.defined() ? lossScale_ * order.weight : lossScale_;
     norm.div_(divisor);
@@ -57,7 +77,7 @@ Tensor Optimizer::step(const Order& order) {
         order, divides ? std::optional(divisor) : std::nullopt);
     if (spec_.scaleLoss) {
         // torch.amp.GradScaler's defaults.
-        at::_amp_update_scale_(lossScale_, stepsSinceOverflow_, skip_, 2.0, 0.5, 2000);
+        at::_amp_update_scale_(lossScale_, stepsSinceOverflow_, skip_ - givenUp_, 2.0, 0.5, 2000);
     }
     return norm;
 }
@@ -95,9 +115,9 @@ void Optimizer::stepFused(const Order& order, const std::optional<Tensor>& divis
     }
 }
 
-/// Only loss scaling is worth waiting for a GPU for. Otherwise a gradient that isn't finite fails the run anyway.
+/// It waits for a GPU, since torch.optim can't be told on the device to leave the weights alone.
 void Optimizer::stepWorkload(const Order& order, const std::optional<Tensor>& divisor) {
-    if ((spec_.scaleLoss || skip_.is_cpu()) && skip_.item<float>() != 0) {
+    if (skip_.item<float>() != 0) {
         return;
     }
     if (divisor) {
@@ -107,7 +127,13 @@ void Optimizer::stepWorkload(const Order& order, const std::optional<Tensor>& di
     for (const size_t index : gradients_->used()) {
         parameters[index].tensor.mutable_grad() = gradients_->views()[index].to(parameters[index].tensor.scalar_type());
     }
-    workload_.stepOptimizer(order.step, order.scheduled);
+    const int64_t versions = sumOfVersions(parameters);
+    try {
+        workload_.stepOptimizer(order.step, order.scheduled);
+    } catch (const Failure&) {
+        isHalfDone_ = sumOfVersions(parameters) != versions;
+        throw;
+    }
     std::ranges::for_each(parameters, [](const Parameter& parameter) { parameter.tensor.mutable_grad().reset(); });
 }
 

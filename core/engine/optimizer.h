@@ -16,6 +16,7 @@ public:
         bool first = false;
         Tensor weight;       ///< If defined, what the gradient is still to be divided by.
         Tensor squares = {}; ///< If defined, the squared norm of the gradient that this one is a part of.
+        Tensor loss = {};    ///< If defined, the loss of all ranks that take this step.
     };
 
     Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients);
@@ -25,12 +26,18 @@ public:
     /// What to start a backward pass with, so that the gradient counts for `weight` of the step.
     [[nodiscard]] Tensor backwardSeed(const Tensor& weight) const { return lossScale_ * weight; }
 
-    /// Returns the gradient's norm before clipping. A gradient that isn't finite changes nothing: under loss scaling
-    /// its step is skipped, and otherwise so is every step after it. Parameters that no rank used are left alone.
+    /// Returns the gradient's norm before clipping. Parameters that no rank used are left alone.
+    ///
+    /// After a loss or a gradient that isn't finite, the optimiser gives up: it skips that step and every later one,
+    /// so the weights stay those of the last good step. Under loss scaling such a gradient only skips its own step.
     Tensor step(const Order& order);
 
-    /// True once a gradient that wasn't finite has ended all training. Waits for the device.
-    [[nodiscard]] bool hasGivenUp() const { return !spec_.scaleLoss && skip_.item<float>() != 0; }
+    /// On the device: 1 once it has given up, else 0.
+    [[nodiscard]] const Tensor& givenUp() const { return givenUp_; }
+    /// Waits for the device.
+    [[nodiscard]] bool hasGivenUp() const { return givenUp_.item<float>() != 0; }
+    /// True if the workload's optimiser raised an exception after it had changed some of the weights.
+    [[nodiscard]] bool isHalfDone() const { return isHalfDone_; }
 
     /// Shares memory with the optimiser, and has the parameters' shapes.
     [[nodiscard]] const NamedTensors& state() const { return state_; }
@@ -53,6 +60,8 @@ private:
     Tensor lossScale_;
     Tensor stepsSinceOverflow_;
     Tensor skip_;
+    Tensor givenUp_; ///< Without loss scaling, the same tensor as skip_.
+    bool isHalfDone_ = false;
 };
 
 } // namespace paceline

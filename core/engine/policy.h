@@ -22,7 +22,8 @@ public:
     virtual std::vector<TimedStep> halt() = 0;
     /// After halt(): the samples of the run that are in the weights on which the ranks last agreed.
     [[nodiscard]] virtual int64_t agreedSamples() const = 0;
-    /// Sets the model to those weights, and returns where they stand; or nothing if a checkpoint couldn't say that.
+    /// After halt(): sets the model to the last good weights on which the ranks agreed, and returns where they stand.
+    /// It returns nothing if no checkpoint can be made of them.
     virtual std::optional<Position> standAlone() = 0;
     /// Takes the seats of a new generation: each one's seat in the last, or -1.
     virtual void reseat(const std::vector<int>& before) = 0;

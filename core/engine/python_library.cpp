@@ -6,12 +6,20 @@
 namespace paceline {
 
 std::string sha256Hex(const std::vector<std::string_view>& pieces) {
+    return sha256HexOf([&](const TakeBytes& add) { std::ranges::for_each(pieces, add); });
+}
+
+std::string sha256HexOf(const std::function<void(const TakeBytes&)>& produce) {
     const py::gil_scoped_acquire gil;
     const py::object hash = py::module_::import("hashlib").attr("sha256")();
-    for (const std::string_view piece : pieces) {
-        if (!piece.empty()) {
-            hash.attr("update")(py::memoryview::from_memory(piece));
-        }
+    {
+        const py::gil_scoped_release released;
+        produce([&hash](std::string_view piece) {
+            if (!piece.empty()) {
+                const py::gil_scoped_acquire held;
+                hash.attr("update")(py::memoryview::from_memory(piece));
+            }
+        });
     }
     return hash.attr("hexdigest")().cast<std::string>();
 }

@@ -12,7 +12,11 @@
 
 namespace paceline {
 
+using TakeBytes = std::function<void(std::string_view)>;
+
 std::string sha256Hex(const std::vector<std::string_view>& pieces);
+/// The hash of all that `produce` hands to its argument. `produce` runs without the GIL.
+std::string sha256HexOf(const std::function<void(const TakeBytes&)>& produce);
 
 /// Unpacks a gzipped file atomically; throws a Failure if it is damaged.
 void gunzip(const std::filesystem::path& from, const std::filesystem::path& to);

@@ -2,6 +2,8 @@
 #include "core/engine/member.h"
 #include "core/engine/python_spec.h"
 #include "core/engine/python_workload.h"
+#include "core/engine/rank_failure.h"
+#include "core/engine/stop_signals.h"
 
 #include <csignal>
 #include <iostream>
@@ -12,14 +14,6 @@ namespace paceline {
 namespace {
 
 namespace py = pybind11;
-
-/// The agent starts ranks with SIGUSR1 blocked, so a request to stop stays pending until it is looked for, however
-/// early it came, and interrupts nothing.
-bool stopIsPending() {
-    sigset_t pending;
-    sigpending(&pending);
-    return sigismember(&pending, SIGUSR1) == 1;
-}
 
 /// paceline.cohort.Cohort
 class PythonCohort : public Cohort {
@@ -54,19 +48,6 @@ private:
     const py::object& cohort_;
 };
 
-Message reasonFor(const c10::Error& error) {
-    const std::string cause = error.what_without_backtrace();
-    if (dynamic_cast<const c10::OutOfMemoryError*>(&error) != nullptr ||
-        cause.find("can't allocate memory") != std::string::npos) {
-        return message("out_of_memory", "Out of memory. Raise training.grad_accumulation, set the host's "
-                                        "max_batch_size, or divide the model under model_parallel. PyTorch says: %1")
-            .arg(cause);
-    }
-    return (cause.starts_with("CUDA error") ? message("device_failed", "Its GPU failed: %1")
-                                            : message("torch_error", "PyTorch failed: %1"))
-        .arg(cause);
-}
-
 /// A rank, for as long as its process lives. The thread that makes it is the training thread.
 class Rank {
 public:
@@ -87,22 +68,14 @@ public:
         try {
             tuneProcess(at::Device(spec_.device), spec_.threads);
             workload_ = spec_.layers.empty() ? makePythonWorkload(spec_, launch_) : makeGraphWorkload(spec_);
+            // Until here there is nothing to save, and SIGTERM ends the rank at once.
+            catchTermination();
             PythonCohort others(cohort);
-            takePart(spec_, *workload_, services_, others, {stopIsPending, applyPatch});
-            return true;
-        } catch (const RankFailure& failure) {
-            recordFailure(failure.rank, failure.reason());
-        } catch (const PlanFailure& failure) {
-            recordFailure(spec_.rank, failure.located());
-        } catch (const Failure& failure) {
-            recordFailure(spec_.rank, failure.reason());
-        } catch (const c10::Error& error) {
-            std::cerr << error.what() << '\n';
-            recordFailure(spec_.rank, reasonFor(error));
+            return takePart(spec_, *workload_, services_, others, {[this] { return wantsStop(); }, applyPatch});
         } catch (const std::exception& error) {
-            recordFailure(spec_.rank, message("engine_error", "The engine failed: %1").arg(error.what()));
+            recordFailure(error, spec_.rank, recorder_);
+            return false;
         }
-        return false;
     }
 
     void announce(int newest, int broken) {
@@ -114,9 +87,13 @@ public:
     double waitedSeconds() { return pulse_.waitedSeconds(); }
 
 private:
-    void recordFailure(int culprit, const Message& reason) {
-        std::cerr << reason.english() << '\n';
-        recorder_.event("error", JsonText().add("rank", culprit).add("message", reason));
+    /// The signal may have come to this rank alone. The supervisor reads of it, and tells all the others.
+    bool wantsStop() {
+        if (!wantsStop_ && isStopRequested()) {
+            wantsStop_ = true;
+            recorder_.event("stop_requested");
+        }
+        return wantsStop_;
     }
 
     py::dict launch_;
@@ -126,6 +103,7 @@ private:
     Tidings tidings_;
     RankServices services_{recorder_, pulse_, tidings_, !spec_.isDivided()};
     std::unique_ptr<Workload> workload_;
+    bool wantsStop_ = false;
 };
 
 } // namespace

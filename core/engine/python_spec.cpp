@@ -88,6 +88,10 @@ void readTunable(RankSpec& spec, const py::object& settings) {
     readInto(spec.length.steps, training, "steps");
     readInto(spec.evalEvery, training, "eval_every");
     readInto(spec.checkpoints.everySteps, training, "checkpoint_every_steps");
+    spec.checkpoints.everyMinutes.reset();
+    if (!py::isinstance<py::str>(lookUp(training, "checkpoint_every_minutes"))) {
+        readInto(spec.checkpoints.everyMinutes, training, "checkpoint_every_minutes");
+    }
     readInto(spec.checkpoints.keep, training, "keep_checkpoints");
     readInto(spec.checkpoints.everyEpochs, settings, "ddp.checkpoint_every");
     spec.schedule.baseRate = training["lr"].cast<double>() * spec.rateFactor;
@@ -122,6 +126,28 @@ void readWorkload(RankSpec& spec, const py::object& workload) {
     readInto(spec.data.sequenceLength, workload, "dataset.sequence_length");
     readInto(spec.data.normalize, workload, "dataset.normalize");
     readInto(spec.data.validationFraction, workload, "dataset.validation_fraction");
+}
+
+StartSpec readStart(const py::dict& launch, const std::filesystem::path& checkpoints) {
+    StartSpec start;
+    if (const py::object name = lookUp(launch, "resume_from"); !name.is_none()) {
+        start.checkpoint = checkpoints / name.cast<std::string>();
+    }
+    if (const py::object file = lookUp(launch, "init_from"); !file.is_none()) {
+        start.weights = file.cast<std::string>();
+    }
+    readInto(start.step, launch, "start.step");
+    readInto(start.trainSeconds, launch, "start.train_seconds");
+    readInto(start.isValidated, launch, "start.validated");
+    readInto(start.acceptsChangedData, launch, "start.accepts_changed_data");
+    if (const py::object given = lookUp(launch, "start.position"); !given.is_none()) {
+        start.position = Position{start.step, given["epoch"].cast<int64_t>(), given["cursor"].cast<int64_t>(),
+                                  given["samples"].cast<int64_t>()};
+    }
+    if (const py::object given = lookUp(launch, "start.best"); !given.is_none()) {
+        start.best = Score{given["step"].cast<int64_t>(), given["value"].cast<double>()};
+    }
+    return start;
 }
 
 ParallelSpec readParallel(const py::object& given) {
@@ -202,11 +228,10 @@ RankSpec readRankSpec(const py::dict& launch, int rank) {
     spec.data.root = pathAt("data_root");
     spec.cache = pathAt("cache");
     spec.patches = pathAt("patches");
-    spec.initFrom = launch.contains("init_from") ? std::optional(pathAt("init_from")) : std::nullopt;
     spec.checkpoints.folder = pathAt("checkpoints");
-    if (const py::object name = lookUp(launch, "resume_from"); !name.is_none()) {
-        spec.checkpoints.resumeFrom = spec.checkpoints.folder / name.cast<std::string>();
-    }
+    readInto(spec.checkpoints.bestMetric.name, launch, "best_metric.name");
+    readInto(spec.checkpoints.bestMetric.higherIsBetter, launch, "best_metric.higher_is_better");
+    spec.start = readStart(launch, spec.checkpoints.folder);
     readInto(spec.recordMetrics, launch, "record_metrics");
     return spec;
 }

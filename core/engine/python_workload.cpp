@@ -71,10 +71,10 @@ public:
     Scored forward() override { return scoredBy("forward"); }
     void backward(const Tensor& loss, const Tensor& seed) override { call("backward", loss, seed); }
     std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                  const std::function<void()>& afterPiece) override {
+                                  const std::function<bool()>& goesOn) override {
         std::vector<Reading> readings;
         for (const auto& [name, mean] : withPython([&] {
-                 return adapter_.attr("evaluate")(first, pieces, py::cpp_function(afterPiece))
+                 return adapter_.attr("evaluate")(first, pieces, py::cpp_function(goesOn))
                      .cast<std::map<std::string, std::pair<double, double>>>();
              })) {
             readings.push_back({name, 0, mean.first, mean.second});
@@ -86,10 +86,20 @@ public:
     void stepOptimizer(int64_t step, double shape) override { call("step_optimizer", step, shape); }
     double rateAt(int64_t step, double shape) override { return call<double>("rate_at", step, shape); }
 
-    std::string saveExtras(bool withOptimizer) override { return call<std::string>("save", withOptimizer); }
-    void restoreExtras(const std::vector<std::string>& ranks, const std::vector<double>& samples, int64_t step,
+    Extras saveExtras(bool withOptimizer, bool lenient) override {
+        auto [pickle, tensors] = call<std::pair<std::string, NamedTensors>>("save", withOptimizer, lenient);
+        return {std::move(pickle), std::move(tensors)};
+    }
+    std::string packExtras(bool withOptimizer) override { return call<std::string>("pack", withOptimizer); }
+    void restoreExtras(const std::vector<Extras>& ranks, const std::vector<double>& samples, int64_t step,
                        int own) override {
-        withPython([&] { adapter_.attr("restore")(viewsOf(ranks), samples, step, own); });
+        withPython([&] {
+            py::list saved;
+            for (const auto& [pickle, tensors] : ranks) {
+                saved.append(py::make_tuple(py::memoryview::from_memory(pickle), tensors));
+            }
+            adapter_.attr("restore")(saved, samples, step, own);
+        });
     }
     bool takePatch(const std::string& patch) override { return call<bool>("take_patch", patch); }
     [[nodiscard]] std::vector<Message> notes() const override {

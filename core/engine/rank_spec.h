@@ -6,6 +6,7 @@
 #include "core/plan/layer_spec.h"
 #include "core/plan/parallel_spec.h"
 #include "core/plan/rate_schedule.h"
+#include "core/plan/saving_rules.h"
 
 #include <filesystem>
 
@@ -38,10 +39,24 @@ struct AveragingSpec {
 
 struct CheckpointSpec {
     std::filesystem::path folder;
-    std::optional<std::filesystem::path> resumeFrom;
     int64_t everyEpochs = 1;
     std::optional<int64_t> everySteps;
+    std::optional<double> everyMinutes; ///< Empty for auto.
     int64_t keep = 3;
+    BestMetric bestMetric;
+};
+
+/// Where an attempt begins.
+struct StartSpec {
+    std::optional<std::filesystem::path> checkpoint;
+    /// Without a checkpoint: training.init_from, or the run's own published weights.
+    std::optional<std::filesystem::path> weights;
+    int64_t step = 0;                 ///< Of those published weights.
+    std::optional<Position> position; ///< Likewise, if their artifact records it.
+    double trainSeconds = 0;
+    bool isValidated = true; ///< False if the first step's validation, should one be due, is still to be done.
+    bool acceptsChangedData = false;
+    std::optional<Score> best;
 };
 
 /// All that one rank needs to know, taken from the resolved settings and the launch.
@@ -58,7 +73,7 @@ struct RankSpec {
     DataSpec data;
     std::filesystem::path cache;   ///< For unpacked files and known schemas.
     std::filesystem::path patches; ///< Where the run's hot patches appear.
-    std::optional<std::filesystem::path> initFrom;
+    StartSpec start;
     std::string schemaHash = "auto";
     RunLength length;           ///< Without the size of the data set, which the rank finds out.
     std::vector<double> shares; ///< By seat, as the settings give them.

@@ -114,6 +114,11 @@ void Replica::regroup(Group gradients) {
     optimizer_.takeGradientsFrom(*buckets_);
 }
 
+void Replica::leaveGroup() {
+    buckets_->dropPending();
+    group_ = {};
+}
+
 void Replica::startAt(StepLog::Progress progress) {
     length_ = spec_.length;
     length_.datasetSamples = workload_.size(Split::Train);
@@ -171,7 +176,7 @@ Tensor Replica::finishGradients(Tally& tally) {
         }
         log_.endPhase(SpanKind::Bubble);
     }
-    buckets_->finishStep(tally.ownWeight);
+    buckets_->finishStep(tally.ownWeight, tally.loss);
     Tensor squares;
     if (team_.isDivided()) {
         squares = settleGradients(team_, workload_.parameters(), buckets_->rows());
@@ -181,6 +186,13 @@ Tensor Replica::finishGradients(Tally& tally) {
         passPhase(averages ? SpanKind::Wait : SpanKind::Optimizer, SpanKind::Optimizer);
     }
     return squares;
+}
+
+Tensor Replica::commonLoss(const Tensor& own) const {
+    if (team_.isDivided()) {
+        return {};
+    }
+    return group_.size() > 1 ? buckets_->summedLoss() : own;
 }
 
 TimedStep Replica::train(const Order& order) {
@@ -217,11 +229,11 @@ TimedStep Replica::train(const Order& order) {
         divergence = buckets_->divergence(share.defined() ? share : at::scalar_tensor(sampleShare, at::kFloat));
     }
     const double scheduled = scheduleAt(order.step);
-    const Tensor norm =
-        optimizer_.step({order.step, scheduled, std::exchange(untrained_, false), buckets_->divisor(), squares});
+    const Tensor norm = optimizer_.step(
+        {order.step, scheduled, std::exchange(untrained_, false), buckets_->divisor(), squares, commonLoss(loss)});
     const Tensor ownNorm = group_.size() > 1 ? buckets_->ownSquares().sqrt() : norm;
     const Tensor figures = startCopyToHost(at::stack({allWeight.defined() ? loss / allWeight : loss, ownNorm, norm,
-                                                      divergence, share.defined() ? share : loss})
+                                                      divergence, share.defined() ? share : loss, optimizer_.givenUp()})
                                                .to(at::kFloat));
     log_.endPhase(SpanKind::Optimizer);
     return log_.endStep({order.step, samples, rateAt(order.step),
@@ -230,7 +242,8 @@ TimedStep Replica::train(const Order& order) {
                              const auto* values = figures.const_data_ptr<float>();
                              return StepValues{values[0],           values[1],
                                                values[2],           diverges ? values[3] : 0,
-                                               readings.read(step), weighted ? values[4] : sampleShare};
+                                               readings.read(step), weighted ? values[4] : sampleShare,
+                                               values[5] != 0};
                          }});
 }
 

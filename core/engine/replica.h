@@ -21,6 +21,8 @@ public:
     /// From now on, gradients are summed over this group in every step. The old buckets are left to the old group,
     /// which may still write to them.
     void regroup(Group gradients);
+    /// Lets go of the group without taking new memory. No step may follow before regroup().
+    void leaveGroup();
 
     /// Sets where training goes on, and with that where it ends.
     void startAt(StepLog::Progress progress);
@@ -48,6 +50,8 @@ private:
     void trainPiece(Tally& tally, int64_t samples, bool last);
     /// Sums the gradients over the replicas, and returns what Optimizer::Order takes as their squares.
     [[nodiscard]] Tensor finishGradients(Tally& tally);
+    /// The step's loss where all ranks that take the step know the same one; else undefined.
+    [[nodiscard]] Tensor commonLoss(const Tensor& own) const;
     /// As Optimizer::Order takes it.
     [[nodiscard]] double scheduleAt(int64_t step) const;
     /// Closes a phase on the timeline, and tells the pulse of the next.

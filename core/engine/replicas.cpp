@@ -4,9 +4,8 @@
 
 namespace paceline {
 
-std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control, Recipients recipients) {
-    const bool receives = recipients == Recipients::AllRanks || control.rank() == 0;
-    std::vector<NamedTensors> ranks(receives ? static_cast<size_t>(control.size()) : 0);
+std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control) {
+    std::vector<NamedTensors> ranks(static_cast<size_t>(control.size()));
     if (own.empty()) {
         return ranks;
     }
@@ -15,8 +14,7 @@ std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& co
         bytes.push_back(tensor.numel() == 0 ? at::empty({0}, at::kByte)
                                             : tensor.cpu().contiguous().view({-1}).view(at::kByte));
     }
-    const std::vector<Tensor> gathered =
-        recipients == Recipients::AllRanks ? control.gather(at::cat(bytes)) : control.gatherOnFirst(at::cat(bytes));
+    const std::vector<Tensor> gathered = control.gather(at::cat(bytes));
     for (size_t rank = 0; rank < ranks.size(); ++rank) {
         int64_t offset = 0;
         for (const auto& [name, tensor] : own) {
@@ -50,18 +48,23 @@ std::string bytesFrom(int seat, const std::string& own, const Group& control) {
 }
 
 NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights) {
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     NamedTensors mean;
-    for (const auto& [name, first] : ranks.front()) {
-        Tensor result = first;
-        for (size_t rank = 1; rank < ranks.size(); ++rank) {
-            const Tensor& value = ranks[rank].at(name);
-            if (!value.equal(first)) {
-                result = first.is_floating_point() ? result.add(value - first, weights[rank] / total)
-                                                   : result.maximum(value);
-            }
+    for (const auto& entry : ranks.front()) {
+        const auto tensorOf = [&](size_t rank) { return ranks[rank].at(entry.first); };
+        mean[entry.first] = weightedMean(ranks.size(), tensorOf, weights);
+    }
+    return mean;
+}
+
+Tensor weightedMean(size_t count, const std::function<Tensor(size_t)>& tensorAt, const std::vector<double>& weights) {
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    const Tensor first = tensorAt(0);
+    Tensor mean = first;
+    for (size_t index = 1; index < count; ++index) {
+        const Tensor value = tensorAt(index);
+        if (!value.equal(first)) {
+            mean = first.is_floating_point() ? mean.add(value - first, weights[index] / total) : mean.maximum(value);
         }
-        mean[name] = result;
     }
     return mean;
 }
@@ -96,6 +99,18 @@ std::optional<int> firstToDiffer(const std::string& text, const Group& control) 
     const auto all = gatherBytes(text, control);
     const auto other = std::ranges::find_if(all, [&](const auto& one) { return one != all.front(); });
     return other == all.end() ? std::nullopt : std::optional(static_cast<int>(other - all.begin()));
+}
+
+bool isAllFinite(const Tensor& tensor) {
+    if (tensor.is_complex()) {
+        return isAllFinite(at::view_as_real(tensor));
+    }
+    if (!tensor.is_floating_point() || tensor.numel() == 0) {
+        return true;
+    }
+    // A NaN makes both NaN.
+    const auto [least, most] = at::aminmax(tensor.is_non_overlapping_and_dense() ? flatView(tensor) : tensor);
+    return least.isfinite().logical_and_(most.isfinite()).item<bool>();
 }
 
 std::string checksumOf(const NamedTensors& tensors) {

@@ -6,11 +6,10 @@ namespace paceline {
 
 enum class Recipients : uint8_t { AllRanks, FirstRank };
 
-/// Every rank's copy of each tensor, on the CPU, in rank order. Empty on a rank that is no recipient.
-std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control,
-                                        Recipients recipients = Recipients::AllRanks);
+/// Every rank's copy of each tensor, on the CPU, in rank order.
+std::vector<NamedTensors> gatherTensors(const NamedTensors& own, const Group& control);
 
-/// Likewise for bytes of any length.
+/// Likewise for bytes of any length. Empty on a rank that is no recipient.
 std::vector<std::string> gatherBytes(const std::string& own, const Group& control,
                                      Recipients recipients = Recipients::AllRanks);
 
@@ -19,6 +18,8 @@ std::string bytesFrom(int seat, const std::string& own, const Group& control);
 
 /// The weighted mean of the ranks' tensors: exactly their value where all agree. For counters, the largest.
 NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights);
+/// The same for `count` tensors, which are asked for one at a time.
+Tensor weightedMean(size_t count, const std::function<Tensor(size_t)>& tensorAt, const std::vector<double>& weights);
 
 NamedTensors prefixed(const std::string& prefix, const NamedTensors& tensors);
 /// Those whose names begin with `prefix`, without it.
@@ -29,6 +30,9 @@ void copyTensors(const NamedTensors& to, const NamedTensors& from, const std::st
 
 /// The first rank whose text differs from rank 0's, if any.
 std::optional<int> firstToDiffer(const std::string& text, const Group& control);
+
+/// It makes no copy of a dense tensor. Waits for the device.
+bool isAllFinite(const Tensor& tensor);
 
 /// A checksum of the tensors' exact bits.
 std::string checksumOf(const NamedTensors& tensors);

@@ -2,7 +2,8 @@
 
 #include "core/engine/gradient_buckets.h"
 #include "core/engine/replicas.h"
-#include "core/engine/tensor_file.h"
+
+#include <set>
 
 namespace paceline {
 namespace {
@@ -46,40 +47,22 @@ Tensor ownAmongTrained(const Team& team) {
     return at::tensor(own).to(at::kBool);
 }
 
-struct Listed {
-    std::string dtype;
-    Shape shape;
-    Members providers;
-};
-
-std::map<std::string, Listed> listAll(const NamedTensors& own, const Group& control) {
-    std::ostringstream text;
+/// The names of the tensors that the members before this one have.
+std::set<std::string> namesOnEarlierMembers(const NamedTensors& own, const Group& members) {
+    std::string names;
     for (const auto& [name, tensor] : own) {
-        text << std::quoted(name) << ' ' << dtypeName(tensor.scalar_type()) << ' ' << tensor.dim() << ' '
-             << c10::Join(" ", tensor.sizes()) << '\n';
+        names += name + '\0';
     }
-    std::map<std::string, Listed> all;
-    int member = 0;
-    for (const std::string& lines : gatherBytes(text.str(), control)) {
-        std::istringstream words(lines);
-        for (std::string name; words >> std::quoted(name);) {
-            Listed& entry = all[name];
-            size_t dimensions = 0;
-            words >> entry.dtype >> dimensions;
-            entry.shape.resize(dimensions);
-            std::ranges::for_each(entry.shape, [&](int64_t& size) { words >> size; });
-            entry.providers.push_back(member);
+    std::vector<std::string> all = gatherBytes(names, members);
+    all.resize(static_cast<size_t>(members.rank()));
+    std::set<std::string> earlier;
+    for (const std::string& listed : all) {
+        std::istringstream text(listed);
+        for (std::string name; std::getline(text, name, '\0');) {
+            earlier.insert(name);
         }
-        ++member;
     }
-    return all;
-}
-
-Tensor wholeOf(std::vector<Tensor> parts, const Holding& holding) {
-    for (Tensor& part : parts) {
-        part = part.unflatten(holding.dim, {holding.blocks, -1});
-    }
-    return at::cat(parts, holding.dim + 1).flatten(holding.dim, holding.dim + 1);
+    return earlier;
 }
 
 } // namespace
@@ -90,43 +73,28 @@ Tensor partOf(const Tensor& whole, const Holding& holding, int64_t place, int64_
                    : whole.unflatten(dim, {holding.blocks, parts, -1}).select(dim + 1, place).flatten(dim, dim + 1);
 }
 
-NamedTensors assembled(const Team& team, const NamedTensors& own, const RankServices& services) {
+TensorStream assembled(const Team& team, NamedTensors own, const RankServices& services) {
     if (!team.isDivided()) {
-        return own;
+        return streamOf(own);
     }
-    NamedTensors given = own;
-    std::erase_if(given, [](const auto& entry) { return isMembersOwn(entry.first); });
-    for (auto& [name, tensor] : given) {
+    std::erase_if(own, [](const auto& entry) { return isMembersOwn(entry.first); });
+    for (auto& [name, tensor] : own) {
         if (isStepCounts(name)) {
             const Tensor mask = ownAmongTrained(team);
-            tensor = at::zeros(mask.sizes()).masked_scatter_(mask, tensor.cpu());
+            const Tensor spread = at::zeros(mask.sizes()).masked_scatter_(mask, tensor.cpu());
+            tensor = at::stack(team.control().gather(spread)).amax(0);
         }
     }
+    // A tensor that several members have a copy of comes from the first of them.
     const Holdings holdings = holdingsByName(team.plan());
-    Courier courier(team.control(), services);
-    NamedTensors whole;
-    for (auto& [name, entry] : listAll(given, team.control())) {
+    const std::set<std::string> earlier = namesOnEarlierMembers(own, team.control());
+    std::erase_if(own, [&](const auto& entry) {
+        return earlier.contains(entry.first) && cutOf(holdings, entry.first) == nullptr;
+    });
+    return mergeStreams(gatherStreams(streamOf(own), team.control(), services), [&](const std::string& name) {
         const Holding* cut = cutOf(holdings, name);
-        entry.providers.resize(cut != nullptr || isStepCounts(name) ? entry.providers.size() : 1);
-        std::vector<Tensor> parts;
-        for (const int provider : entry.providers) {
-            const at::TensorOptions options(dtypeNamed(entry.dtype));
-            if (team.isFirst()) {
-                parts.push_back(provider == 0 ? given[name].cpu()
-                                : elementCount(entry.shape) == 0
-                                    ? at::empty(entry.shape, options)
-                                    : courier.await(courier.receive(entry.shape, options, provider)));
-            } else if (provider == team.member() && elementCount(entry.shape) > 0) {
-                courier.await(courier.send(given[name], 0));
-            }
-        }
-        if (team.isFirst()) {
-            whole[name] = cut != nullptr     ? wholeOf(parts, *cut)
-                          : parts.size() > 1 ? at::stack(parts).amax(0)
-                                             : parts[0];
-        }
-    }
-    return whole;
+        return Sharding{cut->dim, cut->blocks};
+    });
 }
 
 NamedTensors ownParts(const Team& team, NamedTensors whole) {

@@ -4,14 +4,16 @@
 // ends in a slash, as the optimiser's have. Unless the model is divided, nothing changes.
 
 #include "core/engine/team.h"
+#include "core/engine/tensor_stream.h"
 
 namespace paceline {
 
 /// The part at `place` of `parts`.
 Tensor partOf(const Tensor& whole, const Holding& holding, int64_t place, int64_t parts);
 
-/// All members call it, and the first gets the whole tensors. What compression still owes is left out.
-NamedTensors assembled(const Team& team, const NamedTensors& own, const RankServices& services);
+/// All members call it, and the first gets a stream of the whole tensors. The others return once that has been read.
+/// What compression still owes is left out.
+TensorStream assembled(const Team& team, NamedTensors own, const RankServices& services);
 
 /// Cuts those of `whole` that this member has a part of.
 NamedTensors ownParts(const Team& team, NamedTensors whole);

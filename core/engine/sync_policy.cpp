@@ -9,18 +9,23 @@ SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& grad
       reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, replica.team().gatherer(control),
                 [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
                     balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
-                }) {
+                }),
+      buffers_(replica.workload()) {
     replica.regroup(gradients);
 }
 
 bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
     const RunLength& length = replica_.length();
     bool stopping = false;
-    for (Position position = replica_.log().progress().position; position.step < step && !stopping;) {
+    start_ = replica_.log().progress().position;
+    for (Position position = start_; position.step < step && !stopping;) {
         if (fedRatios_ != balance_.ratios) {
             feedFrom(position);
         }
+        buffers_.take(replica_.optimizer().givenUp());
+        isInStep_ = true;
         TimedStep done = replica_.train({position.step + 1, length.batchAt(position), reporter_.wantsDivergence()});
+        isInStep_ = false;
         position = length.after(position);
         reporter_.add(std::move(done), position);
         // Over NCCL it is in here, reading the device's times, that the host waits for the other ranks.
@@ -44,8 +49,26 @@ void SyncPolicy::feedFrom(Position position) {
 
 std::vector<TimedStep> SyncPolicy::halt() {
     fedRatios_.clear();
-    replica_.regroup({});
+    replica_.leaveGroup();
+    if (std::exchange(isInStep_, false) || replica_.optimizer().hasGivenUp()) {
+        buffers_.restore();
+    }
     return reporter_.abandon();
+}
+
+std::optional<Position> SyncPolicy::standAlone() {
+    if (replica_.optimizer().isHalfDone()) {
+        return std::nullopt;
+    }
+    const std::optional<int64_t> firstSkipped = replica_.log().firstStepGivenUp();
+    if (!firstSkipped) {
+        return replica_.log().progress().position;
+    }
+    Position good = start_;
+    while (good.step + 1 < *firstSkipped) {
+        good = replica_.length().after(good);
+    }
+    return good;
 }
 
 void SyncPolicy::reseat(const std::vector<int>& before) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/buffer_backup.h"
 #include "core/engine/policy.h"
 #include "core/journal/step_reporter.h"
 
@@ -13,7 +14,7 @@ public:
     bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
     std::vector<TimedStep> halt() override;
     [[nodiscard]] int64_t agreedSamples() const override { return replica_.log().progress().position.samples; }
-    std::optional<Position> standAlone() override { return replica_.log().progress().position; }
+    std::optional<Position> standAlone() override;
     void reseat(const std::vector<int>& before) override;
     void reunite(int /*donor*/, bool /*behind*/) override {}
     [[nodiscard]] std::vector<double> shares() const override { return balance_.ratios; }
@@ -34,6 +35,9 @@ private:
     Balance balance_;
     std::vector<double> fedRatios_;
     StepReporter reporter_;
+    BufferBackup buffers_;
+    Position start_; ///< Where trainUntil() last began.
+    bool isInStep_ = false;
 };
 
 } // namespace paceline

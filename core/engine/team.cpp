@@ -1,5 +1,6 @@
 #include "core/engine/team.h"
 
+#include "core/engine/replicas.h"
 #include "core/engine/survey.h"
 
 namespace paceline {
@@ -83,6 +84,8 @@ Generation Team::enter(Generation whole) {
         return form(arguments...);
     };
     control_ = form(whole, "control", all, false);
+    spare_.abandon();
+    spare_ = form(whole, "spare", all, false);
     tensors_ = form(whole, "tensors", all, true);
     alike.control = formed(whole, c10::str("control-part-", member_), alike.ranks, false);
     alike.tensors = formed(whole, c10::str("tensors-part-", member_), alike.ranks, true);
@@ -110,6 +113,15 @@ void Team::leave() {
     std::ranges::for_each(std::array{&world_, &control_, &tensors_, &replicas_}, &Group::abandon);
 }
 
+bool Team::reconvene(const std::string& standing) {
+    if (spare_.size() != std::ssize(ranks_)) { // The generation broke before this group had formed.
+        return false;
+    }
+    const bool agree = !firstToDiffer(standing, spare_.withPatience(spec_.deadSeconds));
+    control_ = spare_.withPatience(spec_.hangSeconds);
+    return agree && !standing.empty();
+}
+
 Gather Team::gatherer(const Group& replicas) const {
     return [this, &replicas](std::vector<double> own) {
         const Gathered members = control_.size() > 1 ? control_.gather(own) : Gathered{own};
@@ -131,13 +143,17 @@ bool Team::allFind(bool found) const {
     return tensors_.summed(at::full({1}, found ? 0 : 1, options)).item<float>() == 0;
 }
 
-std::vector<Reading> Team::evaluate(int64_t first, const std::vector<int64_t>& pieces) const {
+std::vector<Reading> Team::evaluate(int64_t first, const std::vector<int64_t>& pieces,
+                                    const std::function<bool()>& goesOn) const {
     Evaluator evaluator(services_.pulse);
     workload_.divisible().setEvaluating(true);
     try {
         for (const int64_t samples : pieces) {
             executor_->execute({Pass::Purpose::Evaluation, std::exchange(first, first + samples), samples, spec_.seed},
                                evaluator);
+            if (!allFind(goesOn())) {
+                break;
+            }
         }
     } catch (const GroupBroken&) {
         workload_.divisible().setEvaluating(false);

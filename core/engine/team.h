@@ -14,6 +14,9 @@ public:
     /// generation of the ranks that hold the same part, a seat for each replica. Throws GroupBroken.
     [[nodiscard]] Generation enter(Generation whole);
     void leave();
+    /// After leave(): meets the other members once more, so that control() can carry a last checkpoint. Returns whether
+    /// all came with the same `standing`, which is empty on a member that has nothing to save. Throws GroupBroken.
+    [[nodiscard]] bool reconvene(const std::string& standing);
 
     [[nodiscard]] bool isDivided() const { return spec_.isDivided(); }
     /// It speaks for the replica, and writes its checkpoints.
@@ -36,7 +39,8 @@ public:
     /// A key that no other replica gets.
     [[nodiscard]] uint64_t keyFor(int64_t step) const { return mixedKey(mixedKey(spec_.seed, step), ranks_.front()); }
     /// As Workload::evaluate(). Only the member that holds the loss gets the means.
-    [[nodiscard]] std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces) const;
+    [[nodiscard]] std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
+                                                const std::function<bool()>& goesOn) const;
 
 private:
     [[nodiscard]] Group form(const Generation& generation, const std::string& name, const Members& members,
@@ -53,6 +57,7 @@ private:
     Group control_;
     Group tensors_;
     Group replicas_;
+    Group spare_; ///< Of the members. Nothing is under way in it when a step breaks off.
     std::vector<Group> groups_;
     std::unique_ptr<Courier> courier_;
     std::unique_ptr<Executor> executor_;

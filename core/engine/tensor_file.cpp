@@ -1,12 +1,15 @@
 #include "core/engine/tensor_file.h"
 
 #include "core/artifact/checkpoint_format.h"
-#include "core/base/file.h"
 #include "core/base/json_text.h"
 #include "core/engine/python_library.h"
+#include "core/engine/replicas.h"
 
 namespace paceline {
 namespace {
+
+/// One wait for a slow disk at the end of a large file would look like a hang.
+constexpr int64_t mostUnsyncedBytes = 1 << 30;
 
 const std::map<std::string, at::ScalarType>& storedTypes() {
     static const std::map<std::string, at::ScalarType> types = {
@@ -14,6 +17,63 @@ const std::map<std::string, at::ScalarType>& storedTypes() {
         {"U8", at::kByte},   {"F16", at::kHalf},   {"BF16", at::kBFloat16},   {"I16", at::kShort},
         {"I8", at::kChar},   {"BOOL", at::kBool},  {"C64", at::kComplexFloat}};
     return types;
+}
+
+/// Where a tensor's bytes go, counted from the end of the header.
+struct FileEntry {
+    TensorInfo info;
+    const MeanTensor* mean = nullptr;
+    int64_t offset = 0;
+};
+
+/// Widest elements first keeps every tensor aligned without gaps, which the format forbids. Within one width the means
+/// come last, so their sources have been written by then.
+std::vector<FileEntry> layOutFile(const TensorStream& stream, const std::vector<MeanTensor>& means) {
+    std::vector<FileEntry> entries;
+    entries.reserve(stream.tensors.size() + means.size());
+    for (const TensorInfo& info : stream.tensors) {
+        entries.push_back({info});
+    }
+    for (const MeanTensor& mean : means) {
+        entries.push_back({mean.info, &mean});
+    }
+    std::ranges::stable_sort(entries, std::greater(), [](const FileEntry& entry) { return entry.info.elementBytes(); });
+    int64_t offset = 0;
+    for (FileEntry& entry : entries) {
+        entry.offset = offset;
+        offset += entry.info.bytes();
+    }
+    return entries;
+}
+
+std::string headerWithBlankHash(const std::vector<FileEntry>& entries, const TensorMetadata& metadata) {
+    JsonText index;
+    for (const auto& [info, mean, offset] : entries) {
+        index.add(info.name, JsonText()
+                                 .add("dtype", dtypeName(info.type))
+                                 .addList("shape", info.shape)
+                                 .addList("data_offsets", Shape{offset, offset + info.bytes()}));
+    }
+    JsonText fields;
+    for (const auto& [key, value] : metadata) {
+        fields.add(key, value);
+    }
+    std::string header = index.add("__metadata__", fields.add("sha256", blankHash)).str();
+    header.resize((header.size() + 7) / 8 * 8, ' ');
+    return header;
+}
+
+/// Fills `room` with the mean of the values that stand at `offsets` in the file.
+void readMean(const AtomicFile& file, const MeanTensor& mean, const std::vector<int64_t>& offsets,
+              std::span<char> room) {
+    const int64_t count = std::ssize(room) / mean.info.elementBytes();
+    const auto readSource = [&](size_t source) {
+        Tensor values = at::empty({count}, mean.info.type);
+        file.readAt(offsets[source], {static_cast<char*>(values.data_ptr()), room.size()});
+        return values;
+    };
+    const Tensor result = weightedMean(offsets.size(), readSource, mean.weights);
+    std::memcpy(room.data(), result.const_data_ptr(), room.size());
 }
 
 } // namespace
@@ -28,38 +88,48 @@ at::ScalarType dtypeNamed(const std::string& name) {
     return storedTypes().at(name);
 }
 
-void writeTensorFile(const std::filesystem::path& path, const TensorFile& contents) {
-    // Widest elements first keeps every tensor aligned without gaps, which the format forbids.
-    std::vector<std::pair<std::string, Tensor>> ordered(contents.tensors.begin(), contents.tensors.end());
-    std::ranges::stable_sort(ordered, std::greater(), [](const auto& entry) { return entry.second.element_size(); });
-    JsonText index;
-    std::vector<std::string_view> pieces;
-    int64_t offset = 0;
-    for (auto& [name, tensor] : ordered) {
-        tensor = tensor.to(at::kCPU).contiguous();
-        pieces.emplace_back(static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes());
-        const int64_t start = std::exchange(offset, offset + static_cast<int64_t>(tensor.nbytes()));
-        index.add(name, JsonText()
-                            .add("dtype", dtypeName(tensor.scalar_type()))
-                            .addList("shape", tensor.sizes().vec())
-                            .addList("data_offsets", Shape{start, offset}));
-    }
-    JsonText metadata;
-    for (const auto& [key, value] : contents.metadata) {
-        metadata.add(key, value);
-    }
-    std::string header = index.add("__metadata__", metadata.add("sha256", blankHash)).str();
-    header.resize((header.size() + 7) / 8 * 8, ' ');
+int64_t writeTensorFile(const AtomicFile& file, const TensorStream& stream, const std::vector<MeanTensor>& means,
+                        const TensorMetadata& metadata, const std::function<void()>& afterChunk) {
+    const std::vector<FileEntry> entries = layOutFile(stream, means);
+    const std::string header = headerWithBlankHash(entries, metadata);
     const uint64_t length = header.size();
-    pieces.insert(pieces.begin(), header);
-    header.replace(hashPosition(header).value_or(0), blankHash.size(), sha256Hex(pieces));
-
-    AtomicFile file(path);
     file.write({reinterpret_cast<const char*>(&length), sizeof(length)});
-    for (const std::string_view piece : pieces) {
-        file.write(piece);
-    }
-    file.commit();
+    auto written = static_cast<int64_t>(sizeof(length));
+    int64_t synced = 0;
+    std::map<std::string, int64_t> starts;
+    std::vector<char> buffer(streamChunkBytes);
+    const std::string hash = sha256HexOf([&](const TakeBytes& addToHash) {
+        const auto append = [&](std::string_view bytes) {
+            addToHash(bytes);
+            file.write(bytes);
+            written += std::ssize(bytes);
+            if (written - synced >= mostUnsyncedBytes) {
+                file.sync();
+                synced = written;
+            }
+        };
+        append(header);
+        for (const auto& [info, mean, offset] : entries) {
+            starts[info.name] = written;
+            for (int64_t done = 0; done < info.bytes(); done += streamChunkBytes) {
+                const std::span room(buffer.data(),
+                                     static_cast<size_t>(std::min(streamChunkBytes, info.bytes() - done)));
+                if (mean == nullptr) {
+                    stream.read(room);
+                } else {
+                    std::vector<int64_t> offsets;
+                    for (const std::string& source : mean->sources) {
+                        offsets.push_back(starts.at(source) + done);
+                    }
+                    readMean(file, *mean, offsets, room);
+                }
+                append({room.data(), room.size()});
+                afterChunk();
+            }
+        }
+    });
+    file.writeAt(static_cast<int64_t>(sizeof(length) + hashPosition(header).value_or(0)), hash);
+    return written;
 }
 
 TensorFile readTensorFile(const std::filesystem::path& path) {

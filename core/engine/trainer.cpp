@@ -6,13 +6,6 @@
 #include "core/engine/shards.h"
 
 namespace paceline {
-namespace {
-
-bool isMultiple(int64_t count, int64_t period) {
-    return period > 0 && count % period == 0;
-}
-
-} // namespace
 
 Trainer::Trainer(RankSpec& spec, Workload& workload, Team& team, const RankServices& services, Outside outside)
     : spec_(spec), workload_(workload), team_(team), services_(services), recorder_(services.recorder),
@@ -20,7 +13,7 @@ Trainer::Trainer(RankSpec& spec, Workload& workload, Team& team, const RankServi
       usualBatch_(localBatches(spec.length.globalBatch, spec.shares.size()).front()),
       replica_(spec, workload, team, services) {
     for (const auto& [name, buffer] : workload_.buffers()) {
-        if (!buffer.isfinite().all().item<bool>()) {
+        if (!isAllFinite(buffer)) {
             masks_.insert(name);
         }
     }
@@ -55,6 +48,7 @@ void Trainer::enter(Generation generation) {
         recorder_.event("regrouped", JsonText().add("generation", generation_).add("step", position().step));
     }
     standing_.led = control_.rank() == 0;
+    savedAt_ = savedAt_ > 0 ? savedAt_ : recorder_.now();
 }
 
 /// Fewer ranks share the same global batch. None holds more at once than it has shown that it can.
@@ -71,12 +65,15 @@ void Trainer::leave() {
     if (policy_) {
         std::ranges::move(allReadingsOf(policy_->halt()), std::back_inserter(standing_.unreported));
         replica_.log().dropOpenStep();
-        if (replica_.optimizer().hasGivenUp()) {
-            throw gradientNotFinite(static_cast<size_t>(replica_.log().options().seat), position().step);
-        }
     }
     tensors_.abandon();
     control_.abandon();
+}
+
+void Trainer::checkNotGivenUp() {
+    if (const std::optional<int64_t> step = replica_.log().firstStepGivenUp()) {
+        throw gradientNotFinite(static_cast<size_t>(replica_.log().options().seat), *step);
+    }
 }
 
 void Trainer::part() {
@@ -85,21 +82,7 @@ void Trainer::part() {
     leave();
 }
 
-void Trainer::saveAlone() {
-    StepLog::Progress progress = replica_.log().progress();
-    const std::optional<Position> agreed =
-        standing_.holdsModel && position().step > standing_.savedStep ? policy_->standAlone() : std::nullopt;
-    if (agreed) {
-        checkFinite();
-        progress.position = *agreed;
-        if (const std::string name = checkpoints().save(progress, false); !name.empty()) {
-            recorder_.event("checkpoint", JsonText().add("file", name).add("step", position().step));
-        }
-    }
-}
-
 void Trainer::prepare() {
-    const NamedTensors state = workload_.state();
     checkSchema(workload_.wholeState(), spec_, control_);
     if (team_.isDivided() && firstToDiffer(dataText(workload_), team_.control())) {
         throw Failure(message("data_differs", "The ranks of its replica have different data. Correct the hosts' "
@@ -109,26 +92,53 @@ void Trainer::prepare() {
         throw RankFailure(*other, message("data_differs", "This rank's data differs from rank 0's. Correct the host's "
                                                           "data_root, or leave it out to have the data copied."));
     }
-    if (const auto& checkpoint = spec_.checkpoints.resumeFrom) {
-        replica_.startAt(checkpoints().restore(*checkpoint));
-    } else {
-        if (spec_.initFrom) {
-            copyTensors(state, ownParts(team_, weightsFor(workload_.wholeState(), *spec_.initFrom)));
-        }
-        takeFirstRanks(state);
-    }
-    policy_->takeWeights();
-    standing_.holdsModel = true;
-    standing_.evaluatedStep = standing_.savedStep = position().step;
+    takeFirstState();
     for (const Message& note : spec_.rank == 0 ? workload_.notes() : std::vector<Message>()) {
         recorder_.event("warning", JsonText().add("message", note));
     }
+    if (epochsPerEvaluation() > 0 && !isValidationDue()) {
+        validator().tryOneBatch();
+        // No rank counts as having begun, or starts its clock, while another's batch may yet fail.
+        team_.gatherer(control_)({0.0});
+    }
+    standing_.holdsModel = true;
+    recordReady();
+}
+
+void Trainer::takeFirstState() {
+    const StartSpec& start = spec_.start;
+    if (start.checkpoint) {
+        replica_.startAt(checkpoints().restore(*start.checkpoint));
+    } else {
+        const NamedTensors state = workload_.state();
+        if (start.weights) {
+            copyTensors(state, ownParts(team_, weightsFor(workload_.wholeState(), *start.weights)));
+        }
+        takeFirstRanks(state);
+    }
+    const bool fromArtifact = !start.checkpoint && start.step > 0;
+    if (fromArtifact) {
+        Position reached = start.position.value_or(Position());
+        while (reached.step < start.step) {
+            reached = replica_.length().after(reached);
+        }
+        replica_.startAt({reached, start.trainSeconds});
+        checkpoints().seedAfresh(start.step);
+    }
+    policy_->takeWeights();
+    const int64_t step = position().step;
+    standing_.savedStep = fromArtifact ? step - 1 : step;
+    standing_.evaluatedStep = start.isValidated || step == 0 ? step : step - 1;
+    standing_.best = start.best;
+}
+
+void Trainer::recordReady() {
     int64_t parameters = team_.isDivided() ? 0 : replica_.gradients().flat().numel();
     for (const Holding& holding : team_.isDivided() ? team_.plan().holdings : std::vector<Holding>()) {
         parameters += holding.tensor.trained ? holding.tensor.values : 0;
     }
     size_t heldBytes = 0;
-    for (const NamedTensors& tensors : {state, replica_.optimizer().state()}) {
+    for (const NamedTensors& tensors : {workload_.state(), replica_.optimizer().state()}) {
         std::ranges::for_each(tensors, [&](const auto& entry) { heldBytes += entry.second.nbytes(); });
     }
     const StepLog::Progress& start = replica_.log().progress();
@@ -162,39 +172,29 @@ int64_t Trainer::nextPause(const Position& from) const {
 }
 
 bool Trainer::train() {
-    bool stopping = false;
+    // A run that starts from an artifact has no checkpoint of its first step yet.
+    const bool lacksCheckpoint = generation_ == 0 && position().step > standing_.savedStep;
+    const bool hasArrears = generation_ > 0 || lacksCheckpoint || isValidationDue();
+    bool stopping = hasArrears && policy_->isSettled() && !pause(lacksCheckpoint);
     bool regroups = false;
-    if (generation_ > 0 && policy_->isSettled()) {
-        pause(false);
-    }
-    while (!isFinished() && !stopping && !regroups) {
-        if (policy_->trainUntil(nextPause(position()),
-                                [this] { return outside_.wantsStop() || hasPatch() || hasSuccessor(); })) {
+    const auto wantsPause = [this] {
+        return outside_.wantsStop() || hasPatch() || hasSuccessor() || isSaveDueByClock();
+    };
+    while (!hasTakenLastStep() && !stopping && !regroups) {
+        bool saves = false;
+        if (policy_->trainUntil(nextPause(position()), wantsPause)) {
             takePatch();
-            for (const auto& rank :
-                 team_.gatherer(control_)({outside_.wantsStop() ? 1.0 : 0.0, hasSuccessor() ? 1.0 : 0.0})) {
+            const std::vector<double> wishes = {outside_.wantsStop() ? 1.0 : 0.0, hasSuccessor() ? 1.0 : 0.0,
+                                                isSaveDueByClock() ? 1.0 : 0.0};
+            for (const std::vector<double>& rank : team_.gatherer(control_)(wishes)) {
                 stopping = stopping || rank[0] > 0;
                 regroups = regroups || rank[1] > 0;
+                saves = saves || rank[2] > 0;
             }
         }
-        pause(stopping);
+        stopping = !pause(stopping || saves) || stopping;
     }
-    return isFinished() || stopping;
-}
-
-void Trainer::pause(bool stopping) {
-    const Position reached = position();
-    const auto endsEpochs = [&](int64_t period) { return reached.cursor == 0 && isMultiple(reached.epoch, period); };
-    reconcileWeights();
-    if (reached.step > standing_.evaluatedStep && epochsPerEvaluation() > 0 &&
-        (isFinished() || endsEpochs(epochsPerEvaluation()))) {
-        validate();
-    }
-    if (reached.step > standing_.savedStep && (isFinished() || stopping || endsEpochs(spec_.checkpoints.everyEpochs) ||
-                                               isMultiple(reached.step, spec_.checkpoints.everySteps.value_or(0)))) {
-        save();
-    }
-    enterPhase("training");
+    return hasTakenLastStep() || stopping;
 }
 
 /// All ranks stand at the same step here, with nothing under way.
@@ -241,7 +241,7 @@ std::optional<int> Trainer::takeFirstRanks(const NamedTensors& tensors) {
 void Trainer::checkFinite() {
     for (const auto& [name, tensor] : workload_.state()) {
         // The last step's loss and gradient were finite, but its update can still have overflowed.
-        if (!masks_.contains(name) && !tensor.isfinite().all().item<bool>()) {
+        if (!masks_.contains(name) && !isAllFinite(tensor)) {
             throw Failure(message("not_finite", "%1 is not finite after step %2, and was not saved. Lower training.lr.")
                               .arg(name)
                               .arg(position().step));
@@ -267,57 +267,6 @@ void Trainer::reconcileWeights() {
             recorder_.event("note", JsonText().add("message", std::move(note).arg(position().step)));
         }
     }
-}
-
-void Trainer::validate() {
-    enterPhase("evaluating");
-    services_.pulse.enter(SpanKind::Evaluation);
-    const double start = recorder_.now();
-    // Evaluate the average of the ranks' batch statistics, but go on with our own: evaluating must not change the run.
-    const std::vector<NamedTensors> buffers = gatherTensors(workload_.buffers(), control_);
-    copyTensors(workload_.buffers(), weightedMean(buffers, policy_->shares()));
-    const std::vector<int64_t> parts = apportion(workload_.size(Split::Validation), policy_->shares());
-    // No more samples at once than training holds, so evaluation cannot be what runs out of memory.
-    const int64_t atOnce = spec_.piecesOf(std::max<int64_t>(1, policy_->ownBatch())).front();
-    const std::vector<Reading> own = [&] {
-        const at::NoGradGuard noGradients;
-        const int64_t first = std::accumulate(parts.begin(), parts.begin() + control_.rank(), int64_t{0});
-        const std::vector<int64_t> pieces = batchPieces(parts[static_cast<size_t>(control_.rank())], 1, atOnce);
-        if (team_.isDivided()) {
-            return team_.evaluate(first, pieces);
-        }
-        const Autocast autocast(at::Device(spec_.device), spec_.precision);
-        return workload_.evaluate(first, pieces, [this] { services_.pulse.enter(SpanKind::Evaluation); });
-    }();
-    copyTensors(workload_.buffers(), buffers[static_cast<size_t>(control_.rank())]);
-    const std::vector<Reading> means = exchangeFigures(team_.gatherer(control_), {}, own).means;
-    standing_.evaluatedStep = position().step;
-    if (leads()) {
-        Records records;
-        JsonText metrics;
-        for (const Reading& mean : means) {
-            metrics.add(mean.name, mean.value);
-            records.batches.push_back({mean.name, wholeRun, {{position().step, recorder_.now(), mean.value}}});
-        }
-        recorder_.add(std::move(records));
-        recorder_.event("evaluated", JsonText().add("metrics", metrics).add("step", position().step));
-    }
-    replica_.log().endPause(SpanKind::Evaluation, start);
-}
-
-void Trainer::save() {
-    enterPhase("saving");
-    services_.pulse.enter(SpanKind::Checkpoint);
-    const double start = recorder_.now();
-    const std::string name = checkpoints().save(replica_.log().progress());
-    if (leads()) {
-        standing_.savedStep = position().step;
-        recorder_.event("checkpoint", JsonText().add("file", name).add("step", position().step));
-    }
-    // Nobody goes on, or ends, before the file is there: if its writer is lost, the next one writes it.
-    team_.gatherer(control_)({0.0});
-    standing_.savedStep = position().step;
-    replica_.log().endPause(SpanKind::Checkpoint, start);
 }
 
 } // namespace paceline

@@ -2,6 +2,7 @@
 
 #include "core/engine/checkpoints.h"
 #include "core/engine/handover.h"
+#include "core/engine/validator.h"
 
 #include <set>
 
@@ -24,17 +25,23 @@ public:
     /// Trains to the end, or until any rank wants to stop, and saves. False if it paused for a newer generation.
     bool train();
     void leave();
+    /// After leave(): throws a Failure if a step that no round has reported was not finite.
+    void checkNotGivenUp();
     /// In place of leave(), at the run's end.
     void part();
-    /// Between generations: saves what the ranks last agreed on, unless that has been saved.
-    void saveAlone();
+    /// After leave(): saves the last good step on which the ranks agreed, unless that has been saved. The members of a
+    /// divided model call it together, and only once. Returns false if that step could not be saved.
+    bool saveAlone();
 
-    [[nodiscard]] bool isFinished() { return position().step == replica_.lastStep(); }
+    /// True once the last step has been taken, and validated.
+    [[nodiscard]] bool isFinished() { return hasTakenLastStep() && !isValidationDue(); }
     /// The rank at a seat of the last generation.
     [[nodiscard]] int rankAt(int seat) const { return ranks_.at(static_cast<size_t>(seat)); }
 
 private:
     void prepare();
+    void takeFirstState();
+    void recordReady();
     void limitPieces();
     [[nodiscard]] int64_t nextPause(const Position& from) const;
     [[nodiscard]] int64_t epochsPerEvaluation() const;
@@ -43,6 +50,8 @@ private:
     }
     [[nodiscard]] bool leads() const { return control_.rank() == 0 && team_.isFirst(); }
     [[nodiscard]] Checkpoints checkpoints() { return {spec_, replica_, *policy_, control_, services_}; }
+    [[nodiscard]] Validator validator() { return {spec_, replica_, *policy_, control_, services_}; }
+    [[nodiscard]] bool hasTakenLastStep() { return position().step >= replica_.lastStep(); }
     [[nodiscard]] bool hasPatch() const { return leads() && std::filesystem::exists(nextPatch()); }
     [[nodiscard]] bool hasSuccessor() const { return services_.tidings.newest > generation_; }
     void takePatch();
@@ -51,10 +60,21 @@ private:
     std::optional<int> takeFirstRanks(const NamedTensors& tensors);
     void checkFinite();
     void reconcileWeights();
-    /// Does what is due at this step, and hasn't been done.
-    void pause(bool stopping);
-    void validate();
+
+    [[nodiscard]] bool endsEpochs(int64_t period);
+    [[nodiscard]] bool isValidationDue();
+    [[nodiscard]] bool isSaveDueByStep();
+    [[nodiscard]] bool isSaveDueByClock() const;
+    /// Saves and validates, as far as that is due at this step and hasn't been done. It always saves if told that it
+    /// `mustSave`. Returns false if the validation was given up for a stop.
+    bool pause(bool mustSave);
+    bool validate();
+    /// Empty unless this step's validation figures are the best so far.
+    [[nodiscard]] std::optional<Score> newBestOf(const std::vector<Reading>& means);
+    /// Does nothing if this step has been saved.
     void save();
+    void prune() const;
+    void recordCheckpoint(int64_t step);
     void enterPhase(const char* phase) { recorder_.event("phase", JsonText().add("phase", phase)); }
     [[nodiscard]] const Position& position() { return replica_.log().progress().position; }
 
@@ -75,6 +95,9 @@ private:
     Standing standing_;
     std::set<std::string> masks_; ///< Tensors that held infinities from the start.
     bool toldOfRounding_ = false;
+    bool toldOfBestMetric_ = false;
+    double savedAt_ = 0; ///< On the run's clock: the end of the last save, or the start of training.
+    double saveSeconds_ = 0;
 };
 
 } // namespace paceline

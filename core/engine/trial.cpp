@@ -1,5 +1,6 @@
 #include "core/engine/trial.h"
 
+#include "core/engine/checkpoints.h"
 #include "core/engine/replicas.h"
 
 namespace paceline {
@@ -16,6 +17,12 @@ public:
           control_(generation.control, at::kCPU, 0, services) {}
 
     void run() {
+        timePolicies();
+        timeSave();
+    }
+
+private:
+    void timePolicies() {
         if (team_.isDivided()) {
             reset();
             spec_.averaging.cadence.maxAnchor = spec_.averaging.cadence.anchor.value_or(2);
@@ -50,7 +57,24 @@ public:
         }
     }
 
-private:
+    /// It comes last, since an optimiser of the workload's own has its state only once it has stepped.
+    void timeSave() {
+        spec_ = given_;
+        Replica replica(spec_, workload_, team_, services_);
+        replica.log().takeSeat(control_.rank());
+        const std::unique_ptr<Policy> policy = makePolicy(spec_, replica, tensors_, control_, services_.recorder);
+        services_.pulse.enter(SpanKind::Checkpoint);
+        const double start = services_.recorder.now();
+        const Checkpoints checkpoints(spec_, replica, *policy, control_, services_);
+        if (const int64_t bytes = checkpoints.save({}, Checkpoints::Purpose::Trial); bytes > 0) {
+            services_.recorder.event("trial", JsonText()
+                                                  .add("name", "save")
+                                                  .add("bytes", bytes)
+                                                  .add("train_seconds", services_.recorder.now() - start));
+        }
+        team_.gatherer(control_)({0.0});
+    }
+
     [[nodiscard]] size_t seat() const { return static_cast<size_t>(control_.rank()); }
 
     /// Each policy starts from the run's own first weights, since replicas drift apart fastest early on.

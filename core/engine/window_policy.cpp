@@ -125,6 +125,8 @@ void WindowPolicy::receive(const WindowWork& current) {
         averager_.correct(pullAfter(static_cast<double>(sent_.batchesMeanwhile) / batches));
     } else if (!failure) {
         averager_.adopt();
+    } else {
+        beforeFailure_ = averagedPosition();
     }
     sentIsOpen_ = false;
     agreedBeyond_ = sent_.beyond;
@@ -182,13 +184,21 @@ std::vector<TimedStep> WindowPolicy::halt() {
     return steps;
 }
 
+Position WindowPolicy::averagedPosition() const {
+    Position position = replica_.log().progress().position;
+    position.cursor += agreedBeyond_;
+    position.samples += agreedBeyond_;
+    return position;
+}
+
 std::optional<Position> WindowPolicy::standAlone() {
-    if (isOnDetour()) {
+    const Position averaged = beforeFailure_.value_or(averagedPosition());
+    if (averaged.samples < detour_.end()) {
         return std::nullopt;
     }
     kept_ = {};
     averager_.rewind();
-    return Position{position_.step, position_.epoch, position_.cursor + beyond_, position_.samples + beyond_};
+    return averaged;
 }
 
 void WindowPolicy::reseat(const std::vector<int>& before) {

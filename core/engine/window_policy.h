@@ -43,6 +43,8 @@ private:
     /// Lets the controller decide on the round, if there is one. Returns true if any rank wants to stop.
     bool closeRound(const WindowWork& current);
     void levelCounters() const;
+    /// Where the last average stands. It may lie within a step.
+    [[nodiscard]] Position averagedPosition() const;
     [[nodiscard]] bool isOnDetour() const { return agreedSamples() < detour_.end(); }
     void takeDetourFrom(int donor);
 
@@ -55,9 +57,10 @@ private:
     WeightAverager averager_;
     CadenceState cadence_;
     std::vector<double> leadSeconds_;
-    Position position_;        ///< The last step's end that the planned windows reach,
-    int64_t beyond_ = 0;       ///< and their samples after it.
-    int64_t agreedBeyond_ = 0; ///< Those of them that have been averaged, after the log's position.
+    Position position_;                     ///< The last step's end that the planned windows reach,
+    int64_t beyond_ = 0;                    ///< and their samples after it.
+    int64_t agreedBeyond_ = 0;              ///< Those of them that have been averaged, after the log's position.
+    std::optional<Position> beforeFailure_; ///< Where the last average stands, once a round has failed.
     Detour detour_;
     std::array<Stretch, 2> kept_; ///< After halt(): what this rank has trained since the last average.
     double exchangeSeconds_ = 0;

@@ -24,6 +24,12 @@ struct Scored {
     NamedTensors metrics = {};
 };
 
+/// The state of a Python workload that is not its model's: its own optimiser, its state_dict() and its random state.
+struct Extras {
+    std::string pickle;        ///< Empty for a workload that has no such state.
+    NamedTensors tensors = {}; ///< The pickle names these in place of holding them. They share memory with that state.
+};
+
 class Divisible;
 
 /// A model with its data and its loss: all that differs between a layer graph and a user's Python code.
@@ -55,9 +61,10 @@ public:
     virtual void loadPiece(int64_t samples) = 0;
     [[nodiscard]] virtual Scored forward() = 0;
     virtual void backward(const Tensor& loss, const Tensor& seed) { loss.backward(seed); }
-    /// The means over validation samples, from `first` on in pieces of the given sizes.
+    /// The means over validation samples, from `first` on in pieces of the given sizes. It asks `goesOn` after each
+    /// piece, and leaves the rest out once that says no.
     [[nodiscard]] virtual std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                                        const std::function<void()>& afterPiece) = 0;
+                                                        const std::function<bool()>& goesOn) = 0;
 
     /// True if the workload turns gradients into new weights itself.
     [[nodiscard]] virtual bool hasOptimizer() const { return false; }
@@ -66,10 +73,12 @@ public:
     /// The rate of its first parameter group.
     [[nodiscard]] virtual double rateAt(int64_t /*step*/, double shape) { return shape; }
 
-    /// What a checkpoint must hold for this rank beside tensors; empty if nothing.
-    [[nodiscard]] virtual std::string saveExtras(bool /*withOptimizer*/) { return {}; }
+    /// For a checkpoint. If it is `lenient`, state that can't be saved is left out, where it would otherwise throw.
+    [[nodiscard]] virtual Extras saveExtras(bool /*withOptimizer*/, bool /*lenient*/) { return {}; }
+    /// For another rank: a pickle that holds all its tensors itself.
+    [[nodiscard]] virtual std::string packExtras(bool /*withOptimizer*/) { return {}; }
     /// Takes ranks' extras, and the samples that each had trained. `own` is this rank's place among them, or -1.
-    virtual void restoreExtras(const std::vector<std::string>& /*ranks*/, const std::vector<double>& /*samples*/,
+    virtual void restoreExtras(const std::vector<Extras>& /*ranks*/, const std::vector<double>& /*samples*/,
                                int64_t /*step*/, int /*own*/) {}
     /// Takes a patch's JSON. If it returns false, nothing has changed.
     virtual bool takePatch(const std::string& /*patch*/) { return true; }

@@ -66,8 +66,10 @@ QString manifestHash(const Manifest& manifest) {
     return manifest.value("", sha256Of(lines.toStdString()));
 }
 
-Manifest dataManifest(Agent& agent, const QString& root, const QString& format, qint64 mostBytes) {
-    const QJsonObject sizes = agent.call("listing", {{"root", root}}).fields["sizes"].toObject();
+DataListing DataListing::of(Agent& agent, const QString& root, const QString& format) {
+    const QJsonObject found = agent.call("listing", {{"root", root}}).fields;
+    const QJsonObject sizes = found["sizes"].toObject();
+    const QJsonObject times = found["times"].toObject();
     QStringList names = sizes.keys();
     if (!format.isEmpty() && !sizes.contains("")) {
         std::set<std::string> all;
@@ -75,9 +77,25 @@ Manifest dataManifest(Agent& agent, const QString& root, const QString& format, 
         const std::set<std::string> used = chooseDataFiles(format.toStdString(), all, root.toStdString()).all();
         names.removeIf([&](const QString& name) { return !used.contains(name.toStdString()); });
     }
+    DataListing listing{root, {}, {}, {}};
+    QString sizeLines;
+    QString timeLines;
+    for (const QString& name : names) {
+        listing.sizes[name] = sizes[name].toInteger();
+        sizeLines += QString::number(sizes[name].toInteger()) + " " + name + "\n";
+        timeLines += QString::number(times[name].toInteger()) + " " + name + "\n";
+    }
+    listing.sizesHash = sha256Of(sizeLines.toStdString());
+    listing.timesHash = sha256Of(timeLines.toStdString());
+    return listing;
+}
+
+Manifest DataListing::manifest(Agent& agent, qint64 mostBytes) const {
+    const QStringList names = sizes.keys();
     qint64 bytes = 0;
-    // Opening a file costs about as much as reading this many bytes.
-    std::ranges::for_each(names, [&](const QString& name) { bytes += sizes[name].toInteger() + (1 << 14); });
+    for (const qint64 size : sizes) {
+        bytes += size + (1 << 14); // Opening a file costs about as much as reading this many bytes.
+    }
     if (bytes > mostBytes) {
         return {};
     }

@@ -14,9 +14,17 @@ using Manifest = QMap<QString, QString>;
 /// The SHA-256 of what sha256sum prints for the files in this order; for a root that is a file, its own.
 QString manifestHash(const Manifest& manifest);
 
-/// Of the files that `format` reads, or without one, of all that aren't hidden. Empty if they have over `mostBytes`.
-Manifest dataManifest(Agent& agent, const QString& root, const QString& format,
-                      qint64 mostBytes = std::numeric_limits<qint64>::max());
+/// The files of a data set: those that `format` reads, or without one, all that aren't hidden.
+struct DataListing {
+    QString root;
+    QMap<QString, qint64> sizes;
+    QString sizesHash; ///< Of their names and sizes.
+    QString timesHash; ///< Of their names and the times of their last changes.
+
+    static DataListing of(Agent& agent, const QString& root, const QString& format);
+    /// Empty if the files have over `mostBytes`.
+    [[nodiscard]] Manifest manifest(Agent& agent, qint64 mostBytes = std::numeric_limits<qint64>::max()) const;
+};
 
 /// Of every file below a folder of this machine.
 Manifest folderManifest(const QString& folder);

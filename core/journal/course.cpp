@@ -7,6 +7,9 @@ namespace paceline {
 void Course::apply(const RunUpdate::Part& part) {
     for (const QJsonObject& event : part.events) {
         const QString type = event[u"type"].toString();
+        if (type == u"ready" && event["corrects"].toBool()) {
+            knots_.erase(part.attempt);
+        }
         if (part.source == RunUpdate::Source::Supervisor && type == u"attempt") {
             attempt_ = event["number"].toInt();
         } else if (part.source == RunUpdate::Source::Supervisor && type == u"lost") {

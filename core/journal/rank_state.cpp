@@ -77,6 +77,8 @@ void RankState::apply(const QJsonObject& event) {
     } else if (type == "listening") {
         address = event["address"].toString();
         port = event["port"].toInt();
+    } else if (type == "stop_requested") {
+        asksToStop = true;
     } else if (type == "loaded") {
         loaded = true;
     } else if (type == "stranded") {

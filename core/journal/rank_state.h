@@ -47,14 +47,16 @@ struct RankLife {
     std::optional<Error> error = {};
     std::optional<bool> finished = {};  ///< Set once it has ended in order: false if it was stopped early.
     bool alone = false;                 ///< It ended between generations, without the others.
-    bool unsaved = false;               ///< And could not save, as it held a part of the model.
+    bool unsaved = false;               ///< And could not save, as when it held a part of the model.
     std::optional<int> exitStatus = {}; ///< Negative for a signal.
     bool killedByUs = false;
     bool keeperGone = false;
     double troubleSeconds = 0; ///< When it reported its error, or else exited.
     bool lost = false;         ///< The supervisor has given it up.
     bool mayReturn = true;
+    bool asksToStop = false; ///< It has had a signal to save and stop.
 
+    [[nodiscard]] bool hasFatalError() const { return error && !lost; }
     [[nodiscard]] bool savedAlone() const { return alone && !unsaved && generation >= 0; }
     [[nodiscard]] bool isGone() const { return exitStatus || keeperGone; }
 };

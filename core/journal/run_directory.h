@@ -35,6 +35,10 @@ public:
     [[nodiscard]] QString checkpoints() const { return path_ + "/checkpoints"; }
     [[nodiscard]] QString artifacts() const { return path_ + "/artifacts"; }
     [[nodiscard]] QString code() const { return path_ + "/code"; }
+    /// Where this machine's ranks work.
+    [[nodiscard]] QString work() const { return path_ + "/work"; }
+    /// What ranks wrote on SSH hosts, in a folder for each host.
+    [[nodiscard]] QString outputs() const { return path_ + "/outputs"; }
     [[nodiscard]] QString patchLock() const { return path_ + "/patch.lock"; }
     /// Hot patches count from 1 in each attempt.
     [[nodiscard]] QString patchFile(int ofAttempt, int number) const {

@@ -23,6 +23,11 @@ void RunState::addRanks(const QJsonObject& event) {
         rank.device = given["device"].toString();
         rank.lost = event["hosts"][rank.hostIndex]["absent"].toBool();
         rank.deviceName = given["device_name"].toString();
+        const QJsonValue entries =
+            event.contains("entries") ? event["entries"] : valueAt(request, "settings.cluster.hosts");
+        if (const QJsonObject entry = entries[rank.hostIndex].toObject(); entry.contains("ssh")) {
+            sshHosts[rank.host] = entry;
+        }
     }
     mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
 }

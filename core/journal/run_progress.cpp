@@ -66,6 +66,21 @@ void RunState::applyPlan(int ofAttempt, const QJsonObject& event) {
     }
 }
 
+void RunState::applyEvaluation(int ofAttempt, const QJsonObject& event) {
+    Evaluation& evaluation = evaluations.emplace_back(Evaluation{ofAttempt, event["step"].toInteger(), {}});
+    const QJsonObject metrics = event["metrics"].toObject();
+    QStringList parts;
+    for (const QString& name : metrics.keys()) {
+        const double value = metrics[name].toDouble(qQNaN());
+        evaluation.metrics[name.toStdString()] = value;
+        const QString text = name.mid(name.startsWith("val_") ? 4 : 0) + " " +
+                             (name == "val_accuracy" ? percentText(value, 2) : valueText(value));
+        parts.insert(name == "val_loss" ? 0 : parts.size(), text);
+    }
+    tell(event,
+         message("evaluated", "Validation at step %1: %2").arg(countText(evaluation.step)).arg(parts.join(", ")));
+}
+
 /// What counts for the whole run, from whichever attempt.
 void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event) {
     const QString type = event["type"].toString();
@@ -89,21 +104,14 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
     } else if (type == "guard") {
         applyGuard(part.attempt, event);
     } else if (type == "checkpoint") {
-        const CheckpointEntry entry{event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble()};
+        const CheckpointEntry entry{event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble(),
+                                    part.attempt};
         checkpoints.insert(std::ranges::upper_bound(checkpoints, entry.seconds, {}, &CheckpointEntry::seconds), entry);
         tell(event, message("saved", "Saved a checkpoint at step %1").arg(countText(entry.step)));
     } else if (type == "evaluated") {
-        const QJsonObject metrics = event["metrics"].toObject();
-        QStringList parts;
-        for (const QString& name : metrics.keys()) {
-            const double value = metrics[name].toDouble(qQNaN());
-            const QString text = name.mid(name.startsWith("val_") ? 4 : 0) + " " +
-                                 (name == "val_accuracy" ? percentText(value, 2) : valueText(value));
-            parts.insert(name == "val_loss" ? 0 : parts.size(), text);
-        }
-        tell(event, message("evaluated", "Validation at step %1: %2")
-                        .arg(countText(event["step"].toDouble()))
-                        .arg(parts.join(", ")));
+        applyEvaluation(part.attempt, event);
+    } else if (type == "script_saved") {
+        scriptSaves[event["weights"].toString()] = event["progress"];
     }
     if (type == "ready" || (type == "progress" && event["leads"].toBool(part.index == 0))) {
         applyProgress(part, event);
@@ -120,8 +128,19 @@ void RunState::applyProgress(const RunUpdate::Part& part, const QJsonObject& eve
                         .arg(countText(event["step"].toDouble()))
                         .arg(countText(event["total_steps"].toDouble())));
     }
+    // Only at its first step does a script show where it goes on.
+    const bool corrects = event["corrects"].toBool();
+    if (corrects) {
+        firstSteps[part.attempt] = event["step"].toInteger();
+        tell(event,
+             (firstSteps[part.attempt] > 0
+                  ? message("training", "The script goes on from step %1")
+                  : message("training",
+                            "The script has not loaded weights that it was seen to save, so its steps count from %1"))
+                 .arg(countText(event["step"].toDouble())));
+    }
     const bool newer = event["type"] == "progress" && event["samples"].toInteger() >= samples;
-    if (!firstSteps.empty() && part.attempt == firstSteps.rbegin()->first && (first || newer)) {
+    if (!firstSteps.empty() && part.attempt == firstSteps.rbegin()->first && (first || corrects || newer)) {
         step = event["step"].toInteger();
         epoch = event["epoch"].toInteger();
         samples = event["samples"].toInteger();

@@ -54,6 +54,18 @@ QJsonObject Incident::toJson() const {
             {"fatal", fatal}};
 }
 
+QJsonObject HostOutputs::toJson() const {
+    return {{"folder", folder},        {"files", files},
+            {"bytes", bytes},          {"files_left", filesLeft},
+            {"bytes_left", bytesLeft}, {"largest_left", QJsonArray::fromStringList(largestLeft)}};
+}
+
+HostOutputs HostOutputs::fromJson(const QJsonObject& fields) {
+    return {fields["folder"].toString(),      fields["files"].toInteger(),
+            fields["bytes"].toInteger(),      fields["files_left"].toInteger(),
+            fields["bytes_left"].toInteger(), fields["largest_left"].toVariant().toStringList()};
+}
+
 Message Incident::located() const {
     if (rank) {
         return paceline::message("located", "Rank %1 on %2: %3").arg(*rank).arg(host).arg(message);
@@ -101,7 +113,15 @@ Stage RunState::stage() const {
     if (const std::optional<bool> finished = outcome()) {
         return *finished ? Stage::Finished : Stage::Stopped;
     }
-    return std::ranges::any_of(ranks, &RankState::savedAlone) ? Stage::Stopped : Stage::Failed;
+    const bool stopped =
+        std::ranges::any_of(ranks, &RankState::savedAlone) && std::ranges::none_of(ranks, &RankState::hasFatalError);
+    return stopped ? Stage::Stopped : Stage::Failed;
+}
+
+bool RunState::endedUnsaved() const {
+    return std::ranges::any_of(incidents_, [this](const Incident& incident) {
+        return incident.attempt == attempt && (incident.kind == "not_saved" || incident.kind == "not_fetched");
+    });
 }
 
 std::optional<bool> RunState::outcome() const {
@@ -174,9 +194,20 @@ void RunState::applySupervisor(const QJsonObject& event) {
     if (type == "attempt") {
         applyAttempt(event);
     } else if (type == "data") {
-        manifestHash = event["manifest_hash"].toString();
+        manifestHash = event["manifest_hash"].toString(manifestHash);
+        data_[event["host"].toString()] = {event["root"].toString(), event["manifest_hash"].toString(),
+                                           event["sizes_hash"].toString(), event["times_hash"].toString()};
+    } else if (type == "outputs") {
+        outputs[event["host"].toString()] = HostOutputs::fromJson(event);
+    } else if (type == "notice") {
+        tell(event, messageFromJson(event["message"].toObject()));
+    } else if (type == "ranks_alive" || type == "ranks_gone") {
+        isLookingForRanks = false;
+        isConcluding = type == "ranks_gone";
     } else if (type == "supervisor") {
         supervisorPid = event["pid"].toInteger();
+        isLookingForRanks = event["adopts"].toBool();
+        isConcluding = false;
         question = {};
     } else if (type == "connected") {
         connected = true;
@@ -215,7 +246,11 @@ void RunState::applyAttempt(const QJsonObject& event) {
     request = launchRequest = event;
     launch = {};
     stage_ = event["queued"].isDouble() ? Stage::Queued : Stage::Starting;
-    stopping = connected = false;
+    stopping = connected = isLookingForRanks = isConcluding = false;
+    dataAcceptedIn = event["accepts_changed_data"].toBool() ? attempt : dataAcceptedIn;
+    changedCode += event["changed_code"].toVariant().toStringList();
+    data_.clear();
+    outputs.clear();
     question = generation = plan = {};
     losses.clear();
     enlistments.clear();
@@ -230,6 +265,9 @@ void RunState::applyAttempt(const QJsonObject& event) {
              (attempt == 1 ? message("patched", "Made from %2, with %1") : message("patched", "Starting again with %1"))
                  .arg(changes)
                  .arg(parentRun));
+    }
+    for (const QJsonValue note : event["code_notes"].toArray()) {
+        tell(event, messageFromJson(note.toObject()), Happening::Weight::Warning);
     }
 }
 
@@ -246,6 +284,8 @@ void RunState::applyIncident(const QJsonObject& event, Incident incident) {
 
 void RunState::applyLaunch(const QJsonObject& event) {
     launch = event;
+    launchedAttempt = attempt;
+    launchedData = data_;
     addRanks(event);
     tell(event, (runsScript() ? message("launched", "Starting the script's ranks: %1")
                               : message("launched", "Starting the ranks: %1 over %2, global batch %3"))

@@ -69,6 +69,35 @@ struct CheckpointEntry {
     qint64 step = 0;
     QString file;
     double seconds = 0;
+    int attempt = 0;
+};
+
+/// The figures of one pass over the validation split.
+struct Evaluation {
+    int attempt = 0;
+    qint64 step = 0;
+    std::map<std::string, double> metrics;
+};
+
+/// What identifies a host's data. Data that is too large to hash at every launch has only its files' sizes and times.
+struct DataIdentity {
+    QString root;
+    QString manifestHash;
+    QString sizesHash;
+    QString timesHash;
+};
+
+/// What became of the files that a script or a workload wrote on one host.
+struct HostOutputs {
+    QString folder; ///< Within the run directory.
+    qint64 files = 0;
+    qint64 bytes = 0;
+    qint64 filesLeft = 0; ///< On the host.
+    qint64 bytesLeft = 0;
+    QStringList largestLeft = {};
+
+    [[nodiscard]] QJsonObject toJson() const;
+    static HostOutputs fromJson(const QJsonObject& fields);
 };
 
 /// The divergence guard changed its verdict.
@@ -121,7 +150,11 @@ public:
     /// True if they ended together at the run's end, false if on a stop. Empty until then.
     [[nodiscard]] std::optional<bool> outcome() const;
 
+    /// Whether the last attempt ended with training that is in no checkpoint here.
+    [[nodiscard]] bool endedUnsaved() const;
+
     int attempt = 0;
+    int launchedAttempt = 0;   ///< The last that got as far as starting ranks.
     QJsonObject request;       ///< The last attempt event: its settings, and what it carries over.
     QJsonObject launchRequest; ///< The same without what has changed since.
     QJsonObject launch;        ///< The last attempt's launch event, if it got that far.
@@ -129,9 +162,11 @@ public:
     QJsonObject plan;          ///< The stages that the last attempt's ranks settled on, if they divide the model.
     qint64 supervisorPid = 0;
     bool stopping = false;
-    bool connected = false; ///< The last attempt has logged in to all its hosts.
-    QJsonObject question;   ///< What a login is waiting to be told, if anything.
-    QJsonObject generation; ///< The last that was announced: its number, the last broken one, and its members.
+    bool isLookingForRanks = false; ///< A supervisor has taken over, and has found no rank alive yet.
+    bool isConcluding = false;      ///< The ranks have gone, and the supervisor has only files to put in order.
+    bool connected = false;         ///< The last attempt has logged in to all its hosts.
+    QJsonObject question;           ///< What a login is waiting to be told, if anything.
+    QJsonObject generation;         ///< The last that was announced: its number, the last broken one, and its members.
     std::vector<Loss> losses;
     std::vector<Enlistment> enlistments;
     QMap<QString, Message> activities; ///< By host: what it is doing, while starting; what a queued run waits for.
@@ -156,6 +191,14 @@ public:
     QStringList hotAssignments;       ///< Those that the last attempt has taken.
     std::map<int, qint64> firstSteps; ///< Where each attempt began.
     std::vector<CheckpointEntry> checkpoints;
+    std::vector<Evaluation> evaluations;
+    QMap<QString, DataIdentity> launchedData; ///< By host, as the last launch found it.
+    int dataAcceptedIn = 0;                   ///< The last attempt that was told to go on with changed data.
+    QStringList changedCode;                  ///< The files that any resume has taken anew from the project.
+    QMap<QString, QJsonObject> sshHosts;      ///< By name, the settings of each that any attempt has had ranks on.
+    QMap<QString, HostOutputs> outputs;       ///< By host, at the end of the last attempt.
+    /// Where a script stood each time it saved, by a hash of its weights.
+    QJsonObject scriptSaves;
     std::vector<GuardChange> guardChanges;
     std::vector<Happening> story; ///< In the order in which it was read.
 
@@ -173,6 +216,7 @@ private:
     void applyAttempt(const QJsonObject& event);
     void applyPatch(int ofAttempt, const QJsonObject& event);
     void applyPlan(int ofAttempt, const QJsonObject& event);
+    void applyEvaluation(int ofAttempt, const QJsonObject& event);
     void applyQueue(const QJsonObject& event);
     void applyStage(const QJsonObject& event);
     void tellOfRank(const RunUpdate::Part& part, const QJsonObject& event);
@@ -180,6 +224,7 @@ private:
 
     Stage stage_ = Stage::Starting;
     std::vector<Incident> incidents_;
+    QMap<QString, DataIdentity> data_; ///< By host, of the last attempt.
     bool supervised_ = false;
     bool ranksRemain_ = false;
 };

@@ -29,7 +29,7 @@ double weightAt(const QByteArray& weights, qsizetype index) {
 } // namespace
 
 ScriptSteps::Merged ScriptSteps::add(size_t rank, const QJsonObject& event) {
-    if (event["type"] == "ready" && !std::exchange(started_, true)) {
+    if (event["type"] == "ready" && (!std::exchange(started_, true) || event["corrects"].toBool())) {
         step_ = event["step"].toInteger();
         samples_ = event["samples"].toInteger();
         seconds_ = event["train_seconds"].toDouble();
@@ -43,8 +43,14 @@ ScriptSteps::Merged ScriptSteps::add(size_t rank, const QJsonObject& event) {
     Merged merged;
     Points points;
     const qint64 before = step_;
+    if (event["type"] == "saved") {
+        // It is told of at once, in case its ranks are killed before they have journalled that step.
+        saves_[event["step"].toInteger()] = event["weights"].toString();
+        tellOfSave(event["step"].toInteger(), merged);
+    }
     while (hasStep()) {
         mergeStep(points, merged);
+        tellOfSave(step_, merged);
     }
     if (unreported_.second > 0 && std::ranges::all_of(ranks_, &Rank::ended)) {
         const auto [samples, seconds] = std::exchange(unreported_, {});
@@ -61,6 +67,13 @@ ScriptSteps::Merged ScriptSteps::add(size_t rank, const QJsonObject& event) {
                                  {"train_seconds", seconds_}});
     }
     return merged;
+}
+
+void ScriptSteps::tellOfSave(qint64 step, Merged& merged) const {
+    if (const auto save = saves_.find(step); save != saves_.end()) {
+        const QJsonObject progress{{"step", step}, {"samples", samples_}, {"train_seconds", seconds_}};
+        merged.events.push_back({{"type", "script_saved"}, {"weights", save->second}, {"progress", progress}});
+    }
 }
 
 bool ScriptSteps::hasStep() const {

@@ -38,10 +38,12 @@ private:
     using Points = std::map<std::pair<std::string, int>, std::vector<Point>>;
 
     [[nodiscard]] bool hasStep() const;
+    void tellOfSave(qint64 step, Merged& merged) const;
     void mergeStep(Points& points, Merged& merged);
     void measureDivergence(const std::map<int, Row>& rows, Points& points, Merged& merged);
 
     std::vector<Rank> ranks_;
+    std::map<qint64, QString> saves_; ///< By step, the hash of the weights when the script called torch.save.
     bool started_ = false;
     bool warned_ = false;
     qint64 step_ = 0;

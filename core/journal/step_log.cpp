@@ -71,6 +71,9 @@ void StepLog::read(std::vector<TimedStep>& steps) {
         unreadMarks_ -= step.times.size();
         std::ranges::generate(step.times, [this] { return clock_.readMark(); });
         step.values = std::exchange(step.read, {})();
+        if (step.values.givenUp && !firstStepGivenUp_) {
+            firstStepGivenUp_ = step.number;
+        }
     }
 }
 
@@ -132,17 +135,15 @@ void addSpans(Records& records, const TimedStep& step, double transferSeconds) {
 }
 
 RankFailure lossNotFinite(size_t rank, int64_t step) {
-    return {static_cast<int>(rank), message("not_finite", "The loss is not finite at step %1. Nothing from then on was "
-                                                          "saved. Lower training.lr or set ddp.max_grad_norm, and "
-                                                          "check the data.")
-                                        .arg(step)};
+    Message text = message("not_finite", "The loss is not finite at step %1. Lower training.lr or set "
+                                         "ddp.max_grad_norm, and check the data.");
+    return {static_cast<int>(rank), std::move(text).arg(step)};
 }
 
 RankFailure gradientNotFinite(size_t rank, int64_t step) {
-    return {static_cast<int>(rank), message("not_finite", "The gradient is not finite at step %1. Nothing from then on "
-                                                          "was saved. Lower training.lr or set ddp.max_grad_norm, and "
-                                                          "check the data.")
-                                        .arg(step)};
+    Message text = message("not_finite", "The gradient is not finite at step %1. Lower training.lr or set "
+                                         "ddp.max_grad_norm, and check the data.");
+    return {static_cast<int>(rank), std::move(text).arg(step)};
 }
 
 } // namespace paceline

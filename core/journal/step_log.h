@@ -26,7 +26,8 @@ struct StepValues {
     double gradientNorm = 0;    ///< After averaging, before clipping.
     double divergence = std::numeric_limits<double>::quiet_NaN();
     std::vector<Reading> readings = {};
-    double share = 1; ///< Of the step's weight.
+    double share = 1;     ///< Of the step's weight.
+    bool givenUp = false; ///< A value that wasn't finite, in this step or before it, has ended all updates.
 };
 
 /// One batch of one rank, through the optimiser.
@@ -80,6 +81,9 @@ public:
     [[nodiscard]] const Progress& progress() const { return progress_; }
     void resumeAt(const Progress& progress) { progress_ = progress; }
 
+    /// Of the steps that have been read, the first in which the optimiser had given up.
+    [[nodiscard]] std::optional<int64_t> firstStepGivenUp() const { return firstStepGivenUp_; }
+
     void takeSeat(int seat) { options_.seat = seat; }
 
     void beginStep();
@@ -110,6 +114,7 @@ private:
     std::vector<Span> sends_;
     size_t unreadMarks_ = 0;
     std::optional<double> stretchEnd_;
+    std::optional<int64_t> firstStepGivenUp_;
     double savingSeconds_ = 0; ///< Counts as training time once another step follows.
 };
 

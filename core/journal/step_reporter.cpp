@@ -84,7 +84,12 @@ bool StepReporter::exchange(bool drain, bool wantsStop) {
     }
     bool stop = false;
     while (closed_.size() > (drain ? 0 : lagRounds_)) {
-        stop = report(closed_.front(), wantsStop) || stop;
+        try {
+            stop = report(closed_.front(), wantsStop) || stop;
+        } catch (const RankFailure&) { // The round has been recorded, so abandon() must not record it again.
+            closed_.pop_front();
+            throw;
+        }
         closed_.pop_front();
     }
     return stop;

@@ -177,7 +177,10 @@ QJsonObject Cluster::commonPlan(const QJsonObject& layout, const QStringList& ch
     limits.remove("hosts");
     limits.remove("ssh_config");
     settings["cluster"] = limits;
+    const BestMetric best = bestMetricOf(settings);
     return {{"settings", settings},
+            {"best_metric",
+             QJsonObject{{"name", QString::fromStdString(best.name)}, {"higher_is_better", best.higherIsBetter}}},
             {"layout", layout},
             {"changes", QJsonArray::fromStringList(changes)},
             {"run_id", attempt_.run.id()},
@@ -196,7 +199,7 @@ void Cluster::noting(const std::function<void()>& step) {
     }
 }
 
-void Cluster::launch(const QString& checkpoint, const QStringList& changes, const QJsonObject& progress) {
+void Cluster::launch(const StartingPoint& start, const QStringList& changes, const QJsonObject& progress) {
     const auto onFailure = [this](const std::exception& error) { fail(error); };
     try {
         Hosts used = hosts();
@@ -227,7 +230,7 @@ void Cluster::launch(const QString& checkpoint, const QStringList& changes, cons
         const Answers places = onEach(
             used,
             [&](const HostRunner&) {
-                return [checkpoint](Agent& agent, HostSetup& setup) { return setup.provision(agent, checkpoint); };
+                return [&start](Agent& agent, HostSetup& setup) { return setup.provision(agent, &start); };
             },
             onFailure);
         if (failed_ || attempt_.access.cancelled) {
@@ -235,6 +238,7 @@ void Cluster::launch(const QString& checkpoint, const QStringList& changes, cons
         }
         const bool script = workloadKind(attempt_.settings()) == WorkloadKind::Script;
         const Manifest code = attempt_.files.code(attempt_.run);
+        start.commit();
         // Journalled first: whoever takes over must know of every rank that may exist.
         attempt_.log.add("launch", {{"layout", layout},
                                     {"hosts", facts},
@@ -299,7 +303,7 @@ void Cluster::enlist(const QJsonObject& request, const QJsonObject& launch, qint
             }
         }
         onEach(added, [](const HostRunner&) {
-            return [](Agent& agent, HostSetup& setup) { return setup.provision(agent, std::nullopt); };
+            return [](Agent& agent, HostSetup& setup) { return setup.provision(agent, nullptr); };
         });
         attempt_.log.add("enlisted", {{"layout", layout},
                                       {"hosts", facts},

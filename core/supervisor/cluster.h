@@ -13,7 +13,7 @@ public:
 
     /// Checks and provisions all hosts in parallel, journals the layout, and starts the ranks. Returns early after a
     /// failure; a trial first finds those of all hosts.
-    void launch(const QString& checkpoint, const QStringList& changes, const QJsonObject& progress);
+    void launch(const StartingPoint& start, const QStringList& changes, const QJsonObject& progress);
     /// Brings the hosts that `request` adds into the layout of `launch`, or journals why not. Their runners then start
     /// their ranks.
     void enlist(const QJsonObject& request, const QJsonObject& launch, qint64 step);

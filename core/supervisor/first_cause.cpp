@@ -12,9 +12,8 @@ bool followsAnother(const RankState& rank) {
 
 Message exitReason(const RankState& rank) {
     if (rank.unsaved) {
-        return message("left_unsaved",
-                       "It was left without its peers, and ended. A part of a model cannot be saved, so "
-                       "resuming goes on from the last checkpoint.");
+        return message("left_unsaved", "It was left without its peers, and could not save without them. "
+                                       "Resuming goes on from the last checkpoint.");
     }
     if (rank.alone) {
         return message("left_alone", "It was left without peers and supervisor, so it saved and ended.");

@@ -159,25 +159,40 @@ void HostRunner::followOnce() {
     if (brings && wanted.publishes) {
         QDeadlineTimer due(200ms);
         const auto copied = qScopeGuard([this] { copying_ = false; });
-        mirrorCheckpoints(agent(), setup_.runFolder() + "/checkpoints",
-                          reply.fields["checkpoints"].toVariant().toStringList(), attempt_.run.checkpoints(),
-                          wanted.keptCheckpoints, attempt_.log, [&] {
-                              copying_ = true;
-                              if (due.hasExpired() || hurried_) { // A large one must not hold orders and pulses up.
-                                  exchange(directive(), 0);
-                                  due.setRemainingTime(200ms);
-                              }
-                          });
+        const CheckpointOffer offer{setup_.runFolder() + "/checkpoints",
+                                    reply.fields["checkpoints"].toVariant().toStringList(),
+                                    reply.fields["best"].toInteger(-1)};
+        mirrorCheckpoints(agent(), offer, attempt_.run.checkpoints(), wanted.keptCheckpoints, attempt_.log, [&] {
+            copying_ = true;
+            if (due.hasExpired() || hurried_) { // A large one must not hold orders and pulses up.
+                exchange(directive(), 0);
+                due.setRemainingTime(200ms);
+            }
+        });
     }
     if (wanted.ending && !alive && !behind_) {
-        if (brings) {
-            agent().call("remove", {{"path", setup_.runFolder()}});
-        }
-        if (brings && attempt_.isTrial()) {
-            agent().call("remove", {{"path", setup_.workFolder()}});
-        }
+        closeAttempt(brings);
         following_ = false;
         onNews_();
+    }
+}
+
+void HostRunner::closeAttempt(bool hasBrought) {
+    const auto copied = qScopeGuard([this] { copying_ = false; });
+    if (!trouble()) {
+        copying_ = true;
+        setup_.collectOutputs(agent(), [this] {
+            if (attempt_.access.cancelled) {
+                throw Cancelled();
+            }
+        });
+    }
+    if (hasBrought) {
+        agent().call("remove", {{"path", setup_.runFolder()}});
+    }
+    if (hasBrought && attempt_.isTrial()) {
+        agent().call("remove", {{"path", setup_.workPlaces().work}});
+        agent().call("remove", {{"path", setup_.workPlaces().kept}});
     }
 }
 
@@ -271,7 +286,7 @@ void HostRunner::startKeeper(const Directive& directive, const QJsonObject& live
     try {
         setup_.probe(agent());
         QVariantMap plan = directive.plan.toVariantMap();
-        plan.insert(setup_.provision(agent(), std::nullopt).toVariantMap());
+        plan.insert(setup_.provision(agent(), nullptr).toVariantMap());
         plan["lives"] = lives;
         if (setup_.isRemote()) {
             agent().call("remove", {{"path", setup_.runFolder() + "/checkpoints"}});

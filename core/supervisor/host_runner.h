@@ -64,6 +64,8 @@ private:
     void follow();
     void followOnce();
     Agent::Reply exchange(const Directive& directive, double patience);
+    /// `hasBrought` says that the host's journals and checkpoints are in the run directory, so they can go there.
+    void closeAttempt(bool hasBrought);
     void tendRanks(const Directive& directive, bool alive);
     void startKeeper(const Directive& directive, const QJsonObject& lives);
     [[nodiscard]] Directive directive();

@@ -13,13 +13,26 @@ namespace {
 /// Data beyond this is hashed only if it has to be.
 constexpr qint64 quicklyHashedBytes = qint64{256} << 20U;
 
+/// By the best evidence that both have. Times change when data is copied, so they count only in the same place.
+bool isSameData(const DataIdentity& one, const DataIdentity& other, bool onSameHost) {
+    if (!one.manifestHash.isEmpty() && !other.manifestHash.isEmpty()) {
+        return one.manifestHash == other.manifestHash;
+    }
+    if (one.sizesHash.isEmpty() || other.sizesHash.isEmpty()) {
+        return true;
+    }
+    const bool inSamePlace = onSameHost && one.root == other.root;
+    return one.sizesHash == other.sizesHash && (!inSamePlace || one.timesHash == other.timesHash);
+}
+
 } // namespace
 
-Manifest LocalFiles::data(const QString& root, const QString& format, const Access& access) {
+std::pair<DataListing, Manifest> LocalFiles::data(const QString& root, const QString& format, const Access& access) {
     const std::lock_guard lock(mutex_);
     if (!data_) {
         Agent here({}, access);
-        data_ = dataManifest(here, root, format);
+        const DataListing listing = DataListing::of(here, root, format);
+        data_.emplace(listing, listing.manifest(here));
     }
     return *data_;
 }
@@ -49,10 +62,6 @@ QString HostSetup::attemptFolder() const {
     return isRemote() ? runFolder() : attempt_.run.attempt(attempt_.number);
 }
 
-QString HostSetup::workFolder() const {
-    return isRemote() ? "work/" + attempt_.run.id() : attempt_.run.path() + "/work";
-}
-
 QJsonObject HostSetup::probe(Agent& agent) {
     QJsonObject facts = agent.call("machine").fields;
     runtime_ = agent
@@ -70,7 +79,7 @@ QJsonObject HostSetup::probe(Agent& agent) {
     return facts;
 }
 
-QJsonObject HostSetup::provision(Agent& agent, const std::optional<QString>& checkpoint) {
+QJsonObject HostSetup::provision(Agent& agent, const StartingPoint* start) {
     QVariantMap env = valueAt(settings_, "workload.runtime.env").toObject().toVariantMap();
     env.insert(entry_.value("env").toObject().toVariantMap());
     QJsonObject places{{"host", index_},
@@ -87,8 +96,8 @@ QJsonObject HostSetup::provision(Agent& agent, const std::optional<QString>& che
     placeData(agent, places);
     if (workloadKind(settings_) != WorkloadKind::Script) {
         provideEngine(agent, runtime_, onActivity_);
-        if (checkpoint) {
-            placeWeights(agent, places, *checkpoint);
+        if (start != nullptr) {
+            placeWeights(agent, places, *start);
         }
     }
     return places;
@@ -105,7 +114,13 @@ void HostSetup::placeCode(Agent& agent, QJsonObject& places) {
     }
     places["code"] =
         isRemote() ? provideFolder(agent, run.code(), attempt_.files.code(run), "code", onActivity_) : run.code();
-    places["work"] = workFolder();
+    const WorkPlaces work = workPlaces();
+    places["work"] = work.work;
+    places["record"] = work.record;
+    places["kept"] = work.kept;
+    places["attempt"] = attempt_.number;
+    places["earlier_attempt"] = attempt_.earlier.launchedAttempt;
+    places["changed_code"] = QJsonArray::fromStringList(attempt_.earlier.changedCode);
 }
 
 void HostSetup::placeData(Agent& agent, QJsonObject& places) {
@@ -118,9 +133,14 @@ void HostSetup::placeData(Agent& agent, QJsonObject& places) {
     const QString wanted = dataset["manifest_hash"].toString("auto");
     const bool copied = isRemote() && !entry_.contains("data_root");
     const bool optional = wanted == "auto" && !attempt_.isTrial();
-    const Manifest manifest =
-        copied ? attempt_.files.data(root, format, attempt_.access)
-               : dataManifest(agent, root, format, optional ? quicklyHashedBytes : std::numeric_limits<qint64>::max());
+    DataListing listing;
+    Manifest manifest;
+    if (copied) {
+        std::tie(listing, manifest) = attempt_.files.data(root, format, attempt_.access);
+    } else {
+        listing = DataListing::of(agent, root, format);
+        manifest = listing.manifest(agent, optional ? quicklyHashedBytes : std::numeric_limits<qint64>::max());
+    }
     const QString hash = manifestHash(manifest);
     if (wanted != "auto" && hash != wanted) {
         throw Failure(message("manifest_mismatch",
@@ -130,19 +150,73 @@ void HostSetup::placeData(Agent& agent, QJsonObject& places) {
                           .arg(root)
                           .arg(hash));
     }
-    if (!manifest.isEmpty()) {
-        attempt_.log.add("data", {{"host", name()}, {"manifest_hash", hash}});
-    }
+    checkDataIsUnchanged({root, manifest.isEmpty() ? QString() : hash, listing.sizesHash, listing.timesHash});
+    attempt_.log.add("data", {{"host", name()},
+                              {"root", root},
+                              {"manifest_hash", manifest.isEmpty() ? QJsonValue() : hash},
+                              {"sizes_hash", listing.sizesHash},
+                              {"times_hash", listing.timesHash}});
     places["data_root"] = copied ? provideFolder(agent, root, manifest, "data", onActivity_) : root;
 }
 
-void HostSetup::placeWeights(Agent& agent, QJsonObject& places, const QString& checkpoint) {
-    if (!checkpoint.isEmpty()) {
-        const QString name = QFileInfo(checkpoint).fileName();
+void HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
+    const QMap<QString, DataIdentity>& earlier = attempt_.earlier.data;
+    const bool isUnchanged = earlier.contains(name())
+                                 ? isSameData(now, earlier[name()], true)
+                                 : earlier.isEmpty() || std::ranges::any_of(earlier, [&](const DataIdentity& other) {
+                                       return isSameData(now, other, false);
+                                   });
+    if (isUnchanged) {
+        return;
+    }
+    const Message finding =
+        (now.manifestHash.isEmpty()
+             ? message("data_changed",
+                       "The files of %1 have other names, sizes or times than when the run last trained.")
+             : message("data_changed", "The data in %1 has another hash than when the run last trained."))
+            .arg(now.root);
+    if (attempt_.request["refuses_changed_data"].toBool()) {
+        throw Failure(
+            message("data_changed", "%1 Put the data back, or resume with --accept-changed-data.").arg(finding));
+    }
+    attempt_.log.addIncident(
+        {"data_changed", {}, name(), message("data_changed", "%1 The run goes on with it.").arg(finding)});
+}
+
+void HostSetup::collectOutputs(Agent& agent, const std::function<void()>& onProgress) {
+    if (workloadKind(settings_) == WorkloadKind::Model || attempt_.isTrial()) {
+        return;
+    }
+    const qint64 mostBytes = std::llround(valueAt(settings_, "output.fetch_limit_mb").toDouble() * 1e6);
+    try {
+        const HostOutputs outputs =
+            isRemote() ? fetchOutputs(agent, attempt_.run, name(), mostBytes, [&](qint64, qint64) { onProgress(); })
+                       : countLocalOutputs(agent, attempt_.run);
+        QJsonObject fields = outputs.toJson();
+        fields["host"] = name();
+        attempt_.log.add("outputs", fields);
+    } catch (const Failure& failure) {
+        if (failure.reason().code == "link_lost") {
+            throw;
+        }
+        attempt_.log.addIncident({"outputs_left", {}, name(), failure.reason()});
+    }
+}
+
+void HostSetup::placeWeights(Agent& agent, QJsonObject& places, const StartingPoint& start) {
+    places["start"] = start.toJson();
+    if (!start.checkpoint().isEmpty()) {
+        const QString name = QFileInfo(start.checkpoint()).fileName();
         if (isRemote()) {
-            putFile(agent, checkpoint, runFolder() + "/checkpoints/" + name, onActivity_);
+            putFile(agent, start.checkpoint(), runFolder() + "/checkpoints/" + name, onActivity_);
         }
         places["resume_from"] = name;
+    } else if (!start.weights().isEmpty()) {
+        const QString there = attemptFolder() + "/" + QFileInfo(start.weights()).fileName();
+        if (isRemote()) {
+            putFile(agent, start.weights(), there, onActivity_);
+        }
+        places["init_from"] = there;
     } else if (const QString file = valueAt(settings_, "training.init_from").toString(); !file.isEmpty()) {
         places["init_from"] =
             isRemote()

@@ -1,19 +1,20 @@
 #pragma once
 
 #include "core/hosts/folders.h"
-#include "core/supervisor/event_log.h"
+#include "core/hosts/outputs.h"
+#include "core/supervisor/starting_point.h"
 
 namespace paceline {
 
 /// The hashes of this machine's code and data, taken once however many hosts get them. Safe on any thread.
 class LocalFiles {
 public:
-    Manifest data(const QString& root, const QString& format, const Access& access);
+    std::pair<DataListing, Manifest> data(const QString& root, const QString& format, const Access& access);
     Manifest code(const RunDirectory& run);
 
 private:
     std::mutex mutex_;
-    std::optional<Manifest> data_;
+    std::optional<std::pair<DataListing, Manifest>> data_;
     std::optional<Manifest> code_;
 };
 
@@ -24,6 +25,13 @@ struct Attempt {
     QJsonObject request; ///< Its journalled event.
     EventLog& log;
     Access access;
+    /// What the attempts before this one have left.
+    struct Earlier {
+        int launchedAttempt = 0;          ///< 0 if none has started ranks.
+        QMap<QString, DataIdentity> data; ///< Empty if none has trained.
+        QStringList changedCode;
+    };
+    Earlier earlier = {};
     LocalFiles files = {};
 
     [[nodiscard]] QJsonObject settings() const { return request["settings"].toObject(); }
@@ -39,9 +47,11 @@ public:
 
     /// The host's facts: machine, PyTorch and clock.
     QJsonObject probe(Agent& agent);
-    /// After probe(): sees to the engine, the code and its packages, the data, and the weights of `checkpoint` or else
-    /// of init_from. Gives the entries of the launch file that name them.
-    QJsonObject provision(Agent& agent, const std::optional<QString>& checkpoint);
+    /// After probe(): sees to the engine, the code and its packages, the data, and the weights to `start` from. That is
+    /// null for ranks that join others. Gives the entries of the launch file that name them all.
+    QJsonObject provision(Agent& agent, const StartingPoint* start);
+    /// Once the host's ranks have gone: journals what they have written, and fetches it from an SSH host.
+    void collectOutputs(Agent& agent, const std::function<void()>& onProgress);
     void report(const Message& activity);
 
     [[nodiscard]] int index() const { return index_; }
@@ -50,12 +60,13 @@ public:
     [[nodiscard]] bool isRemote() const { return entry_.contains("ssh"); }
     [[nodiscard]] QString runFolder() const;
     [[nodiscard]] QString attemptFolder() const;
-    [[nodiscard]] QString workFolder() const;
+    [[nodiscard]] WorkPlaces workPlaces() const { return WorkPlaces::of(attempt_.run, isRemote()); }
 
 private:
     void placeData(Agent& agent, QJsonObject& places);
     void placeCode(Agent& agent, QJsonObject& places);
-    void placeWeights(Agent& agent, QJsonObject& places, const QString& checkpoint);
+    void placeWeights(Agent& agent, QJsonObject& places, const StartingPoint& start);
+    void checkDataIsUnchanged(const DataIdentity& now);
 
     Attempt& attempt_;
     int index_;

@@ -8,6 +8,7 @@
 #include "core/supervisor/queue_entries.h"
 #include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
+#include "core/support/wording.h"
 
 #include <QDeadlineTimer>
 #include <QFileInfo>
@@ -71,7 +72,15 @@ bool isSupervisorOf(qint64 pid, const RunDirectory& run) {
 } // namespace
 
 void journalAttempt(const RunDirectory& run, const RunState& state, const QString& text, const QJsonObject& settings,
-                    const AttemptNotes& notes) {
+                    const AttemptNotes& notes, const CodeUpdate& code) {
+    QJsonArray codeNotes;
+    for (const Message& note : code.notes) {
+        codeNotes << toJson(note);
+    }
+    QJsonValue checkpoint;
+    if (notes.checkpoint) {
+        checkpoint = QJsonObject{{"step", notes.checkpoint->step}, {"set_aside_in", notes.checkpoint->setAsideIn}};
+    }
     const int number = state.attempt + 1;
     std::filesystem::create_directories(toPath(run.attempt(number)));
     writeFile(run.attempt(number) + "/run.yaml", text.toUtf8());
@@ -80,7 +89,12 @@ void journalAttempt(const RunDirectory& run, const RunState& state, const QStrin
                         {"clock_origin", log.clockOrigin()},
                         {"settings", settings},
                         {"carried", carriedOver(state, settings)},
-                        {"step", state.step},
+                        {"step", notes.checkpoint ? notes.checkpoint->step : state.step},
+                        {"checkpoint", checkpoint},
+                        {"changed_code", QJsonArray::fromStringList(code.changed)},
+                        {"code_notes", codeNotes},
+                        {"refuses_changed_data", notes.onChangedData == OnChangedData::Refuse},
+                        {"accepts_changed_data", notes.onChangedData == OnChangedData::Accept},
                         {"changes", QJsonArray::fromStringList(notes.changes)},
                         {"install_packages", notes.installPackages},
                         {"parent_run", notes.parentRun.isEmpty() ? QJsonValue() : notes.parentRun},
@@ -97,15 +111,11 @@ RunDirectory Launcher::start(const RunConfig& config, const QString& directory, 
     RunDirectory run = RunDirectory::create(directory.isEmpty() ? freshDirectory(config.settings) : directory,
                                             config.settings["name"].toString(), config.path);
     copySnapshot(code, run.code());
-    beginAttempt(run, config, notes);
+    resume(run, config, notes);
     return run;
 }
 
-void Launcher::resume(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const {
-    beginAttempt(run, config, notes);
-}
-
-void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const {
+CodeUpdate Launcher::resume(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const {
     notes.attended = attended_;
     const bool underWay = isUnderWay(run);
     const RunState state = RunData::load(run).state();
@@ -119,10 +129,12 @@ void Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, At
         valueAt(state.request["settings"].toObject(), packages) == valueAt(config.settings, packages)) {
         notes.installPackages = true;
     }
+    CodeUpdate code = updateCode(run, state, config.settings, notes.code);
     markActive(run, state.attempt + 1);
-    journalAttempt(run, state, config.text, config.settings, notes);
+    journalAttempt(run, state, config.text, config.settings, notes, code);
     rememberRun(run);
     spawnSupervisor(run, *lock, state.attempt + 1);
+    return code;
 }
 
 bool Launcher::adopt(const RunDirectory& run) const {
@@ -137,12 +149,31 @@ bool Launcher::adopt(const RunDirectory& run) const {
 }
 
 bool Launcher::isUnderWay(const RunDirectory& run) const {
-    // A supervisor also holds the lock for a moment after it has written the run's end.
+    RunReader reader(run, RunReader::Depth::SupervisorOnly);
+    RunState state;
+    state.catchUp(reader);
+    const qint64 earlierSupervisor = state.supervisorPid;
     const bool adopted = adopt(run);
-    const Stage stage = journalledState(run).stage();
-    const bool settling = stage != Stage::Queued && (adopted || isOver(stage));
-    for (const QDeadlineTimer deadline(settling ? 4s : 0s); run.isLocked() && !deadline.hasExpired();) {
-        std::this_thread::sleep_for(20ms);
+    // A supervisor also holds the lock for a moment after it has written the run's end.
+    QDeadlineTimer lastMoment(4s);
+    for (; run.isLocked(); std::this_thread::sleep_for(20ms)) {
+        state.catchUp(reader);
+        if (isOver(state.stage())) {
+            if (lastMoment.hasExpired()) {
+                break;
+            }
+            continue;
+        }
+        lastMoment.setRemainingTime(4s);
+        const bool isStarting = adopted && state.supervisorPid == earlierSupervisor && state.stage() != Stage::Queued;
+        // Ranks on a host that is out of reach, or whose login waits for an answer, may well be training.
+        const bool awaitsHost =
+            !state.question.isEmpty() || std::ranges::any_of(state.incidents(), [&](const Incident& one) {
+                return one.kind == "link_lost" && one.attempt == state.attempt && !one.passed;
+            });
+        if (!isStarting && !state.isConcluding && (!state.isLookingForRanks || awaitsHost)) {
+            break;
+        }
     }
     return run.isLocked();
 }

@@ -1,10 +1,18 @@
 #pragma once
 
 #include "core/config/run_config.h"
-#include "core/journal/run_state.h"
+#include "core/journal/kept_weights.h"
+#include "core/supervisor/code_update.h"
 #include "core/supervisor/control_socket.h"
 
 namespace paceline {
+
+/// What an attempt does if its data is not what the run has trained on.
+enum class OnChangedData : uint8_t {
+    Warn, ///< For an attempt that nobody is there to decide on.
+    Refuse,
+    Accept,
+};
 
 /// What an attempt begins with, beside its settings.
 struct AttemptNotes {
@@ -14,13 +22,19 @@ struct AttemptNotes {
     int restarts = 0;      ///< Since the user last started it.
     bool attended = false; ///< Someone is there to answer a login's questions.
     bool trial = false;
-    bool survey = false; ///< A trial that only times the layers, for a plan.
-    bool queued = false; ///< It waits until the runs before it are done with its devices.
+    bool survey = false;                        ///< A trial that only times the layers, for a plan.
+    bool queued = false;                        ///< It waits until the runs before it are done with its devices.
+    std::optional<KeptWeights> checkpoint = {}; ///< Empty for the newest.
+    CodeChoice code = CodeChoice::Snapshot;
+    OnChangedData onChangedData = OnChangedData::Warn;
+
+    /// What a user's resume does unless told otherwise.
+    static AttemptNotes ofResume() { return {.code = CodeChoice::Project, .onChangedData = OnChangedData::Refuse}; }
 };
 
 /// Journals a new attempt after the one in `state`, and returns. The caller holds the run's lock.
 void journalAttempt(const RunDirectory& run, const RunState& state, const QString& text, const QJsonObject& settings,
-                    const AttemptNotes& notes);
+                    const AttemptNotes& notes, const CodeUpdate& code = {});
 
 /// Starts, resumes and stops runs, for the window and the command line alike. Calls throw a Failure.
 class Launcher {
@@ -38,10 +52,12 @@ public:
     /// Like start(), with the code as it is now; but the supervisor first waits for the run's turn on its devices.
     [[nodiscard]] RunDirectory queue(const RunConfig& config) const { return start(config, {}, {.queued = true}); }
     /// Begins a new attempt of a run that is over.
-    void resume(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes = {}) const;
+    CodeUpdate resume(const RunDirectory& run, const RunConfig& config,
+                      AttemptNotes notes = {}) const; // NOLINT(modernize-use-nodiscard)
     /// Gives a new supervisor to a run that isn't over and has none. Returns whether it did.
     bool adopt(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
-    /// Whether the run is really going on. One without a supervisor gets a new one, and a few seconds to find out.
+    /// Whether the run is really going on. One without a supervisor gets a new one. It waits until that has found out,
+    /// and until the supervisor of a run whose ranks have gone has finished.
     [[nodiscard]] bool isUnderWay(const RunDirectory& run) const;
     /// Returns once the supervisor has the command, or the run is over. Either command cancels a queued run.
     void command(const RunDirectory& run, Command command) const;
@@ -49,7 +65,6 @@ public:
     void commandAll(const std::vector<RunDirectory>& runs, Command command) const;
 
 private:
-    void beginAttempt(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const;
     void spawnSupervisor(const RunDirectory& run, const Descriptor& lock, int attempt) const;
 
     QString program_;

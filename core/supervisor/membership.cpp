@@ -111,9 +111,11 @@ std::vector<Silence> Membership::listen(const std::function<double(int)>& hostSi
 }
 
 std::optional<Ending> Membership::review(const std::function<double(int)>& hostSilence) {
-    if (state_.outcome() ||
-        std::ranges::any_of(state_.ranks, [this](const RankState& rank) { return isFatal(rank); })) {
+    if (state_.outcome()) {
         return Ending();
+    }
+    if (std::ranges::any_of(state_.ranks, [this](const RankState& rank) { return isFatal(rank); })) {
+        return Ending{.savesFirst = hasWorkToSave()};
     }
     const std::vector<Silence> silences = listen(hostSilence);
     const QList<int> seated = members();
@@ -157,7 +159,7 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
         !losses.empty() && losses.front().kind == "rank_hung" &&
         std::ranges::all_of(survivors, [this](int rank) { return at(rank).pulse.stuckFor.has_value(); });
     if (repeated != losses.end() || allHang) {
-        return Ending{allHang ? losses.front() : *repeated};
+        return Ending{allHang ? losses.front() : *repeated, false, held && !allHang && hasWorkToSave()};
     }
     if (!held || left.size() < limits()["min_ranks"].toInt() || state_.request["trial"].toBool()) {
         const Message earlier = message("too_few_ranks", "Too few ranks remain to go on.");
@@ -165,7 +167,7 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
         const bool crashed = cause.rank && isCrash(statusOf(at(*cause.rank)));
         const bool hopeless =
             (crashed && (survivors.isEmpty() || !hasBegun())) || (cause.kind == "partitioned" && !hasBegun());
-        return Ending{cause, !hopeless, held && !state_.isDivided()};
+        return Ending{cause, !hopeless, held && hasWorkToSave()};
     }
     // The rest of a broken replica start again too, and join together.
     for (const int rank : survivors) {
@@ -214,7 +216,7 @@ std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) 
                 : incidentOf(at(*stranded), at(*stranded).strandedBy);
     fruitless_ = {state_.step, fruitless_.first == state_.step ? fruitless_.second + 1 : 1};
     if (!hasBegun() || trial || fruitless_.second > mostFruitlessRegroupings) {
-        return Ending{incident, hasBegun(), hasBegun() && !state_.isDivided()};
+        return Ending{incident, hasBegun(), hasWorkToSave()};
     }
     incident.message = message("ranks_regroup", "%1 The ranks regroup.").arg(incident.message);
     log_.addIncident(incident);

@@ -35,6 +35,7 @@ private:
     [[nodiscard]] QJsonValue limits() const { return state_.request["settings"]["cluster"]; }
     [[nodiscard]] int number() const { return state_.generation["number"].toInt(-1); }
     [[nodiscard]] bool hasBegun() const;
+    [[nodiscard]] bool hasWorkToSave() const { return hasBegun() && !state_.request["trial"].toBool(); }
     [[nodiscard]] QList<int> members() const;
     /// Those of `ranks` whose replicas are complete among them.
     [[nodiscard]] QList<int> inWholeReplicas(QList<int> ranks) const;

@@ -1,5 +1,6 @@
 #include "core/supervisor/mirror.h"
 
+#include "core/artifact/checkpoint_file.h"
 #include "core/artifact/checkpoint_format.h"
 #include "core/base/file.h"
 #include "core/hosts/provisioning.h"
@@ -38,26 +39,42 @@ bool appendMirrored(const QString& folder, const QStringList& names, const Agent
     return offset >= 1 << 20;
 }
 
-void mirrorCheckpoints(Agent& agent, const QString& from, const QStringList& offered, const QString& folder,
-                       qint64 keep, EventLog& log, const std::function<void()>& betweenPieces) {
-    const auto present = listCheckpoints(toPath(folder));
+void mirrorCheckpoints(Agent& agent, const CheckpointOffer& offer, const QString& folder, qint64 keep, EventLog& log,
+                       const std::function<void()>& betweenPieces) {
+    const std::filesystem::path here = toPath(folder);
+    const auto fetch = [&](int64_t step) {
+        const QString name = "/" + QString::fromStdString(checkpointName(step));
+        std::filesystem::create_directories(here);
+        removeUnfinishedCheckpoints(here);
+        const auto known = listCheckpoints(here);
+        const std::filesystem::path earlier = known.empty() ? "" : known.rbegin()->second;
+        if (const auto bytes =
+                getCheckpoint(agent, offer.folder + name, toPath(folder + name), earlier, betweenPieces)) {
+            log.add("fetched", {{"step", qint64{step}}, {"bytes", *bytes}});
+        }
+    };
+    const auto present = listCheckpoints(here);
     std::set<int64_t> wanted;
-    for (const QString& name : offered) {
-        if (const auto step = checkpointStep(name.toStdString());
-            step && (present.empty() || *step > present.rbegin()->first)) {
+    for (const QString& name : offer.names) {
+        const std::optional<int64_t> step = checkpointStep(name.toStdString());
+        if (step && (present.empty() || *step > present.rbegin()->first)) {
             wanted.insert(*step);
         }
     }
-    for (const int64_t step : wanted) {
-        const QString name = "/" + QString::fromStdString(checkpointName(step));
-        std::filesystem::create_directories(toPath(folder));
-        removeUnfinishedCheckpoints(toPath(folder));
-        const auto here = listCheckpoints(toPath(folder));
-        if (const auto bytes = getCheckpoint(agent, from + name, toPath(folder + name),
-                                             here.empty() ? "" : here.rbegin()->second, betweenPieces)) {
-            log.add("fetched", {{"step", qint64{step}}, {"bytes", *bytes}});
+    // The best comes first, so that no pruning finds it unmarked. Until it is here, the best before it stays.
+    if (offer.bestStep > markedBest(here).value_or(-1)) {
+        if (!present.contains(offer.bestStep)) {
+            fetch(offer.bestStep);
+            wanted.erase(offer.bestStep);
         }
-        pruneCheckpoints(toPath(folder), keep);
+        if (listCheckpoints(here).contains(offer.bestStep)) {
+            markBest(here, offer.bestStep);
+            pruneCheckpoints(here, keep, offer.bestStep);
+        }
+    }
+    for (const int64_t step : wanted) {
+        fetch(step);
+        pruneCheckpoints(here, keep, markedBest(here));
     }
 }
 

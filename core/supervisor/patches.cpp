@@ -83,7 +83,8 @@ Patch plan(const RunDirectory& run, const RunState& state, const QStringList& as
         const bool plain =
             field.type != FieldType::Environment && field.type != FieldType::Hosts && field.type != FieldType::Layers;
         patch.changes << (plain ? field.key + "=" + (now.isUndefined() ? "null" : settingText(now)) : field.key);
-        const PatchClass kind = patch.addsHosts ? PatchClass::Hot : std::max(field.patch, least);
+        const PatchClass own = resuming && field.changesOnResume ? PatchClass::Warm : field.patch;
+        const PatchClass kind = patch.addsHosts ? PatchClass::Hot : std::max(own, least);
         patch.kind = std::max(patch.kind, kind);
         if (const std::optional<Message> reason = refusal(kind, before.settings, resuming)) {
             problems.append({field.key, Problem::overrideLine, *reason});

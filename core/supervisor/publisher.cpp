@@ -23,9 +23,11 @@ void Publisher::poll(const QJsonObject& settings) {
     if (working_.valid() && working_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
         return;
     }
-    if (const auto all = listCheckpoints(toPath(run_.checkpoints()));
-        !all.empty() && all.rbegin()->first != newestSeen_) {
-        newestSeen_ = all.rbegin()->first;
+    const std::filesystem::path folder = toPath(run_.checkpoints());
+    const auto all = listCheckpoints(folder);
+    const std::pair now(all.empty() ? -1 : all.rbegin()->first, markedBest(folder).value_or(-1));
+    if (!all.empty() && now != seen_) {
+        seen_ = now;
         working_ = std::async(std::launch::async, [this, settings] { publishNew(settings); });
     }
 }
@@ -38,12 +40,19 @@ void Publisher::finish(const QJsonObject& settings) {
 
 void Publisher::publishNew(const QJsonObject& settings) const {
     const ArtifactStore store(run_.artifacts());
-    for (const auto& [step, path] : listCheckpoints(toPath(run_.checkpoints()))) {
+    const std::filesystem::path folder = toPath(run_.checkpoints());
+    for (const auto& [step, path] : listCheckpoints(folder)) {
         try {
-            if (const auto known = store.descriptors(); known.empty() || step > known.rbegin()->first) {
+            // The best may come from its host after later ones.
+            const auto known = store.descriptors();
+            const bool isNewBest = step == markedBest(folder) && !known.contains(step);
+            if (known.empty() || step > known.rbegin()->first || isNewBest) {
                 store.publish(CheckpointFile(path), settings["workload"],
                               known.empty() ? originOf(settings) : QJsonValue());
-                store.prune(valueAt(settings, "training.keep_checkpoints").toInteger());
+            }
+            // Until the best has an artifact, the best before it keeps its own.
+            if (const auto best = markedBest(folder); !best || *best <= step) {
+                store.prune(valueAt(settings, "training.keep_checkpoints").toInteger(), best);
             }
         } catch (const std::exception& error) {
             if (std::filesystem::exists(path)) { // Else a newer one has taken its place.

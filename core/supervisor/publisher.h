@@ -22,8 +22,8 @@ private:
 
     RunDirectory run_;
     EventLog& log_;
-    int64_t newestSeen_ = -1;
-    std::future<void> working_; ///< Last, so that its thread ends before what it uses.
+    std::pair<int64_t, int64_t> seen_ = {-1, -1}; ///< The steps of the newest checkpoint and of the best.
+    std::future<void> working_;                   ///< Last, so that its thread ends before what it uses.
 };
 
 } // namespace paceline

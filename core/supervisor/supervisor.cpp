@@ -1,7 +1,5 @@
 #include "core/supervisor/supervisor.h"
 
-#include "core/artifact/artifact_store.h"
-#include "core/artifact/checkpoint_format.h"
 #include "core/supervisor/first_cause.h"
 #include "core/supervisor/layout.h"
 #include "core/support/files.h"
@@ -19,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr auto lastWordsTime = 500ms;
 /// After the first rank has ended in order, the others get this long.
 constexpr auto partingTime = 10s;
-/// After a stop, ranks get this long to save, beyond the windows that they must finish first.
+/// After a stop, ranks are killed once none has made progress for this long, beyond the windows that they must finish.
 constexpr auto savingTime = 120s;
 constexpr double windowsBeforeStopping = 6;
 /// A script gets as long as torchrun gives it.
@@ -55,6 +53,11 @@ Supervisor::Supervisor(const RunDirectory& run, Keyring& keyring, std::function<
     if (!ask) {
         ask = [this](const Question& question) { return askViewers(question); };
     }
+    attempt_.earlier.launchedAttempt = launched_ ? 0 : state_.launchedAttempt;
+    attempt_.earlier.changedCode = state_.changedCode;
+    if (!launched_ && !state_.firstSteps.empty() && (state_.runsScript() || !keptWeights(run_).empty())) {
+        attempt_.earlier.data = state_.launchedData;
+    }
     attempt_.access.ask = [&keyring, ask](const Question& question) { return keyring.answer(question, ask); };
 }
 
@@ -73,7 +76,7 @@ bool Supervisor::run() {
     if (isOver(state_.stage())) {
         return false;
     }
-    log_.add("supervisor", {{"pid", QCoreApplication::applicationPid()}});
+    log_.add("supervisor", {{"pid", QCoreApplication::applicationPid()}, {"adopts", launched_.load()}});
     if (state_.stopping) {
         obey(Command::Stop);
     }
@@ -87,6 +90,8 @@ bool Supervisor::run() {
     cancelled_ = true;
     enlisting_ = {};
     cluster_.reset();
+    log_.add("ranks_gone");
+    QFile::remove(StartingPoint::weightsFileOf(run_, attempt_.number));
     if (launched_) {
         publisher_.finish(currentSettings());
     }
@@ -120,11 +125,13 @@ bool Supervisor::hasFailed() {
 }
 
 void Supervisor::startRanks(Cluster& cluster) {
-    const QJsonObject progress{
-        {"step", state_.step}, {"samples", state_.samples}, {"train_seconds", state_.trainSeconds}};
-    const std::future<void> launching = std::async(std::launch::async, [&, changes = changesOf(state_)] {
+    const QJsonObject progress{{"step", state_.step},
+                               {"samples", state_.samples},
+                               {"train_seconds", state_.trainSeconds},
+                               {"saves", state_.scriptSaves}};
+    const std::future<void> launching = std::async(std::launch::async, [&, state = state_] {
         try {
-            cluster.launch(checkpointToResume(), changes, progress);
+            cluster.launch(StartingPoint(run_, state, log_), changesOf(state), progress);
         } catch (const std::exception& error) {
             fail(error);
         }
@@ -146,24 +153,6 @@ void Supervisor::startRanks(Cluster& cluster) {
         cancelled_ = false;
         killRanks();
     }
-}
-
-QString Supervisor::checkpointToResume() {
-    const CheckpointChoice choice = chooseCheckpoint(toPath(run_.checkpoints()));
-    for (const std::filesystem::path& path : choice.damaged) {
-        std::filesystem::rename(path, path.string() + ".damaged");
-        log_.addIncident(
-            {"checkpoint_damaged",
-             {},
-             {},
-             message("checkpoint_skipped", "%1 is damaged, and was set aside. The run goes on from before it.")
-                 .arg(path.filename().string())});
-    }
-    // Weights from steps that will be done again are no longer this run's.
-    ArtifactStore(run_.artifacts())
-        .prune(std::numeric_limits<qint64>::max(),
-               checkpointStep(choice.newestGood.value_or("").filename()).value_or(0));
-    return toText(choice.newestGood.value_or(""));
 }
 
 Directive Supervisor::directive() const {
@@ -189,6 +178,7 @@ void Supervisor::followRanks(Cluster& cluster) {
                 review(cluster, silences);
             }
             state_.catchUp(reader_);
+            moveDeadlines();
             publisher_.poll(currentSettings());
         } catch (const std::exception& error) {
             fail(error);
@@ -222,7 +212,16 @@ void Supervisor::review(Cluster& cluster, const QMap<int, double>& silences) {
     if (state_.stage() == Stage::Starting && state_.firstSteps.contains(state_.attempt)) {
         log_.add("state", {{"state", stageName(Stage::Running)}, {"total_steps", state_.totalSteps}});
     }
-    sawRanksAlive_ = sawRanksAlive_ || std::ranges::any_of(hosts, &HostRunner::hasSeenKeeper);
+    if (!sawRanksAlive_ && std::ranges::any_of(hosts, &HostRunner::hasSeenKeeper)) {
+        sawRanksAlive_ = true;
+        log_.add("ranks_alive");
+    }
+    // A rank has had SIGTERM. In a group that was dissolved, the request came from a supervisor.
+    const auto asksToStop = [](const RankState& rank) { return rank.asksToStop && rank.generation >= 0 && !rank.lost; };
+    const bool dissolved = state_.generation["broken"] == state_.generation["number"];
+    if (!orders_.stop && !dissolved && std::ranges::any_of(state_.ranks, asksToStop)) {
+        obey(Command::Stop);
+    }
     if (state_.regroups()) {
         // Who has gone can't be judged before the hosts have given their news.
         const bool informed = std::ranges::all_of(hosts, [&](const HostRunner* host) {
@@ -260,6 +259,10 @@ void Supervisor::enlist(Cluster& cluster) {
 
 void Supervisor::end(const Ending& ending) {
     ending_ = ending;
+    if (state_.runsScript() && !state_.outcome() && !attempt_.isTrial()) {
+        stopScriptAt_ = QDeadlineTimer(scriptEndingTime);
+        return;
+    }
     if (ending.savesFirst) {
         log_.add("dissolved");
         orders_.stop = true;
@@ -267,6 +270,23 @@ void Supervisor::end(const Ending& ending) {
     killAt_ = std::min(killAt_, ending.savesFirst                   ? QDeadlineTimer(savingTime)
                                 : state_.outcome() && !ending.cause ? QDeadlineTimer(partingTime)
                                                                     : QDeadlineTimer(lastWordsTime));
+}
+
+void Supervisor::moveDeadlines() {
+    if (!state_.runsScript()) {
+        const bool maySave = orders_.stop && !orders_.kill && !state_.outcome() && (!ending_ || ending_->savesFirst);
+        if (patience_.seesProgress(state_.ranks, limit("hang_after")) && maySave) {
+            killAt_ = std::max(killAt_, QDeadlineTimer(savingTime));
+        }
+        return;
+    }
+    // As under torchrun, the peers of a failed rank get SIGTERM once it has exited.
+    const auto hasFailedAndGone = [](const RankState& rank) { return isInTrouble(rank) && rank.isGone(); };
+    if (ending_ && !orders_.stop &&
+        (stopScriptAt_.hasExpired() || std::ranges::any_of(state_.ranks, hasFailedAndGone))) {
+        orders_.stop = true;
+        killAt_ = std::min(killAt_, QDeadlineTimer(scriptEndingTime));
+    }
 }
 
 /// Waits a moment for a command or for news, and enforces the deadlines.
@@ -286,9 +306,10 @@ void Supervisor::attend(std::chrono::milliseconds patience) {
 }
 
 void Supervisor::obey(Command command) {
-    orders_.stop = true;
-    const std::chrono::seconds finishing(std::llround(windowsBeforeStopping * state_.roundSeconds));
-    killAt_ = std::min(killAt_, QDeadlineTimer(state_.runsScript() ? scriptEndingTime : savingTime + finishing));
+    if (!std::exchange(orders_.stop, true)) {
+        const std::chrono::seconds finishing(std::llround(windowsBeforeStopping * state_.roundSeconds));
+        killAt_ = std::min(killAt_, QDeadlineTimer(state_.runsScript() ? scriptEndingTime : savingTime + finishing));
+    }
     if (command == Command::Kill) {
         impatient_ = true;
         killRanks();

@@ -5,6 +5,7 @@
 #include "core/supervisor/membership.h"
 #include "core/supervisor/publisher.h"
 #include "core/supervisor/questions.h"
+#include "core/supervisor/stop_patience.h"
 #include "core/supervisor/watch.h"
 
 namespace paceline {
@@ -28,12 +29,12 @@ private:
     std::optional<QString> askViewers(const Question& question);
     Cluster& openCluster();
     void startRanks(Cluster& cluster);
-    QString checkpointToResume();
     [[nodiscard]] Directive directive() const;
     void followRanks(Cluster& cluster);
     void review(Cluster& cluster, const QMap<int, double>& silences);
     void enlist(Cluster& cluster);
     void end(const Ending& ending);
+    void moveDeadlines();
     bool conclude();
     bool restart(Incident cause);
     /// With the hot patches so far.
@@ -69,6 +70,8 @@ private:
     std::optional<Ending> ending_;
     std::mutex mutex_;
     std::vector<Incident> failures_; ///< Of hosts, and its own. Guarded by the mutex.
+    StopPatience patience_;
+    QDeadlineTimer stopScriptAt_{QDeadlineTimer::Forever};
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
     QDeadlineTimer giveUpAt_{QDeadlineTimer::Forever};
     QDeadlineTimer abandonAt_{QDeadlineTimer::Forever};

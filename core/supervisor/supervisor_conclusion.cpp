@@ -90,7 +90,8 @@ bool Supervisor::conclude() {
         if (restart(*cause)) {
             return true;
         }
-        const bool saved = cause->kind == "left_alone" || std::ranges::any_of(state_.ranks, &RankState::savedAlone);
+        const bool saved = (cause->kind == "left_alone" || std::ranges::any_of(state_.ranks, &RankState::savedAlone)) &&
+                           std::ranges::none_of(state_.ranks, &RankState::hasFatalError);
         cause->fatal = !saved || (!state_.stopping && sawRanksAlive_ && cause->kind != "left_alone");
         cause->fatal = cause->fatal && !(cause->kind == "not_fetched" && state_.stopping);
         stage = cause->fatal ? Stage::Failed : Stage::Stopped;

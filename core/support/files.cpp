@@ -30,6 +30,15 @@ QByteArray readFile(const QString& path, qint64 limit) {
     return limit == std::numeric_limits<qint64>::max() ? file.readAll() : file.read(limit);
 }
 
+void linkOrCopy(const QString& from, const QString& to) {
+    std::filesystem::create_directories(toPath(to).parent_path());
+    std::error_code error;
+    std::filesystem::create_hard_link(toPath(from), toPath(to), error);
+    if (error && error != std::errc::file_exists) {
+        writeAtomically(toPath(to), MappedFile(toPath(from)).bytes());
+    }
+}
+
 std::filesystem::path behindLinks(const QString& path) {
     const QFileInfo file(path);
     if (file.exists() && !file.isFile()) {

@@ -27,6 +27,10 @@ QByteArray readFile(const QString& path, qint64 limit = std::numeric_limits<qint
 /// Replaces the file, or what it links to, atomically. Throws a Failure that names the file.
 void writeFile(const QString& path, const QByteArray& bytes);
 
+/// Gives a file a second name, and makes its folder. It copies the file only where the file system has no hard links.
+/// A file that has that name already stays as it is.
+void linkOrCopy(const QString& from, const QString& to);
+
 /// Where to write so that a link at `path` stays a link.
 std::filesystem::path behindLinks(const QString& path);
 

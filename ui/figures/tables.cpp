@@ -1,7 +1,7 @@
 #include "ui/figures/tables.h"
 
 #include "core/artifact/artifact_store.h"
-#include "core/artifact/checkpoint_format.h"
+#include "core/journal/kept_weights.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
@@ -137,18 +137,30 @@ Table Figures::hosts(const RunData& data) {
 }
 
 Table Figures::checkpoints(const RunData& data) {
-    Table table{{tr("Step"), tr("Size"), tr("Published weights"), tr("File")}, "rrll"};
-    std::map<qint64, QJsonObject> artifacts;
-    try {
-        artifacts = ArtifactStore(data.directory().artifacts()).descriptors();
-    } catch (const Failure&) { // NOLINT(bugprone-empty-catch): exporting them says why they can't be read
-    }
-    for (const auto& [step, path] : listCheckpoints(toPath(data.directory().checkpoints()))) {
-        const QJsonObject& artifact = artifacts[step];
+    const BestMetric metric = bestMetricOf(data.settings());
+    const QString heading = metric.name.empty() ? tr("Validation") : QString::fromStdString(metric.name);
+    Table table{{tr("Step"), heading, tr("Size"), tr("Published weights"), tr("File")}, "rrrll"};
+    const std::vector<KeptWeights> all = keptWeights(data.directory());
+    const std::optional<BestWeights> best = bestAmong(all, data.state());
+    std::map<QString, std::map<qint64, QJsonObject>> stores = {{QString(), {}}};
+    for (const KeptWeights& weights : all) {
+        if (stores.try_emplace(weights.artifacts).second) {
+            try {
+                stores[weights.artifacts] = ArtifactStore(weights.artifacts).descriptors();
+            } catch (const Failure&) { // NOLINT(bugprone-empty-catch): exporting them says why they can't be read
+            }
+        }
+        const QJsonObject& artifact = stores[weights.artifacts][weights.step];
         const QStringList facts = {artifact["format"].toString(), artifact["precision"].toString(),
                                    bytesText(figureOf(artifact["size"])), artifact["sha256"].toString().left(12)};
-        table.rows.prepend({countText(step), bytesText(QFileInfo(toText(path)).size()),
-                            artifact.isEmpty() ? countText({}) : facts.join(" · "), toText(path)});
+        const Evaluation* evaluation = evaluationOf(weights, data.state());
+        const QString value = valueText(evaluation != nullptr ? metric.valueIn(evaluation->metrics) : std::nullopt);
+        const bool isBest =
+            best && best->weights.step == weights.step && best->weights.setAsideIn == weights.setAsideIn;
+        const QString file = weights.checkpoint.empty() ? weights.artifacts : toText(weights.checkpoint);
+        table.rows.append({countText(weights.step), isBest ? tr("best · %1").arg(value) : value,
+                           bytesText(weights.checkpoint.empty() ? Figure() : QFileInfo(file).size()),
+                           artifact.isEmpty() ? countText({}) : facts.join(" · "), file});
     }
     return table;
 }

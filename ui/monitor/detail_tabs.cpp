@@ -24,7 +24,7 @@ DetailTabs::DetailTabs(const Theme& theme, const NoticeActions& actions)
       events_(new TableView(theme, tr("Events"), "eventTable", 1)),
       guard_(new TableView(theme, tr("Guard"), "guardTable", 1)),
       hosts_(new TableView(theme, tr("Hosts"), "hostTable", 1)),
-      checkpoints_(new TableView(theme, tr("Checkpoints"), "checkpointTable", 3)), logs_(new LogPane(theme)),
+      checkpoints_(new TableView(theme, tr("Checkpoints"), "checkpointTable", 4)), logs_(new LogPane(theme)),
       diagnoses_(new QScrollArea), diagnosisList_(new QVBoxLayout) {
     auto* list = new QWidget;
     list->setProperty("role", "clear");

@@ -62,7 +62,7 @@ void MonitorPage::connectParts(RunActions& actions) {
     TimelineView* view = &timeline_->view();
     noticeActions_ = {
         .showLog = [this](int rank) { details_->showLog(rank); },
-        .resume = [this, &actions](bool install) { actions.resume(runs_->current()->directory(), install); },
+        .resume = [this, &actions](const AttemptNotes& notes) { actions.resume(runs_->current()->directory(), notes); },
         .configure = [this] { Q_EMIT configureRequested(); },
         .reveal =
             [this, view](const Diagnosis& found) {

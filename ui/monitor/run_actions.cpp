@@ -40,12 +40,12 @@ void RunActions::command(const RunDirectory& run, Command command) {
     background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
 }
 
-void RunActions::resume(const RunDirectory& run, bool installPackages) {
-    const auto work = [this, run, installPackages] {
-        if (!launcher_.isUnderWay(run) && RunData::load(run).state().stage() != Stage::Finished) {
+void RunActions::resume(const RunDirectory& run, const AttemptNotes& notes) {
+    const auto work = [this, run, notes] {
+        if (!launcher_.isUnderWay(run) && (notes.checkpoint || RunData::load(run).state().stage() != Stage::Finished)) {
             const RunConfig config = planResume(run, {}).config;
             requireValid(config);
-            launcher_.resume(run, config, {.installPackages = installPackages});
+            launcher_.resume(run, config, notes);
         }
         return true;
     };
@@ -81,7 +81,9 @@ void RunActions::patch(const RunDirectory& run, const QStringList& assignments) 
         }
         const Patch patch = planResume(run, assignments);
         requireValid(patch.config);
-        launcher_.resume(run, patch.config, {.changes = patch.changes});
+        AttemptNotes notes = AttemptNotes::ofResume();
+        notes.changes = patch.changes;
+        launcher_.resume(run, patch.config, notes);
         return PatchOutcome{run, message("patched", "Starting again with %1").arg(patch.changes.join(", "))};
     };
     background_.run(work, done, onFailure());

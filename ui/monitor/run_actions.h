@@ -19,8 +19,9 @@ public:
 
     void launch(const RunConfig& config, bool queued = false);
     void command(const RunDirectory& run, Command command);
-    /// Begins a new attempt, or finds a supervisor for one that still runs.
-    void resume(const RunDirectory& run, bool installPackages = false);
+    /// Begins a new attempt, or finds a supervisor for one that still runs. A run that has finished is left as it is,
+    /// unless `notes` name a checkpoint.
+    void resume(const RunDirectory& run, const AttemptNotes& notes = AttemptNotes::ofResume());
     /// Finds a supervisor for a run that has lost its own, if it is the user's: another's may name anything to run.
     void adopt(const RunDirectory& run);
     void answer(const RunDirectory& run, const QString& question, const std::optional<QString>& given);

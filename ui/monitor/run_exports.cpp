@@ -22,9 +22,9 @@ FileExport::Job reportExportJob(const QList<RunDirectory>& runs) {
 }
 
 FileExport::Job runExportJob(Exported (*write)(const ExportRequest&), const RunDirectory& run,
-                             const StepRange& steps = {}) {
-    const auto work = [write, run, steps](const QString& path, const std::atomic<bool>& cancelled) {
-        const Exported exported = write({run, path, steps, &cancelled});
+                             const StepRange& steps = {}, const QString& checkpoint = {}) {
+    const auto work = [write, run, steps, checkpoint](const QString& path, const std::atomic<bool>& cancelled) {
+        const Exported exported = write({run, path, steps, &cancelled, checkpoint});
         FileExport::Result result{wording(exported.outcome)};
         std::ranges::transform(exported.cautions, std::back_inserter(result.cautions), wording);
         return result;
@@ -58,9 +58,10 @@ void RunExports::offerIn(QMenu& menu, const std::function<const RunData&()>& sho
     offer(tr("Export some steps of the timeline…"), "exportTraceSteps", [this, &menu, shown](const RunDirectory& run) {
         askForSteps(run, shown().state().step, menu.parentWidget());
     });
-    offer(tr("Export the model…"), "exportModel", [this, shown](const RunDirectory& run) {
-        askForModel(run, shown().settings().value("workload")["artifact_record_format"] == "torch");
-    });
+    offer(tr("Export the model…"), "exportModel",
+          [this, shown](const RunDirectory& run) { askForModel(run, shown().settings(), {}); });
+    offer(tr("Export the best model…"), "exportBestModel",
+          [this, shown](const RunDirectory& run) { askForModel(run, shown().settings(), "best"); });
 }
 
 void RunExports::askForReport(const QList<RunDirectory>& runs, const QString& stem) {
@@ -69,7 +70,7 @@ void RunExports::askForReport(const QList<RunDirectory>& runs, const QString& st
 }
 
 void RunExports::writeReportTo(const QList<RunDirectory>& runs, const QString& path) {
-    write(path, reportExportJob(runs));
+    writeTo(path, reportExportJob(runs));
 }
 
 void RunExports::askForTrace(const RunDirectory& run, const StepRange& steps) {
@@ -123,16 +124,17 @@ void RunExports::askForEventFolder(const RunDirectory& run, QWidget* parent) {
     const QString logs =
         QFileDialog::getExistingDirectory(parent, tr("Choose TensorBoard's log folder"), QFileInfo(run.path()).path());
     if (!logs.isEmpty()) {
-        write(QDir(logs).filePath(run.label() + "-events"), runExportJob(exportTensorBoard, run));
+        writeTo(QDir(logs).filePath(run.label() + "-events"), runExportJob(exportTensorBoard, run));
     }
 }
 
-void RunExports::askForModel(const RunDirectory& run, bool torch) {
+void RunExports::askForModel(const RunDirectory& run, const QJsonObject& settings, const QString& checkpoint) {
     QList<Format> formats = {{tr("Safetensors"), {".safetensors"}}, {tr("PyTorch state dict"), {".pt", ".pth"}}};
-    if (torch) {
+    if (settings["workload"]["artifact_record_format"] == "torch") {
         std::ranges::reverse(formats);
     }
-    ask(tr("Export the model"), run.path(), formats, runExportJob(exportModel, run));
+    ask(tr("Export the model"), checkpoint.isEmpty() ? run.path() : run.path() + "-" + checkpoint, formats,
+        runExportJob(exportModel, run, {}, checkpoint));
 }
 
 } // namespace paceline

@@ -26,7 +26,7 @@ private:
     void askForTrace(const RunDirectory& run, const StepRange& steps);
     void askForSteps(const RunDirectory& run, qint64 reached, QWidget* parent);
     void askForEventFolder(const RunDirectory& run, QWidget* parent);
-    void askForModel(const RunDirectory& run, bool torch);
+    void askForModel(const RunDirectory& run, const QJsonObject& settings, const QString& checkpoint);
 };
 
 } // namespace paceline

@@ -1,6 +1,7 @@
 #include "ui/monitor/run_header.h"
 
 #include "ui/figures/tables.h"
+#include "ui/monitor/run_menu.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/parts.h"
 
@@ -25,7 +26,10 @@ RunHeader::RunHeader(const Theme& theme, RunActions& actions, Banner& outcome)
 QPushButton* RunHeader::makeMoreButton(const Theme& theme) {
     QPushButton* more = makeIconButton(theme.icon("more"), tr("More actions"), "moreActions");
     auto* menu = new QMenu(more);
-    exports_.offerIn(*menu, [this]() -> const RunData& { return run_->data(); });
+    const auto shown = [this]() -> const RunData& { return run_->data(); };
+    exports_.offerIn(*menu, shown);
+    menu->addSeparator();
+    new RunMenu(*menu, actions_, outcome_, shown);
     menu->addSeparator();
     menu->addAction(tr("Open the run's directory"), this,
                     [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(run_->directory().path())); });

@@ -1,6 +1,20 @@
 #include "ui/monitor/run_notice.h"
 
 namespace paceline {
+namespace {
+
+/// For trying an attempt again that was refused: it keeps what the user chose for that one.
+AttemptNotes notesOfRetry(const RunState& state) {
+    AttemptNotes notes;
+    notes.onChangedData =
+        state.request["accepts_changed_data"].toBool() ? OnChangedData::Accept : OnChangedData::Refuse;
+    if (const QJsonValue chosen = state.request["checkpoint"]; chosen.isObject()) {
+        notes.checkpoint = KeptWeights{chosen["step"].toInteger(), chosen["set_aside_in"].toInt(), {}, {}};
+    }
+    return notes;
+}
+
+} // namespace
 
 void RunNotice::sayOf(Banner& banner, const Diagnosis& diagnosis, const RunData& data, const NoticeActions& actions) {
     std::function<void()> reveal;
@@ -31,14 +45,23 @@ void RunNotice::sayOf(Banner& banner, const OpenRun& run, const NoticeActions& a
     const auto logOf = [&](int rank) { return [&actions, rank] { actions.showLog(rank); }; };
     if (const std::optional<Message>& error = run.error()) {
         banner.say(wording(*error), "danger");
+    } else if (cause && cause->kind == "data_changed") {
+        AttemptNotes notes = notesOfRetry(state);
+        notes.onChangedData = OnChangedData::Accept;
+        banner.say(wording(cause->located()), "danger", tr("Resume with the changed data"),
+                   [&actions, notes] { actions.resume(notes); });
     } else if (cause && cause->rank) {
         banner.say(wording(cause->located()), "danger", tr("Show its log"), logOf(*cause->rank));
     } else if (cause && cause->kind == "packages_missing") {
-        banner.say(wording(cause->located()), "danger", tr("Install and resume"), [&actions] { actions.resume(true); });
+        AttemptNotes notes = notesOfRetry(state);
+        notes.installPackages = true;
+        banner.say(wording(cause->located()), "danger", tr("Install and resume"),
+                   [&actions, notes] { actions.resume(notes); });
     } else if (cause) {
         banner.say(wording(cause->located()), "danger", tr("Configure"), actions.configure);
     } else if (warning && state.isAbandoned()) {
-        banner.say(wording(warning->located()), "warning", tr("Resume"), [&actions] { actions.resume(false); });
+        banner.say(wording(warning->located()), "warning", tr("Resume"),
+                   [&actions] { actions.resume(AttemptNotes::ofResume()); });
     } else if (warning && !(diagnosed && standing->severe)) {
         banner.say(wording(warning->located()), "warning", tr("Show its log"),
                    warning->rank && !warning->log.isEmpty() ? logOf(*warning->rank) : std::function<void()>());

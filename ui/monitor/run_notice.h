@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/supervisor/launcher.h"
 #include "ui/monitor/open_run.h"
 #include "ui/widgets/banner.h"
 
@@ -10,7 +11,7 @@ namespace paceline {
 /// What the user can ask for from a notice. Monitor carries it out.
 struct NoticeActions {
     std::function<void(int rank)> showLog;
-    std::function<void(bool installPackages)> resume;
+    std::function<void(const AttemptNotes&)> resume;
     std::function<void()> configure;
     std::function<void(const Diagnosis&)> reveal;
     std::function<void(const Diagnosis&)> change;

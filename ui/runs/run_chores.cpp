@@ -49,7 +49,9 @@ void RunChores::resume(const std::vector<RunDirectory>& runs, bool queued) {
                 error != config.problems.end()) {
                 throw Failure(error->message);
             }
-            launcher_.resume(run, config, {.queued = queued});
+            AttemptNotes notes = AttemptNotes::ofResume();
+            notes.queued = queued;
+            launcher_.resume(run, config, notes);
         }
         return nullptr;
     });

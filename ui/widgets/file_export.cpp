@@ -32,6 +32,12 @@ void FileExport::ask(const QString& title, const QString& stem, const QList<Form
     write(path, job);
 }
 
+void FileExport::writeTo(const QString& path, const Job& job) {
+    if (!QFileInfo::exists(path) || mayReplace(path)) {
+        write(path, job);
+    }
+}
+
 bool FileExport::mayReplace(const QString& path) const {
     QMessageBox question(QMessageBox::Warning, tr("Replace the file"),
                          tr("%1 exists already. Replace it?").arg(QFileInfo(path).fileName()),

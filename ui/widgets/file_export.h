@@ -33,7 +33,8 @@ public:
 
     /// Proposes `stem` in the first format. Nothing happens if the user declines.
     void ask(const QString& title, const QString& stem, const QList<Format>& formats, const Job& job);
-    void write(const QString& path, const Job& job);
+    /// For a place that the user has not chosen. It asks before it replaces anything there.
+    void writeTo(const QString& path, const Job& job);
 
     /// Why no export can begin now; empty if one can.
     [[nodiscard]] QString obstacle() const;
@@ -43,6 +44,7 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] bool mayReplace(const QString& path) const;
+    void write(const QString& path, const Job& job);
     void tellResult(const QString& path, const Result& result);
     void tellFailure(const Message& reason);
 

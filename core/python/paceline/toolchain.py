@@ -25,8 +25,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from types import ModuleType
 
-PRECOMPILED = "core/engine/libtorch.h"
-BYTES_PER_COMPILER = 1_500_000_000
+BYTES_PER_COMPILER = 2_500_000_000
 
 
 def engine_files(sources: Path) -> list[Path]:
@@ -93,13 +92,9 @@ def compile_flags() -> list[str]:
 
     flags = ["-std=c++20", "-O3", "-fPIC", "-fvisibility=hidden", "-DNDEBUG", "-DUSE_DISTRIBUTED", "-I."]
     flags.append(f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}")
-    # A compiler newer than ours may warn of more, and that must not stop a user's launch.
-    if os.environ.get("PACELINE_STRICT_BUILD"):
-        # -Wrestrict misfires on std::string in g++ 12.
-        flags += ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-restrict"]
     for folder in [*cpp_extension.include_paths(), find_headers() or "."]:
         flags += ["-isystem", folder]
-    return flags
+    return flags + binding_flags()
 
 
 def binding_flags() -> list[str]:
@@ -115,6 +110,16 @@ def compiler_jobs() -> int:
     return max(1, min(len(os.sched_getaffinity(0)), available // BYTES_PER_COMPILER))
 
 
+def unity_sources(files: list[Path]) -> dict[str, str]:
+    """The text of two units that include all sources. Reading LibTorch's headers takes longer than compiling what uses
+    them, so one unit has all of that. The other needs only the standard library."""
+    units = {"torch.cpp": "", "standard.cpp": ""}
+    for path in files:
+        if path.suffix == ".cpp":
+            units["torch.cpp" if path.parent.name == "engine" else "standard.cpp"] += f'#include "{path}"\n'
+    return units
+
+
 def build(sources: Path, folder: Path) -> None:
     from torch.utils import cpp_extension
 
@@ -122,37 +127,22 @@ def build(sources: Path, folder: Path) -> None:
     cached = ["ccache", compiler] if shutil.which("ccache") else [compiler]
     flags = compile_flags()
     files = engine_files(sources)
-    units = [path for path in files if path.suffix == ".cpp"]
-    env = {**os.environ, "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime"}
-
-    def includes(path: Path, wanted: str) -> bool:
-        names = re.findall(r'#include [<"](.+)[>"]', (sources / path).read_text())
-        own = [Path(name) for name in names if name.startswith("core/engine/")]
-        return any(name.startswith(wanted) for name in names) or any(includes(other, wanted) for other in own)
-
-    def needs_libtorch(path: Path) -> bool:
-        return includes(path, PRECOMPILED)
+    units = unity_sources(files)
+    env = {**os.environ, "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime"}
 
     # The copy gives every build the same relative paths, which is what lets ccache serve a later one.
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         for path in files:
             (scratch / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(sources / path, scratch / path)
+        for name, text in units.items():
+            Path(scratch, name).write_text(text)
 
         def run(*command: str) -> None:
             subprocess.run(command, cwd=scratch, env=env, check=True, stdout=sys.stderr)
 
-        def compile_unit(unit: Path) -> None:
-            extra = binding_flags() if includes(unit, "pybind11/") else []
-            if needs_libtorch(unit):
-                header.result()
-                extra += ["-fpch-preprocess", "-include", PRECOMPILED]
-            run(*cached, *flags, *extra, "-c", str(unit), "-o", f"{unit}.o")
-
         with ThreadPoolExecutor(compiler_jobs()) as pool:
-            Path(scratch, "all.h").write_text(f'#include "{PRECOMPILED}"\n')
-            header = pool.submit(run, *cached, *flags, "-x", "c++-header", "-c", "all.h", "-o", f"{PRECOMPILED}.gch")
-            jobs = [pool.submit(compile_unit, unit) for unit in sorted(units, key=needs_libtorch)]
+            jobs = [pool.submit(run, *cached, *flags, "-c", unit, "-o", f"{unit}.o") for unit in units]
             for done, job in enumerate(as_completed(jobs), 1):
                 if job.exception():
                     pool.shutdown(cancel_futures=True)

@@ -25,10 +25,13 @@ def install(package: Path, files: dict[str, str]) -> None:
             raise
 
 
+def default_workdir() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "paceline").expanduser().absolute()
+
+
 def start() -> None:
     hello = json.loads(sys.stdin.buffer.readline())
-    default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "paceline")
-    workdir = Path(hello["workdir"] or default).expanduser().absolute()
+    workdir = Path(hello["workdir"] or default_workdir()).expanduser().absolute()
     package = workdir / "packages" / hello["package"]
     if hello["looks"] and not any(package.parent.glob("*/core/python/paceline")):
         print("\npaceline-agent foreign", flush=True)

@@ -1,10 +1,8 @@
-"""What a rank is started with: its command, its variables and its working folder."""
+"""What a rank is started with: its environment variables."""
 
 from __future__ import annotations
 
 import os
-import shutil
-from pathlib import Path
 from typing import Any
 
 # The engine's ranks outlive a failed collective. PyTorch is only to clean up after one: not to pause for a dump of its
@@ -15,37 +13,6 @@ OUTLIVING_NCCL = {
     "TORCH_NCCL_WAIT_TIMEOUT_DUMP_MILSEC": 0,
     "TORCH_NCCL_ENABLE_MONITORING": 0,
 }
-
-
-def follow_data(plan: dict[str, Any]) -> None:
-    """A later attempt may have another data_root, as when the run has moved."""
-    link = Path(plan["work"], plan.get("data_link", ""))
-    if plan.get("data_link") and "data_root" in plan and link.is_symlink():
-        fresh = link.with_name(f"{link.name}.{os.getpid()}.part")
-        fresh.symlink_to(plan["data_root"])
-        fresh.replace(link)
-
-
-def prepare_work(plan: dict[str, Any]) -> None:
-    """The working folder starts as a copy of the code's snapshot. From then on only its link to the data changes."""
-    if "work" not in plan:
-        return
-    if os.path.exists(plan["work"]):
-        follow_data(plan)
-        return
-    partial = Path(f"{plan['work']}.{os.getpid()}.part")
-    partial.parent.mkdir(parents=True, exist_ok=True)
-    if os.path.isdir(plan["code"]):
-        shutil.copytree(plan["code"], partial)
-    partial.mkdir(exist_ok=True)
-    # Where the data lay within the project, the code finds it by the same relative path.
-    if plan.get("data_link") and "data_root" in plan and not (link := partial / plan["data_link"]).exists():
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(plan["data_root"])
-    try:
-        partial.rename(plan["work"])
-    except OSError:  # Another host of the run is this same machine, and was first.
-        shutil.rmtree(partial)
 
 
 def as_torchrun(plan: dict[str, Any], rank: int, own: list[dict[str, Any]]) -> dict[str, object]:

@@ -17,29 +17,38 @@ from paceline.failure import Failure
 PIECE_BYTES = 4 << 20
 
 
+def is_part_of_data(folder: str, name: str) -> bool:
+    """Data may lie beside the code, and so beside runs and caches, which change all the time."""
+    is_run = os.path.exists(f"{folder}/{name}/run.json") and os.path.isdir(f"{folder}/{name}/attempts")
+    # A link to a folder above would never end.
+    leads_up = (os.path.realpath(folder) + "/").startswith(os.path.realpath(f"{folder}/{name}") + "/")
+    return not (name[0] == "." or name == "__pycache__" or is_run or leads_up)
+
+
+def sizes_and_times(found: dict[str, os.stat_result]) -> dict[str, Any]:
+    return {
+        "sizes": {name: status.st_size for name, status in found.items()},
+        "times": {name: status.st_mtime_ns // 1000 for name, status in found.items()},
+    }
+
+
 def listing(link: Link, root: str, needed: bool = True) -> dict[str, Any]:
-    """The sizes of the files below a folder that aren't hidden, by their relative names; or of one file, under ""."""
+    """The files below a folder that aren't hidden, by their relative names; or one file, under ""."""
     top = link.path(root)
     if top.is_file():
-        return {"sizes": {"": top.stat().st_size}}
+        return sizes_and_times({"": top.stat()})
     if needed and not top.is_dir():
         raise Failure(
             "data_missing", "There is no data at %1. Correct the data set's root, or the host's data_root.", top
         )
-    sizes = {}
+    found = {}
     for folder, below, names in os.walk(top, followlinks=True):
-        # A link to a folder above would never end.
-        inside = os.path.realpath(folder) + "/"
-        below[:] = [
-            name
-            for name in below
-            if name[0] != "." and not inside.startswith(os.path.realpath(f"{folder}/{name}") + "/")
-        ]
+        below[:] = [name for name in below if is_part_of_data(folder, name)]
         for path in (Path(folder, name) for name in names if name[0] != "."):
             if path.is_file():
-                sizes[str(path.relative_to(top))] = path.stat().st_size
+                found[str(path.relative_to(top))] = path.stat()
         link.keep_alive()
-    return {"sizes": sizes}
+    return sizes_and_times(found)
 
 
 def sha256_of(link: Link, path: Path) -> str:

@@ -127,7 +127,6 @@ class Keeper:
 
     def keep(self) -> None:
         keep_room(self.journal)
-        environment.prepare_work(self.plan)
         self.start(self.plan["lives"])
         meter = machine.LoadMeter()
         next_sample = time.monotonic() + SAMPLE_SECONDS

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from paceline.agent import files, keeper, network, storage
+from paceline.agent import files, keeper, network, storage, work
 from paceline.agent.blobs import size_of
 from paceline.agent.link import Link
 from paceline.failure import Failure
@@ -52,13 +52,17 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
         files.write_whole(link.path(f"names/{plan['run_id']}"), json.dumps(plan["run_label"]))
         end_earlier_attempts(link, folder, plan)
     own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
-    for key in {"data_root", "cache", "checkpoints", "patches", "code", "work", "init_from"} & set(plan):
+    for key in {"data_root", "cache", "checkpoints", "patches", "code", "work", "record", "kept", "init_from"} & set(
+        plan
+    ):
         plan[key] = str(link.path(plan[key]))
+    if "work" in plan:
+        work.prepare(link, plan)
     plan["interface"] = network.interface_of(plan["address"])
     with contextlib.ExitStack() as held:
         alive = held.enter_context(stem.with_suffix(".lock").open("w"))
         fcntl.flock(alive, fcntl.LOCK_EX)
-        used = [plan.get(key) for key in ("data_root", "code", "work", "engine", "packages")]
+        used = [plan.get(key) for key in ("data_root", "code", "work", "kept", "engine", "packages")]
         uses = storage.hold(link, [*filter(None, used), str(stem), str(link.package)])
         by_gpu = {rank["gpu"]: rank for rank in own if rank.get("gpu")}  # Ranks of one run may share one.
         inherited = [alive.fileno(), *(held.enter_context(lock_gpu(link, rank)).fileno() for rank in by_gpu.values())]
@@ -129,10 +133,13 @@ def poll(
     while (now := mark()) == known and time.monotonic() < deadline and not link.is_wanted(0.025):
         pass
     pieces = {name: files.get(link, f"{folder}/{name}", offset).get("payload", b"") for name, offset in offsets.items()}
+    checkpoints = [path.name for path in link.path(folder).glob("checkpoints/step-*")]
+    best = link.path(folder) / "best.json"
     return {
         "alive": now[0],
         "mark": now,
-        "checkpoints": [path.name for path in link.path(folder).glob("checkpoints/step-*")],
+        "checkpoints": checkpoints,
+        "best": json.loads(best.read_text())["step"] if best.exists() else None,
         "lengths": [[name, len(piece)] for name, piece in pieces.items() if piece],
         "payload": b"".join(pieces.values()),
     }

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import blobs, discovery, files, installer, machine, network, ranks, runtime, storage
+from paceline.agent import blobs, discovery, files, installer, machine, network, ranks, runtime, storage, work
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
@@ -53,6 +53,8 @@ HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
     "put": files.put,
     "get": files.get,
     "remove": files.remove,
+    "outputs": work.outputs,
+    "read_outputs": work.read_outputs,
     "launch": ranks.launch,
     "order": ranks.give_order,
     "poll": ranks.poll,

@@ -54,7 +54,12 @@ def main(launch_file: Path) -> None:
         after_import("torch", lambda _: serve_store(launch))
     Watcher(writer).install()
     script = os.path.abspath(launch["script"])
-    sys.argv = [script, *launch["settings"]["workload"]["script"].get("args", [])]
+    given = launch["settings"]["workload"]["script"]
+    sys.argv = [
+        script,
+        *given.get("args", []),
+        *(given.get("resume_args", []) if launch.get("earlier_attempt") else []),
+    ]
     sys.path[0] = os.path.dirname(script)
     try:
         # Preflight never runs a script, which would write its files.

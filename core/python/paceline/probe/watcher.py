@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import os
 import time
 import traceback
 import weakref
@@ -75,6 +76,7 @@ class Watcher:
         self.step = Step(writer.first_step + 1)
         self.optimizer: Callable[[], Any] = lambda: None
         self.sample: WeightSample | None = None
+        self.saved_step = -1
         self.on_gpu = False
         self.compiles = False
         self.capturing = False  # A CUDA graph: what the script does meanwhile is recorded in that, and not run.
@@ -106,6 +108,7 @@ class Watcher:
         iterators.__next__ = self.watched_fetch(iterators.__next__)
         torch.autograd.backward = self.watched_backward(torch.autograd.backward)
         wrap(getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler), "scale", self.around_scale)
+        wrap(torch, "save", self.around_save)
         wrap(torch, "compile", self.around_compile)
         wrap(torch.cuda.CUDAGraph, "capture_begin", self.around_capture_begin)
         wrap(torch.cuda.CUDAGraph, "capture_end", self.around_capture_end)
@@ -197,6 +200,19 @@ class Watcher:
         if self.capturing:
             self.capturing = False
             self.writer.device_lock.release()
+
+    def around_save(self, original: Any, *args: Any, **kwargs: Any) -> Any:
+        self.note_save()
+        return original(*args, **kwargs)
+
+    @guarded
+    def note_save(self) -> None:
+        """Once a step, and not in a loader process."""
+        step = self.step.number - 1
+        if self.sample and step != self.saved_step and os.getpid() == self.writer.process:
+            self.saved_step = step
+            if digest := self.sample.digest():
+                self.writer.event("saved", step=step, weights=digest)
 
     def around_scale(self, original: Any, scaler: Any, outputs: Any) -> Any:
         if not self.is_compiling():
@@ -302,6 +318,10 @@ class Watcher:
     def follow(self, optimizer: Any) -> None:
         self.optimizer = weakref.ref(optimizer)
         self.sample = WeightSample(optimizer)
+        if self.writer.may_resume:
+            steps = (int(state.get("step", 0)) for state in optimizer.state.values() if isinstance(state, dict))
+            self.writer.correct_start(self.sample.digest(), max(steps, default=0))
+            self.step.number = self.writer.first_step + 1
 
     @guarded
     def after_optimizer(self, optimizer: Any, *_: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import weakref
 from typing import Any
 
@@ -33,4 +34,12 @@ class WeightSample:
         """Empty between the sampled steps, which follow from their number alone, so ranks need not confer."""
         if step % min(LONGEST_PERIOD, 1 << max(0, step.bit_length() - 3)):
             return []
+        return self.values()
+
+    def digest(self) -> str | None:
+        """It tells which saved weights a script has loaded. It waits for the device."""
+        values = [part.float().tolist() for part in self.values()]
+        return hashlib.sha256(repr(values).encode()).hexdigest()[:16] if values else None
+
+    def values(self) -> list[Any]:
         return [parameter.detach().take(places) for own, places in self.places if (parameter := own()) is not None]

@@ -68,7 +68,10 @@ class Writer:
         self.path, self.rank, self.ranks = path, rank, len(launch["layout"]["ranks"])
         self.origin = launch["clock_origin"]
         self.offset = time.time() - time.perf_counter() - self.origin
-        self.first_step = int(launch["progress"]["step"])
+        progress = dict(launch["progress"])
+        self.saves: dict[str, dict[str, Any]] = progress.pop("saves", {})  # By the digest of the saved weights.
+        self.first_step = int(progress["step"])
+        self.may_resume = bool(self.first_step or self.saves)
         self.keeps_spans = launch["settings"]["ddp"]["timeline"]
         self.steps: deque[Step] = deque()
         self.scalars: deque[tuple[str, int, float, Any]] = deque()
@@ -80,13 +83,23 @@ class Writer:
         self.lock = threading.Lock()
         self.device_lock = threading.Lock()  # A wait for the device on any thread breaks a CUDA graph's capture.
         self.closing = threading.Event()
-        self.event("ready", **launch["progress"])
+        self.event("ready", **progress)
         self.thread = threading.Thread(target=self.run, name="paceline-probe", daemon=True)
         self.thread.start()
 
     def event(self, kind: str, **fields: object) -> None:
         with contextlib.suppress(OSError), self.lock:
             journal.append_event(self.path, self.origin, kind, **fields)
+
+    def correct_start(self, digest: str | None, optimizer_steps: int) -> None:
+        """At the first step after a restart. The script's weights, or else its optimiser, say where it goes on."""
+        self.may_resume = False
+        fallback = {"step": optimizer_steps, "samples": 0, "train_seconds": 0}
+        same_step = (save for save in self.saves.values() if save["step"] == optimizer_steps)
+        progress = self.saves.get(digest or "") or next(same_step, fallback)
+        self.first_step = int(progress["step"])
+        if self.rank == 0:
+            self.event("ready", corrects=True, **progress)
 
     def give_up(self, error: Exception) -> None:
         if not self.failed and os.getpid() == self.process:

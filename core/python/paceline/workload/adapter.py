@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import dataclasses
-import io
 import itertools
 import json
 import random
 import sys
+import traceback
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -16,7 +16,7 @@ import torch
 import paceline
 from paceline.failure import Failure
 from paceline.metrics import metric_name, scalar
-from paceline.workload import own_optimizer
+from paceline.workload import own_optimizer, saved_state
 from paceline.workload.loader import Loader
 from paceline.workload.recipe import Recipe, seed_everything
 
@@ -50,10 +50,9 @@ def scored(result: Any) -> tuple[Any, dict[str, Any]]:
     return loss.reshape(()) if loss.dim() else loss, dict(metrics)
 
 
-def packed(saved: dict[str, Any]) -> bytes:
-    file = io.BytesIO()
-    torch.save(saved, file)
-    return file.getvalue()
+def detached(tensor: Any) -> Any:
+    """Buffers are asked for in every step, and this spares nearly all of them a new view."""
+    return tensor.detach() if tensor.requires_grad else tensor
 
 
 class Adapter:
@@ -107,7 +106,7 @@ class Adapter:
         return [(name, tensor) for name, tensor in self.model.named_parameters() if tensor.requires_grad]
 
     def buffers(self) -> dict[str, Any]:
-        return {name: getattr(module, own).detach() for name, module, own in self.buffer_places}
+        return {name: detached(module._buffers[own]) for name, module, own in self.buffer_places}
 
     def state(self) -> dict[str, Any]:
         return self.whole_state()
@@ -156,9 +155,7 @@ class Adapter:
         self.backward_passes += 1
         torch.autograd.backward(loss, seed.to(loss.device))
 
-    def evaluate(
-        self, first: int, pieces: list[int], after_piece: Callable[[], None]
-    ) -> dict[str, tuple[float, float]]:
+    def evaluate(self, first: int, pieces: list[int], goes_on: Callable[[], bool]) -> dict[str, tuple[float, float]]:
         """Each metric's mean and its weight. It leaves modes and the random state as they were."""
         modes = [(module, module.training) for module in self.model.modules()]
         chance = self.random_state()
@@ -173,11 +170,13 @@ class Adapter:
                 self.loader.order("validation", waiting.pop(), 0)
             batch, count = self.loader.take("validation")
             given = self.evaluate_batch(batch)
-            after_piece()
             weight, metrics = self.validation_metrics(given, count)
             for name, value in metrics.items():
                 total, weights = sums.get(name, (0, 0))
                 sums[name] = total + torch.where(weight > 0, value * weight, 0), weights + weight
+            if not goes_on():
+                break
+        self.loader.drop("validation")
         for module, training in modes:
             module.training = training
         self.set_random_state(chance)
@@ -227,33 +226,48 @@ class Adapter:
         if state["numpy"]:
             sys.modules["numpy"].random.set_state(state["numpy"])
 
-    def saved(self, with_optimizer: bool) -> dict[str, Any]:
-        saved = {"format": 1, "random": self.random_state(), "extra_state": self.extra_state()}
-        if hasattr(self.workload, "state_dict"):
+    def saved(self, with_optimizer: bool, with_workload: bool = True) -> dict[str, Any]:
+        saved = {"format": 2, "random": self.random_state(), "extra_state": self.extra_state()}
+        if with_workload and hasattr(self.workload, "state_dict"):
             saved["workload"] = self.workload.state_dict()
         if self.optimizer and with_optimizer:
             saved["optimizer"] = self.optimizer.state_dict()
         return saved
 
-    def save(self, with_optimizer: bool) -> bytes:
-        return packed(self.saved(with_optimizer))
+    def save(self, with_optimizer: bool, lenient: bool) -> tuple[bytes, dict[str, Any]]:
+        """If the run is failing because state_dict() does, the weights are still worth saving."""
+        try:
+            return saved_state.split(self.saved(with_optimizer), self.rank)
+        except Exception:
+            if not lenient:
+                raise
+            traceback.print_exc()
+        print("The checkpoint is saved without what the workload's state_dict() returns.")
+        return saved_state.split(self.saved(with_optimizer, with_workload=False), self.rank)
+
+    def pack(self, with_optimizer: bool) -> bytes:
+        return saved_state.pickled(self.saved(with_optimizer))
 
     def unpack(self, saved: memoryview) -> Any:
-        # The workload's state may be any object. Resuming a run runs its code anyway.
-        return torch.load(io.BytesIO(saved), "cpu", weights_only=False)
+        return saved_state.unpickled(saved)
 
-    def restore(self, ranks: list[memoryview], samples: list[float], step: int, place: int) -> None:
+    def restore(
+        self, ranks: list[tuple[memoryview, dict[str, Any]]], samples: list[float], step: int, place: int
+    ) -> None:
+        """Each rank has a pickle, and the tensors that it names."""
         same_ranks = place >= 0
-        own = self.unpack(ranks[max(place, 0)])
+        pickle, tensors = ranks[max(place, 0)]
+        own = self.unpack(pickle)
         if own["extra_state"]:
-            self.model.load_state_dict(own["extra_state"], strict=False)
+            self.model.load_state_dict(saved_state.with_tensors(own["extra_state"], tensors), strict=False)
         if "workload" in own and hasattr(self.workload, "load_state_dict"):
-            self.workload.load_state_dict(own["workload"])
+            self.workload.load_state_dict(saved_state.with_tensors(own["workload"], tensors))
         if self.optimizer:
-            saved = [own] if same_ranks and "optimizer" in own else map(self.unpack, ranks)
-            self.optimizer.load([one["optimizer"] for one in saved if "optimizer" in one], samples)
+            sources = [ranks[place]] if same_ranks and "optimizer" in own else ranks
+            states = (saved_state.with_tensors(self.unpack(data).get("optimizer"), named) for data, named in sources)
+            self.optimizer.load(states, samples)
         if same_ranks:
-            self.set_random_state(own["random"])
+            self.set_random_state(saved_state.with_tensors(own["random"], tensors))
         else:
             seed_everything(self.loader.recipe.seed + (step << 16) + self.rank + 1)
 

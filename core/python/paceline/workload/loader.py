@@ -93,9 +93,9 @@ class Loader:
         )
         return Failure("loader_lost", text)
 
-    def drop(self) -> list[Order]:
-        dropped = list(self.orders["train"])
-        self.orders["train"].clear()
+    def drop(self, split: str = "train") -> list[Order]:
+        dropped = list(self.orders[split])
+        self.orders[split].clear()
         for order in dropped:
             if order.result:
                 order.result.cancel()

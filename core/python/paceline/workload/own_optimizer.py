@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -12,6 +13,8 @@ from paceline.failure import Failure
 TYPES = {"sgd": "SGD", "adam": "Adam", "adamw": "AdamW"}
 OPTIONS = {"sgd": ("momentum", "dampening", "nesterov"), "adam": ("betas", "eps", "amsgrad")}
 DEFAULT_RATE = 0.001
+# After a failure, a checkpoint may be some steps behind the scheduler. It keeps the rates of this many.
+SAVED_RATES = 4096
 DEFAULT_OPTIONS: dict[str, Any] = {
     "weight_decay": (0, 0.01),
     "momentum": (0,),
@@ -27,17 +30,16 @@ def is_needed(workload: Any, parameters: list[Any], training: dict[str, Any]) ->
     return own or bool(training["optimizer"].get("dampening")) or any(one.dtype != torch.float32 for one in parameters)
 
 
-def mean_of(states: list[dict[str, Any]], weights: list[float]) -> dict[str, Any]:
-    """The first optimiser's state dict, with each moment averaged over the ranks that have it."""
-    merged: dict[int, Any] = {}
-    for index in {index for state in states for index in state["state"]}:
-        having = [(state["state"][index], weight) for state, weight in zip(states, weights) if index in state["state"]]
-        total = sum(weight for _, weight in having)
-        merged[index] = dict(having[0][0])
-        for key, value in merged[index].items():
-            if key != "step" and isinstance(value, torch.Tensor) and value.is_floating_point() and total > 0:
-                merged[index][key] = sum(own[key] * (weight / total) for own, weight in having)
-    return {**states[0], "state": merged}
+def add_to_mean(mean: dict[int, Any], totals: dict[int, float], state: dict[int, Any], weight: float) -> None:
+    """Averages each parameter's moments over the ranks that have them. `totals` has those ranks' weights so far."""
+    for index, moments in state.items():
+        totals[index] = totals.get(index, 0) + weight
+        if index not in mean:
+            mean[index] = moments
+            continue
+        for key, value in mean[index].items():
+            if key != "step" and isinstance(value, torch.Tensor) and value.is_floating_point() and totals[index] > 0:
+                value.lerp_(moments[key], weight / totals[index])
 
 
 class OwnOptimizer:
@@ -135,16 +137,25 @@ class OwnOptimizer:
             "scheduler": schedule,
             "step": self.step_reached,
             "built": self.built,
+            "rates": list(self.history)[-SAVED_RATES:],
         }
 
-    def load(self, states: list[dict[str, Any]], weights: list[float]) -> None:
-        optimizers = [state["optimizer"] for state in states]
-        self.optimizer.load_state_dict(optimizers[0] if len(states) == 1 else mean_of(optimizers, weights))
-        if self.scheduler and states[0]["scheduler"]:
-            self.scheduler.load_state_dict(states[0]["scheduler"])
-        self.step_reached = states[0]["step"]
+    def load(self, states: Iterable[dict[str, Any] | None], weights: list[float]) -> None:
+        """Takes the ranks' states one at a time, and their mean. A rank that saved no optimiser has None."""
+        first: dict[str, Any] = {}
+        mean: dict[int, Any] = {}
+        totals: dict[int, float] = {}
+        for state, weight in zip(states, weights):
+            if state:
+                first = first or state
+                add_to_mean(mean, totals, state["optimizer"]["state"], weight)
+        self.optimizer.load_state_dict({**first["optimizer"], "state": mean})
+        if self.scheduler and first["scheduler"]:
+            self.scheduler.load_state_dict(first["scheduler"])
+        self.step_reached = first["step"]
+        self.history.extend(first.get("rates", [])[:-1] if self.built == first["built"] else [])
         # What the workload now builds otherwise, as after a change of its settings, wins over what was saved.
-        for index, (group, now, then) in enumerate(zip(self.optimizer.param_groups, self.built, states[0]["built"])):
+        for index, (group, now, then) in enumerate(zip(self.optimizer.param_groups, self.built, first["built"])):
             group.update({key: value for key, value in now.items() if key != "lr" and value != then.get(key)})
             if now["lr"] != then["lr"]:
                 group["lr"] = group["lr"] * now["lr"] / then["lr"] if then["lr"] else now["lr"]

@@ -12,8 +12,8 @@ from typing import Any, Tuple
 import torch
 
 from paceline.failure import Failure
-from paceline.workload import chain
-from paceline.workload.adapter import Adapter, open_loaders, packed
+from paceline.workload import chain, saved_state
+from paceline.workload.adapter import Adapter, open_loaders
 from paceline.workload.batches import cloned, collated, on_device
 
 Pass = Tuple[int, int, int, int]  # Its purpose, first sample, count of samples, and key.
@@ -202,10 +202,16 @@ class Stages(Adapter):
         for module, training in self.modes:
             module.training = training and not evaluating
 
-    def saved(self, with_optimizer: bool) -> dict[str, Any]:
-        saved = self.own_part(super().saved(with_optimizer))
+    def saved(self, with_optimizer: bool, with_workload: bool = True) -> dict[str, Any]:
+        saved = self.own_part(super().saved(with_optimizer, with_workload))
         saved["extra_state"] = {name: value for name, value in saved["extra_state"].items() if self.is_own(name)}
         return {**saved, "scores": self.held[-1]}
+
+    def save(self, with_optimizer: bool, lenient: bool) -> tuple[bytes, dict[str, Any]]:
+        """A checkpoint keeps the workload's own state from the last stage alone."""
+        if self.held[-1]:
+            return super().save(with_optimizer, lenient)
+        return saved_state.split(self.saved(with_optimizer, with_workload=False), self.rank)
 
     def own_part(self, saved: dict[str, Any]) -> dict[str, Any]:
         """Every rank's optimiser numbers the whole model's parameters, so the parts' states fit together."""
@@ -227,4 +233,4 @@ class Stages(Adapter):
             whole["extra_state"].update(part["extra_state"])
             if "optimizer" in part:
                 whole["optimizer"]["optimizer"]["state"].update(part["optimizer"]["optimizer"]["state"])
-        return packed(whole)
+        return saved_state.pickled(whole)

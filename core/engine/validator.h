@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/engine/policy.h"
+
+namespace paceline {
+
+/// Runs the validation split, shared between the ranks. It leaves the model and the random state as they were.
+class Validator {
+public:
+    Validator(const RankSpec& spec, const Replica& replica, const Policy& policy, const Group& control,
+              const RankServices& services)
+        : spec_(spec), replica_(replica), policy_(policy), control_(control), services_(services) {}
+
+    /// All ranks call this, and get each metric's mean over the whole split. If any rank's `givesUp` turns true before
+    /// its last batch, they all get nothing.
+    [[nodiscard]] std::optional<std::vector<Reading>> run(const std::function<bool()>& givesUp) const;
+    /// Runs one batch and drops its figures, so that a fault in the validation code shows before any training.
+    void tryOneBatch() const;
+
+private:
+    /// The first of this rank's samples, and the sizes of its batches.
+    [[nodiscard]] std::pair<int64_t, std::vector<int64_t>> ownBatches() const;
+    [[nodiscard]] std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& batches,
+                                                const std::function<bool()>& goesOn) const;
+
+    const RankSpec& spec_;
+    const Replica& replica_;
+    const Policy& policy_;
+    const Group& control_;
+    const RankServices& services_;
+};
+
+} // namespace paceline

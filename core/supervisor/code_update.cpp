@@ -1,0 +1,125 @@
+#include "core/supervisor/code_update.h"
+
+#include "core/config/field.h"
+#include "core/hosts/folders.h"
+#include "core/supervisor/snapshot.h"
+#include "core/support/files.h"
+
+#include <QDir>
+
+namespace paceline {
+namespace {
+
+using CodeSources = QMap<QString, QString>;
+
+/// A snapshot moves into the folder of the last attempt that had it.
+QString snapshotOfAttempt(const RunDirectory& run, int attempt, int lastAttempt) {
+    for (int number = attempt; number <= lastAttempt; ++number) {
+        if (const QString folder = run.attempt(number) + "/code"; QFileInfo(folder).isDir()) {
+            return folder;
+        }
+    }
+    return run.code();
+}
+
+CodeSources filesOfSnapshot(const QString& folder) {
+    CodeSources files;
+    for (const QString& name : folderManifest(folder).keys()) {
+        files[name] = folder + "/" + name;
+    }
+    return files;
+}
+
+/// Empty if the project has gone, as when the run was copied to another machine.
+std::optional<CodeSources> filesOfProject(const QJsonObject& settings, const Manifest& snapshot) {
+    QStringList needed = valueAt(settings, "workload.runtime.module_search_roots").toVariant().toStringList();
+    if (const QJsonValue script = valueAt(settings, "workload.script.path"); script.isString()) {
+        needed << script.toString();
+    }
+    if (!std::ranges::all_of(needed, [](const QString& path) { return QFileInfo::exists(path); })) {
+        return std::nullopt;
+    }
+    CodeSources files;
+    try {
+        files = snapshotFiles(settings);
+    } catch (const Failure& failure) {
+        throw Failure(message("snapshot_too_large", "%1 Or resume with --keep-code.").arg(failure.reason()));
+    }
+    QStringList modules = snapshot.keys();
+    modules.removeIf([](const QString& name) { return !name.endsWith(".py"); });
+    const bool isSameProject =
+        modules.isEmpty() || std::ranges::any_of(modules, [&](const QString& name) { return files.contains(name); });
+    return isSameProject ? std::optional(files) : std::nullopt;
+}
+
+QStringList differingFiles(const CodeSources& files, const Manifest& snapshot) {
+    QStringList names = files.keys() + snapshot.keys();
+    names.removeDuplicates();
+    names.removeIf([&](const QString& name) {
+        return files.contains(name) && snapshot.value(name) == sha256Of(MappedFile(toPath(files[name])).bytes());
+    });
+    names.sort();
+    return names;
+}
+
+void replaceSnapshot(const RunDirectory& run, int lastAttempt, const CodeSources& files) {
+    const QString fresh = run.code() + ".part";
+    std::filesystem::remove_all(toPath(fresh));
+    std::filesystem::create_directory(toPath(fresh));
+    copySnapshot(files, fresh);
+    // If that folder is there, an update broke off after this point, and no attempt has had the present snapshot.
+    const std::filesystem::path aside = toPath(run.attempt(lastAttempt) + "/code");
+    if (std::filesystem::exists(toPath(run.code())) && !std::filesystem::exists(aside)) {
+        std::filesystem::rename(toPath(run.code()), aside);
+    }
+    std::filesystem::remove_all(toPath(run.code()));
+    std::filesystem::rename(toPath(fresh), toPath(run.code()));
+}
+
+QString namesOfChanged(QStringList names) {
+    constexpr qsizetype mostNamed = 20;
+    std::ranges::stable_partition(names, [](const QString& name) { return name.endsWith(".py"); });
+    const QString more = names.size() > mostNamed ? QString(" (+%1)").arg(names.size() - mostNamed) : "";
+    return names.mid(0, mostNamed).join(", ") + more;
+}
+
+} // namespace
+
+CodeUpdate updateCode(const RunDirectory& run, const RunState& state, const QJsonObject& settings, CodeChoice choice) {
+    if (choice == CodeChoice::Snapshot || workloadKind(settings) == WorkloadKind::Model) {
+        return {};
+    }
+    const Manifest snapshot = folderManifest(run.code());
+    const int trained = state.firstSteps.empty() ? 1 : state.firstSteps.rbegin()->first;
+    const std::optional<CodeSources> files = choice == CodeChoice::Project
+                                                 ? filesOfProject(settings, snapshot)
+                                                 : filesOfSnapshot(snapshotOfAttempt(run, trained, state.attempt));
+    if (!files) {
+        Message text =
+            message("code_kept", "The project is no longer in %1, so the run keeps its own copy of the code.");
+        return {{}, {std::move(text).arg(valueAt(settings, "workload.runtime.module_search_roots")[0].toString())}};
+    }
+    CodeUpdate update{differingFiles(*files, snapshot), {}};
+    if (update.changed.isEmpty()) {
+        return update;
+    }
+    replaceSnapshot(run, state.attempt, *files);
+    QStringList code = update.changed;
+    const bool hasRunFile = code.removeOne(files->key(run.runFile()));
+    if (!code.isEmpty()) {
+        Message text = choice == CodeChoice::Project
+                           ? message("code_changed", "The run takes the project's current code. These files have "
+                                                     "changed: %1. With --keep-code it would keep its old copy.")
+                           : message("code_changed", "The run goes back to the code that it last trained with. These "
+                                                     "files differ: %1.");
+        update.notes.push_back(std::move(text).arg(namesOfChanged(code)));
+    }
+    if (hasRunFile) {
+        Message text = message("run_file_changed",
+                               "%1 has changed, but a resumed run keeps its settings. Change them with --set.");
+        update.notes.push_back(std::move(text).arg(QFileInfo(run.runFile()).fileName()));
+    }
+    return update;
+}
+
+} // namespace paceline
