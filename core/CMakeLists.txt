@@ -5,10 +5,9 @@ set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cp
 
 # core/engine is no target: it is built on each host, against that host's PyTorch, by core/python/paceline/toolchain.py.
 add_library(paceline_core STATIC)
-paceline_unit(paceline_core plan base data plan)
-paceline_unit(paceline_core journal analysis artifact journal support)
-paceline_unit(paceline_core config LIGHT config)
-paceline_unit(paceline_core supervisor LIGHT hosts supervisor)
+paceline_unit(paceline_core journal -O2 journal)
+paceline_unit(paceline_core analysis -O1 analysis artifact base data plan support)
+paceline_unit(paceline_core supervisor -Og config hosts supervisor)
 target_link_libraries(paceline_core PUBLIC Qt6::Core Qt6::Network PRIVATE ssh ${yaml_cpp} ZLIB::ZLIB)
 
 # What a host is sent: the Python package, and the engine's sources.

@@ -25,7 +25,7 @@ install(FILES ../resources/icons/paceline.svg DESTINATION ${data}/icons/hicolor/
 install(FILES completion/paceline.bash DESTINATION ${data}/bash-completion/completions RENAME paceline)
 install(FILES completion/paceline.fish DESTINATION ${data}/fish/vendor_completions.d)
 install(FILES completion/paceline.zsh DESTINATION ${data}/zsh/site-functions RENAME _paceline)
-install(FILES ../README.md ../LICENSE DESTINATION ${docs})
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${docs})
 install(DIRECTORY ../docs ../resources/examples DESTINATION ${docs} PATTERN __pycache__ EXCLUDE PATTERN runs EXCLUDE)
 
 include(cmake/Package.cmake)

@@ -7,7 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 usage() {
     cat >&2 <<USAGE
-Usage, as root: $0 [--only package|clone] [--python PATH] [--engines FOLDER] [--cache FOLDER] [--reports FOLDER]
+Usage, as root: $0 [--only package|clone] [--release NAME] [--python PATH] [--engines FOLDER] [--cache FOLDER] [--reports FOLDER]
+  --release  tries the clone on that release of Debian, such as trixie
   --python   lends the environment of this interpreter, read-only, in place of downloading PyTorch
   --engines  starts from copies of these built engines
   --cache    keeps the minimal system and the compiler's results there, for the next time
@@ -16,11 +17,12 @@ USAGE
     exit 2
 }
 
-trials=(package clone) python="" engines="" cache="" reports=""
+trials=(package clone) release="" python="" engines="" cache="" reports=""
 while (($#)); do
     (($# >= 2)) || usage
     case $1 in
         --only) [[ $2 == package || $2 == clone ]] || usage; trials=("$2") ;;
+        --release) release=$2 ;;
         --python) python=$("$2" -c 'import sys; print(sys.executable)') ;;
         --engines) engines=$(realpath -e -- "$2") ;;
         --cache) cache=$(realpath -m -- "$2") ;;
@@ -30,6 +32,8 @@ while (($#)); do
     shift 2
 done
 ((EUID == 0)) || usage
+# The package is for the release that it was built on.
+[[ -z $release ]] || trials=(clone)
 lent=()
 if [[ -n $python ]]; then
     mapfile -t lent < <("$python" -c 'import sys; print(*{sys.prefix, sys.base_prefix} - {"/usr"}, sep="\n")')
@@ -65,7 +69,7 @@ enter() {
 }
 
 # shellcheck source=/dev/null
-release=$(source /etc/os-release && echo "$VERSION_CODENAME")
+release=${release:-$(source /etc/os-release && echo "$VERSION_CODENAME")}
 if [[ ! -d $cache/$release ]]; then
     say "Making a minimal $release"
     rm -rf --one-file-system "$cache/part"

@@ -1,12 +1,14 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 set(plotting Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 
+set_source_files_properties(support/main.cpp PROPERTIES UNITY_GROUP main)
+
 add_executable(core_tests support/main.cpp support/registry.h)
-paceline_unit(core_tests core LIGHT analysis config data journal plan supervisor)
+paceline_unit(core_tests core -Og analysis config data journal plan supervisor)
 target_link_libraries(core_tests PRIVATE paceline_report Qt6::Test)
 
 add_executable(ui_tests support/main.cpp support/registry.h)
-paceline_unit(ui_tests ui LIGHT ui)
+paceline_unit(ui_tests ui -Og ui)
 target_link_libraries(ui_tests PRIVATE paceline_ui Qt6::Test ${plotting})
 add_dependencies(ui_tests paceline)
 

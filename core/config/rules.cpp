@@ -223,7 +223,7 @@ private:
     }
 
     QList<DeviceName> checkDevices(QJsonObject& host, const QString& key) {
-        if (host["devices"] == QJsonArray{"auto"}) {
+        if (host["devices"].toArray() == QJsonArray{"auto"}) {
             host["devices"] = "auto";
         }
         QList<DeviceName> devices;

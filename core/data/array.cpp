@@ -139,4 +139,12 @@ void Array::read(int64_t sample, Value* out) const {
 template void Array::read(int64_t sample, float* out) const;
 template void Array::read(int64_t sample, int64_t* out) const;
 
+void standardize(std::span<float> rows, const std::vector<float>& means, const std::vector<float>& deviations) {
+    for (; !rows.empty(); rows = rows.subspan(means.size())) {
+        for (size_t column = 0; column < means.size(); ++column) {
+            rows[column] = (rows[column] - means[column]) / deviations[column];
+        }
+    }
+}
+
 } // namespace paceline

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string_view>
 
 namespace paceline {
@@ -82,5 +83,8 @@ struct Samples {
     Array inputs;
     Array labels;
 };
+
+/// `rows` holds whole rows with as many columns as there are `means`.
+void standardize(std::span<float> rows, const std::vector<float>& means, const std::vector<float>& deviations);
 
 } // namespace paceline

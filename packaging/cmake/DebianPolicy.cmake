@@ -10,7 +10,7 @@ set(ENV{LC_ALL} C)
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
 file(WRITE "${share}/doc/paceline/changelog" "paceline (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium
 
-  * Version ${CPACK_PACKAGE_VERSION}. The changes are in the repository's history.
+  * Version ${CPACK_PACKAGE_VERSION}. The changes are in CHANGELOG.md.
 
  -- ${CPACK_PACKAGE_CONTACT}  ${date}
 ")

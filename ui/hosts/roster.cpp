@@ -77,7 +77,7 @@ void Roster::update(const RunConfig& config, const QList<SavedHost>& saved) {
     config_ = config;
     const QList<RosterHost> before = std::exchange(hosts_, {{SavedHost().login(), {unlistedHostName}}});
     for (const SavedHost& host : saved) {
-        (host.ssh.isEmpty() ? hosts_.first() : hosts_.emplace_back()) = {host.login(), host, host};
+        (host.ssh.isEmpty() ? hosts_.first() : hosts_.emplace_back()) = RosterHost{host.login(), host, host};
     }
     for (auto parked = parked_.cbegin(); parked != parked_.cend(); ++parked) {
         const auto card = std::ranges::find(hosts_, parked.key(), &RosterHost::key);

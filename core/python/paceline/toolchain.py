@@ -26,6 +26,10 @@ from pathlib import Path
 from types import ModuleType
 
 BYTES_PER_COMPILER = 2_500_000_000
+# The unit that uses LibTorch only calls its kernels, so it gains nothing from what takes the compiler longest.
+OPTIMIZATION = {"torch.cpp": ["-O1"], "standard.cpp": ["-O2", "-ftree-vectorize"]}
+# g++ then hardly collects its garbage, which saves a tenth of its time.
+LARGE_HEAP = "--param=ggc-min-heapsize=1000000"
 
 
 def engine_files(sources: Path) -> list[Path]:
@@ -90,7 +94,7 @@ def compile_flags() -> list[str]:
     import torch
     from torch.utils import cpp_extension
 
-    flags = ["-std=c++20", "-O3", "-fPIC", "-fvisibility=hidden", "-DNDEBUG", "-DUSE_DISTRIBUTED", "-I."]
+    flags = ["-std=c++20", "-fPIC", "-fvisibility=hidden", "-DNDEBUG", "-DUSE_DISTRIBUTED", "-I."]
     flags.append(f"-D_GLIBCXX_USE_CXX11_ABI={int(torch.compiled_with_cxx11_abi())}")
     for folder in [*cpp_extension.include_paths(), find_headers() or "."]:
         flags += ["-isystem", folder]
@@ -113,7 +117,7 @@ def compiler_jobs() -> int:
 def unity_sources(files: list[Path]) -> dict[str, str]:
     """The text of two units that include all sources. Reading LibTorch's headers takes longer than compiling what uses
     them, so one unit has all of that. The other needs only the standard library."""
-    units = {"torch.cpp": "", "standard.cpp": ""}
+    units = dict.fromkeys(OPTIMIZATION, "")
     for path in files:
         if path.suffix == ".cpp":
             units["torch.cpp" if path.parent.name == "engine" else "standard.cpp"] += f'#include "{path}"\n'
@@ -142,7 +146,10 @@ def build(sources: Path, folder: Path) -> None:
             subprocess.run(command, cwd=scratch, env=env, check=True, stdout=sys.stderr)
 
         with ThreadPoolExecutor(compiler_jobs()) as pool:
-            jobs = [pool.submit(run, *cached, *flags, "-c", unit, "-o", f"{unit}.o") for unit in units]
+            jobs = [
+                pool.submit(run, *cached, *flags, LARGE_HEAP, *OPTIMIZATION[unit], "-c", unit, "-o", f"{unit}.o")
+                for unit in units
+            ]
             for done, job in enumerate(as_completed(jobs), 1):
                 if job.exception():
                     pool.shutdown(cancel_futures=True)
