@@ -399,6 +399,17 @@
     </message>
 </context>
 <context>
+    <name>bad_checkpoint</name>
+    <message>
+        <source>--checkpoint chooses weights, so it goes with --as model.</source>
+        <translation>--checkpoint wählt Gewichte aus und gehört daher zu --as model.</translation>
+    </message>
+    <message>
+        <source>--checkpoint takes best, last or a step, not &apos;%1&apos;.</source>
+        <translation>--checkpoint erwartet best, last oder einen Schritt, nicht „%1“.</translation>
+    </message>
+</context>
+<context>
     <name>bad_dataset</name>
     <message>
         <source>dataset(&apos;%1&apos;) returned %2. It needs __len__ and __getitem__: ranks share one order of samples, and resume at a place in it, which an iterable dataset doesn&apos;t allow.</source>
@@ -540,16 +551,16 @@
 <context>
     <name>bad_steps</name>
     <message>
-        <source>A range of steps doesn&apos;t apply to the model: the newest weights are exported. Leave the range out.</source>
-        <translation>Ein Schrittbereich gilt nicht für das Modell: Exportiert werden die neuesten Gewichte. Lassen Sie den Bereich weg.</translation>
-    </message>
-    <message>
         <source>&apos;%1&apos; is not a range of steps. Give the first and the last, such as 100-200; either may be left out.</source>
         <translation>„%1“ ist kein Schrittbereich. Geben Sie den ersten und den letzten Schritt an, etwa 100-200; einer von beiden darf fehlen.</translation>
     </message>
     <message>
         <source>%1 has recorded nothing in those steps. Choose steps that it has taken.</source>
         <translation>%1 hat in diesen Schritten nichts aufgezeichnet. Wählen Sie Schritte, die der Lauf ausgeführt hat.</translation>
+    </message>
+    <message>
+        <source>A range of steps doesn&apos;t apply to the model. Choose its step with --checkpoint.</source>
+        <translation>Ein Schrittbereich gilt nicht für das Modell. Wählen Sie seinen Schritt mit --checkpoint.</translation>
     </message>
 </context>
 <context>
@@ -650,6 +661,24 @@
     <message>
         <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
         <translation>Was %1 zurückgibt, braucht die Methoden model, dataset und loss. Nicht vorhanden: %2.</translation>
+    </message>
+</context>
+<context>
+    <name>best_mode</name>
+    <message>
+        <source>The name %1 doesn&apos;t tell whether lower or higher is better. Set training.best_mode to min or max.</source>
+        <translation>Am Namen %1 ist nicht zu erkennen, ob niedriger oder höher besser ist. Setzen Sie training.best_mode auf min oder max.</translation>
+    </message>
+</context>
+<context>
+    <name>best_weights</name>
+    <message>
+        <source>The last has the best %2, %3.</source>
+        <translation>Der letzte hat den besten Wert für %2: %3.</translation>
+    </message>
+    <message>
+        <source>Step %1 has the best %2, %3: export it with --checkpoint best.</source>
+        <translation>Schritt %1 hat den besten Wert für %2, %3: Exportieren Sie ihn mit --checkpoint best.</translation>
     </message>
 </context>
 <context>
@@ -807,12 +836,16 @@
         <source>The checkpoint %1 is damaged. Remove it to use an earlier one.</source>
         <translation>Der Checkpoint %1 ist beschädigt. Entfernen Sie ihn, um einen früheren zu verwenden.</translation>
     </message>
+    <message>
+        <source>The weights of step %1 are damaged or missing. Choose another step.</source>
+        <translation>Die Gewichte von Schritt %1 sind beschädigt oder fehlen. Wählen Sie einen anderen Schritt.</translation>
+    </message>
 </context>
 <context>
     <name>checkpoint_skipped</name>
     <message>
-        <source>%1 is damaged, and was set aside. The run goes on from before it.</source>
-        <translation>%1 ist beschädigt und wurde beiseitegelegt. Der Lauf geht ab dem Stand davor weiter.</translation>
+        <source>%1 is damaged, and was set aside.</source>
+        <translation>%1 ist beschädigt und wurde beiseitegelegt.</translation>
     </message>
 </context>
 <context>
@@ -820,6 +853,24 @@
     <message>
         <source>Its clock is %1 ± %2 ms ahead; the timeline allows for that</source>
         <translation>Seine Uhr geht %1 ± %2 ms vor; die Zeitleiste gleicht das aus</translation>
+    </message>
+</context>
+<context>
+    <name>code_changed</name>
+    <message>
+        <source>The run takes the project&apos;s current code. These files have changed: %1. With --keep-code it would keep its old copy.</source>
+        <translation>Der Lauf übernimmt den aktuellen Code des Projekts. Diese Dateien haben sich geändert: %1. Mit --keep-code behielte er seine alte Kopie.</translation>
+    </message>
+    <message>
+        <source>The run goes back to the code that it last trained with. These files differ: %1.</source>
+        <translation>Der Lauf kehrt zu dem Code zurück, mit dem er zuletzt trainiert hat. Diese Dateien unterscheiden sich: %1.</translation>
+    </message>
+</context>
+<context>
+    <name>code_kept</name>
+    <message>
+        <source>The project is no longer in %1, so the run keeps its own copy of the code.</source>
+        <translation>Das Projekt liegt nicht mehr in %1, daher behält der Lauf seine eigene Kopie des Codes.</translation>
     </message>
 </context>
 <context>
@@ -998,6 +1049,29 @@
     </message>
 </context>
 <context>
+    <name>data_changed</name>
+    <message>
+        <source>The run trained on %1 samples, but there are now %2. Put the data back, or resume with --accept-changed-data.</source>
+        <translation>Der Lauf hat mit %1 Beispielen trainiert, jetzt sind es aber %2. Stellen Sie die Daten wieder her, oder setzen Sie mit --accept-changed-data fort.</translation>
+    </message>
+    <message>
+        <source>The files of %1 have other names, sizes or times than when the run last trained.</source>
+        <translation>Die Dateien von %1 haben andere Namen, Größen oder Zeiten als beim letzten Training des Laufs.</translation>
+    </message>
+    <message>
+        <source>The data in %1 has another hash than when the run last trained.</source>
+        <translation>Die Daten in %1 haben einen anderen Hash als beim letzten Training des Laufs.</translation>
+    </message>
+    <message>
+        <source>%1 Put the data back, or resume with --accept-changed-data.</source>
+        <translation>%1 Stellen Sie die Daten wieder her, oder setzen Sie mit --accept-changed-data fort.</translation>
+    </message>
+    <message>
+        <source>%1 The run goes on with it.</source>
+        <translation>%1 Der Lauf geht mit diesen Daten weiter.</translation>
+    </message>
+</context>
+<context>
     <name>data_count</name>
     <message>
         <source>%1 has %2 labels for %3 samples. Use files of the same data set.</source>
@@ -1168,6 +1242,10 @@
     <message>
         <source>It needs %1 MB more in %2, where %3 MB are free. See &apos;paceline files&apos;, or set the host&apos;s workdir.</source>
         <translation>Er braucht weitere %1 MB in %2, wo %3 MB frei sind. Siehe &apos;paceline files&apos;, oder setzen Sie workdir des Hosts.</translation>
+    </message>
+    <message>
+        <source>What the last attempt wrote in %1 is copied before the next can overwrite it. That needs %2 MB, and %3 MB are free. Free some space, or move away the files that the run no longer needs.</source>
+        <translation>Was der letzte Versuch in %1 geschrieben hat, wird kopiert, bevor der nächste es überschreiben kann. Dafür sind %2 MB nötig, und %3 MB sind frei. Schaffen Sie Platz, oder verschieben Sie die Dateien, die der Lauf nicht mehr braucht.</translation>
     </message>
 </context>
 <context>
@@ -1374,6 +1452,13 @@
     <message>
         <source>async</source>
         <translation>async</translation>
+    </message>
+</context>
+<context>
+    <name>from_artifact</name>
+    <message>
+        <source>There is no good checkpoint of step %1, so the run goes on from its published weights, in %2. The optimiser starts afresh.</source>
+        <translation>Von Schritt %1 gibt es keinen intakten Checkpoint, daher geht der Lauf von seinen veröffentlichten Gewichten in %2 aus. Der Optimierer beginnt von vorn.</translation>
     </message>
 </context>
 <context>
@@ -1806,8 +1891,8 @@
 <context>
     <name>left_unsaved</name>
     <message>
-        <source>It was left without its peers, and ended. A part of a model cannot be saved, so resuming goes on from the last checkpoint.</source>
-        <translation>Er blieb ohne seine Peers zurück und hat sich beendet. Ein Teil eines Modells lässt sich nicht speichern, daher wird ab dem letzten Checkpoint fortgesetzt.</translation>
+        <source>It was left without its peers, and could not save without them. Resuming goes on from the last checkpoint.</source>
+        <translation>Er blieb ohne die anderen Ranks zurück und konnte ohne sie nicht speichern. Beim Fortsetzen geht es ab dem letzten Checkpoint weiter.</translation>
     </message>
 </context>
 <context>
@@ -2072,6 +2157,13 @@
     </message>
 </context>
 <context>
+    <name>new_work_folder</name>
+    <message>
+        <source>The script starts in a new working folder here, without the files of earlier attempts. If it is to go on from one of them, stop the run, copy the file into %1, and resume.</source>
+        <translation>Das Skript beginnt hier in einem neuen Arbeitsordner, ohne die Dateien früherer Versuche. Soll es mit einer davon fortfahren, halten Sie den Lauf an, kopieren Sie die Datei nach %1 und setzen Sie ihn fort.</translation>
+    </message>
+</context>
+<context>
     <name>newer_format</name>
     <message>
         <source>%1 has format %2, from a newer Paceline. Upgrade to open it.</source>
@@ -2097,6 +2189,13 @@
     </message>
 </context>
 <context>
+    <name>no_best_metric</name>
+    <message>
+        <source>Validation gives no %1, so no best checkpoint is kept. Set training.best_metric to one of these: %2.</source>
+        <translation>Die Validierung liefert kein %1, daher wird kein bester Checkpoint behalten. Setzen Sie training.best_metric auf eine dieser Metriken: %2.</translation>
+    </message>
+</context>
+<context>
     <name>no_change</name>
     <message>
         <source>That changes nothing. Give a setting a new value.</source>
@@ -2113,12 +2212,32 @@
 <context>
     <name>no_checkpoint</name>
     <message>
-        <source>A script saves its weights itself. Look in %1, or in work/%2 of an SSH host&apos;s workdir.</source>
-        <translation>Ein Skript speichert seine Gewichte selbst. Suchen Sie in %1 oder unter work/%2 im workdir eines SSH-Hosts.</translation>
+        <source>%1 has no good checkpoint. By default one is saved every 10 minutes, after each epoch, and on stopping.</source>
+        <translation>%1 hat keinen intakten Checkpoint. Standardmäßig wird alle 10 Minuten, nach jeder Epoche und beim Anhalten einer gespeichert.</translation>
     </message>
     <message>
-        <source>%1 has no good checkpoint. One is saved after each epoch, and on stopping.</source>
-        <translation>%1 hat keinen intakten Checkpoint. Gespeichert wird nach jeder Epoche und beim Stoppen.</translation>
+        <source>A script saves its weights itself. Look in %1.</source>
+        <translation>Ein Skript speichert seine Gewichte selbst. Sehen Sie in %1 nach.</translation>
+    </message>
+    <message>
+        <source>A script saves its weights itself. What it wrote on SSH hosts is in %2; &apos;paceline fetch %3&apos; brings that up to date.</source>
+        <translation>Ein Skript speichert seine Gewichte selbst. Was es auf SSH-Hosts geschrieben hat, liegt in %2; „paceline fetch %3“ bringt das auf den neuesten Stand.</translation>
+    </message>
+    <message>
+        <source>%1 has no best checkpoint, as none of those that it has kept was validated with %2. Choose last or a step.</source>
+        <translation>%1 hat keinen besten Checkpoint, da keiner der behaltenen mit %2 validiert wurde. Wählen Sie last oder einen Schritt.</translation>
+    </message>
+    <message>
+        <source>A script saves and loads its checkpoints itself. Leave --checkpoint out.</source>
+        <translation>Ein Skript speichert und lädt seine Checkpoints selbst. Lassen Sie --checkpoint weg.</translation>
+    </message>
+    <message>
+        <source>%1 has no checkpoint yet.</source>
+        <translation>%1 hat noch keinen Checkpoint.</translation>
+    </message>
+    <message>
+        <source>%1 has no checkpoint of step %2. Choose one of these: %3.</source>
+        <translation>%1 hat keinen Checkpoint von Schritt %2. Wählen Sie einen von diesen: %3.</translation>
     </message>
 </context>
 <context>
@@ -2526,16 +2645,20 @@
         <translation>%1 ist nach Schritt %2 nicht endlich und wurde nicht gespeichert. Senken Sie training.lr.</translation>
     </message>
     <message>
-        <source>The loss is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
-        <translation>Der Loss ist bei Schritt %1 nicht endlich. Ab da wurde nichts gespeichert. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm, und prüfen Sie die Daten.</translation>
-    </message>
-    <message>
-        <source>The gradient is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
-        <translation>Der Gradient ist bei Schritt %1 nicht endlich. Ab da wurde nichts gespeichert. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm, und prüfen Sie die Daten.</translation>
-    </message>
-    <message>
         <source>The weights overflowed by step %1. They were not averaged or saved. Lower training.lr or set ddp.max_grad_norm.</source>
         <translation>Die Gewichte sind spätestens bei Schritt %1 übergelaufen. Sie wurden weder gemittelt noch gespeichert. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm.</translation>
+    </message>
+    <message>
+        <source>The loss is not finite at step %1. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>Der Verlust ist bei Schritt %1 nicht endlich. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm, und prüfen Sie die Daten.</translation>
+    </message>
+    <message>
+        <source>The gradient is not finite at step %1. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>Der Gradient ist bei Schritt %1 nicht endlich. Senken Sie training.lr oder setzen Sie ddp.max_grad_norm, und prüfen Sie die Daten.</translation>
+    </message>
+    <message>
+        <source>The buffer %1 is not finite after step %2, although the loss was. Look for huge values in the data.</source>
+        <translation>Der Puffer %1 ist nach Schritt %2 nicht endlich, obwohl der Verlust es war. Suchen Sie in den Daten nach sehr großen Werten.</translation>
     </message>
 </context>
 <context>
@@ -2652,10 +2775,10 @@
     </message>
 </context>
 <context>
-    <name>other_data</name>
+    <name>other_kind</name>
     <message>
-        <source>The run began with %1 training samples, but there are now %2. Put the data back, or start a new run.</source>
-        <translation>Der Lauf begann mit %1 Trainingssamples, jetzt sind es aber %2. Stellen Sie die Daten wieder her oder starten Sie einen neuen Lauf.</translation>
+        <source>%1 is there already, and is not what this command writes. Choose another name, or replace it with --force.</source>
+        <translation>%1 existiert bereits und ist nicht von der Art, die dieser Befehl schreibt. Wählen Sie einen anderen Namen, oder ersetzen Sie die Datei mit --force.</translation>
     </message>
 </context>
 <context>
@@ -2681,6 +2804,52 @@
     <message>
         <source>The model gives %1 for a label of %2, which %3 cannot compare. For classes, end with flatten and a linear layer.</source>
         <translation>Das Modell liefert %1 für ein Label der Form %2, was %3 nicht vergleichen kann. Für Klassen schließen Sie mit flatten und einer linearen Schicht ab.</translation>
+    </message>
+</context>
+<context>
+    <name>outputs</name>
+    <message>
+        <source>What your code wrote on this machine is in %2 (files: %3, %4).</source>
+        <translation>Was Ihr Code auf diesem Rechner geschrieben hat, liegt in %2 (Dateien: %3, %4).</translation>
+    </message>
+    <message>
+        <source>What your code wrote on %1 is in %2 (files: %3, %4).</source>
+        <translation>Was Ihr Code auf %1 geschrieben hat, liegt in %2 (Dateien: %3, %4).</translation>
+    </message>
+    <message>
+        <source>Files that were written on %1 have not been fetched. To get them: paceline fetch %2</source>
+        <translation>Dateien, die auf %1 geschrieben wurden, sind nicht geholt worden. So holen Sie sie: paceline fetch %2</translation>
+    </message>
+    <message>
+        <source>%1 has had no SSH host, so all its files are in %2.</source>
+        <translation>%1 hatte keinen SSH-Host, daher liegen alle seine Dateien in %2.</translation>
+    </message>
+    <message>
+        <source>Fetching %2 from %1: %3%</source>
+        <translation>%2 werden von %1 geholt: %3 %</translation>
+    </message>
+    <message>
+        <source>No file has been written on %1.</source>
+        <translation>Auf %1 wurde keine Datei geschrieben.</translation>
+    </message>
+    <message>
+        <source>These files on %1 changed during the copy, or have no place here: %2. Fetch again, or copy them by hand.</source>
+        <translation>Diese Dateien auf %1 haben sich beim Kopieren geändert oder haben hier keinen Platz: %2. Holen Sie sie erneut, oder kopieren Sie sie von Hand.</translation>
+    </message>
+    <message>
+        <source>These files, %2, were left on %1, as they are past output.fetch_limit_mb or could not be copied: %3. To get them: paceline fetch %4</source>
+        <translation>Diese Dateien, %2, blieben auf %1, weil sie output.fetch_limit_mb überschreiten oder sich nicht kopieren ließen: %3. So holen Sie sie: paceline fetch %4</translation>
+    </message>
+    <message>
+        <source>Files that were fetched earlier are in %1.</source>
+        <translation>Früher geholte Dateien liegen in %1.</translation>
+    </message>
+</context>
+<context>
+    <name>own_files_kept</name>
+    <message>
+        <source>The run has written these files itself, so it keeps its own in %2 and doesn&apos;t take the project&apos;s: %1.</source>
+        <translation>Der Lauf hat diese Dateien selbst geschrieben. Er behält deshalb seine eigenen in %2 und übernimmt nicht die des Projekts: %1.</translation>
     </message>
 </context>
 <context>
@@ -3468,10 +3637,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Anmeldung bei %1 wartet auf eine Antwort. Führen Sie dazu &apos;paceline watch %2&apos; in einem Terminal aus.</translation>
     </message>
     <message>
-        <source>Goes on from a run&apos;s newest good checkpoint.</source>
-        <translation>Setzt einen Lauf ab seinem neuesten intakten Checkpoint fort.</translation>
-    </message>
-    <message>
         <source>Prints the run&apos;s directory and returns</source>
         <translation>Gibt das Verzeichnis des Laufs aus und kehrt zurück</translation>
     </message>
@@ -3722,6 +3887,34 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>What the x axis counts; by default step</source>
         <translation>Was die x-Achse zählt; standardmäßig step</translation>
+    </message>
+    <message>
+        <source>Replaces the output file even if it is of another kind</source>
+        <translation>Ersetzt die Ausgabedatei auch dann, wenn sie von anderer Art ist</translation>
+    </message>
+    <message>
+        <source>Whose weights to take; by default the last checkpoint&apos;s</source>
+        <translation>Wessen Gewichte genommen werden; standardmäßig die des letzten Checkpoints</translation>
+    </message>
+    <message>
+        <source>Copies the files that a run&apos;s code has written on SSH hosts into the run&apos;s directory.</source>
+        <translation>Kopiert die Dateien, die der Code eines Laufs auf SSH-Hosts geschrieben hat, in das Verzeichnis des Laufs.</translation>
+    </message>
+    <message>
+        <source>Weights are kept of these steps: %1.</source>
+        <translation>Von diesen Schritten sind Gewichte vorhanden: %1.</translation>
+    </message>
+    <message>
+        <source>Goes on from a run&apos;s newest good checkpoint, with the project&apos;s current code.</source>
+        <translation>Setzt ab dem neuesten intakten Checkpoint eines Laufs fort, mit dem aktuellen Code des Projekts.</translation>
+    </message>
+    <message>
+        <source>Keeps the code that the run last trained with</source>
+        <translation>Behält den Code, mit dem der Lauf zuletzt trainiert hat</translation>
+    </message>
+    <message>
+        <source>Goes on even if the data is not what the run has trained on</source>
+        <translation>Setzt auch dann fort, wenn die Daten nicht die sind, mit denen der Lauf trainiert hat</translation>
     </message>
 </context>
 <context>
@@ -4591,10 +4784,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Neustarts</translation>
     </message>
     <message>
-        <source>How often the run is launched again; and a lost rank, within an hour</source>
-        <translation>Wie oft der Lauf neu gestartet wird, und wie oft pro Stunde ein verlorener Rang</translation>
-    </message>
-    <message>
         <source>Fewest ranks</source>
         <translation>Min. Ränge</translation>
     </message>
@@ -5295,10 +5484,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Speichern alle</translation>
     </message>
     <message>
-        <source>Also at the end and on stopping; 0 is only then</source>
-        <translation>Auch am Ende und beim Stoppen; 0 heißt nur dann</translation>
-    </message>
-    <message>
         <source>Also save every</source>
         <translation>Zusätzlich alle</translation>
     </message>
@@ -5309,10 +5494,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Keep</source>
         <translation>Behalten</translation>
-    </message>
-    <message>
-        <source>Older checkpoints and artifacts are removed</source>
-        <translation>Ältere Checkpoints und Artefakte werden entfernt</translation>
     </message>
     <message>
         <source>Published weights</source>
@@ -5345,6 +5526,66 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Artifacts are stored in pieces of this size</source>
         <translation>Artefakte werden in Blöcken dieser Größe gespeichert</translation>
+    </message>
+    <message>
+        <source>How often the run is launched again; and a lost rank, within an hour. By default 3, or 0 for a script</source>
+        <translation>Wie oft der Lauf neu gestartet wird, und ein verlorener Rank innerhalb einer Stunde. Standardmäßig 3, bei einem Skript 0</translation>
+    </message>
+    <message>
+        <source>Arguments to resume</source>
+        <translation>Argumente zum Fortsetzen</translation>
+    </message>
+    <message>
+        <source>Added to the arguments on a restart or a resume, such as --resume</source>
+        <translation>Werden bei einem Neustart oder beim Fortsetzen an die Argumente angehängt, etwa --resume</translation>
+    </message>
+    <message>
+        <source>Fetch up to</source>
+        <translation>Holen bis zu</translation>
+    </message>
+    <message>
+        <source>Of the files that your code writes on each SSH host. &apos;paceline fetch&apos; gets the rest</source>
+        <translation>Von den Dateien, die Ihr Code auf jedem SSH-Host schreibt. „paceline fetch“ holt den Rest</translation>
+    </message>
+    <message>
+        <source>MB</source>
+        <translation>MB</translation>
+    </message>
+    <message>
+        <source>Also at the end, on stopping and on a failure; 0 is not by epochs</source>
+        <translation>Auch am Ende, beim Anhalten und bei einem Fehler; 0 heißt nicht nach Epochen</translation>
+    </message>
+    <message>
+        <source>And at least every</source>
+        <translation>Und mindestens alle</translation>
+    </message>
+    <message>
+        <source>auto is 10 minutes, or longer where saving would take over 2% of the time; 0 is not by the clock</source>
+        <translation>auto heißt 10 Minuten, oder länger, wenn das Speichern über 2 % der Zeit kosten würde; 0 heißt nicht nach der Uhr</translation>
+    </message>
+    <message>
+        <source>minutes</source>
+        <translation>Minuten</translation>
+    </message>
+    <message>
+        <source>Older checkpoints and artifacts are removed, apart from the best</source>
+        <translation>Ältere Checkpoints und Artefakte werden entfernt, außer dem besten</translation>
+    </message>
+    <message>
+        <source>Best by</source>
+        <translation>Bester nach</translation>
+    </message>
+    <message>
+        <source>The validation metric whose best checkpoint is always kept; none keeps no best</source>
+        <translation>Die Validierungsmetrik, deren bester Checkpoint immer behalten wird; none behält keinen besten</translation>
+    </message>
+    <message>
+        <source>Best is</source>
+        <translation>Am besten ist</translation>
+    </message>
+    <message>
+        <source>The lowest or the highest value. auto goes by the name: min for a loss, max for an accuracy</source>
+        <translation>Der niedrigste oder der höchste Wert. auto richtet sich nach dem Namen: min bei einem Verlust, max bei einer Genauigkeit</translation>
     </message>
 </context>
 <context>
@@ -5552,6 +5793,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Timeline</source>
         <translation>Zeitleiste</translation>
+    </message>
+    <message>
+        <source>Validation</source>
+        <translation>Validierung</translation>
+    </message>
+    <message>
+        <source>best · %1</source>
+        <translation>Bestwert · %1</translation>
     </message>
 </context>
 <context>
@@ -7429,6 +7678,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>Export the model</source>
         <translation>Modell exportieren</translation>
     </message>
+    <message>
+        <source>Export the best model…</source>
+        <translation>Das beste Modell exportieren…</translation>
+    </message>
 </context>
 <context>
     <name>paceline::RunHeader</name>
@@ -7494,6 +7747,57 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::RunMenu</name>
+    <message>
+        <source>Resume from the best checkpoint</source>
+        <translation>Ab dem besten Checkpoint fortsetzen</translation>
+    </message>
+    <message>
+        <source>Resume with the code that it last trained with</source>
+        <translation>Mit dem Code des letzten Trainings fortsetzen</translation>
+    </message>
+    <message>
+        <source>Fetch its files from the SSH hosts</source>
+        <translation>Seine Dateien von den SSH-Hosts holen</translation>
+    </message>
+    <message>
+        <source>The run is still going on.</source>
+        <translation>Der Lauf ist noch im Gang.</translation>
+    </message>
+    <message>
+        <source>A built-in model has no code of yours.</source>
+        <translation>Ein eingebautes Modell hat keinen Code von Ihnen.</translation>
+    </message>
+    <message>
+        <source>No checkpoint has been validated.</source>
+        <translation>Kein Checkpoint wurde validiert.</translation>
+    </message>
+    <message>
+        <source>The run has reached its end.</source>
+        <translation>Der Lauf hat sein Ende erreicht.</translation>
+    </message>
+    <message>
+        <source>The run has had no SSH host.</source>
+        <translation>Der Lauf hatte keinen SSH-Host.</translation>
+    </message>
+    <message>
+        <source>Files are being fetched.</source>
+        <translation>Es werden gerade Dateien geholt.</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>Abbrechen</translation>
+    </message>
+    <message>
+        <source>Fetching the run&apos;s files…</source>
+        <translation>Die Dateien des Laufs werden geholt…</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>Schließen</translation>
+    </message>
+</context>
+<context>
     <name>paceline::RunNotice</name>
     <message>
         <source>Show in timeline</source>
@@ -7526,6 +7830,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Starting the ranks and loading the data…</source>
         <translation>Die Ränge werden gestartet und die Daten geladen…</translation>
+    </message>
+    <message>
+        <source>Resume with the changed data</source>
+        <translation>Mit den geänderten Daten fortsetzen</translation>
     </message>
 </context>
 <context>
@@ -8501,6 +8809,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>run_file_changed</name>
+    <message>
+        <source>%1 has changed, but a resumed run keeps its settings. Change them with --set.</source>
+        <translation>%1 hat sich geändert, aber ein fortgesetzter Lauf behält seine Einstellungen. Ändern Sie sie mit --set.</translation>
+    </message>
+</context>
+<context>
     <name>run_own_file</name>
     <message>
         <source>%1 is among a run&apos;s own files, which must stay as they are. Choose another place.</source>
@@ -8535,10 +8850,6 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>schema_mismatch</name>
     <message>
-        <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, or start a new run.</source>
-        <translation>%1 enthält ein anderes Modell. Diese Tensoren weichen ab (Checkpoint -&gt; Modell): %2. Stellen Sie das Modell wieder her oder starten Sie einen neuen Lauf.</translation>
-    </message>
-    <message>
         <source>The model&apos;s schema hash is %1, not the one in workload.model_schema_hash. These tensors differ (found -&gt; expected): %2. Restore the model, or change the hash.</source>
         <translation>Der Schema-Hash des Modells ist %1, nicht der aus workload.model_schema_hash. Diese Tensoren weichen ab (gefunden -&gt; erwartet): %2. Stellen Sie das Modell wieder her oder ändern Sie den Hash.</translation>
     </message>
@@ -8549,6 +8860,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 holds another model. These tensors differ (file -&gt; model): %2. Correct training.init_from, or the model.</source>
         <translation>%1 enthält ein anderes Modell. Diese Tensoren weichen ab (Datei -&gt; Modell): %2. Korrigieren Sie training.init_from oder das Modell.</translation>
+    </message>
+    <message>
+        <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, resume with --keep-code, or start a new run.</source>
+        <translation>%1 enthält ein anderes Modell. Diese Tensoren unterscheiden sich (Checkpoint -&gt; Modell): %2. Stellen Sie das Modell wieder her, setzen Sie mit --keep-code fort, oder starten Sie einen neuen Lauf.</translation>
     </message>
 </context>
 <context>
@@ -8603,6 +8918,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root.</source>
         <translation>Der zu kopierende Code überschreitet die Grenze von 256 MiB oder 20.000 Dateien. Am größten: %1. Tragen Sie alles, was kein Code ist, in workload.runtime.exclude ein oder geben Sie es als workload.dataset.root an.</translation>
+    </message>
+    <message>
+        <source>%1 Or resume with --keep-code.</source>
+        <translation>%1 Oder setzen Sie mit --keep-code fort.</translation>
     </message>
 </context>
 <context>
@@ -8660,6 +8979,13 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>None of the remaining ranks holds the whole model.</source>
         <translation>Keiner der verbliebenen Ränge hält das ganze Modell.</translation>
+    </message>
+</context>
+<context>
+    <name>state_not_finite</name>
+    <message>
+        <source>The step that failed left values that are not finite in %1. They start afresh.</source>
+        <translation>Der fehlgeschlagene Schritt hat in %1 Werte hinterlassen, die nicht endlich sind. Sie beginnen von vorn.</translation>
     </message>
 </context>
 <context>
@@ -9004,6 +9330,21 @@ Stufe %5, Rang %6</translation>
         <source>Training from step %1 to %2</source>
         <translation>Training von Schritt %1 bis %2</translation>
     </message>
+    <message>
+        <source>The script goes on from step %1</source>
+        <translation>Das Skript setzt ab Schritt %1 fort</translation>
+    </message>
+    <message>
+        <source>The script has not loaded weights that it was seen to save, so its steps count from %1</source>
+        <translation>Das Skript hat keine Gewichte geladen, deren Speichern beobachtet wurde, daher zählen seine Schritte ab %1</translation>
+    </message>
+</context>
+<context>
+    <name>trial_save</name>
+    <message>
+        <source>A checkpoint has %1, and takes %2 to save</source>
+        <translation>Ein Checkpoint hat %1, und das Speichern dauert %2</translation>
+    </message>
 </context>
 <context>
     <name>two_batch_sizes</name>
@@ -9095,6 +9436,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>weights_set_aside</name>
+    <message>
+        <source>The run goes back to step %1. The weights of these steps stay in attempts/%2, where --checkpoint still finds them: %3.</source>
+        <translation>Der Lauf geht zu Schritt %1 zurück. Die Gewichte dieser Schritte bleiben in attempts/%2, wo --checkpoint sie weiterhin findet: %3.</translation>
+    </message>
+</context>
+<context>
     <name>withdrawn</name>
     <message>
         <source>The request was withdrawn.</source>
@@ -9110,6 +9458,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1. The rank&apos;s log has the traceback.</source>
         <translation>%1. Der Traceback steht im Log des Rangs.</translation>
+    </message>
+    <message>
+        <source>A validation batch was tried before training, and failed. %1</source>
+        <translation>Vor dem Training wurde ein Validierungsbatch versucht, und er schlug fehl. %1</translation>
     </message>
 </context>
 <context>

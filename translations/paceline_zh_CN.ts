@@ -399,6 +399,17 @@
     </message>
 </context>
 <context>
+    <name>bad_checkpoint</name>
+    <message>
+        <source>--checkpoint chooses weights, so it goes with --as model.</source>
+        <translation>--checkpoint 用于选择权重，须与 --as model 一起使用。</translation>
+    </message>
+    <message>
+        <source>--checkpoint takes best, last or a step, not &apos;%1&apos;.</source>
+        <translation>--checkpoint 的值应为 best、last 或步数，而不是“%1”。</translation>
+    </message>
+</context>
+<context>
     <name>bad_dataset</name>
     <message>
         <source>dataset(&apos;%1&apos;) returned %2. It needs __len__ and __getitem__: ranks share one order of samples, and resume at a place in it, which an iterable dataset doesn&apos;t allow.</source>
@@ -540,16 +551,16 @@
 <context>
     <name>bad_steps</name>
     <message>
-        <source>A range of steps doesn&apos;t apply to the model: the newest weights are exported. Leave the range out.</source>
-        <translation>步数范围不适用于模型：导出的是最新的权重。请去掉该范围。</translation>
-    </message>
-    <message>
         <source>&apos;%1&apos; is not a range of steps. Give the first and the last, such as 100-200; either may be left out.</source>
         <translation>“%1”不是步数范围。请给出起始步和结束步，如 100-200；可省略其中任意一个。</translation>
     </message>
     <message>
         <source>%1 has recorded nothing in those steps. Choose steps that it has taken.</source>
         <translation>%1 在这些步中没有任何记录。请选择它已执行过的步。</translation>
+    </message>
+    <message>
+        <source>A range of steps doesn&apos;t apply to the model. Choose its step with --checkpoint.</source>
+        <translation>步数范围不适用于模型。请用 --checkpoint 选择步数。</translation>
     </message>
 </context>
 <context>
@@ -650,6 +661,24 @@
     <message>
         <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
         <translation>%1 返回的对象需要有 model、dataset 和 loss 方法。缺少：%2。</translation>
+    </message>
+</context>
+<context>
+    <name>best_mode</name>
+    <message>
+        <source>The name %1 doesn&apos;t tell whether lower or higher is better. Set training.best_mode to min or max.</source>
+        <translation>无法从名称 %1 判断数值是越低越好还是越高越好。请将 training.best_mode 设为 min 或 max。</translation>
+    </message>
+</context>
+<context>
+    <name>best_weights</name>
+    <message>
+        <source>The last has the best %2, %3.</source>
+        <translation>最后一个的 %2 最佳，为 %3。</translation>
+    </message>
+    <message>
+        <source>Step %1 has the best %2, %3: export it with --checkpoint best.</source>
+        <translation>第 %1 步的 %2 最佳，为 %3：可用 --checkpoint best 导出。</translation>
     </message>
 </context>
 <context>
@@ -807,12 +836,16 @@
         <source>The checkpoint %1 is damaged. Remove it to use an earlier one.</source>
         <translation>检查点 %1 已损坏。删除它即可使用更早的检查点。</translation>
     </message>
+    <message>
+        <source>The weights of step %1 are damaged or missing. Choose another step.</source>
+        <translation>第 %1 步的权重已损坏或丢失。请选择其他步数。</translation>
+    </message>
 </context>
 <context>
     <name>checkpoint_skipped</name>
     <message>
-        <source>%1 is damaged, and was set aside. The run goes on from before it.</source>
-        <translation>%1 已损坏，已移到一旁。任务将从更早的位置继续。</translation>
+        <source>%1 is damaged, and was set aside.</source>
+        <translation>%1 已损坏，已被移到一旁。</translation>
     </message>
 </context>
 <context>
@@ -820,6 +853,24 @@
     <message>
         <source>Its clock is %1 ± %2 ms ahead; the timeline allows for that</source>
         <translation>时钟快 %1 ± %2 毫秒；时间线已据此校正</translation>
+    </message>
+</context>
+<context>
+    <name>code_changed</name>
+    <message>
+        <source>The run takes the project&apos;s current code. These files have changed: %1. With --keep-code it would keep its old copy.</source>
+        <translation>任务将使用项目的当前代码。以下文件已更改：%1。使用 --keep-code 可保留旧副本。</translation>
+    </message>
+    <message>
+        <source>The run goes back to the code that it last trained with. These files differ: %1.</source>
+        <translation>任务将改回上次训练所用的代码。以下文件不同：%1。</translation>
+    </message>
+</context>
+<context>
+    <name>code_kept</name>
+    <message>
+        <source>The project is no longer in %1, so the run keeps its own copy of the code.</source>
+        <translation>项目已不在 %1 中，因此任务保留自己的代码副本。</translation>
     </message>
 </context>
 <context>
@@ -998,6 +1049,29 @@
     </message>
 </context>
 <context>
+    <name>data_changed</name>
+    <message>
+        <source>The run trained on %1 samples, but there are now %2. Put the data back, or resume with --accept-changed-data.</source>
+        <translation>任务训练时有 %1 个样本，现在却有 %2 个。请还原数据，或使用 --accept-changed-data 恢复任务。</translation>
+    </message>
+    <message>
+        <source>The files of %1 have other names, sizes or times than when the run last trained.</source>
+        <translation>%1 中文件的名称、大小或时间与任务上次训练时不同。</translation>
+    </message>
+    <message>
+        <source>The data in %1 has another hash than when the run last trained.</source>
+        <translation>%1 中数据的哈希值与任务上次训练时不同。</translation>
+    </message>
+    <message>
+        <source>%1 Put the data back, or resume with --accept-changed-data.</source>
+        <translation>%1 请还原数据，或使用 --accept-changed-data 恢复任务。</translation>
+    </message>
+    <message>
+        <source>%1 The run goes on with it.</source>
+        <translation>%1 任务将使用这些数据继续。</translation>
+    </message>
+</context>
+<context>
     <name>data_count</name>
     <message>
         <source>%1 has %2 labels for %3 samples. Use files of the same data set.</source>
@@ -1168,6 +1242,10 @@
     <message>
         <source>It needs %1 MB more in %2, where %3 MB are free. See &apos;paceline files&apos;, or set the host&apos;s workdir.</source>
         <translation>%2 中还需要 %1 MB，但只有 %3 MB 可用。请查看“paceline files”，或设置主机的 workdir。</translation>
+    </message>
+    <message>
+        <source>What the last attempt wrote in %1 is copied before the next can overwrite it. That needs %2 MB, and %3 MB are free. Free some space, or move away the files that the run no longer needs.</source>
+        <translation>上一次尝试在 %1 中写入的内容会先被复制，以免被下一次尝试覆盖。这需要 %2 MB，而可用空间为 %3 MB。请释放空间，或移走任务不再需要的文件。</translation>
     </message>
 </context>
 <context>
@@ -1374,6 +1452,13 @@
     <message>
         <source>async</source>
         <translation>async</translation>
+    </message>
+</context>
+<context>
+    <name>from_artifact</name>
+    <message>
+        <source>There is no good checkpoint of step %1, so the run goes on from its published weights, in %2. The optimiser starts afresh.</source>
+        <translation>第 %1 步没有完好的检查点，因此任务从其已发布的权重（%2）继续。优化器将重新开始。</translation>
     </message>
 </context>
 <context>
@@ -1806,8 +1891,8 @@
 <context>
     <name>left_unsaved</name>
     <message>
-        <source>It was left without its peers, and ended. A part of a model cannot be saved, so resuming goes on from the last checkpoint.</source>
-        <translation>它与其他 rank 失去了联系，已退出。模型的一部分无法单独保存，因此恢复时将从上一个检查点继续。</translation>
+        <source>It was left without its peers, and could not save without them. Resuming goes on from the last checkpoint.</source>
+        <translation>它与其他 rank 失去了联系，无法单独保存。恢复任务时将从上一个检查点继续。</translation>
     </message>
 </context>
 <context>
@@ -2072,6 +2157,13 @@
     </message>
 </context>
 <context>
+    <name>new_work_folder</name>
+    <message>
+        <source>The script starts in a new working folder here, without the files of earlier attempts. If it is to go on from one of them, stop the run, copy the file into %1, and resume.</source>
+        <translation>脚本在这里从新的工作文件夹启动，其中没有之前各次尝试的文件。如果它需要从其中某个文件继续，请停止运行，把该文件复制到 %1，然后恢复运行。</translation>
+    </message>
+</context>
+<context>
     <name>newer_format</name>
     <message>
         <source>%1 has format %2, from a newer Paceline. Upgrade to open it.</source>
@@ -2097,6 +2189,13 @@
     </message>
 </context>
 <context>
+    <name>no_best_metric</name>
+    <message>
+        <source>Validation gives no %1, so no best checkpoint is kept. Set training.best_metric to one of these: %2.</source>
+        <translation>验证结果中没有 %1，因此不会保留最佳检查点。请将 training.best_metric 设为以下之一：%2。</translation>
+    </message>
+</context>
+<context>
     <name>no_change</name>
     <message>
         <source>That changes nothing. Give a setting a new value.</source>
@@ -2113,12 +2212,32 @@
 <context>
     <name>no_checkpoint</name>
     <message>
-        <source>A script saves its weights itself. Look in %1, or in work/%2 of an SSH host&apos;s workdir.</source>
-        <translation>脚本会自行保存权重。请查看 %1，或 SSH 主机 workdir 下的 work/%2。</translation>
+        <source>%1 has no good checkpoint. By default one is saved every 10 minutes, after each epoch, and on stopping.</source>
+        <translation>%1 没有完好的检查点。默认每 10 分钟、每轮结束后以及停止时各保存一次。</translation>
     </message>
     <message>
-        <source>%1 has no good checkpoint. One is saved after each epoch, and on stopping.</source>
-        <translation>%1 没有完好的检查点。检查点会在每轮结束后和停止时保存。</translation>
+        <source>A script saves its weights itself. Look in %1.</source>
+        <translation>脚本会自行保存权重。请查看 %1。</translation>
+    </message>
+    <message>
+        <source>A script saves its weights itself. What it wrote on SSH hosts is in %2; &apos;paceline fetch %3&apos; brings that up to date.</source>
+        <translation>脚本会自行保存权重。它在 SSH 主机上写入的内容位于 %2；“paceline fetch %3”可将其更新到最新。</translation>
+    </message>
+    <message>
+        <source>%1 has no best checkpoint, as none of those that it has kept was validated with %2. Choose last or a step.</source>
+        <translation>%1 没有最佳检查点，因为保留的检查点都未用 %2 验证过。请选择 last 或某个步数。</translation>
+    </message>
+    <message>
+        <source>A script saves and loads its checkpoints itself. Leave --checkpoint out.</source>
+        <translation>脚本会自行保存和加载检查点。请去掉 --checkpoint。</translation>
+    </message>
+    <message>
+        <source>%1 has no checkpoint yet.</source>
+        <translation>%1 还没有检查点。</translation>
+    </message>
+    <message>
+        <source>%1 has no checkpoint of step %2. Choose one of these: %3.</source>
+        <translation>%1 没有第 %2 步的检查点。请从以下步数中选择：%3。</translation>
     </message>
 </context>
 <context>
@@ -2526,16 +2645,20 @@
         <translation>%1 在第 %2 步后不是有限值，未保存。请调低 training.lr。</translation>
     </message>
     <message>
-        <source>The loss is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
-        <translation>损失在第 %1 步不是有限值，此后的内容均未保存。请调低 training.lr 或设置 ddp.max_grad_norm，并检查数据。</translation>
-    </message>
-    <message>
-        <source>The gradient is not finite at step %1. Nothing from then on was saved. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
-        <translation>梯度在第 %1 步不是有限值，此后的内容均未保存。请调低 training.lr 或设置 ddp.max_grad_norm，并检查数据。</translation>
-    </message>
-    <message>
         <source>The weights overflowed by step %1. They were not averaged or saved. Lower training.lr or set ddp.max_grad_norm.</source>
         <translation>权重到第 %1 步时已溢出，未参与平均，也未保存。请调低 training.lr 或设置 ddp.max_grad_norm。</translation>
+    </message>
+    <message>
+        <source>The loss is not finite at step %1. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>第 %1 步的损失不是有限值。请降低 training.lr 或设置 ddp.max_grad_norm，并检查数据。</translation>
+    </message>
+    <message>
+        <source>The gradient is not finite at step %1. Lower training.lr or set ddp.max_grad_norm, and check the data.</source>
+        <translation>第 %1 步的梯度不是有限值。请降低 training.lr 或设置 ddp.max_grad_norm，并检查数据。</translation>
+    </message>
+    <message>
+        <source>The buffer %1 is not finite after step %2, although the loss was. Look for huge values in the data.</source>
+        <translation>第 %2 步之后缓冲区 %1 不是有限值，而损失是有限的。请检查数据中是否有极大的值。</translation>
     </message>
 </context>
 <context>
@@ -2652,10 +2775,10 @@
     </message>
 </context>
 <context>
-    <name>other_data</name>
+    <name>other_kind</name>
     <message>
-        <source>The run began with %1 training samples, but there are now %2. Put the data back, or start a new run.</source>
-        <translation>任务开始时有 %1 个训练样本，现在却有 %2 个。请还原数据，或新建任务。</translation>
+        <source>%1 is there already, and is not what this command writes. Choose another name, or replace it with --force.</source>
+        <translation>%1 已存在，且不是此命令所写的那类文件。请换一个名称，或用 --force 替换它。</translation>
     </message>
 </context>
 <context>
@@ -2681,6 +2804,52 @@
     <message>
         <source>The model gives %1 for a label of %2, which %3 cannot compare. For classes, end with flatten and a linear layer.</source>
         <translation>模型输出为 %1，标签为 %2，%3 无法比较两者。用于分类时，请以 flatten 和 linear 层结尾。</translation>
+    </message>
+</context>
+<context>
+    <name>outputs</name>
+    <message>
+        <source>What your code wrote on this machine is in %2 (files: %3, %4).</source>
+        <translation>您的代码在本机写入的内容位于 %2（%3 个文件，%4）。</translation>
+    </message>
+    <message>
+        <source>What your code wrote on %1 is in %2 (files: %3, %4).</source>
+        <translation>您的代码在 %1 上写入的内容位于 %2（%3 个文件，%4）。</translation>
+    </message>
+    <message>
+        <source>Files that were written on %1 have not been fetched. To get them: paceline fetch %2</source>
+        <translation>在 %1 上写入的文件尚未取回。取回方法：paceline fetch %2</translation>
+    </message>
+    <message>
+        <source>%1 has had no SSH host, so all its files are in %2.</source>
+        <translation>%1 未使用过 SSH 主机，因此其所有文件都在 %2 中。</translation>
+    </message>
+    <message>
+        <source>Fetching %2 from %1: %3%</source>
+        <translation>正在从 %1 取回 %2：%3%</translation>
+    </message>
+    <message>
+        <source>No file has been written on %1.</source>
+        <translation>%1 上没有写入任何文件。</translation>
+    </message>
+    <message>
+        <source>These files on %1 changed during the copy, or have no place here: %2. Fetch again, or copy them by hand.</source>
+        <translation>%1 上的以下文件在复制期间发生了变化，或无法存放在此处：%2。请再次取回，或手动复制。</translation>
+    </message>
+    <message>
+        <source>These files, %2, were left on %1, as they are past output.fetch_limit_mb or could not be copied: %3. To get them: paceline fetch %4</source>
+        <translation>以下文件（%2）超出 output.fetch_limit_mb 或无法复制，仍留在 %1 上：%3。取回方法：paceline fetch %4</translation>
+    </message>
+    <message>
+        <source>Files that were fetched earlier are in %1.</source>
+        <translation>之前取回的文件在 %1 中。</translation>
+    </message>
+</context>
+<context>
+    <name>own_files_kept</name>
+    <message>
+        <source>The run has written these files itself, so it keeps its own in %2 and doesn&apos;t take the project&apos;s: %1.</source>
+        <translation>这些文件是运行自己写入的，因此它保留 %2 中自己的文件，不采用项目中的文件：%1。</translation>
     </message>
 </context>
 <context>
@@ -3468,10 +3637,6 @@ The end of the rank&apos;s log on %1:
         <translation>登录 %1 正在等待回答。请在终端中运行“paceline watch %2”来回答。</translation>
     </message>
     <message>
-        <source>Goes on from a run&apos;s newest good checkpoint.</source>
-        <translation>从任务最新的完好检查点继续。</translation>
-    </message>
-    <message>
         <source>Prints the run&apos;s directory and returns</source>
         <translation>输出任务目录后即返回</translation>
     </message>
@@ -3722,6 +3887,34 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>What the x axis counts; by default step</source>
         <translation>横轴的计量方式；默认为 step</translation>
+    </message>
+    <message>
+        <source>Replaces the output file even if it is of another kind</source>
+        <translation>即使输出文件属于其他类型也将其替换</translation>
+    </message>
+    <message>
+        <source>Whose weights to take; by default the last checkpoint&apos;s</source>
+        <translation>使用哪个检查点的权重；默认为最后一个</translation>
+    </message>
+    <message>
+        <source>Copies the files that a run&apos;s code has written on SSH hosts into the run&apos;s directory.</source>
+        <translation>将任务代码在 SSH 主机上写入的文件复制到任务目录中。</translation>
+    </message>
+    <message>
+        <source>Weights are kept of these steps: %1.</source>
+        <translation>保留了以下步数的权重：%1。</translation>
+    </message>
+    <message>
+        <source>Goes on from a run&apos;s newest good checkpoint, with the project&apos;s current code.</source>
+        <translation>使用项目的当前代码，从任务最新的完好检查点继续。</translation>
+    </message>
+    <message>
+        <source>Keeps the code that the run last trained with</source>
+        <translation>保留任务上次训练所用的代码</translation>
+    </message>
+    <message>
+        <source>Goes on even if the data is not what the run has trained on</source>
+        <translation>即使数据与任务训练时所用的不同也继续</translation>
     </message>
 </context>
 <context>
@@ -4591,10 +4784,6 @@ The end of the rank&apos;s log on %1:
         <translation>重启次数</translation>
     </message>
     <message>
-        <source>How often the run is launched again; and a lost rank, within an hour</source>
-        <translation>任务最多重新启动的次数；也是失联 rank 一小时内的重启次数上限</translation>
-    </message>
-    <message>
         <source>Fewest ranks</source>
         <translation>最少 rank 数</translation>
     </message>
@@ -5295,10 +5484,6 @@ The end of the rank&apos;s log on %1:
         <translation>保存间隔</translation>
     </message>
     <message>
-        <source>Also at the end and on stopping; 0 is only then</source>
-        <translation>结束和停止时也会保存；0 表示仅在这两种情况下保存</translation>
-    </message>
-    <message>
         <source>Also save every</source>
         <translation>额外保存间隔</translation>
     </message>
@@ -5309,10 +5494,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Keep</source>
         <translation>保留数量</translation>
-    </message>
-    <message>
-        <source>Older checkpoints and artifacts are removed</source>
-        <translation>更早的检查点和制品将被删除</translation>
     </message>
     <message>
         <source>Published weights</source>
@@ -5345,6 +5526,66 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Artifacts are stored in pieces of this size</source>
         <translation>制品按此大小分块存储</translation>
+    </message>
+    <message>
+        <source>How often the run is launched again; and a lost rank, within an hour. By default 3, or 0 for a script</source>
+        <translation>任务重新启动的次数，以及丢失的 rank 在一小时内重启的次数。默认为 3，脚本为 0</translation>
+    </message>
+    <message>
+        <source>Arguments to resume</source>
+        <translation>恢复时的参数</translation>
+    </message>
+    <message>
+        <source>Added to the arguments on a restart or a resume, such as --resume</source>
+        <translation>重启或恢复时追加到参数之后，例如 --resume</translation>
+    </message>
+    <message>
+        <source>Fetch up to</source>
+        <translation>取回上限</translation>
+    </message>
+    <message>
+        <source>Of the files that your code writes on each SSH host. &apos;paceline fetch&apos; gets the rest</source>
+        <translation>针对您的代码在每台 SSH 主机上写入的文件。其余的可用“paceline fetch”取回</translation>
+    </message>
+    <message>
+        <source>MB</source>
+        <translation>MB</translation>
+    </message>
+    <message>
+        <source>Also at the end, on stopping and on a failure; 0 is not by epochs</source>
+        <translation>结束、停止和失败时也会保存；0 表示不按轮保存</translation>
+    </message>
+    <message>
+        <source>And at least every</source>
+        <translation>且至少每隔</translation>
+    </message>
+    <message>
+        <source>auto is 10 minutes, or longer where saving would take over 2% of the time; 0 is not by the clock</source>
+        <translation>auto 为 10 分钟；若保存会占用超过 2% 的时间则更长；0 表示不按时间保存</translation>
+    </message>
+    <message>
+        <source>minutes</source>
+        <translation>分钟</translation>
+    </message>
+    <message>
+        <source>Older checkpoints and artifacts are removed, apart from the best</source>
+        <translation>除最佳的以外，较旧的检查点和产物会被删除</translation>
+    </message>
+    <message>
+        <source>Best by</source>
+        <translation>最佳的依据</translation>
+    </message>
+    <message>
+        <source>The validation metric whose best checkpoint is always kept; none keeps no best</source>
+        <translation>始终保留该验证指标最佳的检查点；none 表示不保留最佳</translation>
+    </message>
+    <message>
+        <source>Best is</source>
+        <translation>最佳取值</translation>
+    </message>
+    <message>
+        <source>The lowest or the highest value. auto goes by the name: min for a loss, max for an accuracy</source>
+        <translation>最低值或最高值。auto 按名称判断：损失取 min，准确率取 max</translation>
     </message>
 </context>
 <context>
@@ -5552,6 +5793,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Timeline</source>
         <translation>时间线</translation>
+    </message>
+    <message>
+        <source>Validation</source>
+        <translation>验证</translation>
+    </message>
+    <message>
+        <source>best · %1</source>
+        <translation>最佳 · %1</translation>
     </message>
 </context>
 <context>
@@ -7429,6 +7678,10 @@ The end of the rank&apos;s log on %1:
         <source>Export the model</source>
         <translation>导出模型</translation>
     </message>
+    <message>
+        <source>Export the best model…</source>
+        <translation>导出最佳模型…</translation>
+    </message>
 </context>
 <context>
     <name>paceline::RunHeader</name>
@@ -7494,6 +7747,57 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::RunMenu</name>
+    <message>
+        <source>Resume from the best checkpoint</source>
+        <translation>从最佳检查点恢复</translation>
+    </message>
+    <message>
+        <source>Resume with the code that it last trained with</source>
+        <translation>使用上次训练的代码恢复</translation>
+    </message>
+    <message>
+        <source>Fetch its files from the SSH hosts</source>
+        <translation>从 SSH 主机取回其文件</translation>
+    </message>
+    <message>
+        <source>The run is still going on.</source>
+        <translation>任务仍在进行。</translation>
+    </message>
+    <message>
+        <source>A built-in model has no code of yours.</source>
+        <translation>内置模型不含您的代码。</translation>
+    </message>
+    <message>
+        <source>No checkpoint has been validated.</source>
+        <translation>没有经过验证的检查点。</translation>
+    </message>
+    <message>
+        <source>The run has reached its end.</source>
+        <translation>任务已训练完毕。</translation>
+    </message>
+    <message>
+        <source>The run has had no SSH host.</source>
+        <translation>任务未使用过 SSH 主机。</translation>
+    </message>
+    <message>
+        <source>Files are being fetched.</source>
+        <translation>正在取回文件。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Fetching the run&apos;s files…</source>
+        <translation>正在取回任务的文件…</translation>
+    </message>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+</context>
+<context>
     <name>paceline::RunNotice</name>
     <message>
         <source>Show in timeline</source>
@@ -7526,6 +7830,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Starting the ranks and loading the data…</source>
         <translation>正在启动各 rank 并加载数据…</translation>
+    </message>
+    <message>
+        <source>Resume with the changed data</source>
+        <translation>使用已更改的数据恢复</translation>
     </message>
 </context>
 <context>
@@ -8501,6 +8809,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>run_file_changed</name>
+    <message>
+        <source>%1 has changed, but a resumed run keeps its settings. Change them with --set.</source>
+        <translation>%1 已更改，但恢复的任务会保留原有设置。请用 --set 修改设置。</translation>
+    </message>
+</context>
+<context>
     <name>run_own_file</name>
     <message>
         <source>%1 is among a run&apos;s own files, which must stay as they are. Choose another place.</source>
@@ -8535,10 +8850,6 @@ Stage %5, rank %6</source>
 <context>
     <name>schema_mismatch</name>
     <message>
-        <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, or start a new run.</source>
-        <translation>%1 保存的是另一个模型。以下张量不同（检查点 -&gt; 模型）：%2。请还原模型，或新建任务。</translation>
-    </message>
-    <message>
         <source>The model&apos;s schema hash is %1, not the one in workload.model_schema_hash. These tensors differ (found -&gt; expected): %2. Restore the model, or change the hash.</source>
         <translation>模型的结构哈希为 %1，与 workload.model_schema_hash 不符。以下张量不同（实际 -&gt; 预期）：%2。请还原模型，或修改哈希。</translation>
     </message>
@@ -8549,6 +8860,10 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 holds another model. These tensors differ (file -&gt; model): %2. Correct training.init_from, or the model.</source>
         <translation>%1 保存的是另一个模型。以下张量不同（文件 -&gt; 模型）：%2。请更正 training.init_from 或模型。</translation>
+    </message>
+    <message>
+        <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, resume with --keep-code, or start a new run.</source>
+        <translation>%1 中是另一个模型。以下张量不同（检查点 -&gt; 模型）：%2。请还原模型、使用 --keep-code 恢复，或开始新任务。</translation>
     </message>
 </context>
 <context>
@@ -8603,6 +8918,10 @@ Stage %5, rank %6</source>
     <message>
         <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root.</source>
         <translation>要复制的代码超过了 256 MiB 或 20,000 个文件的上限。最大的有：%1。请将非代码内容列入 workload.runtime.exclude，或将其指定为 workload.dataset.root。</translation>
+    </message>
+    <message>
+        <source>%1 Or resume with --keep-code.</source>
+        <translation>%1 或使用 --keep-code 恢复。</translation>
     </message>
 </context>
 <context>
@@ -8660,6 +8979,13 @@ Stage %5, rank %6</source>
     <message>
         <source>None of the remaining ranks holds the whole model.</source>
         <translation>剩余的 rank 都没有完整的模型。</translation>
+    </message>
+</context>
+<context>
+    <name>state_not_finite</name>
+    <message>
+        <source>The step that failed left values that are not finite in %1. They start afresh.</source>
+        <translation>失败的那一步在 %1 中留下了非有限值。这些值将重新开始。</translation>
     </message>
 </context>
 <context>
@@ -9004,6 +9330,21 @@ Stage %5, rank %6</source>
         <source>Training from step %1 to %2</source>
         <translation>从第 %1 步训练到第 %2 步</translation>
     </message>
+    <message>
+        <source>The script goes on from step %1</source>
+        <translation>脚本从第 %1 步继续</translation>
+    </message>
+    <message>
+        <source>The script has not loaded weights that it was seen to save, so its steps count from %1</source>
+        <translation>脚本未加载它先前保存过的权重，因此步数从 %1 开始计</translation>
+    </message>
+</context>
+<context>
+    <name>trial_save</name>
+    <message>
+        <source>A checkpoint has %1, and takes %2 to save</source>
+        <translation>一个检查点为 %1，保存需要 %2</translation>
+    </message>
 </context>
 <context>
     <name>two_batch_sizes</name>
@@ -9095,6 +9436,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>weights_set_aside</name>
+    <message>
+        <source>The run goes back to step %1. The weights of these steps stay in attempts/%2, where --checkpoint still finds them: %3.</source>
+        <translation>任务回到第 %1 步。以下步数的权重保留在 attempts/%2 中，--checkpoint 仍可找到它们：%3。</translation>
+    </message>
+</context>
+<context>
     <name>withdrawn</name>
     <message>
         <source>The request was withdrawn.</source>
@@ -9110,6 +9458,10 @@ Stage %5, rank %6</source>
     <message>
         <source>%1. The rank&apos;s log has the traceback.</source>
         <translation>%1。回溯信息见该 rank 的日志。</translation>
+    </message>
+    <message>
+        <source>A validation batch was tried before training, and failed. %1</source>
+        <translation>训练前试运行了一个验证批次，但失败了。%1</translation>
     </message>
 </context>
 <context>

@@ -1,6 +1,8 @@
 #include "app/cli/output_guard.h"
 
 #include "core/base/message.h"
+#include "core/config/run_config.h"
+#include "core/config/yaml_parser.h"
 #include "core/support/files.h"
 
 #include <QFileInfo>
@@ -53,12 +55,22 @@ bool isReportOfOurs(const QString& path, const QByteArray& start) {
            (hasEnd && markdownEnd.match(QString::fromUtf8(file.readAll())).hasMatch());
 }
 
+/// A YAML file that holds only comments counts too, and so does a broken one, whose error the user should see.
+bool isRunFile(const QString& path, const QByteArray& start) {
+    static const QRegularExpression name(R"(\.(ya?ml|json)\z)", QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression section(R"(^(workload|training|ddp|cluster|output):)",
+                                            QRegularExpression::MultilineOption);
+    if (!path.contains(name)) {
+        return QString::fromUtf8(start).contains(section);
+    }
+    const YamlDocument document = parseYaml(readRunFile(path).text);
+    const auto isSection = [](const YamlNode& node) { return (node.key + ":").contains(section); };
+    return !document.readable || document.root.isNull() || std::ranges::any_of(document.root.children, isSection);
+}
+
 } // namespace
 
 bool isOfKind(const QString& path, OutputKind kind) {
-    static const QRegularExpression runFileName(R"(\.(ya?ml|json)\z)", QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression runFileKey(R"(^(workload|training|ddp|cluster):)",
-                                               QRegularExpression::MultilineOption);
     const QByteArray start = unpackedStart(path);
     switch (kind) {
     case OutputKind::Model:
@@ -74,7 +86,7 @@ bool isOfKind(const QString& path, OutputKind kind) {
     case OutputKind::Schema:
         return QJsonDocument::fromJson(start)["title"] == "Paceline run file";
     case OutputKind::RunFile:
-        return path.contains(runFileName) || QString::fromUtf8(start).contains(runFileKey);
+        return isRunFile(path, start);
     }
     return false;
 }

@@ -158,7 +158,7 @@ void printKeptWeights(const RunData& data) {
     }
     QString text = Cli::tr("Weights are kept of these steps: %1.").arg(stepsOf(all));
     if (const std::optional<BestWeights> best = bestAmong(all, data.state())) {
-        const QString metric = QString::fromStdString(bestMetricOf(data.settings()).name);
+        const QString metric = QString::fromStdString(bestMetricOf(data.state()).name);
         const bool isLast = best->weights.step == all.front().step && best->weights.setAsideIn == 0;
         Message remark =
             isLast ? message("best_weights", "The last has the best %2, %3.")

@@ -30,7 +30,7 @@ QJsonValue bestJson(const RunData& data) {
         return {};
     }
     return QJsonObject{{"step", best->weights.step},
-                       {"metric", QString::fromStdString(bestMetricOf(data.settings()).name)},
+                       {"metric", QString::fromStdString(bestMetricOf(data.state()).name)},
                        {"value", best->value}};
 }
 

@@ -152,17 +152,24 @@ Weights ArtifactStore::weights(const QJsonObject& descriptor) const {
     return weights;
 }
 
-void ArtifactStore::moveFrom(qint64 firstStep, const ArtifactStore& other) const {
-    const std::map<qint64, QJsonObject> all = descriptors();
-    for (const auto& [step, descriptor] : std::ranges::subrange(all.lower_bound(firstStep), all.end())) {
-        std::filesystem::create_directories(toPath(other.folder_ + "/chunks"));
-        for (const QJsonValue named : descriptor["chunks"].toArray()) {
-            const QString hash = QFileInfo(named.toString()).fileName();
-            if (QFileInfo(chunkPath(hash)).isFile()) {
-                linkOrCopy(chunkPath(hash), other.chunkPath(hash));
-            }
+void ArtifactStore::copy(qint64 step, const ArtifactStore& other) const {
+    const QJsonObject descriptor = descriptors()[step];
+    std::filesystem::create_directories(toPath(other.folder_ + "/chunks"));
+    for (const QJsonValue named : descriptor["chunks"].toArray()) {
+        const QString hash = QFileInfo(named.toString()).fileName();
+        if (QFileInfo(chunkPath(hash)).isFile()) {
+            linkOrCopy(chunkPath(hash), other.chunkPath(hash));
         }
-        std::filesystem::rename(toPath(descriptorPath(step)), toPath(other.descriptorPath(step)));
+    }
+    linkOrCopy(descriptorPath(step), other.descriptorPath(step));
+}
+
+void ArtifactStore::moveFrom(qint64 firstStep, const ArtifactStore& other) const {
+    for (const auto& [step, descriptor] : descriptors()) {
+        if (step >= firstStep) {
+            copy(step, other);
+            std::filesystem::remove(toPath(descriptorPath(step)));
+        }
     }
 }
 

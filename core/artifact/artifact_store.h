@@ -23,6 +23,7 @@ public:
     [[nodiscard]] Weights weights(const QJsonObject& descriptor) const;
     /// Keeps the newest `keep` and that of the `best` step, with the chunks that they name.
     void prune(qint64 keep, std::optional<int64_t> best) const;
+    void copy(qint64 step, const ArtifactStore& other) const;
     /// Moves the artifacts from `firstStep` on into another store.
     void moveFrom(qint64 firstStep, const ArtifactStore& other) const;
 

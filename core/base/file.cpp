@@ -47,9 +47,12 @@ void Descriptor::write(std::string_view bytes, const std::filesystem::path& path
     }
 }
 
+/// It leaves room for the rest of a temporary name within the 255 bytes that a name may have.
+constexpr size_t longestStem = 200;
+
 AtomicFile::AtomicFile(std::filesystem::path path)
-    : path_(std::move(path)),
-      temporary_(path_.parent_path() / ("." + path_.filename().string() + "." + std::to_string(::gettid()) + ".part")),
+    : path_(std::move(path)), temporary_(path_.parent_path() / ("." + path_.filename().string().substr(0, longestStem) +
+                                                                "." + std::to_string(::gettid()) + ".part")),
       file_(::open(temporary_.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666)) {
     if (file_.number() < 0) {
         failOnFile(path_, true);

@@ -127,13 +127,8 @@ Batch Dataset::load(Split split, const std::vector<int64_t>& samples, at::Device
         return batch;
     }
     batch.inputs = gather(inputs, graph_.inputShape, float{});
-    // Plain loops: a tensor operation here would start a second pool of threads beside the training thread's.
-    auto* values = batch.inputs.data_ptr<float>();
-    for (size_t left = samples.size(); left > 0; --left, values += means_.size()) {
-        for (size_t i = 0; i < means_.size(); ++i) {
-            values[i] = (values[i] - means_[i]) / deviations_[i];
-        }
-    }
+    // A tensor operation here would start a second pool of threads beside the training thread's.
+    standardize({batch.inputs.data_ptr<float>(), samples.size() * means_.size()}, means_, deviations_);
     return batch;
 }
 

@@ -30,10 +30,16 @@ bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop
         reporter_.add(std::move(done), position);
         // Over NCCL it is in here, reading the device's times, that the host waits for the other ranks.
         const Pulse::Meeting meeting(replica_.pulse());
-        stopping = reporter_.exchange(position.step == step, wantsStop());
+        stopping = reporter_.exchange(position.step == step || knowsOfBadStep(), wantsStop());
     }
     reporter_.exchange(true, true);
     return stopping;
+}
+
+/// All ranks answer alike. Where asking would make the host wait for its GPU, the round's report tells instead.
+bool SyncPolicy::knowsOfBadStep() const {
+    const bool hostRunsAhead = spec_.averaging.nccl && !replica_.workload().hasOptimizer();
+    return !hostRunsAhead && replica_.optimizer().hasGivenUp();
 }
 
 void SyncPolicy::feedFrom(Position position) {

@@ -25,6 +25,7 @@ public:
 
 private:
     /// Has this rank's part of each step from `position` on prepared, by the present shares.
+    [[nodiscard]] bool knowsOfBadStep() const;
     void feedFrom(Position position);
 
     const RankSpec& spec_;

@@ -47,6 +47,7 @@ void Trainer::enter(Generation generation) {
         limitPieces();
         recorder_.event("regrouped", JsonText().add("generation", generation_).add("step", position().step));
     }
+    rememberFiniteBuffers();
     standing_.led = control_.rank() == 0;
     savedAt_ = savedAt_ > 0 ? savedAt_ : recorder_.now();
 }
@@ -238,13 +239,35 @@ std::optional<int> Trainer::takeFirstRanks(const NamedTensors& tensors) {
     return other;
 }
 
+/// The last step's loss and gradient were finite, but its update or a running statistic can still have overflowed.
 void Trainer::checkFinite() {
     for (const auto& [name, tensor] : workload_.state()) {
-        // The last step's loss and gradient were finite, but its update can still have overflowed.
-        if (!masks_.contains(name) && !isAllFinite(tensor)) {
-            throw Failure(message("not_finite", "%1 is not finite after step %2, and was not saved. Lower training.lr.")
-                              .arg(name)
-                              .arg(position().step));
+        if (masks_.contains(name) || isAllFinite(tensor)) {
+            continue;
+        }
+        Message text =
+            finiteBuffers_.contains(name)
+                ? message("not_finite", "The buffer %1 is not finite after step %2, although the loss was. "
+                                        "Look for huge values in the data.")
+                : message("not_finite", "%1 is not finite after step %2, and was not saved. Lower training.lr.");
+        throw Failure(std::move(text).arg(name).arg(position().step));
+    }
+}
+
+void Trainer::rememberFiniteBuffers() {
+    constexpr size_t largestBytes = 256 << 10;
+    for (const auto& [name, buffer] : workload_.buffers()) {
+        if (buffer.is_floating_point() && buffer.nbytes() <= largestBytes && isAllFinite(buffer)) {
+            finiteBuffers_[name] = buffer.clone();
+        }
+    }
+}
+
+void Trainer::restoreFiniteBuffers() {
+    for (const auto& [name, buffer] : workload_.buffers()) {
+        const auto copy = finiteBuffers_.find(name);
+        if (copy != finiteBuffers_.end() && copy->second.sizes() == buffer.sizes() && !isAllFinite(buffer)) {
+            buffer.copy_(copy->second);
         }
     }
 }
@@ -252,6 +275,7 @@ void Trainer::checkFinite() {
 /// Equal sums give equal weights only if all ranks round alike, which different processors need not do.
 void Trainer::reconcileWeights() {
     checkFinite();
+    rememberFiniteBuffers();
     if (levelCopies(team_, workload_.parameters())) {
         policy_->takeWeights();
     }

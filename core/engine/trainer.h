@@ -59,6 +59,9 @@ private:
     /// Returns the first rank whose tensors differed.
     std::optional<int> takeFirstRanks(const NamedTensors& tensors);
     void checkFinite();
+    void rememberFiniteBuffers();
+    /// So that an overflow in batch statistics doesn't keep good weights from being saved.
+    void restoreFiniteBuffers();
     void reconcileWeights();
 
     [[nodiscard]] bool endsEpochs(int64_t period);
@@ -94,6 +97,7 @@ private:
     std::unique_ptr<Policy> policy_; ///< From the first generation on.
     Standing standing_;
     std::set<std::string> masks_; ///< Tensors that held infinities from the start.
+    NamedTensors finiteBuffers_;  ///< Copies of the small buffers, from the last pause.
     bool toldOfRounding_ = false;
     bool toldOfBestMetric_ = false;
     double savedAt_ = 0; ///< On the run's clock: the end of the last save, or the start of training.

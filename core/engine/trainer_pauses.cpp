@@ -75,7 +75,7 @@ bool Trainer::validate() {
     recorder_.add(std::move(records));
     recorder_.event("evaluated", JsonText().add("metrics", metrics).add("step", step));
     if (best) {
-        recorder_.flush(); // Whoever finds the marker also finds the figure.
+        recorder_.awaitWritten(); // Whoever finds the marker also finds the figure.
         markBest(spec_.checkpoints.folder, step);
         prune();
     }
@@ -83,19 +83,20 @@ bool Trainer::validate() {
 }
 
 std::optional<Score> Trainer::newBestOf(const std::vector<Reading>& means) {
-    const BestMetric& metric = spec_.checkpoints.bestMetric;
     std::map<std::string, double> values;
     std::vector<std::string> names;
     for (const Reading& mean : means) {
         values[mean.name] = mean.value;
         names.push_back(mean.name);
     }
+    const BestMetric metric = spec_.checkpoints.bestMetric.among(values);
     const bool isMissing =
         !metric.name.empty() && !values.contains(metric.name) && !values.contains("val_" + metric.name);
     if (isMissing && leads() && !std::exchange(toldOfBestMetric_, true)) {
         Message text = message("no_best_metric", "Validation gives no %1, so no best checkpoint is kept. Set "
                                                  "training.best_metric to one of these: %2.");
-        recorder_.event("warning",
+        // It is an incident only if the user has chosen the metric.
+        recorder_.event(metric.name == "val_loss" ? "note" : "warning",
                         JsonText().add("message", std::move(text).arg(metric.name).arg(c10::Join(", ", names))));
     }
     const std::optional<double> value = metric.valueIn(values);
@@ -136,6 +137,7 @@ bool Trainer::saveAlone() {
     if (good->step <= standing_.savedStep) {
         return true;
     }
+    restoreFiniteBuffers();
     checkFinite();
     enterPhase("saving");
     services_.pulse.enter(SpanKind::Checkpoint);

@@ -151,7 +151,7 @@ private:
 
 WorkPlaces WorkPlaces::of(const RunDirectory& run, bool remote) {
     if (remote) {
-        return {"work/" + run.id(), "kept/" + run.id() + "/work.json", "kept/" + run.id()};
+        return {"work/" + run.id(), "names/" + run.id() + ".work.json", "kept/" + run.id()};
     }
     return {run.work(), run.path() + "/work.json", run.path() + "/attempts"};
 }

@@ -4,6 +4,7 @@
 #include "core/support/files.h"
 
 #include <QDir>
+#include <QRegularExpression>
 
 #include <ranges>
 #include <set>
@@ -56,6 +57,11 @@ BestMetric bestMetricOf(const QJsonObject& settings) {
     return {name == "none" ? "" : name, mode == "auto" ? isHigherBetter(name).value_or(false) : mode == "max"};
 }
 
+BestMetric bestMetricOf(const RunState& state) {
+    const BestMetric named = bestMetricOf(state.request["settings"].toObject());
+    return state.evaluations.empty() ? named : named.among(state.evaluations.back().metrics);
+}
+
 const Evaluation* evaluationOf(const KeptWeights& weights, const RunState& state) {
     const int last = weights.setAsideIn > 0 ? weights.setAsideIn : state.attempt;
     // An attempt that began before this step has trained it again, so what came before that was of other weights.
@@ -72,8 +78,19 @@ const Evaluation* evaluationOf(const KeptWeights& weights, const RunState& state
     return found;
 }
 
+std::vector<KeptWeights> validatedSince(int attempt, std::vector<KeptWeights> candidates, const RunState& state) {
+    std::erase_if(candidates, [&](const KeptWeights& weights) {
+        const Evaluation* evaluation = evaluationOf(weights, state);
+        return evaluation == nullptr || evaluation->attempt < attempt;
+    });
+    return candidates;
+}
+
 std::optional<BestWeights> bestAmong(std::vector<KeptWeights> candidates, const RunState& state) {
-    const BestMetric metric = bestMetricOf(state.request["settings"].toObject());
+    const BestMetric metric = bestMetricOf(state);
+    if (std::vector<KeptWeights> recent = validatedSince(state.dataChangedIn, candidates, state); !recent.empty()) {
+        candidates = std::move(recent);
+    }
     std::ranges::stable_sort(candidates, {}, &KeptWeights::step);
     std::optional<BestWeights> best;
     std::optional<Score> score;
@@ -96,28 +113,37 @@ KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const 
     if (choice == "best") {
         return chooseBestWeights(run, state);
     }
-    bool isNumber = false;
-    const qint64 step = choice.toLongLong(&isNumber);
-    if (!isNumber) {
+    static const QRegularExpression stepAndAttempt(R"(\A(\d{1,18})(?:@(\d{1,9}))?\z)");
+    const QRegularExpressionMatch parts = stepAndAttempt.match(choice);
+    if (!parts.hasMatch()) {
         throw Failure(message("bad_checkpoint", "--checkpoint takes best, last or a step, not '%1'.").arg(choice));
     }
     const std::vector<KeptWeights> all = keptWeights(run);
-    if (const auto found = std::ranges::find(all, step, &KeptWeights::step); found != all.end()) {
-        return *found;
+    for (const KeptWeights& weights : all) {
+        const bool isInPlace = parts.captured(2).isEmpty() || weights.setAsideIn == parts.captured(2).toInt();
+        if (weights.step == parts.captured(1).toLongLong() && isInPlace) {
+            return weights;
+        }
     }
     Message text = all.empty() ? message("no_checkpoint", "%1 has no checkpoint yet.")
                                : message("no_checkpoint", "%1 has no checkpoint of step %2. Choose one of these: %3.");
-    throw Failure(std::move(text).arg(run.label()).arg(step).arg(stepsOf(all)));
+    throw Failure(std::move(text).arg(run.label()).arg(choice).arg(stepsOf(all)));
 }
 
 QString stepsOf(const std::vector<KeptWeights>& weights) {
-    std::set<qint64> steps;
+    std::map<qint64, std::vector<KeptWeights>> byStep;
     for (const KeptWeights& one : weights) {
-        steps.insert(one.step);
+        byStep[one.step].push_back(one);
     }
     QStringList texts;
-    for (const qint64 step : steps) {
+    for (const auto& [step, versions] : byStep) {
         texts << QString::number(step);
+        for (const KeptWeights& other : versions | std::views::drop(1)) {
+            std::error_code noSuchFile;
+            if (!std::filesystem::equivalent(other.checkpoint, versions.front().checkpoint, noSuchFile)) {
+                texts << QString("%1@%2").arg(step).arg(other.setAsideIn);
+            }
+        }
     }
     return texts.join(", ");
 }

@@ -22,22 +22,27 @@ struct KeptWeights {
 std::vector<KeptWeights> keptWeights(const RunDirectory& run);
 
 BestMetric bestMetricOf(const QJsonObject& settings);
+/// The one that counts, given the metrics that the run's validation has.
+BestMetric bestMetricOf(const RunState& state);
 
 /// The validation of just these weights, if there was one.
 const Evaluation* evaluationOf(const KeptWeights& weights, const RunState& state);
+
+/// Those of the candidates that this attempt or a later one has validated.
+std::vector<KeptWeights> validatedSince(int attempt, std::vector<KeptWeights> candidates, const RunState& state);
 
 struct BestWeights {
     KeptWeights weights;
     double value = 0;
 };
 
-/// By the metric that the run's settings name now.
+/// By the metric that the run's settings name now. Once changed data has been validated, only its figures count.
 std::optional<BestWeights> bestAmong(std::vector<KeptWeights> candidates, const RunState& state);
 
-/// `choice` is what --checkpoint takes: best, or a step. Throws a Failure that names the steps there are.
+/// `choice` is what --checkpoint takes: best, STEP or STEP@ATTEMPT. Throws a Failure that names the steps there are.
 KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const QString& choice);
 
-/// "48, 160, 176", each step once.
+/// "48, 160, 160@1, 176". With @ come weights that were set aside in that attempt, where their step was saved again.
 QString stepsOf(const std::vector<KeptWeights>& weights);
 
 } // namespace paceline

@@ -23,6 +23,11 @@ Recorder::~Recorder() {
     flush();
 }
 
+void Recorder::awaitWritten() {
+    std::unique_lock lock(mutex_);
+    written_.wait(lock, [this] { return unwritten_ == 0 || error_ || closing_; });
+}
+
 void Recorder::flush() {
     {
         const std::lock_guard lock(mutex_);
@@ -43,6 +48,7 @@ void Recorder::add(Records records) {
     {
         const std::lock_guard lock(mutex_);
         pending_.push_back(std::move(records));
+        ++unwritten_;
     }
     wake_.notify_one();
 }
@@ -80,6 +86,8 @@ void Recorder::writeUntilClosed() {
         }
         lock.lock();
         error_ = error_ ? error_ : error;
+        unwritten_ -= taken.size();
+        written_.notify_all();
     }
 }
 

@@ -25,6 +25,8 @@ public:
     void add(Records records);
     /// Adds `fields` as an event, with its type and the time.
     void event(std::string_view type, JsonText fields = {});
+    /// Returns when other processes can read all that has been added so far, or when writing has failed.
+    void awaitWritten();
     /// Returns when all that has been added is on the disk. Nothing is written after it.
     void flush();
     /// Throws what a write has failed with, if one has.
@@ -37,7 +39,9 @@ private:
     double zero_ = 0;
     std::mutex mutex_;
     std::condition_variable wake_;
+    std::condition_variable written_;
     std::vector<Records> pending_;
+    size_t unwritten_ = 0; ///< Those that are pending, and those that the writer has taken.
     std::exception_ptr error_;
     bool closing_ = false;
     std::thread writer_;

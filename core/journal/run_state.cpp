@@ -248,7 +248,10 @@ void RunState::applyAttempt(const QJsonObject& event) {
     stage_ = event["queued"].isDouble() ? Stage::Queued : Stage::Starting;
     stopping = connected = isLookingForRanks = isConcluding = false;
     dataAcceptedIn = event["accepts_changed_data"].toBool() ? attempt : dataAcceptedIn;
-    changedCode += event["changed_code"].toVariant().toStringList();
+    for (const QString& name : event["changed_code"].toVariant().toStringList()) {
+        changedCode << name;
+        modulesChangedIn = name.endsWith(".py") ? attempt : modulesChangedIn;
+    }
     data_.clear();
     outputs.clear();
     question = generation = plan = {};
@@ -275,6 +278,9 @@ void RunState::applyIncident(const QJsonObject& event, Incident incident) {
     for (RankState& rank : ranks) {
         rank.late = rank.late || (incident.kind == "late" && incident.rank == rank.rank);
         rank.stuck = rank.stuck || (incident.kind == "stuck" && incident.rank == rank.rank);
+    }
+    if (incident.kind == "data_changed" && !incident.fatal) {
+        dataChangedIn = attempt;
     }
     tell(event, incident.located(), incident.fatal ? Happening::Weight::Error : Happening::Weight::Warning);
     story.back().detail = incident.kind == "stuck" ? incident.log : QString();

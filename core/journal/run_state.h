@@ -194,6 +194,8 @@ public:
     std::vector<Evaluation> evaluations;
     QMap<QString, DataIdentity> launchedData; ///< By host, as the last launch found it.
     int dataAcceptedIn = 0;                   ///< The last attempt that was told to go on with changed data.
+    int dataChangedIn = 0;                    ///< The last attempt that found its data changed.
+    int modulesChangedIn = 0;                 ///< The last attempt that took a changed Python file.
     QStringList changedCode;                  ///< The files that any resume has taken anew from the project.
     QMap<QString, QJsonObject> sshHosts;      ///< By name, the settings of each that any attempt has had ranks on.
     QMap<QString, HostOutputs> outputs;       ///< By host, at the end of the last attempt.

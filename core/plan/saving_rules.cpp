@@ -18,6 +18,18 @@ double secondsBetweenSaves(std::optional<double> minutes, double saveSeconds) {
     return *minutes > 0 ? *minutes * 60 : std::numeric_limits<double>::infinity();
 }
 
+BestMetric BestMetric::among(const std::map<std::string, double>& metrics) const {
+    if (name != "val_loss" || metrics.contains(name)) {
+        return *this;
+    }
+    for (const auto& [other, value] : metrics) {
+        if (const std::optional<bool> higher = isHigherBetter(other)) {
+            return {other, *higher};
+        }
+    }
+    return *this;
+}
+
 std::optional<double> BestMetric::valueIn(const std::map<std::string, double>& metrics) const {
     const auto found = metrics.find(metrics.contains(name) ? name : "val_" + name);
     if (name.empty() || found == metrics.end() || !std::isfinite(found->second)) {

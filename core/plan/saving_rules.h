@@ -25,6 +25,8 @@ struct BestMetric {
     std::string name; ///< Empty if no best checkpoint is kept. It may lack the prefix val_.
     bool higherIsBetter = false;
 
+    /// Itself, unless it is val_loss and a validation lacks that: then the first metric whose name gives a direction.
+    [[nodiscard]] BestMetric among(const std::map<std::string, double>& metrics) const;
     /// Its value among the metrics of one validation. Empty if it is missing, or not finite.
     [[nodiscard]] std::optional<double> valueIn(const std::map<std::string, double>& metrics) const;
     /// Of two equal values the earlier stays the best.

@@ -265,9 +265,7 @@ void Cluster::startRanks(const Hosts& hosts, const Answers& places, QJsonObject 
         QJsonObject own = places[host.index()];
         std::ranges::for_each(plan.keys(), [&](const QString& key) { own[key] = plan.value(key); });
         own["address"] = addresses[host.index()];
-        return [own](Agent& agent, HostSetup& setup) {
-            return agent.call("launch", {{"folder", setup.attemptFolder()}, {"plan", own}}).fields;
-        };
+        return [own](Agent& agent, HostSetup& setup) { return setup.launch(agent, own); };
     };
     const qsizetype first = plan.contains("store_address") ? 1 : 0;
     if (first > 0) {

@@ -192,7 +192,6 @@ void HostRunner::closeAttempt(bool hasBrought) {
     }
     if (hasBrought && attempt_.isTrial()) {
         agent().call("remove", {{"path", setup_.workPlaces().work}});
-        agent().call("remove", {{"path", setup_.workPlaces().kept}});
     }
 }
 
@@ -295,7 +294,7 @@ void HostRunner::startKeeper(const Directive& directive, const QJsonObject& live
         patchesSent_ = 0;
         realign(agent(), setup_.attemptFolder(), attempt_.run.attempt(attempt_.number),
                 filesOf(directive.lives.keys(), true));
-        agent().call("launch", {{"folder", setup_.attemptFolder()}, {"plan", QJsonObject::fromVariantMap(plan)}});
+        setup_.launch(agent(), QJsonObject::fromVariantMap(plan));
     } catch (const Failure& failure) {
         if (failure.reason().code == "link_lost") {
             throw;

@@ -183,6 +183,15 @@ void HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
         {"data_changed", {}, name(), message("data_changed", "%1 The run goes on with it.").arg(finding)});
 }
 
+QJsonObject HostSetup::launch(Agent& agent, const QJsonObject& plan) {
+    const QJsonObject answer = agent.call("launch", {{"folder", attemptFolder()}, {"plan", plan}}).fields;
+    for (const QJsonValue note : answer["notes"].toArray()) {
+        const Message text = messageFromJson(note.toObject());
+        attempt_.log.addIncident({QString::fromStdString(text.code), {}, name(), text});
+    }
+    return answer;
+}
+
 void HostSetup::collectOutputs(Agent& agent, const std::function<void()>& onProgress) {
     if (workloadKind(settings_) == WorkloadKind::Model || attempt_.isTrial()) {
         return;

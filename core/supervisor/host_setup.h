@@ -55,7 +55,11 @@ public:
     void report(const Message& activity);
 
     [[nodiscard]] int index() const { return index_; }
-    [[nodiscard]] const QJsonObject& entry() const { return entry_; }
+    [[nodiscard]] const QJsonObject& entry() const {
+        return entry_;
+    } /// Starts the host's ranks, and returns the agent's answer.
+    QJsonObject launch(Agent& agent, const QJsonObject& plan);
+
     [[nodiscard]] QString name() const { return entry_["name"].toString(); }
     [[nodiscard]] bool isRemote() const { return entry_.contains("ssh"); }
     [[nodiscard]] QString runFolder() const;

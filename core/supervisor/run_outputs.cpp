@@ -5,13 +5,17 @@
 #include "core/support/files.h"
 #include "core/support/number_text.h"
 
+#include <QDir>
 #include <QSet>
 
 namespace paceline {
 namespace {
 
 Message whereOutputsAre(const RunDirectory& run, const QString& host, const HostOutputs& outputs) {
-    return message("outputs", "The files that were written on %1 are in %2 (%3 in all, %4).")
+    Message text = outputs.folder == "work"
+                       ? message("outputs", "What your code wrote on this machine is in %2 (files: %3, %4).")
+                       : message("outputs", "What your code wrote on %1 is in %2 (files: %3, %4).");
+    return std::move(text)
         .arg(host)
         .arg(run.path() + "/" + outputs.folder)
         .arg(countText(outputs.files))
@@ -37,12 +41,19 @@ std::vector<Message> describeOutputs(const RunDirectory& run, const RunState& st
             lines.push_back(whereOutputsAre(run, host, outputs));
         }
         if (outputs.filesLeft > 0) {
-            lines.push_back(message("outputs", "These files, %2, were left on %1, past output.fetch_limit_mb: %3. To "
-                                               "get them: paceline fetch %4")
+            lines.push_back(message("outputs",
+                                    "These files, %2, were left on %1, as they are past output.fetch_limit_mb or could "
+                                    "not be copied: %3. To get them: paceline fetch %4")
                                 .arg(host)
                                 .arg(bytesText(static_cast<double>(outputs.bytesLeft)))
                                 .arg(namesOfOutputsLeft(outputs))
                                 .arg(run.label()));
+        }
+    }
+    for (const QString& host : QDir(run.outputs()).entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
+        if (!told.contains("outputs/" + host)) {
+            lines.push_back(
+                message("outputs", "Files that were fetched earlier are in %1.").arg(run.outputs() + "/" + host));
         }
     }
     QStringList unheard;

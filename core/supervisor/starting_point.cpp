@@ -88,12 +88,24 @@ bool StartingPoint::takeArtifact(const KeptWeights& candidate) {
     return true;
 }
 
-std::optional<BestWeights> StartingPoint::remainingBest() const {
+std::optional<BestWeights> StartingPoint::bestSince(int attempt) const {
     std::vector<KeptWeights> remaining = keptWeights(run_);
     std::erase_if(remaining, [this](const KeptWeights& weights) {
         return weights.setAsideIn > 0 || weights.step >= firstStepSetAside();
     });
-    return bestAmong(remaining, state_);
+    return bestAmong(validatedSince(attempt, remaining, state_), state_);
+}
+
+int StartingPoint::lastChange() const {
+    return std::max(state_.modulesChangedIn, state_.dataAcceptedIn);
+}
+
+void StartingPoint::setAsideCopyOf(const KeptWeights& weights, const QString& folder) const {
+    if (!weights.checkpoint.empty()) {
+        linkOrCopy(toText(weights.checkpoint), folder + "/checkpoints/" + toText(weights.checkpoint.filename()));
+    } else {
+        ArtifactStore(run_.artifacts()).copy(weights.step, ArtifactStore(folder + "/artifacts"));
+    }
 }
 
 QJsonObject StartingPoint::toJson() const {
@@ -109,7 +121,7 @@ QJsonObject StartingPoint::toJson() const {
         start["position"] = descriptor_["position"];
         start["train_seconds"] = descriptor_["position"]["train_seconds"].toDouble(state_.trainSeconds);
     }
-    if (const std::optional<BestWeights> best = remainingBest()) {
+    if (const std::optional<BestWeights> best = bestSince(lastChange())) {
         start["best"] = QJsonObject{{"step", best->weights.step}, {"value", best->value}};
     }
     return start;
@@ -122,6 +134,9 @@ void StartingPoint::commit() const {
     std::erase_if(later, [this](const KeptWeights& weights) {
         return weights.setAsideIn > 0 || weights.step < firstStepSetAside();
     });
+    if (const std::optional<BestWeights> best = bestSince(0); best && state_.launchedAttempt < lastChange()) {
+        setAsideCopyOf(best->weights, aside);
+    }
     for (const KeptWeights& weights : later) {
         if (!weights.checkpoint.empty()) {
             std::filesystem::create_directories(toPath(aside + "/checkpoints"));
@@ -132,7 +147,7 @@ void StartingPoint::commit() const {
     if (chosen_.setAsideIn > 0 && !checkpoint_.isEmpty()) {
         linkOrCopy(checkpoint_, run_.checkpoints() + "/" + toText(chosen_.checkpoint.filename()));
     }
-    if (const std::optional<BestWeights> best = remainingBest()) {
+    if (const std::optional<BestWeights> best = bestSince(lastChange())) {
         markBest(toPath(run_.checkpoints()), best->weights.step);
     } else {
         std::filesystem::remove(bestMarkerOf(toPath(run_.checkpoints())));

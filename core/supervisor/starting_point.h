@@ -34,7 +34,12 @@ private:
     bool takeArtifact(const KeptWeights& candidate);
     /// The first step of those in the run's own folders that commit() sets aside.
     [[nodiscard]] qint64 firstStepSetAside() const { return chosen_.setAsideIn > 0 ? chosen_.step : chosen_.step + 1; }
-    [[nodiscard]] std::optional<BestWeights> remainingBest() const;
+    /// Among the weights that stay in the run's own folders, and that this attempt or a later one has validated.
+    [[nodiscard]] std::optional<BestWeights> bestSince(int attempt) const;
+    /// The last attempt with other code or data. Earlier figures may not compare with its own, so the ranks look for
+    /// the best afresh, and a copy of the earlier best is set aside.
+    [[nodiscard]] int lastChange() const;
+    void setAsideCopyOf(const KeptWeights& weights, const QString& folder) const;
 
     RunDirectory run_;
     RunState state_;

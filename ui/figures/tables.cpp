@@ -137,7 +137,7 @@ Table Figures::hosts(const RunData& data) {
 }
 
 Table Figures::checkpoints(const RunData& data) {
-    const BestMetric metric = bestMetricOf(data.settings());
+    const BestMetric metric = bestMetricOf(data.state());
     const QString heading = metric.name.empty() ? tr("Validation") : QString::fromStdString(metric.name);
     Table table{{tr("Step"), heading, tr("Size"), tr("Published weights"), tr("File")}, "rrrll"};
     const std::vector<KeptWeights> all = keptWeights(data.directory());

@@ -61,7 +61,9 @@ def make(link: Link, folder: Path, content: str, routes: list[list[list[str]]]) 
             try:
                 for command in route:
                     link.send({"progress": {"line": " ".join(part for part in command if "\n" not in part)}})
-                    link.run(command, {**os.environ, "PYTHONPATH": str(folder / "rattler")})
+                    link.run(
+                        command, {**os.environ, "PYTHONPATH": str(folder / "rattler"), "MAMBA_COMPILE_PYC": "false"}
+                    )
                 break
             except Failure as failure:
                 if route is routes[-1]:
@@ -75,8 +77,18 @@ def install(link: Link, torch: str = TORCH) -> dict[str, Any]:
     if os.environ.get("PACELINE_PYTHON"):
         return {}
     folder = link.path("env")
-    # pip's wheel for Linux is the CUDA build, and runs on the CPU as well.
-    pip = [str(folder / "bin/python"), "-m", "pip", "install", "-q", f"torch=={torch}", f"numpy=={NUMPY}"]
+    # pip's wheel for Linux is the CUDA build, and runs on the CPU as well. Python compiles the modules that are
+    # imported by itself, and those are a small part of all.
+    pip = [
+        str(folder / "bin/python"),
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-compile",
+        f"torch=={torch}",
+        f"numpy=={NUMPY}",
+    ]
     routes = [[[sys.executable, "-m", "venv", str(folder)], pip]]
     if conda := find_conda(link):
         build = f"pytorch={torch}={'cuda' if machine.gpus() else 'cpu'}*"

@@ -56,8 +56,7 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
         plan
     ):
         plan[key] = str(link.path(plan[key]))
-    if "work" in plan:
-        work.prepare(link, plan)
+    notes = work.prepare(link, plan) if "work" in plan else []
     plan["interface"] = network.interface_of(plan["address"])
     with contextlib.ExitStack() as held:
         alive = held.enter_context(stem.with_suffix(".lock").open("w"))
@@ -89,7 +88,7 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
         )
         alive.write(str(process.pid))
         threading.Thread(target=process.wait, daemon=True).start()
-    return {"store_port": plan.get("store_port")}
+    return {"store_port": plan.get("store_port"), "notes": [note.message for note in notes]}
 
 
 def keeper_pid(folder: Path, host: int) -> int | None:

@@ -82,6 +82,8 @@ def discard(link: Link, names: list[str]) -> dict[str, Any]:
             else:
                 link.path(name).unlink()
             os.unlink(lock.name)
+        if name.startswith("work/"):
+            link.path(f"names/{name[5:]}.work.json").unlink(missing_ok=True)
     with link.exclusively("blobs"):
         for blob in link.path("blobs").glob("*"):
             if blob.stat().st_nlink == 1:

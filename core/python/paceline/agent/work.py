@@ -94,17 +94,28 @@ def keep_written(link: Link, work: Path, record: Record, kept: Path) -> None:
         copy_whole(link, work / name, folder / name)
 
 
-def take_new_code(link: Link, work: Path, snapshot: Path, before: dict[str, str], now: dict[str, str]) -> None:
-    """A file that the snapshot has not changed stays as it is, even if the ranks or the user have changed it here."""
-    for name in {*before, *now}:
-        if before.get(name) == now.get(name):
-            continue
-        if name in now:
+def take_new_code(link: Link, work: Path, snapshot: Path, before: dict[str, str], now: dict[str, str]) -> list[str]:
+    """Returns the files that it has left alone, though the snapshot changes them, because they were written here.
+
+    That protects a checkpoint which has the name of a file in the project. Python files are always replaced.
+    """
+    left_alone = []
+    for name in sorted(name for name in {*before, *now} if before.get(name) != now.get(name)):
+        is_replaceable = (
+            name.endswith(".py")
+            or not (work / name).exists()
+            or before.get(name) == UNKNOWN_HASH
+            or any(is_as_in_snapshot(link, work, name, code) for code in (before, now))
+        )
+        if not is_replaceable:
+            left_alone += [name] if name in now else []
+        elif name in now:
             copy_whole(link, snapshot / name, work / name)
-        elif name.endswith(".py") or is_as_in_snapshot(link, work, name, before):
+        else:
             (work / name).unlink(missing_ok=True)
         # Python would take a compiled file of the same second and size for the new source's.
         shutil.rmtree((work / name).parent / "__pycache__", ignore_errors=True)
+    return left_alone
 
 
 def create(work: Path, snapshot: Path) -> None:
@@ -126,22 +137,39 @@ def link_data(work: Path, plan: dict[str, Any]) -> None:
         fresh.replace(place)
 
 
-def prepare(link: Link, plan: dict[str, Any]) -> None:
-    """Before an attempt's first rank starts here. Several hosts of a run may share the folder, and do this once."""
+def update(link: Link, plan: dict[str, Any], record: Record | None, code: dict[str, str]) -> list[Failure]:
+    work, snapshot = Path(plan["work"]), Path(plan["code"])
+    if not work.exists():
+        create(work, snapshot)
+        text = (
+            "The script starts in a new working folder here, without the files of earlier attempts. If it is to go on "
+            "from one of them, stop the run, copy the file into %1, and resume."
+        )
+        return [Failure("new_work_folder", text, work)] if "script" in plan and plan["earlier_attempt"] else []
+    unrecorded = {**code, **dict.fromkeys(plan["changed_code"], UNKNOWN_HASH)}
+    record = record or Record(max(1, plan["earlier_attempt"]), unrecorded, {})
+    keep_written(link, work, record, Path(plan["kept"]))
+    names = take_new_code(link, work, snapshot, record.code, code)
+    text = "The run has written these files itself, so it keeps its own in %2 and doesn't take the project's: %1."
+    return [Failure("own_files_kept", text, ", ".join(names)[:500], work)] if names else []
+
+
+def prepare(link: Link, plan: dict[str, Any]) -> list[Failure]:
+    """Returns what the user should be told.
+
+    It runs before an attempt's first rank starts here. Several hosts of a run may share the folder, and do this once.
+    """
     work, snapshot, record_file = Path(plan["work"]), Path(plan["code"]), Path(plan["record"])
+    notes = []
     with link.exclusively(f"work-{plan['run_id']}"):
         record = Record.read(record_file)
         code = {name: files.sha256_of(link, snapshot / name) for name in stamps_in(link, snapshot)}
         if not (work.exists() and record and (record.attempt, record.code) == (plan["attempt"], code)):
-            if work.exists():
-                unrecorded = {**code, **dict.fromkeys(plan["changed_code"], UNKNOWN_HASH)}
-                record = record or Record(max(1, plan["earlier_attempt"]), unrecorded, {})
-                keep_written(link, work, record, Path(plan["kept"]))
-                take_new_code(link, work, snapshot, record.code, code)
-            else:
-                create(work, snapshot)
-            Record(plan["attempt"], code, stamps_in(link, work)).write(record_file)
+            notes = update(link, plan, record, code)
+            if not plan["trial"]:
+                Record(plan["attempt"], code, stamps_in(link, work)).write(record_file)
         link_data(work, plan)
+    return notes
 
 
 def outputs(link: Link, work: str, record: str, kept: str) -> dict[str, Any]:

@@ -237,7 +237,7 @@ class Adapter:
     def save(self, with_optimizer: bool, lenient: bool) -> tuple[bytes, dict[str, Any]]:
         """If the run is failing because state_dict() does, the weights are still worth saving."""
         try:
-            return saved_state.split(self.saved(with_optimizer), self.rank)
+            return saved_state.split({**self.saved(with_optimizer), "after_failure": lenient}, self.rank)
         except Exception:
             if not lenient:
                 raise
@@ -261,7 +261,8 @@ class Adapter:
         if own["extra_state"]:
             self.model.load_state_dict(saved_state.with_tensors(own["extra_state"], tensors), strict=False)
         if "workload" in own and hasattr(self.workload, "load_state_dict"):
-            self.workload.load_state_dict(saved_state.with_tensors(own["workload"], tensors))
+            state = saved_state.with_tensors(own["workload"], tensors)
+            self.workload.load_state_dict(self.without_bad_step(state) if own.get("after_failure") else state)
         if self.optimizer:
             sources = [ranks[place]] if same_ranks and "optimizer" in own else ranks
             states = (saved_state.with_tensors(self.unpack(data).get("optimizer"), named) for data, named in sources)
@@ -270,6 +271,15 @@ class Adapter:
             self.set_random_state(saved_state.with_tensors(own["random"], tensors))
         else:
             seed_everything(self.loader.recipe.seed + (step << 16) + self.rank + 1)
+
+    def without_bad_step(self, state: Any) -> Any:
+        """The workload has seen the step that failed, so a running mean of the loss, say, may be NaN for good."""
+        changed: list[str] = []
+        state = saved_state.made_finite(state, self.workload.state_dict(), "state_dict()", changed)
+        if changed:
+            text = "The step that failed left values that are not finite in %1. They start afresh."
+            self.notes.append(Failure("state_not_finite", text, ", ".join(sorted(changed))[:200]).message)
+        return state
 
     def take_patch(self, patch: str) -> bool:
         settings, recipe = json.loads(patch)["settings"], self.loader.recipe

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 import io
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -74,3 +75,23 @@ def split(state: Any, rank: int) -> tuple[bytes, dict[str, Any]]:
 def with_tensors(state: Any, tensors: dict[str, Any]) -> Any:
     """Puts copies of `tensors`, which are read-only views of the checkpoint, in place of their names."""
     return replaced(state, is_name, lambda name: tensors[name[KEY]].clone())
+
+
+def is_finite(value: Any) -> bool:
+    if isinstance(value, torch.Tensor):
+        return not value.is_floating_point() or bool(value.isfinite().all())
+    return not isinstance(value, float) or math.isfinite(value)
+
+
+def made_finite(saved: Any, fresh: Any, name: str, changed: list[str]) -> Any:
+    """Where `saved` has a value that isn't finite, takes the one from `fresh`, and adds its name to `changed`."""
+    if isinstance(saved, dict) and isinstance(fresh, dict):
+        for key in saved.keys() & fresh.keys():
+            saved[key] = made_finite(saved[key], fresh[key], f"{name}[{key!r}]", changed)
+    elif type(saved) in (list, tuple) and type(fresh) is type(saved) and len(saved) == len(fresh):
+        pairs = enumerate(zip(saved, fresh))
+        return type(saved)(made_finite(one, other, f"{name}[{index}]", changed) for index, (one, other) in pairs)
+    elif not is_finite(saved) and is_finite(fresh):
+        changed.append(name)
+        return fresh
+    return saved
