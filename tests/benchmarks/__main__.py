@@ -13,6 +13,7 @@ from benchmarks import (
     pipeline,
     prediction,
     recording_cost,
+    saving,
     slow_link,
     window,
 )
@@ -34,6 +35,7 @@ def main():
         "planning",
         "window",
         "exports",
+        "saving",
     ]
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -73,6 +75,8 @@ def main():
                 window.measure(paceline, options.repeats)
             elif part == "exports":
                 exports.measure(paceline)
+            elif part == "saving":
+                saving.measure(paceline)
             else:
                 against_ddp.compare(paceline, part, options.repeats)
 

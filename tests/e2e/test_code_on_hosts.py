@@ -77,7 +77,7 @@ def test_a_relative_path_to_the_data_follows_a_new_data_root(paceline):
     write(app, {"main.py": "print(open('data/rows').read())", "data/rows": "first"})
     write(moved, {"rows": "second"})
     run = paceline.train({"workload": {"script": {"path": "app/main.py"}, "dataset": {"root": "app/data"}}})
-    paceline("resume", run.path, "--set", f"cluster.hosts[0].data_root={moved}")
+    paceline("resume", run.path, "--set", f"cluster.hosts[0].data_root={moved}", "--accept-changed-data")
     assert [(run.path / f"attempts/{attempt}/rank-0.log").read_text().split()[-1] for attempt in (1, 2)] == [
         "first",
         "second",

@@ -87,7 +87,7 @@ def test_runs_start_in_order_with_the_code_they_were_queued_with(paceline, gated
     assert "taken out of the queue" in paceline("stop", third.path).stdout
     assert third.status()["state"] == "stopped"
     gated.wait_behind(fourth, second)
-    paceline("resume", third.path, "--queue", "--detach")
+    paceline("resume", third.path, "--queue", "--detach", "--keep-code")
     assert [event["install_packages"] for event in third.supervisor_events("attempt")] == [True, True]
     gated.wait_behind(third, fourth)
 

@@ -97,7 +97,7 @@ def test_compiled_code_and_threads_that_outlive_the_body(paceline):
 
 
 def test_restarts_share_a_working_folder_and_have_a_limit(paceline):
-    run = paceline.train(script_file(paceline, "crash"))
+    run = paceline.train(script_file(paceline, "crash"), "--set", "cluster.max_restarts=3")
     status = run.status()
     assert (status["state"], status["attempt"], (run.path / "work/crashes").read_text()) == ("finished", 3, "xx")
     assert [(incident["kind"], incident["rank"]) for incident in status["incidents"]] == [("restarted", 1)] * 2

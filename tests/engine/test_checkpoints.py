@@ -56,6 +56,7 @@ def test_when_checkpoints_and_evaluations_happen(paceline, fashion):
         "eval_every": 2,
         "checkpoint_every_steps": 7,
         "keep_checkpoints": 2,
+        "best_metric": "none",
     }
     run = paceline.train(run_file(fashion, ddp={"checkpoint_every": 3, "timeline": False}, **training))
     journal = run.path / "attempts/1/rank-0.journal"

@@ -10,7 +10,7 @@ from statistics import median
 
 import torch
 
-from gpu.bench import SGD, Ranks, graph, python
+from gpu.bench import PATIENCE_SECONDS, SGD, Ranks, graph, python
 from gpu.workloads import OneClass
 from paceline.agent import environment, network
 from support import journals
@@ -21,6 +21,7 @@ from support.reference import Reference, distance
 # Two buckets, so that one leaves during the backward pass.
 WIDE = [FLATTEN, linear(600), {"type": "gelu"}, linear(600), {"type": "gelu"}, linear(10)]
 DROPPING = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "dropout", "p": 0.2}, linear(10)]
+NORMED = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "gelu"}, linear(10)]
 POLICIES = ("sync", "cadence", "async")
 # The error that each precision leaves, as a share of how far training has moved the weights. Less than the least
 # would mean that it wasn't used.
@@ -68,6 +69,20 @@ def killed_rank(bench, ranks):
     run = bench.train(ranks, python("Mortal", layers=WIDE))
     assert [event["step"] for event in run.events("regrouped")] == [7]
     return compared(run, Reference(bench.data, WIDE))
+
+
+def last_good_step(bench, ranks, layers, own):
+    with bench.start(ranks, python("Spoilt", layers=layers, own=own)) as run:
+        for process in run.processes:
+            process.join(PATIENCE_SECONDS)
+    assert run.checkpoint().name == "step-00000007.safetensors"
+    reference = Reference(bench.data, layers)
+
+    def train():
+        weights = reference.train(MOMENTUM(reference.model.parameters()), 48, 7)
+        return {name: tensor for name, tensor in weights.items() if tensor.is_floating_point()}
+
+    return compared(run, reference, train)
 
 
 def weightless_pieces(bench, ranks):
@@ -139,6 +154,8 @@ def all_for(bench):
     add("buckets and Adam", pair, buckets_and_adam, graph(WIDE))
     add("buckets and Adam in Python", shared, buckets_and_adam, python("Layers", layers=WIDE))
     add("pieces without weight", one, weightless_pieces)
+    add("the last good step", one, last_good_step, NORMED, False)
+    add("the last good step, with its own optimiser", pair, last_good_step, SMOOTH, True)
     add("resuming", one, resuming, graph(DROPPING))
     add("resuming in Python", one, resuming, python("Drawing", layers=DROPPING))
     for backend in ("nccl", "cpu") if bench.gpus else ("cpu",):

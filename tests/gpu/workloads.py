@@ -44,6 +44,20 @@ class Mortal(Layers):
         return super().loss(model, batch)
 
 
+class Spoilt(Layers):
+    """The last rank's eighth batch is NaN. With `own`, it brings its own optimiser."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        if config["own"]:
+            self.optimizer = lambda model: torch.optim.SGD(model.parameters(), 0.02, momentum=0.9)
+
+    def loss(self, model, batch):
+        self.calls += 1
+        is_bad = self.calls == 8 and int(os.environ["RANK"]) + 1 == int(os.environ["WORLD_SIZE"])
+        return super().loss(model, (batch[0] * torch.nan if is_bad else batch[0], batch[1]))
+
+
 class OneClass(Layers):
     """A mean over the samples of class 0. For a piece without any, the loss and its gradient are NaN."""
 

@@ -167,6 +167,15 @@ private Q_SLOTS:
         QVERIFY(written("sent.html").contains("&lt;i&gt;R&amp;D"));
         exportBy("exportTrace", run.path() + "/run.json", "a run's own files");
 
+        const QString report = run.path() + "/report.html";
+        writeFile(report, "my notes");
+        answer(QMessageBox::No);
+        click("exportReport");
+        QCOMPARE(readFile(report), "my notes");
+        answer(QMessageBox::Yes);
+        click("exportReport");
+        QTRY_VERIFY(readFile(report).startsWith("<!DOCTYPE html>"));
+
         click("runs");
         Q_EMIT window_->findChild<HistoryView*>()->comparisonRequested({run, run});
         answering(choosing("both"), [&] { click("exportComparison"); });
@@ -178,6 +187,41 @@ private Q_SLOTS:
         for (const QString& text : drawnTexts()) {
             QVERIFY2(text.contains(markup), qPrintable(text));
         }
+    }
+
+    void theBestWeightsAreExportedAndResumedAndChangedDataIsAskedAbout() {
+        const QString folder = QDir::homePath() + "/overfit";
+        QDir().mkpath(folder + "/data");
+        writeFile(folder + "/data/rows", "first");
+        writeFile(folder + "/overfit.py", R"(import torch
+class Overfit:
+    def __init__(self, config):
+        self.steps = 0
+    def model(self):
+        return torch.nn.Linear(2, 1)
+    def dataset(self, split):
+        return torch.rand(32, 2)
+    def loss(self, model, batch):
+        self.steps += 1
+        return model(batch).square().mean()
+    def evaluate(self, model, batch):
+        return {"loss": abs(self.steps - 2)}
+)");
+        const QString text = R"({training: {epochs: 6}, cluster: {hosts: [{devices: [cpu]}]},
+                                 workload: {runtime: {workload_factory: "overfit:Overfit"}, dataset: {root: data}}})";
+        const RunDirectory run = launcher_.start(readRunConfig(text, folder + "/run.yaml", {}));
+        window_->open(run.path());
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", patience);
+        exportBy("exportBestModel", "best.pt", "of step 2");
+
+        writeFile(folder + "/data/rows", "second");
+        Q_EMIT the<QPushButton>("moreActions").menu()->aboutToShow();
+        QVERIFY(!the<QAction>("fetchOutputs").isEnabled() && the<QAction>("resumeFromBest").isEnabled());
+        the<QAction>("resumeFromBest").trigger();
+        QTRY_VERIFY(bannerText("runNotice").contains("another hash"));
+        the("runNotice").findChild<QPushButton*>("bannerAction")->click();
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", patience);
+        QCOMPARE(RunData::load(run).state().firstSteps.at(3), 2);
     }
 
     void anExportIsCancelledAndAFileKeptOnRequest() {
@@ -204,7 +248,7 @@ private Q_SLOTS:
         answering(decline, [&] { exports.ask("Export", "any", {{"CSV", {".csv"}}}, {untilCancelled, true}); });
         QVERIFY(asked && exports.obstacle().isEmpty());
 
-        exports.write("file", {untilCancelled, true});
+        exports.writeTo("file", {untilCancelled, true});
         QVERIFY(!exports.obstacle().isEmpty());
         banner.findChild<QPushButton*>("bannerAction")->click();
         QTRY_COMPARE_WITH_TIMEOUT(banner.text(), "Kept file", patience);

@@ -191,5 +191,6 @@ class Faulty(Plain):
     def loss(self, model, batch):
         self.fail_at("loss")
         loss = super().loss(model, batch)[0]
-        loss.register_hook(lambda _: self.fail_at("backward"))
+        if model.training:
+            loss.register_hook(lambda _: self.fail_at("backward"))
         return loss.item() if self.config["fault"] == "number" else loss

@@ -1,0 +1,127 @@
+"""What a script or a workload writes is kept across attempts, and comes back from SSH hosts."""
+
+import random
+
+import torch
+
+from support.command_line import cpu_ranks, wait_for
+from support.python_runs import project
+
+WRITER = """import pathlib, random, sys, time
+for name, size in {"model.bin": 9_000_000, "logs/a b.txt": 20, ".hidden": 5, "empty": 0}.items():
+    pathlib.Path(name).parent.mkdir(exist_ok=True)
+    pathlib.Path(name).write_bytes(random.Random(sys.argv[1]).randbytes(size))
+print("written")
+time.sleep(600 if sys.argv[1] == "linger" else 0)
+sys.exit(sys.argv[1] == "fail")
+"""
+
+
+def saver_file(paceline, cluster=None, **script):
+    script = {"path": str(project(paceline) / "saver.py"), "args": ["--die"], **script}
+    return {"workload": {"script": script}, "cluster": {**cpu_ranks(2), **(cluster or {})}}
+
+
+def writer_file(paceline, sshd, word, **output):
+    (project(paceline) / "writer.py").write_text(WRITER)
+    cluster = sshd.cluster(remote_first=True)
+    del cluster["hosts"][1]
+    script = {"path": str(project(paceline) / "writer.py"), "args": [word]}
+    return {"workload": {"script": script}, "cluster": cluster, "output": output}
+
+
+def step_in(path):
+    return torch.load(path)["step"]
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_failed_script_is_not_restarted_and_its_peers_get_time_to_save(paceline):
+    run = paceline.train(saver_file(paceline), status=1)
+    assert (run.status()["attempt"], run.incidents()) == (1, [("rank_killed", 1)])
+    assert (run.path / "work/farewell-0").read_text() == "25"
+    assert str(run.path / "work") in run.output.stdout.splitlines()[-1]
+
+    paceline("resume", run.path, "--set", "workload.script.args=[--resume]")
+    assert (step_in(run.path / "work/checkpoint.pt"), step_in(run.path / "attempts/1/work/checkpoint.pt")) == (30, 20)
+    assert files_in(run.path / "attempts/1/work") == ["checkpoint.pt", "died", "farewell-0"]
+    assert (run.status()["step"], run.status()["samples"]) == (30, 30 * 16)
+
+
+def test_a_restart_from_scratch_keeps_the_earlier_checkpoint_and_counts_its_own_steps(paceline):
+    run = paceline.train(saver_file(paceline, {"max_restarts": 1}))
+    assert (step_in(run.path / "work/checkpoint.pt"), step_in(run.path / "attempts/1/work/checkpoint.pt")) == (10, 20)
+    assert run.status()["step"] == 15
+
+
+def test_a_restart_gets_the_arguments_to_resume(paceline):
+    run = paceline.train(saver_file(paceline, {"max_restarts": 1}, resume_args=["--resume"]))
+    assert (step_in(run.path / "work/checkpoint.pt"), run.status()["step"]) == (30, 30)
+    assert [int(row["step"]) for row in run.rows() if (row["attempt"], row["metric"]) == ("2", "loss")] == [
+        *range(21, 31)
+    ]
+
+
+def test_a_file_of_the_project_does_not_replace_one_that_the_script_wrote(paceline):
+    (project(paceline) / "notes.txt").write_text("old")
+    run = paceline.train(saver_file(paceline), status=1)
+    torch.save({"step": 3}, project(paceline) / "checkpoint.pt")
+    (project(paceline) / "farewell-0").write_text("of a run by hand")
+    (project(paceline) / "notes.txt").write_text("new")
+    said = paceline("resume", run.path, "--set", "workload.script.args=[--resume]").stdout
+    assert "doesn't take the project's" in said
+    assert [(run.path / "work" / name).read_text() for name in ("farewell-0", "notes.txt")] == ["25", "new"]
+    assert run.status()["step"] == 30
+
+
+def test_a_script_that_resumes_on_another_host_is_told_of_its_missing_files(paceline, sshd):
+    run = paceline.train(writer_file(paceline, sshd, "fail"), status=1)
+    moved = ["--set", "cluster.hosts=[{name: here, devices: [cpu]}]", "--set", "workload.script.args=[again]"]
+    said = paceline("resume", run.path, *moved).stdout
+    assert "without the files of earlier attempts" in said
+    assert f"fetched earlier are in {run.path / 'outputs/box'}" in said
+
+
+def test_a_file_with_the_longest_name_comes_back(paceline, sshd):
+    settings = writer_file(paceline, sshd, "long")
+    (project(paceline) / "writer.py").write_text("open('x' * 255, 'w').write('kept')")
+    run = paceline.train(settings)
+    assert (run.path / "outputs/box" / ("x" * 255)).read_text() == "kept"
+
+
+def test_files_come_back_from_an_ssh_host_after_a_failure_and_are_kept_across_a_resume(paceline, sshd):
+    run = paceline.train(writer_file(paceline, sshd, "fail"), status=1)
+    folder = run.path / "outputs/box"
+    assert files_in(folder) == [".hidden", "empty", "logs/a b.txt", "model.bin"]
+    assert str(folder) in run.output.stdout.splitlines()[-1]
+    assert str(folder) in paceline("status", run.path).stdout
+    assert "outputs" in paceline("export", run.path, "--as", "model", "-o", "m.pt", status=2).stderr
+    paceline("resume", run.path, "--set", "workload.script.args=[again]")
+    assert (folder / "model.bin").read_bytes() == random.Random("again").randbytes(9_000_000)
+    assert (run.path / "attempts/1/outputs/box/model.bin").read_bytes() == random.Random("fail").randbytes(9_000_000)
+
+
+def test_files_past_the_limit_are_named_and_fetched_on_request_with_their_earlier_versions(paceline, sshd):
+    run = paceline.train(writer_file(paceline, sshd, "first", fetch_limit_mb=1))
+    assert files_in(run.path / "outputs/box") == [".hidden", "empty", "logs/a b.txt"]
+    assert f"model.bin. To get them: paceline fetch {run.path.name}" in run.output.stdout.splitlines()[-1]
+    paceline("resume", run.path, "--set", "workload.script.args=[second]")
+    paceline("fetch", run.path)
+    for folder, word in (("outputs", "second"), ("attempts/1/outputs", "first")):
+        assert (run.path / folder / "box/model.bin").read_bytes() == random.Random(word).randbytes(9_000_000)
+    sshd.stop()
+    assert "Host box" in paceline("fetch", run.path, status=1).stdout
+
+
+def test_fetch_works_in_mid_run_and_a_stop_brings_the_rest(paceline, sshd):
+    run = paceline.train(writer_file(paceline, sshd, "linger"), "--detach")
+    wait_for(lambda: "written" in paceline("logs", run.path).stdout if run.status()["ranks"] else False)
+    paceline("fetch", run.path)
+    assert (run.path / "outputs/box/model.bin").read_bytes() == random.Random("linger").randbytes(9_000_000)
+    [work] = (sshd.home / ".local/share/paceline/work").iterdir()
+    (work / "late").write_text("x")
+    (work / "link").symlink_to(sshd.key)
+    assert str(run.path / "outputs/box") in paceline("stop", run.path).stdout
+    assert files_in(run.path / "outputs/box") == [".hidden", "empty", "late", "logs/a b.txt", "model.bin"]

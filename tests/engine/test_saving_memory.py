@@ -1,0 +1,17 @@
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from support.save_memory import peaks_by_rank
+
+
+@pytest.mark.parametrize(("policy", "own_optimizer"), [("sync", True), ("cadence", False), ("async", True)])
+def test_saving_needs_at_most_a_tenth_more_memory_than_training(paceline, policy, own_optimizer):
+    run, peaks = peaks_by_rank(paceline, policy, own_optimizer, ranks=3, layers=5)
+    assert all(own.training > 12 and own.saving < 1.1 * own.training for own in peaks), peaks
+    if not own_optimizer:
+        # The mean is computed a chunk at a time, and this tensor has several.
+        saved = load_file(run.checkpoints()[-1])
+        moments = [saved[f"replica/{rank}/optimizer/exp_avg/4.weight"] for rank in range(3)]
+        assert not torch.equal(moments[0], moments[2])
+        torch.testing.assert_close(saved["optimizer/exp_avg/4.weight"], sum(moments) / 3, rtol=1e-4, atol=1e-9)

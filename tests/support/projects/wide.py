@@ -1,0 +1,41 @@
+"""A workload that is nearly all weights. Before each batch it prints its process's peak memory since the last."""
+
+import time
+from pathlib import Path
+
+import torch
+from torch import nn
+
+
+def take_peak():
+    fields = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    Path("/proc/self/clear_refs").write_text("5")
+    return int(fields["VmHWM"].split()[0]) * 1024
+
+
+class Wide:
+    def __init__(self, config):
+        self.config, self.has_saved = config, False
+        torch.optim.AdamW([nn.Parameter(torch.zeros(1))])  # What it imports belongs to the baseline.
+        print("baseline", take_peak())
+        if config["own_optimizer"]:
+            self.optimizer = lambda model: torch.optim.AdamW(model.parameters(), 1e-5)
+
+    def model(self):
+        return nn.Sequential(*[nn.Linear(2048, 2048) for _ in range(self.config["layers"])])
+
+    def dataset(self, split):
+        return torch.utils.data.TensorDataset(torch.randn(256, 2048)) if split == "train" else None
+
+    def loss(self, model, batch):
+        print("peak", take_peak())
+        while self.has_saved and Path(self.config.get("hold", "/-")).exists():
+            time.sleep(0.1)
+        return (model(batch[0]) - batch[0]).square().mean()
+
+    def state_dict(self):
+        """Each save begins with this, so the next peak is the save's."""
+        print("peak", take_peak())
+        print("saving")
+        self.has_saved = True
+        return {}
