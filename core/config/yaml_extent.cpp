@@ -1,5 +1,6 @@
 #include "core/config/yaml_extent.h"
 
+#include <functional>
 #include <string_view>
 
 namespace paceline {

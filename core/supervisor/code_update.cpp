@@ -30,7 +30,15 @@ CodeSources filesOfSnapshot(const QString& folder) {
     return files;
 }
 
-/// Empty if the project has gone, as when the run was copied to another machine.
+bool hasFactoryModule(const QStringList& names, const QJsonObject& settings) {
+    QString module = valueAt(settings, "workload.runtime.workload_factory").toString().section(':', 0, 0);
+    module = "/" + module.replace('.', '/');
+    return std::ranges::any_of(names, [&](const QString& name) {
+        return ("/" + name).endsWith(module + ".py") || ("/" + name).endsWith(module + "/__init__.py");
+    });
+}
+
+/// Empty if the project or the workload's module has gone, as when the run was copied to another machine.
 std::optional<CodeSources> filesOfProject(const QJsonObject& settings, const Manifest& snapshot) {
     QStringList needed = valueAt(settings, "workload.runtime.module_search_roots").toVariant().toStringList();
     if (const QJsonValue script = valueAt(settings, "workload.script.path"); script.isString()) {
@@ -49,7 +57,8 @@ std::optional<CodeSources> filesOfProject(const QJsonObject& settings, const Man
     modules.removeIf([](const QString& name) { return !name.endsWith(".py"); });
     const bool isSameProject =
         modules.isEmpty() || std::ranges::any_of(modules, [&](const QString& name) { return files.contains(name); });
-    return isSameProject ? std::optional(files) : std::nullopt;
+    const bool lacksWorkload = hasFactoryModule(modules, settings) && !hasFactoryModule(files.keys(), settings);
+    return isSameProject && !lacksWorkload ? std::optional(files) : std::nullopt;
 }
 
 QStringList differingFiles(const CodeSources& files, const Manifest& snapshot) {

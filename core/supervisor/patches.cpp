@@ -10,6 +10,7 @@
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
+#include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QLockFile>

@@ -6,6 +6,7 @@
 #include "core/support/wording.h"
 
 #include <QCoreApplication>
+#include <QFile>
 #include <QJsonDocument>
 
 namespace paceline {

@@ -99,7 +99,8 @@ def test_without_progressive_the_shares_last_an_epoch(paceline):
 def test_when_windowed_runs_save_and_what_they_record(paceline, fashion, policy):
     ddp = {"policy": policy, "checkpoint_every": 2, "timeline": policy == "async"}
     run = paceline.train(run_file(fashion, ddp=ddp, epochs=5, batch_size=2, eval_every=3, checkpoint_every_steps=400))
-    assert [event["step"] for event in run.events("checkpoint")] == [302, 400, 604, 755]
+    # Step 453 is saved because its validation is the best so far.
+    assert [event["step"] for event in run.events("checkpoint")] == [302, 400, 453, 604, 755]
     assert list(run.metric("val_loss")) == [453, 755]
     assert list(run.metric("loss")) == list(range(1, 756))
     spans = journals.spans(run.path / "attempts/1/rank-0.journal")

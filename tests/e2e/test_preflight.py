@@ -79,7 +79,8 @@ def test_a_workloads_bug_and_missing_packages(paceline):
     (paceline.folder / "raise-all").touch()
     path, _ = paceline.write(settings)
     said = paceline("check", path, status=1).stdout
-    assert "here  workload  failed  ValueError: planted (ledger.py, line" in said
+    assert "here  workload  failed  A validation batch was tried before training, and failed. " in said
+    assert "ValueError: planted (ledger.py, line" in said
     assert "    Traceback (most recent call last):" in said
     settings["workload"]["runtime"]["requirements"] = ["torch", "no-such-package"]
     assert having(check(paceline, settings, 1), "failed") == [("here", "packages_missing")]

@@ -11,7 +11,7 @@ def test_its_checks_pass_and_each_side_is_timed():
     command += ["--models", "mlp", "--ranks", "2", "--repeats", "1", "--seconds", "0.2"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=900)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert len(re.findall(r"^ok ", done.stdout, re.MULTILINE)) == 18
+    assert len(re.findall(r"^ok ", done.stdout, re.MULTILINE)) == 20
     assert re.findall(r"^  (\S+) +[1-9][\d,]* \(", done.stdout, re.MULTILINE) == [
         "built-in",
         "python",

@@ -2,6 +2,8 @@
 
 #include "core/support/wording.h"
 
+#include <QVBoxLayout>
+
 namespace paceline {
 
 OverlayCharts::OverlayCharts(const Theme& theme) : notice_(new Banner("overlayNotice")), charts_(new ChartRow(theme)) {
