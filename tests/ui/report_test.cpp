@@ -6,7 +6,9 @@
 #include "ui/report/report.h"
 #include "ui/report/report_formats.h"
 
+#include <QDirIterator>
 #include <QPainter>
+#include <QTextDocument>
 
 namespace paceline {
 

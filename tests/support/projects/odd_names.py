@@ -32,6 +32,6 @@ class Telling(OddNames):
         if (self.signs / "tell").exists():
             print("```\n</pre><img src=x onerror=alert(1)>", os.environ["HF_TOKEN"], flush=True)
             raise PermissionError(f"{os.environ['HF_TOKEN']} was <i>refused</i>")
-        self.batches += 1
+        self.batches += model.training
         loss, metrics = super().loss(model, batch)
         return loss, {**metrics, "spiky": 700.0 if self.batches == 37 else 1.0}
