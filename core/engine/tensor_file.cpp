@@ -118,6 +118,7 @@ int64_t writeTensorFile(const AtomicFile& file, const TensorStream& stream, cons
                     stream.read(room);
                 } else {
                     std::vector<int64_t> offsets;
+                    offsets.reserve(mean->sources.size());
                     for (const std::string& source : mean->sources) {
                         offsets.push_back(starts.at(source) + done);
                     }
