@@ -34,7 +34,10 @@ bool Trainer::isSaveDueByClock() const {
 
 bool Trainer::pause(bool mustSave) {
     reconcileWeights();
-    if (mustSave || isSaveDueByStep()) {
+    // The first validation is the likeliest to get a rank killed, and its step would be saved as the best anyway.
+    const bool isFirstValidation =
+        isValidationDue() && standing_.evaluatedStep == 0 && !spec_.checkpoints.bestMetric.name.empty();
+    if (mustSave || isSaveDueByStep() || isFirstValidation) {
         save();
     }
     const bool goesOn = !isValidationDue() || validate();

@@ -35,6 +35,14 @@ def test_a_run_whose_only_rank_is_killed_goes_on_from_the_clocks_checkpoint(pace
     assert_same_weights(run.weights(), plain_weights(20))
 
 
+@pytest.mark.parametrize("ddp", [{}, {"checkpoint_every": 5}])
+def test_a_rank_that_is_killed_in_its_first_validation_has_saved(paceline, ddp):
+    settings = fragile_file(paceline, {"validation_kills": True}, 1, ddp, epochs=3)
+    settings["cluster"]["max_restarts"] = 0
+    run = paceline.train(settings, status=1)
+    assert_same_weights(exported(run, "last"), plain_weights(20))
+
+
 @pytest.mark.parametrize("whom", ["everyone", "one rank", "everyone and the loaders"])
 def test_sigterm_saves_and_stops(paceline, whom):
     run = paceline.start(fragile_file(paceline, SLOW, loader_workers=int("loaders" in whom)))

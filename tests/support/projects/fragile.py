@@ -73,6 +73,8 @@ class Fragile:
         self.validated += 1
         if self.validated >= self.config.get("validation_fails_at", torch.inf):
             raise KeyError("labels")
+        if self.batches and self.config.get("validation_kills"):
+            os.kill(os.getpid(), signal.SIGKILL)
         time.sleep(self.config.get("validation_seconds", 0) if self.batches else 0)
         loss = (model(batch[0]) - batch[1]).square().mean()
         if scores := self.config.get("scores"):
