@@ -37,6 +37,19 @@ def test_only_a_file_of_the_same_kind_is_replaced(paceline, fashion):
         paceline(*command, "-o", name)
 
 
+def test_a_markdown_report_leaves_the_users_own_images_alone(paceline, fashion):
+    run = paceline.train(run_file(fashion, ranks=1, steps=3))
+    (paceline.folder / "paper_files").mkdir()
+    for name in ("figure-1.png", "figure-99.png"):
+        (theirs := paceline.folder / "paper_files" / name).write_bytes(b"\x89PNG of their own")
+        assert name in paceline("report", run.path, "-o", "paper.md", status=2).stderr
+        assert theirs.read_bytes() == b"\x89PNG of their own"
+        theirs.unlink()
+    for _ in range(2):
+        paceline("report", run.path, "-o", "paper.md")
+        (paceline.folder / "paper.md").unlink()
+
+
 def test_a_report_in_another_language_is_of_the_same_kind(paceline, fashion):
     run = paceline.train(run_file(fashion, ranks=1, steps=3))
     for language in ("de", "zh_CN", "en"):

@@ -58,6 +58,7 @@ QByteArray picturePng(const Picture& picture, double scale) {
     painter.translate(pictureMargin, pictureMargin);
     paintPicture(painter, picture);
     painter.end();
+    image.setText("Software", "Paceline");
     QBuffer bytes;
     image.save(&bytes, "PNG");
     return bytes.data();

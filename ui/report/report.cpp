@@ -8,6 +8,7 @@
 #include "ui/report/report_formats.h"
 
 #include <QDir>
+#include <QImageReader>
 #include <QRegularExpression>
 
 namespace paceline {
@@ -31,13 +32,35 @@ ReportFiles markdownFiles(const Document& document, const QFileInfo& file, int t
     return files;
 }
 
-/// An earlier report of that name may have had more images, which would be sent along.
-void removeOtherImages(const QFileInfo& file, const ReportFiles& files) {
+/// The paths of the files that a Markdown report of that name replaces or removes.
+QStringList imagesBeside(const QFileInfo& file) {
     static const QRegularExpression ours(R"(\Afigure-\d+\.png\z)");
     const QDir folder(file.dir().filePath(imageFolderOf(file)));
+    QStringList paths;
     for (const QString& name : folder.entryList(QDir::Files).filter(ours)) {
-        if (std::ranges::none_of(files, [&](const auto& own) { return own.first.endsWith("/" + name); })) {
-            QFile::remove(folder.filePath(name));
+        paths << folder.filePath(name);
+    }
+    return paths;
+}
+
+/// Those that the file which is being replaced shows go with it.
+void requireNoForeignImages(const QFileInfo& file) {
+    const QByteArray replaced = file.isFile() ? readFile(file.filePath(), mostReportBytes) : QByteArray();
+    for (const QString& path : imagesBeside(file)) {
+        const bool isShown = replaced.contains("_files/" + QFileInfo(path).fileName().toUtf8());
+        if (!isShown && QImageReader(path).text("Software") != "Paceline") {
+            throw Failure(message("other_kind", "The report's images would replace %1, which is not from a report. "
+                                                "Choose another name, or move that file.")
+                              .arg(path));
+        }
+    }
+}
+
+/// An earlier report of that name may have had more images, which would be sent along.
+void removeOtherImages(const QFileInfo& file, const ReportFiles& files) {
+    for (const QString& path : imagesBeside(file)) {
+        if (std::ranges::find(files, path, &ReportFiles::value_type::first) == files.end()) {
+            QFile::remove(path);
         }
     }
 }
@@ -54,7 +77,8 @@ void writeReport(const QList<RunDirectory>& runs, const QString& path) {
     const QFileInfo file(path);
     const QString suffix = file.suffix().toLower();
     const bool html = suffix == "html" || suffix == "htm";
-    if (!html && suffix != "pdf" && suffix != "md" && suffix != "markdown") {
+    const bool markdown = suffix == "md" || suffix == "markdown";
+    if (!html && !markdown && suffix != "pdf") {
         throw Failure(
             message("unknown_format", "%1 names no kind of report. Give a name that ends in .html, .pdf or .md.")
                 .arg(path));
@@ -63,6 +87,9 @@ void writeReport(const QList<RunDirectory>& runs, const QString& path) {
         throw Failure(message("cannot_write", "Cannot write %1. Name a file in a folder that exists.").arg(path));
     }
     std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, path); });
+    if (markdown) {
+        requireNoForeignImages(file);
+    }
     if (!html) {
         requireFont();
     }
@@ -80,7 +107,7 @@ void writeReport(const QList<RunDirectory>& runs, const QString& path) {
         QDir().mkdir(QFileInfo(name).path());
         writeFile(name, bytes);
     }
-    if (!html && suffix != "pdf") {
+    if (markdown) {
         removeOtherImages(file, files);
     }
 }
