@@ -2637,6 +2637,10 @@
         <source>The last checkpoint could not be brought from the host that wrote it. It may still be there: see &apos;paceline files&apos;.</source>
         <translation>Der letzte Checkpoint konnte nicht von dem Host geholt werden, der ihn geschrieben hat. Vielleicht liegt er noch dort: siehe &apos;paceline files&apos;.</translation>
     </message>
+    <message>
+        <source>%1 has not been fetched (such files: %2). Get them with &apos;paceline fetch %3&apos;, or remove them with --force.</source>
+        <translation>%1 wurde nicht geholt (solche Dateien: %2). Holen Sie sie mit „paceline fetch %3“, oder entfernen Sie sie mit --force.</translation>
+    </message>
 </context>
 <context>
     <name>not_finite</name>
@@ -2779,6 +2783,10 @@
     <message>
         <source>%1 is there already, and is not what this command writes. Choose another name, or replace it with --force.</source>
         <translation>%1 existiert bereits und ist nicht von der Art, die dieser Befehl schreibt. Wählen Sie einen anderen Namen, oder ersetzen Sie die Datei mit --force.</translation>
+    </message>
+    <message>
+        <source>The report&apos;s images would replace %1, which is not from a report. Choose another name, or move that file.</source>
+        <translation>Die Bilder des Berichts würden %1 ersetzen, das nicht aus einem Bericht stammt. Wählen Sie einen anderen Namen, oder verschieben Sie diese Datei.</translation>
     </message>
 </context>
 <context>
@@ -3915,6 +3923,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Goes on even if the data is not what the run has trained on</source>
         <translation>Setzt auch dann fort, wenn die Daten nicht die sind, mit denen der Lauf trainiert hat</translation>
+    </message>
+    <message>
+        <source>Also removes a run&apos;s files that have not been fetched</source>
+        <translation>Entfernt auch Dateien eines Laufs, die nicht geholt wurden</translation>
     </message>
 </context>
 <context>

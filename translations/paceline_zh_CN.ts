@@ -2637,6 +2637,10 @@
         <source>The last checkpoint could not be brought from the host that wrote it. It may still be there: see &apos;paceline files&apos;.</source>
         <translation>无法从写入最新检查点的主机取回该检查点。它可能仍在那里：请查看“paceline files”。</translation>
     </message>
+    <message>
+        <source>%1 has not been fetched (such files: %2). Get them with &apos;paceline fetch %3&apos;, or remove them with --force.</source>
+        <translation>%1 尚未取回（此类文件：%2 个）。请用 &apos;paceline fetch %3&apos; 取回，或用 --force 删除。</translation>
+    </message>
 </context>
 <context>
     <name>not_finite</name>
@@ -2779,6 +2783,10 @@
     <message>
         <source>%1 is there already, and is not what this command writes. Choose another name, or replace it with --force.</source>
         <translation>%1 已存在，且不是此命令所写的那类文件。请换一个名称，或用 --force 替换它。</translation>
+    </message>
+    <message>
+        <source>The report&apos;s images would replace %1, which is not from a report. Choose another name, or move that file.</source>
+        <translation>报告的图片会替换 %1，而该文件并非来自报告。请另选名称，或移走该文件。</translation>
     </message>
 </context>
 <context>
@@ -3915,6 +3923,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Goes on even if the data is not what the run has trained on</source>
         <translation>即使数据与任务训练时所用的不同也继续</translation>
+    </message>
+    <message>
+        <source>Also removes a run&apos;s files that have not been fetched</source>
+        <translation>同时删除运行中尚未取回的文件</translation>
     </message>
 </context>
 <context>

@@ -1,5 +1,7 @@
 #include "app/cli/one_host.h"
-#include "core/hosts/agent.h"
+#include "core/hosts/outputs.h"
+#include "core/journal/run_data.h"
+#include "core/journal/run_index.h"
 #include "core/support/number_text.h"
 
 #include <QJsonArray>
@@ -27,6 +29,24 @@ QStringList cachesIn(const QJsonArray& entries) {
     return names;
 }
 
+/// Throws a Failure if the entry holds the only copy of a file of one of this user's runs.
+void requireFetched(Agent& agent, const QString& entry) {
+    for (const RunDirectory& run : knownRuns()) {
+        const WorkPlaces places = WorkPlaces::of(run, true);
+        if (entry != places.work && entry != places.kept) {
+            continue;
+        }
+        const QStringList hosts = RunData::load(run, RunReader::Depth::SupervisorOnly).state().sshHosts.keys();
+        if (const QStringList files = unfetchedOutputs(agent, run, hosts, entry); !files.isEmpty()) {
+            throw Failure(message("not_fetched", "%1 has not been fetched (such files: %2). Get them with 'paceline "
+                                                 "fetch %3', or remove them with --force.")
+                              .arg(files.first())
+                              .arg(files.size())
+                              .arg(run.label()));
+        }
+    }
+}
+
 void printEntries(const QJsonObject& listing) {
     QList<QStringList> rows = {{Cli::tr("NAME"), Cli::tr("SIZE"), Cli::tr("LAST USED"), Cli::tr("RUN")}};
     for (const QJsonValue entry : listing["entries"].toArray()) {
@@ -47,6 +67,7 @@ Action filesCommand(Arguments& arguments) {
     const auto remove = arguments.repeated("--remove", "NAME", Cli::tr("Removes that entry; may be repeated"));
     const auto caches =
         arguments.flag("--remove-caches", Cli::tr("Removes unused copies of code, data and packages, and old engines"));
+    const auto force = arguments.flag("--force", Cli::tr("Also removes a run's files that have not been fetched"));
     const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
     return [=] {
         return host.with([&](const QJsonObject& entry, const Access& access) {
@@ -54,6 +75,9 @@ Action filesCommand(Arguments& arguments) {
             QStringList names =
                 *remove + (*caches ? cachesIn(agent.call("entries").fields["entries"].toArray()) : QStringList());
             names.removeDuplicates();
+            for (const QString& name : *force ? QStringList() : *remove) {
+                requireFetched(agent, name);
+            }
             if (*caches || !names.isEmpty()) {
                 agent.call("discard", {{"names", QJsonArray::fromStringList(names)}});
                 std::ranges::for_each(names, [](const QString& name) { printError(Cli::tr("Removed %1").arg(name)); });

@@ -200,6 +200,18 @@ HostOutputs fetchOutputs(Agent& agent, const RunDirectory& run, const QString& h
     return outputs;
 }
 
+QStringList unfetchedOutputs(Agent& agent, const RunDirectory& run, const QStringList& hosts, const QString& entry) {
+    QMap<QString, bool> fetched; // By the file's path on the host.
+    for (const QString& host : hosts) {
+        for (const OutputFile& file : listOutputs(agent, run, host, true)) {
+            if (file.source.startsWith(entry + "/")) {
+                fetched[file.source] = fetched.value(file.source) || file.isHere();
+            }
+        }
+    }
+    return fetched.keys(false);
+}
+
 void keepFetchedOutputs(const RunDirectory& run, int attempt) {
     for (QDirIterator file(run.outputs(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories); file.hasNext();) {
         const QString path = file.next();

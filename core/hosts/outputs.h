@@ -28,6 +28,10 @@ HostOutputs countLocalOutputs(Agent& agent, const RunDirectory& run);
 HostOutputs fetchOutputs(Agent& agent, const RunDirectory& run, const QString& host, qint64 mostBytes,
                          const std::function<void(qint64 done, qint64 total)>& onProgress);
 
+/// The files in the host's `entry`, work/ID or kept/ID, of which the run's directory has no copy. `hosts` are the names
+/// that the run may have for that host.
+QStringList unfetchedOutputs(Agent& agent, const RunDirectory& run, const QStringList& hosts, const QString& entry);
+
 /// Before a new attempt can replace them: gives the fetched files second names in the folder of `attempt`.
 void keepFetchedOutputs(const RunDirectory& run, int attempt);
 

@@ -42,6 +42,9 @@ void RankState::applyHost(const QJsonObject& event) {
         coreWaits.push_back({0, event["seconds"].toDouble(), waited.toDouble()});
         thinReadings(coreWaits);
     }
+    if (const QJsonValue written = event["written"][QString::number(rank)]; written.isDouble()) {
+        writtenBytes = written.toInteger();
+    }
     if (event["rank"] != rank || !enterLife(event["life"].toInt())) {
         return;
     }

@@ -17,4 +17,20 @@ bool StopPatience::seesProgress(const std::vector<RankState>& ranks, double hang
     return progress;
 }
 
+bool StopPatience::seesWriting(const std::vector<RankState>& ranks) {
+    constexpr qint64 leastBytes = 4 << 20; // A script's logs stay far below this.
+    bool writing = false;
+    for (const RankState& rank : ranks) {
+        if (!rank.writtenBytes) {
+            continue;
+        }
+        qint64& before = written_.try_emplace(rank.rank, *rank.writtenBytes).first->second;
+        if (*rank.writtenBytes - before >= leastBytes) {
+            before = *rank.writtenBytes;
+            writing = true;
+        }
+    }
+    return writing;
+}
+
 } // namespace paceline

@@ -23,6 +23,9 @@ constexpr auto savingTime = 120s;
 constexpr double windowsBeforeStopping = 6;
 /// A script gets as long as torchrun gives it.
 constexpr auto scriptEndingTime = 30s;
+/// Beyond that it is waited for while it writes files without a longer pause than this, up to a limit.
+constexpr auto scriptWritingPause = 10s;
+constexpr auto longestScriptSave = 15min;
 /// A launch waits this long for an answer. A run that is under way waits for as long as it lasts.
 constexpr auto answeringTime = 5min;
 /// A host that has been silent this long, as when its login waits for an answer, doesn't hold decisions up.
@@ -287,6 +290,10 @@ void Supervisor::moveDeadlines() {
         (stopScriptAt_.hasExpired() || std::ranges::any_of(state_.ranks, hasFailedAndGone))) {
         orders_.stop = true;
         killAt_ = std::min(killAt_, QDeadlineTimer(scriptEndingTime));
+    }
+    if (patience_.seesWriting(state_.ranks)) {
+        scriptSavedBy_ = std::min(scriptSavedBy_, QDeadlineTimer(longestScriptSave));
+        killAt_ = std::max(killAt_, std::min(scriptSavedBy_, QDeadlineTimer(scriptWritingPause)));
     }
 }
 

@@ -72,6 +72,7 @@ private:
     std::vector<Incident> failures_; ///< Of hosts, and its own. Guarded by the mutex.
     StopPatience patience_;
     QDeadlineTimer stopScriptAt_{QDeadlineTimer::Forever};
+    QDeadlineTimer scriptSavedBy_{QDeadlineTimer::Forever};
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
     QDeadlineTimer giveUpAt_{QDeadlineTimer::Forever};
     QDeadlineTimer abandonAt_{QDeadlineTimer::Forever};

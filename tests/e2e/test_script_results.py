@@ -2,6 +2,7 @@
 
 import random
 
+import pytest
 import torch
 
 from support.command_line import cpu_ranks, wait_for
@@ -15,6 +16,43 @@ print("written")
 time.sleep(600 if sys.argv[1] == "linger" else 0)
 sys.exit(sys.argv[1] == "fail")
 """
+
+
+INTERRUPTED_SAVER = """import os, signal, sys, time, torch
+class Slow:
+    def __reduce__(self):
+        print("saving", flush=True)
+        time.sleep(4)
+        return int, (7,)
+if sys.argv[1] == "handler":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+torch.save({"step": 3}, "checkpoint.pt")
+torch.save({"step": Slow()}, "checkpoint.pt")
+time.sleep(600)
+"""
+
+LONG_SAVER = """import os, signal, sys, time
+def save(*_):
+    with open("checkpoint.part", "wb") as file:
+        for _ in range(36):
+            file.write(bytes(2_000_000))
+            time.sleep(1)
+    os.rename("checkpoint.part", "checkpoint")
+    sys.exit()
+signal.signal(signal.SIGTERM, save)
+print("ready", flush=True)
+time.sleep(600)
+"""
+
+
+def start_script(paceline, text, line, *args):
+    """Returns once it has printed that line."""
+    (project(paceline) / "script.py").write_text(text)
+    script = {"path": str(project(paceline) / "script.py"), "args": args}
+    run = paceline.train({"workload": {"script": script}, "cluster": cpu_ranks(1)}, "--detach")
+    log = run.path / "attempts/1/rank-0.log"
+    wait_for(lambda: log.exists() and line in log.read_text())
+    return run
 
 
 def saver_file(paceline, cluster=None, **script):
@@ -48,6 +86,20 @@ def test_a_failed_script_is_not_restarted_and_its_peers_get_time_to_save(pacelin
     assert (step_in(run.path / "work/checkpoint.pt"), step_in(run.path / "attempts/1/work/checkpoint.pt")) == (30, 20)
     assert files_in(run.path / "attempts/1/work") == ["checkpoint.pt", "died", "farewell-0"]
     assert (run.status()["step"], run.status()["samples"]) == (30, 30 * 16)
+
+
+@pytest.mark.parametrize("sigterm", ["default", "handler"])
+def test_a_stop_does_not_break_off_torch_save(paceline, sigterm):
+    run = start_script(paceline, INTERRUPTED_SAVER, "saving", sigterm)
+    paceline("stop", run.path)
+    assert run.status()["state"] == "stopped"
+    assert torch.load(run.path / "work/checkpoint.pt", weights_only=False)["step"] == 7
+
+
+def test_a_stop_waits_for_a_script_that_is_still_writing(paceline):
+    run = start_script(paceline, LONG_SAVER, "ready")
+    paceline("stop", run.path)
+    assert (run.path / "work/checkpoint").stat().st_size == 72_000_000
 
 
 def test_a_restart_from_scratch_keeps_the_earlier_checkpoint_and_counts_its_own_steps(paceline):
@@ -113,6 +165,25 @@ def test_files_past_the_limit_are_named_and_fetched_on_request_with_their_earlie
         assert (run.path / folder / "box/model.bin").read_bytes() == random.Random(word).randbytes(9_000_000)
     sshd.stop()
     assert "Host box" in paceline("fetch", run.path, status=1).stdout
+
+
+def test_files_that_were_not_fetched_are_removed_from_a_host_only_by_force(paceline, sshd):
+    run = paceline.train(writer_file(paceline, sshd, "first", fetch_limit_mb=1))
+    paceline("resume", run.path, "--set", "workload.script.args=[second]")
+    workdir = sshd.home / ".local/share/paceline"
+    [work], [kept] = (workdir / "work").iterdir(), (workdir / "kept").iterdir()
+
+    def remove(folder, *words, status=0):
+        place = ["--host", "box", "--ssh-config", sshd.config]
+        return paceline("files", *place, "--remove", folder.relative_to(workdir), *words, status=status).stderr
+
+    for folder in (work, kept):
+        assert "model.bin has not been fetched" in remove(folder, status=1)
+    remove(kept, "--force")
+    paceline("fetch", run.path)
+    remove(work)
+    assert (work.exists(), kept.exists()) == (False, False)
+    assert (run.path / "outputs/box/model.bin").read_bytes() == random.Random("second").randbytes(9_000_000)
 
 
 def test_fetch_works_in_mid_run_and_a_stop_brings_the_rest(paceline, sshd):

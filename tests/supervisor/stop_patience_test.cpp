@@ -20,6 +20,19 @@ private Q_SLOTS:
         QVERIFY(!isWorthWaitingFor(rank));
     }
 
+    void aScriptCountsAsSavingOnlyByWhatItWritesAfterTheStop() {
+        RankState rank = ranksInTraining(1).front();
+        StopPatience patience;
+        QVERIFY(!patience.seesWriting({rank}));
+        rank.writtenBytes = 900'000'000;
+        QVERIFY(!patience.seesWriting({rank}));
+        rank.writtenBytes = 903'000'000;
+        QVERIFY(!patience.seesWriting({rank}));
+        rank.writtenBytes = 906'000'000;
+        QVERIFY(patience.seesWriting({rank}));
+        QVERIFY(!patience.seesWriting({rank}));
+    }
+
     void aRankThatOnlyWaitsOrHasFallenSilentIsNot() {
         RankState rank = ranksInTraining(1).front();
         StopPatience patience;

@@ -125,6 +125,18 @@ class Keeper:
         for process in self.running.values():
             send(process, signal.SIGKILL if kill else signal.SIGTERM if "script" in self.plan else RANK_STOP)
 
+    def record_load(self, meter: machine.LoadMeter) -> None:
+        if not keep_room(self.journal):
+            return
+        pids = {rank: process.pid for rank, process in self.running.items()}
+        of_ranks: dict[str, object] = {
+            "resident": {rank: machine.kilobytes(f"/proc/{pid}/status", "VmRSS") for rank, pid in pids.items()},
+            "core_wait": {rank: machine.core_wait(pid) for rank, pid in pids.items()},
+        }
+        if self.stopped and "script" in self.plan:  # The supervisor waits for a script that is still saving.
+            of_ranks["written"] = {rank: machine.bytes_written(pid) for rank, pid in pids.items()}
+        self.record("load", **of_ranks, **meter.sample())
+
     def keep(self) -> None:
         keep_room(self.journal)
         self.start(self.plan["lives"])
@@ -134,12 +146,7 @@ class Keeper:
             received = signal.sigtimedwait(SIGNALS, max(0, next_sample - time.monotonic()))
             self.note_exits()
             if received is None:
-                resident = {
-                    rank: machine.kilobytes(f"/proc/{own.pid}/status", "VmRSS") for rank, own in self.running.items()
-                }
-                if keep_room(self.journal):
-                    waits = {rank: machine.core_wait(own.pid) for rank, own in self.running.items()}
-                    self.record("load", resident=resident, core_wait=waits, **meter.sample())
+                self.record_load(meter)
                 next_sample = time.monotonic() + SAMPLE_SECONDS
             elif received.si_signo == ORDER:
                 self.obey()

@@ -58,6 +58,13 @@ def core_wait(pid: int) -> float:
     return 0
 
 
+def bytes_written(pid: int) -> int:
+    """What a process has written to files so far; 0 if that isn't known."""
+    with contextlib.suppress(OSError, IndexError):
+        return int(re.findall(r"^write_bytes: (\d+)", Path(f"/proc/{pid}/io").read_text(), re.MULTILINE)[0])
+    return 0
+
+
 def describe(link: Link) -> dict[str, Any]:
     processors = re.findall(r"^model name\s*:\s*(.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     connection = os.environ.get("SSH_CONNECTION", "").split()

@@ -15,6 +15,7 @@ from paceline.failure import explain
 from paceline.probe.collective import time_collective
 from paceline.probe.imports import after_import
 from paceline.probe.watcher import Watcher
+from paceline.probe.whole_saves import protect_saves
 from paceline.probe.writer import Writer
 
 FOLLOWS_ANOTHER = re.compile(r"Connection (closed|reset)|Broken pipe|DistNetworkError|NCCL communicator was aborted")
@@ -53,6 +54,7 @@ def main(launch_file: Path) -> None:
         os.set_inheritable(launch["store_fd"], False)
         after_import("torch", lambda _: serve_store(launch))
     Watcher(writer).install()
+    protect_saves()
     script = os.path.abspath(launch["script"])
     given = launch["settings"]["workload"]["script"]
     sys.argv = [
