@@ -872,6 +872,10 @@
         <source>The project is no longer in %1, so the run keeps its own copy of the code.</source>
         <translation>Das Projekt liegt nicht mehr in %1, daher behält der Lauf seine eigene Kopie des Codes.</translation>
     </message>
+    <message>
+        <source>%1 is no longer in %2, so the run keeps its own copy of all the code. If you have renamed it, stop the run, give it its old name, and resume.</source>
+        <translation>%1 liegt nicht mehr in %2, daher behält der Lauf seine eigene Kopie des gesamten Codes. Falls Sie es umbenannt haben, stoppen Sie den Lauf, geben Sie ihm den alten Namen, und setzen Sie fort.</translation>
+    </message>
 </context>
 <context>
     <name>cold_change</name>
@@ -1385,6 +1389,10 @@
     <message>
         <source>Wrote %1</source>
         <translation>%1 wurde geschrieben</translation>
+    </message>
+    <message>
+        <source>The run has gone back from step %1. For those weights, add --checkpoint %1.</source>
+        <translation>Der Lauf ist von Schritt %1 zurückgegangen. Für jene Gewichte fügen Sie --checkpoint %1 hinzu.</translation>
     </message>
 </context>
 <context>
@@ -2638,8 +2646,12 @@
         <translation>Der letzte Checkpoint konnte nicht von dem Host geholt werden, der ihn geschrieben hat. Vielleicht liegt er noch dort: siehe &apos;paceline files&apos;.</translation>
     </message>
     <message>
-        <source>%1 has not been fetched (such files: %2). Get them with &apos;paceline fetch %3&apos;, or remove them with --force.</source>
-        <translation>%1 wurde nicht geholt (solche Dateien: %2). Holen Sie sie mit „paceline fetch %3“, oder entfernen Sie sie mit --force.</translation>
+        <source>%1 belongs to a run that has been moved or deleted, so its files may have no other copy. To remove them anyway, add --force.</source>
+        <translation>%1 gehört zu einem Lauf, der verschoben oder gelöscht wurde; von seinen Dateien gibt es womöglich keine andere Kopie. Um sie dennoch zu entfernen, fügen Sie --force hinzu.</translation>
+    </message>
+    <message>
+        <source>%1 has not been fetched. Get all such files with &apos;paceline fetch %2&apos;, or remove them with --force.</source>
+        <translation>%1 wurde nicht geholt. Holen Sie alle solchen Dateien mit „paceline fetch %2“, oder entfernen Sie sie mit --force.</translation>
     </message>
 </context>
 <context>
@@ -2691,6 +2703,14 @@
     <message>
         <source>The ranks were ended before they had saved. Resuming goes on from the last checkpoint.</source>
         <translation>Die Ränge wurden beendet, bevor sie gespeichert hatten. Fortgesetzt wird ab dem letzten Checkpoint.</translation>
+    </message>
+    <message>
+        <source>The script failed while it was stopping, so it may not have saved. %1</source>
+        <translation>Das Skript ist beim Stoppen fehlgeschlagen und hat womöglich nicht gespeichert. %1</translation>
+    </message>
+    <message>
+        <source>The script had not ended 30 seconds after SIGTERM, and was killed. It may not have saved.</source>
+        <translation>Das Skript war 30 Sekunden nach SIGTERM nicht beendet und wurde abgebrochen. Es hat womöglich nicht gespeichert.</translation>
     </message>
 </context>
 <context>
@@ -2856,8 +2876,8 @@
 <context>
     <name>own_files_kept</name>
     <message>
-        <source>The run has written these files itself, so it keeps its own in %2 and doesn&apos;t take the project&apos;s: %1.</source>
-        <translation>Der Lauf hat diese Dateien selbst geschrieben. Er behält deshalb seine eigenen in %2 und übernimmt nicht die des Projekts: %1.</translation>
+        <source>The run has written these files itself, so it keeps its own in %2 and doesn&apos;t take the project&apos;s: %1. To use the project&apos;s, copy them there and resume.</source>
+        <translation>Der Lauf hat diese Dateien selbst geschrieben, daher behält er seine eigenen in %2 und übernimmt die des Projekts nicht: %1. Um die des Projekts zu verwenden, kopieren Sie sie dorthin und setzen Sie fort.</translation>
     </message>
 </context>
 <context>
@@ -3927,6 +3947,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Also removes a run&apos;s files that have not been fetched</source>
         <translation>Entfernt auch Dateien eines Laufs, die nicht geholt wurden</translation>
+    </message>
+    <message>
+        <source>That figure is from before the code changed. Since then step %1 is the best, at %2.</source>
+        <translation>Dieser Wert stammt von vor der Änderung des Codes. Seither ist Schritt %1 der beste, mit %2.</translation>
     </message>
 </context>
 <context>

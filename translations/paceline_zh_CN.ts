@@ -872,6 +872,10 @@
         <source>The project is no longer in %1, so the run keeps its own copy of the code.</source>
         <translation>项目已不在 %1 中，因此任务保留自己的代码副本。</translation>
     </message>
+    <message>
+        <source>%1 is no longer in %2, so the run keeps its own copy of all the code. If you have renamed it, stop the run, give it its old name, and resume.</source>
+        <translation>%1 已不在 %2 中，因此运行保留自己的全部代码副本。如果你给它改了名，请停止运行，改回原名，然后继续。</translation>
+    </message>
 </context>
 <context>
     <name>cold_change</name>
@@ -1385,6 +1389,10 @@
     <message>
         <source>Wrote %1</source>
         <translation>已写入 %1</translation>
+    </message>
+    <message>
+        <source>The run has gone back from step %1. For those weights, add --checkpoint %1.</source>
+        <translation>运行已从第 %1 步回退。如需那些权重，请加上 --checkpoint %1。</translation>
     </message>
 </context>
 <context>
@@ -2638,8 +2646,12 @@
         <translation>无法从写入最新检查点的主机取回该检查点。它可能仍在那里：请查看“paceline files”。</translation>
     </message>
     <message>
-        <source>%1 has not been fetched (such files: %2). Get them with &apos;paceline fetch %3&apos;, or remove them with --force.</source>
-        <translation>%1 尚未取回（此类文件：%2 个）。请用 &apos;paceline fetch %3&apos; 取回，或用 --force 删除。</translation>
+        <source>%1 belongs to a run that has been moved or deleted, so its files may have no other copy. To remove them anyway, add --force.</source>
+        <translation>%1 属于一个已被移动或删除的运行，其文件可能没有其他副本。如仍要删除，请加上 --force。</translation>
+    </message>
+    <message>
+        <source>%1 has not been fetched. Get all such files with &apos;paceline fetch %2&apos;, or remove them with --force.</source>
+        <translation>%1 尚未取回。请用 &apos;paceline fetch %2&apos; 取回所有此类文件，或用 --force 删除。</translation>
     </message>
 </context>
 <context>
@@ -2691,6 +2703,14 @@
     <message>
         <source>The ranks were ended before they had saved. Resuming goes on from the last checkpoint.</source>
         <translation>各 rank 在保存之前已被终止。恢复时将从上一个检查点继续。</translation>
+    </message>
+    <message>
+        <source>The script failed while it was stopping, so it may not have saved. %1</source>
+        <translation>脚本在停止时出错，可能没有保存。%1</translation>
+    </message>
+    <message>
+        <source>The script had not ended 30 seconds after SIGTERM, and was killed. It may not have saved.</source>
+        <translation>脚本在 SIGTERM 之后 30 秒仍未结束，已被强制终止，可能没有保存。</translation>
     </message>
 </context>
 <context>
@@ -2856,8 +2876,8 @@
 <context>
     <name>own_files_kept</name>
     <message>
-        <source>The run has written these files itself, so it keeps its own in %2 and doesn&apos;t take the project&apos;s: %1.</source>
-        <translation>这些文件是运行自己写入的，因此它保留 %2 中自己的文件，不采用项目中的文件：%1。</translation>
+        <source>The run has written these files itself, so it keeps its own in %2 and doesn&apos;t take the project&apos;s: %1. To use the project&apos;s, copy them there and resume.</source>
+        <translation>这些文件是运行自己写的，因此它保留 %2 中自己的版本，不采用项目中的：%1。如要使用项目中的版本，请将其复制到该处后继续。</translation>
     </message>
 </context>
 <context>
@@ -3927,6 +3947,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Also removes a run&apos;s files that have not been fetched</source>
         <translation>同时删除运行中尚未取回的文件</translation>
+    </message>
+    <message>
+        <source>That figure is from before the code changed. Since then step %1 is the best, at %2.</source>
+        <translation>该数值来自代码更改之前。此后最佳的是第 %1 步，为 %2。</translation>
     </message>
 </context>
 <context>

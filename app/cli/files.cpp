@@ -29,21 +29,26 @@ QStringList cachesIn(const QJsonArray& entries) {
     return names;
 }
 
-/// Throws a Failure if the entry holds the only copy of a file of one of this user's runs.
+/// Throws a Failure if the entry may hold the only copy of a file that a run wrote.
 void requireFetched(Agent& agent, const QString& entry) {
-    for (const RunDirectory& run : knownRuns()) {
-        const WorkPlaces places = WorkPlaces::of(run, true);
-        if (entry != places.work && entry != places.kept) {
-            continue;
-        }
-        const QStringList hosts = RunData::load(run, RunReader::Depth::SupervisorOnly).state().sshHosts.keys();
-        if (const QStringList files = unfetchedOutputs(agent, run, hosts, entry); !files.isEmpty()) {
-            throw Failure(message("not_fetched", "%1 has not been fetched (such files: %2). Get them with 'paceline "
-                                                 "fetch %3', or remove them with --force.")
-                              .arg(files.first())
-                              .arg(files.size())
-                              .arg(run.label()));
-        }
+    static const QRegularExpression ofRun(R"(\A(?:work|kept)/([0-9a-f]+)\z)");
+    const QString id = ofRun.match(entry).captured(1);
+    if (id.isEmpty() || !hasOutputs(agent, id)) {
+        return;
+    }
+    const std::vector<RunDirectory> runs = knownRuns();
+    const auto run = std::ranges::find(runs, id, &RunDirectory::id);
+    if (run == runs.end()) {
+        throw Failure(message("not_fetched", "%1 belongs to a run that has been moved or deleted, so its files may "
+                                             "have no other copy. To remove them anyway, add --force.")
+                          .arg(entry));
+    }
+    const QStringList hosts = RunData::load(*run, RunReader::Depth::SupervisorOnly).state().sshHosts.keys();
+    if (const QStringList files = unfetchedOutputs(agent, *run, hosts, entry); !files.isEmpty()) {
+        throw Failure(message("not_fetched", "%1 has not been fetched. Get all such files with 'paceline fetch %2', or "
+                                             "remove them with --force.")
+                          .arg(files.first())
+                          .arg(run->label()));
     }
 }
 

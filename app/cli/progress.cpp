@@ -118,7 +118,10 @@ void printOutcome(const RunData& data) {
     printFailure(data);
     printKeptWeights(data);
     const Stage stage = data.state().stage();
-    if (stage == Stage::Stopped || (stage == Stage::Failed && !keptWeights(data.directory()).empty())) {
+    const std::optional<Incident> cause = data.state().failure();
+    const bool wouldBeRefused = cause && cause->kind == "data_changed"; // Its own message says how to go on.
+    const bool failedWithWeights = stage == Stage::Failed && !keptWeights(data.directory()).empty();
+    if (stage == Stage::Stopped || (failedWithWeights && !wouldBeRefused)) {
         printLine(Cli::tr("To go on: paceline resume %1").arg(data.directory().label()));
     }
     printOutputs(data);
@@ -159,11 +162,18 @@ void printKeptWeights(const RunData& data) {
     QString text = Cli::tr("Weights are kept of these steps: %1.").arg(stepsOf(all));
     if (const std::optional<BestWeights> best = bestAmong(all, data.state())) {
         const QString metric = QString::fromStdString(bestMetricOf(data.state()).name);
-        const bool isLast = best->weights.step == all.front().step && best->weights.setAsideIn == 0;
+        const qint64 highest = std::ranges::max(all, {}, &KeptWeights::step).step;
+        const bool isLast = best->weights.step == highest && best->weights.setAsideIn == 0;
         Message remark =
             isLast ? message("best_weights", "The last has the best %2, %3.")
                    : message("best_weights", "Step %1 has the best %2, %3: export it with --checkpoint best.");
         text += " " + wording(std::move(remark).arg(best->weights.step).arg(metric).arg(valueText(best->value)));
+        const RunState& state = data.state();
+        const std::optional<BestWeights> recent = bestAmong(validatedSince(state.modulesChangedIn, all, state), state);
+        if (recent && evaluationOf(best->weights, state)->attempt < state.modulesChangedIn) {
+            text += " " + Cli::tr("That figure is from before the code changed. Since then step %1 is the best, at %2.")
+                              .arg(QString::number(recent->weights.step), valueText(recent->value));
+        }
     }
     printLine(text);
 }

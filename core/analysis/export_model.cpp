@@ -129,8 +129,14 @@ Exported exportModel(const ExportRequest& request) {
                            .arg(request.path)
                            .arg(format);
     if (state.step > step && request.checkpoint.isEmpty()) {
-        exported.cautions.push_back(
-            message("exported", "The run has reached step %1, but has no good checkpoint from then.").arg(state.step));
+        const bool wentBack = std::ranges::any_of(keptWeights(request.run), [&](const KeptWeights& weights) {
+            return weights.step == state.step && weights.setAsideIn > 0;
+        });
+        Message text = wentBack
+                           ? message("exported", "The run has gone back from step %1. For those weights, add "
+                                                 "--checkpoint %1.")
+                           : message("exported", "The run has reached step %1, but has no good checkpoint from then.");
+        exported.cautions.push_back(std::move(text).arg(state.step));
     }
     return exported;
 }

@@ -149,9 +149,13 @@ private:
 
 } // namespace
 
+WorkPlaces WorkPlaces::onSshHost(const QString& runId) {
+    return {"work/" + runId, "names/" + runId + ".work.json", "kept/" + runId};
+}
+
 WorkPlaces WorkPlaces::of(const RunDirectory& run, bool remote) {
     if (remote) {
-        return {"work/" + run.id(), "names/" + run.id() + ".work.json", "kept/" + run.id()};
+        return onSshHost(run.id());
     }
     return {run.work(), run.path() + "/work.json", run.path() + "/attempts"};
 }
@@ -210,6 +214,10 @@ QStringList unfetchedOutputs(Agent& agent, const RunDirectory& run, const QStrin
         }
     }
     return fetched.keys(false);
+}
+
+bool hasOutputs(Agent& agent, const QString& runId) {
+    return !agent.call("outputs", WorkPlaces::onSshHost(runId).toJson()).fields["files"].toArray().isEmpty();
 }
 
 void keepFetchedOutputs(const RunDirectory& run, int attempt) {

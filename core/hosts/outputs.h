@@ -17,6 +17,7 @@ struct WorkPlaces {
     QString kept;   ///< Has a folder for each attempt.
 
     static WorkPlaces of(const RunDirectory& run, bool remote);
+    static WorkPlaces onSshHost(const QString& runId);
     [[nodiscard]] QJsonObject toJson() const { return {{"work", work}, {"record", record}, {"kept", kept}}; }
 };
 
@@ -31,6 +32,9 @@ HostOutputs fetchOutputs(Agent& agent, const RunDirectory& run, const QString& h
 /// The files in the host's `entry`, work/ID or kept/ID, of which the run's directory has no copy. `hosts` are the names
 /// that the run may have for that host.
 QStringList unfetchedOutputs(Agent& agent, const RunDirectory& run, const QStringList& hosts, const QString& entry);
+
+/// Whether the ranks of that run have written any file on this SSH host.
+bool hasOutputs(Agent& agent, const QString& runId);
 
 /// Before a new attempt can replace them: gives the fetched files second names in the folder of `attempt`.
 void keepFetchedOutputs(const RunDirectory& run, int attempt);

@@ -16,7 +16,7 @@ struct RankLife {
     std::optional<double> residentBytes = {};
     /// The seconds that it has waited for a core so far, by time. Older readings are thinned, so there are few.
     std::vector<Point> coreWaits = {};
-    /// What a script's process has written to files so far. It is known only once the script has had SIGTERM.
+    /// What a script's process has written to files so far. It is known only once the script has been told to stop.
     std::optional<qint64> writtenBytes = {};
 
     struct Pulse {

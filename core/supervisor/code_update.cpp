@@ -61,6 +61,20 @@ std::optional<CodeSources> filesOfProject(const QJsonObject& settings, const Man
     return isSameProject && !lacksWorkload ? std::optional(files) : std::nullopt;
 }
 
+Message whyCodeIsKept(const QJsonObject& settings) {
+    const QString folder = valueAt(settings, "workload.runtime.module_search_roots")[0].toString();
+    if (!QFileInfo::exists(folder)) {
+        return message("code_kept", "The project is no longer in %1, so the run keeps its own copy of the code.")
+            .arg(folder);
+    }
+    const QString script = QFileInfo(valueAt(settings, "workload.script.path").toString()).fileName();
+    const QString module = valueAt(settings, "workload.runtime.workload_factory").toString().section(':', 0, 0);
+    return message("code_kept", "%1 is no longer in %2, so the run keeps its own copy of all the code. If you have "
+                                "renamed it, stop the run, give it its old name, and resume.")
+        .arg(script.isEmpty() ? module : script)
+        .arg(folder);
+}
+
 QStringList differingFiles(const CodeSources& files, const Manifest& snapshot) {
     QStringList names = files.keys() + snapshot.keys();
     names.removeDuplicates();
@@ -104,9 +118,7 @@ CodeUpdate updateCode(const RunDirectory& run, const RunState& state, const QJso
                                                  ? filesOfProject(settings, snapshot)
                                                  : filesOfSnapshot(snapshotOfAttempt(run, trained, state.attempt));
     if (!files) {
-        Message text =
-            message("code_kept", "The project is no longer in %1, so the run keeps its own copy of the code.");
-        return {{}, {std::move(text).arg(valueAt(settings, "workload.runtime.module_search_roots")[0].toString())}};
+        return {{}, {whyCodeIsKept(settings)}};
     }
     CodeUpdate update{differingFiles(*files, snapshot), {}};
     if (update.changed.isEmpty()) {

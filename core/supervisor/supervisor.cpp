@@ -21,10 +21,10 @@ constexpr auto partingTime = 10s;
 /// After a stop, ranks are killed once none has made progress for this long, beyond the windows that they must finish.
 constexpr auto savingTime = 120s;
 constexpr double windowsBeforeStopping = 6;
-/// A script gets as long as torchrun gives it.
-constexpr auto scriptEndingTime = 30s;
+/// A script gets as long as torchrun gives it, after the seconds for which its probe may hold SIGTERM back.
+constexpr auto scriptEndingTime = 30s + 5s;
 /// Beyond that it is waited for while it writes files without a longer pause than this, up to a limit.
-constexpr auto scriptWritingPause = 10s;
+constexpr auto scriptWritingPause = 15s;
 constexpr auto longestScriptSave = 15min;
 /// A launch waits this long for an answer. A run that is under way waits for as long as it lasts.
 constexpr auto answeringTime = 5min;

@@ -14,6 +14,19 @@ namespace {
 
 constexpr qint64 incidentLogBytes = 4000;
 
+/// Why a script's rank that was told to stop may not have saved. Empty if it has ended in order.
+std::optional<Message> troubleInStopping(const RankState& rank) {
+    if (rank.error && rank.error->message.code != "peer_lost") {
+        return message("not_saved", "The script failed while it was stopping, so it may not have saved. %1")
+            .arg(rank.error->message);
+    }
+    if (rank.killedByUs) {
+        return message("not_saved", "The script had not ended 30 seconds after SIGTERM, and was killed. It may not "
+                                    "have saved.");
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 /// Whether the ranks have ended together, but what they saved isn't here.
@@ -97,6 +110,12 @@ bool Supervisor::conclude() {
         stage = cause->fatal ? Stage::Failed : Stage::Stopped;
         if (cause->kind != "left_alone" || !state_.stopping) {
             log_.addIncident(*cause);
+        }
+    } else if (state_.runsScript() && state_.stopping && !impatient_ && !interrupted_) {
+        for (const RankState& rank : state_.ranks) {
+            if (const std::optional<Message> trouble = troubleInStopping(rank)) {
+                log_.addIncident(incidentOf(rank, *trouble));
+            }
         }
     } else if (!outcome && (state_.stage() == Stage::Running || state_.firstSteps.contains(state_.attempt))) {
         // The ranks train before the next review finds that they do.

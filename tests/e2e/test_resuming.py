@@ -89,6 +89,8 @@ def test_the_best_before_a_change_and_the_best_after_it_are_both_kept(paceline, 
     paceline("resume", run.path, *more)
     assert (saved_steps(run.path)[0], saved_steps(run.path / "attempts/1")[0]) == ([60, 100], [20])
     assert run.status()["best"]["step"] == best
+    caveat = "from before the code changed. Since then step 60 is the best"
+    assert (caveat in paceline("status", run.path).stdout) == (change == "code")
     assert_same_weights(exported(run, 20), plain_weights(20), 1e-4)
 
 
@@ -98,6 +100,19 @@ def test_keep_code_goes_back_to_what_last_trained(paceline):
     assert "--keep-code" in paceline("resume", run.path, "--set", "training.steps=10", status=1).stderr
     paceline("resume", run.path, "--keep-code")
     assert_same_weights(run.weights(), plain_weights(10))
+
+
+def test_after_a_failed_return_to_the_best_the_later_weights_are_still_named(paceline):
+    run = paceline.train(fragile_file(paceline, {"scores": [1, 2]}, 1, epochs=2))
+    edit(project(paceline) / "fragile.py", "nn.Linear(32, 1)", "nn.Linear(32, 1, bias=False)")
+    assert "Step 20 has the best" in paceline("resume", run.path, "--checkpoint", "best", status=1).stdout
+    assert "--checkpoint 40" in paceline("export", run.path, "--as", "model", "-o", "m.pt").stderr
+
+
+def test_a_renamed_module_is_named(paceline):
+    run = paceline.train(fragile_file(paceline, ranks=1, steps=5))
+    (project(paceline) / "fragile.py").rename(project(paceline) / "model.py")
+    assert "fragile is no longer in" in paceline("resume", run.path, "--set", "training.steps=10").stdout
 
 
 def test_a_correction_in_the_working_folder_stays_and_a_lost_project_is_no_obstacle(paceline):
@@ -122,7 +137,9 @@ def test_changed_data_is_refused_until_it_is_accepted(paceline, change):
     paceline("resume", run.path, "--set", "training.steps=6")
     (data / "rows.txt").write_text("b\n" * (250 if change == "length" else 240))
     for _ in range(2):
-        assert "--accept-changed-data" in paceline("resume", run.path, "--set", "training.steps=8", status=1).stderr
+        refusal = paceline("resume", run.path, "--set", "training.steps=8", status=1)
+        assert "--accept-changed-data" in refusal.stderr
+        assert "To go on" not in refusal.stdout
     paceline("resume", run.path, "--accept-changed-data")
     paceline("resume", run.path, "--set", "training.steps=9")
     assert run.status()["step"] == 9

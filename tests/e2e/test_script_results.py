@@ -1,6 +1,7 @@
 """What a script or a workload writes is kept across attempts, and comes back from SSH hosts."""
 
 import random
+import re
 
 import pytest
 import torch
@@ -18,23 +19,10 @@ sys.exit(sys.argv[1] == "fail")
 """
 
 
-INTERRUPTED_SAVER = """import os, signal, sys, time, torch
-class Slow:
-    def __reduce__(self):
-        print("saving", flush=True)
-        time.sleep(4)
-        return int, (7,)
-if sys.argv[1] == "handler":
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-torch.save({"step": 3}, "checkpoint.pt")
-torch.save({"step": Slow()}, "checkpoint.pt")
-time.sleep(600)
-"""
-
 LONG_SAVER = """import os, signal, sys, time
 def save(*_):
     with open("checkpoint.part", "wb") as file:
-        for _ in range(36):
+        for _ in range(40):
             file.write(bytes(2_000_000))
             time.sleep(1)
     os.rename("checkpoint.part", "checkpoint")
@@ -45,10 +33,9 @@ time.sleep(600)
 """
 
 
-def start_script(paceline, text, line, *args):
+def start_script(paceline, name, line, *args):
     """Returns once it has printed that line."""
-    (project(paceline) / "script.py").write_text(text)
-    script = {"path": str(project(paceline) / "script.py"), "args": args}
+    script = {"path": str(project(paceline) / name), "args": args}
     run = paceline.train({"workload": {"script": script}, "cluster": cpu_ranks(1)}, "--detach")
     log = run.path / "attempts/1/rank-0.log"
     wait_for(lambda: log.exists() and line in log.read_text())
@@ -88,18 +75,36 @@ def test_a_failed_script_is_not_restarted_and_its_peers_get_time_to_save(pacelin
     assert (run.status()["step"], run.status()["samples"]) == (30, 30 * 16)
 
 
-@pytest.mark.parametrize("sigterm", ["default", "handler"])
-def test_a_stop_does_not_break_off_torch_save(paceline, sigterm):
-    run = start_script(paceline, INTERRUPTED_SAVER, "saving", sigterm)
+@pytest.mark.parametrize(("mode", "line"), [("loop", "saving"), ("handler", "step 3."), ("flag", "step 3.")])
+def test_a_stop_leaves_a_whole_checkpoint_of_the_last_step(paceline, mode, line):
+    run = start_script(paceline, "slow_saver.py", line, mode)
     paceline("stop", run.path)
+    steps = [torch.load(run.path / "work" / name, weights_only=False) for name in ("model.pt", "optimizer.pt")]
+    last = int(re.findall(r"step (\d+)\.", paceline("logs", run.path).stdout)[-1])
+    # The handler runs as the next step begins.
+    assert steps == [last + (mode == "handler")] * 2
+    assert (run.status()["state"], run.incidents(), paceline.processes()) == ("stopped", [], {})
+
+
+@pytest.mark.parametrize(("mode", "cause"), [("raise", "planted in the handler"), ("ignore", "was killed")])
+def test_a_stop_fails_if_the_script_does_not_end_in_order(paceline, mode, cause):
+    run = start_script(paceline, "slow_saver.py", "step 3.", mode)
+    assert cause in paceline("stop", run.path, status=1).stderr
     assert run.status()["state"] == "stopped"
-    assert torch.load(run.path / "work/checkpoint.pt", weights_only=False)["step"] == 7
 
 
 def test_a_stop_waits_for_a_script_that_is_still_writing(paceline):
-    run = start_script(paceline, LONG_SAVER, "ready")
+    (project(paceline) / "script.py").write_text(LONG_SAVER)
+    run = start_script(paceline, "script.py", "ready")
     paceline("stop", run.path)
-    assert (run.path / "work/checkpoint").stat().st_size == 72_000_000
+    assert (run.path / "work/checkpoint").stat().st_size == 80_000_000
+
+
+def test_a_script_that_has_replaced_its_process_still_gets_sigterm(paceline):
+    (project(paceline) / "script.py").write_text("import os\nos.execlp('sh', 'sh', '-c', 'echo ready; exec sleep 600')")
+    run = start_script(paceline, "script.py", "ready")
+    paceline("stop", run.path)
+    assert (run.status()["state"], run.incidents()) == ("stopped", [])
 
 
 def test_a_restart_from_scratch_keeps_the_earlier_checkpoint_and_counts_its_own_steps(paceline):
@@ -179,6 +184,9 @@ def test_files_that_were_not_fetched_are_removed_from_a_host_only_by_force(pacel
 
     for folder in (work, kept):
         assert "model.bin has not been fetched" in remove(folder, status=1)
+    run.path.rename(moved := run.path.with_name("moved"))
+    assert "has been moved or deleted" in remove(kept, status=1)
+    moved.rename(run.path)
     remove(kept, "--force")
     paceline("fetch", run.path)
     remove(work)

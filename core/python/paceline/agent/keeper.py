@@ -32,8 +32,15 @@ SAMPLE_SECONDS = 1.0
 
 def start_rank(
     launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], life: int, env: dict[str, str]
-) -> subprocess.Popen[bytes]:
+) -> tuple[subprocess.Popen[bytes], int | None]:
+    """For a script it also returns the pipe through which the probe is asked to stop it."""
     inherited = [plan["store_fd"]] if rank["rank"] == 0 and "script" in plan else []
+    program = ["paceline.rank", str(launch_file), str(life)]
+    stop_pipe = None
+    if "script" in plan:
+        probes_end, stop_pipe = os.pipe()
+        inherited.append(probes_end)
+        program = ["paceline.probe", str(launch_file), str(probes_end)]
     prctl = ctypes.CDLL(None).prctl
 
     def confine() -> None:
@@ -41,9 +48,6 @@ def start_rank(
         signal.pthread_sigmask(signal.SIG_SETMASK, set() if "script" in plan else {RANK_STOP, RANK_ORDER})
         os.sched_setaffinity(0, rank["cores"])
 
-    program = (
-        ["paceline.probe", str(launch_file)] if "script" in plan else ["paceline.rank", str(launch_file), str(life)]
-    )
     with launch_file.with_name(f"rank-{rank['rank']}.log").open("ab") as log:
         process = subprocess.Popen(
             [plan["python"], "-m", *program],
@@ -58,13 +62,23 @@ def start_rank(
         )
     for descriptor in inherited:
         os.close(descriptor)
-    return process
+    return process, stop_pipe
 
 
 def send(process: subprocess.Popen[bytes], number: int) -> None:
-    """It hasn't been waited for yet, so its number is still its own."""
+    """It hasn't been waited for yet, so its number is still its own.
+
+    Only SIGKILL goes to its children too. The death of a loader process would raise an error in a rank that is saving.
+    """
     with contextlib.suppress(ProcessLookupError):
-        (os.kill if number in (RANK_STOP, RANK_ORDER) else os.killpg)(process.pid, number)
+        (os.killpg if number == signal.SIGKILL else os.kill)(process.pid, number)
+
+
+def stop_script(process: subprocess.Popen[bytes], stop_pipe: int) -> None:
+    try:
+        os.write(stop_pipe, b"s")
+    except BrokenPipeError:  # The script has replaced its process, and the probe with it.
+        send(process, signal.SIGTERM)
 
 
 def has_ended(process: subprocess.Popen[bytes]) -> bool:
@@ -84,6 +98,7 @@ class Keeper:
         self.plan = json.loads(launch_file.read_text())
         self.own = [rank for rank in self.plan["layout"]["ranks"] if rank["host_index"] == self.plan["host"]]
         self.running: dict[int, subprocess.Popen[bytes]] = {}
+        self.stop_pipes: dict[int, int | None] = {}
         self.lives: dict[int, int] = {}
         self.killed: set[int] = set()
         self.stopped = False
@@ -96,7 +111,7 @@ class Keeper:
             number, life = rank["rank"], lives.get(str(rank["rank"]), -1)
             if life > self.lives.get(number, -1) and number not in self.running and not self.stopped:
                 env = environment.rank_variables(self.plan, rank, self.own)
-                self.running[number] = start_rank(self.launch_file, self.plan, rank, life, env)
+                self.running[number], self.stop_pipes[number] = start_rank(self.launch_file, self.plan, rank, life, env)
                 self.lives[number] = life
                 self.killed.discard(number)
                 self.record("started", rank=number, life=life, pid=self.running[number].pid)
@@ -122,8 +137,13 @@ class Keeper:
     def end_ranks(self, kill: bool) -> None:
         self.stopped = self.stopped or not kill
         self.killed |= set(self.running if kill else ())
-        for process in self.running.values():
-            send(process, signal.SIGKILL if kill else signal.SIGTERM if "script" in self.plan else RANK_STOP)
+        for number, process in self.running.items():
+            if kill:
+                send(process, signal.SIGKILL)
+            elif (stop_pipe := self.stop_pipes[number]) is not None:
+                stop_script(process, stop_pipe)
+            else:
+                send(process, RANK_STOP)
 
     def record_load(self, meter: machine.LoadMeter) -> None:
         if not keep_room(self.journal):

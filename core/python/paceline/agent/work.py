@@ -150,7 +150,10 @@ def update(link: Link, plan: dict[str, Any], record: Record | None, code: dict[s
     record = record or Record(max(1, plan["earlier_attempt"]), unrecorded, {})
     keep_written(link, work, record, Path(plan["kept"]))
     names = take_new_code(link, work, snapshot, record.code, code)
-    text = "The run has written these files itself, so it keeps its own in %2 and doesn't take the project's: %1."
+    text = (
+        "The run has written these files itself, so it keeps its own in %2 and doesn't take the project's: %1. "
+        "To use the project's, copy them there and resume."
+    )
     return [Failure("own_files_kept", text, ", ".join(names)[:500], work)] if names else []
 
 

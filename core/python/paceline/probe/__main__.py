@@ -1,4 +1,4 @@
-"""python -m paceline.probe LAUNCH_FILE, with torchrun's variables in the environment."""
+"""python -m paceline.probe LAUNCH_FILE [STOP_PIPE], with torchrun's variables in the environment."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from typing import Any
 from paceline.failure import explain
 from paceline.probe.collective import time_collective
 from paceline.probe.imports import after_import
+from paceline.probe.stop_timing import StopTiming
 from paceline.probe.watcher import Watcher
-from paceline.probe.whole_saves import protect_saves
 from paceline.probe.writer import Writer
 
 FOLLOWS_ANOTHER = re.compile(r"Connection (closed|reset)|Broken pipe|DistNetworkError|NCCL communicator was aborted")
@@ -45,7 +45,7 @@ def run_as_main(script: str) -> None:
     exec(compile(Path(script).read_bytes(), script, "exec", dont_inherit=True), vars(module))
 
 
-def main(launch_file: Path) -> None:
+def main(launch_file: Path, stop_pipe: int | None) -> None:
     faulthandler.enable()
     launch = json.loads(launch_file.read_text(encoding="utf-8"))
     rank = int(os.environ["RANK"])
@@ -53,8 +53,10 @@ def main(launch_file: Path) -> None:
     if rank == 0:
         os.set_inheritable(launch["store_fd"], False)
         after_import("torch", lambda _: serve_store(launch))
-    Watcher(writer).install()
-    protect_saves()
+    stop_timing = StopTiming()
+    Watcher(writer, stop_timing).install()
+    if stop_pipe is not None:
+        stop_timing.listen(stop_pipe)
     script = os.path.abspath(launch["script"])
     given = launch["settings"]["workload"]["script"]
     sys.argv = [
@@ -76,4 +78,4 @@ def main(launch_file: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else None)

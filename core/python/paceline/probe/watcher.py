@@ -20,6 +20,7 @@ from typing import Any
 import paceline
 from paceline.metrics import metric_name, scalar
 from paceline.probe.imports import after_import
+from paceline.probe.stop_timing import StopTiming
 from paceline.probe.weight_sample import WeightSample
 from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, OPTIMIZER, WAIT, Step, Writer
 
@@ -70,8 +71,9 @@ def divisor_of(node: Any) -> float:
 
 
 class Watcher:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, stop_timing: StopTiming) -> None:
         self.writer = writer
+        self.stop_timing = stop_timing
         self.torch: Any = None
         self.step = Step(writer.first_step + 1)
         self.optimizer: Callable[[], Any] = lambda: None
@@ -95,6 +97,7 @@ class Watcher:
     def install(self) -> None:
         paceline._sink = self.log
         after_import("torch", self.watch_torch)
+        after_import("safetensors.torch", self.watch_safetensors)
         for name in ("torch.utils.tensorboard.writer", "tensorboardX.writer"):
             after_import(name, self.watch_tensorboard)
 
@@ -117,6 +120,10 @@ class Watcher:
         register_optimizer_step_pre_hook(self.before_optimizer)
         register_optimizer_step_post_hook(self.after_optimizer)
         self.await_forward()
+
+    @guarded
+    def watch_safetensors(self, module: Any) -> None:
+        wrap(module, "save_file", self.stop_timing.around_save)
 
     @guarded
     def watch_tensorboard(self, module: Any) -> None:
@@ -203,7 +210,7 @@ class Watcher:
 
     def around_save(self, original: Any, *args: Any, **kwargs: Any) -> Any:
         self.note_save()
-        return original(*args, **kwargs)
+        return self.stop_timing.around_save(original, *args, **kwargs)
 
     @guarded
     def note_save(self) -> None:
@@ -261,6 +268,7 @@ class Watcher:
         def backward(tensors: Any, *args: Any, **kwargs: Any) -> Any:
             if self.is_compiling() or self.in_backward:
                 return original(tensors, *args, **kwargs)
+            self.stop_timing.before_backward()  # Not guarded, since the script's handler may raise.
             self.before_backward(tensors)
             self.in_backward = True
             try:
