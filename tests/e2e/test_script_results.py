@@ -33,6 +33,16 @@ time.sleep(600)
 """
 
 
+ENDLESS_SAVER = """import sys, time, torch
+if sys.argv[1] == "trained":
+    torch.ones(1, requires_grad=True).backward()
+while True:
+    torch.save(torch.ones(100_000), "features.pt")
+    print("saved", flush=True)
+    time.sleep(0.02)
+"""
+
+
 def start_script(paceline, name, line, *args):
     """Returns once it has printed that line."""
     script = {"path": str(project(paceline) / name), "args": args}
@@ -98,6 +108,14 @@ def test_a_stop_waits_for_a_script_that_is_still_writing(paceline):
     run = start_script(paceline, "script.py", "ready")
     paceline("stop", run.path)
     assert (run.path / "work/checkpoint").stat().st_size == 80_000_000
+
+
+@pytest.mark.parametrize("past", ["trained", "untrained"])
+def test_a_script_that_only_saves_is_stopped_between_two_files(paceline, past):
+    (project(paceline) / "script.py").write_text(ENDLESS_SAVER)
+    run = start_script(paceline, "script.py", "saved", past)
+    paceline("stop", run.path)
+    assert torch.load(run.path / "work/features.pt").sum() == 100_000
 
 
 def test_a_script_that_has_replaced_its_process_still_gets_sigterm(paceline):

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from typing import Any
 
 QUIET_SECONDS = 5.0  # The supervisor adds as many to the time that a script has to end.
+MOST_FILES_IN_CHECKPOINT = 32  # A script that saves more, with no step between them, is writing something else.
 
 
 class StopTiming:
@@ -25,6 +26,7 @@ class StopTiming:
         self.process = os.getpid()
         self.open_saves: list[None] = []  # An entry for each, since append and pop need no lock.
         self.last_saved_at = -QUIET_SECONDS
+        self.saves_since_request = 0
         self.delivery = threading.Lock()  # Whoever takes it sends the signal.
 
     def listen(self, pipe: int) -> None:
@@ -42,6 +44,9 @@ class StopTiming:
 
     def before_backward(self) -> None:
         self.has_trained = True
+        self.deliver_if_requested()
+
+    def deliver_if_requested(self) -> None:
         if self.is_requested and not self.open_saves and os.getpid() == self.process:
             self.deliver()
 
@@ -52,6 +57,9 @@ class StopTiming:
     def around_save(self, save: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         if len(args) > 1 and isinstance(args[1], io.BytesIO):  # As whenever a tensor is pickled.
             return save(*args, **kwargs)
+        self.saves_since_request += self.is_requested
+        if not self.has_trained or self.saves_since_request > MOST_FILES_IN_CHECKPOINT:
+            self.deliver_if_requested()
         self.open_saves.append(None)
         try:
             return save(*args, **kwargs)
