@@ -17,14 +17,11 @@ import paceline
 from paceline.failure import Failure
 from paceline.metrics import metric_name, scalar
 from paceline.workload import own_optimizer, saved_state
+from paceline.workload.config import config_of
 from paceline.workload.loader import Loader
 from paceline.workload.recipe import Recipe, seed_everything
 
 open_loaders: list[Loader] = []
-
-
-def config_of(settings: dict[str, Any]) -> dict[str, Any]:
-    return dict(json.loads(settings["workload"]["runtime"].get("workload_config", "{}")))
 
 
 def checked_model(model: Any) -> Any:
