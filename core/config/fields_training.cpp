@@ -108,6 +108,9 @@ void FieldTable::addTraining() {
     add("training.shuffle", Flag, Cold, QT_TR_NOOP("Shuffle"), QT_TR_NOOP("A new order in each epoch")).byDefault(true);
     add("training.batches_per_epoch", Integer, Warm, QT_TR_NOOP("Steps per epoch"), QT_TR_NOOP("Shortens each epoch"))
         .from(1);
+    add("training.drop_last", Flag, Warm, QT_TR_NOOP("Drop the last batch"),
+        QT_TR_NOOP("Leaves out an epoch's last global batch if it isn't full"))
+        .byDefault(false);
 
     section_ = {QT_TR_NOOP("Training"), QT_TR_NOOP("Optimiser details"), true};
     add("training.optimizer.dampening", Number, Cold, QT_TR_NOOP("Dampening"),

@@ -11,8 +11,7 @@ size_t depthFor(const Batch& batch) {
 } // namespace
 
 BatchQueue::BatchQueue(const Dataset& data, const RankSpec& spec)
-    : data_(data), device_(spec.device),
-      order_(data.size(Split::Train), spec.shuffle ? std::optional(spec.seed) : std::nullopt), producer_([this] {
+    : data_(data), device_(spec.device), order_(spec.orderOf(data.size(Split::Train))), producer_([this] {
           try {
               produce();
           } catch (const std::exception&) {

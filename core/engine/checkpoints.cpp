@@ -6,6 +6,7 @@
 #include "core/engine/replicas.h"
 #include "core/engine/schema.h"
 #include "core/engine/shards.h"
+#include "core/engine/step_counts.h"
 
 #include <charconv>
 #include <fcntl.h>
@@ -13,6 +14,11 @@
 
 namespace paceline {
 namespace {
+
+/// A checkpoint has a tensor of this name for a parameter that was built frozen, and has been trained since.
+std::string unfrozenName(const Parameter& parameter) {
+    return "unfrozen/" + parameter.name;
+}
 
 std::string replicaPrefix(size_t rank) {
     return "replica/" + std::to_string(rank) + "/";
@@ -94,6 +100,11 @@ NamedTensors Checkpoints::contribution(const StepLog::Progress& progress, Purpos
         for (const auto& [name, tensor] : own) {
             all.erase(nameOfMean(name).value_or(""));
         }
+        for (const size_t index : replica_.tracked().indices()) {
+            if (const Parameter& parameter = model.parameters()[index]; !parameter.wasBuiltTrainable()) {
+                all[unfrozenName(parameter)] = at::ones({}, at::kByte);
+            }
+        }
     }
     const bool withOptimizer = control_.rank() == 0 || spec_.averaging.policy != "sync";
     Extras extras = model.saveExtras(withOptimizer, purpose == Purpose::Emergency);
@@ -114,7 +125,8 @@ NamedTensors Checkpoints::contribution(const StepLog::Progress& progress, Purpos
     return all;
 }
 
-TensorMetadata Checkpoints::metadata(const StepLog::Progress& progress) const {
+TensorMetadata Checkpoints::metadata(const Point& point) const {
+    const StepLog::Progress& progress = point.progress;
     const Workload& model = replica_.workload();
     const Position& position = progress.position;
     TensorMetadata fields = {
@@ -126,13 +138,16 @@ TensorMetadata Checkpoints::metadata(const StepLog::Progress& progress) const {
         {"samples", std::to_string(position.samples)},
         {"train_seconds", exactText(progress.trainSeconds)},
         {"replicas", std::to_string(control_.size())},
+        {"precedes_validation", point.precedesValidation ? "1" : "0"},
+        {"sample_order", std::to_string(spec_.orderVersion)},
         {"dataset_samples", std::to_string(model.size(Split::Train))},
     };
     fields.merge(model.dataFacts());
     return fields;
 }
 
-int64_t Checkpoints::save(const StepLog::Progress& progress, Purpose purpose) const {
+int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
+    const StepLog::Progress& progress = point.progress;
     const Team& team = replica_.team();
     const bool writes = control_.rank() == 0 && team.isFirst();
     const std::filesystem::path path = spec_.checkpoints.folder / checkpointName(progress.position.step);
@@ -153,7 +168,7 @@ int64_t Checkpoints::save(const StepLog::Progress& progress, Purpose purpose) co
         return 0;
     }
     AtomicFile file(path);
-    const int64_t bytes = writeTensorFile(file, stream, meansOver(stream.tensors, policy_.shares()), metadata(progress),
+    const int64_t bytes = writeTensorFile(file, stream, meansOver(stream.tensors, policy_.shares()), metadata(point),
                                           [this] { services_.pulse.enter(SpanKind::Checkpoint); });
     control_.check(); // A generation that has been given up publishes nothing.
     if (purpose == Purpose::Trial) {
@@ -168,7 +183,34 @@ void Checkpoints::seedAfresh(int64_t step) const {
     seedRandom(at::Device(spec_.device), spec_.seed + static_cast<uint64_t>((step << 16) + spec_.rank + 1));
 }
 
-StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const {
+void Checkpoints::trackAsSaved(NamedTensors& saved) const {
+    const std::vector<Parameter>& parameters = replica_.tracked().all();
+    std::vector<size_t> unfrozen;
+    std::vector<std::string> modelOrder;
+    for (size_t index = 0; index < parameters.size(); ++index) {
+        if (saved.contains(unfrozenName(parameters[index]))) {
+            unfrozen.push_back(index);
+        }
+        modelOrder.push_back(parameters[index].name);
+    }
+    replica_.track(unfrozen);
+    policy_.takeTracked();
+    if (const Team& team = replica_.team(); team.isDivided()) {
+        modelOrder.clear();
+        for (const Holding& holding : team.plan().holdings) {
+            modelOrder.push_back(holding.tensor.name);
+        }
+    }
+    alignStepCounts(saved, modelOrder, replica_.tracked());
+    // What compression owes is of no use once the code has frozen other parameters.
+    for (const auto& [name, tensor] : prefixed(replicaPrefix(static_cast<size_t>(control_.rank())), ownTensors())) {
+        if (name.ends_with("_residual") && saved.contains(name) && saved.at(name).sizes() != tensor.sizes()) {
+            saved.erase(name);
+        }
+    }
+}
+
+Checkpoints::Point Checkpoints::restore(const std::filesystem::path& path) const {
     Workload& model = replica_.workload();
     TensorFile file = readTensorFile(path);
     const auto read = [&]<typename T>(const char* key, T value) {
@@ -191,6 +233,7 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
     }
     file.tensors = ownParts(replica_.team(), std::move(file.tensors));
     copyTensors(model.state(), file.tensors, std::string(modelPrefix));
+    trackAsSaved(file.tensors);
     copyTensors(replica_.optimizer().state(), file.tensors, "optimizer/");
     policy_.restore(below("averaging/", file.tensors));
     StepLog::Progress progress{
@@ -216,7 +259,7 @@ StepLog::Progress Checkpoints::restore(const std::filesystem::path& path) const 
         samples.push_back(file.tensors.at(own + "samples").item<double>());
     }
     model.restoreExtras(extras, samples, progress.position.step, place);
-    return progress;
+    return {progress, read("precedes_validation", 0) != 0};
 }
 
 } // namespace paceline

@@ -35,6 +35,8 @@ public:
     /// Takes the member's tensors, with the values that one process would start from. `plan` must outlive it.
     virtual void keep(const ExecutionPlan& plan, int member) = 0;
 
+    /// Comes before this member's first piece of each pass.
+    virtual void beginPass(const Pass& /*pass*/) {}
     /// Any piece but the loss. A rank's passes reach the input, and the loss, in their order.
     [[nodiscard]] virtual Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) = 0;
     /// In an evaluation, only the metrics and the weight count.
@@ -42,9 +44,10 @@ public:
     virtual void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) {
         torch::autograd::backward(outputs, gradients);
     }
-    /// Where both ends of the pipeline work out the model's input: two sums over those since the last call, as the
-    /// first and the last stage saw them, with zero for an end that this rank isn't. Such a workload is dynamic.
+    /// Where every stage runs the workload's own code: what this member saw of the step. The members sum these, and
+    /// each hands the sums to checkWitnesses(), which throws a Failure if they disagree. Such a workload is dynamic.
     [[nodiscard]] virtual Tensor takeWitness() { return {}; }
+    virtual void checkWitnesses(const Tensor& /*sums*/) {}
     virtual void setEvaluating(bool /*evaluating*/) {}
     /// Makes one of the pickles of the members' saveExtras().
     [[nodiscard]] virtual std::string joinExtras(const std::vector<std::string>& /*members*/) { return {}; }

@@ -24,10 +24,16 @@ void Executor::execute(const Pass& piece, ExecutionObserver& observer) {
         passes_.push_back({piece.purpose, first, samples, mixedKey(piece.key, first)});
         first += samples;
     }
+    size_t begun = 0;
     for (const Op& op : plan_.ops[static_cast<size_t>(member_)]) {
-        if (op.micro < passes_.size() && (piece.isTraining() || !op.backward)) {
-            perform(op);
+        if (op.micro >= passes_.size() || (op.backward && !piece.isTraining())) {
+            continue;
         }
+        if (op.kind == OpKind::Compute && op.micro == begun) {
+            const Autocast autocast(device_, spec_.precision);
+            model_.beginPass(passes_[begun++]);
+        }
+        perform(op);
     }
     for (const auto& [ticket, tag] : std::exchange(sends_, {})) {
         courier_.await(ticket);

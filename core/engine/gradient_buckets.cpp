@@ -1,5 +1,7 @@
 #include "core/engine/gradient_buckets.h"
 
+#include "core/engine/gradient_hooks.h"
+
 #include <unordered_set>
 
 namespace paceline {
@@ -12,14 +14,6 @@ constexpr int64_t laterBucketValues = (25 << 20) / 4;
 constexpr int64_t smallestBucketValues = (128 << 10) / 4;
 // The longest vector that BLAS takes.
 constexpr int64_t longestDot = std::numeric_limits<int32_t>::max();
-
-int64_t valueCount(const std::vector<Parameter>& parameters) {
-    int64_t total = 0;
-    for (const Parameter& parameter : parameters) {
-        total += parameter.tensor.numel();
-    }
-    return total;
-}
 
 /// Reentrant activation checkpointing runs backward passes of its own, each of which may reach the same parameter.
 bool nestsBackwardPasses(const Tensor& loss) {
@@ -45,84 +39,128 @@ Tensor squaredNorm(const Tensor& row) {
     return row.numel() <= longestDot ? at::dot(row, row) : at::linalg_vector_norm(row).square_();
 }
 
-class GradientBuckets::Hook : public torch::autograd::PostAccumulateGradHook {
-public:
-    Hook(GradientBuckets& owner, size_t parameter) : owner_(owner), parameter_(parameter) {}
-    void operator()(const Tensor& /*parameter*/) override {
-        try {
-            owner_.collect(parameter_);
-        } catch (const Failure&) {
-            owner_.error_ = std::current_exception();
-        }
-    }
+GradientBuckets::GradientBuckets(TrackedParameters& tracked, bool dynamic, const Group& group,
+                                 const std::string& compression)
+    : tracked_(tracked), parameters_(tracked.all()), group_(group), dynamic_(dynamic),
+      compressed_(group.size() > 1 && compression != "none"), compression_(compressed_ ? compression : "none"),
+      compressor_("none", {}), rows_(parameters_.size()), views_(parameters_.size()),
+      bucketOf_(parameters_.size(), noBucket), filled_(parameters_.size()), mayRepeat_(dynamic) {
+    layOut();
+}
 
-private:
-    GradientBuckets& owner_;
-    size_t parameter_;
-};
+void GradientBuckets::layOut() {
+    const std::vector<size_t>& indices = tracked_.indices();
+    const int64_t total = tracked_.valueCount();
+    all_ = at::zeros({total + (dynamic_ ? std::ssize(parameters_) + 2 : 0)}, tracked_.sumOptions());
+    flat_ = all_.narrow(0, 0, total);
+    tail_ = all_.slice(0, total);
+    lossSlot_ = dynamic_ ? tail_[1] : Tensor();
+    compressor_ = Compressor(compression_, flat_);
+    buckets_.clear();
+    laidOut_ = indices.size();
 
-GradientBuckets::GradientBuckets(const Workload& workload, const Group& group, const std::string& compression)
-    : parameters_(workload.parameters()), group_(group), dynamic_(workload.isDynamic()),
-      compressed_(group.size() > 1 && compression != "none"),
-      all_(
-          at::zeros({valueCount(parameters_) + (dynamic_ ? std::ssize(parameters_) + 2 : 0)}, sumOptions(parameters_))),
-      flat_(all_.narrow(0, 0, valueCount(parameters_))), tail_(all_.slice(0, flat_.numel())),
-      lossSlot_(dynamic_ ? tail_[1] : Tensor()), compressor_(compressed_ ? compression : "none", flat_),
-      rows_(parameters_.size()), views_(parameters_.size()), bucketOf_(parameters_.size()), filled_(parameters_.size()),
-      mayRepeat_(dynamic_) {
-    const std::vector<Parameter>& parameters = parameters_;
-    const int64_t total = flat_.numel();
-    Bucket bucket{0, parameters.size(), 0, {}, 0};
+    Bucket bucket;
     int64_t offset = 0;
     // Last layer first, as the backward pass goes.
-    for (size_t index = parameters.size(); index-- > 0;) {
-        const Tensor& tensor = parameters[index].tensor;
-        rows_[index] = flat_.narrow(0, offset, tensor.numel());
-        views_[index] = rows_[index].as_strided(tensor.sizes(), tensor.strides());
+    for (size_t place = indices.size(); place-- > 0;) {
+        const size_t index = indices[place];
+        const Parameter& parameter = parameters_[index];
+        rows_[index] = flat_.narrow(0, offset, parameter.valueCount());
+        views_[index] = parameter.shaped(rows_[index]);
         bucketOf_[index] = buckets_.size();
-        torch::autograd::impl::set_post_acc_grad_hooks(tensor, std::make_unique<Hook>(*this, index));
-        offset += tensor.numel();
+        bucket.parameters.push_back(index);
+        offset += parameter.valueCount();
         const bool full = offset - bucket.offset >= (buckets_.empty() ? firstBucketValues : laterBucketValues);
-        if (index == 0 || (full && total - offset >= smallestBucketValues)) {
-            bucket.firstParameter = index;
+        if (place == 0 || (full && total - offset >= smallestBucketValues)) {
             bucket.values = flat_.slice(0, bucket.offset, offset);
-            buckets_.push_back(std::exchange(bucket, {0, index, offset, {}, 0}));
+            buckets_.push_back(std::exchange(bucket, {{}, offset, {}, 0}));
         }
     }
 }
 
-GradientBuckets::~GradientBuckets() {
-    for (const Parameter& parameter : parameters_) {
-        torch::autograd::impl::post_acc_grad_hooks(parameter.tensor).reset();
+void GradientBuckets::followTracked() {
+    if (laidOut_ == tracked_.indices().size()) {
+        return;
     }
+    const std::vector<Tensor> rows = rows_;
+    const Tensor tail = tail_;
+    layOut();
+    tail_.copy_(tail);
+    for (const size_t index : tracked_.indices()) {
+        if (rows[index].defined()) {
+            rows_[index].copy_(rows[index]);
+        }
+    }
+    own_.reset();
 }
 
 void GradientBuckets::beginStep(bool keepOwn) {
     own_ = keepOwn && group_.size() > 1 ? at::empty_like(flat_) : Tensor();
     ownSquares_.reset();
     filled_.assign(filled_.size(), false);
-    for (Bucket& bucket : buckets_) {
-        bucket.missing = bucket.endParameter - bucket.firstParameter;
-    }
     sent_ = 0;
+    hadPiece_ = false;
+    // As zero_grad() would, this drops what evaluate() or a step that broke off has left.
+    for (const Parameter& parameter : parameters_) {
+        if (parameter.tensor.grad().defined()) {
+            parameter.tensor.mutable_grad().reset();
+        }
+    }
 }
 
-void GradientBuckets::beginPiece(const Tensor& loss, bool last, bool weightless, const Tensor& hasWeight) {
-    weightless_ = weightless;
-    hasWeight_ = hasWeight;
+void GradientBuckets::collectFrom(const Piece& piece, const std::function<void()>& pass) {
+    hadPiece_ = true;
+    weightless_ = piece.weightless;
+    hasWeight_ = piece.hasWeight;
     waiting_ = {};
     seenInPiece_.assign(parameters_.size(), false);
-    overlapping_ = last && group_.size() > 1 && !mayRepeat_ &&
-                   (!dynamic_ || (buckets_.size() > 1 && !compressed_ && !nestsBackwardPasses(loss)));
-}
-
-void GradientBuckets::endPiece() {
+    overlapping_ = piece.isLast && group_.size() > 1 && !mayRepeat_ &&
+                   (!dynamic_ || (buckets_.size() > 1 && !compressed_ && !nestsBackwardPasses(piece.loss)));
+    std::ranges::for_each(parameters_, &Parameter::checkForm);
+    if (piece.seed.defined()) {
+        takeEarlierGradients(piece.seed);
+    }
+    for (Bucket& bucket : buckets_) {
+        const auto isTrainable = [this](size_t index) { return parameters_[index].tensor.requires_grad(); };
+        bucket.missing = static_cast<size_t>(std::ranges::count_if(bucket.parameters, isTrainable));
+    }
+    const HookExchange hooks(parameters_, [this](size_t index) {
+        try {
+            collect(index);
+        } catch (const Failure&) {
+            error_ = std::current_exception();
+        }
+    });
+    pass();
     copyWaiting();
-    seenInPiece_.clear();
 }
 
-void GradientBuckets::store(size_t parameter, const Tensor& gradient) {
+/// A loss() may run a backward pass of its own, whose gradients a plain loop would add to the step's.
+void GradientBuckets::takeEarlierGradients(const Tensor& seed) {
+    for (size_t index = 0; index < parameters_.size(); ++index) {
+        const Parameter& parameter = parameters_[index];
+        if (!parameter.tensor.grad().defined()) {
+            continue;
+        }
+        if (hasGradientHooks(parameter)) {
+            throw Failure(message("hook_runs_twice", "loss() leaves a gradient on %1, whose hook would then change it "
+                                                     "twice. Return the sum of your losses, and call no backward().")
+                              .arg(parameter.name));
+        }
+        const Tensor gradient = std::exchange(parameter.tensor.mutable_grad(), Tensor());
+        store(index, gradient.detach().to_dense() * seed);
+    }
+}
+
+void GradientBuckets::store(size_t parameter, Tensor gradient) {
+    if (!rows_[parameter].defined()) {
+        rows_[parameter] = at::empty({parameters_[parameter].valueCount()}, flat_.options());
+        views_[parameter] = parameters_[parameter].shaped(rows_[parameter]);
+    }
     const Tensor& view = views_[parameter];
+    if (weightless_) {
+        gradient = at::zeros_like(view);
+    }
     const bool alike = gradient.scalar_type() == view.scalar_type() && gradient.strides() == view.strides();
     if (filled_[parameter]) {
         copyWaiting();
@@ -136,6 +174,7 @@ void GradientBuckets::store(size_t parameter, const Tensor& gradient) {
         waiting_.gradients.push_back(flatView(gradient));
         waiting_.values += gradient.numel();
     }
+    filled_[parameter] = true;
     if (waiting_.values >= laterBucketValues) {
         copyWaiting();
     }
@@ -148,26 +187,21 @@ void GradientBuckets::copyWaiting() {
 }
 
 void GradientBuckets::collect(size_t parameter) {
-    if (seenInPiece_.empty()) {
-        return;
-    }
-    Tensor gradient = std::exchange(parameters_[parameter].tensor.mutable_grad(), Tensor());
+    const Tensor gradient = std::exchange(parameters_[parameter].tensor.mutable_grad(), Tensor());
     if (!gradient.defined()) {
         return;
     }
-    gradient = weightless_ ? at::zeros_like(views_[parameter]) : gradient.is_sparse() ? gradient.to_dense() : gradient;
     if (bucketOf_[parameter] < sent_) {
         throw Failure(message("gradient_late", "%1 got a second gradient after its first had been sent. Reach shared "
                                                "parameters the same way in every step, or checkpoint activations with "
                                                "use_reentrant=False.")
                           .arg(parameters_[parameter].name));
     }
-    store(parameter, gradient);
-    filled_[parameter] = true;
+    store(parameter, gradient.is_sparse() ? gradient.to_dense() : gradient);
     const bool again = seenInPiece_[parameter];
     seenInPiece_[parameter] = true;
     repeated_ = repeated_ || again;
-    if (overlapping_ && !again) {
+    if (overlapping_ && !again && bucketOf_[parameter] != noBucket) {
         --buckets_[bucketOf_[parameter]].missing;
         // The last bucket takes the tail along, which is known only after the pass.
         while (sent_ + (dynamic_ ? 1 : 0) < buckets_.size() && buckets_[sent_].missing == 0) {
@@ -177,6 +211,11 @@ void GradientBuckets::collect(size_t parameter) {
 }
 
 void GradientBuckets::send(const Bucket& bucket) {
+    for (const size_t parameter : bucket.parameters) {
+        if (!filled_[parameter]) {
+            rows_[parameter].zero_();
+        }
+    }
     if (group_.size() == 1) {
         return;
     }
@@ -212,24 +251,53 @@ void GradientBuckets::finishStep(const Tensor& weight, const Tensor& loss) {
         group_.wait(pending_);
         flat_.div_(summedWeight());
     }
-    for (; sent_ < buckets_.size(); ++sent_) {
-        const Bucket& bucket = buckets_[sent_];
-        for (size_t parameter = bucket.firstParameter; parameter < bucket.endParameter; ++parameter) {
-            if (!filled_[parameter]) {
-                rows_[parameter].zero_();
-            }
-        }
-        send(bucket);
+    while (sent_ < buckets_.size()) {
+        send(buckets_[sent_++]);
     }
     group_.wait(pending_);
+    findUsed();
+    sumNewlyUsed();
+}
+
+void GradientBuckets::findUsed() {
     // Only a rank that left a parameter unused has to wait for the device, to learn whether all did.
-    const bool allUsed = !dynamic_ || filled == filled_.size();
-    const std::vector<double> users = allUsed ? std::vector<double>() : valuesOf(tail_.slice(0, 2));
+    const bool knowsAll = !dynamic_ || group_.size() == 1 || std::ranges::count(filled_, false) == 0;
+    const std::vector<double> users = knowsAll ? std::vector<double>() : valuesOf(tail_.slice(0, 2));
     used_.clear();
-    for (size_t parameter = 0; parameter < parameters_.size(); ++parameter) {
-        if (allUsed || users[parameter] > 0) {
-            used_.push_back(parameter);
+    frozenHereOnly_.reset();
+    for (size_t index = 0; index < parameters_.size(); ++index) {
+        const bool isUsed = !dynamic_ || filled_[index] || (!knowsAll && users[index] > 0);
+        if (isUsed) {
+            used_.push_back(index);
         }
+        if (isUsed && hadPiece_ && !filled_[index] && !parameters_[index].tensor.requires_grad()) {
+            frozenHereOnly_ = index;
+        }
+    }
+}
+
+/// In the step in which a parameter is unfrozen, no bucket has room for its gradient yet.
+void GradientBuckets::sumNewlyUsed() {
+    for (const size_t index : used_) {
+        if (bucketOf_[index] != noBucket) {
+            continue;
+        }
+        if (!filled_[index]) {
+            rows_[index] = at::zeros({parameters_[index].valueCount()}, flat_.options());
+        }
+        if (group_.size() > 1) {
+            ownSquares_ = ownSquares_ + squaredNorm(rows_[index]);
+            rows_[index] = group_.summed(compressed_ ? rows_[index] / summedWeight() : rows_[index]);
+        }
+    }
+    tracked_.add(used_);
+    followTracked();
+}
+
+void GradientBuckets::setUsed(size_t parameter, bool isUsed) {
+    std::erase(used_, parameter);
+    if (isUsed) {
+        used_.insert(std::ranges::upper_bound(used_, parameter), parameter);
     }
 }
 

@@ -2,39 +2,45 @@
 
 #include "core/engine/compressor.h"
 #include "core/engine/group.h"
-#include "core/engine/workload.h"
+#include "core/engine/parameter.h"
 
 namespace paceline {
-
-/// A dense tensor's memory as one row, whatever its layout.
-inline Tensor flatView(const Tensor& tensor) {
-    return tensor.as_strided({tensor.numel()}, {1});
-}
 
 Tensor squaredNorm(const Tensor& row);
 
 /// Collects gradients in one flat buffer as the backward pass yields them, and sums it over the ranks in buckets, in a
-/// fixed order, while that pass still runs.
+/// fixed order, while that pass still runs. Parameters go by their places in TrackedParameters::all().
 class GradientBuckets {
 public:
-    GradientBuckets(const Workload& workload, const Group& group, const std::string& compression);
+    /// How one backward pass counts.
+    struct Piece {
+        Tensor loss = {}; ///< Where the pass starts.
+        /// What the pass starts with. If defined, gradients that the parameters already have are scaled by it, and
+        /// added.
+        Tensor seed = {};
+        bool isLast = false;     ///< Of its step, so each bucket that it completes can leave.
+        bool weightless = false; ///< Its gradients, which may be NaN, count as zeros.
+        Tensor hasWeight = {};   ///< Defined where only the device knows whether it is weightless.
+    };
+
+    /// A `dynamic` workload's step may weight its samples, leave parameters unused, or nest backward passes.
+    GradientBuckets(TrackedParameters& tracked, bool dynamic, const Group& group, const std::string& compression);
     GradientBuckets(const GradientBuckets&) = delete;
     GradientBuckets& operator=(const GradientBuckets&) = delete;
-    ~GradientBuckets();
+    ~GradientBuckets() = default;
 
     /// `keepOwn` keeps a copy of this rank's gradient for divergence().
     void beginStep(bool keepOwn);
-    /// Before the backward pass from `loss`. If it is the step's `last`, each bucket that it completes can leave.
-    /// The gradients of a `weightless` piece, which may be NaN, count as zeros. Where only the device knows whether it
-    /// is one, `hasWeight` is defined.
-    void beginPiece(const Tensor& loss, bool last, bool weightless, const Tensor& hasWeight = {});
-    /// Gradients of other backward passes, which a workload may run for its own ends, stay with the parameters.
-    void endPiece();
+    /// Runs a backward `pass`, and takes the gradients that it gives.
+    void collectFrom(const Piece& piece, const std::function<void()>& pass);
     /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload
-    /// gives its `weight` in the step, and its part of the `loss`.
+    /// gives its `weight` in the step, and its part of the `loss`. Any parameter for which a rank had a gradient is
+    /// tracked afterwards.
     void finishStep(const Tensor& weight, const Tensor& loss);
     /// Leaves the sums that are under way to a group that has broken.
     void dropPending() { pending_.clear(); }
+    /// Makes room for parameters that have become tracked. Their gradients are zero, and the others' are kept.
+    void followTracked();
 
     /// Over all ranks, and never 0. Undefined unless the workload is dynamic.
     [[nodiscard]] Tensor summedWeight() const;
@@ -42,10 +48,14 @@ public:
     [[nodiscard]] const Tensor& summedLoss() const { return lossSlot_; }
     /// What flat() is still to be divided by, if anything.
     [[nodiscard]] Tensor divisor() const { return compressed_ ? Tensor() : summedWeight(); }
-    /// The parameters for which any rank had a gradient.
+    /// The parameters for which any rank had a gradient, in ascending order.
     [[nodiscard]] const std::vector<size_t>& used() const { return used_; }
+    /// For a tracked parameter that gets a gradient, or loses it, after the sum.
+    void setUsed(size_t parameter, bool isUsed);
+    /// A parameter that was frozen while this rank trained the step, although another rank had a gradient for it.
+    [[nodiscard]] const std::optional<size_t>& frozenHereOnly() const { return frozenHereOnly_; }
     [[nodiscard]] const Tensor& flat() const { return flat_; }
-    /// Each parameter's part of flat(), in the parameter's own memory order.
+    /// Each tracked parameter's part of flat(), in the parameter's first layout.
     [[nodiscard]] const std::vector<Tensor>& rows() const { return rows_; }
     /// The same in the parameters' shapes.
     [[nodiscard]] const std::vector<Tensor>& views() const { return views_; }
@@ -59,11 +69,10 @@ public:
 
 private:
     struct Bucket {
-        size_t firstParameter = 0;
-        size_t endParameter = 0;
+        std::vector<size_t> parameters;
         int64_t offset = 0;
         Tensor values;
-        size_t missing = 0;
+        size_t missing = 0; ///< The gradients that the step's last pass may still give.
     };
     /// On a GPU, one kernel copies many gradients.
     struct Waiting {
@@ -71,17 +80,23 @@ private:
         std::vector<Tensor> gradients;
         int64_t values = 0;
     };
-    class Hook;
+    static constexpr size_t noBucket = std::numeric_limits<size_t>::max();
 
+    void layOut();
+    void takeEarlierGradients(const Tensor& seed);
     void collect(size_t parameter);
-    void store(size_t parameter, const Tensor& gradient);
+    void store(size_t parameter, Tensor gradient);
     void copyWaiting();
     void send(const Bucket& bucket);
+    void findUsed();
+    void sumNewlyUsed();
 
+    TrackedParameters& tracked_;
     const std::vector<Parameter>& parameters_;
     const Group& group_;
     bool dynamic_;
     bool compressed_;
+    std::string compression_;
     Tensor all_;
     Tensor flat_;
     /// After flat_ in all_, for a dynamic workload: the weight, the loss, and a 1 for each parameter that was used.
@@ -90,14 +105,18 @@ private:
     Compressor compressor_;
     Tensor own_;
     Tensor ownSquares_;
+    /// Until the step ends, an untracked parameter that has a gradient has a row here that is no part of flat_.
     std::vector<Tensor> rows_;
     std::vector<Tensor> views_;
     std::vector<size_t> bucketOf_;
+    size_t laidOut_ = 0; ///< The number of parameters in flat_.
     std::vector<bool> filled_;
     std::vector<Bucket> buckets_;
     size_t sent_ = 0;
     std::vector<bool> seenInPiece_;
     std::vector<size_t> used_;
+    std::optional<size_t> frozenHereOnly_;
+    bool hadPiece_ = false;
     bool overlapping_ = false;
     bool weightless_ = false;
     Tensor hasWeight_;

@@ -39,7 +39,7 @@ NamedTensors GraphTensors::add(const GraphNode& node, const Chooser& choose) {
         const auto layout = spec.shape.size() == 4 ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous;
         own[spec.name] = tensor = at::empty(tensor.sizes(), tensor.options().device(device_), layout).copy_(tensor);
         if (spec.trained) {
-            parameters_.push_back({name, tensor.requires_grad_()});
+            parameters_.emplace_back(name, tensor.requires_grad_());
         } else {
             buffers_[name] = tensor;
         }

@@ -77,6 +77,26 @@ void Handover::exchangeStandings() {
     }
 }
 
+void Handover::checkSamples() const {
+    const Workload& workload = replica_.workload();
+    const std::string donors = bytesFrom(donor_, workload.describeSamples(), control_);
+    if (!own_.holdsModel) {
+        workload.checkSamples(donors, members_[static_cast<size_t>(donor_)]);
+    }
+}
+
+/// A step that unfroze a parameter may have reached only some ranks, and a rank that joins has seen none.
+void Handover::agreeOnTracked() {
+    std::vector<double> flags(replica_.tracked().all().size());
+    for (const size_t index : replica_.tracked().indices()) {
+        flags[index] = 1;
+    }
+    for (const std::vector<double>& rank : control_.gather(flags)) {
+        replica_.track(positivePlaces(rank));
+    }
+    policy_.takeTracked();
+}
+
 void Handover::catchUpOnPatches(const ApplyPatch& applyPatch) {
     const int source = seatWithMost(ranks_, PatchCount);
     const auto fewest = std::ranges::min(ranks_, {}, [](const auto& rank) { return rank[PatchCount]; })[PatchCount];
@@ -136,6 +156,8 @@ void Handover::recordUnreported(std::vector<Reading> means, int64_t after) {
 void Handover::run(const ApplyPatch& applyPatch) {
     exchangeStandings();
     const bool behind = isBehind(ranks_[static_cast<size_t>(control_.rank())]);
+    checkSamples();
+    agreeOnTracked();
     catchUpOnPatches(applyPatch);
     if (std::ranges::any_of(ranks_, [this](const auto& rank) { return isBehind(rank); })) {
         passState();

@@ -24,13 +24,16 @@ class Handover {
 public:
     using ApplyPatch = std::function<void(const std::string&)>;
 
-    Handover(Standing& own, Replica& replica, Policy& policy, const Group& control, Recorder& recorder)
-        : own_(own), replica_(replica), policy_(policy), control_(control), recorder_(recorder) {}
+    Handover(Standing& own, Replica& replica, Policy& policy, const Group& control, const std::vector<int>& members,
+             Recorder& recorder)
+        : own_(own), replica_(replica), policy_(policy), control_(control), members_(members), recorder_(recorder) {}
 
     void run(const ApplyPatch& applyPatch);
 
 private:
     void exchangeStandings();
+    void checkSamples() const;
+    void agreeOnTracked();
     void catchUpOnPatches(const ApplyPatch& applyPatch);
     void passState();
     void recordUnreported(std::vector<Reading> means, int64_t after);
@@ -40,6 +43,7 @@ private:
     Replica& replica_;
     Policy& policy_;
     const Group& control_;
+    const std::vector<int>& members_; ///< The run's ranks, by their places in control_.
     Recorder& recorder_;
     Gathered ranks_;
     int donor_ = 0;

@@ -18,8 +18,10 @@ int64_t sumOfVersions(const std::vector<Parameter>& parameters) {
 
 } // namespace
 
-Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients)
-    : spec_(spec), workload_(workload), gradients_(&gradients) {
+Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const TrackedParameters& tracked,
+                     const GradientBuckets& gradients)
+    : spec_(spec), workload_(workload), tracked_(tracked), gradients_(&gradients), weights_(tracked.all().size()),
+      firstMoments_(weights_), secondMoments_(weights_), largestMoments_(weights_), steps_(weights_) {
     const at::TensorOptions options = gradients.flat().options().dtype(at::kFloat);
     skip_ = at::zeros({}, options);
     givenUp_ = spec_.scaleLoss ? at::zeros_like(skip_) : skip_;
@@ -28,30 +30,52 @@ Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const Gradie
         state_["loss_scale"] = lossScale_.fill_(65536);
         stepsSinceOverflow_ = state_["steps_since_overflow"] = at::zeros({}, options.dtype(at::kInt));
     }
-    if (workload.hasOptimizer()) {
+    followTracked();
+}
+
+void Optimizer::followTracked() {
+    const std::vector<size_t>& indices = tracked_.indices();
+    if (workload_.hasOptimizer() || std::exchange(followed_, indices.size()) == indices.size()) {
         return;
     }
-    for (const Parameter& parameter : workload.parameters()) {
-        weights_.push_back(flatView(parameter.tensor.detach()));
+    if (spec_.type == "sgd") {
+        for (const size_t index : spec_.momentum != 0 ? indices : std::vector<size_t>()) {
+            addMoment("momentum_buffer", firstMoments_, index);
+        }
+        return;
     }
-    if (spec_.type != "sgd") {
-        firstMoments_ = addState("exp_avg");
-        secondMoments_ = addState("exp_avg_sq");
-        largestMoments_ = spec_.amsgrad ? addState("max_exp_avg_sq") : std::vector<Tensor>();
-        allSteps_ = state_["step"] = at::zeros({std::ssize(weights_)}, options);
-        steps_ = allSteps_.unbind();
-    } else if (spec_.momentum != 0) {
-        firstMoments_ = addState("momentum_buffer");
+    allSteps_ = state_["step"] = at::zeros({std::ssize(indices)}, skip_.options());
+    int64_t place = 0;
+    for (const size_t index : indices) {
+        addMoment("exp_avg", firstMoments_, index);
+        addMoment("exp_avg_sq", secondMoments_, index);
+        if (spec_.amsgrad) {
+            addMoment("max_exp_avg_sq", largestMoments_, index);
+        }
+        if (const Tensor before = std::exchange(steps_[index], allSteps_[place++]); before.defined()) {
+            steps_[index].copy_(before);
+        }
     }
 }
 
-std::vector<Tensor> Optimizer::addState(const std::string& kind) {
-    std::vector<Tensor> rows;
-    for (const auto& [name, like] : workload_.parameters()) {
-        rows.push_back(at::zeros({like.numel()}, like.options()));
-        state_[c10::str(kind, "/", name)] = rows.back().as_strided(like.sizes(), like.strides());
+void Optimizer::addMoment(const char* kind, std::vector<Tensor>& rows, size_t index) {
+    if (rows[index].defined()) {
+        return;
     }
-    return rows;
+    const Parameter& parameter = tracked_.all()[index];
+    rows[index] = at::zeros({parameter.valueCount()}, tracked_.sumOptions());
+    state_[c10::str(kind, "/", parameter.name)] = parameter.shaped(rows[index]);
+}
+
+Tensor Optimizer::rowInPlace(size_t index) {
+    const Parameter& parameter = tracked_.all()[index];
+    Tensor& row = weights_[index];
+    if (!parameter.hasFirstLayout() || parameter.tensor.dtype() != tracked_.sumOptions().dtype()) {
+        row.reset();
+    } else if (!row.defined() || row.const_data_ptr() != parameter.tensor.const_data_ptr()) {
+        row = flatView(parameter.tensor.detach());
+    }
+    return row;
 }
 
 Tensor Optimizer::step(const Order& order) {
@@ -84,32 +108,51 @@ Tensor Optimizer::step(const Order& order) {
 
 void Optimizer::stepFused(const Order& order, const std::optional<Tensor>& divisor) {
     const std::vector<size_t>& used = gradients_->used();
-    const auto ofUsed = [&](const std::vector<Tensor>& all) {
-        std::vector<Tensor> some(all.empty() ? 0 : used.size());
-        std::transform(used.begin(), used.begin() + std::ssize(some), some.begin(),
-                       [&](size_t index) { return all[index]; });
+    if (allSteps_.defined() && used.size() == followed_) {
+        allSteps_.add_(1).sub_(skip_);
+    } else if (allSteps_.defined()) {
+        std::ranges::for_each(used, [this](size_t index) { steps_[index].add_(1).sub_(skip_); });
+    }
+    std::vector<size_t> inPlace;
+    std::vector<Tensor> rows;
+    for (const size_t index : used) {
+        if (Tensor row = rowInPlace(index); row.defined()) {
+            inPlace.push_back(index);
+            rows.push_back(std::move(row));
+            continue;
+        }
+        const Parameter& parameter = tracked_.all()[index];
+        const Tensor copy = tracked_.copyAsRow(index);
+        runKernel({index}, {copy}, order, divisor);
+        parameter.tensor.detach().copy_(parameter.shaped(copy));
+    }
+    if (!inPlace.empty()) {
+        runKernel(inPlace, rows, order, divisor);
+    }
+}
+
+void Optimizer::runKernel(const std::vector<size_t>& indices, const std::vector<Tensor>& weights, const Order& order,
+                          const std::optional<Tensor>& divisor) const {
+    const auto chosen = [&](const std::vector<Tensor>& all) {
+        std::vector<Tensor> some;
+        for (const size_t index : indices) {
+            if (all[index].defined()) {
+                some.push_back(all[index]);
+            }
+        }
         return some;
     };
-    if (used.empty()) {
-        return;
-    }
-    const std::vector<Tensor> weights = ofUsed(weights_);
-    const std::vector<Tensor> rows = ofUsed(gradients_->rows());
+    const std::vector<Tensor> rows = chosen(gradients_->rows());
+    const std::vector<Tensor> first = chosen(firstMoments_);
     if (spec_.type == "sgd") {
-        at::_fused_sgd_(weights, rows, ofUsed(firstMoments_), spec_.weightDecay, spec_.momentum, order.scheduled,
-                        spec_.dampening, spec_.nesterov, false, order.first && !firstMoments_.empty(), divisor, skip_);
-        return;
-    }
-    const std::vector<Tensor> steps = ofUsed(steps_);
-    for (const Tensor& count : used.size() == steps_.size() ? std::vector{allSteps_} : steps) {
-        count.add_(1).sub_(skip_);
-    }
-    if (spec_.type == "adam") {
-        at::_fused_adam_(weights, rows, ofUsed(firstMoments_), ofUsed(secondMoments_), ofUsed(largestMoments_), steps,
+        at::_fused_sgd_(weights, rows, first, spec_.weightDecay, spec_.momentum, order.scheduled, spec_.dampening,
+                        spec_.nesterov, false, order.first && !first.empty(), divisor, skip_);
+    } else if (spec_.type == "adam") {
+        at::_fused_adam_(weights, rows, first, chosen(secondMoments_), chosen(largestMoments_), chosen(steps_),
                          order.scheduled, spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false,
                          divisor, skip_);
     } else {
-        at::_fused_adamw_(weights, rows, ofUsed(firstMoments_), ofUsed(secondMoments_), ofUsed(largestMoments_), steps,
+        at::_fused_adamw_(weights, rows, first, chosen(secondMoments_), chosen(largestMoments_), chosen(steps_),
                           order.scheduled, spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false,
                           divisor, skip_);
     }
@@ -125,7 +168,11 @@ void Optimizer::stepWorkload(const Order& order, const std::optional<Tensor>& di
     }
     const std::vector<Parameter>& parameters = workload_.parameters();
     for (const size_t index : gradients_->used()) {
-        parameters[index].tensor.mutable_grad() = gradients_->views()[index].to(parameters[index].tensor.scalar_type());
+        const Tensor& tensor = parameters[index].tensor;
+        const Tensor& gradient = gradients_->views()[index];
+        // torch.optim's fused kernels want a gradient in its parameter's layout.
+        tensor.mutable_grad() = parameters[index].hasFirstLayout() ? gradient.to(tensor.scalar_type())
+                                                                   : at::empty_like(tensor).copy_(gradient);
     }
     const int64_t versions = sumOfVersions(parameters);
     try {

@@ -2,6 +2,7 @@
 
 #include "core/engine/gradient_buckets.h"
 #include "core/engine/rank_spec.h"
+#include "core/engine/workload.h"
 
 namespace paceline {
 
@@ -19,8 +20,11 @@ public:
         Tensor loss = {};    ///< If defined, the loss of all ranks that take this step.
     };
 
-    Optimizer(const OptimizerSpec& spec, Workload& workload, const GradientBuckets& gradients);
+    Optimizer(const OptimizerSpec& spec, Workload& workload, const TrackedParameters& tracked,
+              const GradientBuckets& gradients);
 
+    /// Adds state for the parameters that have become tracked, as torch.optim does at their first gradient.
+    void followTracked();
     void takeGradientsFrom(const GradientBuckets& gradients) { gradients_ = &gradients; }
 
     /// What to start a backward pass with, so that the gradient counts for `weight` of the step.
@@ -43,20 +47,27 @@ public:
     [[nodiscard]] const NamedTensors& state() const { return state_; }
 
 private:
-    std::vector<Tensor> addState(const std::string& kind);
+    void addMoment(const char* kind, std::vector<Tensor>& rows, size_t index);
+    /// The parameter's own memory as a row. Undefined if the fused kernels can't work on it there.
+    [[nodiscard]] Tensor rowInPlace(size_t index);
     void stepFused(const Order& order, const std::optional<Tensor>& divisor);
+    void runKernel(const std::vector<size_t>& indices, const std::vector<Tensor>& weights, const Order& order,
+                   const std::optional<Tensor>& divisor) const;
     void stepWorkload(const Order& order, const std::optional<Tensor>& divisor);
 
     const OptimizerSpec& spec_;
     Workload& workload_;
+    const TrackedParameters& tracked_;
     const GradientBuckets* gradients_;
     NamedTensors state_;
+    size_t followed_ = 0; ///< The number of parameters that have state.
+    // Each of these has an entry for every parameter, which is undefined until it is needed.
     std::vector<Tensor> weights_;
     std::vector<Tensor> firstMoments_;
     std::vector<Tensor> secondMoments_;
     std::vector<Tensor> largestMoments_;
-    Tensor allSteps_;
     std::vector<Tensor> steps_; ///< Each parameter's element of allSteps_.
+    Tensor allSteps_;
     Tensor lossScale_;
     Tensor stepsSinceOverflow_;
     Tensor skip_;

@@ -14,6 +14,8 @@ public:
     virtual bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) = 0;
     /// To be called when the weights have been set from outside.
     virtual void takeWeights() {}
+    /// To be called when all ranks have been made to track the same new parameters.
+    virtual void takeTracked() {}
     /// To be called when the settings have changed.
     virtual void takeSettings() {}
 

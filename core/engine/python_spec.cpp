@@ -102,6 +102,7 @@ void readTunable(RankSpec& spec, const py::object& settings) {
 
 void readTraining(RankSpec& spec, const py::object& training) {
     readInto(spec.length.batchesPerEpoch, training, "batches_per_epoch");
+    readInto(spec.length.dropsLast, training, "drop_last");
     readInto(spec.pieces, training, "grad_accumulation");
     readInto(spec.seed, training, "seed");
     readInto(spec.shuffle, training, "shuffle");
@@ -198,6 +199,8 @@ RankSpec readRankSpec(const py::dict& launch, int rank) {
     readInto(spec.recordSpans, settings, "ddp.timeline");
     readInto(spec.length.globalBatch, layout, "global_batch");
     readInto(spec.rateFactor, layout, "lr_factor");
+    readInto(spec.orderVersion, layout, "sample_order");
+    readInto(spec.hardware, launch, "hardware");
     readTunable(spec, settings);
     spec.averaging.nccl = layout["backend"].cast<std::string>() == "nccl";
     const auto rebalancing = layout["rebalancing"].cast<std::string>();

@@ -12,6 +12,17 @@ py::list viewsOf(const std::vector<std::string>& texts) {
     return views;
 }
 
+/// Each metric's mean, and the weight that it is a mean over.
+using Means = std::map<std::string, std::pair<double, double>>;
+
+std::vector<Reading> readingsFrom(const Means& means) {
+    std::vector<Reading> readings;
+    for (const auto& [name, mean] : means) {
+        readings.push_back({name, 0, mean.first, mean.second});
+    }
+    return readings;
+}
+
 PlanNode nodeOf(const py::handle& link, int number) {
     PlanNode node{link.attr("name").cast<std::string>(),
                   link.attr("kind").cast<std::string>(),
@@ -35,7 +46,7 @@ public:
         }
         sizes_ = call<std::pair<int64_t, int64_t>>("sizes");
         ahead_ = call<size_t>("batches_ahead");
-        order_ = SampleOrder(sizes_.first, spec.shuffle ? std::optional(spec.seed) : std::nullopt);
+        order_ = spec.orderOf(sizes_.first);
     }
     PythonWorkload(const PythonWorkload&) = delete;
     PythonWorkload& operator=(const PythonWorkload&) = delete;
@@ -55,6 +66,12 @@ public:
         return split == Split::Train ? sizes_.first : sizes_.second;
     }
 
+    [[nodiscard]] std::string describeSamples() const override { return call<std::string>("describe_samples"); }
+    void checkSamples(const std::string& description, int rank) const override {
+        call("check_samples", description, rank);
+    }
+
+    void reachStep(int64_t step) override { call("reach_step", step); }
     void follow(SliceSource source) override {
         source_ = std::move(source);
         ordered_.clear();
@@ -70,17 +87,36 @@ public:
     void loadPiece(int64_t /*samples*/) override { call("load_piece"); }
     Scored forward() override { return scoredBy("forward"); }
     void backward(const Tensor& loss, const Tensor& seed) override { call("backward", loss, seed); }
+    void runGradientHooks(const std::vector<size_t>& indices, const std::vector<Tensor>& gradients,
+                          uint64_t key) override {
+        std::vector<Tensor> tensors;
+        std::ranges::for_each(indices, [&](size_t index) { tensors.push_back(parameters_[index].tensor); });
+        call("run_gradient_hooks", tensors, gradients, key);
+    }
+    [[nodiscard]] std::vector<int64_t> trainableFlags() const override {
+        return call<std::vector<int64_t>>("trainable_flags");
+    }
+    void setTrainableFlags(const std::vector<int64_t>& flags) override { call("set_trainable_flags", flags); }
+    void checkModel() const override {
+        std::ranges::for_each(parameters_, &Parameter::checkForm);
+        call("check_model");
+    }
+
     std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
                                   const std::function<bool()>& goesOn) override {
-        std::vector<Reading> readings;
-        for (const auto& [name, mean] : withPython([&] {
-                 return adapter_.attr("evaluate")(first, pieces, py::cpp_function(goesOn))
-                     .cast<std::map<std::string, std::pair<double, double>>>();
-             })) {
-            readings.push_back({name, 0, mean.first, mean.second});
-        }
-        return readings;
+        withPython([&] { adapter_.attr("evaluate")(first, pieces, py::cpp_function(goesOn)); });
+        return {};
     }
+    ValidationPart takeValidation() override {
+        auto [means, lacksLoss, outputs] = call<std::tuple<Means, bool, std::string>>("take_validation");
+        return {readingsFrom(means), lacksLoss, std::move(outputs)};
+    }
+    std::vector<Reading> evaluateSplit(const std::vector<std::string>& outputs) override {
+        return readingsFrom(
+            withPython([&] { return adapter_.attr("evaluate_split")(viewsOf(outputs)).cast<Means>(); }));
+    }
+    void beginRehearsal() override { call("begin_rehearsal"); }
+    void endRehearsal() override { call("end_rehearsal"); }
 
     [[nodiscard]] bool hasOptimizer() const override { return hasOptimizer_; }
     void stepOptimizer(int64_t step, double shape) override { call("step_optimizer", step, shape); }
@@ -102,10 +138,10 @@ public:
         });
     }
     bool takePatch(const std::string& patch) override { return call<bool>("take_patch", patch); }
-    [[nodiscard]] std::vector<Message> notes() const override {
+    [[nodiscard]] std::vector<Message> takeNotes() override {
         return withPython([&] {
             std::vector<Message> notes;
-            for (const py::handle note : adapter_.attr("notes")) {
+            for (const py::handle note : adapter_.attr("take_notes")()) {
                 notes.push_back(messageOf(note));
             }
             return notes;
@@ -127,9 +163,9 @@ private:
 
     void takeModel() {
         for (auto& [name, tensor] : call<std::vector<std::pair<std::string, Tensor>>>("parameters")) {
-            parameters_.push_back({name, tensor});
+            parameters_.emplace_back(name, tensor);
         }
-        if (parameters_.empty()) {
+        if (std::ranges::none_of(parameters_, &Parameter::wasBuiltTrainable)) {
             parameters_.push_back(noParameter(at::Device(spec_.device)));
         }
         hasOptimizer_ = call<bool>("has_optimizer");
@@ -151,12 +187,14 @@ private:
         for (const Members& holders : plan.placement.holders) {
             held.push_back(std::ranges::binary_search(holders, member));
         }
-        call("keep", held);
+        const Piece& first = plan.units.back().pieces.front();
+        call("keep", held, first.part == Part::Loss ? std::ssize(held) : first.node);
         takeModel();
     }
     static auto fieldsOf(const Pass& pass) {
         return std::tuple(static_cast<int>(pass.purpose), pass.first, pass.samples, pass.key);
     }
+    void beginPass(const Pass& pass) override { call("begin_pass", fieldsOf(pass)); }
     Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
         return piece.part == Part::Input ? call<Tensor>("take_input", fieldsOf(pass))
                                          : call<Tensor>("run", piece.node, inputs.front(), pass.key);
@@ -166,6 +204,7 @@ private:
         call("run_backward", outputs, gradients);
     }
     Tensor takeWitness() override { return call<Tensor>("take_witness"); }
+    void checkWitnesses(const Tensor& sums) override { call("check_witnesses", sums); }
     void setEvaluating(bool evaluating) override { call("set_evaluating", evaluating); }
     std::string joinExtras(const std::vector<std::string>& members) override {
         return withPython([&] { return adapter_.attr("join")(viewsOf(members)).cast<std::string>(); });

@@ -2,10 +2,10 @@
 
 #include "core/data/data_set.h"
 #include "core/plan/cadence.h"
-#include "core/plan/data_order.h"
 #include "core/plan/layer_spec.h"
 #include "core/plan/parallel_spec.h"
 #include "core/plan/rate_schedule.h"
+#include "core/plan/sample_order.h"
 #include "core/plan/saving_rules.h"
 
 #include <filesystem>
@@ -68,6 +68,7 @@ struct RankSpec {
     double hangSeconds = 0;
     std::string device; ///< As this process sees it: cpu or cuda:0.
     int threads = 1;
+    std::string hardware;          ///< Ranks with the same text round alike.
     std::vector<LayerSpec> layers; ///< Empty for a Python workload.
     std::string loss;
     DataSpec data;
@@ -82,6 +83,7 @@ struct RankSpec {
     std::optional<int64_t> largestBatch;
     uint64_t seed = 0;
     bool shuffle = true;
+    int orderVersion = sampleOrderVersion;
     std::string precision;
     OptimizerSpec optimizer;
     RateSchedule schedule;
@@ -96,7 +98,13 @@ struct RankSpec {
 
     [[nodiscard]] bool isDivided() const { return !parallel.replicas.empty(); }
     [[nodiscard]] std::vector<int64_t> piecesOf(int64_t samples) const {
-        return batchPieces(samples, pieces, largestBatch);
+        const int64_t fewest = smallestBatch(length.globalBatch, std::ssize(shares) * pieces);
+        return batchPieces(samples, pieces, largestBatch, fewest);
+    }
+    [[nodiscard]] SampleOrder orderOf(int64_t datasetSamples) const {
+        RunLength whole = length;
+        whole.datasetSamples = datasetSamples;
+        return {whole, shuffle ? std::optional(seed) : std::nullopt, orderVersion};
     }
 };
 

@@ -1,22 +1,9 @@
 #include "core/engine/replica.h"
 
+#include "core/engine/gradient_hooks.h"
 #include "core/engine/shards.h"
 
 namespace paceline {
-
-namespace {
-
-/// Other hardware may round what comes before the model otherwise.
-void checkWitness(const std::vector<double>& sums) {
-    if (std::abs(sums[1] - sums[2]) > 1e-3 * std::abs(sums[1])) {
-        throw Failure(message(
-            "ends_differ",
-            "loss() gave the model another input on the last stage than on the first. Draw random numbers with torch, "
-            "random or numpy.random on the CPU, and change the workload's state before it calls the model."));
-    }
-}
-
-} // namespace
 
 /// A step's custom metrics, on their way to the host.
 class PendingReadings {
@@ -83,9 +70,7 @@ public:
 
     /// The plan fixes the order of all communication, so no bucket leaves before it has run.
     void backward(const std::function<void()>& pass, bool weightless) override {
-        replica_.buckets_->beginPiece({}, false, weightless);
-        pass();
-        replica_.buckets_->endPiece();
+        replica_.buckets_->collectFrom({.weightless = weightless}, pass);
     }
 
     Tensor loss;
@@ -98,9 +83,10 @@ private:
 };
 
 Replica::Replica(const RankSpec& spec, Workload& workload, Team& team, const RankServices& services)
-    : spec_(spec), workload_(workload), team_(team), pulse_(services.pulse), device_(spec.device),
-      buckets_(std::make_unique<GradientBuckets>(workload, group_, spec.averaging.compression)),
-      optimizer_(spec.optimizer, workload, *buckets_), clock_(makeClock(device_, services.recorder)),
+    : spec_(spec), workload_(workload), team_(team), pulse_(services.pulse), recorder_(services.recorder),
+      device_(spec.device), tracked_(workload.parameters()),
+      buckets_(std::make_unique<GradientBuckets>(tracked_, workload.isDynamic(), group_, spec.averaging.compression)),
+      optimizer_(spec.optimizer, workload, tracked_, *buckets_), clock_(makeClock(device_, services.recorder)),
       log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss, 0, team.isFirst()},
            services.recorder, *clock_) {
     seedRandom(device_, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
@@ -110,7 +96,7 @@ Replica::Replica(const RankSpec& spec, Workload& workload, Team& team, const Ran
 void Replica::regroup(Group gradients) {
     buckets_.reset();
     group_ = std::move(gradients);
-    buckets_ = std::make_unique<GradientBuckets>(workload_, group_, spec_.averaging.compression);
+    buckets_ = std::make_unique<GradientBuckets>(tracked_, workload_.isDynamic(), group_, spec_.averaging.compression);
     optimizer_.takeGradientsFrom(*buckets_);
 }
 
@@ -119,9 +105,21 @@ void Replica::leaveGroup() {
     group_ = {};
 }
 
+void Replica::track(const std::vector<size_t>& indices) {
+    tracked_.add(indices);
+    buckets_->followTracked();
+    optimizer_.followTracked();
+}
+
 void Replica::startAt(StepLog::Progress progress) {
     length_ = spec_.length;
     length_.datasetSamples = workload_.size(Split::Train);
+    if (length_.epochSamples() == 0) {
+        throw Failure(message("no_full_batch", "The %1 training samples don't fill a global batch of %2. Lower the "
+                                               "batch size, or turn training.drop_last off.")
+                          .arg(length_.datasetSamples)
+                          .arg(length_.globalBatch));
+    }
     progress.position = length_.settled(progress.position);
     lastStep_ = length_.lastStep(progress.position);
     untrained_ = progress.position.step == 0;
@@ -152,15 +150,15 @@ void Replica::trainPiece(Tally& tally, int64_t samples, bool last) {
     const ExecutionObserver::Seed seed = tally.scored(scored, samples, true);
     passPhase(SpanKind::Forward, SpanKind::Backward);
 
-    buckets_->beginPiece(scored.loss, last, seed.weightless, seed.hasWeight);
-    if (scored.loss.requires_grad()) {
-        workload_.backward(scored.loss, seed.value);
-    }
-    buckets_->endPiece();
+    buckets_->collectFrom({scored.loss, seed.value, last, seed.weightless, seed.hasWeight}, [&] {
+        if (scored.loss.requires_grad()) {
+            workload_.backward(scored.loss, seed.value);
+        }
+    });
     passPhase(SpanKind::Backward, last ? SpanKind::Optimizer : SpanKind::Data);
 }
 
-Tensor Replica::finishGradients(Tally& tally) {
+void Replica::sumGradients(Tally& tally) {
     const bool averages = group_.size() > 1;
     if (averages || team_.isDivided()) {
         pulse_.enter(SpanKind::Wait);
@@ -169,23 +167,84 @@ Tensor Replica::finishGradients(Tally& tally) {
     if (team_.isDivided()) {
         const Tensor witness = workload_.divisible().takeWitness();
         const Tensor sums = team_.tensors().summed(witness.defined() ? at::cat({tally.ownWeight.view(1), witness})
-                                                                     : at::zeros({3}, tally.loss.options()));
+                                                                     : at::zeros({1}, tally.loss.options()));
         if (witness.defined()) {
             tally.ownWeight = sums[0];
-            checkWitness(valuesOf(sums));
+            workload_.divisible().checkWitnesses(sums.slice(0, 1));
         }
         log_.endPhase(SpanKind::Bubble);
     }
     buckets_->finishStep(tally.ownWeight, tally.loss);
-    Tensor squares;
+    optimizer_.followTracked();
     if (team_.isDivided()) {
-        squares = settleGradients(team_, workload_.parameters(), buckets_->rows());
-        squares = team_.tensors().summed(squares.to(at::kDouble));
+        sumTiedGradients();
     }
     if (averages || team_.isDivided()) {
         passPhase(averages ? SpanKind::Wait : SpanKind::Optimizer, SpanKind::Optimizer);
     }
-    return squares;
+}
+
+void Replica::sumTiedGradients() {
+    for (const auto& [index, holding] : heldParameters(team_, tracked_.all())) {
+        const Group& holders = team_.group(holding->group);
+        if (!isTied(*holding, holders, workload_)) {
+            continue;
+        }
+        const bool isUsedHere = std::ranges::binary_search(buckets_->used(), index);
+        if (holders.summed(at::full({1}, isUsedHere ? 1 : 0, tracked_.sumOptions())).item<double>() == 0) {
+            continue;
+        }
+        track({index});
+        buckets_->setUsed(index, true);
+        const Tensor& row = buckets_->rows()[index];
+        row.copy_(holders.summed(row));
+    }
+}
+
+void Replica::warnOfUnlikeFreezing(int64_t step) {
+    const std::optional<size_t>& index = buckets_->frozenHereOnly();
+    if (!index || std::exchange(warnedOfFreezing_, true)) {
+        return;
+    }
+    Message text = message("unlike_freezing", "In step %1, %2 was frozen on this rank but not on another, so its "
+                                              "gradient lacks this rank's samples. Ranks call loss() different numbers "
+                                              "of times: decide by paceline.current_step(), and not by counting.");
+    recorder_.event("warning", JsonText().add("message", std::move(text).arg(step).arg(tracked_.all()[*index].name)));
+}
+
+/// Under loss scaling the hooks see the scaled gradient, as they do with torch.amp.GradScaler.
+void Replica::runGradientHooks(uint64_t key) {
+    const std::vector<Parameter>& parameters = tracked_.all();
+    std::vector<size_t> hooked;
+    std::ranges::copy_if(buckets_->used(), std::back_inserter(hooked),
+                         [&](size_t index) { return hasGradientHooks(parameters[index]); });
+    if (hooked.empty()) {
+        return;
+    }
+    const Tensor weight = buckets_->divisor();
+    const Tensor divisor = weight.defined() ? weight : at::ones({});
+    std::vector<Tensor> gradients;
+    gradients.reserve(hooked.size());
+    for (const size_t index : hooked) {
+        gradients.push_back((buckets_->views()[index] / divisor).to(parameters[index].tensor.scalar_type()));
+    }
+    workload_.runGradientHooks(hooked, gradients, key);
+    for (const size_t index : hooked) {
+        const Tensor gradient = std::exchange(parameters[index].tensor.mutable_grad(), Tensor());
+        if (gradient.defined()) {
+            buckets_->views()[index].copy_(gradient.detach()).mul_(divisor);
+        } else {
+            buckets_->views()[index].zero_();
+            buckets_->setUsed(index, false);
+        }
+    }
+}
+
+Tensor Replica::squaresOfWhole() const {
+    if (!team_.isDivided()) {
+        return {};
+    }
+    return team_.tensors().summed(squaresOfOwnPart(team_, tracked_, buckets_->rows()).to(at::kDouble));
 }
 
 Tensor Replica::commonLoss(const Tensor& own) const {
@@ -198,6 +257,7 @@ Tensor Replica::commonLoss(const Tensor& own) const {
 TimedStep Replica::train(const Order& order) {
     log_.beginStep();
     pulse_.enter(SpanKind::Data);
+    workload_.reachStep(order.step);
     const int64_t samples = workload_.takeBatch();
     const auto allSamples = static_cast<double>(order.samples.value_or(samples));
     const bool diverges = order.measureDivergence;
@@ -215,7 +275,11 @@ TimedStep Replica::train(const Order& order) {
         }
         done += count;
     }
-    const Tensor squares = finishGradients(tally);
+    sumGradients(tally);
+    warnOfUnlikeFreezing(order.step);
+    if (order.beforeUpdate) {
+        order.beforeUpdate();
+    }
     const Tensor& loss = tally.loss;
     const Tensor& ownWeight = tally.ownWeight;
     withinStep_ = {order.step, earlier + 1};
@@ -225,9 +289,13 @@ TimedStep Replica::train(const Order& order) {
     const double sampleShare = static_cast<double>(samples) / allSamples;
     const Tensor share = allWeight.defined() ? ownWeight / allWeight : Tensor();
     Tensor divergence = loss;
-    if (diverges) { // Before the optimiser, which rescales the gradient in place.
+    if (diverges) { // Before the hooks and the optimiser, which change the gradient in place.
         divergence = buckets_->divergence(share.defined() ? share : at::scalar_tensor(sampleShare, at::kFloat));
     }
+    // Ranks that share a gradient must draw the same numbers in its hooks, or their weights would part.
+    runGradientHooks(
+        mixedKey(group_.size() > 1 ? mixedKey(spec_.seed, order.step) : team_.keyFor(order.step), earlier));
+    const Tensor squares = squaresOfWhole();
     const double scheduled = scheduleAt(order.step);
     const Tensor norm = optimizer_.step(
         {order.step, scheduled, std::exchange(untrained_, false), buckets_->divisor(), squares, commonLoss(loss)});

@@ -14,6 +14,8 @@ public:
         /// The samples, of all ranks, whose mean loss the step follows. Empty if they are this batch's alone.
         std::optional<int64_t> samples = {};
         bool measureDivergence = false;
+        /// If set, it is called once the gradients are summed, before any weight changes.
+        std::function<void()> beforeUpdate = {};
     };
 
     Replica(const RankSpec& spec, Workload& workload, Team& team, const RankServices& services);
@@ -23,6 +25,11 @@ public:
     void regroup(Group gradients);
     /// Lets go of the group without taking new memory. No step may follow before regroup().
     void leaveGroup();
+
+    /// Gives these parameters room for a gradient and optimiser state, if they lack it.
+    void track(const std::vector<size_t>& indices);
+    [[nodiscard]] TrackedParameters& tracked() { return tracked_; }
+    [[nodiscard]] const TrackedParameters& tracked() const { return tracked_; }
 
     /// Sets where training goes on, and with that where it ends.
     void startAt(StepLog::Progress progress);
@@ -48,8 +55,13 @@ private:
     class Tally;
 
     void trainPiece(Tally& tally, int64_t samples, bool last);
-    /// Sums the gradients over the replicas, and returns what Optimizer::Order takes as their squares.
-    [[nodiscard]] Tensor finishGradients(Tally& tally);
+    /// Sums the gradients over the replicas, and over the stages that share a weight.
+    void sumGradients(Tally& tally);
+    void sumTiedGradients();
+    void warnOfUnlikeFreezing(int64_t step);
+    void runGradientHooks(uint64_t key);
+    /// What Optimizer::Order takes as the gradient's squares.
+    [[nodiscard]] Tensor squaresOfWhole() const;
     /// The step's loss where all ranks that take the step know the same one; else undefined.
     [[nodiscard]] Tensor commonLoss(const Tensor& own) const;
     /// As Optimizer::Order takes it.
@@ -62,14 +74,17 @@ private:
     Team& team_;
     Group group_;
     Pulse& pulse_;
+    Recorder& recorder_;
     at::Device device_;
     RunLength length_;
+    TrackedParameters tracked_;
     std::unique_ptr<GradientBuckets> buckets_;
     Optimizer optimizer_;
     std::unique_ptr<DeviceClock> clock_;
     StepLog log_;
     int64_t lastStep_ = 0;
     bool untrained_ = true;
+    bool warnedOfFreezing_ = false;
     int64_t batchesTrained_ = 0;
     std::pair<int64_t, int64_t> withinStep_; ///< A step, and how many batches of it came before.
 };

@@ -1,6 +1,6 @@
 #include "core/engine/replicas.h"
 
-#include "core/engine/gradient_buckets.h"
+#include "core/engine/parameter.h"
 
 namespace paceline {
 
@@ -113,17 +113,19 @@ bool isAllFinite(const Tensor& tensor) {
     return least.isfinite().logical_and_(most.isfinite()).item<bool>();
 }
 
+Tensor sumOfBits(const Tensor& tensor) {
+    if (tensor.numel() == 0) {
+        return at::zeros({}, tensor.options().dtype(at::kInt));
+    }
+    const Tensor row = tensor.is_non_overlapping_and_dense() ? flatView(tensor) : tensor.contiguous().view({-1});
+    const at::ScalarType narrow = tensor.element_size() == 2 ? at::kShort : at::kByte;
+    return row.view(tensor.element_size() >= 4 ? at::kInt : narrow).sum(at::kInt);
+}
+
 std::string checksumOf(const NamedTensors& tensors) {
     uint64_t sum = 0;
     for (const auto& [name, tensor] : tensors) {
-        if (tensor.numel() > 0) {
-            const Tensor row =
-                tensor.is_non_overlapping_and_dense() ? flatView(tensor) : tensor.contiguous().view({-1});
-            const Tensor bits = row.view(tensor.element_size() >= 4   ? at::kInt
-                                         : tensor.element_size() == 2 ? at::kShort
-                                                                      : at::kByte);
-            sum = sum * 1'000'003 + static_cast<uint64_t>(bits.sum(at::kInt).item<int32_t>());
-        }
+        sum = sum * 1'000'003 + static_cast<uint64_t>(sumOfBits(tensor).item<int32_t>());
     }
     return {reinterpret_cast<const char*>(&sum), sizeof(sum)};
 }

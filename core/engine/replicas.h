@@ -34,6 +34,9 @@ std::optional<int> firstToDiffer(const std::string& text, const Group& control);
 /// It makes no copy of a dense tensor. Waits for the device.
 bool isAllFinite(const Tensor& tensor);
 
+/// A checksum of one tensor's exact bits, whatever its layout. It stays on the device.
+Tensor sumOfBits(const Tensor& tensor);
+
 /// A checksum of the tensors' exact bits.
 std::string checksumOf(const NamedTensors& tensors);
 

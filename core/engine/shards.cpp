@@ -2,6 +2,7 @@
 
 #include "core/engine/gradient_buckets.h"
 #include "core/engine/replicas.h"
+#include "core/engine/step_counts.h"
 
 #include <set>
 
@@ -31,20 +32,19 @@ bool isMembersOwn(std::string_view name) {
     return lastName(name) == "gradient_residual" || lastName(name) == "change_residual" || lastName(name).empty();
 }
 
-/// Adam's counts, one for each parameter in the model's order.
-bool isStepCounts(std::string_view name) {
-    return name.ends_with("optimizer/step");
-}
-
-/// True at this member's parameters.
-Tensor ownAmongTrained(const Team& team) {
-    std::vector<int> own;
-    for (const Holding& holding : team.plan().holdings) {
-        if (holding.tensor.trained) {
-            own.push_back(team.plan().placeIn(holding.group, team.member()) >= 0 ? 1 : 0);
+/// Joins the members' step counts, which are `own[name]`.
+Tensor joinedStepCounts(const Team& team, const NamedTensors& own, const std::string& name) {
+    const std::vector<Holding>& holdings = team.plan().holdings;
+    const std::vector<double> counts = valuesOf(own.at(name));
+    std::vector<float> spread(holdings.size(), -1);
+    auto next = counts.begin();
+    for (size_t place = 0; place < holdings.size(); ++place) {
+        if (hasStepCount(own, name, holdings[place].tensor.name)) {
+            spread[place] = static_cast<float>(*next++);
         }
     }
-    return at::tensor(own).to(at::kBool);
+    const Tensor joined = at::stack(team.control().gather(at::tensor(spread))).amax(0);
+    return joined.masked_select(joined >= 0);
 }
 
 /// The names of the tensors that the members before this one have.
@@ -80,9 +80,7 @@ TensorStream assembled(const Team& team, NamedTensors own, const RankServices& s
     std::erase_if(own, [](const auto& entry) { return isMembersOwn(entry.first); });
     for (auto& [name, tensor] : own) {
         if (isStepCounts(name)) {
-            const Tensor mask = ownAmongTrained(team);
-            const Tensor spread = at::zeros(mask.sizes()).masked_scatter_(mask, tensor.cpu());
-            tensor = at::stack(team.control().gather(spread)).amax(0);
+            tensor = joinedStepCounts(team, own, name);
         }
     }
     // A tensor that several members have a copy of comes from the first of them.
@@ -108,48 +106,33 @@ NamedTensors ownParts(const Team& team, NamedTensors whole) {
         if (const Holding* cut = cutOf(holdings, name);
             cut != nullptr && plan.placeIn(cut->group, team.member()) >= 0) {
             tensor = partOf(tensor, *cut, plan.placeIn(cut->group, team.member()), std::ssize(plan.group(cut->group)));
-        } else if (isStepCounts(name)) {
-            const Tensor own = tensor.masked_select(ownAmongTrained(team));
-            tensor = own.numel() > 0 ? own : tensor.amax();
         }
     }
     return whole;
 }
 
-Tensor settleGradients(const Team& team, const std::vector<Parameter>& parameters, const std::vector<Tensor>& rows) {
-    std::vector<Tensor> squares = {at::zeros({}, rows.front().options())};
-    size_t next = 0;
+std::vector<std::pair<size_t, const Holding*>> heldParameters(const Team& team,
+                                                              const std::vector<Parameter>& parameters) {
+    std::vector<std::pair<size_t, const Holding*>> held;
+    if (!team.isDivided()) {
+        return held;
+    }
     for (const Holding& holding : team.plan().holdings) {
-        if (next == parameters.size() || parameters[next].name != holding.tensor.name) {
-            continue;
+        if (held.size() < parameters.size() && parameters[held.size()].name == holding.tensor.name) {
+            held.emplace_back(held.size(), &holding);
         }
-        const Tensor& row = rows[next++];
-        if (holding.tied) {
-            row.copy_(team.group(holding.group).summed(row));
-        }
-        if (holding.dim >= 0 || team.group(holding.group).rank() == 0) {
-            squares.push_back(squaredNorm(row));
+    }
+    return held;
+}
+
+Tensor squaresOfOwnPart(const Team& team, const TrackedParameters& tracked, const std::vector<Tensor>& rows) {
+    std::vector<Tensor> squares = {at::zeros({}, tracked.sumOptions())};
+    for (const auto& [index, holding] : heldParameters(team, tracked.all())) {
+        if (tracked.contains(index) && (holding->dim >= 0 || team.group(holding->group).rank() == 0)) {
+            squares.push_back(squaredNorm(rows[index]));
         }
     }
     return at::stack(squares).sum();
-}
-
-bool levelCopies(const Team& team, const std::vector<Parameter>& parameters) {
-    if (!team.isDivided()) {
-        return false;
-    }
-    const Holdings holdings = holdingsByName(team.plan());
-    bool any = false;
-    for (const auto& [name, tensor] : parameters) {
-        const auto found = holdings.find(name);
-        if (found != holdings.end() && found->second->dim < 0 && team.group(found->second->group).size() > 1) {
-            const Group& group = team.group(found->second->group);
-            const Tensor weights = tensor.detach();
-            weights.copy_(group.summed(group.rank() == 0 ? weights : at::zeros_like(weights)));
-            any = true;
-        }
-    }
-    return any;
 }
 
 } // namespace paceline

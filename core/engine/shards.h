@@ -18,12 +18,16 @@ TensorStream assembled(const Team& team, NamedTensors own, const RankServices& s
 /// Cuts those of `whole` that this member has a part of.
 NamedTensors ownParts(const Team& team, NamedTensors whole);
 
-/// Sums the gradients of weights that are tied across members, and returns the squared norm of what this member
-/// counts of the whole gradient: each copied weight counts on its first holder.
-Tensor settleGradients(const Team& team, const std::vector<Parameter>& parameters, const std::vector<Tensor>& rows);
+/// This member's parameters in the plan's order, each as its place in `parameters` and its holding.
+std::vector<std::pair<size_t, const Holding*>> heldParameters(const Team& team,
+                                                              const std::vector<Parameter>& parameters);
 
-/// Gives every copy of a weight the first holder's values, from which rounding on other hardware drifts. Returns
-/// whether this member has any.
-bool levelCopies(const Team& team, const std::vector<Parameter>& parameters);
+/// Whether each of the `holders` gets only a part of the weight's gradient, or would once the weight is unfrozen.
+inline bool isTied(const Holding& holding, const Group& holders, const Workload& workload) {
+    return holding.tied || (workload.isDynamic() && holders.size() > 1);
+}
+
+/// The squared norm of what this member counts of the whole gradient: each copied weight counts on its first holder.
+Tensor squaresOfOwnPart(const Team& team, const TrackedParameters& tracked, const std::vector<Tensor>& rows);
 
 } // namespace paceline

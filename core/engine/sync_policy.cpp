@@ -1,5 +1,7 @@
 #include "core/engine/sync_policy.h"
 
+#include "core/engine/weight_agreement.h"
+
 namespace paceline {
 
 SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& gradients, const Group& control)
@@ -24,7 +26,7 @@ bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop
         }
         buffers_.take(replica_.optimizer().givenUp());
         isInStep_ = true;
-        TimedStep done = replica_.train({position.step + 1, length.batchAt(position), reporter_.wantsDivergence()});
+        TimedStep done = replica_.train(orderAfter(position));
         isInStep_ = false;
         position = length.after(position);
         reporter_.add(std::move(done), position);
@@ -36,6 +38,18 @@ bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop
     return stopping;
 }
 
+Replica::Order SyncPolicy::orderAfter(const Position& position) const {
+    const int64_t samples = replica_.length().batchAt(position);
+    Replica::Order order{position.step + 1, samples, reporter_.wantsDivergence()};
+    // A rank without samples doesn't call loss(), and so misses whatever that does to the model.
+    if (samples < smallestPart() * control_.size()) {
+        order.beforeUpdate = [this, parts = batchParts(samples, fedRatios_, smallestPart())] {
+            WeightAgreement(spec_, replica_, control_).catchUpIdleRanks(parts);
+        };
+    }
+    return order;
+}
+
 /// All ranks answer alike. Where asking would make the host wait for its GPU, the round's report tells instead.
 bool SyncPolicy::knowsOfBadStep() const {
     const bool hostRunsAhead = spec_.averaging.nccl && !replica_.workload().hasOptimizer();
@@ -45,9 +59,9 @@ bool SyncPolicy::knowsOfBadStep() const {
 void SyncPolicy::feedFrom(Position position) {
     fedRatios_ = balance_.ratios;
     replica_.workload().follow([position, length = replica_.length(), ratios = fedRatios_, rank = control_.rank(),
-                                split = bySpeed_ ? balancedParts : apportion]() mutable {
+                                fewest = smallestPart()]() mutable {
         const Position from = std::exchange(position, length.after(position));
-        const std::vector<int64_t> parts = split(length.batchAt(from), ratios);
+        const std::vector<int64_t> parts = batchParts(length.batchAt(from), ratios, fewest);
         return Slices{{from.epoch, std::accumulate(parts.begin(), parts.begin() + rank, from.cursor),
                        parts[static_cast<size_t>(rank)]}};
     });
@@ -82,8 +96,14 @@ void SyncPolicy::reseat(const std::vector<int>& before) {
     replica_.regroup(gradients_);
 }
 
+/// Some ranks may have called loss() for the step that broke off, and others not.
+void SyncPolicy::reunite(int donor, bool /*behind*/) {
+    WeightAgreement(spec_, replica_, control_).catchUp(donor, true);
+}
+
 int64_t SyncPolicy::ownBatch() const {
-    return apportion(spec_.length.globalBatch, balance_.ratios)[static_cast<size_t>(replica_.log().options().seat)];
+    const auto seat = static_cast<size_t>(replica_.log().options().seat);
+    return batchParts(spec_.length.globalBatch, balance_.ratios, smallestPart())[seat];
 }
 
 NamedTensors SyncPolicy::sharedState() const {

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] int64_t agreedSamples() const override { return replica_.log().progress().position.samples; }
     std::optional<Position> standAlone() override;
     void reseat(const std::vector<int>& before) override;
-    void reunite(int /*donor*/, bool /*behind*/) override {}
+    void reunite(int donor, bool behind) override;
     [[nodiscard]] std::vector<double> shares() const override { return balance_.ratios; }
     [[nodiscard]] int64_t ownBatch() const override;
     [[nodiscard]] NamedTensors sharedState() const override;
@@ -24,8 +24,12 @@ public:
     [[nodiscard]] NamedTensors ownState() const override { return replica_.gradients().state(); }
 
 private:
-    /// Has this rank's part of each step from `position` on prepared, by the present shares.
     [[nodiscard]] bool knowsOfBadStep() const;
+    [[nodiscard]] int64_t smallestPart() const {
+        return smallestBatch(spec_.length.globalBatch, std::ssize(balance_.ratios));
+    }
+    [[nodiscard]] Replica::Order orderAfter(const Position& position) const;
+    /// Has this rank's part of each step from `position` on prepared, by the present shares.
     void feedFrom(Position position);
 
     const RankSpec& spec_;

@@ -4,6 +4,7 @@
 #include "core/engine/replicas.h"
 #include "core/engine/schema.h"
 #include "core/engine/shards.h"
+#include "core/engine/weight_agreement.h"
 
 namespace paceline {
 
@@ -41,7 +42,7 @@ void Trainer::enter(Generation generation) {
     if (generation_ == 0) {
         prepare();
     } else {
-        Handover(standing_, replica_, *policy_, control_, recorder_).run([this](const auto& patch) {
+        Handover(standing_, replica_, *policy_, control_, ranks_, recorder_).run([this](const auto& patch) {
             applyPatch(patch);
         });
         limitPieces();
@@ -83,8 +84,10 @@ void Trainer::part() {
     leave();
 }
 
-void Trainer::prepare() {
-    checkSchema(workload_.wholeState(), spec_, control_);
+void Trainer::checkData() {
+    const std::string own = workload_.describeSamples();
+    const int firstRank = spec_.isDivided() ? spec_.parallel.replicas.front().front() : 0;
+    workload_.checkSamples(bytesFrom(0, bytesFrom(0, own, team_.control()), control_), firstRank);
     if (team_.isDivided() && firstToDiffer(dataText(workload_), team_.control())) {
         throw Failure(message("data_differs", "The ranks of its replica have different data. Correct the hosts' "
                                               "data_root, or leave it out to have the data copied."));
@@ -93,23 +96,38 @@ void Trainer::prepare() {
         throw RankFailure(*other, message("data_differs", "This rank's data differs from rank 0's. Correct the host's "
                                                           "data_root, or leave it out to have the data copied."));
     }
-    takeFirstState();
-    for (const Message& note : spec_.rank == 0 ? workload_.notes() : std::vector<Message>()) {
-        recorder_.event("warning", JsonText().add("message", note));
+}
+
+void Trainer::recordNotes() {
+    for (const Message& note : workload_.takeNotes()) {
+        if (control_.rank() == 0 && team_.holdsLoss()) {
+            recorder_.event("warning", JsonText().add("message", note));
+        }
     }
+}
+
+void Trainer::prepare() {
+    checkData();
+    checkSchema(workload_.wholeState(), spec_, control_);
+    takeFirstState();
     if (epochsPerEvaluation() > 0 && !isValidationDue()) {
         validator().tryOneBatch();
         // No rank counts as having begun, or starts its clock, while another's batch may yet fail.
         team_.gatherer(control_)({0.0});
     }
+    recordNotes();
     standing_.holdsModel = true;
     recordReady();
 }
 
 void Trainer::takeFirstState() {
     const StartSpec& start = spec_.start;
+    bool repeatsValidation = false;
     if (start.checkpoint) {
-        replica_.startAt(checkpoints().restore(*start.checkpoint));
+        const Checkpoints::Point saved = checkpoints().restore(*start.checkpoint);
+        replica_.startAt(saved.progress);
+        // A workload's validation may change its model or its state, and this checkpoint lacks those changes.
+        repeatsValidation = start.isValidated && saved.precedesValidation && workload_.isDynamic();
     } else {
         const NamedTensors state = workload_.state();
         if (start.weights) {
@@ -129,8 +147,10 @@ void Trainer::takeFirstState() {
     policy_->takeWeights();
     const int64_t step = position().step;
     standing_.savedStep = fromArtifact ? step - 1 : step;
-    standing_.evaluatedStep = start.isValidated || step == 0 ? step : step - 1;
+    standing_.evaluatedStep = (start.isValidated && !repeatsValidation) || step == 0 ? step : step - 1;
+    recordedValidation_ = start.isValidated ? step : -1;
     standing_.best = start.best;
+    reconciledStep_ = step;
 }
 
 void Trainer::recordReady() {
@@ -231,12 +251,10 @@ void Trainer::applyPatch(const std::string& patch) {
     policy_->takeSettings();
 }
 
-std::optional<int> Trainer::takeFirstRanks(const NamedTensors& tensors) {
-    const std::optional<int> other = firstToDiffer(checksumOf(tensors), control_);
-    for (const auto& [name, tensor] : other ? tensors : NamedTensors()) {
+void Trainer::takeFirstRanks(const NamedTensors& tensors) {
+    for (const auto& [name, tensor] : firstToDiffer(checksumOf(tensors), control_) ? tensors : NamedTensors()) {
         tensor.copy_(control_.copyFrom(0, tensor));
     }
-    return other;
 }
 
 /// The last step's loss and gradient were finite, but its update or a running statistic can still have overflowed.
@@ -272,24 +290,25 @@ void Trainer::restoreFiniteBuffers() {
     }
 }
 
-/// Equal sums give equal weights only if all ranks round alike, which different processors need not do.
 void Trainer::reconcileWeights() {
+    workload_.checkModel();
     checkFinite();
     rememberFiniteBuffers();
-    if (levelCopies(team_, workload_.parameters())) {
-        policy_->takeWeights();
+    const int64_t step = position().step;
+    const int64_t steps = step - std::exchange(reconciledStep_, step);
+    const WeightAgreement agreement(spec_, replica_, control_);
+    bool changed = agreement.levelCopies(steps, step);
+    if (spec_.averaging.policy != "sync") {
+        // These replicas train apart, so a frozen weight that the workload updates, such as a moving average, drifts.
+        changed = agreement.average(policy_->shares()) || changed;
+    } else if (control_.rank() == agreement.removeRounding(steps, step) && !std::exchange(toldOfRounding_, true)) {
+        Message note =
+            message("weights_differed", "This rank's weights differed from rank 0's at step %1, by no more "
+                                        "than rounding. They are reset whenever the run evaluates or saves.");
+        recorder_.event("note", JsonText().add("message", std::move(note).arg(step)));
     }
-    NamedTensors weights;
-    std::ranges::for_each(workload_.parameters(),
-                          [&](const Parameter& own) { weights[own.name] = own.tensor.detach(); });
-    if (const auto other = takeFirstRanks(weights)) {
+    if (changed) {
         policy_->takeWeights();
-        if (control_.rank() == *other && !std::exchange(toldOfRounding_, true)) {
-            Message note = message("weights_differed", "This rank's weights differed from rank 0's at step %1, as "
-                                                       "other hardware rounds otherwise. They are reset whenever "
-                                                       "the run evaluates or saves.");
-            recorder_.event("note", JsonText().add("message", std::move(note).arg(position().step)));
-        }
     }
 }
 

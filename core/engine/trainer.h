@@ -56,8 +56,9 @@ private:
     [[nodiscard]] bool hasSuccessor() const { return services_.tidings.newest > generation_; }
     void takePatch();
     void applyPatch(const std::string& patch);
-    /// Returns the first rank whose tensors differed.
-    std::optional<int> takeFirstRanks(const NamedTensors& tensors);
+    void takeFirstRanks(const NamedTensors& tensors);
+    void checkData();
+    void recordNotes();
     void checkFinite();
     void rememberFiniteBuffers();
     /// So that an overflow in batch statistics doesn't keep good weights from being saved.
@@ -75,7 +76,7 @@ private:
     /// Empty unless this step's validation figures are the best so far.
     [[nodiscard]] std::optional<Score> newBestOf(const std::vector<Reading>& means);
     /// Does nothing if this step has been saved.
-    void save();
+    void save(bool followsValidation = false);
     void prune() const;
     void recordCheckpoint(int64_t step);
     void enterPhase(const char* phase) { recorder_.event("phase", JsonText().add("phase", phase)); }
@@ -98,6 +99,8 @@ private:
     Standing standing_;
     std::set<std::string> masks_; ///< Tensors that held infinities from the start.
     NamedTensors finiteBuffers_;  ///< Copies of the small buffers, from the last pause.
+    int64_t reconciledStep_ = 0;
+    int64_t recordedValidation_ = -1; ///< A step whose figures an earlier attempt has recorded.
     bool toldOfRounding_ = false;
     bool toldOfBestMetric_ = false;
     double savedAt_ = 0; ///< On the run's clock: the end of the last save, or the start of training.

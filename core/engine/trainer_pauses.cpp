@@ -44,6 +44,7 @@ bool Trainer::pause(bool mustSave) {
     if (!goesOn) {
         save();
     }
+    recordNotes();
     enterPhase("training");
     return goesOn;
 }
@@ -52,17 +53,21 @@ bool Trainer::validate() {
     enterPhase("evaluating");
     services_.pulse.enter(SpanKind::Evaluation);
     const double start = recorder_.now();
-    const std::optional<std::vector<Reading>> means =
-        validator().run([this] { return outside_.wantsStop() || services_.tidings.broken >= generation_; });
+    const std::optional<std::vector<Reading>> means = validator().run(
+        position().step, [this] { return outside_.wantsStop() || services_.tidings.broken >= generation_; });
     replica_.log().endPause(SpanKind::Evaluation, start);
     if (!means) {
         return false;
     }
     const int64_t step = position().step;
     const double end = recorder_.now();
+    if (step == recordedValidation_) {
+        standing_.evaluatedStep = step;
+        return true;
+    }
     const std::optional<Score> best = newBestOf(*means);
     if (best) {
-        save();
+        save(true);
         standing_.best = best;
     }
     standing_.evaluatedStep = step;
@@ -109,7 +114,7 @@ std::optional<Score> Trainer::newBestOf(const std::vector<Reading>& means) {
     return Score{position().step, *value};
 }
 
-void Trainer::save() {
+void Trainer::save(bool followsValidation) {
     const int64_t step = position().step;
     if (step <= standing_.savedStep) {
         return;
@@ -117,7 +122,8 @@ void Trainer::save() {
     enterPhase("saving");
     services_.pulse.enter(SpanKind::Checkpoint);
     const double start = recorder_.now();
-    if (checkpoints().save(replica_.log().progress(), Checkpoints::Purpose::Regular) > 0) {
+    const Checkpoints::Point point{replica_.log().progress(), !followsValidation && step > standing_.evaluatedStep};
+    if (checkpoints().save(point, Checkpoints::Purpose::Regular) > 0) {
         standing_.savedStep = step;
         recordCheckpoint(step);
         prune();
@@ -146,7 +152,7 @@ bool Trainer::saveAlone() {
     services_.pulse.enter(SpanKind::Checkpoint);
     StepLog::Progress progress = replica_.log().progress();
     progress.position = *good;
-    if (checkpoints().save(progress, Checkpoints::Purpose::Emergency) > 0) {
+    if (checkpoints().save({progress, good->step > standing_.evaluatedStep}, Checkpoints::Purpose::Emergency) > 0) {
         recordCheckpoint(good->step);
     }
     static_cast<void>(team_.control().gather(std::vector{0.0}));

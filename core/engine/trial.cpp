@@ -129,9 +129,8 @@ private:
     }
 
     void timeCollective() {
-        int64_t values = 0;
-        std::ranges::for_each(workload_.parameters(), [&](const Parameter& own) { values += own.tensor.numel(); });
-        const Tensor buffer = at::zeros({values}, sumOptions(workload_.parameters()));
+        const TrackedParameters tracked(workload_.parameters());
+        const Tensor buffer = at::zeros({tracked.valueCount()}, tracked.sumOptions());
         const Tensor sent = given_.averaging.compression == "none" ? buffer : buffer.to(at::kHalf);
         std::vector<double> times;
         for (double all = 0; times.size() < 2 || (times.size() < 9 && all < 1);) {

@@ -13,15 +13,18 @@ public:
 
     /// All ranks call this, and get each metric's mean over the whole split. If any rank's `givesUp` turns true before
     /// its last batch, they all get nothing.
-    [[nodiscard]] std::optional<std::vector<Reading>> run(const std::function<bool()>& givesUp) const;
+    [[nodiscard]] std::optional<std::vector<Reading>> run(int64_t step, const std::function<bool()>& givesUp) const;
     /// Runs one batch and drops its figures, so that a fault in the validation code shows before any training.
+    /// Whatever that code changes is undone.
     void tryOneBatch() const;
 
 private:
+    /// Each rank's number of samples.
+    [[nodiscard]] std::vector<int64_t> parts() const;
     /// The first of this rank's samples, and the sizes of its batches.
     [[nodiscard]] std::pair<int64_t, std::vector<int64_t>> ownBatches() const;
-    [[nodiscard]] std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& batches,
-                                                const std::function<bool()>& goesOn) const;
+    [[nodiscard]] ValidationPart evaluate(int64_t first, const std::vector<int64_t>& batches,
+                                          const std::function<bool()>& goesOn) const;
 
     const RankSpec& spec_;
     const Replica& replica_;

@@ -5,14 +5,6 @@
 namespace paceline {
 namespace {
 
-std::vector<Tensor> weightRows(const Workload& model) {
-    std::vector<Tensor> rows;
-    for (const Parameter& parameter : model.parameters()) {
-        rows.push_back(flatView(parameter.tensor.detach()));
-    }
-    return rows;
-}
-
 std::vector<Tensor> partsLike(const Tensor& flat, const std::vector<Tensor>& rows) {
     std::vector<int64_t> sizes(rows.size());
     std::ranges::transform(rows, sizes.begin(), [](const Tensor& row) { return row.numel(); });
@@ -21,18 +13,79 @@ std::vector<Tensor> partsLike(const Tensor& flat, const std::vector<Tensor>& row
 
 } // namespace
 
-WeightAverager::WeightAverager(const Workload& model, const AveragingSpec& spec, const Group& group)
-    : model_(model), spec_(spec), group_(group), weights_(weightRows(model)),
-      average_(at::cat(weights_).to(sumOptions(model.parameters()))), own_(at::empty_like(average_)),
-      sum_(at::empty_like(average_)), compressor_(group.size() > 1 ? spec.compression : "none", average_) {
-    if (spec.outer != "none") {
-        momentum_ = at::zeros_like(average_);
-        const std::vector<Tensor> rows = partsLike(momentum_, weights_);
-        for (size_t i = 0; i < rows.size(); ++i) {
-            const auto& [name, like] = model.parameters()[i];
-            momentumByName_["outer_momentum/" + name] = rows[i].as_strided(like.sizes(), like.strides());
-        }
+WeightAverager::WeightAverager(Replica& replica, const AveragingSpec& spec, const Group& group)
+    : replica_(replica), model_(replica.workload()), tracked_(replica.tracked()), spec_(spec), group_(group),
+      averaged_(tracked_.indices()), average_(at::empty({tracked_.valueCount()}, tracked_.sumOptions())),
+      own_(at::empty_like(average_)), sum_(at::empty_like(average_)),
+      momentum_(spec.outer == "none" ? Tensor() : at::zeros_like(average_)),
+      compressor_(group.size() > 1 ? spec.compression : "none", average_) {
+    tracked_.keepFrozenValues();
+    readWeightsInto(average_);
+    nameMomentum();
+}
+
+std::vector<Tensor> WeightAverager::weights() const {
+    std::vector<Tensor> tensors;
+    for (const size_t index : averaged_) {
+        tracked_.all()[index].checkForm();
+        tensors.push_back(tracked_.all()[index].tensor.detach());
     }
+    return tensors;
+}
+
+std::vector<Tensor> WeightAverager::shapedParts(const Tensor& flat) const {
+    std::vector<Tensor> parts;
+    int64_t offset = 0;
+    for (const size_t index : averaged_) {
+        const Parameter& parameter = tracked_.all()[index];
+        parts.push_back(parameter.shaped(flat.narrow(0, offset, parameter.valueCount())));
+        offset += parameter.valueCount();
+    }
+    return parts;
+}
+
+void WeightAverager::nameMomentum() {
+    const std::vector<Tensor> parts = momentum_.defined() ? shapedParts(momentum_) : std::vector<Tensor>();
+    for (size_t place = 0; place < parts.size(); ++place) {
+        momentumByName_["outer_momentum/" + tracked_.all()[averaged_[place]].name] = parts[place];
+    }
+}
+
+void WeightAverager::admit(std::vector<size_t> indices) {
+    std::erase_if(indices, [this](size_t index) { return std::ranges::binary_search(averaged_, index); });
+    if (indices.empty()) {
+        return;
+    }
+    replica_.track(indices);
+    std::vector<size_t> all;
+    std::ranges::merge(averaged_, indices, std::back_inserter(all));
+    const auto widened = [&](const Tensor& flat, const std::map<size_t, Tensor>& newRows) {
+        std::vector<Tensor> rows;
+        int64_t offset = 0;
+        for (const size_t index : all) {
+            const int64_t count = tracked_.all()[index].valueCount();
+            if (std::ranges::binary_search(averaged_, index)) {
+                rows.push_back(flat.narrow(0, std::exchange(offset, offset + count), count));
+            } else {
+                rows.push_back(newRows.contains(index) ? newRows.at(index) : at::zeros({count}, flat.options()));
+            }
+        }
+        return at::cat(rows);
+    };
+    std::map<size_t, Tensor> distances;
+    for (const auto& [index, sum] : unfrozenSums_) {
+        distances[index] = unfrozenChanges_.contains(index) ? unfrozenChanges_[index] - sum : -sum;
+    }
+    average_ = widened(average_, tracked_.frozenValues());
+    own_ = widened(own_, distances);
+    sum_ = widened(sum_, unfrozenSums_);
+    momentum_ = momentum_.defined() ? widened(momentum_, {}) : Tensor();
+    compressor_ = Compressor(group_.size() > 1 ? spec_.compression : "none", average_);
+    averaged_ = std::move(all);
+    nameMomentum();
+    std::ranges::for_each(indices, [this](size_t index) { tracked_.frozenValues().erase(index); });
+    unfrozenChanges_.clear();
+    unfrozenSums_.clear();
 }
 
 std::vector<Tensor> WeightAverager::floatingBuffers() const {
@@ -53,12 +106,16 @@ Tensor WeightAverager::bufferValues() const {
 
 void WeightAverager::rebase() {
     bufferAverage_ = bufferValues();
-    at::cat_out(average_, weights_);
+    readWeightsInto(average_);
 }
 
 void WeightAverager::snapshot(double share) {
-    at::cat_out(own_, weights_).sub_(average_);
-    at::mul_out(sum_, own_, share);
+    readWeightsInto(own_);
+    at::mul_out(sum_, own_.sub_(average_), share);
+    share_ = share;
+    for (const auto& [index, frozen] : tracked_.frozenValues()) {
+        unfrozenChanges_[index] = tracked_.copyAsRow(index).sub_(frozen);
+    }
     if (bufferAverage_.defined()) {
         // Constants stay exact, and so do masks that hold infinities.
         const Tensor values = bufferValues();
@@ -75,12 +132,36 @@ WeightAverager::Drift WeightAverager::sum() {
     }
     const Tensor change = squaredNorm(own_);
     group_.wait(pending);
+    sumUnfrozen();
     const Tensor size = squaredNorm(average_ + sum_).clamp_min_(std::numeric_limits<float>::min());
     Tensor drift = at::stack({squaredNorm(own_.sub_(sum_)).div_(size), change}).sqrt_();
     // An average that overflowed would otherwise pass for one that all replicas are close to.
     drift[0].add_(size * 0);
     const std::vector<double> values = valuesOf(drift);
     return {values[0], values[1]};
+}
+
+void WeightAverager::sumUnfrozen() {
+    const std::vector<Parameter>& parameters = tracked_.all();
+    if (averaged_.size() == parameters.size()) {
+        return;
+    }
+    std::vector<float> flags(parameters.size());
+    for (const auto& [index, change] : unfrozenChanges_) {
+        flags[index] = 1;
+    }
+    for (const size_t index : positivePlaces(valuesOf(group_.summed(at::tensor(flags).to(sum_.device()))))) {
+        const auto own = unfrozenChanges_.find(index);
+        unfrozenSums_[index] =
+            group_.summed(own == unfrozenChanges_.end() ? at::zeros({parameters[index].valueCount()}, sum_.options())
+                                                        : own->second * share_);
+    }
+}
+
+void WeightAverager::admitUnfrozen() {
+    std::vector<size_t> unfrozen;
+    std::ranges::for_each(unfrozenSums_, [&](const auto& entry) { unfrozen.push_back(entry.first); });
+    admit(unfrozen);
 }
 
 Tensor WeightAverager::outerStep() {
@@ -94,29 +175,38 @@ Tensor WeightAverager::outerStep() {
 }
 
 void WeightAverager::adopt() {
-    at::_foreach_copy_(weights_, partsLike(average_.add_(outerStep()), weights_));
+    admitUnfrozen();
+    const Tensor step = outerStep();
+    at::_foreach_copy_(weights(), shapedParts(average_.add_(step)));
     replaceBuffers();
 }
 
 void WeightAverager::correct(double pull) {
+    admitUnfrozen();
     const Tensor step = outerStep();
     average_.add_(step);
     own_.mul_(-pull);
     if (momentum_.defined()) {
         own_.add_(step).sub_(sum_);
     }
-    at::_foreach_add_(weights_, partsLike(own_, weights_));
+    at::_foreach_add_(weights(), shapedParts(own_));
     replaceBuffers();
 }
 
 void WeightAverager::regroup() {
     sum_ = at::empty_like(average_);
     bufferSum_.reset();
+    unfrozenChanges_.clear();
+    unfrozenSums_.clear();
     compressor_ = Compressor(group_.size() > 1 ? spec_.compression : "none", average_);
 }
 
 void WeightAverager::rewind() {
-    at::_foreach_copy_(weights_, partsLike(average_, weights_));
+    at::_foreach_copy_(weights(), shapedParts(average_));
+    for (const auto& [index, frozen] : tracked_.frozenValues()) {
+        const Parameter& parameter = tracked_.all()[index];
+        parameter.tensor.detach().copy_(parameter.shaped(frozen));
+    }
     bufferSum_ = bufferAverage_.defined() ? at::zeros_like(bufferAverage_) : Tensor();
     replaceBuffers();
 }
@@ -126,7 +216,8 @@ void WeightAverager::pool(double share) {
     // Without a share a rank may hold anything, and zero times infinity is no zero.
     const auto part = [share](const Tensor& values) { return share > 0 ? values.mul_(share) : values.zero_(); };
     Group::Pending pending;
-    group_.startSum(part(at::cat_out(sum_, weights_)), sum_, pending);
+    readWeightsInto(sum_);
+    group_.startSum(part(sum_), sum_, pending);
     if (buffers.defined()) {
         group_.startSum(part(buffers), buffers, pending);
     }

@@ -15,7 +15,7 @@ double pullAfter(double late) {
 WindowPolicy::WindowPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
                            Recorder& recorder)
     : spec_(spec), settings_(spec.averaging.cadence), rank_(static_cast<size_t>(control.rank())), replica_(replica),
-      control_(control), recorder_(recorder), averager_(replica.workload(), spec.averaging, weights),
+      control_(control), recorder_(recorder), averager_(replica, spec.averaging, weights),
       cadence_(firstCadence(settings_, spec.shares)) {}
 
 bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
@@ -31,8 +31,11 @@ bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsSt
         if (!sent_.background) {
             stopping = closeRound(sent_) || stopping;
         }
-        // One short window more ends on a step, where a checkpoint can stand.
-        step = stopping && !isOnDetour() ? std::min(step, position_.step + 1) : step;
+        // One short window more ends on a step, where a checkpoint can stand. It must not have a single sample.
+        if (stopping && !isOnDetour()) {
+            const bool leavesOne = beyond_ > 0 && replica_.length().batchAt(position_) - beyond_ == 1;
+            step = std::min(step, position_.step + (leavesOne ? 2 : 1));
+        }
     }
     levelCounters();
     return stopping;
@@ -43,7 +46,8 @@ WindowWork WindowPolicy::plan(int64_t step) {
     WindowWork work;
     int64_t most = length.samplesUntil(position_, step) - beyond_;
     if (!arriving_.valid()) { // One short window is enough, and each costs a round.
-        most = std::min(most, windowLimit(settings_, cadence_, length.globalBatch));
+        const int64_t limit = windowLimit(settings_, cadence_, length.globalBatch);
+        most = most - 1 > limit ? limit : most;
     }
     work.window = planWindow(settings_, cadence_, length.globalBatch, most, leadSeconds_);
     const std::vector<int64_t>& samples = work.window.samples;

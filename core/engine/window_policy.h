@@ -18,6 +18,7 @@ public:
 
     bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
     void takeWeights() override { averager_.rebase(); }
+    void takeTracked() override { averager_.followTracked(); }
     void takeSettings() override { cadence_ = resumedCadence(settings_, cadence_, cadence_); }
     std::vector<TimedStep> halt() override;
     [[nodiscard]] int64_t agreedSamples() const override { return position_.samples + beyond_; }

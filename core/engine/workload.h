@@ -1,16 +1,11 @@
 #pragma once
 
 #include "core/base/message.h"
-#include "core/engine/libtorch.h"
+#include "core/engine/parameter.h"
 #include "core/journal/readings.h"
 #include "core/plan/data_order.h"
 
 namespace paceline {
-
-struct Parameter {
-    std::string name;
-    Tensor tensor;
-};
 
 enum class Split : uint8_t { Train, Validation };
 
@@ -30,6 +25,13 @@ struct Extras {
     NamedTensors tensors = {}; ///< The pickle names these in place of holding them. They share memory with that state.
 };
 
+/// What one replica's share of the validation split gave.
+struct ValidationPart {
+    std::vector<Reading> means;
+    bool lacksLoss = false; ///< loss() has failed on a batch, so val_loss would cover only some of the split.
+    std::string outputs;    ///< What evaluate() returned for each sample. Empty unless the workload scores the split.
+};
+
 class Divisible;
 
 /// A model with its data and its loss: all that differs between a layer graph and a user's Python code.
@@ -37,7 +39,7 @@ class Workload {
 public:
     virtual ~Workload() = default;
 
-    /// Those that are trained, each once, roughly in the order of their use. They are dense.
+    /// Each once, roughly in the order of their use. Frozen ones are among them, and at least one is trainable.
     [[nodiscard]] virtual const std::vector<Parameter>& parameters() const = 0;
     /// These two share memory with the model, until its next forward pass. Tied tensors are under each of their names.
     [[nodiscard]] virtual NamedTensors buffers() const = 0;
@@ -53,6 +55,13 @@ public:
     /// What a user of the weights must know of the data. The same on all ranks.
     [[nodiscard]] virtual std::map<std::string, std::string> dataFacts() const { return {}; }
 
+    /// A description of a few samples, for checkSamples() on another rank.
+    [[nodiscard]] virtual std::string describeSamples() const { return {}; }
+    /// Throws a Failure if this rank's samples differ from those that `rank` has described.
+    virtual void checkSamples(const std::string& /*description*/, int /*rank*/) const {}
+
+    /// Tells of the step that is about to be trained, or that a validation follows.
+    virtual void reachStep(int64_t /*step*/) {}
     /// Drops what was prepared from the source before it.
     virtual void follow(SliceSource source) = 0;
     /// Begins the source's next batch, and returns its samples. It may have none.
@@ -61,10 +70,27 @@ public:
     virtual void loadPiece(int64_t samples) = 0;
     [[nodiscard]] virtual Scored forward() = 0;
     virtual void backward(const Tensor& loss, const Tensor& seed) { loss.backward(seed); }
-    /// The means over validation samples, from `first` on in pieces of the given sizes. It asks `goesOn` after each
-    /// piece, and leaves the rest out once that says no.
+    /// Runs the hooks of the parameters at `indices` on their `gradients`, with the random state that `key` gives. The
+    /// results are left in the parameters' own gradients.
+    virtual void runGradientHooks(const std::vector<size_t>& /*indices*/, const std::vector<Tensor>& /*gradients*/,
+                                  uint64_t /*key*/) {}
+    /// The requires_grad of every parameter of the whole model, as 0 or 1.
+    [[nodiscard]] virtual std::vector<int64_t> trainableFlags() const { return {}; }
+    virtual void setTrainableFlags(const std::vector<int64_t>& /*flags*/) {}
+    /// Throws a Failure if the model has been changed in a way that the engine can't follow.
+    virtual void checkModel() const {}
+
+    /// Runs validation samples, from `first` on in pieces of the given sizes. It asks `goesOn` after each piece, and
+    /// leaves the rest out once that says no. It returns their means, or leaves them to takeValidation().
     [[nodiscard]] virtual std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
                                                         const std::function<bool()>& goesOn) = 0;
+    /// What the validation batches since the last call have given.
+    [[nodiscard]] virtual ValidationPart takeValidation() { return {}; }
+    /// The metrics of the whole split, from every replica's ValidationPart::outputs.
+    [[nodiscard]] virtual std::vector<Reading> evaluateSplit(const std::vector<std::string>& /*outputs*/) { return {}; }
+    /// What the workload's code changes between these two calls is undone by the second.
+    virtual void beginRehearsal() {}
+    virtual void endRehearsal() {}
 
     /// True if the workload turns gradients into new weights itself.
     [[nodiscard]] virtual bool hasOptimizer() const { return false; }
@@ -82,15 +108,8 @@ public:
                                int64_t /*step*/, int /*own*/) {}
     /// Takes a patch's JSON. If it returns false, nothing has changed.
     virtual bool takePatch(const std::string& /*patch*/) { return true; }
-    /// What the user should be told of, once.
-    [[nodiscard]] virtual std::vector<Message> notes() const { return {}; }
+    /// What the user should be told of, and hasn't been yet.
+    [[nodiscard]] virtual std::vector<Message> takeNotes() { return {}; }
 };
-
-/// The type that holds all the parameters' values, and is exact enough to sum them in.
-inline at::TensorOptions sumOptions(const std::vector<Parameter>& parameters) {
-    const bool wide =
-        std::ranges::any_of(parameters, [](const Parameter& own) { return own.tensor.scalar_type() == at::kDouble; });
-    return at::TensorOptions(wide ? at::kDouble : at::kFloat).device(parameters.front().tensor.device());
-}
 
 } // namespace paceline

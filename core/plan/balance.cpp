@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace paceline {
 namespace {
@@ -60,13 +61,20 @@ Balance reseated(const Balance& balance, const std::vector<int>& before) {
     return {seconds, firstBalance(shares).ratios};
 }
 
-std::vector<int64_t> balancedParts(int64_t samples, const std::vector<double>& ratios) {
-    std::vector<int64_t> parts = apportion(samples, ratios);
-    for (int64_t& part : parts) {
-        if (const auto largest = part == 0 ? std::ranges::max_element(parts) : parts.end();
-            largest != parts.end() && *largest > 1) {
-            --*largest;
-            ++part;
+std::vector<int64_t> batchParts(int64_t samples, const std::vector<double>& ratios, int64_t fewest) {
+    std::vector<size_t> takers(ratios.size());
+    std::iota(takers.begin(), takers.end(), 0);
+    std::ranges::stable_sort(takers, [&](size_t a, size_t b) { return ratios[a] > ratios[b]; });
+    takers.resize(static_cast<size_t>(std::clamp<int64_t>(samples / fewest, 1, std::ssize(ratios))));
+    std::vector<double> weights(ratios.size());
+    for (const size_t taker : takers) {
+        weights[taker] = ratios[taker];
+    }
+    std::vector<int64_t> parts = apportion(samples, weights);
+    for (const size_t taker : takers) {
+        while (parts[taker] < std::min(fewest, samples)) {
+            --*std::ranges::max_element(parts);
+            ++parts[taker];
         }
     }
     return parts;

@@ -34,7 +34,8 @@ Balance rebalanced(Balance balance);
 /// For other replicas, each of which had the place in `balance` that `before` gives, or -1 if it is new.
 Balance reseated(const Balance& balance, const std::vector<int>& before);
 
-/// Cuts a global batch by `ratios`. Where it is large enough each replica gets a sample, and so stays measured.
-std::vector<int64_t> balancedParts(int64_t samples, const std::vector<double>& ratios);
+/// Cuts a batch by `ratios`, so that no replica gets under `fewest` samples unless it gets none. If the batch is too
+/// small for all replicas, those with the largest ratios get it. A batch of under `fewest` samples goes to one.
+std::vector<int64_t> batchParts(int64_t samples, const std::vector<double>& ratios, int64_t fewest);
 
 } // namespace paceline

@@ -53,19 +53,25 @@ int64_t withinLimits(const CadenceSettings& settings, const CadenceState& state,
 }
 
 /// Fits a window to `samples` by making all its batches a little smaller, which leaves no replica with a tiny one.
-/// Only batches that would be empty are dropped.
-void thin(Window& window, const std::vector<int64_t>& sizes, int64_t samples) {
-    int64_t spare = samples - std::accumulate(window.batches.begin(), window.batches.end(), int64_t{0});
-    for (; spare < 0; ++spare) {
+/// Only batches that would have under `fewest` samples are dropped.
+void thin(Window& window, const std::vector<int64_t>& sizes, int64_t samples, int64_t fewest) {
+    fewest = std::min(fewest, samples);
+    int64_t spare = samples - fewest * std::accumulate(window.batches.begin(), window.batches.end(), int64_t{0});
+    for (; spare < 0; spare += fewest) {
         --*std::ranges::max_element(window.batches);
     }
-    window.samples = window.batches;
-    if (spare > 0) {
-        std::vector<double> room(sizes.size());
-        std::ranges::transform(window.batches, sizes, room.begin(),
-                               [](int64_t batches, int64_t size) { return static_cast<double>(batches * (size - 1)); });
-        std::ranges::transform(window.batches, apportion(spare, room), window.samples.begin(), std::plus());
+    std::vector<double> room;
+    for (size_t replica = 0; replica < sizes.size(); ++replica) {
+        window.samples[replica] = window.batches[replica] * fewest;
+        room.push_back(static_cast<double>(window.batches[replica] * (sizes[replica] - fewest)));
     }
+    if (spare == 0) {
+        return;
+    }
+    if (std::ranges::max(room) == 0) { // Batches of two can't hold an odd number of samples, so one gets three.
+        room.assign(window.batches.begin(), window.batches.end());
+    }
+    std::ranges::transform(window.samples, apportion(spare, room), window.samples.begin(), std::plus());
 }
 
 } // namespace
@@ -125,7 +131,9 @@ CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, co
 }
 
 std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas) {
-    return apportion(std::max(globalBatch, static_cast<int64_t>(replicas)), std::vector<double>(replicas, 1.0));
+    const auto count = static_cast<int64_t>(replicas);
+    const int64_t all = std::max(globalBatch, count * smallestBatch(globalBatch, count));
+    return apportion(all, std::vector<double>(replicas, 1.0));
 }
 
 int64_t windowLimit(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch) {
@@ -167,8 +175,10 @@ Window planWindow(const CadenceSettings& settings, const CadenceState& state, in
         window.batches.push_back(std::llround(std::ceil(counts[replica] * window.fullness)));
         window.samples.push_back(window.batches.back() * sizes[replica]);
     }
-    if (window.totalSamples() > samplesLeft) {
-        thin(window, sizes, samplesLeft);
+    const int64_t fewest = smallestBatch(globalBatch, std::ssize(sizes));
+    // A single sample that would be left for the next window is taken along.
+    if (const int64_t rest = samplesLeft - window.totalSamples(); rest != 0 && rest < fewest) {
+        thin(window, sizes, samplesLeft, fewest);
     }
     return window;
 }

@@ -69,7 +69,7 @@ CadenceState resumedCadence(const CadenceSettings& settings, CadenceState first,
 CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Window& window,
                          const WindowOutcome& outcome);
 
-/// The samples in each replica's batch: equal parts of the global batch, and at least one.
+/// The samples in each replica's batch: equal parts of the global batch, and at least its smallestBatch().
 std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas);
 
 /// The most samples for the next window. It is short while nothing is known of the replicas' speeds, since the fast

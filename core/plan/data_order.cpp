@@ -8,31 +8,15 @@
 namespace paceline {
 namespace {
 
-uint64_t splitMix(uint64_t& state) {
-    uint64_t value = state += 0x9e3779b97f4a7c15ULL;
-    value = (value ^ (value >> 30U)) * 0xbf58476d1ce4e5b9ULL;
-    value = (value ^ (value >> 27U)) * 0x94d049bb133111ebULL;
-    return value ^ (value >> 31U);
-}
-
 int64_t divideRoundingUp(int64_t total, int64_t part) {
     return (total + part - 1) / part;
 }
 
 } // namespace
 
-std::vector<int64_t> epochOrder(int64_t samples, uint64_t seed, int64_t epoch) {
-    std::vector<int64_t> order(static_cast<size_t>(samples));
-    std::iota(order.begin(), order.end(), 0);
-    uint64_t state = splitMix(seed) ^ static_cast<uint64_t>(epoch);
-    for (size_t left = order.size(); left > 1; --left) {
-        std::swap(order[left - 1], order[splitMix(state) % left]);
-    }
-    return order;
-}
-
 int64_t RunLength::epochSamples() const {
-    return batchesPerEpoch ? std::min(datasetSamples, *batchesPerEpoch * globalBatch) : datasetSamples;
+    const int64_t usable = dropsLast ? datasetSamples - datasetSamples % globalBatch : datasetSamples;
+    return batchesPerEpoch ? std::min(usable, *batchesPerEpoch * globalBatch) : usable;
 }
 
 int64_t RunLength::stepsPerEpoch() const {
@@ -86,20 +70,6 @@ int64_t sampleCount(const Slices& slices) {
                            [](int64_t sum, const Slice& slice) { return sum + slice.count; });
 }
 
-std::vector<int64_t> SampleOrder::samplesOf(const Slices& slices) {
-    std::vector<int64_t> samples;
-    for (const Slice& slice : slices) {
-        if (seed_ && epoch_ != slice.epoch) {
-            epoch_ = slice.epoch;
-            order_ = epochOrder(samples_, *seed_, epoch_);
-        }
-        for (int64_t place = slice.first; place < slice.first + slice.count; ++place) {
-            samples.push_back(seed_ ? order_[static_cast<size_t>(place)] : place);
-        }
-    }
-    return samples;
-}
-
 std::vector<int64_t> apportion(int64_t total, const std::vector<double>& weights) {
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
     std::vector<int64_t> parts;
@@ -120,11 +90,16 @@ std::vector<int64_t> apportion(int64_t total, const std::vector<double>& weights
     return parts;
 }
 
-std::vector<int64_t> batchPieces(int64_t samples, int64_t pieces, std::optional<int64_t> largest) {
+int64_t smallestBatch(int64_t globalBatch, int64_t parts) {
+    return globalBatch > parts ? 2 : 1;
+}
+
+std::vector<int64_t> batchPieces(int64_t samples, int64_t pieces, std::optional<int64_t> largest, int64_t fewest) {
     if (samples == 0) {
         return {};
     }
-    const int64_t count = std::min(samples, std::max(pieces, divideRoundingUp(samples, largest.value_or(samples))));
+    const int64_t wanted = std::min(pieces, samples / fewest);
+    const int64_t count = std::max(wanted, divideRoundingUp(samples, largest.value_or(samples)));
     return apportion(samples, std::vector<double>(static_cast<size_t>(count), 1.0));
 }
 

@@ -6,10 +6,6 @@
 
 namespace paceline {
 
-/// The order of an epoch's samples: a Fisher-Yates shuffle driven by SplitMix64. Checkpoints store a place in this
-/// order, so it is part of their format and must never change.
-std::vector<int64_t> epochOrder(int64_t samples, uint64_t seed, int64_t epoch);
-
 /// How far a run has come. Nothing in it depends on the number of ranks.
 struct Position {
     int64_t step = 0;    ///< Steps done.
@@ -27,6 +23,7 @@ struct RunLength {
     std::optional<int64_t> epochs;
     std::optional<int64_t> steps;
     std::optional<int64_t> batchesPerEpoch;
+    bool dropsLast = false; ///< An epoch ends with its last full batch.
 
     [[nodiscard]] int64_t epochSamples() const;
     [[nodiscard]] int64_t stepsPerEpoch() const;
@@ -57,26 +54,16 @@ using Slices = std::vector<Slice>;
 
 int64_t sampleCount(const Slices& slices);
 
-/// Turns slices into sample numbers.
-class SampleOrder {
-public:
-    SampleOrder() = default;
-    /// Without a seed, samples stay in their own order.
-    SampleOrder(int64_t samples, std::optional<uint64_t> seed) : samples_(samples), seed_(seed) {}
-
-    std::vector<int64_t> samplesOf(const Slices& slices);
-
-private:
-    int64_t samples_ = 0;
-    std::optional<uint64_t> seed_;
-    std::vector<int64_t> order_;
-    int64_t epoch_ = -1;
-};
-
 /// Cuts `total` into parts in proportion to `weights`, by largest remainder. The parts always add up to `total`.
 std::vector<int64_t> apportion(int64_t total, const std::vector<double>& weights);
 
-/// Cuts a replica's batch into at least `pieces` near-equal pieces of at most `largest` samples; none is empty.
-std::vector<int64_t> batchPieces(int64_t samples, int64_t pieces, std::optional<int64_t> largest);
+/// The smallest batch that is handed out while a larger one is possible, where `globalBatch` is cut into `parts`.
+///
+/// It is 2, because batch norm and squeeze() fail on a single sample. It is 1 if the settings ask for single samples.
+int64_t smallestBatch(int64_t globalBatch, int64_t parts);
+
+/// Cuts a replica's batch into near-equal pieces of at most `largest` samples. There are at least `pieces` of them, as
+/// far as each can have `fewest` samples.
+std::vector<int64_t> batchPieces(int64_t samples, int64_t pieces, std::optional<int64_t> largest, int64_t fewest = 1);
 
 } // namespace paceline

@@ -46,12 +46,27 @@ QString freshDirectory(const QJsonObject& settings) {
     return path;
 }
 
-/// The global batch and the scaling of the rate are fixed at first launch, whatever ranks a later attempt has.
-QJsonObject carriedOver(const RunState& state, const QJsonObject& settings) {
+/// For each setting of the optimiser that the user has given: "file", or "override" for --set and sweeps.
+QJsonObject optimizerSourcesOf(const RunConfig& config) {
+    QJsonObject sources;
+    for (const QString key :
+         {"training.lr", "training.optimizer", "training.optimizer.type", "training.optimizer.weight_decay"}) {
+        if (const YamlNode* node = config.root.find(splitKey(key)); node != nullptr && node->isScalar()) {
+            sources[key] = node->line == Problem::overrideLine ? "override" : "file";
+        }
+    }
+    return sources;
+}
+
+/// The global batch, the scaling of the rate and the order of samples are fixed at first launch, whatever ranks a later
+/// attempt has.
+QJsonObject carriedOver(const RunState& state, const QJsonObject& settings, const QJsonObject& optimizerSources) {
     const QJsonObject before = state.request["settings"].toObject();
     const QJsonObject last = state.launch.isEmpty() ? state.request["carried"].toObject() : state.layout;
     QJsonObject carried{
         {"lr_factor", last["lr_factor"]}, {"global_batch", last["global_batch"]}, {"first_lr", last["first_lr"]}};
+    carried["optimizer_sources"] = state.attempt == 0 ? optimizerSources : last["optimizer_sources"];
+    carried["sample_order"] = last.contains("lr_factor") ? last["sample_order"].toInt(1) : QJsonValue();
     for (const QString key : {"training.batch_size", "training.global_batch_size"}) {
         if (valueAt(before, key) != valueAt(settings, key)) {
             carried.remove("global_batch");
@@ -88,7 +103,7 @@ void journalAttempt(const RunDirectory& run, const RunState& state, const QStrin
     log.add("attempt", {{"number", number},
                         {"clock_origin", log.clockOrigin()},
                         {"settings", settings},
-                        {"carried", carriedOver(state, settings)},
+                        {"carried", carriedOver(state, settings, notes.optimizerSources)},
                         {"step", notes.checkpoint ? notes.checkpoint->step : state.step},
                         {"checkpoint", checkpoint},
                         {"changed_code", QJsonArray::fromStringList(code.changed)},
@@ -117,6 +132,7 @@ RunDirectory Launcher::start(const RunConfig& config, const QString& directory, 
 
 CodeUpdate Launcher::resume(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const {
     notes.attended = attended_;
+    notes.optimizerSources = optimizerSourcesOf(config);
     const bool underWay = isUnderWay(run);
     const RunState state = RunData::load(run).state();
     const std::optional<Descriptor> lock = run.lock();

@@ -27,6 +27,7 @@ struct AttemptNotes {
     std::optional<KeptWeights> checkpoint = {}; ///< Empty for the newest.
     CodeChoice code = CodeChoice::Snapshot;
     OnChangedData onChangedData = OnChangedData::Warn;
+    QJsonObject optimizerSources = {}; ///< A workload's own optimiser gives way to --set, but not to the run file.
 
     /// What a user's resume does unless told otherwise.
     static AttemptNotes ofResume() { return {.code = CodeChoice::Project, .onChangedData = OnChangedData::Refuse}; }

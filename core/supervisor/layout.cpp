@@ -3,6 +3,7 @@
 #include "core/config/cluster_names.h"
 #include "core/config/parallel_settings.h"
 #include "core/hosts/runtime_setup.h"
+#include "core/plan/sample_order.h"
 #include "core/support/files.h"
 
 #include <QMap>
@@ -220,6 +221,8 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
                        {"lr_factor", rateFactor},
                        {"lr", training["lr"].toDouble() * rateFactor},
                        {"first_lr", carried["first_lr"].toDouble(training["lr"].toDouble())},
+                       {"optimizer_sources", carried["optimizer_sources"].toObject()},
+                       {"sample_order", carried["sample_order"].toInt(sampleOrderVersion)},
                        {"ranks", ranks}};
     if (spec.teamSize() > 1 || survey) {
         layout["model_parallel"] = toJson(spec);

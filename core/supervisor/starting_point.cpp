@@ -115,7 +115,8 @@ QJsonObject StartingPoint::toJson() const {
     }
     // Weights that come back from being set aside are validated again, as this step's last figures may be of others.
     QJsonObject start{{"validated", chosen_.setAsideIn == 0 && evaluationOf(chosen_, state_) != nullptr},
-                      {"accepts_changed_data", state_.dataAcceptedIn > savedIn}};
+                      {"accepts_changed_data", state_.dataAcceptedIn > savedIn},
+                      {"has_changed_code", state_.modulesChangedIn > savedIn}};
     if (!weights_.isEmpty()) {
         start["step"] = chosen_.step;
         start["position"] = descriptor_["position"];

@@ -162,18 +162,22 @@ private Q_SLOTS:
                     planWindow(settings, state, length.globalBatch, length.samplesUntil(at, pause) - beyond, leads);
                 const auto [fewest, most] = std::ranges::minmax(window.batches);
                 // An epoch's last few samples can't always be dealt out evenly.
-                const bool scarce = window.samples == window.batches && window.fullness < 1;
+                const int64_t smallest = std::min(smallestBatch(length.globalBatch, std::ssize(sizes)), window.totalSamples());
+                const int64_t batches = std::accumulate(window.batches.begin(), window.batches.end(), int64_t{0});
+                const bool scarce = window.totalSamples() < smallest * (batches + 1) && window.fullness < 1;
                 QVERIFY(most - fewest <= std::max<int64_t>(scarce ? 1 : 0, settings.maxBatchDiff.value_or(most)));
                 QVERIFY(window.fullness < 1 || fewest == state.anchor || (!leads.empty() && fewest > state.anchor));
                 for (size_t replica = 0; replica < replicas; ++replica) {
-                    QVERIFY(window.samples[replica] >= window.batches[replica]);
-                    QVERIFY(window.samples[replica] <= window.batches[replica] * sizes[replica]);
+                    QVERIFY(window.samples[replica] >= window.batches[replica] * smallest);
+                    QVERIFY(window.samples[replica] <= window.batches[replica] * sizes[replica] + smallest - 1);
                 }
                 std::for_each_n(seen.begin() + at.cursor + beyond, window.totalSamples(), [](int& count) { ++count; });
                 const Position reached = length.afterSamples(at, beyond + window.totalSamples());
                 QVERIFY(reached.step > at.step && reached.step <= pause);
                 beyond += window.totalSamples() - (reached.samples - at.samples);
                 QVERIFY(beyond >= 0 && (beyond == 0 || (reached.step < pause && reached.cursor > 0)));
+                const bool leavesOne = reached.cursor > 0 && reached.step < pause && length.samplesUntil(reached, pause) - beyond == 1;
+                QVERIFY(!leavesOne || smallest == 1);
                 at = reached;
 
                 const WindowOutcome outcome{anyScales(chance, replicas), anyScales(chance, 1)[0], 0.13 * chance.unit(),
@@ -192,14 +196,19 @@ private Q_SLOTS:
         }
     }
 
-    void aBalancedBatchLeavesNoRankUnmeasured() {
+    void aBatchReachesAsManyRanksAsItCanWithoutSingleSamples() {
         Chance chance;
-        for (int trial = 0; trial < 500; ++trial) {
+        for (int trial = 0; trial < 2000; ++trial) {
             const int64_t samples = chance.from(1, 64);
             const int64_t replicas = chance.from(1, 9);
-            const std::vector<int64_t> parts = balancedParts(samples, anyScales(chance, static_cast<size_t>(replicas)));
+            const int64_t fewest = chance.from(1, 2);
+            const std::vector<int64_t> parts = batchParts(samples, anyScales(chance, static_cast<size_t>(replicas)), fewest);
             QCOMPARE(std::accumulate(parts.begin(), parts.end(), int64_t{0}), samples);
-            QCOMPARE(std::ranges::count(parts, 0), std::max<int64_t>(0, replicas - samples));
+            QCOMPARE(replicas - std::ranges::count(parts, 0), std::clamp<int64_t>(samples / fewest, 1, replicas));
+            for (const int64_t part : parts) {
+                const std::vector<int64_t> pieces = batchPieces(part, chance.from(1, 9), chance.from(3, 9), fewest);
+                QVERIFY(pieces.empty() || std::ranges::min(pieces) >= std::min(fewest, samples));
+            }
         }
     }
 

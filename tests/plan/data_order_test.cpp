@@ -1,5 +1,5 @@
 #include "core/plan/core_division.h"
-#include "core/plan/data_order.h"
+#include "core/plan/sample_order.h"
 #include "tests/support/registry.h"
 
 namespace paceline {
@@ -37,6 +37,48 @@ private Q_SLOTS:
         QCOMPARE(epochOrder(50, 1, 2), epochOrder(50, 1, 2));
         QVERIFY(epochOrder(50, 1, 2) != epochOrder(50, 2, 1));
         QVERIFY(epochOrder(50, 1, 2) != epochOrder(50, 1, 3));
+    }
+
+    void aPermutationHasEverySampleOnce() {
+        Chance chance;
+        for (int trial = 0; trial < 100; ++trial) {
+            const int64_t samples = chance.from(1, 5000);
+            const Permutation permutation(samples, 7, trial);
+            std::vector<int> seen(static_cast<size_t>(samples));
+            for (int64_t place = 0; place < samples; ++place) {
+                ++seen.at(static_cast<size_t>(permutation.at(place)));
+            }
+            QCOMPARE(seen, std::vector<int>(seen.size(), 1));
+        }
+    }
+
+    void aPermutationSpreadsNeighboursOverTheWholeDataset() {
+        constexpr int64_t samples = 2'000'000'000;
+        const Permutation permutation(samples, 42, 0);
+        std::array<int, 100> pairs = {};
+        for (int64_t place = 0; place < 200'000; place += 2) {
+            const int64_t tenth = permutation.at(place) * 10 / samples;
+            ++pairs.at(static_cast<size_t>(tenth * 10 + permutation.at(place + 1) * 10 / samples));
+        }
+        QVERIFY(std::ranges::min(pairs) > 870 && std::ranges::max(pairs) < 1130); // Four standard deviations.
+        QVERIFY(Permutation(samples, 42, 1).at(0) != permutation.at(0));
+    }
+
+    void aRunOfVersion1KeepsItsOrder() {
+        const RunLength large{1'100'000, 4, {}, {}, {}};
+        const std::vector<int64_t> table = epochOrder(large.datasetSamples, 7, 1);
+        const std::vector<int64_t> expected(table.begin() + 8, table.begin() + 12);
+        QCOMPARE(SampleOrder(large, 7, 1).samplesOf({{1, 8, 4}}), expected);
+        QVERIFY(SampleOrder(large, 7, 2).samplesOf({{1, 8, 4}}) != expected);
+        const RunLength shortened{10, 4, {}, {}, 1};
+        QCOMPARE(SampleOrder(shortened, {}, 1).samplesOf({{2, 0, 4}}), (std::vector<int64_t>{0, 1, 2, 3}));
+        QCOMPARE(SampleOrder(shortened, {}, 2).samplesOf({{2, 0, 4}}), (std::vector<int64_t>{8, 9, 0, 1}));
+    }
+
+    void droppingTheLastBatchDropsTheSameSamplesWithoutShuffling() {
+        const RunLength length{10, 4, 3, {}, {}, true};
+        QCOMPARE(length.lastStep({}), 6);
+        QCOMPARE(SampleOrder(length, {}, 2).samplesOf({{2, 0, 2}}), (std::vector<int64_t>{0, 1}));
     }
 
     void aRunEndsAtWhicheverLimitComesFirst() {

@@ -21,7 +21,7 @@ def project(paceline):
 
 def workload_file(paceline, name, config=None, ranks=2, ddp=None, **training):
     runtime = {
-        "workload_factory": f"workloads:{name}",
+        "workload_factory": name if ":" in name else f"workloads:{name}",
         "workload_config": config,
         "module_search_roots": [str(project(paceline))],
     }

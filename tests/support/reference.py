@@ -1,5 +1,7 @@
 """Training in one process of plain PyTorch, to check the engine against."""
 
+import itertools
+
 import torch
 from torch.nn import functional
 
@@ -24,6 +26,19 @@ def epoch_order(samples, seed, epoch):
         other = next(draws) % left
         order[left - 1], order[other] = order[other], order[left - 1]
     return order
+
+
+def shuffled_sample(samples, seed, epoch, place):
+    """The order of a large dataset, as docs/formats.md specifies it."""
+    keys = list(itertools.islice(split_mix(next(split_mix(seed)) ^ epoch), 8))
+    half = 2 ** (((samples - 1).bit_length() + 1) // 2)
+    while True:
+        high, low = divmod(place, half)
+        for key in keys:
+            high, low = low, high ^ next(split_mix(key ^ low)) % half
+        place = high * half + low
+        if place < samples:
+            return place
 
 
 def tensors(folder, split, layers):

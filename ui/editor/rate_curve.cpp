@@ -51,8 +51,13 @@ void RateCurve::display(const RunConfig& config, int64_t trainSamples) {
     };
     const qsizetype replicas = whole("global_batch_size") ? 1 : replicaCountOf(config);
     const int64_t batch = whole("global_batch_size").value_or(whole("batch_size").value_or(0) * replicas);
-    const RunLength length{trainSamples, batch, whole("epochs"), whole("steps"), whole("batches_per_epoch")};
-    const bool counted = trainSamples > 0 && batch > 0;
+    const RunLength length{trainSamples,
+                           batch,
+                           whole("epochs"),
+                           whole("steps"),
+                           whole("batches_per_epoch"),
+                           training["drop_last"].toBool()};
+    const bool counted = batch > 0 && length.epochSamples() > 0;
     const bool known = counted || (length.steps && !length.epochs);
     const int64_t example = std::max({int64_t{1000}, 10 * schedule_.warmupSteps, 4 * schedule_.stepSize});
     steps_ = std::max<int64_t>(1, counted ? length.lastStep({}) : length.steps.value_or(example));

@@ -5,9 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-__all__ = ["log"]
+__all__ = ["current_step", "log"]
 
 _sink: Callable[[str, Any], None] | None = None
+_step = 0
+
+
+def current_step() -> int:
+    """In a Python workload: the step that loss() is training, from 1, or the last one before this validation.
+
+    It is the same for every piece of a step, and goes on after a resume. Outside a workload it is 0.
+    """
+    return _step
 
 
 def log(name: str, value: Any) -> None:

@@ -32,6 +32,12 @@ def explain(error: BaseException, trace: TracebackType | None) -> dict[str, Any]
         return Failure("out_of_memory", text, cause).message
     if "CUDA error" in cause:
         return Failure("device_failed", "Its GPU failed: %1", cause).message
+    if "Expected more than 1 value per channel when training" in cause:
+        text = (
+            "Batch norm can't train on a single sample. If that is an epoch's last batch, set training.drop_last. "
+            "Otherwise raise the batch size, or lower training.grad_accumulation."
+        )
+        return Failure("single_sample", text).message
     # A loader process hands its traceback over as the text of a cause.
     places = re.findall(r'File "(.+)", line (\d+), in (.+)', "".join(traceback.format_tb(trace)) + str(error.__cause__))
     own = [place for place in places if place[0].startswith(os.getcwd() + "/")]

@@ -31,6 +31,14 @@ def free_bytes(launch: dict[str, Any], own: dict[str, Any]) -> float:
     return float(free / sharing)
 
 
+def hardware(on_gpu: bool) -> str:
+    """All that decides how a rank's arithmetic rounds."""
+    import torch
+
+    processor = f"{torch.backends.cpu.get_cpu_capability()} {len(os.sched_getaffinity(0))}"
+    return f"{torch.__version__} {torch.cuda.get_device_name() if on_gpu else processor}"
+
+
 def main(launch_file: Path, life: int) -> None:
     faulthandler.enable()
     faulthandler.register(signal.SIGRTMIN, all_threads=False)  # The engine raises it in a rank that is stuck.
@@ -53,6 +61,8 @@ def main(launch_file: Path, life: int) -> None:
         if own["gpu"]:
             torch.cuda.set_device(0)
         launch["free_bytes"] = free_bytes(launch, own)
+        launch["hardware"] = hardware(bool(own["gpu"]))
+        launch["file"] = str(launch_file)
         engine = module.Rank(launch, rank, str(journal))
         succeeded = engine.train(Cohort(launch_file, launch, rank, listener, engine))
         engine.flush()

@@ -5,10 +5,8 @@ from __future__ import annotations
 import dataclasses
 import itertools
 import json
-import random
-import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -16,35 +14,14 @@ import torch
 import paceline
 from paceline.failure import Failure
 from paceline.metrics import metric_name, scalar
-from paceline.workload import own_optimizer, saved_state
+from paceline.workload import contract, model_changes, own_optimizer, sample_check, saved_state
 from paceline.workload.config import config_of
-from paceline.workload.loader import Loader
-from paceline.workload.recipe import Recipe, seed_everything
+from paceline.workload.loader import Loader, one_rank_first
+from paceline.workload.randomness import random_state, random_state_kept, seed_everything, set_random_state
+from paceline.workload.recipe import Recipe
+from paceline.workload.validation import Means, Validation
 
 open_loaders: list[Loader] = []
-
-
-def checked_model(model: Any) -> Any:
-    if not isinstance(model, torch.nn.Module):
-        raise Failure("bad_workload", "model() must return a torch.nn.Module, not %1.", type(model).__name__)
-    for name, parameter in model.named_parameters():
-        if torch.nn.parameter.is_lazy(parameter) or parameter.is_complex():
-            text = "The parameter %1 is lazy or complex. Run a first batch in model(), or keep pairs of reals."
-            raise Failure("bad_workload", text, name)
-        if not (parameter.is_contiguous() or parameter.is_contiguous(memory_format=torch.channels_last)):
-            parameter.data = parameter.data.contiguous()
-        parameter.grad = None
-    if not any(parameter.requires_grad for parameter in model.parameters()):
-        raise Failure("bad_workload", "The model has no parameter to train. Leave requires_grad on for at least one.")
-    return model
-
-
-def scored(result: Any) -> tuple[Any, dict[str, Any]]:
-    loss, metrics = result if isinstance(result, (tuple, list)) and len(result) == 2 else (result, {})
-    if not (isinstance(loss, torch.Tensor) and loss.numel() == 1 and isinstance(metrics, Mapping)):
-        text = "loss() must return the batch's mean as a tensor of one value, or that and a dict of numbers; not %1."
-        raise Failure("bad_loss", text, repr(result)[:80])
-    return loss.reshape(()) if loss.dim() else loss, dict(metrics)
 
 
 def detached(tensor: Any) -> Any:
@@ -61,22 +38,34 @@ class Adapter:
         device = torch.device("cuda:0" if self.layout["ranks"][rank]["gpu"] else "cpu")
         recipe = Recipe(settings["workload"]["runtime"]["workload_factory"], config_of(settings), int(training["seed"]))
         self.training, self.changes = training, launch["changes"]
+        self.start, self.launch_file = launch.get("start") or {}, launch["file"]
         self.build(recipe, device)
         self.place_model()
         seed_everything(recipe.seed + rank + 1)
 
     def build(self, recipe: Recipe, device: Any) -> None:
-        self.workload = recipe.build()
-        self.loader = Loader(recipe, self.workload, self.training["loader_workers"], device)
+        with one_rank_first(self.launch_file):
+            self.workload = recipe.build()
+            self.loader = Loader(recipe, self.workload, self.training["loader_workers"], device)
         open_loaders.append(self.loader)
+        self.built_config = repr(recipe.config)
+        self.notes = contract.check_methods(self.workload, self.loader.datasets["train"])
         seed_everything(recipe.seed)
-        self.model = checked_model(self.workload.model())
-        # A model whose parts were put in evaluation mode on purpose keeps them there.
-        if not self.model.training:
-            self.model.train()
+        replicas = (
+            self.layout["model_parallel"]["replicas"] if "model_parallel" in self.layout else self.layout["ranks"]
+        )
+        self.model = contract.checked_model(self.workload.model(), len(replicas))
+        self.trained_names: set[str] = set()
+        self.follow_model()
+        self.rehearsal: model_changes.Rehearsal | None = None
         self.batch: Any = None
         self.backward_passes = 0
+        self.has_told_of_loss = False
         self.optimizer: own_optimizer.OwnOptimizer | None = None
+
+    def follow_model(self) -> None:
+        self.model_changes = model_changes.ModelChanges(self.model)
+        self.validation = Validation(self.workload, self.model_changes, self.take_logged, self.trained_names)
 
     def place_model(self) -> None:
         self.model.to(self.loader.device)
@@ -88,10 +77,11 @@ class Adapter:
             self.optimizer = own_optimizer.OwnOptimizer(
                 self.workload, self.model, self.training, self.layout, self.changes
             )
-        self.notes = self.optimizer.notes() if self.optimizer else []
+            self.notes += self.optimizer.notes()
+        self.follow_model()  # Moving it, and optimizer(), are part of how it was built.
         if extra := self.extra_state():
             text = "%1 is no tensor. Checkpoints keep it, but exported weights don't: load those with strict=False."
-            self.notes.append(Failure("extra_state", text, ", ".join(extra)[:200]).message)
+            self.notes.append(Failure("extra_state", text, ", ".join(extra)[:200]))
         saved = self.state()
         self.buffer_places = [
             (name, self.model.get_submodule(name.rpartition(".")[0]), name.rpartition(".")[2])
@@ -99,8 +89,26 @@ class Adapter:
             if name in saved
         ]
 
+    def take_notes(self) -> list[dict[str, Any]]:
+        notes, self.notes = self.notes, []
+        if self.backward_passes:
+            notes += self.model_changes.lost_hooks()
+        if self.validation.loss_failure and not self.has_told_of_loss:
+            self.has_told_of_loss = True
+            notes.append(self.validation.loss_failure)
+        return [note.message for note in notes]
+
     def parameters(self) -> list[tuple[str, Any]]:
-        return [(name, tensor) for name, tensor in self.model.named_parameters() if tensor.requires_grad]
+        return list(self.model_changes.parameters.items())
+
+    def trainable_flags(self) -> list[bool]:
+        return self.model_changes.flags()
+
+    def set_trainable_flags(self, flags: list[int]) -> None:
+        self.model_changes.set_flags(flags)
+
+    def check_model(self) -> None:
+        self.model_changes.check()
 
     def buffers(self) -> dict[str, Any]:
         return {name: detached(module._buffers[own]) for name, module, own in self.buffer_places}
@@ -116,6 +124,38 @@ class Adapter:
 
     def sizes(self) -> tuple[int, int]:
         return len(self.loader.datasets["train"]), len(self.loader.datasets["validation"])
+
+    def describe_samples(self) -> str:
+        return sample_check.to_json(self.loader.described)
+
+    def check_samples(self, description: str, rank: int) -> None:
+        if found := self.loader.difference(sample_check.from_json(description)):
+            text = (
+                "%1 is %2 on this rank, but %3 on rank %4. dataset() must give the same on every rank: sort what you "
+                "list, and don't shard it yourself. If a host has a data_root, compare its files."
+            )
+            raise Failure("data_differs", text, found.place, found.here, found.there, rank)
+
+    def check_saved_samples(self, saved: dict[str, str]) -> None:
+        """New code or settings may well change the samples, as with another augmentation."""
+        if self.start.get("accepts_changed_data"):
+            return
+        if not (found := self.loader.difference(sample_check.from_json(saved["samples"]))):
+            return
+        if self.start.get("has_changed_code") or saved["config"] != self.built_config:
+            text = "With the new code or settings, %1 is %2. It was %3 when the checkpoint was saved."
+            self.notes.append(Failure("data_changed", text, found.place, found.here, found.there))
+            return
+        text = (
+            "%1 is now %2, but was %3 when the checkpoint was saved. Put the data back, or resume with "
+            "--accept-changed-data."
+        )
+        raise Failure("data_changed", text, found.place, found.here, found.there)
+
+    def reach_step(self, step: int) -> None:
+        paceline._step = step
+        if self.optimizer:
+            self.optimizer.reach_step(step)
 
     def batches_ahead(self) -> int:
         return self.loader.ahead
@@ -139,62 +179,58 @@ class Adapter:
         return self.weighed(self.workload.loss(self.model, batch))
 
     def weighed(self, result: Any) -> tuple[Any, Any, dict[str, Any]]:
-        loss, given = scored(result)
+        loss, given = contract.scored(result)
         weight = scalar("weight", given.pop("weight")).float() if "weight" in given else None
         if not loss.requires_grad and not self.backward_passes and (weight is None or weight > 0):
             raise Failure(
                 "bad_loss", "The loss doesn't depend on the model's parameters. Don't detach it, or call item()."
             )
         metrics = {metric_name(name): scalar(name, value) for name, value in given.items()}
-        return loss, weight, {**self.take_logged(), **metrics}
+        logged = self.take_logged()
+        self.trained_names.update(logged)
+        return loss, weight, {**logged, **metrics}
 
     def backward(self, loss: Any, seed: Any) -> None:
         self.backward_passes += 1
         torch.autograd.backward(loss, seed.to(loss.device))
 
-    def evaluate(self, first: int, pieces: list[int], goes_on: Callable[[], bool]) -> dict[str, tuple[float, float]]:
-        """Each metric's mean and its weight. It leaves modes and the random state as they were."""
+    def run_gradient_hooks(self, parameters: list[Any], gradients: list[Any], seed: int) -> None:
+        model_changes.run_gradient_hooks(parameters, gradients, seed)
+
+    def evaluate(self, first: int, pieces: list[int], goes_on: Callable[[], bool]) -> None:
+        """It leaves modes and the random state as they were."""
         modes = [(module, module.training) for module in self.model.modules()]
-        chance = self.random_state()
-        gpu_chance = None if self.loader.device.type == "cpu" else torch.cuda.get_rng_state()
         self.model.eval()
         waiting = [
             list(range(first + end - count, first + end)) for count, end in zip(pieces, itertools.accumulate(pieces))
         ][::-1]
-        sums: dict[str, tuple[Any, Any]] = {}
-        for _ in pieces:
-            while waiting and len(self.loader.orders["validation"]) <= self.loader.ahead:
-                self.loader.order("validation", waiting.pop(), 0)
-            batch, count = self.loader.take("validation")
-            given = self.evaluate_batch(batch)
-            weight, metrics = self.validation_metrics(given, count)
-            for name, value in metrics.items():
-                total, weights = sums.get(name, (0, 0))
-                sums[name] = total + torch.where(weight > 0, value * weight, 0), weights + weight
-            if not goes_on():
-                break
+        with random_state_kept():
+            for _ in pieces:
+                while waiting and len(self.loader.orders["validation"]) <= self.loader.ahead:
+                    self.loader.order("validation", waiting.pop(), 0)
+                self.validation.add_batch(*self.loader.take("validation"))
+                if not goes_on():
+                    break
         self.loader.drop("validation")
         for module, training in modes:
             module.training = training
-        self.set_random_state(chance)
-        if gpu_chance is not None:
-            torch.cuda.set_rng_state(gpu_chance)
-        return {name: (float(total / weights), float(weights)) for name, (total, weights) in sums.items()}
 
-    def validation_metrics(self, given: dict[str, Any], samples: int) -> tuple[Any, dict[str, Any]]:
-        weight = scalar("weight", given.pop("weight", samples)).double()
-        named = {name if name.startswith("val_") else f"val_{name}": value for name, value in given.items()}
-        metrics = {**self.take_logged(), **named}
-        return weight, {metric_name(name): scalar(name, value) for name, value in metrics.items()}
+    def take_validation(self) -> tuple[Means, bool, bytes]:
+        return self.validation.take()
 
-    def evaluate_batch(self, batch: Any) -> dict[str, Any]:
-        if not hasattr(self.workload, "evaluate"):
-            loss, given = scored(self.workload.loss(self.model, batch))
-            return {**given, "loss": loss}
-        result = self.workload.evaluate(self.model, batch)
-        if not isinstance(result, Mapping):
-            raise Failure("bad_metric", "evaluate() must return a dict of numbers, not %1.", type(result).__name__)
-        return {str(name): value for name, value in result.items()}
+    def evaluate_split(self, outputs: list[memoryview]) -> Means:
+        with random_state_kept():
+            return self.validation.score_split(outputs)
+
+    def begin_rehearsal(self) -> None:
+        groups = self.optimizer.optimizer.param_groups if self.optimizer else []
+        own = [parameter for _, parameter in self.parameters()]
+        self.rehearsal = model_changes.Rehearsal(self.workload, self.model, own, groups)
+
+    def end_rehearsal(self) -> None:
+        assert self.rehearsal
+        self.rehearsal.undo()
+        self.rehearsal = None
 
     def has_optimizer(self) -> bool:
         return self.optimizer is not None
@@ -207,24 +243,14 @@ class Adapter:
         assert self.optimizer
         return float(self.optimizer.rates_at(step, shape)[0])
 
-    @staticmethod
-    def random_state() -> dict[str, Any]:
-        numpy = sys.modules.get("numpy")
-        return {
-            "python": random.getstate(),
-            "torch": torch.get_rng_state(),
-            "numpy": numpy and numpy.random.get_state(),
-        }
-
-    @staticmethod
-    def set_random_state(state: dict[str, Any]) -> None:
-        random.setstate(state["python"])
-        torch.set_rng_state(state["torch"])
-        if state["numpy"]:
-            sys.modules["numpy"].random.set_state(state["numpy"])
-
     def saved(self, with_optimizer: bool, with_workload: bool = True) -> dict[str, Any]:
-        saved = {"format": 2, "random": self.random_state(), "extra_state": self.extra_state()}
+        saved = {
+            "format": 2,
+            "random": random_state(),
+            "extra_state": self.extra_state(),
+            "model_changes": self.model_changes.state_dict(),
+            "data": {"samples": self.describe_samples(), "config": self.built_config},
+        }
         if with_workload and hasattr(self.workload, "state_dict"):
             saved["workload"] = self.workload.state_dict()
         if self.optimizer and with_optimizer:
@@ -255,6 +281,11 @@ class Adapter:
         same_ranks = place >= 0
         pickle, tensors = ranks[max(place, 0)]
         own = self.unpack(pickle)
+        if "data" in own and not self.backward_passes:
+            self.check_saved_samples(own["data"])
+        if "model_changes" in own:
+            self.model_changes.load_state_dict(own["model_changes"])
+        paceline._step = step
         if own["extra_state"]:
             self.model.load_state_dict(saved_state.with_tensors(own["extra_state"], tensors), strict=False)
         if "workload" in own and hasattr(self.workload, "load_state_dict"):
@@ -263,9 +294,9 @@ class Adapter:
         if self.optimizer:
             sources = [ranks[place]] if same_ranks and "optimizer" in own else ranks
             states = (saved_state.with_tensors(self.unpack(data).get("optimizer"), named) for data, named in sources)
-            self.optimizer.load(states, samples)
+            self.notes += self.optimizer.load(states, samples)
         if same_ranks:
-            self.set_random_state(saved_state.with_tensors(own["random"], tensors))
+            set_random_state(saved_state.with_tensors(own["random"], tensors))
         else:
             seed_everything(self.loader.recipe.seed + (step << 16) + self.rank + 1)
 
@@ -275,7 +306,7 @@ class Adapter:
         state = saved_state.made_finite(state, self.workload.state_dict(), "state_dict()", changed)
         if changed:
             text = "The step that failed left values that are not finite in %1. They start afresh."
-            self.notes.append(Failure("state_not_finite", text, ", ".join(sorted(changed))[:200]).message)
+            self.notes.append(Failure("state_not_finite", text, ", ".join(sorted(changed))[:200]))
         return state
 
     def take_patch(self, patch: str) -> bool:

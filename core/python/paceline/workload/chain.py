@@ -81,21 +81,20 @@ def witness_of(value: Any) -> Any:
     return sum(sums)
 
 
-def given_output(model: Any, output: Any, use: Callable[[], Any]) -> tuple[Any, Any]:
-    """What `use` returns if the model answers with `output`, and the witness of what it called the model with."""
-    answers, witnesses = [output], []
+def answering(model: Any, answer: Callable[[Any], Any], use: Callable[[], Any]) -> Any:
+    """What `use` returns if `answer` stands in for its one call of the model."""
+    answers = [answer]
 
-    def answer(input: Any) -> Any:
+    def answer_once(input: Any) -> Any:
         if not answers:
             raise Failure("bad_chain", ONE_CALL)
-        witnesses.append(witness_of(input))
-        return answers.pop()
+        return answers.pop()(input)
 
-    with forward_replaced(model, answer):
+    with forward_replaced(model, answer_once):
         result = use()
     if answers:
         raise Failure("bad_chain", ONE_CALL)
-    return result, witnesses[0]
+    return result
 
 
 @contextlib.contextmanager
@@ -163,17 +162,21 @@ def trace(model: Any, loss: Callable[[], Any], samples: int, device: Any) -> lis
         raise Failure("bad_chain", text, type(model).__name__)
     links = [Link()]
     value = input_of(model, loss)
+    follows_frozen = False  # Then a gradient will come back to here, once the workload unfreezes that layer.
     for index, (name, child) in enumerate(model._modules.items()):
         link = links[-1]
         link.children.append((name, child))
         link.keys[:0] = [str(index), name]
         with counting_saved(link, samples, child):
             value = through(child, value, device)
+        is_frozen = any(not parameter.requires_grad for parameter in child.parameters())
+        follows_frozen = (follows_frozen or is_frozen) and not getattr(value, "requires_grad", False)
         if isinstance(value, torch.Tensor) and value.dim() > 0 and len(value) == samples:
-            link.shape, link.has_gradient = list(value.shape[1:]), value.requires_grad
+            link.shape = list(value.shape[1:])
+            link.has_gradient = value.requires_grad or (follows_frozen and value.is_floating_point())
             links.append(Link())
     links = [link for link in links if link.children]
-    result = given_output(model, cloned(on_device(value, device)), loss)[0]
+    result = answering(model, lambda _: cloned(on_device(value, device)), loss)
     refuse_other_uses(model, result[0] if isinstance(result, (tuple, list)) else result)
     list_tensors(model, links)
     return links
@@ -185,7 +188,7 @@ def rehearse(model: Any, use: Callable[[], Any], device: Any) -> None:
         value = input_of(model, use)
         for child in model:
             value = through(child, value, device)
-        given_output(model, on_device(value, device), use)
+        answering(model, lambda _: on_device(value, device), use)
 
 
 def refuse_other_uses(model: Any, loss: Any) -> None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import fcntl
 import multiprocessing
 import os
 import threading
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -15,12 +18,47 @@ import torch
 
 from paceline.failure import Failure
 from paceline.workload.batches import collated, on_device, pinned
-from paceline.workload.recipe import Recipe, seed_everything
+from paceline.workload.randomness import seed_everything
+from paceline.workload.recipe import Recipe
+from paceline.workload.sample_check import Description, Difference
 
 in_worker: dict[str, Any] = {}
+# What the rank found of its datasets, and the recipe that it had built them by.
+of_rank: list[tuple[Recipe, dict[str, Description]]] = []
 
 
-def start_worker() -> None:
+@contextlib.contextmanager
+def one_rank_first(shared_file: str) -> Iterator[None]:
+    """The first of a host's ranks to come here runs the block alone, and the others run it once it is done.
+
+    So a download, or a cache that is written on first use, is whole before a second process finds it.
+    """
+    with open(shared_file, "r+b") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            fcntl.flock(file, fcntl.LOCK_SH)
+            fcntl.flock(file, fcntl.LOCK_UN)
+        try:
+            yield
+        finally:
+            fcntl.flock(file, fcntl.LOCK_UN)  # Closing wouldn't do: a forked child may still have the file open.
+
+
+def check_in_worker(recipe: Recipe, split: str) -> None:
+    [(ranks_recipe, described)] = of_rank
+    dataset = in_worker[split]
+    if recipe == ranks_recipe and (
+        found := Description.of(dataset, split).difference(described[split], dataset, split)
+    ):
+        text = (
+            "%1 is %2 in a loader process, but %3 in its rank. Each process builds the dataset itself, so dataset() "
+            "must give the same every time. Or set training.loader_workers to 0."
+        )
+        raise Failure("data_differs", text, found.place, found.here, found.there)
+
+
+def start_worker(recipe: Recipe, described: dict[str, Description]) -> None:
     def follow_rank() -> None:
         if rank := multiprocessing.parent_process():
             rank.join()
@@ -28,6 +66,7 @@ def start_worker() -> None:
 
     threading.Thread(target=follow_rank, daemon=True).start()
     torch.set_num_threads(1)
+    of_rank.append((recipe, described))
 
 
 def load_in_worker(recipe: Recipe, split: str, samples: list[int], epoch: int) -> Any:
@@ -37,6 +76,7 @@ def load_in_worker(recipe: Recipe, split: str, samples: list[int], epoch: int) -
         in_worker.update(workload=recipe.build(), recipe=recipe)
     if split not in in_worker:
         in_worker[split] = recipe.dataset(in_worker["workload"], split)
+        check_in_worker(recipe, split)
     # By the batch and not by the process, so that a resumed run augments as an unbroken one.
     seed_everything(hash((recipe.seed, epoch, samples[0])) % 2**63)
     return collated(in_worker["workload"], in_worker[split], samples)
@@ -56,12 +96,16 @@ class Loader:
         self.device = device
         self.ahead = 2 * workers
         self.datasets = {split: recipe.dataset(workload, split) for split in ("train", "validation")}
+        self.described = {split: Description.of(dataset, split) for split, dataset in self.datasets.items()}
         self.orders: dict[str, deque[Order]] = {split: deque() for split in self.datasets}
         # Spawned: a forked process would hold the rank's sockets open, and hide its death from the other ranks.
-        self.pool = (
-            ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), start_worker) if workers else None
-        )
+        context = multiprocessing.get_context("spawn")
+        self.pool = ProcessPoolExecutor(workers, context, start_worker, (recipe, self.described)) if workers else None
         self.pinner = ThreadPoolExecutor(1) if workers and device.type != "cpu" else None
+
+    def difference(self, others: dict[str, Description]) -> Difference | None:
+        found = (self.described[split].difference(others[split], data, split) for split, data in self.datasets.items())
+        return next(filter(None, found), None)
 
     def order(self, split: str, samples: list[int], epoch: int) -> None:
         order = Order(samples, epoch)

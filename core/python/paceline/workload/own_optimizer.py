@@ -30,7 +30,11 @@ def is_needed(workload: Any, parameters: list[Any], training: dict[str, Any]) ->
     return own or bool(training["optimizer"].get("dampening")) or any(one.dtype != torch.float32 for one in parameters)
 
 
-def add_to_mean(mean: dict[int, Any], totals: dict[int, float], state: dict[int, Any], weight: float) -> None:
+def options_of(group: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in group.items() if key not in ("params", "param_names")}
+
+
+def add_to_mean(mean: dict[str, Any], totals: dict[str, float], state: dict[str, Any], weight: float) -> None:
     """Averages each parameter's moments over the ranks that have them. `totals` has those ranks' weights so far."""
     for index, moments in state.items():
         totals[index] = totals.get(index, 0) + weight
@@ -49,7 +53,8 @@ class OwnOptimizer:
         self, workload: Any, model: Any, training: dict[str, Any], layout: dict[str, Any], changes: list[str]
     ) -> None:
         self.first_rate = layout["first_lr"]
-        self.assigned: set[str] = set()
+        self.sources: dict[str, str] = layout.get("optimizer_sources", {})
+        self.assigned = {key for key, source in self.sources.items() if source == "override"}
         self.rank_factor = layout["lr_factor"]
         self.users = hasattr(workload, "optimizer")
         if self.users:
@@ -58,12 +63,17 @@ class OwnOptimizer:
             given = training["optimizer"]
             options = {key: given[key] for key in OPTIONS["sgd" if given["type"] == "sgd" else "adam"]}
             trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-            self.optimizer = getattr(torch.optim, TYPES[given["type"]])(trained, lr=self.first_rate or 1.0, **options)
+            frozen = [one for one in model.parameters() if not one.requires_grad and one.is_floating_point()]
+            build = getattr(torch.optim, TYPES[given["type"]])
+            self.optimizer = build(trained + frozen, lr=self.first_rate or 1.0, **options)
         if not isinstance(self.optimizer, torch.optim.Optimizer):
             text = "optimizer(model) must return a torch.optim.Optimizer, not %1."
             raise Failure("bad_workload", text, type(self.optimizer).__name__)
-        known = set(map(id, model.parameters()))
-        if any(id(parameter) not in known for group in self.optimizer.param_groups for parameter in group["params"]):
+        self.parameters = dict(model.named_parameters())
+        self.names = {id(parameter): name for name, parameter in self.parameters.items()}
+        if any(
+            id(parameter) not in self.names for group in self.optimizer.param_groups for parameter in group["params"]
+        ):
             text = "The optimiser has a parameter that ranks would not average. Make it part of the model."
             raise Failure("bad_workload", text)
         self.base_rate = float(self.optimizer.param_groups[0]["lr"])
@@ -81,21 +91,43 @@ class OwnOptimizer:
         # A window's rates are reported after later steps have been taken.
         self.history = deque([self.rates()], maxlen=100_000)
         self.take_settings(training, changes)
+        self.add_new_group = self.optimizer.add_param_group
+        self.optimizer.add_param_group = self.add_group  # type: ignore[method-assign, assignment]
 
-    def notes(self) -> list[dict[str, Any]]:
-        unused = []
+    def add_group(self, param_group: dict[str, Any]) -> None:
+        """A resumed optimiser has the groups back that the workload had added, and the workload may add them again."""
+        given = param_group["params"]
+        parameters = [given] if isinstance(given, torch.Tensor) else list(given)
+        wanted = set(map(id, parameters))
+        if all(set(map(id, group["params"])) != wanted for group in self.optimizer.param_groups):
+            self.add_new_group({**param_group, "params": parameters})
+
+    def names_by_group(self) -> list[list[str]]:
+        return [[self.names.get(id(one), "") for one in group["params"]] for group in self.optimizer.param_groups]
+
+    def notes(self) -> list[Failure]:
+        notes, unused = [], []
         training = self.training
-        if self.users and self.first_rate not in (DEFAULT_RATE, self.base_rate):
-            unused.append("training.lr")
-        if self.users and training["optimizer"]["type"] not in ("adamw", type(self.optimizer).__name__.lower()):
+        if self.users and "training.lr" not in self.assigned and self.first_rate != self.base_rate:
+            if "training.lr" in self.sources or self.first_rate != DEFAULT_RATE:
+                unused.append("training.lr")
+        elif self.users and self.base_rate == 0 and "training.lr" in self.assigned:
+            text = "training.lr can't scale the workload's own rate, which is 0. Give optimizer() a rate above 0."
+            notes.append(Failure("no_use", text))
+        kind = training["optimizer"]["type"]
+        is_chosen = kind != "adamw" or self.sources.keys() & {"training.optimizer", "training.optimizer.type"}
+        if self.users and is_chosen and kind != type(self.optimizer).__name__.lower():
             unused.append("training.optimizer")
         for key, defaults in DEFAULT_OPTIONS.items() if self.users else ():
             if training["optimizer"][key] not in defaults and f"training.optimizer.{key}" not in self.assigned:
                 unused.append(f"training.optimizer.{key}")
         if self.scheduler and (training["scheduler"]["type"] != "constant" or training["scheduler"]["warmup_steps"]):
             unused.append("training.scheduler")
-        text = "The workload's own optimiser or scheduler decides, so these have no effect at launch: %1."
-        return [Failure("no_use", text, ", ".join(unused)).message] if unused else []
+        text = (
+            "The workload's own optimiser or scheduler decides, so these have no effect at launch: %1. Remove them "
+            "from the run file. To replace the workload's rate, give training.lr with --set."
+        )
+        return [*notes, Failure("no_use", text, ", ".join(unused))] if unused else notes
 
     def take_settings(self, training: dict[str, Any], changes: list[str]) -> None:
         """A changed rate becomes the first group's, and the others follow in proportion."""
@@ -112,14 +144,20 @@ class OwnOptimizer:
     def rates(self) -> list[Any]:
         return [group["lr"] for group in self.optimizer.param_groups]
 
-    def rates_at(self, step: int, shape: float) -> list[Any]:
-        if not self.scheduler:
-            return [rate * self.factor * shape for rate in self.rates()]
-        while self.step_reached < step:
+    def reach_step(self, step: int) -> None:
+        """The scheduler steps before the next loss(), as in a plain loop, so that loss() can set a rate by hand."""
+        while self.scheduler and self.step_reached < step:
             self.scheduler.step()
             self.step_reached += 1
             self.history.append(self.rates())
-        return [rate * self.factor for rate in self.history[max(step - self.step_reached - 1, -len(self.history))]]
+
+    def rates_at(self, step: int, shape: float) -> list[Any]:
+        if not self.scheduler:
+            return [rate * self.factor * shape for rate in self.rates()]
+        self.reach_step(step)
+        self.history[-1] = self.rates()
+        earlier = self.history[max(step - self.step_reached - 1, -len(self.history))]
+        return [rate * self.factor for rate in earlier + self.history[-1][len(earlier) :]]
 
     def step(self, step: int, shape: float) -> None:
         wanted = self.rates_at(step, shape)
@@ -137,19 +175,51 @@ class OwnOptimizer:
             "scheduler": schedule,
             "step": self.step_reached,
             "built": self.built,
+            "names": self.names_by_group(),
             "rates": list(self.history)[-SAVED_RATES:],
         }
 
-    def load(self, states: Iterable[dict[str, Any] | None], weights: list[float]) -> None:
+    def saved_names(self, state: dict[str, Any]) -> list[list[str]]:
+        """Version 1 saved no names. Its groups had the same parameters as now, less any frozen ones at their ends."""
+        if "names" in state:
+            return list(state["names"])
+        sizes = [len(group["params"]) for group in state["optimizer"]["param_groups"]]
+        now = self.names_by_group()
+        if not self.users:
+            now = [[name for name in now[0] if self.parameters[name].requires_grad]]
+        return now if list(map(len, now)) == sizes else []
+
+    def moments_by_name(self, state: dict[str, Any]) -> dict[str, Any]:
+        names = [name for group in self.saved_names(state) for name in group]
+        return {names[number]: moments for number, moments in state["optimizer"]["state"].items()}
+
+    def load_groups(self, saved: dict[str, Any], moments: dict[str, Any]) -> None:
+        """By name, since the code may since have frozen a layer, and the run may have added groups."""
+        saved_groups = saved["optimizer"]["param_groups"]
+        for group, names in list(zip(saved_groups, self.saved_names(saved)))[len(saved["built"]) :]:
+            present = {name for group in self.names_by_group() for name in group}
+            if lacking := [self.parameters[name] for name in names if name in self.parameters and name not in present]:
+                self.add_new_group({**options_of(group), "params": lacking})
+        groups = self.optimizer.state_dict()["param_groups"]
+        for group, then in zip(groups, saved_groups):
+            group.update(options_of(then))
+        names = [name for group in self.names_by_group() for name in group]
+        state = {number: moments[name] for number, name in enumerate(names) if name in moments}
+        self.optimizer.load_state_dict({"state": state, "param_groups": groups})
+
+    def load(self, states: Iterable[dict[str, Any] | None], weights: list[float]) -> list[Failure]:
         """Takes the ranks' states one at a time, and their mean. A rank that saved no optimiser has None."""
         first: dict[str, Any] = {}
-        mean: dict[int, Any] = {}
-        totals: dict[int, float] = {}
+        mean: dict[str, Any] = {}
+        totals: dict[str, float] = {}
         for state, weight in zip(states, weights):
-            if state:
+            if state and self.saved_names(state):
                 first = first or state
-                add_to_mean(mean, totals, state["optimizer"]["state"], weight)
-        self.optimizer.load_state_dict({**first["optimizer"], "state": mean})
+                add_to_mean(mean, totals, self.moments_by_name(state), weight)
+        if not first:
+            text = "The checkpoint has no state for the optimiser that the workload now builds, so that starts afresh."
+            return [Failure("optimizer_afresh", text)]
+        self.load_groups(first, mean)
         if self.scheduler and first["scheduler"]:
             self.scheduler.load_state_dict(first["scheduler"])
         self.step_reached = first["step"]
@@ -164,3 +234,4 @@ class OwnOptimizer:
                     self.scheduler.base_lrs[index] = now["lr"]
         self.history.append(self.rates())
         self.take_settings(self.training, [])
+        return []

@@ -5,23 +5,15 @@ from __future__ import annotations
 import copy
 import functools
 import importlib
-import random
-import sys
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from paceline.failure import Failure
+from paceline.workload.randomness import seed_everything
 
 NEEDED = ("model", "dataset", "loss")
-
-
-def seed_everything(seed: int) -> None:
-    torch.manual_seed(seed)
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed % 2**32)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,17 @@
-"""The adapter of a rank that runs a part of the model: the Python side of core/engine/divisible.h."""
+"""The adapter of a rank that runs a part of the model: the Python side of core/engine/divisible.h.
+
+The last stage runs all of loss(), and its own layers within the call of the model. Every earlier stage runs loss() up
+to that call, before its layers. So what loss() does to the model first, such as unfreezing a layer, reaches each stage
+in the same step.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import copy
 import gc
 import io
-import random
-import sys
+from collections.abc import Callable
 from typing import Any, Tuple
 
 import torch
@@ -15,24 +20,14 @@ from paceline.failure import Failure
 from paceline.workload import chain, saved_state
 from paceline.workload.adapter import Adapter, open_loaders
 from paceline.workload.batches import cloned, collated, on_device
+from paceline.workload.hollow import hollow, unchangeable
+from paceline.workload.last_stage import LastStage
+from paceline.workload.randomness import seed_everything
+from paceline.workload.validation import call_directly
+from paceline.workload.witness import Witness
 
 Pass = Tuple[int, int, int, int]  # Its purpose, first sample, count of samples, and key.
 TRAINING, EVALUATION, SURVEY = range(3)
-
-
-def reseed(key: int) -> None:
-    """The first and the last stage each load the batch and run loss(), and must draw the same numbers in both."""
-    torch.default_generator.manual_seed(key)
-    random.seed(key)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(key % 2**32)
-
-
-def hollow(tensor: Any, device: Any) -> Any:
-    """The same shape, for the schema and for optimisers that group by it, with one value in memory. It is NaN, so that
-    reading it doesn't go unnoticed."""
-    value = torch.nan if tensor.is_floating_point() else 0
-    return torch.full((), value, dtype=tensor.dtype, device=device).expand(tensor.shape)
 
 
 class Stages(Adapter):
@@ -47,11 +42,15 @@ class Stages(Adapter):
         # The chain's ends may be any object, so they stay here; the executor gets this in their place.
         self.token = torch.zeros(())
         self.end: Any = None
-        self.witnesses = torch.zeros(2, device=self.loader.device)
+        self.given: Any = None
+        self.last_stage_from = 0
+        self.early_workload: Any = None
+        self.witness = Witness(self.loader.device)
+        self.deferred: list[tuple[int, int]] = []  # The last stage's links, each with its key.
 
     def first_samples(self, split: str, samples: int) -> Any:
         data = self.loader.datasets[split]
-        reseed(self.loader.recipe.seed)
+        seed_everything(self.loader.recipe.seed)
         return on_device(collated(self.workload, data, [n % len(data) for n in range(samples)]), self.loader.device)
 
     def outline(self, samples: int) -> list[chain.Link]:
@@ -60,11 +59,11 @@ class Stages(Adapter):
         for tensor in [*self.model.parameters(recurse=False), *self.model.buffers(recurse=False)]:
             tensor.data = tensor.data.to(device)
         try:
-            self.links = chain.trace(self.model, lambda: self.use(self.batch, SURVEY), samples, device)
+            self.links = chain.trace(self.model, self.survey_loss, samples, device)
             if self.sizes()[1] and self.training["eval_every"]:
                 batch = self.first_samples("validation", samples)
                 self.set_evaluating(True)
-                chain.rehearse(self.model, lambda: self.evaluate_batch(cloned(batch)), device)
+                chain.rehearse(self.model, lambda: self.validation.run(cloned(batch)), device)
         except Failure:
             if len(self.layout["model_parallel"]["replicas"][0]) > 1:
                 raise
@@ -87,23 +86,30 @@ class Stages(Adapter):
             link.children = []
         open_loaders.pop().close()
         self.end, self.modes = None, []
-        del self.workload, self.loader, self.model
+        del self.workload, self.loader, self.model, self.model_changes, self.validation
         gc.collect()
         self.build(recipe, device)
         for link, own in zip(self.links, names):
             link.children = [(name, self.model._modules[name]) for name in own]
         self.take_logged()
 
-    def keep(self, held: list[bool]) -> None:
+    def keep(self, held: list[bool], last_stage_from: int) -> None:
         self.start_afresh()
-        self.held, device = held, self.loader.device
+        self.held, self.last_stage_from, device = held, last_stage_from, self.loader.device
         own = [link for link, holds in zip(self.links, held) if holds]
+        early = [link for link, holds in zip(self.links[:last_stage_from], held) if holds]
+        self.has_early_stage = bool(early) or held[0]
         self.own_names = {name for link in own for name, *_ in link.tensors}
         self.other_children = set(self.model._modules) - {n for link in own for n, _ in link.children}
         for name, tensor in [*self.model.named_parameters(), *self.model.named_buffers()]:
-            stays = name in self.own_names or self.is_own(name)
+            stays = name in self.own_names or self.is_own(name) or "." not in name
             tensor.data = tensor.data.to(device) if stays else hollow(tensor, device)
         self.prepare()
+        early_names = {name for link in early for name, *_ in link.tensors}
+        parameters = self.model_changes.parameters.items()
+        self.foreign = [one for name, one in parameters if name not in self.own_names]
+        self.early = [one for name, one in parameters if name in early_names]
+        self.late = [one for name, one in parameters if name in self.own_names - early_names]
 
     def is_own(self, name: str) -> bool:
         """What belongs to no child is there for loss(), which both ends run."""
@@ -113,81 +119,121 @@ class Stages(Adapter):
     def parameters(self) -> list[tuple[str, Any]]:
         return [(name, tensor) for name, tensor in super().parameters() if name in self.own_names]
 
+    def restore(
+        self, ranks: list[tuple[memoryview, dict[str, Any]]], samples: list[float], step: int, place: int
+    ) -> None:
+        super().restore(ranks, samples, step, place)
+        hooks = self.model_changes.hooks_before_resume
+        self.model_changes.hooks_before_resume = {name: hooks[name] for name in hooks.keys() & self.own_names}
+
     def state(self) -> dict[str, Any]:
         return {name: tensor for name, tensor in self.whole_state().items() if self.is_own(name)}
 
-    def order(self, samples: list[int], pieces: list[int], epoch: int) -> None:
-        if self.held[0] or self.held[-1]:
-            super().order(samples, pieces, epoch)
+    def reach_step(self, step: int) -> None:
+        super().reach_step(step)
+        self.early_workload = None
 
-    def use(self, batch: Any, purpose: int) -> Any:
-        if purpose == SURVEY:
-            with contextlib.redirect_stdout(io.StringIO()):
-                return self.workload.loss(self.model, cloned(batch))
-        return self.evaluate_batch(batch) if purpose == EVALUATION else self.workload.loss(self.model, batch)
+    def survey_loss(self) -> Any:
+        with contextlib.redirect_stdout(io.StringIO()):
+            return self.workload.loss(self.model, cloned(self.batch))
 
     def load(self, current: Pass) -> Any:
+        """All stages load the batch and run loss() on it, and must draw the same numbers in both."""
         purpose, first, samples, key = current
-        if purpose == SURVEY:
-            return self.batch
-        reseed(key)
+        seed_everything(key)
         if purpose == EVALUATION:
             self.loader.order("validation", list(range(first, first + samples)), 0)
         return self.loader.take("train" if purpose == TRAINING else "validation")[0]
 
-    def take_input(self, current: Pass) -> Any:
+    def begin_pass(self, current: Pass) -> None:
+        """Runs the workload's code up to its call of the model, for this rank's stages before the last."""
         purpose, first, _, key = current
-        batch = self.load(current)
-        if purpose != SURVEY and self.held[-1]:
-            # A copy, since loss() may change its batch before it calls the model.
+        if not (self.has_early_stage and self.is_chain):
+            return
+        batch, workload = self.load(current), self.workload
+        if self.held[-1]:
+            # This rank runs that code again for the last stage. It must find its batch and its counts unchanged then.
             self.batches[first] = cloned(batch)
-        if self.is_chain:
-            reseed(key + 1)
-            logged = dict(self.logged)
-            given = chain.input_of(self.model, lambda: self.use(batch, purpose))
-            self.end = on_device(given, self.loader.device)
-            self.note_witness(0, purpose, chain.witness_of(given))
-            self.logged = logged
+            self.early_workload = workload = self.early_workload or copy.copy(self.workload)
+        use = workload.evaluate if purpose == EVALUATION and self.validation.has_evaluate else workload.loss
+        logged = dict(self.logged)
+        seed_everything(key + 1)
+        with unchangeable(self.foreign + self.late):
+            given = chain.input_of(self.model, lambda: use(self.model, batch))
+        self.logged = logged
+        self.given = on_device(given, self.loader.device) if self.held[0] else None
+        if purpose == TRAINING:
+            self.witness.note_early_stage(given if self.held[0] else None, self.model_changes.flags())
+
+    def take_input(self, current: Pass) -> Any:
+        if current[0] == SURVEY and self.is_chain:
+            self.given = on_device(chain.input_of(self.model, self.survey_loss), self.loader.device)
+        self.end, self.given = self.given, None
         return self.token
 
-    def note_witness(self, end: int, purpose: int, witness: Any) -> None:
-        if purpose == TRAINING:
-            self.witnesses[end] += witness
-
     def take_witness(self) -> Any:
-        witnesses, self.witnesses = self.witnesses, torch.zeros(2, device=self.loader.device)
-        return witnesses
+        return self.witness.take(self.model_changes.flags(), self.held[-1])
+
+    def check_witnesses(self, sums: Any) -> None:
+        self.model_changes.set_flags(self.witness.check(sums, list(self.model_changes.parameters)))
 
     def drop_orders(self) -> None:
         """Also after a step that broke off."""
         super().drop_orders()
-        self.take_witness()
+        self.witness, self.deferred = Witness(self.loader.device), []
+
+    def is_trainable_before(self, node: int) -> bool:
+        parameters = self.model_changes.parameters
+        names = (name for link in self.links[:node] for name, *_ in link.tensors)
+        return any(name in parameters and parameters[name].requires_grad for name in names)
 
     def run(self, node: int, value: Any, key: int) -> Any:
         if not self.is_chain:
             return self.token
-        reseed(key)
-        # A child may work in place, which autograd forbids on a leaf.
-        given = self.end if node == 0 else value.clone() if value.is_leaf else value
-        self.end = self.links[node](given)
+        if node > 0 and value.is_leaf and not self.deferred:
+            # A child may work in place, which autograd forbids on a leaf. Frozen stages need no gradient.
+            self.end = value.clone() if self.is_trainable_before(node) else value.detach().clone()
+        elif node > 0 and not self.deferred:
+            self.end = value
+        if self.held and node >= self.last_stage_from:
+            self.deferred.append((node, key))
+            return self.token
+        self.end = self.run_link(node, key, self.end)
         if node == len(self.links) - 1:
             return self.token
         result, self.end = self.end, None
         return result
 
+    def run_link(self, node: int, key: int, value: Any) -> Any:
+        seed_everything(key)
+        return self.links[node](value)
+
     def score(self, current: Pass) -> tuple[Any, Any, dict[str, Any]]:
         purpose, first, samples, key = current
-        batch = self.batches.pop(first) if purpose != SURVEY and self.held[0] else self.load(current)
-        output, self.end = self.end, None
-        reseed(key + 1)
+        value, self.end = self.end, None
+        if purpose == SURVEY:
+            use = self.survey_loss
+            return self.weighed(chain.answering(self.model, lambda _: value, use) if self.is_chain else use())
+        batch = self.batches.pop(first) if first in self.batches else self.load(current)
+        deferred, self.deferred = self.deferred, []
+
+        def run_layers(given: Any) -> Any:
+            if purpose == TRAINING:
+                self.witness.note_last_stage(given, self.model_changes.flags())
+            output = value
+            for node, own_key in deferred:
+                output = self.run_link(node, own_key, output)
+            seed_everything(key + 2)
+            return output
+
+        seed_everything(key + 1)
+        call: Callable[[Callable[[], Any]], Any] = call_directly
         if self.is_chain:
-            result, witness = chain.given_output(self.model, output, lambda: self.use(batch, purpose))
-            self.note_witness(1, purpose, witness)
-        else:
-            result = self.use(batch, purpose)
-        return (
-            (self.token, *self.validation_metrics(result, samples)) if purpose == EVALUATION else self.weighed(result)
-        )
+            call = LastStage(self.model, run_layers, self.foreign, self.early, self.loader.device).call
+        if purpose == EVALUATION:
+            self.validation.add_batch(batch, samples, call)
+            return self.token, None, {}
+        return self.weighed(call(lambda: self.workload.loss(self.model, batch)))
 
     def run_backward(self, outputs: list[Any], gradients: list[Any]) -> None:
         self.backward_passes += 1
@@ -197,6 +243,7 @@ class Stages(Adapter):
 
     def set_evaluating(self, evaluating: bool) -> None:
         self.batches.clear()
+        self.early_workload = None
         if evaluating:
             self.modes = [(module, module.training) for module in self.model.modules()]
         for module, training in self.modes:
@@ -216,10 +263,10 @@ class Stages(Adapter):
     def own_part(self, saved: dict[str, Any]) -> dict[str, Any]:
         """Every rank's optimiser numbers the whole model's parameters, so the parts' states fit together."""
         if self.optimizer and "optimizer" in saved:
-            own = {id(tensor) for _, tensor in self.parameters()}
-            numbered = [id(tensor) for group in self.optimizer.optimizer.param_groups for tensor in group["params"]]
+            names = [name for group in self.optimizer.saved_names(saved["optimizer"]) for name in group]
             state = saved["optimizer"]["optimizer"]
-            state["state"] = {number: value for number, value in state["state"].items() if numbered[number] in own}
+            own = {number for number, name in enumerate(names) if name in self.own_names}
+            state["state"] = {number: moments for number, moments in state["state"].items() if number in own}
         return saved
 
     def unpack(self, saved: memoryview) -> Any:
@@ -231,6 +278,7 @@ class Stages(Adapter):
         whole = max(parts, key=lambda part: part.pop("scores"))
         for part in parts:
             whole["extra_state"].update(part["extra_state"])
+            whole["model_changes"]["hooks"].update(part["model_changes"]["hooks"])
             if "optimizer" in part:
                 whole["optimizer"]["optimizer"]["state"].update(part["optimizer"]["optimizer"]["state"])
         return saved_state.pickled(whole)
