@@ -4,6 +4,15 @@
 #include "core/engine/weight_agreement.h"
 
 namespace paceline {
+namespace {
+
+/// A buffer that the workload has changed in a validation keeps that change.
+NamedTensors unchangedAmong(NamedTensors buffers, const NamedTensors& before) {
+    std::erase_if(buffers, [&](const auto& entry) { return !entry.second.cpu().equal(before.at(entry.first)); });
+    return buffers;
+}
+
+} // namespace
 
 std::vector<int64_t> Validator::parts() const {
     return batchParts(replica_.workload().size(Split::Validation), policy_.shares(), 2);
@@ -44,7 +53,8 @@ std::optional<std::vector<Reading>> Validator::run(int64_t step, const std::func
     workload.reachStep(step);
     // Evaluate the average of the ranks' batch statistics, but go on with our own: evaluating must not change the run.
     const std::vector<NamedTensors> buffers = gatherTensors(workload.buffers(), control_);
-    copyTensors(workload.buffers(), weightedMean(buffers, policy_.shares()));
+    const NamedTensors averaged = weightedMean(buffers, policy_.shares());
+    copyTensors(workload.buffers(), averaged);
     const auto [first, batches] = ownBatches();
     size_t left = batches.size();
     ValidationPart own = evaluate(first, batches, [&] {
@@ -52,7 +62,7 @@ std::optional<std::vector<Reading>> Validator::run(int64_t step, const std::func
         --left;
         return !givesUp();
     });
-    copyTensors(workload.buffers(), buffers[static_cast<size_t>(control_.rank())]);
+    copyTensors(unchangedAmong(workload.buffers(), averaged), buffers[static_cast<size_t>(control_.rank())]);
     const Gather gather = replica_.team().gatherer(control_);
     const Gathered ranks =
         gather({static_cast<double>(left), own.lacksLoss ? 1.0 : 0.0, own.outputs.empty() ? 0.0 : 1.0});

@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-/// Runs the validation split, shared between the ranks. It leaves the model and the random state as they were.
+/// Runs the validation split, shared between the ranks. It leaves batch statistics and the random state as they were.
 class Validator {
 public:
     Validator(const RankSpec& spec, const Replica& replica, const Policy& policy, const Group& control,

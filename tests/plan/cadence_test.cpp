@@ -162,7 +162,8 @@ private Q_SLOTS:
                     planWindow(settings, state, length.globalBatch, length.samplesUntil(at, pause) - beyond, leads);
                 const auto [fewest, most] = std::ranges::minmax(window.batches);
                 // An epoch's last few samples can't always be dealt out evenly.
-                const int64_t smallest = std::min(smallestBatch(length.globalBatch, std::ssize(sizes)), window.totalSamples());
+                const int64_t smallest =
+                    std::min(smallestBatch(length.globalBatch, std::ssize(sizes)), window.totalSamples());
                 const int64_t batches = std::accumulate(window.batches.begin(), window.batches.end(), int64_t{0});
                 const bool scarce = window.totalSamples() < smallest * (batches + 1) && window.fullness < 1;
                 QVERIFY(most - fewest <= std::max<int64_t>(scarce ? 1 : 0, settings.maxBatchDiff.value_or(most)));
@@ -176,7 +177,8 @@ private Q_SLOTS:
                 QVERIFY(reached.step > at.step && reached.step <= pause);
                 beyond += window.totalSamples() - (reached.samples - at.samples);
                 QVERIFY(beyond >= 0 && (beyond == 0 || (reached.step < pause && reached.cursor > 0)));
-                const bool leavesOne = reached.cursor > 0 && reached.step < pause && length.samplesUntil(reached, pause) - beyond == 1;
+                const bool leavesOne =
+                    reached.cursor > 0 && reached.step < pause && length.samplesUntil(reached, pause) - beyond == 1;
                 QVERIFY(!leavesOne || smallest == 1);
                 at = reached;
 
@@ -202,7 +204,8 @@ private Q_SLOTS:
             const int64_t samples = chance.from(1, 64);
             const int64_t replicas = chance.from(1, 9);
             const int64_t fewest = chance.from(1, 2);
-            const std::vector<int64_t> parts = batchParts(samples, anyScales(chance, static_cast<size_t>(replicas)), fewest);
+            const std::vector<int64_t> parts =
+                batchParts(samples, anyScales(chance, static_cast<size_t>(replicas)), fewest);
             QCOMPARE(std::accumulate(parts.begin(), parts.end(), int64_t{0}), samples);
             QCOMPARE(replicas - std::ranges::count(parts, 0), std::clamp<int64_t>(samples / fewest, 1, replicas));
             for (const int64_t part : parts) {

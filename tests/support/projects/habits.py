@@ -39,6 +39,7 @@ class Habits:
             model[2].requires_grad_(False)
         if "moving_average" in self.habits:
             model[4].average = nn.Parameter(model[4].weight.detach().clone(), requires_grad=False)
+        model.register_buffer("temperature", torch.ones(()))
         self.follow_hooks(model, 0)
         return model
 
@@ -57,7 +58,7 @@ class Habits:
             self.change_values(model, step)
             self.change_flags(model, step)
             self.follow_hooks(model, step)
-        scores = model(batch[0])
+        scores = model(batch[0]) / model.temperature
         if model.training and self.since("second_backward", step):
             (0.3 * scores.square().mean()).backward(retain_graph=True)
         return functional.cross_entropy(scores, batch[1])
@@ -138,6 +139,7 @@ class Evaluating(Habits):
             if self.validations == 1 and "unfreeze_in_evaluate" in self.habits:
                 model.requires_grad_(True)
             if "shrink_in_evaluate" in self.habits:
+                model.temperature.mul_(0.8)
                 for layer in layers_of(model):
                     layer.weight.data = layer.weight.data * 0.9
         accuracy = (model(batch[0]).argmax(1) == batch[1]).float().mean()

@@ -13,6 +13,7 @@ from typing import Any
 import torch
 
 from paceline.failure import Failure
+from paceline.workload.recipe import NEEDED
 
 OPTIONAL_METHODS = ("collate", "optimizer", "scheduler", "evaluate", "evaluate_split", "apply_patch")
 OPTIONAL_METHODS += ("state_dict", "load_state_dict")
@@ -32,7 +33,7 @@ CALLBACKS = re.compile(r"(on|before|after)_\w+|\w+_(data)?loader|dataloader|\w*s
 
 def names_read_by(code: CodeType) -> Iterator[str]:
     for instruction in dis.get_instructions(code):
-        if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"):
+        if instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "LOAD_GLOBAL"):
             yield instruction.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -40,18 +41,25 @@ def names_read_by(code: CodeType) -> Iterator[str]:
 
 
 def unused_methods(workload: Any) -> list[str]:
-    """The workload's public methods that none of its other methods uses, apart from a framework's own."""
-    members = dict(getattr(workload, "__dict__", {}))
-    used: set[str] = set()
-    for base in type(workload).__mro__:
-        if base.__module__.partition(".")[0] in ("builtins", "torch", "lightning", "pytorch_lightning"):
+    """The workload's public methods that nothing reaches from those that Paceline calls, apart from a framework's."""
+    members: dict[str, list[Any]] = {}
+    frameworks = ("builtins", "torch", "lightning", "pytorch_lightning")
+    bases = [base for base in type(workload).__mro__ if base.__module__.partition(".")[0] not in frameworks]
+    for owner in (workload, *bases):
+        for name, member in getattr(owner, "__dict__", {}).items():
+            members.setdefault(name, []).append(member)
+    waiting = [*NEEDED, *OPTIONAL_METHODS, "forward", *(name for name in members if name.startswith("__"))]
+    reached: set[str] = set()
+    while waiting:
+        if (name := waiting.pop()) in reached:
             continue
-        for name, member in vars(base).items():
-            function = getattr(member, "__func__", member)
-            members.setdefault(name, function)
+        reached.add(name)
+        for member in members.get(name, ()):
+            function = member.fget if isinstance(member, property) else getattr(member, "__func__", member)
             if inspect.isfunction(function):
-                used.update(names_read_by(inspect.unwrap(function).__code__))
-    return [name for name, member in members.items() if callable(member) and name[0] != "_" and name not in used]
+                waiting += names_read_by(inspect.unwrap(function).__code__)
+    methods = [name for name, [member, *_] in members.items() if callable(getattr(member, "__func__", member))]
+    return [name for name in methods if name[0] != "_" and name not in reached]
 
 
 def meant_by(name: str) -> str | None:

@@ -149,11 +149,11 @@ class Validation:
         """Such a loss() may count its calls, unfreeze layers or call model.train(), whatever the model's mode."""
         attributes = getattr(self.workload, "__dict__", {})
         before, flags = dict(attributes), self.changes.flags()
-        self.model.train = lambda mode=True: self.model
+        vars(self.model)["train"] = lambda mode=True: self.model
         try:
             yield
         finally:
-            del self.model.train
+            del vars(self.model)["train"]
             attributes.clear()
             attributes.update(before)
             self.changes.set_flags(flags)
