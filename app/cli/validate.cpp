@@ -29,8 +29,13 @@ QJsonObject verdictOf(const RunConfig& config) {
                                     {"line", problem.line > 0 ? QJsonValue(problem.line) : QJsonValue()},
                                     {"message", QString::fromStdString(problem.message.english())}});
     }
+    QJsonArray notes;
+    for (const Message& note : config.dataNotes) {
+        notes.append(QString::fromStdString(note.english()));
+    }
     return {{"valid", config.isValid()},
             {"problems", problems},
+            {"data_notes", notes},
             {"script_decides", workloadKind(config.settings) == WorkloadKind::Script
                                    ? QJsonValue(QJsonArray::fromStringList(decidedByScript()))
                                    : QJsonValue()},
@@ -53,6 +58,9 @@ Action validateCommand(Arguments& arguments) {
             printLine(config.graph ? Cli::tr("%1 is valid. Its model has %2 parameters.")
                                          .arg(*file, countText(config.graph->parameterCount()))
                                    : Cli::tr("%1 is valid.").arg(*file));
+            for (const Message& note : config.dataNotes) {
+                printLine(wording(note));
+            }
             if (workloadKind(config.settings) == WorkloadKind::Script) {
                 printLine(Cli::tr("The script decides these for itself: %1. Paceline starts and watches it.")
                               .arg(decidedByScript().join(", ")));

@@ -61,7 +61,7 @@ void writeWeights(const ExportRequest& request, const WeightSource& source, cons
         metadata = checkpoint.modelMetadata(workload);
     }
     weights = inFloatingPoint(weights);
-    (format == "torch" ? asTorchFile(weights) : asSafetensors(weights, metadata))
+    (format == "torch" ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata))
         .forEachPiece(
             [&](const QByteArray& piece) { file.write({piece.constData(), static_cast<size_t>(piece.size())}); });
     file.commit();

@@ -90,8 +90,8 @@ void ArtifactStore::publish(const CheckpointFile& checkpoint, const QJsonValue& 
                             const QJsonValue& origin) const {
     const Weights weights = inPrecision(checkpoint.model(), workload["artifact_precision"].toString());
     const QJsonObject metadata = checkpoint.modelMetadata(workload);
-    const WeightFile file =
-        workload["artifact_record_format"] == "torch" ? asTorchFile(weights) : asSafetensors(weights, metadata);
+    const WeightFile file = workload["artifact_record_format"] == "torch" ? asTorchFile(weights, metadata)
+                                                                          : asSafetensors(weights, metadata);
     const qint64 chunkBytes = workload["artifact_chunking"]["chunk_size_bytes"].toInteger(1 << 18);
     std::filesystem::create_directories(toPath(folder_ + "/chunks"));
     QCryptographicHash whole(QCryptographicHash::Sha256);

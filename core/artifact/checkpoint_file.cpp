@@ -83,7 +83,8 @@ Weights CheckpointFile::model() const {
 
 QJsonObject CheckpointFile::modelMetadata(const QJsonValue& workload) const {
     QJsonObject metadata{{"format", "pt"}};
-    for (const QString key : {"step", "model_schema_hash", "input_mean", "input_std", "classes"}) {
+    for (const QString key :
+         {"step", "model_schema_hash", "input_mean", "input_std", "input_columns", "label_column", "classes"}) {
         metadata.insert(key, metadata_[key]);
     }
     for (const QString key : {"workload_id", "workload_name"}) {

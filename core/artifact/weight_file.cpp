@@ -116,7 +116,7 @@ WeightFile asSafetensors(const Weights& weights, const QJsonObject& metadata) {
     return file;
 }
 
-WeightFile asTorchFile(const Weights& weights) {
+WeightFile asTorchFile(const Weights& weights, const QJsonObject& metadata) {
     QByteArray pickle = "\x80\x02}(";
     int record = 0;
     for (const auto& [name, tensor] : weights) {
@@ -129,6 +129,7 @@ WeightFile asTorchFile(const Weights& weights) {
     for (const auto& [name, tensor] : weights) {
         zip.file.tensors[name] = tensor.entryAt(zip.add("data/" + QByteArray::number(record++), tensor.bytes));
     }
+    zip.add("metadata.json", Content::held(QJsonDocument(metadata).toJson(QJsonDocument::Compact)));
     zip.add("version", Content::held("3\n"));
     zip.finish();
     return zip.file;

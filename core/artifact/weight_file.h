@@ -27,6 +27,7 @@ struct WeightFile {
 WeightFile asSafetensors(const Weights& weights, const QJsonObject& metadata);
 
 /// What torch.save writes for a state dict: a zip archive with a pickle, which torch.load reads with weights_only.
-WeightFile asTorchFile(const Weights& weights);
+/// The metadata is an entry of its own, which torch.load passes over.
+WeightFile asTorchFile(const Weights& weights, const QJsonObject& metadata);
 
 } // namespace paceline

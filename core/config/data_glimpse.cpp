@@ -1,17 +1,17 @@
 #include "core/config/data_glimpse.h"
 
+#include "core/config/data_settings.h"
 #include "core/config/field.h"
 #include "core/config/packed_start.h"
 #include "core/data/binary_formats.h"
 #include "core/data/csv_table.h"
 #include "core/data/data_files.h"
 #include "core/data/data_set.h"
+#include "core/data/hold_out.h"
 #include "core/support/files.h"
 
 #include <QJsonArray>
 #include <QtEndian>
-
-#include <cmath>
 
 namespace paceline {
 namespace {
@@ -63,16 +63,22 @@ DataSet openTableStart(const DataSpec& spec, DataGlimpse& glimpse) {
     const DataFiles files = findDataFiles(spec.format, spec.root);
     const Bytes file = Bytes::mapped(files.train.front());
     const bool whole = file.view.size() <= DataGlimpse::largestCountedTable;
-    const CsvTable table = readCsv(whole ? file : firstTableRows(file), spec.label);
-    std::ranges::transform(table.columns, std::back_inserter(glimpse.columns), QString::fromStdString);
-    glimpse.trainSamples = whole ? table.samples.inputs.samples() : 0;
-    if (whole && !files.validation.empty()) {
-        const Bytes held = Bytes::mapped(files.validation.front());
-        const bool small = held.view.size() <= DataGlimpse::largestCountedTable;
-        glimpse.validationSamples = small ? readCsv(held, spec.label, &table).samples.inputs.samples() : 0;
-        glimpse.trainSamples = small ? glimpse.trainSamples : 0;
+    std::optional<Bytes> validation;
+    if (!files.validation.empty()) {
+        validation = Bytes::mapped(files.validation.front());
     }
-    return {table.samples, {}, table.classes};
+    const bool counted = whole && (!validation || validation->view.size() <= DataGlimpse::largestCountedTable);
+    const CsvTable table = readCsv(whole ? file : firstTableRows(file), spec.table, counted ? validation : std::nullopt,
+                                   counted ? spec.validationFraction : std::nullopt);
+    std::ranges::transform(table.reading.encoding.inputNames(), std::back_inserter(glimpse.columns),
+                           QString::fromStdString);
+    glimpse.notes = table.reading.notes;
+    if (!whole) {
+        glimpse.notes.insert(glimpse.notes.begin(), message("table_note", "This is from the table's first rows only."));
+    }
+    glimpse.trainSamples = counted ? table.train.inputs.samples() : 0;
+    glimpse.validationSamples = table.validation ? table.validation->inputs.samples() : 0;
+    return {table.train, {}, table.reading};
 }
 
 } // namespace
@@ -86,19 +92,19 @@ QJsonObject DataGlimpse::sourceOf(const QJsonObject& settings) {
     if (root.isEmpty() || workloadKind(settings) != WorkloadKind::Model) {
         return {};
     }
-    return {{"root", root},
-            {"format", given["format"].toString()},
-            {"label", given["label"].toString()},
-            {"sequence_length", given["sequence_length"].toInteger(1)}};
+    QJsonObject source = given.toObject();
+    source["root"] = root;
+    for (const QString key : {"normalize", "manifest_hash"}) {
+        source.remove(key);
+    }
+    if (given["format"] != "csv") { // Only a table's samples depend on which are held out.
+        source.remove("validation_fraction");
+    }
+    return source;
 }
 
 DataGlimpse DataGlimpse::take(const QJsonObject& source) {
-    const DataSpec spec{source["format"].toString().toStdString(),
-                        toPath(source["root"].toString()),
-                        source["label"].toString().toStdString(),
-                        source["sequence_length"].toInteger(),
-                        false,
-                        {}};
+    const DataSpec spec = dataSpecOf(source, source["root"].toString());
     DataGlimpse glimpse;
     glimpse.format = source["format"].toString();
     DataSet data;
@@ -122,7 +128,7 @@ DataGlimpse DataGlimpse::take(const QJsonObject& source) {
         };
         data.train = {start(data.train.inputs, 0), start(data.train.labels, 1)};
     }
-    keepFirstSamples(glimpse, data.train, data.classes);
+    keepFirstSamples(glimpse, data.train, data.table ? data.table->encoding.classes : std::vector<std::string>());
     return glimpse;
 }
 
@@ -130,8 +136,7 @@ std::pair<int64_t, int64_t> DataGlimpse::split(std::optional<double> fraction) c
     if (validationSamples > 0 || !fraction || trainSamples == 0) {
         return {trainSamples, validationSamples};
     }
-    const int64_t held =
-        std::min(trainSamples - 1, std::max<int64_t>(1, std::llround(*fraction * static_cast<double>(trainSamples))));
+    const int64_t held = HoldOut::countOf(trainSamples, *fraction);
     return {trainSamples - held, held};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/message.h"
 #include "core/plan/shape.h"
 
 #include <QJsonObject>
@@ -29,8 +30,9 @@ struct DataGlimpse {
     int64_t trainSamples = 0; ///< 0 if they weren't counted.
     int64_t validationSamples = 0;
     Shape shape;
-    bool bytes = false;  ///< The values are from 0 to 255.
-    QStringList columns; ///< If a table names them.
+    bool bytes = false;         ///< The values are from 0 to 255.
+    QStringList columns;        ///< The names of a table's inputs.
+    std::vector<Message> notes; ///< What was dropped, encoded or filled in a table.
     std::vector<std::vector<float>> inputs;
     QStringList labels;
 };

@@ -1,5 +1,6 @@
 #include "core/config/field_value.h"
 
+#include "core/config/workload_config.h"
 #include "core/config/yaml_parser.h"
 #include "core/support/wording.h"
 
@@ -138,25 +139,6 @@ QJsonArray readArguments(const YamlNode& node) {
     return arguments;
 }
 
-/// Gives what isn't quoted the type that its writer means, in JSON's spelling.
-YamlNode typedAsJson(YamlNode node) {
-    static const QRegularExpression number(R"(\A[-+]?((0|[1-9]\d*(_\d+)*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?\z)");
-    static const QRegularExpression withComma(R"(\A[-+]?\d+,\d+\z)");
-    const QString word = node.quoted ? QString() : node.text.toLower();
-    if (QStringList{"true", "yes", "on", "false", "no", "off"}.contains(word)) {
-        node.text = QStringList{"true", "yes", "on"}.contains(word) ? "true" : "false";
-    } else if (word.contains(number)) {
-        const bool whole = !word.contains('.') && !word.contains('e');
-        const QString plain = QString(word).remove('_');
-        node.text = whole ? plain.mid(plain.startsWith('+') ? 1 : 0)
-                          : QString::number(plain.toDouble(), 'e', QLocale::FloatingPointShortest);
-    } else if (word.contains(withComma)) {
-        throw Failure(commaInNumber(node.text));
-    }
-    std::ranges::transform(node.children, node.children.begin(), typedAsJson);
-    return node;
-}
-
 QJsonArray readList(const Field& field, const YamlNode& node) {
     std::vector<YamlNode> items = node.children;
     if (node.isScalar()) {
@@ -229,7 +211,7 @@ QJsonValue readValue(const Field& field, const YamlNode& node) {
         return readEnvironment(field, node);
     case FieldType::Mapping:
         if (node.isMap()) {
-            return typedAsJson(node).flowText(true);
+            return mappingText(node, field.key == workloadConfigSetting);
         }
         break;
     case FieldType::Choice:
@@ -264,7 +246,7 @@ QString settingText(const QJsonValue& value) {
         }
         return "{" + items.join(", ") + "}";
     }
-    return value.isDouble() ? plainNumber(value.toDouble()) : value.toVariant().toString();
+    return value.isDouble() ? plainNumber(value.toDouble()) : withoutTags(value.toVariant().toString());
 }
 
 Message commaInNumber(const QString& text) {

@@ -1,5 +1,6 @@
 #include "core/config/model_check.h"
 
+#include "core/config/data_settings.h"
 #include "core/config/layer_fields.h"
 #include "core/config/packed_start.h"
 #include "core/config/rule_context.h"
@@ -36,24 +37,25 @@ struct Opened {
     QString key;
     DataSet data;
     bool small = false;
+    std::optional<double> validationFraction;
 };
 
-std::optional<Opened> openData(const RuleContext& rules, const QString& key, const QString& folder) {
+std::optional<Opened> openData(const RuleContext& rules, const QString& key, const QString& folder,
+                               std::vector<Message>& dataNotes) {
     if (folder.isEmpty()) {
         throw Failure(message("missing", "A model needs data: name the folder with its files."));
     }
-    const QJsonValue given = rules.value("workload.dataset");
-    const DataSpec spec{
-        given["format"].toString().toStdString(), toPath(folder), given["label"].toString().toStdString(),
-        given["sequence_length"].toInteger(),     true,           {}};
+    const DataSpec spec = dataSpecOf(rules.value("workload.dataset"), folder);
     qint64 bytes = 0;
     for (const std::string& file : findDataFiles(spec.format, spec.root).all()) {
         bytes += QFileInfo(QString::fromStdString(file)).size();
     }
     if (spec.format == "csv" && bytes > mostCheckedBytes) {
+        dataNotes = {message("table_note", "The table is over 4 MiB, so the launch checks it, and says what it drops, "
+                                           "encodes and fills.")};
         return std::nullopt;
     }
-    Opened opened{key, DataSet::open(spec, unpackedIdxHeader), bytes <= mostCheckedBytes};
+    Opened opened{key, DataSet::open(spec, unpackedIdxHeader), bytes <= mostCheckedBytes, spec.validationFraction};
     for (const Samples& split : {opened.data.train, opened.data.validation.value_or(opened.data.train)}) {
         opened.small = opened.small && split.inputs.isWhole() && split.labels.isWhole();
     }
@@ -62,7 +64,8 @@ std::optional<Opened> openData(const RuleContext& rules, const QString& key, con
 
 } // namespace
 
-std::optional<LayerGraph> checkModel(QJsonObject& settings, const YamlNode& root, Problems& problems) {
+std::optional<LayerGraph> checkModel(QJsonObject& settings, const YamlNode& root, Problems& problems,
+                                     std::vector<Message>& dataNotes) {
     const RuleContext rules{settings, root, {}, problems};
     const QJsonValue layers = rules.value("workload.model.layers");
     if (!layers.isArray()) {
@@ -72,11 +75,14 @@ std::optional<LayerGraph> checkModel(QJsonObject& settings, const YamlNode& root
     for (const auto& [key, folder] : localDataFolders(settings)) {
         try {
             if (!rules.refused(key) && !rules.refused("workload.dataset.format")) {
-                opened = openData(rules, key, folder);
+                opened = openData(rules, key, folder, dataNotes);
             }
         } catch (const Failure& failure) {
             rules.report(key, failure.reason());
         }
+    }
+    if (opened && opened->data.table) {
+        dataNotes = opened->data.table->notes;
     }
     const QString fraction = "workload.dataset.validation_fraction";
     if (opened && opened->data.validation && rules.value(fraction).isDouble()) {
@@ -95,7 +101,7 @@ std::optional<LayerGraph> checkModel(QJsonObject& settings, const YamlNode& root
             const Target target =
                 opened->data.targetOf(*graph, rules.value("workload.model.loss").toString().toStdString());
             if (opened->small) {
-                opened->data.check(*graph, target);
+                opened->data.check(*graph, target, opened->validationFraction);
             }
         }
     } catch (const LayerFailure& failure) {

@@ -5,6 +5,7 @@
 #include "core/config/parallel_rules.h"
 #include "core/config/rules.h"
 #include "core/config/settings_reader.h"
+#include "core/config/workload_config.h"
 #include "core/config/yaml_edit.h"
 #include "core/config/yaml_parser.h"
 #include "core/support/files.h"
@@ -31,8 +32,9 @@ void applyOverride(RunConfig& config, const QString& assignment) {
         }
         YamlNode value = typedValue(path, assignment.section('=', 1));
         markAsOverride(value);
-        config.text = withValue(config.text, path, value);
-        config.root.set(path, value);
+        const PlacedValue placed = placeValue(config.root, key, value);
+        config.text = withValue(config.text, placed.path, placed.value);
+        config.root.set(placed.path, placed.value);
     } catch (const Failure& failure) {
         config.problems.append({key, Problem::overrideLine, failure.reason()});
     }
@@ -59,7 +61,7 @@ RunConfig readRunConfig(const QString& text, const QString& path, const QStringL
         config.settings = readSettings(config.root, file.absolutePath(), config.problems);
         config.settings["name"] = config.settings.value("name").toString(file.completeBaseName());
         applyRules(config.settings, config.root, file.absolutePath(), config.problems);
-        config.graph = checkModel(config.settings, config.root, config.problems);
+        config.graph = checkModel(config.settings, config.root, config.problems, config.dataNotes);
         config.planned = checkParallel({config.settings, config.root, {}, config.problems}, config.graph);
     }
     std::ranges::stable_sort(config.problems, {}, &Problem::line);

@@ -23,6 +23,7 @@ struct RunConfig {
     std::optional<LayerGraph> graph;
     Problems problems;                              ///< In the order of their lines.
     std::shared_ptr<const PlannedRun> planned = {}; ///< If the file tells the ranks and the layers' sizes.
+    std::vector<Message> dataNotes = {};            ///< What is dropped, encoded or filled in a table.
 
     [[nodiscard]] bool isValid() const { return errorCount(problems) == 0; }
 };

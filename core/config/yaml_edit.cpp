@@ -26,6 +26,7 @@ public:
         }
         // The smallest edit first; if an odd layout defeats it, write out the collection around it.
         for (; depth >= 0; --depth) {
+            typed_ = path.first(depth).contains(workloadConfigKey);
             for (const QByteArray& edited : editsAt(path, depth, wanted)) {
                 const YamlDocument result = parseYaml(QString::fromUtf8(edited));
                 if (result.readable && result.root.sameValue(wanted)) {
@@ -99,7 +100,9 @@ private:
         return edits;
     }
 
-    [[nodiscard]] QByteArray flowOf(const YamlNode& node) const { return node.flowText(document_.json).toUtf8(); }
+    [[nodiscard]] QByteArray flowOf(const YamlNode& node) const {
+        return node.flowText(document_.json, typed_).toUtf8();
+    }
 
     [[nodiscard]] QByteArray spliced(qsizetype begin, qsizetype end, const QByteArray& insert) const {
         return bytes_.first(begin) + insert + bytes_.sliced(std::max(begin, end));
@@ -121,7 +124,7 @@ private:
         if (listed) {
             return lead + "- " + flowOf(entry);
         }
-        QByteArray text = lead + flowOf(YamlNode::scalar(entry.key)) + ":";
+        QByteArray text = lead + entry.keyText(false, true).toUtf8() + ":";
         if (levels == 0 || entry.children.empty()) {
             return text + " " + flowOf(entry);
         }
@@ -176,6 +179,7 @@ private:
 
     QByteArray bytes_;
     YamlDocument document_;
+    bool typed_ = false; ///< What is being written lies within workload_config.
 };
 
 } // namespace

@@ -83,12 +83,13 @@ QString withKey(const QString& text, const KeyPath& path, const QString& key) {
     if (wanted.child(key) != nullptr) {
         throw Failure(message("key_taken", "There is an entry '%1' already. Choose another name.").arg(key));
     }
-    std::ranges::find(wanted.children, entry->key, &YamlNode::key)->key = key;
+    YamlNode& renamed = *std::ranges::find(wanted.children, entry->key, &YamlNode::key);
+    renamed.key = key;
+    renamed.keyQuoted = false;
     QByteArray bytes = text.toUtf8();
     if (standsInText(document.root, above) && !entry->merged) {
-        YamlNode name = YamlNode::scalar(key);
-        name.quoted = document.json;
-        bytes.replace(entry->keyBegin, entry->keyEnd - entry->keyBegin, name.flowText().toUtf8());
+        const QString name = renamed.keyText(document.json, above.contains(workloadConfigKey));
+        bytes.replace(entry->keyBegin, entry->keyEnd - entry->keyBegin, name.toUtf8());
     }
     return editedOrRewritten(text, bytes, document.root, above, wanted);
 }

@@ -11,16 +11,40 @@ bool isIndex(const QString& step) {
     return !step.isEmpty() && std::ranges::all_of(step, [](QChar letter) { return letter >= '0' && letter <= '9'; });
 }
 
-QString scalarText(const QString& text, bool quoted, bool json) {
+QString quotedText(const QString& text) {
+    return QString::fromStdString(JsonText::quoted(text.toStdString()));
+}
+
+/// Python's YAML reads 1e-3 as a string, and run files are read by users' scripts too.
+QString withPointBeforeExponent(QString text) {
+    static const QRegularExpression bareExponent(R"(\A([-+]?\d+)([eE][-+]\d+)\z)");
+    return text.replace(bareExponent, R"(\1.0\2)");
+}
+
+bool isJsonWord(const QString& text) {
+    static const QRegularExpression word(R"(\A(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)\z)");
+    return text.contains(word);
+}
+
+bool isBareText(const QString& text) {
     static const QRegularExpression bare(
         R"(\A(?!(?:null|Null|NULL|~)\z)(?:[\w/.~+]|-\w)(?:[\w/.~+@=-]|:(?=\w)| (?=\w))*\z)");
-    static const QRegularExpression jsonWord(R"(\A(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)\z)");
-    // Python's YAML reads 1e-3 as a string, and run files are read by users' scripts too.
-    static const QRegularExpression bareExponent(R"(\A([-+]?\d+)([eE][-+]\d+)\z)");
-    if (!quoted && (json ? jsonWord : bare).match(text).hasMatch()) {
-        return QString(text).replace(bareExponent, R"(\1.0\2)");
+    return text.contains(bare);
+}
+
+QString taggedText(const TypedScalar& scalar) {
+    return quotedText("!!" + scalar.tag + " " + scalar.text);
+}
+
+QString scalarText(const YamlNode& node, bool json, bool typed) {
+    const std::optional<TypedScalar> value = node.typedValue();
+    if (!node.quoted && (json ? isJsonWord(node.text) : value || isBareText(node.text))) {
+        return withPointBeforeExponent(node.text);
     }
-    return QString::fromStdString(JsonText::quoted(text.toStdString()));
+    if (typed && value) {
+        return isJsonWord(value->text) ? withPointBeforeExponent(value->text) : taggedText(*value);
+    }
+    return quotedText(node.text);
 }
 
 } // namespace
@@ -72,27 +96,50 @@ int YamlNode::lineOf(const KeyPath& path) const {
     return next != nullptr ? next->lineOf(path.mid(1)) : line;
 }
 
-QString YamlNode::flowText(bool json) const {
-    if (isNull() || isScalar()) {
-        return isNull() ? "null" : scalarText(text, quoted, json);
+std::optional<TypedScalar> YamlNode::typedValue() const {
+    const std::optional<TypedScalar> value = isScalar() && !quoted ? TypedScalar::of(text) : std::nullopt;
+    return value && value->tag != "null" ? value : std::nullopt; // A null is a node of another kind.
+}
+
+std::optional<TypedScalar> YamlNode::typedKey() const {
+    return keyQuoted ? std::nullopt : TypedScalar::of(key);
+}
+
+QString YamlNode::keyText(bool json, bool typed) const {
+    if (const std::optional<TypedScalar> value = typedKey(); value && (typed || !json)) {
+        return json ? taggedText(*value) : key;
     }
+    return json || !isBareText(key) || (typed && TypedScalar::of(key)) ? quotedText(key) : key;
+}
+
+QString YamlNode::flowText(bool json, bool typed) const {
+    if (isNull() || isScalar()) {
+        return isNull() ? "null" : scalarText(*this, json, typed);
+    }
+    // A mapping that an alias shares may be a workload_config's too, so YAML keeps quotes everywhere.
+    const bool within = typed || !json || key == workloadConfigKey;
     QStringList items;
     for (const YamlNode& item : children) {
-        items << (isMap() ? scalarText(item.key, json, json) + ": " : QString()) + item.flowText(json);
+        items << (isMap() ? item.keyText(json, within) + ": " : QString()) + item.flowText(json, within);
     }
     return isMap() ? "{" + items.join(", ") + "}" : "[" + items.join(", ") + "]";
 }
 
-bool YamlNode::sameValue(const YamlNode& other) const {
+bool YamlNode::sameValue(const YamlNode& other, bool typed) const {
+    if (typed && (kind != other.kind || typedKey() != other.typedKey() || typedValue() != other.typedValue() ||
+                  (key != other.key && !typedKey()))) {
+        return false;
+    }
     if (isScalar() || other.isScalar()) {
-        return kind == other.kind && (text == other.text || flowText() == other.flowText());
+        return kind == other.kind && (text == other.text || (typed && typedValue()) || flowText() == other.flowText());
     }
     if (children.size() != other.children.size() || (!children.empty() && kind != other.kind)) {
         return false;
     }
+    const bool within = typed || key == workloadConfigKey;
     for (size_t i = 0; i < children.size(); ++i) {
-        const YamlNode* partner = isList() ? &other.children[i] : other.child(children[i].key);
-        if (partner == nullptr || !children[i].sameValue(*partner)) {
+        const YamlNode* partner = isList() || within ? &other.children[i] : other.child(children[i].key);
+        if (partner == nullptr || !children[i].sameValue(*partner, within)) {
             return false;
         }
     }
@@ -102,6 +149,7 @@ bool YamlNode::sameValue(const YamlNode& other) const {
 void YamlNode::set(const KeyPath& path, YamlNode value) {
     if (path.isEmpty()) {
         value.key = key;
+        value.keyQuoted = keyQuoted;
         *this = std::move(value);
         return;
     }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/config/yaml_scalar.h"
+
 #include <QStringList>
 
+#include <optional>
 #include <vector>
 
 namespace paceline {
@@ -21,7 +24,8 @@ struct YamlNode {
     QString text;
     bool quoted = false;
     std::vector<YamlNode> children;
-    QString key;  ///< Within its map.
+    QString key; ///< Within its map.
+    bool keyQuoted = false;
     int line = 0; ///< Of the key, if it has one.
 
     // Byte offsets into the UTF-8 text. They mean nothing below an alias, or in a merged entry.
@@ -47,9 +51,15 @@ struct YamlNode {
     [[nodiscard]] int lineOf(const KeyPath& path) const;
 
     /// On one line, in YAML's flow style or as JSON.
-    [[nodiscard]] QString flowText(bool json = false) const;
+    /// `typed` says that the node lies within workload_config, where JSON has to keep YAML's types.
+    [[nodiscard]] QString flowText(bool json = false, bool typed = false) const;
+    [[nodiscard]] QString keyText(bool json = false, bool typed = false) const;
+    /// What YAML takes them for. Empty for text.
+    [[nodiscard]] std::optional<TypedScalar> typedValue() const;
+    [[nodiscard]] std::optional<TypedScalar> typedKey() const;
     /// Whether both read the same. The order of keys doesn't count, nor does null against an empty collection.
-    [[nodiscard]] bool sameValue(const YamlNode& other) const;
+    /// Within workload_config they do, and so do the types of keys and values.
+    [[nodiscard]] bool sameValue(const YamlNode& other, bool typed = false) const;
 
     /// Sets the node at `path`, making maps on the way; an index one past a list's end appends. Throws a Failure.
     void set(const KeyPath& path, YamlNode value);

@@ -81,6 +81,7 @@ public:
                 letter = QChar(letter.unicode() - surrogateShift);
             }
         }
+        settleType(node, tag);
         finish(std::move(node), 1 + value.size() / 64, 0);
     }
 
@@ -105,6 +106,24 @@ private:
         QHash<QString, int> lines = {};
         std::vector<YamlNode> merges = {};
     };
+
+    /// Afterwards the scalar's text and `quoted` alone tell its type.
+    void settleType(YamlNode& node, const std::string& tag) const {
+        // As Python's json module writes them.
+        static const QHash<QString, QString> notFinite = {
+            {"Infinity", ".inf"}, {"-Infinity", "-.inf"}, {"NaN", ".nan"}};
+        const std::optional<TypedScalar> typed = node.typedValue();
+        if (const std::optional<QString> untagged = untaggedScalar(node.text)) {
+            node.text = *untagged;
+            node.quoted = false;
+        } else if (tag.ends_with(":str")) {
+            node.quoted = true;
+        } else if (tag.ends_with(":float") && typed && typed->tag == "int") {
+            node.text += ".0";
+        } else if (document_.json && !node.quoted && !open_.empty() && pathOfOpen().contains(workloadConfigKey)) {
+            node.text = notFinite.value(node.text, node.text);
+        }
+    }
 
     void count(size_t nodes, size_t depth, const YAML::Mark& mark) {
         if (nodes_ += nodes; nodes_ > mostYamlNodes) {
@@ -181,6 +200,9 @@ private:
             addEntry(parent, key, std::move(node));
         } else if (node.isScalar() || node.isNull()) {
             parent.key = std::move(node);
+            if (parent.key->isNull()) {
+                parent.key->text = "null";
+            }
         } else {
             throw Unreadable{node.line,
                              message("complex_key", "A key must be a name. Check the brackets and colons here.")};
@@ -207,6 +229,7 @@ private:
         }
         map.lines[key.text] = value.line = key.line;
         value.key = key.text;
+        value.keyQuoted = key.quoted;
         value.keyBegin = key.begin;
         value.keyEnd = key.end;
         map.node.children.push_back(std::move(value));

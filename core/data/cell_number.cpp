@@ -51,6 +51,10 @@ std::optional<double> numberWith(std::string_view text, char decimal) {
     return plainNumber(plain);
 }
 
+bool hasTwoReadings(const CellNumber& number) {
+    return number.withPoint && number.withComma && *number.withPoint != *number.withComma;
+}
+
 } // namespace
 
 CellNumber::CellNumber(std::string_view text) {
@@ -62,6 +66,20 @@ CellNumber::CellNumber(std::string_view text) {
         withPoint = numberWith(text, '.');
         withComma = numberWith(text, ',');
     }
+}
+
+void DecimalMarks::note(const CellNumber& number) {
+    point = point || (number.withPoint && !number.withComma);
+    comma = comma || (number.withComma && !number.withPoint);
+}
+
+bool DecimalMarks::isAmbiguous(const CellNumber& number, std::string_view cell) const {
+    // With no other evidence, a point is a decimal point; but a comma could be either.
+    return hasTwoReadings(number) && point == comma && (comma || cell.find(',') != std::string_view::npos);
+}
+
+std::optional<double> DecimalMarks::valueOf(const CellNumber& number) const {
+    return !number.withPoint || (hasTwoReadings(number) && comma) ? number.withComma : number.withPoint;
 }
 
 } // namespace paceline

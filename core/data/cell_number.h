@@ -16,4 +16,15 @@ struct CellNumber {
     std::optional<double> withComma;
 };
 
+/// Which decimal mark a file's numbers show, where they can be read in one way only.
+struct DecimalMarks {
+    bool point = false;
+    bool comma = false;
+
+    void note(const CellNumber& number);
+    /// Nothing else in the file says what the cell's comma or point means.
+    [[nodiscard]] bool isAmbiguous(const CellNumber& number, std::string_view cell) const;
+    [[nodiscard]] std::optional<double> valueOf(const CellNumber& number) const;
+};
+
 } // namespace paceline

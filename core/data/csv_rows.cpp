@@ -2,6 +2,7 @@
 
 #include "core/base/message.h"
 #include "core/base/text.h"
+#include "core/data/cell_text.h"
 
 #include <algorithm>
 #include <map>
@@ -9,7 +10,8 @@
 
 namespace paceline {
 
-CsvRows::CsvRows(std::string_view text, std::string file) : rest_(text), file_(std::move(file)) {
+CsvRows::CsvRows(std::string_view text, std::string file, bool visibleOnly)
+    : rest_(text), file_(std::move(file)), visibleOnly_(visibleOnly) {
     findDelimiter();
     CsvRows ahead = *this;
     ahead.guessing_ = true;
@@ -31,35 +33,49 @@ void CsvRows::findDelimiter() {
         return;
     }
     // Commas and spaces come last, as they also stand within cells.
+    const auto isUncut = [](const CsvRow& row) { return row.written == 1; };
+    std::optional<char> found;
     for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
         delimiter_ = delimiter;
-        const std::vector<size_t> widths = firstWidths();
-        if (2 * std::ranges::count(widths, 1) < std::ssize(widths)) {
+        const std::vector<CsvRow> rows = firstRows();
+        if (2 * std::ranges::count_if(rows, isUncut) >= std::ssize(rows) || (found && delimiter == ' ')) {
+            continue;
+        }
+        // The others may stand within cells too, as in Action|Comedy. Then they don't cut all rows alike.
+        if (std::ranges::count(rows, rows.front().written, &CsvRow::written) == std::ssize(rows)) {
             return;
         }
+        found = found.value_or(delimiter);
     }
-    delimiter_ = ',';
+    delimiter_ = found.value_or(',');
 }
 
-std::vector<size_t> CsvRows::firstWidths() const {
+std::vector<CsvRow> CsvRows::firstRows() const {
     CsvRows ahead = *this;
     ahead.guessing_ = true;
-    std::vector<size_t> widths;
-    for (CsvRow row; widths.size() < 200 && ahead.next(row);) {
-        widths.push_back(row.cells.size());
+    std::vector<CsvRow> rows;
+    for (CsvRow row; rows.size() < 200 && ahead.next(row);) {
+        rows.push_back(row);
     }
-    return widths;
+    return rows;
 }
 
 size_t CsvRows::usualWidth() const {
     std::map<size_t, int> counts = {{0, 0}};
-    std::ranges::for_each(firstWidths(), [&](size_t width) { ++counts[width]; });
+    std::ranges::for_each(firstRows(), [&](const CsvRow& row) { ++counts[row.cells.size()]; });
     return std::ranges::max_element(counts, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); })
         ->first;
 }
 
 std::string CsvRows::cell() {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+    if (visibleOnly_ && !rest_.empty() && static_cast<uint8_t>(rest_.front()) >= 0x80) {
+        const std::string_view start = rest_.substr(0, 16);
+        const size_t quote = start.find_first_of(std::string{'"', '\n', delimiter_});
+        if (quote < start.size() && start[quote] == '"' && visibleText(std::string(start.substr(0, quote))).empty()) {
+            rest_.remove_prefix(quote);
+        }
+    }
     std::string text;
     while (rest_.starts_with('"')) {
         const size_t close = rest_.find('"', 1);
@@ -81,7 +97,7 @@ std::string CsvRows::cell() {
         std::ranges::find_if(rest_, [this](char letter) { return letter == delimiter_ || letter == '\n'; });
     text.append(rest_.begin(), end);
     rest_ = {end, rest_.end()};
-    return std::string(trimmed(text));
+    return visibleOnly_ ? visibleText(std::move(text)) : std::string(trimmed(text));
 }
 
 bool CsvRows::next(CsvRow& row) {
@@ -92,11 +108,15 @@ bool CsvRows::next(CsvRow& row) {
             more = rest_.starts_with(delimiter_);
             rest_.remove_prefix(rest_.empty() ? 0 : 1);
         }
+        row.written = row.cells.size() - std::min(margin_, row.cells.size());
         while (!row.cells.empty() && row.cells.back().empty()) {
             row.cells.pop_back();
         }
         row.cells.erase(row.cells.begin(),
                         row.cells.begin() + static_cast<ptrdiff_t>(std::min(margin_, row.cells.size())));
+        if (delimiter_ == ' ') {
+            row.written = row.cells.size();
+        }
         if (row.cells.size() == 1 && row.cells.front().starts_with('#')) {
             row.cells.clear();
         }

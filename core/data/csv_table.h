@@ -1,23 +1,30 @@
 #pragma once
 
+#include "core/base/message.h"
 #include "core/data/array.h"
+#include "core/data/table_spec.h"
 
 #include <optional>
 
 namespace paceline {
 
-constexpr size_t largestCsvBytes = size_t{2} << 30U;
-
-/// A table of numbers with one column of labels, held in memory.
-struct CsvTable {
-    Samples samples;
-    std::vector<std::string> columns; ///< Of the inputs. Empty without a header.
-    std::string labelColumn;          ///< Its name, or its number from 0.
-    std::vector<std::string> classes; ///< Sorted. Empty if the labels are numbers.
+/// What became of a table's columns.
+struct TableReading {
+    TableEncoding encoding;
+    std::vector<std::string> counters; ///< The row counters that were dropped.
+    std::vector<Message> notes;        ///< What was dropped, encoded or filled.
 };
 
-/// `label` is a column's name, or its number from 0; by default one with a usual name, else the last. A validation
-/// file is read `like` its training file. Throws a Failure that names file and row.
-CsvTable readCsv(const Bytes& file, const std::string& label, const CsvTable* like = nullptr);
+/// A table's samples, held in memory.
+struct CsvTable {
+    Samples train;
+    std::optional<Samples> validation;
+    TableReading reading;
+};
+
+/// A validation file without labels is passed over. If none remains, the rows that `validationFraction` holds out stay
+/// in `train`, but give no category and no median. Throws a Failure that names file and row.
+CsvTable readCsv(const Bytes& train, const TableSpec& spec = {}, const std::optional<Bytes>& validation = {},
+                 std::optional<double> validationFraction = {});
 
 } // namespace paceline

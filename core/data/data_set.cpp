@@ -3,6 +3,7 @@
 #include "core/data/binary_formats.h"
 #include "core/data/csv_table.h"
 #include "core/data/data_files.h"
+#include "core/data/hold_out.h"
 
 #include <cmath>
 
@@ -39,13 +40,11 @@ DataSet fromTensors(const DataFiles& files, const std::filesystem::path& root) {
     return data;
 }
 
-DataSet fromTables(const DataFiles& files, const std::string& label) {
-    const CsvTable train = readCsv(Bytes::mapped(files.train.front()), label);
-    DataSet data{train.samples, {}, train.classes};
-    if (!files.validation.empty()) {
-        data.validation = readCsv(Bytes::mapped(files.validation.front()), label, &train).samples;
-    }
-    return data;
+DataSet fromTables(const DataFiles& files, const DataSpec& spec) {
+    const std::optional<Bytes> validation =
+        files.validation.empty() ? std::nullopt : std::optional(Bytes::mapped(files.validation.front()));
+    CsvTable table = readCsv(Bytes::mapped(files.train.front()), spec.table, validation, spec.validationFraction);
+    return {std::move(table.train), std::move(table.validation), std::move(table.reading)};
 }
 
 Samples splitOf(const DataSpec& spec, std::vector<Bytes> files, const std::function<Bytes(const Bytes&)>& unpack) {
@@ -97,13 +96,59 @@ void checkIndices(const Array& array, int64_t count, Message reason) {
         array, [&](int64_t value) { return value >= 0 && value < count; }, std::move(reason), count - 1);
 }
 
+/// The first of the marked samples' labels, if no other differs from it. A sequence of classes must not vary in itself.
+std::optional<float> constantLabel(const Array& labels, Target target, const std::vector<bool>& isTrained) {
+    std::vector<float> first;
+    std::vector<float> values(static_cast<size_t>(labels.width()));
+    int64_t samples = 0;
+    for (int64_t sample = 0; sample < labels.samples(); ++sample) {
+        if (!isTrained.empty() && !isTrained[static_cast<size_t>(sample)]) {
+            continue;
+        }
+        labels.read(sample, values.data());
+        if (samples++ == 0) {
+            first = target == Target::Values ? values : std::vector(values.size(), values.front());
+        }
+        if (values != first) {
+            return std::nullopt;
+        }
+    }
+    return samples > 1 ? std::optional(first.front()) : std::nullopt;
+}
+
+void checkLabelsVary(const DataSet& data, Target target, std::optional<double> fraction) {
+    const Array& labels = data.train.labels;
+    const std::optional<float> label = constantLabel(labels, target, {});
+    if (label && data.table) {
+        const TableEncoding& encoding = data.table->encoding;
+        Message reason =
+            message("constant_label", "In %1, every label is %3, so there is nothing to learn. The label is "
+                                      "column %2. Name the right one in workload.dataset.label.")
+                .arg(labels.firstFile())
+                .arg(encoding.labelColumn);
+        throw Failure(encoding.classes.empty() ? std::move(reason).arg(*label)
+                                               : std::move(reason).arg(encoding.classes[static_cast<size_t>(*label)]));
+    }
+    if (label) {
+        throw Failure(message("constant_label", "All samples of %1 have the same label, so there is nothing to learn. "
+                                                "Check how the labels were saved.")
+                          .arg(labels.firstFile()));
+    }
+    if (fraction && !data.validation &&
+        constantLabel(labels, target, HoldOut::trainingMask(labels.samples(), fraction))) {
+        throw Failure(message("constant_label", "The samples of %1 that are left for training all have the same label. "
+                                                "Lower workload.dataset.validation_fraction, or add samples.")
+                          .arg(labels.firstFile()));
+    }
+}
+
 } // namespace
 
 DataSet DataSet::open(const DataSpec& spec, const std::function<Bytes(const Bytes&)>& unpack) {
     const DataFiles files = findDataFiles(spec.format, spec.root);
     DataSet data;
     if (spec.format == "safetensors" || spec.format == "csv") {
-        data = spec.format == "csv" ? fromTables(files, spec.label) : fromTensors(files, spec.root);
+        data = spec.format == "csv" ? fromTables(files, spec) : fromTensors(files, spec.root);
     } else {
         data.train = splitOf(spec, mapAll(files.train), unpack);
         if (!files.validation.empty()) {
@@ -129,7 +174,7 @@ LayerGraph DataSet::graphFor(const std::vector<LayerSpec>& layers) {
     return inferGraph(layers, train.inputs.sampleShape());
 }
 
-void DataSet::check(const LayerGraph& graph, Target target) const {
+void DataSet::check(const LayerGraph& graph, Target target, std::optional<double> validationFraction) const {
     for (const Samples* split : {&train, validation ? &*validation : nullptr}) {
         if (split == nullptr) {
             continue;
@@ -152,6 +197,7 @@ void DataSet::check(const LayerGraph& graph, Target target) const {
                                                 "layer an output for each class, and number classes from 0."));
         }
     }
+    checkLabelsVary(*this, target, validationFraction);
 }
 
 } // namespace paceline

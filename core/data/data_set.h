@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/array.h"
+#include "core/data/csv_table.h"
 #include "core/plan/layer_graph.h"
 
 #include <functional>
@@ -10,17 +11,17 @@ namespace paceline {
 struct DataSpec {
     std::string format;
     std::filesystem::path root;
-    std::string label;
     int64_t sequenceLength = 0;
     bool normalize = true;
     std::optional<double> validationFraction;
+    TableSpec table;
 };
 
 /// The samples of a built-in model, in any format.
 struct DataSet {
     Samples train;
     std::optional<Samples> validation;
-    std::vector<std::string> classes; ///< What the labels stand for, if the files name them.
+    std::optional<TableReading> table;
 
     /// `unpack` is given a gzipped file. Throws a Failure.
     static DataSet open(const DataSpec& spec, const std::function<Bytes(const Bytes&)>& unpack);
@@ -32,7 +33,8 @@ struct DataSet {
         return matchTarget(graph, loss, train.labels.sampleShape(), train.labels.isInteger());
     }
     /// Reads every value. Throws a Failure for one that isn't finite, or is out of the model's range.
-    void check(const LayerGraph& graph, Target target) const;
+    /// It also refuses labels that are the same for all samples that `validationFraction` leaves for training.
+    void check(const LayerGraph& graph, Target target, std::optional<double> validationFraction) const;
 };
 
 } // namespace paceline

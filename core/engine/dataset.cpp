@@ -1,8 +1,10 @@
 #include "core/engine/dataset.h"
 
 #include "core/base/json_text.h"
+#include "core/data/hold_out.h"
 #include "core/engine/device.h"
 #include "core/engine/python_library.h"
+#include "core/engine/stored_encoding.h"
 
 namespace paceline {
 namespace {
@@ -24,23 +26,31 @@ Shape withBatch(Shape shape, size_t samples) {
     return shape;
 }
 
-template <typename Item, typename Text>
-std::string jsonList(const std::vector<Item>& items, const Text& textOf) {
+std::string jsonList(const std::vector<float>& values) {
     std::string list;
-    for (const Item& item : items) {
-        list.append(1, list.empty() ? '[' : ',').append(textOf(item));
+    for (const float value : values) {
+        list.append(1, list.empty() ? '[' : ',').append(exactText(value));
     }
     return list + "]";
+}
+
+DataSet openFiles(const RankSpec& spec) {
+    DataSpec data = spec.data;
+    if (const auto& first = spec.start.checkpoint ? spec.start.checkpoint : spec.start.weights;
+        first && data.format == "csv") {
+        data.table.earlier = encodingStoredIn(*first);
+    }
+    return DataSet::open(data, [&](const Bytes& packed) { return unpackedInto(spec.cache, packed); });
 }
 
 } // namespace
 
 Dataset::Dataset(const RankSpec& spec)
-    : files_(DataSet::open(spec.data, [&](const Bytes& packed) { return unpackedInto(spec.cache, packed); })),
-      train_{&files_.train, files_.train.inputs.samples(), {}}, byColumn_(spec.data.format == "csv") {
+    : files_(openFiles(spec)), train_{&files_.train, files_.train.inputs.samples(), {}},
+      byColumn_(spec.data.format == "csv") {
     graph_ = files_.graphFor(spec.layers);
     target_ = files_.targetOf(graph_, spec.loss);
-    files_.check(graph_, target_);
+    files_.check(graph_, target_, spec.data.validationFraction);
     if (files_.validation) {
         validation_ = {&*files_.validation, files_.validation->inputs.samples(), {}};
     } else if (spec.data.validationFraction) {
@@ -55,14 +65,9 @@ Dataset::Dataset(const RankSpec& spec)
 }
 
 void Dataset::holdOut(double fraction) {
-    // Shuffled, as files are often sorted by class; but not by the seed, so that all runs share one split.
-    const std::vector<int64_t> rows = epochOrder(train_.count, 0, -1);
-    const int64_t held =
-        std::min(train_.count - 1, std::max<int64_t>(1, std::llround(fraction * double(train_.count))));
-    validation_ = {train_.samples, held, {rows.begin(), rows.begin() + held}};
-    train_.count -= held;
-    train_.rows.assign(rows.begin() + held, rows.end());
-    std::ranges::sort(train_.rows);
+    HoldOut split = HoldOut::of(train_.count, fraction);
+    validation_ = {train_.samples, std::ssize(split.validation), std::move(split.validation)};
+    train_ = {train_.samples, std::ssize(split.train), std::move(split.train)};
 }
 
 /// A table's columns each have their own unit. The elements of other samples share one.
@@ -95,15 +100,22 @@ void Dataset::measure() {
         means_[i] = static_cast<float>(origins[i] + mean);
         deviations_[i] = static_cast<float>(variance > 0 ? std::sqrt(variance) : 1);
     }
+    // One-hot inputs stay 0 and 1. Standardised, a rare category would be a huge value.
+    size_t input = 0;
+    for (const TableColumn& column : files_.table ? files_.table->encoding.columns : std::vector<TableColumn>()) {
+        std::fill_n(&means_[input], column.categories.size(), 0.0F);
+        std::fill_n(&deviations_[input], column.categories.size(), 1.0F);
+        input += column.inputCount();
+    }
 }
 
 std::map<std::string, std::string> Dataset::facts() const {
     const auto text = [this](const std::vector<float>& values) {
-        return byColumn_ ? jsonList(values, exactText) : exactText(values.front());
+        return byColumn_ ? jsonList(values) : exactText(values.front());
     };
     std::map<std::string, std::string> facts = {{"input_mean", text(means_)}, {"input_std", text(deviations_)}};
-    if (!files_.classes.empty()) {
-        facts["classes"] = jsonList(files_.classes, JsonText::quoted);
+    if (files_.table) {
+        facts.merge(encodingMetadata(files_.table->encoding));
     }
     return facts;
 }

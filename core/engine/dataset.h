@@ -19,8 +19,11 @@ public:
     [[nodiscard]] const LayerGraph& graph() const { return graph_; }
     [[nodiscard]] Target target() const { return target_; }
     [[nodiscard]] int64_t size(Split split) const { return part(split).count; }
-    /// `input_mean` and `input_std`, for inputs reach the model as (stored value - mean) / deviation; and `classes`.
+    /// `input_mean` and `input_std`, for inputs reach the model as (stored value - mean) / deviation; and for a
+    /// table, its encoding.
     [[nodiscard]] std::map<std::string, std::string> facts() const;
+    /// Empty for another format.
+    [[nodiscard]] const std::optional<TableReading>& table() const { return files_.table; }
 
     /// The samples, in host memory suited to `device`. Safe on any thread.
     [[nodiscard]] Batch load(Split split, const std::vector<int64_t>& samples, at::Device device) const;

@@ -3,6 +3,7 @@
 #include "core/engine/batch_queue.h"
 #include "core/engine/device.h"
 #include "core/engine/graph_model.h"
+#include "core/engine/schema.h"
 #include "core/engine/shards.h"
 
 namespace paceline {
@@ -24,6 +25,7 @@ class GraphWorkload : public Workload, Divisible {
 public:
     explicit GraphWorkload(const RankSpec& spec)
         : seed_(spec.seed), device_(spec.device), data_(spec), tensors_(device_), batches_(data_, spec) {
+        checkWeightsFitTable(spec.start);
         if (!spec.isDivided()) {
             seedRandom(at::kCPU, seed_);
             model_ = GraphModel(data_.graph(), tensors_);
@@ -37,6 +39,10 @@ public:
     [[nodiscard]] Divisible& divisible() override { return *this; }
     [[nodiscard]] int64_t size(Split split) const override { return data_.size(split); }
     [[nodiscard]] std::map<std::string, std::string> dataFacts() const override { return data_.facts(); }
+    [[nodiscard]] std::vector<Message> notes() const override {
+        const std::optional<TableReading>& table = data_.table();
+        return table ? table->notes : std::vector<Message>();
+    }
 
     void follow(SliceSource source) override { batches_.follow(std::move(source)); }
     int64_t takeBatch() override {
@@ -78,6 +84,26 @@ public:
     }
 
 private:
+    /// Weights that were trained with a row counter have an input more, which their shapes alone wouldn't explain.
+    void checkWeightsFitTable(const StartSpec& start) const {
+        const std::optional<TableReading>& table = data_.table();
+        if (start.checkpoint || !start.weights || !table || table->counters.empty()) {
+            return;
+        }
+        try {
+            weightsFor(hollowState(data_.graph()), *start.weights);
+        } catch (const Failure& failure) {
+            if (failure.reason().code != "schema_mismatch") {
+                throw;
+            }
+            throw Failure(message("schema_mismatch", "%1 The column %2 counts the rows, so it is no input. If Paceline "
+                                                     "0.1 trained these weights with it, set "
+                                                     "workload.dataset.reader_version to 1.")
+                              .arg(failure.reason())
+                              .arg(table->counters.back()));
+        }
+    }
+
     ModelOutline outline(int64_t samples) override {
         batch_ = load(Split::Train, 0, samples);
         return outlineOf(data_.graph());

@@ -122,7 +122,16 @@ void readWorkload(RankSpec& spec, const py::object& workload) {
     readInto(spec.loss, workload, "model.loss");
     readInto(spec.schemaHash, workload, "model_schema_hash");
     readInto(spec.data.format, workload, "dataset.format");
-    readInto(spec.data.label, workload, "dataset.label");
+    TableSpec& table = spec.data.table;
+    readInto(table.label, workload, "dataset.label");
+    readInto(table.columns, workload, "dataset.columns");
+    readInto(table.dropColumns, workload, "dataset.drop_columns");
+    readInto(table.categoricalColumns, workload, "dataset.categorical_columns");
+    if (py::isinstance<py::bool_>(lookUp(workload, "dataset.header"))) {
+        readInto(table.header, workload, "dataset.header");
+    }
+    table.readerVersion = 1; // The settings that Paceline 0.1 stored don't name it.
+    readInto(table.readerVersion, workload, "dataset.reader_version");
     readInto(spec.data.sequenceLength, workload, "dataset.sequence_length");
     readInto(spec.data.normalize, workload, "dataset.normalize");
     readInto(spec.data.validationFraction, workload, "dataset.validation_fraction");

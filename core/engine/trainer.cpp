@@ -95,7 +95,7 @@ void Trainer::prepare() {
     }
     takeFirstState();
     for (const Message& note : spec_.rank == 0 ? workload_.notes() : std::vector<Message>()) {
-        recorder_.event("warning", JsonText().add("message", note));
+        recorder_.event(note.code == "table_note" ? "note" : "warning", JsonText().add("message", note));
     }
     if (epochsPerEvaluation() > 0 && !isValidationDue()) {
         validator().tryOneBatch();

@@ -3,6 +3,7 @@
 #include "core/config/cluster_names.h"
 #include "core/config/field_value.h"
 #include "core/journal/run_data.h"
+#include "core/supervisor/earlier_meaning.h"
 #include "core/supervisor/first_cause.h"
 #include "core/supervisor/launcher.h"
 #include "core/supervisor/snapshot.h"
@@ -69,7 +70,10 @@ bool onlyAddsHosts(const QJsonObject& before, QJsonObject now) {
 Patch plan(const RunDirectory& run, const RunState& state, const QStringList& assignments, bool resuming,
            PatchClass least) {
     const QString launched = readRunFile(run.attempt(std::max(1, state.attempt)) + "/run.yaml").text;
-    const RunConfig before = readRunConfig(launched, run.runFile(), state.hotAssignments);
+    RunConfig before = readRunConfig(launched, run.runFile(), state.hotAssignments);
+    if (const QStringList kept = earlierMeaning(state, before); !kept.isEmpty()) {
+        before = readRunConfig(before.text, run.runFile(), kept);
+    }
     Patch patch{assignments, readRunConfig(before.text, run.runFile(), assignments), {}, least};
     patch.addsHosts = !resuming && least == PatchClass::Hot && state.regroups() &&
                       onlyAddsHosts(before.settings, patch.config.settings);

@@ -71,9 +71,8 @@ bool StartingPoint::takeArtifact(const KeptWeights& candidate) {
     const QString path = weightsFileOf(run_, state_.attempt);
     try {
         AtomicFile file(toPath(path));
-        asSafetensors(inFloatingPoint(store.weights(descriptor)), {}).forEachPiece([&](const QByteArray& piece) {
-            file.write(piece.toStdString());
-        });
+        asSafetensors(inFloatingPoint(store.weights(descriptor)), descriptor["metadata"].toObject())
+            .forEachPiece([&](const QByteArray& piece) { file.write(piece.toStdString()); });
         file.commit();
     } catch (const Failure& failure) {
         if (failure.reason().code != "artifact_damaged") {

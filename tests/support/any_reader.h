@@ -33,7 +33,7 @@ inline int64_t readEverySample(std::string_view input) {
     } else if (reader == 2) {
         arrays = readSafetensors(file);
     } else {
-        const Samples samples = reader == 3   ? readCsv(file, {}).samples
+        const Samples samples = reader == 3   ? readCsv(file).train
                                 : reader == 4 ? readText({file}, 3)
                                               : readCifar({file});
         arrays = {{"inputs", samples.inputs}, {"labels", samples.labels}};

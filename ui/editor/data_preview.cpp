@@ -2,6 +2,7 @@
 
 #include "core/support/files.h"
 #include "core/support/number_text.h"
+#include "core/support/wording.h"
 #include "ui/editor/field_row.h"
 #include "ui/editor/workload_kind.h"
 #include "ui/widgets/parts.h"
@@ -11,9 +12,9 @@
 namespace paceline {
 
 DataPreview::DataPreview(RunDocument& document, const Theme& theme)
-    : document_(document), summary_(makeFormNote("dataSummary")), notice_(new Banner("dataNotice")),
-      pictures_(new SampleGrid(theme)), rows_(new TableView(theme, tr("The first samples"), "sampleRows", 1 << 16)),
-      text_(new QPlainTextEdit) {
+    : document_(document), summary_(makeFormNote("dataSummary")), notes_(makeFormNote("dataNotes")),
+      notice_(new Banner("dataNotice")), pictures_(new SampleGrid(theme)),
+      rows_(new TableView(theme, tr("The first samples"), "sampleRows", 1 << 16)), text_(new QPlainTextEdit) {
     text_->setObjectName("textPreview");
     text_->setAccessibleName(tr("The first samples"));
     text_->setReadOnly(true);
@@ -24,6 +25,7 @@ DataPreview::DataPreview(RunDocument& document, const Theme& theme)
     layout->setSpacing(8);
     layout->addWidget(makeLabel(tr("Preview"), "heading"));
     layout->addWidget(summary_);
+    layout->addWidget(notes_);
     layout->addWidget(notice_);
     for (QWidget* view : std::initializer_list<QWidget*>{pictures_, rows_, text_}) {
         view->setFixedHeight(pictures_->height());
@@ -96,6 +98,12 @@ Table DataPreview::rowsOf(const DataGlimpse& glimpse) const {
 void DataPreview::display(const DataGlimpse& glimpse, const QList<QImage>& pictures) {
     glimpse_ = glimpse;
     glimpse_.inputs.clear();
+    QStringList notes;
+    for (const Message& note : glimpse.notes) {
+        notes << wording(note);
+    }
+    notes_->setText(notes.join('\n'));
+    notes_->setVisible(!notes.isEmpty());
     const bool isText = glimpse.format == "text";
     pictures_->setVisible(!pictures.isEmpty());
     rows_->setVisible(!glimpse.inputs.empty() && !isText && pictures.isEmpty());

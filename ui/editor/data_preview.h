@@ -39,6 +39,7 @@ private:
     bool loading_ = false; ///< One at a time: a path that is being typed would start many.
     DataGlimpse glimpse_;
     QLabel* summary_;
+    QLabel* notes_;
     Banner* notice_;
     SampleGrid* pictures_;
     TableView* rows_;

@@ -1,6 +1,7 @@
 #include "ui/monitor/change_bar.h"
 
 #include "core/config/field_value.h"
+#include "core/config/workload_config.h"
 #include "core/support/files.h"
 #include "ui/editor/locale_numbers.h"
 #include "ui/monitor/run_actions.h"
@@ -8,16 +9,10 @@
 
 #include <QComboBox>
 #include <QCompleter>
-#include <QJsonDocument>
 #include <QKeyEvent>
 #include <QLineEdit>
 
 namespace paceline {
-namespace {
-
-const QString workloadConfig = "workload.runtime.workload_config";
-
-} // namespace
 
 ChangeBar::ChangeBar()
     : key_(new QComboBox), value_(new QLineEdit), verdict_(makeLabel({}, "muted")),
@@ -62,14 +57,14 @@ void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings, const
                      const QString& value) {
     run_ = run;
     settings_ = settings;
-    const QJsonObject own = QJsonDocument::fromJson(valueAt(settings, workloadConfig).toString().toUtf8()).object();
-    setValueAt(settings_, workloadConfig, own);
+    const QJsonObject own = workloadConfigEntries(settings);
+    setValueAt(settings_, workloadConfigSetting, own);
     key_->clear();
     for (const PatchClass kind : {PatchClass::Hot, PatchClass::Warm, PatchClass::Cold}) {
         for (const Field& field : fieldTable()) {
-            if (field.key == workloadConfig && kind == field.patch) {
+            if (field.key == workloadConfigSetting && kind == field.patch) {
                 std::ranges::for_each(own.keys(),
-                                      [this](const QString& key) { key_->addItem(workloadConfig + "." + key); });
+                                      [this](const QString& key) { key_->addItem(workloadConfigSetting + "." + key); });
             } else if (field.patch == kind && hasUse(field, settings) && !field.key.contains("[]") &&
                        field.key != "version") {
                 key_->addItem(field.key);

@@ -1,6 +1,7 @@
 #include "ui/runs/sweep_axis_row.h"
 
 #include "core/config/field_value.h"
+#include "core/config/workload_config.h"
 #include "core/support/files.h"
 #include "ui/editor/locale_numbers.h"
 #include "ui/widgets/parts.h"
@@ -61,9 +62,10 @@ void SweepAxisRow::setSource(const QJsonObject& settings) {
             key_->addItem(field.key);
         }
     }
-    const QString own = "workload.runtime.workload_config";
-    for (const QString& name : valueAt(settings, own).toObject().keys()) {
-        key_->addItem(own + "." + name);
+    const QJsonObject own = workloadConfigEntries(settings);
+    setValueAt(settings_, workloadConfigSetting, own);
+    for (const QString& name : own.keys()) {
+        key_->addItem(workloadConfigSetting + "." + name);
     }
     key_->setCurrentIndex(key_->findText(typed));
     key_->setEditText(typed);
@@ -80,7 +82,7 @@ std::optional<SweepAxis> SweepAxisRow::axis() const {
     if (key().isEmpty()) {
         throw Failure(message("bad_sweep", "Choose the setting that these values are for."));
     }
-    const QString own = "workload.runtime.workload_config";
+    const QString& own = workloadConfigSetting;
     const Field* field = findField(splitKey(key().startsWith(own + ".") ? own : key()));
     return SweepAxis::parse(key() + "=" +
                             (field != nullptr ? seriesFromLocale(*field, values_->text()) : values_->text()));

@@ -17,7 +17,7 @@ import paceline
 from paceline.failure import Failure
 from paceline.metrics import metric_name, scalar
 from paceline.workload import own_optimizer, saved_state
-from paceline.workload.config import config_of
+from paceline.workload.config import changed_entries, config_of
 from paceline.workload.loader import Loader
 from paceline.workload.recipe import Recipe, seed_everything
 
@@ -281,10 +281,7 @@ class Adapter:
     def take_patch(self, patch: str) -> bool:
         settings, recipe = json.loads(patch)["settings"], self.loader.recipe
         config = config_of(settings)
-        if config != recipe.config:
-            changed = {
-                key: config.get(key) for key in {**recipe.config, **config} if config.get(key) != recipe.config.get(key)
-            }
+        if changed := changed_entries(recipe.config, config):
             if not (hasattr(self.workload, "apply_patch") and self.workload.apply_patch(changed)):
                 return False
             self.loader.change_recipe(dataclasses.replace(recipe, config=config))
