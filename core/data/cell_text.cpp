@@ -32,10 +32,10 @@ bool isSpaceCharacter(uint32_t code) {
            code == 0x3000;
 }
 
-/// Soft hyphens, spaces and joiners of no width, marks of direction, and byte-order marks.
+/// Control characters, soft hyphens, spaces and joiners of no width, marks of direction, and byte-order marks.
 bool isInvisibleCharacter(uint32_t code) {
-    return code == 0xad || code == 0x180e || (code >= 0x200b && code <= 0x200f) || (code >= 0x202a && code <= 0x202e) ||
-           (code >= 0x2060 && code <= 0x2069) || code == 0xfeff;
+    return code < ' ' || code == 0x7f || code == 0xad || code == 0x180e || (code >= 0x200b && code <= 0x200f) ||
+           (code >= 0x202a && code <= 0x202e) || (code >= 0x2060 && code <= 0x2069) || code == 0xfeff;
 }
 
 bool takeAtEitherEnd(std::string_view& text, std::string_view mark) {
@@ -64,6 +64,27 @@ std::string visibleText(std::string text) {
         }
     }
     return visible;
+}
+
+std::string spellingKey(std::string_view text) {
+    // For U+00C0 to U+00DF, and again for their small letters: the letter, and its accent's distance from U+0300.
+    constexpr std::string_view letters = "AAAAAA CEEEEIIII NOOOOO  UUUUY  ";
+    constexpr std::array<uint8_t, 32> accents = {0, 1, 2, 3, 8, 10, 0, 39, 0, 1, 2, 8, 0, 1, 2, 8,
+                                                 0, 3, 0, 1, 2, 3,  8, 0,  0, 0, 1, 2, 8, 1, 0, 0};
+    std::string key;
+    while (!text.empty()) {
+        const std::string_view from = text;
+        if (const uint32_t code = takeCharacter(text); code >= 0xff01 && code <= 0xff5e) {
+            key += static_cast<char>(code - 0xfee0);
+        } else if (code >= 0xc0 && code <= 0xff && letters[code % 32] != ' ') {
+            key += {static_cast<char>(letters[code % 32] + (code >= 0xe0 ? 32 : 0)), '\xcc',
+                    static_cast<char>(0x80 + accents.at(code % 32))};
+        } else {
+            key += from.substr(0, from.size() - text.size());
+        }
+    }
+    key.resize(key.size() > 1 ? key.find_last_not_of('.') + 1 : key.size());
+    return key.size() > 2 || lowerCase(key) == "no" ? lowerCase(key) : key;
 }
 
 bool isMissingCell(std::string_view cell) {

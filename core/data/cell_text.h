@@ -12,6 +12,10 @@ namespace paceline {
 /// As it looks: without invisible characters, with no space at its ends, and one plain space for any run of others.
 std::string visibleText(std::string text);
 
+/// The same for texts that differ only in capitals, a final full stop, the width of letters, or how an accent of
+/// Latin-1 is encoded. Capitals count in one or two letters, as in Co and CO.
+std::string spellingKey(std::string_view text);
+
 /// Empty, NA, ? and their like.
 bool isMissingCell(std::string_view cell);
 /// Also the words that could be a category or a class, but not a number: -, none, unknown, a spreadsheet's errors.

@@ -37,6 +37,23 @@ struct ValueCounts {
         return values > 1 && (values == filled || (values > 10 && 2 * values > filled));
     }
 
+    /// Counts the spellings of a value as its commonest one. Returns the others, each with that one.
+    std::map<std::string, std::string> mergeSpellings() {
+        std::unordered_map<std::string, std::string> commonest;
+        for (const std::string& value : trainedValues()) {
+            commonest.try_emplace(spellingKey(value), value);
+        }
+        std::map<std::string, std::string> others;
+        for (auto& [value, count] : inTraining) {
+            if (const auto usual = commonest.find(spellingKey(value));
+                usual != commonest.end() && usual->second != value) {
+                others[value] = usual->second;
+                inTraining.at(usual->second) += std::exchange(count, 0);
+            }
+        }
+        return others;
+    }
+
     /// Commonest first.
     [[nodiscard]] std::vector<std::string> trainedValues() const {
         std::vector<std::pair<int64_t, std::string>> ranked;
@@ -67,11 +84,7 @@ public:
         survey(candidates);
         countValues(isTrained);
         std::ranges::for_each(candidates, [this](size_t column) { decide(column); });
-        if (choice_.columns.empty() && candidates.size() == 1 && choice_.counters.size() == 1 &&
-            !isIndex(candidates[0]) && !surveys_.at(candidates[0]).counter().isNamedSo()) {
-            // As x in a table of x and y.
-            choice_.columns.push_back({std::exchange(choice_.counters, {}).front(), candidates[0]});
-        }
+        keepLoneCounter(candidates);
         return choice_;
     }
 
@@ -167,16 +180,33 @@ private:
             decideText(column, values->second);
         } else if (survey.kind() == ColumnKind::Numbers) {
             choice_.columns.push_back({name, column});
+            if (survey.counter().isCounter() && !isAskedFor(column)) {
+                choice_.keptCounters.push_back(name);
+            }
         } else {
             (survey.kind() == ColumnKind::Dates ? choice_.dates : choice_.empty).push_back(name);
         }
     }
 
-    void decideText(size_t column, const ValueCounts& counts) {
+    /// In a table of nothing but x and y, x is the input, even if it goes up by one.
+    void keepLoneCounter(std::vector<size_t> columns) {
+        std::erase_if(columns,
+                      [this](size_t column) { return isIndex(column) || surveys_.at(column).counter().isNamedSo(); });
+        if (choice_.columns.empty() && columns.size() == 1 &&
+            std::erase(choice_.counters, file_.names()[columns.front()]) > 0) {
+            choice_.columns.push_back({file_.names()[columns.front()], columns.front()});
+        }
+    }
+
+    void decideText(size_t column, ValueCounts& counts) {
         const std::string& name = file_.names()[column];
         if (counts.isNearlyUnique() && !isAskedFor(column)) {
             choice_.nearlyUnique.push_back(name);
             return;
+        }
+        std::map<std::string, std::string> spellings;
+        if (!has(categorical_, column)) {
+            spellings = counts.mergeSpellings();
         }
         std::vector<std::string> values = counts.trainedValues();
         if (values.empty()) {
@@ -188,7 +218,8 @@ private:
             values.resize(mostCategories);
         }
         std::ranges::sort(values);
-        choice_.columns.push_back({name, column, values});
+        std::erase_if(spellings, [&](const auto& entry) { return !std::ranges::binary_search(values, entry.second); });
+        choice_.columns.push_back({name, column, values, 0, spellings});
     }
 
     const TableRows& rows_;

@@ -16,6 +16,7 @@ struct ColumnChoice {
 
     std::vector<std::string> unwanted = {}; ///< By the settings, or by the earlier weights.
     std::vector<std::string> counters = {};
+    std::vector<std::string> keptCounters = {}; ///< Inputs, by TableSpec::readerVersion.
     std::vector<std::string> nearlyUnique = {};
     std::vector<std::string> dates = {};
     std::vector<std::string> empty = {};

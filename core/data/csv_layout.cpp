@@ -133,10 +133,10 @@ private:
         // pd.concat of inputs and labels, side by side, counts from 0 again for the labels.
         const bool counts = counting == numbers.size() || (counting + 1 == numbers.size() && cells.back() == "0");
         const bool hasNames = evidence.wordsAboveNumbers + evidence.wordsAboveCategories > 0;
-        const bool hasIndex = cells.front().empty() && counting >= 2;
+        const bool hasIndex = cells.front().empty() && evidence.firstColumnIsUnique && isSeries(numbers);
         const bool isUnlikeRows = evidence.wordsSeenBelow == 0 &&
                                   (counts ? hasNames || hasIndex || (counting >= 2 && evidence.wholesAboveOthers > 0)
-                                          : hasNames && isSeries(numbers));
+                                          : hasIndex || (hasNames && isSeries(numbers)));
         if (isUnlikeRows || (cells.size() >= 5 && countingCells(cells, 1) == cells.size())) {
             return true;
         }
@@ -146,7 +146,11 @@ private:
             (onlyCounts && evidence.numbersOutOfRange > 0)) {
             return true;
         }
-        if (onlyCounts) {
+        // A spreadsheet may have saved the header as 0.0,1.0,2.0.
+        const bool countsInFractions = numbers.size() == cells.size() && numbers.size() >= 3 && numbers[0] == 0 &&
+                                       numbers[1] == 1 && numbers.back() + 1 == static_cast<double>(numbers.size()) &&
+                                       isSeries(numbers) && evidence.numbersOutOfRange > 0;
+        if (onlyCounts || countsInFractions) {
             throw Failure(message("csv_header", "%1: row %2 counts from 0. It could be a sample, or the header that "
                                                 "pandas writes. Set workload.dataset.header to true or false.")
                               .arg(file_)

@@ -98,7 +98,7 @@ private:
     void checkLabelsAreThere() const {
         const size_t skipped = rows_.skippedLines().size();
         if (skipped > (label_.isForBeingLast || rows_.lines().empty() ? rows_.lines().size() : SIZE_MAX)) {
-            throw Failure(message("csv_label", "In %1, the column %2 is the label, but %3 of %4 rows have no value in "
+            throw Failure(message("csv_label", "%1: the column %2 is the label, but %3 of %4 rows have no value in "
                                                "it. Name the label's column in workload.dataset.label.")
                               .arg(file_.path())
                               .arg(labelName())
@@ -125,7 +125,7 @@ private:
 
     /// The classes keep their numbers, even if the table no longer has some of them.
     [[nodiscard]] std::vector<std::string> classes() const {
-        const std::vector<std::string> own = rows_.classes();
+        const std::vector<std::string> own = rows_.classes(spec_.readerVersion);
         const std::vector<std::string>& earlier = spec_.earlier.classes;
         return !own.empty() && std::ranges::is_sorted(earlier) && std::ranges::includes(earlier, own) ? earlier : own;
     }

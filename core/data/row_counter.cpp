@@ -24,10 +24,16 @@ bool isNameOfCounter(const std::string& name) {
            endsInId(" ") || endsInId(".") || endsInId("-");
 }
 
+/// These may well go up by one from row to row.
+bool isNameOfQuantity(const std::string& name) {
+    static const std::set<std::string> names = {"year", "age", "time"};
+    return names.contains(lowerCase(name));
+}
+
 } // namespace
 
 RowCounterCheck::RowCounterCheck(const std::string& name, bool isFirstColumn)
-    : isNamedSo_(isNameOfCounter(name)), isFirstColumn_(isFirstColumn) {}
+    : isNamedSo_(isNameOfCounter(name)), isFirstColumn_(isFirstColumn), isPossible_(!isNameOfQuantity(name)) {}
 
 void RowCounterCheck::add(double value) {
     if (!isPossible_) {

@@ -22,7 +22,7 @@ public:
 private:
     bool isNamedSo_;
     bool isFirstColumn_;
-    bool isPossible_ = true;
+    bool isPossible_;
     std::unordered_set<int64_t> values_;
     int64_t rows_ = 0;
     int64_t least_ = 0;

@@ -43,6 +43,7 @@ RowEvidence::RowEvidence(const CsvRow& row, std::span<const CsvRow> below) {
         const std::string& cell = row.cells[index];
         const ColumnBelow column(row, below, index);
         const bool ofNumbers = 2 * column.numberCells > column.filledCells;
+        firstColumnIsUnique = index == 0 ? column.values.size() == below.size() : firstColumnIsUnique;
         tableHasNumbers = tableHasNumbers || (ofNumbers && !cell.empty());
         if (column.filledCells == 0 || isMissingCell(cell) || (ofNumbers && isMissingNumber(cell))) {
             continue;

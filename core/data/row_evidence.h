@@ -11,6 +11,7 @@ struct RowEvidence {
     RowEvidence(const CsvRow& row, std::span<const CsvRow> below);
 
     bool tableHasNumbers = false;
+    bool firstColumnIsUnique = false;
     int wordsAboveNumbers = 0;    ///< Words that no row below has, in columns of numbers.
     int wordsAboveCategories = 0; ///< Likewise, in columns whose texts repeat.
     int wordsSeenBelow = 0;

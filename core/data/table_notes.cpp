@@ -35,6 +35,8 @@ std::vector<Message> droppedColumnNotes(const ColumnChoice& choice) {
                  : message("table_note", "Dropped by the settings: %1."),
              choice.unwanted);
     noteList(notes, message("table_note", "Dropped as row counters: %1."), choice.counters);
+    noteList(notes, message("table_note", "Row counters that stay inputs, as reader_version is 1: %1."),
+             choice.keptCounters);
     noteList(notes, message("table_note", "Dropped as text that is nearly unique: %1."), choice.nearlyUnique);
     noteList(notes, message("table_note", "Dropped as dates: %1."), choice.dates);
     noteList(notes, message("table_note", "Dropped as empty: %1."), choice.empty);
@@ -43,15 +45,20 @@ std::vector<Message> droppedColumnNotes(const ColumnChoice& choice) {
 
 std::vector<Message> encodedColumnNotes(const ColumnChoice& choice) {
     std::vector<int64_t> counts;
+    std::vector<std::string> spellings;
     counts.reserve(choice.columns.size());
     for (const TableColumn& column : choice.columns) {
         counts.push_back(static_cast<int64_t>(column.categories.size()));
+        for (const auto& [other, usual] : column.spellings) {
+            spellings.push_back(std::string(other).append(" = ").append(usual));
+        }
     }
     std::vector<Message> notes;
     noteList(notes, message("table_note", "One-hot encoded, with the number of categories: %1."),
              countedColumns(choice.columns, counts, true));
     noteList(notes, message("table_note", "Only the %1 commonest values are categories in: %2.").arg(mostCategories),
              choice.cutShort);
+    noteList(notes, message("table_note", "Taken for the same category: %1."), spellings);
     return notes;
 }
 

@@ -57,7 +57,7 @@ void TableRows::eachSample(const std::function<void(const CsvRow&, size_t)>& use
 }
 
 /// Labels that are all but the same are more likely a slip, or a file cut short, than two classes.
-std::vector<std::string> TableRows::classes() const {
+std::vector<std::string> TableRows::classes(int64_t readerVersion) const {
     if (labelsAreNumbers_ || lines_.empty()) {
         return {};
     }
@@ -66,7 +66,7 @@ std::vector<std::string> TableRows::classes() const {
     int64_t lastCount = 0;
     eachSample([&](const CsvRow& row, size_t /*sample*/) {
         const std::string& name = row.cells[label_];
-        const std::string letters = name.size() > 3 ? lowerCase(name.substr(0, name.find_last_not_of('.') + 1)) : name;
+        const std::string letters = readerVersion > 1 ? spellingKey(name) : name;
         if (byLetters.try_emplace(letters, name).first->second != name) {
             file_.fail(message("csv_class", "%1: row %2 has the label '%4', which an earlier row spells a little "
                                             "otherwise. Spell them alike."),

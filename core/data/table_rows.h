@@ -22,7 +22,7 @@ public:
     /// `use` also gets the sample's number.
     void eachSample(const std::function<void(const CsvRow&, size_t)>& use) const;
     /// Sorted. Empty if the labels are numbers. Throws a Failure for two that are all but the same.
-    [[nodiscard]] std::vector<std::string> classes() const;
+    [[nodiscard]] std::vector<std::string> classes(int64_t readerVersion) const;
 
 private:
     [[nodiscard]] bool isSample(const CsvRow& row) const;

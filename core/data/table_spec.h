@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ struct TableColumn {
     /// Sorted, with an input for each. Empty for a column of numbers, which is one input.
     std::vector<std::string> categories = {};
     double fill = 0; ///< For a missing number.
+    /// Other spellings in the training file, each with its category.
+    std::map<std::string, std::string> spellings = {};
 
     [[nodiscard]] size_t inputCount() const { return categories.empty() ? 1 : categories.size(); }
 };

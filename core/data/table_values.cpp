@@ -27,6 +27,11 @@ std::optional<size_t> placeAmong(const std::vector<std::string>& sorted, const s
     return found != sorted.end() && *found == wanted ? std::optional<size_t>(found - sorted.begin()) : std::nullopt;
 }
 
+std::optional<size_t> categoryOf(const TableColumn& column, const std::string& cell) {
+    const auto other = column.spellings.find(cell);
+    return placeAmong(column.categories, other == column.spellings.end() ? cell : other->second);
+}
+
 /// Reads cells as the whole file shows that they are meant.
 class CellReader {
 public:
@@ -136,7 +141,7 @@ TableValues::TableValues(const TableRows& rows, const TableEncoding& encoding, c
             if (column.categories.empty()) {
                 *next = reader.input(row, places[index]);
                 missing_[index] += std::isnan(*next) ? 1 : 0;
-            } else if (const std::optional<size_t> category = placeAmong(column.categories, cell)) {
+            } else if (const std::optional<size_t> category = categoryOf(column, cell)) {
                 next[*category] = 1;
             } else {
                 ++(isMissingCell(cell) ? missing_ : unknown_)[index];

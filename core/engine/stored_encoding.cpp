@@ -22,7 +22,11 @@ std::map<std::string, std::string> encodingMetadata(const TableEncoding& encodin
         JsonText entry;
         entry.add("name", column.name).add("index", column.index);
         column.categories.empty() ? entry.add("fill", column.fill) : entry.addList("categories", column.categories);
-        columns.push_back(entry.str());
+        JsonText spellings;
+        for (const auto& [other, usual] : column.spellings) {
+            spellings.add(other, usual);
+        }
+        columns.push_back((column.spellings.empty() ? entry : entry.add("spellings", spellings)).str());
     }
     std::map<std::string, std::string> metadata = {{"input_columns", joinedJson(columns)},
                                                    {"label_column", encoding.labelColumn}};
@@ -41,7 +45,8 @@ TableEncoding encodingStoredIn(const std::filesystem::path& weights) {
         for (const py::handle column : stored.attr("columns")) {
             encoding.columns.push_back({column.attr("name").cast<std::string>(), 0,
                                         column.attr("categories").cast<std::vector<std::string>>(),
-                                        column.attr("fill").cast<double>()});
+                                        column.attr("fill").cast<double>(),
+                                        column.attr("spellings").cast<std::map<std::string, std::string>>()});
         }
         return encoding;
     });

@@ -70,10 +70,9 @@ bool onlyAddsHosts(const QJsonObject& before, QJsonObject now) {
 Patch plan(const RunDirectory& run, const RunState& state, const QStringList& assignments, bool resuming,
            PatchClass least) {
     const QString launched = readRunFile(run.attempt(std::max(1, state.attempt)) + "/run.yaml").text;
-    RunConfig before = readRunConfig(launched, run.runFile(), state.hotAssignments);
-    if (const QStringList kept = earlierMeaning(state, before); !kept.isEmpty()) {
-        before = readRunConfig(before.text, run.runFile(), kept);
-    }
+    const RunConfig stored = readRunConfig(launched, run.runFile(), state.hotAssignments);
+    const QStringList kept = earlierMeaning(state, stored);
+    const RunConfig before = kept.isEmpty() ? stored : readRunConfig(stored.text, run.runFile(), kept);
     Patch patch{assignments, readRunConfig(before.text, run.runFile(), assignments), {}, least};
     patch.addsHosts = !resuming && least == PatchClass::Hot && state.regroups() &&
                       onlyAddsHosts(before.settings, patch.config.settings);
@@ -99,6 +98,8 @@ Patch plan(const RunDirectory& run, const RunState& state, const QStringList& as
         problems.removeIf([](const Problem& problem) {
             return problem.message.code == "no_such_source" && problem.line != Problem::overrideLine;
         });
+    } else if (!kept.isEmpty() && patch.config.isValid()) { // A new run reads its file as any other does.
+        patch.config = readRunConfig(stored.text, run.runFile(), assignments);
     }
     return patch;
 }

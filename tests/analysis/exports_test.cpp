@@ -117,7 +117,7 @@ private Q_SLOTS:
             wrong += right ? 0 : 1;
         }
         QCOMPARE(wrong, 0U);
-        asTorchFile(restored).forEachPiece([](const QByteArray&) {});
+        asTorchFile(restored, {}).forEachPiece([](const QByteArray&) {});
         QVERIFY(longestRead <= 2 * Content::pieceBytes);
 
         values.back() = 1e6;

@@ -17,7 +17,7 @@ class ReadersTest : public QObject {
 
     /// Each row's inputs, then its label.
     static std::vector<float> valuesIn(const QByteArray& text, const std::string& label = {}) {
-        const Samples samples = readCsv(Bytes::held("t.csv", text.toStdString()), label).samples;
+        const Samples samples = readCsv(Bytes::held("t.csv", text.toStdString()), {label}).train;
         std::vector<float> values;
         for (int64_t sample = 0; sample < samples.inputs.samples(); ++sample) {
             values.resize(values.size() + static_cast<size_t>(samples.inputs.width()) + 1);
@@ -78,14 +78,15 @@ private Q_SLOTS:
         QCOMPARE(valuesIn("x,Y,z\n1,2,3\n", "y"), (std::vector<float>{1, 3, 2}));
         QCOMPARE(valuesIn("1,2,3\n", "0"), (std::vector<float>{2, 3, 1}));
         QVERIFY(refusal([] { valuesIn(clean, "sort"); }).startsWith("t.csv has no column sort. It has a, b, kind."));
-        const CsvTable train = readCsv(Bytes::held("t.csv", clean), {});
-        const CsvTable turned = readCsv(Bytes::held("v.csv", "kind,b,a\ncat,2,1\n"), {}, &train);
+        const Bytes train = Bytes::held("t.csv", clean);
+        const Samples turned =
+            readCsv(train, {}, Bytes::held("v.csv", "kind,b,a\ncat,2,1\n")).validation.value_or(Samples());
         std::array<float, 3> row{};
-        turned.samples.inputs.read(0, row.data());
-        turned.samples.labels.read(0, &row[2]);
+        turned.inputs.read(0, row.data());
+        turned.labels.read(0, &row[2]);
         QCOMPARE(row, (std::array<float, 3>{1, 2, 1}));
         QVERIFY(refusal([&] {
-                    readCsv(Bytes::held("v.csv", "a,b,kind\n1,2,dog\n"), {}, &train);
+                    readCsv(train, {}, Bytes::held("v.csv", "a,b,kind\n1,2,dog\n"));
                 }).startsWith("v.csv: row 2 has the label 'dog'"));
     }
 
@@ -95,10 +96,13 @@ private Q_SLOTS:
         const auto add = [](const char* text, const char* said) {
             QTest::newRow(said) << QByteArray(text) << QString("t.csv") + said;
         };
-        add("a,b,y\n\n1,,0\n1,2,0\n", ": row 3 has no value in column b");
-        add("a,b,y\nNA,NA,cat\n1,2,cat\n", ": row 2 has no value in column a");
-        add("a,b,y\n1,2,0\n1,2,0\n3,", ": row 4 has no value in column b");
-        add("1,2\n1,2,0\n1,2,0\n", ": row 1 has no value in column 2");
+        add("a,b,y\n1,2 kg,0\n1,2.5 kg,1\n", ": row 2 has '2 kg' in column b");
+        add("name,b,y\nA,2,0\nB,3,1\nTotal,5,1\n", ": row 4 begins with 'Total'");
+        add("0,1,2\n1,0,2\n0,2,0\n", ": row 1 counts from 0");
+        add("a,y\n1,b\u00e9e\n2,be\u0301e\n", ": row 3 has the label 'be\u0301e'");
+        add("id,name,y\n1,Ann,0\n2,Bo,1\n", " has no input left");
+        add("a,b,y\n1,2,0\n1,2,0\n3,", ": row 4 ends before column y");
+        add("1,2\n1,2,0\n1,2,0\n", ": row 1 ends before column 2");
         add("a,b,y\n1,2,0\n1,5,2,0\n", ": row 3 has more cells");
         add("a,b,y\n1,2,0\n1,\"2,0\n", ": row 3 opens a quote");
         add("a,b,y\n1,2,0\n1,red,0\n", ": row 3 has 'red' in column b");

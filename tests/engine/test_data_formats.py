@@ -102,7 +102,7 @@ def test_ten_times_the_data_costs_no_more_private_memory(paceline):
     def private_megabytes(samples):
         root = folder(paceline, str(samples))
         np.save(root / "x.npy", np.ones((samples, 4096), np.float32))
-        np.save(root / "y.npy", np.zeros(samples, np.uint8))
+        np.save(root / "y.npy", np.arange(samples) % 2)
         run = paceline.start(settings_for(root, "npy", [models.linear(2)], steps=10**8), step=200)
         status = Path(f"/proc/{run.status()['ranks'][0]['pid']}/status").read_text()
         paceline("stop", run.path, "--now")

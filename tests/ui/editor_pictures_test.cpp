@@ -91,6 +91,11 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(rows.isVisible(), patience);
         QCOMPARE(rows.item(0, 0)->text() + rows.item(0, 1)->text() + rows.horizontalHeaderItem(2)->text(), "cat1.5age");
         QVERIFY(summary().startsWith("Samples: 3 for training, 1 for validation"));
+        writeFile(QDir::homePath() + "/mixed.csv", "id,sex,age,label\n1,f,20,a\n2,m,,b\n3,f,30,b\n4,m,70,a\n");
+        use("{format: csv, root: mixed.csv}");
+        QTRY_VERIFY_WITH_TIMEOUT(the<QLabel>("dataNotes").text().startsWith("Dropped as row counters: id.\nOne-hot"),
+                                 patience);
+        QCOMPARE(rows.horizontalHeaderItem(2)->text() + rows.item(1, 2)->text() + rows.item(1, 3)->text(), "sex=m130");
         use("{format: npy, root: nowhere}");
         QTRY_VERIFY_WITH_TIMEOUT(bannerText("dataNotice").contains("nowhere"), patience);
         use("{format: idx, root: /usr/share/datasets/fashion-mnist}"); // Outdated before it has been read.

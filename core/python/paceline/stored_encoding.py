@@ -14,6 +14,7 @@ class Column(NamedTuple):
     name: str
     categories: list[str]
     fill: float
+    spellings: dict[str, str]
 
 
 class Encoding(NamedTuple):
@@ -35,7 +36,12 @@ def read(path: str) -> Encoding:
     try:
         metadata = metadata_of(path)
         columns = [
-            Column(str(one["name"]), sorted(map(str, one.get("categories", []))), float(one.get("fill", 0)))
+            Column(
+                str(one["name"]),
+                sorted(map(str, one.get("categories", []))),
+                float(one.get("fill", 0)),
+                dict(one.get("spellings", {})),
+            )
             for one in json.loads(metadata.get("input_columns", "[]"))
         ]
         return Encoding(columns, [str(name) for name in json.loads(metadata.get("classes", "[]"))])
