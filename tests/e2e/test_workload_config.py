@@ -35,7 +35,7 @@ workload:
       gap: .nan
       text: ".inf"
       seed: 18446744073709551617
-training: {epochs: 10000000}
+training: {epochs: 1000000}
 ddp: {checkpoint_every: 0}
 cluster: {hosts: [{name: here, devices: [cpu]}]}
 """
