@@ -58,6 +58,13 @@ bool hasTwoReadings(const CellNumber& number) {
 } // namespace
 
 CellNumber::CellNumber(std::string_view text) {
+    // Most cells have a point that can't stand between thousands.
+    if (const size_t point = text.find('.'); point < text.size() && leadingDigits(text.substr(point + 1)) != 3) {
+        withPoint = plainNumber(text);
+    }
+    if (withPoint) {
+        return;
+    }
     if (leadingDigits(text) == text.size()) {
         withPoint = withComma = plainNumber(text);
     } else if (const std::string word = lowerCase(text); word == "true" || word == "false") {
