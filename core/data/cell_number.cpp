@@ -51,9 +51,20 @@ std::optional<double> numberWith(std::string_view text, char decimal) {
     return plainNumber(plain);
 }
 
+bool hasTwoReadings(const CellNumber& number) {
+    return number.withPoint && number.withComma && *number.withPoint != *number.withComma;
+}
+
 } // namespace
 
 CellNumber::CellNumber(std::string_view text) {
+    // Most cells have a point that can't stand between thousands.
+    if (const size_t point = text.find('.'); point < text.size() && leadingDigits(text.substr(point + 1)) != 3) {
+        withPoint = plainNumber(text);
+    }
+    if (withPoint) {
+        return;
+    }
     if (leadingDigits(text) == text.size()) {
         withPoint = withComma = plainNumber(text);
     } else if (const std::string word = lowerCase(text); word == "true" || word == "false") {
@@ -62,6 +73,20 @@ CellNumber::CellNumber(std::string_view text) {
         withPoint = numberWith(text, '.');
         withComma = numberWith(text, ',');
     }
+}
+
+void DecimalMarks::note(const CellNumber& number) {
+    point = point || (number.withPoint && !number.withComma);
+    comma = comma || (number.withComma && !number.withPoint);
+}
+
+bool DecimalMarks::isAmbiguous(const CellNumber& number, std::string_view cell) const {
+    // With no other evidence, a point is a decimal point; but a comma could be either.
+    return hasTwoReadings(number) && point == comma && (comma || cell.find(',') != std::string_view::npos);
+}
+
+std::optional<double> DecimalMarks::valueOf(const CellNumber& number) const {
+    return !number.withPoint || (hasTwoReadings(number) && comma) ? number.withComma : number.withPoint;
 }
 
 } // namespace paceline

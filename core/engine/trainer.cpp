@@ -101,7 +101,7 @@ void Trainer::checkData() {
 void Trainer::recordNotes() {
     for (const Message& note : workload_.takeNotes()) {
         if (control_.rank() == 0 && team_.holdsLoss()) {
-            recorder_.event("warning", JsonText().add("message", note));
+            recorder_.event(note.code == "table_note" ? "note" : "warning", JsonText().add("message", note));
         }
     }
 }
