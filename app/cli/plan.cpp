@@ -38,7 +38,7 @@ std::shared_ptr<const PlanBasis> survey(const RunConfig& config, bool install) {
             if (finding.level == Finding::Level::Error) {
                 printError(wording(Incident{{}, {}, finding.host, finding.text}.located()).trimmed());
             }
-            if (finding.text.code == "workload_error") {
+            if (finding.text.code == "workload_error" || finding.text.code == "not_copied") {
                 printError(indented(finding.log));
             }
         }

@@ -235,6 +235,13 @@ int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
 int afterLaunch(const RunDirectory& run, bool detach) {
     printLine(detach ? run.path() : Cli::tr("Run directory: %1").arg(run.path()));
     if (detach) {
+        const RunState state = RunData::load(run, RunReader::Depth::SupervisorOnly).state();
+        for (const Happening& happening : state.story) {
+            if (happening.message.code == "files_left_out" &&
+                happening.seconds >= state.request["seconds"].toDouble()) {
+                printError(wording(happening.message));
+            }
+        }
         answerLogins(run);
     }
     return detach ? exitDone : followRun(run, OnInterrupt::StopRun);

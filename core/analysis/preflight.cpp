@@ -1,6 +1,7 @@
 #include "core/analysis/preflight.h"
 
 #include "core/analysis/survey_reader.h"
+#include "core/supervisor/forwarded_variables.h"
 #include "core/supervisor/launcher.h"
 #include "core/supervisor/snapshot.h"
 #include "core/supervisor/supervisor.h"
@@ -77,23 +78,32 @@ QJsonObject figuresOf(const TrialRecord& record, const Prediction& prediction) {
 } // namespace
 
 Preflight Preflight::run(const RunConfig& config, const Options& options) {
-    const QMap<QString, QString> code = snapshotFiles(config.settings);
+    const QStringList forwarded = namesToForward(config.settings);
+    const Snapshot snapshot = snapshotFiles(config.settings);
     std::filesystem::create_directories(toPath(dataFolder()));
     const QTemporaryDir folder(dataFolder() + "/check-XXXXXX");
     const RunDirectory run =
         RunDirectory::create(folder.path() + "/check", config.settings["name"].toString(), config.path);
-    copySnapshot(code, run.code());
+    const CodeUpdate code = takeFirstCode(run, snapshot);
     const std::optional<Descriptor> lock = run.lock();
-    journalAttempt(run, {}, config.text, config.settings,
-                   {.installPackages = options.installPackages, .trial = true, .survey = options.survey});
+    journalAttempt(
+        run, {}, config.text, config.settings,
+        {.installPackages = options.installPackages, .trial = true, .survey = options.survey, .forwarded = forwarded},
+        {.changed = {}, .notes = {}, .dataLinks = code.dataLinks});
     superviseTrial(run, options);
     if (options.isCancelled()) {
         throw Cancelled();
     }
     const TrialRecord record(run);
     const Prediction prediction(record);
-    return {findingsOf(record, prediction), prediction.forecasts, prediction.advice, figuresOf(record, prediction),
-            basisOf(record)};
+    QList<Finding> findings = findingsOf(record, prediction);
+    if (code.leftOut) {
+        findings.append({{}, "workload", *code.leftOut});
+    }
+    for (const Message& warning : code.notes) {
+        findings.append({{}, "workload", warning, Finding::Level::Warning});
+    }
+    return {findings, prediction.forecasts, prediction.advice, figuresOf(record, prediction), basisOf(record)};
 }
 
 bool Preflight::passed() const {

@@ -78,7 +78,10 @@ void FieldTable::addDevices() {
     add("workload.runtime.python_executable", HostPath, Warm, QT_TR_NOOP("Python"),
         QT_TR_NOOP("For hosts that name none; by default Paceline's own environment"));
     add("workload.runtime.env", Environment, Warm, QT_TR_NOOP("Environment"),
-        QT_TR_NOOP("Extra variables for all ranks"));
+        QT_TR_NOOP("Extra variables for all ranks. ~ and $NAME are expanded on each host"));
+    add("workload.runtime.forward_env", Texts, Warm, QT_TR_NOOP("Forwarded variables"),
+        QT_TR_NOOP("Names, such as HF_TOKEN or WANDB_*, whose values all ranks get from your shell. The values are "
+                   "never stored"));
     add("cluster.ssh_config", Path, Warm, QT_TR_NOOP("SSH configuration"),
         QT_TR_NOOP("A file to use in place of your own"));
 

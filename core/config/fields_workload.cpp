@@ -36,10 +36,15 @@ void FieldTable::addWorkload() {
         .asArguments()
         .forOnly({Script});
     add("workload.runtime.module_search_roots", Texts, Cold, QT_TR_NOOP("Module folders"),
-        QT_TR_NOOP("Copied at launch, and put on the module path; by default the run file's or the script's"))
+        QT_TR_NOOP("Copied at launch, and put on the module path; by default the run file's folder, or the script's if "
+                   "it lies outside that"))
         .forOnly({Python, Script});
     add("workload.runtime.exclude", Texts, Cold, QT_TR_NOOP("Left out"),
         QT_TR_NOOP("Patterns, as in .gitignore, that are not copied"))
+        .resumable()
+        .forOnly({Python, Script});
+    add("workload.runtime.include", Texts, Cold, QT_TR_NOOP("Also copied"),
+        QT_TR_NOOP("Patterns, as in .gitignore, that are copied although they are ignored or in a hidden folder"))
         .resumable()
         .forOnly({Python, Script});
     add("workload.runtime.requirements", Texts, Warm, QT_TR_NOOP("Packages"),

@@ -32,6 +32,7 @@ public:
             setValueAt(settings, "cluster.max_restarts", workloadKind(settings) == WorkloadKind::Script ? 0 : 3);
         }
         checkHosts();
+        checkForwarded();
         warnOfUnused();
     }
 
@@ -131,6 +132,19 @@ private:
         if (value("ddp.anchor").toDouble() > value("ddp.max_anchor").toDouble()) {
             report("ddp.anchor", message("anchor_order", "Must not be above max_anchor, which is %1.")
                                      .arg(value("ddp.max_anchor").toInteger()));
+        }
+    }
+
+    void checkForwarded() {
+        static const QRegularExpression form(R"(\A[A-Za-z_][A-Za-z_0-9]*\*?\z)");
+        const QString key = "workload.runtime.forward_env";
+        const QStringList names = value(key).toVariant().toStringList();
+        for (qsizetype index = 0; index < names.size(); ++index) {
+            if (!names[index].contains(form)) { // It isn't quoted, since it may be a secret.
+                report(key, message("bad_variable", "Entry %1 must be a variable's name alone, such as HF_TOKEN, or "
+                                                    "the start of names, such as WANDB_*.")
+                                .arg(index + 1));
+            }
         }
     }
 

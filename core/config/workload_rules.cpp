@@ -58,7 +58,8 @@ void completeRoots(const RuleContext& rules) {
     const bool covered = std::ranges::any_of(
         roots, [&](const QString& root) { return script.isEmpty() || script.startsWith(root + "/"); });
     if (!covered) {
-        roots << (script.isEmpty() ? rules.folder : QFileInfo(script).path());
+        const bool inProject = script.isEmpty() || (roots.isEmpty() && script.startsWith(rules.folder + "/"));
+        roots << (inProject ? rules.folder : QFileInfo(script).path());
     }
     setValueAt(rules.settings, key, QJsonArray::fromStringList(roots));
 }

@@ -7,9 +7,41 @@
 
 #include <QDirIterator>
 #include <QJsonArray>
+#include <QJsonDocument>
+
+#include <unistd.h>
 
 namespace paceline {
 namespace {
+
+/// In a name from the agent, a byte that isn't UTF-8 is a lone surrogate, as Python's file functions have it.
+std::filesystem::path pathOfListed(const QString& name) {
+    std::string bytes;
+    qsizetype start = 0;
+    for (qsizetype at = 0; at < name.size(); ++at) {
+        if (name[at].isLowSurrogate() && (at == 0 || !name[at - 1].isHighSurrogate())) {
+            bytes += name.sliced(start, at - start).toStdString() + static_cast<char>(name[at].cell());
+            start = at + 1;
+        }
+    }
+    return bytes + name.sliced(start).toStdString();
+}
+
+qint64 sizeOfListed(const QString& name) {
+    return static_cast<qint64>(std::filesystem::file_size(pathOfListed(name)));
+}
+
+Manifest hashesOf(Agent& agent, const QString& root, const QStringList& names, const QString& group) {
+    const QJsonArray hashes =
+        agent.call("hashes", {{"root", root}, {"names", QJsonArray::fromStringList(names)}, {"group", group}})
+            .fields["hashes"]
+            .toArray();
+    Manifest manifest;
+    for (qsizetype index = 0; index < names.size(); ++index) {
+        manifest[names[index]] = hashes[index].toString();
+    }
+    return manifest;
+}
 
 /// Small files share a request, so that a slow way doesn't cost a round trip for each.
 void sendBlobs(Agent& agent, const QMap<QString, QString>& sources, const QJsonObject& offsets,
@@ -20,7 +52,7 @@ void sendBlobs(Agent& agent, const QMap<QString, QString>& sources, const QJsonO
     qint64 total = 0;
     for (auto source = sources.begin(); source != sources.end(); ++source) {
         if (offsets.contains(source.key())) {
-            const qint64 size = QFileInfo(source.value()).size();
+            const qint64 size = sizeOfListed(source.value());
             total += size - (wanted[source.key()] = std::clamp<qint64>(offsets[source.key()].toInteger(), 0, size));
         }
     }
@@ -38,7 +70,7 @@ void sendBlobs(Agent& agent, const QMap<QString, QString>& sources, const QJsonO
         agent.call("store", {{"pieces", std::exchange(pieces, {})}}, std::exchange(payload, {}));
     };
     for (auto blob = wanted.begin(); blob != wanted.end(); ++blob) {
-        const MappedFile file(toPath(sources[blob.key()]));
+        const MappedFile file(pathOfListed(sources[blob.key()]));
         const auto size = static_cast<qint64>(file.bytes().size());
         qint64 offset = std::min(blob.value(), size);
         do {
@@ -96,43 +128,76 @@ Manifest DataListing::manifest(Agent& agent, qint64 mostBytes) const {
     for (const qint64 size : sizes) {
         bytes += size + (1 << 14); // Opening a file costs about as much as reading this many bytes.
     }
-    if (bytes > mostBytes) {
-        return {};
-    }
-    const QJsonArray hashes =
-        agent.call("hashes", {{"root", root}, {"names", QJsonArray::fromStringList(names)}}).fields["hashes"].toArray();
-    Manifest manifest;
-    for (qsizetype index = 0; index < names.size(); ++index) {
-        manifest[names[index]] = hashes[index].toString();
-    }
-    return manifest;
+    return bytes > mostBytes ? Manifest() : hashesOf(agent, root, names, {});
 }
 
-Manifest folderManifest(const QString& folder) {
-    Manifest manifest;
-    for (QDirIterator file(folder, QDir::Files | QDir::Hidden, QDirIterator::Subdirectories); file.hasNext();) {
-        const QString path = file.next();
-        manifest[path.mid(folder.size() + 1)] = sha256Of(MappedFile(toPath(path)).bytes());
+FolderTree FolderTree::ofFolder(const QString& folder) {
+    FolderTree tree;
+    for (QDirIterator entry(folder, QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot | QDir::Hidden,
+                            QDirIterator::Subdirectories);
+         entry.hasNext();) {
+        const QString path = entry.next();
+        const QString name = path.mid(folder.size() + 1);
+        if (entry.fileInfo().isDir()) {
+            tree.folders << name;
+        } else {
+            tree.files[name] = sha256Of(MappedFile(toPath(path)).bytes());
+        }
     }
-    return manifest;
+    return tree;
 }
 
-QString provideFolder(Agent& agent, const QString& root, const Manifest& manifest, const QString& area,
+FolderTree FolderTree::ofData(Agent& agent, const QString& root, const Manifest& known) {
+    const QJsonObject found = agent.call("tree", {{"root", root}, {"with_entries", true}}).fields;
+    const auto listed = [&](const char* key) { return found[key].toVariant().toStringList(); };
+    FolderTree tree{{}, listed("folders"), listed("empty_files"), found["links"].toArray()};
+    QStringList others;
+    for (const QString& name : listed("files")) {
+        if (known.contains(name)) {
+            tree.files[name] = known[name];
+        } else {
+            others << name;
+        }
+    }
+    tree.files.insert(hashesOf(agent, root, others, "-hidden"));
+    tree.top = tree.files.contains("") ? QString() : QFileInfo(root).fileName();
+    return tree;
+}
+
+QByteArray listingOrderOf(Agent& agent, const QString& root) {
+    return agent.call("tree", {{"root", root}, {"with_entries", false}}).payload;
+}
+
+QString provideFolder(Agent& agent, const QString& root, const FolderTree& tree, const QString& area,
                       const OnActivity& onActivity) {
-    const QString folder = area + "/" + manifestHash(manifest).left(24);
     const QString rootName = QFileInfo(root).fileName();
     QJsonObject files;
     QMap<QString, QString> sources;
-    for (auto entry = manifest.begin(); entry != manifest.end(); ++entry) {
-        const QFileInfo file(entry.key().isEmpty() ? root : root + "/" + entry.key());
-        const QString key = entry.value() + (file.isExecutable() ? "x" : "");
-        files[entry.key().isEmpty() ? rootName : entry.key()] = QJsonArray{key, file.size()};
-        sources[key] = file.filePath();
+    for (const auto& [name, hash] : tree.files.asKeyValueRange()) {
+        const QString path = name.isEmpty() ? root : root + "/" + name;
+        const QString key = hash + (::access(pathOfListed(path).c_str(), X_OK) == 0 ? "x" : "");
+        files[name.isEmpty() ? rootName : name] = QJsonArray{key, sizeOfListed(path)};
+        sources[key] = path;
     }
-    const QJsonObject request{{"folder", folder}, {"files", files}};
-    sendBlobs(agent, sources, agent.call("lacking", request).fields["offsets"].toObject(), onActivity);
-    agent.call("assemble", request);
-    return manifest.contains("") ? folder + "/" + rootName : folder;
+    const auto inOrder = [](QStringList names) {
+        names.sort();
+        return QJsonArray::fromStringList(names);
+    };
+    QJsonObject whole{{"top", tree.top},
+                      {"files", files},
+                      {"layout", QJsonObject{{"folders", inOrder(tree.folders)},
+                                             {"empty_files", inOrder(tree.emptyFiles)},
+                                             {"links", tree.links}}}};
+    const QString folder =
+        area + "/" + sha256Of(QJsonDocument(whole).toJson(QJsonDocument::Compact).toStdString()).left(24);
+    const QJsonObject lacking = agent.call("lacking", {{"folder", folder}, {"top", tree.top}, {"files", files}}).fields;
+    if (!lacking["whole"].toBool()) {
+        sendBlobs(agent, sources, lacking["offsets"].toObject(), onActivity);
+        whole["folder"] = folder;
+        agent.call("assemble", whole);
+    }
+    const QString inside = tree.files.contains("") ? rootName : tree.top;
+    return inside.isEmpty() ? folder : folder + "/" + inside;
 }
 
 } // namespace paceline

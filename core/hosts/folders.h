@@ -4,6 +4,7 @@
 
 #include "core/hosts/provisioning.h"
 
+#include <QJsonArray>
 #include <QMap>
 
 namespace paceline {
@@ -26,12 +27,26 @@ struct DataListing {
     [[nodiscard]] Manifest manifest(Agent& agent, qint64 mostBytes = std::numeric_limits<qint64>::max()) const;
 };
 
-/// Of every file below a folder of this machine.
-Manifest folderManifest(const QString& folder);
+/// All that a copy of a folder is made from. Names start below the folder.
+struct FolderTree {
+    Manifest files;
+    QStringList folders = {};
+    QStringList emptyFiles = {}; ///< In place of sockets and the like.
+    QJsonArray links = {};       ///< As the agent describes them.
+    QString top = {};            ///< The copy's own name, if that matters.
+
+    /// Of a folder of this machine that has no links.
+    static FolderTree ofFolder(const QString& folder);
+    /// With hidden files, empty folders and links. `known` has hashes that need not be taken again.
+    static FolderTree ofData(Agent& agent, const QString& root, const Manifest& known);
+};
+
+/// The order in which the agent's host lists each folder below `root`.
+QByteArray listingOrderOf(Agent& agent, const QString& root);
 
 /// Copies those files of `root`, on this machine, that the host has under no name, going on where an earlier copy
 /// broke off. Returns the root there, below `area`.
-QString provideFolder(Agent& agent, const QString& root, const Manifest& manifest, const QString& area,
+QString provideFolder(Agent& agent, const QString& root, const FolderTree& tree, const QString& area,
                       const OnActivity& onActivity);
 
 } // namespace paceline

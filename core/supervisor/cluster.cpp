@@ -4,6 +4,7 @@
 #include "core/config/field.h"
 #include "core/config/parallel_settings.h"
 #include "core/hosts/runtime_setup.h"
+#include "core/supervisor/host_pythons.h"
 #include "core/supervisor/layout.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
@@ -170,7 +171,7 @@ void Cluster::inspect(const Hosts& hosts, QJsonArray& facts) {
     std::ranges::for_each(answers.keys(), [&](int index) { facts[index] = answers[index]; });
 }
 
-QJsonObject Cluster::commonPlan(const QJsonObject& layout, const QStringList& changes) const {
+QJsonObject Cluster::commonPlan(const QJsonObject& layout, const QJsonArray& facts, const QStringList& changes) const {
     // A host sees its own variables, and no other host's.
     QJsonObject settings = attempt_.settings();
     QJsonObject limits = settings["cluster"].toObject();
@@ -182,6 +183,7 @@ QJsonObject Cluster::commonPlan(const QJsonObject& layout, const QStringList& ch
             {"best_metric",
              QJsonObject{{"name", QString::fromStdString(best.name)}, {"higher_is_better", best.higherIsBetter}}},
             {"layout", layout},
+            {"modules", projectModulesOf(facts)},
             {"changes", QJsonArray::fromStringList(changes)},
             {"run_id", attempt_.run.id()},
             {"run_label", attempt_.run.label()},
@@ -237,7 +239,10 @@ void Cluster::launch(const StartingPoint& start, const QStringList& changes, con
             return;
         }
         const bool script = workloadKind(attempt_.settings()) == WorkloadKind::Script;
-        const Manifest code = attempt_.files.code(attempt_.run);
+        const Manifest code = attempt_.files.code(attempt_.run).files;
+        if (const std::optional<Incident> warning = stringHashesDiffer(facts); warning && !code.isEmpty()) {
+            attempt_.log.addIncident(*warning);
+        }
         start.commit();
         // Journalled first: whoever takes over must know of every rank that may exist.
         attempt_.log.add("launch", {{"layout", layout},
@@ -245,7 +250,7 @@ void Cluster::launch(const StartingPoint& start, const QStringList& changes, con
                                     {"addresses", addresses},
                                     {"regroups", !script},
                                     {"code_hash", code.isEmpty() ? QJsonValue() : manifestHash(code)}});
-        QJsonObject plan = commonPlan(layout, changes);
+        QJsonObject plan = commonPlan(layout, facts, changes);
         plan["progress"] = progress;
         if (script) { // Rank 0's host holds the store, whose port the others need.
             plan["store_address"] = addresses[used.first()->index()];
@@ -322,7 +327,7 @@ void Cluster::direct(const RunState& state, const Directive& common) {
         expelled[QString::number(rank.rank)] = rank.life - (rank.lost ? 0 : 1);
     }
     const QJsonArray members = state.generation["members"].toArray();
-    const QJsonObject plan = commonPlan(state.layout, changesOf(state));
+    const QJsonObject plan = commonPlan(state.layout, state.launch["hosts"].toArray(), changesOf(state));
     for (HostRunner* host : hosts()) {
         Directive own = common;
         own.plan = plan;

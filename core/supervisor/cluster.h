@@ -37,7 +37,8 @@ private:
     QJsonArray findAddresses(const Hosts& hosts, const QJsonArray& facts);
     QJsonArray settleAddresses(const Hosts& hosts, const QJsonArray& facts);
     void measureLinks(const Hosts& hosts, const QJsonArray& addresses);
-    [[nodiscard]] QJsonObject commonPlan(const QJsonObject& layout, const QStringList& changes) const;
+    [[nodiscard]] QJsonObject commonPlan(const QJsonObject& layout, const QJsonArray& facts,
+                                         const QStringList& changes) const;
     void startRanks(const Hosts& hosts, const Answers& places, QJsonObject plan, const QJsonArray& addresses);
     /// Goes on after a Failure of `step`.
     void noting(const std::function<void()>& step);

@@ -2,15 +2,13 @@
 
 #include "core/config/field.h"
 #include "core/hosts/folders.h"
-#include "core/supervisor/snapshot.h"
+#include "core/supervisor/left_out.h"
 #include "core/support/files.h"
 
 #include <QDir>
 
 namespace paceline {
 namespace {
-
-using CodeSources = QMap<QString, QString>;
 
 /// A snapshot moves into the folder of the last attempt that had it.
 QString snapshotOfAttempt(const RunDirectory& run, int attempt, int lastAttempt) {
@@ -22,12 +20,22 @@ QString snapshotOfAttempt(const RunDirectory& run, int attempt, int lastAttempt)
     return run.code();
 }
 
-CodeSources filesOfSnapshot(const QString& folder) {
-    CodeSources files;
-    for (const QString& name : folderManifest(folder).keys()) {
-        files[name] = folder + "/" + name;
+Snapshot filesOfSnapshot(const QString& folder) {
+    const FolderTree tree = FolderTree::ofFolder(folder);
+    Snapshot snapshot;
+    snapshot.folders = tree.folders;
+    for (const QString& name : tree.files.keys()) {
+        snapshot.files[name] = folder + "/" + name;
     }
-    return files;
+    return snapshot;
+}
+
+/// Records what a reading of the project has found beside its files.
+CodeUpdate noteProject(const RunDirectory& run, const Snapshot& snapshot) {
+    if (!snapshot.roots.isEmpty()) {
+        snapshot.order.update(codeOrderFile(run));
+    }
+    return {{}, snapshot.warnings, leftOutSummary(snapshot), snapshot.dataLinks};
 }
 
 bool hasFactoryModule(const QStringList& names, const QJsonObject& settings) {
@@ -39,7 +47,7 @@ bool hasFactoryModule(const QStringList& names, const QJsonObject& settings) {
 }
 
 /// Empty if the project or the workload's module has gone, as when the run was copied to another machine.
-std::optional<CodeSources> filesOfProject(const QJsonObject& settings, const Manifest& snapshot) {
+std::optional<Snapshot> filesOfProject(const RunDirectory& run, const QJsonObject& settings, const Manifest& snapshot) {
     QStringList needed = valueAt(settings, "workload.runtime.module_search_roots").toVariant().toStringList();
     if (const QJsonValue script = valueAt(settings, "workload.script.path"); script.isString()) {
         needed << script.toString();
@@ -47,18 +55,19 @@ std::optional<CodeSources> filesOfProject(const QJsonObject& settings, const Man
     if (!std::ranges::all_of(needed, [](const QString& path) { return QFileInfo::exists(path); })) {
         return std::nullopt;
     }
-    CodeSources files;
+    Snapshot project;
     try {
-        files = snapshotFiles(settings);
+        project = snapshotFiles(settings, addedPackages(run.code()));
     } catch (const Failure& failure) {
         throw Failure(message("snapshot_too_large", "%1 Or resume with --keep-code.").arg(failure.reason()));
     }
     QStringList modules = snapshot.keys();
     modules.removeIf([](const QString& name) { return !name.endsWith(".py"); });
-    const bool isSameProject =
-        modules.isEmpty() || std::ranges::any_of(modules, [&](const QString& name) { return files.contains(name); });
-    const bool lacksWorkload = hasFactoryModule(modules, settings) && !hasFactoryModule(files.keys(), settings);
-    return isSameProject && !lacksWorkload ? std::optional(files) : std::nullopt;
+    const bool isSameProject = modules.isEmpty() || std::ranges::any_of(modules, [&](const QString& name) {
+                                   return project.files.contains(name);
+                               });
+    const bool lacksWorkload = hasFactoryModule(modules, settings) && !hasFactoryModule(project.files.keys(), settings);
+    return isSameProject && !lacksWorkload ? std::optional(project) : std::nullopt;
 }
 
 Message whyCodeIsKept(const QJsonObject& settings) {
@@ -75,7 +84,7 @@ Message whyCodeIsKept(const QJsonObject& settings) {
         .arg(folder);
 }
 
-QStringList differingFiles(const CodeSources& files, const Manifest& snapshot) {
+QStringList differingFiles(const QMap<QString, QString>& files, const Manifest& snapshot) {
     QStringList names = files.keys() + snapshot.keys();
     names.removeDuplicates();
     names.removeIf([&](const QString& name) {
@@ -85,7 +94,7 @@ QStringList differingFiles(const CodeSources& files, const Manifest& snapshot) {
     return names;
 }
 
-void replaceSnapshot(const RunDirectory& run, int lastAttempt, const CodeSources& files) {
+void replaceSnapshot(const RunDirectory& run, int lastAttempt, const Snapshot& files) {
     const QString fresh = run.code() + ".part";
     std::filesystem::remove_all(toPath(fresh));
     std::filesystem::create_directory(toPath(fresh));
@@ -108,25 +117,42 @@ QString namesOfChanged(QStringList names) {
 
 } // namespace
 
+CodeUpdate takeFirstCode(const RunDirectory& run, const Snapshot& snapshot) {
+    copySnapshot(snapshot, run.code());
+    return noteProject(run, snapshot);
+}
+
+QJsonObject withOwnModuleFolders(QJsonObject settings, const RunState& state) {
+    const QString key = "workload.runtime.module_search_roots";
+    if (const QJsonValue own = valueAt(state.request, "settings." + key); own.isArray()) {
+        setValueAt(settings, key, own);
+    }
+    return settings;
+}
+
 CodeUpdate updateCode(const RunDirectory& run, const RunState& state, const QJsonObject& settings, CodeChoice choice) {
     if (choice == CodeChoice::Snapshot || workloadKind(settings) == WorkloadKind::Model) {
         return {};
     }
-    const Manifest snapshot = folderManifest(run.code());
+    const Manifest snapshot = FolderTree::ofFolder(run.code()).files;
     const int trained = state.firstSteps.empty() ? 1 : state.firstSteps.rbegin()->first;
-    const std::optional<CodeSources> files = choice == CodeChoice::Project
-                                                 ? filesOfProject(settings, snapshot)
-                                                 : filesOfSnapshot(snapshotOfAttempt(run, trained, state.attempt));
+    const std::optional<Snapshot> files = choice == CodeChoice::Project
+                                              ? filesOfProject(run, settings, snapshot)
+                                              : filesOfSnapshot(snapshotOfAttempt(run, trained, state.attempt));
     if (!files) {
         return {{}, {whyCodeIsKept(settings)}};
     }
-    CodeUpdate update{differingFiles(*files, snapshot), {}};
+    CodeUpdate update = choice == CodeChoice::Project ? noteProject(run, *files) : CodeUpdate();
+    update.changed = differingFiles(files->files, snapshot);
     if (update.changed.isEmpty()) {
+        for (const QString& folder : files->folders) {
+            QDir().mkpath(run.code() + "/" + folder);
+        }
         return update;
     }
     replaceSnapshot(run, state.attempt, *files);
     QStringList code = update.changed;
-    const bool hasRunFile = code.removeOne(files->key(run.runFile()));
+    const bool hasRunFile = code.removeOne(files->files.key(run.runFile()));
     if (!code.isEmpty()) {
         Message text = choice == CodeChoice::Project
                            ? message("code_changed", "The run takes the project's current code. These files have "

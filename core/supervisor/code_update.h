@@ -3,6 +3,7 @@
 // Brings a run's snapshot of the user's code up to date when the run is resumed.
 
 #include "core/journal/run_state.h"
+#include "core/supervisor/snapshot.h"
 
 namespace paceline {
 
@@ -15,7 +16,15 @@ enum class CodeChoice : uint8_t {
 struct CodeUpdate {
     QStringList changed;        ///< The files that were changed, added or removed.
     std::vector<Message> notes; ///< For the user.
+    std::optional<Message> leftOut = {};
+    std::optional<QStringList> dataLinks = {}; ///< Empty if the project was not read.
 };
+
+/// Gives a new run its snapshot.
+CodeUpdate takeFirstCode(const RunDirectory& run, const Snapshot& snapshot);
+
+/// The settings with the module folders that the run began with, to which its snapshot and working folders belong.
+QJsonObject withOwnModuleFolders(QJsonObject settings, const RunState& state);
 
 /// If any file differs, the old snapshot moves into the last attempt's folder. The caller holds the run's lock. Throws
 /// a Failure.

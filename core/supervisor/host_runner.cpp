@@ -186,6 +186,7 @@ void HostRunner::closeAttempt(bool hasBrought) {
                 throw Cancelled();
             }
         });
+        setup_.releaseData(agent());
     }
     if (hasBrought) {
         agent().call("remove", {{"path", setup_.runFolder()}});

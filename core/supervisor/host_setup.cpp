@@ -1,7 +1,7 @@
 #include "core/supervisor/host_setup.h"
 
 #include "core/config/field.h"
-#include "core/supervisor/snapshot.h"
+#include "core/supervisor/forwarded_variables.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
@@ -26,24 +26,6 @@ bool isSameData(const DataIdentity& one, const DataIdentity& other, bool onSameH
 }
 
 } // namespace
-
-std::pair<DataListing, Manifest> LocalFiles::data(const QString& root, const QString& format, const Access& access) {
-    const std::lock_guard lock(mutex_);
-    if (!data_) {
-        Agent here({}, access);
-        const DataListing listing = DataListing::of(here, root, format);
-        data_.emplace(listing, listing.manifest(here));
-    }
-    return *data_;
-}
-
-Manifest LocalFiles::code(const RunDirectory& run) {
-    const std::lock_guard lock(mutex_);
-    if (!code_) {
-        code_ = folderManifest(run.code());
-    }
-    return *code_;
-}
 
 void HostSetup::report(const Message& activity) {
     if (std::exchange(lastActivity_, activity.english()) != activity.english()) {
@@ -74,23 +56,27 @@ QJsonObject HostSetup::probe(Agent& agent) {
     const ClockOffset clock = isRemote() ? measureClock(agent) : ClockOffset();
     facts["clock_offset"] = clockOffset_ = clock.seconds;
     facts["clock_error"] = clock.error;
+    if (workloadKind(settings_) != WorkloadKind::Model) {
+        facts["project_modules"] = findProjectModules(agent);
+    }
     facts["name"] = name();
     facts["remote"] = isRemote();
     return facts;
 }
 
 QJsonObject HostSetup::provision(Agent& agent, const StartingPoint* start) {
-    QVariantMap env = valueAt(settings_, "workload.runtime.env").toObject().toVariantMap();
-    env.insert(entry_.value("env").toObject().toVariantMap());
     QJsonObject places{{"host", index_},
                        {"clock_origin", attempt_.log.clockOrigin() + clockOffset_},
                        {"python", runtime_.value("python")},
                        {"engine", runtime_.value("engine")},
-                       {"env", QJsonObject::fromVariantMap(env)},
+                       {"env", variableLayers()},
                        {"cache", "unpacked"},
                        {"patches", attemptFolder() + "/patches"},
                        {"checkpoints", runFolder() + "/checkpoints"}};
     if (workloadKind(settings_) != WorkloadKind::Model) {
+        if (isRemote() && start != nullptr) {
+            noteVariablesOnlyHere(agent);
+        }
         placeCode(agent, places);
     }
     placeData(agent, places);
@@ -103,26 +89,6 @@ QJsonObject HostSetup::provision(Agent& agent, const StartingPoint* start) {
     return places;
 }
 
-void HostSetup::placeCode(Agent& agent, QJsonObject& places) {
-    const RunDirectory& run = attempt_.run;
-    const QJsonObject within = snapshotPlaces(settings_);
-    std::ranges::for_each(within.keys(), [&](const QString& key) { places[key] = within[key]; });
-    if (const QJsonArray needed = valueAt(settings_, "workload.runtime.requirements").toArray(); !needed.isEmpty()) {
-        places["packages"] =
-            providePackages(agent, {{"python", places["python"]}, {"env", places["env"]}, {"requirements", needed}},
-                            attempt_.request.value("install_packages").toBool(), onActivity_);
-    }
-    places["code"] =
-        isRemote() ? provideFolder(agent, run.code(), attempt_.files.code(run), "code", onActivity_) : run.code();
-    const WorkPlaces work = workPlaces();
-    places["work"] = work.work;
-    places["record"] = work.record;
-    places["kept"] = work.kept;
-    places["attempt"] = attempt_.number;
-    places["earlier_attempt"] = attempt_.earlier.launchedAttempt;
-    places["changed_code"] = QJsonArray::fromStringList(attempt_.earlier.changedCode);
-}
-
 void HostSetup::placeData(Agent& agent, QJsonObject& places) {
     const QJsonValue dataset = valueAt(settings_, "workload.dataset");
     const QString root = entry_.value("data_root").toString(dataset["root"].toString());
@@ -133,10 +99,10 @@ void HostSetup::placeData(Agent& agent, QJsonObject& places) {
     const QString wanted = dataset["manifest_hash"].toString("auto");
     const bool copied = isRemote() && !entry_.contains("data_root");
     const bool optional = wanted == "auto" && !attempt_.isTrial();
-    DataListing listing;
-    Manifest manifest;
+    LocalFiles::Data data;
+    auto& [listing, manifest, tree] = data;
     if (copied) {
-        std::tie(listing, manifest) = attempt_.files.data(root, format, attempt_.access);
+        data = attempt_.files.data(root, format, attempt_.access);
     } else {
         listing = DataListing::of(agent, root, format);
         manifest = listing.manifest(agent, optional ? quicklyHashedBytes : std::numeric_limits<qint64>::max());
@@ -150,16 +116,48 @@ void HostSetup::placeData(Agent& agent, QJsonObject& places) {
                           .arg(root)
                           .arg(hash));
     }
-    checkDataIsUnchanged({root, manifest.isEmpty() ? QString() : hash, listing.sizesHash, listing.timesHash});
+    const bool hasSameHash =
+        checkDataIsUnchanged({root, manifest.isEmpty() ? QString() : hash, listing.sizesHash, listing.timesHash});
     attempt_.log.add("data", {{"host", name()},
                               {"root", root},
                               {"manifest_hash", manifest.isEmpty() ? QJsonValue() : hash},
                               {"sizes_hash", listing.sizesHash},
                               {"times_hash", listing.timesHash}});
-    places["data_root"] = copied ? provideFolder(agent, root, manifest, "data", onActivity_) : root;
+    places["data_root"] = copied ? provideFolder(agent, root, tree, "data", onActivity_) : root;
+    if (workloadKind(settings_) != WorkloadKind::Model) {
+        places["copies_data"] = copied;
+        placeDataOrder(agent, places, hasSameHash);
+    }
 }
 
-void HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
+/// The data's hash covers neither hidden files nor empty folders, though code may count them as classes.
+void HostSetup::placeDataOrder(Agent& agent, QJsonObject& places, bool hasSameHash) {
+    const QString ownRoot = entry_.value("data_root").toString();
+    const LocalFiles::DataOrder own{ownRoot.isEmpty() ? ListingOrder()
+                                                      : ListingOrder::fromBytes(listingOrderOf(agent, ownRoot)),
+                                    name() + ":" + ownRoot,
+                                    {}};
+    const LocalFiles::DataOrder common = attempt_.files.dataOrder(attempt_.run, settings_, attempt_.access, own);
+    const auto warn = [this](const Message& text) {
+        attempt_.log.addIncident({"data_entries_differ", {}, name(), text});
+    };
+    if (const QStringList names = own.order.differences(common.order); !names.isEmpty()) {
+        warn(message("data_entries_differ",
+                     "Only one of %1 and %2 has these entries: %3. Code that lists the data would see different files. "
+                     "Correct the host's data_root, or leave it out to have the data copied.")
+                 .arg(ownRoot)
+                 .arg(common.place)
+                 .arg(names.join(", ")));
+    }
+    if (hasSameHash && !attempt_.earlier.data.isEmpty() && !common.changed.isEmpty()) {
+        warn(message("data_entries_differ", "These entries of the data have come or gone since the last launch: %1. If "
+                                            "your code counts them as classes or samples, stop the run and undo that.")
+                 .arg(common.changed.join(", ")));
+    }
+    places["data_order"] = placeOrder(agent, dataOrderFile(attempt_.run));
+}
+
+bool HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
     const QMap<QString, DataIdentity>& earlier = attempt_.earlier.data;
     const bool isUnchanged = earlier.contains(name())
                                  ? isSameData(now, earlier[name()], true)
@@ -167,7 +165,7 @@ void HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
                                        return isSameData(now, other, false);
                                    });
     if (isUnchanged) {
-        return;
+        return true;
     }
     const Message finding =
         (now.manifestHash.isEmpty()
@@ -181,15 +179,26 @@ void HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
     }
     attempt_.log.addIncident(
         {"data_changed", {}, name(), message("data_changed", "%1 The run goes on with it.").arg(finding)});
+    return false;
 }
 
 QJsonObject HostSetup::launch(Agent& agent, const QJsonObject& plan) {
-    const QJsonObject answer = agent.call("launch", {{"folder", attemptFolder()}, {"plan", plan}}).fields;
+    const QJsonObject answer =
+        agent
+            .call("launch",
+                  {{"folder", attemptFolder()}, {"plan", plan}, {"forwarded", forwardedValues(attempt_.request)}})
+            .fields;
     for (const QJsonValue note : answer["notes"].toArray()) {
         const Message text = messageFromJson(note.toObject());
         attempt_.log.addIncident({QString::fromStdString(text.code), {}, name(), text});
     }
     return answer;
+}
+
+void HostSetup::releaseData(Agent& agent) const {
+    if (isRemote()) {
+        agent.call("release", {{"run_id", attempt_.run.id()}, {"whole", attempt_.isTrial()}});
+    }
 }
 
 void HostSetup::collectOutputs(Agent& agent, const std::function<void()>& onProgress) {
@@ -229,7 +238,8 @@ void HostSetup::placeWeights(Agent& agent, QJsonObject& places, const StartingPo
     } else if (const QString file = valueAt(settings_, "training.init_from").toString(); !file.isEmpty()) {
         places["init_from"] =
             isRemote()
-                ? provideFolder(agent, file, {{"", sha256Of(MappedFile(toPath(file)).bytes())}}, "data", onActivity_)
+                ? provideFolder(agent, file, FolderTree{Manifest{{"", sha256Of(MappedFile(toPath(file)).bytes())}}},
+                                "data", onActivity_)
                 : file;
     }
 }

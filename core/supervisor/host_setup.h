@@ -1,22 +1,10 @@
 #pragma once
 
-#include "core/hosts/folders.h"
 #include "core/hosts/outputs.h"
+#include "core/supervisor/local_files.h"
 #include "core/supervisor/starting_point.h"
 
 namespace paceline {
-
-/// The hashes of this machine's code and data, taken once however many hosts get them. Safe on any thread.
-class LocalFiles {
-public:
-    std::pair<DataListing, Manifest> data(const QString& root, const QString& format, const Access& access);
-    Manifest code(const RunDirectory& run);
-
-private:
-    std::mutex mutex_;
-    std::optional<std::pair<DataListing, Manifest>> data_;
-    std::optional<Manifest> code_;
-};
 
 /// What all hosts of an attempt have in common.
 struct Attempt {
@@ -45,7 +33,7 @@ public:
     HostSetup(Attempt& attempt, int index, QJsonObject entry)
         : attempt_(attempt), index_(index), entry_(std::move(entry)), settings_(attempt.settings()) {}
 
-    /// The host's facts: machine, PyTorch and clock.
+    /// The host's facts: machine, PyTorch, clock, and the project's modules that are installed there.
     QJsonObject probe(Agent& agent);
     /// After probe(): sees to the engine, the code and its packages, the data, and the weights to `start` from. That is
     /// null for ranks that join others. Gives the entries of the launch file that name them all.
@@ -54,12 +42,13 @@ public:
     void collectOutputs(Agent& agent, const std::function<void()>& onProgress);
     void report(const Message& activity);
 
-    [[nodiscard]] int index() const { return index_; }
-    [[nodiscard]] const QJsonObject& entry() const {
-        return entry_;
-    } /// Starts the host's ranks, and returns the agent's answer.
+    /// Starts the host's ranks, and returns the agent's answer.
     QJsonObject launch(Agent& agent, const QJsonObject& plan);
+    /// Once the host's ranks have gone: frees the room that the run's own copy of the data takes.
+    void releaseData(Agent& agent) const;
 
+    [[nodiscard]] int index() const { return index_; }
+    [[nodiscard]] const QJsonObject& entry() const { return entry_; }
     [[nodiscard]] QString name() const { return entry_["name"].toString(); }
     [[nodiscard]] bool isRemote() const { return entry_.contains("ssh"); }
     [[nodiscard]] QString runFolder() const;
@@ -70,7 +59,17 @@ private:
     void placeData(Agent& agent, QJsonObject& places);
     void placeCode(Agent& agent, QJsonObject& places);
     void placeWeights(Agent& agent, QJsonObject& places, const StartingPoint& start);
-    void checkDataIsUnchanged(const DataIdentity& now);
+    /// Returns false if the run goes on with changed data.
+    bool checkDataIsUnchanged(const DataIdentity& now);
+    void placeDataOrder(Agent& agent, QJsonObject& places, bool hasSameHash);
+    QString placeOrder(Agent& agent, const QString& file);
+    /// The run file's `env` for all hosts, and for this one.
+    [[nodiscard]] QJsonArray variableLayers() const;
+    /// With the forwarded values, so it must not be stored.
+    [[nodiscard]] QJsonObject variables() const;
+    void noteVariablesOnlyHere(Agent& agent);
+    /// By its name, the place in the snapshot of each module that the host would import from elsewhere.
+    QJsonObject findProjectModules(Agent& agent);
 
     Attempt& attempt_;
     int index_;

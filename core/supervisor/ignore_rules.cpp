@@ -5,6 +5,7 @@
 
 #include <QFileInfo>
 
+#include <algorithm>
 #include <ranges>
 
 namespace paceline {
@@ -32,16 +33,20 @@ QString expressionOf(const QString& pattern) {
 
 void IgnoreRules::add(const QStringList& patterns, const QString& folder) {
     static const QRegularExpression trailingSpace(R"((?<!\\)\s+\z)");
+    static const QRegularExpression wildcard(R"([*?\[\\])");
     for (QString pattern : patterns) {
         if (pattern.remove(trailingSpace).isEmpty() || pattern.startsWith('#')) {
             continue;
         }
-        Rule rule{{}, pattern.endsWith('/'), pattern.startsWith('!')};
+        Rule rule{pattern, folder, {}, {}, pattern.endsWith('/'), pattern.startsWith('!')};
         pattern = pattern.chopped(rule.foldersOnly ? 1 : 0).mid(rule.negated ? 1 : 0);
         const QString anywhere = pattern.contains('/') ? "" : "(?:.*/)?";
         pattern = pattern.mid(pattern.startsWith('/') ? 1 : pattern.startsWith("./") ? 2 : 0);
         rule.paths.setPattern(QRegularExpression::anchoredPattern(QRegularExpression::escape(folder + "/") + anywhere +
                                                                   expressionOf(pattern)));
+        const qsizetype fixed = anywhere.isEmpty() ? pattern.indexOf(wildcard) : pattern.contains(wildcard) ? 0 : -1;
+        rule.fixedStart = folder + "/" + (fixed < 0 ? pattern + "/" : pattern.first(fixed));
+        rule.anyDepth = !anywhere.isEmpty();
         if (rule.paths.isValid()) {
             rules_.append(rule);
         }
@@ -54,13 +59,24 @@ void IgnoreRules::addFileOf(const QString& folder) {
     }
 }
 
-bool IgnoreRules::ignores(const QString& path, bool isFolder) const {
+const IgnoreRules::Rule* IgnoreRules::ruleFor(const QString& path, bool isFolder) const {
     for (const Rule& rule : std::views::reverse(rules_)) {
         if ((isFolder || !rule.foldersOnly) && path.contains(rule.paths)) {
-            return !rule.negated;
+            return &rule;
         }
     }
-    return false;
+    return nullptr;
+}
+
+bool IgnoreRules::names(const QString& folder) const {
+    return std::ranges::any_of(
+        rules_, [&](const Rule& rule) { return !rule.negated && rule.fixedStart.startsWith(folder + "/"); });
+}
+
+bool IgnoreRules::mayMatchIn(const QString& folder) const {
+    return names(folder) || std::ranges::any_of(rules_, [&](const Rule& rule) {
+               return !rule.negated && (rule.anyDepth || folder.startsWith(rule.fixedStart));
+           });
 }
 
 } // namespace paceline

@@ -4,6 +4,7 @@
 #include "core/journal/run_data.h"
 #include "core/journal/run_index.h"
 #include "core/supervisor/event_log.h"
+#include "core/supervisor/forwarded_variables.h"
 #include "core/supervisor/queue.h"
 #include "core/supervisor/queue_entries.h"
 #include "core/supervisor/snapshot.h"
@@ -103,19 +104,31 @@ void journalAttempt(const RunDirectory& run, const RunState& state, const QStrin
                         {"trial", notes.trial},
                         {"survey", notes.survey},
                         {"queued", notes.queued ? QJsonValue(unixTime()) : QJsonValue()},
+                        {"data_links", code.dataLinks ? QJsonArray::fromStringList(*code.dataLinks)
+                                                      : state.request["data_links"].toArray()},
+                        {"forwarded", QJsonArray::fromStringList(notes.forwarded)},
+                        {"environment_id", environmentId()},
                         {"paceline", PACELINE_VERSION}});
+    if (code.leftOut) {
+        log.add("notice", {{"message", toJson(*code.leftOut)}});
+    }
 }
 
 RunDirectory Launcher::start(const RunConfig& config, const QString& directory, const AttemptNotes& notes) const {
-    const QMap<QString, QString> code = snapshotFiles(config.settings);
+    namesToForward(config.settings); // To refuse before there is a directory.
+    const Snapshot code = snapshotFiles(config.settings);
     RunDirectory run = RunDirectory::create(directory.isEmpty() ? freshDirectory(config.settings) : directory,
                                             config.settings["name"].toString(), config.path);
-    copySnapshot(code, run.code());
-    resume(run, config, notes);
+    begin(run, config, notes, takeFirstCode(run, code));
     return run;
 }
 
-CodeUpdate Launcher::resume(const RunDirectory& run, const RunConfig& config, AttemptNotes notes) const {
+CodeUpdate Launcher::resume(const RunDirectory& run, const RunConfig& config, const AttemptNotes& notes) const {
+    return begin(run, config, notes, {});
+}
+
+CodeUpdate Launcher::begin(const RunDirectory& run, const RunConfig& config, AttemptNotes notes,
+                           const std::optional<CodeUpdate>& first) const {
     notes.attended = attended_;
     const bool underWay = isUnderWay(run);
     const RunState state = RunData::load(run).state();
@@ -129,11 +142,13 @@ CodeUpdate Launcher::resume(const RunDirectory& run, const RunConfig& config, At
         valueAt(state.request["settings"].toObject(), packages) == valueAt(config.settings, packages)) {
         notes.installPackages = true;
     }
-    CodeUpdate code = updateCode(run, state, config.settings, notes.code);
-    markActive(run, state.attempt + 1);
-    journalAttempt(run, state, config.text, config.settings, notes, code);
+    const QJsonObject settings = withOwnModuleFolders(config.settings, state);
+    notes.forwarded = namesToForward(settings);
+    CodeUpdate code = first ? *first : updateCode(run, state, settings, notes.code);
+    markActive(run, state.attempt + 1, notes.forwarded);
+    journalAttempt(run, state, config.text, settings, notes, code);
     rememberRun(run);
-    spawnSupervisor(run, *lock, state.attempt + 1);
+    spawnSupervisor(run, *lock);
     return code;
 }
 
@@ -141,7 +156,7 @@ bool Launcher::adopt(const RunDirectory& run) const {
     if (const RunState state = journalledState(run);
         state.isAbandoned() && (!state.launch.isEmpty() || state.stage() == Stage::Queued)) {
         if (const std::optional<Descriptor> lock = run.lock()) {
-            spawnSupervisor(run, *lock, state.attempt);
+            spawnSupervisor(run, *lock);
             return true;
         }
     }
@@ -214,9 +229,12 @@ void Launcher::commandAll(const std::vector<RunDirectory>& runs, Command command
 }
 
 /// The supervisor inherits the lock, so the run is never seen without an owner in between.
-void Launcher::spawnSupervisor(const RunDirectory& run, const Descriptor& lock, int attempt) const {
+void Launcher::spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const {
+    const RunState state = journalledState(run);
+    QProcessEnvironment inherited = keepActive(run, state);
+    passForwarded(state.request, inherited);
     QByteArrayList variables;
-    std::ranges::transform(keepActive(run, attempt).toStringList(), std::back_inserter(variables),
+    std::ranges::transform(inherited.toStringList(), std::back_inserter(variables),
                            [](const QString& one) { return one.toLocal8Bit(); });
     std::vector<char*> environment(static_cast<size_t>(variables.size()) + 1, nullptr);
     std::ranges::transform(variables, environment.begin(), [](QByteArray& one) { return one.data(); });

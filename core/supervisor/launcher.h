@@ -27,6 +27,7 @@ struct AttemptNotes {
     std::optional<KeptWeights> checkpoint = {}; ///< Empty for the newest.
     CodeChoice code = CodeChoice::Snapshot;
     OnChangedData onChangedData = OnChangedData::Warn;
+    QStringList forwarded = {}; ///< The names of the variables that go to all ranks.
 
     /// What a user's resume does unless told otherwise.
     static AttemptNotes ofResume() { return {.code = CodeChoice::Project, .onChangedData = OnChangedData::Refuse}; }
@@ -53,7 +54,7 @@ public:
     [[nodiscard]] RunDirectory queue(const RunConfig& config) const { return start(config, {}, {.queued = true}); }
     /// Begins a new attempt of a run that is over.
     CodeUpdate resume(const RunDirectory& run, const RunConfig& config,
-                      AttemptNotes notes = {}) const; // NOLINT(modernize-use-nodiscard)
+                      const AttemptNotes& notes = {}) const; // NOLINT(modernize-use-nodiscard)
     /// Gives a new supervisor to a run that isn't over and has none. Returns whether it did.
     bool adopt(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
     /// Whether the run is really going on. One without a supervisor gets a new one. It waits until that has found out,
@@ -65,7 +66,12 @@ public:
     void commandAll(const std::vector<RunDirectory>& runs, Command command) const;
 
 private:
-    void spawnSupervisor(const RunDirectory& run, const Descriptor& lock, int attempt) const;
+    /// `first` is the code of a new run.
+    CodeUpdate begin(const RunDirectory& run, const RunConfig& config,
+                     AttemptNotes notes, // NOLINT(modernize-use-nodiscard)
+                     const std::optional<CodeUpdate>& first) const;
+    /// For the attempt that was journalled last.
+    void spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const;
 
     QString program_;
     bool attended_;

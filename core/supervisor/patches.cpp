@@ -4,6 +4,7 @@
 #include "core/config/field_value.h"
 #include "core/journal/run_data.h"
 #include "core/supervisor/first_cause.h"
+#include "core/supervisor/forwarded_variables.h"
 #include "core/supervisor/launcher.h"
 #include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
@@ -254,6 +255,7 @@ PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const
     if (patch.kind == PatchClass::Hot) {
         return {run, applyHot(launcher, run, patch, whileWaiting)};
     }
+    namesToForward(patch.config.settings); // To refuse before anything has stopped.
     if (patch.kind == PatchClass::Warm) {
         stopAndWait(launcher, run);
         launcher.resume(run, patch.config, {patch.changes});

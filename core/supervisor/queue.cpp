@@ -138,7 +138,7 @@ bool awaitTurn(const RunDirectory& run, const Launcher& launcher,
         if (obstacle && !obstacle->mayHaveChanged()) {
             continue;
         }
-        keepActive(run, state.attempt);
+        keepActive(run, state);
         obstacle = waiter.obstacle();
         if (!obstacle) {
             // Once more under the lock, so that of two runs that were queued in the same instant one sees the other.

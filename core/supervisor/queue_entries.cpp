@@ -1,5 +1,6 @@
 #include "core/supervisor/queue_entries.h"
 
+#include "core/supervisor/forwarded_variables.h"
 #include "core/support/files.h"
 
 #include <QDir>
@@ -60,12 +61,14 @@ std::optional<ActiveRun> readActiveEntry(const QString& file) {
 
 } // namespace
 
-void markActive(const RunDirectory& run, int attempt) {
+void markActive(const RunDirectory& run, int attempt, const QStringList& forwarded) {
     std::filesystem::create_directories(toPath(activeFolder().path()));
     const QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     QJsonObject variables;
     for (const QString& name : launchVariables(environment)) {
-        variables[name] = environment.value(name);
+        if (!forwarded.contains(name)) {
+            variables[name] = environment.value(name);
+        }
     }
     // A name for each attempt, so that clearing an earlier one away can't take this one with it.
     writeFile(activeFolder().filePath(QString("%1-%2.json").arg(activeStem(run)).arg(attempt)),
@@ -76,7 +79,7 @@ void markActive(const RunDirectory& run, int attempt) {
                   .toJson());
 }
 
-QProcessEnvironment keepActive(const RunDirectory& run, int attempt) {
+QProcessEnvironment keepActive(const RunDirectory& run, const RunState& state) {
     QJsonObject newest;
     try {
         for (const QFileInfo& file : activeFolder().entryInfoList({activeStem(run) + "-*.json"}, QDir::Files)) {
@@ -86,7 +89,7 @@ QProcessEnvironment keepActive(const RunDirectory& run, int attempt) {
             }
         }
         if (newest.isEmpty()) {
-            markActive(run, attempt);
+            markActive(run, state.attempt, forwardedNames(state.request));
         }
     } catch (const std::exception& error) {
         qWarning("%s", error.what()); // The run must be followed and stopped all the same.

@@ -15,11 +15,12 @@ struct ActiveRun {
     RunState state; ///< From the supervisor's journal alone.
 };
 
-/// Before `attempt` is journalled, by whoever holds the run's lock.
-void markActive(const RunDirectory& run, int attempt);
+/// Before `attempt` is journalled, by whoever holds the run's lock. The values of the `forwarded` variables are not
+/// kept.
+void markActive(const RunDirectory& run, int attempt, const QStringList& forwarded);
 /// By whoever holds the run's lock. Writes its file anew if it was lost. Returns this process's environment, with the
 /// variables that choose programs, libraries and devices as they were at the run's launch.
-QProcessEnvironment keepActive(const RunDirectory& run, int attempt);
+QProcessEnvironment keepActive(const RunDirectory& run, const RunState& state);
 /// By whoever holds the run's lock.
 void unmarkActive(const RunDirectory& run);
 

@@ -63,6 +63,8 @@ QString cloneRun(const RunDirectory& run, const QString& target) {
         throw Failure(message("file_exists", "%1 is there already. Choose another name.").arg(path));
     }
     RunConfig original = planResume(run, {}).config;
+    original.settings =
+        withOwnModuleFolders(original.settings, RunData::load(run, RunReader::Depth::SupervisorOnly).state());
     QString text = original.text;
     // Paths first, since other settings follow from them: the module folders from the script, the format from the data.
     for (const Field& field : fieldTable()) {

@@ -1,152 +1,101 @@
 #include "core/supervisor/snapshot.h"
 
-#include "core/base/message.h"
-#include "core/journal/run_directory.h"
-#include "core/supervisor/ignore_rules.h"
+#include "core/supervisor/project_walk.h"
 #include "core/support/files.h"
-#include "core/support/number_text.h"
 
 #include <QDir>
 #include <QJsonArray>
 
-#include <ranges>
-
 namespace paceline {
 namespace {
 
-QStringList rootsOf(const QJsonObject& settings) {
-    return valueAt(settings, "workload.runtime.module_search_roots").toVariant().toStringList();
+/// Beside the snapshot, it has the source of each package that was added, and a NUL after each.
+QString packageSourcesFile(const QString& snapshot) {
+    return snapshot + ".packages";
 }
 
-/// Empty if `path` is below no root.
-QString nameInSnapshot(const QString& path, const QStringList& roots) {
-    for (qsizetype index = 0; index < roots.size(); ++index) {
-        if (path == roots[index] || path.startsWith(roots[index] + "/")) {
-            return QDir::cleanPath((index == 0 ? "." : QString(".roots/%1").arg(index)) +
-                                   path.mid(roots[index].size()));
+SnapshotRoot packageRoot(const QString& path) {
+    return {path, ".packages/" + QFileInfo(path).fileName()};
+}
+
+QByteArray packageSources(const QString& snapshot) {
+    return QFileInfo::exists(packageSourcesFile(snapshot)) ? readFile(packageSourcesFile(snapshot)) : QByteArray();
+}
+
+QString nameInSnapshot(const QString& path, const QList<SnapshotRoot>& roots) {
+    for (const SnapshotRoot& root : roots) {
+        if (path == root.path || path.startsWith(root.path + "/")) {
+            return QDir::cleanPath(root.name + path.mid(root.path.size()));
         }
     }
     return {};
 }
 
-/// Those of the folders above `root`, if it is in a repository.
-IgnoreRules rulesAbove(const QString& root) {
-    QStringList folders;
-    for (QDir folder(root); !folder.exists(".git");) {
-        if (!folder.cdUp()) {
-            return {};
-        }
-        folders.prepend(folder.path());
-    }
-    IgnoreRules rules;
-    std::ranges::for_each(folders, [&](const QString& folder) { rules.addFileOf(folder); });
-    return rules;
-}
-
-bool holdsNoCode(const QFileInfo& folder) {
-    const QDir inside(folder.filePath());
-    return folder.isHidden() || folder.fileName() == "__pycache__" || inside.exists("pyvenv.cfg") ||
-           inside.exists("conda-meta") || (RunDirectory::isRun(folder.filePath()) && inside.exists("attempts"));
-}
-
-class Walk {
-public:
-    explicit Walk(const QJsonObject& settings) : roots_(rootsOf(settings)) {
-        for (const QString key : {"output.dir", "workload.dataset.root", "training.init_from"}) {
-            leftOut_ << QFileInfo(valueAt(settings, key).toString()).canonicalFilePath();
-        }
-        for (const QJsonValue host : valueAt(settings, "cluster.hosts").toArray()) {
-            leftOut_ << (host["ssh"].isString() ? QString()
-                                                : QFileInfo(host["data_root"].toString()).canonicalFilePath());
-        }
-        leftOut_ << QFileInfo(dataFolder()).canonicalFilePath();
-        for (const QString& root : roots_) {
-            excluded_.add(valueAt(settings, "workload.runtime.exclude").toVariant().toStringList(), root);
-            enter(root, rulesAbove(root), {});
-        }
-        if (const QJsonValue script = valueAt(settings, "workload.script.path"); script.isString()) {
-            add(QFileInfo(script.toString()));
-        }
-        if (bytes_ > largestSnapshotBytes) {
-            refuse();
-        }
-    }
-
-    QMap<QString, QString> files;
-
-private:
-    void enter(const QString& folder, IgnoreRules rules, QStringList above) {
-        rules.addFileOf(folder);
-        above << QFileInfo(folder).canonicalFilePath();
-        for (const QFileInfo& entry : QDir(folder).entryInfoList(QDir::Dirs | QDir::Files | QDir::Hidden |
-                                                                 QDir::NoDotAndDotDot | QDir::Readable)) {
-            const QString path = entry.filePath();
-            const QString real = entry.canonicalFilePath();
-            if (rules.ignores(path, entry.isDir()) || excluded_.ignores(path, entry.isDir()) ||
-                leftOut_.contains(real) || above.contains(real)) {
-                continue;
-            }
-            if (entry.isFile()) {
-                add(entry);
-            } else if (!holdsNoCode(entry)) {
-                enter(path, rules, above);
-            }
-        }
-    }
-
-    void add(const QFileInfo& file) {
-        if (const QString name = nameInSnapshot(file.filePath(), roots_); !files.contains(name)) {
-            files[name] = file.filePath();
-            sizes_.emplace(file.size(), file.filePath());
-            bytes_ += file.size();
-        }
-        if (files.size() > mostSnapshotFiles) {
-            refuse();
-        }
-    }
-
-    [[noreturn]] void refuse() const {
-        QStringList largest;
-        for (const auto& [size, path] : sizes_ | std::views::reverse | std::views::take(5)) {
-            largest << QString("%1 (%2)").arg(path, bytesText(static_cast<double>(size)));
-        }
-        throw Failure(message("snapshot_too_large",
-                              "The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. "
-                              "List what isn't code in workload.runtime.exclude, or name it as workload.dataset.root.")
-                          .arg(largest.join(", ")));
-    }
-
-    QStringList roots_;
-    QStringList leftOut_;
-    IgnoreRules excluded_;
-    std::multimap<qint64, QString> sizes_;
-    qint64 bytes_ = 0;
-};
-
 } // namespace
 
-QMap<QString, QString> snapshotFiles(const QJsonObject& settings) {
-    return Walk(settings).files;
+QString Snapshot::nameOf(const QString& path) const {
+    return nameInSnapshot(path, roots);
 }
 
-void copySnapshot(const QMap<QString, QString>& files, const QString& folder) {
-    for (auto file = files.begin(); file != files.end(); ++file) {
-        const std::filesystem::path target = toPath(folder + "/" + file.key());
+QList<SnapshotRoot> moduleRoots(const QJsonObject& settings) {
+    QList<SnapshotRoot> roots;
+    for (const QString& path : valueAt(settings, "workload.runtime.module_search_roots").toVariant().toStringList()) {
+        roots.append({path, roots.isEmpty() ? "." : QString(".roots/%1").arg(roots.size())});
+        roots.last().name = nameInSnapshot(path, roots);
+    }
+    return roots;
+}
+
+QList<SnapshotRoot> addedPackages(const QString& folder) {
+    QList<SnapshotRoot> packages;
+    for (const QString& path : QString::fromUtf8(packageSources(folder)).split(QChar(0), Qt::SkipEmptyParts)) {
+        if (QFileInfo(path).isDir()) {
+            packages << packageRoot(path);
+        }
+    }
+    return packages;
+}
+
+Snapshot snapshotFiles(const QJsonObject& settings, const QList<SnapshotRoot>& packages) {
+    return walkProject(settings, moduleRoots(settings) + packages);
+}
+
+void copySnapshot(const Snapshot& snapshot, const QString& folder) {
+    for (const QString& name : snapshot.folders) {
+        std::filesystem::create_directories(toPath(QDir::cleanPath(folder + "/" + name)));
+    }
+    for (const auto& [name, source] : snapshot.files.asKeyValueRange()) {
+        const std::filesystem::path target = toPath(folder + "/" + name);
         std::filesystem::create_directories(target.parent_path());
-        std::filesystem::copy_file(toPath(file.value()), target);
+        std::filesystem::copy_file(toPath(source), target);
     }
 }
 
-QJsonObject snapshotPlaces(const QJsonObject& settings) {
-    const QStringList roots = rootsOf(settings);
+QString addPackage(const QJsonObject& settings, const QString& path, const QString& folder) {
+    const SnapshotRoot package = packageRoot(path);
+    if (const QString target = folder + "/" + package.name; !QFileInfo::exists(target)) {
+        const QString fresh = folder + ".part";
+        std::filesystem::remove_all(toPath(fresh));
+        copySnapshot(walkProject(settings, {package}), fresh);
+        writeFile(packageSourcesFile(folder), packageSources(folder) + path.toUtf8() + '\0');
+        std::filesystem::create_directories(toPath(target).parent_path());
+        std::filesystem::rename(toPath(fresh + "/" + package.name), toPath(target));
+        std::filesystem::remove_all(toPath(fresh));
+    }
+    return package.name;
+}
+
+QJsonObject snapshotPlaces(const QJsonObject& settings, QStringList dataLinks) {
+    const QList<SnapshotRoot> roots = moduleRoots(settings);
     QJsonArray names;
-    std::ranges::for_each(roots, [&](const QString& root) { names.append(nameInSnapshot(root, roots)); });
-    QJsonObject places{{"roots", names}};
-    for (const auto& [name, key] :
-         {std::pair("script", "workload.script.path"), {"data_link", "workload.dataset.root"}}) {
-        if (const QString inside = nameInSnapshot(valueAt(settings, key).toString(), roots); !inside.isEmpty()) {
-            places[name] = inside;
-        }
+    std::ranges::for_each(roots, [&](const SnapshotRoot& root) { names.append(root.name); });
+    // The data may be on the hosts alone.
+    dataLinks << nameInSnapshot(valueAt(settings, "workload.dataset.root").toString(), roots);
+    dataLinks.removeAll(QString());
+    dataLinks.removeDuplicates();
+    QJsonObject places{{"roots", names}, {"data_links", QJsonArray::fromStringList(dataLinks)}};
+    if (const QJsonValue script = valueAt(settings, "workload.script.path"); script.isString()) {
+        places["script"] = nameInSnapshot(script.toString(), roots);
     }
     return places;
 }

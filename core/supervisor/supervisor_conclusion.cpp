@@ -2,7 +2,9 @@
 
 #include "core/artifact/checkpoint_format.h"
 #include "core/supervisor/first_cause.h"
+#include "core/supervisor/forwarded_variables.h"
 #include "core/supervisor/launcher.h"
+#include "core/supervisor/left_out.h"
 #include "core/supervisor/patches.h"
 #include "core/supervisor/supervisor.h"
 #include "core/support/files.h"
@@ -60,7 +62,9 @@ bool Supervisor::restart(Incident cause) {
     log_.addIncident(cause);
     state_.catchUp(reader_);
     journalAttempt(run_, state_, config.text, currentSettings(),
-                   {.restarts = restarts, .attended = state_.request["attended"].toBool()});
+                   {.restarts = restarts,
+                    .attended = state_.request["attended"].toBool(),
+                    .forwarded = forwardedNames(state_.request)});
     return true;
 }
 
@@ -100,7 +104,8 @@ bool Supervisor::conclude() {
         if (cause->rank && cause->log.isEmpty()) {
             cause->log = logTail(run_.rankFile(state_.attempt, *cause->rank, "log"), incidentLogBytes);
         }
-        if (restart(*cause)) {
+        const bool lacksFile = explainMissingFile(*cause, run_, currentSettings());
+        if (!lacksFile && restart(*cause)) {
             return true;
         }
         const bool saved = (cause->kind == "left_alone" || std::ranges::any_of(state_.ranks, &RankState::savedAlone)) &&

@@ -7,12 +7,7 @@ import zipfile
 from support import journals
 from support.command_line import wait_for
 from support.python_runs import project, script_file, workload_file
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+from support.small_projects import write
 
 
 def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):

@@ -5,6 +5,7 @@ A blob's key is its SHA-256, with an x after it if it is executable. What has ar
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shutil
 import tempfile
@@ -25,15 +26,41 @@ def size_of(path: Path) -> int:
         return -1
 
 
-def is_whole(link: Link, folder: str, files: dict[str, Any]) -> bool:
-    return all(size_of(link.path(folder) / name) == size for name, (_, size) in files.items())
+def seal_of(key: str) -> int:
+    """The nanoseconds of the time of a blob whose hash has been checked. Writing to it gives it another time."""
+    return (int(key[:8], 16) % 9_999_999 + 1) * 100
 
 
-def lacking(link: Link, folder: str, files: dict[str, Any]) -> dict[str, Any]:
+def seal(path: Path, key: str) -> None:
+    status = path.stat()
+    with contextlib.suppress(PermissionError):  # It is then read again at each launch.
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns // 10**9 * 10**9 + seal_of(key)))
+
+
+def is_intact(link: Link, path: Path, key: str, size: int) -> bool:
+    """A run may have written to it through a hard link."""
+    link.keep_alive()
+    if size_of(path) != size:
+        return False
+    if path.stat().st_mtime_ns % 10**9 != seal_of(key):
+        if sha256_of(link, path) != key[:64]:
+            return False
+        seal(path, key)
+    return True
+
+
+def is_whole(link: Link, top: Path, files: dict[str, Any]) -> bool:
+    return top.is_dir() and all(is_intact(link, top / name, key, size) for name, (key, size) in files.items())
+
+
+def lacking(link: Link, folder: str, top: str, files: dict[str, Any]) -> dict[str, Any]:
     """`files` has a key and a size for each name. Gives the offset from which each missing blob is needed."""
-    if is_whole(link, folder, files):
-        return {"offsets": {}}
-    sizes = {key: size for key, size in files.values() if size_of(link.path(f"blobs/{key}")) != size}
+    with link.exclusively("blobs"):
+        if is_whole(link, link.path(folder) / top, files):
+            return {"whole": True}
+        sizes = {key: size for key, size in files.values() if not is_intact(link, link.path(f"blobs/{key}"), key, size)}
+        for key in sizes:
+            link.path(f"blobs/{key}").unlink(missing_ok=True)
     offsets = {key: min(size, max(0, size_of(link.path(f"blobs/{key}.part")))) for key, size in sizes.items()}
     if (needed := sum(sizes.values()) - sum(offsets.values())) > (free := shutil.disk_usage(link.workdir).free):
         text = "It needs %1 MB more in %2, where %3 MB are free. See 'paceline files', or set the host's workdir."
@@ -62,24 +89,53 @@ def store(link: Link, pieces: list[tuple[str, int, int, int]]) -> dict[str, Any]
             if sha256_of(link, partial) != key[:64]:
                 partial.unlink()
                 raise Failure("copy_damaged", "A file changed while it was being copied. Launch again.")
+            seal(partial, key)
             partial.replace(blob)
     return {}
 
 
-def assemble(link: Link, folder: str, files: dict[str, Any]) -> dict[str, Any]:
-    """The folder appears whole, or not at all."""
+def make_link(path: Path, target: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(os.path.relpath(os.path.realpath(target), os.path.realpath(path.parent)))
+
+
+def lay_out(top: Path, folders: list[str], empty_files: list[str], links: list[tuple[str, str, str]]) -> None:
+    """What a link to the outside leads to is put beside `top`. So it stays a link, which os.walk doesn't follow."""
+    top.mkdir(exist_ok=True)
+    is_folder = set(folders).__contains__
+    for number, (name, kind, target) in enumerate(links):
+        if kind == "outside":
+            beside = Path(f"{top}.linked", str(number), target)
+            (beside if is_folder(name) else beside.parent).mkdir(parents=True)
+            make_link(top / name, str(beside))
+    for name in folders:
+        (top / name).mkdir(parents=True, exist_ok=True)
+    for name in empty_files:
+        (top / name).touch()
+    for name, kind, target in links:
+        if kind == "inside":
+            make_link(top / name, str(top / target))
+        elif kind == "broken":
+            (top / name).symlink_to(target)
+
+
+def assemble(link: Link, folder: str, top: str, files: dict[str, Any], layout: dict[str, Any]) -> dict[str, Any]:
+    """The folder appears whole, or not at all. The names are those below its entry `top`, which may be empty."""
     target = link.path(folder)
     target.parent.mkdir(exist_ok=True)
     with link.exclusively("blobs"):
-        if target.is_dir() and is_whole(link, folder, files):
+        if is_whole(link, target / top, files):
             return {}
         scratch = Path(tempfile.mkdtemp(prefix=".", dir=target.parent))
+        lay_out(scratch / top, **layout)
         for name, (key, _) in files.items():
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            path = scratch / top / name
+            path = path.resolve() if path.is_symlink() else path
+            path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                os.link(link.path(f"blobs/{key}"), scratch / name)
+                os.link(link.path(f"blobs/{key}"), path)
             except OSError:  # The file system has no links, or this file has too many.
-                shutil.copy(link.path(f"blobs/{key}"), scratch / name)
+                shutil.copy2(link.path(f"blobs/{key}"), path)
             link.keep_alive()
         shutil.rmtree(target, ignore_errors=True)
         scratch.rename(target)

@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,15 @@ from paceline.failure import Failure
 PIECE_BYTES = 4 << 20
 
 
+def is_run(folder: str) -> bool:
+    return os.path.exists(f"{folder}/run.json") and os.path.isdir(f"{folder}/attempts")
+
+
 def is_part_of_data(folder: str, name: str) -> bool:
     """Data may lie beside the code, and so beside runs and caches, which change all the time."""
-    is_run = os.path.exists(f"{folder}/{name}/run.json") and os.path.isdir(f"{folder}/{name}/attempts")
     # A link to a folder above would never end.
     leads_up = (os.path.realpath(folder) + "/").startswith(os.path.realpath(f"{folder}/{name}") + "/")
-    return not (name[0] == "." or name == "__pycache__" or is_run or leads_up)
+    return not (name[0] == "." or name == "__pycache__" or is_run(f"{folder}/{name}") or leads_up)
 
 
 def sizes_and_times(found: dict[str, os.stat_result]) -> dict[str, Any]:
@@ -60,9 +64,9 @@ def sha256_of(link: Link, path: Path) -> str:
     return digest.hexdigest()
 
 
-def hashes(link: Link, root: str, names: list[str]) -> dict[str, Any]:
-    """A file is read again only if its size, its times or its inode have changed."""
-    cache = link.path(f"hashes/{hashlib.sha256(bytes(link.path(root))).hexdigest()[:24]}.json")
+def hashes(link: Link, root: str, names: list[str], group: str = "") -> dict[str, Any]:
+    """A file is read again only if its size, its times or its inode have changed since the last call for `group`."""
+    cache = link.path(f"hashes/{hashlib.sha256(bytes(link.path(root))).hexdigest()[:24]}{group}.json")
     known, kept, found = {}, {}, []
     with contextlib.suppress(OSError, ValueError):
         known = json.loads(cache.read_text())
@@ -77,6 +81,24 @@ def hashes(link: Link, root: str, names: list[str]) -> dict[str, Any]:
         with contextlib.suppress(OSError):
             write_whole(cache, json.dumps(kept))
     return {"hashes": found}
+
+
+def copy_patiently(link: Link, source: Path, target: Path) -> None:
+    """The other side hears from the agent while a large file is copied."""
+    if source.stat().st_size <= PIECE_BYTES:
+        shutil.copyfile(source, target)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        copying = pool.submit(shutil.copyfile, source, target)
+        while wait([copying], 1).not_done:
+            link.keep_alive()
+        copying.result()
+
+
+def copy_status(source: Path, target: Path) -> None:
+    """A copy can be written to, though its source may be a blob that was made read-only."""
+    shutil.copystat(source, target)
+    target.chmod(target.stat().st_mode | 0o200)
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -96,6 +96,7 @@ class Keeper:
         self.launch_file = launch_file
         self.journal = launch_file.with_suffix(".journal")
         self.plan = json.loads(launch_file.read_text())
+        self.forwarded: dict[str, str] = json.loads(os.environ.pop(environment.FORWARDED))
         self.own = [rank for rank in self.plan["layout"]["ranks"] if rank["host_index"] == self.plan["host"]]
         self.running: dict[int, subprocess.Popen[bytes]] = {}
         self.stop_pipes: dict[int, int | None] = {}
@@ -110,7 +111,7 @@ class Keeper:
         for rank in self.own:
             number, life = rank["rank"], lives.get(str(rank["rank"]), -1)
             if life > self.lives.get(number, -1) and number not in self.running and not self.stopped:
-                env = environment.rank_variables(self.plan, rank, self.own)
+                env = environment.rank_variables(self.plan, rank, self.own, os.environ, self.forwarded)
                 self.running[number], self.stop_pipes[number] = start_rank(self.launch_file, self.plan, rank, life, env)
                 self.lives[number] = life
                 self.killed.discard(number)

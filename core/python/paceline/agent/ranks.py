@@ -14,10 +14,22 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from paceline.agent import files, keeper, network, storage, work
+from paceline.agent import data_copy, environment, files, keeper, network, storage, work
 from paceline.agent.blobs import size_of
 from paceline.agent.link import Link
 from paceline.failure import Failure
+
+PATHS = {"data_root", "cache", "checkpoints", "patches", "code", "work", "record", "kept", "init_from"}
+PATHS |= {"code_order", "data_order"}
+
+
+def copy_data(link: Link, plan: dict[str, Any]) -> list[IO[str]]:
+    """Puts the run's own copy in the place of the data that was sent. Returns the locks that keep both."""
+    entry, copy, data = data_copy.place_of(link, Path(plan["data_root"]), plan["run_id"])
+    locks = storage.hold(link, [str(entry), str(copy)])
+    data_copy.fill(link, entry, copy)
+    plan["data_root"] = str(data)
+    return locks
 
 
 def lock_gpu(link: Link, rank: dict[str, Any]) -> IO[str]:
@@ -43,7 +55,7 @@ def end_earlier_attempts(link: Link, folder: str, plan: dict[str, Any]) -> None:
                 time.sleep(0.05)
 
 
-def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
+def launch(link: Link, folder: str, plan: dict[str, Any], forwarded: dict[str, str]) -> dict[str, Any]:
     """The keeper inherits the locks and the store's socket, so they are held from this moment until it ends."""
     stem = link.path(folder) / f"host-{plan['host']}"
     stem.parent.mkdir(parents=True, exist_ok=True)
@@ -52,25 +64,26 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
         files.write_whole(link.path(f"names/{plan['run_id']}"), json.dumps(plan["run_label"]))
         end_earlier_attempts(link, folder, plan)
     own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
-    for key in {"data_root", "cache", "checkpoints", "patches", "code", "work", "record", "kept", "init_from"} & set(
-        plan
-    ):
+    for key in PATHS & set(plan):
         plan[key] = str(link.path(plan[key]))
-    notes = work.prepare(link, plan) if "work" in plan else []
     plan["interface"] = network.interface_of(plan["address"])
     with contextlib.ExitStack() as held:
+        of_data = [held.enter_context(lock) for lock in (copy_data(link, plan) if plan.get("copies_data") else [])]
+        notes = work.prepare(link, plan) if "work" in plan else []
         alive = held.enter_context(stem.with_suffix(".lock").open("w"))
         fcntl.flock(alive, fcntl.LOCK_EX)
         used = [plan.get(key) for key in ("data_root", "code", "work", "kept", "engine", "packages")]
         uses = storage.hold(link, [*filter(None, used), str(stem), str(link.package)])
         by_gpu = {rank["gpu"]: rank for rank in own if rank.get("gpu")}  # Ranks of one run may share one.
         inherited = [alive.fileno(), *(held.enter_context(lock_gpu(link, rank)).fileno() for rank in by_gpu.values())]
-        inherited += [held.enter_context(lock).fileno() for lock in uses]
+        inherited += [held.enter_context(lock).fileno() for lock in uses] + [lock.fileno() for lock in of_data]
         listener = held.enter_context(network.listen(plan["address"]))
         if own[0]["rank"] == 0 and "script" in plan:
             plan["store_port"] = listener.getsockname()[1]
             plan["store_fd"] = listener.fileno()
             inherited.append(listener.fileno())
+        # Here a mistake in `env` is an answer to the request. In the keeper it would only be in a log.
+        environment.rank_variables(plan, own[0], own, link.python_env(), forwarded)
         stem.with_suffix(".json").write_text(json.dumps(plan, indent=1))
         log = held.enter_context(stem.with_suffix(".log").open("ab"))
         # Blocked from its first instruction, so that an early signal waits for it.
@@ -78,7 +91,7 @@ def launch(link: Link, folder: str, plan: dict[str, Any]) -> dict[str, Any]:
         held.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         process = subprocess.Popen(
             [sys.executable, "-m", "paceline.agent.keeper", str(stem.with_suffix(".json"))],
-            env=link.python_env(),
+            env={**link.python_env(), environment.FORWARDED: json.dumps(forwarded)},
             cwd=link.package,
             stdin=subprocess.DEVNULL,
             stdout=log,

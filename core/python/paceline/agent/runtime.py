@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import discovery, files, installer
+from paceline.agent import discovery, environment, files, installer
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
@@ -54,9 +54,9 @@ def describe(link: Link, python: str = "", any_version: bool = False) -> dict[st
     for candidate in [*usual, "python3"]:
         with contextlib.suppress(Failure):
             return describe_one(link, candidate, any_version)
-    for environment in discovery.environments():
+    for found in discovery.environments():
         with contextlib.suppress(Failure):
-            facts = describe_one(link, environment["python"], any_version)
+            facts = describe_one(link, found["python"], any_version)
             choose(link, facts["python"])
             return facts
     text = "No PyTorch 2.8 or newer was found. Set the host's python, or run '%1'."
@@ -74,13 +74,15 @@ def inspect(link: Link, python: str, gpus: list[str]) -> dict[str, Any]:
     return last_json(link.run([python, "-m", "paceline.inspection", *gpus], env))
 
 
-def packages(link: Link, python: str, requirements: list[str], env: dict[str, str], install: bool) -> dict[str, Any]:
+def packages(
+    link: Link, python: str, requirements: list[str], variables: dict[str, Any], install: bool
+) -> dict[str, Any]:
     """Each interpreter has a folder for what is installed for it."""
     name = hashlib.sha256(f"{python} {os.path.realpath(python)}".encode()).hexdigest()[:16]
     folder = str(link.path(f"requirements/{name}"))
-    ours, *inherited = link.python_env()["PYTHONPATH"].split(os.pathsep)
-    path = os.pathsep.join(filter(None, [ours, folder, env.get("PYTHONPATH"), *inherited]))
-    command, env = [python, "-m", "paceline.packages"], {**os.environ, **env, "PYTHONPATH": path}
+    env = environment.before_launch(environment.Variables(**variables), python)
+    env["PYTHONPATH"] = environment.joined(str(link.package / "core/python"), folder, env["PYTHONPATH"])
+    command = [python, "-m", "paceline.packages"]
     missing = json.loads(link.run([*command, "missing", *requirements], env).splitlines()[-1])["missing"]
     if missing and not install:
         text = "%1 lacks these packages: %2. With --install, they are put in Paceline's own folder."

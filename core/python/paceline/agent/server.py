@@ -8,7 +8,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import blobs, discovery, files, installer, machine, network, ranks, runtime, storage, work
+from paceline.agent import (
+    blobs,
+    data_copy,
+    data_tree,
+    discovery,
+    environment,
+    files,
+    installer,
+    machine,
+    network,
+    project_modules,
+    ranks,
+    runtime,
+    storage,
+    work,
+)
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
@@ -48,6 +63,10 @@ HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
     "entries": storage.entries,
     "discard": storage.discard,
     "listing": files.listing,
+    "tree": data_tree.describe,
+    "release": data_copy.release,
+    "project_modules": project_modules.find,
+    "variable_names": environment.names,
     "hashes": files.hashes,
     "chunks": files.chunks,
     "put": files.put,

@@ -13,7 +13,7 @@ from typing import IO, Any
 from paceline.agent.link import Link
 from paceline.failure import Failure
 
-AREAS = ("runs", "work", "kept", "code", "data", "engines", "requirements", "packages", "unpacked")
+AREAS = ("runs", "work", "kept", "code", "data", "copies", "engines", "requirements", "packages", "unpacked")
 
 
 def lock_of(link: Link, entry: str) -> IO[str]:

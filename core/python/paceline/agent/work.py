@@ -11,7 +11,6 @@ import json
 import os
 import shutil
 import stat
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Dict, List
@@ -66,11 +65,8 @@ def is_as_in_snapshot(link: Link, work: Path, name: str, code: dict[str, str]) -
 def copy_whole(link: Link, source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".paceline.{os.getpid()}.part")
-    with ThreadPoolExecutor(1) as pool:
-        copying = pool.submit(shutil.copy2, source, partial)
-        while wait([copying], 1).not_done:
-            link.keep_alive()
-        copying.result()
+    files.copy_patiently(link, source, partial)
+    files.copy_status(source, partial)
     partial.replace(target)
 
 
@@ -118,29 +114,36 @@ def take_new_code(link: Link, work: Path, snapshot: Path, before: dict[str, str]
     return left_alone
 
 
-def create(work: Path, snapshot: Path) -> None:
+def make_folders(work: Path, snapshot: Path) -> None:
+    for folder, _, _ in os.walk(snapshot):
+        with contextlib.suppress(FileExistsError, NotADirectoryError):  # The run has written a file of that name.
+            (work / os.path.relpath(folder, snapshot)).mkdir(exist_ok=True)
+
+
+def create(link: Link, work: Path, snapshot: Path) -> None:
     partial = Path(f"{work}.{os.getpid()}.part")
-    partial.parent.mkdir(parents=True, exist_ok=True)
-    if snapshot.is_dir():
-        shutil.copytree(snapshot, partial)
-    partial.mkdir(exist_ok=True)
+    partial.mkdir(parents=True, exist_ok=True)
+    make_folders(partial, snapshot)
+    for name in stamps_in(link, snapshot):
+        copy_whole(link, snapshot / name, partial / name)
+        link.keep_alive()
     partial.rename(work)
 
 
 def link_data(work: Path, plan: dict[str, Any]) -> None:
     """Where the data lay within the project, the code finds it by the same relative path, also once it has moved."""
-    place = work / plan.get("data_link", "")
-    if "data_root" in plan and (place.is_symlink() or not place.exists()):
-        place.parent.mkdir(parents=True, exist_ok=True)
-        fresh = place.with_name(f"{place.name}.{os.getpid()}.part")
-        fresh.symlink_to(plan["data_root"])
-        fresh.replace(place)
+    for place in (work / name for name in plan["data_links"] if "data_root" in plan):
+        if place.is_symlink() or not place.exists():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            fresh = place.with_name(f"{place.name}.{os.getpid()}.part")
+            fresh.symlink_to(plan["data_root"])
+            fresh.replace(place)
 
 
 def update(link: Link, plan: dict[str, Any], record: Record | None, code: dict[str, str]) -> list[Failure]:
     work, snapshot = Path(plan["work"]), Path(plan["code"])
     if not work.exists():
-        create(work, snapshot)
+        create(link, work, snapshot)
         text = (
             "The script starts in a new working folder here, without the files of earlier attempts. If it is to go on "
             "from one of them, stop the run, copy the file into %1, and resume."
@@ -150,6 +153,7 @@ def update(link: Link, plan: dict[str, Any], record: Record | None, code: dict[s
     record = record or Record(max(1, plan["earlier_attempt"]), unrecorded, {})
     keep_written(link, work, record, Path(plan["kept"]))
     names = take_new_code(link, work, snapshot, record.code, code)
+    make_folders(work, snapshot)
     text = (
         "The run has written these files itself, so it keeps its own in %2 and doesn't take the project's: %1. "
         "To use the project's, copy them there and resume."
