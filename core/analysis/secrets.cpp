@@ -60,6 +60,10 @@ void Secrets::learn(const RunDirectory& run) {
         for (const RunUpdate::Part& part : update.parts) {
             for (const QJsonObject& event : part.events) {
                 learn(event["settings"], {}, open);
+                // Their values are not stored, but this process may have the same.
+                for (const QString& name : event["forwarded"].toVariant().toStringList()) {
+                    learnVariable(name, qEnvironmentVariable(qPrintable(name)), open);
+                }
             }
         }
     });

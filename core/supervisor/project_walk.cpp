@@ -26,6 +26,10 @@ std::vector<std::string> namesIn(const QString& folder) {
     return names;
 }
 
+bool holdsFiles(const QString& folder) {
+    return QDirIterator(folder, QDir::Files | QDir::Hidden, QDirIterator::Subdirectories).hasNext();
+}
+
 /// setuptools-scm and its like write this file into a package, which then imports it, and git is told to ignore it.
 bool isGeneratedVersion(const QFileInfo& file) {
     return QStringList{"_version.py", "version.py", "__version__.py"}.contains(file.fileName()) &&
@@ -42,6 +46,7 @@ class ProjectWalk {
         QStringList realPaths = {}; ///< Of the folders that led to it, and last its own.
         std::optional<Cause> cause = {};
         bool isIncluded = false;
+        bool isMachineMade = false;
     };
 
 public:
@@ -129,9 +134,9 @@ private:
         return taken_ > filesBefore;
     }
 
-    [[nodiscard]] bool isIncluded(const QFileInfo& entry, bool withItsFolder) const {
+    [[nodiscard]] bool isIncluded(const QFileInfo& entry, const Within& within) const {
         const IgnoreRules::Rule* rule = included_.ruleFor(entry.filePath(), entry.isDir());
-        return rule != nullptr ? !rule->negated : withItsFolder;
+        return rule == nullptr || (rule->anyDepth && within.isMachineMade) ? within.isIncluded : !rule->negated;
     }
 
     /// What `include` can't undo.
@@ -154,7 +159,7 @@ private:
 
     void visitFile(const QFileInfo& file, const QString& real, const Within& within) {
         std::optional<Cause> cause = barOf(file);
-        if (!cause && !isIncluded(file, within.isIncluded)) {
+        if (!cause && !isIncluded(file, within)) {
             const bool isCode = index_.tracks(file.filePath()) || (!within.cause && isGeneratedVersion(file));
             cause = real == weights_ ? Cause{Weights} : isCode ? std::nullopt : ignoring(file, within);
         }
@@ -187,8 +192,8 @@ private:
         }
         const std::optional<Cause> made = machineMade(path, real);
         Within inside{within.rules, within.realPaths + QStringList{real}};
-        inside.isIncluded =
-            made ? included_.names(path) && isIncluded(folder, false) : isIncluded(folder, within.isIncluded);
+        inside.isMachineMade = made || within.isMachineMade;
+        inside.isIncluded = made ? included_.names(path) && isIncluded(folder, {}) : isIncluded(folder, within);
         if (!inside.isIncluded && (made || !index_.tracks(path))) {
             inside.cause = made ? made : ignoring(folder, within);
             inside.cause = !inside.cause && folder.isHidden() ? Cause{Hidden, {}, path} : inside.cause;
@@ -212,12 +217,13 @@ private:
 
     /// The code may write into it, so the copy has it, empty. Not so a package, which could then still be imported.
     void leaveFolderOut(const QString& folder, const Cause& cause) {
-        if ((cause.reason == Ignored || cause.reason == Excluded || cause.reason == Hidden) &&
+        const bool isOutputDir = QFileInfo(folder).canonicalFilePath() == runs_.first();
+        if ((cause.reason == Ignored || cause.reason == Excluded || cause.reason == Hidden || isOutputDir) &&
             !QDir(folder).exists("__init__.py")) {
             addFolder(folder, namesIn(folder));
             addFoldersWithoutFiles(folder);
         }
-        if (!namesIn(folder).empty()) {
+        if (holdsFiles(folder)) {
             snapshot.leftOut.append(measured({folder, cause, true}));
         }
     }
@@ -227,8 +233,7 @@ private:
         const QDir::Filters folders = QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot | QDir::NoSymLinks;
         for (QDirIterator below(folder, folders); below.hasNext() && snapshot.folders.size() < mostSnapshotFiles;) {
             const QFileInfo next = below.nextFileInfo();
-            if (!data_.contains(next.canonicalFilePath()) &&
-                !QDirIterator(next.filePath(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories).hasNext()) {
+            if (!data_.contains(next.canonicalFilePath()) && !holdsFiles(next.filePath())) {
                 addFolder(next.filePath(), {});
                 addFoldersWithoutFiles(next.filePath());
             }

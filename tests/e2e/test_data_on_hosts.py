@@ -142,6 +142,7 @@ time.sleep(600)
     assert seen(project.run(only_box(sshd), WITH_DATA)) == original
     paceline("resume", spoiler.path, "--detach")
     wait_for(lambda: '"xx"' in paceline("logs", spoiler.path).stdout)
+    paceline("stop", "--now", spoiler.path)
 
 
 def test_past_the_limit_the_largest_files_are_shared_read_only(tmp_path, monkeypatch):

@@ -112,8 +112,25 @@ def test_forwarded_values_reach_all_ranks_and_restarts_and_no_disk(paceline, ssh
     assert_stored_nowhere(paceline)
 
     del paceline.env["HF_TOKEN"]
-    assert "names HF_TOKEN" in paceline("patch", run.path, "workload.runtime.env.A=1", status=2).stderr
+    assert "names HF_TOKEN" in paceline("patch", run.path, "workload.runtime.env.A=1", status=1).stderr
     assert run.status()["state"] in ("starting", "running")
+    paceline("stop", "--now", run.path)
+
+
+def test_a_report_masks_a_forwarded_value_that_was_printed(paceline):
+    paceline.env["HF_TOKEN"] = "hf_s3cret"
+    project = Project(paceline, script="raise ValueError('refused ' + os.environ['HF_TOKEN'])")
+    paceline("report", project.run(forward_env=["HF_TOKEN"], status=1).path, "-o", "report.md")
+    text = (paceline.folder / "report.md").read_text()
+    assert ("refused •••" in text, "s3cret" in text) == (True, False)
+
+
+def test_hosts_whose_pythons_hash_strings_differently_are_named(paceline, sshd):
+    version = "import platform; platform.python_version = lambda: '{}'"
+    cluster = sshd.cluster(python=make_environment(sshd.home / "env", {"version.pth": version.format("3.10.4")}))
+    here = make_environment(paceline.folder / "env", {"version.pth": version.format("3.11.0")})
+    said = Project(paceline, script="pass").run(cluster, python_executable=here).output.stdout
+    assert "Host box: It has Python 3.10.4, and here has 3.11.0." in said
 
 
 def test_a_queued_run_keeps_its_own_values_and_never_gets_another_runs(paceline):

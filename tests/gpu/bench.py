@@ -95,7 +95,7 @@ class Bench:
             "settings": {"workload": workload, "training": training, "ddp": {**DDP, **(ddp or {})}, "cluster": cluster},
             "layout": {**layout, "lr_factor": 1, "first_lr": training["lr"]},
             **{key: str(folder / key) for key in ("cache", "patches", "checkpoints")},
-            **{"engine": str(self.engine), "data_root": str(data or self.data), "changes": [], "env": {}},
+            **{"engine": str(self.engine), "data_root": str(data or self.data), "changes": [], "env": []},
             **{"host": 0, "address": "127.0.0.1", "interface": "lo", "clock_origin": time.time()},
         }
 
@@ -130,7 +130,7 @@ class Launch:
     def __enter__(self):
         (self.folder / "host-0.json").write_text(json.dumps(self.plan))
         for own in self.members:
-            env = environment.rank_variables(self.plan, own, self.members)
+            env = environment.rank_variables(self.plan, own, self.members, os.environ, {})
             if sum(other["gpu"] == own["gpu"] for other in self.members) > 1:
                 env["NCCL_HOSTID"] = f"host-{own['rank']}"  # NCCL refuses a shared GPU only within a host.
             work = rank_entry.main, self.folder / "host-0.json", 0

@@ -49,6 +49,15 @@ def run_file(data, layers=models.SMALL, ranks=2, ddp=None, loss="cross_entropy",
     }
 
 
+def with_project_folder(settings):
+    """A test's run files lie beside its home, its runs and its hosts. So the script's folder is the project."""
+    workload = settings.get("workload") or {}
+    if "path" not in (workload.get("script") or {}):
+        return settings
+    runtime = {"module_search_roots": [str(Path(workload["script"]["path"]).parent)], **(workload.get("runtime") or {})}
+    return {**settings, "workload": {**workload, "runtime": runtime}}
+
+
 class Paceline:
     def __init__(self, folder):
         self.folder = folder
@@ -75,7 +84,10 @@ class Paceline:
         """Returns the run file and a directory for its run."""
         name = f"run{len(self.runs)}"
         path = self.folder / f"{name}.yaml"
-        path.write_text(settings if isinstance(settings, str) else json.dumps(gpus.moved(settings), indent=1))
+        text = (
+            settings if isinstance(settings, str) else json.dumps(gpus.moved(with_project_folder(settings)), indent=1)
+        )
+        path.write_text(text)
         self.runs.append(Run(self, self.folder / name))
         return path, self.runs[-1]
 

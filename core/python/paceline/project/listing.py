@@ -11,7 +11,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, List, Tuple, TypeVar
 
 Entry = TypeVar("Entry")
 
@@ -44,23 +44,33 @@ class Tree:
             print(f"paceline: The run's copy of the project lacks {example!r}.", file=sys.stderr)
 
 
-def in_order(trees: list[Tree], path: Any, entries: list[Entry], name_of: Callable[[Entry], Any]) -> list[Entry]:
-    """Entries that were made after the launch come last, by name."""
+Places = List[Tuple[Tree, bytes]]
+
+
+def places_of(trees: list[Tree], path: Any) -> Places:
+    """Each name that the folder has in a tree, by the path as it was given and by its real one."""
     given = os.fsencode(f"/proc/self/fd/{path}" if isinstance(path, int) else "." if path is None else path)
     try:
         forms = os.path.abspath(given), os.path.realpath(given)
     except OSError:  # The current folder has been removed.
-        return entries
-    places = [(tree, folder) for form in forms for tree in trees for folder in tree.names_for(form)]
-    if not places:
-        return entries
+        return []
+    return [(tree, folder) for form in forms for tree in trees for folder in tree.names_for(form)]
+
+
+def in_order(places: Places, entries: list[Entry], name_of: Callable[[Entry], Any]) -> list[Entry]:
+    """Entries that were made after the launch come last, by name."""
     position: dict[bytes, int] = {}
     if known := next(((tree, folder) for tree, folder in places if folder in tree.folders), None):
         tree, folder = known
         position = {name: index for index, name in enumerate(tree.folders[folder].split(b"/"))}
         if not entries:
             tree.report_emptied(folder)
-    return sorted(entries, key=lambda entry: (position.get(name := os.fsencode(name_of(entry)), len(position)), name))
+
+    def key(entry: Entry) -> tuple[int, bytes]:
+        name = os.fsencode(name_of(entry))
+        return position.get(name, len(position)), name
+
+    return sorted(entries, key=key)
 
 
 class Entries:
@@ -114,6 +124,15 @@ def replace(original: Callable[..., Any], function: Callable[[Any], Any]) -> Non
 
 def install(trees: list[Tree]) -> None:
     listdir, scandir = os.listdir, os.scandir
+
+    def list_names(path: Any) -> list[Any]:
+        names, places = listdir(path), places_of(trees, path)
+        return in_order(places, names, lambda name: name) if places else names
+
+    def scan(path: Any) -> Any:
+        entries, places = scandir(path), places_of(trees, path)
+        return Entries(in_order(places, list(entries), lambda entry: entry.name)) if places else entries
+
     if trees:
-        replace(listdir, lambda path: in_order(trees, path, listdir(path), lambda name: name))
-        replace(scandir, lambda path: Entries(in_order(trees, path, list(scandir(path)), lambda entry: entry.name)))
+        replace(listdir, list_names)
+        replace(scandir, scan)
