@@ -154,7 +154,7 @@ void HostSetup::placeDataOrder(Agent& agent, QJsonObject& places, bool hasSameHa
                                             "your code counts them as classes or samples, stop the run and undo that.")
                  .arg(common.changed.join(", ")));
     }
-    places["data_order"] = placeOrder(agent, dataOrderFile(attempt_.run));
+    places["data_order"] = dataOrderFile(attempt_.run);
 }
 
 bool HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
@@ -182,7 +182,8 @@ bool HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
     return false;
 }
 
-QJsonObject HostSetup::launch(Agent& agent, const QJsonObject& plan) {
+QJsonObject HostSetup::launch(Agent& agent, QJsonObject plan) {
+    sendOrders(agent, plan);
     const QJsonObject answer =
         agent
             .call("launch",

@@ -43,7 +43,7 @@ public:
     void report(const Message& activity);
 
     /// Starts the host's ranks, and returns the agent's answer.
-    QJsonObject launch(Agent& agent, const QJsonObject& plan);
+    QJsonObject launch(Agent& agent, QJsonObject plan);
     /// Once the host's ranks have gone: frees the room that the run's own copy of the data takes.
     void releaseData(Agent& agent) const;
 
@@ -62,7 +62,7 @@ private:
     /// Returns false if the run goes on with changed data.
     bool checkDataIsUnchanged(const DataIdentity& now);
     void placeDataOrder(Agent& agent, QJsonObject& places, bool hasSameHash);
-    QString placeOrder(Agent& agent, const QString& file);
+    void sendOrders(Agent& agent, QJsonObject& plan) const;
     /// The run file's `env` for all hosts, and for this one.
     [[nodiscard]] QJsonArray variableLayers() const;
     /// With the forwarded values, so it must not be stored.

@@ -66,13 +66,15 @@ QJsonObject HostSetup::findProjectModules(Agent& agent) {
     return modules;
 }
 
-QString HostSetup::placeOrder(Agent& agent, const QString& file) {
-    if (!isRemote()) {
-        return file;
+/// Not before the launch, since nothing would remove the attempt's folder after a failure.
+void HostSetup::sendOrders(Agent& agent, QJsonObject& plan) const {
+    for (const QString key : {"code_order", "data_order"}) {
+        if (const QString file = plan.value(key).toString(); isRemote() && !file.isEmpty()) {
+            const QString there = attemptFolder() + "/" + QFileInfo(file).fileName();
+            putFile(agent, file, there);
+            plan[key] = there;
+        }
     }
-    QString there = attemptFolder() + "/" + QFileInfo(file).fileName();
-    putFile(agent, file, there);
-    return there;
 }
 
 void HostSetup::placeCode(Agent& agent, QJsonObject& places) {
@@ -88,7 +90,7 @@ void HostSetup::placeCode(Agent& agent, QJsonObject& places) {
     places["code"] =
         isRemote() ? provideFolder(agent, run.code(), attempt_.files.code(run), "code", onActivity_) : run.code();
     if (QFileInfo::exists(codeOrderFile(run))) {
-        places["code_order"] = placeOrder(agent, codeOrderFile(run));
+        places["code_order"] = codeOrderFile(run);
     }
     const WorkPlaces work = workPlaces();
     places["work"] = work.work;

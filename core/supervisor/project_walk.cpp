@@ -245,7 +245,7 @@ private:
         if (folder.cause.reason == Runs) {
             return folder;
         }
-        QDirIterator file(folder.path, QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+        QDirIterator file(folder.path, QDir::Files | QDir::Hidden | QDir::NoSymLinks, QDirIterator::Subdirectories);
         for (int count = 0; file.hasNext() && count < (measuredFiles_ < 100'000 ? 20'000 : 100); ++count) {
             folder.bytes += file.nextFileInfo().size();
             ++measuredFiles_;

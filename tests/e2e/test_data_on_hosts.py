@@ -151,3 +151,32 @@ def test_past_the_limit_the_largest_files_are_shared_read_only(tmp_path, monkeyp
     data_copy.fill(Link(tmp_path, tmp_path, ""), tmp_path / "sent", tmp_path / "copy", most_bytes=50_000)
     found = {path.name: (path.stat().st_nlink, path.stat().st_mode & 0o200) for path in (tmp_path / "copy").iterdir()}
     assert found == {"small": (1, 0o200), "large": (2, 0)}
+
+
+CLASSIFIER = """
+import os, torch
+class Workload:
+    def __init__(self, config):
+        pass
+    def model(self):
+        return torch.nn.Linear(1, 1)
+    def dataset(self, split):
+        listed = os.listdir(os.environ["PACELINE_DATA"])
+        print("CLASSES", listed, list(set(listed)), flush=True)
+        return torch.ones(8, 1) if split == "train" else None
+    def loss(self, model, batch):
+        return model(batch).square().mean()
+"""
+
+
+def test_a_workloads_ranks_and_loader_workers_number_the_classes_alike(paceline, sshd):
+    classes = {"data/.ipynb_checkpoints/": "", "data/rare/": "", **{f"data/{number}/a": "" for number in range(12)}}
+    project = Project(paceline, {**classes, "model.py": CLASSIFIER})
+    sshd.share_engines()
+    flags = ["--set", "training.loader_workers=1", "--set", "training.batch_size=2", "--set", "training.epochs=1"]
+    run = project.run(sshd.cluster(), {**WITH_DATA, "script": None}, flags=flags, workload_factory="model:Workload")
+    logs = [(run.path / f"attempts/1/rank-{rank}.log").read_text().splitlines() for rank in (0, 1)]
+    lines = [[line for line in log if line.startswith("CLASSES")] for log in logs]
+    assert min(map(len, lines)) >= 3  # Both splits in the rank, and one in its worker.
+    [only] = {*lines[0], *lines[1]}
+    assert only.startswith(f"CLASSES {os.listdir(project.folder / 'data')}")

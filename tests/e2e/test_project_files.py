@@ -167,6 +167,13 @@ def test_a_failure_names_the_rule_that_left_its_file_out(paceline, code, expecte
     assert expected in said if expected else "Error" in said and "copied" not in said
 
 
+def test_a_path_of_this_machine_is_explained_on_an_ssh_host(paceline, sshd):
+    """A loopback host has this machine's files, so the script acts the failure."""
+    script = f"if os.environ['RANK'] == '1': raise FileNotFoundError(2, 'No such file', '{paceline.folder}/app/a.csv')"
+    run = Project(paceline, {"a.csv": ""}, script).run(sshd.cluster(), status=1)
+    assert "app/a.csv is a path of this machine, and an SSH host has only its copy" in failure_of(run)
+
+
 def test_a_workload_on_an_ssh_host_and_its_check_name_the_rule_too(paceline, sshd):
     code = "import os\ndef Workload(config):\n    open(os.path.abspath('data/my rows.csv'))\n"
     project = Project(paceline, {**LACKING, "model.py": code})
