@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import struct
+import sys
 import time
 from dataclasses import dataclass
 
@@ -97,6 +98,7 @@ class Bench:
             **{key: str(folder / key) for key in ("cache", "patches", "checkpoints")},
             **{"engine": str(self.engine), "data_root": str(data or self.data), "changes": [], "env": []},
             **{"host": 0, "address": "127.0.0.1", "interface": "lo", "clock_origin": time.time()},
+            "python": sys.executable,
         }
 
     def start(self, ranks, workload, resume=None, **settings):
