@@ -73,6 +73,27 @@ use_python_tools() {
     fi
 }
 
+# After use_python_tools. Exports PACELINE_TEST_TRAINERS, a folder with the training libraries that the probe is tested on.
+# They depend on PyTorch, and `pip install --target` ignores what the environment has. So pip first lists what is missing.
+use_training_libraries() {
+    local pins="$root/packaging/requirements-trainers.txt" torch missing
+    torch=$("$python" -c 'from importlib.metadata import version; print("torch==" + version("torch"))')
+    PACELINE_TEST_TRAINERS="$data/tools/trainers-$({ cat "$pins" && echo "$python $torch" && "$python" -VV; } |
+        sha256sum | cut -c1-16)"
+    export PACELINE_TEST_TRAINERS
+    if [[ ! -d $PACELINE_TEST_TRAINERS ]]; then
+        say "Installing with pip into $PACELINE_TEST_TRAINERS: $(xargs <"$pins")"
+        missing=$(PYTHONPATH='' "$python" -m pip install -q --dry-run --report - -r "$pins" "$torch" | "$python" -c '
+import json, sys
+for package in json.load(sys.stdin)["install"]:
+    print("{name}=={version}".format(**package["metadata"]))')
+        rm -rf "$PACELINE_TEST_TRAINERS.part"
+        mkdir -p "$PACELINE_TEST_TRAINERS.part"
+        xargs -r "$python" -m pip install -q --no-deps --target "$PACELINE_TEST_TRAINERS.part" <<<"$missing"
+        mv "$PACELINE_TEST_TRAINERS.part" "$PACELINE_TEST_TRAINERS"
+    fi
+}
+
 # run_tests [TEST]... -- [OPTION]...
 # Runs those pytest tests, or all: two at a time, then one by one those whose timing matters. With options, pytest runs once.
 run_tests() {

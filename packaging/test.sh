@@ -9,6 +9,7 @@ if has_apt; then
         man-db desktop-file-utils appstream dpkg-dev file x11-utils chromium poppler-utils cmark-gfm
 fi
 use_python_tools
+use_training_libraries
 
 cd "$root"
 cmake --build --preset default --parallel "$(compiler_jobs)"

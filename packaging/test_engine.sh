@@ -9,6 +9,7 @@ tests=(
     tests/engine
     tests/gpu
     # The probe hooks into PyTorch's internals, and regrouping relies on how its collectives fail.
+    tests/e2e/test_script_habits.py
     tests/e2e/test_scripts.py
     tests/e2e/test_recovery.py::test_five_ranks_lose_the_first_and_a_frozen_one_and_get_both_back
     tests/e2e/test_recovery.py::test_windows_keep_the_survivors_work_and_hand_the_rest_out_again
