@@ -145,6 +145,9 @@ QString progressText(const RunData& data) {
                          summary.secondsWithoutProgress
                              ? Cli::tr("no progress for %1").arg(durationText(summary.secondsWithoutProgress))
                              : Cli::tr("%1 samples/s").arg(countText(summary.samplesPerSecond))};
+    for (const auto& [optimizer, loss] : summary.otherLosses) {
+        parts.insert(parts.size() - 1, Cli::tr("loss %2 (optimiser %1)").arg(optimizer).arg(valueText(loss)));
+    }
     if (summary.epochs > 0) {
         parts.insert(1, Cli::tr("epoch %1/%2").arg(summary.epoch).arg(summary.epochs));
     }

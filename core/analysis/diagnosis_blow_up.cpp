@@ -107,7 +107,7 @@ double blownUpAbove(const LossCourse& course) {
 
 void addCalmerTraining(Diagnosis& found, const RunData& data) {
     if (data.state().runsScript()) {
-        found.remedy = message("blow_up", "Lower the script's learning rate, or clip its gradients.");
+        found.remedy = message("blow_up", "Lower the script's learning rate, or clip its gradients if it doesn't yet.");
     } else {
         proposeLowerRate(found, data,
                          valueAt(data.settings(), "ddp.max_grad_norm").isDouble()
@@ -169,11 +169,11 @@ std::optional<Diagnosis> findGrowth(const RunData& data, const std::vector<LossP
 }
 
 std::optional<Diagnosis> findNotFinite(const RunData& data, const std::vector<LossPiece>& pieces,
-                                       const std::vector<Incident>& incidents) {
+                                       const std::vector<Incident>& incidents, int optimizer = 1) {
     const RunState& state = data.state();
-    const auto losses = data.series("loss").find(state.attempt);
+    const auto losses = data.loss(optimizer).find(state.attempt);
     const Series none;
-    const Series& loss = losses == data.series("loss").end() ? none : losses->second;
+    const Series& loss = losses == data.loss(optimizer).end() ? none : losses->second;
     const auto failure = std::ranges::find_if(incidents, [&](const Incident& incident) {
         return incident.kind == "not_finite" && incident.attempt == state.attempt && !incident.message.args.empty();
     });
@@ -210,6 +210,10 @@ std::optional<Diagnosis> findNotFinite(const RunData& data, const std::vector<Lo
             .arg(countText(loss.notFinite().size()));
     if (grew) {
         addCalmerTraining(found, data);
+    } else if (step == 1 && (state.runsScript() || valueAt(data.settings(), "training.precision") != "fp16")) {
+        // No weight has changed yet, so the learning rate has played no part.
+        found.remedy = message("blow_up", "Check that step's samples, the first weights, and the loss for a logarithm "
+                                          "of or a division by zero.");
     } else if (state.runsScript()) {
         found.remedy = message("blow_up", "Check that step's samples, and the loss for a logarithm of or a division by "
                                           "zero; if they are sound, lower the script's learning rate.");
@@ -229,6 +233,11 @@ std::optional<Diagnosis> findNotFinite(const RunData& data, const std::vector<Lo
 std::optional<Diagnosis> findBlowUp(const RunData& data, const std::vector<Incident>& incidents) {
     const std::vector<LossPiece> pieces = lossPieces(data);
     std::optional<Diagnosis> notFinite = findNotFinite(data, pieces, incidents);
+    for (const int optimizer : data.optimizers()) {
+        if (optimizer > 1 && !notFinite) {
+            notFinite = findNotFinite(data, {}, incidents, optimizer);
+        }
+    }
     std::optional<Diagnosis> growth = notFinite && !notFinite->past ? std::nullopt : findGrowth(data, pieces);
     return growth ? growth : notFinite;
 }

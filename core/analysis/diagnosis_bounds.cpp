@@ -46,7 +46,7 @@ bool windowsAreFull(const RunData& data, const PaceStretch& stretch, double anch
     });
 }
 
-void proposeLessTraffic(Diagnosis& found, const RunData& data, const PaceStretch& stretch) {
+void proposeLessTraffic(Diagnosis& found, const RunData& data, const PaceStretch& stretch, bool oneHost) {
     const QJsonValue ddp = data.settings().value("ddp");
     const double anchor = data.latest(data.series("anchor")).value_or(0);
     const bool full = trainsInWindows(data) && windowsAreFull(data, stretch, anchor);
@@ -57,9 +57,11 @@ void proposeLessTraffic(Diagnosis& found, const RunData& data, const PaceStretch
                                        "Python workload, which can average less often.");
     } else if (data.state().isDivided()) {
         propose(found,
-                message("link",
-                        "Cut the model where its activations are small with %1, and keep the ranks that share a "
-                        "layer on one host."),
+                oneHost
+                    ? message("link", "Cut the model where its activations are small with %1.")
+                    : message("link",
+                              "Cut the model where its activations are small with %1, and keep the ranks that share a "
+                              "layer on one host."),
                 "model_parallel.layer_placement");
     } else if (!trainsInWindows(data)) {
         proposePolicy(found, message("link", "To average less often, set %1 to %2."), data, "cadence");
@@ -72,9 +74,19 @@ void proposeLessTraffic(Diagnosis& found, const RunData& data, const PaceStretch
         propose(found, message("link", "To send half as much, set %1 to %2."), "ddp.compression", "bf16");
     } else if (full && ddp["policy"] == "cadence") {
         proposePolicy(found, message("link", "To train while the average travels, set %1 to %2."), data, "async");
+    } else if (oneHost) {
+        propose(found, message("link", "Use larger batches, or fewer devices in %1."), "cluster.hosts");
     } else {
         propose(found, message("link", "Use a faster network, or fewer hosts in %1."), "cluster.hosts");
     }
+}
+
+bool hasSpareCores(const RunState& state, int host) {
+    qsizetype taken = 0;
+    for (const QJsonValue rank : state.layout["ranks"].toArray()) {
+        taken += rank["host_index"] == host ? rank["cores"].toArray().size() : 0;
+    }
+    return taken < state.hosts[static_cast<size_t>(host)].facts["cores"].toArray().size();
 }
 
 /// The anchor doubles from window to window until the link no longer binds.
@@ -93,14 +105,24 @@ void proposeFasterLoading(Diagnosis& diagnosis, const RunData& data, const RankP
     const qint64 cores = state.hosts[static_cast<size_t>(rank.state->hostIndex)].facts["cores"].toArray().size();
     const qint64 room = std::clamp<qint64>(
         cores / std::ranges::count(state.ranks, rank.state->hostIndex, &RankState::hostIndex), 2, 256);
-    if (state.runsScript()) {
+    const std::optional<int> scriptsWorkers = rank.state->loaderWorkers;
+    if (state.runsScript() && !scriptsWorkers) {
+        diagnosis.remedy = message("data", "Do less between steps, or have a DataLoader with num_workers prepare the "
+                                           "batches ahead.");
+    } else if (state.runsScript() && scriptsWorkers < room) {
         diagnosis.remedy = message("data", "Raise num_workers of the script's DataLoader, and do less between steps.");
-    } else if (workloadKind(settings) != WorkloadKind::Python) {
+    } else if (workloadKind(settings) == WorkloadKind::Model && !hasSpareCores(state, rank.state->hostIndex)) {
+        propose(diagnosis,
+                message("data", "The model is too light for its batches to be prepared in time, and %3 has no core to "
+                                "spare: choose a host with more cores for each rank in %1.")
+                    .arg(rank.state->host),
+                "cluster.hosts");
+    } else if (workloadKind(settings) == WorkloadKind::Model) {
         propose(diagnosis,
                 message("data", "The model is too light for its batches to be prepared in time: give each "
                                 "rank more cores in %1."),
                 "cluster.hosts");
-    } else if (workers >= room) {
+    } else if (state.runsScript() || workers >= room) {
         diagnosis.remedy = message("data", "More loader processes would find no free core, so prepare the samples "
                                            "beforehand or keep them on a faster disk.");
     } else {
@@ -151,7 +173,7 @@ std::optional<Diagnosis> findLinkBound(const RunData& data, const PaceStretch& s
                                      "are on one host.")
                    : message("link", "The run is bound by the link: averaging takes %1 of the ranks' time."))
             .arg(percentText(part));
-    proposeLessTraffic(found, data, stretch);
+    proposeLessTraffic(found, data, stretch, oneHost);
     placeAtUsual(found, data, pointsBetween(currentPoints(data, "samples_per_second"), stretch.from, stretch.to));
     return found;
 }

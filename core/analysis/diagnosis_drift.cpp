@@ -2,6 +2,7 @@
 
 #include "core/analysis/diagnosis_evidence.h"
 #include "core/analysis/summary.h"
+#include "core/journal/script_row.h"
 
 namespace paceline {
 namespace {
@@ -29,8 +30,9 @@ std::optional<Diagnosis> findScriptDrift(const RunData& data, const std::vector<
                          "different models.")
             .arg(countText(found.step))
             .arg(valueText(divergence.back().value));
-    found.remedy =
-        message("drift", "Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.");
+    // The warning ends with the remedy that suits what the probe saw of the script.
+    const std::vector<Message>& nested = told->message.nested;
+    found.remedy = nested.empty() ? remedyFor(Wrapping::None) : nested.back();
     return found;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/diagnosis_evidence.h"
 #include "core/analysis/summary.h"
+#include "core/supervisor/stall_remedy.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 
@@ -47,18 +48,30 @@ void proposeForStuck(Diagnosis& found, const RunData& data) {
             "cluster.hang_after");
 }
 
-void proposeForSilent(Diagnosis& found, const QString& host) {
+/// `mayBeCutOff` is false for this machine, and for a host that still answers.
+void proposeForSilent(Diagnosis& found, const QString& host, bool mayBeCutOff) {
     propose(found,
-            message("hang", "Check whether %3 is swapping or cut off, or the process stopped; %1 says how long it is "
-                            "waited for.")
+            (mayBeCutOff ? message("hang", "Check whether %3 is swapping or cut off, or the process stopped; %1 says "
+                                           "how long it is waited for.")
+                         : message("hang", "Check whether the process is stopped or %3 is swapping; %1 says how long "
+                                           "it is waited for."))
                 .arg(host),
             "cluster.dead_after");
 }
 
-void proposeForStalled(Diagnosis& found) {
-    propose(found,
-            message("hang", "Check the network; if the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in %1."),
-            "workload.runtime.env");
+void proposeForStalled(Diagnosis& found, const RunState& state) {
+    found.remedy = stallRemedy(state);
+    found.setting = usesPeerToPeer(state) ? "workload.runtime.env" : "";
+}
+
+/// A collective can't end without a rank that was given up meanwhile, so that rank is the finding.
+bool awaitedALostRank(const Incident& stall, const std::vector<Incident>& incidents) {
+    static const QStringList kinds = {"rank_silent", "rank_hung", "host_silent", "partitioned"};
+    const double began = stall.seconds - argumentOf(stall, 0).toDouble();
+    return stall.kind == "stalled" && !stall.fatal && std::ranges::any_of(incidents, [&](const Incident& loss) {
+               return kinds.contains(loss.kind) && loss.attempt == stall.attempt && began < loss.seconds &&
+                      loss.seconds <= stall.seconds;
+           });
 }
 
 std::optional<Diagnosis> findSilentScript(const RunData& data) {
@@ -89,8 +102,11 @@ std::optional<Diagnosis> findSilentScript(const RunData& data) {
                         .arg(durationText(silence))
                         .arg(countText(found.step));
     found.remedy =
-        message("hang", "Unless evaluating or saving takes so long, check that all ranks make the same collective "
-                        "calls, and see 'paceline logs %1'.")
+        (state.ranks.size() > 1
+             ? message("hang", "Unless evaluating or saving takes so long, check that all ranks make the same "
+                               "collective calls, and see 'paceline logs %1'.")
+             : message("hang", "Unless evaluating or saving takes so long, see what it last did in "
+                               "'paceline logs %1'."))
             .arg(data.directory().label());
     return found;
 }
@@ -115,11 +131,13 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
                 .arg(durationText(stuck ? rank.pulse.stuckFor : silence))
                 .arg(spanKindName(rank.pulse.phase))
                 .arg(countText(found.step));
-        stuck ? proposeForStuck(found, data) : proposeForSilent(found, rank.host);
+        const bool isRemote = state.hosts[static_cast<size_t>(rank.hostIndex)].facts["remote"].toBool();
+        stuck ? proposeForStuck(found, data) : proposeForSilent(found, rank.host, isRemote);
         return found;
     }
     const auto stall = std::ranges::find_if(incidents, [&](const Incident& incident) {
-        return incident.kind == "stalled" && !incident.passed && incident.attempt == state.attempt;
+        return incident.kind == "stalled" && !incident.passed && incident.attempt == state.attempt &&
+               !awaitedALostRank(incident, incidents);
     });
     if (stall == incidents.end()) {
         return std::nullopt;
@@ -128,7 +146,7 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
     found.finding = message("hang", "All ranks have been in one collective for %1, after step %2.")
                         .arg(durationText(state.seconds - stall->seconds + argumentOf(*stall, 0).toDouble()))
                         .arg(countText(found.step));
-    proposeForStalled(found);
+    proposeForStalled(found, state);
     return found;
 }
 
@@ -177,9 +195,9 @@ std::optional<Diagnosis> hangToldBy(const RunData& data, const Incident& inciden
                                                      : argumentOf(*report, 1))
             .arg(countText(found.step));
     if (cause == "collective") {
-        proposeForStalled(found);
+        proposeForStalled(found, data.state());
     } else {
-        cause == "silent" ? proposeForSilent(found, incident.host) : proposeForStuck(found, data);
+        cause == "silent" ? proposeForSilent(found, incident.host, false) : proposeForStuck(found, data);
     }
     return found;
 }
@@ -190,7 +208,7 @@ std::optional<Diagnosis> findHang(const RunData& data, const std::vector<Inciden
     std::optional<Diagnosis> found = isOver(data.state().stage()) ? std::nullopt : findStandingHang(data, incidents);
     static const QStringList kinds = {"stuck", "rank_hung", "rank_silent", "stalled"};
     for (const Incident& incident : std::views::reverse(incidents)) {
-        if (!found && kinds.contains(incident.kind)) {
+        if (!found && kinds.contains(incident.kind) && !awaitedALostRank(incident, incidents)) {
             found = hangToldBy(data, incident, incidents);
         }
     }

@@ -278,8 +278,9 @@ private:
             propose(found, message("straggler", "To split the work by speed, set %1 to %2."), "ddp.partition_ratios",
                     ratiosBySpeed());
         } else if (state_.layout["rebalancing"] != "always") {
+            // ddp.policy would contradict a ddp.mode.
             propose(found,
-                    windows
+                    windows || valueAt(settings_, "ddp.mode").isString()
                         ? message("straggler", "To split the work by speed, set %1 to %2.")
                         : message("straggler", "To split the work by speed, set %1 to %2, or ddp.policy to cadence."),
                     "ddp.progressive", "true");

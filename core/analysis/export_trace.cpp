@@ -3,6 +3,7 @@
 #include "core/analysis/export_tracks.h"
 #include "core/analysis/secrets.h"
 #include "core/base/json_text.h"
+#include "core/journal/optimizer_metrics.h"
 #include "core/journal/run_state.h"
 
 #include <cmath>
@@ -154,7 +155,7 @@ private:
 
     /// Only ranks are processes, so the whole run's loss stands with rank 0.
     void addCounters(const PointBatch& batch) {
-        if (batch.metric != (batch.rank == wholeRun ? "loss" : "samples_per_second")) {
+        if (batch.rank == wholeRun ? optimizerOfLoss(batch.metric) == 0 : batch.metric != "samples_per_second") {
             return;
         }
         const int rank = std::max(0, batch.rank);

@@ -98,14 +98,19 @@ private:
         std::ranges::for_each(entry_["devices"].toArray(), [&](const QJsonValue& name) {
             named << DeviceName::parse(name.toString()).gpu.value_or(-1);
         });
+        const bool takesFreeGpus =
+            named.isEmpty() && valueAt(settings_, "workload.supported_workload.resource_class") != "cpu";
         for (const QJsonValue gpu : facts_["gpus"].toArray()) {
-            const bool wanted = named.isEmpty() ? !gpu["busy"].toBool() : named.contains(gpu["index"].toInt());
+            const bool wanted = takesFreeGpus ? !gpu["busy"].toBool() : named.contains(gpu["index"].toInt());
             const QJsonValue trouble = facts_["inspection"]["troubles"][gpu["uuid"].toString()];
             const bool fails = trouble.isString() && facts_["cuda"].isString();
             Message text =
-                fails ? message("gpu_unsupported",
-                                "This PyTorch cannot use cuda:%1, %2: %3. Install a build that supports "
-                                "this GPU and its driver, or leave the device out.")
+                fails && !wanted
+                    ? message("gpu_unsupported", "This PyTorch cannot use cuda:%1, %2: %3. The run doesn't "
+                                                 "need it.")
+                : fails ? message("gpu_unsupported",
+                                  "This PyTorch cannot use cuda:%1, %2: %3. Install a build that supports "
+                                  "this GPU and its driver, or leave the device out.")
                 : gpu["busy"].toBool() && wanted
                     ? message("gpu_busy",
                               "cuda:%1, %2, is in use by %4. Sharing it slows both, and may run out of memory.")
@@ -117,9 +122,9 @@ private:
                     .arg(gpu["name"].toString())
                     .arg(trouble.toString())
                     .arg(gpu["users"].toVariant().toStringList().join(", ")),
-                fails && wanted                                                  ? Error
-                : fails || (gpu["busy"].toBool() && (wanted || named.isEmpty())) ? Warning
-                                                                                 : Good);
+                fails && wanted                                                ? Error
+                : fails || (gpu["busy"].toBool() && (wanted || takesFreeGpus)) ? Warning
+                                                                               : Good);
         }
         if (facts_["gpus"].toArray().isEmpty()) {
             add("devices", message("no_gpu", "Cores: %1. No GPU").arg(facts_["cores"].toArray().size()));
@@ -146,17 +151,24 @@ private:
             return;
         }
         const QJsonArray entries = valueAt(settings_, "cluster.hosts").toArray();
-        const QString first = QJsonValue(*std::find_if(
-            entries.begin(), entries.end(),
-            [this](const QJsonValue& other) { return record_.dataHashes.contains(other["name"].toString()); }))["name"]
-                                  .toString();
+        const QJsonValue firstEntry = *std::find_if(entries.begin(), entries.end(), [this](const QJsonValue& other) {
+            return record_.dataHashes.contains(other["name"].toString());
+        });
+        const QString first = firstEntry["name"].toString();
+        const QJsonValue firstsRoot = firstEntry["data_root"];
         const bool same = record_.dataHashes[first] == record_.dataHashes[name_];
         // A user's own code may well leave files of its own beside the data.
         add("data",
             (same ? message("data_hash", "Hash %1")
-                  : message("data_differs",
-                            "Its data has the hash %1, but that of %2 has %3. Correct its data_root, or leave "
-                            "that out to have the data copied."))
+             : !entry_["data_root"].isString() && !firstsRoot.isString()
+                 ? message("data_differs", "Its data has the hash %1, but that of %2 has %3. Let nothing write to the "
+                                           "data's folder, and check again.")
+             : !entry_["data_root"].isString()
+                 ? message("data_differs", "Its data has the hash %1, but that of %2 has %3. Correct the data_root of "
+                                           "%2, or leave that out to have the data copied.")
+                 : message("data_differs",
+                           "Its data has the hash %1, but that of %2 has %3. Correct its data_root, or leave "
+                           "that out to have the data copied."))
                 .arg(record_.dataHashes[name_].left(16))
                 .arg(first)
                 .arg(record_.dataHashes[first].left(16)),

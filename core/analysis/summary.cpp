@@ -122,6 +122,11 @@ Summary::Summary(const RunData& data) : secondsWithoutProgress(paceline::seconds
                       *samplesPerSecond;
     }
     loss = data.latest(data.smoothedLoss());
+    for (const int optimizer : data.optimizers()) {
+        if (optimizer > 1) {
+            otherLosses[optimizer] = data.latest(data.smoothedLoss(optimizer));
+        }
+    }
     validationLoss = data.latest(data.series("val_loss"));
     validationAccuracy = data.latest(data.series("val_accuracy"));
     divergence = data.latest(data.series("divergence"));

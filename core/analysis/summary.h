@@ -24,8 +24,9 @@ struct Summary {
     Figure samplesPerSecond; ///< Over the same stretch as the ranks'.
     Figure averageSamplesPerSecond;
     Figure ofSummedSpeed;
-    Figure idleShare; ///< In place of that, where the model is divided: the ranks' mean waiting.
-    Figure loss;      ///< Smoothed.
+    Figure idleShare;                  ///< In place of that, where the model is divided: the ranks' mean waiting.
+    Figure loss;                       ///< Smoothed.
+    std::map<int, Figure> otherLosses; ///< Likewise, of a script's further optimisers, by their numbers.
     Figure validationLoss;
     Figure validationAccuracy;
     Figure divergence;

@@ -84,6 +84,8 @@ void RankState::apply(const QJsonObject& event) {
         asksToStop = true;
     } else if (type == "loaded") {
         loaded = true;
+    } else if (type == "loader") {
+        loaderWorkers = event["workers"].toInt();
     } else if (type == "stranded") {
         strandedIn = event["generation"].toInt();
         strandedBy = messageFromJson(event["message"].toObject());

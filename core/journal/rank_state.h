@@ -18,6 +18,8 @@ struct RankLife {
     std::vector<Point> coreWaits = {};
     /// What a script's process has written to files so far. It is known only once the script has been told to stop.
     std::optional<qint64> writtenBytes = {};
+    /// The num_workers of the DataLoader that a script trains from. Empty if it uses none.
+    std::optional<int> loaderWorkers = {};
 
     struct Pulse {
         double seconds = 0;

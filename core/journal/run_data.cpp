@@ -1,5 +1,7 @@
 #include "core/journal/run_data.h"
 
+#include "core/journal/optimizer_metrics.h"
+
 #include <ranges>
 
 namespace paceline {
@@ -40,15 +42,15 @@ void RunData::addPoints(const RunUpdate::Part& part) {
         const auto key = [&] { return std::pair(QString::fromStdString(batch.metric), batch.rank); };
         Series*& found = known[{batch.metric, batch.rank}];
         Series& series = *(found = found != nullptr ? found : &series_[key()][part.attempt]);
-        const bool smoothed = batch.rank == wholeRun && batch.metric == "loss";
+        const int optimizer = batch.rank == wholeRun ? optimizerOfLoss(batch.metric) : 0;
         for (const Point& point : batch.points) {
             if (point.step < series.last().value_or(point).step) {
                 late_[part.attempt][key()].push_back(point);
                 continue;
             }
             series.append(point);
-            if (smoothed) {
-                smoothLoss(part.attempt, point);
+            if (optimizer > 0) {
+                smoothLoss(optimizer, part.attempt, point);
             }
         }
     }
@@ -56,27 +58,45 @@ void RunData::addPoints(const RunUpdate::Part& part) {
         series->expect(part.growth);
     }
     if (known.contains({"loss", wholeRun})) {
-        smoothedLoss_[part.attempt].expect(part.growth);
+        smoothedLosses_[1][part.attempt].expect(part.growth);
     }
 }
 
-void RunData::smoothLoss(int attempt, const Point& point) {
-    smoothedLoss_[attempt].append(smoothers_.try_emplace(attempt, lossSmoothing).first->second.next(point));
+void RunData::smoothLoss(int optimizer, int attempt, const Point& point) {
+    Smoother& smoother = smoothers_.try_emplace({optimizer, attempt}, lossSmoothing).first->second;
+    smoothedLosses_[optimizer][attempt].append(smoother.next(point));
 }
 
 void RunData::mergeLatePoints() {
     for (auto& [attempt, late] : std::exchange(late_, {})) {
         for (auto& [key, points] : late) {
-            series_[key][attempt].merge(std::move(points));
-        }
-        if (late.contains({"loss", wholeRun})) {
-            smoothers_.erase(attempt);
-            smoothedLoss_.erase(attempt);
-            for (const Point& point : series("loss").at(attempt).all()) {
-                smoothLoss(attempt, point);
+            Series& series = series_[key][attempt];
+            series.merge(std::move(points));
+            if (const int optimizer = key.second == wholeRun ? optimizerOfLoss(key.first.toStdString()) : 0) {
+                smoothers_.erase({optimizer, attempt});
+                smoothedLosses_[optimizer].erase(attempt);
+                for (const Point& point : series.all()) {
+                    smoothLoss(optimizer, attempt, point);
+                }
             }
         }
     }
+}
+
+QList<int> RunData::optimizers() const {
+    QList<int> numbers;
+    std::ranges::copy(std::views::keys(smoothedLosses_), std::back_inserter(numbers));
+    return numbers;
+}
+
+const RunData::Attempts& RunData::loss(int optimizer) const {
+    return series(QString::fromStdString(optimizerMetric("loss", optimizer)));
+}
+
+const RunData::Attempts& RunData::smoothedLoss(int optimizer) const {
+    static const Attempts none;
+    const auto found = smoothedLosses_.find(optimizer);
+    return found == smoothedLosses_.end() ? none : found->second;
 }
 
 QStringList RunData::allMetrics() const {

@@ -40,7 +40,10 @@ public:
     /// Those of single ranks as well.
     [[nodiscard]] QStringList allMetrics() const;
     [[nodiscard]] const Attempts& series(const QString& metric, int rank = wholeRun) const;
-    [[nodiscard]] const Attempts& smoothedLoss() const { return smoothedLoss_; }
+    /// The numbers of the optimisers that have a loss. Only a script has more than the first.
+    [[nodiscard]] QList<int> optimizers() const;
+    [[nodiscard]] const Attempts& loss(int optimizer) const;
+    [[nodiscard]] const Attempts& smoothedLoss(int optimizer = 1) const;
     /// The step after which an attempt's work was done again by a later one, if it was.
     [[nodiscard]] std::optional<qint64> abandonedAfter(int attempt) const;
     /// The newest value that no later attempt has abandoned.
@@ -53,7 +56,7 @@ public:
 
 private:
     void addPoints(const RunUpdate::Part& part);
-    void smoothLoss(int attempt, const Point& point);
+    void smoothLoss(int optimizer, int attempt, const Point& point);
     void mergeLatePoints();
 
     RunDirectory directory_;
@@ -64,8 +67,8 @@ private:
     /// The whole run's figures are in the journal of whichever rank led at the time, so they may come late. Merging
     /// rebuilds a series, so they wait here, by attempt, until the reader has caught up.
     std::map<int, std::map<std::pair<QString, int>, std::vector<Point>>> late_;
-    Attempts smoothedLoss_;
-    std::map<int, Smoother> smoothers_;
+    std::map<int, Attempts> smoothedLosses_;            ///< By optimiser.
+    std::map<std::pair<int, int>, Smoother> smoothers_; ///< By optimiser and attempt.
     std::map<int, RankLanes> lanes_;
     std::optional<std::pair<double, double>> spanExtent_;
 };

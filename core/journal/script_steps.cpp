@@ -1,5 +1,6 @@
 #include "core/journal/script_steps.h"
 
+#include "core/journal/optimizer_metrics.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
@@ -14,13 +15,6 @@ namespace {
 constexpr double throughputSeconds = 0.25;
 /// Far above what different hardware rounds to.
 constexpr double tellingDivergence = 1e-3;
-
-/// JSON has no NaN or infinity, so they come as text.
-std::optional<double> numberOf(const QJsonValue& value) {
-    return value.isString()   ? value.toString().toDouble()
-           : value.isDouble() ? std::optional(value.toDouble())
-                              : std::nullopt;
-}
 
 double weightAt(const QByteArray& weights, qsizetype index) {
     return qFromLittleEndian<float>(weights.constData() + 4 * index);
@@ -37,12 +31,14 @@ ScriptSteps::Merged ScriptSteps::add(size_t rank, const QJsonObject& event) {
     Rank& own = ranks_.at(rank);
     own.ended = own.ended || event["last"].toBool();
     for (const QJsonValue row : event["rows"].toArray()) {
-        own.rows.push_back({row[0].toDouble(), row[1].toDouble(), row[2].toInteger(), numberOf(row[3]),
-                            numberOf(row[4]), QByteArray::fromBase64(row[5].toString().toLatin1())});
+        own.rows.push_back(Row::fromJson(row));
+    }
+    if (event["rest"].isArray()) {
+        own.rest = Row::fromJson(event["rest"]);
     }
     Merged merged;
     Points points;
-    const qint64 before = step_;
+    const std::pair before(step_, seconds_);
     if (event["type"] == "saved") {
         // It is told of at once, in case its ranks are killed before they have journalled that step.
         saves_[event["step"].toInteger()] = event["weights"].toString();
@@ -52,14 +48,18 @@ ScriptSteps::Merged ScriptSteps::add(size_t rank, const QJsonObject& event) {
         mergeStep(points, merged);
         tellOfSave(step_, merged);
     }
-    if (unreported_.second > 0 && std::ranges::all_of(ranks_, &Rank::ended)) {
+    const bool haveEnded = std::ranges::all_of(ranks_, &Rank::ended);
+    if (haveEnded) {
+        mergeRest(points);
+    }
+    if (unreported_.second > 0 && haveEnded) {
         const auto [samples, seconds] = std::exchange(unreported_, {});
         points[{"samples_per_second", wholeRun}].push_back({step_, end_, static_cast<double>(samples) / seconds});
     }
     for (auto& [key, values] : points) {
         merged.batches.push_back({key.first, key.second, std::move(values)});
     }
-    if (step_ > before) {
+    if (std::pair(step_, seconds_) > before) {
         merged.events.push_back({{"type", "progress"},
                                  {"seconds", end_},
                                  {"step", step_},
@@ -83,21 +83,23 @@ bool ScriptSteps::hasStep() const {
 
 void ScriptSteps::mergeStep(Points& points, Merged& merged) {
     std::map<int, Row> rows;
-    double loss = 0;
-    double weight = 0;
+    std::vector<OptimizerStep> own;
+    std::vector<OptimizerStep> others;
+    double end = end_;
     qint64 samples = 0;
     for (size_t rank = 0; rank < ranks_.size(); ++rank) {
         if (std::deque<Row>& waiting = ranks_[rank].rows; !waiting.empty()) {
             const Row& row = rows[static_cast<int>(rank)] = std::move(waiting.front());
             waiting.pop_front();
-            const double share = row.loss ? static_cast<double>(std::max<qint64>(1, row.samples)) : 0;
-            loss += row.loss.value_or(0) * share;
-            weight += share;
+            own.push_back(row.own);
+            others.insert(others.end(), row.others.begin(), row.others.end());
             samples += row.samples;
-            end_ = std::max(end_, row.end);
+            end = std::max(end, row.end);
         }
     }
     const Row& first = rows.begin()->second;
+    addOptimizerSteps(others, points);
+    end_ = end;
     ++step_;
     samples_ += samples;
     seconds_ += first.seconds;
@@ -107,15 +109,50 @@ void ScriptSteps::mergeStep(Points& points, Merged& merged) {
             {step_, end_, static_cast<double>(unreported_.first) / unreported_.second});
         unreported_ = {};
     }
-    if (weight > 0) {
-        points[{"loss", wholeRun}].push_back({step_, end_, loss / weight});
-    }
-    if (first.rate) {
-        points[{"lr", wholeRun}].push_back({step_, end_, *first.rate});
-    }
+    addOptimizerSteps(own, points);
     const auto sampledAlike = [&](const auto& entry) { return entry.second.weights.size() == first.weights.size(); };
     if (rows.size() > 1 && !first.weights.isEmpty() && std::ranges::all_of(rows, sampledAlike)) {
         measureDivergence(rows, points, merged);
+    }
+}
+
+void ScriptSteps::mergeRest(Points& points) {
+    std::vector<OptimizerStep> others;
+    double seconds = 0;
+    for (Rank& rank : ranks_) {
+        if (const std::optional<Row> rest = std::exchange(rank.rest, std::nullopt)) {
+            others.insert(others.end(), rest->others.begin(), rest->others.end());
+            samples_ += rest->samples;
+            unreported_.first += rest->samples;
+            seconds = std::max(seconds, rest->seconds);
+        }
+    }
+    seconds_ += seconds;
+    unreported_.second += unreported_.second > 0 ? seconds : 0;
+    addOptimizerSteps(others, points);
+}
+
+/// Each optimiser gets one point: the mean of its losses, and the first rank's rate.
+void ScriptSteps::addOptimizerSteps(const std::vector<OptimizerStep>& steps, Points& points) const {
+    struct Sum {
+        double loss = 0;
+        double weight = 0;
+        std::optional<double> rate;
+    };
+    std::map<int, Sum> sums;
+    for (const OptimizerStep& step : steps) {
+        Sum& sum = sums[step.optimizer];
+        sum.loss += step.loss.value_or(0) * step.weight;
+        sum.weight += step.loss ? step.weight : 0;
+        sum.rate = sum.rate ? sum.rate : step.rate;
+    }
+    for (const auto& [optimizer, sum] : sums) {
+        if (sum.weight > 0) {
+            points[{optimizerMetric("loss", optimizer), wholeRun}].push_back({step_, end_, sum.loss / sum.weight});
+        }
+        if (sum.rate) {
+            points[{optimizerMetric("lr", optimizer), wholeRun}].push_back({step_, end_, *sum.rate});
+        }
     }
 }
 
@@ -139,12 +176,17 @@ void ScriptSteps::measureDivergence(const std::map<int, Row>& rows, Points& poin
     }
     points[{"divergence", wholeRun}].push_back({step_, end_, largest});
     if (largest > tellingDivergence && !std::exchange(warned_, true)) {
+        const Row& first = rows.begin()->second;
+        const bool ratesDiffer =
+            std::ranges::any_of(rows, [&](const auto& entry) { return entry.second.own.rate != first.own.rate; });
         const Message text =
-            message("replicas_differ",
-                    "The ranks' weights are %1 apart at step %2, so they train different models. Unless "
-                    "that is meant, wrap the model in DistributedDataParallel, and call the wrapper.")
+            message("replicas_differ", "The ranks' weights are %1 apart at step %2, so they train different models. %3")
                 .arg(valueText(largest))
-                .arg(step_);
+                .arg(step_)
+                .arg(ratesDiffer && first.wrapping == Wrapping::Whole
+                         ? message("replicas_differ", "Their learning rates differ. Set the rate, and step its "
+                                                      "scheduler, in the same way on every rank.")
+                         : remedyFor(first.wrapping));
         merged.events.push_back({{"type", "warning"}, {"seconds", end_}, {"message", toJson(text)}});
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/journal/records.h"
+#include "core/journal/script_row.h"
 
 #include <QJsonObject>
 
@@ -23,16 +24,10 @@ public:
     Merged add(size_t rank, const QJsonObject& event);
 
 private:
-    struct Row {
-        double end = 0;
-        double seconds = 0;
-        qint64 samples = 0;
-        std::optional<double> loss;
-        std::optional<double> rate;
-        QByteArray weights;
-    };
+    using Row = ScriptRow;
     struct Rank {
         std::deque<Row> rows;
+        std::optional<Row> rest; ///< What other optimisers did after its last step.
         bool ended = false;
     };
     using Points = std::map<std::pair<std::string, int>, std::vector<Point>>;
@@ -40,6 +35,8 @@ private:
     [[nodiscard]] bool hasStep() const;
     void tellOfSave(qint64 step, Merged& merged) const;
     void mergeStep(Points& points, Merged& merged);
+    void mergeRest(Points& points);
+    void addOptimizerSteps(const std::vector<OptimizerStep>& steps, Points& points) const;
     void measureDivergence(const std::map<int, Row>& rows, Points& points, Merged& merged);
 
     std::vector<Rank> ranks_;

@@ -13,7 +13,7 @@ std::optional<Message> lateness(const RankState::Pulse& own, const RankState::Pu
     }
     if (own.seconds < waiter.seconds - std::max(seconds, deliverySeconds)) {
         return message("late", "It has kept the others waiting for over %1 s, and has gone silent; its last phase was "
-                               "%2. Check its host and its connection.");
+                               "%2. Check that its process runs and its host responds.");
     }
     // Evaluating and saving take as long as they take.
     if (own.waitingSince || own.seconds < due || waiter.phase > SpanKind::Transfer) {

@@ -1,6 +1,7 @@
 #include "core/supervisor/membership.h"
 
 #include "core/supervisor/first_cause.h"
+#include "core/supervisor/stall_remedy.h"
 #include "core/supervisor/watch.h"
 #include "core/support/wording.h"
 
@@ -207,13 +208,12 @@ std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) 
         return std::nullopt;
     }
     Incident incident =
-        stalled ? Incident{"stalled",
-                           {},
-                           {},
-                           message("stalled", "A collective has not ended in %1 s. Check the network. If the GPUs "
-                                              "are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts' env.")
-                               .arg(limit)}
-                : incidentOf(at(*stranded), at(*stranded).strandedBy);
+        stalled
+            ? Incident{"stalled",
+                       {},
+                       {},
+                       message("stalled", "A collective has not ended in %1 s. %2").arg(limit).arg(stallRemedy(state_))}
+            : incidentOf(at(*stranded), at(*stranded).strandedBy);
     fruitless_ = {state_.step, fruitless_.first == state_.step ? fruitless_.second + 1 : 1};
     if (!hasBegun() || trial || fruitless_.second > mostFruitlessRegroupings) {
         return Ending{incident, hasBegun(), hasWorkToSave()};

@@ -2,6 +2,7 @@
 
 #include "core/supervisor/first_cause.h"
 #include "core/supervisor/late_ranks.h"
+#include "core/supervisor/stall_remedy.h"
 #include "core/support/files.h"
 
 namespace paceline {
@@ -99,18 +100,19 @@ void Watch::reportStuck(const RankState& rank) {
 void Watch::reportStall() {
     const bool saves = std::ranges::any_of(
         state_.ranks, [](const RankState& rank) { return rank.pulse.phase == SpanKind::Checkpoint; });
-    const bool stalled = !saves && commonWait(state_.ranks) >= stallSeconds;
+    // Until they have regrouped, the others are still in the collective in which they waited for a lost rank.
+    const bool followsLoss = !state_.losses.empty() && state_.seconds - state_.losses.back().seconds < stallSeconds;
+    const bool stalled = !saves && !followsLoss && commonWait(state_.ranks) >= stallSeconds;
     if (std::exchange(stalled_, stalled) == stalled) {
         return;
     }
     if (stalled) {
-        log_.addIncident(
-            {"stalled",
-             {},
-             {},
-             message("stalled", "All ranks have been in one collective for %1 s. Check the network. If their "
-                                "GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts' env.")
-                 .arg(stallSeconds)});
+        log_.addIncident({"stalled",
+                          {},
+                          {},
+                          message("stalled", "All ranks have been in one collective for %1 s. %2")
+                              .arg(stallSeconds)
+                              .arg(stallRemedy(state_))});
     } else {
         log_.add("unstalled");
     }

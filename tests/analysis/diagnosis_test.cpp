@@ -257,9 +257,9 @@ private Q_SLOTS:
         QVERIFY(firstOf(run).step == 40 && !firstOf(run).severe && Summary(run.data).secondsLeft);
         run.wait(20);
         run.incident("stalled", {}, message("stalled", "%1").arg(20));
-        QCOMPARE(run.verdict(), "hang/collective workload.runtime.env=");
+        QCOMPARE(run.verdict(), "hang/collective");
         run.beginAttempt(0);
-        QCOMPARE(run.verdict(), "hang/collective workload.runtime.env= past");
+        QCOMPARE(run.verdict(), "hang/collective past");
         QVERIFY(firstOf(run).step == 45 && firstOf(run).attempt == 1);
     }
 

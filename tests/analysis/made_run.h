@@ -12,6 +12,7 @@
 namespace paceline {
 
 /// A run whose records are made up as ranks would write them, with one rank on each of the hosts a, b, c and so on.
+/// Among its settings, `made_ranks_per_host` changes that, and `made_backend` is the layout's.
 class MadeRun {
 public:
     /// What a rank's sample takes, in seconds.
@@ -35,10 +36,12 @@ public:
         QJsonArray ranks;
         QJsonArray hosts;
         for (int rank = 0; rank < std::ssize(costs); ++rank) {
-            ranks << QJsonObject{{"host_index", rank}, {"host", QString(QChar('a' + rank))}, {"device", "cpu"}};
+            const int host = rank / settings_.value("made_ranks_per_host").toInt(1);
+            ranks << QJsonObject{{"host_index", host}, {"host", QString(QChar('a' + host))}, {"device", "cpu"}};
             hosts << jsonOf(R"({"cores": [0, 1, 2, 3, 4, 5, 6, 7]})");
         }
         const QJsonObject layout{{"ranks", ranks},
+                                 {"backend", settings_.value("made_backend").toString("cpu")},
                                  {"global_batch", batch()},
                                  {"rebalancing", balances() ? "always" : "never"},
                                  {"model_parallel", settings_.value("made_layout")}};

@@ -25,7 +25,8 @@ def main(name, pairs):
     # What its thread does is done here instead, so that it counts in the right block.
     watcher.writer.closing.set()
     watcher.writer.thread.join()
-    places = [(torch.autograd, "backward"), (torch.utils.data.dataloader._BaseDataLoaderIter, "__next__")]
+    iterators = torch.utils.data.dataloader._BaseDataLoaderIter
+    places = [(torch.autograd, "backward"), (iterators, "__next__"), (iterators, "_next_index")]
     wrappers = [getattr(*place) for place in places]
     tables = [_global_optimizer_pre_hooks, _global_optimizer_post_hooks]
     hooks = [dict(table) for table in tables]

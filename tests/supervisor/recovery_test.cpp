@@ -118,7 +118,8 @@ private Q_SLOTS:
         QVERIFY(!review() && !review() && generations() == 2);
         const Ending ending = review().value_or(Ending());
         QVERIFY(ending.mayRelaunch && ending.savesFirst);
-        QVERIFY(ending.cause.value_or(Incident()).message.english().find("NCCL_P2P_DISABLE") != std::string::npos);
+        QVERIFY(
+            ending.cause.value_or(Incident()).message.english().ends_with("between the hosts, and their firewalls."));
     }
 
     void addresses() {

@@ -23,6 +23,7 @@ struct ChartLine {
     QString colour; ///< A token's name, or #rrggbb.
     Style style = Style::Solid;
     std::vector<ChartPlace> places;
+    bool needsLegend = false; ///< Nothing else in the window explains its colour.
 };
 
 /// All that lies between the least and the greatest of many ranks.

@@ -34,7 +34,11 @@ public:
             addCustom(run);
         } else if (spec_.scope == ChartSpec::Scope::Run) {
             const bool loss = spec_.metric == "loss";
-            add(run, run.series(spec_.metric), {.label = loss ? tr("training") : spec_.title, .style = ownStyle()});
+            if (loss && run.optimizers().size() > 1) {
+                addLosses(run);
+            } else {
+                add(run, run.series(spec_.metric), {.label = loss ? tr("training") : spec_.title, .style = ownStyle()});
+            }
             if (loss) {
                 add(run, run.series("val_loss"), {.label = tr("validation"), .colour = "text", .style = Marked});
             }
@@ -69,6 +73,17 @@ private:
             source.attempt = attempt;
             source.series = &series;
             sources.push_back(source);
+        }
+    }
+
+    void addLosses(const RunData& run) {
+        // The colours of the ranks that few runs have.
+        constexpr std::array colours = {4, 6, 5, 7};
+        for (const int optimizer : run.optimizers()) {
+            const QString colour =
+                optimizer == 1 ? "accent" : rankColour(colours[static_cast<size_t>(optimizer - 2) % colours.size()]);
+            add(run, run.loss(optimizer),
+                {.label = tr("optimiser %1").arg(optimizer), .colour = colour, .optimizer = optimizer});
         }
     }
 

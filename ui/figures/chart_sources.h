@@ -16,6 +16,7 @@ struct ChartSource {
     int rank = wholeRun;
     const DerivedSeries::Band* band = nullptr; ///< If this is a median: around it,
     std::vector<const Series*> members = {};   ///< and what it is of.
+    int optimizer = 0;                         ///< Set if this is the loss of one of several.
 };
 
 /// For runs that are laid over each other.

@@ -40,7 +40,8 @@ void addChartLine(Chart& chart, const ChartSource& source, const Series& series,
     const auto tail = std::ranges::find_if(points, [&](const Point& point) { return limit && point.step > *limit; });
     const auto add = [&](const QString& label, const QString& colour, std::span<const Point> part) {
         if (std::vector<ChartPlace> places = placesOf(part, source, scale, chart.logarithmic); !places.empty()) {
-            chart.lines.push_back({label, colour, source.style, std::move(places)});
+            chart.lines.push_back(
+                {label, colour, source.style, std::move(places), source.optimizer > 0 && !label.isEmpty()});
         }
     };
     if (tail != points.end() && source.style != ChartLine::Style::Faint) {
@@ -88,7 +89,7 @@ const Series& Charts::shownSeries(const ChartSpec& spec, const ChartSource& sour
         return *source.series;
     }
     return spec.metric == "loss" && spec.smoothing == RunData::lossSmoothing
-               ? source.run->smoothedLoss().at(source.attempt)
+               ? source.run->smoothedLoss(std::max(1, source.optimizer)).at(source.attempt)
                : derived_.smoothed(*source.series, spec.smoothing);
 }
 

@@ -42,6 +42,13 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
                                : tr("gradients")},
         {epoch, durationText(over || state.runsScript() ? Figure(state.trainSeconds) : summary.secondsLeft),
          over || state.runsScript() ? tr("trained") : tr("left")}};
+    // The row has room for one more loss, in the accuracy's place if that is empty. The loss chart has them all.
+    if (!summary.otherLosses.empty()) {
+        constexpr qsizetype accuracyPlace = 3;
+        const auto& [optimizer, loss] = *summary.otherLosses.begin();
+        tiles.remove(accuracyPlace, summary.validationAccuracy ? 0 : 1);
+        tiles.insert(accuracyPlace, {tr("Loss, optimiser %1").arg(optimizer), valueText(loss), {}});
+    }
     if (summary.secondsWithoutProgress) {
         tiles.first() = {tr("No progress for"), durationText(summary.secondsWithoutProgress), {}};
     }

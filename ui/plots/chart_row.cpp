@@ -108,9 +108,10 @@ void ChartRow::showLegend() {
     }
     for (const ChartCard* card : cards_) {
         for (const ChartLine& line : card->plot().chart().lines) {
-            if (const ChartLegend::Entry dots{line.label, line.colour};
-                !card->isHidden() && line.style == ChartLine::Style::Dots && !entries.contains(dots)) {
-                entries.append(dots);
+            const bool isExplained = line.style == ChartLine::Style::Dots || line.needsLegend;
+            if (const ChartLegend::Entry entry{line.label, line.colour};
+                !card->isHidden() && isExplained && !entries.contains(entry)) {
+                entries.append(entry);
             }
         }
     }

@@ -53,7 +53,7 @@ for index, batch in enumerate(batches):
         paceline.log("loss", torch.tensor(7.0))
         paceline.log("words", "not a number")
     if index == 9 and "sabotage" in also:
-        del sys.modules["paceline.probe.watcher"].Step
+        del sys.modules["paceline.probe.steps"].Step
     if index == 9 and rank == 1 and "crash" in also and int(os.environ["TORCHELASTIC_RESTART_COUNT"]) < 2:
         with open("crashes", "a") as file:
             file.write("x")

@@ -54,7 +54,8 @@ def main(launch_file: Path, stop_pipe: int | None) -> None:
         os.set_inheritable(launch["store_fd"], False)
         after_import("torch", lambda _: serve_store(launch))
     stop_timing = StopTiming()
-    Watcher(writer, stop_timing).install()
+    watcher = Watcher(writer, stop_timing)
+    watcher.install()
     if stop_pipe is not None:
         stop_timing.listen(stop_pipe)
     script = os.path.abspath(launch["script"])
@@ -74,7 +75,7 @@ def main(launch_file: Path, stop_pipe: int | None) -> None:
         writer.event("error", rank=rank, message=message)
         sys.exit(1)
     finally:
-        writer.close()
+        watcher.close()
 
 
 if __name__ == "__main__":

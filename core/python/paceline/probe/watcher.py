@@ -1,7 +1,7 @@
 """Notices a script's steps. It puts nothing on the script's own objects, so what the script saves is as ever.
 
-A step ends when the first optimiser that was seen has stepped. Its phases are told from the DataLoader, the first
-module call with a tensor, the backward pass and the optimiser.
+A step's phases are told from the DataLoader, the first module call with a tensor, the backward pass and the optimiser.
+This file has the hooks and the timing. `batches`, `losses` and `steps` make figures of what the hooks see.
 
 What runs in every step finds the processor's caches cold, so it makes as few calls as it can.
 """
@@ -11,20 +11,24 @@ from __future__ import annotations
 import functools
 import importlib
 import os
+import re
 import time
 import traceback
-import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import paceline
 from paceline.metrics import metric_name, scalar
+from paceline.probe.batches import Batches, Iteration, Use
 from paceline.probe.imports import after_import
+from paceline.probe.loaders import Loaders, first_shape
+from paceline.probe.losses import UNSCALED, Piece, scaling_of
+from paceline.probe.steps import Steps
 from paceline.probe.stop_timing import StopTiming
-from paceline.probe.weight_sample import WeightSample
-from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, OPTIMIZER, WAIT, Step, Writer
+from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, WAIT, Writer
 
 HOOK_KEY = -1
+OPTIMIZERS_METRIC = re.compile(r"(loss|lr)/optimizer_\d+")
 
 
 def guarded(method: Callable[..., None]) -> Callable[..., None]:
@@ -56,28 +60,14 @@ def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
     setattr(owner, name, call)
 
 
-def divisor_of(node: Any) -> float:
-    """What the last operation divided by, if it scaled by a plain number; else 0."""
-    kind = type(node).__name__[:3]
-    if kind not in ("Div", "Mul"):
-        return 0
-    other = getattr(node, "_saved_other", None)
-    factor = (
-        float(other)
-        if other is not None and getattr(other, "is_cpu", True) and not getattr(other, "requires_grad", False)
-        else 0
-    )
-    return round(1 / factor, 3) if kind == "Mul" and factor else factor
-
-
 class Watcher:
     def __init__(self, writer: Writer, stop_timing: StopTiming) -> None:
         self.writer = writer
         self.stop_timing = stop_timing
         self.torch: Any = None
-        self.step = Step(writer.first_step + 1)
-        self.optimizer: Callable[[], Any] = lambda: None
-        self.sample: WeightSample | None = None
+        self.loaders = Loaders(self)
+        self.batches = Batches()
+        self.steps = Steps(writer)
         self.saved_step = -1
         self.on_gpu = False
         self.compiles = False
@@ -86,9 +76,13 @@ class Watcher:
         self.stamp: Callable[[], Any] = time.perf_counter
         self.module_hooks: dict[Any, Any] = {}
         self.in_backward = False
-        self.fetch: tuple[Any, Any, int] | None = None  # Its start, its end and its samples.
+        self.is_mid_step = False  # There has been a backward pass since an optimiser last stepped,
+        self.has_closure_loss = False  # and one inside the step that is under way.
+        self.optimizer_steps = 0
+        self.fetch: tuple[Any, Any, Iteration] | None = None  # The start and end of one loader's latest fetches.
+        self.earlier_marks: list[tuple[int, Any]] = []  # Of forward passes that await the same backward pass.
         self.forward_start: Any = None
-        self.batch_size = 0
+        self.loader_workers: int | None = None
         self.unscaled: Any = None
         self.gradients_done: Any = None
         self.inferred = False  # A module ran without gradients in this step,
@@ -98,8 +92,18 @@ class Watcher:
         paceline._sink = self.log
         after_import("torch", self.watch_torch)
         after_import("safetensors.torch", self.watch_safetensors)
+        after_import("accelerate.data_loader", functools.partial(self.attempt, self.loaders.watch_accelerate))
+        after_import("transformers.trainer", self.watch_trainer)
         for name in ("torch.utils.tensorboard.writer", "tensorboardX.writer"):
             after_import(name, self.watch_tensorboard)
+
+    def close(self) -> None:
+        self.attempt(self.steps.close)
+        self.writer.close()
+
+    @guarded
+    def attempt(self, action: Callable[..., Any], *args: Any) -> None:
+        action(*args)
 
     @guarded
     def watch_torch(self, torch: Any) -> None:
@@ -107,10 +111,13 @@ class Watcher:
         self.is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", self.is_compiling)
         self.module_hooks = torch.nn.modules.module._global_forward_pre_hooks
         self.queue_callback = torch.autograd.Variable._execution_engine.queue_callback
-        iterators = torch.utils.data.dataloader._BaseDataLoaderIter
-        iterators.__next__ = self.watched_fetch(iterators.__next__)
+        self.loaders.watch_torch(torch)
         torch.autograd.backward = self.watched_backward(torch.autograd.backward)
-        wrap(getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler), "scale", self.around_scale)
+        scaler = getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler)
+        wrap(scaler, "scale", self.around_scale)
+        wrap(scaler, "step", self.around_scaler_step)
+        self.watch_construction(torch.optim.Optimizer, self.steps.optimizers.add)
+        self.watch_construction(torch.nn.parallel.DistributedDataParallel, self.steps.wrappers.add)
         wrap(torch, "save", self.around_save)
         wrap(torch, "compile", self.around_compile)
         wrap(torch.cuda.CUDAGraph, "capture_begin", self.around_capture_begin)
@@ -120,6 +127,24 @@ class Watcher:
         register_optimizer_step_pre_hook(self.before_optimizer)
         register_optimizer_step_post_hook(self.after_optimizer)
         self.await_forward()
+
+    def watch_construction(self, kind: Any, note: Callable[[Any], Any]) -> None:
+        def construct(original: Any, instance: Any, *args: Any, **kwargs: Any) -> None:
+            original(instance, *args, **kwargs)
+            self.attempt(note, instance)
+
+        wrap(kind, "__init__", construct)
+
+    @guarded
+    def watch_trainer(self, module: Any) -> None:
+        def train(original: Any, *args: Any, **kwargs: Any) -> Any:
+            self.steps.trainers += 1
+            try:
+                return original(*args, **kwargs)
+            finally:
+                self.steps.trainers -= 1
+
+        wrap(module.Trainer, "train", train)
 
     @guarded
     def watch_safetensors(self, module: Any) -> None:
@@ -150,7 +175,9 @@ class Watcher:
         except Exception:
             print(f"Paceline leaves out the metric {name!r}, which is not one number.")
             return
-        self.writer.add_scalar(metric_name(name), self.step.number - (0 if self.step.marks else 1), number)
+        name = metric_name(name)
+        name = f"custom/{name}" if OPTIMIZERS_METRIC.fullmatch(name) else name
+        self.writer.add_scalar(name, self.steps.number + self.is_mid_step, number)
 
     def device_stamp(self) -> Any:
         try:
@@ -161,15 +188,6 @@ class Watcher:
         except Exception as error:
             self.writer.give_up(error)
         return time.perf_counter()
-
-    def samples_in(self, batch: Any, depth: int = 3) -> int:
-        if isinstance(batch, self.torch.Tensor):
-            return int(batch.shape[0]) if batch.ndim else 0
-        parts = batch if isinstance(batch, (list, tuple)) else batch.values() if isinstance(batch, Mapping) else ()
-        for part in parts if depth else ():
-            if samples := self.samples_in(part, depth - 1):
-                return samples
-        return 0
 
     def around_compile(self, original: Any, *args: Any, **kwargs: Any) -> Any:
         self.before_compile()
@@ -215,10 +233,10 @@ class Watcher:
     @guarded
     def note_save(self) -> None:
         """Once a step, and not in a loader process."""
-        step = self.step.number - 1
-        if self.sample and step != self.saved_step and os.getpid() == self.writer.process:
+        step, sample = self.steps.number, self.steps.sample
+        if sample and step != self.saved_step and os.getpid() == self.writer.process:
             self.saved_step = step
-            if digest := self.sample.digest():
+            if digest := sample.digest():
                 self.writer.event("saved", step=step, weights=digest)
 
     def around_scale(self, original: Any, scaler: Any, outputs: Any) -> Any:
@@ -226,25 +244,40 @@ class Watcher:
             self.unscaled = outputs
         return original(scaler, outputs)
 
-    def watched_fetch(self, original: Any) -> Any:
-        @functools.wraps(original)
-        def fetch(iterator: Any) -> Any:
-            if self.is_compiling():
-                return original(iterator)
-            start = self.stamp()
-            batch = original(iterator)
-            self.after_fetch(start, batch)
-            return batch
+    def around_scaler_step(self, original: Any, scaler: Any, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
+        """A step that is skipped for its overflow counts, as it does in the script's own loop."""
+        if self.is_compiling():
+            return original(scaler, optimizer, *args, **kwargs)
+        before = self.optimizer_steps
+        result = original(scaler, optimizer, *args, **kwargs)
+        if self.optimizer_steps == before and scaler.is_enabled() and id(optimizer) in self.steps.optimizers.known:
+            self.before_optimizer(optimizer)
+            self.after_optimizer(optimizer)
+        return result
 
-        return fetch
+    def before_fetch(self) -> Any:
+        """A dataset's transforms may be modules, which are no part of the forward pass."""
+        self.module_hooks.pop(HOOK_KEY, None)
+        return self.stamp()
 
-    @guarded
-    def after_fetch(self, start: Any, batch: Any) -> None:
-        first, self.fetch = self.fetch is None, (start, self.stamp(), self.samples_in(batch))
-        # On the CPU there is no copy to wait for, so the forward pass starts here. A second batch may be evaluation.
-        if first and self.fetch[2] and not self.on_gpu:
-            self.module_hooks.pop(HOOK_KEY, None)
-        else:
+    def after_fetch(self, iteration: Iteration, samples: int, start: Any) -> None:
+        if self.forward_start is not None:
+            self.earlier_marks += [(DATA, self.forward_start), (FORWARD, start)]
+            self.forward_start = None
+        elif self.fetch and self.fetch[2] is iteration and not self.batches.inferred:
+            start = self.fetch[0]
+        self.fetch = start, self.stamp(), iteration
+        is_sure = bool(samples) and self.batches.add(iteration, samples, self.torch.is_grad_enabled())
+        # On the CPU there is no copy to wait for, so the forward pass starts here.
+        if self.on_gpu or not is_sure:
+            self.await_forward()
+
+    def after_last_fetch(self, iteration: Iteration) -> None:
+        self.batches.end(iteration)
+        if not iteration.has_trained:
+            self.fetch = self.forward_start = None
+            self.earlier_marks = []
+        if self.forward_start is None:
             self.await_forward()
 
     def await_forward(self) -> None:
@@ -259,8 +292,10 @@ class Watcher:
     def before_module(self, module: Any, args: Any) -> None:
         if not self.torch.is_grad_enabled():
             self.inferred = True
-        elif self.forward_start is None and (samples := self.samples_in(args)):
-            self.forward_start, self.batch_size = self.stamp(), samples
+            self.batches.infer()
+        elif self.forward_start is None and (shape := first_shape(args, self.torch.Tensor)):
+            self.forward_start = self.stamp()
+            self.batches.use(shape[0])
             self.remove_hook()
 
     def watched_backward(self, original: Any) -> Any:
@@ -281,26 +316,46 @@ class Watcher:
 
     @guarded
     def before_backward(self, root: Any) -> None:
-        step, now = self.step, self.stamp()
-        start, fetched, samples = self.fetch or (self.forward_start, self.forward_start, 0)
-        if not step.marks:
-            evaluated = self.inferred and not self.always_infers
-            step.marks.append((EVALUATION if evaluated else DATA, start or now))
-        if fetched:
-            step.marks.append((DATA, self.forward_start or fetched))
-        step.marks.append((FORWARD, now))
-        # A second backward pass from the same batch, as in a GAN, brings no new samples.
-        if self.fetch or (not step.from_loader and (self.forward_start or not step.samples)):
-            step.samples += samples or self.batch_size
-            step.from_loader = bool(self.fetch)
+        now = self.stamp()
+        piece = Piece(None, UNSCALED, self.batches.train(self.is_mid_step))
+        self.mark_forward(now)
         loss, self.unscaled = root if self.unscaled is None else self.unscaled, None
-        node = getattr(root, "grad_fn", None)
+        if isinstance(loss, (list, tuple)) and all(getattr(term, "ndim", None) == 0 for term in loss):
+            loss = sum(term.detach() for term in loss)
         if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
-            step.losses.append(loss.item() if loss.is_cpu else loss.detach().clone())
-            if len(step.losses) > 1:
-                step.divisor = divisor_of(loss.grad_fn)
-        if node is not None and self.writer.ranks > 1:
+            piece.value = loss.item() if loss.is_cpu else loss.detach().clone()
+            piece.scaling = UNSCALED if self.steps.trainers else scaling_of(loss.grad_fn)
+        # L-BFGS calls its closure many times, and returns the first loss.
+        if not self.has_closure_loss or (piece.use.samples and piece.use.loader):
+            self.count_samples(piece.use)
+            self.steps.current.loader_samples -= self.steps.optimizers.before_backward(piece)
+        self.is_mid_step, self.has_closure_loss = True, self.steps.is_leader_stepping
+        if self.writer.ranks > 1 and (node := getattr(root, "grad_fn", None)) is not None:
             node.register_prehook(self.at_first_gradient)
+
+    def mark_forward(self, now: Any) -> None:
+        marks = self.steps.current.marks
+        start, fetched = self.fetch[:2] if self.fetch else (self.forward_start, self.forward_start)
+        if self.batches.saw_evaluation or (self.inferred and not self.always_infers and not self.is_mid_step):
+            marks.append((EVALUATION, start or now))
+            self.batches.saw_evaluation = False
+        elif self.earlier_marks:
+            marks += self.earlier_marks
+        elif not self.is_mid_step:
+            marks.append((DATA, start or now))
+        if fetched:
+            marks.append((DATA, self.forward_start or fetched))
+        marks.append((FORWARD, now))
+        self.earlier_marks = []
+
+    def count_samples(self, use: Use) -> None:
+        if use.loader is None:
+            self.steps.current.input_samples += use.samples
+            return
+        self.steps.current.loader_samples += use.samples
+        if self.loader_workers is None and self.batches.trained:
+            self.loader_workers = self.batches.trained.workers
+            self.writer.event("loader", workers=self.loader_workers)
 
     def at_first_gradient(self, gradients: Any) -> None:
         # Queued first, so it runs before DistributedDataParallel's own callback, which waits for the average.
@@ -312,36 +367,33 @@ class Watcher:
 
     @guarded
     def after_backward(self) -> None:
+        marks = self.steps.current.marks
         if self.gradients_done:
-            self.step.marks.append((BACKWARD, self.gradients_done))
-        self.step.marks.append((WAIT if self.gradients_done else BACKWARD, self.stamp()))
+            marks.append((BACKWARD, self.gradients_done))
+        marks.append((WAIT if self.gradients_done else BACKWARD, self.stamp()))
+        self.steps.optimizers.after_backward()
         self.fetch = self.forward_start = self.gradients_done = None
         self.await_forward()
 
-    def before_optimizer(self, optimizer: Any, *_: Any) -> None:
-        if not self.is_compiling() and self.optimizer() is None:
-            self.follow(optimizer)
-
     @guarded
-    def follow(self, optimizer: Any) -> None:
-        self.optimizer = weakref.ref(optimizer)
-        self.sample = WeightSample(optimizer)
-        if self.writer.may_resume:
-            steps = (int(state.get("step", 0)) for state in optimizer.state.values() if isinstance(state, dict))
-            self.writer.correct_start(self.sample.digest(), max(steps, default=0))
-            self.step.number = self.writer.first_step + 1
+    def before_optimizer(self, optimizer: Any, *_: Any) -> None:
+        self.has_closure_loss = False
+        self.steps.begin(optimizer)
 
     @guarded
     def after_optimizer(self, optimizer: Any, *_: Any) -> None:
-        if optimizer is not self.optimizer():
+        steps = self.steps
+        if self.fetch and not self.is_mid_step and steps.is_leader_stepping:  # As with torch.autograd.grad.
+            self.count_samples(self.batches.train(False))
+            self.mark_forward(self.stamp())
+            self.fetch = self.forward_start = None
+        number = steps.number
+        steps.end(optimizer, self.stamp())
+        self.optimizer_steps += 1
+        self.is_mid_step = self.has_closure_loss = False
+        if steps.number == number:
             return
-        step, self.step = self.step, Step(self.step.number + 1)
-        step.rate = optimizer.param_groups[0].get("lr")
-        if self.sample and self.writer.ranks > 1:
-            step.weights = self.sample.take(step.number - self.writer.first_step)
-        step.marks.append((OPTIMIZER, self.stamp()))
         self.always_infers, self.inferred = self.inferred, False
-        self.writer.steps.append(step)
-        if step.number == self.writer.first_step + 1 and optimizer.param_groups[0]["params"][0].is_cuda:
+        if steps.number == self.writer.first_step + 1 and optimizer.param_groups[0]["params"][0].is_cuda:
             self.writer.start_device_clock(self.torch)
             self.on_gpu, self.stamp = True, self.device_stamp

@@ -10,14 +10,19 @@ VALUES = 256
 LONGEST_PERIOD = 64
 
 
+def whole_parameters(optimizer: Any) -> list[Any]:
+    """Without shards, which differ between ranks by design. A shard is a subclass, or is marked by FSDP."""
+    import torch
+
+    parameters = (one for group in getattr(optimizer, "param_groups", []) for one in group["params"])
+    return [one for one in parameters if type(one) is torch.nn.Parameter and not hasattr(one, "_fsdp_flattened")]
+
+
 class WeightSample:
     def __init__(self, optimizer: Any) -> None:
         import torch
 
-        # A subclass is a shard, which differs between ranks by design.
-        parameters = [
-            one for group in optimizer.param_groups for one in group["params"] if type(one) is torch.nn.Parameter
-        ]
+        parameters = whole_parameters(optimizer)
         total = sum(parameter.numel() for parameter in parameters)
         # Odd, so that it doesn't stay in one column of a matrix.
         stride = (total // VALUES) | 1

@@ -24,19 +24,43 @@ ROUND_SECONDS = 0.25
 
 @dataclass
 class Step:
-    number: int
+    """One step of an optimiser, with all that the script has done since the step before."""
+
+    number: int = 0
     marks: list[tuple[int, Any]] = field(default_factory=list)  # A span's kind, and the time or event at its end.
     losses: list[Any] = field(default_factory=list)
-    divisor: float = 0  # What the script divided its last loss by.
-    samples: int = 0
-    from_loader: bool = False
+    loss_factor: float = 1
+    has_equal_weight: bool = False  # In the mean over the ranks, which otherwise goes by their samples.
+    curve: int = 1
+    loader_samples: int = 0
+    input_samples: int = 0  # Of modules' inputs, where no DataLoader gave a batch.
     rate: Any = None
     weights: list[Any] = field(default_factory=list)
+    wrapping: str = ""
+    others: list[Step] = field(default_factory=list)  # Other optimisers' steps that came before it.
 
     def loss(self) -> float | None:
-        """Pieces that were divided by their number add up to the step's loss."""
-        total = sum(map(float, self.losses))
-        return total / (1 if self.divisor == len(self.losses) else len(self.losses)) if self.losses else None
+        return sum(map(float, self.losses)) * self.loss_factor if self.losses else None
+
+    def samples(self) -> int:
+        """Without a loader, nothing shows whether another optimiser had new samples or the same again."""
+        of_others = sum(other.loader_samples for other in self.others) if self.others else 0
+        return self.loader_samples + (of_others or self.input_samples)
+
+    def figures(self) -> list[Any]:
+        return [json_number(self.loss()), json_number(None if self.rate is None else float(self.rate))]
+
+    def details(self) -> dict[str, Any]:
+        details: dict[str, Any] = {}
+        if self.curve > 1:
+            details["optimizer"] = self.curve
+        if self.has_equal_weight:
+            details["weight"] = 1
+        if self.wrapping:
+            details["wrapping"] = self.wrapping
+        if self.others:
+            details["others"] = [[one.curve, one.samples(), *one.figures()] for one in self.others if one.losses]
+        return details
 
 
 def packed(weights: list[Any]) -> str:
@@ -74,6 +98,7 @@ class Writer:
         self.may_resume = bool(self.first_step or self.saves)
         self.keeps_spans = launch["settings"]["ddp"]["timeline"]
         self.steps: deque[Step] = deque()
+        self.rest: Step | None = None  # Holds the other optimisers' steps that came after the last step.
         self.scalars: deque[tuple[str, int, float, Any]] = deque()
         self.last_event: tuple[Any, float] | None = None
         self.clock: float | None = None
@@ -127,15 +152,19 @@ class Writer:
         return self.last_event[1]
 
     def run(self) -> None:
+        ending: dict[str, Any] = {}
         try:
             while not self.closing.wait(ROUND_SECONDS) and not self.failed:
                 with self.device_lock:
                     self.flush()
             with self.device_lock:
                 self.flush()
+                if self.rest:
+                    bring_to_host([other.losses for other in self.rest.others])
+                    ending = {"rest": self.row_of(self.rest, []), "own_samples": self.samples}
         except Exception as error:
             self.give_up(error)
-        self.event("steps", last=True)
+        self.event("steps", last=True, **ending)
 
     def close(self) -> None:
         if os.getpid() == self.process:
@@ -145,7 +174,8 @@ class Writer:
     def flush(self) -> None:
         steps = [self.steps.popleft() for _ in range(len(self.steps))]
         scalars: list[list[Any]] = [list(self.scalars.popleft()) for _ in range(len(self.scalars))]
-        bring_to_host([*scalars, *(step.losses for step in steps), *(step.weights for step in steps)])
+        losses = [one.losses for step in steps for one in (step, *step.others)]
+        bring_to_host([*scalars, *losses, *(step.weights for step in steps)])
         frames = self.step_frames(steps) if steps else []
         points = defaultdict(list)
         for name, step, seconds, value in scalars:
@@ -155,27 +185,28 @@ class Writer:
             with self.lock:
                 journal.append(self.path, frames)
 
-    def step_frames(self, steps: list[Step]) -> list[bytes]:
-        rows: list[list[Any]] = []
-        spans, waited = [], 0.0
-        clock, offset = self.clock, self.offset
-        for step in steps:
-            trained = 0.0
-            for kind, stamp in step.marks:
+    def row_of(self, step: Step, spans: list[tuple[float, float, int, int]]) -> list[Any]:
+        """Adds the step's spans to `spans`."""
+        clock, offset, trained = self.clock, self.offset, 0.0
+        for part in (*step.others, step):
+            for kind, stamp in part.marks:
                 end = stamp + offset if type(stamp) is float else self.time_of(stamp)
                 if clock is None:
                     clock = end
                 elif (seconds := end - clock) > 0:
                     spans.append((clock, seconds, step.number, kind))
                     trained += seconds * (kind != EVALUATION)
-                    waited += seconds * (kind == WAIT)
                     clock = end
-            self.clock = clock
-            weights = packed(step.weights) if step.weights else ""
-            rate = None if step.rate is None else float(step.rate)
-            rows.append([self.clock, trained, step.samples, json_number(step.loss()), json_number(rate), weights])
-        samples, seconds = sum(step.samples for step in steps), sum(row[1] for row in rows)
+        self.clock, samples, details = clock, step.samples(), step.details()
         self.samples += samples
+        row = [clock, trained, samples, *step.figures(), packed(step.weights) if step.weights else ""]
+        return [*row, details] if details else row
+
+    def step_frames(self, steps: list[Step]) -> list[bytes]:
+        spans: list[tuple[float, float, int, int]] = []
+        rows = [self.row_of(step, spans) for step in steps]
+        waited = sum(span[1] for span in spans if span[3] == WAIT)
+        samples, seconds = sum(row[2] for row in rows), sum(row[1] for row in rows)
         frames = [journal.spans(spans)] if self.keeps_spans else []
         if seconds > waited:
             speeds = {"samples_per_second": samples / seconds, "solo_samples_per_second": samples / (seconds - waited)}

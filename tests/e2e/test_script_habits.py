@@ -1,0 +1,96 @@
+"""The probe's figures for ordinary training loops, against what each loop knows of itself."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from statistics import mean
+
+import pytest
+
+from support import journals
+from support.command_line import ROOT, cpu_ranks
+from support.probing import drawn, habits
+from support.python_runs import project
+
+SEEDS = int(os.environ.get("PACELINE_TEST_DRAWS", 60))
+
+
+def probe(folder, names):
+    env = {**os.environ, "PYTHONPATH": f"{ROOT}/tests:{ROOT}/core/python", "GLOO_SOCKET_IFNAME": "lo"}
+    subprocess.run([sys.executable, "-m", "support.probing", folder, *names], env=env, check=True, timeout=900)
+    return folder
+
+
+def assert_true_figures(folder, name):
+    truth = json.loads((folder / f"{name}.json").read_text())
+    journal = folder / f"{name}.journal"
+    assert journals.events(journal, "warning") == []
+    events = journals.events(journal, "steps")
+    rows = [row for event in events for row in event.get("rows", [])]
+    rest = [event["rest"] for event in events if "rest" in event]
+    losses = defaultdict(list)
+    for step, row in enumerate(rows + rest, 1):
+        details = row[6] if len(row) > 6 else {}
+        if row[3] is not None:
+            losses[step, details.get("optimizer", 1)].append(row[3])
+        for optimizer, _, loss, _ in details.get("others", []):
+            losses[step - 1, optimizer].append(loss)
+    assert (len(rows), sum(row[2] for row in rows + rest)) == (truth["steps"], truth["samples"])
+    expected = {(step, optimizer): loss for step, optimizer, loss in truth["losses"]}
+    assert {key: mean(values) for key, values in losses.items()} == pytest.approx(expected, rel=1e-5)
+    assert rows[0][6]["wrapping"] == truth["wrapping"]
+
+
+@pytest.fixture(scope="module")
+def probed_habits(tmp_path_factory):
+    return probe(tmp_path_factory.mktemp("habits"), habits.NAMES)
+
+
+@pytest.mark.parametrize("name", habits.NAMES)
+def test_a_habit(probed_habits, name):
+    assert_true_figures(probed_habits, name)
+
+
+def test_drawn_combinations_of_habits(tmp_path):
+    probe(tmp_path, map(str, range(SEEDS)))
+    wrong = {}
+    for seed in range(SEEDS):
+        try:
+            assert_true_figures(tmp_path, str(seed))
+        except AssertionError as error:
+            wrong[seed] = f"{drawn.Loop.draw(seed)}: {str(error)[:100]}"
+    assert not wrong, "\n".join(f"{seed}: {text}" for seed, text in wrong.items())
+
+
+def gan_file(paceline, *args):
+    return {"workload": {"script": {"path": str(project(paceline) / "gan.py"), "args": args}}, "cluster": cpu_ranks(2)}
+
+
+def test_each_optimizer_has_a_curve_everywhere(paceline):
+    run = paceline.train(gan_file(paceline))
+    logs = [json.loads((run.path / f"work/log-{rank}.json").read_text()) for rank in (0, 1)]
+    critic, generator = (
+        {int(step): mean(log[name][step] for log in logs) for step in logs[0][name]} for name in ("critic", "generator")
+    )
+    assert run.metric("loss") == pytest.approx(critic)
+    assert (run.metric("loss/optimizer_2"), list(generator)) == (pytest.approx(generator), [2, 4, 6])
+    assert (set(run.metric("lr").values()), set(run.metric("lr/optimizer_2").values())) == ({0.02}, {0.01})
+    status = run.status()
+    assert (status["step"], status["samples"], status["incidents"], status["diagnosis"]) == (6, 96, [], [])
+    assert status["metrics"]["loss/optimizer_2"] == pytest.approx(generator[6])
+    assert "(optimiser 2)" in paceline("status", run.path).stdout
+    paceline("chart", run.path, "loss", "-o", "loss.svg")
+    assert "optimiser 2" in (paceline.folder / "loss.svg").read_text()
+    paceline("export", run.path, "--as", "trace", "-o", "trace.json")
+    assert (paceline.folder / "trace.json").read_text().count("loss/optimizer_2") == 3
+
+
+@pytest.mark.parametrize(("fault", "words"), [("inner", "never calls its"), ("rates", "learning rates differ")])
+def test_a_wrapped_model_is_not_told_to_be_wrapped(paceline, fault, words):
+    run = paceline.train(gan_file(paceline, fault))
+    [incident] = run.status()["incidents"]
+    [remedy] = run.diagnosed("drift", "remedy")
+    assert words in remedy
+    assert incident["message"].endswith(f"different models. {remedy}")

@@ -1,0 +1,1 @@
+"""Training loops, and what the probe should make of them."""
