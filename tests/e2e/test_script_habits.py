@@ -81,7 +81,7 @@ def test_each_optimizer_has_a_curve_everywhere(paceline):
     assert (status["step"], status["samples"], status["incidents"], status["diagnosis"]) == (6, 96, [], [])
     assert status["metrics"]["loss/optimizer_2"] == pytest.approx(generator[6])
     assert "(optimiser 2)" in paceline("status", run.path).stdout
-    paceline("chart", run.path, "loss", "-o", "loss.svg")
+    paceline("chart", run.path, "-o", "loss.svg")
     assert "optimiser 2" in (paceline.folder / "loss.svg").read_text()
     paceline("export", run.path, "--as", "trace", "-o", "trace.json")
     assert (paceline.folder / "trace.json").read_text().count("loss/optimizer_2") == 3

@@ -2,6 +2,8 @@
 
 import contextlib
 import itertools
+import queue
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -89,6 +91,46 @@ def statistics_before_training() -> Truth:
 def persistent_workers() -> Truth:
     batches = loader(num_workers=1, persistent_workers=True, collate_fn=torch.cat)
     return plain(itertools.chain(itertools.islice(batches, 2), batches, batches), lambda batch: batch.view(-1, 6))
+
+
+@habit
+def fetching_on_a_thread() -> Truth:
+    ahead: queue.Queue[Any] = queue.Queue(3)
+
+    def fetch() -> None:
+        for batch in loader(122):
+            ahead.put(batch)
+        ahead.put(None)
+
+    threading.Thread(target=fetch).start()
+    return plain(itertools.takewhile(torch.is_tensor, (ahead.get() for _ in itertools.count())))
+
+
+@habit
+def a_dataset_that_reads_from_a_loader() -> Truth:
+    class Rows(torch.utils.data.IterableDataset):
+        def __iter__(self) -> Any:
+            return (row for batch in loader(22, 3) for row in batch)
+
+    return plain(DataLoader(Rows(), 4))
+
+
+@habit
+def a_compiled_function_that_accumulates_and_evaluates() -> Truth:
+    truth, (model, optimizer), training, validation = Truth(), learner(), loader(24), loader(15, 5)
+    compiled = torch.compile(lambda batch: loss_of(model, batch), backend="eager", fullgraph=True)
+    batches = prefetched(training)
+    for _ in range(3):
+        total = 0
+        for batch in itertools.islice(batches, 2):
+            (loss := compiled(batch) / 2).backward()
+            total += loss
+        optimizer.step()
+        truth.step(total, 8)
+        for batch in validation:
+            with torch.no_grad():
+                model(batch)
+    return truth
 
 
 @habit

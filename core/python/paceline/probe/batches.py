@@ -8,17 +8,20 @@ from __future__ import annotations
 
 import weakref
 from collections import deque
-from typing import Any, NamedTuple
+from typing import Any
 
 MOST_PASSES_ON_ONE_BATCH = 100  # After as many backward passes without a fetch, the script has left its loader.
 
 
-class Use(NamedTuple):
+class Use:
     """What a backward pass is computed from."""
 
-    samples: int
-    loader: object  # What identifies the DataLoader; None for the samples of a module's input.
-    is_repeat: bool  # It has the same samples as the backward pass before it.
+    __slots__ = ("is_repeat", "loader", "samples")
+
+    def __init__(self, samples: int, loader: object, is_repeat: bool) -> None:
+        self.samples = samples
+        self.loader = loader  # What identifies the DataLoader; None for the samples of a module's input.
+        self.is_repeat = is_repeat  # It has the same samples as the backward pass before it.
 
 
 class Iteration:
@@ -61,6 +64,7 @@ class Batches:
         self.fetched: Iteration | None = None  # The last to fetch since the last backward pass.
         self.is_in_use = False  # A forward pass has used a batch since the last backward pass.
         self.is_plain = False  # The last backward pass came after one fetch, and left no batch waiting.
+        self.sure_samples = 0  # Of the one batch that has been fetched since then, from the same iteration.
         self.saw_evaluation = False
         self.fetches = 0
         self.repeats = 0
@@ -70,12 +74,24 @@ class Batches:
 
     def add(self, iteration: Iteration, samples: int, has_gradients: bool) -> bool:
         """Returns whether the next forward pass is sure to train on this batch, so that it needn't be watched."""
+        if self.is_plain and has_gradients and not self.fetches and iteration is self.trained:
+            self.sure_samples, self.fetches = samples, 1
+            return True
+        self.settle()
+        self.enqueue(iteration, samples, has_gradients)
+        return False
+
+    def settle(self) -> None:
+        """The step isn't as plain as it seemed, so its batch waits like any other."""
+        if self.sure_samples and self.trained:
+            samples, self.sure_samples, self.fetches = self.sure_samples, 0, 0
+            self.enqueue(self.trained, samples, True)
+
+    def enqueue(self, iteration: Iteration, samples: int, has_gradients: bool) -> None:
         if self.inferred:
             self.drop_inferred()
-        is_sure = self.is_plain and has_gradients and not self.fetches and iteration is self.trained
-        if iteration in self.open:
-            self.open.remove(iteration)
-        self.open.append(iteration)
+        # Replaced, not changed, since a script may fetch on a thread of its own.
+        self.open = [*(one for one in self.open if one is not iteration), iteration] if self.open else [iteration]
         iteration.waiting.append(samples)
         iteration.fetches += 1
         iteration.used += iteration.doubtful
@@ -83,9 +99,9 @@ class Batches:
         self.fetches += 1
         self.fetched = iteration
         self.inferred = None if has_gradients else iteration
-        return is_sure
 
     def end(self, iteration: Iteration) -> None:
+        self.settle()
         if self.inferred is iteration:
             self.drop_inferred()
         iteration.is_exhausted = True
@@ -95,17 +111,19 @@ class Batches:
 
     def infer(self) -> None:
         """A module runs without gradients. That is an evaluation, unless training on the same batch follows."""
+        self.settle()
         if self.fetched and self.fetched.is_fresh:
             self.inferred = self.fetched
 
     def drop_inferred(self) -> None:
-        assert self.inferred
-        self.inferred.waiting.clear()
-        self.inferred.has_evaluated = self.saw_evaluation = True
-        self.inferred = None
+        iteration, self.inferred = self.inferred, None
+        if iteration:
+            iteration.waiting.clear()
+            iteration.has_evaluated = self.saw_evaluation = True
 
     def use(self, input_samples: int) -> None:
         """A forward pass with gradients uses one batch of each loader that has one waiting."""
+        self.settle()
         self.inferred = None
         self.input_samples = input_samples
         if len(self.open) > 1 or (self.open and not self.open[0].has_trained):
@@ -143,6 +161,11 @@ class Batches:
 
     def train(self, is_mid_step: bool) -> Use:
         """A backward pass begins. `is_mid_step` says that its optimiser's step has had one already."""
+        if self.sure_samples and self.trained and not self.is_in_use:
+            self.batch_samples = samples = self.sure_samples
+            self.sure_samples = self.fetches = self.repeats = self.input_samples = 0
+            self.trained.fetches += 1
+            return Use(samples, self.trained.loader, False)
         if not self.is_in_use:
             self.use(self.input_samples)
         samples, left = 0, []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import sys
 from collections import defaultdict
@@ -47,3 +48,14 @@ def after_import(name: str, action: Callable[[Any], None]) -> None:
     if finder not in sys.meta_path:
         sys.meta_path.insert(0, finder)
     finder.actions[name].append(action)
+
+
+def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
+    """`around` gets the original, and then its arguments."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return around(original, *args, **kwargs)
+
+    setattr(owner, name, call)

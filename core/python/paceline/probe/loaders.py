@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import threading
 import weakref
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -14,12 +15,13 @@ if TYPE_CHECKING:
     from paceline.probe.watcher import Watcher
 
 MAP_STYLE = 0  # PyTorch's _DatasetKind.Map.
+MOST_BATCHES_IN_FLIGHT = 4096
 
 
 def first_shape(batch: Any, tensor_type: Any, depth: int = 3) -> tuple[int, ...]:
     """The shape of the first tensor that has a dimension, or () if there is none."""
     if isinstance(batch, tensor_type):
-        return (batch.size(0),) if batch.is_nested else batch.shape  # type: ignore[no-any-return]
+        return (batch.size(0),) if batch.is_nested else batch.shape
     parts = batch if isinstance(batch, (list, tuple)) else batch.values() if isinstance(batch, Mapping) else ()
     for part in parts if depth else ():
         if shape := first_shape(part, tensor_type, depth - 1):
@@ -58,13 +60,16 @@ class LoaderIteration(Iteration):
         self.sampler_iterator = id(iterator._sampler_iter)
         is_ordered = getattr(iterator, "_in_order", True)
         self.draws_batches = iterator._dataset_kind == MAP_STYLE and iterator._auto_collation and is_ordered
-        self.drawn: deque[int] = deque()  # The number of indices of each batch that is still being loaded.
+        # The number of indices of each batch that is still being loaded.
+        self.drawn: deque[int] = deque(maxlen=MOST_BATCHES_IN_FLIGHT)
 
 
 class Loaders:
     def __init__(self, watcher: Watcher) -> None:
         self.watcher = watcher
         self.iterations: weakref.WeakKeyDictionary[Any, LoaderIteration] = weakref.WeakKeyDictionary()
+        self.latest: LoaderIteration | None = None
+        self.fetching_threads: set[int] = set()
         self.inner_sizes: deque[int] | None = None  # Set while one of Accelerate's loaders fetches from PyTorch's.
 
     def watch_torch(self, torch: Any) -> None:
@@ -79,12 +84,15 @@ class Loaders:
                 loader_type.__iter__ = self.watched_iteration(loader_type.__iter__, is_dispatcher)
 
     def iteration_of(self, iterator: Any) -> LoaderIteration:
-        iteration = self.iterations.get(iterator)
+        iteration = self.latest
+        if iteration is None or iteration.iterator() is not iterator:
+            iteration = self.iterations.get(iterator)
         # With persistent workers, one iterator serves all epochs.
         if iteration is None or iteration.sampler_iterator != id(iterator._sampler_iter):
             if iteration:
                 iteration.is_exhausted = True
             iteration = self.iterations[iterator] = LoaderIteration(iterator)
+        self.latest = iteration
         return iteration
 
     def note_draw(self, iterator: Any, indices: Any) -> None:
@@ -94,7 +102,12 @@ class Loaders:
 
     def note_batch(self, iterator: Any, batch: Any, start: Any) -> None:
         iteration = self.iteration_of(iterator)
-        samples = samples_in(batch, iteration.drawn.popleft() if iteration.drawn else 0, self.watcher.torch.Tensor)
+        samples = iteration.drawn.popleft() if iteration.drawn else 0
+        first = batch[0] if type(batch) is list and batch else batch
+        is_usual = type(first) is self.watcher.torch.Tensor and first.ndim and first.size(0) == samples
+        # Trainer counts the dataset's items, whatever its collator makes of them.
+        if not is_usual and not (samples and self.watcher.steps.trainers):
+            samples = samples_in(batch, samples, self.watcher.torch.Tensor)
         if self.inner_sizes is None:
             self.watcher.after_fetch(iteration, samples, start)
         else:
@@ -116,7 +129,12 @@ class Loaders:
         @functools.wraps(original)
         def draw(iterator: Any) -> Any:
             indices = original(iterator)
-            attempt(self.note_draw, iterator, indices)
+            latest = self.latest
+            is_usual = latest and latest.draws_batches and type(indices) is list and latest.iterator() is iterator
+            if latest and is_usual and latest.sampler_iterator == id(iterator._sampler_iter):
+                latest.drawn.append(len(indices))
+            else:
+                attempt(self.note_draw, iterator, indices)
             return indices
 
         return draw
@@ -126,14 +144,18 @@ class Loaders:
 
         @functools.wraps(original)
         def fetch(iterator: Any) -> Any:
-            if watcher.is_compiling():
+            # A dataset may read from a loader of its own.
+            if watcher.is_compiling() or (thread := threading.get_ident()) in self.fetching_threads:
                 return original(iterator)
             start = watcher.before_fetch()
+            self.fetching_threads.add(thread)
             try:
                 batch = original(iterator)
             except Exception as error:
                 watcher.attempt(self.note_failure, iterator, error)
                 raise
+            finally:
+                self.fetching_threads.discard(thread)
             watcher.attempt(self.note_batch, iterator, batch, start)
             return batch
 

@@ -43,8 +43,7 @@ class Piece:
 
 
 def scaling_of(node: Any) -> Scaling:
-    if type(node).__name__ not in SCALING_NODES:
-        return UNSCALED
+    """`node` is one of the SCALING_NODES."""
     divisors: list[float] = []
     counts = []
     ends_in_division = False
@@ -110,8 +109,6 @@ class Accumulation:
 
     def factor_for(self, pieces: list[Piece]) -> float:
         """What the sum of the pieces' values is to be multiplied by."""
-        if len(pieces) == 1 and not self.length:
-            return 1
         # Several backward passes on the same samples, as for a GAN's real and fake images, are terms of one loss.
         batches = [next(terms) for _, terms in itertools.groupby(pieces, operator.attrgetter("batch"))]
         count = len(batches)

@@ -86,9 +86,9 @@ class Optimizers:
         return void
 
     def after_backward(self) -> None:
-        if self.before and self.pieces:
+        if self.pieces:
             self.pieces[-1].reached = [one for one, gradients in self.before if one.gradients() != gradients]
-            self.before = []
+        self.before = []
 
     def take_pieces(self, optimizer: Optimizer) -> list[Piece]:
         """Those that the optimiser steps on. A loss that several optimisers share goes to the first of them."""

@@ -32,10 +32,9 @@ class Steps:
         self.trainers = 0  # Calls of Hugging Face's Trainer.train that are under way.
 
     def begin(self, original: Any) -> None:
-        leader = self.leader and self.leader.original()
-        if leader is None:
+        """The step of an optimiser that isn't the leader."""
+        if not self.leader or self.leader.original() is None:
             self.follow(self.optimizers.add(original), continues_curve=True)
-        if leader is None or leader is original:
             self.is_leader_stepping = True
 
     def follow(self, optimizer: Optimizer, continues_curve: bool) -> None:
@@ -56,7 +55,7 @@ class Steps:
                 self.between.append((other, step))
 
     def end(self, original: Any, stamp: Any) -> None:
-        optimizer = self.optimizers.add(original)
+        optimizer = self.optimizers.known.get(id(original)) or self.optimizers.add(original)
         # An optimiser that wraps another, or whose class extends another, comes here twice for one step.
         if (optimizer is self.leader) != self.is_leader_stepping:
             return
@@ -70,7 +69,7 @@ class Steps:
         step.losses = [piece.value for piece in pieces if piece.value is not None]
         if self.trainers:  # Trainer scales every loss so that the sum's mean over the ranks is the step's loss.
             step.has_equal_weight = True
-        elif pieces:
+        elif len(pieces) > 1 or (pieces and optimizer.accumulation.length):
             step.loss_factor = optimizer.accumulation.factor_for(pieces)
         if optimizer is self.leader:
             self.record(optimizer, step)
@@ -79,7 +78,8 @@ class Steps:
             self.review_leader()
 
     def record(self, optimizer: Optimizer, step: Step) -> None:
-        self.number_curve(optimizer, step)
+        if optimizer.curve != 1:
+            self.number_curve(optimizer, step)
         if self.between:
             self.add_between(step)
         self.number = step.number = self.number + 1
@@ -99,8 +99,7 @@ class Steps:
         for optimizer, other in self.between:
             optimizer.has_alternated = True
             self.number_curve(optimizer, other)
-            step.others.append(other)
-        self.between = []
+        step.others, self.between = [other for _, other in self.between], []
 
     def review_leader(self, is_last: bool = False) -> None:
         assert self.leader
@@ -116,6 +115,7 @@ class Steps:
         if self.between:
             self.review_leader(is_last=True)
         if self.between:
-            rest = Step(self.number)
+            rest = Step()
+            rest.number = self.number
             self.add_between(rest)
             self.writer.rest = rest

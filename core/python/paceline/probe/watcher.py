@@ -20,9 +20,10 @@ from typing import Any
 import paceline
 from paceline.metrics import metric_name, scalar
 from paceline.probe.batches import Batches, Iteration, Use
-from paceline.probe.imports import after_import
+from paceline.probe.imports import after_import, wrap
 from paceline.probe.loaders import Loaders, first_shape
-from paceline.probe.losses import UNSCALED, Piece, scaling_of
+from paceline.probe.losses import SCALING_NODES, UNSCALED, Piece, scaling_of
+from paceline.probe.scalars import watch_summary_writer
 from paceline.probe.steps import Steps
 from paceline.probe.stop_timing import StopTiming
 from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, WAIT, Writer
@@ -47,17 +48,6 @@ def guarded(method: Callable[..., None]) -> Callable[..., None]:
         self.remove_hook()
 
     return call
-
-
-def wrap(owner: Any, name: str, around: Callable[..., Any]) -> None:
-    """`around` gets the original, and then its arguments."""
-    original = getattr(owner, name)
-
-    @functools.wraps(original)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        return around(original, *args, **kwargs)
-
-    setattr(owner, name, call)
 
 
 class Watcher:
@@ -152,21 +142,7 @@ class Watcher:
 
     @guarded
     def watch_tensorboard(self, module: Any) -> None:
-        def add_scalar(original: Any, writer: Any, tag: Any, scalar_value: Any, *args: Any, **kwargs: Any) -> Any:
-            result = original(writer, tag, scalar_value, *args, **kwargs)
-            self.log(tag, scalar_value)
-            return result
-
-        def add_scalars(
-            original: Any, writer: Any, main_tag: Any, tag_scalar_dict: Any, *args: Any, **kwargs: Any
-        ) -> Any:
-            result = original(writer, main_tag, tag_scalar_dict, *args, **kwargs)
-            for tag, value in tag_scalar_dict.items():
-                self.log(f"{main_tag}/{tag}", value)
-            return result
-
-        wrap(module.SummaryWriter, "add_scalar", add_scalar)
-        wrap(module.SummaryWriter, "add_scalars", add_scalars)
+        watch_summary_writer(module, self.log)
 
     @guarded
     def log(self, name: str, value: Any) -> None:
@@ -320,17 +296,20 @@ class Watcher:
         piece = Piece(None, UNSCALED, self.batches.train(self.is_mid_step))
         self.mark_forward(now)
         loss, self.unscaled = root if self.unscaled is None else self.unscaled, None
-        if isinstance(loss, (list, tuple)) and all(getattr(term, "ndim", None) == 0 for term in loss):
+        node = getattr(root, "grad_fn", None)
+        if node is None and isinstance(loss, (list, tuple)) and all(getattr(term, "ndim", None) == 0 for term in loss):
             loss = sum(term.detach() for term in loss)
         if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
             piece.value = loss.item() if loss.is_cpu else loss.detach().clone()
-            piece.scaling = UNSCALED if self.steps.trainers else scaling_of(loss.grad_fn)
+            last = node if loss is root else loss.grad_fn
+            if type(last).__name__ in SCALING_NODES and not self.steps.trainers:
+                piece.scaling = scaling_of(last)
         # L-BFGS calls its closure many times, and returns the first loss.
         if not self.has_closure_loss or (piece.use.samples and piece.use.loader):
             self.count_samples(piece.use)
             self.steps.current.loader_samples -= self.steps.optimizers.before_backward(piece)
         self.is_mid_step, self.has_closure_loss = True, self.steps.is_leader_stepping
-        if self.writer.ranks > 1 and (node := getattr(root, "grad_fn", None)) is not None:
+        if self.writer.ranks > 1 and node is not None:
             node.register_prehook(self.at_first_gradient)
 
     def mark_forward(self, now: Any) -> None:
@@ -371,14 +350,19 @@ class Watcher:
         if self.gradients_done:
             marks.append((BACKWARD, self.gradients_done))
         marks.append((WAIT if self.gradients_done else BACKWARD, self.stamp()))
-        self.steps.optimizers.after_backward()
+        if self.steps.optimizers.before:
+            self.steps.optimizers.after_backward()
         self.fetch = self.forward_start = self.gradients_done = None
         self.await_forward()
 
-    @guarded
     def before_optimizer(self, optimizer: Any, *_: Any) -> None:
+        if self.is_compiling() or self.capturing:
+            return
         self.has_closure_loss = False
-        self.steps.begin(optimizer)
+        if self.steps.leader and self.steps.leader.original() is optimizer:
+            self.steps.is_leader_stepping = True
+        else:
+            self.attempt(self.steps.begin, optimizer)
 
     @guarded
     def after_optimizer(self, optimizer: Any, *_: Any) -> None:

@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,22 +22,23 @@ DATA, FORWARD, BACKWARD, OPTIMIZER, WAIT, _, EVALUATION = range(7)
 ROUND_SECONDS = 0.25
 
 
-@dataclass
 class Step:
     """One step of an optimiser, with all that the script has done since the step before."""
 
-    number: int = 0
-    marks: list[tuple[int, Any]] = field(default_factory=list)  # A span's kind, and the time or event at its end.
-    losses: list[Any] = field(default_factory=list)
-    loss_factor: float = 1
-    has_equal_weight: bool = False  # In the mean over the ranks, which otherwise goes by their samples.
-    curve: int = 1
-    loader_samples: int = 0
-    input_samples: int = 0  # Of modules' inputs, where no DataLoader gave a batch.
+    number = 0
+    losses: Sequence[Any] = ()
+    loss_factor = 1.0
+    has_equal_weight = False  # In the mean over the ranks, which otherwise goes by their samples.
+    curve = 1
+    loader_samples = 0
+    input_samples = 0  # Of modules' inputs, where no DataLoader gave a batch.
     rate: Any = None
-    weights: list[Any] = field(default_factory=list)
-    wrapping: str = ""
-    others: list[Step] = field(default_factory=list)  # Other optimisers' steps that came before it.
+    weights: Sequence[Any] = ()
+    wrapping = ""
+    others: Sequence[Step] = ()  # Other optimisers' steps that came before it.
+
+    def __init__(self) -> None:
+        self.marks: list[tuple[int, Any]] = []  # A span's kind, and the time or event at its end.
 
     def loss(self) -> float | None:
         return sum(map(float, self.losses)) * self.loss_factor if self.losses else None
@@ -63,12 +64,12 @@ class Step:
         return details
 
 
-def packed(weights: list[Any]) -> str:
+def packed(weights: Sequence[Any]) -> str:
     values = [value for part in weights for value in part.float().tolist()]
     return base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
 
 
-def bring_to_host(lists: list[list[Any]]) -> None:
+def bring_to_host(lists: list[Any]) -> None:
     """Replaces the lists' GPU tensors with flat copies. A read waits for all that the script has queued, which may be
     several steps: with a read for each value, the journal would fall ever further behind."""
     places = defaultdict(list)
