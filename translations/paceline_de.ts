@@ -397,6 +397,18 @@
         <source>The loss depends on %1 by another way than the model&apos;s output, but another rank may hold that. Hand such a term on with the children&apos;s outputs, or use weight_decay.</source>
         <translation>Der Loss hängt nicht nur über die Modellausgabe von %1 ab, doch das kann auf einem anderen Rang liegen. Reichen Sie einen solchen Term mit den Ausgaben der Untermodule weiter oder verwenden Sie weight_decay.</translation>
     </message>
+    <message>
+        <source>The workload changes a weight or its hooks after it has called the model, but another stage holds that weight and doesn&apos;t run that code. Make the change before the call.</source>
+        <translation>Der Workload ändert ein Gewicht oder dessen Hooks, nachdem er das Modell aufgerufen hat, aber eine andere Stufe hält dieses Gewicht und führt diesen Code nicht aus. Nehmen Sie die Änderung vor dem Aufruf vor.</translation>
+    </message>
+    <message>
+        <source>In a pipeline, loss() can&apos;t call backward(). Return the sum of your losses.</source>
+        <translation>In einer Pipeline kann loss() nicht backward() aufrufen. Geben Sie die Summe Ihrer Verluste zurück.</translation>
+    </message>
+    <message>
+        <source>It calls the model with another input than evaluate() does.</source>
+        <translation>Es ruft das Modell mit einer anderen Eingabe auf als evaluate().</translation>
+    </message>
 </context>
 <context>
     <name>bad_checkpoint</name>
@@ -486,6 +498,14 @@
     <message>
         <source>evaluate() must return a dict of numbers, not %1.</source>
         <translation>evaluate() muss ein dict mit Zahlen zurückgeben, nicht %1.</translation>
+    </message>
+    <message>
+        <source>evaluate_split() must return a dict of numbers, not %1.</source>
+        <translation>evaluate_split() muss ein dict mit Zahlen zurückgeben, nicht %1.</translation>
+    </message>
+    <message>
+        <source>The metric %1 must be one number. To score the whole split from values for each sample, add a method evaluate_split(outputs) to the workload.</source>
+        <translation>Die Metrik %1 muss eine einzelne Zahl sein. Um alle Validierungsdaten anhand von Werten je Beispiel zu bewerten, fügen Sie dem Workload eine Methode evaluate_split(outputs) hinzu.</translation>
     </message>
 </context>
 <context>
@@ -626,6 +646,13 @@
     </message>
 </context>
 <context>
+    <name>bad_variable</name>
+    <message>
+        <source>Entry %1 must be a variable&apos;s name alone, such as HF_TOKEN, or the start of names, such as WANDB_*.</source>
+        <translation>Eintrag %1 darf nur der Name einer Variablen sein, etwa HF_TOKEN, oder der Anfang von Namen, etwa WANDB_*.</translation>
+    </message>
+</context>
+<context>
     <name>bad_weights</name>
     <message>
         <source>%1 is not a whole safetensors file or state dict (%2). Correct training.init_from.</source>
@@ -662,6 +689,10 @@
         <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
         <translation>Was %1 zurückgibt, braucht die Methoden model, dataset und loss. Nicht vorhanden: %2.</translation>
     </message>
+    <message>
+        <source>evaluate_split() scores what evaluate() returns. Add that method too.</source>
+        <translation>evaluate_split() bewertet, was evaluate() zurückgibt. Fügen Sie auch diese Methode hinzu.</translation>
+    </message>
 </context>
 <context>
     <name>best_mode</name>
@@ -683,10 +714,6 @@
 </context>
 <context>
     <name>blow_up</name>
-    <message>
-        <source>Lower the script&apos;s learning rate, or clip its gradients.</source>
-        <translation>Senken Sie die Lernrate des Skripts oder verwenden Sie Gradient Clipping.</translation>
-    </message>
     <message>
         <source>Lower %1 to %2.</source>
         <translation>Senken Sie %1 auf %2.</translation>
@@ -730,6 +757,14 @@
     <message>
         <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower %1 to %2.</source>
         <translation>Prüfen Sie die Samples dieses Schritts und ob im Loss ein Logarithmus von null oder eine Division durch null vorkommt; ist alles in Ordnung, senken Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Lower the script&apos;s learning rate, or clip its gradients if it doesn&apos;t yet.</source>
+        <translation>Senken Sie die Lernrate des Skripts oder verwenden Sie Gradient Clipping, falls es das noch nicht tut.</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, the first weights, and the loss for a logarithm of or a division by zero.</source>
+        <translation>Prüfen Sie die Samples dieses Schritts, die Anfangsgewichte und ob im Loss ein Logarithmus von null oder eine Division durch null vorkommt.</translation>
     </message>
 </context>
 <context>
@@ -922,6 +957,21 @@
     </message>
 </context>
 <context>
+    <name>constant_label</name>
+    <message>
+        <source>In %1, every label is %3, so there is nothing to learn. The label is column %2. Name the right one in workload.dataset.label.</source>
+        <translation>In %1 ist jedes Label %3, also gibt es nichts zu lernen. Das Label ist Spalte %2. Nennen Sie die richtige in workload.dataset.label.</translation>
+    </message>
+    <message>
+        <source>All samples of %1 have the same label, so there is nothing to learn. Check how the labels were saved.</source>
+        <translation>Alle Samples von %1 haben dasselbe Label, also gibt es nichts zu lernen. Prüfen Sie, wie die Labels gespeichert wurden.</translation>
+    </message>
+    <message>
+        <source>The samples of %1 that are left for training all have the same label. Lower workload.dataset.validation_fraction, or add samples.</source>
+        <translation>Die Samples von %1, die für das Training bleiben, haben alle dasselbe Label. Senken Sie workload.dataset.validation_fraction oder fügen Sie Samples hinzu.</translation>
+    </message>
+</context>
+<context>
     <name>copy_damaged</name>
     <message>
         <source>A file changed while it was being copied. Launch again.</source>
@@ -991,24 +1041,54 @@
     </message>
 </context>
 <context>
+    <name>csv_header</name>
+    <message>
+        <source>%1: row %2 counts from 0. It could be a sample, or the header that pandas writes. Set workload.dataset.header to true or false.</source>
+        <translation>%1: Zeile %2 zählt ab 0. Sie könnte ein Sample sein oder die Kopfzeile, die pandas schreibt. Setzen Sie workload.dataset.header auf true oder false.</translation>
+    </message>
+</context>
+<context>
     <name>csv_label</name>
     <message>
-        <source>%1 has no column %2. It has %3. Correct the data set&apos;s label, or name only the training file as its root.</source>
-        <translation>%1 hat keine Spalte %2. Vorhanden: %3. Korrigieren Sie label des Datensatzes oder geben Sie als root nur die Trainingsdatei an.</translation>
+        <source>In %1, the column %2 would be the label, but it is dropped. Name the label&apos;s column in workload.dataset.label.</source>
+        <translation>In %1 wäre die Spalte %2 das Label, sie wird aber weggelassen. Nennen Sie die Label-Spalte in workload.dataset.label.</translation>
+    </message>
+    <message>
+        <source>%1 has no column %2. It has %3. Correct workload.dataset.%4.</source>
+        <translation>%1 hat keine Spalte %2. Vorhanden: %3. Korrigieren Sie workload.dataset.%4.</translation>
+    </message>
+    <message>
+        <source>%1 has no column %2, which the training file has. It has %3. Correct it, or name only the training file as the data set&apos;s root.</source>
+        <translation>%1 hat keine Spalte %2, die Trainingsdatei aber schon. Vorhanden: %3. Korrigieren Sie die Datei oder geben Sie als root des Datensatzes nur die Trainingsdatei an.</translation>
+    </message>
+    <message>
+        <source>%1: the column %2 is the label, but %3 of %4 rows have no value in it. Name the label&apos;s column in workload.dataset.label.</source>
+        <translation>%1: Die Spalte %2 ist das Label, aber %3 von %4 Zeilen haben darin keinen Wert. Nennen Sie die Label-Spalte in workload.dataset.label.</translation>
     </message>
 </context>
 <context>
     <name>csv_missing</name>
     <message>
-        <source>%1: row %2 has no value in column %3. Fill it in, or remove the row.</source>
-        <translation>%1: Zeile %2 hat keinen Wert in Spalte %3. Tragen Sie ihn ein oder entfernen Sie die Zeile.</translation>
+        <source>%1: row %2 ends before column %3. Give it an empty cell for each missing value, remove it, or fetch the file again if it was cut short.</source>
+        <translation>%1: Zeile %2 endet vor Spalte %3. Geben Sie ihr für jeden fehlenden Wert eine leere Zelle, entfernen Sie sie oder laden Sie die Datei erneut, falls sie abgeschnitten wurde.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_no_inputs</name>
+    <message>
+        <source>%1 has no input left: each of its other columns is dropped, counts the rows, is empty, or holds dates or nearly unique text. They are %2. Name the inputs in workload.dataset.columns.</source>
+        <translation>%1 hat keine Eingabe mehr: Jede der übrigen Spalten ist weggelassen, zählt die Zeilen, ist leer oder enthält Datumsangaben oder fast eindeutigen Text. Es sind %2. Nennen Sie die Eingaben in workload.dataset.columns.</translation>
     </message>
 </context>
 <context>
     <name>csv_not_number</name>
     <message>
-        <source>%1: row %2 has &apos;%4&apos; in column %3, where a number is needed. Correct it, remove the column, or make it the data set&apos;s label.</source>
-        <translation>%1: Zeile %2 enthält in Spalte %3 „%4“ statt einer Zahl. Korrigieren Sie den Wert, entfernen Sie die Spalte oder geben Sie sie als label des Datensatzes an.</translation>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, where a number is needed. Correct it, or name the column in workload.dataset.drop_columns or workload.dataset.categorical_columns.</source>
+        <translation>%1: Zeile %2 hat &apos;%4&apos; in Spalte %3, wo eine Zahl nötig ist. Korrigieren Sie den Wert oder nennen Sie die Spalte in workload.dataset.drop_columns oder workload.dataset.categorical_columns.</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, where the other labels are numbers. Correct it, or workload.dataset.label.</source>
+        <translation>%1: Zeile %2 hat &apos;%4&apos; in Spalte %3, wo die anderen Labels Zahlen sind. Korrigieren Sie den Wert oder workload.dataset.label.</translation>
     </message>
 </context>
 <context>
@@ -1016,6 +1096,13 @@
     <message>
         <source>%1: row %2 opens a quote that is never closed. Close it, or fetch the file again if it was cut short.</source>
         <translation>%1: Zeile %2 öffnet ein Anführungszeichen, das nie geschlossen wird. Schließen Sie es oder laden Sie die Datei erneut, falls sie abgeschnitten ist.</translation>
+    </message>
+</context>
+<context>
+    <name>csv_total</name>
+    <message>
+        <source>%1: row %2 begins with &apos;%4&apos;, so it seems to sum up the others. Remove it.</source>
+        <translation>%1: Zeile %2 beginnt mit &apos;%4&apos; und scheint die anderen zusammenzufassen. Entfernen Sie sie.</translation>
     </message>
 </context>
 <context>
@@ -1043,6 +1130,14 @@
     <message>
         <source>Data loading takes %1 of the ranks&apos; time, and %2 of that of rank %3 on %4.</source>
         <translation>Das Laden der Daten kostet die Ränge %1 ihrer Zeit, Rang %3 auf %4 kostet es %2.</translation>
+    </message>
+    <message>
+        <source>Do less between steps, or have a DataLoader with num_workers prepare the batches ahead.</source>
+        <translation>Verringern Sie die Arbeit zwischen den Schritten oder lassen Sie einen DataLoader mit num_workers die Batches im Voraus vorbereiten.</translation>
+    </message>
+    <message>
+        <source>The model is too light for its batches to be prepared in time, and %3 has no core to spare: choose a host with more cores for each rank in %1.</source>
+        <translation>Das Modell rechnet so schnell, dass seine Batches nicht rechtzeitig bereitstehen, und %3 hat keinen Kern übrig: Wählen Sie in %1 einen Host mit mehr Kernen je Rang.</translation>
     </message>
 </context>
 <context>
@@ -1074,6 +1169,14 @@
         <source>%1 The run goes on with it.</source>
         <translation>%1 Der Lauf geht mit diesen Daten weiter.</translation>
     </message>
+    <message>
+        <source>%1 is now %2, but was %3 when the checkpoint was saved. Put the data back, or resume with --accept-changed-data.</source>
+        <translation>%1 ist jetzt %2, war beim Speichern des Checkpoints aber %3. Stellen Sie die Daten wieder her, oder setzen Sie mit --accept-changed-data fort.</translation>
+    </message>
+    <message>
+        <source>With the new code or settings, %1 is %2. It was %3 when the checkpoint was saved.</source>
+        <translation>Mit dem neuen Code oder den neuen Einstellungen ist %1 gleich %2. Beim Speichern des Checkpoints war es %3.</translation>
+    </message>
 </context>
 <context>
     <name>data_count</name>
@@ -1100,12 +1203,39 @@
         <source>This rank&apos;s data differs from rank 0&apos;s. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
         <translation>Die Daten dieses Rangs weichen von denen von Rang 0 ab. Korrigieren Sie data_root des Hosts oder lassen Sie es weg, damit die Daten kopiert werden.</translation>
     </message>
+    <message>
+        <source>Its data has the hash %1, but that of %2 has %3. Let nothing write to the data&apos;s folder, and check again.</source>
+        <translation>Seine Daten haben den Hash %1, die von %2 aber %3. Sorgen Sie dafür, dass nichts in den Datenordner schreibt, und prüfen Sie erneut.</translation>
+    </message>
+    <message>
+        <source>Its data has the hash %1, but that of %2 has %3. Correct the data_root of %2, or leave that out to have the data copied.</source>
+        <translation>Seine Daten haben den Hash %1, die von %2 aber %3. Korrigieren Sie das data_root von %2 oder lassen Sie es weg, damit die Daten kopiert werden.</translation>
+    </message>
+    <message>
+        <source>%1 is %2 on this rank, but %3 on rank %4. dataset() must give the same on every rank: sort what you list, and don&apos;t shard it yourself. If a host has a data_root, compare its files.</source>
+        <translation>%1 ist auf diesem Rang %2, auf Rang %4 aber %3. dataset() muss auf jedem Rang dasselbe liefern: Sortieren Sie, was Sie auflisten, und teilen Sie die Daten nicht selbst auf. Hat ein Host ein data_root, vergleichen Sie dessen Dateien.</translation>
+    </message>
+    <message>
+        <source>%1 is %2 in a loader process, but %3 in its rank. Each process builds the dataset itself, so dataset() must give the same every time. Or set training.loader_workers to 0.</source>
+        <translation>%1 ist in einem Ladeprozess %2, in dessen Rang aber %3. Jeder Prozess baut den Datensatz selbst auf, daher muss dataset() jedes Mal dasselbe liefern. Oder setzen Sie training.loader_workers auf 0.</translation>
+    </message>
 </context>
 <context>
     <name>data_empty</name>
     <message>
         <source>%1 holds no data. Replace or remove it.</source>
         <translation>%1 enthält keine Daten. Ersetzen oder entfernen Sie die Datei.</translation>
+    </message>
+</context>
+<context>
+    <name>data_entries_differ</name>
+    <message>
+        <source>Only one of %1 and %2 has these entries: %3. Code that lists the data would see different files. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
+        <translation>Diese Einträge gibt es nur in einem von %1 und %2: %3. Code, der die Daten auflistet, sähe verschiedene Dateien. Korrigieren Sie das data_root des Hosts oder lassen Sie es weg, damit die Daten kopiert werden.</translation>
+    </message>
+    <message>
+        <source>These entries of the data have come or gone since the last launch: %1. If your code counts them as classes or samples, stop the run and undo that.</source>
+        <translation>Diese Einträge der Daten sind seit dem letzten Start hinzugekommen oder verschwunden: %1. Wenn Ihr Code sie als Klassen oder Beispiele zählt, stoppen Sie den Lauf und machen Sie das rückgängig.</translation>
     </message>
 </context>
 <context>
@@ -1273,10 +1403,6 @@
         <translation>Die Gewichte der Ränge weichen seit Schritt %1 voneinander ab, inzwischen um %2; die Ränge trainieren also verschiedene Modelle.</translation>
     </message>
     <message>
-        <source>Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
-        <translation>Falls das nicht gewollt ist, verpacken Sie das Modell in DistributedDataParallel und rufen Sie den Wrapper auf.</translation>
-    </message>
-    <message>
         <source>The replicas drift %1 apart in a window, rank %4 furthest, against a threshold of %2 and with the anchor at %3.</source>
         <translation>Die Replikate driften in einem Fenster um %1 auseinander, Rang %4 am weitesten; die Schwelle liegt bei %2, der Anker bei %3.</translation>
     </message>
@@ -1298,6 +1424,10 @@
     <message>
         <source>Duplicate key: it is also given on line %1. Keep one of the two.</source>
         <translation>Doppelter Schlüssel: Er steht auch in Zeile %1. Behalten Sie einen der beiden.</translation>
+    </message>
+    <message>
+        <source>%1 and %2 are the same key in a Python dict. Keep one of the two, or put one in quotes.</source>
+        <translation>%1 und %2 sind in einem Python-dict derselbe Schlüssel. Behalten Sie einen der beiden oder setzen Sie einen in Anführungszeichen.</translation>
     </message>
 </context>
 <context>
@@ -1331,6 +1461,10 @@
     <message>
         <source>loss() gave the model another input on the last stage than on the first. Draw random numbers with torch, random or numpy.random on the CPU, and change the workload&apos;s state before it calls the model.</source>
         <translation>loss() gab dem Modell auf der letzten Stufe eine andere Eingabe als auf der ersten. Ziehen Sie Zufallszahlen mit torch, random oder numpy.random auf der CPU und ändern Sie den Zustand des Workloads, bevor er das Modell aufruft.</translation>
+    </message>
+    <message>
+        <source>%1 is frozen on one stage and not on another. Only the last stage runs the code after the model&apos;s call, so change the workload&apos;s state before it, or go by paceline.current_step().</source>
+        <translation>%1 ist auf einer Stufe eingefroren und auf einer anderen nicht. Nur die letzte Stufe führt den Code nach dem Aufruf des Modells aus. Ändern Sie den Zustand des Workloads daher vorher, oder richten Sie sich nach paceline.current_step().</translation>
     </message>
 </context>
 <context>
@@ -1436,6 +1570,13 @@
     </message>
 </context>
 <context>
+    <name>files_left_out</name>
+    <message>
+        <source>Left out of the run&apos;s copy of the project: %1</source>
+        <translation>Nicht in der Projektkopie des Laufs: %1</translation>
+    </message>
+</context>
+<context>
     <name>forecast</name>
     <message>
         <source>the divided model</source>
@@ -1504,6 +1645,10 @@
         <source>This PyTorch cannot use cuda:%1, %2: %3. Install a build that supports this GPU and its driver, or leave the device out.</source>
         <translation>Dieses PyTorch kann cuda:%1, %2, nicht verwenden: %3. Installieren Sie einen Build, der diese GPU und ihren Treiber unterstützt, oder lassen Sie das Gerät weg.</translation>
     </message>
+    <message>
+        <source>This PyTorch cannot use cuda:%1, %2: %3. The run doesn&apos;t need it.</source>
+        <translation>Dieses PyTorch kann cuda:%1, %2, nicht verwenden: %3. Der Lauf braucht diese GPU nicht.</translation>
+    </message>
 </context>
 <context>
     <name>gradient_late</name>
@@ -1528,10 +1673,6 @@
     <message>
         <source>Check whether %3 is swapping or cut off, or the process stopped; %1 says how long it is waited for.</source>
         <translation>Prüfen Sie, ob %3 swappt oder vom Netz getrennt ist oder ob der Prozess angehalten wurde; %1 bestimmt, wie lange auf ihn gewartet wird.</translation>
-    </message>
-    <message>
-        <source>Check the network; if the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in %1.</source>
-        <translation>Prüfen Sie das Netzwerk; sind die GPUs währenddessen ausgelastet, setzen Sie in %1 NCCL_P2P_DISABLE auf 1.</translation>
     </message>
     <message>
         <source>The script took no step in the last %1 before it ended, after step %2.</source>
@@ -1577,6 +1718,21 @@
         <source>Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.</source>
         <translation>Rang %1 auf %2 kam mindestens %3 lang nicht voran (Phase: %4, nach Schritt %5).</translation>
     </message>
+    <message>
+        <source>Check whether the process is stopped or %3 is swapping; %1 says how long it is waited for.</source>
+        <translation>Prüfen Sie, ob der Prozess angehalten wurde oder ob %3 swappt; %1 bestimmt, wie lange auf ihn gewartet wird.</translation>
+    </message>
+    <message>
+        <source>Unless evaluating or saving takes so long, see what it last did in &apos;paceline logs %1&apos;.</source>
+        <translation>Falls nicht das Evaluieren oder Speichern so lange dauert, sehen Sie in &apos;paceline logs %1&apos; nach, was es zuletzt getan hat.</translation>
+    </message>
+</context>
+<context>
+    <name>hashes_differ</name>
+    <message>
+        <source>It has Python %1, and %2 has %3. They put a set of strings in different orders, so classes that are numbered from a set would differ. Sort such a set, or use Python 3.11 or newer on every host.</source>
+        <translation>Er hat Python %1, %2 aber %3. Sie ordnen eine Menge von Zeichenketten verschieden, sodass aus einer Menge nummerierte Klassen voneinander abwichen. Sortieren Sie eine solche Menge oder verwenden Sie auf jedem Host Python 3.11 oder neuer.</translation>
+    </message>
 </context>
 <context>
     <name>holds_ranks</name>
@@ -1590,6 +1746,20 @@
     <message>
         <source>%1 holds another run, %2. Delete or move that one first.</source>
         <translation>%1 enthält einen anderen Lauf, %2. Löschen oder verschieben Sie diesen zuerst.</translation>
+    </message>
+</context>
+<context>
+    <name>hook_lost</name>
+    <message>
+        <source>Before the resume, %1 had a gradient hook that is now missing. A checkpoint can&apos;t hold a hook: register it in model(), or again in load_state_dict().</source>
+        <translation>Vor dem Fortsetzen hatte %1 einen Gradienten-Hook, der jetzt fehlt. Ein Checkpoint kann keinen Hook enthalten: Registrieren Sie ihn in model() oder erneut in load_state_dict().</translation>
+    </message>
+</context>
+<context>
+    <name>hook_runs_twice</name>
+    <message>
+        <source>loss() leaves a gradient on %1, whose hook would then change it twice. Return the sum of your losses, and call no backward().</source>
+        <translation>loss() hinterlässt einen Gradienten auf %1, den dessen Hook dann zweimal ändern würde. Geben Sie die Summe Ihrer Verluste zurück, und rufen Sie kein backward() auf.</translation>
     </message>
 </context>
 <context>
@@ -1807,12 +1977,12 @@
 <context>
     <name>late</name>
     <message>
-        <source>It has kept the others waiting for over %1 s, and has gone silent; its last phase was %2. Check its host and its connection.</source>
-        <translation>Er lässt die anderen seit über %1 s warten und meldet sich nicht mehr (letzte Phase: %2). Prüfen Sie seinen Host und seine Verbindung.</translation>
-    </message>
-    <message>
         <source>It has kept the others waiting for over %1 s; its phase is %2. Check its host&apos;s load, or raise ddp.snapshot_timeout if that is as expected.</source>
         <translation>Er lässt die anderen seit über %1 s warten (Phase: %2). Prüfen Sie die Last seines Hosts oder erhöhen Sie ddp.snapshot_timeout, falls das zu erwarten ist.</translation>
+    </message>
+    <message>
+        <source>It has kept the others waiting for over %1 s, and has gone silent; its last phase was %2. Check that its process runs and its host responds.</source>
+        <translation>Er lässt die anderen seit über %1 s warten und meldet sich nicht mehr (letzte Phase: %2). Prüfen Sie, ob sein Prozess läuft und sein Host antwortet.</translation>
     </message>
 </context>
 <context>
@@ -1940,6 +2110,14 @@
     <message>
         <source>The run is bound by the link: averaging takes %1 of the ranks&apos; time.</source>
         <translation>Der Engpass des Laufs ist die Verbindung: Die Mittelung kostet die Ränge %1 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Cut the model where its activations are small with %1.</source>
+        <translation>Teilen Sie das Modell mit %1 dort auf, wo seine Aktivierungen klein sind.</translation>
+    </message>
+    <message>
+        <source>Use larger batches, or fewer devices in %1.</source>
+        <translation>Verwenden Sie größere Batches oder weniger Geräte in %1.</translation>
     </message>
 </context>
 <context>
@@ -2303,6 +2481,20 @@
     </message>
 </context>
 <context>
+    <name>no_full_batch</name>
+    <message>
+        <source>The %1 training samples don&apos;t fill a global batch of %2. Lower the batch size, or turn training.drop_last off.</source>
+        <translation>Die %1 Trainingsbeispiele füllen keinen globalen Batch von %2. Verringern Sie die Batchgröße, oder schalten Sie training.drop_last aus.</translation>
+    </message>
+</context>
+<context>
+    <name>no_git</name>
+    <message>
+        <source>git could not list the files of %1, so all that .gitignore matches is left out, even if git tracks it. Make &apos;git ls-files&apos; work there, or name those files in workload.runtime.include.</source>
+        <translation>git konnte die Dateien von %1 nicht auflisten. Daher wird alles ausgelassen, worauf .gitignore passt, auch wenn git es verfolgt. Sorgen Sie dafür, dass „git ls-files“ dort funktioniert, oder nennen Sie diese Dateien in workload.runtime.include.</translation>
+    </message>
+</context>
+<context>
     <name>no_gpu</name>
     <message>
         <source>Cores: %1. No GPU</source>
@@ -2561,8 +2753,19 @@
         <translation>Das hat bei einem integrierten Modell keine Wirkung.</translation>
     </message>
     <message>
-        <source>The workload&apos;s own optimiser or scheduler decides, so these have no effect at launch: %1.</source>
-        <translation>Der eigene Optimierer oder Scheduler des Workloads entscheidet, daher bleibt Folgendes beim Start ohne Wirkung: %1.</translation>
+        <source>The workload&apos;s own optimiser or scheduler decides, so these have no effect at launch: %1. Remove them from the run file. To replace the workload&apos;s rate, give training.lr with --set.</source>
+        <translation>Der eigene Optimierer oder Scheduler des Workloads entscheidet, daher haben diese beim Start keine Wirkung: %1. Entfernen Sie sie aus der Laufdatei. Um die Rate des Workloads zu ersetzen, geben Sie training.lr mit --set an.</translation>
+    </message>
+    <message>
+        <source>training.lr can&apos;t scale the workload&apos;s own rate, which is 0. Give optimizer() a rate above 0.</source>
+        <translation>training.lr kann die eigene Rate des Workloads nicht skalieren, denn sie ist 0. Geben Sie optimizer() eine Rate über 0.</translation>
+    </message>
+</context>
+<context>
+    <name>no_val_loss</name>
+    <message>
+        <source>There is no val_loss, because loss() fails on a validation batch. Return a loss from evaluate(). %1</source>
+        <translation>Es gibt kein val_loss, weil loss() bei einem Validierungsbatch fehlschlägt. Geben Sie aus evaluate() ein loss zurück. %1</translation>
     </message>
 </context>
 <context>
@@ -2623,6 +2826,53 @@
     <message>
         <source>A run file is a mapping with keys such as workload and training. Is this the right file?</source>
         <translation>Eine Laufdatei ist ein Mapping mit Schlüsseln wie workload und training. Ist das die richtige Datei?</translation>
+    </message>
+</context>
+<context>
+    <name>not_copied</name>
+    <message>
+        <source>%1 was not copied, because of the rule &apos;%2&apos; in %3. List it in workload.runtime.include, or name it as workload.dataset.root if it is data.</source>
+        <translation>%1 wurde wegen der Regel „%2“ in %3 nicht kopiert. Tragen Sie es in workload.runtime.include ein oder geben Sie es als workload.dataset.root an, wenn es Daten sind.</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because of the rule &apos;%2&apos; in workload.runtime.exclude. Remove that rule, or name it as workload.dataset.root if it is data.</source>
+        <translation>%1 wurde wegen der Regel „%2“ in workload.runtime.exclude nicht kopiert. Entfernen Sie diese Regel oder geben Sie es als workload.dataset.root an, wenn es Daten sind.</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because %3 is a hidden folder. List it in workload.runtime.include.</source>
+        <translation>%1 wurde nicht kopiert, weil %3 ein versteckter Ordner ist. Tragen Sie es in workload.runtime.include ein.</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because %3 is a Python environment. Name that as the host&apos;s python, or list the file in workload.runtime.include.</source>
+        <translation>%1 wurde nicht kopiert, weil %3 eine Python-Umgebung ist. Geben Sie diese als python des Hosts an oder tragen Sie die Datei in workload.runtime.include ein.</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because %3 holds the files of runs. List it in workload.runtime.include.</source>
+        <translation>%1 wurde nicht kopiert, weil %3 die Dateien von Läufen enthält. Tragen Sie es in workload.runtime.include ein.</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because it is training.init_from. List it in workload.runtime.include.</source>
+        <translation>%1 wurde nicht kopiert, weil es training.init_from ist. Tragen Sie es in workload.runtime.include ein.</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because it can&apos;t be read. Check its permissions.</source>
+        <translation>%1 wurde nicht kopiert, weil es nicht lesbar ist. Prüfen Sie die Zugriffsrechte.</translation>
+    </message>
+    <message>
+        <source>%1 is a path of this machine, and an SSH host has only its copy of the project. Use a path within the project, or name it as workload.dataset.root and read PACELINE_DATA.</source>
+        <translation>%1 ist ein Pfad dieses Rechners, und ein SSH-Host hat nur seine Kopie des Projekts. Verwenden Sie einen Pfad innerhalb des Projekts oder geben Sie ihn als workload.dataset.root an und lesen Sie PACELINE_DATA.</translation>
+    </message>
+    <message>
+        <source>%1 lies outside %2, the folder that is copied. Put a folder that holds both first in workload.runtime.module_search_roots, or name it as workload.dataset.root and read PACELINE_DATA.</source>
+        <translation>%1 liegt außerhalb von %2, dem Ordner, der kopiert wird. Setzen Sie einen Ordner, der beides enthält, an den Anfang von workload.runtime.module_search_roots oder geben Sie es als workload.dataset.root an und lesen Sie PACELINE_DATA.</translation>
+    </message>
+    <message>
+        <source>%1 lies beside the script, but ranks work in a copy of %2. To work in the script&apos;s folder, put it first in workload.runtime.module_search_roots.</source>
+        <translation>%1 liegt neben dem Skript, die Ränge arbeiten aber in einer Kopie von %2. Um im Ordner des Skripts zu arbeiten, setzen Sie ihn an den Anfang von workload.runtime.module_search_roots.</translation>
+    </message>
+    <message>
+        <source>%1 %2</source>
+        <translation>%1 %2</translation>
     </message>
 </context>
 <context>
@@ -2796,6 +3046,13 @@
     <message>
         <source>The arguments have a quote that isn&apos;t closed. Close it.</source>
         <translation>In den Argumenten ist ein Anführungszeichen nicht geschlossen. Schließen Sie es.</translation>
+    </message>
+</context>
+<context>
+    <name>optimizer_afresh</name>
+    <message>
+        <source>The checkpoint has no state for the optimiser that the workload now builds, so that starts afresh.</source>
+        <translation>Der Checkpoint enthält keinen Zustand für den Optimierer, den der Workload jetzt aufbaut, daher beginnt dieser von vorn.</translation>
     </message>
 </context>
 <context>
@@ -3952,6 +4209,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>That figure is from before the code changed. Since then step %1 is the best, at %2.</source>
         <translation>Dieser Wert stammt von vor der Änderung des Codes. Seither ist Schritt %1 der beste, mit %2.</translation>
     </message>
+    <message>
+        <source>loss %2 (optimiser %1)</source>
+        <translation>Loss %2 (Optimierer %1)</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Comparison</name>
@@ -4800,10 +5061,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Für Hosts ohne eigene Angabe; standardmäßig die Umgebung von Paceline</translation>
     </message>
     <message>
-        <source>Extra variables for all ranks</source>
-        <translation>Zusätzliche Variablen für alle Ränge</translation>
-    </message>
-    <message>
         <source>SSH configuration</source>
         <translation>SSH-Konfiguration</translation>
     </message>
@@ -5332,10 +5589,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Modulordner</translation>
     </message>
     <message>
-        <source>Copied at launch, and put on the module path; by default the run file&apos;s or the script&apos;s</source>
-        <translation>Werden beim Start kopiert und in den Modulpfad aufgenommen; standardmäßig der Ordner der Laufdatei oder des Skripts</translation>
-    </message>
-    <message>
         <source>Left out</source>
         <translation>Ausgenommen</translation>
     </message>
@@ -5623,6 +5876,78 @@ Das Ende des Logs des Rangs auf %1:
         <source>The lowest or the highest value. auto goes by the name: min for a loss, max for an accuracy</source>
         <translation>Der niedrigste oder der höchste Wert. auto richtet sich nach dem Namen: min bei einem Verlust, max bei einer Genauigkeit</translation>
     </message>
+    <message>
+        <source>Extra variables for all ranks. ~ and $NAME are expanded on each host</source>
+        <translation>Zusätzliche Variablen für alle Ränge. ~ und $NAME werden auf jedem Host ersetzt</translation>
+    </message>
+    <message>
+        <source>Forwarded variables</source>
+        <translation>Weitergegebene Variablen</translation>
+    </message>
+    <message>
+        <source>Names, such as HF_TOKEN or WANDB_*, whose values all ranks get from your shell. The values are never stored</source>
+        <translation>Namen wie HF_TOKEN oder WANDB_*, deren Werte alle Ränge aus Ihrer Shell erhalten. Die Werte werden nie gespeichert</translation>
+    </message>
+    <message>
+        <source>Input columns</source>
+        <translation>Eingabespalten</translation>
+    </message>
+    <message>
+        <source>Names, or numbers from 0; by default all but row counters, dates and nearly unique text</source>
+        <translation>Namen oder Nummern ab 0; standardmäßig alle außer Zeilenzählern, Datumsangaben und fast eindeutigem Text</translation>
+    </message>
+    <message>
+        <source>Drop columns</source>
+        <translation>Spalten weglassen</translation>
+    </message>
+    <message>
+        <source>Columns that are no inputs</source>
+        <translation>Spalten, die keine Eingaben sind</translation>
+    </message>
+    <message>
+        <source>Categorical columns</source>
+        <translation>Kategoriale Spalten</translation>
+    </message>
+    <message>
+        <source>Columns that are one-hot encoded, even if they hold numbers</source>
+        <translation>Spalten, die One-Hot-kodiert werden, auch wenn sie Zahlen enthalten</translation>
+    </message>
+    <message>
+        <source>Header</source>
+        <translation>Kopfzeile</translation>
+    </message>
+    <message>
+        <source>Whether the first row names the columns. auto compares it with the rows below</source>
+        <translation>Ob die erste Zeile die Spalten benennt. auto vergleicht sie mit den Zeilen darunter</translation>
+    </message>
+    <message>
+        <source>Table reader</source>
+        <translation>Tabellenleser</translation>
+    </message>
+    <message>
+        <source>1 reads a table as Paceline 0.1 did, with row counters as inputs. Resuming a run of 0.1 sets it</source>
+        <translation>1 liest eine Tabelle wie Paceline 0.1, mit Zeilenzählern als Eingaben. Das Fortsetzen eines Laufs von 0.1 stellt es ein</translation>
+    </message>
+    <message>
+        <source>Drop the last batch</source>
+        <translation>Letzten Batch weglassen</translation>
+    </message>
+    <message>
+        <source>Leaves out an epoch&apos;s last global batch if it isn&apos;t full</source>
+        <translation>Lässt den letzten globalen Batch einer Epoche weg, wenn er nicht voll ist</translation>
+    </message>
+    <message>
+        <source>Copied at launch, and put on the module path; by default the run file&apos;s folder, or the script&apos;s if it lies outside that</source>
+        <translation>Werden beim Start kopiert und in den Modulpfad aufgenommen; standardmäßig der Ordner der Laufdatei oder, wenn es außerhalb liegt, der des Skripts</translation>
+    </message>
+    <message>
+        <source>Also copied</source>
+        <translation>Zusätzlich kopiert</translation>
+    </message>
+    <message>
+        <source>Patterns, as in .gitignore, that are copied although they are ignored or in a hidden folder</source>
+        <translation>Muster wie in .gitignore für alles, was kopiert wird, obwohl es ignoriert ist oder in einem versteckten Ordner liegt</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Figures</name>
@@ -5837,6 +6162,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>best · %1</source>
         <translation>Bestwert · %1</translation>
+    </message>
+    <message>
+        <source>Loss, optimiser %1</source>
+        <translation>Loss, Optimierer %1</translation>
     </message>
 </context>
 <context>
@@ -8112,6 +8441,10 @@ Das Ende des Logs des Rangs auf %1:
         <source>%1, gradients</source>
         <translation>%1, Gradienten</translation>
     </message>
+    <message>
+        <source>optimiser %1</source>
+        <translation>Optimierer %1</translation>
+    </message>
 </context>
 <context>
     <name>paceline::StageMap</name>
@@ -8501,6 +8834,20 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>parameter_changed</name>
+    <message>
+        <source>The workload changed %1 from %2 to %3. A parameter&apos;s shape, type and device must stay as they are: make that change in model().</source>
+        <translation>Der Workload hat %1 von %2 in %3 geändert. Form, Typ und Gerät eines Parameters müssen gleich bleiben: Nehmen Sie diese Änderung in model() vor.</translation>
+    </message>
+</context>
+<context>
+    <name>parameter_replaced</name>
+    <message>
+        <source>The workload added %1 to the model during the run, or put a new Parameter in its place. No optimiser trains that. Build it in model(), frozen if need be, and assign new values to its data.</source>
+        <translation>Der Workload hat dem Modell während des Laufs %1 hinzugefügt oder einen neuen Parameter an dessen Stelle gesetzt. Diesen trainiert kein Optimierer. Bauen Sie ihn in model() auf, notfalls eingefroren, und weisen Sie neue Werte seinem data zu.</translation>
+    </message>
+</context>
+<context>
     <name>partitioned</name>
     <message>
         <source>There is no connection between it and these ranks: %1. Check the network and the firewalls.</source>
@@ -8801,8 +9148,32 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>replicas_differ</name>
     <message>
-        <source>The ranks&apos; weights are %1 apart at step %2, so they train different models. Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
-        <translation>Die Gewichte der Ränge weichen bei Schritt %2 um %1 voneinander ab, sie trainieren also verschiedene Modelle. Falls das nicht gewollt ist, verpacken Sie das Modell in DistributedDataParallel und rufen Sie den Wrapper auf.</translation>
+        <source>The optimiser has parameters that DistributedDataParallel doesn&apos;t average. Unless that is meant, add or unfreeze them before the model is wrapped.</source>
+        <translation>Der Optimierer hat Parameter, die DistributedDataParallel nicht mittelt. Falls das nicht gewollt ist, fügen Sie sie hinzu oder machen Sie sie trainierbar, bevor das Modell verpackt wird.</translation>
+    </message>
+    <message>
+        <source>The script never calls its DistributedDataParallel wrapper. Call that in place of the model inside it.</source>
+        <translation>Das Skript ruft seinen DistributedDataParallel-Wrapper nie auf. Rufen Sie ihn anstelle des Modells darin auf.</translation>
+    </message>
+    <message>
+        <source>The last forward pass before the optimiser&apos;s step ran under no_sync(). Unless that is meant, run it outside no_sync().</source>
+        <translation>Der letzte Vorwärtsdurchlauf vor dem Schritt des Optimierers lief unter no_sync(). Falls das nicht gewollt ist, führen Sie ihn außerhalb von no_sync() aus.</translation>
+    </message>
+    <message>
+        <source>DistributedDataParallel averages the gradients, so look for code that changes weights, gradients or the optimiser differently on each rank.</source>
+        <translation>DistributedDataParallel mittelt die Gradienten. Suchen Sie daher nach Code, der Gewichte, Gradienten oder den Optimierer auf jedem Rang anders ändert.</translation>
+    </message>
+    <message>
+        <source>Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
+        <translation>Falls das nicht gewollt ist, verpacken Sie das Modell in DistributedDataParallel und rufen Sie den Wrapper auf.</translation>
+    </message>
+    <message>
+        <source>The ranks&apos; weights are %1 apart at step %2, so they train different models. %3</source>
+        <translation>Die Gewichte der Ränge liegen in Schritt %2 um %1 auseinander, sie trainieren also verschiedene Modelle. %3</translation>
+    </message>
+    <message>
+        <source>Their learning rates differ. Set the rate, and step its scheduler, in the same way on every rank.</source>
+        <translation>Ihre Lernraten unterscheiden sich. Setzen Sie die Lernrate auf jedem Rang gleich und rufen Sie den Scheduler überall gleich auf.</translation>
     </message>
 </context>
 <context>
@@ -8901,6 +9272,10 @@ Stufe %5, Rang %6</translation>
         <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, resume with --keep-code, or start a new run.</source>
         <translation>%1 enthält ein anderes Modell. Diese Tensoren unterscheiden sich (Checkpoint -&gt; Modell): %2. Stellen Sie das Modell wieder her, setzen Sie mit --keep-code fort, oder starten Sie einen neuen Lauf.</translation>
     </message>
+    <message>
+        <source>%1 The column %2 counts the rows, so it is no input. If Paceline 0.1 trained these weights with it, set workload.dataset.reader_version to 1.</source>
+        <translation>%1 Die Spalte %2 zählt die Zeilen und ist daher keine Eingabe. Falls Paceline 0.1 diese Gewichte mit ihr trainiert hat, setzen Sie workload.dataset.reader_version auf 1.</translation>
+    </message>
 </context>
 <context>
     <name>script_not_run</name>
@@ -8943,6 +9318,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>single_sample</name>
+    <message>
+        <source>Batch norm can&apos;t train on a single sample. If that is an epoch&apos;s last batch, set training.drop_last. Otherwise raise the batch size, or lower training.grad_accumulation.</source>
+        <translation>Batch-Norm kann nicht mit einem einzelnen Beispiel trainieren. Ist das der letzte Batch einer Epoche, setzen Sie training.drop_last. Erhöhen Sie andernfalls die Batchgröße, oder verringern Sie training.grad_accumulation.</translation>
+    </message>
+</context>
+<context>
     <name>single_samples</name>
     <message>
         <source>A micro-batch may have a single sample, of which batch_norm takes no statistics. Use fewer or larger micro-batches.</source>
@@ -8952,12 +9334,12 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>snapshot_too_large</name>
     <message>
-        <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root.</source>
-        <translation>Der zu kopierende Code überschreitet die Grenze von 256 MiB oder 20.000 Dateien. Am größten: %1. Tragen Sie alles, was kein Code ist, in workload.runtime.exclude ein oder geben Sie es als workload.dataset.root an.</translation>
-    </message>
-    <message>
         <source>%1 Or resume with --keep-code.</source>
         <translation>%1 Oder setzen Sie mit --keep-code fort.</translation>
+    </message>
+    <message>
+        <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root. To copy a smaller folder, name it in workload.runtime.module_search_roots.</source>
+        <translation>Der zu kopierende Code überschreitet die Grenze von 256 MiB oder 20.000 Dateien. Am größten: %1. Tragen Sie alles, was kein Code ist, in workload.runtime.exclude ein oder geben Sie es als workload.dataset.root an. Um einen kleineren Ordner zu kopieren, nennen Sie ihn in workload.runtime.module_search_roots.</translation>
     </message>
 </context>
 <context>
@@ -8998,12 +9380,28 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>stalled</name>
     <message>
-        <source>A collective has not ended in %1 s. Check the network. If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
-        <translation>Eine kollektive Operation ist nach %1 s nicht abgeschlossen. Prüfen Sie das Netzwerk. Sind die GPUs dabei ausgelastet, setzen Sie NCCL_P2P_DISABLE=1 in env der Hosts.</translation>
+        <source>A collective has not ended in %1 s. %2</source>
+        <translation>Eine kollektive Operation ist nach %1 s nicht abgeschlossen. %2</translation>
     </message>
     <message>
-        <source>All ranks have been in one collective for %1 s. Check the network. If their GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
-        <translation>Alle Ränge stecken seit %1 s in derselben kollektiven Operation. Prüfen Sie das Netzwerk. Sind ihre GPUs dabei ausgelastet, setzen Sie NCCL_P2P_DISABLE=1 in env der Hosts.</translation>
+        <source>Check the network. If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in workload.runtime.env.</source>
+        <translation>Prüfen Sie das Netzwerk. Sind die GPUs dabei ausgelastet, setzen Sie NCCL_P2P_DISABLE in workload.runtime.env auf 1.</translation>
+    </message>
+    <message>
+        <source>If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in workload.runtime.env.</source>
+        <translation>Sind die GPUs dabei ausgelastet, setzen Sie NCCL_P2P_DISABLE in workload.runtime.env auf 1.</translation>
+    </message>
+    <message>
+        <source>Check the network between the hosts, and their firewalls.</source>
+        <translation>Prüfen Sie das Netzwerk zwischen den Hosts und deren Firewalls.</translation>
+    </message>
+    <message>
+        <source>Check whether the host is overloaded or swapping, and see the ranks&apos; logs.</source>
+        <translation>Prüfen Sie, ob der Host überlastet ist oder swappt, und sehen Sie in den Logs der Ränge nach.</translation>
+    </message>
+    <message>
+        <source>All ranks have been in one collective for %1 s. %2</source>
+        <translation>Alle Ränge stecken seit %1 s in derselben kollektiven Operation. %2</translation>
     </message>
 </context>
 <context>
@@ -9207,6 +9605,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>sync_batch_norm</name>
+    <message>
+        <source>%1 is a SyncBatchNorm, which can&apos;t share its statistics here: ranks have different numbers of batches. Use BatchNorm, which takes the same weights and normalises each rank&apos;s batch, or GroupNorm.</source>
+        <translation>%1 ist eine SyncBatchNorm, die ihre Statistiken hier nicht teilen kann: Ränge haben unterschiedlich viele Batches. Verwenden Sie BatchNorm, die dieselben Gewichte annimmt und den Batch jedes Rangs normalisiert, oder GroupNorm.</translation>
+    </message>
+</context>
+<context>
     <name>syntax</name>
     <message>
         <source>This is not valid YAML: %1. Check the indentation, quotes and brackets here and on the line before.</source>
@@ -9218,6 +9623,85 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>This line is indented with a tab, which YAML forbids. Use spaces.</source>
         <translation>Diese Zeile ist mit einem Tabulator eingerückt, was YAML verbietet. Verwenden Sie Leerzeichen.</translation>
+    </message>
+</context>
+<context>
+    <name>table_note</name>
+    <message>
+        <source>This is from the table&apos;s first rows only.</source>
+        <translation>Dies beruht nur auf den ersten Zeilen der Tabelle.</translation>
+    </message>
+    <message>
+        <source>The table is over 4 MiB, so the launch checks it, and says what it drops, encodes and fills.</source>
+        <translation>Die Tabelle ist größer als 4 MiB. Daher wird sie beim Start geprüft, und dort steht, was weggelassen, kodiert und aufgefüllt wird.</translation>
+    </message>
+    <message>
+        <source>The row %1 is the header.</source>
+        <translation>Die Zeile %1 ist die Kopfzeile.</translation>
+    </message>
+    <message>
+        <source>The label is the last column, %1.</source>
+        <translation>Das Label ist die letzte Spalte, %1.</translation>
+    </message>
+    <message>
+        <source>%1 has no labels, so it is not used for validation.</source>
+        <translation>%1 hat keine Labels und wird daher nicht zur Validierung verwendet.</translation>
+    </message>
+    <message>
+        <source>Dropped, as the weights that it starts from have no input for them: %1.</source>
+        <translation>Weggelassen, da die Startgewichte keine Eingabe dafür haben: %1.</translation>
+    </message>
+    <message>
+        <source>Dropped by the settings: %1.</source>
+        <translation>Durch die Einstellungen weggelassen: %1.</translation>
+    </message>
+    <message>
+        <source>Dropped as row counters: %1.</source>
+        <translation>Als Zeilenzähler weggelassen: %1.</translation>
+    </message>
+    <message>
+        <source>Row counters that stay inputs, as reader_version is 1: %1.</source>
+        <translation>Zeilenzähler, die Eingaben bleiben, da reader_version 1 ist: %1.</translation>
+    </message>
+    <message>
+        <source>Dropped as text that is nearly unique: %1.</source>
+        <translation>Als fast eindeutiger Text weggelassen: %1.</translation>
+    </message>
+    <message>
+        <source>Dropped as dates: %1.</source>
+        <translation>Als Datumsangaben weggelassen: %1.</translation>
+    </message>
+    <message>
+        <source>Dropped as empty: %1.</source>
+        <translation>Als leer weggelassen: %1.</translation>
+    </message>
+    <message>
+        <source>One-hot encoded, with the number of categories: %1.</source>
+        <translation>One-Hot-kodiert, mit der Zahl der Kategorien: %1.</translation>
+    </message>
+    <message>
+        <source>Only the %1 commonest values are categories in: %2.</source>
+        <translation>Nur die %1 häufigsten Werte sind Kategorien in: %2.</translation>
+    </message>
+    <message>
+        <source>Taken for the same category: %1.</source>
+        <translation>Als dieselbe Kategorie behandelt: %1.</translation>
+    </message>
+    <message>
+        <source>Rows of %1 that are skipped, as they have no label or nothing else: %2. The first is row %3.</source>
+        <translation>Zeilen von %1, die übersprungen werden, da sie kein Label oder sonst nichts haben: %2. Die erste ist Zeile %3.</translation>
+    </message>
+    <message>
+        <source>Missing numbers in %1 are filled with the training rows&apos; median: %2.</source>
+        <translation>Fehlende Zahlen in %1 werden mit dem Median der Trainingszeilen aufgefüllt: %2.</translation>
+    </message>
+    <message>
+        <source>Missing text in %1 is encoded as all zeros: %2.</source>
+        <translation>Fehlender Text in %1 wird als lauter Nullen kodiert: %2.</translation>
+    </message>
+    <message>
+        <source>Text in %1 that is none of the categories is encoded as all zeros: %2.</source>
+        <translation>Text in %1, der zu keiner Kategorie gehört, wird als lauter Nullen kodiert: %2.</translation>
     </message>
 </context>
 <context>
@@ -9290,6 +9774,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1 is over 2 GiB, and a table is held in memory. Save it as npy, which is mapped.</source>
         <translation>%1 ist größer als 2 GiB, und eine Tabelle wird im Speicher gehalten. Speichern Sie sie als npy; das wird per Memory-Mapping gelesen.</translation>
+    </message>
+    <message>
+        <source>%1 gives %2 samples of %3 inputs, which take over 4 GiB. Name columns such as %4 in workload.dataset.drop_columns, or save the inputs as npy.</source>
+        <translation>%1 ergibt %2 Samples mit je %3 Eingaben, die über 4 GiB belegen. Nennen Sie Spalten wie %4 in workload.dataset.drop_columns oder speichern Sie die Eingaben als npy.</translation>
     </message>
 </context>
 <context>
@@ -9440,6 +9928,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>unlike_freezing</name>
+    <message>
+        <source>In step %1, %2 was frozen on this rank but not on another, so its gradient lacks this rank&apos;s samples. Ranks call loss() different numbers of times: decide by paceline.current_step(), and not by counting.</source>
+        <translation>In Schritt %1 war %2 auf diesem Rang eingefroren, auf einem anderen aber nicht, daher fehlen seinem Gradienten die Beispiele dieses Rangs. Ränge rufen loss() unterschiedlich oft auf: Entscheiden Sie nach paceline.current_step() und nicht durch Zählen.</translation>
+    </message>
+</context>
+<context>
     <name>unreachable</name>
     <message>
         <source>Cannot connect to %1: %2. Check that ssh reaches it.</source>
@@ -9448,6 +9943,50 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.</source>
         <translation>Keine Verbindung zu %1 (%2, Port %3): %4. Prüfen Sie, ob ssh den Host erreicht.</translation>
+    </message>
+</context>
+<context>
+    <name>unused_method</name>
+    <message>
+        <source>The dataset&apos;s collate_fn is not used. To use it, call it from a method collate(samples) of the workload.</source>
+        <translation>Die collate_fn des Datensatzes wird nicht verwendet. Um sie zu verwenden, rufen Sie sie aus einer Methode collate(samples) des Workloads auf.</translation>
+    </message>
+    <message>
+        <source>Paceline never calls the workload&apos;s %1(). Name it %2(), or _%1() if it is meant to go unused.</source>
+        <translation>Paceline ruft %1() des Workloads nie auf. Nennen Sie die Methode %2(), oder _%1(), wenn sie ungenutzt bleiben soll.</translation>
+    </message>
+    <message>
+        <source>The workload has %1() but no %2(), so a resumed run won&apos;t get its state back. Add that method.</source>
+        <translation>Der Workload hat %1(), aber kein %2(), daher bekommt ein fortgesetzter Lauf seinen Zustand nicht zurück. Fügen Sie diese Methode hinzu.</translation>
+    </message>
+    <message>
+        <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Your own code lists what it calls.</source>
+        <translation>Paceline ruft %1() des Workloads nie auf. Die Seite „Your own code“ des Handbuchs nennt, was es aufruft.</translation>
+    </message>
+</context>
+<context>
+    <name>variable_lost</name>
+    <message>
+        <source>The value of %1 was lost when the run&apos;s supervisor ended, since it is never stored. Resume the run from a shell that has it.</source>
+        <translation>Der Wert von %1 ging verloren, als der Supervisor des Laufs endete, denn er wird nie gespeichert. Setzen Sie den Lauf aus einer Shell fort, die ihn hat.</translation>
+    </message>
+</context>
+<context>
+    <name>variable_unset</name>
+    <message>
+        <source>workload.runtime.forward_env names %1, which isn&apos;t set here. Export it before you start Paceline, or remove it from the list.</source>
+        <translation>workload.runtime.forward_env nennt %1, das hier nicht gesetzt ist. Exportieren Sie es, bevor Sie Paceline starten, oder entfernen Sie es aus der Liste.</translation>
+    </message>
+    <message>
+        <source>The value of %1 in env uses $%2, which isn&apos;t set on this host. Set it in the host&apos;s env, or list it in workload.runtime.forward_env. For a dollar sign, write $$.</source>
+        <translation>Der Wert von %1 in env verwendet $%2, das auf diesem Host nicht gesetzt ist. Setzen Sie es im env des Hosts oder tragen Sie es in workload.runtime.forward_env ein. Für ein Dollarzeichen schreiben Sie $$.</translation>
+    </message>
+</context>
+<context>
+    <name>variables_only_here</name>
+    <message>
+        <source>Its ranks won&apos;t have these variables, which are set on this machine: %1. To pass them on, list them in workload.runtime.forward_env.</source>
+        <translation>Seinen Rängen werden diese Variablen fehlen, die auf diesem Rechner gesetzt sind: %1. Um sie weiterzugeben, tragen Sie sie in workload.runtime.forward_env ein.</translation>
     </message>
 </context>
 <context>
@@ -9465,10 +10004,17 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>weights_differ</name>
+    <message>
+        <source>At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that depends on a rank&apos;s own batch or count of calls. Train it through loss() and optimizer(), make it a buffer, or go by paceline.current_step().</source>
+        <translation>In Schritt %1 weicht %2 zwischen den Rängen um %3 seiner Größe ab, weit mehr als durch Rundung. Wahrscheinlich ändert der Workload den Parameter selbst, etwa mit einem zweiten Optimierer in loss() oder einer Regel, die vom eigenen Batch oder der Zahl der Aufrufe eines Rangs abhängt. Trainieren Sie ihn über loss() und optimizer(), machen Sie ihn zu einem Buffer, oder richten Sie sich nach paceline.current_step().</translation>
+    </message>
+</context>
+<context>
     <name>weights_differed</name>
     <message>
-        <source>This rank&apos;s weights differed from rank 0&apos;s at step %1, as other hardware rounds otherwise. They are reset whenever the run evaluates or saves.</source>
-        <translation>Die Gewichte dieses Rangs wichen bei Schritt %1 von denen auf Rang 0 ab, da andere Hardware anders rundet. Sie werden bei jedem Evaluieren und Speichern wieder angeglichen.</translation>
+        <source>This rank&apos;s weights differed from rank 0&apos;s at step %1, by no more than rounding. They are reset whenever the run evaluates or saves.</source>
+        <translation>Die Gewichte dieses Rangs wichen in Schritt %1 von denen von Rang 0 ab, aber nur durch Rundung. Sie werden bei jedem Auswerten oder Speichern zurückgesetzt.</translation>
     </message>
 </context>
 <context>

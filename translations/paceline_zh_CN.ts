@@ -397,6 +397,18 @@
         <source>The loss depends on %1 by another way than the model&apos;s output, but another rank may hold that. Hand such a term on with the children&apos;s outputs, or use weight_decay.</source>
         <translation>损失绕过模型输出而依赖于 %1，但它可能在另一个 rank 上。请将此类项随子模块的输出一起传递，或使用 weight_decay。</translation>
     </message>
+    <message>
+        <source>The workload changes a weight or its hooks after it has called the model, but another stage holds that weight and doesn&apos;t run that code. Make the change before the call.</source>
+        <translation>工作负载在调用模型之后修改了某个权重或其钩子，但该权重位于另一个阶段，而那个阶段不会运行这段代码。请在调用之前进行修改。</translation>
+    </message>
+    <message>
+        <source>In a pipeline, loss() can&apos;t call backward(). Return the sum of your losses.</source>
+        <translation>在流水线中，loss() 不能调用 backward()。请返回各项损失之和。</translation>
+    </message>
+    <message>
+        <source>It calls the model with another input than evaluate() does.</source>
+        <translation>它调用模型时使用的输入与 evaluate() 不同。</translation>
+    </message>
 </context>
 <context>
     <name>bad_checkpoint</name>
@@ -486,6 +498,14 @@
     <message>
         <source>evaluate() must return a dict of numbers, not %1.</source>
         <translation>evaluate() 必须返回数值字典，而不是 %1。</translation>
+    </message>
+    <message>
+        <source>evaluate_split() must return a dict of numbers, not %1.</source>
+        <translation>evaluate_split() 必须返回由数字组成的 dict，而不是 %1。</translation>
+    </message>
+    <message>
+        <source>The metric %1 must be one number. To score the whole split from values for each sample, add a method evaluate_split(outputs) to the workload.</source>
+        <translation>指标 %1 必须是单个数字。若要根据每个样本的值对整个验证集评分，请为工作负载添加 evaluate_split(outputs) 方法。</translation>
     </message>
 </context>
 <context>
@@ -626,6 +646,13 @@
     </message>
 </context>
 <context>
+    <name>bad_variable</name>
+    <message>
+        <source>Entry %1 must be a variable&apos;s name alone, such as HF_TOKEN, or the start of names, such as WANDB_*.</source>
+        <translation>第 %1 项必须仅为变量名（如 HF_TOKEN），或变量名的开头（如 WANDB_*）。</translation>
+    </message>
+</context>
+<context>
     <name>bad_weights</name>
     <message>
         <source>%1 is not a whole safetensors file or state dict (%2). Correct training.init_from.</source>
@@ -662,6 +689,10 @@
         <source>What %1 returns needs the methods model, dataset and loss. It lacks: %2.</source>
         <translation>%1 返回的对象需要有 model、dataset 和 loss 方法。缺少：%2。</translation>
     </message>
+    <message>
+        <source>evaluate_split() scores what evaluate() returns. Add that method too.</source>
+        <translation>evaluate_split() 对 evaluate() 的返回值评分。请同时添加该方法。</translation>
+    </message>
 </context>
 <context>
     <name>best_mode</name>
@@ -683,10 +714,6 @@
 </context>
 <context>
     <name>blow_up</name>
-    <message>
-        <source>Lower the script&apos;s learning rate, or clip its gradients.</source>
-        <translation>请调低脚本的学习率，或裁剪其梯度。</translation>
-    </message>
     <message>
         <source>Lower %1 to %2.</source>
         <translation>请将 %1 调低至 %2。</translation>
@@ -730,6 +757,14 @@
     <message>
         <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower %1 to %2.</source>
         <translation>请检查该步的样本，以及损失中是否有对零取对数或除以零；若均无问题，请将 %1 调低至 %2。</translation>
+    </message>
+    <message>
+        <source>Lower the script&apos;s learning rate, or clip its gradients if it doesn&apos;t yet.</source>
+        <translation>请调低脚本的学习率；如果尚未裁剪梯度，也可以裁剪其梯度。</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, the first weights, and the loss for a logarithm of or a division by zero.</source>
+        <translation>请检查该步的样本、初始权重，以及损失中是否有对零取对数或除以零。</translation>
     </message>
 </context>
 <context>
@@ -922,6 +957,21 @@
     </message>
 </context>
 <context>
+    <name>constant_label</name>
+    <message>
+        <source>In %1, every label is %3, so there is nothing to learn. The label is column %2. Name the right one in workload.dataset.label.</source>
+        <translation>%1 中的每个标签都是 %3，没有可学习的内容。当前标签为列 %2。请在 workload.dataset.label 中指定正确的列。</translation>
+    </message>
+    <message>
+        <source>All samples of %1 have the same label, so there is nothing to learn. Check how the labels were saved.</source>
+        <translation>%1 的所有样本标签都相同，没有可学习的内容。请检查标签的保存方式。</translation>
+    </message>
+    <message>
+        <source>The samples of %1 that are left for training all have the same label. Lower workload.dataset.validation_fraction, or add samples.</source>
+        <translation>%1 中留作训练的样本标签全部相同。请降低 workload.dataset.validation_fraction，或添加样本。</translation>
+    </message>
+</context>
+<context>
     <name>copy_damaged</name>
     <message>
         <source>A file changed while it was being copied. Launch again.</source>
@@ -991,24 +1041,54 @@
     </message>
 </context>
 <context>
+    <name>csv_header</name>
+    <message>
+        <source>%1: row %2 counts from 0. It could be a sample, or the header that pandas writes. Set workload.dataset.header to true or false.</source>
+        <translation>%1：第 %2 行从 0 开始计数，可能是样本，也可能是 pandas 写入的表头。请将 workload.dataset.header 设为 true 或 false。</translation>
+    </message>
+</context>
+<context>
     <name>csv_label</name>
     <message>
-        <source>%1 has no column %2. It has %3. Correct the data set&apos;s label, or name only the training file as its root.</source>
-        <translation>%1 没有列 %2，现有的列为 %3。请更正数据集的 label，或仅将训练文件指定为其 root。</translation>
+        <source>In %1, the column %2 would be the label, but it is dropped. Name the label&apos;s column in workload.dataset.label.</source>
+        <translation>%1 中的列 %2 本应是标签，但已被丢弃。请在 workload.dataset.label 中指定标签列。</translation>
+    </message>
+    <message>
+        <source>%1 has no column %2. It has %3. Correct workload.dataset.%4.</source>
+        <translation>%1 没有列 %2，现有的列为 %3。请更正 workload.dataset.%4。</translation>
+    </message>
+    <message>
+        <source>%1 has no column %2, which the training file has. It has %3. Correct it, or name only the training file as the data set&apos;s root.</source>
+        <translation>%1 没有训练文件中的列 %2，现有的列为 %3。请更正该文件，或仅将训练文件指定为数据集的 root。</translation>
+    </message>
+    <message>
+        <source>%1: the column %2 is the label, but %3 of %4 rows have no value in it. Name the label&apos;s column in workload.dataset.label.</source>
+        <translation>%1：列 %2 是标签，但 %4 行中有 %3 行在该列没有值。请在 workload.dataset.label 中指定标签列。</translation>
     </message>
 </context>
 <context>
     <name>csv_missing</name>
     <message>
-        <source>%1: row %2 has no value in column %3. Fill it in, or remove the row.</source>
-        <translation>%1：第 %2 行的列 %3 没有值。请补上，或删除该行。</translation>
+        <source>%1: row %2 ends before column %3. Give it an empty cell for each missing value, remove it, or fetch the file again if it was cut short.</source>
+        <translation>%1：第 %2 行在列 %3 之前结束。请为每个缺失值补一个空单元格，或删除该行；如果文件被截断，请重新获取。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_no_inputs</name>
+    <message>
+        <source>%1 has no input left: each of its other columns is dropped, counts the rows, is empty, or holds dates or nearly unique text. They are %2. Name the inputs in workload.dataset.columns.</source>
+        <translation>%1 没有剩余的输入：其余各列或被丢弃，或是行号，或为空，或是日期或几乎各不相同的文本。这些列为 %2。请在 workload.dataset.columns 中指定输入。</translation>
     </message>
 </context>
 <context>
     <name>csv_not_number</name>
     <message>
-        <source>%1: row %2 has &apos;%4&apos; in column %3, where a number is needed. Correct it, remove the column, or make it the data set&apos;s label.</source>
-        <translation>%1：第 %2 行的列 %3 为“%4”，但此处需要数值。请更正、删除该列，或将该列设为数据集的 label。</translation>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, where a number is needed. Correct it, or name the column in workload.dataset.drop_columns or workload.dataset.categorical_columns.</source>
+        <translation>%1：第 %2 行的列 %3 为“%4”，但此处需要数字。请更正，或在 workload.dataset.drop_columns 或 workload.dataset.categorical_columns 中列出该列。</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, where the other labels are numbers. Correct it, or workload.dataset.label.</source>
+        <translation>%1：第 %2 行的列 %3 为“%4”，而其他标签都是数字。请更正该值或 workload.dataset.label。</translation>
     </message>
 </context>
 <context>
@@ -1016,6 +1096,13 @@
     <message>
         <source>%1: row %2 opens a quote that is never closed. Close it, or fetch the file again if it was cut short.</source>
         <translation>%1：第 %2 行的引号未闭合。请补上引号；若文件被截断，请重新获取。</translation>
+    </message>
+</context>
+<context>
+    <name>csv_total</name>
+    <message>
+        <source>%1: row %2 begins with &apos;%4&apos;, so it seems to sum up the others. Remove it.</source>
+        <translation>%1：第 %2 行以“%4”开头，似乎是其他行的汇总。请删除该行。</translation>
     </message>
 </context>
 <context>
@@ -1043,6 +1130,14 @@
     <message>
         <source>Data loading takes %1 of the ranks&apos; time, and %2 of that of rank %3 on %4.</source>
         <translation>数据加载占各 rank 时间的 %1，在 %4 上的 rank %3 中占 %2。</translation>
+    </message>
+    <message>
+        <source>Do less between steps, or have a DataLoader with num_workers prepare the batches ahead.</source>
+        <translation>请减少各步之间的操作，或用设置了 num_workers 的 DataLoader 提前准备批次。</translation>
+    </message>
+    <message>
+        <source>The model is too light for its batches to be prepared in time, and %3 has no core to spare: choose a host with more cores for each rank in %1.</source>
+        <translation>模型计算量太小，批次来不及准备，而 %3 没有空余的核心：请在 %1 中选择能为每个 rank 提供更多核心的主机。</translation>
     </message>
 </context>
 <context>
@@ -1074,6 +1169,14 @@
         <source>%1 The run goes on with it.</source>
         <translation>%1 任务将使用这些数据继续。</translation>
     </message>
+    <message>
+        <source>%1 is now %2, but was %3 when the checkpoint was saved. Put the data back, or resume with --accept-changed-data.</source>
+        <translation>%1 现在是 %2，但保存检查点时是 %3。请还原数据，或使用 --accept-changed-data 恢复任务。</translation>
+    </message>
+    <message>
+        <source>With the new code or settings, %1 is %2. It was %3 when the checkpoint was saved.</source>
+        <translation>使用新的代码或设置后，%1 是 %2。保存检查点时它是 %3。</translation>
+    </message>
 </context>
 <context>
     <name>data_count</name>
@@ -1100,12 +1203,39 @@
         <source>This rank&apos;s data differs from rank 0&apos;s. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
         <translation>此 rank 的数据与 rank 0 不同。请更正主机的 data_root，或省略该项以自动复制数据。</translation>
     </message>
+    <message>
+        <source>Its data has the hash %1, but that of %2 has %3. Let nothing write to the data&apos;s folder, and check again.</source>
+        <translation>其数据的哈希为 %1，而 %2 的为 %3。请确保没有程序写入数据文件夹，然后重新检查。</translation>
+    </message>
+    <message>
+        <source>Its data has the hash %1, but that of %2 has %3. Correct the data_root of %2, or leave that out to have the data copied.</source>
+        <translation>其数据的哈希为 %1，而 %2 的为 %3。请更正 %2 的 data_root，或省略该项以自动复制数据。</translation>
+    </message>
+    <message>
+        <source>%1 is %2 on this rank, but %3 on rank %4. dataset() must give the same on every rank: sort what you list, and don&apos;t shard it yourself. If a host has a data_root, compare its files.</source>
+        <translation>%1 在此 rank 上是 %2，在 rank %4 上却是 %3。dataset() 必须在每个 rank 上给出相同的结果：请对列出的内容排序，不要自行分片。如果主机设置了 data_root，请比较其中的文件。</translation>
+    </message>
+    <message>
+        <source>%1 is %2 in a loader process, but %3 in its rank. Each process builds the dataset itself, so dataset() must give the same every time. Or set training.loader_workers to 0.</source>
+        <translation>%1 在加载进程中是 %2，在其 rank 中却是 %3。每个进程都会自行构建数据集，因此 dataset() 每次都必须给出相同的结果。或者将 training.loader_workers 设为 0。</translation>
+    </message>
 </context>
 <context>
     <name>data_empty</name>
     <message>
         <source>%1 holds no data. Replace or remove it.</source>
         <translation>%1 不含数据。请替换或删除。</translation>
+    </message>
+</context>
+<context>
+    <name>data_entries_differ</name>
+    <message>
+        <source>Only one of %1 and %2 has these entries: %3. Code that lists the data would see different files. Correct the host&apos;s data_root, or leave it out to have the data copied.</source>
+        <translation>以下条目只存在于 %1 和 %2 之一：%3。列出数据的代码会看到不同的文件。请更正主机的 data_root，或省略该项以自动复制数据。</translation>
+    </message>
+    <message>
+        <source>These entries of the data have come or gone since the last launch: %1. If your code counts them as classes or samples, stop the run and undo that.</source>
+        <translation>自上次启动以来，数据中新增或消失了这些条目：%1。如果您的代码将它们计为类别或样本，请停止任务并撤销该变动。</translation>
     </message>
 </context>
 <context>
@@ -1273,10 +1403,6 @@
         <translation>各 rank 的权重自第 %1 步起不一致，现已相差 %2，因此训练的是不同的模型。</translation>
     </message>
     <message>
-        <source>Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
-        <translation>若非有意如此，请用 DistributedDataParallel 包装模型，并调用包装后的对象。</translation>
-    </message>
-    <message>
         <source>The replicas drift %1 apart in a window, rank %4 furthest, against a threshold of %2 and with the anchor at %3.</source>
         <translation>各副本在一个窗口内的偏离度达 %1，其中 rank %4 偏离最远；阈值为 %2，锚点为 %3。</translation>
     </message>
@@ -1298,6 +1424,10 @@
     <message>
         <source>Duplicate key: it is also given on line %1. Keep one of the two.</source>
         <translation>键重复：第 %1 行也有此键。请只保留一个。</translation>
+    </message>
+    <message>
+        <source>%1 and %2 are the same key in a Python dict. Keep one of the two, or put one in quotes.</source>
+        <translation>%1 和 %2 在 Python dict 中是同一个键。请只保留其一，或给其中一个加上引号。</translation>
     </message>
 </context>
 <context>
@@ -1331,6 +1461,10 @@
     <message>
         <source>loss() gave the model another input on the last stage than on the first. Draw random numbers with torch, random or numpy.random on the CPU, and change the workload&apos;s state before it calls the model.</source>
         <translation>loss() 在最后一个阶段传给模型的输入与第一个阶段不同。请在 CPU 上用 torch、random 或 numpy.random 生成随机数，并在调用模型之前修改工作负载的状态。</translation>
+    </message>
+    <message>
+        <source>%1 is frozen on one stage and not on another. Only the last stage runs the code after the model&apos;s call, so change the workload&apos;s state before it, or go by paceline.current_step().</source>
+        <translation>%1 在一个阶段被冻结，在另一个阶段却没有。只有最后一个阶段会运行调用模型之后的代码，因此请在调用之前修改工作负载的状态，或以 paceline.current_step() 为准。</translation>
     </message>
 </context>
 <context>
@@ -1436,6 +1570,13 @@
     </message>
 </context>
 <context>
+    <name>files_left_out</name>
+    <message>
+        <source>Left out of the run&apos;s copy of the project: %1</source>
+        <translation>未复制到任务的项目副本中：%1</translation>
+    </message>
+</context>
+<context>
     <name>forecast</name>
     <message>
         <source>the divided model</source>
@@ -1504,6 +1645,10 @@
         <source>This PyTorch cannot use cuda:%1, %2: %3. Install a build that supports this GPU and its driver, or leave the device out.</source>
         <translation>此 PyTorch 无法使用 cuda:%1（%2）：%3。请安装支持此 GPU 及其驱动的版本，或不使用该设备。</translation>
     </message>
+    <message>
+        <source>This PyTorch cannot use cuda:%1, %2: %3. The run doesn&apos;t need it.</source>
+        <translation>此 PyTorch 无法使用 cuda:%1（%2）：%3。本次运行不需要它。</translation>
+    </message>
 </context>
 <context>
     <name>gradient_late</name>
@@ -1528,10 +1673,6 @@
     <message>
         <source>Check whether %3 is swapping or cut off, or the process stopped; %1 says how long it is waited for.</source>
         <translation>请检查 %3 是否正在进行内存交换或已断网，或进程是否已被暂停；等待时限由 %1 决定。</translation>
-    </message>
-    <message>
-        <source>Check the network; if the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in %1.</source>
-        <translation>请检查网络；如果此时 GPU 处于忙碌状态，请在 %1 中将 NCCL_P2P_DISABLE 设为 1。</translation>
     </message>
     <message>
         <source>The script took no step in the last %1 before it ended, after step %2.</source>
@@ -1577,6 +1718,21 @@
         <source>Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.</source>
         <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节曾有至少 %3 没有进展。</translation>
     </message>
+    <message>
+        <source>Check whether the process is stopped or %3 is swapping; %1 says how long it is waited for.</source>
+        <translation>请检查进程是否已被暂停，或 %3 是否正在进行内存交换；等待时限由 %1 决定。</translation>
+    </message>
+    <message>
+        <source>Unless evaluating or saving takes so long, see what it last did in &apos;paceline logs %1&apos;.</source>
+        <translation>除非评估或保存本就需要这么久，否则请在“paceline logs %1”中查看它最后在做什么。</translation>
+    </message>
+</context>
+<context>
+    <name>hashes_differ</name>
+    <message>
+        <source>It has Python %1, and %2 has %3. They put a set of strings in different orders, so classes that are numbered from a set would differ. Sort such a set, or use Python 3.11 or newer on every host.</source>
+        <translation>它的 Python 为 %1，而 %2 的为 %3。两者对字符串集合的排列顺序不同，因此按集合编号的类别会不一致。请对此类集合排序，或在所有主机上使用 Python 3.11 或更新版本。</translation>
+    </message>
 </context>
 <context>
     <name>holds_ranks</name>
@@ -1590,6 +1746,20 @@
     <message>
         <source>%1 holds another run, %2. Delete or move that one first.</source>
         <translation>%1 中已有另一个任务 %2。请先删除或移走该任务。</translation>
+    </message>
+</context>
+<context>
+    <name>hook_lost</name>
+    <message>
+        <source>Before the resume, %1 had a gradient hook that is now missing. A checkpoint can&apos;t hold a hook: register it in model(), or again in load_state_dict().</source>
+        <translation>恢复之前，%1 有一个梯度钩子，现在已缺失。检查点无法保存钩子：请在 model() 中注册，或在 load_state_dict() 中重新注册。</translation>
+    </message>
+</context>
+<context>
+    <name>hook_runs_twice</name>
+    <message>
+        <source>loss() leaves a gradient on %1, whose hook would then change it twice. Return the sum of your losses, and call no backward().</source>
+        <translation>loss() 在 %1 上留下了梯度，其钩子会因此修改它两次。请返回各项损失之和，不要调用 backward()。</translation>
     </message>
 </context>
 <context>
@@ -1807,12 +1977,12 @@
 <context>
     <name>late</name>
     <message>
-        <source>It has kept the others waiting for over %1 s, and has gone silent; its last phase was %2. Check its host and its connection.</source>
-        <translation>它已让其他 rank 等待超过 %1 秒，且不再响应；最后所处环节为“%2”。请检查其主机和连接。</translation>
-    </message>
-    <message>
         <source>It has kept the others waiting for over %1 s; its phase is %2. Check its host&apos;s load, or raise ddp.snapshot_timeout if that is as expected.</source>
         <translation>它已让其他 rank 等待超过 %1 秒；当前环节为“%2”。请检查其主机的负载；如属正常，请调高 ddp.snapshot_timeout。</translation>
+    </message>
+    <message>
+        <source>It has kept the others waiting for over %1 s, and has gone silent; its last phase was %2. Check that its process runs and its host responds.</source>
+        <translation>它已让其他 rank 等待超过 %1 秒，且不再响应；最后所处环节为“%2”。请检查其进程是否在运行、其主机是否有响应。</translation>
     </message>
 </context>
 <context>
@@ -1940,6 +2110,14 @@
     <message>
         <source>The run is bound by the link: averaging takes %1 of the ranks&apos; time.</source>
         <translation>任务的瓶颈在链路：求平均占各 rank 时间的 %1。</translation>
+    </message>
+    <message>
+        <source>Cut the model where its activations are small with %1.</source>
+        <translation>请用 %1 在激活值较小处划分模型。</translation>
+    </message>
+    <message>
+        <source>Use larger batches, or fewer devices in %1.</source>
+        <translation>请使用更大的批次，或在 %1 中减少设备。</translation>
     </message>
 </context>
 <context>
@@ -2303,6 +2481,20 @@
     </message>
 </context>
 <context>
+    <name>no_full_batch</name>
+    <message>
+        <source>The %1 training samples don&apos;t fill a global batch of %2. Lower the batch size, or turn training.drop_last off.</source>
+        <translation>%1 个训练样本不足以填满大小为 %2 的全局批次。请减小批次大小，或关闭 training.drop_last。</translation>
+    </message>
+</context>
+<context>
+    <name>no_git</name>
+    <message>
+        <source>git could not list the files of %1, so all that .gitignore matches is left out, even if git tracks it. Make &apos;git ls-files&apos; work there, or name those files in workload.runtime.include.</source>
+        <translation>git 无法列出 %1 的文件，因此凡与 .gitignore 匹配的内容都不会复制，即使 git 跟踪了它。请确保“git ls-files”在该处可用，或将这些文件列入 workload.runtime.include。</translation>
+    </message>
+</context>
+<context>
     <name>no_gpu</name>
     <message>
         <source>Cores: %1. No GPU</source>
@@ -2561,8 +2753,19 @@
         <translation>此项对内置模型不起作用。</translation>
     </message>
     <message>
-        <source>The workload&apos;s own optimiser or scheduler decides, so these have no effect at launch: %1.</source>
-        <translation>以下各项由工作负载自带的优化器或调度器决定，启动时不起作用：%1。</translation>
+        <source>The workload&apos;s own optimiser or scheduler decides, so these have no effect at launch: %1. Remove them from the run file. To replace the workload&apos;s rate, give training.lr with --set.</source>
+        <translation>由工作负载自己的优化器或调度器决定，因此以下设置在启动时无效：%1。请将它们从任务文件中删除。若要替换工作负载的学习率，请用 --set 指定 training.lr。</translation>
+    </message>
+    <message>
+        <source>training.lr can&apos;t scale the workload&apos;s own rate, which is 0. Give optimizer() a rate above 0.</source>
+        <translation>training.lr 无法缩放工作负载自己的学习率，因为它是 0。请为 optimizer() 设置大于 0 的学习率。</translation>
+    </message>
+</context>
+<context>
+    <name>no_val_loss</name>
+    <message>
+        <source>There is no val_loss, because loss() fails on a validation batch. Return a loss from evaluate(). %1</source>
+        <translation>没有 val_loss，因为 loss() 在验证批次上失败。请从 evaluate() 返回 loss。%1</translation>
     </message>
 </context>
 <context>
@@ -2623,6 +2826,53 @@
     <message>
         <source>A run file is a mapping with keys such as workload and training. Is this the right file?</source>
         <translation>任务文件应是含 workload、training 等键的映射。是否选错了文件？</translation>
+    </message>
+</context>
+<context>
+    <name>not_copied</name>
+    <message>
+        <source>%1 was not copied, because of the rule &apos;%2&apos; in %3. List it in workload.runtime.include, or name it as workload.dataset.root if it is data.</source>
+        <translation>由于 %3 中的规则“%2”，%1 未被复制。请将其列入 workload.runtime.include；如果是数据，请将其指定为 workload.dataset.root。</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because of the rule &apos;%2&apos; in workload.runtime.exclude. Remove that rule, or name it as workload.dataset.root if it is data.</source>
+        <translation>由于 workload.runtime.exclude 中的规则“%2”，%1 未被复制。请删除该规则；如果是数据，请将其指定为 workload.dataset.root。</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because %3 is a hidden folder. List it in workload.runtime.include.</source>
+        <translation>%1 未被复制，因为 %3 是隐藏文件夹。请将其列入 workload.runtime.include。</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because %3 is a Python environment. Name that as the host&apos;s python, or list the file in workload.runtime.include.</source>
+        <translation>%1 未被复制，因为 %3 是 Python 环境。请将该环境指定为主机的 python，或将该文件列入 workload.runtime.include。</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because %3 holds the files of runs. List it in workload.runtime.include.</source>
+        <translation>%1 未被复制，因为 %3 存放的是任务的文件。请将其列入 workload.runtime.include。</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because it is training.init_from. List it in workload.runtime.include.</source>
+        <translation>%1 未被复制，因为它是 training.init_from。请将其列入 workload.runtime.include。</translation>
+    </message>
+    <message>
+        <source>%1 was not copied, because it can&apos;t be read. Check its permissions.</source>
+        <translation>%1 无法读取，因此未被复制。请检查其权限。</translation>
+    </message>
+    <message>
+        <source>%1 is a path of this machine, and an SSH host has only its copy of the project. Use a path within the project, or name it as workload.dataset.root and read PACELINE_DATA.</source>
+        <translation>%1 是本机的路径，而 SSH 主机只有项目的副本。请使用项目内的路径，或将其指定为 workload.dataset.root 并读取 PACELINE_DATA。</translation>
+    </message>
+    <message>
+        <source>%1 lies outside %2, the folder that is copied. Put a folder that holds both first in workload.runtime.module_search_roots, or name it as workload.dataset.root and read PACELINE_DATA.</source>
+        <translation>%1 位于被复制的文件夹 %2 之外。请将同时包含两者的文件夹放在 workload.runtime.module_search_roots 的首位，或将其指定为 workload.dataset.root 并读取 PACELINE_DATA。</translation>
+    </message>
+    <message>
+        <source>%1 lies beside the script, but ranks work in a copy of %2. To work in the script&apos;s folder, put it first in workload.runtime.module_search_roots.</source>
+        <translation>%1 位于脚本旁边，但 rank 在 %2 的副本中运行。若要在脚本所在的文件夹中运行，请将其放在 workload.runtime.module_search_roots 的首位。</translation>
+    </message>
+    <message>
+        <source>%1 %2</source>
+        <translation>%1 %2</translation>
     </message>
 </context>
 <context>
@@ -2796,6 +3046,13 @@
     <message>
         <source>The arguments have a quote that isn&apos;t closed. Close it.</source>
         <translation>参数中有引号未闭合。请补上引号。</translation>
+    </message>
+</context>
+<context>
+    <name>optimizer_afresh</name>
+    <message>
+        <source>The checkpoint has no state for the optimiser that the workload now builds, so that starts afresh.</source>
+        <translation>检查点中没有工作负载现在构建的优化器的状态，因此该优化器将重新开始。</translation>
     </message>
 </context>
 <context>
@@ -3952,6 +4209,10 @@ The end of the rank&apos;s log on %1:
         <source>That figure is from before the code changed. Since then step %1 is the best, at %2.</source>
         <translation>该数值来自代码更改之前。此后最佳的是第 %1 步，为 %2。</translation>
     </message>
+    <message>
+        <source>loss %2 (optimiser %1)</source>
+        <translation>损失 %2（优化器 %1）</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Comparison</name>
@@ -4800,10 +5061,6 @@ The end of the rank&apos;s log on %1:
         <translation>用于未指定此项的主机；默认为 Paceline 自己的环境</translation>
     </message>
     <message>
-        <source>Extra variables for all ranks</source>
-        <translation>所有 rank 的额外变量</translation>
-    </message>
-    <message>
         <source>SSH configuration</source>
         <translation>SSH 配置</translation>
     </message>
@@ -5332,10 +5589,6 @@ The end of the rank&apos;s log on %1:
         <translation>模块文件夹</translation>
     </message>
     <message>
-        <source>Copied at launch, and put on the module path; by default the run file&apos;s or the script&apos;s</source>
-        <translation>启动时复制并加入模块路径；默认为任务文件或脚本所在的文件夹</translation>
-    </message>
-    <message>
         <source>Left out</source>
         <translation>排除项</translation>
     </message>
@@ -5623,6 +5876,78 @@ The end of the rank&apos;s log on %1:
         <source>The lowest or the highest value. auto goes by the name: min for a loss, max for an accuracy</source>
         <translation>最低值或最高值。auto 按名称判断：损失取 min，准确率取 max</translation>
     </message>
+    <message>
+        <source>Extra variables for all ranks. ~ and $NAME are expanded on each host</source>
+        <translation>所有 rank 的额外变量。~ 和 $NAME 在各主机上展开</translation>
+    </message>
+    <message>
+        <source>Forwarded variables</source>
+        <translation>传递的变量</translation>
+    </message>
+    <message>
+        <source>Names, such as HF_TOKEN or WANDB_*, whose values all ranks get from your shell. The values are never stored</source>
+        <translation>变量名（如 HF_TOKEN 或 WANDB_*），所有 rank 从您的 shell 获得其值。这些值从不保存</translation>
+    </message>
+    <message>
+        <source>Input columns</source>
+        <translation>输入列</translation>
+    </message>
+    <message>
+        <source>Names, or numbers from 0; by default all but row counters, dates and nearly unique text</source>
+        <translation>名称或从 0 开始的编号；默认为除行号、日期和几乎各不相同的文本以外的所有列</translation>
+    </message>
+    <message>
+        <source>Drop columns</source>
+        <translation>丢弃的列</translation>
+    </message>
+    <message>
+        <source>Columns that are no inputs</source>
+        <translation>不作为输入的列</translation>
+    </message>
+    <message>
+        <source>Categorical columns</source>
+        <translation>类别列</translation>
+    </message>
+    <message>
+        <source>Columns that are one-hot encoded, even if they hold numbers</source>
+        <translation>即使内容是数字也进行独热编码的列</translation>
+    </message>
+    <message>
+        <source>Header</source>
+        <translation>表头</translation>
+    </message>
+    <message>
+        <source>Whether the first row names the columns. auto compares it with the rows below</source>
+        <translation>第一行是否为列名。auto 会将其与下面的行比较</translation>
+    </message>
+    <message>
+        <source>Table reader</source>
+        <translation>表格读取器</translation>
+    </message>
+    <message>
+        <source>1 reads a table as Paceline 0.1 did, with row counters as inputs. Resuming a run of 0.1 sets it</source>
+        <translation>1 表示按 Paceline 0.1 的方式读取表格，行号列也作为输入。恢复 0.1 的运行时会自动设置</translation>
+    </message>
+    <message>
+        <source>Drop the last batch</source>
+        <translation>丢弃最后一个批次</translation>
+    </message>
+    <message>
+        <source>Leaves out an epoch&apos;s last global batch if it isn&apos;t full</source>
+        <translation>如果一个轮次的最后一个全局批次不满，则将其丢弃</translation>
+    </message>
+    <message>
+        <source>Copied at launch, and put on the module path; by default the run file&apos;s folder, or the script&apos;s if it lies outside that</source>
+        <translation>启动时复制并加入模块路径；默认为任务文件所在的文件夹，若脚本在其之外则为脚本所在的文件夹</translation>
+    </message>
+    <message>
+        <source>Also copied</source>
+        <translation>额外复制项</translation>
+    </message>
+    <message>
+        <source>Patterns, as in .gitignore, that are copied although they are ignored or in a hidden folder</source>
+        <translation>即使被忽略或位于隐藏文件夹中也要复制的文件模式，写法同 .gitignore</translation>
+    </message>
 </context>
 <context>
     <name>paceline::Figures</name>
@@ -5837,6 +6162,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>best · %1</source>
         <translation>最佳 · %1</translation>
+    </message>
+    <message>
+        <source>Loss, optimiser %1</source>
+        <translation>损失，优化器 %1</translation>
     </message>
 </context>
 <context>
@@ -8112,6 +8441,10 @@ The end of the rank&apos;s log on %1:
         <source>%1, gradients</source>
         <translation>%1，梯度</translation>
     </message>
+    <message>
+        <source>optimiser %1</source>
+        <translation>优化器 %1</translation>
+    </message>
 </context>
 <context>
     <name>paceline::StageMap</name>
@@ -8501,6 +8834,20 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>parameter_changed</name>
+    <message>
+        <source>The workload changed %1 from %2 to %3. A parameter&apos;s shape, type and device must stay as they are: make that change in model().</source>
+        <translation>工作负载将 %1 从 %2 改成了 %3。参数的形状、类型和设备必须保持不变：请在 model() 中进行此修改。</translation>
+    </message>
+</context>
+<context>
+    <name>parameter_replaced</name>
+    <message>
+        <source>The workload added %1 to the model during the run, or put a new Parameter in its place. No optimiser trains that. Build it in model(), frozen if need be, and assign new values to its data.</source>
+        <translation>工作负载在任务期间向模型添加了 %1，或用新的 Parameter 替换了它。没有优化器会训练它。请在 model() 中构建它（必要时先冻结），并把新值赋给它的 data。</translation>
+    </message>
+</context>
+<context>
     <name>partitioned</name>
     <message>
         <source>There is no connection between it and these ranks: %1. Check the network and the firewalls.</source>
@@ -8801,8 +9148,32 @@ Stage %5, rank %6</source>
 <context>
     <name>replicas_differ</name>
     <message>
-        <source>The ranks&apos; weights are %1 apart at step %2, so they train different models. Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
-        <translation>各 rank 的权重在第 %2 步相差 %1，因此训练的是不同的模型。若非有意如此，请用 DistributedDataParallel 包装模型，并调用包装后的对象。</translation>
+        <source>The optimiser has parameters that DistributedDataParallel doesn&apos;t average. Unless that is meant, add or unfreeze them before the model is wrapped.</source>
+        <translation>优化器中有些参数不由 DistributedDataParallel 求平均。若非有意如此，请在包装模型之前添加或解冻这些参数。</translation>
+    </message>
+    <message>
+        <source>The script never calls its DistributedDataParallel wrapper. Call that in place of the model inside it.</source>
+        <translation>脚本从未调用其 DistributedDataParallel 包装对象。请调用它，而不是其中的模型。</translation>
+    </message>
+    <message>
+        <source>The last forward pass before the optimiser&apos;s step ran under no_sync(). Unless that is meant, run it outside no_sync().</source>
+        <translation>优化器更新之前的最后一次前向传播是在 no_sync() 下运行的。若非有意如此，请在 no_sync() 之外运行它。</translation>
+    </message>
+    <message>
+        <source>DistributedDataParallel averages the gradients, so look for code that changes weights, gradients or the optimiser differently on each rank.</source>
+        <translation>DistributedDataParallel 已对梯度求平均，因此请查找在各 rank 上以不同方式修改权重、梯度或优化器的代码。</translation>
+    </message>
+    <message>
+        <source>Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.</source>
+        <translation>若非有意如此，请用 DistributedDataParallel 包装模型，并调用包装后的对象。</translation>
+    </message>
+    <message>
+        <source>The ranks&apos; weights are %1 apart at step %2, so they train different models. %3</source>
+        <translation>在第 %2 步，各 rank 的权重相差 %1，因此它们训练的是不同的模型。%3</translation>
+    </message>
+    <message>
+        <source>Their learning rates differ. Set the rate, and step its scheduler, in the same way on every rank.</source>
+        <translation>它们的学习率不同。请在每个 rank 上以相同方式设置学习率并调用调度器。</translation>
     </message>
 </context>
 <context>
@@ -8901,6 +9272,10 @@ Stage %5, rank %6</source>
         <source>%1 holds another model. These tensors differ (checkpoint -&gt; model): %2. Restore the model, resume with --keep-code, or start a new run.</source>
         <translation>%1 中是另一个模型。以下张量不同（检查点 -&gt; 模型）：%2。请还原模型、使用 --keep-code 恢复，或开始新任务。</translation>
     </message>
+    <message>
+        <source>%1 The column %2 counts the rows, so it is no input. If Paceline 0.1 trained these weights with it, set workload.dataset.reader_version to 1.</source>
+        <translation>%1 列 %2 是行号，因此不作为输入。如果这些权重是 Paceline 0.1 用该列训练的，请将 workload.dataset.reader_version 设为 1。</translation>
+    </message>
 </context>
 <context>
     <name>script_not_run</name>
@@ -8943,6 +9318,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>single_sample</name>
+    <message>
+        <source>Batch norm can&apos;t train on a single sample. If that is an epoch&apos;s last batch, set training.drop_last. Otherwise raise the batch size, or lower training.grad_accumulation.</source>
+        <translation>批归一化无法用单个样本训练。如果这是一个轮次的最后一个批次，请设置 training.drop_last。否则请增大批次大小，或减小 training.grad_accumulation。</translation>
+    </message>
+</context>
+<context>
     <name>single_samples</name>
     <message>
         <source>A micro-batch may have a single sample, of which batch_norm takes no statistics. Use fewer or larger micro-batches.</source>
@@ -8952,12 +9334,12 @@ Stage %5, rank %6</source>
 <context>
     <name>snapshot_too_large</name>
     <message>
-        <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root.</source>
-        <translation>要复制的代码超过了 256 MiB 或 20,000 个文件的上限。最大的有：%1。请将非代码内容列入 workload.runtime.exclude，或将其指定为 workload.dataset.root。</translation>
-    </message>
-    <message>
         <source>%1 Or resume with --keep-code.</source>
         <translation>%1 或使用 --keep-code 恢复。</translation>
+    </message>
+    <message>
+        <source>The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. List what isn&apos;t code in workload.runtime.exclude, or name it as workload.dataset.root. To copy a smaller folder, name it in workload.runtime.module_search_roots.</source>
+        <translation>要复制的代码超过了 256 MiB 或 20,000 个文件的上限。最大的有：%1。请将非代码内容列入 workload.runtime.exclude，或将其指定为 workload.dataset.root。若要复制更小的文件夹，请在 workload.runtime.module_search_roots 中指定。</translation>
     </message>
 </context>
 <context>
@@ -8998,12 +9380,28 @@ Stage %5, rank %6</source>
 <context>
     <name>stalled</name>
     <message>
-        <source>A collective has not ended in %1 s. Check the network. If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
-        <translation>一次集合通信过了 %1 秒仍未结束。请检查网络。如果此时 GPU 处于忙碌状态，请在主机的 env 中设置 NCCL_P2P_DISABLE=1。</translation>
+        <source>A collective has not ended in %1 s. %2</source>
+        <translation>一次集合通信过了 %1 秒仍未结束。%2</translation>
     </message>
     <message>
-        <source>All ranks have been in one collective for %1 s. Check the network. If their GPUs are busy meanwhile, set NCCL_P2P_DISABLE=1 in the hosts&apos; env.</source>
-        <translation>所有 rank 已在同一次集合通信中停留 %1 秒。请检查网络。如果此时其 GPU 处于忙碌状态，请在主机的 env 中设置 NCCL_P2P_DISABLE=1。</translation>
+        <source>Check the network. If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in workload.runtime.env.</source>
+        <translation>请检查网络。如果此时 GPU 处于忙碌状态，请在 workload.runtime.env 中将 NCCL_P2P_DISABLE 设为 1。</translation>
+    </message>
+    <message>
+        <source>If the GPUs are busy meanwhile, set NCCL_P2P_DISABLE to 1 in workload.runtime.env.</source>
+        <translation>如果此时 GPU 处于忙碌状态，请在 workload.runtime.env 中将 NCCL_P2P_DISABLE 设为 1。</translation>
+    </message>
+    <message>
+        <source>Check the network between the hosts, and their firewalls.</source>
+        <translation>请检查主机之间的网络及其防火墙。</translation>
+    </message>
+    <message>
+        <source>Check whether the host is overloaded or swapping, and see the ranks&apos; logs.</source>
+        <translation>请检查主机是否过载或正在进行内存交换，并查看各 rank 的日志。</translation>
+    </message>
+    <message>
+        <source>All ranks have been in one collective for %1 s. %2</source>
+        <translation>所有 rank 已在同一次集合通信中停留 %1 秒。%2</translation>
     </message>
 </context>
 <context>
@@ -9207,6 +9605,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>sync_batch_norm</name>
+    <message>
+        <source>%1 is a SyncBatchNorm, which can&apos;t share its statistics here: ranks have different numbers of batches. Use BatchNorm, which takes the same weights and normalises each rank&apos;s batch, or GroupNorm.</source>
+        <translation>%1 是 SyncBatchNorm，它在这里无法共享统计量：各 rank 的批次数不同。请使用 BatchNorm（权重相同，对每个 rank 的批次归一化）或 GroupNorm。</translation>
+    </message>
+</context>
+<context>
     <name>syntax</name>
     <message>
         <source>This is not valid YAML: %1. Check the indentation, quotes and brackets here and on the line before.</source>
@@ -9218,6 +9623,85 @@ Stage %5, rank %6</source>
     <message>
         <source>This line is indented with a tab, which YAML forbids. Use spaces.</source>
         <translation>此行用制表符缩进，YAML 不允许这样做。请使用空格。</translation>
+    </message>
+</context>
+<context>
+    <name>table_note</name>
+    <message>
+        <source>This is from the table&apos;s first rows only.</source>
+        <translation>以下仅基于表格的前若干行。</translation>
+    </message>
+    <message>
+        <source>The table is over 4 MiB, so the launch checks it, and says what it drops, encodes and fills.</source>
+        <translation>表格超过 4 MiB，因此在启动时检查，并说明丢弃、编码和填充的内容。</translation>
+    </message>
+    <message>
+        <source>The row %1 is the header.</source>
+        <translation>行 %1 是表头。</translation>
+    </message>
+    <message>
+        <source>The label is the last column, %1.</source>
+        <translation>标签是最后一列：%1。</translation>
+    </message>
+    <message>
+        <source>%1 has no labels, so it is not used for validation.</source>
+        <translation>%1 没有标签，因此不用于验证。</translation>
+    </message>
+    <message>
+        <source>Dropped, as the weights that it starts from have no input for them: %1.</source>
+        <translation>因起始权重没有对应的输入而丢弃：%1。</translation>
+    </message>
+    <message>
+        <source>Dropped by the settings: %1.</source>
+        <translation>按设置丢弃：%1。</translation>
+    </message>
+    <message>
+        <source>Dropped as row counters: %1.</source>
+        <translation>因是行号而丢弃：%1。</translation>
+    </message>
+    <message>
+        <source>Row counters that stay inputs, as reader_version is 1: %1.</source>
+        <translation>因 reader_version 为 1 而仍作为输入的行号列：%1。</translation>
+    </message>
+    <message>
+        <source>Dropped as text that is nearly unique: %1.</source>
+        <translation>因文本几乎各不相同而丢弃：%1。</translation>
+    </message>
+    <message>
+        <source>Dropped as dates: %1.</source>
+        <translation>因是日期而丢弃：%1。</translation>
+    </message>
+    <message>
+        <source>Dropped as empty: %1.</source>
+        <translation>因为空而丢弃：%1。</translation>
+    </message>
+    <message>
+        <source>One-hot encoded, with the number of categories: %1.</source>
+        <translation>已独热编码（括号内为类别数）：%1。</translation>
+    </message>
+    <message>
+        <source>Only the %1 commonest values are categories in: %2.</source>
+        <translation>以下列中只有最常见的 %1 个值作为类别：%2。</translation>
+    </message>
+    <message>
+        <source>Taken for the same category: %1.</source>
+        <translation>视为同一类别：%1。</translation>
+    </message>
+    <message>
+        <source>Rows of %1 that are skipped, as they have no label or nothing else: %2. The first is row %3.</source>
+        <translation>%1 中因没有标签或只有标签而跳过的行数：%2。第一处是第 %3 行。</translation>
+    </message>
+    <message>
+        <source>Missing numbers in %1 are filled with the training rows&apos; median: %2.</source>
+        <translation>%1 中缺失的数字以训练行的中位数填充：%2。</translation>
+    </message>
+    <message>
+        <source>Missing text in %1 is encoded as all zeros: %2.</source>
+        <translation>%1 中缺失的文本编码为全零：%2。</translation>
+    </message>
+    <message>
+        <source>Text in %1 that is none of the categories is encoded as all zeros: %2.</source>
+        <translation>%1 中不属于任何类别的文本编码为全零：%2。</translation>
     </message>
 </context>
 <context>
@@ -9290,6 +9774,10 @@ Stage %5, rank %6</source>
     <message>
         <source>%1 is over 2 GiB, and a table is held in memory. Save it as npy, which is mapped.</source>
         <translation>%1 超过 2 GiB，而表格需全部载入内存。请保存为 npy，该格式使用内存映射。</translation>
+    </message>
+    <message>
+        <source>%1 gives %2 samples of %3 inputs, which take over 4 GiB. Name columns such as %4 in workload.dataset.drop_columns, or save the inputs as npy.</source>
+        <translation>%1 产生 %2 个样本，每个有 %3 个输入，占用超过 4 GiB。请在 workload.dataset.drop_columns 中列出 %4 等列，或将输入保存为 npy。</translation>
     </message>
 </context>
 <context>
@@ -9440,6 +9928,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>unlike_freezing</name>
+    <message>
+        <source>In step %1, %2 was frozen on this rank but not on another, so its gradient lacks this rank&apos;s samples. Ranks call loss() different numbers of times: decide by paceline.current_step(), and not by counting.</source>
+        <translation>在第 %1 步，%2 在此 rank 上被冻结，在另一个 rank 上却没有，因此其梯度缺少此 rank 的样本。各 rank 调用 loss() 的次数不同：请根据 paceline.current_step() 判断，而不要自行计数。</translation>
+    </message>
+</context>
+<context>
     <name>unreachable</name>
     <message>
         <source>Cannot connect to %1: %2. Check that ssh reaches it.</source>
@@ -9448,6 +9943,50 @@ Stage %5, rank %6</source>
     <message>
         <source>Cannot connect to %1 (%2, port %3): %4. Check that ssh reaches it.</source>
         <translation>无法连接 %1（%2，端口 %3）：%4。请检查 ssh 能否连上它。</translation>
+    </message>
+</context>
+<context>
+    <name>unused_method</name>
+    <message>
+        <source>The dataset&apos;s collate_fn is not used. To use it, call it from a method collate(samples) of the workload.</source>
+        <translation>数据集的 collate_fn 未被使用。若要使用它，请在工作负载的 collate(samples) 方法中调用。</translation>
+    </message>
+    <message>
+        <source>Paceline never calls the workload&apos;s %1(). Name it %2(), or _%1() if it is meant to go unused.</source>
+        <translation>Paceline 从不调用工作负载的 %1()。请将其命名为 %2()；如果本就不打算使用，请命名为 _%1()。</translation>
+    </message>
+    <message>
+        <source>The workload has %1() but no %2(), so a resumed run won&apos;t get its state back. Add that method.</source>
+        <translation>工作负载有 %1() 却没有 %2()，因此恢复后的任务无法取回其状态。请添加该方法。</translation>
+    </message>
+    <message>
+        <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Your own code lists what it calls.</source>
+        <translation>Paceline 从不调用工作负载的 %1()。手册的“Your own code”页面列出了它会调用的方法。</translation>
+    </message>
+</context>
+<context>
+    <name>variable_lost</name>
+    <message>
+        <source>The value of %1 was lost when the run&apos;s supervisor ended, since it is never stored. Resume the run from a shell that has it.</source>
+        <translation>%1 的值从不保存，因此在任务的监管进程退出时已丢失。请在设置了该变量的 shell 中恢复任务。</translation>
+    </message>
+</context>
+<context>
+    <name>variable_unset</name>
+    <message>
+        <source>workload.runtime.forward_env names %1, which isn&apos;t set here. Export it before you start Paceline, or remove it from the list.</source>
+        <translation>workload.runtime.forward_env 列出了 %1，但此处未设置该变量。请在启动 Paceline 之前导出它，或将其从列表中删除。</translation>
+    </message>
+    <message>
+        <source>The value of %1 in env uses $%2, which isn&apos;t set on this host. Set it in the host&apos;s env, or list it in workload.runtime.forward_env. For a dollar sign, write $$.</source>
+        <translation>env 中 %1 的值使用了 $%2，但此主机未设置该变量。请在主机的 env 中设置它，或将其列入 workload.runtime.forward_env。美元符号请写作 $$。</translation>
+    </message>
+</context>
+<context>
+    <name>variables_only_here</name>
+    <message>
+        <source>Its ranks won&apos;t have these variables, which are set on this machine: %1. To pass them on, list them in workload.runtime.forward_env.</source>
+        <translation>其 rank 不会得到本机设置的这些变量：%1。若要传递它们，请将其列入 workload.runtime.forward_env。</translation>
     </message>
 </context>
 <context>
@@ -9465,10 +10004,17 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>weights_differ</name>
+    <message>
+        <source>At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that depends on a rank&apos;s own batch or count of calls. Train it through loss() and optimizer(), make it a buffer, or go by paceline.current_step().</source>
+        <translation>在第 %1 步，%2 在各 rank 之间的差异达到其大小的 %3，远超舍入误差。很可能是工作负载自行修改了它，例如在 loss() 中使用第二个优化器，或某条规则取决于 rank 自己的批次或调用次数。请通过 loss() 和 optimizer() 训练它、将它改为缓冲区，或以 paceline.current_step() 为准。</translation>
+    </message>
+</context>
+<context>
     <name>weights_differed</name>
     <message>
-        <source>This rank&apos;s weights differed from rank 0&apos;s at step %1, as other hardware rounds otherwise. They are reset whenever the run evaluates or saves.</source>
-        <translation>由于不同硬件的舍入方式不同，此 rank 的权重在第 %1 步与 rank 0 不一致。任务每次评估或保存时都会将其重置。</translation>
+        <source>This rank&apos;s weights differed from rank 0&apos;s at step %1, by no more than rounding. They are reset whenever the run evaluates or saves.</source>
+        <translation>在第 %1 步，此 rank 的权重与 rank 0 不同，但差异不超过舍入误差。每次评估或保存时都会将其重置。</translation>
     </message>
 </context>
 <context>

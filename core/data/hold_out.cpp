@@ -1,6 +1,6 @@
 #include "core/data/hold_out.h"
 
-#include "core/plan/data_order.h"
+#include "core/plan/sample_order.h"
 
 #include <algorithm>
 #include <cmath>

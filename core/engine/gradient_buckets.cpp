@@ -101,9 +101,13 @@ void GradientBuckets::beginStep(bool keepOwn) {
     sent_ = 0;
     hadPiece_ = false;
     // As zero_grad() would, this drops what evaluate() or a step that broke off has left.
-    for (const Parameter& parameter : parameters_) {
-        if (parameter.tensor.grad().defined()) {
-            parameter.tensor.mutable_grad().reset();
+    for (size_t index = 0; index < parameters_.size(); ++index) {
+        if (const Tensor& tensor = parameters_[index].tensor; tensor.grad().defined()) {
+            tensor.mutable_grad().reset();
+        }
+        if (bucketOf_[index] == noBucket) {
+            rows_[index].reset();
+            views_[index].reset();
         }
     }
 }

@@ -33,6 +33,8 @@ public:
     void beginStep(bool keepOwn);
     /// Runs a backward `pass`, and takes the gradients that it gives.
     void collectFrom(const Piece& piece, const std::function<void()>& pass);
+    /// Forgets this rank's gradient of a parameter. No bucket may have left yet.
+    void discard(size_t parameter) { filled_[parameter] = false; }
     /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload
     /// gives its `weight` in the step, and its part of the `loss`. Any parameter for which a rank had a gradient is
     /// tracked afterwards.

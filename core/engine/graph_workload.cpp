@@ -39,9 +39,9 @@ public:
     [[nodiscard]] Divisible& divisible() override { return *this; }
     [[nodiscard]] int64_t size(Split split) const override { return data_.size(split); }
     [[nodiscard]] std::map<std::string, std::string> dataFacts() const override { return data_.facts(); }
-    [[nodiscard]] std::vector<Message> notes() const override {
+    [[nodiscard]] std::vector<Message> takeNotes() override {
         const std::optional<TableReading>& table = data_.table();
-        return table ? table->notes : std::vector<Message>();
+        return table && !std::exchange(hasGivenNotes_, true) ? table->notes : std::vector<Message>();
     }
 
     void follow(SliceSource source) override { batches_.follow(std::move(source)); }
@@ -186,6 +186,7 @@ private:
     Batch batch_;
     Batch piece_;
     int64_t loaded_ = 0;
+    bool hasGivenNotes_ = false;
 };
 
 } // namespace

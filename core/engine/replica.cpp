@@ -170,7 +170,7 @@ void Replica::sumGradients(Tally& tally) {
                                                                      : at::zeros({1}, tally.loss.options()));
         if (witness.defined()) {
             tally.ownWeight = sums[0];
-            workload_.divisible().checkWitnesses(sums.slice(0, 1));
+            followLastStage(sums.slice(0, 1));
         }
         log_.endPhase(SpanKind::Bubble);
     }
@@ -181,6 +181,21 @@ void Replica::sumGradients(Tally& tally) {
     }
     if (averages || team_.isDivided()) {
         passPhase(averages ? SpanKind::Wait : SpanKind::Optimizer, SpanKind::Optimizer);
+    }
+}
+
+/// In a plain loop, a parameter that is frozen between the forward and the backward pass gets no gradient.
+void Replica::followLastStage(const Tensor& witnesses) {
+    const std::vector<Parameter>& parameters = tracked_.all();
+    std::vector<bool> wasTrainable(parameters.size());
+    for (size_t index = 0; index < parameters.size(); ++index) {
+        wasTrainable[index] = parameters[index].tensor.requires_grad();
+    }
+    workload_.divisible().checkWitnesses(witnesses);
+    for (size_t index = 0; index < parameters.size(); ++index) {
+        if (wasTrainable[index] && !parameters[index].tensor.requires_grad()) {
+            buckets_->discard(index);
+        }
     }
 }
 

@@ -57,6 +57,7 @@ private:
     void trainPiece(Tally& tally, int64_t samples, bool last);
     /// Sums the gradients over the replicas, and over the stages that share a weight.
     void sumGradients(Tally& tally);
+    void followLastStage(const Tensor& witnesses);
     void sumTiedGradients();
     void warnOfUnlikeFreezing(int64_t step);
     void runGradientHooks(uint64_t key);

@@ -23,7 +23,8 @@ std::pair<int64_t, std::vector<int64_t>> Validator::ownBatches() const {
     const int64_t first = std::accumulate(counts.begin(), counts.begin() + control_.rank(), int64_t{0});
     // No more samples at once than training holds, so evaluation cannot be what runs out of memory. Only three in place
     // of two are let through, as pairs would leave a single sample.
-    const int64_t inTraining = spec_.piecesOf(std::max<int64_t>(1, policy_.ownBatch())).front();
+    const int64_t smallest = smallestBatch(spec_.length.globalBatch, std::ssize(counts));
+    const int64_t inTraining = spec_.piecesOf(std::max(smallest, policy_.ownBatch())).front();
     const int64_t own = counts[static_cast<size_t>(control_.rank())];
     if (inTraining == 2 && !spec_.largestBatch) {
         return {first, batchPieces(own, own, std::nullopt, 2)};

@@ -28,7 +28,7 @@ struct AttemptNotes {
     CodeChoice code = CodeChoice::Snapshot;
     OnChangedData onChangedData = OnChangedData::Warn;
     QJsonObject optimizerSources = {}; ///< A workload's own optimiser gives way to --set, but not to the run file.
-    QStringList forwarded = {}; ///< The names of the variables that go to all ranks.
+    QStringList forwarded = {};        ///< The names of the variables that go to all ranks.
 
     /// What a user's resume does unless told otherwise.
     static AttemptNotes ofResume() { return {.code = CodeChoice::Project, .onChangedData = OnChangedData::Refuse}; }

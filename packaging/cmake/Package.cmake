@@ -22,7 +22,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is loaded or run later, which dpkg-shlibdeps can't see.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "python3 (>= 3.8), openssh-client, libqt6svg6, qt6-qpa-plugins, fonts-dejavu-core")
-set(recommended "g++ (>= 4:12)" python3-dev python3-venv ca-certificates dataset-fashion-mnist fonts-inter
+set(recommended "g++ (>= 4:12)" python3-dev python3-venv ca-certificates git dataset-fashion-mnist fonts-inter
     fonts-wqy-microhei qt6-translations-l10n xdg-utils)
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, ccache, qt6-wayland")

@@ -55,5 +55,5 @@ def test_a_sweep_over_the_rate_gives_each_run_its_own(paceline):
     path, _ = paceline.write(ordinary_file(paceline, "Helper", ranks=1, steps=1, lr=None))
     paceline("sweep", path, "--over", "training.lr=0.5,0.001")
     runs = json.loads(paceline("list", "--json").stdout)
-    rates = [json.loads(paceline("status", run["path"], "--json").stdout)["metrics"]["lr"] for run in runs]
+    rates = [json.loads(paceline("status", run["directory"], "--json").stdout)["metrics"]["lr"] for run in runs]
     assert sorted(rates) == pytest.approx([0.001, 0.5])

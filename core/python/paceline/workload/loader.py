@@ -48,7 +48,7 @@ def one_rank_first(shared_file: str) -> Iterator[None]:
 def check_in_worker(recipe: Recipe, split: str) -> None:
     [(ranks_recipe, described)] = of_rank
     dataset = in_worker[split]
-    if recipe == ranks_recipe and (
+    if recipe.is_like(ranks_recipe) and (
         found := Description.of(dataset, split).difference(described[split], dataset, split)
     ):
         text = (
@@ -71,7 +71,7 @@ def start_worker(recipe: Recipe, described: dict[str, Description]) -> None:
 
 def load_in_worker(recipe: Recipe, split: str, samples: list[int], epoch: int) -> Any:
     """A process builds its own workload, so nothing of the user's has to be picklable but the batch."""
-    if in_worker.get("recipe") != recipe:
+    if not recipe.is_like(in_worker.get("recipe")):
         in_worker.clear()
         in_worker.update(workload=recipe.build(), recipe=recipe)
     if split not in in_worker:

@@ -22,6 +22,10 @@ class Recipe:
     config: dict[str, Any]
     seed: int
 
+    def is_like(self, other: Recipe | None) -> bool:
+        """Unlike ==, it takes a NaN in the config for equal to itself."""
+        return repr(self) == repr(other)
+
     def find_factory(self) -> Any:
         name, _, attribute = self.factory.partition(":")
         name = (name[:-3] if name.endswith(".py") else name).replace("/", ".")

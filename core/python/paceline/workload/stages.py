@@ -190,10 +190,7 @@ class Stages(Adapter):
     def run(self, node: int, value: Any, key: int) -> Any:
         if not self.is_chain:
             return self.token
-        if node > 0 and value.is_leaf and not self.deferred:
-            # A child may work in place, which autograd forbids on a leaf. Frozen stages need no gradient.
-            self.end = value.clone() if self.is_trainable_before(node) else value.detach().clone()
-        elif node > 0 and not self.deferred:
+        if node > 0 and not self.deferred:
             self.end = value
         if self.held and node >= self.last_stage_from:
             self.deferred.append((node, key))
@@ -205,6 +202,9 @@ class Stages(Adapter):
         return result
 
     def run_link(self, node: int, key: int, value: Any) -> Any:
+        if node > 0 and value.is_leaf:
+            # A child may work in place, which autograd forbids on a leaf. Frozen stages need no gradient.
+            value = value.clone() if self.is_trainable_before(node) else value.detach().clone()
         seed_everything(key)
         return self.links[node](value)
 
