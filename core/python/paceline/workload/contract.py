@@ -15,8 +15,16 @@ import torch
 from paceline.failure import Failure
 from paceline.workload.recipe import NEEDED
 
-OPTIONAL_METHODS = ("collate", "optimizer", "scheduler", "evaluate", "evaluate_split", "apply_patch")
-OPTIONAL_METHODS += ("state_dict", "load_state_dict")
+OPTIONAL_METHODS = (
+    "collate",
+    "optimizer",
+    "scheduler",
+    "evaluate",
+    "evaluate_split",
+    "apply_patch",
+    "state_dict",
+    "load_state_dict",
+)
 # What other libraries call these methods, without the prefixes and suffixes below.
 OTHER_NAMES = {
     "collate": ("collator", "data_collator"),

@@ -23,13 +23,13 @@ def hollow(tensor: Any, device: Any) -> Any:
     return torch.full((), value, dtype=tensor.dtype, device=device).expand(tensor.shape)
 
 
-class Unchangeable(torch.nn.Parameter):
+class Unchangeable(torch.nn.Parameter):  # type: ignore[misc]
     """A parameter that ignores new values and hooks. Its requires_grad can still be set."""
 
     has_ignored_change: ClassVar[bool] = False
 
     @classmethod
-    def __torch_function__(  # type: ignore[override]
+    def __torch_function__(
         cls, function: Callable[..., Any], types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         kwargs = kwargs or {}

@@ -99,7 +99,9 @@ class Rehearsal:
         tables = [vars(owner) for owner in (workload, *model.modules()) if hasattr(owner, "__dict__")]
         inner = [value for table in tables for value in table.values() if type(value) in CONTAINERS]
         hooks = [table for parameter in model.parameters() for table in hook_tables(parameter)]
-        self.containers = [(one, copy.copy(one)) for one in (*tables, *inner, *hooks, groups, *groups)]
+        self.containers: list[tuple[Any, Any]] = [
+            (one, copy.copy(one)) for one in (*tables, *inner, *hooks, groups, *groups)
+        ]
         self.flags = [(parameter, parameter.requires_grad) for parameter in model.parameters()]
         self.values = [
             (

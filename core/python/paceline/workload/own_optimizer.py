@@ -92,7 +92,7 @@ class OwnOptimizer:
         self.history = deque([self.rates()], maxlen=100_000)
         self.take_settings(training, changes)
         self.add_new_group = self.optimizer.add_param_group
-        self.optimizer.add_param_group = self.add_group  # type: ignore[method-assign, assignment]
+        self.optimizer.add_param_group = self.add_group
 
     def add_group(self, param_group: dict[str, Any]) -> None:
         """A resumed optimiser has the groups back that the workload had added, and the workload may add them again."""

@@ -14,7 +14,7 @@ import torch
 def seed_everything(seed: int) -> None:
     """It seeds the rank's own GPU alone. torch.manual_seed() would also walk the stack, which is slow for each step."""
     torch.default_generator.manual_seed(seed)
-    if torch.cuda.is_initialized():  # type: ignore[no-untyped-call]
+    if torch.cuda.is_initialized():
         torch.cuda.manual_seed(seed)
     random.seed(seed)
     if numpy := sys.modules.get("numpy"):
@@ -37,7 +37,7 @@ def set_random_state(state: dict[str, Any]) -> None:
 @contextlib.contextmanager
 def random_state_kept() -> Iterator[None]:
     state = random_state()
-    gpu_state = torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None  # type: ignore[no-untyped-call]
+    gpu_state = torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None
     try:
         yield
     finally:
