@@ -9405,6 +9405,13 @@ Stufe %5, Rang %6</translation>
     </message>
 </context>
 <context>
+    <name>state_dict_changed</name>
+    <message>
+        <source>These entries of the state dict have come or gone during the run: %1. To resume it, model() must build the model as it is now. For pruning, call torch.nn.utils.prune.identity there.</source>
+        <translation>Diese Einträge des State-Dicts sind während des Laufs hinzugekommen oder weggefallen: %1. Um ihn fortzusetzen, muss model() das Modell so aufbauen, wie es jetzt ist. Rufen Sie für Pruning dort torch.nn.utils.prune.identity auf.</translation>
+    </message>
+</context>
+<context>
     <name>state_lost</name>
     <message>
         <source>The ranks of its replica were interrupted at different points.</source>

@@ -9405,6 +9405,13 @@ Stage %5, rank %6</source>
     </message>
 </context>
 <context>
+    <name>state_dict_changed</name>
+    <message>
+        <source>These entries of the state dict have come or gone during the run: %1. To resume it, model() must build the model as it is now. For pruning, call torch.nn.utils.prune.identity there.</source>
+        <translation>state dict 中的以下条目在任务期间出现或消失：%1。若要恢复任务，model() 必须按模型现在的样子构建它。对于剪枝，请在其中调用 torch.nn.utils.prune.identity。</translation>
+    </message>
+</context>
+<context>
     <name>state_lost</name>
     <message>
         <source>The ranks of its replica were interrupted at different points.</source>

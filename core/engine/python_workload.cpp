@@ -93,10 +93,11 @@ public:
         std::ranges::for_each(indices, [&](size_t index) { tensors.push_back(parameters_[index].tensor); });
         call("run_gradient_hooks", tensors, gradients, key);
     }
-    [[nodiscard]] std::vector<int64_t> trainableFlags() const override {
-        return call<std::vector<int64_t>>("trainable_flags");
+    void markChanges() override { call("mark_changes"); }
+    std::string packChanges() override { return call<std::string>("pack_changes"); }
+    void repeatChanges(const std::string& packed) override {
+        withPython([&] { adapter_.attr("repeat_changes")(py::memoryview::from_memory(packed)); });
     }
-    void setTrainableFlags(const std::vector<int64_t>& flags) override { call("set_trainable_flags", flags); }
     void checkModel() const override {
         std::ranges::for_each(parameters_, &Parameter::checkForm);
         call("check_model");

@@ -1,6 +1,7 @@
 #include "core/engine/replica.h"
 
 #include "core/engine/gradient_hooks.h"
+#include "core/engine/replicas.h"
 #include "core/engine/shards.h"
 
 namespace paceline {
@@ -109,6 +110,20 @@ void Replica::track(const std::vector<size_t>& indices) {
     tracked_.add(indices);
     buckets_->followTracked();
     optimizer_.followTracked();
+}
+
+void Replica::takeGradientOf(int donor, const Group& control) {
+    const Tensor& flat = buckets_->flat();
+    if (!firstToDiffer(checksumOf({{"", flat}}), control)) {
+        return;
+    }
+    flat.copy_(control.copyFrom(donor, flat));
+    std::vector<double> flags(tracked_.all().size());
+    std::ranges::for_each(buckets_->used(), [&](size_t index) { flags[index] = 1; });
+    flags = control.gather(flags)[static_cast<size_t>(donor)];
+    for (const size_t index : tracked_.indices()) {
+        buckets_->setUsed(index, flags[index] > 0);
+    }
 }
 
 void Replica::startAt(StepLog::Progress progress) {
@@ -292,9 +307,6 @@ TimedStep Replica::train(const Order& order) {
     }
     sumGradients(tally);
     warnOfUnlikeFreezing(order.step);
-    if (order.beforeUpdate) {
-        order.beforeUpdate();
-    }
     const Tensor& loss = tally.loss;
     const Tensor& ownWeight = tally.ownWeight;
     withinStep_ = {order.step, earlier + 1};
@@ -310,6 +322,9 @@ TimedStep Replica::train(const Order& order) {
     // Ranks that share a gradient must draw the same numbers in its hooks, or their weights would part.
     runGradientHooks(
         mixedKey(group_.size() > 1 ? mixedKey(spec_.seed, order.step) : team_.keyFor(order.step), earlier));
+    if (order.beforeUpdate) {
+        order.beforeUpdate();
+    }
     const Tensor squares = squaresOfWhole();
     const double scheduled = scheduleAt(order.step);
     const Tensor norm = optimizer_.step(

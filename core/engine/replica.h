@@ -14,7 +14,7 @@ public:
         /// The samples, of all ranks, whose mean loss the step follows. Empty if they are this batch's alone.
         std::optional<int64_t> samples = {};
         bool measureDivergence = false;
-        /// If set, it is called once the gradients are summed, before any weight changes.
+        /// If set, it is called once the gradient is final, before the optimiser's step.
         std::function<void()> beforeUpdate = {};
     };
 
@@ -26,6 +26,9 @@ public:
     /// Lets go of the group without taking new memory. No step may follow before regroup().
     void leaveGroup();
 
+    /// For Order::beforeUpdate: all ranks take the gradient of the one at `donor`, if theirs differs. A rank without
+    /// samples lacks a hook that loss() has registered in this step.
+    void takeGradientOf(int donor, const Group& control);
     /// Gives these parameters room for a gradient and optimiser state, if they lack it.
     void track(const std::vector<size_t>& indices);
     [[nodiscard]] TrackedParameters& tracked() { return tracked_; }

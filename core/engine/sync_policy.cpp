@@ -42,8 +42,10 @@ Replica::Order SyncPolicy::orderAfter(const Position& position) const {
     const int64_t samples = replica_.length().batchAt(position);
     Replica::Order order{position.step + 1, samples, reporter_.wantsDivergence()};
     // A rank without samples doesn't call loss(), and so misses whatever that does to the model.
-    if (samples < smallestPart() * control_.size()) {
+    if (samples < smallestPart() * control_.size() && replica_.workload().isDynamic()) {
+        replica_.workload().markChanges();
         order.beforeUpdate = [this, parts = batchParts(samples, fedRatios_, smallestPart())] {
+            replica_.takeGradientOf(static_cast<int>(std::ranges::max_element(parts) - parts.begin()), control_);
             WeightAgreement(spec_, replica_, control_).catchUpIdleRanks(parts);
         };
     }
@@ -98,6 +100,7 @@ void SyncPolicy::reseat(const std::vector<int>& before) {
 
 /// Some ranks may have called loss() for the step that broke off, and others not.
 void SyncPolicy::reunite(int donor, bool /*behind*/) {
+    replica_.workload().markChanges();
     WeightAgreement(spec_, replica_, control_).catchUp(donor, true);
 }
 

@@ -155,7 +155,7 @@ std::vector<Reading> Team::evaluate(int64_t first, const std::vector<int64_t>& p
                 break;
             }
         }
-    } catch (const GroupBroken&) {
+    } catch (const std::exception&) {
         workload_.divisible().setEvaluating(false);
         throw;
     }

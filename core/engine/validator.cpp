@@ -52,6 +52,9 @@ ValidationPart Validator::evaluate(int64_t first, const std::vector<int64_t>& ba
 std::optional<std::vector<Reading>> Validator::run(int64_t step, const std::function<bool()>& givesUp) const {
     Workload& workload = replica_.workload();
     workload.reachStep(step);
+    if (std::ranges::min(parts()) == 0) {
+        workload.markChanges();
+    }
     // Evaluate the average of the ranks' batch statistics, but go on with our own: evaluating must not change the run.
     const std::vector<NamedTensors> buffers = gatherTensors(workload.buffers(), control_);
     const NamedTensors averaged = weightedMean(buffers, policy_.shares());

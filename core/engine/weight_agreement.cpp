@@ -136,16 +136,21 @@ void WeightAgreement::catchUp(int donor, bool follows) const {
             own.copy_(theirs);
         }
     }
-    const Tensor flags = control_.copyFrom(donor, at::tensor(workload.trainableFlags()));
-    if (follows) {
-        workload.setTrainableFlags({flags.const_data_ptr<int64_t>(), flags.const_data_ptr<int64_t>() + flags.numel()});
+    if (const std::string changes = bytesFrom(donor, workload.packChanges(), control_); follows) {
+        workload.repeatChanges(changes);
     }
 }
 
 void WeightAgreement::catchUpIdleRanks(const std::vector<int64_t>& parts) const {
-    if (std::ranges::min(parts) == 0) {
-        const auto donor = static_cast<int>(std::ranges::max_element(parts) - parts.begin());
-        catchUp(donor, parts[static_cast<size_t>(control_.rank())] == 0);
+    if (std::ranges::min(parts) > 0 || !replica_.workload().isDynamic()) {
+        return;
+    }
+    const auto donor = static_cast<int>(std::ranges::max_element(parts) - parts.begin());
+    const bool isIdle = parts[static_cast<size_t>(control_.rank())] == 0;
+    catchUp(donor, isIdle);
+    const NamedTensors buffers = replica_.workload().buffers();
+    if (const std::vector<NamedTensors> ranks = gatherTensors(buffers, control_); isIdle) {
+        copyTensors(buffers, ranks[static_cast<size_t>(donor)]);
     }
 }
 

@@ -22,9 +22,9 @@ public:
     /// Gives all ranks the mean by `shares` of the weights that differ. Returns whether any did.
     [[nodiscard]] bool average(const std::vector<double>& shares) const;
     /// For ranks that have missed a call of the workload's code. Each that `follows` takes the weights of the rank at
-    /// `donor`, and which of them are frozen.
+    /// `donor`, and repeats its Workload::packChanges().
     void catchUp(int donor, bool follows) const;
-    /// The same where the ranks have had `parts` of a batch, and some none.
+    /// The same where the ranks have had `parts` of a batch, and some none. Those take the buffers too.
     void catchUpIdleRanks(const std::vector<int64_t>& parts) const;
 
 private:

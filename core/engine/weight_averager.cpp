@@ -113,8 +113,14 @@ void WeightAverager::snapshot(double share) {
     readWeightsInto(own_);
     at::mul_out(sum_, own_.sub_(average_), share);
     share_ = share;
+    const std::vector<Parameter>& parameters = tracked_.all();
+    flags_.assign(2 * parameters.size(), 0);
     for (const auto& [index, frozen] : tracked_.frozenValues()) {
         unfrozenChanges_[index] = tracked_.copyAsRow(index).sub_(frozen);
+        flags_[index] = 1;
+    }
+    for (size_t index = 0; index < parameters.size(); ++index) {
+        flags_[parameters.size() + index] = parameters[index].tensor.requires_grad() ? 1 : 0;
     }
     if (bufferAverage_.defined()) {
         // Constants stay exact, and so do masks that hold infinities.
@@ -143,14 +149,12 @@ WeightAverager::Drift WeightAverager::sum() {
 
 void WeightAverager::sumUnfrozen() {
     const std::vector<Parameter>& parameters = tracked_.all();
-    if (averaged_.size() == parameters.size()) {
+    const bool outerNeedsFlags = momentum_.defined() && model_.isDynamic();
+    if (averaged_.size() == parameters.size() && !outerNeedsFlags) {
         return;
     }
-    std::vector<float> flags(parameters.size());
-    for (const auto& [index, change] : unfrozenChanges_) {
-        flags[index] = 1;
-    }
-    for (const size_t index : positivePlaces(valuesOf(group_.summed(at::tensor(flags).to(sum_.device()))))) {
+    flags_ = valuesOf(group_.summed(at::tensor(flags_, at::kDouble).to(sum_.device())));
+    for (const size_t index : positivePlaces({flags_.begin(), flags_.begin() + std::ssize(parameters)})) {
         const auto own = unfrozenChanges_.find(index);
         unfrozenSums_[index] =
             group_.summed(own == unfrozenChanges_.end() ? at::zeros({parameters[index].valueCount()}, sum_.options())
@@ -170,8 +174,19 @@ Tensor WeightAverager::outerStep() {
     }
     // As torch.optim.SGD has it, with the mean change as the negative gradient.
     momentum_.mul_(spec_.outerMomentum).sub_(sum_);
-    return spec_.outer == "diloco" ? sum_.sub(momentum_, spec_.outerMomentum).mul_(spec_.outerRate)
-                                   : momentum_ * -spec_.outerRate;
+    Tensor step = spec_.outer == "diloco" ? sum_.sub(momentum_, spec_.outerMomentum).mul_(spec_.outerRate)
+                                          : momentum_ * -spec_.outerRate;
+    // Momentum must not carry on a parameter that all replicas have frozen. Its last change is only averaged.
+    int64_t offset = 0;
+    for (const size_t index : averaged_) {
+        const int64_t count = tracked_.all()[index].valueCount();
+        if (flags_[tracked_.all().size() + index] == 0) {
+            step.narrow(0, offset, count).copy_(sum_.narrow(0, offset, count));
+            momentum_.narrow(0, offset, count).zero_();
+        }
+        offset += count;
+    }
+    return step;
 }
 
 void WeightAverager::adopt() {

@@ -74,6 +74,8 @@ private:
     Tensor own_; ///< This replica's change; after the sum, its distance from the new average.
     Tensor sum_;
     double share_ = 0;
+    /// Two for each parameter: whether it is in unfrozenChanges_, and whether it is trainable. Then their sums.
+    std::vector<double> flags_;
     std::map<size_t, Tensor> unfrozenChanges_; ///< This replica's, of the tracked parameters that aren't yet averaged.
     std::map<size_t, Tensor> unfrozenSums_;    ///< The mean change of those that any replica has.
     Tensor bufferAverage_;

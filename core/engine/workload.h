@@ -74,9 +74,11 @@ public:
     /// results are left in the parameters' own gradients.
     virtual void runGradientHooks(const std::vector<size_t>& /*indices*/, const std::vector<Tensor>& /*gradients*/,
                                   uint64_t /*key*/) {}
-    /// The requires_grad of every parameter of the whole model, as 0 or 1.
-    [[nodiscard]] virtual std::vector<int64_t> trainableFlags() const { return {}; }
-    virtual void setTrainableFlags(const std::vector<int64_t>& /*flags*/) {}
+    /// These three let a rank that doesn't call the workload's code repeat what that does on another. The pack has
+    /// which parameters are frozen, the optimiser's groups, and the plain attributes that have changed since a mark.
+    virtual void markChanges() {}
+    [[nodiscard]] virtual std::string packChanges() { return {}; }
+    virtual void repeatChanges(const std::string& /*packed*/) {}
     /// Throws a Failure if the model has been changed in a way that the engine can't follow.
     virtual void checkModel() const {}
 

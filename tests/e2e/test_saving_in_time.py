@@ -128,7 +128,7 @@ def test_the_best_comes_from_an_ssh_host_and_outlasts_a_resume(paceline, sshd):
 
 
 def test_without_a_validation_loss_the_best_goes_by_another_metric(paceline):
-    config = {"scores": SCORES, "metrics": ["sharpness", "accuracy"]}
+    config = {"scores": SCORES, "metrics": ["sharpness", "accuracy"], "loss_only_trains": True}
     run = paceline.train(fragile_file(paceline, config, 1, epochs=7, keep_checkpoints=1))
     assert saved_steps(run.path)[0] == [80, 140]
     assert run.status()["best"] == {"step": 80, "metric": "val_accuracy", "value": 9}

@@ -18,7 +18,7 @@ FIRST_SEED, LAST_SEED = map(int, os.environ.get("PACELINE_TEST_SEEDS", "0-23").s
 STEPS = 11
 LAYOUTS = ["sync", "pipeline", "cadence", "sync", "interleaved", "async", "sync", "pipeline_replicas"]
 STORAGE = ["clone_once", "clone_always", "transpose_memory", "leave_gaps", "one_vector"]
-VALUES = ["clip_weights", "shrink_weights", "moving_average", "shrink_in_evaluate", "tied"]
+VALUES = ["clip_weights", "shrink_weights", "moving_average", "shrink_in_evaluate", "tied", "cool", "leak"]
 FLAGS = ["unfreeze", "unfreeze_in_evaluate", "freeze", "alternate"]
 HOOKS = ["clamp_hook", "scale_hook", "normalise_hook", "step_hook", "remove_hooks", "second_backward"]
 # A mean of weights after a step equals a step by the mean gradient only where the update is linear in the gradient.
@@ -27,7 +27,9 @@ NOT_LINEAR = {"clamp_hook", "normalise_hook", "step_hook"}
 
 def draw_habits(chance, layout, name):
     chosen = [chance.choice(kind) for kind in (STORAGE, VALUES, VALUES, FLAGS, FLAGS, HOOKS, HOOKS)]
-    chosen += [chance.choice(["add_group", "rate_by_hand"])] if name in ("OwnOptimizer", "Scheduled") else []
+    chosen += (
+        [chance.choice(["add_group", "rate_by_hand", "rate_in_step"])] if name in ("OwnOptimizer", "Scheduled") else []
+    )
     drawn = {habit: chance.randint(1, 7) for habit in chosen}
     refused = NOT_LINEAR if layout == "cadence" else set()
     if "pipeline" in layout or layout == "interleaved" or drawn.keys() & set(HOOKS[:4]):

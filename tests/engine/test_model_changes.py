@@ -49,6 +49,41 @@ def test_a_layer_that_only_one_replica_unfreezes_is_averaged(paceline, policy):
     assert saved["averaging/outer_momentum/0.weight"].abs().sum() > 0
 
 
+@pytest.mark.parametrize(
+    ("name", "config"), [("CountsToUnfreeze", {"at": 5}), ("AtOneStep", {"norm": False, "factor": 3})]
+)
+def test_a_rank_without_samples_repeats_what_loss_did_on_another(paceline, name, config):
+    config = {**config, "samples": 27}  # Step 3 has three samples.
+    settings = ordinary_file(paceline, name, config)
+    assert_equals_plain_loop(paceline.train(settings), getattr(ordinary, name)(config), settings)
+
+
+def test_the_batch_that_is_tried_at_launch_uses_up_no_first_call(paceline):
+    settings = ordinary_file(paceline, "SetsUpOnce")
+    assert_equals_plain_loop(paceline.train(settings), ordinary.SetsUpOnce({}), settings)
+
+
+def test_a_layer_stays_in_evaluation_mode_after_a_resume(paceline):
+    settings = ordinary_file(paceline, "AtOneStep", {"norm": True}, 1)
+    run = paceline.train(settings, "--set", "training.steps=4")
+    paceline("resume", run.path, "--set", "training.steps=8")
+    assert_equals_plain_loop(run, ordinary.AtOneStep({"norm": True}), settings)
+
+
+def test_pruning_during_a_run_says_how_to_resume(paceline):
+    [warning] = warnings_of(paceline.train(ordinary_file(paceline, "AtOneStep", {"norm": False, "prunes": True}, 1)))
+    assert "have come or gone during the run: 2.weight, 2.weight_mask, 2.weight_orig" in warning
+
+
+@pytest.mark.parametrize("outer", ["slowmo", "diloco"])
+def test_outer_momentum_leaves_a_frozen_layer_alone(paceline, outer):
+    ddp = {"policy": "cadence", "anchor": 1, "max_anchor": 1, "max_batch_diff": 0, "outer": outer}
+    run = paceline.train(ordinary_file(paceline, "AtOneStep", {"norm": False}, ddp=ddp))
+    first, last = map(load_file, run.checkpoints())
+    assert first["model/0.weight"].equal(last["model/0.weight"])
+    assert not first["model/2.weight"].equal(last["model/2.weight"])
+
+
 def test_frozen_layers_take_no_optimiser_state(paceline):
     run = paceline.train(ordinary_file(paceline, "CountsToUnfreeze", {"at": 100}, optimizer="adamw"))
     assert {name for name in load_file(run.checkpoints()[-1]) if "exp_avg/" in name} == {

@@ -22,6 +22,14 @@ def test_ranks_with_other_samples_fail_the_run_and_show_one(paceline, differs, s
     assert re.search(said, incident["message"])
 
 
+def test_a_sample_that_is_an_object_is_compared_by_its_attributes(paceline):
+    assert "[0].label is" in failure_of(paceline, ordinary_file(paceline, "Objects", {"differs": "rank"}))["message"]
+
+
+def test_a_loader_process_builds_the_training_split_first(paceline):
+    assert paceline.train(ordinary_file(paceline, "FitsOnTraining", ranks=1, loader_workers=1)).incidents() == []
+
+
 def test_a_loader_process_with_other_samples_fails_the_run(paceline):
     incident = failure_of(paceline, ordinary_file(paceline, "Classes", {"differs": "worker"}, 1, loader_workers=1))
     assert re.search(r"\[0\]\[1\] is [01] in a loader process, but [01] in its rank", incident["message"])

@@ -6,6 +6,7 @@ import torch
 from support.divided import divided
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 from support.projects import ordinary
+from support.reference import assert_same_weights
 
 
 @pytest.mark.parametrize(("ranks", "stages"), [(3, None), (4, 2)])
@@ -35,6 +36,20 @@ def test_validation_leaves_the_workloads_counts_as_a_plain_loop_would(paceline):
     assert run.values("calls") == list(range(1, 9))
     assert run.values("val_evaluated") == [2.5, 6.5]  # The batch that is tried at launch doesn't count.
     assert run.values("val_training") == [0, 0]
+
+
+def test_the_call_of_loss_for_val_loss_changes_nothing(paceline):
+    run = paceline.train(ordinary_file(paceline, "EvaluatesApart", ranks=1))
+    never_validated = paceline.train(ordinary_file(paceline, "EvaluatesApart", ranks=1, eval_every=0))
+    assert_same_weights(run.weights(), never_validated.weights(), 0)
+    workload = ordinary.EvaluatesApart({})
+    model = workload.model().eval()
+    model.load_state_dict(run.weights())
+    metrics = run.events("evaluated")[-1]["metrics"]
+    assert metrics["val_output"] == pytest.approx(
+        model(workload.dataset("validation").tensors[0]).mean().item(), abs=1e-6
+    )
+    assert metrics["val_loss"] > 0
 
 
 def test_a_loss_that_cannot_validate_costs_only_val_loss(paceline):

@@ -210,6 +210,26 @@ def an_epoch_shorter_than_a_group() -> Truth:
     return accumulated(loader(), 8, lambda out: (out.square().mean() / 8, out.square().mean()))
 
 
+def with_sum(piece_of: Callable[[torch.Tensor], torch.Tensor]) -> Truth:
+    """Four pieces whose losses add up to the step's."""
+    return accumulated(loader(32), 4, lambda out: (piece_of(out), 4 * piece_of(out)))
+
+
+@habit
+def a_penalty_after_the_division() -> Truth:
+    return with_sum(lambda out: out.square().mean() / 4 + 0.01 * out.abs().mean())
+
+
+@habit
+def a_mean_after_the_division() -> Truth:
+    return with_sum(lambda out: (out.square() / 4).mean())
+
+
+@habit
+def weighted_terms_without_a_division() -> Truth:
+    return accumulated(loader(32), 4, lambda out: (0.25 * out.square().mean() + 0.75 * out.abs().mean(),) * 2)
+
+
 @habit
 def sums_over_each_batch() -> Truth:
     return accumulated(loader(48, 8), 3, lambda out: (out.square().sum() / 8,) * 2)

@@ -53,6 +53,7 @@ class Fragile:
         )
 
     def loss(self, model, batch):
+        assert model.training or not self.config.get("loss_only_trains")
         inputs, targets = batch
         self.batches += 1
         time.sleep(self.config.get("step_seconds", 0))

@@ -32,6 +32,7 @@ class Habits:
 
     def model(self):
         model = nn.Sequential(*[layer for _ in LAYERS for layer in (nn.Linear(WIDTH, WIDTH), nn.Tanh())][:-1])
+        model[3] = nn.LeakyReLU()
         if "tied" in self.habits:
             model[6].weight = model[0].weight
         if self.habits.keys() & {"unfreeze", "unfreeze_in_evaluate", "add_group"}:
@@ -94,6 +95,10 @@ class Habits:
                 layer.weight.data.clamp_(-0.3, 0.3)
             if self.since("shrink_weights", step):
                 layer.bias.data = layer.bias.data * 0.9
+        if self.since("cool", step):
+            model.temperature.mul_(0.95)
+        if self.at("leak", step):
+            model[3].negative_slope = 0.5
         if self.since("moving_average", step):
             with torch.no_grad():
                 model[4].average.lerp_(model[4].weight, 0.5)
@@ -157,14 +162,20 @@ class OwnOptimizer(Evaluating):
     def optimizer(self, model):
         parameters = [one for one in model.parameters() if one.requires_grad or "add_group" not in self.habits]
         self.own = torch.optim.SGD(parameters, 0.1, momentum=0.5, weight_decay=0.01)
+        if "rate_in_step" in self.habits:
+            self.own.register_step_post_hook(self.lower_rate)
         return self.own
+
+    @staticmethod
+    def lower_rate(optimizer, *_):
+        optimizer.param_groups[0]["lr"] *= 0.8
 
     def change_flags(self, model, step):
         super().change_flags(model, step)
         if self.at("add_group", step):
             self.own.add_param_group({"params": model[2].requires_grad_(True).parameters(), "lr": 0.05})
         if self.at("rate_by_hand", step):
-            self.own.param_groups[0]["lr"] = 0.02
+            self.own.param_groups[0].update(lr=0.02, weight_decay=0.3)
 
 
 class Scheduled(OwnOptimizer):

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.nn.utils import prune
 
 import paceline
 
@@ -59,6 +60,74 @@ class CountsWithEvaluate(CountsToUnfreeze):
     def evaluate(self, model, batch):
         self.evaluated += 1
         return {"evaluated": self.evaluated, "training": model.training}
+
+
+class EvaluatesApart(Small):
+    """Its loss() sets modes, and updates a buffer and a frozen weight, as if it were never called in a validation."""
+
+    def model(self):
+        model = nn.Sequential(nn.Linear(8, 8), nn.BatchNorm1d(8), nn.Linear(8, 2))
+        model.register_buffer("centre", torch.zeros(8))
+        model.teacher = nn.Parameter(torch.zeros(8), requires_grad=False)
+        return model
+
+    def loss(self, model, batch):
+        model[1].train()
+        model.centre.lerp_(batch[0].mean(0), 0.5)
+        torch._foreach_lerp_([model.teacher.data], [model[0].bias.data], 0.5)
+        return super().loss(model, (batch[0] - model.centre - model.teacher, batch[1]))
+
+    def evaluate(self, model, batch):
+        return {"output": model(batch[0]).mean()}
+
+
+class Clipper:
+    def __init__(self):
+        self.handles = []
+
+    def attach(self, model):
+        if not self.handles:
+            self.handles = [one.register_hook(lambda grad: grad.clamp(-0.01, 0.01)) for one in model.parameters()]
+
+
+FROZEN = []
+
+
+class SetsUpOnce(Small):
+    """Each thing is done at the first call, behind a flag in another kind of place."""
+
+    has_scaled = False
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.clipper = Clipper()
+
+    def loss(self, model, batch):
+        self.clipper.attach(model)
+        if not FROZEN:
+            FROZEN.append(model[0].bias.requires_grad_(False))
+        if not SetsUpOnce.has_scaled:
+            SetsUpOnce.has_scaled = True
+            model[2].weight.data *= 2
+        return super().loss(model, batch)
+
+
+class AtOneStep(Small):
+    """At step 3 it freezes its batch norm, sets a weight of its loss, and perhaps prunes."""
+
+    factor = 1
+
+    def model(self):
+        return nn.Sequential(nn.Linear(8, 8), nn.BatchNorm1d(8) if self.config["norm"] else nn.Tanh(), nn.Linear(8, 2))
+
+    def loss(self, model, batch):
+        if model.training and paceline.current_step() == 3:
+            model[1].requires_grad_(False).eval()
+            model[0].requires_grad_(False)
+            self.factor = self.config.get("factor", 1)
+            if self.config.get("prunes"):
+                prune.l1_unstructured(model[2], "weight", 0.5)
+        return self.factor * super().loss(model, batch)
 
 
 class Hooked(Small):
@@ -279,6 +348,24 @@ class OwnGenerator:
 class Augments(Small):
     def dataset(self, split):
         return OwnGenerator(super().dataset(split))
+
+
+class Sample:
+    def __init__(self, inputs, label):
+        self.inputs, self.label = inputs, label
+
+
+class Objects(Classes):
+    def dataset(self, split):
+        return [Sample(*row) for row in super().dataset(split)]
+
+
+class FitsOnTraining(Small):
+    def dataset(self, split):
+        inputs, labels = super().dataset(split).tensors
+        if split == "train":
+            self.mean = inputs.mean(0)
+        return torch.utils.data.TensorDataset(inputs - self.mean, labels)
 
 
 class Caches(Small):

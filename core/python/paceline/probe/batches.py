@@ -6,6 +6,7 @@ So it waits until a forward pass with gradients uses it, and counts once a backw
 
 from __future__ import annotations
 
+import threading
 import weakref
 from collections import deque
 from typing import Any
@@ -57,7 +58,10 @@ class Iteration:
 
 
 class Batches:
+    """A script may fetch on a thread of its own, so callers hold `lock`."""
+
     def __init__(self) -> None:
+        self.lock = threading.RLock()
         self.open: list[Iteration] = []  # Those with batches that have not counted yet, by their latest fetch.
         self.trained: Iteration | None = None  # It fed the last backward pass that had a new batch.
         self.inferred: Iteration | None = None  # Its latest batch has only been run without gradients.
@@ -90,7 +94,6 @@ class Batches:
     def enqueue(self, iteration: Iteration, samples: int, has_gradients: bool) -> None:
         if self.inferred:
             self.drop_inferred()
-        # Replaced, not changed, since a script may fetch on a thread of its own.
         self.open = [*(one for one in self.open if one is not iteration), iteration] if self.open else [iteration]
         iteration.waiting.append(samples)
         iteration.fetches += 1

@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 from paceline.probe.batches import Use
 
 SCALING_NODES = {"DivBackward0", "DivBackward1", "MulBackward0", "MulBackward1"}
+TERM_NODES = {"AddBackward0", "SubBackward0", "MeanBackward0"}
+LAST_NODES = SCALING_NODES | TERM_NODES
 REDUCTION_SUM = 2  # PyTorch's at::Reduction::Sum.
 LONGEST_CHAIN = 6
 
@@ -43,7 +45,9 @@ class Piece:
 
 
 def scaling_of(node: Any) -> Scaling:
-    """`node` is one of the SCALING_NODES."""
+    """`node` is one of the LAST_NODES."""
+    if type(node).__name__ in TERM_NODES:
+        return scaling_of_first_term(node)
     divisors: list[float] = []
     counts = []
     ends_in_division = False
@@ -67,6 +71,17 @@ def scaling_of(node: Any) -> Scaling:
                 divisors.append(factor if divides else 1 / factor)
         node = inputs[0]
     return Scaling(tuple(divisors), ends_in_division, tuple(counts), summed_shape_of(node))
+
+
+def scaling_of_first_term(node: Any) -> Scaling:
+    """For `loss / 4 + penalty` or `(losses / 4).mean()`. A factor, as in `0.25 * a + b`, only weights its term."""
+    for _ in range(LONGEST_CHAIN):
+        if type(node).__name__ in TERM_NODES:
+            node = next(source for source, _ in node.next_functions if source)
+    if not type(node).__name__.startswith("Div"):
+        return UNSCALED
+    scaling = scaling_of(node)
+    return scaling._replace(ends_in_division=False) if scaling.ends_in_division or scaling.counts else UNSCALED
 
 
 def was_number(tensor: Any) -> bool:

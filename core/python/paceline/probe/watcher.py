@@ -12,6 +12,7 @@ import functools
 import importlib
 import os
 import re
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from paceline.metrics import metric_name, scalar
 from paceline.probe.batches import Batches, Iteration, Use
 from paceline.probe.imports import after_import, wrap
 from paceline.probe.loaders import Loaders, first_shape
-from paceline.probe.losses import SCALING_NODES, UNSCALED, Piece, scaling_of
+from paceline.probe.losses import LAST_NODES, UNSCALED, Piece, scaling_of
 from paceline.probe.scalars import watch_summary_writer
 from paceline.probe.steps import Steps
 from paceline.probe.stop_timing import StopTiming
@@ -41,7 +42,8 @@ def guarded(method: Callable[..., None]) -> Callable[..., None]:
             return
         try:
             if not self.writer.failed:
-                return method(self, *args)
+                with self.batches.lock:
+                    return method(self, *args)
         except Exception as error:
             traceback.print_exc()
             self.writer.give_up(error)
@@ -57,6 +59,8 @@ class Watcher:
         self.torch: Any = None
         self.loaders = Loaders(self)
         self.batches = Batches()
+        # A loader process may be forked while another thread holds the lock.
+        os.register_at_fork(after_in_child=lambda: setattr(self.batches, "lock", threading.RLock()))
         self.steps = Steps(writer)
         self.saved_step = -1
         self.on_gpu = False
@@ -302,7 +306,7 @@ class Watcher:
         if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
             piece.value = loss.item() if loss.is_cpu else loss.detach().clone()
             last = node if loss is root else loss.grad_fn
-            if type(last).__name__ in SCALING_NODES and not self.steps.trainers:
+            if type(last).__name__ in LAST_NODES and not self.steps.trainers:
                 piece.scaling = scaling_of(last)
         # L-BFGS calls its closure many times, and returns the first loss.
         if not self.has_closure_loss or (piece.use.samples and piece.use.loader):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import itertools
 import json
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -14,7 +15,7 @@ import torch
 import paceline
 from paceline.failure import Failure
 from paceline.metrics import metric_name, scalar
-from paceline.workload import contract, model_changes, own_optimizer, sample_check, saved_state
+from paceline.workload import contract, model_changes, own_optimizer, rehearsal, sample_check, saved_state
 from paceline.workload.config import changed_entries, config_of
 from paceline.workload.loader import Loader, one_rank_first
 from paceline.workload.randomness import random_state, random_state_kept, seed_everything, set_random_state
@@ -57,15 +58,15 @@ class Adapter:
         self.model = contract.checked_model(self.workload.model(), len(replicas))
         self.trained_names: set[str] = set()
         self.follow_model()
-        self.rehearsal: model_changes.Rehearsal | None = None
+        self.rehearsal = contextlib.ExitStack()
         self.batch: Any = None
         self.backward_passes = 0
         self.has_told_of_loss = False
         self.optimizer: own_optimizer.OwnOptimizer | None = None
 
     def follow_model(self) -> None:
-        self.model_changes = model_changes.ModelChanges(self.model)
-        self.validation = Validation(self.workload, self.model_changes, self.take_logged, self.trained_names)
+        self.model_changes = model_changes.ModelChanges(self.workload, self.model)
+        self.validation = Validation(self.workload, self.model, self.take_logged, self.trained_names)
 
     def place_model(self) -> None:
         self.model.to(self.loader.device)
@@ -79,6 +80,7 @@ class Adapter:
             )
             self.notes += self.optimizer.notes()
         self.follow_model()  # Moving it, and optimizer(), are part of how it was built.
+        self.validation.optimizer = self.optimizer and self.optimizer.optimizer
         if extra := self.extra_state():
             text = "%1 is no tensor. Checkpoints keep it, but exported weights don't: load those with strict=False."
             self.notes.append(Failure("extra_state", text, ", ".join(extra)[:200]))
@@ -101,14 +103,22 @@ class Adapter:
     def parameters(self) -> list[tuple[str, Any]]:
         return list(self.model_changes.parameters.items())
 
-    def trainable_flags(self) -> list[bool]:
-        return self.model_changes.flags()
+    def mark_changes(self) -> None:
+        self.model_changes.mark()
 
-    def set_trainable_flags(self, flags: list[int]) -> None:
+    def pack_changes(self) -> bytes:
+        groups = self.optimizer.groups() if self.optimizer else []
+        return saved_state.pickled((self.model_changes.flags(), self.model_changes.since_mark(), groups))
+
+    def repeat_changes(self, packed: memoryview) -> None:
+        flags, attributes, groups = saved_state.unpickled(packed)
         self.model_changes.set_flags(flags)
+        self.model_changes.repeat(attributes)
+        if self.optimizer:
+            self.optimizer.take_groups(groups, len(self.optimizer.built))
 
     def check_model(self) -> None:
-        self.model_changes.check()
+        self.notes += self.model_changes.check()
 
     def buffers(self) -> dict[str, Any]:
         return {name: detached(module._buffers[own]) for name, module, own in self.buffer_places}
@@ -197,14 +207,23 @@ class Adapter:
     def run_gradient_hooks(self, parameters: list[Any], gradients: list[Any], seed: int) -> None:
         model_changes.run_gradient_hooks(parameters, gradients, seed)
 
-    def evaluate(self, first: int, pieces: list[int], goes_on: Callable[[], bool]) -> None:
+    @contextlib.contextmanager
+    def evaluating(self) -> Iterator[None]:
         """It leaves modes and the random state as they were."""
         modes = [(module, module.training) for module in self.model.modules()]
         self.model.eval()
+        try:
+            with random_state_kept():
+                yield
+        finally:
+            for module, training in modes:
+                module.training = training
+
+    def evaluate(self, first: int, pieces: list[int], goes_on: Callable[[], bool]) -> None:
         waiting = [
             list(range(first + end - count, first + end)) for count, end in zip(pieces, itertools.accumulate(pieces))
         ][::-1]
-        with random_state_kept():
+        with self.evaluating():
             for _ in pieces:
                 while waiting and len(self.loader.orders["validation"]) <= self.loader.ahead:
                     self.loader.order("validation", waiting.pop(), 0)
@@ -212,25 +231,20 @@ class Adapter:
                 if not goes_on():
                     break
         self.loader.drop("validation")
-        for module, training in modes:
-            module.training = training
 
     def take_validation(self) -> tuple[Means, bool, bytes]:
         return self.validation.take()
 
     def evaluate_split(self, outputs: list[memoryview]) -> Means:
-        with random_state_kept():
+        with self.evaluating():
             return self.validation.score_split(outputs)
 
     def begin_rehearsal(self) -> None:
-        groups = self.optimizer.optimizer.param_groups if self.optimizer else []
-        own = [parameter for _, parameter in self.parameters()]
-        self.rehearsal = model_changes.Rehearsal(self.workload, self.model, own, groups)
+        self.rehearsal.enter_context(self.validation.find_state().kept())
+        self.rehearsal.enter_context(rehearsal.weights_kept([parameter for _, parameter in self.parameters()]))
 
     def end_rehearsal(self) -> None:
-        assert self.rehearsal
-        self.rehearsal.undo()
-        self.rehearsal = None
+        self.rehearsal.close()
 
     def has_optimizer(self) -> bool:
         return self.optimizer is not None

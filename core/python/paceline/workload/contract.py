@@ -36,7 +36,10 @@ OTHER_NAMES = {
 }
 PREFIX = re.compile(r"^(get|make|build|create|configure|setup|init)_")
 SUFFIX = re.compile(r"(_fn|_func|_function|_step|_batch|s)$")
-CALLBACKS = re.compile(r"(on|before|after)_\w+|\w+_(data)?loader|dataloader|\w*sampler|train(ing)?_step")
+CALLBACKS = re.compile(
+    r"(on|before|after)_\w+|\w+_(dataset|loader|dataloader|collate|collate_fn|epoch_start|epoch_end)|dataloader"
+    r"|\w*sampler|(train|training|optimizer)_step|set_epoch|get_lr"
+)
 
 
 def names_read_by(code: CodeType) -> Iterator[str]:

@@ -1,7 +1,7 @@
-"""Parameters that another stage of a pipeline holds.
+"""Parameters and buffers that the workload's code must not change.
 
-Every stage runs the workload's code, which may go through all the model's parameters to clip them, or to give them
-hooks. Each stage does that to its own, and to the others it has no effect.
+Every stage of a pipeline runs that code, which may go through all the model's parameters to clip them, or to give them
+hooks. Each stage does that to its own, and on the others it has no effect.
 """
 
 from __future__ import annotations
@@ -34,6 +34,7 @@ class Unchangeable(torch.nn.Parameter):  # type: ignore[misc]
     ) -> Any:
         kwargs = kwargs or {}
         target = args[0] if args else kwargs.get("tensor")
+        target = target[0] if isinstance(target, (list, tuple)) and target else target  # As in _foreach_add_().
         name = function.__name__
         attribute = getattr(getattr(function, "__self__", None), "__name__", "")
         is_in_place = name in IN_PLACE_OPERATORS or (name[-1] == "_" and name[-2] != "_" and name != "requires_grad_")
@@ -46,6 +47,21 @@ class Unchangeable(torch.nn.Parameter):  # type: ignore[misc]
             if isinstance(target, cls) and type(result) is torch.Tensor and torch._C._is_alias_of(result, target):
                 result.__class__ = cls
         return result
+
+
+@contextlib.contextmanager
+def buffers_copied(modules: list[Any], copies: dict[Any, dict[str, Any]]) -> Iterator[None]:
+    """Meanwhile the modules have copies of their buffers, which stay in `copies` for the next time."""
+    originals = {module: module._buffers for module in modules if module._buffers}
+    for module, buffers in originals.items():
+        if module not in copies:
+            copies[module] = {name: None if buffer is None else buffer.clone() for name, buffer in buffers.items()}
+        vars(module)["_buffers"] = copies[module]
+    try:
+        yield
+    finally:
+        for module, buffers in originals.items():
+            vars(module)["_buffers"] = buffers
 
 
 @contextlib.contextmanager

@@ -17,14 +17,13 @@ from paceline.workload.hollow import Unchangeable, unchangeable
 class LastStage:
     """For one micro-batch. `run_layers` is given the model's input, and returns its output.
 
-    Other ranks hold the `foreign` parameters. The `early` ones are in this rank's other stages, for which the code
-    before the model's call has already run.
+    Other ranks hold the `foreign` parameters. `guard` gives a context that lasts until the model's call.
     """
 
     def __init__(
-        self, model: Any, run_layers: Callable[[Any], Any], foreign: list[Any], early: list[Any], device: Any
+        self, model: Any, run_layers: Callable[[Any], Any], foreign: list[Any], guard: Callable[[], Any], device: Any
     ) -> None:
-        self.model, self.run_layers, self.foreign, self.early = model, run_layers, foreign, early
+        self.model, self.run_layers, self.foreign, self.guard = model, run_layers, foreign, guard
         self.device_type = device.type
         self.grad_mode = torch.is_grad_enabled()
         self.autocast = torch.get_autocast_dtype(device.type), torch.is_autocast_enabled(device.type)
@@ -35,7 +34,7 @@ class LastStage:
         """A validation calls it twice, for evaluate() and for loss(), and the layers run once."""
         is_first = self.answered is None
         with unchangeable(self.foreign), self.before_call:
-            self.before_call.enter_context(unchangeable(self.early))
+            self.before_call.enter_context(self.guard())
             result = chain.answering(self.model, self.answer if is_first else self.answer_again, use)
         if is_first and Unchangeable.has_ignored_change:
             text = (

@@ -22,6 +22,8 @@ from paceline.workload.randomness import seed_everything
 from paceline.workload.recipe import Recipe
 from paceline.workload.sample_check import Description, Difference
 
+SPLITS = ("train", "validation")
+
 in_worker: dict[str, Any] = {}
 # What the rank found of its datasets, and the recipe that it had built them by.
 of_rank: list[tuple[Recipe, dict[str, Description]]] = []
@@ -74,9 +76,10 @@ def load_in_worker(recipe: Recipe, split: str, samples: list[int], epoch: int) -
     if not recipe.is_like(in_worker.get("recipe")):
         in_worker.clear()
         in_worker.update(workload=recipe.build(), recipe=recipe)
-    if split not in in_worker:
-        in_worker[split] = recipe.dataset(in_worker["workload"], split)
-        check_in_worker(recipe, split)
+        # In the rank's order: the validation split may use what the training split has worked out.
+        in_worker.update({name: recipe.dataset(in_worker["workload"], name) for name in SPLITS})
+        for name in SPLITS:
+            check_in_worker(recipe, name)
     # By the batch and not by the process, so that a resumed run augments as an unbroken one.
     seed_everything(hash((recipe.seed, epoch, samples[0])) % 2**63)
     return collated(in_worker["workload"], in_worker[split], samples)
@@ -95,7 +98,7 @@ class Loader:
         self.workload = workload
         self.device = device
         self.ahead = 2 * workers
-        self.datasets = {split: recipe.dataset(workload, split) for split in ("train", "validation")}
+        self.datasets = {split: recipe.dataset(workload, split) for split in SPLITS}
         self.described = {split: Description.of(dataset, split) for split, dataset in self.datasets.items()}
         self.orders: dict[str, deque[Order]] = {split: deque() for split in self.datasets}
         # Spawned: a forked process would hold the rank's sockets open, and hide its death from the other ranks.

@@ -138,8 +138,8 @@ class OwnOptimizer:
         decay = training["optimizer"]["weight_decay"]
         changed = not self.users or "training.optimizer.weight_decay" in self.assigned
         for group, own in zip(self.optimizer.param_groups, self.decays):
-            if "weight_decay" in group:
-                group["weight_decay"] = decay if changed and (own or not any(self.decays)) else own
+            if "weight_decay" in group and changed and (own or not any(self.decays)):
+                group["weight_decay"] = decay
 
     def rates(self) -> list[Any]:
         return [group["lr"] for group in self.optimizer.param_groups]
@@ -165,8 +165,10 @@ class OwnOptimizer:
         for group, rate in zip(self.optimizer.param_groups, wanted):
             group["lr"] = rate
         self.optimizer.step()
-        for group, rate in zip(self.optimizer.param_groups, own):
-            group["lr"] = rate
+        scale = self.factor * (1 if self.scheduler else shape)
+        for group, given, rate in zip(self.optimizer.param_groups, wanted, own):
+            # Some optimisers set their own rate as they step.
+            group["lr"] = rate if group["lr"] is given or scale == 0 else group["lr"] / scale
 
     def state_dict(self) -> dict[str, Any]:
         schedule = self.scheduler.state_dict() if self.scheduler else None
@@ -193,16 +195,24 @@ class OwnOptimizer:
         names = [name for group in self.saved_names(state) for name in group]
         return {names[number]: moments for number, moments in state["optimizer"]["state"].items()}
 
-    def load_groups(self, saved: dict[str, Any], moments: dict[str, Any]) -> None:
-        """By name, since the code may since have frozen a layer, and the run may have added groups."""
-        saved_groups = saved["optimizer"]["param_groups"]
-        for group, names in list(zip(saved_groups, self.saved_names(saved)))[len(saved["built"]) :]:
+    def groups(self) -> list[tuple[dict[str, Any], list[str]]]:
+        """Each group's options, and its parameters' names."""
+        return list(zip(map(options_of, self.optimizer.param_groups), self.names_by_group()))
+
+    def take_groups(self, groups: list[tuple[dict[str, Any], list[str]]], built: int) -> None:
+        """Those after the first `built` were added during the run."""
+        for options, names in groups[built:]:
             present = {name for group in self.names_by_group() for name in group}
             if lacking := [self.parameters[name] for name in names if name in self.parameters and name not in present]:
-                self.add_new_group({**options_of(group), "params": lacking})
+                self.add_new_group({**options, "params": lacking})
+        for group, (options, _) in zip(self.optimizer.param_groups, groups):
+            group.update(options)
+
+    def load_groups(self, saved: dict[str, Any], moments: dict[str, Any]) -> None:
+        """By name, since the code may since have frozen a layer."""
+        options = map(options_of, saved["optimizer"]["param_groups"])
+        self.take_groups(list(zip(options, self.saved_names(saved))), len(saved["built"]))
         groups = self.optimizer.state_dict()["param_groups"]
-        for group, then in zip(groups, saved_groups):
-            group.update(options_of(then))
         names = [name for group in self.names_by_group() for name in group]
         state = {number: moments[name] for number, name in enumerate(names) if name in moments}
         self.optimizer.load_state_dict({"state": state, "param_groups": groups})

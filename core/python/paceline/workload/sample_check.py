@@ -105,11 +105,17 @@ def parts_of(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Part]
     elif isinstance(value, (list, tuple)):
         for index, item in enumerate(value):
             yield from parts_of(item, f"{path}[{index}]", depth + 1)
-    elif dataclasses.is_dataclass(value):
-        for field in dataclasses.fields(value):
-            yield from parts_of(getattr(value, field.name), f"{path}.{field.name}", depth + 1)
     else:
         yield path, Part(type(value).__name__, type(value).__name__)
+        for name, item in public_attributes(value).items():
+            yield from parts_of(item, f"{path}.{name}", depth + 1)
+
+
+def public_attributes(value: Any) -> dict[str, Any]:
+    if callable(getattr(value, "to_dict", None)):  # As a graph of PyTorch Geometric has.
+        return dict(value.to_dict())
+    names = [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())]
+    return {name: getattr(value, name, None) for name in names if not name.startswith("_")}
 
 
 def draw(dataset: Any, split: str, index: int) -> dict[str, Part]:

@@ -11,7 +11,7 @@ import contextlib
 import copy
 import gc
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Tuple
 
 import torch
@@ -20,7 +20,7 @@ from paceline.failure import Failure
 from paceline.workload import chain, saved_state
 from paceline.workload.adapter import Adapter, open_loaders
 from paceline.workload.batches import cloned, collated, on_device
-from paceline.workload.hollow import hollow, unchangeable
+from paceline.workload.hollow import buffers_copied, hollow, unchangeable
 from paceline.workload.last_stage import LastStage
 from paceline.workload.randomness import seed_everything
 from paceline.workload.validation import call_directly
@@ -28,6 +28,10 @@ from paceline.workload.witness import Witness
 
 Pass = Tuple[int, int, int, int]  # Its purpose, first sample, count of samples, and key.
 TRAINING, EVALUATION, SURVEY = range(3)
+
+
+def modules_of(links: list[chain.Link]) -> list[Any]:
+    return [module for link in links for _, child in link.children for module in child.modules()]
 
 
 class Stages(Adapter):
@@ -45,6 +49,7 @@ class Stages(Adapter):
         self.given: Any = None
         self.last_stage_from = 0
         self.early_workload: Any = None
+        self.buffer_copies: dict[Any, dict[str, Any]] = {}
         self.witness = Witness(self.loader.device)
         self.deferred: list[tuple[int, int]] = []  # The last stage's links, each with its key.
 
@@ -110,6 +115,8 @@ class Stages(Adapter):
         self.foreign = [one for name, one in parameters if name not in self.own_names]
         self.early = [one for name, one in parameters if name in early_names]
         self.late = [one for name, one in parameters if name in self.own_names - early_names]
+        self.early_modules = modules_of(early) if held[-1] else []
+        self.late_modules = [self.model, *modules_of(self.links[last_stage_from:])] if held[-1] else []
 
     def is_own(self, name: str) -> bool:
         """What belongs to no child is there for loss(), which both ends run."""
@@ -131,7 +138,7 @@ class Stages(Adapter):
 
     def reach_step(self, step: int) -> None:
         super().reach_step(step)
-        self.early_workload = None
+        self.early_workload, self.buffer_copies = None, {}
 
     def survey_loss(self) -> Any:
         with contextlib.redirect_stdout(io.StringIO()):
@@ -158,12 +165,18 @@ class Stages(Adapter):
         use = workload.evaluate if purpose == EVALUATION and self.validation.has_evaluate else workload.loss
         logged = dict(self.logged)
         seed_everything(key + 1)
-        with unchangeable(self.foreign + self.late):
+        with unchangeable(self.foreign + self.late), buffers_copied(self.late_modules, self.buffer_copies):
             given = chain.input_of(self.model, lambda: use(self.model, batch))
         self.logged = logged
         self.given = on_device(given, self.loader.device) if self.held[0] else None
         if purpose == TRAINING:
             self.witness.note_early_stage(given if self.held[0] else None, self.model_changes.flags())
+
+    @contextlib.contextmanager
+    def early_stages_guarded(self) -> Iterator[None]:
+        """begin_pass() has already run the code before the model's call for them."""
+        with unchangeable(self.early), buffers_copied(self.early_modules, self.buffer_copies):
+            yield
 
     def take_input(self, current: Pass) -> Any:
         if current[0] == SURVEY and self.is_chain:
@@ -229,7 +242,7 @@ class Stages(Adapter):
         seed_everything(key + 1)
         call: Callable[[Callable[[], Any]], Any] = call_directly
         if self.is_chain:
-            call = LastStage(self.model, run_layers, self.foreign, self.early, self.loader.device).call
+            call = LastStage(self.model, run_layers, self.foreign, self.early_stages_guarded, self.loader.device).call
         if purpose == EVALUATION:
             self.validation.add_batch(batch, samples, call)
             return self.token, None, {}
@@ -243,7 +256,7 @@ class Stages(Adapter):
 
     def set_evaluating(self, evaluating: bool) -> None:
         self.batches.clear()
-        self.early_workload = None
+        self.early_workload, self.buffer_copies = None, {}
         if evaluating:
             self.modes = [(module, module.training) for module in self.model.modules()]
         for module, training in self.modes:

@@ -16,7 +16,8 @@ from paceline.metrics import metric_name, scalar
 from paceline.workload import saved_state
 from paceline.workload.batches import cloned
 from paceline.workload.contract import scored
-from paceline.workload.model_changes import ModelChanges
+from paceline.workload.hollow import unchangeable
+from paceline.workload.rehearsal import WorkloadState, modes_fixed
 
 Means = Dict[str, Tuple[float, float]]
 # Calls the workload's code. A pipeline stands in for the model meanwhile.
@@ -63,9 +64,11 @@ class Validation:
     """`take_logged` gives what paceline.log() has been told, and `trained_names` has the metrics of training steps."""
 
     def __init__(
-        self, workload: Any, changes: ModelChanges, take_logged: Callable[[], dict[str, Any]], trained_names: set[str]
+        self, workload: Any, model: Any, take_logged: Callable[[], dict[str, Any]], trained_names: set[str]
     ) -> None:
-        self.workload, self.changes, self.model = workload, changes, changes.model
+        self.workload, self.model = workload, model
+        self.optimizer: Any = None
+        self.state: WorkloadState | None = None  # Found once in each validation.
         self.take_logged, self.trained_names = take_logged, trained_names
         self.has_evaluate = hasattr(workload, "evaluate")
         self.scores_split = hasattr(workload, "evaluate_split")
@@ -92,8 +95,8 @@ class Validation:
         unchanged = cloned(batch) if wants_loss else None
         self.leave_training_mode()
         given = call(lambda: self.run(batch))
-        self.evaluate_gives_loss = "loss" in given or "val_loss" in given
         self.set_outputs_aside(given)
+        self.evaluate_gives_loss = "loss" in given or "val_loss" in given
         # A name that training steps log too gets the prefix, or its validation figure would land on their curve.
         logged = {
             validation_name(name) if name in self.trained_names else name: value
@@ -105,7 +108,7 @@ class Validation:
 
     def leave_training_mode(self) -> None:
         """Many an evaluate() ends with model.train()."""
-        if self.model.training:
+        if any(module.training for module in self.model.modules()) and self.has_evaluate:
             self.model.eval()
 
     def set_outputs_aside(self, given: dict[str, Any]) -> None:
@@ -146,21 +149,20 @@ class Validation:
 
     @contextlib.contextmanager
     def as_if_not_called(self) -> Iterator[None]:
-        """Such a loss() may count its calls, unfreeze layers or call model.train(), whatever the model's mode."""
-        attributes = getattr(self.workload, "__dict__", {})
-        before, flags = dict(attributes), self.changes.flags()
-        vars(self.model)["train"] = lambda mode=True: self.model
+        """Such a loss() may count its calls, call train() or update a moving average, whatever the model's mode."""
+        self.state = self.state or self.find_state()
         try:
-            yield
+            with self.state.kept(), unchangeable(self.state.parameters), modes_fixed():
+                yield
         finally:
-            del vars(self.model)["train"]
-            attributes.clear()
-            attributes.update(before)
-            self.changes.set_flags(flags)
             self.take_logged()
+
+    def find_state(self) -> WorkloadState:
+        return WorkloadState(self.workload, self.model, self.optimizer.param_groups if self.optimizer else [])
 
     def take(self) -> tuple[Means, bool, bytes]:
         """Each metric's mean and weight, whether val_loss is incomplete, and the outputs for evaluate_split()."""
+        self.state = None
         sums, self.sums = self.sums, {}
         outputs, self.outputs = self.outputs, {}
         means = {name: (float(total / weights), float(weights)) for name, (total, weights) in sums.items()}
