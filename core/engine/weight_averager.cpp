@@ -126,6 +126,7 @@ void WeightAverager::snapshot(double share) {
         // Constants stay exact, and so do masks that hold infinities.
         const Tensor values = bufferValues();
         bufferSum_ = at::where(values == bufferAverage_, 0, (values - bufferAverage_).mul_(share));
+        sentBuffers_ = values;
     }
 }
 
@@ -205,7 +206,12 @@ void WeightAverager::correct(double pull) {
         own_.add_(step).sub_(sum_);
     }
     at::_foreach_add_(weights(), shapedParts(own_));
-    replaceBuffers();
+    if (bufferSum_.defined()) {
+        // A corrected variance could go negative, so buffers are replaced. Where the average is what this replica sent,
+        // it keeps what it has done since, such as a temperature that it has lowered.
+        const Tensor agreed = at::isclose(bufferAverage_.add_(bufferSum_), sentBuffers_, 1e-12, 0);
+        setBuffers(at::where(agreed, bufferValues(), bufferAverage_));
+    }
 }
 
 void WeightAverager::regroup() {
@@ -242,14 +248,17 @@ void WeightAverager::pool(double share) {
     rewind();
 }
 
-/// A corrected variance could go negative.
 void WeightAverager::replaceBuffers() {
     if (bufferSum_.defined()) {
-        const std::vector<Tensor> buffers = floatingBuffers();
-        const std::vector<Tensor> rows = partsLike(bufferAverage_.add_(bufferSum_), buffers);
-        for (size_t i = 0; i < rows.size(); ++i) {
-            buffers[i].copy_(rows[i].view(buffers[i].sizes()));
-        }
+        setBuffers(bufferAverage_.add_(bufferSum_));
+    }
+}
+
+void WeightAverager::setBuffers(const Tensor& values) const {
+    const std::vector<Tensor> buffers = floatingBuffers();
+    const std::vector<Tensor> rows = partsLike(values, buffers);
+    for (size_t i = 0; i < rows.size(); ++i) {
+        buffers[i].copy_(rows[i].view(buffers[i].sizes()));
     }
 }
 

@@ -63,6 +63,7 @@ private:
     [[nodiscard]] std::vector<Tensor> floatingBuffers() const;
     [[nodiscard]] Tensor bufferValues() const;
     void replaceBuffers();
+    void setBuffers(const Tensor& values) const;
 
     Replica& replica_;
     const Workload& model_;
@@ -80,6 +81,7 @@ private:
     std::map<size_t, Tensor> unfrozenSums_;    ///< The mean change of those that any replica has.
     Tensor bufferAverage_;
     Tensor bufferSum_;
+    Tensor sentBuffers_;
     Tensor momentum_;
     NamedTensors momentumByName_;
     Compressor compressor_;

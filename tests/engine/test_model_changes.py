@@ -64,10 +64,10 @@ def test_the_batch_that_is_tried_at_launch_uses_up_no_first_call(paceline):
 
 
 def test_a_layer_stays_in_evaluation_mode_after_a_resume(paceline):
-    settings = ordinary_file(paceline, "AtOneStep", {"norm": True}, 1)
+    settings = ordinary_file(paceline, "AtOneStep", {"norm": True, "samples": 96}, 1)
     run = paceline.train(settings, "--set", "training.steps=4")
     paceline("resume", run.path, "--set", "training.steps=8")
-    assert_equals_plain_loop(run, ordinary.AtOneStep({"norm": True}), settings)
+    assert_equals_plain_loop(run, ordinary.AtOneStep({"norm": True, "samples": 96}), settings)
 
 
 def test_pruning_during_a_run_says_how_to_resume(paceline):
