@@ -3,6 +3,7 @@
 #include "core/config/yaml_edit.h"
 #include "core/journal/run_data.h"
 #include "core/journal/run_index.h"
+#include "core/supervisor/code_update.h"
 #include "core/supervisor/patches.h"
 #include "core/support/files.h"
 

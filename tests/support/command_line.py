@@ -66,6 +66,7 @@ class Paceline:
         (self.data / "engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
         dropped = ("LANGUAGE", "XDG_DATA_HOME", "SSH_AUTH_SOCK", "SSH_ASKPASS", "PYTHONPATH")
         self.env = {key: value for key, value in os.environ.items() if key not in dropped}
+        self.env = {key: value for key, value in self.env.items() if not key.startswith(("HF_", "WANDB_"))}
         self.env.update(HOME=str(folder / "home"), LC_ALL="C.UTF-8")
         self.env.update(gpus.variables(folder / "gpus"))
         self.runs = []
