@@ -89,8 +89,13 @@ class LocalTraining(Reference):
         self.divergences.append([((replica.weights() - mean).norm() / mean.norm()).item() for replica in self.replicas])
         self.average.grad = -change.float()
         self.outer.step()
+        # Under async, a replica keeps what it has since done to a buffer on which all replicas agreed.
+        sent = [dict(replica.model.named_buffers()) for replica in self.replicas]
+        late = {
+            name: value for name, value in statistics.items() if any(not one[name].equal(sent[0][name]) for one in sent)
+        }
         for replica, (_, _, delay) in zip(self.replicas, window, strict=True):
             if delay is None:
                 replica.take(self.average, statistics)
             else:
-                replica.pending = (delay, mean - replica.weights(), self.average - mean, statistics)
+                replica.pending = (delay, mean - replica.weights(), self.average - mean, late)
