@@ -140,7 +140,7 @@ LACKING = {
     "lib/local_keys.py": "",
     ".private/key": "",
     "notes.md": "",
-    "../shared.yaml": "",
+    "../common.yaml": "",
 }
 
 
@@ -156,7 +156,7 @@ LACKING = {
         ("sys.exit('Could not find notes.md.')", "the rule '*.md' in workload.runtime.exclude"),
         ("import glob; glob.glob('images/*.png')[0]", "images/a.png was not copied"),
         ("import subprocess; subprocess.check_call(['cat', 'notes.md'])", "notes.md was not copied"),
-        ("open('../shared.yaml')", "shared.yaml lies outside"),
+        ("open('../common.yaml')", "common.yaml lies outside"),
         ("open('typo.csv')", None),
         ("{}['data']", None),
         ("import images.nothing", None),
