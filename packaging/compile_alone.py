@@ -21,7 +21,7 @@ COMPILER = "g++"
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-restrict"]
 # Headers that are slow to read, the slowest first. A source gets the first that it includes anyway precompiled, so
 # that hides no missing #include.
-SLOW_HEADERS = ["core/engine/libtorch.h", "QtTest", "QTest", "QWidget", "QJsonObject"]
+SLOW_HEADERS = ["core/engine/common/libtorch.h", "QtTest", "QTest", "QWidget", "QJsonObject"]
 FEWEST_SOURCES_TO_PRECOMPILE = 4
 
 

@@ -27,9 +27,9 @@ def flags_by_source() -> dict[Path, list[str]]:
     flags = {Path(entry["file"]): reading_flags(entry["command"]) for entry in commands}
     for unity in [path for path in flags if path.parent.name == "Unity"]:
         flags |= dict.fromkeys(map(Path, re.findall(r'#include "(.+)"', unity.read_text())), flags[unity])
-    toolchain = [sys.executable, "-m", "paceline.toolchain", "flags"]
+    toolchain = [sys.executable, "-m", "paceline.environment.toolchain", "flags"]
     engine = subprocess.check_output(toolchain, cwd=ROOT / "core/python", text=True).splitlines()
-    flags |= {path: [f"-I{ROOT}", *reading_flags(shlex.join(engine))] for path in (ROOT / "core/engine").glob("*.cpp")}
+    flags |= {path: [f"-I{ROOT}", *reading_flags(shlex.join(engine))] for path in (ROOT / "core/engine").rglob("*.cpp")}
     sources = [source for top in ("app", "core", "ui", "tests") for source in sorted((ROOT / top).rglob("*.cpp"))]
     return {source: flags[source] for source in sources}
 

@@ -4,7 +4,7 @@ set(plotting Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 set_source_files_properties(support/main.cpp PROPERTIES UNITY_GROUP main)
 
 add_executable(core_tests support/main.cpp support/registry.h)
-paceline_unit(core_tests core -Og analysis config data journal plan supervisor)
+paceline_unit(core_tests core -Og data diagnosis runfile runs supervisor training)
 target_link_libraries(core_tests PRIVATE paceline_report Qt6::Test)
 
 add_executable(ui_tests support/main.cpp support/registry.h)

@@ -1,6 +1,8 @@
-"""The rules of docs/architecture.md on who may include whom."""
+"""The rules of docs/architecture.md on what goes where, and on who may include whom."""
 
 import re
+from collections import Counter
+from pathlib import PurePath
 
 import pytest
 
@@ -12,33 +14,95 @@ INCLUDES = [
     for path in SOURCES
     for name in re.findall(r'#include [<"](.+)[>"]', path.read_text())
 ]
-# Each may include those before it.
-LAYERS = ["core/base", "core/plan", "core/data", "core/support", "core/artifact", "core/journal", "core/config"]
-LAYERS += ["core/hosts"]
-LAYERS += ["core/supervisor", "core/analysis", "ui/theme", "ui/figures", "ui/report", "ui/widgets", "ui/plots"]
-LAYERS += [
+OWN_INCLUDES = [(source, name) for source, name in INCLUDES if name.startswith(("app/", "core/", "ui/"))]
+
+# A folder may include only itself and the folders before it.
+FOLDERS = [
+    "core/base",
+    "core/training/schedule",
+    "core/training/balancing",
+    "core/training/layers",
+    "core/training/parallel",
+    "core/data/formats",
+    "core/data/table",
+    "core/data/dataset",
+    "core/contract",
+    "core/recording",
+    "core/support",
+    "core/artifact",
+    "core/runfile/yaml",
+    "core/runfile/fields",
+    "core/runfile/validation",
+    "core/runfile/editing",
+    "core/runs/directory",
+    "core/runs/state",
+    "core/runs/series",
+    "core/runs/summary",
+    "core/hosts",
+    "core/snapshot",
+    "core/control",
+    "core/supervisor",
+    "core/diagnosis",
+    "core/export",
+    "core/preflight",
+    "ui/theme",
+    "ui/figures",
+    "ui/pictures",
+    "ui/widgets",
+    "ui/plots",
     "ui/timeline",
     "ui/plan",
+    "ui/report",
+    "ui/shared",
+    "ui/editor/form",
+    "ui/editor/layers",
     "ui/editor",
     "ui/hosts",
     "ui/monitor",
     "ui/runs",
     "ui/start",
     "ui/shell",
+    "app/cli/common",
+    "app/cli/commands",
     "app/cli",
     "app/gui",
-    "core/engine",
+    "core/engine/common",
+    "core/engine/collectives",
+    "core/engine/serialization",
+    "core/engine/pipeline",
+    "core/engine/step",
+    "core/engine/averaging",
+    "core/engine/checkpoint",
+    "core/engine/loop",
+    "core/engine/builtin",
+    "core/engine/bindings",
 ]
+PAGES = ("ui/editor/", "ui/hosts/", "ui/monitor/", "ui/runs/", "ui/start/")
+MOST_FILES_IN_A_FOLDER = 40
 
 
-def layer(path):
-    return LAYERS.index("/".join(path.split("/")[:2]))
+def place_of(path):
+    return FOLDERS.index(str(PurePath(path).parent))
 
 
-def test_includes_point_downward():
-    own = [(source, name) for source, name in INCLUDES if name.startswith(("app/", "core/", "ui/"))]
-    assert len(own) > 100
-    assert [(source, name) for source, name in own if layer(name) > layer(source)] == []
+def page_of(path):
+    return next((page for page in PAGES if path.startswith(page)), None)
+
+
+def test_includes_follow_the_order_of_the_folders():
+    assert len(OWN_INCLUDES) > 100
+    assert [(source, name) for source, name in OWN_INCLUDES if place_of(name) > place_of(source)] == []
+
+
+def test_pages_of_the_window_do_not_include_each_other():
+    between_pages = [(source, name) for source, name in OWN_INCLUDES if page_of(source) and page_of(name)]
+    assert [(source, name) for source, name in between_pages if page_of(source) != page_of(name)] == []
+
+
+def test_no_folder_is_crowded():
+    files = [path for top in ("app", "core", "docs", "packaging", "tests", "ui") for path in (ROOT / top).rglob("*")]
+    sizes = Counter(path.parent for path in files if path.is_file() and "__pycache__" not in path.parts)
+    assert {folder: size for folder, size in sizes.items() if size > MOST_FILES_IN_A_FOLDER} == {}
 
 
 @pytest.mark.parametrize(
@@ -46,7 +110,7 @@ def test_includes_point_downward():
     [
         ("(torch|ATen|c10|pybind11)/", "core/engine/"),
         ("libssh/", "core/hosts/"),
-        ("yaml-cpp/", "core/config/"),
+        ("yaml-cpp/", "core/runfile/yaml/"),
         ("qcustomplot", "ui/plots/"),
     ],
 )
@@ -56,18 +120,9 @@ def test_a_library_stays_in_its_folder(library, home):
     assert {source for source in users if not source.startswith(home)} == set()
 
 
-def test_the_engine_builds_from_its_listed_sources_without_qt():
-    listed = (ROOT / "core/engine/sources.txt").read_text().splitlines()
-
-    def shipped(path):
-        return path.startswith("core/engine/") or path.rpartition(".")[0] in listed
-
-    needed = {name for source, name in INCLUDES if shipped(source)}
-    assert {
-        name for name in needed if name.startswith("Q") or (name.startswith(("core/", "ui/")) and not shipped(name))
-    } == set()
-    assert [
-        source
-        for source, name in INCLUDES
-        if source.startswith(("core/base", "core/plan", "core/data")) and name.startswith("Q")
-    ] == []
+def test_the_engine_builds_from_its_listed_folders_without_qt():
+    lines = (ROOT / "core/engine/sources.txt").read_text().splitlines()
+    shipped = ("core/engine/", *(f"{line}/" for line in lines if not line.startswith("#")))
+    needed = {name for source, name in INCLUDES if source.startswith(shipped)}
+    assert {name for name in needed if name.startswith("Q")} == set()
+    assert {name for name in needed if name.startswith(("core/", "ui/")) and not name.startswith(shipped)} == set()

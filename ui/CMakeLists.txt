@@ -1,6 +1,6 @@
 # Needs no display, so the command line has it too.
 add_library(paceline_report STATIC theme/tokens.cpp)
-paceline_unit(paceline_report report -O1 figures report)
+paceline_unit(paceline_report report -O1 figures pictures report)
 set_source_files_properties(theme/tokens.cpp PROPERTIES UNITY_GROUP report)
 target_link_libraries(paceline_report PUBLIC paceline_core Qt6::Gui)
 file(GLOB report_files CONFIGURE_DEPENDS ../resources/report/*.css ../resources/report/*.js)
@@ -10,7 +10,7 @@ qt_add_resources(paceline_report report_files PREFIX / BASE ${PROJECT_SOURCE_DIR
 add_library(paceline_ui STATIC theme/theme.cpp theme/theme.h)
 paceline_qobject_unit(paceline_ui plots -O2 plots timeline)
 paceline_qobject_unit(paceline_ui editor -Og editor plan widgets)
-paceline_qobject_unit(paceline_ui pages -Og hosts monitor runs shell start)
+paceline_qobject_unit(paceline_ui pages -Og hosts monitor runs shared shell start)
 qt_wrap_cpp(theme_moc theme/theme.h)
 target_sources(paceline_ui PRIVATE ${theme_moc})
 set_source_files_properties(theme/theme.cpp ${theme_moc} PROPERTIES UNITY_GROUP pages)

@@ -1,6 +1,6 @@
 #include "core/support/language.h"
 #include "ui/shell/main_window.h"
-#include "ui/widgets/errand.h"
+#include "ui/widgets/detached_task.h"
 
 #include <QApplication>
 #include <QCommandLineParser>

@@ -1,8 +1,8 @@
 #include "core/artifact/checkpoint_file.h"
 
-#include "core/artifact/checkpoint_format.h"
 #include "core/base/file.h"
 #include "core/base/message.h"
+#include "core/data/formats/checkpoint_format.h"
 
 #include <QCryptographicHash>
 #include <QFile>

@@ -2,7 +2,7 @@
 
 #include "core/base/float16.h"
 #include "core/base/message.h"
-#include "core/data/array.h"
+#include "core/data/formats/array.h"
 
 #include <QJsonArray>
 

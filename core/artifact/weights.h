@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/artifact/content.h"
-#include "core/plan/shape.h"
+#include "core/base/shape.h"
 
 #include <QJsonObject>
 

@@ -1,7 +1,7 @@
 #include "core/hosts/folders.h"
 
 #include "core/base/file.h"
-#include "core/data/data_files.h"
+#include "core/data/dataset/data_files.h"
 #include "core/support/files.h"
 #include "core/support/number_text.h"
 

@@ -6,7 +6,7 @@
 // names within those folders, and a name that would lead out of them is left on the host.
 
 #include "core/hosts/agent.h"
-#include "core/journal/run_state.h"
+#include "core/runs/state/run_state.h"
 
 namespace paceline {
 

@@ -1,7 +1,7 @@
 #include "core/hosts/ssh_aliases.h"
 
 #include "core/base/message.h"
-#include "core/config/cluster_names.h"
+#include "core/runfile/fields/cluster_names.h"
 #include "core/support/files.h"
 
 #include <QDir>

@@ -1,6 +1,6 @@
 #include "core/hosts/ssh_options.h"
 
-#include "core/config/cluster_names.h"
+#include "core/runfile/fields/cluster_names.h"
 #include "core/support/files.h"
 
 #include <QDir>

@@ -1,11 +1,11 @@
 #include "core/supervisor/cluster.h"
 
-#include "core/config/cluster_names.h"
-#include "core/config/field.h"
-#include "core/config/parallel_settings.h"
+#include "core/hosts/layout.h"
 #include "core/hosts/runtime_setup.h"
-#include "core/supervisor/host_pythons.h"
-#include "core/supervisor/layout.h"
+#include "core/runfile/fields/cluster_names.h"
+#include "core/runfile/fields/field.h"
+#include "core/runfile/validation/parallel_settings.h"
+#include "core/snapshot/host_pythons.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 

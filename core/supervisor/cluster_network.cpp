@@ -1,8 +1,8 @@
 // The part of Cluster that finds out how the hosts reach each other.
 
-#include "core/supervisor/addresses.h"
+#include "core/hosts/addresses.h"
+#include "core/hosts/layout.h"
 #include "core/supervisor/cluster.h"
-#include "core/supervisor/layout.h"
 
 namespace paceline {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/supervisor/host_runner.h"
 
-#include "core/supervisor/layout.h"
+#include "core/hosts/layout.h"
 #include "core/supervisor/mirror.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"

@@ -1,7 +1,7 @@
 #include "core/supervisor/host_setup.h"
 
-#include "core/config/field.h"
-#include "core/supervisor/forwarded_variables.h"
+#include "core/control/forwarded_variables.h"
+#include "core/runfile/fields/field.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/control/starting_point.h"
 #include "core/hosts/outputs.h"
-#include "core/supervisor/local_files.h"
-#include "core/supervisor/starting_point.h"
+#include "core/snapshot/local_files.h"
 
 namespace paceline {
 

@@ -1,9 +1,9 @@
 // The part of HostSetup that gives a host's ranks the user's code and variables.
 
-#include "core/config/field.h"
-#include "core/supervisor/forwarded_variables.h"
+#include "core/control/forwarded_variables.h"
+#include "core/runfile/fields/field.h"
+#include "core/snapshot/snapshot.h"
 #include "core/supervisor/host_setup.h"
-#include "core/supervisor/snapshot.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 

@@ -1,8 +1,8 @@
 #include "core/supervisor/membership.h"
 
-#include "core/supervisor/first_cause.h"
+#include "core/runs/state/first_cause.h"
+#include "core/supervisor/stall_monitor.h"
 #include "core/supervisor/stall_remedy.h"
-#include "core/supervisor/watch.h"
 #include "core/support/wording.h"
 
 #include <QJsonArray>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/supervisor/event_log.h"
-#include "core/supervisor/losses.h"
+#include "core/control/event_log.h"
+#include "core/supervisor/rank_losses.h"
 
 #include <QElapsedTimer>
 

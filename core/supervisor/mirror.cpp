@@ -1,8 +1,8 @@
 #include "core/supervisor/mirror.h"
 
 #include "core/artifact/checkpoint_file.h"
-#include "core/artifact/checkpoint_format.h"
 #include "core/base/file.h"
+#include "core/data/formats/checkpoint_format.h"
 #include "core/hosts/provisioning.h"
 #include "core/support/files.h"
 

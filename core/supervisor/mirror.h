@@ -3,8 +3,8 @@
 // Brings what ranks write on an SSH host into the run directory. Every name written to here is chosen here: a host
 // decides only what the bytes are.
 
+#include "core/control/event_log.h"
 #include "core/hosts/agent.h"
-#include "core/supervisor/event_log.h"
 
 namespace paceline {
 

@@ -1,7 +1,7 @@
 #include "core/supervisor/publisher.h"
 
 #include "core/artifact/artifact_store.h"
-#include "core/artifact/checkpoint_format.h"
+#include "core/data/formats/checkpoint_format.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 

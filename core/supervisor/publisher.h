@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/event_log.h"
+#include "core/control/event_log.h"
 
 #include <future>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/control/event_log.h"
 #include "core/hosts/access.h"
-#include "core/supervisor/event_log.h"
 
 #include <QDeadlineTimer>
 

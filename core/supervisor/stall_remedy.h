@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/run_state.h"
+#include "core/runs/state/run_state.h"
 
 namespace paceline {
 

@@ -1,7 +1,7 @@
 #include "core/supervisor/supervisor.h"
 
-#include "core/supervisor/first_cause.h"
-#include "core/supervisor/layout.h"
+#include "core/hosts/layout.h"
+#include "core/runs/state/first_cause.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 

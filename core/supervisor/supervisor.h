@@ -1,12 +1,12 @@
 #pragma once
 
+#include "core/control/control_socket.h"
 #include "core/supervisor/cluster.h"
-#include "core/supervisor/control_socket.h"
 #include "core/supervisor/membership.h"
 #include "core/supervisor/publisher.h"
 #include "core/supervisor/questions.h"
-#include "core/supervisor/stop_patience.h"
-#include "core/supervisor/watch.h"
+#include "core/supervisor/stall_monitor.h"
+#include "core/supervisor/stop_timeout.h"
 
 namespace paceline {
 

@@ -1,11 +1,11 @@
 // The part of Supervisor that decides how an attempt ended, and whether another follows.
 
-#include "core/artifact/checkpoint_format.h"
-#include "core/supervisor/first_cause.h"
-#include "core/supervisor/forwarded_variables.h"
-#include "core/supervisor/launcher.h"
-#include "core/supervisor/left_out.h"
-#include "core/supervisor/patches.h"
+#include "core/control/forwarded_variables.h"
+#include "core/control/launcher.h"
+#include "core/control/patches.h"
+#include "core/data/formats/checkpoint_format.h"
+#include "core/runs/state/first_cause.h"
+#include "core/snapshot/left_out.h"
 #include "core/supervisor/supervisor.h"
 #include "core/support/files.h"
 

@@ -28,12 +28,12 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
     link_libraries($<TARGET_OBJECTS:qt_handovers>)
 endif()
 
-# paceline_unit(TARGET NAME LEVEL FOLDER...) adds every source and header in the folders to a target, as one unit.
+# paceline_unit(TARGET NAME LEVEL FOLDER...) adds every source and header below the folders to a target, as one unit.
 # A release build optimises the unit at LEVEL: -O2 where it runs for every point or pixel, -O1 where it has other
 # loops, and -Og for the rest. -Og compiles twice as fast as -O2.
 function(paceline_unit target name level)
     foreach(folder IN LISTS ARGN)
-        file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+        file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
         target_sources(${target} PRIVATE ${files})
         set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${name})
     endforeach()
@@ -47,7 +47,7 @@ endfunction()
 function(paceline_qobject_unit target name level)
     paceline_unit(${ARGV})
     foreach(folder IN LISTS ARGN)
-        file(GLOB headers CONFIGURE_DEPENDS ${folder}/*.h)
+        file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folder}/*.h)
         file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/moc/${folder})
         foreach(header IN LISTS headers)
             cmake_path(GET header STEM stem)

@@ -27,7 +27,7 @@ class SameGroups:
     forsaken = False
 
     def __init__(self, rank, listener):
-        from paceline import groups
+        from paceline.rank import groups
 
         place = listener.getsockname()
         self.server = groups.serve_store(listener) if rank == 0 else None
@@ -39,7 +39,7 @@ class SameGroups:
 
 def rank_times(launch, rank, listener, pairs, results):
     os.sched_setaffinity(0, launch["layout"]["ranks"][rank]["cores"])
-    from paceline.toolchain import load_engine
+    from paceline.environment.toolchain import load_engine
 
     engine, cohort = load_engine(Path(launch["engine"])), SameGroups(rank, listener)
     times = {True: [], False: []}

@@ -1,7 +1,7 @@
 #include "core/base/float16.h"
 #include "core/base/message.h"
-#include "core/data/csv_table.h"
-#include "core/data/data_files.h"
+#include "core/data/dataset/data_files.h"
+#include "core/data/table/csv_table.h"
 #include "tests/support/any_reader.h"
 #include "tests/support/registry.h"
 

@@ -1,5 +1,5 @@
-#include "core/data/csv_table.h"
-#include "core/data/hold_out.h"
+#include "core/data/formats/hold_out.h"
+#include "core/data/table/csv_table.h"
 #include "tests/support/registry.h"
 
 #include <QStringList>

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from paceline.agent.expansion import Expansion
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 from support.command_line import cpu_ranks, wait_for
 from support.small_projects import Project, make_environment, seen
 

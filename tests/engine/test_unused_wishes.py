@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from paceline.workload.contract import meant_by
+from paceline.rank.workload.contract import meant_by
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 
 

@@ -9,7 +9,7 @@ import torch
 
 from gpu import checks, throughput
 from gpu.bench import Bench
-from paceline import toolchain
+from paceline.environment import toolchain
 
 ROOT = Path(__file__).resolve().parents[2]
 

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from paceline import rank as rank_entry
-from paceline.agent import environment, files, keeper
+from paceline.agent import environment, files, process_manager
+from paceline.rank import __main__ as rank_entry
 from support import idx, journals
 
 # Each rank then starts with PyTorch loaded, and with CUDA untouched.
@@ -57,7 +57,7 @@ def pictures(folder, samples):
 
 
 def in_process(env, cores, log, work, *arguments):
-    signal.pthread_sigmask(signal.SIG_SETMASK, {keeper.RANK_STOP, keeper.RANK_ORDER})
+    signal.pthread_sigmask(signal.SIG_SETMASK, {process_manager.RANK_STOP, process_manager.RANK_ORDER})
     os.sched_setaffinity(0, cores)
     os.environ.update(env)
     with log.open("ab") as file:
@@ -162,7 +162,7 @@ class Launch:
         ]
         order = {"number": generation, "broken": generation - 1, "address": "127.0.0.1", "members": members}
         files.write_whole(self.folder / "host-0.order", json.dumps(order))
-        self.send(keeper.RANK_ORDER)
+        self.send(process_manager.RANK_ORDER)
 
     def wait_for(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS

@@ -1,8 +1,8 @@
 #include "core/hosts/host.h"
-#include "core/supervisor/first_cause.h"
+#include "core/hosts/layout.h"
+#include "core/runs/state/first_cause.h"
 #include "core/supervisor/late_ranks.h"
-#include "core/supervisor/layout.h"
-#include "tests/config/sample.h"
+#include "tests/runfile/sample.h"
 #include "tests/supervisor/ranks.h"
 
 #include <QProcess>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/rank_state.h"
+#include "core/runs/state/rank_state.h"
 
 namespace paceline {
 

@@ -1,12 +1,12 @@
 #include "core/base/confirmed_wait.h"
 #include "core/hosts/access.h"
-#include "core/supervisor/addresses.h"
-#include "core/supervisor/layout.h"
-#include "core/supervisor/losses.h"
+#include "core/hosts/addresses.h"
+#include "core/hosts/layout.h"
 #include "core/supervisor/membership.h"
 #include "core/supervisor/mirror.h"
+#include "core/supervisor/rank_losses.h"
 #include "core/support/files.h"
-#include "tests/config/sample.h"
+#include "tests/runfile/sample.h"
 #include "tests/supervisor/ranks.h"
 
 namespace paceline {

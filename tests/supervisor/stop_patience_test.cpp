@@ -1,4 +1,4 @@
-#include "core/supervisor/stop_patience.h"
+#include "core/supervisor/stop_timeout.h"
 #include "tests/supervisor/ranks.h"
 #include "tests/support/registry.h"
 

@@ -1,9 +1,9 @@
-#include "core/analysis/comparison.h"
-#include "core/supervisor/queue_claims.h"
-#include "core/supervisor/run_keeping.h"
-#include "core/supervisor/sweep.h"
+#include "core/control/queue_claims.h"
+#include "core/control/run_management.h"
+#include "core/control/sweep.h"
+#include "core/runs/summary/comparison.h"
 #include "core/support/files.h"
-#include "tests/config/sample.h"
+#include "tests/runfile/sample.h"
 
 #include <QTemporaryDir>
 

@@ -2,8 +2,8 @@
 
 // The data readers behind one entry, for the seeded test and for a fuzzer. The first byte chooses the reader.
 
-#include "core/data/binary_formats.h"
-#include "core/data/csv_table.h"
+#include "core/data/formats/binary_formats.h"
+#include "core/data/table/csv_table.h"
 
 namespace paceline {
 

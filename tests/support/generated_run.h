@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/journal/journal_file.h"
-#include "core/journal/run_directory.h"
+#include "core/recording/journal_file.h"
+#include "core/runs/directory/run_directory.h"
 #include "core/support/files.h"
 
 #include <QJsonArray>

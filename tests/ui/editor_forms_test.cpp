@@ -1,5 +1,5 @@
-#include "core/config/field_value.h"
-#include "core/config/yaml_edit.h"
+#include "core/runfile/fields/field_value.h"
+#include "core/runfile/yaml/yaml_edit.h"
 #include "tests/ui/editor_fixture.h"
 
 namespace paceline {

@@ -1,9 +1,9 @@
 #include "core/support/number_text.h"
 #include "tests/ui/editor_fixture.h"
-#include "ui/editor/layer_diagram.h"
-#include "ui/editor/rate_curve.h"
+#include "ui/editor/form/rate_curve.h"
+#include "ui/editor/form/share_bar.h"
+#include "ui/editor/layers/layer_diagram.h"
 #include "ui/editor/sample_grid.h"
-#include "ui/editor/share_bar.h"
 #include "ui/widgets/host_check.h"
 
 namespace paceline {

@@ -1,4 +1,4 @@
-#include "core/journal/run_notes.h"
+#include "core/runs/directory/run_notes.h"
 #include "tests/support/generated_run.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/plots/metric_plot.h"

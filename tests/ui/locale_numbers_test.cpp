@@ -1,6 +1,6 @@
-#include "core/config/field_value.h"
+#include "core/runfile/fields/field_value.h"
 #include "tests/support/registry.h"
-#include "ui/editor/locale_numbers.h"
+#include "ui/shared/locale_numbers.h"
 
 namespace paceline {
 

@@ -1,4 +1,4 @@
-#include "core/journal/run_data.h"
+#include "core/runs/series/run_data.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/figures/charts.h"
 #include "ui/timeline/timeline_view.h"

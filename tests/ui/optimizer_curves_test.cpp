@@ -1,6 +1,6 @@
-#include "core/analysis/summary.h"
-#include "core/journal/script_steps.h"
-#include "tests/analysis/made_run.h"
+#include "core/runs/state/script_steps.h"
+#include "core/runs/summary/summary.h"
+#include "tests/diagnosis/made_run.h"
 #include "ui/figures/charts.h"
 #include "ui/figures/tables.h"
 

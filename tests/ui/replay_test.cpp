@@ -1,4 +1,4 @@
-#include "core/journal/log_search.h"
+#include "core/runs/directory/log_search.h"
 #include "tests/support/generated_run.h"
 #include "tests/ui/spike_check.h"
 #include "tests/ui/window_fixture.h"

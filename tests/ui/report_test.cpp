@@ -1,8 +1,8 @@
 #include "tests/support/generated_run.h"
 #include "tests/support/registry.h"
+#include "ui/pictures/picture.h"
 #include "ui/report/fit_to_send.h"
 #include "ui/report/pdf_pages.h"
-#include "ui/report/picture.h"
 #include "ui/report/report.h"
 #include "ui/report/report_formats.h"
 

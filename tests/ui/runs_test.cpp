@@ -1,4 +1,4 @@
-#include "core/supervisor/run_keeping.h"
+#include "core/control/run_management.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/runs/runs_page.h"
 

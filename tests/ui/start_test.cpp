@@ -1,4 +1,4 @@
-#include "core/journal/run_data.h"
+#include "core/runs/series/run_data.h"
 #include "tests/ui/hosts_fixture.h"
 #include "ui/editor/configure_page.h"
 

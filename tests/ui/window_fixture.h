@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/journal/run_index.h"
+#include "core/runs/directory/run_index.h"
 #include "core/support/files.h"
 #include "tests/support/registry.h"
 #include "ui/editor/configure_page.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/errand.h"
+#include "ui/widgets/detached_task.h"
 
 #include <QSignalSpy>
 #include <QtWidgets>

@@ -1,7 +1,7 @@
 #include "ui/editor/configure_page.h"
 
 #include "core/support/wording.h"
-#include "ui/editor/inputs.h"
+#include "ui/editor/form/inputs.h"
 #include "ui/editor/prediction_card.h"
 #include "ui/editor/problem_summary.h"
 #include "ui/editor/settings_form.h"

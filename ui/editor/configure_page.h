@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/run_document.h"
+#include "ui/shared/run_document.h"
 #include "ui/theme/theme.h"
 
 #include <QStackedWidget>

@@ -3,8 +3,8 @@
 #include "core/support/files.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
-#include "ui/editor/field_row.h"
-#include "ui/editor/workload_kind.h"
+#include "ui/editor/form/field_row.h"
+#include "ui/editor/form/workload_kind.h"
 #include "ui/widgets/parts.h"
 
 #include <QPlainTextEdit>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/editor/run_document.h"
 #include "ui/editor/sample_grid.h"
+#include "ui/shared/run_document.h"
 #include "ui/widgets/background.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/table_view.h"

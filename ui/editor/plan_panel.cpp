@@ -1,8 +1,8 @@
 #include "ui/editor/plan_panel.h"
 
-#include "core/config/field.h"
-#include "core/config/placement_edit.h"
-#include "core/config/yaml_edit.h"
+#include "core/runfile/editing/placement_edit.h"
+#include "core/runfile/fields/field.h"
+#include "core/runfile/yaml/yaml_edit.h"
 #include "core/support/files.h"
 #include "ui/figures/plan_figures.h"
 #include "ui/widgets/parts.h"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/editor/run_document.h"
 #include "ui/plan/plan_timeline.h"
 #include "ui/plan/stage_map.h"
+#include "ui/shared/run_document.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/host_check.h"
 #include "ui/widgets/table_view.h"

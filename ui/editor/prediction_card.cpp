@@ -1,10 +1,10 @@
 #include "ui/editor/prediction_card.h"
 
-#include "core/config/cluster_names.h"
+#include "core/runfile/fields/cluster_names.h"
 #include "core/support/files.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
-#include "ui/editor/field_row.h"
+#include "ui/editor/form/field_row.h"
 #include "ui/widgets/parts.h"
 
 #include <QPainter>

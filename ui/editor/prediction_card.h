@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/preflight.h"
-#include "ui/editor/run_document.h"
+#include "core/preflight/preflight.h"
+#include "ui/shared/run_document.h"
 #include "ui/theme/theme.h"
 
 #include <QDateTime>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/run_document.h"
+#include "ui/shared/run_document.h"
 #include "ui/widgets/banner.h"
 
 #include <QCoreApplication>

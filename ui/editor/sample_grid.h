@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/config/data_glimpse.h"
+#include "core/runfile/editing/data_preview_samples.h"
 #include "ui/theme/theme.h"
 
 #include <QImage>

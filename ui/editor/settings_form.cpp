@@ -1,14 +1,14 @@
 #include "ui/editor/settings_form.h"
 
 #include "ui/editor/data_preview.h"
-#include "ui/editor/fold.h"
-#include "ui/editor/host_list.h"
-#include "ui/editor/layer_editor.h"
+#include "ui/editor/form/fold.h"
+#include "ui/editor/form/host_list.h"
+#include "ui/editor/form/policy_cards.h"
+#include "ui/editor/form/rate_curve.h"
+#include "ui/editor/form/share_editor.h"
+#include "ui/editor/form/workload_kind.h"
+#include "ui/editor/layers/layer_editor.h"
 #include "ui/editor/plan_panel.h"
-#include "ui/editor/policy_cards.h"
-#include "ui/editor/rate_curve.h"
-#include "ui/editor/share_editor.h"
-#include "ui/editor/workload_kind.h"
 #include "ui/widgets/parts.h"
 
 #include <QApplication>

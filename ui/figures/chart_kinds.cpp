@@ -1,6 +1,6 @@
 #include "ui/figures/chart_kinds.h"
 
-#include "core/analysis/summary.h"
+#include "core/runs/summary/summary.h"
 
 #include <QCoreApplication>
 

@@ -2,7 +2,7 @@
 
 // Which charts there are.
 
-#include "core/journal/run_data.h"
+#include "core/runs/series/run_data.h"
 #include "ui/figures/chart.h"
 
 namespace paceline {

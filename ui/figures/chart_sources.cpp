@@ -1,7 +1,7 @@
 #include "ui/figures/chart_sources.h"
 
-#include "core/analysis/run_titles.h"
-#include "core/analysis/summary.h"
+#include "core/runs/summary/run_titles.h"
+#include "core/runs/summary/summary.h"
 #include "ui/theme/tokens.h"
 
 #include <QCoreApplication>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/run_data.h"
+#include "core/runs/series/run_data.h"
 #include "ui/figures/chart.h"
 
 namespace paceline {

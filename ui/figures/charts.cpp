@@ -1,6 +1,6 @@
 #include "ui/figures/charts.h"
 
-#include "core/analysis/summary.h"
+#include "core/runs/summary/summary.h"
 #include "core/support/files.h"
 
 #include <cmath>

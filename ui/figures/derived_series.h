@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/series.h"
+#include "core/runs/series/series.h"
 
 #include <QString>
 

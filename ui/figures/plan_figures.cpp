@@ -1,6 +1,6 @@
 #include "ui/figures/plan_figures.h"
 
-#include "core/analysis/plan_json.h"
+#include "core/export/plan_json.h"
 
 namespace paceline {
 

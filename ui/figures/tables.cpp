@@ -1,7 +1,7 @@
 #include "ui/figures/tables.h"
 
 #include "core/artifact/artifact_store.h"
-#include "core/journal/kept_weights.h"
+#include "core/runs/state/kept_weights.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 

@@ -2,7 +2,7 @@
 
 // The words and figures of a run, for the window and the report alike. All of it is plain text.
 
-#include "core/analysis/summary.h"
+#include "core/runs/summary/summary.h"
 
 #include <QCoreApplication>
 

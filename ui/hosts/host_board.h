@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/editor/run_document.h"
 #include "ui/hosts/host_form.h"
 #include "ui/hosts/link_matrix.h"
+#include "ui/shared/run_document.h"
 
 #include <QScrollArea>
 

@@ -1,7 +1,7 @@
 #include "ui/hosts/host_form.h"
 
-#include "core/config/cluster_names.h"
 #include "core/hosts/ssh_aliases.h"
+#include "core/runfile/fields/cluster_names.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 #include "ui/widgets/form_parts.h"

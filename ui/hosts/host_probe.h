@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/hosts/saved_hosts.h"
-#include "ui/widgets/errand.h"
+#include "ui/widgets/detached_task.h"
 
 #include <QTimer>
 

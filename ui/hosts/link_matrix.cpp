@@ -1,6 +1,6 @@
 #include "ui/hosts/link_matrix.h"
 
-#include "core/analysis/link_speeds.h"
+#include "core/preflight/link_speeds.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 #include "ui/widgets/form_parts.h"

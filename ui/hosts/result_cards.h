@@ -2,7 +2,7 @@
 
 // What shows a preflight's result.
 
-#include "core/analysis/preflight.h"
+#include "core/preflight/preflight.h"
 
 #include <QWidget>
 

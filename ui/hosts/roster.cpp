@@ -1,8 +1,8 @@
 #include "ui/hosts/roster.h"
 
-#include "core/config/cluster_names.h"
-#include "core/config/yaml_edit.h"
-#include "core/config/yaml_parser.h"
+#include "core/runfile/fields/cluster_names.h"
+#include "core/runfile/yaml/yaml_edit.h"
+#include "core/runfile/yaml/yaml_parser.h"
 #include "core/support/files.h"
 
 #include <QJsonArray>

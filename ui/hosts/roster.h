@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/config/run_config.h"
 #include "core/hosts/saved_hosts.h"
+#include "core/runfile/validation/run_config.h"
 
 #include <QMap>
 

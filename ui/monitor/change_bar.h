@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/patches.h"
+#include "core/control/patches.h"
 #include "ui/widgets/background.h"
 
 #include <QTimer>

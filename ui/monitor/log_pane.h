@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/journal/log_search.h"
-#include "core/journal/run_data.h"
+#include "core/runs/directory/log_search.h"
+#include "core/runs/series/run_data.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/background.h"
 

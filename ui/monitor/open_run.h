@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/diagnosis.h"
+#include "core/diagnosis/diagnosis.h"
 #include "ui/monitor/run_actions.h"
-#include "ui/monitor/run_session.h"
+#include "ui/shared/run_session.h"
 
 #include <QPointer>
 #include <QTimer>

@@ -1,8 +1,8 @@
 #include "ui/monitor/run_actions.h"
 
-#include "core/journal/run_data.h"
-#include "core/journal/run_index.h"
-#include "core/supervisor/patches.h"
+#include "core/control/patches.h"
+#include "core/runs/directory/run_index.h"
+#include "core/runs/series/run_data.h"
 
 namespace paceline {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/launcher.h"
+#include "core/control/launcher.h"
 #include "ui/widgets/background.h"
 
 namespace paceline {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/monitor/open_run.h"
-#include "ui/monitor/run_exports.h"
+#include "ui/shared/run_exports.h"
 #include "ui/theme/theme.h"
 
 class QLabel;

@@ -1,8 +1,8 @@
 #include "ui/monitor/run_menu.h"
 
-#include "core/config/field.h"
-#include "core/journal/run_data.h"
-#include "core/supervisor/run_outputs.h"
+#include "core/control/run_outputs.h"
+#include "core/runfile/fields/field.h"
+#include "core/runs/series/run_data.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/parts.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/monitor/run_actions.h"
-#include "ui/widgets/errand.h"
+#include "ui/widgets/detached_task.h"
 
 class QMenu;
 

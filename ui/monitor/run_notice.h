@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/launcher.h"
+#include "core/control/launcher.h"
 #include "ui/monitor/open_run.h"
 #include "ui/widgets/banner.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/config/planning.h"
+#include "core/runfile/validation/planning.h"
 #include "ui/theme/theme.h"
 
 #include <QWidget>

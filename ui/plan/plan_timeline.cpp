@@ -1,6 +1,6 @@
 #include "ui/plan/plan_timeline.h"
 
-#include "core/journal/run_state.h"
+#include "core/runs/state/run_state.h"
 #include "core/support/number_text.h"
 #include "ui/theme/tokens.h"
 #include "ui/timeline/span_marks.h"

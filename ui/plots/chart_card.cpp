@@ -1,7 +1,7 @@
 #include "ui/plots/chart_card.h"
 
+#include "ui/pictures/run_pictures.h"
 #include "ui/plots/metric_plot.h"
-#include "ui/report/run_pictures.h"
 #include "ui/widgets/parts.h"
 
 #include <QMenu>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/figures/charts.h"
-#include "ui/report/picture.h"
+#include "ui/pictures/picture.h"
 #include "ui/theme/theme.h"
 
 #include <QWidget>

@@ -1,7 +1,7 @@
 #include "ui/report/contents.h"
 
-#include "core/analysis/diagnosis_evidence.h"
-#include "core/config/field.h"
+#include "core/diagnosis/evidence.h"
+#include "core/runfile/fields/field.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 #include "ui/report/fit_to_send.h"

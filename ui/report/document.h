@@ -3,7 +3,7 @@
 // What a report says, in its order. Each format lays it out in its own way. All of it is plain text.
 
 #include "ui/figures/tables.h"
-#include "ui/report/picture.h"
+#include "ui/pictures/picture.h"
 
 #include <QJsonObject>
 

@@ -2,7 +2,7 @@
 
 // What resources/report/report.js needs to hover and zoom a drawing. Its type definitions describe these objects.
 
-#include "ui/report/run_pictures.h"
+#include "ui/pictures/run_pictures.h"
 
 #include <QJsonObject>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/secrets.h"
+#include "core/export/secrets.h"
 #include "ui/report/document.h"
 
 namespace paceline {

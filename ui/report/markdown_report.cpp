@@ -1,5 +1,5 @@
 #include "core/support/wording.h"
-#include "ui/report/picture_file.h"
+#include "ui/pictures/picture_file.h"
 #include "ui/report/report_formats.h"
 
 #include <QRegularExpression>

@@ -1,6 +1,6 @@
 #include "ui/report/pdf_pages.h"
 
-#include "ui/report/picture.h"
+#include "ui/pictures/picture.h"
 
 #include <QPainter>
 #include <QTextLayout>

@@ -1,5 +1,5 @@
+#include "ui/pictures/picture_file.h"
 #include "ui/report/pdf_pages.h"
-#include "ui/report/picture_file.h"
 #include "ui/report/report_formats.h"
 
 #include <QBuffer>

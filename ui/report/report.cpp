@@ -1,10 +1,10 @@
 #include "ui/report/report.h"
 
-#include "core/analysis/exports.h"
+#include "core/export/exports.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
+#include "ui/pictures/picture_file.h"
 #include "ui/report/contents.h"
-#include "ui/report/picture_file.h"
 #include "ui/report/report_formats.h"
 
 #include <QDir>

@@ -2,7 +2,7 @@
 
 // Calls need a QGuiApplication, but no display, and may come from any thread. They throw a Failure.
 
-#include "core/journal/run_directory.h"
+#include "core/runs/directory/run_directory.h"
 
 namespace paceline {
 

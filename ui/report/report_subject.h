@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/comparison.h"
-#include "core/analysis/diagnosis.h"
-#include "core/analysis/secrets.h"
+#include "core/diagnosis/diagnosis.h"
+#include "core/export/secrets.h"
+#include "core/runs/summary/comparison.h"
 #include "ui/figures/charts.h"
 
 #include <deque>

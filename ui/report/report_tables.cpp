@@ -1,7 +1,7 @@
 #include "ui/report/report_tables.h"
 
-#include "core/analysis/secrets.h"
-#include "core/config/field_value.h"
+#include "core/export/secrets.h"
+#include "core/runfile/fields/field_value.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/comparison.h"
+#include "core/runs/summary/comparison.h"
 #include "ui/figures/tables.h"
 
 namespace paceline {

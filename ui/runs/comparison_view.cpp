@@ -1,6 +1,6 @@
 #include "ui/runs/comparison_view.h"
 
-#include "ui/monitor/overlay_charts.h"
+#include "ui/shared/overlay_charts.h"
 #include "ui/widgets/banner.h"
 
 #include <QFileInfo>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/comparison.h"
-#include "ui/monitor/run_exports.h"
+#include "core/runs/summary/comparison.h"
 #include "ui/runs/run_chores.h"
+#include "ui/shared/run_exports.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/parts.h"
 

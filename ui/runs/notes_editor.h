@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/run_list.h"
+#include "core/runs/summary/run_list.h"
 
 #include <QThreadPool>
 #include <QTimer>

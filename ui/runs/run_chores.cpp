@@ -1,8 +1,8 @@
 #include "ui/runs/run_chores.h"
 
-#include "core/journal/run_data.h"
-#include "core/supervisor/patches.h"
-#include "core/supervisor/run_keeping.h"
+#include "core/control/patches.h"
+#include "core/control/run_management.h"
+#include "core/runs/series/run_data.h"
 
 namespace paceline {
 

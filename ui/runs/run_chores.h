@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/supervisor/sweep.h"
+#include "core/control/sweep.h"
 #include "ui/widgets/background.h"
 
 namespace paceline {

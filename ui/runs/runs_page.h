@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/runs/run_catalog.h"
 #include "ui/runs/run_chores.h"
+#include "ui/shared/run_catalog.h"
 #include "ui/theme/theme.h"
 
 #include <QWidget>

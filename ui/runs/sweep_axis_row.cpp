@@ -1,9 +1,9 @@
 #include "ui/runs/sweep_axis_row.h"
 
-#include "core/config/field_value.h"
-#include "core/config/workload_config.h"
+#include "core/runfile/fields/field_value.h"
+#include "core/runfile/fields/workload_config.h"
 #include "core/support/files.h"
-#include "ui/editor/locale_numbers.h"
+#include "ui/shared/locale_numbers.h"
 #include "ui/widgets/parts.h"
 
 #include <QComboBox>

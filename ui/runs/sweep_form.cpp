@@ -1,6 +1,6 @@
 #include "ui/runs/sweep_form.h"
 
-#include "core/config/field.h"
+#include "core/runfile/fields/field.h"
 #include "core/support/files.h"
 
 #include <QCheckBox>

@@ -1,6 +1,6 @@
 #include "ui/shell/main_window.h"
 
-#include "core/journal/run_index.h"
+#include "core/runs/directory/run_index.h"
 #include "ui/editor/configure_page.h"
 #include "ui/hosts/hosts_page.h"
 #include "ui/monitor/monitor_page.h"

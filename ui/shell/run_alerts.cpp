@@ -1,6 +1,6 @@
 #include "ui/shell/run_alerts.h"
 
-#include "core/analysis/summary.h"
+#include "core/runs/summary/summary.h"
 
 namespace paceline {
 

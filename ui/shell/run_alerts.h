@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/runs/run_catalog.h"
+#include "ui/shared/run_catalog.h"
 #include "ui/widgets/desktop_notifier.h"
 
 namespace paceline {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/runs/run_catalog.h"
+#include "ui/shared/run_catalog.h"
 #include "ui/theme/theme.h"
 
 #include <QButtonGroup>

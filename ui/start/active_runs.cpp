@@ -1,6 +1,6 @@
 #include "ui/start/active_runs.h"
 
-#include "core/analysis/summary.h"
+#include "core/runs/summary/summary.h"
 #include "core/support/number_text.h"
 #include "ui/widgets/form_parts.h"
 

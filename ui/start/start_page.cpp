@@ -1,6 +1,6 @@
 #include "ui/start/start_page.h"
 
-#include "core/config/examples.h"
+#include "core/runfile/editing/examples.h"
 #include "ui/start/active_runs.h"
 #include "ui/start/recent_files.h"
 #include "ui/widgets/form_parts.h"

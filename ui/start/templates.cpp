@@ -1,7 +1,7 @@
 #include "ui/start/templates.h"
 
 #include "core/base/message.h"
-#include "core/config/yaml_edit.h"
+#include "core/runfile/yaml/yaml_edit.h"
 #include "core/support/files.h"
 
 #include <QDir>

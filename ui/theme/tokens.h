@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/records.h"
+#include "core/recording/records.h"
 
 #include <QMap>
 #include <QString>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/span_lane.h"
+#include "core/runs/series/span_lane.h"
 #include "ui/timeline/time_scale.h"
 
 #include <QImage>

@@ -1,7 +1,7 @@
 #include "ui/timeline/timeline_card.h"
 
 #include "ui/figures/tables.h"
-#include "ui/report/run_pictures.h"
+#include "ui/pictures/run_pictures.h"
 #include "ui/theme/tokens.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/parts.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/journal/run_data.h"
+#include "core/runs/series/run_data.h"
 #include "ui/theme/theme.h"
 #include "ui/timeline/time_scale.h"
 

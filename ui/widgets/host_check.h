@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/preflight.h"
+#include "core/preflight/preflight.h"
 #include "core/support/wording.h"
-#include "ui/widgets/errand.h"
+#include "ui/widgets/detached_task.h"
 
 #include <QWidget>
 

@@ -1,6 +1,6 @@
 #include "ui/widgets/picture_export.h"
 
-#include "ui/report/picture_file.h"
+#include "ui/pictures/picture_file.h"
 
 #include <QRegularExpression>
 

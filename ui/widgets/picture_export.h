@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/report/picture.h"
+#include "ui/pictures/picture.h"
 #include "ui/widgets/file_export.h"
 
 namespace paceline {

@@ -14,7 +14,7 @@ from typing import Any
 
 from paceline.agent.files import sha256_of
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 SYNCED_BYTES = 1 << 20
 

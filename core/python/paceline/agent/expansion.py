@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 NAME = r"[A-Za-z_][A-Za-z_0-9]*"
 TOKEN = re.compile(

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 PIECE_BYTES = 4 << 20
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from paceline.agent import files, machine
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 TORCH = "2.14.1"
 NUMPY = "2.2.6"

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 
 class Link:

@@ -12,7 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 IFF_UP = 1
 TOKEN = os.urandom(8).hex()

@@ -62,7 +62,7 @@ def find(
     loose = sorted(file for file in snapshot.files if file.suffix == ".py" and file.parent.name == "src")
     names = [name for name in (place.stem for place in snapshot.top_packages + loose) if name.isidentifier()]
     lines: list[str] = []
-    link.run([python, "-m", "paceline.installed_modules", *names[:MOST_NAMES]], env, lines.append)
+    link.run([python, "-m", "paceline.environment.installed_modules", *names[:MOST_NAMES]], env, lines.append)
     found = json.loads([line for line in lines if line.startswith('{"checkouts"')][-1])
 
     # Where only the launching machine has the project installed.

@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from paceline.agent import data_copy, environment, files, keeper, network, storage, work
+from paceline.agent import data_copy, environment, files, network, process_manager, storage, work
 from paceline.agent.blobs import size_of
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 PATHS = {"data_root", "cache", "checkpoints", "patches", "code", "work", "record", "kept", "init_from"}
 PATHS |= {"code_order", "data_order"}
@@ -87,10 +87,10 @@ def launch(link: Link, folder: str, plan: dict[str, Any], forwarded: dict[str, s
         stem.with_suffix(".json").write_text(json.dumps(plan, indent=1))
         log = held.enter_context(stem.with_suffix(".log").open("ab"))
         # Blocked from its first instruction, so that an early signal waits for it.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, keeper.SIGNALS)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, process_manager.SIGNALS)
         held.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         process = subprocess.Popen(
-            [sys.executable, "-m", "paceline.agent.keeper", str(stem.with_suffix(".json"))],
+            [sys.executable, "-m", "paceline.agent.process_manager", str(stem.with_suffix(".json"))],
             env={**link.python_env(), environment.FORWARDED: json.dumps(forwarded)},
             cwd=link.package,
             stdin=subprocess.DEVNULL,
@@ -117,7 +117,7 @@ def keeper_pid(folder: Path, host: int) -> int | None:
 def send_signal(link: Link, folder: str, host: int, kill: bool) -> dict[str, Any]:
     if pid := keeper_pid(link.path(folder), host):
         with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, keeper.KILL if kill else keeper.STOP)
+            os.kill(pid, process_manager.KILL if kill else process_manager.STOP)
     return {}
 
 
@@ -125,7 +125,7 @@ def give_order(link: Link, folder: str, host: int, order: dict[str, Any]) -> dic
     files.write_whole(link.path(f"{folder}/host-{host}.order"), json.dumps(order))
     if pid := keeper_pid(link.path(folder), host):
         with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, keeper.ORDER)
+            os.kill(pid, process_manager.ORDER)
     return {}
 
 

@@ -13,13 +13,13 @@ from typing import Any
 
 from paceline.agent import discovery, environment, files, installer
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 CHOSEN = "default-python"
 
 
 def toolchain(python: str, *arguments: object) -> list[str]:
-    return [python, "-m", "paceline.toolchain", *map(str, arguments)]
+    return [python, "-m", "paceline.environment.toolchain", *map(str, arguments)]
 
 
 def last_json(output: str) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def choose(link: Link, python: str) -> dict[str, Any]:
 def inspect(link: Link, python: str, gpus: list[str]) -> dict[str, Any]:
     """Unlike describe, this loads PyTorch, and tries these GPUs."""
     env = {**link.python_env(), "CUDA_VISIBLE_DEVICES": ",".join(gpus)}
-    return last_json(link.run([python, "-m", "paceline.inspection", *gpus], env))
+    return last_json(link.run([python, "-m", "paceline.environment.inspection", *gpus], env))
 
 
 def packages(
@@ -82,7 +82,7 @@ def packages(
     folder = str(link.path(f"requirements/{name}"))
     env = environment.before_launch(environment.Variables(**variables), python)
     env["PYTHONPATH"] = environment.joined(str(link.package / "core/python"), folder, env["PYTHONPATH"])
-    command = [python, "-m", "paceline.packages"]
+    command = [python, "-m", "paceline.environment.packages"]
     missing = json.loads(link.run([*command, "missing", *requirements], env).splitlines()[-1])["missing"]
     if missing and not install:
         text = "%1 lacks these packages: %2. With --install, they are put in Paceline's own folder."

@@ -25,7 +25,7 @@ from paceline.agent import (
     work,
 )
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 
 @functools.lru_cache(maxsize=1)

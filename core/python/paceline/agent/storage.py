@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 AREAS = ("runs", "work", "kept", "code", "data", "copies", "engines", "requirements", "packages", "unpacked")
 

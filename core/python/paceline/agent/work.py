@@ -17,7 +17,7 @@ from typing import Any, Dict, List
 
 from paceline.agent import files
 from paceline.agent.link import Link
-from paceline.failure import Failure
+from paceline.common.failure import Failure
 
 RECORD_FORMAT = 1
 UNKNOWN_HASH = "unknown"

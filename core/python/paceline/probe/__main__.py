@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from paceline.failure import explain
+from paceline.common.failure import explain
 from paceline.probe.collective import time_collective
 from paceline.probe.imports import after_import
 from paceline.probe.stop_timing import StopTiming

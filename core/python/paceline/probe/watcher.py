@@ -19,7 +19,7 @@ from collections.abc import Callable
 from typing import Any
 
 import paceline
-from paceline.metrics import metric_name, scalar
+from paceline.common.metrics import metric_name, scalar
 from paceline.probe.batches import Batches, Iteration, Use
 from paceline.probe.imports import after_import, wrap
 from paceline.probe.loaders import Loaders, first_shape

@@ -15,8 +15,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from paceline import journal
-from paceline.failure import Failure
+from paceline.common import journal
+from paceline.common.failure import Failure
 
 DATA, FORWARD, BACKWARD, OPTIMIZER, WAIT, _, EVALUATION = range(7)
 ROUND_SECONDS = 0.25

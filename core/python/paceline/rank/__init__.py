@@ -1,0 +1,1 @@
+"""A rank of the engine: its entry point, its process groups, and the user's Python workload."""

@@ -1,0 +1,64 @@
+#include "core/training/balancing/speed_forecast.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace paceline {
+namespace {
+
+constexpr int mostRounds = 4000;
+
+std::vector<double> secondsFor(const Rig& rig, const std::vector<int64_t>& samples) {
+    std::vector<double> seconds(samples.size());
+    std::ranges::transform(samples, rig.speeds, seconds.begin(),
+                           [](int64_t count, double speed) { return static_cast<double>(count) / speed; });
+    return seconds;
+}
+
+} // namespace
+
+Pace idealSync(const Rig& rig, bool balanced) {
+    const int64_t batch = rig.length.globalBatch;
+    const double step =
+        std::ranges::max(secondsFor(rig, apportion(batch, balanced ? rig.speeds : rig.shares))) + rig.roundSeconds;
+    return {step / static_cast<double>(batch), 1 / static_cast<double>(batch), 0};
+}
+
+Pace idealWindows(const Rig& rig, bool background) {
+    const RunLength& length = rig.length;
+    CadenceState state = firstCadence(rig.cadence, rig.shares);
+    Position position;
+    int64_t beyond = 0;
+    CadenceState known = state; // In the background, a round's result is there a window later.
+    double seconds = background ? rig.roundSeconds : 0;
+    int rounds = 0;
+    for (const int64_t last = length.lastStep({}); position.step < last && rounds < mostRounds; ++rounds) {
+        const int64_t most =
+            std::min(length.samplesUntil(position, last) - beyond, windowLimit(rig.cadence, state, length.globalBatch));
+        const Window window = planWindow(rig.cadence, known, length.globalBatch, most);
+        const Position before = std::exchange(position, length.afterSamples(position, beyond + window.totalSamples()));
+        beyond += window.totalSamples() - (position.samples - before.samples);
+        const WindowOutcome outcome{secondsFor(rig, window.samples), rig.roundSeconds,
+                                    rig.drift * std::sqrt(static_cast<double>(window.anchor) * window.fullness),
+                                    position.cursor == 0};
+        const double computing = std::ranges::max(outcome.computeSeconds);
+        seconds += background ? std::max(computing, rig.roundSeconds) : computing + rig.roundSeconds;
+        known = std::exchange(state, nextCadence(rig.cadence, state, window, outcome));
+        known = background ? known : state;
+    }
+    const auto samples = static_cast<double>(std::max<int64_t>(1, position.samples + beyond));
+    return {seconds / samples, rounds / samples, state.anchor};
+}
+
+Pace forecastWindows(const Rig& rig, bool background, const Pace& measured) {
+    Pace pace = idealWindows(rig, background);
+    const double computing = 1 / std::accumulate(rig.speeds.begin(), rig.speeds.end(), 0.0);
+    const double averaging = measured.roundsPerSample * rig.roundSeconds;
+    const double ideal = background ? std::max(computing, averaging) : computing + averaging;
+    pace.secondsPerSample *= measured.secondsPerSample / ideal;
+    return pace;
+}
+
+} // namespace paceline
