@@ -52,7 +52,7 @@ int main(int count, char** words) {
         preferences.sync();
     }
     // The window has gone. A cancelled check gets a moment to end its ranks; a host that hangs gets no more.
-    if (!Errand::awaitAll(std::chrono::seconds(5))) {
+    if (!DetachedTask::awaitAll(std::chrono::seconds(5))) {
         std::_Exit(status);
     }
     return status;

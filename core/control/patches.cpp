@@ -181,10 +181,10 @@ std::optional<Message> addHosts(const Launcher& launcher, const RunDirectory& ru
                         .toJson());
     for (; !isOver(state.stage()) && state.attempt == attempt; state.catchUp(reader)) {
         attend(launcher, run, state, whileWaiting);
-        if (state.enlistments.size() <= earlier) {
+        if (state.hostAdditions.size() <= earlier) {
             continue;
         }
-        const auto& [refused, ranks] = state.enlistments[earlier];
+        const auto& [refused, ranks] = state.hostAdditions[earlier];
         if (refused) {
             return refused->code == "needs_restart" ? std::nullopt : throw Failure(*refused);
         }

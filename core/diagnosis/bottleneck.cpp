@@ -24,7 +24,7 @@ std::vector<double> ofEachRank(const PaceStretch& stretch, const Measure& measur
 /// The part of the time in which the ranks do nothing but exchange values.
 double partOnLink(const RunData& data, const PaceStretch& stretch) {
     const double allBlocked = 1 - std::ranges::max(ofEachRank(stretch, &RankPace::working));
-    if (data.state().isDivided()) { // Bubbles are no fault of the link's, unless it is busy meanwhile.
+    if (data.state().isModelParallel()) { // Bubbles are no fault of the link's, unless it is busy meanwhile.
         return std::min(allBlocked, std::ranges::max(ofEachRank(stretch, &RankPace::sending)));
     }
     if (data.state().runsScript()) { // The probe can't tell the transfer from the wait.
@@ -55,7 +55,7 @@ void proposeLessTraffic(Diagnosis& found, const RunData& data, const PaceStretch
     if (data.state().runsScript()) {
         found.remedy = message("link", "Let the script accumulate gradients under no_sync(), or train the model as a "
                                        "Python workload, which can average less often.");
-    } else if (data.state().isDivided()) {
+    } else if (data.state().isModelParallel()) {
         propose(found,
                 oneHost
                     ? message("link", "Cut the model where its activations are small with %1.")
@@ -167,8 +167,9 @@ std::optional<Diagnosis> findLinkBound(const RunData& data, const PaceStretch& s
     });
     Diagnosis found{.kind = "link", .cause = oneHost ? "one_host" : "network", .attempt = state.attempt};
     found.finding =
-        (state.isDivided() ? message("link", "The run is bound by the link: passing values between the model's parts "
-                                             "keeps every rank idle for %1 of the time or more.")
+        (state.isModelParallel()
+             ? message("link", "The run is bound by the link: passing values between the model's parts "
+                               "keeps every rank idle for %1 of the time or more.")
          : oneHost ? message("link", "The run is bound by averaging, which takes %1 of the ranks' time although they "
                                      "are on one host.")
                    : message("link", "The run is bound by the link: averaging takes %1 of the ranks' time."))

@@ -20,7 +20,7 @@ SpanMix mixBetween(const SpanLane& lane, double from, double to) {
 }
 
 /// From the median of a stretch's thirds.
-void addSpanFigures(RankPace& pace, const RankLanes& lanes, double from, double to, bool divided) {
+void addSpanFigures(RankPace& pace, const RankLanes& lanes, double from, double to, bool modelParallel) {
     std::vector<double> loading;
     std::vector<double> working;
     std::vector<double> sending;
@@ -35,7 +35,7 @@ void addSpanFigures(RankPace& pace, const RankLanes& lanes, double from, double 
             continue;
         }
         loading.push_back(in(Data) / work);
-        if (divided) {
+        if (modelParallel) {
             working.push_back(work / training);
             sending.push_back(mixBetween(lanes.transfer, start, start + third)[static_cast<size_t>(Transfer)] /
                               training);
@@ -57,7 +57,7 @@ double partWithoutCore(const RankState& rank, double from, double to) {
 }
 
 void addStretch(std::vector<PaceStretch>& stretches, const RunData& data, double from, double to) {
-    const bool divided = data.state().isDivided();
+    const bool modelParallel = data.state().isModelParallel();
     PaceStretch stretch{from, to, {}};
     for (const RankState& rank : data.state().ranks) {
         const auto within = [&](const char* metric) {
@@ -73,7 +73,7 @@ void addStretch(std::vector<PaceStretch>& stretches, const RunData& data, double
         pace.working = std::min(levelOf(within("samples_per_second")).value_or(0) / pace.solo, 1 - pace.waiting);
         pace.withoutCore = partWithoutCore(rank, from, to);
         if (const auto lanes = data.lanes().find(rank.rank); lanes != data.lanes().end()) {
-            addSpanFigures(pace, lanes->second, from, to, divided);
+            addSpanFigures(pace, lanes->second, from, to, modelParallel);
         }
         stretch.ranks.push_back(pace);
     }

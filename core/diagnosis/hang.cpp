@@ -115,8 +115,8 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
     const RunState& state = data.state();
     const double lateAfter = std::max(2.0, valueAt(data.settings(), "ddp.snapshot_timeout").toDouble());
     for (const RankState& rank : state.ranks) {
-        const bool stuck = rank.stuck && rank.loaded && rank.pulse.stuckFor;
-        const double silence = state.seconds - rank.pulse.seconds;
+        const bool stuck = rank.stuck && rank.loaded && rank.heartbeat.stuckFor;
+        const double silence = state.seconds - rank.heartbeat.seconds;
         if (!stuck && (!rank.late || silence <= lateAfter)) {
             continue;
         }
@@ -128,8 +128,8 @@ std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector
                                      "for it after step %5."))
                 .arg(rank.rank)
                 .arg(rank.host)
-                .arg(durationText(stuck ? rank.pulse.stuckFor : silence))
-                .arg(spanKindName(rank.pulse.phase))
+                .arg(durationText(stuck ? rank.heartbeat.stuckFor : silence))
+                .arg(spanKindName(rank.heartbeat.phase))
                 .arg(countText(found.step));
         const bool isRemote = state.hosts[static_cast<size_t>(rank.hostIndex)].facts["remote"].toBool();
         stuck ? proposeForStuck(found, data) : proposeForSilent(found, rank.host, isRemote);

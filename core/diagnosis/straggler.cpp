@@ -57,7 +57,7 @@ class StragglerRule {
 public:
     StragglerRule(const RunData& data, const PaceStretch& stretch)
         : data_(data), state_(data.state()), stretch_(stretch), settings_(data.settings()),
-          tuning_(!state_.runsScript() && !state_.isDivided() && isSelfTuning(data) &&
+          tuning_(!state_.runsScript() && !state_.isModelParallel() && isSelfTuning(data) &&
                   (state_.layout["rebalancing"] != "never")) {}
 
     [[nodiscard]] std::optional<Diagnosis> find() const {
@@ -67,7 +67,7 @@ public:
         }
         // Several slow ranks don't wait for each other, so the few fast ones are compared with alone.
         const double longest = std::ranges::max(stretch_.ranks, {}, &RankPace::waiting).waiting;
-        if (!state_.isDivided() && longest - awaited.waiting >= noticeableAlone) {
+        if (!state_.isModelParallel() && longest - awaited.waiting >= noticeableAlone) {
             StragglerRule narrowed = *this;
             narrowed.leastWaiting_ = awaited.waiting + noticeableWaiting;
             return narrowed.diagnosisOf(awaited, narrowed.ownSlowdown(awaited), true);
@@ -127,7 +127,8 @@ private:
             return levelBefore("solo_samples_per_second", other, slowdown).value_or(other.solo) / other.solo;
         });
         // The ranks of a divided replica all go at its speed.
-        return slowdown.speedBefore / rank.solo >= noticeableSlowing * (state_.isDivided() ? 1 : std::max(1.0, others));
+        return slowdown.speedBefore / rank.solo >=
+               noticeableSlowing * (state_.isModelParallel() ? 1 : std::max(1.0, others));
     }
 
     [[nodiscard]] std::optional<Slowdown> ownSlowdown(const RankPace& rank) const {
@@ -137,8 +138,8 @@ private:
 
     /// How many times as long as the others it takes for a sample.
     [[nodiscard]] double slowness(const RankPace& rank) const {
-        return state_.isDivided() ? rank.working / std::max(1e-3, ofOthers(rank, &RankPace::working))
-                                  : ofOthers(rank, &RankPace::solo) / rank.solo;
+        return state_.isModelParallel() ? rank.working / std::max(1e-3, ofOthers(rank, &RankPace::working))
+                                        : ofOthers(rank, &RankPace::solo) / rank.solo;
     }
 
     /// A cause must account for half of the time that a sample takes longer than it should.
@@ -152,7 +153,7 @@ private:
                : explains(&RankPace::loading)     ? "data_loading"
                : explains(&RankPace::withoutCore) ? "busy_host"
                : slowed                           ? "slowed"
-               : state_.isDivided()               ? "uneven_stages"
+               : state_.isModelParallel()         ? "uneven_stages"
                                                   : "slower_device";
     }
 
@@ -229,7 +230,7 @@ private:
                        : message("straggler", "The busy host %2 leaves rank %1 without a core for %5 of the time, and "
                                               "the others wait for %4 of theirs.");
         }
-        if (state_.isDivided()) {
+        if (state_.isModelParallel()) {
             return message("straggler", "Rank %1 on %2 works on its part of the model for %5 of the time, while the "
                                         "others are idle for %4 of theirs.");
         }
@@ -247,8 +248,8 @@ private:
         const bool hostsFault = found.cause == "busy_host" || found.cause == "slowed";
         if (found.cause == "data_loading") {
             proposeFasterLoading(found, data_, rank);
-        } else if (hostsFault &&
-                   (!awaited || (tuning_ && trainsInWindows(data_)) || state_.runsScript() || state_.isDivided())) {
+        } else if (hostsFault && (!awaited || (tuning_ && trainsInWindows(data_)) || state_.runsScript() ||
+                                  state_.isModelParallel())) {
             propose(found,
                     (found.cause == "busy_host"
                          ? message("straggler", "End the other work on %3, or give the rank cores of its own in %1.")
@@ -259,7 +260,7 @@ private:
         } else if (state_.runsScript()) {
             found.remedy = message("straggler", "Give that rank a smaller batch in the script, or train the model as a "
                                                 "Python workload, whose work can be split by speed.");
-        } else if (state_.isDivided()) {
+        } else if (state_.isModelParallel()) {
             propose(found,
                     message("straggler", "Give it less of the model in %1; 'paceline plan --measure' shows stages that "
                                          "suit the devices."),

@@ -48,15 +48,15 @@ public:
     }
 
     /// False if there was no span.
-    bool finish(const std::vector<Happening>& story) {
+    bool finish(const std::vector<LogEntry>& eventLog) {
         for (auto& [number, rank] : ranks_) {
             rank.tracks.close();
         }
         request_.requireStepsFound(from_ <= to_);
-        for (const Happening& happening : story) {
-            const int64_t time = traceMicroseconds(happening.seconds);
+        for (const LogEntry& logEntry : eventLog) {
+            const int64_t time = traceMicroseconds(logEntry.seconds);
             if (request_.steps.isAll() || (from_ <= time && time <= to_)) {
-                addInstant(happening);
+                addInstant(logEntry);
             }
         }
         file_.write(ending_);
@@ -174,20 +174,20 @@ private:
         }
     }
 
-    void addInstant(const Happening& happening) {
-        const std::string& code = happening.message.code;
-        const char* category = happening.weight != Happening::Weight::Note ? "incident"
-                               : code == "saved"                           ? "checkpoint"
-                               : code == "patched" || code == "enlisted"   ? "patch"
-                                                                           : "note";
+    void addInstant(const LogEntry& logEntry) {
+        const std::string& code = logEntry.message.code;
+        const char* category = logEntry.weight != LogEntry::Weight::Note ? "incident"
+                               : code == "saved"                         ? "checkpoint"
+                               : code == "patched" || code == "enlisted" ? "patch"
+                                                                         : "note";
         write(JsonText()
                   .add("ph", "i")
                   .add("s", "g")
-                  .add("name", secrets_.masked(QString::fromStdString(happening.message.english())).toStdString())
+                  .add("name", secrets_.masked(QString::fromStdString(logEntry.message.english())).toStdString())
                   .add("cat", category)
                   .add("pid", 0)
                   .add("tid", 0)
-                  .add("ts", traceMicroseconds(happening.seconds)));
+                  .add("ts", traceMicroseconds(logEntry.seconds)));
     }
 
     const ExportRequest& request_;
@@ -213,7 +213,7 @@ Exported exportTrace(const ExportRequest& request) {
         std::ranges::for_each(update.parts, [&](const RunUpdate::Part& part) { writer.addPart(part); });
     });
     Exported exported = Exported::to(request.path);
-    if (!writer.finish(state.story)) {
+    if (!writer.finish(state.eventLog)) {
         exported.cautions.push_back(message("exported", "The trace has no spans: the run has taken no step yet, or "
                                                         "ddp.timeline is off."));
     }

@@ -72,7 +72,8 @@ private:
     }
     [[nodiscard]] std::vector<int> holdingTheSame(int member) const {
         std::vector<int> ranks;
-        std::ranges::for_each(plan_.spec.replicas, [&](const auto& team) { ranks.push_back(team[size_t(member)]); });
+        std::ranges::for_each(plan_.spec.replicas,
+                              [&](const auto& modelGroup) { ranks.push_back(modelGroup[size_t(member)]); });
         return ranks;
     }
 
@@ -110,7 +111,7 @@ private:
             std::ranges::for_each(plan_.groups,
                                   [&](const Members& group) { addGroup("tensor", ranksOf(replica, group)); });
         }
-        for (int member = 0; member < plan_.spec.teamSize(); ++member) {
+        for (int member = 0; member < plan_.spec.ranksPerReplica(); ++member) {
             addGroup("data", holdingTheSame(member));
         }
         return JsonText().addList("nodes", nodes).addList("ranks", ranks).addList("groups", groups);
@@ -174,18 +175,19 @@ private:
                                    .addList("group", group));
             }
         };
-        const std::vector<int>& team = plan_.spec.replicas[replica];
-        add("loss_weight", 3, "F32", team);
+        const std::vector<int>& modelGroup = plan_.spec.replicas[replica];
+        add("loss_weight", 3, "F32", modelGroup);
         if (plan_.spec.averagesEachStep) {
             add("gradients", run_.forecast.members[static_cast<size_t>(member)].parameters, "F32",
                 holdingTheSame(member));
         }
-        for (const Holding& holding : plan_.holdings) {
-            if (holding.tied && plan_.placeIn(holding.group, member) >= 0) {
-                add(holding.tensor.name, holding.tensor.values, "F32", ranksOf(replica, plan_.group(holding.group)));
+        for (const ShardSpec& shardSpec : plan_.shardSpecs) {
+            if (shardSpec.tied && plan_.placeIn(shardSpec.group, member) >= 0) {
+                add(shardSpec.tensor.name, shardSpec.tensor.values, "F32",
+                    ranksOf(replica, plan_.group(shardSpec.group)));
             }
         }
-        add("gradient_norm", 1, "F64", team);
+        add("gradient_norm", 1, "F64", modelGroup);
         return sums;
     }
 

@@ -65,7 +65,7 @@ QJsonObject statusJson(const RunData& data) {
                                  {"samples_per_second", figureJson(rank.samplesPerSecond)},
                                  {"share", figureJson(rank.share)},
                                  {"waiting", figureJson(rank.waiting)},
-                                 {"restarts", own.life}});
+                                 {"restarts", own.incarnation}});
     }
     QJsonArray incidents;
     for (const Incident& incident : state.incidents()) {

@@ -70,18 +70,18 @@ QJsonObject gpuOf(const DeviceName& device, const QString& host, const QJsonValu
 std::vector<Cores> coresFor(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
     QMap<QString, QList<qsizetype>> machines;
     for (qsizetype rank = 0; rank < seats.size(); ++rank) {
-        const Seat& seat = seats[rank];
-        const Cores available = coresOf(facts[seat.host]);
-        if (!std::ranges::includes(available, seat.device.cores)) {
-            throw HostFailure(entries[seat.host]["name"].toString(),
+        const Seat& groupRank = seats[rank];
+        const Cores available = coresOf(facts[groupRank.host]);
+        if (!std::ranges::includes(available, groupRank.device.cores)) {
+            throw HostFailure(entries[groupRank.host]["name"].toString(),
                               message("no_such_core", "%1 names a core that isn't there: the host has %2, from %3. "
                                                       "Correct the host's devices.")
-                                  .arg(seat.device.text())
+                                  .arg(groupRank.device.text())
                                   .arg(available.size())
                                   .arg(available.empty() ? 0 : available.front()));
         }
-        const QStringList cores = facts[seat.host]["cores"].toVariant().toStringList();
-        machines[facts[seat.host]["boot_id"].toString() + cores.join(',')].append(rank);
+        const QStringList cores = facts[groupRank.host]["cores"].toVariant().toStringList();
+        machines[facts[groupRank.host]["boot_id"].toString() + cores.join(',')].append(rank);
     }
     std::vector<Cores> cores(static_cast<size_t>(seats.size()));
     for (const QList<qsizetype>& ranks : machines) {
@@ -89,9 +89,9 @@ std::vector<Cores> coresFor(const QList<Seat>& seats, const QJsonArray& entries,
         for (const qsizetype rank : ranks) {
             pinned.push_back(seats[rank].device.cores);
         }
-        const std::vector<Cores> divided = divideCores(coresOf(facts[seats[ranks.first()].host]), pinned);
+        const std::vector<Cores> modelParallel = divideCores(coresOf(facts[seats[ranks.first()].host]), pinned);
         for (qsizetype i = 0; i < ranks.size(); ++i) {
-            cores[static_cast<size_t>(ranks[i])] = divided[static_cast<size_t>(i)];
+            cores[static_cast<size_t>(ranks[i])] = modelParallel[static_cast<size_t>(i)];
         }
     }
     return cores;
@@ -114,10 +114,10 @@ double firstShare(const QJsonObject& settings, const ParallelSpec& spec, int ran
 
 ParallelSpec specFor(const QJsonObject& settings, const QList<Seat>& seats, const QJsonValue& globalBatch) {
     QList<RankPlace> places;
-    for (const Seat& seat : soloRank(settings) ? seats.mid(0, 1) : seats) {
-        const QJsonValue entry = hostEntries(settings).at(seat.host);
+    for (const Seat& groupRank : soloRank(settings) ? seats.mid(0, 1) : seats) {
+        const QJsonValue entry = hostEntries(settings).at(groupRank.host);
         const QJsonValue largest = entry["max_batch_size"];
-        places.append({entry["name"].toString(), seat.device.text(),
+        places.append({entry["name"].toString(), groupRank.device.text(),
                        largest.isDouble() ? std::optional(largest.toInteger()) : std::nullopt});
     }
     try {
@@ -144,8 +144,8 @@ QString backendFor(const QJsonObject& settings, const QJsonArray& ranks) {
 void checkOneTorch(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
     const QJsonValue first = facts[seats.first().host];
     const QString wanted = minorVersion(first["torch"]);
-    for (const Seat& seat : seats) {
-        const QJsonValue own = facts[seat.host];
+    for (const Seat& groupRank : seats) {
+        const QJsonValue own = facts[groupRank.host];
         if (minorVersion(own["torch"]) == wanted) {
             continue;
         }
@@ -158,7 +158,7 @@ void checkOneTorch(const QList<Seat>& seats, const QJsonArray& entries, const QJ
                 ? message("torch_differs", "It has PyTorch %1, but %2 has %3. Set its python to %4, which matches.")
                 : message("torch_differs", "It has PyTorch %1, but %2 has %3. Set each host's python to an environment "
                                            "of the same version; 'paceline runtime install --host HOST' makes one.");
-        throw HostFailure(entries[seat.host]["name"].toString(),
+        throw HostFailure(entries[groupRank.host]["name"].toString(),
                           std::move(reason)
                               .arg(minorVersion(own["torch"]))
                               .arg(entries[seats.first().host]["name"].toString())
@@ -182,7 +182,7 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
         }
     }
     const ParallelSpec spec = specFor(settings, seats, carried["global_batch"]);
-    if (const Problems problems = checkRanks(settings, devices, spec.teamSize()); !problems.isEmpty()) {
+    if (const Problems problems = checkRanks(settings, devices, spec.ranksPerReplica()); !problems.isEmpty()) {
         throw Failure(problems.first().message);
     }
     if (const auto solo = soloRank(settings)) {
@@ -194,17 +194,18 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
     const std::vector<Cores> cores = coresFor(seats, entries, facts);
 
     QJsonArray ranks;
-    for (const Seat& seat : seats) {
-        const QJsonValue entry = entries[seat.host];
-        const QJsonObject gpu =
-            seat.device.gpu ? gpuOf(seat.device, entry["name"].toString(), facts[seat.host]) : QJsonObject();
+    for (const Seat& groupRank : seats) {
+        const QJsonValue entry = entries[groupRank.host];
+        const QJsonObject gpu = groupRank.device.gpu
+                                    ? gpuOf(groupRank.device, entry["name"].toString(), facts[groupRank.host])
+                                    : QJsonObject();
         QJsonArray ownCores;
         std::ranges::for_each(cores[static_cast<size_t>(ranks.size())], [&](int core) { ownCores.append(core); });
         ranks.append(QJsonObject{{"rank", ranks.size()},
-                                 {"host_index", seat.host},
+                                 {"host_index", groupRank.host},
                                  {"host", entry["name"]},
-                                 {"device", seat.device.text()},
-                                 {"device_name", gpu["name"].toString(facts[seat.host]["processor"].toString())},
+                                 {"device", groupRank.device.text()},
+                                 {"device_name", gpu["name"].toString(facts[groupRank.host]["processor"].toString())},
                                  {"gpu", gpu["uuid"].toString()},
                                  {"cores", ownCores},
                                  {"share", firstShare(settings, spec, static_cast<int>(ranks.size()))},
@@ -224,7 +225,7 @@ QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, con
                        {"optimizer_sources", carried["optimizer_sources"].toObject()},
                        {"sample_order", carried["sample_order"].toInt(sampleOrderVersion)},
                        {"ranks", ranks}};
-    if (spec.teamSize() > 1 || survey) {
+    if (spec.ranksPerReplica() > 1 || survey) {
         layout["model_parallel"] = toJson(spec);
     }
     return layout;

@@ -78,15 +78,15 @@ public:
 
 private:
     /// It is empty if the file has gone, or is no longer the one that was listed.
-    using Piece = std::optional<QByteArray>;
+    using LayerOp = std::optional<QByteArray>;
 
-    std::vector<Piece> read(const std::vector<OutputFile*>& files, qint64 offset) {
+    std::vector<LayerOp> read(const std::vector<OutputFile*>& files, qint64 offset) {
         QJsonArray wanted;
         for (const OutputFile* file : files) {
             wanted << QJsonArray{file->source, offset, std::min(outputRequestBytes, file->bytes - offset)};
         }
         const Agent::Reply reply = agent_.call("read_outputs", {{"pieces", wanted}});
-        std::vector<Piece> pieces;
+        std::vector<LayerOp> pieces;
         qint64 start = 0;
         for (const OutputFile* file : files) {
             const QJsonValue found = reply.fields["pieces"][std::ssize(pieces)];
@@ -98,7 +98,7 @@ private:
             const bool counts =
                 whole && found.isObject() &&
                 (same || (offset == 0 && length == file->bytes && found["bytes"].toInteger() > file->bytes));
-            pieces.push_back(counts ? Piece(reply.payload.sliced(start, length)) : std::nullopt);
+            pieces.push_back(counts ? LayerOp(reply.payload.sliced(start, length)) : std::nullopt);
             start += length;
         }
         onBytes_(start);
@@ -118,9 +118,9 @@ private:
     }
 
     void fetchSmall(const std::vector<OutputFile*>& files) {
-        const std::vector<Piece> pieces = files.empty() ? std::vector<Piece>() : read(files, 0);
+        const std::vector<LayerOp> pieces = files.empty() ? std::vector<LayerOp>() : read(files, 0);
         for (size_t index = 0; index < files.size(); ++index) {
-            if (const Piece& piece = pieces[index]; piece && makeRoom(*files[index])) {
+            if (const LayerOp& piece = pieces[index]; piece && makeRoom(*files[index])) {
                 writeAtomically(toPath(files[index]->target), piece->toStdString());
                 stamp(*files[index]);
             }
@@ -133,7 +133,7 @@ private:
         }
         AtomicFile copy(toPath(file.target));
         for (qint64 offset = 0; offset < file.bytes; offset += outputRequestBytes) {
-            const Piece piece = read({&file}, offset).front();
+            const LayerOp piece = read({&file}, offset).front();
             if (!piece) {
                 return;
             }

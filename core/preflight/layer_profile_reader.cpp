@@ -50,7 +50,7 @@ std::shared_ptr<const PlanBasis> basisOf(const TrialRecord& record) {
                              largest.isDouble() ? std::optional(largest.toInteger()) : std::nullopt});
     }
     for (const QJsonValue member : record.survey["members"].toArray()) {
-        basis->team.push_back(DeviceProfile::fromFigures(numbersOf<double>(member["figures"])));
+        basis->modelGroup.push_back(DeviceProfile::fromFigures(numbersOf<double>(member["figures"])));
     }
     std::ranges::transform(layout["model_parallel"]["replicas"].toArray(), std::back_inserter(basis->replicas),
                            numbersOf<int>);

@@ -46,7 +46,7 @@ public:
         const double samples = timing["samples"].toDouble();
         Pace pace{timing["train_seconds"].toDouble() / samples, timing["rounds"].toDouble() / samples, 0};
         if (name == "cadence" || name == "async") {
-            pace = forecastWindows(rigFor(name), name == "async", pace);
+            pace = forecastLocalSgd(rigFor(name), name == "async", pace);
         }
         return {name, std::move(label), 1 / pace.secondsPerSample,
                 pace.anchor > 0 ? std::optional<qint64>(pace.anchor) : std::nullopt, name == chosen()};
@@ -54,8 +54,8 @@ public:
 
     /// Given what is forecast with it.
     [[nodiscard]] double speedWithout(const QString& host, double with) const {
-        const Rig all = rigFor(chosen());
-        Rig rest = all;
+        const ClusterSpeeds all = rigFor(chosen());
+        ClusterSpeeds rest = all;
         rest.speeds.clear();
         rest.shares.clear();
         for (const RankState& rank : state_.ranks) {
@@ -68,7 +68,9 @@ public:
             return rest.speeds.empty() ? 0 : rest.speeds.front();
         }
         // In a ring each rank sends (n - 1) / n of the buffer twice, and the slowest link sets the pace.
-        const auto sent = [](const Rig& rig) { return 1 - 1 / static_cast<double>(rig.speeds.size()); };
+        const auto sent = [](const ClusterSpeeds& cluster) {
+            return 1 - 1 / static_cast<double>(cluster.speeds.size());
+        };
         rest.roundSeconds *= std::min(1.0, slowestLink({}) / slowestLink(host)) * sent(rest) / sent(all);
         rest.length.globalBatch =
             std::max<int64_t>(1, all.length.globalBatch * std::ssize(rest.speeds) / std::ssize(all.speeds));
@@ -76,9 +78,9 @@ public:
     }
 
 private:
-    [[nodiscard]] double ideal(const Rig& rig) const {
-        return (chosen().endsWith("async") || chosen() == "cadence" ? idealWindows(rig, chosen() == "async")
-                                                                    : idealSync(rig, chosen() != "sync"))
+    [[nodiscard]] double ideal(const ClusterSpeeds& cluster) const {
+        return (chosen().endsWith("async") || chosen() == "cadence" ? idealLocalSgd(cluster, chosen() == "async")
+                                                                    : idealSync(cluster, chosen() != "sync"))
             .secondsPerSample;
     }
 
@@ -93,21 +95,21 @@ private:
     }
 
     /// With the drift that the trial's last window under that policy had.
-    [[nodiscard]] Rig rigFor(const QString& name) const {
+    [[nodiscard]] ClusterSpeeds rigFor(const QString& name) const {
         const auto at = [&](const char* metric) {
             const RunData::Attempts& attempts = record_.data.series(metric);
             const double step = record_.timings.value(name).value("step").toDouble();
             return attempts.empty() ? 0 : attempts.begin()->second.nearest(step).value_or(Point()).value;
         };
-        Rig rig = rig_;
-        rig.drift = at("divergence") / std::sqrt(std::max(1.0, at("anchor")));
-        return rig;
+        ClusterSpeeds cluster = rig_;
+        cluster.drift = at("divergence") / std::sqrt(std::max(1.0, at("anchor")));
+        return cluster;
     }
 
     const TrialRecord& record_;
     const RunState& state_;
     QJsonValue ddp_;
-    Rig rig_;
+    ClusterSpeeds rig_;
 };
 
 } // namespace

@@ -22,12 +22,13 @@ void superviseTrial(const RunDirectory& run, const Preflight::Options& options) 
     RunReader reader(run);
     RunState state;
     for (size_t told = 0; supervising.wait_for(100ms) != std::future_status::ready;) {
-        for (state.catchUp(reader); told < state.story.size(); ++told) {
-            const Message& text = state.story[told].message;
+        for (state.catchUp(reader); told < state.eventLog.size(); ++told) {
+            const Message& text = state.eventLog[told].message;
             if (text.code == "training" && !state.runsScript()) {
-                options.onActivity(state.isDivided() ? message("timing", "Timing the workload")
-                                                     : message("timing", "Timing the workload under each policy"));
-            } else if (state.story[told].weight == Happening::Weight::Note && text.code != "ended" &&
+                options.onActivity(state.isModelParallel()
+                                       ? message("timing", "Timing the workload")
+                                       : message("timing", "Timing the workload under each policy"));
+            } else if (state.eventLog[told].weight == LogEntry::Weight::Note && text.code != "ended" &&
                        text.code != "training" && !(options.survey && text.code == "planned")) {
                 options.onActivity(text);
             }

@@ -2,7 +2,7 @@
 
 namespace paceline {
 
-Pulse::Pulse(Recorder& recorder, Seconds period, Seconds stuckAfter, std::function<void()> onStuck)
+Heartbeat::Heartbeat(Recorder& recorder, Seconds period, Seconds stuckAfter, std::function<void()> onStuck)
     : recorder_(recorder), stuckAfter_(stuckAfter), onStuck_(std::move(onStuck)), thread_([this, period] {
           std::unique_lock lock(mutex_);
           do {
@@ -10,7 +10,7 @@ Pulse::Pulse(Recorder& recorder, Seconds period, Seconds stuckAfter, std::functi
           } while (!wake_.wait_for(lock, period, [this] { return closing_; }));
       }) {}
 
-Pulse::~Pulse() {
+Heartbeat::~Heartbeat() {
     {
         const std::lock_guard lock(mutex_);
         closing_ = true;
@@ -19,23 +19,23 @@ Pulse::~Pulse() {
     thread_.join();
 }
 
-void Pulse::enterGeneration(int number) {
+void Heartbeat::enterGeneration(int number) {
     const std::lock_guard lock(mutex_);
-    meetings_ = int64_t{number} << 36U;
+    collectiveCount_ = int64_t{number} << 36U;
 }
 
-double Pulse::waitedSeconds() {
+double Heartbeat::waitedSeconds() {
     const std::lock_guard lock(mutex_);
     return waitingSince_ ? Seconds(std::chrono::steady_clock::now() - waitBegan_).count() : 0;
 }
 
-void Pulse::beat() {
+void Heartbeat::beat() {
     const auto now = std::chrono::steady_clock::now();
     if (moved_.exchange(false) || waitingSince_) {
         lastMove_ = now;
     }
     JsonText fields;
-    fields.add("span", static_cast<int>(phase_.load())).add("meetings", meetings_);
+    fields.add("span", static_cast<int>(phase_.load())).add("meetings", collectiveCount_);
     if (waitingSince_) {
         fields.add("waiting_since", *waitingSince_);
     }
@@ -49,24 +49,24 @@ void Pulse::beat() {
     recorder_.event("pulse", fields);
 }
 
-Pulse::Meeting::Meeting(Pulse& pulse, bool counted) : counted_(counted) {
-    if (std::this_thread::get_id() != pulse.trainingThread_) {
+Heartbeat::CollectiveScope::CollectiveScope(Heartbeat& heartbeat, bool counted) : counted_(counted) {
+    if (std::this_thread::get_id() != heartbeat.trainingThread_) {
         return;
     }
-    const std::lock_guard lock(pulse.mutex_);
-    if (!pulse.waitingSince_) {
-        pulse.waitingSince_ = pulse.recorder_.now();
-        pulse.waitBegan_ = std::chrono::steady_clock::now();
-        pulse_ = &pulse;
+    const std::lock_guard lock(heartbeat.mutex_);
+    if (!heartbeat.waitingSince_) {
+        heartbeat.waitingSince_ = heartbeat.recorder_.now();
+        heartbeat.waitBegan_ = std::chrono::steady_clock::now();
+        heartbeat_ = &heartbeat;
     }
 }
 
-Pulse::Meeting::~Meeting() {
-    if (pulse_ != nullptr) {
-        const std::lock_guard lock(pulse_->mutex_);
-        pulse_->waitingSince_.reset();
-        pulse_->moved_ = true;
-        pulse_->meetings_ += counted_ ? 1 : 0;
+Heartbeat::CollectiveScope::~CollectiveScope() {
+    if (heartbeat_ != nullptr) {
+        const std::lock_guard lock(heartbeat_->mutex_);
+        heartbeat_->waitingSince_.reset();
+        heartbeat_->moved_ = true;
+        heartbeat_->collectiveCount_ += counted_ ? 1 : 0;
     }
 }
 

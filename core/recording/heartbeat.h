@@ -11,16 +11,16 @@ namespace paceline {
 /// A rank's heartbeat. From a thread of its own it journals what the training thread is doing, and for how long that
 /// has been waiting for the other ranks. From all ranks' beats the supervisor tells who is late, silent
 /// or stuck. It never takes the GIL.
-class Pulse {
+class Heartbeat {
 public:
     using Seconds = std::chrono::duration<double>;
 
     /// The thread that makes it is the training thread. `onStuck` is called on the pulse's own, once that has neither
     /// moved on nor waited for `stuckAfter`.
-    Pulse(Recorder& recorder, Seconds period, Seconds stuckAfter, std::function<void()> onStuck);
-    Pulse(const Pulse&) = delete;
-    Pulse& operator=(const Pulse&) = delete;
-    ~Pulse();
+    Heartbeat(Recorder& recorder, Seconds period, Seconds stuckAfter, std::function<void()> onStuck);
+    Heartbeat(const Heartbeat&) = delete;
+    Heartbeat& operator=(const Heartbeat&) = delete;
+    ~Heartbeat();
 
     /// Each call counts as progress.
     void enter(SpanKind phase) {
@@ -34,16 +34,16 @@ public:
 
     /// While one lives, the training thread waits for the others. All ranks go through the same meetings, so their
     /// count tells who is behind. On other threads it does nothing.
-    class Meeting {
+    class CollectiveScope {
     public:
         /// One that only some ranks go through is not `counted`.
-        explicit Meeting(Pulse& pulse, bool counted = true);
-        Meeting(const Meeting&) = delete;
-        Meeting& operator=(const Meeting&) = delete;
-        ~Meeting();
+        explicit CollectiveScope(Heartbeat& heartbeat, bool counted = true);
+        CollectiveScope(const CollectiveScope&) = delete;
+        CollectiveScope& operator=(const CollectiveScope&) = delete;
+        ~CollectiveScope();
 
     private:
-        Pulse* pulse_ = nullptr;
+        Heartbeat* heartbeat_ = nullptr;
         bool counted_;
     };
 
@@ -63,7 +63,7 @@ private:
     std::chrono::steady_clock::time_point waitBegan_;
     std::chrono::steady_clock::time_point lastMove_;
     bool stuck_ = false;
-    int64_t meetings_ = 0;
+    int64_t collectiveCount_ = 0;
     bool closing_ = false;
     std::thread thread_;
 };

@@ -51,15 +51,15 @@ JsonText planSummary(const ExecutionPlan& plan, const PlanForecast& forecast, bo
         .add("predicted_idle_share", forecast.idleShare);
 }
 
-JsonText surveyRecord(const ModelOutline& model, const TeamProfile& team) {
+JsonText surveyRecord(const ModelOutline& model, const ReplicaProfile& modelGroup) {
     std::vector<JsonText> nodes;
     nodes.reserve(model.nodes.size());
     for (const PlanNode& node : model.nodes) {
         nodes.push_back(structureOf(node).add("dtype", node.dtype).add("kept_bytes", node.keptBytes));
     }
     std::vector<JsonText> members;
-    members.reserve(team.size());
-    for (const DeviceProfile& device : team) {
+    members.reserve(modelGroup.size());
+    for (const DeviceProfile& device : modelGroup) {
         members.push_back(JsonText().addList("figures", device.figures()));
     }
     return JsonText().addList("input_shape", model.inputShape).addList("nodes", nodes).addList("members", members);

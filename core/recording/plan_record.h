@@ -11,7 +11,7 @@ namespace paceline {
 JsonText planSummary(const ExecutionPlan& plan, const PlanForecast& forecast, bool measured = true);
 
 /// All that a viewer needs to make the plan again, or another.
-JsonText surveyRecord(const ModelOutline& model, const TeamProfile& team);
+JsonText surveyRecord(const ModelOutline& model, const ReplicaProfile& modelGroup);
 
 /// Equal on ranks that have the same model, whatever their devices.
 std::string outlineText(const ModelOutline& model);

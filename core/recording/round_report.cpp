@@ -19,11 +19,11 @@ double leastOf(const Gathered& ranks, OfWindow field) {
 
 } // namespace
 
-int64_t WindowWork::stepOf(size_t rank, int64_t batch) const {
+int64_t RoundWork::stepOf(size_t rank, int64_t batch) const {
     return firstStep + 1 + batch * (reached.step - firstStep) / window.batches[rank];
 }
 
-std::vector<double> WindowWork::figures() const {
+std::vector<double> RoundWork::figures() const {
     std::vector<double> own = {wantsStop ? 1.0 : 0.0, trained - start, averaged - sent,
                                exchangeSeconds,       divergence,      changeNorm};
     for (const TimedStep& step : steps) {
@@ -33,17 +33,17 @@ std::vector<double> WindowWork::figures() const {
     return own;
 }
 
-bool WindowReport::wantsStop() const {
+bool RoundReport::wantsStop() const {
     return std::ranges::any_of(ranks_, [](const auto& rank) { return rank[WantsStop] > 0; });
 }
 
 /// The last rank to arrive waits for nobody, so its time is that of the collective itself.
-double WindowReport::collectiveSeconds() const {
+double RoundReport::collectiveSeconds() const {
     return leastOf(ranks_, Collective);
 }
 
-WindowOutcome WindowReport::outcome() const {
-    WindowOutcome outcome{{}, collectiveSeconds() + leastOf(ranks_, Exchange), 0, work_.reached.cursor == 0};
+RoundOutcome RoundReport::outcome() const {
+    RoundOutcome outcome{{}, collectiveSeconds() + leastOf(ranks_, Exchange), 0, work_.reached.cursor == 0};
     const double collective = collectiveSeconds();
     for (const auto& rank : ranks_) {
         outcome.computeSeconds.push_back(rank[Compute]);
@@ -54,7 +54,7 @@ WindowOutcome WindowReport::outcome() const {
     return outcome;
 }
 
-std::optional<RankFailure> WindowReport::failure(bool overflowExpected) const {
+std::optional<RankFailure> RoundReport::failure(bool overflowExpected) const {
     std::optional<RankFailure> first;
     int64_t firstStep = std::numeric_limits<int64_t>::max();
     for (size_t rank = 0; rank < ranks_.size(); ++rank) {
@@ -78,8 +78,8 @@ std::optional<RankFailure> WindowReport::failure(bool overflowExpected) const {
                            .arg(work_.reached.step));
 }
 
-void WindowReport::record(StepLog& log, const std::function<double(int64_t)>& rateAt) const {
-    const auto rank = static_cast<size_t>(log.options().seat);
+void RoundReport::record(StepLog& log, const std::function<double(int64_t)>& rateAt) const {
+    const auto rank = static_cast<size_t>(log.options().groupRank);
     const double start = log.stretchStart(work_.start);
     const double end = work_.background ? work_.sent : log.now();
     Records records;
@@ -95,8 +95,8 @@ void WindowReport::record(StepLog& log, const std::function<double(int64_t)>& ra
     log.commit(std::move(records), start, end, work_.reached, work_.window.samples[rank]);
 }
 
-void WindowReport::recordRank(const StepLog::Options& own, double start, double end, Records& records) const {
-    const auto rank = static_cast<size_t>(own.seat);
+void RoundReport::recordRank(const StepLog::Options& own, double start, double end, Records& records) const {
+    const auto rank = static_cast<size_t>(own.groupRank);
     const auto add = [&](const char* metric, double value) {
         records.batches.push_back({metric, own.rank, {{work_.reached.step, end, value}}});
     };
@@ -118,7 +118,7 @@ void WindowReport::recordRank(const StepLog::Options& own, double start, double 
     }
 }
 
-double WindowReport::meanAt(int64_t step, size_t field) const {
+double RoundReport::meanAt(int64_t step, size_t field) const {
     const int64_t steps = work_.reached.step - work_.firstStep;
     const int64_t before = step - work_.firstStep - 1;
     double sum = 0;
@@ -135,12 +135,12 @@ double WindowReport::meanAt(int64_t step, size_t field) const {
     return sum / static_cast<double>(work_.window.totalSamples());
 }
 
-void WindowReport::recordRun(double start, double end, const std::function<double(int64_t)>& rateAt,
-                             Records& records) const {
+void RoundReport::recordRun(double start, double end, const std::function<double(int64_t)>& rateAt,
+                            Records& records) const {
     const auto add = [&](const char* metric, double value) {
         records.batches.push_back({metric, wholeRun, {{work_.reached.step, end, value}}});
     };
-    const WindowOutcome measured = outcome();
+    const RoundOutcome measured = outcome();
     add("samples_per_second", static_cast<double>(work_.window.totalSamples()) / (end - start));
     add("anchor", static_cast<double>(work_.window.anchor));
     // As a full window would have had it: that is what the controller goes by.
@@ -165,7 +165,7 @@ void WindowReport::recordRun(double start, double end, const std::function<doubl
     records.batches.insert(records.batches.end(), {loss, rate, norm});
 }
 
-void WindowReport::recordSpans(double end, Records& records) const {
+void RoundReport::recordSpans(double end, Records& records) const {
     for (const TimedStep& step : work_.steps) {
         addSpans(records, step);
     }

@@ -6,8 +6,8 @@
 namespace paceline {
 
 /// One rank's part in a window of `cadence` or `async`, and in the round that averages it.
-struct WindowWork {
-    Window window;
+struct RoundWork {
+    Round window;
     int64_t firstStep = 0;   ///< The run's steps done before it.
     Position reached;        ///< The last step's end that it reached.
     int64_t beyond = 0;      ///< Its samples after that.
@@ -34,14 +34,14 @@ struct WindowWork {
 };
 
 /// A window as all ranks' figures tell it. From it they all reach the same verdict, and plan the same next window.
-class WindowReport {
+class RoundReport {
 public:
     /// `work` must outlive it.
-    WindowReport(const WindowWork& work, Exchanged all)
+    RoundReport(const RoundWork& work, Exchanged all)
         : work_(work), ranks_(std::move(all.figures)), readings_(std::move(all.means)) {}
 
     [[nodiscard]] bool wantsStop() const;
-    [[nodiscard]] WindowOutcome outcome() const;
+    [[nodiscard]] RoundOutcome outcome() const;
     /// The first loss, gradient or change that isn't finite. Then the round must not be applied.
     [[nodiscard]] std::optional<RankFailure> failure(bool overflowExpected) const;
     /// Commits the window's metrics and spans. `rateAt` gives the learning rate of a step, from 1.
@@ -55,7 +55,7 @@ private:
     [[nodiscard]] double meanAt(int64_t step, size_t field) const;
     [[nodiscard]] double collectiveSeconds() const;
 
-    const WindowWork& work_;
+    const RoundWork& work_;
     Gathered ranks_;
     std::vector<Reading> readings_;
 };

@@ -59,11 +59,11 @@ public:
         /// Under loss scaling a gradient that isn't finite only skips its step.
         bool overflowExpected = false;
         /// The rank's place among those that train now. Where a replica has several ranks, that of its replica.
-        int seat = 0;
+        int groupRank = 0;
         bool speaksForReplica = true;
 
         /// The leader records for the whole run.
-        [[nodiscard]] bool leads() const { return seat == 0 && speaksForReplica; }
+        [[nodiscard]] bool leads() const { return groupRank == 0 && speaksForReplica; }
     };
     /// How far training has come.
     struct Progress {
@@ -84,7 +84,7 @@ public:
     /// Of the steps that have been read, the first in which the optimiser had given up.
     [[nodiscard]] std::optional<int64_t> firstStepGivenUp() const { return firstStepGivenUp_; }
 
-    void takeSeat(int seat) { options_.seat = seat; }
+    void takeSeat(int groupRank) { options_.groupRank = groupRank; }
 
     void beginStep();
     void endPhase(SpanKind kind, SpanTag tag = {});

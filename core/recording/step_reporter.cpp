@@ -133,7 +133,7 @@ bool StepReporter::report(Round& round, bool wantsStop) {
     if (log_.options().spans) {
         recordSpans(round, figures, records);
     }
-    const double ownSamples = figures.of(static_cast<size_t>(log_.options().seat), Figures::Samples);
+    const double ownSamples = figures.of(static_cast<size_t>(log_.options().groupRank), Figures::Samples);
     log_.commit(std::move(records), start, end, round.reached, std::llround(ownSamples));
     checkFinite(round, figures);
     measured_(figures.byRank(Figures::Working), figures.byRank(Figures::Samples));
@@ -146,14 +146,14 @@ bool StepReporter::report(Round& round, bool wantsStop) {
 
 void StepReporter::recordMetrics(const Round& round, const Figures& figures, Records& records) const {
     const int rank = log_.options().rank;
-    const auto seat = static_cast<size_t>(log_.options().seat);
+    const auto groupRank = static_cast<size_t>(log_.options().groupRank);
     const TimedStep& first = round.steps.front();
     const TimedStep& last = round.steps.back();
     const auto add = [&](const char* metric, int whose, const TimedStep& step, double value) {
         records.batches.push_back({metric, whose, {{step.number, step.times.back(), value}}});
     };
-    const double seconds = figures.of(seat, Figures::Seconds);
-    const double own = figures.of(seat, Figures::Samples);
+    const double seconds = figures.of(groupRank, Figures::Seconds);
+    const double own = figures.of(groupRank, Figures::Samples);
     const auto all = static_cast<double>(round.reached.samples - log_.progress().position.samples);
     double blocked = 0;
     double bubbles = 0;

@@ -262,10 +262,10 @@ void Cluster::launch(const StartingPoint& start, const QStringList& changes, con
 }
 
 void Cluster::startRanks(const Hosts& hosts, const Answers& places, QJsonObject plan, const QJsonArray& addresses) {
-    QJsonObject lives;
+    QJsonObject incarnations;
     std::ranges::for_each(plan.value("layout")["ranks"].toArray(),
-                          [&](const QJsonValue& rank) { lives[QString::number(rank["rank"].toInt())] = 0; });
-    plan["lives"] = lives;
+                          [&](const QJsonValue& rank) { incarnations[QString::number(rank["rank"].toInt())] = 0; });
+    plan["lives"] = incarnations;
     const auto taskFor = [&](const HostRunner& host) -> HostRunner::Task {
         QJsonObject own = places[host.index()];
         std::ranges::for_each(plan.keys(), [&](const QString& key) { own[key] = plan.value(key); });
@@ -279,7 +279,7 @@ void Cluster::startRanks(const Hosts& hosts, const Answers& places, QJsonObject 
     onEach(hosts.sliced(first), taskFor, [this](const std::exception& error) { fail(error); });
 }
 
-void Cluster::enlist(const QJsonObject& request, const QJsonObject& launch, qint64 step) {
+void Cluster::addHosts(const QJsonObject& request, const QJsonObject& launch, qint64 step) {
     try {
         const QJsonArray entries = request["entries"].toArray();
         QJsonArray facts = launch["hosts"].toArray();
@@ -324,7 +324,7 @@ void Cluster::enlist(const QJsonObject& request, const QJsonObject& launch, qint
 void Cluster::direct(const RunState& state, const Directive& common) {
     QJsonObject expelled;
     for (const RankState& rank : state.ranks) {
-        expelled[QString::number(rank.rank)] = rank.life - (rank.lost ? 0 : 1);
+        expelled[QString::number(rank.rank)] = rank.incarnation - (rank.lost ? 0 : 1);
     }
     const QJsonArray members = state.generation["members"].toArray();
     const QJsonObject plan = commonPlan(state.layout, state.launch["hosts"].toArray(), changesOf(state));
@@ -335,7 +335,7 @@ void Cluster::direct(const RunState& state, const Directive& common) {
         own.publishes = members.isEmpty();
         for (const RankState& rank : state.ranks) {
             if (rank.hostIndex == host->index()) {
-                own.lives[rank.rank] = rank.life;
+                own.incarnations[rank.rank] = rank.incarnation;
                 own.publishes = own.publishes || std::ranges::any_of(members, [&](const QJsonValue& member) {
                                     return member["rank"] == rank.rank;
                                 });

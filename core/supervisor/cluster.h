@@ -16,7 +16,7 @@ public:
     void launch(const StartingPoint& start, const QStringList& changes, const QJsonObject& progress);
     /// Brings the hosts that `request` adds into the layout of `launch`, or journals why not. Their runners then start
     /// their ranks.
-    void enlist(const QJsonObject& request, const QJsonObject& launch, qint64 step);
+    void addHosts(const QJsonObject& request, const QJsonObject& launch, qint64 step);
     /// Gives each host its part of what `state` and `common` call for.
     void direct(const RunState& state, const Directive& common);
 

@@ -57,7 +57,7 @@ std::future<QJsonObject> HostRunner::post(Task task) {
 
 void HostRunner::direct(const Directive& directive) {
     const std::lock_guard lock(mutex_);
-    if (directive_.lives.isEmpty() && !directive.lives.isEmpty()) {
+    if (directive_.incarnations.isEmpty() && !directive.incarnations.isEmpty()) {
         heard_.start();
         following_ = true;
     }
@@ -152,7 +152,7 @@ void HostRunner::followOnce() {
     }
     const bool brings = setup_.isRemote() && !trouble();
     if (!behind_) {
-        sawKeeper_ = sawKeeper_ || alive;
+        sawProcessManager_ = sawProcessManager_ || alive;
         caughtUp_ = true;
         tendRanks(wanted, alive);
     }
@@ -210,19 +210,19 @@ QStringList HostRunner::filesOf(const QList<int>& ranks, bool withHost) const {
 }
 
 Agent::Reply HostRunner::exchange(const Directive& directive, double patience) {
-    const auto forKeeper = [this](QJsonObject arguments) {
+    const auto forProcessManager = [this](QJsonObject arguments) {
         arguments["folder"] = setup_.attemptFolder();
         arguments["host"] = index();
         return arguments;
     };
     if (directive.kill || (directive.stop && !stopSent_)) {
-        agent().call("signal", forKeeper({{"kill", directive.kill}}));
+        agent().call("signal", forProcessManager({{"kill", directive.kill}}));
         stopSent_ = true;
     }
     QJsonObject order = directive.order;
     order["lives"] = released_;
     if (!directive.order.isEmpty() && !directive.kill && order != sentOrder_) {
-        agent().call("order", forKeeper({{"order", order}}));
+        agent().call("order", forProcessManager({{"order", order}}));
         sentOrder_ = order;
     }
     for (QString patch;
@@ -231,10 +231,12 @@ Agent::Reply HostRunner::exchange(const Directive& directive, double patience) {
         putFile(agent(), patch, setup_.attemptFolder() + "/patches/" + QFileInfo(patch).fileName());
     }
     const QString folder = attempt_.run.attempt(attempt_.number);
-    const QStringList names = setup_.isRemote() && !trouble() ? filesOf(directive.lives.keys(), true) : QStringList();
+    const QStringList names =
+        setup_.isRemote() && !trouble() ? filesOf(directive.incarnations.keys(), true) : QStringList();
     const bool ends = directive.ending && !mark_[0].toBool();
     Agent::Reply reply = agent().poll(
-        forKeeper({{"offsets", mirroredLengths(folder, names)}, {"known", mark_}, {"patience", ends ? 0 : patience}}),
+        forProcessManager(
+            {{"offsets", mirroredLengths(folder, names)}, {"known", mark_}, {"patience", ends ? 0 : patience}}),
         [this] { return hurried_.load(); });
     behind_ = appendMirrored(folder, names, reply);
     if (std::exchange(mark_, reply.fields["mark"]) != mark_) {
@@ -259,12 +261,13 @@ void HostRunner::tendRanks(const Directive& directive, bool alive) {
     QJsonObject all;
     QJsonObject waiting;
     QList<int> unreleased;
-    for (const auto& [rank, life] : directive.lives.asKeyValueRange()) {
+    for (const auto& [rank, incarnation] : directive.incarnations.asKeyValueRange()) {
         const QString key = QString::number(rank);
-        all[key] = life;
-        if (directive.revives && life > std::max(begun_.value(rank, -1), directive.order["expelled"][key].toInt(-1))) {
-            waiting[key] = life;
-            if (released_.value(key) != life) {
+        all[key] = incarnation;
+        if (directive.revives &&
+            incarnation > std::max(begun_.value(rank, -1), directive.order["expelled"][key].toInt(-1))) {
+            waiting[key] = incarnation;
+            if (released_.value(key) != incarnation) {
                 unreleased << rank;
             }
         }
@@ -274,7 +277,7 @@ void HostRunner::tendRanks(const Directive& directive, bool alive) {
         released_ = waiting;
         hurried_ = true;
     } else if (!alive && !waiting.isEmpty()) {
-        startKeeper(directive, waiting);
+        startProcessManager(directive, waiting);
     } else if (!alive && std::exchange(reportedGone_, all) != all) {
         attempt_.log.add("keeper_gone", {{"lives", all}});
         onNews_();
@@ -282,19 +285,19 @@ void HostRunner::tendRanks(const Directive& directive, bool alive) {
 }
 
 /// For a host that has come back, perhaps with nothing, or that has been added.
-void HostRunner::startKeeper(const Directive& directive, const QJsonObject& lives) {
+void HostRunner::startProcessManager(const Directive& directive, const QJsonObject& incarnations) {
     try {
         setup_.probe(agent());
         QVariantMap plan = directive.plan.toVariantMap();
         plan.insert(setup_.provision(agent(), nullptr).toVariantMap());
-        plan["lives"] = lives;
+        plan["lives"] = incarnations;
         if (setup_.isRemote()) {
             agent().call("remove", {{"path", setup_.runFolder() + "/checkpoints"}});
         }
         released_ = sentOrder_ = {};
         patchesSent_ = 0;
         realign(agent(), setup_.attemptFolder(), attempt_.run.attempt(attempt_.number),
-                filesOf(directive.lives.keys(), true));
+                filesOf(directive.incarnations.keys(), true));
         setup_.launch(agent(), QJsonObject::fromVariantMap(plan));
     } catch (const Failure& failure) {
         if (failure.reason().code == "link_lost") {
@@ -302,7 +305,8 @@ void HostRunner::startKeeper(const Directive& directive, const QJsonObject& live
         }
         attempt_.log.addIncident({QString::fromStdString(failure.reason().code), {}, name(), failure.reason()});
     }
-    std::ranges::for_each(lives.keys(), [&](const QString& rank) { begun_[rank.toInt()] = lives[rank].toInt(); });
+    std::ranges::for_each(incarnations.keys(),
+                          [&](const QString& rank) { begun_[rank.toInt()] = incarnations[rank].toInt(); });
 }
 
 } // namespace paceline

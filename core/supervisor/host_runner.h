@@ -13,11 +13,11 @@ namespace paceline {
 
 /// What the supervisor wants of a host. It follows from the journal alone, so a new supervisor wants the same.
 struct Directive {
-    QMap<int, int> lives;  ///< The host's ranks, each with its present life.
-    QJsonObject order;     ///< For its keeper and its ranks. Empty if they take none.
-    QJsonObject plan;      ///< What the launch files of all hosts have.
-    bool revives = false;  ///< Lives that haven't begun are to be started.
-    bool publishes = true; ///< Its checkpoints are the run's.
+    QMap<int, int> incarnations; ///< The host's ranks, each with its present life.
+    QJsonObject order;           ///< For its keeper and its ranks. Empty if they take none.
+    QJsonObject plan;            ///< What the launch files of all hosts have.
+    bool revives = false;        ///< Lives that haven't begun are to be started.
+    bool publishes = true;       ///< Its checkpoints are the run's.
     qint64 keptCheckpoints = 1;
     bool stop = false;
     bool kill = false;
@@ -51,7 +51,7 @@ public:
     [[nodiscard]] bool isLinked() const { return linked_; }
     /// True once all that the host had written at some moment has been here, or if it has no ranks.
     [[nodiscard]] bool hasCaughtUp() const { return caughtUp_ || !following_; }
-    [[nodiscard]] bool hasSeenKeeper() const { return sawKeeper_; }
+    [[nodiscard]] bool hasSeenProcessManager() const { return sawProcessManager_; }
     [[nodiscard]] bool isCopying() const { return copying_; }
     /// Seconds since the host last gave news.
     [[nodiscard]] double silence();
@@ -67,7 +67,7 @@ private:
     /// `hasBrought` says that the host's journals and checkpoints are in the run directory, so they can go there.
     void closeAttempt(bool hasBrought);
     void tendRanks(const Directive& directive, bool alive);
-    void startKeeper(const Directive& directive, const QJsonObject& lives);
+    void startProcessManager(const Directive& directive, const QJsonObject& incarnations);
     [[nodiscard]] Directive directive();
     [[nodiscard]] QStringList filesOf(const QList<int>& ranks, bool withHost) const;
 
@@ -77,7 +77,7 @@ private:
     std::atomic<bool> following_ = false;
     std::atomic<bool> linked_ = true;
     std::atomic<bool> caughtUp_ = false;
-    std::atomic<bool> sawKeeper_ = false;
+    std::atomic<bool> sawProcessManager_ = false;
     std::atomic<bool> copying_ = false;
     std::atomic<bool> hurried_ = false;
 

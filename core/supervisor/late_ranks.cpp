@@ -6,9 +6,9 @@ namespace {
 /// Pulses from different hosts arrive up to this far apart.
 constexpr double deliverySeconds = 1.5;
 
-std::optional<Message> lateness(const RankState::Pulse& own, const RankState::Pulse& waiter, double seconds) {
+std::optional<Message> lateness(const RankState::Heartbeat& own, const RankState::Heartbeat& waiter, double seconds) {
     const double due = waiter.waitingSince.value_or(waiter.seconds) + seconds;
-    if (waiter.seconds < due || own.meetings > waiter.meetings) {
+    if (waiter.seconds < due || own.collectiveCount > waiter.collectiveCount) {
         return std::nullopt;
     }
     if (own.seconds < waiter.seconds - std::max(seconds, deliverySeconds)) {
@@ -36,9 +36,9 @@ std::vector<Incident> lateRanks(const std::vector<RankState>& ranks, double seco
             if (!isTraining(rank) || !isTraining(waiter) || waiter.generation < rank.generation) {
                 continue;
             }
-            if (std::optional<Message> reason = lateness(rank.pulse, waiter.pulse, seconds)) {
+            if (std::optional<Message> reason = lateness(rank.heartbeat, waiter.heartbeat, seconds)) {
                 late.push_back({"late", rank.rank, rank.host,
-                                std::move(*reason).arg(seconds).arg(spanKindName(rank.pulse.phase))});
+                                std::move(*reason).arg(seconds).arg(spanKindName(rank.heartbeat.phase))});
                 break;
             }
         }

@@ -14,7 +14,7 @@ namespace {
 
 constexpr qint64 logBytes = 4000;
 /// A broken connection usually means a dead rank, whose exit is known within this.
-constexpr qint64 strandedMilliseconds = 1500;
+constexpr qint64 disconnectedMilliseconds = 1500;
 constexpr int mostFruitlessRegroupings = 2;
 constexpr double repeatSeconds = 60;
 constexpr double revivalSeconds = 3600;
@@ -57,9 +57,9 @@ QList<int> Membership::members() const {
 
 QList<int> Membership::inWholeReplicas(QList<int> ranks) const {
     for (const QJsonValue replica : state_.layout["model_parallel"]["replicas"].toArray()) {
-        const QJsonArray team = replica.toArray();
-        if (!std::ranges::all_of(team, [&](const QJsonValue& rank) { return ranks.contains(rank.toInt()); })) {
-            ranks.removeIf([&](int rank) { return team.contains(rank); });
+        const QJsonArray modelGroup = replica.toArray();
+        if (!std::ranges::all_of(modelGroup, [&](const QJsonValue& rank) { return ranks.contains(rank.toInt()); })) {
+            ranks.removeIf([&](int rank) { return modelGroup.contains(rank); });
         }
     }
     return ranks;
@@ -67,7 +67,7 @@ QList<int> Membership::inWholeReplicas(QList<int> ranks) const {
 
 bool Membership::isSettled() const {
     return number() >= 0 && std::ranges::all_of(members(), [this](int rank) {
-               return !at(rank).lost && at(rank).generation == number() && at(rank).strandedIn < number();
+               return !at(rank).lost && at(rank).generation == number() && at(rank).disconnectedIn < number();
            });
 }
 
@@ -101,8 +101,8 @@ std::vector<Silence> Membership::listen(const std::function<double(int)>& hostSi
     for (const RankState& rank : state_.ranks) {
         Heard& heard = heard_[rank.rank];
         // By this process's own clock, which stands still while its machine sleeps.
-        if (std::exchange(heard.pulse, {rank.life, rank.pulse.seconds}) != heard.pulse || !heard.since.isValid() ||
-            !rank.pid) {
+        if (std::exchange(heard.heartbeat, {rank.incarnation, rank.heartbeat.seconds}) != heard.heartbeat ||
+            !heard.since.isValid() || !rank.pid) {
             heard.since.start();
         }
         silences.push_back({std::min(awake, static_cast<double>(heard.since.elapsed()) / 1000),
@@ -139,7 +139,8 @@ std::optional<Ending> Membership::review(const std::function<double(int)>& hostS
 
 void Membership::giveUp(const RankState& rank) {
     const bool ownFault = rank.error && rank.generation < 0;
-    log_.add("lost", {{"rank", rank.rank}, {"life", rank.life}, {"status", statusOf(rank)}, {"may_return", !ownFault}});
+    log_.add("lost",
+             {{"rank", rank.rank}, {"life", rank.incarnation}, {"status", statusOf(rank)}, {"may_return", !ownFault}});
 }
 
 std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
@@ -158,7 +159,7 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
     const auto repeated = std::ranges::find_if(losses, [this](const Incident& loss) { return repeats(loss); });
     const bool allHang =
         !losses.empty() && losses.front().kind == "rank_hung" &&
-        std::ranges::all_of(survivors, [this](int rank) { return at(rank).pulse.stuckFor.has_value(); });
+        std::ranges::all_of(survivors, [this](int rank) { return at(rank).heartbeat.stuckFor.has_value(); });
     if (repeated != losses.end() || allHang) {
         return Ending{allHang ? losses.front() : *repeated, false, held && !allHang && hasWorkToSave()};
     }
@@ -194,17 +195,17 @@ std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
 /// For a group that is broken, or stands still, though all its ranks are well.
 std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) {
     const QList<int> seated = members();
-    const auto stranded = std::ranges::find_if(seated, [this](int rank) {
-        return number() >= 0 && at(rank).strandedIn > state_.generation["broken"].toInt();
+    const auto disconnected = std::ranges::find_if(seated, [this](int rank) {
+        return number() >= 0 && at(rank).disconnectedIn > state_.generation["broken"].toInt();
     });
-    if (stranded == seated.end() || !stranded_.isValid()) {
-        stranded_.start();
+    if (disconnected == seated.end() || !disconnected_.isValid()) {
+        disconnected_.start();
     }
     const bool trial = state_.request["trial"].toBool();
     const double limit = trial ? trialStallSeconds : limits()["hang_after"].toDouble();
     const bool stalled = commonWait(state_.ranks) >= std::max(limit, limits()["dead_after"].toDouble() + 5) &&
                          (!announced_.isValid() || static_cast<double>(announced_.elapsed()) / 1000 >= limit);
-    if (!areHeard(seated, silences) || !(stalled || stranded_.hasExpired(strandedMilliseconds))) {
+    if (!areHeard(seated, silences) || !(stalled || disconnected_.hasExpired(disconnectedMilliseconds))) {
         return std::nullopt;
     }
     Incident incident =
@@ -213,7 +214,7 @@ std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) 
                        {},
                        {},
                        message("stalled", "A collective has not ended in %1 s. %2").arg(limit).arg(stallRemedy(state_))}
-            : incidentOf(at(*stranded), at(*stranded).strandedBy);
+            : incidentOf(at(*disconnected), at(*disconnected).disconnectedBy);
     fruitless_ = {state_.step, fruitless_.first == state_.step ? fruitless_.second + 1 : 1};
     if (!hasBegun() || trial || fruitless_.second > mostFruitlessRegroupings) {
         return Ending{incident, hasBegun(), hasWorkToSave()};
@@ -229,7 +230,7 @@ void Membership::revive() {
         const auto recent = std::ranges::count_if(
             rank.revivals, [this](double then) { return then > state_.seconds - revivalSeconds; });
         if (rank.lost && rank.isGone() && rank.mayReturn && recent < limits()["max_restarts"].toInt()) {
-            log_.add("revived", {{"rank", rank.rank}, {"life", rank.life + 1}});
+            log_.add("revived", {{"rank", rank.rank}, {"life", rank.incarnation + 1}});
         }
     }
 }
@@ -268,7 +269,7 @@ void Membership::announce(const QList<int>& ranks, bool broken) {
     QJsonArray seats;
     for (const int rank : ranks) {
         seats << QJsonObject{{"rank", rank},
-                             {"life", at(rank).life},
+                             {"life", at(rank).incarnation},
                              {"address", at(rank).address},
                              {"port", at(rank).port},
                              {"share", state_.layout["ranks"][rank]["share"]}};
@@ -277,7 +278,7 @@ void Membership::announce(const QList<int>& ranks, bool broken) {
                             {"broken", broken ? number() : state_.generation["broken"].toInt(-1)},
                             {"members", seats}});
     announced_.start();
-    stranded_.invalidate();
+    disconnected_.invalidate();
 }
 
 } // namespace paceline

@@ -27,7 +27,7 @@ public:
 
 private:
     struct Heard {
-        std::pair<int, double> pulse; ///< Its life and its time.
+        std::pair<int, double> heartbeat; ///< Its life and its time.
         QElapsedTimer since;
     };
 
@@ -55,7 +55,7 @@ private:
     std::map<int, Heard> heard_;
     QElapsedTimer listened_;
     QElapsedTimer awake_;
-    QElapsedTimer stranded_;
+    QElapsedTimer disconnected_;
     QElapsedTimer announced_;
     std::pair<qint64, int> fruitless_; ///< A step, and how often the same ranks have regrouped at it.
 };

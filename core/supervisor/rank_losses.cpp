@@ -26,18 +26,18 @@ public:
     [[nodiscard]] std::vector<Incident> frozenOrHung() const {
         return each([this](const RankState& rank) -> std::optional<Message> {
             const Silence& silence = silenceOf(rank);
-            const double limit = rank.pulse.seconds > 0 ? dead_ : std::max({dead_, hung_, leastStartSeconds});
+            const double limit = rank.heartbeat.seconds > 0 ? dead_ : std::max({dead_, hung_, leastStartSeconds});
             if (rank.pid && silence.ofHost < freshSeconds && silence.ofRank - silence.ofHost > limit) {
                 return message("rank_silent", "It has given no sign of life for %1 s, though its host answers. Its "
                                               "process is stopped, or its host is swapping.")
                     .arg(limit);
             }
-            if (rank.seated && rank.loaded && rank.pulse.stuckFor >= hung_) {
+            if (rank.seated && rank.loaded && rank.heartbeat.stuckFor >= hung_) {
                 return message("rank_hung",
                                "It has made no progress for %1 s; its phase is %2. See its stack, or raise "
                                "cluster.hang_after if that is as expected.")
                     .arg(hung_)
-                    .arg(spanKindName(rank.pulse.phase));
+                    .arg(spanKindName(rank.heartbeat.phase));
             }
             return std::nullopt;
         });
@@ -67,7 +67,7 @@ public:
         };
         // Reports of one break come in one after the other, and the first alone would blame the wrong side.
         const bool allHaveSpoken = std::ranges::all_of(
-            left, [&](int rank) { return !at(rank).pulse.waitingSince || at(rank).reachTestedIn == generation; });
+            left, [&](int rank) { return !at(rank).heartbeat.waitingSince || at(rank).reachTestedIn == generation; });
         std::vector<Incident> losses;
         while (allHaveSpoken && !left.isEmpty()) {
             int worst = 0;
@@ -100,7 +100,7 @@ private:
         return silences_[static_cast<size_t>(rank.rank)];
     }
     [[nodiscard]] bool hasWaitedInVain(const RankState& rank) const {
-        return !rank.lost && silenceOf(rank).ofRank < freshSeconds && rank.pulse.waited() >= dead_;
+        return !rank.lost && silenceOf(rank).ofRank < freshSeconds && rank.heartbeat.waited() >= dead_;
     }
 
     template <typename Judge>

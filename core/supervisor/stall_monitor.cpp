@@ -22,7 +22,7 @@ bool takesPart(const RankState& rank) {
 QString waitingRanks(const std::vector<RankState>& ranks) {
     QStringList numbers;
     for (const RankState& rank : ranks) {
-        if (takesPart(rank) && rank.pulse.waitingSince) {
+        if (takesPart(rank) && rank.heartbeat.waitingSince) {
             numbers << QString("%1 (%2)").arg(rank.rank).arg(rank.host);
         }
     }
@@ -41,18 +41,18 @@ double commonWait(const std::vector<RankState>& ranks) {
     std::optional<double> least;
     for (const RankState& rank : ranks) {
         if (takesPart(rank)) {
-            least = std::min(rank.pulse.waited(), least.value_or(rank.pulse.waited()));
+            least = std::min(rank.heartbeat.waited(), least.value_or(rank.heartbeat.waited()));
         }
     }
     return least.value_or(0);
 }
 
-void Watch::review() {
+void StallMonitor::review() {
     for (const RankState& rank : state_.ranks) {
-        const bool metSince = rank.pulse.meetings > lateness_[rank.rank].awaitedMeeting;
-        if (rank.stuck ? rank.finished || !rank.pulse.stuckFor : rank.late && (rank.finished || metSince)) {
+        const bool metSince = rank.heartbeat.collectiveCount > lateness_[rank.rank].awaitedCollective;
+        if (rank.stuck ? rank.finished || !rank.heartbeat.stuckFor : rank.late && (rank.finished || metSince)) {
             log_.add("caught_up", {{"rank", rank.rank}});
-        } else if (!rank.stuck && rank.pulse.stuckFor && takesPart(rank)) {
+        } else if (!rank.stuck && rank.heartbeat.stuckFor && takesPart(rank)) {
             reportStuck(rank);
         }
     }
@@ -60,21 +60,21 @@ void Watch::review() {
     reportStall();
 }
 
-void Watch::reportLateness() {
-    const auto meetingsOf = [](const RankState& rank) { return rank.pulse.meetings; };
+void StallMonitor::reportLateness() {
+    const auto collectiveCountOf = [](const RankState& rank) { return rank.heartbeat.collectiveCount; };
     for (const Incident& incident :
          lateRanks(state_.ranks, valueAt(state_.request, "settings.ddp.snapshot_timeout").toDouble())) {
         const int rank = incident.rank.value_or(0);
         if (const RankState& own = state_.ranks[static_cast<size_t>(rank)];
             !own.late && !own.stuck && lateness_[rank].quiet.hasExpired()) {
-            lateness_[rank] = {meetingsOf(std::ranges::max(state_.ranks, {}, meetingsOf)),
+            lateness_[rank] = {collectiveCountOf(std::ranges::max(state_.ranks, {}, collectiveCountOf)),
                                QDeadlineTimer(latenessRepeatTime)};
             log_.addIncident(incident);
         }
     }
 }
 
-void Watch::reportStuck(const RankState& rank) {
+void StallMonitor::reportStuck(const RankState& rank) {
     const QString waiting = waitingRanks(state_.ranks);
     const bool starting = !rank.loaded;
     if (starting && waiting.isEmpty()) { // Loading takes as long as it takes.
@@ -89,17 +89,17 @@ void Watch::reportStuck(const RankState& rank) {
             : message("stuck", "It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is "
                                "given up after %4 s (cluster.hang_after).");
     Incident incident = incidentOf(rank, std::move(reason)
-                                             .arg(std::lround(rank.pulse.stuckFor.value_or(0)))
-                                             .arg(spanKindName(rank.pulse.phase))
+                                             .arg(std::lround(rank.heartbeat.stuckFor.value_or(0)))
+                                             .arg(spanKindName(rank.heartbeat.phase))
                                              .arg(waiting)
                                              .arg(valueAt(state_.request, "settings.cluster.hang_after").toDouble()));
     incident.log = stackOf(run_, state_.attempt, rank.rank);
     log_.addIncident(incident);
 }
 
-void Watch::reportStall() {
+void StallMonitor::reportStall() {
     const bool saves = std::ranges::any_of(
-        state_.ranks, [](const RankState& rank) { return rank.pulse.phase == SpanKind::Checkpoint; });
+        state_.ranks, [](const RankState& rank) { return rank.heartbeat.phase == SpanKind::Checkpoint; });
     // Until they have regrouped, the others are still in the collective in which they waited for a lost rank.
     const bool followsLoss = !state_.losses.empty() && state_.seconds - state_.losses.back().seconds < stallSeconds;
     const bool stalled = !saves && !followsLoss && commonWait(state_.ranks) >= stallSeconds;

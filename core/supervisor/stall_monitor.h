@@ -7,15 +7,15 @@
 namespace paceline {
 
 /// Tells the user of ranks that hold the others up, and of when that is over. It removes none.
-class Watch {
+class StallMonitor {
 public:
-    Watch(const RunDirectory& run, const RunState& state, EventLog& log) : run_(run), state_(state), log_(log) {}
+    StallMonitor(const RunDirectory& run, const RunState& state, EventLog& log) : run_(run), state_(state), log_(log) {}
 
     void review();
 
 private:
     struct Lateness {
-        qint64 awaitedMeeting = 0;
+        qint64 awaitedCollective = 0;
         QDeadlineTimer quiet;
     };
 

@@ -2,22 +2,23 @@
 
 namespace paceline {
 
-bool StopPatience::seesProgress(const std::vector<RankState>& ranks, double hangSeconds) {
+bool StopTimeout::seesProgress(const std::vector<RankState>& ranks, double hangSeconds) {
     bool progress = false;
     for (const RankState& rank : ranks) {
-        const RankState::Pulse& pulse = rank.pulse;
-        const bool isFresh = std::exchange(heartbeats_[rank.rank], pulse.seconds) != pulse.seconds;
+        const RankState::Heartbeat& heartbeat = rank.heartbeat;
+        const bool isFresh = std::exchange(heartbeats_[rank.rank], heartbeat.seconds) != heartbeat.seconds;
         if (!isFresh || rank.generation < 0 || rank.lost || rank.isGone()) {
             continue;
         }
-        const bool saves = rank.phase == "saving" && std::max(pulse.stuckFor.value_or(0), pulse.waited()) < hangSeconds;
-        const bool works = !pulse.stuckFor && !pulse.waitingSince;
+        const bool saves =
+            rank.phase == "saving" && std::max(heartbeat.stuckFor.value_or(0), heartbeat.waited()) < hangSeconds;
+        const bool works = !heartbeat.stuckFor && !heartbeat.waitingSince;
         progress = progress || saves || works;
     }
     return progress;
 }
 
-bool StopPatience::seesWriting(const std::vector<RankState>& ranks) {
+bool StopTimeout::seesWriting(const std::vector<RankState>& ranks) {
     constexpr qint64 leastBytes = 4 << 20; // A script's logs stay far below this.
     bool writing = false;
     for (const RankState& rank : ranks) {

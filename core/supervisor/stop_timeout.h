@@ -7,7 +7,7 @@
 namespace paceline {
 
 /// Tells whether ranks that were told to stop are still worth waiting for. Those that only wait for another are not.
-class StopPatience {
+class StopTimeout {
 public:
     /// True if, since the last call, a heartbeat has shown a rank that trains, validates or saves. A save counts until
     /// it has stood still for `hangSeconds`.

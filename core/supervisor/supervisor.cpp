@@ -92,7 +92,7 @@ bool Supervisor::run() {
     }
     // Nothing of the run is left by the time its end is written, but for this process.
     cancelled_ = true;
-    enlisting_ = {};
+    addingHosts_ = {};
     cluster_.reset();
     log_.add("ranks_gone");
     QFile::remove(StartingPoint::weightsFileOf(run_, attempt_.number));
@@ -188,7 +188,7 @@ void Supervisor::followRanks(Cluster& cluster) {
             fail(error);
         }
         const auto isOut = [](const RankState& rank) {
-            return rank.isGone() || rank.lost || (rank.generation < 0 && rank.life > 0);
+            return rank.isGone() || rank.lost || (rank.generation < 0 && rank.incarnation > 0);
         };
         if (ending_ && std::ranges::all_of(state_.ranks, isOut)) {
             killRanks();
@@ -201,10 +201,10 @@ void Supervisor::followRanks(Cluster& cluster) {
                 fail(Failure(*trouble));
             }
             // One that is out of reach is waited for only if it has ranks that count.
-            const bool counts =
-                host->isLinked() || std::ranges::any_of(state_.ranks, [&](const RankState& rank) {
-                    return rank.hostIndex == host->index() && !rank.lost && (rank.generation >= 0 || rank.life == 0);
-                });
+            const bool counts = host->isLinked() || std::ranges::any_of(state_.ranks, [&](const RankState& rank) {
+                                    return rank.hostIndex == host->index() && !rank.lost &&
+                                           (rank.generation >= 0 || rank.incarnation == 0);
+                                });
             awaited = awaited || (!host->isDone() && (counts || !orders_.ending));
         }
     }
@@ -216,7 +216,7 @@ void Supervisor::review(Cluster& cluster, const QMap<int, double>& silences) {
     if (state_.stage() == Stage::Starting && state_.firstSteps.contains(state_.attempt)) {
         log_.add("state", {{"state", stageName(Stage::Running)}, {"total_steps", state_.totalSteps}});
     }
-    if (!sawRanksAlive_ && std::ranges::any_of(hosts, &HostRunner::hasSeenKeeper)) {
+    if (!sawRanksAlive_ && std::ranges::any_of(hosts, &HostRunner::hasSeenProcessManager)) {
         sawRanksAlive_ = true;
         log_.add("ranks_alive");
     }
@@ -234,7 +234,7 @@ void Supervisor::review(Cluster& cluster, const QMap<int, double>& silences) {
         if (const std::optional<Ending> ending = informed ? membership_.review(silenceOf) : std::nullopt) {
             end(*ending);
         }
-        enlist(cluster);
+        addHosts(cluster);
     } else if (std::ranges::any_of(state_.ranks, isInTrouble) ||
                std::ranges::all_of(state_.ranks, &RankState::isGone)) {
         end({{}, state_.runsScript()});
@@ -245,19 +245,19 @@ void Supervisor::review(Cluster& cluster, const QMap<int, double>& silences) {
     }
 }
 
-void Supervisor::enlist(Cluster& cluster) {
-    if (!isDone(enlisting_) || ending_ || orders_.stop || !membership_.isSettled()) {
+void Supervisor::addHosts(Cluster& cluster) {
+    if (!isDone(addingHosts_) || ending_ || orders_.stop || !membership_.isSettled()) {
         return;
     }
     state_.catchUp(reader_);
-    if (const QString file = run_.joinFile(state_.attempt, std::ssize(state_.enlistments) + 1); QFile::exists(file)) {
+    if (const QString file = run_.joinFile(state_.attempt, std::ssize(state_.hostAdditions) + 1); QFile::exists(file)) {
         if (!run_.isBeingPatched()) {
             log_.add("not_enlisted", {{"message", toJson(message("withdrawn", "The request was withdrawn."))}});
             return;
         }
         questions_.forgetRefusal();
-        enlisting_ = std::async(std::launch::async, &Cluster::enlist, &cluster,
-                                QJsonDocument::fromJson(readFile(file)).object(), state_.launch, state_.step);
+        addingHosts_ = std::async(std::launch::async, &Cluster::addHosts, &cluster,
+                                  QJsonDocument::fromJson(readFile(file)).object(), state_.launch, state_.step);
     }
 }
 

@@ -32,7 +32,7 @@ private:
     [[nodiscard]] Directive directive() const;
     void followRanks(Cluster& cluster);
     void review(Cluster& cluster, const QMap<int, double>& silences);
-    void enlist(Cluster& cluster);
+    void addHosts(Cluster& cluster);
     void end(const Ending& ending);
     void moveDeadlines();
     bool conclude();
@@ -63,14 +63,14 @@ private:
     std::atomic<bool> launched_;
     Attempt attempt_;
     Membership membership_;
-    Watch watch_;
+    StallMonitor watch_;
     Directive orders_;
     bool sawRanksAlive_;
     bool interrupted_ = false; ///< The launch was broken off.
     std::optional<Ending> ending_;
     std::mutex mutex_;
     std::vector<Incident> failures_; ///< Of hosts, and its own. Guarded by the mutex.
-    StopPatience patience_;
+    StopTimeout patience_;
     QDeadlineTimer stopScriptAt_{QDeadlineTimer::Forever};
     QDeadlineTimer scriptSavedBy_{QDeadlineTimer::Forever};
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
@@ -78,7 +78,7 @@ private:
     QDeadlineTimer abandonAt_{QDeadlineTimer::Forever};
     bool impatient_ = false; ///< The user wants it over now.
     std::optional<Cluster> cluster_;
-    std::future<void> enlisting_; ///< Last, so that its thread ends before what it uses.
+    std::future<void> addingHosts_; ///< Last, so that its thread ends before what it uses.
 };
 
 } // namespace paceline

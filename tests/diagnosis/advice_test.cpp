@@ -65,9 +65,9 @@ private Q_SLOTS:
         RunState state;
         state.ranks = ranksInTraining(2);
         state.ranks[0].lost = true;
-        state.ranks[1].pulse.waitingSince = 970;
+        state.ranks[1].heartbeat.waitingSince = 970;
         state.losses.push_back({0, 1000, 0});
-        Watch watch(run, state, log);
+        StallMonitor watch(run, state, log);
         const auto isStalledAt = [&](double seconds) {
             state.seconds = seconds;
             watch.review();

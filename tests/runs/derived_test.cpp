@@ -95,7 +95,7 @@ private Q_SLOTS:
     }
 
     void samplesFollowABatchThatChanged() {
-        Course course;
+        ProgressAxes course;
         const auto report = [&](int attempt, const char* type, int step, int seconds, int samples) {
             const QJsonObject event = {{"type", type}, {"step", step}, {"seconds", seconds}, {"samples", samples}};
             course.apply({RunUpdate::Source::Rank, attempt, 0, {event}, {}, {}});

@@ -84,10 +84,10 @@ private Q_SLOTS:
 
     void whoIsLate() {
         using enum SpanKind;
-        const auto late = [](const RankState::Pulse& other, SpanKind waitersPhase = Wait) {
+        const auto late = [](const RankState::Heartbeat& other, SpanKind waitersPhase = Wait) {
             std::vector<RankState> ranks = ranksInTraining(2);
-            ranks[0].pulse = {16, waitersPhase, 7, 10};
-            ranks[1].pulse = other;
+            ranks[0].heartbeat = {16, waitersPhase, 7, 10};
+            ranks[1].heartbeat = other;
             QString found;
             for (const Incident& incident : lateRanks(ranks, 5)) {
                 found += QString::fromStdString(incident.located().english());
@@ -105,9 +105,9 @@ private Q_SLOTS:
     }
 
     void aWaitThatEndedWithAGenerationsStartMakesNobodyLate() {
-        const auto pulse = [](double seconds, int meetings, const QJsonValue& since = {}) {
+        const auto heartbeat = [](double seconds, int collectiveCount, const QJsonValue& since = {}) {
             return QJsonObject{
-                {"type", "pulse"}, {"seconds", seconds}, {"meetings", meetings}, {"waiting_since", since}};
+                {"type", "pulse"}, {"seconds", seconds}, {"meetings", collectiveCount}, {"waiting_since", since}};
         };
         for (const auto& [start, generation] : {std::pair("ready", 0), std::pair("regrouped", 1)}) {
             for (const size_t readFirst : {0U, 1U}) {
@@ -115,18 +115,18 @@ private Q_SLOTS:
                 for (RankState& rank : ranks) {
                     rank.generation = generation - 1;
                 }
-                ranks[0].apply(pulse(6.1, 0, 3.6));
-                ranks[1].apply(pulse(5.1, 0));
+                ranks[0].apply(heartbeat(6.1, 0, 3.6));
+                ranks[1].apply(heartbeat(5.1, 0));
                 const QJsonObject started{{"type", start}, {"generation", generation}};
                 for (const size_t rank : {readFirst, 1 - readFirst}) {
                     if (rank == 1) {
-                        ranks[1].apply(pulse(6.2, 0));
+                        ranks[1].apply(heartbeat(6.2, 0));
                     }
                     ranks[rank].apply(started);
                     QVERIFY(lateRanks(ranks, 2).empty());
                 }
                 // Rank 0 freezes before its next pulse.
-                ranks[1].apply(pulse(8.7, 46, 6.5));
+                ranks[1].apply(heartbeat(8.7, 46, 6.5));
                 const std::vector<Incident> late = lateRanks(ranks, 2);
                 QCOMPARE(late.size(), 1U);
                 QCOMPARE(late[0].rank, 0);

@@ -14,7 +14,7 @@ inline std::vector<RankState> ranksInTraining(int count) {
         rank.pid = 1;
         rank.seated = rank.loaded = true;
         rank.generation = 0;
-        rank.pulse.seconds = 1000;
+        rank.heartbeat.seconds = 1000;
     }
     return ranks;
 }

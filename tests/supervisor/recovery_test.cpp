@@ -65,15 +65,15 @@ private Q_SLOTS:
     void aSilentHostCountsOnlyWhileTheOthersWait() {
         std::vector<RankState> ranks = ranksInTraining(3);
         QCOMPARE(lost(ranks, {{900, 900}}), "");
-        ranks[1].pulse.waitingSince = 990;
+        ranks[1].heartbeat.waitingSince = 990;
         QCOMPARE(lost(ranks, {{900, 900}}), "");
-        ranks[1].pulse.waitingSince = 960;
+        ranks[1].heartbeat.waitingSince = 960;
         QCOMPARE(lost(ranks, {{900, 900}}), "host_silent a");
         QCOMPARE(lost(ranks, {{900, 900}, {900, 900}, {900, 900}}), "");   // It is this machine that is away.
         QCOMPARE(lost(ranks, {{900, 900}, {}, {31, 0}}), "rank_silent c"); // That explains the wait.
-        ranks[2].pulse.stuckFor = 299;
+        ranks[2].heartbeat.stuckFor = 299;
         QCOMPARE(lost(ranks), "");
-        ranks[2].pulse.stuckFor = 300;
+        ranks[2].heartbeat.stuckFor = 300;
         QCOMPARE(lost(ranks), "rank_hung c");
     }
 
@@ -84,7 +84,7 @@ private Q_SLOTS:
             const auto island = static_cast<int>(chance.from(1, std::ssize(ranks) / 2));
             const bool oneWay = chance.from(0, 1) == 1;
             for (RankState& rank : ranks) {
-                rank.pulse.waitingSince = 900;
+                rank.heartbeat.waitingSince = 900;
                 rank.reachTestedIn = 0;
                 for (const RankState& other : ranks) {
                     if ((rank.rank < island) != (other.rank < island) && (!oneWay || rank.rank < island)) {
@@ -112,9 +112,9 @@ private Q_SLOTS:
         Membership membership(run, state, log);
         const auto review = [&] { return membership.review([](int) { return 0.0; }); };
         const auto generations = [&] { return readFile(run.journal()).count(R"("type":"generation")"); };
-        state.ranks[0].pulse.waitingSince = 600;
+        state.ranks[0].heartbeat.waitingSince = 600;
         QVERIFY(!review() && generations() == 0); // The other one is at work.
-        state.ranks[1].pulse.waitingSince = 600;
+        state.ranks[1].heartbeat.waitingSince = 600;
         QVERIFY(!review() && !review() && generations() == 2);
         const Ending ending = review().value_or(Ending());
         QVERIFY(ending.mayRelaunch && ending.savesFirst);

@@ -10,9 +10,8 @@ class CadenceTest : public QObject {
     static constexpr int64_t endless = int64_t{1} << 50;
 
     /// The state after one full window of two replicas with a sample a batch.
-    static CadenceState after(const CadenceSettings& settings, const CadenceState& state,
-                              const WindowOutcome& outcome) {
-        return nextCadence(settings, state, planWindow(settings, state, 2, endless), outcome);
+    static CadenceState after(const CadenceSettings& settings, const CadenceState& state, const RoundOutcome& outcome) {
+        return nextCadence(settings, state, planRound(settings, state, 2, endless), outcome);
     }
 
     /// The anchors after windows with the given divergences, on a link so slow that the anchor always wants to grow.
@@ -51,8 +50,8 @@ private Q_SLOTS:
         const CadenceSettings settings{.overheadTarget = 0.1};
         const CadenceState state = after(settings, firstCadence(settings, {1, 1}), {{0.1, 0.25}, 0.05});
         QCOMPARE(state.anchor, 20);
-        QCOMPARE(planWindow(settings, state, 2, endless).batches, (std::vector<int64_t>{50, 20}));
-        QCOMPARE(planWindow(settings, state, 2, 7).samples, (std::vector<int64_t>{5, 2}));
+        QCOMPARE(planRound(settings, state, 2, endless).batches, (std::vector<int64_t>{50, 20}));
+        QCOMPARE(planRound(settings, state, 2, 7).samples, (std::vector<int64_t>{5, 2}));
     }
 
     void speedsBlendByHowFarOffTheyAre() {
@@ -76,7 +75,7 @@ private Q_SLOTS:
         };
         QCOMPARE(limit({}, {1, 1}), 300);
         const CadenceState first = firstCadence({}, {1, 1});
-        QCOMPARE(nextCadence({}, first, planWindow({}, first, 100, 300), {{1, 1}, 9}).anchor, 20);
+        QCOMPARE(nextCadence({}, first, planRound({}, first, 100, 300), {{1, 1}, 9}).anchor, 20);
         QVERIFY(limit({}, {2, 1}) > endless && limit({.anchor = 9}, {1, 1}) > endless && limit({}, {1}) > endless);
         QVERIFY(windowLimit({}, after({}, firstCadence({}, {1, 1}), {{1, 1}, 0}), 100) > endless);
     }
@@ -97,15 +96,15 @@ private Q_SLOTS:
 
     void aReplicaThatIsAheadFillsItsLead() {
         const CadenceState state{8, Verdict::Clear, false, {{1, 4}, {4, 1}}};
-        const WindowOutcome outcome{{8, 32}, 2, 0, false, {24, 0}};
+        const RoundOutcome outcome{{8, 32}, 2, 0, false, {24, 0}};
         // It joined 24 s early and then trained for 28, of the other's 32.
         const std::vector<double> leads = leadsAfter(state.balance, outcome, {{28, 8}, {28, 8}});
         QCOMPARE(leads, (std::vector<double>{28, 0}));
         QCOMPARE(leadsAfter(state.balance, outcome, {{8, 8}, {8, 8}}), (std::vector<double>{30, 0}));
-        QCOMPARE(planWindow({}, state, 2, endless, leads).batches, (std::vector<int64_t>{60, 8}));
-        QCOMPARE(planWindow({}, state, 2, endless, {1000, 0}).batches, (std::vector<int64_t>{64, 8}));
-        QCOMPARE(planWindow({.maxBatchDiff = 30}, state, 2, endless, leads).batches, (std::vector<int64_t>{38, 8}));
-        QCOMPARE(planWindow({.rebalancing = Rebalancing::Never}, state, 2, endless, leads).batches,
+        QCOMPARE(planRound({}, state, 2, endless, leads).batches, (std::vector<int64_t>{60, 8}));
+        QCOMPARE(planRound({}, state, 2, endless, {1000, 0}).batches, (std::vector<int64_t>{64, 8}));
+        QCOMPARE(planRound({.maxBatchDiff = 30}, state, 2, endless, leads).batches, (std::vector<int64_t>{38, 8}));
+        QCOMPARE(planRound({.rebalancing = Rebalancing::Never}, state, 2, endless, leads).batches,
                  (std::vector<int64_t>{32, 8}));
     }
 
@@ -124,7 +123,7 @@ private Q_SLOTS:
         const auto settled = [](const CadenceSettings& settings, double ratio) {
             CadenceState state = firstCadence(settings, {1, 1});
             for (int round = 0; round < 20; ++round) {
-                const Window window = planWindow(settings, state, 2, endless);
+                const Round window = planRound(settings, state, 2, endless);
                 state = after(
                     settings, state,
                     {{static_cast<double>(window.samples[0]), ratio * static_cast<double>(window.samples[1])}, 0});
@@ -138,7 +137,7 @@ private Q_SLOTS:
 
     void aShortWindowAtAnEpochsEndMovesNothing() {
         const CadenceState state = after({}, firstCadence({}, {1, 1}), {{1, 1}, 0.04, 0.06});
-        const CadenceState next = nextCadence({}, state, planWindow({}, state, 2, 3), {{0.1, 0.1}, 0.04, 0.001, true});
+        const CadenceState next = nextCadence({}, state, planRound({}, state, 2, 3), {{0.1, 0.1}, 0.04, 0.001, true});
         QCOMPARE(next.anchor, state.anchor);
         QCOMPARE(next.verdict, Verdict::Held);
     }
@@ -158,8 +157,8 @@ private Q_SLOTS:
             for (const int64_t last = length.lastStep(at); at.step < last;) {
                 const int64_t pause = std::min(last, (at.step / pauseEvery + 1) * pauseEvery);
                 const std::vector<double> leads = trial % 2 == 0 ? anyScales(chance, replicas) : std::vector<double>();
-                const Window window =
-                    planWindow(settings, state, length.globalBatch, length.samplesUntil(at, pause) - beyond, leads);
+                const Round window =
+                    planRound(settings, state, length.globalBatch, length.samplesUntil(at, pause) - beyond, leads);
                 const auto [fewest, most] = std::ranges::minmax(window.batches);
                 // An epoch's last few samples can't always be dealt out evenly.
                 const int64_t smallest =
@@ -182,8 +181,8 @@ private Q_SLOTS:
                 QVERIFY(!leavesOne || smallest == 1);
                 at = reached;
 
-                const WindowOutcome outcome{anyScales(chance, replicas), anyScales(chance, 1)[0], 0.13 * chance.unit(),
-                                            at.cursor == 0};
+                const RoundOutcome outcome{anyScales(chance, replicas), anyScales(chance, 1)[0], 0.13 * chance.unit(),
+                                           at.cursor == 0};
                 const CadenceState next = nextCadence(settings, state, window, outcome);
                 const int64_t floor = std::min(settings.anchor.value_or(1), state.anchor);
                 QVERIFY(next.anchor >= (next.floorSuspended ? 1 : floor) && next.anchor <= settings.maxAnchor);
@@ -238,8 +237,8 @@ private Q_SLOTS:
         std::vector<int64_t> anchors;
         for (int round = 0; round < 400; ++round) {
             scaleAndPhase[0].first *= round == 200 ? 3 : 1;
-            const Window window = planWindow({}, state, ranks, endless);
-            WindowOutcome outcome{{}, transfer};
+            const Round window = planRound({}, state, ranks, endless);
+            RoundOutcome outcome{{}, transfer};
             double summedSpeed = 0;
             for (size_t rank = 0; rank < ranks; ++rank) {
                 const auto [scale, phase] = scaleAndPhase[rank];

@@ -30,7 +30,7 @@ class ExecutionPlanTest : public QObject {
 
     static ExecutionPlan planOf(const ModelOutline& model, const ParallelRequest& request, int ranks) {
         const ParallelSpec spec = specOf(request, ranks);
-        return makePlan(model, spec, TeamProfile(size_t(spec.teamSize()), assumedProfile(model, 1)));
+        return makePlan(model, spec, ReplicaProfile(size_t(spec.ranksPerReplica()), assumedProfile(model, 1)));
     }
 
     static ModelOutline randomModel(Chance& chance) {
@@ -84,11 +84,11 @@ class ExecutionPlanTest : public QObject {
             request.schedule = Schedule::Interleaved;
             request.microBatches = lanes * number(1, 3);
         }
-        const int team = lanes * request.tensorRanks.value_or(1);
+        const int modelGroup = lanes * request.tensorRanks.value_or(1);
         if (number(0, 1) == 1) {
-            request.rules.push_back({std::to_string(number(0, nodes - 1)), {}, {number(0, team - 1)}});
+            request.rules.push_back({std::to_string(number(0, nodes - 1)), {}, {number(0, modelGroup - 1)}});
         }
-        return {request, team * (turns > 1 ? 1 : number(1, 2))};
+        return {request, modelGroup * (turns > 1 ? 1 : number(1, 2))};
     }
 
     /// Follows the tensors: nothing is read before it is whole, and every piece runs once each way.
@@ -148,11 +148,11 @@ private Q_SLOTS:
         QFETCH(double, plain);
         QFETCH(double, interleaved);
         const ModelOutline model = equalLayers(2 * ranks);
-        const TeamProfile team(size_t(ranks), evenDevice(model, 0.5));
+        const ReplicaProfile modelGroup(size_t(ranks), evenDevice(model, 0.5));
         for (const Schedule schedule : {Schedule::GPipe, Schedule::OneForwardOneBackward, Schedule::Interleaved}) {
             const int turns = schedule == Schedule::Interleaved ? 2 : 1;
             const ParallelSpec spec = specOf({turns * ranks, schedule, microBatches}, ranks);
-            const PlanForecast forecast(makePlan(model, spec, team), team);
+            const PlanForecast forecast(makePlan(model, spec, modelGroup), modelGroup);
             QCOMPARE(forecast.stepSeconds, turns == 2 ? interleaved : plain);
             QCOMPARE(forecast.idleShare, (ranks - 1.0) / (turns * microBatches + ranks - 1));
             for (int rank = 0; rank < ranks && turns == 1; ++rank) {
@@ -190,7 +190,7 @@ private Q_SLOTS:
             QVERIFY(flow.sound);
             for (int unit = 0; unit < std::ssize(plan.units); ++unit) {
                 const Unit& own = plan.units[size_t(unit)];
-                const bool trains = std::ranges::any_of(own.pieces, [&](const Piece& piece) {
+                const bool trains = std::ranges::any_of(own.pieces, [&](const LayerOp& piece) {
                     return piece.part != Part::Input && model.nodes[size_t(piece.node)].trainedValues() > 0;
                 });
                 for (const int member : trains ? plan.group(own.group) : Members()) {
@@ -254,18 +254,18 @@ private Q_SLOTS:
     void stagesFollowSpeedAndThenMemory() {
         const ModelOutline model = equalLayers(8);
         const ParallelSpec spec = specOf({2}, 2);
-        TeamProfile team = {evenDevice(model, 1), evenDevice(model, 3)};
-        const auto onFirst = [&] { return std::ranges::count(makePlan(model, spec, team).placement.stageOf, 0); };
+        ReplicaProfile modelGroup = {evenDevice(model, 1), evenDevice(model, 3)};
+        const auto onFirst = [&] { return std::ranges::count(makePlan(model, spec, modelGroup).placement.stageOf, 0); };
         const auto warnings = [&] {
-            const ExecutionPlan plan = makePlan(model, spec, team);
-            return PlanForecast(plan, team).warnings(plan).size();
+            const ExecutionPlan plan = makePlan(model, spec, modelGroup);
+            return PlanForecast(plan, modelGroup).warnings(plan).size();
         };
         QCOMPARE(onFirst(), 6);
-        const double layer = PlanForecast(makePlan(model, spec, team), team).members[0].bytes() / 6;
-        team[0].memoryBytes = 3.5 * layer;
+        const double layer = PlanForecast(makePlan(model, spec, modelGroup), modelGroup).members[0].bytes() / 6;
+        modelGroup[0].memoryBytes = 3.5 * layer;
         QCOMPARE(onFirst(), 3);
         QCOMPARE(warnings(), 0);
-        team[1].memoryBytes = layer;
+        modelGroup[1].memoryBytes = layer;
         QCOMPARE(onFirst(), 6); // Nothing fits, and this overfills least.
         QCOMPARE(warnings(), 2);
     }

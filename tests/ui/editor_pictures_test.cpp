@@ -107,7 +107,7 @@ private Q_SLOTS:
 
     void picturesHaveTheirChannelsFirstOrLast() {
         for (const bool last : {false, true}) {
-            DataGlimpse glimpse;
+            DataSample glimpse;
             glimpse.shape = last ? Shape{5, 6, 3} : Shape{3, 5, 6};
             glimpse.inputs = {std::vector<float>(90, -1)};
             glimpse.inputs[0][0] = std::nanf("");

@@ -215,9 +215,9 @@ private Q_SLOTS:
         QTRY_COMPARE_WITH_TIMEOUT(says("here", "hostState"), "Online", patience);
         QCOMPARE(says("attic", "hostState"), "Connecting…");
         window_.reset();
-        QVERIFY(!Errand::awaitAll(std::chrono::milliseconds(100)));
+        QVERIFY(!DetachedTask::awaitAll(std::chrono::milliseconds(100)));
         QFile::remove(flag);
-        QVERIFY(Errand::awaitAll(std::chrono::milliseconds(patience)));
+        QVERIFY(DetachedTask::awaitAll(std::chrono::milliseconds(patience)));
     }
 
     void gpusShowWhatIsReportedAndNothingElse() {

@@ -89,7 +89,7 @@ private Q_SLOTS:
     }
     void cleanup() {
         window_.reset();
-        QVERIFY(Errand::awaitAll(std::chrono::milliseconds(patience)));
+        QVERIFY(DetachedTask::awaitAll(std::chrono::milliseconds(patience)));
         for (const RunDirectory& run : knownRuns()) {
             launcher_.command(run, Command::Kill);
             QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), patience);

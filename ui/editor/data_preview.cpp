@@ -36,7 +36,7 @@ DataPreview::DataPreview(RunDocument& document, const Theme& theme)
 
 bool DataPreview::refresh() {
     const RunConfig& config = document_.config();
-    if (const QJsonObject source = DataGlimpse::sourceOf(config.settings); std::exchange(source_, source) != source) {
+    if (const QJsonObject source = DataSample::sourceOf(config.settings); std::exchange(source_, source) != source) {
         load();
     }
     summarise();
@@ -61,11 +61,11 @@ void DataPreview::load() {
     };
     background_.run(
         [source = source_] {
-            DataGlimpse glimpse = DataGlimpse::take(source);
+            DataSample glimpse = DataSample::take(source);
             QList<QImage> pictures = SampleGrid::picturesOf(glimpse);
             return std::pair(std::move(glimpse), std::move(pictures));
         },
-        [this, isCurrent](const std::pair<DataGlimpse, QList<QImage>>& result) {
+        [this, isCurrent](const std::pair<DataSample, QList<QImage>>& result) {
             if (isCurrent()) {
                 notice_->say(result.first.inputs.empty() ? tr("The samples are too large to show.") : QString(), {});
                 display(result.first, result.second);
@@ -81,7 +81,7 @@ void DataPreview::load() {
         });
 }
 
-Table DataPreview::rowsOf(const DataGlimpse& glimpse) const {
+Table DataPreview::rowsOf(const DataSample& glimpse) const {
     const auto columns = static_cast<qsizetype>(std::min<int64_t>(32, elementCount(glimpse.shape)));
     Table table{{tr("Label")}, "l" + QString(columns, 'r')};
     for (qsizetype column = 0; column < columns; ++column) {
@@ -95,7 +95,7 @@ Table DataPreview::rowsOf(const DataGlimpse& glimpse) const {
     return table;
 }
 
-void DataPreview::display(const DataGlimpse& glimpse, const QList<QImage>& pictures) {
+void DataPreview::display(const DataSample& glimpse, const QList<QImage>& pictures) {
     glimpse_ = glimpse;
     glimpse_.inputs.clear();
     QStringList notes;

@@ -29,15 +29,15 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] std::pair<int64_t, int64_t> counts() const;
-    [[nodiscard]] Table rowsOf(const DataGlimpse& glimpse) const;
+    [[nodiscard]] Table rowsOf(const DataSample& glimpse) const;
     void load();
-    void display(const DataGlimpse& glimpse, const QList<QImage>& pictures);
+    void display(const DataSample& glimpse, const QList<QImage>& pictures);
     void summarise();
 
     RunDocument& document_;
     QJsonObject source_;
     bool loading_ = false; ///< One at a time: a path that is being typed would start many.
-    DataGlimpse glimpse_;
+    DataSample glimpse_;
     QLabel* summary_;
     QLabel* notes_;
     Banner* notice_;

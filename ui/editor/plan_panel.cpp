@@ -93,12 +93,12 @@ void PlanPanel::display(const std::shared_ptr<const PlannedRun>& run) {
     if (!run) {
         return;
     }
-    const bool divided = run->plan.spec.teamSize() > 1;
+    const bool modelParallel = run->plan.spec.ranksPerReplica() > 1;
     prediction_->setText(PlanFigures::prediction(*run));
     note_->setText(tr("%1 Drag a layer or a boundary to place it yourself.").arg(PlanFigures::basis(*run)));
-    prediction_->setVisible(divided || run->measured);
-    timeline_->setVisible(divided);
-    note_->setVisible(divided);
+    prediction_->setVisible(modelParallel || run->measured);
+    timeline_->setVisible(modelParallel);
+    note_->setVisible(modelParallel);
     // The parts that the layout changes most, and their sum.
     Table table = PlanFigures::ranks(*run);
     const auto narrow = [](QStringList& row) { row = {row[0], row[1], row[5], row[6], row[7]}; };
@@ -126,7 +126,7 @@ void PlanPanel::explain() {
             {});
     } else if (!warnings.empty()) {
         notice_->say(wording(warnings.front()), "warning");
-    } else if (run_->plan.spec.teamSize() == 1 && stages == run_->ranks.size() && stages > 1) {
+    } else if (run_->plan.spec.ranksPerReplica() == 1 && stages == run_->ranks.size() && stages > 1) {
         notice_->say(tr("A model that is too large for one device can be divided."), {},
                      tr("Use %1 stages").arg(stages), [this, stages] {
                          document_.setTyped({"model_parallel", "pipeline_config", "num_stages"},

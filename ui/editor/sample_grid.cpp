@@ -19,7 +19,7 @@ SampleGrid::SampleGrid(const Theme& theme) : theme_(theme) {
     setFixedHeight(sampleRows * samplePitch);
 }
 
-QList<QImage> SampleGrid::picturesOf(const DataGlimpse& glimpse) {
+QList<QImage> SampleGrid::picturesOf(const DataSample& glimpse) {
     Shape shape = glimpse.shape;
     if (shape.size() == 2) {
         shape.insert(shape.begin(), 1);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/runfile/editing/data_preview_samples.h"
+#include "core/runfile/editing/data_sample.h"
 #include "ui/theme/theme.h"
 
 #include <QImage>
@@ -16,7 +16,7 @@ public:
     explicit SampleGrid(const Theme& theme);
 
     /// Empty unless the samples have a picture's shape: grey, or with 1, 3 or 4 channels first or last.
-    static QList<QImage> picturesOf(const DataGlimpse& glimpse);
+    static QList<QImage> picturesOf(const DataSample& glimpse);
     void display(QList<QImage> pictures, QStringList labels);
 
 protected:

@@ -31,7 +31,7 @@ QString axisName(Axis axis) {
 }
 
 AttemptScale::AttemptScale(const RunData& data, int attempt, const ChartView& view, bool sampled)
-    : course_(data.course()), attempt_(attempt), view_(view),
+    : axes_(data.course()), attempt_(attempt), view_(view),
       own_(sampled || view.axis == Axis::Time ? Axis::Time : Axis::Step) {}
 
 std::vector<Point> AttemptScale::reduce(const Series& series) const {
@@ -48,7 +48,7 @@ std::vector<Point> AttemptScale::reduce(const Series& series) const {
 
 std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool worded) {
     using enum ChartMark::Kind;
-    const Course& course = data.course();
+    const ProgressAxes& course = data.course();
     std::vector<ChartMark> marks;
     const auto add = [&](ChartMark::Kind kind, double x, const auto& text) {
         const bool crowded = !worded && !marks.empty() && marks.back().kind == kind &&
@@ -69,7 +69,7 @@ std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool 
             });
         }
     }
-    for (const Course::Departure& lost : course.departures()) {
+    for (const ProgressAxes::Departure& lost : course.departures()) {
         add(LostRank, course.convert(lost.attempt, lost.seconds, Axis::Time, view.axis),
             [&] { return message("mark", "Rank %1 was lost").arg(lost.rank); });
     }

@@ -32,14 +32,14 @@ public:
     [[nodiscard]] Along along() const { return own_ == Axis::Time ? Along::Seconds : Along::Step; }
     [[nodiscard]] double xOf(const Point& point) const {
         const double key = keyOf(point, along());
-        return own_ == view_.axis ? key : course_.convert(attempt_, key, own_, view_.axis);
+        return own_ == view_.axis ? key : axes_.convert(attempt_, key, own_, view_.axis);
     }
-    [[nodiscard]] double keyAt(double x) const { return course_.convert(attempt_, x, view_.axis, own_); }
+    [[nodiscard]] double keyAt(double x) const { return axes_.convert(attempt_, x, view_.axis, own_); }
     /// At most four points for each column; none if all lie to one side of the view.
     [[nodiscard]] std::vector<Point> reduce(const Series& series) const;
 
 private:
-    const Course& course_;
+    const ProgressAxes& axes_;
     int attempt_;
     ChartView view_;
     Axis own_;

@@ -13,7 +13,7 @@ std::vector<ChartPlace> placesOf(std::span<const Point> points, const ChartSourc
                                  bool logarithmic) {
     constexpr double largest = 1e200; // Beyond it, an axis's own arithmetic overflows.
     std::vector<double> breaks;
-    for (const Course::Departure& lost : source.run->course().departures()) {
+    for (const ProgressAxes::Departure& lost : source.run->course().departures()) {
         if (lost.rank == source.rank && lost.attempt == source.attempt) {
             breaks.insert(breaks.begin(), lost.seconds);
         }
@@ -173,7 +173,7 @@ void Charts::describe(Chart& chart, ChartKind kind, const std::vector<ChartSourc
     if (kind == ChartKind::Divergence) {
         chart.note = divergesByWeights(run) ? tr("weights") : tr("gradients");
         chart.whenEmpty = state.mostRanks == 1                          ? tr("One rank has nothing to diverge from.")
-                          : state.mostRanks == state.teamSize()         ? tr("One replica has nothing to diverge from.")
+                          : state.mostRanks == state.ranksPerReplica()  ? tr("One replica has nothing to diverge from.")
                           : run.latest(run.series("divergence")) == 0.0 ? tr("The replicas are equal.")
                                                                         : chart.whenEmpty;
     } else if (ChartSpec({kind}).scope == ChartSpec::Scope::Gpus && sources.empty() && !early) {

@@ -7,13 +7,13 @@ namespace paceline {
 QString PlanFigures::setUp(const PlannedRun& run) {
     const ParallelSpec& spec = run.plan.spec;
     const auto stages = run.plan.placement.stages.size();
-    if (spec.teamSize() == 1) {
+    if (spec.ranksPerReplica() == 1) {
         return spec.replicas.size() == 1 ? tr("One rank holds the whole model")
                                          : tr("Each of %1 ranks holds the whole model").arg(spec.replicas.size());
     }
     return QStringList{
-        spec.replicas.size() == 1 ? tr("1 replica of %1 ranks").arg(spec.teamSize())
-                                  : tr("%1 replicas of %2 ranks").arg(spec.replicas.size()).arg(spec.teamSize()),
+        spec.replicas.size() == 1 ? tr("1 replica of %1 ranks").arg(spec.ranksPerReplica())
+                                  : tr("%1 replicas of %2 ranks").arg(spec.replicas.size()).arg(spec.ranksPerReplica()),
         stages == 1 ? tr("1 stage") : tr("%1 stages").arg(stages),
         spec.microBatches == 1 ? tr("1 micro-batch of %1").arg(spec.microSamples)
                                : tr("%1 micro-batches of %2").arg(spec.microBatches).arg(spec.microSamples)}

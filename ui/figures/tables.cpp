@@ -31,8 +31,8 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
     QList<Tile> tiles = {
         {tr("Throughput"), countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
          tr("samples/s")},
-        state.isDivided() ? Tile{tr("Idle"), percentText(summary.idleShare), {}}
-                          : Tile{tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
+        state.isModelParallel() ? Tile{tr("Idle"), percentText(summary.idleShare), {}}
+                                : Tile{tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
         {tr("Loss"), valueText(summary.loss),
          summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
         {tr("Val. accuracy"), percentText(summary.validationAccuracy, 1), {}},
@@ -99,13 +99,14 @@ Table Figures::ranks(const RunData& data, const Summary& summary) {
 }
 
 Table Figures::events(const RunData& data, size_t newest) {
-    std::vector<std::reference_wrapper<const Happening>> story(data.state().story.begin(), data.state().story.end());
-    std::ranges::stable_sort(story, {}, &Happening::seconds);
+    std::vector<std::reference_wrapper<const LogEntry>> eventLog(data.state().eventLog.begin(),
+                                                                 data.state().eventLog.end());
+    std::ranges::stable_sort(eventLog, {}, &LogEntry::seconds);
     Table table{{tr("Time"), tr("Event")}, "rl"};
-    for (size_t index = story.size() - std::min(story.size(), newest); index < story.size(); ++index) {
-        const Happening& happening = story[index];
-        table.rows.append({durationText(happening.seconds), wording(happening.message).simplified()});
-        table.tones << QStringList{"", "warning", "danger"}[static_cast<int>(happening.weight)];
+    for (size_t index = eventLog.size() - std::min(eventLog.size(), newest); index < eventLog.size(); ++index) {
+        const LogEntry& logEntry = eventLog[index];
+        table.rows.append({durationText(logEntry.seconds), wording(logEntry.message).simplified()});
+        table.tones << QStringList{"", "warning", "danger"}[static_cast<int>(logEntry.weight)];
     }
     return table;
 }
@@ -217,13 +218,13 @@ size_t spanKindsOf(const RunData& data) {
     const bool bubbles = std::ranges::any_of(data.lanes(), [](const auto& rank) {
         return rank.second.compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0;
     });
-    return bubbles || data.state().isDivided() ? spanKindCount : static_cast<size_t>(SpanKind::Bubble);
+    return bubbles || data.state().isModelParallel() ? spanKindCount : static_cast<size_t>(SpanKind::Bubble);
 }
 
 std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
     // Ranks report at different moments. The window ends where those of the last attempt have all got to.
     std::optional<std::pair<double, double>> window;
-    steps = data.state().isDivided() ? std::max(1, steps / 6) : steps;
+    steps = data.state().isModelParallel() ? std::max(1, steps / 6) : steps;
     for (const auto& [rank, lanes] : data.lanes()) {
         const std::vector<Span>& spans = lanes.compute.spans();
         const auto last = lanes.compute.total()[static_cast<size_t>(SpanKind::Optimizer)] > 0
@@ -245,7 +246,7 @@ std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
         }
         std::pair own(first->start, last->end());
         if (const std::vector<Span>& rounds = lanes.transfer.spans();
-            trainsInWindows(data) && !rounds.empty() && !data.state().isDivided()) {
+            trainsInWindows(data) && !rounds.empty() && !data.state().isModelParallel()) {
             const auto windows = static_cast<size_t>(std::max(1, steps / 4));
             own = {rounds.size() > windows ? rounds[rounds.size() - windows - 1].end() : spans.front().start,
                    std::max(last->end(), rounds.back().end())};

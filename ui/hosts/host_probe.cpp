@@ -6,7 +6,7 @@ namespace paceline {
 
 using ProbeState = HostStatus::State;
 
-HostProbe::HostProbe(QWidget* window, SavedHost host) : host_(std::move(host)), errand_(window) {
+HostProbe::HostProbe(QWidget* window, SavedHost host) : host_(std::move(host)), task_(window) {
     silence_.setSingleShot(true);
     silence_.setInterval(std::chrono::seconds(6));
     retry_.setSingleShot(true);
@@ -29,7 +29,7 @@ void HostProbe::setWatched(bool watched) {
     if (watched) {
         start(false);
     } else {
-        errand_.abandon();
+        task_.abandon();
         enter(ProbeState::Idle, {});
     }
 }
@@ -65,7 +65,7 @@ void HostProbe::takeLoad(const QJsonObject& load) {
 void HostProbe::start(bool mayAsk) {
     enter(ProbeState::Connecting, {});
     const auto unanswered = std::make_shared<std::atomic<bool>>(false);
-    const auto watch = [this, host = host_, keyring = keyring_, mayAsk, unanswered](Errand::Line& line) {
+    const auto watch = [this, host = host_, keyring = keyring_, mayAsk, unanswered](DetachedTask::Line& line) {
         const Ask ask = [&](const Question& question) {
             std::optional<QString> given = mayAsk ? line.ask(question) : std::nullopt;
             *unanswered = !given;
@@ -95,7 +95,7 @@ void HostProbe::start(bool mayAsk) {
             line.post([this, load = agent.call("load", {{"seconds", seconds}}).fields] { takeLoad(load); });
         }
     };
-    errand_.start(watch, [this, unanswered](const std::optional<Message>& failure) {
+    task_.start(watch, [this, unanswered](const std::optional<Message>& failure) {
         const std::string code = failure ? failure->code : std::string();
         if (*unanswered) {
             enter(ProbeState::NeedsLogin, {});
@@ -112,7 +112,7 @@ void HostProbe::start(bool mayAsk) {
 
 void HostProbe::installPyTorch() {
     enter(ProbeState::Installing, {});
-    const auto install = [this, host = host_, keyring = keyring_](Errand::Line& line) {
+    const auto install = [this, host = host_, keyring = keyring_](DetachedTask::Line& line) {
         const Ask ask = [&](const Question& question) {
             return keyring->answer(question, [&](const Question& asked) { return line.ask(asked); });
         };
@@ -120,7 +120,7 @@ void HostProbe::installPyTorch() {
             line.post([this, activity] { enter(ProbeState::Installing, activity); });
         });
     };
-    errand_.start(install, [this](const std::optional<Message>& failure) {
+    task_.start(install, [this](const std::optional<Message>& failure) {
         enter(failure ? ProbeState::Failed : ProbeState::Idle, failure);
         if (!failure && watched_) {
             start(false);

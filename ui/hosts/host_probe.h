@@ -52,7 +52,7 @@ private:
     std::shared_ptr<Keyring> keyring_ = std::make_shared<Keyring>();
     QTimer silence_;
     QTimer retry_;
-    Errand errand_;
+    DetachedTask task_;
 };
 
 } // namespace paceline

@@ -20,7 +20,7 @@ constexpr int linkRowHeight = 28;
 
 LinkMatrix::LinkMatrix(const Theme& theme)
     : theme_(theme), measure_(makeButton({}, "measureLinks", "link")), table_(new QTableWidget),
-      note_(makeParagraph({}, "muted")), errand_(this) {
+      note_(makeParagraph({}, "muted")), task_(this) {
     table_->setObjectName("linkMatrix");
     table_->setAccessibleName(tr("Speeds from the host of each row to the host of each column"));
     table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
@@ -43,7 +43,7 @@ LinkMatrix::LinkMatrix(const Theme& theme)
     layout->addWidget(table_);
     layout->addWidget(note_);
     layout->addStretch();
-    connect(measure_, &QPushButton::clicked, this, [this] { errand_.isRunning() ? stop() : measure(); });
+    connect(measure_, &QPushButton::clicked, this, [this] { task_.isRunning() ? stop() : measure(); });
     connect(&theme, &Theme::changed, this, &LinkMatrix::refresh);
 }
 
@@ -75,7 +75,7 @@ void LinkMatrix::hold(bool held) {
 }
 
 void LinkMatrix::stop() {
-    errand_.abandon();
+    task_.abandon();
     refresh();
 }
 
@@ -93,7 +93,7 @@ void LinkMatrix::measure() {
         hosts.append({card->host(), card->probe().knownAnswers()});
     }
     links_.clear();
-    const auto work = [this, hosts](Errand::Line& line) {
+    const auto work = [this, hosts](DetachedTask::Line& line) {
         std::vector<LinkEnd> ends;
         ends.reserve(static_cast<size_t>(hosts.size()));
         for (const auto& [host, ask] : hosts) {
@@ -108,7 +108,7 @@ void LinkMatrix::measure() {
             });
         });
     };
-    errand_.start(work, [this](const std::optional<Message>& failure) {
+    task_.start(work, [this](const std::optional<Message>& failure) {
         refresh();
         if (failure) {
             note_->setText(wording(*failure));
@@ -127,14 +127,14 @@ void LinkMatrix::refresh() {
     shown.removeIf(
         [&](const HostCard* card) { return !online.contains(card) && !measured.contains(card->host().key); });
     const QString lacking = online.size() < 2 ? tr("It takes two hosts that are online to measure a link.") : QString();
-    measure_->setText(errand_.isRunning() ? tr("Stop measuring") : tr("Measure"));
+    measure_->setText(task_.isRunning() ? tr("Stop measuring") : tr("Measure"));
     setBlocked(measure_,
-               errand_.isRunning() ? QString() : (held_ ? tr("The hosts are busy with the run file.") : lacking));
+               task_.isRunning() ? QString() : (held_ ? tr("The hosts are busy with the run file.") : lacking));
     setTone(note_, {});
-    note_->setText(shown.size() < 2      ? lacking
-                   : errand_.isRunning() ? tr("Measuring one pair at a time…")
-                   : links_.isEmpty()    ? tr("Measuring fills each link for a quarter of a second.")
-                                         : tr("From the host of each row to the host of each column."));
+    note_->setText(shown.size() < 2    ? lacking
+                   : task_.isRunning() ? tr("Measuring one pair at a time…")
+                   : links_.isEmpty()  ? tr("Measuring fills each link for a quarter of a second.")
+                                       : tr("From the host of each row to the host of each column."));
     table_->setVisible(shown.size() > 1);
     refreshTable(shown);
 }

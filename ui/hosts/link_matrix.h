@@ -39,7 +39,7 @@ private:
     QPushButton* measure_;
     QTableWidget* table_;
     QLabel* note_;
-    Errand errand_;
+    DetachedTask task_;
 };
 
 } // namespace paceline

@@ -62,7 +62,7 @@ void RunMenu::fetch() {
         outcome_.say(text, {}, tr("Cancel"), [this] { fetching_.cancel(); });
     };
     const auto outcome = std::make_shared<FetchOutcome>();
-    const auto work = [run = shown_().directory(), outcome, sayBusy](Errand::Line& line) {
+    const auto work = [run = shown_().directory(), outcome, sayBusy](DetachedTask::Line& line) {
         const Access access{line.cancelled, {}, [&line](const Question& question) { return line.ask(question); }};
         *outcome = fetchRunOutputs(run, access, [&](const Message& activity) {
             line.post([sayBusy, activity] { sayBusy(wording(activity)); });

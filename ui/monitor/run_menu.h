@@ -30,7 +30,7 @@ private:
     QAction* fromBest_;
     QAction* withOldCode_;
     QAction* fetch_;
-    Errand fetching_;
+    DetachedTask fetching_;
 };
 
 } // namespace paceline

@@ -19,27 +19,27 @@ void PlanRows::display(std::shared_ptr<const PlannedRun> run) {
     run_ = std::move(run);
     ensurePolished();
     widestLabel_ = 0;
-    for (int member = 0; run_ && member < run_->plan.spec.teamSize(); ++member) {
+    for (int member = 0; run_ && member < run_->plan.spec.ranksPerReplica(); ++member) {
         widestLabel_ =
             std::max(widestLabel_, 24 + fontMetrics().horizontalAdvance(PlanFigures::rankLabel(*run_, member)));
     }
-    setFixedHeight(run_ ? qCeil(topOf(run_->plan.spec.teamSize())) + bottom_ : 0);
+    setFixedHeight(run_ ? qCeil(topOf(run_->plan.spec.ranksPerReplica())) + bottom_ : 0);
     update();
 }
 
 double PlanRows::rowHeight() const {
-    return std::min(32.0, 256.0 / run_->plan.spec.teamSize());
+    return std::min(32.0, 256.0 / run_->plan.spec.ranksPerReplica());
 }
 
 int PlanRows::memberAt(double y) const {
-    return std::clamp(static_cast<int>(std::floor((y - top_) / rowHeight())), 0, run_->plan.spec.teamSize() - 1);
+    return std::clamp(static_cast<int>(std::floor((y - top_) / rowHeight())), 0, run_->plan.spec.ranksPerReplica() - 1);
 }
 
 void PlanRows::paintLabels(QPainter& painter) const {
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     const int height = fontMetrics().height();
-    for (int member = 0; member < run_->plan.spec.teamSize(); member += qCeil(height / rowHeight())) {
+    for (int member = 0; member < run_->plan.spec.ranksPerReplica(); member += qCeil(height / rowHeight())) {
         const QRectF label(16, topOf(member), labelWidth() - 20, std::max<double>(height, rowHeight() - 4));
         painter.setPen(
             theme_.colour(run_->forecast.members[static_cast<size_t>(member)].isTight() ? "warning" : "text"));

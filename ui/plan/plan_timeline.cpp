@@ -51,7 +51,7 @@ void PlanTimeline::paintEvent(QPaintEvent* /*event*/) {
     }
     paintLabels(painter);
     painter.setFont(smallFont());
-    for (int member = 0; member < run()->plan.spec.teamSize(); ++member) {
+    for (int member = 0; member < run()->plan.spec.ranksPerReplica(); ++member) {
         painter.fillRect(rectOf({member, {}, 0, forecast.passSeconds}), theme().colour(spanColour(SpanKind::Bubble)));
     }
     // A pass through split layers has many bars, and one number.

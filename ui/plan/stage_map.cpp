@@ -64,7 +64,7 @@ void StageMap::paintEvent(QPaintEvent* /*event*/) {
 
 void StageMap::paintChips(QPainter& painter) const {
     const ExecutionPlan& plan = run()->plan;
-    for (int member = 0; member < plan.spec.teamSize(); ++member) {
+    for (int member = 0; member < plan.spec.ranksPerReplica(); ++member) {
         painter.fillRect(chipOf(0, member).united(chipOf(nodeCount() - 1, member)), theme().colour("window"));
     }
     for (int node = 0; node < nodeCount(); ++node) {
@@ -208,7 +208,7 @@ void StageMap::keyPressEvent(QKeyEvent* event) {
         select(selected_);
         const Members& holders = run()->plan.placement.holders[static_cast<size_t>(selected_)];
         if (const int member = key == Qt::Key_Up ? holders.front() - 1 : holders.back() + 1;
-            member >= 0 && member < run()->plan.spec.teamSize()) {
+            member >= 0 && member < run()->plan.spec.ranksPerReplica()) {
             Q_EMIT moveTried({-1, selected_, member});
             Q_EMIT moveDropped();
         }

@@ -129,7 +129,7 @@ double ChartRow::convert(double value, Axis from, Axis to) const {
     if (charts_.runs().empty()) {
         return value;
     }
-    const Course& course = charts_.runs().front()->course();
+    const ProgressAxes& course = charts_.runs().front()->course();
     return course.convert(std::max(1, course.attemptAt(value, from)), value, from, to);
 }
 

@@ -201,7 +201,7 @@ private:
             addTable(blocks, Figures::guard(data, mostGuardChanges), tr("Divergence has not passed its threshold."));
         }
         blocks.emplace_back(Paragraph{tr("Events"), Heading});
-        addTable(blocks, shortened(Figures::events(data, data.state().story.size()), mostIncidentsOrEvents),
+        addTable(blocks, shortened(Figures::events(data, data.state().eventLog.size()), mostIncidentsOrEvents),
                  tr("There were none."));
         return blocks;
     }

@@ -109,7 +109,7 @@ Table ReportTables::settings(const RunData& data) {
     const QJsonObject all = data.settings();
     // The field table goes by the form's pages, which mix the file's sections.
     for (const QString section : {"name", "workload", "training", "ddp", "model_parallel", "cluster", "output"}) {
-        if (section == "model_parallel" && !data.state().layout.isEmpty() && !data.state().isDivided()) {
+        if (section == "model_parallel" && !data.state().layout.isEmpty() && !data.state().isModelParallel()) {
             continue;
         }
         for (const Field& field : fieldTable()) {

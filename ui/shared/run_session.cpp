@@ -32,7 +32,7 @@ void RunSession::refresh() {
     wake_.notify_one();
 }
 
-void RunSession::handOver(RunUpdate update, const std::stop_token& closing) {
+void RunSession::syncState(RunUpdate update, const std::stop_token& closing) {
     std::unique_lock lock(mutex_);
     wake_.wait(lock, closing, [this] { return unapplied_ < 2; });
     ++unapplied_;
@@ -54,18 +54,18 @@ void RunSession::sleep(std::optional<std::chrono::milliseconds> longest, const s
 void RunSession::read(const RunDirectory& run, const std::stop_token& closing) {
     using Clock = std::chrono::steady_clock;
     RunReader reader(run);
-    std::optional<std::pair<bool, bool>> life;
+    std::optional<std::pair<bool, bool>> incarnation;
     while (!closing.stop_requested()) {
         bool news = false;
         const Clock::time_point start = Clock::now();
-        Clock::duration nextPicture = life ? 500ms : 0ms;
+        Clock::duration nextPicture = incarnation ? 500ms : 0ms;
         for (bool more = true; more && !closing.stop_requested();) {
             RunUpdate update = reader.read();
             more = !update.parts.empty();
-            news = news || more || life != std::pair(update.supervised, update.ranksRemain);
-            life = {update.supervised, update.ranksRemain};
+            news = news || more || incarnation != std::pair(update.supervised, update.ranksRemain);
+            incarnation = {update.supervised, update.ranksRemain};
             if (news) {
-                handOver(std::move(update), closing);
+                syncState(std::move(update), closing);
             }
             if (more && Clock::now() - start > nextPicture) {
                 nextPicture = 500ms + 3 * (Clock::now() - start);
@@ -79,7 +79,7 @@ void RunSession::read(const RunDirectory& run, const std::stop_token& closing) {
             });
         }
         // Without a supervisor, ranks on this machine may still be writing; a new one writes its journal first.
-        const auto [supervised, ranksRemain] = life.value_or(std::pair(false, false));
+        const auto [supervised, ranksRemain] = incarnation.value_or(std::pair(false, false));
         sleep(supervised ? 250ms : ranksRemain || !watched_ ? std::optional(2000ms) : std::nullopt, closing);
     }
 }

@@ -34,7 +34,7 @@ Q_SIGNALS:
 private:
     void read(const RunDirectory& run, const std::stop_token& closing);
     /// Waits while the window is behind, so that a long run isn't in memory twice.
-    void handOver(RunUpdate update, const std::stop_token& closing);
+    void syncState(RunUpdate update, const std::stop_token& closing);
     void sleep(std::optional<std::chrono::milliseconds> longest, const std::stop_token& closing);
 
     RunData data_;

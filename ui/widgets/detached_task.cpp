@@ -12,7 +12,7 @@ namespace paceline {
 namespace {
 
 /// Never destroyed, as that would wait.
-QThreadPool& errandThreads() {
+QThreadPool& detachedThreads() {
     static QThreadPool* const pool = [] {
         auto* made = new QThreadPool;
         made->setMaxThreadCount(1024);
@@ -23,7 +23,7 @@ QThreadPool& errandThreads() {
 
 } // namespace
 
-void Errand::Line::post(const std::function<void()>& action) {
+void DetachedTask::Line::post(const std::function<void()>& action) {
     QMetaObject::invokeMethod(qApp, [self = shared_from_this(), action] {
         if (self->owner_ != nullptr) {
             action();
@@ -31,7 +31,7 @@ void Errand::Line::post(const std::function<void()>& action) {
     });
 }
 
-std::optional<QString> Errand::Line::ask(const Question& question) {
+std::optional<QString> DetachedTask::Line::ask(const Question& question) {
     const auto promise = std::make_shared<std::promise<std::optional<QString>>>();
     std::future<std::optional<QString>> answer = promise->get_future();
     post([this, question, promise] {
@@ -48,11 +48,11 @@ std::optional<QString> Errand::Line::ask(const Question& question) {
     return answer.get();
 }
 
-void Errand::start(const std::function<void(Line&)>& work, const Ended& ended) {
+void DetachedTask::start(const std::function<void(Line&)>& work, const Ended& ended) {
     abandon();
     line_ = std::make_shared<Line>();
     line_->owner_ = this;
-    errandThreads().start([line = line_, work, ended] {
+    detachedThreads().start([line = line_, work, ended] {
         std::optional<Message> failure;
         try {
             work(*line);
@@ -66,22 +66,22 @@ void Errand::start(const std::function<void(Line&)>& work, const Ended& ended) {
     });
 }
 
-void Errand::cancel() {
+void DetachedTask::cancel() {
     if (isRunning()) {
         line_->cancelled = true;
         delete dialog_;
     }
 }
 
-void Errand::abandon() {
+void DetachedTask::abandon() {
     cancel();
     if (line_) {
         line_->owner_ = nullptr;
     }
 }
 
-bool Errand::awaitAll(std::chrono::milliseconds patience) {
-    return errandThreads().waitForDone(static_cast<int>(patience.count()));
+bool DetachedTask::awaitAll(std::chrono::milliseconds patience) {
+    return detachedThreads().waitForDone(static_cast<int>(patience.count()));
 }
 
 } // namespace paceline

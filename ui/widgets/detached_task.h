@@ -13,7 +13,7 @@ namespace paceline {
 
 /// Work with hosts, off the window's thread. Unlike with Background, nothing waits for it, since a host may hang: so
 /// the work must own all that it uses, and touch its owner only within what it posts.
-class Errand {
+class DetachedTask {
 public:
     /// The work's way back to the window.
     class Line : public std::enable_shared_from_this<Line> {
@@ -26,15 +26,15 @@ public:
         std::atomic<bool> cancelled = false;
 
     private:
-        friend Errand;
-        Errand* owner_ = nullptr; ///< For the window's thread alone.
+        friend DetachedTask;
+        DetachedTask* owner_ = nullptr; ///< For the window's thread alone.
     };
     using Ended = std::function<void(const std::optional<Message>& failure)>;
 
-    explicit Errand(QWidget* window) : window_(window) {}
-    Errand(const Errand&) = delete;
-    Errand& operator=(const Errand&) = delete;
-    ~Errand() { abandon(); }
+    explicit DetachedTask(QWidget* window) : window_(window) {}
+    DetachedTask(const DetachedTask&) = delete;
+    DetachedTask& operator=(const DetachedTask&) = delete;
+    ~DetachedTask() { abandon(); }
 
     /// Abandons the work from before.
     void start(const std::function<void(Line&)>& work, const Ended& ended);

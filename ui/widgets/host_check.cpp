@@ -4,8 +4,8 @@ namespace paceline {
 
 void HostCheck::start(const RunConfig& config, bool installPackages, bool survey) {
     const auto result = std::make_shared<Preflight>();
-    errand_.start(
-        [this, config, installPackages, survey, result](Errand::Line& line) {
+    task_.start(
+        [this, config, installPackages, survey, result](DetachedTask::Line& line) {
             const auto report = [this, &line](const Message& text) {
                 line.post([this, text] { Q_EMIT progressed(wording(text)); });
             };
@@ -13,7 +13,7 @@ void HostCheck::start(const RunConfig& config, bool installPackages, bool survey
                                               [&] { return line.cancelled.load(); }, report, survey});
         },
         [this, result](const std::optional<Message>& failure) {
-            if (errand_.wasCancelled()) {
+            if (task_.wasCancelled()) {
                 Q_EMIT failed({});
             } else if (failure) {
                 Q_EMIT failed(wording(*failure));

@@ -13,11 +13,11 @@ class HostCheck : public QObject {
     Q_OBJECT
 
 public:
-    explicit HostCheck(QWidget* window) : errand_(window) {}
+    explicit HostCheck(QWidget* window) : task_(window) {}
 
     void start(const RunConfig& config, bool installPackages, bool survey = false);
-    void cancel() { errand_.cancel(); }
-    [[nodiscard]] bool isRunning() const { return errand_.isRunning(); }
+    void cancel() { task_.cancel(); }
+    [[nodiscard]] bool isRunning() const { return task_.isRunning(); }
 
 Q_SIGNALS:
     void progressed(const QString& activity);
@@ -26,7 +26,7 @@ Q_SIGNALS:
     void failed(const QString& reason);
 
 private:
-    Errand errand_;
+    DetachedTask task_;
 };
 
 } // namespace paceline

@@ -27,19 +27,18 @@ public:
         // Earlier attempts are history.
         const RunState& state = data.state();
         const double since = state.request["seconds"].toDouble();
-        for (const Happening& happening : state.story) {
-            if (happening.seconds >= since) {
-                unread_.push_back(happening);
+        for (const LogEntry& logEntry : state.eventLog) {
+            if (logEntry.seconds >= since) {
+                unread_.push_back(logEntry);
             }
         }
         // Of a long one, only what went wrong and the latest.
         constexpr size_t recent = 20;
-        std::ranges::stable_sort(unread_, {}, &Happening::seconds);
+        std::ranges::stable_sort(unread_, {}, &LogEntry::seconds);
         const double latest = unread_.size() > recent ? unread_[unread_.size() - recent].seconds : since;
-        std::erase_if(unread_, [&](const Happening& one) {
-            return one.seconds < latest && one.weight == Happening::Weight::Note;
-        });
-        told_ = state.story.size();
+        std::erase_if(
+            unread_, [&](const LogEntry& one) { return one.seconds < latest && one.weight == LogEntry::Weight::Note; });
+        told_ = state.eventLog.size();
     }
 
     void say(const QString& text) {
@@ -55,12 +54,12 @@ public:
 
     void update() {
         const RunState& state = data_.state();
-        unread_.insert(unread_.end(), state.story.begin() + static_cast<ptrdiff_t>(told_), state.story.end());
-        told_ = state.story.size();
-        std::ranges::stable_sort(unread_, {}, &Happening::seconds);
-        for (const Happening& happening : std::exchange(unread_, {})) {
-            if (happening.weight != Happening::Weight::Error) {
-                say(wording(happening.message) + (happening.detail.isEmpty() ? "" : "\n" + indented(happening.detail)));
+        unread_.insert(unread_.end(), state.eventLog.begin() + static_cast<ptrdiff_t>(told_), state.eventLog.end());
+        told_ = state.eventLog.size();
+        std::ranges::stable_sort(unread_, {}, &LogEntry::seconds);
+        for (const LogEntry& logEntry : std::exchange(unread_, {})) {
+            if (logEntry.weight != LogEntry::Weight::Error) {
+                say(wording(logEntry.message) + (logEntry.detail.isEmpty() ? "" : "\n" + indented(logEntry.detail)));
             }
         }
         if (state.stage() != Stage::Running || state.step == 0) {
@@ -90,7 +89,7 @@ private:
     }
 
     const RunData& data_;
-    std::vector<Happening> unread_;
+    std::vector<LogEntry> unread_;
     size_t told_ = 0;
     bool barShown_ = false;
     QDeadlineTimer nextLine_{0};
@@ -239,10 +238,9 @@ int afterLaunch(const RunDirectory& run, bool detach) {
     printLine(detach ? run.path() : Cli::tr("Run directory: %1").arg(run.path()));
     if (detach) {
         const RunState state = RunData::load(run, RunReader::Depth::SupervisorOnly).state();
-        for (const Happening& happening : state.story) {
-            if (happening.message.code == "files_left_out" &&
-                happening.seconds >= state.request["seconds"].toDouble()) {
-                printError(wording(happening.message));
+        for (const LogEntry& logEntry : state.eventLog) {
+            if (logEntry.message.code == "files_left_out" && logEntry.seconds >= state.request["seconds"].toDouble()) {
+                printError(wording(logEntry.message));
             }
         }
         answerLogins(run);

@@ -86,15 +86,15 @@ void Array::moveChannelsFirst() {
 }
 
 bool Array::isWhole() const {
-    return std::ranges::all_of(pieces_, [](const Piece& piece) { return piece.file.whole; });
+    return std::ranges::all_of(pieces_, [](const LayerOp& piece) { return piece.file.whole; });
 }
 
-const Array::Piece& Array::pieceOf(int64_t sample) const {
-    return *(std::ranges::upper_bound(pieces_, sample, {}, &Piece::firstSample) - 1);
+const Array::LayerOp& Array::pieceOf(int64_t sample) const {
+    return *(std::ranges::upper_bound(pieces_, sample, {}, &LayerOp::firstSample) - 1);
 }
 
 std::string Array::placeOf(int64_t sample) const {
-    const Piece& piece = pieceOf(sample);
+    const LayerOp& piece = pieceOf(sample);
     return piece.file.path.string() + (lines_.empty() ? ": sample " + std::to_string(sample - piece.firstSample)
                                                       : ": row " + std::to_string(lines_[static_cast<size_t>(sample)]));
 }
@@ -131,7 +131,7 @@ void Array::read(int64_t sample, Value* out) const {
         &Array::decode<int16_t, Value>,    &Array::decode<uint32_t, Value>, &Array::decode<int32_t, Value>,
         &Array::decode<uint64_t, Value>,   &Array::decode<int64_t, Value>,  &Array::decode<Half, Value>,
         &Array::decode<BrainFloat, Value>, &Array::decode<float, Value>,    &Array::decode<double, Value>};
-    const Piece& piece = pieceOf(sample);
+    const LayerOp& piece = pieceOf(sample);
     const char* start = piece.file.view.data() + piece.offset + (sample - piece.firstSample) * sampleStride_;
     (this->*decoders.at(static_cast<size_t>(type_)))(start, out);
 }

@@ -59,13 +59,13 @@ public:
     void read(int64_t sample, Value* out) const;
 
 private:
-    struct Piece {
+    struct LayerOp {
         Bytes file;
         uint64_t offset = 0;
         int64_t firstSample = 0;
     };
 
-    [[nodiscard]] const Piece& pieceOf(int64_t sample) const;
+    [[nodiscard]] const LayerOp& pieceOf(int64_t sample) const;
     template <typename Stored, typename Value>
     void decode(const char* sample, Value* out) const;
 
@@ -75,7 +75,7 @@ private:
     int64_t samples_ = 0;
     int64_t sampleStride_ = 0;
     Shape strides_; ///< In bytes, for each dimension of a sample. Empty if they are row-major.
-    std::vector<Piece> pieces_;
+    std::vector<LayerOp> pieces_;
     std::vector<int64_t> lines_;
 };
 

@@ -12,13 +12,13 @@ double pullAfter(double late) {
 
 } // namespace
 
-WindowPolicy::WindowPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
-                           Recorder& recorder)
+LocalSgdPolicy::LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
+                               Recorder& recorder)
     : spec_(spec), settings_(spec.averaging.cadence), rank_(static_cast<size_t>(control.rank())), replica_(replica),
       control_(control), recorder_(recorder), averager_(replica, spec.averaging, weights),
       cadence_(firstCadence(settings_, spec.shares)) {}
 
-bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
+bool LocalSgdPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
     position_ = replica_.log().progress().position;
     bool stopping = false;
     while (position_.step < step) {
@@ -32,7 +32,7 @@ bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsSt
             stopping = closeRound(sent_) || stopping;
         }
         // One short window more ends on a step, where a checkpoint can stand. It must not have a single sample.
-        if (stopping && !isOnDetour()) {
+        if (stopping && !hasRequeuedSamples()) {
             const bool leavesOne = beyond_ > 0 && replica_.length().batchAt(position_) - beyond_ == 1;
             step = std::min(step, position_.step + (leavesOne ? 2 : 1));
         }
@@ -41,19 +41,19 @@ bool WindowPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsSt
     return stopping;
 }
 
-WindowWork WindowPolicy::plan(int64_t step) {
+RoundWork LocalSgdPolicy::plan(int64_t step) {
     const RunLength& length = replica_.length();
-    WindowWork work;
+    RoundWork work;
     int64_t most = length.samplesUntil(position_, step) - beyond_;
     if (!arriving_.valid()) { // One short window is enough, and each costs a round.
         const int64_t limit = windowLimit(settings_, cadence_, length.globalBatch);
         most = most - 1 > limit ? limit : most;
     }
-    work.window = planWindow(settings_, cadence_, length.globalBatch, most, leadSeconds_);
+    work.window = planRound(settings_, cadence_, length.globalBatch, most, leadSeconds_);
     const std::vector<int64_t>& samples = work.window.samples;
     work.firstSample = std::accumulate(samples.begin(), samples.begin() + control_.rank(), position_.samples + beyond_);
-    replica_.workload().follow([next = Stretch{work.firstSample, 0}, samplesLeft = samples[rank_],
-                                batchesLeft = work.window.batches[rank_], detour = detour_, length,
+    replica_.workload().follow([next = SampleRange{work.firstSample, 0}, samplesLeft = samples[rank_],
+                                batchesLeft = work.window.batches[rank_], requeued = requeued_, length,
                                 from = position_]() mutable -> std::optional<Slices> {
         if (batchesLeft == 0) {
             return std::nullopt;
@@ -61,7 +61,7 @@ WindowWork WindowPolicy::plan(int64_t step) {
         next = {next.first + next.count, (samplesLeft + batchesLeft - 1) / batchesLeft};
         samplesLeft -= next.count;
         --batchesLeft;
-        return detour.resolve(length, from, next);
+        return requeued.resolve(length, from, next);
     });
     beyond_ += work.window.totalSamples();
     work.firstStep = position_.step;
@@ -72,7 +72,7 @@ WindowWork WindowPolicy::plan(int64_t step) {
     return work;
 }
 
-void WindowPolicy::train(WindowWork& work) {
+void LocalSgdPolicy::train(RoundWork& work) {
     StepLog& log = replica_.log();
     work.start = log.now();
     const int64_t batches = work.window.batches[rank_];
@@ -80,7 +80,7 @@ void WindowPolicy::train(WindowWork& work) {
         control_.check();
         // Between the same two batches on all ranks of the replica, or their copies of a weight would part.
         if (arriving_.valid() &&
-            replica_.team().allFind(arriving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
+            replica_.modelGroup().allFind(arriving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
             receive(work);
         }
         work.steps.push_back(replica_.train({work.stepOf(rank_, batch)}));
@@ -90,7 +90,7 @@ void WindowPolicy::train(WindowWork& work) {
     work.trained = work.steps.empty() ? work.start : work.steps.back().times.back();
 }
 
-void WindowPolicy::startRound(WindowWork work) {
+void LocalSgdPolicy::startRound(RoundWork work) {
     sent_ = std::move(work);
     sentIsOpen_ = true;
     sent_.sent = std::max(sent_.trained, recorder_.now());
@@ -109,19 +109,19 @@ void WindowPolicy::startRound(WindowWork work) {
     });
 }
 
-WindowReport WindowPolicy::exchange() {
+RoundReport LocalSgdPolicy::exchange() {
     const WeightAverager::Drift drift = averager_.sum();
     sent_.averaged = recorder_.now();
     sent_.divergence = drift.divergence;
     sent_.changeNorm = drift.changeNorm;
-    WindowReport report(sent_,
-                        exchangeFigures(replica_.team().gatherer(control_), sent_.figures(), readingsOf(sent_.steps)));
+    RoundReport report(
+        sent_, exchangeFigures(replica_.modelGroup().gatherer(control_), sent_.figures(), readingsOf(sent_.steps)));
     exchangeSeconds_ = recorder_.now() - sent_.averaged;
     return report;
 }
 
-void WindowPolicy::receive(const WindowWork& current) {
-    const WindowReport& report = received_.emplace(arriving_.get());
+void LocalSgdPolicy::receive(const RoundWork& current) {
+    const RoundReport& report = received_.emplace(arriving_.get());
     sent_.batchesMeanwhile = std::ssize(current.steps);
     const std::optional<RankFailure> failure = report.failure(spec_.optimizer.scaleLoss);
     if (!failure && sent_.background) {
@@ -140,10 +140,10 @@ void WindowPolicy::receive(const WindowWork& current) {
     }
 }
 
-bool WindowPolicy::closeRound(const WindowWork& current) {
+bool LocalSgdPolicy::closeRound(const RoundWork& current) {
     if (arriving_.valid() || received_) {
-        replica_.pulse().enter(SpanKind::Wait);
-        if (const Pulse::Meeting meeting(replica_.pulse()); arriving_.valid()) {
+        replica_.heartbeat().enter(SpanKind::Wait);
+        if (const Heartbeat::CollectiveScope collective(replica_.heartbeat()); arriving_.valid()) {
             receive(current);
         }
     }
@@ -151,7 +151,7 @@ bool WindowPolicy::closeRound(const WindowWork& current) {
         return false;
     }
     // A result that came in mid-window is decided on only now, as it is on the ranks that got it later.
-    const WindowOutcome outcome = received_->outcome();
+    const RoundOutcome outcome = received_->outcome();
     const bool stop = received_->wantsStop();
     received_.reset();
     const Verdict before = cadence_.verdict;
@@ -167,18 +167,18 @@ bool WindowPolicy::closeRound(const WindowWork& current) {
     return stop;
 }
 
-std::vector<TimedStep> WindowPolicy::halt() {
+std::vector<TimedStep> LocalSgdPolicy::halt() {
     arriving_ = {}; // Its thread ends at its next look at the group, which is broken if a round is open.
     received_.reset();
     leadSeconds_.clear();
     StepLog& log = replica_.log();
     std::vector<TimedStep> steps;
-    for (WindowWork* work : {&sent_, &current_}) {
+    for (RoundWork* work : {&sent_, &current_}) {
         if (work->steps.empty() || (work == &sent_ && !sentIsOpen_)) {
             continue;
         }
         log.read(work->steps);
-        Stretch& kept = kept_.at(work == &sent_ ? 0 : 1) = {work->firstSample, 0};
+        SampleRange& kept = kept_.at(work == &sent_ ? 0 : 1) = {work->firstSample, 0};
         std::ranges::for_each(work->steps, [&](const TimedStep& step) { kept.count += step.ownSamples; });
         std::ranges::move(std::exchange(work->steps, {}), std::back_inserter(steps));
     }
@@ -188,16 +188,16 @@ std::vector<TimedStep> WindowPolicy::halt() {
     return steps;
 }
 
-Position WindowPolicy::averagedPosition() const {
+Position LocalSgdPolicy::averagedPosition() const {
     Position position = replica_.log().progress().position;
     position.cursor += agreedBeyond_;
     position.samples += agreedBeyond_;
     return position;
 }
 
-std::optional<Position> WindowPolicy::standAlone() {
+std::optional<Position> LocalSgdPolicy::standAlone() {
     const Position averaged = beforeFailure_.value_or(averagedPosition());
-    if (averaged.samples < detour_.end()) {
+    if (averaged.samples < requeued_.end()) {
         return std::nullopt;
     }
     kept_ = {};
@@ -205,7 +205,7 @@ std::optional<Position> WindowPolicy::standAlone() {
     return averaged;
 }
 
-void WindowPolicy::reseat(const std::vector<int>& before) {
+void LocalSgdPolicy::reseat(const std::vector<int>& before) {
     rank_ = static_cast<size_t>(control_.rank());
     cadence_.balance =
         settings_.rebalancing == Rebalancing::Never ? firstBalance(spec_.shares) : reseated(cadence_.balance, before);
@@ -213,9 +213,9 @@ void WindowPolicy::reseat(const std::vector<int>& before) {
     averager_.regroup();
 }
 
-void WindowPolicy::takeDetourFrom(int donor) {
-    std::vector<int64_t> numbers = {beyond_, detour_.first};
-    for (const Slice& slice : detour_.slices) {
+void LocalSgdPolicy::takeRequeuedSamplesFrom(int donor) {
+    std::vector<int64_t> numbers = {beyond_, requeued_.first};
+    for (const Slice& slice : requeued_.slices) {
         numbers.insert(numbers.end(), {slice.epoch, slice.first, slice.count});
     }
     const std::string bytes =
@@ -224,17 +224,17 @@ void WindowPolicy::takeDetourFrom(int donor) {
     bytes.copy(reinterpret_cast<char*>(numbers.data()), bytes.size());
     position_ = replica_.log().progress().position;
     agreedBeyond_ = beyond_ = numbers[0];
-    detour_ = {numbers[1], {}};
+    requeued_ = {numbers[1], {}};
     for (size_t next = 2; next < numbers.size(); next += 3) {
-        detour_.slices.push_back({numbers[next], numbers[next + 1], numbers[next + 2]});
+        requeued_.slices.push_back({numbers[next], numbers[next + 1], numbers[next + 2]});
     }
 }
 
 /// The ranks average what they have trained since the last round, and the samples between are handed out again.
-void WindowPolicy::reunite(int donor, bool behind) {
+void LocalSgdPolicy::reunite(int donor, bool behind) {
     kept_ = behind ? decltype(kept_)() : kept_;
-    takeDetourFrom(donor);
-    std::vector<Stretch> kept;
+    takeRequeuedSamplesFrom(donor);
+    std::vector<SampleRange> kept;
     int64_t all = 0;
     for (const Tensor& row :
          control_.gather(at::tensor({kept_[0].first, kept_[0].count, kept_[1].first, kept_[1].count}))) {
@@ -250,7 +250,7 @@ void WindowPolicy::reunite(int donor, bool behind) {
 
     // Nothing can fail from here on, so a rank has either all of this round or none of it.
     const RunLength& length = replica_.length();
-    detour_ = detour_.after(length, position_, agreedSamples(), kept);
+    requeued_ = requeued_.after(length, position_, agreedSamples(), kept);
     kept_ = {};
     beyond_ += all;
     for (Position before{-1}; before != position_;) {
@@ -264,17 +264,17 @@ void WindowPolicy::reunite(int donor, bool behind) {
 }
 
 /// Buffers that count, as of batches, can't be averaged. All replicas take the largest.
-void WindowPolicy::levelCounters() const {
+void LocalSgdPolicy::levelCounters() const {
     NamedTensors counters = replica_.workload().buffers();
     std::erase_if(counters, [](const auto& entry) { return entry.second.is_floating_point(); });
     copyTensors(counters, weightedMean(gatherTensors(counters, control_), shares()));
 }
 
-int64_t WindowPolicy::ownBatch() const {
+int64_t LocalSgdPolicy::ownBatch() const {
     return localBatches(spec_.length.globalBatch, spec_.shares.size())[rank_];
 }
 
-NamedTensors WindowPolicy::sharedState() const {
+NamedTensors LocalSgdPolicy::sharedState() const {
     NamedTensors state = averager_.sharedState();
     state.merge(balanceTensors(cadence_.balance));
     state["anchor"] = at::scalar_tensor(cadence_.anchor, at::kLong);
@@ -282,7 +282,7 @@ NamedTensors WindowPolicy::sharedState() const {
     return state;
 }
 
-void WindowPolicy::restore(const NamedTensors& shared) {
+void LocalSgdPolicy::restore(const NamedTensors& shared) {
     copyTensors(averager_.sharedState(), shared);
     const auto saved = [&](const char* name, int64_t otherwise) {
         return shared.contains(name) ? shared.at(name).item<int64_t>() : otherwise;
@@ -292,7 +292,7 @@ void WindowPolicy::restore(const NamedTensors& shared) {
         {saved("anchor", cadence_.anchor), Verdict::Clear, saved("floor_suspended", 0) != 0, savedBalance(shared)});
 }
 
-NamedTensors WindowPolicy::ownState() const {
+NamedTensors LocalSgdPolicy::ownState() const {
     NamedTensors state = averager_.ownState();
     state.merge(prefixed("optimizer/", replica_.optimizer().state()));
     return state;

@@ -11,10 +11,10 @@ namespace paceline {
 
 /// `cadence` and `async`: each rank trains by itself on as many batches as suit its speed, and after each such window
 /// the ranks average their weights. Under `async` that round runs on another thread, during the next window.
-class WindowPolicy : public Policy {
+class LocalSgdPolicy : public Policy {
 public:
-    WindowPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
-                 Recorder& recorder);
+    LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
+                   Recorder& recorder);
 
     bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
     void takeWeights() override { averager_.rebase(); }
@@ -25,7 +25,7 @@ public:
     std::optional<Position> standAlone() override;
     void reseat(const std::vector<int>& before) override;
     void reunite(int donor, bool behind) override;
-    [[nodiscard]] bool isSettled() const override { return beyond_ == 0 && !isOnDetour(); }
+    [[nodiscard]] bool isSettled() const override { return beyond_ == 0 && !hasRequeuedSamples(); }
     [[nodiscard]] std::vector<double> shares() const override { return cadence_.balance.ratios; }
     [[nodiscard]] int64_t ownBatch() const override;
     [[nodiscard]] NamedTensors sharedState() const override;
@@ -34,20 +34,20 @@ public:
 
 private:
     /// Plans the next window, which ends with `step` at the latest, and has this rank's batches of it prepared.
-    [[nodiscard]] WindowWork plan(int64_t step);
-    void train(WindowWork& work);
-    void startRound(WindowWork work);
-    [[nodiscard]] WindowReport exchange();
+    [[nodiscard]] RoundWork plan(int64_t step);
+    void train(RoundWork& work);
+    void startRound(RoundWork work);
+    [[nodiscard]] RoundReport exchange();
     /// Takes the round's result, waiting for it if need be, and changes the weights by it. `current` is the window
     /// that is being trained, or has just been.
-    void receive(const WindowWork& current);
+    void receive(const RoundWork& current);
     /// Lets the controller decide on the round, if there is one. Returns true if any rank wants to stop.
-    bool closeRound(const WindowWork& current);
+    bool closeRound(const RoundWork& current);
     void levelCounters() const;
     /// Where the last average stands. It may lie within a step.
     [[nodiscard]] Position averagedPosition() const;
-    [[nodiscard]] bool isOnDetour() const { return agreedSamples() < detour_.end(); }
-    void takeDetourFrom(int donor);
+    [[nodiscard]] bool hasRequeuedSamples() const { return agreedSamples() < requeued_.end(); }
+    void takeRequeuedSamplesFrom(int donor);
 
     const RankSpec& spec_;
     const CadenceSettings& settings_;
@@ -62,14 +62,14 @@ private:
     int64_t beyond_ = 0;                    ///< and their samples after it.
     int64_t agreedBeyond_ = 0;              ///< Those of them that have been averaged, after the log's position.
     std::optional<Position> beforeFailure_; ///< Where the last average stands, once a round has failed.
-    Detour detour_;
-    std::array<Stretch, 2> kept_; ///< After halt(): what this rank has trained since the last average.
+    RequeuedSamples requeued_;
+    std::array<SampleRange, 2> kept_; ///< After halt(): what this rank has trained since the last average.
     double exchangeSeconds_ = 0;
-    WindowWork current_;
+    RoundWork current_;
     bool sentIsOpen_ = false;
-    WindowWork sent_; ///< The window whose round is open. The round's thread has it until `arriving_` is ready.
-    std::optional<WindowReport> received_;
-    std::future<WindowReport> arriving_; ///< Last, so that its thread ends before what it uses.
+    RoundWork sent_; ///< The window whose round is open. The round's thread has it until `arriving_` is ready.
+    std::optional<RoundReport> received_;
+    std::future<RoundReport> arriving_; ///< Last, so that its thread ends before what it uses.
 };
 
 } // namespace paceline

@@ -8,7 +8,7 @@ std::unique_ptr<Policy> makePolicy(const RankSpec& spec, Replica& replica, const
     if (spec.averaging.policy == "sync") {
         return std::make_unique<SyncPolicy>(spec, replica, tensors, control);
     }
-    return std::make_unique<WindowPolicy>(spec, replica, tensors, control, recorder);
+    return std::make_unique<LocalSgdPolicy>(spec, replica, tensors, control, recorder);
 }
 
 } // namespace paceline

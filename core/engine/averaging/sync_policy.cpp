@@ -8,7 +8,7 @@ SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& grad
     : spec_(spec), replica_(replica), gradients_(gradients), control_(control),
       bySpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always), balance_(firstBalance(spec.shares)),
       // On a GPU the host runs ahead through the optimiser's step, and the figures stay a round behind so that it can.
-      reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, replica.team().gatherer(control),
+      reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, replica.modelGroup().gatherer(control),
                 [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
                     balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
                 }),
@@ -31,7 +31,7 @@ bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop
         position = length.after(position);
         reporter_.add(std::move(done), position);
         // Over NCCL it is in here, reading the device's times, that the host waits for the other ranks.
-        const Pulse::Meeting meeting(replica_.pulse());
+        const Heartbeat::CollectiveScope collective(replica_.heartbeat());
         stopping = reporter_.exchange(position.step == step || knowsOfBadStep(), wantsStop());
     }
     reporter_.exchange(true, true);
@@ -105,8 +105,8 @@ void SyncPolicy::reunite(int donor, bool /*behind*/) {
 }
 
 int64_t SyncPolicy::ownBatch() const {
-    const auto seat = static_cast<size_t>(replica_.log().options().seat);
-    return batchParts(spec_.length.globalBatch, balance_.ratios, smallestPart())[seat];
+    const auto groupRank = static_cast<size_t>(replica_.log().options().groupRank);
+    return batchParts(spec_.length.globalBatch, balance_.ratios, smallestPart())[groupRank];
 }
 
 NamedTensors SyncPolicy::sharedState() const {

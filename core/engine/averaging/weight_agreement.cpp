@@ -80,26 +80,26 @@ std::optional<int> WeightAgreement::removeRounding(int64_t steps, int64_t step) 
     for (const size_t index : indices) {
         const Parameter& parameter = parameters_[index];
         const Tensor own = parameter.tensor.detach();
-        const Tensor first = control_.copyFrom(0, own);
+        const Tensor first = control_.broadcastFrom(0, own);
         const Gathered differences = control_.gather(std::vector{relativeDifference(own, first)});
         const auto worst = std::ranges::max_element(differences);
-        const auto seat = static_cast<int>(worst - differences.begin());
+        const auto groupRank = static_cast<int>(worst - differences.begin());
         if (worst->front() > tolerance(parameter, steps, hardwareDiffers)) {
-            throw RankFailure(seat, weightsDiffer(parameter, worst->front(), step));
+            throw RankFailure(groupRank, weightsDiffer(parameter, worst->front(), step));
         }
         own.copy_(first);
-        firstOther = firstOther.value_or(seat);
+        firstOther = firstOther.value_or(groupRank);
     }
     return firstOther;
 }
 
 bool WeightAgreement::levelCopies(int64_t steps, int64_t step) const {
-    const Team& team = replica_.team();
+    const ModelParallelGroup& modelGroup = replica_.modelGroup();
     bool hasCopies = false;
-    for (const auto& [index, holding] : heldParameters(team, parameters_)) {
-        const Group& holders = team.group(holding->group);
+    for (const auto& [index, shardSpec] : heldParameters(modelGroup, parameters_)) {
+        const Group& holders = modelGroup.group(shardSpec->group);
         const Parameter& parameter = parameters_[index];
-        if (holding->dim >= 0 || holders.size() == 1 || parameter.valueCount() == 0) {
+        if (shardSpec->dim >= 0 || holders.size() == 1 || parameter.valueCount() == 0) {
             continue;
         }
         const Tensor own = parameter.tensor.detach();
@@ -119,7 +119,7 @@ bool WeightAgreement::average(const std::vector<double>& shares) const {
     const std::vector<size_t> indices = differing();
     for (const size_t index : indices) {
         const Tensor own = parameters_[index].tensor.detach();
-        const auto ofRank = [&](size_t seat) { return control_.copyFrom(static_cast<int>(seat), own); };
+        const auto ofRank = [&](size_t groupRank) { return control_.broadcastFrom(static_cast<int>(groupRank), own); };
         own.copy_(weightedMean(shares.size(), ofRank, shares));
     }
     return !indices.empty();
@@ -132,7 +132,7 @@ void WeightAgreement::catchUp(int donor, bool follows) const {
     }
     for (const size_t index : differing()) {
         const Tensor own = parameters_[index].tensor.detach();
-        if (const Tensor theirs = control_.copyFrom(donor, own); follows) {
+        if (const Tensor theirs = control_.broadcastFrom(donor, own); follows) {
             own.copy_(theirs);
         }
     }

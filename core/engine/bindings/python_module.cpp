@@ -16,13 +16,13 @@ namespace {
 namespace py = pybind11;
 
 /// paceline.rank.rendezvous.Cohort
-class PythonCohort : public Cohort {
+class PythonRendezvous : public Rendezvous {
 public:
-    explicit PythonCohort(const py::object& cohort) : cohort_(cohort) {}
+    explicit PythonRendezvous(const py::object& rendezvous) : rendezvous_(rendezvous) {}
 
     std::optional<Generation> next() override {
         const py::gil_scoped_acquire gil;
-        const py::object found = cohort_.attr("next")();
+        const py::object found = rendezvous_.attr("next")();
         if (found.is_none()) {
             return std::nullopt;
         }
@@ -35,17 +35,17 @@ public:
                           std::move(control),
                           [this, number](const std::string& name, const std::vector<int>& some, bool forTensors) {
                               const py::gil_scoped_acquire held;
-                              const py::object group = cohort_.attr("subgroup")(number, name, some, forTensors);
+                              const py::object group = rendezvous_.attr("subgroup")(number, name, some, forTensors);
                               return group.is_none() ? GroupPointer() : group.cast<GroupPointer>();
                           }};
     }
     bool isForsaken() override {
         const py::gil_scoped_acquire gil;
-        return cohort_.attr("forsaken").cast<bool>();
+        return rendezvous_.attr("forsaken").cast<bool>();
     }
 
 private:
-    const py::object& cohort_;
+    const py::object& rendezvous_;
 };
 
 /// A rank, for as long as its process lives. The thread that makes it is the training thread.
@@ -53,24 +53,24 @@ class Rank {
 public:
     Rank(const py::dict& launch, int rank, const std::string& journal)
         : launch_(launch), spec_(readRankSpec(launch, rank)), recorder_(journal, launch["clock_origin"].cast<double>()),
-          pulse_(recorder_,
-                 Pulse::Seconds(std::clamp(
-                     std::min({spec_.averaging.lateSeconds, spec_.deadSeconds, spec_.hangSeconds}) / 4, 0.02, 1.0)),
-                 Pulse::Seconds(std::min(20.0, spec_.hangSeconds / 2)),
-                 // Python's faulthandler then prints that thread's stack, without the GIL.
-                 [thread = pthread_self()] {
-                     std::cerr << "Paceline has seen no progress for a while. This is where the rank is:\n";
-                     pthread_kill(thread, SIGRTMIN);
-                 }) {}
+          heartbeat_(recorder_,
+                     Heartbeat::Seconds(std::clamp(
+                         std::min({spec_.averaging.lateSeconds, spec_.deadSeconds, spec_.hangSeconds}) / 4, 0.02, 1.0)),
+                     Heartbeat::Seconds(std::min(20.0, spec_.hangSeconds / 2)),
+                     // Python's faulthandler then prints that thread's stack, without the GIL.
+                     [thread = pthread_self()] {
+                         std::cerr << "Paceline has seen no progress for a while. This is where the rank is:\n";
+                         pthread_kill(thread, SIGRTMIN);
+                     }) {}
 
-    bool train(const py::object& cohort) {
+    bool train(const py::object& rendezvous) {
         const py::gil_scoped_release released;
         try {
             tuneProcess(at::Device(spec_.device), spec_.threads);
             workload_ = spec_.layers.empty() ? makePythonWorkload(spec_, launch_) : makeGraphWorkload(spec_);
             // Until here there is nothing to save, and SIGTERM ends the rank at once.
             catchTermination();
-            PythonCohort others(cohort);
+            PythonRendezvous others(rendezvous);
             return takePart(spec_, *workload_, services_, others, {[this] { return wantsStop(); }, applyPatch});
         } catch (const std::exception& error) {
             recordFailure(error, spec_.rank, recorder_);
@@ -79,12 +79,12 @@ public:
     }
 
     void announce(int newest, int broken) {
-        tidings_.broken = broken;
-        tidings_.newest = newest;
+        generationStatus_.broken = broken;
+        generationStatus_.newest = newest;
     }
     void record(const std::string& event) { recorder_.add({{event}, {}, {}}); }
     void flush() { recorder_.flush(); }
-    double waitedSeconds() { return pulse_.waitedSeconds(); }
+    double waitedSeconds() { return heartbeat_.waitedSeconds(); }
 
 private:
     /// The signal may have come to this rank alone. The supervisor reads of it, and tells all the others.
@@ -99,9 +99,9 @@ private:
     py::dict launch_;
     RankSpec spec_;
     Recorder recorder_;
-    Pulse pulse_;
-    Tidings tidings_;
-    RankServices services_{recorder_, pulse_, tidings_, !spec_.isDivided()};
+    Heartbeat heartbeat_;
+    GenerationStatus generationStatus_;
+    RankServices services_{recorder_, heartbeat_, generationStatus_, !spec_.isModelParallel()};
     std::unique_ptr<Workload> workload_;
     bool wantsStop_ = false;
 };

@@ -38,10 +38,10 @@ PlanNode nodeOf(const py::handle& link, int number) {
     return node;
 }
 
-class PythonWorkload : public Workload, Divisible {
+class PythonWorkload : public Workload, Partitionable {
 public:
     PythonWorkload(const RankSpec& spec, py::object adapter) : spec_(spec), adapter_(std::move(adapter)) {
-        if (!spec.isDivided()) {
+        if (!spec.isModelParallel()) {
             takeModel();
         }
         sizes_ = call<std::pair<int64_t, int64_t>>("sizes");
@@ -60,7 +60,7 @@ public:
     [[nodiscard]] NamedTensors buffers() const override { return call<NamedTensors>("buffers"); }
     [[nodiscard]] NamedTensors state() const override { return call<NamedTensors>("state"); }
     [[nodiscard]] NamedTensors wholeState() const override { return call<NamedTensors>("whole_state"); }
-    [[nodiscard]] Divisible& divisible() override { return *this; }
+    [[nodiscard]] Partitionable& partitionable() override { return *this; }
     [[nodiscard]] bool isDynamic() const override { return true; }
     [[nodiscard]] int64_t size(Split split) const override {
         return split == Split::Train ? sizes_.first : sizes_.second;
@@ -188,7 +188,7 @@ private:
         for (const Members& holders : plan.placement.holders) {
             held.push_back(std::ranges::binary_search(holders, member));
         }
-        const Piece& first = plan.units.back().pieces.front();
+        const LayerOp& first = plan.units.back().pieces.front();
         call("keep", held, first.part == Part::Loss ? std::ssize(held) : first.node);
         takeModel();
     }
@@ -196,7 +196,7 @@ private:
         return std::tuple(static_cast<int>(pass.purpose), pass.first, pass.samples, pass.key);
     }
     void beginPass(const Pass& pass) override { call("begin_pass", fieldsOf(pass)); }
-    Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
+    Tensor run(const LayerOp& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
         return piece.part == Part::Input ? call<Tensor>("take_input", fieldsOf(pass))
                                          : call<Tensor>("run", piece.node, inputs.front(), pass.key);
     }
@@ -241,7 +241,7 @@ private:
 
 std::unique_ptr<Workload> makePythonWorkload(const RankSpec& spec, const py::dict& launch) {
     return withPython([&] {
-        const py::object kind = spec.isDivided()
+        const py::object kind = spec.isModelParallel()
                                     ? py::module_::import("paceline.rank.workload.stages").attr("Stages")
                                     : py::module_::import("paceline.rank.workload.adapter").attr("Adapter");
         return std::make_unique<PythonWorkload>(spec, kind(launch, spec.rank));

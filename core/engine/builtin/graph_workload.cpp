@@ -21,12 +21,12 @@ Tensor accuracyOf(const Tensor& outputs, const Tensor& labels) {
     return outputs.argmax(-1).eq(labels).to(at::kDouble).mean();
 }
 
-class GraphWorkload : public Workload, Divisible {
+class GraphWorkload : public Workload, Partitionable {
 public:
     explicit GraphWorkload(const RankSpec& spec)
         : seed_(spec.seed), device_(spec.device), data_(spec), tensors_(device_), batches_(data_, spec) {
         checkWeightsFitTable(spec.start);
-        if (!spec.isDivided()) {
+        if (!spec.isModelParallel()) {
             seedRandom(at::kCPU, seed_);
             model_ = GraphModel(data_.graph(), tensors_);
         }
@@ -36,7 +36,7 @@ public:
     [[nodiscard]] NamedTensors buffers() const override { return tensors_.buffers(); }
     [[nodiscard]] NamedTensors state() const override { return tensors_.state(); }
     [[nodiscard]] NamedTensors wholeState() const override { return hollowState(data_.graph()); }
-    [[nodiscard]] Divisible& divisible() override { return *this; }
+    [[nodiscard]] Partitionable& partitionable() override { return *this; }
     [[nodiscard]] int64_t size(Split split) const override { return data_.size(split); }
     [[nodiscard]] std::map<std::string, std::string> dataFacts() const override { return data_.facts(); }
     [[nodiscard]] std::vector<Message> takeNotes() override {
@@ -122,10 +122,10 @@ private:
         const std::vector<GraphNode>& nodes = data_.graph().nodes;
         std::vector<NamedTensors> held;
         held.reserve(nodes.size());
-        auto holding = plan.holdings.begin();
+        auto shardSpec = plan.shardSpecs.begin();
         for (const GraphNode& node : nodes) {
             held.push_back(tensors_.add(node, [&](const Tensor& whole) {
-                const Holding& own = *holding++;
+                const ShardSpec& own = *shardSpec++;
                 const int place = plan.placeIn(own.group, member);
                 return place < 0 ? Tensor() : partOf(whole, own, place, std::ssize(plan.group(own.group)));
             }));
@@ -143,7 +143,7 @@ private:
         }
     }
 
-    Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
+    Tensor run(const LayerOp& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
         return piece.part == Part::Input ? onDevice(batchOf(pass).inputs)
                                          : pieces_.at({piece.node, piece.part})(inputs, pass);
     }

@@ -89,7 +89,7 @@ NamedTensors Checkpoints::ownTensors() const {
 }
 
 NamedTensors Checkpoints::contribution(const StepLog::Progress& progress, Purpose purpose) const {
-    const Team& team = replica_.team();
+    const ModelParallelGroup& modelGroup = replica_.modelGroup();
     Workload& model = replica_.workload();
     NamedTensors own = ownTensors();
     NamedTensors all;
@@ -109,14 +109,15 @@ NamedTensors Checkpoints::contribution(const StepLog::Progress& progress, Purpos
     const bool withOptimizer = control_.rank() == 0 || spec_.averaging.policy != "sync";
     Extras extras = model.saveExtras(withOptimizer, purpose == Purpose::Emergency);
     own.merge(prefixed("python/", extras.tensors));
-    if (team.isDivided()) {
-        const std::vector<std::string> members = gatherBytes(extras.pickle, team.control(), Recipients::FirstRank);
-        extras.pickle = team.isFirst() ? model.divisible().joinExtras(members) : "";
+    if (modelGroup.isModelParallel()) {
+        const std::vector<std::string> members =
+            gatherBytes(extras.pickle, modelGroup.control(), Recipients::FirstRank);
+        extras.pickle = modelGroup.isFirst() ? model.partitionable().joinExtras(members) : "";
     }
     if (!extras.pickle.empty()) {
         own["python"] = tensorOfBytes(extras.pickle);
     }
-    if (team.isFirst()) {
+    if (modelGroup.isFirst()) {
         const at::Device device(spec_.device);
         own["samples"] = at::scalar_tensor(progress.ownSamples, at::kLong);
         own[randomName(device.type())] = randomState(device);
@@ -148,19 +149,19 @@ TensorMetadata Checkpoints::metadata(const Point& point) const {
 
 int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
     const StepLog::Progress& progress = point.progress;
-    const Team& team = replica_.team();
-    const bool writes = control_.rank() == 0 && team.isFirst();
+    const ModelParallelGroup& modelGroup = replica_.modelGroup();
+    const bool writes = control_.rank() == 0 && modelGroup.isFirst();
     const std::filesystem::path path = spec_.checkpoints.folder / checkpointName(progress.position.step);
     const NamedTensors own = contribution(progress, purpose);
     const Descriptor turn = writes ? takeTurnToSave(spec_.checkpoints.folder) : Descriptor();
     if (purpose == Purpose::Emergency) {
         const bool isThere = writes && std::filesystem::exists(path);
-        if (team.control().gather(std::vector{isThere ? 1.0 : 0.0}).front().front() > 0) {
+        if (modelGroup.control().gather(std::vector{isThere ? 1.0 : 0.0}).front().front() > 0) {
             return 0;
         }
     }
-    TensorStream replica = assembled(team, own, services_);
-    if (!team.isFirst()) {
+    TensorStream replica = assembled(modelGroup, own, services_);
+    if (!modelGroup.isFirst()) {
         return 0;
     }
     const TensorStream stream = mergeStreams(gatherStreams(std::move(replica), control_, services_));
@@ -169,7 +170,7 @@ int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
     }
     AtomicFile file(path);
     const int64_t bytes = writeTensorFile(file, stream, meansOver(stream.tensors, policy_.shares()), metadata(point),
-                                          [this] { services_.pulse.enter(SpanKind::Checkpoint); });
+                                          [this] { services_.heartbeat.enter(SpanKind::Checkpoint); });
     control_.check(); // A generation that has been given up publishes nothing.
     if (purpose == Purpose::Trial) {
         file.sync();
@@ -195,10 +196,10 @@ void Checkpoints::trackAsSaved(NamedTensors& saved) const {
     }
     replica_.track(unfrozen);
     policy_.takeTracked();
-    if (const Team& team = replica_.team(); team.isDivided()) {
+    if (const ModelParallelGroup& modelGroup = replica_.modelGroup(); modelGroup.isModelParallel()) {
         modelOrder.clear();
-        for (const Holding& holding : team.plan().holdings) {
-            modelOrder.push_back(holding.tensor.name);
+        for (const ShardSpec& shardSpec : modelGroup.plan().shardSpecs) {
+            modelOrder.push_back(shardSpec.tensor.name);
         }
     }
     alignStepCounts(saved, modelOrder, replica_.tracked());
@@ -231,7 +232,7 @@ Checkpoints::Point Checkpoints::restore(const std::filesystem::path& path) const
                           .arg(file.metadata["dataset_samples"])
                           .arg(model.size(Split::Train)));
     }
-    file.tensors = ownParts(replica_.team(), std::move(file.tensors));
+    file.tensors = ownParts(replica_.modelGroup(), std::move(file.tensors));
     copyTensors(model.state(), file.tensors, std::string(modelPrefix));
     trackAsSaved(file.tensors);
     copyTensors(replica_.optimizer().state(), file.tensors, "optimizer/");

@@ -40,11 +40,12 @@ std::vector<std::string> gatherBytes(const std::string& own, const Group& contro
     return all;
 }
 
-std::string bytesFrom(int seat, const std::string& own, const Group& control) {
-    const auto length = control.copyFrom(seat, at::scalar_tensor(std::ssize(own), at::kLong)).item<int64_t>();
+std::string bytesFrom(int groupRank, const std::string& own, const Group& control) {
+    const auto length = control.broadcastFrom(groupRank, at::scalar_tensor(std::ssize(own), at::kLong)).item<int64_t>();
     const Tensor room = at::empty({length}, at::kByte);
     own.copy(static_cast<char*>(room.data_ptr()), static_cast<size_t>(length));
-    return {static_cast<const char*>(control.copyFrom(seat, room).const_data_ptr()), static_cast<size_t>(length)};
+    return {static_cast<const char*>(control.broadcastFrom(groupRank, room).const_data_ptr()),
+            static_cast<size_t>(length)};
 }
 
 NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights) {

@@ -14,7 +14,7 @@ std::vector<std::string> gatherBytes(const std::string& own, const Group& contro
                                      Recipients recipients = Recipients::AllRanks);
 
 /// The bytes of the rank at `seat`.
-std::string bytesFrom(int seat, const std::string& own, const Group& control);
+std::string bytesFrom(int groupRank, const std::string& own, const Group& control);
 
 /// The weighted mean of the ranks' tensors: exactly their value where all agree. For counters, the largest.
 NamedTensors weightedMean(const std::vector<NamedTensors>& ranks, const std::vector<double>& weights);

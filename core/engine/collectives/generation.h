@@ -19,7 +19,7 @@ struct Generation {
 };
 
 /// What the supervisor has announced. Another thread keeps it up to date.
-struct Tidings {
+struct GenerationStatus {
     std::atomic<int> newest = -1;
     std::atomic<int> broken = -1; ///< This generation and those before it will never meet again.
 };
@@ -27,8 +27,8 @@ struct Tidings {
 /// What a rank keeps for as long as its process lives.
 struct RankServices {
     Recorder& recorder;
-    Pulse& pulse;
-    const Tidings& tidings;
+    Heartbeat& heartbeat;
+    const GenerationStatus& generationStatus;
     bool meetsInStep = true; ///< All ranks go through the same collectives.
 };
 

@@ -112,7 +112,7 @@ void GradientBuckets::beginStep(bool keepOwn) {
     }
 }
 
-void GradientBuckets::collectFrom(const Piece& piece, const std::function<void()>& pass) {
+void GradientBuckets::collectFrom(const LayerOp& piece, const std::function<void()>& pass) {
     hadPiece_ = true;
     weightless_ = piece.weightless;
     hasWeight_ = piece.hasWeight;

@@ -13,7 +13,7 @@ Tensor squaredNorm(const Tensor& row);
 class GradientBuckets {
 public:
     /// How one backward pass counts.
-    struct Piece {
+    struct LayerOp {
         Tensor loss = {}; ///< Where the pass starts.
         /// What the pass starts with. If defined, gradients that the parameters already have are scaled by it, and
         /// added.
@@ -32,7 +32,7 @@ public:
     /// `keepOwn` keeps a copy of this rank's gradient for divergence().
     void beginStep(bool keepOwn);
     /// Runs a backward `pass`, and takes the gradients that it gives.
-    void collectFrom(const Piece& piece, const std::function<void()>& pass);
+    void collectFrom(const LayerOp& piece, const std::function<void()>& pass);
     /// Forgets this rank's gradient of a parameter. No bucket may have left yet.
     void discard(size_t parameter) { filled_[parameter] = false; }
     /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload

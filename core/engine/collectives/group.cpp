@@ -46,8 +46,8 @@ void Group::check() const {
     if (services_ == nullptr) {
         return;
     }
-    if (patienceSeconds_ ? services_->pulse.waitedSeconds() > *patienceSeconds_
-                         : services_->tidings.broken >= generation_) {
+    if (patienceSeconds_ ? services_->heartbeat.waitedSeconds() > *patienceSeconds_
+                         : services_->generationStatus.broken >= generation_) {
         throw GroupBroken({});
     }
     // PyTorch's watchdog notes an error here before it aborts, after which no collective tells of it any more.
@@ -62,7 +62,7 @@ void Group::await(c10d::Work& work) const {
 
 template <typename Start>
 void Group::meet(const Start& start) const {
-    const Pulse::Meeting meeting(services_->pulse, services_->meetsInStep);
+    const Heartbeat::CollectiveScope collective(services_->heartbeat, services_->meetsInStep);
     communicate([&] { await(*start()); });
 }
 
@@ -91,7 +91,7 @@ void Group::startSum(const Tensor& values, const Tensor& result, Pending& pendin
 void Group::wait(Pending& pending) const {
     const Pending sums = std::exchange(pending, {});
     if (size() > 1) {
-        const Pulse::Meeting meeting(services_->pulse, services_->meetsInStep);
+        const Heartbeat::CollectiveScope collective(services_->heartbeat, services_->meetsInStep);
         communicate([&] { std::ranges::for_each(sums, [this](const Sum& sum) { await(*sum.work); }); });
     }
     for (const Sum& sum : sums) {
@@ -113,27 +113,27 @@ Tensor Group::joined(const Tensor& values) const {
     return at::cat(gather(inOwnMemory(values)), -1).to(values.device());
 }
 
-Group::Sum Group::startSend(const Tensor& values, int seat) const {
+Group::Sum Group::startSend(const Tensor& values, int groupRank) const {
     std::vector<Tensor> tensors = {inOwnMemory(values).contiguous()};
     Sum send{{}, tensors[0], {}};
-    communicate([&] { send.work = group_->send(tensors, seat, 0); });
+    communicate([&] { send.work = group_->send(tensors, groupRank, 0); });
     return send;
 }
 
-Group::Sum Group::startReceive(at::IntArrayRef shape, at::TensorOptions options, int seat) const {
+Group::Sum Group::startReceive(at::IntArrayRef shape, at::TensorOptions options, int groupRank) const {
     const at::ScalarType type = options.dtype().toScalarType();
     std::vector<Tensor> room = {at::empty(shape, isOnDevice() ? options : stagingFor(options.device(), type))};
     Sum receive{{}, {}, room[0]};
-    communicate([&] { receive.work = group_->recv(room, seat, 0); });
+    communicate([&] { receive.work = group_->recv(room, groupRank, 0); });
     return receive;
 }
 
-Tensor Group::copyFrom(int seat, const Tensor& own) const {
-    Tensor values = rank() == seat ? own.cpu().contiguous() : at::empty(own.sizes(), own.scalar_type());
+Tensor Group::broadcastFrom(int groupRank, const Tensor& own) const {
+    Tensor values = rank() == groupRank ? own.cpu().contiguous() : at::empty(own.sizes(), own.scalar_type());
     if (size() > 1 && values.numel() > 0) {
         std::vector<Tensor> bytes = {values.view({-1}).view(at::kByte)};
         c10d::BroadcastOptions options;
-        options.rootRank = seat;
+        options.rootRank = groupRank;
         meet([&] { return group_->broadcast(bytes, options); });
     }
     return values;

@@ -52,12 +52,12 @@ public:
     [[nodiscard]] Tensor joined(const Tensor& values) const;
 
     /// These two begin a transfer, for a Courier to see through.
-    [[nodiscard]] Sum startSend(const Tensor& values, int seat) const;
-    [[nodiscard]] Sum startReceive(at::IntArrayRef shape, at::TensorOptions options, int seat) const;
+    [[nodiscard]] Sum startSend(const Tensor& values, int groupRank) const;
+    [[nodiscard]] Sum startReceive(at::IntArrayRef shape, at::TensorOptions options, int groupRank) const;
     [[nodiscard]] bool isOnDevice() const { return !memory_.is_cpu(); }
 
     /// The tensor of the rank at `seat`, on the CPU. `own` has its shape and type.
-    [[nodiscard]] Tensor copyFrom(int seat, const Tensor& own) const;
+    [[nodiscard]] Tensor broadcastFrom(int groupRank, const Tensor& own) const;
     [[nodiscard]] std::vector<Tensor> gather(const Tensor& tensor) const;
     /// Only rank 0 gets them.
     [[nodiscard]] std::vector<Tensor> gatherOnFirst(const Tensor& tensor) const;

@@ -6,7 +6,7 @@
 
 namespace paceline {
 
-struct Courier::Desk {
+struct PointToPointQueue::Desk {
     std::mutex mutex;
     std::array<std::deque<Ticket>, 2> queues; ///< Sends and receives, so that neither holds the other up.
     std::array<std::condition_variable, 2> posted;
@@ -42,14 +42,14 @@ struct Courier::Desk {
     }
 };
 
-Courier::Courier(Group group, const RankServices& services)
+PointToPointQueue::PointToPointQueue(Group group, const RankServices& services)
     : group_(std::move(group)), services_(services), desk_(std::make_shared<Desk>()) {
     for (size_t queue = 0; queue < desk_->queues.size(); ++queue) {
         std::thread(&Desk::serve, desk_, queue, group_.isOnDevice(), std::cref(services.recorder)).detach();
     }
 }
 
-Courier::~Courier() {
+PointToPointQueue::~PointToPointQueue() {
     {
         const std::lock_guard lock(desk_->mutex);
         desk_->closing = true;
@@ -57,7 +57,7 @@ Courier::~Courier() {
     std::ranges::for_each(desk_->posted, &std::condition_variable::notify_one);
 }
 
-Courier::Ticket Courier::post(Group::Sum transfer, double start, size_t queue) {
+PointToPointQueue::Ticket PointToPointQueue::post(Group::Sum transfer, double start, size_t queue) {
     auto ticket = std::make_shared<Parcel>();
     ticket->transfer = std::move(transfer);
     ticket->start = start;
@@ -69,18 +69,18 @@ Courier::Ticket Courier::post(Group::Sum transfer, double start, size_t queue) {
     return ticket;
 }
 
-Courier::Ticket Courier::send(const Tensor& values, int seat) {
+PointToPointQueue::Ticket PointToPointQueue::send(const Tensor& values, int groupRank) {
     const double start = services_.recorder.now();
-    return post(group_.startSend(values, seat), start, 0);
+    return post(group_.startSend(values, groupRank), start, 0);
 }
 
-Courier::Ticket Courier::receive(at::IntArrayRef shape, at::TensorOptions options, int seat) {
-    return post(group_.startReceive(shape, options, seat), 0, 1);
+PointToPointQueue::Ticket PointToPointQueue::receive(at::IntArrayRef shape, at::TensorOptions options, int groupRank) {
+    return post(group_.startReceive(shape, options, groupRank), 0, 1);
 }
 
-Tensor Courier::await(const Ticket& ticket) {
+Tensor PointToPointQueue::await(const Ticket& ticket) {
     if (!ticket->isDone) {
-        const Pulse::Meeting meeting(services_.pulse, false);
+        const Heartbeat::CollectiveScope collective(services_.heartbeat, false);
         std::unique_lock lock(desk_->mutex);
         while (!desk_->delivered.wait_for(lock, std::chrono::milliseconds(20), [&] { return ticket->isDone.load(); })) {
             group_.check();

@@ -8,7 +8,7 @@ namespace paceline {
 ///
 /// On Gloo a transfer can't be polled, and a wait that times out closes the group. So two threads do the waiting, and
 /// are left behind if the group breaks.
-class Courier {
+class PointToPointQueue {
 public:
     struct Parcel {
         Group::Sum transfer;
@@ -19,14 +19,14 @@ public:
     };
     using Ticket = std::shared_ptr<Parcel>;
 
-    Courier(Group group, const RankServices& services);
-    Courier(const Courier&) = delete;
-    Courier& operator=(const Courier&) = delete;
-    ~Courier();
+    PointToPointQueue(Group group, const RankServices& services);
+    PointToPointQueue(const PointToPointQueue&) = delete;
+    PointToPointQueue& operator=(const PointToPointQueue&) = delete;
+    ~PointToPointQueue();
 
     /// `values` must stay as they are until it is done.
-    [[nodiscard]] Ticket send(const Tensor& values, int seat);
-    [[nodiscard]] Ticket receive(at::IntArrayRef shape, at::TensorOptions options, int seat);
+    [[nodiscard]] Ticket send(const Tensor& values, int groupRank);
+    [[nodiscard]] Ticket receive(at::IntArrayRef shape, at::TensorOptions options, int groupRank);
     /// Returns what was received, in the group's memory. Throws GroupBroken.
     Tensor await(const Ticket& ticket);
 

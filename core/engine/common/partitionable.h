@@ -24,9 +24,9 @@ struct Pass {
 };
 
 /// A workload whose model runs a piece at a time, so that a rank need hold only some of it.
-class Divisible {
+class Partitionable {
 public:
-    virtual ~Divisible() = default;
+    virtual ~Partitionable() = default;
 
     /// A survey's passes then have this many `samples`. Throws a Failure if the model can't be divided.
     [[nodiscard]] virtual ModelOutline outline(int64_t samples) = 0;
@@ -38,7 +38,7 @@ public:
     /// Comes before this member's first piece of each pass.
     virtual void beginPass(const Pass& /*pass*/) {}
     /// Any piece but the loss. A rank's passes reach the input, and the loss, in their order.
-    [[nodiscard]] virtual Tensor run(const Piece& piece, const std::vector<Tensor>& inputs, const Pass& pass) = 0;
+    [[nodiscard]] virtual Tensor run(const LayerOp& piece, const std::vector<Tensor>& inputs, const Pass& pass) = 0;
     /// In an evaluation, only the metrics and the weight count.
     [[nodiscard]] virtual Scored score(const Tensor& output, const Pass& pass) = 0;
     virtual void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) {

@@ -96,7 +96,7 @@ struct RankSpec {
     std::vector<int> hosts; ///< By rank.
     double freeBytes = 0;   ///< Of its device, for this rank.
 
-    [[nodiscard]] bool isDivided() const { return !parallel.replicas.empty(); }
+    [[nodiscard]] bool isModelParallel() const { return !parallel.replicas.empty(); }
     [[nodiscard]] std::vector<int64_t> piecesOf(int64_t samples) const {
         const int64_t fewest = smallestBatch(length.globalBatch, std::ssize(shares) * pieces);
         return batchPieces(samples, pieces, largestBatch, fewest);

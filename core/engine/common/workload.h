@@ -32,7 +32,7 @@ struct ValidationPart {
     std::string outputs;    ///< What evaluate() returned for each sample. Empty unless the workload scores the split.
 };
 
-class Divisible;
+class Partitionable;
 
 /// A model with its data and its loss: all that differs between a layer graph and a user's Python code.
 class Workload {
@@ -47,7 +47,7 @@ public:
     /// The whole model's, where state() is a part of it. Then only names, shapes and types count.
     [[nodiscard]] virtual NamedTensors wholeState() const { return state(); }
     /// Its other face, for a rank that runs a part of the model. Until that has chosen its part, it has no tensors.
-    [[nodiscard]] virtual Divisible& divisible() = 0;
+    [[nodiscard]] virtual Partitionable& partitionable() = 0;
     /// True if a step may weight its samples, leave parameters unused, or nest backward passes.
     [[nodiscard]] virtual bool isDynamic() const { return false; }
 

@@ -13,11 +13,11 @@ constexpr double secondsBeforeSavingAlone = 2;
 
 class Member {
 public:
-    Member(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
+    Member(RankSpec& spec, Workload& workload, const RankServices& services, Rendezvous& rendezvous,
            const Trainer::Outside& outside)
-        : spec_(spec), workload_(workload), services_(services), cohort_(cohort), outside_(outside),
-          team_(spec, workload, services) {
-        if (!spec.isDivided()) {
+        : spec_(spec), workload_(workload), services_(services), rendezvous_(rendezvous), outside_(outside),
+          modelGroup_(spec, workload, services) {
+        if (!spec.isModelParallel()) {
             makeTrainer();
         }
     }
@@ -37,8 +37,8 @@ public:
         // A shutdown sends SIGTERM to the loader processes too.
         const bool isPartOfStop = reasonForFailure(error).code == "loader_lost" && outside_.wantsStop();
         if (!isPartOfStop) {
-            const auto* ofSeat = dynamic_cast<const RankFailure*>(&error);
-            recordFailure(error, ofSeat != nullptr ? rankAt(ofSeat->rank) : spec_.rank, services_.recorder);
+            const auto* ofGroupRank = dynamic_cast<const RankFailure*>(&error);
+            recordFailure(error, ofGroupRank != nullptr ? rankAt(ofGroupRank->rank) : spec_.rank, services_.recorder);
         }
         try {
             leave();
@@ -55,40 +55,40 @@ public:
     }
 
 private:
-    [[nodiscard]] int rankAt(int seat) const { return trainer_ ? trainer_->rankAt(seat) : seat; }
+    [[nodiscard]] int rankAt(int groupRank) const { return trainer_ ? trainer_->rankAt(groupRank) : groupRank; }
 
-    void makeTrainer() { trainer_ = std::make_unique<Trainer>(spec_, workload_, team_, services_, outside_); }
+    void makeTrainer() { trainer_ = std::make_unique<Trainer>(spec_, workload_, modelGroup_, services_, outside_); }
 
     void endTrial(const Generation& generation) {
         if (!spec_.survey) {
             trainer_->enter(generation);
             trainer_.reset();
-            runTrial(spec_, workload_, team_, generation, services_);
+            runTrial(spec_, workload_, modelGroup_, generation, services_);
         }
         services_.recorder.event("ended", JsonText().add("finished", true));
-        team_.control().part();
+        modelGroup_.control().part();
         Group(generation.control, at::kCPU, 0, services_).part();
     }
 
     std::optional<Generation> awaitGeneration() {
-        std::optional<Pulse::Meeting> meeting(services_.pulse);
+        std::optional<Heartbeat::CollectiveScope> collective(services_.heartbeat);
         const double since = services_.recorder.now();
         while (true) {
-            if (std::optional<Generation> generation = cohort_.next()) {
+            if (std::optional<Generation> generation = rendezvous_.next()) {
                 return generation;
             }
             const bool overdue = services_.recorder.now() - since > secondsBeforeSavingAlone;
             // The members of a divided model must save together, so they do it only as they end.
-            if (overdue && stranded_ && !spec_.isDivided() && !saved_) {
-                meeting.reset();
+            if (overdue && disconnected_ && !spec_.isModelParallel() && !saved_) {
+                collective.reset();
                 saveAlone();
-                meeting.emplace(services_.pulse);
+                collective.emplace(services_.heartbeat);
             }
             // While a new generation is forming, the ranks stop in that one, together.
-            const int broken = services_.tidings.broken;
-            const bool awaited = services_.tidings.newest > std::max(last_, broken);
+            const int broken = services_.generationStatus.broken;
+            const bool awaited = services_.generationStatus.newest > std::max(last_, broken);
             const bool dissolved = last_ >= 0 && broken >= last_;
-            if (cohort_.isForsaken() || ((overdue || dissolved) && outside_.wantsStop() && !awaited)) {
+            if (rendezvous_.isForsaken() || ((overdue || dissolved) && outside_.wantsStop() && !awaited)) {
                 return std::nullopt;
             }
         }
@@ -97,10 +97,10 @@ private:
     /// True at the run's end.
     bool trainIn(Generation generation) {
         last_ = generation.number;
-        stranded_ = false;
+        disconnected_ = false;
         saved_.reset();
         try {
-            generation = team_.enter(std::move(generation));
+            generation = modelGroup_.enter(std::move(generation));
             if (!trainer_ && !spec_.survey) { // Only now has a divided model its tensors.
                 makeTrainer();
             }
@@ -118,7 +118,7 @@ private:
             if (spec_.trial) {
                 throw;
             }
-            stranded_ = true;
+            disconnected_ = true;
             services_.recorder.event("stranded", JsonText().add("generation", last_).add("message", failure.reason()));
         }
         leave();
@@ -129,11 +129,11 @@ private:
     }
 
     void leave() {
-        const Pulse::Meeting meeting(services_.pulse);
+        const Heartbeat::CollectiveScope collective(services_.heartbeat);
         if (trainer_) {
             trainer_->leave();
         }
-        team_.leave();
+        modelGroup_.leave();
     }
 
     /// It tries once after each generation, and returns whether that worked.
@@ -157,20 +157,20 @@ private:
     RankSpec& spec_;
     Workload& workload_;
     const RankServices& services_;
-    Cohort& cohort_;
+    Rendezvous& rendezvous_;
     const Trainer::Outside& outside_;
-    Team team_;
+    ModelParallelGroup modelGroup_;
     std::unique_ptr<Trainer> trainer_; ///< A trial has it only for its checks.
     int last_ = -1;
-    bool stranded_ = false;
+    bool disconnected_ = false;
     std::optional<bool> saved_; ///< Empty until it has tried to save alone.
 };
 
 } // namespace
 
-bool takePart(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
+bool takePart(RankSpec& spec, Workload& workload, const RankServices& services, Rendezvous& rendezvous,
               const Trainer::Outside& outside) {
-    auto member = std::make_unique<Member>(spec, workload, services, cohort, outside);
+    auto member = std::make_unique<Member>(spec, workload, services, rendezvous, outside);
     try {
         member->run();
         return true;

@@ -5,9 +5,9 @@
 namespace paceline {
 
 /// How a rank finds the others.
-class Cohort {
+class Rendezvous {
 public:
-    virtual ~Cohort() = default;
+    virtual ~Rendezvous() = default;
     /// The newest generation that has this rank, once its groups are formed. It waits a moment at most.
     virtual std::optional<Generation> next() = 0;
     /// True once the rank has had neither peers nor supervisor for too long.
@@ -16,7 +16,7 @@ public:
 
 /// Takes a rank from generation to generation, until the run ends or the rank is left alone. After an exception it
 /// journals the cause, saves the last good step if it can, and returns false.
-bool takePart(RankSpec& spec, Workload& workload, const RankServices& services, Cohort& cohort,
+bool takePart(RankSpec& spec, Workload& workload, const RankServices& services, Rendezvous& rendezvous,
               const Trainer::Outside& outside);
 
 } // namespace paceline

@@ -36,33 +36,33 @@ std::vector<double> asFigures(Numbers... numbers) {
     return {static_cast<double>(numbers)...};
 }
 
-int seatWithMost(const Gathered& ranks, OfStanding field) {
+int groupRankWithMost(const Gathered& ranks, OfStanding field) {
     return static_cast<int>(std::ranges::max_element(ranks, {}, [&](const auto& rank) { return rank[field]; }) -
                             ranks.begin());
 }
 
 } // namespace
 
-bool Handover::isBehind(const std::vector<double>& rank) const {
+bool StateSync::isBehind(const std::vector<double>& rank) const {
     return rank[Agreed] < ranks_[static_cast<size_t>(donor_)][Agreed];
 }
 
-void Handover::exchangeStandings() {
+void StateSync::exchangeStandings() {
     const StepLog::Progress& progress = replica_.log().progress();
     const Position& at = progress.position;
-    const Team& team = replica_.team();
+    const ModelParallelGroup& modelGroup = replica_.modelGroup();
     const Balance balance = savedBalance(policy_.sharedState());
     const std::string standing = c10::str(own_.holdsModel, " ", policy_.agreedSamples(), " ", replica_.batchesTrained(),
                                           " ", own_.patches.size(), " ", balance.ratios, " ", balance.unitSeconds);
-    if (team.isDivided() && firstToDiffer(standing, team.control())) {
+    if (modelGroup.isModelParallel() && firstToDiffer(standing, modelGroup.control())) {
         throw Failure(message("state_lost", "The ranks of its replica were interrupted at different points."));
     }
     const Score best = own_.best.value_or(Score{-1, 0});
-    ranks_ = team.gatherer(control_)(
+    ranks_ = modelGroup.gatherer(control_)(
         asFigures(own_.holdsModel ? policy_.agreedSamples() : -1, fingerprintOf(replica_.workload()), at.step, at.epoch,
                   at.cursor, at.samples, progress.trainSeconds, own_.patches.size(), own_.led, own_.reportedStep,
                   own_.evaluatedStep, own_.savedStep, best.step, best.value));
-    donor_ = seatWithMost(ranks_, Agreed);
+    donor_ = groupRankWithMost(ranks_, Agreed);
     const std::vector<double>& donor = ranks_[static_cast<size_t>(donor_)];
     if (donor[Agreed] < 0) {
         throw Failure(message("state_lost", "None of the remaining ranks holds the whole model."));
@@ -77,7 +77,7 @@ void Handover::exchangeStandings() {
     }
 }
 
-void Handover::checkSamples() const {
+void StateSync::checkSamples() const {
     const Workload& workload = replica_.workload();
     const std::string donors = bytesFrom(donor_, workload.describeSamples(), control_);
     if (!own_.holdsModel) {
@@ -86,7 +86,7 @@ void Handover::checkSamples() const {
 }
 
 /// A step that unfroze a parameter may have reached only some ranks, and a rank that joins has seen none.
-void Handover::agreeOnTracked() {
+void StateSync::agreeOnTracked() {
     std::vector<double> flags(replica_.tracked().all().size());
     for (const size_t index : replica_.tracked().indices()) {
         flags[index] = 1;
@@ -97,8 +97,8 @@ void Handover::agreeOnTracked() {
     policy_.takeTracked();
 }
 
-void Handover::catchUpOnPatches(const ApplyPatch& applyPatch) {
-    const int source = seatWithMost(ranks_, PatchCount);
+void StateSync::catchUpOnPatches(const ApplyPatch& applyPatch) {
+    const int source = groupRankWithMost(ranks_, PatchCount);
     const auto fewest = std::ranges::min(ranks_, {}, [](const auto& rank) { return rank[PatchCount]; })[PatchCount];
     for (auto number = static_cast<size_t>(fewest);
          static_cast<double>(number) < ranks_[static_cast<size_t>(source)][PatchCount]; ++number) {
@@ -113,14 +113,14 @@ void Handover::catchUpOnPatches(const ApplyPatch& applyPatch) {
     }
 }
 
-void Handover::passState() {
+void StateSync::passState() {
     const bool behind = isBehind(ranks_[static_cast<size_t>(control_.rank())]);
     const bool held = std::exchange(own_.holdsModel, !behind);
     Workload& workload = replica_.workload();
     NamedTensors state = prefixed("model/", workload.state());
     state.merge(prefixed("optimizer/", replica_.optimizer().state()));
     for (const auto& [name, tensor] : state) {
-        if (const Tensor values = control_.copyFrom(donor_, tensor); behind) {
+        if (const Tensor values = control_.broadcastFrom(donor_, tensor); behind) {
             tensor.copy_(values);
         }
     }
@@ -141,7 +141,7 @@ void Handover::passState() {
                       replica_.log().progress().ownSamples});
 }
 
-void Handover::recordUnreported(std::vector<Reading> means, int64_t after) {
+void StateSync::recordUnreported(std::vector<Reading> means, int64_t after) {
     const int64_t reached = replica_.log().progress().position.step;
     std::erase_if(means, [&](const Reading& mean) { return mean.step <= after || mean.step > reached; });
     if (replica_.log().options().leads() && replica_.log().options().metrics) {
@@ -153,7 +153,7 @@ void Handover::recordUnreported(std::vector<Reading> means, int64_t after) {
     own_.reportedStep = reached;
 }
 
-void Handover::run(const ApplyPatch& applyPatch) {
+void StateSync::run(const ApplyPatch& applyPatch) {
     exchangeStandings();
     const bool behind = isBehind(ranks_[static_cast<size_t>(control_.rank())]);
     checkSamples();
@@ -163,23 +163,24 @@ void Handover::run(const ApplyPatch& applyPatch) {
         passState();
     }
     NamedTensors shared = policy_.sharedState();
-    std::ranges::for_each(shared, [this](auto& entry) { entry.second = control_.copyFrom(donor_, entry.second); });
+    std::ranges::for_each(shared, [this](auto& entry) { entry.second = control_.broadcastFrom(donor_, entry.second); });
     policy_.restore(shared);
-    std::vector<Reading> means = exchangeFigures(replica_.team().gatherer(control_), {},
-                                                 replica_.team().holdsLoss() ? own_.unreported : std::vector<Reading>())
-                                     .means;
+    std::vector<Reading> means =
+        exchangeFigures(replica_.modelGroup().gatherer(control_), {},
+                        replica_.modelGroup().holdsLoss() ? own_.unreported : std::vector<Reading>())
+            .means;
     policy_.reunite(donor_, behind);
 
     own_.holdsModel = true;
     // A leader that is still there knows what it has written. One that is lost wrote what any rank saw closed.
     const auto done = [this](OfStanding field) {
         return static_cast<int64_t>(
-            ranks_[ranks_[0][Led] > 0 ? 0 : static_cast<size_t>(seatWithMost(ranks_, field))][field]);
+            ranks_[ranks_[0][Led] > 0 ? 0 : static_cast<size_t>(groupRankWithMost(ranks_, field))][field]);
     };
     own_.evaluatedStep = done(Evaluated);
     own_.savedStep = done(Saved);
     // A later best is a better one.
-    if (const std::vector<double>& latest = ranks_[static_cast<size_t>(seatWithMost(ranks_, BestStep))];
+    if (const std::vector<double>& latest = ranks_[static_cast<size_t>(groupRankWithMost(ranks_, BestStep))];
         latest[BestStep] >= 0) {
         own_.best = Score{static_cast<int64_t>(latest[BestStep]), latest[BestValue]};
     }

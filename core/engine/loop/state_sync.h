@@ -20,12 +20,12 @@ struct Standing {
 ///
 /// It can break off at any point and be done again with other ranks. A rank that is being given the state doesn't hold
 /// the model meanwhile, and one that holds it is changed only after the last collective.
-class Handover {
+class StateSync {
 public:
     using ApplyPatch = std::function<void(const std::string&)>;
 
-    Handover(Standing& own, Replica& replica, Policy& policy, const Group& control, const std::vector<int>& members,
-             Recorder& recorder)
+    StateSync(Standing& own, Replica& replica, Policy& policy, const Group& control, const std::vector<int>& members,
+              Recorder& recorder)
         : own_(own), replica_(replica), policy_(policy), control_(control), members_(members), recorder_(recorder) {}
 
     void run(const ApplyPatch& applyPatch);

@@ -8,11 +8,12 @@
 
 namespace paceline {
 
-Trainer::Trainer(RankSpec& spec, Workload& workload, Team& team, const RankServices& services, Outside outside)
-    : spec_(spec), workload_(workload), team_(team), services_(services), recorder_(services.recorder),
+Trainer::Trainer(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services,
+                 Outside outside)
+    : spec_(spec), workload_(workload), modelGroup_(modelGroup), services_(services), recorder_(services.recorder),
       outside_(std::move(outside)), largestBatch_(spec.largestBatch),
       usualBatch_(localBatches(spec.length.globalBatch, spec.shares.size()).front()),
-      replica_(spec, workload, team, services) {
+      replica_(spec, workload, modelGroup, services) {
     for (const auto& [name, buffer] : workload_.buffers()) {
         if (!isAllFinite(buffer)) {
             masks_.insert(name);
@@ -23,8 +24,8 @@ Trainer::Trainer(RankSpec& spec, Workload& workload, Team& team, const RankServi
 void Trainer::enter(Generation generation) {
     std::vector<int> before;
     for (const int rank : generation.ranks) {
-        const auto seat = std::ranges::find(ranks_, rank);
-        before.push_back(seat == ranks_.end() ? -1 : static_cast<int>(seat - ranks_.begin()));
+        const auto groupRank = std::ranges::find(ranks_, rank);
+        before.push_back(groupRank == ranks_.end() ? -1 : static_cast<int>(groupRank - ranks_.begin()));
     }
     generation_ = generation.number;
     ranks_ = generation.ranks;
@@ -32,7 +33,7 @@ void Trainer::enter(Generation generation) {
     tensors_ = Group(std::move(generation.tensors), at::Device(spec_.averaging.nccl ? spec_.device : "cpu"),
                      generation_, services_);
     control_ = Group(std::move(generation.control), at::kCPU, generation_, services_);
-    services_.pulse.enterGeneration(generation_);
+    services_.heartbeat.enterGeneration(generation_);
     replica_.log().takeSeat(control_.rank());
     if (policy_) {
         policy_->reseat(before);
@@ -42,7 +43,7 @@ void Trainer::enter(Generation generation) {
     if (generation_ == 0) {
         prepare();
     } else {
-        Handover(standing_, replica_, *policy_, control_, ranks_, recorder_).run([this](const auto& patch) {
+        StateSync(standing_, replica_, *policy_, control_, ranks_, recorder_).run([this](const auto& patch) {
             applyPatch(patch);
         });
         limitPieces();
@@ -74,21 +75,21 @@ void Trainer::leave() {
 
 void Trainer::checkNotGivenUp() {
     if (const std::optional<int64_t> step = replica_.log().firstStepGivenUp()) {
-        throw gradientNotFinite(static_cast<size_t>(replica_.log().options().seat), *step);
+        throw gradientNotFinite(static_cast<size_t>(replica_.log().options().groupRank), *step);
     }
 }
 
 void Trainer::part() {
-    team_.control().part();
+    modelGroup_.control().part();
     control_.part();
     leave();
 }
 
 void Trainer::checkData() {
     const std::string own = workload_.describeSamples();
-    const int firstRank = spec_.isDivided() ? spec_.parallel.replicas.front().front() : 0;
-    workload_.checkSamples(bytesFrom(0, bytesFrom(0, own, team_.control()), control_), firstRank);
-    if (team_.isDivided() && firstToDiffer(dataText(workload_), team_.control())) {
+    const int firstRank = spec_.isModelParallel() ? spec_.parallel.replicas.front().front() : 0;
+    workload_.checkSamples(bytesFrom(0, bytesFrom(0, own, modelGroup_.control()), control_), firstRank);
+    if (modelGroup_.isModelParallel() && firstToDiffer(dataText(workload_), modelGroup_.control())) {
         throw Failure(message("data_differs", "The ranks of its replica have different data. Correct the hosts' "
                                               "data_root, or leave it out to have the data copied."));
     }
@@ -100,7 +101,7 @@ void Trainer::checkData() {
 
 void Trainer::recordNotes() {
     for (const Message& note : workload_.takeNotes()) {
-        if (control_.rank() == 0 && team_.holdsLoss()) {
+        if (control_.rank() == 0 && modelGroup_.holdsLoss()) {
             recorder_.event(note.code == "table_note" ? "note" : "warning", JsonText().add("message", note));
         }
     }
@@ -113,7 +114,7 @@ void Trainer::prepare() {
     if (epochsPerEvaluation() > 0 && !isValidationDue()) {
         validator().tryOneBatch();
         // No rank counts as having begun, or starts its clock, while another's batch may yet fail.
-        team_.gatherer(control_)({0.0});
+        modelGroup_.gatherer(control_)({0.0});
     }
     recordNotes();
     standing_.holdsModel = true;
@@ -131,7 +132,7 @@ void Trainer::takeFirstState() {
     } else {
         const NamedTensors state = workload_.state();
         if (start.weights) {
-            copyTensors(state, ownParts(team_, weightsFor(workload_.wholeState(), *start.weights)));
+            copyTensors(state, ownParts(modelGroup_, weightsFor(workload_.wholeState(), *start.weights)));
         }
         takeFirstRanks(state);
     }
@@ -154,9 +155,10 @@ void Trainer::takeFirstState() {
 }
 
 void Trainer::recordReady() {
-    int64_t parameters = team_.isDivided() ? 0 : replica_.gradients().flat().numel();
-    for (const Holding& holding : team_.isDivided() ? team_.plan().holdings : std::vector<Holding>()) {
-        parameters += holding.tensor.trained ? holding.tensor.values : 0;
+    int64_t parameters = modelGroup_.isModelParallel() ? 0 : replica_.gradients().flat().numel();
+    for (const ShardSpec& shardSpec :
+         modelGroup_.isModelParallel() ? modelGroup_.plan().shardSpecs : std::vector<ShardSpec>()) {
+        parameters += shardSpec.tensor.trained ? shardSpec.tensor.values : 0;
     }
     size_t heldBytes = 0;
     for (const NamedTensors& tensors : {workload_.state(), replica_.optimizer().state()}) {
@@ -207,7 +209,7 @@ bool Trainer::train() {
             takePatch();
             const std::vector<double> wishes = {outside_.wantsStop() ? 1.0 : 0.0, hasSuccessor() ? 1.0 : 0.0,
                                                 isSaveDueByClock() ? 1.0 : 0.0};
-            for (const std::vector<double>& rank : team_.gatherer(control_)(wishes)) {
+            for (const std::vector<double>& rank : modelGroup_.gatherer(control_)(wishes)) {
                 stopping = stopping || rank[0] > 0;
                 regroups = regroups || rank[1] > 0;
                 saves = saves || rank[2] > 0;
@@ -221,7 +223,7 @@ bool Trainer::train() {
 /// All ranks stand at the same step here, with nothing under way.
 void Trainer::takePatch() {
     const std::string found = hasPatch() ? std::string(MappedFile(nextPatch()).bytes()) : "";
-    const std::string patch = bytesFrom(0, bytesFrom(0, found, team_.control()), control_);
+    const std::string patch = bytesFrom(0, bytesFrom(0, found, modelGroup_.control()), control_);
     if (patch.empty()) {
         return;
     }
@@ -237,8 +239,8 @@ void Trainer::takePatch() {
                                    .add("step", position().step)
                                    .add("total_steps", replica_.lastStep())
                                    .add("patch", patch));
-    const bool teamAgrees = !firstToDiffer(taken ? "taken" : "", team_.control());
-    if (const auto other = firstToDiffer(taken ? "taken" : "", control_); other || !teamAgrees) {
+    const bool modelGroupAgrees = !firstToDiffer(taken ? "taken" : "", modelGroup_.control());
+    if (const auto other = firstToDiffer(taken ? "taken" : "", control_); other || !modelGroupAgrees) {
         throw RankFailure(other.value_or(control_.rank()),
                           message("patch_split", "Its apply_patch answered otherwise than rank 0's. Make it "
                                                  "answer the same on all ranks, and resume the run."));
@@ -253,7 +255,7 @@ void Trainer::applyPatch(const std::string& patch) {
 
 void Trainer::takeFirstRanks(const NamedTensors& tensors) {
     for (const auto& [name, tensor] : firstToDiffer(checksumOf(tensors), control_) ? tensors : NamedTensors()) {
-        tensor.copy_(control_.copyFrom(0, tensor));
+        tensor.copy_(control_.broadcastFrom(0, tensor));
     }
 }
 

@@ -18,7 +18,8 @@ public:
     };
 
     /// Hot patches and new generations change `spec` on the way.
-    Trainer(RankSpec& spec, Workload& workload, Team& team, const RankServices& services, Outside outside);
+    Trainer(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services,
+            Outside outside);
 
     /// Where the model is divided, the generation is of the ranks that hold the same part.
     void enter(Generation generation);
@@ -36,7 +37,7 @@ public:
     /// True once the last step has been taken, and validated.
     [[nodiscard]] bool isFinished() { return hasTakenLastStep() && !isValidationDue(); }
     /// The rank at a seat of the last generation.
-    [[nodiscard]] int rankAt(int seat) const { return ranks_.at(static_cast<size_t>(seat)); }
+    [[nodiscard]] int rankAt(int groupRank) const { return ranks_.at(static_cast<size_t>(groupRank)); }
 
 private:
     void prepare();
@@ -48,12 +49,12 @@ private:
     [[nodiscard]] std::filesystem::path nextPatch() const {
         return spec_.patches / (std::to_string(standing_.patches.size() + 1) + ".json");
     }
-    [[nodiscard]] bool leads() const { return control_.rank() == 0 && team_.isFirst(); }
+    [[nodiscard]] bool leads() const { return control_.rank() == 0 && modelGroup_.isFirst(); }
     [[nodiscard]] Checkpoints checkpoints() { return {spec_, replica_, *policy_, control_, services_}; }
     [[nodiscard]] Validator validator() { return {spec_, replica_, *policy_, control_, services_}; }
     [[nodiscard]] bool hasTakenLastStep() { return position().step >= replica_.lastStep(); }
     [[nodiscard]] bool hasPatch() const { return leads() && std::filesystem::exists(nextPatch()); }
-    [[nodiscard]] bool hasSuccessor() const { return services_.tidings.newest > generation_; }
+    [[nodiscard]] bool hasSuccessor() const { return services_.generationStatus.newest > generation_; }
     void takePatch();
     void applyPatch(const std::string& patch);
     void takeFirstRanks(const NamedTensors& tensors);
@@ -84,7 +85,7 @@ private:
 
     RankSpec& spec_;
     Workload& workload_;
-    Team& team_;
+    ModelParallelGroup& modelGroup_;
     const RankServices& services_;
     Recorder& recorder_;
     Outside outside_;

@@ -51,10 +51,10 @@ bool Trainer::pause(bool mustSave) {
 
 bool Trainer::validate() {
     enterPhase("evaluating");
-    services_.pulse.enter(SpanKind::Evaluation);
+    services_.heartbeat.enter(SpanKind::Evaluation);
     const double start = recorder_.now();
     const std::optional<std::vector<Reading>> means = validator().run(
-        position().step, [this] { return outside_.wantsStop() || services_.tidings.broken >= generation_; });
+        position().step, [this] { return outside_.wantsStop() || services_.generationStatus.broken >= generation_; });
     replica_.log().endPause(SpanKind::Evaluation, start);
     if (!means) {
         return false;
@@ -120,7 +120,7 @@ void Trainer::save(bool followsValidation) {
         return;
     }
     enterPhase("saving");
-    services_.pulse.enter(SpanKind::Checkpoint);
+    services_.heartbeat.enter(SpanKind::Checkpoint);
     const double start = recorder_.now();
     const Checkpoints::Point point{replica_.log().progress(), !followsValidation && step > standing_.evaluatedStep};
     if (checkpoints().save(point, Checkpoints::Purpose::Regular) > 0) {
@@ -129,7 +129,7 @@ void Trainer::save(bool followsValidation) {
         prune();
     }
     // Nobody goes on, or ends, before the file is there: if its writer is lost, the next one writes it.
-    team_.gatherer(control_)({0.0});
+    modelGroup_.gatherer(control_)({0.0});
     standing_.savedStep = step;
     savedAt_ = recorder_.now();
     saveSeconds_ = savedAt_ - start;
@@ -140,7 +140,7 @@ void Trainer::save(bool followsValidation) {
 bool Trainer::saveAlone() {
     const std::optional<Position> good = standing_.holdsModel ? policy_->standAlone() : std::nullopt;
     const std::string standing = good ? c10::str(good->step, " ", good->samples, " ", standing_.savedStep) : "";
-    if (!team_.reconvene(standing) || !good) {
+    if (!modelGroup_.reconvene(standing) || !good) {
         return false;
     }
     if (good->step <= standing_.savedStep) {
@@ -149,13 +149,13 @@ bool Trainer::saveAlone() {
     restoreFiniteBuffers();
     checkFinite();
     enterPhase("saving");
-    services_.pulse.enter(SpanKind::Checkpoint);
+    services_.heartbeat.enter(SpanKind::Checkpoint);
     StepLog::Progress progress = replica_.log().progress();
     progress.position = *good;
     if (checkpoints().save({progress, good->step > standing_.evaluatedStep}, Checkpoints::Purpose::Emergency) > 0) {
         recordCheckpoint(good->step);
     }
-    static_cast<void>(team_.control().gather(std::vector{0.0}));
+    static_cast<void>(modelGroup_.control().gather(std::vector{0.0}));
     enterPhase("training");
     return true;
 }

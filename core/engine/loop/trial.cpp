@@ -11,8 +11,9 @@ constexpr double timingSeconds = 2;
 
 class Trial {
 public:
-    Trial(RankSpec& spec, Workload& workload, Team& team, const Generation& generation, const RankServices& services)
-        : spec_(spec), given_(spec), workload_(workload), team_(team), services_(services),
+    Trial(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const Generation& generation,
+          const RankServices& services)
+        : spec_(spec), given_(spec), workload_(workload), modelGroup_(modelGroup), services_(services),
           tensors_(generation.tensors, at::Device(spec.averaging.nccl ? spec.device : "cpu"), 0, services),
           control_(generation.control, at::kCPU, 0, services) {}
 
@@ -23,7 +24,7 @@ public:
 
 private:
     void timePolicies() {
-        if (team_.isDivided()) {
+        if (modelGroup_.isModelParallel()) {
             reset();
             spec_.averaging.cadence.maxAnchor = spec_.averaging.cadence.anchor.value_or(2);
             time("divided", tensors_, control_);
@@ -32,7 +33,7 @@ private:
         for (const auto& [name, tensor] : workload_.state()) {
             firstWeights_[name] = tensor.to(at::kCPU, tensor.scalar_type(), false, true);
         }
-        const int64_t ownBatch = localBatches(given_.length.globalBatch, given_.shares.size()).at(seat());
+        const int64_t ownBatch = localBatches(given_.length.globalBatch, given_.shares.size()).at(groupRank());
         const double own = alone("beside", ownBatch);
         if (control_.size() == 1) {
             return;
@@ -60,10 +61,10 @@ private:
     /// It comes last, since an optimiser of the workload's own has its state only once it has stepped.
     void timeSave() {
         spec_ = given_;
-        Replica replica(spec_, workload_, team_, services_);
+        Replica replica(spec_, workload_, modelGroup_, services_);
         replica.log().takeSeat(control_.rank());
         const std::unique_ptr<Policy> policy = makePolicy(spec_, replica, tensors_, control_, services_.recorder);
-        services_.pulse.enter(SpanKind::Checkpoint);
+        services_.heartbeat.enter(SpanKind::Checkpoint);
         const double start = services_.recorder.now();
         const Checkpoints checkpoints(spec_, replica, *policy, control_, services_);
         if (const int64_t bytes = checkpoints.save({}, Checkpoints::Purpose::Trial); bytes > 0) {
@@ -72,10 +73,10 @@ private:
                                                   .add("bytes", bytes)
                                                   .add("train_seconds", services_.recorder.now() - start));
         }
-        team_.gatherer(control_)({0.0});
+        modelGroup_.gatherer(control_)({0.0});
     }
 
-    [[nodiscard]] size_t seat() const { return static_cast<size_t>(control_.rank()); }
+    [[nodiscard]] size_t groupRank() const { return static_cast<size_t>(control_.rank()); }
 
     /// Each policy starts from the run's own first weights, since replicas drift apart fastest early on.
     void reset() {
@@ -96,7 +97,7 @@ private:
 
     /// Samples per second over whole rounds, and how far it came.
     std::pair<double, StepLog::Progress> time(const std::string& name, const Group& tensors, const Group& control) {
-        Replica replica(spec_, workload_, team_, services_);
+        Replica replica(spec_, workload_, modelGroup_, services_);
         replica.log().takeSeat(control.rank());
         replica.startAt(progress_);
         const std::unique_ptr<Policy> policy = makePolicy(spec_, replica, tensors, control, services_.recorder);
@@ -153,7 +154,7 @@ private:
     RankSpec& spec_;
     const RankSpec given_;
     Workload& workload_;
-    Team& team_;
+    ModelParallelGroup& modelGroup_;
     const RankServices& services_;
     Group tensors_;
     Group control_;
@@ -163,9 +164,9 @@ private:
 
 } // namespace
 
-void runTrial(RankSpec& spec, Workload& workload, Team& team, const Generation& generation,
+void runTrial(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const Generation& generation,
               const RankServices& services) {
-    Trial(spec, workload, team, generation, services).run();
+    Trial(spec, workload, modelGroup, generation, services).run();
 }
 
 } // namespace paceline

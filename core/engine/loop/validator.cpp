@@ -35,11 +35,11 @@ std::pair<int64_t, std::vector<int64_t>> Validator::ownBatches() const {
 ValidationPart Validator::evaluate(int64_t first, const std::vector<int64_t>& batches,
                                    const std::function<bool()>& goesOn) const {
     const at::NoGradGuard noGradients;
-    services_.pulse.enter(SpanKind::Evaluation);
+    services_.heartbeat.enter(SpanKind::Evaluation);
     Workload& workload = replica_.workload();
     std::vector<Reading> means;
-    if (replica_.team().isDivided()) {
-        means = replica_.team().evaluate(first, batches, goesOn);
+    if (replica_.modelGroup().isModelParallel()) {
+        means = replica_.modelGroup().evaluate(first, batches, goesOn);
     } else {
         const Autocast autocast(at::Device(spec_.device), spec_.precision);
         means = workload.evaluate(first, batches, goesOn);
@@ -62,12 +62,12 @@ std::optional<std::vector<Reading>> Validator::run(int64_t step, const std::func
     const auto [first, batches] = ownBatches();
     size_t left = batches.size();
     ValidationPart own = evaluate(first, batches, [&] {
-        services_.pulse.enter(SpanKind::Evaluation);
+        services_.heartbeat.enter(SpanKind::Evaluation);
         --left;
         return !givesUp();
     });
     copyTensors(unchangedAmong(workload.buffers(), averaged), buffers[static_cast<size_t>(control_.rank())]);
-    const Gather gather = replica_.team().gatherer(control_);
+    const Gather gather = replica_.modelGroup().gatherer(control_);
     const Gathered ranks =
         gather({static_cast<double>(left), own.lacksLoss ? 1.0 : 0.0, own.outputs.empty() ? 0.0 : 1.0});
     const auto holdsOnAny = [&](size_t figure) {
@@ -81,7 +81,7 @@ std::optional<std::vector<Reading>> Validator::run(int64_t step, const std::func
         std::erase_if(own.means, [](const Reading& mean) { return mean.name == "val_loss"; });
     }
     // Every replica scores the split, so that all of them decide alike by the result.
-    if (holdsOnAny(2) && replica_.team().holdsLoss()) {
+    if (holdsOnAny(2) && replica_.modelGroup().holdsLoss()) {
         for (Reading& score : workload.evaluateSplit(gatherBytes(own.outputs, control_))) {
             std::erase_if(own.means, [&](const Reading& mean) { return mean.name == score.name; });
             score.weight = control_.rank() == 0 ? 1 : 0;

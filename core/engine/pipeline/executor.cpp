@@ -5,10 +5,10 @@
 
 namespace paceline {
 
-Executor::Executor(const RankSpec& spec, const ExecutionPlan& plan, int member, Divisible& model, Courier& courier,
-                   const std::vector<Group>& groups, const std::vector<int>& ranks)
-    : spec_(spec), plan_(plan), member_(member), model_(model), courier_(courier), groups_(groups), ranks_(ranks),
-      device_(spec.device) {
+Executor::Executor(const RankSpec& spec, const ExecutionPlan& plan, int member, Partitionable& model,
+                   PointToPointQueue& transferQueue, const std::vector<Group>& groups, const std::vector<int>& ranks)
+    : spec_(spec), plan_(plan), member_(member), model_(model), transferQueue_(transferQueue), groups_(groups),
+      ranks_(ranks), device_(spec.device) {
     for (const Op& op : plan.ops[static_cast<size_t>(member)]) {
         for (const int value : op.micro == 0 ? plan.reads(op) : std::vector<int>()) {
             ++readers_[{value, op.backward}];
@@ -36,7 +36,7 @@ void Executor::execute(const Pass& piece, ExecutionObserver& observer) {
         perform(op);
     }
     for (const auto& [ticket, tag] : std::exchange(sends_, {})) {
-        courier_.await(ticket);
+        transferQueue_.await(ticket);
         observer.sent(ticket->start, ticket->end, tag);
     }
     tapes_.clear();
@@ -53,7 +53,7 @@ Shape Executor::shapeOf(const Op& op) const {
     return shape;
 }
 
-void Executor::write(const Op& op, int value, Tensor tensor, Courier::Ticket ticket) {
+void Executor::write(const Op& op, int value, Tensor tensor, PointToPointQueue::Ticket ticket) {
     if (const auto readers = readers_.find({value, op.backward}); readers != readers_.end()) {
         Slot& slot = slots_[{op.micro, value, op.backward}];
         slot.terms.emplace_back(std::move(tensor), std::move(ticket));
@@ -73,7 +73,7 @@ Tensor Executor::read(const Op& op, int value) {
         if (ticket) {
             const bool waits = !ticket->isDone;
             observer_->begin(SpanKind::Wait);
-            const Tensor arrived = courier_.await(ticket);
+            const Tensor arrived = transferQueue_.await(ticket);
             tensor = arrived.to(device_, arrived.scalar_type(), true);
             if (waits) {
                 observer_->end(SpanKind::Bubble, tagOf(op));
@@ -108,19 +108,19 @@ void Executor::forward(const Op& op, std::vector<Tensor> inputs) {
     const Pass& pass = passes_[op.micro];
     Tape tape;
     std::map<int, Tensor> values;
-    std::map<int, const Piece*> lastReader;
+    std::map<int, const LayerOp*> lastReader;
     for (size_t index = 0; index < inputs.size(); ++index) {
         const bool needsGradient = pass.isTraining() && plan_.value(unit.inputs[index]).hasGradient;
         values[unit.inputs[index]] = std::exchange(inputs[index], {}).detach().requires_grad_(needsGradient);
         tape.inputs.push_back(needsGradient ? values[unit.inputs[index]] : Tensor());
     }
-    for (const Piece& piece : unit.pieces) {
+    for (const LayerOp& piece : unit.pieces) {
         std::ranges::for_each(piece.inputs, [&](int value) { lastReader[value] = &piece; });
     }
     std::ranges::for_each(unit.outputs, [&](int value) { lastReader.erase(value); });
 
     const Autocast autocast(device_, spec_.precision);
-    for (const Piece& piece : unit.pieces) {
+    for (const LayerOp& piece : unit.pieces) {
         inputs.clear();
         std::ranges::for_each(piece.inputs, [&](int value) { inputs.push_back(values.at(value)); });
         std::ranges::for_each(piece.inputs, [&](int value) { values.erase(lastReader[value] == &piece ? value : -1); });
@@ -181,7 +181,7 @@ void Executor::exchange(const Op& op, const Tensor& values) {
     const at::ScalarType type = dtypeNamed(carried.dtype);
     if (op.kind == OpKind::Receive) {
         const at::TensorOptions options = at::TensorOptions(type).device(device_);
-        write(op, plan_.writes(op).front(), {}, courier_.receive(shapeOf(op), options, op.peer));
+        write(op, plan_.writes(op).front(), {}, transferQueue_.receive(shapeOf(op), options, op.peer));
         return;
     }
     // Gloo would take a short message without a word, and abort on a long one.
@@ -196,7 +196,7 @@ void Executor::exchange(const Op& op, const Tensor& values) {
     if (op.kind == OpKind::Send) {
         SpanTag tag = tagOf(op);
         tag.peer = static_cast<int16_t>(ranks_[static_cast<size_t>(op.peer)]);
-        sends_.emplace_back(courier_.send(values.to(type), op.peer), tag);
+        sends_.emplace_back(transferQueue_.send(values.to(type), op.peer), tag);
     } else if (op.kind == OpKind::Local) {
         const bool cuts = unit.kind == UnitKind::Slice || unit.kind == UnitKind::Gather;
         write(op, plan_.writes(op).front(), cuts ? values.chunk(group.size(), -1)[size_t(group.rank())] : values);

@@ -29,8 +29,8 @@ public:
 class Executor {
 public:
     /// `groups` are the plan's, as far as the member is in them; `ranks` are the team's. All must outlive it.
-    Executor(const RankSpec& spec, const ExecutionPlan& plan, int member, Divisible& model, Courier& courier,
-             const std::vector<Group>& groups, const std::vector<int>& ranks);
+    Executor(const RankSpec& spec, const ExecutionPlan& plan, int member, Partitionable& model,
+             PointToPointQueue& transferQueue, const std::vector<Group>& groups, const std::vector<int>& ranks);
 
     /// Takes `piece` through the plan in micro-batches. An evaluation leaves out all that goes backward, and a piece
     /// with too few samples the last micro-batches: every member does, so what remains is still in one order.
@@ -39,7 +39,7 @@ public:
 private:
     /// A value or a gradient, of one micro-batch. A gradient is the sum of what its readers gave.
     struct Slot {
-        std::vector<std::pair<Tensor, Courier::Ticket>> terms;
+        std::vector<std::pair<Tensor, PointToPointQueue::Ticket>> terms;
         int readsLeft = 0;
     };
     /// What a unit keeps of a forward pass for the backward pass.
@@ -55,15 +55,15 @@ private:
     void backward(const Op& op, const std::vector<Tensor>& gradients);
     void exchange(const Op& op, const Tensor& values);
     [[nodiscard]] Tensor read(const Op& op, int value);
-    void write(const Op& op, int value, Tensor tensor, Courier::Ticket ticket = {});
+    void write(const Op& op, int value, Tensor tensor, PointToPointQueue::Ticket ticket = {});
     [[nodiscard]] Shape shapeOf(const Op& op) const;
     [[nodiscard]] SpanTag tagOf(const Op& op) const;
 
     const RankSpec& spec_;
     const ExecutionPlan& plan_;
     int member_;
-    Divisible& model_;
-    Courier& courier_;
+    Partitionable& model_;
+    PointToPointQueue& transferQueue_;
     const std::vector<Group>& groups_;
     const std::vector<int>& ranks_;
     at::Device device_;
@@ -73,7 +73,7 @@ private:
     std::vector<Pass> passes_;
     std::map<Key, Slot> slots_;
     std::map<Key, Tape> tapes_;
-    std::vector<std::pair<Courier::Ticket, SpanTag>> sends_;
+    std::vector<std::pair<PointToPointQueue::Ticket, SpanTag>> sends_;
 };
 
 } // namespace paceline

@@ -38,13 +38,13 @@ LinkProfile Survey::timeLink() const {
     for (const int parity : {0, 1}) {
         const bool calls = member % 2 == parity;
         const int peer = member + (calls ? 1 : -1);
-        if (peer < 0 || peer >= std::ssize(teamRanks)) {
+        if (peer < 0 || peer >= std::ssize(replicaRanks)) {
             continue;
         }
         const LinkProfile thereAndBack = fitLink(services.recorder, device, [&](const Tensor& probe) {
             for (const bool sends : {calls, !calls}) {
-                courier.await(sends ? courier.send(probe, peer)
-                                    : courier.receive(probe.sizes(), probe.options(), peer));
+                transferQueue.await(sends ? transferQueue.send(probe, peer)
+                                          : transferQueue.receive(probe.sizes(), probe.options(), peer));
             }
         });
         own = calls ? LinkProfile{thereAndBack.seconds / 2, thereAndBack.secondsPerByte / 2} : own;
@@ -59,27 +59,27 @@ LinkProfile Survey::timeAveraging() const {
 
 /// Each node's type and kept bytes, which depend on the device, as the first rank has them; then each member's figures.
 std::vector<double> Survey::measure(ModelOutline outline) const {
-    const auto hostOf = [this](size_t place) { return spec.hosts[static_cast<size_t>(teamRanks[place])]; };
+    const auto hostOf = [this](size_t place) { return spec.hosts[static_cast<size_t>(replicaRanks[place])]; };
     const auto place = static_cast<size_t>(member);
     const bool isOpen = std::max<int64_t>(spec.parallel.lanes, std::ssize(spec.parallel.stages)) > 1;
     DeviceProfile own = timeLayers(model, outline, spec, services, spec.survey ? 4 : isOpen ? 2.5 : 0.1);
     static_cast<void>(world.gather(std::vector{0.0}));
     own.memoryBytes = spec.freeBytes;
     own.toNext = timeLink();
-    own.copiesToNext = spec.device == "cpu" && place + 1 < teamRanks.size() && hostOf(place) == hostOf(place + 1);
+    own.copiesToNext = spec.device == "cpu" && place + 1 < replicaRanks.size() && hostOf(place) == hostOf(place + 1);
     own.averaging = timeAveraging();
 
     std::vector<double> found;
     for (const PlanNode& node : outline.nodes) {
         found.insert(found.end(), {static_cast<double>(dtypeNamed(node.dtype)), static_cast<double>(node.keptBytes)});
     }
-    std::vector<double> basis = valuesOf(world.copyFrom(0, at::tensor(found, at::kDouble)));
+    std::vector<double> basis = valuesOf(world.broadcastFrom(0, at::tensor(found, at::kDouble)));
     const Gathered all = world.gather(own.figures());
-    for (size_t index = 0; index < teamRanks.size(); ++index) {
+    for (size_t index = 0; index < replicaRanks.size(); ++index) {
         std::vector<DeviceProfile> alike;
         for (const std::vector<int>& replica : spec.parallel.replicas) {
-            if (const auto seat = std::ranges::find(worldRanks, replica[index]); seat != worldRanks.end()) {
-                alike.push_back(DeviceProfile::fromFigures(all[static_cast<size_t>(seat - worldRanks.begin())]));
+            if (const auto groupRank = std::ranges::find(worldRanks, replica[index]); groupRank != worldRanks.end()) {
+                alike.push_back(DeviceProfile::fromFigures(all[static_cast<size_t>(groupRank - worldRanks.begin())]));
                 alike.front().takeWorse(alike.back());
             }
         }
@@ -104,12 +104,13 @@ void Survey::settle(std::vector<double>& basis, std::unique_ptr<ExecutionPlan>& 
     const bool isNew = longest->front() == 0;
     if (isNew) {
         // What is impossible is refused before anything is timed.
-        makePlan(outline, spec.parallel, TeamProfile(teamRanks.size(), assumedProfile(outline, 1)));
+        makePlan(outline, spec.parallel, ReplicaProfile(replicaRanks.size(), assumedProfile(outline, 1)));
         basis = measure(outline);
     } else {
         std::vector<double> room = basis;
         room.resize(static_cast<size_t>(longest->front()));
-        basis = valuesOf(world.copyFrom(static_cast<int>(longest - lengths.begin()), at::tensor(room, at::kDouble)));
+        basis =
+            valuesOf(world.broadcastFrom(static_cast<int>(longest - lengths.begin()), at::tensor(room, at::kDouble)));
     }
     if (plan) {
         return;
@@ -119,13 +120,13 @@ void Survey::settle(std::vector<double>& basis, std::unique_ptr<ExecutionPlan>& 
         node.dtype = dtypeName(static_cast<at::ScalarType>(static_cast<int>(*next++)));
         node.keptBytes = static_cast<int64_t>(*next++);
     }
-    TeamProfile team;
-    for (const auto each = (basis.end() - next) / std::ssize(teamRanks); next != basis.end(); next += each) {
-        team.push_back(DeviceProfile::fromFigures({next, next + each}));
+    ReplicaProfile modelGroup;
+    for (const auto each = (basis.end() - next) / std::ssize(replicaRanks); next != basis.end(); next += each) {
+        modelGroup.push_back(DeviceProfile::fromFigures({next, next + each}));
     }
-    plan = std::make_unique<ExecutionPlan>(makePlan(std::move(outline), spec.parallel, team));
+    plan = std::make_unique<ExecutionPlan>(makePlan(std::move(outline), spec.parallel, modelGroup));
     if (isNew && world.rank() == 0) {
-        tell(*plan, team);
+        tell(*plan, modelGroup);
     }
     if (!spec.survey) {
         model.keep(*plan, member);
@@ -133,11 +134,11 @@ void Survey::settle(std::vector<double>& basis, std::unique_ptr<ExecutionPlan>& 
     }
 }
 
-void Survey::tell(const ExecutionPlan& plan, const TeamProfile& team) const {
-    const PlanForecast forecast(plan, team);
+void Survey::tell(const ExecutionPlan& plan, const ReplicaProfile& modelGroup) const {
+    const PlanForecast forecast(plan, modelGroup);
     services.recorder.event("planned", planSummary(plan, forecast));
     if (spec.survey) {
-        services.recorder.event("surveyed", surveyRecord(plan.model, team));
+        services.recorder.event("surveyed", surveyRecord(plan.model, modelGroup));
     }
     for (const Message& warning : forecast.warnings(plan)) {
         services.recorder.event("warning", JsonText().add("message", warning));

@@ -10,14 +10,14 @@ namespace paceline {
 /// the plan from the same figures.
 struct Survey {
     const RankSpec& spec;
-    Divisible& model;
+    Partitionable& model;
     const RankServices& services;
     const Group& world;
     const std::vector<int>& worldRanks;
-    const std::vector<int>& teamRanks;
+    const std::vector<int>& replicaRanks;
     int member;
-    Courier& courier;      ///< The team's.
-    const Group& replicas; ///< Those with the same part.
+    PointToPointQueue& transferQueue; ///< The team's.
+    const Group& replicas;            ///< Those with the same part.
 
     /// All ranks call it. If any has a `basis`, those that lack it get that, and nothing is timed. A rank without a
     /// `plan` makes it, and the model takes its part.
@@ -27,7 +27,7 @@ private:
     [[nodiscard]] std::vector<double> measure(ModelOutline outline) const;
     [[nodiscard]] LinkProfile timeLink() const;
     [[nodiscard]] LinkProfile timeAveraging() const;
-    void tell(const ExecutionPlan& plan, const TeamProfile& team) const;
+    void tell(const ExecutionPlan& plan, const ReplicaProfile& modelGroup) const;
 };
 
 } // namespace paceline

@@ -15,7 +15,7 @@ constexpr int64_t mostUpdatedValues = 1 << 22;
 
 class LayerTimer {
 public:
-    LayerTimer(Divisible& model, ModelOutline& outline, const RankSpec& spec, const RankServices& services)
+    LayerTimer(Partitionable& model, ModelOutline& outline, const RankSpec& spec, const RankServices& services)
         : model_(model), nodes_(outline.nodes), spec_(spec), services_(services), device_(spec.device),
           pass_{Pass::Purpose::Survey, 0, spec.parallel.microSamples, spec.seed}, results_(nodes_.size()) {
         profile_.forwardSeconds = profile_.backwardSeconds = std::vector<double>(nodes_.size());
@@ -24,7 +24,7 @@ public:
             bytes += std::min(mostCacheBytes, node.keptBytes * pass_.samples + 2 * node.trainedBytes());
         }
         otherLayers_ =
-            at::zeros({device_.is_cpu() ? std::min(mostCacheBytes, bytes / spec.parallel.teamSize()) / 4 : 0});
+            at::zeros({device_.is_cpu() ? std::min(mostCacheBytes, bytes / spec.parallel.ranksPerReplica()) / 4 : 0});
     }
 
     /// A first look at each node, and then a share of the time by what it costs. Only a mean over many time slices
@@ -71,7 +71,7 @@ private:
 
     [[nodiscard]] double now() const {
         finishQueuedWork(device_);
-        services_.pulse.enter(SpanKind::Forward);
+        services_.heartbeat.enter(SpanKind::Forward);
         return services_.recorder.now();
     }
 
@@ -146,7 +146,7 @@ private:
     void timeUpdate(double seconds) {
         int64_t values = 1;
         std::ranges::for_each(nodes_, [&](const PlanNode& node) { values += node.trainedValues(); });
-        values = std::min(mostUpdatedValues, values / spec_.parallel.teamSize() + 1);
+        values = std::min(mostUpdatedValues, values / spec_.parallel.ranksPerReplica() + 1);
         const std::vector<Tensor> rows = at::ones({4, values}, at::TensorOptions(at::kFloat).device(device_)).unbind();
         const Tensor steps = at::ones({}, rows[0].options());
         const double start = now();
@@ -161,7 +161,7 @@ private:
         profile_.updateSecondsPerByte = (now() - start) / count / static_cast<double>(rows[0].nbytes());
     }
 
-    Divisible& model_;
+    Partitionable& model_;
     std::vector<PlanNode>& nodes_;
     const RankSpec& spec_;
     const RankServices& services_;
@@ -175,8 +175,8 @@ private:
 
 } // namespace
 
-DeviceProfile timeLayers(Divisible& model, ModelOutline& outline, const RankSpec& spec, const RankServices& services,
-                         double seconds) {
+DeviceProfile timeLayers(Partitionable& model, ModelOutline& outline, const RankSpec& spec,
+                         const RankServices& services, double seconds) {
     return LayerTimer(model, outline, spec, services).run(seconds);
 }
 

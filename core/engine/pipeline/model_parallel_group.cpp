@@ -17,9 +17,9 @@ GroupPointer formed(const Generation& generation, const std::string& name, const
 
 class Evaluator : public ExecutionObserver {
 public:
-    explicit Evaluator(Pulse& pulse) : pulse_(pulse) {}
+    explicit Evaluator(Heartbeat& heartbeat) : heartbeat_(heartbeat) {}
 
-    void begin(SpanKind /*phase*/) override { pulse_.enter(SpanKind::Evaluation); }
+    void begin(SpanKind /*phase*/) override { heartbeat_.enter(SpanKind::Evaluation); }
     Seed scored(const Scored& scored, int64_t samples, bool counts) override {
         const Tensor weight = scored.weight.defined() ? scored.weight : at::scalar_tensor(samples, at::kDouble);
         for (const auto& [name, value] : counts ? scored.metrics : NamedTensors()) {
@@ -40,13 +40,13 @@ public:
     }
 
 private:
-    Pulse& pulse_;
+    Heartbeat& heartbeat_;
     NamedTensors sums_;
 };
 
 } // namespace
 
-Team::Team(const RankSpec& spec, Workload& workload, const RankServices& services)
+ModelParallelGroup::ModelParallelGroup(const RankSpec& spec, Workload& workload, const RankServices& services)
     : spec_(spec), workload_(workload), services_(services), ranks_{spec.rank} {
     for (const std::vector<int>& replica : spec.parallel.replicas) {
         if (const auto own = std::ranges::find(replica, spec.rank); own != replica.end()) {
@@ -56,31 +56,32 @@ Team::Team(const RankSpec& spec, Workload& workload, const RankServices& service
     }
 }
 
-Group Team::form(const Generation& generation, const std::string& name, const Members& members, bool forTensors) const {
+Group ModelParallelGroup::form(const Generation& generation, const std::string& name, const Members& members,
+                               bool forTensors) const {
     std::vector<int> ranks;
     std::ranges::for_each(members, [&](int member) { ranks.push_back(ranks_[static_cast<size_t>(member)]); });
     return {formed(generation, c10::str(name, "-of-", ranks_.front()), ranks, forTensors),
             at::Device(forTensors && spec_.averaging.nccl ? spec_.device : "cpu"), generation.number, services_};
 }
 
-Generation Team::enter(Generation whole) {
-    if (!isDivided()) {
+Generation ModelParallelGroup::enter(Generation whole) {
+    if (!isModelParallel()) {
         return whole;
     }
     world_ = Group(std::move(whole.control), at::kCPU, whole.number, services_);
     Generation alike{whole.number, {}, {}, {}, {}};
-    for (size_t seat = 0; seat < whole.ranks.size(); ++seat) {
+    for (size_t groupRank = 0; groupRank < whole.ranks.size(); ++groupRank) {
         for (const std::vector<int>& replica : spec_.parallel.replicas) {
-            if (replica.front() == whole.ranks[seat]) {
+            if (replica.front() == whole.ranks[groupRank]) {
                 alike.ranks.push_back(replica[static_cast<size_t>(member_)]);
-                alike.shares.push_back(whole.shares[seat]);
+                alike.shares.push_back(whole.shares[groupRank]);
             }
         }
     }
     Members all(ranks_.size());
     std::iota(all.begin(), all.end(), 0);
     whole.form = [this, form = whole.form](const auto&... arguments) {
-        const Pulse::Meeting meeting(services_.pulse, false);
+        const Heartbeat::CollectiveScope collective(services_.heartbeat, false);
         return form(arguments...);
     };
     control_ = form(whole, "control", all, false);
@@ -89,12 +90,12 @@ Generation Team::enter(Generation whole) {
     tensors_ = form(whole, "tensors", all, true);
     alike.control = formed(whole, c10::str("control-part-", member_), alike.ranks, false);
     alike.tensors = formed(whole, c10::str("tensors-part-", member_), alike.ranks, true);
-    courier_ = std::make_unique<Courier>(tensors_, services_);
+    transferQueue_ = std::make_unique<PointToPointQueue>(tensors_, services_);
     static_cast<void>(allFind(true)); // NCCL wants a collective before a group's first transfer.
 
     replicas_ = Group(alike.tensors, at::Device(spec_.averaging.nccl ? spec_.device : "cpu"), whole.number, services_);
-    const Survey survey{spec_,    workload_.divisible(), services_, world_, whole.ranks, ranks_, member_, *courier_,
-                        replicas_};
+    const Survey survey{spec_,   workload_.partitionable(), services_, world_, whole.ranks, ranks_,
+                        member_, *transferQueue_,           replicas_};
     survey.settle(basis_, plan_);
     groups_.assign(plan_->groups.size(), {});
     for (size_t number = 0; number < groups_.size(); ++number) {
@@ -102,18 +103,19 @@ Generation Team::enter(Generation whole) {
             groups_[number] = members == all ? tensors_ : form(whole, c10::str("group-", number), members, true);
         }
     }
-    executor_ = std::make_unique<Executor>(spec_, *plan_, member_, workload_.divisible(), *courier_, groups_, ranks_);
+    executor_ =
+        std::make_unique<Executor>(spec_, *plan_, member_, workload_.partitionable(), *transferQueue_, groups_, ranks_);
     return alike;
 }
 
-void Team::leave() {
+void ModelParallelGroup::leave() {
     executor_.reset();
-    courier_.reset();
+    transferQueue_.reset();
     std::ranges::for_each(groups_, &Group::abandon);
     std::ranges::for_each(std::array{&world_, &control_, &tensors_, &replicas_}, &Group::abandon);
 }
 
-bool Team::reconvene(const std::string& standing) {
+bool ModelParallelGroup::reconvene(const std::string& standing) {
     if (spare_.size() != std::ssize(ranks_)) { // The generation broke before this group had formed.
         return false;
     }
@@ -122,7 +124,7 @@ bool Team::reconvene(const std::string& standing) {
     return agree && !standing.empty();
 }
 
-Gather Team::gatherer(const Group& replicas) const {
+Gather ModelParallelGroup::gatherer(const Group& replicas) const {
     return [this, &replicas](std::vector<double> own) {
         const Gathered members = control_.size() > 1 ? control_.gather(own) : Gathered{own};
         own = members.front();
@@ -135,7 +137,7 @@ Gather Team::gatherer(const Group& replicas) const {
     };
 }
 
-bool Team::allFind(bool found) const {
+bool ModelParallelGroup::allFind(bool found) const {
     if (tensors_.size() == 1) {
         return found;
     }
@@ -143,10 +145,10 @@ bool Team::allFind(bool found) const {
     return tensors_.summed(at::full({1}, found ? 0 : 1, options)).item<float>() == 0;
 }
 
-std::vector<Reading> Team::evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                    const std::function<bool()>& goesOn) const {
-    Evaluator evaluator(services_.pulse);
-    workload_.divisible().setEvaluating(true);
+std::vector<Reading> ModelParallelGroup::evaluate(int64_t first, const std::vector<int64_t>& pieces,
+                                                  const std::function<bool()>& goesOn) const {
+    Evaluator evaluator(services_.heartbeat);
+    workload_.partitionable().setEvaluating(true);
     try {
         for (const int64_t samples : pieces) {
             executor_->execute({Pass::Purpose::Evaluation, std::exchange(first, first + samples), samples, spec_.seed},
@@ -156,10 +158,10 @@ std::vector<Reading> Team::evaluate(int64_t first, const std::vector<int64_t>& p
             }
         }
     } catch (const std::exception&) {
-        workload_.divisible().setEvaluating(false);
+        workload_.partitionable().setEvaluating(false);
         throw;
     }
-    workload_.divisible().setEvaluating(false);
+    workload_.partitionable().setEvaluating(false);
     return evaluator.means();
 }
 

@@ -6,9 +6,9 @@ namespace paceline {
 
 /// The ranks that make up one replica, as one of them sees it. Unless the model is divided, that is this rank alone,
 /// and nothing here communicates.
-class Team {
+class ModelParallelGroup {
 public:
-    Team(const RankSpec& spec, Workload& workload, const RankServices& services);
+    ModelParallelGroup(const RankSpec& spec, Workload& workload, const RankServices& services);
 
     /// Forms the groups; the first time, it also settles the plan and has the workload take its part. Returns the
     /// generation of the ranks that hold the same part, a seat for each replica. Throws GroupBroken.
@@ -18,7 +18,7 @@ public:
     /// all came with the same `standing`, which is empty on a member that has nothing to save. Throws GroupBroken.
     [[nodiscard]] bool reconvene(const std::string& standing);
 
-    [[nodiscard]] bool isDivided() const { return spec_.isDivided(); }
+    [[nodiscard]] bool isModelParallel() const { return spec_.isModelParallel(); }
     /// It speaks for the replica, and writes its checkpoints.
     [[nodiscard]] bool isFirst() const { return member_ == 0; }
     [[nodiscard]] bool holdsLoss() const { return !plan_ || plan_->placeIn(plan_->units.back().group, member_) == 0; }
@@ -59,7 +59,7 @@ private:
     Group replicas_;
     Group spare_; ///< Of the members. Nothing is under way in it when a step breaks off.
     std::vector<Group> groups_;
-    std::unique_ptr<Courier> courier_;
+    std::unique_ptr<PointToPointQueue> transferQueue_;
     std::unique_ptr<Executor> executor_;
 };
 

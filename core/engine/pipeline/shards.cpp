@@ -9,11 +9,12 @@
 namespace paceline {
 namespace {
 
-using Holdings = std::map<std::string, const Holding*, std::less<>>;
+using ShardSpecs = std::map<std::string, const ShardSpec*, std::less<>>;
 
-Holdings holdingsByName(const ExecutionPlan& plan) {
-    Holdings byName;
-    std::ranges::for_each(plan.holdings, [&](const Holding& holding) { byName[holding.tensor.name] = &holding; });
+ShardSpecs shardSpecsByName(const ExecutionPlan& plan) {
+    ShardSpecs byName;
+    std::ranges::for_each(plan.shardSpecs,
+                          [&](const ShardSpec& shardSpec) { byName[shardSpec.tensor.name] = &shardSpec; });
     return byName;
 }
 
@@ -22,9 +23,9 @@ std::string_view lastName(std::string_view name) {
 }
 
 /// Null unless the tensor is cut.
-const Holding* cutOf(const Holdings& holdings, std::string_view name) {
-    const auto found = holdings.find(lastName(name));
-    return found != holdings.end() && found->second->dim >= 0 ? found->second : nullptr;
+const ShardSpec* cutOf(const ShardSpecs& shardSpecs, std::string_view name) {
+    const auto found = shardSpecs.find(lastName(name));
+    return found != shardSpecs.end() && found->second->dim >= 0 ? found->second : nullptr;
 }
 
 /// What compression owes follows a member's own buffers, and the stand-in parameter has no name.
@@ -33,17 +34,17 @@ bool isMembersOwn(std::string_view name) {
 }
 
 /// Joins the members' step counts, which are `own[name]`.
-Tensor joinedStepCounts(const Team& team, const NamedTensors& own, const std::string& name) {
-    const std::vector<Holding>& holdings = team.plan().holdings;
+Tensor joinedStepCounts(const ModelParallelGroup& modelGroup, const NamedTensors& own, const std::string& name) {
+    const std::vector<ShardSpec>& shardSpecs = modelGroup.plan().shardSpecs;
     const std::vector<double> counts = valuesOf(own.at(name));
-    std::vector<float> spread(holdings.size(), -1);
+    std::vector<float> spread(shardSpecs.size(), -1);
     auto next = counts.begin();
-    for (size_t place = 0; place < holdings.size(); ++place) {
-        if (hasStepCount(own, name, holdings[place].tensor.name)) {
+    for (size_t place = 0; place < shardSpecs.size(); ++place) {
+        if (hasStepCount(own, name, shardSpecs[place].tensor.name)) {
             spread[place] = static_cast<float>(*next++);
         }
     }
-    const Tensor joined = at::stack(team.control().gather(at::tensor(spread))).amax(0);
+    const Tensor joined = at::stack(modelGroup.control().gather(at::tensor(spread))).amax(0);
     return joined.masked_select(joined >= 0);
 }
 
@@ -67,68 +68,70 @@ std::set<std::string> namesOnEarlierMembers(const NamedTensors& own, const Group
 
 } // namespace
 
-Tensor partOf(const Tensor& whole, const Holding& holding, int64_t place, int64_t parts) {
-    const int64_t dim = holding.dim;
+Tensor partOf(const Tensor& whole, const ShardSpec& shardSpec, int64_t place, int64_t parts) {
+    const int64_t dim = shardSpec.dim;
     return dim < 0 ? whole
-                   : whole.unflatten(dim, {holding.blocks, parts, -1}).select(dim + 1, place).flatten(dim, dim + 1);
+                   : whole.unflatten(dim, {shardSpec.blocks, parts, -1}).select(dim + 1, place).flatten(dim, dim + 1);
 }
 
-TensorStream assembled(const Team& team, NamedTensors own, const RankServices& services) {
-    if (!team.isDivided()) {
+TensorStream assembled(const ModelParallelGroup& modelGroup, NamedTensors own, const RankServices& services) {
+    if (!modelGroup.isModelParallel()) {
         return streamOf(own);
     }
     std::erase_if(own, [](const auto& entry) { return isMembersOwn(entry.first); });
     for (auto& [name, tensor] : own) {
         if (isStepCounts(name)) {
-            tensor = joinedStepCounts(team, own, name);
+            tensor = joinedStepCounts(modelGroup, own, name);
         }
     }
     // A tensor that several members have a copy of comes from the first of them.
-    const Holdings holdings = holdingsByName(team.plan());
-    const std::set<std::string> earlier = namesOnEarlierMembers(own, team.control());
+    const ShardSpecs shardSpecs = shardSpecsByName(modelGroup.plan());
+    const std::set<std::string> earlier = namesOnEarlierMembers(own, modelGroup.control());
     std::erase_if(own, [&](const auto& entry) {
-        return earlier.contains(entry.first) && cutOf(holdings, entry.first) == nullptr;
+        return earlier.contains(entry.first) && cutOf(shardSpecs, entry.first) == nullptr;
     });
-    return mergeStreams(gatherStreams(streamOf(own), team.control(), services), [&](const std::string& name) {
-        const Holding* cut = cutOf(holdings, name);
+    return mergeStreams(gatherStreams(streamOf(own), modelGroup.control(), services), [&](const std::string& name) {
+        const ShardSpec* cut = cutOf(shardSpecs, name);
         return Sharding{cut->dim, cut->blocks};
     });
 }
 
-NamedTensors ownParts(const Team& team, NamedTensors whole) {
-    if (!team.isDivided()) {
+NamedTensors ownParts(const ModelParallelGroup& modelGroup, NamedTensors whole) {
+    if (!modelGroup.isModelParallel()) {
         return whole;
     }
-    const ExecutionPlan& plan = team.plan();
-    const Holdings holdings = holdingsByName(plan);
+    const ExecutionPlan& plan = modelGroup.plan();
+    const ShardSpecs shardSpecs = shardSpecsByName(plan);
     std::erase_if(whole, [](const auto& entry) { return isMembersOwn(entry.first); });
     for (auto& [name, tensor] : whole) {
-        if (const Holding* cut = cutOf(holdings, name);
-            cut != nullptr && plan.placeIn(cut->group, team.member()) >= 0) {
-            tensor = partOf(tensor, *cut, plan.placeIn(cut->group, team.member()), std::ssize(plan.group(cut->group)));
+        if (const ShardSpec* cut = cutOf(shardSpecs, name);
+            cut != nullptr && plan.placeIn(cut->group, modelGroup.member()) >= 0) {
+            tensor =
+                partOf(tensor, *cut, plan.placeIn(cut->group, modelGroup.member()), std::ssize(plan.group(cut->group)));
         }
     }
     return whole;
 }
 
-std::vector<std::pair<size_t, const Holding*>> heldParameters(const Team& team,
-                                                              const std::vector<Parameter>& parameters) {
-    std::vector<std::pair<size_t, const Holding*>> held;
-    if (!team.isDivided()) {
+std::vector<std::pair<size_t, const ShardSpec*>> heldParameters(const ModelParallelGroup& modelGroup,
+                                                                const std::vector<Parameter>& parameters) {
+    std::vector<std::pair<size_t, const ShardSpec*>> held;
+    if (!modelGroup.isModelParallel()) {
         return held;
     }
-    for (const Holding& holding : team.plan().holdings) {
-        if (held.size() < parameters.size() && parameters[held.size()].name == holding.tensor.name) {
-            held.emplace_back(held.size(), &holding);
+    for (const ShardSpec& shardSpec : modelGroup.plan().shardSpecs) {
+        if (held.size() < parameters.size() && parameters[held.size()].name == shardSpec.tensor.name) {
+            held.emplace_back(held.size(), &shardSpec);
         }
     }
     return held;
 }
 
-Tensor squaresOfOwnPart(const Team& team, const TrackedParameters& tracked, const std::vector<Tensor>& rows) {
+Tensor squaresOfOwnPart(const ModelParallelGroup& modelGroup, const TrackedParameters& tracked,
+                        const std::vector<Tensor>& rows) {
     std::vector<Tensor> squares = {at::zeros({}, tracked.sumOptions())};
-    for (const auto& [index, holding] : heldParameters(team, tracked.all())) {
-        if (tracked.contains(index) && (holding->dim >= 0 || team.group(holding->group).rank() == 0)) {
+    for (const auto& [index, shardSpec] : heldParameters(modelGroup, tracked.all())) {
+        if (tracked.contains(index) && (shardSpec->dim >= 0 || modelGroup.group(shardSpec->group).rank() == 0)) {
             squares.push_back(squaredNorm(rows[index]));
         }
     }

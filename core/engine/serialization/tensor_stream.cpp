@@ -146,23 +146,23 @@ std::vector<TensorStream> gatherStreams(TensorStream own, const Group& group, co
     const std::vector<std::string> listings = gatherBytes(listingOf(own.tensors), group, Recipients::FirstRank);
     // The first rank may hold a message from every other, so messages shrink as the group grows.
     const int64_t messageBytes = std::min(streamChunkBytes, 4 * streamChunkBytes / group.size());
-    const auto courier = std::make_shared<Courier>(group, services);
+    const auto transferQueue = std::make_shared<PointToPointQueue>(group, services);
     if (group.rank() != 0) {
         const Tensor room = at::empty({messageBytes}, at::kByte);
         for (int64_t left = streamBytes(own.tensors); left > 0; left -= messageBytes) {
             const Tensor message = room.narrow(0, 0, std::min(left, messageBytes));
             own.read({static_cast<char*>(message.data_ptr()), message.nbytes()});
-            courier->await(courier->send(message, 0));
+            transferQueue->await(transferQueue->send(message, 0));
         }
         return streams;
     }
     streams.push_back(std::move(own));
     for (int sender = 1; sender < group.size(); ++sender) {
         std::vector<TensorInfo> tensors = parseListing(listings[static_cast<size_t>(sender)]);
-        const auto receive = [courier, sender, messageBytes, left = streamBytes(tensors)]() mutable {
+        const auto receive = [transferQueue, sender, messageBytes, left = streamBytes(tensors)]() mutable {
             const int64_t bytes = std::min(left, messageBytes);
             left -= bytes;
-            return courier->await(courier->receive({bytes}, at::kByte, sender));
+            return transferQueue->await(transferQueue->receive({bytes}, at::kByte, sender));
         };
         streams.push_back({std::move(tensors), chunkReader(receive)});
     }

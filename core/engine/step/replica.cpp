@@ -44,7 +44,7 @@ public:
           ownWeight(replica.workload_.isDynamic() ? at::zeros_like(loss) : Tensor()), replica_(replica),
           allSamples_(allSamples) {}
 
-    void begin(SpanKind phase) override { replica_.pulse_.enter(phase); }
+    void begin(SpanKind phase) override { replica_.heartbeat_.enter(phase); }
     void end(SpanKind phase, SpanTag tag) override { replica_.log_.endPhase(phase, tag); }
     void sent(double start, double end, SpanTag tag) override { replica_.log_.addSend(start, end, tag); }
 
@@ -54,7 +54,7 @@ public:
                                   : at::scalar_tensor(static_cast<double>(samples) / allSamples_, at::kFloat);
         // A mean over nothing is NaN.
         // Among micro-batches that is likely enough to wait for a device for.
-        const bool empty = (weight.is_cpu() || replica_.team_.isDivided()) && weight.item<float>() == 0;
+        const bool empty = (weight.is_cpu() || replica_.modelGroup_.isModelParallel()) && weight.item<float>() == 0;
         if (counts) {
             readings.add(scored.metrics, scored.weight, samples);
         }
@@ -83,12 +83,12 @@ private:
     double allSamples_;
 };
 
-Replica::Replica(const RankSpec& spec, Workload& workload, Team& team, const RankServices& services)
-    : spec_(spec), workload_(workload), team_(team), pulse_(services.pulse), recorder_(services.recorder),
-      device_(spec.device), tracked_(workload.parameters()),
+Replica::Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services)
+    : spec_(spec), workload_(workload), modelGroup_(modelGroup), heartbeat_(services.heartbeat),
+      recorder_(services.recorder), device_(spec.device), tracked_(workload.parameters()),
       buckets_(std::make_unique<GradientBuckets>(tracked_, workload.isDynamic(), group_, spec.averaging.compression)),
       optimizer_(spec.optimizer, workload, tracked_, *buckets_), clock_(makeClock(device_, services.recorder)),
-      log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss, 0, team.isFirst()},
+      log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss, 0, modelGroup.isFirst()},
            services.recorder, *clock_) {
     seedRandom(device_, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
     startAt({});
@@ -117,7 +117,7 @@ void Replica::takeGradientOf(int donor, const Group& control) {
     if (!firstToDiffer(checksumOf({{"", flat}}), control)) {
         return;
     }
-    flat.copy_(control.copyFrom(donor, flat));
+    flat.copy_(control.broadcastFrom(donor, flat));
     std::vector<double> flags(tracked_.all().size());
     std::ranges::for_each(buckets_->used(), [&](size_t index) { flags[index] = 1; });
     flags = control.gather(flags)[static_cast<size_t>(donor)];
@@ -151,7 +151,7 @@ double Replica::scheduleAt(int64_t step) const {
 
 void Replica::passPhase(SpanKind ended, SpanKind next) {
     log_.endPhase(ended);
-    pulse_.enter(next);
+    heartbeat_.enter(next);
 }
 
 void Replica::trainPiece(Tally& tally, int64_t samples, bool last) {
@@ -175,14 +175,14 @@ void Replica::trainPiece(Tally& tally, int64_t samples, bool last) {
 
 void Replica::sumGradients(Tally& tally) {
     const bool averages = group_.size() > 1;
-    if (averages || team_.isDivided()) {
-        pulse_.enter(SpanKind::Wait);
+    if (averages || modelGroup_.isModelParallel()) {
+        heartbeat_.enter(SpanKind::Wait);
     }
     // Only the loss's holder knows the weight. Meeting first also tells the pipeline's end from the wait for others.
-    if (team_.isDivided()) {
-        const Tensor witness = workload_.divisible().takeWitness();
-        const Tensor sums = team_.tensors().summed(witness.defined() ? at::cat({tally.ownWeight.view(1), witness})
-                                                                     : at::zeros({1}, tally.loss.options()));
+    if (modelGroup_.isModelParallel()) {
+        const Tensor witness = workload_.partitionable().takeWitness();
+        const Tensor sums = modelGroup_.tensors().summed(witness.defined() ? at::cat({tally.ownWeight.view(1), witness})
+                                                                           : at::zeros({1}, tally.loss.options()));
         if (witness.defined()) {
             tally.ownWeight = sums[0];
             followLastStage(sums.slice(0, 1));
@@ -191,10 +191,10 @@ void Replica::sumGradients(Tally& tally) {
     }
     buckets_->finishStep(tally.ownWeight, tally.loss);
     optimizer_.followTracked();
-    if (team_.isDivided()) {
+    if (modelGroup_.isModelParallel()) {
         sumTiedGradients();
     }
-    if (averages || team_.isDivided()) {
+    if (averages || modelGroup_.isModelParallel()) {
         passPhase(averages ? SpanKind::Wait : SpanKind::Optimizer, SpanKind::Optimizer);
     }
 }
@@ -206,7 +206,7 @@ void Replica::followLastStage(const Tensor& witnesses) {
     for (size_t index = 0; index < parameters.size(); ++index) {
         wasTrainable[index] = parameters[index].tensor.requires_grad();
     }
-    workload_.divisible().checkWitnesses(witnesses);
+    workload_.partitionable().checkWitnesses(witnesses);
     for (size_t index = 0; index < parameters.size(); ++index) {
         if (wasTrainable[index] && !parameters[index].tensor.requires_grad()) {
             buckets_->discard(index);
@@ -215,9 +215,9 @@ void Replica::followLastStage(const Tensor& witnesses) {
 }
 
 void Replica::sumTiedGradients() {
-    for (const auto& [index, holding] : heldParameters(team_, tracked_.all())) {
-        const Group& holders = team_.group(holding->group);
-        if (!isTied(*holding, holders, workload_)) {
+    for (const auto& [index, shardSpec] : heldParameters(modelGroup_, tracked_.all())) {
+        const Group& holders = modelGroup_.group(shardSpec->group);
+        if (!isTied(*shardSpec, holders, workload_)) {
             continue;
         }
         const bool isUsedHere = std::ranges::binary_search(buckets_->used(), index);
@@ -271,14 +271,14 @@ void Replica::runGradientHooks(uint64_t key) {
 }
 
 Tensor Replica::squaresOfWhole() const {
-    if (!team_.isDivided()) {
+    if (!modelGroup_.isModelParallel()) {
         return {};
     }
-    return team_.tensors().summed(squaresOfOwnPart(team_, tracked_, buckets_->rows()).to(at::kDouble));
+    return modelGroup_.tensors().summed(squaresOfOwnPart(modelGroup_, tracked_, buckets_->rows()).to(at::kDouble));
 }
 
 Tensor Replica::commonLoss(const Tensor& own) const {
-    if (team_.isDivided()) {
+    if (modelGroup_.isModelParallel()) {
         return {};
     }
     return group_.size() > 1 ? buckets_->summedLoss() : own;
@@ -286,7 +286,7 @@ Tensor Replica::commonLoss(const Tensor& own) const {
 
 TimedStep Replica::train(const Order& order) {
     log_.beginStep();
-    pulse_.enter(SpanKind::Data);
+    heartbeat_.enter(SpanKind::Data);
     workload_.reachStep(order.step);
     const int64_t samples = workload_.takeBatch();
     const auto allSamples = static_cast<double>(order.samples.value_or(samples));
@@ -297,9 +297,9 @@ TimedStep Replica::train(const Order& order) {
     const int64_t earlier = withinStep_.first == order.step ? withinStep_.second : 0;
     int64_t done = 0;
     for (const int64_t count : spec_.piecesOf(samples)) {
-        if (team_.isDivided()) {
-            const Pass piece{Pass::Purpose::Training, done, count, mixedKey(team_.keyFor(order.step), earlier)};
-            team_.executor().execute(piece, tally);
+        if (modelGroup_.isModelParallel()) {
+            const Pass piece{Pass::Purpose::Training, done, count, mixedKey(modelGroup_.keyFor(order.step), earlier)};
+            modelGroup_.executor().execute(piece, tally);
         } else {
             trainPiece(tally, count, done + count == samples);
         }
@@ -321,7 +321,7 @@ TimedStep Replica::train(const Order& order) {
     }
     // Ranks that share a gradient must draw the same numbers in its hooks, or their weights would part.
     runGradientHooks(
-        mixedKey(group_.size() > 1 ? mixedKey(spec_.seed, order.step) : team_.keyFor(order.step), earlier));
+        mixedKey(group_.size() > 1 ? mixedKey(spec_.seed, order.step) : modelGroup_.keyFor(order.step), earlier));
     if (order.beforeUpdate) {
         order.beforeUpdate();
     }

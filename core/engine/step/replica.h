@@ -18,7 +18,7 @@ public:
         std::function<void()> beforeUpdate = {};
     };
 
-    Replica(const RankSpec& spec, Workload& workload, Team& team, const RankServices& services);
+    Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services);
 
     /// From now on, gradients are summed over this group in every step. The old buckets are left to the old group,
     /// which may still write to them.
@@ -45,14 +45,14 @@ public:
     [[nodiscard]] TimedStep train(const Order& order);
 
     [[nodiscard]] Workload& workload() const { return workload_; }
-    [[nodiscard]] const Team& team() const { return team_; }
+    [[nodiscard]] const ModelParallelGroup& modelGroup() const { return modelGroup_; }
     /// Since this process began.
     [[nodiscard]] int64_t batchesTrained() const { return batchesTrained_; }
     [[nodiscard]] const RunLength& length() const { return length_; }
     [[nodiscard]] const GradientBuckets& gradients() const { return *buckets_; }
     [[nodiscard]] const Optimizer& optimizer() const { return optimizer_; }
     [[nodiscard]] StepLog& log() { return log_; }
-    [[nodiscard]] Pulse& pulse() { return pulse_; }
+    [[nodiscard]] Heartbeat& heartbeat() { return heartbeat_; }
 
 private:
     class Tally;
@@ -75,9 +75,9 @@ private:
 
     const RankSpec& spec_;
     Workload& workload_;
-    Team& team_;
+    ModelParallelGroup& modelGroup_;
     Group group_;
-    Pulse& pulse_;
+    Heartbeat& heartbeat_;
     Recorder& recorder_;
     at::Device device_;
     RunLength length_;

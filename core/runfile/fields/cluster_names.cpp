@@ -74,15 +74,16 @@ QString rebalancingOf(const QJsonObject& settings) {
     return progressive == false ? "each_epoch" : "always";
 }
 
-Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices, qsizetype teamSize) {
+Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices, qsizetype ranksPerReplica) {
     Problems problems;
     const QJsonValue ratios = valueAt(settings, "ddp.partition_ratios");
-    if (ratios.isArray() && teamSize > 0 && ratios.toArray().size() != devices.size() / teamSize) {
+    if (ratios.isArray() && ranksPerReplica > 0 && ratios.toArray().size() != devices.size() / ranksPerReplica) {
         Message reason =
-            teamSize == 1 ? message("ratio_count", "There are %1 numbers for %2 ranks. Give one for each rank.")
-                          : message("ratio_count", "There are %1 numbers for %2 replicas. Give one for each replica.");
-        problems.append(
-            {"ddp.partition_ratios", 0, std::move(reason).arg(ratios.toArray().size()).arg(devices.size() / teamSize)});
+            ranksPerReplica == 1
+                ? message("ratio_count", "There are %1 numbers for %2 ranks. Give one for each rank.")
+                : message("ratio_count", "There are %1 numbers for %2 replicas. Give one for each replica.");
+        problems.append({"ddp.partition_ratios", 0,
+                         std::move(reason).arg(ratios.toArray().size()).arg(devices.size() / ranksPerReplica)});
     }
     if (const qint64 slow = valueAt(settings, "ddp.speed_hint.slow_rank").toInteger(); slow >= devices.size()) {
         problems.append({"ddp.speed_hint.slow_rank", 0, noSuchRank(slow, devices.size())});

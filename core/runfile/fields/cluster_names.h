@@ -36,7 +36,7 @@ std::optional<int> soloRank(const QJsonObject& settings);
 QString rebalancingOf(const QJsonObject& settings);
 
 /// The rules that need every rank's device. With `devices: auto` they can be applied only at launch.
-/// `teamSize` is a replica's count of ranks; 0 if the settings don't work out.
-Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices, qsizetype teamSize);
+/// `ranksPerReplica` is a replica's count of ranks; 0 if the settings don't work out.
+Problems checkRanks(const QJsonObject& settings, QList<DeviceName> devices, qsizetype ranksPerReplica);
 
 } // namespace paceline

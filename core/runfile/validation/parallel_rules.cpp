@@ -29,7 +29,7 @@ void warnOfUndivided(const RuleContext& rules) {
 
 void warnOfSpec(const RuleContext& rules, const ParallelSpec& spec) {
     const auto isWide = [](const Members& members) { return members.size() > 1; };
-    if (spec.teamSize() == 1) {
+    if (spec.ranksPerReplica() == 1) {
         warnOfUndivided(rules);
         return;
     }

@@ -10,7 +10,7 @@ struct PlanBasis {
     ModelOutline model;
     QList<RankPlace> ranks;
     // Once ranks have timed the layers: what they found, how they were arranged, and on how many samples.
-    TeamProfile team = {};
+    ReplicaProfile modelGroup = {};
     std::vector<std::vector<int>> replicas = {};
     int64_t microSamples = 0;
 };

@@ -178,7 +178,7 @@ private:
         }
         setValueAt(settings, "cluster.hosts", hosts);
         if (allKnown && !refused("cluster.hosts")) {
-            for (const Problem& problem : checkRanks(settings, devices, teamSize())) {
+            for (const Problem& problem : checkRanks(settings, devices, ranksPerReplica())) {
                 report(problem.key, problem.message);
             }
         }
@@ -187,9 +187,9 @@ private:
         }
     }
 
-    [[nodiscard]] qsizetype teamSize() const {
+    [[nodiscard]] qsizetype ranksPerReplica() const {
         try {
-            return asksToDivide(settings) ? parallelSpecOf(settings, namedRanks(settings)).teamSize() : 1;
+            return asksToDivide(settings) ? parallelSpecOf(settings, namedRanks(settings)).ranksPerReplica() : 1;
         } catch (const PlanFailure&) { // It is reported with the plan.
             return 0;
         }

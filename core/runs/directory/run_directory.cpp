@@ -98,7 +98,7 @@ bool RunDirectory::isBeingPatched() const {
     return QFile::exists(patchLock()) && !file.tryLock() && file.error() == QLockFile::LockFailedError;
 }
 
-bool RunDirectory::hasKeeper(int number, int host) const {
+bool RunDirectory::hasProcessManager(int number, int host) const {
     const Descriptor file = openIfPresent(hostFile(number, host, "lock"));
     return file.number() >= 0 && ::flock(file.number(), LOCK_SH | LOCK_NB) != 0;
 }

@@ -60,7 +60,7 @@ public:
     /// If so, a run that has stopped may be about to start again.
     [[nodiscard]] bool isBeingPatched() const;
     /// Whether the keeper of a host on this machine is alive.
-    [[nodiscard]] bool hasKeeper(int number, int host) const;
+    [[nodiscard]] bool hasProcessManager(int number, int host) const;
 
 private:
     RunDirectory(QString path, QJsonObject header) : path_(std::move(path)), header_(std::move(header)) {}

@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-void Course::apply(const RunUpdate::Part& part) {
+void ProgressAxes::apply(const RunUpdate::Part& part) {
     for (const QJsonObject& event : part.events) {
         const QString type = event[u"type"].toString();
         if (type == u"ready" && event["corrects"].toBool()) {
@@ -25,7 +25,7 @@ void Course::apply(const RunUpdate::Part& part) {
     }
 }
 
-double Course::convert(int attempt, double value, Axis from, Axis to) const {
+double ProgressAxes::convert(int attempt, double value, Axis from, Axis to) const {
     const auto found = from == to ? knots_.end() : knots_.find(attempt);
     if (found == knots_.end()) {
         return from == to ? value : 0;
@@ -41,7 +41,7 @@ double Course::convert(int attempt, double value, Axis from, Axis to) const {
     return std::lerp(before[wanted], (*next)[wanted], (value - before[given]) / ((*next)[given] - before[given]));
 }
 
-double Course::end(Axis axis) const {
+double ProgressAxes::end(Axis axis) const {
     double furthest = 0;
     for (const auto& [attempt, knots] : knots_) {
         furthest = std::max(furthest, knots.back()[static_cast<size_t>(axis)]);
@@ -49,7 +49,7 @@ double Course::end(Axis axis) const {
     return furthest;
 }
 
-int Course::attemptAt(double value, Axis axis) const {
+int ProgressAxes::attemptAt(double value, Axis axis) const {
     int last = 0;
     for (const auto& [attempt, knots] : knots_) {
         last = knots.front()[static_cast<size_t>(axis)] <= value ? attempt : last;

@@ -10,7 +10,7 @@ namespace paceline {
 enum class Axis : uint8_t { Step, Time, Samples };
 
 /// How steps, time and samples went together in each attempt, and when ranks were lost on the way.
-class Course {
+class ProgressAxes {
 public:
     struct Departure {
         int attempt = 0;

@@ -23,7 +23,7 @@ void RunData::apply(const RunUpdate& update) {
         mergeLatePoints();
     }
     for (const RunUpdate::Part& part : update.parts) {
-        course_.apply(part);
+        axes_.apply(part);
         machines_.apply(part);
         addPoints(part);
         for (const Span& span : part.spans) {

@@ -32,7 +32,7 @@ public:
     [[nodiscard]] const RunState& state() const { return state_; }
     [[nodiscard]] QJsonObject settings() const { return state_.request["settings"].toObject(); }
 
-    [[nodiscard]] const Course& course() const { return course_; }
+    [[nodiscard]] const ProgressAxes& course() const { return axes_; }
     [[nodiscard]] const LoadHistory& machines() const { return machines_; }
 
     /// The metrics of the whole run.
@@ -61,7 +61,7 @@ private:
 
     RunDirectory directory_;
     RunState state_;
-    Course course_;
+    ProgressAxes axes_;
     LoadHistory machines_;
     std::map<std::pair<QString, int>, Attempts> series_;
     /// The whole run's figures are in the journal of whichever rank led at the time, so they may come late. Merging

@@ -26,12 +26,12 @@ void thinReadings(std::vector<Point>& readings) {
 
 } // namespace
 
-bool RankState::enterLife(int number) {
-    if (number > life) {
-        life = number;
-        static_cast<RankLife&>(*this) = {};
+bool RankState::enterIncarnation(int number) {
+    if (number > incarnation) {
+        incarnation = number;
+        static_cast<RankIncarnation&>(*this) = {};
     }
-    return number == life;
+    return number == incarnation;
 }
 
 void RankState::applyHost(const QJsonObject& event) {
@@ -45,7 +45,7 @@ void RankState::applyHost(const QJsonObject& event) {
     if (const QJsonValue written = event["written"][QString::number(rank)]; written.isDouble()) {
         writtenBytes = written.toInteger();
     }
-    if (event["rank"] != rank || !enterLife(event["life"].toInt())) {
+    if (event["rank"] != rank || !enterIncarnation(event["life"].toInt())) {
         return;
     }
     if (event["type"] == "started") {
@@ -59,24 +59,24 @@ void RankState::applyHost(const QJsonObject& event) {
 }
 
 void RankState::apply(const QJsonObject& event) {
-    if (const int now = event["life"].toInt(journalLife_); std::exchange(journalLife_, now) != now) {
+    if (const int now = event["life"].toInt(journalIncarnation_); std::exchange(journalIncarnation_, now) != now) {
         earlierSamples_ = samples;
     }
     samples = earlierSamples_ + event["own_samples"].toInteger(samples - earlierSamples_);
-    const QString type = enterLife(journalLife_) ? event["type"].toString() : QString();
+    const QString type = enterIncarnation(journalIncarnation_) ? event["type"].toString() : QString();
     const auto figure = [&](const char* key) {
         return event[key].isDouble() ? std::optional(event[key].toDouble()) : std::nullopt;
     };
     if (type == "pulse") {
-        pulse = {event["seconds"].toDouble(),
-                 static_cast<SpanKind>(std::clamp<int>(event["span"].toInt(), 0, spanKindCount - 1)),
-                 event["meetings"].toInteger(), figure("waiting_since"), figure("stuck_for")};
+        heartbeat = {event["seconds"].toDouble(),
+                     static_cast<SpanKind>(std::clamp<int>(event["span"].toInt(), 0, spanKindCount - 1)),
+                     event["meetings"].toInteger(), figure("waiting_since"), figure("stuck_for")};
     } else if (type == "phase") {
         phase = event["phase"].toString();
     } else if (type == "ready" || type == "regrouped") {
         phase = "training";
         generation = event["generation"].toInt();
-        pulse.waitingSince.reset(); // The wait for the others to load or regroup is over.
+        heartbeat.waitingSince.reset(); // The wait for the others to load or regroup is over.
     } else if (type == "listening") {
         address = event["address"].toString();
         port = event["port"].toInt();
@@ -87,8 +87,8 @@ void RankState::apply(const QJsonObject& event) {
     } else if (type == "loader") {
         loaderWorkers = event["workers"].toInt();
     } else if (type == "stranded") {
-        strandedIn = event["generation"].toInt();
-        strandedBy = messageFromJson(event["message"].toObject());
+        disconnectedIn = event["generation"].toInt();
+        disconnectedBy = messageFromJson(event["message"].toObject());
     } else if (type == "reach") {
         reachTestedIn = event["generation"].toInt();
         unreachable.clear();

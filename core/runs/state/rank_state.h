@@ -10,7 +10,7 @@
 namespace paceline {
 
 /// What is known of one process of a rank. A lost rank is started again under its number, in a new life.
-struct RankLife {
+struct RankIncarnation {
     std::optional<qint64> pid = {};
     QString phase = "starting"; ///< Then training, evaluating or saving.
     std::optional<double> residentBytes = {};
@@ -21,16 +21,16 @@ struct RankLife {
     /// The num_workers of the DataLoader that a script trains from. Empty if it uses none.
     std::optional<int> loaderWorkers = {};
 
-    struct Pulse {
+    struct Heartbeat {
         double seconds = 0;
         SpanKind phase = SpanKind::Data;
-        qint64 meetings = 0; ///< With the other ranks, so far.
+        qint64 collectiveCount = 0; ///< With the other ranks, so far.
         std::optional<double> waitingSince = {};
         std::optional<double> stuckFor = {}; ///< Once it has neither moved on nor waited for a while.
 
         [[nodiscard]] double waited() const { return seconds - waitingSince.value_or(seconds); }
     };
-    Pulse pulse = {}; ///< The latest.
+    Heartbeat heartbeat = {}; ///< The latest.
     bool late = false;
     bool stuck = false;
 
@@ -39,8 +39,8 @@ struct RankLife {
     bool loaded = false;         ///< It has its workload, and can join.
     bool seated = false;         ///< A generation has named it.
     int generation = -1;         ///< The last in which it came to hold the model.
-    int strandedIn = -1;         ///< The last that broke under it,
-    Message strandedBy = {};     ///< and how.
+    int disconnectedIn = -1;     ///< The last that broke under it,
+    Message disconnectedBy = {}; ///< and how.
     int reachTestedIn = -1;      ///< The generation whose members it last tried to connect to,
     QList<int> unreachable = {}; ///< and those that didn't answer.
 
@@ -54,7 +54,7 @@ struct RankLife {
     bool unsaved = false;               ///< And could not save, as when it held a part of the model.
     std::optional<int> exitStatus = {}; ///< Negative for a signal.
     bool killedByUs = false;
-    bool keeperGone = false;
+    bool processManagerGone = false;
     double troubleSeconds = 0; ///< When it reported its error, or else exited.
     bool lost = false;         ///< The supervisor has given it up.
     bool mayReturn = true;
@@ -62,28 +62,28 @@ struct RankLife {
 
     [[nodiscard]] bool hasFatalError() const { return error && !lost; }
     [[nodiscard]] bool savedAlone() const { return alone && !unsaved && generation >= 0; }
-    [[nodiscard]] bool isGone() const { return exitStatus || keeperGone; }
+    [[nodiscard]] bool isGone() const { return exitStatus || processManagerGone; }
 };
 
-struct RankState : RankLife {
+struct RankState : RankIncarnation {
     int rank = 0;
     int hostIndex = 0;
     QString host;
     QString device;
     QString deviceName;
     qint64 samples = 0; ///< In all its lives.
-    int life = 0;
+    int incarnation = 0;
     std::vector<double> revivals; ///< When each later life was ordered.
 
     /// Goes on to that life if it is a later one. False if it is over. Journals are read in no fixed order.
-    bool enterLife(int number);
+    bool enterIncarnation(int number);
     /// An event of its host's journal.
     void applyHost(const QJsonObject& event);
     /// An event of its own.
     void apply(const QJsonObject& event);
 
 private:
-    int journalLife_ = 0;
+    int journalIncarnation_ = 0;
     qint64 earlierSamples_ = 0;
 };
 

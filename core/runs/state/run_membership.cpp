@@ -32,13 +32,13 @@ void RunState::addRanks(const QJsonObject& event) {
     mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
 }
 
-void RunState::applyEnlistment(const QJsonObject& event) {
-    Enlistment& enlistment = enlistments.emplace_back();
+void RunState::applyHostAddition(const QJsonObject& event) {
+    HostAddition& hostAddition = hostAdditions.emplace_back();
     if (event["type"] == "not_enlisted") {
-        enlistment.refusal = messageFromJson(event["message"].toObject());
+        hostAddition.refusal = messageFromJson(event["message"].toObject());
         activities.clear();
-        tell(event, message("not_enlisted", "No host was added. %1").arg(*enlistment.refusal),
-             Happening::Weight::Warning);
+        tell(event, message("not_enlisted", "No host was added. %1").arg(*hostAddition.refusal),
+             LogEntry::Weight::Warning);
         return;
     }
     const size_t before = ranks.size();
@@ -46,7 +46,7 @@ void RunState::applyEnlistment(const QJsonObject& event) {
     QStringList names;
     for (size_t rank = before; rank < ranks.size(); ++rank) {
         names << ranks[rank].host;
-        enlistment.ranks << static_cast<int>(rank);
+        hostAddition.ranks << static_cast<int>(rank);
     }
     names.removeDuplicates();
     for (const char* key : {"layout", "hosts", "addresses"}) {
@@ -54,7 +54,7 @@ void RunState::applyEnlistment(const QJsonObject& event) {
     }
     setValueAt(request, "settings.cluster.hosts", event["entries"]);
     hotAssignments += event["assignments"].toVariant().toStringList();
-    patches.push_back({attempt, -static_cast<int>(enlistments.size()), event["step"].toInteger(),
+    patches.push_back({attempt, -static_cast<int>(hostAdditions.size()), event["step"].toInteger(),
                        "cluster.hosts += " + names.join(" ")});
     tell(event, message("enlisted", "Starting the ranks of %1").arg(names.join(", ")));
 }
@@ -75,7 +75,7 @@ void RunState::applyMembership(const QJsonObject& event) {
         generation = event;
         for (const QJsonValue member : event["members"].toArray()) {
             if (const auto seated = static_cast<size_t>(member["rank"].toInt()); seated < ranks.size()) {
-                ranks[seated].seated = ranks[seated].enterLife(member["life"].toInt()) || ranks[seated].seated;
+                ranks[seated].seated = ranks[seated].enterIncarnation(member["life"].toInt()) || ranks[seated].seated;
             }
         }
         pass({"stalled"}, event);
@@ -88,8 +88,9 @@ void RunState::applyMembership(const QJsonObject& event) {
         pass({"stalled"}, event);
     } else if (type == "keeper_gone") {
         for (RankState& own : ranks) {
-            const QJsonValue life = event["lives"][QString::number(own.rank)];
-            own.keeperGone = own.keeperGone || (life.isDouble() && own.enterLife(life.toInt()));
+            const QJsonValue incarnation = event["lives"][QString::number(own.rank)];
+            own.processManagerGone =
+                own.processManagerGone || (incarnation.isDouble() && own.enterIncarnation(incarnation.toInt()));
         }
     } else if (rank == nullptr) {
         return;
@@ -97,14 +98,14 @@ void RunState::applyMembership(const QJsonObject& event) {
         pass({"late", "stuck"}, event);
         rank->late = rank->stuck = false;
         tell(event, message("caught_up", "Rank %1 has caught up").arg(rank->rank));
-    } else if (type == "lost" && rank->enterLife(event["life"].toInt())) {
+    } else if (type == "lost" && rank->enterIncarnation(event["life"].toInt())) {
         pass({"late", "stuck"}, event);
         rank->late = rank->stuck = false;
         rank->lost = true;
         rank->mayReturn = event["may_return"].toBool();
         losses.push_back({rank->rank, event["seconds"].toDouble(), event["status"].toInt()});
     } else if (type == "revived") {
-        rank->enterLife(event["life"].toInt());
+        rank->enterIncarnation(event["life"].toInt());
         rank->revivals.push_back(event["seconds"].toDouble());
         tell(event, message("revived", "Starting rank %1 again").arg(rank->rank));
     } else if (type == "admitted") {

@@ -86,7 +86,7 @@ void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event)
     const QString type = event["type"].toString();
     if (type == "note") {
         tell(event, message("located", "Rank %1: %2").arg(part.index).arg(messageFromJson(event["message"].toObject())),
-             Happening::Weight::Warning);
+             LogEntry::Weight::Warning);
     } else if (type == "warning") {
         const Message text = messageFromJson(event["message"].toObject());
         const bool ofRank = text.code == "probe_failed" && std::cmp_less(part.index, ranks.size());

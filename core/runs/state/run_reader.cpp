@@ -37,7 +37,7 @@ RunUpdate RunReader::read() {
         }
         if (next == 0 && !update.supervised) {
             update.ranksRemain = std::ranges::any_of(hostIsRemote_, [&](const auto& host) {
-                return host.second || directory_.hasKeeper(attempt_, host.first);
+                return host.second || directory_.hasProcessManager(attempt_, host.first);
             });
         }
         if (!empty) {

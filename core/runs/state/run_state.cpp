@@ -185,8 +185,8 @@ QString RunState::stateOf(const RankState& rank) const {
     return cause && cause->rank.value_or(rank.rank) == rank.rank ? "failed" : "stopped";
 }
 
-void RunState::tell(const QJsonObject& event, Message text, Happening::Weight weight) {
-    story.push_back({event["seconds"].toDouble(), std::move(text), weight});
+void RunState::tell(const QJsonObject& event, Message text, LogEntry::Weight weight) {
+    eventLog.push_back({event["seconds"].toDouble(), std::move(text), weight});
 }
 
 void RunState::applySupervisor(const QJsonObject& event) {
@@ -235,7 +235,7 @@ void RunState::applySupervisor(const QJsonObject& event) {
     } else if (type == "waiting" || type == "dequeued") {
         applyQueue(event);
     } else if (type == "enlisted" || type == "not_enlisted") {
-        applyEnlistment(event);
+        applyHostAddition(event);
     } else {
         applyMembership(event);
     }
@@ -256,7 +256,7 @@ void RunState::applyAttempt(const QJsonObject& event) {
     outputs.clear();
     question = generation = plan = {};
     losses.clear();
-    enlistments.clear();
+    hostAdditions.clear();
     activities.clear();
     ranks.clear();
     hosts.clear();
@@ -270,7 +270,7 @@ void RunState::applyAttempt(const QJsonObject& event) {
                  .arg(parentRun));
     }
     for (const QJsonValue note : event["code_notes"].toArray()) {
-        tell(event, messageFromJson(note.toObject()), Happening::Weight::Warning);
+        tell(event, messageFromJson(note.toObject()), LogEntry::Weight::Warning);
     }
 }
 
@@ -282,8 +282,8 @@ void RunState::applyIncident(const QJsonObject& event, Incident incident) {
     if (incident.kind == "data_changed" && !incident.fatal) {
         dataChangedIn = attempt;
     }
-    tell(event, incident.located(), incident.fatal ? Happening::Weight::Error : Happening::Weight::Warning);
-    story.back().detail = incident.kind == "stuck" ? incident.log : QString();
+    tell(event, incident.located(), incident.fatal ? LogEntry::Weight::Error : LogEntry::Weight::Warning);
+    eventLog.back().detail = incident.kind == "stuck" ? incident.log : QString();
     incident.seconds = event["seconds"].toDouble();
     incidents_.push_back(std::move(incident));
 }

@@ -39,7 +39,7 @@ struct Incident {
 };
 
 /// A line of a run's story.
-struct Happening {
+struct LogEntry {
     enum class Weight : uint8_t { Note, Warning, Error };
     double seconds = 0;
     Message message;
@@ -60,7 +60,7 @@ struct Loss {
 };
 
 /// What became of a request to add hosts.
-struct Enlistment {
+struct HostAddition {
     std::optional<Message> refusal;
     QList<int> ranks;
 };
@@ -140,10 +140,10 @@ public:
     [[nodiscard]] bool runsScript() const { return request["settings"]["workload"]["script"]["path"].isString(); }
 
     /// The ranks that make up one replica.
-    [[nodiscard]] qsizetype teamSize() const {
+    [[nodiscard]] qsizetype ranksPerReplica() const {
         return std::max<qsizetype>(1, layout["model_parallel"]["replicas"][0].toArray().size());
     }
-    [[nodiscard]] bool isDivided() const { return teamSize() > 1; }
+    [[nodiscard]] bool isModelParallel() const { return ranksPerReplica() > 1; }
 
     /// Whether the last attempt's ranks can go on without one of them.
     [[nodiscard]] bool regroups() const { return launch["regroups"].toBool(); }
@@ -168,7 +168,7 @@ public:
     QJsonObject question;           ///< What a login is waiting to be told, if anything.
     QJsonObject generation;         ///< The last that was announced: its number, the last broken one, and its members.
     std::vector<Loss> losses;
-    std::vector<Enlistment> enlistments;
+    std::vector<HostAddition> hostAdditions;
     QMap<QString, Message> activities; ///< By host: what it is doing, while starting; what a queued run waits for.
     std::vector<RankState> ranks;
     std::vector<HostState> hosts;
@@ -202,14 +202,14 @@ public:
     /// Where a script stood each time it saved, by a hash of its weights.
     QJsonObject scriptSaves;
     std::vector<GuardChange> guardChanges;
-    std::vector<Happening> story; ///< In the order in which it was read.
+    std::vector<LogEntry> eventLog; ///< In the order in which it was read.
 
 private:
     void applySupervisor(const QJsonObject& event);
     void applyLaunch(const QJsonObject& event);
     void addRanks(const QJsonObject& event);
     void applyMembership(const QJsonObject& event);
-    void applyEnlistment(const QJsonObject& event);
+    void applyHostAddition(const QJsonObject& event);
     void applyProgress(const RunUpdate::Part& part, const QJsonObject& event);
     /// Marks the last attempt's incidents of these kinds as over.
     void pass(const QStringList& kinds, const QJsonObject& event);
@@ -222,7 +222,7 @@ private:
     void applyQueue(const QJsonObject& event);
     void applyStage(const QJsonObject& event);
     void tellOfRank(const RunUpdate::Part& part, const QJsonObject& event);
-    void tell(const QJsonObject& event, Message text, Happening::Weight weight = Happening::Weight::Note);
+    void tell(const QJsonObject& event, Message text, LogEntry::Weight weight = LogEntry::Weight::Note);
 
     Stage stage_ = Stage::Starting;
     std::vector<Incident> incidents_;

@@ -100,21 +100,21 @@ Summary::Summary(const RunData& data) : secondsWithoutProgress(paceline::seconds
     }
     for (RankSummary& rank : ranks) {
         rank.share = isOver(state.stage()) && allSamples > 0
-                         ? static_cast<double>(rank.state->samples * state.teamSize()) / allSamples
+                         ? static_cast<double>(rank.state->samples * state.ranksPerReplica()) / allSamples
                          : rank.share;
     }
     if (state.trainSeconds > 0) {
         averageSamplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
     }
     samplesPerSecond = secondsWithoutProgress ? Figure() : meanOf(data, "samples_per_second", wholeRun);
-    for (const RankSummary& rank : state.isDivided() ? ranks : std::vector<RankSummary>()) {
+    for (const RankSummary& rank : state.isModelParallel() ? ranks : std::vector<RankSummary>()) {
         if (rank.waiting) {
             const auto counted =
                 std::ranges::count_if(ranks, [](const RankSummary& one) { return one.waiting.has_value(); });
             idleShare = idleShare.value_or(0) + *rank.waiting / static_cast<double>(counted);
         }
     }
-    if (samplesPerSecond && summedSpeed > 0 && !state.isDivided()) {
+    if (samplesPerSecond && summedSpeed > 0 && !state.isModelParallel()) {
         ofSummedSpeed = std::min(1.0, *samplesPerSecond / summedSpeed);
     }
     if (samplesPerSecond && !isOver(state.stage()) && state.totalSteps > 0) {

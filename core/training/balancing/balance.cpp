@@ -54,9 +54,9 @@ Balance rebalanced(Balance balance) {
 Balance reseated(const Balance& balance, const std::vector<int>& before) {
     std::vector<double> shares;
     std::vector<double> seconds;
-    for (const int seat : before) {
-        shares.push_back(seat < 0 ? 1 : balance.ratios[static_cast<size_t>(seat)]);
-        seconds.push_back(seat < 0 ? 0 : balance.unitSeconds[static_cast<size_t>(seat)]);
+    for (const int groupRank : before) {
+        shares.push_back(groupRank < 0 ? 1 : balance.ratios[static_cast<size_t>(groupRank)]);
+        seconds.push_back(groupRank < 0 ? 0 : balance.unitSeconds[static_cast<size_t>(groupRank)]);
     }
     return {seconds, firstBalance(shares).ratios};
 }

@@ -54,7 +54,7 @@ int64_t withinLimits(const CadenceSettings& settings, const CadenceState& state,
 
 /// Fits a window to `samples` by making all its batches a little smaller, which leaves no replica with a tiny one.
 /// Only batches that would have under `fewest` samples are dropped.
-void thin(Window& window, const std::vector<int64_t>& sizes, int64_t samples, int64_t fewest) {
+void thin(Round& window, const std::vector<int64_t>& sizes, int64_t samples, int64_t fewest) {
     fewest = std::min(fewest, samples);
     int64_t spare = samples - fewest * std::accumulate(window.batches.begin(), window.batches.end(), int64_t{0});
     for (; spare < 0; spare += fewest) {
@@ -81,11 +81,11 @@ std::string_view verdictName(Verdict verdict) {
     return names.at(static_cast<size_t>(verdict));
 }
 
-int64_t Window::totalSamples() const {
+int64_t Round::totalSamples() const {
     return std::accumulate(samples.begin(), samples.end(), int64_t{0});
 }
 
-double WindowOutcome::overhead() const {
+double RoundOutcome::overhead() const {
     const double longest = std::ranges::max(computeSeconds);
     return longest > 0 ? transferSeconds / longest : 0;
 }
@@ -104,8 +104,8 @@ CadenceState resumedCadence(const CadenceSettings& settings, CadenceState first,
     return first;
 }
 
-CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Window& window,
-                         const WindowOutcome& outcome) {
+CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Round& window,
+                         const RoundOutcome& outcome) {
     // A window that was cut very short says little of speed, overhead or drift, unless it is all there is.
     const double length = static_cast<double>(window.anchor) * window.fullness;
     const bool first = std::ranges::max(state.balance.unitSeconds) == 0;
@@ -143,7 +143,7 @@ int64_t windowLimit(const CadenceSettings& settings, const CadenceState& state, 
     return unknown && free ? measuringSteps * globalBatch : std::numeric_limits<int64_t>::max();
 }
 
-std::vector<double> leadsAfter(const Balance& balance, const WindowOutcome& outcome, const Window& meanwhile) {
+std::vector<double> leadsAfter(const Balance& balance, const RoundOutcome& outcome, const Round& meanwhile) {
     std::vector<double> ends;
     for (size_t replica = 0; replica < outcome.earlySeconds.size(); ++replica) {
         const double training = static_cast<double>(meanwhile.samples[replica]) * balance.unitSeconds[replica];
@@ -154,8 +154,8 @@ std::vector<double> leadsAfter(const Balance& balance, const WindowOutcome& outc
     return ends;
 }
 
-Window planWindow(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
-                  const std::vector<double>& leadSeconds) {
+Round planRound(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
+                const std::vector<double>& leadSeconds) {
     const std::vector<int64_t> sizes = localBatches(globalBatch, state.balance.ratios.size());
     std::vector<double> counts;
     double wanted = 0;
@@ -170,7 +170,7 @@ Window planWindow(const CadenceSettings& settings, const CadenceState& state, in
                              : count);
         wanted += counts.back() * static_cast<double>(sizes[replica]);
     }
-    Window window{{}, {}, state.anchor, std::min(1.0, static_cast<double>(samplesLeft) / wanted)};
+    Round window{{}, {}, state.anchor, std::min(1.0, static_cast<double>(samplesLeft) / wanted)};
     for (size_t replica = 0; replica < counts.size(); ++replica) {
         window.batches.push_back(std::llround(std::ceil(counts[replica] * window.fullness)));
         window.samples.push_back(window.batches.back() * sizes[replica]);

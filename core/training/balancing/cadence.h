@@ -40,7 +40,7 @@ struct CadenceState {
 };
 
 /// What the replicas train between two averages. Replica 0 takes the first of its samples, and so on.
-struct Window {
+struct Round {
     std::vector<int64_t> batches;
     std::vector<int64_t> samples;
     int64_t anchor = 1;
@@ -50,7 +50,7 @@ struct Window {
 };
 
 /// What a window and its round measured.
-struct WindowOutcome {
+struct RoundOutcome {
     std::vector<double> computeSeconds;
     double transferSeconds = 0; ///< Without waiting for late replicas.
     double divergence = 0;
@@ -66,8 +66,8 @@ CadenceState firstCadence(const CadenceSettings& settings, const std::vector<dou
 CadenceState resumedCadence(const CadenceSettings& settings, CadenceState first, const CadenceState& saved);
 
 /// The state after `window`, which may have been planned from an earlier state.
-CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Window& window,
-                         const WindowOutcome& outcome);
+CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Round& window,
+                         const RoundOutcome& outcome);
 
 /// The samples in each replica's batch: equal parts of the global batch, and at least its smallestBatch().
 std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas);
@@ -78,11 +78,11 @@ int64_t windowLimit(const CadenceSettings& settings, const CadenceState& state, 
 
 /// Where replicas don't wait for a round, they drift apart in time. Returns how long before the last one each will be
 /// free again, when it has trained `meanwhile` and the round of `outcome` is over.
-std::vector<double> leadsAfter(const Balance& balance, const WindowOutcome& outcome, const Window& meanwhile);
+std::vector<double> leadsAfter(const Balance& balance, const RoundOutcome& outcome, const Round& meanwhile);
 
 /// The next window, of at least one and at most `samplesLeft` samples. Where shares follow speed, a replica that starts
 /// it `leadSeconds` early gets batches to fill that time, up to as many again.
-Window planWindow(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
-                  const std::vector<double>& leadSeconds = {});
+Round planRound(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
+                const std::vector<double>& leadSeconds = {});
 
 } // namespace paceline

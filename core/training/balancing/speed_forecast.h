@@ -8,7 +8,7 @@
 namespace paceline {
 
 /// Ranks, their link and their run.
-struct Rig {
+struct ClusterSpeeds {
     std::vector<double> speeds; ///< Each rank's samples per second, while all of them work.
     std::vector<double> shares; ///< As the settings give them.
     double roundSeconds = 0;    ///< What averaging once takes.
@@ -25,11 +25,11 @@ struct Pace {
 };
 
 /// If nothing but computing and averaging took time.
-Pace idealSync(const Rig& rig, bool balanced);
+Pace idealSync(const ClusterSpeeds& cluster, bool balanced);
 /// Likewise, by running the controller through the run, or through its first few thousand windows.
-Pace idealWindows(const Rig& rig, bool background);
+Pace idealLocalSgd(const ClusterSpeeds& cluster, bool background);
 
 /// The run's ideal pace, slowed by as much as a trial's `measured` one was behind its own ideal.
-Pace forecastWindows(const Rig& rig, bool background, const Pace& measured);
+Pace forecastLocalSgd(const ClusterSpeeds& cluster, bool background, const Pace& measured);
 
 } // namespace paceline

@@ -45,10 +45,10 @@ DeviceProfile assumedProfile(const ModelOutline& model, int64_t samples, double 
     return profile;
 }
 
-LinkProfile linkBetween(const TeamProfile& team, int one, int other) {
+LinkProfile linkBetween(const ReplicaProfile& modelGroup, int one, int other) {
     LinkProfile slowest;
     for (int member = std::min(one, other); member < std::max(one, other); ++member) {
-        const LinkProfile& link = team[static_cast<size_t>(member)].toNext;
+        const LinkProfile& link = modelGroup[static_cast<size_t>(member)].toNext;
         slowest = {std::max(slowest.seconds, link.seconds), std::max(slowest.secondsPerByte, link.secondsPerByte)};
     }
     return slowest;

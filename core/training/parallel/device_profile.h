@@ -29,12 +29,12 @@ struct DeviceProfile {
 };
 
 /// By member.
-using TeamProfile = std::vector<DeviceProfile>;
+using ReplicaProfile = std::vector<DeviceProfile>;
 
 /// In place of a measurement: time follows the operations, on no real scale, and transfers are free.
 DeviceProfile assumedProfile(const ModelOutline& model, int64_t samples, double slowness = 1);
 
 /// The slowest of the links between the neighbours from `one` to `other`.
-LinkProfile linkBetween(const TeamProfile& team, int one, int other);
+LinkProfile linkBetween(const ReplicaProfile& modelGroup, int one, int other);
 
 } // namespace paceline

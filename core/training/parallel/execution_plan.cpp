@@ -43,7 +43,7 @@ public:
 
     /// By member, for one micro-batch.
     [[nodiscard]] std::vector<int64_t> counts() const {
-        std::vector<int64_t> counts(static_cast<size_t>(plan_.spec.teamSize()));
+        std::vector<int64_t> counts(static_cast<size_t>(plan_.spec.ranksPerReplica()));
         for (const auto& [member, op] : std::views::join(entries_)) {
             ++counts[static_cast<size_t>(member)];
         }
@@ -149,11 +149,11 @@ std::vector<std::vector<int>> ExecutionPlan::levels() const {
     return levels;
 }
 
-ExecutionPlan makePlan(ModelOutline model, ParallelSpec spec, const TeamProfile& team) {
+ExecutionPlan makePlan(ModelOutline model, ParallelSpec spec, const ReplicaProfile& modelGroup) {
     ExecutionPlan plan;
     plan.model = std::move(model);
     plan.spec = std::move(spec);
-    plan.placement = placeLayers(plan.model, plan.spec, team);
+    plan.placement = placeLayers(plan.model, plan.spec, modelGroup);
     lowerLayers(plan);
     listOps(plan);
     provePlan(plan);

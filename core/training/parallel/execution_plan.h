@@ -36,7 +36,7 @@ struct PlanValue {
     [[nodiscard]] double bytes() const { return static_cast<double>(elementCount(shape) * dtypeBytes(dtype)); }
 };
 
-struct Piece {
+struct LayerOp {
     int node = 0;
     Part part = Part::Whole;
     std::vector<int> inputs = {}; ///< Values.
@@ -60,7 +60,7 @@ struct Unit {
     int group = 0;
     std::vector<int> inputs = {};  ///< Values of other units.
     std::vector<int> outputs = {}; ///< Values for other units.
-    std::vector<Piece> pieces = {};
+    std::vector<LayerOp> pieces = {};
 
     [[nodiscard]] bool scores() const { return !pieces.empty() && pieces.back().part == Part::Loss; }
 };
@@ -77,7 +77,7 @@ struct Op {
 };
 
 /// Who holds a tensor of the model, and which part each.
-struct Holding {
+struct ShardSpec {
     PlanTensor tensor;
     int group = 0;
     int dim = -1;      ///< Along which it is cut; -1 if each holder has all of it.
@@ -91,7 +91,7 @@ struct ExecutionPlan {
     Placement placement;
     std::vector<NodeSplit> splits; ///< By node.
     std::vector<Members> groups;
-    std::vector<Holding> holdings; ///< In the model's order.
+    std::vector<ShardSpec> shardSpecs; ///< In the model's order.
     std::vector<PlanValue> values;
     std::vector<Unit> units;          ///< In the order of the forward pass.
     std::vector<std::vector<Op>> ops; ///< By member, in order.
@@ -114,6 +114,6 @@ constexpr int64_t mostMicroBatches = 4096;
 constexpr int64_t mostPlanOps = 20'000'000;
 
 /// Places the layers, orders all work and proves the order free of deadlock. Throws a PlanFailure.
-ExecutionPlan makePlan(ModelOutline model, ParallelSpec spec, const TeamProfile& team);
+ExecutionPlan makePlan(ModelOutline model, ParallelSpec spec, const ReplicaProfile& modelGroup);
 
 } // namespace paceline

@@ -122,18 +122,18 @@ LayerSplits chooseSplits(const ExecutionPlan& plan) {
     return SplitChooser(plan).choose();
 }
 
-void cutHolding(Holding& holding, NodeSplit split) {
-    const std::string& name = holding.tensor.name;
+void cutShardSpec(ShardSpec& shardSpec, NodeSplit split) {
+    const std::string& name = shardSpec.tensor.name;
     if (split == NodeSplit::Column) {
-        holding.dim = 0;
+        shardSpec.dim = 0;
     } else if (split == NodeSplit::Row) {
-        holding.dim = name.ends_with(".weight") ? 1 : -1;
+        shardSpec.dim = name.ends_with(".weight") ? 1 : -1;
     } else if (split == NodeSplit::Heads) {
         const bool projects = name.ends_with(".in_proj_weight") || name.ends_with(".in_proj_bias");
         const bool widens = name.ends_with(".linear1.weight") || name.ends_with(".linear1.bias");
         const bool narrows = name.ends_with(".out_proj.weight") || name.ends_with(".linear2.weight");
-        holding.dim = projects || widens ? 0 : narrows ? 1 : -1;
-        holding.blocks = projects ? 3 : 1; // Queries, keys and values.
+        shardSpec.dim = projects || widens ? 0 : narrows ? 1 : -1;
+        shardSpec.blocks = projects ? 3 : 1; // Queries, keys and values.
     }
 }
 

@@ -16,6 +16,6 @@ struct LayerSplits {
 LayerSplits chooseSplits(const ExecutionPlan& plan);
 
 /// Sets along what a tensor of a node is cut.
-void cutHolding(Holding& holding, NodeSplit split);
+void cutShardSpec(ShardSpec& shardSpec, NodeSplit split);
 
 } // namespace paceline

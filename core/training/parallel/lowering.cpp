@@ -161,16 +161,16 @@ private:
 
     void hold() {
         for (const PlanTensor& tensor : node().tensors) {
-            const auto [known, added] = holdings_.try_emplace(tensor.name, plan_.holdings.size());
+            const auto [known, added] = shardSpecs_.try_emplace(tensor.name, plan_.shardSpecs.size());
             if (added) {
-                cutHolding(plan_.holdings.emplace_back(Holding{tensor, place_.second}), chosen_.splits[node_]);
+                cutShardSpec(plan_.shardSpecs.emplace_back(ShardSpec{tensor, place_.second}), chosen_.splits[node_]);
                 continue;
             }
-            Holding& holding = plan_.holdings[known->second];
+            ShardSpec& shardSpec = plan_.shardSpecs[known->second];
             Members all;
-            std::ranges::set_union(plan_.group(holding.group), plan_.group(place_.second), std::back_inserter(all));
-            holding.tied = tensor.trained && all.size() > 1;
-            holding.group = groupOf(all);
+            std::ranges::set_union(plan_.group(shardSpec.group), plan_.group(place_.second), std::back_inserter(all));
+            shardSpec.tied = tensor.trained && all.size() > 1;
+            shardSpec.group = groupOf(all);
         }
     }
 
@@ -183,7 +183,7 @@ private:
     std::vector<int> results_;             ///< Each node's value.
     std::map<int, int> moved_;             ///< The values of earlier places' nodes, in this place.
     std::map<Members, int> groups_;
-    std::map<std::string, size_t> holdings_;
+    std::map<std::string, size_t> shardSpecs_;
 };
 
 } // namespace

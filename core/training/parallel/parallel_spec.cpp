@@ -192,40 +192,42 @@ private:
         return spare;
     }
 
-    [[noreturn]] void refuseCount(int64_t team, int64_t lanes) const {
-        if (lanes * width_ != team) {
+    [[noreturn]] void refuseCount(int64_t modelGroup, int64_t lanes) const {
+        if (lanes * width_ != modelGroup) {
             throw PlanFailure({}, message("rank_count", "A replica takes %1 ranks here, but the run has %2. Give it a "
                                                         "multiple of %1, or name other devices.")
-                                      .arg(team)
+                                      .arg(modelGroup)
                                       .arg(ranks_));
         }
-        if (team > ranks_ && ranks_ > width_ && team % ranks_ == 0 && request_.schedule != Schedule::Interleaved) {
+        if (modelGroup > ranks_ && ranks_ > width_ && modelGroup % ranks_ == 0 &&
+            request_.schedule != Schedule::Interleaved) {
             throw PlanFailure(stagesKey,
                               message("rank_count", "%1 stages take %2 ranks, but the run has %3. Use fewer stages, or "
                                                     "the interleaved schedule, which gives a rank several.")
                                   .arg(lanes)
-                                  .arg(team)
+                                  .arg(modelGroup)
                                   .arg(ranks_));
         }
         throw PlanFailure(lanes > 1 ? stagesKey : "tensor_parallel_config.tp_size",
                           message("rank_count", "A replica takes %1 ranks (%3 in the pipeline x tp_size %4), but the "
                                                 "run has %2. Give it a multiple of %1, or change these numbers.")
-                              .arg(team)
+                              .arg(modelGroup)
                               .arg(ranks_)
                               .arg(lanes)
                               .arg(width_));
     }
 
     void formReplicas(ParallelSpec& spec) const {
-        std::set<int> team = named_;
-        std::ranges::for_each(spec.stages, [&](const Members& stage) { team.insert(stage.begin(), stage.end()); });
-        if (ranks_ % std::ssize(team) != 0) {
-            refuseCount(std::ssize(team), std::ssize(std::set(spec.stages.begin(), spec.stages.end())));
+        std::set<int> modelGroup = named_;
+        std::ranges::for_each(spec.stages,
+                              [&](const Members& stage) { modelGroup.insert(stage.begin(), stage.end()); });
+        if (ranks_ % std::ssize(modelGroup) != 0) {
+            refuseCount(std::ssize(modelGroup), std::ssize(std::set(spec.stages.begin(), spec.stages.end())));
         }
-        spec.replicas = {{team.begin(), team.end()}};
+        spec.replicas = {{modelGroup.begin(), modelGroup.end()}};
         for (int rank = 0; rank < ranks_; ++rank) {
-            if (!team.contains(rank)) {
-                if (spec.replicas.back().size() == team.size()) {
+            if (!modelGroup.contains(rank)) {
+                if (spec.replicas.back().size() == modelGroup.size()) {
                     spec.replicas.emplace_back();
                 }
                 spec.replicas.back().push_back(rank);
@@ -267,7 +269,7 @@ void cutBatch(ParallelSpec& spec, const ParallelRequest& request, int64_t batch,
     const auto parts = [](int64_t total, int64_t part) { return (total + part - 1) / part; };
     spec.pieces = std::ssize(cut);
     spec.largestPiece = largest;
-    if (spec.teamSize() == 1) {
+    if (spec.ranksPerReplica() == 1) {
         spec.microBatches = 1;
     } else if (request.microBatches && request.microBatchSize) {
         throw PlanFailure(
@@ -283,7 +285,7 @@ void cutBatch(ParallelSpec& spec, const ParallelRequest& request, int64_t batch,
         spec.microBatches =
             spec.lanes > 1 ? std::max(turn, std::min(samples / 2, int64_t{4} * spec.lanes) / turn * turn) : 1;
     }
-    if (spec.teamSize() > 1 &&
+    if (spec.ranksPerReplica() > 1 &&
         std::max(request.microBatches.value_or(0), request.microBatchSize.value_or(0)) > samples) {
         throw PlanFailure(request.microBatches ? key : "pipeline_config.micro_batch_size",
                           message("micro_batches", "This is %1, but a replica takes %2 samples at a time. Lower it, or "

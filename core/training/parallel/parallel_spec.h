@@ -74,7 +74,9 @@ struct ParallelSpec {
 
     /// A ragged piece may have fewer than the plan.
     [[nodiscard]] std::vector<int64_t> microBatchesOf(int64_t piece) const;
-    [[nodiscard]] int teamSize() const { return replicas.empty() ? 1 : static_cast<int>(replicas.front().size()); }
+    [[nodiscard]] int ranksPerReplica() const {
+        return replicas.empty() ? 1 : static_cast<int>(replicas.front().size());
+    }
 };
 
 /// Divides the ranks into replicas, and a replica into stages. The devices that are named make up the first replica,

@@ -41,9 +41,9 @@ int64_t ticks(double seconds) {
 
 class Placer {
 public:
-    Placer(const ModelOutline& model, const ParallelSpec& spec, const TeamProfile& team)
-        : nodes_(model.nodes), spec_(spec), team_(team), rules_(rulesByNode(model, spec.rules)), pinned_(nodes_.size()),
-          cutBytes_(nodes_.size()) {
+    Placer(const ModelOutline& model, const ParallelSpec& spec, const ReplicaProfile& modelGroup)
+        : nodes_(model.nodes), spec_(spec), modelGroup_(modelGroup), rules_(rulesByNode(model, spec.rules)),
+          pinned_(nodes_.size()), cutBytes_(nodes_.size()) {
         std::vector<size_t> lastReader(nodes_.size());
         for (size_t node = 0; node < nodes_.size(); ++node) {
             pinned_[node] = rules_[node] != nullptr ? rules_[node]->stage.value_or(-1) : -1;
@@ -175,7 +175,7 @@ private:
         const auto bytes = static_cast<double>(backward ? nodes_[node].trainedBytes() : 0);
         int64_t time = 0;
         for (const int member : holders) {
-            const DeviceProfile& device = team_[static_cast<size_t>(member)];
+            const DeviceProfile& device = modelGroup_[static_cast<size_t>(member)];
             time = std::max(time, ticks((backward ? device.backwardSeconds : device.forwardSeconds)[node]) +
                                       ticks(device.updateSecondsPerByte * bytes) / (spec_.microBatches * spec_.pieces));
         }
@@ -192,7 +192,7 @@ private:
     }
 
     [[nodiscard]] std::vector<StageCosts> costsOf(const std::vector<Members>& stages) const {
-        std::vector<int> stagesOn(team_.size());
+        std::vector<int> stagesOn(modelGroup_.size());
         for (const Members& stage : stages) {
             std::ranges::for_each(stage, [&](int member) { ++stagesOn[static_cast<size_t>(member)]; });
         }
@@ -201,7 +201,7 @@ private:
             StageCosts& costs = all[stage];
             const Members& members = stages[stage];
             const LinkProfile link =
-                linkBetween(team_, stages[std::max<size_t>(1, stage) - 1].front(), members.front());
+                linkBetween(modelGroup_, stages[std::max<size_t>(1, stage) - 1].front(), members.front());
             for (size_t node = 0; node < nodes_.size(); ++node) {
                 const Members& holders = namesDevices(node) ? rules_[node]->devices : members;
                 const auto runsThere = [&](const Members& other) { return std::ranges::includes(other, holders); };
@@ -214,7 +214,7 @@ private:
             }
             for (const int member : members) {
                 const auto own = static_cast<size_t>(member);
-                const int64_t room = wholeCost(team_[own].memoryBytes) / stagesOn[own];
+                const int64_t room = wholeCost(modelGroup_[own].memoryBytes) / stagesOn[own];
                 costs.room = room > 0 && (costs.room == 0 || room < costs.room) ? room : costs.room;
             }
         }
@@ -239,7 +239,7 @@ private:
 
     const std::vector<PlanNode>& nodes_;
     const ParallelSpec& spec_;
-    const TeamProfile& team_;
+    const ReplicaProfile& modelGroup_;
     std::vector<const LayerRule*> rules_;
     std::vector<int> pinned_; ///< Each node's stage, or -1.
     std::vector<int64_t> cutBytes_;
@@ -278,8 +278,8 @@ std::vector<const LayerRule*> rulesByNode(const ModelOutline& model, const std::
     return chosen;
 }
 
-Placement placeLayers(const ModelOutline& model, const ParallelSpec& spec, const TeamProfile& team) {
-    return Placer(model, spec, team).place();
+Placement placeLayers(const ModelOutline& model, const ParallelSpec& spec, const ReplicaProfile& modelGroup) {
+    return Placer(model, spec, modelGroup).place();
 }
 
 } // namespace paceline

@@ -18,7 +18,7 @@ struct Placement {
 };
 
 /// Obeys the rules, and places the other nodes so that the slowest stage is as fast as it can be. Throws a PlanFailure.
-Placement placeLayers(const ModelOutline& model, const ParallelSpec& spec, const TeamProfile& team);
+Placement placeLayers(const ModelOutline& model, const ParallelSpec& spec, const ReplicaProfile& modelGroup);
 
 /// The rule for each node, or null. One that names a single node wins over one for all copies of a layer.
 std::vector<const LayerRule*> rulesByNode(const ModelOutline& model, const std::vector<LayerRule>& rules);

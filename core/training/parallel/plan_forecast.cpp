@@ -21,18 +21,18 @@ public:
         std::unordered_map<int64_t, double> arrivals;
     };
 
-    Timer(const ExecutionPlan& plan, const TeamProfile& team, std::vector<PlanBar>* bars)
-        : members(team.size()), plan_(plan), team_(team), bars_(bars),
+    Timer(const ExecutionPlan& plan, const ReplicaProfile& modelGroup, std::vector<PlanBar>* bars)
+        : members(modelGroup.size()), plan_(plan), modelGroup_(modelGroup), bars_(bars),
           samples_(static_cast<double>(plan.spec.microSamples)) {
         for (const Unit& unit : plan.units) {
             double& kept = keptBytes_.emplace_back();
-            for (const Piece& piece : unit.pieces) {
+            for (const LayerOp& piece : unit.pieces) {
                 const PlanNode& node = plan.model.nodes[static_cast<size_t>(piece.node)];
                 kept += node.hasGradient ? static_cast<double>(node.keptBytes) * piece.work * samples_ : 0;
             }
         }
         for (const Members& group : plan.groups) {
-            groupLinks_.push_back(linkBetween(team, group.front(), group.back()));
+            groupLinks_.push_back(linkBetween(modelGroup, group.front(), group.back()));
         }
     }
 
@@ -41,9 +41,9 @@ public:
         if (op.kind != OpKind::Compute) {
             return;
         }
-        const DeviceProfile& device = team_[static_cast<size_t>(member)];
+        const DeviceProfile& device = modelGroup_[static_cast<size_t>(member)];
         double seconds = 0;
-        for (const Piece& piece : plan_.unitOf(op).pieces) {
+        for (const LayerOp& piece : plan_.unitOf(op).pieces) {
             seconds += piece.work * (op.backward ? device.backwardSeconds : device.forwardSeconds)[size_t(piece.node)];
         }
         draw(member, op, own.clock, own.clock + seconds);
@@ -56,13 +56,14 @@ public:
     void transfer(int sender, const Op& send, const Op& receive) override {
         Member& from = await(sender, send);
         Member& to = members[static_cast<size_t>(send.peer)];
-        const double seconds = linkBetween(team_, sender, send.peer).secondsFor(plan_.carried(send).bytes() * samples_);
+        const double seconds =
+            linkBetween(modelGroup_, sender, send.peer).secondsFor(plan_.carried(send).bytes() * samples_);
         const double start = std::max({from.clock, to.clock, from.linkFree});
         from.linkFree = start + seconds;
         double& arrival = to.arrivals[keyOf(plan_.writes(receive).front(), receive)];
         arrival = std::max(arrival, from.linkFree);
         draw(sender, send, start, from.linkFree);
-        if (team_[static_cast<size_t>(std::min(sender, send.peer))].copiesToNext) {
+        if (modelGroup_[static_cast<size_t>(std::min(sender, send.peer))].copiesToNext) {
             from.clock += seconds / 2;
             to.clock += seconds / 2;
         }
@@ -108,7 +109,7 @@ private:
     }
 
     const ExecutionPlan& plan_;
-    const TeamProfile& team_;
+    const ReplicaProfile& modelGroup_;
     std::vector<PlanBar>* bars_;
     double samples_;
     std::vector<double> keptBytes_; ///< By unit.
@@ -122,42 +123,43 @@ double gigabytes(double bytes) {
 
 } // namespace
 
-PlanForecast::PlanForecast(const ExecutionPlan& plan, const TeamProfile& team, size_t mostBars) : members(team.size()) {
+PlanForecast::PlanForecast(const ExecutionPlan& plan, const ReplicaProfile& modelGroup, size_t mostBars)
+    : members(modelGroup.size()) {
     size_t ops = 0;
     std::ranges::for_each(plan.ops, [&](const std::vector<Op>& own) { ops += own.size(); });
-    Timer timer(plan, team, ops <= mostBars ? &bars : nullptr);
+    Timer timer(plan, modelGroup, ops <= mostBars ? &bars : nullptr);
     walkPlan(plan, timer);
     passSeconds = std::ranges::max_element(timer.members, {}, &Timer::Member::clock)->clock;
 
-    std::vector<double> trainedBytes(team.size());
-    for (const Holding& holding : plan.holdings) {
-        const int64_t parts = holding.dim < 0 ? 1 : std::ssize(plan.group(holding.group));
-        const int64_t bytes = holding.tensor.bytes / parts;
-        for (const int member : plan.group(holding.group)) {
+    std::vector<double> trainedBytes(modelGroup.size());
+    for (const ShardSpec& shardSpec : plan.shardSpecs) {
+        const int64_t parts = shardSpec.dim < 0 ? 1 : std::ssize(plan.group(shardSpec.group));
+        const int64_t bytes = shardSpec.tensor.bytes / parts;
+        for (const int member : plan.group(shardSpec.group)) {
             const auto own = static_cast<size_t>(member);
             members[own].weightBytes += static_cast<double>(bytes);
-            members[own].parameters += holding.tensor.trained ? holding.tensor.values / parts : 0;
-            trainedBytes[own] += holding.tensor.trained ? static_cast<double>(bytes) : 0;
+            members[own].parameters += shardSpec.tensor.trained ? shardSpec.tensor.values / parts : 0;
+            trainedBytes[own] += shardSpec.tensor.trained ? static_cast<double>(bytes) : 0;
         }
     }
     double averaging = 0;
     double update = 0;
-    for (size_t member = 0; member < team.size(); ++member) {
+    for (size_t member = 0; member < modelGroup.size(); ++member) {
         MemberForecast& own = members[member];
-        const DeviceProfile& device = team[member];
+        const DeviceProfile& device = modelGroup[member];
         own.optimizerBytes = trainedBytes[member] * plan.spec.optimizerCopies;
         own.workingBytes = trainedBytes[member] * plan.spec.workingCopies;
         own.activationBytes = timer.members[member].mostKeptBytes;
         own.roomBytes = device.memoryBytes;
         own.idleShare = passSeconds > 0 ? std::max(0.0, 1 - timer.members[member].busy / passSeconds) : 0;
-        idleShare += own.idleShare / static_cast<double>(team.size());
+        idleShare += own.idleShare / static_cast<double>(modelGroup.size());
         averaging = std::max(averaging, device.averaging.secondsFor(trainedBytes[member]));
         update = std::max(update, device.updateSecondsPerByte * trainedBytes[member]);
     }
     // The team sums the loss's weight and the gradient's norm before any of it takes its step.
-    const int last = static_cast<int>(team.size()) - 1;
+    const int last = static_cast<int>(modelGroup.size()) - 1;
     stepSeconds = static_cast<double>(plan.spec.pieces) * passSeconds + (plan.spec.averagesEachStep ? averaging : 0) +
-                  4 * last * linkBetween(team, 0, last).seconds + update;
+                  4 * last * linkBetween(modelGroup, 0, last).seconds + update;
 }
 
 std::vector<Message> PlanForecast::warnings(const ExecutionPlan& plan) const {

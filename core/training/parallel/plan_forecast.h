@@ -31,7 +31,7 @@ struct MemberForecast {
 struct PlanForecast {
     PlanForecast() = default;
     /// Keeps the timeline if it has no more than `mostBars`.
-    PlanForecast(const ExecutionPlan& plan, const TeamProfile& team, size_t mostBars = 0);
+    PlanForecast(const ExecutionPlan& plan, const ReplicaProfile& modelGroup, size_t mostBars = 0);
 
     /// A warning for each rank of the first replica that is likely to run out of memory.
     [[nodiscard]] std::vector<Message> warnings(const ExecutionPlan& plan) const;

@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-Slices Detour::resolve(const RunLength& length, const Position& from, Stretch wanted) const {
+Slices RequeuedSamples::resolve(const RunLength& length, const Position& from, SampleRange wanted) const {
     Slices found;
     const auto take = [&](int64_t epoch, int64_t place, int64_t most) {
         found.push_back({epoch, place, std::min(most, wanted.count)});
@@ -24,13 +24,14 @@ Slices Detour::resolve(const RunLength& length, const Position& from, Stretch wa
     return found;
 }
 
-Detour Detour::after(const RunLength& length, const Position& from, int64_t agreed, std::vector<Stretch> kept) const {
-    std::erase_if(kept, [](const Stretch& stretch) { return stretch.count == 0; });
-    std::ranges::sort(kept, {}, &Stretch::first);
+RequeuedSamples RequeuedSamples::after(const RunLength& length, const Position& from, int64_t agreed,
+                                       std::vector<SampleRange> kept) const {
+    std::erase_if(kept, [](const SampleRange& stretch) { return stretch.count == 0; });
+    std::ranges::sort(kept, {}, &SampleRange::first);
     kept.push_back({std::max(end(), kept.empty() ? agreed : kept.back().first + kept.back().count), 0});
-    Detour next{agreed, {}};
+    RequeuedSamples next{agreed, {}};
     int64_t place = agreed;
-    for (const Stretch& stretch : kept) {
+    for (const SampleRange& stretch : kept) {
         const Slices missed = resolve(length, from, {place, stretch.first - place});
         next.slices.insert(next.slices.end(), missed.begin(), missed.end());
         next.first += stretch.count;

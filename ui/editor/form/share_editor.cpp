@@ -46,7 +46,7 @@ void ShareEditor::refresh() {
     std::iota(heads.begin(), heads.end(), 0);
     if (known > 0 && known != ranks.size()) {
         std::ranges::transform(parallelSpecOf(config.settings, ranks).replicas, heads.begin(),
-                               [](const std::vector<int>& team) { return team.front(); });
+                               [](const std::vector<int>& modelGroup) { return modelGroup.front(); });
     }
     QStringList names;
     std::vector<double> weights;

@@ -4,7 +4,7 @@
 
 namespace paceline {
 
-class DetourTest : public QObject {
+class RequeuedSamplesTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
@@ -14,18 +14,18 @@ private Q_SLOTS:
             const RunLength length{chance.from(1, 60), 4, 3, {}, {}};
             const int64_t total = 3 * length.datasetSamples;
             std::vector<int> times(static_cast<size_t>(total));
-            Detour detour;
+            RequeuedSamples requeued;
             for (int64_t agreed = 0; agreed < total;) {
                 const bool breaks = chance.from(0, 1) == 1;
-                std::vector<Stretch> kept;
+                std::vector<SampleRange> kept;
                 int64_t planned = agreed;
                 for (int64_t part = chance.from(1, 6); part > 0; --part) {
                     const int64_t count = std::min(chance.from(0, 9), total - planned);
                     kept.push_back({std::exchange(planned, planned + count), breaks ? chance.from(0, count) : count});
                 }
                 const Position from{0, agreed / length.datasetSamples, agreed % length.datasetSamples, agreed};
-                for (const Stretch& stretch : kept) {
-                    for (const Slice& slice : detour.resolve(length, from, stretch)) {
+                for (const SampleRange& stretch : kept) {
+                    for (const Slice& slice : requeued.resolve(length, from, stretch)) {
                         QVERIFY(slice.first + slice.count <= length.datasetSamples);
                         for (int64_t place = slice.first; place < slice.first + slice.count; ++place) {
                             ++times.at(static_cast<size_t>(slice.epoch * length.datasetSamples + place));
@@ -33,8 +33,8 @@ private Q_SLOTS:
                     }
                 }
                 std::ranges::reverse(kept);
-                detour = breaks ? detour.after(length, from, agreed, kept) : detour;
-                agreed = breaks ? detour.first : planned;
+                requeued = breaks ? requeued.after(length, from, agreed, kept) : requeued;
+                agreed = breaks ? requeued.first : planned;
             }
             QCOMPARE(std::ranges::count(times, 1), total);
         }
@@ -42,23 +42,24 @@ private Q_SLOTS:
 
     void aForecastFollowsTheRunsOwnWindows() {
         // Batches of 10 take 10 and 30 ms, and a round 300 ms.
-        Rig rig{{1000, 1000.0 / 3}, {1, 1}, 0.3, {10'000'000, 20, 1, {}, {}}, {.anchor = 10, .maxAnchor = 10}};
-        QCOMPARE(idealSync(rig, false).secondsPerSample, 0.33 / 20);
-        QCOMPARE(idealSync(rig, true).secondsPerSample, 0.315 / 20);
-        QVERIFY(std::abs(idealWindows(rig, false).secondsPerSample * 400 - 0.6) < 0.001);
-        QVERIFY(std::abs(idealWindows(rig, true).secondsPerSample * 400 - 0.3) < 0.001);
-        rig.cadence = {};
+        ClusterSpeeds cluster{
+            {1000, 1000.0 / 3}, {1, 1}, 0.3, {10'000'000, 20, 1, {}, {}}, {.anchor = 10, .maxAnchor = 10}};
+        QCOMPARE(idealSync(cluster, false).secondsPerSample, 0.33 / 20);
+        QCOMPARE(idealSync(cluster, true).secondsPerSample, 0.315 / 20);
+        QVERIFY(std::abs(idealLocalSgd(cluster, false).secondsPerSample * 400 - 0.6) < 0.001);
+        QVERIFY(std::abs(idealLocalSgd(cluster, true).secondsPerSample * 400 - 0.3) < 0.001);
+        cluster.cadence = {};
         // A trial at an anchor of 10 that was a tenth slower than ideal; the run will settle at 200.
-        const Pace pace = forecastWindows(rig, false, {1.1 * 0.6 / 400, 1.0 / 400, 0});
+        const Pace pace = forecastLocalSgd(cluster, false, {1.1 * 0.6 / 400, 1.0 / 400, 0});
         QCOMPARE(pace.anchor, 200);
         QVERIFY(std::abs(pace.secondsPerSample * 8000 / 6.3 - 1.1) < 0.01);
-        rig.drift = 0.01;
-        QCOMPARE(idealWindows(rig, false).anchor, 40); // The guard holds it.
+        cluster.drift = 0.01;
+        QCOMPARE(idealLocalSgd(cluster, false).anchor, 40); // The guard holds it.
     }
 };
 
-const bool hasDetourTest = registerTest<DetourTest>();
+const bool hasRequeuedSamplesTest = registerTest<RequeuedSamplesTest>();
 
 } // namespace paceline
 
-#include "detour_test.moc"
+#include "requeued_samples_test.moc"

@@ -1,4 +1,4 @@
-#include "core/runfile/editing/data_preview_samples.h"
+#include "core/runfile/editing/data_sample.h"
 
 #include "core/data/dataset/data_files.h"
 #include "core/data/dataset/data_set.h"
@@ -19,7 +19,7 @@ namespace {
 /// A gzipped idx file as if it ended after its first samples.
 Bytes firstIdxSamples(const Bytes& packed) {
     const Array all = readIdx(unpackedIdxHeader(packed));
-    const int64_t count = std::min(all.samples(), DataGlimpse::mostSamples);
+    const int64_t count = std::min(all.samples(), DataSample::mostSamples);
     const size_t header = 8 + 4 * all.sampleShape().size();
     std::string start(
         unpackedStart(packed, header + static_cast<size_t>(count * all.width() * elementBytes(all.type()))).view);
@@ -28,7 +28,7 @@ Bytes firstIdxSamples(const Bytes& packed) {
 }
 
 Bytes firstTableRows(const Bytes& file) {
-    const std::string_view start = file.view.substr(0, DataGlimpse::largestCountedTable / 8);
+    const std::string_view start = file.view.substr(0, DataSample::largestCountedTable / 8);
     size_t end = start.find_last_of("\r\n") + 1;
     // In little-endian UTF-16 and UTF-32, zeros complete the line's end.
     const size_t unit = start.starts_with(std::string_view("\xff\xfe\0\0", 4)) ? 4 : start.find('\0') < 64 ? 2 : 1;
@@ -52,22 +52,22 @@ QString labelTextOf(const Array& labels, int64_t sample, const std::vector<std::
     return words.join(' ') + (labels.width() > mostValues ? " …" : "");
 }
 
-void keepFirstSamples(DataGlimpse& glimpse, const Samples& train, const std::vector<std::string>& classes) {
-    for (int64_t sample = 0; sample < std::min(train.inputs.samples(), DataGlimpse::mostSamples); ++sample) {
+void keepFirstSamples(DataSample& glimpse, const Samples& train, const std::vector<std::string>& classes) {
+    for (int64_t sample = 0; sample < std::min(train.inputs.samples(), DataSample::mostSamples); ++sample) {
         train.inputs.read(sample, glimpse.inputs.emplace_back(static_cast<size_t>(train.inputs.width())).data());
         glimpse.labels << labelTextOf(train.labels, sample, classes);
     }
 }
 
-DataSet openTableStart(const DataSpec& spec, DataGlimpse& glimpse) {
+DataSet openTableStart(const DataSpec& spec, DataSample& glimpse) {
     const DataFiles files = findDataFiles(spec.format, spec.root);
     const Bytes file = Bytes::mapped(files.train.front());
-    const bool whole = file.view.size() <= DataGlimpse::largestCountedTable;
+    const bool whole = file.view.size() <= DataSample::largestCountedTable;
     std::optional<Bytes> validation;
     if (!files.validation.empty()) {
         validation = Bytes::mapped(files.validation.front());
     }
-    const bool counted = whole && (!validation || validation->view.size() <= DataGlimpse::largestCountedTable);
+    const bool counted = whole && (!validation || validation->view.size() <= DataSample::largestCountedTable);
     const CsvTable table = readCsv(whole ? file : firstTableRows(file), spec.table, counted ? validation : std::nullopt,
                                    counted ? spec.validationFraction : std::nullopt);
     std::ranges::transform(table.reading.encoding.inputNames(), std::back_inserter(glimpse.columns),
@@ -83,7 +83,7 @@ DataSet openTableStart(const DataSpec& spec, DataGlimpse& glimpse) {
 
 } // namespace
 
-QJsonObject DataGlimpse::sourceOf(const QJsonObject& settings) {
+QJsonObject DataSample::sourceOf(const QJsonObject& settings) {
     const QJsonValue given = valueAt(settings, "workload.dataset");
     QString root = given["root"].toString();
     for (const QJsonValue host : valueAt(settings, "cluster.hosts").toArray()) {
@@ -103,9 +103,9 @@ QJsonObject DataGlimpse::sourceOf(const QJsonObject& settings) {
     return source;
 }
 
-DataGlimpse DataGlimpse::take(const QJsonObject& source) {
+DataSample DataSample::take(const QJsonObject& source) {
     const DataSpec spec = dataSpecOf(source, source["root"].toString());
-    DataGlimpse glimpse;
+    DataSample glimpse;
     glimpse.format = source["format"].toString();
     DataSet data;
     if (spec.format == "csv") {
@@ -132,7 +132,7 @@ DataGlimpse DataGlimpse::take(const QJsonObject& source) {
     return glimpse;
 }
 
-std::pair<int64_t, int64_t> DataGlimpse::split(std::optional<double> fraction) const {
+std::pair<int64_t, int64_t> DataSample::split(std::optional<double> fraction) const {
     if (validationSamples > 0 || !fraction || trainSamples == 0) {
         return {trainSamples, validationSamples};
     }

@@ -1,16 +1,16 @@
-#include "core/runfile/editing/data_preview_samples.h"
+#include "core/runfile/editing/data_sample.h"
 #include "core/support/files.h"
 #include "tests/runfile/sample.h"
 
 namespace paceline {
 
-class DataGlimpseTest : public QObject {
+class DataSampleTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
     void gzippedSamplesAreThoseOfTheFile() {
-        const DataGlimpse glimpse = DataGlimpse::take(DataGlimpse::sourceOf(configOf(sampleWorkload()).settings));
-        QCOMPARE(std::ssize(glimpse.inputs), DataGlimpse::mostSamples);
+        const DataSample glimpse = DataSample::take(DataSample::sourceOf(configOf(sampleWorkload()).settings));
+        QCOMPARE(std::ssize(glimpse.inputs), DataSample::mostSamples);
         QCOMPARE(std::accumulate(glimpse.inputs[0].begin(), glimpse.inputs[0].end(), 0.0), 76247);
         QVERIFY((glimpse.split(0.5) == std::pair<int64_t, int64_t>(60'000, 10'000)));
     }
@@ -20,10 +20,10 @@ private Q_SLOTS:
         const QString path = folder.filePath("train.csv");
         const QString row = "1.2500000000000000000000000000001,2.5000000000000000000000000000001,7\r\n";
         for (const auto encoding : {QStringConverter::Utf8, QStringConverter::Utf16LE, QStringConverter::Utf16BE}) {
-            const auto rows = static_cast<qsizetype>(DataGlimpse::largestCountedTable / 4) / row.size();
+            const auto rows = static_cast<qsizetype>(DataSample::largestCountedTable / 4) / row.size();
             writeFile(path, encodeText("a,b,label\r\n" + row.repeated(rows), {encoding, true, "\n"}));
-            QVERIFY(QFile::resize(path, DataGlimpse::largestCountedTable + 2)); // The rest would be refused.
-            const DataGlimpse glimpse = DataGlimpse::take({{"root", path}, {"format", "csv"}});
+            QVERIFY(QFile::resize(path, DataSample::largestCountedTable + 2)); // The rest would be refused.
+            const DataSample glimpse = DataSample::take({{"root", path}, {"format", "csv"}});
             QCOMPARE(glimpse.columns, (QStringList{"a", "b"}));
             QCOMPARE(glimpse.inputs.at(1), (std::vector{1.25F, 2.5F}));
             QCOMPARE(glimpse.labels.at(1), "7");
@@ -32,8 +32,8 @@ private Q_SLOTS:
     }
 };
 
-const bool hasDataGlimpseTest = registerTest<DataGlimpseTest>();
+const bool hasDataSampleTest = registerTest<DataSampleTest>();
 
 } // namespace paceline
 
-#include "data_glimpse_test.moc"
+#include "data_sample_test.moc"

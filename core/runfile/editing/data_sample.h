@@ -11,7 +11,7 @@
 namespace paceline {
 
 /// The first training samples of a built-in model's data, as the files hold them.
-struct DataGlimpse {
+struct DataSample {
     static constexpr int64_t mostSamples = 48;
     /// Of larger samples, only the shape is kept.
     static constexpr int64_t widestSample = 1 << 20;
@@ -21,7 +21,7 @@ struct DataGlimpse {
     /// The settings that a glimpse depends on. Empty if there is no data on this machine to look at.
     static QJsonObject sourceOf(const QJsonObject& settings);
     /// Reads files, so it is not for the window's thread. Throws a Failure.
-    static DataGlimpse take(const QJsonObject& source);
+    static DataSample take(const QJsonObject& source);
 
     /// The samples to train on and to validate on, after holding out `fraction` where the files have no such split.
     [[nodiscard]] std::pair<int64_t, int64_t> split(std::optional<double> fraction) const;

@@ -4,25 +4,25 @@
 
 namespace paceline {
 
-class StopPatienceTest : public QObject {
+class StopTimeoutTest : public QObject {
     Q_OBJECT
 
-    static bool isWorthWaitingFor(const RankState& rank) { return StopPatience().seesProgress({rank}, 300); }
+    static bool isWorthWaitingFor(const RankState& rank) { return StopTimeout().seesProgress({rank}, 300); }
 
 private Q_SLOTS:
     void aRankThatSavesIsWaitedForUntilItHangs() {
         RankState rank = ranksInTraining(1).front();
-        rank.pulse.stuckFor = 200;
+        rank.heartbeat.stuckFor = 200;
         QVERIFY(!isWorthWaitingFor(rank));
         rank.phase = "saving";
         QVERIFY(isWorthWaitingFor(rank));
-        rank.pulse.stuckFor = 300;
+        rank.heartbeat.stuckFor = 300;
         QVERIFY(!isWorthWaitingFor(rank));
     }
 
     void aScriptCountsAsSavingOnlyByWhatItWritesAfterTheStop() {
         RankState rank = ranksInTraining(1).front();
-        StopPatience patience;
+        StopTimeout patience;
         QVERIFY(!patience.seesWriting({rank}));
         rank.writtenBytes = 900'000'000;
         QVERIFY(!patience.seesWriting({rank}));
@@ -35,16 +35,16 @@ private Q_SLOTS:
 
     void aRankThatOnlyWaitsOrHasFallenSilentIsNot() {
         RankState rank = ranksInTraining(1).front();
-        StopPatience patience;
+        StopTimeout patience;
         QVERIFY(patience.seesProgress({rank}, 300));
         QVERIFY(!patience.seesProgress({rank}, 300));
-        rank.pulse.waitingSince = 990;
+        rank.heartbeat.waitingSince = 990;
         QVERIFY(!isWorthWaitingFor(rank));
     }
 };
 
-const bool hasStopPatienceTest = registerTest<StopPatienceTest>();
+const bool hasStopTimeoutTest = registerTest<StopTimeoutTest>();
 
 } // namespace paceline
 
-#include "stop_patience_test.moc"
+#include "stop_timeout_test.moc"
