@@ -6,7 +6,7 @@ set(yaml_cpp $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cp
 # core/engine is no target. paceline/environment/toolchain.py builds it on each host, against that host's PyTorch.
 add_library(paceline_core STATIC)
 paceline_unit(paceline_core runs -O2 recording runs)
-paceline_unit(paceline_core analysis -O1 artifact base data diagnosis export preflight support training)
+paceline_unit(paceline_core analysis -O1 artifact base contract data diagnosis export preflight support training)
 paceline_unit(paceline_core supervisor -Og control hosts runfile snapshot supervisor)
 target_link_libraries(paceline_core PUBLIC Qt6::Core Qt6::Network PRIVATE ssh ${yaml_cpp} ZLIB::ZLIB)
 

@@ -4,8 +4,14 @@ set(plotting Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 set_source_files_properties(support/main.cpp PROPERTIES UNITY_GROUP main)
 
 add_executable(core_tests support/main.cpp support/registry.h)
-paceline_unit(core_tests core -Og data diagnosis runfile runs supervisor training)
+paceline_unit(core_tests core -Og contract data diagnosis runfile runs supervisor training)
 target_link_libraries(core_tests PRIVATE paceline_report Qt6::Test)
+
+# Writes the files that are generated from the C++ sources: docs/settings.md, and the contract's Python types.
+set(regenerating ${CMAKE_COMMAND} -E env PACELINE_REGENERATE=1 $<TARGET_FILE:core_tests>)
+add_custom_target(regenerate DEPENDS core_tests VERBATIM
+    COMMAND ${regenerating} ReferenceTest
+    COMMAND ${regenerating} ContractTest thePythonTypesAreCurrent)
 
 add_executable(ui_tests support/main.cpp support/registry.h)
 paceline_unit(ui_tests ui -Og ui)

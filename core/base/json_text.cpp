@@ -11,12 +11,15 @@ std::string exactText(double value) {
     return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr};
 }
 
-JsonText& JsonText::add(std::string_view key, const Message& value) {
-    return add(key, JsonText().add("code", value.code).add("text", value.text).addList("args", value.args));
+std::string JsonText::encodeNumber(double value) {
+    return std::isfinite(value) ? exactText(value) : "null";
 }
 
-JsonText& JsonText::add(std::string_view key, double value) {
-    return addRaw(key, std::isfinite(value) ? exactText(value) : "null");
+void JsonText::addStored(std::string_view key, const std::string& json, Stored stored) {
+    const bool isEmpty = json == "null" || json == "false" || json == R"("")" || json == "[]" || json == "{}";
+    if (!isEmpty || stored != Stored::OmitIfEmpty) {
+        addRaw(key, isEmpty && stored == Stored::NullIfEmpty ? "null" : json);
+    }
 }
 
 JsonText& JsonText::addRaw(std::string_view key, const std::string& json) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/fields.h"
+
 #include <exception>
 #include <sstream>
 #include <string>
@@ -36,6 +38,13 @@ struct Message {
     /// Puts the arguments into `pattern` in one pass, so that a %1 inside an argument stays text.
     [[nodiscard]] std::string filledInto(const std::string& pattern) const;
     [[nodiscard]] std::string english() const { return filledInto(text); }
+
+    static void fields(auto& self, auto& field) {
+        field("code", self.code);
+        field("text", self.text);
+        field("args", self.args);
+        field("nested", self.nested, Stored::OmitIfEmpty);
+    }
 };
 
 /// Both arguments must be literals: lupdate collects them.

@@ -32,7 +32,7 @@ public:
                 .add("global_batch", run_.globalBatch)
                 .add("micro_batch_size", plan_.spec.microSamples)
                 .add("runs_per_step", plan_.spec.pieces)
-                .addList("warnings", warnings)
+                .add("warnings", warnings)
                 .add("device_mapping", deviceMapping())
                 .str();
         out_ << std::string_view(head).substr(0, head.size() - 1) << ",\n\"execution_order\":";
@@ -86,9 +86,9 @@ private:
                                 .add("name", node.name)
                                 .add("type", node.type)
                                 .add("stage", plan_.placement.stageOf[index])
-                                .addList("ranks", ranksOf(0, plan_.placement.holders[index]))
+                                .add("ranks", ranksOf(0, plan_.placement.holders[index]))
                                 .add("split", split.empty() ? "none" : split)
-                                .addList("shape", node.shape)
+                                .add("shape", node.shape)
                                 .add("parameters", node.trainedValues()));
         }
         std::vector<JsonText> ranks;
@@ -103,7 +103,7 @@ private:
         std::vector<JsonText> groups;
         const auto addGroup = [&](const char* kind, const std::vector<int>& members) {
             if (members.size() > 1) {
-                groups.push_back(JsonText().add("kind", kind).addList("ranks", members));
+                groups.push_back(JsonText().add("kind", kind).add("ranks", members));
             }
         };
         for (size_t replica = 0; replica < plan_.spec.replicas.size(); ++replica) {
@@ -114,7 +114,7 @@ private:
         for (int member = 0; member < plan_.spec.ranksPerReplica(); ++member) {
             addGroup("data", holdingTheSame(member));
         }
-        return JsonText().addList("nodes", nodes).addList("ranks", ranks).addList("groups", groups);
+        return JsonText().add("nodes", nodes).add("ranks", ranks).add("groups", groups);
     }
 
     [[nodiscard]] JsonText tensorOf(const Op& op) const {
@@ -124,7 +124,7 @@ private:
         return JsonText()
             .add("tensor", nameOf(value.node))
             .add("gradient", op.backward)
-            .addList("shape", shape)
+            .add("shape", shape)
             .add("dtype", value.dtype);
     }
 
@@ -147,9 +147,9 @@ private:
         const MemberForecast& own = run_.forecast.members[static_cast<size_t>(member)];
         return JsonText()
             .add("rank", rank)
-            .addList("nodes", nodes)
-            .addList("inputs", inputs)
-            .addList("outputs", outputs)
+            .add("nodes", nodes)
+            .add("inputs", inputs)
+            .add("outputs", outputs)
             .add("parameters", own.parameters)
             .add("predicted_idle_share", own.idleShare)
             .add("memory_bytes", JsonText()
@@ -170,9 +170,9 @@ private:
                 sums.push_back(JsonText()
                                    .add("op", "all_reduce")
                                    .add("tensor", tensor)
-                                   .addList("shape", Shape{values})
+                                   .add("shape", Shape{values})
                                    .add("dtype", dtype)
-                                   .addList("group", group));
+                                   .add("group", group));
             }
         };
         const std::vector<int>& modelGroup = plan_.spec.replicas[replica];
@@ -203,7 +203,7 @@ private:
             if (fields.empty()) {
                 JsonText entry = tensorOf(op).add("op", opNames.at(static_cast<size_t>(op.kind)));
                 fields = (op.kind < OpKind::AllReduce ? entry.add("peer", rankAt(replica, op.peer))
-                                                      : entry.addList("group", ranksOf(replica, plan_.group(op.peer))))
+                                                      : entry.add("group", ranksOf(replica, plan_.group(op.peer))))
                              .str();
                 fields.back() = ',';
             }

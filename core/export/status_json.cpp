@@ -6,6 +6,7 @@
 #include "core/runs/summary/run_figures.h"
 #include "core/runs/summary/summary.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 
 namespace paceline {
 namespace {
@@ -37,7 +38,7 @@ QJsonValue bestJson(const RunData& data) {
 QJsonObject outputsJson(const RunState& state) {
     QJsonObject hosts;
     for (const auto& [host, outputs] : state.outputs.asKeyValueRange()) {
-        hosts[host] = outputs.toJson();
+        hosts[host] = toJson(outputs);
     }
     return hosts;
 }

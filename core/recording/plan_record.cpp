@@ -15,11 +15,11 @@ JsonText structureOf(const PlanNode& node) {
     return JsonText()
         .add("name", node.name)
         .add("type", node.type)
-        .addList("keys", node.keys)
-        .addList("inputs", node.inputs)
-        .addList("shape", node.shape)
+        .add("keys", node.keys)
+        .add("inputs", node.inputs)
+        .add("shape", node.shape)
         .add("has_gradient", node.hasGradient)
-        .addList("tensors", tensors)
+        .add("tensors", tensors)
         .add("splitting", static_cast<int>(node.splitting))
         .add("in_features", node.inFeatures)
         .add("heads", node.heads)
@@ -42,10 +42,10 @@ JsonText planSummary(const ExecutionPlan& plan, const PlanForecast& forecast, bo
         stages.push_back(JsonText()
                              .add("first_layer", nameAt(own.begin()))
                              .add("last_layer", nameAt(own.end() - 1))
-                             .addList("ranks", ranks));
+                             .add("ranks", ranks));
     }
     return JsonText()
-        .addList("stages", stages)
+        .add("stages", stages)
         .add("micro_batches", plan.spec.microBatches)
         .add("predicted_step_seconds", measured ? forecast.stepSeconds : NAN)
         .add("predicted_idle_share", forecast.idleShare);
@@ -60,9 +60,9 @@ JsonText surveyRecord(const ModelOutline& model, const ReplicaProfile& modelGrou
     std::vector<JsonText> members;
     members.reserve(modelGroup.size());
     for (const DeviceProfile& device : modelGroup) {
-        members.push_back(JsonText().addList("figures", device.figures()));
+        members.push_back(JsonText().add("figures", device.figures()));
     }
-    return JsonText().addList("input_shape", model.inputShape).addList("nodes", nodes).addList("members", members);
+    return JsonText().add("input_shape", model.inputShape).add("nodes", nodes).add("members", members);
 }
 
 std::string outlineText(const ModelOutline& model) {

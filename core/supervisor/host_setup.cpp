@@ -3,6 +3,7 @@
 #include "core/control/forwarded_variables.h"
 #include "core/runfile/fields/field.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 #include "core/support/wording.h"
 
 #include <QFileInfo>
@@ -211,7 +212,7 @@ void HostSetup::collectOutputs(Agent& agent, const std::function<void()>& onProg
         const HostOutputs outputs =
             isRemote() ? fetchOutputs(agent, attempt_.run, name(), mostBytes, [&](qint64, qint64) { onProgress(); })
                        : countLocalOutputs(agent, attempt_.run);
-        QJsonObject fields = outputs.toJson();
+        QJsonObject fields = toJson(outputs);
         fields["host"] = name();
         attempt_.log.add("outputs", fields);
     } catch (const Failure& failure) {

@@ -1,11 +1,11 @@
 #include "core/runfile/fields/field_value.h"
 #include "core/runfile/fields/layer_fields.h"
-#include "core/support/files.h"
+#include "tests/support/generated_file.h"
 #include "tests/support/registry.h"
 
 namespace paceline {
 
-/// docs/settings.md is made from the field table. To write it anew, run this with PACELINE_WRITE_DOCS=1.
+/// docs/settings.md is made from the field table.
 class ReferenceTest : public QObject {
     Q_OBJECT
 
@@ -61,14 +61,10 @@ class ReferenceTest : public QObject {
 
 private Q_SLOTS:
     void thePageIsCurrent() {
-        const QString path = QCoreApplication::applicationDirPath() + "/../../docs/settings.md";
         const QString page = "# Settings\n\nEvery key of a [run file](run-files.md). This page is generated from the "
                              "field table.\n[Changing a run](patches.md) explains hot, warm and cold.\n" +
                              settingsTables() + layerTable();
-        if (qEnvironmentVariableIsSet("PACELINE_WRITE_DOCS")) {
-            writeFile(path, page.toUtf8());
-        }
-        QCOMPARE(QString::fromUtf8(readFile(path)).split('\n'), page.split('\n'));
+        checkGeneratedFile("docs/settings.md", page);
     }
 };
 

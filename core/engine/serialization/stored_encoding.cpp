@@ -21,7 +21,7 @@ std::map<std::string, std::string> encodingMetadata(const TableEncoding& encodin
     for (const TableColumn& column : encoding.columns) {
         JsonText entry;
         entry.add("name", column.name).add("index", column.index);
-        column.categories.empty() ? entry.add("fill", column.fill) : entry.addList("categories", column.categories);
+        column.categories.empty() ? entry.add("fill", column.fill) : entry.add("categories", column.categories);
         JsonText spellings;
         for (const auto& [other, usual] : column.spellings) {
             spellings.add(other, usual);

@@ -51,8 +51,8 @@ std::string headerWithBlankHash(const std::vector<FileEntry>& entries, const Ten
     for (const auto& [info, mean, offset] : entries) {
         index.add(info.name, JsonText()
                                  .add("dtype", dtypeName(info.type))
-                                 .addList("shape", info.shape)
-                                 .addList("data_offsets", Shape{offset, offset + info.bytes()}));
+                                 .add("shape", info.shape)
+                                 .add("data_offsets", Shape{offset, offset + info.bytes()}));
     }
     JsonText fields;
     for (const auto& [key, value] : metadata) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/message.h"
+#include "core/contract/traits.h"
 #include "core/runfile/yaml/yaml_node.h"
 
 #include <QJsonObject>
@@ -29,8 +30,6 @@ enum class FieldType : uint8_t {
 
 /// What changing a setting means for a run: applied while it runs, on resuming, or only by a new run.
 enum class PatchClass : uint8_t { Hot, Warm, Cold };
-
-enum class WorkloadKind : uint8_t { Model, Python, Script };
 
 WorkloadKind workloadKind(const QJsonObject& settings);
 

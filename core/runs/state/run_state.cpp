@@ -1,6 +1,7 @@
 #include "core/runs/state/run_state.h"
 
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
 
@@ -52,18 +53,6 @@ QJsonObject Incident::toJson() const {
             {"message", paceline::toJson(message)},
             {"log", log},
             {"fatal", fatal}};
-}
-
-QJsonObject HostOutputs::toJson() const {
-    return {{"folder", folder},        {"files", files},
-            {"bytes", bytes},          {"files_left", filesLeft},
-            {"bytes_left", bytesLeft}, {"largest_left", QJsonArray::fromStringList(largestLeft)}};
-}
-
-HostOutputs HostOutputs::fromJson(const QJsonObject& fields) {
-    return {fields["folder"].toString(),      fields["files"].toInteger(),
-            fields["bytes"].toInteger(),      fields["files_left"].toInteger(),
-            fields["bytes_left"].toInteger(), fields["largest_left"].toVariant().toStringList()};
 }
 
 Message Incident::located() const {
@@ -198,7 +187,7 @@ void RunState::applySupervisor(const QJsonObject& event) {
         data_[event["host"].toString()] = {event["root"].toString(), event["manifest_hash"].toString(),
                                            event["sizes_hash"].toString(), event["times_hash"].toString()};
     } else if (type == "outputs") {
-        outputs[event["host"].toString()] = HostOutputs::fromJson(event);
+        outputs[event["host"].toString()] = fromJson<HostOutputs>(event);
     } else if (type == "notice") {
         tell(event, messageFromJson(event["message"].toObject()));
     } else if (type == "ranks_alive" || type == "ranks_gone") {

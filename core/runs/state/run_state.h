@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/message.h"
+#include "core/contract/supervisor_events.h"
 #include "core/runs/state/rank_state.h"
 #include "core/runs/state/run_reader.h"
 
@@ -77,27 +77,6 @@ struct Evaluation {
     int attempt = 0;
     qint64 step = 0;
     std::map<std::string, double> metrics;
-};
-
-/// What identifies a host's data. Data that is too large to hash at every launch has only its files' sizes and times.
-struct DataIdentity {
-    QString root;
-    QString manifestHash;
-    QString sizesHash;
-    QString timesHash;
-};
-
-/// What became of the files that a script or a workload wrote on one host.
-struct HostOutputs {
-    QString folder; ///< Within the run directory.
-    qint64 files = 0;
-    qint64 bytes = 0;
-    qint64 filesLeft = 0; ///< On the host.
-    qint64 bytesLeft = 0;
-    QStringList largestLeft = {};
-
-    [[nodiscard]] QJsonObject toJson() const;
-    static HostOutputs fromJson(const QJsonObject& fields);
 };
 
 /// The divergence guard changed its verdict.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/fields.h"
+
 #include <cstdint>
 #include <vector>
 
@@ -7,6 +9,9 @@ namespace paceline {
 
 /// When shares of the work follow the replicas' measured speeds.
 enum class Rebalancing : uint8_t { Never, EachEpoch, Always };
+constexpr auto spellings(Rebalancing /*tag*/) {
+    return std::array{"never", "each_epoch", "always"};
+}
 
 /// How fast the replicas are, and how the work is divided for it.
 struct Balance {

@@ -26,6 +26,9 @@ enum class Verdict : uint8_t {
     Halved, ///< Above twice the threshold.
     Pinned, ///< As high as that, but the settings fix the anchor.
 };
+constexpr auto spellings(Verdict /*tag*/) {
+    return std::array{"clear", "held", "halved", "pinned"};
+}
 
 /// As in the journal.
 std::string_view verdictName(Verdict verdict);

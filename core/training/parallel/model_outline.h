@@ -2,6 +2,7 @@
 
 // What the planner knows of a model, be it a layer graph or the children of an nn.Sequential.
 
+#include "core/base/fields.h"
 #include "core/training/layers/layer_graph.h"
 
 namespace paceline {
@@ -11,6 +12,13 @@ struct PlanTensor {
     int64_t values = 0;
     int64_t bytes = 0;
     bool trained = true;
+
+    static void fields(auto& self, auto& field) {
+        field("name", self.name);
+        field("values", self.values);
+        field("bytes", self.bytes);
+        field("trained", self.trained);
+    }
 };
 
 /// How a node can be shared between ranks.
@@ -38,11 +46,33 @@ struct PlanNode {
     [[nodiscard]] int64_t trainedValues() const;
     [[nodiscard]] int64_t trainedBytes() const;
     [[nodiscard]] int64_t outputBytes() const;
+
+    static void fields(auto& self, auto& field) {
+        field("name", self.name);
+        field("type", self.type);
+        field("keys", self.keys);
+        field("inputs", self.inputs);
+        field("shape", self.shape);
+        field("dtype", self.dtype);
+        field("has_gradient", self.hasGradient);
+        field("tensors", self.tensors);
+        field("kept_bytes", self.keptBytes);
+        field("splitting", self.splitting, Stored::AsNumber);
+        field("in_features", self.inFeatures);
+        field("heads", self.heads);
+        field("hidden", self.hidden);
+        field("norm_first", self.normFirst);
+    }
 };
 
 struct ModelOutline {
     Shape inputShape;
     std::vector<PlanNode> nodes;
+
+    static void fields(auto& self, auto& field) {
+        field("input_shape", self.inputShape);
+        field("nodes", self.nodes);
+    }
 };
 
 ModelOutline outlineOf(const LayerGraph& graph);

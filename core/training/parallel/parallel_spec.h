@@ -2,6 +2,7 @@
 
 // The settings under model_parallel, and how they divide a run's ranks. It needs no model.
 
+#include "core/base/fields.h"
 #include "core/base/message.h"
 
 #include <cstdint>
@@ -13,7 +14,14 @@ namespace paceline {
 using Members = std::vector<int>;
 
 enum class Schedule : uint8_t { OneForwardOneBackward, GPipe, Interleaved };
+constexpr auto spellings(Schedule /*tag*/) {
+    return std::array{"1f1b", "gpipe", "interleaved"};
+}
+
 enum class SplitDim : uint8_t { Auto, Column, Row };
+constexpr auto spellings(SplitDim /*tag*/) {
+    return std::array{"auto", "column", "row"};
+}
 
 /// A Failure that a setting is to blame for.
 class PlanFailure : public Failure {
@@ -35,6 +43,12 @@ struct LayerRule {
     std::vector<int> devices = {}; ///< One for `device`, several for `split`.
 
     [[nodiscard]] std::string key() const { return "layer_placement." + layer; }
+
+    static void fields(auto& self, auto& field) {
+        field("layer", self.layer);
+        field("stage", self.stage);
+        field("devices", self.devices);
+    }
 };
 
 /// As the run file has it, with ranks for the devices that it names.
@@ -76,6 +90,24 @@ struct ParallelSpec {
     [[nodiscard]] std::vector<int64_t> microBatchesOf(int64_t piece) const;
     [[nodiscard]] int ranksPerReplica() const {
         return replicas.empty() ? 1 : static_cast<int>(replicas.front().size());
+    }
+
+    static void fields(auto& self, auto& field) {
+        field("replicas", self.replicas);
+        field("stages", self.stages);
+        field("order_is_free", self.orderIsFree);
+        field("lanes", self.lanes);
+        field("schedule", self.schedule, Stored::AsNumber);
+        field("split_dim", self.splitDim, Stored::AsNumber);
+        field("rules", self.rules);
+        field("pieces", self.pieces);
+        field("micro_batches", self.microBatches);
+        field("micro_samples", self.microSamples);
+        field("fewest_samples", self.fewestSamples);
+        field("largest_piece", self.largestPiece);
+        field("optimizer_copies", self.optimizerCopies);
+        field("working_copies", self.workingCopies);
+        field("averages_each_step", self.averagesEachStep);
     }
 };
 

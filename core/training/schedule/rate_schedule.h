@@ -1,9 +1,17 @@
 #pragma once
 
+#include "core/base/fields.h"
+
 #include <cstdint>
 #include <string>
 
 namespace paceline {
+
+/// How the learning rate changes after the warm-up.
+enum class RateScheduleType : uint8_t { Constant, Linear, Cosine, Step };
+constexpr auto spellings(RateScheduleType /*tag*/) {
+    return std::array{"constant", "linear", "cosine", "step"};
+}
 
 /// The learning rate as a function of the step alone, so that resuming needs no scheduler state.
 struct RateSchedule {

@@ -2,6 +2,8 @@
 
 // When a checkpoint is due by the clock, and which checkpoint is the best. The ranks and the supervisor share these.
 
+#include "core/base/fields.h"
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -18,6 +20,11 @@ double secondsBetweenSaves(std::optional<double> minutes, double saveSeconds);
 struct Score {
     int64_t step = 0;
     double value = 0;
+
+    static void fields(auto& self, auto& field) {
+        field("step", self.step);
+        field("value", self.value);
+    }
 };
 
 /// training.best_metric and training.best_mode.
@@ -31,6 +38,11 @@ struct BestMetric {
     [[nodiscard]] std::optional<double> valueIn(const std::map<std::string, double>& metrics) const;
     /// Of two equal values the earlier stays the best.
     [[nodiscard]] bool improves(double value, const std::optional<Score>& best) const;
+
+    static void fields(auto& self, auto& field) {
+        field("name", self.name);
+        field("higher_is_better", self.higherIsBetter);
+    }
 };
 
 /// Whether higher values of a metric are better, going by the words in its name. Empty if they don't tell.

@@ -1,0 +1,56 @@
+#pragma once
+
+// What each averaging policy and each kind of workload does.
+//
+// Code asks these traits, and never compares a name. So a new policy or kind is one more row in a table here.
+
+#include "core/contract/choices.h"
+
+namespace paceline {
+
+/// What sets an averaging policy apart from the others.
+struct PolicyTraits {
+    /// It is Local SGD: each replica takes several optimiser steps by itself, and then the weights are averaged. Each
+    /// replica therefore has its own optimiser state. Otherwise the gradients are all-reduced in every step.
+    bool usesLocalSteps = false;
+    /// The all-reduce of one round runs while the next round trains.
+    bool averagesInBackground = false;
+};
+
+inline const PolicyTraits& traitsOf(PolicyKind policy) {
+    static constexpr PolicyTraits sync{};
+    static constexpr PolicyTraits cadence{.usesLocalSteps = true};
+    static constexpr PolicyTraits async{.usesLocalSteps = true, .averagesInBackground = true};
+    static constexpr std::array table{sync, cadence, async};
+    static_assert(table.size() == spellings(PolicyKind{}).size());
+    return table.at(static_cast<size_t>(policy));
+}
+
+/// What a run trains: a built-in model, a Python workload, or a script that was written for torchrun.
+enum class WorkloadKind : uint8_t { Model, Python, Script };
+
+/// What sets a kind of workload apart from the others.
+struct WorkloadTraits {
+    /// The engine runs the training loop, so the `training` and `ddp` settings apply, and Paceline saves checkpoints.
+    /// Otherwise the user's code runs its own loop, and the probe only watches it.
+    bool usesEngine = false;
+    /// The ranks run the user's code. It is copied to each host, has a working folder, and may write files there.
+    bool hasUserCode = false;
+    /// The ranks can go on without one that is lost, and take in one that joins.
+    bool canRegroup = false;
+    /// The user's code may bring its own optimiser, which need not start at `training.lr`.
+    bool mayOwnOptimizer = false;
+    /// Its layers can be split between ranks by tensor parallelism.
+    bool canSplitLayers = false;
+};
+
+inline const WorkloadTraits& traitsOf(WorkloadKind kind) {
+    static constexpr WorkloadTraits model{.usesEngine = true, .canRegroup = true, .canSplitLayers = true};
+    static constexpr WorkloadTraits python{
+        .usesEngine = true, .hasUserCode = true, .canRegroup = true, .mayOwnOptimizer = true};
+    static constexpr WorkloadTraits script{.hasUserCode = true, .mayOwnOptimizer = true};
+    static constexpr std::array table{model, python, script};
+    return table.at(static_cast<size_t>(kind));
+}
+
+} // namespace paceline

@@ -1,0 +1,636 @@
+"""The JSON that Python exchanges with the programs and the engine.
+
+This file is generated from the structs of the same names in core/contract, which explain each key.
+To write it anew, run `cmake --build build --target regenerate`.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypedDict
+
+LossKind = Literal["cross_entropy", "mse"]
+
+
+class _ModelSettings(TypedDict):
+    loss: LossKind
+
+
+class ModelSettings(_ModelSettings, total=False):
+    layers: list[dict[str, Any]]
+
+
+class RuntimeSettings(TypedDict, total=False):
+    workload_factory: str
+    workload_config: str
+    module_search_roots: list[str]
+    exclude: list[str]
+    include: list[str]
+    requirements: list[str]
+    python_executable: str
+    env: dict[str, str]
+    forward_env: list[str]
+
+
+class ScriptSettings(TypedDict, total=False):
+    path: str
+    args: list[str]
+    resume_args: list[str]
+
+
+class _DatasetSettings(TypedDict):
+    format: str
+    header: bool | Literal["auto"]
+    sequence_length: int
+    normalize: bool
+    manifest_hash: str
+    reader_version: int
+
+
+class DatasetSettings(_DatasetSettings, total=False):
+    root: str
+    label: str
+    columns: list[str]
+    drop_columns: list[str]
+    categorical_columns: list[str]
+    validation_fraction: float
+
+
+ResourceClass = Literal["any", "cpu", "gpu"]
+
+
+class _WorkloadIdentity(TypedDict):
+    resource_class: ResourceClass
+
+
+class WorkloadIdentity(_WorkloadIdentity, total=False):
+    workload_id: str
+    workload_name: str
+
+
+class ArtifactChunking(TypedDict):
+    chunk_size_bytes: int
+
+
+class _WorkloadSettings(TypedDict):
+    model: ModelSettings
+    dataset: DatasetSettings
+    supported_workload: WorkloadIdentity
+    model_schema_hash: str
+    patch_support: list[str]
+    artifact_record_format: str
+    artifact_precision: str
+    artifact_chunking: ArtifactChunking
+
+
+class WorkloadSettings(_WorkloadSettings, total=False):
+    runtime: RuntimeSettings
+    script: ScriptSettings
+
+
+RateScheduleType = Literal["constant", "linear", "cosine", "step"]
+
+
+class _SchedulerSettings(TypedDict):
+    type: RateScheduleType
+    warmup_steps: int
+    eta_min: float
+    gamma: float
+
+
+class SchedulerSettings(_SchedulerSettings, total=False):
+    step_size: int
+
+
+OptimizerKind = Literal["sgd", "adam", "adamw"]
+
+
+class OptimizerSettings(TypedDict):
+    type: OptimizerKind
+    weight_decay: float
+    momentum: float
+    dampening: float
+    nesterov: bool
+    betas: list[float]
+    eps: float
+    amsgrad: bool
+
+
+Precision = Literal["fp32", "bf16", "fp16"]
+
+
+BestMode = Literal["auto", "min", "max"]
+
+
+class _TrainingSettings(TypedDict):
+    lr: float
+    scheduler: SchedulerSettings
+    optimizer: OptimizerSettings
+    precision: Precision
+    grad_accumulation: int
+    loader_workers: int
+    seed: int
+    shuffle: bool
+    drop_last: bool
+    eval_every: int
+    checkpoint_every_minutes: float | Literal["auto"]
+    keep_checkpoints: int
+    best_metric: str
+    best_mode: BestMode
+
+
+class TrainingSettings(_TrainingSettings, total=False):
+    epochs: int
+    steps: int
+    batch_size: int
+    global_batch_size: int
+    init_from: str
+    batches_per_epoch: int
+    checkpoint_every_steps: int
+
+
+PolicyKind = Literal["sync", "cadence", "async"]
+
+
+OuterOptimizer = Literal["none", "slowmo", "diloco"]
+
+
+class _OuterOptimizerSettings(TypedDict):
+    type: OuterOptimizer
+
+
+class OuterOptimizerSettings(_OuterOptimizerSettings, total=False):
+    lr: float
+    momentum: float
+
+
+Backend = Literal["auto", "nccl", "cpu"]
+
+
+Compression = Literal["none", "bf16", "fp16"]
+
+
+class SpeedHint(TypedDict, total=False):
+    slow_rank: int
+    ratio: float
+
+
+class _DdpSettings(TypedDict):
+    policy: PolicyKind
+    anchor: int | Literal["auto"]
+    max_anchor: int
+    overhead_target: float
+    divergence_threshold: float
+    lr_scale_ratio: float
+    outer: OuterOptimizerSettings
+    backend: Backend
+    compression: Compression
+    progressive: bool | Literal["auto"]
+    snapshot_timeout: float
+    timeline: bool
+    checkpoint_every: int
+
+
+class DdpSettings(_DdpSettings, total=False):
+    partition_ratios: list[float]
+    max_grad_norm: float
+    mode: str
+    speed_hint: SpeedHint
+    max_batch_diff: int
+
+
+Schedule = Literal["1f1b", "gpipe", "interleaved"]
+
+
+class _PipelineSettings(TypedDict):
+    schedule: Schedule
+
+
+class PipelineSettings(_PipelineSettings, total=False):
+    num_stages: int
+    num_micro_batches: int
+    micro_batch_size: int
+    stage_devices: list[str]
+
+
+SplitDim = Literal["auto", "column", "row"]
+
+
+class _TensorParallelSettings(TypedDict):
+    split_dim: SplitDim
+
+
+class TensorParallelSettings(_TensorParallelSettings, total=False):
+    tp_size: int
+    devices: list[str]
+
+
+class _ModelParallelSettings(TypedDict):
+    pipeline_config: PipelineSettings
+    tensor_parallel_config: TensorParallelSettings
+
+
+class ModelParallelSettings(_ModelParallelSettings, total=False):
+    layer_placement: str
+
+
+class _HostSpec(TypedDict):
+    devices: list[str] | Literal["auto"]
+
+
+class HostSpec(_HostSpec, total=False):
+    name: str
+    ssh: str
+    python: str
+    max_batch_size: int
+    workdir: str
+    data_root: str
+    address: str
+    env: dict[str, str]
+
+
+class _ClusterSettings(TypedDict):
+    max_restarts: int
+    min_ranks: int
+    dead_after: float
+    hang_after: float
+    alone_after: float
+
+
+class ClusterSettings(_ClusterSettings, total=False):
+    hosts: list[HostSpec]
+    ssh_config: str
+
+
+class OutputSettings(TypedDict):
+    dir: str
+    fetch_limit_mb: float
+
+
+class Settings(TypedDict):
+    name: str
+    version: int
+    workload: WorkloadSettings
+    training: TrainingSettings
+    ddp: DdpSettings
+    model_parallel: ModelParallelSettings
+    cluster: ClusterSettings
+    output: OutputSettings
+
+
+class BestMetric(TypedDict):
+    name: str
+    higher_is_better: bool
+
+
+Rebalancing = Literal["never", "each_epoch", "always"]
+
+
+class _RankLayout(TypedDict):
+    rank: int
+    host_index: int
+    host: str
+    device: str
+    device_name: str
+    gpu: str
+    cores: list[int]
+    share: float
+
+
+class RankLayout(_RankLayout, total=False):
+    max_batch_size: int
+
+
+class LayerRule(TypedDict):
+    layer: str
+    stage: int | None
+    devices: list[int]
+
+
+class ParallelSpec(TypedDict):
+    replicas: list[list[int]]
+    stages: list[list[int]]
+    order_is_free: bool
+    lanes: int
+    schedule: int
+    split_dim: int
+    rules: list[LayerRule]
+    pieces: int
+    micro_batches: int
+    micro_samples: int
+    fewest_samples: int
+    largest_piece: int | None
+    optimizer_copies: int
+    working_copies: int
+    averages_each_step: bool
+
+
+class _Layout(TypedDict):
+    backend: Backend
+    rebalancing: Rebalancing
+    global_batch: int
+    lr_factor: float
+    lr: float
+    optimizer_sources: dict[str, str]
+    sample_order: int
+    ranks: list[RankLayout]
+
+
+class Layout(_Layout, total=False):
+    first_lr: float
+    model_parallel: ParallelSpec
+
+
+class ScriptProgress(TypedDict):
+    step: int
+    samples: int
+    train_seconds: float
+
+
+class ScriptHistory(TypedDict):
+    step: int
+    samples: int
+    train_seconds: float
+    saves: dict[str, ScriptProgress]
+
+
+class _ArtifactPosition(TypedDict):
+    epoch: int
+    cursor: int
+    samples: int
+
+
+class ArtifactPosition(_ArtifactPosition, total=False):
+    train_seconds: float
+
+
+class Score(TypedDict):
+    step: int
+    value: float
+
+
+class _LaunchStart(TypedDict):
+    validated: bool
+    accepts_changed_data: bool
+    has_changed_code: bool
+
+
+class LaunchStart(_LaunchStart, total=False):
+    step: int
+    position: ArtifactPosition
+    train_seconds: float
+    best: Score
+
+
+class _LaunchSpec(TypedDict):
+    settings: Settings
+    best_metric: BestMetric
+    layout: Layout
+    modules: dict[str, str]
+    changes: list[str]
+    run_id: str
+    run_label: str
+    trial: bool
+    survey: bool
+    restarts: int
+    max_restarts: int
+    host: int
+    clock_origin: float
+    python: str
+    engine: str
+    env: list[dict[str, str]]
+    cache: str
+    patches: str
+    checkpoints: str
+    address: str
+    lives: dict[str, int]
+    interface: str | None
+
+
+class LaunchSpec(_LaunchSpec, total=False):
+    progress: ScriptHistory
+    store_address: str
+    store_port: int
+    record_metrics: bool
+    data_root: str
+    copies_data: bool
+    data_order: str
+    start: LaunchStart
+    resume_from: str
+    init_from: str
+    code: str
+    code_order: str
+    roots: list[str]
+    data_links: list[str]
+    script: str
+    packages: str
+    work: str
+    record: str
+    kept: str
+    attempt: int
+    earlier_attempt: int
+    changed_code: list[str]
+    store_fd: int
+    free_bytes: int
+    hardware: str
+
+
+class GenerationMember(TypedDict):
+    rank: int
+    life: int
+    address: str
+    port: int
+    share: float
+
+
+class HostOrder(TypedDict):
+    number: int
+    broken: int
+    members: list[GenerationMember]
+    expelled: dict[str, int]
+    lives: dict[str, int]
+    address: str
+
+
+class HotPatch(TypedDict):
+    assignments: list[str]
+    changes: list[str]
+    settings: Settings
+
+
+class TorchInspection(TypedDict):
+    python: str
+    distributed: bool
+    nccl: str | None
+    troubles: dict[str, str | None]
+
+
+class RankStartedEvent(TypedDict):
+    type: Literal["started"]
+    rank: int
+    life: int
+    pid: int
+
+
+class _RankExitedEvent(TypedDict):
+    type: Literal["exited"]
+    rank: int
+    life: int
+    status: int
+    killed: bool
+
+
+class RankExitedEvent(_RankExitedEvent, total=False):
+    finished: bool
+
+
+class _GpuLoad(TypedDict):
+    index: int
+
+
+class GpuLoad(_GpuLoad, total=False):
+    uuid: str
+    use: float
+    memory: int
+    memory_total: int
+    power: float
+    temperature: float
+
+
+class _LoadEvent(TypedDict):
+    type: Literal["load"]
+    cpu: float
+    memory: int
+    network: int
+    resident: dict[str, int]
+    core_wait: dict[str, float]
+
+
+class LoadEvent(_LoadEvent, total=False):
+    gpus: list[GpuLoad]
+    written: dict[str, int]
+
+
+class ListeningEvent(TypedDict):
+    type: Literal["listening"]
+    life: int
+    address: str
+    port: int
+
+
+class _ReadyEvent(TypedDict):
+    type: Literal["ready"]
+    step: int
+    samples: int
+    train_seconds: float
+
+
+class ReadyEvent(_ReadyEvent, total=False):
+    corrects: bool
+    epoch: int
+    own_samples: int
+    total_steps: int
+    steps_per_epoch: int
+    epoch_samples: int
+    parameters: int
+    held_bytes: int
+    buckets: int
+    threads: int
+    model_schema_hash: str
+
+
+class _Message(TypedDict):
+    code: str
+    text: str
+    args: list[str]
+
+
+class Message(_Message, total=False):
+    nested: list[Message]
+
+
+class DisconnectedEvent(TypedDict):
+    type: Literal["stranded"]
+    generation: int
+    message: Message
+
+
+class PeersTestedEvent(TypedDict):
+    type: Literal["reach"]
+    generation: int
+    unreachable: list[int]
+
+
+class WarningEvent(TypedDict):
+    type: Literal["warning"]
+    message: Message
+
+
+class _ErrorEvent(TypedDict):
+    type: Literal["error"]
+    message: Message
+
+
+class ErrorEvent(_ErrorEvent, total=False):
+    rank: int
+    life: int
+
+
+class _TrialEvent(TypedDict):
+    type: Literal["trial"]
+    name: str
+    train_seconds: float
+
+
+class TrialEvent(_TrialEvent, total=False):
+    bytes: int
+    samples: int
+    rounds: int
+    step: int
+
+
+class _ScriptStepsEvent(TypedDict):
+    type: Literal["steps"]
+
+
+class ScriptStepsEvent(_ScriptStepsEvent, total=False):
+    rows: list[Any]
+    rest: list[Any]
+    own_samples: int
+    last: bool
+
+
+class ScriptLoaderEvent(TypedDict):
+    type: Literal["loader"]
+    workers: int
+
+
+class ScriptSavedEvent(TypedDict):
+    type: Literal["saved"]
+    step: int
+    weights: str
+
+
+class MachineRequest(TypedDict):
+    type: Literal["machine"]
+
+
+class GpuFacts(TypedDict):
+    index: int
+    uuid: str
+    name: str
+    busy: bool
+    users: list[str]
+
+
+class MachineFacts(TypedDict):
+    boot_id: str
+    processor: str
+    cores: list[int]
+    memory: int
+    gpus: list[GpuFacts]
+    ssh_address: str | None
+    near_address: str | None
+    addresses: list[str]
+    machine: str
+    workdir: str
+    free_bytes: int
