@@ -8,45 +8,59 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// PyTorch's channels-last kernel for the CPU adds a channel's values up one by one in single precision, and its
-/// statistics are a hundred times less exact than with the usual layout. This takes them with cascaded sums instead,
-/// and leaves the rest to that kernel.
-struct ExactChannelsLast : torch::autograd::Function<ExactChannelsLast> {
+/// Batch norm in training mode, for channels-last fp32 input on the CPU.
+///
+/// PyTorch's kernel for that case adds up a channel's values one by one in single precision, which loses accuracy. This
+/// function takes the statistics with mean(), which uses cascaded sums, and leaves the rest to that kernel.
+struct AccurateChannelsLastBatchNorm : torch::autograd::Function<AccurateChannelsLastBatchNorm> {
     static Tensor forward(AutogradContext* context, const Tensor& x, const Tensor& weight, const Tensor& bias,
                           const BatchNorm* layer) {
-        const Tensor rows = x.permute({0, 2, 3, 1}).view({-1, x.size(1)});
-        const Tensor mean = rows.mean(0);
-        const Tensor variance = (rows - mean).square_().mean(0);
-        const auto count = static_cast<double>(rows.size(0));
+        const Tensor pixels = x.permute({0, 2, 3, 1}).view({-1, x.size(1)});
+        const Tensor mean = pixels.mean(0);
+        const Tensor variance = (pixels - mean).square_().mean(0);
+        const auto count = static_cast<double>(pixels.size(0));
         layer->runningMean.lerp_(mean, layer->momentum);
+        // As in PyTorch, the running variance takes the unbiased estimate.
         layer->runningVariance.lerp_(variance * (count / (count - 1)), layer->momentum);
-        context->save_for_backward({x, weight, mean, (variance + layer->eps).rsqrt_()});
-        return at::batch_norm(x, weight, bias, mean, variance, false, 0, layer->eps, false);
+        const Tensor inverseDeviation = (variance + layer->eps).rsqrt_();
+        context->save_for_backward({x, weight, mean, inverseDeviation});
+        // In evaluation mode, the kernel normalises with the statistics that it is given.
+        return at::batch_norm(x, weight, bias, mean, variance, /*training=*/false, /*momentum=*/0, layer->eps,
+                              /*cudnn_enabled=*/false);
     }
 
     static variable_list backward(AutogradContext* context, const variable_list& gradients) {
         const variable_list saved = context->get_saved_variables();
-        const auto [ofInput, ofWeight, ofBias] =
-            at::native_batch_norm_backward(gradients[0].contiguous(at::MemoryFormat::ChannelsLast), saved[0], saved[1],
-                                           {}, {}, saved[2], saved[3], true, 0, {true, true, true});
-        return {ofInput, ofWeight, ofBias, Tensor()};
+        const Tensor& x = saved[0];
+        const Tensor& weight = saved[1];
+        const Tensor& mean = saved[2];
+        const Tensor& inverseDeviation = saved[3];
+        const auto [inputGradient, weightGradient, biasGradient] = at::native_batch_norm_backward(
+            gradients[0].contiguous(at::MemoryFormat::ChannelsLast), x, weight, /*running_mean=*/{},
+            /*running_var=*/{}, mean, inverseDeviation, /*train=*/true, /*eps=*/0, /*output_mask=*/{true, true, true});
+        return {inputGradient, weightGradient, biasGradient, Tensor()};
     }
 };
 
 } // namespace
 
 Tensor BatchNorm::operator()(const Tensor& x, bool training) const {
-    // One value per channel has no variance. An epoch's last batch can leave a rank with just that.
-    const bool useBatch = training && x.numel() > x.size(1);
-    if (useBatch) {
-        batches.add_(1);
+    // One value per channel has no variance, so the running statistics are used instead. An epoch's last batch can
+    // leave a rank with just one sample.
+    const bool usesBatchStatistics = training && x.numel() > x.size(1);
+    if (usesBatchStatistics) {
+        batchesTracked.add_(1);
     }
-    if (useBatch && x.is_cpu() && x.scalar_type() == at::kFloat && x.is_contiguous(at::MemoryFormat::ChannelsLast)) {
-        return weight.defined()
-                   ? ExactChannelsLast::apply(x, weight, bias, this)
-                   : ExactChannelsLast::apply(x, at::ones_like(runningMean), at::zeros_like(runningMean), this);
+    const bool needsAccurateKernel = usesBatchStatistics && x.is_cpu() && x.scalar_type() == at::kFloat &&
+                                     x.is_contiguous(at::MemoryFormat::ChannelsLast);
+    if (!needsAccurateKernel) {
+        return at::batch_norm(x, weight, bias, runningMean, runningVariance, usesBatchStatistics, momentum, eps,
+                              /*cudnn_enabled=*/true);
     }
-    return at::batch_norm(x, weight, bias, runningMean, runningVariance, useBatch, momentum, eps, true);
+    if (weight.defined()) {
+        return AccurateChannelsLastBatchNorm::apply(x, weight, bias, this);
+    }
+    return AccurateChannelsLastBatchNorm::apply(x, at::ones_like(runningMean), at::zeros_like(runningMean), this);
 }
 
 } // namespace paceline

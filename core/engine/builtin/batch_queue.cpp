@@ -1,47 +1,32 @@
 #include "core/engine/builtin/batch_queue.h"
 
 namespace paceline {
-namespace {
 
-size_t depthFor(const Batch& batch) {
-    constexpr size_t aheadBytes = 4 << 20;
-    return std::clamp<size_t>(aheadBytes / std::max<size_t>(1, batch.inputs.nbytes()), 2, 16);
-}
-
-} // namespace
-
-BatchQueue::BatchQueue(const Dataset& data, const RankSpec& spec)
-    : data_(data), device_(spec.device), order_(spec.orderOf(data.size(Split::Train))), producer_([this] {
-          try {
-              produce();
-          } catch (const std::exception&) {
-              const std::lock_guard lock(mutex_);
-              error_ = std::current_exception();
-              changed_.notify_all();
-          }
-      }) {}
+BatchQueue::BatchQueue(const GraphDataset& data, const RankSpec& spec)
+    : data_(data), device_(spec.device), order_(spec.makeSampleOrder(data.size(Split::Train))),
+      loader_([this] { runLoaderThread(); }) {}
 
 BatchQueue::~BatchQueue() {
     {
         const std::lock_guard lock(mutex_);
-        closing_ = true;
+        isClosing_ = true;
     }
     changed_.notify_all();
-    producer_.join();
+    loader_.join();
 }
 
-void BatchQueue::follow(SliceSource source) {
+void BatchQueue::setBatchSource(SliceSource source) {
     {
         const std::lock_guard lock(mutex_);
         source_ = std::move(source);
-        ++generation_;
+        ++sourceNumber_;
         ready_.clear();
-        filling_ = true;
+        isFilling_ = true;
     }
     changed_.notify_all();
 }
 
-Batch BatchQueue::take() {
+Batch BatchQueue::pop() {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return !ready_.empty() || error_; });
     if (ready_.empty()) {
@@ -49,35 +34,51 @@ Batch BatchQueue::take() {
     }
     Batch batch = std::move(ready_.front());
     ready_.pop_front();
-    // Refilling in bursts spares a rank with one core two thread switches a step.
-    if (source_ && !filling_ && ready_.size() <= depth_ / 2) {
-        filling_ = true;
+    const bool needsRefill = source_ && !isFilling_ && ready_.size() <= capacity_ / 2;
+    if (needsRefill) {
+        isFilling_ = true;
         lock.unlock();
         changed_.notify_all();
     }
     return batch;
 }
 
-void BatchQueue::produce() {
+/// The queue has room for about 4 MiB of inputs.
+size_t BatchQueue::capacityFor(const Batch& batch) {
+    constexpr size_t prefetchBytes = 4 << 20;
+    return std::clamp(prefetchBytes / std::max<size_t>(1, batch.inputs.nbytes()), minCapacity, maxCapacity);
+}
+
+void BatchQueue::runLoaderThread() {
+    try {
+        loadUntilClosed();
+    } catch (const std::exception&) {
+        const std::lock_guard lock(mutex_);
+        error_ = std::current_exception();
+        changed_.notify_all();
+    }
+}
+
+void BatchQueue::loadUntilClosed() {
     std::unique_lock lock(mutex_);
     while (true) {
-        changed_.wait(lock, [this] { return closing_ || (source_ && filling_); });
-        if (closing_) {
+        changed_.wait(lock, [this] { return isClosing_ || (source_ && isFilling_); });
+        if (isClosing_) {
             return;
         }
-        const std::optional<Slices> slice = source_();
-        if (!slice) {
+        const std::optional<Slices> slices = source_();
+        if (!slices) {
             source_ = nullptr;
             continue;
         }
-        const int64_t generation = generation_;
+        const int64_t sourceNumberBefore = sourceNumber_;
         lock.unlock();
-        Batch batch = data_.load(Split::Train, order_.samplesOf(*slice), device_);
+        Batch batch = data_.load(Split::Train, order_.sampleIndices(*slices), device_);
         lock.lock();
-        if (generation == generation_) {
-            depth_ = depthFor(batch);
+        if (sourceNumber_ == sourceNumberBefore) {
+            capacity_ = capacityFor(batch);
             ready_.push_back(std::move(batch));
-            filling_ = ready_.size() < depth_;
+            isFilling_ = ready_.size() < capacity_;
             changed_.notify_all();
         }
     }

@@ -1,42 +1,53 @@
 #pragma once
 
-#include "core/engine/builtin/dataset.h"
+#include "core/engine/builtin/graph_dataset.h"
 
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace paceline {
 
-/// Prepares a rank's batches ahead of its steps, on a thread of its own.
+/// Prefetches a rank's training batches on a background thread, as a DataLoader with one worker would.
+///
+/// The thread fills the queue, and then sleeps until the queue is half empty. Loading in such bursts spares a rank with
+/// one core two thread switches in every step.
 class BatchQueue {
 public:
-    BatchQueue(const Dataset& data, const RankSpec& spec);
+    BatchQueue(const GraphDataset& data, const RankSpec& spec);
     BatchQueue(const BatchQueue&) = delete;
     BatchQueue& operator=(const BatchQueue&) = delete;
     ~BatchQueue();
 
-    /// Drops what was prepared from the source before it.
-    void follow(SliceSource source);
-    /// The source's next batch, in host memory. It may have no samples.
-    Batch take();
+    /// Starts to prefetch the batches of `source`, and drops those of the source before it.
+    void setBatchSource(SliceSource source);
+    /// Waits for the source's next batch, which is in host memory and may have no samples. If loading has failed, this
+    /// throws that exception once the queue is empty.
+    Batch pop();
 
 private:
-    void produce();
+    static constexpr size_t minCapacity = 2;
+    static constexpr size_t maxCapacity = 16;
 
-    const Dataset& data_;
+    static size_t capacityFor(const Batch& batch);
+    void runLoaderThread();
+    void loadUntilClosed();
+
+    const GraphDataset& data_;
     at::Device device_;
     SampleOrder order_;
 
+    // The mutex guards the members below.
     std::mutex mutex_;
     std::condition_variable changed_;
-    SliceSource source_;
-    int64_t generation_ = 0;
+    SliceSource source_;       ///< It is null before the first source, and once a source has run out.
+    int64_t sourceNumber_ = 0; ///< It counts the sources, so that a batch of a replaced source can be dropped.
     std::deque<Batch> ready_;
-    size_t depth_ = 2;
-    bool filling_ = false;
+    size_t capacity_ = minCapacity;
+    bool isFilling_ = false;
     std::exception_ptr error_;
-    bool closing_ = false;
-    std::thread producer_;
+    bool isClosing_ = false;
+    std::thread loader_; ///< It is the last member, since the thread starts at once and uses the others.
 };
 
 } // namespace paceline

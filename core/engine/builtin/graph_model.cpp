@@ -3,44 +3,49 @@
 namespace paceline {
 
 GraphModel::GraphModel(const LayerGraph& graph, GraphTensors& tensors) {
-    std::map<size_t, size_t> lastReader;
+    std::map<size_t, size_t> lastReaderOfSlot;
     for (const GraphNode& node : graph.nodes) {
-        Operation operation{makeLayer(node, tensors.add(node)), {}, {}};
+        Layer layer{.run = makeLayer(node, tensors.createFor(node))};
         for (const int input : node.inputs) {
-            operation.inputs.push_back(static_cast<size_t>(input) + 1);
-            lastReader[operation.inputs.back()] = operations_.size();
+            // The graph calls the model's input -1.
+            const size_t slot = static_cast<size_t>(input) + 1;
+            layer.inputSlots.push_back(slot);
+            lastReaderOfSlot[slot] = layers_.size();
         }
-        operations_.push_back(std::move(operation));
+        layers_.push_back(std::move(layer));
     }
-    for (const auto& [slot, reader] : lastReader) {
-        operations_[reader].released.push_back(slot);
+    for (const auto& [slot, reader] : lastReaderOfSlot) {
+        layers_[reader].releasedSlots.push_back(slot);
     }
-    poolBeforeRelu(graph);
+    movePoolingBeforeRelu(graph);
 }
 
-/// relu and max_pool commute, in value and in gradient, and pooling first leaves relu a fraction of the work.
-void GraphModel::poolBeforeRelu(const LayerGraph& graph) {
-    for (size_t next = 1; next < operations_.size(); ++next) {
-        const bool onlyReader = operations_[next].released == std::vector<size_t>{next};
-        if (onlyReader && graph.nodes[next - 1].spec.type == "relu" && graph.nodes[next].spec.type == "max_pool") {
-            std::swap(operations_[next - 1].run, operations_[next].run);
+/// Swaps each relu with a max_pool that directly follows it and is its only reader. The two commute, in value and in
+/// gradient, and pooling first leaves relu a fraction of the work.
+void GraphModel::movePoolingBeforeRelu(const LayerGraph& graph) {
+    for (size_t index = 1; index < layers_.size(); ++index) {
+        const size_t previousOutputSlot = index;
+        const bool isOnlyReader = layers_[index].releasedSlots == std::vector<size_t>{previousOutputSlot};
+        const bool poolsRelu = graph.nodes[index - 1].spec.type == "relu" && graph.nodes[index].spec.type == "max_pool";
+        if (isOnlyReader && poolsRelu) {
+            std::swap(layers_[index - 1].run, layers_[index].run);
         }
     }
 }
 
 Tensor GraphModel::forward(const Tensor& input, bool training) const {
     std::vector<Tensor> slots = {input};
-    slots.reserve(operations_.size() + 1);
+    slots.reserve(layers_.size() + 1);
     std::vector<Tensor> inputs;
-    for (const Operation& operation : operations_) {
+    for (const Layer& layer : layers_) {
         inputs.clear();
-        for (const size_t slot : operation.inputs) {
+        for (const size_t slot : layer.inputSlots) {
             inputs.push_back(slots[slot]);
         }
-        for (const size_t slot : operation.released) {
+        for (const size_t slot : layer.releasedSlots) {
             slots[slot].reset();
         }
-        slots.push_back(operation.run(inputs, training));
+        slots.push_back(layer.run(inputs, training));
     }
     return slots.back();
 }

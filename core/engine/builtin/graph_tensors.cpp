@@ -3,16 +3,22 @@
 namespace paceline {
 namespace {
 
-at::ScalarType typeOf(const TensorSpec& spec) {
+std::string stateDictName(const GraphNode& node, const TensorSpec& spec) {
+    return node.prefix + "." + spec.name;
+}
+
+at::ScalarType scalarTypeOf(const TensorSpec& spec) {
     return spec.init == Init::Counter ? at::kLong : at::kFloat;
 }
 
+/// Initialises a tensor on the CPU with the random draws that PyTorch's module of the same kind makes.
 Tensor initialTensor(const TensorSpec& spec) {
-    Tensor tensor = at::zeros(spec.shape, typeOf(spec));
+    Tensor tensor = at::zeros(spec.shape, scalarTypeOf(spec));
     switch (spec.init) {
     case Init::Uniform:
         return tensor.uniform_(-spec.bound, spec.bound);
     case Init::DrawnThenZero:
+        // PyTorch draws these values before it zeroes them. The draw keeps the generator in step.
         return tensor.uniform_(-spec.bound, spec.bound).zero_();
     case Init::Normal:
         return tensor.normal_();
@@ -27,29 +33,31 @@ Tensor initialTensor(const TensorSpec& spec) {
 
 } // namespace
 
-NamedTensors GraphTensors::add(const GraphNode& node, const Chooser& choose) {
-    NamedTensors own;
+NamedTensors GraphTensors::createFor(const GraphNode& node, const ShardSelector& selectShard) {
+    NamedTensors nodeTensors;
     for (const TensorSpec& spec : node.tensors) {
-        const std::string name = node.prefix + "." + spec.name;
-        Tensor tensor = choose ? choose(initialTensor(spec)) : initialTensor(spec);
-        if (!tensor.defined()) {
+        const Tensor initial = selectShard ? selectShard(initialTensor(spec)) : initialTensor(spec);
+        if (!initial.defined()) {
             continue;
         }
-        // A convolution with channels-last weights gives channels-last results, so the layout spreads from here.
+        // A convolution with channels-last weights gives channels-last results, so the layout spreads through the
+        // model.
         const auto layout = spec.shape.size() == 4 ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous;
-        own[spec.name] = tensor = at::empty(tensor.sizes(), tensor.options().device(device_), layout).copy_(tensor);
+        const Tensor tensor = at::empty(initial.sizes(), initial.options().device(device_), layout).copy_(initial);
+        nodeTensors[spec.name] = tensor;
         if (spec.trained) {
-            parameters_.emplace_back(name, tensor.requires_grad_());
+            parameters_.emplace_back(stateDictName(node, spec), tensor.requires_grad_());
         } else {
-            buffers_[name] = tensor;
+            buffers_[stateDictName(node, spec)] = tensor;
         }
     }
-    return own;
+    return nodeTensors;
 }
 
 NamedTensors GraphTensors::state() const {
     NamedTensors state = buffers_;
     for (const Parameter& parameter : parameters_) {
+        // The stand-in from emptyParameter() has no name, and is no part of the model.
         if (!parameter.name.empty()) {
             state[parameter.name] = parameter.tensor.detach();
         }
@@ -57,11 +65,11 @@ NamedTensors GraphTensors::state() const {
     return state;
 }
 
-NamedTensors hollowState(const LayerGraph& graph) {
+NamedTensors placeholderState(const LayerGraph& graph) {
     NamedTensors state;
     for (const GraphNode& node : graph.nodes) {
         for (const TensorSpec& spec : node.tensors) {
-            state[node.prefix + "." + spec.name] = at::zeros({}, typeOf(spec)).expand(spec.shape);
+            state[stateDictName(node, spec)] = at::zeros({}, scalarTypeOf(spec)).expand(spec.shape);
         }
     }
     return state;

@@ -9,6 +9,7 @@
 namespace paceline {
 namespace {
 
+/// Returns the cross-entropy if the labels are classes, and otherwise the mean squared error.
 Tensor meanLoss(Target target, const Tensor& outputs, const Tensor& labels) {
     const int64_t classes = outputs.size(-1);
     if (target == Target::Classes) {
@@ -17,81 +18,176 @@ Tensor meanLoss(Target target, const Tensor& outputs, const Tensor& labels) {
     return at::mse_loss(outputs, target == Target::OneHot ? at::one_hot(labels, classes).to(at::kFloat) : labels);
 }
 
-Tensor accuracyOf(const Tensor& outputs, const Tensor& labels) {
+Tensor meanAccuracy(const Tensor& outputs, const Tensor& labels) {
     return outputs.argmax(-1).eq(labels).to(at::kDouble).mean();
 }
 
-class GraphWorkload : public Workload, Partitionable {
+/// A built-in model with its data. As a Workload it runs the whole model on this rank. As a Partitionable it runs the
+/// layer ops that an execution plan gives to this rank.
+class GraphWorkload : public Workload, private Partitionable {
 public:
     explicit GraphWorkload(const RankSpec& spec)
         : seed_(spec.seed), device_(spec.device), data_(spec), tensors_(device_), batches_(data_, spec) {
         checkWeightsFitTable(spec.start);
         if (!spec.isModelParallel()) {
             seedRandom(at::kCPU, seed_);
-            model_ = GraphModel(data_.graph(), tensors_);
+            wholeModel_ = GraphModel(data_.graph(), tensors_);
         }
     }
 
     [[nodiscard]] const std::vector<Parameter>& parameters() const override { return tensors_.parameters(); }
     [[nodiscard]] NamedTensors buffers() const override { return tensors_.buffers(); }
     [[nodiscard]] NamedTensors state() const override { return tensors_.state(); }
-    [[nodiscard]] NamedTensors wholeState() const override { return hollowState(data_.graph()); }
+    [[nodiscard]] NamedTensors wholeState() const override { return placeholderState(data_.graph()); }
     [[nodiscard]] Partitionable& partitionable() override { return *this; }
     [[nodiscard]] int64_t size(Split split) const override { return data_.size(split); }
     [[nodiscard]] std::map<std::string, std::string> dataFacts() const override { return data_.facts(); }
+
     [[nodiscard]] std::vector<Message> takeNotes() override {
         const std::optional<TableReading>& table = data_.table();
-        return table && !std::exchange(hasGivenNotes_, true) ? table->notes : std::vector<Message>();
+        if (!table || hasGivenNotes_) {
+            return {};
+        }
+        hasGivenNotes_ = true;
+        return table->notes;
     }
 
-    void follow(SliceSource source) override { batches_.follow(std::move(source)); }
-    int64_t takeBatch() override {
-        batch_ = batches_.take();
-        loaded_ = 0;
+    void setBatchSource(SliceSource source) override { batches_.setBatchSource(std::move(source)); }
+
+    int64_t beginBatch() override {
+        batch_ = batches_.pop();
+        nextChunkStart_ = 0;
         return batch_.inputs.size(0);
     }
-    void loadPiece(int64_t samples) override {
-        piece_ = {onDevice(batch_.inputs.narrow(0, loaded_, samples)),
-                  onDevice(batch_.labels.narrow(0, loaded_, samples))};
-        loaded_ += samples;
-    }
-    Scored forward() override {
-        const Batch piece = std::exchange(piece_, {});
-        return {meanLoss(data_.target(), model_.forward(piece.inputs, true), piece.labels)};
+
+    void loadChunk(int64_t samples) override {
+        chunk_.inputs = toDevice(batch_.inputs.narrow(0, nextChunkStart_, samples));
+        chunk_.labels = toDevice(batch_.labels.narrow(0, nextChunkStart_, samples));
+        nextChunkStart_ += samples;
     }
 
-    std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                  const std::function<bool()>& goesOn) override {
+    ForwardResult forward() override {
+        const Batch chunk = std::exchange(chunk_, {});
+        const Tensor outputs = wholeModel_.forward(chunk.inputs, /*training=*/true);
+        return {.loss = meanLoss(data_.target(), outputs, chunk.labels)};
+    }
+
+    std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                                        const std::function<bool()>& shouldContinue) override {
+        // The sums of the loss and of the accuracy stay on the device until the end.
         const Tensor sums = at::zeros({2}, at::TensorOptions(at::kDouble).device(device_));
-        int64_t next = first;
-        for (const int64_t count : pieces) {
-            const Batch batch = load(Split::Validation, std::exchange(next, next + count), count);
-            const Tensor labels = onDevice(batch.labels);
-            const Tensor outputs = model_.forward(onDevice(batch.inputs), false);
-            sums[0].add_(meanLoss(data_.target(), outputs, labels), count);
-            if (data_.target() != Target::Values) {
-                sums[1].add_(accuracyOf(outputs, labels), count);
+        int64_t evaluatedSamples = 0;
+        for (const int64_t samples : batchSizes) {
+            const Batch batch = loadUnshuffled(Split::Validation, first + evaluatedSamples, samples);
+            evaluatedSamples += samples;
+            const Tensor labels = toDevice(batch.labels);
+            const Tensor outputs = wholeModel_.forward(toDevice(batch.inputs), /*training=*/false);
+            sums[0].add_(meanLoss(data_.target(), outputs, labels), /*alpha=*/samples);
+            if (isClassifier()) {
+                sums[1].add_(meanAccuracy(outputs, labels), /*alpha=*/samples);
             }
-            if (!goesOn()) {
+            if (!shouldContinue()) {
                 break;
             }
         }
-        const auto count = static_cast<double>(next - first);
-        const std::vector<double> means = valuesOf(sums / count);
-        std::vector<Reading> readings = {{"val_loss", 0, means[0], count}, {"val_accuracy", 0, means[1], count}};
-        readings.resize(data_.target() == Target::Values ? 1 : 2);
+        const auto weight = static_cast<double>(evaluatedSamples);
+        const std::vector<double> means = toDoubles(sums / weight);
+        std::vector<MetricReading> readings;
+        readings.push_back({.name = "val_loss", .value = means[0], .weight = weight});
+        if (isClassifier()) {
+            readings.push_back({.name = "val_accuracy", .value = means[1], .weight = weight});
+        }
         return readings;
     }
 
 private:
-    /// Weights that were trained with a row counter have an input more, which their shapes alone wouldn't explain.
+    // The functions of Partitionable.
+
+    ModelOutline outline(int64_t samples) override {
+        // The profiling passes that follow take their samples from this batch.
+        batch_ = loadUnshuffled(Split::Train, 0, samples);
+        return outlineOf(data_.graph());
+    }
+
+    void loadLayerForProfiling(int node) override {
+        layerOps_.clear();
+        if (node >= 0) {
+            const GraphNode& graphNode = data_.graph().nodes[static_cast<size_t>(node)];
+            const NamedTensors tensors = GraphTensors(device_).createFor(graphNode);
+            layerOps_[{node, LayerPart::Whole}] = makeLayerOp(graphNode, tensors, LayerPart::Whole, /*groupSize=*/1);
+        }
+    }
+
+    void loadModelPart(const ExecutionPlan& plan, int member) override {
+        const std::vector<NamedTensors> tensorsByNode = createShards(plan, member);
+        if (parameters().empty()) {
+            tensors_.addParameter(emptyParameter(device_));
+        }
+        for (const Unit& unit : plan.units) {
+            if (plan.indexInGroup(unit.group, member) < 0) {
+                continue;
+            }
+            const int64_t groupSize = std::ssize(plan.group(unit.group));
+            for (const LayerOp& op : unit.layerOps) {
+                if (op.part != LayerPart::Input && op.part != LayerPart::Loss) {
+                    const auto node = static_cast<size_t>(op.node);
+                    layerOps_[{op.node, op.part}] =
+                        makeLayerOp(data_.graph().nodes[node], tensorsByNode[node], op.part, groupSize);
+                }
+            }
+        }
+    }
+
+    Tensor run(const LayerOp& op, const std::vector<Tensor>& inputs, const Pass& pass) override {
+        if (op.part == LayerPart::Input) {
+            return toDevice(microBatchOf(pass).inputs);
+        }
+        return layerOps_.at({op.node, op.part})(inputs, pass);
+    }
+
+    ForwardResult computeLoss(const Tensor& output, const Pass& pass) override {
+        const Tensor labels = toDevice(microBatchOf(pass).labels);
+        ForwardResult result{.loss = meanLoss(data_.target(), output, labels)};
+        if (!pass.isTraining()) {
+            result.metrics["val_loss"] = result.loss;
+            if (isClassifier()) {
+                result.metrics["val_accuracy"] = meanAccuracy(output, labels);
+            }
+        }
+        return result;
+    }
+
+    // Helpers.
+
+    /// Creates the tensors that the plan gives to `member`, and returns them by node. It draws the initial values of
+    /// the whole model, so that they are those of a single process.
+    std::vector<NamedTensors> createShards(const ExecutionPlan& plan, int member) {
+        seedRandom(at::kCPU, seed_);
+        // The plan's shard specs are in the order in which the tensors are created.
+        size_t nextShardSpec = 0;
+        const auto selectShard = [&](const Tensor& whole) {
+            const ShardSpec& shardSpec = plan.shardSpecs[nextShardSpec];
+            ++nextShardSpec;
+            const int index = plan.indexInGroup(shardSpec.group, member);
+            return index < 0 ? Tensor() : shardOf(whole, shardSpec, index, std::ssize(plan.group(shardSpec.group)));
+        };
+        std::vector<NamedTensors> tensorsByNode;
+        tensorsByNode.reserve(data_.graph().nodes.size());
+        for (const GraphNode& node : data_.graph().nodes) {
+            tensorsByNode.push_back(tensors_.createFor(node, selectShard));
+        }
+        return tensorsByNode;
+    }
+
+    /// A table's column that only counts the rows is no input, but Paceline 0.1 used it as one. Weights from then have
+    /// one input more than the model. This explains that mismatch, which their shapes alone wouldn't.
     void checkWeightsFitTable(const StartSpec& start) const {
         const std::optional<TableReading>& table = data_.table();
         if (start.checkpoint || !start.weights || !table || table->counters.empty()) {
             return;
         }
         try {
-            weightsFor(hollowState(data_.graph()), *start.weights);
+            readWeightsMatching(placeholderState(data_.graph()), *start.weights);
         } catch (const Failure& failure) {
             if (failure.reason().code != "schema_mismatch") {
                 throw;
@@ -104,88 +200,41 @@ private:
         }
     }
 
-    ModelOutline outline(int64_t samples) override {
-        batch_ = load(Split::Train, 0, samples);
-        return outlineOf(data_.graph());
-    }
+    [[nodiscard]] bool isClassifier() const { return data_.target() != Target::Values; }
 
-    void lend(int node) override {
-        pieces_.clear();
-        if (node >= 0) {
-            const GraphNode& own = data_.graph().nodes[static_cast<size_t>(node)];
-            pieces_[{node, Part::Whole}] = makePiece(own, GraphTensors(device_).add(own), Part::Whole, 1);
-        }
-    }
-
-    void keep(const ExecutionPlan& plan, int member) override {
-        seedRandom(at::kCPU, seed_);
-        const std::vector<GraphNode>& nodes = data_.graph().nodes;
-        std::vector<NamedTensors> held;
-        held.reserve(nodes.size());
-        auto shardSpec = plan.shardSpecs.begin();
-        for (const GraphNode& node : nodes) {
-            held.push_back(tensors_.add(node, [&](const Tensor& whole) {
-                const ShardSpec& own = *shardSpec++;
-                const int place = plan.placeIn(own.group, member);
-                return place < 0 ? Tensor() : partOf(whole, own, place, std::ssize(plan.group(own.group)));
-            }));
-        }
-        if (parameters().empty()) {
-            tensors_.add(noParameter(device_));
-        }
-        for (const Unit& unit : plan.units) {
-            for (const auto& [node, part, inputs, output, work] : unit.pieces) {
-                if (plan.placeIn(unit.group, member) >= 0 && part != Part::Input && part != Part::Loss) {
-                    pieces_[{node, part}] =
-                        makePiece(nodes[size_t(node)], held[size_t(node)], part, std::ssize(plan.group(unit.group)));
-                }
-            }
-        }
-    }
-
-    Tensor run(const LayerOp& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
-        return piece.part == Part::Input ? onDevice(batchOf(pass).inputs)
-                                         : pieces_.at({piece.node, piece.part})(inputs, pass);
-    }
-
-    Scored score(const Tensor& output, const Pass& pass) override {
-        const Tensor labels = onDevice(batchOf(pass).labels);
-        Scored scored{meanLoss(data_.target(), output, labels)};
+    /// Returns a pass's samples in host memory. In training they are a part of the current batch.
+    [[nodiscard]] Batch microBatchOf(const Pass& pass) const {
         if (!pass.isTraining()) {
-            scored.metrics["val_loss"] = scored.loss;
+            return loadUnshuffled(Split::Validation, pass.first, pass.samples);
         }
-        if (!pass.isTraining() && data_.target() != Target::Values) {
-            scored.metrics["val_accuracy"] = accuracyOf(output, labels);
-        }
-        return scored;
+        return {.inputs = batch_.inputs.narrow(0, pass.first, pass.samples),
+                .labels = batch_.labels.narrow(0, pass.first, pass.samples)};
     }
 
-    [[nodiscard]] Batch batchOf(const Pass& pass) const {
-        if (!pass.isTraining()) {
-            return load(Split::Validation, pass.first, pass.samples);
+    /// Loads consecutive samples. It wraps around at the end, since profiling may ask for more samples than there are.
+    [[nodiscard]] Batch loadUnshuffled(Split split, int64_t first, int64_t count) const {
+        std::vector<int64_t> indices(static_cast<size_t>(count));
+        for (int64_t offset = 0; offset < count; ++offset) {
+            indices[static_cast<size_t>(offset)] = (first + offset) % data_.size(split);
         }
-        return {batch_.inputs.narrow(0, pass.first, pass.samples), batch_.labels.narrow(0, pass.first, pass.samples)};
+        return data_.load(split, indices, device_);
     }
 
-    /// In their own order. A survey may ask for more than there are.
-    [[nodiscard]] Batch load(Split split, int64_t first, int64_t count) const {
-        std::vector<int64_t> samples(static_cast<size_t>(count));
-        std::ranges::generate(samples, [&] { return first++ % data_.size(split); });
-        return data_.load(split, samples, device_);
+    [[nodiscard]] Tensor toDevice(const Tensor& tensor) const {
+        return tensor.to(device_, tensor.scalar_type(), /*non_blocking=*/true);
     }
-
-    [[nodiscard]] Tensor onDevice(const Tensor& tensor) const { return tensor.to(device_, tensor.scalar_type(), true); }
 
     uint64_t seed_;
     at::Device device_;
-    Dataset data_;
+    GraphDataset data_;
     GraphTensors tensors_;
-    GraphModel model_;
-    std::map<std::pair<int, Part>, PieceFunction> pieces_; ///< In place of that, where the model is divided.
+    GraphModel wholeModel_; ///< It is empty under model parallelism.
+    /// Under model parallelism, this rank's layer ops by their node and part.
+    std::map<std::pair<int, LayerPart>, LayerOpFunction> layerOps_;
     BatchQueue batches_;
-    Batch batch_;
-    Batch piece_;
-    int64_t loaded_ = 0;
+    Batch batch_; ///< The current batch, in host memory.
+    Batch chunk_; ///< The current accumulation chunk, on the device.
+    int64_t nextChunkStart_ = 0;
     bool hasGivenNotes_ = false;
 };
 

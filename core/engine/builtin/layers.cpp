@@ -2,137 +2,53 @@
 
 #include "core/engine/builtin/batch_norm.h"
 
+#include <numeric>
+
 namespace paceline {
 namespace {
 
-using Inputs = const std::vector<Tensor>&;
-using Unary = std::function<Tensor(const Tensor& input, bool training)>;
+using LayerInputs = const std::vector<Tensor>&;
+/// The forward pass of a layer with one input.
+using UnaryLayer = std::function<Tensor(const Tensor& input, bool training)>;
 
-/// Undefined if the layer was made without it.
-Tensor tensorOf(const NamedTensors& tensors, const std::string& name) {
+/// Returns an undefined tensor if the layer was made without it, as with `bias: false`.
+Tensor optionalTensor(const NamedTensors& tensors, const std::string& name) {
     const auto found = tensors.find(name);
     return found == tensors.end() ? Tensor() : found->second;
 }
 
+/// The tensors `<prefix>weight` and `<prefix>bias` of a node. Either may be undefined.
 struct WeightAndBias {
     WeightAndBias(const NamedTensors& tensors, const std::string& prefix)
-        : weight(tensorOf(tensors, prefix + "weight")), bias(tensorOf(tensors, prefix + "bias")) {}
+        : weight(optionalTensor(tensors, prefix + "weight")), bias(optionalTensor(tensors, prefix + "bias")) {}
     Tensor weight;
     Tensor bias;
 };
 
-auto linearOf(const NamedTensors& tensors, const std::string& prefix) {
-    return [own = WeightAndBias(tensors, prefix)](const Tensor& x) { return at::linear(x, own.weight, own.bias); };
+auto makeLinear(const NamedTensors& tensors, const std::string& prefix) {
+    const WeightAndBias linear(tensors, prefix);
+    return [linear](const Tensor& x) { return at::linear(x, linear.weight, linear.bias); };
 }
 
-auto layerNormOf(const NamedTensors& tensors, const std::string& prefix, const Shape& shape, double eps) {
-    return [own = WeightAndBias(tensors, prefix), shape, eps](const Tensor& x) {
-        return at::layer_norm(x, shape, own.weight, own.bias, eps);
+auto makeLayerNorm(const NamedTensors& tensors, const std::string& prefix, const Shape& shape, double eps) {
+    const WeightAndBias affine(tensors, prefix);
+    return [affine, shape, eps](const Tensor& x) { return at::layer_norm(x, shape, affine.weight, affine.bias, eps); };
+}
+
+BatchNorm makeBatchNorm(const NamedTensors& tensors, const std::string& prefix, double momentum, double eps) {
+    return {
+        .weight = optionalTensor(tensors, prefix + "weight"),
+        .bias = optionalTensor(tensors, prefix + "bias"),
+        .runningMean = optionalTensor(tensors, prefix + "running_mean"),
+        .runningVariance = optionalTensor(tensors, prefix + "running_var"),
+        .batchesTracked = optionalTensor(tensors, prefix + "num_batches_tracked"),
+        .momentum = momentum,
+        .eps = eps,
     };
 }
 
-BatchNorm batchNormOf(const NamedTensors& tensors, const std::string& prefix, double momentum, double eps) {
-    const auto own = [&](const char* name) { return tensorOf(tensors, prefix + name); };
-    return {own("weight"), own("bias"), own("running_mean"), own("running_var"), own("num_batches_tracked"),
-            momentum,      eps};
-}
-
-Unary residualBlock(const LayerSpec& spec, const NamedTensors& tensors) {
-    const auto stage = [&](const std::string& conv, const std::string& norm, int64_t stride) -> Unary {
-        return [weight = tensors.at(conv + "weight"), normalize = batchNormOf(tensors, norm, 0.1, 1e-5),
-                stride](const Tensor& x, bool training) {
-            return normalize(at::conv2d(x, weight, {}, stride, weight.size(2) / 2), training);
-        };
-    };
-    const int64_t stride = spec.count("stride");
-    const Unary shortcut =
-        tensors.contains("downsample.0.weight") ? stage("downsample.0.", "downsample.1.", stride) : Unary();
-    return [first = stage("conv1.", "bn1.", stride), second = stage("conv2.", "bn2.", 1), shortcut](const Tensor& x,
-                                                                                                    bool training) {
-        return second(first(x, training).relu_(), training).add_(shortcut ? shortcut(x, training) : x).relu_();
-    };
-}
-
-/// A transformer block's attention and its feed-forward part, up to their last products, for the heads and the columns
-/// that `tensors` have.
-Unary attentionOf(const LayerSpec& spec, const NamedTensors& tensors, int64_t heads) {
-    return [project = linearOf(tensors, "self_attn.in_proj_"), heads, causal = spec.flag("is_causal"),
-            dropout = spec.number("dropout")](const Tensor& x, bool training) {
-        const std::vector<Tensor> parts = project(x).view({x.size(0), x.size(1), 3, heads, -1}).unbind(2);
-        const Tensor attended =
-            at::scaled_dot_product_attention(parts[0].transpose(1, 2), parts[1].transpose(1, 2),
-                                             parts[2].transpose(1, 2), {}, training ? dropout : 0.0, causal);
-        return attended.transpose(1, 2).flatten(2);
-    };
-}
-
-Unary wideningOf(const LayerSpec& spec, const NamedTensors& tensors) {
-    return [widen = linearOf(tensors, "linear1."), gelu = std::get<std::string>(spec.value("activation")) == "gelu",
-            dropout = spec.number("dropout")](const Tensor& x, bool training) {
-        return at::dropout(gelu ? at::gelu(widen(x)) : at::relu(widen(x)), dropout, training);
-    };
-}
-
-auto blockNormOf(const GraphNode& node, const NamedTensors& tensors, bool first) {
-    return layerNormOf(tensors, first ? "norm1." : "norm2.", {node.shape.back()}, node.spec.number("layer_norm_eps"));
-}
-
-std::string lastProductOf(bool first) {
-    return first ? "self_attn.out_proj." : "linear2.";
-}
-
-Unary transformerBlock(const GraphNode& node, const NamedTensors& tensors) {
-    const LayerSpec& spec = node.spec;
-    const auto half = [&](bool first) {
-        return [inner = first ? attentionOf(spec, tensors, spec.count("nhead")) : wideningOf(spec, tensors),
-                last = linearOf(tensors, lastProductOf(first)), norm = blockNormOf(node, tensors, first),
-                normFirst = spec.flag("norm_first"), dropout = spec.number("dropout")](const Tensor& x, bool training) {
-            const Tensor sum = x + at::dropout(last(inner(normFirst ? norm(x) : x, training)), dropout, training);
-            return normFirst ? sum : norm(sum);
-        };
-    };
-    return [attend = half(true), feed = half(false)](const Tensor& x, bool training) {
-        return feed(attend(x, training), training);
-    };
-}
-
-/// For a value that several ranks hold whole. Generators draw other masks on other kinds of device, even on another
-/// model of GPU, so this one is a hash of each element's place.
-Tensor dropoutAlike(const Tensor& x, double share, const Pass& pass) {
-    if (!pass.isTraining() || share == 0 || share == 1) {
-        return at::dropout(x, share, pass.isTraining());
-    }
-    const Tensor bits = at::arange(x.numel(), x.options().dtype(at::kLong)).add_(static_cast<int64_t>(pass.key >> 2U));
-    for (const uint64_t factor : {0x9e3779b97f4a7c15ULL, 0xbf58476d1ce4e5b9ULL}) {
-        bits.mul_(static_cast<int64_t>(factor));
-        bits.bitwise_xor_(bits.bitwise_right_shift(32).bitwise_and_(0xffffffffLL));
-    }
-    const Tensor kept = bits.bitwise_and_(0xffffffffLL).ge(static_cast<int64_t>(share * 0x1p32));
-    return x * kept.view(x.sizes()).to(x.scalar_type()).div_(1 - share);
-}
-
-PieceFunction blockPiece(const GraphNode& node, const NamedTensors& tensors, Part part, int64_t holders) {
-    const LayerSpec& spec = node.spec;
-    const bool first = part <= Part::AfterAttention;
-    const auto norm = blockNormOf(node, tensors, first);
-    const WeightAndBias last(tensors, lastProductOf(first));
-    if (part == Part::FirstNorm || part == Part::SecondNorm) {
-        return [norm](Inputs inputs, const Pass&) { return norm(inputs[0]); };
-    }
-    if (part == Part::Attention || part == Part::FeedForward) {
-        return [inner = first ? attentionOf(spec, tensors, spec.count("nhead") / holders) : wideningOf(spec, tensors),
-                last](Inputs inputs, const Pass& pass) {
-            return at::linear(inner(inputs[0], pass.isTraining()), last.weight);
-        };
-    }
-    return [norm, last, normFirst = spec.flag("norm_first"), dropout = spec.number("dropout")](Inputs inputs,
-                                                                                               const Pass& pass) {
-        const Tensor sum = inputs[0] + dropoutAlike(inputs[1] + last.bias, dropout, pass);
-        return normFirst ? sum : norm(sum);
-    };
-}
-
-Unary windowLayer(const LayerSpec& spec, const NamedTensors& tensors) {
+/// Makes conv2d, max_pool or avg_pool.
+UnaryLayer makeConvolutionOrPooling(const LayerSpec& spec, const NamedTensors& tensors) {
     const Shape kernel = spec.pair("kernel_size");
     const Shape stride = spec.pair("stride");
     const Shape padding = spec.pair("padding");
@@ -142,27 +58,178 @@ Unary windowLayer(const LayerSpec& spec, const NamedTensors& tensors) {
     if (spec.type == "avg_pool") {
         return [=](const Tensor& x, bool) { return at::avg_pool2d(x, kernel, stride, padding); };
     }
-    return [own = WeightAndBias(tensors, ""), stride, padding, dilation = spec.pair("dilation"),
-            groups = spec.count("groups")](const Tensor& x, bool) {
-        return at::conv2d(x, own.weight, own.bias, stride, padding, dilation, groups);
+    const WeightAndBias conv(tensors, "");
+    const Shape dilation = spec.pair("dilation");
+    const int64_t groups = spec.count("groups");
+    return
+        [=](const Tensor& x, bool) { return at::conv2d(x, conv.weight, conv.bias, stride, padding, dilation, groups); };
+}
+
+/// Makes a convolution without bias, padded by half its kernel, and a batch norm with PyTorch's defaults after it.
+UnaryLayer makeConvBatchNorm(const NamedTensors& tensors, const std::string& convPrefix, const std::string& normPrefix,
+                             int64_t stride) {
+    const Tensor weight = tensors.at(convPrefix + "weight");
+    const BatchNorm norm = makeBatchNorm(tensors, normPrefix, /*momentum=*/0.1, /*eps=*/1e-5);
+    return [weight, norm, stride](const Tensor& x, bool training) {
+        const int64_t padding = weight.size(2) / 2;
+        return norm(at::conv2d(x, weight, /*bias=*/{}, stride, padding), training);
     };
 }
 
-Unary unaryLayer(const GraphNode& node, const NamedTensors& tensors) {
+/// Makes the BasicBlock of torchvision's ResNet.
+UnaryLayer makeResidualBlock(const LayerSpec& spec, const NamedTensors& tensors) {
+    const int64_t stride = spec.count("stride");
+    const UnaryLayer first = makeConvBatchNorm(tensors, "conv1.", "bn1.", stride);
+    const UnaryLayer second = makeConvBatchNorm(tensors, "conv2.", "bn2.", 1);
+    UnaryLayer downsample;
+    if (tensors.contains("downsample.0.weight")) {
+        downsample = makeConvBatchNorm(tensors, "downsample.0.", "downsample.1.", stride);
+    }
+    return [first, second, downsample](const Tensor& x, bool training) {
+        Tensor output = second(first(x, training).relu_(), training);
+        const Tensor shortcut = downsample ? downsample(x, training) : x;
+        output.add_(shortcut).relu_();
+        return output;
+    };
+}
+
+/// A transformer block is torch.nn.TransformerEncoderLayer. Both of its sublayers have the same form: a body, an output
+/// projection, dropout and a residual connection, with a layer norm before or after all of that.
+enum class Sublayer : uint8_t { Attention, FeedForward };
+
+/// Makes self-attention up to its output projection, for as many heads as `tensors` has weights.
+UnaryLayer makeAttentionBody(const LayerSpec& spec, const NamedTensors& tensors, int64_t heads) {
+    const auto inProjection = makeLinear(tensors, "self_attn.in_proj_");
+    const bool isCausal = spec.flag("is_causal");
+    const double dropout = spec.number("dropout");
+    return [inProjection, heads, isCausal, dropout](const Tensor& x, bool training) {
+        // The query, the key and the value each have the shape (batch, sequence, heads, head size).
+        const std::vector<Tensor> qkv = inProjection(x).view({x.size(0), x.size(1), 3, heads, -1}).unbind(2);
+        const Tensor attended =
+            at::scaled_dot_product_attention(qkv[0].transpose(1, 2), qkv[1].transpose(1, 2), qkv[2].transpose(1, 2),
+                                             /*attn_mask=*/{}, training ? dropout : 0.0, isCausal);
+        return attended.transpose(1, 2).flatten(2);
+    };
+}
+
+/// Makes the feed-forward network up to its second linear layer, for as many hidden units as `tensors` has weights.
+UnaryLayer makeFeedForwardBody(const LayerSpec& spec, const NamedTensors& tensors) {
+    const auto linear = makeLinear(tensors, "linear1.");
+    const bool usesGelu = std::get<std::string>(spec.value("activation")) == "gelu";
+    const double dropout = spec.number("dropout");
+    return [linear, usesGelu, dropout](const Tensor& x, bool training) {
+        const Tensor hidden = usesGelu ? at::gelu(linear(x)) : at::relu(linear(x));
+        return at::dropout(hidden, dropout, training);
+    };
+}
+
+/// The body's heads or hidden units are split evenly between `groupSize` ranks.
+UnaryLayer makeSublayerBody(const LayerSpec& spec, const NamedTensors& tensors, Sublayer sublayer, int64_t groupSize) {
+    if (sublayer == Sublayer::Attention) {
+        return makeAttentionBody(spec, tensors, spec.count("nhead") / groupSize);
+    }
+    return makeFeedForwardBody(spec, tensors);
+}
+
+auto makeSublayerNorm(const GraphNode& node, const NamedTensors& tensors, Sublayer sublayer) {
+    const std::string prefix = sublayer == Sublayer::Attention ? "norm1." : "norm2.";
+    return makeLayerNorm(tensors, prefix, {node.shape.back()}, node.spec.number("layer_norm_eps"));
+}
+
+std::string outputProjectionPrefix(Sublayer sublayer) {
+    return sublayer == Sublayer::Attention ? "self_attn.out_proj." : "linear2.";
+}
+
+auto makeWholeSublayer(const GraphNode& node, const NamedTensors& tensors, Sublayer sublayer) {
+    const UnaryLayer body = makeSublayerBody(node.spec, tensors, sublayer, /*groupSize=*/1);
+    const auto projection = makeLinear(tensors, outputProjectionPrefix(sublayer));
+    const auto norm = makeSublayerNorm(node, tensors, sublayer);
+    const bool normFirst = node.spec.flag("norm_first");
+    const double dropout = node.spec.number("dropout");
+    return [body, projection, norm, normFirst, dropout](const Tensor& x, bool training) {
+        const Tensor projected = projection(body(normFirst ? norm(x) : x, training));
+        const Tensor sum = x + at::dropout(projected, dropout, training);
+        return normFirst ? sum : norm(sum);
+    };
+}
+
+UnaryLayer makeTransformerBlock(const GraphNode& node, const NamedTensors& tensors) {
+    const auto attention = makeWholeSublayer(node, tensors, Sublayer::Attention);
+    const auto feedForward = makeWholeSublayer(node, tensors, Sublayer::FeedForward);
+    return [attention, feedForward](const Tensor& x, bool training) {
+        return feedForward(attention(x, training), training);
+    };
+}
+
+/// Dropout for a value of which several tensor-parallel ranks have a copy, so that all must drop the same elements.
+///
+/// PyTorch's generators draw different masks from one seed on different kinds of device, even on two models of GPU. So
+/// this mask is a hash of the pass's key and each element's index, which integer arithmetic makes the same everywhere.
+Tensor replicatedDropout(const Tensor& x, double probability, const Pass& pass) {
+    const bool drawsNothing = !pass.isTraining() || probability == 0 || probability == 1;
+    if (drawsNothing) {
+        return at::dropout(x, probability, pass.isTraining());
+    }
+    constexpr std::array<uint64_t, 2> splitMixMultipliers = {0x9e3779b97f4a7c15ULL, 0xbf58476d1ce4e5b9ULL};
+    constexpr int64_t low32Bits = 0xffffffffLL;
+    // The shift keeps the sum of key and index within a signed 64-bit integer.
+    const auto offset = static_cast<int64_t>(pass.key >> 2U);
+    const Tensor hashes = at::arange(x.numel(), x.options().dtype(at::kLong)).add_(offset);
+    for (const uint64_t multiplier : splitMixMultipliers) {
+        hashes.mul_(static_cast<int64_t>(multiplier));
+        hashes.bitwise_xor_(hashes.bitwise_right_shift(32).bitwise_and_(low32Bits));
+    }
+    const auto threshold = static_cast<int64_t>(probability * 0x1p32);
+    const Tensor isKept = hashes.bitwise_and_(low32Bits).ge(threshold);
+    return x * isKept.view(x.sizes()).to(x.scalar_type()).div_(1 - probability);
+}
+
+/// Makes one part of a transformer block under tensor parallelism, as in Megatron-LM. Each sublayer has up to three:
+/// the norm if it comes first, this rank's share of the body and projection, and what follows the all-reduce of those
+/// shares.
+LayerOpFunction makeTransformerOp(const GraphNode& node, const NamedTensors& tensors, LayerPart part,
+                                  int64_t groupSize) {
+    const bool belongsToAttention =
+        part == LayerPart::FirstNorm || part == LayerPart::Attention || part == LayerPart::AfterAttention;
+    const Sublayer sublayer = belongsToAttention ? Sublayer::Attention : Sublayer::FeedForward;
+    const auto norm = makeSublayerNorm(node, tensors, sublayer);
+    const WeightAndBias projection(tensors, outputProjectionPrefix(sublayer));
+    if (part == LayerPart::FirstNorm || part == LayerPart::SecondNorm) {
+        return [norm](LayerInputs inputs, const Pass&) { return norm(inputs[0]); };
+    }
+    if (part == LayerPart::Attention || part == LayerPart::FeedForward) {
+        // The projection's bias must be added only once, so it waits until after the all-reduce.
+        const UnaryLayer body = makeSublayerBody(node.spec, tensors, sublayer, groupSize);
+        return [body, projection](LayerInputs inputs, const Pass& pass) {
+            return at::linear(body(inputs[0], pass.isTraining()), projection.weight);
+        };
+    }
+    const bool normFirst = node.spec.flag("norm_first");
+    const double dropout = node.spec.number("dropout");
+    return [norm, projection, normFirst, dropout](LayerInputs inputs, const Pass& pass) {
+        const Tensor& residual = inputs[0];
+        const Tensor& allReduced = inputs[1];
+        const Tensor sum = residual + replicatedDropout(allReduced + projection.bias, dropout, pass);
+        return normFirst ? sum : norm(sum);
+    };
+}
+
+UnaryLayer makeUnaryLayer(const GraphNode& node, const NamedTensors& tensors) {
     const LayerSpec& spec = node.spec;
     const std::string& type = spec.type;
     if (type == "linear") {
-        return [linear = linearOf(tensors, "")](const Tensor& x, bool) { return linear(x); };
+        return [linear = makeLinear(tensors, "")](const Tensor& x, bool) { return linear(x); };
     }
     if (type == "conv2d" || type == "max_pool" || type == "avg_pool") {
-        return windowLayer(spec, tensors);
+        return makeConvolutionOrPooling(spec, tensors);
     }
     if (type == "batch_norm") {
-        return batchNormOf(tensors, "", spec.number("momentum"), spec.number("eps"));
+        return makeBatchNorm(tensors, "", spec.number("momentum"), spec.number("eps"));
     }
     if (type == "layer_norm") {
-        return [norm = layerNormOf(tensors, "", std::get<Shape>(spec.value("normalized_shape")), spec.number("eps"))](
-                   const Tensor& x, bool) { return norm(x); };
+        const auto norm =
+            makeLayerNorm(tensors, "", std::get<Shape>(spec.value("normalized_shape")), spec.number("eps"));
+        return [norm](const Tensor& x, bool) { return norm(x); };
     }
     if (type == "relu") {
         return [](const Tensor& x, bool) { return at::relu(x); };
@@ -183,43 +250,50 @@ Unary unaryLayer(const GraphNode& node, const NamedTensors& tensors) {
         return [weight = tensors.at("weight")](const Tensor& x, bool) { return x + weight.narrow(0, 0, x.size(1)); };
     }
     if (type == "residual_block") {
-        return residualBlock(spec, tensors);
+        return makeResidualBlock(spec, tensors);
     }
     TORCH_CHECK(type == "transformer_block", "unknown layer type ", type);
-    return transformerBlock(node, tensors);
+    return makeTransformerBlock(node, tensors);
 }
 
 } // namespace
 
 LayerFunction makeLayer(const GraphNode& node, const NamedTensors& tensors) {
     if (node.spec.type == "add") {
-        return [](Inputs inputs, bool) { return std::accumulate(inputs.begin() + 1, inputs.end(), inputs.front()); };
+        return
+            [](LayerInputs inputs, bool) { return std::accumulate(inputs.begin() + 1, inputs.end(), inputs.front()); };
     }
     if (node.spec.type == "concat") {
-        return [dim = node.spec.count("dim")](Inputs inputs, bool) { return at::cat(inputs, dim); };
+        return [dim = node.spec.count("dim")](LayerInputs inputs, bool) { return at::cat(inputs, dim); };
     }
-    return [layer = unaryLayer(node, tensors)](Inputs inputs, bool training) { return layer(inputs[0], training); };
+    const UnaryLayer layer = makeUnaryLayer(node, tensors);
+    return [layer](LayerInputs inputs, bool training) { return layer(inputs[0], training); };
 }
 
-PieceFunction makePiece(const GraphNode& node, const NamedTensors& tensors, Part part, int64_t holders) {
-    const WeightAndBias own(tensors, "");
-    if (part == Part::Row) {
-        return [own](Inputs inputs, const Pass&) { return at::linear(inputs[0], own.weight); };
+LayerOpFunction makeLayerOp(const GraphNode& node, const NamedTensors& tensors, LayerPart part, int64_t groupSize) {
+    // A row-parallel linear layer has two parts: each rank's partial product, and the bias after their all-reduce.
+    const WeightAndBias linear(tensors, "");
+    if (part == LayerPart::Row) {
+        return [linear](LayerInputs inputs, const Pass&) { return at::linear(inputs[0], linear.weight); };
     }
-    if (part == Part::RowBias) {
-        return
-            [own](Inputs inputs, const Pass&) { return own.bias.defined() ? inputs[0] + own.bias : inputs[0].alias(); };
+    if (part == LayerPart::RowBias) {
+        return [linear](LayerInputs inputs, const Pass&) {
+            return linear.bias.defined() ? inputs[0] + linear.bias : inputs[0].alias();
+        };
     }
-    if (part != Part::Whole && part != Part::Shard) {
-        return blockPiece(node, tensors, part, holders);
+    if (part != LayerPart::Whole && part != LayerPart::Shard) {
+        return makeTransformerOp(node, tensors, part, groupSize);
     }
-    if (part == Part::Whole && holders > 1 && node.spec.type == "dropout") {
-        return
-            [p = node.spec.number("p")](Inputs inputs, const Pass& pass) { return dropoutAlike(inputs[0], p, pass); };
+    const bool isReplicated = part == LayerPart::Whole && groupSize > 1;
+    if (isReplicated && node.spec.type == "dropout") {
+        const double probability = node.spec.number("p");
+        return [probability](LayerInputs inputs, const Pass& pass) {
+            return replicatedDropout(inputs[0], probability, pass);
+        };
     }
-    return [layer = makeLayer(node, tensors)](Inputs inputs, const Pass& pass) {
-        return layer(inputs, pass.isTraining());
-    };
+    // A column-parallel shard is the ordinary layer, with smaller tensors.
+    const LayerFunction layer = makeLayer(node, tensors);
+    return [layer](LayerInputs inputs, const Pass& pass) { return layer(inputs, pass.isTraining()); };
 }
 
 } // namespace paceline

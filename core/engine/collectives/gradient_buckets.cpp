@@ -1,106 +1,116 @@
 #include "core/engine/collectives/gradient_buckets.h"
 
 #include "core/engine/collectives/gradient_hooks.h"
+#include "core/engine/common/tensor_helpers.h"
 
 #include <unordered_set>
 
 namespace paceline {
 namespace {
 
-// A small first bucket gets the link busy early; large later ones keep the count of collectives low.
+// Bucket sizes count fp32 values. A small first bucket of 1 MiB gets the network busy early, and large later ones of
+// 25 MiB keep the number of collectives low.
 constexpr int64_t firstBucketValues = (1 << 20) / 4;
 constexpr int64_t laterBucketValues = (25 << 20) / 4;
-// A rest this small isn't worth a collective of its own.
+// A remainder under 128 KiB isn't worth a collective of its own, and joins the bucket before it.
 constexpr int64_t smallestBucketValues = (128 << 10) / 4;
-// The longest vector that BLAS takes.
-constexpr int64_t longestDot = std::numeric_limits<int32_t>::max();
 
-/// Reentrant activation checkpointing runs backward passes of its own, each of which may reach the same parameter.
+// The layout of the trailer. Its flags are one value for each parameter: 1 if it was used, and 0 if not.
+constexpr int64_t trailerWeightIndex = 0;
+constexpr int64_t trailerLossIndex = 1;
+constexpr int64_t trailerFlagsOffset = 2;
+
+/// Whether the autograd graph below `loss` has reentrant activation checkpointing. That runs backward passes of its
+/// own, each of which may reach the same parameter.
 bool nestsBackwardPasses(const Tensor& loss) {
-    std::vector<const torch::autograd::Node*> open = {loss.grad_fn().get()};
-    std::unordered_set<const torch::autograd::Node*> seen = {nullptr};
-    while (!open.empty()) {
-        const torch::autograd::Node* node = open.back();
-        open.pop_back();
-        if (!seen.insert(node).second) {
+    std::vector<const torch::autograd::Node*> unvisited = {loss.grad_fn().get()};
+    std::unordered_set<const torch::autograd::Node*> visited = {nullptr};
+    while (!unvisited.empty()) {
+        const torch::autograd::Node* node = unvisited.back();
+        unvisited.pop_back();
+        const bool isNew = visited.insert(node).second;
+        if (!isNew) {
             continue;
         }
         if (node->name().find("Checkpoint") != std::string::npos) {
             return true;
         }
-        std::ranges::for_each(node->next_edges(), [&](const auto& edge) { open.push_back(edge.function.get()); });
+        for (const torch::autograd::Edge& edge : node->next_edges()) {
+            unvisited.push_back(edge.function.get());
+        }
     }
     return false;
 }
 
 } // namespace
 
-Tensor squaredNorm(const Tensor& row) {
-    return row.numel() <= longestDot ? at::dot(row, row) : at::linalg_vector_norm(row).square_();
+GradientBuckets::GradientBuckets(TrackedParameters& tracked, bool isDynamic, const Group& group,
+                                 Compression compression)
+    : tracked_(tracked), parameters_(tracked.all()), group_(group), isDynamic_(isDynamic),
+      compression_(group.size() > 1 ? compression : Compression::None), rows_(parameters_.size()),
+      views_(parameters_.size()), bucketOf_(parameters_.size(), noBucket), hasGradient_(parameters_.size()),
+      mayRepeatGradients_(isDynamic) {
+    allocateBuckets();
 }
 
-GradientBuckets::GradientBuckets(TrackedParameters& tracked, bool dynamic, const Group& group,
-                                 const std::string& compression)
-    : tracked_(tracked), parameters_(tracked.all()), group_(group), dynamic_(dynamic),
-      compressed_(group.size() > 1 && compression != "none"), compression_(compressed_ ? compression : "none"),
-      compressor_("none", {}), rows_(parameters_.size()), views_(parameters_.size()),
-      bucketOf_(parameters_.size(), noBucket), filled_(parameters_.size()), mayRepeat_(dynamic) {
-    layOut();
-}
-
-void GradientBuckets::layOut() {
+/// Allocates a zeroed buffer for the tracked parameters, and cuts it into buckets.
+void GradientBuckets::allocateBuckets() {
     const std::vector<size_t>& indices = tracked_.indices();
-    const int64_t total = tracked_.valueCount();
-    all_ = at::zeros({total + (dynamic_ ? std::ssize(parameters_) + 2 : 0)}, tracked_.sumOptions());
-    flat_ = all_.narrow(0, 0, total);
-    tail_ = all_.slice(0, total);
-    lossSlot_ = dynamic_ ? tail_[1] : Tensor();
+    const int64_t totalValues = tracked_.valueCount();
+    const int64_t trailerValues = isDynamic_ ? trailerFlagsOffset + std::ssize(parameters_) : 0;
+    storage_ = at::zeros({totalValues + trailerValues}, tracked_.reductionOptions());
+    flat_ = storage_.narrow(0, 0, totalValues);
+    trailer_ = storage_.slice(0, totalValues);
+    lossSlot_ = isDynamic_ ? trailer_[trailerLossIndex] : Tensor();
     compressor_ = Compressor(compression_, flat_);
     buckets_.clear();
-    laidOut_ = indices.size();
+    parametersInBuckets_ = indices.size();
 
     Bucket bucket;
     int64_t offset = 0;
-    // Last layer first, as the backward pass goes.
-    for (size_t place = indices.size(); place-- > 0;) {
-        const size_t index = indices[place];
+    // The last layer comes first, because the backward pass yields its gradients first.
+    for (auto next = indices.rbegin(); next != indices.rend(); ++next) {
+        const size_t index = *next;
         const Parameter& parameter = parameters_[index];
         rows_[index] = flat_.narrow(0, offset, parameter.valueCount());
-        views_[index] = parameter.shaped(rows_[index]);
+        views_[index] = parameter.viewInOriginalLayout(rows_[index]);
         bucketOf_[index] = buckets_.size();
         bucket.parameters.push_back(index);
         offset += parameter.valueCount();
-        const bool full = offset - bucket.offset >= (buckets_.empty() ? firstBucketValues : laterBucketValues);
-        if (place == 0 || (full && total - offset >= smallestBucketValues)) {
+
+        const int64_t targetValues = buckets_.empty() ? firstBucketValues : laterBucketValues;
+        const bool isFull = offset - bucket.offset >= targetValues && totalValues - offset >= smallestBucketValues;
+        if (isFull || index == indices.front()) {
             bucket.values = flat_.slice(0, bucket.offset, offset);
-            buckets_.push_back(std::exchange(bucket, {{}, offset, {}, 0}));
+            buckets_.push_back(std::move(bucket));
+            bucket = Bucket{.offset = offset};
         }
     }
 }
 
-void GradientBuckets::followTracked() {
-    if (laidOut_ == tracked_.indices().size()) {
+void GradientBuckets::growToTracked() {
+    if (parametersInBuckets_ == tracked_.indices().size()) {
         return;
     }
-    const std::vector<Tensor> rows = rows_;
-    const Tensor tail = tail_;
-    layOut();
-    tail_.copy_(tail);
+    const std::vector<Tensor> oldRows = rows_;
+    const Tensor oldTrailer = trailer_;
+    allocateBuckets();
+    trailer_.copy_(oldTrailer);
     for (const size_t index : tracked_.indices()) {
-        if (rows[index].defined()) {
-            rows_[index].copy_(rows[index]);
+        if (oldRows[index].defined()) {
+            rows_[index].copy_(oldRows[index]);
         }
     }
-    own_.reset();
+    localGradient_.reset();
 }
 
-void GradientBuckets::beginStep(bool keepOwn) {
-    own_ = keepOwn && group_.size() > 1 ? at::empty_like(flat_) : Tensor();
-    ownSquares_.reset();
-    filled_.assign(filled_.size(), false);
-    sent_ = 0;
-    hadPiece_ = false;
-    // As zero_grad() would, this drops what evaluate() or a step that broke off has left.
+void GradientBuckets::beginStep(bool keepLocalGradient) {
+    localGradient_ = keepLocalGradient && group_.size() > 1 ? at::empty_like(flat_) : Tensor();
+    localSquaredNorm_.reset();
+    hasGradient_.assign(hasGradient_.size(), false);
+    startedBuckets_ = 0;
+    hasRunBackward_ = false;
+    // As zero_grad() would, this drops gradients that evaluate() or an interrupted step has left behind.
     for (size_t index = 0; index < parameters_.size(); ++index) {
         if (const Tensor& tensor = parameters_[index].tensor; tensor.grad().defined()) {
             tensor.mutable_grad().reset();
@@ -112,35 +122,49 @@ void GradientBuckets::beginStep(bool keepOwn) {
     }
 }
 
-void GradientBuckets::collectFrom(const LayerOp& piece, const std::function<void()>& pass) {
-    hadPiece_ = true;
-    weightless_ = piece.weightless;
-    hasWeight_ = piece.hasWeight;
-    waiting_ = {};
-    seenInPiece_.assign(parameters_.size(), false);
-    overlapping_ = piece.isLast && group_.size() > 1 && !mayRepeat_ &&
-                   (!dynamic_ || (buckets_.size() > 1 && !compressed_ && !nestsBackwardPasses(piece.loss)));
-    std::ranges::for_each(parameters_, &Parameter::checkForm);
-    if (piece.seed.defined()) {
-        takeEarlierGradients(piece.seed);
+/// Whether buckets can be all-reduced while `pass` is running.
+bool GradientBuckets::canOverlap(const BackwardPass& pass) const {
+    if (!pass.isLastOfStep || group_.size() == 1 || mayRepeatGradients_) {
+        return false;
     }
-    for (Bucket& bucket : buckets_) {
-        const auto isTrainable = [this](size_t index) { return parameters_[index].tensor.requires_grad(); };
-        bucket.missing = static_cast<size_t>(std::ranges::count_if(bucket.parameters, isTrainable));
+    if (!isDynamic_) {
+        return true;
     }
-    const HookExchange hooks(parameters_, [this](size_t index) {
-        try {
-            collect(index);
-        } catch (const Failure&) {
-            error_ = std::current_exception();
-        }
-    });
-    pass();
-    copyWaiting();
+    // The last bucket waits for the trailer. Compressed buckets all wait for the total weight.
+    return buckets_.size() > 1 && !isCompressed() && !nestsBackwardPasses(pass.loss);
 }
 
-/// A loss() may run a backward pass of its own, whose gradients a plain loop would add to the step's.
-void GradientBuckets::takeEarlierGradients(const Tensor& seed) {
+void GradientBuckets::collectFrom(const BackwardPass& pass, const std::function<void()>& runBackward) {
+    hasRunBackward_ = true;
+    hasZeroWeight_ = pass.hasZeroWeight;
+    hasWeightOnDevice_ = pass.hasWeightOnDevice;
+    deferredCopies_ = {};
+    seenInPass_.assign(parameters_.size(), false);
+    isOverlapping_ = canOverlap(pass);
+    for (const Parameter& parameter : parameters_) {
+        parameter.checkShapeTypeAndDevice();
+    }
+    if (pass.seed.defined()) {
+        collectExistingGradients(pass.seed);
+    }
+    const auto isTrainable = [this](size_t index) { return parameters_[index].tensor.requires_grad(); };
+    for (Bucket& bucket : buckets_) {
+        bucket.missingGradients = static_cast<size_t>(std::ranges::count_if(bucket.parameters, isTrainable));
+    }
+    const ScopedHookSwap hooks(parameters_, [this](size_t index) {
+        try {
+            onGradientReady(index);
+        } catch (const Failure&) {
+            deferredError_ = std::current_exception();
+        }
+    });
+    runBackward();
+    flushDeferredCopies();
+}
+
+/// A workload's loss() may run a backward pass of its own. A single-process loop would add those gradients to the
+/// step's, so the engine does too.
+void GradientBuckets::collectExistingGradients(const Tensor& seed) {
     for (size_t index = 0; index < parameters_.size(); ++index) {
         const Parameter& parameter = parameters_[index];
         if (!parameter.tensor.grad().defined()) {
@@ -152,150 +176,178 @@ void GradientBuckets::takeEarlierGradients(const Tensor& seed) {
                               .arg(parameter.name));
         }
         const Tensor gradient = std::exchange(parameter.tensor.mutable_grad(), Tensor());
-        store(index, gradient.detach().to_dense() * seed);
+        accumulate(index, gradient.detach().to_dense() * seed);
     }
 }
 
-void GradientBuckets::store(size_t parameter, Tensor gradient) {
-    if (!rows_[parameter].defined()) {
-        rows_[parameter] = at::empty({parameters_[parameter].valueCount()}, flat_.options());
-        views_[parameter] = parameters_[parameter].shaped(rows_[parameter]);
-    }
-    const Tensor& view = views_[parameter];
-    if (weightless_) {
-        gradient = at::zeros_like(view);
-    }
-    const bool alike = gradient.scalar_type() == view.scalar_type() && gradient.strides() == view.strides();
-    if (filled_[parameter]) {
-        copyWaiting();
-        view.add_(hasWeight_.defined() ? at::where(hasWeight_, gradient, 0) : gradient);
-    } else if (hasWeight_.defined()) {
-        view.copy_(at::where(hasWeight_, gradient, 0));
-    } else if (view.is_cpu() || !alike) {
-        view.copy_(gradient);
-    } else {
-        waiting_.rows.push_back(rows_[parameter]);
-        waiting_.gradients.push_back(flatView(gradient));
-        waiting_.values += gradient.numel();
-    }
-    filled_[parameter] = true;
-    if (waiting_.values >= laterBucketValues) {
-        copyWaiting();
-    }
-}
-
-void GradientBuckets::copyWaiting() {
-    if (const Waiting waiting = std::exchange(waiting_, {}); !waiting.rows.empty()) {
-        at::_foreach_copy_(waiting.rows, waiting.gradients);
-    }
-}
-
-void GradientBuckets::collect(size_t parameter) {
+/// Autograd calls this during the backward pass. It moves the parameter's gradient into the buffer, and starts the
+/// all-reduces that have become possible.
+void GradientBuckets::onGradientReady(size_t parameter) {
     const Tensor gradient = std::exchange(parameters_[parameter].tensor.mutable_grad(), Tensor());
     if (!gradient.defined()) {
         return;
     }
-    if (bucketOf_[parameter] < sent_) {
+    if (bucketOf_[parameter] < startedBuckets_) {
         throw Failure(message("gradient_late", "%1 got a second gradient after its first had been sent. Reach shared "
                                                "parameters the same way in every step, or checkpoint activations with "
                                                "use_reentrant=False.")
                           .arg(parameters_[parameter].name));
     }
-    store(parameter, gradient.is_sparse() ? gradient.to_dense() : gradient);
-    const bool again = seenInPiece_[parameter];
-    seenInPiece_[parameter] = true;
-    repeated_ = repeated_ || again;
-    if (overlapping_ && !again && bucketOf_[parameter] != noBucket) {
-        --buckets_[bucketOf_[parameter]].missing;
-        // The last bucket takes the tail along, which is known only after the pass.
-        while (sent_ + (dynamic_ ? 1 : 0) < buckets_.size() && buckets_[sent_].missing == 0) {
-            send(buckets_[sent_++]);
-        }
+    accumulate(parameter, gradient.is_sparse() ? gradient.to_dense() : gradient);
+    if (seenInPass_[parameter]) {
+        hasSeenRepeatedGradient_ = true;
+        return;
+    }
+    seenInPass_[parameter] = true;
+    if (!isOverlapping_ || bucketOf_[parameter] == noBucket) {
+        return;
+    }
+    --buckets_[bucketOf_[parameter]].missingGradients;
+    // A dynamic workload's last bucket carries the trailer, which is known only after the pass.
+    const size_t earlyBuckets = isDynamic_ ? buckets_.size() - 1 : buckets_.size();
+    while (startedBuckets_ < earlyBuckets && buckets_[startedBuckets_].missingGradients == 0) {
+        reduceNextBucket();
     }
 }
 
-void GradientBuckets::send(const Bucket& bucket) {
+/// Adds a gradient to the parameter's row. The first gradient of a step overwrites the row, which saves zeroing it.
+void GradientBuckets::accumulate(size_t parameter, Tensor gradient) {
+    if (!rows_[parameter].defined()) {
+        rows_[parameter] = at::empty({parameters_[parameter].valueCount()}, flat_.options());
+        views_[parameter] = parameters_[parameter].viewInOriginalLayout(rows_[parameter]);
+    }
+    const Tensor& view = views_[parameter];
+    if (hasZeroWeight_) {
+        gradient = at::zeros_like(view);
+    }
+    const bool hasSameLayout = gradient.scalar_type() == view.scalar_type() && gradient.strides() == view.strides();
+    if (hasGradient_[parameter]) {
+        flushDeferredCopies();
+        view.add_(hasWeightOnDevice_.defined() ? at::where(hasWeightOnDevice_, gradient, 0) : gradient);
+    } else if (hasWeightOnDevice_.defined()) {
+        view.copy_(at::where(hasWeightOnDevice_, gradient, 0));
+    } else if (view.is_cpu() || !hasSameLayout) {
+        view.copy_(gradient);
+    } else {
+        deferredCopies_.rows.push_back(rows_[parameter]);
+        deferredCopies_.gradients.push_back(flatView(gradient));
+        deferredCopies_.valueCount += gradient.numel();
+    }
+    hasGradient_[parameter] = true;
+    // Gradients that wait for their copy take up memory, so no more than a bucket's worth may wait.
+    if (deferredCopies_.valueCount >= laterBucketValues) {
+        flushDeferredCopies();
+    }
+}
+
+void GradientBuckets::flushDeferredCopies() {
+    const DeferredCopies copies = std::exchange(deferredCopies_, {});
+    if (!copies.rows.empty()) {
+        at::_foreach_copy_(copies.rows, copies.gradients);
+    }
+}
+
+/// Starts the all-reduce of the first bucket that hasn't had one in this step.
+void GradientBuckets::reduceNextBucket() {
+    const Bucket& bucket = buckets_[startedBuckets_];
+    ++startedBuckets_;
     for (const size_t parameter : bucket.parameters) {
-        if (!filled_[parameter]) {
+        if (!hasGradient_[parameter]) {
             rows_[parameter].zero_();
         }
     }
     if (group_.size() == 1) {
         return;
     }
-    copyWaiting();
-    // The sum overwrites the bucket, and with it the evidence of whose gradient wasn't finite.
+    flushDeferredCopies();
+    // The all-reduce overwrites the bucket. Taking the norm first shows which rank's gradient wasn't finite.
     const Tensor squares = squaredNorm(bucket.values);
-    ownSquares_ = ownSquares_.defined() ? ownSquares_ + squares : squares;
-    if (own_.defined()) {
-        own_.narrow(0, bucket.offset, bucket.values.numel()).copy_(bucket.values);
+    if (localSquaredNorm_.defined()) {
+        localSquaredNorm_ = localSquaredNorm_ + squares;
+    } else {
+        localSquaredNorm_ = squares;
     }
-    const bool withTail = dynamic_ && !compressed_ && &bucket == &buckets_.back();
-    const Tensor values = withTail ? all_.slice(0, bucket.offset) : bucket.values;
-    group_.startSum(compressor_.pack(values, bucket.offset), values, pending_);
+    if (localGradient_.defined()) {
+        localGradient_.narrow(0, bucket.offset, bucket.values.numel()).copy_(bucket.values);
+    }
+    const bool carriesTrailer = isDynamic_ && !isCompressed() && startedBuckets_ == buckets_.size();
+    const Tensor values = carriesTrailer ? storage_.slice(0, bucket.offset) : bucket.values;
+    group_.startAllReduce(compressor_.compress(values, bucket.offset), values, pending_);
 }
 
-void GradientBuckets::finishStep(const Tensor& weight, const Tensor& loss) {
-    if (error_) {
-        std::rethrow_exception(error_);
+void GradientBuckets::finishStep(const Tensor& localWeight, const Tensor& localLoss) {
+    if (deferredError_) {
+        std::rethrow_exception(deferredError_);
     }
-    const auto filled = static_cast<size_t>(std::ranges::count(filled_, true));
-    mayRepeat_ = repeated_ || (mayRepeat_ && filled == 0);
-    if (dynamic_ && filled == filled_.size()) {
-        tail_.fill_(1);
-    } else if (dynamic_) {
-        tail_.slice(0, 2).copy_(at::tensor(std::vector<float>(filled_.begin(), filled_.end())));
+    // Only a step with gradients shows whether the workload repeats them.
+    if (std::ranges::count(hasGradient_, true) > 0 || hasSeenRepeatedGradient_) {
+        mayRepeatGradients_ = hasSeenRepeatedGradient_;
     }
-    if (dynamic_) {
-        tail_[0].copy_(weight);
-        lossSlot_.copy_(loss);
+    if (isDynamic_) {
+        fillTrailer(localWeight, localLoss);
     }
-    if (dynamic_ && compressed_) { // Sixteen bits have no room for a gradient that is yet to be divided.
-        group_.startSum(tail_, tail_, pending_);
+    if (isDynamic_ && isCompressed()) {
+        // The gradient could overflow 16 bits before its division by the total weight, so the trailer goes first.
+        group_.startAllReduce(trailer_, trailer_, pending_);
         group_.wait(pending_);
-        flat_.div_(summedWeight());
+        flat_.div_(totalWeight());
     }
-    while (sent_ < buckets_.size()) {
-        send(buckets_[sent_++]);
+    while (startedBuckets_ < buckets_.size()) {
+        reduceNextBucket();
     }
     group_.wait(pending_);
-    findUsed();
-    sumNewlyUsed();
+    findUsedParameters();
+    reduceUntrackedGradients();
 }
 
-void GradientBuckets::findUsed() {
-    // Only a rank that left a parameter unused has to wait for the device, to learn whether all did.
-    const bool knowsAll = !dynamic_ || group_.size() == 1 || std::ranges::count(filled_, false) == 0;
-    const std::vector<double> users = knowsAll ? std::vector<double>() : valuesOf(tail_.slice(0, 2));
+void GradientBuckets::fillTrailer(const Tensor& localWeight, const Tensor& localLoss) {
+    if (std::ranges::count(hasGradient_, false) == 0) {
+        trailer_.fill_(1);
+    } else {
+        const std::vector<float> flags(hasGradient_.begin(), hasGradient_.end());
+        trailer_.slice(0, trailerFlagsOffset).copy_(at::tensor(flags));
+    }
+    trailer_[trailerWeightIndex].copy_(localWeight);
+    lossSlot_.copy_(localLoss);
+}
+
+void GradientBuckets::findUsedParameters() {
+    // Reading the summed flags waits for the device. Only a rank that has left a parameter unused needs them, to learn
+    // whether all ranks did.
+    const bool needsFlags = isDynamic_ && group_.size() > 1 && std::ranges::count(hasGradient_, false) > 0;
+    const std::vector<double> ranksUsing =
+        needsFlags ? toDoubles(trailer_.slice(0, trailerFlagsOffset)) : std::vector<double>();
     used_.clear();
-    frozenHereOnly_.reset();
+    frozenOnThisRankOnly_.reset();
     for (size_t index = 0; index < parameters_.size(); ++index) {
-        const bool isUsed = !dynamic_ || filled_[index] || (!knowsAll && users[index] > 0);
-        if (isUsed) {
-            used_.push_back(index);
+        const bool isUsed = !isDynamic_ || hasGradient_[index] || (needsFlags && ranksUsing[index] > 0);
+        if (!isUsed) {
+            continue;
         }
-        if (isUsed && hadPiece_ && !filled_[index] && !parameters_[index].tensor.requires_grad()) {
-            frozenHereOnly_ = index;
+        used_.push_back(index);
+        if (hasRunBackward_ && !hasGradient_[index] && !parameters_[index].tensor.requires_grad()) {
+            frozenOnThisRankOnly_ = index;
         }
     }
 }
 
-/// In the step in which a parameter is unfrozen, no bucket has room for its gradient yet.
-void GradientBuckets::sumNewlyUsed() {
+/// In the step in which a parameter is unfrozen, no bucket has room for its gradient yet. That gradient gets an
+/// all-reduce of its own, and the parameter is tracked from then on.
+void GradientBuckets::reduceUntrackedGradients() {
     for (const size_t index : used_) {
         if (bucketOf_[index] != noBucket) {
             continue;
         }
-        if (!filled_[index]) {
+        if (!hasGradient_[index]) {
             rows_[index] = at::zeros({parameters_[index].valueCount()}, flat_.options());
         }
         if (group_.size() > 1) {
-            ownSquares_ = ownSquares_ + squaredNorm(rows_[index]);
-            rows_[index] = group_.summed(compressed_ ? rows_[index] / summedWeight() : rows_[index]);
+            localSquaredNorm_ = localSquaredNorm_ + squaredNorm(rows_[index]);
+            rows_[index] = group_.allReduce(isCompressed() ? rows_[index] / totalWeight() : rows_[index]);
         }
     }
     tracked_.add(used_);
-    followTracked();
+    growToTracked();
 }
 
 void GradientBuckets::setUsed(size_t parameter, bool isUsed) {
@@ -305,17 +357,20 @@ void GradientBuckets::setUsed(size_t parameter, bool isUsed) {
     }
 }
 
-Tensor GradientBuckets::summedWeight() const {
-    return dynamic_ ? tail_[0].to(at::kFloat).clamp_min(1e-30) : Tensor();
+Tensor GradientBuckets::totalWeight() const {
+    constexpr double smallestWeight = 1e-30;
+    return isDynamic_ ? trailer_[trailerWeightIndex].to(at::kFloat).clamp_min(smallestWeight) : Tensor();
 }
 
-Tensor GradientBuckets::divergence(const Tensor& share) {
-    const Tensor own = std::exchange(own_, Tensor());
-    if (!own.defined()) {
+Tensor GradientBuckets::measureDivergence(const Tensor& share) {
+    const Tensor local = std::exchange(localGradient_, Tensor());
+    if (!local.defined()) {
         return at::zeros({}, flat_.options());
     }
-    const Tensor average = squaredNorm(flat_).clamp_min_(std::numeric_limits<float>::min());
-    return at::where(share.to(own.device()) > 0, squaredNorm(own.div_(share).sub_(flat_)).div_(average).sqrt_(), 0);
+    const Tensor averageSquares = squaredNorm(flat_).clamp_min_(std::numeric_limits<float>::min());
+    // The local gradient was scaled by the rank's share. A rank without samples has no gradient to compare.
+    const Tensor divergence = squaredNorm(local.div_(share).sub_(flat_)).div_(averageSquares).sqrt_();
+    return at::where(share.to(local.device()) > 0, divergence, 0);
 }
 
 } // namespace paceline

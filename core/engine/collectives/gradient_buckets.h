@@ -6,127 +6,157 @@
 
 namespace paceline {
 
-Tensor squaredNorm(const Tensor& row);
-
-/// Collects gradients in one flat buffer as the backward pass yields them, and sums it over the ranks in buckets, in a
-/// fixed order, while that pass still runs. Parameters go by their places in TrackedParameters::all().
+/// Sums gradients over the ranks while the backward pass is still running, as the reducer of DistributedDataParallel
+/// does.
+///
+/// Gradients are moved into one flat buffer as autograd yields them. The buffer is cut into buckets, last layer first.
+/// During a step's last backward pass, each bucket's all-reduce starts as soon as the bucket is complete, always in the
+/// same order. If the group breaks, finishStep() throws GroupBroken and the buffer's content is undefined.
+///
+/// A dynamic workload (see Workload::isDynamic()) may weight its samples, for example by tokens, leave parameters
+/// unused, or nest backward passes. Its buffer ends with a trailer: the rank's weight in the step, its loss, and a flag
+/// for each parameter that it used. The trailer travels in the last bucket, so it costs no further collective, unless
+/// gradients are compressed.
+///
+/// A step is beginStep(), collectFrom() for each backward pass, and finishStep(). Parameters are identified by their
+/// indices in TrackedParameters::all().
 class GradientBuckets {
 public:
-    /// How one backward pass counts.
-    struct LayerOp {
-        Tensor loss = {}; ///< Where the pass starts.
-        /// What the pass starts with. If defined, gradients that the parameters already have are scaled by it, and
-        /// added.
+    /// Describes one backward pass of a step.
+    struct BackwardPass {
+        Tensor loss = {}; ///< The root of the autograd graph. It is needed only if `isLastOfStep` is set.
+        /// The gradient that the pass starts with. If it is defined, any gradients that the parameters have before the
+        /// pass are multiplied by it and added to the step's.
         Tensor seed = {};
-        bool isLast = false;     ///< Of its step, so each bucket that it completes can leave.
-        bool weightless = false; ///< Its gradients, which may be NaN, count as zeros.
-        Tensor hasWeight = {};   ///< Defined where only the device knows whether it is weightless.
+        bool isLastOfStep = false; ///< If true, a bucket's all-reduce can start as soon as the pass has completed it.
+        /// The batch's weight is zero, so its gradients count as zeros. They may be NaN, from a mean over nothing.
+        bool hasZeroWeight = false;
+        /// A Boolean on the GPU, defined if only the GPU knows whether the batch's weight is zero.
+        Tensor hasWeightOnDevice = {};
     };
 
-    /// A `dynamic` workload's step may weight its samples, leave parameters unused, or nest backward passes.
-    GradientBuckets(TrackedParameters& tracked, bool dynamic, const Group& group, const std::string& compression);
+    /// `tracked` and `group` must outlive it.
+    GradientBuckets(TrackedParameters& tracked, bool isDynamic, const Group& group, Compression compression);
     GradientBuckets(const GradientBuckets&) = delete;
     GradientBuckets& operator=(const GradientBuckets&) = delete;
     ~GradientBuckets() = default;
 
-    /// `keepOwn` keeps a copy of this rank's gradient for divergence().
-    void beginStep(bool keepOwn);
-    /// Runs a backward `pass`, and takes the gradients that it gives.
-    void collectFrom(const LayerOp& piece, const std::function<void()>& pass);
-    /// Forgets this rank's gradient of a parameter. No bucket may have left yet.
-    void discard(size_t parameter) { filled_[parameter] = false; }
-    /// Sends what hasn't left, with zeros where this rank has no gradient, and waits for the sums. A dynamic workload
-    /// gives its `weight` in the step, and its part of the `loss`. Any parameter for which a rank had a gradient is
-    /// tracked afterwards.
-    void finishStep(const Tensor& weight, const Tensor& loss);
-    /// Leaves the sums that are under way to a group that has broken.
+    /// With `keepLocalGradient`, a copy of this rank's gradient is kept for measureDivergence().
+    void beginStep(bool keepLocalGradient);
+    /// Calls `runBackward`, and adds the gradients that it yields to the step's.
+    void collectFrom(const BackwardPass& pass, const std::function<void()>& runBackward);
+    /// Forgets this rank's gradient of a parameter. No all-reduce of the step may have started yet.
+    void discard(size_t parameter) { hasGradient_[parameter] = false; }
+    /// Starts the remaining all-reduces, with zeros where this rank has no gradient, and waits for all of them.
+    /// `localWeight` and `localLoss` are this rank's parts of the step's, and matter only for a dynamic workload.
+    /// Afterwards, every parameter for which any rank had a gradient is tracked.
+    void finishStep(const Tensor& localWeight, const Tensor& localLoss);
+    /// Forgets the all-reduces that are under way, because their group has broken.
     void dropPending() { pending_.clear(); }
-    /// Makes room for parameters that have become tracked. Their gradients are zero, and the others' are kept.
-    void followTracked();
+    /// Makes room for parameters that have become tracked. Their gradients are zero, and all others are kept.
+    void growToTracked();
 
-    /// Over all ranks, and never 0. Undefined unless the workload is dynamic.
-    [[nodiscard]] Tensor summedWeight() const;
-    /// Over all ranks. Undefined unless the workload is dynamic.
-    [[nodiscard]] const Tensor& summedLoss() const { return lossSlot_; }
-    /// What flat() is still to be divided by, if anything.
-    [[nodiscard]] Tensor divisor() const { return compressed_ ? Tensor() : summedWeight(); }
+    /// The gradients of all tracked parameters as one vector. After finishStep() it has the sum over the ranks.
+    [[nodiscard]] const Tensor& flat() const { return flat_; }
+    /// Each parameter's one-dimensional part of flat(), in the memory layout that the parameter was built with. The
+    /// entry of an untracked parameter is undefined.
+    [[nodiscard]] const std::vector<Tensor>& rows() const { return rows_; }
+    /// The memory of rows(), viewed in the parameters' shapes.
+    [[nodiscard]] const std::vector<Tensor>& views() const { return views_; }
+    [[nodiscard]] size_t bucketCount() const { return buckets_.size(); }
+    /// The residual of gradient compression, for a checkpoint.
+    [[nodiscard]] NamedTensors state() const { return compressor_.state("gradient_residual"); }
+
+    // The functions below describe the step that finishStep() has completed.
+
+    /// The step's weight summed over all ranks, which is never 0. It is undefined unless the workload is dynamic.
+    [[nodiscard]] Tensor totalWeight() const;
+    /// The step's weighted loss summed over all ranks. It is undefined unless the workload is dynamic.
+    [[nodiscard]] const Tensor& totalLoss() const { return lossSlot_; }
+    /// The number that flat() must still be divided by to give the mean gradient. It is undefined if there is none.
+    [[nodiscard]] Tensor divisor() const { return isCompressed() ? Tensor() : totalWeight(); }
     /// The parameters for which any rank had a gradient, in ascending order.
     [[nodiscard]] const std::vector<size_t>& used() const { return used_; }
-    /// For a tracked parameter that gets a gradient, or loses it, after the sum.
+    /// Corrects used() for a tracked parameter that gains or loses its gradient after the all-reduce.
     void setUsed(size_t parameter, bool isUsed);
     /// A parameter that was frozen while this rank trained the step, although another rank had a gradient for it.
-    [[nodiscard]] const std::optional<size_t>& frozenHereOnly() const { return frozenHereOnly_; }
-    [[nodiscard]] const Tensor& flat() const { return flat_; }
-    /// Each tracked parameter's part of flat(), in the parameter's first layout.
-    [[nodiscard]] const std::vector<Tensor>& rows() const { return rows_; }
-    /// The same in the parameters' shapes.
-    [[nodiscard]] const std::vector<Tensor>& views() const { return views_; }
-    [[nodiscard]] size_t count() const { return buckets_.size(); }
-    /// What compression still owes.
-    [[nodiscard]] NamedTensors state() const { return compressor_.state("gradient_residual"); }
-    /// The squared norm of what this rank added, if there are other ranks.
-    [[nodiscard]] const Tensor& ownSquares() const { return ownSquares_; }
-    /// |own - average| / |average|, for a rank that had `share` of the step.
-    [[nodiscard]] Tensor divergence(const Tensor& share);
+    [[nodiscard]] const std::optional<size_t>& frozenOnThisRankOnly() const { return frozenOnThisRankOnly_; }
+    /// The squared norm of this rank's gradient before the all-reduce. It is undefined for a rank alone.
+    [[nodiscard]] const Tensor& localSquaredNorm() const { return localSquaredNorm_; }
+    /// Returns |local - average| / |average| of the gradients, for a rank that had `share` of the step's weight. It
+    /// uses up the copy that beginStep() was asked to keep, and returns 0 without one.
+    [[nodiscard]] Tensor measureDivergence(const Tensor& share);
 
 private:
+    /// A contiguous range of the flat buffer that is all-reduced at once.
     struct Bucket {
-        std::vector<size_t> parameters;
+        std::vector<size_t> parameters = {};
         int64_t offset = 0;
-        Tensor values;
-        size_t missing = 0; ///< The gradients that the step's last pass may still give.
+        Tensor values = {};
+        size_t missingGradients = 0; ///< How many the step's last backward pass may still yield.
     };
-    /// On a GPU, one kernel copies many gradients.
-    struct Waiting {
+    /// Gradients that are yet to be copied into their rows. On a GPU, one kernel copies many of them.
+    struct DeferredCopies {
         std::vector<Tensor> rows;
         std::vector<Tensor> gradients;
-        int64_t values = 0;
+        int64_t valueCount = 0;
     };
     static constexpr size_t noBucket = std::numeric_limits<size_t>::max();
 
-    void layOut();
-    void takeEarlierGradients(const Tensor& seed);
-    void collect(size_t parameter);
-    void store(size_t parameter, Tensor gradient);
-    void copyWaiting();
-    void send(const Bucket& bucket);
-    void findUsed();
-    void sumNewlyUsed();
+    [[nodiscard]] bool isCompressed() const { return compression_ != Compression::None; }
+    void allocateBuckets();
+    [[nodiscard]] bool canOverlap(const BackwardPass& pass) const;
+    void collectExistingGradients(const Tensor& seed);
+    void onGradientReady(size_t parameter);
+    void accumulate(size_t parameter, Tensor gradient);
+    void flushDeferredCopies();
+    void reduceNextBucket();
+    void fillTrailer(const Tensor& localWeight, const Tensor& localLoss);
+    void findUsedParameters();
+    void reduceUntrackedGradients();
 
     TrackedParameters& tracked_;
     const std::vector<Parameter>& parameters_;
     const Group& group_;
-    bool dynamic_;
-    bool compressed_;
-    std::string compression_;
-    Tensor all_;
+    bool isDynamic_;
+    Compression compression_; ///< Always None for a rank alone.
+
+    // The buffer and its layout.
+    Tensor storage_; ///< flat_ followed by trailer_.
     Tensor flat_;
-    /// After flat_ in all_, for a dynamic workload: the weight, the loss, and a 1 for each parameter that was used.
-    Tensor tail_;
-    Tensor lossSlot_;
+    Tensor trailer_;  ///< Empty unless the workload is dynamic.
+    Tensor lossSlot_; ///< The loss within trailer_.
     Compressor compressor_;
-    Tensor own_;
-    Tensor ownSquares_;
     /// Until the step ends, an untracked parameter that has a gradient has a row here that is no part of flat_.
     std::vector<Tensor> rows_;
     std::vector<Tensor> views_;
-    std::vector<size_t> bucketOf_;
-    size_t laidOut_ = 0; ///< The number of parameters in flat_.
-    std::vector<bool> filled_;
     std::vector<Bucket> buckets_;
-    size_t sent_ = 0;
-    std::vector<bool> seenInPiece_;
-    std::vector<size_t> used_;
-    std::optional<size_t> frozenHereOnly_;
-    bool hadPiece_ = false;
-    bool overlapping_ = false;
-    bool weightless_ = false;
-    Tensor hasWeight_;
-    Waiting waiting_;
-    bool mayRepeat_; ///< Whether a backward pass may reach a parameter twice. Assumed until a step has shown otherwise.
-    bool repeated_ = false;
-    std::exception_ptr error_; ///< From within a backward pass, where it would be taken for the workload's.
+    std::vector<size_t> bucketOf_; ///< By parameter. It is noBucket for an untracked one.
+    size_t parametersInBuckets_ = 0;
+
+    // The current step.
+    std::vector<bool> hasGradient_; ///< By parameter: whether this rank has a gradient for it.
+    bool hasRunBackward_ = false;   ///< It stays false on a rank without samples.
+    size_t startedBuckets_ = 0;     ///< The number of buckets whose all-reduce has started.
     Group::Pending pending_;
+    Tensor localGradient_; ///< The copy for measureDivergence().
+    Tensor localSquaredNorm_;
+    std::vector<size_t> used_;
+    std::optional<size_t> frozenOnThisRankOnly_;
+
+    // The current backward pass.
+    bool isOverlapping_ = false; ///< Whether all-reduces start during the pass.
+    bool hasZeroWeight_ = false;
+    Tensor hasWeightOnDevice_;
+    std::vector<bool> seenInPass_; ///< By parameter.
+    DeferredCopies deferredCopies_;
+
+    /// Whether a backward pass may yield two gradients for one parameter, in which case no bucket is known to be
+    /// complete before the pass ends. That is assumed of a dynamic workload until a step has shown otherwise.
+    bool mayRepeatGradients_;
+    bool hasSeenRepeatedGradient_ = false;
+    /// A Failure from within a backward pass, where it would be taken for the workload's. finishStep() throws it.
+    std::exception_ptr deferredError_;
 };
 
 } // namespace paceline

@@ -7,6 +7,7 @@ namespace {
 
 namespace autograd = torch::autograd;
 
+/// Reports that autograd has added to the gradient of one parameter.
 class EngineHook : public autograd::PostAccumulateGradHook {
 public:
     EngineHook(const std::function<void(size_t)>& onGradient, size_t index) : onGradient_(onGradient), index_(index) {}
@@ -27,9 +28,10 @@ bool hasGradientHooks(const Parameter& parameter) {
     return !autograd::impl::hooks(tensor).empty() || autograd::impl::post_acc_grad_hooks(tensor) != nullptr;
 }
 
-HookExchange::HookExchange(const std::vector<Parameter>& parameters, std::function<void(size_t)> onGradient)
+ScopedHookSwap::ScopedHookSwap(const std::vector<Parameter>& parameters, std::function<void(size_t)> onGradient)
     : parameters_(parameters), onGradient_(std::move(onGradient)) {
-    // Python's garbage collector reads a tensor's hooks, on whichever thread it runs.
+    // Python's garbage collector reads a tensor's hooks, on whichever thread it runs, so moving them needs the GIL. A
+    // model without hooks never takes it.
     std::optional<py::gil_scoped_acquire> gil;
     for (size_t index = 0; index < parameters.size(); ++index) {
         const Tensor& tensor = parameters[index].tensor;
@@ -39,24 +41,27 @@ HookExchange::HookExchange(const std::vector<Parameter>& parameters, std::functi
         if (!gil && hasGradientHooks(parameters[index])) {
             gil.emplace();
         }
-        auto own = std::make_unique<EngineHook>(onGradient_, index);
-        setAside_.push_back({index, std::exchange(autograd::impl::hooks(tensor), {}),
-                             std::exchange(autograd::impl::post_acc_grad_hooks(tensor), std::move(own))});
+        auto engineHook = std::make_unique<EngineHook>(onGradient_, index);
+        suspended_.push_back({
+            .parameter = index,
+            .tensorHooks = std::exchange(autograd::impl::hooks(tensor), {}),
+            .postAccumulateHook = std::exchange(autograd::impl::post_acc_grad_hooks(tensor), std::move(engineHook)),
+        });
     }
 }
 
-HookExchange::~HookExchange() {
+ScopedHookSwap::~ScopedHookSwap() {
     std::optional<PyGILState_STATE> gil;
-    for (auto& [index, tensorHooks, postAccumulateHook] : setAside_) {
+    for (auto& [index, tensorHooks, postAccumulateHook] : suspended_) {
         const Tensor& tensor = parameters_[index].tensor;
         if (!gil && (!tensorHooks.empty() || postAccumulateHook)) {
             gil = PyGILState_Ensure();
         }
-        // A hook that was registered during the pass stays.
+        // A hook that the workload registered during the backward pass is kept.
         std::ranges::move(tensorHooks, std::back_inserter(autograd::impl::hooks(tensor)));
-        auto& present = autograd::impl::post_acc_grad_hooks(tensor);
-        if (dynamic_cast<EngineHook*>(present.get()) != nullptr) {
-            present = std::move(postAccumulateHook);
+        auto& installed = autograd::impl::post_acc_grad_hooks(tensor);
+        if (dynamic_cast<EngineHook*>(installed.get()) != nullptr) {
+            installed = std::move(postAccumulateHook);
         }
     }
     if (gil) {

@@ -4,31 +4,34 @@
 
 namespace paceline {
 
-/// Whether the workload has ever called register_hook() or register_post_accumulate_grad_hook() on it.
+/// Whether the workload has ever called register_hook() or register_post_accumulate_grad_hook() on the parameter.
 bool hasGradientHooks(const Parameter& parameter);
 
-/// For the length of one backward pass, puts the engine's hook on every trainable parameter in place of the workload's.
+/// For as long as it lives, which is one backward pass, replaces the workload's gradient hooks on every trainable
+/// parameter with a hook of the engine's.
 ///
-/// In a plain loop, a hook sees the gradient of the whole batch. A rank's backward pass gives only a part of that. So
-/// the workload's hooks wait until the parts have been summed, and Replica runs them then.
-class HookExchange {
+/// In a single-process training loop, a hook sees the gradient of the whole batch. One rank's backward pass gives only
+/// a part of that gradient. So the workload's hooks are suspended during the pass, and Replica runs them after the
+/// all-reduce.
+class ScopedHookSwap {
 public:
-    /// `onGradient` gets a parameter's index each time that autograd has added to its gradient.
-    HookExchange(const std::vector<Parameter>& parameters, std::function<void(size_t)> onGradient);
-    HookExchange(const HookExchange&) = delete;
-    HookExchange& operator=(const HookExchange&) = delete;
-    ~HookExchange();
+    /// `onGradient` is called with a parameter's index each time that autograd has added to the parameter's gradient.
+    ScopedHookSwap(const std::vector<Parameter>& parameters, std::function<void(size_t)> onGradient);
+    ScopedHookSwap(const ScopedHookSwap&) = delete;
+    ScopedHookSwap& operator=(const ScopedHookSwap&) = delete;
+    ~ScopedHookSwap();
 
 private:
-    struct SetAside {
-        size_t index = 0;
+    /// The workload's hooks on one parameter.
+    struct SuspendedHooks {
+        size_t parameter = 0;
         std::vector<std::unique_ptr<torch::autograd::FunctionPreHook>> tensorHooks;
         std::unique_ptr<torch::autograd::PostAccumulateGradHook> postAccumulateHook;
     };
 
     const std::vector<Parameter>& parameters_;
     std::function<void(size_t)> onGradient_;
-    std::vector<SetAside> setAside_;
+    std::vector<SuspendedHooks> suspended_;
 };
 
 } // namespace paceline

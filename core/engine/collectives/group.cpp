@@ -3,11 +3,17 @@
 #include "core/base/confirmed_wait.h"
 #include "core/engine/common/device.h"
 
+#include <thread>
+
 namespace paceline {
 namespace {
 
+/// All point-to-point transfers have the same tag, so those between two ranks are matched by their order.
+constexpr int transferTag = 0;
+
+/// Runs a call into the backend, and turns whatever that throws into GroupBroken.
 template <typename Call>
-void communicate(const Call& call) {
+void callBackend(const Call& call) {
     try {
         call();
     } catch (const GroupBroken&) {
@@ -25,149 +31,166 @@ GroupBroken::GroupBroken(const std::string& cause)
                   .arg(cause.substr(0, cause.find('\n')))) {}
 
 void Group::abandon() {
-    std::thread([group = std::move(group_)]() mutable { group.reset(); }).detach();
+    std::thread([processGroup = std::move(processGroup_)]() mutable { processGroup.reset(); }).detach();
     *this = Group();
 }
 
-void Group::part() const {
-    try {
-        static_cast<void>(gather(std::vector{0.0}));
-    } catch (const GroupBroken&) { // NOLINT(bugprone-empty-catch): the work is done
-    }
+Group Group::withTimeout(double seconds) const {
+    Group copy = *this;
+    copy.timeoutSeconds_ = seconds;
+    return copy;
 }
 
-Group Group::withPatience(double seconds) const {
-    Group patient = *this;
-    patient.patienceSeconds_ = seconds;
-    return patient;
-}
-
-void Group::check() const {
+void Group::throwIfBroken() const {
     if (services_ == nullptr) {
         return;
     }
-    if (patienceSeconds_ ? services_->heartbeat.waitedSeconds() > *patienceSeconds_
-                         : services_->generationStatus.broken >= generation_) {
+    const bool isOver = timeoutSeconds_ ? services_->heartbeat.waitedSeconds() > *timeoutSeconds_
+                                        : services_->generationStatus.broken >= generation_;
+    if (isOver) {
         throw GroupBroken({});
     }
-    // PyTorch's watchdog notes an error here before it aborts, after which no collective tells of it any more.
-    if (group_ && isOnDevice() && group_->getBackend(memory_.type())->getError() != c10d::ErrorType::SUCCESS) {
+    // PyTorch's NCCL watchdog records an error on the backend before it aborts the communicator. After the abort, no
+    // collective reports the error any more.
+    if (processGroup_ && isOnDevice() &&
+        processGroup_->getBackend(backendDevice_.type())->getError() != c10d::ErrorType::SUCCESS) {
         throw GroupBroken({});
     }
 }
 
-void Group::await(c10d::Work& work) const {
-    confirmedWait(work, !memory_.is_cpu(), [this] { check(); });
+void Group::awaitSuccess(c10d::Work& work) const {
+    confirmedWait(work, /*polled=*/isOnDevice(), [this] { throwIfBroken(); });
 }
 
 template <typename Start>
-void Group::meet(const Start& start) const {
-    const Heartbeat::CollectiveScope collective(services_->heartbeat, services_->meetsInStep);
-    communicate([&] { await(*start()); });
+void Group::runCollective(const Start& start) const {
+    const Heartbeat::CollectiveScope waiting(services_->heartbeat, services_->countsCollectives);
+    callBackend([&] { awaitSuccess(*start()); });
 }
 
-Tensor Group::inOwnMemory(const Tensor& tensor) const {
-    if (tensor.device().type() == memory_.type()) {
+Tensor Group::toBackendDevice(const Tensor& tensor) const {
+    if (tensor.device().type() == backendDevice_.type()) {
         return tensor;
     }
-    // This copy waits for the device, as it must: Gloo knows nothing of streams.
-    return at::empty(tensor.sizes(), stagingFor(tensor.device(), tensor.scalar_type())).copy_(tensor);
+    // This copy waits for the device. It has to, because Gloo knows nothing of CUDA streams.
+    return at::empty(tensor.sizes(), stagingOptions(tensor.device(), tensor.scalar_type())).copy_(tensor);
 }
 
-std::vector<Tensor> Group::roomForAll(const Tensor& like) const {
-    std::vector<Tensor> all(static_cast<size_t>(size()));
-    std::ranges::generate(all, [&] { return at::empty_like(like); });
-    return all;
-}
-
-void Group::startSum(const Tensor& values, const Tensor& result, Pending& pending) const {
-    Sum& sum = pending.emplace_back(Sum{{}, values, result});
-    if (size() > 1) {
-        std::vector<Tensor> tensors = {sum.sent = inOwnMemory(values)};
-        communicate([&] { sum.work = group_->allreduce(tensors); });
+std::vector<Tensor> Group::emptyForEachRank(const Tensor& like) const {
+    std::vector<Tensor> tensors(static_cast<size_t>(size()));
+    for (Tensor& tensor : tensors) {
+        tensor = at::empty_like(like);
     }
+    return tensors;
 }
 
-void Group::wait(Pending& pending) const {
-    const Pending sums = std::exchange(pending, {});
-    if (size() > 1) {
-        const Heartbeat::CollectiveScope collective(services_->heartbeat, services_->meetsInStep);
-        communicate([&] { std::ranges::for_each(sums, [this](const Sum& sum) { await(*sum.work); }); });
-    }
-    for (const Sum& sum : sums) {
-        if (!sum.sent.is_same(sum.result)) {
-            sum.result.copy_(sum.sent, true);
-        }
-    }
-}
-
-Tensor Group::summed(const Tensor& values) const {
+Tensor Group::allReduce(const Tensor& values) const {
     Tensor sum = values.clone(at::MemoryFormat::Contiguous);
     Pending pending;
-    startSum(sum, sum, pending);
+    startAllReduce(sum, sum, pending);
     wait(pending);
     return sum;
 }
 
-Tensor Group::joined(const Tensor& values) const {
-    return at::cat(gather(inOwnMemory(values)), -1).to(values.device());
+void Group::startAllReduce(const Tensor& values, const Tensor& result, Pending& pending) const {
+    Operation& operation = pending.emplace_back(Operation{.sent = values, .result = result});
+    if (size() > 1) {
+        operation.sent = toBackendDevice(values);
+        std::vector<Tensor> tensors = {operation.sent};
+        callBackend([&] { operation.work = processGroup_->allreduce(tensors); });
+    }
 }
 
-Group::Sum Group::startSend(const Tensor& values, int groupRank) const {
-    std::vector<Tensor> tensors = {inOwnMemory(values).contiguous()};
-    Sum send{{}, tensors[0], {}};
-    communicate([&] { send.work = group_->send(tensors, groupRank, 0); });
-    return send;
+void Group::wait(Pending& pending) const {
+    const Pending operations = std::exchange(pending, {});
+    if (size() > 1) {
+        const Heartbeat::CollectiveScope waiting(services_->heartbeat, services_->countsCollectives);
+        callBackend([&] {
+            for (const Operation& operation : operations) {
+                awaitSuccess(*operation.work);
+            }
+        });
+    }
+    // The backend sums in place, so the sum is in the tensor that was sent.
+    for (const Operation& operation : operations) {
+        if (!operation.sent.is_same(operation.result)) {
+            operation.result.copy_(operation.sent, /*non_blocking=*/true);
+        }
+    }
 }
 
-Group::Sum Group::startReceive(at::IntArrayRef shape, at::TensorOptions options, int groupRank) const {
-    const at::ScalarType type = options.dtype().toScalarType();
-    std::vector<Tensor> room = {at::empty(shape, isOnDevice() ? options : stagingFor(options.device(), type))};
-    Sum receive{{}, {}, room[0]};
-    communicate([&] { receive.work = group_->recv(room, groupRank, 0); });
-    return receive;
+std::vector<Tensor> Group::allGather(const Tensor& tensor) const {
+    std::vector<Tensor> inputs = {tensor.contiguous()};
+    if (size() == 1) {
+        return inputs;
+    }
+    std::vector<std::vector<Tensor>> outputs = {emptyForEachRank(inputs[0])};
+    runCollective([&] { return processGroup_->allgather(outputs, inputs); });
+    return outputs[0];
 }
 
-Tensor Group::broadcastFrom(int groupRank, const Tensor& own) const {
-    Tensor values = rank() == groupRank ? own.cpu().contiguous() : at::empty(own.sizes(), own.scalar_type());
+std::vector<std::vector<double>> Group::allGather(const std::vector<double>& values) const {
+    std::vector<std::vector<double>> byRank;
+    for (const Tensor& row : allGather(at::tensor(values, at::kDouble))) {
+        byRank.push_back(toDoubles(row));
+    }
+    return byRank;
+}
+
+Tensor Group::allGatherConcatenated(const Tensor& values) const {
+    return at::cat(allGather(toBackendDevice(values)), -1).to(values.device());
+}
+
+std::vector<Tensor> Group::gather(int destination, const Tensor& tensor) const {
+    std::vector<Tensor> inputs = {tensor.contiguous()};
+    if (size() == 1) {
+        return inputs;
+    }
+    std::vector<std::vector<Tensor>> outputs;
+    if (rank() == destination) {
+        outputs.push_back(emptyForEachRank(inputs[0]));
+    }
+    c10d::GatherOptions options;
+    options.rootRank = destination;
+    runCollective([&] { return processGroup_->gather(outputs, inputs, options); });
+    return outputs.empty() ? std::vector<Tensor>() : outputs[0];
+}
+
+Tensor Group::broadcast(int source, const Tensor& tensor) const {
+    Tensor values = rank() == source ? tensor.cpu().contiguous() : at::empty(tensor.sizes(), tensor.scalar_type());
     if (size() > 1 && values.numel() > 0) {
         std::vector<Tensor> bytes = {values.view({-1}).view(at::kByte)};
         c10d::BroadcastOptions options;
-        options.rootRank = groupRank;
-        meet([&] { return group_->broadcast(bytes, options); });
+        options.rootRank = source;
+        runCollective([&] { return processGroup_->broadcast(bytes, options); });
     }
     return values;
 }
 
-std::vector<Tensor> Group::gather(const Tensor& tensor) const {
-    std::vector<Tensor> own = {tensor.contiguous()};
-    if (size() == 1) {
-        return own;
-    }
-    std::vector<std::vector<Tensor>> all = {roomForAll(own[0])};
-    meet([&] { return group_->allgather(all, own); });
-    return all[0];
+void Group::barrier() const {
+    static_cast<void>(allGather(std::vector{0.0}));
 }
 
-std::vector<Tensor> Group::gatherOnFirst(const Tensor& tensor) const {
-    std::vector<Tensor> own = {tensor.contiguous()};
-    if (size() == 1) {
-        return own;
+void Group::finalBarrier() const {
+    try {
+        barrier();
+    } catch (const GroupBroken&) { // NOLINT(bugprone-empty-catch): the work is done
     }
-    std::vector<std::vector<Tensor>> all;
-    if (rank() == 0) {
-        all.push_back(roomForAll(own[0]));
-    }
-    meet([&] { return group_->gather(all, own); });
-    return all.empty() ? std::vector<Tensor>() : all[0];
 }
 
-std::vector<std::vector<double>> Group::gather(const std::vector<double>& values) const {
-    std::vector<std::vector<double>> all;
-    for (const Tensor& row : gather(at::tensor(values, at::kDouble))) {
-        all.push_back(valuesOf(row));
-    }
-    return all;
+Group::Operation Group::startSend(const Tensor& values, int destination) const {
+    std::vector<Tensor> tensors = {toBackendDevice(values).contiguous()};
+    Operation send{.sent = tensors[0]};
+    callBackend([&] { send.work = processGroup_->send(tensors, destination, transferTag); });
+    return send;
+}
+
+Group::Operation Group::startReceive(at::IntArrayRef shape, at::TensorOptions options, int source) const {
+    const at::ScalarType type = options.dtype().toScalarType();
+    std::vector<Tensor> tensors = {at::empty(shape, isOnDevice() ? options : stagingOptions(options.device(), type))};
+    Operation receive{.result = tensors[0]};
+    callBackend([&] { receive.work = processGroup_->recv(tensors, source, transferTag); });
+    return receive;
 }
 
 } // namespace paceline

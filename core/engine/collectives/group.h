@@ -6,74 +6,94 @@
 
 namespace paceline {
 
-/// A collective has failed, or the supervisor has given its group up. What it was to write to is undefined, and may
-/// still be written to.
+/// Thrown when a collective has failed, or the supervisor has declared its generation broken. The collective's output
+/// tensors are then undefined, and the backend may still write to them.
 struct GroupBroken : Failure {
     explicit GroupBroken(const std::string& cause);
 };
 
-/// A process group's collectives. They return once the host knows of their success, or throw GroupBroken. Ranks are
-/// numbered by their seats.
+/// Wraps a c10d process group so that a lost rank causes an exception and not a hang.
+///
+/// A collective returns only once the host knows that it has succeeded. While it waits, it keeps checking whether the
+/// supervisor has declared the generation broken. On that or any other failure it throws GroupBroken. Every rank in
+/// this interface is a group rank: an index within this group.
 class Group {
 public:
-    struct Sum {
-        c10::intrusive_ptr<c10d::Work> work;
-        Tensor sent;
-        Tensor result;
+    /// An asynchronous all-reduce, send or receive, with the tensors that must live until it has finished.
+    struct Operation {
+        c10::intrusive_ptr<c10d::Work> work = {};
+        Tensor sent = {};
+        Tensor result = {};
     };
-    /// Collectives under way.
-    using Pending = std::vector<Sum>;
+    /// All-reduces that have been started and not yet waited for.
+    using Pending = std::vector<Operation>;
 
-    /// A rank by itself.
+    /// Makes a group of this rank alone, whose collectives don't communicate.
     Group() = default;
-    /// `memory` is where the backend wants its tensors. Those of another device go through a copy there.
-    Group(GroupPointer group, at::Device memory, int generation, const RankServices& services)
-        : group_(std::move(group)), memory_(memory), generation_(generation), services_(&services) {}
+    /// `backendDevice` is where the backend wants its tensors. A tensor on another kind of device is copied there.
+    Group(GroupPointer processGroup, at::Device backendDevice, int generation, const RankServices& services)
+        : processGroup_(std::move(processGroup)), backendDevice_(backendDevice), generation_(generation),
+          services_(&services) {}
 
-    /// Leaves this a rank by itself. A broken group can block in its destructor, so that runs on another thread.
+    /// Drops the process group, which leaves a group of this rank alone. A broken process group can block in its
+    /// destructor, so that runs on a detached thread.
     void abandon();
-    /// Nobody should exit while a peer is still in its last collective. This one may fail for that very reason.
-    void part() const;
-    /// The same group for ranks whose generation is over. It breaks only by a lost connection, or a wait of `seconds`.
-    [[nodiscard]] Group withPatience(double seconds) const;
-    /// Throws if the supervisor has given the group up, or NCCL has reported an error.
-    void check() const;
+    /// Returns the same group for use after its generation has ended. The result ignores the supervisor, and breaks
+    /// only if a connection is lost or a wait takes longer than `seconds`.
+    [[nodiscard]] Group withTimeout(double seconds) const;
+    /// Throws GroupBroken if the generation is broken, the timeout has passed, or NCCL has reported an error.
+    void throwIfBroken() const;
 
-    [[nodiscard]] int rank() const { return group_ ? group_->getRank() : 0; }
-    [[nodiscard]] int size() const { return group_ ? group_->getSize() : 1; }
+    [[nodiscard]] int rank() const { return processGroup_ ? processGroup_->getRank() : 0; }
+    [[nodiscard]] int size() const { return processGroup_ ? processGroup_->getSize() : 1; }
+    /// True for NCCL, whose tensors are on a GPU, and false for Gloo.
+    [[nodiscard]] bool isOnDevice() const { return !backendDevice_.is_cpu(); }
 
-    /// Starts summing `values` over the ranks. They are overwritten; `result` may be the same tensor, or of a wider
-    /// type.
-    void startSum(const Tensor& values, const Tensor& result, Pending& pending) const;
+    /// Returns the sum of the ranks' tensors as a new tensor, on the device of `values`.
+    [[nodiscard]] Tensor allReduce(const Tensor& values) const;
+    /// Starts summing `values` over the ranks, and may overwrite them. `result` has the sum after wait(). It may be the
+    /// same tensor as `values`, or one of a wider type.
+    void startAllReduce(const Tensor& values, const Tensor& result, Pending& pending) const;
+    /// Finishes the all-reduces in `pending`, and empties that list even if one of them fails.
+    ///
+    /// This blocks the host under NCCL too, where PyTorch would only order the streams. Otherwise the optimiser's step
+    /// would be queued behind an all-reduce that may yet fail.
     void wait(Pending& pending) const;
 
-    /// The ranks' tensors summed, or side by side along the last dimension, on this one's device.
-    [[nodiscard]] Tensor summed(const Tensor& values) const;
-    [[nodiscard]] Tensor joined(const Tensor& values) const;
+    /// Returns every rank's tensor. `tensor` must be on the backend's device, and have the same shape on all ranks.
+    [[nodiscard]] std::vector<Tensor> allGather(const Tensor& tensor) const;
+    /// Returns every rank's numbers, of which all must have equally many. It works only on the CPU.
+    [[nodiscard]] std::vector<std::vector<double>> allGather(const std::vector<double>& values) const;
+    /// Returns the ranks' tensors concatenated along the last dimension, on the device of `values`.
+    [[nodiscard]] Tensor allGatherConcatenated(const Tensor& values) const;
+    /// Returns every rank's tensor on the rank `destination`, and an empty list on the others.
+    [[nodiscard]] std::vector<Tensor> gather(int destination, const Tensor& tensor) const;
+    /// Returns the tensor of the rank `source`, on the CPU. On the other ranks, `tensor` only gives the shape and type.
+    [[nodiscard]] Tensor broadcast(int source, const Tensor& tensor) const;
 
-    /// These two begin a transfer, for a Courier to see through.
-    [[nodiscard]] Sum startSend(const Tensor& values, int groupRank) const;
-    [[nodiscard]] Sum startReceive(at::IntArrayRef shape, at::TensorOptions options, int groupRank) const;
-    [[nodiscard]] bool isOnDevice() const { return !memory_.is_cpu(); }
+    /// Returns once all ranks have called it. It works only on the CPU.
+    void barrier() const;
+    /// A barrier before the process exits, so that no rank leaves while a peer is still in its last collective. It
+    /// ignores failure, since a peer may exit before this very barrier has finished here.
+    void finalBarrier() const;
 
-    /// The tensor of the rank at `seat`, on the CPU. `own` has its shape and type.
-    [[nodiscard]] Tensor broadcastFrom(int groupRank, const Tensor& own) const;
-    [[nodiscard]] std::vector<Tensor> gather(const Tensor& tensor) const;
-    /// Only rank 0 gets them.
-    [[nodiscard]] std::vector<Tensor> gatherOnFirst(const Tensor& tensor) const;
-    [[nodiscard]] std::vector<std::vector<double>> gather(const std::vector<double>& values) const;
+    /// Starts sending to one rank. A PointToPointQueue waits for the result.
+    [[nodiscard]] Operation startSend(const Tensor& values, int destination) const;
+    /// Starts receiving from one rank, into a new tensor on the backend's device. A PointToPointQueue waits for it.
+    [[nodiscard]] Operation startReceive(at::IntArrayRef shape, at::TensorOptions options, int source) const;
 
 private:
+    /// Calls `start`, which returns a c10d::Work, and waits for that work to succeed.
     template <typename Start>
-    void meet(const Start& start) const;
-    void await(c10d::Work& work) const;
-    [[nodiscard]] Tensor inOwnMemory(const Tensor& tensor) const;
-    [[nodiscard]] std::vector<Tensor> roomForAll(const Tensor& like) const;
+    void runCollective(const Start& start) const;
+    void awaitSuccess(c10d::Work& work) const;
+    [[nodiscard]] Tensor toBackendDevice(const Tensor& tensor) const;
+    [[nodiscard]] std::vector<Tensor> emptyForEachRank(const Tensor& like) const;
 
-    GroupPointer group_;
-    at::Device memory_ = at::kCPU;
+    GroupPointer processGroup_; ///< Null for a rank alone.
+    at::Device backendDevice_ = at::kCPU;
     int generation_ = 0;
-    std::optional<double> patienceSeconds_;
+    std::optional<double> timeoutSeconds_;
     const RankServices* services_ = nullptr;
 };
 

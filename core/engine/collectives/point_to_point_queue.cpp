@@ -3,96 +3,124 @@
 #include "core/base/confirmed_wait.h"
 
 #include <condition_variable>
+#include <mutex>
+#include <thread>
 
 namespace paceline {
 
-struct PointToPointQueue::Desk {
+/// The sends or the receives that a background thread has yet to wait for. The two are kept apart, so that neither
+/// holds up the other.
+struct PointToPointQueue::Direction {
+    std::deque<Handle> transfers;
+    std::condition_variable enqueued;
+};
+
+/// What the background threads use. They share its ownership, since they may outlive the queue.
+struct PointToPointQueue::SharedState {
     std::mutex mutex;
-    std::array<std::deque<Ticket>, 2> queues; ///< Sends and receives, so that neither holds the other up.
-    std::array<std::condition_variable, 2> posted;
-    std::condition_variable delivered;
+    Direction sends;
+    Direction receives;
+    std::condition_variable transferFinished;
     std::atomic<bool> closing = false;
 
-    void serve(size_t queue, bool polled, const Recorder& recorder) {
-        while (const Ticket ticket = next(queue)) {
+    /// The body of a background thread. It waits for the transfers of one direction, in their order.
+    void finishTransfers(Direction& direction, bool isNccl, const Recorder& recorder) {
+        while (const Handle transfer = takeNext(direction)) {
             try {
-                c10d::Work& work = *ticket->transfer.work;
-                polled ? confirmedWait(work, true, [this] { TORCH_CHECK(!closing); }) : static_cast<void>(work.wait());
+                awaitBackend(*transfer->operation.work, isNccl);
             } catch (const std::exception& error) {
-                ticket->failure = error.what();
+                transfer->failure = error.what();
             }
-            ticket->end = recorder.now();
-            ticket->transfer.work.reset();
-            ticket->transfer.sent.reset();
+            transfer->endSeconds = recorder.now();
+            transfer->operation.work.reset();
+            transfer->operation.sent.reset();
             {
                 const std::lock_guard lock(mutex);
-                ticket->isDone = true;
+                transfer->isDone = true;
             }
-            delivered.notify_all();
+            transferFinished.notify_all();
         }
     }
 
-    Ticket next(size_t queue) {
+    /// Blocks until there is a transfer. It returns null once the queue is closing and no transfer is left.
+    Handle takeNext(Direction& direction) {
         std::unique_lock lock(mutex);
-        std::deque<Ticket>& own = queues.at(queue);
-        posted.at(queue).wait(lock, [&] { return closing || !own.empty(); });
-        Ticket ticket = own.empty() ? nullptr : own.front();
-        own.erase(own.begin(), own.begin() + (ticket ? 1 : 0));
-        return ticket;
+        direction.enqueued.wait(lock, [&] { return closing || !direction.transfers.empty(); });
+        if (direction.transfers.empty()) {
+            return nullptr;
+        }
+        Handle transfer = std::move(direction.transfers.front());
+        direction.transfers.pop_front();
+        return transfer;
+    }
+
+    void awaitBackend(c10d::Work& work, bool isNccl) const {
+        if (isNccl) {
+            confirmedWait(work, /*polled=*/true, [this] { TORCH_CHECK(!closing); });
+        } else {
+            work.wait();
+        }
     }
 };
 
 PointToPointQueue::PointToPointQueue(Group group, const RankServices& services)
-    : group_(std::move(group)), services_(services), desk_(std::make_shared<Desk>()) {
-    for (size_t queue = 0; queue < desk_->queues.size(); ++queue) {
-        std::thread(&Desk::serve, desk_, queue, group_.isOnDevice(), std::cref(services.recorder)).detach();
+    : group_(std::move(group)), services_(services), shared_(std::make_shared<SharedState>()) {
+    for (Direction* direction : {&shared_->sends, &shared_->receives}) {
+        std::thread(&SharedState::finishTransfers, shared_, std::ref(*direction), group_.isOnDevice(),
+                    std::cref(services.recorder))
+            .detach();
     }
 }
 
 PointToPointQueue::~PointToPointQueue() {
     {
-        const std::lock_guard lock(desk_->mutex);
-        desk_->closing = true;
+        const std::lock_guard lock(shared_->mutex);
+        shared_->closing = true;
     }
-    std::ranges::for_each(desk_->posted, &std::condition_variable::notify_one);
+    shared_->sends.enqueued.notify_one();
+    shared_->receives.enqueued.notify_one();
 }
 
-PointToPointQueue::Ticket PointToPointQueue::post(Group::Sum transfer, double start, size_t queue) {
-    auto ticket = std::make_shared<Parcel>();
-    ticket->transfer = std::move(transfer);
-    ticket->start = start;
+PointToPointQueue::Handle PointToPointQueue::enqueue(Direction& direction, Group::Operation operation,
+                                                     double startSeconds) {
+    auto transfer = std::make_shared<Transfer>();
+    transfer->operation = std::move(operation);
+    transfer->startSeconds = startSeconds;
     {
-        const std::lock_guard lock(desk_->mutex);
-        desk_->queues.at(queue).push_back(ticket);
+        const std::lock_guard lock(shared_->mutex);
+        direction.transfers.push_back(transfer);
     }
-    desk_->posted.at(queue).notify_one();
-    return ticket;
+    direction.enqueued.notify_one();
+    return transfer;
 }
 
-PointToPointQueue::Ticket PointToPointQueue::send(const Tensor& values, int groupRank) {
-    const double start = services_.recorder.now();
-    return post(group_.startSend(values, groupRank), start, 0);
+PointToPointQueue::Handle PointToPointQueue::send(const Tensor& values, int destination) {
+    const double startSeconds = services_.recorder.now();
+    return enqueue(shared_->sends, group_.startSend(values, destination), startSeconds);
 }
 
-PointToPointQueue::Ticket PointToPointQueue::receive(at::IntArrayRef shape, at::TensorOptions options, int groupRank) {
-    return post(group_.startReceive(shape, options, groupRank), 0, 1);
+PointToPointQueue::Handle PointToPointQueue::receive(at::IntArrayRef shape, at::TensorOptions options, int source) {
+    return enqueue(shared_->receives, group_.startReceive(shape, options, source), /*startSeconds=*/0);
 }
 
-Tensor PointToPointQueue::await(const Ticket& ticket) {
-    if (!ticket->isDone) {
-        const Heartbeat::CollectiveScope collective(services_.heartbeat, false);
-        std::unique_lock lock(desk_->mutex);
-        while (!desk_->delivered.wait_for(lock, std::chrono::milliseconds(20), [&] { return ticket->isDone.load(); })) {
-            group_.check();
+Tensor PointToPointQueue::await(const Handle& transfer) {
+    constexpr std::chrono::milliseconds checkInterval(20);
+    if (!transfer->isDone) {
+        const Heartbeat::CollectiveScope waiting(services_.heartbeat, /*counted=*/false);
+        const auto isDone = [&] { return transfer->isDone.load(); };
+        std::unique_lock lock(shared_->mutex);
+        while (!shared_->transferFinished.wait_for(lock, checkInterval, isDone)) {
+            group_.throwIfBroken();
         }
     }
-    if (const std::optional<std::string>& failure = ticket->failure) {
+    if (const std::optional<std::string>& failure = transfer->failure) {
         throw GroupBroken(*failure);
     }
-    if (group_.isOnDevice()) { // An aborted transfer looks like a finished one.
-        group_.check();
+    // Under NCCL an aborted transfer looks like a finished one.
+    if (group_.isOnDevice()) {
+        group_.throwIfBroken();
     }
-    return ticket->transfer.result;
+    return transfer->operation.result;
 }
 
 } // namespace paceline

@@ -2,42 +2,50 @@
 
 #include "core/engine/collectives/group.h"
 
+#include <atomic>
+#include <memory>
+
 namespace paceline {
 
-/// Sends tensors between two ranks of a group while training goes on. Between a pair they arrive in order.
+/// Asynchronous sends and receives between ranks of a group, for the activations and gradients of a pipeline. Tensors
+/// between two ranks arrive in the order in which they were sent.
 ///
-/// On Gloo a transfer can't be polled, and a wait that times out closes the group. So two threads do the waiting, and
-/// are left behind if the group breaks.
+/// A Gloo transfer can't be polled, and a wait for it that times out closes the whole group. So the training thread
+/// never waits for the backend itself. Two background threads do, one for sends and one for receives. They are
+/// detached, and are left behind if the group breaks.
 class PointToPointQueue {
 public:
-    struct Parcel {
-        Group::Sum transfer;
-        double start = 0; ///< On the run's clock.
-        double end = 0;
+    /// One send or receive. A background thread fills in `endSeconds` and `failure`, and then sets `isDone`.
+    struct Transfer {
+        Group::Operation operation;
+        double startSeconds = 0; ///< On the run's clock. It is set only for a send.
+        double endSeconds = 0;   ///< On the run's clock.
         std::atomic<bool> isDone = false;
         std::optional<std::string> failure;
     };
-    using Ticket = std::shared_ptr<Parcel>;
+    using Handle = std::shared_ptr<Transfer>;
 
     PointToPointQueue(Group group, const RankServices& services);
     PointToPointQueue(const PointToPointQueue&) = delete;
     PointToPointQueue& operator=(const PointToPointQueue&) = delete;
     ~PointToPointQueue();
 
-    /// `values` must stay as they are until it is done.
-    [[nodiscard]] Ticket send(const Tensor& values, int groupRank);
-    [[nodiscard]] Ticket receive(at::IntArrayRef shape, at::TensorOptions options, int groupRank);
-    /// Returns what was received, in the group's memory. Throws GroupBroken.
-    Tensor await(const Ticket& ticket);
+    /// Starts a send to a group rank. `values` must not change until the transfer is done.
+    [[nodiscard]] Handle send(const Tensor& values, int destination);
+    /// Starts a receive from a group rank.
+    [[nodiscard]] Handle receive(at::IntArrayRef shape, at::TensorOptions options, int source);
+    /// Waits for a transfer. For a receive, it returns the tensor on the backend's device. Throws GroupBroken.
+    Tensor await(const Handle& transfer);
 
 private:
-    struct Desk;
+    struct Direction;
+    struct SharedState;
 
-    Ticket post(Group::Sum transfer, double start, size_t queue);
+    Handle enqueue(Direction& direction, Group::Operation operation, double startSeconds);
 
     Group group_;
     const RankServices& services_;
-    std::shared_ptr<Desk> desk_;
+    std::shared_ptr<SharedState> shared_;
 };
 
 } // namespace paceline

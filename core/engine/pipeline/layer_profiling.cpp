@@ -1,6 +1,6 @@
 #include "core/engine/pipeline/layer_profiling.h"
 
-#include "core/engine/collectives/gather.h"
+#include "core/engine/collectives/object_collectives.h"
 #include "core/engine/common/device.h"
 #include "core/engine/pipeline/layer_timing.h"
 #include "core/engine/serialization/tensor_file.h"
@@ -12,136 +12,201 @@
 namespace paceline {
 namespace {
 
-constexpr int64_t probeValues = 1 << 17;
-
-/// From the mean times of an almost empty `exchange` and of a large one.
+/// Fits a link's latency and bandwidth to the mean times that `exchange` takes with a tiny tensor and with a large one.
 LinkProfile fitLink(const Recorder& recorder, at::Device device, const std::function<void(const Tensor&)>& exchange) {
-    const auto time = [&](int64_t values, int repeats) {
+    constexpr int64_t largeValues = 1 << 17;
+    constexpr double largeBytes = sizeof(float) * largeValues;
+    const auto meanSeconds = [&](int64_t values, int repeats) {
         const Tensor probe = at::zeros({values}, at::TensorOptions(at::kFloat).device(device));
-        exchange(probe);
+        exchange(probe); // A warm-up.
         const double start = recorder.now();
         for (int repeat = 0; repeat < repeats; ++repeat) {
             exchange(probe);
         }
         return (recorder.now() - start) / repeats;
     };
-    const double empty = time(1, 8);
-    return {empty, std::max(0.0, time(probeValues, 4) - empty) / (4.0 * probeValues)};
+    const double tinySeconds = meanSeconds(1, /*repeats=*/8);
+    const double largeSeconds = meanSeconds(largeValues, /*repeats=*/4);
+    return {.seconds = tinySeconds, .secondsPerByte = std::max(0.0, largeSeconds - tinySeconds) / largeBytes};
+}
+
+/// How long a rank may take to time its layers.
+double layerTimingSeconds(const RankSpec& spec) {
+    constexpr double secondsIfOnlyProfiling = 4;
+    constexpr double secondsToBalanceStages = 2.5;
+    constexpr double secondsForOneStage = 0.1; // There are no stages to balance, so the times only feed the forecast.
+    if (spec.profilesLayers) {
+        return secondsIfOnlyProfiling;
+    }
+    const bool hasSeveralStages = spec.parallel.lanes > 1 || spec.parallel.stages.size() > 1;
+    return hasSeveralStages ? secondsToBalanceStages : secondsForOneStage;
+}
+
+/// Reads what measureOnAllRanks() has returned. It writes the nodes' part into `outline`, and returns the members'
+/// part.
+ReplicaProfile unpackMeasurements(const std::vector<double>& measurements, ModelOutline& outline, int64_t memberCount) {
+    auto next = measurements.begin();
+    for (PlanNode& node : outline.nodes) {
+        node.dtype = dtypeName(static_cast<at::ScalarType>(static_cast<int>(next[0])));
+        node.savedActivationBytes = static_cast<int64_t>(next[1]);
+        next += 2;
+    }
+    const auto valuesPerMember = (measurements.end() - next) / memberCount;
+    ReplicaProfile profiles;
+    while (next != measurements.end()) {
+        profiles.push_back(DeviceProfile::fromFigures({next, next + valuesPerMember}));
+        next += valuesPerMember;
+    }
+    return profiles;
 }
 
 } // namespace
 
-/// Even members with their next, then odd ones.
-LinkProfile Survey::timeLink() const {
-    const at::Device device(spec.device);
-    LinkProfile own;
-    for (const int parity : {0, 1}) {
-        const bool calls = member % 2 == parity;
-        const int peer = member + (calls ? 1 : -1);
-        if (peer < 0 || peer >= std::ssize(replicaRanks)) {
-            continue;
-        }
-        const LinkProfile thereAndBack = fitLink(services.recorder, device, [&](const Tensor& probe) {
-            for (const bool sends : {calls, !calls}) {
-                transferQueue.await(sends ? transferQueue.send(probe, peer)
-                                          : transferQueue.receive(probe.sizes(), probe.options(), peer));
-            }
-        });
-        own = calls ? LinkProfile{thereAndBack.seconds / 2, thereAndBack.secondsPerByte / 2} : own;
+void LayerProfiler::agreeOnPlan(std::vector<double>& measurements, std::unique_ptr<ExecutionPlan>& plan) const {
+    ModelOutline outline = plan ? plan->model : traceModel();
+    checkAllHaveSameModel(outline);
+
+    const FiguresByRank lengths = world.allGather(std::vector{static_cast<double>(measurements.size())});
+    const auto longest = std::ranges::max_element(lengths);
+    const bool isFirstPlan = longest->front() == 0;
+    if (isFirstPlan) {
+        // A plan with assumed speeds refuses impossible settings before any time is spent on measuring.
+        makePlan(outline, spec.parallel, ReplicaProfile(replicaRanks.size(), assumedProfile(outline, 1)));
+        measurements = measureOnAllRanks(outline);
+    } else {
+        const auto source = static_cast<int>(longest - lengths.begin());
+        std::vector<double> buffer = measurements;
+        buffer.resize(static_cast<size_t>(longest->front()));
+        measurements = toDoubles(world.broadcast(source, at::tensor(buffer, at::kDouble)));
     }
-    return own;
+    if (plan) {
+        return;
+    }
+
+    const ReplicaProfile profiles = unpackMeasurements(measurements, outline, std::ssize(replicaRanks));
+    plan = std::make_unique<ExecutionPlan>(makePlan(std::move(outline), spec.parallel, profiles));
+    if (isFirstPlan && world.rank() == 0) {
+        recordPlan(*plan, profiles);
+    }
+    if (!spec.profilesLayers) {
+        model.loadModelPart(*plan, member);
+        // The other members' layers have been in this rank's memory too. This returns that memory to the system.
+        malloc_trim(0);
+    }
 }
 
-LinkProfile Survey::timeAveraging() const {
-    const auto sum = [this](const Tensor& probe) { static_cast<void>(replicas.summed(probe)); };
-    return replicas.size() > 1 ? fitLink(services.recorder, at::Device(spec.device), sum) : LinkProfile();
+ModelOutline LayerProfiler::traceModel() const {
+    const Autocast autocast(at::Device(spec.device), spec.precision);
+    return model.outline(spec.parallel.microBatchSamples);
 }
 
-/// Each node's type and kept bytes, which depend on the device, as the first rank has them; then each member's figures.
-std::vector<double> Survey::measure(ModelOutline outline) const {
-    const auto hostOf = [this](size_t place) { return spec.hosts[static_cast<size_t>(replicaRanks[place])]; };
-    const auto place = static_cast<size_t>(member);
-    const bool isOpen = std::max<int64_t>(spec.parallel.lanes, std::ssize(spec.parallel.stages)) > 1;
-    DeviceProfile own = timeLayers(model, outline, spec, services, spec.survey ? 4 : isOpen ? 2.5 : 0.1);
-    static_cast<void>(world.gather(std::vector{0.0}));
-    own.memoryBytes = spec.freeBytes;
-    own.toNext = timeLink();
-    own.copiesToNext = spec.device == "cpu" && place + 1 < replicaRanks.size() && hostOf(place) == hostOf(place + 1);
-    own.averaging = timeAveraging();
-
-    std::vector<double> found;
-    for (const PlanNode& node : outline.nodes) {
-        found.insert(found.end(), {static_cast<double>(dtypeNamed(node.dtype)), static_cast<double>(node.keptBytes)});
-    }
-    std::vector<double> basis = valuesOf(world.broadcastFrom(0, at::tensor(found, at::kDouble)));
-    const Gathered all = world.gather(own.figures());
-    for (size_t index = 0; index < replicaRanks.size(); ++index) {
-        std::vector<DeviceProfile> alike;
-        for (const std::vector<int>& replica : spec.parallel.replicas) {
-            if (const auto groupRank = std::ranges::find(worldRanks, replica[index]); groupRank != worldRanks.end()) {
-                alike.push_back(DeviceProfile::fromFigures(all[static_cast<size_t>(groupRank - worldRanks.begin())]));
-                alike.front().takeWorse(alike.back());
-            }
-        }
-        std::ranges::copy(alike.front().figures(), std::back_inserter(basis));
-    }
-    return basis;
-}
-
-void Survey::settle(std::vector<double>& basis, std::unique_ptr<ExecutionPlan>& plan) const {
-    ModelOutline outline = plan ? plan->model : [this] {
-        const Autocast autocast(at::Device(spec.device), spec.precision);
-        return model.outline(spec.parallel.microSamples);
-    }();
-    if (const auto other = firstToDiffer(outlineText(outline), world)) {
+void LayerProfiler::checkAllHaveSameModel(const ModelOutline& outline) const {
+    if (const std::optional<int> other = firstRankToDiffer(outlineText(outline), world)) {
         throw Failure(message("schema_differs", "The model of rank %1 has other layers or shapes than that of rank %2. "
                                                 "Build the same model on every rank, and check the hosts' data_root.")
                           .arg(worldRanks[static_cast<size_t>(*other)])
                           .arg(worldRanks.front()));
     }
-    const Gathered lengths = world.gather(std::vector{static_cast<double>(basis.size())});
-    const auto longest = std::ranges::max_element(lengths);
-    const bool isNew = longest->front() == 0;
-    if (isNew) {
-        // What is impossible is refused before anything is timed.
-        makePlan(outline, spec.parallel, ReplicaProfile(replicaRanks.size(), assumedProfile(outline, 1)));
-        basis = measure(outline);
-    } else {
-        std::vector<double> room = basis;
-        room.resize(static_cast<size_t>(longest->front()));
-        basis =
-            valuesOf(world.broadcastFrom(static_cast<int>(longest - lengths.begin()), at::tensor(room, at::kDouble)));
-    }
-    if (plan) {
-        return;
-    }
-    auto next = basis.begin();
-    for (PlanNode& node : outline.nodes) {
-        node.dtype = dtypeName(static_cast<at::ScalarType>(static_cast<int>(*next++)));
-        node.keptBytes = static_cast<int64_t>(*next++);
-    }
-    ReplicaProfile modelGroup;
-    for (const auto each = (basis.end() - next) / std::ssize(replicaRanks); next != basis.end(); next += each) {
-        modelGroup.push_back(DeviceProfile::fromFigures({next, next + each}));
-    }
-    plan = std::make_unique<ExecutionPlan>(makePlan(std::move(outline), spec.parallel, modelGroup));
-    if (isNew && world.rank() == 0) {
-        tell(*plan, modelGroup);
-    }
-    if (!spec.survey) {
-        model.keep(*plan, member);
-        malloc_trim(0); // The other members' layers have passed through.
-    }
 }
 
-void Survey::tell(const ExecutionPlan& plan, const ReplicaProfile& modelGroup) const {
-    const PlanForecast forecast(plan, modelGroup);
-    services.recorder.event("planned", planSummary(plan, forecast));
-    if (spec.survey) {
-        services.recorder.event("surveyed", surveyRecord(plan.model, modelGroup));
+/// Returns the same list of numbers on all ranks. It begins with each node's output type and saved activation bytes,
+/// which depend on the device, as the first rank has them. Each member's DeviceProfile follows.
+std::vector<double> LayerProfiler::measureOnAllRanks(ModelOutline outline) const {
+    const DeviceProfile localProfile = measureThisRank(outline);
+
+    std::vector<double> nodeValues;
+    for (const PlanNode& node : outline.nodes) {
+        nodeValues.push_back(static_cast<double>(parseDtype(node.dtype)));
+        nodeValues.push_back(static_cast<double>(node.savedActivationBytes));
+    }
+    std::vector<double> measurements = toDoubles(world.broadcast(0, at::tensor(nodeValues, at::kDouble)));
+
+    const FiguresByRank profiles = world.allGather(localProfile.figures());
+    for (size_t memberIndex = 0; memberIndex < replicaRanks.size(); ++memberIndex) {
+        std::ranges::copy(worstProfileOf(memberIndex, profiles).figures(), std::back_inserter(measurements));
+    }
+    return measurements;
+}
+
+DeviceProfile LayerProfiler::measureThisRank(ModelOutline& outline) const {
+    DeviceProfile profile = timeLayers(model, outline, spec, services, layerTimingSeconds(spec));
+    // Without the barrier, the wait for a rank that is still timing its layers would count as a slow link.
+    world.barrier();
+
+    const auto hostOfMember = [this](size_t index) { return spec.hosts[static_cast<size_t>(replicaRanks[index])]; };
+    const auto index = static_cast<size_t>(member);
+    const bool sharesHostWithNext = index + 1 < replicaRanks.size() && hostOfMember(index) == hostOfMember(index + 1);
+    profile.memoryBytes = spec.freeBytes;
+    profile.toNext = timeLinkToNextMember();
+    profile.copiesToNext = spec.device == "cpu" && sharesHostWithNext;
+    profile.averaging = timeAllReduce();
+    return profile;
+}
+
+/// Times round trips between neighbouring members. First each even member pings the next one, and then each odd member
+/// does, so no member is in two exchanges at once. The last member gets an empty profile.
+LinkProfile LayerProfiler::timeLinkToNextMember() const {
+    const at::Device device(spec.device);
+    LinkProfile toNext;
+    for (const int parity : {0, 1}) {
+        const bool pings = member % 2 == parity;
+        const int peer = pings ? member + 1 : member - 1;
+        if (peer < 0 || peer >= std::ssize(replicaRanks)) {
+            continue;
+        }
+        const auto send = [&](const Tensor& probe) { transferQueue.await(transferQueue.send(probe, peer)); };
+        const auto receive = [&](const Tensor& probe) {
+            transferQueue.await(transferQueue.receive(probe.sizes(), probe.options(), peer));
+        };
+        const LinkProfile roundTrip = fitLink(services.recorder, device, [&](const Tensor& probe) {
+            if (pings) {
+                send(probe);
+                receive(probe);
+            } else {
+                receive(probe);
+                send(probe);
+            }
+        });
+        if (pings) {
+            toNext = {.seconds = roundTrip.seconds / 2, .secondsPerByte = roundTrip.secondsPerByte / 2};
+        }
+    }
+    return toNext;
+}
+
+LinkProfile LayerProfiler::timeAllReduce() const {
+    if (dataParallelGroup.size() == 1) {
+        return {};
+    }
+    return fitLink(services.recorder, at::Device(spec.device),
+                   [this](const Tensor& probe) { static_cast<void>(dataParallelGroup.allReduce(probe)); });
+}
+
+/// All replicas follow one plan, so a member counts as the worst of the ranks that have its place in any replica.
+/// `profiles` is indexed by group rank in `world`.
+DeviceProfile LayerProfiler::worstProfileOf(size_t memberIndex, const FiguresByRank& profiles) const {
+    std::vector<DeviceProfile> candidates;
+    for (const std::vector<int>& replica : spec.parallel.replicas) {
+        if (const auto found = std::ranges::find(worldRanks, replica[memberIndex]); found != worldRanks.end()) {
+            const auto groupRank = static_cast<size_t>(found - worldRanks.begin());
+            candidates.push_back(DeviceProfile::fromFigures(profiles[groupRank]));
+        }
+    }
+    DeviceProfile worst = candidates.front();
+    for (const DeviceProfile& candidate : candidates) {
+        worst.mergeWorstCase(candidate);
+    }
+    return worst;
+}
+
+void LayerProfiler::recordPlan(const ExecutionPlan& plan, const ReplicaProfile& profiles) const {
+    const PlanForecast forecast(plan, profiles);
+    services.recorder.event(planSummary(plan, forecast));
+    if (spec.profilesLayers) {
+        services.recorder.event(layersProfiledEvent(plan.model, profiles));
     }
     for (const Message& warning : forecast.warnings(plan)) {
-        services.recorder.event("warning", JsonText().add("message", warning));
+        services.recorder.event(WarningEvent{.message = warning});
     }
 }
 

@@ -3,162 +3,245 @@
 #include "core/engine/common/device.h"
 #include "core/engine/serialization/tensor_file.h"
 
+#include <numeric>
+
 namespace paceline {
 namespace {
 
-/// More than a core gets of the last cache.
-constexpr int64_t mostCacheBytes = 48 << 20;
-/// Shorter passes would be lost among the sweeps.
-constexpr double sweptSeconds = 1e-3;
-constexpr double fairPasses = 40;
-constexpr int64_t mostUpdatedValues = 1 << 22;
+/// This is more than one core gets of a processor's last-level cache.
+constexpr int64_t maxCacheEvictionBytes = 48 << 20;
+/// The caches aren't evicted for a layer that is faster than this, as its time would be lost among the evictions.
+constexpr double minSecondsForEviction = 1e-3;
+/// This many passes through the model give a fair mean.
+constexpr double wantedTimingPasses = 40;
+/// The optimiser is timed on at most this many weights.
+constexpr int64_t maxOptimizerTimingValues = 1 << 22;
 
+/// The state of one call of timeLayers().
 class LayerTimer {
 public:
     LayerTimer(Partitionable& model, ModelOutline& outline, const RankSpec& spec, const RankServices& services)
         : model_(model), nodes_(outline.nodes), spec_(spec), services_(services), device_(spec.device),
-          pass_{Pass::Purpose::Survey, 0, spec.parallel.microSamples, spec.seed}, results_(nodes_.size()) {
-        profile_.forwardSeconds = profile_.backwardSeconds = std::vector<double>(nodes_.size());
-        int64_t bytes = 0;
-        for (const PlanNode& node : nodes_) {
-            bytes += std::min(mostCacheBytes, node.keptBytes * pass_.samples + 2 * node.trainedBytes());
-        }
-        otherLayers_ =
-            at::zeros({device_.is_cpu() ? std::min(mostCacheBytes, bytes / spec.parallel.ranksPerReplica()) / 4 : 0});
+          pass_{.purpose = Pass::Purpose::Profiling, .samples = spec.parallel.microBatchSamples, .key = spec.seed},
+          outputs_(nodes_.size()), evictionBuffer_(makeEvictionBuffer()) {
+        profile_.forwardSeconds.resize(nodes_.size());
+        profile_.backwardSeconds.resize(nodes_.size());
     }
 
-    /// A first look at each node, and then a share of the time by what it costs. Only a mean over many time slices
-    /// tells how much of a core a rank really gets.
-    DeviceProfile run(double mostSeconds) {
-        std::vector<double> weights(nodes_.size());
+    /// Times each node briefly, and then again for a share of the time that follows its cost. Only a mean over many of
+    /// the system's time slices shows how much of a core a rank really gets.
+    DeviceProfile run(double maxSeconds) {
+        const std::vector<double> costs = takeFirstTimings();
+        const double totalCost = std::accumulate(costs.begin(), costs.end(), 0.0);
+        const double minSeconds = maxSeconds / 6;
+        const double layerSeconds = std::clamp(wantedTimingPasses * totalCost, minSeconds, maxSeconds);
         for (size_t node = 0; node < nodes_.size(); ++node) {
-            if (nodes_[node].twin < 0) {
-                time(node, 0);
+            if (costs[node] > 0) {
+                timeNode(node, layerSeconds * costs[node] / totalCost);
             }
-            results_[node] = results_[originOf(node)];
-            nodes_[node].dtype = nodes_[originOf(node)].dtype;
-            weights[originOf(node)] +=
-                profile_.forwardSeconds[originOf(node)] + profile_.backwardSeconds[originOf(node)];
+            profile_.forwardSeconds[node] = profile_.forwardSeconds[timedNodeFor(node)];
+            profile_.backwardSeconds[node] = profile_.backwardSeconds[timedNodeFor(node)];
         }
-        const double all = std::accumulate(weights.begin(), weights.end(), 0.0);
-        const double seconds = std::clamp(fairPasses * all, mostSeconds / 6, mostSeconds);
-        double flops = 0;
-        double taken = 0;
-        for (size_t node = 0; node < nodes_.size(); ++node) {
-            if (weights[node] > 0) {
-                time(node, seconds * weights[node] / all);
-            }
-            profile_.forwardSeconds[node] = profile_.forwardSeconds[originOf(node)];
-            profile_.backwardSeconds[node] = profile_.backwardSeconds[originOf(node)];
-            flops += profile_.forwardSeconds[node] > 0 ? nodes_[node].flops : 0;
-            taken += profile_.forwardSeconds[node];
-        }
-        model_.lend(-1);
-        for (size_t node = 0; node < nodes_.size() && flops > 0; ++node) {
-            if (profile_.forwardSeconds[node] == 0) { // It fits only when it is split.
-                profile_.forwardSeconds[node] = nodes_[node].flops * taken / flops;
-                profile_.backwardSeconds[node] = 2 * profile_.forwardSeconds[node];
-            }
-        }
-        timeUpdate(seconds / 20);
+        model_.loadLayerForProfiling(-1);
+        estimateUntimedNodes();
+
+        const double optimizerSeconds = layerSeconds / 20;
+        timeOptimizer(optimizerSeconds);
         return profile_;
     }
 
 private:
-    [[nodiscard]] size_t originOf(size_t node) const {
-        return nodes_[node].twin < 0 ? node : static_cast<size_t>(nodes_[node].twin);
+    struct PassTimes {
+        double forwardSeconds = 0;
+        double backwardSeconds = 0;
+    };
+
+    /// Returns a buffer with about the size of what a rank's layers touch in a step. It is empty for a GPU.
+    [[nodiscard]] Tensor makeEvictionBuffer() const {
+        if (!device_.is_cpu()) {
+            return at::zeros({0});
+        }
+        int64_t modelBytes = 0;
+        for (const PlanNode& node : nodes_) {
+            const int64_t weightAndGradientBytes = 2 * node.trainedBytes();
+            const int64_t nodeBytes = node.savedActivationBytes * pass_.samples + weightAndGradientBytes;
+            modelBytes += std::min(maxCacheEvictionBytes, nodeBytes);
+        }
+        const int64_t bytes = std::min(maxCacheEvictionBytes, modelBytes / spec_.parallel.ranksPerReplica());
+        return at::zeros({bytes / static_cast<int64_t>(sizeof(float))});
     }
 
-    [[nodiscard]] double now() const {
+    /// Of several nodes that cost the same, only the first is timed.
+    [[nodiscard]] size_t timedNodeFor(size_t node) const {
+        return nodes_[node].sameCostAs < 0 ? node : static_cast<size_t>(nodes_[node].sameCostAs);
+    }
+
+    /// Waits for the device, and returns the time. It also shows the heartbeat that the rank is making progress.
+    [[nodiscard]] double synchronizedNow() const {
         finishQueuedWork(device_);
         services_.heartbeat.enter(SpanKind::Forward);
         return services_.recorder.now();
     }
 
-    void time(size_t node, double seconds) {
-        try {
-            model_.lend(static_cast<int>(node));
-            std::vector<Tensor> inputs;
-            for (const int input : nodes_[node].inputs) {
-                if (input >= 0) {
-                    const Tensor& given = results_[static_cast<size_t>(input)];
-                    inputs.push_back(given.to(device_).detach().requires_grad_(nodes_[size_t(input)].hasGradient));
-                }
+    /// Goes through the model once, which also gives each node its inputs. Returns, for each timed node, the seconds of
+    /// all nodes that it stands for.
+    std::vector<double> takeFirstTimings() {
+        std::vector<double> costs(nodes_.size());
+        for (size_t node = 0; node < nodes_.size(); ++node) {
+            if (nodes_[node].sameCostAs < 0) {
+                timeNode(node, 0);
             }
-            const std::array<double, 2> first = once(node, inputs, false);
-            const bool sweeps = seconds > 0 && first[0] + first[1] > sweptSeconds;
-            const double start = now();
-            std::array<double, 2> sums = {};
-            int count = 0;
-            for (; count == 0 || now() - start < seconds; ++count) {
-                std::ranges::transform(sums, once(node, inputs, sweeps), sums.begin(), std::plus());
+            const size_t timed = timedNodeFor(node);
+            outputs_[node] = outputs_[timed];
+            nodes_[node].dtype = nodes_[timed].dtype;
+            costs[timed] += profile_.forwardSeconds[timed] + profile_.backwardSeconds[timed];
+        }
+        return costs;
+    }
+
+    /// A node without a time fits the device only when it is split. This assumes that it runs as many operations per
+    /// second as the others, and that its backward pass takes twice as long as its forward pass.
+    void estimateUntimedNodes() {
+        double timedFlops = 0;
+        double timedSeconds = 0;
+        for (size_t node = 0; node < nodes_.size(); ++node) {
+            if (profile_.forwardSeconds[node] > 0) {
+                timedFlops += nodes_[node].flops;
+                timedSeconds += profile_.forwardSeconds[node];
             }
-            profile_.forwardSeconds[node] = sums[0] / count;
-            profile_.backwardSeconds[node] = sums[1] / count;
-        } catch (const c10::OutOfMemoryError&) {
-            passOver(node);
-        } catch (const Failure& failure) {
-            failure.reason().code == "out_of_memory" ? passOver(node) : throw;
+        }
+        if (timedFlops <= 0) {
+            return;
+        }
+        for (size_t node = 0; node < nodes_.size(); ++node) {
+            if (profile_.forwardSeconds[node] == 0) {
+                profile_.forwardSeconds[node] = nodes_[node].flops * timedSeconds / timedFlops;
+                profile_.backwardSeconds[node] = 2 * profile_.forwardSeconds[node];
+            }
         }
     }
 
-    void passOver(size_t node) {
-        Shape shape = nodes_[node].shape;
-        shape.insert(shape.begin(), pass_.samples);
-        results_[node] = at::zeros(shape);
+    /// Puts a node's mean times into the profile. A node that runs out of memory keeps the times that it had.
+    void timeNode(size_t node, double seconds) {
+        try {
+            model_.loadLayerForProfiling(static_cast<int>(node));
+            const PassTimes mean = meanPassTimes(node, seconds);
+            profile_.forwardSeconds[node] = mean.forwardSeconds;
+            profile_.backwardSeconds[node] = mean.backwardSeconds;
+        } catch (const c10::OutOfMemoryError&) {
+            substituteZeroOutput(node);
+        } catch (const Failure& failure) {
+            if (failure.reason().code != "out_of_memory") {
+                throw;
+            }
+            substituteZeroOutput(node);
+        }
     }
 
-    std::array<double, 2> once(size_t node, std::vector<Tensor> inputs, bool sweeps) {
-        const auto afterSweep = [&] {
-            if (sweeps) {
-                otherLayers_.add_(1);
+    /// Gives the later nodes an input in place of the output of a node that couldn't run.
+    void substituteZeroOutput(size_t node) {
+        Shape shape = nodes_[node].shape;
+        shape.insert(shape.begin(), pass_.samples);
+        outputs_[node] = at::zeros(shape);
+    }
+
+    /// Returns the outputs of the nodes that feed `node`, on the device. The sample itself is not among them.
+    [[nodiscard]] std::vector<Tensor> inputsOf(size_t node) const {
+        std::vector<Tensor> inputs;
+        for (const int input : nodes_[node].inputs) {
+            if (input >= 0) {
+                const auto source = static_cast<size_t>(input);
+                inputs.push_back(outputs_[source].to(device_).detach().requires_grad_(nodes_[source].hasGradient));
             }
-            return now();
+        }
+        return inputs;
+    }
+
+    /// Runs a node once to warm up, and then for `seconds`, but at least once more.
+    PassTimes meanPassTimes(size_t node, double seconds) {
+        const std::vector<Tensor> inputs = inputsOf(node);
+        const PassTimes warmUp = timeOnePass(node, inputs, /*evictsCaches=*/false);
+        const bool evictsCaches = seconds > 0 && warmUp.forwardSeconds + warmUp.backwardSeconds > minSecondsForEviction;
+        const double start = synchronizedNow();
+        PassTimes total;
+        int count = 0;
+        while (count == 0 || synchronizedNow() - start < seconds) {
+            const PassTimes times = timeOnePass(node, inputs, evictsCaches);
+            total.forwardSeconds += times.forwardSeconds;
+            total.backwardSeconds += times.backwardSeconds;
+            ++count;
+        }
+        return {.forwardSeconds = total.forwardSeconds / count, .backwardSeconds = total.backwardSeconds / count};
+    }
+
+    /// The first node's time includes loading the batch, and the last node's time includes the loss.
+    PassTimes timeOnePass(size_t node, std::vector<Tensor> inputs, bool evictsCaches) {
+        const auto startTiming = [&] {
+            if (evictsCaches) {
+                evictionBuffer_.add_(1);
+            }
+            return synchronizedNow();
         };
-        const double start = afterSweep();
+        const double forwardStart = startTiming();
         Tensor output;
-        Tensor result;
+        Tensor backwardRoot;
         {
             const Autocast autocast(device_, spec_.precision);
             const auto number = static_cast<int>(node);
             if (node == 0) {
-                inputs = {model_.run({number, Part::Input}, {}, pass_)};
+                inputs = {model_.run({.node = number, .part = LayerPart::Input}, {}, pass_)};
             }
-            result = model_.run({number, Part::Whole}, inputs, pass_);
-            output = node + 1 == nodes_.size() ? model_.score(result, pass_).loss : result;
+            output = model_.run({.node = number, .part = LayerPart::Whole}, inputs, pass_);
+            backwardRoot = node + 1 == nodes_.size() ? model_.computeLoss(output, pass_).loss : output;
         }
-        const double forward = now() - start;
-        const double between = afterSweep();
-        if (output.requires_grad()) {
-            // Any values will do, and these are there.
-            model_.runBackward({output}, {output.detach()});
+        const double forwardSeconds = synchronizedNow() - forwardStart;
+
+        const double backwardStart = startTiming();
+        if (backwardRoot.requires_grad()) {
+            // Any values will do as the gradient, and the tensor's own need no allocation.
+            model_.runBackward({backwardRoot}, {backwardRoot.detach()});
         }
-        const double end = now();
-        if (!results_[node].defined()) {
-            results_[node] = result.detach().cpu();
-            nodes_[node].dtype = dtypeName(result.scalar_type());
+        const double backwardSeconds = synchronizedNow() - backwardStart;
+
+        if (!outputs_[node].defined()) {
+            outputs_[node] = output.detach().cpu();
+            nodes_[node].dtype = dtypeName(output.scalar_type());
         }
-        std::ranges::for_each(inputs, [](const Tensor& input) { input.mutable_grad().reset(); });
-        return {forward, end - between};
+        for (const Tensor& input : inputs) {
+            input.mutable_grad().reset();
+        }
+        return {.forwardSeconds = forwardSeconds, .backwardSeconds = backwardSeconds};
     }
 
-    /// With the norm that comes before it.
-    void timeUpdate(double seconds) {
-        int64_t values = 1;
-        std::ranges::for_each(nodes_, [&](const PlanNode& node) { values += node.trainedValues(); });
-        values = std::min(mostUpdatedValues, values / spec_.parallel.ranksPerReplica() + 1);
-        const std::vector<Tensor> rows = at::ones({4, values}, at::TensorOptions(at::kFloat).device(device_)).unbind();
-        const Tensor steps = at::ones({}, rows[0].options());
-        const double start = now();
-        int count = 0;
-        for (; count < 2 || now() - start < seconds; ++count) {
-            static_cast<void>(at::dot(rows[1], rows[1]));
-            spec_.optimizer.type == "sgd"
-                ? at::_fused_sgd_({rows[0]}, {rows[1]}, {rows[2]}, 0, 0.5, 0.0, 0, false, false, false)
-                : at::_fused_adamw_({rows[0]}, {rows[1]}, {rows[2]}, {rows[3]}, {}, {steps}, 0.0, 0.9, 0.9, 0, 1, false,
-                                    false);
+    /// Times the fused optimiser kernel on dummy weights, together with the gradient norm that comes before it.
+    void timeOptimizer(double seconds) {
+        int64_t modelValues = 1;
+        for (const PlanNode& node : nodes_) {
+            modelValues += node.trainedValues();
         }
-        profile_.updateSecondsPerByte = (now() - start) / count / static_cast<double>(rows[0].nbytes());
+        const int64_t values = std::min(maxOptimizerTimingValues, modelValues / spec_.parallel.ranksPerReplica() + 1);
+        const std::vector<Tensor> rows = at::ones({4, values}, at::TensorOptions(at::kFloat).device(device_)).unbind();
+        const Tensor& weights = rows[0];
+        const Tensor& gradient = rows[1];
+        const Tensor& firstMoment = rows[2];
+        const Tensor& secondMoment = rows[3];
+        const Tensor stepCount = at::ones({}, weights.options());
+
+        const double start = synchronizedNow();
+        int count = 0;
+        while (count < 2 || synchronizedNow() - start < seconds) {
+            static_cast<void>(at::dot(gradient, gradient));
+            if (spec_.optimizer.type == OptimizerKind::Sgd) {
+                at::_fused_sgd_({weights}, {gradient}, {firstMoment}, /*weight_decay=*/0, /*momentum=*/0.5, /*lr=*/0.0,
+                                /*dampening=*/0, /*nesterov=*/false, /*maximize=*/false, /*is_first_step=*/false);
+            } else {
+                at::_fused_adamw_({weights}, {gradient}, {firstMoment}, {secondMoment}, {}, {stepCount}, /*lr=*/0.0,
+                                  /*beta1=*/0.9, /*beta2=*/0.9, /*weight_decay=*/0, /*eps=*/1, /*amsgrad=*/false,
+                                  /*maximize=*/false);
+            }
+            ++count;
+        }
+        profile_.updateSecondsPerByte = (synchronizedNow() - start) / count / static_cast<double>(weights.nbytes());
     }
 
     Partitionable& model_;
@@ -167,17 +250,18 @@ private:
     const RankServices& services_;
     at::Device device_;
     Pass pass_;
-    std::vector<Tensor> results_; ///< In host memory.
-    /// In training, a rank's other layers push one out of the processor's caches between its passes. Here this does.
-    Tensor otherLayers_;
+    std::vector<Tensor> outputs_; ///< Each node's output, in host memory.
+    /// In training, a rank's other layers push a layer out of the processor's caches between its passes. Writing to
+    /// this buffer has the same effect, without which a layer would seem faster than it is.
+    Tensor evictionBuffer_;
     DeviceProfile profile_;
 };
 
 } // namespace
 
 DeviceProfile timeLayers(Partitionable& model, ModelOutline& outline, const RankSpec& spec,
-                         const RankServices& services, double seconds) {
-    return LayerTimer(model, outline, spec, services).run(seconds);
+                         const RankServices& services, double maxSeconds) {
+    return LayerTimer(model, outline, spec, services).run(maxSeconds);
 }
 
 } // namespace paceline

@@ -1,159 +1,231 @@
 #include "core/engine/pipeline/model_parallel_group.h"
 
-#include "core/engine/collectives/gather.h"
+#include "core/engine/collectives/object_collectives.h"
 #include "core/engine/pipeline/layer_profiling.h"
+
+#include <cmath>
+#include <numeric>
 
 namespace paceline {
 namespace {
 
-GroupPointer formed(const Generation& generation, const std::string& name, const std::vector<int>& ranks,
-                    bool forTensors) {
-    GroupPointer group = ranks.size() > 1 ? generation.form(name, ranks, forTensors) : GroupPointer();
-    if (ranks.size() > 1 && !group) {
-        throw GroupBroken({});
-    }
-    return group;
-}
-
-class Evaluator : public ExecutionObserver {
+/// Takes the weighted mean of each metric over an evaluation's micro-batches, without waiting for the device in
+/// between.
+class EvaluationAccumulator : public ExecutionObserver {
 public:
-    explicit Evaluator(Heartbeat& heartbeat) : heartbeat_(heartbeat) {}
+    explicit EvaluationAccumulator(Heartbeat& heartbeat) : heartbeat_(heartbeat) {}
 
-    void begin(SpanKind /*phase*/) override { heartbeat_.enter(SpanKind::Evaluation); }
-    Seed scored(const Scored& scored, int64_t samples, bool counts) override {
-        const Tensor weight = scored.weight.defined() ? scored.weight : at::scalar_tensor(samples, at::kDouble);
-        for (const auto& [name, value] : counts ? scored.metrics : NamedTensors()) {
-            const Tensor own = weight.to(value.device(), at::kDouble);
-            const Tensor term = at::stack({at::where(own > 0, value * own, 0), own});
-            sums_[name] = sums_[name].defined() ? sums_[name] + term : term;
+    void onPhaseBegin(SpanKind /*phase*/) override { heartbeat_.enter(SpanKind::Evaluation); }
+
+    LossGradient onLoss(const ForwardResult& result, int64_t samples, bool counts) override {
+        if (!counts) {
+            return {};
+        }
+        const Tensor batchWeight = result.weight.defined() ? result.weight : at::scalar_tensor(samples, at::kDouble);
+        for (const auto& [name, value] : result.metrics) {
+            const Tensor weight = batchWeight.to(value.device(), at::kDouble);
+            // A metric without weight is a mean over nothing, and may be NaN.
+            const Tensor term = at::stack({at::where(weight > 0, value * weight, 0), weight});
+            Tensor& sum = sums_[name];
+            if (sum.defined()) {
+                sum = sum + term;
+            } else {
+                sum = term;
+            }
         }
         return {};
     }
 
-    [[nodiscard]] std::vector<Reading> means() const {
-        std::vector<Reading> readings;
+    [[nodiscard]] std::vector<MetricReading> means() const {
+        std::vector<MetricReading> readings;
         for (const auto& [name, sum] : sums_) {
-            const std::vector<double> values = valuesOf(sum);
-            readings.push_back({name, 0, values[0] / values[1], values[1]});
+            const std::vector<double> values = toDoubles(sum);
+            const double weightedSum = values[0];
+            const double weight = values[1];
+            readings.push_back({.name = name, .value = weightedSum / weight, .weight = weight});
         }
         return readings;
     }
 
 private:
     Heartbeat& heartbeat_;
-    NamedTensors sums_;
+    NamedTensors sums_; ///< Each metric's weighted sum and total weight.
 };
+
+/// Returns the number that is furthest from zero in each column. A NaN wins over any number.
+std::vector<double> largestMagnitudes(const FiguresByRank& rows) {
+    std::vector<double> largest = rows.front();
+    for (const std::vector<double>& row : rows) {
+        for (size_t column = 0; column < largest.size(); ++column) {
+            if (std::isnan(row[column]) || std::abs(row[column]) > std::abs(largest[column])) {
+                largest[column] = row[column];
+            }
+        }
+    }
+    return largest;
+}
 
 } // namespace
 
 ModelParallelGroup::ModelParallelGroup(const RankSpec& spec, Workload& workload, const RankServices& services)
-    : spec_(spec), workload_(workload), services_(services), ranks_{spec.rank} {
+    : spec_(spec), workload_(workload), services_(services), replicaRanks_{spec.rank} {
     for (const std::vector<int>& replica : spec.parallel.replicas) {
-        if (const auto own = std::ranges::find(replica, spec.rank); own != replica.end()) {
-            ranks_ = replica;
-            member_ = static_cast<int>(own - replica.begin());
+        if (const auto found = std::ranges::find(replica, spec.rank); found != replica.end()) {
+            replicaRanks_ = replica;
+            member_ = static_cast<int>(found - replica.begin());
         }
     }
 }
 
-Group ModelParallelGroup::form(const Generation& generation, const std::string& name, const Members& members,
-                               bool forTensors) const {
-    std::vector<int> ranks;
-    std::ranges::for_each(members, [&](int member) { ranks.push_back(ranks_[static_cast<size_t>(member)]); });
-    return {formed(generation, c10::str(name, "-of-", ranks_.front()), ranks, forTensors),
-            at::Device(forTensors && spec_.averaging.nccl ? spec_.device : "cpu"), generation.number, services_};
+Generation ModelParallelGroup::enterGeneration(Generation world) {
+    if (!isModelParallel()) {
+        return world;
+    }
+    worldGroup_ = Group(std::move(world.controlGroup), at::kCPU, world.number, services_);
+    Members allMembers(replicaRanks_.size());
+    std::iota(allMembers.begin(), allMembers.end(), 0);
+    controlGroup_ = makeMemberGroup(world, "control", allMembers, /*forTensors=*/false);
+    spareGroup_.abandon();
+    spareGroup_ = makeMemberGroup(world, "spare", allMembers, /*forTensors=*/false);
+    tensorGroup_ = makeMemberGroup(world, "tensors", allMembers, /*forTensors=*/true);
+    Generation dataParallel = makeDataParallelGeneration(world);
+    transferQueue_ = std::make_unique<PointToPointQueue>(tensorGroup_, services_);
+    // NCCL needs a collective of all ranks before a group's first point-to-point transfer.
+    static_cast<void>(isTrueOnAllMembers(true));
+
+    dataParallelGroup_ = Group(dataParallel.tensorGroup, tensorBackendDevice(), world.number, services_);
+    const LayerProfiler profiler{
+        .spec = spec_,
+        .model = workload_.partitionable(),
+        .services = services_,
+        .world = worldGroup_,
+        .worldRanks = world.ranks,
+        .replicaRanks = replicaRanks_,
+        .member = member_,
+        .transferQueue = *transferQueue_,
+        .dataParallelGroup = dataParallelGroup_,
+    };
+    profiler.agreeOnPlan(measurements_, plan_);
+
+    makePlanGroups(world, allMembers);
+    executor_ = std::make_unique<Executor>(spec_, *plan_, member_, workload_.partitionable(), *transferQueue_,
+                                           planGroups_, replicaRanks_);
+    return dataParallel;
 }
 
-Generation ModelParallelGroup::enter(Generation whole) {
-    if (!isModelParallel()) {
-        return whole;
+/// NCCL wants its tensors on the rank's GPU, and Gloo wants them on the CPU.
+at::Device ModelParallelGroup::tensorBackendDevice() const {
+    return spec_.averaging.nccl ? at::Device(spec_.device) : at::Device(at::kCPU);
+}
+
+/// Returns null for a single rank, which needs no process group. Throws GroupBroken.
+GroupPointer ModelParallelGroup::makeProcessGroup(const Generation& world, const std::string& name,
+                                                  const std::vector<int>& ranks, bool forTensors) const {
+    if (ranks.size() <= 1) {
+        return {};
     }
-    world_ = Group(std::move(whole.control), at::kCPU, whole.number, services_);
-    Generation alike{whole.number, {}, {}, {}, {}};
-    for (size_t groupRank = 0; groupRank < whole.ranks.size(); ++groupRank) {
+    const Heartbeat::CollectiveScope waiting(services_.heartbeat, /*counted=*/false);
+    GroupPointer processGroup = world.makeGroup(name, ranks, forTensors);
+    if (!processGroup) {
+        throw GroupBroken({});
+    }
+    return processGroup;
+}
+
+/// Makes a group of some of this replica's members.
+Group ModelParallelGroup::makeMemberGroup(const Generation& world, const std::string& name, const Members& members,
+                                          bool forTensors) const {
+    std::vector<int> ranks;
+    for (const int member : members) {
+        ranks.push_back(replicaRanks_[static_cast<size_t>(member)]);
+    }
+    const std::string uniqueName = c10::str(name, "-of-", replicaRanks_.front());
+    return {makeProcessGroup(world, uniqueName, ranks, forTensors),
+            forTensors ? tensorBackendDevice() : at::Device(at::kCPU), world.number, services_};
+}
+
+/// A replica takes its place in the order, and its share of the batch, from its first rank in `world`.
+Generation ModelParallelGroup::makeDataParallelGeneration(const Generation& world) const {
+    Generation generation{.number = world.number};
+    for (size_t groupRank = 0; groupRank < world.ranks.size(); ++groupRank) {
         for (const std::vector<int>& replica : spec_.parallel.replicas) {
-            if (replica.front() == whole.ranks[groupRank]) {
-                alike.ranks.push_back(replica[static_cast<size_t>(member_)]);
-                alike.shares.push_back(whole.shares[groupRank]);
+            if (replica.front() == world.ranks[groupRank]) {
+                generation.ranks.push_back(replica[static_cast<size_t>(member_)]);
+                generation.shares.push_back(world.shares[groupRank]);
             }
         }
     }
-    Members all(ranks_.size());
-    std::iota(all.begin(), all.end(), 0);
-    whole.form = [this, form = whole.form](const auto&... arguments) {
-        const Heartbeat::CollectiveScope collective(services_.heartbeat, false);
-        return form(arguments...);
-    };
-    control_ = form(whole, "control", all, false);
-    spare_.abandon();
-    spare_ = form(whole, "spare", all, false);
-    tensors_ = form(whole, "tensors", all, true);
-    alike.control = formed(whole, c10::str("control-part-", member_), alike.ranks, false);
-    alike.tensors = formed(whole, c10::str("tensors-part-", member_), alike.ranks, true);
-    transferQueue_ = std::make_unique<PointToPointQueue>(tensors_, services_);
-    static_cast<void>(allFind(true)); // NCCL wants a collective before a group's first transfer.
-
-    replicas_ = Group(alike.tensors, at::Device(spec_.averaging.nccl ? spec_.device : "cpu"), whole.number, services_);
-    const Survey survey{spec_,   workload_.partitionable(), services_, world_, whole.ranks, ranks_,
-                        member_, *transferQueue_,           replicas_};
-    survey.settle(basis_, plan_);
-    groups_.assign(plan_->groups.size(), {});
-    for (size_t number = 0; number < groups_.size(); ++number) {
-        if (const Members& members = plan_->groups[number]; std::ranges::binary_search(members, member_)) {
-            groups_[number] = members == all ? tensors_ : form(whole, c10::str("group-", number), members, true);
-        }
-    }
-    executor_ =
-        std::make_unique<Executor>(spec_, *plan_, member_, workload_.partitionable(), *transferQueue_, groups_, ranks_);
-    return alike;
+    generation.controlGroup =
+        makeProcessGroup(world, c10::str("control-part-", member_), generation.ranks, /*forTensors=*/false);
+    generation.tensorGroup =
+        makeProcessGroup(world, c10::str("tensors-part-", member_), generation.ranks, /*forTensors=*/true);
+    return generation;
 }
 
-void ModelParallelGroup::leave() {
+void ModelParallelGroup::makePlanGroups(const Generation& world, const Members& allMembers) {
+    planGroups_.assign(plan_->groups.size(), {});
+    for (size_t number = 0; number < planGroups_.size(); ++number) {
+        const Members& members = plan_->groups[number];
+        if (members == allMembers) {
+            planGroups_[number] = tensorGroup_;
+        } else if (std::ranges::binary_search(members, member_)) {
+            planGroups_[number] = makeMemberGroup(world, c10::str("group-", number), members, /*forTensors=*/true);
+        }
+    }
+}
+
+void ModelParallelGroup::leaveGeneration() {
     executor_.reset();
     transferQueue_.reset();
-    std::ranges::for_each(groups_, &Group::abandon);
-    std::ranges::for_each(std::array{&world_, &control_, &tensors_, &replicas_}, &Group::abandon);
-}
-
-bool ModelParallelGroup::reconvene(const std::string& standing) {
-    if (spare_.size() != std::ssize(ranks_)) { // The generation broke before this group had formed.
-        return false;
+    for (Group& group : planGroups_) {
+        group.abandon();
     }
-    const bool agree = !firstToDiffer(standing, spare_.withPatience(spec_.deadSeconds));
-    control_ = spare_.withPatience(spec_.hangSeconds);
-    return agree && !standing.empty();
+    worldGroup_.abandon();
+    controlGroup_.abandon();
+    tensorGroup_.abandon();
+    dataParallelGroup_.abandon();
 }
 
-Gather ModelParallelGroup::gatherer(const Group& replicas) const {
-    return [this, &replicas](std::vector<double> own) {
-        const Gathered members = control_.size() > 1 ? control_.gather(own) : Gathered{own};
-        own = members.front();
-        for (const std::vector<double>& other : members) {
-            std::ranges::transform(own, other, own.begin(), [](double a, double b) {
-                return std::isnan(b) || std::abs(b) > std::abs(a) ? b : a;
-            });
+bool ModelParallelGroup::reconnectForLastCheckpoint(const std::string& stateSummary) {
+    if (spareGroup_.size() != std::ssize(replicaRanks_)) {
+        return false; // The generation broke before the spare group had formed.
+    }
+    // A member that is alive arrives soon, while saving may take much longer.
+    const bool allAgree = !firstRankToDiffer(stateSummary, spareGroup_.withTimeout(spec_.deadAfterSeconds));
+    controlGroup_ = spareGroup_.withTimeout(spec_.hangAfterSeconds);
+    return allAgree && !stateSummary.empty();
+}
+
+AllGatherFunction ModelParallelGroup::makeAllGather(const Group& dataParallelGroup) const {
+    return [this, &dataParallelGroup](const std::vector<double>& row) {
+        if (controlGroup_.size() == 1) {
+            return dataParallelGroup.allGather(row);
         }
-        return replicas.gather(own);
+        return dataParallelGroup.allGather(largestMagnitudes(controlGroup_.allGather(row)));
     };
 }
 
-bool ModelParallelGroup::allFind(bool found) const {
-    if (tensors_.size() == 1) {
-        return found;
+bool ModelParallelGroup::isTrueOnAllMembers(bool condition) const {
+    if (tensorGroup_.size() == 1) {
+        return condition;
     }
-    const at::TensorOptions options = at::TensorOptions(at::kFloat).device(spec_.averaging.nccl ? spec_.device : "cpu");
-    return tensors_.summed(at::full({1}, found ? 0 : 1, options)).item<float>() == 0;
+    const Tensor isFalse =
+        at::full({1}, condition ? 0 : 1, at::TensorOptions(at::kFloat).device(tensorBackendDevice()));
+    return tensorGroup_.allReduce(isFalse).item<float>() == 0;
 }
 
-std::vector<Reading> ModelParallelGroup::evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                                  const std::function<bool()>& goesOn) const {
-    Evaluator evaluator(services_.heartbeat);
+std::vector<MetricReading> ModelParallelGroup::evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                                                        const std::function<bool()>& shouldContinue) const {
+    EvaluationAccumulator accumulator(services_.heartbeat);
     workload_.partitionable().setEvaluating(true);
     try {
-        for (const int64_t samples : pieces) {
-            executor_->execute({Pass::Purpose::Evaluation, std::exchange(first, first + samples), samples, spec_.seed},
-                               evaluator);
-            if (!allFind(goesOn())) {
+        for (const int64_t samples : batchSizes) {
+            const Pass batch{
+                .purpose = Pass::Purpose::Evaluation, .first = first, .samples = samples, .key = spec_.seed};
+            executor_->execute(batch, accumulator);
+            first += samples;
+            // All members must stop after the same batch, or one would wait for a transfer that never comes.
+            if (!isTrueOnAllMembers(shouldContinue())) {
                 break;
             }
         }
@@ -162,7 +234,7 @@ std::vector<Reading> ModelParallelGroup::evaluate(int64_t first, const std::vect
         throw;
     }
     workload_.partitionable().setEvaluating(false);
-    return evaluator.means();
+    return accumulator.means();
 }
 
 } // namespace paceline

@@ -4,61 +4,89 @@
 
 namespace paceline {
 
-/// The ranks that make up one replica, as one of them sees it. Unless the model is divided, that is this rank alone,
-/// and nothing here communicates.
+/// The ranks that together hold one replica of the model, as one of them sees it. It owns their process groups, the
+/// execution plan and the executor. A "member" is an index among these ranks.
+///
+/// Without model parallelism the replica is this rank alone, and nothing here communicates. So the training loop can
+/// use this class either way.
 class ModelParallelGroup {
 public:
     ModelParallelGroup(const RankSpec& spec, Workload& workload, const RankServices& services);
 
-    /// Forms the groups; the first time, it also settles the plan and has the workload take its part. Returns the
-    /// generation of the ranks that hold the same part, a seat for each replica. Throws GroupBroken.
-    [[nodiscard]] Generation enter(Generation whole);
-    void leave();
-    /// After leave(): meets the other members once more, so that control() can carry a last checkpoint. Returns whether
-    /// all came with the same `standing`, which is empty on a member that has nothing to save. Throws GroupBroken.
-    [[nodiscard]] bool reconvene(const std::string& standing);
+    /// Forms the replica's process groups within the generation `world`. The first call also makes the plan, and has
+    /// the workload load its part of the model. Throws GroupBroken.
+    ///
+    /// Returns the data-parallel generation: the ranks that hold the same part of the model as this one, with one group
+    /// rank for each replica. Without model parallelism, that is `world` itself.
+    [[nodiscard]] Generation enterGeneration(Generation world);
+    /// Abandons the generation's process groups. The plan stays, and so does the spare group.
+    void leaveGeneration();
+    /// After leaveGeneration(), makes controlGroup() work again over the spare group, so that the members can save a
+    /// last checkpoint. Throws GroupBroken.
+    ///
+    /// `stateSummary` describes what this member would save, and is empty if it has nothing to save. The result is true
+    /// if all members have passed the same summary, and that isn't empty.
+    [[nodiscard]] bool reconnectForLastCheckpoint(const std::string& stateSummary);
 
     [[nodiscard]] bool isModelParallel() const { return spec_.isModelParallel(); }
-    /// It speaks for the replica, and writes its checkpoints.
-    [[nodiscard]] bool isFirst() const { return member_ == 0; }
-    [[nodiscard]] bool holdsLoss() const { return !plan_ || plan_->placeIn(plan_->units.back().group, member_) == 0; }
     [[nodiscard]] int member() const { return member_; }
-    [[nodiscard]] const Group& control() const { return control_; }
-    [[nodiscard]] const Group& tensors() const { return tensors_; }
+    /// The first member reports for the replica, and writes its checkpoints.
+    [[nodiscard]] bool isFirstMember() const { return member_ == 0; }
+    /// True on the one member that records the replica's loss and metrics.
+    [[nodiscard]] bool holdsLoss() const {
+        return !plan_ || plan_->indexInGroup(plan_->units.back().group, member_) == 0;
+    }
+    /// All members, on the CPU. It carries metrics, decisions and checkpoints.
+    [[nodiscard]] const Group& controlGroup() const { return controlGroup_; }
+    /// All members, on the run's backend. It carries activations and gradients.
+    [[nodiscard]] const Group& tensorGroup() const { return tensorGroup_; }
 
-    /// Gathers a row for each replica of `replicas`: of its members' figures, those furthest from zero. So every rank
-    /// of the run gets the same rows, and decides alike.
-    [[nodiscard]] Gather gatherer(const Group& replicas) const;
-    /// Whether it holds on all members. For the training thread, while another may use the gatherer.
-    [[nodiscard]] bool allFind(bool found) const;
+    /// Returns an all-gather with one row of numbers for each replica in `dataParallelGroup`, which must outlive it.
+    /// The members of a replica first merge their rows, by taking the number furthest from zero in each column. So
+    /// every rank of the run gets the same rows, and makes the same decisions from them.
+    [[nodiscard]] AllGatherFunction makeAllGather(const Group& dataParallelGroup) const;
+    /// A logical AND over the members. It uses tensorGroup(), so the training thread can call it while another thread
+    /// is in the result of makeAllGather().
+    [[nodiscard]] bool isTrueOnAllMembers(bool condition) const;
+    /// A random seed that is the same on all members, and differs between steps and between replicas.
+    [[nodiscard]] uint64_t randomKeyFor(int64_t step) const {
+        return mixSeed(mixSeed(spec_.seed, step), replicaRanks_.front());
+    }
 
-    // The rest is for a divided model.
+    // The functions below may be called only under model parallelism.
+
     [[nodiscard]] const ExecutionPlan& plan() const { return *plan_; }
-    [[nodiscard]] const Group& group(int number) const { return groups_[static_cast<size_t>(number)]; }
+    /// The process group for one of the plan's groups. If this member isn't in it, the result has this rank alone.
+    [[nodiscard]] const Group& planGroup(int number) const { return planGroups_[static_cast<size_t>(number)]; }
     [[nodiscard]] Executor& executor() const { return *executor_; }
-    /// A key that no other replica gets.
-    [[nodiscard]] uint64_t keyFor(int64_t step) const { return mixedKey(mixedKey(spec_.seed, step), ranks_.front()); }
-    /// As Workload::evaluate(). Only the member that holds the loss gets the means.
-    [[nodiscard]] std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                                const std::function<bool()>& goesOn) const;
+    /// Does what Workload::evaluate() does, through the pipeline. Only the member that holds the loss gets the means.
+    [[nodiscard]] std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                                                      const std::function<bool()>& shouldContinue) const;
 
 private:
-    [[nodiscard]] Group form(const Generation& generation, const std::string& name, const Members& members,
-                             bool forTensors) const;
+    [[nodiscard]] at::Device tensorBackendDevice() const;
+    [[nodiscard]] GroupPointer makeProcessGroup(const Generation& world, const std::string& name,
+                                                const std::vector<int>& ranks, bool forTensors) const;
+    [[nodiscard]] Group makeMemberGroup(const Generation& world, const std::string& name, const Members& members,
+                                        bool forTensors) const;
+    [[nodiscard]] Generation makeDataParallelGeneration(const Generation& world) const;
+    void makePlanGroups(const Generation& world, const Members& allMembers);
 
     const RankSpec& spec_;
     Workload& workload_;
     const RankServices& services_;
-    std::vector<int> ranks_;
+    std::vector<int> replicaRanks_; ///< Each member's permanent rank.
     int member_ = 0;
-    std::vector<double> basis_; ///< What the plan was made from, for a rank that joins.
+    std::vector<double> measurements_; ///< What the plan was made from. It is kept for a rank that joins later.
     std::unique_ptr<ExecutionPlan> plan_;
-    Group world_;
-    Group control_;
-    Group tensors_;
-    Group replicas_;
-    Group spare_; ///< Of the members. Nothing is under way in it when a step breaks off.
-    std::vector<Group> groups_;
+    Group worldGroup_;
+    Group controlGroup_;
+    Group tensorGroup_;
+    Group dataParallelGroup_;
+    /// A second CPU group of all members. Steps don't use it, so an interrupted step leaves no transfer half done in
+    /// it.
+    Group spareGroup_;
+    std::vector<Group> planGroups_;
     std::unique_ptr<PointToPointQueue> transferQueue_;
     std::unique_ptr<Executor> executor_;
 };

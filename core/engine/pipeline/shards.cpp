@@ -1,138 +1,158 @@
 #include "core/engine/pipeline/shards.h"
 
-#include "core/engine/collectives/gather.h"
-#include "core/engine/collectives/gradient_buckets.h"
+#include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/tensor_helpers.h"
 #include "core/engine/serialization/step_counts.h"
 
 #include <set>
+#include <sstream>
 
 namespace paceline {
 namespace {
 
-using ShardSpecs = std::map<std::string, const ShardSpec*, std::less<>>;
+using ShardSpecsByName = std::map<std::string, const ShardSpec*, std::less<>>;
 
-ShardSpecs shardSpecsByName(const ExecutionPlan& plan) {
-    ShardSpecs byName;
-    std::ranges::for_each(plan.shardSpecs,
-                          [&](const ShardSpec& shardSpec) { byName[shardSpec.tensor.name] = &shardSpec; });
+ShardSpecsByName indexShardSpecs(const ExecutionPlan& plan) {
+    ShardSpecsByName byName;
+    for (const ShardSpec& shardSpec : plan.shardSpecs) {
+        byName[shardSpec.tensor.name] = &shardSpec;
+    }
     return byName;
 }
 
-std::string_view lastName(std::string_view name) {
+std::string_view nameAfterLastSlash(std::string_view name) {
     return name.substr(name.rfind('/') + 1);
 }
 
-/// Null unless the tensor is cut.
-const ShardSpec* cutOf(const ShardSpecs& shardSpecs, std::string_view name) {
-    const auto found = shardSpecs.find(lastName(name));
+/// Returns null unless the tensor is cut into shards.
+const ShardSpec* specIfSharded(const ShardSpecsByName& shardSpecs, std::string_view name) {
+    const auto found = shardSpecs.find(nameAfterLastSlash(name));
     return found != shardSpecs.end() && found->second->dim >= 0 ? found->second : nullptr;
 }
 
-/// What compression owes follows a member's own buffers, and the stand-in parameter has no name.
-bool isMembersOwn(std::string_view name) {
-    return lastName(name) == "gradient_residual" || lastName(name) == "change_residual" || lastName(name).empty();
+/// Removes the tensors that have no counterpart in the whole model. The residuals of compression are laid out like one
+/// member's flat buffers, and the state of emptyParameter() has an empty name.
+void eraseMemberLocalTensors(NamedTensors& tensors) {
+    std::erase_if(tensors, [](const auto& entry) {
+        const std::string_view name = nameAfterLastSlash(entry.first);
+        return name == "gradient_residual" || name == "change_residual" || name.empty();
+    });
 }
 
-/// Joins the members' step counts, which are `own[name]`.
-Tensor joinedStepCounts(const ModelParallelGroup& modelGroup, const NamedTensors& own, const std::string& name) {
+/// Joins the members' vectors of Adam step counts, which are `tensors[name]`, into one vector in the model's order.
+Tensor allGatherStepCounts(const ModelParallelGroup& modelGroup, const NamedTensors& tensors, const std::string& name) {
+    constexpr float noCount = -1;
     const std::vector<ShardSpec>& shardSpecs = modelGroup.plan().shardSpecs;
-    const std::vector<double> counts = valuesOf(own.at(name));
-    std::vector<float> spread(shardSpecs.size(), -1);
-    auto next = counts.begin();
-    for (size_t place = 0; place < shardSpecs.size(); ++place) {
-        if (hasStepCount(own, name, shardSpecs[place].tensor.name)) {
-            spread[place] = static_cast<float>(*next++);
+    const std::vector<double> localCounts = toDoubles(tensors.at(name));
+    std::vector<float> countsInModelOrder(shardSpecs.size(), noCount);
+    size_t nextLocal = 0;
+    for (size_t index = 0; index < shardSpecs.size(); ++index) {
+        if (hasStepCount(tensors, name, shardSpecs[index].tensor.name)) {
+            countsInModelOrder[index] = static_cast<float>(localCounts[nextLocal]);
+            ++nextLocal;
         }
     }
-    const Tensor joined = at::stack(modelGroup.control().gather(at::tensor(spread))).amax(0);
-    return joined.masked_select(joined >= 0);
+    const Tensor merged = at::stack(modelGroup.controlGroup().allGather(at::tensor(countsInModelOrder))).amax(0);
+    return merged.masked_select(merged >= 0);
 }
 
-/// The names of the tensors that the members before this one have.
-std::set<std::string> namesOnEarlierMembers(const NamedTensors& own, const Group& members) {
-    std::string names;
-    for (const auto& [name, tensor] : own) {
-        names += name + '\0';
+/// Returns the names of the tensors that the members before this one have. All members must call it.
+std::set<std::string> namesOnEarlierMembers(const NamedTensors& tensors, const Group& members) {
+    constexpr char terminator = '\0';
+    std::string localNames;
+    for (const auto& [name, tensor] : tensors) {
+        localNames += name + terminator;
     }
-    std::vector<std::string> all = gatherBytes(names, members);
-    all.resize(static_cast<size_t>(members.rank()));
-    std::set<std::string> earlier;
-    for (const std::string& listed : all) {
-        std::istringstream text(listed);
-        for (std::string name; std::getline(text, name, '\0');) {
-            earlier.insert(name);
+    const std::vector<std::string> namesByMember = allGatherBytes(localNames, members);
+    std::set<std::string> earlierNames;
+    for (int member = 0; member < members.rank(); ++member) {
+        std::istringstream names(namesByMember[static_cast<size_t>(member)]);
+        std::string name;
+        while (std::getline(names, name, terminator)) {
+            earlierNames.insert(name);
         }
     }
-    return earlier;
+    return earlierNames;
 }
 
 } // namespace
 
-Tensor partOf(const Tensor& whole, const ShardSpec& shardSpec, int64_t place, int64_t parts) {
+Tensor shardOf(const Tensor& whole, const ShardSpec& shardSpec, int64_t index, int64_t shardCount) {
     const int64_t dim = shardSpec.dim;
-    return dim < 0 ? whole
-                   : whole.unflatten(dim, {shardSpec.blocks, parts, -1}).select(dim + 1, place).flatten(dim, dim + 1);
-}
-
-TensorStream assembled(const ModelParallelGroup& modelGroup, NamedTensors own, const RankServices& services) {
-    if (!modelGroup.isModelParallel()) {
-        return streamOf(own);
-    }
-    std::erase_if(own, [](const auto& entry) { return isMembersOwn(entry.first); });
-    for (auto& [name, tensor] : own) {
-        if (isStepCounts(name)) {
-            tensor = joinedStepCounts(modelGroup, own, name);
-        }
-    }
-    // A tensor that several members have a copy of comes from the first of them.
-    const ShardSpecs shardSpecs = shardSpecsByName(modelGroup.plan());
-    const std::set<std::string> earlier = namesOnEarlierMembers(own, modelGroup.control());
-    std::erase_if(own, [&](const auto& entry) {
-        return earlier.contains(entry.first) && cutOf(shardSpecs, entry.first) == nullptr;
-    });
-    return mergeStreams(gatherStreams(streamOf(own), modelGroup.control(), services), [&](const std::string& name) {
-        const ShardSpec* cut = cutOf(shardSpecs, name);
-        return Sharding{cut->dim, cut->blocks};
-    });
-}
-
-NamedTensors ownParts(const ModelParallelGroup& modelGroup, NamedTensors whole) {
-    if (!modelGroup.isModelParallel()) {
+    if (dim < 0) {
         return whole;
     }
-    const ExecutionPlan& plan = modelGroup.plan();
-    const ShardSpecs shardSpecs = shardSpecsByName(plan);
-    std::erase_if(whole, [](const auto& entry) { return isMembersOwn(entry.first); });
-    for (auto& [name, tensor] : whole) {
-        if (const ShardSpec* cut = cutOf(shardSpecs, name);
-            cut != nullptr && plan.placeIn(cut->group, modelGroup.member()) >= 0) {
-            tensor =
-                partOf(tensor, *cut, plan.placeIn(cut->group, modelGroup.member()), std::ssize(plan.group(cut->group)));
-        }
-    }
-    return whole;
+    // A shard has a part of each block. Attention's packed projection, for example, has one block each for Q, K and V.
+    return whole.unflatten(dim, {shardSpec.blocks, shardCount, -1}).select(dim + 1, index).flatten(dim, dim + 1);
 }
 
-std::vector<std::pair<size_t, const ShardSpec*>> heldParameters(const ModelParallelGroup& modelGroup,
-                                                                const std::vector<Parameter>& parameters) {
-    std::vector<std::pair<size_t, const ShardSpec*>> held;
+TensorStream gatherWholeTensors(const ModelParallelGroup& modelGroup, NamedTensors tensors,
+                                const RankServices& services) {
+    if (!modelGroup.isModelParallel()) {
+        return streamTensors(tensors);
+    }
+    eraseMemberLocalTensors(tensors);
+    for (auto& [name, tensor] : tensors) {
+        if (isStepCounts(name)) {
+            tensor = allGatherStepCounts(modelGroup, tensors, name);
+        }
+    }
+    // A tensor of which several members have a copy is taken from the first of them.
+    const ShardSpecsByName shardSpecs = indexShardSpecs(modelGroup.plan());
+    const std::set<std::string> earlierNames = namesOnEarlierMembers(tensors, modelGroup.controlGroup());
+    std::erase_if(tensors, [&](const auto& entry) {
+        return earlierNames.contains(entry.first) && specIfSharded(shardSpecs, entry.first) == nullptr;
+    });
+    const auto shardingOf = [&](const std::string& name) {
+        const ShardSpec* shardSpec = specIfSharded(shardSpecs, name);
+        return Sharding{.dim = shardSpec->dim, .blocks = shardSpec->blocks};
+    };
+    return mergeStreams(gatherStreams(streamTensors(tensors), modelGroup.controlGroup(), services), shardingOf);
+}
+
+NamedTensors shardForThisMember(const ModelParallelGroup& modelGroup, NamedTensors tensors) {
+    if (!modelGroup.isModelParallel()) {
+        return tensors;
+    }
+    const ExecutionPlan& plan = modelGroup.plan();
+    const ShardSpecsByName shardSpecs = indexShardSpecs(plan);
+    eraseMemberLocalTensors(tensors);
+    for (auto& [name, tensor] : tensors) {
+        const ShardSpec* shardSpec = specIfSharded(shardSpecs, name);
+        if (shardSpec == nullptr) {
+            continue;
+        }
+        if (const int index = plan.indexInGroup(shardSpec->group, modelGroup.member()); index >= 0) {
+            tensor = shardOf(tensor, *shardSpec, index, std::ssize(plan.group(shardSpec->group)));
+        }
+    }
+    return tensors;
+}
+
+std::vector<HeldParameter> heldParameters(const ModelParallelGroup& modelGroup,
+                                          const std::vector<Parameter>& parameters) {
+    std::vector<HeldParameter> held;
     if (!modelGroup.isModelParallel()) {
         return held;
     }
+    // The member's parameters are in the same order as the plan's shard specs, which cover the whole model.
     for (const ShardSpec& shardSpec : modelGroup.plan().shardSpecs) {
-        if (held.size() < parameters.size() && parameters[held.size()].name == shardSpec.tensor.name) {
-            held.emplace_back(held.size(), &shardSpec);
+        const size_t next = held.size();
+        if (next < parameters.size() && parameters[next].name == shardSpec.tensor.name) {
+            held.push_back({.index = next, .shardSpec = &shardSpec});
         }
     }
     return held;
 }
 
-Tensor squaresOfOwnPart(const ModelParallelGroup& modelGroup, const TrackedParameters& tracked,
-                        const std::vector<Tensor>& rows) {
-    std::vector<Tensor> squares = {at::zeros({}, tracked.sumOptions())};
+Tensor memberSquaredNorm(const ModelParallelGroup& modelGroup, const TrackedParameters& tracked,
+                         const std::vector<Tensor>& gradients) {
+    std::vector<Tensor> squares = {at::zeros({}, tracked.reductionOptions())};
     for (const auto& [index, shardSpec] : heldParameters(modelGroup, tracked.all())) {
-        if (tracked.contains(index) && (shardSpec->dim >= 0 || modelGroup.group(shardSpec->group).rank() == 0)) {
-            squares.push_back(squaredNorm(rows[index]));
+        const bool isSharded = shardSpec->dim >= 0;
+        const bool isFirstHolder = modelGroup.planGroup(shardSpec->group).rank() == 0;
+        if (tracked.contains(index) && (isSharded || isFirstHolder)) {
+            squares.push_back(squaredNorm(gradients[index]));
         }
     }
     return at::stack(squares).sum();

@@ -1,34 +1,48 @@
 #pragma once
 
-// Between the whole model's tensors, as files have them, and a member's parts of them. A name may have any prefix that
-// ends in a slash, as the optimiser's have. Unless the model is divided, nothing changes.
+// Converts between the tensors of the whole model, as checkpoints store them, and the shards that one member of a
+// model-parallel group holds. Without model parallelism, tensors pass through unchanged.
+//
+// A tensor's name is its name in the state dict, after any prefix that ends in a slash. So
+// "optimizer/exp_avg/fc.weight" is sharded in the same way as "fc.weight".
 
 #include "core/engine/pipeline/model_parallel_group.h"
 #include "core/engine/serialization/tensor_stream.h"
 
 namespace paceline {
 
-/// The part at `place` of `parts`.
-Tensor partOf(const Tensor& whole, const ShardSpec& shardSpec, int64_t place, int64_t parts);
+/// Returns shard number `index` out of `shardCount`. A tensor that the spec doesn't shard is returned whole.
+Tensor shardOf(const Tensor& whole, const ShardSpec& shardSpec, int64_t index, int64_t shardCount);
 
-/// All members call it, and the first gets a stream of the whole tensors. The others return once that has been read.
-/// What compression still owes is left out.
-TensorStream assembled(const ModelParallelGroup& modelGroup, NamedTensors own, const RankServices& services);
+/// Joins the members' tensors into a stream of whole tensors, which the first member gets. All members must call it.
+/// The others return once the first has read the stream. The residuals of compression are left out.
+TensorStream gatherWholeTensors(const ModelParallelGroup& modelGroup, NamedTensors tensors,
+                                const RankServices& services);
 
-/// Cuts those of `whole` that this member has a part of.
-NamedTensors ownParts(const ModelParallelGroup& modelGroup, NamedTensors whole);
+/// Replaces each whole tensor of which this member holds a shard with that shard. The residuals of compression are left
+/// out, and all other tensors stay as they are.
+NamedTensors shardForThisMember(const ModelParallelGroup& modelGroup, NamedTensors tensors);
 
-/// This member's parameters in the plan's order, each as its place in `parameters` and its holding.
-std::vector<std::pair<size_t, const ShardSpec*>> heldParameters(const ModelParallelGroup& modelGroup,
-                                                                const std::vector<Parameter>& parameters);
+/// A parameter of which this member holds a copy or a shard.
+struct HeldParameter {
+    size_t index = 0; ///< Its index among the member's parameters.
+    const ShardSpec* shardSpec = nullptr;
+};
 
-/// Whether each of the `holders` gets only a part of the weight's gradient, or would once the weight is unfrozen.
+/// Pairs this member's `parameters` with their shard specs, in the plan's order. It is empty without model parallelism.
+std::vector<HeldParameter> heldParameters(const ModelParallelGroup& modelGroup,
+                                          const std::vector<Parameter>& parameters);
+
+/// Whether each of a weight's `holders` gets only a part of its gradient, as with an embedding that two stages share.
+/// The plan doesn't mark a frozen weight as tied, but a dynamic workload may unfreeze it, so any shared weight of one
+/// counts.
 inline bool isTied(const ShardSpec& shardSpec, const Group& holders, const Workload& workload) {
     return shardSpec.tied || (workload.isDynamic() && holders.size() > 1);
 }
 
-/// The squared norm of what this member counts of the whole gradient: each copied weight counts on its first holder.
-Tensor squaresOfOwnPart(const ModelParallelGroup& modelGroup, const TrackedParameters& tracked,
-                        const std::vector<Tensor>& rows);
+/// Returns this member's term in the squared norm of the whole model's gradient. A weight of which several members have
+/// a copy counts only on the first of them. `gradients` has a flat gradient for each parameter.
+Tensor memberSquaredNorm(const ModelParallelGroup& modelGroup, const TrackedParameters& tracked,
+                         const std::vector<Tensor>& gradients);
 
 } // namespace paceline

@@ -1,13 +1,25 @@
 #include "core/engine/step/optimizer.h"
 
+#include "core/engine/common/tensor_helpers.h"
+
 namespace paceline {
 namespace {
 
+// The defaults of torch.amp.GradScaler.
+constexpr int initialLossScale = 65536;
+constexpr double lossScaleGrowthFactor = 2.0;
+constexpr double lossScaleBackoffFactor = 0.5;
+constexpr int64_t lossScaleGrowthInterval = 2000;
+
+/// torch.nn.utils.clip_grad_norm_() adds this to the norm.
+constexpr double clippingEpsilon = 1e-6;
+
+/// Returns a Boolean on the device that is true for infinity and NaN. `magnitude` must not be negative.
 Tensor isNotFinite(const Tensor& magnitude) {
     return magnitude.lt(std::numeric_limits<float>::infinity()).logical_not_();
 }
 
-/// Autograd counts a tensor's changes in place, so this grows when an optimiser changes any parameter.
+/// Autograd counts each tensor's in-place changes, so this sum grows when an optimiser changes any parameter.
 int64_t sumOfVersions(const std::vector<Parameter>& parameters) {
     int64_t sum = 0;
     for (const Parameter& parameter : parameters) {
@@ -16,151 +28,204 @@ int64_t sumOfVersions(const std::vector<Parameter>& parameters) {
     return sum;
 }
 
+/// Returns the tensors at `indices`. State that the optimiser doesn't have is undefined, and gives an empty list.
+std::vector<Tensor> definedTensorsAt(const std::vector<Tensor>& tensors, const std::vector<size_t>& indices) {
+    std::vector<Tensor> selected;
+    for (const size_t index : indices) {
+        if (tensors[index].defined()) {
+            selected.push_back(tensors[index]);
+        }
+    }
+    return selected;
+}
+
 } // namespace
 
 Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const TrackedParameters& tracked,
                      const GradientBuckets& gradients)
-    : spec_(spec), workload_(workload), tracked_(tracked), gradients_(&gradients), weights_(tracked.all().size()),
-      firstMoments_(weights_), secondMoments_(weights_), largestMoments_(weights_), steps_(weights_) {
+    : spec_(spec), workload_(workload), tracked_(tracked), gradients_(&gradients), flatWeights_(tracked.all().size()),
+      firstMoments_(tracked.all().size()), secondMoments_(tracked.all().size()),
+      maxSecondMoments_(tracked.all().size()), stepCounts_(tracked.all().size()) {
     const at::TensorOptions options = gradients.flat().options().dtype(at::kFloat);
-    skip_ = at::zeros({}, options);
-    givenUp_ = spec_.scaleLoss ? at::zeros_like(skip_) : skip_;
+    skipStep_ = at::zeros({}, options);
+    givenUp_ = spec_.scaleLoss ? at::zeros_like(skipStep_) : skipStep_;
     lossScale_ = at::ones({}, options);
     if (spec_.scaleLoss) {
-        state_["loss_scale"] = lossScale_.fill_(65536);
-        stepsSinceOverflow_ = state_["steps_since_overflow"] = at::zeros({}, options.dtype(at::kInt));
+        lossScale_.fill_(initialLossScale);
+        stepsSinceOverflow_ = at::zeros({}, options.dtype(at::kInt));
+        state_["loss_scale"] = lossScale_;
+        state_["steps_since_overflow"] = stepsSinceOverflow_;
     }
-    followTracked();
+    growToTracked();
 }
 
-void Optimizer::followTracked() {
+void Optimizer::growToTracked() {
     const std::vector<size_t>& indices = tracked_.indices();
-    if (workload_.hasOptimizer() || std::exchange(followed_, indices.size()) == indices.size()) {
+    if (workload_.hasOptimizer() || parametersWithState_ == indices.size()) {
         return;
     }
-    if (spec_.type == "sgd") {
-        for (const size_t index : spec_.momentum != 0 ? indices : std::vector<size_t>()) {
+    parametersWithState_ = indices.size();
+    if (spec_.type != OptimizerKind::Sgd) {
+        growAdamState();
+    } else if (spec_.momentum != 0) {
+        for (const size_t index : indices) {
             addMoment("momentum_buffer", firstMoments_, index);
         }
-        return;
     }
-    allSteps_ = state_["step"] = at::zeros({std::ssize(indices)}, skip_.options());
-    int64_t place = 0;
-    for (const size_t index : indices) {
+}
+
+void Optimizer::growAdamState() {
+    const std::vector<size_t>& indices = tracked_.indices();
+    // The step counts share one vector, so that one kernel can advance them all.
+    allStepCounts_ = at::zeros({std::ssize(indices)}, skipStep_.options());
+    state_["step"] = allStepCounts_;
+    for (size_t position = 0; position < indices.size(); ++position) {
+        const size_t index = indices[position];
         addMoment("exp_avg", firstMoments_, index);
         addMoment("exp_avg_sq", secondMoments_, index);
         if (spec_.amsgrad) {
-            addMoment("max_exp_avg_sq", largestMoments_, index);
+            addMoment("max_exp_avg_sq", maxSecondMoments_, index);
         }
-        if (const Tensor before = std::exchange(steps_[index], allSteps_[place++]); before.defined()) {
-            steps_[index].copy_(before);
+        const Tensor oldCount = stepCounts_[index];
+        stepCounts_[index] = allStepCounts_[static_cast<int64_t>(position)];
+        if (oldCount.defined()) {
+            stepCounts_[index].copy_(oldCount);
         }
     }
 }
 
-void Optimizer::addMoment(const char* kind, std::vector<Tensor>& rows, size_t index) {
-    if (rows[index].defined()) {
+/// Gives a parameter a moment of zeros, unless it has that moment already.
+void Optimizer::addMoment(const char* stateName, std::vector<Tensor>& moments, size_t index) {
+    if (moments[index].defined()) {
         return;
     }
     const Parameter& parameter = tracked_.all()[index];
-    rows[index] = at::zeros({parameter.valueCount()}, tracked_.sumOptions());
-    state_[c10::str(kind, "/", parameter.name)] = parameter.shaped(rows[index]);
+    moments[index] = at::zeros({parameter.valueCount()}, tracked_.reductionOptions());
+    state_[c10::str(stateName, "/", parameter.name)] = parameter.viewInOriginalLayout(moments[index]);
 }
 
-Tensor Optimizer::rowInPlace(size_t index) {
-    const Parameter& parameter = tracked_.all()[index];
-    Tensor& row = weights_[index];
-    if (!parameter.hasFirstLayout() || parameter.tensor.dtype() != tracked_.sumOptions().dtype()) {
-        row.reset();
-    } else if (!row.defined() || row.const_data_ptr() != parameter.tensor.const_data_ptr()) {
-        row = flatView(parameter.tensor.detach());
-    }
-    return row;
-}
+Tensor Optimizer::step(const StepInputs& inputs) {
+    const Tensor scaledNorm =
+        inputs.wholeSquaredNorm.defined() ? inputs.wholeSquaredNorm.sqrt() : squaredNorm(gradients_->flat()).sqrt_();
+    Tensor norm = scaledNorm.to(at::kFloat);
+    decideWhetherToSkip(norm, inputs.sharedLoss);
 
-Tensor Optimizer::step(const Order& order) {
-    Tensor norm =
-        (order.squares.defined() ? order.squares.sqrt() : squaredNorm(gradients_->flat()).sqrt_()).to(at::kFloat);
-    if (spec_.scaleLoss) {
-        if (order.loss.defined()) {
-            givenUp_.masked_fill_(isNotFinite(order.loss.abs()), 1);
-        }
-        skip_.copy_(givenUp_).masked_fill_(isNotFinite(norm), 1);
-    } else {
-        // Zero times a loss that isn't finite is NaN.
-        givenUp_.masked_fill_(isNotFinite(order.loss.defined() ? norm.add(order.loss, 0) : norm), 1);
-    }
-    Tensor divisor = order.weight.defined() ? lossScale_ * order.weight : lossScale_;
+    // A single division undoes the loss scale, takes the mean over the step's weight, and clips.
+    Tensor divisor = inputs.gradientDivisor.defined() ? lossScale_ * inputs.gradientDivisor : lossScale_;
     norm.div_(divisor);
     if (spec_.maxGradNorm) {
-        divisor = (norm + 1e-6).div_(*spec_.maxGradNorm).clamp_min_(1).mul_(divisor);
+        divisor = (norm + clippingEpsilon).div_(*spec_.maxGradNorm).clamp_min_(1).mul_(divisor);
     }
-    const bool divides =
-        divisor.is_cpu() ? divisor.item<float>() != 1 : spec_.scaleLoss || spec_.maxGradNorm || order.weight.defined();
-    (this->*(workload_.hasOptimizer() ? &Optimizer::stepWorkload : &Optimizer::stepFused))(
-        order, divides ? std::optional(divisor) : std::nullopt);
+    // A division by 1 is left out. Only on the CPU can the divisor be read without waiting.
+    const bool mayDifferFromOne = spec_.scaleLoss || spec_.maxGradNorm || inputs.gradientDivisor.defined();
+    const bool needsDivision = divisor.is_cpu() ? divisor.item<float>() != 1 : mayDifferFromOne;
+    const std::optional<Tensor> neededDivisor = needsDivision ? std::optional(divisor) : std::nullopt;
+
+    if (workload_.hasOptimizer()) {
+        stepWorkloadOptimizer(inputs, neededDivisor);
+    } else {
+        stepFused(inputs, neededDivisor);
+    }
     if (spec_.scaleLoss) {
-        // torch.amp.GradScaler's defaults.
-        at::_amp_update_scale_(lossScale_, stepsSinceOverflow_, skip_ - givenUp_, 2.0, 0.5, 2000);
+        // A step that is skipped because the optimiser has given up is no overflow.
+        const Tensor overflowed = skipStep_ - givenUp_;
+        at::_amp_update_scale_(lossScale_, stepsSinceOverflow_, overflowed, lossScaleGrowthFactor,
+                               lossScaleBackoffFactor, lossScaleGrowthInterval);
     }
     return norm;
 }
 
-void Optimizer::stepFused(const Order& order, const std::optional<Tensor>& divisor) {
-    const std::vector<size_t>& used = gradients_->used();
-    if (allSteps_.defined() && used.size() == followed_) {
-        allSteps_.add_(1).sub_(skip_);
-    } else if (allSteps_.defined()) {
-        std::ranges::for_each(used, [this](size_t index) { steps_[index].add_(1).sub_(skip_); });
+/// Sets givenUp_ and skipStep_ on the device. `loss` may be undefined.
+void Optimizer::decideWhetherToSkip(const Tensor& gradientNorm, const Tensor& loss) {
+    if (spec_.scaleLoss) {
+        if (loss.defined()) {
+            givenUp_.masked_fill_(isNotFinite(loss.abs()), 1);
+        }
+        skipStep_.copy_(givenUp_).masked_fill_(isNotFinite(gradientNorm), 1);
+    } else {
+        // One test covers both: adding 0 times the loss gives NaN if the loss isn't finite, and otherwise the norm.
+        const Tensor tested = loss.defined() ? gradientNorm.add(loss, /*alpha=*/0) : gradientNorm;
+        givenUp_.masked_fill_(isNotFinite(tested), 1);
     }
-    std::vector<size_t> inPlace;
-    std::vector<Tensor> rows;
+}
+
+/// Returns a flat view of the parameter's own memory. The result is undefined if the fused kernels can't work there,
+/// because the parameter has another layout or type than its gradient.
+Tensor Optimizer::flatWeightsInPlace(size_t index) {
+    const Parameter& parameter = tracked_.all()[index];
+    Tensor& cached = flatWeights_[index];
+    if (!parameter.hasOriginalLayout() || parameter.tensor.dtype() != tracked_.reductionOptions().dtype()) {
+        cached.reset();
+    } else if (!cached.defined() || cached.const_data_ptr() != parameter.tensor.const_data_ptr()) {
+        cached = flatView(parameter.tensor.detach());
+    }
+    return cached;
+}
+
+/// Advances the step count of each used parameter, unless the step is skipped.
+void Optimizer::countAdamSteps() {
+    const std::vector<size_t>& used = gradients_->used();
+    if (used.size() == parametersWithState_) {
+        allStepCounts_.add_(1).sub_(skipStep_);
+        return;
+    }
     for (const size_t index : used) {
-        if (Tensor row = rowInPlace(index); row.defined()) {
-            inPlace.push_back(index);
-            rows.push_back(std::move(row));
+        stepCounts_[index].add_(1).sub_(skipStep_);
+    }
+}
+
+void Optimizer::stepFused(const StepInputs& inputs, const std::optional<Tensor>& divisor) {
+    if (allStepCounts_.defined()) {
+        countAdamSteps();
+    }
+    // One kernel call updates all parameters that allow it in place. Each of the others goes through a copy.
+    std::vector<size_t> inPlaceIndices;
+    std::vector<Tensor> inPlaceWeights;
+    for (const size_t index : gradients_->used()) {
+        if (Tensor weights = flatWeightsInPlace(index); weights.defined()) {
+            inPlaceIndices.push_back(index);
+            inPlaceWeights.push_back(std::move(weights));
             continue;
         }
         const Parameter& parameter = tracked_.all()[index];
-        const Tensor copy = tracked_.copyAsRow(index);
-        runKernel({index}, {copy}, order, divisor);
-        parameter.tensor.detach().copy_(parameter.shaped(copy));
+        const Tensor copy = tracked_.flatCopy(index);
+        runFusedKernel({index}, {copy}, inputs, divisor);
+        parameter.tensor.detach().copy_(parameter.viewInOriginalLayout(copy));
     }
-    if (!inPlace.empty()) {
-        runKernel(inPlace, rows, order, divisor);
+    if (!inPlaceIndices.empty()) {
+        runFusedKernel(inPlaceIndices, inPlaceWeights, inputs, divisor);
     }
 }
 
-void Optimizer::runKernel(const std::vector<size_t>& indices, const std::vector<Tensor>& weights, const Order& order,
-                          const std::optional<Tensor>& divisor) const {
-    const auto chosen = [&](const std::vector<Tensor>& all) {
-        std::vector<Tensor> some;
-        for (const size_t index : indices) {
-            if (all[index].defined()) {
-                some.push_back(all[index]);
-            }
-        }
-        return some;
-    };
-    const std::vector<Tensor> rows = chosen(gradients_->rows());
-    const std::vector<Tensor> first = chosen(firstMoments_);
-    if (spec_.type == "sgd") {
-        at::_fused_sgd_(weights, rows, first, spec_.weightDecay, spec_.momentum, order.scheduled, spec_.dampening,
-                        spec_.nesterov, false, order.first && !first.empty(), divisor, skip_);
-    } else if (spec_.type == "adam") {
-        at::_fused_adam_(weights, rows, first, chosen(secondMoments_), chosen(largestMoments_), chosen(steps_),
-                         order.scheduled, spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false,
-                         divisor, skip_);
+void Optimizer::runFusedKernel(const std::vector<size_t>& indices, const std::vector<Tensor>& weights,
+                               const StepInputs& inputs, const std::optional<Tensor>& divisor) const {
+    const std::vector<Tensor> gradients = definedTensorsAt(gradients_->rows(), indices);
+    const std::vector<Tensor> firstMoments = definedTensorsAt(firstMoments_, indices);
+    const double learningRate = inputs.scheduleValue;
+    if (spec_.type == OptimizerKind::Sgd) {
+        const bool startsMomentum = inputs.isFirstStep && !firstMoments.empty();
+        at::_fused_sgd_(weights, gradients, firstMoments, spec_.weightDecay, spec_.momentum, learningRate,
+                        spec_.dampening, spec_.nesterov, /*maximize=*/false, startsMomentum, divisor, skipStep_);
+        return;
+    }
+    const std::vector<Tensor> secondMoments = definedTensorsAt(secondMoments_, indices);
+    const std::vector<Tensor> maxSecondMoments = definedTensorsAt(maxSecondMoments_, indices);
+    const std::vector<Tensor> stepCounts = definedTensorsAt(stepCounts_, indices);
+    if (spec_.type == OptimizerKind::Adam) {
+        at::_fused_adam_(weights, gradients, firstMoments, secondMoments, maxSecondMoments, stepCounts, learningRate,
+                         spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, /*maximize=*/false,
+                         divisor, skipStep_);
     } else {
-        at::_fused_adamw_(weights, rows, first, chosen(secondMoments_), chosen(largestMoments_), chosen(steps_),
-                          order.scheduled, spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, false,
-                          divisor, skip_);
+        at::_fused_adamw_(weights, gradients, firstMoments, secondMoments, maxSecondMoments, stepCounts, learningRate,
+                          spec_.beta1, spec_.beta2, spec_.weightDecay, spec_.eps, spec_.amsgrad, /*maximize=*/false,
+                          divisor, skipStep_);
     }
 }
 
-/// It waits for a GPU, since torch.optim can't be told on the device to leave the weights alone.
-void Optimizer::stepWorkload(const Order& order, const std::optional<Tensor>& divisor) {
-    if (skip_.item<float>() != 0) {
+/// Gives the parameters their gradients, and steps the workload's optimiser. This waits for a GPU, since torch.optim
+/// can't be told on the device to leave the weights alone.
+void Optimizer::stepWorkloadOptimizer(const StepInputs& inputs, const std::optional<Tensor>& divisor) {
+    if (skipStep_.item<float>() != 0) {
         return;
     }
     if (divisor) {
@@ -171,17 +236,19 @@ void Optimizer::stepWorkload(const Order& order, const std::optional<Tensor>& di
         const Tensor& tensor = parameters[index].tensor;
         const Tensor& gradient = gradients_->views()[index];
         // torch.optim's fused kernels want a gradient in its parameter's layout.
-        tensor.mutable_grad() = parameters[index].hasFirstLayout() ? gradient.to(tensor.scalar_type())
-                                                                   : at::empty_like(tensor).copy_(gradient);
+        tensor.mutable_grad() = parameters[index].hasOriginalLayout() ? gradient.to(tensor.scalar_type())
+                                                                      : at::empty_like(tensor).copy_(gradient);
     }
-    const int64_t versions = sumOfVersions(parameters);
+    const int64_t versionsBefore = sumOfVersions(parameters);
     try {
-        workload_.stepOptimizer(order.step, order.scheduled);
+        workload_.stepOptimizer(inputs.step, inputs.scheduleValue);
     } catch (const Failure&) {
-        isHalfDone_ = sumOfVersions(parameters) != versions;
+        isHalfDone_ = sumOfVersions(parameters) != versionsBefore;
         throw;
     }
-    std::ranges::for_each(parameters, [](const Parameter& parameter) { parameter.tensor.mutable_grad().reset(); });
+    for (const Parameter& parameter : parameters) {
+        parameter.tensor.mutable_grad().reset();
+    }
 }
 
 } // namespace paceline

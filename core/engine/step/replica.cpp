@@ -1,128 +1,72 @@
 #include "core/engine/step/replica.h"
 
-#include "core/engine/collectives/gather.h"
 #include "core/engine/collectives/gradient_hooks.h"
+#include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/tensor_helpers.h"
 #include "core/engine/pipeline/shards.h"
+#include "core/engine/step/step_accumulator.h"
 
 namespace paceline {
+namespace {
 
-/// A step's custom metrics, on their way to the host.
-class PendingReadings {
-public:
-    void add(const NamedTensors& metrics, const Tensor& weight, int64_t samples) {
-        for (const auto& [name, value] : metrics) {
-            values_.push_back(
-                {name, startCopyToHost(value), weight.defined() ? startCopyToHost(weight) : Tensor(), samples});
-        }
-    }
-    [[nodiscard]] std::vector<Reading> read(int64_t step) const {
-        std::vector<Reading> readings;
-        readings.reserve(values_.size());
-        for (const auto& [name, value, weight, samples] : values_) {
-            readings.push_back({name, step, value.item<double>(),
-                                weight.defined() ? weight.item<double>() : static_cast<double>(samples)});
-        }
-        return readings;
-    }
-
-private:
-    struct Value {
-        std::string name;
-        Tensor value;
-        Tensor weight;
-        int64_t samples;
+StepLog::Options stepLogOptions(const RankSpec& spec, const ModelParallelGroup& modelGroup) {
+    return {
+        .rank = spec.rank,
+        .metrics = spec.recordMetrics,
+        .spans = spec.recordSpans,
+        .overflowExpected = spec.optimizer.scaleLoss,
+        .groupRank = 0,
+        .speaksForReplica = modelGroup.isFirstMember(),
     };
-    std::vector<Value> values_;
-};
+}
 
-/// Adds up a step's losses. Each piece counts by its weight over the step's samples. Where weights aren't samples,
-/// their sum is known only after the ranks have met, and the optimiser divides by it.
-class Replica::Tally : public ExecutionObserver {
-public:
-    Tally(Replica& replica, double allSamples)
-        : loss(at::zeros({}, at::TensorOptions(at::kFloat).device(replica.device_))),
-          ownWeight(replica.workload_.isDynamic() ? at::zeros_like(loss) : Tensor()), replica_(replica),
-          allSamples_(allSamples) {}
-
-    void begin(SpanKind phase) override { replica_.heartbeat_.enter(phase); }
-    void end(SpanKind phase, SpanTag tag) override { replica_.log_.endPhase(phase, tag); }
-    void sent(double start, double end, SpanTag tag) override { replica_.log_.addSend(start, end, tag); }
-
-    Seed scored(const Scored& scored, int64_t samples, bool counts) override {
-        const Tensor weight = scored.weight.defined()
-                                  ? scored.weight / allSamples_
-                                  : at::scalar_tensor(static_cast<double>(samples) / allSamples_, at::kFloat);
-        // A mean over nothing is NaN.
-        // Among micro-batches that is likely enough to wait for a device for.
-        const bool empty = (weight.is_cpu() || replica_.modelGroup_.isModelParallel()) && weight.item<float>() == 0;
-        if (counts) {
-            readings.add(scored.metrics, scored.weight, samples);
-        }
-        const Tensor hasWeight = weight.is_cpu() ? Tensor() : weight != 0;
-        if (counts && !empty) {
-            const Tensor term = scored.loss.detach() * weight;
-            loss.add_(hasWeight.defined() ? at::where(hasWeight, term, 0) : term);
-        }
-        if (counts && ownWeight.defined()) {
-            ownWeight.add_(weight);
-        }
-        return {replica_.optimizer_.backwardSeed(weight).to(scored.loss.scalar_type()), empty, hasWeight};
-    }
-
-    /// The plan fixes the order of all communication, so no bucket leaves before it has run.
-    void backward(const std::function<void()>& pass, bool weightless) override {
-        replica_.buckets_->collectFrom({.weightless = weightless}, pass);
-    }
-
-    Tensor loss;
-    Tensor ownWeight;
-    PendingReadings readings;
-
-private:
-    Replica& replica_;
-    double allSamples_;
-};
+} // namespace
 
 Replica::Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services)
     : spec_(spec), workload_(workload), modelGroup_(modelGroup), heartbeat_(services.heartbeat),
       recorder_(services.recorder), device_(spec.device), tracked_(workload.parameters()),
-      buckets_(std::make_unique<GradientBuckets>(tracked_, workload.isDynamic(), group_, spec.averaging.compression)),
+      buckets_(std::make_unique<GradientBuckets>(tracked_, workload.isDynamic(), gradientGroup_,
+                                                 spec.averaging.compression)),
       optimizer_(spec.optimizer, workload, tracked_, *buckets_), clock_(makeClock(device_, services.recorder)),
-      log_({spec.rank, spec.recordMetrics, spec.recordSpans, spec.optimizer.scaleLoss, 0, modelGroup.isFirst()},
-           services.recorder, *clock_) {
+      log_(stepLogOptions(spec, modelGroup), services.recorder, *clock_) {
+    // All ranks have built their weights from the same seed. From here on, each draws its own dropout masks.
     seedRandom(device_, spec.seed + static_cast<uint64_t>(spec.rank) + 1);
     startAt({});
 }
 
-void Replica::regroup(Group gradients) {
+void Replica::regroup(Group gradientGroup) {
     buckets_.reset();
-    group_ = std::move(gradients);
-    buckets_ = std::make_unique<GradientBuckets>(tracked_, workload_.isDynamic(), group_, spec_.averaging.compression);
-    optimizer_.takeGradientsFrom(*buckets_);
+    gradientGroup_ = std::move(gradientGroup);
+    buckets_ =
+        std::make_unique<GradientBuckets>(tracked_, workload_.isDynamic(), gradientGroup_, spec_.averaging.compression);
+    optimizer_.setGradients(*buckets_);
 }
 
 void Replica::leaveGroup() {
     buckets_->dropPending();
-    group_ = {};
+    gradientGroup_ = {};
 }
 
 void Replica::track(const std::vector<size_t>& indices) {
     tracked_.add(indices);
-    buckets_->followTracked();
-    optimizer_.followTracked();
+    buckets_->growToTracked();
+    optimizer_.growToTracked();
 }
 
-void Replica::takeGradientOf(int donor, const Group& control) {
-    const Tensor& flat = buckets_->flat();
-    if (!firstToDiffer(checksumOf({{"", flat}}), control)) {
+void Replica::adoptGradientFrom(int donor, const Group& controlGroup) {
+    const Tensor& gradient = buckets_->flat();
+    if (!firstRankToDiffer(checksumOf({{"", gradient}}), controlGroup)) {
         return;
     }
-    flat.copy_(control.broadcastFrom(donor, flat));
-    std::vector<double> flags(tracked_.all().size());
-    std::ranges::for_each(buckets_->used(), [&](size_t index) { flags[index] = 1; });
-    flags = control.gather(flags)[static_cast<size_t>(donor)];
+    gradient.copy_(controlGroup.broadcast(donor, gradient));
+
+    std::vector<double> usedHere(tracked_.all().size());
+    for (const size_t index : buckets_->used()) {
+        usedHere[index] = 1;
+    }
+    const std::vector<double> usedByDonor = controlGroup.allGather(usedHere)[static_cast<size_t>(donor)];
     for (const size_t index : tracked_.indices()) {
-        buckets_->setUsed(index, flags[index] > 0);
+        buckets_->setUsed(index, usedByDonor[index] > 0);
     }
 }
 
@@ -135,78 +79,168 @@ void Replica::startAt(StepLog::Progress progress) {
                           .arg(length_.datasetSamples)
                           .arg(length_.globalBatch));
     }
-    progress.position = length_.settled(progress.position);
+    progress.position = length_.normalized(progress.position);
     lastStep_ = length_.lastStep(progress.position);
-    untrained_ = progress.position.step == 0;
+    isBeforeFirstStep_ = progress.position.step == 0;
     log_.resumeAt(progress);
 }
 
-double Replica::scheduleAt(int64_t step) const {
-    const double rate = spec_.schedule.rateAt(step - 1, lastStep_);
+double Replica::learningRateAt(int64_t step) const {
+    const double scheduleValue = scheduleValueAt(step);
+    return workload_.hasOptimizer() ? workload_.learningRateAt(step, scheduleValue) : scheduleValue;
+}
+
+/// Returns the schedule's learning rate. For the workload's own optimiser, it returns a factor on the base rate
+/// instead.
+double Replica::scheduleValueAt(int64_t step) const {
+    const double learningRate = spec_.schedule.learningRateAt(step - 1, lastStep_);
     if (!workload_.hasOptimizer()) {
-        return rate;
+        return learningRate;
     }
-    return spec_.schedule.baseRate > 0 ? rate / spec_.schedule.baseRate : 1;
+    return spec_.schedule.baseLearningRate > 0 ? learningRate / spec_.schedule.baseLearningRate : 1;
 }
 
-void Replica::passPhase(SpanKind ended, SpanKind next) {
-    log_.endPhase(ended);
-    heartbeat_.enter(next);
+TimedStep Replica::train(const StepRequest& request) {
+    const int64_t step = request.step;
+    log_.beginStep();
+    heartbeat_.enter(SpanKind::Data);
+    workload_.setCurrentStep(step);
+    const int64_t samples = workload_.beginBatch();
+    const auto globalSamples = static_cast<double>(request.globalSamples.value_or(samples));
+    const int64_t batchInStep = latestStep_ == step ? batchesInLatestStep_ : 0;
+
+    buckets_->beginStep(/*keepLocalGradient=*/request.measureDivergence);
+    StepAccumulator accumulator(*this, *buckets_, device_, globalSamples);
+    runChunks(accumulator, step, batchInStep, samples);
+    reduceGradients(accumulator);
+    warnIfFreezingDiffers(step);
+    latestStep_ = step;
+    batchesInLatestStep_ = batchInStep + 1;
+    ++batchesTrained_;
+
+    const Tensor totalWeight = buckets_->totalWeight();
+    const double sampleShare = static_cast<double>(samples) / globalSamples;
+    StepScalars scalars;
+    scalars.share = totalWeight.defined() ? accumulator.localWeight / totalWeight : Tensor();
+    // The divergence is measured before the hooks and the optimiser, which change the gradient in place.
+    if (request.measureDivergence) {
+        const Tensor share = scalars.share.defined() ? scalars.share : at::scalar_tensor(sampleShare, at::kFloat);
+        scalars.divergence = buckets_->measureDivergence(share);
+    }
+
+    runGradientHooks(step, batchInStep);
+    if (request.beforeUpdate) {
+        request.beforeUpdate();
+    }
+    scalars.gradientNorm = stepOptimizer(step, accumulator.localLoss);
+
+    scalars.localGradientNorm = gradientGroup_.size() > 1 ? buckets_->localSquaredNorm().sqrt() : scalars.gradientNorm;
+    scalars.loss = totalWeight.defined() ? accumulator.localLoss / totalWeight : accumulator.localLoss;
+    scalars.givenUp = optimizer_.givenUp();
+    std::function<StepValues()> read = startReadingBack(scalars, sampleShare, std::move(accumulator.readings), step);
+    log_.endPhase(SpanKind::Optimizer);
+    return log_.endStep(
+        {.number = step, .ownSamples = samples, .learningRate = learningRateAt(step), .read = std::move(read)});
 }
 
-void Replica::trainPiece(Tally& tally, int64_t samples, bool last) {
-    workload_.loadPiece(samples);
-    passPhase(SpanKind::Data, SpanKind::Forward);
+/// Runs the forward and backward passes of the batch's accumulation chunks.
+///
+/// A batch without samples has no chunks, and the rank only adds zeros to the all-reduce. It doesn't run loss() on a
+/// stand-in batch, because user code that records its samples would then see some of them twice.
+void Replica::runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples) {
+    int64_t firstSample = 0;
+    for (const int64_t chunkSamples : spec_.chunkSizes(samples)) {
+        if (modelGroup_.isModelParallel()) {
+            const Pass chunk{
+                .purpose = Pass::Purpose::Training,
+                .first = firstSample,
+                .samples = chunkSamples,
+                .key = mixSeed(modelGroup_.randomKeyFor(step), batchInStep),
+            };
+            modelGroup_.executor().execute(chunk, accumulator);
+        } else {
+            runChunkOnWholeModel(accumulator, chunkSamples, /*isLastChunk=*/firstSample + chunkSamples == samples);
+        }
+        firstSample += chunkSamples;
+    }
+}
 
-    const Scored scored = [&] {
+/// A model on one rank can have an execution plan too, but it doesn't go through the executor. That way its gradients
+/// can be all-reduced while the backward pass is still running.
+void Replica::runChunkOnWholeModel(StepAccumulator& accumulator, int64_t samples, bool isLastChunk) {
+    workload_.loadChunk(samples);
+    switchPhase(SpanKind::Data, SpanKind::Forward);
+
+    ForwardResult result;
+    {
         const Autocast autocast(device_, spec_.precision);
-        return workload_.forward();
-    }();
-    const ExecutionObserver::Seed seed = tally.scored(scored, samples, true);
-    passPhase(SpanKind::Forward, SpanKind::Backward);
+        result = workload_.forward();
+    }
+    const LossGradient lossGradient = accumulator.onLoss(result, samples, /*counts=*/true);
+    switchPhase(SpanKind::Forward, SpanKind::Backward);
 
-    buckets_->collectFrom({scored.loss, seed.value, last, seed.weightless, seed.hasWeight}, [&] {
-        if (scored.loss.requires_grad()) {
-            workload_.backward(scored.loss, seed.value);
+    const GradientBuckets::BackwardPass pass{
+        .loss = result.loss,
+        .seed = lossGradient.value,
+        .isLastOfStep = isLastChunk,
+        .hasZeroWeight = lossGradient.hasZeroWeight,
+        .hasWeightOnDevice = lossGradient.hasWeightOnDevice,
+    };
+    buckets_->collectFrom(pass, [&] {
+        if (result.loss.requires_grad()) {
+            workload_.backward(result.loss, lossGradient.value);
         }
     });
-    passPhase(SpanKind::Backward, last ? SpanKind::Optimizer : SpanKind::Data);
+    switchPhase(SpanKind::Backward, isLastChunk ? SpanKind::Optimizer : SpanKind::Data);
 }
 
-void Replica::sumGradients(Tally& tally) {
-    const bool averages = group_.size() > 1;
-    if (averages || modelGroup_.isModelParallel()) {
+/// Sums the gradients over the replicas, and then over the pipeline stages that share a weight.
+///
+/// These all-reduces are no part of the execution plan, whose order is proved free of deadlock. They need no proof,
+/// since they follow all passes and come in the same order on every rank.
+void Replica::reduceGradients(StepAccumulator& accumulator) {
+    const bool hasOtherReplicas = gradientGroup_.size() > 1;
+    const bool communicates = hasOtherReplicas || modelGroup_.isModelParallel();
+    if (communicates) {
         heartbeat_.enter(SpanKind::Wait);
     }
-    // Only the loss's holder knows the weight. Meeting first also tells the pipeline's end from the wait for others.
     if (modelGroup_.isModelParallel()) {
-        const Tensor witness = workload_.partitionable().takeWitness();
-        const Tensor sums = modelGroup_.tensors().summed(witness.defined() ? at::cat({tally.ownWeight.view(1), witness})
-                                                                           : at::zeros({1}, tally.loss.options()));
-        if (witness.defined()) {
-            tally.ownWeight = sums[0];
-            followLastStage(sums.slice(0, 1));
-        }
-        log_.endPhase(SpanKind::Bubble);
+        synchronizeStages(accumulator);
     }
-    buckets_->finishStep(tally.ownWeight, tally.loss);
-    optimizer_.followTracked();
+    buckets_->finishStep(accumulator.localWeight, accumulator.localLoss);
+    optimizer_.growToTracked();
     if (modelGroup_.isModelParallel()) {
-        sumTiedGradients();
+        reduceTiedGradients();
     }
-    if (averages || modelGroup_.isModelParallel()) {
-        passPhase(averages ? SpanKind::Wait : SpanKind::Optimizer, SpanKind::Optimizer);
+    if (communicates) {
+        switchPhase(hasOtherReplicas ? SpanKind::Wait : SpanKind::Optimizer, SpanKind::Optimizer);
     }
 }
 
-/// In a plain loop, a parameter that is frozen between the forward and the backward pass gets no gradient.
-void Replica::followLastStage(const Tensor& witnesses) {
+/// All-reduces the step's weight, which only the member with the loss knows, and the stages' checksums within the
+/// replica. A workload without checksums sends a zero instead, because this collective also separates the pipeline's
+/// bubble from the wait for other replicas on the timeline.
+void Replica::synchronizeStages(StepAccumulator& accumulator) {
+    const Tensor checksums = workload_.partitionable().takeStageChecksums();
+    const Tensor sent = checksums.defined() ? at::cat({accumulator.localWeight.view(1), checksums})
+                                            : at::zeros({1}, accumulator.localLoss.options());
+    const Tensor sums = modelGroup_.tensorGroup().allReduce(sent);
+    if (checksums.defined()) {
+        accumulator.localWeight = sums[0];
+        followLastStageFreezing(sums.slice(0, 1));
+    }
+    log_.endPhase(SpanKind::Bubble);
+}
+
+/// Verifying the checksums also freezes the parameters that loss() has frozen on the last stage. This drops their
+/// gradients: in a single process, a parameter that is frozen between the forward and the backward pass gets none.
+void Replica::followLastStageFreezing(const Tensor& stageChecksums) {
     const std::vector<Parameter>& parameters = tracked_.all();
     std::vector<bool> wasTrainable(parameters.size());
     for (size_t index = 0; index < parameters.size(); ++index) {
         wasTrainable[index] = parameters[index].tensor.requires_grad();
     }
-    workload_.partitionable().checkWitnesses(witnesses);
+    workload_.partitionable().verifyStageChecksums(stageChecksums);
     for (size_t index = 0; index < parameters.size(); ++index) {
         if (wasTrainable[index] && !parameters[index].tensor.requires_grad()) {
             buckets_->discard(index);
@@ -214,51 +248,63 @@ void Replica::followLastStage(const Tensor& witnesses) {
     }
 }
 
-void Replica::sumTiedGradients() {
+/// A weight that several stages use, such as a tied embedding, gets a part of its gradient on each. This sums the
+/// parts.
+void Replica::reduceTiedGradients() {
     for (const auto& [index, shardSpec] : heldParameters(modelGroup_, tracked_.all())) {
-        const Group& holders = modelGroup_.group(shardSpec->group);
+        const Group& holders = modelGroup_.planGroup(shardSpec->group);
         if (!isTied(*shardSpec, holders, workload_)) {
             continue;
         }
         const bool isUsedHere = std::ranges::binary_search(buckets_->used(), index);
-        if (holders.summed(at::full({1}, isUsedHere ? 1 : 0, tracked_.sumOptions())).item<double>() == 0) {
+        const Tensor holdersUsing = holders.allReduce(at::full({1}, isUsedHere ? 1 : 0, tracked_.reductionOptions()));
+        if (holdersUsing.item<double>() == 0) {
             continue;
         }
         track({index});
         buckets_->setUsed(index, true);
-        const Tensor& row = buckets_->rows()[index];
-        row.copy_(holders.summed(row));
+        const Tensor& gradient = buckets_->rows()[index];
+        gradient.copy_(holders.allReduce(gradient));
     }
 }
 
-void Replica::warnOfUnlikeFreezing(int64_t step) {
-    const std::optional<size_t>& index = buckets_->frozenHereOnly();
-    if (!index || std::exchange(warnedOfFreezing_, true)) {
+void Replica::warnIfFreezingDiffers(int64_t step) {
+    const std::optional<size_t>& index = buckets_->frozenOnThisRankOnly();
+    if (!index || hasWarnedOfFreezing_) {
         return;
     }
+    hasWarnedOfFreezing_ = true;
     Message text = message("unlike_freezing", "In step %1, %2 was frozen on this rank but not on another, so its "
                                               "gradient lacks this rank's samples. Ranks call loss() different numbers "
                                               "of times: decide by paceline.current_step(), and not by counting.");
-    recorder_.event("warning", JsonText().add("message", std::move(text).arg(step).arg(tracked_.all()[*index].name)));
+    recorder_.event(WarningEvent{.message = std::move(text).arg(step).arg(tracked_.all()[*index].name)});
 }
 
+/// Runs the workload's gradient hooks, which ScopedHookSwap has held back, on the mean gradient of the whole batch.
 /// Under loss scaling the hooks see the scaled gradient, as they do with torch.amp.GradScaler.
-void Replica::runGradientHooks(uint64_t key) {
+void Replica::runGradientHooks(int64_t step, int64_t batchInStep) {
     const std::vector<Parameter>& parameters = tracked_.all();
     std::vector<size_t> hooked;
-    std::ranges::copy_if(buckets_->used(), std::back_inserter(hooked),
-                         [&](size_t index) { return hasGradientHooks(parameters[index]); });
+    for (const size_t index : buckets_->used()) {
+        if (hasGradientHooks(parameters[index])) {
+            hooked.push_back(index);
+        }
+    }
     if (hooked.empty()) {
         return;
     }
-    const Tensor weight = buckets_->divisor();
-    const Tensor divisor = weight.defined() ? weight : at::ones({});
+    const Tensor pendingDivisor = buckets_->divisor();
+    const Tensor divisor = pendingDivisor.defined() ? pendingDivisor : at::ones({});
     std::vector<Tensor> gradients;
     gradients.reserve(hooked.size());
     for (const size_t index : hooked) {
         gradients.push_back((buckets_->views()[index] / divisor).to(parameters[index].tensor.scalar_type()));
     }
-    workload_.runGradientHooks(hooked, gradients, key);
+    // Ranks that share a gradient must draw the same random numbers in its hooks, or their weights would drift apart.
+    const uint64_t stepSeed = gradientGroup_.size() > 1 ? mixSeed(spec_.seed, step) : modelGroup_.randomKeyFor(step);
+    workload_.runGradientHooks(hooked, gradients, mixSeed(stepSeed, batchInStep));
+
+    // The optimiser divides the whole buffer, so the results are multiplied back. A hook may have removed a gradient.
     for (const size_t index : hooked) {
         const Tensor gradient = std::exchange(parameters[index].tensor.mutable_grad(), Tensor());
         if (gradient.defined()) {
@@ -270,79 +316,43 @@ void Replica::runGradientHooks(uint64_t key) {
     }
 }
 
-Tensor Replica::squaresOfWhole() const {
+/// Returns the gradient's norm before clipping.
+Tensor Replica::stepOptimizer(int64_t step, const Tensor& localLoss) {
+    const Tensor squaredNormOfModel = wholeSquaredNorm();
+    const Optimizer::StepInputs inputs{
+        .step = step,
+        .scheduleValue = scheduleValueAt(step),
+        .isFirstStep = isBeforeFirstStep_,
+        .gradientDivisor = buckets_->divisor(),
+        .wholeSquaredNorm = squaredNormOfModel,
+        .sharedLoss = sharedLoss(localLoss),
+    };
+    isBeforeFirstStep_ = false;
+    return optimizer_.step(inputs);
+}
+
+/// Under model parallelism, all-reduces the squared norm of the whole model's gradient, which clipping needs. Otherwise
+/// the result is undefined.
+Tensor Replica::wholeSquaredNorm() const {
     if (!modelGroup_.isModelParallel()) {
         return {};
     }
-    return modelGroup_.tensors().summed(squaresOfOwnPart(modelGroup_, tracked_, buckets_->rows()).to(at::kDouble));
+    const Tensor memberPart = memberSquaredNorm(modelGroup_, tracked_, buckets_->rows());
+    return modelGroup_.tensorGroup().allReduce(memberPart.to(at::kDouble));
 }
 
-Tensor Replica::commonLoss(const Tensor& own) const {
+/// Returns the step's loss if all ranks that take the step know the same one. Otherwise the result is undefined.
+Tensor Replica::sharedLoss(const Tensor& localLoss) const {
     if (modelGroup_.isModelParallel()) {
         return {};
     }
-    return group_.size() > 1 ? buckets_->summedLoss() : own;
+    return gradientGroup_.size() > 1 ? buckets_->totalLoss() : localLoss;
 }
 
-TimedStep Replica::train(const Order& order) {
-    log_.beginStep();
-    heartbeat_.enter(SpanKind::Data);
-    workload_.reachStep(order.step);
-    const int64_t samples = workload_.takeBatch();
-    const auto allSamples = static_cast<double>(order.samples.value_or(samples));
-    const bool diverges = order.measureDivergence;
-    buckets_->beginStep(diverges);
-
-    Tally tally(*this, allSamples);
-    const int64_t earlier = withinStep_.first == order.step ? withinStep_.second : 0;
-    int64_t done = 0;
-    for (const int64_t count : spec_.piecesOf(samples)) {
-        if (modelGroup_.isModelParallel()) {
-            const Pass piece{Pass::Purpose::Training, done, count, mixedKey(modelGroup_.keyFor(order.step), earlier)};
-            modelGroup_.executor().execute(piece, tally);
-        } else {
-            trainPiece(tally, count, done + count == samples);
-        }
-        done += count;
-    }
-    sumGradients(tally);
-    warnOfUnlikeFreezing(order.step);
-    const Tensor& loss = tally.loss;
-    const Tensor& ownWeight = tally.ownWeight;
-    withinStep_ = {order.step, earlier + 1};
-    ++batchesTrained_;
-
-    const Tensor allWeight = buckets_->summedWeight();
-    const double sampleShare = static_cast<double>(samples) / allSamples;
-    const Tensor share = allWeight.defined() ? ownWeight / allWeight : Tensor();
-    Tensor divergence = loss;
-    if (diverges) { // Before the hooks and the optimiser, which change the gradient in place.
-        divergence = buckets_->divergence(share.defined() ? share : at::scalar_tensor(sampleShare, at::kFloat));
-    }
-    // Ranks that share a gradient must draw the same numbers in its hooks, or their weights would part.
-    runGradientHooks(
-        mixedKey(group_.size() > 1 ? mixedKey(spec_.seed, order.step) : modelGroup_.keyFor(order.step), earlier));
-    if (order.beforeUpdate) {
-        order.beforeUpdate();
-    }
-    const Tensor squares = squaresOfWhole();
-    const double scheduled = scheduleAt(order.step);
-    const Tensor norm = optimizer_.step(
-        {order.step, scheduled, std::exchange(untrained_, false), buckets_->divisor(), squares, commonLoss(loss)});
-    const Tensor ownNorm = group_.size() > 1 ? buckets_->ownSquares().sqrt() : norm;
-    const Tensor figures = startCopyToHost(at::stack({allWeight.defined() ? loss / allWeight : loss, ownNorm, norm,
-                                                      divergence, share.defined() ? share : loss, optimizer_.givenUp()})
-                                               .to(at::kFloat));
-    log_.endPhase(SpanKind::Optimizer);
-    return log_.endStep({order.step, samples, rateAt(order.step),
-                         [figures, diverges, sampleShare, weighted = share.defined(),
-                          readings = std::move(tally.readings), step = order.step] {
-                             const auto* values = figures.const_data_ptr<float>();
-                             return StepValues{values[0],           values[1],
-                                               values[2],           diverges ? values[3] : 0,
-                                               readings.read(step), weighted ? values[4] : sampleShare,
-                                               values[5] != 0};
-                         }});
+/// Closes a phase on the timeline, and reports the next one to the heartbeat.
+void Replica::switchPhase(SpanKind ended, SpanKind next) {
+    log_.endPhase(ended);
+    heartbeat_.enter(next);
 }
 
 } // namespace paceline

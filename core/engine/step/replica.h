@@ -6,47 +6,57 @@
 
 namespace paceline {
 
-/// One rank's copy of the model, or of its part, with all that it takes to train it on a batch.
+class StepAccumulator;
+
+/// One rank's copy of the model, or its part of a model-parallel copy, with all that it takes to train it on a batch.
+///
+/// train() is the training step of every policy: forward and backward passes, the all-reduce of the gradients, the
+/// workload's gradient hooks, and the optimiser. Under `sync` the gradient group has all replicas. Under Local SGD it
+/// is this rank alone, and the policy averages the weights between steps.
 class Replica {
 public:
-    struct Order {
-        int64_t step = 0; ///< The run's, from 1.
-        /// The samples, of all ranks, whose mean loss the step follows. Empty if they are this batch's alone.
-        std::optional<int64_t> samples = {};
+    /// What a policy asks of one step.
+    struct StepRequest {
+        int64_t step = 0; ///< The run's step, counted from 1.
+        /// The number of samples on all ranks that the step's loss is a mean over. If it is empty, the mean is over
+        /// this rank's batch alone.
+        std::optional<int64_t> globalSamples = {};
+        /// Whether to measure how far this rank's gradient is from the average. That costs a copy of the gradient.
         bool measureDivergence = false;
-        /// If set, it is called once the gradient is final, before the optimiser's step.
+        /// If it is set, it is called once the gradient is final, before the optimiser's step.
         std::function<void()> beforeUpdate = {};
     };
 
     Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services);
 
-    /// From now on, gradients are summed over this group in every step. The old buckets are left to the old group,
-    /// which may still write to them.
-    void regroup(Group gradients);
-    /// Lets go of the group without taking new memory. No step may follow before regroup().
+    /// Makes every later step all-reduce its gradients over `gradientGroup`. It allocates new buckets, because the old
+    /// group may still write to the old ones.
+    void regroup(Group gradientGroup);
+    /// Drops the gradient group without allocating anything. No step may follow before regroup().
     void leaveGroup();
 
-    /// For Order::beforeUpdate: all ranks take the gradient of the one at `donor`, if theirs differs. A rank without
-    /// samples lacks a hook that loss() has registered in this step.
-    void takeGradientOf(int donor, const Group& control);
+    /// Gives all ranks the gradient of the group rank `donor`, if their gradients differ. It is meant for
+    /// StepRequest::beforeUpdate in a step where a rank has no samples, and so lacks any hook that loss() has
+    /// registered.
+    void adoptGradientFrom(int donor, const Group& controlGroup);
     /// Gives these parameters room for a gradient and optimiser state, if they lack it.
     void track(const std::vector<size_t>& indices);
     [[nodiscard]] TrackedParameters& tracked() { return tracked_; }
     [[nodiscard]] const TrackedParameters& tracked() const { return tracked_; }
 
-    /// Sets where training goes on, and with that where it ends.
+    /// Sets the point from which training continues, and works out the run's last step from there. Throws a Failure if
+    /// an epoch would have no samples.
     void startAt(StepLog::Progress progress);
     [[nodiscard]] int64_t lastStep() const { return lastStep_; }
-    [[nodiscard]] double rateAt(int64_t step) const {
-        return workload_.hasOptimizer() ? workload_.rateAt(step, scheduleAt(step)) : scheduleAt(step);
-    }
+    [[nodiscard]] double learningRateAt(int64_t step) const;
 
-    /// Queues the next batch's forward and backward passes and the optimiser's step.
-    [[nodiscard]] TimedStep train(const Order& order);
+    /// Trains on the workload's next batch. A GPU may still be working on the step when this returns, so the result's
+    /// values and times are filled in later, by StepLog::read(). Throws GroupBroken, or a Failure of the workload.
+    [[nodiscard]] TimedStep train(const StepRequest& request);
 
     [[nodiscard]] Workload& workload() const { return workload_; }
     [[nodiscard]] const ModelParallelGroup& modelGroup() const { return modelGroup_; }
-    /// Since this process began.
+    /// The number of batches that have been trained since this process began.
     [[nodiscard]] int64_t batchesTrained() const { return batchesTrained_; }
     [[nodiscard]] const RunLength& length() const { return length_; }
     [[nodiscard]] const GradientBuckets& gradients() const { return *buckets_; }
@@ -55,28 +65,24 @@ public:
     [[nodiscard]] Heartbeat& heartbeat() { return heartbeat_; }
 
 private:
-    class Tally;
-
-    void trainPiece(Tally& tally, int64_t samples, bool last);
-    /// Sums the gradients over the replicas, and over the stages that share a weight.
-    void sumGradients(Tally& tally);
-    void followLastStage(const Tensor& witnesses);
-    void sumTiedGradients();
-    void warnOfUnlikeFreezing(int64_t step);
-    void runGradientHooks(uint64_t key);
-    /// What Optimizer::Order takes as the gradient's squares.
-    [[nodiscard]] Tensor squaresOfWhole() const;
-    /// The step's loss where all ranks that take the step know the same one; else undefined.
-    [[nodiscard]] Tensor commonLoss(const Tensor& own) const;
-    /// As Optimizer::Order takes it.
-    [[nodiscard]] double scheduleAt(int64_t step) const;
-    /// Closes a phase on the timeline, and tells the pulse of the next.
-    void passPhase(SpanKind ended, SpanKind next);
+    void runChunks(StepAccumulator& accumulator, int64_t step, int64_t batchInStep, int64_t samples);
+    void runChunkOnWholeModel(StepAccumulator& accumulator, int64_t samples, bool isLastChunk);
+    void reduceGradients(StepAccumulator& accumulator);
+    void synchronizeStages(StepAccumulator& accumulator);
+    void followLastStageFreezing(const Tensor& stageChecksums);
+    void reduceTiedGradients();
+    void warnIfFreezingDiffers(int64_t step);
+    void runGradientHooks(int64_t step, int64_t batchInStep);
+    [[nodiscard]] Tensor stepOptimizer(int64_t step, const Tensor& localLoss);
+    [[nodiscard]] Tensor wholeSquaredNorm() const;
+    [[nodiscard]] Tensor sharedLoss(const Tensor& localLoss) const;
+    [[nodiscard]] double scheduleValueAt(int64_t step) const;
+    void switchPhase(SpanKind ended, SpanKind next);
 
     const RankSpec& spec_;
     Workload& workload_;
     ModelParallelGroup& modelGroup_;
-    Group group_;
+    Group gradientGroup_;
     Heartbeat& heartbeat_;
     Recorder& recorder_;
     at::Device device_;
@@ -87,10 +93,12 @@ private:
     std::unique_ptr<DeviceClock> clock_;
     StepLog log_;
     int64_t lastStep_ = 0;
-    bool untrained_ = true;
-    bool warnedOfFreezing_ = false;
+    bool isBeforeFirstStep_ = true;
+    bool hasWarnedOfFreezing_ = false;
     int64_t batchesTrained_ = 0;
-    std::pair<int64_t, int64_t> withinStep_; ///< A step, and how many batches of it came before.
+    // Under Local SGD, a rank may train several batches under one step number. Each needs random seeds of its own.
+    int64_t latestStep_ = 0;
+    int64_t batchesInLatestStep_ = 0;
 };
 
 } // namespace paceline
