@@ -195,7 +195,7 @@ void Executor::runBackward(const Op& op, const std::vector<Tensor>& outputGradie
 /// Runs any op but a computation. `input` is undefined for a receive.
 void Executor::runExchange(const Op& op, const Tensor& input) {
     const Unit& unit = plan_.unitOf(op);
-    const at::ScalarType type = dtypeNamed(plan_.payloadOf(op).dtype);
+    const at::ScalarType type = parseDtype(plan_.payloadOf(op).dtype);
     if (op.kind == OpKind::Receive) {
         const at::TensorOptions options = at::TensorOptions(type).device(device_);
         writeSlot(op, plan_.writes(op).front(),
