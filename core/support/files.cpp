@@ -20,14 +20,14 @@ QString resolvePath(const QString& path, const QString& base) {
     return QDir::cleanPath(QDir(base).absoluteFilePath(path));
 }
 
-QByteArray readFile(const QString& path, qint64 limit) {
+QByteArray readFile(const QString& path, qint64 maxBytes) {
     QFile file(path);
     if (!file.open(QIODevice::ReadOnly)) {
         throw Failure(message("cannot_read", "Cannot read %1: %2. Check the path and its permissions.")
                           .arg(path)
                           .arg(file.errorString()));
     }
-    return limit == std::numeric_limits<qint64>::max() ? file.readAll() : file.read(limit);
+    return maxBytes == std::numeric_limits<qint64>::max() ? file.readAll() : file.read(maxBytes);
 }
 
 void linkOrCopy(const QString& from, const QString& to) {
@@ -39,7 +39,7 @@ void linkOrCopy(const QString& from, const QString& to) {
     }
 }
 
-std::filesystem::path behindLinks(const QString& path) {
+std::filesystem::path resolveWriteTarget(const QString& path) {
     const QFileInfo file(path);
     if (file.exists() && !file.isFile()) {
         throw Failure(message("not_a_file", "%1 is not a regular file. Give the name of a file.").arg(path));
@@ -48,7 +48,7 @@ std::filesystem::path behindLinks(const QString& path) {
 }
 
 void writeFile(const QString& path, const QByteArray& bytes) {
-    writeAtomically(behindLinks(path), {bytes.constData(), static_cast<size_t>(bytes.size())});
+    writeAtomically(resolveWriteTarget(path), {bytes.constData(), static_cast<size_t>(bytes.size())});
 }
 
 QString sha256Of(std::string_view bytes) {

@@ -8,17 +8,25 @@
 namespace paceline {
 namespace {
 
+/// The first of the user's preferred languages that Paceline speaks, or else English.
 QString preferredLanguage() {
     for (const QString& name : QLocale::system().uiLanguages()) {
         const QLocale wanted(name);
         for (const Language& language : languages()) {
-            if (const QLocale ours(language.code);
-                ours.language() == wanted.language() && ours.script() == wanted.script()) {
+            const QLocale offered(language.code);
+            if (offered.language() == wanted.language() && offered.script() == wanted.script()) {
                 return language.code;
             }
         }
     }
     return "en";
+}
+
+void installCatalogue(const QString& file) {
+    auto* catalogue = new QTranslator(qApp);
+    if (catalogue->load(file)) {
+        QCoreApplication::installTranslator(catalogue);
+    }
 }
 
 } // namespace
@@ -35,13 +43,9 @@ void useLanguage(const QString& code) {
     qApp->setProperty("language", code);
     qDeleteAll(qApp->findChildren<QTranslator*>(Qt::FindDirectChildrenOnly));
     const QString chosen = code.isEmpty() ? preferredLanguage() : code;
-    // Qt's own catalogue words its dialogs' buttons.
-    for (const QString& file : {QLibraryInfo::path(QLibraryInfo::TranslationsPath) + "/qtbase_" + chosen,
-                                ":/translations/paceline_" + chosen}) {
-        if (auto* catalogue = new QTranslator(qApp); catalogue->load(file)) {
-            QCoreApplication::installTranslator(catalogue);
-        }
-    }
+    // Qt's own catalogue translates the buttons of its dialogs.
+    installCatalogue(QLibraryInfo::path(QLibraryInfo::TranslationsPath) + "/qtbase_" + chosen);
+    installCatalogue(":/translations/paceline_" + chosen);
 }
 
 } // namespace paceline

@@ -1,22 +1,25 @@
 #pragma once
 
+// Chooses the language of the programs' texts.
+
 #include <QList>
 #include <QString>
 
 namespace paceline {
 
+/// A language that Paceline speaks.
 struct Language {
     QString code; ///< Such as zh_CN.
-    QString name; ///< In itself.
+    QString name; ///< The name in the language itself, such as Deutsch.
 };
 
-/// English first, then those with a catalogue.
+/// English comes first, and then the languages that have a translation catalogue.
 QList<Language> languages();
 
-/// Words all later text in that language; with an empty code, in the first of the user's that there is. Numbers and
-/// dates keep following the user's locale. Call it on the main thread.
+/// Translates all later texts into the language `code`. An empty code picks the first of the user's preferred languages
+/// that Paceline speaks. Numbers and dates keep following the user's locale. Call it on the main thread.
 void useLanguage(const QString& code = {});
-/// What useLanguage() was last given.
+/// The code that useLanguage() was last given.
 QString chosenLanguage();
 
 } // namespace paceline

@@ -3,17 +3,20 @@
 #include <QCoreApplication>
 #include <QLocale>
 
+#include <algorithm>
 #include <cmath>
 
 namespace paceline {
 namespace {
 
+/// The default locale, but with thousands separators.
 QLocale groupingLocale() {
     QLocale locale;
     locale.setNumberOptions(QLocale::DefaultNumberOptions);
     return locale;
 }
 
+/// Handles the values that are unknown or not finite, and leaves all others to `format`.
 template <typename Format>
 QString figureText(Figure value, const Format& format) {
     if (!value) {
@@ -33,48 +36,59 @@ QString countText(Figure value) {
 
 QString valueText(Figure value) {
     return figureText(value, [](double number) {
-        const double size = std::abs(number);
-        if (size != 0 && (size < 1e-4 || size >= 1e7)) {
+        const double magnitude = std::abs(number);
+        if (magnitude != 0 && (magnitude < 1e-4 || magnitude >= 1e7)) {
             return QLocale().toString(number, 'e', 2);
         }
-        const int decimals = size == 0 ? 0 : std::max(0, 2 - static_cast<int>(std::floor(std::log10(size))));
+        int decimals = 0;
+        if (magnitude != 0) {
+            const int exponent = static_cast<int>(std::floor(std::log10(magnitude)));
+            decimals = std::max(0, 2 - exponent);
+        }
         return groupingLocale().toString(number, 'f', decimals);
     });
 }
 
 QString percentText(Figure fraction, int decimals) {
-    return figureText(fraction, [&](double part) {
-        return QCoreApplication::translate("Units", "%1%").arg(QLocale().toString(100 * part, 'f', decimals));
+    return figureText(fraction, [&](double number) {
+        return QCoreApplication::translate("Units", "%1%").arg(QLocale().toString(100 * number, 'f', decimals));
     });
 }
 
 QString durationText(Figure seconds) {
     return figureText(seconds, [](double exact) {
-        const qint64 whole = std::llround(exact);
-        if (whole < 60) {
-            return QCoreApplication::translate("Units", "%1 s").arg(QLocale().toString(exact, 'f', exact < 10 ? 1 : 0));
+        const auto twoDigits = [](qint64 number) { return QString::number(number).rightJustified(2, '0'); };
+        const qint64 wholeSeconds = std::llround(exact);
+        const qint64 minutes = wholeSeconds / 60;
+        if (minutes < 1) {
+            const int decimals = exact < 10 ? 1 : 0;
+            return QCoreApplication::translate("Units", "%1 s").arg(QLocale().toString(exact, 'f', decimals));
         }
-        const qint64 parts = whole < 3600 ? whole : whole / 60;
-        const QString pattern = whole < 3600 ? QCoreApplication::translate("Units", "%1 min %2 s")
-                                             : QCoreApplication::translate("Units", "%1 h %2 min");
-        return pattern.arg(parts / 60).arg(parts % 60, 2, 10, QChar('0'));
+        if (minutes < 60) {
+            return QCoreApplication::translate("Units", "%1 min %2 s").arg(minutes).arg(twoDigits(wholeSeconds % 60));
+        }
+        return QCoreApplication::translate("Units", "%1 h %2 min").arg(minutes / 60).arg(twoDigits(minutes % 60));
     });
 }
 
 QString bytesText(Figure bytes) {
     return figureText(bytes, [](double count) {
-        return QLocale().formattedDataSize(std::llround(count), count < 1e9 ? 0 : 1, QLocale::DataSizeSIFormat);
+        const int decimals = count < 1e9 ? 0 : 1;
+        return QLocale().formattedDataSize(std::llround(count), decimals, QLocale::DataSizeSIFormat);
     });
 }
 
 QString tickText(double value) {
-    const double size = std::abs(value);
-    if (size >= 1e9 || (size != 0 && size < 1e-3)) {
+    const double magnitude = std::abs(value);
+    if (magnitude >= 1e9 || (magnitude != 0 && magnitude < 1e-3)) {
         return QString::number(value, 'e', 2).replace(".00e", "e").replace("e-0", "e-").replace("e+0", "e");
     }
-    if (size >= 1e3 && std::fmod(size, 100) == 0) {
-        const bool millions = size >= 1e6 && std::fmod(size, 1e4) == 0;
-        return QLocale().toString(value / (millions ? 1e6 : 1e3), 'g', 8) + (millions ? "M" : "k");
+    // A suffix is used only where it leaves at most one decimal for k, or two for M.
+    if (magnitude >= 1e3 && std::fmod(magnitude, 100) == 0) {
+        if (magnitude >= 1e6 && std::fmod(magnitude, 1e4) == 0) {
+            return QLocale().toString(value / 1e6, 'g', 8) + "M";
+        }
+        return QLocale().toString(value / 1e3, 'g', 8) + "k";
     }
     return groupingLocale().toString(value, 'g', 9);
 }

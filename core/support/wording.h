@@ -1,22 +1,21 @@
 #pragma once
 
+// Turns messages and exceptions into text for the user, and suggests corrections for mistyped names.
+
 #include "core/base/message.h"
 
-#include <QJsonObject>
 #include <QString>
+#include <QStringList>
 
 namespace paceline {
 
-/// The message in the user's language.
+/// Translates the message into the user's language, and fills in its arguments.
 QString wording(const Message& message);
 
-QJsonObject toJson(const Message& message);
-Message messageFromJson(const QJsonObject& json);
-
-/// What went wrong, whatever was thrown.
+/// The message that explains an exception of any type.
 Message reasonOf(const std::exception& error);
 
-/// The candidate that `typed` is most likely a slip for; empty if none is close.
+/// The candidate that the user most likely meant by `typed`. It is empty if no candidate is close.
 QString nearestName(const QString& typed, const QStringList& candidates);
 
 } // namespace paceline
