@@ -5,14 +5,43 @@
 #include "ui/figures/chart.h"
 #include "ui/figures/derived_series.h"
 
+#include <numeric>
+
 namespace paceline {
 
-/// What charts and the timeline work out from a run's series and spans.
+/// Tests what charts and the timeline compute from a run's series and spans.
 class DerivedTest : public QObject {
     Q_OBJECT
 
+    /// The values that a band should be made of, at each step at which any rank has a point. A point also counts for
+    /// the steps since its rank's point before, unless the gap is so long that the rank was away.
+    static std::map<int64_t, std::vector<double>> sortedValuesByStep(const std::vector<Series>& ranks) {
+        constexpr int64_t longestCoveredGap = 5;
+        std::map<int64_t, std::vector<double>> valuesByStep;
+        for (const Series& rank : ranks) {
+            for (const Point& point : rank.points()) {
+                valuesByStep[point.step] = {};
+            }
+        }
+        for (const Series& rank : ranks) {
+            int64_t previousStep = -9; // The first point covers only its own step.
+            for (const Point& point : rank.points()) {
+                const int64_t firstStep = point.step - previousStep > longestCoveredGap ? point.step : previousStep + 1;
+                const auto end = valuesByStep.upper_bound(point.step);
+                for (auto covered = valuesByStep.lower_bound(firstStep); covered != end; ++covered) {
+                    covered->second.push_back(point.value);
+                }
+                previousStep = point.step;
+            }
+        }
+        for (auto& [step, values] : valuesByStep) {
+            std::ranges::sort(values);
+        }
+        return valuesByStep;
+    }
+
 private Q_SLOTS:
-    void anyGuessFindsThePartition() {
+    void gallopingSearchIsRightForAnyGuess() {
         for (size_t size = 0; size < 40; ++size) {
             std::vector<size_t> items(size);
             std::iota(items.begin(), items.end(), 0);
@@ -30,38 +59,32 @@ private Q_SLOTS:
         std::vector<const Series*> members;
         std::ranges::transform(ranks, std::back_inserter(members), [](const Series& rank) { return &rank; });
         DerivedSeries derived;
-        for (int turn = 0; turn < 200; ++turn) {
+        // The ranks' points arrive in random bursts, and the band is brought up to date after each.
+        for (int burst = 0; burst < 200; ++burst) {
             Series& rank = ranks[static_cast<size_t>(chance.from(0, 8))];
-            for (int64_t left = chance.from(0, 60); left > 0; --left) {
+            for (int64_t pointsLeft = chance.from(0, 60); pointsLeft > 0; --pointsLeft) {
                 const int64_t step = rank.last().value_or(Point()).step + chance.oneOf(std::array{1, 2, 3, 3, 9});
                 rank.append({step, static_cast<double>(step), chance.unit()});
             }
-            derived.smoothed(derived.band("own", members).median, 0.9);
+            derived.smoothed(derived.band("metric", members).median, 0.9);
         }
-        std::map<int64_t, std::vector<double>> values;
-        for (const Series& rank : ranks) {
-            std::ranges::for_each(rank.points(), [&](const Point& point) { values[point.step] = {}; });
+
+        const std::map<int64_t, std::vector<double>> expected = sortedValuesByStep(ranks);
+        const DerivedSeries::Band& band = derived.band("metric", members);
+        QCOMPARE(band.median.points().size(), expected.size());
+        size_t index = 0;
+        for (const auto& [step, values] : expected) {
+            const double median = (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+            QCOMPARE(band.least.points()[index], (Point{step, static_cast<double>(step), values.front()}));
+            QCOMPARE(band.greatest.points()[index].value, values.back());
+            QCOMPARE(band.median.points()[index].value, median);
+            ++index;
         }
-        for (const Series& rank : ranks) {
-            for (int64_t before = -9; const Point& point : rank.points()) {
-                const int64_t first = point.step - before > 5 ? point.step : before + 1;
-                std::for_each(values.lower_bound(first), values.upper_bound(point.step),
-                              [&](auto& own) { own.second.push_back(point.value); });
-                before = point.step;
-            }
-        }
-        const DerivedSeries::Band& band = derived.band("own", members);
-        QCOMPARE(band.median.points().size(), values.size());
-        for (size_t index = 0; auto [step, own] : values) {
-            std::ranges::sort(own);
-            QCOMPARE(band.least.points()[index], (Point{step, static_cast<double>(step), own.front()}));
-            QCOMPARE(band.greatest.points()[index].value, own.back());
-            QCOMPARE(band.median.points()[index++].value, (own[own.size() / 2] + own[(own.size() - 1) / 2]) / 2);
-        }
+        // Smoothing burst by burst gives the same as smoothing all at once.
         QVERIFY(std::ranges::equal(derived.smoothed(band.median, 0.9).points(),
                                    DerivedSeries().smoothed(band.median, 0.9).points(),
                                    [](const Point& a, const Point& b) { return std::abs(a.value - b.value) < 1e-12; }));
-        QCOMPARE(std::ranges::max(band.greatest.reduced(0, 1e4, 3), {}, &Point::value),
+        QCOMPARE(std::ranges::max(band.greatest.downsampled(0, 1e4, 3), {}, &Point::value),
                  std::ranges::max(band.greatest.points(), {}, &Point::value));
     }
 
@@ -74,7 +97,7 @@ private Q_SLOTS:
         QCOMPARE(derived.smoothed(series, 0.5).points().back().value, (4 * 0.25 + 10 * 0.5) / 0.75);
     }
 
-    void aStretchOfALaneCountsItsEndsInPart() {
+    void anIntervalOfALaneCountsTheSpansAtItsEndsInPart() {
         Chance chance;
         SpanLane lane;
         for (int index = 0; index < 500; ++index) {
@@ -84,30 +107,31 @@ private Q_SLOTS:
         for (int trial = 0; trial < 100; ++trial) {
             const double from = 520 * chance.unit() - 10;
             const double to = from + std::pow(200, chance.unit()) - 1;
-            SpanMix expected = {};
+            SpanSeconds expected = {};
             for (const Span& span : lane.spans()) {
                 expected[static_cast<size_t>(span.kind)] +=
                     std::max(0.0, std::min(to, span.end()) - std::max(from, span.start));
             }
-            QVERIFY(std::ranges::equal(lane.mixBetween(from, to), expected,
+            QVERIFY(std::ranges::equal(lane.secondsBetween(from, to), expected,
                                        [](double a, double b) { return std::abs(a - b) < 1e-9; }));
         }
     }
 
-    void samplesFollowABatchThatChanged() {
-        ProgressAxes course;
-        const auto report = [&](int attempt, const char* type, int step, int seconds, int samples) {
-            const QJsonObject event = {{"type", type}, {"step", step}, {"seconds", seconds}, {"samples", samples}};
-            course.apply({RunUpdate::Source::Rank, attempt, 0, {event}, {}, {}});
+    void samplesFollowABatchSizeThatChanged() {
+        ProgressAxes axes;
+        const auto report = [&](int attempt, double seconds, const auto& body) {
+            const RankEvent event{.seconds = seconds, .body = body};
+            axes.apply({.source = JournalSource::Rank, .attempt = attempt, .index = 0, .rankEvents = {event}});
         };
-        report(1, "ready", 0, 1, 0);
-        report(1, "progress", 100, 11, 3200);
-        report(2, "ready", 80, 15, 2560);
-        report(2, "progress", 120, 23, 5120);
-        QCOMPARE(course.convert(1, 90, Axis::Step, Axis::Samples), 2880.0);
-        QCOMPARE(course.convert(2, 90, Axis::Step, Axis::Samples), 3200.0);
-        QCOMPARE(course.convert(course.attemptAt(19, Axis::Time), 19, Axis::Time, Axis::Step), 100.0);
-        QCOMPARE(course.convert(1, 13, Axis::Time, Axis::Step), 100.0);
+        // The first attempt has batches of 32. The second goes back to step 80, and has batches of 64.
+        report(1, 1, ReadyEvent{.step = 0, .samples = 0});
+        report(1, 11, ProgressEvent{.step = 100, .samples = 3200});
+        report(2, 15, ReadyEvent{.step = 80, .samples = 2560});
+        report(2, 23, ProgressEvent{.step = 120, .samples = 5120});
+        QCOMPARE(axes.convert(1, 90, Axis::Step, Axis::Samples), 2880.0);
+        QCOMPARE(axes.convert(2, 90, Axis::Step, Axis::Samples), 3200.0);
+        QCOMPARE(axes.convert(axes.attemptAt(19, Axis::Time), 19, Axis::Time, Axis::Step), 100.0);
+        QCOMPARE(axes.convert(1, 13, Axis::Time, Axis::Step), 100.0);
     }
 
     void aBlowUpDoesNotFlattenWhatCameBefore() {
@@ -126,15 +150,18 @@ private Q_SLOTS:
         for (int trial = 0; trial < 2000; ++trial) {
             Chart chart;
             chart.logarithmic = trial % 2 == 0;
-            const auto value = [&] {
-                return std::pow(10.0, static_cast<double>(chance.from(-40, 40)) * chance.unit()) *
-                       (chart.logarithmic ? 1 : chance.oneOf(std::array{-1, 0, 1}));
+            const auto randomValue = [&] {
+                const auto largestExponent = static_cast<double>(chance.from(-40, 40));
+                const double magnitude = std::pow(10.0, largestExponent * chance.unit());
+                const int sign = chart.logarithmic ? 1 : chance.oneOf(std::array{-1, 0, 1});
+                return sign * magnitude;
             };
-            const double one = value();
-            const double other = trial % 3 == 0 ? one * (1 + std::pow(10.0, chance.from(-17, 0))) : value();
-            chart.lines = {{{}, {}, ChartLine::Style::Solid, {{0, one}, {1, qQNaN()}, {2, other}}}};
+            const bool areClose = trial % 3 == 0;
+            const double first = randomValue();
+            const double second = areClose ? first * (1 + std::pow(10.0, chance.from(-17, 0))) : randomValue();
+            chart.lines = {{{}, {}, ChartLine::Style::Solid, {{0, first}, {1, qQNaN()}, {2, second}}}};
             chart.fitAxis(trial % 5 == 0);
-            QVERIFY(chart.least <= std::min(one, other) && chart.greatest >= std::max(one, other));
+            QVERIFY(chart.least <= std::min(first, second) && chart.greatest >= std::max(first, second));
             QVERIFY(chart.least < chart.greatest && chart.ticks.size() >= 2 && chart.ticks.size() <= 9);
         }
     }

@@ -4,8 +4,26 @@
 
 namespace paceline {
 
+/// Tests the structures that hold a run's points and spans.
 class SeriesTest : public QObject {
     Q_OBJECT
+
+    static constexpr int columns = 16;
+
+    /// The lowest and the highest value in each column, found by visiting every point. Values are between 0 and 1.
+    static std::map<int64_t, std::pair<double, double>> extremesByColumn(const std::vector<Point>& points,
+                                                                         int64_t firstStep, int64_t columnSteps) {
+        std::map<int64_t, std::pair<double, double>> extremes;
+        for (const Point& point : points) {
+            if (point.step >= firstStep && point.step < firstStep + columns * columnSteps) {
+                const int64_t column = (point.step - firstStep) / columnSteps;
+                auto& [lowest, highest] = extremes.try_emplace(column, 1, 0).first->second;
+                lowest = std::min(lowest, point.value);
+                highest = std::max(highest, point.value);
+            }
+        }
+        return extremes;
+    }
 
 private Q_SLOTS:
     void pointsThatComeLateTakeTheirPlaces() {
@@ -16,11 +34,16 @@ private Q_SLOTS:
         for (int64_t step = 0; step < 3000; ++step) {
             const Point point{step, 0, step % 97 == 0 ? qInf() : static_cast<double>(chance.from(0, 999))};
             inOrder.append(point);
-            step / 200 % 2 == 0 ? late.push_back(point) : mixed.append(point);
+            const bool comesLate = step / 200 % 2 == 0;
+            if (comesLate) {
+                late.push_back(point);
+            } else {
+                mixed.append(point);
+            }
         }
         mixed.merge(late);
         QVERIFY(mixed.all() == inOrder.all() && mixed.last() == inOrder.last());
-        QVERIFY(mixed.reduced(0, 3000, 7) == inOrder.reduced(0, 3000, 7));
+        QVERIFY(mixed.downsampled(0, 3000, 7) == inOrder.downsampled(0, 3000, 7));
     }
 
     void everyColumnKeepsItsExactExtremes_data() {
@@ -45,23 +68,13 @@ private Q_SLOTS:
         }
         QCOMPARE(series.notFinite().size(), 21U);
         for (int trial = 0; trial < 50; ++trial) {
-            const int64_t width = chance.from(1, trial % 2 == 0 ? 900 : 9000);
+            const int64_t columnSteps = chance.from(1, trial % 2 == 0 ? 900 : 9000);
             const int64_t from = chance.from(0, 2000);
-            const auto extremesOf = [&](const std::vector<Point>& points) {
-                std::map<int64_t, std::pair<double, double>> columns;
-                for (const Point& point : points) {
-                    if (point.step >= from && point.step < from + 16 * width) {
-                        auto& [least, most] = columns.try_emplace((point.step - from) / width, 1, 0).first->second;
-                        least = std::min(least, point.value);
-                        most = std::max(most, point.value);
-                    }
-                }
-                return columns;
-            };
-            const auto reduced = series.reduced(static_cast<double>(from), static_cast<double>(from + 16 * width), 16);
-            QVERIFY(reduced.size() <= 4 * 16 + 2);
-            QVERIFY(std::ranges::is_sorted(reduced, {}, &Point::step));
-            QVERIFY(extremesOf(reduced) == extremesOf(series.points()));
+            const int64_t to = from + columns * columnSteps;
+            const auto kept = series.downsampled(static_cast<double>(from), static_cast<double>(to), columns);
+            QVERIFY(kept.size() <= 4 * columns + 2);
+            QVERIFY(std::ranges::is_sorted(kept, {}, &Point::step));
+            QVERIFY(extremesByColumn(kept, from, columnSteps) == extremesByColumn(series.points(), from, columnSteps));
         }
     }
 
@@ -77,18 +90,20 @@ private Q_SLOTS:
         SpanLane lane;
         double time = 0;
         for (uint32_t step = 0; step < 5000; ++step) {
-            const auto duration = static_cast<float>(step == 2500 ? 100 : chance.unit());
-            lane.append({time, duration, step, static_cast<SpanKind>(step == 2500 ? 6 : chance.from(0, 4))});
+            const bool isLongEvaluation = step == 2500;
+            const auto duration = static_cast<float>(isLongEvaluation ? 100 : chance.unit());
+            const SpanKind kind = isLongEvaluation ? SpanKind::Evaluation : static_cast<SpanKind>(chance.from(0, 4));
+            lane.append({.start = time, .duration = duration, .step = step, .kind = kind});
             time += duration;
         }
-        for (const double shortest : {0.0, 3.0, 50.0}) {
-            const std::vector<SpanLane::Block> blocks = lane.blocks(0, time, shortest);
-            SpanMix sum = {};
+        for (const double foldSeconds : {0.0, 3.0, 50.0}) {
+            const std::vector<SpanLane::Block> blocks = lane.blocks(0, time, foldSeconds);
+            SpanSeconds sum = {};
             for (const SpanLane::Block& block : blocks) {
-                QVERIFY(block.count == 1 || block.end - block.start <= shortest);
-                std::ranges::transform(sum, block.mix, sum.begin(), std::plus());
+                QVERIFY(block.count == 1 || block.end - block.start <= foldSeconds);
+                std::ranges::transform(sum, block.secondsByKind, sum.begin(), std::plus());
             }
-            QVERIFY(shortest == 0 || static_cast<double>(blocks.size()) < 2 * time / shortest);
+            QVERIFY(foldSeconds == 0 || static_cast<double>(blocks.size()) < 2 * time / foldSeconds);
             QVERIFY(std::ranges::equal(sum, lane.total(), [](double a, double b) { return std::abs(a - b) < 1e-6; }));
         }
     }

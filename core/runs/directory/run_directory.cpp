@@ -2,6 +2,7 @@
 
 #include "core/base/message.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 
 #include <QDir>
 #include <QJsonDocument>
@@ -14,7 +15,10 @@
 namespace paceline {
 namespace {
 
-/// A lock on the open file, not on the process: a child inherits it, and asking about it doesn't take it.
+constexpr int runDirectoryFormat = 1;
+
+/// A request for an open file description (OFD) lock. Such a lock belongs to the open file and not to the process, so a
+/// child inherits it. It can also be queried without being taken.
 struct flock wholeFileLock() {
     struct flock request{};
     request.l_type = F_WRLCK;
@@ -22,8 +26,9 @@ struct flock wholeFileLock() {
     return request;
 }
 
-Descriptor openIfPresent(const QString& path) {
-    return Descriptor(::open(path.toUtf8().constData(), O_RDONLY | O_CLOEXEC));
+/// The descriptor's number is negative if the file can't be opened.
+FileDescriptor openIfPresent(const QString& path) {
+    return FileDescriptor(::open(path.toUtf8().constData(), O_RDONLY | O_CLOEXEC));
 }
 
 } // namespace
@@ -33,35 +38,37 @@ bool RunDirectory::isRun(const QString& path) {
 }
 
 RunDirectory RunDirectory::open(const QString& path) {
-    const QJsonObject header =
-        isRun(path) ? QJsonDocument::fromJson(readFile(path + "/run.json", 1 << 20)).object() : QJsonObject();
-    const int format = header["paceline_run"].toInt();
-    if (format < 1) {
+    constexpr qint64 maxMetadataBytes = 1 << 20;
+    RunMetadata metadata;
+    if (isRun(path)) {
+        metadata = parseJson<RunMetadata>(readFile(path + "/run.json", maxMetadataBytes));
+    }
+    if (metadata.format < 1) {
         throw Failure(
             message("not_a_run", "%1 is not a run: it has no readable run.json. See 'paceline list'.").arg(path));
     }
-    if (format > runDirectoryFormat) {
+    if (metadata.format > runDirectoryFormat) {
         throw Failure(message("newer_format", "%1 has format %2, from a newer Paceline. Upgrade to open it.")
                           .arg(path)
-                          .arg(format));
+                          .arg(metadata.format));
     }
-    return {QFileInfo(path).canonicalFilePath(), header};
+    return {QFileInfo(path).canonicalFilePath(), std::move(metadata)};
 }
 
 RunDirectory RunDirectory::create(const QString& path, const QString& name, const QString& runFile) {
     std::filesystem::create_directories(toPath(path));
-    // Making `attempts` is the atomic step that settles which of two launches gets the directory.
-    if (!QDir(path).isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot) ||
-        !std::filesystem::create_directory(toPath(path + "/attempts"))) {
+    const bool isEmpty = QDir(path).isEmpty(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot);
+    // Creating `attempts` is atomic, so only one of two simultaneous launches gets the directory.
+    if (!isEmpty || !std::filesystem::create_directory(toPath(path + "/attempts"))) {
         throw Failure(
             message("run_exists", "%1 is not empty. Choose another directory, or resume the run in it.").arg(path));
     }
-    const QJsonObject header{{"paceline_run", runDirectoryFormat},
-                             {"id", QUuid::createUuid().toString(QUuid::Id128)},
-                             {"name", name},
-                             {"created", QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs)},
-                             {"run_file", runFile}};
-    writeFile(path + "/run.json", QJsonDocument(header).toJson());
+    const RunMetadata metadata{.format = runDirectoryFormat,
+                               .id = QUuid::createUuid().toString(QUuid::Id128),
+                               .name = name,
+                               .created = QDateTime::currentDateTimeUtc().toString(Qt::ISODateWithMs),
+                               .runFile = runFile};
+    writeFile(path + "/run.json", QJsonDocument(toJson(metadata)).toJson());
     return open(path);
 }
 
@@ -69,16 +76,24 @@ QString RunDirectory::label() const {
     return QFileInfo(path_).fileName();
 }
 
-QString RunDirectory::rankFile(int number, int rank, const QString& kind) const {
-    return attempt(number) + QString("/rank-%1.%2").arg(rank).arg(kind);
+QString RunDirectory::patchFile(int attemptNumber, int patchNumber) const {
+    return attempt(attemptNumber) + QString("/patches/%1.json").arg(patchNumber);
 }
 
-QString RunDirectory::hostFile(int number, int host, const QString& kind) const {
-    return attempt(number) + QString("/host-%1.%2").arg(host).arg(kind);
+QString RunDirectory::addHostsFile(int attemptNumber, qsizetype requestNumber) const {
+    return attempt(attemptNumber) + QString("/patches/hosts-%1.json").arg(requestNumber);
 }
 
-std::optional<Descriptor> RunDirectory::lock() const {
-    Descriptor file = Descriptor::open(toPath(path_ + "/supervisor.lock"), O_RDWR | O_CREAT);
+QString RunDirectory::rankFile(int attemptNumber, int rank, const QString& extension) const {
+    return attempt(attemptNumber) + QString("/rank-%1.%2").arg(rank).arg(extension);
+}
+
+QString RunDirectory::hostFile(int attemptNumber, int hostIndex, const QString& extension) const {
+    return attempt(attemptNumber) + QString("/host-%1.%2").arg(hostIndex).arg(extension);
+}
+
+std::optional<FileDescriptor> RunDirectory::lock() const {
+    FileDescriptor file = FileDescriptor::open(toPath(path_ + "/supervisor.lock"), O_RDWR | O_CREAT);
     struct flock request = wholeFileLock();
     if (::fcntl(file.number(), F_OFD_SETLK, &request) != 0) {
         return std::nullopt;
@@ -87,7 +102,7 @@ std::optional<Descriptor> RunDirectory::lock() const {
 }
 
 bool RunDirectory::isLocked() const {
-    const Descriptor file = openIfPresent(path_ + "/supervisor.lock");
+    const FileDescriptor file = openIfPresent(path_ + "/supervisor.lock");
     struct flock request = wholeFileLock();
     return file.number() >= 0 && ::fcntl(file.number(), F_OFD_GETLK, &request) == 0 && request.l_type != F_UNLCK;
 }
@@ -98,20 +113,22 @@ bool RunDirectory::isBeingPatched() const {
     return QFile::exists(patchLock()) && !file.tryLock() && file.error() == QLockFile::LockFailedError;
 }
 
-bool RunDirectory::hasProcessManager(int number, int host) const {
-    const Descriptor file = openIfPresent(hostFile(number, host, "lock"));
+bool RunDirectory::hasProcessManager(int attemptNumber, int hostIndex) const {
+    const FileDescriptor file = openIfPresent(hostFile(attemptNumber, hostIndex, "lock"));
     return file.number() >= 0 && ::flock(file.number(), LOCK_SH | LOCK_NB) != 0;
 }
 
-QString logTail(const QString& path, qint64 bytes) {
+QString logTail(const QString& path, qint64 maxBytes) {
     QFile log(path);
     if (!log.open(QIODevice::ReadOnly)) {
         return {};
     }
-    const bool cut = log.size() > bytes;
-    log.seek(cut ? log.size() - bytes : 0);
-    const QByteArray tail = log.read(bytes);
-    return QString::fromUtf8(cut ? tail.mid(tail.indexOf('\n') + 1) : tail);
+    if (log.size() <= maxBytes) {
+        return QString::fromUtf8(log.read(maxBytes));
+    }
+    log.seek(log.size() - maxBytes);
+    const QByteArray tail = log.read(maxBytes);
+    return QString::fromUtf8(tail.mid(tail.indexOf('\n') + 1));
 }
 
 } // namespace paceline

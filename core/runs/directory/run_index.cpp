@@ -1,14 +1,29 @@
 #include "core/runs/directory/run_index.h"
 
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 #include "core/support/wording.h"
 
 #include <QFileInfo>
-#include <QJsonDocument>
 
+#include <algorithm>
 #include <fcntl.h>
 
 namespace paceline {
+namespace {
+
+/// One line of the index.
+struct RunIndexLine {
+    int format = 1;
+    QString path = {};
+
+    static void fields(auto& self, auto& field) {
+        field("format", self.format);
+        field("path", self.path);
+    }
+};
+
+} // namespace
 
 QString runIndexFile() {
     return dataFolder() + "/runs.jsonl";
@@ -18,7 +33,7 @@ QStringList rememberedPaths() {
     QStringList paths;
     const QByteArray lines = QFileInfo::exists(runIndexFile()) ? readFile(runIndexFile()) : QByteArray();
     for (const QByteArray& line : lines.split('\n')) {
-        paths << QJsonDocument::fromJson(line)["path"].toString();
+        paths << parseJson<RunIndexLine>(line).path;
     }
     paths.removeDuplicates();
     paths.removeAll(QString());
@@ -30,10 +45,10 @@ void rememberRun(const RunDirectory& run) {
         return;
     }
     std::filesystem::create_directories(toPath(dataFolder()));
-    const QJsonObject entry{{"format", 1}, {"path", run.path()}};
+    const QByteArray line = toJsonBytes(RunIndexLine{.path = run.path()});
+    const std::filesystem::path index = toPath(runIndexFile());
     // The newline comes first, so that it also ends a line that a killed writer left unfinished.
-    Descriptor::open(toPath(runIndexFile()), O_WRONLY | O_CREAT | O_APPEND)
-        .write("\n" + QJsonDocument(entry).toJson(QJsonDocument::Compact).toStdString(), toPath(runIndexFile()));
+    FileDescriptor::open(index, O_WRONLY | O_CREAT | O_APPEND).write("\n" + line.toStdString(), index);
 }
 
 std::vector<RunDirectory> knownRuns() {
@@ -42,37 +57,37 @@ std::vector<RunDirectory> knownRuns() {
         try {
             runs.push_back(RunDirectory::open(path));
         } catch (const Failure&) {
-            continue; // Removed, or on a disk that isn't mounted.
+            continue; // The run was removed, or is on a disk that isn't mounted.
         }
     }
     std::ranges::sort(runs, std::greater(), &RunDirectory::created);
     return runs;
 }
 
-RunDirectory findRun(const QString& given) {
-    if (RunDirectory::isRun(given) || given.contains('/')) {
-        return RunDirectory::open(given);
+RunDirectory findRun(const QString& pathOrLabel) {
+    if (RunDirectory::isRun(pathOrLabel) || pathOrLabel.contains('/')) {
+        return RunDirectory::open(pathOrLabel);
     }
     QStringList labels;
-    QStringList matches;
+    QStringList matchingPaths;
     for (const RunDirectory& run : knownRuns()) {
         labels << run.label();
-        if (run.label() == given) {
-            matches << run.path();
+        if (run.label() == pathOrLabel) {
+            matchingPaths << run.path();
         }
     }
-    if (matches.size() == 1) {
-        return RunDirectory::open(matches.first());
+    if (matchingPaths.size() == 1) {
+        return RunDirectory::open(matchingPaths.first());
     }
-    if (matches.size() > 1) {
+    if (matchingPaths.size() > 1) {
         throw Failure(message("run_ambiguous", "Several runs are named %1. Give the directory: %2")
-                          .arg(given)
-                          .arg(matches.join(", ")));
+                          .arg(pathOrLabel)
+                          .arg(matchingPaths.join(", ")));
     }
-    const QString nearest = nearestName(given, labels);
+    const QString nearest = nearestName(pathOrLabel, labels);
     Message reason = nearest.isEmpty() ? message("no_such_run", "There is no run %1. 'paceline list' shows the runs.")
                                        : message("no_such_run", "There is no run %1. Did you mean %2?");
-    throw Failure(std::move(reason).arg(given).arg(nearest));
+    throw Failure(std::move(reason).arg(pathOrLabel).arg(nearest));
 }
 
 } // namespace paceline

@@ -1,23 +1,27 @@
 #pragma once
 
-// The runs that this user has launched, wherever their directories are.
+// The index of the runs that this user has launched, wherever their directories are.
 
 #include "core/runs/directory/run_directory.h"
 
+#include <QStringList>
+
+#include <vector>
+
 namespace paceline {
 
-/// Does nothing if the run is known already.
+/// Adds the run to the index, unless it is there already.
 void rememberRun(const RunDirectory& run);
 
-/// The file that holds them. It only grows.
+/// The path of the index. The file is only ever appended to.
 QString runIndexFile();
-/// Every directory that was ever remembered, whether or not it is still there.
+/// Every directory in the index, oldest first, whether or not it still exists.
 QStringList rememberedPaths();
 
-/// Newest first. Those that have been removed are left out.
+/// The runs in the index that still exist, newest first.
 std::vector<RunDirectory> knownRuns();
 
-/// A directory, or the label of a known run. Throws a Failure.
-RunDirectory findRun(const QString& given);
+/// Opens the run that the user named by its directory or its label. Throws a Failure if no run or several runs match.
+RunDirectory findRun(const QString& pathOrLabel);
 
 } // namespace paceline

@@ -1,7 +1,8 @@
 #pragma once
 
-// What the user has written about a run. It is kept in the run's directory. Calls throw a Failure, and change nothing
-// in a file that is damaged or of a newer format.
+// The tags and the note that the user has given a run. They are kept in `notes.json` in the run's directory.
+//
+// If that file is damaged or of a newer format, the functions here throw a Failure and leave it untouched.
 
 #include "core/runs/directory/run_directory.h"
 
@@ -9,10 +10,11 @@
 
 namespace paceline {
 
-constexpr qsizetype mostTags = 20;
-constexpr qsizetype longestTag = 40;
-constexpr qsizetype longestNote = 10'000;
+constexpr qsizetype maxTags = 20;
+constexpr qsizetype maxTagLength = 40;
+constexpr qsizetype maxNoteLength = 10'000;
 
+/// What the user has written about a run.
 struct RunNotes {
     QStringList tags;
     QString note;
@@ -23,11 +25,12 @@ struct RunNotes {
 QString notesFile(const RunDirectory& run);
 RunNotes readNotes(const RunDirectory& run);
 
-/// Tags are set apart by commas or spaces.
+/// Splits what the user typed at commas and spaces, and drops duplicates.
 QStringList splitTags(const QString& text);
 
-/// Each returns the notes as they are now, and keeps what another process has changed meanwhile.
+/// Adds and removes tags, and returns the new notes. What another process has changed meanwhile is kept.
 RunNotes changeTags(const RunDirectory& run, const QStringList& added, const QStringList& removed);
+/// Replaces the note, and returns the new notes. Tags that another process has changed meanwhile are kept.
 RunNotes changeNote(const RunDirectory& run, const QString& note);
 
 } // namespace paceline

@@ -1,57 +1,66 @@
 #include "core/runs/series/load_history.h"
 
-#include <QJsonArray>
-
 #include <cmath>
 
 namespace paceline {
 
-void LoadHistory::apply(const RunUpdate::Part& part) {
-    if (part.source == RunUpdate::Source::Rank) {
-        return;
+void LoadHistory::apply(const JournalUpdate& journal) {
+    for (const SupervisorEvent& event : journal.supervisorEvents) {
+        if (const auto* attempt = event.as<AttemptEvent>()) {
+            attempt_ = attempt->number;
+        } else if (const auto* launch = event.as<LaunchEvent>()) {
+            assignGpus(launch->layout);
+        } else if (const auto* added = event.as<HostsAddedEvent>()) {
+            assignGpus(added->layout);
+        }
     }
-    for (const QJsonObject& event : part.events) {
-        const QString type = event["type"].toString();
-        if (type == "load") {
-            addSample(part, event);
-        } else if (type == "attempt") {
-            attempt_ = event["number"].toInt();
-        } else if (type == "launch" || type == "enlisted") {
-            std::vector<GpuUser>& users = users_[attempt_] = {};
-            const QJsonArray ranks = event["layout"]["ranks"].toArray();
-            for (int rank = 0; rank < ranks.size(); ++rank) {
-                if (const QString device = ranks[rank]["device"].toString(); device.startsWith("cuda:")) {
-                    users.push_back({rank, ranks[rank]["host_index"].toInt(), device.mid(5).toInt()});
-                }
-            }
+    for (const HostEvent& event : journal.hostEvents) {
+        if (const auto* load = event.as<LoadEvent>()) {
+            addSample(journal, load->machine, event.seconds);
         }
     }
 }
 
-void LoadHistory::addSample(const RunUpdate::Part& part, const QJsonObject& sample) {
-    const double seconds = sample["seconds"].toDouble();
-    const auto add = [&](const QString& figure, int index, const QJsonValue& value) {
-        if (value.isDouble()) {
-            series_[{figure, index}][part.attempt].append({std::llround(seconds), seconds, value.toDouble()});
+void LoadHistory::assignGpus(const Layout& layout) {
+    const QString prefix = "cuda:";
+    std::vector<GpuAssignment>& assignments = gpusByAttempt_[attempt_];
+    assignments.clear();
+    for (size_t rank = 0; rank < layout.ranks.size(); ++rank) {
+        const RankLayout& placement = layout.ranks[rank];
+        if (placement.device.startsWith(prefix)) {
+            assignments.push_back({.rank = static_cast<int>(rank),
+                                   .hostIndex = placement.hostIndex,
+                                   .gpuIndex = placement.device.mid(prefix.size()).toInt()});
+        }
+    }
+}
+
+void LoadHistory::addSample(const JournalUpdate& journal, const MachineLoad& load, double seconds) {
+    const auto addPoint = [&](const QString& metric, int index, std::optional<double> value) {
+        if (value) {
+            series_[{metric, index}][journal.attempt].append({std::llround(seconds), seconds, *value});
         }
     };
-    for (const QString figure : {"cpu", "memory", "network"}) {
-        add(figure, part.index, sample[figure]);
-    }
-    for (const QJsonValue gpu : sample["gpus"].toArray()) {
-        for (const GpuUser& user : users_[part.attempt]) {
-            if (user.host == part.index && gpu["index"] == user.gpu) {
-                for (const QString figure : {"use", "memory", "memory_total", "power", "temperature"}) {
-                    add("gpu_" + figure, user.rank, gpu[figure]);
-                }
+    const int hostIndex = journal.index;
+    addPoint("cpu", hostIndex, load.cpu);
+    addPoint("memory", hostIndex, load.memoryBytes);
+    addPoint("network", hostIndex, load.networkBytesPerSecond);
+    for (const GpuLoad& gpu : load.gpus) {
+        for (const GpuAssignment& assignment : gpusByAttempt_[journal.attempt]) {
+            if (assignment.hostIndex == hostIndex && assignment.gpuIndex == gpu.index) {
+                addPoint("gpu_use", assignment.rank, gpu.use);
+                addPoint("gpu_memory", assignment.rank, gpu.memoryBytes);
+                addPoint("gpu_memory_total", assignment.rank, gpu.totalMemoryBytes);
+                addPoint("gpu_power", assignment.rank, gpu.watts);
+                addPoint("gpu_temperature", assignment.rank, gpu.celsius);
             }
         }
     }
 }
 
-const std::map<int, Series>& LoadHistory::series(const QString& figure, int index) const {
+const std::map<int, Series>& LoadHistory::series(const QString& metric, int index) const {
     static const std::map<int, Series> none;
-    const auto found = series_.find({figure, index});
+    const auto found = series_.find({metric, index});
     return found == series_.end() ? none : found->second;
 }
 

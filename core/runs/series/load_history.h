@@ -5,27 +5,32 @@
 
 namespace paceline {
 
-/// What the hosts sampled of their load, as series. A sample belongs to no step: its `step` is its whole second.
+/// The load of a run's hosts and GPUs over time, as series for charts. A sample of load belongs to no training step, so
+/// the `step` of its point is its time in whole seconds.
 class LoadHistory {
 public:
-    void apply(const RunUpdate::Part& part);
+    void apply(const JournalUpdate& journal);
 
-    /// By attempt. `index` is a host's for cpu, memory and network, and a rank's for gpu_use, gpu_memory,
-    /// gpu_memory_total, gpu_power and gpu_temperature. Empty for a figure that was never given.
-    [[nodiscard]] const std::map<int, Series>& series(const QString& figure, int index) const;
+    /// The series of one metric, by attempt. The map is empty if the metric was never reported.
+    ///
+    /// For cpu, memory and network, `index` is a host's index. For gpu_use, gpu_memory, gpu_memory_total, gpu_power and
+    /// gpu_temperature, it is a rank.
+    [[nodiscard]] const std::map<int, Series>& series(const QString& metric, int index) const;
 
 private:
-    struct GpuUser {
+    /// Which GPU a rank computes on.
+    struct GpuAssignment {
         int rank = 0;
-        int host = 0;
-        int gpu = 0;
+        int hostIndex = 0;
+        int gpuIndex = 0;
     };
 
-    void addSample(const RunUpdate::Part& part, const QJsonObject& sample);
+    void assignGpus(const Layout& layout);
+    void addSample(const JournalUpdate& journal, const MachineLoad& load, double seconds);
 
-    int attempt_ = 0; ///< That the supervisor's journal has come to.
-    std::map<int, std::vector<GpuUser>> users_;
-    std::map<std::pair<QString, int>, std::map<int, Series>> series_;
+    int attempt_ = 0; ///< The last attempt that the supervisor's journal has announced.
+    std::map<int, std::vector<GpuAssignment>> gpusByAttempt_;
+    std::map<std::pair<QString, int>, std::map<int, Series>> series_; ///< By metric and index, and then by attempt.
 };
 
 } // namespace paceline

@@ -1,58 +1,81 @@
 #include "core/runs/series/progress_axes.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace paceline {
 
-void ProgressAxes::apply(const RunUpdate::Part& part) {
-    for (const QJsonObject& event : part.events) {
-        const QString type = event[u"type"].toString();
-        if (type == u"ready" && event["corrects"].toBool()) {
-            knots_.erase(part.attempt);
+void ProgressAxes::apply(const JournalUpdate& journal) {
+    for (const SupervisorEvent& event : journal.supervisorEvents) {
+        if (const auto* attempt = event.as<AttemptEvent>()) {
+            attempt_ = attempt->number;
+        } else if (const auto* lost = event.as<RankLostEvent>()) {
+            rankLosses_.push_back({.attempt = attempt_, .rank = lost->rank, .seconds = event.seconds});
         }
-        if (part.source == RunUpdate::Source::Supervisor && type == u"attempt") {
-            attempt_ = event["number"].toInt();
-        } else if (part.source == RunUpdate::Source::Supervisor && type == u"lost") {
-            departures_.push_back({attempt_, event["rank"].toInt(), event["seconds"].toDouble()});
-        } else if (part.source == RunUpdate::Source::Rank &&
-                   ((type == u"ready" && !knots_.contains(part.attempt)) ||
-                    (type == u"progress" && event[u"leads"].toBool(part.index == 0)))) {
-            // The rank that leads may change, and the journal of the one before may come late.
-            std::vector<Knot>& knots = knots_[part.attempt];
-            const Knot knot = {event["step"].toDouble(), event["seconds"].toDouble(), event["samples"].toDouble()};
-            knots.insert(std::ranges::upper_bound(knots, knot), knot);
+    }
+    for (const RankEvent& event : journal.rankEvents) {
+        if (const auto* ready = event.as<ReadyEvent>()) {
+            if (ready->corrects) {
+                reports_.erase(journal.attempt); // The script has resumed from another step than was assumed.
+            }
+            if (!reports_.contains(journal.attempt)) {
+                addReport(journal.attempt, ready->step, event.seconds, ready->samples);
+            }
+        } else if (const auto* progress = event.as<ProgressEvent>()) {
+            const bool isFromLeader = progress->leads.value_or(journal.index == 0);
+            if (isFromLeader) {
+                addReport(journal.attempt, progress->step, event.seconds, progress->samples);
+            }
         }
     }
 }
 
+void ProgressAxes::addReport(int attempt, int64_t step, double seconds, int64_t samples) {
+    const Report report = {static_cast<double>(step), seconds, static_cast<double>(samples)};
+    // The leading rank may change, and the journal of the former leader may be read after that of the new one.
+    std::vector<Report>& reports = reports_[attempt];
+    reports.insert(std::ranges::upper_bound(reports, report), report);
+}
+
 double ProgressAxes::convert(int attempt, double value, Axis from, Axis to) const {
-    const auto found = from == to ? knots_.end() : knots_.find(attempt);
-    if (found == knots_.end()) {
-        return from == to ? value : 0;
+    if (from == to) {
+        return value;
     }
-    const auto given = static_cast<size_t>(from);
-    const auto wanted = static_cast<size_t>(to);
-    const std::vector<Knot>& knots = found->second;
-    const auto next = std::ranges::partition_point(knots, [&](const Knot& knot) { return knot[given] < value; });
-    if (next == knots.begin() || next == knots.end()) {
-        return (next == knots.begin() ? knots.front() : knots.back())[wanted];
+    const auto found = reports_.find(attempt);
+    if (found == reports_.end()) {
+        return 0;
     }
-    const Knot& before = *(next - 1);
-    return std::lerp(before[wanted], (*next)[wanted], (value - before[given]) / ((*next)[given] - before[given]));
+    const auto fromIndex = static_cast<size_t>(from);
+    const auto toIndex = static_cast<size_t>(to);
+    const std::vector<Report>& reports = found->second;
+    const auto next =
+        std::ranges::partition_point(reports, [&](const Report& report) { return report[fromIndex] < value; });
+    if (next == reports.begin()) {
+        return reports.front()[toIndex];
+    }
+    if (next == reports.end()) {
+        return reports.back()[toIndex];
+    }
+    const Report& before = *(next - 1);
+    const Report& after = *next;
+    const double fraction = (value - before[fromIndex]) / (after[fromIndex] - before[fromIndex]);
+    return std::lerp(before[toIndex], after[toIndex], fraction);
 }
 
 double ProgressAxes::end(Axis axis) const {
     double furthest = 0;
-    for (const auto& [attempt, knots] : knots_) {
-        furthest = std::max(furthest, knots.back()[static_cast<size_t>(axis)]);
+    for (const auto& [attempt, reports] : reports_) {
+        furthest = std::max(furthest, reports.back()[static_cast<size_t>(axis)]);
     }
     return furthest;
 }
 
 int ProgressAxes::attemptAt(double value, Axis axis) const {
     int last = 0;
-    for (const auto& [attempt, knots] : knots_) {
-        last = knots.front()[static_cast<size_t>(axis)] <= value ? attempt : last;
+    for (const auto& [attempt, reports] : reports_) {
+        if (reports.front()[static_cast<size_t>(axis)] <= value) {
+            last = attempt;
+        }
     }
     return last;
 }

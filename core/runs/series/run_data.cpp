@@ -2,6 +2,7 @@
 
 #include "core/runs/state/optimizer_metrics.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace paceline {
@@ -19,46 +20,55 @@ void RunData::catchUp(RunReader& reader) {
 
 void RunData::apply(const RunUpdate& update) {
     state_.apply(update);
-    if (update.parts.empty()) {
+    const bool hasCaughtUp = update.journals.empty();
+    if (hasCaughtUp) {
         mergeLatePoints();
     }
-    for (const RunUpdate::Part& part : update.parts) {
-        axes_.apply(part);
-        machines_.apply(part);
-        addPoints(part);
-        for (const Span& span : part.spans) {
-            RankLanes& lanes = lanes_[part.index];
-            (span.kind == SpanKind::Transfer ? lanes.transfer : lanes.compute).append(span);
-            const auto [start, end] = spanExtent_.value_or(std::pair(span.start, span.end()));
-            spanExtent_ = {std::min(start, span.start), std::max(end, span.end())};
-        }
+    for (const JournalUpdate& journal : update.journals) {
+        progressAxes_.apply(journal);
+        loadHistory_.apply(journal);
+        addPoints(journal);
+        addSpans(journal);
     }
 }
 
-void RunData::addPoints(const RunUpdate::Part& part) {
-    // A real journal has a batch for each point of a rank, so each name is looked up once.
-    std::map<std::pair<std::string_view, int>, Series*> known;
-    for (const PointBatch& batch : part.batches) {
-        const auto key = [&] { return std::pair(QString::fromStdString(batch.metric), batch.rank); };
-        Series*& found = known[{batch.metric, batch.rank}];
-        Series& series = *(found = found != nullptr ? found : &series_[key()][part.attempt]);
+void RunData::addSpans(const JournalUpdate& journal) {
+    for (const Span& span : journal.spans) {
+        RankLanes& lanes = lanes_[journal.index];
+        SpanLane& lane = span.kind == SpanKind::Transfer ? lanes.transfer : lanes.compute;
+        lane.append(span);
+        const auto [start, end] = spanExtent_.value_or(std::pair(span.start, span.end()));
+        spanExtent_ = {std::min(start, span.start), std::max(end, span.end())};
+    }
+}
+
+void RunData::addPoints(const JournalUpdate& journal) {
+    // The engine writes a batch for each point of a rank. This cache saves converting the name to a QString each time.
+    std::map<std::pair<std::string_view, int>, Series*> touchedSeries;
+    for (const PointBatch& batch : journal.batches) {
+        const auto makeKey = [&] { return MetricAndRank(QString::fromStdString(batch.metric), batch.rank); };
+        Series*& series = touchedSeries[{batch.metric, batch.rank}];
+        if (series == nullptr) {
+            series = &series_[makeKey()][journal.attempt];
+        }
         const int optimizer = batch.rank == wholeRun ? optimizerOfLoss(batch.metric) : 0;
         for (const Point& point : batch.points) {
-            if (point.step < series.last().value_or(point).step) {
-                late_[part.attempt][key()].push_back(point);
+            const bool isLate = point.step < series->last().value_or(point).step;
+            if (isLate) {
+                latePoints_[journal.attempt][makeKey()].push_back(point);
                 continue;
             }
-            series.append(point);
+            series->append(point);
             if (optimizer > 0) {
-                smoothLoss(optimizer, part.attempt, point);
+                smoothLoss(optimizer, journal.attempt, point);
             }
         }
     }
-    for (const auto& [key, series] : known) {
-        series->expect(part.growth);
+    for (const auto& [key, series] : touchedSeries) {
+        series->reserveForGrowth(journal.growth);
     }
-    if (known.contains({"loss", wholeRun})) {
-        smoothedLosses_[1][part.attempt].expect(part.growth);
+    if (touchedSeries.contains({"loss", wholeRun})) {
+        smoothedLosses_[1][journal.attempt].reserveForGrowth(journal.growth);
     }
 }
 
@@ -68,24 +78,32 @@ void RunData::smoothLoss(int optimizer, int attempt, const Point& point) {
 }
 
 void RunData::mergeLatePoints() {
-    for (auto& [attempt, late] : std::exchange(late_, {})) {
-        for (auto& [key, points] : late) {
+    for (auto& [attempt, pointsByKey] : latePoints_) {
+        for (auto& [key, points] : pointsByKey) {
             Series& series = series_[key][attempt];
             series.merge(std::move(points));
-            if (const int optimizer = key.second == wholeRun ? optimizerOfLoss(key.first.toStdString()) : 0) {
-                smoothers_.erase({optimizer, attempt});
-                smoothedLosses_[optimizer].erase(attempt);
-                for (const Point& point : series.all()) {
-                    smoothLoss(optimizer, attempt, point);
-                }
+
+            const auto& [metric, rank] = key;
+            const int optimizer = rank == wholeRun ? optimizerOfLoss(metric.toStdString()) : 0;
+            if (optimizer == 0) {
+                continue;
+            }
+            // A moving average depends on all earlier points, so the loss is smoothed again from its start.
+            smoothers_.erase({optimizer, attempt});
+            smoothedLosses_[optimizer].erase(attempt);
+            for (const Point& point : series.all()) {
+                smoothLoss(optimizer, attempt, point);
             }
         }
     }
+    latePoints_.clear();
 }
 
 QList<int> RunData::optimizers() const {
     QList<int> numbers;
-    std::ranges::copy(std::views::keys(smoothedLosses_), std::back_inserter(numbers));
+    for (const auto& [optimizer, attempts] : smoothedLosses_) {
+        numbers << optimizer;
+    }
     return numbers;
 }
 
@@ -102,8 +120,10 @@ const RunData::Attempts& RunData::smoothedLoss(int optimizer) const {
 QStringList RunData::allMetrics() const {
     QStringList names;
     for (const auto& [key, attempts] : series_) {
-        if (names.isEmpty() || names.last() != key.first) {
-            names << key.first;
+        // The keys are sorted by metric, so the ranks of one metric are neighbours.
+        const auto& [metric, rank] = key;
+        if (names.isEmpty() || names.last() != metric) {
+            names << metric;
         }
     }
     return names;
@@ -112,8 +132,9 @@ QStringList RunData::allMetrics() const {
 QStringList RunData::metrics() const {
     QStringList names;
     for (const auto& [key, attempts] : series_) {
-        if (key.second == wholeRun) {
-            names << key.first;
+        const auto& [metric, rank] = key;
+        if (rank == wholeRun) {
+            names << metric;
         }
     }
     return names;
@@ -126,23 +147,28 @@ const RunData::Attempts& RunData::series(const QString& metric, int rank) const 
 }
 
 std::optional<qint64> RunData::abandonedAfter(int attempt) const {
-    std::optional<qint64> step;
-    for (auto later = state_.firstSteps.upper_bound(attempt); later != state_.firstSteps.end(); ++later) {
-        step = std::min(later->second, step.value_or(later->second));
+    std::optional<qint64> earliest;
+    for (const auto& [laterAttempt, firstStep] : state_.firstSteps) {
+        if (laterAttempt > attempt && (!earliest || firstStep < *earliest)) {
+            earliest = firstStep;
+        }
     }
-    return step;
+    return earliest;
 }
 
 std::optional<double> RunData::latest(const Attempts& attempts) const {
     for (const auto& [attempt, series] : std::views::reverse(attempts)) {
-        const std::optional<qint64> limit = abandonedAfter(attempt);
-        const auto counts = [&](const Point& point) { return point.step <= limit.value_or(point.step); };
-        if (const std::optional<Point>& last = series.last(); last && counts(*last)) {
+        const std::optional<qint64> lastKeptStep = abandonedAfter(attempt);
+        const auto isKept = [&](const Point& point) { return !lastKeptStep || point.step <= *lastKeptStep; };
+        // The last point is tried first, because it may be one that isn't finite.
+        const std::optional<Point>& last = series.last();
+        if (last && isKept(*last)) {
             return last->value;
         }
         const std::vector<Point>& points = series.points();
-        if (const auto end = std::ranges::partition_point(points, counts); end != points.begin()) {
-            return (end - 1)->value;
+        const auto keptEnd = std::ranges::partition_point(points, isKept);
+        if (keptEnd != points.begin()) {
+            return (keptEnd - 1)->value;
         }
     }
     return std::nullopt;

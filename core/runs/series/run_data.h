@@ -8,65 +8,73 @@
 
 namespace paceline {
 
-/// A rank's timeline, with computing and communication apart.
+/// A rank's timeline. Transfers have a lane of their own, because they can overlap with computing.
 struct RankLanes {
     SpanLane compute;
     SpanLane transfer;
 };
 
-/// All that is known of a run: the one store behind the window, the command line and reports.
+/// All that is known of a run: its state, the series of its metrics, and its ranks' timelines. The window, the command
+/// line and reports all read from this one store.
 class RunData {
 public:
-    /// By attempt.
+    /// One metric's series, by attempt.
     using Attempts = std::map<int, Series>;
 
+    /// The decay of the exponential moving average in smoothedLoss().
+    static constexpr double lossSmoothing = 0.9;
+
     explicit RunData(RunDirectory directory) : directory_(std::move(directory)) {}
-    /// Reads all that is there now. Throws a Failure.
+    /// Reads all that the run's journals hold so far. Throws a Failure.
     static RunData load(const RunDirectory& directory, RunReader::Depth depth = RunReader::Depth::Everything);
 
     void apply(const RunUpdate& update);
-    /// Applies all that `reader` has to give.
+    /// Applies everything that `reader` has not read yet.
     void catchUp(RunReader& reader);
 
     [[nodiscard]] const RunDirectory& directory() const { return directory_; }
     [[nodiscard]] const RunState& state() const { return state_; }
-    [[nodiscard]] QJsonObject settings() const { return state_.request["settings"].toObject(); }
+    [[nodiscard]] const Settings& settings() const { return state_.settings(); }
+    [[nodiscard]] const ProgressAxes& progressAxes() const { return progressAxes_; }
+    [[nodiscard]] const LoadHistory& loadHistory() const { return loadHistory_; }
 
-    [[nodiscard]] const ProgressAxes& course() const { return axes_; }
-    [[nodiscard]] const LoadHistory& machines() const { return machines_; }
-
-    /// The metrics of the whole run.
+    /// The names of the metrics of the whole run.
     [[nodiscard]] QStringList metrics() const;
-    /// Those of single ranks as well.
+    /// The names of the metrics of the whole run and of single ranks.
     [[nodiscard]] QStringList allMetrics() const;
+    /// The map is empty if there is no such metric.
     [[nodiscard]] const Attempts& series(const QString& metric, int rank = wholeRun) const;
-    /// The numbers of the optimisers that have a loss. Only a script has more than the first.
+    /// The numbers of the optimisers that have a loss, counting from 1. Only a script can have several.
     [[nodiscard]] QList<int> optimizers() const;
     [[nodiscard]] const Attempts& loss(int optimizer) const;
     [[nodiscard]] const Attempts& smoothedLoss(int optimizer = 1) const;
-    /// The step after which an attempt's work was done again by a later one, if it was.
+    /// The earliest step from which a later attempt resumed. What `attempt` trained after that step was thrown away.
+    /// The result is empty if no later attempt has trained.
     [[nodiscard]] std::optional<qint64> abandonedAfter(int attempt) const;
-    /// The newest value that no later attempt has abandoned.
+    /// A metric's newest value, leaving out the steps that were thrown away.
     [[nodiscard]] std::optional<double> latest(const Attempts& attempts) const;
+
+    /// The timelines, by rank.
     [[nodiscard]] const std::map<int, RankLanes>& lanes() const { return lanes_; }
-    /// From the start of the first span to the end of the last.
+    /// The times at which the first span starts and the last span ends. Without spans, they are 0 and 1.
     [[nodiscard]] std::pair<double, double> spanExtent() const { return spanExtent_.value_or(std::pair(0.0, 1.0)); }
 
-    static constexpr double lossSmoothing = 0.9;
-
 private:
-    void addPoints(const RunUpdate::Part& part);
+    using MetricAndRank = std::pair<QString, int>;
+
+    void addSpans(const JournalUpdate& journal);
+    void addPoints(const JournalUpdate& journal);
     void smoothLoss(int optimizer, int attempt, const Point& point);
     void mergeLatePoints();
 
     RunDirectory directory_;
     RunState state_;
-    ProgressAxes axes_;
-    LoadHistory machines_;
-    std::map<std::pair<QString, int>, Attempts> series_;
-    /// The whole run's figures are in the journal of whichever rank led at the time, so they may come late. Merging
-    /// rebuilds a series, so they wait here, by attempt, until the reader has caught up.
-    std::map<int, std::map<std::pair<QString, int>, std::vector<Point>>> late_;
+    ProgressAxes progressAxes_;
+    LoadHistory loadHistory_;
+    std::map<MetricAndRank, Attempts> series_;
+    /// The whole run's points are in the journal of whichever rank led at the time, so they may be read out of order.
+    /// Merging them rebuilds a series, so they wait here, by attempt, until the reader has caught up.
+    std::map<int, std::map<MetricAndRank, std::vector<Point>>> latePoints_;
     std::map<int, Attempts> smoothedLosses_;            ///< By optimiser.
     std::map<std::pair<int, int>, Smoother> smoothers_; ///< By optimiser and attempt.
     std::map<int, RankLanes> lanes_;

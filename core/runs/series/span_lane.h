@@ -3,46 +3,52 @@
 #include "core/recording/records.h"
 
 #include <array>
-#include <optional>
+#include <vector>
 
 namespace paceline {
 
-/// Seconds spent in each kind of span.
-using SpanMix = std::array<double, spanKindCount>;
+/// The seconds spent in each kind of span. A SpanKind is an index into it.
+using SpanSeconds = std::array<double, spanKindCount>;
 
-/// Spans that follow one another in time, such as one rank's computing.
+/// One row of the timeline: spans that follow one another without overlap, such as one rank's computing.
+///
+/// It keeps prefix sums of the time in each kind of span. So any interval can be summed up without visiting all its
+/// spans, and the cost of drawing follows the number of pixels.
 class SpanLane {
 public:
-    /// One span, or several too short to tell apart.
+    /// One span, or several neighbours that are too short to draw apart.
     struct Block {
         double start = 0;
         double end = 0;
-        SpanMix mix = {};
-        size_t count = 0;
+        SpanSeconds secondsByKind = {};
+        size_t count = 0; ///< The number of spans in it.
         uint32_t firstStep = 0;
         uint32_t lastStep = 0;
-        SpanTag tag = {}; ///< If it is one span.
+        SpanTag tag = {}; ///< It is set only if the block is a single span.
     };
 
+    /// A span that starts before the last one ends is shortened to fit.
     void append(Span span);
 
     [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
-    /// What lies between two times, with neighbours shorter than `shortest` folded together. The cost follows the
-    /// number of blocks, not of spans.
-    [[nodiscard]] std::vector<Block> blocks(double from, double to, double shortest) const;
-    /// The seconds of each kind between two times; a span that reaches beyond them counts in part.
-    [[nodiscard]] SpanMix mixBetween(double from, double to) const;
-    [[nodiscard]] const SpanMix& total() const { return total_; }
+    /// The spans between two times. Neighbours that together take at most `foldSeconds` become one block.
+    [[nodiscard]] std::vector<Block> blocks(double from, double to, double foldSeconds) const;
+    /// The seconds of each kind between two times. A span that reaches beyond them counts in part.
+    [[nodiscard]] SpanSeconds secondsBetween(double from, double to) const;
+    [[nodiscard]] const SpanSeconds& total() const { return total_; }
 
 private:
-    static constexpr size_t stride = 32;
+    /// A prefix sum is stored for only every so many spans, to save memory.
+    static constexpr size_t spansPerPrefixSum = 32;
 
+    /// The index of the first span that ends after `time`. The search starts at the index `guess`.
     [[nodiscard]] size_t firstEndingAfter(double time, size_t guess) const;
-    [[nodiscard]] SpanMix totalBefore(size_t index) const;
+    [[nodiscard]] SpanSeconds totalBeforeSpan(size_t index) const;
+    [[nodiscard]] SpanSeconds totalUntil(double time) const;
 
     std::vector<Span> spans_;
-    std::vector<SpanMix> totals_; ///< Before every stride-th span.
-    SpanMix total_ = {};
+    std::vector<SpanSeconds> prefixSums_; ///< Entry n is the total before the span n * spansPerPrefixSum.
+    SpanSeconds total_ = {};
 };
 
 } // namespace paceline

@@ -6,10 +6,12 @@
 namespace paceline {
 namespace {
 
-bool followsAnother(const RankState& rank) {
+/// Whether the rank's error is one that a peer's failure causes.
+bool failedBecauseOfPeer(const RankState& rank) {
     return rank.error && (rank.error->message.code == "peer_lost" || rank.error->message.code == "cannot_start");
 }
 
+/// Explains the end of a rank that reported no error.
 Message exitReason(const RankState& rank) {
     if (rank.unsaved) {
         return message("left_unsaved", "It was left without its peers, and could not save without them. "
@@ -35,23 +37,25 @@ Message exitReason(const RankState& rank) {
 
 } // namespace
 
-bool isInTrouble(const RankState& rank) {
-    return !rank.lost && (rank.error || (rank.isGone() && !rank.finished && !rank.killedByUs));
+bool isFailing(const RankState& rank) {
+    const bool endedUnexpectedly = rank.isGone() && !rank.finished && !rank.killedByUs;
+    return !rank.lost && (rank.error || endedUnexpectedly);
 }
 
-Incident incidentOf(const RankState& rank, const Message& reason) {
-    return {QString::fromStdString(reason.code), rank.rank, rank.host, reason};
+IncidentEvent incidentOf(const RankState& rank, const Message& reason) {
+    return {.kind = QString::fromStdString(reason.code), .rank = rank.rank, .host = rank.host, .message = reason};
 }
 
 Message reasonForEnd(const RankState& rank) {
     return rank.error ? rank.error->message : exitReason(rank);
 }
 
-std::optional<Incident> firstCause(const std::vector<RankState>& ranks) {
+std::optional<IncidentEvent> firstCause(const std::vector<RankState>& ranks) {
+    // The earliest failure wins, but one that a peer caused counts only if there is no other.
+    const auto order = [](const RankState& rank) { return std::pair(failedBecauseOfPeer(rank), rank.failureSeconds); };
     const RankState* first = nullptr;
-    const auto order = [](const RankState& rank) { return std::pair(followsAnother(rank), rank.troubleSeconds); };
     for (const RankState& rank : ranks) {
-        if (isInTrouble(rank) && (first == nullptr || order(rank) < order(*first))) {
+        if (isFailing(rank) && (first == nullptr || order(rank) < order(*first))) {
             first = &rank;
         }
     }

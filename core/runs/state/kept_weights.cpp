@@ -6,12 +6,14 @@
 #include <QDir>
 #include <QRegularExpression>
 
+#include <algorithm>
 #include <ranges>
 #include <set>
 
 namespace paceline {
 namespace {
 
+/// Appends the weights in a run's or an attempt's folder to `all`, newest first.
 void addWeightsIn(const QString& folder, int setAsideIn, std::vector<KeptWeights>& all) {
     std::map<qint64, KeptWeights> found;
     for (const auto& [step, path] : listCheckpoints(toPath(folder + "/checkpoints"))) {
@@ -19,10 +21,12 @@ void addWeightsIn(const QString& folder, int setAsideIn, std::vector<KeptWeights
     }
     const QDir artifacts(folder + "/artifacts");
     for (const QFileInfo& descriptor : artifacts.entryInfoList({"step-*.json"}, QDir::Files)) {
-        found[descriptor.baseName().section('-', 1).toLongLong()].artifacts = artifacts.path();
+        const qint64 step = descriptor.baseName().section('-', 1).toLongLong();
+        found[step].artifacts = artifacts.path();
     }
     for (const auto& [step, weights] : std::views::reverse(found)) {
-        all.push_back({step, setAsideIn, weights.checkpoint, weights.artifacts});
+        all.push_back(
+            {.step = step, .setAsideIn = setAsideIn, .checkpoint = weights.checkpoint, .artifacts = weights.artifacts});
     }
 }
 
@@ -33,7 +37,7 @@ KeptWeights chooseBestWeights(const RunDirectory& run, const RunState& state) {
     throw Failure(message("no_checkpoint", "%1 has no best checkpoint, as none of those that it has kept was validated "
                                            "with %2. Choose last or a step.")
                       .arg(run.label())
-                      .arg(valueAt(state.request, "settings.training.best_metric").toString("val_loss")));
+                      .arg(state.settings().training.bestMetric));
 }
 
 } // namespace
@@ -51,27 +55,31 @@ std::vector<KeptWeights> keptWeights(const RunDirectory& run) {
     return all;
 }
 
-BestMetric bestMetricOf(const QJsonObject& settings) {
-    const std::string name = valueAt(settings, "training.best_metric").toString("val_loss").toStdString();
-    const QString mode = valueAt(settings, "training.best_mode").toString("auto");
-    return {name == "none" ? "" : name, mode == "auto" ? isHigherBetter(name).value_or(false) : mode == "max"};
+BestMetric bestMetricOf(const Settings& settings) {
+    const std::string name = settings.training.bestMetric.toStdString();
+    const BestMode mode = settings.training.bestMode;
+    const bool higherIsBetter = mode == BestMode::Auto ? isHigherBetter(name).value_or(false) : mode == BestMode::Max;
+    return {.name = name == "none" ? "" : name, .higherIsBetter = higherIsBetter};
 }
 
 BestMetric bestMetricOf(const RunState& state) {
-    const BestMetric named = bestMetricOf(state.request["settings"].toObject());
-    return state.evaluations.empty() ? named : named.among(state.evaluations.back().metrics);
+    const BestMetric named = bestMetricOf(state.settings());
+    return state.evaluations.empty() ? named : named.resolvedAgainst(state.evaluations.back().metrics);
 }
 
 const Evaluation* evaluationOf(const KeptWeights& weights, const RunState& state) {
-    const int last = weights.setAsideIn > 0 ? weights.setAsideIn : state.attempt;
-    // An attempt that began before this step has trained it again, so what came before that was of other weights.
-    int first = 0;
-    for (const auto& [attempt, step] : state.firstSteps) {
-        first = attempt <= last && step < weights.step ? attempt : first;
+    const int lastAttempt = weights.setAsideIn > 0 ? weights.setAsideIn : state.attempt;
+    // An attempt that began before this step has trained it again, so earlier attempts validated other weights.
+    int firstAttempt = 0;
+    for (const auto& [attempt, firstStep] : state.firstSteps) {
+        if (attempt <= lastAttempt && firstStep < weights.step) {
+            firstAttempt = attempt;
+        }
     }
     const Evaluation* found = nullptr;
     for (const Evaluation& evaluation : state.evaluations) {
-        if (evaluation.step == weights.step && first <= evaluation.attempt && evaluation.attempt <= last) {
+        const bool isInRange = firstAttempt <= evaluation.attempt && evaluation.attempt <= lastAttempt;
+        if (isInRange && evaluation.step == weights.step) {
             found = &evaluation;
         }
     }
@@ -88,8 +96,9 @@ std::vector<KeptWeights> validatedSince(int attempt, std::vector<KeptWeights> ca
 
 std::optional<BestWeights> bestAmong(std::vector<KeptWeights> candidates, const RunState& state) {
     const BestMetric metric = bestMetricOf(state);
-    if (std::vector<KeptWeights> recent = validatedSince(state.dataChangedIn, candidates, state); !recent.empty()) {
-        candidates = std::move(recent);
+    std::vector<KeptWeights> validatedOnCurrentData = validatedSince(state.dataChangedIn, candidates, state);
+    if (!validatedOnCurrentData.empty()) {
+        candidates = std::move(validatedOnCurrentData);
     }
     std::ranges::stable_sort(candidates, {}, &KeptWeights::step);
     std::optional<BestWeights> best;
@@ -106,7 +115,7 @@ std::optional<BestWeights> bestAmong(std::vector<KeptWeights> candidates, const 
 }
 
 KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const QString& choice) {
-    if (state.runsScript()) {
+    if (!state.settings().workloadTraits().usesEngine) {
         throw Failure(
             message("no_checkpoint", "A script saves and loads its checkpoints itself. Leave --checkpoint out."));
     }
@@ -114,31 +123,33 @@ KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const 
         return chooseBestWeights(run, state);
     }
     static const QRegularExpression stepAndAttempt(R"(\A(\d{1,18})(?:@(\d{1,9}))?\z)");
-    const QRegularExpressionMatch parts = stepAndAttempt.match(choice);
-    if (!parts.hasMatch()) {
+    const QRegularExpressionMatch match = stepAndAttempt.match(choice);
+    if (!match.hasMatch()) {
         throw Failure(message("bad_checkpoint", "--checkpoint takes best, last or a step, not '%1'.").arg(choice));
     }
+    const qint64 step = match.captured(1).toLongLong();
+    const QString attempt = match.captured(2);
     const std::vector<KeptWeights> all = keptWeights(run);
     for (const KeptWeights& weights : all) {
-        const bool isInPlace = parts.captured(2).isEmpty() || weights.setAsideIn == parts.captured(2).toInt();
-        if (weights.step == parts.captured(1).toLongLong() && isInPlace) {
+        if (weights.step == step && (attempt.isEmpty() || weights.setAsideIn == attempt.toInt())) {
             return weights;
         }
     }
     Message text = all.empty() ? message("no_checkpoint", "%1 has no checkpoint yet.")
                                : message("no_checkpoint", "%1 has no checkpoint of step %2. Choose one of these: %3.");
-    throw Failure(std::move(text).arg(run.label()).arg(choice).arg(stepsOf(all)));
+    throw Failure(std::move(text).arg(run.label()).arg(choice).arg(stepListText(all)));
 }
 
-QString stepsOf(const std::vector<KeptWeights>& weights) {
+QString stepListText(const std::vector<KeptWeights>& candidates) {
     std::map<qint64, std::vector<KeptWeights>> byStep;
-    for (const KeptWeights& one : weights) {
-        byStep[one.step].push_back(one);
+    for (const KeptWeights& weights : candidates) {
+        byStep[weights.step].push_back(weights);
     }
     QStringList texts;
     for (const auto& [step, versions] : byStep) {
         texts << QString::number(step);
         for (const KeptWeights& other : versions | std::views::drop(1)) {
+            // Hard links to one checkpoint are listed once.
             std::error_code noSuchFile;
             if (!std::filesystem::equivalent(other.checkpoint, versions.front().checkpoint, noSuchFile)) {
                 texts << QString("%1@%2").arg(step).arg(other.setAsideIn);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which of a run's weights exist, and which are the best or the last.
+// Finds the weights that a run has kept, and chooses among them.
 //
 // When a run goes back to an earlier step, the later checkpoints and artifacts are set aside in the folder of the
 // attempt before. Nothing prunes them there, and they can still be exported and resumed.
@@ -13,36 +13,41 @@ namespace paceline {
 /// One step's weights, as a checkpoint, an artifact or both.
 struct KeptWeights {
     qint64 step = 0;
-    int setAsideIn = 0;               ///< The attempt whose folder has them; 0 for the run's own folders.
-    std::filesystem::path checkpoint; ///< Empty if there is only an artifact.
-    QString artifacts;                ///< The folder of the artifact's store; empty if there is only a checkpoint.
+    int setAsideIn = 0;                    ///< The attempt whose folder has them, or 0 for the run's own folders.
+    std::filesystem::path checkpoint = {}; ///< Empty if there is only an artifact.
+    QString artifacts = {};                ///< The folder of the artifact's store. Empty if there is only a checkpoint.
 };
 
-/// The run's own come first, from the newest on, and then those that were set aside.
-std::vector<KeptWeights> keptWeights(const RunDirectory& run);
-
-BestMetric bestMetricOf(const QJsonObject& settings);
-/// The one that counts, given the metrics that the run's validation has.
-BestMetric bestMetricOf(const RunState& state);
-
-/// The validation of just these weights, if there was one.
-const Evaluation* evaluationOf(const KeptWeights& weights, const RunState& state);
-
-/// Those of the candidates that this attempt or a later one has validated.
-std::vector<KeptWeights> validatedSince(int attempt, std::vector<KeptWeights> candidates, const RunState& state);
-
+/// The weights with the best value of the run's best metric.
 struct BestWeights {
-    KeptWeights weights;
+    KeptWeights weights = {};
     double value = 0;
 };
 
-/// By the metric that the run's settings name now. Once changed data has been validated, only its figures count.
+/// Lists the weights in the run's own folders, newest first, and then those that were set aside.
+std::vector<KeptWeights> keptWeights(const RunDirectory& run);
+
+/// The metric that `training.best_metric` and `training.best_mode` ask for.
+BestMetric bestMetricOf(const Settings& settings);
+/// The metric that really decides. If the validation has no val_loss, another of its metrics stands in for that.
+BestMetric bestMetricOf(const RunState& state);
+
+/// The validation of exactly these weights. The result is null if there was none.
+const Evaluation* evaluationOf(const KeptWeights& weights, const RunState& state);
+
+/// The candidates that were validated in `attempt` or a later one.
+std::vector<KeptWeights> validatedSince(int attempt, std::vector<KeptWeights> candidates, const RunState& state);
+
+/// Picks the best candidate by the run's current best metric. If the data has changed and some candidates have been
+/// validated since, only those compete. The result is empty if no candidate was validated with that metric.
 std::optional<BestWeights> bestAmong(std::vector<KeptWeights> candidates, const RunState& state);
 
-/// `choice` is what --checkpoint takes: best, STEP or STEP@ATTEMPT. Throws a Failure that names the steps there are.
+/// Finds the weights that `--checkpoint` names. `choice` is best, STEP or STEP@ATTEMPT. If there are no such weights,
+/// it throws a Failure that lists the steps there are.
 KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const QString& choice);
 
-/// "48, 160, 160@1, 176". With @ come weights that were set aside in that attempt, where their step was saved again.
-QString stepsOf(const std::vector<KeptWeights>& weights);
+/// Lists steps as `--checkpoint` takes them: "48, 160, 160@1, 176". Here 160@1 means weights that were set aside in
+/// attempt 1, and that differ from those which a later attempt saved at step 160.
+QString stepListText(const std::vector<KeptWeights>& candidates);
 
 } // namespace paceline

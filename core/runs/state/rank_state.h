@@ -1,90 +1,131 @@
 #pragma once
 
-#include "core/base/message.h"
+// What the journals say about one rank.
+
+#include "core/contract/host_events.h"
+#include "core/contract/rank_events.h"
 #include "core/recording/records.h"
 
-#include <QJsonObject>
+#include <QList>
+#include <QString>
 
 #include <optional>
 
 namespace paceline {
 
-/// What is known of one process of a rank. A lost rank is started again under its number, in a new life.
+/// What is known of one process of a rank. A lost rank is restarted under the same number, as a new incarnation, and
+/// all of this is then reset. Times are on the run's clock.
 struct RankIncarnation {
-    std::optional<qint64> pid = {};
-    QString phase = "starting"; ///< Then training, evaluating or saving.
-    std::optional<double> residentBytes = {};
-    /// The seconds that it has waited for a core so far, by time. Older readings are thinned, so there are few.
-    std::vector<Point> coreWaits = {};
-    /// What a script's process has written to files so far. It is known only once the script has been told to stop.
-    std::optional<qint64> writtenBytes = {};
-    /// The num_workers of the DataLoader that a script trains from. Empty if it uses none.
-    std::optional<int> loaderWorkers = {};
-
+    /// A HeartbeatEvent with its time.
     struct Heartbeat {
         double seconds = 0;
-        SpanKind phase = SpanKind::Data;
-        qint64 collectiveCount = 0; ///< With the other ranks, so far.
+        SpanKind spanKind = SpanKind::Data; ///< What the training thread was doing.
+        qint64 collectiveCount = 0;         ///< The collectives that the rank has taken part in so far.
         std::optional<double> waitingSince = {};
-        std::optional<double> stuckFor = {}; ///< Once it has neither moved on nor waited for a while.
+        std::optional<double> stuckFor = {}; ///< Set once the rank has neither moved on nor waited for a while.
 
+        /// For how many seconds the rank had been waiting for the others.
         [[nodiscard]] double waited() const { return seconds - waitingSince.value_or(seconds); }
     };
-    Heartbeat heartbeat = {}; ///< The latest.
-    bool late = false;
-    bool stuck = false;
 
-    QString address = {};
-    int port = 0;                ///< Of its store; 0 until it listens.
-    bool loaded = false;         ///< It has its workload, and can join.
-    bool seated = false;         ///< A generation has named it.
-    int generation = -1;         ///< The last in which it came to hold the model.
-    int disconnectedIn = -1;     ///< The last that broke under it,
-    Message disconnectedBy = {}; ///< and how.
-    int reachTestedIn = -1;      ///< The generation whose members it last tried to connect to,
-    QList<int> unreachable = {}; ///< and those that didn't answer.
-
+    /// An error that the rank has reported.
     struct Error {
-        int culprit = 0;
-        Message message;
+        int culprit = 0; ///< The rank that is to blame, which may be this one.
+        Message message = {};
     };
+
+    // The process and its load.
+    std::optional<qint64> pid = {};
+    std::optional<double> residentBytes = {};
+    /// Readings of the total seconds that the process has waited for a core. Older readings are thinned out.
+    std::vector<Point> coreWaits = {};
+    /// The bytes that a script has written to files. They are known only once the script has been told to stop.
+    std::optional<qint64> writtenBytes = {};
+    /// The num_workers of the DataLoader that a script trains from. It is empty if the script uses none.
+    std::optional<int> loaderWorkers = {};
+
+    // Progress.
+    RankPhase phase = RankPhase::Starting;
+    Heartbeat heartbeat = {}; ///< The latest heartbeat.
+    bool late = false;        ///< The supervisor has reported that the others wait for this rank.
+    bool stuck = false;       ///< The supervisor has reported that this rank makes no progress.
+
+    // Membership. A generation's number is -1 where there has been none.
+    QString address = {};
+    int port = 0;                ///< The port of the rank's TCPStore. It is 0 until the rank listens.
+    bool loaded = false;         ///< The rank has built its workload, and can join a generation.
+    bool isMember = false;       ///< Some generation has listed this incarnation among its members.
+    int generation = -1;         ///< The last generation in which the rank got the model and began to train.
+    int disconnectedIn = -1;     ///< The last generation in which one of the rank's collectives failed.
+    Message disconnectedBy = {}; ///< The error of that collective.
+    int peersTestedIn = -1;      ///< The last generation whose members the rank tried to connect to.
+    QList<int> unreachable = {}; ///< The members that didn't answer in that test.
+
+    // How it ended.
     std::optional<Error> error = {};
-    std::optional<bool> finished = {};  ///< Set once it has ended in order: false if it was stopped early.
-    bool alone = false;                 ///< It ended between generations, without the others.
-    bool unsaved = false;               ///< And could not save, as when it held a part of the model.
+    std::optional<bool> finished = {}; ///< Set once the rank has ended in order. It is false if it was stopped early.
+    bool alone = false;                ///< The rank ended between generations, without the others.
+    bool unsaved = false; ///< The rank ended alone and could not save, as when it held only a shard of the model.
     std::optional<int> exitStatus = {}; ///< Negative for a signal.
-    bool killedByUs = false;
-    bool processManagerGone = false;
-    double troubleSeconds = 0; ///< When it reported its error, or else exited.
-    bool lost = false;         ///< The supervisor has given it up.
-    bool mayReturn = true;
-    bool asksToStop = false; ///< It has had a signal to save and stop.
+    bool killedByUs = false;            ///< The process manager killed the process.
+    bool processManagerGone = false;    ///< The process manager has ended, and the rank with it.
+    double failureSeconds = 0;          ///< When the rank reported its error or, without one, when it exited.
+    bool lost = false;                  ///< The supervisor has given the rank up.
+    bool mayReturn = true;              ///< False if the rank is lost and must not be restarted.
+    bool asksToStop = false;            ///< The rank has had a signal to save and stop.
 
     [[nodiscard]] bool hasFatalError() const { return error && !lost; }
     [[nodiscard]] bool savedAlone() const { return alone && !unsaved && generation >= 0; }
     [[nodiscard]] bool isGone() const { return exitStatus || processManagerGone; }
 };
 
+/// One rank of an attempt: where it runs, and the state of its latest incarnation.
+///
+/// Three journals report on a rank: its own, its host's and the supervisor's. They are read in no fixed order, so
+/// whichever first mentions a new incarnation starts it, and later events of older incarnations are dropped.
 struct RankState : RankIncarnation {
     int rank = 0;
     int hostIndex = 0;
     QString host;
     QString device;
     QString deviceName;
-    qint64 samples = 0; ///< In all its lives.
-    int incarnation = 0;
-    std::vector<double> revivals; ///< When each later life was ordered.
+    qint64 samples = 0;               ///< The samples that the rank has trained on, in all its incarnations.
+    int incarnation = 0;              ///< How often the rank has been restarted.
+    std::vector<double> restartTimes; ///< When the supervisor ordered each restart.
 
-    /// Goes on to that life if it is a later one. False if it is over. Journals are read in no fixed order.
+    /// Moves on to incarnation `number` if it is a later one. Returns false if that incarnation is already over.
     bool enterIncarnation(int number);
-    /// An event of its host's journal.
-    void applyHost(const QJsonObject& event);
-    /// An event of its own.
-    void apply(const QJsonObject& event);
+    /// Applies an event of the rank's own journal.
+    void apply(const RankEvent& event);
+    /// Applies an event of its host's journal, which may be about another rank.
+    void apply(const HostEvent& event);
 
 private:
-    int journalIncarnation_ = 0;
-    qint64 earlierSamples_ = 0;
+    /// Follows which incarnation is writing the rank's journal, and adds up the samples of all incarnations.
+    void countSamples(const RankEvent& event);
+    void beginTraining(int generationNumber);
+
+    void applyEvent(const RankStartedEvent& event, double seconds);
+    void applyEvent(const RankExitedEvent& event, double seconds);
+    void applyEvent(const LoadEvent& event, double seconds);
+
+    void applyEvent(const ListeningEvent& event, double seconds);
+    void applyEvent(const LoadedEvent& event, double seconds);
+    void applyEvent(const ReadyEvent& event, double seconds);
+    void applyEvent(const RegroupedEvent& event, double seconds);
+    void applyEvent(const HeartbeatEvent& event, double seconds);
+    void applyEvent(const PhaseEvent& event, double seconds);
+    void applyEvent(const ScriptLoaderEvent& event, double seconds);
+    void applyEvent(const DisconnectedEvent& event, double seconds);
+    void applyEvent(const PeersTestedEvent& event, double seconds);
+    void applyEvent(const StopRequestedEvent& event, double seconds);
+    void applyEvent(const EndedEvent& event, double seconds);
+    void applyEvent(const ErrorEvent& event, double seconds);
+    /// All other events change nothing here.
+    void applyEvent(const auto& /*event*/, double /*seconds*/) {}
+
+    int journalIncarnation_ = 0; ///< The incarnation that wrote the last event that was read from the rank's journal.
+    qint64 earlierSamples_ = 0;  ///< The samples of the incarnations before that one.
 };
 
 } // namespace paceline

@@ -1,116 +1,158 @@
-// The part of RunState that follows who is in the run.
+// The part of RunState that follows which hosts and ranks take part: the launch, added hosts, generations, and ranks
+// that are lost or restarted.
 
 #include "core/runs/state/run_state.h"
-#include "core/support/files.h"
-#include "core/support/wording.h"
+#include "core/runs/state/state_texts.h"
+#include "core/support/json_codec.h"
+#include "core/support/settings_json.h"
 
-#include <QJsonArray>
+#include <algorithm>
 
 namespace paceline {
 
-void RunState::addRanks(const QJsonObject& event) {
-    layout = event["layout"].toObject();
+RankState* RunState::findRank(int rank) {
+    return rank >= 0 && rank < std::ssize(ranks) ? &ranks[static_cast<size_t>(rank)] : nullptr;
+}
+
+/// The arguments cover all hosts and ranks of the attempt. Those that are known already keep their state.
+void RunState::addHostsAndRanks(const Layout& newLayout, const std::vector<HostFacts>& facts,
+                                const std::vector<HostSpec>& specs) {
+    layout = newLayout;
     activities.clear();
-    for (const QJsonArray facts = event["hosts"].toArray(); std::ssize(hosts) < facts.size();) {
-        hosts.push_back({facts[std::ssize(hosts)].toObject(), {}});
+    for (size_t index = hosts.size(); index < facts.size(); ++index) {
+        hosts.push_back(facts[index]);
     }
-    for (const QJsonArray all = layout.value("ranks").toArray(); std::ssize(ranks) < all.size();) {
-        const QJsonValue given = all[std::ssize(ranks)];
+    for (size_t index = ranks.size(); index < layout.ranks.size(); ++index) {
+        const RankLayout& placement = layout.ranks[index];
+        const auto hostIndex = static_cast<size_t>(placement.hostIndex);
         RankState& rank = ranks.emplace_back();
-        rank.rank = static_cast<int>(ranks.size()) - 1;
-        rank.hostIndex = given["host_index"].toInt();
-        rank.host = given["host"].toString();
-        rank.device = given["device"].toString();
-        rank.lost = event["hosts"][rank.hostIndex]["absent"].toBool();
-        rank.deviceName = given["device_name"].toString();
-        const QJsonValue entries =
-            event.contains("entries") ? event["entries"] : valueAt(request, "settings.cluster.hosts");
-        if (const QJsonObject entry = entries[rank.hostIndex].toObject(); entry.contains("ssh")) {
-            sshHosts[rank.host] = entry;
+        rank.rank = static_cast<int>(index);
+        rank.hostIndex = placement.hostIndex;
+        rank.host = placement.host;
+        rank.device = placement.device;
+        rank.deviceName = placement.deviceName;
+        rank.lost = hostIndex < facts.size() && facts[hostIndex].absent;
+        if (hostIndex < specs.size() && specs[hostIndex].isRemote()) {
+            sshHosts[rank.host] = specs[hostIndex];
         }
     }
     mostRanks = std::max(mostRanks, static_cast<int>(ranks.size()));
 }
 
-void RunState::applyHostAddition(const QJsonObject& event) {
-    HostAddition& hostAddition = hostAdditions.emplace_back();
-    if (event["type"] == "not_enlisted") {
-        hostAddition.refusal = messageFromJson(event["message"].toObject());
-        activities.clear();
-        tell(event, message("not_enlisted", "No host was added. %1").arg(*hostAddition.refusal),
-             LogEntry::Weight::Warning);
-        return;
-    }
-    const size_t before = ranks.size();
-    addRanks(event);
-    QStringList names;
-    for (size_t rank = before; rank < ranks.size(); ++rank) {
-        names << ranks[rank].host;
-        hostAddition.ranks << static_cast<int>(rank);
-    }
-    names.removeDuplicates();
-    for (const char* key : {"layout", "hosts", "addresses"}) {
-        launch[key] = event[key];
-    }
-    setValueAt(request, "settings.cluster.hosts", event["entries"]);
-    hotAssignments += event["assignments"].toVariant().toStringList();
-    patches.push_back({attempt, -static_cast<int>(hostAdditions.size()), event["step"].toInteger(),
-                       "cluster.hosts += " + names.join(" ")});
-    tell(event, message("enlisted", "Starting the ranks of %1").arg(names.join(", ")));
+void RunState::applyEvent(const LaunchEvent& event, const Origin& origin) {
+    launch = event;
+    launchedAttempt = attempt;
+    launchedData = attemptData_;
+    addHostsAndRanks(event.layout, event.hosts, settings().cluster.hosts);
+    Message text = settings().workloadTraits().usesEngine
+                       ? message("launched", "Starting the ranks: %1 over %2, global batch %3")
+                       : message("launched", "Starting the script's ranks: %1");
+    addLogEntry(origin, std::move(text).arg(ranks.size()).arg(backendText(layout.backend)).arg(layout.globalBatch));
 }
 
-void RunState::pass(const QStringList& kinds, const QJsonObject& event) {
+void RunState::applyEvent(const HostsAddedEvent& event, const Origin& origin) {
+    const size_t firstNewRank = ranks.size();
+    addHostsAndRanks(event.layout, event.hosts, event.entries);
+
+    HostAddition& addition = hostAdditions.emplace_back();
+    QStringList newHosts;
+    for (size_t index = firstNewRank; index < ranks.size(); ++index) {
+        addition.ranks << ranks[index].rank;
+        newHosts << ranks[index].host;
+    }
+    newHosts.removeDuplicates();
+
+    if (launch) {
+        launch->layout = event.layout;
+        launch->hosts = event.hosts;
+        launch->addresses = event.addresses;
+    }
+    request.settings = withSetting(request.settings, "cluster.hosts", toJsonValue(event.entries));
+    hotAssignments += event.assignments;
+    patches.push_back({.attempt = attempt,
+                       .number = -static_cast<int>(hostAdditions.size()),
+                       .step = event.step,
+                       .changes = "cluster.hosts += " + newHosts.join(" ")});
+    addLogEntry(origin, message("enlisted", "Starting the ranks of %1").arg(newHosts.join(", ")));
+}
+
+void RunState::applyEvent(const HostsRefusedEvent& event, const Origin& origin) {
+    hostAdditions.push_back({.refusal = event.message});
+    activities.clear();
+    addLogEntry(origin, message("not_enlisted", "No host was added. %1").arg(event.message),
+                LogEntry::Severity::Warning);
+}
+
+void RunState::applyEvent(const GenerationEvent& event, const Origin& /*origin*/) {
+    generation = event.generation;
+    for (const GenerationMember& member : generation.members) {
+        RankState* rank = findRank(member.rank);
+        if (rank != nullptr && rank->enterIncarnation(member.incarnation)) {
+            rank->isMember = true;
+        }
+    }
+    // A new generation has new process groups, so a stall or a broken connection of the old ones is over.
+    resolveHostIncidents({}, "stalled");
     for (Incident& incident : incidents_) {
-        const bool same =
-            event.contains("rank") ? incident.rank == event["rank"].toInt() : event["host"].toString() == incident.host;
-        incident.passed = incident.passed || (same && (kinds.isEmpty() || kinds.contains(incident.kind)));
+        if (incident.kind == "peer_lost") {
+            incident.resolved = true;
+        }
     }
 }
 
-void RunState::applyMembership(const QJsonObject& event) {
-    const QString type = event["type"].toString();
-    const auto index = static_cast<size_t>(event["rank"].toInt(-1));
-    RankState* rank = index < ranks.size() ? &ranks[index] : nullptr;
-    if (type == "generation") {
-        generation = event;
-        for (const QJsonValue member : event["members"].toArray()) {
-            if (const auto seated = static_cast<size_t>(member["rank"].toInt()); seated < ranks.size()) {
-                ranks[seated].seated = ranks[seated].enterIncarnation(member["life"].toInt()) || ranks[seated].seated;
-            }
+void RunState::applyEvent(const DissolvedEvent& /*event*/, const Origin& /*origin*/) {
+    generation.broken = generation.number;
+}
+
+void RunState::applyEvent(const UnstalledEvent& /*event*/, const Origin& /*origin*/) {
+    resolveHostIncidents({}, "stalled");
+}
+
+void RunState::applyEvent(const ProcessManagerGoneEvent& event, const Origin& /*origin*/) {
+    for (const auto& [number, incarnation] : event.incarnations) {
+        RankState* rank = findRank(number);
+        if (rank != nullptr && !rank->processManagerGone && rank->enterIncarnation(incarnation)) {
+            rank->processManagerGone = true;
         }
-        pass({"stalled"}, event);
-        for (Incident& incident : incidents_) {
-            incident.passed = incident.passed || incident.kind == "peer_lost";
-        }
-    } else if (type == "dissolved") {
-        generation["broken"] = generation.value("number");
-    } else if (type == "unstalled") {
-        pass({"stalled"}, event);
-    } else if (type == "keeper_gone") {
-        for (RankState& own : ranks) {
-            const QJsonValue incarnation = event["lives"][QString::number(own.rank)];
-            own.processManagerGone =
-                own.processManagerGone || (incarnation.isDouble() && own.enterIncarnation(incarnation.toInt()));
-        }
-    } else if (rank == nullptr) {
+    }
+}
+
+void RunState::clearLateAndStuck(RankState& rank) {
+    resolveRankIncidents(rank.rank, {"late", "stuck"});
+    rank.late = false;
+    rank.stuck = false;
+}
+
+void RunState::applyEvent(const RankCaughtUpEvent& event, const Origin& origin) {
+    if (RankState* rank = findRank(event.rank)) {
+        clearLateAndStuck(*rank);
+        addLogEntry(origin, message("caught_up", "Rank %1 has caught up").arg(rank->rank));
+    }
+}
+
+void RunState::applyEvent(const RankLostEvent& event, const Origin& origin) {
+    RankState* rank = findRank(event.rank);
+    if (rank == nullptr || !rank->enterIncarnation(event.incarnation)) {
         return;
-    } else if (type == "caught_up") {
-        pass({"late", "stuck"}, event);
-        rank->late = rank->stuck = false;
-        tell(event, message("caught_up", "Rank %1 has caught up").arg(rank->rank));
-    } else if (type == "lost" && rank->enterIncarnation(event["life"].toInt())) {
-        pass({"late", "stuck"}, event);
-        rank->late = rank->stuck = false;
-        rank->lost = true;
-        rank->mayReturn = event["may_return"].toBool();
-        losses.push_back({rank->rank, event["seconds"].toDouble(), event["status"].toInt()});
-    } else if (type == "revived") {
-        rank->enterIncarnation(event["life"].toInt());
-        rank->revivals.push_back(event["seconds"].toDouble());
-        tell(event, message("revived", "Starting rank %1 again").arg(rank->rank));
-    } else if (type == "admitted") {
-        pass({}, event);
-        tell(event, message("admitted", "Rank %1 on %2 joins the others").arg(rank->rank).arg(rank->host));
+    }
+    clearLateAndStuck(*rank);
+    rank->lost = true;
+    rank->mayReturn = event.mayReturn;
+    rankLosses.push_back({.rank = rank->rank, .seconds = origin.seconds, .exitStatus = event.status});
+}
+
+void RunState::applyEvent(const RankRestartedEvent& event, const Origin& origin) {
+    if (RankState* rank = findRank(event.rank)) {
+        rank->enterIncarnation(event.incarnation);
+        rank->restartTimes.push_back(origin.seconds);
+        addLogEntry(origin, message("revived", "Starting rank %1 again").arg(rank->rank));
+    }
+}
+
+void RunState::applyEvent(const RankAdmittedEvent& event, const Origin& origin) {
+    if (const RankState* rank = findRank(event.rank)) {
+        resolveRankIncidents(rank->rank, {});
+        addLogEntry(origin, message("admitted", "Rank %1 on %2 joins the others").arg(rank->rank).arg(rank->host));
     }
 }
 

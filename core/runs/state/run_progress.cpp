@@ -1,157 +1,193 @@
-// The part of RunState that follows what the ranks tell of the training.
+// The part of RunState that follows the ranks' reports on the training: progress, validation, checkpoints, hot patches
+// and warnings. These events count whichever attempt they come from.
 
 #include "core/runs/state/run_state.h"
+#include "core/runs/state/state_texts.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 #include "core/support/number_text.h"
-#include "core/support/wording.h"
+#include "core/support/settings_json.h"
 
-#include <QJsonDocument>
+#include <algorithm>
 
 namespace paceline {
+namespace {
 
-void RunState::applyPatch(int ofAttempt, const QJsonObject& event) {
-    if (std::ranges::any_of(patches, [&](const PatchEntry& known) {
-            return known.attempt == ofAttempt && event["number"] == known.number;
-        })) {
-        return; // Every rank tells of it.
+/// Copies from `patched` the parts of the settings that a hot patch can change.
+Settings withHotSettingsOf(const Settings& patched, const Settings& settings) {
+    QJsonObject json = settings.json;
+    for (const QString key : {"training", "ddp", "workload.runtime.workload_config"}) {
+        setValueAt(json, key, valueAt(patched.json, key));
     }
-    const QJsonObject patch = QJsonDocument::fromJson(event["patch"].toString().toUtf8()).object();
-    const PatchEntry& entry = patches.emplace_back(
-        PatchEntry{ofAttempt, event["number"].toInt(), event["step"].toInteger(),
-                   patch["changes"].toVariant().toStringList().join(", "), event["taken"].toBool()});
-    tell(event, (entry.taken ? message("patched", "Changed after step %1: %2")
-                             : message("patched", "The workload declined a change after step %1: %2"))
-                    .arg(countText(entry.step))
-                    .arg(entry.changes));
-    if (entry.taken && ofAttempt == attempt) {
-        hotAssignments += patch["assignments"].toVariant().toStringList();
-        totalSteps = event["total_steps"].toInteger();
-        for (const QString key : {"settings.training", "settings.ddp", "settings.workload.runtime.workload_config"}) {
-            setValueAt(request, key, valueAt(patch, key));
-        }
-    }
-    // The supervisor's journal is read first, with all its attempts.
-    std::ranges::stable_sort(
-        patches, {}, [](const PatchEntry& one) { return std::pair(one.attempt, one.number == 0 ? -1 : one.step); });
+    return settingsFromJson(json);
 }
 
-void RunState::applyGuard(int ofAttempt, const QJsonObject& event) {
-    const GuardChange& change =
-        guardChanges.emplace_back(GuardChange{ofAttempt, event["step"].toInteger(), event["verdict"].toString(),
-                                              event["divergence"].toDouble(), event["anchor"].toInteger()});
-    const auto earlier = std::ranges::find_if(incidents_, [&](const Incident& incident) {
-        return incident.kind == "anchor_pinned" && incident.attempt == ofAttempt;
+/// Lists the metrics with the loss first: "loss 0.412, accuracy 85.20%".
+QString validationMetricsText(const std::map<std::string, double>& metrics) {
+    const QString prefix = "val_";
+    QStringList texts;
+    for (const auto& [metric, value] : metrics) {
+        const QString name = QString::fromStdString(metric);
+        const QString shortName = name.startsWith(prefix) ? name.mid(prefix.size()) : name;
+        const QString text = shortName + " " + (name == "val_accuracy" ? percentText(value, 2) : valueText(value));
+        texts.insert(name == "val_loss" ? 0 : texts.size(), text);
+    }
+    return texts.join(", ");
+}
+
+} // namespace
+
+bool RunState::isLastAttemptThatTrained(int number) const {
+    return !firstSteps.empty() && firstSteps.rbegin()->first == number;
+}
+
+void RunState::applyEvent(const ReadyEvent& event, const Origin& origin) {
+    // Every rank writes this event. The first that is read gives the attempt's start.
+    const bool isFirst = firstSteps.try_emplace(origin.attempt, event.step).second;
+    if (isFirst) {
+        Message text = settings().workloadTraits().usesEngine ? message("training", "Training from step %1 to %2")
+                                                              : message("training", "The script has started");
+        addLogEntry(origin, std::move(text).arg(countText(event.step)).arg(countText(event.totalSteps.value_or(0))));
+    }
+    // A restarted script shows only at its first step which weights it has loaded, and then corrects its start.
+    if (event.corrects) {
+        firstSteps[origin.attempt] = event.step;
+        Message text =
+            event.step > 0
+                ? message("training", "The script goes on from step %1")
+                : message("training",
+                          "The script has not loaded weights that it was seen to save, so its steps count from %1");
+        addLogEntry(origin, std::move(text).arg(countText(event.step)));
+    }
+    if ((isFirst || event.corrects) && isLastAttemptThatTrained(origin.attempt)) {
+        startProgressAt(event);
+    }
+}
+
+void RunState::startProgressAt(const ReadyEvent& event) {
+    step = event.step;
+    epoch = event.epoch.value_or(0);
+    samples = event.samples;
+    trainSeconds = event.trainSeconds;
+    roundSeconds = 0;
+    totalSteps = event.totalSteps.value_or(totalSteps);
+    stepsPerEpoch = event.stepsPerEpoch.value_or(stepsPerEpoch);
+    epochSamples = event.epochSamples.value_or(epochSamples);
+    parameters = event.parameters.value_or(parameters);
+    if (!event.modelSchemaHash.isEmpty()) {
+        schemaHash = event.modelSchemaHash;
+    }
+}
+
+void RunState::applyEvent(const ProgressEvent& event, const Origin& origin) {
+    const bool isFromLeader = event.leads.value_or(origin.rank == 0);
+    // The leading rank may change, and the journal of the former leader may be read after that of the new one.
+    const bool isOutdated = event.samples < samples;
+    if (!isFromLeader || isOutdated || !isLastAttemptThatTrained(origin.attempt)) {
+        return;
+    }
+    step = event.step;
+    epoch = event.epoch;
+    samples = event.samples;
+    trainSeconds = event.trainSeconds;
+    roundSeconds = event.roundSeconds;
+}
+
+void RunState::applyEvent(const EvaluatedEvent& event, const Origin& origin) {
+    Evaluation evaluation{.attempt = origin.attempt, .step = event.step};
+    for (const auto& [name, value] : event.metrics) {
+        evaluation.metrics[name] = value.value_or(qQNaN());
+    }
+    addLogEntry(origin, message("evaluated", "Validation at step %1: %2")
+                            .arg(countText(event.step))
+                            .arg(validationMetricsText(evaluation.metrics)));
+    evaluations.push_back(std::move(evaluation));
+}
+
+void RunState::applyEvent(const CheckpointEvent& event, const Origin& origin) {
+    const auto position = std::ranges::upper_bound(checkpoints, origin.seconds, {}, &CheckpointEntry::seconds);
+    checkpoints.insert(position, CheckpointEntry{event, origin.attempt, origin.seconds});
+    addLogEntry(origin, message("saved", "Saved a checkpoint at step %1").arg(countText(event.step)));
+}
+
+void RunState::applyEvent(const ScriptSavePlacedEvent& event, const Origin& /*origin*/) {
+    scriptSaves[event.weights] = event.progress;
+}
+
+void RunState::applyEvent(const PatchedEvent& event, const Origin& origin) {
+    const bool isKnown = std::ranges::any_of(patches, [&](const PatchEntry& entry) {
+        return entry.attempt == origin.attempt && entry.number == event.number;
     });
-    if (earlier != incidents_.end()) {
-        earlier->passed = change.verdict != "pinned";
-    } else if (change.verdict == "pinned") {
-        const Message text = message("anchor_pinned", "Divergence reached %1 at step %2, over twice its threshold, but "
-                                                      "the anchor is pinned at %3. Lower ddp.anchor, or training.lr.")
-                                 .arg(valueText(change.divergence))
-                                 .arg(countText(change.step))
-                                 .arg(change.anchor);
-        applyIncident(event, {"anchor_pinned", {}, {}, text, {}, false, ofAttempt});
+    if (isKnown) {
+        return; // Every rank reports each patch.
+    }
+    const auto patch = parseJson<HotPatch>(event.patch.toUtf8());
+    const QString changes = patch.changes.join(", ");
+    patches.push_back({.attempt = origin.attempt,
+                       .number = event.number,
+                       .step = event.step,
+                       .changes = changes,
+                       .taken = event.taken});
+    // The supervisor's journal is read first, so `patches` may have entries of later attempts already. The changes with
+    // which an attempt began come before all its others.
+    std::ranges::stable_sort(patches, {}, [](const PatchEntry& entry) {
+        return std::pair(entry.attempt, entry.number == 0 ? -1 : entry.step);
+    });
+
+    Message text = event.taken ? message("patched", "Changed after step %1: %2")
+                               : message("patched", "The workload declined a change after step %1: %2");
+    addLogEntry(origin, std::move(text).arg(countText(event.step)).arg(changes));
+    if (event.taken && origin.attempt == attempt) {
+        hotAssignments += patch.assignments;
+        totalSteps = event.totalSteps;
+        request.settings = withHotSettingsOf(patch.settings, request.settings);
     }
 }
 
-void RunState::applyPlan(int ofAttempt, const QJsonObject& event) {
-    if (ofAttempt == attempt) {
+void RunState::applyEvent(const PlannedEvent& event, const Origin& origin) {
+    if (origin.attempt == attempt) {
         plan = event;
-        plan.remove("type");
-        plan.remove("seconds");
     }
-    int number = 0;
-    for (const QJsonValue stage : event["stages"].toArray()) {
-        tell(event, stageText(number++, stage.toObject()));
+    for (size_t index = 0; index < event.stages.size(); ++index) {
+        addLogEntry(origin, pipelineStageText(static_cast<int>(index), event.stages[index]));
     }
 }
 
-void RunState::applyEvaluation(int ofAttempt, const QJsonObject& event) {
-    Evaluation& evaluation = evaluations.emplace_back(Evaluation{ofAttempt, event["step"].toInteger(), {}});
-    const QJsonObject metrics = event["metrics"].toObject();
-    QStringList parts;
-    for (const QString& name : metrics.keys()) {
-        const double value = metrics[name].toDouble(qQNaN());
-        evaluation.metrics[name.toStdString()] = value;
-        const QString text = name.mid(name.startsWith("val_") ? 4 : 0) + " " +
-                             (name == "val_accuracy" ? percentText(value, 2) : valueText(value));
-        parts.insert(name == "val_loss" ? 0 : parts.size(), text);
-    }
-    tell(event,
-         message("evaluated", "Validation at step %1: %2").arg(countText(evaluation.step)).arg(parts.join(", ")));
-}
+void RunState::applyEvent(const DivergenceGuardEvent& event, const Origin& origin) {
+    guardChanges.push_back(GuardChange{event, origin.attempt});
 
-/// What counts for the whole run, from whichever attempt.
-void RunState::tellOfRank(const RunUpdate::Part& part, const QJsonObject& event) {
-    const QString type = event["type"].toString();
-    if (type == "note") {
-        tell(event, message("located", "Rank %1: %2").arg(part.index).arg(messageFromJson(event["message"].toObject())),
-             LogEntry::Weight::Warning);
-    } else if (type == "warning") {
-        const Message text = messageFromJson(event["message"].toObject());
-        const bool ofRank = text.code == "probe_failed" && std::cmp_less(part.index, ranks.size());
-        applyIncident(event, {text.code.c_str(),
-                              ofRank ? std::optional(part.index) : std::nullopt,
-                              ofRank ? ranks[static_cast<size_t>(part.index)].host : QString(),
-                              text,
-                              {},
-                              false,
-                              part.attempt});
-    } else if (type == "patched") {
-        applyPatch(part.attempt, event);
-    } else if (type == "planned") {
-        applyPlan(part.attempt, event);
-    } else if (type == "guard") {
-        applyGuard(part.attempt, event);
-    } else if (type == "checkpoint") {
-        const CheckpointEntry entry{event["step"].toInteger(), event["file"].toString(), event["seconds"].toDouble(),
-                                    part.attempt};
-        checkpoints.insert(std::ranges::upper_bound(checkpoints, entry.seconds, {}, &CheckpointEntry::seconds), entry);
-        tell(event, message("saved", "Saved a checkpoint at step %1").arg(countText(entry.step)));
-    } else if (type == "evaluated") {
-        applyEvaluation(part.attempt, event);
-    } else if (type == "script_saved") {
-        scriptSaves[event["weights"].toString()] = event["progress"];
-    }
-    if (type == "ready" || (type == "progress" && event["leads"].toBool(part.index == 0))) {
-        applyProgress(part, event);
+    // An attempt gets at most one warning about pinned local steps. Later verdicts resolve it, or reopen it.
+    const bool isPinned = event.verdict == Verdict::Pinned;
+    const auto warning = std::ranges::find_if(incidents_, [&](const Incident& incident) {
+        return incident.kind == "anchor_pinned" && incident.attempt == origin.attempt;
+    });
+    if (warning != incidents_.end()) {
+        warning->resolved = !isPinned;
+    } else if (isPinned) {
+        const Message text =
+            message("anchor_pinned", "Divergence reached %1 at step %2, over twice its threshold, but "
+                                     "the local steps are pinned at %3. Lower ddp.anchor, or training.lr.")
+                .arg(valueText(event.divergence))
+                .arg(countText(event.step))
+                .arg(event.localSteps);
+        addIncident({.kind = "anchor_pinned", .message = text}, origin);
     }
 }
 
-/// The rank that leads may change, and the journal of the one before may come late.
-void RunState::applyProgress(const RunUpdate::Part& part, const QJsonObject& event) {
-    const bool first =
-        event["type"] == "ready" && firstSteps.try_emplace(part.attempt, event["step"].toInteger()).second;
-    if (first) {
-        tell(event, (runsScript() ? message("training", "The script has started")
-                                  : message("training", "Training from step %1 to %2"))
-                        .arg(countText(event["step"].toDouble()))
-                        .arg(countText(event["total_steps"].toDouble())));
+void RunState::applyEvent(const NoteEvent& event, const Origin& origin) {
+    addLogEntry(origin, message("located", "Rank %1: %2").arg(origin.rank).arg(event.message),
+                LogEntry::Severity::Warning);
+}
+
+void RunState::applyEvent(const WarningEvent& event, const Origin& origin) {
+    IncidentEvent incident{.kind = QString::fromStdString(event.message.code), .message = event.message};
+    // A failed probe concerns one rank. All other warnings concern the whole run.
+    const RankState* rank = findRank(origin.rank);
+    if (incident.kind == "probe_failed" && rank != nullptr) {
+        incident.rank = origin.rank;
+        incident.host = rank->host;
     }
-    // Only at its first step does a script show where it goes on.
-    const bool corrects = event["corrects"].toBool();
-    if (corrects) {
-        firstSteps[part.attempt] = event["step"].toInteger();
-        tell(event,
-             (firstSteps[part.attempt] > 0
-                  ? message("training", "The script goes on from step %1")
-                  : message("training",
-                            "The script has not loaded weights that it was seen to save, so its steps count from %1"))
-                 .arg(countText(event["step"].toDouble())));
-    }
-    const bool newer = event["type"] == "progress" && event["samples"].toInteger() >= samples;
-    if (!firstSteps.empty() && part.attempt == firstSteps.rbegin()->first && (first || corrects || newer)) {
-        step = event["step"].toInteger();
-        epoch = event["epoch"].toInteger();
-        samples = event["samples"].toInteger();
-        trainSeconds = event["train_seconds"].toDouble();
-        roundSeconds = event["round_seconds"].toDouble();
-        totalSteps = event["total_steps"].toInteger(totalSteps);
-        stepsPerEpoch = event["steps_per_epoch"].toInteger(stepsPerEpoch);
-        epochSamples = event["epoch_samples"].toInteger(epochSamples);
-        parameters = event["parameters"].toInteger(parameters);
-        schemaHash = event["model_schema_hash"].toString(schemaHash);
-    }
+    addIncident(incident, origin);
 }
 
 } // namespace paceline

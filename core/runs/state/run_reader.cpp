@@ -1,95 +1,142 @@
 #include "core/runs/state/run_reader.h"
 
 #include <QFileInfo>
-#include <QJsonArray>
-#include <QJsonDocument>
+
+#include <algorithm>
+#include <span>
 
 namespace paceline {
+namespace {
+
+template <typename JournalEvent>
+std::vector<JournalEvent> parseEachEvent(const std::vector<std::string>& texts,
+                                         JournalEvent (*parse)(std::string_view)) {
+    std::vector<JournalEvent> events;
+    events.reserve(texts.size());
+    for (const std::string& text : texts) {
+        events.push_back(parse(text));
+    }
+    return events;
+}
+
+} // namespace
 
 RunReader::RunReader(RunDirectory directory, Depth depth) : directory_(std::move(directory)), depth_(depth) {
-    journals_.push_back({{}, directory_.journal()});
+    follow(JournalSource::Supervisor, 0, directory_.journal());
 }
 
 RunUpdate RunReader::read() {
+    // Whether a process is alive is always checked before its journal is read. A process that had ended by then has
+    // written everything, so a reader never sees it as dead without also seeing its last events.
     RunUpdate update;
-    // Each question comes before the journals that it speaks for: whoever had gone by then has written all it will.
     update.supervised = directory_.isLocked();
-    for (size_t next = 0; next < journals_.size(); ++next) {
-        // Attempts are read in order, however long their journals are, so that time never runs backwards.
-        if (!update.parts.empty() && update.parts.back().attempt != 0 &&
-            update.parts.back().attempt < journals_[next].origin.attempt) {
+    if (std::optional<JournalUpdate> supervisor = readJournal(journals_.front())) {
+        for (const SupervisorEvent& event : supervisor->supervisorEvents) {
+            discoverJournals(event);
+        }
+        update.journals.push_back(std::move(*supervisor));
+    }
+    update.ranksRemain = !update.supervised && mayHaveLiveRanks();
+
+    int attemptInUpdate = 0;
+    for (FollowedJournal& journal : std::span(journals_).subspan(1)) {
+        // An attempt is read to its end before the next one, so that time never runs backwards.
+        if (attemptInUpdate != 0 && attemptInUpdate < journal.attempt) {
             break;
         }
-        Records records = journals_[next].tail.read();
-        RunUpdate::Part part = journals_[next].origin;
-        const bool empty = records.empty();
-        if (const JournalTail& tail = journals_[next].tail; !empty) {
-            part.growth =
-                static_cast<double>(QFileInfo(journals_[next].path).size()) / static_cast<double>(tail.offset());
+        std::optional<JournalUpdate> news = readJournal(journal);
+        if (!news) {
+            continue;
         }
-        part.batches = std::move(records.batches);
-        part.spans = std::move(records.spans);
-        for (const std::string& text : records.events) {
-            part.events.push_back(QJsonDocument::fromJson(QByteArray::fromStdString(text)).object());
-            if (part.source == RunUpdate::Source::Supervisor) {
-                follow(part.events.back());
-            }
-        }
-        if (next == 0 && !update.supervised) {
-            update.ranksRemain = std::ranges::any_of(hostIsRemote_, [&](const auto& host) {
-                return host.second || directory_.hasProcessManager(attempt_, host.first);
-            });
-        }
-        if (!empty) {
-            update.parts.push_back(std::move(part));
-        }
-        if (!empty && update.parts.back().source == RunUpdate::Source::Rank &&
-            scripts_.contains(update.parts.back().attempt)) {
-            update.parts.push_back(mergeScript(update.parts.back()));
+        attemptInUpdate = journal.attempt;
+        update.journals.push_back(std::move(*news));
+        if (journal.source == JournalSource::Rank && scriptMergers_.contains(journal.attempt)) {
+            update.journals.push_back(mergeScriptSteps(update.journals.back()));
         }
     }
     return update;
 }
 
-RunUpdate::Part RunReader::mergeScript(const RunUpdate::Part& part) {
-    RunUpdate::Part whole{part.source, part.attempt, 0, {}, {}, {}};
-    for (const QJsonObject& event : part.events) {
-        const auto [batches, events] = scripts_.at(part.attempt).add(static_cast<size_t>(part.index), event);
-        whole.batches.insert(whole.batches.end(), batches.begin(), batches.end());
-        whole.events.insert(whole.events.end(), events.begin(), events.end());
+std::optional<JournalUpdate> RunReader::readJournal(FollowedJournal& journal) {
+    Records records = journal.tail.read();
+    if (records.empty()) {
+        return std::nullopt;
     }
-    return whole;
+    const auto fileBytes = static_cast<double>(QFileInfo(journal.path).size());
+    JournalUpdate update{.source = journal.source,
+                         .attempt = journal.attempt,
+                         .index = journal.index,
+                         .batches = std::move(records.batches),
+                         .spans = std::move(records.spans),
+                         .growth = fileBytes / static_cast<double>(journal.tail.offset())};
+    switch (journal.source) {
+    case JournalSource::Supervisor:
+        update.supervisorEvents = parseEachEvent(records.events, parseSupervisorEvent);
+        break;
+    case JournalSource::Host:
+        update.hostEvents = parseEachEvent(records.events, parseHostEvent);
+        break;
+    case JournalSource::Rank:
+        update.rankEvents = parseEachEvent(records.events, parseRankEvent);
+        break;
+    }
+    return update;
 }
 
-void RunReader::follow(const QJsonObject& event) {
-    if (event["type"] == "attempt") {
-        attempt_ = event["number"].toInt();
-        hostIsRemote_.clear();
+void RunReader::discoverJournals(const SupervisorEvent& event) {
+    if (const auto* attempt = event.as<AttemptEvent>()) {
+        attempt_ = attempt->number;
+        usesEngine_ = attempt->settings.workloadTraits().usesEngine;
         ranksFollowed_ = 0;
-        runsScript_ = event["settings"]["workload"]["script"]["path"].isString();
+        hostIsRemote_.clear();
+    } else if (const auto* launch = event.as<LaunchEvent>()) {
+        followHostsAndRanks(launch->layout, launch->hosts);
+    } else if (const auto* added = event.as<HostsAddedEvent>()) {
+        followHostsAndRanks(added->layout, added->hosts);
     }
-    if (event["type"] != "launch" && event["type"] != "enlisted") {
-        return;
+}
+
+void RunReader::followHostsAndRanks(const Layout& layout, const std::vector<HostFacts>& hosts) {
+    if (!usesEngine_) {
+        scriptMergers_.try_emplace(attempt_, layout.ranks.size());
     }
-    const auto add = [&](RunUpdate::Source source, int index, const QString& path) {
-        if (depth_ == Depth::Everything) {
-            journals_.push_back({{source, attempt_, index, {}, {}, {}}, path});
+    for (const RankLayout& rank : layout.ranks) {
+        const auto hostIndex = static_cast<size_t>(rank.hostIndex);
+        const bool isRemote = hostIndex < hosts.size() && hosts[hostIndex].remote;
+        const bool isNewHost = hostIsRemote_.emplace(rank.hostIndex, isRemote).second;
+        if (isNewHost) {
+            follow(JournalSource::Host, rank.hostIndex, directory_.hostFile(attempt_, rank.hostIndex, "journal"));
         }
-    };
-    const QJsonArray ranks = event["layout"]["ranks"].toArray();
-    if (runsScript_) {
-        scripts_.try_emplace(attempt_, ranks.size());
     }
-    for (const QJsonValue rank : ranks) {
-        const int host = rank["host_index"].toInt();
-        if (hostIsRemote_.emplace(host, event["hosts"][host]["remote"].toBool()).second) {
-            add(RunUpdate::Source::Host, host, directory_.hostFile(attempt_, host, "journal"));
-        }
+    // The ranks come after the hosts, so that a rank's last events are read no later than the news of its exit.
+    while (ranksFollowed_ < std::ssize(layout.ranks)) {
+        follow(JournalSource::Rank, ranksFollowed_, directory_.rankFile(attempt_, ranksFollowed_, "journal"));
+        ++ranksFollowed_;
     }
-    // After the hosts, so that a rank's last words are read no later than the news of its exit.
-    for (; ranksFollowed_ < ranks.size(); ++ranksFollowed_) {
-        add(RunUpdate::Source::Rank, ranksFollowed_, directory_.rankFile(attempt_, ranksFollowed_, "journal"));
+}
+
+void RunReader::follow(JournalSource source, int index, const QString& path) {
+    if (source == JournalSource::Supervisor || depth_ == Depth::Everything) {
+        journals_.push_back({.source = source, .attempt = attempt_, .index = index, .path = path});
     }
+}
+
+bool RunReader::mayHaveLiveRanks() const {
+    return std::ranges::any_of(hostIsRemote_, [this](const auto& host) {
+        const auto& [hostIndex, isRemote] = host;
+        return isRemote || directory_.hasProcessManager(attempt_, hostIndex);
+    });
+}
+
+JournalUpdate RunReader::mergeScriptSteps(const JournalUpdate& rankJournal) {
+    ScriptStepMerger& merger = scriptMergers_.at(rankJournal.attempt);
+    JournalUpdate update{.source = JournalSource::Rank, .attempt = rankJournal.attempt, .index = 0};
+    for (const RankEvent& event : rankJournal.rankEvents) {
+        ScriptStepMerger::Merged merged = merger.add(static_cast<size_t>(rankJournal.index), event);
+        std::ranges::move(merged.batches, std::back_inserter(update.batches));
+        std::ranges::move(merged.events, std::back_inserter(update.rankEvents));
+    }
+    return update;
 }
 
 } // namespace paceline

@@ -1,211 +1,189 @@
 #pragma once
 
-#include "core/contract/supervisor_events.h"
+#include "core/runs/state/incident.h"
 #include "core/runs/state/rank_state.h"
+#include "core/runs/state/run_history.h"
 #include "core/runs/state/run_reader.h"
 
-#include <QJsonArray>
 #include <QMap>
 
 namespace paceline {
 
-enum class Stage : uint8_t { Starting, Running, Finished, Stopped, Failed, Queued };
-
-/// As in the journal and in `status --json`.
-QString stageName(Stage stage);
-Message spanKindName(SpanKind kind);
-/// In the user's language.
-QString spanKindText(SpanKind kind);
-/// One of the stages of a `planned` event.
-Message stageText(int number, const QJsonObject& stage);
-inline bool isOver(Stage stage) {
-    return stage != Stage::Starting && stage != Stage::Running && stage != Stage::Queued;
+inline bool isOver(RunStage stage) {
+    return stage == RunStage::Finished || stage == RunStage::Stopped || stage == RunStage::Failed;
 }
 
-struct Incident {
-    QString kind;
-    std::optional<int> rank;
-    QString host;
-    Message message;
-    QString log = {}; ///< The end of the rank's log.
-    bool fatal = false;
-    int attempt = 0;
-    bool passed = false; ///< What it tells of is over, as when a lost link has come back.
-    double seconds = 0;  ///< When it was reported, on the run's clock.
-
-    [[nodiscard]] QJsonObject toJson() const;
-    /// The message, after the rank and host that it is about.
-    [[nodiscard]] Message located() const;
-};
-
-/// A line of a run's story.
-struct LogEntry {
-    enum class Weight : uint8_t { Note, Warning, Error };
-    double seconds = 0;
-    Message message;
-    Weight weight = Weight::Note;
-    QString detail = {}; ///< Lines that go with it, such as a stack.
-};
-
-struct HostState {
-    QJsonObject facts; ///< From the launch event.
-    QJsonObject load;  ///< The latest sample.
-};
-
-/// A rank that the supervisor gave up.
-struct Loss {
-    int rank = 0;
-    double seconds = 0;
-    int exitStatus = 0; ///< 0 if it didn't end by itself.
-};
-
-/// What became of a request to add hosts.
-struct HostAddition {
-    std::optional<Message> refusal;
-    QList<int> ranks;
-};
-
-struct CheckpointEntry {
-    qint64 step = 0;
-    QString file;
-    double seconds = 0;
-    int attempt = 0;
-};
-
-/// The figures of one pass over the validation split.
-struct Evaluation {
-    int attempt = 0;
-    qint64 step = 0;
-    std::map<std::string, double> metrics;
-};
-
-/// The divergence guard changed its verdict.
-struct GuardChange {
-    int attempt = 0;
-    qint64 step = 0;
-    QString verdict; ///< clear, held, halved or pinned.
-    double divergence = 0;
-    qint64 anchor = 0; ///< From then on.
-};
-
-/// A change of settings on the way.
-struct PatchEntry {
-    int attempt = 0;
-    int number = 0;  ///< Of a hot one, from 1; negative if it added hosts. 0 for those with which an attempt began.
-    qint64 step = 0; ///< The last before it.
-    QString changes;
-    bool taken = true;
-};
-
-/// What a run's events add up to.
+/// The state of a run, built by applying the events of its journals one by one. The supervisor decides by it, and the
+/// window and the command line show it. It has no metrics or spans: RunData adds those.
+///
+/// Each launch, resume or restart of a run is an attempt. All times are on the run's clock.
 class RunState {
 public:
     void apply(const RunUpdate& update);
-    void catchUp(RunReader& reader) {
-        reader.readAll([this](const RunUpdate& update) { apply(update); });
-    }
+    /// Applies everything that `reader` has not read yet.
+    void catchUp(RunReader& reader);
 
-    /// As journalled, unless the supervisor has gone without a last word and the ranks have gone too.
-    [[nodiscard]] Stage stage() const;
-    [[nodiscard]] bool isAbandoned() const { return !supervised_ && !isOver(stage_); }
+    /// The last attempt's settings, with its hot patches and added hosts.
+    [[nodiscard]] const Settings& settings() const { return request.settings; }
+    [[nodiscard]] int ranksPerReplica() const { return layout.ranksPerReplica(); }
+    [[nodiscard]] bool isModelParallel() const { return layout.isModelParallel(); }
+    /// Whether the last attempt's ranks can go on without one of them.
+    [[nodiscard]] bool regroups() const { return launch && launch->regroups; }
+
+    /// The stage that the supervisor journalled last. If the run is abandoned, it is inferred from the ranks.
+    [[nodiscard]] RunStage stage() const;
+    /// Whether the supervisor has gone without journalling the end of the attempt.
+    [[nodiscard]] bool isAbandoned() const { return !supervised_ && !isOver(journalledStage_); }
+    /// Set once the ranks have ended together in order: true if they finished the training, and false if they stopped.
+    [[nodiscard]] std::optional<bool> outcome() const;
+    /// Whether the last attempt ended with training that no checkpoint in the run directory holds.
+    [[nodiscard]] bool endedUnsaved() const;
+    /// The rank's state in one word, as `status --json` spells it: its phase, what is wrong with it, or how it ended.
+    [[nodiscard]] QString rankStateName(const RankState& rank) const;
+
+    /// The incidents of all attempts. An abandoned run may get one more, which says that its supervisor has gone.
     [[nodiscard]] std::vector<Incident> incidents() const;
     /// Why the last attempt failed, if it did.
     [[nodiscard]] std::optional<Incident> failure() const;
-    /// The last attempt's newest incident that isn't fatal, unless it has passed.
-    [[nodiscard]] std::optional<Incident> standingWarning() const;
-    /// A word: the rank's phase, or how it ended.
-    [[nodiscard]] QString stateOf(const RankState& rank) const;
+    /// The last attempt's newest incident that is neither fatal nor resolved.
+    [[nodiscard]] std::optional<Incident> activeWarning() const;
 
-    [[nodiscard]] bool runsScript() const { return request["settings"]["workload"]["script"]["path"].isString(); }
-
-    /// The ranks that make up one replica.
-    [[nodiscard]] qsizetype ranksPerReplica() const {
-        return std::max<qsizetype>(1, layout["model_parallel"]["replicas"][0].toArray().size());
-    }
-    [[nodiscard]] bool isModelParallel() const { return ranksPerReplica() > 1; }
-
-    /// Whether the last attempt's ranks can go on without one of them.
-    [[nodiscard]] bool regroups() const { return launch["regroups"].toBool(); }
-    /// True if they ended together at the run's end, false if on a stop. Empty until then.
-    [[nodiscard]] std::optional<bool> outcome() const;
-
-    /// Whether the last attempt ended with training that is in no checkpoint here.
-    [[nodiscard]] bool endedUnsaved() const;
-
-    int attempt = 0;
-    int launchedAttempt = 0;   ///< The last that got as far as starting ranks.
-    QJsonObject request;       ///< The last attempt event: its settings, and what it carries over.
-    QJsonObject launchRequest; ///< The same without what has changed since.
-    QJsonObject launch;        ///< The last attempt's launch event, if it got that far.
-    QJsonObject layout;        ///< The last one that any attempt had.
-    QJsonObject plan;          ///< The stages that the last attempt's ranks settled on, if they divide the model.
-    qint64 supervisorPid = 0;
-    bool stopping = false;
-    bool isLookingForRanks = false; ///< A supervisor has taken over, and has found no rank alive yet.
-    bool isConcluding = false;      ///< The ranks have gone, and the supervisor has only files to put in order.
-    bool connected = false;         ///< The last attempt has logged in to all its hosts.
-    QJsonObject question;           ///< What a login is waiting to be told, if anything.
-    QJsonObject generation;         ///< The last that was announced: its number, the last broken one, and its members.
-    std::vector<Loss> losses;
-    std::vector<HostAddition> hostAdditions;
-    QMap<QString, Message> activities; ///< By host: what it is doing, while starting; what a queued run waits for.
+    // The last attempt.
+    int attempt = 0;                   ///< Its number, counting from 1.
+    AttemptEvent request;              ///< The event that began it. Its settings follow hot patches and added hosts.
+    AttemptEvent originalRequest;      ///< The same event with the settings that the attempt began with.
+    double requestSeconds = 0;         ///< The time of that event.
+    std::optional<LaunchEvent> launch; ///< Set once the attempt has got as far as starting ranks.
+    std::optional<PlannedEvent> plan;  ///< The plan that the ranks settled on, if the run is model-parallel.
+    GenerationSpec generation;         ///< The last generation that was announced.
     std::vector<RankState> ranks;
-    std::vector<HostState> hosts;
-    int mostRanks = 0; ///< In any attempt.
+    std::vector<HostFacts> hosts;
+    std::vector<RankLoss> rankLosses;
+    std::vector<HostAddition> hostAdditions;
+    QStringList hotAssignments; ///< The KEY=VALUE assignments that were applied without a restart.
+    /// By host, what is being done to get it ready, or what a queued run waits for there.
+    QMap<QString, Message> activities;
+    QMap<QString, HostOutputs> outputs;    ///< By host. They are known at the end of the attempt.
+    std::optional<QuestionEvent> question; ///< The question of an SSH login that waits for the user's answer.
+    qint64 supervisorPid = 0;
+    bool connected = false;         ///< The supervisor has logged in to all hosts.
+    bool stopping = false;          ///< The user has asked the run to stop, and it has not ended yet.
+    bool isLookingForRanks = false; ///< A new supervisor has adopted the attempt, and has found no rank alive yet.
+    bool isConcluding = false;      ///< The ranks have gone, and the supervisor has only files to put in order.
 
+    // The last attempt that got as far as starting ranks.
+    int launchedAttempt = 0; ///< Its number, or 0 if there has been none.
+    Layout layout;
+    QMap<QString, DataIdentity> launchedData; ///< By host, the data that its launch found.
+
+    // How far the training has come.
     qint64 step = 0;
     qint64 epoch = 0;
     qint64 samples = 0;
-    qint64 totalSteps = 0;
+    qint64 totalSteps = 0; ///< It is 0 for a script, whose length is unknown.
     qint64 stepsPerEpoch = 0;
     qint64 epochSamples = 0;
     qint64 parameters = 0;
     double trainSeconds = 0;
-    double roundSeconds = 0; ///< Between the ranks' last two reports.
-    double seconds = 0;      ///< The latest time on the run's clock.
-    QString schemaHash;
-    QString manifestHash;
-    QString parentRun; ///< The directory of the run that a cold patch made this one from.
-    std::vector<PatchEntry> patches;
-    QStringList hotAssignments;       ///< Those that the last attempt has taken.
-    std::map<int, qint64> firstSteps; ///< Where each attempt began.
-    std::vector<CheckpointEntry> checkpoints;
+    double roundSeconds = 0; ///< The time between the ranks' last two reports of progress.
+    double seconds = 0;      ///< The latest time of any event.
+    QString schemaHash;      ///< Identifies the names, shapes and types of the model's tensors.
+    QString manifestHash;    ///< Identifies the data.
+
+    // All attempts.
+    std::vector<LogEntry> eventLog;           ///< In the order of reading, which is not always the order of time.
+    std::vector<CheckpointEntry> checkpoints; ///< In the order of time.
     std::vector<Evaluation> evaluations;
-    QMap<QString, DataIdentity> launchedData; ///< By host, as the last launch found it.
-    int dataAcceptedIn = 0;                   ///< The last attempt that was told to go on with changed data.
-    int dataChangedIn = 0;                    ///< The last attempt that found its data changed.
-    int modulesChangedIn = 0;                 ///< The last attempt that took a changed Python file.
-    QStringList changedCode;                  ///< The files that any resume has taken anew from the project.
-    QMap<QString, QJsonObject> sshHosts;      ///< By name, the settings of each that any attempt has had ranks on.
-    QMap<QString, HostOutputs> outputs;       ///< By host, at the end of the last attempt.
-    /// Where a script stood each time it saved, by a hash of its weights.
-    QJsonObject scriptSaves;
+    std::vector<PatchEntry> patches;
     std::vector<GuardChange> guardChanges;
-    std::vector<LogEntry> eventLog; ///< In the order in which it was read.
+    std::map<int, qint64> firstSteps; ///< By attempt, the step from which it trained.
+    /// How far a script had come at each `torch.save`, by a hash of its weights.
+    std::map<QString, ScriptProgress> scriptSaves;
+    QMap<QString, HostSpec> sshHosts; ///< By name, each SSH host that has had ranks.
+    int mostRanks = 0;                ///< The largest number of ranks in any attempt.
+    int dataAcceptedIn = 0;           ///< The last attempt that was told to go on with changed data.
+    int dataChangedIn = 0;            ///< The last attempt that found its data changed.
+    int modulesChangedIn = 0;         ///< The last attempt that took a changed Python file from the project.
+    QStringList changedCode;          ///< The changed files that any resume has taken from the project.
+    QString parentRun;                ///< The directory of the run that a cold patch made this one from.
 
 private:
-    void applySupervisor(const QJsonObject& event);
-    void applyLaunch(const QJsonObject& event);
-    void addRanks(const QJsonObject& event);
-    void applyMembership(const QJsonObject& event);
-    void applyHostAddition(const QJsonObject& event);
-    void applyProgress(const RunUpdate::Part& part, const QJsonObject& event);
-    /// Marks the last attempt's incidents of these kinds as over.
-    void pass(const QStringList& kinds, const QJsonObject& event);
-    void applyIncident(const QJsonObject& event, Incident incident);
-    void applyGuard(int ofAttempt, const QJsonObject& event);
-    void applyAttempt(const QJsonObject& event);
-    void applyPatch(int ofAttempt, const QJsonObject& event);
-    void applyPlan(int ofAttempt, const QJsonObject& event);
-    void applyEvaluation(int ofAttempt, const QJsonObject& event);
-    void applyQueue(const QJsonObject& event);
-    void applyStage(const QJsonObject& event);
-    void tellOfRank(const RunUpdate::Part& part, const QJsonObject& event);
-    void tell(const QJsonObject& event, Message text, LogEntry::Weight weight = LogEntry::Weight::Note);
+    /// When and where an event was written.
+    struct Origin {
+        double seconds = 0;
+        int attempt = 0;
+        int rank = 0; ///< It is set only for a rank's event.
+    };
 
-    Stage stage_ = Stage::Starting;
+    // These are in run_state.cpp.
+    void applyJournal(const JournalUpdate& journal);
+    [[nodiscard]] RunStage stageOfAbandonedRun() const;
+    [[nodiscard]] std::optional<Incident> abandonmentIncident() const;
+    void addLogEntry(const Origin& origin, Message text, LogEntry::Severity severity = LogEntry::Severity::Note);
+    void addIncident(const IncidentEvent& event, const Origin& origin);
+    /// Marks incidents as resolved. An empty list of kinds means all kinds.
+    void resolveRankIncidents(int rank, const QStringList& kinds);
+    /// An empty `host` selects the incidents that are about no host.
+    void resolveHostIncidents(const QString& host, const QString& kind);
+
+    /// An event that has no overload below changes nothing here.
+    void applyEvent(const auto& /*event*/, const Origin& /*origin*/) {}
+
+    // The supervisor's events about an attempt's course are in run_lifecycle.cpp.
+    void applyEvent(const AttemptEvent& event, const Origin& origin);
+    void applyEvent(const WaitingEvent& event, const Origin& origin);
+    void applyEvent(const DequeuedEvent& event, const Origin& origin);
+    void applyEvent(const SupervisorStartedEvent& event, const Origin& origin);
+    void applyEvent(const RanksAliveEvent& event, const Origin& origin);
+    void applyEvent(const RanksGoneEvent& event, const Origin& origin);
+    void applyEvent(const QuestionEvent& event, const Origin& origin);
+    void applyEvent(const AnsweredEvent& event, const Origin& origin);
+    void applyEvent(const ActivityEvent& event, const Origin& origin);
+    void applyEvent(const ConnectedEvent& event, const Origin& origin);
+    void applyEvent(const ReconnectedEvent& event, const Origin& origin);
+    void applyEvent(const DataEvent& event, const Origin& origin);
+    void applyEvent(const IncidentEvent& event, const Origin& origin);
+    void applyEvent(const NoticeEvent& event, const Origin& origin);
+    void applyEvent(const OutputsEvent& event, const Origin& origin);
+    void applyEvent(const StoppingEvent& event, const Origin& origin);
+    void applyEvent(const StageEvent& event, const Origin& origin);
+    void forgetLastAttempt();
+
+    // The supervisor's events about which ranks take part are in run_membership.cpp.
+    void applyEvent(const LaunchEvent& event, const Origin& origin);
+    void applyEvent(const HostsAddedEvent& event, const Origin& origin);
+    void applyEvent(const HostsRefusedEvent& event, const Origin& origin);
+    void applyEvent(const GenerationEvent& event, const Origin& origin);
+    void applyEvent(const DissolvedEvent& event, const Origin& origin);
+    void applyEvent(const UnstalledEvent& event, const Origin& origin);
+    void applyEvent(const ProcessManagerGoneEvent& event, const Origin& origin);
+    void applyEvent(const RankCaughtUpEvent& event, const Origin& origin);
+    void applyEvent(const RankLostEvent& event, const Origin& origin);
+    void applyEvent(const RankRestartedEvent& event, const Origin& origin);
+    void applyEvent(const RankAdmittedEvent& event, const Origin& origin);
+    void addHostsAndRanks(const Layout& newLayout, const std::vector<HostFacts>& facts,
+                          const std::vector<HostSpec>& specs);
+    /// The result is null if the last attempt has no such rank.
+    RankState* findRank(int rank);
+    void clearLateAndStuck(RankState& rank);
+
+    // The ranks' events that concern the whole run are in run_progress.cpp.
+    void applyEvent(const ReadyEvent& event, const Origin& origin);
+    void applyEvent(const ProgressEvent& event, const Origin& origin);
+    void applyEvent(const EvaluatedEvent& event, const Origin& origin);
+    void applyEvent(const CheckpointEvent& event, const Origin& origin);
+    void applyEvent(const ScriptSavePlacedEvent& event, const Origin& origin);
+    void applyEvent(const PatchedEvent& event, const Origin& origin);
+    void applyEvent(const PlannedEvent& event, const Origin& origin);
+    void applyEvent(const DivergenceGuardEvent& event, const Origin& origin);
+    void applyEvent(const NoteEvent& event, const Origin& origin);
+    void applyEvent(const WarningEvent& event, const Origin& origin);
+    [[nodiscard]] bool isLastAttemptThatTrained(int number) const;
+    void startProgressAt(const ReadyEvent& event);
+
+    RunStage journalledStage_ = RunStage::Starting;
     std::vector<Incident> incidents_;
-    QMap<QString, DataIdentity> data_; ///< By host, of the last attempt.
+    QMap<QString, DataIdentity> attemptData_; ///< By host, the data that the last attempt has found so far.
     bool supervised_ = false;
     bool ranksRemain_ = false;
 };

@@ -1,60 +1,88 @@
 #include "core/runs/state/script_row.h"
 
-#include <QJsonArray>
-#include <QStringList>
+#include "core/support/json_codec.h"
 
 #include <algorithm>
 
 namespace paceline {
 namespace {
 
-/// JSON has no NaN or infinity, so they come as text.
-std::optional<double> numberOf(const QJsonValue& value) {
-    return value.isString()   ? value.toString().toDouble()
-           : value.isDouble() ? std::optional(value.toDouble())
-                              : std::nullopt;
+/// The object with which a row may end.
+struct ScriptRowDetails {
+    int optimizer = 1;
+    std::optional<double> lossWeight = {};
+    QJsonArray otherSteps = {};
+    DdpWrapping wrapping = DdpWrapping::None;
+
+    static void fields(auto& self, auto& field) {
+        field("optimizer", self.optimizer);
+        field("weight", self.lossWeight);
+        field("others", self.otherSteps);
+        field("wrapping", self.wrapping);
+    }
+};
+
+/// JSON has no NaN or infinity, so the probe writes them as text.
+std::optional<double> parseProbeNumber(const QJsonValue& value) {
+    if (value.isString()) {
+        return value.toString().toDouble();
+    }
+    if (value.isDouble()) {
+        return value.toDouble();
+    }
+    return std::nullopt;
+}
+
+OptimizerStep parseOtherOptimizerStep(const QJsonValue& list) {
+    enum Column : uint8_t { Optimizer, Samples, Loss, LearningRate };
+    return {.optimizer = list[Optimizer].toInt(),
+            .lossWeight = std::max(1.0, list[Samples].toDouble()),
+            .loss = parseProbeNumber(list[Loss]),
+            .learningRate = parseProbeNumber(list[LearningRate])};
 }
 
 } // namespace
 
-Message remedyFor(Wrapping wrapping) {
+Message remedyFor(DdpWrapping wrapping) {
     switch (wrapping) {
-    case Wrapping::Partial:
+    case DdpWrapping::Partial:
         return message("replicas_differ", "The optimiser has parameters that DistributedDataParallel doesn't average. "
                                           "Unless that is meant, add or unfreeze them before the model is wrapped.");
-    case Wrapping::Uncalled:
+    case DdpWrapping::Uncalled:
         return message("replicas_differ", "The script never calls its DistributedDataParallel wrapper. Call that in "
                                           "place of the model inside it.");
-    case Wrapping::NoSync:
+    case DdpWrapping::NoSync:
         return message("replicas_differ", "The last forward pass before the optimiser's step ran under no_sync(). "
                                           "Unless that is meant, run it outside no_sync().");
-    case Wrapping::Whole:
+    case DdpWrapping::Whole:
         return message("replicas_differ",
                        "DistributedDataParallel averages the gradients, so look for code that changes weights, "
                        "gradients or the optimiser differently on each rank.");
-    case Wrapping::None:
+    case DdpWrapping::None:
         break;
     }
     return message("replicas_differ",
                    "Unless that is meant, wrap the model in DistributedDataParallel, and call the wrapper.");
 }
 
-ScriptRow ScriptRow::fromJson(const QJsonValue& row) {
-    static const QStringList wrappings = {"none", "partial", "uncalled", "no_sync", "whole"};
-    const QJsonValue details = row[6];
-    std::vector<OptimizerStep> others;
-    for (const QJsonValue other : details["others"].toArray()) {
-        others.push_back(
-            {other[0].toInt(), std::max(1.0, other[1].toDouble()), numberOf(other[2]), numberOf(other[3])});
+ScriptRow parseScriptRow(const QJsonValue& row) {
+    enum Column : uint8_t { End, Seconds, Samples, Loss, LearningRate, Weights, Details };
+    const auto details = fromJson<ScriptRowDetails>(row[Details]);
+    std::vector<OptimizerStep> otherSteps;
+    for (const QJsonValue other : details.otherSteps) {
+        otherSteps.push_back(parseOtherOptimizerStep(other));
     }
-    return {row[0].toDouble(),
-            row[1].toDouble(),
-            row[2].toInteger(),
-            {details["optimizer"].toInt(1), details["weight"].toDouble(std::max(1.0, row[2].toDouble())),
-             numberOf(row[3]), numberOf(row[4])},
-            std::move(others),
-            QByteArray::fromBase64(row[5].toString().toLatin1()),
-            static_cast<Wrapping>(std::max<qsizetype>(0, wrappings.indexOf(details["wrapping"].toString())))};
+    const OptimizerStep mainStep{.optimizer = details.optimizer,
+                                 .lossWeight = details.lossWeight.value_or(std::max(1.0, row[Samples].toDouble())),
+                                 .loss = parseProbeNumber(row[Loss]),
+                                 .learningRate = parseProbeNumber(row[LearningRate])};
+    return {.endSeconds = row[End].toDouble(),
+            .trainSeconds = row[Seconds].toDouble(),
+            .samples = row[Samples].toInteger(),
+            .mainStep = mainStep,
+            .otherSteps = std::move(otherSteps),
+            .sampledWeights = QByteArray::fromBase64(row[Weights].toString().toLatin1()),
+            .wrapping = details.wrapping};
 }
 
 } // namespace paceline

@@ -1,22 +1,30 @@
 #include "core/runs/summary/comparison.h"
 
 #include "core/runfile/fields/field_value.h"
+#include "core/runs/state/state_texts.h"
 #include "core/runs/summary/run_titles.h"
 #include "core/runs/summary/summary.h"
 
+#include <QJsonArray>
+
+#include <algorithm>
 #include <cmath>
 
 namespace paceline {
 namespace {
 
+/// The value of one setting. A setting that a run lacks is null.
 struct SettingLeaf {
     QJsonValue value;
     bool secret = false;
 };
+using SettingLeaves = QMap<QString, SettingLeaf>;
 
-/// A layer, and a list of plain values, each count as one setting.
-void collectLeaves(const QJsonValue& value, const QString& key, bool secret, QMap<QString, SettingLeaf>& leaves) {
-    if (value.isObject() && !key.startsWith("workload.model.layers[")) {
+/// Flattens nested settings into keys such as cluster.hosts[0].ssh. A layer counts as one setting, and so does a list
+/// of plain values.
+void collectLeaves(const QJsonValue& value, const QString& key, bool secret, SettingLeaves& leaves) {
+    const bool isLayer = key.startsWith("workload.model.layers[");
+    if (value.isObject() && !isLayer) {
         for (const QString& name : value.toObject().keys()) {
             collectLeaves(value[name], key.isEmpty() ? name : key + "." + name, secret || name == "env", leaves);
         }
@@ -29,94 +37,120 @@ void collectLeaves(const QJsonValue& value, const QString& key, bool secret, QMa
     }
 }
 
-/// A layer reads as its type, then its options.
+/// Shows a setting's value. A layer is shown as its type and then its options.
 QString leafText(const QJsonValue& value) {
+    if (value.isNull()) {
+        return countText({}); // The dash for an unknown value.
+    }
     QJsonObject options = value.toObject();
-    const QString type = options.take("type").toString();
-    return type.isEmpty() ? settingText(value) : options.isEmpty() ? type : type + " " + settingText(options);
+    const QString layerType = options.take("type").toString();
+    if (layerType.isEmpty()) {
+        return settingText(value);
+    }
+    return options.isEmpty() ? layerType : layerType + " " + settingText(options);
 }
 
-/// With its indices padded, so that layer 10 comes after layer 9.
-QString keyInOrder(const QString& key) {
+/// A text by which keys sort naturally. Its indices are padded with zeros, so that layer 10 comes after layer 9.
+QString sortableSettingKey(const QString& key) {
+    constexpr qsizetype indexDigits = 8;
     KeyPath path = splitKey(key);
-    for (QString& step : path) {
-        step = !step.isEmpty() && step.front().isDigit() ? step.rightJustified(8, '0') : step;
+    for (QString& component : path) {
+        if (!component.isEmpty() && component.front().isDigit()) {
+            component = component.rightJustified(indexDigits, '0');
+        }
     }
-    return path.join('.') + '\n' + key;
+    return path.join('.') + '\n' + key; // The key itself keeps apart those that pad to the same text.
 }
 
 } // namespace
 
 Comparison::Comparison(std::vector<ListedRun> compared) : runs(std::move(compared)) {
     std::vector<RunDirectory> directories;
-    std::ranges::transform(runs, std::back_inserter(directories), &ListedRun::directory);
-    titles = distinctTitles(directories);
-    addSettings();
-    Row states{tr("State"), {}};
-    Row steps{tr("Steps"), {}};
+    Row states{.label = tr("State")};
+    Row steps{.label = tr("Steps")};
     for (const ListedRun& run : runs) {
-        states.cells << stateText(stageName(run.stage));
+        directories.push_back(run.directory);
+        states.cells << stateText(run.stage);
         steps.cells << stepsText(run.step, run.totalSteps);
     }
+    titles = distinctTitles(directories);
+    addSettings();
+
+    const auto accuracyText = [](Figure accuracy) { return percentText(accuracy, 2); };
     outcomes = {states, steps};
-    addOutcome(tr("Loss"), &RunFigures::loss, -1, valueText);
-    addOutcome(tr("Validation loss"), &RunFigures::validationLoss, -1, valueText);
-    addOutcome(tr("Accuracy"), &RunFigures::validationAccuracy, 1, [](Figure part) { return percentText(part, 2); });
-    addOutcome(tr("Samples/s"), &RunFigures::samplesPerSecond, 1, countText);
-    addOutcome(tr("Training time"), &RunFigures::trainSeconds, 0, durationText);
+    addOutcome(tr("Loss"), &RunFigures::loss, Better::Lower, valueText);
+    addOutcome(tr("Validation loss"), &RunFigures::validationLoss, Better::Lower, valueText);
+    addOutcome(tr("Accuracy"), &RunFigures::validationAccuracy, Better::Higher, accuracyText);
+    addOutcome(tr("Samples/s"), &RunFigures::samplesPerSecond, Better::Higher, countText);
+    addOutcome(tr("Training time"), &RunFigures::trainSeconds, Better::Neither, durationText);
 }
 
 void Comparison::addSettings() {
-    std::vector<QMap<QString, SettingLeaf>> leaves(runs.size());
-    QMap<QString, QString> keys;
-    for (size_t index = 0; index < runs.size(); ++index) {
-        collectLeaves(runs[index].settings, {}, false, leaves[index]);
-        leaves[index].remove("name");
-        for (const QString& key : leaves[index].keys()) {
-            keys[keyInOrder(key)] = key;
+    std::vector<SettingLeaves> leavesByRun;
+    QMap<QString, QString> sortedKeys;
+    for (const ListedRun& run : runs) {
+        SettingLeaves& leaves = leavesByRun.emplace_back();
+        collectLeaves(run.settingsJson, {}, false, leaves);
+        leaves.remove("name"); // The titles show the names.
+        for (const QString& key : leaves.keys()) {
+            sortedKeys[sortableSettingKey(key)] = key;
         }
     }
-    for (const QString& key : std::as_const(keys)) {
-        Row row{key, {}};
-        QList<QJsonValue> secrets;
-        for (const auto& own : leaves) {
-            auto [value, secret] = own.value(key);
-            if (secret && !secrets.contains(value)) {
-                secrets << value;
+    for (const QString& key : std::as_const(sortedKeys)) {
+        Row row{.label = key};
+        QList<QJsonValue> distinctSecrets;
+        for (const SettingLeaves& leaves : leavesByRun) {
+            const SettingLeaf leaf = leaves.value(key);
+            if (!leaf.secret) {
+                row.values << leaf.value;
+                row.cells << leafText(leaf.value);
+                continue;
             }
-            const qsizetype number = secrets.indexOf(value) + 1;
-            row.values << (secret ? QString("hidden %1").arg(number) : value);
-            row.cells << (secret ? tr("hidden %1").arg(number) : value.isNull() ? countText({}) : leafText(value));
+            // Runs with the same secret get the same number.
+            if (!distinctSecrets.contains(leaf.value)) {
+                distinctSecrets << leaf.value;
+            }
+            const qsizetype number = distinctSecrets.indexOf(leaf.value) + 1;
+            row.values << QString("hidden %1").arg(number);
+            row.cells << tr("hidden %1").arg(number);
         }
-        if (row.values.count(row.values.first()) != row.values.size()) {
+        const bool isSameInAllRuns = row.values.count(row.values.first()) == row.values.size();
+        if (!isSameInAllRuns) {
             settings << row;
         }
     }
 }
 
-void Comparison::addOutcome(const QString& label, Figure RunFigures::* figure, int sign, QString (*text)(Figure)) {
-    Row row{label, {}};
-    std::multimap<double, qsizetype, std::greater<>> ranking;
+void Comparison::addOutcome(const QString& label, Figure RunFigures::* figure, Better better,
+                            QString (*format)(Figure)) {
+    if (std::ranges::none_of(runs, [&](const ListedRun& run) { return (run.*figure).has_value(); })) {
+        return;
+    }
+    Row row{.label = label};
+    std::multimap<double, qsizetype, std::greater<>> columnsBestFirst;
     for (const ListedRun& run : runs) {
-        if (const double value = (run.*figure).value_or(qQNaN());
-            std::isfinite(value) && run.stage == Stage::Finished) {
-            ranking.emplace(sign * value, row.cells.size());
+        const double value = (run.*figure).value_or(qQNaN());
+        if (std::isfinite(value) && run.stage == RunStage::Finished) {
+            columnsBestFirst.emplace(better == Better::Lower ? -value : value, row.cells.size());
         }
-        row.cells << text(run.*figure);
+        row.cells << format(run.*figure);
     }
-    // A lead too small to show in the cells is none.
-    if (sign != 0 && ranking.size() > 1 &&
-        row.cells[ranking.begin()->second] != row.cells[std::next(ranking.begin())->second]) {
-        row.best = ranking.begin()->second;
+    if (better != Better::Neither && columnsBestFirst.size() > 1) {
+        const qsizetype first = columnsBestFirst.begin()->second;
+        const qsizetype second = std::next(columnsBestFirst.begin())->second;
+        // A lead that is too small to show in the cells doesn't count.
+        if (row.cells[first] != row.cells[second]) {
+            row.best = first;
+        }
     }
-    if (std::ranges::any_of(runs, [&](const ListedRun& run) { return (run.*figure).has_value(); })) {
-        outcomes << row;
-    }
+    outcomes << row;
 }
 
 QJsonObject Comparison::toJson() const {
     QJsonArray entries;
-    std::ranges::transform(runs, std::back_inserter(entries), listedJson);
+    for (const ListedRun& run : runs) {
+        entries.append(listedJson(run));
+    }
     QJsonObject differences;
     for (const Row& row : settings) {
         QJsonArray values;

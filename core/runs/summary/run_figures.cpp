@@ -2,7 +2,7 @@
 
 #include "core/base/file.h"
 #include "core/support/files.h"
-#include "core/support/wording.h"
+#include "core/support/json_codec.h"
 
 #include <QJsonDocument>
 
@@ -13,72 +13,129 @@ namespace {
 
 constexpr int figuresFormat = 1;
 
+/// A figure as figureJson() writes it.
+using StoredFigure = std::optional<std::variant<double, QString>>;
+
+/// What is read from `figures.json`. storeFigures() writes these keys.
+struct FiguresCache {
+    int format = 0;
+    int64_t journalBytes = -1;
+    RunStage stage = RunStage::Starting;
+    int64_t step = 0;
+    int64_t totalSteps = 0;
+    StoredFigure loss = {};
+    StoredFigure validationLoss = {};
+    StoredFigure validationAccuracy = {};
+    StoredFigure samplesPerSecond = {};
+    StoredFigure trainSeconds = {};
+    QJsonObject settings = {};
+    QJsonObject remark = {}; ///< A Message, or an empty object.
+
+    static void fields(auto& self, auto& field) {
+        field("paceline_figures", self.format);
+        field("journal_bytes", self.journalBytes);
+        field("state", self.stage);
+        field("step", self.step);
+        field("total_steps", self.totalSteps);
+        field("loss", self.loss);
+        field("val_loss", self.validationLoss);
+        field("val_accuracy", self.validationAccuracy);
+        field("samples_per_second", self.samplesPerSecond);
+        field("train_seconds", self.trainSeconds);
+        field("settings", self.settings);
+        field("remark", self.remark);
+    }
+};
+
 QString figuresFile(const RunDirectory& run) {
     return run.path() + "/figures.json";
 }
 
-QJsonObject figuresOnFile(const RunDirectory& run) {
+/// A file that is missing or damaged gives the format 0.
+FiguresCache readFiguresCache(const RunDirectory& run) {
+    constexpr qint64 maxFileBytes = 1 << 24;
     try {
-        return QJsonDocument::fromJson(readFile(figuresFile(run), 1 << 24)).object();
+        return parseJson<FiguresCache>(readFile(figuresFile(run), maxFileBytes));
     } catch (const Failure&) {
         return {};
     }
 }
 
-Figure figureFromJson(const QJsonValue& value) {
-    if (value.isString()) {
-        return value == "NaN" ? qQNaN() : value == "Infinity" ? qInf() : -qInf();
+Figure restoreFigure(const StoredFigure& stored) {
+    if (!stored) {
+        return std::nullopt;
     }
-    return value.isDouble() ? Figure(value.toDouble()) : std::nullopt;
+    if (const auto* number = std::get_if<double>(&*stored)) {
+        return *number;
+    }
+    const auto& word = std::get<QString>(*stored);
+    if (word == "NaN") {
+        return qQNaN();
+    }
+    return word == "Infinity" ? qInf() : -qInf();
 }
 
-/// Enough to tell whether two runs had the same value.
-QJsonValue withEnvHashed(const QJsonValue& value, bool secret = false) {
+/// Replaces each value in an `env` by a short hash. The values may be secrets, and a hash is enough to tell whether two
+/// runs had the same one.
+QJsonValue withEnvHashed(const QJsonValue& value, bool isInEnv = false) {
+    constexpr qsizetype hashDigits = 8;
     if (value.isObject()) {
         QJsonObject object = value.toObject();
         for (const QString& key : object.keys()) {
-            object[key] = withEnvHashed(object.value(key), secret || key == "env");
+            object[key] = withEnvHashed(object.value(key), isInEnv || key == "env");
         }
         return object;
     }
     if (value.isArray()) {
         QJsonArray items;
         for (const QJsonValue item : value.toArray()) {
-            items.append(withEnvHashed(item, secret));
+            items.append(withEnvHashed(item, isInEnv));
         }
         return items;
     }
-    return secret ? sha256Of(value.toVariant().toString().toStdString()).left(8) : value;
+    return isInEnv ? sha256Of(value.toVariant().toString().toStdString()).left(hashDigits) : value;
 }
 
 std::optional<Message> remarkOn(const RunState& state) {
     if (const std::optional<Incident> cause = state.failure()) {
-        return cause->located();
+        return locatedMessage(*cause);
     }
-    if (const std::optional<Incident> warning = state.standingWarning(); warning && state.isAbandoned()) {
-        return warning->located();
+    const std::optional<Incident> warning = state.activeWarning();
+    if (warning && state.isAbandoned()) {
+        return locatedMessage(*warning);
     }
-    if (!state.question.isEmpty() && !isOver(state.stage())) {
+    if (state.question && !isOver(state.stage())) {
         return message("question", "The login to %1 waits for an answer. Open the run, or watch it, to give it.")
-            .arg(state.question["target"].toString());
+            .arg(state.question->target);
     }
-    if (state.stage() == Stage::Queued && !state.activities.isEmpty()) {
+    if (state.stage() == RunStage::Queued && !state.activities.isEmpty()) {
         return state.activities.first();
     }
     return std::nullopt;
 }
 
+bool isNeededForFigures(const PointBatch& batch) {
+    return batch.rank == wholeRun &&
+           (batch.metric == "loss" || batch.metric == "val_loss" || batch.metric == "val_accuracy");
+}
+
 } // namespace
 
 QJsonValue figureJson(Figure figure) {
-    if (!figure || std::isfinite(*figure)) {
-        return figure ? QJsonValue(*figure) : QJsonValue();
+    if (!figure) {
+        return QJsonValue::Null;
     }
-    return std::isnan(*figure) ? "NaN" : (*figure > 0 ? "Infinity" : "-Infinity");
+    if (std::isfinite(*figure)) {
+        return *figure;
+    }
+    if (std::isnan(*figure)) {
+        return "NaN";
+    }
+    return *figure > 0 ? "Infinity" : "-Infinity";
 }
 
 QJsonObject RunFigures::toJson() const {
-    return {{"state", stageName(stage)},
+    return {{"state", spellingOf(stage)},
             {"step", step},
             {"total_steps", totalSteps},
             {"loss", figureJson(loss)},
@@ -86,79 +143,86 @@ QJsonObject RunFigures::toJson() const {
             {"val_accuracy", figureJson(validationAccuracy)},
             {"samples_per_second", figureJson(samplesPerSecond)},
             {"train_seconds", figureJson(trainSeconds)},
-            {"settings", settings},
-            {"remark", remark},
+            {"settings", settingsJson},
+            {"remark", remark ? paceline::toJson(*remark) : QJsonObject()},
             {"abandoned", abandoned}};
 }
 
-RunFigures FigureReader::read() {
-    for (bool more = true; more;) {
+void FigureReader::catchUp() {
+    bool hasMore = true;
+    while (hasMore) {
         RunUpdate update = reader_.read();
-        more = !update.parts.empty();
-        for (RunUpdate::Part& part : update.parts) {
-            part.spans.clear();
-            std::erase_if(part.batches, [](const PointBatch& batch) {
-                return batch.rank != wholeRun ||
-                       (batch.metric != "loss" && batch.metric != "val_loss" && batch.metric != "val_accuracy");
-            });
+        hasMore = !update.journals.empty();
+        // A list may follow many runs at once, so their spans and most of their metrics are dropped to save memory.
+        for (JournalUpdate& journal : update.journals) {
+            journal.spans.clear();
+            std::erase_if(journal.batches, [](const PointBatch& batch) { return !isNeededForFigures(batch); });
         }
         data_.apply(update);
     }
+}
+
+RunFigures FigureReader::read() {
+    catchUp();
     const RunState& state = data_.state();
-    const bool trained = state.trainSeconds > 0;
-    const std::optional<Message> remark = remarkOn(state);
-    std::vector<Incident> troubles = isOver(state.stage()) ? std::vector<Incident>() : state.incidents();
-    std::erase_if(troubles, [](const Incident& incident) { return incident.kind == "late"; });
-    return {state.stage(),
-            state.step,
-            state.totalSteps,
-            data_.latest(data_.smoothedLoss()),
-            data_.latest(data_.series("val_loss")),
-            data_.latest(data_.series("val_accuracy")),
-            trained ? Figure(static_cast<double>(state.samples) / state.trainSeconds) : std::nullopt,
-            trained ? Figure(state.trainSeconds) : std::nullopt,
-            withEnvHashed(data_.settings()).toObject(),
-            remark ? toJson(*remark) : QJsonObject(),
-            state.isAbandoned() && !isOver(state.stage()),
-            std::ssize(troubles),
-            troubles.empty() ? QJsonObject() : toJson(troubles.back().located())};
+    const RunStage stage = state.stage();
+    RunFigures figures{.stage = stage,
+                       .step = state.step,
+                       .totalSteps = state.totalSteps,
+                       .loss = data_.latest(data_.smoothedLoss()),
+                       .validationLoss = data_.latest(data_.series("val_loss")),
+                       .validationAccuracy = data_.latest(data_.series("val_accuracy")),
+                       .settingsJson = withEnvHashed(state.settings().json).toObject(),
+                       .remark = remarkOn(state),
+                       .abandoned = state.isAbandoned() && !isOver(stage)};
+    if (state.trainSeconds > 0) {
+        figures.samplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
+        figures.trainSeconds = state.trainSeconds;
+    }
+    if (!isOver(stage)) {
+        std::vector<Incident> incidents = state.incidents();
+        std::erase_if(incidents, [](const Incident& incident) { return incident.kind == "late"; });
+        figures.incidentCount = std::ssize(incidents);
+        if (!incidents.empty()) {
+            figures.latestIncident = locatedMessage(incidents.back());
+        }
+    }
+    return figures;
 }
 
 std::optional<RunFigures> storedFigures(const RunDirectory& run, qint64 journalBytes) {
-    const QJsonObject stored = figuresOnFile(run);
-    if (stored["paceline_figures"] != figuresFormat || stored["journal_bytes"].toInteger(-1) != journalBytes) {
+    const FiguresCache cache = readFiguresCache(run);
+    if (cache.format != figuresFormat || cache.journalBytes != journalBytes || !isOver(cache.stage)) {
         return std::nullopt;
     }
-    for (const Stage stage : {Stage::Finished, Stage::Stopped, Stage::Failed}) {
-        if (stored["state"] == stageName(stage)) {
-            return RunFigures{stage,
-                              stored["step"].toInteger(),
-                              stored["total_steps"].toInteger(),
-                              figureFromJson(stored["loss"]),
-                              figureFromJson(stored["val_loss"]),
-                              figureFromJson(stored["val_accuracy"]),
-                              figureFromJson(stored["samples_per_second"]),
-                              figureFromJson(stored["train_seconds"]),
-                              stored["settings"].toObject(),
-                              stored["remark"].toObject()};
-        }
+    RunFigures figures{.stage = cache.stage,
+                       .step = cache.step,
+                       .totalSteps = cache.totalSteps,
+                       .loss = restoreFigure(cache.loss),
+                       .validationLoss = restoreFigure(cache.validationLoss),
+                       .validationAccuracy = restoreFigure(cache.validationAccuracy),
+                       .samplesPerSecond = restoreFigure(cache.samplesPerSecond),
+                       .trainSeconds = restoreFigure(cache.trainSeconds),
+                       .settingsJson = cache.settings};
+    if (!cache.remark.isEmpty()) {
+        figures.remark = fromJson<Message>(cache.remark);
     }
-    return std::nullopt;
+    return figures;
 }
 
 void storeFigures(const RunDirectory& run, qint64 journalBytes, const RunFigures& figures) {
-    if (figuresOnFile(run).value("paceline_figures").toInt() > figuresFormat) {
+    if (readFiguresCache(run).format > figuresFormat) {
         return;
     }
-    QJsonObject stored = figures.toJson();
-    stored.remove("abandoned");
-    stored["paceline_figures"] = figuresFormat;
-    stored["journal_bytes"] = journalBytes;
+    QJsonObject json = figures.toJson();
+    json.remove("abandoned");
+    json.insert("paceline_figures", figuresFormat);
+    json.insert("journal_bytes", journalBytes);
     try {
-        // In place of a link, not through it: the directory may be a stranger's.
-        writeAtomically(toPath(figuresFile(run)), QJsonDocument(stored).toJson(QJsonDocument::Compact).toStdString());
+        // Unlike writeFile(), this replaces a symbolic link and not its target. The directory may come from a stranger.
+        writeAtomically(toPath(figuresFile(run)), QJsonDocument(json).toJson(QJsonDocument::Compact).toStdString());
     } catch (const std::exception&) {
-        return; // The journals give them again.
+        return; // The file is only a cache. The figures can be read from the journals again.
     }
 }
 

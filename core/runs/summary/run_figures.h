@@ -3,50 +3,56 @@
 #include "core/runs/series/run_data.h"
 #include "core/support/number_text.h"
 
+#include <QJsonObject>
+
 namespace paceline {
 
-/// Where a run stands, or how it ended: what lists and comparisons show.
+/// The few figures that lists and comparisons show of a run: where it stands, or how it ended.
 struct RunFigures {
-    Stage stage = Stage::Failed;
+    RunStage stage = RunStage::Failed;
     qint64 step = 0;
     qint64 totalSteps = 0;
-    Figure loss = {}; ///< Smoothed.
+    Figure loss = {}; ///< The smoothed training loss.
     Figure validationLoss = {};
     Figure validationAccuracy = {};
-    Figure samplesPerSecond = {}; ///< Over the whole run.
+    Figure samplesPerSecond = {}; ///< The mean over the whole run.
     Figure trainSeconds = {};
-    QJsonObject settings = {}; ///< The last ones, with a hash in place of each value in an `env`.
-    QJsonObject remark = {};   ///< A stored Message: why it failed, or what it waits for.
-    bool abandoned = false;    ///< It isn't over, and has no supervisor.
+    /// The latest settings, for search and comparison by key. Each value in an `env` is replaced by a hash.
+    QJsonObject settingsJson = {};
+    std::optional<Message> remark = {}; ///< Why the run failed, or what it waits for.
+    bool abandoned = false;             ///< The run isn't over, but it has no supervisor.
 
-    /// Of a run that isn't over: how many incidents it has had, a rank's being late aside, and the newest as a Message.
-    qsizetype troubles = 0;
-    QJsonObject trouble = {};
+    /// How many incidents the run has had, not counting late ranks. It is 0 once the run is over.
+    qsizetype incidentCount = 0;
+    std::optional<Message> latestIncident = {}; ///< The newest of those incidents.
 
-    /// Equal figures give equal objects, NaN included.
+    /// All members but the incidents. Equal figures give equal objects, even where they are NaN.
     [[nodiscard]] QJsonObject toJson() const;
 };
 
-/// Follows a run's journals, and keeps only what its figures need.
+/// Follows a run's journals, and keeps only what its RunFigures need.
 class FigureReader {
 public:
     explicit FigureReader(const RunDirectory& run, RunReader::Depth depth = RunReader::Depth::Everything)
         : reader_(run, depth), data_(run) {}
 
-    /// Reads what is new. Throws a Failure.
+    /// Reads what is new in the journals, and returns the current figures. Throws a Failure.
     RunFigures read();
 
 private:
+    void catchUp();
+
     RunReader reader_;
     RunData data_;
 };
 
-/// The figures of a run that is over are kept in its directory. They hold while its supervisor's journal has that size.
+/// Reads `figures.json`, which caches the figures of a run that is over. The cache is valid only while the supervisor's
+/// journal has the size `journalBytes` that it was stored with. Otherwise the result is empty.
 std::optional<RunFigures> storedFigures(const RunDirectory& run, qint64 journalBytes);
-/// Does nothing where it can't write, or where a newer release has.
+/// Writes `figures.json`. It does nothing if the file can't be written, or is from a newer release.
 void storeFigures(const RunDirectory& run, qint64 journalBytes, const RunFigures& figures);
 
-/// A number, null, or one of "NaN", "Infinity" and "-Infinity".
+/// A figure as JSON: a number, null, or one of the texts "NaN", "Infinity" and "-Infinity".
 QJsonValue figureJson(Figure figure);
 
 } // namespace paceline

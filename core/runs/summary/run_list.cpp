@@ -2,78 +2,96 @@
 
 #include "core/runfile/fields/field_value.h"
 #include "core/runs/directory/run_index.h"
-#include "core/runs/summary/summary.h"
-#include "core/support/files.h"
+#include "core/runs/state/state_texts.h"
+#include "core/support/settings_json.h"
 #include "core/support/wording.h"
 
 #include <QCollator>
+#include <QJsonArray>
 
+#include <algorithm>
 #include <cmath>
 #include <sys/stat.h>
 
 namespace paceline {
 namespace {
 
-bool hasSetting(const ListedRun& run, const QString& word) {
-    QJsonValue value = run.settings;
-    for (const QString& step : splitKey(word.section('=', 0, 0))) {
-        value = value.isArray() ? value[step.toInt()] : value[step];
-    }
-    bool isNumber = false;
-    const QString wanted = word.section('=', 1);
-    const double number = wanted.toDouble(&isNumber);
-    return value.isDouble() ? isNumber && value.toDouble() == number
-                            : !value.isUndefined() && settingText(value).compare(wanted, Qt::CaseInsensitive) == 0;
+void setListedFigures(ListedRun& run, const RunFigures& figures) {
+    static_cast<RunFigures&>(run) = figures;
+    const Settings settings = settingsFromJson(figures.settingsJson);
+    // A run has no settings if its journal is empty or can't be read.
+    const bool hasPolicy = !settings.json.isEmpty() && settings.workloadTraits().usesEngine;
+    run.policy = hasPolicy ? spellingOf(settings.ddp.policy) : "";
+    run.workloadId = settings.workload.supportedWorkload.workloadId;
 }
 
-/// Text, a number, or nothing.
-std::pair<QString, Figure> sortKeyOf(const ListedRun& run, RunOrder order) {
+/// `assignment` is KEY=VALUE. Numbers are compared as numbers, so 1e-3 matches 0.001.
+bool matchesSetting(const ListedRun& run, const QString& assignment) {
+    QJsonValue value = run.settingsJson;
+    for (const QString& component : splitKey(assignment.section('=', 0, 0))) {
+        value = value.isArray() ? value[component.toInt()] : value[component];
+    }
+    const QString wanted = assignment.section('=', 1);
+    if (value.isDouble()) {
+        bool isNumber = false;
+        const double number = wanted.toDouble(&isNumber);
+        return isNumber && value.toDouble() == number;
+    }
+    return !value.isUndefined() && settingText(value).compare(wanted, Qt::CaseInsensitive) == 0;
+}
+
+/// A run's value in the column that is sorted by: a text, a number, or neither.
+struct RunSortKey {
+    QString text = {};
+    Figure number = {};
+};
+
+RunSortKey sortKeyOf(const ListedRun& run, RunOrder order) {
+    static const QList<RunStage> activeFirst = {RunStage::Running,  RunStage::Starting, RunStage::Queued,
+                                                RunStage::Finished, RunStage::Stopped,  RunStage::Failed};
     switch (order) {
     case RunOrder::Name:
-        return {run.directory.name(), {}};
+        return {.text = run.directory.name()};
     case RunOrder::State:
-        return {{},
-                QList{Stage::Running, Stage::Starting, Stage::Queued, Stage::Finished, Stage::Stopped, Stage::Failed}
-                    .indexOf(run.stage)};
+        return {.number = activeFirst.indexOf(run.stage)};
     case RunOrder::Started:
-        return {{}, run.created.toMSecsSinceEpoch()};
+        return {.number = run.created.toMSecsSinceEpoch()};
     case RunOrder::Steps:
-        return {{}, run.step};
+        return {.number = run.step};
     case RunOrder::Policy:
-        return {run.policy(), {}};
+        return {.text = run.policy};
     case RunOrder::Loss:
-        return {{}, std::isnan(run.loss.value_or(0)) ? std::nullopt : run.loss};
+        return {.number = std::isnan(run.loss.value_or(0)) ? std::nullopt : run.loss};
     case RunOrder::Speed:
-        return {{}, run.samplesPerSecond};
+        return {.number = run.samplesPerSecond};
     case RunOrder::Tags:
-        return {run.notes.tags.join(' '), {}};
+        return {.text = run.notes.tags.join(' ')};
     }
     return {};
 }
 
 } // namespace
 
-QString ListedRun::policy() const {
-    return workloadKind(settings) == WorkloadKind::Script ? QString() : settings["ddp"]["policy"].toString();
-}
-
-RunLister::Stamp RunLister::stampOf(const QString& file) {
-    struct stat facts{};
-    ::stat(file.toUtf8().constData(), &facts);
-    return {static_cast<qint64>(facts.st_ino), facts.st_size,
-            facts.st_ctim.tv_sec * 1'000'000'000 + facts.st_ctim.tv_nsec};
+RunLister::FileStamp RunLister::stampOf(const QString& file) {
+    constexpr qint64 nanosecondsPerSecond = 1'000'000'000;
+    struct stat status{};
+    ::stat(file.toUtf8().constData(), &status);
+    return {.inode = static_cast<qint64>(status.st_ino),
+            .bytes = status.st_size,
+            .changedAtNanoseconds = status.st_ctim.tv_sec * nanosecondsPerSecond + status.st_ctim.tv_nsec};
 }
 
 std::vector<ListedRun> RunLister::list(QDeadlineTimer deadline) {
-    if (const Stamp index = stampOf(runIndexFile()); index != index_) {
+    const FileStamp indexStamp = stampOf(runIndexFile());
+    if (indexStamp != indexStamp_) {
         paths_ = rememberedPaths();
-        std::ranges::reverse(paths_);
-        index_ = index;
+        std::ranges::reverse(paths_); // The newest runs get their figures first, before the deadline passes.
+        indexStamp_ = indexStamp;
     }
     complete_ = true;
     std::vector<ListedRun> runs;
     for (const QString& path : std::as_const(paths_)) {
-        if (const ListedRun* run = look(path, deadline)) {
+        if (const ListedRun* run = refresh(path, deadline)) {
             runs.push_back(*run);
         }
     }
@@ -82,41 +100,51 @@ std::vector<ListedRun> RunLister::list(QDeadlineTimer deadline) {
 }
 
 ListedRun RunLister::describe(const RunDirectory& run) {
-    const ListedRun* found = look(run.path(), QDeadlineTimer::Forever);
-    return found != nullptr ? *found : ListedRun(RunDirectory::open(run.path()));
+    if (const ListedRun* listed = refresh(run.path(), QDeadlineTimer::Forever)) {
+        return *listed;
+    }
+    return ListedRun(RunDirectory::open(run.path())); // This throws the Failure that says what is wrong.
 }
 
-const ListedRun* RunLister::look(const QString& path, QDeadlineTimer deadline) {
-    const Stamp header = stampOf(path + "/run.json");
-    auto found = entries_.find(path);
-    if (found == entries_.end() || found->second.header != header) {
-        revision_ += static_cast<qint64>(entries_.erase(path));
-        if (header == Stamp{}) {
-            return nullptr; // Removed, or on a disk that isn't mounted.
-        }
-        try {
-            found = entries_.emplace(path, Entry{ListedRun(RunDirectory::open(path)), header}).first;
-        } catch (const Failure&) {
-            return nullptr;
-        }
-        ++revision_;
+const ListedRun* RunLister::refresh(const QString& path, QDeadlineTimer deadline) {
+    Entry* entry = findOrOpenEntry(path);
+    if (entry == nullptr) {
+        return nullptr;
     }
-    Entry& entry = found->second;
-    updateNotes(entry);
-    if (const std::optional<RunFigures> figures = newFigures(entry, deadline);
-        figures && (figures->toJson() != entry.run.toJson() || figures->troubles != entry.run.troubles)) {
-        static_cast<RunFigures&>(entry.run) = *figures;
-        entry.run.workloadId = valueAt(figures->settings, "workload.supported_workload.workload_id").toString();
-        ++revision_;
-    }
-    return &entry.run;
+    refreshNotes(*entry);
+    refreshFigures(*entry, deadline);
+    return &entry->run;
 }
 
-void RunLister::updateNotes(Entry& entry) {
-    const Stamp stamp = stampOf(notesFile(entry.run.directory));
-    if (std::exchange(entry.notes, stamp) == stamp) {
+RunLister::Entry* RunLister::findOrOpenEntry(const QString& path) {
+    const FileStamp stamp = stampOf(path + "/run.json");
+    const auto known = entries_.find(path);
+    if (known != entries_.end()) {
+        if (known->second.metadataStamp == stamp) {
+            return &known->second;
+        }
+        // The run has gone, or another has taken its place.
+        entries_.erase(known);
+        ++revision_;
+    }
+    if (stamp == FileStamp{}) {
+        return nullptr; // The run was removed, or is on a disk that isn't mounted.
+    }
+    try {
+        Entry entry{.run = ListedRun(RunDirectory::open(path)), .metadataStamp = stamp};
+        ++revision_;
+        return &entries_.emplace(path, std::move(entry)).first->second;
+    } catch (const Failure&) {
+        return nullptr;
+    }
+}
+
+void RunLister::refreshNotes(Entry& entry) {
+    const FileStamp stamp = stampOf(notesFile(entry.run.directory));
+    if (entry.notesStamp == stamp) {
         return;
     }
+    entry.notesStamp = stamp;
     ++revision_;
     try {
         entry.run.notes = readNotes(entry.run.directory);
@@ -127,40 +155,52 @@ void RunLister::updateNotes(Entry& entry) {
     }
 }
 
-std::optional<RunFigures> RunLister::newFigures(Entry& entry, QDeadlineTimer deadline) {
-    const RunDirectory& run = entry.run.directory;
-    // Before anything is read: whatever starts the run again makes this journal longer.
-    const qint64 bytes = stampOf(run.journal())[1];
-    if (entry.settledAt == bytes) {
-        return std::nullopt;
+void RunLister::refreshFigures(Entry& entry, QDeadlineTimer deadline) {
+    // Whatever starts the run again makes this journal longer. Its size is taken before anything is read, so that a
+    // start in the meantime is noticed by the next call.
+    const qint64 journalBytes = stampOf(entry.run.directory.journal()).bytes;
+    if (entry.finalAtJournalBytes == journalBytes) {
+        return;
     }
+    RunFigures figures;
     try {
-        if (std::optional<RunFigures> stored = entry.reader ? std::nullopt : storedFigures(run, bytes)) {
-            entry.settledAt = bytes;
-            return stored;
+        figures = readFigures(entry, journalBytes, deadline);
+    } catch (const Failure& failure) {
+        figures = {.stage = RunStage::Failed, .remark = failure.reason()};
+        entry.finalAtJournalBytes = journalBytes;
+        entry.reader.reset();
+    }
+    if (figures.toJson() != entry.run.toJson() || figures.incidentCount != entry.run.incidentCount) {
+        setListedFigures(entry.run, figures);
+        ++revision_;
+    }
+}
+
+RunFigures RunLister::readFigures(Entry& entry, qint64 journalBytes, QDeadlineTimer deadline) {
+    const RunDirectory& run = entry.run.directory;
+    if (!entry.reader) {
+        if (std::optional<RunFigures> cached = storedFigures(run, journalBytes)) {
+            entry.finalAtJournalBytes = journalBytes;
+            return std::move(*cached);
         }
-        if (!entry.reader && deadline.hasExpired()) {
-            if (RunFigures brief = FigureReader(run, RunReader::Depth::SupervisorOnly).read(); isOver(brief.stage)) {
+        if (deadline.hasExpired()) {
+            RunFigures partial = FigureReader(run, RunReader::Depth::SupervisorOnly).read();
+            if (isOver(partial.stage)) {
                 complete_ = false;
-                return brief;
+                return partial;
             }
         }
-        if (!entry.reader) {
-            entry.reader = std::make_unique<FigureReader>(run);
-        }
-        const bool locked = run.isLocked();
-        RunFigures figures = entry.reader->read();
-        if (isOver(figures.stage) && !locked) {
-            storeFigures(run, bytes, figures);
-            entry.settledAt = bytes;
-            entry.reader.reset();
-        }
-        return figures;
-    } catch (const Failure& failure) {
-        entry.settledAt = bytes;
-        entry.reader.reset();
-        return RunFigures{.remark = toJson(failure.reason())};
+        entry.reader = std::make_unique<FigureReader>(run);
     }
+    // A supervisor that holds the lock may still be writing, even if the run is over.
+    const bool wasLocked = run.isLocked();
+    RunFigures figures = entry.reader->read();
+    if (isOver(figures.stage) && !wasLocked) {
+        storeFigures(run, journalBytes, figures);
+        entry.finalAtJournalBytes = journalBytes;
+        entry.reader.reset();
+    }
+    return figures;
 }
 
 bool matchesSearch(const ListedRun& run, const QString& search) {
@@ -168,14 +208,18 @@ bool matchesSearch(const ListedRun& run, const QString& search) {
     if (words.isEmpty()) {
         return true;
     }
-    const QString text = (QStringList{run.directory.name(), run.directory.label(), stageName(run.stage),
-                                      stateText(stageName(run.stage)), run.policy(), run.workloadId, run.notes.note,
-                                      run.created.toLocalTime().date().toString(Qt::ISODate)} +
-                          run.notes.tags)
-                             .join('\n');
+    const QString date = run.created.toLocalTime().date().toString(Qt::ISODate);
+    const QStringList texts = {run.directory.name(), run.directory.label(), spellingOf(run.stage), stateText(run.stage),
+                               run.policy,           run.workloadId,        run.notes.note,        date};
+    const QString allText = (texts + run.notes.tags).join('\n');
+    const QLatin1String tagPrefix("tag:");
     return std::ranges::all_of(words, [&](const QString& word) {
-        return (word.startsWith("tag:") && run.notes.tags.contains(word.mid(4), Qt::CaseInsensitive)) ||
-               text.contains(word, Qt::CaseInsensitive) || (word.contains('=') && hasSetting(run, word));
+        const bool namesTag =
+            word.startsWith(tagPrefix) && run.notes.tags.contains(word.mid(tagPrefix.size()), Qt::CaseInsensitive);
+        if (namesTag || allText.contains(word, Qt::CaseInsensitive)) {
+            return true;
+        }
+        return word.contains('=') && matchesSetting(run, word);
     });
 }
 
@@ -184,34 +228,41 @@ void sortRuns(std::vector<ListedRun>& runs, RunOrder order, bool descending) {
     QCollator collator(QLocale().language() == QLocale::C ? QLocale(QLocale::English) : QLocale());
     collator.setNumericMode(true);
     collator.setCaseSensitivity(Qt::CaseInsensitive);
-    std::ranges::stable_sort(runs, [&](const ListedRun& one, const ListedRun& other) {
-        const auto [text, number] = sortKeyOf(one, order);
-        const auto [otherText, otherNumber] = sortKeyOf(other, order);
-        if (number && otherNumber) {
-            return descending ? *number > *otherNumber : *number < *otherNumber;
+    std::ranges::stable_sort(runs, [&](const ListedRun& leftRun, const ListedRun& rightRun) {
+        const RunSortKey left = sortKeyOf(leftRun, order);
+        const RunSortKey right = sortKeyOf(rightRun, order);
+        if (left.number && right.number) {
+            return descending ? *left.number > *right.number : *left.number < *right.number;
         }
-        if (!text.isEmpty() && !otherText.isEmpty()) {
-            return descending ? collator.compare(text, otherText) > 0 : collator.compare(text, otherText) < 0;
+        if (!left.text.isEmpty() && !right.text.isEmpty()) {
+            const int comparison = collator.compare(left.text, right.text);
+            return descending ? comparison > 0 : comparison < 0;
         }
-        return number.has_value() || !text.isEmpty();
+        // At most one of the two has a value, and that one comes first.
+        return left.number.has_value() || !left.text.isEmpty();
     });
 }
 
 QJsonObject listedJson(const ListedRun& run) {
     const auto orNull = [](const QString& text) { return text.isEmpty() ? QJsonValue() : text; };
-    QJsonObject entry = run.toJson();
-    entry.remove("settings");
-    entry.remove("abandoned");
-    entry["remark"] = orNull(QString::fromStdString(messageFromJson(run.remark).english()));
-    entry["run"] = run.directory.label();
-    entry["name"] = run.directory.name();
-    entry["workload_id"] = orNull(run.workloadId);
-    entry["directory"] = run.directory.path();
-    entry["created"] = run.created.toString(Qt::ISODate);
-    entry["policy"] = orNull(run.policy());
-    entry["tags"] = QJsonArray::fromStringList(run.notes.tags);
-    entry["note"] = run.notes.note;
-    return entry;
+    const QString remark = run.remark ? QString::fromStdString(run.remark->english()) : QString();
+    return {{"run", run.directory.label()},
+            {"name", run.directory.name()},
+            {"workload_id", orNull(run.workloadId)},
+            {"directory", run.directory.path()},
+            {"created", run.created.toString(Qt::ISODate)},
+            {"policy", orNull(run.policy)},
+            {"state", spellingOf(run.stage)},
+            {"step", run.step},
+            {"total_steps", run.totalSteps},
+            {"loss", figureJson(run.loss)},
+            {"val_loss", figureJson(run.validationLoss)},
+            {"val_accuracy", figureJson(run.validationAccuracy)},
+            {"samples_per_second", figureJson(run.samplesPerSecond)},
+            {"train_seconds", figureJson(run.trainSeconds)},
+            {"remark", orNull(remark)},
+            {"tags", QJsonArray::fromStringList(run.notes.tags)},
+            {"note", run.notes.note}};
 }
 
 } // namespace paceline

@@ -1,27 +1,44 @@
 #include "core/runs/summary/run_titles.h"
 
-namespace paceline {
+#include <algorithm>
 
-QStringList distinctTitles(const std::vector<RunDirectory>& runs) {
-    QStringList titles;
-    for (const auto naming :
-         {+[](const RunDirectory& run) { return run.name(); }, +[](const RunDirectory& run) { return run.label(); },
-          +[](const RunDirectory& run) { return run.path(); }}) {
-        titles.clear();
-        std::ranges::transform(runs, std::back_inserter(titles), naming);
-        if (QStringList(titles).removeDuplicates() == 0) {
-            break;
+namespace paceline {
+namespace {
+
+bool areAllDistinct(QStringList titles) {
+    return titles.removeDuplicates() == 0;
+}
+
+/// The runs of a sweep are named like "mlp lr=0.1" and "mlp lr=0.01". This drops the first words that they all share.
+QStringList withoutSharedSweepPrefix(QStringList titles) {
+    const auto firstWord = [](const QString& title) { return title.section(' ', 0, 0); };
+    const auto laterWords = [](const QString& title) { return title.section(' ', 1); };
+    const auto canDropFirstWord = [&](const QString& title) {
+        return title.contains('=') && !laterWords(title).isEmpty() && firstWord(title) == firstWord(titles.first());
+    };
+    while (titles.size() > 1 && std::ranges::all_of(titles, canDropFirstWord)) {
+        for (QString& title : titles) {
+            title = laterWords(title);
         }
     }
-    // The runs of a sweep share their first words.
-    const auto sharesFirstWord = [&](const QString& title) {
-        return !title.section(' ', 1).isEmpty() && title.section(' ', 0, 0) == titles.first().section(' ', 0, 0) &&
-               title.contains('=');
-    };
-    while (titles.size() > 1 && std::ranges::all_of(titles, sharesFirstWord)) {
-        std::ranges::for_each(titles, [](QString& title) { title = title.section(' ', 1); });
-    }
     return titles;
+}
+
+} // namespace
+
+QStringList distinctTitles(const std::vector<RunDirectory>& runs) {
+    QStringList names;
+    QStringList labels;
+    QStringList paths;
+    for (const RunDirectory& run : runs) {
+        names << run.name();
+        labels << run.label();
+        paths << run.path();
+    }
+    if (areAllDistinct(names)) {
+        return withoutSharedSweepPrefix(names);
+    }
+    return withoutSharedSweepPrefix(areAllDistinct(labels) ? labels : paths);
 }
 
 } // namespace paceline

@@ -1,126 +1,195 @@
 #include "core/runs/summary/summary.h"
 
 #include "core/runs/series/point_statistics.h"
-#include "core/support/files.h"
+#include "core/runs/state/state_texts.h"
 #include "core/support/wording.h"
 
-#include <QCoreApplication>
 #include <QFileInfo>
-#include <QJsonArray>
 #include <QSet>
 
+#include <algorithm>
 #include <cmath>
 
 namespace paceline {
 namespace {
 
-constexpr double recentSeconds = 3;
-
-/// The round that a step belongs to. It is mostly at `likely`, as the engine's ranks all have the same rounds.
-const Point& roundOf(Points rounds, qint64 step, size_t likely) {
-    return likely < rounds.size() && rounds[likely].step == step
-               ? rounds[likely]
-               : *std::ranges::lower_bound(rounds.begin(), rounds.end() - 1, step, {}, &Point::step);
+/// The run's speed in the report that covers `step`. That report is usually at `likelyIndex`, because all ranks of the
+/// engine report at the same steps.
+double runSpeedAt(Points speeds, qint64 step, size_t likelyIndex) {
+    if (likelyIndex < speeds.size() && speeds[likelyIndex].step == step) {
+        return speeds[likelyIndex].value;
+    }
+    return std::ranges::lower_bound(speeds.begin(), speeds.end() - 1, step, {}, &Point::step)->value;
 }
 
-/// A mean over time: over the last few seconds while the run goes on, and over the last attempt once it is over.
-Figure meanOf(const RunData& data, const QString& metric, int rank) {
+/// A metric's mean over the last few seconds while the run goes on, and over the last attempt once it is over. Each
+/// point is weighted by the training time that it covers.
+Figure timeWeightedMean(const RunData& data, const QString& metric, int rank) {
+    constexpr double recentSeconds = 3;
     const Points points = currentPoints(data, metric, rank);
     if (points.empty()) {
         return std::nullopt;
     }
     const double since = isOver(data.state().stage()) ? 0 : points.back().seconds - recentSeconds;
-    const auto first = static_cast<size_t>(
-        std::max<ptrdiff_t>(1, std::ranges::lower_bound(points, since, {}, &Point::seconds) - points.begin()));
+    const auto firstRecent =
+        static_cast<size_t>(std::ranges::lower_bound(points, since, {}, &Point::seconds) - points.begin());
     const Points speeds = currentPoints(data, "samples_per_second");
-    double sum = 0;
-    double weight = 0;
-    for (size_t index = first; index < points.size(); ++index) {
+    double weightedSum = 0;
+    double totalWeight = 0;
+    // The attempt's first point is left out, since no point before it says how many steps it covers.
+    for (size_t index = std::max<size_t>(1, firstRecent); index < points.size(); ++index) {
         const Point& point = points[index];
         const auto steps = static_cast<double>(point.step - points[index - 1].step);
-        // From the speed, since the clock also runs through evaluations.
-        const double time = speeds.empty() ? steps : steps / roundOf(speeds, point.step, index).value;
-        sum += point.value * time;
-        weight += time;
+        // The time is derived from the speed, because the clock also runs during evaluations.
+        const double weight = speeds.empty() ? steps : steps / runSpeedAt(speeds, point.step, index);
+        weightedSum += point.value * weight;
+        totalWeight += weight;
     }
-    return weight > 0 ? sum / weight : points.back().value;
+    return totalWeight > 0 ? weightedSum / totalWeight : points.back().value;
 }
 
-/// Its last figures say nothing of how the run is going.
-bool isAway(const RunState& state, const RankState& rank) {
-    return !isOver(state.stage()) && (rank.lost || rank.phase == "starting");
+/// The last figures of a rank that is lost or starting say nothing about how a live run is going.
+bool isAwayFromTraining(const RunState& state, const RankState& rank) {
+    return !isOver(state.stage()) && (rank.lost || rank.phase == RankPhase::Starting);
+}
+
+/// When the run last reported its speed, validated or saved.
+double lastProgressSeconds(const RunData& data, Points speeds) {
+    const Points validations = currentPoints(data, "val_loss");
+    const std::vector<CheckpointEntry>& checkpoints = data.state().checkpoints;
+    const double validatedAt = validations.empty() ? 0 : validations.back().seconds;
+    const double savedAt = checkpoints.empty() ? 0 : checkpoints.back().seconds;
+    return std::max({speeds.back().seconds, validatedAt, savedAt});
+}
+
+/// The usual time between two reports. Rounds of Local SGD differ in length, and under `async` each is reported only
+/// during the next, so this takes the upper quartile of the latest gaps.
+double usualReportGapSeconds(const RunState& state, Points speeds) {
+    constexpr size_t comparedGaps = 8;
+    constexpr double upperQuartile = 0.75;
+    std::vector<double> gaps;
+    for (size_t index = speeds.size() - 1; index > 0 && gaps.size() < comparedGaps; --index) {
+        gaps.push_back(speeds[index].seconds - speeds[index - 1].seconds);
+    }
+    return std::max(state.roundSeconds, quantileOf(gaps, upperQuartile).value_or(0));
+}
+
+/// The result is empty if no rank's waiting is known.
+Figure meanWaitingOf(const std::vector<RankSummary>& ranks) {
+    const auto known = std::ranges::count_if(ranks, [](const RankSummary& rank) { return rank.waiting.has_value(); });
+    Figure mean;
+    for (const RankSummary& rank : ranks) {
+        if (rank.waiting) {
+            mean = mean.value_or(0) + *rank.waiting / static_cast<double>(known);
+        }
+    }
+    return mean;
+}
+
+Message ranksAndHostsText(const std::vector<RankState>& ranks) {
+    if (ranks.size() == 1) {
+        return message("set_up", "1 rank");
+    }
+    QSet<int> hosts;
+    for (const RankState& rank : ranks) {
+        hosts.insert(rank.hostIndex);
+    }
+    if (hosts.size() == 1) {
+        return message("set_up", "%1 ranks on 1 host").arg(ranks.size());
+    }
+    return message("set_up", "%1 ranks on %2 hosts").arg(ranks.size()).arg(hosts.size());
 }
 
 } // namespace
 
 Figure secondsWithoutProgress(const RunData& data) {
-    constexpr double leastSeconds = 5;
-    constexpr size_t comparedRounds = 8;
+    constexpr double minOverdueSeconds = 5;
+    constexpr double overdueAfterGaps = 4;
     const RunState& state = data.state();
-    // A script's figure for the whole run waits for a quarter of a second of steps, which may never come.
-    const Points rounds = currentPoints(data, "samples_per_second", state.runsScript() ? 0 : wholeRun);
-    if (rounds.empty() || isOver(state.stage())) {
+    // A script's speed for the whole run waits for a quarter of a second of steps, which may never come. So rank 0's
+    // speed is used.
+    const int reporter = data.settings().workloadTraits().usesEngine ? wholeRun : 0;
+    const Points speeds = currentPoints(data, "samples_per_second", reporter);
+    if (speeds.empty() || isOver(state.stage())) {
         return std::nullopt;
     }
-    const auto endOf = [](Points points) { return points.empty() ? 0 : points.back().seconds; };
-    const double silence = state.seconds - std::max({endOf(rounds), endOf(currentPoints(data, "val_loss")),
-                                                     state.checkpoints.empty() ? 0 : state.checkpoints.back().seconds});
-    std::vector<double> lengths;
-    for (size_t index = rounds.size() - 1; index > 0 && lengths.size() < comparedRounds; --index) {
-        lengths.push_back(rounds[index].seconds - rounds[index - 1].seconds);
-    }
-    const bool pauses = std::ranges::any_of(state.ranks, [](const RankState& rank) {
-        return !rank.lost && (rank.phase == "evaluating" || rank.phase == "saving");
+    const double silentSeconds = state.seconds - lastProgressSeconds(data, speeds);
+    const bool isOverdue =
+        silentSeconds > std::max(minOverdueSeconds, overdueAfterGaps * usualReportGapSeconds(state, speeds));
+    const bool isPaused = std::ranges::any_of(state.ranks, [](const RankState& rank) {
+        return !rank.lost && (rank.phase == RankPhase::Evaluating || rank.phase == RankPhase::Saving);
     });
-    // Windows differ in length, and one under async is reported during the next.
-    const double usual = std::max(state.roundSeconds, quantileOf(lengths, 0.75).value_or(0));
-    const bool stuck =
+    const bool hasStuckRank =
         std::ranges::any_of(state.ranks, [](const RankState& rank) { return rank.stuck && rank.loaded; });
-    return stuck || (!pauses && silence > std::max(leastSeconds, 4 * usual)) ? Figure(std::max(0.0, silence))
-                                                                             : std::nullopt;
+    if (hasStuckRank || (isOverdue && !isPaused)) {
+        return std::max(0.0, silentSeconds);
+    }
+    return std::nullopt;
 }
 
 Summary::Summary(const RunData& data) : secondsWithoutProgress(paceline::secondsWithoutProgress(data)) {
+    setRanks(data);
+    setSpeeds(data);
+    setLosses(data);
+    setAveraging(data);
+    setEpochs(data.state());
+}
+
+void Summary::setRanks(const RunData& data) {
     const RunState& state = data.state();
-    double summedSpeed = 0;
-    double allSamples = 0;
+    double totalSamples = 0;
     for (const RankState& rank : state.ranks) {
-        ranks.push_back({&rank, {}, {}, {}, {}, {}});
-        if (secondsWithoutProgress || isAway(state, rank)) {
+        if (secondsWithoutProgress || isAwayFromTraining(state, rank)) {
+            ranks.push_back({.state = &rank});
             continue;
         }
-        ranks.back() = {&rank,
-                        meanOf(data, "samples_per_second", rank.rank),
-                        meanOf(data, "solo_samples_per_second", rank.rank),
-                        meanOf(data, "share", rank.rank),
-                        meanOf(data, "waiting", rank.rank),
-                        data.latest(data.series("divergence", rank.rank))};
-        summedSpeed += ranks.back().soloSamplesPerSecond.value_or(qQNaN());
-        allSamples += static_cast<double>(rank.samples);
+        ranks.push_back({.state = &rank,
+                         .samplesPerSecond = timeWeightedMean(data, "samples_per_second", rank.rank),
+                         .soloSamplesPerSecond = timeWeightedMean(data, "solo_samples_per_second", rank.rank),
+                         .share = timeWeightedMean(data, "share", rank.rank),
+                         .waiting = timeWeightedMean(data, "waiting", rank.rank),
+                         .divergence = data.latest(data.series("divergence", rank.rank))});
+        totalSamples += static_cast<double>(rank.samples);
     }
-    for (RankSummary& rank : ranks) {
-        rank.share = isOver(state.stage()) && allSamples > 0
-                         ? static_cast<double>(rank.state->samples * state.ranksPerReplica()) / allSamples
-                         : rank.share;
+    // Once the run is over, the shares are exact counts. All ranks of a replica count the same samples.
+    if (isOver(state.stage()) && totalSamples > 0) {
+        for (RankSummary& rank : ranks) {
+            rank.share = static_cast<double>(rank.state->samples * state.ranksPerReplica()) / totalSamples;
+        }
     }
+}
+
+void Summary::setSpeeds(const RunData& data) {
+    const RunState& state = data.state();
     if (state.trainSeconds > 0) {
         averageSamplesPerSecond = static_cast<double>(state.samples) / state.trainSeconds;
     }
-    samplesPerSecond = secondsWithoutProgress ? Figure() : meanOf(data, "samples_per_second", wholeRun);
-    for (const RankSummary& rank : state.isModelParallel() ? ranks : std::vector<RankSummary>()) {
-        if (rank.waiting) {
-            const auto counted =
-                std::ranges::count_if(ranks, [](const RankSummary& one) { return one.waiting.has_value(); });
-            idleShare = idleShare.value_or(0) + *rank.waiting / static_cast<double>(counted);
+    if (state.isModelParallel()) {
+        idleShare = meanWaitingOf(ranks);
+    }
+    if (!secondsWithoutProgress) {
+        samplesPerSecond = timeWeightedMean(data, "samples_per_second", wholeRun);
+    }
+    if (!samplesPerSecond) {
+        return;
+    }
+    // One unknown speed makes this sum NaN, and then the efficiency stays unknown.
+    double totalSoloSpeed = 0;
+    for (const RankSummary& rank : ranks) {
+        if (!isAwayFromTraining(state, *rank.state)) {
+            totalSoloSpeed += rank.soloSamplesPerSecond.value_or(qQNaN());
         }
     }
-    if (samplesPerSecond && summedSpeed > 0 && !state.isModelParallel()) {
-        ofSummedSpeed = std::min(1.0, *samplesPerSecond / summedSpeed);
+    if (totalSoloSpeed > 0 && !state.isModelParallel()) {
+        scalingEfficiency = std::min(1.0, *samplesPerSecond / totalSoloSpeed);
     }
-    if (samplesPerSecond && !isOver(state.stage()) && state.totalSteps > 0) {
-        secondsLeft = static_cast<double>(state.totalSteps - state.step) * state.layout["global_batch"].toDouble() /
-                      *samplesPerSecond;
+    if (!isOver(state.stage()) && state.totalSteps > 0) {
+        const auto stepsLeft = static_cast<double>(state.totalSteps - state.step);
+        secondsLeft = stepsLeft * static_cast<double>(state.layout.globalBatch) / *samplesPerSecond;
     }
+}
+
+void Summary::setLosses(const RunData& data) {
     loss = data.latest(data.smoothedLoss());
     for (const int optimizer : data.optimizers()) {
         if (optimizer > 1) {
@@ -129,87 +198,74 @@ Summary::Summary(const RunData& data) : secondsWithoutProgress(paceline::seconds
     }
     validationLoss = data.latest(data.series("val_loss"));
     validationAccuracy = data.latest(data.series("val_accuracy"));
+}
+
+void Summary::setAveraging(const RunData& data) {
     divergence = data.latest(data.series("divergence"));
-    overhead = meanOf(data, "overhead", wholeRun);
-    if (trainsInWindows(data)) {
-        anchor = data.latest(data.series("anchor"));
-        const bool changed = !state.guardChanges.empty() && state.guardChanges.back().attempt == state.attempt;
-        verdict = changed ? state.guardChanges.back().verdict : "clear";
+    overhead = timeWeightedMean(data, "overhead", wholeRun);
+    if (data.settings().policyTraits().usesLocalSteps) {
+        localSteps = data.latest(data.series("anchor"));
+        const std::vector<GuardChange>& changes = data.state().guardChanges;
+        const bool changedInLastAttempt = !changes.empty() && changes.back().attempt == data.state().attempt;
+        verdict = changedInLastAttempt ? changes.back().verdict : Verdict::Clear;
     }
-    if (state.totalSteps > 0 && state.stepsPerEpoch > 0) {
-        fractionDone = static_cast<double>(state.step) / static_cast<double>(state.totalSteps);
-        const qint64 stepsLeft = state.totalSteps - state.step;
-        const qint64 byLength =
-            std::max(state.epoch, (state.totalSteps + state.stepsPerEpoch - 1) / state.stepsPerEpoch);
-        const bool byEpochs = valueAt(data.settings(), "training.steps").isUndefined();
-        epochs = byEpochs ? valueAt(data.settings(), "training.epochs").toInteger(1) : byLength;
-        epoch = stepsLeft == 0 ? epochs : std::min(epochs, state.epoch + 1);
+}
+
+void Summary::setEpochs(const RunState& state) {
+    if (state.totalSteps <= 0 || state.stepsPerEpoch <= 0) {
+        return;
     }
+    fractionDone = static_cast<double>(state.step) / static_cast<double>(state.totalSteps);
+    const TrainingSettings& training = state.settings().training;
+    if (training.steps) {
+        const qint64 epochsRoundedUp = (state.totalSteps + state.stepsPerEpoch - 1) / state.stepsPerEpoch;
+        epochs = std::max(state.epoch, epochsRoundedUp);
+    } else {
+        epochs = training.epochs.value_or(1);
+    }
+    epoch = state.step == state.totalSteps ? epochs : std::min(epochs, state.epoch + 1);
+}
+
+bool isSelfTuning(const RunData& data) {
+    const Settings& settings = data.settings();
+    return settings.policyTraits().usesLocalSteps || settings.ddp.progressive.value_or(false);
+}
+
+std::map<int, SpanSeconds> timeBreakdown(const RunData& data) {
+    std::map<int, SpanSeconds> byRank;
+    for (const auto& [rank, lanes] : data.lanes()) {
+        std::ranges::transform(lanes.compute.total(), lanes.transfer.total(), byRank[rank].begin(), std::plus());
+    }
+    return byRank;
 }
 
 QString setUpText(const RunData& data) {
     const RunState& state = data.state();
-    QStringList parts = {state.runsScript()
-                             ? QFileInfo(valueAt(data.settings(), "workload.script.path").toString()).fileName()
-                             : valueAt(data.settings(), "ddp.policy").toString()};
-    QSet<int> hosts;
-    for (const RankState& rank : state.ranks) {
-        hosts.insert(rank.hostIndex);
+    const Settings& settings = state.settings();
+    if (settings.json.isEmpty() && state.ranks.empty()) {
+        return {}; // No attempt has been read yet.
+    }
+    const bool usesEngine = settings.workloadTraits().usesEngine;
+    QStringList items;
+    if (usesEngine) {
+        items << spellingOf(settings.ddp.policy);
+    } else {
+        items << QFileInfo(settings.workload.script.path).fileName();
     }
     if (!state.ranks.empty()) {
-        Message count = state.ranks.size() == 1 ? message("set_up", "1 rank")
-                        : hosts.size() == 1     ? message("set_up", "%1 ranks on 1 host")
-                                                : message("set_up", "%1 ranks on %2 hosts");
-        if (!state.runsScript()) {
-            parts << (state.layout["backend"] == "nccl" ? "NCCL" : "Gloo");
+        if (usesEngine) {
+            items << backendText(state.layout.backend);
         }
-        parts << wording(std::move(count).arg(state.ranks.size()).arg(hosts.size()));
+        items << wording(ranksAndHostsText(state.ranks));
     }
-    if (const qsizetype stages = state.plan["stages"].toArray().size(); stages > 1) {
-        parts << wording(message("set_up", "%1 stages").arg(stages));
+    if (state.plan && state.plan->stages.size() > 1) {
+        items << wording(message("set_up", "%1 stages").arg(state.plan->stages.size()));
     }
-    return parts.join(" · ");
-}
-
-QString stateText(const QString& state) {
-    static const std::array words = {QT_TRANSLATE_NOOP("State", "starting"), QT_TRANSLATE_NOOP("State", "running"),
-                                     QT_TRANSLATE_NOOP("State", "training"), QT_TRANSLATE_NOOP("State", "evaluating"),
-                                     QT_TRANSLATE_NOOP("State", "saving"),   QT_TRANSLATE_NOOP("State", "stopping"),
-                                     QT_TRANSLATE_NOOP("State", "finished"), QT_TRANSLATE_NOOP("State", "stopped"),
-                                     QT_TRANSLATE_NOOP("State", "failed"),   QT_TRANSLATE_NOOP("State", "late"),
-                                     QT_TRANSLATE_NOOP("State", "stuck"),    QT_TRANSLATE_NOOP("State", "lost"),
-                                     QT_TRANSLATE_NOOP("State", "joining"),  QT_TRANSLATE_NOOP("State", "queued")};
-    const auto* found = std::ranges::find_if(words, [&](const char* word) { return state == word; });
-    return found == words.end() ? state : QCoreApplication::translate("State", *found);
-}
-
-QString verdictText(const QString& verdict) {
-    const char* words = verdict == "clear"  ? QT_TRANSLATE_NOOP("Guard", "Under the threshold: the anchor is free")
-                        : verdict == "held" ? QT_TRANSLATE_NOOP("Guard", "Over the threshold: the anchor is held")
-                        : verdict == "halved"
-                            ? QT_TRANSLATE_NOOP("Guard", "Over twice the threshold: the anchor is halved")
-                            : QT_TRANSLATE_NOOP("Guard", "Over twice the threshold, but the anchor is pinned");
-    return QCoreApplication::translate("Guard", words);
-}
-
-bool trainsInWindows(const RunData& data) {
-    return valueAt(data.settings(), "ddp.policy").toString("sync") != "sync";
+    return items.join(" · ");
 }
 
 QString stepsText(qint64 step, qint64 totalSteps) {
     return totalSteps > 0 ? QString("%1/%2").arg(step).arg(totalSteps) : QString::number(step);
-}
-
-bool isSelfTuning(const RunData& data) {
-    return trainsInWindows(data) || valueAt(data.settings(), "ddp.progressive") == true;
-}
-
-std::map<int, SpanMix> timeBreakdown(const RunData& data) {
-    std::map<int, SpanMix> ranks;
-    for (const auto& [rank, lanes] : data.lanes()) {
-        std::ranges::transform(lanes.compute.total(), lanes.transfer.total(), ranks[rank].begin(), std::plus());
-    }
-    return ranks;
 }
 
 } // namespace paceline

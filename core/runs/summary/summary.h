@@ -1,65 +1,72 @@
 #pragma once
 
+// The headline figures of one run, which the monitor, `paceline status` and reports show.
+//
+// Speeds and shares are means over the last few seconds while the run goes on, and over the last attempt once it is
+// over.
+
 #include "core/runs/series/run_data.h"
 #include "core/support/number_text.h"
 
 namespace paceline {
 
-/// A rank's figures: over the last few seconds while the run goes on, and over the last attempt once it is over. Those
-/// of a long attempt come from an even sample of its rounds.
+/// The figures of one rank. They are unknown while the rank is lost or starting, or the run makes no progress.
 struct RankSummary {
     const RankState* state = nullptr;
-    Figure samplesPerSecond;
-    Figure soloSamplesPerSecond; ///< If it never had to wait or transfer.
-    Figure share;
-    Figure waiting;
-    Figure divergence;
+    Figure samplesPerSecond = {};
+    Figure soloSamplesPerSecond = {}; ///< The speed that the rank would have if it never had to wait or transfer.
+    Figure share = {};                ///< The fraction of the run's samples that the rank trains on.
+    Figure waiting = {};              ///< The fraction of its time in which the rank waits for others.
+    Figure divergence = {};           ///< How far the rank's weights are from the mean, relative to their size.
 };
 
-/// The headline figures of a run. It points into the data that it was made from.
+/// The figures of the whole run. It points into the RunData that it was made from, and is valid until that changes.
 struct Summary {
     explicit Summary(const RunData& data);
 
     std::vector<RankSummary> ranks;
-    Figure samplesPerSecond; ///< Over the same stretch as the ranks'.
-    Figure averageSamplesPerSecond;
-    Figure ofSummedSpeed;
-    Figure idleShare;                  ///< In place of that, where the model is divided: the ranks' mean waiting.
-    Figure loss;                       ///< Smoothed.
-    std::map<int, Figure> otherLosses; ///< Likewise, of a script's further optimisers, by their numbers.
+    Figure samplesPerSecond;        ///< The mean over the same interval as the ranks' speeds.
+    Figure averageSamplesPerSecond; ///< The mean over the whole run.
+    /// The run's speed as a fraction of the sum of the ranks' solo speeds. A model-parallel run has `idleShare`
+    /// instead.
+    Figure scalingEfficiency;
+    Figure idleShare;                  ///< The mean of the ranks' `waiting`. It is set only for a model-parallel run.
+    Figure loss;                       ///< The smoothed training loss.
+    std::map<int, Figure> otherLosses; ///< The smoothed losses of a script's further optimisers, by their numbers.
     Figure validationLoss;
     Figure validationAccuracy;
     Figure divergence;
-    Figure overhead; ///< The time of averaging over that of training.
-    Figure anchor;
-    QString verdict; ///< The guard's. Empty, like the anchor, under sync.
+    Figure overhead;                ///< The time spent on averaging, divided by the time spent on training.
+    Figure localSteps;              ///< The slowest rank's batches in a round. It is set only under Local SGD.
+    std::optional<Verdict> verdict; ///< The divergence guard's verdict. It is set only under Local SGD.
     Figure secondsLeft;
     double fractionDone = 0;
-    qint64 epoch = 0; ///< The one under way, or the last.
+    qint64 epoch = 0; ///< The epoch that is under way, counting from 1, or the last one.
     qint64 epochs = 0;
     /// Set while a report of progress is overdue. The speeds and the time left are then unknown.
     Figure secondsWithoutProgress;
+
+private:
+    void setRanks(const RunData& data);
+    void setSpeeds(const RunData& data);
+    void setLosses(const RunData& data);
+    void setAveraging(const RunData& data);
+    void setEpochs(const RunState& state);
 };
 
-/// Since the last report of progress, if the next is overdue.
+/// The time since the run last made progress. It is empty unless the next report of progress is overdue.
 Figure secondsWithoutProgress(const RunData& data);
-/// "sync · Gloo · 2 ranks on 1 host"
-QString setUpText(const RunData& data);
-/// The state, or a rank's, in the user's language.
-QString stateText(const QString& state);
-/// A guard's verdict, likewise.
-QString verdictText(const QString& verdict);
-/// True under cadence and async.
-bool trainsInWindows(const RunData& data);
-/// True if the shares, or the windows, change as the run goes.
+
+/// Whether the ranks' shares or the local steps adapt as the run goes.
 bool isSelfTuning(const RunData& data);
-/// Seconds in each kind of span, by rank.
-std::map<int, SpanMix> timeBreakdown(const RunData& data);
 
-/// What `status --json` prints.
-QJsonObject statusJson(const RunData& data);
+/// The seconds that each rank has spent in each kind of span.
+std::map<int, SpanSeconds> timeBreakdown(const RunData& data);
 
-/// Such as 3/10. A script's total isn't known.
+/// Describes how the run is set up: "sync · Gloo · 2 ranks on 1 host".
+QString setUpText(const RunData& data);
+
+/// Shows progress as 3/10. It shows only the step if the total is unknown, as it is for a script.
 QString stepsText(qint64 step, qint64 totalSteps);
 
 } // namespace paceline
