@@ -179,8 +179,10 @@ struct LaunchSpec : RunLaunch, HostPlaces {
     Text interface = {};
     std::optional<int> storeFd = {};
     /// Of the rank's device. A rank adds it, like the next, to its copy in memory.
-    std::optional<int64_t> freeBytes = {};
+    std::optional<double> freeBytes = {};
     Text hardware = {}; ///< Ranks with the same text round alike.
+    /// The path of the launch file itself, which a host's ranks use as a lock. A rank adds it to its copy in memory.
+    Text launchFile = {};
 
     static void fields(auto& self, auto& field) {
         RunLaunch::fields(self, field);
@@ -191,6 +193,7 @@ struct LaunchSpec : RunLaunch, HostPlaces {
         field("store_fd", self.storeFd, Stored::OmitIfEmpty);
         field("free_bytes", self.freeBytes, Stored::OmitIfEmpty);
         field("hardware", self.hardware, Stored::OmitIfEmpty);
+        field("file", self.launchFile, Stored::OmitIfEmpty);
     }
 };
 

@@ -1,4 +1,8 @@
-"""Paceline's Python side: the host agent, a rank's entry point, and what workloads and scripts may call."""
+"""Paceline's Python package. A user's workload or script may import it, to call log() and current_step().
+
+The subpackages are internal. `agent` serves the application on each host, `rank` is a process that the engine trains
+in, and `probe` runs a torchrun script and records its steps.
+"""
 
 from __future__ import annotations
 
@@ -7,22 +11,24 @@ from typing import Any
 
 __all__ = ["current_step", "log"]
 
+# A rank sets these two. `_sink` receives the calls of log().
 _sink: Callable[[str, Any], None] | None = None
 _step = 0
 
 
 def current_step() -> int:
-    """In a Python workload: the step that loss() is training, from 1, or the last one before this validation.
+    """Returns the step that loss() is training, counted from 1. In a validation, it is the last step that was trained.
 
-    It is the same for every piece of a step, and goes on after a resume. Outside a workload it is 0.
+    All accumulation chunks of a step see the same number, and the count goes on after a resume. Outside a Python
+    workload it is 0.
     """
     return _step
 
 
 def log(name: str, value: Any) -> None:
-    """Adds a metric at the current step. `value` is a number, or a tensor of one, which isn't waited for.
+    """Records a metric at the current step. `value` is a number or a tensor of one element.
 
-    Outside a rank of a Paceline run it does nothing.
+    It doesn't wait for the GPU. Outside a Paceline run it does nothing.
     """
     if _sink is not None:
         _sink(name, value)

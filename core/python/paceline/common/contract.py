@@ -430,8 +430,9 @@ class LaunchSpec(_LaunchSpec, total=False):
     earlier_attempt: int
     changed_code: list[str]
     store_fd: int
-    free_bytes: int
+    free_bytes: float
     hardware: str
+    file: str
 
 
 class GenerationMember(TypedDict):
@@ -610,8 +611,28 @@ class ScriptSavedEvent(TypedDict):
     weights: str
 
 
+class AgentHello(TypedDict):
+    workdir: str
+    package: str
+    ssh: str
+    requires_existing_workdir: bool
+
+
+class AgentProgress(TypedDict, total=False):
+    installing: str
+    parts_built: int
+    parts_in_total: int
+
+
+class AgentEnvelope(TypedDict, total=False):
+    heartbeat: bool
+    progress: AgentProgress
+    error: Message
+    payload_bytes: int
+
+
 class MachineRequest(TypedDict):
-    type: Literal["machine"]
+    type: Literal["describe_machine"]
 
 
 class GpuFacts(TypedDict):
@@ -634,3 +655,453 @@ class MachineFacts(TypedDict):
     machine: str
     workdir: str
     free_bytes: int
+
+
+class LoadRequest(TypedDict):
+    type: Literal["measure_load"]
+    wait_seconds: float
+
+
+class _MachineLoad(TypedDict):
+    cpu: float
+    memory: int
+    network: int
+
+
+class MachineLoad(_MachineLoad, total=False):
+    gpus: list[GpuLoad]
+
+
+class ClockRequest(TypedDict):
+    type: Literal["read_clock"]
+
+
+class ClockReply(TypedDict):
+    unix_time: float
+
+
+class VariableNamesRequest(TypedDict):
+    type: Literal["list_variable_names"]
+
+
+class VariableNamesReply(TypedDict):
+    names: list[str]
+
+
+class OpenListenersRequest(TypedDict):
+    type: Literal["open_test_listeners"]
+    addresses: list[str]
+
+
+class TestListener(TypedDict):
+    address: str
+    port: int
+    token: str
+
+
+class OpenListenersReply(TypedDict):
+    listeners: list[TestListener]
+
+
+class TestConnectionsRequest(TypedDict):
+    type: Literal["test_connections"]
+    listeners: list[TestListener]
+    send_seconds: float
+
+
+class ConnectionResult(TypedDict, total=False):
+    failure: str
+    bytes_per_second: float
+
+
+class TestConnectionsReply(TypedDict):
+    results: list[ConnectionResult]
+
+
+class FindEnvironmentsRequest(TypedDict):
+    type: Literal["find_environments"]
+
+
+class FoundEnvironment(TypedDict):
+    python: str
+    torch: str
+
+
+class FindEnvironmentsReply(TypedDict):
+    environments: list[FoundEnvironment]
+
+
+class RuntimeRequest(TypedDict):
+    type: Literal["describe_runtime"]
+    python: str
+    accepts_any_version: bool
+
+
+class RuntimeFacts(TypedDict):
+    python: str
+    python_version: str
+    torch: str
+    cuda: str | None
+    fingerprint: str
+    engine: str
+    engine_built: bool
+
+
+class SetDefaultPythonRequest(TypedDict):
+    type: Literal["set_default_python"]
+    python: str
+
+
+class EmptyReply(TypedDict):
+    pass
+
+
+class InspectTorchRequest(TypedDict):
+    type: Literal["inspect_torch"]
+    python: str
+    gpus: list[str]
+
+
+class FindCondaRequest(TypedDict):
+    type: Literal["find_conda"]
+
+
+class FindCondaReply(TypedDict):
+    present: bool
+
+
+class FetchMicromambaRequest(TypedDict):
+    type: Literal["fetch_micromamba"]
+    architecture: str
+    python: str
+
+
+class FetchMicromambaReply(TypedDict):
+    path: str
+
+
+class InstallTorchRequest(TypedDict):
+    type: Literal["install_torch"]
+    torch_version: str
+
+
+class InstallTorchReply(TypedDict):
+    python: str
+
+
+class InstallBuildToolsRequest(TypedDict):
+    type: Literal["install_build_tools"]
+    python_version: str
+
+
+class BuildEngineRequest(TypedDict):
+    type: Literal["build_engine"]
+    python: str
+    python_version: str
+    engine: str
+
+
+class AdoptEngineRequest(TypedDict):
+    type: Literal["adopt_engine"]
+    python: str
+    upload_folder: str
+    engine: str
+
+
+class AdoptEngineReply(TypedDict):
+    adopted: bool
+
+
+class RunVariables(TypedDict):
+    layers: list[dict[str, str]]
+    forwarded: dict[str, str]
+
+
+class PackagesRequest(TypedDict):
+    type: Literal["provide_packages"]
+    python: str
+    variables: RunVariables
+    requirements: list[str]
+    install: bool
+
+
+class PackagesReply(TypedDict):
+    folder: str
+
+
+class ModuleFolder(TypedDict):
+    path: str
+    name_in_snapshot: str
+
+
+class ProjectModulesRequest(TypedDict):
+    type: Literal["find_project_modules"]
+    python: str
+    variables: RunVariables
+    snapshot_files: list[str]
+    roots: list[ModuleFolder]
+
+
+class ProjectModulesReply(TypedDict):
+    modules: dict[str, str]
+    outside_snapshot: dict[str, str]
+
+
+class ListFilesRequest(TypedDict):
+    type: Literal["list_files"]
+    root: str
+    may_be_missing: bool
+
+
+class ListedFile(TypedDict):
+    bytes: int
+    modified_microseconds: int
+
+
+class ListFilesReply(TypedDict):
+    files: dict[str, ListedFile]
+
+
+class HashFilesRequest(TypedDict):
+    type: Literal["hash_files"]
+    root: str
+    names: list[str]
+    cache_suffix: str
+
+
+class HashFilesReply(TypedDict):
+    hashes: list[str]
+
+
+class HashChunksRequest(TypedDict):
+    type: Literal["hash_chunks"]
+    path: str
+    chunk_bytes: int
+
+
+class HashChunksReply(TypedDict):
+    data_offset: int
+    hashes: list[str]
+
+
+class PutFileRequest(TypedDict):
+    type: Literal["put_file"]
+    path: str
+    offset: int
+    sha256: str
+    executable: bool
+
+
+class GetFileRequest(TypedDict):
+    type: Literal["get_file"]
+    path: str
+    offset: int
+    length: int
+
+
+class GetFileReply(TypedDict):
+    present: bool
+
+
+class RemoveFolderRequest(TypedDict):
+    type: Literal["remove_folder"]
+    path: str
+
+
+class DescribeTreeRequest(TypedDict):
+    type: Literal["describe_tree"]
+    root: str
+
+
+SymlinkKind = Literal["inside", "outside", "broken"]
+
+
+class Symlink(TypedDict):
+    name: str
+    kind: SymlinkKind
+    target: str
+
+
+class FolderSkeleton(TypedDict):
+    folders: list[str]
+    empty_files: list[str]
+    symlinks: list[Symlink]
+
+
+class DescribeTreeReply(TypedDict):
+    files: list[str]
+    skeleton: FolderSkeleton
+
+
+class ListingOrderRequest(TypedDict):
+    type: Literal["read_listing_order"]
+    root: str
+
+
+class BlobFile(TypedDict):
+    name: str
+    blob: str
+    bytes: int
+
+
+class BlobFolder(TypedDict):
+    path: str
+    top: str
+    files: list[BlobFile]
+
+
+class MissingBlobsRequest(TypedDict):
+    type: Literal["find_missing_blobs"]
+    folder: BlobFolder
+
+
+class MissingBlobsReply(TypedDict):
+    is_assembled: bool
+    offsets: dict[str, int]
+
+
+class BlobBlock(TypedDict):
+    blob: str
+    offset: int
+    length: int
+    blob_bytes: int
+
+
+class StoreBlobsRequest(TypedDict):
+    type: Literal["store_blobs"]
+    blocks: list[BlobBlock]
+
+
+class AssembleFolderRequest(TypedDict):
+    type: Literal["assemble_folder"]
+    folder: BlobFolder
+    skeleton: FolderSkeleton
+
+
+class LaunchRanksRequest(TypedDict):
+    type: Literal["launch_ranks"]
+    folder: str
+    launch: LaunchSpec
+    forwarded: dict[str, str]
+
+
+class _LaunchRanksReply(TypedDict):
+    notes: list[Message]
+
+
+class LaunchRanksReply(_LaunchRanksReply, total=False):
+    store_port: int
+
+
+class SendOrderRequest(TypedDict):
+    type: Literal["send_order"]
+    folder: str
+    host: int
+    order: HostOrder
+
+
+class StopRanksRequest(TypedDict):
+    type: Literal["stop_ranks"]
+    folder: str
+    host: int
+    kill: bool
+
+
+class ProcessManagerStatus(TypedDict):
+    alive: bool
+    journal_bytes: int
+
+
+class _PollRequest(TypedDict):
+    type: Literal["poll"]
+    folder: str
+    host: int
+    offsets: dict[str, int]
+    wait_seconds: float
+
+
+class PollRequest(_PollRequest, total=False):
+    known_status: ProcessManagerStatus
+
+
+class AppendedBytes(TypedDict):
+    name: str
+    length: int
+
+
+class _PollReply(TypedDict):
+    status: ProcessManagerStatus
+    checkpoints: list[str]
+    appended: list[AppendedBytes]
+
+
+class PollReply(_PollReply, total=False):
+    best_step: int
+
+
+class ReleaseDataCopyRequest(TypedDict):
+    type: Literal["release_data_copy"]
+    run_id: str
+    removes_added_files: bool
+
+
+class ListOutputsRequest(TypedDict):
+    type: Literal["list_outputs"]
+    work: str
+    work_record: str
+    kept_outputs: str
+
+
+class ListedOutput(TypedDict):
+    attempt: int
+    name: str
+    bytes: int
+    modified_milliseconds: int
+
+
+class ListOutputsReply(TypedDict):
+    files: list[ListedOutput]
+
+
+class OutputRange(TypedDict):
+    path: str
+    offset: int
+    length: int
+
+
+class ReadOutputsRequest(TypedDict):
+    type: Literal["read_outputs"]
+    ranges: list[OutputRange]
+
+
+class OutputBlock(TypedDict):
+    readable: bool
+    length: int
+    file_bytes: int
+    modified_milliseconds: int
+
+
+class ReadOutputsReply(TypedDict):
+    blocks: list[OutputBlock]
+
+
+class ListStorageRequest(TypedDict):
+    type: Literal["list_storage"]
+
+
+class StorageEntry(TypedDict):
+    name: str
+    bytes: int
+    last_used: float
+    in_use: bool
+    run: str | None
+
+
+class StorageListing(TypedDict):
+    entries: list[StorageEntry]
+    workdir: str
+
+
+class DiscardStorageRequest(TypedDict):
+    type: Literal["discard_storage"]
+    names: list[str]

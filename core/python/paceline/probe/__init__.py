@@ -1,1 +1,11 @@
-"""Runs a script that was written for torchrun, and watches it without changing it."""
+"""The probe: runs a script that was written for torchrun, and records its steps without any change to the script.
+
+The modules, in the order in which data flows through them:
+
+- `hooks` and `loaders` patch PyTorch's functions, so that the probe sees each fetch, backward pass and optimiser step.
+- `watcher` receives those calls, and times the phases of each step.
+- `batches`, `optimizers` and `losses` work out which samples, and which loss, belong to a step.
+- `steps` numbers the steps, and `writer` writes them to the rank's journal on a thread of its own.
+
+If the probe fails, it stops recording and the script goes on. It imports PyTorch only once the script has.
+"""

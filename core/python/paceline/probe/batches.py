@@ -1,7 +1,13 @@
-"""Tells which of the batches that a script fetches are trained on, and in which backward pass.
+"""Works out which of the batches that a script fetches are trained on, and in which backward pass.
 
-A fetch alone says little. The batch may be for evaluation or for a look at its shape, or be fetched ahead of its turn.
-So it waits until a forward pass with gradients uses it, and counts once a backward pass follows.
+A fetch alone says little. The batch may be for an evaluation, for a look at its shape, or fetched ahead of its turn. So
+each batch goes through three states:
+
+1. It is waiting once it has been fetched.
+2. It is in use once a forward pass with gradients has run. If one without gradients runs instead, it is dropped.
+3. Its samples count once a backward pass follows.
+
+Most loops simply alternate one fetch and one backward pass. For those, a fast path skips the first two states.
 """
 
 from __future__ import annotations
@@ -11,18 +17,18 @@ import weakref
 from collections import deque
 from typing import Any
 
-MOST_PASSES_ON_ONE_BATCH = 100  # After as many backward passes without a fetch, the script has left its loader.
+MAX_PASSES_ON_ONE_BATCH = 100  # After so many backward passes without a fetch, the script has left its loader.
 
 
-class Use:
-    """What a backward pass is computed from."""
+class BatchUse:
+    """The samples that one backward pass trains on."""
 
     __slots__ = ("is_repeat", "loader", "samples")
 
     def __init__(self, samples: int, loader: object, is_repeat: bool) -> None:
-        self.samples = samples
-        self.loader = loader  # What identifies the DataLoader; None for the samples of a module's input.
-        self.is_repeat = is_repeat  # It has the same samples as the backward pass before it.
+        self.samples = samples  # It is 0 if an earlier backward pass has already counted them.
+        self.loader = loader  # Identifies the DataLoader. It is None if the samples were counted at a module's input.
+        self.is_repeat = is_repeat  # The pass has the same samples as the one before it.
 
 
 class Iteration:
@@ -34,164 +40,216 @@ class Iteration:
         self.workers = workers
         self.fetches = 0
         self.waiting: deque[int] = deque()  # The size of each batch that no forward pass has used.
-        self.used = 0  # Samples that await their backward pass.
-        self.doubtful = 0  # Samples of a first batch that may have been fetched only to be looked at.
-        self.is_fresh = False  # It has fetched since the last forward pass.
+        self.samples_in_use = 0  # These samples await their backward pass.
+        # The size of a first batch that may have been fetched only to be looked at. It counts if the iteration goes on.
+        self.peeked_samples = 0
+        self.has_new_fetch = False  # It has fetched since the last forward pass.
         self.is_exhausted = False
         self.has_trained = False
         self.has_evaluated = False
 
     def is_over(self) -> bool:
+        """Whether the iterator is exhausted, or the script has dropped it."""
         return self.is_exhausted or self.iterator() is None
 
-    def take(self, input_samples: int) -> int:
-        """Uses the oldest batch, unless the size of the model's input points to others."""
+    def use_batch(self, input_samples: int) -> int:
+        """Puts the oldest waiting batch in use, unless the model's input size points to another. Returns its size."""
         waiting = self.waiting
         if len(waiting) > 1 and input_samples not in (0, waiting[0]):
-            if input_samples == sum(waiting):  # The script has concatenated them.
-                self.waiting = waiting = deque([input_samples])
-            elif input_samples in waiting:  # The script has skipped those before it.
+            if input_samples == sum(waiting):  # The script has concatenated the batches.
+                waiting.clear()
+                waiting.append(input_samples)
+            elif input_samples in waiting:  # The script has skipped the batches before that one.
                 while waiting[0] != input_samples:
                     waiting.popleft()
-        self.used += waiting[0]
-        return waiting.popleft()
+        samples = waiting.popleft()
+        self.samples_in_use += samples
+        return samples
 
 
-class Batches:
-    """A script may fetch on a thread of its own, so callers hold `lock`."""
+class BatchTracker:
+    """Follows the batches of all loaders. A script may fetch on a thread of its own, so callers must hold `lock`."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.open: list[Iteration] = []  # Those with batches that have not counted yet, by their latest fetch.
-        self.trained: Iteration | None = None  # It fed the last backward pass that had a new batch.
-        self.inferred: Iteration | None = None  # Its latest batch has only been run without gradients.
-        self.fetched: Iteration | None = None  # The last to fetch since the last backward pass.
-        self.is_in_use = False  # A forward pass has used a batch since the last backward pass.
-        self.is_plain = False  # The last backward pass came after one fetch, and left no batch waiting.
-        self.sure_samples = 0  # Of the one batch that has been fetched since then, from the same iteration.
-        self.saw_evaluation = False
-        self.fetches = 0
-        self.repeats = 0
-        self.batch_samples = 0
-        self.input_samples = 0
+        self.pending: list[Iteration] = []  # The iterations with uncounted batches, ordered by their latest fetch.
+        self.last_trained: Iteration | None = None  # It fed the last backward pass that had a new batch.
+        self.last_fetched: Iteration | None = None  # It is the last to have fetched since the last backward pass.
+        self.maybe_evaluating: Iteration | None = None  # Its latest batch has only been run without gradients.
+        self.saw_evaluation = False  # The watcher resets it, once it has put the evaluation on the timeline.
+        self.fetches_since_backward = 0
+        self.passes_without_new_batch = 0
+        self.has_batch_in_use = False  # A forward pass has used a batch since the last backward pass.
+        self.batch_samples = 0  # The size of the batch that was last put in use.
+        self.input_samples = 0  # The first dimension of the model's input since the last backward pass, or 0.
         self.last_input_samples = 0
+        self.is_simple_loop = False  # The last backward pass came after one fetch, and left no batch waiting.
+        self.fast_path_samples = 0  # The size of the batch that is on the fast path, or 0.
 
-    def add(self, iteration: Iteration, samples: int, has_gradients: bool) -> bool:
-        """Returns whether the next forward pass is sure to train on this batch, so that it needn't be watched."""
-        if self.is_plain and has_gradients and not self.fetches and iteration is self.trained:
-            self.sure_samples, self.fetches = samples, 1
+    def on_fetch(self, iteration: Iteration, samples: int, is_grad_enabled: bool) -> bool:
+        """Returns True if the batch takes the fast path, so that its forward pass needn't be watched."""
+        if (
+            self.is_simple_loop
+            and is_grad_enabled
+            and not self.fetches_since_backward
+            and iteration is self.last_trained
+        ):
+            self.fast_path_samples = samples
+            self.fetches_since_backward = 1
             return True
-        self.settle()
-        self.enqueue(iteration, samples, has_gradients)
+        self.leave_fast_path()
+        self.enqueue(iteration, samples, is_grad_enabled)
         return False
 
-    def settle(self) -> None:
-        """The step isn't as plain as it seemed, so its batch waits like any other."""
-        if self.sure_samples and self.trained:
-            samples, self.sure_samples, self.fetches = self.sure_samples, 0, 0
-            self.enqueue(self.trained, samples, True)
+    def leave_fast_path(self) -> None:
+        """Something other than a backward pass has followed the fetch, so that batch must wait like any other."""
+        if self.fast_path_samples and self.last_trained:
+            samples = self.fast_path_samples
+            self.fast_path_samples = 0
+            self.fetches_since_backward = 0
+            self.enqueue(self.last_trained, samples, is_grad_enabled=True)
 
-    def enqueue(self, iteration: Iteration, samples: int, has_gradients: bool) -> None:
-        if self.inferred:
-            self.drop_inferred()
-        self.open = [*(one for one in self.open if one is not iteration), iteration] if self.open else [iteration]
+    def enqueue(self, iteration: Iteration, samples: int, is_grad_enabled: bool) -> None:
+        if self.maybe_evaluating:
+            self.confirm_evaluation()
+        if self.pending:
+            self.pending = [other for other in self.pending if other is not iteration]
+        self.pending.append(iteration)
         iteration.waiting.append(samples)
         iteration.fetches += 1
-        iteration.used += iteration.doubtful
-        iteration.doubtful, iteration.is_fresh = 0, True
-        self.fetches += 1
-        self.fetched = iteration
-        self.inferred = None if has_gradients else iteration
+        iteration.samples_in_use += iteration.peeked_samples
+        iteration.peeked_samples = 0
+        iteration.has_new_fetch = True
+        self.fetches_since_backward += 1
+        self.last_fetched = iteration
+        self.maybe_evaluating = None if is_grad_enabled else iteration
 
-    def end(self, iteration: Iteration) -> None:
-        self.settle()
-        if self.inferred is iteration:
-            self.drop_inferred()
+    def on_exhausted(self, iteration: Iteration) -> None:
+        self.leave_fast_path()
+        if self.maybe_evaluating is iteration:
+            self.confirm_evaluation()
         iteration.is_exhausted = True
-        if iteration.doubtful:
-            iteration.used, iteration.doubtful, iteration.has_trained = iteration.doubtful, 0, True
-            self.open.insert(0, iteration)
+        if iteration.peeked_samples:  # It was no peek, but the loader's only batch.
+            iteration.samples_in_use = iteration.peeked_samples
+            iteration.peeked_samples = 0
+            iteration.has_trained = True
+            self.pending.insert(0, iteration)
 
-    def infer(self) -> None:
-        """A module runs without gradients. That is an evaluation, unless training on the same batch follows."""
-        self.settle()
-        if self.fetched and self.fetched.is_fresh:
-            self.inferred = self.fetched
+    def on_forward_without_grad(self) -> None:
+        """Such a pass is an evaluation, unless training on the same batch follows, as after a teacher model."""
+        self.leave_fast_path()
+        if self.last_fetched and self.last_fetched.has_new_fetch:
+            self.maybe_evaluating = self.last_fetched
 
-    def drop_inferred(self) -> None:
-        iteration, self.inferred = self.inferred, None
+    def confirm_evaluation(self) -> None:
+        """The script has moved on without training on the batches of `maybe_evaluating`, so they are dropped."""
+        iteration = self.maybe_evaluating
+        self.maybe_evaluating = None
         if iteration:
             iteration.waiting.clear()
-            iteration.has_evaluated = self.saw_evaluation = True
+            iteration.has_evaluated = True
+            self.saw_evaluation = True
 
-    def use(self, input_samples: int) -> None:
+    def on_forward(self, input_samples: int) -> None:
         """A forward pass with gradients uses one batch of each loader that has one waiting."""
-        self.settle()
-        self.inferred = None
+        self.leave_fast_path()
+        self.maybe_evaluating = None
         self.input_samples = input_samples
-        if len(self.open) > 1 or (self.open and not self.open[0].has_trained):
-            self.drop_unrelated()
-        sizes, served = [], []
-        for iteration in self.open:
-            if iteration.waiting and (iteration.is_fresh or not self.is_in_use) and iteration.loader not in served:
-                sizes.append(iteration.take(input_samples))
-                if iteration.is_exhausted:  # The next epoch's first batch has been fetched ahead.
-                    served.append(iteration.loader)
-            iteration.is_fresh = False
+        if len(self.pending) > 1 or (self.pending and not self.pending[0].has_trained):
+            self.drop_unrelated_batches()
+        sizes = []
+        # A loader's next epoch may have been fetched ahead. It must wait while the last epoch still supplies a batch.
+        finishing_loaders = []
+        for iteration in self.pending:
+            may_supply = iteration.has_new_fetch or not self.has_batch_in_use
+            if iteration.waiting and may_supply and iteration.loader not in finishing_loaders:
+                sizes.append(iteration.use_batch(input_samples))
+                if iteration.is_exhausted:
+                    finishing_loaders.append(iteration.loader)
+            iteration.has_new_fetch = False
         if sizes:
-            self.is_in_use, self.batch_samples = True, min(sizes)
+            self.has_batch_in_use = True
+            self.batch_samples = min(sizes)
 
-    def drop_unrelated(self) -> None:
-        newest = self.open[-1]
-        is_superseded = False  # By a later fetch of an iteration that goes on.
-        for iteration in reversed(self.open):
+    def drop_unrelated_batches(self) -> None:
+        """Drops, or sets aside, the waiting batches that the current forward pass is unlikely to train on."""
+        newest = self.pending[-1]
+        is_superseded = False  # An iteration that is still running has fetched after this one.
+        for iteration in reversed(self.pending):
             if not iteration.is_over():
-                if iteration is not newest and iteration.fetches == 1 and iteration.is_fresh and iteration.waiting:
-                    iteration.doubtful = iteration.waiting.pop()
+                has_only_peeked = iteration.fetches == 1 and iteration.has_new_fetch and iteration.waiting
+                if iteration is not newest and has_only_peeked:
+                    iteration.peeked_samples = iteration.waiting.pop()
                 is_superseded = True
             elif iteration.has_trained:
-                if is_superseded and not (iteration.is_exhausted and iteration.loader == newest.loader):
+                if is_superseded and not self.is_previous_epoch(iteration, newest):
                     iteration.waiting.clear()
             elif is_superseded or iteration.has_evaluated or self.was_only_read(iteration):
-                self.saw_evaluation = self.saw_evaluation or iteration.fetches > 1
+                if iteration.fetches > 1:
+                    self.saw_evaluation = True
                 iteration.waiting.clear()
-                iteration.used = 0
+                iteration.samples_in_use = 0
+
+    @staticmethod
+    def is_previous_epoch(iteration: Iteration, newest: Iteration) -> bool:
+        return iteration.is_exhausted and iteration.loader == newest.loader
 
     def was_only_read(self, iteration: Iteration) -> bool:
-        """As for a dataset's mean, or into a list for later."""
-        fits = not self.input_samples or self.input_samples in iteration.waiting
-        return iteration.is_exhausted and (len(self.open) > 1 or not fits)
+        """Whether the script went through the loader without training, to compute a mean or to fill a list."""
+        matches_input = not self.input_samples or self.input_samples in iteration.waiting
+        return iteration.is_exhausted and (len(self.pending) > 1 or not matches_input)
 
-    def train(self, is_mid_step: bool) -> Use:
-        """A backward pass begins. `is_mid_step` says that its optimiser's step has had one already."""
-        if self.sure_samples and self.trained and not self.is_in_use:
-            self.batch_samples = samples = self.sure_samples
-            self.sure_samples = self.fetches = self.repeats = self.input_samples = 0
-            self.trained.fetches += 1
-            return Use(samples, self.trained.loader, False)
-        if not self.is_in_use:
-            self.use(self.input_samples)
-        samples, left = 0, []
-        for iteration in self.open:
-            if iteration.used:
-                samples += iteration.used
-                iteration.used, iteration.has_trained, self.trained = 0, True, iteration
+    def on_backward(self, is_mid_step: bool) -> BatchUse:
+        """Counts the samples of a backward pass. `is_mid_step` says that the optimiser's step has had one already."""
+        if self.fast_path_samples and self.last_trained and not self.has_batch_in_use:
+            self.batch_samples = self.fast_path_samples
+            self.fast_path_samples = 0
+            self.fetches_since_backward = 0
+            self.passes_without_new_batch = 0
+            self.input_samples = 0
+            self.last_trained.fetches += 1
+            return BatchUse(self.batch_samples, self.last_trained.loader, False)
+        if not self.has_batch_in_use:  # The forward pass went unseen.
+            self.on_forward(self.input_samples)
+        samples = self.count_samples_in_use()
+        input_samples = self.input_samples
+        if self.fetches_since_backward:
+            self.is_simple_loop = self.fetches_since_backward == 1 and not self.pending
+        self.input_samples = 0
+        self.last_fetched = None
+        self.fetches_since_backward = 0
+        self.has_batch_in_use = False
+        self.passes_without_new_batch = 0 if samples else self.passes_without_new_batch + 1
+        if samples and self.last_trained:
+            return BatchUse(samples, self.last_trained.loader, is_repeat=False)
+        return self.use_without_new_batch(input_samples, is_mid_step)
+
+    def count_samples_in_use(self) -> int:
+        """Afterwards, only the iterations that still have waiting batches are pending."""
+        samples = 0
+        still_pending = []
+        for iteration in self.pending:
+            if iteration.samples_in_use:
+                samples += iteration.samples_in_use
+                iteration.samples_in_use = 0
+                iteration.has_trained = True
+                self.last_trained = iteration
             if iteration.waiting:
-                left.append(iteration)
-        seen, self.input_samples = self.input_samples, 0
-        if self.fetches:
-            self.is_plain = self.fetches == 1 and not left
-        self.open, self.fetched, self.fetches, self.is_in_use = left, None, 0, False
-        self.repeats = 0 if samples else self.repeats + 1
-        source = self.trained
-        if source and samples:
-            return Use(samples, source.loader, False)
-        goes_on = source and not source.is_exhausted and (is_mid_step or not source.is_over())
-        if source and goes_on and self.repeats < MOST_PASSES_ON_ONE_BATCH:
-            # A smaller input is a micro-batch that the script has cut from the loader's batch.
-            return Use(0, source.loader, not 0 < seen < self.batch_samples)
-        self.last_input_samples = seen or self.last_input_samples
-        # Compiled code hides its forward passes.
-        is_hidden = not self.last_input_samples
-        is_repeat = is_mid_step and not seen and not is_hidden
-        return Use(0 if is_repeat else self.last_input_samples, None, is_repeat)
+                still_pending.append(iteration)
+        self.pending = still_pending
+        return samples
+
+    def use_without_new_batch(self, input_samples: int, is_mid_step: bool) -> BatchUse:
+        """The script either uses its loader's last batch again, or has its data from somewhere else."""
+        source = self.last_trained
+        if source and not source.is_exhausted and self.passes_without_new_batch < MAX_PASSES_ON_ONE_BATCH:
+            is_still_on_batch = is_mid_step or not source.is_over()
+            if is_still_on_batch:
+                is_micro_batch = 0 < input_samples < self.batch_samples  # The script has cut it from that batch.
+                return BatchUse(0, source.loader, is_repeat=not is_micro_batch)
+        if input_samples:
+            self.last_input_samples = input_samples
+        sees_forward_passes = self.last_input_samples > 0  # Compiled code hides them.
+        if is_mid_step and sees_forward_passes and not input_samples:
+            return BatchUse(0, None, is_repeat=True)
+        return BatchUse(self.last_input_samples, None, is_repeat=False)

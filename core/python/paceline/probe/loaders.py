@@ -1,4 +1,4 @@
-"""Watches DataLoaders, and finds the number of samples in each batch."""
+"""Patches the iterators of PyTorch's and Accelerate's data loaders, to report each fetched batch to the watcher."""
 
 from __future__ import annotations
 
@@ -6,182 +6,186 @@ import functools
 import threading
 import weakref
 from collections import deque
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
+from paceline.probe.batch_size import count_samples
 from paceline.probe.batches import Iteration
-
-if TYPE_CHECKING:
-    from paceline.probe.watcher import Watcher
+from paceline.probe.watcher import Watcher
 
 MAP_STYLE = 0  # PyTorch's _DatasetKind.Map.
-MOST_BATCHES_IN_FLIGHT = 4096
+MAX_BATCHES_IN_FLIGHT = 4096
 
 
-def first_shape(batch: Any, tensor_type: Any, depth: int = 3) -> tuple[int, ...]:
-    """The shape of the first tensor that has a dimension, or () if there is none."""
-    if isinstance(batch, tensor_type):
-        return (batch.size(0),) if batch.is_nested else batch.shape
-    parts = batch if isinstance(batch, (list, tuple)) else batch.values() if isinstance(batch, Mapping) else ()
-    for part in parts if depth else ():
-        if shape := first_shape(part, tensor_type, depth - 1):
-            return shape
-    return ()
-
-
-def samples_in(batch: Any, indices: int, tensor_type: Any) -> int:
-    """`indices` is how many the sampler drew for the batch, or 0 if that is unknown.
-
-    They are the better count, since a collate_fn may put time first, pack the samples into one row, or keep a list.
-    """
-    shape = first_shape(batch, tensor_type)
-    rows = shape[0] if shape else 0
-    if not indices or indices == rows:
-        return rows
-    column = batch[0] if isinstance(batch, (list, tuple)) else batch
-    if indices in shape[:2] or (isinstance(column, (list, tuple)) and len(column) == indices):
-        return indices
-    # The dataset's items are whole batches, or the collate_fn has left samples out.
-    return rows if rows > 1 and (indices == 1 or rows < indices) else indices
-
-
-def identity_of(thing: Any) -> object:
-    """A later object may get a freed one's id, but not its weak reference. A list has none."""
+def identity_of(value: Any) -> object:
+    """Prefers a weak reference, since a new object may get a freed one's id. Some types, such as list, have none."""
     try:
-        return weakref.ref(thing)
+        return weakref.ref(value)
     except TypeError:
-        return id(thing)
+        return id(value)
 
 
-class LoaderIteration(Iteration):
+class TorchIteration(Iteration):
+    """An iteration over one of PyTorch's DataLoaders, whose sampler shows how many samples each batch will have."""
+
     def __init__(self, iterator: Any) -> None:
         # An iterator doesn't know its loader, but shares this sampler with it.
         super().__init__(iterator, identity_of(iterator._index_sampler), iterator._num_workers)
-        self.sampler_iterator = id(iterator._sampler_iter)
-        is_ordered = getattr(iterator, "_in_order", True)
-        self.draws_batches = iterator._dataset_kind == MAP_STYLE and iterator._auto_collation and is_ordered
-        # The number of indices of each batch that is still being loaded.
-        self.drawn: deque[int] = deque(maxlen=MOST_BATCHES_IN_FLIGHT)
+        self.sampler_iterator_id = id(iterator._sampler_iter)
+        is_in_order = getattr(iterator, "_in_order", True)
+        self.has_index_counts = iterator._dataset_kind == MAP_STYLE and iterator._auto_collation and is_in_order
+        # The number of indices that the sampler drew for each batch that is still being loaded.
+        self.index_counts: deque[int] = deque(maxlen=MAX_BATCHES_IN_FLIGHT)
 
 
-class Loaders:
+class LoaderHooks:
+    """The wrap_ methods make the replacements for the libraries' functions, and the on_ methods do the bookkeeping.
+
+    The replacements run in every step, so they are closures that make as few calls as they can.
+    """
+
     def __init__(self, watcher: Watcher) -> None:
         self.watcher = watcher
-        self.iterations: weakref.WeakKeyDictionary[Any, LoaderIteration] = weakref.WeakKeyDictionary()
-        self.latest: LoaderIteration | None = None
+        self.iterations: weakref.WeakKeyDictionary[Any, TorchIteration] = weakref.WeakKeyDictionary()
+        self.latest: TorchIteration | None = None  # It saves a look-up in `iterations`.
         self.fetching_threads: set[int] = set()
-        self.inner_sizes: deque[int] | None = None  # Set while one of Accelerate's loaders fetches from PyTorch's.
+        # While one of Accelerate's loaders fetches from PyTorch's, the batch sizes go here and not to the watcher.
+        self.inner_sizes: deque[int] | None = None
 
-    def watch_torch(self, torch: Any) -> None:
-        iterators = torch.utils.data.dataloader._BaseDataLoaderIter
-        iterators.__next__ = self.watched_fetch(iterators.__next__)
-        iterators._next_index = self.watched_draw(iterators._next_index)
+    # PyTorch
 
-    def watch_accelerate(self, module: Any) -> None:
-        """Its loaders fetch one batch ahead, and the dispatcher fetches all ranks' batches on the first."""
-        for name, is_dispatcher in (("DataLoaderShard", False), ("DataLoaderDispatcher", True)):
-            if loader_type := getattr(module, name, None):
-                loader_type.__iter__ = self.watched_iteration(loader_type.__iter__, is_dispatcher)
+    def patch_torch(self, torch: Any) -> None:
+        iterator_class = torch.utils.data.dataloader._BaseDataLoaderIter
+        iterator_class.__next__ = self.wrap_next(iterator_class.__next__)
+        iterator_class._next_index = self.wrap_next_index(iterator_class._next_index)
 
-    def iteration_of(self, iterator: Any) -> LoaderIteration:
-        iteration = self.latest
-        if iteration is None or iteration.iterator() is not iterator:
-            iteration = self.iterations.get(iterator)
-        # With persistent workers, one iterator serves all epochs.
-        if iteration is None or iteration.sampler_iterator != id(iterator._sampler_iter):
-            if iteration:
-                iteration.is_exhausted = True
-            iteration = self.iterations[iterator] = LoaderIteration(iterator)
-        self.latest = iteration
-        return iteration
-
-    def note_draw(self, iterator: Any, indices: Any) -> None:
-        iteration = self.iteration_of(iterator)
-        if iteration.draws_batches:
-            iteration.drawn.append(len(indices) if hasattr(indices, "__len__") else 0)
-
-    def note_batch(self, iterator: Any, batch: Any, start: Any) -> None:
-        iteration = self.iteration_of(iterator)
-        samples = iteration.drawn.popleft() if iteration.drawn else 0
-        first = batch[0] if type(batch) is list and batch else batch
-        is_usual = type(first) is self.watcher.torch.Tensor and first.ndim and first.size(0) == samples
-        # Trainer counts the dataset's items, whatever its collator makes of them.
-        if not is_usual and not (samples and self.watcher.steps.trainers):
-            samples = samples_in(batch, samples, self.watcher.torch.Tensor)
-        if self.inner_sizes is None:
-            self.watcher.after_fetch(iteration, samples, start)
-        else:
-            self.inner_sizes.append(samples)
-
-    def note_failure(self, iterator: Any, error: Exception) -> None:
-        iteration = self.iteration_of(iterator)
-        if iteration.drawn:
-            iteration.drawn.popleft()
-        if isinstance(error, StopIteration) and self.inner_sizes is None:
-            self.watcher.after_last_fetch(iteration)
-
-    def note_handed_out(self, iteration: Iteration, batch: Any, inner_size: int, start: Any) -> None:
-        self.watcher.after_fetch(iteration, inner_size or samples_in(batch, 0, self.watcher.torch.Tensor), start)
-
-    def watched_draw(self, original: Any) -> Any:
-        attempt = self.watcher.attempt
+    def wrap_next_index(self, original: Any) -> Any:
+        run_guarded = self.watcher.run_guarded
 
         @functools.wraps(original)
-        def draw(iterator: Any) -> Any:
+        def next_index(iterator: Any) -> Any:
             indices = original(iterator)
             latest = self.latest
-            is_usual = latest and latest.draws_batches and type(indices) is list and latest.iterator() is iterator
-            if latest and is_usual and latest.sampler_iterator == id(iterator._sampler_iter):
-                latest.drawn.append(len(indices))
+            # This is the usual case of on_indices(), inlined.
+            if (
+                latest
+                and latest.has_index_counts
+                and type(indices) is list
+                and latest.sampler_iterator_id == id(iterator._sampler_iter)
+                and latest.iterator() is iterator
+            ):
+                latest.index_counts.append(len(indices))
             else:
-                attempt(self.note_draw, iterator, indices)
+                run_guarded(self.on_indices, iterator, indices)
             return indices
 
-        return draw
+        return next_index
 
-    def watched_fetch(self, original: Any) -> Any:
+    def wrap_next(self, original: Any) -> Any:
         watcher = self.watcher
 
         @functools.wraps(original)
-        def fetch(iterator: Any) -> Any:
-            # A dataset may read from a loader of its own.
-            if watcher.is_compiling() or (thread := threading.get_ident()) in self.fetching_threads:
+        def next_batch(iterator: Any) -> Any:
+            if watcher.is_compiling():
+                return original(iterator)
+            thread = threading.get_ident()
+            if thread in self.fetching_threads:  # The dataset reads from a loader of its own, which doesn't count.
                 return original(iterator)
             start = watcher.before_fetch()
             self.fetching_threads.add(thread)
             try:
                 batch = original(iterator)
             except Exception as error:
-                watcher.attempt(self.note_failure, iterator, error)
+                watcher.run_guarded(self.on_exception, iterator, error)
                 raise
             finally:
                 self.fetching_threads.discard(thread)
-            watcher.attempt(self.note_batch, iterator, batch, start)
+            watcher.run_guarded(self.on_batch, iterator, batch, start)
             return batch
 
-        return fetch
+        return next_batch
 
-    def watched_iteration(self, original: Any, is_dispatcher: bool) -> Any:
+    def find_iteration(self, iterator: Any) -> TorchIteration:
+        """Returns the iterator's current iteration, and starts a new one if need be."""
+        iteration = self.latest
+        if iteration is None or iteration.iterator() is not iterator:
+            iteration = self.iterations.get(iterator)
+        # With persistent workers, one iterator serves all epochs, and only its sampler's iterator is new.
+        if iteration is None or iteration.sampler_iterator_id != id(iterator._sampler_iter):
+            if iteration:
+                iteration.is_exhausted = True
+            iteration = TorchIteration(iterator)
+            self.iterations[iterator] = iteration
+        self.latest = iteration
+        return iteration
+
+    def on_indices(self, iterator: Any, indices: Any) -> None:
+        iteration = self.find_iteration(iterator)
+        if iteration.has_index_counts:
+            iteration.index_counts.append(len(indices) if hasattr(indices, "__len__") else 0)
+
+    def on_batch(self, iterator: Any, batch: Any, start: Any) -> None:
+        iteration = self.find_iteration(iterator)
+        samples = iteration.index_counts.popleft() if iteration.index_counts else 0
+        tensor_type = self.watcher.torch.Tensor
+        first_field = batch[0] if type(batch) is list and batch else batch
+        is_count_confirmed = type(first_field) is tensor_type and first_field.ndim and first_field.size(0) == samples
+        # Hugging Face's Trainer counts the dataset's items, whatever its collator makes of them.
+        if not is_count_confirmed and not (samples and self.watcher.steps.active_trainers):
+            samples = count_samples(batch, samples, tensor_type)
+        if self.inner_sizes is None:
+            self.watcher.after_fetch(iteration, samples, start)
+        else:
+            self.inner_sizes.append(samples)
+
+    def on_exception(self, iterator: Any, error: Exception) -> None:
+        iteration = self.find_iteration(iterator)
+        if iteration.index_counts:
+            iteration.index_counts.popleft()
+        if isinstance(error, StopIteration) and self.inner_sizes is None:
+            self.watcher.after_last_fetch(iteration)
+
+    # Accelerate
+
+    def patch_accelerate(self, module: Any) -> None:
+        """Accelerate's loaders fetch one batch ahead, and its dispatcher fetches all ranks' batches on rank 0.
+
+        So the batches that they hand to the script count, and not those that they fetch from PyTorch's loader.
+        """
+        for name, is_dispatcher in (("DataLoaderShard", False), ("DataLoaderDispatcher", True)):
+            if loader_class := getattr(module, name, None):
+                loader_class.__iter__ = self.wrap_accelerate_iter(loader_class.__iter__, is_dispatcher)
+
+    def wrap_accelerate_iter(self, original: Any, is_dispatcher: bool) -> Any:
         watcher = self.watcher
 
         @functools.wraps(original)
         def iterate(loader: Any) -> Iterator[Any]:
             batches = original(loader)
             iteration = Iteration(batches, identity_of(loader), getattr(loader, "num_workers", 0))
-            sizes: deque[int] = deque(maxlen=2)  # Of the batch that is handed out, and of the one after it.
+            sizes: deque[int] = deque(maxlen=2)  # The sizes of the batch that is handed out, and of the one after it.
             while True:
-                start, outer, self.inner_sizes = watcher.before_fetch(), self.inner_sizes, sizes
+                start = watcher.before_fetch()
+                outer_sizes = self.inner_sizes  # It is set if another of Accelerate's loaders wraps this one.
+                self.inner_sizes = sizes
                 try:
                     batch = next(batches)
                 except StopIteration:
                     break
                 finally:
-                    self.inner_sizes = outer
-                is_last = getattr(loader, "end_of_dataloader", False)
-                size = sizes[-1 if is_last else 0] if sizes and not is_dispatcher else 0
-                if outer is None:
-                    watcher.attempt(self.note_handed_out, iteration, batch, size, start)
+                    self.inner_sizes = outer_sizes
+                size = 0
+                if sizes and not is_dispatcher:
+                    is_last = getattr(loader, "end_of_dataloader", False)
+                    size = sizes[-1] if is_last else sizes[0]
+                if outer_sizes is None:
+                    watcher.run_guarded(self.on_accelerate_batch, iteration, batch, size, start)
                 yield batch
-            watcher.attempt(watcher.after_last_fetch, iteration)
+            watcher.run_guarded(watcher.after_last_fetch, iteration)
 
         return iterate
+
+    def on_accelerate_batch(self, iteration: Iteration, batch: Any, inner_size: int, start: Any) -> None:
+        """`inner_size` is the batch's size as PyTorch's loader gave it, or 0 if that is unknown."""
+        samples = inner_size or count_samples(batch, 0, self.watcher.torch.Tensor)
+        self.watcher.after_fetch(iteration, samples, start)

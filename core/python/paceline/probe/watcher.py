@@ -1,15 +1,15 @@
-"""Notices a script's steps. It puts nothing on the script's own objects, so what the script saves is as ever.
+"""Receives the calls from the probe's hooks, and times the phases of each step.
 
-A step's phases are told from the DataLoader, the first module call with a tensor, the backward pass and the optimiser.
-This file has the hooks and the timing. `batches`, `losses` and `steps` make figures of what the hooks see.
+A step's phases are told apart by four things: a fetch from a DataLoader, the first call of a module with a tensor, the
+backward pass, and the optimiser's step. A timestamp is a time.perf_counter() value, or a CUDA event once the script is
+known to train on a GPU.
 
-What runs in every step finds the processor's caches cold, so it makes as few calls as it can.
+This code runs in every step, with the processor's caches cold, so it makes as few calls as it can.
 """
 
 from __future__ import annotations
 
 import functools
-import importlib
 import os
 import re
 import threading
@@ -18,150 +18,94 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-import paceline
+from paceline.common.contract import ScriptLoaderEvent, ScriptSavedEvent
 from paceline.common.metrics import metric_name, scalar
-from paceline.probe.batches import Batches, Iteration, Use
-from paceline.probe.imports import after_import, wrap
-from paceline.probe.loaders import Loaders, first_shape
-from paceline.probe.losses import LAST_NODES, UNSCALED, Piece, scaling_of
-from paceline.probe.scalars import watch_summary_writer
-from paceline.probe.steps import Steps
-from paceline.probe.stop_timing import StopTiming
-from paceline.probe.writer import BACKWARD, DATA, EVALUATION, FORWARD, WAIT, Writer
+from paceline.probe.batch_size import first_tensor_shape
+from paceline.probe.batches import BatchTracker, BatchUse, Iteration
+from paceline.probe.losses import INSPECTED_NODES, BackwardPass, read_scaling
+from paceline.probe.step_record import BACKWARD, DATA, EVALUATION, FORWARD, WAIT
+from paceline.probe.steps import StepCounter
+from paceline.probe.writer import Writer
 
-HOOK_KEY = -1
-OPTIMIZERS_METRIC = re.compile(r"(loss|lr)/optimizer_\d+")
+FORWARD_HOOK_KEY = -1  # PyTorch's own keys in the table of hooks count up from 0.
+PER_OPTIMIZER_METRIC = re.compile(r"(loss|lr)/optimizer_\d+")
 
 
 def guarded(method: Callable[..., None]) -> Callable[..., None]:
-    """A failure ends the watching, never the script. To torch.compile, the method looks empty."""
+    """Makes a method of Watcher safe to call from within the script.
+
+    The method runs under the batch tracker's lock. An exception in it ends the recording, but never the script. It is
+    skipped while torch.compile traces it, and during the capture of a CUDA graph.
+    """
 
     @functools.wraps(method)
     def call(self: Watcher, *args: Any) -> None:
-        if self.is_compiling() or self.capturing:
+        if self.is_compiling() or self.is_capturing:
             return
         try:
-            if not self.writer.failed:
+            if not self.writer.has_failed:
                 with self.batches.lock:
                     return method(self, *args)
         except Exception as error:
             traceback.print_exc()
             self.writer.give_up(error)
-        self.remove_hook()
+        self.remove_forward_hook()
 
     return call
 
 
 class Watcher:
-    def __init__(self, writer: Writer, stop_timing: StopTiming) -> None:
+    """Follows the script through each step, and fills in the step's spans, samples and backward passes."""
+
+    def __init__(self, writer: Writer) -> None:
         self.writer = writer
-        self.stop_timing = stop_timing
-        self.torch: Any = None
-        self.loaders = Loaders(self)
-        self.batches = Batches()
+        self.batches = BatchTracker()
         # A loader process may be forked while another thread holds the lock.
         os.register_at_fork(after_in_child=lambda: setattr(self.batches, "lock", threading.RLock()))
-        self.steps = Steps(writer)
-        self.saved_step = -1
-        self.on_gpu = False
-        self.compiles = False
-        self.capturing = False  # A CUDA graph: what the script does meanwhile is recorded in that, and not run.
+        self.steps = StepCounter(writer)
+        # attach_torch() sets these three.
+        self.torch: Any = None
         self.is_compiling: Callable[[], bool] = lambda: False
-        self.stamp: Callable[[], Any] = time.perf_counter
-        self.module_hooks: dict[Any, Any] = {}
-        self.in_backward = False
-        self.is_mid_step = False  # There has been a backward pass since an optimiser last stepped,
-        self.has_closure_loss = False  # and one inside the step that is under way.
-        self.optimizer_steps = 0
-        self.fetch: tuple[Any, Any, Iteration] | None = None  # The start and end of one loader's latest fetches.
-        self.earlier_marks: list[tuple[int, Any]] = []  # Of forward passes that await the same backward pass.
-        self.forward_start: Any = None
-        self.loader_workers: int | None = None
-        self.unscaled: Any = None
-        self.gradients_done: Any = None
-        self.inferred = False  # A module ran without gradients in this step,
-        self.always_infers = False  # and in the one before it: a teacher, not an evaluation.
+        self.global_forward_hooks: dict[Any, Any] = {}
 
-    def install(self) -> None:
-        paceline._sink = self.log
-        after_import("torch", self.watch_torch)
-        after_import("safetensors.torch", self.watch_safetensors)
-        after_import("accelerate.data_loader", functools.partial(self.attempt, self.loaders.watch_accelerate))
-        after_import("transformers.trainer", self.watch_trainer)
-        for name in ("torch.utils.tensorboard.writer", "tensorboardX.writer"):
-            after_import(name, self.watch_tensorboard)
+        self.timestamp: Callable[[], Any] = time.perf_counter
+        self.is_on_gpu = False
+        self.uses_compile = False
+        self.is_capturing = False  # What the script does meanwhile is recorded in a CUDA graph, and not run.
+        self.last_saved_step = -1
+        self.has_reported_loader = False
+        self.optimizer_step_count = 0  # It counts the steps of all optimisers.
+
+        # The state of the current step.
+        self.is_mid_step = False  # There has been a backward pass since an optimiser last stepped.
+        self.has_closure_loss = False  # There has been a backward pass within the optimiser's step, in its closure.
+        self.ran_without_grad = False  # A module has run without gradients in this step.
+        self.last_step_ran_without_grad = False  # If every step does, it is a teacher model, not an evaluation.
+
+        # The state since the last backward pass.
+        self.fetch: tuple[Any, Any, Iteration] | None = None  # The start and the end of one loader's latest fetches.
+        self.forward_start: Any = None
+        self.earlier_span_ends: list[tuple[int, Any]] = []  # They are from forward passes before the latest fetch.
+        self.unscaled_loss: Any = None  # What the script has passed to GradScaler.scale().
+        self.gradients_end: Any = None  # When autograd finished, before any wait for the other ranks.
+
+    def attach_torch(self, torch: Any) -> None:
+        self.torch = torch
+        self.is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", self.is_compiling)
+        self.global_forward_hooks = torch.nn.modules.module._global_forward_pre_hooks
+        self.queue_autograd_callback = torch.autograd.Variable._execution_engine.queue_callback
 
     def close(self) -> None:
-        self.attempt(self.steps.close)
+        self.run_guarded(self.steps.close)
         self.writer.close()
 
     @guarded
-    def attempt(self, action: Callable[..., Any], *args: Any) -> None:
-        action(*args)
+    def run_guarded(self, function: Callable[..., Any], *args: Any) -> None:
+        function(*args)
 
-    @guarded
-    def watch_torch(self, torch: Any) -> None:
-        self.torch = torch
-        self.is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", self.is_compiling)
-        self.module_hooks = torch.nn.modules.module._global_forward_pre_hooks
-        self.queue_callback = torch.autograd.Variable._execution_engine.queue_callback
-        self.loaders.watch_torch(torch)
-        torch.autograd.backward = self.watched_backward(torch.autograd.backward)
-        scaler = getattr(torch.amp, "GradScaler", torch.cuda.amp.GradScaler)
-        wrap(scaler, "scale", self.around_scale)
-        wrap(scaler, "step", self.around_scaler_step)
-        self.watch_construction(torch.optim.Optimizer, self.steps.optimizers.add)
-        self.watch_construction(torch.nn.parallel.DistributedDataParallel, self.steps.wrappers.add)
-        wrap(torch, "save", self.around_save)
-        wrap(torch, "compile", self.around_compile)
-        wrap(torch.cuda.CUDAGraph, "capture_begin", self.around_capture_begin)
-        wrap(torch.cuda.CUDAGraph, "capture_end", self.around_capture_end)
-        from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
-
-        register_optimizer_step_pre_hook(self.before_optimizer)
-        register_optimizer_step_post_hook(self.after_optimizer)
-        self.await_forward()
-
-    def watch_construction(self, kind: Any, note: Callable[[Any], Any]) -> None:
-        def construct(original: Any, instance: Any, *args: Any, **kwargs: Any) -> None:
-            original(instance, *args, **kwargs)
-            self.attempt(note, instance)
-
-        wrap(kind, "__init__", construct)
-
-    @guarded
-    def watch_trainer(self, module: Any) -> None:
-        def train(original: Any, *args: Any, **kwargs: Any) -> Any:
-            self.steps.trainers += 1
-            try:
-                return original(*args, **kwargs)
-            finally:
-                self.steps.trainers -= 1
-
-        wrap(module.Trainer, "train", train)
-
-    @guarded
-    def watch_safetensors(self, module: Any) -> None:
-        wrap(module, "save_file", self.stop_timing.around_save)
-
-    @guarded
-    def watch_tensorboard(self, module: Any) -> None:
-        watch_summary_writer(module, self.log)
-
-    @guarded
-    def log(self, name: str, value: Any) -> None:
+    def cuda_timestamp(self) -> Any:
         try:
-            number = scalar(name, value) if self.torch and isinstance(value, self.torch.Tensor) else float(value)
-        except Exception:
-            print(f"Paceline leaves out the metric {name!r}, which is not one number.")
-            return
-        name = metric_name(name)
-        name = f"custom/{name}" if OPTIMIZERS_METRIC.fullmatch(name) else name
-        self.writer.add_scalar(name, self.steps.number + self.is_mid_step, number)
-
-    def device_stamp(self) -> Any:
-        try:
-            if not self.capturing:
+            if not self.is_capturing:
                 event = self.torch.cuda.Event(enable_timing=True)
                 event.record()
                 return event
@@ -169,219 +113,199 @@ class Watcher:
             self.writer.give_up(error)
         return time.perf_counter()
 
-    def around_compile(self, original: Any, *args: Any, **kwargs: Any) -> Any:
-        self.before_compile()
-        return original(*args, **kwargs)
+    @guarded
+    def log(self, name: str, value: Any) -> None:
+        """Records a metric from paceline.log() or TensorBoard, at the step that is under way or has just ended."""
+        try:
+            number = scalar(name, value) if self.torch and isinstance(value, self.torch.Tensor) else float(value)
+        except Exception:
+            print(f"Paceline leaves out the metric {name!r}, which is not one number.")
+            return
+        name = metric_name(name)
+        if PER_OPTIMIZER_METRIC.fullmatch(name):
+            name = f"custom/{name}"
+        step = self.steps.number + 1 if self.is_mid_step else self.steps.number
+        self.writer.add_scalar(name, step, number)
 
     @guarded
-    def before_compile(self) -> None:
-        """A global hook that comes and goes would be compiled in. Calls of compiled modules stand for it."""
+    def before_save(self) -> None:
+        """Records a digest of the weights, once per step. After a restart, it shows which save the script loaded."""
+        step = self.steps.number
+        weight_sample = self.steps.weight_sample
+        if weight_sample and step != self.last_saved_step and os.getpid() == self.writer.pid:
+            self.last_saved_step = step
+            if digest := weight_sample.digest():
+                self.writer.write_event(ScriptSavedEvent(type="saved", step=step, weights=digest))
 
-        def around_call(original: Any, module: Any, *args: Any, **kwargs: Any) -> Any:
-            self.before_module(module, (*args, *kwargs.values()))
-            return original(module, *args, **kwargs)
-
-        self.remove_hook()
-        if not self.compiles:
-            self.compiles = True
-            wrap(importlib.import_module("torch._dynamo").OptimizedModule, "__call__", around_call)
-
-    def around_capture_begin(self, original: Any, *args: Any, **kwargs: Any) -> Any:
-        if not self.capturing:
-            self.capturing = self.writer.device_lock.acquire(timeout=10)
-        try:
-            return original(*args, **kwargs)
-        except BaseException:
-            self.leave_capture()
-            raise
-
-    def around_capture_end(self, original: Any, *args: Any, **kwargs: Any) -> Any:
-        try:
-            return original(*args, **kwargs)
-        finally:
-            self.leave_capture()
-
-    def leave_capture(self) -> None:
-        if self.capturing:
-            self.capturing = False
-            self.writer.device_lock.release()
-
-    def around_save(self, original: Any, *args: Any, **kwargs: Any) -> Any:
-        self.note_save()
-        return self.stop_timing.around_save(original, *args, **kwargs)
-
-    @guarded
-    def note_save(self) -> None:
-        """Once a step, and not in a loader process."""
-        step, sample = self.steps.number, self.steps.sample
-        if sample and step != self.saved_step and os.getpid() == self.writer.process:
-            self.saved_step = step
-            if digest := sample.digest():
-                self.writer.event("saved", step=step, weights=digest)
-
-    def around_scale(self, original: Any, scaler: Any, outputs: Any) -> Any:
-        if not self.is_compiling():
-            self.unscaled = outputs
-        return original(scaler, outputs)
-
-    def around_scaler_step(self, original: Any, scaler: Any, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
-        """A step that is skipped for its overflow counts, as it does in the script's own loop."""
-        if self.is_compiling():
-            return original(scaler, optimizer, *args, **kwargs)
-        before = self.optimizer_steps
-        result = original(scaler, optimizer, *args, **kwargs)
-        if self.optimizer_steps == before and scaler.is_enabled() and id(optimizer) in self.steps.optimizers.known:
-            self.before_optimizer(optimizer)
-            self.after_optimizer(optimizer)
-        return result
+    # Fetching
 
     def before_fetch(self) -> Any:
-        """A dataset's transforms may be modules, which are no part of the forward pass."""
-        self.module_hooks.pop(HOOK_KEY, None)
-        return self.stamp()
+        """Removes the forward hook, as a dataset's transforms may be modules. Returns the fetch's start."""
+        self.global_forward_hooks.pop(FORWARD_HOOK_KEY, None)
+        return self.timestamp()
 
     def after_fetch(self, iteration: Iteration, samples: int, start: Any) -> None:
-        if self.forward_start is not None:
-            self.earlier_marks += [(DATA, self.forward_start), (FORWARD, start)]
+        if self.forward_start is not None:  # The last forward pass still awaits its backward pass.
+            self.earlier_span_ends += [(DATA, self.forward_start), (FORWARD, start)]
             self.forward_start = None
-        elif self.fetch and self.fetch[2] is iteration and not self.batches.inferred:
-            start = self.fetch[0]
-        self.fetch = start, self.stamp(), iteration
-        is_sure = bool(samples) and self.batches.add(iteration, samples, self.torch.is_grad_enabled())
-        # On the CPU there is no copy to wait for, so the forward pass starts here.
-        if self.on_gpu or not is_sure:
-            self.await_forward()
+        elif self.fetch:
+            earlier_start, _, earlier_iteration = self.fetch
+            if earlier_iteration is iteration and not self.batches.maybe_evaluating:
+                start = earlier_start  # Consecutive fetches from one loader make one span.
+        self.fetch = start, self.timestamp(), iteration
+        is_on_fast_path = False
+        if samples:
+            is_on_fast_path = self.batches.on_fetch(iteration, samples, self.torch.is_grad_enabled())
+        # On the CPU no copy to the device follows, so the end of the fetch will do as the forward pass's start.
+        if self.is_on_gpu or not is_on_fast_path:
+            self.add_forward_hook()
 
     def after_last_fetch(self, iteration: Iteration) -> None:
-        self.batches.end(iteration)
+        self.batches.on_exhausted(iteration)
         if not iteration.has_trained:
-            self.fetch = self.forward_start = None
-            self.earlier_marks = []
+            self.fetch = None
+            self.forward_start = None
+            self.earlier_span_ends = []
         if self.forward_start is None:
-            self.await_forward()
+            self.add_forward_hook()
 
-    def await_forward(self) -> None:
-        """The hook goes again at once, since it slows every module. PyTorch's own keys count up from 0."""
-        if not self.compiles:
-            self.module_hooks[HOOK_KEY] = self.before_module
+    # The forward pass
 
-    def remove_hook(self) -> None:
-        self.module_hooks.pop(HOOK_KEY, None)
+    def add_forward_hook(self) -> None:
+        """A global hook slows down every module, so it stays only until the forward pass has begun."""
+        if not self.uses_compile:
+            self.global_forward_hooks[FORWARD_HOOK_KEY] = self.before_forward
+
+    def remove_forward_hook(self) -> None:
+        self.global_forward_hooks.pop(FORWARD_HOOK_KEY, None)
 
     @guarded
-    def before_module(self, module: Any, args: Any) -> None:
+    def before_forward(self, module: Any, args: Any) -> None:
         if not self.torch.is_grad_enabled():
-            self.inferred = True
-            self.batches.infer()
-        elif self.forward_start is None and (shape := first_shape(args, self.torch.Tensor)):
-            self.forward_start = self.stamp()
-            self.batches.use(shape[0])
-            self.remove_hook()
+            self.ran_without_grad = True
+            self.batches.on_forward_without_grad()
+        elif self.forward_start is None:
+            shape = first_tensor_shape(args, self.torch.Tensor)
+            if shape:
+                self.forward_start = self.timestamp()
+                self.batches.on_forward(shape[0])
+                self.remove_forward_hook()
 
-    def watched_backward(self, original: Any) -> Any:
-        @functools.wraps(original)
-        def backward(tensors: Any, *args: Any, **kwargs: Any) -> Any:
-            if self.is_compiling() or self.in_backward:
-                return original(tensors, *args, **kwargs)
-            self.stop_timing.before_backward()  # Not guarded, since the script's handler may raise.
-            self.before_backward(tensors)
-            self.in_backward = True
-            try:
-                return original(tensors, *args, **kwargs)
-            finally:
-                self.in_backward = False
-                self.after_backward()
+    def end_forward_spans(self, now: Any) -> None:
+        """Adds the spans between the last backward pass or optimiser step and the end of the forward pass."""
+        span_ends = self.steps.current.span_ends
+        if self.fetch:
+            fetch_start, fetch_end, _ = self.fetch
+        else:
+            fetch_start = self.forward_start
+            fetch_end = self.forward_start
+        ran_unusual_inference = self.ran_without_grad and not self.last_step_ran_without_grad and not self.is_mid_step
+        if self.batches.saw_evaluation or ran_unusual_inference:
+            span_ends.append((EVALUATION, fetch_start or now))
+            self.batches.saw_evaluation = False
+        elif self.earlier_span_ends:
+            span_ends += self.earlier_span_ends
+        elif not self.is_mid_step:
+            span_ends.append((DATA, fetch_start or now))
+        if fetch_end:
+            span_ends.append((DATA, self.forward_start or fetch_end))
+        span_ends.append((FORWARD, now))
+        self.earlier_span_ends = []
 
-        return backward
+    # The backward pass
 
     @guarded
     def before_backward(self, root: Any) -> None:
-        now = self.stamp()
-        piece = Piece(None, UNSCALED, self.batches.train(self.is_mid_step))
-        self.mark_forward(now)
-        loss, self.unscaled = root if self.unscaled is None else self.unscaled, None
-        node = getattr(root, "grad_fn", None)
-        if node is None and isinstance(loss, (list, tuple)) and all(getattr(term, "ndim", None) == 0 for term in loss):
+        """`root` is the first argument of torch.autograd.backward(): a tensor, or a sequence of them."""
+        now = self.timestamp()
+        use = self.batches.on_backward(self.is_mid_step)
+        backward_pass = BackwardPass(use)
+        self.end_forward_spans(now)
+        loss = root if self.unscaled_loss is None else self.unscaled_loss
+        self.unscaled_loss = None
+        root_node = getattr(root, "grad_fn", None)
+        is_sequence = root_node is None and isinstance(loss, (list, tuple))
+        if is_sequence and all(getattr(term, "ndim", None) == 0 for term in loss):
             loss = sum(term.detach() for term in loss)
         if isinstance(loss, self.torch.Tensor) and loss.numel() == 1:
-            piece.value = loss.item() if loss.is_cpu else loss.detach().clone()
-            last = node if loss is root else loss.grad_fn
-            if type(last).__name__ in LAST_NODES and not self.steps.trainers:
-                piece.scaling = scaling_of(last)
-        # L-BFGS calls its closure many times, and returns the first loss.
-        if not self.has_closure_loss or (piece.use.samples and piece.use.loader):
-            self.count_samples(piece.use)
-            self.steps.current.loader_samples -= self.steps.optimizers.before_backward(piece)
-        self.is_mid_step, self.has_closure_loss = True, self.steps.is_leader_stepping
-        if self.writer.ranks > 1 and node is not None:
-            node.register_prehook(self.at_first_gradient)
+            # Reading a value from a GPU would wait for it, so that is left to the writer's thread.
+            backward_pass.loss = loss.item() if loss.is_cpu else loss.detach().clone()
+            loss_node = root_node if loss is root else loss.grad_fn
+            if type(loss_node).__name__ in INSPECTED_NODES and not self.steps.active_trainers:
+                backward_pass.scaling = read_scaling(loss_node)
+        # L-BFGS calls its closure many times in a step, and returns the first loss. Only a new batch counts after that.
+        if not self.has_closure_loss or (use.samples and use.loader):
+            self.count_samples(use)
+            self.steps.current.loader_samples -= self.steps.optimizers.before_backward(backward_pass)
+        self.is_mid_step = True
+        self.has_closure_loss = self.steps.is_leader_stepping
+        if self.writer.world_size > 1 and root_node is not None:
+            root_node.register_prehook(self.on_first_gradient)
 
-    def mark_forward(self, now: Any) -> None:
-        marks = self.steps.current.marks
-        start, fetched = self.fetch[:2] if self.fetch else (self.forward_start, self.forward_start)
-        if self.batches.saw_evaluation or (self.inferred and not self.always_infers and not self.is_mid_step):
-            marks.append((EVALUATION, start or now))
-            self.batches.saw_evaluation = False
-        elif self.earlier_marks:
-            marks += self.earlier_marks
-        elif not self.is_mid_step:
-            marks.append((DATA, start or now))
-        if fetched:
-            marks.append((DATA, self.forward_start or fetched))
-        marks.append((FORWARD, now))
-        self.earlier_marks = []
-
-    def count_samples(self, use: Use) -> None:
+    def count_samples(self, use: BatchUse) -> None:
         if use.loader is None:
             self.steps.current.input_samples += use.samples
             return
         self.steps.current.loader_samples += use.samples
-        if self.loader_workers is None and self.batches.trained:
-            self.loader_workers = self.batches.trained.workers
-            self.writer.event("loader", workers=self.loader_workers)
+        if not self.has_reported_loader and self.batches.last_trained:
+            self.has_reported_loader = True
+            self.writer.write_event(ScriptLoaderEvent(type="loader", workers=self.batches.last_trained.workers))
 
-    def at_first_gradient(self, gradients: Any) -> None:
-        # Queued first, so it runs before DistributedDataParallel's own callback, which waits for the average.
+    def on_first_gradient(self, gradients: Any) -> None:
+        # This callback is queued first, so it runs before DistributedDataParallel's, which waits for the all-reduce.
         if not self.is_compiling():
-            self.queue_callback(self.at_last_gradient)
+            self.queue_autograd_callback(self.on_last_gradient)
 
-    def at_last_gradient(self) -> None:
-        self.gradients_done = self.stamp()
+    def on_last_gradient(self) -> None:
+        self.gradients_end = self.timestamp()
 
     @guarded
     def after_backward(self) -> None:
-        marks = self.steps.current.marks
-        if self.gradients_done:
-            marks.append((BACKWARD, self.gradients_done))
-        marks.append((WAIT if self.gradients_done else BACKWARD, self.stamp()))
-        if self.steps.optimizers.before:
+        span_ends = self.steps.current.span_ends
+        if self.gradients_end:
+            span_ends.append((BACKWARD, self.gradients_end))
+            span_ends.append((WAIT, self.timestamp()))
+        else:
+            span_ends.append((BACKWARD, self.timestamp()))
+        if self.steps.optimizers.versions_before:
             self.steps.optimizers.after_backward()
-        self.fetch = self.forward_start = self.gradients_done = None
-        self.await_forward()
+        self.fetch = None
+        self.forward_start = None
+        self.gradients_end = None
+        self.add_forward_hook()
 
-    def before_optimizer(self, optimizer: Any, *_: Any) -> None:
-        if self.is_compiling() or self.capturing:
+    # The optimiser's step
+
+    def before_optimizer_step(self, optimizer: Any, *_: Any) -> None:
+        """The usual case can't fail, so it saves the cost of @guarded."""
+        if self.is_compiling() or self.is_capturing:
             return
         self.has_closure_loss = False
-        if self.steps.leader and self.steps.leader.original() is optimizer:
+        if self.steps.leader and self.steps.leader.reference() is optimizer:
             self.steps.is_leader_stepping = True
         else:
-            self.attempt(self.steps.begin, optimizer)
+            self.run_guarded(self.steps.begin_non_leader_step, optimizer)
 
     @guarded
-    def after_optimizer(self, optimizer: Any, *_: Any) -> None:
+    def after_optimizer_step(self, optimizer: Any, *_: Any) -> None:
         steps = self.steps
-        if self.fetch and not self.is_mid_step and steps.is_leader_stepping:  # As with torch.autograd.grad.
-            self.count_samples(self.batches.train(False))
-            self.mark_forward(self.stamp())
-            self.fetch = self.forward_start = None
-        number = steps.number
-        steps.end(optimizer, self.stamp())
-        self.optimizer_steps += 1
-        self.is_mid_step = self.has_closure_loss = False
-        if steps.number == number:
+        # A script that uses torch.autograd.grad() steps on a new batch without any call of backward().
+        if self.fetch and not self.is_mid_step and steps.is_leader_stepping:
+            self.count_samples(self.batches.on_backward(is_mid_step=False))
+            self.end_forward_spans(self.timestamp())
+            self.fetch = None
+            self.forward_start = None
+        number_before = steps.number
+        steps.end_step(optimizer, self.timestamp())
+        self.optimizer_step_count += 1
+        self.is_mid_step = False
+        self.has_closure_loss = False
+        if steps.number == number_before:
             return
-        self.always_infers, self.inferred = self.inferred, False
-        if steps.number == self.writer.first_step + 1 and optimizer.param_groups[0]["params"][0].is_cuda:
+        self.last_step_ran_without_grad = self.ran_without_grad
+        self.ran_without_grad = False
+        is_first_step = steps.number == self.writer.first_step + 1
+        if is_first_step and optimizer.param_groups[0]["params"][0].is_cuda:
             self.writer.start_device_clock(self.torch)
-            self.on_gpu, self.stamp = True, self.device_stamp
+            self.is_on_gpu = True
+            self.timestamp = self.cuda_timestamp

@@ -1,4 +1,8 @@
-"""The same few weights on every rank, from which viewers estimate how far the replicas are apart."""
+"""Samples the same few weights on every rank.
+
+Viewers compare the ranks' samples to estimate how far the replicas have diverged. A hash of the sample also tells which
+of its checkpoints a restarted script has loaded.
+"""
 
 from __future__ import annotations
 
@@ -6,45 +10,59 @@ import hashlib
 import weakref
 from typing import Any
 
-VALUES = 256
-LONGEST_PERIOD = 64
+SAMPLED_VALUES = 256
+MAX_PERIOD_STEPS = 64
 
 
-def whole_parameters(optimizer: Any) -> list[Any]:
-    """Without shards, which differ between ranks by design. A shard is a subclass, or is marked by FSDP."""
+def unsharded_parameters(optimizer: Any) -> list[Any]:
+    """Leaves out shards, which differ between ranks by design. A shard is of a subclass, or is marked by FSDP."""
     import torch
 
-    parameters = (one for group in getattr(optimizer, "param_groups", []) for one in group["params"])
-    return [one for one in parameters if type(one) is torch.nn.Parameter and not hasattr(one, "_fsdp_flattened")]
+    return [
+        parameter
+        for group in getattr(optimizer, "param_groups", [])
+        for parameter in group["params"]
+        if type(parameter) is torch.nn.Parameter and not hasattr(parameter, "_fsdp_flattened")
+    ]
 
 
 class WeightSample:
+    """About SAMPLED_VALUES evenly spaced positions in an optimiser's parameters. It doesn't keep them alive."""
+
     def __init__(self, optimizer: Any) -> None:
         import torch
 
-        parameters = whole_parameters(optimizer)
+        parameters = unsharded_parameters(optimizer)
         total = sum(parameter.numel() for parameter in parameters)
-        # Odd, so that it doesn't stay in one column of a matrix.
-        stride = (total // VALUES) | 1
-        self.places = []
-        passed = 0
+        stride = (total // SAMPLED_VALUES) | 1  # An odd stride doesn't stay in one column of a matrix.
+        self.positions: list[tuple[weakref.ref[Any], Any]] = []  # Each parameter, with a tensor of flat indices.
+        offset = 0  # Where the parameter begins, if all are laid end to end.
         for parameter in parameters:
-            if (first := -passed % stride) < parameter.numel():
-                self.places.append(
-                    (weakref.ref(parameter), torch.arange(first, parameter.numel(), stride, device=parameter.device))
-                )
-            passed += parameter.numel()
+            first_index = -offset % stride
+            if first_index < parameter.numel():
+                indices = torch.arange(first_index, parameter.numel(), stride, device=parameter.device)
+                self.positions.append((weakref.ref(parameter), indices))
+            offset += parameter.numel()
 
-    def take(self, step: int) -> list[Any]:
-        """Empty between the sampled steps, which follow from their number alone, so ranks need not confer."""
-        if step % min(LONGEST_PERIOD, 1 << max(0, step.bit_length() - 3)):
-            return []
-        return self.values()
+    def read_if_due(self, step: int) -> list[Any]:
+        """Returns the values if `step` is one that is sampled, and an empty list otherwise.
+
+        Steps 1 to 7 are all sampled. After that the period doubles whenever the step number does. It depends on that
+        number alone, so the ranks sample the same steps without communicating.
+        """
+        period = min(MAX_PERIOD_STEPS, 1 << max(0, step.bit_length() - 3))
+        return [] if step % period else self.read()
+
+    def read(self) -> list[Any]:
+        """Returns a tensor for each parameter that still exists, on the parameter's device."""
+        values = []
+        for reference, indices in self.positions:
+            parameter = reference()
+            if parameter is not None:
+                values.append(parameter.detach().take(indices))
+        return values
 
     def digest(self) -> str | None:
-        """It tells which saved weights a script has loaded. It waits for the device."""
-        values = [part.float().tolist() for part in self.values()]
+        """Returns a hash of the values, or None if there are none. It waits for the device."""
+        values = [tensor.float().tolist() for tensor in self.read()]
         return hashlib.sha256(repr(values).encode()).hexdigest()[:16] if values else None
-
-    def values(self) -> list[Any]:
-        return [parameter.detach().take(places) for own, places in self.places if (parameter := own()) is not None]

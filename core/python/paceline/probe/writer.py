@@ -1,10 +1,13 @@
-"""Journals a script's steps from a thread of its own, which alone waits for the device."""
+"""Writes a script's steps and metrics to the rank's journal.
+
+The script's thread only queues them, with their values and timestamps still on the GPU. A thread of the writer's own
+waits for the device and writes the file, so that recording doesn't slow the script down.
+"""
 
 from __future__ import annotations
 
 import base64
 import contextlib
-import math
 import os
 import struct
 import sys
@@ -13,204 +16,220 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Tuple
 
 from paceline.common import journal
+from paceline.common.contract import LaunchSpec, ReadyEvent, ScriptProgress, ScriptStepsEvent, WarningEvent
 from paceline.common.failure import Failure
+from paceline.probe.step_record import EVALUATION, WAIT, Step
 
-DATA, FORWARD, BACKWARD, OPTIMIZER, WAIT, _, EVALUATION = range(7)
-ROUND_SECONDS = 0.25
+FLUSH_INTERVAL_SECONDS = 0.25
+CLOSE_TIMEOUT_SECONDS = 10
 
-
-class Step:
-    """One step of an optimiser, with all that the script has done since the step before."""
-
-    number = 0
-    losses: Sequence[Any] = ()
-    loss_factor = 1.0
-    has_equal_weight = False  # In the mean over the ranks, which otherwise goes by their samples.
-    curve = 1
-    loader_samples = 0
-    input_samples = 0  # Of modules' inputs, where no DataLoader gave a batch.
-    rate: Any = None
-    weights: Sequence[Any] = ()
-    wrapping = ""
-    others: Sequence[Step] = ()  # Other optimisers' steps that came before it.
-
-    def __init__(self) -> None:
-        self.marks: list[tuple[int, Any]] = []  # A span's kind, and the time or event at its end.
-
-    def loss(self) -> float | None:
-        return sum(map(float, self.losses)) * self.loss_factor if self.losses else None
-
-    def samples(self) -> int:
-        """Without a loader, nothing shows whether another optimiser had new samples or the same again."""
-        of_others = sum(other.loader_samples for other in self.others) if self.others else 0
-        return self.loader_samples + (of_others or self.input_samples)
-
-    def figures(self) -> list[Any]:
-        return [json_number(self.loss()), json_number(None if self.rate is None else float(self.rate))]
-
-    def details(self) -> dict[str, Any]:
-        details: dict[str, Any] = {}
-        if self.curve > 1:
-            details["optimizer"] = self.curve
-        if self.has_equal_weight:
-            details["weight"] = 1
-        if self.wrapping:
-            details["wrapping"] = self.wrapping
-        if self.others:
-            details["others"] = [[one.curve, one.samples(), *one.figures()] for one in self.others if one.losses]
-        return details
+Span = Tuple[float, float, int, int]  # Its start, its duration in seconds, its step and its kind.
+ROW_END, ROW_SECONDS, ROW_SAMPLES = range(3)  # The first columns of a step's row.
 
 
-def packed(weights: Sequence[Any]) -> str:
-    values = [value for part in weights for value in part.float().tolist()]
+def encode_weights(weights: Sequence[Any]) -> str:
+    """Returns the tensors' values as base64 of little-endian float32."""
+    values = [value for tensor in weights for value in tensor.float().tolist()]
     return base64.b64encode(struct.pack(f"<{len(values)}f", *values)).decode()
 
 
-def bring_to_host(lists: list[Any]) -> None:
-    """Replaces the lists' GPU tensors with flat copies. A read waits for all that the script has queued, which may be
-    several steps: with a read for each value, the journal would fall ever further behind."""
-    places = defaultdict(list)
+def move_to_cpu(lists: list[Any]) -> None:
+    """Replaces each GPU tensor in the lists with a flat copy on the CPU, in one transfer per device and dtype.
+
+    A transfer waits for all the work that the script has queued, which may be several steps. With a transfer for each
+    value, the journal would fall ever further behind.
+    """
+    slots_by_kind = defaultdict(list)
     for values in lists:
         for index, value in enumerate(values):
             if getattr(value, "is_cuda", False):
-                places[value.device, value.dtype].append((values, index))
-    for alike in places.values():
-        parts = [values[index].reshape(-1) for values, index in alike]
-        copies = sys.modules["torch"].cat(parts).cpu().split([len(part) for part in parts])
-        for (values, index), copy in zip(alike, copies):
+                slots_by_kind[value.device, value.dtype].append((values, index))
+    for slots in slots_by_kind.values():
+        tensors = [values[index].reshape(-1) for values, index in slots]
+        copies = sys.modules["torch"].cat(tensors).cpu().split([len(tensor) for tensor in tensors])
+        for (values, index), copy in zip(slots, copies):
             values[index] = copy
 
 
-def json_number(value: Any) -> Any:
-    return value if value is None or math.isfinite(value) else str(value)
+def ready_event(progress: ScriptProgress) -> ReadyEvent:
+    return ReadyEvent(
+        type="ready",
+        step=progress["step"],
+        samples=progress.get("samples", 0),
+        train_seconds=progress.get("train_seconds", 0),
+    )
 
 
 class Writer:
-    def __init__(self, path: Path, launch: dict[str, Any], rank: int) -> None:
-        self.path, self.rank, self.ranks = path, rank, len(launch["layout"]["ranks"])
-        self.origin = launch["clock_origin"]
-        self.offset = time.time() - time.perf_counter() - self.origin
-        progress = dict(launch["progress"])
-        self.saves: dict[str, dict[str, Any]] = progress.pop("saves", {})  # By the digest of the saved weights.
-        self.first_step = int(progress["step"])
-        self.may_resume = bool(self.first_step or self.saves)
-        self.keeps_spans = launch["settings"]["ddp"]["timeline"]
+    """The journal of a script's rank. Once `has_failed` is set, nothing more is recorded, but the script goes on."""
+
+    def __init__(self, path: Path, launch: LaunchSpec, rank: int) -> None:
+        self.path = path
+        self.rank = rank
+        self.world_size = len(launch["layout"]["ranks"])
+        self.clock_origin = launch["clock_origin"]
+        # Adding it to time.perf_counter() gives seconds on the run's clock.
+        self.clock_offset = time.time() - time.perf_counter() - self.clock_origin
+        progress = launch["progress"]
+        self.earlier_saves = progress.get("saves", {})  # Where earlier attempts saved, by the digest of the weights.
+        self.first_step = int(progress["step"])  # The number of steps that came before this attempt.
+        self.may_be_resuming = bool(self.first_step or self.earlier_saves)
+        self.records_spans = launch["settings"]["ddp"]["timeline"]
         self.steps: deque[Step] = deque()
-        self.rest: Step | None = None  # Holds the other optimisers' steps that came after the last step.
-        self.scalars: deque[tuple[str, int, float, Any]] = deque()
-        self.last_event: tuple[Any, float] | None = None
-        self.clock: float | None = None
-        self.samples = 0
-        self.failed = False
-        self.process = os.getpid()
-        self.lock = threading.Lock()
-        self.device_lock = threading.Lock()  # A wait for the device on any thread breaks a CUDA graph's capture.
+        self.remainder: Step | None = None  # It holds the other optimisers' steps that followed the last step.
+        self.scalars: deque[tuple[str, int, float, Any]] = deque()  # Each has a name, a step, a time and a value.
+        self.last_cuda_event: tuple[Any, float] | None = None  # An event, and its time on the run's clock.
+        self.last_span_end: float | None = None
+        self.total_samples = 0
+        self.has_failed = False
+        self.pid = os.getpid()  # Forked loader processes inherit this object, and must not record anything.
+        self.file_lock = threading.Lock()
+        # A wait for the device, on any thread, breaks the capture of a CUDA graph. So a capture holds this lock too.
+        self.device_lock = threading.Lock()
         self.closing = threading.Event()
-        self.event("ready", **progress)
-        self.thread = threading.Thread(target=self.run, name="paceline-probe", daemon=True)
+        self.write_event(ready_event(progress))
+        self.thread = threading.Thread(target=self.flush_periodically, name="paceline-probe", daemon=True)
         self.thread.start()
 
-    def event(self, kind: str, **fields: object) -> None:
-        with contextlib.suppress(OSError), self.lock:
-            journal.append_event(self.path, self.origin, kind, **fields)
+    # The script's thread calls these.
 
-    def correct_start(self, digest: str | None, optimizer_steps: int) -> None:
-        """At the first step after a restart. The script's weights, or else its optimiser, say where it goes on."""
-        self.may_resume = False
-        fallback = {"step": optimizer_steps, "samples": 0, "train_seconds": 0}
-        same_step = (save for save in self.saves.values() if save["step"] == optimizer_steps)
-        progress = self.saves.get(digest or "") or next(same_step, fallback)
+    def write_event(self, event: journal.Event) -> None:
+        with contextlib.suppress(OSError), self.file_lock:
+            journal.append_event(self.path, self.clock_origin, event)
+
+    def correct_first_step(self, weights_digest: str | None, optimizer_steps: int) -> None:
+        """At the first step after a restart, finds out which checkpoint the script has loaded, if any."""
+        self.may_be_resuming = False
+        progress = self.find_loaded_save(weights_digest, optimizer_steps)
         self.first_step = int(progress["step"])
         if self.rank == 0:
-            self.event("ready", corrects=True, **progress)
+            event = ready_event(progress)
+            event["corrects"] = True
+            self.write_event(event)
 
-    def give_up(self, error: Exception) -> None:
-        if not self.failed and os.getpid() == self.process:
-            text = "Paceline's probe failed, so no more is recorded of this rank. The script goes on. %1"
-            self.event("warning", message=Failure("probe_failed", text, repr(error)[:300]).message)
-        self.failed = True
+    def find_loaded_save(self, weights_digest: str | None, optimizer_steps: int) -> ScriptProgress:
+        """Goes by the script's weights, or else by the number of steps in its optimiser's state."""
+        if save := self.earlier_saves.get(weights_digest or ""):
+            return save
+        for save in self.earlier_saves.values():
+            if save["step"] == optimizer_steps:
+                return save
+        return ScriptProgress(step=optimizer_steps, samples=0, train_seconds=0)
 
     def add_scalar(self, name: str, step: int, value: Any) -> None:
-        if not self.failed and os.getpid() == self.process:
-            self.scalars.append((name, step, time.perf_counter() + self.offset, value))
+        if not self.has_failed and os.getpid() == self.pid:
+            self.scalars.append((name, step, time.perf_counter() + self.clock_offset, value))
 
     def start_device_clock(self, torch: Any) -> None:
-        """The one time that the script's thread waits for its GPU."""
+        """Ties CUDA events to the run's clock. It is the only time that the probe's timing makes the script wait."""
         event = torch.cuda.Event(enable_timing=True)
         event.record()
         event.synchronize()
-        self.last_event = event, time.perf_counter() + self.offset
+        self.last_cuda_event = event, time.perf_counter() + self.clock_offset
 
-    def time_of(self, stamp: Any) -> float:
-        """Of a device's event."""
-        # From the event before it, since differences have single precision.
-        assert self.last_event
-        stamp.synchronize()
-        self.last_event = stamp, self.last_event[1] + self.last_event[0].elapsed_time(stamp) / 1000
-        return self.last_event[1]
+    def give_up(self, error: Exception) -> None:
+        """Stops recording, with one warning. Either thread may call it."""
+        if not self.has_failed and os.getpid() == self.pid:
+            text = "Paceline's probe failed, so no more is recorded of this rank. The script goes on. %1"
+            message = Failure("probe_failed", text, repr(error)[:300]).message
+            self.write_event(WarningEvent(type="warning", message=message))
+        self.has_failed = True
 
-    def run(self) -> None:
-        ending: dict[str, Any] = {}
+    def close(self) -> None:
+        if os.getpid() == self.pid:
+            self.closing.set()
+            self.thread.join(CLOSE_TIMEOUT_SECONDS)
+
+    # The writer's thread runs these.
+
+    def flush_periodically(self) -> None:
+        last_event = ScriptStepsEvent(type="steps", last=True)
         try:
-            while not self.closing.wait(ROUND_SECONDS) and not self.failed:
+            while not self.closing.wait(FLUSH_INTERVAL_SECONDS) and not self.has_failed:
                 with self.device_lock:
                     self.flush()
             with self.device_lock:
                 self.flush()
-                if self.rest:
-                    bring_to_host([other.losses for other in self.rest.others])
-                    ending = {"rest": self.row_of(self.rest, []), "own_samples": self.samples}
+                if self.remainder:
+                    move_to_cpu([other.losses for other in self.remainder.other_steps])
+                    last_event["rest"] = self.make_row(self.remainder, spans=[])
+                    last_event["own_samples"] = self.total_samples
         except Exception as error:
             self.give_up(error)
-        self.event("steps", last=True, **ending)
-
-    def close(self) -> None:
-        if os.getpid() == self.process:
-            self.closing.set()
-            self.thread.join(10)
+        self.write_event(last_event)
 
     def flush(self) -> None:
+        # The script's thread may append meanwhile, so only what is there already is taken.
         steps = [self.steps.popleft() for _ in range(len(self.steps))]
         scalars: list[list[Any]] = [list(self.scalars.popleft()) for _ in range(len(self.scalars))]
-        losses = [one.losses for step in steps for one in (step, *step.others)]
-        bring_to_host([*scalars, *losses, *(step.weights for step in steps)])
-        frames = self.step_frames(steps) if steps else []
-        points = defaultdict(list)
+        losses = [each.losses for step in steps for each in (step, *step.other_steps)]
+        weights = [step.weights for step in steps]
+        move_to_cpu([*scalars, *losses, *weights])
+        frames = self.encode_steps(steps) if steps else []
+        points_by_name = defaultdict(list)
         for name, step, seconds, value in scalars:
-            points[name].append((step, seconds, float(value)))
-        frames += [journal.points(name, self.rank or journal.WHOLE_RUN, own) for name, own in points.items()]
+            points_by_name[name].append((step, seconds, float(value)))
+        owner = journal.WHOLE_RUN if self.rank == 0 else self.rank  # Rank 0's scalars stand for the whole run.
+        frames += [journal.encode_points(name, owner, points) for name, points in points_by_name.items()]
         if frames:
-            with self.lock:
+            with self.file_lock:
                 journal.append(self.path, frames)
 
-    def row_of(self, step: Step, spans: list[tuple[float, float, int, int]]) -> list[Any]:
-        """Adds the step's spans to `spans`."""
-        clock, offset, trained = self.clock, self.offset, 0.0
-        for part in (*step.others, step):
-            for kind, stamp in part.marks:
-                end = stamp + offset if type(stamp) is float else self.time_of(stamp)
-                if clock is None:
-                    clock = end
-                elif (seconds := end - clock) > 0:
-                    spans.append((clock, seconds, step.number, kind))
-                    trained += seconds * (kind != EVALUATION)
-                    clock = end
-        self.clock, samples, details = clock, step.samples(), step.details()
-        self.samples += samples
-        row = [clock, trained, samples, *step.figures(), packed(step.weights) if step.weights else ""]
+    def encode_steps(self, steps: list[Step]) -> list[bytes]:
+        """Returns the journal frames for the steps' spans, their mean throughput, and their rows."""
+        spans: list[Span] = []
+        rows = [self.make_row(step, spans) for step in steps]
+        samples = sum(row[ROW_SAMPLES] for row in rows)
+        seconds = sum(row[ROW_SECONDS] for row in rows)
+        waited_seconds = sum(duration for _, duration, _, kind in spans if kind == WAIT)
+        frames = [journal.encode_spans(spans)] if self.records_spans else []
+        if seconds > waited_seconds:
+            metrics = {
+                "samples_per_second": samples / seconds,
+                "solo_samples_per_second": samples / (seconds - waited_seconds),
+                "waiting": waited_seconds / seconds,
+            }
+            for name, value in metrics.items():
+                frames.append(journal.encode_points(name, self.rank, [(steps[-1].number, rows[-1][ROW_END], value)]))
+        event = ScriptStepsEvent(type="steps", rows=rows, own_samples=self.total_samples)
+        return [*frames, journal.encode_event(self.clock_origin, event)]
+
+    def make_row(self, step: Step, spans: list[Span]) -> list[Any]:
+        """Returns the step's row, as docs/formats.md describes it, and appends the step's spans to `spans`."""
+        train_seconds = self.append_spans(step, spans)
+        samples = step.samples()
+        details = step.details()
+        self.total_samples += samples
+        weights = encode_weights(step.weights) if step.weights else ""
+        row = [self.last_span_end, train_seconds, samples, *step.loss_and_learning_rate(), weights]
         return [*row, details] if details else row
 
-    def step_frames(self, steps: list[Step]) -> list[bytes]:
-        spans: list[tuple[float, float, int, int]] = []
-        rows = [self.row_of(step, spans) for step in steps]
-        waited = sum(span[1] for span in spans if span[3] == WAIT)
-        samples, seconds = sum(row[2] for row in rows), sum(row[1] for row in rows)
-        frames = [journal.spans(spans)] if self.keeps_spans else []
-        if seconds > waited:
-            speeds = {"samples_per_second": samples / seconds, "solo_samples_per_second": samples / (seconds - waited)}
-            for name, value in {**speeds, "waiting": waited / seconds}.items():
-                frames.append(journal.points(name, self.rank, [(steps[-1].number, rows[-1][0], value)]))
-        return [*frames, journal.event(self.origin, "steps", rows=rows, own_samples=self.samples)]
+    def append_spans(self, step: Step, spans: list[Span]) -> float:
+        """Returns the spans' total duration in seconds, without any evaluation."""
+        start = self.last_span_end
+        train_seconds = 0.0
+        for each in (*step.other_steps, step):
+            for kind, timestamp in each.span_ends:
+                end = timestamp + self.clock_offset if type(timestamp) is float else self.cuda_event_time(timestamp)
+                if start is None:  # The very first timestamp only starts the timeline.
+                    start = end
+                elif end > start:
+                    spans.append((start, end - start, step.number, kind))
+                    if kind != EVALUATION:
+                        train_seconds += end - start
+                    start = end
+        self.last_span_end = start
+        return train_seconds
+
+    def cuda_event_time(self, event: Any) -> float:
+        """Waits for the event, and returns its time on the run's clock."""
+        assert self.last_cuda_event
+        event.synchronize()
+        # elapsed_time() has only single precision, so each event is measured from the one before it.
+        previous_event, previous_seconds = self.last_cuda_event
+        seconds: float = previous_seconds + previous_event.elapsed_time(event) / 1000
+        self.last_cuda_event = event, seconds
+        return seconds

@@ -1,4 +1,4 @@
-"""What the agent tells a rank's processes about the project, in PACELINE_PROJECT, and what they do with it."""
+"""Prepares a new Python process of a rank for the user's project, from the variable PACELINE_PROJECT."""
 
 from __future__ import annotations
 
@@ -12,27 +12,33 @@ from paceline.project import imports, listing
 
 
 class Project(NamedTuple):
-    work: str
-    modules: dict[str, str]  # By its name, where an installed module of the project is in `work`.
-    code_order: str | None  # The files that hold the order of each folder's entries.
-    data_order: str | None
+    """Where the project is on this host. The agent puts it into PACELINE_PROJECT as JSON."""
+
+    work: str  # The ranks' working folder, which holds the run's copy of the code.
+    modules: dict[str, str]  # The path within `work` of each module that a host may have installed elsewhere.
+    code_order: str | None  # The file that records the order of the code's folders.
+    data_order: str | None  # The file that records the order of the data's folders.
     data_paths: list[str]  # Each path that leads to the data.
 
     def to_text(self) -> str:
         return json.dumps(self._asdict())
 
 
-def set_up(text: str) -> None:
-    project = Project(**json.loads(text))
+def set_up(project_json: str) -> None:
+    project = Project(**json.loads(project_json))
     imports.install(project.work, project.modules)
-    trees = [listing.Tree(project.data_paths, project.data_order, False)] if project.data_order else []
-    trees += [listing.Tree([project.work], project.code_order, True)] if project.code_order else []
+    trees = []
+    if project.data_order:
+        trees.append(listing.RecordedTree(project.data_paths, project.data_order, may_lack_files=False))
+    if project.code_order:
+        trees.append(listing.RecordedTree([project.work], project.code_order, may_lack_files=True))
     listing.install(trees)
 
 
-def run_next_sitecustomize(own_folder: str) -> None:
-    """Python runs only the first on its path, but the environment or the project may have one too."""
-    spec = PathFinder.find_spec("sitecustomize", [folder for folder in sys.path if folder != own_folder])
+def run_next_sitecustomize(startup_folder: str) -> None:
+    """Runs the environment's or the project's own sitecustomize module, which Paceline's would otherwise hide."""
+    spec = PathFinder.find_spec("sitecustomize", [folder for folder in sys.path if folder != startup_folder])
     if spec and spec.loader:
-        sys.modules["sitecustomize"] = module = module_from_spec(spec)
+        module = module_from_spec(spec)
+        sys.modules["sitecustomize"] = module
         spec.loader.exec_module(module)

@@ -1,1 +1,1 @@
-"""A rank of the engine: its entry point, its process groups, and the user's Python workload."""
+"""The Python side of a rank that the engine trains: its entry point, its process groups, and the user's workload."""

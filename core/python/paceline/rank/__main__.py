@@ -1,6 +1,8 @@
-"""A rank's entry point: says where it listens, and hands over to the engine.
+"""A rank's entry point. It opens the rank's port, loads the C++ engine, and lets that train.
 
-python -m paceline.rank LAUNCH_FILE LIFE, with RANK in the environment. LIFE counts how often it was started before.
+Usage: python -m paceline.rank LAUNCH_FILE INCARNATION
+
+RANK must be set in the environment. INCARNATION is the number of times that this rank has been restarted.
 """
 
 from __future__ import annotations
@@ -12,75 +14,93 @@ import signal
 import sys
 import traceback
 from pathlib import Path
-from typing import Any
 
-from paceline.agent import machine, network
+from paceline.common import memory, network
+from paceline.common.contract import ErrorEvent, LaunchSpec, Layout, ListeningEvent, Message, RankLayout
 from paceline.common.failure import Failure
 from paceline.common.journal import append_event
 from paceline.environment.toolchain import load_engine
 
 
-def free_bytes(launch: dict[str, Any], own: dict[str, Any]) -> float:
-    """A rank's share of its device's free memory."""
+def free_memory_share(layout: Layout, this_rank: RankLayout) -> float:
+    """Returns the free bytes of the rank's device, divided evenly among the ranks that share the device."""
     import torch
 
-    sharing = sum(
-        (rank["host_index"], rank["gpu"]) == (own["host_index"], own["gpu"]) for rank in launch["layout"]["ranks"]
+    ranks_on_device = sum(
+        rank["host_index"] == this_rank["host_index"] and rank["gpu"] == this_rank["gpu"] for rank in layout["ranks"]
     )
-    free = torch.cuda.mem_get_info()[0] if own["gpu"] else machine.kilobytes("/proc/meminfo", "MemAvailable")
-    return float(free / sharing)
+    free_bytes = torch.cuda.mem_get_info()[0] if this_rank["gpu"] else memory.available_bytes()
+    return float(free_bytes / ranks_on_device)
 
 
-def hardware(on_gpu: bool) -> str:
-    """All that decides how a rank's arithmetic rounds."""
+def describe_hardware(on_gpu: bool) -> str:
+    """Returns all that decides how the rank's arithmetic rounds. Ranks with the same text compute the same bits."""
     import torch
 
-    processor = f"{torch.backends.cpu.get_cpu_capability()} {len(os.sched_getaffinity(0))}"
-    return f"{torch.__version__} {torch.cuda.get_device_name() if on_gpu else processor}"
+    if on_gpu:
+        return f"{torch.__version__} {torch.cuda.get_device_name()}"
+    return f"{torch.__version__} {torch.backends.cpu.get_cpu_capability()} {len(os.sched_getaffinity(0))}"
 
 
-def main(launch_file: Path, life: int) -> None:
-    faulthandler.enable()
-    faulthandler.register(signal.SIGRTMIN, all_threads=False)  # The engine raises it in a rank that is stuck.
-    launch = {**json.loads(launch_file.read_text(encoding="utf-8")), "life": life}
-    rank = int(os.environ["RANK"])
+def startup_error_message(error: Exception) -> Message:
+    if isinstance(error, Failure):
+        return error.message
+    cause = f"{type(error).__name__}: {error}".splitlines()[0]
+    return Failure("cannot_start", "The rank could not start: %1. Check the host's python and address.", cause).message
+
+
+def train(launch_file: Path, launch: LaunchSpec, rank: int, incarnation: int) -> None:
+    """Trains until the run ends or fails, and then ends the process. The rank's journal gets the cause of a failure."""
     journal = launch_file.with_name(f"rank-{rank}.journal")
-    own = launch["layout"]["ranks"][rank]
-    print(f"Rank {rank} on {own['host']}, {own['device']}, process {os.getpid()}, {sys.executable}")
-    succeeded, engine = False, None
+    this_rank = launch["layout"]["ranks"][rank]
+    print(f"Rank {rank} on {this_rank['host']}, {this_rank['device']}, process {os.getpid()}, {sys.executable}")
+    succeeded = False
+    engine = None
     try:
-        # Before the seconds that PyTorch takes to load, so that the first order is here by then.
+        # PyTorch takes seconds to load. With the port announced first, the supervisor's order arrives meanwhile.
         listener = network.listen(launch["address"])
-        place = {"address": launch["address"], "port": listener.getsockname()[1]}
-        append_event(journal, launch["clock_origin"], "listening", life=life, **place)
-        module = load_engine(Path(launch["engine"]))
+        port = listener.getsockname()[1]
+        listening = ListeningEvent(type="listening", life=incarnation, address=launch["address"], port=port)
+        append_event(journal, launch["clock_origin"], listening)
+        engine_module = load_engine(Path(launch["engine"]))
         import torch
 
-        from paceline.rank.rendezvous import Cohort
+        from paceline.rank.rendezvous import Rendezvous
 
-        if own["gpu"]:
-            torch.cuda.set_device(0)
-        launch["free_bytes"] = free_bytes(launch, own)
-        launch["hardware"] = hardware(bool(own["gpu"]))
+        if this_rank["gpu"]:
+            torch.cuda.set_device(0)  # CUDA_VISIBLE_DEVICES holds only this rank's GPU.
+        launch["free_bytes"] = free_memory_share(launch["layout"], this_rank)
+        launch["hardware"] = describe_hardware(bool(this_rank["gpu"]))
         launch["file"] = str(launch_file)
-        engine = module.Rank(launch, rank, str(journal))
-        succeeded = engine.train(Cohort(launch_file, launch, rank, listener, engine))
+        engine = engine_module.Rank(launch, rank, str(journal))
+        succeeded = engine.train(Rendezvous(launch_file, launch, rank, incarnation, listener, engine))
         engine.flush()
     except Exception as error:
         traceback.print_exc()
         if engine:
             engine.flush()
-        cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        failure = Failure("cannot_start", "The rank could not start: %1. Check the host's python and address.", cause)
-        message = (error if isinstance(error, Failure) else failure).message
-        append_event(journal, launch["clock_origin"], "error", rank=rank, life=life, message=message)
-    if succeeded and (adapter := sys.modules.get("paceline.rank.workload.adapter")):
+        event = ErrorEvent(type="error", rank=rank, life=incarnation, message=startup_error_message(error))
+        append_event(journal, launch["clock_origin"], event)
+    exit_at_once(succeeded)
+
+
+def exit_at_once(succeeded: bool) -> None:
+    """Skips all destructors: shutting a process group down can block on a lost peer, and all is on disk by now."""
+    adapter = sys.modules.get("paceline.rank.workload.adapter")  # It is imported only for a Python workload.
+    if succeeded and adapter:
         for loader in adapter.open_loaders:
             loader.close()
-    # Shutting the groups down in order can block on a peer that is gone, and all is on disk by now.
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0 if succeeded else 1)
+
+
+def main(launch_file: Path, incarnation: int) -> None:
+    faulthandler.enable()
+    # The engine sends this signal to a training thread that is stuck, which prints its stack to the log.
+    faulthandler.register(signal.SIGRTMIN, all_threads=False)
+    launch: LaunchSpec = json.loads(launch_file.read_text(encoding="utf-8"))
+    train(launch_file, launch, int(os.environ["RANK"]), incarnation)
 
 
 if __name__ == "__main__":

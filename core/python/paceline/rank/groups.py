@@ -1,4 +1,8 @@
-"""Makes process groups by hand: init_process_group allows one at a time, and binds Gloo to an interface only."""
+"""Builds c10d stores and process groups for the engine.
+
+torch.distributed.init_process_group() won't do. It allows one group at a time, whereas a rank makes new groups whenever
+a peer is lost or added. And it can bind Gloo only to a network interface, not to one address.
+"""
 
 from __future__ import annotations
 
@@ -11,32 +15,32 @@ from typing import Any
 
 import torch
 
-# The supervisor, or the rank's own patience, ends a wait long before.
-TIMEOUT = timedelta(hours=24)
+# These are a last resort. The supervisor, or the rank's own cluster.alone_after, ends a wait much sooner.
+COLLECTIVE_TIMEOUT = timedelta(hours=24)
 JOIN_TIMEOUT = timedelta(minutes=30)
 
 dist: Any = torch.distributed
 
 
 @contextlib.contextmanager
-def threads_that_wait_their_turn() -> Iterator[None]:
-    """Threads started in here don't preempt others when they wake.
+def non_preempting_threads() -> Iterator[None]:
+    """Threads that start within the block inherit SCHED_BATCH, so they don't preempt other threads when they wake.
 
     Gloo's socket thread spins while another thread holds its connection's lock. If it has just preempted that thread
-    on the rank's only core, it spins for a whole time slice: milliseconds, in every step.
+    on the rank's only core, it spins for a whole time slice, which costs milliseconds in every step.
     """
-    usual = os.sched_getscheduler(0) == os.SCHED_OTHER
-    if usual:
+    has_default_policy = os.sched_getscheduler(0) == os.SCHED_OTHER
+    if has_default_policy:
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     try:
         yield
     finally:
-        if usual:
+        if has_default_policy:
             os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
 
 def serve_store(listener: socket.socket) -> Any:
-    """Given a socket, the store listens there, and not on every interface."""
+    """Starts a TCPStore server that takes over `listener`. Left to itself, it would listen on every interface."""
     address, port = listener.getsockname()[:2]
     return dist.TCPStore(address, port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach())
 
@@ -45,30 +49,31 @@ def open_store(address: str, port: int) -> Any:
     return dist.TCPStore(address, port, timeout=JOIN_TIMEOUT, wait_for_workers=False)
 
 
-def as_group(store: Any, backend: Any, kind: Any, device: str) -> Any:
+def wrap_backend(store: Any, backend: Any, backend_type: Any, device: str) -> Any:
     group = dist.ProcessGroup(store, backend.rank(), backend.size())
-    group._set_default_backend(kind)
-    group._register_backend(torch.device(device), kind, backend)
+    group._set_default_backend(backend_type)
+    group._register_backend(torch.device(device), backend_type, backend)
     return group
 
 
-def gloo_group(store: Any, name: str, address: str, seat: int, size: int) -> Any:
+def gloo_group(store: Any, name: str, address: str, group_rank: int, size: int) -> Any:
+    """Blocks until all members have joined. `name` must be unique in the store, and `address` is this rank's."""
     options = dist.ProcessGroupGloo._Options()
-    with threads_that_wait_their_turn():
+    with non_preempting_threads():
         options._devices = [dist.ProcessGroupGloo.create_device(hostname=address)]
     options._timeout = JOIN_TIMEOUT
     options._threads = 1
-    own_store = dist.PrefixStore(name, store)
-    backend = dist.ProcessGroupGloo(own_store, seat, size, options)
-    backend._set_default_timeout(TIMEOUT)
-    return as_group(own_store, backend, dist.ProcessGroup.BackendType.GLOO, "cpu")
+    group_store = dist.PrefixStore(name, store)
+    backend = dist.ProcessGroupGloo(group_store, group_rank, size, options)
+    backend._set_default_timeout(COLLECTIVE_TIMEOUT)
+    return wrap_backend(group_store, backend, dist.ProcessGroup.BackendType.GLOO, "cpu")
 
 
-def nccl_group(store: Any, name: str, seat: int, size: int) -> tuple[Any, Any]:
-    """The group, and its backend, which can be aborted. CUDA_VISIBLE_DEVICES holds this rank's GPU alone."""
+def nccl_group(store: Any, name: str, group_rank: int, size: int) -> tuple[Any, Any]:
+    """Blocks until all members have joined. Returns the group and its backend, which has the method abort()."""
     options = dist.ProcessGroupNCCL.Options()
-    options._timeout = TIMEOUT
-    own_store = dist.PrefixStore(name, store)
-    backend = dist.ProcessGroupNCCL(own_store, seat, size, options)
-    backend.eager_connect_single_device(torch.device("cuda", 0))
-    return as_group(own_store, backend, dist.ProcessGroup.BackendType.NCCL, "cuda"), backend
+    options._timeout = COLLECTIVE_TIMEOUT
+    group_store = dist.PrefixStore(name, store)
+    backend = dist.ProcessGroupNCCL(group_store, group_rank, size, options)
+    backend.eager_connect_single_device(torch.device("cuda", 0))  # CUDA_VISIBLE_DEVICES holds only this rank's GPU.
+    return wrap_backend(group_store, backend, dist.ProcessGroup.BackendType.NCCL, "cuda"), backend

@@ -1,4 +1,9 @@
-"""Follows the supervisor's orders on who trains together, and forms each generation's groups for the engine."""
+"""The rendezvous: how a rank learns which ranks it trains with, and connects to them.
+
+The ranks that train together are a generation. The supervisor announces a new one whenever a rank is lost or added, by
+an order that the agent writes to a file. Each member then connects to the TCPStore of the first member, and builds its
+process groups there. If that fails, the rank records the error and waits for the next order.
+"""
 
 from __future__ import annotations
 
@@ -10,165 +15,249 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from paceline.agent import network
-from paceline.agent.process_manager import RANK_ORDER
-from paceline.common import journal
+from paceline.common import journal, network
+from paceline.common.contract import (
+    DisconnectedEvent,
+    GenerationMember,
+    HostOrder,
+    LaunchSpec,
+    ListeningEvent,
+    PeersTestedEvent,
+)
 from paceline.common.failure import Failure
+from paceline.common.signals import RANK_ORDER
 from paceline.rank import groups
 
-LOOK_SECONDS = 0.5
+POLL_SECONDS = 0.5
+RETRY_SECONDS = 0.1
+BROKEN_POLL_SECONDS = 0.02
+CONNECT_TIMEOUT_SECONDS = 3
+LONG_WAIT_SECONDS = 10
+MAX_PARALLEL_CONNECTION_TESTS = 32
 
 
-def answers(member: dict[str, Any]) -> bool:
+class Generation(NamedTuple):
+    """A generation whose groups are ready. The engine reads the fields by position."""
+
+    number: int
+    ranks: list[int]
+    shares: list[float]  # Each member's share of a batch.
+    tensor_group: Any  # It carries gradients and weights, over NCCL or Gloo.
+    control_group: Any  # It carries losses, timings and decisions, always over Gloo.
+
+
+class Membership(NamedTuple):
+    """This rank's place in a process group."""
+
+    address: str
+    group_rank: int
+    size: int
+
+
+def is_reachable(member: GenerationMember) -> bool:
     try:
-        socket.create_connection((member["address"], member["port"]), 3).close()
+        socket.create_connection((member["address"], member["port"]), CONNECT_TIMEOUT_SECONDS).close()
     except OSError:
         return False
     return True
 
 
-class Cohort:
-    """The training thread calls next(). Two threads of its own read the orders, and test the way to the peers."""
+class Rendezvous:
+    """Follows the supervisor's orders, and builds each generation's process groups.
+
+    The engine's training thread uses next_generation(), make_subgroup() and `is_abandoned`, by those names. One
+    background thread reads the orders, and another tests the connections to the peers.
+    """
 
     def __init__(
-        self, launch_file: Path, launch: dict[str, Any], rank: int, listener: socket.socket, engine: Any
+        self, launch_file: Path, launch: LaunchSpec, rank: int, incarnation: int, listener: socket.socket, engine: Any
     ) -> None:
-        self.launch_file, self.launch, self.rank, self.engine = launch_file, launch, rank, engine
+        self.launch_file = launch_file
+        self.launch = launch
+        self.rank = rank
+        self.incarnation = incarnation
+        self.engine = engine
         self.cluster = launch["settings"]["cluster"]
         self.address = launch["address"]
-        self.stores = [groups.serve_store(listener)]
-        self.order: dict[str, Any] = {"number": -1, "broken": -1, "members": []}
-        self.news = threading.Condition()
-        self.begun = -1
-        self.formed: tuple[Any, ...] | None = None
-        self.abortable: dict[int, list[Any]] = {}
-        self.met: tuple[Any, str] = (None, "")  # The newest generation's store, and this rank's address in it.
-        self.forsaken = False
+        # Every rank serves a store from its start, since any of them may become a generation's first member.
+        self.served_stores = [groups.serve_store(listener)]
+        self.order = HostOrder(number=-1, broken=-1, members=[], expelled={}, lives={}, address=self.address)
+        self.changed = threading.Condition()  # It is notified when `order` or `joined` has changed.
+        self.joining_number = -1  # The newest generation that this rank has begun to join.
+        self.joined: Generation | None = None  # It waits here until the engine fetches it.
+        self.nccl_backends: dict[int, list[Any]] = {}  # By the generation's number.
+        self.generation_store: Any = None
+        self.generation_address = ""  # This rank's address in the newest generation.
+        self.is_abandoned = False  # The supervisor has been silent for cluster.alone_after, while this rank waited.
         self.read_order()
-        for work in (self.follow_orders, self.test_peers):
-            threading.Thread(target=work, daemon=True).start()
+        threading.Thread(target=self.follow_orders, daemon=True).start()
+        threading.Thread(target=self.test_peers, daemon=True).start()
 
-    def record(self, kind: str, **fields: object) -> None:
-        self.engine.record(journal.event(self.launch["clock_origin"], kind, **fields)[1:].decode())
+    def record(self, event: journal.Event) -> None:
+        """The engine is the journal's only writer, so events go through it."""
+        self.engine.record(journal.event_json(self.launch["clock_origin"], event))
 
-    def seat_in(self, order: dict[str, Any]) -> int | None:
-        members = [(member["rank"], member["life"]) for member in order["members"]]
-        own = self.rank, self.launch["life"]
-        return members.index(own) if own in members else None
+    def group_rank_in(self, order: HostOrder) -> int | None:
+        """Returns None if this incarnation of the rank is no member of the order's generation."""
+        for group_rank, member in enumerate(order["members"]):
+            if member["rank"] == self.rank and member["life"] == self.incarnation:
+                return group_rank
+        return None
+
+    # Orders
+
+    def follow_orders(self) -> None:
+        """Reads each new order, until the supervisor seems to be gone for good."""
+        # The agent touches this file whenever the supervisor polls it.
+        contact_file = self.launch_file.with_suffix(".lock")
+        last_mtime_ns = 0
+        last_contact = time.monotonic()
+        while not self.is_abandoned:
+            if signal.sigtimedwait({RANK_ORDER}, POLL_SECONDS):
+                self.read_order()
+            with contextlib.suppress(OSError):
+                mtime_ns = contact_file.stat().st_mtime_ns
+                if mtime_ns != last_mtime_ns:
+                    last_mtime_ns = mtime_ns
+                    last_contact = time.monotonic()
+            seconds_alone = min(time.monotonic() - last_contact, self.engine.waited_seconds())
+            self.is_abandoned = seconds_alone > self.cluster["alone_after"]
+        # Marking the generation as broken ends the engine's wait for a collective.
+        last_order = self.order.copy()
+        last_order["broken"] = last_order["number"]
+        self.apply_order(last_order)
 
     def read_order(self) -> None:
         try:
-            order = json.loads(self.launch_file.with_suffix(".order").read_text())
+            order: HostOrder = json.loads(self.launch_file.with_suffix(".order").read_text())
         except FileNotFoundError:
             return
-        if order["address"] != self.address:  # A host has been added, which can't reach the old one.
-            listener = network.listen(order["address"])
-            self.address, port = order["address"], listener.getsockname()[1]
-            self.stores.append(groups.serve_store(listener))
-            self.record("listening", life=self.launch["life"], address=self.address, port=port)
-        self.tell(order)
+        if order["address"] != self.address:  # A host has been added that can't reach the old address.
+            self.listen_on(order["address"])
+        self.apply_order(order)
 
-    def tell(self, order: dict[str, Any]) -> None:
-        with self.news:
+    def listen_on(self, address: str) -> None:
+        listener = network.listen(address)
+        port = listener.getsockname()[1]
+        self.address = address
+        self.served_stores.append(groups.serve_store(listener))
+        self.record(ListeningEvent(type="listening", life=self.incarnation, address=address, port=port))
+
+    def apply_order(self, order: HostOrder) -> None:
+        with self.changed:
             self.order = order
-            self.engine.announce(-1 if self.seat_in(order) is None else order["number"], order["broken"])
-            self.news.notify_all()
-        # NCCL's kernels would otherwise spin on the GPU for ever. The abort may stall, too.
-        for number in [number for number in list(self.abortable) if number <= order["broken"]]:
-            for backend in self.abortable.pop(number, []):
+            is_member = self.group_rank_in(order) is not None
+            self.engine.announce(order["number"] if is_member else -1, order["broken"])
+            self.changed.notify_all()
+        # A broken generation's NCCL kernels would spin on the GPU for ever. An abort may stall, so it gets a thread.
+        broken_numbers = [number for number in list(self.nccl_backends) if number <= order["broken"]]
+        for number in broken_numbers:
+            for backend in self.nccl_backends.pop(number, []):
                 threading.Thread(target=backend.abort, daemon=True).start()
 
-    def follow_orders(self) -> None:
-        seen, seen_at = 0, time.monotonic()
-        while not self.forsaken:
-            if signal.sigtimedwait({RANK_ORDER}, LOOK_SECONDS):
-                self.read_order()
-            # The agent touches this file whenever the supervisor asks for news.
-            with contextlib.suppress(OSError):
-                if seen != (seen := self.launch_file.with_suffix(".lock").stat().st_mtime_ns):
-                    seen_at = time.monotonic()
-            self.forsaken = min(time.monotonic() - seen_at, self.engine.waited_seconds()) > self.cluster["alone_after"]
-        self.tell({**self.order, "broken": self.order["number"]})
-
     def test_peers(self) -> None:
-        """Before it joins, and in a long wait: tells a broken network from a slow peer."""
-        told = None
+        """Records which members this rank can't connect to, before it is admitted and during a long wait.
+
+        From that, the supervisor can tell a broken network from a slow peer.
+        """
+        long_wait_seconds = min(LONG_WAIT_SECONDS, self.cluster["dead_after"] / 2)
+        last_event = None
         while True:
             order = self.order
-            if self.seat_in(order) is None or self.engine.waited_seconds() > min(10, self.cluster["dead_after"] / 2):
-                with ThreadPoolExecutor(32) as pool:
-                    found = zip(order["members"], pool.map(answers, order["members"]))
-                    report = order["number"], [member["rank"] for member, answered in found if not answered]
-                if told != (told := report):
-                    self.record("reach", generation=report[0], unreachable=report[1])
-            time.sleep(LOOK_SECONDS)
+            if self.group_rank_in(order) is None or self.engine.waited_seconds() > long_wait_seconds:
+                with ThreadPoolExecutor(MAX_PARALLEL_CONNECTION_TESTS) as pool:
+                    results = zip(order["members"], pool.map(is_reachable, order["members"]))
+                    unreachable = [member["rank"] for member, reachable in results if not reachable]
+                event = PeersTestedEvent(type="reach", generation=order["number"], unreachable=unreachable)
+                if event != last_event:
+                    last_event = event
+                    self.record(event)
+            time.sleep(POLL_SECONDS)
 
-    def next(self) -> tuple[Any, ...] | None:
-        with self.news:
-            order, seat = self.order, self.seat_in(self.order)
-            if seat is not None and order["number"] > max(self.begun, order["broken"]):
-                self.begun, self.formed = order["number"], None
-                # On a thread that can be left behind: a member may be lost before all have met.
-                threading.Thread(target=self.form, args=(order, seat), daemon=True).start()
-            if not self.formed:
-                self.news.wait(0.1)
-            formed, self.formed = self.formed, None
-        return formed
+    # Process groups
 
-    def tensor_group(self, store: Any, name: str, number: int, address: str, seat: int, size: int) -> Any:
-        if self.launch["layout"]["backend"] != "nccl":
-            return groups.gloo_group(store, name, address, seat, size)
-        group, backend = groups.nccl_group(store, name, seat, size)
-        if self.begun != number:
-            backend.abort()
-        else:  # Those of a generation before it have been aborted, or have ended in order.
-            self.abortable = {number: [*self.abortable.get(number, []), backend]}
-        return group
+    def next_generation(self) -> Generation | None:
+        """Returns a new generation once its groups are ready. Until then it returns None after a short wait."""
+        with self.changed:
+            order = self.order
+            group_rank = self.group_rank_in(order)
+            if group_rank is not None and order["number"] > max(self.joining_number, order["broken"]):
+                self.joining_number = order["number"]
+                self.joined = None
+                # If a member is lost before all have connected, this thread blocks, and is left behind.
+                threading.Thread(target=self.join_generation, args=(order, group_rank), daemon=True).start()
+            if not self.joined:
+                self.changed.wait(RETRY_SECONDS)
+            generation = self.joined
+            self.joined = None
+        return generation
 
-    def subgroup(self, number: int, name: str, ranks: list[int], for_tensors: bool) -> Any:
-        """A group of some of a generation's ranks; or None, if they can't meet."""
-        store, address = self.met
-        name, place = f"{name}-{number}", (address, ranks.index(self.rank), len(ranks))
-        made: list[Any] = []
-
-        def make() -> None:
-            try:
-                group = self.tensor_group(store, name, number, *place) if for_tensors else None
-                made.append(group or groups.gloo_group(store, name, *place))
-            except RuntimeError as error:
-                print(f"The ranks {ranks} could not meet: {error}")
-
-        thread = threading.Thread(target=make, daemon=True)
-        thread.start()
-        while thread.is_alive() and self.order["broken"] < number:
-            thread.join(0.02)
-        return made[0] if made else None
-
-    def form(self, order: dict[str, Any], seat: int) -> None:
-        number, members = order["number"], order["members"]
-        place = members[seat]["address"], seat, len(members)
+    def join_generation(self, order: HostOrder, group_rank: int) -> None:
+        """Builds the generation's groups, and leaves them in `joined` unless a newer generation has begun."""
+        number = order["number"]
+        members = order["members"]
+        membership = Membership(members[group_rank]["address"], group_rank, len(members))
         try:
-            while not answers(members[0]):
-                time.sleep(0.1)
-                if self.begun != number:
+            while not is_reachable(members[0]):
+                time.sleep(RETRY_SECONDS)
+                if self.joining_number != number:
                     return
             store = groups.open_store(members[0]["address"], members[0]["port"])
-            control = groups.gloo_group(store, f"control-{number}", *place)
-            # The parts of a divided model make the groups that they need.
-            divided = "model_parallel" in self.launch["layout"]
-            tensors = control if divided else self.tensor_group(store, f"tensors-{number}", number, *place)
+            control_group = groups.gloo_group(store, f"control-{number}", *membership)
+            if "model_parallel" in self.launch["layout"]:
+                tensor_group = control_group  # The engine makes the groups that its plan needs with make_subgroup().
+            else:
+                tensor_group = self.make_tensor_group(store, f"tensors-{number}", number, membership)
         except RuntimeError as error:
-            text = "The ranks could not meet: %1. Check each host's address, and its firewall."
+            text = "The ranks could not connect to each other: %1. Check each host's address, and its firewall."
             failure = Failure("cannot_start", text, str(error).splitlines()[0][:300])
-            if self.begun == number:
-                self.record("stranded", generation=number, message=failure.message)
+            if self.joining_number == number:
+                self.record(DisconnectedEvent(type="stranded", generation=number, message=failure.message))
             return
         ranks = [member["rank"] for member in members]
-        with self.news:
-            if self.begun == number:
-                print(f"Joined {len(ranks)} ranks from {place[0]} over {self.launch['layout']['backend']}")
-                self.met = store, place[0]
-                self.formed = number, ranks, [member["share"] for member in members], tensors, control
-                self.news.notify_all()
+        shares = [member["share"] for member in members]
+        with self.changed:
+            if self.joining_number == number:
+                print(f"Joined {len(ranks)} ranks from {membership.address} over {self.launch['layout']['backend']}")
+                self.generation_store = store
+                self.generation_address = membership.address
+                self.joined = Generation(number, ranks, shares, tensor_group, control_group)
+                self.changed.notify_all()
+
+    def make_tensor_group(self, store: Any, name: str, number: int, membership: Membership) -> Any:
+        """Builds a group of generation `number` on the run's backend."""
+        if self.launch["layout"]["backend"] != "nccl":
+            return groups.gloo_group(store, name, *membership)
+        group, backend = groups.nccl_group(store, name, membership.group_rank, membership.size)
+        if self.joining_number != number:
+            backend.abort()
+        else:
+            # This forgets the backends of earlier generations, which have been aborted or have ended normally.
+            self.nccl_backends = {number: [*self.nccl_backends.get(number, []), backend]}
+        return group
+
+    def make_subgroup(self, number: int, name: str, ranks: list[int], for_tensors: bool) -> Any:
+        """Builds a group of some of a generation's ranks. Returns None if that fails or the generation breaks."""
+        store = self.generation_store
+        membership = Membership(self.generation_address, ranks.index(self.rank), len(ranks))
+        unique_name = f"{name}-{number}"
+        group = None
+
+        def connect() -> None:
+            nonlocal group
+            try:
+                if for_tensors:
+                    group = self.make_tensor_group(store, unique_name, number, membership)
+                else:
+                    group = groups.gloo_group(store, unique_name, *membership)
+            except RuntimeError as error:
+                print(f"The ranks {ranks} could not connect to each other: {error}")
+
+        # If a member is lost before all have connected, this thread blocks, and is left behind.
+        thread = threading.Thread(target=connect, daemon=True)
+        thread.start()
+        while thread.is_alive() and self.order["broken"] < number:
+            thread.join(BROKEN_POLL_SECONDS)
+        return group

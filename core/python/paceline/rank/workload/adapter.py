@@ -1,4 +1,8 @@
-"""The calls that core/engine/bindings/python_workload.cpp makes. The step loop and all averaging stay there."""
+"""The Python half of the engine's Workload interface, which core/engine/common/workload.h describes.
+
+The training loop and all communication between ranks are in C++. core/engine/bindings/python_workload.cpp calls
+WorkloadAdapter's methods by name, so a method can't be renamed here alone.
+"""
 
 from __future__ import annotations
 
@@ -7,329 +11,398 @@ import dataclasses
 import itertools
 import json
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Dict, Tuple
 
 import torch
 
 import paceline
+from paceline.common.contract import HotPatch, LaunchSpec, Message
 from paceline.common.failure import Failure
 from paceline.common.metrics import metric_name, scalar
-from paceline.rank.workload import contract, model_changes, own_optimizer, rehearsal, sample_check, saved_state
-from paceline.rank.workload.config import changed_entries, config_of
-from paceline.rank.workload.loader import Loader, one_rank_first
-from paceline.rank.workload.randomness import random_state, random_state_kept, seed_everything, set_random_state
-from paceline.rank.workload.recipe import Recipe
+from paceline.rank.workload import checks, model_changes, rollback, sample_check, saved_state, torch_optimizer
+from paceline.rank.workload.config import changed_entries, read_workload_config
+from paceline.rank.workload.factory import WorkloadFactory, one_rank_first
+from paceline.rank.workload.loader import Loader
+from paceline.rank.workload.randomness import get_random_state, preserve_random_state, seed_everything, set_random_state
 from paceline.rank.workload.validation import Means, Validation
 
-open_loaders: list[Loader] = []
+EXTRA_STATE_FORMAT = 2
+
+# The loss, the weight that it is a mean over (None stands for the number of samples), and the other metrics.
+ForwardResult = Tuple[Any, Any, Dict[str, Any]]
+# One rank's extra state as it was saved: a pickle, and the tensors that the pickle refers to.
+SavedExtraState = Tuple[memoryview, Dict[str, Any]]
+
+open_loaders: list[Loader] = []  # The rank's entry point closes them before it exits.
 
 
-def detached(tensor: Any) -> Any:
-    """Buffers are asked for in every step, and this spares nearly all of them a new view."""
+def detach_if_needed(tensor: Any) -> Any:
+    """The engine asks for the buffers in every step, and nearly all of them can do without a new view."""
     return tensor.detach() if tensor.requires_grad else tensor
 
 
-class Adapter:
-    def __init__(self, launch: dict[str, Any], rank: int) -> None:
-        settings, self.layout, self.rank = launch["settings"], launch["layout"], rank
-        training = settings["training"]
-        self.logged: dict[str, Any] = {}
-        paceline._sink = lambda name, value: self.logged.__setitem__(metric_name(name), scalar(name, value))
-        device = torch.device("cuda:0" if self.layout["ranks"][rank]["gpu"] else "cpu")
-        recipe = Recipe(settings["workload"]["runtime"]["workload_factory"], config_of(settings), int(training["seed"]))
-        self.training, self.changes = training, launch["changes"]
-        self.start, self.launch_file = launch.get("start") or {}, launch["file"]
-        self.build(recipe, device)
-        self.place_model()
-        seed_everything(recipe.seed + rank + 1)
+class WorkloadAdapter:
+    """Builds the user's workload, model, data loader and optimiser on one rank, and runs them for the engine."""
 
-    def build(self, recipe: Recipe, device: Any) -> None:
-        with one_rank_first(self.launch_file):
-            self.workload = recipe.build()
-            self.loader = Loader(recipe, self.workload, self.training["loader_workers"], device)
-        open_loaders.append(self.loader)
-        self.built_config = repr(recipe.config)
-        self.notes = contract.check_methods(self.workload, self.loader.datasets["train"])
-        seed_everything(recipe.seed)
-        replicas = (
-            self.layout["model_parallel"]["replicas"] if "model_parallel" in self.layout else self.layout["ranks"]
+    def __init__(self, launch: LaunchSpec, rank: int) -> None:
+        settings = launch["settings"]
+        self.launch = launch
+        self.rank = rank
+        self.layout = launch["layout"]
+        self.training = settings["training"]
+        self.device = torch.device("cuda:0" if self.layout["ranks"][rank]["gpu"] else "cpu")
+        self.logged: dict[str, Any] = {}  # What the workload has passed to paceline.log().
+        paceline._sink = self.log
+        factory = WorkloadFactory(
+            target=settings["workload"]["runtime"]["workload_factory"],
+            config=read_workload_config(settings),
+            seed=int(self.training["seed"]),
         )
-        self.model = contract.checked_model(self.workload.model(), len(replicas))
-        self.trained_names: set[str] = set()
-        self.follow_model()
-        self.rehearsal = contextlib.ExitStack()
+        self.build(factory)
+        self.place_model()
+        seed_everything(factory.seed + rank + 1)  # All ranks have built the same, and from here on they differ.
+
+    def build(self, factory: WorkloadFactory) -> None:
+        """Builds the workload, its datasets and its model. The model stays where model() has put it."""
+        with one_rank_first(self.launch["file"]):
+            self.workload = factory.build_workload()
+            self.loader = Loader(factory, self.workload, self.training["loader_workers"], self.device)
+        open_loaders.append(self.loader)
+        self.initial_config = repr(factory.config)
+        self.notes = checks.check_methods(self.workload, self.loader.datasets["train"])  # Warnings for the user.
+        seed_everything(factory.seed)
+        self.model = checks.prepare_model(self.workload.model(), self.replica_count())
+        self.training_metric_names: set[str] = set()
+        self.start_tracking_model()
+        self.dry_run = contextlib.ExitStack()
         self.batch: Any = None
         self.backward_passes = 0
-        self.has_told_of_loss = False
-        self.optimizer: own_optimizer.OwnOptimizer | None = None
+        self.has_reported_loss_failure = False
+        self.optimizer: torch_optimizer.TorchOptimizer | None = None  # None if the engine's optimiser is used.
 
-    def follow_model(self) -> None:
+    def replica_count(self) -> int:
+        if "model_parallel" in self.layout:
+            return len(self.layout["model_parallel"]["replicas"])
+        return len(self.layout["ranks"])
+
+    def start_tracking_model(self) -> None:
         self.model_changes = model_changes.ModelChanges(self.workload, self.model)
-        self.validation = Validation(self.workload, self.model, self.take_logged, self.trained_names)
+        self.validation = Validation(self.workload, self.model, self.take_logged, self.training_metric_names)
 
     def place_model(self) -> None:
-        self.model.to(self.loader.device)
-        self.prepare()
+        self.model.to(self.device)
+        self.finish_setup()
 
-    def prepare(self) -> None:
-        trained = [tensor for tensor in self.model.parameters() if tensor.requires_grad]
-        if own_optimizer.is_needed(self.workload, trained, self.training):
-            self.optimizer = own_optimizer.OwnOptimizer(
-                self.workload, self.model, self.training, self.layout, self.changes
+    def finish_setup(self) -> None:
+        """Builds the optimiser and finds the buffers. The model's tensors must be on their device by then."""
+        trainable = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
+        if torch_optimizer.is_needed(self.workload, trainable, self.training):
+            self.optimizer = torch_optimizer.TorchOptimizer(
+                self.workload, self.model, self.training, self.layout, self.launch["changes"]
             )
-            self.notes += self.optimizer.notes()
-        self.follow_model()  # Moving it, and optimizer(), are part of how it was built.
-        self.validation.optimizer = self.optimizer and self.optimizer.optimizer
-        if extra := self.extra_state():
+            self.notes += self.optimizer.launch_warnings()
+        self.start_tracking_model()  # What moving the model and optimizer() did is part of the build, and no change.
+        if self.optimizer:
+            self.validation.optimizer = self.optimizer.optimizer
+        if non_tensors := self.non_tensor_state():
             text = "%1 is no tensor. Checkpoints keep it, but exported weights don't: load those with strict=False."
-            self.notes.append(Failure("extra_state", text, ", ".join(extra)[:200]))
-        saved = self.state()
-        self.buffer_places = [
-            (name, self.model.get_submodule(name.rpartition(".")[0]), name.rpartition(".")[2])
-            for name, _ in self.model.named_buffers()
-            if name in saved
-        ]
+            self.notes.append(Failure("extra_state", text, ", ".join(non_tensors)[:200]))
+        # A forward pass may assign a new tensor to a buffer, so each is looked up in its module every time.
+        self.buffer_owners: list[tuple[str, Any, str]] = []
+        state = self.state()
+        for name, _ in self.model.named_buffers():
+            if name in state:
+                module_name, _, attribute = name.rpartition(".")
+                self.buffer_owners.append((name, self.model.get_submodule(module_name), attribute))
 
-    def take_notes(self) -> list[dict[str, Any]]:
-        notes, self.notes = self.notes, []
+    def take_notes(self) -> list[Message]:
+        """Returns the warnings that the user hasn't seen yet."""
+        notes = self.notes
+        self.notes = []
         if self.backward_passes:
-            notes += self.model_changes.lost_hooks()
-        if self.validation.loss_failure and not self.has_told_of_loss:
-            self.has_told_of_loss = True
+            notes += self.model_changes.take_lost_hook_warnings()
+        if self.validation.loss_failure and not self.has_reported_loss_failure:
+            self.has_reported_loss_failure = True
             notes.append(self.validation.loss_failure)
         return [note.message for note in notes]
+
+    def offer_patch(self, patch_json: str) -> bool:
+        """Applies a hot patch. Returns False, with nothing changed, if the workload declines its new config."""
+        patch: HotPatch = json.loads(patch_json)
+        config = read_workload_config(patch["settings"])
+        if changed := changed_entries(self.loader.factory.config, config):
+            is_accepted = hasattr(self.workload, "apply_patch") and self.workload.apply_patch(changed)
+            if not is_accepted:
+                return False
+            self.loader.change_factory(dataclasses.replace(self.loader.factory, config=config))
+        if self.optimizer:
+            self.optimizer.apply_settings(patch["settings"]["training"], patch["changes"])
+        return True
+
+    # The model's tensors, and changes to them
 
     def parameters(self) -> list[tuple[str, Any]]:
         return list(self.model_changes.parameters.items())
 
-    def mark_changes(self) -> None:
-        self.model_changes.mark()
-
-    def pack_changes(self) -> bytes:
-        groups = self.optimizer.groups() if self.optimizer else []
-        return saved_state.pickled((self.model_changes.flags(), self.model_changes.since_mark(), groups))
-
-    def repeat_changes(self, packed: memoryview) -> None:
-        flags, attributes, groups = saved_state.unpickled(packed)
-        self.model_changes.set_flags(flags)
-        self.model_changes.repeat(attributes)
-        if self.optimizer:
-            self.optimizer.take_groups(groups, len(self.optimizer.built))
-
-    def check_model(self) -> None:
-        self.notes += self.model_changes.check()
-
     def buffers(self) -> dict[str, Any]:
-        return {name: detached(module._buffers[own]) for name, module, own in self.buffer_places}
+        return {name: detach_if_needed(module._buffers[attribute]) for name, module, attribute in self.buffer_owners}
 
     def state(self) -> dict[str, Any]:
+        """Returns the tensors of the state dict that this rank holds. Only a pipeline's rank holds less than all."""
         return self.whole_state()
 
     def whole_state(self) -> dict[str, Any]:
         return {name: value for name, value in self.model.state_dict().items() if isinstance(value, torch.Tensor)}
 
-    def extra_state(self) -> dict[str, Any]:
+    def non_tensor_state(self) -> dict[str, Any]:
+        """Returns the rest of the state dict, which comes from a module's get_extra_state()."""
         return {name: value for name, value in self.model.state_dict().items() if not isinstance(value, torch.Tensor)}
 
-    def sizes(self) -> tuple[int, int]:
+    def check_model(self) -> None:
+        self.notes += self.model_changes.check()
+
+    def mark_changes(self) -> None:
+        self.model_changes.mark()
+
+    def pack_changes(self) -> bytes:
+        """Pickles what loss() has changed since mark_changes(), for a rank that had no samples to call it with."""
+        groups = self.optimizer.named_groups() if self.optimizer else []
+        flags = self.model_changes.requires_grad_flags()
+        return saved_state.dumps((flags, self.model_changes.take_changes_since_mark(), groups))
+
+    def repeat_changes(self, packed: memoryview) -> None:
+        flags, attribute_changes, groups = saved_state.loads(packed)
+        self.model_changes.set_requires_grad_flags(flags)
+        self.model_changes.replay(attribute_changes)
+        if self.optimizer:
+            self.optimizer.adopt_groups(groups, len(self.optimizer.initial_groups))
+
+    # Data
+
+    def split_sizes(self) -> tuple[int, int]:
         return len(self.loader.datasets["train"]), len(self.loader.datasets["validation"])
 
     def describe_samples(self) -> str:
-        return sample_check.to_json(self.loader.described)
+        return sample_check.to_json(self.loader.fingerprints)
 
     def check_samples(self, description: str, rank: int) -> None:
-        if found := self.loader.difference(sample_check.from_json(description)):
+        """Raises a Failure if this rank's datasets differ from those that `rank` has described."""
+        if difference := self.loader.find_difference(sample_check.from_json(description)):
             text = (
                 "%1 is %2 on this rank, but %3 on rank %4. dataset() must give the same on every rank: sort what you "
                 "list, and don't shard it yourself. If a host has a data_root, compare its files."
             )
-            raise Failure("data_differs", text, found.place, found.here, found.there, rank)
+            raise Failure("data_differs", text, difference.path, difference.here, difference.there, rank)
 
-    def check_saved_samples(self, saved: dict[str, str]) -> None:
-        """New code or settings may well change the samples, as with another augmentation."""
-        if self.start.get("accepts_changed_data"):
+    def check_saved_samples(self, saved_description: str, saved_config: str) -> None:
+        """Raises a Failure if the datasets differ from a checkpoint's. With new code or a new config, it only warns."""
+        start = self.launch.get("start")
+        if start and start.get("accepts_changed_data"):
             return
-        if not (found := self.loader.difference(sample_check.from_json(saved["samples"]))):
+        difference = self.loader.find_difference(sample_check.from_json(saved_description))
+        if not difference:
             return
-        if self.start.get("has_changed_code") or saved["config"] != self.built_config:
+        if (start and start.get("has_changed_code")) or saved_config != self.initial_config:
             text = "With the new code or settings, %1 is %2. It was %3 when the checkpoint was saved."
-            self.notes.append(Failure("data_changed", text, found.place, found.here, found.there))
+            self.notes.append(Failure("data_changed", text, difference.path, difference.here, difference.there))
             return
         text = (
             "%1 is now %2, but was %3 when the checkpoint was saved. Put the data back, or resume with "
             "--accept-changed-data."
         )
-        raise Failure("data_changed", text, found.place, found.here, found.there)
-
-    def reach_step(self, step: int) -> None:
-        paceline._step = step
-        if self.optimizer:
-            self.optimizer.reach_step(step)
+        raise Failure("data_changed", text, difference.path, difference.here, difference.there)
 
     def batches_ahead(self) -> int:
-        return self.loader.ahead
+        """Returns how many batches the engine should request before it needs them."""
+        return self.loader.batches_ahead
 
-    def order(self, samples: list[int], pieces: list[int], epoch: int) -> None:
-        for count, end in zip(pieces, itertools.accumulate(pieces)):
-            self.loader.order("train", samples[end - count : end], epoch)
+    def request_batch(self, indices: list[int], chunk_sizes: list[int], epoch: int) -> None:
+        """Asks for a training batch, which is loaded as separate accumulation chunks or micro-batches."""
+        for size, end in zip(chunk_sizes, itertools.accumulate(chunk_sizes)):
+            self.loader.request("train", indices[end - size : end], epoch)
 
-    def drop_orders(self) -> None:
-        self.loader.drop()
+    def cancel_requests(self) -> None:
+        self.loader.cancel("train")
 
-    def load_piece(self) -> None:
-        self.batch = self.loader.take("train")[0]
+    def load_chunk(self) -> None:
+        self.batch, _ = self.loader.take("train")
+
+    # Training
+
+    def set_current_step(self, step: int) -> None:
+        paceline._step = step
+        if self.optimizer:
+            self.optimizer.advance_scheduler(step)
+
+    def log(self, name: str, value: Any) -> None:
+        self.logged[metric_name(name)] = scalar(name, value)
 
     def take_logged(self) -> dict[str, Any]:
-        logged, self.logged = self.logged, {}
+        logged = self.logged
+        self.logged = {}
         return logged
 
-    def forward(self) -> tuple[Any, Any, dict[str, Any]]:
-        batch, self.batch = self.batch, None
-        return self.weighed(self.workload.loss(self.model, batch))
+    def forward(self) -> ForwardResult:
+        """Runs the workload's loss() on the chunk that load_chunk() has loaded."""
+        batch = self.batch
+        self.batch = None
+        return self.to_forward_result(self.workload.loss(self.model, batch))
 
-    def weighed(self, result: Any) -> tuple[Any, Any, dict[str, Any]]:
-        loss, given = contract.scored(result)
-        weight = scalar("weight", given.pop("weight")).float() if "weight" in given else None
+    def to_forward_result(self, loss_result: Any) -> ForwardResult:
+        loss, returned_metrics = checks.parse_loss_result(loss_result)
+        weight = scalar("weight", returned_metrics.pop("weight")).float() if "weight" in returned_metrics else None
+        # A constant loss is a mistake only at the start, and only if the batch counts for something.
         if not loss.requires_grad and not self.backward_passes and (weight is None or weight > 0):
-            raise Failure(
-                "bad_loss", "The loss doesn't depend on the model's parameters. Don't detach it, or call item()."
-            )
-        metrics = {metric_name(name): scalar(name, value) for name, value in given.items()}
+            text = "The loss doesn't depend on the model's parameters. Don't detach it, or call item()."
+            raise Failure("bad_loss", text)
+        metrics = {metric_name(name): scalar(name, value) for name, value in returned_metrics.items()}
         logged = self.take_logged()
-        self.trained_names.update(logged)
+        self.training_metric_names.update(logged)
         return loss, weight, {**logged, **metrics}
 
-    def backward(self, loss: Any, seed: Any) -> None:
+    def backward(self, loss: Any, loss_gradient: Any) -> None:
         self.backward_passes += 1
-        torch.autograd.backward(loss, seed.to(loss.device))
+        torch.autograd.backward(loss, loss_gradient.to(loss.device))
 
     def run_gradient_hooks(self, parameters: list[Any], gradients: list[Any], seed: int) -> None:
         model_changes.run_gradient_hooks(parameters, gradients, seed)
 
+    def has_optimizer(self) -> bool:
+        return self.optimizer is not None
+
+    def step_optimizer(self, step: int, schedule_factor: float) -> None:
+        assert self.optimizer
+        self.optimizer.step(step, schedule_factor)
+
+    def learning_rate_at(self, step: int, schedule_factor: float) -> float:
+        """Returns the learning rate of the first parameter group."""
+        assert self.optimizer
+        return float(self.optimizer.effective_lrs(step, schedule_factor)[0])
+
+    # Validation
+
     @contextlib.contextmanager
-    def evaluating(self) -> Iterator[None]:
-        """It leaves modes and the random state as they were."""
+    def evaluation_mode(self) -> Iterator[None]:
+        """Puts the model in evaluation mode. Afterwards each module's mode and the random state are as before."""
         modes = [(module, module.training) for module in self.model.modules()]
         self.model.eval()
         try:
-            with random_state_kept():
+            with preserve_random_state():
                 yield
         finally:
             for module, training in modes:
                 module.training = training
 
-    def evaluate(self, first: int, pieces: list[int], goes_on: Callable[[], bool]) -> None:
-        waiting = [
-            list(range(first + end - count, first + end)) for count, end in zip(pieces, itertools.accumulate(pieces))
-        ][::-1]
-        with self.evaluating():
-            for _ in pieces:
-                while waiting and len(self.loader.orders["validation"]) <= self.loader.ahead:
-                    self.loader.order("validation", waiting.pop(), 0)
+    def evaluate(self, first_sample: int, batch_sizes: list[int], should_continue: Callable[[], bool]) -> None:
+        """Validates consecutive batches, until `should_continue` says no. take_validation() returns the results."""
+        ends = [first_sample + end for end in itertools.accumulate(batch_sizes)]
+        unrequested = deque(list(range(end - size, end)) for size, end in zip(batch_sizes, ends))
+        with self.evaluation_mode():
+            for _ in batch_sizes:
+                while unrequested and len(self.loader.requests["validation"]) <= self.loader.batches_ahead:
+                    self.loader.request("validation", unrequested.popleft(), epoch=0)
                 self.validation.add_batch(*self.loader.take("validation"))
-                if not goes_on():
+                if not should_continue():
                     break
-        self.loader.drop("validation")
+        self.loader.cancel("validation")
 
     def take_validation(self) -> tuple[Means, bool, bytes]:
-        return self.validation.take()
+        return self.validation.take_results()
 
-    def evaluate_split(self, outputs: list[memoryview]) -> Means:
-        with self.evaluating():
-            return self.validation.score_split(outputs)
+    def evaluate_split(self, outputs_by_replica: list[memoryview]) -> Means:
+        with self.evaluation_mode():
+            return self.validation.evaluate_split(outputs_by_replica)
 
-    def begin_rehearsal(self) -> None:
-        self.rehearsal.enter_context(self.validation.find_state().kept())
-        self.rehearsal.enter_context(rehearsal.weights_kept([parameter for _, parameter in self.parameters()]))
+    def begin_dry_run(self) -> None:
+        """end_dry_run() undoes whatever the workload's code changes from here on."""
+        self.dry_run.enter_context(self.validation.find_workload_state().preserve())
+        self.dry_run.enter_context(rollback.preserve_weights([parameter for _, parameter in self.parameters()]))
 
-    def end_rehearsal(self) -> None:
-        self.rehearsal.close()
+    def end_dry_run(self) -> None:
+        self.dry_run.close()
 
-    def has_optimizer(self) -> bool:
-        return self.optimizer is not None
+    # Extra state is all that a rank needs to resume, apart from the model's tensors, which the engine saves itself.
 
-    def step_optimizer(self, step: int, shape: float) -> None:
-        assert self.optimizer
-        self.optimizer.step(step, shape)
-
-    def rate_at(self, step: int, shape: float) -> float:
-        assert self.optimizer
-        return float(self.optimizer.rates_at(step, shape)[0])
-
-    def saved(self, with_optimizer: bool, with_workload: bool = True) -> dict[str, Any]:
-        saved = {
-            "format": 2,
-            "random": random_state(),
-            "extra_state": self.extra_state(),
+    def collect_extra_state(self, with_optimizer: bool, with_workload: bool = True) -> dict[str, Any]:
+        """Checkpoints store these keys, so they must not change."""
+        state = {
+            "format": EXTRA_STATE_FORMAT,
+            "random": get_random_state(),
+            "extra_state": self.non_tensor_state(),
             "model_changes": self.model_changes.state_dict(),
-            "data": {"samples": self.describe_samples(), "config": self.built_config},
+            "data": {"samples": self.describe_samples(), "config": self.initial_config},
         }
         if with_workload and hasattr(self.workload, "state_dict"):
-            saved["workload"] = self.workload.state_dict()
-        if self.optimizer and with_optimizer:
-            saved["optimizer"] = self.optimizer.state_dict()
-        return saved
-
-    def save(self, with_optimizer: bool, lenient: bool) -> tuple[bytes, dict[str, Any]]:
-        """If the run is failing because state_dict() does, the weights are still worth saving."""
-        try:
-            return saved_state.split({**self.saved(with_optimizer), "after_failure": lenient}, self.rank)
-        except Exception:
-            if not lenient:
-                raise
-            traceback.print_exc()
-        print("The checkpoint is saved without what the workload's state_dict() returns.")
-        return saved_state.split(self.saved(with_optimizer, with_workload=False), self.rank)
-
-    def pack(self, with_optimizer: bool) -> bytes:
-        return saved_state.pickled(self.saved(with_optimizer))
-
-    def unpack(self, saved: memoryview) -> Any:
-        return saved_state.unpickled(saved)
-
-    def restore(
-        self, ranks: list[tuple[memoryview, dict[str, Any]]], samples: list[float], step: int, place: int
-    ) -> None:
-        """Each rank has a pickle, and the tensors that it names."""
-        same_ranks = place >= 0
-        pickle, tensors = ranks[max(place, 0)]
-        own = self.unpack(pickle)
-        if "data" in own and not self.backward_passes:
-            self.check_saved_samples(own["data"])
-        if "model_changes" in own:
-            self.model_changes.load_state_dict(own["model_changes"])
-        paceline._step = step
-        if own["extra_state"]:
-            self.model.load_state_dict(saved_state.with_tensors(own["extra_state"], tensors), strict=False)
-        if "workload" in own and hasattr(self.workload, "load_state_dict"):
-            state = saved_state.with_tensors(own["workload"], tensors)
-            self.workload.load_state_dict(self.without_bad_step(state) if own.get("after_failure") else state)
-        if self.optimizer:
-            sources = [ranks[place]] if same_ranks and "optimizer" in own else ranks
-            states = (saved_state.with_tensors(self.unpack(data).get("optimizer"), named) for data, named in sources)
-            self.notes += self.optimizer.load(states, samples)
-        if same_ranks:
-            set_random_state(saved_state.with_tensors(own["random"], tensors))
-        else:
-            seed_everything(self.loader.recipe.seed + (step << 16) + self.rank + 1)
-
-    def without_bad_step(self, state: Any) -> Any:
-        """The workload has seen the step that failed, so a running mean of the loss, say, may be NaN for good."""
-        changed: list[str] = []
-        state = saved_state.made_finite(state, self.workload.state_dict(), "state_dict()", changed)
-        if changed:
-            text = "The step that failed left values that are not finite in %1. They start afresh."
-            self.notes.append(Failure("state_not_finite", text, ", ".join(sorted(changed))[:200]))
+            state["workload"] = self.workload.state_dict()
+        if with_optimizer and self.optimizer:
+            state["optimizer"] = self.optimizer.state_dict()
         return state
 
-    def take_patch(self, patch: str) -> bool:
-        settings, recipe = json.loads(patch)["settings"], self.loader.recipe
-        config = config_of(settings)
-        if changed := changed_entries(recipe.config, config):
-            if not (hasattr(self.workload, "apply_patch") and self.workload.apply_patch(changed)):
-                return False
-            self.loader.change_recipe(dataclasses.replace(recipe, config=config))
+    def save_extra_state(self, with_optimizer: bool, after_failure: bool) -> tuple[bytes, dict[str, Any]]:
+        """Returns a pickle for a checkpoint, and the tensors that it refers to."""
+        try:
+            return saved_state.dumps_with_references(
+                {**self.collect_extra_state(with_optimizer), "after_failure": after_failure}, self.rank
+            )
+        except Exception:
+            if not after_failure:
+                raise
+            traceback.print_exc()
+        # The run may be failing because the workload's state_dict() does. The weights are still worth saving.
+        print("The checkpoint is saved without what the workload's state_dict() returns.")
+        state = self.collect_extra_state(with_optimizer, with_workload=False)
+        return saved_state.dumps_with_references(state, self.rank)
+
+    def pack_extra_state(self, with_optimizer: bool) -> bytes:
+        """Returns a pickle for another rank, which holds all its tensors itself."""
+        return saved_state.dumps(self.collect_extra_state(with_optimizer))
+
+    def unpickle_extra_state(self, pickle: memoryview) -> Any:
+        return saved_state.loads(pickle)
+
+    def restore_extra_state(
+        self, states: list[SavedExtraState], samples: list[float], step: int, own_index: int
+    ) -> None:
+        """Restores this rank from the states of all ranks, each of which had trained on its number of `samples`.
+
+        `own_index` is -1 if none of the states is this rank's, as after a resume on other ranks. It then takes the
+        first rank's state, the mean of all optimiser states, and a new seed.
+        """
+        has_own_state = own_index >= 0
+        pickle, tensors = states[own_index if has_own_state else 0]
+        state = self.unpickle_extra_state(pickle)
+        # The checkpoints of older releases may lack "data" and "model_changes".
+        if "data" in state and not self.backward_passes:
+            self.check_saved_samples(state["data"]["samples"], state["data"]["config"])
+        if "model_changes" in state:
+            self.model_changes.load_state_dict(state["model_changes"])
+        paceline._step = step
+        if state["extra_state"]:
+            self.model.load_state_dict(saved_state.resolve_references(state["extra_state"], tensors), strict=False)
+        if "workload" in state and hasattr(self.workload, "load_state_dict"):
+            workload_state = saved_state.resolve_references(state["workload"], tensors)
+            if state.get("after_failure"):
+                workload_state = self.reset_non_finite_values(workload_state)
+            self.workload.load_state_dict(workload_state)
         if self.optimizer:
-            self.optimizer.take_settings(settings["training"], json.loads(patch)["changes"])
-        return True
+            sources = [states[own_index]] if has_own_state and "optimizer" in state else states
+            self.notes += self.optimizer.load_mean_state(map(self.read_optimizer_state, sources), samples)
+        if has_own_state:
+            set_random_state(saved_state.resolve_references(state["random"], tensors))
+        else:
+            seed_everything(self.loader.factory.seed + (step << 16) + self.rank + 1)
+
+    def read_optimizer_state(self, saved: SavedExtraState) -> Any:
+        pickle, tensors = saved
+        return saved_state.resolve_references(self.unpickle_extra_state(pickle).get("optimizer"), tensors)
+
+    def reset_non_finite_values(self, workload_state: Any) -> Any:
+        """The workload saw the step that failed, so a value such as a running mean of the loss may be NaN for good."""
+        paths: list[str] = []
+        repaired = saved_state.replace_non_finite(workload_state, self.workload.state_dict(), "state_dict()", paths)
+        if paths:
+            text = "The step that failed left values that are not finite in %1. They start afresh."
+            self.notes.append(Failure("state_not_finite", text, ", ".join(sorted(paths))[:200]))
+        return repaired

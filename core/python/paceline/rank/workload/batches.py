@@ -1,4 +1,4 @@
-"""Fetches and collates batches, and moves them whatever their structure."""
+"""Fetches and collates batches, and clones, pins and moves them, however their tensors are nested."""
 
 from __future__ import annotations
 
@@ -10,40 +10,49 @@ from typing import Any
 import torch
 
 
-def collated(workload: Any, dataset: Any, samples: list[int]) -> Any:
-    many = getattr(dataset, "__getitems__", None)
-    items = many(samples) if many else [dataset[sample] for sample in samples]
-    return getattr(workload, "collate", torch.utils.data.default_collate)(items)
+def fetch_batch(workload: Any, dataset: Any, indices: list[int]) -> Any:
+    """Reads the samples as a DataLoader does, and collates them with the workload's collate() or PyTorch's default."""
+    get_items = getattr(dataset, "__getitems__", None)
+    samples = get_items(indices) if get_items else [dataset[index] for index in indices]
+    collate = getattr(workload, "collate", torch.utils.data.default_collate)
+    return collate(samples)
 
 
-def mapped(batch: Any, method: str, change: Callable[[Any], Any]) -> Any:
-    """Applies `change` to every tensor, and to every other object that has the tensors' `method`."""
+def map_tensors(batch: Any, method: str, function: Callable[[Any], Any]) -> Any:
+    """Returns a copy of `batch` with `function` applied to every tensor in its dicts, lists, tuples and dataclasses.
+
+    Any other object counts as a tensor if it has the tensor method named `method`, as a PackedSequence has `to`.
+    """
     if isinstance(batch, torch.Tensor) or (hasattr(batch, method) and not isinstance(batch, Mapping)):
-        return change(batch)
+        return function(batch)
     if isinstance(batch, Mapping):
         result = copy.copy(batch) if isinstance(batch, MutableMapping) else {}
         for key, value in batch.items():
-            result[key] = mapped(value, method, change)
+            result[key] = map_tensors(value, method, function)
         return result
     if isinstance(batch, (list, tuple)):
-        items = [mapped(item, method, change) for item in batch]
-        return type(batch)(*items) if hasattr(batch, "_fields") else type(batch)(items)
+        items = [map_tensors(item, method, function) for item in batch]
+        is_named_tuple = hasattr(batch, "_fields")
+        return type(batch)(*items) if is_named_tuple else type(batch)(items)
     if dataclasses.is_dataclass(batch) and not isinstance(batch, type):
-        fields = [field.name for field in dataclasses.fields(batch) if field.init]
-        return dataclasses.replace(batch, **{name: mapped(getattr(batch, name), method, change) for name in fields})
+        names = [field.name for field in dataclasses.fields(batch) if field.init]
+        values = {name: map_tensors(getattr(batch, name), method, function) for name in names}
+        return dataclasses.replace(batch, **values)
     return batch
 
 
-def cloned(batch: Any) -> Any:
-    return mapped(batch, "clone", lambda item: item.clone())
+def clone_batch(batch: Any) -> Any:
+    return map_tensors(batch, "clone", lambda item: item.clone())
 
 
-def pinned(batch: Any) -> Any:
-    return mapped(batch, "pin_memory", lambda item: item.pin_memory())
+def pin_batch(batch: Any) -> Any:
+    return map_tensors(batch, "pin_memory", lambda item: item.pin_memory())
 
 
-def on_device(batch: Any, device: Any) -> Any:
+def to_device(batch: Any, device: Any) -> Any:
+    """Starts copying the batch to a GPU, without waiting for the copy. For the CPU, it returns the batch as it is."""
+
     def move(item: Any) -> Any:
         return item.to(device, non_blocking=True) if isinstance(item, torch.Tensor) else item.to(device)
 
-    return batch if device.type == "cpu" else mapped(batch, "to", move)
+    return batch if device.type == "cpu" else map_tensors(batch, "to", move)

@@ -1,160 +1,117 @@
-"""Makes a rank's batches: in its own thread when they are needed, or ahead in loader processes."""
+"""Loads a rank's batches. It takes the place of a DataLoader, because the engine chooses each batch's samples."""
 
 from __future__ import annotations
 
-import contextlib
-import fcntl
 import multiprocessing
-import os
-import threading
 from collections import deque
-from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from typing import Any
 
-import torch
-
 from paceline.common.failure import Failure
-from paceline.rank.workload.batches import collated, on_device, pinned
-from paceline.rank.workload.randomness import seed_everything
-from paceline.rank.workload.recipe import Recipe
-from paceline.rank.workload.sample_check import Description, Difference
+from paceline.rank.workload import loader_worker
+from paceline.rank.workload.batches import fetch_batch, pin_batch, to_device
+from paceline.rank.workload.factory import SPLITS, WorkloadFactory
+from paceline.rank.workload.sample_check import DatasetFingerprint, Difference
 
-SPLITS = ("train", "validation")
-
-in_worker: dict[str, Any] = {}
-# What the rank found of its datasets, and the recipe that it had built them by.
-of_rank: list[tuple[Recipe, dict[str, Description]]] = []
-
-
-@contextlib.contextmanager
-def one_rank_first(shared_file: str) -> Iterator[None]:
-    """The first of a host's ranks to come here runs the block alone, and the others run it once it is done.
-
-    So a download, or a cache that is written on first use, is whole before a second process finds it.
-    """
-    with open(shared_file, "r+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            fcntl.flock(file, fcntl.LOCK_SH)
-            fcntl.flock(file, fcntl.LOCK_UN)
-        try:
-            yield
-        finally:
-            fcntl.flock(file, fcntl.LOCK_UN)  # Closing wouldn't do: a forked child may still have the file open.
-
-
-def check_in_worker(recipe: Recipe, split: str) -> None:
-    [(ranks_recipe, described)] = of_rank
-    dataset = in_worker[split]
-    if recipe.is_like(ranks_recipe) and (
-        found := Description.of(dataset, split).difference(described[split], dataset, split)
-    ):
-        text = (
-            "%1 is %2 in a loader process, but %3 in its rank. Each process builds the dataset itself, so dataset() "
-            "must give the same every time. Or set training.loader_workers to 0."
-        )
-        raise Failure("data_differs", text, found.place, found.here, found.there)
-
-
-def start_worker(recipe: Recipe, described: dict[str, Description]) -> None:
-    def follow_rank() -> None:
-        if rank := multiprocessing.parent_process():
-            rank.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_rank, daemon=True).start()
-    torch.set_num_threads(1)
-    of_rank.append((recipe, described))
-
-
-def load_in_worker(recipe: Recipe, split: str, samples: list[int], epoch: int) -> Any:
-    """A process builds its own workload, so nothing of the user's has to be picklable but the batch."""
-    if not recipe.is_like(in_worker.get("recipe")):
-        in_worker.clear()
-        in_worker.update(workload=recipe.build(), recipe=recipe)
-        # In the rank's order: the validation split may use what the training split has worked out.
-        in_worker.update({name: recipe.dataset(in_worker["workload"], name) for name in SPLITS})
-        for name in SPLITS:
-            check_in_worker(recipe, name)
-    # By the batch and not by the process, so that a resumed run augments as an unbroken one.
-    seed_everything(hash((recipe.seed, epoch, samples[0])) % 2**63)
-    return collated(in_worker["workload"], in_worker[split], samples)
+PREFETCHED_BATCHES_PER_WORKER = 2
 
 
 @dataclass
-class Order:
-    samples: list[int]
+class BatchRequest:
+    """A batch that has been asked for, and has not been taken yet."""
+
+    indices: list[int]
     epoch: int
-    result: Future[Any] | None = None
+    future: Future[Any] | None = None  # It is None without loader processes.
 
 
 class Loader:
-    def __init__(self, recipe: Recipe, workload: Any, workers: int, device: Any) -> None:
-        self.recipe = recipe
+    """A queue of batches for each split: request() asks for a batch, and take() returns the oldest one.
+
+    With `workers`, loader processes prepare the requested batches in the background. Without, take() loads the batch on
+    the caller's thread.
+    """
+
+    def __init__(self, factory: WorkloadFactory, workload: Any, workers: int, device: Any) -> None:
+        self.factory = factory
         self.workload = workload
         self.device = device
-        self.ahead = 2 * workers
-        self.datasets = {split: recipe.dataset(workload, split) for split in SPLITS}
-        self.described = {split: Description.of(dataset, split) for split, dataset in self.datasets.items()}
-        self.orders: dict[str, deque[Order]] = {split: deque() for split in self.datasets}
-        # Spawned: a forked process would hold the rank's sockets open, and hide its death from the other ranks.
-        context = multiprocessing.get_context("spawn")
-        self.pool = ProcessPoolExecutor(workers, context, start_worker, (recipe, self.described)) if workers else None
-        self.pinner = ThreadPoolExecutor(1) if workers and device.type != "cpu" else None
+        self.batches_ahead = PREFETCHED_BATCHES_PER_WORKER * workers
+        self.datasets = {split: factory.build_dataset(workload, split) for split in SPLITS}
+        self.fingerprints = {split: DatasetFingerprint.compute(self.datasets[split], split) for split in SPLITS}
+        self.requests: dict[str, deque[BatchRequest]] = {split: deque() for split in SPLITS}
+        self.process_pool: ProcessPoolExecutor | None = None
+        self.pin_thread: ThreadPoolExecutor | None = None
+        if workers:
+            self.process_pool = ProcessPoolExecutor(
+                workers,
+                # A forked process would hold the rank's sockets open, and hide the rank's death from its peers.
+                mp_context=multiprocessing.get_context("spawn"),
+                initializer=loader_worker.start_worker,
+                initargs=(factory, self.fingerprints),
+            )
+            if device.type != "cpu":
+                self.pin_thread = ThreadPoolExecutor(1)
 
-    def difference(self, others: dict[str, Description]) -> Difference | None:
-        found = (self.described[split].difference(others[split], data, split) for split, data in self.datasets.items())
-        return next(filter(None, found), None)
+    def find_difference(self, others: dict[str, DatasetFingerprint]) -> Difference | None:
+        """Compares this rank's datasets with the fingerprints from another rank or from a checkpoint."""
+        for split, dataset in self.datasets.items():
+            if difference := self.fingerprints[split].find_difference(others[split], dataset, split):
+                return difference
+        return None
 
-    def order(self, split: str, samples: list[int], epoch: int) -> None:
-        order = Order(samples, epoch)
-        self.orders[split].append(order)
-        if self.pool:
-            try:
-                loaded = self.pool.submit(load_in_worker, self.recipe, split, samples, epoch)
-            except BrokenProcessPool as error:
-                raise self.lost() from error
-            order.result = self.pinner.submit(lambda: pinned(loaded.result())) if self.pinner else loaded
+    def request(self, split: str, indices: list[int], epoch: int) -> None:
+        request = BatchRequest(indices, epoch)
+        self.requests[split].append(request)
+        if not self.process_pool:
+            return
+        try:
+            loaded = self.process_pool.submit(loader_worker.load_batch, self.factory, split, indices, epoch)
+        except BrokenProcessPool as error:
+            raise worker_lost() from error
+        if self.pin_thread:
+            request.future = self.pin_thread.submit(lambda: pin_batch(loaded.result()))
+        else:
+            request.future = loaded
 
     def take(self, split: str) -> tuple[Any, int]:
-        """The oldest order's batch, on the device, and its number of samples."""
-        order = self.orders[split].popleft()
+        """Returns the oldest requested batch, on the device, and its number of samples."""
+        request = self.requests[split].popleft()
         try:
-            batch = (
-                order.result.result() if order.result else collated(self.workload, self.datasets[split], order.samples)
-            )
+            if request.future:
+                batch = request.future.result()
+            else:
+                batch = fetch_batch(self.workload, self.datasets[split], request.indices)
         except BrokenProcessPool as error:
-            raise self.lost() from error
-        # From pageable memory, the copy would wait for the device.
-        batch = pinned(batch) if self.device.type != "cpu" and not self.pinner else batch
-        return on_device(batch, self.device), len(order.samples)
+            raise worker_lost() from error
+        if self.device.type != "cpu" and not self.pin_thread:
+            batch = pin_batch(batch)  # A copy from pageable memory would wait for the device.
+        return to_device(batch, self.device), len(request.indices)
 
-    @staticmethod
-    def lost() -> Failure:
-        text = (
-            "A loader process ended, perhaps for lack of memory. See the rank's log, or lower training.loader_workers."
-        )
-        return Failure("loader_lost", text)
+    def cancel(self, split: str) -> list[BatchRequest]:
+        """Cancels the split's requests, and returns them."""
+        cancelled = list(self.requests[split])
+        self.requests[split].clear()
+        for request in cancelled:
+            if request.future:
+                request.future.cancel()
+        return cancelled
 
-    def drop(self, split: str = "train") -> list[Order]:
-        dropped = list(self.orders[split])
-        self.orders[split].clear()
-        for order in dropped:
-            if order.result:
-                order.result.cancel()
-        return dropped
-
-    def change_recipe(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-        for order in self.drop():
-            self.order("train", order.samples, order.epoch)
+    def change_factory(self, factory: WorkloadFactory) -> None:
+        """After a hot patch, requests the pending training batches again, so that the new config applies to them."""
+        self.factory = factory
+        for request in self.cancel("train"):
+            self.request("train", request.indices, request.epoch)
 
     def close(self) -> None:
-        self.drop()
-        if self.pool:
-            self.pool.shutdown()
-            self.pool = None
+        self.cancel("train")
+        if self.process_pool:
+            self.process_pool.shutdown()
+            self.process_pool = None
+
+
+def worker_lost() -> Failure:
+    text = "A loader process ended, perhaps for lack of memory. See the rank's log, or lower training.loader_workers."
+    return Failure("loader_lost", text)

@@ -1,4 +1,7 @@
-"""The global random generators of Python, NumPy and PyTorch, taken together."""
+"""Seeds, saves and restores the global random generators of Python, NumPy and PyTorch together.
+
+NumPy is optional, so its generator is included only once the process has imported it.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,10 @@ import torch
 
 
 def seed_everything(seed: int) -> None:
-    """It seeds the rank's own GPU alone. torch.manual_seed() would also walk the stack, which is slow for each step."""
+    """Seeds all three libraries, and this rank's GPU.
+
+    This can run in every step, so it avoids torch.manual_seed(), which seeds every GPU and records a stack trace.
+    """
     torch.default_generator.manual_seed(seed)
     if torch.cuda.is_initialized():
         torch.cuda.manual_seed(seed)
@@ -21,10 +27,14 @@ def seed_everything(seed: int) -> None:
         numpy.random.seed(seed % 2**32)
 
 
-def random_state() -> dict[str, Any]:
-    """Without the GPU's, which the engine saves."""
+def get_random_state() -> dict[str, Any]:
+    """Returns the CPU generators' state, as checkpoints store it. The engine saves the GPU's state itself."""
     numpy = sys.modules.get("numpy")
-    return {"python": random.getstate(), "torch": torch.get_rng_state(), "numpy": numpy and numpy.random.get_state()}
+    return {
+        "python": random.getstate(),
+        "torch": torch.get_rng_state(),
+        "numpy": numpy.random.get_state() if numpy else None,
+    }
 
 
 def set_random_state(state: dict[str, Any]) -> None:
@@ -35,8 +45,9 @@ def set_random_state(state: dict[str, Any]) -> None:
 
 
 @contextlib.contextmanager
-def random_state_kept() -> Iterator[None]:
-    state = random_state()
+def preserve_random_state() -> Iterator[None]:
+    """Restores all generators, including the GPU's, when the block ends."""
+    state = get_random_state()
     gpu_state = torch.cuda.get_rng_state() if torch.cuda.is_initialized() else None
     try:
         yield

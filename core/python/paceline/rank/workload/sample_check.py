@@ -1,14 +1,17 @@
-"""Proves that two processes have the same dataset, by its length and a few samples that each draws under one seed.
+"""Checks that two processes have the same dataset, by its length and a few samples that both draw under one seed.
 
-A sample is taken apart into its tensors, numbers and texts. Floats may differ by rounding, and images by what two JPEG
-decoders differ by. A part that changes from draw to draw in one process, as with a generator that the dataset keeps for
-itself, is not compared.
+A sample is taken apart into its leaves: tensors, numbers and texts. Floats may differ by rounding, and images by as
+much as two JPEG decoders do. A leaf that changes from draw to draw within one process, as when the dataset has a random
+generator of its own, is not compared.
+
+Checkpoints store the fingerprints as JSON, so the field names of Leaf and DatasetFingerprint must not change.
 """
 
 from __future__ import annotations
 
 import dataclasses
 import hashlib
+import itertools
 import json
 import math
 import os
@@ -20,65 +23,88 @@ from typing import Any
 
 import torch
 
-from paceline.rank.workload.randomness import random_state_kept, seed_everything
+from paceline.rank.workload.randomness import preserve_random_state, seed_everything
 
-SAMPLES = 8
-MOST_PARTS = 200
-DEEPEST = 6
-MOST_LISTED_VALUES = 64
-MOST_PROJECTED_VALUES = 1 << 20
-LISTED_TOLERANCE = 1e-4
+SAMPLES_PER_SPLIT = 8
+GOLDEN_RATIO_FRACTION = 0.6180339887
+MAX_LEAVES_PER_SAMPLE = 200
+MAX_DEPTH = 6
+SHOWN_VALUES = 6
+RELATIVE_TOLERANCE = 1e-4
+# A small tensor is compared value by value.
+MAX_LISTED_VALUES = 64
+LISTED_TOLERANCE = 1e-6
+# A larger tensor is compared by a few random projections, with a tolerance that is a fraction of its norm.
+MAX_PROJECTED_VALUES = 1 << 20
+PROJECTIONS = 4
 PROJECTED_TOLERANCE = 0.02
-MOST_REDRAWS = 100
-REDRAW_SECONDS = 5
+MAX_REDRAWS = 100
+MAX_REDRAW_SECONDS = 5
 
 
 @dataclass
-class Part:
-    shown: str
-    exact: str  # What must be equal: a type, a shape, a hash.
+class Leaf:
+    """The fingerprint of one tensor, number or text in a sample."""
+
+    shown: str  # How an error message prints the value.
+    exact: str  # What must be equal: a type, a shape or a hash.
     numbers: list[float] = dataclasses.field(default_factory=list)  # What may differ by rounding.
-    tolerance: float = 0
+    tolerance: float = 0  # The absolute tolerance for `numbers`.
 
-    def matches(self, other: Part) -> bool:
-        def close(own: float, theirs: float) -> bool:
-            return math.isclose(own, theirs, rel_tol=LISTED_TOLERANCE, abs_tol=self.tolerance)
-
-        return self.exact == other.exact and all(map(close, self.numbers, other.numbers))
+    def matches(self, other: Leaf) -> bool:
+        return self.exact == other.exact and all(
+            math.isclose(number, other_number, rel_tol=RELATIVE_TOLERANCE, abs_tol=self.tolerance)
+            for number, other_number in zip(self.numbers, other.numbers)
+        )
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def tensor_part(tensor: Any) -> Part:
-    values = (torch.view_as_real(tensor) if tensor.is_complex() else tensor).detach().cpu().to_dense().flatten()
-    form = f"{tensor.dtype} {list(tensor.shape)}"
-    first = ", ".join(f"{value:.4g}" if isinstance(value, float) else str(value) for value in values[:6].tolist())
-    shown = first if tensor.dim() == 0 else f"[{first}{', ...' * (len(values) > 6)}] of shape {list(tensor.shape)}"
-    values = values[:: len(values) // MOST_PROJECTED_VALUES + 1]
+def format_tensor(flat_values: Any, shape: list[int]) -> str:
+    first_values = flat_values[:SHOWN_VALUES].tolist()
+    text = ", ".join(f"{value:.4g}" if isinstance(value, float) else str(value) for value in first_values)
+    if not shape:
+        return text
+    if len(flat_values) > SHOWN_VALUES:
+        text += ", ..."
+    return f"[{text}] of shape {shape}"
+
+
+def tensor_leaf(tensor: Any) -> Leaf:
+    real_tensor = torch.view_as_real(tensor) if tensor.is_complex() else tensor
+    values = real_tensor.detach().cpu().to_dense().flatten()
+    dtype_and_shape = f"{tensor.dtype} {list(tensor.shape)}"
+    shown = format_tensor(values, list(tensor.shape))
+    values = values[:: len(values) // MAX_PROJECTED_VALUES + 1]
     is_image = tensor.dtype == torch.uint8 and tensor.dim() > 1
     if not (values.is_floating_point() or is_image):
-        return Part(shown, f"{form} {digest(str(values.tolist()))}")
-    values = values.double().nan_to_num(0, 1e30, -1e30)
-    if len(values) <= MOST_LISTED_VALUES:
-        return Part(shown, form, values.tolist(), 1e-6)
-    # A sum under random signs differs by about as much as the two tensors are apart.
-    signs = torch.randint(2, (4, len(values)), generator=torch.Generator().manual_seed(0)) * 2.0 - 1
-    return Part(shown, form, (signs.double() @ values).tolist(), PROJECTED_TOLERANCE * float(values.norm()))
+        return Leaf(shown, f"{dtype_and_shape} {digest(str(values.tolist()))}")
+    values = values.double().nan_to_num(nan=0, posinf=1e30, neginf=-1e30)
+    if len(values) <= MAX_LISTED_VALUES:
+        return Leaf(shown, dtype_and_shape, values.tolist(), LISTED_TOLERANCE)
+    # Two tensors' sums under the same random signs differ by about the distance between the tensors.
+    signs = torch.randint(2, (PROJECTIONS, len(values)), generator=torch.Generator().manual_seed(0)) * 2.0 - 1
+    projections = (signs.double() @ values).tolist()
+    return Leaf(shown, dtype_and_shape, projections, PROJECTED_TOLERANCE * float(values.norm()))
 
 
-def text_part(text: str) -> Part:
-    """Each host has the data and the code at a path of its own."""
+def text_leaf(text: str) -> Leaf:
+    """Each host has the data and the code at a different path, so those folders are left out of the comparison."""
     for folder in (os.environ.get("PACELINE_DATA", ""), os.getcwd()):
-        for spelling in {folder, os.path.realpath(folder)} if folder else ():
+        if not folder:
+            continue
+        for spelling in {folder, os.path.realpath(folder)}:
             text = text.replace(spelling, "...")
-    return Part(repr(text[:80]), digest(os.path.basename(text) if os.path.isabs(text) else text))
+    compared = os.path.basename(text) if os.path.isabs(text) else text
+    return Leaf(repr(text[:80]), digest(compared))
 
 
-def as_tensor(value: Any) -> Any:
-    """A tensor for an array, an image, a float or a list of numbers; else the value itself."""
-    if hasattr(value, "__array_interface__") and (numpy := sys.modules.get("numpy")):
+def as_tensor_if_numeric(value: Any) -> Any:
+    """Converts an array, an image, a float or a list of floats to a tensor. Returns other values as they are."""
+    numpy = sys.modules.get("numpy")
+    if numpy and hasattr(value, "__array_interface__"):
         array = numpy.array(value)
         return torch.from_numpy(array) if array.dtype.kind in "biufc" and array.dtype.isnative else array.tolist()
     items = value if isinstance(value, list) else [value]
@@ -87,110 +113,129 @@ def as_tensor(value: Any) -> Any:
     return value
 
 
-def parts_of(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Part]]:
-    value = as_tensor(value)
-    if isinstance(value, torch.Tensor):
-        yield path, tensor_part(value)
-    elif isinstance(value, (str, os.PathLike)):
-        yield path, text_part(str(value))
-    elif value is None or isinstance(value, (int, bytes)):
-        yield path, Part(repr(value)[:80], "this process" if value == os.getpid() else digest(repr(value)))
-    elif isinstance(value, list) and all(type(item) is int for item in value):
-        yield path, Part(repr(value[:12]), digest(repr(value)))
-    elif depth == DEEPEST:
-        return
-    elif isinstance(value, Mapping):
-        for key, item in value.items():
-            yield from parts_of(item, f"{path}[{key!r}]", depth + 1)
-    elif isinstance(value, (list, tuple)):
-        for index, item in enumerate(value):
-            yield from parts_of(item, f"{path}[{index}]", depth + 1)
-    else:
-        yield path, Part(type(value).__name__, type(value).__name__)
-        for name, item in public_attributes(value).items():
-            yield from parts_of(item, f"{path}.{name}", depth + 1)
-
-
 def public_attributes(value: Any) -> dict[str, Any]:
-    if callable(getattr(value, "to_dict", None)):  # As a graph of PyTorch Geometric has.
+    if callable(getattr(value, "to_dict", None)):  # PyTorch Geometric's graphs have this method.
         return dict(value.to_dict())
     names = [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())]
     return {name: getattr(value, name, None) for name in names if not name.startswith("_")}
 
 
-def draw(dataset: Any, split: str, index: int) -> dict[str, Part]:
-    """A sample that can't be loaded has no parts. Training reports its error, if it ever comes to that sample."""
+def find_leaves(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Leaf]]:
+    """Yields each leaf with its path, which is a Python expression such as dataset('train')[0]['image']."""
+    value = as_tensor_if_numeric(value)
+    if isinstance(value, torch.Tensor):
+        yield path, tensor_leaf(value)
+    elif isinstance(value, (str, os.PathLike)):
+        yield path, text_leaf(str(value))
+    elif value is None or isinstance(value, (int, bytes)):
+        # A sample may record the id of the process that loaded it, which is no difference in the data.
+        exact = "this process" if value == os.getpid() else digest(repr(value))
+        yield path, Leaf(repr(value)[:80], exact)
+    elif isinstance(value, list) and all(type(item) is int for item in value):
+        yield path, Leaf(repr(value[:12]), digest(repr(value)))
+    elif depth == MAX_DEPTH:
+        return
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from find_leaves(item, f"{path}[{key!r}]", depth + 1)
+    elif isinstance(value, (list, tuple)):
+        for index, item in enumerate(value):
+            yield from find_leaves(item, f"{path}[{index}]", depth + 1)
+    else:
+        yield path, Leaf(type(value).__name__, type(value).__name__)
+        for name, item in public_attributes(value).items():
+            yield from find_leaves(item, f"{path}.{name}", depth + 1)
+
+
+def draw_sample(dataset: Any, split: str, index: int) -> dict[str, Leaf]:
+    """Returns a sample's leaves. One that can't be loaded has none; training reports the error if it gets there."""
     seed_everything(index % 2**32)
     try:
-        sample = dataset[index]
-        return dict(part for part, _ in zip(parts_of(sample, f"dataset({split!r})[{index}]"), range(MOST_PARTS)))
+        leaves = find_leaves(dataset[index], f"dataset({split!r})[{index}]")
+        return dict(itertools.islice(leaves, MAX_LEAVES_PER_SAMPLE))
     except Exception:
         return {}
 
 
-def steady_parts(first: dict[str, Part], second: dict[str, Part]) -> dict[str, Part]:
-    return {path: part for path, part in first.items() if path in second and part.matches(second[path])}
+def matching_leaves(first: dict[str, Leaf], second: dict[str, Leaf]) -> dict[str, Leaf]:
+    return {path: leaf for path, leaf in first.items() if path in second and leaf.matches(second[path])}
+
+
+def deterministic_leaves(leaves: dict[str, Leaf], dataset: Any, split: str, index: int) -> dict[str, Leaf]:
+    """Returns the leaves that stay the same over many draws. Two draws of a random leaf may have agreed by chance."""
+    deadline = time.monotonic() + MAX_REDRAW_SECONDS
+    with preserve_random_state():
+        for _ in range(MAX_REDRAWS):
+            if not leaves or time.monotonic() > deadline:
+                break
+            leaves = matching_leaves(leaves, draw_sample(dataset, split, index))
+    return leaves
 
 
 def spread_indices(length: int) -> list[int]:
-    """The first, the last, and others in steps of the golden ratio, which no sorting by class keeps in step with."""
-    inner = (int(length * (count * 0.6180339887 % 1)) for count in range(SAMPLES - 1))
-    return sorted({*inner, length - 1}) if length else []
+    """Returns the first index, the last, and others in steps of the golden ratio.
+
+    Evenly spaced indices could all fall on the same class, in a dataset whose classes repeat with a period.
+    """
+    if not length:
+        return []
+    indices = {int(length * (count * GOLDEN_RATIO_FRACTION % 1)) for count in range(SAMPLES_PER_SPLIT - 1)}
+    return sorted(indices | {length - 1})
 
 
 @dataclass
 class Difference:
-    place: str
+    """The first place where two datasets differ, with this process's value and the other's, ready for a message."""
+
+    path: str
     here: str
     there: str
 
 
 @dataclass
-class Description:
-    """What one process found of one split."""
+class DatasetFingerprint:
+    """What one process found in one split."""
 
     length: int
-    samples: dict[int, dict[str, Part]]
+    samples: dict[int, dict[str, Leaf]]  # Each drawn sample's leaves, by its index and their paths.
 
     @staticmethod
-    def of(dataset: Any, split: str) -> Description:
-        with random_state_kept():
-            samples = {
-                index: steady_parts(draw(dataset, split, index), draw(dataset, split, index))
-                for index in spread_indices(len(dataset))
-            }
-        return Description(len(dataset), samples)
+    def compute(dataset: Any, split: str) -> DatasetFingerprint:
+        samples = {}
+        with preserve_random_state():
+            for index in spread_indices(len(dataset)):
+                first_draw = draw_sample(dataset, split, index)
+                second_draw = draw_sample(dataset, split, index)
+                samples[index] = matching_leaves(first_draw, second_draw)
+        return DatasetFingerprint(len(dataset), samples)
 
-    def difference(self, other: Description, dataset: Any, split: str) -> Difference | None:
-        """`dataset` is the one that this describes."""
+    def find_difference(self, other: DatasetFingerprint, dataset: Any, split: str) -> Difference | None:
+        """`dataset` is the one that this fingerprint was computed from. Samples that differ are drawn again from it."""
         if self.length != other.length:
             return Difference(f"len(dataset({split!r}))", str(self.length), str(other.length))
-        for index, parts in self.samples.items():
-            theirs = other.samples.get(index, {})
-            unlike = {path: part for path, part in parts.items() if path in theirs and not part.matches(theirs[path])}
-            for path, part in never_changing(unlike, dataset, split, index).items():
-                return Difference(path, part.shown, theirs[path].shown)
+        for index, leaves in self.samples.items():
+            other_leaves = other.samples.get(index, {})
+            differing = {
+                path: leaf
+                for path, leaf in leaves.items()
+                if path in other_leaves and not leaf.matches(other_leaves[path])
+            }
+            differing = deterministic_leaves(differing, dataset, split, index)
+            if differing:
+                path = next(iter(differing))
+                return Difference(path, differing[path].shown, other_leaves[path].shown)
         return None
 
 
-def never_changing(parts: dict[str, Part], dataset: Any, split: str, index: int) -> dict[str, Part]:
-    """Two draws that agree may have done so by chance."""
-    deadline = time.monotonic() + REDRAW_SECONDS
-    with random_state_kept():
-        for _ in range(MOST_REDRAWS):
-            if not parts or time.monotonic() > deadline:
-                break
-            parts = steady_parts(parts, draw(dataset, split, index))
-    return parts
+def to_json(fingerprints: dict[str, DatasetFingerprint]) -> str:
+    return json.dumps({split: dataclasses.asdict(fingerprint) for split, fingerprint in fingerprints.items()})
 
 
-def to_json(splits: dict[str, Description]) -> str:
-    return json.dumps({split: dataclasses.asdict(description) for split, description in splits.items()})
-
-
-def from_json(text: str) -> dict[str, Description]:
-    def description(length: int, samples: dict[str, dict[str, dict[str, Any]]]) -> Description:
-        parsed = {int(index): {path: Part(**part) for path, part in parts.items()} for index, parts in samples.items()}
-        return Description(length, parsed)
-
-    return {split: description(**fields) for split, fields in json.loads(text).items()}
+def from_json(text: str) -> dict[str, DatasetFingerprint]:
+    fingerprints = {}
+    for split, stored in json.loads(text).items():
+        samples = {}
+        for index, leaves in stored["samples"].items():
+            samples[int(index)] = {path: Leaf(**fields) for path, fields in leaves.items()}
+        fingerprints[split] = DatasetFingerprint(stored["length"], samples)
+    return fingerprints

@@ -1,14 +1,16 @@
-"""Passes on the scalars that a script gives to TensorBoard."""
+"""Records the scalars that a script writes to TensorBoard as metrics of the run too."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from paceline.probe.imports import wrap
+from paceline.probe.patching import wrap
 
 
-def watch_summary_writer(module: Any, log: Callable[[str, Any], None]) -> None:
+def patch_summary_writer(module: Any, log: Callable[[str, Any], None]) -> None:
+    """`module` defines SummaryWriter. The wrappers use its names for the arguments, which may be given by keyword."""
+
     def add_scalar(original: Any, writer: Any, tag: Any, scalar_value: Any, *args: Any, **kwargs: Any) -> Any:
         result = original(writer, tag, scalar_value, *args, **kwargs)
         log(tag, scalar_value)

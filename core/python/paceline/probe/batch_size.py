@@ -1,0 +1,51 @@
+"""Estimates the number of samples in a batch, whatever structure the script's collate_fn gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+MAX_DEPTH = 3
+
+
+def first_tensor_shape(batch: Any, tensor_type: Any, depth: int = MAX_DEPTH) -> tuple[int, ...]:
+    """Returns the shape of the first tensor that has a dimension, or () if there is none.
+
+    `tensor_type` is torch.Tensor, which this module can't import before the script does.
+    """
+    if isinstance(batch, tensor_type):
+        return (batch.size(0),) if batch.is_nested else batch.shape
+    if not depth:
+        return ()
+    items: Collection[Any]
+    if isinstance(batch, (list, tuple)):
+        items = batch
+    elif isinstance(batch, Mapping):
+        items = batch.values()
+    else:
+        return ()
+    for item in items:
+        if shape := first_tensor_shape(item, tensor_type, depth - 1):
+            return shape
+    return ()
+
+
+def count_samples(batch: Any, index_count: int, tensor_type: Any) -> int:
+    """`index_count` is the number of indices that the sampler drew for the batch, or 0 if that is unknown.
+
+    It is usually a better count than the tensors' first dimension, since a collate_fn may put time first, pack all
+    samples into one row, or keep them in a list.
+    """
+    shape = first_tensor_shape(batch, tensor_type)
+    rows = shape[0] if shape else 0
+    if not index_count or index_count == rows:
+        return rows
+    first_field = batch[0] if isinstance(batch, (list, tuple)) else batch
+    is_list_of_samples = isinstance(first_field, (list, tuple)) and len(first_field) == index_count
+    if index_count in shape[:2] or is_list_of_samples:
+        return index_count
+    items_are_batches = index_count == 1
+    has_dropped_samples = rows < index_count
+    if rows > 1 and (items_are_batches or has_dropped_samples):
+        return rows
+    return index_count
