@@ -9,19 +9,31 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+VOCABULARY = 256  # Each byte is a token.
+
 
 class Gpt(nn.Module):
+    """A decoder-only transformer, which predicts the next byte at each position."""
+
     def __init__(self, width: int, layers: int, context: int) -> None:
         super().__init__()
-        self.tokens = nn.Embedding(256, width)
+        self.tokens = nn.Embedding(VOCABULARY, width)
         nn.init.normal_(self.tokens.weight, std=0.02)
         self.positions = nn.Parameter(0.02 * torch.randn(context, width))
         self.blocks = nn.ModuleList(
-            nn.TransformerEncoderLayer(width, 4, 4 * width, 0, "gelu", batch_first=True, norm_first=True)
+            nn.TransformerEncoderLayer(
+                width,
+                nhead=4,
+                dim_feedforward=4 * width,
+                dropout=0,
+                activation="gelu",
+                batch_first=True,
+                norm_first=True,
+            )
             for _ in range(layers)
         )
         self.norm = nn.LayerNorm(width)
-        self.head = nn.Linear(width, 256, bias=False)
+        self.head = nn.Linear(width, VOCABULARY, bias=False)
         self.head.weight = self.tokens.weight
 
     def forward(self, text: Tensor) -> Tensor:
@@ -33,6 +45,8 @@ class Gpt(nn.Module):
 
 
 class Workload:
+    """run.yaml names this class as its workload_factory, and passes it its workload_config."""
+
     def __init__(self, config: dict[str, Any]) -> None:
         self.config = config
 
@@ -40,19 +54,23 @@ class Workload:
         return Gpt(self.config["width"], self.config["layers"], self.config["context"])
 
     def dataset(self, split: str) -> Tensor:
-        """A tensor is a dataset of its rows."""
-        text = b"".join(
-            path.read_bytes() for path in sorted(Path(os.environ["PACELINE_DATA"]).iterdir()) if not path.is_symlink()
-        )
+        """Returns a tensor with one sequence in each row, which serves as a dataset of those rows."""
+        files = [path for path in sorted(Path(os.environ["PACELINE_DATA"]).iterdir()) if not path.is_symlink()]
+        text = b"".join(path.read_bytes() for path in files)
+        tokens = torch.frombuffer(bytearray(text), dtype=torch.uint8).long()
         context = self.config["context"]
-        windows = torch.frombuffer(bytearray(text), dtype=torch.uint8).long().unfold(0, context + 1, context)
-        return windows[(torch.arange(len(windows)) % 10 == 0) == (split == "validation")]
+        sequences = tokens.unfold(0, context + 1, context)  # The extra token is the last position's target.
+        is_validation = torch.arange(len(sequences)) % 10 == 0
+        return sequences[is_validation] if split == "validation" else sequences[~is_validation]
 
     def loss(self, model: nn.Module, batch: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        loss = functional.cross_entropy(model(batch[:, :-1]).flatten(0, 1), batch[:, 1:].flatten())
+        logits = model(batch[:, :-1])
+        targets = batch[:, 1:]
+        loss = functional.cross_entropy(logits.flatten(0, 1), targets.flatten())
         return loss, {"bits_per_character": loss / math.log(2)}
 
     def optimizer(self, model: nn.Module) -> torch.optim.Optimizer:
+        """Applies weight decay to the matrices, but not to biases and normalisation weights."""
         matrices = [parameter for parameter in model.parameters() if parameter.dim() > 1]
         others = [parameter for parameter in model.parameters() if parameter.dim() <= 1]
         groups = [{"params": matrices, "weight_decay": 0.1}, {"params": others, "weight_decay": 0.0}]

@@ -1,3 +1,4 @@
+# A character-level GPT on two CPU ranks. char_gpt.py has the model, the data and the optimiser.
 name: char-gpt
 workload:
   runtime:

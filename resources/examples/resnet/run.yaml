@@ -1,3 +1,4 @@
+# A small ResNet on two CPU ranks, with Local SGD. resnet.py has the model, the data and the loss.
 name: resnet
 workload:
   runtime:

@@ -1,3 +1,4 @@
+# Runs train.py unchanged on two CPU ranks, as torchrun would.
 name: torchrun-script
 workload:
   script: {path: train.py, args: [--epochs, 2]}
