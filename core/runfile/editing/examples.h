@@ -1,14 +1,17 @@
 #pragma once
 
+// Copies the example run files of resources/examples into the user's data folder, where they can be edited and run.
+
 #include <QString>
 
 namespace paceline {
 
 constexpr const char* demoFileName = "fashion-cnn.yaml";
 
-/// The path of the user's own copy of one of resources/examples, made on first use. The demo is pinned to cores that
-/// this process may use; a copy that differs in nothing else is pinned anew once its cores are out of reach. Throws a
-/// Failure.
-QString ownExample(const QString& fileName);
+/// Returns the path of the user's copy of an example, and makes that copy on first use. Throws a Failure.
+///
+/// The demo's ranks are pinned to cores that this process may use. If an existing copy names other cores, and the user
+/// has changed nothing else in it, it is pinned again.
+QString userCopyOfExample(const QString& fileName);
 
 } // namespace paceline

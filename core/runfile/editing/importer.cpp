@@ -13,172 +13,232 @@
 namespace paceline {
 namespace {
 
-constexpr int mostSlots = 1000;
-
-void note(Imported& imported, const Message& text) {
-    imported.notes << wording(text).simplified().left(300);
+/// A note may become a comment in the run file, so it is kept to one short line.
+void addImportNote(ImportedSettings& imported, const Message& text) {
+    constexpr qsizetype maxLength = 300;
+    imported.notes << wording(text).simplified().left(maxLength);
 }
 
-class FlodlManifest {
+/// Converts a flodl manifest. That has the sections ddp, training and output, whose keys are mostly Paceline's too, and
+/// a section of commands. A preset is a command with such sections of its own.
+class FlodlImporter {
 public:
-    FlodlManifest(const YamlNode& root, const QString& preset) {
-        const YamlNode* commands = root.child("commands");
-        const YamlNode* chosen = root.find({"commands", preset});
-        if (!preset.isEmpty() && chosen == nullptr) {
-            QStringList names;
-            std::ranges::for_each(commands != nullptr ? commands->children : YamlNode().children,
-                                  [&](const YamlNode& one) { names << one.key; });
-            throw Failure(
-                message("no_preset", "There is no preset %1. The manifest has: %2.").arg(preset).arg(names.join(", ")));
+    /// An empty `presetName` means none. Throws a Failure if there is no such preset.
+    ImportedSettings convert(const YamlNode& root, const QString& presetName) {
+        preset_ = root.find({"commands", presetName});
+        if (!presetName.isEmpty() && preset_ == nullptr) {
+            throw Failure(message("no_preset", "There is no preset %1. The manifest has: %2.")
+                              .arg(presetName)
+                              .arg(commandNames(root).join(", ")));
         }
-        // flodl's defaults, where ours differ.
-        for (const auto& [key, value] :
-             {std::pair("ddp.policy", "cadence"), {"ddp.lr_scale_ratio", "1"}, {"ddp.overhead_target", "0.1"}}) {
-            values_[key] = YamlNode::scalar(value);
+        // These are flodl's defaults where they differ from Paceline's.
+        values_ = {{"ddp.policy", YamlNode::scalar("cadence")},
+                   {"ddp.lr_scale_ratio", YamlNode::scalar("1")},
+                   {"ddp.overhead_target", YamlNode::scalar("0.1")}};
+        readSections(root);
+        if (preset_ != nullptr) {
+            readSections(*preset_);
         }
-        takeBlocks(root, chosen);
-        if (chosen != nullptr) {
-            takeBlocks(*chosen, chosen);
-        }
-        // A mode says both, and wins.
-        if (const QString mode = values_.value("ddp.mode").text; !mode.isEmpty()) {
-            values_["ddp.policy"] = YamlNode::scalar(mode.startsWith("solo") ? "sync" : mode.section('-', -1));
-            values_.remove("ddp.backend");
-        }
+        applyMode();
         for (const Field& field : fieldTable()) {
-            for (auto entry = values_.begin(); entry != values_.end(); ++entry) {
-                if (entry.key() == field.key) {
-                    imported.settings.append({entry.key(), entry.value()});
-                }
+            if (values_.contains(field.key)) {
+                imported_.settings.append({field.key, values_.value(field.key)});
             }
         }
+        return imported_;
     }
-
-    Imported imported;
 
 private:
-    void takeBlocks(const YamlNode& holder, const YamlNode* chosen) {
-        for (const YamlNode& block : holder.children) {
-            const bool known =
-                QStringList{"ddp", "training", "output", "commands"}.contains(block.key) && block.isMap();
-            if (!known && !block.isNull()) {
-                leaveOut(block.key, block);
+    static QStringList commandNames(const YamlNode& root) {
+        QStringList names;
+        if (const YamlNode* commands = root.child("commands")) {
+            for (const YamlNode& command : commands->children) {
+                names << command.key;
             }
-            for (const YamlNode& entry : known ? block.children : YamlNode().children) {
-                if (block.key != "commands") {
-                    take(block.key + "." + entry.key, entry);
-                } else if (chosen == nullptr || entry.key != chosen->key) {
-                    note(imported,
-                         message("import", "Not carried over: commands.%1. If it is a preset, import it with --preset.")
-                             .arg(entry.key));
-                }
+        }
+        return names;
+    }
+
+    void readSections(const YamlNode& manifestOrPreset) {
+        for (const YamlNode& section : manifestOrPreset.children) {
+            if (section.isMap() && section.key == "commands") {
+                noteOtherCommands(section);
+            } else if (section.isMap() && QStringList{"ddp", "training", "output"}.contains(section.key)) {
+                readEntries(section.key, section);
+            } else if (!section.isNull()) {
+                noteUnsupported(section.key, section);
             }
         }
     }
 
-    void take(const QString& theirs, const YamlNode& value) {
-        static const QRegularExpression shared(
+    void readEntries(const QString& mapKey, const YamlNode& map) {
+        for (const YamlNode& entry : map.children) {
+            readSetting(mapKey + "." + entry.key, entry);
+        }
+    }
+
+    void readSetting(const QString& flodlKey, const YamlNode& value) {
+        static const QRegularExpression meansTheSame(
             R"(\A(ddp\.|training\.(epochs|batch_size|batches_per_epoch|lr|seed)\z|output\.dir\z))");
-        const QString key = theirs == "output.timeline" ? "ddp.timeline" : theirs;
-        const Field* field = key.contains(shared) ? findField(splitKey(key)) : nullptr;
+        if (value.isNull()) {
+            return;
+        }
+        const QString key = flodlKey == "output.timeline" ? "ddp.timeline" : flodlKey;
         if (key == "ddp.speed_hint" && value.isMap()) {
-            std::ranges::for_each(value.children, [&](const YamlNode& part) { take(key + "." + part.key, part); });
-        } else if (field == nullptr && !value.isNull()) {
-            leaveOut(theirs, value);
-        } else if (field != nullptr && !value.isNull()) {
-            try {
-                readValue(*field, value);
-                values_[key] = value;
-            } catch (const Failure& failure) {
-                note(imported, message("import", "Not carried over: %1. %2").arg(theirs).arg(failure.reason()));
+            readEntries(key, value);
+            return;
+        }
+        const Field* field = key.contains(meansTheSame) ? findField(splitKey(key)) : nullptr;
+        if (field == nullptr) {
+            noteUnsupported(flodlKey, value);
+            return;
+        }
+        try {
+            readValue(*field, value); // This only checks the value, which is carried over as it is written.
+            values_[key] = value;
+        } catch (const Failure& failure) {
+            addImportNote(imported_, message("import", "Not carried over: %1. %2").arg(flodlKey).arg(failure.reason()));
+        }
+    }
+
+    /// In flodl a mode overrides the policy and the backend, whereas Paceline would report a contradiction.
+    void applyMode() {
+        const QString mode = values_.value("ddp.mode").text;
+        if (!mode.isEmpty()) {
+            values_.insert("ddp.policy", YamlNode::scalar(mode.startsWith("solo") ? "sync" : mode.section('-', -1)));
+            values_.remove("ddp.backend");
+        }
+    }
+
+    void noteOtherCommands(const YamlNode& commands) {
+        for (const YamlNode& command : commands.children) {
+            if (preset_ == nullptr || command.key != preset_->key) {
+                addImportNote(
+                    imported_,
+                    message("import", "Not carried over: commands.%1. If it is a preset, import it with --preset.")
+                        .arg(command.key));
             }
         }
     }
 
-    void leaveOut(const QString& key, const YamlNode& value) {
-        note(imported,
-             (key == "entry"
-                  ? message("import", "Not carried over: %1: %2. It names a program; give the run file a workload.")
-                  : message("import", "Not carried over: %1: %2"))
-                 .arg(key)
-                 .arg(value.flowText().left(120)));
+    void noteUnsupported(const QString& key, const YamlNode& value) {
+        constexpr qsizetype maxQuotedLength = 120;
+        Message note =
+            key == "entry"
+                ? message("import", "Not carried over: %1: %2. It names a program; give the run file a workload.")
+                : message("import", "Not carried over: %1: %2");
+        addImportNote(imported_, std::move(note).arg(key).arg(value.flowText().left(maxQuotedLength)));
     }
 
-    QMap<QString, YamlNode> values_;
+    const YamlNode* preset_ = nullptr;
+    QMap<QString, YamlNode> values_; ///< The settings so far, by Paceline's keys.
+    ImportedSettings imported_;
 };
 
-YamlNode hostEntry(const QString& name, int places) {
-    YamlNode host;
-    host.set({"name"}, YamlNode::scalar(name.section('@', -1)));
-    if (name != "localhost" && name != "127.0.0.1") {
-        host.set({"ssh"}, YamlNode::scalar(name));
+/// One line of a hostfile: `host`, `host slots=N` or `host:N`.
+struct HostfileLine {
+    QString host; ///< It is empty if the line has none of these forms.
+    std::optional<int> slotCount;
+};
+
+HostfileLine parseHostfileLine(const QString& line, ImportedSettings& imported) {
+    static const QRegularExpression form(
+        R"(\A(?<host>\S+?)(?::(?<slots>\d{1,6}))?(?<options>(?:\s+[\w-]+\s*=\s*\S+)*)\z)");
+    static const QRegularExpression optionForm(R"((?<name>[\w-]+)\s*=\s*(?<value>\S+))");
+    const QRegularExpressionMatch match = form.match(line);
+    HostfileLine parsed{match.captured(u"host"), std::nullopt};
+    if (match.hasCaptured(u"slots")) {
+        parsed.slotCount = match.captured(u"slots").toInt();
     }
-    YamlNode devices;
-    devices.kind = YamlNode::Kind::List;
-    for (int slot = 0; slot < places; ++slot) {
-        devices.children.push_back(YamlNode::scalar(QString("cuda:%1").arg(slot)));
+    for (const QRegularExpressionMatch& option : optionForm.globalMatch(match.captured(u"options"))) {
+        if (option.captured(u"name") == "slots") {
+            parsed.slotCount = std::max(0, option.captured(u"value").toInt());
+        } else {
+            addImportNote(imported,
+                          message("import", "Not carried over: %1 of %2").arg(option.captured()).arg(parsed.host));
+        }
     }
-    host.set({"devices"}, places > 0 ? devices : YamlNode::scalar("auto"));
-    return host;
+    return parsed;
 }
 
-/// Lines are `host`, `host slots=N` or `host:N`. A host that is named again has a slot more.
-Imported fromHostfile(const QString& text, const QString& path) {
-    static const QRegularExpression form(R"(\A(\S+?)(?::(\d{1,6}))?((?:\s+[\w-]+\s*=\s*\S+)*)\z)");
-    static const QRegularExpression option(R"(([\w-]+)\s*=\s*(\S+))");
-    Imported imported;
-    QStringList order;
-    QMap<QString, int> places;
-    int number = 0;
-    for (const QString& whole : text.split('\n')) {
-        const QString line = whole.section('#', 0, 0).trimmed();
-        const QRegularExpressionMatch match = form.match(line);
-        ++number;
+bool isValidSshTarget(const QString& text) {
+    try {
+        SshTarget::parse(text);
+        return true;
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
+/// An entry of `cluster.hosts` with a GPU for each slot. Without slots it has `devices: auto`.
+YamlNode importedHostEntry(const QString& host, int slotCount) {
+    YamlNode entry;
+    entry.set({"name"}, YamlNode::scalar(host.section('@', -1)));
+    if (host != "localhost" && host != "127.0.0.1") {
+        entry.set({"ssh"}, YamlNode::scalar(host));
+    }
+    QStringList devices;
+    for (int slot = 0; slot < slotCount; ++slot) {
+        devices << QString("cuda:%1").arg(slot);
+    }
+    entry.set({"devices"}, devices.isEmpty() ? YamlNode::scalar("auto") : YamlNode::list(devices));
+    return entry;
+}
+
+/// If a host is named on several lines, their slots add up, and a line without a number counts as one slot.
+ImportedSettings importHostfile(const QString& text, const QString& path) {
+    constexpr int maxSlots = 1000;
+    constexpr qsizetype maxQuotedLength = 80;
+    ImportedSettings imported;
+    QStringList hostsInOrder;
+    QMap<QString, int> slotsByHost;
+    int lineNumber = 0;
+    for (const QString& lineWithComment : text.split('\n')) {
+        ++lineNumber;
+        const QString line = lineWithComment.section('#', 0, 0).trimmed();
         if (line.isEmpty()) {
             continue;
         }
-        const QString name = match.captured(1);
-        int count = match.hasCaptured(2) ? match.captured(2).toInt() : -1;
-        for (const QRegularExpressionMatch& pair : option.globalMatch(match.captured(3))) {
-            if (pair.captured(1) == "slots") {
-                count = std::max(0, pair.captured(2).toInt());
-            } else {
-                note(imported, message("import", "Not carried over: %1 of %2").arg(pair.captured()).arg(name));
-            }
+        const auto [host, slotCount] = parseHostfileLine(line, imported);
+        qint64 totalSlots = slotCount.value_or(0);
+        if (slotsByHost.contains(host)) {
+            totalSlots = qint64{std::max(1, slotsByHost[host])} + slotCount.value_or(1);
+        } else {
+            hostsInOrder << host;
         }
-        const bool again = places.contains(name);
-        places[name] = again ? std::max(1, places[name]) + std::abs(count) : std::max(0, count);
-        try {
-            SshTarget::parse(count == 0 || places[name] > mostSlots || count > mostSlots ? QString() : name);
-        } catch (const Failure&) {
+        if (slotCount == 0 || totalSlots > maxSlots || !isValidSshTarget(host)) {
             throw Failure(message("bad_hostfile", "%1:%2: '%3' is not a host with 1 to 1,000 slots. Write it as 'host "
                                                   "slots=N', or give a flodl manifest.")
                               .arg(path)
-                              .arg(number)
-                              .arg(line.left(80)));
+                              .arg(lineNumber)
+                              .arg(line.left(maxQuotedLength)));
         }
-        order += again ? QStringList() : QStringList{name};
+        slotsByHost[host] = static_cast<int>(totalSlots);
     }
-    if (order.isEmpty()) {
+    if (hostsInOrder.isEmpty()) {
         throw Failure(message("bad_hostfile", "%1 names no host. Give a hostfile or a flodl manifest.").arg(path));
     }
-    YamlNode hosts;
-    hosts.kind = YamlNode::Kind::List;
-    std::ranges::transform(order, std::back_inserter(hosts.children),
-                           [&](const QString& name) { return hostEntry(name, places[name]); });
+    YamlNode hosts = YamlNode::list({});
+    for (const QString& host : hostsInOrder) {
+        hosts.children.push_back(importedHostEntry(host, slotsByHost[host]));
+    }
     imported.settings.append({"cluster.hosts", hosts});
-    note(imported, message("import", "Slots are taken for GPUs. For ranks on the CPU, change the hosts' devices."));
+    addImportNote(imported,
+                  message("import", "Slots are taken for GPUs. For ranks on the CPU, change the hosts' devices."));
     return imported;
 }
 
 } // namespace
 
-QString Imported::writtenInto(QString text) const {
+QString ImportedSettings::writtenInto(QString text) const {
     if (text.trimmed().isEmpty()) {
         text.clear();
-        std::ranges::for_each(notes, [&](const QString& line) { text += "# " + line + "\n"; });
-        text += "version: 1\n# workload: {runtime: {workload_factory: my_model:Workload}}\n# workload: {script: {path: "
-                "train.py}}\n";
+        for (const QString& note : notes) {
+            text += "# " + note + "\n";
+        }
+        text += "version: 1\n"
+                "# workload: {runtime: {workload_factory: my_model:Workload}}\n"
+                "# workload: {script: {path: train.py}}\n";
     }
     for (const auto& [key, value] : settings) {
         text = withValue(text, splitKey(key), value);
@@ -186,18 +246,19 @@ QString Imported::writtenInto(QString text) const {
     return text;
 }
 
-Imported importFile(const QString& path, const QString& preset) {
-    static const QRegularExpression block(R"re(^\W*(ddp|training|commands|entry|output)"?\s*:(?!\d))re",
-                                          QRegularExpression::MultilineOption);
+ImportedSettings importFile(const QString& path, const QString& preset) {
+    // A digit after the colon makes it a hostfile's `host:N`, for a host that has one of these names.
+    static const QRegularExpression flodlSection(R"re(^\W*(ddp|training|commands|entry|output)"?\s*:(?!\d))re",
+                                                 QRegularExpression::MultilineOption);
     const QString text = readRunFile(path).text;
-    if (!text.contains(block) && preset.isEmpty()) {
-        return fromHostfile(text, path);
+    if (!text.contains(flodlSection) && preset.isEmpty()) {
+        return importHostfile(text, path);
     }
     const YamlDocument document = parseYaml(text);
     if (!document.problems.isEmpty()) {
         throw Failure(message("bad_manifest", "%1").arg(describe(document.problems.first(), path)));
     }
-    return FlodlManifest(document.root, preset).imported;
+    return FlodlImporter().convert(document.root, preset);
 }
 
 } // namespace paceline

@@ -8,6 +8,8 @@
 
 #include <QMap>
 
+#include <functional>
+
 namespace paceline {
 namespace {
 
@@ -15,20 +17,10 @@ KeyPath placementRulesPath() {
     return {"model_parallel", "layer_placement"};
 }
 
-std::vector<LayerEntry> entriesOfText(const QString& text) {
-    return layerEntries(parseYaml(text).root);
-}
-
-LayerEntry entryOfText(const QString& text, size_t index) {
-    const std::vector<LayerEntry> entries = entriesOfText(text);
-    if (index >= entries.size()) {
-        throw Failure(message("no_such_layer", "There is no layer %1.").arg(index));
-    }
-    return entries[index];
-}
-
-QString layerTypeOf(const YamlNode& entry) {
-    const YamlNode& type = entry.child("type") != nullptr ? *entry.child("type") : entry;
+/// The canonical name of the entry's type, or the type as it is written if it is unknown.
+QString readLayerType(const YamlNode& entry) {
+    const YamlNode* typeNode = entry.child("type");
+    const YamlNode& type = typeNode != nullptr ? *typeNode : entry;
     try {
         return readValue(layerTypeField(), type).toString();
     } catch (const Failure&) {
@@ -36,15 +28,56 @@ QString layerTypeOf(const YamlNode& entry) {
     }
 }
 
-YamlNode startingLayer(const QString& type) {
-    static const QMap<QString, QString> starts = {{"out_features", "128"},   {"out_channels", "32"},
-                                                  {"kernel_size", "2"},      {"nhead", "4"},
-                                                  {"num_embeddings", "256"}, {"embedding_dim", "128"}};
+/// Fills in all but `inputs`, which depend on the other entries.
+LayerEntry readLayerEntry(const YamlNode& node) {
+    LayerEntry entry{.type = readLayerType(node), .node = node};
+    if (const YamlNode* name = node.child("name")) {
+        entry.name = name->text;
+    }
+    if (const YamlNode* repeat = node.child("repeat")) {
+        entry.repeat = std::clamp(repeat->text.toInt(), 1, static_cast<int>(maxGraphNodes));
+    }
+    if (const YamlNode* inputs = node.child("inputs")) {
+        // The inputs are either one text with commas, or a list.
+        entry.inputNames = QString(inputs->text).remove(' ').split(',', Qt::SkipEmptyParts);
+        for (const YamlNode& input : inputs->children) {
+            entry.inputNames << input.text;
+        }
+    }
+    return entry;
+}
+
+std::vector<LayerEntry> parseLayerEntries(const QString& text) {
+    return layerEntries(parseYaml(text).root);
+}
+
+LayerEntry parseLayerEntry(const QString& text, size_t index) {
+    const std::vector<LayerEntry> entries = parseLayerEntries(text);
+    if (index >= entries.size()) {
+        throw Failure(message("no_such_layer", "There is no layer %1.").arg(index));
+    }
+    return entries[index];
+}
+
+bool hasLayerNamed(const std::vector<LayerEntry>& entries, const QString& name) {
+    return std::ranges::find(entries, name, &LayerEntry::name) != entries.end();
+}
+
+bool isInputOfAnyLayer(const QString& text, const QString& name) {
+    return std::ranges::any_of(parseLayerEntries(text),
+                               [&](const LayerEntry& entry) { return entry.inputNames.contains(name); });
+}
+
+/// An entry of this type, with usual values for its required options.
+YamlNode newLayerNode(const QString& type) {
+    static const QMap<QString, QString> usualValues = {{"out_features", "128"},   {"out_channels", "32"},
+                                                       {"kernel_size", "2"},      {"nhead", "4"},
+                                                       {"num_embeddings", "256"}, {"embedding_dim", "128"}};
     YamlNode entry;
     entry.set({"type"}, YamlNode::scalar(type));
     for (const Field& field : layerFields(type)) {
         if (field.required) {
-            entry.set({field.key}, YamlNode::scalar(starts.value(field.key, "1")));
+            entry.set({field.key}, YamlNode::scalar(usualValues.value(field.key, "1")));
         }
     }
     if (type == "conv2d") {
@@ -54,82 +87,34 @@ YamlNode startingLayer(const QString& type) {
     return entry;
 }
 
-/// Names the layer in `text` if it has no name yet.
-QString ensuredLayerName(QString& text, size_t index) {
-    const std::vector<LayerEntry> entries = entriesOfText(text);
-    const LayerEntry entry = entryOfText(text, index);
+/// Returns the layer's name. If it has none, this makes one up, such as relu_3, and writes it into `text`.
+QString ensureLayerHasName(QString& text, size_t index) {
+    const std::vector<LayerEntry> entries = parseLayerEntries(text);
+    const LayerEntry entry = parseLayerEntry(text, index);
     QString name = entry.name;
     for (size_t number = index; name.isEmpty(); ++number) {
         const QString candidate = entry.type + "_" + QString::number(number);
-        name = std::ranges::count(entries, candidate, &LayerEntry::name) == 0 ? candidate : QString();
+        if (!hasLayerNamed(entries, candidate)) {
+            name = candidate;
+        }
     }
     text = withValue(text, layerPath(index) << "name", YamlNode::scalar(name));
     return name;
 }
 
+/// Without any names, the layer takes the output of the one before it.
 QString withInputNames(const QString& text, size_t index, const QStringList& names) {
-    YamlNode list;
-    list.kind = YamlNode::Kind::List;
-    std::ranges::transform(names, std::back_inserter(list.children), YamlNode::scalar);
     const KeyPath path = layerPath(index) << "inputs";
-    return names.isEmpty() ? withoutValue(text, path) : withValue(text, path, list);
+    return names.isEmpty() ? withoutValue(text, path) : withValue(text, path, YamlNode::list(names));
 }
 
-/// `renamed` is given each rule's layer, without the number of a copy, and returns nothing to drop the rule.
-QString withPlacementKeys(const QString& text, const std::function<QString(const QString&)>& renamed) {
-    const YamlNode root = parseYaml(text).root;
-    const YamlNode* given = root.find(placementRulesPath());
-    if (given == nullptr || !given->isMap()) {
-        return text;
-    }
-    // By way of keys that no layer has, since one rule may take another's.
-    QString edited = text;
-    QStringList moved;
-    for (const YamlNode& rule : given->children) {
-        const QString layer = rule.key.section('.', 0, 0);
-        if (const QString wanted = renamed(layer); wanted.isEmpty()) {
-            edited = withoutValue(edited, placementRulesPath() << rule.key);
-        } else if (wanted != layer) {
-            moved << wanted + rule.key.sliced(layer.size());
-            edited = withKey(edited, placementRulesPath() << rule.key, "to/" + moved.last());
-        }
-    }
-    for (const QString& key : moved) {
-        edited = withKey(edited, placementRulesPath() << "to/" + key, key);
-    }
-    return edited;
-}
-
-/// The number that a placement calls each entry's first copy by, and then their count: every repeat has its own.
-std::vector<int> firstNodesOf(const std::vector<LayerEntry>& entries) {
-    std::vector<int> firsts(entries.size() + 1);
+/// Replaces a name in the inputs of all layers. An empty `newName` removes it from them.
+QString withInputsRenamed(QString text, const QString& oldName, const QString& newName) {
+    const std::vector<LayerEntry> entries = parseLayerEntries(text);
     for (size_t index = 0; index < entries.size(); ++index) {
-        firsts[index + 1] = firsts[index] + entries[index].repeat;
-    }
-    return firsts;
-}
-
-/// `numberOf` returns a layer's new number, or -1 if it is gone.
-QString withPlacementNumbers(const QString& text, const std::function<int(int)>& numberOf) {
-    return withPlacementKeys(text, [&](const QString& layer) {
-        bool numbered = false;
-        const int number = numberOf(layer.toInt(&numbered));
-        return !numbered ? layer : number < 0 ? QString() : QString::number(number);
-    });
-}
-
-QString withLayerInserted(QString text, size_t index, const YamlNode& entry) {
-    const size_t count = entriesOfText(text).size();
-    text = withValue(count == 0 ? withoutValue(text, layersPath()) : text, layerPath(count), entry);
-    return index >= count ? text : withLayerMoved(text, count, index);
-}
-
-/// Replaces a name in all inputs; an empty `to` removes it.
-QString withReferencesRenamed(QString text, const QString& from, const QString& to) {
-    const std::vector<LayerEntry> entries = entriesOfText(text);
-    for (size_t index = 0; index < entries.size(); ++index) {
-        if (QStringList names = entries[index].inputNames; names.contains(from)) {
-            std::ranges::replace(names, from, to);
+        QStringList names = entries[index].inputNames;
+        if (names.contains(oldName)) {
+            std::ranges::replace(names, oldName, newName);
             names.removeAll(QString());
             names.removeDuplicates();
             text = withInputNames(text, index, names);
@@ -138,38 +123,118 @@ QString withReferencesRenamed(QString text, const QString& from, const QString& 
     return text;
 }
 
-bool isReferredTo(const QString& text, const QString& name) {
-    return std::ranges::any_of(entriesOfText(text),
-                               [&](const LayerEntry& other) { return other.inputNames.contains(name); });
+/// Changes which layer each placement rule refers to. `newLayerOf` is given a rule's layer, such as `blocks` for the
+/// key blocks.2, and returns its new name or number. An empty result drops the rule.
+QString withPlacementKeys(const QString& text, const std::function<QString(const QString&)>& newLayerOf) {
+    const YamlNode root = parseYaml(text).root;
+    const YamlNode* rules = root.find(placementRulesPath());
+    if (rules == nullptr || !rules->isMap()) {
+        return text;
+    }
+    // One rule may get the key that another still has. So each first gets a temporary key that no layer has.
+    const QString temporaryPrefix = "to/";
+    QString edited = text;
+    QStringList newKeys;
+    for (const YamlNode& rule : rules->children) {
+        const QString layer = rule.key.section('.', 0, 0);
+        const QString newLayer = newLayerOf(layer);
+        if (newLayer.isEmpty()) {
+            edited = withoutValue(edited, placementRulesPath() << rule.key);
+        } else if (newLayer != layer) {
+            const QString newKey = newLayer + rule.key.sliced(layer.size());
+            edited = withKey(edited, placementRulesPath() << rule.key, temporaryPrefix + newKey);
+            newKeys << newKey;
+        }
+    }
+    for (const QString& key : newKeys) {
+        edited = withKey(edited, placementRulesPath() << temporaryPrefix + key, key);
+    }
+    return edited;
+}
+
+/// Makes the placement rules for `oldName` refer to `newLayer`. An empty `newLayer` drops them.
+QString withPlacementRenamed(const QString& text, const QString& oldName, const QString& newLayer) {
+    return withPlacementKeys(text, [&](const QString& layer) { return layer == oldName ? newLayer : layer; });
+}
+
+/// Renumbers the placement rules that give a node's number. If `newNumberOf` returns -1, the rule is dropped.
+QString withPlacementRenumbered(const QString& text, const std::function<int(int)>& newNumberOf) {
+    return withPlacementKeys(text, [&](const QString& layer) -> QString {
+        bool isNumber = false;
+        const int number = layer.toInt(&isNumber);
+        if (!isNumber) {
+            return layer;
+        }
+        const int newNumber = newNumberOf(number);
+        return newNumber < 0 ? QString() : QString::number(newNumber);
+    });
+}
+
+/// The number by which a placement rule refers to an entry. Rules count nodes, and each repeat of an entry is a node.
+int firstNodeOfEntry(const std::vector<LayerEntry>& entries, size_t index) {
+    int node = 0;
+    for (size_t earlier = 0; earlier < index; ++earlier) {
+        node += entries[earlier].repeat;
+    }
+    return node;
+}
+
+/// Appends the entry to the list, and then moves it to `index`.
+QString withLayerInserted(QString text, size_t index, const YamlNode& entry) {
+    const size_t count = parseLayerEntries(text).size();
+    if (count == 0) {
+        text = withoutValue(text, layersPath()); // Whatever stands there makes way for a new list.
+    }
+    text = withValue(text, layerPath(count), entry);
+    return index >= count ? text : withLayerMoved(text, count, index);
+}
+
+/// Connects the layers that take the output of layer `index` to that layer's last input, so that it can be removed.
+QString withLayerBypassed(QString text, const std::vector<LayerEntry>& entries, size_t index) {
+    const LayerEntry& bypassed = entries[index];
+    const int previous = static_cast<int>(index) - 1;
+    const int source = bypassed.inputs.empty() ? previous : std::ranges::max(bypassed.inputs);
+    const bool isTakenByName = !bypassed.name.isEmpty() && isInputOfAnyLayer(text, bypassed.name);
+    const bool isTakenByNext = index + 1 < entries.size() && entries[index + 1].inputNames.isEmpty();
+    const bool nextNeedsInput = isTakenByNext && source != previous;
+    if (!isTakenByName && !nextNeedsInput) {
+        return text;
+    }
+    QString sourceName; // The model's input has no name.
+    if (source >= 0) {
+        sourceName = ensureLayerHasName(text, static_cast<size_t>(source));
+    }
+    if (isTakenByName) {
+        text = withInputsRenamed(text, bypassed.name, sourceName);
+    }
+    if (nextNeedsInput) {
+        text = withInputNames(text, index + 1, {sourceName});
+    }
+    return text;
 }
 
 } // namespace
 
 std::vector<LayerEntry> layerEntries(const YamlNode& root) {
     const YamlNode* list = root.find(layersPath());
+    if (list == nullptr || !list->isList()) {
+        return {};
+    }
     std::vector<LayerEntry> entries;
-    QMap<QString, int> named;
-    for (size_t index = 0; list != nullptr && list->isList() && index < list->children.size(); ++index) {
-        const YamlNode& node = list->children[index];
-        LayerEntry entry{
-            layerTypeOf(node), node.child("name") != nullptr ? node.child("name")->text : "", {}, {}, node};
-        if (const YamlNode* repeat = node.child("repeat")) {
-            entry.repeat = std::clamp(repeat->text.toInt(), 1, static_cast<int>(mostGraphNodes));
-        }
-        if (const YamlNode* inputs = node.child("inputs")) {
-            entry.inputNames = QString(inputs->text).remove(' ').split(',', Qt::SkipEmptyParts);
-            std::ranges::transform(inputs->children, std::back_inserter(entry.inputNames), &YamlNode::text);
-        }
+    QMap<QString, int> indexByName;
+    for (const YamlNode& node : list->children) {
+        const auto index = static_cast<int>(entries.size());
+        LayerEntry entry = readLayerEntry(node);
         for (const QString& name : entry.inputNames) {
-            if (named.contains(name)) {
-                entry.inputs.push_back(named[name]);
+            if (indexByName.contains(name)) {
+                entry.inputs.push_back(indexByName[name]);
             }
         }
         if (entry.inputNames.isEmpty()) {
-            entry.inputs = {static_cast<int>(index) - 1};
+            entry.inputs = {index - 1};
         }
         if (!entry.name.isEmpty()) {
-            named[entry.name] = static_cast<int>(index);
+            indexByName[entry.name] = index;
         }
         entries.push_back(std::move(entry));
     }
@@ -177,65 +242,65 @@ std::vector<LayerEntry> layerEntries(const YamlNode& root) {
 }
 
 QString withLayerAdded(const QString& text, size_t index, const QString& type) {
-    const std::vector<LayerEntry> entries = entriesOfText(text);
-    QString edited = withLayerInserted(text, index, startingLayer(type));
-    if (index == 0 || index >= entries.size() || !entries[index].inputNames.contains(entries[index - 1].name)) {
+    const std::vector<LayerEntry> entries = parseLayerEntries(text);
+    QString edited = withLayerInserted(text, index, newLayerNode(type));
+    const bool splitsNamedConnection =
+        index > 0 && index < entries.size() && entries[index].inputNames.contains(entries[index - 1].name);
+    if (!splitsNamedConnection) {
         return edited;
     }
-    // It stands on the line between two layers, of which the second names the first.
+    // The layer after the new one names the layer before it as an input. It now takes the new layer's output instead.
+    const QString newName = ensureLayerHasName(edited, index);
     QStringList names = entries[index].inputNames;
-    std::ranges::replace(names, entries[index - 1].name, ensuredLayerName(edited, index));
+    std::ranges::replace(names, entries[index - 1].name, newName);
     return withInputNames(edited, index + 1, names);
 }
 
 QString withoutLayer(const QString& text, size_t index) {
-    const LayerEntry gone = entryOfText(text, index);
-    const std::vector<LayerEntry> entries = entriesOfText(text);
-    const auto own = static_cast<int>(index);
-    const int source = gone.inputs.empty() ? own - 1 : std::ranges::max(gone.inputs);
-    QString edited = text;
-    const auto sourceName = [&] { return source < 0 ? QString() : ensuredLayerName(edited, size_t(source)); };
-    if (!gone.name.isEmpty() && isReferredTo(text, gone.name)) {
-        const QString name = sourceName();
-        edited = withReferencesRenamed(edited, gone.name, name);
-    }
-    if (source != own - 1 && index + 1 < entries.size() && entries[index + 1].inputNames.isEmpty()) {
-        const QString name = sourceName();
-        edited = withInputNames(edited, index + 1, {name});
-    }
-    edited = withPlacementKeys(edited, [&](const QString& layer) { return layer == gone.name ? QString() : layer; });
-    const int first = firstNodesOf(entries)[index];
-    edited = withPlacementNumbers(edited, [&](int node) {
-        return node < first ? node : node < first + gone.repeat ? -1 : node - gone.repeat;
+    const LayerEntry removed = parseLayerEntry(text, index);
+    const std::vector<LayerEntry> entries = parseLayerEntries(text);
+    QString edited = withLayerBypassed(text, entries, index);
+    edited = withPlacementRenamed(edited, removed.name, {});
+    const int firstNode = firstNodeOfEntry(entries, index);
+    edited = withPlacementRenumbered(edited, [&](int node) {
+        if (node < firstNode) {
+            return node;
+        }
+        return node < firstNode + removed.repeat ? -1 : node - removed.repeat;
     });
     return withoutValue(edited, layerPath(index));
 }
 
 QString withLayerMoved(const QString& text, size_t from, size_t to) {
     const QString edited = withEntryMoved(text, layersPath(), from, to);
-    const int count = entryOfText(text, from).repeat;
-    const int source = firstNodesOf(entriesOfText(text))[from];
-    const int target = firstNodesOf(entriesOfText(edited))[to];
-    return withPlacementNumbers(edited, [&](int node) {
-        const int without = node - (node >= source ? count : 0);
-        return node >= source && node < source + count ? target + node - source
-                                                       : without + (without >= target ? count : 0);
+    const int movedNodes = parseLayerEntry(text, from).repeat;
+    const int oldFirstNode = firstNodeOfEntry(parseLayerEntries(text), from);
+    const int newFirstNode = firstNodeOfEntry(parseLayerEntries(edited), to);
+    return withPlacementRenumbered(edited, [&](int node) {
+        if (node >= oldFirstNode && node < oldFirstNode + movedNodes) {
+            return newFirstNode + node - oldFirstNode;
+        }
+        const int afterRemoval = node >= oldFirstNode ? node - movedNodes : node;
+        return afterRemoval >= newFirstNode ? afterRemoval + movedNodes : afterRemoval;
     });
 }
 
 QString withLayerType(const QString& text, size_t index, const QString& type) {
-    const LayerEntry entry = entryOfText(text, index);
+    const LayerEntry entry = parseLayerEntry(text, index);
     if (entry.type == type) {
         return text;
     }
     const std::vector<Field> fields = layerFields(type);
     QString edited = withValue(text, layerPath(index) << "type", YamlNode::scalar(type));
-    for (const YamlNode& option : startingLayer(type).children) {
-        edited = entry.node.child(option.key) != nullptr ? edited
-                                                         : withValue(edited, layerPath(index) << option.key, option);
+    for (const YamlNode& option : newLayerNode(type).children) {
+        if (entry.node.child(option.key) == nullptr) {
+            edited = withValue(edited, layerPath(index) << option.key, option);
+        }
     }
     for (const YamlNode& option : entry.node.children) {
-        if (std::ranges::count(fields, layerOptionName(type, option.key), &Field::key) == 0) {
+        const bool newTypeHasOption =
+            std::ranges::count(fields, canonicalOptionName(type, option.key), &Field::key) > 0;
+        if (!newTypeHasOption) {
             edited = withoutValue(edited, layerPath(index) << option.key);
         }
     }
@@ -243,47 +308,58 @@ QString withLayerType(const QString& text, size_t index, const QString& type) {
 }
 
 QString withLayerName(const QString& text, size_t index, const QString& name) {
-    const QString old = entryOfText(text, index).name;
-    if (name == old) {
+    const QString oldName = parseLayerEntry(text, index).name;
+    if (name == oldName) {
         return text;
     }
-    if (name.isEmpty() && isReferredTo(text, old)) {
-        throw Failure(message("layer_name_needed", "Other layers take '%1' by its name, so it needs one.").arg(old));
+    const std::vector<LayerEntry> entries = parseLayerEntries(text);
+    if (name.isEmpty() && isInputOfAnyLayer(text, oldName)) {
+        throw Failure(
+            message("layer_name_needed", "Other layers take '%1' by its name, so it needs one.").arg(oldName));
     }
-    if (!name.isEmpty() && std::ranges::count(entriesOfText(text), name, &LayerEntry::name) > 0) {
+    if (!name.isEmpty() && hasLayerNamed(entries, name)) {
         throw Failure(message("layer_name_taken", "Two layers are named '%1'. Rename one.").arg(name));
     }
     const KeyPath path = layerPath(index) << "name";
-    const QString edited = name.isEmpty() ? withoutValue(text, path) : withValue(text, path, YamlNode::scalar(name));
-    const QString key = name.isEmpty() ? QString::number(firstNodesOf(entriesOfText(text))[index]) : name;
-    return old.isEmpty() ? edited
-                         : withPlacementKeys(withReferencesRenamed(edited, old, name),
-                                             [&](const QString& layer) { return layer == old ? key : layer; });
+    QString edited = name.isEmpty() ? withoutValue(text, path) : withValue(text, path, YamlNode::scalar(name));
+    if (oldName.isEmpty()) {
+        return edited;
+    }
+    edited = withInputsRenamed(edited, oldName, name);
+    const QString placementKey = name.isEmpty() ? QString::number(firstNodeOfEntry(entries, index)) : name;
+    return withPlacementRenamed(edited, oldName, placementKey);
 }
 
 QString withLayerInput(const QString& text, size_t from, size_t to) {
-    const LayerEntry target = entryOfText(text, to);
-    if (!target.joins() && from + 1 == to) {
+    const LayerEntry target = parseLayerEntry(text, to);
+    const bool areAdjacent = from + 1 == to;
+    if (!target.mergesInputs() && areAdjacent) {
         return withInputNames(text, to, {});
     }
     QString edited = text;
-    QStringList names = target.joins() ? target.inputNames : QStringList();
-    const QString name = ensuredLayerName(edited, from);
-    const bool previousToo = target.joins() && names.isEmpty() && from + 1 != to;
-    if (names.removeAll(name) == 0) {
-        names << name;
+    const QString sourceName = ensureLayerHasName(edited, from);
+    if (!target.mergesInputs()) {
+        return withInputNames(edited, to, {sourceName});
     }
-    if (previousToo) {
-        names << ensuredLayerName(edited, to - 1);
+    QStringList names = target.inputNames;
+    if (names.contains(sourceName)) {
+        names.removeAll(sourceName);
+    } else {
+        names << sourceName;
+    }
+    // A layer that named no inputs took the one before it. Now that it has a list, that one must be in it.
+    if (target.inputNames.isEmpty() && !areAdjacent) {
+        names << ensureLayerHasName(edited, to - 1);
     }
     return withInputNames(edited, to, names);
 }
 
-QString withLayersJoined(const QString& text, size_t from, size_t to, const QString& type) {
+QString withSkipConnection(const QString& text, size_t from, size_t to, const QString& type) {
     QString edited = text;
-    const QString first = ensuredLayerName(edited, from);
-    const QString second = ensuredLayerName(edited, to);
-    return withInputNames(withLayerAdded(edited, to + 1, type), to + 1, {first, second});
+    const QString fromName = ensureLayerHasName(edited, from);
+    const QString toName = ensureLayerHasName(edited, to);
+    edited = withLayerAdded(edited, to + 1, type);
+    return withInputNames(edited, to + 1, {fromName, toName});
 }
 
 } // namespace paceline

@@ -1,7 +1,10 @@
 #pragma once
 
-// What editing the diagram of layers does to the run file's text. Layers are told by their index in the list. Those
-// that others refer to are given names, and placements by number follow their layers. All throw a Failure.
+// The edits that the layer diagram makes to `workload.model.layers`.
+//
+// Each edit takes the run file's text and returns the new text, or throws a Failure. A layer is identified by its index
+// in the list. An edit names a layer when another has to refer to it, and renumbers the keys of
+// `model_parallel.layer_placement` so that each rule stays with its layer.
 
 #include "core/runfile/yaml/yaml_node.h"
 
@@ -15,33 +18,35 @@ inline KeyPath layerPath(size_t index) {
     return layersPath() << QString::number(index);
 }
 
-/// An entry of the list as far as it can be read, whatever is wrong with it.
+/// One entry of the list of layers. It is read leniently, so that a diagram can be drawn of an invalid model too.
 struct LayerEntry {
-    QString type;
-    QString name;
-    QStringList inputNames;
-    std::vector<int> inputs; ///< Earlier entries; -1 is the sample. Names that none has are left out.
-    YamlNode node;
+    QString type = {};
+    QString name = {};
+    QStringList inputNames = {};
+    /// The indices of the earlier entries that feed this one; -1 is the model's input. Unknown names are left out.
+    std::vector<int> inputs = {};
+    YamlNode node = {};
     int repeat = 1;
 
-    [[nodiscard]] bool joins() const { return type == "add" || type == "concat"; }
+    [[nodiscard]] bool mergesInputs() const { return type == "add" || type == "concat"; }
 };
 
 std::vector<LayerEntry> layerEntries(const YamlNode& root);
 
-/// The new layer has values to start from for the options that it needs.
+/// Inserts a layer, with starting values for its required options.
 QString withLayerAdded(const QString& text, size_t index, const QString& type);
-/// What took its output takes its input.
+/// Removes a layer. The layers that took its output take its input instead.
 QString withoutLayer(const QString& text, size_t index);
 QString withLayerMoved(const QString& text, size_t from, size_t to);
-/// Keeps the options that both types have.
+/// Changes a layer's type, and keeps the options that both types have.
 QString withLayerType(const QString& text, size_t index, const QString& type);
-/// Also in the inputs and placements that name it. A layer that others refer to can't lose its name.
+/// Renames a layer, also in the inputs and placement rules that name it. An empty name is refused if other layers refer
+/// to this one.
 QString withLayerName(const QString& text, size_t index, const QString& name);
-/// `to` takes `from`'s output: in place of its input or, if it joins layers, beside the others; or no longer, if it
-/// did.
+/// Makes the output of layer `from` the input of layer `to`. If `to` merges several inputs, `from` is added to them, or
+/// removed if it is among them already.
 QString withLayerInput(const QString& text, size_t from, size_t to);
-/// A skip connection: puts an add or concat layer after `to`, which joins the outputs of both.
-QString withLayersJoined(const QString& text, size_t from, size_t to, const QString& type);
+/// Inserts an add or concat layer after layer `to`, which merges the outputs of `from` and `to`.
+QString withSkipConnection(const QString& text, size_t from, size_t to, const QString& type);
 
 } // namespace paceline

@@ -1,34 +1,52 @@
 #include "core/runfile/editing/partial_graph.h"
 
+#include "core/contract/layer_settings.h"
 #include "core/data/dataset/data_set.h"
-#include "core/runfile/fields/layer_fields.h"
-#include "core/support/files.h"
 
 namespace paceline {
+namespace {
 
-std::optional<LayerGraph> partialGraph(const RunConfig& config, const Shape& sampleShape) {
-    constexpr int mostAttempts = 16;
-    QJsonArray entries = valueAt(config.settings, "workload.model.layers").toArray();
-    const auto cutAt = [&](qsizetype count) {
-        while (entries.size() > count) {
-            entries.removeLast();
-        }
-    };
+/// The layers before the first one whose own settings have an error.
+std::vector<LayerSpec> leadingValidLayers(const RunConfig& config) {
+    constexpr qsizetype indexStep = 3; // In the path workload.model.layers[N], N is the fourth step.
+    std::vector<LayerSettings> entries = config.settings.workload.model.layers;
     for (const Problem& problem : config.problems) {
         if (!problem.warning && problem.key.startsWith("workload.model.layers[")) {
-            cutAt(splitKey(problem.key)[3].toInt());
+            const auto index = static_cast<size_t>(splitKey(problem.key)[indexStep].toInt());
+            entries.resize(std::min(entries.size(), index));
         }
     }
-    for (int attempt = 0; attempt < mostAttempts && !sampleShape.empty(); ++attempt) {
-        std::vector<LayerSpec> layers = layerSpecs(entries);
-        // A graph needs something to train, which its first layers may lack.
-        layers.push_back({"linear", {}, {}, 1, {{"out_features", 1.0}}});
+    return layerSpecsOf(entries);
+}
+
+/// Throws a LayerFailure.
+LayerGraph graphOfLeadingLayers(std::vector<LayerSpec> layers, const Shape& sampleShape) {
+    // A graph must have something to train, which these layers may lack. So a linear layer is added for the moment.
+    layers.push_back({.type = "linear", .options = {{"out_features", 1.0}}});
+    DataSet dataWithoutSamples;
+    dataWithoutSamples.train.inputs = Array(Element::F32, sampleShape);
+    LayerGraph graph = dataWithoutSamples.prepareGraph(layers);
+    graph.nodes.pop_back();
+    return graph;
+}
+
+} // namespace
+
+std::optional<LayerGraph> partialGraph(const RunConfig& config, const Shape& sampleShape) {
+    constexpr int maxAttempts = 16;
+    if (sampleShape.empty()) {
+        return std::nullopt;
+    }
+    std::vector<LayerSpec> layers = leadingValidLayers(config);
+    for (int attempt = 0; attempt < maxAttempts; ++attempt) {
         try {
-            LayerGraph graph = DataSet{{Array(Element::F32, sampleShape), {}}, {}, {}}.graphFor(layers);
-            graph.nodes.pop_back();
-            return graph;
+            return graphOfLeadingLayers(layers, sampleShape);
         } catch (const LayerFailure& failure) {
-            cutAt(std::max<qsizetype>(0, std::min(entries.size() - 1, static_cast<qsizetype>(failure.layer) + 1)));
+            // Drop at least one layer, and all that follow the one to blame. That one may only have been at fault for
+            // a branch which it left open, so it gets another try as the last layer.
+            if (!layers.empty()) {
+                layers.resize(std::min<size_t>(layers.size() - 1, failure.layer + 1));
+            }
         }
     }
     return std::nullopt;

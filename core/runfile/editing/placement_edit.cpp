@@ -2,135 +2,189 @@
 
 #include "core/runfile/yaml/yaml_edit.h"
 
+#include <map>
+
 namespace paceline {
 namespace {
 
-class PlacementEdit {
+/// An editable copy of a plan's placement: the node at which each stage begins, and the nodes that are held by other
+/// members than their stage's. A node's holders are the members that have its weights, or a shard of them.
+class PlacementEditor {
 public:
-    explicit PlacementEdit(const PlannedRun& run)
-        : run_(run), plan_(run.plan), stages_(plan_.placement.stages),
-          nodes_(static_cast<int>(plan_.model.nodes.size())) {
-        for (int node = 0; node < nodes_; ++node) {
+    explicit PlacementEditor(const PlannedRun& run)
+        : run_(run), plan_(run.plan), stageMembers_(plan_.placement.stages),
+          nodeCount_(static_cast<int>(plan_.model.nodes.size())) {
+        for (int node = 0; node < nodeCount_; ++node) {
             const auto stage = static_cast<size_t>(plan_.placement.stageOf[static_cast<size_t>(node)]);
-            firsts_.resize(stage + 1, node);
-            if (const Members& holders = plan_.placement.holders[static_cast<size_t>(node)];
-                holders != stages_[stage]) {
-                apart_[node] = holders;
+            firstNodes_.resize(stage + 1, node); // This grows only at the first node of a stage.
+            const Members& holders = plan_.placement.holders[static_cast<size_t>(node)];
+            if (holders != stageMembers_[stage]) {
+                ownHolders_[node] = holders;
             }
         }
     }
 
+    /// Makes `stage` begin at `node`, and pushes the other boundaries aside so that each stage keeps at least one node.
     void moveBoundary(int stage, int node) {
-        const auto count = static_cast<int>(firsts_.size());
-        node = std::clamp(node, stage, nodes_ - (count - stage));
-        for (int other = 1; other < count; ++other) {
-            int& first = firsts_[static_cast<size_t>(other)];
-            const int nearest = node + other - stage;
-            first = other < stage ? std::min(first, nearest) : other > stage ? std::max(first, nearest) : node;
+        const auto stageCount = static_cast<int>(firstNodes_.size());
+        node = std::clamp(node, stage, nodeCount_ - (stageCount - stage));
+        for (int other = 1; other < stageCount; ++other) {
+            int& firstNode = firstNodes_[static_cast<size_t>(other)];
+            const int closestAllowed = node + other - stage;
+            if (other < stage) {
+                firstNode = std::min(firstNode, closestAllowed);
+            } else if (other > stage) {
+                firstNode = std::max(firstNode, closestAllowed);
+            } else {
+                firstNode = node;
+            }
         }
     }
 
     void moveLayer(int node, int member) {
-        const int from = stageOf(node);
-        const auto holds = [&](int stage) {
-            return stage >= 0 && std::cmp_less(stage, stages_.size()) &&
-                   std::ranges::binary_search(stages_[static_cast<size_t>(stage)], member);
-        };
-        apart_.erase(node);
-        // Of two stages equally far away, the one whose boundary is nearer.
-        const int ahead = node - firsts_[static_cast<size_t>(from)] > lastOf(from) - node ? 1 : -1;
-        for (int distance = 1; !plan_.spec.stages.empty() && !holds(from) && std::cmp_less(distance, stages_.size());
-             ++distance) {
-            for (const int to : {from + ahead * distance, from - ahead * distance}) {
-                if (holds(to)) {
-                    to > from ? moveBoundary(to, node) : moveBoundary(to + 1, node + 1);
-                    return;
-                }
-            }
+        const int stage = stageOf(node);
+        ownHolders_.erase(node);
+        std::optional<int> targetStage;
+        if (hasFixedStages() && !stageHasMember(stage, member)) {
+            targetStage = nearestStageOfMember(node, member);
         }
-        if (stages_[static_cast<size_t>(from)] != Members{member}) {
-            apart_[node] = {member};
+        if (!targetStage) {
+            if (stageMembers_[static_cast<size_t>(stage)] != Members{member}) {
+                ownHolders_[node] = {member};
+            }
+        } else if (*targetStage > stage) {
+            moveBoundary(*targetStage, node);
+        } else {
+            moveBoundary(*targetStage + 1, node + 1);
         }
     }
 
+    /// Returns the run file's text with a `layer_placement` that gives this placement.
     [[nodiscard]] QString writtenInto(QString text) const {
-        const bool byStage = !plan_.spec.stages.empty();
-        YamlNode rules;
-        rules.kind = YamlNode::Kind::Map;
-        for (int node = 0; node < nodes_; ++node) {
-            const int stage = stageOf(node);
-            const QString key = QString::fromStdString(keyOf(node));
-            if (byStage &&
-                ((stage > 0 && stageOf(node - 1) != stage) || (node + 1 < nodes_ && stageOf(node + 1) != stage))) {
-                rules.set({key, "stage"}, number(stage));
+        // The old rules are replaced, but they may be what set the number of stages and their devices.
+        const std::vector<LayerRule>& oldRules = plan_.spec.rules;
+        if (hasFixedStages() && !oldRules.empty()) {
+            text = withValue(text, {"model_parallel", "pipeline_config", "num_stages"},
+                             numberNode(std::ssize(stageMembers_)));
+        }
+        const auto namesDevices = [](const LayerRule& rule) { return !rule.devices.empty(); };
+        if (hasFixedStages() && std::ranges::any_of(oldRules, namesDevices)) {
+            Members firstMembers;
+            for (const Members& members : stageMembers_) {
+                firstMembers.push_back(members.front());
             }
-            const bool atEdge = node == 0 || node + 1 == nodes_ || holdersOf(node - 1) != holdersOf(node) ||
-                                holdersOf(node + 1) != holdersOf(node);
-            if (apart_.contains(node) || (!byStage && atEdge)) {
-                const Members& holders = holdersOf(node);
-                rules.set({key, holders.size() > 1 ? "split" : "device"},
-                          holders.size() > 1 ? list(holders) : device(holders[0]));
-            }
+            text = withValue(text, {"model_parallel", "pipeline_config", "stage_devices"},
+                             YamlNode::list(deviceNames(firstMembers)));
         }
-        // The rules that are replaced may be what set the stages' number and their devices.
-        if (byStage && !plan_.spec.rules.empty()) {
-            text = withValue(text, {"model_parallel", "pipeline_config", "num_stages"}, number(std::ssize(stages_)));
-        }
-        if (byStage &&
-            std::ranges::any_of(plan_.spec.rules, [](const LayerRule& rule) { return !rule.devices.empty(); })) {
-            Members heads;
-            std::ranges::for_each(stages_, [&](const Members& stage) { heads.push_back(stage.front()); });
-            text = withValue(text, {"model_parallel", "pipeline_config", "stage_devices"}, list(heads));
-        }
-        return withValue(text, {"model_parallel", "layer_placement"}, rules);
+        return withValue(text, {"model_parallel", "layer_placement"}, placementRules());
     }
 
 private:
+    /// Whether the settings give the stages. Otherwise they follow from the devices that the rules name.
+    [[nodiscard]] bool hasFixedStages() const { return !plan_.spec.stages.empty(); }
+
     [[nodiscard]] int stageOf(int node) const {
-        return static_cast<int>(std::ranges::upper_bound(firsts_, node) - firsts_.begin()) - 1;
-    }
-    [[nodiscard]] int lastOf(int stage) const {
-        return (std::cmp_less(stage + 1, firsts_.size()) ? firsts_[static_cast<size_t>(stage) + 1] : nodes_) - 1;
-    }
-    [[nodiscard]] const Members& holdersOf(int node) const {
-        return apart_.contains(node) ? apart_.at(node) : stages_[static_cast<size_t>(stageOf(node))];
-    }
-    [[nodiscard]] std::string keyOf(int node) const {
-        const PlanNode& own = plan_.model.nodes[static_cast<size_t>(node)];
-        return std::ranges::count(own.keys, own.name) > 0 ? own.name : own.keys.back();
+        return static_cast<int>(std::ranges::upper_bound(firstNodes_, node) - firstNodes_.begin()) - 1;
     }
 
-    static YamlNode number(qint64 value) { return YamlNode::scalar(QString::number(value)); }
-    [[nodiscard]] YamlNode device(int member) const {
-        return YamlNode::scalar(deviceKey(run_.ranks, run_.rankOf(member)));
+    [[nodiscard]] int lastNodeOf(int stage) const {
+        const size_t nextStage = static_cast<size_t>(stage) + 1;
+        return (nextStage < firstNodes_.size() ? firstNodes_[nextStage] : nodeCount_) - 1;
     }
-    [[nodiscard]] YamlNode list(const Members& members) const {
-        YamlNode devices;
-        devices.kind = YamlNode::Kind::List;
-        std::ranges::for_each(members, [&](int member) { devices.children.push_back(device(member)); });
-        return devices;
+
+    [[nodiscard]] const Members& holdersOf(int node) const {
+        return ownHolders_.contains(node) ? ownHolders_.at(node) : stageMembers_[static_cast<size_t>(stageOf(node))];
     }
+
+    [[nodiscard]] bool stageHasMember(int stage, int member) const {
+        return stage >= 0 && std::cmp_less(stage, stageMembers_.size()) &&
+               std::ranges::binary_search(stageMembers_[static_cast<size_t>(stage)], member);
+    }
+
+    /// If two of the member's stages are equally far away, it picks the side on which the node's own stage ends sooner.
+    [[nodiscard]] std::optional<int> nearestStageOfMember(int node, int member) const {
+        const int stage = stageOf(node);
+        const bool isNearerToEnd = node - firstNodes_[static_cast<size_t>(stage)] > lastNodeOf(stage) - node;
+        const int direction = isNearerToEnd ? 1 : -1;
+        for (int distance = 1; std::cmp_less(distance, stageMembers_.size()); ++distance) {
+            for (const int candidate : {stage + direction * distance, stage - direction * distance}) {
+                if (stageHasMember(candidate, member)) {
+                    return candidate;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] bool isBesideStageBoundary(int node) const {
+        const int stage = stageOf(node);
+        return (stage > 0 && stageOf(node - 1) != stage) || (node + 1 < nodeCount_ && stageOf(node + 1) != stage);
+    }
+
+    /// Whether the node is the first or the last of a range of nodes that have the same holders.
+    [[nodiscard]] bool isBesideChangeOfHolders(int node) const {
+        return node == 0 || node + 1 == nodeCount_ || holdersOf(node - 1) != holdersOf(node) ||
+               holdersOf(node + 1) != holdersOf(node);
+    }
+
+    /// Only the nodes on both sides of each boundary need a rule, since those in between have no other place to go.
+    [[nodiscard]] YamlNode placementRules() const {
+        YamlNode rules;
+        rules.kind = YamlNode::Kind::Map;
+        for (int node = 0; node < nodeCount_; ++node) {
+            const QString key = ruleKeyOf(node);
+            if (hasFixedStages() && isBesideStageBoundary(node)) {
+                rules.set({key, "stage"}, numberNode(stageOf(node)));
+            }
+            if (ownHolders_.contains(node) || (!hasFixedStages() && isBesideChangeOfHolders(node))) {
+                const QStringList devices = deviceNames(holdersOf(node));
+                if (devices.size() > 1) {
+                    rules.set({key, "split"}, YamlNode::list(devices));
+                } else {
+                    rules.set({key, "device"}, YamlNode::scalar(devices.first()));
+                }
+            }
+        }
+        return rules;
+    }
+
+    /// A rule refers to the node by its name if it can.
+    [[nodiscard]] QString ruleKeyOf(int node) const {
+        const PlanNode& planNode = plan_.model.nodes[static_cast<size_t>(node)];
+        const bool nameIsKey = std::ranges::count(planNode.keys, planNode.name) > 0;
+        return QString::fromStdString(nameIsKey ? planNode.name : planNode.keys.back());
+    }
+
+    [[nodiscard]] QStringList deviceNames(const Members& members) const {
+        QStringList names;
+        for (const int member : members) {
+            names << deviceKey(run_.ranks, run_.rankOf(member));
+        }
+        return names;
+    }
+
+    static YamlNode numberNode(qint64 value) { return YamlNode::scalar(QString::number(value)); }
 
     const PlannedRun& run_;
     const ExecutionPlan& plan_;
-    const std::vector<Members>& stages_;
-    int nodes_;
-    std::vector<int> firsts_;      ///< Each stage's first node.
-    std::map<int, Members> apart_; ///< Nodes whose holders are not their stage's.
+    const std::vector<Members>& stageMembers_;
+    int nodeCount_;
+    std::vector<int> firstNodes_;       ///< The first node of each stage.
+    std::map<int, Members> ownHolders_; ///< The nodes whose holders are not their stage's members.
 };
 
 } // namespace
 
-QString withStageAt(const QString& text, const PlannedRun& run, int stage, int node) {
-    PlacementEdit edit(run);
-    edit.moveBoundary(stage, node);
-    return edit.writtenInto(text);
+QString withStageStartingAt(const QString& text, const PlannedRun& run, int stage, int node) {
+    PlacementEditor editor(run);
+    editor.moveBoundary(stage, node);
+    return editor.writtenInto(text);
 }
 
-QString withLayerOn(const QString& text, const PlannedRun& run, int node, int member) {
-    PlacementEdit edit(run);
-    edit.moveLayer(node, member);
-    return edit.writtenInto(text);
+QString withLayerOnMember(const QString& text, const PlannedRun& run, int node, int member) {
+    PlacementEditor editor(run);
+    editor.moveLayer(node, member);
+    return editor.writtenInto(text);
 }
 
 } // namespace paceline

@@ -6,23 +6,88 @@
 
 namespace paceline {
 
-WorkloadKind workloadKind(const QJsonObject& settings) {
-    if (valueAt(settings, "workload.script.path").isString()) {
-        return WorkloadKind::Script;
-    }
-    return valueAt(settings, "workload.runtime.workload_factory").isString() ? WorkloadKind::Python
-                                                                             : WorkloadKind::Model;
+Field& Field::defaultsTo(const QJsonValue& value) {
+    defaultValue = value;
+    return *this;
+}
+
+Field& Field::atLeast(double bound) {
+    minimum = bound;
+    return *this;
+}
+
+Field& Field::greaterThan(double bound) {
+    minimum = bound;
+    minimumIsExclusive = true;
+    return *this;
+}
+
+Field& Field::atMost(double bound) {
+    maximum = bound;
+    return *this;
+}
+
+Field& Field::lessThan(double bound) {
+    maximum = bound;
+    maximumIsExclusive = true;
+    return *this;
+}
+
+Field& Field::withItemCount(qsizetype fewest, qsizetype most) {
+    minItems = fewest;
+    maxItems = most;
+    return *this;
+}
+
+Field& Field::withWords(QStringList allowedWords) {
+    words = std::move(allowedWords);
+    return *this;
+}
+
+Field& Field::withAlias(const QString& alias, const QString& word) {
+    aliases.append({alias, word});
+    return *this;
+}
+
+Field& Field::inUnit(const char* name) {
+    unit = name;
+    return *this;
+}
+
+Field& Field::asArgumentList() {
+    isArgumentList = true;
+    return *this;
+}
+
+Field& Field::changeableOnResume() {
+    changesOnResume = true;
+    return *this;
+}
+
+Field& Field::onlyFor(QList<WorkloadKind> workloadKinds) {
+    kinds = std::move(workloadKinds);
+    return *this;
+}
+
+Field& Field::onlyWhen(const QString& otherKey, QStringList values) {
+    dependsOn = otherKey;
+    enablingValues = std::move(values);
+    return *this;
 }
 
 const Field* findField(const KeyPath& path) {
-    static const QRegularExpression index(R"(\[\d+\])");
-    const auto found = std::ranges::find(fieldTable(), joinKey(path).replace(index, "[]"), &Field::key);
+    static const QRegularExpression listIndex(R"(\[\d+\])");
+    const QString key = joinKey(path).replace(listIndex, "[]");
+    const auto found = std::ranges::find(fieldTable(), key, &Field::key);
     return found == fieldTable().end() ? nullptr : &*found;
 }
 
-bool hasUse(const Field& field, const QJsonObject& settings) {
-    return field.serves(workloadKind(settings)) &&
-           (field.dependsOn.isEmpty() || field.usedWith.contains(valueAt(settings, field.dependsOn).toString()));
+bool isInEffect(const Field& field, const Settings& settings) {
+    if (!field.appliesTo(settings.workloadKind())) {
+        return false;
+    }
+    return field.dependsOn.isEmpty() ||
+           field.enablingValues.contains(valueAt(settings.json, field.dependsOn).toString());
 }
 
 } // namespace paceline

@@ -1,113 +1,118 @@
 #pragma once
 
+// The field table describes every setting of a run file: its key, type, range, default, label and help text.
+//
+// Validation, --set, the Configure page, the JSON Schema and the settings reference are all driven by it. Its rows are
+// in fields_*.cpp.
+
 #include "core/base/message.h"
-#include "core/contract/traits.h"
+#include "core/contract/settings.h"
 #include "core/runfile/yaml/yaml_node.h"
 
 #include <QJsonObject>
 
 #include <limits>
-#include <optional>
 
 namespace paceline {
 
+/// The kind of value that a setting takes.
 enum class FieldType : uint8_t {
     Integer,
     Number,
     Flag,
     Choice,
     Text,
-    Path,     ///< On this machine: relative to the run file.
-    HostPath, ///< On the host that it is given for.
+    Path,     ///< A path on this machine. A relative one starts at the run file's folder.
+    HostPath, ///< A path on the host that it is given for.
     Texts,
     Numbers,
-    Integers, ///< One may be given without brackets.
+    Integers, ///< A list of integers, or a single one without brackets.
     Environment,
-    Mapping, ///< Anything.
+    Mapping, ///< A mapping with any keys and values.
     Layers,
     Hosts,
 };
 
-/// What changing a setting means for a run: applied while it runs, on resuming, or only by a new run.
-enum class PatchClass : uint8_t { Hot, Warm, Cold };
-
-WorkloadKind workloadKind(const QJsonObject& settings);
-
-/// Where a field stands in the Configure page.
-struct FieldSection {
-    const char* tab;
-    const char* heading;
-    bool advanced = false; ///< It is folded away at first.
+/// How a change of a setting can reach a run.
+enum class PatchClass : uint8_t {
+    Hot,  ///< It is applied while the run trains.
+    Warm, ///< It is applied when the run resumes from a checkpoint.
+    Cold, ///< It takes a new run.
 };
 
-/// One setting of a run file.
+/// Where a field appears on the Configure page.
+struct FieldSection {
+    const char* tab = "";
+    const char* heading = "";
+    bool advanced = false; ///< The section is folded away at first.
+};
+
+/// One setting of a run file, which is one row of the field table.
 struct Field {
-    QString key; ///< Such as training.lr, or cluster.hosts[].name for a host's.
+    QString key; ///< Such as training.lr, or cluster.hosts[].name for a setting of each host.
     FieldType type = FieldType::Text;
     PatchClass patch = PatchClass::Cold;
     const char* label = "";
-    const char* help = "";
+    const char* help = ""; ///< It has no final full stop, as it is also built into longer texts.
     const char* unit = "";
     FieldSection section = {};
-    QJsonValue fallback = QJsonValue::Undefined;
+    QJsonValue defaultValue = QJsonValue::Undefined;
     bool required = false;
 
-    double least = -std::numeric_limits<double>::infinity();
-    double most = std::numeric_limits<double>::infinity();
-    bool aboveLeast = false;
-    bool belowMost = false;
-    qsizetype fewestItems = 0;
-    qsizetype mostItems = std::numeric_limits<qsizetype>::max();
-    /// A choice's values; for other types, words that may stand in place of a value.
+    /// The range of a number, or of each number in a list.
+    double minimum = -std::numeric_limits<double>::infinity();
+    double maximum = std::numeric_limits<double>::infinity();
+    bool minimumIsExclusive = false;
+    bool maximumIsExclusive = false;
+    qsizetype minItems = 0;
+    qsizetype maxItems = std::numeric_limits<qsizetype>::max();
+    /// The values of a choice. For other types, the words that may stand in place of a value, such as `auto`.
     QStringList words = {};
-    QList<std::pair<QString, QString>> spellings = {};
+    /// Other spellings, each with the word that it stands for.
+    QList<std::pair<QString, QString>> aliases = {};
 
-    /// Set if the setting has a use only while that one has one of these values.
+    /// If this key is set, the setting has an effect only while that other setting has one of `enablingValues`.
     QString dependsOn = {};
-    QStringList usedWith = {};
-    /// The kinds of workload that have a use for it. Empty for all.
+    QStringList enablingValues = {};
+    /// The kinds of workload that the setting applies to. An empty list means all.
     QList<WorkloadKind> kinds = {};
-    /// For a list: its entries are a command's arguments, and are taken exactly as they are.
-    bool verbatim = false;
-    /// For a cold setting: `resume --set` takes it all the same.
+    /// The list's entries are a command's arguments, and are taken exactly as they are written.
+    bool isArgumentList = false;
+    /// Although the setting is cold, `resume --set` may change it.
     bool changesOnResume = false;
 
-    Field& byDefault(const QJsonValue& value) { return fallback = value, *this; }
-    Field& needed() { return required = true, *this; }
-    Field& from(double value) { return least = value, *this; }
-    Field& above(double value) { return aboveLeast = true, from(value); }
-    Field& to(double value) { return most = value, *this; }
-    Field& below(double value) { return belowMost = true, to(value); }
-    Field& items(qsizetype fewest, qsizetype longest) { return fewestItems = fewest, mostItems = longest, *this; }
-    Field& of(QStringList values) { return words = std::move(values), *this; }
-    Field& spelt(const QString& other, const QString& word) { return spellings.append({other, word}), *this; }
-    Field& in(const char* name) { return unit = name, *this; }
-    Field& asArguments() { return verbatim = true, *this; }
-    Field& resumable() {
-        changesOnResume = true;
-        return *this;
-    }
-    Field& forOnly(QList<WorkloadKind> some) { return kinds = std::move(some), *this; }
-    Field& when(const QString& other, QStringList values) {
-        return dependsOn = other, usedWith = std::move(values), *this;
-    }
+    // The rows of the table chain these calls.
+    Field& defaultsTo(const QJsonValue& value);
+    Field& atLeast(double bound);
+    Field& greaterThan(double bound);
+    Field& atMost(double bound);
+    Field& lessThan(double bound);
+    Field& withItemCount(qsizetype fewest, qsizetype most);
+    Field& withWords(QStringList allowedWords);
+    Field& withAlias(const QString& alias, const QString& word);
+    Field& inUnit(const char* name);
+    Field& asArgumentList();
+    Field& changeableOnResume();
+    Field& onlyFor(QList<WorkloadKind> workloadKinds);
+    Field& onlyWhen(const QString& otherKey, QStringList values);
 
-    [[nodiscard]] bool serves(WorkloadKind kind) const { return kinds.isEmpty() || kinds.contains(kind); }
+    [[nodiscard]] bool appliesTo(WorkloadKind kind) const { return kinds.isEmpty() || kinds.contains(kind); }
     [[nodiscard]] bool isText() const {
         return type == FieldType::Text || type == FieldType::Path || type == FieldType::HostPath;
     }
+    [[nodiscard]] bool holdsIntegers() const { return type == FieldType::Integer || type == FieldType::Integers; }
 };
 
-/// Every setting of the run file. Validation, --set, the forms and the reference page all read this.
+/// Every setting of a run file, in the order of the Configure page.
 const std::vector<Field>& fieldTable();
 
-/// The field at a path, whatever the list indices in it; null if there is none.
+/// The field at a path, whatever the list indices in it. It is null if there is none.
 const Field* findField(const KeyPath& path);
 
-/// Whether the workload, policy, optimiser and so on of `settings` have a use for the field.
-bool hasUse(const Field& field, const QJsonObject& settings);
+/// Whether the field has an effect with the workload, policy, optimiser and other choices of `settings`.
+bool isInEffect(const Field& field, const Settings& settings);
 
-/// A label, help text, unit or heading of the table in the user's language.
+/// Translates a label, help text, unit or heading of the table into the user's language.
 QString fieldText(const char* text);
 
 } // namespace paceline

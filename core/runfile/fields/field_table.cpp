@@ -4,18 +4,55 @@ namespace paceline {
 
 FieldTable::FieldTable() {
     addWorkload();
+    addWorkloadIdentity();
+
     addData();
-    addTraining();
+    addDataIntegrity();
+
+    addLengthAndBatches();
+    addLearningRate();
+    addOptimizer();
+    addPrecisionAndOrder();
+    addOptimizerDetails();
+
     addAveraging();
+    addOuterOptimizer();
+    addTransport();
+    addLoadBalancing();
+
     addModelParallel();
-    addDevices();
-    addArtifacts();
+
+    addHosts();
+    addFailureHandling();
+
+    addRecording();
+    addCheckpoints();
+    addPublishedWeights();
+}
+
+void FieldTable::beginSection(const char* tab, const char* heading, QList<WorkloadKind> kinds) {
+    section_ = {.tab = tab, .heading = heading};
+    sectionKinds_ = std::move(kinds);
+}
+
+void FieldTable::beginAdvancedSection(const char* tab, const char* heading, QList<WorkloadKind> kinds) {
+    beginSection(tab, heading, std::move(kinds));
+    section_.advanced = true;
 }
 
 Field& FieldTable::add(const char* key, FieldType type, PatchClass patch, const char* label, const char* help) {
-    fields.push_back({key, type, patch, label, help, "", section_});
-    fields.back().kinds = kinds_;
-    return type == Integer ? fields.back().to(std::numeric_limits<int32_t>::max()) : fields.back();
+    fields.push_back({.key = key,
+                      .type = type,
+                      .patch = patch,
+                      .label = label,
+                      .help = help,
+                      .section = section_,
+                      .kinds = sectionKinds_});
+    Field& field = fields.back();
+    if (type == Integer) {
+        field.atMost(std::numeric_limits<int32_t>::max());
+    }
+    return field;
 }
 
 const std::vector<Field>& fieldTable() {

@@ -13,34 +13,43 @@
 namespace paceline {
 namespace {
 
+/// An error message quotes at most this many characters of an invalid value.
+constexpr qsizetype maxQuotedValueLength = 60;
+
+/// Most counts have a huge maximum, which is worth mentioning only to someone who has exceeded it.
+enum class ShowMaximum : uint8_t { IfSmall, Always };
+
 QString plainNumber(double value) {
-    const bool whole = value == std::floor(value) && std::abs(value) < 1e16;
-    return whole ? QString::number(value, 'f', 0) : QString::number(value, 'g', QLocale::FloatingPointShortest);
+    constexpr double longestWrittenOut = 1e16;
+    const bool isInteger = value == std::floor(value) && std::abs(value) < longestWrittenOut;
+    return isInteger ? QString::number(value, 'f', 0) : QString::number(value, 'g', QLocale::FloatingPointShortest);
 }
 
-QString rangeText(const Field& field, bool withCeiling) {
-    const QString least = plainNumber(field.least);
-    const QString most = plainNumber(field.most);
-    // The ceilings of counts are far away, and worth a mention only to someone who has passed one.
-    const bool bounded = std::isfinite(field.most) && (withCeiling || field.most < 1e6);
-    if (bounded && !field.aboveLeast && !field.belowMost) {
-        return wording(message("range", "from %1 to %2").arg(least).arg(most));
+QString allowedRangeText(const Field& field, ShowMaximum showMaximum) {
+    constexpr double hugeMaximum = 1e6;
+    const QString minimum = plainNumber(field.minimum);
+    const QString maximum = plainNumber(field.maximum);
+    const bool showsMaximum =
+        std::isfinite(field.maximum) && (showMaximum == ShowMaximum::Always || field.maximum < hugeMaximum);
+    if (showsMaximum && !field.minimumIsExclusive && !field.maximumIsExclusive) {
+        return wording(message("range", "from %1 to %2").arg(minimum).arg(maximum));
     }
-    QString lower = wording((field.aboveLeast ? message("range", "above %1") : message("range", "from %1")).arg(least));
-    if (!bounded) {
-        return lower;
+    Message lowerPattern = field.minimumIsExclusive ? message("range", "above %1") : message("range", "from %1");
+    QString lowerBound = wording(std::move(lowerPattern).arg(minimum));
+    if (!showsMaximum) {
+        return lowerBound;
     }
-    return wording((field.belowMost ? message("range", "%1 and below %2") : message("range", "%1 and up to %2"))
-                       .arg(lower)
-                       .arg(most));
+    Message pattern =
+        field.maximumIsExclusive ? message("range", "%1 and below %2") : message("range", "%1 and up to %2");
+    return wording(std::move(pattern).arg(lowerBound).arg(maximum));
 }
 
-Message typeText(const Field& field, bool withCeiling) {
-    const QString range = rangeText(field, withCeiling);
+Message allowedTypeText(const Field& field, ShowMaximum showMaximum) {
+    const QString range = allowedRangeText(field, showMaximum);
     switch (field.type) {
     case FieldType::Integer:
-        return field.least == field.most ? message("allowed", "%1").arg(field.least)
-                                         : message("allowed", "a whole number %1").arg(range);
+        return field.minimum == field.maximum ? message("allowed", "%1").arg(field.minimum)
+                                              : message("allowed", "a whole number %1").arg(range);
     case FieldType::Number:
         return message("allowed", "a number %1").arg(range);
     case FieldType::Flag:
@@ -53,11 +62,11 @@ Message typeText(const Field& field, bool withCeiling) {
     case FieldType::HostPath:
         return message("allowed", "a path");
     case FieldType::Numbers:
-        return field.fewestItems == field.mostItems
-                   ? message("allowed", "a list of %1 numbers %2").arg(field.mostItems).arg(range)
+        return field.minItems == field.maxItems
+                   ? message("allowed", "a list of %1 numbers %2").arg(field.maxItems).arg(range)
                    : message("allowed", "a list of numbers %1").arg(range);
     case FieldType::Integers:
-        return message("allowed", "a whole number %1, or a list of up to %2").arg(range).arg(field.mostItems);
+        return message("allowed", "a whole number %1, or a list of up to %2").arg(range).arg(field.maxItems);
     case FieldType::Environment:
         return message("allowed", "a mapping of variable names to values");
     case FieldType::Mapping:
@@ -67,169 +76,211 @@ Message typeText(const Field& field, bool withCeiling) {
     case FieldType::Hosts:
         break;
     }
-    return field.fewestItems > 0 ? message("allowed", "a list of 1 to %1 entries").arg(field.mostItems)
-                                 : message("allowed", "a list");
+    return field.minItems > 0 ? message("allowed", "a list of 1 to %1 entries").arg(field.maxItems)
+                              : message("allowed", "a list");
 }
 
-QString allowedWords(const Field& field, bool withCeiling) {
-    QString type = wording(typeText(field, withCeiling));
+QString allowedValuesText(const Field& field, ShowMaximum showMaximum) {
+    QString type = wording(allowedTypeText(field, showMaximum));
     if (field.type == FieldType::Choice || field.words.isEmpty()) {
         return type;
     }
     return wording(message("allowed", "%1, or %2").arg(type).arg(field.words.join(", ")));
 }
 
-[[noreturn]] void refuse(const Field& field, const YamlNode& node, bool pastCeiling = false) {
-    const QString given = (node.isScalar() ? node.text : node.flowText()).left(60);
-    const QString nearest = node.isScalar() ? nearestName(node.text, field.words) : QString();
-    Message reason = nearest.isEmpty() ? message("bad_value", "Must be %1, not '%2'.")
-                                       : message("bad_value", "Must be %1, not '%2'. Did you mean %3?");
-    throw Failure(std::move(reason).arg(allowedWords(field, pastCeiling)).arg(given).arg(nearest));
+[[noreturn]] void throwBadValue(const Field& field, const YamlNode& node,
+                                ShowMaximum showMaximum = ShowMaximum::IfSmall) {
+    const QString written = (node.isScalar() ? node.text : node.flowText()).left(maxQuotedValueLength);
+    const QString suggestion = node.isScalar() ? nearestName(node.text, field.words) : QString();
+    Message reason = suggestion.isEmpty() ? message("bad_value", "Must be %1, not '%2'.")
+                                          : message("bad_value", "Must be %1, not '%2'. Did you mean %3?");
+    throw Failure(std::move(reason).arg(allowedValuesText(field, showMaximum)).arg(written).arg(suggestion));
 }
 
-double readNumber(const Field& field, const YamlNode& node) {
+double readNumberValue(const Field& field, const YamlNode& node) {
     static const QRegularExpression number(R"(\A[-+]?(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+)([eE][-+]?\d+)?\z)");
-    static const QRegularExpression withComma(R"(\A[-+]?\d[\d.]*(,\d+)+(\.\d+)?([eE][-+]?\d+)?\z)");
-    QString text = node.text.trimmed().replace(QChar(0x2212), '-');
-    if (node.isScalar() && text.contains(withComma)) {
+    static const QRegularExpression numberWithComma(R"(\A[-+]?\d[\d.]*(,\d+)+(\.\d+)?([eE][-+]?\d+)?\z)");
+    constexpr QChar unicodeMinus(0x2212);
+    QString text = node.text.trimmed().replace(unicodeMinus, '-');
+    if (node.isScalar() && text.contains(numberWithComma)) {
         throw Failure(commaInNumber(text));
     }
-    bool read = false;
-    const double value = node.isScalar() && text.contains(number) ? text.remove('_').toDouble(&read) : 0;
-    const bool whole = field.type == FieldType::Integer || field.type == FieldType::Integers;
-    const bool tooLow = field.aboveLeast ? value <= field.least : value < field.least;
-    const bool tooHigh = field.belowMost ? value >= field.most : value > field.most;
-    if (!read || tooLow || tooHigh || (whole && value != std::floor(value))) {
-        refuse(field, node, tooHigh);
+    bool isNumber = false;
+    double value = 0;
+    if (node.isScalar() && text.contains(number)) {
+        value = text.remove('_').toDouble(&isNumber);
+    }
+    const bool tooLow = field.minimumIsExclusive ? value <= field.minimum : value < field.minimum;
+    const bool tooHigh = field.maximumIsExclusive ? value >= field.maximum : value > field.maximum;
+    if (tooHigh) {
+        throwBadValue(field, node, ShowMaximum::Always);
+    }
+    if (!isNumber || tooLow || (field.holdsIntegers() && value != std::floor(value))) {
+        throwBadValue(field, node);
     }
     return value;
 }
 
-bool readFlag(const Field& field, const YamlNode& node) {
+bool readFlagValue(const Field& field, const YamlNode& node) {
     const QString word = node.text.trimmed().toLower();
-    const bool yes = QStringList{"true", "yes", "on", "y", "1"}.contains(word);
-    if (!yes && !QStringList{"false", "no", "off", "n", "0"}.contains(word)) {
-        refuse(field, node);
+    if (QStringList{"true", "yes", "on", "y", "1"}.contains(word)) {
+        return true;
     }
-    return yes;
+    if (QStringList{"false", "no", "off", "n", "0"}.contains(word)) {
+        return false;
+    }
+    throwBadValue(field, node);
 }
 
-QString readText(const Field& field, const YamlNode& node) {
-    if (!node.isScalar() || node.text.trimmed().isEmpty() || node.text.contains(QChar(0))) {
-        refuse(field, node);
+QString readTextValue(const Field& field, const YamlNode& node) {
+    if (!node.isScalar() || node.text.trimmed().isEmpty() || node.text.contains(QChar::Null)) {
+        throwBadValue(field, node);
     }
     return node.text.trimmed();
 }
 
-/// One text is cut as a shell would cut it, but nothing in it is expanded.
-QJsonArray readArguments(const YamlNode& node) {
+/// Accepts CrossEntropy, cross-entropy and the like for cross_entropy.
+QString readChoiceValue(const Field& field, const YamlNode& node) {
+    const QString letters = node.text.trimmed().toLower().remove('_').remove('-').remove(' ');
+    for (const QString& choice : field.words) {
+        if (node.isScalar() && QString(choice).remove('_') == letters) {
+            return choice;
+        }
+    }
+    throwBadValue(field, node);
+}
+
+/// Reads a list of arguments, or one text. The text is split as a shell would split it, but nothing in it is expanded.
+QJsonArray readArgumentList(const YamlNode& node) {
     static const QRegularExpression word(R"re((?:'[^']*'|"[^"]*"|[^\s])+)re");
-    static const QRegularExpression quoted(R"re('([^']*)'|"([^"]*)")re");
+    static const QRegularExpression quotedPart(R"re('([^']*)'|"([^"]*)")re");
     QJsonArray arguments;
     for (const QRegularExpressionMatch& match : word.globalMatch(node.text)) {
-        arguments.append(match.captured().replace(quoted, R"(\1\2)"));
+        arguments.append(match.captured().replace(quotedPart, R"(\1\2)"));
     }
     for (const YamlNode& item : node.children) {
-        if (!item.isScalar() || node.isMap() || item.text.contains(QChar(0))) {
-            throw Failure(
-                message("bad_value", "%1 is not an argument. Put it in quotes.").arg(item.flowText().left(60)));
+        if (!item.isScalar() || node.isMap() || item.text.contains(QChar::Null)) {
+            throw Failure(message("bad_value", "%1 is not an argument. Put it in quotes.")
+                              .arg(item.flowText().left(maxQuotedValueLength)));
         }
         arguments.append(item.text);
     }
     return arguments;
 }
 
-QJsonArray readList(const Field& field, const YamlNode& node) {
-    std::vector<YamlNode> items = node.children;
-    if (node.isScalar()) {
-        // Numbers need the space too, since 0,5 is more likely a half than a pair.
-        for (const QString& item : node.text.split(field.type == FieldType::Texts ? "," : ", ")) {
-            items.push_back(YamlNode::scalar(item));
-        }
+/// What separates the items of a list that is written without brackets. Numbers need a space after the comma, since 0,5
+/// is more likely a half than a pair.
+QString itemSeparatorOf(const Field& field) {
+    return field.type == FieldType::Texts ? "," : ", ";
+}
+
+QJsonValue readListItem(const Field& field, const YamlNode& item) {
+    if (field.type != FieldType::Texts) {
+        return readNumberValue(field, item);
     }
-    if (node.isMap() || std::ssize(items) < field.fewestItems || std::ssize(items) > field.mostItems) {
-        refuse(field, node);
+    // YAML reads `cuda: 0` in a list as a mapping.
+    if (item.isMap() && item.children.size() == 1 && item.children[0].isScalar()) {
+        return QString(item.children[0].key + ":" + item.children[0].text);
+    }
+    return readTextValue(field, item);
+}
+
+QJsonArray readListValue(const Field& field, const YamlNode& node) {
+    const YamlNode list = node.isScalar() ? YamlNode::list(node.text.split(itemSeparatorOf(field))) : node;
+    const auto count = std::ssize(list.children);
+    if (list.isMap() || count < field.minItems || count > field.maxItems) {
+        throwBadValue(field, node);
     }
     QJsonArray values;
-    for (const YamlNode& item : items) {
-        // YAML reads `cuda: 0` in a list as a mapping.
-        if (field.type == FieldType::Texts && item.isMap() && item.children.size() == 1 &&
-            item.children[0].isScalar()) {
-            values.append(item.children[0].key + ":" + item.children[0].text);
-        } else if (field.type == FieldType::Texts) {
-            values.append(readText(field, item));
-        } else {
-            values.append(readNumber(field, item));
-        }
+    for (const YamlNode& item : list.children) {
+        values.append(readListItem(field, item));
     }
     return values;
 }
 
-QJsonObject readEnvironment(const Field& field, const YamlNode& node) {
-    static const QRegularExpression name(R"(\A[A-Za-z_][A-Za-z_0-9]*\z)");
+QJsonObject readEnvironmentValue(const Field& field, const YamlNode& node) {
+    static const QRegularExpression variableName(R"(\A[A-Za-z_][A-Za-z_0-9]*\z)");
     QJsonObject variables;
     for (const YamlNode& entry : node.children) {
-        if (!entry.key.contains(name) || entry.isMap() || entry.isList() || entry.text.contains(QChar(0))) {
-            refuse(field, YamlNode::scalar(entry.key));
+        if (!entry.key.contains(variableName) || entry.isCollection() || entry.text.contains(QChar::Null)) {
+            throwBadValue(field, YamlNode::scalar(entry.key));
         }
         variables[entry.key] = entry.text;
     }
     if (!node.isMap()) {
-        refuse(field, node);
+        throwBadValue(field, node);
     }
     return variables;
+}
+
+/// The value of a node that is one of the field's words, or an alias of one.
+std::optional<QJsonValue> readWordValue(const Field& field, const YamlNode& node) {
+    if (!node.isScalar()) {
+        return std::nullopt;
+    }
+    const QString written = node.text.trimmed().toLower();
+    if (field.words.contains(written)) {
+        return written == "off" ? QJsonValue(QJsonValue::Undefined) : QJsonValue(written);
+    }
+    for (const auto& [alias, word] : field.aliases) {
+        if (written == alias) {
+            return QJsonValue(word);
+        }
+    }
+    return std::nullopt;
+}
+
+/// Whether what a user typed for the field is the text itself, in which : and # mean nothing special.
+bool isLiteralText(const Field& field, const QString& text) {
+    const bool takesText = field.isText() || (field.isArgumentList && !text.startsWith('['));
+    const bool isQuoted = text.startsWith('"') || text.startsWith('\'');
+    return takesText && !isQuoted && !text.isEmpty() && text != "null";
+}
+
+bool isListWithoutBrackets(const Field& field, const QString& text) {
+    const bool takesList = field.type == FieldType::Texts || field.type == FieldType::Numbers;
+    return takesList && !text.startsWith('[') && text.contains(itemSeparatorOf(field));
 }
 
 } // namespace
 
 QJsonValue readValue(const Field& field, const YamlNode& node) {
-    const QString word = node.text.trimmed().toLower();
-    if (node.isScalar() && field.words.contains(word)) {
-        return word == "off" ? QJsonValue(QJsonValue::Undefined) : word;
-    }
-    for (const auto& [spelling, meant] : field.spellings) {
-        if (node.isScalar() && word == spelling) {
-            return meant;
-        }
+    if (const std::optional<QJsonValue> word = readWordValue(field, node)) {
+        return *word;
     }
     switch (field.type) {
     case FieldType::Integer:
     case FieldType::Number:
-        return readNumber(field, node);
+        return readNumberValue(field, node);
     case FieldType::Flag:
-        return readFlag(field, node);
+        return readFlagValue(field, node);
+    case FieldType::Choice:
+        return readChoiceValue(field, node);
     case FieldType::Text:
     case FieldType::Path:
     case FieldType::HostPath:
-        return readText(field, node);
+        return readTextValue(field, node);
     case FieldType::Integers:
-        return node.isScalar() ? QJsonValue(readNumber(field, node)) : readList(field, node);
+        return node.isScalar() ? QJsonValue(readNumberValue(field, node)) : readListValue(field, node);
     case FieldType::Texts:
     case FieldType::Numbers:
-        return field.verbatim ? readArguments(node) : readList(field, node);
+        return field.isArgumentList ? readArgumentList(node) : readListValue(field, node);
     case FieldType::Environment:
-        return readEnvironment(field, node);
+        return readEnvironmentValue(field, node);
     case FieldType::Mapping:
         if (node.isMap()) {
             return mappingText(node, field.key == workloadConfigSetting);
         }
         break;
-    case FieldType::Choice:
-        for (const QString& choice : field.words) {
-            if (node.isScalar() && QString(choice).remove('_') == QString(word).remove('_').remove('-').remove(' ')) {
-                return choice;
-            }
-        }
-        break;
     case FieldType::Layers:
     case FieldType::Hosts:
-        break;
+        break; // readSettings() reads these itself if they are lists.
     }
-    refuse(field, node);
+    throwBadValue(field, node);
 }
 
 QString allowedText(const Field& field) {
-    return allowedWords(field, false);
+    return allowedValuesText(field, ShowMaximum::IfSmall);
 }
 
 QString settingText(const QJsonValue& value) {
@@ -262,18 +313,16 @@ Message commaInNumber(const QString& text) {
         .arg(QString(text).replace(',', '_'));
 }
 
-YamlNode typedValue(const KeyPath& path, const QString& text) {
+YamlNode parseUserValue(const KeyPath& path, const QString& text) {
     const Field* field = findField(path);
-    const QString trimmed = text.trimmed();
-    const bool quoted = trimmed.startsWith('"') || trimmed.startsWith('\'');
-    if (field != nullptr && (field->isText() || (field->verbatim && !trimmed.startsWith('['))) && !quoted &&
-        !trimmed.isEmpty() && trimmed != "null") {
-        return YamlNode::scalar(trimmed);
+    QString yaml = text.trimmed();
+    if (field != nullptr && isLiteralText(*field, yaml)) {
+        return YamlNode::scalar(yaml);
     }
-    const bool listed = field != nullptr && (field->type == FieldType::Texts || field->type == FieldType::Numbers);
-    const bool bare =
-        listed && !trimmed.startsWith('[') && trimmed.contains(field->type == FieldType::Texts ? "," : ", ");
-    const YamlDocument document = parseYaml(bare ? "[" + trimmed + "]" : trimmed);
+    if (field != nullptr && isListWithoutBrackets(*field, yaml)) {
+        yaml = "[" + yaml + "]";
+    }
+    const YamlDocument document = parseYaml(yaml);
     if (!document.problems.isEmpty()) {
         throw Failure(document.problems.first().message);
     }

@@ -3,14 +3,19 @@
 #include "core/runfile/fields/layer_fields.h"
 #include "core/runfile/fields/value_schema.h"
 
+#include <QJsonArray>
+
 #include <ranges>
-#include <tuple>
 
 namespace paceline {
 namespace {
 
-QJsonObject schemaOfAll(const char* keyword, const QJsonArray& parts) {
-    return {{keyword, parts}};
+QJsonObject schemaAllOf(const QJsonArray& schemas) {
+    return {{"allOf", schemas}};
+}
+
+QJsonObject schemaAnyOf(const QJsonArray& schemas) {
+    return {{"anyOf", schemas}};
 }
 
 QJsonObject schemaNot(const QJsonObject& schema) {
@@ -21,8 +26,8 @@ QJsonObject schemaIf(const QJsonObject& condition, const QJsonObject& consequenc
     return {{"if", condition}, {"then", consequence}};
 }
 
-/// The key, which may have dots, is there and its value fits `schema`.
-QJsonObject schemaWith(const QString& key, QJsonObject schema = schemaNot({{"type", "null"}})) {
+/// Requires that the dotted `key` is present, and that its value fits `schema`. By default any value but null fits.
+QJsonObject schemaWithKey(const QString& key, QJsonObject schema = schemaNot({{"type", "null"}})) {
     const QStringList steps = key.split('.');
     for (const QString& step : std::views::reverse(steps)) {
         schema = {{"type", "object"}, {"required", QJsonArray{step}}, {"properties", QJsonObject{{step, schema}}}};
@@ -30,113 +35,130 @@ QJsonObject schemaWith(const QString& key, QJsonObject schema = schemaNot({{"typ
     return schema;
 }
 
-QJsonObject schemaOfLayerType(const LayerType& type) {
-    const QString name = QString::fromStdString(type.name);
+/// The keys that a layer may have and must have, if it is of this type.
+QJsonObject layerTypeSchema(const LayerType& type) {
+    const QString typeName = QString::fromStdString(type.name);
     QJsonObject properties;
-    for (const Field& field : layerFields(name)) {
-        properties[field.key] = field.key == "type" ? QJsonValue(true) : valueSchema(field);
+    for (const Field& field : layerFields(typeName)) {
+        const QJsonValue anyValue = true;
+        properties.insert(field.key, field.key == "type" ? anyValue : valueSchema(field));
     }
-    QJsonArray needed;
+    QJsonArray requiredOptions;
     for (const OptionType& option : type.options) {
-        const QString key = QString::fromStdString(option.name);
-        QJsonArray spellings = {QJsonObject{{"required", QJsonArray{key}}}};
-        if (const QString alias = QString::fromStdString(option.alias); !alias.isEmpty()) {
-            properties.insert(alias, properties.value(key));
-            spellings.append(QJsonObject{{"required", QJsonArray{alias}}});
+        const QString name = QString::fromStdString(option.name);
+        const QString alias = QString::fromStdString(option.alias);
+        QJsonArray underEitherName = {QJsonObject{{"required", QJsonArray{name}}}};
+        if (!alias.isEmpty()) {
+            properties.insert(alias, properties.value(name));
+            underEitherName.append(QJsonObject{{"required", QJsonArray{alias}}});
         }
         if (option.required) {
-            needed.append(schemaOfAll("anyOf", spellings));
+            requiredOptions.append(schemaAnyOf(underEitherName));
         }
     }
     QJsonObject options{{"properties", properties}, {"additionalProperties", false}};
-    if (!needed.isEmpty()) {
-        options["allOf"] = needed;
+    if (!requiredOptions.isEmpty()) {
+        options.insert("allOf", requiredOptions);
     }
-    return schemaIf(schemaWith("type", choiceSchema({name})), options);
+    return schemaIf(schemaWithKey("type", choiceSchema({typeName})), options);
 }
 
-QJsonObject schemaOfLayer() {
-    QJsonArray types;
-    QStringList bare;
+/// A layer is a mapping with a type. If the type has no required option, the layer may be just the type's name.
+QJsonObject layerSchema() {
+    QJsonArray typeSchemas;
+    QStringList typesWithoutRequiredOptions;
     for (const LayerType& type : layerTypes()) {
-        types.append(schemaOfLayerType(type));
+        typeSchemas.append(layerTypeSchema(type));
         if (std::ranges::none_of(type.options, &OptionType::required)) {
-            bare << QString::fromStdString(type.name);
+            typesWithoutRequiredOptions << QString::fromStdString(type.name);
         }
     }
-    QJsonObject full = schemaWith("type", choiceSchema(layerTypeField().words));
-    full["allOf"] = types;
-    return schemaOfAll("anyOf", {full, choiceSchema(bare)});
+    QJsonObject mapping = schemaWithKey("type", choiceSchema(layerTypeField().words));
+    mapping.insert("allOf", typeSchemas);
+    return schemaAnyOf({mapping, choiceSchema(typesWithoutRequiredOptions)});
 }
 
-/// The mapping that holds the fields whose keys begin with `prefix`.
-QJsonObject schemaOfGroup(const QString& prefix) {
+/// The schema of the mapping that holds the fields whose keys begin with `prefix`.
+QJsonObject sectionSchema(const QString& prefix) {
     QJsonObject properties;
     for (const Field& field : fieldTable()) {
         const QString key = field.key.mid(prefix.size()).section('.', 0, 0);
         if (!field.key.startsWith(prefix) || key.endsWith("[]") || properties.contains(key)) {
             continue;
         }
-        QJsonObject schema = field.key == prefix + key ? valueSchema(field) : schemaOfGroup(prefix + key + ".");
-        if (field.key == prefix + key && (field.type == FieldType::Layers || field.type == FieldType::Hosts)) {
-            schema["minItems"] = 1;
-            schema["items"] = field.type == FieldType::Layers ? schemaOfLayer() : schemaOfGroup(field.key + "[].");
+        const bool isInSubsection = field.key != prefix + key;
+        if (isInSubsection) {
+            properties.insert(key, sectionSchema(prefix + key + "."));
+            continue;
         }
-        properties[key] = schema;
+        QJsonObject schema = valueSchema(field);
+        if (field.type == FieldType::Layers || field.type == FieldType::Hosts) {
+            schema.insert("minItems", 1);
+            schema.insert("items", field.type == FieldType::Layers ? layerSchema() : sectionSchema(field.key + "[]."));
+        }
+        properties.insert(key, schema);
     }
     const QJsonObject mapping{
         {"type", QJsonArray{"object", "null"}}, {"properties", properties}, {"additionalProperties", false}};
     // `optimizer: sgd` is short for `optimizer: {type: sgd}`.
-    return properties.contains("type") ? schemaOfAll("anyOf", {mapping, properties.value("type")}) : mapping;
+    return properties.contains("type") ? schemaAnyOf({mapping, properties.value("type")}) : mapping;
 }
 
-QJsonArray schemaOfWorkloadRules() {
-    const QJsonObject model = schemaWith("workload.model");
-    const QJsonObject script = schemaWith("workload.script");
-    const QJsonObject dataOnHosts =
-        schemaWith("cluster.hosts", {{"type", "array"}, {"items", schemaWith("data_root")}});
-    return {schemaOfAll("oneOf", {model, schemaWith("workload.runtime.workload_factory"), script}),
-            schemaIf(model, schemaWith("workload.model.layers")),
-            schemaIf(model, schemaOfAll("anyOf", {schemaWith("workload.dataset.root"), dataOnHosts})),
-            schemaIf(script, schemaWith("workload.script.path"))};
+/// The rules of validation/workload_rules.cpp and model_check.cpp that a schema can express.
+QJsonArray workloadRuleSchemas() {
+    const QJsonObject hasModel = schemaWithKey("workload.model");
+    const QJsonObject hasFactory = schemaWithKey("workload.runtime.workload_factory");
+    const QJsonObject hasScript = schemaWithKey("workload.script");
+    const QJsonObject everyHostHasData =
+        schemaWithKey("cluster.hosts", {{"type", "array"}, {"items", schemaWithKey("data_root")}});
+    return {QJsonObject{{"oneOf", QJsonArray{hasModel, hasFactory, hasScript}}},
+            schemaIf(hasModel, schemaWithKey("workload.model.layers")),
+            schemaIf(hasModel, schemaAnyOf({schemaWithKey("workload.dataset.root"), everyHostHasData})),
+            schemaIf(hasScript, schemaWithKey("workload.script.path"))};
 }
 
-QJsonArray schemaOfTrainingRules() {
+/// If `ddp.mode` matches `modePattern`, then the setting `key` must not match `valuePattern`.
+QJsonObject modeConflictSchema(const QString& modePattern, const QString& key, const QString& valuePattern) {
+    return schemaIf(schemaWithKey("ddp.mode", {{"type", "string"}, {"pattern", inAnyCase(modePattern)}}),
+                    schemaNot(schemaWithKey(key, {{"type", "string"}, {"pattern", inAnyCase(valuePattern)}})));
+}
+
+/// The rules of validation/training_rules.cpp that a schema can express.
+QJsonArray trainingRuleSchemas() {
+    const QJsonObject hasBothBatchSizes =
+        schemaAllOf({schemaWithKey("training.batch_size"), schemaWithKey("training.global_batch_size")});
     const QJsonObject step = choiceSchema({"step"});
-    const QJsonObject aboveZero{{"exclusiveMinimum", 0}, {"type", QJsonArray{"number", "string"}}};
-    const QJsonObject damped =
-        schemaWith("training.optimizer.dampening", {{"type", "number"}, {"exclusiveMinimum", 0}});
-    QJsonArray rules = {
-        schemaNot(schemaOfAll("allOf", {schemaWith("training.batch_size"), schemaWith("training.global_batch_size")})),
-        schemaIf(schemaWith("training.scheduler", schemaOfAll("anyOf", {step, schemaWith("type", step)})),
-                 schemaWith("training.scheduler.step_size")),
-        schemaIf(schemaOfAll("allOf", {schemaWith("training.optimizer.type", choiceSchema({"sgd"})),
-                                       schemaWith("training.optimizer.nesterov", {{"const", true}})}),
-                 schemaOfAll("allOf", {schemaWith("training.optimizer.momentum", aboveZero), schemaNot(damped)})),
-        schemaIf(schemaWith("ddp.speed_hint.ratio"), schemaWith("ddp.speed_hint.slow_rank")),
-        schemaIf(schemaWith("ddp.speed_hint.slow_rank"), schemaWith("ddp.speed_hint.ratio"))};
-    // What a mode rules out.
-    for (const auto& [mode, key, others] :
-         {std::tuple("(.*-)?sync", "ddp.policy", "cadence|async"), std::tuple(".*-cadence", "ddp.policy", "sync|async"),
-          std::tuple(".*-async", "ddp.policy", "sync|cadence"), std::tuple("nccl-.*", "ddp.backend", "cpu|gloo"),
-          std::tuple("(cpu|gloo)-.*", "ddp.backend", "nccl")}) {
-        rules.append(schemaIf(schemaWith("ddp.mode", {{"type", "string"}, {"pattern", inAnyCase(mode)}}),
-                              schemaNot(schemaWith(key, {{"type", "string"}, {"pattern", inAnyCase(others)}}))));
-    }
-    return rules;
+    const QJsonObject usesStepSchedule =
+        schemaWithKey("training.scheduler", schemaAnyOf({step, schemaWithKey("type", step)}));
+    const QJsonObject usesNesterov = schemaAllOf({schemaWithKey("training.optimizer.type", choiceSchema({"sgd"})),
+                                                  schemaWithKey("training.optimizer.nesterov", {{"const", true}})});
+    const QJsonObject hasMomentum = schemaWithKey("training.optimizer.momentum",
+                                                  {{"exclusiveMinimum", 0}, {"type", QJsonArray{"number", "string"}}});
+    const QJsonObject hasDampening =
+        schemaWithKey("training.optimizer.dampening", {{"type", "number"}, {"exclusiveMinimum", 0}});
+    return {schemaNot(hasBothBatchSizes),
+            schemaIf(usesStepSchedule, schemaWithKey("training.scheduler.step_size")),
+            schemaIf(usesNesterov, schemaAllOf({hasMomentum, schemaNot(hasDampening)})),
+            schemaIf(schemaWithKey("ddp.speed_hint.ratio"), schemaWithKey("ddp.speed_hint.slow_rank")),
+            schemaIf(schemaWithKey("ddp.speed_hint.slow_rank"), schemaWithKey("ddp.speed_hint.ratio")),
+            modeConflictSchema("(.*-)?sync", "ddp.policy", "cadence|async"),
+            modeConflictSchema(".*-cadence", "ddp.policy", "sync|async"),
+            modeConflictSchema(".*-async", "ddp.policy", "sync|cadence"),
+            modeConflictSchema("nccl-.*", "ddp.backend", "cpu|gloo"),
+            modeConflictSchema("(cpu|gloo)-.*", "ddp.backend", "nccl")};
 }
 
 } // namespace
 
 QJsonObject runFileSchema() {
-    QJsonArray rules = schemaOfWorkloadRules();
-    rules.append(schemaIf(schemaNot(schemaWith("workload.script")), schemaOfAll("allOf", schemaOfTrainingRules())));
-    QJsonObject schema = schemaOfGroup({});
-    schema["$schema"] = "http://json-schema.org/draft-07/schema#";
-    schema["title"] = "Paceline run file";
-    schema["type"] = "object";
-    schema["patternProperties"] = QJsonObject{{"^x-", true}};
-    schema["allOf"] = rules;
+    QJsonArray rules = workloadRuleSchemas();
+    rules.append(schemaIf(schemaNot(schemaWithKey("workload.script")), schemaAllOf(trainingRuleSchemas())));
+    QJsonObject schema = sectionSchema({});
+    schema.insert("$schema", "http://json-schema.org/draft-07/schema#");
+    schema.insert("title", "Paceline run file");
+    schema.insert("type", "object");
+    schema.insert("patternProperties", QJsonObject{{"^x-", true}});
+    schema.insert("allOf", rules);
     return schema;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
+// Generates the JSON Schema of a run file from the field table, for `paceline schema`.
+
 #include <QJsonObject>
 
 namespace paceline {
 
-/// The run file as a JSON Schema of draft 7, which editors know best. It takes every spelling that Paceline takes, and
-/// refuses what can be told without the data, the devices or arithmetic.
+/// The schema is of draft 7, which editors support best. It accepts every spelling that Paceline accepts. It rejects
+/// the mistakes that can be found without the data, the devices or arithmetic.
 QJsonObject runFileSchema();
 
 } // namespace paceline

@@ -2,107 +2,85 @@
 
 #include "core/training/layers/layer_graph.h"
 
-#include <QJsonObject>
-
 namespace paceline {
 namespace {
 
-Field optionField(const OptionType& option) {
-    constexpr double largestSize = 1 << 24;
-    Field field{QString::fromStdString(option.name), FieldType::Integer};
-    field.required = option.required;
-    field.from(1).to(largestSize);
+Field layerOptionField(const OptionType& option) {
+    constexpr double maxSize = 1 << 24;
+    constexpr double maxAxis = 8;
+    Field field{.key = QString::fromStdString(option.name),
+                .type = FieldType::Integer,
+                .required = option.required,
+                .minimum = 1,
+                .maximum = maxSize};
     switch (option.kind) {
     case OptionKind::Count:
         break;
     case OptionKind::Axis:
-        field.from(-8).to(8);
+        field.atLeast(-maxAxis).atMost(maxAxis);
         break;
     case OptionKind::Padding:
-        field.from(0).of({"same", "valid"});
-        [[fallthrough]];
+        field.type = FieldType::Integers;
+        field.withItemCount(1, 2).atLeast(0).withWords({"same", "valid"});
+        break;
     case OptionKind::Size:
+        field.type = FieldType::Integers;
+        field.withItemCount(1, 2);
+        break;
     case OptionKind::Sizes:
-        field.items(1, option.kind == OptionKind::Sizes ? 4 : 2).type = FieldType::Integers;
+        field.type = FieldType::Integers;
+        field.withItemCount(1, 4);
         break;
     case OptionKind::Fraction:
-        field.from(0).to(1).type = FieldType::Number;
+        field.type = FieldType::Number;
+        field.atLeast(0).atMost(1);
         break;
     case OptionKind::Positive:
-        field.above(0).type = FieldType::Number;
+        field.type = FieldType::Number;
+        field.greaterThan(0);
         break;
     case OptionKind::Flag:
         field.type = FieldType::Flag;
         break;
     case OptionKind::Activation:
-        field.of({"relu", "gelu"}).type = FieldType::Choice;
+        field.type = FieldType::Choice;
+        field.withWords({"relu", "gelu"});
         break;
     }
     return field;
 }
 
-OptionValue optionValue(const QJsonValue& value) {
-    if (value.isArray()) {
-        Shape sizes;
-        for (const auto& size : value.toArray()) {
-            sizes.push_back(size.toInteger());
-        }
-        return sizes;
+QStringList allLayerTypeNames() {
+    QStringList names;
+    for (const LayerType& type : layerTypes()) {
+        names << QString::fromStdString(type.name);
     }
-    if (value.isString()) {
-        return value.toString().toStdString();
-    }
-    return value.isBool() ? OptionValue(value.toBool()) : OptionValue(value.toDouble());
+    return names;
 }
 
 } // namespace
 
 const Field& layerTypeField() {
-    static const Field field = [] {
-        Field type{"type", FieldType::Choice};
-        for (const LayerType& known : layerTypes()) {
-            type.words << QString::fromStdString(known.name);
-        }
-        return type;
-    }();
+    static const Field field{.key = "type", .type = FieldType::Choice, .words = allLayerTypeNames()};
     return field;
 }
 
 std::vector<Field> layerFields(const QString& type) {
-    std::vector<Field> fields = {layerTypeField(),
-                                 {"name", FieldType::Text},
-                                 {"inputs", FieldType::Texts},
-                                 Field{"repeat", FieldType::Integer}.from(1).to(mostGraphNodes)};
+    std::vector<Field> fields = {layerTypeField(), Field{"name", FieldType::Text}, Field{"inputs", FieldType::Texts},
+                                 Field{"repeat", FieldType::Integer}.atLeast(1).atMost(maxGraphNodes)};
     for (const OptionType& option : findLayerType(type.toStdString())->options) {
-        fields.push_back(optionField(option));
+        fields.push_back(layerOptionField(option));
     }
     return fields;
 }
 
-QString layerOptionName(const QString& type, const QString& given) {
+QString canonicalOptionName(const QString& type, const QString& name) {
     for (const OptionType& option : findLayerType(type.toStdString())->options) {
-        if (!given.isEmpty() && option.alias == given.toStdString()) {
+        if (!name.isEmpty() && option.alias == name.toStdString()) {
             return QString::fromStdString(option.name);
         }
     }
-    return given;
-}
-
-std::vector<LayerSpec> layerSpecs(const QJsonArray& entries) {
-    std::vector<LayerSpec> layers;
-    for (const auto& item : entries) {
-        QJsonObject entry = item.toObject();
-        LayerSpec layer{entry.take("type").toString().toStdString(), entry.take("name").toString().toStdString()};
-        layer.repeat = entry.take("repeat").toInteger(1);
-        for (const auto& input : entry.take("inputs").toArray()) {
-            layer.inputs.push_back(input.toString().toStdString());
-        }
-        for (const QString& option : entry.keys()) {
-            layer.options[option.toStdString()] = optionValue(entry.value(option));
-        }
-        layers.push_back(std::move(layer));
-    }
-    return layers;
+    return name;
 }
 
 } // namespace paceline

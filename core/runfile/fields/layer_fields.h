@@ -1,21 +1,20 @@
 #pragma once
 
-// The layer types of core/training/layers as fields, so that a layer's options are read like any other setting.
+// Describes the layer types of core/training/layers as fields, so that a layer's options are read, checked and edited
+// like any other setting.
 
 #include "core/runfile/fields/field.h"
 #include "core/training/layers/layer_spec.h"
 
-#include <QJsonArray>
-
 namespace paceline {
 
+/// The field of a layer's `type`. Its words are the names of all built-in layers.
 const Field& layerTypeField();
-/// All that an entry of this type may hold.
-std::vector<Field> layerFields(const QString& type);
-/// PyTorch's name for an option that has two.
-QString layerOptionName(const QString& type, const QString& given);
 
-/// From entries that were read without a problem.
-std::vector<LayerSpec> layerSpecs(const QJsonArray& entries);
+/// The fields of every key that a layer of this type may have. The type must exist.
+std::vector<Field> layerFields(const QString& type);
+
+/// Returns PyTorch's name for an option if `name` is its alias, and otherwise `name`. The type must exist.
+QString canonicalOptionName(const QString& type, const QString& name);
 
 } // namespace paceline

@@ -11,13 +11,13 @@
 namespace paceline {
 namespace {
 
-// Patterns keep to what JavaScript and Python read alike.
+// The patterns of this file use only the syntax that JavaScript and Python read alike.
 const QString numberPattern = R"([-+−]?(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+)(e[-+−]?\d+)?)";
 
-/// What the rules ask of a text, or of each in a list.
-QString formOfText(const QString& key) {
+/// The pattern that validation requires of a setting's text, or of each text in its list. It is empty if any will do.
+QString requiredPatternOf(const QString& key) {
     const QString hash = inAnyCase("(sha256:)?(auto|([0-9]|a|b|c|d|e|f){64})");
-    static const QMap<QString, QString> forms = {
+    static const QMap<QString, QString> patterns = {
         {"workload.model_schema_hash", hash},
         {"workload.dataset.manifest_hash", hash},
         {"workload.patch_support", inAnyCase("(hot|warm|cold)(( *, *| +)(hot|warm|cold))*")},
@@ -28,82 +28,94 @@ QString formOfText(const QString& key) {
         {"cluster.hosts[].ssh", R"(^\s*(ssh://)?(\w[\w.@-]*@)?(\[[\da-fA-F:.]+\]|\w[\w.+-]*)(:\d{1,5})?\s*$)"},
         {"cluster.hosts[].address",
          R"(^\s*([\dxXa-fA-F]+(\.[\dxXa-fA-F]+){1,3}|\d+|[\da-fA-F.]*:[\da-fA-F:.]+(%.+)?)\s*$)"}};
-    return forms.value(key);
+    return patterns.value(key);
 }
 
+/// Paceline reads `name: 1` as text, but an editor sees a number. So the schema accepts numbers and booleans too, where
+/// their text could fit the pattern.
 QJsonObject textSchema(const Field& field) {
-    const QString form = formOfText(field.key);
-    const bool takesNumber = form.isEmpty() || QString("1").contains(QRegularExpression(form));
-    const bool takesFlag = form.isEmpty() || QString("true").contains(QRegularExpression(form));
+    const QString pattern = requiredPatternOf(field.key);
+    const auto fits = [&](const QString& text) {
+        return pattern.isEmpty() || text.contains(QRegularExpression(pattern));
+    };
     QJsonArray types = {"string"};
-    for (const auto& [type, taken] : {std::pair("number", takesNumber), std::pair("boolean", takesFlag)}) {
-        if (taken) {
-            types.append(type);
-        }
+    if (fits("1")) {
+        types.append("number");
     }
-    return {{"type", types}, {"pattern", form.isEmpty() ? R"(\S)" : form}};
+    if (fits("true")) {
+        types.append("boolean");
+    }
+    return {{"type", types}, {"pattern", pattern.isEmpty() ? R"(\S)" : pattern}};
 }
 
-/// A number may be in quotes, and YAML 1.1 reads 1e-3 as text. A schema can't tell the size of those.
-QJsonObject numberSchema(const Field& field, bool several = false) {
-    const bool whole = field.type == FieldType::Integer || field.type == FieldType::Integers;
-    QJsonObject schema{{"type", QJsonArray{whole ? "integer" : "number", "string"}},
-                       {"pattern", inAnyCase(several ? QString("%1(, +%1)*").arg(numberPattern) : numberPattern)}};
-    if (std::isfinite(field.least)) {
-        schema[field.aboveLeast ? "exclusiveMinimum" : "minimum"] = field.least;
+/// A number may also be a text that fits `textPattern`, since it may stand in quotes, and YAML 1.1 reads 1e-3 as text.
+/// A schema can't check the range of such a text.
+QJsonObject numberSchema(const Field& field, const QString& textPattern = numberPattern) {
+    QJsonObject schema{{"type", QJsonArray{field.holdsIntegers() ? "integer" : "number", "string"}},
+                       {"pattern", inAnyCase(textPattern)}};
+    if (std::isfinite(field.minimum)) {
+        schema.insert(field.minimumIsExclusive ? "exclusiveMinimum" : "minimum", field.minimum);
     }
-    if (std::isfinite(field.most)) {
-        schema[field.belowMost ? "exclusiveMaximum" : "maximum"] = field.most;
+    if (std::isfinite(field.maximum)) {
+        schema.insert(field.maximumIsExclusive ? "exclusiveMaximum" : "maximum", field.maximum);
     }
     return schema;
 }
 
-QJsonObject listSchema(const Field& field, const QJsonObject& items) {
-    QJsonObject schema{{"type", "array"}, {"items", items}};
-    if (field.fewestItems > 0) {
-        schema["minItems"] = field.fewestItems;
+QJsonObject listSchema(const Field& field, const QJsonObject& itemSchema) {
+    QJsonObject schema{{"type", "array"}, {"items", itemSchema}};
+    if (field.minItems > 0) {
+        schema.insert("minItems", field.minItems);
     }
-    if (field.mostItems < std::numeric_limits<qsizetype>::max()) {
-        schema["maxItems"] = field.mostItems;
+    if (field.maxItems < std::numeric_limits<qsizetype>::max()) {
+        schema.insert("maxItems", field.maxItems);
     }
     return schema;
 }
 
-QJsonObject spellingsSchema(const QString& pattern) {
+QJsonObject anyCaseTextSchema(const QString& pattern) {
     return {{"type", "string"}, {"pattern", inAnyCase(pattern)}};
 }
 
-QJsonArray formsOfValue(const Field& field) {
-    const QJsonObject scalar{{"type", QJsonArray{"string", "number", "boolean"}}};
+QJsonArray textListAlternatives(const Field& field) {
+    const QJsonObject anyScalar{{"type", QJsonArray{"string", "number", "boolean"}}};
+    if (field.isArgumentList) {
+        const QJsonObject emptyMapping{{"const", QJsonObject()}};
+        return {listSchema(field, anyScalar), anyScalar, emptyMapping};
+    }
+    // YAML reads `cuda: 0` in a list as a mapping.
+    const QJsonObject singlePair{
+        {"type", "object"}, {"minProperties", 1}, {"maxProperties", 1}, {"additionalProperties", anyScalar}};
+    return {listSchema(field, {{"anyOf", QJsonArray{textSchema(field), singlePair}}}), textSchema(field)};
+}
+
+QJsonArray numberListAlternatives(const Field& field) {
+    QJsonObject withoutBrackets = numberSchema(field, QString("%1(, +%1)*").arg(numberPattern));
+    if (field.minItems > 1) {
+        withoutBrackets.insert("type", "string");
+    }
+    return {listSchema(field, numberSchema(field)), withoutBrackets};
+}
+
+/// One schema for each way to write a value of the field's type.
+QJsonArray typeAlternatives(const Field& field) {
     switch (field.type) {
     case FieldType::Integer:
     case FieldType::Number:
         return {numberSchema(field)};
     case FieldType::Flag:
         return {QJsonObject{{"type", "boolean"}}, QJsonObject{{"type", "integer"}, {"minimum", 0}, {"maximum", 1}},
-                spellingsSchema("true|false|yes|no|on|off|y|n|1|0")};
+                anyCaseTextSchema("true|false|yes|no|on|off|y|n|1|0")};
     case FieldType::Choice:
         return {choiceSchema(field.words)};
     case FieldType::Text:
     case FieldType::Path:
     case FieldType::HostPath:
         return {textSchema(field)};
-    case FieldType::Texts: {
-        if (field.verbatim) {
-            return {listSchema(field, scalar), scalar, QJsonObject{{"const", QJsonObject()}}};
-        }
-        // YAML reads `cuda: 0` in a list as a mapping.
-        const QJsonObject pair{
-            {"type", "object"}, {"minProperties", 1}, {"maxProperties", 1}, {"additionalProperties", scalar}};
-        return {listSchema(field, {{"anyOf", QJsonArray{textSchema(field), pair}}}), textSchema(field)};
-    }
-    case FieldType::Numbers: {
-        QJsonObject bare = numberSchema(field, true);
-        if (field.fewestItems > 1) {
-            bare["type"] = "string";
-        }
-        return {listSchema(field, numberSchema(field)), bare};
-    }
+    case FieldType::Texts:
+        return textListAlternatives(field);
+    case FieldType::Numbers:
+        return numberListAlternatives(field);
     case FieldType::Integers:
         return {numberSchema(field), listSchema(field, numberSchema(field))};
     case FieldType::Environment:
@@ -120,60 +132,76 @@ QJsonArray formsOfValue(const Field& field) {
     return {QJsonObject{{"type", "array"}}};
 }
 
+/// Adds the schemas of the field's aliases, and of the words such as `auto` that may stand in place of a value.
+void addWordAlternatives(QJsonArray& alternatives, const Field& field) {
+    QStringList words = field.type == FieldType::Choice ? QStringList() : field.words;
+    if (!words.isEmpty()) {
+        alternatives.append(QJsonObject{{"enum", QJsonArray::fromStringList(words)}});
+    }
+    if (words.contains("off")) {
+        alternatives.append(QJsonObject{{"const", false}}); // YAML 1.1 reads that word as false.
+    }
+    for (const auto& [alias, word] : field.aliases) {
+        words << alias;
+        if (alias.front().isDigit()) {
+            alternatives.append(QJsonObject{{"const", alias.toInt()}});
+        }
+    }
+    if (!words.isEmpty()) {
+        alternatives.append(anyCaseTextSchema(words.join('|')));
+    }
+}
+
+/// What an editor shows when the pointer rests on the setting.
+QString schemaDescriptionOf(const Field& field) {
+    QStringList sentences;
+    if (qstrlen(field.help) > 0) {
+        sentences << QString(field.help) + ".";
+    }
+    const QString unit = qstrlen(field.unit) > 0 ? QString(" (%1)").arg(field.unit) : QString();
+    sentences << QString("Takes %1%2.").arg(allowedText(field), unit);
+    if (!field.dependsOn.isEmpty()) {
+        sentences << QString("Only with %1 %2.").arg(field.dependsOn, field.enablingValues.join(" or "));
+    }
+    return sentences.join(' ');
+}
+
 } // namespace
 
 QString inAnyCase(const QString& pattern) {
-    QString both;
+    QString result;
     for (const QChar letter : pattern) {
-        both += letter.isLower() && !both.endsWith('\\') ? QString("[%1%2]").arg(letter).arg(letter.toUpper())
-                                                         : QString(letter);
+        const bool isEscaped = result.endsWith('\\');
+        if (letter.isLower() && !isEscaped) {
+            result += QString("[%1%2]").arg(letter).arg(letter.toUpper());
+        } else {
+            result += letter;
+        }
     }
-    return R"(^\s*()" + both + R"()\s*$)";
+    return R"(^\s*()" + result + R"()\s*$)";
 }
 
 QJsonObject choiceSchema(const QStringList& words) {
-    QStringList loose;
+    // Dashes, underscores and spaces may stand anywhere in a word.
+    QStringList patterns;
     for (const QString& word : words) {
-        loose << QString(word).remove('_').split("").join("[-_ ]*");
+        patterns << QString(word).remove('_').split("").join("[-_ ]*");
     }
-    return {{"anyOf",
-             QJsonArray{QJsonObject{{"enum", QJsonArray::fromStringList(words)}}, spellingsSchema(loose.join('|'))}}};
+    const QJsonObject exactWords{{"enum", QJsonArray::fromStringList(words)}};
+    return {{"anyOf", QJsonArray{exactWords, anyCaseTextSchema(patterns.join('|'))}}};
 }
 
 QJsonObject valueSchema(const Field& field) {
-    QJsonArray forms = formsOfValue(field);
-    QStringList spellings = field.type == FieldType::Choice ? QStringList() : field.words;
-    if (!spellings.isEmpty()) {
-        forms.append(QJsonObject{{"enum", QJsonArray::fromStringList(spellings)}});
-    }
-    if (spellings.contains("off")) {
-        forms.append(QJsonObject{{"const", false}}); // As YAML 1.1 reads that word.
-    }
-    for (const auto& [spelling, meant] : field.spellings) {
-        spellings << spelling;
-        if (spelling.front().isDigit()) {
-            forms.append(QJsonObject{{"const", spelling.toInt()}});
-        }
-    }
-    if (!spellings.isEmpty()) {
-        forms.append(spellingsSchema(spellings.join('|')));
-    }
+    QJsonArray alternatives = typeAlternatives(field);
+    addWordAlternatives(alternatives, field);
     if (!field.required) {
-        forms.append(QJsonObject{{"type", "null"}});
+        alternatives.append(QJsonObject{{"type", "null"}});
     }
-    QJsonObject schema{{"anyOf", forms}};
-    QStringList sentences;
+    QJsonObject schema{{"anyOf", alternatives}, {"description", schemaDescriptionOf(field)}};
     if (qstrlen(field.label) > 0) {
-        schema["title"] = field.label;
-        sentences << QString(field.help) + ".";
+        schema.insert("title", field.label);
     }
-    sentences << QString("Takes %1%2.")
-                     .arg(allowedText(field), qstrlen(field.unit) > 0 ? QString(" (%1)").arg(field.unit) : "");
-    if (!field.dependsOn.isEmpty()) {
-        sentences << QString("Only with %1 %2.").arg(field.dependsOn, field.usedWith.join(" or "));
-    }
-    schema["description"] = sentences.join(' ');
-    schema.insert("default", field.fallback);
+    schema.insert("default", field.defaultValue); // An undefined value inserts nothing.
     return schema;
 }
 

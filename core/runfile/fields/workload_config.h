@@ -1,7 +1,9 @@
 #pragma once
 
-// workload_config: the one setting whose keys and values are the user's own.
+// Handles `workload.runtime.workload_config`, the mapping that is passed to a Python workload's factory. Unlike in any
+// other setting, its keys and values are the user's own, so they keep the types that YAML gives them.
 
+#include "core/contract/settings.h"
 #include "core/runfile/yaml/yaml_node.h"
 
 #include <QJsonObject>
@@ -10,21 +12,23 @@ namespace paceline {
 
 inline const QString workloadConfigSetting = "workload.runtime.workload_config";
 
-/// The mapping as the resolved settings hold it: JSON in a text, which keeps the order of keys and every digit. Throws
-/// a Failure. Without `typedKeys`, as for the other setting that is a mapping, every key is text.
+/// Converts a mapping to the form in which Settings hold it: JSON in a text, which keeps the order of the keys and
+/// every digit. Without `typedKeys` every key becomes text, as `layer_placement` needs. Throws a Failure.
 QString mappingText(const YamlNode& mapping, bool typedKeys = true);
 
-/// The entries of the resolved settings' mapping, with each value as YAML writes it.
-QJsonObject workloadConfigEntries(const QJsonObject& settings);
+/// The top-level entries of the settings' workload_config, for display. Each value is a number or its YAML text.
+QJsonObject workloadConfigEntries(const Settings& settings);
 
-/// Where a value goes in a run file.
+/// A value, and the path in a run file at which to write it.
 struct PlacedValue {
     KeyPath path;
     YamlNode value;
 };
 
-/// Reads the KEY of --set. Within workload_config, a key may hold dots, as 0.5 does, or stand in quotes; and what the
-/// file lacks is a mapping for `weights.0`, and a list for `weights[0]`.
+/// Works out where `--set KEY=VALUE` writes.
+///
+/// Within workload_config, a key may stand in quotes, or contain dots as 0.5 does. If the file lacks `weights`, then
+/// `weights.0` makes it a mapping and `weights[0]` makes it a list. The result's value includes such new collections.
 PlacedValue placeValue(const YamlNode& root, const QString& key, YamlNode value);
 
 } // namespace paceline

@@ -2,38 +2,33 @@
 
 #include "core/support/files.h"
 
-#include <QJsonArray>
-
 namespace paceline {
 namespace {
 
-std::vector<std::string> columnNamesIn(const QJsonValue& list) {
+std::vector<std::string> stdColumnNames(const QStringList& columns) {
     std::vector<std::string> names;
-    for (const QJsonValue name : list.toArray()) {
-        names.push_back(name.toString().toStdString());
+    for (const QString& column : columns) {
+        names.push_back(column.toStdString());
     }
     return names;
 }
 
 } // namespace
 
-DataSpec dataSpecOf(const QJsonValue& dataset, const QString& root) {
+DataSpec dataSpecOf(const DatasetSettings& dataset, const QString& root) {
     DataSpec spec;
-    spec.format = dataset["format"].toString().toStdString();
+    spec.format = dataset.format.toStdString();
     spec.root = toPath(root);
-    spec.sequenceLength = dataset["sequence_length"].toInteger(1);
-    if (const QJsonValue fraction = dataset["validation_fraction"]; fraction.isDouble()) {
-        spec.validationFraction = fraction.toDouble();
+    spec.sequenceLength = dataset.sequenceLength;
+    spec.validationFraction = dataset.validationFraction;
+    spec.table.label = dataset.label.toStdString();
+    spec.table.columns = stdColumnNames(dataset.columns);
+    spec.table.dropColumns = stdColumnNames(dataset.dropColumns);
+    spec.table.categoricalColumns = stdColumnNames(dataset.categoricalColumns);
+    if (dataset.header.has_value()) {
+        spec.table.header = *dataset.header;
     }
-    TableSpec& table = spec.table;
-    table.label = dataset["label"].toString().toStdString();
-    table.columns = columnNamesIn(dataset["columns"]);
-    table.dropColumns = columnNamesIn(dataset["drop_columns"]);
-    table.categoricalColumns = columnNamesIn(dataset["categorical_columns"]);
-    if (const QJsonValue header = dataset["header"]; header.isBool()) {
-        table.header = header.toBool();
-    }
-    table.readerVersion = dataset["reader_version"].toInteger(table.readerVersion);
+    spec.table.readerVersion = dataset.readerVersion;
     return spec;
 }
 

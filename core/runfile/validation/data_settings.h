@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/data/dataset/data_set.h"
+// Turns the `workload.dataset` settings into what the data readers of core/data take.
 
-#include <QJsonValue>
-#include <QString>
+#include "core/contract/workload_settings.h"
+#include "core/data/dataset/data_set.h"
 
 namespace paceline {
 
-/// What the resolved workload.dataset says, for the data in `root`.
-DataSpec dataSpecOf(const QJsonValue& dataset, const QString& root);
+/// Describes the data in the folder or file `root`, which may be a host's `data_root` in place of `dataset.root`.
+DataSpec dataSpecOf(const DatasetSettings& dataset, const QString& root);
 
 } // namespace paceline

@@ -1,115 +1,134 @@
 #include "core/runfile/validation/model_check.h"
 
+#include "core/contract/layer_settings.h"
 #include "core/data/dataset/data_files.h"
 #include "core/data/dataset/data_set.h"
-#include "core/runfile/fields/layer_fields.h"
 #include "core/runfile/validation/data_settings.h"
 #include "core/runfile/validation/gzip_prefix.h"
-#include "core/runfile/validation/rule_context.h"
 
 #include <QFileInfo>
 
 namespace paceline {
 namespace {
 
-/// Checking comes with every keystroke in the window. Larger tables, and the values in larger arrays, are left to the
-/// ranks.
-constexpr qint64 mostCheckedBytes = 4 << 20;
+/// The Configure page validates after every keystroke. So larger tables, and the values in larger arrays, are checked
+/// only by the ranks.
+constexpr qint64 maxValidatedDataBytes = 4 << 20;
 
-/// The key and value of each data folder that is read on this machine.
-QList<std::pair<QString, QString>> localDataFolders(const QJsonObject& settings) {
-    QList<std::pair<QString, QString>> folders;
-    const std::pair<QString, QString> shared("workload.dataset.root",
-                                             valueAt(settings, "workload.dataset.root").toString());
-    const QJsonArray hosts = valueAt(settings, "cluster.hosts").toArray();
-    for (qsizetype index = 0; index < hosts.size(); ++index) {
-        const QJsonObject host = hosts[index].toObject();
-        if (!host.contains("data_root") && !folders.contains(shared)) {
-            folders.append(shared);
-        } else if (host.contains("data_root") && !host.contains("ssh")) {
-            folders.append({QString("cluster.hosts[%1].data_root").arg(index), host["data_root"].toString()});
+/// A data folder on this machine, and the key of the setting that names it.
+struct LocalDataFolder {
+    QString key;
+    QString path;
+
+    bool operator==(const LocalDataFolder&) const = default;
+};
+
+QList<LocalDataFolder> localDataFolders(const Settings& settings) {
+    const LocalDataFolder datasetRoot{"workload.dataset.root", settings.workload.dataset.root};
+    QList<LocalDataFolder> folders;
+    for (size_t index = 0; index < settings.cluster.hosts.size(); ++index) {
+        const HostSpec& host = settings.cluster.hosts[index];
+        const bool hasOwnData = !host.dataRoot.isEmpty();
+        if (!hasOwnData && !folders.contains(datasetRoot)) {
+            folders.append(datasetRoot);
+        } else if (hasOwnData && !host.isRemote()) {
+            folders.append({QString("cluster.hosts[%1].data_root").arg(index), host.dataRoot});
         }
     }
     return folders;
 }
 
-struct Opened {
-    QString key;
-    DataSet data;
-    bool small = false;
-    std::optional<double> validationFraction;
+/// A data set that has been opened for validation.
+struct OpenedData {
+    QString key; ///< The setting against which problems with the data are reported.
+    DataSet dataSet;
+    bool canCheckValues = false; ///< The data is small, and none of it is gzipped.
 };
 
-std::optional<Opened> openData(const RuleContext& rules, const QString& key, const QString& folder,
-                               std::vector<Message>& dataNotes) {
-    if (folder.isEmpty()) {
+bool isFullyReadable(const Samples& samples) {
+    return samples.inputs.isWhole() && samples.labels.isWhole();
+}
+
+/// Returns nothing for a table that is too large to read here. Throws a Failure.
+std::optional<OpenedData> openDataFolder(const DatasetSettings& dataset, const LocalDataFolder& folder,
+                                         std::vector<Message>& dataNotes) {
+    if (folder.path.isEmpty()) {
         throw Failure(message("missing", "A model needs data: name the folder with its files."));
     }
-    const DataSpec spec = dataSpecOf(rules.value("workload.dataset"), folder);
-    qint64 bytes = 0;
+    const DataSpec spec = dataSpecOf(dataset, folder.path);
+    qint64 totalBytes = 0;
     for (const std::string& file : findDataFiles(spec.format, spec.root).all()) {
-        bytes += QFileInfo(QString::fromStdString(file)).size();
+        totalBytes += QFileInfo(QString::fromStdString(file)).size();
     }
-    if (spec.format == "csv" && bytes > mostCheckedBytes) {
+    const bool isSmall = totalBytes <= maxValidatedDataBytes;
+    if (spec.format == "csv" && !isSmall) {
         dataNotes = {message("table_note", "The table is over 4 MiB, so the launch checks it, and says what it drops, "
                                            "encodes and fills.")};
         return std::nullopt;
     }
-    Opened opened{key, DataSet::open(spec, unpackedIdxHeader), bytes <= mostCheckedBytes, spec.validationFraction};
-    for (const Samples& split : {opened.data.train, opened.data.validation.value_or(opened.data.train)}) {
-        opened.small = opened.small && split.inputs.isWhole() && split.labels.isWhole();
+    DataSet dataSet = DataSet::open(spec, gunzipIdxHeader);
+    const bool canCheckValues =
+        isSmall && isFullyReadable(dataSet.train) && (!dataSet.validation || isFullyReadable(*dataSet.validation));
+    return OpenedData{folder.key, std::move(dataSet), canCheckValues};
+}
+
+/// Opens each data folder on this machine to report its problems, and returns the last one that has none.
+std::optional<OpenedData> openLocalData(RuleContext& rules, std::vector<Message>& dataNotes) {
+    std::optional<OpenedData> data;
+    for (const LocalDataFolder& folder : localDataFolders(rules.settings)) {
+        if (rules.hasProblem(folder.key) || rules.hasProblem("workload.dataset.format")) {
+            continue;
+        }
+        try {
+            data = openDataFolder(rules.settings.workload.dataset, folder, dataNotes);
+        } catch (const Failure& failure) {
+            rules.reportError(folder.key, failure.reason());
+        }
     }
-    return opened;
+    return data;
+}
+
+/// Checks how the layers are connected. With data, it also infers their shapes, and checks the labels against the loss.
+std::optional<LayerGraph> checkLayersAgainstData(RuleContext& rules, std::optional<OpenedData>& data) {
+    const WorkloadSettings& workload = rules.settings.workload;
+    std::optional<LayerGraph> graph;
+    try {
+        const std::vector<LayerSpec> layers = layerSpecsOf(workload.model.layers);
+        connectLayers(layers);
+        if (data) {
+            graph = data->dataSet.prepareGraph(layers);
+            const Target target = data->dataSet.targetOf(*graph, spellingOf(workload.model.loss));
+            if (data->canCheckValues) {
+                data->dataSet.check(*graph, target, workload.dataset.validationFraction);
+            }
+        }
+    } catch (const LayerFailure& failure) {
+        rules.reportError(QString("workload.model.layers[%1]").arg(failure.layer), failure.reason());
+    } catch (const Failure& failure) {
+        rules.reportError(data ? data->key : QString(), failure.reason());
+    }
+    return graph;
 }
 
 } // namespace
 
-std::optional<LayerGraph> checkModel(QJsonObject& settings, const YamlNode& root, Problems& problems,
-                                     std::vector<Message>& dataNotes) {
-    const RuleContext rules{settings, root, {}, problems};
-    const QJsonValue layers = rules.value("workload.model.layers");
-    if (!layers.isArray()) {
+std::optional<LayerGraph> checkModel(RuleContext& rules, std::vector<Message>& dataNotes) {
+    const QString layersKey = "workload.model.layers";
+    if (!rules.value(layersKey).isArray()) {
         return std::nullopt;
     }
-    std::optional<Opened> opened;
-    for (const auto& [key, folder] : localDataFolders(settings)) {
-        try {
-            if (!rules.refused(key) && !rules.refused("workload.dataset.format")) {
-                opened = openData(rules, key, folder, dataNotes);
-            }
-        } catch (const Failure& failure) {
-            rules.report(key, failure.reason());
-        }
+    std::optional<OpenedData> data = openLocalData(rules, dataNotes);
+    if (data && data->dataSet.table) {
+        dataNotes = data->dataSet.table->notes;
     }
-    if (opened && opened->data.table) {
-        dataNotes = opened->data.table->notes;
+    if (data && data->dataSet.validation && rules.settings.workload.dataset.validationFraction) {
+        rules.warn("workload.dataset.validation_fraction",
+                   message("no_use", "This has no effect, as the folder has validation files of its own."));
     }
-    const QString fraction = "workload.dataset.validation_fraction";
-    if (opened && opened->data.validation && rules.value(fraction).isDouble()) {
-        rules.report(fraction, message("no_use", "This has no effect, as the folder has validation files of its own."),
-                     true);
-    }
-    if (rules.refused("workload.model.layers")) {
+    if (rules.hasProblem(layersKey)) {
         return std::nullopt;
     }
-    std::optional<LayerGraph> graph;
-    try {
-        const std::vector<LayerSpec> specs = layerSpecs(layers.toArray());
-        connectLayers(specs);
-        if (opened) {
-            graph = opened->data.graphFor(specs);
-            const Target target =
-                opened->data.targetOf(*graph, rules.value("workload.model.loss").toString().toStdString());
-            if (opened->small) {
-                opened->data.check(*graph, target, opened->validationFraction);
-            }
-        }
-    } catch (const LayerFailure& failure) {
-        rules.report(QString("workload.model.layers[%1]").arg(failure.layer), failure.reason());
-    } catch (const Failure& failure) {
-        rules.report(opened ? opened->key : QString(), failure.reason());
-    }
-    return graph;
+    return checkLayersAgainstData(rules, data);
 }
 
 } // namespace paceline

@@ -1,121 +1,155 @@
 #include "core/runfile/validation/parallel_rules.h"
 
-#include "core/runfile/fields/cluster_names.h"
-#include "core/runfile/fields/field.h"
+#include "core/runfile/validation/rank_rules.h"
 
 namespace paceline {
 namespace {
 
-const QString scheduleKey = "model_parallel.pipeline_config.schedule";
-
-void warnOfNoEffect(const RuleContext& rules, const QString& key, const Message& reason) {
-    if (rules.given(key) && !rules.refused(key)) {
-        rules.report(key, reason, true);
+void warnIfGiven(RuleContext& rules, const QString& key, const Message& reason) {
+    if (rules.isGiven(key) && !rules.hasProblem(key)) {
+        rules.warn(key, reason);
     }
 }
 
-void warnOfUndivided(const RuleContext& rules) {
-    for (const Field& field : fieldTable()) {
-        if (field.key.startsWith("model_parallel.") && rules.value(field.key) != 1 &&
-            rules.value(field.key) != "auto") {
-            warnOfNoEffect(rules, field.key,
-                           soloRank(rules.settings)
+/// Warns of the `model_parallel` settings of a run in which each rank holds the whole model.
+void warnOfUnusedModelParallel(RuleContext& rules) {
+    const Message reason = soloRank(rules.settings)
                                ? message("no_use", "This has no effect on a run of one rank.")
-                               : message("no_use", "This has no effect, as one rank holds the whole model. Dividing it "
-                                                   "takes two devices, and num_stages or tp_size."));
+                               : message("no_use", "This has no effect, as one rank holds the whole model. Model "
+                                                   "parallelism takes two devices, and num_stages or tp_size.");
+    for (const Field& field : fieldTable()) {
+        if (!field.key.startsWith("model_parallel.")) {
+            continue;
+        }
+        const QJsonValue value = rules.value(field.key);
+        if (value != 1 && value != "auto") {
+            warnIfGiven(rules, field.key, reason);
         }
     }
 }
 
-void warnOfSpec(const RuleContext& rules, const ParallelSpec& spec) {
-    const auto isWide = [](const Members& members) { return members.size() > 1; };
+void warnOfUnusedSchedule(RuleContext& rules, const ParallelSpec& spec) {
+    const QString key = "model_parallel.pipeline_config.schedule";
+    const bool hasOneStagePerDevice = std::cmp_equal(spec.lanes, spec.stages.size());
+    if (spec.lanes == 1 && spec.schedule != Schedule::OneForwardOneBackward) {
+        warnIfGiven(rules, key, message("no_use", "This has no effect with one stage."));
+    } else if (spec.schedule == Schedule::Interleaved && hasOneStagePerDevice) {
+        warnIfGiven(rules, key,
+                    message("no_use", "With one stage on each device this is the same as 1f1b. Set num_stages to %1.")
+                        .arg(2 * spec.lanes));
+    }
+}
+
+/// Warns of the settings that have no effect on this arrangement of the ranks.
+void warnOfUnusedForArrangement(RuleContext& rules, const ParallelSpec& spec) {
     if (spec.ranksPerReplica() == 1) {
-        warnOfUndivided(rules);
+        warnOfUnusedModelParallel(rules);
         return;
     }
-    if (spec.lanes == 1 && spec.schedule != Schedule::OneForwardOneBackward) {
-        warnOfNoEffect(rules, scheduleKey, message("no_use", "This has no effect with one stage."));
-    } else if (spec.schedule == Schedule::Interleaved && std::cmp_equal(spec.lanes, spec.stages.size())) {
-        warnOfNoEffect(
-            rules, scheduleKey,
-            message("no_use", "With one stage on each device this is the same as 1f1b. Set num_stages to %1.")
-                .arg(2 * spec.lanes));
+    warnOfUnusedSchedule(rules, spec);
+    const auto areSeveral = [](const Members& members) { return members.size() > 1; };
+    const bool splitsLayers = std::ranges::any_of(spec.stages, areSeveral) ||
+                              std::ranges::any_of(spec.rules, areSeveral, &LayerRule::devices);
+    if (spec.splitDim != SplitDim::Auto && !splitsLayers) {
+        warnIfGiven(rules, "model_parallel.tensor_parallel_config.split_dim",
+                    message("no_use", "This has no effect while no layer is split. Set tp_size."));
     }
-    if (spec.splitDim != SplitDim::Auto && std::ranges::none_of(spec.stages, isWide) &&
-        std::ranges::none_of(spec.rules, isWide, &LayerRule::devices)) {
-        warnOfNoEffect(rules, "model_parallel.tensor_parallel_config.split_dim",
-                       message("no_use", "This has no effect while no layer is split. Set tp_size."));
+    if (spec.replicas.size() != 1) {
+        return;
     }
     for (const QString key : {"ddp.partition_ratios", "ddp.progressive", "ddp.compression", "ddp.max_batch_diff"}) {
-        if (spec.replicas.size() == 1 && rules.value(key) != "auto" && rules.value(key) != "none") {
-            warnOfNoEffect(rules, key, message("no_use", "This has no effect on a run of one replica."));
+        if (rules.value(key) != "auto" && rules.value(key) != "none") {
+            warnIfGiven(rules, key, message("no_use", "This has no effect on a run of one replica."));
         }
     }
 }
 
-void warnOfPlan(const RuleContext& rules, const PlannedRun& run) {
-    const ExecutionPlan& plan = run.plan;
-    int64_t shared = 0;
-    int64_t copied = 0;
-    bool needsPairs = false;
-    for (size_t index = 0; index < plan.model.nodes.size(); ++index) {
-        const PlanNode& node = plan.model.nodes[index];
-        const int64_t values = plan.placement.holders[index].size() > 1 ? node.trainedValues() : 0;
-        (plan.splits[index] == NodeSplit::None ? copied : shared) += values;
-        needsPairs = needsPairs || (node.type == "batch_norm" && elementCount(node.shape) == node.shape.front());
+/// Tensor parallelism gains little if most parameters are in layers that it can't split.
+void warnIfLittleIsSplit(RuleContext& rules, const ExecutionPlan& plan) {
+    int64_t splitParameters = 0;
+    int64_t copiedParameters = 0;
+    for (size_t node = 0; node < plan.model.nodes.size(); ++node) {
+        if (plan.placement.holders[node].size() <= 1) {
+            continue;
+        }
+        const int64_t parameters = plan.model.nodes[node].trainedValues();
+        if (plan.splits[node] == NodeSplit::None) {
+            copiedParameters += parameters;
+        } else {
+            splitParameters += parameters;
+        }
     }
-    if (copied > shared) {
-        rules.report("model_parallel.tensor_parallel_config.tp_size",
-                     message("little_split", "Only %1 of %2 parameters are split; each rank has a copy of the rest. "
-                                             "Use stages, or linear layers whose sizes are multiples of tp_size.")
-                         .arg(shared)
-                         .arg(shared + copied),
-                     true);
+    if (copiedParameters > splitParameters) {
+        rules.warn("model_parallel.tensor_parallel_config.tp_size",
+                   message("little_split", "Only %1 of %2 parameters are split; each rank has a copy of the rest. Use "
+                                           "stages, or linear layers whose sizes are multiples of tp_size.")
+                       .arg(splitParameters)
+                       .arg(splitParameters + copiedParameters));
     }
-    if (needsPairs && plan.spec.microBatches > 1 && plan.spec.fewestSamples == 1) {
-        rules.report("model_parallel.pipeline_config",
-                     message("single_samples", "A micro-batch may have a single sample, of which batch_norm takes no "
-                                               "statistics. Use fewer or larger micro-batches."),
-                     true);
+}
+
+/// Batch norm can't compute statistics from one sample if that has only one value for each channel.
+void warnOfSingleSampleBatchNorm(RuleContext& rules, const ExecutionPlan& plan) {
+    const bool needsTwoSamples = std::ranges::any_of(plan.model.nodes, [](const PlanNode& node) {
+        return node.type == "batch_norm" && elementCount(node.shape) == node.shape.front();
+    });
+    if (needsTwoSamples && plan.spec.microBatches > 1 && plan.spec.minMicroBatchSamples == 1) {
+        rules.warn("model_parallel.pipeline_config",
+                   message("single_samples", "A micro-batch may have a single sample, of which batch_norm takes no "
+                                             "statistics. Use fewer or larger micro-batches."));
     }
-    for (const Message& warning : run.forecast.warnings(plan)) {
-        rules.report("model_parallel", warning, true);
+}
+
+/// Whether any setting that the plan depends on is invalid.
+bool hasErrorInPlanSettings(const Problems& problems) {
+    for (const Problem& problem : problems) {
+        for (const char* keyPrefix : {"model_parallel", "cluster.hosts", "ddp.mode", "training"}) {
+            if (!problem.warning && problem.key.startsWith(keyPrefix)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// With `devices: auto`, only the form of the settings and the names of their layers can be checked. Throws a
+/// PlanFailure.
+void checkParallelWithoutRanks(RuleContext& rules, const std::optional<LayerGraph>& graph) {
+    const ParallelRequest request = parallelRequestOf(rules.settings, {});
+    if (!asksForModelParallel(rules.settings)) {
+        warnOfUnusedModelParallel(rules);
+    } else if (graph) {
+        rulesByNode(outlineOf(*graph), request.rules);
     }
 }
 
 } // namespace
 
-std::shared_ptr<const PlannedRun> checkParallel(const RuleContext& rules, const std::optional<LayerGraph>& graph) {
-    const auto isBroken = [&](const Problem& problem) {
-        return !problem.warning &&
-               std::ranges::any_of(QStringList{"model_parallel", "cluster.hosts", "ddp.mode", "training"},
-                                   [&](const QString& key) { return problem.key.startsWith(key); });
-    };
-    if (workloadKind(rules.settings) == WorkloadKind::Script || std::ranges::any_of(rules.problems, isBroken)) {
+std::shared_ptr<const PlannedRun> checkParallel(RuleContext& rules, const std::optional<LayerGraph>& graph) {
+    if (!rules.settings.workloadTraits().usesEngine || hasErrorInPlanSettings(rules.problems)) {
         return nullptr;
     }
-    const QList<RankPlace> ranks = namedRanks(rules.settings);
+    const QList<RankPlace> ranks = explicitRanks(rules.settings);
     try {
         if (ranks.isEmpty()) {
-            const ParallelRequest request = parallelRequestOf(rules.settings, ranks);
-            if (!asksToDivide(rules.settings)) {
-                warnOfUndivided(rules);
-            } else if (graph) {
-                rulesByNode(outlineOf(*graph), request.rules);
-            }
+            checkParallelWithoutRanks(rules, graph);
             return nullptr;
         }
-        warnOfSpec(rules, parallelSpecOf(rules.settings, ranks));
+        warnOfUnusedForArrangement(rules, parallelSpecOf(rules.settings, ranks));
         if (!graph) {
             return nullptr;
         }
         auto planned = std::make_shared<const PlannedRun>(rules.settings, PlanBasis{outlineOf(*graph), ranks});
-        warnOfPlan(rules, *planned);
+        warnIfLittleIsSplit(rules, planned->plan);
+        warnOfSingleSampleBatchNorm(rules, planned->plan);
+        for (const Message& warning : planned->forecast.warnings(planned->plan)) {
+            rules.warn("model_parallel", warning);
+        }
         return planned;
     } catch (const PlanFailure& failure) {
-        rules.report(QString::fromStdString(failure.key), failure.reason());
+        rules.reportError(QString::fromStdString(failure.key), failure.reason());
+        return nullptr;
     }
-    return nullptr;
 }
 
 } // namespace paceline

@@ -1,134 +1,207 @@
 #include "core/runfile/validation/parallel_settings.h"
 
-#include "core/runfile/fields/cluster_names.h"
-#include "core/runfile/fields/field.h"
-#include "core/support/files.h"
+#include "core/runfile/validation/rank_rules.h"
 
+#include <QHash>
 #include <QJsonDocument>
 #include <QSet>
 
 namespace paceline {
 namespace {
 
-constexpr qsizetype mostListedDevices = 8;
-constexpr int mostStages = 10'000;
-
-class DeviceFinder {
+/// Finds the ranks that a setting means by host/device, a device, a host or a rank's number. For a name that matches no
+/// rank, it throws a PlanFailure that blames the setting `key`. If there are no ranks, every name means rank 0.
+class RankFinder {
 public:
-    explicit DeviceFinder(const QList<RankPlace>& ranks) : ranks_(ranks) {
+    explicit RankFinder(const QList<RankPlace>& ranks) : ranks_(ranks) {
         for (int rank = 0; rank < ranks.size(); ++rank) {
             const RankPlace& place = ranks[rank];
             for (const QString& name : QSet{place.text(), place.device, place.host, QString::number(rank)}) {
-                byName_[name].push_back(rank);
+                ranksByName_[name].push_back(rank);
             }
         }
     }
 
-    /// In a list, a name that several ranks have stands for each in turn.
-    [[nodiscard]] std::vector<int> each(const QJsonArray& names, const std::string& key) const {
+    [[nodiscard]] bool knowsRanks() const { return !ranks_.isEmpty(); }
+
+    /// A name that several ranks share stands for the next of them each time it appears in the list.
+    [[nodiscard]] std::vector<int> findEach(const QStringList& names, const std::string& key) const {
         std::vector<int> found;
         QHash<QString, size_t> mentions;
-        for (const QJsonValue name : names) {
-            const std::vector<int> ranks = named(name, key);
-            found.push_back(ranks[mentions[name.toVariant().toString()]++ % ranks.size()]);
+        for (const QString& name : names) {
+            const std::vector<int> matches = ranksNamed(name, key);
+            found.push_back(matches[mentions[name] % matches.size()]);
+            ++mentions[name];
         }
         return found;
     }
 
-    [[nodiscard]] int one(const QJsonValue& name, const std::string& key) const {
-        const std::vector<int> ranks = named(name, key);
-        if (ranks.size() > 1) {
+    /// A name that several ranks share is an error.
+    [[nodiscard]] int findUnique(const QString& name, const std::string& key) const {
+        const std::vector<int> matches = ranksNamed(name, key);
+        if (matches.size() > 1) {
             throw PlanFailure(key,
                               message("device_unclear", "'%1' could be rank %2 or rank %3. Give the rank's number, "
                                                         "or host/device with devices that differ, as cpu:0 does.")
-                                  .arg(name.toVariant().toString())
-                                  .arg(ranks[0])
-                                  .arg(ranks[1]));
+                                  .arg(name)
+                                  .arg(matches[0])
+                                  .arg(matches[1]));
         }
-        return ranks.front();
+        return matches.front();
     }
 
 private:
-    [[nodiscard]] std::vector<int> named(const QJsonValue& name, const std::string& key) const {
-        const QString text = name.toVariant().toString().trimmed();
-        for (const QString& spelling : {text, text + ":0"}) {
-            if (ranks_.isEmpty() || byName_.contains(spelling)) {
-                return byName_.value(spelling, {0});
+    [[nodiscard]] std::vector<int> ranksNamed(const QString& name, const std::string& key) const {
+        constexpr qsizetype maxQuotedLength = 80;
+        if (!knowsRanks()) {
+            return {0};
+        }
+        const QString trimmedName = name.trimmed();
+        for (const QString& spelling : {trimmedName, trimmedName + ":0"}) { // A bare `cuda` is cuda:0.
+            if (ranksByName_.contains(spelling)) {
+                return ranksByName_.value(spelling);
             }
         }
-        QStringList known;
-        std::ranges::for_each(ranks_.mid(0, mostListedDevices), [&](const RankPlace& place) { known << place.text(); });
-        known.removeDuplicates();
         throw PlanFailure(key, message("no_such_device", "The run has no device '%1'. Give a rank from 0 to %2, or one "
                                                          "of cluster.hosts: %3.")
-                                   .arg(text.left(80))
+                                   .arg(trimmedName.left(maxQuotedLength))
                                    .arg(ranks_.size() - 1)
-                                   .arg(known.join(", ") + (ranks_.size() > mostListedDevices ? ", …" : "")));
+                                   .arg(firstDevicesText()));
+    }
+
+    [[nodiscard]] QString firstDevicesText() const {
+        constexpr qsizetype maxListed = 8;
+        QStringList names;
+        for (const RankPlace& place : ranks_.mid(0, maxListed)) {
+            names << place.text();
+        }
+        names.removeDuplicates();
+        if (ranks_.size() > maxListed) {
+            names << "…";
+        }
+        return names.join(", ");
     }
 
     const QList<RankPlace>& ranks_;
-    QHash<QString, std::vector<int>> byName_;
+    QHash<QString, std::vector<int>> ranksByName_;
 };
 
-LayerRule ruleOf(const QString& layer, const QJsonValue& given, const DeviceFinder& devices, bool ranksKnown) {
-    LayerRule rule{layer.toStdString()};
-    QJsonObject entry = given.toObject();
-    const auto isAuto = [](const QJsonValue& value) { return value.toString().toLower() == "auto"; };
-    QJsonValue stage = entry.take("stage");
-    if (bool whole = false; stage.toString().toInt(&whole) >= 0 && whole) {
-        stage = stage.toString().toInt();
-    }
-    const QJsonValue device = entry.take("device");
-    const QJsonValue split = entry.take("split");
-    const bool wellFormed =
-        entry.isEmpty() && (given.isObject() || isAuto(given)) &&
-        (stage.isUndefined() || (stage.toInt(-1) >= 0 && stage.toInt() < mostStages)) &&
-        (device.isUndefined() || ((device.isString() || device.isDouble()) && split.isUndefined())) &&
-        (split.isUndefined() || split.toArray().size() > 1);
-    if (!wellFormed) {
+bool isAutoWord(const QJsonValue& value) {
+    return value.toString().toLower() == "auto";
+}
+
+/// A placement rule may give a device by its name, or by its rank as a number.
+QString deviceNameIn(const QJsonValue& device) {
+    return device.toVariant().toString();
+}
+
+/// A stage's number may stand in quotes. The result is empty for any value that isn't a valid stage.
+std::optional<int> parseStageNumber(const QJsonValue& value) {
+    constexpr int maxStages = 10'000;
+    bool isQuotedNumber = false;
+    const int quotedNumber = value.toString().toInt(&isQuotedNumber);
+    const int stage = isQuotedNumber ? quotedNumber : value.toInt(-1);
+    return stage >= 0 && stage < maxStages ? std::optional(stage) : std::nullopt;
+}
+
+/// Parses one entry of `layer_placement`. Throws a PlanFailure.
+LayerRule parsePlacementRule(const QString& layer, const QJsonValue& value, const RankFinder& finder) {
+    QJsonObject otherKeys = value.toObject();
+    const QJsonValue stage = otherKeys.take("stage");
+    const QJsonValue device = otherKeys.take("device");
+    const QJsonValue split = otherKeys.take("split");
+    LayerRule rule{.layer = layer.toStdString(), .stage = parseStageNumber(stage)};
+
+    const bool formIsValid = (value.isObject() && otherKeys.isEmpty()) || isAutoWord(value);
+    const bool stageIsValid = stage.isUndefined() || rule.stage.has_value();
+    const bool deviceIsValid =
+        device.isUndefined() || ((device.isString() || device.isDouble()) && split.isUndefined());
+    const bool splitIsValid = split.isUndefined() || split.toArray().size() > 1;
+    if (!formIsValid || !stageIsValid || !deviceIsValid || !splitIsValid) {
         throw PlanFailure(rule.key(), message("bad_placement", "Must be auto, {device: D}, {split: [D, ...]} with two "
                                                                "devices or more, or {stage: N} from 0, which may also "
                                                                "have a device."));
     }
-    rule.stage = stage.isDouble() ? std::optional(stage.toInt()) : std::nullopt;
-    rule.devices = device.isUndefined() || isAuto(device) ? devices.each(split.toArray(), rule.key())
-                                                          : std::vector{devices.one(device, rule.key())};
+
+    if (!device.isUndefined() && !isAutoWord(device)) {
+        rule.devices = {finder.findUnique(deviceNameIn(device), rule.key())};
+        return rule;
+    }
+    QStringList splitNames;
+    for (const QJsonValue splitDevice : split.toArray()) {
+        splitNames << deviceNameIn(splitDevice);
+    }
+    rule.devices = finder.findEach(splitNames, rule.key());
     std::ranges::sort(rule.devices);
-    if (ranksKnown && std::ranges::adjacent_find(rule.devices) != rule.devices.end()) {
+    if (finder.knowsRanks() && std::ranges::adjacent_find(rule.devices) != rule.devices.end()) {
         throw PlanFailure(rule.key(), message("bad_placement", "A device is named twice. Name different ones."));
     }
     return rule;
 }
 
-void noteMemoryUse(ParallelSpec& spec, const QJsonObject& settings) {
-    const QJsonValue optimizer = valueAt(settings, "training.optimizer");
-    const QJsonValue ddp = settings["ddp"];
-    const bool averages = spec.replicas.size() > 1;
-    spec.averagesEachStep = ddp["policy"] == "sync";
-    spec.optimizerCopies =
-        optimizer["type"] == "sgd" ? (optimizer["momentum"] == 0 ? 0 : 1) : (optimizer["amsgrad"].toBool() ? 3 : 2);
-    // Windows keep the last average, the change and the sum; sync, now and then, its own gradient.
-    spec.workingCopies = 1 +
-                         (!spec.averagesEachStep ? 3
-                          : averages             ? 1
-                                                 : 0) +
-                         (!spec.averagesEachStep && ddp["outer"]["type"] != "none" ? 1 : 0) +
-                         (averages && ddp["compression"] != "none" ? 1 : 0);
+/// Throws a PlanFailure if the request uses tensor parallelism, which only built-in models support.
+void refuseTensorParallelism(const ParallelRequest& request) {
+    const Message reason =
+        message("cannot_split", "The layers of a Python model cannot be split. Use stages, or a built-in model.");
+    for (const LayerRule& rule : request.rules) {
+        if (rule.devices.size() > 1) {
+            throw PlanFailure(rule.key(), reason);
+        }
+    }
+    if (request.tensorParallelSize > 1) {
+        throw PlanFailure("tensor_parallel_config.tp_size", reason);
+    }
+}
+
+/// The tightest `max_batch_size` among the ranks, if any has one.
+std::optional<int64_t> tightestBatchLimit(const QList<RankPlace>& ranks) {
+    std::optional<int64_t> limit;
+    for (const RankPlace& rank : ranks) {
+        if (rank.maxBatchSize && (!limit || *rank.maxBatchSize < *limit)) {
+            limit = *rank.maxBatchSize;
+        }
+    }
+    return limit;
+}
+
+/// How many tensors the optimiser keeps for each parameter.
+int optimizerStateCopies(const OptimizerSettings& optimizer) {
+    if (optimizer.type == OptimizerKind::Sgd) {
+        return optimizer.momentum == 0 ? 0 : 1;
+    }
+    return optimizer.amsgrad ? 3 : 2;
+}
+
+/// How many tensors a rank keeps for each parameter, for its gradient and for averaging.
+int averagingWorkingCopies(const Settings& settings, bool hasSeveralReplicas) {
+    int copies = 1; // This is the gradient.
+    if (settings.policyTraits().usesLocalSteps) {
+        copies += 3; // Local SGD keeps the last average, the change since then, and the all-reduced change.
+        if (settings.ddp.outer.type != OuterOptimizer::None) {
+            ++copies;
+        }
+    } else if (hasSeveralReplicas) {
+        ++copies; // Now and then a rank keeps its own gradient beside the all-reduced one.
+    }
+    if (hasSeveralReplicas && settings.ddp.compression != Compression::None) {
+        ++copies;
+    }
+    return copies;
 }
 
 } // namespace
 
-QList<RankPlace> namedRanks(const QJsonObject& settings) {
+QList<RankPlace> explicitRanks(const Settings& settings) {
     QList<RankPlace> ranks;
-    for (const QJsonValue host : valueAt(settings, "cluster.hosts").toArray()) {
-        if (!host["devices"].isArray()) {
+    for (const HostSpec& host : settings.cluster.hosts) {
+        if (!host.devices.has_value()) {
             return {};
         }
-        for (const QJsonValue device : host["devices"].toArray()) {
-            const QJsonValue largest = host["max_batch_size"];
-            ranks.append({host["name"].toString(), device.toString(),
-                          largest.isDouble() ? std::optional(largest.toInteger()) : std::nullopt,
-                          !host["ssh"].isString() && device.toString().startsWith("cpu")});
+        for (const QString& device : *host.devices) {
+            ranks.append({.host = host.name,
+                          .device = device,
+                          .maxBatchSize = host.maxBatchSize,
+                          .usesLocalMemory = !host.isRemote() && device.startsWith("cpu")});
         }
     }
     const std::optional<int> solo = soloRank(settings);
@@ -140,104 +213,67 @@ QString deviceKey(const QList<RankPlace>& ranks, int rank) {
     return std::ranges::count(ranks, name, &RankPlace::text) == 1 ? name : QString::number(rank);
 }
 
-bool asksToDivide(const QJsonObject& settings) {
-    const QJsonValue pipeline = valueAt(settings, "model_parallel.pipeline_config");
-    const QJsonValue tensors = valueAt(settings, "model_parallel.tensor_parallel_config");
-    const QString placement = valueAt(settings, "model_parallel.layer_placement").toString("{}");
-    return !soloRank(settings) &&
-           (pipeline["num_stages"].toInt() > 1 || pipeline["stage_devices"].toArray().size() > 1 ||
-            tensors["tp_size"].toInt() > 1 || tensors["devices"].toArray().size() > 1 || placement != "{}");
+bool asksForModelParallel(const Settings& settings) {
+    const PipelineSettings& pipeline = settings.modelParallel.pipelineConfig;
+    const TensorParallelSettings& tensorParallel = settings.modelParallel.tensorParallelConfig;
+    const QString& placement = settings.modelParallel.layerPlacement;
+    const bool hasPipeline = pipeline.numStages > 1 || pipeline.stageDevices.size() > 1;
+    const bool hasTensorParallelism = tensorParallel.tpSize > 1 || tensorParallel.devices.size() > 1;
+    const bool hasPlacement = !placement.isEmpty() && placement != "{}";
+    return !soloRank(settings) && (hasPipeline || hasTensorParallelism || hasPlacement);
 }
 
-ParallelRequest parallelRequestOf(const QJsonObject& settings, const QList<RankPlace>& ranks) {
+ParallelRequest parallelRequestOf(const Settings& settings, const QList<RankPlace>& ranks) {
     ParallelRequest request;
-    if (!asksToDivide(settings)) {
+    if (!asksForModelParallel(settings)) {
         return request;
     }
-    const QJsonValue pipeline = valueAt(settings, "model_parallel.pipeline_config");
-    const QJsonValue tensors = valueAt(settings, "model_parallel.tensor_parallel_config");
-    const auto count = [](const QJsonValue& value) {
-        return value.isDouble() ? std::optional(value.toInt()) : std::nullopt;
-    };
-    const DeviceFinder devices(ranks);
-    request.stages = count(pipeline["num_stages"]);
-    request.schedule = pipeline["schedule"] == "gpipe"         ? Schedule::GPipe
-                       : pipeline["schedule"] == "interleaved" ? Schedule::Interleaved
-                                                               : Schedule::OneForwardOneBackward;
-    request.microBatches = count(pipeline["num_micro_batches"]);
-    request.microBatchSize = count(pipeline["micro_batch_size"]);
-    request.stageDevices = devices.each(pipeline["stage_devices"].toArray(), "pipeline_config.stage_devices");
-    request.tensorRanks = count(tensors["tp_size"]);
-    request.tensorDevices = devices.each(tensors["devices"].toArray(), "tensor_parallel_config.devices");
-    request.splitDim = tensors["split_dim"] == "column" ? SplitDim::Column
-                       : tensors["split_dim"] == "row"  ? SplitDim::Row
-                                                        : SplitDim::Auto;
-    request.placesAll = valueAt(settings, "model_parallel.layer_placement") == "auto";
-    const QJsonObject placement =
-        QJsonDocument::fromJson(valueAt(settings, "model_parallel.layer_placement").toString().toUtf8()).object();
-    for (auto entry = placement.begin(); entry != placement.end(); ++entry) {
-        request.rules.push_back(ruleOf(entry.key(), entry.value(), devices, !ranks.isEmpty()));
+    const RankFinder finder(ranks);
+
+    const PipelineSettings& pipeline = settings.modelParallel.pipelineConfig;
+    request.stages = pipeline.numStages;
+    request.schedule = pipeline.schedule;
+    request.microBatches = pipeline.numMicroBatches;
+    request.microBatchSize = pipeline.microBatchSize;
+    request.stageDevices = finder.findEach(pipeline.stageDevices, "pipeline_config.stage_devices");
+
+    const TensorParallelSettings& tensorParallel = settings.modelParallel.tensorParallelConfig;
+    request.tensorParallelSize = tensorParallel.tpSize;
+    request.tensorDevices = finder.findEach(tensorParallel.devices, "tensor_parallel_config.devices");
+    request.splitDim = tensorParallel.splitDim;
+
+    const QString& placement = settings.modelParallel.layerPlacement;
+    request.autoPlacement = placement == "auto";
+    const QJsonObject rulesByLayer = QJsonDocument::fromJson(placement.toUtf8()).object();
+    for (auto entry = rulesByLayer.begin(); entry != rulesByLayer.end(); ++entry) {
+        request.rules.push_back(parsePlacementRule(entry.key(), entry.value(), finder));
     }
-    const auto split =
-        std::ranges::find_if(request.rules, [](const LayerRule& rule) { return rule.devices.size() > 1; });
-    if (workloadKind(settings) == WorkloadKind::Python && (split != request.rules.end() || request.tensorRanks > 1)) {
-        throw PlanFailure(split != request.rules.end() ? split->key() : "tensor_parallel_config.tp_size",
-                          message("cannot_split", "The layers of a Python model cannot be split. Use stages, or a "
-                                                  "built-in model."));
+
+    if (!settings.workloadTraits().canSplitLayers) {
+        refuseTensorParallelism(request);
     }
     return request;
 }
 
-qint64 globalBatchOf(const QJsonObject& settings, qsizetype replicas) {
-    const QJsonValue training = settings["training"];
-    return training["global_batch_size"].toInteger(training["batch_size"].toInteger() * replicas);
+qint64 globalBatchOf(const Settings& settings, qsizetype replicas) {
+    const TrainingSettings& training = settings.training;
+    return training.globalBatchSize.value_or(training.batchSize.value_or(0) * replicas);
 }
 
-ParallelSpec parallelSpecOf(const QJsonObject& settings, const QList<RankPlace>& ranks,
+ParallelSpec parallelSpecOf(const Settings& settings, const QList<RankPlace>& ranks,
                             std::optional<qint64> globalBatch) {
     const ParallelRequest request = parallelRequestOf(settings, ranks);
     ParallelSpec spec = arrangeRanks(request, static_cast<int>(ranks.size()));
-    const auto replicas = std::ssize(spec.replicas);
-    std::optional<int64_t> largest;
-    for (const RankPlace& rank : ranks) {
-        largest = rank.largestBatch && (!largest || *rank.largestBatch < *largest)
-                      ? std::optional<int64_t>(*rank.largestBatch)
-                      : largest;
-    }
-    const qint64 samples = std::max<qint64>(1, globalBatch.value_or(globalBatchOf(settings, replicas)));
-    cutBatch(spec, request, (samples + replicas - 1) / replicas,
-             valueAt(settings, "training.grad_accumulation").toInteger(1), largest);
-    noteMemoryUse(spec, settings);
-    return spec;
-}
 
-QJsonObject toJson(const ParallelSpec& spec) {
-    const auto lists = [](const std::vector<std::vector<int>>& all) {
-        QJsonArray outer;
-        std::ranges::for_each(all, [&](const std::vector<int>& inner) { outer.append(QJsonValue(jsonList(inner))); });
-        return outer;
-    };
-    QJsonArray rules;
-    for (const LayerRule& rule : spec.rules) {
-        rules.append(QJsonObject{{"layer", QString::fromStdString(rule.layer)},
-                                 {"stage", rule.stage ? QJsonValue(*rule.stage) : QJsonValue()},
-                                 {"devices", jsonList(rule.devices)}});
-    }
-    return {{"replicas", lists(spec.replicas)},
-            {"stages", lists(spec.stages)},
-            {"order_is_free", spec.orderIsFree},
-            {"lanes", spec.lanes},
-            {"schedule", static_cast<int>(spec.schedule)},
-            {"split_dim", static_cast<int>(spec.splitDim)},
-            {"rules", rules},
-            {"pieces", qint64{spec.pieces}},
-            {"micro_batches", qint64{spec.microBatches}},
-            {"micro_samples", qint64{spec.microSamples}},
-            {"fewest_samples", qint64{spec.fewestSamples}},
-            {"largest_piece", spec.largestPiece ? QJsonValue(qint64{*spec.largestPiece}) : QJsonValue()},
-            {"optimizer_copies", spec.optimizerCopies},
-            {"working_copies", spec.workingCopies},
-            {"averages_each_step", spec.averagesEachStep}};
+    const auto replicas = std::ssize(spec.replicas);
+    const qint64 stepSamples = std::max<qint64>(1, globalBatch.value_or(globalBatchOf(settings, replicas)));
+    const qint64 samplesPerReplica = (stepSamples + replicas - 1) / replicas;
+    planMicroBatches(spec, request, samplesPerReplica, settings.training.gradAccumulation, tightestBatchLimit(ranks));
+
+    spec.averagesEachStep = !settings.policyTraits().usesLocalSteps;
+    spec.optimizerCopies = optimizerStateCopies(settings.training.optimizer);
+    spec.workingCopies = averagingWorkingCopies(settings, replicas > 1);
+    return spec;
 }
 
 } // namespace paceline

@@ -1,50 +1,42 @@
 #pragma once
 
-// From the settings under model_parallel, which name devices, to the planner's, which number them.
+// Turns the `model_parallel` settings, which name devices, into the planner's input, which numbers ranks.
 
+#include "core/contract/settings.h"
 #include "core/training/parallel/parallel_spec.h"
-
-#include <QJsonArray>
-#include <QJsonObject>
 
 namespace paceline {
 
+/// The host and device of one rank, as the run file names them.
 struct RankPlace {
     QString host;
     QString device;
-    std::optional<qint64> largestBatch = {};
-    bool inThisMemory = false; ///< It computes on this machine's processor.
+    std::optional<qint64> maxBatchSize = {};
+    bool usesLocalMemory = false; ///< The rank computes on this machine's CPU.
 
     [[nodiscard]] QString text() const { return host + "/" + device; }
     bool operator==(const RankPlace&) const = default;
 };
 
-/// The run's ranks; empty if they depend on what a host has free.
-QList<RankPlace> namedRanks(const QJsonObject& settings);
+/// The ranks that `cluster.hosts` lists. The result is empty if any host has `devices: auto`.
+QList<RankPlace> explicitRanks(const Settings& settings);
 
-/// What the settings would call a rank's device: its name, or its number where two have that name.
+/// How a setting can refer to a rank: as host/device, or by its number if two ranks have that name.
 QString deviceKey(const QList<RankPlace>& ranks, int rank);
 
-/// Whether a replica may have more than one rank.
-bool asksToDivide(const QJsonObject& settings);
+/// Whether the settings may spread a replica over more than one rank.
+bool asksForModelParallel(const Settings& settings);
 
-/// Without `ranks`, it checks only the form, and all devices are 0. Throws a PlanFailure.
-ParallelRequest parallelRequestOf(const QJsonObject& settings, const QList<RankPlace>& ranks);
+/// The `model_parallel` settings with ranks in place of device names. If `ranks` is empty, only the form of the
+/// settings is checked, and every device becomes rank 0. Throws a PlanFailure.
+ParallelRequest parallelRequestOf(const Settings& settings, const QList<RankPlace>& ranks);
 
-/// `globalBatch` is what an earlier attempt fixed, if any did. Throws a PlanFailure.
-ParallelSpec parallelSpecOf(const QJsonObject& settings, const QList<RankPlace>& ranks,
+/// Arranges the ranks into replicas and stages, and cuts the batch into micro-batches. `globalBatch` is the size that
+/// an earlier attempt of the run fixed, if one did. Throws a PlanFailure.
+ParallelSpec parallelSpecOf(const Settings& settings, const QList<RankPlace>& ranks,
                             std::optional<qint64> globalBatch = {});
 
-qint64 globalBatchOf(const QJsonObject& settings, qsizetype replicas);
-
-/// As the engine reads it.
-QJsonObject toJson(const ParallelSpec& spec);
-
-template <typename Number>
-QJsonArray jsonList(const std::vector<Number>& numbers) {
-    QJsonArray list;
-    std::ranges::for_each(numbers, [&](Number number) { list.append(qint64{number}); });
-    return list;
-}
+/// The samples of one step over all replicas.
+qint64 globalBatchOf(const Settings& settings, qsizetype replicas);
 
 } // namespace paceline

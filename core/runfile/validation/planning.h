@@ -1,5 +1,7 @@
 #pragma once
 
+// Plans a model-parallel run without launching it, for validation, `paceline plan` and the Configure page.
+
 #include "core/runfile/validation/parallel_settings.h"
 #include "core/training/parallel/plan_forecast.h"
 
@@ -9,23 +11,27 @@ namespace paceline {
 struct PlanBasis {
     ModelOutline model;
     QList<RankPlace> ranks;
-    // Once ranks have timed the layers: what they found, how they were arranged, and on how many samples.
-    ReplicaProfile modelGroup = {};
+
+    /// The layers' times on each member of a replica. It is empty until the ranks have profiled the layers.
+    ReplicaProfile measuredProfiles = {};
+    /// How the ranks were arranged into replicas while they profiled, and the size of their micro-batches.
     std::vector<std::vector<int>> replicas = {};
-    int64_t microSamples = 0;
+    int64_t microBatchSamples = 0;
 };
 
-/// A run's plan and its forecast, for a viewer. A launch times the layers again, and may cut the stages elsewhere.
+/// A run's execution plan and its forecast, for display. A launch profiles the layers again, and may then put the stage
+/// boundaries elsewhere.
 struct PlannedRun {
     /// Throws a PlanFailure.
-    PlannedRun(const QJsonObject& settings, const PlanBasis& basis);
+    PlannedRun(const Settings& settings, const PlanBasis& basis);
 
+    /// The rank of a member of the first replica.
     [[nodiscard]] int rankOf(int member) const { return plan.spec.replicas.front()[static_cast<size_t>(member)]; }
 
     QList<RankPlace> ranks;
     ExecutionPlan plan;
     PlanForecast forecast;
-    bool measured = false; ///< Otherwise the forecast's times have no scale, and only their ratios count.
+    bool measured = false; ///< If this is false, the forecast's times have no unit, and only their ratios count.
     qint64 globalBatch = 0;
 };
 

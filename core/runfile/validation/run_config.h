@@ -1,11 +1,15 @@
 #pragma once
 
+// Reads and validates a run file. This is the entry point of core/runfile.
+//
+// The text is parsed as YAML, overrides are applied, and each setting is checked against the field table. Then the
+// rules of this folder check the settings against each other, the model against its data, and the parallel plan.
+
+#include "core/contract/settings.h"
 #include "core/runfile/yaml/problem.h"
 #include "core/runfile/yaml/text_encoding.h"
 #include "core/runfile/yaml/yaml_node.h"
 #include "core/training/layers/layer_graph.h"
-
-#include <QJsonObject>
 
 #include <memory>
 
@@ -13,25 +17,26 @@ namespace paceline {
 
 struct PlannedRun;
 
-/// A run file, read and checked. Reading one runs nothing and contacts no host.
+/// A run file that has been read and checked. Reading one runs none of the user's code, and contacts no host.
 struct RunConfig {
-    QString path; ///< Absolute. Relative paths in the text start from its folder.
-    QString text; ///< With any overrides written into it.
-    YamlNode root;
-    bool readable = false; ///< False if the text isn't YAML; then only `problems` tells anything.
-    QJsonObject settings;  ///< Typed, with defaults, under the run file's own names.
-    std::optional<LayerGraph> graph;
-    Problems problems;                              ///< In the order of their lines.
-    std::shared_ptr<const PlannedRun> planned = {}; ///< If the file tells the ranks and the layers' sizes.
+    QString path = {}; ///< It is absolute. Relative paths in the text start from its folder.
+    QString text = {}; ///< Any overrides have been written into it.
+    YamlNode root = {};
+    bool readable = false;  ///< False if the text isn't a YAML mapping. Only `problems` is of use then.
+    Settings settings = {}; ///< Defaults stand in for the settings that are absent or invalid.
+    /// A built-in model's graph, if its shapes could be inferred from data on this machine.
+    std::optional<LayerGraph> graph = {};
+    Problems problems = {};                         ///< They are in the order of their lines.
+    std::shared_ptr<const PlannedRun> planned = {}; ///< Null unless both the ranks and the graph are known.
     std::vector<Message> dataNotes = {};            ///< What is dropped, encoded or filled in a table.
 
     [[nodiscard]] bool isValid() const { return errorCount(problems) == 0; }
 };
 
-/// `overrides` are KEY=VALUE, as given to --set.
+/// Whatever is wrong with the text ends up in the result's `problems`. `overrides` are KEY=VALUE, as given to --set.
 RunConfig readRunConfig(const QString& text, const QString& path, const QStringList& overrides = {});
 
-/// Throws a Failure if the file can't be read, or is too large.
+/// Reads a run file's text. Throws a Failure if the file can't be read, is too large, or isn't valid Unicode.
 DecodedText readRunFile(const QString& path);
 
 } // namespace paceline

@@ -1,6 +1,6 @@
 #include "core/runfile/validation/workload_rules.h"
 
-#include "core/runfile/fields/field_value.h"
+#include "core/support/files.h"
 
 #include <QFileInfo>
 #include <QJsonArray>
@@ -9,125 +9,163 @@
 namespace paceline {
 namespace {
 
-void checkForm(const RuleContext& rules, const QString& key, const char* pattern, const Message& reason) {
-    const QRegularExpression form(QRegularExpression::anchoredPattern(pattern),
-                                  QRegularExpression::UseUnicodePropertiesOption);
-    for (const QString& text : rules.value(key).toVariant().toStringList()) {
-        if (!text.contains(form)) {
-            rules.report(key, Message(reason).arg(text.left(80)));
+Message noEffectOnWorkload(WorkloadKind kind) {
+    switch (kind) {
+    case WorkloadKind::Script:
+        return message("no_use", "This has no effect: a script decides it for itself.");
+    case WorkloadKind::Python:
+        return message("no_use", "This has no effect on a Python workload.");
+    case WorkloadKind::Model:
+        break;
+    }
+    return message("no_use", "This has no effect on a built-in model.");
+}
+
+/// Warns of each setting that doesn't apply to this kind of workload, and resets it to its default.
+void resetSettingsOfOtherKinds(RuleContext& rules) {
+    const WorkloadKind kind = rules.settings.workloadKind();
+    for (const Field& field : fieldTable()) {
+        if (!field.appliesTo(kind) && rules.isGivenOrImplied(field) && !rules.hasProblem(field.key)) {
+            rules.warn(field.key, noEffectOnWorkload(kind));
+            rules.set(field.key, field.defaultValue);
         }
     }
 }
 
-void checkNames(const RuleContext& rules) {
-    for (const QString key : {"workload.model_schema_hash", "workload.dataset.manifest_hash"}) {
-        setValueAt(rules.settings, key, rules.value(key).toString().toLower().remove("sha256:"));
-        checkForm(rules, key, "auto|[0-9a-f]{64}",
-                  message("bad_hash",
-                          "Must be auto, or the 64 hexadecimal digits that 'paceline status --json' gives; not '%1'."));
+void checkExactlyOneWorkload(RuleContext& rules) {
+    const bool hasModel = rules.isGiven("workload.model");
+    const bool hasScript = rules.isGiven("workload.script");
+    const bool hasFactory = rules.isGiven("workload.runtime.workload_factory");
+    if (std::ranges::count(std::array{hasModel, hasScript, hasFactory}, true) != 1) {
+        rules.reportError("workload",
+                          message("one_workload", "Give exactly one of model, runtime.workload_factory and script."));
+    } else if (hasModel && !rules.isGiven("workload.model.layers")) {
+        rules.reportError("workload.model.layers", message("no_layers", "The model has no layers. Add at least one."));
+    } else if (hasScript && !rules.isGiven("workload.script.path")) {
+        rules.reportError("workload.script.path", message("missing", "This is needed: give the script's path."));
+    } else if (hasModel || rules.settings.workloadTraits().hasUserCode) {
+        // Otherwise the script's path or the factory was invalid, and the settings would pass for a built-in model's.
+        resetSettingsOfOtherKinds(rules);
     }
-    const QString support = "workload.patch_support";
-    setValueAt(rules.settings, support,
-               QJsonArray::fromStringList(
-                   rules.value(support).toVariant().toStringList().join(' ').toLower().split(' ', Qt::SkipEmptyParts)));
-    checkForm(rules, support, "hot|warm|cold", message("bad_value", "Must list hot, warm or cold, not '%1'."));
-    checkForm(rules, "workload.runtime.workload_factory", R"(\w[\w./-]*:\w[\w.]*)",
-              message("bad_factory", "Must be module:attribute, such as my_model:Workload; not '%1'."));
-    checkForm(
-        rules, "workload.runtime.requirements",
+}
+
+/// Reports each of a setting's texts that doesn't match `pattern`. The text becomes %1 of `reason`.
+void checkTextsMatch(RuleContext& rules, const QString& key, const QStringList& texts, const char* pattern,
+                     const Message& reason) {
+    constexpr qsizetype maxQuotedLength = 80;
+    const QRegularExpression form(QRegularExpression::anchoredPattern(pattern),
+                                  QRegularExpression::UseUnicodePropertiesOption);
+    for (const QString& text : texts) {
+        if (!text.contains(form)) {
+            rules.reportError(key, Message(reason).arg(text.left(maxQuotedLength)));
+        }
+    }
+}
+
+void normalizeHashSetting(RuleContext& rules, const QString& key) {
+    const QString hash = rules.value(key).toString().toLower().remove("sha256:");
+    rules.set(key, hash);
+    checkTextsMatch(
+        rules, key, {hash}, "auto|[0-9a-f]{64}",
+        message("bad_hash",
+                "Must be auto, or the 64 hexadecimal digits that 'paceline status --json' gives; not '%1'."));
+}
+
+/// The words of `patch_support` may be in any case, and may also be separated by spaces.
+void normalizePatchSupport(RuleContext& rules) {
+    const QString key = "workload.patch_support";
+    const QStringList words = rules.settings.workload.patchSupport.join(' ').toLower().split(' ', Qt::SkipEmptyParts);
+    rules.set(key, QJsonArray::fromStringList(words));
+    checkTextsMatch(rules, key, words, "hot|warm|cold", message("bad_value", "Must list hot, warm or cold, not '%1'."));
+}
+
+void checkFactoryAndRequirements(RuleContext& rules) {
+    const RuntimeSettings& runtime = rules.settings.workload.runtime;
+    if (!runtime.workloadFactory.isEmpty()) {
+        checkTextsMatch(rules, "workload.runtime.workload_factory", {runtime.workloadFactory}, R"(\w[\w./-]*:\w[\w.]*)",
+                        message("bad_factory", "Must be module:attribute, such as my_model:Workload; not '%1'."));
+    }
+    checkTextsMatch(
+        rules, "workload.runtime.requirements", runtime.requirements,
         R"([A-Za-z0-9][\w.-]*(\[[\w,.-]+\])?( *,? *(==|[<>!~]=|[<>]) *[\w.*+!]+)*)",
         message("bad_requirement", "Must be a package's name, perhaps with versions, such as timm>=1.0; not '%1'."));
 }
 
-void checkFile(const RuleContext& rules, const QString& key) {
-    if (const QString path = rules.value(key).toString(); !path.isEmpty() && !QFileInfo(path).isFile()) {
-        rules.report(key, message("no_such_source", "There is no file %1. Correct the path.").arg(path));
+void checkNamedFileExists(RuleContext& rules, const QString& key, const QString& path) {
+    if (!path.isEmpty() && !QFileInfo(path).isFile()) {
+        rules.reportError(key, message("no_such_source", "There is no file %1. Correct the path.").arg(path));
     }
 }
 
-void completeRoots(const RuleContext& rules) {
+/// Makes `module_search_roots` absolute, and adds a folder if there is none or if none holds the script.
+void completeModuleSearchRoots(RuleContext& rules) {
     const QString key = "workload.runtime.module_search_roots";
-    const QString script = rules.value("workload.script.path").toString();
     QStringList roots;
-    for (const QString& root : rules.value(key).toVariant().toStringList()) {
-        roots << resolvePath(root, rules.folder);
-        if (!QFileInfo(roots.last()).isDir()) {
-            rules.report(key, message("no_such_source", "There is no folder %1. Correct the path.").arg(roots.last()));
+    for (const QString& written : rules.settings.workload.runtime.moduleSearchRoots) {
+        const QString root = resolvePath(written, rules.folder);
+        if (!QFileInfo(root).isDir()) {
+            rules.reportError(key, message("no_such_source", "There is no folder %1. Correct the path.").arg(root));
         }
+        roots << root;
     }
-    const bool covered = std::ranges::any_of(
-        roots, [&](const QString& root) { return script.isEmpty() || script.startsWith(root + "/"); });
-    if (!covered) {
-        const bool inProject = script.isEmpty() || (roots.isEmpty() && script.startsWith(rules.folder + "/"));
-        roots << (inProject ? rules.folder : QFileInfo(script).path());
+    const QString script = rules.settings.workload.script.path;
+    const auto holdsAnyScript = [&](const QString& folder) {
+        return script.isEmpty() || script.startsWith(folder + "/");
+    };
+    if (roots.isEmpty() && holdsAnyScript(rules.folder)) {
+        roots << rules.folder;
+    } else if (std::ranges::none_of(roots, holdsAnyScript)) {
+        roots << QFileInfo(script).path();
     }
-    setValueAt(rules.settings, key, QJsonArray::fromStringList(roots));
+    rules.set(key, QJsonArray::fromStringList(roots));
 }
 
-void warnOfOtherKinds(const RuleContext& rules) {
-    const WorkloadKind kind = workloadKind(rules.settings);
-    for (const Field& field : fieldTable()) {
-        const bool shorthand = field.key.endsWith(".type") && rules.value(field.key) != field.fallback;
-        if (field.serves(kind) || !(rules.given(field.key) || shorthand) || rules.refused(field.key)) {
-            continue;
-        }
-        rules.report(field.key,
-                     kind == WorkloadKind::Script
-                         ? message("no_use", "This has no effect: a script decides it for itself.")
-                     : kind == WorkloadKind::Python ? message("no_use", "This has no effect on a Python workload.")
-                                                    : message("no_use", "This has no effect on a built-in model."),
-                     true);
-        setValueAt(rules.settings, field.key, field.fallback);
+/// The user's code reads its data itself, so all that can be checked is that the data exists.
+void checkDataOfUserCode(RuleContext& rules) {
+    const auto hasOwnData = [](const HostSpec& host) { return !host.dataRoot.isEmpty(); };
+    if (std::ranges::all_of(rules.hostsOrThisMachine(), hasOwnData)) {
+        return;
+    }
+    const DatasetSettings& dataset = rules.settings.workload.dataset;
+    if (!dataset.root.isEmpty() && !QFileInfo::exists(dataset.root)) {
+        rules.reportError("workload.dataset.root",
+                          message("data_missing", "There is no data at %1. Correct the path.").arg(dataset.root));
+    } else if (dataset.root.isEmpty() && dataset.manifestHash != "auto") {
+        rules.reportError("workload.dataset.manifest_hash",
+                          message("missing", "A hash needs data: give the data set's root."));
     }
 }
 
 } // namespace
 
-QStringList decidedByScript() {
+void checkWorkload(RuleContext& rules) {
+    checkExactlyOneWorkload(rules);
+    normalizeHashSetting(rules, "workload.model_schema_hash");
+    normalizeHashSetting(rules, "workload.dataset.manifest_hash");
+    normalizePatchSupport(rules);
+    checkFactoryAndRequirements(rules);
+    checkNamedFileExists(rules, "workload.script.path", rules.settings.workload.script.path);
+    checkNamedFileExists(rules, "training.init_from", rules.settings.training.initFrom);
+    if (rules.settings.workloadTraits().hasUserCode) {
+        completeModuleSearchRoots(rules);
+        checkDataOfUserCode(rules);
+    }
+}
+
+QStringList settingsDecidedByScript() {
+    const QStringList namedAsWhole = {"training", "ddp", "model_parallel"};
     QStringList keys;
     for (const Field& field : fieldTable()) {
-        if (!field.serves(WorkloadKind::Script) && field.serves(WorkloadKind::Python) &&
-            field.serves(WorkloadKind::Model)) {
-            keys << (QStringList{"training", "ddp", "model_parallel"}.contains(field.key.section('.', 0, 0))
-                         ? field.key.section('.', 0, 0)
-                         : field.key);
+        const bool appliesToAllButScripts = field.appliesTo(WorkloadKind::Model) &&
+                                            field.appliesTo(WorkloadKind::Python) &&
+                                            !field.appliesTo(WorkloadKind::Script);
+        if (appliesToAllButScripts) {
+            const QString section = field.key.section('.', 0, 0);
+            keys << (namedAsWhole.contains(section) ? section : field.key);
         }
     }
     keys.removeDuplicates();
     return keys;
-}
-
-void checkWorkload(const RuleContext& rules) {
-    const bool model = rules.given("workload.model");
-    const bool script = rules.given("workload.script");
-    if (std::ranges::count(std::array{model, script, rules.given("workload.runtime.workload_factory")}, true) != 1) {
-        rules.report("workload",
-                     message("one_workload", "Give exactly one of model, runtime.workload_factory and script."));
-    } else if (model && !rules.given("workload.model.layers")) {
-        rules.report("workload.model.layers", message("no_layers", "The model has no layers. Add at least one."));
-    } else if (script && !rules.given("workload.script.path")) {
-        rules.report("workload.script.path", message("missing", "This is needed: give the script's path."));
-    } else if (model || workloadKind(rules.settings) != WorkloadKind::Model) {
-        warnOfOtherKinds(rules);
-    }
-    checkNames(rules);
-    checkFile(rules, "workload.script.path");
-    checkFile(rules, "training.init_from");
-    if (workloadKind(rules.settings) == WorkloadKind::Model) {
-        return;
-    }
-    completeRoots(rules);
-    const QString root = rules.value("workload.dataset.root").toString();
-    const QJsonArray hosts = rules.value("cluster.hosts").toArray({QJsonObject()});
-    const bool needed = std::ranges::any_of(hosts.toVariantList(),
-                                            [](const QVariant& host) { return !host.toMap().contains("data_root"); });
-    if (needed && !root.isEmpty() && !QFileInfo::exists(root)) {
-        rules.report("workload.dataset.root",
-                     message("data_missing", "There is no data at %1. Correct the path.").arg(root));
-    } else if (needed && root.isEmpty() && rules.value("workload.dataset.manifest_hash") != "auto") {
-        rules.report("workload.dataset.manifest_hash",
-                     message("missing", "A hash needs data: give the data set's root."));
-    }
 }
 
 } // namespace paceline

@@ -5,17 +5,19 @@
 namespace paceline {
 
 QString describe(const Problem& problem, const QString& file) {
-    QStringList parts = {problem.line == Problem::overrideLine ? "--set" : file};
+    QString location = problem.line == Problem::overrideLine ? "--set" : file;
     if (problem.line > 0) {
-        parts.first() += ":" + QString::number(problem.line);
+        location += ":" + QString::number(problem.line);
     }
+    QStringList parts = {location};
     if (problem.warning) {
         parts << wording(message("warning", "warning"));
     }
     if (!problem.key.isEmpty()) {
         parts << problem.key;
     }
-    return (parts << wording(problem.message)).join(": ");
+    parts << wording(problem.message);
+    return parts.join(": ");
 }
 
 } // namespace paceline

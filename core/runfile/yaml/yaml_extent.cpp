@@ -1,20 +1,22 @@
 #include "core/runfile/yaml/yaml_extent.h"
 
+#include <algorithm>
 #include <functional>
 #include <string_view>
 
 namespace paceline {
 namespace {
 
-bool isBlank(char letter) {
+bool isYamlSpace(char letter) {
     return letter == ' ' || letter == '\t' || letter == '\n';
 }
 
-qsizetype quotedEnd(const QByteArray& text, qsizetype at) {
-    const char quote = text[at];
-    for (++at; at < text.size(); ++at) {
-        const bool escape = quote == '"' ? text[at] == '\\' : text.mid(at, 2) == "''";
-        if (escape) {
+/// The offset after the quote that closes the one at `opening`, or -1 if there is none.
+qsizetype quotedScalarEnd(const QByteArray& text, qsizetype opening) {
+    const char quote = text[opening];
+    for (qsizetype at = opening + 1; at < text.size(); ++at) {
+        const bool beginsEscape = quote == '"' ? text[at] == '\\' : text.mid(at, 2) == "''";
+        if (beginsEscape) {
             ++at;
         } else if (text[at] == quote) {
             return at + 1;
@@ -35,7 +37,8 @@ qsizetype lineEnd(const QByteArray& text, qsizetype at) {
 }
 
 qsizetype nameEnd(const QByteArray& text, qsizetype at) {
-    while (at < text.size() && std::string_view(" \t\n,[]{}").find(text[at]) == std::string_view::npos) {
+    constexpr std::string_view delimiters = " \t\n,[]{}";
+    while (at < text.size() && delimiters.find(text[at]) == std::string_view::npos) {
         ++at;
     }
     return at;
@@ -43,7 +46,7 @@ qsizetype nameEnd(const QByteArray& text, qsizetype at) {
 
 qsizetype skipToContent(const QByteArray& text, qsizetype at) {
     while (at < text.size()) {
-        if (isBlank(text[at])) {
+        if (isYamlSpace(text[at])) {
             ++at;
         } else if (text[at] == '#') {
             at = lineEnd(text, at);
@@ -60,21 +63,27 @@ qsizetype scalarEnd(const QByteArray& text, qsizetype at, const std::string& val
     at = skipToContent(text, at);
     const char first = at < text.size() ? text[at] : '\0';
     if (first == '"' || first == '\'') {
-        return quotedEnd(text, at);
+        return quotedScalarEnd(text, at);
     }
-    if (first == '|' || first == '>') {
+    const bool isBlockScalar = first == '|' || first == '>';
+    if (isBlockScalar) {
         at = lineEnd(text, at);
     }
-    // Folding changes only white space, so the text ends where its other characters have all been seen.
-    for (auto left = std::ranges::count_if(value, std::not_fn(isBlank)); left > 0 && at < text.size(); ++at) {
-        left -= isBlank(text[at]) ? 0 : 1;
+    // Folding lines changes only white space, so the scalar ends once all its other characters have been seen.
+    auto unseen = std::ranges::count_if(value, std::not_fn(isYamlSpace));
+    while (unseen > 0 && at < text.size()) {
+        if (!isYamlSpace(text[at])) {
+            --unseen;
+        }
+        ++at;
     }
     return at;
 }
 
 qsizetype flowEnd(const QByteArray& text, qsizetype at) {
     at = skipToContent(text, at);
-    if (at < text.size() && text[at] == ',') {
+    const bool hasTrailingComma = at < text.size() && text[at] == ',';
+    if (hasTrailingComma) {
         at = skipToContent(text, at + 1);
     }
     return std::min(at + 1, text.size());

@@ -1,21 +1,26 @@
 #pragma once
 
-// yaml-cpp says where a node begins. Editing in place also needs to know where it ends.
+// Finds where the parts of a YAML text end. yaml-cpp reports only where a node begins, but editing in place needs both.
+//
+// Each function takes a byte offset `at` into the UTF-8 text, and returns another.
 
 #include <QByteArray>
 
+#include <string>
+
 namespace paceline {
 
-/// Past white space, comments, anchors and tags.
+/// Skips white space, comments, anchors and tags.
 qsizetype skipToContent(const QByteArray& text, qsizetype at);
-/// Past the name of the anchor, tag or alias at `at`.
+/// The end of the anchor, tag or alias that begins at `at`.
 qsizetype nameEnd(const QByteArray& text, qsizetype at);
-/// Past the scalar that begins at `at` and reads as `value`; -1 if its quote is never closed.
+/// The end of the scalar that begins at `at` and parses as `value`. It is -1 if the scalar's quote is never closed.
 qsizetype scalarEnd(const QByteArray& text, qsizetype at, const std::string& value);
-/// Past the bracket that closes a flow collection whose last item ends at `at`.
+/// The offset after the bracket that closes a flow collection, such as [a, b], whose last item ends at `at`.
 qsizetype flowEnd(const QByteArray& text, qsizetype at);
 
 qsizetype lineStart(const QByteArray& text, qsizetype at);
+/// The offset of the line's \n, or the text's size on a last line without one.
 qsizetype lineEnd(const QByteArray& text, qsizetype at);
 
 } // namespace paceline

@@ -1,68 +1,95 @@
-// The edits of yaml_edit.h that leave a value's text as it is, and change its key or its place.
+// Implements withKey() and withEntryMoved() of yaml_edit.h. These edits change a value's key or position, and leave the
+// value's own text as it is.
 
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/runfile/yaml/yaml_extent.h"
 #include "core/runfile/yaml/yaml_parser.h"
 
+#include <ranges>
+
 namespace paceline {
 namespace {
 
 template <typename List>
-void moveWithin(List& list, size_t from, size_t to) {
+void moveListItem(List& list, size_t from, size_t to) {
     auto item = std::move(*std::next(list.begin(), static_cast<qsizetype>(from)));
     list.erase(std::next(list.begin(), static_cast<qsizetype>(from)));
     list.insert(std::next(list.begin(), static_cast<qsizetype>(to)), std::move(item));
 }
 
-/// Whether the node's offsets are those of its own text.
-bool standsInText(const YamlNode& root, const KeyPath& path) {
+/// Whether the node at `path`, which must exist, has text of its own. Otherwise its offsets mean nothing.
+bool hasOwnText(const YamlNode& root, const KeyPath& path) {
     const YamlNode* node = &root;
-    return std::ranges::all_of(path, [&](const QString& step) {
+    for (const QString& step : path) {
         node = node->child(step);
-        return !node->alias && !node->merged;
-    });
+        if (node->alias || node->merged) {
+            return false;
+        }
+    }
+    return true;
 }
 
-/// `edited` if it reads as it should; otherwise the collection at `path` is written out anew.
-QString editedOrRewritten(const QString& text, const QByteArray& edited, YamlNode root, const KeyPath& path,
+/// Returns `edited` if it parses as `root` with `wanted` at `path`. Otherwise it writes `wanted` into the original
+/// text.
+QString editedOrRewritten(const QString& original, const QByteArray& edited, YamlNode root, const KeyPath& path,
                           const YamlNode& wanted) {
     root.set(path, wanted);
     const YamlDocument result = parseYaml(QString::fromUtf8(edited));
-    return result.readable && result.root.sameValue(root) ? QString::fromUtf8(edited) : withValue(text, path, wanted);
+    if (result.readable && result.root.sameValue(root)) {
+        return QString::fromUtf8(edited);
+    }
+    return withValue(original, path, wanted);
 }
 
-QByteArray withBlocksMoved(QByteArray bytes, const YamlNode& list, size_t from, size_t to) {
-    const bool ended = bytes.endsWith('\n');
-    bytes += ended ? "" : "\n";
-    qsizetype start = lineStart(bytes, skipToContent(bytes, list.begin));
-    while (start > 0 && bytes.first(start).sliced(lineStart(bytes, start - 1)).trimmed().startsWith('#')) {
-        start = lineStart(bytes, start - 1);
+/// The start of the comment lines directly above the line that begins at `start`.
+qsizetype startOfCommentsAbove(const QByteArray& bytes, qsizetype start) {
+    while (start > 0) {
+        const qsizetype previous = lineStart(bytes, start - 1);
+        if (!bytes.sliced(previous, start - previous).trimmed().startsWith('#')) {
+            break;
+        }
+        start = previous;
     }
+    return start;
+}
+
+/// Cuts a list of dashed entries into blocks of whole lines, each with the comments above it, and reorders the blocks.
+QByteArray withBlockEntryMoved(QByteArray bytes, const YamlNode& list, size_t from, size_t to) {
+    const bool lacksFinalNewline = !bytes.endsWith('\n');
+    if (lacksFinalNewline) {
+        bytes += '\n';
+    }
+    const qsizetype listStart = startOfCommentsAbove(bytes, lineStart(bytes, skipToContent(bytes, list.begin)));
     QByteArrayList blocks;
-    qsizetype at = start;
+    qsizetype blockStart = listStart;
     for (const YamlNode& entry : list.children) {
-        const qsizetype end = std::max(at, lineEnd(bytes, entry.end) + 1);
-        blocks << bytes.mid(at, end - at);
-        at = end;
+        const qsizetype blockEnd = std::max(blockStart, lineEnd(bytes, entry.end) + 1);
+        blocks << bytes.mid(blockStart, blockEnd - blockStart);
+        blockStart = blockEnd;
     }
-    moveWithin(blocks, from, to);
-    return (bytes.first(start) + blocks.join() + bytes.mid(at)).chopped(ended ? 0 : 1);
+    moveListItem(blocks, from, to);
+    QByteArray moved = bytes.first(listStart) + blocks.join() + bytes.mid(blockStart);
+    if (lacksFinalNewline) {
+        moved.chop(1);
+    }
+    return moved;
 }
 
-QByteArray withItemsMoved(QByteArray bytes, const YamlNode& list, size_t from, size_t to) {
-    QByteArrayList items;
+/// Reorders the entries of a list in brackets. The commas and spaces between them stay where they are.
+QByteArray withFlowEntryMoved(QByteArray bytes, const YamlNode& list, size_t from, size_t to) {
+    QByteArrayList entryTexts;
     for (const YamlNode& entry : list.children) {
-        items << bytes.mid(entry.begin, entry.end - entry.begin);
+        entryTexts << bytes.mid(entry.begin, entry.end - entry.begin);
     }
-    moveWithin(items, from, to);
-    for (size_t index = list.children.size(); index-- > 0;) {
-        const YamlNode& entry = list.children[index];
-        bytes.replace(entry.begin, entry.end - entry.begin, items.takeLast());
+    moveListItem(entryTexts, from, to);
+    // Going backwards keeps the offsets of the remaining entries valid.
+    for (const YamlNode& entry : std::views::reverse(list.children)) {
+        bytes.replace(entry.begin, entry.end - entry.begin, entryTexts.takeLast());
     }
     return bytes;
 }
 
-[[noreturn]] void refuseAbsentEntry(const KeyPath& path) {
+[[noreturn]] void throwCannotEdit(const KeyPath& path) {
     throw Failure(
         message("cannot_edit", "%1 cannot be changed in place here. Change it in the file's text.").arg(joinKey(path)));
 }
@@ -71,42 +98,42 @@ QByteArray withItemsMoved(QByteArray bytes, const YamlNode& list, size_t from, s
 
 QString withKey(const QString& text, const KeyPath& path, const QString& key) {
     const YamlDocument document = parseYaml(text);
-    const KeyPath above = path.first(path.size() - 1);
+    const KeyPath mapPath = path.first(path.size() - 1);
     const YamlNode* entry = document.readable ? document.root.find(path) : nullptr;
     if (entry == nullptr) {
-        refuseAbsentEntry(path);
+        throwCannotEdit(path);
     }
     if (entry->key == key) {
         return text;
     }
-    YamlNode wanted = *document.root.find(above);
-    if (wanted.child(key) != nullptr) {
+    YamlNode wantedMap = *document.root.find(mapPath);
+    if (wantedMap.child(key) != nullptr) {
         throw Failure(message("key_taken", "There is an entry '%1' already. Choose another name.").arg(key));
     }
-    YamlNode& renamed = *std::ranges::find(wanted.children, entry->key, &YamlNode::key);
+    YamlNode& renamed = *std::ranges::find(wantedMap.children, entry->key, &YamlNode::key);
     renamed.key = key;
     renamed.keyQuoted = false;
     QByteArray bytes = text.toUtf8();
-    if (standsInText(document.root, above) && !entry->merged) {
-        const QString name = renamed.keyText(document.json, above.contains(workloadConfigKey));
-        bytes.replace(entry->keyBegin, entry->keyEnd - entry->keyBegin, name.toUtf8());
+    if (hasOwnText(document.root, mapPath) && !entry->merged) {
+        const FlowStyle style{.json = document.json, .keepTypes = mapPath.contains(workloadConfigKey)};
+        bytes.replace(entry->keyBegin, entry->keyEnd - entry->keyBegin, renamed.keyText(style).toUtf8());
     }
-    return editedOrRewritten(text, bytes, document.root, above, wanted);
+    return editedOrRewritten(text, bytes, document.root, mapPath, wantedMap);
 }
 
 QString withEntryMoved(const QString& text, const KeyPath& path, size_t from, size_t to) {
     const YamlDocument document = parseYaml(text);
     const YamlNode* list = document.readable ? document.root.find(path) : nullptr;
     if (list == nullptr || !list->isList() || std::max(from, to) >= list->children.size()) {
-        refuseAbsentEntry(path);
+        throwCannotEdit(path);
     }
-    YamlNode wanted = *list;
-    moveWithin(wanted.children, from, to);
+    YamlNode wantedList = *list;
+    moveListItem(wantedList.children, from, to);
     QByteArray bytes = text.toUtf8();
-    if (standsInText(document.root, path)) {
-        bytes = list->flow ? withItemsMoved(bytes, *list, from, to) : withBlocksMoved(bytes, *list, from, to);
+    if (hasOwnText(document.root, path)) {
+        bytes = list->flow ? withFlowEntryMoved(bytes, *list, from, to) : withBlockEntryMoved(bytes, *list, from, to);
     }
-    return editedOrRewritten(text, bytes, document.root, path, wanted);
+    return editedOrRewritten(text, bytes, document.root, path, wantedList);
 }
 
 } // namespace paceline

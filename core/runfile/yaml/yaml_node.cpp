@@ -1,13 +1,17 @@
 #include "core/runfile/yaml/yaml_node.h"
 
 #include "core/base/json_text.h"
+#include "core/base/message.h"
 
 #include <QRegularExpression>
 
 namespace paceline {
 namespace {
 
-bool isIndex(const QString& step) {
+/// The keys of this mapping are the numbers and names of layers, which would otherwise be taken for list indices.
+const QString layerPlacementKey = "layer_placement";
+
+bool isListIndex(const QString& step) {
     return !step.isEmpty() && std::ranges::all_of(step, [](QChar letter) { return letter >= '0' && letter <= '9'; });
 }
 
@@ -15,46 +19,54 @@ QString quotedText(const QString& text) {
     return QString::fromStdString(JsonText::quoted(text.toStdString()));
 }
 
-/// Python's YAML reads 1e-3 as a string, and run files are read by users' scripts too.
+/// Turns 1e-3 into 1.0e-3. Users' scripts read run files too, and PyYAML takes the former for a string.
 QString withPointBeforeExponent(QString text) {
     static const QRegularExpression bareExponent(R"(\A([-+]?\d+)([eE][-+]\d+)\z)");
     return text.replace(bareExponent, R"(\1.0\2)");
 }
 
-bool isJsonWord(const QString& text) {
-    static const QRegularExpression word(R"(\A(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)\z)");
-    return text.contains(word);
+bool isJsonNumberOrBool(const QString& text) {
+    static const QRegularExpression literal(R"(\A(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)\z)");
+    return text.contains(literal);
 }
 
-bool isBareText(const QString& text) {
-    static const QRegularExpression bare(
+bool isSafeWithoutQuotes(const QString& text) {
+    static const QRegularExpression safe(
         R"(\A(?!(?:null|Null|NULL|~)\z)(?:[\w/.~+]|-\w)(?:[\w/.~+@=-]|:(?=\w)| (?=\w))*\z)");
-    return text.contains(bare);
+    return text.contains(safe);
 }
 
 QString taggedText(const TypedScalar& scalar) {
     return quotedText("!!" + scalar.tag + " " + scalar.text);
 }
 
-QString scalarText(const YamlNode& node, bool json, bool typed) {
-    const std::optional<TypedScalar> value = node.typedValue();
-    if (!node.quoted && (json ? isJsonWord(node.text) : value || isBareText(node.text))) {
+QString scalarText(const YamlNode& node, FlowStyle style) {
+    const std::optional<TypedScalar> typed = node.typedValue();
+    const bool canBeBare = style.json ? isJsonNumberOrBool(node.text) : (typed || isSafeWithoutQuotes(node.text));
+    if (!node.quoted && canBeBare) {
         return withPointBeforeExponent(node.text);
     }
-    if (typed && value) {
-        return isJsonWord(value->text) ? withPointBeforeExponent(value->text) : taggedText(*value);
+    if (style.keepTypes && typed) {
+        return isJsonNumberOrBool(typed->text) ? withPointBeforeExponent(typed->text) : taggedText(*typed);
     }
     return quotedText(node.text);
+}
+
+/// Compares the two nodes' kinds, keys and typed values, but not their children.
+bool haveSameTypes(const YamlNode& left, const YamlNode& right) {
+    const std::optional<TypedScalar> typedKey = left.typedKey();
+    const bool sameKey = typedKey == right.typedKey() && (typedKey || left.key == right.key);
+    return left.kind == right.kind && sameKey && left.typedValue() == right.typedValue();
 }
 
 } // namespace
 
 KeyPath splitKey(const QString& key) {
     KeyPath path = QString(key).replace('[', '.').remove(']').split('.');
-    // One copy of a repeated layer is named as in the state dict: blocks.5.
-    if (path.size() > 3 && path[1] == "layer_placement" && isIndex(path[3])) {
-        const QString copy = path.takeAt(3);
-        path[2] += "." + copy;
+    // A placement rule names one copy of a repeated layer as the state dict does. So blocks.5 is a single key there.
+    if (path.size() > 3 && path[1] == layerPlacementKey && isListIndex(path[3])) {
+        const QString copyNumber = path.takeAt(3);
+        path[2] += "." + copyNumber;
     }
     return path;
 }
@@ -62,7 +74,13 @@ KeyPath splitKey(const QString& key) {
 QString joinKey(const KeyPath& path) {
     QString key;
     for (const QString& step : path) {
-        key += isIndex(step) ? "[" + step + "]" : (key.isEmpty() ? "" : ".") + step;
+        if (isListIndex(step)) {
+            key += "[" + step + "]";
+        } else if (key.isEmpty()) {
+            key = step;
+        } else {
+            key += "." + step;
+        }
     }
     return key;
 }
@@ -74,10 +92,20 @@ YamlNode YamlNode::scalar(const QString& text) {
     return node;
 }
 
+YamlNode YamlNode::list(const QStringList& texts) {
+    YamlNode node;
+    node.kind = Kind::List;
+    for (const QString& text : texts) {
+        node.children.push_back(scalar(text));
+    }
+    return node;
+}
+
 const YamlNode* YamlNode::child(const QString& step) const {
     if (isList()) {
-        return isIndex(step) && step.size() < 9 && step.toULong() < children.size() ? &children[step.toULong()]
-                                                                                    : nullptr;
+        constexpr qsizetype maxIndexDigits = 8; // A longer index could overflow.
+        const bool exists = isListIndex(step) && step.size() <= maxIndexDigits && step.toULong() < children.size();
+        return exists ? &children[step.toULong()] : nullptr;
     }
     const auto found = std::ranges::find(children, step, &YamlNode::key);
     return found == children.end() ? nullptr : &*found;
@@ -86,7 +114,10 @@ const YamlNode* YamlNode::child(const QString& step) const {
 const YamlNode* YamlNode::find(const KeyPath& path) const {
     const YamlNode* node = this;
     for (const QString& step : path) {
-        node = node != nullptr ? node->child(step) : nullptr;
+        node = node->child(step);
+        if (node == nullptr) {
+            break;
+        }
     }
     return node;
 }
@@ -97,49 +128,67 @@ int YamlNode::lineOf(const KeyPath& path) const {
 }
 
 std::optional<TypedScalar> YamlNode::typedValue() const {
-    const std::optional<TypedScalar> value = isScalar() && !quoted ? TypedScalar::of(text) : std::nullopt;
-    return value && value->tag != "null" ? value : std::nullopt; // A null is a node of another kind.
+    if (!isScalar() || quoted) {
+        return std::nullopt;
+    }
+    std::optional<TypedScalar> typed = TypedScalar::parse(text);
+    // A real null is a node of the kind Null, so a scalar that spells one is text.
+    if (typed && typed->tag == "null") {
+        return std::nullopt;
+    }
+    return typed;
 }
 
 std::optional<TypedScalar> YamlNode::typedKey() const {
-    return keyQuoted ? std::nullopt : TypedScalar::of(key);
+    return keyQuoted ? std::nullopt : TypedScalar::parse(key);
 }
 
-QString YamlNode::keyText(bool json, bool typed) const {
-    if (const std::optional<TypedScalar> value = typedKey(); value && (typed || !json)) {
-        return json ? taggedText(*value) : key;
+QString YamlNode::keyText(FlowStyle style) const {
+    const std::optional<TypedScalar> typed = typedKey();
+    if (style.json) {
+        return typed && style.keepTypes ? taggedText(*typed) : quotedText(key);
     }
-    return json || !isBareText(key) || (typed && TypedScalar::of(key)) ? quotedText(key) : key;
+    if (typed) {
+        return key;
+    }
+    const bool wouldChangeType = style.keepTypes && TypedScalar::parse(key).has_value();
+    return wouldChangeType || !isSafeWithoutQuotes(key) ? quotedText(key) : key;
 }
 
-QString YamlNode::flowText(bool json, bool typed) const {
-    if (isNull() || isScalar()) {
-        return isNull() ? "null" : scalarText(*this, json, typed);
+QString YamlNode::flowText(FlowStyle style) const {
+    if (isNull()) {
+        return "null";
     }
-    // A mapping that an alias shares may be a workload_config's too, so YAML keeps quotes everywhere.
-    const bool within = typed || !json || key == workloadConfigKey;
+    if (isScalar()) {
+        return scalarText(*this, style);
+    }
+    // In YAML, an alias may share any mapping with workload_config. So YAML keeps the types everywhere.
+    const FlowStyle childStyle{.json = style.json,
+                               .keepTypes = style.keepTypes || !style.json || key == workloadConfigKey};
     QStringList items;
     for (const YamlNode& item : children) {
-        items << (isMap() ? item.keyText(json, within) + ": " : QString()) + item.flowText(json, within);
+        const QString keyPrefix = isMap() ? item.keyText(childStyle) + ": " : QString();
+        items << keyPrefix + item.flowText(childStyle);
     }
     return isMap() ? "{" + items.join(", ") + "}" : "[" + items.join(", ") + "]";
 }
 
-bool YamlNode::sameValue(const YamlNode& other, bool typed) const {
-    if (typed && (kind != other.kind || typedKey() != other.typedKey() || typedValue() != other.typedValue() ||
-                  (key != other.key && !typedKey()))) {
+bool YamlNode::sameValue(const YamlNode& other, bool strict) const {
+    if (strict && !haveSameTypes(*this, other)) {
         return false;
     }
     if (isScalar() || other.isScalar()) {
-        return kind == other.kind && (text == other.text || (typed && typedValue()) || flowText() == other.flowText());
+        // Under `strict`, the typed values have been compared above.
+        return kind == other.kind && (text == other.text || (strict && typedValue()) || flowText() == other.flowText());
     }
     if (children.size() != other.children.size() || (!children.empty() && kind != other.kind)) {
         return false;
     }
-    const bool within = typed || key == workloadConfigKey;
-    for (size_t i = 0; i < children.size(); ++i) {
-        const YamlNode* partner = isList() || within ? &other.children[i] : other.child(children[i].key);
-        if (partner == nullptr || !children[i].sameValue(*partner, within)) {
+    const bool strictChildren = strict || key == workloadConfigKey;
+    const bool orderCounts = isList() || strictChildren;
+    for (size_t index = 0; index < children.size(); ++index) {
+        const YamlNode* partner = orderCounts ? &other.children[index] : other.child(children[index].key);
+        if (partner == nullptr || !children[index].sameValue(*partner, strictChildren)) {
             return false;
         }
     }
@@ -154,14 +203,13 @@ void YamlNode::set(const KeyPath& path, YamlNode value) {
         return;
     }
     const QString& step = path.first();
-    if (isScalar() && !isIndex(step)) {
+    if (isScalar() && !isListIndex(step)) {
         // `optimizer: sgd` is short for `optimizer: {type: sgd}`.
         children = {*this};
         children.front().key = "type";
     }
-    if (!isList() && !isMap()) {
-        // That one mapping has numbers for keys.
-        kind = isIndex(step) && key != "layer_placement" ? Kind::List : Kind::Map;
+    if (!isCollection()) {
+        kind = isListIndex(step) && key != layerPlacementKey ? Kind::List : Kind::Map;
     }
     if (child(step) == nullptr) {
         if (isList() && step != QString::number(children.size())) {
@@ -169,21 +217,24 @@ void YamlNode::set(const KeyPath& path, YamlNode value) {
                               .arg(step)
                               .arg(children.size()));
         }
-        children.emplace_back();
-        children.back().key = isMap() ? step : QString();
-        children.back().line = value.line;
+        YamlNode& added = children.emplace_back();
+        added.key = isMap() ? step : QString();
+        added.line = value.line;
     }
-    children[static_cast<size_t>(child(step) - children.data())].set(path.mid(1), std::move(value));
+    const auto index = static_cast<size_t>(child(step) - children.data());
+    children[index].set(path.mid(1), std::move(value));
 }
 
 void YamlNode::remove(const KeyPath& path) {
-    if (const YamlNode* next = path.isEmpty() ? nullptr : child(path.first())) {
-        const auto place = children.begin() + (next - children.data());
-        if (path.size() == 1) {
-            children.erase(place);
-        } else {
-            place->remove(path.mid(1));
-        }
+    const YamlNode* next = path.isEmpty() ? nullptr : child(path.first());
+    if (next == nullptr) {
+        return;
+    }
+    const auto position = children.begin() + (next - children.data());
+    if (path.size() == 1) {
+        children.erase(position);
+    } else {
+        position->remove(path.mid(1));
     }
 }
 

@@ -9,16 +9,19 @@
 namespace paceline {
 namespace {
 
-QString floatText(const QString& digits) {
-    const double size = std::abs(digits.toDouble());
+QString canonicalFloat(const QString& digits) {
+    const double magnitude = std::abs(digits.toDouble());
     const QString sign = digits.startsWith('-') ? "-" : "";
-    return sign + (std::isinf(size) ? ".inf" : QString::number(size, 'e', QLocale::FloatingPointShortest));
+    if (std::isinf(magnitude)) {
+        return sign + ".inf";
+    }
+    return sign + QString::number(magnitude, 'e', QLocale::FloatingPointShortest);
 }
 
 } // namespace
 
-std::optional<TypedScalar> TypedScalar::of(const QString& text) {
-    // With a leading zero, digits stay text: YAML's versions differ on 010.
+std::optional<TypedScalar> TypedScalar::parse(const QString& text) {
+    // Digits with a leading zero stay text, because YAML 1.1 reads 010 as 8 and YAML 1.2 as 10.
     static const QRegularExpression decimal(
         R"(\A[-+]?((0|[1-9]\d*(_\d+)*)(\.(\d+(_\d+)*)?)?|\.\d+(_\d+)*)(e[-+]?\d+)?\z)");
     static const QRegularExpression otherBase(
@@ -29,14 +32,17 @@ std::optional<TypedScalar> TypedScalar::of(const QString& text) {
         return TypedScalar{"int", digits};
     }
     if (word.contains(decimal)) {
-        const bool whole = !word.contains('.') && !word.contains('e');
-        return whole ? TypedScalar{"int", digits} : TypedScalar{"float", floatText(digits)};
+        const bool isInteger = !word.contains('.') && !word.contains('e');
+        return isInteger ? TypedScalar{"int", digits} : TypedScalar{"float", canonicalFloat(digits)};
     }
     if (QStringList{".inf", "+.inf", "-.inf", ".nan"}.contains(word)) {
         return TypedScalar{"float", digits};
     }
-    if (const qsizetype place = QStringList{"true", "yes", "on", "false", "no", "off"}.indexOf(word); place >= 0) {
-        return TypedScalar{"bool", place < 3 ? "true" : "false"};
+    if (QStringList{"true", "yes", "on"}.contains(word)) {
+        return TypedScalar{"bool", "true"};
+    }
+    if (QStringList{"false", "no", "off"}.contains(word)) {
+        return TypedScalar{"bool", "false"};
     }
     if (QStringList{"null", "Null", "NULL", "~"}.contains(text)) {
         return TypedScalar{"null", "null"};
@@ -49,8 +55,9 @@ std::optional<QString> untaggedScalar(const QString& text) {
         return std::nullopt;
     }
     const QString value = text.section(' ', 1);
-    const std::optional<TypedScalar> typed = TypedScalar::of(value);
-    return typed && text.startsWith("!!" + typed->tag + " ") ? std::optional(value) : std::nullopt;
+    const std::optional<TypedScalar> typed = TypedScalar::parse(value);
+    const bool tagFitsValue = typed && text.startsWith("!!" + typed->tag + " ");
+    return tagFitsValue ? std::optional(value) : std::nullopt;
 }
 
 QString withoutTags(QString json) {

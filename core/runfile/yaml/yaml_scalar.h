@@ -1,9 +1,10 @@
 #pragma once
 
-// The types that YAML gives to scalars, which count in workload_config alone, and how JSON carries them.
+// The types that YAML gives to scalars, and how they are carried through JSON to Python.
 //
-// JSON has no infinity, no NaN and no key but text. There, these are texts that begin with YAML's tag: "!!int 0" as a
-// key, or "!!float .inf". paceline/rank/workload/config.py reads them.
+// These types matter only within workload_config, since every other setting gets its type from the field table. JSON
+// has no infinity, no NaN, and only text keys. Such a scalar therefore becomes a text that begins with its YAML tag,
+// such as "!!int 0" or "!!float .inf". paceline/rank/workload/config.py turns these back into Python values.
 
 #include <QString>
 
@@ -14,20 +15,21 @@ namespace paceline {
 /// The key below which scalars have YAML's types.
 inline const QString workloadConfigKey = "workload_config";
 
+/// A scalar that YAML reads as something other than text.
 struct TypedScalar {
-    QString tag;  ///< int, float, bool or null.
-    QString text; ///< The same for all spellings of a value.
+    QString tag;  ///< It is int, float, bool or null.
+    QString text; ///< The value in its canonical spelling, such as `true` for `Yes`.
 
-    /// What `text` is without quotes. Empty if it is text.
-    static std::optional<TypedScalar> of(const QString& text);
+    /// What YAML makes of `text` when it stands without quotes. The result is empty if that is plain text.
+    static std::optional<TypedScalar> parse(const QString& text);
 
     bool operator==(const TypedScalar&) const = default;
 };
 
-/// What a text such as "!!int 0" stands for, as YAML writes it. Empty for any other text.
+/// Strips the tag from a text such as "!!int 0". The result is empty for any other text.
 std::optional<QString> untaggedScalar(const QString& text);
 
-/// JSON with its tagged texts written as YAML writes them, for people to read.
+/// Replaces each tagged text in `json` by its bare YAML value, for people to read.
 QString withoutTags(QString json);
 
 } // namespace paceline
