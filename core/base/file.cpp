@@ -12,50 +12,67 @@
 namespace paceline {
 namespace {
 
-[[noreturn]] void failOnFile(const std::filesystem::path& path, bool writing) {
-    const std::string cause = std::generic_category().message(errno);
-    Message reason =
-        writing ? message("cannot_write", "Cannot write %1: %2. Check the folder, its permissions and the free space.")
-                : message("cannot_read", "Cannot read %1: %2. Check the path and its permissions.");
-    throw Failure(std::move(reason).arg(path.string()).arg(cause));
+/// Throws `reason`, filled in with the file's path and with the description of `errorNumber`.
+[[noreturn]] void throwFileFailure(Message reason, const std::filesystem::path& path, int errorNumber) {
+    throw Failure(std::move(reason).arg(path.string()).arg(std::generic_category().message(errorNumber)));
+}
+
+[[noreturn]] void throwCannotWrite(const std::filesystem::path& path) {
+    const int errorNumber = errno;
+    throwFileFailure(
+        message("cannot_write", "Cannot write %1: %2. Check the folder, its permissions and the free space."), path,
+        errorNumber);
+}
+
+[[noreturn]] void throwCannotRead(const std::filesystem::path& path) {
+    const int errorNumber = errno;
+    throwFileFailure(message("cannot_read", "Cannot read %1: %2. Check the path and its permissions."), path,
+                     errorNumber);
+}
+
+/// Returns the path of a hidden file beside `path`. The thread's id in its name keeps concurrent writers apart.
+std::filesystem::path temporaryPathBeside(const std::filesystem::path& path) {
+    // A file name may have 255 bytes, and this leaves room for the rest of it.
+    constexpr size_t maxStemBytes = 200;
+    const std::string stem = path.filename().string().substr(0, maxStemBytes);
+    return path.parent_path() / ("." + stem + "." + std::to_string(::gettid()) + ".part");
 }
 
 } // namespace
 
-Descriptor::~Descriptor() {
+FileDescriptor::~FileDescriptor() {
     if (number_ >= 0) {
         ::close(number_);
     }
 }
 
-Descriptor Descriptor::open(const std::filesystem::path& path, int flags) {
+FileDescriptor FileDescriptor::open(const std::filesystem::path& path, int flags) {
     const int number = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
     if (number < 0) {
-        failOnFile(path, (flags & O_ACCMODE) != O_RDONLY);
+        if ((flags & O_ACCMODE) == O_RDONLY) {
+            throwCannotRead(path);
+        }
+        throwCannotWrite(path);
     }
-    return Descriptor(number);
+    return FileDescriptor(number);
 }
 
-void Descriptor::write(std::string_view bytes, const std::filesystem::path& path) const {
+void FileDescriptor::write(std::string_view bytes, const std::filesystem::path& path) const {
     while (!bytes.empty()) {
         const ssize_t written = ::write(number_, bytes.data(), bytes.size());
         if (written >= 0) {
             bytes.remove_prefix(static_cast<size_t>(written));
         } else if (errno != EINTR) {
-            failOnFile(path, true);
+            throwCannotWrite(path);
         }
     }
 }
 
-/// It leaves room for the rest of a temporary name within the 255 bytes that a name may have.
-constexpr size_t longestStem = 200;
-
 AtomicFile::AtomicFile(std::filesystem::path path)
-    : path_(std::move(path)), temporary_(path_.parent_path() / ("." + path_.filename().string().substr(0, longestStem) +
-                                                                "." + std::to_string(::gettid()) + ".part")),
+    : path_(std::move(path)), temporary_(temporaryPathBeside(path_)),
       file_(::open(temporary_.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666)) {
     if (file_.number() < 0) {
-        failOnFile(path_, true);
+        throwCannotWrite(path_);
     }
 }
 
@@ -67,19 +84,19 @@ AtomicFile::~AtomicFile() {
 
 void AtomicFile::writeAt(int64_t offset, std::string_view bytes) const {
     if (::pwrite(file_.number(), bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
-        failOnFile(path_, true);
+        throwCannotWrite(path_);
     }
 }
 
-void AtomicFile::readAt(int64_t offset, std::span<char> room) const {
-    if (::pread(file_.number(), room.data(), room.size(), offset) != std::ssize(room)) {
-        failOnFile(path_, false);
+void AtomicFile::readAt(int64_t offset, std::span<char> buffer) const {
+    if (::pread(file_.number(), buffer.data(), buffer.size(), offset) != std::ssize(buffer)) {
+        throwCannotRead(path_);
     }
 }
 
 void AtomicFile::sync() const {
     if (::fsync(file_.number()) != 0) {
-        failOnFile(path_, true);
+        throwCannotWrite(path_);
     }
 }
 
@@ -90,10 +107,11 @@ void AtomicFile::commit() {
     }
     sync();
     if (::rename(temporary_.c_str(), path_.c_str()) != 0) {
-        failOnFile(path_, true);
+        throwCannotWrite(path_);
     }
     temporary_.clear();
-    const Descriptor folder(::open(std::filesystem::absolute(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+    // The new name survives a power cut only once its folder has been synced too.
+    const FileDescriptor folder(::open(std::filesystem::absolute(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
     if (folder.number() >= 0) {
         ::fsync(folder.number());
     }
@@ -106,17 +124,17 @@ void writeAtomically(const std::filesystem::path& path, std::string_view bytes) 
 }
 
 MappedFile::MappedFile(const std::filesystem::path& path) {
-    const Descriptor file = Descriptor::open(path, O_RDONLY);
+    const FileDescriptor file = FileDescriptor::open(path, O_RDONLY);
     struct stat status{};
     if (::fstat(file.number(), &status) != 0) {
-        failOnFile(path, false);
+        throwCannotRead(path);
     }
     if (status.st_size == 0) {
-        return;
+        return; // mmap() refuses a length of zero.
     }
     void* address = ::mmap(nullptr, static_cast<size_t>(status.st_size), PROT_READ, MAP_SHARED, file.number(), 0);
     if (address == MAP_FAILED) {
-        failOnFile(path, false);
+        throwCannotRead(path);
     }
     address_ = address;
     size_ = static_cast<size_t>(status.st_size);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Files through POSIX calls, for code that must also build without Qt. An error throws a Failure that names the file.
+
 #include <filesystem>
 #include <span>
 #include <string_view>
@@ -7,28 +9,30 @@
 
 namespace paceline {
 
-/// Owns a POSIX file descriptor.
-class Descriptor {
+/// Owns a POSIX file descriptor, and closes it on destruction.
+class FileDescriptor {
 public:
-    explicit Descriptor(int number = -1) : number_(number) {}
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-    Descriptor& operator=(Descriptor&& other) noexcept {
+    explicit FileDescriptor(int number = -1) : number_(number) {}
+    FileDescriptor(FileDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    FileDescriptor& operator=(FileDescriptor&& other) noexcept {
         std::swap(number_, other.number_);
         return *this;
     }
-    ~Descriptor();
+    ~FileDescriptor();
 
-    /// Opens with O_CLOEXEC added; throws a Failure that names the file.
-    static Descriptor open(const std::filesystem::path& path, int flags);
+    /// Opens the file with O_CLOEXEC added to `flags`.
+    static FileDescriptor open(const std::filesystem::path& path, int flags);
+    /// Returns a negative number if no file is open.
     [[nodiscard]] int number() const { return number_; }
-    /// Writes all of `bytes`; `path` names the file in a Failure.
+    /// Writes all of `bytes`. `path` only serves to name the file in a Failure.
     void write(std::string_view bytes, const std::filesystem::path& path) const;
 
 private:
     int number_;
 };
 
-/// A file that appears whole or not at all: written beside its place, synced, then renamed.
+/// Writes a file so that it appears whole or not at all. The bytes go to a temporary file in the same folder, which
+/// commit() syncs and renames. Without a commit, the destructor removes the temporary file.
 class AtomicFile {
 public:
     explicit AtomicFile(std::filesystem::path path);
@@ -37,19 +41,22 @@ public:
     ~AtomicFile();
 
     void write(std::string_view bytes) const { file_.write(bytes, path_); }
-    /// These two work on what has been written already.
+    /// Overwrites bytes that have already been written.
     void writeAt(int64_t offset, std::string_view bytes) const;
-    void readAt(int64_t offset, std::span<char> room) const;
+    /// Fills `buffer` with bytes that have already been written.
+    void readAt(int64_t offset, std::span<char> buffer) const;
     /// Returns once all that has been written is on the disk.
     void sync() const;
+    /// Gives the file its final name. If it replaces a file, it takes over that file's permissions.
     void commit();
 
 private:
     std::filesystem::path path_;
-    std::filesystem::path temporary_;
-    Descriptor file_;
+    std::filesystem::path temporary_; ///< Empty after the commit.
+    FileDescriptor file_;
 };
 
+/// Creates or replaces a file through an AtomicFile.
 void writeAtomically(const std::filesystem::path& path, std::string_view bytes);
 
 /// A read-only mapping of a whole file. Processes that map the same file share its memory.

@@ -3,17 +3,19 @@
 namespace paceline {
 
 std::string Message::filledInto(const std::string& pattern) const {
-    std::string out;
-    for (size_t i = 0; i < pattern.size(); ++i) {
-        const char next = i + 1 < pattern.size() ? pattern[i + 1] : '\0';
-        if (pattern[i] == '%' && next >= '1' && next <= '9' && static_cast<size_t>(next - '1') < args.size()) {
-            out += args[static_cast<size_t>(next - '1')];
-            ++i;
+    std::string filled;
+    for (size_t index = 0; index < pattern.size(); ++index) {
+        const char next = index + 1 < pattern.size() ? pattern[index + 1] : '\0';
+        const bool isPlaceholder = pattern[index] == '%' && next >= '1' && next <= '9';
+        const auto argument = static_cast<size_t>(next - '1');
+        if (isPlaceholder && argument < args.size()) {
+            filled += args[argument];
+            ++index;
         } else {
-            out += pattern[i];
+            filled += pattern[index];
         }
     }
-    return out;
+    return filled;
 }
 
 Message message(const char* code, const char* text) {

@@ -10,14 +10,17 @@
 
 namespace paceline {
 
-/// Something to tell the user, kept as a value so that it can be stored and translated by whoever shows it.
+/// An error, warning or note for the user. It keeps its pattern and its arguments apart, so that it can be stored, and
+/// translated later by the program that shows it.
 struct Message {
-    std::string code; ///< Stable, for programs. Also the translation context.
-    std::string text; ///< English, with %1 to %9 in place of the arguments.
+    std::string code; ///< A stable identifier for programs to match on. It is also the translation context.
+    std::string text; ///< The English pattern, with %1 to %9 in place of the arguments.
     std::vector<std::string> args;
-    /// For each of the first arguments, the message that it is the English of, or one without text.
+    /// If argument i is itself a message, `nested[i]` is that message, so that it can be translated too. The entries
+    /// of other arguments have no text, and the list ends after the last nested message.
     std::vector<Message> nested = {};
 
+    /// Appends an argument: another Message, a QString, or anything that can be written to a stream.
     template <typename T>
     Message arg(const T& value) && {
         if constexpr (std::is_same_v<T, Message>) {
@@ -47,10 +50,11 @@ struct Message {
     }
 };
 
-/// Both arguments must be literals: lupdate collects them.
+/// Makes a message without arguments. `code` and `text` must be literals, because lupdate collects them for
+/// translation.
 Message message(const char* code, const char* text);
 
-/// Carries a Message to the place that can show or store it.
+/// The project's exception. It carries a Message to the place that can show or store it.
 class Failure : public std::exception {
 public:
     explicit Failure(Message reason) : reason_(std::move(reason)), english_(reason_.english()) {}

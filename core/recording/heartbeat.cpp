@@ -3,12 +3,8 @@
 namespace paceline {
 
 Heartbeat::Heartbeat(Recorder& recorder, Seconds period, Seconds stuckAfter, std::function<void()> onStuck)
-    : recorder_(recorder), stuckAfter_(stuckAfter), onStuck_(std::move(onStuck)), thread_([this, period] {
-          std::unique_lock lock(mutex_);
-          do {
-              beat();
-          } while (!wake_.wait_for(lock, period, [this] { return closing_; }));
-      }) {}
+    : recorder_(recorder), stuckAfter_(stuckAfter), onStuck_(std::move(onStuck)),
+      thread_([this, period] { beatUntilClosed(period); }) {}
 
 Heartbeat::~Heartbeat() {
     {
@@ -19,9 +15,11 @@ Heartbeat::~Heartbeat() {
     thread_.join();
 }
 
-void Heartbeat::enterGeneration(int number) {
+void Heartbeat::enterGeneration(int generation) {
+    // The generation goes into the high bits, so a rank that is still in an earlier generation counts as behind.
+    constexpr unsigned countBits = 36;
     const std::lock_guard lock(mutex_);
-    collectiveCount_ = int64_t{number} << 36U;
+    collectiveCount_ = int64_t{generation} << countBits;
 }
 
 double Heartbeat::waitedSeconds() {
@@ -29,24 +27,31 @@ double Heartbeat::waitedSeconds() {
     return waitingSince_ ? Seconds(std::chrono::steady_clock::now() - waitBegan_).count() : 0;
 }
 
+void Heartbeat::beatUntilClosed(Seconds period) {
+    std::unique_lock lock(mutex_);
+    do {
+        beat();
+        wake_.wait_for(lock, period, [this] { return closing_; });
+    } while (!closing_);
+}
+
 void Heartbeat::beat() {
     const auto now = std::chrono::steady_clock::now();
-    if (moved_.exchange(false) || waitingSince_) {
-        lastMove_ = now;
+    const bool madeProgress = madeProgress_.exchange(false);
+    if (madeProgress || waitingSince_) {
+        lastProgress_ = now;
     }
-    JsonText fields;
-    fields.add("span", static_cast<int>(phase_.load())).add("meetings", collectiveCount_);
-    if (waitingSince_) {
-        fields.add("waiting_since", *waitingSince_);
-    }
-    // A beat after the call, so that whoever reads of it also finds what the call has left.
-    const bool stuck = now - lastMove_ >= stuckAfter_;
-    if (std::exchange(stuck_, stuck) && stuck) {
-        fields.add("stuck_for", Seconds(now - lastMove_).count());
-    } else if (stuck) {
+    HeartbeatEvent event{
+        .span = static_cast<int>(phase_.load()), .collectiveCount = collectiveCount_, .waitingSince = waitingSince_};
+    // The journal reports a hang one beat after onStuck_(), so that a reader also finds what that call has written.
+    const bool isStuck = now - lastProgress_ >= stuckAfter_;
+    if (isStuck && wasStuck_) {
+        event.stuckFor = Seconds(now - lastProgress_).count();
+    } else if (isStuck) {
         onStuck_();
     }
-    recorder_.event("pulse", fields);
+    wasStuck_ = isStuck;
+    recorder_.event(event);
 }
 
 Heartbeat::CollectiveScope::CollectiveScope(Heartbeat& heartbeat, bool counted) : counted_(counted) {
@@ -65,8 +70,10 @@ Heartbeat::CollectiveScope::~CollectiveScope() {
     if (heartbeat_ != nullptr) {
         const std::lock_guard lock(heartbeat_->mutex_);
         heartbeat_->waitingSince_.reset();
-        heartbeat_->moved_ = true;
-        heartbeat_->collectiveCount_ += counted_ ? 1 : 0;
+        heartbeat_->madeProgress_ = true;
+        if (counted_) {
+            ++heartbeat_->collectiveCount_;
+        }
     }
 }
 

@@ -6,40 +6,58 @@
 #include <unistd.h>
 
 namespace paceline {
+namespace {
+
+/// Reads the journal's next bytes from `offset` on. A viewer holds such a block of every rank's journal at once, so the
+/// block is short, unless its first frame is longer.
+std::string readJournalBlock(const std::filesystem::path& path, uint64_t offset, uint64_t fileBytes) {
+    constexpr size_t usualBlockBytes = 128 << 10;
+    const FileDescriptor file = FileDescriptor::open(path, O_RDONLY);
+    const auto frameOffset = static_cast<off_t>(std::max<uint64_t>(offset, journalHeaderBytes));
+    uint32_t frameBytes = 0;
+    if (::pread(file.number(), &frameBytes, sizeof(frameBytes), frameOffset) != sizeof(frameBytes)) {
+        frameBytes = 0;
+    }
+    const size_t blockBytes =
+        journalHeaderBytes + frameHeaderBytes + std::clamp<size_t>(frameBytes, usualBlockBytes, largestFrameBytes);
+    std::string block(std::min<uint64_t>(fileBytes - offset, blockBytes), 0);
+    const ssize_t readBytes = ::pread(file.number(), block.data(), block.size(), static_cast<off_t>(offset));
+    block.resize(static_cast<size_t>(std::max<ssize_t>(readBytes, 0)));
+    return block;
+}
+
+} // namespace
 
 Records JournalTail::read() {
     Records records;
     std::error_code missing;
-    const uint64_t size = std::filesystem::file_size(path_, missing);
-    if (missing || size <= offset_ || size < journalHeaderBytes) {
+    const uint64_t fileBytes = std::filesystem::file_size(path_, missing);
+    if (missing || fileBytes <= offset_ || fileBytes < journalHeaderBytes) {
         return records;
     }
-    const Descriptor file = Descriptor::open(path_, O_RDONLY);
-    // A reader holds a stretch of every rank's journal at once, so it is short, unless its first frame is longer.
-    constexpr size_t stretchBytes = 128 << 10;
-    uint32_t frameBytes = 0;
-    const auto frame = static_cast<off_t>(std::max<uint64_t>(offset_, journalHeaderBytes));
-    const bool framed = ::pread(file.number(), &frameBytes, sizeof(frameBytes), frame) == sizeof(frameBytes);
-    const size_t wanted = std::clamp<size_t>(framed ? frameBytes : 0, stretchBytes, largestFrameBytes);
-    std::string bytes(std::min<uint64_t>(size - offset_, journalHeaderBytes + frameHeaderBytes + wanted), 0);
-    const ssize_t got = ::pread(file.number(), bytes.data(), bytes.size(), static_cast<off_t>(offset_));
-    std::string_view rest(bytes.data(), static_cast<size_t>(std::max<ssize_t>(got, 0)));
+    const std::string block = readJournalBlock(path_, offset_, fileBytes);
+    std::string_view frames = block;
     if (offset_ == 0) {
-        // After a power cut a new file can have its length but only zeros in it.
-        if (rest.substr(0, journalHeaderBytes).find_first_not_of('\0') == std::string_view::npos) {
+        // After a power cut, a new file can have its length but only zeros in it.
+        const bool isBlank = frames.substr(0, journalHeaderBytes).find_first_not_of('\0') == std::string_view::npos;
+        if (isBlank) {
             return records;
         }
-        checkJournalHeader(rest, path_.string());
-        rest.remove_prefix(journalHeaderBytes);
+        checkJournalHeader(frames, path_.string());
+        frames.remove_prefix(journalHeaderBytes);
         offset_ = journalHeaderBytes;
     }
-    const size_t used = decodeFrames(rest, records);
-    offset_ += used;
-    return records.empty() && used > 0 ? read() : records; // Frames of an unknown type are not the end.
+    const size_t usedBytes = decodeFrames(frames, records);
+    offset_ += usedBytes;
+    if (records.empty() && usedBytes > 0) {
+        return read(); // All the frames were of unknown types, and an empty result would mean the end.
+    }
+    return records;
 }
 
 JournalAppender::JournalAppender(std::filesystem::path path)
-    : path_(std::move(path)), file_(Descriptor::open(path_, O_WRONLY | O_CREAT | O_APPEND)) {
+    : path_(std::move(path)), file_(FileDescriptor::open(path_, O_WRONLY | O_CREAT | O_APPEND)) {
+    // Reading the whole journal finds the end of its intact frames.
     JournalTail existing(path_);
     while (!existing.read().empty()) {
     }
@@ -49,15 +67,19 @@ JournalAppender::JournalAppender(std::filesystem::path path)
     }
 }
 
-bool JournalAppender::keepRoom() {
-    constexpr off_t room = 128 << 10;
+bool JournalAppender::reserveSpace() {
+    constexpr off_t reserveBytes = 128 << 10;
     const off_t end = ::lseek(file_.number(), 0, SEEK_END);
-    if (end + room / 2 > claimed_) {
-        if (::fallocate(file_.number(), FALLOC_FL_KEEP_SIZE, end, room) != 0 && (errno == ENOSPC || errno == EDQUOT)) {
-            return false;
-        }
-        claimed_ = end + room;
+    const bool hasHalfLeft = end + reserveBytes / 2 <= reservedEnd_;
+    if (hasHalfLeft) {
+        return true;
     }
+    // Other errors are ignored, since not every file system can reserve space.
+    const bool failed = ::fallocate(file_.number(), FALLOC_FL_KEEP_SIZE, end, reserveBytes) != 0;
+    if (failed && (errno == ENOSPC || errno == EDQUOT)) {
+        return false;
+    }
+    reservedEnd_ = end + reserveBytes;
     return true;
 }
 

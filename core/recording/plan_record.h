@@ -1,19 +1,19 @@
 #pragma once
 
-// What ranks journal of their plan, and compare of their models.
+// Describes a model-parallel plan and its model: for the journal, and for comparing the ranks' models.
 
-#include "core/base/json_text.h"
+#include "core/contract/rank_events.h"
 #include "core/training/parallel/plan_forecast.h"
 
 namespace paceline {
 
-/// The stages with their layers and the first replica's ranks, and what is predicted.
-JsonText planSummary(const ExecutionPlan& plan, const PlanForecast& forecast, bool measured = true);
+/// Summarises the stages and the forecast. The predicted time of a step is left out unless the devices were `measured`.
+PlannedEvent planSummary(const ExecutionPlan& plan, const PlanForecast& forecast, bool measured = true);
 
-/// All that a viewer needs to make the plan again, or another.
-JsonText surveyRecord(const ModelOutline& model, const ReplicaProfile& modelGroup);
+/// Returns all that a viewer needs to make the plan again, or to try another plan for the same model and devices.
+LayersProfiledEvent layersProfiledEvent(const ModelOutline& model, const ReplicaProfile& profiles);
 
-/// Equal on ranks that have the same model, whatever their devices.
+/// Returns a text that is equal on all ranks that have the same model, whatever their devices.
 std::string outlineText(const ModelOutline& model);
 
 } // namespace paceline

@@ -6,43 +6,69 @@
 namespace paceline {
 namespace {
 
-/// For each name: its length, its bytes, the count of its readings, and then step, value and weight of each.
-std::vector<double> packed(const std::vector<Reading>& readings) {
-    std::map<std::string, std::vector<double>> byName;
-    for (const Reading& reading : readings) {
+constexpr size_t numbersPerReading = 3;
+
+/// Encodes readings as numbers, which is all that the collective carries. For each name, it writes the name's length,
+/// its bytes, the count of its readings, and then the step, value and weight of each reading.
+std::vector<double> packReadings(const std::vector<MetricReading>& readings) {
+    std::map<std::string, std::vector<double>> numbersByName;
+    for (const MetricReading& reading : readings) {
         if (reading.weight > 0) {
-            std::vector<double>& values = byName[reading.name];
-            values.insert(values.end(), {static_cast<double>(reading.step), reading.value, reading.weight});
+            std::vector<double>& numbers = numbersByName[reading.name];
+            numbers.insert(numbers.end(), {static_cast<double>(reading.step), reading.value, reading.weight});
         }
     }
-    std::vector<double> all;
-    for (const auto& [name, values] : byName) {
-        all.push_back(static_cast<double>(name.size()));
-        std::ranges::transform(name, std::back_inserter(all), [](char byte) { return static_cast<uint8_t>(byte); });
-        all.push_back(static_cast<double>(values.size()) / 3);
-        all.insert(all.end(), values.begin(), values.end());
+    std::vector<double> packed;
+    for (const auto& [name, numbers] : numbersByName) {
+        packed.push_back(static_cast<double>(name.size()));
+        for (const char letter : name) {
+            packed.push_back(static_cast<uint8_t>(letter));
+        }
+        packed.push_back(static_cast<double>(numbers.size()) / numbersPerReading);
+        packed.insert(packed.end(), numbers.begin(), numbers.end());
     }
-    return all;
+    return packed;
 }
 
-std::vector<Reading> meansOf(const Gathered& ranks) {
-    std::map<std::string, std::map<int64_t, std::pair<double, double>>> sums;
-    for (const std::vector<double>& rank : ranks) {
-        for (auto next = rank.begin(); next != rank.end() && *next > 0;) {
-            std::string name(static_cast<size_t>(*next++), ' ');
-            std::ranges::generate(name, [&] { return static_cast<char>(static_cast<uint8_t>(*next++)); });
-            auto& steps = sums[name];
-            for (auto left = static_cast<int64_t>(*next++); left > 0; --left, next += 3) {
-                auto& [sum, weight] = steps[static_cast<int64_t>(next[0])];
-                sum += next[1] * next[2];
-                weight += next[2];
-            }
+/// The running totals of a weighted mean.
+struct ReadingTotals {
+    double weightedSum = 0;
+    double weight = 0;
+};
+using TotalsByNameAndStep = std::map<std::string, std::map<int64_t, ReadingTotals>>;
+
+/// Decodes one rank's packReadings(), and adds the readings to `totals`. A name length of 0 is the start of padding.
+void addPackedReadings(const std::vector<double>& packed, TotalsByNameAndStep& totals) {
+    size_t offset = 0;
+    const auto readNumber = [&] { return packed[offset++]; };
+    while (offset < packed.size() && packed[offset] > 0) {
+        std::string name(static_cast<size_t>(readNumber()), ' ');
+        for (char& letter : name) {
+            letter = static_cast<char>(static_cast<uint8_t>(readNumber()));
+        }
+        auto& totalsByStep = totals[name];
+        const auto count = static_cast<int64_t>(readNumber());
+        for (int64_t reading = 0; reading < count; ++reading) {
+            const auto step = static_cast<int64_t>(readNumber());
+            const double value = readNumber();
+            const double weight = readNumber();
+            ReadingTotals& total = totalsByStep[step];
+            total.weightedSum += value * weight;
+            total.weight += weight;
         }
     }
-    std::vector<Reading> means;
-    for (const auto& [name, steps] : sums) {
-        for (const auto& [step, total] : steps) {
-            means.push_back({name, step, total.first / total.second, total.second});
+}
+
+std::vector<MetricReading> averagePackedReadings(const FiguresByRank& packedByRank) {
+    TotalsByNameAndStep totals;
+    for (const std::vector<double>& packed : packedByRank) {
+        addPackedReadings(packed, totals);
+    }
+    std::vector<MetricReading> means;
+    for (const auto& [name, totalsByStep] : totals) {
+        for (const auto& [step, total] : totalsByStep) {
+            means.push_back(
+                {.name = name, .step = step, .value = total.weightedSum / total.weight, .weight = total.weight});
         }
     }
     return means;
@@ -50,27 +76,30 @@ std::vector<Reading> meansOf(const Gathered& ranks) {
 
 } // namespace
 
-Exchanged exchangeFigures(const Gather& gather, std::vector<double> figures, const std::vector<Reading>& readings) {
-    std::vector<double> own = packed(readings);
-    figures.push_back(static_cast<double>(own.size()));
-    Exchanged exchanged{gather(figures), {}};
-    for (std::vector<double>& rank : exchanged.figures) {
-        own.resize(std::max(own.size(), static_cast<size_t>(rank.back())));
-        rank.pop_back();
+ExchangedFigures exchangeFigures(const AllGatherFunction& allGather, std::vector<double> figures,
+                                 const std::vector<MetricReading>& readings) {
+    // The length of the packed readings travels with the figures, so that every rank can pad its own to the longest.
+    std::vector<double> packed = packReadings(readings);
+    figures.push_back(static_cast<double>(packed.size()));
+    ExchangedFigures exchanged{.figures = allGather(figures)};
+    for (std::vector<double>& rankFigures : exchanged.figures) {
+        packed.resize(std::max(packed.size(), static_cast<size_t>(rankFigures.back())));
+        rankFigures.pop_back();
     }
-    if (!own.empty()) {
-        exchanged.means = meansOf(gather(own));
+    if (!packed.empty()) {
+        exchanged.means = averagePackedReadings(allGather(packed));
     }
     return exchanged;
 }
 
-void recordReadings(const std::vector<Reading>& means, const std::function<double(int64_t)>& secondsAt,
+void recordReadings(const std::vector<MetricReading>& means, const std::function<double(int64_t)>& secondsAt,
                     Records& records) {
-    for (const Reading& mean : means) {
+    for (const MetricReading& mean : means) {
         if (records.batches.empty() || records.batches.back().metric != mean.name) {
-            records.batches.push_back({mean.name, wholeRun, {}});
+            records.batches.push_back({.metric = mean.name, .rank = wholeRun});
         }
-        records.batches.back().points.push_back({mean.step, secondsAt(mean.step), mean.value});
+        records.batches.back().points.push_back(
+            {.step = mean.step, .seconds = secondsAt(mean.step), .value = mean.value});
     }
 }
 

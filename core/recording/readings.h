@@ -1,6 +1,8 @@
 #pragma once
 
-// Metrics that a workload names itself, and that may come and go from step to step and from rank to rank.
+// Exchanges a report's numbers between the ranks. There are two kinds. "Figures", such as timings and the loss, have a
+// fixed layout on every rank. "Readings" are the metrics that a workload names itself, and may come and go from step to
+// step and from rank to rank.
 
 #include "core/recording/records.h"
 
@@ -8,28 +10,32 @@
 
 namespace paceline {
 
-struct Reading {
-    std::string name;
+/// One value of a named metric.
+struct MetricReading {
+    std::string name = {};
     int64_t step = 0;
     double value = 0;
-    double weight = 1;
+    double weight = 1; ///< Its weight in the mean over the ranks, such as a number of samples.
 };
 
-/// Each rank's vector, in rank order.
-using Gathered = std::vector<std::vector<double>>;
-/// All ranks' vectors have the same length.
-using Gather = std::function<Gathered(const std::vector<double>&)>;
+/// The result of an all-gather: each rank's vector, in rank order.
+using FiguresByRank = std::vector<std::vector<double>>;
+/// All-gathers a vector, which must have the same length on all ranks.
+using AllGatherFunction = std::function<FiguresByRank(const std::vector<double>&)>;
 
-struct Exchanged {
-    Gathered figures;
-    std::vector<Reading> means; ///< Over all ranks, by name and then by step.
+/// What every rank knows after exchangeFigures().
+struct ExchangedFigures {
+    FiguresByRank figures = {};
+    std::vector<MetricReading> means = {}; ///< The weighted means over all ranks, sorted by name and then by step.
 };
 
-/// Gathers `figures`, and in a second collective the readings, if any rank has some. Those without weight are dropped.
-Exchanged exchangeFigures(const Gather& gather, std::vector<double> figures, const std::vector<Reading>& readings);
+/// All-gathers `figures`. If any rank has readings, a second collective all-gathers those, and they are averaged.
+/// Readings without weight are dropped.
+ExchangedFigures exchangeFigures(const AllGatherFunction& allGather, std::vector<double> figures,
+                                 const std::vector<MetricReading>& readings);
 
-/// Adds means as metrics of the whole run.
-void recordReadings(const std::vector<Reading>& means, const std::function<double(int64_t)>& secondsAt,
+/// Adds `means` to `records`, as metrics of the whole run. `secondsAt` gives the time at which a step ended.
+void recordReadings(const std::vector<MetricReading>& means, const std::function<double(int64_t)>& secondsAt,
                     Records& records);
 
 } // namespace paceline

@@ -1,10 +1,9 @@
 #include "core/recording/recorder.h"
 
 namespace paceline {
-
 namespace {
 
-/// Unlike the steady clock, this one goes on while the machine sleeps, as the other hosts' clocks do.
+/// Unlike the steady clock, CLOCK_BOOTTIME goes on while the machine is suspended, as the other hosts' clocks do.
 double secondsSinceBoot() {
     timespec now{};
     ::clock_gettime(CLOCK_BOOTTIME, &now);
@@ -14,8 +13,8 @@ double secondsSinceBoot() {
 } // namespace
 
 Recorder::Recorder(const std::filesystem::path& path, double clockOrigin) : file_(path) {
-    const double now = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-    zero_ = secondsSinceBoot() - (now - clockOrigin);
+    const double unixTime = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+    originSinceBoot_ = secondsSinceBoot() - (unixTime - clockOrigin);
     writer_ = std::thread([this] { writeUntilClosed(); });
 }
 
@@ -41,7 +40,7 @@ void Recorder::flush() {
 }
 
 double Recorder::now() const {
-    return secondsSinceBoot() - zero_;
+    return secondsSinceBoot() - originSinceBoot_;
 }
 
 void Recorder::add(Records records) {
@@ -53,40 +52,48 @@ void Recorder::add(Records records) {
     wake_.notify_one();
 }
 
-void Recorder::event(std::string_view type, JsonText fields) {
-    add({{fields.add("type", type).add("seconds", now()).str()}, {}, {}});
-}
-
-void Recorder::check() {
+void Recorder::throwIfWriteFailed() {
     const std::lock_guard lock(mutex_);
     if (error_) {
         std::rethrow_exception(error_);
     }
 }
 
+std::exception_ptr Recorder::writeRecords(const std::vector<Records>& queued) {
+    if (file_.reserveSpace()) {
+        for (const Records& records : queued) {
+            file_.append(records);
+        }
+        return nullptr;
+    }
+    // The space that was reserved earlier is kept for events.
+    for (const Records& records : queued) {
+        file_.append({.events = records.events});
+    }
+    return std::make_exception_ptr(
+        Failure(message("cannot_write", "The disk that holds %1 is full. Free some space, then resume the run.")
+                    .arg(file_.path().parent_path().string())));
+}
+
 void Recorder::writeUntilClosed() {
     std::unique_lock lock(mutex_);
-    for (bool writes = true; writes && !(closing_ && pending_.empty());) {
+    bool canWrite = true;
+    while (canWrite && !(closing_ && pending_.empty())) {
         wake_.wait(lock, [this] { return closing_ || !pending_.empty(); });
-        const std::vector<Records> taken = std::exchange(pending_, {});
+        const std::vector<Records> queued = std::exchange(pending_, {});
         lock.unlock();
         std::exception_ptr error;
         try {
-            if (!file_.keepRoom()) {
-                error = std::make_exception_ptr(Failure(
-                    message("cannot_write", "The disk that holds %1 is full. Free some space, then resume the run.")
-                        .arg(file_.path().parent_path().string())));
-            }
-            for (const Records& records : taken) {
-                file_.append(error ? Records{records.events, {}, {}} : records);
-            }
+            error = writeRecords(queued);
         } catch (const std::exception&) {
             error = std::current_exception();
-            writes = false;
+            canWrite = false;
         }
         lock.lock();
-        error_ = error_ ? error_ : error;
-        unwritten_ -= taken.size();
+        if (!error_) {
+            error_ = error;
+        }
+        unwritten_ -= queued.size();
         written_.notify_all();
     }
 }

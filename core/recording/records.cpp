@@ -5,103 +5,154 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
+#include <utility>
 
 namespace paceline {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "journals are little-endian");
 
+/// The first byte of a frame's body. The numbers are stored.
 enum class FrameType : uint8_t { Event = 1, Points = 2, Spans = 3, TaggedSpans = 4 };
 
 constexpr std::string_view journalMagic = "PCLJ";
-constexpr size_t pointBytes = 24;
-constexpr size_t spanBytes = 17;
-constexpr size_t tagBytes = 6;
-constexpr size_t itemsPerFrame = 65'536;
+constexpr size_t storedPointBytes = 24;
+constexpr size_t storedSpanBytes = 17;
+constexpr size_t storedTagBytes = 6;
+constexpr size_t maxItemsPerFrame = 65'536;
 
-/// The CRC-32 of zlib, which a host that builds the engine may not have headers for. Table n holds what a byte adds
-/// when n more follow it, so that a stride of bytes is looked up at once.
-uint32_t frameChecksum(std::string_view bytes) {
-    constexpr size_t stride = 16;
-    static constexpr auto tables = [] {
-        std::array<std::array<uint32_t, 256>, stride> all{};
-        for (uint32_t byte = 0; byte < 256; ++byte) {
-            uint32_t value = byte;
-            for (auto& table : all) {
-                for (int bit = 0; bit < 8; ++bit) {
-                    value = (value >> 1U) ^ ((value & 1U) * 0xedb88320U);
-                }
-                table[byte] = value;
+// The checksum is zlib's CRC-32. It is computed here because a host that builds the engine may lack zlib's headers. The
+// method is "slicing-by-16": table n holds what a byte contributes when n more bytes follow it, so the look-ups for a
+// block of 16 bytes don't depend on each other.
+constexpr size_t crcBlockBytes = 16;
+constexpr auto crcTables = [] {
+    constexpr uint32_t polynomial = 0xedb88320U;
+    std::array<std::array<uint32_t, 256>, crcBlockBytes> tables{};
+    for (uint32_t byte = 0; byte < 256; ++byte) {
+        uint32_t value = byte;
+        for (auto& table : tables) {
+            for (int bit = 0; bit < 8; ++bit) {
+                value = (value >> 1U) ^ ((value & 1U) * polynomial);
             }
+            table[byte] = value;
         }
-        return all;
-    }();
-    uint32_t sum = ~0U;
-    for (; bytes.size() >= stride; bytes.remove_prefix(stride)) {
-        sum = [&]<size_t... At>(std::index_sequence<At...>) {
-            return (tables[stride - 1 - At][static_cast<uint8_t>(bytes[At] ^ (At < 4 ? sum >> (At % 4 * 8) : 0))] ^
-                    ...);
-        }(std::make_index_sequence<stride>());
     }
-    for (const char byte : bytes) {
-        sum = tables[0][(sum ^ static_cast<uint8_t>(byte)) & 0xffU] ^ (sum >> 8U);
+    return tables;
+}();
+
+/// Returns what one byte of a block contributes to the CRC. The CRC so far is mixed into the block's first four bytes.
+template <size_t Index>
+uint32_t crcOfBlockByte(const char* block, uint32_t crc) {
+    auto byte = static_cast<uint8_t>(block[Index]);
+    if constexpr (Index < sizeof(crc)) {
+        byte ^= static_cast<uint8_t>(crc >> (8 * Index));
     }
-    return ~sum;
+    return crcTables[crcBlockBytes - 1 - Index][byte];
 }
 
+/// This is a fold, because compilers don't reliably unroll the equivalent loop.
+template <size_t... Index>
+uint32_t crcAfterBlock(const char* block, uint32_t crc, std::index_sequence<Index...> /*indices*/) {
+    return (crcOfBlockByte<Index>(block, crc) ^ ...);
+}
+
+uint32_t frameChecksum(std::string_view bytes) {
+    uint32_t crc = ~0U;
+    while (bytes.size() >= crcBlockBytes) {
+        crc = crcAfterBlock(bytes.data(), crc, std::make_index_sequence<crcBlockBytes>());
+        bytes.remove_prefix(crcBlockBytes);
+    }
+    for (const char byte : bytes) {
+        crc = crcTables[0][(crc ^ static_cast<uint8_t>(byte)) & 0xffU] ^ (crc >> 8U);
+    }
+    return ~crc;
+}
+
+/// Appends each value's bytes as they lie in memory.
 template <typename... T>
-void put(std::string& out, T... values) {
+void appendRawValues(std::string& out, T... values) {
     (out.append(reinterpret_cast<const char*>(&values), sizeof(T)), ...);
 }
 
+/// Removes one value from the front of `bytes`, which must be long enough.
 template <typename T>
-T take(std::string_view& bytes) {
+T takeRawValue(std::string_view& bytes) {
     T value{};
     bytes.copy(reinterpret_cast<char*>(&value), sizeof(T));
     bytes.remove_prefix(sizeof(T));
     return value;
 }
 
-void putFrame(std::string& out, FrameType type, const std::string& payload) {
+void appendJournalFrame(std::string& out, FrameType type, const std::string& payload) {
     const std::string body = static_cast<char>(type) + payload;
-    put(out, static_cast<uint32_t>(body.size()), frameChecksum(body));
+    appendRawValues(out, static_cast<uint32_t>(body.size()), frameChecksum(body));
     out += body;
 }
 
+/// Appends as many frames as `items` need, which is none for an empty list. Each frame's payload starts with `prefix`.
 template <typename Item, typename Encode>
-void putItems(std::string& out, FrameType type, const std::string& lead, const std::vector<Item>& items,
-              Encode encode) {
-    for (size_t first = 0; first < items.size(); first += itemsPerFrame) {
-        std::string payload = lead;
-        for (size_t i = first; i < std::min(items.size(), first + itemsPerFrame); ++i) {
-            encode(payload, items[i]);
+void appendItemFrames(std::string& out, FrameType type, const std::string& prefix, const std::vector<Item>& items,
+                      Encode encodeItem) {
+    for (size_t first = 0; first < items.size(); first += maxItemsPerFrame) {
+        std::string payload = prefix;
+        const size_t end = std::min(items.size(), first + maxItemsPerFrame);
+        for (size_t index = first; index < end; ++index) {
+            encodeItem(payload, items[index]);
         }
-        putFrame(out, type, payload);
+        appendJournalFrame(out, type, payload);
     }
 }
 
-void decodePoints(std::string_view body, Records& records) {
-    if (body.size() < sizeof(int32_t) + sizeof(uint16_t)) {
+void encodePoints(std::string& out, const PointBatch& batch) {
+    std::string prefix;
+    appendRawValues(prefix, static_cast<int32_t>(batch.rank), static_cast<uint16_t>(batch.metric.size()));
+    prefix += batch.metric;
+    appendItemFrames(out, FrameType::Points, prefix, batch.points, [](std::string& payload, const Point& point) {
+        appendRawValues(payload, point.step, point.seconds, point.value);
+    });
+}
+
+void encodeSpans(std::string& out, const std::vector<Span>& spans) {
+    const bool tagged = std::ranges::any_of(spans, [](const Span& span) { return span.tag != SpanTag(); });
+    const FrameType type = tagged ? FrameType::TaggedSpans : FrameType::Spans;
+    appendItemFrames(out, type, "", spans, [tagged](std::string& payload, const Span& span) {
+        appendRawValues(payload, span.start, span.duration, span.step, span.kind);
+        if (tagged) {
+            appendRawValues(payload, span.tag.microBatch, span.tag.stage, span.tag.peer);
+        }
+    });
+}
+
+void decodePoints(std::string_view payload, Records& records) {
+    if (payload.size() < sizeof(int32_t) + sizeof(uint16_t)) {
         return;
     }
     PointBatch batch;
-    batch.rank = take<int32_t>(body);
-    batch.metric = body.substr(sizeof(uint16_t), static_cast<uint8_t>(body[0]) + 256U * static_cast<uint8_t>(body[1]));
-    body.remove_prefix(sizeof(uint16_t) + batch.metric.size());
-    static_assert(sizeof(Point) == pointBytes, "points are stored as they lie in memory");
-    batch.points.resize(body.size() / pointBytes);
-    body.copy(reinterpret_cast<char*>(batch.points.data()), batch.points.size() * pointBytes);
+    batch.rank = takeRawValue<int32_t>(payload);
+    const auto nameBytes = takeRawValue<uint16_t>(payload);
+    batch.metric = payload.substr(0, nameBytes);
+    payload.remove_prefix(batch.metric.size());
+    static_assert(sizeof(Point) == storedPointBytes, "points are stored as they lie in memory");
+    batch.points.resize(payload.size() / storedPointBytes);
+    payload.copy(reinterpret_cast<char*>(batch.points.data()), batch.points.size() * storedPointBytes);
     records.batches.push_back(std::move(batch));
 }
 
-void decodeSpans(std::string_view body, bool tagged, Records& records) {
-    while (body.size() >= spanBytes + (tagged ? tagBytes : 0)) {
-        Span span{take<double>(body), take<float>(body), take<uint32_t>(body), take<SpanKind>(body)};
+void decodeSpans(std::string_view payload, bool tagged, Records& records) {
+    const size_t itemBytes = storedSpanBytes + (tagged ? storedTagBytes : 0);
+    while (payload.size() >= itemBytes) {
+        Span span;
+        span.start = takeRawValue<double>(payload);
+        span.duration = takeRawValue<float>(payload);
+        span.step = takeRawValue<uint32_t>(payload);
+        span.kind = takeRawValue<SpanKind>(payload);
         if (tagged) {
-            span.tag = {take<uint16_t>(body), take<uint16_t>(body), take<int16_t>(body)};
+            span.tag.microBatch = takeRawValue<uint16_t>(payload);
+            span.tag.stage = takeRawValue<uint16_t>(payload);
+            span.tag.peer = takeRawValue<int16_t>(payload);
         }
-        if (static_cast<size_t>(span.kind) < spanKindCount) {
+        const bool isKnownKind = static_cast<size_t>(span.kind) < spanKindCount;
+        if (isKnownKind) {
             records.spans.push_back(span);
         }
     }
@@ -111,7 +162,7 @@ void decodeSpans(std::string_view body, bool tagged, Records& records) {
 
 std::string journalHeader() {
     std::string header(journalMagic);
-    put(header, journalFormat);
+    appendRawValues(header, journalFormat);
     return header;
 }
 
@@ -120,7 +171,8 @@ void checkJournalHeader(std::string_view header, const std::string& file) {
         throw Failure(message("not_a_journal", "%1 is not a journal. Restore it from a copy, or remove it.").arg(file));
     }
     header.remove_prefix(journalMagic.size());
-    if (const auto format = take<uint32_t>(header); format > journalFormat) {
+    const auto format = takeRawValue<uint32_t>(header);
+    if (format > journalFormat) {
         throw Failure(message("newer_format", "%1 has format %2, from a newer Paceline. Upgrade to open it.")
                           .arg(file)
                           .arg(format));
@@ -130,47 +182,37 @@ void checkJournalHeader(std::string_view header, const std::string& file) {
 std::string encodeFrames(const Records& records) {
     std::string out;
     for (const PointBatch& batch : records.batches) {
-        std::string lead;
-        put(lead, static_cast<int32_t>(batch.rank), static_cast<uint16_t>(batch.metric.size()));
-        putItems(out, FrameType::Points, lead + batch.metric, batch.points,
-                 [](std::string& to, const Point& point) { put(to, point.step, point.seconds, point.value); });
+        encodePoints(out, batch);
     }
-    const bool tagged = std::ranges::any_of(records.spans, [](const Span& span) { return span.tag != SpanTag(); });
-    putItems(out, tagged ? FrameType::TaggedSpans : FrameType::Spans, "", records.spans,
-             [tagged](std::string& to, const Span& span) {
-                 put(to, span.start, span.duration, span.step, span.kind);
-                 if (tagged) {
-                     put(to, span.tag.micro, span.tag.stage, span.tag.peer);
-                 }
-             });
+    encodeSpans(out, records.spans);
     for (const std::string& event : records.events) {
-        putFrame(out, FrameType::Event, event);
+        appendJournalFrame(out, FrameType::Event, event);
     }
     return out;
 }
 
 size_t decodeFrames(std::string_view bytes, Records& records) {
-    size_t used = 0;
+    size_t usedBytes = 0;
     while (bytes.size() >= frameHeaderBytes) {
-        const auto length = take<uint32_t>(bytes);
-        const auto checksum = take<uint32_t>(bytes);
+        const auto length = takeRawValue<uint32_t>(bytes);
+        const auto checksum = takeRawValue<uint32_t>(bytes);
         if (length == 0 || length > bytes.size() || frameChecksum(bytes.substr(0, length)) != checksum) {
             break;
         }
         const auto type = static_cast<FrameType>(bytes.front());
-        const std::string_view body = bytes.substr(1, length - 1);
-        // A frame of another type is skipped, so that a format can gain types without a new version.
+        const std::string_view payload = bytes.substr(1, length - 1);
+        // A frame of an unknown type is skipped, so that the format can gain types without a new version.
         if (type == FrameType::Event) {
-            records.events.emplace_back(body);
+            records.events.emplace_back(payload);
         } else if (type == FrameType::Points) {
-            decodePoints(body, records);
+            decodePoints(payload, records);
         } else if (type == FrameType::Spans || type == FrameType::TaggedSpans) {
-            decodeSpans(body, type == FrameType::TaggedSpans, records);
+            decodeSpans(payload, type == FrameType::TaggedSpans, records);
         }
         bytes.remove_prefix(length);
-        used += frameHeaderBytes + length;
+        usedBytes += frameHeaderBytes + length;
     }
-    return used;
+    return usedBytes;
 }
 
 } // namespace paceline

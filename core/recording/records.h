@@ -1,5 +1,9 @@
 #pragma once
 
+// What a journal holds, and how it is encoded. There are three kinds of record: events, points of metrics, and spans of
+// the timeline. The file is a header and then frames, each with its length and a CRC-32, so a reader can tell where a
+// killed writer stopped. docs/formats.md specifies the bytes.
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -12,20 +16,22 @@ constexpr size_t journalHeaderBytes = 8;
 constexpr size_t frameHeaderBytes = 8;
 constexpr size_t largestFrameBytes = size_t{16} << 20U;
 
-/// The numbers are stored.
+/// What a rank does during a span. Wait is time spent on a slower rank, Transfer is the communication itself, and
+/// Bubble is the idle time of a pipeline stage. The numbers are stored.
 enum class SpanKind : uint8_t { Data, Forward, Backward, Optimizer, Wait, Transfer, Evaluation, Checkpoint, Bubble };
 constexpr size_t spanKindCount = 9;
 
-/// What a span of a divided model belongs to.
+/// The micro-batch and the pipeline stage that a span of a model-parallel run belongs to.
 struct SpanTag {
-    uint16_t micro = 0; ///< From 1; 0 for none.
+    uint16_t microBatch = 0; ///< Counts from 1, and is 0 if the span belongs to none.
     uint16_t stage = 0;
-    int16_t peer = -1; ///< The rank that a transfer goes to.
+    int16_t peer = -1; ///< The rank that a transfer goes to, or -1.
 
     bool operator==(const SpanTag&) const = default;
 };
 
-/// Times are seconds on the run's clock, which all hosts share and which stands still between attempts.
+/// One bar of a rank's timeline. Its times are seconds on the run's clock, which all hosts share and which stands still
+/// between attempts.
 struct Span {
     double start = 0;
     float duration = 0;
@@ -37,6 +43,7 @@ struct Span {
     bool operator==(const Span&) const = default;
 };
 
+/// One value of a metric, with the step and the time on the run's clock at which it was measured.
 struct Point {
     int64_t step = 0;
     double seconds = 0;
@@ -45,29 +52,32 @@ struct Point {
     bool operator==(const Point&) const = default;
 };
 
+/// Takes the place of a rank for a metric that describes the whole run.
 constexpr int wholeRun = -1;
 
+/// Consecutive points of one metric of one rank.
 struct PointBatch {
-    std::string metric;
+    std::string metric = {};
     int rank = wholeRun;
-    std::vector<Point> points;
+    std::vector<Point> points = {};
 };
 
-/// A stretch of a journal, decoded.
+/// A part of a journal, decoded.
 struct Records {
-    std::vector<std::string> events; ///< JSON objects.
-    std::vector<PointBatch> batches;
-    std::vector<Span> spans;
+    std::vector<std::string> events = {}; ///< Each is the text of a JSON object.
+    std::vector<PointBatch> batches = {};
+    std::vector<Span> spans = {};
 
     [[nodiscard]] bool empty() const { return events.empty() && batches.empty() && spans.empty(); }
 };
 
+/// Returns the bytes that every journal starts with.
 std::string journalHeader();
 
-/// Throws a Failure if `header` is not a journal's, or is of a later format. `file` names it.
+/// Throws a Failure that names `file` if `header` is not a journal's header, or is of a later format.
 void checkJournalHeader(std::string_view header, const std::string& file);
 
-/// Frames for all of `records`. Events come last, so a reader that sees one also has the figures from before it.
+/// Encodes `records` as frames. Events come last, so a reader that sees an event also has the points from before it.
 std::string encodeFrames(const Records& records);
 
 /// Appends the whole, intact frames at the start of `bytes` to `records`, and returns how many bytes they took.

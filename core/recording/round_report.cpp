@@ -6,172 +6,226 @@
 namespace paceline {
 namespace {
 
-enum OfWindow : uint8_t { WantsStop, Compute, Collective, Exchange, OwnDivergence, ChangeNorm, WindowFields };
-enum OfBatch : uint8_t { BatchLoss, BatchNorm, BatchFields };
+// The layout of RoundWork::figures(): first the figures of the whole round, then the figures of each batch.
+enum RoundFigure : uint8_t {
+    RoundWantsStop,
+    RoundComputeSeconds,
+    RoundAllReduceSeconds,
+    RoundExchangeSeconds,
+    RoundDivergence,
+    RoundChangeNorm,
+    RoundFigureCount
+};
+enum BatchFigure : uint8_t { BatchLoss, BatchGradientNorm, BatchFigureCount };
 
-size_t placeOf(int64_t batch, size_t field) {
-    return WindowFields + static_cast<size_t>(batch) * BatchFields + field;
+size_t batchFigureIndex(int64_t batch, size_t batchFigure) {
+    return RoundFigureCount + static_cast<size_t>(batch) * BatchFigureCount + batchFigure;
 }
 
-double leastOf(const Gathered& ranks, OfWindow field) {
-    return (*std::ranges::min_element(ranks, {}, [&](const auto& rank) { return rank[field]; }))[field];
+double smallestRoundFigure(const FiguresByRank& figuresByRank, RoundFigure figure) {
+    double smallest = figuresByRank.front()[figure];
+    for (const std::vector<double>& figures : figuresByRank) {
+        smallest = std::min(smallest, figures[figure]);
+    }
+    return smallest;
 }
 
 } // namespace
 
 int64_t RoundWork::stepOf(size_t rank, int64_t batch) const {
-    return firstStep + 1 + batch * (reached.step - firstStep) / window.batches[rank];
+    return firstStep + 1 + batch * (reached.step - firstStep) / round.batches[rank];
 }
 
 std::vector<double> RoundWork::figures() const {
-    std::vector<double> own = {wantsStop ? 1.0 : 0.0, trained - start, averaged - sent,
-                               exchangeSeconds,       divergence,      changeNorm};
+    std::vector<double> figures(RoundFigureCount);
+    figures[RoundWantsStop] = wantsStop ? 1 : 0;
+    figures[RoundComputeSeconds] = trainedAt - startedAt;
+    figures[RoundAllReduceSeconds] = averagedAt - sentAt;
+    figures[RoundExchangeSeconds] = exchangeSeconds;
+    figures[RoundDivergence] = divergence;
+    figures[RoundChangeNorm] = changeNorm;
     for (const TimedStep& step : steps) {
-        own.insert(own.end(), {step.values.loss, step.values.gradientNorm});
+        figures.insert(figures.end(), {step.values.loss, step.values.gradientNorm});
     }
-    own.resize(placeOf(std::ranges::max(window.batches), 0));
-    return own;
+    // An all-gather needs equal lengths, so every rank pads its figures to those of the rank with the most batches.
+    figures.resize(batchFigureIndex(std::ranges::max(round.batches), 0));
+    return figures;
 }
 
 bool RoundReport::wantsStop() const {
-    return std::ranges::any_of(ranks_, [](const auto& rank) { return rank[WantsStop] > 0; });
+    return std::ranges::any_of(figuresByRank_, [](const auto& figures) { return figures[RoundWantsStop] > 0; });
 }
 
-/// The last rank to arrive waits for nobody, so its time is that of the collective itself.
-double RoundReport::collectiveSeconds() const {
-    return leastOf(ranks_, Collective);
+double RoundReport::allReduceSeconds() const {
+    // The last rank to arrive waits for nobody, so the shortest time is that of the all-reduce itself.
+    return smallestRoundFigure(figuresByRank_, RoundAllReduceSeconds);
 }
 
 RoundOutcome RoundReport::outcome() const {
-    RoundOutcome outcome{{}, collectiveSeconds() + leastOf(ranks_, Exchange), 0, work_.reached.cursor == 0};
-    const double collective = collectiveSeconds();
-    for (const auto& rank : ranks_) {
-        outcome.computeSeconds.push_back(rank[Compute]);
-        outcome.earlySeconds.push_back(rank[Collective] - collective);
-        const double own = rank[OwnDivergence];
-        outcome.divergence = std::isnan(own) ? own : std::max(outcome.divergence, own);
+    const double allReduce = allReduceSeconds();
+    RoundOutcome outcome{.transferSeconds = allReduce + smallestRoundFigure(figuresByRank_, RoundExchangeSeconds),
+                         .endedEpoch = work_.reached.cursor == 0};
+    for (const std::vector<double>& figures : figuresByRank_) {
+        outcome.computeSeconds.push_back(figures[RoundComputeSeconds]);
+        outcome.earlySeconds.push_back(figures[RoundAllReduceSeconds] - allReduce);
+        const double divergence = figures[RoundDivergence];
+        if (std::isnan(divergence) || divergence > outcome.divergence) {
+            outcome.divergence = divergence;
+        }
     }
     return outcome;
 }
 
-std::optional<RankFailure> RoundReport::failure(bool overflowExpected) const {
+std::optional<RankFailure> RoundReport::firstFailedBatch(bool overflowExpected) const {
     std::optional<RankFailure> first;
-    int64_t firstStep = std::numeric_limits<int64_t>::max();
-    for (size_t rank = 0; rank < ranks_.size(); ++rank) {
-        for (int64_t batch = 0; batch < work_.window.batches[rank] && work_.stepOf(rank, batch) < firstStep; ++batch) {
-            const bool badLoss = !std::isfinite(ranks_[rank][placeOf(batch, BatchLoss)]);
-            if (badLoss || (!overflowExpected && !std::isfinite(ranks_[rank][placeOf(batch, BatchNorm)]))) {
-                firstStep = work_.stepOf(rank, batch);
-                first = badLoss ? lossNotFinite(rank, firstStep) : gradientNotFinite(rank, firstStep);
+    int64_t failedStep = std::numeric_limits<int64_t>::max();
+    for (size_t rank = 0; rank < figuresByRank_.size(); ++rank) {
+        const std::vector<double>& figures = figuresByRank_[rank];
+        for (int64_t batch = 0; batch < work_.round.batches[rank]; ++batch) {
+            const int64_t step = work_.stepOf(rank, batch);
+            if (step >= failedStep) {
+                break;
+            }
+            if (!std::isfinite(figures[batchFigureIndex(batch, BatchLoss)])) {
+                failedStep = step;
+                first = lossNotFinite(rank, step);
+            } else if (!overflowExpected && !std::isfinite(figures[batchFigureIndex(batch, BatchGradientNorm)])) {
+                failedStep = step;
+                first = gradientNotFinite(rank, step);
             }
         }
     }
-    if (first || std::isfinite(outcome().divergence)) {
-        return first;
+    return first;
+}
+
+std::optional<RankFailure> RoundReport::failure(bool overflowExpected) const {
+    if (std::optional<RankFailure> failedBatch = firstFailedBatch(overflowExpected)) {
+        return failedBatch;
     }
-    const auto worst = std::ranges::max_element(ranks_, {}, [](const auto& rank) {
-        return std::isnan(rank[ChangeNorm]) ? std::numeric_limits<double>::infinity() : rank[ChangeNorm];
+    if (std::isfinite(outcome().divergence)) {
+        return std::nullopt;
+    }
+    // The rank whose weights changed most is to blame.
+    const auto culprit = std::ranges::max_element(figuresByRank_, {}, [](const auto& figures) {
+        const double norm = figures[RoundChangeNorm];
+        return std::isnan(norm) ? std::numeric_limits<double>::infinity() : norm;
     });
-    return RankFailure(static_cast<int>(worst - ranks_.begin()),
+    return RankFailure(static_cast<int>(culprit - figuresByRank_.begin()),
                        message("not_finite", "The weights overflowed by step %1. They were not averaged or saved. "
                                              "Lower training.lr or set ddp.max_grad_norm.")
                            .arg(work_.reached.step));
 }
 
-void RoundReport::record(StepLog& log, const std::function<double(int64_t)>& rateAt) const {
-    const auto rank = static_cast<size_t>(log.options().groupRank);
-    const double start = log.stretchStart(work_.start);
-    const double end = work_.background ? work_.sent : log.now();
+void RoundReport::record(StepLog& log, const std::function<double(int64_t)>& learningRateAt) const {
+    const StepLog::Options& options = log.options();
+    const double start = log.intervalStart(work_.startedAt);
+    // In the background, the time of the all-reduce belongs to the next round, which trains meanwhile.
+    const double end = work_.background ? work_.sentAt : log.now();
     Records records;
-    if (log.options().metrics) {
-        recordRank(log.options(), start, end, records);
+    if (options.metrics) {
+        recordRankMetrics(options, start, end, records);
     }
-    if (log.options().metrics && log.options().leads()) {
-        recordRun(start, end, rateAt, records);
+    if (options.metrics && options.leads()) {
+        recordRunMetrics(start, end, learningRateAt, records);
     }
-    if (log.options().spans) {
+    if (options.spans) {
         recordSpans(end, records);
     }
-    log.commit(std::move(records), start, end, work_.reached, work_.window.samples[rank]);
+    const int64_t ownSamples = work_.round.samples[static_cast<size_t>(options.groupRank)];
+    log.commit(std::move(records), start, end, work_.reached, ownSamples);
 }
 
-void RoundReport::recordRank(const StepLog::Options& own, double start, double end, Records& records) const {
-    const auto rank = static_cast<size_t>(own.groupRank);
-    const auto add = [&](const char* metric, double value) {
-        records.batches.push_back({metric, own.rank, {{work_.reached.step, end, value}}});
+void RoundReport::recordRankMetrics(const StepLog::Options& options, double start, double end, Records& records) const {
+    const auto groupRank = static_cast<size_t>(options.groupRank);
+    const auto addMetric = [&](const char* metric, double value) {
+        addMetricPoint(records, metric, options.rank, {.step = work_.reached.step, .seconds = end, .value = value});
     };
-    const auto samples = static_cast<double>(work_.window.samples[rank]);
-    double late = work_.background ? 0 : std::max(0.0, work_.averaged - work_.sent - collectiveSeconds());
-    std::ranges::for_each(work_.steps, [&](const TimedStep& step) { late += step.secondsIn(SpanKind::Bubble); });
-    add("batches", static_cast<double>(work_.window.batches[rank]));
-    add("share", samples / static_cast<double>(work_.window.totalSamples()));
-    add("waiting", (work_.sent - work_.trained + late) / (end - start));
-    add("samples_per_second", samples / (end - start));
+    const auto samples = static_cast<double>(work_.round.samples[groupRank]);
+    // A rank idles while slower ranks join the all-reduce, in pipeline bubbles, and until the previous all-reduce ends.
+    double idleSeconds = work_.background ? 0 : std::max(0.0, work_.averagedAt - work_.sentAt - allReduceSeconds());
+    for (const TimedStep& step : work_.steps) {
+        idleSeconds += step.secondsIn(SpanKind::Bubble);
+    }
+    idleSeconds += work_.sentAt - work_.trainedAt;
+
+    addMetric("batches", static_cast<double>(work_.round.batches[groupRank]));
+    addMetric("share", samples / static_cast<double>(work_.round.totalSamples()));
+    addMetric("waiting", idleSeconds / (end - start));
+    addMetric("samples_per_second", samples / (end - start));
     if (work_.background) {
-        add("correction_delay", static_cast<double>(work_.batchesMeanwhile));
+        addMetric("correction_delay", static_cast<double>(work_.batchesDuringAllReduce));
     }
     if (samples > 0) {
-        add("solo_samples_per_second", samples / (work_.trained - work_.start));
+        addMetric("solo_samples_per_second", samples / (work_.trainedAt - work_.startedAt));
     }
-    if (ranks_.size() > 1) {
-        add("divergence", work_.divergence);
+    if (figuresByRank_.size() > 1) {
+        addMetric("divergence", work_.divergence);
     }
 }
 
-double RoundReport::meanAt(int64_t step, size_t field) const {
-    const int64_t steps = work_.reached.step - work_.firstStep;
-    const int64_t before = step - work_.firstStep - 1;
-    double sum = 0;
-    for (size_t rank = 0; rank < ranks_.size(); ++rank) {
-        // A slow rank's batch spans several steps.
-        const int64_t batches = work_.window.batches[rank];
-        const int64_t from = before * batches / steps;
-        const int64_t to = ((before + 1) * batches + steps - 1) / steps;
-        for (int64_t batch = from; batch < to; ++batch) {
-            sum += ranks_[rank][placeOf(batch, field)] * static_cast<double>(work_.window.samples[rank]) /
-                   static_cast<double>(to - from);
+double RoundReport::meanOverStep(int64_t step, size_t batchFigure) const {
+    const int64_t stepsInRound = work_.reached.step - work_.firstStep;
+    const int64_t stepsBefore = step - work_.firstStep - 1;
+    double weightedSum = 0;
+    for (size_t rank = 0; rank < figuresByRank_.size(); ++rank) {
+        // A fast rank has several batches in one step, and one batch of a slow rank spans several steps.
+        const int64_t batches = work_.round.batches[rank];
+        const int64_t firstBatch = stepsBefore * batches / stepsInRound;
+        const int64_t endBatch = divideRoundingUp((stepsBefore + 1) * batches, stepsInRound);
+        const auto samples = static_cast<double>(work_.round.samples[rank]);
+        for (int64_t batch = firstBatch; batch < endBatch; ++batch) {
+            const double value = figuresByRank_[rank][batchFigureIndex(batch, batchFigure)];
+            weightedSum += value * samples / static_cast<double>(endBatch - firstBatch);
         }
     }
-    return sum / static_cast<double>(work_.window.totalSamples());
+    return weightedSum / static_cast<double>(work_.round.totalSamples());
 }
 
-void RoundReport::recordRun(double start, double end, const std::function<double(int64_t)>& rateAt,
-                            Records& records) const {
-    const auto add = [&](const char* metric, double value) {
-        records.batches.push_back({metric, wholeRun, {{work_.reached.step, end, value}}});
+void RoundReport::recordRunMetrics(double start, double end, const std::function<double(int64_t)>& learningRateAt,
+                                   Records& records) const {
+    const auto addMetric = [&](const char* metric, double value) {
+        addMetricPoint(records, metric, wholeRun, {.step = work_.reached.step, .seconds = end, .value = value});
     };
     const RoundOutcome measured = outcome();
-    add("samples_per_second", static_cast<double>(work_.window.totalSamples()) / (end - start));
-    add("anchor", static_cast<double>(work_.window.anchor));
-    // As a full window would have had it: that is what the controller goes by.
-    add("overhead", measured.overhead() * work_.window.fullness);
-    if (ranks_.size() > 1) {
-        add("divergence", measured.divergence);
+    addMetric("samples_per_second", static_cast<double>(work_.round.totalSamples()) / (end - start));
+    addMetric("anchor", static_cast<double>(work_.round.localSteps));
+    // The overhead is scaled to a full round, because that is the figure that the controller acts on.
+    addMetric("overhead", measured.overhead() * work_.round.fullness);
+    if (figuresByRank_.size() > 1) {
+        addMetric("divergence", measured.divergence);
     }
-    PointBatch loss{"loss", wholeRun, {}};
-    PointBatch rate{"lr", wholeRun, {}};
-    PointBatch norm{"grad_norm", wholeRun, {}};
+
+    // The round's steps have no times of their own, so they are spread evenly over the round.
     const auto secondsAt = [&](int64_t step) {
         return start + (end - start) * static_cast<double>(step - work_.firstStep) /
                            static_cast<double>(work_.reached.step - work_.firstStep);
     };
     recordReadings(readings_, secondsAt, records);
+    PointBatch loss{.metric = "loss"};
+    PointBatch learningRate{.metric = "lr"};
+    PointBatch gradientNorm{.metric = "grad_norm"};
     for (int64_t step = work_.firstStep + 1; step <= work_.reached.step; ++step) {
         const double seconds = secondsAt(step);
-        loss.points.push_back({step, seconds, meanAt(step, BatchLoss)});
-        rate.points.push_back({step, seconds, rateAt(step)});
-        norm.points.push_back({step, seconds, meanAt(step, BatchNorm)});
+        loss.points.push_back({step, seconds, meanOverStep(step, BatchLoss)});
+        learningRate.points.push_back({step, seconds, learningRateAt(step)});
+        gradientNorm.points.push_back({step, seconds, meanOverStep(step, BatchGradientNorm)});
     }
-    records.batches.insert(records.batches.end(), {loss, rate, norm});
+    records.batches.insert(records.batches.end(), {loss, learningRate, gradientNorm});
 }
 
 void RoundReport::recordSpans(double end, Records& records) const {
     for (const TimedStep& step : work_.steps) {
         addSpans(records, step);
     }
-    const double arrived = std::max(work_.sent, work_.averaged - collectiveSeconds());
-    addSpan(records, SpanKind::Wait, work_.reached.step, work_.trained, work_.background ? work_.sent : arrived);
-    addSpan(records, SpanKind::Transfer, work_.reached.step, arrived, work_.background ? work_.averaged : end);
+    const int64_t step = work_.reached.step;
+    const double allRanksArrivedAt = std::max(work_.sentAt, work_.averagedAt - allReduceSeconds());
+    if (work_.background) {
+        addSpan(records, SpanKind::Wait, step, work_.trainedAt, work_.sentAt);
+        addSpan(records, SpanKind::Transfer, step, allRanksArrivedAt, work_.averagedAt);
+    } else {
+        addSpan(records, SpanKind::Wait, step, work_.trainedAt, allRanksArrivedAt);
+        addSpan(records, SpanKind::Transfer, step, allRanksArrivedAt, end);
+    }
 }
 
 } // namespace paceline

@@ -4,73 +4,95 @@
 #include <cmath>
 
 namespace paceline {
-namespace {
 
-constexpr double roundSeconds = 0.25;
-constexpr size_t longestRound = 500;
-
-} // namespace
-
-/// One round's figures from all ranks, and their layout in the exchanged vector.
+/// All ranks' figures for one interval. Constructing it runs the all-gather.
 class StepReporter::Figures {
 public:
-    enum OfRound : uint8_t { WantsStop, Seconds, Working, Samples, Divergence, RoundFields };
-    enum OfStep : uint8_t { Blocked, Loss, OwnNorm, StepFields };
+    // Each rank's vector has first the figures of the whole interval, and then the figures of each step.
+    enum IntervalFigure : uint8_t { WantsStop, Seconds, WorkingSeconds, Samples, Divergence, IntervalFigureCount };
+    enum StepFigure : uint8_t { BlockedSeconds, Loss, OwnGradientNorm, StepFigureCount };
 
-    Figures(const Round& round, bool wantsStop, double seconds, const Gather& gather) {
-        std::vector<double> own = {wantsStop ? 1.0 : 0.0, seconds, 0, 0, round.steps.front().values.divergence};
-        for (const TimedStep& step : round.steps) {
-            const double blocked = step.secondsIn(SpanKind::Wait);
-            own[Working] += step.times.back() - step.times.front() - blocked;
-            own[Samples] += static_cast<double>(step.ownSamples);
-            own.insert(own.end(), {blocked, step.values.loss, step.values.ownGradientNorm});
+    Figures(const Interval& interval, bool wantsStop, double seconds, const AllGatherFunction& allGather) {
+        std::vector<double> figures(IntervalFigureCount);
+        figures[WantsStop] = wantsStop ? 1 : 0;
+        figures[Seconds] = seconds;
+        figures[Divergence] = interval.steps.front().values.divergence;
+        for (const TimedStep& step : interval.steps) {
+            const double blockedSeconds = step.secondsIn(SpanKind::Wait);
+            figures[WorkingSeconds] += step.times.back() - step.times.front() - blockedSeconds;
+            figures[Samples] += static_cast<double>(step.ownSamples);
+            figures.insert(figures.end(), {blockedSeconds, step.values.loss, step.values.ownGradientNorm});
         }
-        Exchanged all = exchangeFigures(gather, std::move(own), readingsOf(round.steps));
-        ranks_ = std::move(all.figures);
-        readings_ = std::move(all.means);
+        ExchangedFigures exchanged = exchangeFigures(allGather, std::move(figures), workloadReadings(interval.steps));
+        figuresByRank_ = std::move(exchanged.figures);
+        readings_ = std::move(exchanged.means);
     }
 
-    [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
-    [[nodiscard]] size_t ranks() const { return ranks_.size(); }
-    [[nodiscard]] double of(size_t rank, OfRound field) const { return ranks_[rank][field]; }
-    [[nodiscard]] double of(size_t rank, size_t step, OfStep field) const {
-        return ranks_[rank][RoundFields + step * StepFields + field];
+    [[nodiscard]] const std::vector<MetricReading>& readings() const { return readings_; }
+    [[nodiscard]] size_t rankCount() const { return figuresByRank_.size(); }
+    [[nodiscard]] double at(size_t rank, IntervalFigure figure) const { return figuresByRank_[rank][figure]; }
+    [[nodiscard]] double at(size_t rank, size_t step, StepFigure figure) const {
+        return figuresByRank_[rank][IntervalFigureCount + step * StepFigureCount + figure];
     }
-    [[nodiscard]] std::vector<double> byRank(OfRound field) const {
-        std::vector<double> values;
-        values.reserve(ranks());
-        for (const auto& rank : ranks_) {
-            values.push_back(rank[field]);
+
+    [[nodiscard]] std::vector<double> byRank(IntervalFigure figure) const {
+        std::vector<double> values(rankCount());
+        for (size_t rank = 0; rank < rankCount(); ++rank) {
+            values[rank] = at(rank, figure);
         }
         return values;
     }
-    /// NaN wins, so that it isn't hidden.
-    [[nodiscard]] double largest(OfRound field) const {
-        double most = 0;
-        for (const auto& rank : ranks_) {
-            most = std::isnan(rank[field]) ? rank[field] : std::max(most, rank[field]);
+
+    /// Returns the largest value of any rank. A NaN counts as the largest, so that it isn't hidden.
+    [[nodiscard]] double largest(IntervalFigure figure) const {
+        double result = 0;
+        for (size_t rank = 0; rank < rankCount(); ++rank) {
+            const double value = at(rank, figure);
+            if (std::isnan(value) || value > result) {
+                result = value;
+            }
         }
-        return most;
+        return result;
     }
+
+    /// Returns the mean loss of a step's global batch. Each rank's loss is already weighted by its share.
     [[nodiscard]] double loss(size_t step) const {
         double sum = 0;
-        for (size_t rank = 0; rank < ranks(); ++rank) {
-            sum += of(rank, step, Loss);
+        for (size_t rank = 0; rank < rankCount(); ++rank) {
+            sum += at(rank, step, Loss);
         }
         return sum;
     }
-    /// The last rank to arrive waits for nobody, so its time blocked is the transfer itself.
-    [[nodiscard]] double transfer(size_t step) const {
-        double least = of(0, step, Blocked);
-        for (size_t rank = 1; rank < ranks(); ++rank) {
-            least = std::min(least, of(rank, step, Blocked));
+
+    /// Returns the time of a step's all-reduce. The last rank to arrive waits for nobody, so that is the shortest time
+    /// for which any rank was blocked.
+    [[nodiscard]] double transferSeconds(size_t step) const {
+        double shortest = at(0, step, BlockedSeconds);
+        for (size_t rank = 1; rank < rankCount(); ++rank) {
+            shortest = std::min(shortest, at(rank, step, BlockedSeconds));
         }
-        return least;
+        return shortest;
+    }
+
+    /// Returns the first rank whose own gradient is not finite. Finite gradients can still overflow in their sum, and
+    /// then it returns the rank with the largest.
+    [[nodiscard]] size_t rankWithWorstGradient(size_t step) const {
+        size_t worst = 0;
+        for (size_t rank = 0; rank < rankCount(); ++rank) {
+            const double norm = at(rank, step, OwnGradientNorm);
+            if (!std::isfinite(norm)) {
+                return rank;
+            }
+            if (norm > at(worst, step, OwnGradientNorm)) {
+                worst = rank;
+            }
+        }
+        return worst;
     }
 
 private:
-    Gathered ranks_;
-    std::vector<Reading> readings_;
+    FiguresByRank figuresByRank_;
+    std::vector<MetricReading> readings_;
 };
 
 void StepReporter::add(TimedStep step, const Position& reached) {
@@ -79,30 +101,36 @@ void StepReporter::add(TimedStep step, const Position& reached) {
 }
 
 bool StepReporter::exchange(bool drain, bool wantsStop) {
-    if (!open_.steps.empty() && (drain || open_.steps.size() >= roundSteps_)) {
-        closed_.push_back(std::exchange(open_, {}));
+    if (!open_.steps.empty() && (drain || open_.steps.size() >= stepsPerInterval_)) {
+        unreported_.push_back(std::exchange(open_, {}));
     }
-    bool stop = false;
-    while (closed_.size() > (drain ? 0 : lagRounds_)) {
+    const size_t heldBack = drain ? 0 : lagIntervals_;
+    bool anyRankWantsStop = false;
+    while (unreported_.size() > heldBack) {
         try {
-            stop = report(closed_.front(), wantsStop) || stop;
-        } catch (const RankFailure&) { // The round has been recorded, so abandon() must not record it again.
-            closed_.pop_front();
+            anyRankWantsStop |= report(unreported_.front(), wantsStop);
+        } catch (const RankFailure&) {
+            // The interval has been recorded, so abandon() must not record it again.
+            unreported_.pop_front();
             throw;
         }
-        closed_.pop_front();
+        unreported_.pop_front();
     }
-    return stop;
+    return anyRankWantsStop;
 }
 
 std::vector<TimedStep> StepReporter::abandon() {
-    closed_.push_back(std::exchange(open_, {}));
+    unreported_.push_back(std::exchange(open_, {}));
     std::vector<TimedStep> steps;
     Position reached;
-    for (Round& round : std::exchange(closed_, {})) {
-        reached = round.steps.empty() ? reached : round.reached;
-        std::ranges::move(round.steps, std::back_inserter(steps));
+    for (Interval& interval : unreported_) {
+        if (!interval.steps.empty()) {
+            reached = interval.reached;
+        }
+        std::ranges::move(interval.steps, std::back_inserter(steps));
     }
+    unreported_.clear();
+
     log_.read(steps);
     Records records;
     int64_t ownSamples = 0;
@@ -113,110 +141,120 @@ std::vector<TimedStep> StepReporter::abandon() {
         }
     }
     if (!steps.empty()) {
-        log_.commit(std::move(records), log_.stretchStart(steps.front().times.front()), steps.back().times.back(),
-                    reached, ownSamples);
+        const double start = log_.intervalStart(steps.front().times.front());
+        log_.commit(std::move(records), start, steps.back().times.back(), reached, ownSamples);
     }
-    roundSteps_ = 1;
+    stepsPerInterval_ = 1;
     return steps;
 }
 
-bool StepReporter::report(Round& round, bool wantsStop) {
-    log_.read(round.steps);
-    const double start = log_.stretchStart(round.steps.front().times.front());
-    const double end = round.steps.back().times.back();
-    const Figures figures(round, wantsStop, end - start, gather_);
+bool StepReporter::report(Interval& interval, bool wantsStop) {
+    log_.read(interval.steps);
+    const double start = log_.intervalStart(interval.steps.front().times.front());
+    const double end = interval.steps.back().times.back();
+    const Figures figures(interval, wantsStop, end - start, allGather_);
 
     Records records;
     if (log_.options().metrics) {
-        recordMetrics(round, figures, records);
+        recordMetrics(interval, figures, records);
     }
     if (log_.options().spans) {
-        recordSpans(round, figures, records);
+        for (size_t step = 0; step < interval.steps.size(); ++step) {
+            addSpans(records, interval.steps[step], figures.transferSeconds(step));
+        }
     }
-    const double ownSamples = figures.of(static_cast<size_t>(log_.options().groupRank), Figures::Samples);
-    log_.commit(std::move(records), start, end, round.reached, std::llround(ownSamples));
-    checkFinite(round, figures);
-    measured_(figures.byRank(Figures::Working), figures.byRank(Figures::Samples));
+    const double ownSamples = figures.at(static_cast<size_t>(log_.options().groupRank), Figures::Samples);
+    log_.commit(std::move(records), start, end, interval.reached, std::llround(ownSamples));
 
-    const double fitting = roundSeconds * static_cast<double>(round.steps.size()) / figures.largest(Figures::Seconds);
-    roundSteps_ =
-        static_cast<size_t>(std::clamp(fitting, 1.0, static_cast<double>(std::min(2 * roundSteps_, longestRound))));
+    throwIfNotFinite(interval, figures);
+    onMeasured_(figures.byRank(Figures::WorkingSeconds), figures.byRank(Figures::Samples));
+    adaptIntervalLength(interval.steps.size(), figures.largest(Figures::Seconds));
     return figures.largest(Figures::WantsStop) > 0;
 }
 
-void StepReporter::recordMetrics(const Round& round, const Figures& figures, Records& records) const {
-    const int rank = log_.options().rank;
-    const auto groupRank = static_cast<size_t>(log_.options().groupRank);
-    const TimedStep& first = round.steps.front();
-    const TimedStep& last = round.steps.back();
-    const auto add = [&](const char* metric, int whose, const TimedStep& step, double value) {
-        records.batches.push_back({metric, whose, {{step.number, step.times.back(), value}}});
+/// Intervals are counted in steps, so that all ranks end them together. Their length at most doubles from one to the
+/// next.
+void StepReporter::adaptIntervalLength(size_t steps, double seconds) {
+    constexpr double targetSeconds = 0.25;
+    constexpr size_t maxSteps = 500;
+    const double stepsInTargetTime = targetSeconds * static_cast<double>(steps) / seconds;
+    const auto limit = static_cast<double>(std::min(2 * stepsPerInterval_, maxSteps));
+    stepsPerInterval_ = static_cast<size_t>(std::clamp(stepsInTargetTime, 1.0, limit));
+}
+
+void StepReporter::recordMetrics(const Interval& interval, const Figures& figures, Records& records) const {
+    const StepLog::Options& options = log_.options();
+    const TimedStep& first = interval.steps.front();
+    const TimedStep& last = interval.steps.back();
+    const auto addMetric = [&](const char* metric, int rank, const TimedStep& step, double value) {
+        addMetricPoint(records, metric, rank, {.step = step.number, .seconds = step.times.back(), .value = value});
     };
-    const double seconds = figures.of(groupRank, Figures::Seconds);
-    const double own = figures.of(groupRank, Figures::Samples);
-    const auto all = static_cast<double>(round.reached.samples - log_.progress().position.samples);
-    double blocked = 0;
-    double bubbles = 0;
-    double transfer = 0;
-    for (size_t i = 0; i < round.steps.size(); ++i) {
-        blocked += round.steps[i].secondsIn(SpanKind::Wait);
-        bubbles += round.steps[i].secondsIn(SpanKind::Bubble);
-        transfer += figures.transfer(i);
+    const auto groupRank = static_cast<size_t>(options.groupRank);
+    const double seconds = figures.at(groupRank, Figures::Seconds);
+    const double ownSamples = figures.at(groupRank, Figures::Samples);
+    const auto allSamples = static_cast<double>(interval.reached.samples - log_.progress().position.samples);
+    double blockedSeconds = 0;
+    double bubbleSeconds = 0;
+    double transferSeconds = 0;
+    for (size_t step = 0; step < interval.steps.size(); ++step) {
+        blockedSeconds += interval.steps[step].secondsIn(SpanKind::Wait);
+        bubbleSeconds += interval.steps[step].secondsIn(SpanKind::Bubble);
+        transferSeconds += figures.transferSeconds(step);
     }
-    add("samples_per_second", rank, last, own / seconds);
-    add("solo_samples_per_second", rank, last, own / (seconds - blocked));
-    add("waiting", rank, last, (std::max(0.0, blocked - transfer) + bubbles) / seconds);
-    add("share", rank, last, own / all);
-    const bool diverges =
-        figures.ranks() > 1 && (!log_.options().overflowExpected || std::isfinite(first.values.gradientNorm));
-    if (diverges && first.ownSamples > 0) {
-        add("divergence", rank, first, first.values.divergence);
+    const double idleSeconds = std::max(0.0, blockedSeconds - transferSeconds) + bubbleSeconds;
+    const bool skippedByLossScaling = options.overflowExpected && !std::isfinite(first.values.gradientNorm);
+    const bool hasDivergence = figures.rankCount() > 1 && !skippedByLossScaling;
+
+    addMetric("samples_per_second", options.rank, last, ownSamples / seconds);
+    addMetric("solo_samples_per_second", options.rank, last, ownSamples / (seconds - blockedSeconds));
+    addMetric("waiting", options.rank, last, idleSeconds / seconds);
+    addMetric("share", options.rank, last, ownSamples / allSamples);
+    if (hasDivergence && first.ownSamples > 0) {
+        addMetric("divergence", options.rank, first, first.values.divergence);
     }
-    if (!log_.options().leads()) {
+    if (!options.leads()) {
         return;
     }
-    if (diverges) {
-        add("divergence", wholeRun, first, figures.largest(Figures::Divergence));
+    if (hasDivergence) {
+        addMetric("divergence", wholeRun, first, figures.largest(Figures::Divergence));
     }
-    add("samples_per_second", wholeRun, last, all / seconds);
-    add("overhead", wholeRun, last, transfer / figures.largest(Figures::Working));
-    PointBatch loss{"loss", wholeRun, {}};
-    PointBatch rate{"lr", wholeRun, {}};
-    PointBatch norm{"grad_norm", wholeRun, {}};
-    for (size_t i = 0; i < round.steps.size(); ++i) {
-        const TimedStep& step = round.steps[i];
-        loss.points.push_back({step.number, step.times.back(), figures.loss(i)});
-        rate.points.push_back({step.number, step.times.back(), step.rate});
-        norm.points.push_back({step.number, step.times.back(), step.values.gradientNorm});
-    }
-    records.batches.insert(records.batches.end(), {loss, rate, norm});
-    recordReadings(
-        figures.readings(),
-        [&](int64_t step) { return round.steps[static_cast<size_t>(step - first.number)].times.back(); }, records);
+    addMetric("samples_per_second", wholeRun, last, allSamples / seconds);
+    addMetric("overhead", wholeRun, last, transferSeconds / figures.largest(Figures::WorkingSeconds));
+    recordStepMetrics(interval, figures, records);
 }
 
-void StepReporter::recordSpans(const Round& round, const Figures& figures, Records& records) {
-    for (size_t i = 0; i < round.steps.size(); ++i) {
-        addSpans(records, round.steps[i], figures.transfer(i));
+/// Records the metrics of the whole run that have a point for every step.
+void StepReporter::recordStepMetrics(const Interval& interval, const Figures& figures, Records& records) {
+    PointBatch loss{.metric = "loss"};
+    PointBatch learningRate{.metric = "lr"};
+    PointBatch gradientNorm{.metric = "grad_norm"};
+    for (size_t index = 0; index < interval.steps.size(); ++index) {
+        const TimedStep& step = interval.steps[index];
+        const double seconds = step.times.back();
+        loss.points.push_back({step.number, seconds, figures.loss(index)});
+        learningRate.points.push_back({step.number, seconds, step.learningRate});
+        gradientNorm.points.push_back({step.number, seconds, step.values.gradientNorm});
     }
+    records.batches.insert(records.batches.end(), {loss, learningRate, gradientNorm});
+
+    const auto secondsAt = [&](int64_t step) {
+        const auto index = static_cast<size_t>(step - interval.steps.front().number);
+        return interval.steps[index].times.back();
+    };
+    recordReadings(figures.readings(), secondsAt, records);
 }
 
-void StepReporter::checkFinite(const Round& round, const Figures& figures) const {
-    for (size_t i = 0; i < round.steps.size(); ++i) {
-        for (size_t rank = 0; rank < figures.ranks(); ++rank) {
-            if (!std::isfinite(figures.of(rank, i, Figures::Loss))) {
-                throw lossNotFinite(rank, round.steps[i].number);
+void StepReporter::throwIfNotFinite(const Interval& interval, const Figures& figures) const {
+    for (size_t index = 0; index < interval.steps.size(); ++index) {
+        const TimedStep& step = interval.steps[index];
+        for (size_t rank = 0; rank < figures.rankCount(); ++rank) {
+            if (!std::isfinite(figures.at(rank, index, Figures::Loss))) {
+                throw lossNotFinite(rank, step.number);
             }
         }
-        if (log_.options().overflowExpected || std::isfinite(round.steps[i].values.gradientNorm)) {
-            continue;
+        if (!log_.options().overflowExpected && !std::isfinite(step.values.gradientNorm)) {
+            throw gradientNotFinite(figures.rankWithWorstGradient(index), step.number);
         }
-        // Finite gradients can overflow in their sum; then the largest is to blame.
-        size_t worst = 0;
-        for (size_t rank = 1; rank < figures.ranks() && std::isfinite(figures.of(worst, i, Figures::OwnNorm)); ++rank) {
-            worst = figures.of(rank, i, Figures::OwnNorm) <= figures.of(worst, i, Figures::OwnNorm) ? worst : rank;
-        }
-        throw gradientNotFinite(worst, round.steps[i].number);
     }
 }
 

@@ -6,51 +6,55 @@
 
 namespace paceline {
 
-/// Turns a rank's steps under `sync` into metrics and spans.
+/// Turns a rank's steps under the `sync` policy into metrics and spans. RoundReport does that job under Local SGD.
 ///
-/// Steps are gathered into rounds of about a quarter of a second. After each round the ranks exchange their figures in
-/// one small collective, from which all of them reach the same verdict: go on, stop, or fail on a value that isn't
-/// finite. Every rank must make the same calls in the same order.
+/// Steps are collected into report intervals of about a quarter of a second. After each interval, the ranks all-gather
+/// their timings and losses in one small collective. From those, all come to the same decision: go on, stop, or fail on
+/// a value that is not finite. Every rank must make the same calls in the same order.
 class StepReporter {
 public:
-    /// Is told each round's seconds of work, and samples, by rank.
-    using Measured = std::function<void(const std::vector<double>& seconds, const std::vector<double>& samples)>;
+    /// Is called after each interval, with the seconds that each rank worked and the samples that each trained.
+    using OnMeasured = std::function<void(const std::vector<double>& seconds, const std::vector<double>& samples)>;
 
-    /// `lagRounds` are left unread behind the newest, so that reading never waits for a device. It is the same on all
-    /// ranks.
-    StepReporter(StepLog& log, size_t lagRounds, Gather gather, Measured measured)
-        : log_(log), lagRounds_(lagRounds), gather_(std::move(gather)), measured_(std::move(measured)) {}
+    /// The newest `lagIntervals` intervals are held back, so that reading a report's values never waits for the device.
+    /// That number must be the same on all ranks.
+    StepReporter(StepLog& log, size_t lagIntervals, AllGatherFunction allGather, OnMeasured onMeasured)
+        : log_(log), lagIntervals_(lagIntervals), allGather_(std::move(allGather)), onMeasured_(std::move(onMeasured)) {
+    }
 
-    /// True if the next step opens a round, and so should measure divergence.
+    /// Returns true if the next step should measure the divergence, which only the first step of an interval does.
     [[nodiscard]] bool wantsDivergence() const { return log_.options().metrics && open_.steps.empty(); }
-    /// The time that `step` was blocked on the average is given as Wait. It is split into waiting and transfer when
-    /// the other ranks' times are known.
+    /// Adds a step that ended at `reached`. Its Wait phases are all the time that it was blocked on the gradients'
+    /// all-reduce. They are split into waiting and transfer once the other ranks' times are known.
     void add(TimedStep step, const Position& reached);
-    /// Reports a round if one is due, or everything if `drain`. Throws a Failure for a value that isn't finite.
-    /// Returns true if any rank wants to stop.
+    /// Reports the intervals that are due, or all steps if `drain`. Returns true if any rank wants to stop. Throws a
+    /// RankFailure for a loss or a gradient that is not finite.
     bool exchange(bool drain, bool wantsStop);
-    /// When the group has broken: commits the steps that were done and not reported, alone, and returns them.
+    /// Is called when the group has broken. It commits the unreported steps without a collective, and returns them.
     std::vector<TimedStep> abandon();
 
 private:
-    struct Round {
+    /// The steps of one report interval.
+    struct Interval {
         std::vector<TimedStep> steps;
         Position reached;
     };
     class Figures;
 
-    bool report(Round& round, bool wantsStop);
-    void recordMetrics(const Round& round, const Figures& figures, Records& records) const;
-    static void recordSpans(const Round& round, const Figures& figures, Records& records);
-    void checkFinite(const Round& round, const Figures& figures) const;
+    /// Returns true if any rank wants to stop.
+    bool report(Interval& interval, bool wantsStop);
+    void recordMetrics(const Interval& interval, const Figures& figures, Records& records) const;
+    static void recordStepMetrics(const Interval& interval, const Figures& figures, Records& records);
+    void throwIfNotFinite(const Interval& interval, const Figures& figures) const;
+    void adaptIntervalLength(size_t steps, double seconds);
 
     StepLog& log_;
-    size_t lagRounds_;
-    Gather gather_;
-    Measured measured_;
-    Round open_;
-    std::deque<Round> closed_;
-    size_t roundSteps_ = 1;
+    size_t lagIntervals_;
+    AllGatherFunction allGather_;
+    OnMeasured onMeasured_;
+    Interval open_;
+    std::deque<Interval> unreported_;
+    size_t stepsPerInterval_ = 1;
 };
 
 } // namespace paceline

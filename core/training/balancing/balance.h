@@ -1,5 +1,8 @@
 #pragma once
 
+// Load balancing between data-parallel replicas: estimates each replica's speed, and gives faster ones more of the
+// work.
+
 #include "core/base/fields.h"
 
 #include <cstdint>
@@ -7,40 +10,45 @@
 
 namespace paceline {
 
-/// When shares of the work follow the replicas' measured speeds.
+/// When the replicas' shares of the work are adjusted to their measured speeds.
 enum class Rebalancing : uint8_t { Never, EachEpoch, Always };
 constexpr auto spellings(Rebalancing /*tag*/) {
     return std::array{"never", "each_epoch", "always"};
 }
 
-/// How fast the replicas are, and how the work is divided for it.
+/// How fast the replicas are, and how much work each gets. Every list has one entry for each replica.
 struct Balance {
-    /// The estimated time for a unit of work. 0 until a replica has been measured.
-    std::vector<double> unitSeconds;
-    /// Each replica's work over the least that any gets, so at least 1.
-    std::vector<double> ratios;
-    /// For each ratio, the sum of the relative moves that it hasn't followed.
-    std::vector<double> unfollowed = {};
+    /// The estimated time for one unit of work, such as a sample. It is 0 until the replica has been measured.
+    std::vector<double> secondsPerUnit = {};
+    /// The replica's work relative to the replica with the least, so always at least 1.
+    std::vector<double> ratios = {};
+    /// The sum of the relative changes that rebalanced() has not applied to the ratio, because they were too small.
+    std::vector<double> pendingChanges = {};
 
     bool operator==(const Balance&) const = default;
 };
 
-/// The balance before any measurement. `shares` are positive, on any scale.
-Balance firstBalance(const std::vector<double>& shares);
+/// Returns the balance before any measurement. `shares` must be positive, and may be on any scale.
+Balance initialBalance(const std::vector<double>& shares);
 
-/// Blends in each replica's seconds for its `units` of work; the further off a sample is, the more it counts. A
-/// replica with no units is left as it was.
-Balance measured(Balance balance, const std::vector<double>& seconds, const std::vector<double>& units);
+/// Updates the speed estimates, after each replica has taken `seconds` for `units` of work. A replica that did no work
+/// keeps its estimate.
+///
+/// An estimate is an exponential moving average with an adaptive weight: the further off a measurement is, the more it
+/// counts. Noise is thus smoothed, while a real change is followed quickly.
+Balance withMeasurements(Balance balance, const std::vector<double>& seconds, const std::vector<double>& units);
 
-/// Takes the ratios from the estimates, once all replicas have one. A ratio that moved by under 10% keeps its value,
-/// until such moves add up to that: noise cancels out, but a small lasting change would cost time in every window.
+/// Sets the ratios from the speed estimates, once every replica has one. A ratio that would change by under 10% keeps
+/// its value until such changes add up to 10%: noise cancels out, but a small lasting change costs time in every round.
 Balance rebalanced(Balance balance);
 
-/// For other replicas, each of which had the place in `balance` that `before` gives, or -1 if it is new.
-Balance reseated(const Balance& balance, const std::vector<int>& before);
+/// Carries the balance over to a new generation. For each replica of that generation, `previousGroupRanks` has its
+/// index in `balance`, or -1 if it has just joined.
+Balance balanceAfterRegrouping(const Balance& balance, const std::vector<int>& previousGroupRanks);
 
-/// Cuts a batch by `ratios`, so that no replica gets under `fewest` samples unless it gets none. If the batch is too
-/// small for all replicas, those with the largest ratios get it. A batch of under `fewest` samples goes to one.
-std::vector<int64_t> batchParts(int64_t samples, const std::vector<double>& ratios, int64_t fewest);
+/// Splits a batch between the replicas by `ratios`, so that each gets either no samples or at least `minSamples`. If
+/// the batch is too small for all replicas, those with the largest ratios get it. A batch of under `minSamples` goes to
+/// one.
+std::vector<int64_t> splitBatchByRatios(int64_t samples, const std::vector<double>& ratios, int64_t minSamples);
 
 } // namespace paceline

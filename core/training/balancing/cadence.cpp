@@ -3,7 +3,6 @@
 #include "core/training/schedule/data_order.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -11,176 +10,231 @@
 namespace paceline {
 namespace {
 
-constexpr int64_t firstAutoAnchor = 10;
-constexpr int64_t measuringSteps = 3;
-
-double batchesAt(int64_t anchor, double ratio) {
-    return std::max(1.0, std::round(static_cast<double>(anchor) * ratio));
+/// Returns the batches in a round for a replica that is `ratio` times as fast as the slowest.
+double batchesForRatio(int64_t localSteps, double ratio) {
+    return std::max(1.0, std::round(static_cast<double>(localSteps) * ratio));
 }
 
-/// The share of the replicas' summed speed that is lost because counts of batches are whole numbers.
-double roundingLoss(int64_t anchor, const std::vector<double>& ratios) {
-    double batches = 0;
-    double longest = 0;
+/// Returns the share of the replicas' total speed that is lost because counts of batches are whole numbers. With one
+/// local step, for example, a replica that is 1.4 times as fast gets no more work than the slowest.
+double batchRoundingLoss(int64_t localSteps, const std::vector<double>& ratios) {
+    double totalBatches = 0;
+    double roundLength = 0; // In units of the slowest replica's time for one batch.
     for (const double ratio : ratios) {
-        batches += batchesAt(anchor, ratio);
-        longest = std::max(longest, batchesAt(anchor, ratio) / ratio);
+        const double batches = batchesForRatio(localSteps, ratio);
+        totalBatches += batches;
+        roundLength = std::max(roundLength, batches / ratio);
     }
-    return 1 - batches / (longest * std::accumulate(ratios.begin(), ratios.end(), 0.0));
+    return 1 - totalBatches / (roundLength * std::accumulate(ratios.begin(), ratios.end(), 0.0));
 }
 
-int64_t proposedAnchor(const CadenceSettings& settings, const CadenceState& state, double overhead) {
+/// Proposes the local steps by the overhead alone. Above the target, they grow in proportion, so that the same time of
+/// averaging would just meet it. Below half the target they fall by one, unless rounding would then waste too much.
+int64_t localStepsForOverhead(const CadenceSettings& settings, const CadenceState& state, double overhead) {
     const double target = settings.overheadTarget;
     if (overhead > target) {
-        const double wanted = static_cast<double>(state.anchor) * overhead / target;
-        // Less a hair, so that an exact multiple isn't rounded up by its last bit.
-        return static_cast<int64_t>(std::min(std::ceil(wanted - 1e-9), static_cast<double>(settings.maxAnchor)));
+        // Without the tolerance, an error in the last bit would round an exact multiple up.
+        constexpr double tolerance = 1e-9;
+        const double wanted = static_cast<double>(state.localSteps) * overhead / target;
+        return static_cast<int64_t>(
+            std::min(std::ceil(wanted - tolerance), static_cast<double>(settings.maxLocalSteps)));
     }
-    const bool shorterPays =
-        overhead < target / 2 && state.anchor > 1 && roundingLoss(state.anchor - 1, state.balance.ratios) <= target;
-    return state.anchor - (shorterPays ? 1 : 0);
+    const bool canShorten = overhead < target / 2 && state.localSteps > 1 &&
+                            batchRoundingLoss(state.localSteps - 1, state.balance.ratios) <= target;
+    return canShorten ? state.localSteps - 1 : state.localSteps;
 }
 
-Verdict verdictOn(const CadenceSettings& settings, double divergence) {
+bool fixesLocalSteps(const CadenceSettings& settings) {
+    return settings.localSteps == settings.maxLocalSteps;
+}
+
+/// A divergence that is NaN gets the most severe verdict.
+Verdict judgeDivergence(const CadenceSettings& settings, double divergence) {
     if (divergence <= 2 * settings.divergenceThreshold) {
         return divergence <= settings.divergenceThreshold ? Verdict::Clear : Verdict::Held;
     }
-    return settings.anchor == settings.maxAnchor ? Verdict::Pinned : Verdict::Halved;
+    return fixesLocalSteps(settings) ? Verdict::Pinned : Verdict::Halved;
 }
 
-int64_t withinLimits(const CadenceSettings& settings, const CadenceState& state, int64_t anchor) {
-    return std::clamp(anchor, state.floorSuspended ? 1 : settings.anchor.value_or(1), settings.maxAnchor);
+int64_t clampLocalSteps(const CadenceSettings& settings, const CadenceState& state, int64_t localSteps) {
+    const int64_t lowerLimit = state.floorSuspended ? 1 : settings.localSteps.value_or(1);
+    return std::clamp(localSteps, lowerLimit, settings.maxLocalSteps);
 }
 
-/// Fits a window to `samples` by making all its batches a little smaller, which leaves no replica with a tiny one.
-/// Only batches that would have under `fewest` samples are dropped.
-void thin(Round& window, const std::vector<int64_t>& sizes, int64_t samples, int64_t fewest) {
-    fewest = std::min(fewest, samples);
-    int64_t spare = samples - fewest * std::accumulate(window.batches.begin(), window.batches.end(), int64_t{0});
-    for (; spare < 0; spare += fewest) {
-        --*std::ranges::max_element(window.batches);
+/// Returns each replica's batches in a round that nothing cuts short.
+std::vector<double> batchesInFullRound(const CadenceSettings& settings, const CadenceState& state,
+                                       const std::vector<int64_t>& batchSizes, const std::vector<double>& leadSeconds) {
+    const bool fillsLeads = !leadSeconds.empty() && settings.rebalancing == Rebalancing::Always;
+    std::vector<double> counts;
+    for (size_t replica = 0; replica < batchSizes.size(); ++replica) {
+        double count = batchesForRatio(state.localSteps, state.balance.ratios[replica]);
+        const double batchSeconds = state.balance.secondsPerUnit[replica] * static_cast<double>(batchSizes[replica]);
+        if (fillsLeads && batchSeconds > 0) {
+            count += std::min(count, std::floor(leadSeconds[replica] / batchSeconds));
+        }
+        if (settings.maxBatchDiff) {
+            count = std::min(count, static_cast<double>(state.localSteps + *settings.maxBatchDiff));
+        }
+        counts.push_back(count);
     }
-    std::vector<double> room;
-    for (size_t replica = 0; replica < sizes.size(); ++replica) {
-        window.samples[replica] = window.batches[replica] * fewest;
-        room.push_back(static_cast<double>(window.batches[replica] * (sizes[replica] - fewest)));
+    return counts;
+}
+
+/// Fits a round to exactly `samples` by resizing all its batches a little. One ragged last batch would be worse: it
+/// could be a single sample, which takes a full optimiser step and breaks batch norm. Batches are dropped only if they
+/// would have under `minBatchSize` samples.
+void fitRoundToSamples(Round& round, const std::vector<int64_t>& batchSizes, int64_t samples, int64_t minBatchSize) {
+    minBatchSize = std::min(minBatchSize, samples);
+    // Every batch first gets the minimum.
+    const int64_t totalBatches = std::accumulate(round.batches.begin(), round.batches.end(), int64_t{0});
+    int64_t spareSamples = samples - minBatchSize * totalBatches;
+    while (spareSamples < 0) {
+        int64_t& mostBatches = *std::ranges::max_element(round.batches);
+        --mostBatches;
+        spareSamples += minBatchSize;
     }
-    if (spare == 0) {
+    std::vector<double> capacity;
+    for (size_t replica = 0; replica < batchSizes.size(); ++replica) {
+        round.samples[replica] = round.batches[replica] * minBatchSize;
+        capacity.push_back(static_cast<double>(round.batches[replica] * (batchSizes[replica] - minBatchSize)));
+    }
+    if (spareSamples == 0) {
         return;
     }
-    if (std::ranges::max(room) == 0) { // Batches of two can't hold an odd number of samples, so one gets three.
-        room.assign(window.batches.begin(), window.batches.end());
+    // The spare samples are then shared out by the capacity that is left. There is none if all batches are of two
+    // samples and the total is odd, and then one batch gets three.
+    if (std::ranges::max(capacity) == 0) {
+        capacity.assign(round.batches.begin(), round.batches.end());
     }
-    std::ranges::transform(window.samples, apportion(spare, room), window.samples.begin(), std::plus());
+    const std::vector<int64_t> extraSamples = apportion(spareSamples, capacity);
+    for (size_t replica = 0; replica < batchSizes.size(); ++replica) {
+        round.samples[replica] += extraSamples[replica];
+    }
 }
 
 } // namespace
-
-std::string_view verdictName(Verdict verdict) {
-    constexpr std::array<std::string_view, 4> names = {"clear", "held", "halved", "pinned"};
-    return names.at(static_cast<size_t>(verdict));
-}
 
 int64_t Round::totalSamples() const {
     return std::accumulate(samples.begin(), samples.end(), int64_t{0});
 }
 
 double RoundOutcome::overhead() const {
-    const double longest = std::ranges::max(computeSeconds);
-    return longest > 0 ? transferSeconds / longest : 0;
+    const double longestCompute = std::ranges::max(computeSeconds);
+    return longestCompute > 0 ? transferSeconds / longestCompute : 0;
 }
 
-CadenceState firstCadence(const CadenceSettings& settings, const std::vector<double>& shares) {
-    return {settings.anchor.value_or(std::min(firstAutoAnchor, settings.maxAnchor)), Verdict::Clear, false,
-            firstBalance(shares)};
+CadenceState initialCadence(const CadenceSettings& settings, const std::vector<double>& shares) {
+    constexpr int64_t autoLocalSteps = 10;
+    return {.localSteps = settings.localSteps.value_or(std::min(autoLocalSteps, settings.maxLocalSteps)),
+            .balance = initialBalance(shares)};
 }
 
-CadenceState resumedCadence(const CadenceSettings& settings, CadenceState first, const CadenceState& saved) {
-    first.floorSuspended = saved.floorSuspended && settings.anchor != settings.maxAnchor;
-    first.anchor = withinLimits(settings, first, saved.anchor);
-    if (settings.rebalancing != Rebalancing::Never && saved.balance.ratios.size() == first.balance.ratios.size()) {
-        first.balance = saved.balance;
+CadenceState resumedCadence(const CadenceSettings& settings, CadenceState initial, const CadenceState& saved) {
+    initial.floorSuspended = saved.floorSuspended && !fixesLocalSteps(settings);
+    initial.localSteps = clampLocalSteps(settings, initial, saved.localSteps);
+    const bool sameReplicaCount = saved.balance.ratios.size() == initial.balance.ratios.size();
+    if (settings.rebalancing != Rebalancing::Never && sameReplicaCount) {
+        initial.balance = saved.balance;
     }
-    return first;
+    return initial;
 }
 
-CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Round& window,
+CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Round& round,
                          const RoundOutcome& outcome) {
-    // A window that was cut very short says little of speed, overhead or drift, unless it is all there is.
-    const double length = static_cast<double>(window.anchor) * window.fullness;
-    const bool first = std::ranges::max(state.balance.unitSeconds) == 0;
-    if (length >= 1 || std::ranges::min(state.balance.unitSeconds) == 0) {
-        state.balance = measured(state.balance, outcome.computeSeconds, {window.samples.begin(), window.samples.end()});
+    const double stepsTrained = static_cast<double>(round.localSteps) * round.fullness;
+    const bool isFirstRound = std::ranges::max(state.balance.secondsPerUnit) == 0;
+    const bool hasUnmeasuredReplica = std::ranges::min(state.balance.secondsPerUnit) == 0;
+    // A round of under one local step says little about speed, but is better than no measurement.
+    if (stepsTrained >= 1 || hasUnmeasuredReplica) {
+        const std::vector<double> samples(round.samples.begin(), round.samples.end());
+        state.balance = withMeasurements(state.balance, outcome.computeSeconds, samples);
     }
     if (settings.rebalancing == Rebalancing::Always ||
         (settings.rebalancing == Rebalancing::EachEpoch && outcome.endedEpoch)) {
         state.balance = rebalanced(state.balance);
     }
-    const Verdict verdict = verdictOn(settings, outcome.divergence);
-    if (window.fullness < 0.5 && verdict <= state.verdict && !first) {
+
+    // A round that was cut short overstates the overhead and understates the divergence. It therefore counts only if it
+    // makes the verdict more severe, or if it is the first.
+    const Verdict verdict = judgeDivergence(settings, outcome.divergence);
+    const bool wasCutShort = round.fullness < 0.5;
+    if (wasCutShort && verdict <= state.verdict && !isFirstRound) {
         return state;
     }
     state.verdict = verdict;
-    state.floorSuspended = verdict == Verdict::Halved || (state.floorSuspended && verdict != Verdict::Clear);
-    // The overhead that a full window at today's anchor would have had.
-    const double overhead = outcome.overhead() * length / static_cast<double>(state.anchor);
-    const int64_t proposal = withinLimits(settings, state, proposedAnchor(settings, state, overhead));
-    state.anchor = verdict == Verdict::Halved ? std::max<int64_t>(1, state.anchor / 2)
-                                              : std::min(proposal, state.anchor * (verdict == Verdict::Clear ? 2 : 1));
+    if (verdict == Verdict::Halved) {
+        state.floorSuspended = true;
+        state.localSteps = std::max<int64_t>(1, state.localSteps / 2);
+        return state;
+    }
+    if (verdict == Verdict::Clear) {
+        state.floorSuspended = false;
+    }
+    // This is the overhead that a full round of the current local steps would have had.
+    const double overhead = outcome.overhead() * stepsTrained / static_cast<double>(state.localSteps);
+    const int64_t proposal = clampLocalSteps(settings, state, localStepsForOverhead(settings, state, overhead));
+    const int64_t growthLimit = verdict == Verdict::Clear ? 2 * state.localSteps : state.localSteps;
+    state.localSteps = std::min(proposal, growthLimit);
     return state;
 }
 
-std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas) {
-    const auto count = static_cast<int64_t>(replicas);
-    const int64_t all = std::max(globalBatch, count * smallestBatch(globalBatch, count));
-    return apportion(all, std::vector<double>(replicas, 1.0));
+std::vector<int64_t> localBatchSizes(int64_t globalBatch, size_t replicas) {
+    const auto replicaCount = static_cast<int64_t>(replicas);
+    const int64_t samples = std::max(globalBatch, replicaCount * smallestBatch(globalBatch, replicaCount));
+    return apportion(samples, std::vector<double>(replicas, 1.0));
 }
 
-int64_t windowLimit(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch) {
+int64_t roundSampleLimit(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch) {
+    constexpr int64_t measuringSteps = 3;
     const Balance& balance = state.balance;
-    const bool unknown = std::ranges::max(balance.unitSeconds) == 0 && std::ranges::max(balance.ratios) == 1;
-    const bool free = !settings.anchor && settings.rebalancing == Rebalancing::Always && balance.ratios.size() > 1;
-    return unknown && free ? measuringSteps * globalBatch : std::numeric_limits<int64_t>::max();
+    const bool speedsAreUnknown =
+        std::ranges::max(balance.secondsPerUnit) == 0 && std::ranges::max(balance.ratios) == 1;
+    const bool isAutomatic = !settings.localSteps && settings.rebalancing == Rebalancing::Always;
+    if (speedsAreUnknown && isAutomatic && balance.ratios.size() > 1) {
+        return measuringSteps * globalBatch;
+    }
+    return std::numeric_limits<int64_t>::max();
 }
 
-std::vector<double> leadsAfter(const Balance& balance, const RoundOutcome& outcome, const Round& meanwhile) {
-    std::vector<double> ends;
+std::vector<double> leadSecondsAfter(const Balance& balance, const RoundOutcome& outcome,
+                                     const Round& overlappingRound) {
+    // Times count from the moment at which the last replica joined the all-reduce.
+    std::vector<double> freeAt;
     for (size_t replica = 0; replica < outcome.earlySeconds.size(); ++replica) {
-        const double training = static_cast<double>(meanwhile.samples[replica]) * balance.unitSeconds[replica];
-        ends.push_back(std::max(training - outcome.earlySeconds[replica], outcome.transferSeconds));
+        const double trainingSeconds =
+            static_cast<double>(overlappingRound.samples[replica]) * balance.secondsPerUnit[replica];
+        freeAt.push_back(std::max(trainingSeconds - outcome.earlySeconds[replica], outcome.transferSeconds));
     }
-    const double last = std::ranges::max(ends);
-    std::ranges::transform(ends, ends.begin(), [last](double end) { return last - end; });
-    return ends;
+    const double lastFreeAt = std::ranges::max(freeAt);
+    std::vector<double> leads = std::move(freeAt);
+    for (double& seconds : leads) {
+        seconds = lastFreeAt - seconds;
+    }
+    return leads;
 }
 
 Round planRound(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
                 const std::vector<double>& leadSeconds) {
-    const std::vector<int64_t> sizes = localBatches(globalBatch, state.balance.ratios.size());
-    std::vector<double> counts;
-    double wanted = 0;
-    for (size_t replica = 0; replica < sizes.size(); ++replica) {
-        double count = batchesAt(state.anchor, state.balance.ratios[replica]);
-        const double batchSeconds = state.balance.unitSeconds[replica] * static_cast<double>(sizes[replica]);
-        if (!leadSeconds.empty() && batchSeconds > 0 && settings.rebalancing == Rebalancing::Always) {
-            count += std::min(count, std::floor(leadSeconds[replica] / batchSeconds));
-        }
-        counts.push_back(settings.maxBatchDiff
-                             ? std::min(count, static_cast<double>(state.anchor + *settings.maxBatchDiff))
-                             : count);
-        wanted += counts.back() * static_cast<double>(sizes[replica]);
+    const std::vector<int64_t> batchSizes = localBatchSizes(globalBatch, state.balance.ratios.size());
+    const std::vector<double> fullBatches = batchesInFullRound(settings, state, batchSizes, leadSeconds);
+    double fullSamples = 0;
+    for (size_t replica = 0; replica < batchSizes.size(); ++replica) {
+        fullSamples += fullBatches[replica] * static_cast<double>(batchSizes[replica]);
     }
-    Round window{{}, {}, state.anchor, std::min(1.0, static_cast<double>(samplesLeft) / wanted)};
-    for (size_t replica = 0; replica < counts.size(); ++replica) {
-        window.batches.push_back(std::llround(std::ceil(counts[replica] * window.fullness)));
-        window.samples.push_back(window.batches.back() * sizes[replica]);
+    Round round{.localSteps = state.localSteps,
+                .fullness = std::min(1.0, static_cast<double>(samplesLeft) / fullSamples)};
+    for (size_t replica = 0; replica < batchSizes.size(); ++replica) {
+        const int64_t batches = std::llround(std::ceil(fullBatches[replica] * round.fullness));
+        round.batches.push_back(batches);
+        round.samples.push_back(batches * batchSizes[replica]);
     }
-    const int64_t fewest = smallestBatch(globalBatch, std::ssize(sizes));
-    // A single sample that would be left for the next window is taken along.
-    if (const int64_t rest = samplesLeft - window.totalSamples(); rest != 0 && rest < fewest) {
-        thin(window, sizes, samplesLeft, fewest);
+    // Rounding up may have taken too many samples. Or a single sample may be left over, which this round takes along.
+    const int64_t minBatchSize = smallestBatch(globalBatch, std::ssize(batchSizes));
+    const int64_t leftOver = samplesLeft - round.totalSamples();
+    if (leftOver != 0 && leftOver < minBatchSize) {
+        fitRoundToSamples(round, batchSizes, samplesLeft, minBatchSize);
     }
-    return window;
+    return round;
 }
 
 } // namespace paceline

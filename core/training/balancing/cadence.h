@@ -1,90 +1,101 @@
 #pragma once
 
-// The controller of the cadence and async policies. Every rank runs it on the same figures, and so plans the same
-// windows without asking anyone.
+// The Local SGD controller, behind the `cadence` and `async` policies. It plans each round: how many batches every
+// replica trains on its own before the weights are averaged.
+//
+// The slowest replica trains `localSteps` batches, and faster replicas train more, so that all finish together. After
+// each round, the controller lengthens the rounds if averaging took too large a share of the time, and shortens them if
+// it was cheap. A divergence guard overrules it if the replicas' weights drift too far apart.
+//
+// The functions are pure. Every rank runs them on the same measurements, so all plan the same rounds without messages.
 
 #include "core/training/balancing/balance.h"
 
 #include <optional>
-#include <string_view>
 
 namespace paceline {
 
+/// The controller's settings, from the `ddp` section of the run file.
 struct CadenceSettings {
-    std::optional<int64_t> anchor = {}; ///< Both the start and the floor. Empty for auto.
-    int64_t maxAnchor = 200;
-    double overheadTarget = 0.05;
+    /// `ddp.anchor`, which is both the first value and the lower limit of the local steps. It is empty for `auto`.
+    std::optional<int64_t> localSteps = {};
+    int64_t maxLocalSteps = 200;
+    double overheadTarget = 0.05; ///< The time that averaging may take, relative to the time of computing.
     double divergenceThreshold = 0.05;
-    std::optional<int64_t> maxBatchDiff = {};
+    std::optional<int64_t> maxBatchDiff = {}; ///< How many more batches than `localSteps` a replica may get in a round.
     Rebalancing rebalancing = Rebalancing::Always;
 };
 
-/// What the guard made of the last divergence. The numbers are stored.
+/// What the divergence guard made of the last round, from harmless to severe. The numbers are stored.
 enum class Verdict : uint8_t {
-    Clear,
-    Held,   ///< Above the threshold: the anchor doesn't grow.
-    Halved, ///< Above twice the threshold.
-    Pinned, ///< As high as that, but the settings fix the anchor.
+    Clear,  ///< The divergence is within the threshold.
+    Held,   ///< The divergence is above the threshold, so the local steps don't grow.
+    Halved, ///< The divergence is above twice the threshold, so the local steps are halved.
+    Pinned, ///< The divergence is above twice the threshold, but the settings fix the local steps.
 };
 constexpr auto spellings(Verdict /*tag*/) {
     return std::array{"clear", "held", "halved", "pinned"};
 }
 
-/// As in the journal.
-std::string_view verdictName(Verdict verdict);
-
+/// All that the controller remembers from one round to the next.
 struct CadenceState {
-    int64_t anchor = 1;
+    int64_t localSteps = 1; ///< The slowest replica's batches in a round.
     Verdict verdict = Verdict::Clear;
+    /// After the guard has halved the local steps, the settings' lower limit is ignored until a verdict is Clear.
     bool floorSuspended = false;
-    Balance balance; ///< A unit of work is a sample.
+    Balance balance = {}; ///< Its unit of work is one sample.
 
     bool operator==(const CadenceState&) const = default;
 };
 
-/// What the replicas train between two averages. Replica 0 takes the first of its samples, and so on.
+/// The plan of one Local SGD round. Replica 0 takes the first of the round's samples, replica 1 the next, and so on.
 struct Round {
-    std::vector<int64_t> batches;
-    std::vector<int64_t> samples;
-    int64_t anchor = 1;
-    double fullness = 1; ///< Under 1 if it was shrunk to fit.
+    std::vector<int64_t> batches = {}; ///< By replica.
+    std::vector<int64_t> samples = {}; ///< By replica, in all its batches together.
+    int64_t localSteps = 1;            ///< The value that the round was planned with.
+    double fullness = 1;               ///< Under 1 if the round was shortened, for example by the end of an epoch.
 
     [[nodiscard]] int64_t totalSamples() const;
 };
 
-/// What a window and its round measured.
+/// What was measured in a round and in the all-reduce that ended it.
 struct RoundOutcome {
-    std::vector<double> computeSeconds;
-    double transferSeconds = 0; ///< Without waiting for late replicas.
-    double divergence = 0;
+    std::vector<double> computeSeconds = {}; ///< By replica.
+    double transferSeconds = 0;              ///< The time of averaging, without the wait for late replicas.
+    double divergence = 0;                   ///< The largest of any replica.
     bool endedEpoch = false;
-    std::vector<double> earlySeconds = {}; ///< How long before the last one each replica joined the round.
+    std::vector<double> earlySeconds = {}; ///< By replica: how long before the last one it joined the all-reduce.
 
+    /// Returns the time of averaging, relative to the longest time of computing.
     [[nodiscard]] double overhead() const;
 };
 
-CadenceState firstCadence(const CadenceSettings& settings, const std::vector<double>& shares);
+/// Returns the state of a new run, whose replicas share the work by `shares` until their speeds have been measured.
+CadenceState initialCadence(const CadenceSettings& settings, const std::vector<double>& shares);
 
-/// Goes on from a saved state, as far as the settings and replicas of `first` allow.
-CadenceState resumedCadence(const CadenceSettings& settings, CadenceState first, const CadenceState& saved);
+/// Returns the state of a resumed run. That is `initial`, with as much of `saved` as the current settings and the
+/// current number of replicas allow.
+CadenceState resumedCadence(const CadenceSettings& settings, CadenceState initial, const CadenceState& saved);
 
-/// The state after `window`, which may have been planned from an earlier state.
-CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Round& window,
+/// Returns the state after `round`. Under `async`, the round may have been planned from an earlier state than `state`.
+CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, const Round& round,
                          const RoundOutcome& outcome);
 
-/// The samples in each replica's batch: equal parts of the global batch, and at least its smallestBatch().
-std::vector<int64_t> localBatches(int64_t globalBatch, size_t replicas);
+/// Returns each replica's batch size: an equal part of the global batch, but at least smallestBatch().
+std::vector<int64_t> localBatchSizes(int64_t globalBatch, size_t replicas);
 
-/// The most samples for the next window. It is short while nothing is known of the replicas' speeds, since the fast
-/// ones then wait for most of it.
-int64_t windowLimit(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch);
+/// Returns the most samples that the next round may have. The round is kept short while nothing is known of the
+/// replicas' speeds, since the fast replicas would spend most of it waiting.
+int64_t roundSampleLimit(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch);
 
-/// Where replicas don't wait for a round, they drift apart in time. Returns how long before the last one each will be
-/// free again, when it has trained `meanwhile` and the round of `outcome` is over.
-std::vector<double> leadsAfter(const Balance& balance, const RoundOutcome& outcome, const Round& meanwhile);
+/// Under `async`, replicas don't wait for the all-reduce, so they drift apart in time. This returns each replica's
+/// lead: how long before the last replica it will be free, once it has trained `overlappingRound` and the all-reduce of
+/// `outcome` is over.
+std::vector<double> leadSecondsAfter(const Balance& balance, const RoundOutcome& outcome,
+                                     const Round& overlappingRound);
 
-/// The next window, of at least one and at most `samplesLeft` samples. Where shares follow speed, a replica that starts
-/// it `leadSeconds` early gets batches to fill that time, up to as many again.
+/// Plans the next round, of at least one and at most `samplesLeft` samples. With Rebalancing::Always, a replica that
+/// starts the round `leadSeconds` early gets extra batches to fill that time, up to twice its usual number in all.
 Round planRound(const CadenceSettings& settings, const CadenceState& state, int64_t globalBatch, int64_t samplesLeft,
                 const std::vector<double>& leadSeconds = {});
 

@@ -4,29 +4,31 @@
 
 namespace paceline {
 
-std::vector<Cores> divideCores(const Cores& available, std::vector<Cores> pinned) {
-    Cores spare = available;
-    std::vector<Cores*> open;
-    for (Cores& cores : pinned) {
-        if (cores.empty()) {
-            open.push_back(&cores);
+std::vector<Cores> divideCores(const Cores& available, std::vector<Cores> requested) {
+    std::vector<Cores> assigned = std::move(requested);
+    Cores spareCores = available;
+    std::vector<size_t> ranksWithoutCores;
+    for (size_t rank = 0; rank < assigned.size(); ++rank) {
+        if (assigned[rank].empty()) {
+            ranksWithoutCores.push_back(rank);
         }
-        for (const int core : cores) {
-            std::erase(spare, core);
+        for (const int core : assigned[rank]) {
+            std::erase(spareCores, core);
         }
     }
-    if (spare.empty()) {
-        spare = available;
+    if (spareCores.empty()) {
+        spareCores = available;
     }
-    if (open.empty() || spare.empty()) {
-        return pinned;
+    if (ranksWithoutCores.empty() || spareCores.empty()) {
+        return assigned;
     }
-    // Equal counts: under sync an extra core would only make its rank wait longer.
-    const size_t each = std::max<size_t>(1, spare.size() / open.size());
-    for (size_t slot = 0; slot < each * open.size(); ++slot) {
-        open[slot / each]->push_back(spare[slot % spare.size()]);
+    // All get the same number of cores. Under `sync`, an extra core would only make its rank wait longer.
+    const size_t coresPerRank = std::max<size_t>(1, spareCores.size() / ranksWithoutCores.size());
+    for (size_t slot = 0; slot < coresPerRank * ranksWithoutCores.size(); ++slot) {
+        const size_t rank = ranksWithoutCores[slot / coresPerRank];
+        assigned[rank].push_back(spareCores[slot % spareCores.size()]);
     }
-    return pinned;
+    return assigned;
 }
 
 } // namespace paceline

@@ -8,66 +8,95 @@
 namespace paceline {
 namespace {
 
+/// For each named layer, the index of its node. For a repeated layer, that is its last copy.
 using NodesByName = std::map<std::string, int>;
 
-void checkLayerName(const std::string& name, const NodesByName& named) {
-    const auto allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    if (!std::ranges::all_of(name, allowed) || std::isdigit(static_cast<unsigned char>(name.front())) != 0) {
+void checkLayerName(const std::string& name, const NodesByName& nodesByName) {
+    const auto isAllowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    if (!std::ranges::all_of(name, isAllowed) || std::isdigit(static_cast<unsigned char>(name.front())) != 0) {
         throw Failure(message("layer_name", "'%1' cannot name a layer. Use letters, digits and _, with no digit first.")
                           .arg(name));
     }
-    if (named.contains(name)) {
+    if (nodesByName.contains(name)) {
         throw Failure(message("layer_name_taken", "Two layers are named '%1'. Rename one.").arg(name));
     }
 }
 
-std::vector<int> inputsOf(const LayerSpec& layer, const NodesByName& named, int previous) {
+std::vector<int> resolveLayerInputs(const LayerSpec& layer, const NodesByName& nodesByName, int previousNode) {
     std::vector<int> inputs;
     for (const std::string& name : layer.inputs) {
-        if (!named.contains(name)) {
+        if (!nodesByName.contains(name)) {
             throw Failure(
                 message("layer_input_unknown", "No earlier layer is named '%1'. Give the layer you mean that name.")
                     .arg(name));
         }
-        inputs.push_back(named.at(name));
+        inputs.push_back(nodesByName.at(name));
     }
     if (inputs.empty()) {
-        inputs.push_back(previous);
+        inputs.push_back(previousNode);
     }
-    const bool joins = layer.type == "add" || layer.type == "concat";
-    if (joins && (inputs.size() < 2 || layer.repeat > 1)) {
+    const bool joinsInputs = layer.type == "add" || layer.type == "concat";
+    if (joinsInputs && (inputs.size() < 2 || layer.repeat > 1)) {
         throw Failure(message("layer_join", "%1 joins layers once: name two or more in inputs, and don't repeat it.")
                           .arg(layer.type));
     }
-    if (!joins && inputs.size() > 1) {
+    if (!joinsInputs && inputs.size() > 1) {
         throw Failure(message("layer_one_input", "%1 takes one input. Join several with an add or concat layer first.")
                           .arg(layer.type));
     }
     return inputs;
 }
 
-void appendLayer(LayerGraph& graph, NodesByName& named, const LayerSpec& layer, size_t entry) {
-    if (graph.nodes.size() + static_cast<size_t>(layer.repeat) > mostGraphNodes) {
+void appendLayer(LayerGraph& graph, NodesByName& nodesByName, const LayerSpec& layer, size_t entry) {
+    if (graph.nodes.size() + static_cast<size_t>(layer.repeat) > maxGraphNodes) {
         throw Failure(
-            message("too_many_layers", "A model may have %1 layers, repeats included. Use fewer.").arg(mostGraphNodes));
+            message("too_many_layers", "A model may have %1 layers, repeats included. Use fewer.").arg(maxGraphNodes));
     }
-    std::vector<int> inputs = inputsOf(layer, named, static_cast<int>(graph.nodes.size()) - 1);
+    std::vector<int> inputs = resolveLayerInputs(layer, nodesByName, static_cast<int>(graph.nodes.size()) - 1);
     for (int64_t copy = 0; copy < layer.repeat; ++copy) {
         const auto index = static_cast<int>(graph.nodes.size());
         std::string prefix = layer.name.empty() ? std::to_string(index) : layer.name;
         if (!layer.name.empty() && layer.repeat > 1) {
             prefix += "." + std::to_string(copy);
         }
-        graph.nodes.push_back({layer, entry, prefix, std::exchange(inputs, {index}), {}, {}});
+        graph.nodes.push_back({.spec = layer, .layer = entry, .prefix = prefix, .inputs = inputs});
+        inputs = {index}; // The next copy takes the output of this one.
     }
     if (!layer.name.empty()) {
-        checkLayerName(layer.name, named);
-        named[layer.name] = static_cast<int>(graph.nodes.size()) - 1;
+        checkLayerName(layer.name, nodesByName);
+        nodesByName[layer.name] = static_cast<int>(graph.nodes.size()) - 1;
     }
 }
 
-bool wantsImage(const std::string& type) {
+/// Throws unless every node but the last is the input of another node.
+void checkAllOutputsAreUsed(const LayerGraph& graph) {
+    std::set<int> usedNodes;
+    for (const GraphNode& node : graph.nodes) {
+        usedNodes.insert(node.inputs.begin(), node.inputs.end());
+    }
+    for (size_t index = 0; index + 1 < graph.nodes.size(); ++index) {
+        if (!usedNodes.contains(static_cast<int>(index))) {
+            throw LayerFailure(graph.nodes[index].layer,
+                               message("layer_unused", "Nothing takes this layer's output. Connect or remove it."));
+        }
+    }
+}
+
+bool expectsChannels(const std::string& type) {
     return type == "conv2d" || type == "residual_block" || type == "batch_norm" || type.ends_with("_pool");
+}
+
+/// A scalar sample becomes a vector of one value. An image without a channel dimension gets one, if the first layer
+/// that depends on the shape expects channels.
+Shape modelInputShape(const std::vector<LayerSpec>& layers, const Shape& sampleShape) {
+    if (sampleShape.empty()) {
+        return {1};
+    }
+    const auto firstShapedLayer = std::ranges::find_if_not(layers, &LayerSpec::isElementwise);
+    if (sampleShape.size() == 2 && firstShapedLayer != layers.end() && expectsChannels(firstShapedLayer->type)) {
+        return {1, sampleShape[0], sampleShape[1]};
+    }
+    return sampleShape;
 }
 
 } // namespace
@@ -75,7 +104,9 @@ bool wantsImage(const std::string& type) {
 int64_t GraphNode::parameterCount() const {
     int64_t count = 0;
     for (const TensorSpec& tensor : tensors) {
-        count += tensor.trained ? elementCount(tensor.shape) : 0;
+        if (tensor.trained) {
+            count += elementCount(tensor.shape);
+        }
     }
     return count;
 }
@@ -93,53 +124,38 @@ LayerGraph connectLayers(const std::vector<LayerSpec>& layers) {
         throw LayerFailure(0, message("no_layers", "The model has no layers. Add at least one."));
     }
     LayerGraph graph;
-    NodesByName named;
+    NodesByName nodesByName;
     for (size_t entry = 0; entry < layers.size(); ++entry) {
         try {
-            appendLayer(graph, named, layers[entry], entry);
+            appendLayer(graph, nodesByName, layers[entry], entry);
         } catch (const Failure& failure) {
             throw LayerFailure(entry, failure.reason());
         }
     }
-    std::set<int> used;
-    for (const GraphNode& node : graph.nodes) {
-        used.insert(node.inputs.begin(), node.inputs.end());
-    }
-    for (size_t index = 0; index + 1 < graph.nodes.size(); ++index) {
-        if (!used.contains(static_cast<int>(index))) {
-            throw LayerFailure(graph.nodes[index].layer,
-                               message("layer_unused", "Nothing takes this layer's output. Connect or remove it."));
-        }
-    }
+    checkAllOutputsAreUsed(graph);
     return graph;
 }
 
 LayerGraph inferGraph(const std::vector<LayerSpec>& layers, const Shape& sampleShape) {
     LayerGraph graph = connectLayers(layers);
-    graph.inputShape = sampleShape.empty() ? Shape{1} : sampleShape;
-    const auto firstShaper = std::ranges::find_if(layers, [](const LayerSpec& layer) {
-        return layer.type != "dropout" && layer.type != "relu" && layer.type != "gelu";
-    });
-    if (sampleShape.size() == 2 && firstShaper != layers.end() && wantsImage(firstShaper->type)) {
-        graph.inputShape.insert(graph.inputShape.begin(), 1);
-    }
+    graph.inputShape = modelInputShape(layers, sampleShape);
     int64_t parameters = 0;
     for (GraphNode& node : graph.nodes) {
-        std::vector<Shape> inputs;
-        inputs.reserve(node.inputs.size());
+        std::vector<Shape> inputShapes;
+        inputShapes.reserve(node.inputs.size());
         for (const int input : node.inputs) {
-            inputs.push_back(input < 0 ? graph.inputShape : graph.nodes[static_cast<size_t>(input)].shape);
+            inputShapes.push_back(graph.shapeOfInput(input));
         }
         try {
-            inferNode(node, inputs);
+            inferNode(node, inputShapes);
         } catch (const Failure& failure) {
             throw LayerFailure(node.layer, failure.reason());
         }
         parameters += node.parameterCount();
-        if (parameters > mostParameters || elementCount(node.shape) > mostParameters) {
+        if (parameters > maxParameters || elementCount(node.shape) > maxParameters) {
             throw LayerFailure(node.layer,
                                message("model_too_large", "The model passes %1 parameters or outputs here. Shrink it.")
-                                   .arg(mostParameters));
+                                   .arg(maxParameters));
         }
     }
     if (parameters == 0) {
@@ -151,22 +167,25 @@ LayerGraph inferGraph(const std::vector<LayerSpec>& layers, const Shape& sampleS
 
 Target matchTarget(const LayerGraph& graph, const std::string& loss, const Shape& labelShape, bool integerLabels) {
     const Shape& output = graph.outputShape();
+    const bool isMse = loss == "mse";
     const bool oneScorePerClass = integerLabels && Shape(output.begin(), output.end() - 1) == labelShape;
-    if (loss == "mse" && elementCount(output) == elementCount(labelShape)) {
+    if (isMse && elementCount(output) == elementCount(labelShape)) {
         return Target::Values;
     }
     if (oneScorePerClass) {
-        return loss == "mse" ? Target::OneHot : Target::Classes;
+        return isMse ? Target::OneHot : Target::Classes;
     }
-    const size_t last = graph.nodes.back().layer;
-    if (loss != "mse" && !integerLabels) {
-        throw LayerFailure(last, message("labels_not_classes", "The labels are not whole numbers. Use the mse loss."));
+    const size_t lastEntry = graph.nodes.back().layer;
+    if (!isMse && !integerLabels) {
+        throw LayerFailure(lastEntry,
+                           message("labels_not_classes", "The labels are not whole numbers. Use the mse loss."));
     }
-    throw LayerFailure(last, message("output_shape", "The model gives %1 for a label of %2, which %3 cannot compare. "
-                                                     "For classes, end with flatten and a linear layer.")
-                                 .arg(shapeText(output))
-                                 .arg(shapeText(labelShape))
-                                 .arg(loss));
+    throw LayerFailure(lastEntry,
+                       message("output_shape", "The model gives %1 for a label of %2, which %3 cannot compare. "
+                                               "For classes, end with flatten and a linear layer.")
+                           .arg(shapeText(output))
+                           .arg(shapeText(labelShape))
+                           .arg(loss));
 }
 
 } // namespace paceline

@@ -6,16 +6,17 @@ namespace paceline {
 
 const std::vector<LayerType>& layerTypes() {
     using enum OptionKind;
-    const auto needed = [](const char* name, OptionKind kind, const char* alias = "") {
-        return OptionType{name, kind, {}, true, alias};
+    const auto requiredOption = [](const char* name, OptionKind kind, const char* alias = "") {
+        return OptionType{.name = name, .kind = kind, .required = true, .alias = alias};
     };
-    static const std::vector<OptionType> pool = {
-        needed("kernel_size", Size), {"stride", Size}, {"padding", Padding, 0.0}};
+    // An option in braces has its name, its kind, and its default if there is one.
+    static const std::vector<OptionType> poolOptions = {
+        requiredOption("kernel_size", Size), {"stride", Size}, {"padding", Padding, 0.0}};
     static const std::vector<LayerType> types = {
-        {"linear", {needed("out_features", Count), {"in_features", Count}, {"bias", Flag, true}}},
+        {"linear", {requiredOption("out_features", Count), {"in_features", Count}, {"bias", Flag, true}}},
         {"conv2d",
-         {needed("out_channels", Count),
-          needed("kernel_size", Size),
+         {requiredOption("out_channels", Count),
+          requiredOption("kernel_size", Size),
           {"in_channels", Count},
           {"stride", Size, 1.0},
           {"padding", Padding, 0.0},
@@ -28,21 +29,21 @@ const std::vector<LayerType>& layerTypes() {
         {"relu", {}},
         {"gelu", {}},
         {"dropout", {{"p", Fraction, 0.5}}},
-        {"max_pool", pool},
-        {"avg_pool", pool},
+        {"max_pool", poolOptions},
+        {"avg_pool", poolOptions},
         {"flatten", {}},
-        {"embedding", {needed("num_embeddings", Count), needed("embedding_dim", Count)}},
+        {"embedding", {requiredOption("num_embeddings", Count), requiredOption("embedding_dim", Count)}},
         {"positional_embedding", {{"num_embeddings", Count}}},
         {"residual_block", {{"out_channels", Count}, {"stride", Count, 1.0}}},
         {"transformer_block",
-         {needed("nhead", Count, "num_heads"),
+         {requiredOption("nhead", Count, "num_heads"),
           {"d_model", Count},
           {"dim_feedforward", Count, 2048.0},
           {"dropout", Fraction, 0.1},
           {"activation", Activation, std::string("relu")},
           {"layer_norm_eps", Positive, 1e-5},
           {"norm_first", Flag, false},
-          {"is_causal", Flag, false, false, "causal"}}},
+          {.name = "is_causal", .kind = Flag, .fallback = false, .alias = "causal"}}},
         {"add", {}},
         {"concat", {{"dim", Axis, 1.0}}},
     };
@@ -55,11 +56,11 @@ const LayerType* findLayerType(const std::string& name) {
 }
 
 OptionValue LayerSpec::value(const std::string& option) const {
-    if (const auto given = options.find(option); given != options.end()) {
-        return given->second;
+    if (has(option)) {
+        return options.at(option);
     }
-    if (const LayerType* known = findLayerType(type)) {
-        for (const OptionType& candidate : known->options) {
+    if (const LayerType* layerType = findLayerType(type)) {
+        for (const OptionType& candidate : layerType->options) {
             if (candidate.name == option && candidate.fallback) {
                 return *candidate.fallback;
             }
@@ -69,8 +70,8 @@ OptionValue LayerSpec::value(const std::string& option) const {
 }
 
 Shape LayerSpec::pair(const std::string& option) const {
-    const OptionValue given = value(option);
-    if (const auto* sizes = std::get_if<Shape>(&given)) {
+    const OptionValue setting = value(option);
+    if (const auto* sizes = std::get_if<Shape>(&setting)) {
         return {sizes->front(), sizes->back()};
     }
     return {count(option), count(option)};

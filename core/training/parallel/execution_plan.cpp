@@ -4,159 +4,221 @@
 #include "core/training/parallel/plan_walk.h"
 #include "core/training/parallel/task_order.h"
 
-#include <ranges>
-
 namespace paceline {
 namespace {
 
-/// What each task adds to the members' lists, whatever its micro-batch.
-class TaskOps {
-public:
-    using Entries = std::vector<std::pair<int, Op>>;
+OpKind opKindOfUnit(UnitKind kind, bool backward) {
+    switch (kind) {
+    case UnitKind::Compute:
+        return OpKind::Compute;
+    case UnitKind::CopyToGroup:
+        return backward ? OpKind::AllReduce : OpKind::Local;
+    case UnitKind::AllReduce:
+        return backward ? OpKind::Local : OpKind::AllReduce;
+    case UnitKind::AllGather:
+        return backward ? OpKind::Local : OpKind::AllGather;
+    case UnitKind::Scatter:
+        return backward ? OpKind::AllGather : OpKind::Local;
+    case UnitKind::Move:
+        break; // Only a member that already has the value gets an op other than Send or Receive.
+    }
+    return OpKind::Local;
+}
 
-    explicit TaskOps(const ExecutionPlan& plan) : plan_(plan), entries_(2 * plan.placement.stages.size()) {
-        std::vector<std::vector<int>> movesFrom(plan.units.size());
-        const auto numbers = std::views::iota(0, static_cast<int>(plan.units.size()));
-        for (const int number : numbers) {
-            if (unit(number).kind == UnitKind::Move) {
-                movesFrom[static_cast<size_t>(plan.value(unit(number).inputs[0]).producer)].push_back(number);
-            }
-        }
-        // A value leaves as soon as it is there, even for a stage far ahead.
-        for (const int number : numbers) {
-            if (unit(number).kind != UnitKind::Move) {
-                add(of({unit(number).stage, 0, false}), number, false);
-                for (const int move : movesFrom[static_cast<size_t>(number)]) {
-                    add(of({unit(number).stage, 0, false}), move, false);
-                }
-            }
-        }
-        for (const int number : std::views::reverse(numbers)) {
-            const auto hasGradient = [&](int value) { return plan.value(value).hasGradient; };
-            if (unit(number).scores() || std::ranges::any_of(unit(number).outputs, hasGradient)) {
-                add(of({unit(number).stage, 0, true}), number, true);
-            }
-        }
+/// The ops of each stage's forward pass and backward pass. They are the same for every micro-batch, so they are worked
+/// out once, for micro-batch 0.
+class StagePassOps {
+public:
+    /// An op, and the member that runs it.
+    struct Entry {
+        int member = 0;
+        Op op = {};
+    };
+
+    explicit StagePassOps(const ExecutionPlan& plan)
+        : plan_(plan), forward_(plan.placement.stages.size()), backward_(plan.placement.stages.size()) {
+        addForwardPasses();
+        addBackwardPasses();
     }
 
-    Entries& of(const Task& task) { return entries_[static_cast<size_t>(task.stage) * 2 + (task.backward ? 1 : 0)]; }
+    [[nodiscard]] const std::vector<Entry>& entriesFor(const Task& task) const {
+        const auto stage = static_cast<size_t>(task.stage);
+        return task.backward ? backward_[stage] : forward_[stage];
+    }
 
-    /// By member, for one micro-batch.
-    [[nodiscard]] std::vector<int64_t> counts() const {
+    /// Returns how many ops each member has for one micro-batch.
+    [[nodiscard]] std::vector<int64_t> countByMember() const {
         std::vector<int64_t> counts(static_cast<size_t>(plan_.spec.ranksPerReplica()));
-        for (const auto& [member, op] : std::views::join(entries_)) {
-            ++counts[static_cast<size_t>(member)];
+        for (size_t stage = 0; stage < forward_.size(); ++stage) {
+            for (const Entry& entry : forward_[stage]) {
+                ++counts[static_cast<size_t>(entry.member)];
+            }
+            for (const Entry& entry : backward_[stage]) {
+                ++counts[static_cast<size_t>(entry.member)];
+            }
         }
         return counts;
     }
 
 private:
-    [[nodiscard]] const Unit& unit(int number) const { return plan_.units[static_cast<size_t>(number)]; }
-
-    static OpKind kindOf(UnitKind kind, bool backward) {
-        if (kind == (backward ? UnitKind::Share : UnitKind::Sum)) {
-            return OpKind::AllReduce;
-        }
-        if (kind == (backward ? UnitKind::Slice : UnitKind::Gather)) {
-            return OpKind::AllGather;
-        }
-        return kind == UnitKind::Compute ? OpKind::Compute : OpKind::Local;
+    /// Returns the index of the unit that produces the value which a Move carries.
+    [[nodiscard]] size_t sourceOfMove(const Unit& move) const {
+        return static_cast<size_t>(plan_.value(move.inputs[0]).producer);
     }
 
-    void add(Entries& entries, int number, bool backward) const {
-        const Unit& own = unit(number);
-        int from = own.kind == UnitKind::Move ? unit(plan_.value(own.inputs[0]).producer).group : own.group;
-        int to = own.group;
-        if (backward) {
-            std::swap(from, to);
+    /// A Move belongs to the pass that produces its value. A value thus leaves as soon as it exists, even if it is for
+    /// a stage far ahead.
+    void addForwardPasses() {
+        std::vector<std::vector<size_t>> movesBySource(plan_.units.size());
+        for (size_t index = 0; index < plan_.units.size(); ++index) {
+            if (plan_.units[index].kind == UnitKind::Move) {
+                movesBySource[sourceOfMove(plan_.units[index])].push_back(index);
+            }
         }
-        const Members& senders = plan_.group(from);
-        size_t place = 0;
-        for (const int member : plan_.group(to)) {
-            const int sender = senders[place++ % senders.size()];
-            if (from == to || plan_.placeIn(from, member) >= 0) {
-                entries.emplace_back(member, Op{kindOf(own.kind, backward), backward, 0, number, own.group});
+        for (size_t index = 0; index < plan_.units.size(); ++index) {
+            const Unit& unit = plan_.units[index];
+            if (unit.kind == UnitKind::Move) {
+                continue;
+            }
+            std::vector<Entry>& pass = forward_[static_cast<size_t>(unit.stage)];
+            addUnit(pass, index, false);
+            for (const size_t move : movesBySource[index]) {
+                addUnit(pass, move, false);
+            }
+        }
+    }
+
+    /// A backward pass runs the units in reverse, and leaves out those that no gradient reaches.
+    void addBackwardPasses() {
+        const auto hasGradient = [this](int value) { return plan_.value(value).hasGradient; };
+        for (size_t count = plan_.units.size(); count > 0; --count) {
+            const size_t index = count - 1;
+            const Unit& unit = plan_.units[index];
+            if (unit.computesLoss() || std::ranges::any_of(unit.outputs, hasGradient)) {
+                addUnit(backward_[static_cast<size_t>(unit.stage)], index, true);
+            }
+        }
+    }
+
+    void addUnit(std::vector<Entry>& pass, size_t index, bool backward) const {
+        const Unit& unit = plan_.units[index];
+        const auto addOp = [&](int member, OpKind kind, int peer) {
+            const Op op{.kind = kind, .backward = backward, .unit = static_cast<int>(index), .peer = peer};
+            pass.push_back({.member = member, .op = op});
+        };
+        // Only a Move has two different groups.
+        int sourceGroup = unit.kind == UnitKind::Move ? plan_.units[sourceOfMove(unit)].group : unit.group;
+        int targetGroup = unit.group;
+        if (backward) {
+            std::swap(sourceGroup, targetGroup);
+        }
+        const Members& senders = plan_.group(sourceGroup);
+        const Members& targets = plan_.group(targetGroup);
+        for (size_t place = 0; place < targets.size(); ++place) {
+            const int member = targets[place];
+            const bool hasValue = sourceGroup == targetGroup || plan_.indexInGroup(sourceGroup, member) >= 0;
+            if (hasValue) {
+                addOp(member, opKindOfUnit(unit.kind, backward), unit.group);
             } else {
-                entries.emplace_back(sender, Op{OpKind::Send, backward, 0, number, member});
-                entries.emplace_back(member, Op{OpKind::Receive, backward, 0, number, sender});
+                // Every sender has the whole value, so they take turns.
+                const int sender = senders[place % senders.size()];
+                addOp(sender, OpKind::Send, member);
+                addOp(member, OpKind::Receive, sender);
             }
         }
     }
 
     const ExecutionPlan& plan_;
-    std::vector<Entries> entries_;
+    std::vector<std::vector<Entry>> forward_;  ///< By stage.
+    std::vector<std::vector<Entry>> backward_; ///< By stage.
 };
 
-/// Every member's list is a part of one order, in which both ends of an exchange stand side by side.
-void listOps(ExecutionPlan& plan) {
-    TaskOps tasks(plan);
+/// Fills in `plan.ops`. All ops are put into one global order, in which both ends of a communication stand side by
+/// side, and each member's list is its own part of that order. The earliest unfinished op can then always run, so the
+/// lists cannot deadlock.
+void listMemberOps(ExecutionPlan& plan) {
+    const StagePassOps passes(plan);
     const int64_t microBatches = plan.spec.microBatches;
-    int64_t total = 0;
-    std::ranges::for_each(tasks.counts(), [&](int64_t count) { total += count * microBatches; });
-    if (total > mostPlanOps || microBatches > mostMicroBatches) {
+    const std::vector<int64_t> opsPerMicroBatch = passes.countByMember();
+    int64_t totalOps = 0;
+    for (const int64_t count : opsPerMicroBatch) {
+        totalOps += count * microBatches;
+    }
+    if (totalOps > maxPlanOps || microBatches > maxMicroBatches) {
         throw PlanFailure("pipeline_config.num_micro_batches",
                           message("plan_too_large", "A plan may have %1 micro-batches and %2 operations; this has %3 "
                                                     "and %4. Use fewer micro-batches, and training.grad_accumulation.")
-                              .arg(mostMicroBatches)
-                              .arg(mostPlanOps)
+                              .arg(maxMicroBatches)
+                              .arg(maxPlanOps)
                               .arg(microBatches)
-                              .arg(total));
+                              .arg(totalOps));
     }
-    for (const int64_t count : tasks.counts()) {
-        plan.ops.emplace_back().reserve(static_cast<size_t>(count * microBatches));
+    plan.ops.resize(opsPerMicroBatch.size());
+    for (size_t member = 0; member < plan.ops.size(); ++member) {
+        plan.ops[member].reserve(static_cast<size_t>(opsPerMicroBatch[member] * microBatches));
     }
     for (const Task& task : orderTasks(plan.placement, plan.spec.schedule, static_cast<int>(microBatches))) {
-        for (const auto& [member, op] : tasks.of(task)) {
-            plan.ops[static_cast<size_t>(member)].emplace_back(op).micro = static_cast<uint16_t>(task.micro);
+        for (const StagePassOps::Entry& entry : passes.entriesFor(task)) {
+            Op op = entry.op;
+            op.microBatch = static_cast<uint16_t>(task.microBatch);
+            plan.ops[static_cast<size_t>(entry.member)].push_back(op);
         }
     }
 }
 
 } // namespace
 
-int ExecutionPlan::placeIn(int number, int member) const {
-    const Members& members = group(number);
+int ExecutionPlan::indexInGroup(int groupIndex, int member) const {
+    const Members& members = group(groupIndex);
     const auto found = std::ranges::lower_bound(members, member);
     return found != members.end() && *found == member ? static_cast<int>(found - members.begin()) : -1;
 }
 
 const std::vector<int>& ExecutionPlan::reads(const Op& op) const {
     static const std::vector<int> none;
-    return op.kind == OpKind::Receive ? none : op.backward ? unitOf(op).outputs : unitOf(op).inputs;
+    if (op.kind == OpKind::Receive) {
+        return none;
+    }
+    return op.backward ? unitOf(op).outputs : unitOf(op).inputs;
 }
 
 const std::vector<int>& ExecutionPlan::writes(const Op& op) const {
     static const std::vector<int> none;
-    return op.kind == OpKind::Send ? none : op.backward ? unitOf(op).inputs : unitOf(op).outputs;
+    if (op.kind == OpKind::Send) {
+        return none;
+    }
+    return op.backward ? unitOf(op).inputs : unitOf(op).outputs;
 }
 
-const PlanValue& ExecutionPlan::carried(const Op& op) const {
+const PlanValue& ExecutionPlan::payloadOf(const Op& op) const {
     return value(op.backward ? unitOf(op).outputs.front() : unitOf(op).inputs.front());
 }
 
 std::vector<std::vector<int>> ExecutionPlan::levels() const {
-    std::vector<std::vector<int>> levels;
-    std::vector<size_t> levelOf;
-    for (const PlanNode& node : model.nodes) {
+    std::vector<std::vector<int>> nodesByLevel;
+    std::vector<size_t> levelOfNode(model.nodes.size());
+    for (size_t node = 0; node < model.nodes.size(); ++node) {
         size_t level = 0;
-        for (const int input : node.inputs) {
-            level = input < 0 ? level : std::max(level, levelOf[static_cast<size_t>(input)] + 1);
+        for (const int input : model.nodes[node].inputs) {
+            if (input >= 0) {
+                level = std::max(level, levelOfNode[static_cast<size_t>(input)] + 1);
+            }
         }
-        levels.resize(std::max(levels.size(), level + 1));
-        levels[level].push_back(static_cast<int>(levelOf.size()));
-        levelOf.push_back(level);
+        levelOfNode[node] = level;
+        nodesByLevel.resize(std::max(nodesByLevel.size(), level + 1));
+        nodesByLevel[level].push_back(static_cast<int>(node));
     }
-    return levels;
+    return nodesByLevel;
 }
 
-ExecutionPlan makePlan(ModelOutline model, ParallelSpec spec, const ReplicaProfile& modelGroup) {
+ExecutionPlan makePlan(ModelOutline model, ParallelSpec spec, const ReplicaProfile& profiles) {
     ExecutionPlan plan;
     plan.model = std::move(model);
     plan.spec = std::move(spec);
-    plan.placement = placeLayers(plan.model, plan.spec, modelGroup);
+    plan.placement = placeLayers(plan.model, plan.spec, profiles);
     lowerLayers(plan);
-    listOps(plan);
-    provePlan(plan);
+    listMemberOps(plan);
+    verifyPlan(plan);
     return plan;
 }
 

@@ -1,20 +1,25 @@
 #include "core/training/parallel/model_outline.h"
 
+#include <tuple>
+
 namespace paceline {
 namespace {
 
-/// Memory bounds a pass over the values, which then takes as long as many operations of a matrix product.
-constexpr double flopsPerPass = 10;
+/// An elementwise operation is bound by memory bandwidth. One value takes it as long as this many FLOPs of a matrix
+/// product.
+constexpr double flopsPerElementwiseValue = 10;
 
-double flopsOf(const GraphNode& node, const PlanNode& outlined) {
-    const auto outputs = static_cast<double>(elementCount(node.shape));
+double estimateLayerFlops(const GraphNode& node, const PlanNode& outlined) {
     if (outlined.splitting == Splitting::Block) {
         return BlockFlops(outlined).total();
     }
-    double flops = flopsPerPass * outputs;
-    const bool multiplies = outlined.splitting == Splitting::Linear;
+    const auto outputs = static_cast<double>(elementCount(node.shape));
+    double flops = flopsPerElementwiseValue * outputs;
     for (const TensorSpec& tensor : node.tensors) {
-        if (tensor.shape.size() == 4 || (multiplies && tensor.shape.size() == 2)) {
+        const bool isConvolutionWeight = tensor.shape.size() == 4;
+        const bool isLinearWeight = outlined.splitting == Splitting::Linear && tensor.shape.size() == 2;
+        if (isConvolutionWeight || isLinearWeight) {
+            // Each output takes a multiplication and an addition for each weight of its own feature or channel.
             flops += 2 * outputs * static_cast<double>(elementCount(tensor.shape)) /
                      static_cast<double>(tensor.shape.front());
         }
@@ -22,22 +27,34 @@ double flopsOf(const GraphNode& node, const PlanNode& outlined) {
     return flops;
 }
 
-/// A layer keeps its result for the next one's backward pass, and a block those of its inner layers too.
-int64_t keptValues(const GraphNode& node) {
+/// Estimates how many floats autograd saves for one sample. A layer's output is saved for the next layer's backward
+/// pass, and a block also saves the outputs of its inner layers.
+int64_t estimateSavedValues(const GraphNode& node) {
     const int64_t outputs = elementCount(node.shape);
-    if (node.spec.type == "transformer_block") {
+    const std::string& type = node.spec.type;
+    if (type == "transformer_block") {
         const int64_t length = node.shape[0];
-        const int64_t hidden = elementCount({length, node.spec.count("dim_feedforward")});
-        const int64_t weights = elementCount({node.spec.count("nhead"), length, length});
-        return 8 * outputs + 2 * hidden + (node.spec.number("dropout") > 0 ? 2 * outputs + hidden + 3 * weights : 0);
+        const int64_t hiddenValues = elementCount({length, node.spec.count("dim_feedforward")});
+        const int64_t attentionWeights = elementCount({node.spec.count("nhead"), length, length});
+        int64_t values = 8 * outputs + 2 * hiddenValues;
+        if (node.spec.number("dropout") > 0) {
+            values += 2 * outputs + hiddenValues + 3 * attentionWeights;
+        }
+        return values;
     }
-    if (node.spec.type == "flatten") {
-        return 0;
+    if (type == "residual_block") {
+        return 4 * outputs;
     }
-    return outputs * (node.spec.type == "residual_block" ? 4 : node.spec.type == "max_pool" ? 3 : 1);
+    if (type == "max_pool") {
+        return 3 * outputs; // Each output also has a 64-bit index.
+    }
+    if (type == "flatten") {
+        return 0; // Its output is a view.
+    }
+    return outputs;
 }
 
-void noteSplitting(const GraphNode& node, PlanNode& outlined) {
+void describeSplitting(const GraphNode& node, PlanNode& outlined) {
     const LayerSpec& spec = node.spec;
     if (spec.type == "linear") {
         outlined.splitting = Splitting::Linear;
@@ -47,22 +64,55 @@ void noteSplitting(const GraphNode& node, PlanNode& outlined) {
         outlined.heads = spec.count("nhead");
         outlined.hidden = spec.count("dim_feedforward");
         outlined.normFirst = spec.flag("norm_first");
-    } else if (spec.type == "relu" || spec.type == "gelu" || spec.type == "dropout") {
+    } else if (spec.isElementwise()) {
         outlined.splitting = Splitting::Elementwise;
     }
+}
+
+PlanNode outlineGraphNode(const GraphNode& node, int index, bool inputHasGradient) {
+    constexpr int64_t floatBytes = 4;
+    constexpr int64_t counterBytes = 8;
+    PlanNode outlined{.name = node.prefix,
+                      .type = node.spec.type,
+                      .keys = {std::to_string(index), node.prefix},
+                      .inputs = node.inputs,
+                      .shape = node.shape};
+    if (!node.spec.name.empty()) {
+        outlined.keys.push_back(node.spec.name);
+    }
+    for (const TensorSpec& tensor : node.tensors) {
+        const int64_t values = elementCount(tensor.shape);
+        outlined.tensors.push_back({.name = node.prefix + "." + tensor.name,
+                                    .values = values,
+                                    .bytes = values * (tensor.init == Init::Counter ? counterBytes : floatBytes),
+                                    .trained = tensor.trained});
+    }
+    outlined.hasGradient = inputHasGradient || outlined.trainedValues() > 0;
+    describeSplitting(node, outlined);
+    outlined.flops = estimateLayerFlops(node, outlined);
+    outlined.savedActivationBytes = floatBytes * estimateSavedValues(node);
+    return outlined;
 }
 
 } // namespace
 
 int64_t PlanNode::trainedValues() const {
     int64_t values = 0;
-    std::ranges::for_each(tensors, [&](const PlanTensor& tensor) { values += tensor.trained ? tensor.values : 0; });
+    for (const PlanTensor& tensor : tensors) {
+        if (tensor.trained) {
+            values += tensor.values;
+        }
+    }
     return values;
 }
 
 int64_t PlanNode::trainedBytes() const {
     int64_t bytes = 0;
-    std::ranges::for_each(tensors, [&](const PlanTensor& tensor) { bytes += tensor.trained ? tensor.bytes : 0; });
+    for (const PlanTensor& tensor : tensors) {
+        if (tensor.trained) {
+            bytes += tensor.bytes;
+        }
+    }
     return bytes;
 }
 
@@ -71,45 +121,48 @@ int64_t PlanNode::outputBytes() const {
 }
 
 int64_t dtypeBytes(const std::string& dtype) {
-    return dtype.ends_with("64") ? 8 : dtype.ends_with("32") ? 4 : dtype.ends_with("16") ? 2 : 1;
+    if (dtype.ends_with("64")) {
+        return 8;
+    }
+    if (dtype.ends_with("32")) {
+        return 4;
+    }
+    return dtype.ends_with("16") ? 2 : 1;
 }
 
 BlockFlops::BlockFlops(const PlanNode& block) {
     const auto length = static_cast<double>(block.shape[0]);
     const auto width = static_cast<double>(block.shape[1]);
+    // Attention has four projections of width x width, and two products of length x length.
     attention = length * width * (8 * width + 4 * length);
-    feedForward = length * static_cast<double>(block.hidden) * (4 * width + flopsPerPass);
-    rest = length * width * 6 * flopsPerPass;
+    // The feed-forward network has two linear layers and an activation.
+    feedForward = length * static_cast<double>(block.hidden) * (4 * width + flopsPerElementwiseValue);
+    // Each half has a norm, a dropout and a residual connection.
+    rest = length * width * 6 * flopsPerElementwiseValue;
 }
 
 ModelOutline outlineOf(const LayerGraph& graph) {
-    ModelOutline outline{graph.inputShape, {}};
-    std::map<std::tuple<std::string, std::map<std::string, OptionValue>, Shape, Shape, bool>, int> firstOfKind;
+    // Two nodes cost the same if they agree in type, options, input shape, output shape and the input's need of a
+    // gradient.
+    using CostKey = std::tuple<std::string, std::map<std::string, OptionValue>, Shape, Shape, bool>;
+    std::map<CostKey, int> firstNodeByCost;
+    ModelOutline outline{.inputShape = graph.inputShape};
     for (const GraphNode& node : graph.nodes) {
         const auto index = static_cast<int>(outline.nodes.size());
-        PlanNode own{node.prefix, node.spec.type, {std::to_string(index), node.prefix}, node.inputs, node.shape};
-        if (!node.spec.name.empty()) {
-            own.keys.push_back(node.spec.name);
-        }
-        for (const TensorSpec& tensor : node.tensors) {
-            const int64_t values = elementCount(tensor.shape);
-            own.tensors.push_back({node.prefix + "." + tensor.name, values,
-                                   values * (tensor.init == Init::Counter ? 8 : 4), tensor.trained});
-        }
-        const bool fed = std::ranges::any_of(node.inputs, [&](int input) {
+        const bool inputHasGradient = std::ranges::any_of(node.inputs, [&](int input) {
             return input >= 0 && outline.nodes[static_cast<size_t>(input)].hasGradient;
         });
-        own.hasGradient = fed || own.trainedValues() > 0;
-        noteSplitting(node, own);
-        own.flops = flopsOf(node, own);
-        own.keptBytes = 4 * keptValues(node);
-        const int first = node.inputs.front();
-        const Shape& input = first < 0 ? graph.inputShape : graph.nodes[static_cast<size_t>(first)].shape;
-        const int twin =
-            firstOfKind.try_emplace({node.spec.type, node.spec.options, input, node.shape, fed}, index).first->second;
-        // The first node also loads the batch, and the last computes the loss.
-        own.twin = twin == index || twin == 0 || &node == &graph.nodes.back() ? -1 : twin;
-        outline.nodes.push_back(std::move(own));
+        PlanNode outlined = outlineGraphNode(node, index, inputHasGradient);
+
+        const CostKey costKey{node.spec.type, node.spec.options, graph.shapeOfInput(node.inputs.front()), node.shape,
+                              inputHasGradient};
+        const int firstEqualNode = firstNodeByCost.try_emplace(costKey, index).first->second;
+        // The first node also loads the batch and the last also computes the loss, so no other node costs the same.
+        const bool isLast = &node == &graph.nodes.back();
+        if (firstEqualNode != index && firstEqualNode != 0 && !isLast) {
+            outlined.sameCostAs = firstEqualNode;
+        }
+        outline.nodes.push_back(std::move(outlined));
     }
     return outline;
 }

@@ -3,74 +3,71 @@
 #include "core/training/parallel/stage_balance.h"
 
 #include <cmath>
+#include <utility>
 
 namespace paceline {
 namespace {
 
-/// So that the times of all passes of the largest plan add up without overflow.
-constexpr int64_t longestPass = 100'000'000'000;
-constexpr size_t mostNamedLayers = 12;
-
-/// Capped, so that no sum over the nodes overflows.
-int64_t wholeCost(double amount) {
-    return std::llround(std::min(amount, 1e14));
+/// Rounds a cost to an integer. The cap keeps any sum over the nodes from overflowing.
+int64_t integerCost(double amount) {
+    constexpr double maxCost = 1e14;
+    return std::llround(std::min(amount, maxCost));
 }
 
-/// A tenth of a nanosecond still tells small layers apart, and hours fit.
-int64_t ticks(double seconds) {
-    return wholeCost(seconds * 1e10);
+/// A tick is a tenth of a nanosecond. That still tells small layers apart, and hours fit under the cap.
+int64_t costInTicks(double seconds) {
+    constexpr double ticksPerSecond = 1e10;
+    return integerCost(seconds * ticksPerSecond);
 }
 
-[[noreturn]] void refuseLayer(const ModelOutline& model, const LayerRule& rule) {
-    std::vector<std::string> names;
-    for (const PlanNode& node : model.nodes) {
-        const std::string& name = node.keys.back();
-        if (name.find_first_not_of("0123456789") != std::string::npos && std::ranges::count(names, name) == 0 &&
-            names.size() < mostNamedLayers) {
-            names.push_back(name);
-        }
-    }
-    std::string list;
-    std::ranges::for_each(names, [&](const std::string& name) { list.append(list.empty() ? "" : ", ").append(name); });
-    Message reason =
-        names.empty()
-            ? message("no_such_layer", "There is no layer '%1'. Give a number from 0 to %2, or name the layer.")
-            : message("no_such_layer", "There is no layer '%1'. Give a number from 0 to %2, or a name: %3.");
-    throw PlanFailure(rule.key(), std::move(reason).arg(rule.layer).arg(model.nodes.back().keys.front()).arg(list));
-}
-
-class Placer {
-public:
-    Placer(const ModelOutline& model, const ParallelSpec& spec, const ReplicaProfile& modelGroup)
-        : nodes_(model.nodes), spec_(spec), modelGroup_(modelGroup), rules_(rulesByNode(model, spec.rules)),
-          pinned_(nodes_.size()), cutBytes_(nodes_.size()) {
-        std::vector<size_t> lastReader(nodes_.size());
-        for (size_t node = 0; node < nodes_.size(); ++node) {
-            pinned_[node] = rules_[node] != nullptr ? rules_[node]->stage.value_or(-1) : -1;
-            for (const int input : nodes_[node].inputs) {
-                lastReader[static_cast<size_t>(std::max(0, input))] = node;
+/// Returns for each node the bytes of one sample that would cross a cut just before it, skip connections included.
+std::vector<int64_t> bytesAcrossCuts(const std::vector<PlanNode>& nodes) {
+    std::vector<size_t> lastConsumer(nodes.size());
+    for (size_t node = 0; node < nodes.size(); ++node) {
+        for (const int input : nodes[node].inputs) {
+            if (input >= 0) {
+                lastConsumer[static_cast<size_t>(input)] = node;
             }
         }
+    }
+    std::vector<int64_t> bytes(nodes.size());
+    for (size_t node = 0; node < nodes.size(); ++node) {
+        for (size_t cut = node + 1; cut <= lastConsumer[node]; ++cut) {
+            bytes[cut] += nodes[node].outputBytes();
+        }
+    }
+    return bytes;
+}
+
+/// Holds what the steps of placeLayers() share. A node is "pinned" if a rule decides its stage.
+class LayerPlacer {
+public:
+    LayerPlacer(const ModelOutline& model, const ParallelSpec& spec, const ReplicaProfile& profiles)
+        : nodes_(model.nodes), spec_(spec), profiles_(profiles), rules_(rulesByNode(model, spec.rules)),
+          pinnedStage_(nodes_.size(), unpinned), cutBytes_(bytesAcrossCuts(nodes_)) {
         for (size_t node = 0; node < nodes_.size(); ++node) {
-            for (size_t cut = node + 1; cut <= lastReader[node]; ++cut) {
-                cutBytes_[cut] += nodes_[node].outputBytes();
+            if (rules_[node] != nullptr) {
+                pinnedStage_[node] = rules_[node]->stage.value_or(unpinned);
             }
         }
     }
 
     Placement place() {
-        const std::vector<Members> given = spec_.stages.empty() ? stagesFromDevices() : spec_.stages;
-        if (given.size() > nodes_.size()) {
+        std::vector<Members> stages = spec_.stages;
+        if (stages.empty()) {
+            stages = deriveStagesFromRules();
+        }
+        if (stages.size() > nodes_.size()) {
             throw PlanFailure("pipeline_config.num_stages",
                               message("too_many_stages", "The model has %1 layers, too few for %2 stages. Use fewer "
                                                          "stages.")
                                   .arg(nodes_.size())
-                                  .arg(given.size()));
+                                  .arg(stages.size()));
         }
-        checkPins(given);
-        for (const std::vector<Members>& stages : ordersOf(given)) {
-            if (const std::optional<std::vector<int>> firsts = balanceStages(costsOf(stages), cutBytes_)) {
-                return placementOf(stages, *firsts);
+        checkPins(stages);
+        for (const std::vector<Members>& candidate : candidateOrders(stages)) {
+            if (const std::optional<std::vector<int>> firstNodes = balanceStages(stageCosts(candidate), cutBytes_)) {
+                return buildPlacement(candidate, *firstNodes);
             }
         }
         throw PlanFailure("layer_placement",
@@ -78,208 +75,251 @@ public:
                                                   "stages. Reorder stage_devices, or leave num_stages out to get a "
                                                   "stage wherever the device changes.")
                               .arg(nodes_.size())
-                              .arg(given.size()));
+                              .arg(stages.size()));
     }
 
 private:
-    [[nodiscard]] bool namesDevices(size_t node) const {
+    static constexpr int unpinned = -1;
+
+    [[nodiscard]] bool ruleNamesDevices(size_t node) const {
         return rules_[node] != nullptr && !rules_[node]->devices.empty();
     }
 
-    std::vector<Members> stagesFromDevices() {
+    /// Returns the members that hold a node, if it is in a stage with `stageMembers`.
+    [[nodiscard]] const Members& holdersIn(const Members& stageMembers, size_t node) const {
+        return ruleNamesDevices(node) ? rules_[node]->devices : stageMembers;
+    }
+
+    /// Starts a new stage wherever the rules' devices change, and pins those rules' nodes to their stages.
+    std::vector<Members> deriveStagesFromRules() {
         std::vector<Members> stages;
         for (size_t node = 0; node < nodes_.size(); ++node) {
-            if (namesDevices(node) && (stages.empty() || stages.back() != rules_[node]->devices)) {
+            if (!ruleNamesDevices(node)) {
+                continue;
+            }
+            if (stages.empty() || stages.back() != rules_[node]->devices) {
                 stages.push_back(rules_[node]->devices);
             }
-            pinned_[node] = namesDevices(node) ? static_cast<int>(stages.size()) - 1 : pinned_[node];
+            pinnedStage_[node] = static_cast<int>(stages.size()) - 1;
         }
         return stages;
     }
 
     void checkPins(const std::vector<Members>& stages) const {
-        int before = -1;
-        for (int node = 0; std::cmp_less(node, nodes_.size()); ++node) {
-            const LayerRule* rule = rules_[static_cast<size_t>(node)];
-            const int stage = pinned_[static_cast<size_t>(node)];
-            if (stage < 0) {
-                continue;
+        int previousNode = -1;
+        for (size_t node = 0; node < nodes_.size(); ++node) {
+            if (pinnedStage_[node] >= 0) {
+                checkPinOrder(node, previousNode, std::ssize(stages));
+                checkPinDevice(node, stages);
+                previousNode = static_cast<int>(node);
             }
-            const int earlier = before < 0 ? -1 : pinned_[static_cast<size_t>(before)];
-            if (stage < earlier) {
-                throw PlanFailure(rule->key(),
-                                  message("stage_order", "Layer %1 is in stage %2, but layer %3 before it "
-                                                         "is in stage %4. Stages follow the layers' order.")
-                                      .arg(nodes_[static_cast<size_t>(node)].name)
-                                      .arg(stage)
-                                      .arg(nodes_[static_cast<size_t>(before)].name)
-                                      .arg(earlier));
-            }
-            const bool squeezes = stage - earlier > node - before;
-            if (squeezes || std::ssize(stages) - stage > std::ssize(nodes_) - node) {
-                throw PlanFailure(rule->key(), message("stage_empty", "With layer %1 in stage %2, no layer is left for "
-                                                                      "stage %3. Move it, or use fewer stages.")
-                                                   .arg(nodes_[static_cast<size_t>(node)].name)
-                                                   .arg(stage)
-                                                   .arg(squeezes ? stage - 1 : std::ssize(stages) - 1));
-            }
-            if (rule->devices.size() == 1 &&
-                !std::ranges::includes(stages[static_cast<size_t>(stage)], rule->devices)) {
-                throw PlanFailure(
-                    rule->key(),
-                    message("stage_device",
-                            "Stage %1 runs on rank %2, by stage_devices or another layer's entry. Name one "
-                            "device for it.")
-                        .arg(stage)
-                        .arg(spec_.replicas.front()[size_t(stages[size_t(stage)].front())]));
-            }
-            before = node;
         }
     }
 
-    /// Rank order comes first. Where that is open, then the order in which the layers name devices, before or after
-    /// the others.
-    [[nodiscard]] std::vector<std::vector<Members>> ordersOf(const std::vector<Members>& stages) const {
+    /// Throws if a pinned node comes too early or too late for its stage. `previousNode` is the pinned node before it,
+    /// or -1.
+    void checkPinOrder(size_t node, int previousNode, int64_t stageCount) const {
+        const int stage = pinnedStage_[node];
+        const int previousStage = previousNode < 0 ? -1 : pinnedStage_[static_cast<size_t>(previousNode)];
+        if (stage < previousStage) {
+            throw PlanFailure(rules_[node]->key(),
+                              message("stage_order", "Layer %1 is in stage %2, but layer %3 before it "
+                                                     "is in stage %4. Stages follow the layers' order.")
+                                  .arg(nodes_[node].name)
+                                  .arg(stage)
+                                  .arg(nodes_[static_cast<size_t>(previousNode)].name)
+                                  .arg(previousStage));
+        }
+        const bool tooFewNodesBefore = stage - previousStage > static_cast<int>(node) - previousNode;
+        const bool tooFewNodesAfter = stageCount - stage > static_cast<int64_t>(nodes_.size() - node);
+        if (tooFewNodesBefore || tooFewNodesAfter) {
+            const int64_t emptyStage = tooFewNodesBefore ? stage - 1 : stageCount - 1;
+            throw PlanFailure(rules_[node]->key(),
+                              message("stage_empty", "With layer %1 in stage %2, no layer is left for "
+                                                     "stage %3. Move it, or use fewer stages.")
+                                  .arg(nodes_[node].name)
+                                  .arg(stage)
+                                  .arg(emptyStage));
+        }
+    }
+
+    /// Throws if a pinned node's rule names a single device that its stage doesn't run on.
+    void checkPinDevice(size_t node, const std::vector<Members>& stages) const {
+        const LayerRule& rule = *rules_[node];
+        const Members& members = stages[static_cast<size_t>(pinnedStage_[node])];
+        if (rule.devices.size() == 1 && !std::ranges::includes(members, rule.devices)) {
+            throw PlanFailure(rule.key(),
+                              message("stage_device",
+                                      "Stage %1 runs on rank %2, by stage_devices or another layer's entry. Name one "
+                                      "device for it.")
+                                  .arg(pinnedStage_[node])
+                                  .arg(spec_.replicas.front()[static_cast<size_t>(members.front())]));
+        }
+    }
+
+    /// Returns the assignments of members to stages that are worth trying, the best first. Rank order comes first. If
+    /// the settings leave the order free, the lanes that rules name may also be put in the order of their layers,
+    /// either before all other lanes or after them.
+    [[nodiscard]] std::vector<std::vector<Members>> candidateOrders(const std::vector<Members>& stages) const {
         std::vector<std::vector<Members>> orders = {stages};
-        std::vector<Members> lanes(stages.begin(), stages.begin() + (spec_.orderIsFree ? spec_.lanes : 0));
-        auto unnamed = lanes.begin();
+        if (!spec_.orderIsFree) {
+            return orders;
+        }
+        std::vector<Members> namedLanes;
+        std::vector<Members> otherLanes(stages.begin(), stages.begin() + spec_.lanes);
         for (size_t node = 0; node < nodes_.size(); ++node) {
-            const auto own = std::find_if(unnamed, lanes.end(), [&](const Members& lane) {
-                return namesDevices(node) && std::ranges::includes(lane, rules_[node]->devices);
+            const auto lane = std::ranges::find_if(otherLanes, [&](const Members& members) {
+                return ruleNamesDevices(node) && std::ranges::includes(members, rules_[node]->devices);
             });
-            if (own != lanes.end()) {
-                std::rotate(unnamed++, own, own + 1);
+            if (lane != otherLanes.end()) {
+                namedLanes.push_back(*lane);
+                otherLanes.erase(lane);
             }
         }
-        for (size_t turn = 0; unnamed != lanes.begin() && turn < 2; ++turn) {
-            std::vector<Members>& order = orders.emplace_back();
-            std::generate_n(std::back_inserter(order), stages.size(),
-                            [&] { return lanes[order.size() % lanes.size()]; });
-            std::rotate(lanes.begin(), unnamed, lanes.end());
+        if (!namedLanes.empty()) {
+            orders.push_back(dealStages(namedLanes, otherLanes, stages.size()));
+            orders.push_back(dealStages(otherLanes, namedLanes, stages.size()));
         }
         return orders;
     }
 
-    /// The micro-batches whose activations a stage holds at once.
-    [[nodiscard]] int64_t inFlight(size_t stage, size_t stages) const {
-        const auto following = static_cast<int64_t>(stages - stage);
-        return spec_.schedule == Schedule::GPipe ? spec_.microBatches : std::min(spec_.microBatches, following);
+    /// Deals the stages out in turn to `lanes` and then `laterLanes`, and returns the members of each stage.
+    static std::vector<Members> dealStages(std::vector<Members> lanes, const std::vector<Members>& laterLanes,
+                                           size_t stageCount) {
+        lanes.insert(lanes.end(), laterLanes.begin(), laterLanes.end());
+        std::vector<Members> stages(stageCount);
+        for (size_t stage = 0; stage < stageCount; ++stage) {
+            stages[stage] = lanes[stage % lanes.size()];
+        }
+        return stages;
     }
 
-    [[nodiscard]] int64_t partsOf(size_t node, const Members& holders) const {
-        return nodes_[node].splitting >= Splitting::Linear ? std::ssize(holders) : 1;
+    /// Returns how many micro-batches' activations a stage holds at once. GPipe holds all of them. 1F1B holds one for
+    /// each stage from this one to the last.
+    [[nodiscard]] int64_t microBatchesInFlight(size_t stage, size_t stageCount) const {
+        if (spec_.schedule == Schedule::GPipe) {
+            return spec_.microBatches;
+        }
+        return std::min(spec_.microBatches, static_cast<int64_t>(stageCount - stage));
     }
 
-    /// On the slowest holder. The optimiser's time is spread over the backward passes.
-    [[nodiscard]] int64_t timeOf(size_t node, const Members& holders, bool backward) const {
-        const auto bytes = static_cast<double>(backward ? nodes_[node].trainedBytes() : 0);
-        int64_t time = 0;
+    /// Returns into how many shards tensor parallelism would split a node's time and memory.
+    [[nodiscard]] int64_t shardCount(size_t node, const Members& holders) const {
+        const Splitting splitting = nodes_[node].splitting;
+        return splitting == Splitting::Linear || splitting == Splitting::Block ? std::ssize(holders) : 1;
+    }
+
+    /// Returns the time of a node's pass on its slowest holder. The optimiser's time is spread evenly over the backward
+    /// passes of a step.
+    [[nodiscard]] int64_t passTicks(size_t node, const Members& holders, bool backward) const {
+        const auto updatedBytes = static_cast<double>(backward ? nodes_[node].trainedBytes() : 0);
+        const int64_t passesPerStep = spec_.microBatches * spec_.chunksPerStep;
+        int64_t slowest = 0;
         for (const int member : holders) {
-            const DeviceProfile& device = modelGroup_[static_cast<size_t>(member)];
-            time = std::max(time, ticks((backward ? device.backwardSeconds : device.forwardSeconds)[node]) +
-                                      ticks(device.updateSecondsPerByte * bytes) / (spec_.microBatches * spec_.pieces));
+            const DeviceProfile& device = profiles_[static_cast<size_t>(member)];
+            const double seconds = backward ? device.backwardSeconds[node] : device.forwardSeconds[node];
+            const int64_t updateTicks = costInTicks(device.updateSecondsPerByte * updatedBytes) / passesPerStep;
+            slowest = std::max(slowest, costInTicks(seconds) + updateTicks);
         }
-        return time / partsOf(node, holders);
+        return slowest / shardCount(node, holders);
     }
 
-    void addNode(StageCosts& costs, size_t node, const Members& holders, int64_t held) const {
-        const PlanNode& own = nodes_[node];
-        int64_t bytes = own.trainedBytes() * (spec_.optimizerCopies + spec_.workingCopies) +
-                        wholeCost(static_cast<double>(own.keptBytes) * static_cast<double>(spec_.microSamples * held));
-        std::ranges::for_each(own.tensors, [&](const PlanTensor& tensor) { bytes += tensor.bytes; });
-        costs.time.push_back(timeOf(node, holders, false) + timeOf(node, holders, true));
-        costs.bytes.push_back(bytes / partsOf(node, holders));
+    /// Returns the memory that a node takes on each holder: weights, optimiser state, gradients and activations.
+    [[nodiscard]] int64_t nodeBytes(size_t node, const Members& holders, int64_t microBatchesHeld) const {
+        const PlanNode& layer = nodes_[node];
+        const auto samplesHeld = static_cast<double>(spec_.microBatchSamples * microBatchesHeld);
+        int64_t bytes = layer.trainedBytes() * (spec_.optimizerCopies + spec_.workingCopies);
+        bytes += integerCost(static_cast<double>(layer.savedActivationBytes) * samplesHeld);
+        for (const PlanTensor& tensor : layer.tensors) {
+            bytes += tensor.bytes;
+        }
+        return bytes / shardCount(node, holders);
     }
 
-    [[nodiscard]] std::vector<StageCosts> costsOf(const std::vector<Members>& stages) const {
-        std::vector<int> stagesOn(modelGroup_.size());
-        for (const Members& stage : stages) {
-            std::ranges::for_each(stage, [&](int member) { ++stagesOn[static_cast<size_t>(member)]; });
+    /// A pinned node may only be in its own stage. A node whose rule names devices must be in a stage that has them
+    /// all, unless there is no such stage.
+    [[nodiscard]] bool isAllowedIn(size_t node, size_t stage, const std::vector<Members>& stages) const {
+        if (pinnedStage_[node] >= 0) {
+            return std::cmp_equal(pinnedStage_[node], stage);
         }
-        std::vector<StageCosts> all(stages.size());
-        for (size_t stage = 0; stage < stages.size(); ++stage) {
-            StageCosts& costs = all[stage];
-            const Members& members = stages[stage];
-            const LinkProfile link =
-                linkBetween(modelGroup_, stages[std::max<size_t>(1, stage) - 1].front(), members.front());
-            for (size_t node = 0; node < nodes_.size(); ++node) {
-                const Members& holders = namesDevices(node) ? rules_[node]->devices : members;
-                const auto runsThere = [&](const Members& other) { return std::ranges::includes(other, holders); };
-                addNode(costs, node, holders, inFlight(stage, stages.size()));
-                costs.allowed.push_back(pinned_[node] >= 0
-                                            ? std::cmp_equal(pinned_[node], stage)
-                                            : runsThere(members) || std::ranges::none_of(stages, runsThere));
-                costs.entryTime.push_back(ticks(link.secondsPerByte * static_cast<double>(cutBytes_[node]) *
-                                                static_cast<double>(spec_.microSamples)));
+        const Members& holders = holdersIn(stages[stage], node);
+        const auto hasAllHolders = [&](const Members& members) { return std::ranges::includes(members, holders); };
+        return hasAllHolders(stages[stage]) || std::ranges::none_of(stages, hasAllHolders);
+    }
+
+    /// Returns the least memory that any of a stage's members has for it, or 0 if none is known. A member's memory is
+    /// shared equally between its stages.
+    [[nodiscard]] int64_t memoryForStage(const Members& members, const std::vector<int>& stageCountByMember) const {
+        int64_t least = 0;
+        for (const int member : members) {
+            const auto index = static_cast<size_t>(member);
+            const int64_t bytes = integerCost(profiles_[index].memoryBytes) / stageCountByMember[index];
+            if (bytes > 0 && (least == 0 || bytes < least)) {
+                least = bytes;
             }
+        }
+        return least;
+    }
+
+    [[nodiscard]] std::vector<StageCosts> stageCosts(const std::vector<Members>& stages) const {
+        std::vector<int> stageCountByMember(profiles_.size());
+        for (const Members& members : stages) {
             for (const int member : members) {
-                const auto own = static_cast<size_t>(member);
-                const int64_t room = wholeCost(modelGroup_[own].memoryBytes) / stagesOn[own];
-                costs.room = room > 0 && (costs.room == 0 || room < costs.room) ? room : costs.room;
+                ++stageCountByMember[static_cast<size_t>(member)];
             }
         }
-        return all;
+        std::vector<StageCosts> costsByStage(stages.size());
+        for (size_t stage = 0; stage < stages.size(); ++stage) {
+            StageCosts& costs = costsByStage[stage];
+            const Members& members = stages[stage];
+            const LinkProfile incomingLink =
+                stage == 0 ? LinkProfile() : linkBetween(profiles_, stages[stage - 1].front(), members.front());
+            for (size_t node = 0; node < nodes_.size(); ++node) {
+                const Members& holders = holdersIn(members, node);
+                costs.time.push_back(passTicks(node, holders, false) + passTicks(node, holders, true));
+                costs.bytes.push_back(nodeBytes(node, holders, microBatchesInFlight(stage, stages.size())));
+                costs.allowed.push_back(isAllowedIn(node, stage, stages));
+                costs.entryTime.push_back(
+                    costInTicks(incomingLink.secondsPerByte * static_cast<double>(cutBytes_[node]) *
+                                static_cast<double>(spec_.microBatchSamples)));
+            }
+            costs.availableBytes = memoryForStage(members, stageCountByMember);
+        }
+        return costsByStage;
     }
 
-    [[nodiscard]] Placement placementOf(const std::vector<Members>& stages, const std::vector<int>& firsts) const {
-        Placement placement{stages, spec_.stages.empty() ? static_cast<int>(stages.size()) : spec_.lanes, {}, {}};
+    [[nodiscard]] Placement buildPlacement(const std::vector<Members>& stages,
+                                           const std::vector<int>& firstNodes) const {
+        // With this cap, the times of all passes of the largest plan add up without overflow.
+        constexpr int64_t maxPassTicks = 100'000'000'000;
+        Placement placement{.stages = stages,
+                            .lanes = spec_.stages.empty() ? static_cast<int>(stages.size()) : spec_.lanes,
+                            .passTimes = std::vector<PassTimes>(stages.size())};
         for (size_t node = 0; node < nodes_.size(); ++node) {
-            const auto stage = std::ranges::upper_bound(firsts, static_cast<int>(node)) - firsts.begin() - 1;
+            const auto nextStageStart = std::ranges::upper_bound(firstNodes, static_cast<int>(node));
+            const auto stage = static_cast<size_t>(nextStageStart - firstNodes.begin() - 1);
+            const Members& holders = holdersIn(stages[stage], node);
             placement.stageOf.push_back(static_cast<int>(stage));
-            placement.holders.push_back(namesDevices(node) ? rules_[node]->devices
-                                                           : stages[static_cast<size_t>(stage)]);
-            placement.passTimes.resize(static_cast<size_t>(stage) + 1, {1, 1});
-            for (const bool backward : {false, true}) {
-                int64_t& time = placement.passTimes.back().at(backward ? 1 : 0);
-                time = std::min(longestPass, time + timeOf(node, placement.holders.back(), backward));
-            }
+            placement.holders.push_back(holders);
+            PassTimes& times = placement.passTimes[stage];
+            times.forward = std::min(maxPassTicks, times.forward + passTicks(node, holders, false));
+            times.backward = std::min(maxPassTicks, times.backward + passTicks(node, holders, true));
         }
         return placement;
     }
 
     const std::vector<PlanNode>& nodes_;
     const ParallelSpec& spec_;
-    const ReplicaProfile& modelGroup_;
-    std::vector<const LayerRule*> rules_;
-    std::vector<int> pinned_; ///< Each node's stage, or -1.
-    std::vector<int64_t> cutBytes_;
+    const ReplicaProfile& profiles_;
+    std::vector<const LayerRule*> rules_; ///< By node, and null for a node without a rule.
+    std::vector<int> pinnedStage_;        ///< By node.
+    std::vector<int64_t> cutBytes_;       ///< By node, from bytesAcrossCuts().
 };
 
 } // namespace
 
-std::vector<const LayerRule*> rulesByNode(const ModelOutline& model, const std::vector<LayerRule>& rules) {
-    std::map<std::string, std::vector<size_t>> byKey;
-    for (size_t node = 0; node < model.nodes.size(); ++node) {
-        for (const std::string& key : model.nodes[node].keys) {
-            if (std::vector<size_t>& nodes = byKey[key]; nodes.empty() || nodes.back() != node) {
-                nodes.push_back(node);
-            }
-        }
-    }
-    std::vector<const LayerRule*> chosen(model.nodes.size());
-    for (const LayerRule& rule : rules) {
-        const std::vector<size_t>& nodes = byKey[rule.layer];
-        if (nodes.empty()) {
-            refuseLayer(model, rule);
-        }
-        for (const size_t node : nodes) {
-            const LayerRule* other = chosen[node];
-            const size_t otherReach = other != nullptr ? byKey[other->layer].size() : nodes.size() + 1;
-            if (other != nullptr && otherReach == nodes.size() &&
-                (other->stage != rule.stage || other->devices != rule.devices)) {
-                throw PlanFailure(rule.key(), message("placed_twice", "'%1' and '%2' run together, but are given "
-                                                                      "different places. Remove one.")
-                                                  .arg(other->layer)
-                                                  .arg(rule.layer));
-            }
-            chosen[node] = nodes.size() < otherReach ? &rule : other;
-        }
-    }
-    return chosen;
-}
-
-Placement placeLayers(const ModelOutline& model, const ParallelSpec& spec, const ReplicaProfile& modelGroup) {
-    return Placer(model, spec, modelGroup).place();
+Placement placeLayers(const ModelOutline& model, const ParallelSpec& spec, const ReplicaProfile& profiles) {
+    return LayerPlacer(model, spec, profiles).place();
 }
 
 } // namespace paceline

@@ -8,169 +8,217 @@
 namespace paceline {
 namespace {
 
-/// Times the lists as the executor runs them: a transfer goes on in the background from when both ends have asked
-/// for it, and is waited for by what reads it.
-class Timer : public PlanVisitor {
+/// Gives each member a simulated clock, and advances it as the engine's executor would. A transfer runs in the
+/// background once both ends have posted it, and only the op that needs its tensor waits for it. A collective blocks
+/// its members.
+class PlanTimer : public PlanVisitor {
 public:
-    struct Member {
+    /// The simulated state of one member.
+    struct MemberState {
         double clock = 0;
-        double busy = 0;
-        double linkFree = 0;
-        double keptBytes = 0;
-        double mostKeptBytes = 0;
-        std::unordered_map<int64_t, double> arrivals;
+        double busySeconds = 0;
+        double linkFreeAt = 0; ///< A member's sends go out one after the other.
+        double activationBytes = 0;
+        double peakActivationBytes = 0;
+        std::unordered_map<int64_t, double> arrivalTimes; ///< For the tensors on their way to it, by tensorKey().
     };
 
-    Timer(const ExecutionPlan& plan, const ReplicaProfile& modelGroup, std::vector<PlanBar>* bars)
-        : members(modelGroup.size()), plan_(plan), modelGroup_(modelGroup), bars_(bars),
-          samples_(static_cast<double>(plan.spec.microSamples)) {
+    /// `bars` receives the timeline, unless it is null.
+    PlanTimer(const ExecutionPlan& plan, const ReplicaProfile& profiles, std::vector<PlanBar>* bars)
+        : plan_(plan), profiles_(profiles), bars_(bars),
+          microBatchSamples_(static_cast<double>(plan.spec.microBatchSamples)), members_(profiles.size()) {
         for (const Unit& unit : plan.units) {
-            double& kept = keptBytes_.emplace_back();
-            for (const LayerOp& piece : unit.pieces) {
-                const PlanNode& node = plan.model.nodes[static_cast<size_t>(piece.node)];
-                kept += node.hasGradient ? static_cast<double>(node.keptBytes) * piece.work * samples_ : 0;
-            }
+            activationBytesByUnit_.push_back(activationBytesOf(unit));
         }
         for (const Members& group : plan.groups) {
-            groupLinks_.push_back(linkBetween(modelGroup, group.front(), group.back()));
+            linkByGroup_.push_back(linkBetween(profiles, group.front(), group.back()));
         }
     }
 
-    void alone(int member, const Op& op) override {
-        Member& own = await(member, op);
+    [[nodiscard]] const std::vector<MemberState>& members() const { return members_; }
+
+    void onLocalOp(int member, const Op& op) override {
+        MemberState& state = waitForInputs(member, op);
         if (op.kind != OpKind::Compute) {
             return;
         }
-        const DeviceProfile& device = modelGroup_[static_cast<size_t>(member)];
+        const DeviceProfile& device = profiles_[static_cast<size_t>(member)];
+        const std::vector<double>& secondsByNode = op.backward ? device.backwardSeconds : device.forwardSeconds;
         double seconds = 0;
-        for (const LayerOp& piece : plan_.unitOf(op).pieces) {
-            seconds += piece.work * (op.backward ? device.backwardSeconds : device.forwardSeconds)[size_t(piece.node)];
+        for (const LayerOp& layerOp : plan_.unitOf(op).layerOps) {
+            seconds += layerOp.work * secondsByNode[static_cast<size_t>(layerOp.node)];
         }
-        draw(member, op, own.clock, own.clock + seconds);
-        own.clock += seconds;
-        own.busy += seconds;
-        own.keptBytes += (op.backward ? -1 : 1) * keptBytes_[static_cast<size_t>(op.unit)];
-        own.mostKeptBytes = std::max(own.mostKeptBytes, own.keptBytes);
+        addBar(member, op, state.clock, state.clock + seconds);
+        state.clock += seconds;
+        state.busySeconds += seconds;
+        // The forward pass saves a unit's activations, and the backward pass frees them.
+        const double savedBytes = activationBytesByUnit_[static_cast<size_t>(op.unit)];
+        state.activationBytes += op.backward ? -savedBytes : savedBytes;
+        state.peakActivationBytes = std::max(state.peakActivationBytes, state.activationBytes);
     }
 
-    void transfer(int sender, const Op& send, const Op& receive) override {
-        Member& from = await(sender, send);
-        Member& to = members[static_cast<size_t>(send.peer)];
-        const double seconds =
-            linkBetween(modelGroup_, sender, send.peer).secondsFor(plan_.carried(send).bytes() * samples_);
-        const double start = std::max({from.clock, to.clock, from.linkFree});
-        from.linkFree = start + seconds;
-        double& arrival = to.arrivals[keyOf(plan_.writes(receive).front(), receive)];
-        arrival = std::max(arrival, from.linkFree);
-        draw(sender, send, start, from.linkFree);
-        if (modelGroup_[static_cast<size_t>(std::min(sender, send.peer))].copiesToNext) {
+    void onTransfer(int sender, const Op& send, const Op& receive) override {
+        const int receiver = send.peer;
+        MemberState& from = waitForInputs(sender, send);
+        MemberState& to = members_[static_cast<size_t>(receiver)];
+        const double seconds = linkBetween(profiles_, sender, receiver).secondsFor(payloadBytes(send));
+        const double start = std::max({from.clock, to.clock, from.linkFreeAt});
+        const double end = start + seconds;
+        from.linkFreeAt = end;
+        double& arrivalTime = to.arrivalTimes[tensorKey(plan_.writes(receive).front(), receive)];
+        arrivalTime = std::max(arrivalTime, end);
+        addBar(sender, send, start, end);
+        // Within one host, the two ranks' own cores do the copying.
+        if (profiles_[static_cast<size_t>(std::min(sender, receiver))].copiesToNext) {
             from.clock += seconds / 2;
             to.clock += seconds / 2;
         }
     }
 
-    void collective(const Op& op) override {
+    void onCollective(const Op& op) override {
         const Members& group = plan_.group(op.peer);
         double start = 0;
-        std::ranges::for_each(group, [&](int member) { start = std::max(start, await(member, op).clock); });
-        // Around a ring, once to gather and twice to sum.
-        const auto count = static_cast<double>(group.size());
-        const double bytes = plan_.carried(op).bytes() * samples_;
-        const LinkProfile& link = groupLinks_[static_cast<size_t>(op.peer)];
-        const double end = start + (count - 1) * (op.kind == OpKind::AllGather ? link.secondsFor(bytes)
-                                                                               : 2 * link.secondsFor(bytes / count));
         for (const int member : group) {
-            members[static_cast<size_t>(member)].clock = end;
-            draw(member, op, start, end);
+            const MemberState& state = waitForInputs(member, op);
+            start = std::max(start, state.clock);
+        }
+        // The cost is that of the ring algorithms. An all-gather passes each member's tensor around the ring once. An
+        // all-reduce cuts the tensor into one segment for each member, and passes those around twice.
+        const auto ringSize = static_cast<double>(group.size());
+        const LinkProfile& link = linkByGroup_[static_cast<size_t>(op.peer)];
+        const double bytes = payloadBytes(op);
+        const double secondsPerHop =
+            op.kind == OpKind::AllGather ? link.secondsFor(bytes) : 2 * link.secondsFor(bytes / ringSize);
+        const double end = start + (ringSize - 1) * secondsPerHop;
+        for (const int member : group) {
+            members_[static_cast<size_t>(member)].clock = end;
+            addBar(member, op, start, end);
         }
     }
-
-    std::vector<Member> members;
 
 private:
-    static int64_t keyOf(int value, const Op& op) {
-        return (int64_t{value} * mostMicroBatches + op.micro) * 2 + (op.backward ? 1 : 0);
+    /// Identifies a value, or its gradient, in the micro-batch of `op`.
+    static int64_t tensorKey(int value, const Op& op) {
+        return (int64_t{value} * maxMicroBatches + op.microBatch) * 2 + (op.backward ? 1 : 0);
     }
 
-    Member& await(int member, const Op& op) {
-        Member& own = members[static_cast<size_t>(member)];
-        for (auto value = plan_.reads(op).begin(); value != plan_.reads(op).end() && !own.arrivals.empty(); ++value) {
-            if (const auto arrival = own.arrivals.extract(keyOf(*value, op))) {
-                own.clock = std::max(own.clock, arrival.mapped());
+    [[nodiscard]] double payloadBytes(const Op& op) const { return plan_.payloadOf(op).bytes() * microBatchSamples_; }
+
+    [[nodiscard]] double activationBytesOf(const Unit& unit) const {
+        double bytes = 0;
+        for (const LayerOp& layerOp : unit.layerOps) {
+            const PlanNode& node = plan_.model.nodes[static_cast<size_t>(layerOp.node)];
+            if (node.hasGradient) {
+                bytes += static_cast<double>(node.savedActivationBytes) * layerOp.work * microBatchSamples_;
             }
         }
-        return own;
+        return bytes;
     }
 
-    void draw(int member, const Op& op, double start, double end) {
+    /// Advances a member's clock until all that `op` reads has arrived, and returns the member's state.
+    MemberState& waitForInputs(int member, const Op& op) {
+        MemberState& state = members_[static_cast<size_t>(member)];
+        if (state.arrivalTimes.empty()) {
+            return state;
+        }
+        for (const int value : plan_.reads(op)) {
+            const auto arrival = state.arrivalTimes.find(tensorKey(value, op));
+            if (arrival != state.arrivalTimes.end()) {
+                state.clock = std::max(state.clock, arrival->second);
+                state.arrivalTimes.erase(arrival);
+            }
+        }
+        return state;
+    }
+
+    void addBar(int member, const Op& op, double start, double end) {
         if (bars_ != nullptr) {
-            bars_->push_back({member, op, start, end});
+            bars_->push_back({.member = member, .op = op, .start = start, .end = end});
         }
     }
 
     const ExecutionPlan& plan_;
-    const ReplicaProfile& modelGroup_;
+    const ReplicaProfile& profiles_;
     std::vector<PlanBar>* bars_;
-    double samples_;
-    std::vector<double> keptBytes_; ///< By unit.
-    std::vector<LinkProfile> groupLinks_;
+    double microBatchSamples_;
+    std::vector<MemberState> members_;
+    std::vector<double> activationBytesByUnit_; ///< For one micro-batch.
+    std::vector<LinkProfile> linkByGroup_;
 };
 
-double gigabytes(double bytes) {
-    const double steps = bytes < 1e9 ? 1000 : 10;
-    return std::round(bytes / 1e9 * steps) / steps;
+/// Adds each member's shards of the model's tensors to its forecast. Returns each member's bytes of trained weights.
+std::vector<double> addWeightShards(const ExecutionPlan& plan, std::vector<MemberForecast>& members) {
+    std::vector<double> trainedBytes(members.size());
+    for (const ShardSpec& shardSpec : plan.shardSpecs) {
+        const Members& holders = plan.group(shardSpec.group);
+        const int64_t shardCount = shardSpec.dim < 0 ? 1 : std::ssize(holders);
+        const int64_t shardBytes = shardSpec.tensor.bytes / shardCount;
+        for (const int holder : holders) {
+            const auto member = static_cast<size_t>(holder);
+            members[member].weightBytes += static_cast<double>(shardBytes);
+            if (shardSpec.tensor.trained) {
+                members[member].parameters += shardSpec.tensor.values / shardCount;
+                trainedBytes[member] += static_cast<double>(shardBytes);
+            }
+        }
+    }
+    return trainedBytes;
+}
+
+/// Converts to gigabytes with one decimal, or with three if that is under one gigabyte.
+double roundedGigabytes(double bytes) {
+    const double scale = bytes < 1e9 ? 1000 : 10;
+    return std::round(bytes / 1e9 * scale) / scale;
 }
 
 } // namespace
 
-PlanForecast::PlanForecast(const ExecutionPlan& plan, const ReplicaProfile& modelGroup, size_t mostBars)
-    : members(modelGroup.size()) {
-    size_t ops = 0;
-    std::ranges::for_each(plan.ops, [&](const std::vector<Op>& own) { ops += own.size(); });
-    Timer timer(plan, modelGroup, ops <= mostBars ? &bars : nullptr);
+PlanForecast::PlanForecast(const ExecutionPlan& plan, const ReplicaProfile& profiles, size_t maxBars)
+    : members(profiles.size()) {
+    size_t opCount = 0;
+    for (const std::vector<Op>& memberOps : plan.ops) {
+        opCount += memberOps.size();
+    }
+    PlanTimer timer(plan, profiles, opCount <= maxBars ? &bars : nullptr);
     walkPlan(plan, timer);
-    passSeconds = std::ranges::max_element(timer.members, {}, &Timer::Member::clock)->clock;
+    passSeconds = std::ranges::max_element(timer.members(), {}, &PlanTimer::MemberState::clock)->clock;
 
-    std::vector<double> trainedBytes(modelGroup.size());
-    for (const ShardSpec& shardSpec : plan.shardSpecs) {
-        const int64_t parts = shardSpec.dim < 0 ? 1 : std::ssize(plan.group(shardSpec.group));
-        const int64_t bytes = shardSpec.tensor.bytes / parts;
-        for (const int member : plan.group(shardSpec.group)) {
-            const auto own = static_cast<size_t>(member);
-            members[own].weightBytes += static_cast<double>(bytes);
-            members[own].parameters += shardSpec.tensor.trained ? shardSpec.tensor.values / parts : 0;
-            trainedBytes[own] += shardSpec.tensor.trained ? static_cast<double>(bytes) : 0;
+    const std::vector<double> trainedBytes = addWeightShards(plan, members);
+    double averagingSeconds = 0;
+    double optimizerSeconds = 0;
+    for (size_t member = 0; member < profiles.size(); ++member) {
+        MemberForecast& forecast = members[member];
+        const DeviceProfile& device = profiles[member];
+        const PlanTimer::MemberState& simulated = timer.members()[member];
+        forecast.optimizerBytes = trainedBytes[member] * plan.spec.optimizerCopies;
+        forecast.workingBytes = trainedBytes[member] * plan.spec.workingCopies;
+        forecast.activationBytes = simulated.peakActivationBytes;
+        forecast.availableBytes = device.memoryBytes;
+        forecast.idleShare = passSeconds > 0 ? std::max(0.0, 1 - simulated.busySeconds / passSeconds) : 0;
+        idleShare += forecast.idleShare / static_cast<double>(profiles.size());
+        if (plan.spec.averagesEachStep) {
+            averagingSeconds = std::max(averagingSeconds, device.averaging.secondsFor(trainedBytes[member]));
         }
+        optimizerSeconds = std::max(optimizerSeconds, device.updateSecondsPerByte * trainedBytes[member]);
     }
-    double averaging = 0;
-    double update = 0;
-    for (size_t member = 0; member < modelGroup.size(); ++member) {
-        MemberForecast& own = members[member];
-        const DeviceProfile& device = modelGroup[member];
-        own.optimizerBytes = trainedBytes[member] * plan.spec.optimizerCopies;
-        own.workingBytes = trainedBytes[member] * plan.spec.workingCopies;
-        own.activationBytes = timer.members[member].mostKeptBytes;
-        own.roomBytes = device.memoryBytes;
-        own.idleShare = passSeconds > 0 ? std::max(0.0, 1 - timer.members[member].busy / passSeconds) : 0;
-        idleShare += own.idleShare / static_cast<double>(modelGroup.size());
-        averaging = std::max(averaging, device.averaging.secondsFor(trainedBytes[member]));
-        update = std::max(update, device.updateSecondsPerByte * trainedBytes[member]);
-    }
-    // The team sums the loss's weight and the gradient's norm before any of it takes its step.
-    const int last = static_cast<int>(modelGroup.size()) - 1;
-    stepSeconds = static_cast<double>(plan.spec.pieces) * passSeconds + (plan.spec.averagesEachStep ? averaging : 0) +
-                  4 * last * linkBetween(modelGroup, 0, last).seconds + update;
+    // Before the optimiser runs, the replica's members all-reduce the loss's weight and the gradient's norm. Each of
+    // those two small all-reduces goes around the ring twice.
+    const int lastMember = static_cast<int>(profiles.size()) - 1;
+    const double closingSeconds = 4 * lastMember * linkBetween(profiles, 0, lastMember).seconds;
+    stepSeconds = static_cast<double>(plan.spec.chunksPerStep) * passSeconds + averagingSeconds + closingSeconds +
+                  optimizerSeconds;
 }
 
 std::vector<Message> PlanForecast::warnings(const ExecutionPlan& plan) const {
     std::vector<Message> warnings;
     for (size_t member = 0; member < members.size(); ++member) {
-        const MemberForecast& own = members[member];
-        if (!own.isTight()) {
+        const MemberForecast& forecast = members[member];
+        if (!forecast.isTight()) {
             continue;
         }
+        const bool isMostlyActivations = 2 * forecast.activationBytes > forecast.bytes();
         Message warning =
-            2 * own.activationBytes > own.bytes()
+            isMostlyActivations
                 ? message("memory_tight", "Rank %1 is likely to run out of memory: it needs about %2 GB, mostly for "
                                           "activations, and has %3 GB. Use smaller batches or micro-batches.")
                 : message("memory_tight",
@@ -178,8 +226,8 @@ std::vector<Message> PlanForecast::warnings(const ExecutionPlan& plan) const {
                           "weights and optimiser, and has %3 GB. Use more stages, or a larger tp_size.");
         warnings.push_back(std::move(warning)
                                .arg(plan.spec.replicas.front()[member])
-                               .arg(gigabytes(own.bytes()))
-                               .arg(gigabytes(own.roomBytes)));
+                               .arg(roundedGigabytes(forecast.bytes()))
+                               .arg(roundedGigabytes(forecast.availableBytes)));
     }
     return warnings;
 }

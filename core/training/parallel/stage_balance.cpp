@@ -6,74 +6,111 @@
 namespace paceline {
 namespace {
 
-constexpr int64_t unlimited = std::numeric_limits<int64_t>::max() / 4;
-constexpr int64_t mostPercent = 100'000'000;
+/// Stands for no limit, and for the cost of what is impossible. It leaves room to add to it without overflow.
+constexpr int64_t infiniteCost = std::numeric_limits<int64_t>::max() / 4;
 
-struct Limits {
-    int64_t time = unlimited;
-    int64_t percentOfRoom = unlimited;
+/// What no stage may exceed.
+struct StageLimits {
+    int64_t time = infiniteCost;
+    int64_t percentOfMemory = infiniteCost;
 };
 
-/// The cheapest cuts within the limits. A stage that ends at a node can begin within a window that only slides
-/// forward, so each stage takes one pass.
-std::optional<std::vector<int>> cutsWithin(const std::vector<StageCosts>& stages, const std::vector<int64_t>& cutBytes,
-                                           Limits limits) {
-    const size_t nodes = cutBytes.size();
-    std::vector<std::vector<int>> begins(stages.size(), std::vector<int>(nodes + 1));
-    std::vector<int64_t> before(nodes + 1, unlimited);
-    before[0] = 0;
-    for (size_t index = 0; index < stages.size(); ++index) {
-        const StageCosts& stage = stages[index];
-        const auto overfills = [&](int64_t bytes) {
-            return stage.room > 0 && bytes / limits.percentOfRoom > stage.room / 100;
-        };
-        std::vector<int64_t> after(nodes + 1, unlimited);
-        std::deque<std::pair<size_t, int64_t>> cheapest;
-        int64_t time = 0;
-        int64_t bytes = 0;
-        for (size_t first = 0, last = 0; last < nodes; ++last) {
-            if (before[last] < unlimited && stage.entryTime[last] <= limits.time) {
-                const int64_t cost = before[last] + cutBytes[last];
-                while (!cheapest.empty() && cheapest.back().second >= cost) {
-                    cheapest.pop_back();
-                }
-                cheapest.emplace_back(last, cost);
+/// One row of the dynamic programme. Entry n describes the best way to put the first n nodes into the stages so far.
+struct PartitionRow {
+    explicit PartitionRow(size_t nodeCount) : cutBytes(nodeCount + 1, infiniteCost), lastStageStart(nodeCount + 1) {}
+
+    std::vector<int64_t> cutBytes;   ///< The total over its cuts, or infiniteCost if there is no such way.
+    std::vector<int> lastStageStart; ///< The first node of its last stage.
+};
+
+/// Computes the next row, by appending `stage` to the ways of the `previous` row.
+///
+/// If the stage ends at node `last`, the limits allow it to start anywhere from `earliestStart` to `last`. That range
+/// only moves forward as `last` does, so its cheapest start is a sliding minimum. A monotonic queue gives those in
+/// linear time.
+PartitionRow appendStage(const PartitionRow& previous, const StageCosts& stage, const std::vector<int64_t>& cutBytes,
+                         StageLimits limits) {
+    struct Start {
+        size_t node;
+        int64_t cutBytes;
+    };
+    PartitionRow row(cutBytes.size());
+    std::deque<Start> starts; // Both members ascend, so the front is the cheapest.
+    size_t earliestStart = 0;
+    int64_t time = 0; // This and `bytes` are totals over the nodes from `earliestStart` to `last`.
+    int64_t bytes = 0;
+    const auto exceedsLimits = [&] {
+        // Dividing, and not multiplying, avoids an overflow.
+        const bool exceedsMemory =
+            stage.availableBytes > 0 && bytes / limits.percentOfMemory > stage.availableBytes / 100;
+        return time > limits.time || exceedsMemory;
+    };
+    for (size_t last = 0; last < cutBytes.size(); ++last) {
+        const bool canStartHere = previous.cutBytes[last] < infiniteCost && stage.entryTime[last] <= limits.time;
+        if (canStartHere) {
+            const Start start{.node = last, .cutBytes = previous.cutBytes[last] + cutBytes[last]};
+            while (!starts.empty() && starts.back().cutBytes >= start.cutBytes) {
+                starts.pop_back();
             }
-            time += stage.time[last];
-            bytes += stage.bytes[last];
-            for (; first <= last && (!stage.allowed[last] || time > limits.time || overfills(bytes)); ++first) {
-                time -= stage.time[first];
-                bytes -= stage.bytes[first];
-            }
-            while (!cheapest.empty() && cheapest.front().first < first) {
-                cheapest.pop_front();
-            }
-            if (!cheapest.empty()) {
-                begins[index][last + 1] = static_cast<int>(cheapest.front().first);
-                after[last + 1] = cheapest.front().second;
-            }
+            starts.push_back(start);
         }
-        before = std::move(after);
+        time += stage.time[last];
+        bytes += stage.bytes[last];
+        while (earliestStart <= last && (!stage.allowed[last] || exceedsLimits())) {
+            time -= stage.time[earliestStart];
+            bytes -= stage.bytes[earliestStart];
+            ++earliestStart;
+        }
+        while (!starts.empty() && starts.front().node < earliestStart) {
+            starts.pop_front();
+        }
+        if (!starts.empty()) {
+            row.lastStageStart[last + 1] = static_cast<int>(starts.front().node);
+            row.cutBytes[last + 1] = starts.front().cutBytes;
+        }
     }
-    if (before[nodes] >= unlimited) {
-        return std::nullopt;
-    }
-    std::vector<int> firsts(stages.size());
-    for (size_t index = stages.size(), end = nodes; index-- > 0; end = static_cast<size_t>(firsts[index])) {
-        firsts[index] = begins[index][end];
-    }
-    return firsts;
+    return row;
 }
 
-/// The least value from `low` on that `works`, or `high`.
-template <typename Works>
-int64_t leastThat(int64_t low, int64_t high, const Works& works) {
-    if (works(low)) {
+/// Returns the first node of each stage, for the cuts with the fewest bytes that keep within `limits`, if any do.
+std::optional<std::vector<int>> cheapestCutsWithin(const std::vector<StageCosts>& stages,
+                                                   const std::vector<int64_t>& cutBytes, StageLimits limits) {
+    const size_t nodeCount = cutBytes.size();
+    // The first row has no stages, which hold no nodes at no cost.
+    PartitionRow row(nodeCount);
+    row.cutBytes[0] = 0;
+    std::vector<std::vector<int>> startsByStage;
+    for (const StageCosts& stage : stages) {
+        row = appendStage(row, stage, cutBytes, limits);
+        startsByStage.push_back(row.lastStageStart);
+    }
+    if (row.cutBytes[nodeCount] >= infiniteCost) {
+        return std::nullopt;
+    }
+    // The best way is traced back from the last stage.
+    std::vector<int> firstNodes(stages.size());
+    size_t stageEnd = nodeCount;
+    for (size_t count = stages.size(); count > 0; --count) {
+        const size_t stage = count - 1;
+        firstNodes[stage] = startsByStage[stage][stageEnd];
+        stageEnd = static_cast<size_t>(firstNodes[stage]);
+    }
+    return firstNodes;
+}
+
+/// Finds by binary search the smallest limit from `low` on that `isFeasible`. Returns `high` if none below it is.
+template <typename Predicate>
+int64_t smallestFeasibleLimit(int64_t low, int64_t high, const Predicate& isFeasible) {
+    if (isFeasible(low)) {
         return low;
     }
     while (high - low > 1) {
         const int64_t middle = low + (high - low) / 2;
-        (works(middle) ? high : low) = middle;
+        if (isFeasible(middle)) {
+            high = middle;
+        } else {
+            low = middle;
+        }
     }
     return high;
 }
@@ -82,14 +119,21 @@ int64_t leastThat(int64_t low, int64_t high, const Works& works) {
 
 std::optional<std::vector<int>> balanceStages(const std::vector<StageCosts>& stages,
                                               const std::vector<int64_t>& cutBytes) {
-    const auto fits = [&](Limits limits) { return cutsWithin(stages, cutBytes, limits).has_value(); };
-    if (!fits({})) {
+    const auto isFeasible = [&](StageLimits limits) {
+        return cheapestCutsWithin(stages, cutBytes, limits).has_value();
+    };
+    if (!isFeasible({})) {
         return std::nullopt;
     }
-    const int64_t least = leastThat(100, mostPercent, [&](int64_t percent) { return fits({unlimited, percent}); });
-    const int64_t percent = least == mostPercent ? unlimited : least;
-    const int64_t time = leastThat(0, unlimited, [&](int64_t limit) { return fits({limit, percent}); });
-    return cutsWithin(stages, cutBytes, {time, percent});
+    constexpr int64_t maxPercent = 100'000'000;
+    int64_t percent =
+        smallestFeasibleLimit(100, maxPercent, [&](int64_t limit) { return isFeasible({.percentOfMemory = limit}); });
+    if (percent == maxPercent) {
+        percent = infiniteCost;
+    }
+    const int64_t time = smallestFeasibleLimit(
+        0, infiniteCost, [&](int64_t limit) { return isFeasible({.time = limit, .percentOfMemory = percent}); });
+    return cheapestCutsWithin(stages, cutBytes, {.time = time, .percentOfMemory = percent});
 }
 
 } // namespace paceline

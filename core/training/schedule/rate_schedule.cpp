@@ -6,24 +6,27 @@
 
 namespace paceline {
 
-double RateSchedule::rateAt(int64_t stepsDone, int64_t totalSteps) const {
+double RateSchedule::learningRateAt(int64_t stepsDone, int64_t totalSteps) const {
     if (stepsDone < warmupSteps) {
-        return baseRate * static_cast<double>(stepsDone + 1) / static_cast<double>(warmupSteps);
+        return baseLearningRate * static_cast<double>(stepsDone + 1) / static_cast<double>(warmupSteps);
     }
-    const int64_t done = stepsDone - warmupSteps;
-    const double progress =
-        static_cast<double>(done) / static_cast<double>(std::max<int64_t>(1, totalSteps - warmupSteps));
-    if (type == "linear") {
-        return baseRate + (finalRate - baseRate) * progress;
+    const int64_t stepsSinceWarmup = stepsDone - warmupSteps;
+    const int64_t decaySteps = std::max<int64_t>(1, totalSteps - warmupSteps);
+    const double progress = static_cast<double>(stepsSinceWarmup) / static_cast<double>(decaySteps);
+    switch (type) {
+    case RateScheduleType::Linear:
+        return baseLearningRate + (finalLearningRate - baseLearningRate) * progress;
+    case RateScheduleType::Cosine:
+        return finalLearningRate +
+               (baseLearningRate - finalLearningRate) * (1 + std::cos(std::numbers::pi * progress)) / 2;
+    case RateScheduleType::Step: {
+        const int64_t drops = stepsSinceWarmup / stepSize;
+        return baseLearningRate * std::pow(gamma, static_cast<double>(drops));
     }
-    if (type == "cosine") {
-        return finalRate + (baseRate - finalRate) * (1 + std::cos(std::numbers::pi * progress)) / 2;
+    case RateScheduleType::Constant:
+        break;
     }
-    if (type == "step") {
-        const int64_t drops = done / stepSize;
-        return baseRate * std::pow(gamma, static_cast<double>(drops));
-    }
-    return baseRate;
+    return baseLearningRate;
 }
 
 } // namespace paceline

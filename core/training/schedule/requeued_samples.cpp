@@ -5,39 +5,48 @@
 namespace paceline {
 
 Slices RequeuedSamples::resolve(const RunLength& length, const Position& from, SampleRange wanted) const {
-    Slices found;
-    const auto take = [&](int64_t epoch, int64_t place, int64_t most) {
-        found.push_back({epoch, place, std::min(most, wanted.count)});
-        wanted = {wanted.first + found.back().count, wanted.count - found.back().count};
+    Slices resolved;
+    const auto takeFrom = [&](Slice available) {
+        available.count = std::min(available.count, wanted.count);
+        resolved.push_back(available);
+        wanted.first += available.count;
+        wanted.count -= available.count;
     };
-    int64_t start = first;
+    int64_t sliceStart = first;
     for (const Slice& slice : slices) {
-        if (const int64_t inside = wanted.first - start; wanted.count > 0 && inside >= 0 && inside < slice.count) {
-            take(slice.epoch, slice.first + inside, slice.count - inside);
+        const int64_t offset = wanted.first - sliceStart;
+        if (wanted.count > 0 && offset >= 0 && offset < slice.count) {
+            takeFrom({.epoch = slice.epoch, .first = slice.first + offset, .count = slice.count - offset});
         }
-        start += slice.count;
+        sliceStart += slice.count;
     }
-    for (const int64_t epoch = length.epochSamples(); wanted.count > 0;) {
+    // The rest lies after the requeued samples, and follows the usual order, possibly into later epochs.
+    const int64_t epochSamples = length.epochSamples();
+    while (wanted.count > 0) {
         const int64_t cursor = from.cursor + wanted.first - from.samples;
-        take(from.epoch + cursor / epoch, cursor % epoch, epoch - cursor % epoch);
+        const int64_t place = cursor % epochSamples;
+        takeFrom({.epoch = from.epoch + cursor / epochSamples, .first = place, .count = epochSamples - place});
     }
-    return found;
+    return resolved;
 }
 
-RequeuedSamples RequeuedSamples::after(const RunLength& length, const Position& from, int64_t agreed,
-                                       std::vector<SampleRange> kept) const {
-    std::erase_if(kept, [](const SampleRange& stretch) { return stretch.count == 0; });
-    std::ranges::sort(kept, {}, &SampleRange::first);
-    kept.push_back({std::max(end(), kept.empty() ? agreed : kept.back().first + kept.back().count), 0});
-    RequeuedSamples next{agreed, {}};
-    int64_t place = agreed;
-    for (const SampleRange& stretch : kept) {
-        const Slices missed = resolve(length, from, {place, stretch.first - place});
-        next.slices.insert(next.slices.end(), missed.begin(), missed.end());
-        next.first += stretch.count;
-        place = stretch.first + stretch.count;
+RequeuedSamples RequeuedSamples::afterBrokenRound(const RunLength& length, const Position& from,
+                                                  int64_t averagedSamples, std::vector<SampleRange> trained) const {
+    std::erase_if(trained, [](const SampleRange& range) { return range.count == 0; });
+    std::ranges::sort(trained, {}, &SampleRange::first);
+    // An empty range at the end closes the last gap, which holds whatever was requeued before and is still untrained.
+    const int64_t trainedEnd = trained.empty() ? averagedSamples : trained.back().first + trained.back().count;
+    trained.push_back({.first = std::max(end(), trainedEnd), .count = 0});
+
+    RequeuedSamples requeued{.first = averagedSamples};
+    int64_t gapStart = averagedSamples;
+    for (const SampleRange& range : trained) {
+        const Slices gap = resolve(length, from, {.first = gapStart, .count = range.first - gapStart});
+        requeued.slices.insert(requeued.slices.end(), gap.begin(), gap.end());
+        requeued.first += range.count;
+        gapStart = range.first + range.count;
     }
-    return next;
+    return requeued;
 }
 
 } // namespace paceline

@@ -10,21 +10,21 @@
 namespace paceline {
 
 double secondsBetweenSaves(std::optional<double> minutes, double saveSeconds) {
-    constexpr double usualSeconds = 600;
-    constexpr double largestShare = 0.02;
+    constexpr double defaultSeconds = 600;
+    constexpr double maxShareOfTime = 0.02;
     if (!minutes) {
-        return std::max(usualSeconds, saveSeconds / largestShare - saveSeconds);
+        return std::max(defaultSeconds, saveSeconds / maxShareOfTime - saveSeconds);
     }
     return *minutes > 0 ? *minutes * 60 : std::numeric_limits<double>::infinity();
 }
 
-BestMetric BestMetric::among(const std::map<std::string, double>& metrics) const {
+BestMetric BestMetric::resolvedAgainst(const std::map<std::string, double>& metrics) const {
     if (name != "val_loss" || metrics.contains(name)) {
         return *this;
     }
-    for (const auto& [other, value] : metrics) {
-        if (const std::optional<bool> higher = isHigherBetter(other)) {
-            return {other, *higher};
+    for (const auto& [reportedName, value] : metrics) {
+        if (const std::optional<bool> higher = isHigherBetter(reportedName)) {
+            return {.name = reportedName, .higherIsBetter = *higher};
         }
     }
     return *this;
@@ -46,27 +46,37 @@ bool BestMetric::improves(double value, const std::optional<Score>& best) const 
 }
 
 std::optional<bool> isHigherBetter(const std::string& name) {
-    static const std::set<std::string> lower = {"loss", "error", "err", "perplexity", "ppl",  "nll",  "bpc", "bpb",
-                                                "wer",  "cer",   "mae", "mse",        "rmse", "mape", "fid"};
-    static const std::set<std::string> higher = {"accuracy", "acc", "precision", "recall", "auc",   "auroc", "iou",
-                                                 "miou",     "map", "dice",      "bleu",   "rouge", "psnr",  "ssim",
-                                                 "mcc",      "mrr", "ndcg",      "reward", "f1",    "r2"};
-    std::string spaced;
+    static const std::set<std::string> lowerIsBetter = {"loss", "error", "err",  "perplexity", "ppl",
+                                                        "nll",  "bpc",   "bpb",  "wer",        "cer",
+                                                        "mae",  "mse",   "rmse", "mape",       "fid"};
+    static const std::set<std::string> higherIsBetter = {
+        "accuracy", "acc",   "precision", "recall", "auc", "auroc", "iou",  "miou",   "map", "dice",
+        "bleu",     "rouge", "psnr",      "ssim",   "mcc", "mrr",   "ndcg", "reward", "f1",  "r2"};
+    std::string spacedName;
     for (const unsigned char letter : name) {
-        spaced += std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : ' ';
+        spacedName += std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : ' ';
     }
     bool saysLower = false;
     bool saysHigher = false;
-    std::istringstream words(spaced);
-    for (std::string word; words >> word;) {
-        const std::string stem = word.substr(0, word.find_last_not_of("0123456789") + 1); // As in acc5 or map50.
+    std::istringstream words(spacedName);
+    std::string word;
+    while (words >> word) {
         if (word == "neg" || word == "negative") {
             return std::nullopt;
         }
-        saysLower = saysLower || lower.contains(stem);
-        saysHigher = saysHigher || higher.contains(word) || higher.contains(stem);
+        // The stem is the word without the digits at its end, as in acc5 or map50.
+        const std::string stem = word.substr(0, word.find_last_not_of("0123456789") + 1);
+        if (lowerIsBetter.contains(stem)) {
+            saysLower = true;
+        }
+        if (higherIsBetter.contains(word) || higherIsBetter.contains(stem)) {
+            saysHigher = true;
+        }
     }
-    return saysLower == saysHigher ? std::nullopt : std::optional(saysHigher);
+    if (saysLower == saysHigher) {
+        return std::nullopt;
+    }
+    return saysHigher;
 }
 
 } // namespace paceline
