@@ -1,300 +1,258 @@
 #include "core/engine/averaging/local_sgd_policy.h"
 
-#include "core/engine/collectives/gather.h"
+#include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/tensor_helpers.h"
+
+#include <numeric>
 
 namespace paceline {
 namespace {
 
-/// How much of its correction a replica takes under `async`, once it has trained `late` of the next window.
-double pullAfter(double late) {
-    return 1 - late / 2;
+// Checkpoints store these names.
+constexpr const char* localStepsTensor = "anchor";
+constexpr const char* floorSuspendedTensor = "floor_suspended";
+
+/// How much of a delayed correction a replica applies, once it has trained `trainedFraction` of the next round.
+///
+/// A correction gets staler with each batch, so it counts in full at the start of that round, and half at its end.
+double correctionStrength(double trainedFraction) {
+    return 1 - trainedFraction / 2;
 }
 
 } // namespace
 
-LocalSgdPolicy::LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
-                               Recorder& recorder)
-    : spec_(spec), settings_(spec.averaging.cadence), rank_(static_cast<size_t>(control.rank())), replica_(replica),
-      control_(control), recorder_(recorder), averager_(replica, spec.averaging, weights),
-      cadence_(firstCadence(settings_, spec.shares)) {}
+LocalSgdPolicy::LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Group& tensorGroup,
+                               const Group& controlGroup, Recorder& recorder)
+    : spec_(spec), settings_(spec.averaging.cadence), groupRank_(static_cast<size_t>(controlGroup.rank())),
+      replica_(replica), controlGroup_(controlGroup), recorder_(recorder),
+      averager_(replica, spec.averaging, tensorGroup), cadence_(initialCadence(settings_, spec.shares)) {}
 
-bool LocalSgdPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
+bool LocalSgdPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) {
     position_ = replica_.log().progress().position;
     bool stopping = false;
-    while (position_.step < step) {
-        current_ = plan(step);
-        train(current_);
-        stopping = closeRound(current_) || stopping;
-        current_.wantsStop = wantsStop();
-        current_.background = spec_.averaging.policy == "async" && position_.step < step;
-        startRound(std::exchange(current_, {}));
-        if (!sent_.background) {
-            stopping = closeRound(sent_) || stopping;
+    while (position_.step < lastStep) {
+        currentRound_ = planNextRound(lastStep);
+        trainRound(currentRound_);
+        // Under `async`, the round before this one may still be open.
+        stopping |= finishSentRound(currentRound_);
+
+        currentRound_.wantsStop = wantsStop();
+        // The ranks always wait for the last all-reduce, so that they return with equal weights.
+        currentRound_.background = spec_.averaging.policyTraits().averagesInBackground && position_.step < lastStep;
+        startAllReduce(std::exchange(currentRound_, {}));
+        if (!sentRound_.background) {
+            stopping |= finishSentRound(sentRound_);
         }
-        // One short window more ends on a step, where a checkpoint can stand. It must not have a single sample.
         if (stopping && !hasRequeuedSamples()) {
-            const bool leavesOne = beyond_ > 0 && replica_.length().batchAt(position_) - beyond_ == 1;
-            step = std::min(step, position_.step + (leavesOne ? 2 : 1));
+            lastStep = std::min(lastStep, earliestStopStep());
         }
     }
-    levelCounters();
+    synchronizeIntegerBuffers();
     return stopping;
 }
 
-RoundWork LocalSgdPolicy::plan(int64_t step) {
+/// Stopping trains one more short round, up to the end of a step. Any policy can resume a checkpoint from there. That
+/// round must not consist of a single sample, on which batch norm fails.
+int64_t LocalSgdPolicy::earliestStopStep() const {
+    const bool leavesSingleSample =
+        samplesPastStep_ > 0 && replica_.length().batchAt(position_) - samplesPastStep_ == 1;
+    return position_.step + (leavesSingleSample ? 2 : 1);
+}
+
+RoundWork LocalSgdPolicy::planNextRound(int64_t lastStep) {
     const RunLength& length = replica_.length();
-    RoundWork work;
-    int64_t most = length.samplesUntil(position_, step) - beyond_;
-    if (!arriving_.valid()) { // One short window is enough, and each costs a round.
-        const int64_t limit = windowLimit(settings_, cadence_, length.globalBatch);
-        most = most - 1 > limit ? limit : most;
-    }
-    work.window = planRound(settings_, cadence_, length.globalBatch, most, leadSeconds_);
-    const std::vector<int64_t>& samples = work.window.samples;
-    work.firstSample = std::accumulate(samples.begin(), samples.begin() + control_.rank(), position_.samples + beyond_);
-    replica_.workload().follow([next = SampleRange{work.firstSample, 0}, samplesLeft = samples[rank_],
-                                batchesLeft = work.window.batches[rank_], requeued = requeued_, length,
-                                from = position_]() mutable -> std::optional<Slices> {
-        if (batchesLeft == 0) {
-            return std::nullopt;
+    int64_t maxSamples = length.samplesUntil(position_, lastStep) - samplesPastStep_;
+    // The limit keeps a round short until the ranks' speeds are known. An all-reduce that is under way will bring
+    // them, and a second short round would only cost another all-reduce.
+    if (!allReduce_.valid()) {
+        const int64_t limit = roundSampleLimit(settings_, cadence_, length.globalBatch);
+        const bool leavesSeveralSamples = maxSamples - 1 > limit;
+        if (leavesSeveralSamples) {
+            maxSamples = limit;
         }
-        next = {next.first + next.count, (samplesLeft + batchesLeft - 1) / batchesLeft};
-        samplesLeft -= next.count;
-        --batchesLeft;
-        return requeued.resolve(length, from, next);
-    });
-    beyond_ += work.window.totalSamples();
+    }
+
+    RoundWork work;
+    work.round = planRound(settings_, cadence_, length.globalBatch, maxSamples, leadSeconds_);
+    const std::vector<int64_t>& samples = work.round.samples;
+    work.firstSample =
+        std::accumulate(samples.begin(), samples.begin() + controlGroup_.rank(), position_.samples + samplesPastStep_);
+    prefetchBatches(work);
+
+    samplesPastStep_ += work.round.totalSamples();
     work.firstStep = position_.step;
-    work.reached = length.afterSamples(position_, beyond_);
-    beyond_ -= work.reached.samples - position_.samples;
-    work.beyond = beyond_;
+    work.reached = length.afterSamples(position_, samplesPastStep_);
+    samplesPastStep_ -= work.reached.samples - position_.samples;
+    work.samplesPastStep = samplesPastStep_;
     position_ = work.reached;
     return work;
 }
 
-void LocalSgdPolicy::train(RoundWork& work) {
-    StepLog& log = replica_.log();
-    work.start = log.now();
-    const int64_t batches = work.window.batches[rank_];
-    for (int64_t batch = 0; batch < batches; ++batch) {
-        control_.check();
-        // Between the same two batches on all ranks of the replica, or their copies of a weight would part.
-        if (arriving_.valid() &&
-            replica_.modelGroup().allFind(arriving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
-            receive(work);
+/// Cuts this rank's samples into batches of near-equal size. The source may run on another thread, so it has copies of
+/// all that it needs.
+void LocalSgdPolicy::prefetchBatches(const RoundWork& work) {
+    replica_.workload().setBatchSource([nextSample = work.firstSample, samplesLeft = work.round.samples[groupRank_],
+                                        batchesLeft = work.round.batches[groupRank_], requeued = requeued_,
+                                        length = replica_.length(),
+                                        from = position_]() mutable -> std::optional<Slices> {
+        if (batchesLeft == 0) {
+            return std::nullopt;
         }
-        work.steps.push_back(replica_.train({work.stepOf(rank_, batch)}));
-    }
-    // Only here does the host wait for the device: the next window is planned from these times.
-    log.read(work.steps);
-    work.trained = work.steps.empty() ? work.start : work.steps.back().times.back();
-}
-
-void LocalSgdPolicy::startRound(RoundWork work) {
-    sent_ = std::move(work);
-    sentIsOpen_ = true;
-    sent_.sent = std::max(sent_.trained, recorder_.now());
-    sent_.exchangeSeconds = exchangeSeconds_;
-    averager_.snapshot(static_cast<double>(sent_.window.samples[rank_]) /
-                       static_cast<double>(sent_.window.totalSamples()));
-    if (!sent_.background) {
-        arriving_ = std::async(std::launch::deferred, [this] { return exchange(); });
-        return;
-    }
-    const at::Device device(spec_.device);
-    finishQueuedWork(device);
-    arriving_ = std::async(std::launch::async, [this, device] {
-        const BackgroundWork background(device);
-        return exchange();
+        const SampleRange batch{.first = nextSample, .count = (samplesLeft + batchesLeft - 1) / batchesLeft};
+        nextSample += batch.count;
+        samplesLeft -= batch.count;
+        --batchesLeft;
+        return requeued.resolve(length, from, batch);
     });
 }
 
-RoundReport LocalSgdPolicy::exchange() {
-    const WeightAverager::Drift drift = averager_.sum();
-    sent_.averaged = recorder_.now();
-    sent_.divergence = drift.divergence;
-    sent_.changeNorm = drift.changeNorm;
-    RoundReport report(
-        sent_, exchangeFigures(replica_.modelGroup().gatherer(control_), sent_.figures(), readingsOf(sent_.steps)));
-    exchangeSeconds_ = recorder_.now() - sent_.averaged;
+void LocalSgdPolicy::trainRound(RoundWork& work) {
+    StepLog& log = replica_.log();
+    work.startedAt = log.now();
+    const int64_t batches = work.round.batches[groupRank_];
+    for (int64_t batch = 0; batch < batches; ++batch) {
+        controlGroup_.throwIfBroken();
+        if (hasAverageArrived()) {
+            applyAverage(work);
+        }
+        work.steps.push_back(replica_.train({.step = work.stepOf(groupRank_, batch)}));
+    }
+    // This is the round's only wait for the device. The next round is planned from the times that it reads.
+    log.read(work.steps);
+    work.trainedAt = work.steps.empty() ? work.startedAt : work.steps.back().times.back();
+}
+
+void LocalSgdPolicy::startAllReduce(RoundWork work) {
+    sentRound_ = std::move(work);
+    isSentRoundOpen_ = true;
+    sentRound_.sentAt = std::max(sentRound_.trainedAt, recorder_.now());
+    sentRound_.exchangeSeconds = exchangeSeconds_;
+    const Round& round = sentRound_.round;
+    averager_.snapshot(static_cast<double>(round.samples[groupRank_]) / static_cast<double>(round.totalSamples()));
+    if (!sentRound_.background) {
+        allReduce_ = std::async(std::launch::deferred, [this] { return runAllReduce(); });
+        return;
+    }
+    // The background thread uses another stream, so the snapshot must be complete first.
+    const at::Device device(spec_.device);
+    finishQueuedWork(device);
+    allReduce_ = std::async(std::launch::async, [this, device] {
+        const BackgroundWork background(device);
+        return runAllReduce();
+    });
+}
+
+RoundReport LocalSgdPolicy::runAllReduce() {
+    const WeightAverager::Drift drift = averager_.allReduce();
+    sentRound_.averagedAt = recorder_.now();
+    sentRound_.divergence = drift.divergence;
+    sentRound_.changeNorm = drift.changeNorm;
+    const AllGatherFunction allGather = replica_.modelGroup().makeAllGather(controlGroup_);
+    RoundReport report(sentRound_,
+                       exchangeFigures(allGather, sentRound_.figures(), workloadReadings(sentRound_.steps)));
+    exchangeSeconds_ = recorder_.now() - sentRound_.averagedAt;
     return report;
 }
 
-void LocalSgdPolicy::receive(const RoundWork& current) {
-    const RoundReport& report = received_.emplace(arriving_.get());
-    sent_.batchesMeanwhile = std::ssize(current.steps);
-    const std::optional<RankFailure> failure = report.failure(spec_.optimizer.scaleLoss);
-    if (!failure && sent_.background) {
-        const auto batches = static_cast<double>(std::max<int64_t>(1, current.window.batches[rank_]));
-        averager_.correct(pullAfter(static_cast<double>(sent_.batchesMeanwhile) / batches));
-    } else if (!failure) {
-        averager_.adopt();
-    } else {
-        beforeFailure_ = averagedPosition();
+/// The ranks of a model-parallel replica must all apply the average between the same two batches. Otherwise their
+/// copies of a replicated weight would drift apart.
+bool LocalSgdPolicy::hasAverageArrived() const {
+    if (!allReduce_.valid()) {
+        return false;
     }
-    sentIsOpen_ = false;
-    agreedBeyond_ = sent_.beyond;
-    report.record(replica_.log(), [this](int64_t step) { return replica_.rateAt(step); });
+    const bool isReady = allReduce_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    return replica_.modelGroup().isTrueOnAllMembers(isReady);
+}
+
+void LocalSgdPolicy::applyAverage(const RoundWork& current) {
+    const RoundReport& report = sentRoundReport_.emplace(allReduce_.get());
+    sentRound_.batchesDuringAllReduce = std::ssize(current.steps);
+    const std::optional<RankFailure> failure = report.failure(spec_.optimizer.scaleLoss);
+    if (failure) {
+        positionBeforeFailure_ = averagedPosition();
+    } else if (sentRound_.background) {
+        const auto batches = static_cast<double>(std::max<int64_t>(1, current.round.batches[groupRank_]));
+        const double trainedFraction = static_cast<double>(sentRound_.batchesDuringAllReduce) / batches;
+        averager_.applyDelayedCorrection(correctionStrength(trainedFraction));
+    } else {
+        averager_.adoptAverage();
+    }
+    isSentRoundOpen_ = false;
+    averagedSamplesPastStep_ = sentRound_.samplesPastStep;
+    // A round that has failed is recorded too, so that the charts show what went wrong.
+    report.record(replica_.log(), [this](int64_t step) { return replica_.learningRateAt(step); });
     if (failure) {
         throw RankFailure(*failure);
     }
 }
 
-bool LocalSgdPolicy::closeRound(const RoundWork& current) {
-    if (arriving_.valid() || received_) {
+bool LocalSgdPolicy::finishSentRound(const RoundWork& current) {
+    if (allReduce_.valid() || sentRoundReport_) {
         replica_.heartbeat().enter(SpanKind::Wait);
-        if (const Heartbeat::CollectiveScope collective(replica_.heartbeat()); arriving_.valid()) {
-            receive(current);
+        // A rank that has the average already enters the scope too, so that all ranks count the same collectives.
+        const Heartbeat::CollectiveScope collective(replica_.heartbeat());
+        if (allReduce_.valid()) {
+            applyAverage(current);
         }
     }
-    if (!received_) {
+    if (!sentRoundReport_) {
         return false;
     }
-    // A result that came in mid-window is decided on only now, as it is on the ranks that got it later.
-    const RoundOutcome outcome = received_->outcome();
-    const bool stop = received_->wantsStop();
-    received_.reset();
-    const Verdict before = cadence_.verdict;
-    cadence_ = nextCadence(settings_, cadence_, sent_.window, outcome);
-    leadSeconds_ = sent_.background ? leadsAfter(cadence_.balance, outcome, current.window) : std::vector<double>();
-    if (replica_.log().options().leads() && cadence_.verdict != before) {
-        recorder_.event("guard", JsonText()
-                                     .add("verdict", verdictName(cadence_.verdict))
-                                     .add("step", sent_.reached.step)
-                                     .add("divergence", outcome.divergence)
-                                     .add("anchor", cadence_.anchor));
+
+    // The ranks get the result at different times. All update the controller only here, so they plan alike.
+    const RoundOutcome outcome = sentRoundReport_->outcome();
+    const bool anyRankWantsStop = sentRoundReport_->wantsStop();
+    sentRoundReport_.reset();
+    const Verdict previousVerdict = cadence_.verdict;
+    cadence_ = nextCadence(settings_, cadence_, sentRound_.round, outcome);
+    if (sentRound_.background) {
+        leadSeconds_ = leadSecondsAfter(cadence_.balance, outcome, current.round);
+    } else {
+        leadSeconds_.clear();
     }
-    return stop;
+    if (replica_.log().options().leads() && cadence_.verdict != previousVerdict) {
+        recorder_.event(DivergenceGuardEvent{.verdict = cadence_.verdict,
+                                             .step = sentRound_.reached.step,
+                                             .divergence = outcome.divergence,
+                                             .localSteps = cadence_.localSteps});
+    }
+    return anyRankWantsStop;
 }
 
-std::vector<TimedStep> LocalSgdPolicy::halt() {
-    arriving_ = {}; // Its thread ends at its next look at the group, which is broken if a round is open.
-    received_.reset();
-    leadSeconds_.clear();
-    StepLog& log = replica_.log();
-    std::vector<TimedStep> steps;
-    for (RoundWork* work : {&sent_, &current_}) {
-        if (work->steps.empty() || (work == &sent_ && !sentIsOpen_)) {
-            continue;
-        }
-        log.read(work->steps);
-        SampleRange& kept = kept_.at(work == &sent_ ? 0 : 1) = {work->firstSample, 0};
-        std::ranges::for_each(work->steps, [&](const TimedStep& step) { kept.count += step.ownSamples; });
-        std::ranges::move(std::exchange(work->steps, {}), std::back_inserter(steps));
-    }
-    sentIsOpen_ = false;
-    position_ = log.progress().position;
-    beyond_ = agreedBeyond_;
-    return steps;
-}
-
-Position LocalSgdPolicy::averagedPosition() const {
-    Position position = replica_.log().progress().position;
-    position.cursor += agreedBeyond_;
-    position.samples += agreedBeyond_;
-    return position;
-}
-
-std::optional<Position> LocalSgdPolicy::standAlone() {
-    const Position averaged = beforeFailure_.value_or(averagedPosition());
-    if (averaged.samples < requeued_.end()) {
-        return std::nullopt;
-    }
-    kept_ = {};
-    averager_.rewind();
-    return averaged;
-}
-
-void LocalSgdPolicy::reseat(const std::vector<int>& before) {
-    rank_ = static_cast<size_t>(control_.rank());
-    cadence_.balance =
-        settings_.rebalancing == Rebalancing::Never ? firstBalance(spec_.shares) : reseated(cadence_.balance, before);
-    cadence_.verdict = Verdict::Clear;
-    averager_.regroup();
-}
-
-void LocalSgdPolicy::takeRequeuedSamplesFrom(int donor) {
-    std::vector<int64_t> numbers = {beyond_, requeued_.first};
-    for (const Slice& slice : requeued_.slices) {
-        numbers.insert(numbers.end(), {slice.epoch, slice.first, slice.count});
-    }
-    const std::string bytes =
-        bytesFrom(donor, {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(int64_t)}, control_);
-    numbers.resize(bytes.size() / sizeof(int64_t));
-    bytes.copy(reinterpret_cast<char*>(numbers.data()), bytes.size());
-    position_ = replica_.log().progress().position;
-    agreedBeyond_ = beyond_ = numbers[0];
-    requeued_ = {numbers[1], {}};
-    for (size_t next = 2; next < numbers.size(); next += 3) {
-        requeued_.slices.push_back({numbers[next], numbers[next + 1], numbers[next + 2]});
-    }
-}
-
-/// The ranks average what they have trained since the last round, and the samples between are handed out again.
-void LocalSgdPolicy::reunite(int donor, bool behind) {
-    kept_ = behind ? decltype(kept_)() : kept_;
-    takeRequeuedSamplesFrom(donor);
-    std::vector<SampleRange> kept;
-    int64_t all = 0;
-    for (const Tensor& row :
-         control_.gather(at::tensor({kept_[0].first, kept_[0].count, kept_[1].first, kept_[1].count}))) {
-        const auto* values = row.const_data_ptr<int64_t>();
-        kept.insert(kept.end(), {{values[0], values[1]}, {values[2], values[3]}});
-        all += values[1] + values[3];
-    }
-    const int64_t own = kept_[0].count + kept_[1].count;
-    if (all == 0 && !behind) {
-        averager_.rewind();
-    }
-    averager_.pool(all > 0 ? static_cast<double>(own) / static_cast<double>(all) : control_.rank() == donor ? 1 : 0);
-
-    // Nothing can fail from here on, so a rank has either all of this round or none of it.
-    const RunLength& length = replica_.length();
-    requeued_ = requeued_.after(length, position_, agreedSamples(), kept);
-    kept_ = {};
-    beyond_ += all;
-    for (Position before{-1}; before != position_;) {
-        before = position_;
-        position_ = length.afterSamples(before, std::min(beyond_, length.epochSamples() - before.cursor));
-        beyond_ -= position_.samples - before.samples;
-    }
-    agreedBeyond_ = beyond_;
-    StepLog& log = replica_.log();
-    log.commit({}, log.stretchStart(log.now()), log.now(), position_, own);
-}
-
-/// Buffers that count, as of batches, can't be averaged. All replicas take the largest.
-void LocalSgdPolicy::levelCounters() const {
+void LocalSgdPolicy::synchronizeIntegerBuffers() const {
     NamedTensors counters = replica_.workload().buffers();
     std::erase_if(counters, [](const auto& entry) { return entry.second.is_floating_point(); });
-    copyTensors(counters, weightedMean(gatherTensors(counters, control_), shares()));
+    // Of integers, weightedMean() gives the largest.
+    copyTensors(counters, weightedMean(allGatherTensors(counters, controlGroup_), shares()));
 }
 
-int64_t LocalSgdPolicy::ownBatch() const {
-    return localBatches(spec_.length.globalBatch, spec_.shares.size())[rank_];
+int64_t LocalSgdPolicy::localBatchSize() const {
+    return localBatchSizes(spec_.length.globalBatch, spec_.shares.size())[groupRank_];
 }
 
 NamedTensors LocalSgdPolicy::sharedState() const {
     NamedTensors state = averager_.sharedState();
-    state.merge(balanceTensors(cadence_.balance));
-    state["anchor"] = at::scalar_tensor(cadence_.anchor, at::kLong);
-    state["floor_suspended"] = at::scalar_tensor(cadence_.floorSuspended ? 1 : 0, at::kLong);
+    state.merge(balanceToTensors(cadence_.balance));
+    state[localStepsTensor] = at::scalar_tensor(cadence_.localSteps, at::kLong);
+    state[floorSuspendedTensor] = at::scalar_tensor(cadence_.floorSuspended ? 1 : 0, at::kLong);
     return state;
 }
 
-void LocalSgdPolicy::restore(const NamedTensors& shared) {
-    copyTensors(averager_.sharedState(), shared);
-    const auto saved = [&](const char* name, int64_t otherwise) {
-        return shared.contains(name) ? shared.at(name).item<int64_t>() : otherwise;
+void LocalSgdPolicy::restoreSharedState(const NamedTensors& state) {
+    copyTensors(averager_.sharedState(), state);
+    const auto savedNumber = [&](const char* name, int64_t fallback) {
+        return state.contains(name) ? state.at(name).item<int64_t>() : fallback;
     };
-    cadence_ = resumedCadence(
-        settings_, cadence_,
-        {saved("anchor", cadence_.anchor), Verdict::Clear, saved("floor_suspended", 0) != 0, savedBalance(shared)});
+    const CadenceState saved{.localSteps = savedNumber(localStepsTensor, cadence_.localSteps),
+                             .verdict = Verdict::Clear,
+                             .floorSuspended = savedNumber(floorSuspendedTensor, 0) != 0,
+                             .balance = balanceFromTensors(state)};
+    cadence_ = resumedCadence(settings_, cadence_, saved);
 }
 
-NamedTensors LocalSgdPolicy::ownState() const {
-    NamedTensors state = averager_.ownState();
-    state.merge(prefixed("optimizer/", replica_.optimizer().state()));
+NamedTensors LocalSgdPolicy::localState() const {
+    NamedTensors state = averager_.localState();
+    state.merge(withPrefix("optimizer/", replica_.optimizer().state()));
     return state;
 }
 

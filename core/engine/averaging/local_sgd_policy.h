@@ -9,67 +9,111 @@
 
 namespace paceline {
 
-/// `cadence` and `async`: each rank trains by itself on as many batches as suit its speed, and after each such window
-/// the ranks average their weights. Under `async` that round runs on another thread, during the next window.
+/// The `cadence` and `async` policies: Local SGD.
+///
+/// Training goes in rounds. In a round each replica takes optimiser steps by itself, on as many batches as suit its
+/// speed. The round ends with an all-reduce that averages the weights, by the samples that each replica has trained.
+/// The ranks also all-gather their timings and losses. All run the controller of core/training/balancing/cadence.h on
+/// those, so all plan the same next round.
+///
+/// Under `cadence` the ranks wait for the all-reduce, and adopt the average. Under `async` the all-reduce runs on
+/// another thread while the next round trains. Its result is then a delayed correction: between two batches, each
+/// replica adds the difference between the average and the weights that it had sent. At most one all-reduce is under
+/// way at a time.
+///
+/// A step of the run is one global batch's worth of samples, whichever replicas train them. So a round may end in the
+/// middle of a step.
+///
+/// If an all-reduce fails, the model is left as it was. In the next generation the surviving ranks average what they
+/// have trained since the last average, and the samples that were left untrained are requeued.
 class LocalSgdPolicy : public Policy {
 public:
-    LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Group& weights, const Group& control,
+    LocalSgdPolicy(const RankSpec& spec, Replica& replica, const Group& tensorGroup, const Group& controlGroup,
                    Recorder& recorder);
 
-    bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
-    void takeWeights() override { averager_.rebase(); }
-    void takeTracked() override { averager_.followTracked(); }
-    void takeSettings() override { cadence_ = resumedCadence(settings_, cadence_, cadence_); }
+    bool trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) override;
+    void onWeightsReplaced() override { averager_.resetAverageToModel(); }
+    void onTrackedParametersChanged() override { averager_.includeAllTracked(); }
+    void onSettingsChanged() override { cadence_ = resumedCadence(settings_, cadence_, cadence_); }
     std::vector<TimedStep> halt() override;
-    [[nodiscard]] int64_t agreedSamples() const override { return position_.samples + beyond_; }
-    std::optional<Position> standAlone() override;
-    void reseat(const std::vector<int>& before) override;
-    void reunite(int donor, bool behind) override;
-    [[nodiscard]] bool isSettled() const override { return beyond_ == 0 && !hasRequeuedSamples(); }
+    [[nodiscard]] int64_t agreedSamples() const override { return position_.samples + samplesPastStep_; }
+    std::optional<Position> rollBackToAgreedWeights() override;
+    void regroup(const std::vector<int>& previousGroupRanks) override;
+    void resynchronize(int donor, bool wasBehind) override;
+    [[nodiscard]] bool isAtWholeStep() const override { return samplesPastStep_ == 0 && !hasRequeuedSamples(); }
     [[nodiscard]] std::vector<double> shares() const override { return cadence_.balance.ratios; }
-    [[nodiscard]] int64_t ownBatch() const override;
+    [[nodiscard]] int64_t localBatchSize() const override;
     [[nodiscard]] NamedTensors sharedState() const override;
-    void restore(const NamedTensors& shared) override;
-    [[nodiscard]] NamedTensors ownState() const override;
+    void restoreSharedState(const NamedTensors& state) override;
+    [[nodiscard]] NamedTensors localState() const override;
 
 private:
-    /// Plans the next window, which ends with `step` at the latest, and has this rank's batches of it prepared.
-    [[nodiscard]] RoundWork plan(int64_t step);
-    void train(RoundWork& work);
-    void startRound(RoundWork work);
-    [[nodiscard]] RoundReport exchange();
-    /// Takes the round's result, waiting for it if need be, and changes the weights by it. `current` is the window
-    /// that is being trained, or has just been.
-    void receive(const RoundWork& current);
-    /// Lets the controller decide on the round, if there is one. Returns true if any rank wants to stop.
-    bool closeRound(const RoundWork& current);
-    void levelCounters() const;
-    /// Where the last average stands. It may lie within a step.
+    /// The samples that this rank has trained since the last average, in the two rounds that may be open.
+    struct UnaveragedSamples {
+        SampleRange ofSentRound = {};
+        SampleRange ofCurrentRound = {};
+    };
+
+    /// Plans the next round, which ends with `lastStep` at the latest, and starts to prefetch this rank's batches.
+    [[nodiscard]] RoundWork planNextRound(int64_t lastStep);
+    void prefetchBatches(const RoundWork& work);
+    void trainRound(RoundWork& work);
+    /// The earliest step at which training can stop after the rounds planned so far.
+    [[nodiscard]] int64_t earliestStopStep() const;
+
+    /// Takes a snapshot of the weights, and makes `work` the sent round. A background all-reduce starts at once. Any
+    /// other runs when its result is asked for.
+    void startAllReduce(RoundWork work);
+    /// Runs the sent round's collectives. Under `async` it runs on the background thread.
+    [[nodiscard]] RoundReport runAllReduce();
+    [[nodiscard]] bool hasAverageArrived() const;
+    /// Waits for the all-reduce, applies its result to the weights, and records the sent round. `current` is the round
+    /// that is being trained, or has just been. Throws a RankFailure if any rank had a value that isn't finite.
+    void applyAverage(const RoundWork& current);
+    /// Completes the sent round, if there is one, and updates the controller. Returns true if any rank wants to stop.
+    bool finishSentRound(const RoundWork& current);
+    /// Gives all replicas the largest value of each integer buffer, such as batch norm's `num_batches_tracked`.
+    void synchronizeIntegerBuffers() const;
+
+    /// The position of the last average. It may lie within a step.
     [[nodiscard]] Position averagedPosition() const;
     [[nodiscard]] bool hasRequeuedSamples() const { return agreedSamples() < requeued_.end(); }
-    void takeRequeuedSamplesFrom(int donor);
+    /// Copies from the donor how far the last average has got, and which samples are requeued.
+    void copyProgressFrom(int donor);
+    [[nodiscard]] std::vector<SampleRange> allGatherUnaveragedSamples() const;
+    /// Moves `position_` over all the whole steps in `samplesPastStep_`, also across the ends of epochs.
+    void advanceOverWholeSteps();
 
     const RankSpec& spec_;
     const CadenceSettings& settings_;
-    size_t rank_; ///< Its seat.
+    size_t groupRank_;
     Replica& replica_;
-    const Group& control_;
+    const Group& controlGroup_;
     Recorder& recorder_;
     WeightAverager averager_;
     CadenceState cadence_;
+    /// Under `async`, how long before the last replica each one will be ready for the next round.
     std::vector<double> leadSeconds_;
-    Position position_;                     ///< The last step's end that the planned windows reach,
-    int64_t beyond_ = 0;                    ///< and their samples after it.
-    int64_t agreedBeyond_ = 0;              ///< Those of them that have been averaged, after the log's position.
-    std::optional<Position> beforeFailure_; ///< Where the last average stands, once a round has failed.
+
+    Position position_;           ///< The end of the last whole step that the planned rounds reach.
+    int64_t samplesPastStep_ = 0; ///< The samples of the planned rounds that lie past `position_`.
+    /// The samples of the averaged rounds that lie past the step log's position.
+    int64_t averagedSamplesPastStep_ = 0;
+    /// The position of the last average. It is set only once a round has had a value that isn't finite.
+    std::optional<Position> positionBeforeFailure_;
     RequeuedSamples requeued_;
-    std::array<SampleRange, 2> kept_; ///< After halt(): what this rank has trained since the last average.
+    UnaveragedSamples unaveraged_; ///< halt() sets it, and resynchronize() uses it.
+
+    /// How long the last round took to all-gather its statistics, after its all-reduce.
     double exchangeSeconds_ = 0;
-    RoundWork current_;
-    bool sentIsOpen_ = false;
-    RoundWork sent_; ///< The window whose round is open. The round's thread has it until `arriving_` is ready.
-    std::optional<RoundReport> received_;
-    std::future<RoundReport> arriving_; ///< Last, so that its thread ends before what it uses.
+    RoundWork currentRound_;
+    bool isSentRoundOpen_ = false; ///< Whether the result of the sent round's all-reduce has yet to be applied.
+    /// The round whose all-reduce was started last. The background thread writes to it until `allReduce_` is ready.
+    RoundWork sentRound_;
+    /// The sent round's report, from when its average is applied until the controller has seen it.
+    std::optional<RoundReport> sentRoundReport_;
+    /// It is the last member, so that its thread ends before anything that the thread uses is destroyed.
+    std::future<RoundReport> allReduce_;
 };
 
 } // namespace paceline

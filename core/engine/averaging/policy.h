@@ -1,65 +1,72 @@
 #pragma once
 
+// The interface of the averaging policies that `ddp.policy` chooses from.
+
 #include "core/engine/step/replica.h"
 
 namespace paceline {
 
-/// How the replicas share the work and come to agree. Every rank makes the same calls in the same order.
+/// Decides how the replicas share the work, and how they come to agree on the weights. SyncPolicy all-reduces the
+/// gradients in every step, and LocalSgdPolicy all-reduces the weights after each round of local steps.
+///
+/// Every rank makes the same calls in the same order, because most of them run collectives. When a collective fails,
+/// the call throws GroupBroken, and the trainer calls halt(). If the supervisor then forms a new generation, regroup()
+/// and resynchronize() follow, and training goes on. If it doesn't, rollBackToAgreedWeights() prepares a last
+/// checkpoint.
 class Policy {
 public:
     virtual ~Policy() = default;
 
-    /// Trains until `step` is done, or less far if any rank's `wantsStop` is true; then it returns true. Either way it
-    /// ends with a step, with equal weights on all ranks and with everything recorded.
-    virtual bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) = 0;
-    /// To be called when the weights have been set from outside.
-    virtual void takeWeights() {}
-    /// To be called when all ranks have been made to track the same new parameters.
-    virtual void takeTracked() {}
-    /// To be called when the settings have changed.
-    virtual void takeSettings() {}
+    /// Trains until `lastStep` is done, and returns false. If `wantsStop` returns true on any rank, all ranks stop as
+    /// soon as they can, and return true. Either way training ends on a whole step, with equal weights on all ranks
+    /// and with everything recorded.
+    virtual bool trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) = 0;
 
-    /// When the group has broken, or is to grow: gives up the open step or round, and returns the steps that this
-    /// rank has done and not reported. It asks no other rank.
+    /// Must be called when the weights have been set from outside the policy.
+    virtual void onWeightsReplaced() {}
+    /// Must be called when all ranks have been made to track the same new parameters.
+    virtual void onTrackedParametersChanged() {}
+    /// Must be called when a hot patch has changed the settings.
+    virtual void onSettingsChanged() {}
+
+    /// Gives up the step or round in progress, because the group has broken or is about to grow. Returns the steps
+    /// that this rank has trained and not reported. It doesn't communicate.
     virtual std::vector<TimedStep> halt() = 0;
-    /// After halt(): the samples of the run that are in the weights on which the ranks last agreed.
+    /// After halt(), this is how many of the run's samples are in the weights on which the ranks last agreed.
     [[nodiscard]] virtual int64_t agreedSamples() const = 0;
-    /// After halt(): sets the model to the last good weights on which the ranks agreed, and returns where they stand.
-    /// It returns nothing if no checkpoint can be made of them.
-    virtual std::optional<Position> standAlone() = 0;
-    /// Takes the seats of a new generation: each one's seat in the last, or -1.
-    virtual void reseat(const std::vector<int>& before) = 0;
-    /// Brings the ranks to equal weights. Those that were `behind` the one at `donor` have just got its state.
-    virtual void reunite(int donor, bool behind) = 0;
-    /// False between a reunion and the next step's end at which all samples before it have been trained.
-    [[nodiscard]] virtual bool isSettled() const { return true; }
+    /// After halt(), this sets the model to the last good weights on which the ranks agreed, and returns their
+    /// position. It returns nothing if no checkpoint can be made of them.
+    virtual std::optional<Position> rollBackToAgreedWeights() = 0;
+    /// Adapts to a new generation. `previousGroupRanks` has each rank's group rank in the last one, or -1 if it is new.
+    virtual void regroup(const std::vector<int>& previousGroupRanks) = 0;
+    /// Ends a state sync by bringing all ranks to equal weights. `donor` is the group rank of the most advanced rank.
+    /// `wasBehind` is true if this rank has just been given the donor's state.
+    virtual void resynchronize(int donor, bool wasBehind) = 0;
+    /// Whether the weights are those of a whole step, with every sample before it trained, as a checkpoint needs. It
+    /// is false only for a while after resynchronize().
+    [[nodiscard]] virtual bool isAtWholeStep() const { return true; }
 
-    /// Each rank's part of the work, on any scale.
+    /// Each replica's share of the work, on any scale.
     [[nodiscard]] virtual std::vector<double> shares() const = 0;
-    /// The samples in this rank's batch.
-    [[nodiscard]] virtual int64_t ownBatch() const = 0;
+    /// The number of samples in this rank's batch.
+    [[nodiscard]] virtual int64_t localBatchSize() const = 0;
 
-    /// For a checkpoint: what is the same on all ranks.
+    /// The state that is the same on all ranks, for a checkpoint or a state sync.
     [[nodiscard]] virtual NamedTensors sharedState() const = 0;
-    /// Takes what it can use of a sharedState(), which may be another policy's or of other ranks.
-    virtual void restore(const NamedTensors& shared) = 0;
-    /// For a checkpoint: what differs between ranks. It shares memory with the policy.
-    [[nodiscard]] virtual NamedTensors ownState() const = 0;
+    /// Restores what it can use of a sharedState(), which may come from another policy or another number of ranks.
+    virtual void restoreSharedState(const NamedTensors& state) = 0;
+    /// The state that differs between ranks, for a checkpoint. It shares memory with the policy.
+    [[nodiscard]] virtual NamedTensors localState() const = 0;
 };
 
-/// The one that `spec` names. All arguments must outlive it.
-std::unique_ptr<Policy> makePolicy(const RankSpec& spec, Replica& replica, const Group& tensors, const Group& control,
-                                   Recorder& recorder);
+/// Makes the policy that `spec` asks for. Gradients or weights travel in `tensorGroup`, and statistics and decisions in
+/// `controlGroup`. All arguments must outlive the policy.
+std::unique_ptr<Policy> makePolicy(const RankSpec& spec, Replica& replica, const Group& tensorGroup,
+                                   const Group& controlGroup, Recorder& recorder);
 
-inline NamedTensors balanceTensors(const Balance& balance) {
-    return {{"sample_seconds", at::tensor(balance.unitSeconds, at::kDouble)},
-            {"ratios", at::tensor(balance.ratios, at::kDouble)}};
-}
-
-/// Empty if `shared` has none.
-inline Balance savedBalance(const NamedTensors& shared) {
-    return shared.contains("ratios") ? Balance{valuesOf(shared.at("sample_seconds")), valuesOf(shared.at("ratios"))}
-                                     : Balance();
-}
+/// The replicas' measured speeds and shares, as a part of Policy::sharedState().
+NamedTensors balanceToTensors(const Balance& balance);
+/// Reads what balanceToTensors() has stored. The result is empty if `state` has no balance.
+Balance balanceFromTensors(const NamedTensors& state);
 
 } // namespace paceline

@@ -2,119 +2,155 @@
 
 #include "core/engine/averaging/weight_agreement.h"
 
-namespace paceline {
+#include <numeric>
 
-SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& gradients, const Group& control)
-    : spec_(spec), replica_(replica), gradients_(gradients), control_(control),
-      bySpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always), balance_(firstBalance(spec.shares)),
-      // On a GPU the host runs ahead through the optimiser's step, and the figures stay a round behind so that it can.
-      reporter_(replica.log(), spec.averaging.nccl ? 1 : 0, replica.modelGroup().gatherer(control),
-                [this](const std::vector<double>& seconds, const std::vector<double>& samples) {
-                    balance_ = bySpeed_ ? rebalanced(measured(balance_, seconds, samples)) : balance_;
-                }),
-      buffers_(replica.workload()) {
-    replica.regroup(gradients);
+namespace paceline {
+namespace {
+
+/// Under NCCL the host runs ahead of the GPU through the optimiser's step. Reading the newest statistics would make it
+/// wait, so the reports stay one interval behind.
+size_t reportLagIntervals(const AveragingSpec& averaging) {
+    return averaging.nccl ? 1 : 0;
 }
 
-bool SyncPolicy::trainUntil(int64_t step, const std::function<bool()>& wantsStop) {
+} // namespace
+
+SyncPolicy::SyncPolicy(const RankSpec& spec, Replica& replica, const Group& tensorGroup, const Group& controlGroup)
+    : spec_(spec), replica_(replica), tensorGroup_(tensorGroup), controlGroup_(controlGroup),
+      sharesFollowSpeed_(spec.averaging.cadence.rebalancing == Rebalancing::Always),
+      balance_(initialBalance(spec.shares)),
+      reporter_(replica.log(), reportLagIntervals(spec.averaging), replica.modelGroup().makeAllGather(controlGroup),
+                [this](const auto& seconds, const auto& samples) { rebalance(seconds, samples); }),
+      bufferBackup_(replica.workload()) {
+    replica.regroup(tensorGroup);
+}
+
+bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) {
     const RunLength& length = replica_.length();
+    startPosition_ = replica_.log().progress().position;
+    Position position = startPosition_;
     bool stopping = false;
-    start_ = replica_.log().progress().position;
-    for (Position position = start_; position.step < step && !stopping;) {
-        if (fedRatios_ != balance_.ratios) {
-            feedFrom(position);
+    while (position.step < lastStep && !stopping) {
+        if (prefetchRatios_ != balance_.ratios) {
+            prefetchFrom(position);
         }
-        buffers_.take(replica_.optimizer().givenUp());
+        bufferBackup_.save(replica_.optimizer().givenUp());
         isInStep_ = true;
-        TimedStep done = replica_.train(orderAfter(position));
+        TimedStep step = replica_.train(prepareStep(position));
         isInStep_ = false;
         position = length.after(position);
-        reporter_.add(std::move(done), position);
-        // Over NCCL it is in here, reading the device's times, that the host waits for the other ranks.
+        reporter_.add(std::move(step), position);
+
+        // Under NCCL this is where the host waits for the other ranks, as it reads the device's times.
         const Heartbeat::CollectiveScope collective(replica_.heartbeat());
-        stopping = reporter_.exchange(position.step == step || knowsOfBadStep(), wantsStop());
+        const bool wantsStopHere = wantsStop();
+        const bool mustReportAll = position.step == lastStep || hasSeenNonFiniteStep();
+        stopping = reporter_.exchange(mustReportAll, wantsStopHere);
     }
-    reporter_.exchange(true, true);
+    reporter_.exchange(/*drain=*/true, /*wantsStop=*/true);
     return stopping;
 }
 
-Replica::Order SyncPolicy::orderAfter(const Position& position) const {
-    const int64_t samples = replica_.length().batchAt(position);
-    Replica::Order order{position.step + 1, samples, reporter_.wantsDivergence()};
-    // A rank without samples doesn't call loss(), and so misses whatever that does to the model.
-    if (samples < smallestPart() * control_.size() && replica_.workload().isDynamic()) {
-        replica_.workload().markChanges();
-        order.beforeUpdate = [this, parts = batchParts(samples, fedRatios_, smallestPart())] {
-            replica_.takeGradientOf(static_cast<int>(std::ranges::max_element(parts) - parts.begin()), control_);
-            WeightAgreement(spec_, replica_, control_).catchUpIdleRanks(parts);
-        };
+void SyncPolicy::rebalance(const std::vector<double>& seconds, const std::vector<double>& samples) {
+    if (sharesFollowSpeed_) {
+        balance_ = rebalanced(withMeasurements(balance_, seconds, samples));
     }
-    return order;
 }
 
-/// All ranks answer alike. Where asking would make the host wait for its GPU, the round's report tells instead.
-bool SyncPolicy::knowsOfBadStep() const {
+void SyncPolicy::prefetchFrom(Position position) {
+    prefetchRatios_ = balance_.ratios;
+    // The source may run on another thread, so it has copies of all that it needs.
+    replica_.workload().setBatchSource([position, length = replica_.length(), ratios = prefetchRatios_,
+                                        groupRank = controlGroup_.rank(), minBatch = minLocalBatch()]() mutable {
+        const Position from = position;
+        position = length.after(from);
+        const std::vector<int64_t> sizes = splitBatchByRatios(length.batchAt(from), ratios, minBatch);
+        const int64_t first = std::accumulate(sizes.begin(), sizes.begin() + groupRank, from.cursor);
+        return Slices{Slice{.epoch = from.epoch, .first = first, .count = sizes[static_cast<size_t>(groupRank)]}};
+    });
+}
+
+Replica::StepRequest SyncPolicy::prepareStep(const Position& position) const {
+    const int64_t samples = replica_.length().batchAt(position);
+    Replica::StepRequest request{
+        .step = position.step + 1, .globalSamples = samples, .measureDivergence = reporter_.wantsDivergence()};
+
+    // A short batch leaves some ranks without samples. They don't call loss(), and so miss whatever it does to the
+    // model. Before the update they copy those effects from the rank with the most samples.
+    const bool someRankIsIdle = samples < minLocalBatch() * controlGroup_.size();
+    if (someRankIsIdle && replica_.workload().isDynamic()) {
+        replica_.workload().markChanges();
+        request.beforeUpdate = [this, sizes = splitBatchByRatios(samples, prefetchRatios_, minLocalBatch())] {
+            const auto donor = static_cast<int>(std::ranges::max_element(sizes) - sizes.begin());
+            replica_.adoptGradientFrom(donor, controlGroup_);
+            WeightAgreement(spec_, replica_, controlGroup_).catchUpIdleRanks(sizes);
+        };
+    }
+    return request;
+}
+
+bool SyncPolicy::hasSeenNonFiniteStep() const {
+    // Asking the optimiser would make a host that runs ahead wait for its GPU. That host finds out from the next
+    // report.
     const bool hostRunsAhead = spec_.averaging.nccl && !replica_.workload().hasOptimizer();
     return !hostRunsAhead && replica_.optimizer().hasGivenUp();
 }
 
-void SyncPolicy::feedFrom(Position position) {
-    fedRatios_ = balance_.ratios;
-    replica_.workload().follow([position, length = replica_.length(), ratios = fedRatios_, rank = control_.rank(),
-                                fewest = smallestPart()]() mutable {
-        const Position from = std::exchange(position, length.after(position));
-        const std::vector<int64_t> parts = batchParts(length.batchAt(from), ratios, fewest);
-        return Slices{{from.epoch, std::accumulate(parts.begin(), parts.begin() + rank, from.cursor),
-                       parts[static_cast<size_t>(rank)]}};
-    });
-}
-
 std::vector<TimedStep> SyncPolicy::halt() {
-    fedRatios_.clear();
+    prefetchRatios_.clear(); // This makes the next trainUntil() prefetch anew.
     replica_.leaveGroup();
-    if (std::exchange(isInStep_, false) || replica_.optimizer().hasGivenUp()) {
-        buffers_.restore();
+    const bool stepBrokeOff = isInStep_;
+    isInStep_ = false;
+    if (stepBrokeOff || replica_.optimizer().hasGivenUp()) {
+        bufferBackup_.restore();
     }
     return reporter_.abandon();
 }
 
-std::optional<Position> SyncPolicy::standAlone() {
+/// The weights need no change: after a value that isn't finite the optimiser skips every step, so they are still those
+/// of the last good one. Only the position has run on.
+std::optional<Position> SyncPolicy::rollBackToAgreedWeights() {
     if (replica_.optimizer().isHalfDone()) {
         return std::nullopt;
     }
-    const std::optional<int64_t> firstSkipped = replica_.log().firstStepGivenUp();
-    if (!firstSkipped) {
+    const std::optional<int64_t> firstSkippedStep = replica_.log().firstSkippedStep();
+    if (!firstSkippedStep) {
         return replica_.log().progress().position;
     }
-    Position good = start_;
-    while (good.step + 1 < *firstSkipped) {
-        good = replica_.length().after(good);
+    Position lastGood = startPosition_;
+    while (lastGood.step + 1 < *firstSkippedStep) {
+        lastGood = replica_.length().after(lastGood);
     }
-    return good;
+    return lastGood;
 }
 
-void SyncPolicy::reseat(const std::vector<int>& before) {
-    balance_ = bySpeed_ ? reseated(balance_, before) : firstBalance(spec_.shares);
-    replica_.regroup(gradients_);
+void SyncPolicy::regroup(const std::vector<int>& previousGroupRanks) {
+    if (sharesFollowSpeed_) {
+        balance_ = balanceAfterRegrouping(balance_, previousGroupRanks);
+    } else {
+        balance_ = initialBalance(spec_.shares);
+    }
+    replica_.regroup(tensorGroup_);
 }
 
-/// Some ranks may have called loss() for the step that broke off, and others not.
-void SyncPolicy::reunite(int donor, bool /*behind*/) {
+/// Only some ranks may have called loss() for the step that broke off, so all copy its side effects from the donor.
+void SyncPolicy::resynchronize(int donor, bool /*wasBehind*/) {
     replica_.workload().markChanges();
-    WeightAgreement(spec_, replica_, control_).catchUp(donor, true);
+    WeightAgreement(spec_, replica_, controlGroup_).catchUpWith(donor, /*isReceiver=*/true);
 }
 
-int64_t SyncPolicy::ownBatch() const {
+int64_t SyncPolicy::localBatchSize() const {
     const auto groupRank = static_cast<size_t>(replica_.log().options().groupRank);
-    return batchParts(spec_.length.globalBatch, balance_.ratios, smallestPart())[groupRank];
+    return splitBatchByRatios(spec_.length.globalBatch, balance_.ratios, minLocalBatch())[groupRank];
 }
 
 NamedTensors SyncPolicy::sharedState() const {
-    return bySpeed_ ? balanceTensors(balance_) : NamedTensors();
+    return sharesFollowSpeed_ ? balanceToTensors(balance_) : NamedTensors();
 }
 
-void SyncPolicy::restore(const NamedTensors& shared) {
-    if (const Balance saved = savedBalance(shared); bySpeed_ && saved.ratios.size() == balance_.ratios.size()) {
+void SyncPolicy::restoreSharedState(const NamedTensors& state) {
+    const Balance saved = balanceFromTensors(state);
+    if (sharesFollowSpeed_ && saved.ratios.size() == balance_.ratios.size()) {
         balance_ = saved;
     }
 }

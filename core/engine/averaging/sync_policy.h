@@ -6,43 +6,55 @@
 
 namespace paceline {
 
-/// `sync`: the ranks split each global batch, by fixed shares or by their speeds, and average their gradients.
+/// The `sync` policy: synchronous data parallelism, like DistributedDataParallel.
+///
+/// The ranks split each global batch, by fixed shares or by their measured speeds, and all-reduce their gradients
+/// during the backward pass. All then take the same optimiser step, so the result is that of one process training on
+/// the global batch.
+///
+/// If an all-reduce fails, the optimiser hasn't stepped yet. halt() restores the buffers that the forward pass has
+/// changed, and the next generation trains that step again.
 class SyncPolicy : public Policy {
 public:
-    SyncPolicy(const RankSpec& spec, Replica& replica, const Group& gradients, const Group& control);
+    SyncPolicy(const RankSpec& spec, Replica& replica, const Group& tensorGroup, const Group& controlGroup);
 
-    bool trainUntil(int64_t step, const std::function<bool()>& wantsStop) override;
+    bool trainUntil(int64_t lastStep, const std::function<bool()>& wantsStop) override;
     std::vector<TimedStep> halt() override;
     [[nodiscard]] int64_t agreedSamples() const override { return replica_.log().progress().position.samples; }
-    std::optional<Position> standAlone() override;
-    void reseat(const std::vector<int>& before) override;
-    void reunite(int donor, bool behind) override;
+    std::optional<Position> rollBackToAgreedWeights() override;
+    void regroup(const std::vector<int>& previousGroupRanks) override;
+    void resynchronize(int donor, bool wasBehind) override;
     [[nodiscard]] std::vector<double> shares() const override { return balance_.ratios; }
-    [[nodiscard]] int64_t ownBatch() const override;
+    [[nodiscard]] int64_t localBatchSize() const override;
     [[nodiscard]] NamedTensors sharedState() const override;
-    void restore(const NamedTensors& shared) override;
-    [[nodiscard]] NamedTensors ownState() const override { return replica_.gradients().state(); }
+    void restoreSharedState(const NamedTensors& state) override;
+    [[nodiscard]] NamedTensors localState() const override { return replica_.gradients().state(); }
 
 private:
-    [[nodiscard]] bool knowsOfBadStep() const;
-    [[nodiscard]] int64_t smallestPart() const {
+    /// Updates the shares from each rank's seconds of work and samples in one report interval.
+    void rebalance(const std::vector<double>& seconds, const std::vector<double>& samples);
+    /// Makes the workload prefetch this rank's part of each global batch from `position` on, by the present shares.
+    void prefetchFrom(Position position);
+    /// Prepares the step that follows `position`.
+    [[nodiscard]] Replica::StepRequest prepareStep(const Position& position) const;
+    /// Whether the optimiser is known to have met a value that isn't finite. All ranks give the same answer.
+    [[nodiscard]] bool hasSeenNonFiniteStep() const;
+    /// The fewest samples that a rank gets of a global batch, unless it gets none.
+    [[nodiscard]] int64_t minLocalBatch() const {
         return smallestBatch(spec_.length.globalBatch, std::ssize(balance_.ratios));
     }
-    [[nodiscard]] Replica::Order orderAfter(const Position& position) const;
-    /// Has this rank's part of each step from `position` on prepared, by the present shares.
-    void feedFrom(Position position);
 
     const RankSpec& spec_;
     Replica& replica_;
-    const Group& gradients_;
-    const Group& control_;
-    bool bySpeed_;
+    const Group& tensorGroup_;
+    const Group& controlGroup_;
+    bool sharesFollowSpeed_;
     Balance balance_;
-    std::vector<double> fedRatios_;
+    std::vector<double> prefetchRatios_; ///< The shares by which the prefetched batches have been split.
     StepReporter reporter_;
-    BufferBackup buffers_;
-    Position start_; ///< Where trainUntil() last began.
-    bool isInStep_ = false;
+    BufferBackup bufferBackup_;
+    Position startPosition_; ///< Where trainUntil() last began.
+    bool isInStep_ = false;  ///< It stays true if a step throws.
 };
 
 } // namespace paceline

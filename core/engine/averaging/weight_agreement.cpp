@@ -1,6 +1,7 @@
 #include "core/engine/averaging/weight_agreement.h"
 
-#include "core/engine/collectives/gather.h"
+#include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/tensor_helpers.h"
 #include "core/engine/pipeline/shards.h"
 
 #include <iomanip>
@@ -9,16 +10,18 @@
 namespace paceline {
 namespace {
 
-/// The largest difference of two tensors' values, over the largest value. A weight near zero counts as a small one, as
-/// it has the rounding errors of the updates that brought it there.
-double relativeDifference(const Tensor& own, const Tensor& other) {
-    constexpr double smallWeight = 0.01;
-    const Tensor reference = other.to(own.device(), own.scalar_type() == at::kDouble ? at::kDouble : at::kFloat);
-    const double scale = std::max(smallWeight, reference.abs().max().item<double>());
-    return (own - reference).abs_().max().item<double>() / scale;
+/// The largest difference between two tensors' values, divided by the largest magnitude in `other`.
+///
+/// That divisor has a floor, because a weight near zero still has the rounding errors of the updates that led there.
+double relativeDifference(const Tensor& local, const Tensor& other) {
+    constexpr double minScale = 0.01;
+    const Tensor reference = other.to(local.device(), local.scalar_type() == at::kDouble ? at::kDouble : at::kFloat);
+    const double scale = std::max(minScale, reference.abs().max().item<double>());
+    return (local - reference).abs_().max().item<double>() / scale;
 }
 
-double epsilonOf(at::ScalarType type) {
+/// `torch.finfo(type).eps`, or 0 for a type that doesn't round.
+double machineEpsilon(at::ScalarType type) {
     switch (type) {
     case at::kDouble:
         return std::numeric_limits<double>::epsilon();
@@ -33,7 +36,9 @@ double epsilonOf(at::ScalarType type) {
     }
 }
 
-Message weightsDiffer(const Parameter& parameter, double difference, int64_t step) {
+Message weightsDifferMessage(const Parameter& parameter, double difference, int64_t step) {
+    std::ostringstream differenceText;
+    differenceText << std::setprecision(2) << difference;
     return message("weights_differ",
                    "At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most "
                    "likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that "
@@ -41,116 +46,131 @@ Message weightsDiffer(const Parameter& parameter, double difference, int64_t ste
                    "a buffer, or go by paceline.current_step().")
         .arg(step)
         .arg(parameter.name)
-        .arg((std::ostringstream() << std::setprecision(2) << difference).str());
+        .arg(differenceText.str());
 }
 
 } // namespace
 
-std::vector<size_t> WeightAgreement::differing() const {
-    if (control_.size() == 1) {
+std::vector<size_t> WeightAgreement::findDifferingParameters() const {
+    if (controlGroup_.size() == 1) {
         return {};
     }
     std::vector<Tensor> checksums;
     for (const Parameter& parameter : parameters_) {
-        parameter.checkForm();
+        parameter.checkShapeTypeAndDevice();
         checksums.push_back(sumOfBits(parameter.tensor.detach()));
     }
-    const Tensor ranks = at::stack(control_.gather(at::stack(checksums).cpu()));
-    return positivePlaces(valuesOf(ranks.ne(ranks[0]).any(0)));
+    const Tensor checksumsByRank = at::stack(controlGroup_.allGather(at::stack(checksums).cpu()));
+    const Tensor differs = checksumsByRank.ne(checksumsByRank[0]).any(0);
+    return indicesOfPositive(toDoubles(differs));
 }
 
-/// On unlike hardware each step may round each weight otherwise, and all in one direction. An optimiser of the
-/// workload's own may also multiply matrices in 16 bits, as Muon does.
-double WeightAgreement::tolerance(const Parameter& parameter, int64_t steps, bool hardwareDiffers) const {
-    constexpr double fewRoundings = 16;
-    constexpr double forOwnOptimizer = 0.01;
-    constexpr double largest = 0.05;
-    const double roundings = fewRoundings + (hardwareDiffers ? 2 * static_cast<double>(steps) : 0);
-    const double least = hardwareDiffers && replica_.workload().hasOptimizer() ? forOwnOptimizer : 0;
-    return std::clamp(roundings * epsilonOf(parameter.tensor.scalar_type()), least, largest);
+/// On different hardware, every step may round a weight differently, and always in the same direction. The workload's
+/// own optimiser may also multiply matrices in 16 bits, as Muon does.
+double WeightAgreement::tolerance(const Parameter& parameter, int64_t stepsSinceCheck, bool hardwareDiffers) const {
+    constexpr double baseRoundings = 16;
+    constexpr double roundingsPerStep = 2;
+    constexpr double minWithOwnOptimizer = 0.01;
+    constexpr double maxTolerance = 0.05;
+    double roundings = baseRoundings;
+    if (hardwareDiffers) {
+        roundings += roundingsPerStep * static_cast<double>(stepsSinceCheck);
+    }
+    const double minTolerance = hardwareDiffers && replica_.workload().hasOptimizer() ? minWithOwnOptimizer : 0;
+    return std::clamp(roundings * machineEpsilon(parameter.tensor.scalar_type()), minTolerance, maxTolerance);
 }
 
-std::optional<int> WeightAgreement::removeRounding(int64_t steps, int64_t step) const {
-    const std::vector<size_t> indices = differing();
+std::optional<int> WeightAgreement::removeRoundingDrift(int64_t stepsSinceCheck, int64_t step) const {
+    const std::vector<size_t> indices = findDifferingParameters();
     if (indices.empty()) {
         return std::nullopt;
     }
-    const bool hardwareDiffers = firstToDiffer(spec_.hardware, control_).has_value();
-    std::optional<int> firstOther;
+    const bool hardwareDiffers = firstRankToDiffer(spec_.hardware, controlGroup_).has_value();
+    std::optional<int> driftedRank;
     for (const size_t index : indices) {
         const Parameter& parameter = parameters_[index];
-        const Tensor own = parameter.tensor.detach();
-        const Tensor first = control_.broadcastFrom(0, own);
-        const Gathered differences = control_.gather(std::vector{relativeDifference(own, first)});
+        const Tensor local = parameter.tensor.detach();
+        const Tensor reference = controlGroup_.broadcast(0, local);
+        const FiguresByRank differences = controlGroup_.allGather(std::vector{relativeDifference(local, reference)});
         const auto worst = std::ranges::max_element(differences);
-        const auto groupRank = static_cast<int>(worst - differences.begin());
-        if (worst->front() > tolerance(parameter, steps, hardwareDiffers)) {
-            throw RankFailure(groupRank, weightsDiffer(parameter, worst->front(), step));
+        const auto worstRank = static_cast<int>(worst - differences.begin());
+        const double worstDifference = worst->front();
+        if (worstDifference > tolerance(parameter, stepsSinceCheck, hardwareDiffers)) {
+            throw RankFailure(worstRank, weightsDifferMessage(parameter, worstDifference, step));
         }
-        own.copy_(first);
-        firstOther = firstOther.value_or(groupRank);
+        local.copy_(reference);
+        if (!driftedRank) {
+            driftedRank = worstRank;
+        }
     }
-    return firstOther;
+    return driftedRank;
 }
 
-bool WeightAgreement::levelCopies(int64_t steps, int64_t step) const {
+bool WeightAgreement::equalizeReplicatedWeights(int64_t stepsSinceCheck, int64_t step) const {
     const ModelParallelGroup& modelGroup = replica_.modelGroup();
-    bool hasCopies = false;
+    bool hasReplicatedWeights = false;
     for (const auto& [index, shardSpec] : heldParameters(modelGroup, parameters_)) {
-        const Group& holders = modelGroup.group(shardSpec->group);
+        const Group& holders = modelGroup.planGroup(shardSpec->group);
         const Parameter& parameter = parameters_[index];
-        if (shardSpec->dim >= 0 || holders.size() == 1 || parameter.valueCount() == 0) {
+        const bool isSharded = shardSpec->dim >= 0;
+        if (isSharded || holders.size() == 1 || parameter.valueCount() == 0) {
             continue;
         }
-        const Tensor own = parameter.tensor.detach();
-        const Tensor first = holders.summed(holders.rank() == 0 ? own : at::zeros_like(own));
-        // Only a workload's own code can do more to a copy than round it.
-        const double difference = replica_.workload().isDynamic() ? relativeDifference(own, first) : 0;
-        if (difference > tolerance(parameter, steps, true)) {
-            throw Failure(weightsDiffer(parameter, difference, step));
+        // This all-reduce is a broadcast from the first holder, since the others add zeros.
+        const Tensor local = parameter.tensor.detach();
+        const Tensor reference = holders.allReduce(holders.rank() == 0 ? local : at::zeros_like(local));
+        // Only a workload's own code can change a copy by more than rounding.
+        const double difference = replica_.workload().isDynamic() ? relativeDifference(local, reference) : 0;
+        if (difference > tolerance(parameter, stepsSinceCheck, /*hardwareDiffers=*/true)) {
+            throw Failure(weightsDifferMessage(parameter, difference, step));
         }
-        own.copy_(first);
-        hasCopies = true;
+        local.copy_(reference);
+        hasReplicatedWeights = true;
     }
-    return hasCopies;
+    return hasReplicatedWeights;
 }
 
-bool WeightAgreement::average(const std::vector<double>& shares) const {
-    const std::vector<size_t> indices = differing();
+bool WeightAgreement::averageDifferingWeights(const std::vector<double>& shares) const {
+    const std::vector<size_t> indices = findDifferingParameters();
     for (const size_t index : indices) {
-        const Tensor own = parameters_[index].tensor.detach();
-        const auto ofRank = [&](size_t groupRank) { return control_.broadcastFrom(static_cast<int>(groupRank), own); };
-        own.copy_(weightedMean(shares.size(), ofRank, shares));
+        const Tensor local = parameters_[index].tensor.detach();
+        const auto broadcastFromRank = [&](size_t groupRank) {
+            return controlGroup_.broadcast(static_cast<int>(groupRank), local);
+        };
+        local.copy_(weightedMean(shares.size(), broadcastFromRank, shares));
     }
     return !indices.empty();
 }
 
-void WeightAgreement::catchUp(int donor, bool follows) const {
+void WeightAgreement::catchUpWith(int donor, bool isReceiver) const {
     Workload& workload = replica_.workload();
     if (!workload.isDynamic()) {
         return;
     }
-    for (const size_t index : differing()) {
-        const Tensor own = parameters_[index].tensor.detach();
-        if (const Tensor theirs = control_.broadcastFrom(donor, own); follows) {
-            own.copy_(theirs);
+    for (const size_t index : findDifferingParameters()) {
+        const Tensor local = parameters_[index].tensor.detach();
+        const Tensor donorValues = controlGroup_.broadcast(donor, local);
+        if (isReceiver) {
+            local.copy_(donorValues);
         }
     }
-    if (const std::string changes = bytesFrom(donor, workload.packChanges(), control_); follows) {
-        workload.repeatChanges(changes);
+    const std::string donorChanges = broadcastBytes(donor, workload.packChanges(), controlGroup_);
+    if (isReceiver) {
+        workload.repeatChanges(donorChanges);
     }
 }
 
-void WeightAgreement::catchUpIdleRanks(const std::vector<int64_t>& parts) const {
-    if (std::ranges::min(parts) > 0 || !replica_.workload().isDynamic()) {
+void WeightAgreement::catchUpIdleRanks(const std::vector<int64_t>& batchSizes) const {
+    if (std::ranges::min(batchSizes) > 0 || !replica_.workload().isDynamic()) {
         return;
     }
-    const auto donor = static_cast<int>(std::ranges::max_element(parts) - parts.begin());
-    const bool isIdle = parts[static_cast<size_t>(control_.rank())] == 0;
-    catchUp(donor, isIdle);
+    const auto donor = static_cast<int>(std::ranges::max_element(batchSizes) - batchSizes.begin());
+    const bool isIdle = batchSizes[static_cast<size_t>(controlGroup_.rank())] == 0;
+    catchUpWith(donor, isIdle);
     const NamedTensors buffers = replica_.workload().buffers();
-    if (const std::vector<NamedTensors> ranks = gatherTensors(buffers, control_); isIdle) {
-        copyTensors(buffers, ranks[static_cast<size_t>(donor)]);
+    const std::vector<NamedTensors> buffersByRank = allGatherTensors(buffers, controlGroup_);
+    if (isIdle) {
+        copyTensors(buffers, buffersByRank[static_cast<size_t>(donor)]);
     }
 }
 

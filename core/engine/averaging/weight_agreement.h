@@ -4,38 +4,46 @@
 
 namespace paceline {
 
-/// Compares the replicas' weights, frozen ones too, and makes them equal. All ranks make the same calls.
+/// Compares the replicas' weights, including frozen ones, and makes them equal.
 ///
 /// Equal gradients give equal weights only if all ranks round alike, and if the workload's code changes the weights
-/// alike on all of them.
+/// alike on all of them. The ranks compare checksums first, so weights that are already equal cost no transfer.
+///
+/// Every method runs collectives, so all ranks must make the same calls. A collective that fails throws GroupBroken.
 class WeightAgreement {
 public:
-    /// `control` has the ranks that hold the same part of the model.
-    WeightAgreement(const RankSpec& spec, const Replica& replica, const Group& control)
-        : spec_(spec), replica_(replica), parameters_(replica.workload().parameters()), control_(control) {}
+    /// `controlGroup` has the ranks that hold the same part of the model, one from each replica.
+    WeightAgreement(const RankSpec& spec, const Replica& replica, const Group& controlGroup)
+        : spec_(spec), replica_(replica), parameters_(replica.workload().parameters()), controlGroup_(controlGroup) {}
 
-    /// Gives all ranks the first one's weights, and returns the first rank that had others. Throws a Failure if they
-    /// differ by more than `steps` of rounding can explain. `step` is for the message.
-    [[nodiscard]] std::optional<int> removeRounding(int64_t steps, int64_t step) const;
-    /// The same for the copies of a weight within a divided replica. Returns whether this member has any.
-    [[nodiscard]] bool levelCopies(int64_t steps, int64_t step) const;
-    /// Gives all ranks the mean by `shares` of the weights that differ. Returns whether any did.
-    [[nodiscard]] bool average(const std::vector<double>& shares) const;
-    /// For ranks that have missed a call of the workload's code. Each that `follows` takes the weights of the rank at
-    /// `donor`, and repeats its Workload::packChanges().
-    void catchUp(int donor, bool follows) const;
-    /// The same where the ranks have had `parts` of a batch, and some none. Those take the buffers too.
-    void catchUpIdleRanks(const std::vector<int64_t>& parts) const;
+    /// Gives all ranks the weights of group rank 0. If any differed, it returns the group rank that was furthest off in
+    /// the first parameter that did. Throws a RankFailure if they differ by more than rounding can explain in
+    /// `stepsSinceCheck` steps. `step` is for its message.
+    [[nodiscard]] std::optional<int> removeRoundingDrift(int64_t stepsSinceCheck, int64_t step) const;
+    /// Within a model-parallel replica, several ranks may hold a whole copy of one weight. This gives them all the
+    /// first holder's copy, and returns whether this rank holds any such weight. Throws a Failure if the copies differ
+    /// by more than rounding.
+    [[nodiscard]] bool equalizeReplicatedWeights(int64_t stepsSinceCheck, int64_t step) const;
+    /// Replaces each weight that differs between ranks by its mean, weighted by `shares`. Returns whether any differed.
+    [[nodiscard]] bool averageDifferingWeights(const std::vector<double>& shares) const;
+
+    /// Makes up for a call of the workload's code that some ranks have missed. Each rank that `isReceiver` copies the
+    /// weights of the group rank `donor`, and applies its Workload::packChanges().
+    void catchUpWith(int donor, bool isReceiver) const;
+    /// Does that for the ranks that had no samples of a batch, with the rank that had the most as the donor. The idle
+    /// ranks copy its buffers too. `batchSizes` has each rank's number of samples.
+    void catchUpIdleRanks(const std::vector<int64_t>& batchSizes) const;
 
 private:
-    /// The parameters whose bits aren't the same on all ranks.
-    [[nodiscard]] std::vector<size_t> differing() const;
-    [[nodiscard]] double tolerance(const Parameter& parameter, int64_t steps, bool hardwareDiffers) const;
+    /// The indices of the parameters whose bits aren't the same on all ranks.
+    [[nodiscard]] std::vector<size_t> findDifferingParameters() const;
+    /// The largest relative difference that counts as rounding.
+    [[nodiscard]] double tolerance(const Parameter& parameter, int64_t stepsSinceCheck, bool hardwareDiffers) const;
 
     const RankSpec& spec_;
     const Replica& replica_;
     const std::vector<Parameter>& parameters_;
-    const Group& control_;
+    const Group& controlGroup_;
 };
 
 } // namespace paceline

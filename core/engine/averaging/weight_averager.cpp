@@ -1,188 +1,194 @@
 #include "core/engine/averaging/weight_averager.h"
 
-#include "core/engine/collectives/gradient_buckets.h"
+#include "core/engine/common/tensor_helpers.h"
 
 namespace paceline {
 namespace {
 
-std::vector<Tensor> partsLike(const Tensor& flat, const std::vector<Tensor>& rows) {
-    std::vector<int64_t> sizes(rows.size());
-    std::ranges::transform(rows, sizes.begin(), [](const Tensor& row) { return row.numel(); });
-    return flat.split_with_sizes(sizes);
+/// Scales `values` in place. A rank without a share may hold infinities, which a product would turn into NaN.
+void scaleByShare(const Tensor& values, double share) {
+    if (share > 0) {
+        values.mul_(share);
+    } else {
+        values.zero_();
+    }
 }
 
 } // namespace
 
 WeightAverager::WeightAverager(Replica& replica, const AveragingSpec& spec, const Group& group)
-    : replica_(replica), model_(replica.workload()), tracked_(replica.tracked()), spec_(spec), group_(group),
-      averaged_(tracked_.indices()), average_(at::empty({tracked_.valueCount()}, tracked_.sumOptions())),
-      own_(at::empty_like(average_)), sum_(at::empty_like(average_)),
-      momentum_(spec.outer == "none" ? Tensor() : at::zeros_like(average_)),
-      compressor_(group.size() > 1 ? spec.compression : "none", average_) {
+    : replica_(replica), workload_(replica.workload()), tracked_(replica.tracked()), spec_(spec), group_(group),
+      averagedIndices_(tracked_.indices()), average_(at::empty({tracked_.valueCount()}, tracked_.reductionOptions())),
+      localChange_(at::empty_like(average_)), meanChange_(at::empty_like(average_)),
+      momentum_(spec.outer == OuterOptimizer::None ? Tensor() : at::zeros_like(average_)),
+      compressor_(makeCompressor()) {
     tracked_.keepFrozenValues();
-    readWeightsInto(average_);
-    nameMomentum();
+    copyWeightsInto(average_);
+    rebuildMomentumViews();
 }
 
-std::vector<Tensor> WeightAverager::weights() const {
-    std::vector<Tensor> tensors;
-    for (const size_t index : averaged_) {
-        tracked_.all()[index].checkForm();
-        tensors.push_back(tracked_.all()[index].tensor.detach());
-    }
-    return tensors;
-}
-
-std::vector<Tensor> WeightAverager::shapedParts(const Tensor& flat) const {
-    std::vector<Tensor> parts;
-    int64_t offset = 0;
-    for (const size_t index : averaged_) {
+std::vector<Tensor> WeightAverager::modelWeights() const {
+    std::vector<Tensor> weights;
+    for (const size_t index : averagedIndices_) {
         const Parameter& parameter = tracked_.all()[index];
-        parts.push_back(parameter.shaped(flat.narrow(0, offset, parameter.valueCount())));
+        parameter.checkShapeTypeAndDevice();
+        weights.push_back(parameter.tensor.detach());
+    }
+    return weights;
+}
+
+std::vector<Tensor> WeightAverager::parameterViews(const Tensor& flat) const {
+    std::vector<Tensor> views;
+    int64_t offset = 0;
+    for (const size_t index : averagedIndices_) {
+        const Parameter& parameter = tracked_.all()[index];
+        views.push_back(parameter.viewInOriginalLayout(flat.narrow(0, offset, parameter.valueCount())));
         offset += parameter.valueCount();
     }
-    return parts;
+    return views;
 }
 
-void WeightAverager::nameMomentum() {
-    const std::vector<Tensor> parts = momentum_.defined() ? shapedParts(momentum_) : std::vector<Tensor>();
-    for (size_t place = 0; place < parts.size(); ++place) {
-        momentumByName_["outer_momentum/" + tracked_.all()[averaged_[place]].name] = parts[place];
-    }
+Compressor WeightAverager::makeCompressor() const {
+    return {group_.size() > 1 ? spec_.compression : Compression::None, average_};
 }
 
-void WeightAverager::admit(std::vector<size_t> indices) {
-    std::erase_if(indices, [this](size_t index) { return std::ranges::binary_search(averaged_, index); });
-    if (indices.empty()) {
-        return;
-    }
-    replica_.track(indices);
-    std::vector<size_t> all;
-    std::ranges::merge(averaged_, indices, std::back_inserter(all));
-    const auto widened = [&](const Tensor& flat, const std::map<size_t, Tensor>& newRows) {
-        std::vector<Tensor> rows;
-        int64_t offset = 0;
-        for (const size_t index : all) {
-            const int64_t count = tracked_.all()[index].valueCount();
-            if (std::ranges::binary_search(averaged_, index)) {
-                rows.push_back(flat.narrow(0, std::exchange(offset, offset + count), count));
-            } else {
-                rows.push_back(newRows.contains(index) ? newRows.at(index) : at::zeros({count}, flat.options()));
-            }
-        }
-        return at::cat(rows);
-    };
-    std::map<size_t, Tensor> distances;
-    for (const auto& [index, sum] : unfrozenSums_) {
-        distances[index] = unfrozenChanges_.contains(index) ? unfrozenChanges_[index] - sum : -sum;
-    }
-    average_ = widened(average_, tracked_.frozenValues());
-    own_ = widened(own_, distances);
-    sum_ = widened(sum_, unfrozenSums_);
-    momentum_ = momentum_.defined() ? widened(momentum_, {}) : Tensor();
-    compressor_ = Compressor(group_.size() > 1 ? spec_.compression : "none", average_);
-    averaged_ = std::move(all);
-    nameMomentum();
-    std::ranges::for_each(indices, [this](size_t index) { tracked_.frozenValues().erase(index); });
-    unfrozenChanges_.clear();
-    unfrozenSums_.clear();
-}
-
-std::vector<Tensor> WeightAverager::floatingBuffers() const {
-    std::vector<Tensor> buffers;
-    for (const auto& [name, buffer] : model_.buffers()) {
-        if (buffer.is_floating_point()) {
-            buffers.push_back(buffer);
-        }
-    }
-    return buffers;
-}
-
-Tensor WeightAverager::bufferValues() const {
-    std::vector<Tensor> rows = floatingBuffers();
-    std::ranges::for_each(rows, [](Tensor& row) { row = row.flatten(); });
-    return rows.empty() ? Tensor() : at::cat(rows).to(average_.device(), at::kDouble);
-}
-
-void WeightAverager::rebase() {
-    bufferAverage_ = bufferValues();
-    readWeightsInto(average_);
+void WeightAverager::resetAverageToModel() {
+    bufferAverage_ = readBuffers();
+    copyWeightsInto(average_);
 }
 
 void WeightAverager::snapshot(double share) {
-    readWeightsInto(own_);
-    at::mul_out(sum_, own_.sub_(average_), share);
+    copyWeightsInto(localChange_);
+    localChange_.sub_(average_);
+    at::mul_out(meanChange_, localChange_, share);
     share_ = share;
+
     const std::vector<Parameter>& parameters = tracked_.all();
-    flags_.assign(2 * parameters.size(), 0);
-    for (const auto& [index, frozen] : tracked_.frozenValues()) {
-        unfrozenChanges_[index] = tracked_.copyAsRow(index).sub_(frozen);
-        flags_[index] = 1;
+    parameterFlags_.assign(2 * parameters.size(), 0);
+    for (const auto& [index, frozenValues] : tracked_.frozenValues()) {
+        unfrozenChanges_[index] = tracked_.flatCopy(index).sub_(frozenValues);
+        parameterFlags_[index] = 1;
     }
     for (size_t index = 0; index < parameters.size(); ++index) {
-        flags_[parameters.size() + index] = parameters[index].tensor.requires_grad() ? 1 : 0;
+        parameterFlags_[parameters.size() + index] = parameters[index].tensor.requires_grad() ? 1 : 0;
     }
+
     if (bufferAverage_.defined()) {
-        // Constants stay exact, and so do masks that hold infinities.
-        const Tensor values = bufferValues();
-        bufferSum_ = at::where(values == bufferAverage_, 0, (values - bufferAverage_).mul_(share));
+        // An unchanged value sends exactly 0. So constants stay exact, and so do masks that hold infinities.
+        const Tensor values = readBuffers();
+        bufferMeanChange_ = at::where(values == bufferAverage_, 0, (values - bufferAverage_).mul_(share));
         sentBuffers_ = values;
     }
 }
 
-WeightAverager::Drift WeightAverager::sum() {
+WeightAverager::Drift WeightAverager::allReduce() {
     Group::Pending pending;
-    group_.startSum(compressor_.pack(sum_), sum_, pending);
-    // Always in full precision: they are few.
-    if (bufferSum_.defined()) {
-        group_.startSum(bufferSum_, bufferSum_, pending);
+    group_.startAllReduce(compressor_.compress(meanChange_), meanChange_, pending);
+    // Buffers are small, so they are never compressed.
+    if (bufferMeanChange_.defined()) {
+        group_.startAllReduce(bufferMeanChange_, bufferMeanChange_, pending);
     }
-    const Tensor change = squaredNorm(own_);
+    const Tensor squaredChange = squaredNorm(localChange_);
     group_.wait(pending);
-    sumUnfrozen();
-    const Tensor size = squaredNorm(average_ + sum_).clamp_min_(std::numeric_limits<float>::min());
-    Tensor drift = at::stack({squaredNorm(own_.sub_(sum_)).div_(size), change}).sqrt_();
-    // An average that overflowed would otherwise pass for one that all replicas are close to.
-    drift[0].add_(size * 0);
-    const std::vector<double> values = valuesOf(drift);
-    return {values[0], values[1]};
+    allReduceUnfrozen();
+
+    const Tensor squaredAverage = squaredNorm(average_ + meanChange_).clamp_min_(std::numeric_limits<float>::min());
+    localChange_.sub_(meanChange_);
+    const Tensor squaredDivergence = squaredNorm(localChange_).div_(squaredAverage);
+    const Tensor drift = at::stack({squaredDivergence, squaredChange}).sqrt_();
+    // An average that has overflowed would give a divergence of 0. Infinity times 0 makes that NaN instead.
+    drift[0].add_(squaredAverage * 0);
+    const std::vector<double> values = toDoubles(drift);
+    return {.divergence = values[0], .changeNorm = values[1]};
 }
 
-void WeightAverager::sumUnfrozen() {
-    const std::vector<Parameter>& parameters = tracked_.all();
-    const bool outerNeedsFlags = momentum_.defined() && model_.isDynamic();
-    if (averaged_.size() == parameters.size() && !outerNeedsFlags) {
-        return;
+void WeightAverager::adoptAverage() {
+    includeUnfrozen();
+    average_.add_(stepOuterOptimizer());
+    at::_foreach_copy_(modelWeights(), parameterViews(average_));
+    adoptBufferAverage();
+}
+
+void WeightAverager::applyDelayedCorrection(double strength) {
+    includeUnfrozen();
+    const Tensor outerStep = stepOuterOptimizer();
+    average_.add_(outerStep);
+
+    // The correction reuses the memory of `localChange_`, which holds the own snapshot minus the snapshots' mean.
+    const Tensor& correction = localChange_;
+    correction.mul_(-strength);
+    if (momentum_.defined()) {
+        correction.add_(outerStep).sub_(meanChange_);
     }
-    flags_ = valuesOf(group_.summed(at::tensor(flags_, at::kDouble).to(sum_.device())));
-    for (const size_t index : positivePlaces({flags_.begin(), flags_.begin() + std::ssize(parameters)})) {
-        const auto own = unfrozenChanges_.find(index);
-        unfrozenSums_[index] =
-            group_.summed(own == unfrozenChanges_.end() ? at::zeros({parameters[index].valueCount()}, sum_.options())
-                                                        : own->second * share_);
+    at::_foreach_add_(modelWeights(), parameterViews(correction));
+
+    if (bufferMeanChange_.defined()) {
+        // A corrected variance could go negative, so buffers are replaced by their average. But where the average is
+        // what this replica sent, the replica keeps what it has done since, such as lowering a temperature.
+        constexpr double relativeTolerance = 1e-12;
+        bufferAverage_.add_(bufferMeanChange_);
+        const Tensor isAsSent = at::isclose(bufferAverage_, sentBuffers_, relativeTolerance, /*atol=*/0);
+        writeBuffers(at::where(isAsSent, readBuffers(), bufferAverage_));
     }
 }
 
-void WeightAverager::admitUnfrozen() {
-    std::vector<size_t> unfrozen;
-    std::ranges::for_each(unfrozenSums_, [&](const auto& entry) { unfrozen.push_back(entry.first); });
-    admit(unfrozen);
+void WeightAverager::regroup() {
+    meanChange_ = at::empty_like(average_);
+    bufferMeanChange_.reset();
+    unfrozenChanges_.clear();
+    unfrozenMeanChanges_.clear();
+    compressor_ = makeCompressor();
 }
 
-Tensor WeightAverager::outerStep() {
+void WeightAverager::restoreLastAverage() {
+    at::_foreach_copy_(modelWeights(), parameterViews(average_));
+    for (const auto& [index, frozenValues] : tracked_.frozenValues()) {
+        const Parameter& parameter = tracked_.all()[index];
+        parameter.tensor.detach().copy_(parameter.viewInOriginalLayout(frozenValues));
+    }
+    bufferMeanChange_ = bufferAverage_.defined() ? at::zeros_like(bufferAverage_) : Tensor();
+    adoptBufferAverage();
+}
+
+void WeightAverager::averageWholeWeights(double share) {
+    const Tensor buffers = readBuffers();
+    const Tensor& weights = meanChange_; // No round is open, so this memory is free.
+    Group::Pending pending;
+    copyWeightsInto(weights);
+    scaleByShare(weights, share);
+    group_.startAllReduce(weights, weights, pending);
+    if (buffers.defined()) {
+        scaleByShare(buffers, share);
+        group_.startAllReduce(buffers, buffers, pending);
+    }
+    group_.wait(pending);
+    average_.copy_(weights);
+    bufferAverage_ = buffers;
+    restoreLastAverage();
+}
+
+// The outer optimiser.
+
+Tensor WeightAverager::stepOuterOptimizer() {
     if (!momentum_.defined()) {
-        return sum_;
+        return meanChange_;
     }
-    // As torch.optim.SGD has it, with the mean change as the negative gradient.
-    momentum_.mul_(spec_.outerMomentum).sub_(sum_);
-    Tensor step = spec_.outer == "diloco" ? sum_.sub(momentum_, spec_.outerMomentum).mul_(spec_.outerRate)
-                                          : momentum_ * -spec_.outerRate;
-    // Momentum must not carry on a parameter that all replicas have frozen. Its last change is only averaged.
+    // This is torch.optim.SGD with the gradient -meanChange_. DiLoCo sets nesterov=True, and SlowMo doesn't.
+    momentum_.mul_(spec_.outerMomentum).sub_(meanChange_);
+    Tensor step;
+    if (spec_.outer == OuterOptimizer::DiLoCo) {
+        step = meanChange_.sub(momentum_, /*alpha=*/spec_.outerMomentum).mul_(spec_.outerLr);
+    } else {
+        step = momentum_ * -spec_.outerLr;
+    }
+
+    // Momentum must not keep moving a parameter that all replicas have frozen. Its last change is only averaged.
     int64_t offset = 0;
-    for (const size_t index : averaged_) {
+    for (const size_t index : averagedIndices_) {
         const int64_t count = tracked_.all()[index].valueCount();
-        if (flags_[tracked_.all().size() + index] == 0) {
-            step.narrow(0, offset, count).copy_(sum_.narrow(0, offset, count));
+        const bool isFrozenEverywhere = parameterFlags_[tracked_.all().size() + index] == 0;
+        if (isFrozenEverywhere) {
+            step.narrow(0, offset, count).copy_(meanChange_.narrow(0, offset, count));
             momentum_.narrow(0, offset, count).zero_();
         }
         offset += count;
@@ -190,75 +196,133 @@ Tensor WeightAverager::outerStep() {
     return step;
 }
 
-void WeightAverager::adopt() {
-    admitUnfrozen();
-    const Tensor step = outerStep();
-    at::_foreach_copy_(weights(), shapedParts(average_.add_(step)));
-    replaceBuffers();
+void WeightAverager::rebuildMomentumViews() {
+    if (!momentum_.defined()) {
+        return;
+    }
+    const std::vector<Tensor> views = parameterViews(momentum_);
+    for (size_t i = 0; i < views.size(); ++i) {
+        momentumByName_["outer_momentum/" + tracked_.all()[averagedIndices_[i]].name] = views[i];
+    }
 }
 
-void WeightAverager::correct(double pull) {
-    admitUnfrozen();
-    const Tensor step = outerStep();
-    average_.add_(step);
-    own_.mul_(-pull);
+// Parameters that are unfrozen during training.
+
+void WeightAverager::allReduceUnfrozen() {
+    const std::vector<Parameter>& parameters = tracked_.all();
+    const bool outerOptimizerNeedsFlags = momentum_.defined() && workload_.isDynamic();
+    if (averagedIndices_.size() == parameters.size() && !outerOptimizerNeedsFlags) {
+        return;
+    }
+    parameterFlags_ = toDoubles(group_.allReduce(at::tensor(parameterFlags_, at::kDouble).to(meanChange_.device())));
+    const std::vector<double> unfrozenCounts(parameterFlags_.begin(), parameterFlags_.begin() + std::ssize(parameters));
+    for (const size_t index : indicesOfPositive(unfrozenCounts)) {
+        const auto change = unfrozenChanges_.find(index);
+        const Tensor weightedChange = change == unfrozenChanges_.end()
+                                          ? at::zeros({parameters[index].valueCount()}, meanChange_.options())
+                                          : change->second * share_;
+        unfrozenMeanChanges_[index] = group_.allReduce(weightedChange);
+    }
+}
+
+void WeightAverager::includeUnfrozen() {
+    std::vector<size_t> indices;
+    indices.reserve(unfrozenMeanChanges_.size());
+    for (const auto& [index, meanChange] : unfrozenMeanChanges_) {
+        indices.push_back(index);
+    }
+    includeParameters(std::move(indices));
+}
+
+void WeightAverager::includeParameters(std::vector<size_t> indices) {
+    std::erase_if(indices, [this](size_t index) { return std::ranges::binary_search(averagedIndices_, index); });
+    if (indices.empty()) {
+        return;
+    }
+    replica_.track(indices);
+    std::vector<size_t> allIndices;
+    std::ranges::merge(averagedIndices_, indices, std::back_inserter(allIndices));
+
+    std::map<size_t, Tensor> distancesFromMean;
+    for (const auto& [index, meanChange] : unfrozenMeanChanges_) {
+        distancesFromMean[index] =
+            unfrozenChanges_.contains(index) ? unfrozenChanges_[index] - meanChange : -meanChange;
+    }
+    average_ = widen(average_, allIndices, tracked_.frozenValues());
+    localChange_ = widen(localChange_, allIndices, distancesFromMean);
+    meanChange_ = widen(meanChange_, allIndices, unfrozenMeanChanges_);
     if (momentum_.defined()) {
-        own_.add_(step).sub_(sum_);
+        momentum_ = widen(momentum_, allIndices, {});
     }
-    at::_foreach_add_(weights(), shapedParts(own_));
-    if (bufferSum_.defined()) {
-        // A corrected variance could go negative, so buffers are replaced. Where the average is what this replica sent,
-        // it keeps what it has done since, such as a temperature that it has lowered.
-        const Tensor agreed = at::isclose(bufferAverage_.add_(bufferSum_), sentBuffers_, 1e-12, 0);
-        setBuffers(at::where(agreed, bufferValues(), bufferAverage_));
-    }
-}
+    compressor_ = makeCompressor();
+    averagedIndices_ = std::move(allIndices);
+    rebuildMomentumViews();
 
-void WeightAverager::regroup() {
-    sum_ = at::empty_like(average_);
-    bufferSum_.reset();
+    for (const size_t index : indices) {
+        tracked_.frozenValues().erase(index);
+    }
     unfrozenChanges_.clear();
-    unfrozenSums_.clear();
-    compressor_ = Compressor(group_.size() > 1 ? spec_.compression : "none", average_);
+    unfrozenMeanChanges_.clear();
 }
 
-void WeightAverager::rewind() {
-    at::_foreach_copy_(weights(), shapedParts(average_));
-    for (const auto& [index, frozen] : tracked_.frozenValues()) {
-        const Parameter& parameter = tracked_.all()[index];
-        parameter.tensor.detach().copy_(parameter.shaped(frozen));
+Tensor WeightAverager::widen(const Tensor& flat, const std::vector<size_t>& indices,
+                             const std::map<size_t, Tensor>& newValues) const {
+    std::vector<Tensor> segments;
+    int64_t offset = 0;
+    for (const size_t index : indices) {
+        const int64_t count = tracked_.all()[index].valueCount();
+        if (std::ranges::binary_search(averagedIndices_, index)) {
+            segments.push_back(flat.narrow(0, offset, count));
+            offset += count;
+        } else if (newValues.contains(index)) {
+            segments.push_back(newValues.at(index));
+        } else {
+            segments.push_back(at::zeros({count}, flat.options()));
+        }
     }
-    bufferSum_ = bufferAverage_.defined() ? at::zeros_like(bufferAverage_) : Tensor();
-    replaceBuffers();
+    return at::cat(segments);
 }
 
-void WeightAverager::pool(double share) {
-    const Tensor buffers = bufferValues();
-    // Without a share a rank may hold anything, and zero times infinity is no zero.
-    const auto part = [share](const Tensor& values) { return share > 0 ? values.mul_(share) : values.zero_(); };
-    Group::Pending pending;
-    readWeightsInto(sum_);
-    group_.startSum(part(sum_), sum_, pending);
-    if (buffers.defined()) {
-        group_.startSum(part(buffers), buffers, pending);
+// Buffers.
+
+std::vector<Tensor> WeightAverager::floatingBuffers() const {
+    std::vector<Tensor> buffers;
+    for (const auto& [name, buffer] : workload_.buffers()) {
+        if (buffer.is_floating_point()) {
+            buffers.push_back(buffer);
+        }
     }
-    group_.wait(pending);
-    average_.copy_(sum_);
-    bufferAverage_ = buffers;
-    rewind();
+    return buffers;
 }
 
-void WeightAverager::replaceBuffers() {
-    if (bufferSum_.defined()) {
-        setBuffers(bufferAverage_.add_(bufferSum_));
+Tensor WeightAverager::readBuffers() const {
+    std::vector<Tensor> buffers = floatingBuffers();
+    if (buffers.empty()) {
+        return {};
     }
+    for (Tensor& buffer : buffers) {
+        buffer = buffer.flatten();
+    }
+    return at::cat(buffers).to(average_.device(), at::kDouble);
 }
 
-void WeightAverager::setBuffers(const Tensor& values) const {
+void WeightAverager::writeBuffers(const Tensor& flat) const {
     const std::vector<Tensor> buffers = floatingBuffers();
-    const std::vector<Tensor> rows = partsLike(values, buffers);
-    for (size_t i = 0; i < rows.size(); ++i) {
-        buffers[i].copy_(rows[i].view(buffers[i].sizes()));
+    std::vector<int64_t> sizes;
+    sizes.reserve(buffers.size());
+    for (const Tensor& buffer : buffers) {
+        sizes.push_back(buffer.numel());
+    }
+    const std::vector<Tensor> segments = flat.split_with_sizes(sizes);
+    for (size_t i = 0; i < buffers.size(); ++i) {
+        buffers[i].copy_(segments[i].view(buffers[i].sizes()));
+    }
+}
+
+void WeightAverager::adoptBufferAverage() {
+    if (bufferMeanChange_.defined()) {
+        bufferAverage_.add_(bufferMeanChange_);
+        writeBuffers(bufferAverage_);
     }
 }
 

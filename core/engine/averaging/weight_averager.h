@@ -4,85 +4,112 @@
 
 namespace paceline {
 
-/// Averages the replicas' weights and floating-point buffers, in rounds of snapshot(), sum(), then adopt() or
-/// correct(). What travels is each replica's change since the last average. It is summed in memory of its own, so a
-/// round that fails leaves the model as it was.
+/// The averaging of Local SGD. After each round it averages the replicas' weights and floating-point buffers, in three
+/// steps: snapshot(), allReduce(), and then either adoptAverage() or applyDelayedCorrection().
 ///
-/// Replicas unfreeze a parameter each in their own time. The first round after any has done so sums that parameter's
-/// change by itself, and from then on all replicas average it with the others.
+/// Each replica sends its change since the last average, weighted by its share of the round's samples. Without an outer
+/// optimiser, the mean change is added to the last average. An outer optimiser treats the mean change as a negative
+/// gradient instead, and takes a step of SGD with momentum on the average. SlowMo uses plain momentum, and DiLoCo
+/// Nesterov momentum.
+///
+/// The all-reduce works in memory of its own. If it fails, the model and the last average are as they were.
+///
+/// Replicas may unfreeze a parameter at different times. The first round after any has done so all-reduces that
+/// parameter's change separately. From then on all replicas average it with the other parameters.
 class WeightAverager {
 public:
+    /// How far this replica has moved in a round.
     struct Drift {
-        double divergence = 0; ///< |own - average| / |average|
-        double changeNorm = 0;
+        double divergence = 0; ///< It is |own weights - average| / |average|, with the new average.
+        double changeNorm = 0; ///< It is |own weights - last average|.
     };
 
     WeightAverager(Replica& replica, const AveragingSpec& spec, const Group& group);
 
-    /// Takes the model's weights, which must be the same on all ranks, as the last average.
-    void rebase();
-    /// `share` is this replica's part of the window's samples.
-    void snapshot(double share);
-    /// The collective. It doesn't touch the model, so it may run on another thread once the device has done the
-    /// snapshot. When it returns, the device has done the sum.
-    [[nodiscard]] Drift sum();
-    /// Sets the model to the new average.
-    void adopt();
-    /// For a model that has been trained since the snapshot: keeps that work, and takes `pull` of the way from the
-    /// snapshot to the average.
-    void correct(double pull);
+    /// Makes the model's weights the last average. They must be the same on all ranks.
+    void resetAverageToModel();
 
-    /// Averages every tracked parameter from now on. All ranks must track the same, with no round open.
-    void followTracked() { admit(tracked_.indices()); }
-    /// For a new group. Leaves the memory of an open round to the old one.
+    /// Computes this replica's change since the last average. `share` is its fraction of the round's samples.
+    void snapshot(double share);
+    /// All-reduces the snapshots, and returns once the device has the result. It doesn't touch the model, so it may
+    /// run on another thread once the device has finished the snapshot. Throws GroupBroken.
+    [[nodiscard]] Drift allReduce();
+    /// Sets the model to the new average. It must not have been trained since the snapshot.
+    void adoptAverage();
+    /// Corrects a model that has been trained since the snapshot, and keeps that work. It adds
+    /// `strength * (mean of the snapshots - own snapshot)`, and in full whatever the outer optimiser adds to that mean.
+    void applyDelayedCorrection(double strength);
+
+    /// Averages every tracked parameter from here on. All ranks must track the same ones, and no round may be open.
+    void includeAllTracked() { includeParameters(tracked_.indices()); }
+    /// Prepares for a new group. It allocates new memory for the all-reduce, because a broken group may still write to
+    /// the old.
     void regroup();
     /// Sets the model back to the last average.
-    void rewind();
-    /// Makes the ranks' weights, each counted by its `share`, the model's and the last average. They need not have a
-    /// last average in common. The outer optimiser takes no step.
-    void pool(double share);
+    void restoreLastAverage();
+    /// All-reduces the weights themselves, each replica's weighted by its `share`, so the replicas need not have a last
+    /// average in common. The result becomes the model and the last average. The outer optimiser takes no step.
+    void averageWholeWeights(double share);
 
-    /// The outer optimiser's, which is the same on all ranks.
+    /// The outer optimiser's momentum, which is the same on all ranks. It shares memory with the averager.
     [[nodiscard]] const NamedTensors& sharedState() const { return momentumByName_; }
-    [[nodiscard]] NamedTensors ownState() const { return compressor_.state("change_residual"); }
+    /// The rounding error that compression carries over to the next round.
+    [[nodiscard]] NamedTensors localState() const { return compressor_.state("change_residual"); }
 
 private:
-    /// The model's own tensors of the averaged parameters, as they are now.
-    [[nodiscard]] std::vector<Tensor> weights() const;
-    /// Those parameters' parts of a flat tensor, in their shapes.
-    [[nodiscard]] std::vector<Tensor> shapedParts(const Tensor& flat) const;
-    void readWeightsInto(const Tensor& flat) const { at::_foreach_copy_(shapedParts(flat), weights()); }
-    void nameMomentum();
-    void sumUnfrozen();
-    /// Adds parameters to the flat tensors, with their changes in the round that has just been summed.
-    void admit(std::vector<size_t> indices);
-    void admitUnfrozen();
-    /// How far the outer optimiser moves the average, given the replicas' mean change.
-    [[nodiscard]] Tensor outerStep();
-    /// Anew each time: a Python module may put another tensor in a buffer's place.
+    /// The model's present tensors of the averaged parameters. They are not copies.
+    [[nodiscard]] std::vector<Tensor> modelWeights() const;
+    /// Views a flat tensor as one tensor for each averaged parameter.
+    [[nodiscard]] std::vector<Tensor> parameterViews(const Tensor& flat) const;
+    void copyWeightsInto(const Tensor& flat) const { at::_foreach_copy_(parameterViews(flat), modelWeights()); }
+    [[nodiscard]] Compressor makeCompressor() const;
+
+    /// Updates the momentum, and returns how far the average moves.
+    [[nodiscard]] Tensor stepOuterOptimizer();
+    void rebuildMomentumViews();
+
+    /// Finds out which parameters any replica has unfrozen, and all-reduces their changes.
+    void allReduceUnfrozen();
+    /// Includes the parameters that allReduceUnfrozen() has found.
+    void includeUnfrozen();
+    /// Adds parameters to the flat tensors, with their changes in the round that has just been all-reduced.
+    void includeParameters(std::vector<size_t> indices);
+    /// Lays `flat` out anew for the parameters `indices`. One that it lacks gets its entry of `newValues`, or zeros.
+    [[nodiscard]] Tensor widen(const Tensor& flat, const std::vector<size_t>& indices,
+                               const std::map<size_t, Tensor>& newValues) const;
+
+    /// It asks the model each time, because a Python module may put another tensor in a buffer's place.
     [[nodiscard]] std::vector<Tensor> floatingBuffers() const;
-    [[nodiscard]] Tensor bufferValues() const;
-    void replaceBuffers();
-    void setBuffers(const Tensor& values) const;
+    /// A flat fp64 copy of the floating-point buffers. It is undefined if the model has none.
+    [[nodiscard]] Tensor readBuffers() const;
+    void writeBuffers(const Tensor& flat) const;
+    void adoptBufferAverage();
 
     Replica& replica_;
-    const Workload& model_;
+    const Workload& workload_;
     TrackedParameters& tracked_;
     const AveragingSpec& spec_;
     const Group& group_;
-    std::vector<size_t> averaged_; ///< The parameters in the flat tensors. They are the same on all ranks.
-    Tensor average_;
-    Tensor own_; ///< This replica's change; after the sum, its distance from the new average.
-    Tensor sum_;
+    /// The indices of the parameters in the next three flat tensors and in the momentum. They are the same on all
+    /// ranks.
+    std::vector<size_t> averagedIndices_;
+    Tensor average_; ///< The last average.
+    /// After snapshot() it is this replica's change. After allReduce() it is that change minus the mean change.
+    Tensor localChange_;
+    /// After snapshot() it is this replica's change times its share. After allReduce() it is the mean change.
+    Tensor meanChange_;
     double share_ = 0;
-    /// Two for each parameter: whether it is in unfrozenChanges_, and whether it is trainable. Then their sums.
-    std::vector<double> flags_;
-    std::map<size_t, Tensor> unfrozenChanges_; ///< This replica's, of the tracked parameters that aren't yet averaged.
-    std::map<size_t, Tensor> unfrozenSums_;    ///< The mean change of those that any replica has.
-    Tensor bufferAverage_;
-    Tensor bufferSum_;
-    Tensor sentBuffers_;
-    Tensor momentum_;
+    /// Two flags for each parameter of the model. The first half says whether it is in `unfrozenChanges_`, and the
+    /// second half whether it requires a gradient. allReduceUnfrozen() turns the flags into counts of replicas.
+    std::vector<double> parameterFlags_;
+    /// This replica's change of each parameter that is tracked, but not yet in the flat tensors.
+    std::map<size_t, Tensor> unfrozenChanges_;
+    /// The mean change of each parameter that is in any replica's `unfrozenChanges_`.
+    std::map<size_t, Tensor> unfrozenMeanChanges_;
+    Tensor bufferAverage_;    ///< The buffers' last average. It is undefined if there are no floating-point buffers.
+    Tensor bufferMeanChange_; ///< It is for the buffers what `meanChange_` is for the weights.
+    Tensor sentBuffers_;      ///< The buffers' values at the snapshot.
+    Tensor momentum_;         ///< It is undefined without an outer optimiser.
     NamedTensors momentumByName_;
     Compressor compressor_;
 };

@@ -1,6 +1,10 @@
+// The engine's Python module, `_engine`. It exports one class, `Rank`, which the package paceline.rank creates once in
+// each rank's process.
+
 #include "core/engine/bindings/python_spec.h"
 #include "core/engine/bindings/python_workload.h"
 #include "core/engine/builtin/graph_workload.h"
+#include "core/engine/common/python_json.h"
 #include "core/engine/common/stop_signals.h"
 #include "core/engine/loop/generation_loop.h"
 #include "core/engine/loop/rank_failure.h"
@@ -13,95 +17,133 @@
 namespace paceline {
 namespace {
 
-namespace py = pybind11;
-
-/// paceline.rank.rendezvous.Cohort
+/// Forwards to the rendezvous object of paceline/rank/rendezvous.py. Python creates the process groups, so the engine
+/// needs no NCCL or Gloo headers.
 class PythonRendezvous : public Rendezvous {
 public:
     explicit PythonRendezvous(const py::object& rendezvous) : rendezvous_(rendezvous) {}
 
-    std::optional<Generation> next() override {
+    std::optional<Generation> nextGeneration() override {
         const py::gil_scoped_acquire gil;
-        const py::object found = rendezvous_.attr("next")();
-        if (found.is_none()) {
+        const py::object formed = rendezvous_.attr("next")();
+        if (formed.is_none()) {
             return std::nullopt;
         }
-        auto [number, ranks, shares, tensors, control] =
-            found.cast<std::tuple<int, std::vector<int>, std::vector<double>, GroupPointer, GroupPointer>>();
-        return Generation{number,
-                          ranks,
-                          shares,
-                          std::move(tensors),
-                          std::move(control),
-                          [this, number](const std::string& name, const std::vector<int>& some, bool forTensors) {
-                              const py::gil_scoped_acquire held;
-                              const py::object group = rendezvous_.attr("subgroup")(number, name, some, forTensors);
-                              return group.is_none() ? GroupPointer() : group.cast<GroupPointer>();
-                          }};
+        Generation generation;
+        std::tie(generation.number, generation.ranks, generation.shares, generation.tensorGroup,
+                 generation.controlGroup) =
+            formed.cast<std::tuple<int, std::vector<int>, std::vector<double>, GroupPointer, GroupPointer>>();
+        generation.makeGroup = [this, number = generation.number](const std::string& name,
+                                                                  const std::vector<int>& ranks, bool forTensors) {
+            return makeSubgroup(number, name, ranks, forTensors);
+        };
+        return generation;
     }
-    bool isForsaken() override {
+
+    bool isAbandoned() override {
         const py::gil_scoped_acquire gil;
         return rendezvous_.attr("forsaken").cast<bool>();
     }
 
 private:
+    [[nodiscard]] GroupPointer makeSubgroup(int generation, const std::string& name, const std::vector<int>& ranks,
+                                            bool forTensors) const {
+        const py::gil_scoped_acquire gil;
+        const py::object group = rendezvous_.attr("subgroup")(generation, name, ranks, forTensors);
+        return group.is_none() ? GroupPointer() : group.cast<GroupPointer>();
+    }
+
     const py::object& rendezvous_;
 };
 
-/// A rank, for as long as its process lives. The thread that makes it is the training thread.
+/// Within its limits, the period gives four heartbeats in the shortest of the supervisor's timeouts.
+Heartbeat::Seconds heartbeatPeriod(const RankSpec& spec) {
+    constexpr double beatsPerTimeout = 4;
+    constexpr double minSeconds = 0.02;
+    constexpr double maxSeconds = 1;
+    const double shortestTimeout =
+        std::min({spec.averaging.lateAfterSeconds, spec.deadAfterSeconds, spec.hangAfterSeconds});
+    return Heartbeat::Seconds(std::clamp(shortestTimeout / beatsPerTimeout, minSeconds, maxSeconds));
+}
+
+/// A rank without progress prints its stack after this time, well before the supervisor gives it up.
+Heartbeat::Seconds stackDumpDelay(const RankSpec& spec) {
+    constexpr double maxSeconds = 20;
+    return Heartbeat::Seconds(std::min(maxSeconds, spec.hangAfterSeconds / 2));
+}
+
+/// The rank has registered SIGRTMIN with Python's faulthandler, which prints the thread's stack without the GIL.
+void dumpPythonStack(pthread_t thread) {
+    std::cerr << "Paceline has seen no progress for a while. This is where the rank is:\n";
+    pthread_kill(thread, SIGRTMIN);
+}
+
+/// Owns all that a rank keeps for as long as its process lives. The thread that creates it is the training thread.
 class Rank {
 public:
-    Rank(const py::dict& launch, int rank, const std::string& journal)
-        : launch_(launch), spec_(readRankSpec(launch, rank)), recorder_(journal, launch["clock_origin"].cast<double>()),
-          heartbeat_(recorder_,
-                     Heartbeat::Seconds(std::clamp(
-                         std::min({spec_.averaging.lateSeconds, spec_.deadSeconds, spec_.hangSeconds}) / 4, 0.02, 1.0)),
-                     Heartbeat::Seconds(std::min(20.0, spec_.hangSeconds / 2)),
-                     // Python's faulthandler then prints that thread's stack, without the GIL.
-                     [thread = pthread_self()] {
-                         std::cerr << "Paceline has seen no progress for a while. This is where the rank is:\n";
-                         pthread_kill(thread, SIGRTMIN);
-                     }) {}
+    /// `launchDict` is the parsed launch file, and `journalPath` is the file that the rank records to.
+    Rank(const py::dict& launchDict, int rank, const std::string& journalPath)
+        : Rank(launchDict, fromPythonJson<LaunchSpec>(launchDict), rank, journalPath) {}
 
-    bool train(const py::object& rendezvous) {
+    /// Builds the workload, and trains without the GIL. Returns false if the rank has failed.
+    bool train(const py::object& pythonRendezvous) {
         const py::gil_scoped_release released;
         try {
             tuneProcess(at::Device(spec_.device), spec_.threads);
-            workload_ = spec_.layers.empty() ? makePythonWorkload(spec_, launch_) : makeGraphWorkload(spec_);
+            workload_ = spec_.layers.empty() ? makePythonWorkload(spec_, launchDict_) : makeGraphWorkload(spec_);
             // Until here there is nothing to save, and SIGTERM ends the rank at once.
             catchTermination();
-            PythonRendezvous others(rendezvous);
-            return takePart(spec_, *workload_, services_, others, {[this] { return wantsStop(); }, applyPatch});
+            PythonRendezvous rendezvous(pythonRendezvous);
+            const Trainer::Callbacks callbacks{.wantsStop = [this] { return wantsStop(); },
+                                               .applyPatchToSpec = applyPatchToSpec};
+            return runGenerations(spec_, *workload_, services_, rendezvous, callbacks);
         } catch (const std::exception& error) {
             recordFailure(error, spec_.rank, recorder_);
             return false;
         }
     }
 
-    void announce(int newest, int broken) {
+    /// Python calls this from another thread. A collective that waits in a broken generation then throws.
+    void setGenerationStatus(int newest, int broken) {
         generationStatus_.broken = broken;
         generationStatus_.newest = newest;
     }
-    void record(const std::string& event) { recorder_.add({{event}, {}, {}}); }
+
+    void record(const std::string& eventJsonText) {
+        Records records;
+        records.events.push_back(eventJsonText);
+        recorder_.add(std::move(records));
+    }
+
     void flush() { recorder_.flush(); }
     double waitedSeconds() { return heartbeat_.waitedSeconds(); }
 
 private:
-    /// The signal may have come to this rank alone. The supervisor reads of it, and tells all the others.
+    Rank(py::dict launchDict, const LaunchSpec& launch, int rank, const std::string& journalPath)
+        : launchDict_(std::move(launchDict)), spec_(makeRankSpec(launch, rank)),
+          recorder_(journalPath, launch.clockOrigin),
+          heartbeat_(recorder_, heartbeatPeriod(spec_), stackDumpDelay(spec_),
+                     [trainingThread = pthread_self()] { dumpPythonStack(trainingThread); }) {}
+
+    /// A stop signal may have reached only this rank. So the request is journalled, and the supervisor passes it on to
+    /// all the others.
     bool wantsStop() {
         if (!wantsStop_ && isStopRequested()) {
             wantsStop_ = true;
-            recorder_.event("stop_requested");
+            recorder_.event(StopRequestedEvent{});
         }
         return wantsStop_;
     }
 
-    py::dict launch_;
+    py::dict launchDict_; ///< A Python workload's adapter reads its own settings from it.
     RankSpec spec_;
     Recorder recorder_;
     Heartbeat heartbeat_;
     GenerationStatus generationStatus_;
-    RankServices services_{recorder_, heartbeat_, generationStatus_, !spec_.isModelParallel()};
+    RankServices services_{.recorder = recorder_,
+                           .heartbeat = heartbeat_,
+                           .generationStatus = generationStatus_,
+                           .countsCollectives = !spec_.isModelParallel()};
     std::unique_ptr<Workload> workload_;
     bool wantsStop_ = false;
 };
@@ -114,9 +156,11 @@ PYBIND11_MODULE(_engine, module) { // NOLINT: pybind11's macro
     pybind11::class_<Rank>(module, "Rank")
         .def(pybind11::init<const pybind11::dict&, int, const std::string&>())
         .def("train", &Rank::train,
-             "Trains to the end, or until stopped. False if it failed; the journal has the cause.")
-        .def("announce", &Rank::announce, "Tells of the newest generation, and of the newest that is broken.")
+             "Trains to the end, or until stopped. Returns False if the rank failed; its journal has the cause.")
+        .def("announce", &Rank::setGenerationStatus,
+             "Sets the numbers of the newest generation, and of the newest generation that is broken.")
         .def("record", &Rank::record, "Journals an event, given as JSON.")
         .def("flush", &Rank::flush, "Returns when the journal is on the disk.")
-        .def("waited_seconds", &Rank::waitedSeconds);
+        .def("waited_seconds", &Rank::waitedSeconds,
+             "Returns for how long the training thread has been waiting for other ranks.");
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "core/engine/common/rank_spec.h"
+// Makes a rank's RankSpec from the launch file, and updates it from hot patches.
 
-#include <pybind11/pybind11.h>
+#include "core/contract/launch_spec.h"
+#include "core/engine/common/rank_spec.h"
 
 namespace paceline {
 
-/// Reads a host's launch file, as Python's json module gives it. Needs the GIL.
-RankSpec readRankSpec(const pybind11::dict& launch, int rank);
+RankSpec makeRankSpec(const LaunchSpec& launch, int rank);
 
-/// Takes the settings of a hot patch, given as JSON. It takes the GIL.
-void applyPatch(RankSpec& spec, const std::string& patch);
+/// Updates `spec` from a HotPatch, given as JSON. It takes the GIL, to parse that with Python's `json` module.
+void applyPatchToSpec(RankSpec& spec, const std::string& patchJson);
 
 } // namespace paceline

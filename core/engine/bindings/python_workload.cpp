@@ -6,50 +6,62 @@
 namespace paceline {
 namespace {
 
-py::list viewsOf(const std::vector<std::string>& texts) {
+/// Lets Python read the byte strings without copying them.
+py::list toMemoryViews(const std::vector<std::string>& byteStrings) {
     py::list views;
-    std::ranges::for_each(texts, [&](std::string_view bytes) { views.append(py::memoryview::from_memory(bytes)); });
+    for (const std::string_view bytes : byteStrings) {
+        views.append(py::memoryview::from_memory(bytes));
+    }
     return views;
 }
 
-/// Each metric's mean, and the weight that it is a mean over.
-using Means = std::map<std::string, std::pair<double, double>>;
+/// For each metric's name, its mean and the weight that it is a mean over.
+using WeightedMeans = std::map<std::string, std::pair<double, double>>;
 
-std::vector<Reading> readingsFrom(const Means& means) {
-    std::vector<Reading> readings;
+std::vector<MetricReading> toMetricReadings(const WeightedMeans& means) {
+    std::vector<MetricReading> readings;
     for (const auto& [name, mean] : means) {
-        readings.push_back({name, 0, mean.first, mean.second});
+        readings.push_back({.name = name, .value = mean.first, .weight = mean.second});
     }
     return readings;
 }
 
-PlanNode nodeOf(const py::handle& link, int number) {
-    PlanNode node{link.attr("name").cast<std::string>(),
-                  link.attr("kind").cast<std::string>(),
-                  link.attr("keys").cast<std::vector<std::string>>(),
-                  {number - 1},
-                  link.attr("shape").cast<Shape>()};
-    node.hasGradient = link.attr("has_gradient").cast<bool>();
-    node.keptBytes = link.attr("kept_bytes").cast<int64_t>();
-    for (const auto& [name, values, bytes, trained] :
-         link.attr("tensors").cast<std::vector<std::tuple<std::string, int64_t, int64_t, bool>>>()) {
+/// Converts one of the segments that a sequential model is cut into. A segment's only input is the one before it.
+PlanNode toPlanNode(const py::handle& segment, int index) {
+    PlanNode node{.name = segment.attr("name").cast<std::string>(),
+                  .type = segment.attr("kind").cast<std::string>(),
+                  .keys = segment.attr("keys").cast<std::vector<std::string>>(),
+                  .inputs = {index - 1},
+                  .shape = segment.attr("shape").cast<Shape>()};
+    node.hasGradient = segment.attr("has_gradient").cast<bool>();
+    node.savedActivationBytes = segment.attr("kept_bytes").cast<int64_t>();
+    using TensorRow = std::tuple<std::string, int64_t, int64_t, bool>;
+    for (const auto& [name, values, bytes, trained] : segment.attr("tensors").cast<std::vector<TensorRow>>()) {
         node.tensors.push_back({name, values, bytes, trained});
     }
     return node;
 }
 
+/// A pass as the adapter expects it.
+auto toPythonTuple(const Pass& pass) {
+    return std::tuple(static_cast<int>(pass.purpose), pass.first, pass.samples, pass.key);
+}
+
+/// Forwards each method to an adapter object in Python, which wraps the user's model, data and loss(). It decides by
+/// itself only which samples the adapter's data loader fetches next.
 class PythonWorkload : public Workload, Partitionable {
 public:
     PythonWorkload(const RankSpec& spec, py::object adapter) : spec_(spec), adapter_(std::move(adapter)) {
         if (!spec.isModelParallel()) {
-            takeModel();
+            collectParameters();
         }
-        sizes_ = call<std::pair<int64_t, int64_t>>("sizes");
-        ahead_ = call<size_t>("batches_ahead");
-        order_ = spec.orderOf(sizes_.first);
+        std::tie(trainSamples_, validationSamples_) = call<std::pair<int64_t, int64_t>>("sizes");
+        prefetchedBatches_ = call<size_t>("batches_ahead");
+        sampleOrder_ = spec.makeSampleOrder(trainSamples_);
     }
     PythonWorkload(const PythonWorkload&) = delete;
     PythonWorkload& operator=(const PythonWorkload&) = delete;
+    /// Dropping the reference to the adapter needs the GIL, which the caller may not hold.
     ~PythonWorkload() override {
         const PyGILState_STATE gil = PyGILState_Ensure();
         Py_XDECREF(adapter_.release().ptr());
@@ -62,189 +74,211 @@ public:
     [[nodiscard]] NamedTensors wholeState() const override { return call<NamedTensors>("whole_state"); }
     [[nodiscard]] Partitionable& partitionable() override { return *this; }
     [[nodiscard]] bool isDynamic() const override { return true; }
-    [[nodiscard]] int64_t size(Split split) const override {
-        return split == Split::Train ? sizes_.first : sizes_.second;
+    void checkModel() const override {
+        for (const Parameter& parameter : parameters_) {
+            parameter.checkShapeTypeAndDevice();
+        }
+        call("check_model");
     }
 
+    [[nodiscard]] int64_t size(Split split) const override {
+        return split == Split::Train ? trainSamples_ : validationSamples_;
+    }
     [[nodiscard]] std::string describeSamples() const override { return call<std::string>("describe_samples"); }
     void checkSamples(const std::string& description, int rank) const override {
         call("check_samples", description, rank);
     }
 
-    void reachStep(int64_t step) override { call("reach_step", step); }
-    void follow(SliceSource source) override {
-        source_ = std::move(source);
-        ordered_.clear();
+    void setCurrentStep(int64_t step) override { call("reach_step", step); }
+    void setBatchSource(SliceSource source) override {
+        batchSource_ = std::move(source);
+        requestedBatchSizes_.clear();
         call("drop_orders");
-        orderAhead();
+        requestBatches();
     }
-    int64_t takeBatch() override {
-        orderAhead();
-        const int64_t samples = ordered_.front();
-        ordered_.pop_front();
+    int64_t beginBatch() override {
+        requestBatches();
+        const int64_t samples = requestedBatchSizes_.front();
+        requestedBatchSizes_.pop_front();
         return samples;
     }
-    void loadPiece(int64_t /*samples*/) override { call("load_piece"); }
-    Scored forward() override { return scoredBy("forward"); }
-    void backward(const Tensor& loss, const Tensor& seed) override { call("backward", loss, seed); }
+    void loadChunk(int64_t /*samples*/) override { call("load_piece"); }
+    ForwardResult forward() override { return callForLoss("forward"); }
+    void backward(const Tensor& loss, const Tensor& lossGradient) override { call("backward", loss, lossGradient); }
     void runGradientHooks(const std::vector<size_t>& indices, const std::vector<Tensor>& gradients,
-                          uint64_t key) override {
+                          uint64_t seed) override {
         std::vector<Tensor> tensors;
-        std::ranges::for_each(indices, [&](size_t index) { tensors.push_back(parameters_[index].tensor); });
-        call("run_gradient_hooks", tensors, gradients, key);
+        tensors.reserve(indices.size());
+        for (const size_t index : indices) {
+            tensors.push_back(parameters_[index].tensor);
+        }
+        call("run_gradient_hooks", tensors, gradients, seed);
     }
+
     void markChanges() override { call("mark_changes"); }
     std::string packChanges() override { return call<std::string>("pack_changes"); }
     void repeatChanges(const std::string& packed) override {
         withPython([&] { adapter_.attr("repeat_changes")(py::memoryview::from_memory(packed)); });
     }
-    void checkModel() const override {
-        std::ranges::for_each(parameters_, &Parameter::checkForm);
-        call("check_model");
-    }
 
-    std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                  const std::function<bool()>& goesOn) override {
-        withPython([&] { adapter_.attr("evaluate")(first, pieces, py::cpp_function(goesOn)); });
+    /// The adapter keeps the results for takeValidation().
+    std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                                        const std::function<bool()>& shouldContinue) override {
+        withPython([&] { adapter_.attr("evaluate")(first, batchSizes, py::cpp_function(shouldContinue)); });
         return {};
     }
-    ValidationPart takeValidation() override {
-        auto [means, lacksLoss, outputs] = call<std::tuple<Means, bool, std::string>>("take_validation");
-        return {readingsFrom(means), lacksLoss, std::move(outputs)};
+    ValidationShare takeValidation() override {
+        auto [means, lacksLoss, outputs] = call<std::tuple<WeightedMeans, bool, std::string>>("take_validation");
+        return {toMetricReadings(means), lacksLoss, std::move(outputs)};
     }
-    std::vector<Reading> evaluateSplit(const std::vector<std::string>& outputs) override {
-        return readingsFrom(
-            withPython([&] { return adapter_.attr("evaluate_split")(viewsOf(outputs)).cast<Means>(); }));
+    std::vector<MetricReading> evaluateSplit(const std::vector<std::string>& outputs) override {
+        return toMetricReadings(
+            withPython([&] { return adapter_.attr("evaluate_split")(toMemoryViews(outputs)).cast<WeightedMeans>(); }));
     }
-    void beginRehearsal() override { call("begin_rehearsal"); }
-    void endRehearsal() override { call("end_rehearsal"); }
+    void beginDryRun() override { call("begin_rehearsal"); }
+    void endDryRun() override { call("end_rehearsal"); }
 
     [[nodiscard]] bool hasOptimizer() const override { return hasOptimizer_; }
-    void stepOptimizer(int64_t step, double shape) override { call("step_optimizer", step, shape); }
-    double rateAt(int64_t step, double shape) override { return call<double>("rate_at", step, shape); }
+    void stepOptimizer(int64_t step, double scheduleFactor) override { call("step_optimizer", step, scheduleFactor); }
+    double learningRateAt(int64_t step, double scheduleFactor) override {
+        return call<double>("rate_at", step, scheduleFactor);
+    }
 
-    Extras saveExtras(bool withOptimizer, bool lenient) override {
+    ExtraState saveExtraState(bool withOptimizer, bool lenient) override {
         auto [pickle, tensors] = call<std::pair<std::string, NamedTensors>>("save", withOptimizer, lenient);
         return {std::move(pickle), std::move(tensors)};
     }
-    std::string packExtras(bool withOptimizer) override { return call<std::string>("pack", withOptimizer); }
-    void restoreExtras(const std::vector<Extras>& ranks, const std::vector<double>& samples, int64_t step,
-                       int own) override {
+    std::string packExtraState(bool withOptimizer) override { return call<std::string>("pack", withOptimizer); }
+    void restoreExtraState(const std::vector<ExtraState>& states, const std::vector<double>& samples, int64_t step,
+                           int ownIndex) override {
         withPython([&] {
             py::list saved;
-            for (const auto& [pickle, tensors] : ranks) {
+            for (const auto& [pickle, tensors] : states) {
                 saved.append(py::make_tuple(py::memoryview::from_memory(pickle), tensors));
             }
-            adapter_.attr("restore")(saved, samples, step, own);
+            adapter_.attr("restore")(saved, samples, step, ownIndex);
         });
     }
-    bool takePatch(const std::string& patch) override { return call<bool>("take_patch", patch); }
+
+    bool offerPatch(const std::string& patchJson) override { return call<bool>("take_patch", patchJson); }
     [[nodiscard]] std::vector<Message> takeNotes() override {
         return withPython([&] {
             std::vector<Message> notes;
             for (const py::handle note : adapter_.attr("take_notes")()) {
-                notes.push_back(messageOf(note));
+                notes.push_back(fromPythonJson<Message>(note));
             }
             return notes;
         });
     }
 
 private:
+    /// Calls a method of the adapter with the GIL, and converts its result.
     template <typename Result = void, typename... Arguments>
     Result call(const char* method, const Arguments&... arguments) const {
         return withPython([&] { return adapter_.attr(method)(arguments...).template cast<Result>(); });
     }
 
+    /// Calls a method of the adapter that returns a loss, its weight or None, and metrics.
     template <typename... Arguments>
-    Scored scoredBy(const char* method, const Arguments&... arguments) const {
+    ForwardResult callForLoss(const char* method, const Arguments&... arguments) const {
         auto [loss, weight, metrics] =
             call<std::tuple<Tensor, std::optional<Tensor>, NamedTensors>>(method, arguments...);
         return {loss, weight.value_or(Tensor()), std::move(metrics)};
     }
 
-    void takeModel() {
+    /// Is called once the model, or this rank's part of it, is on the device.
+    void collectParameters() {
         for (auto& [name, tensor] : call<std::vector<std::pair<std::string, Tensor>>>("parameters")) {
             parameters_.emplace_back(name, tensor);
         }
         if (std::ranges::none_of(parameters_, &Parameter::wasBuiltTrainable)) {
-            parameters_.push_back(noParameter(at::Device(spec_.device)));
+            parameters_.push_back(emptyParameter(at::Device(spec_.device)));
         }
         hasOptimizer_ = call<bool>("has_optimizer");
     }
 
+    /// Asks the data loader for batches until it has the next one and `prefetchedBatches_` more, or the source ends.
+    void requestBatches() {
+        while (batchSource_ && requestedBatchSizes_.size() <= prefetchedBatches_) {
+            const std::optional<Slices> slices = batchSource_();
+            if (!slices) {
+                batchSource_ = nullptr;
+                return;
+            }
+            const int64_t samples = sampleCount(*slices);
+            requestedBatchSizes_.push_back(samples);
+            std::vector<int64_t> microBatchSizes;
+            for (const int64_t chunkSize : spec_.chunkSizes(samples)) {
+                std::ranges::copy(spec_.parallel.microBatchSizes(chunkSize), std::back_inserter(microBatchSizes));
+            }
+            call("order", sampleOrder_.sampleIndices(*slices), microBatchSizes, slices->front().epoch);
+        }
+    }
+
+    // The methods of Partitionable. Only the adapter of a model-parallel run has their counterparts.
+
     ModelOutline outline(int64_t samples) override {
         return withPython([&] {
             ModelOutline outline;
-            for (const py::handle link : adapter_.attr("outline")(samples)) {
-                outline.nodes.push_back(nodeOf(link, static_cast<int>(outline.nodes.size())));
+            for (const py::handle segment : adapter_.attr("outline")(samples)) {
+                outline.nodes.push_back(toPlanNode(segment, static_cast<int>(outline.nodes.size())));
             }
             return outline;
         });
     }
-    void lend(int node) override { call("lend", node); }
-    void keep(const ExecutionPlan& plan, int member) override {
-        std::vector<bool> held;
-        held.reserve(plan.placement.holders.size());
+    void loadLayerForProfiling(int node) override { call("lend", node); }
+    void loadModelPart(const ExecutionPlan& plan, int member) override {
+        std::vector<bool> holdsNode;
+        holdsNode.reserve(plan.placement.holders.size());
         for (const Members& holders : plan.placement.holders) {
-            held.push_back(std::ranges::binary_search(holders, member));
+            holdsNode.push_back(std::ranges::binary_search(holders, member));
         }
-        const LayerOp& first = plan.units.back().pieces.front();
-        call("keep", held, first.part == Part::Loss ? std::ssize(held) : first.node);
-        takeModel();
+        const LayerOp& firstOp = plan.units.back().layerOps.front();
+        const int64_t firstNodeOfLastStage = firstOp.part == LayerPart::Loss ? std::ssize(holdsNode) : firstOp.node;
+        call("keep", holdsNode, firstNodeOfLastStage);
+        collectParameters();
     }
-    static auto fieldsOf(const Pass& pass) {
-        return std::tuple(static_cast<int>(pass.purpose), pass.first, pass.samples, pass.key);
+    void beginPass(const Pass& pass) override { call("begin_pass", toPythonTuple(pass)); }
+    Tensor run(const LayerOp& op, const std::vector<Tensor>& inputs, const Pass& pass) override {
+        if (op.part == LayerPart::Input) {
+            return call<Tensor>("take_input", toPythonTuple(pass));
+        }
+        return call<Tensor>("run", op.node, inputs.front(), pass.key);
     }
-    void beginPass(const Pass& pass) override { call("begin_pass", fieldsOf(pass)); }
-    Tensor run(const LayerOp& piece, const std::vector<Tensor>& inputs, const Pass& pass) override {
-        return piece.part == Part::Input ? call<Tensor>("take_input", fieldsOf(pass))
-                                         : call<Tensor>("run", piece.node, inputs.front(), pass.key);
+    /// The adapter runs the last stage's layers inside the user's loss(), so it has no use for `output`.
+    ForwardResult computeLoss(const Tensor& /*output*/, const Pass& pass) override {
+        return callForLoss("score", toPythonTuple(pass));
     }
-    Scored score(const Tensor& /*output*/, const Pass& pass) override { return scoredBy("score", fieldsOf(pass)); }
     void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) override {
         call("run_backward", outputs, gradients);
     }
-    Tensor takeWitness() override { return call<Tensor>("take_witness"); }
-    void checkWitnesses(const Tensor& sums) override { call("check_witnesses", sums); }
+    Tensor takeStageChecksums() override { return call<Tensor>("take_witness"); }
+    void verifyStageChecksums(const Tensor& sums) override { call("check_witnesses", sums); }
     void setEvaluating(bool evaluating) override { call("set_evaluating", evaluating); }
-    std::string joinExtras(const std::vector<std::string>& members) override {
-        return withPython([&] { return adapter_.attr("join")(viewsOf(members)).cast<std::string>(); });
-    }
-
-    void orderAhead() {
-        while (source_ && ordered_.size() <= ahead_) {
-            if (const std::optional<Slices> slices = source_()) {
-                ordered_.push_back(sampleCount(*slices));
-                std::vector<int64_t> sizes;
-                for (const int64_t piece : spec_.piecesOf(ordered_.back())) {
-                    std::ranges::copy(spec_.parallel.microBatchesOf(piece), std::back_inserter(sizes));
-                }
-                call("order", order_.samplesOf(*slices), sizes, slices->front().epoch);
-            } else {
-                source_ = nullptr;
-            }
-        }
+    std::string mergeExtraState(const std::vector<std::string>& pickles) override {
+        return withPython([&] { return adapter_.attr("join")(toMemoryViews(pickles)).cast<std::string>(); });
     }
 
     const RankSpec& spec_;
     py::object adapter_;
     std::vector<Parameter> parameters_;
-    std::pair<int64_t, int64_t> sizes_;
+    int64_t trainSamples_ = 0;
+    int64_t validationSamples_ = 0;
     bool hasOptimizer_ = false;
-    size_t ahead_ = 0;
-    SampleOrder order_;
-    SliceSource source_;
-    std::deque<int64_t> ordered_; ///< The samples of each batch that the loader has been asked for.
+    size_t prefetchedBatches_ = 0;
+    SampleOrder sampleOrder_;
+    SliceSource batchSource_;                 ///< It is null once it has ended.
+    std::deque<int64_t> requestedBatchSizes_; ///< The batches that have been requested, and have not yet begun.
 };
 
 } // namespace
 
 std::unique_ptr<Workload> makePythonWorkload(const RankSpec& spec, const py::dict& launch) {
     return withPython([&] {
-        const py::object kind = spec.isModelParallel()
-                                    ? py::module_::import("paceline.rank.workload.stages").attr("Stages")
-                                    : py::module_::import("paceline.rank.workload.adapter").attr("Adapter");
-        return std::make_unique<PythonWorkload>(spec, kind(launch, spec.rank));
+        const py::object adapterClass = spec.isModelParallel()
+                                            ? py::module_::import("paceline.rank.workload.stages").attr("Stages")
+                                            : py::module_::import("paceline.rank.workload.adapter").attr("Adapter");
+        return std::make_unique<PythonWorkload>(spec, adapterClass(launch, spec.rank));
     });
 }
 

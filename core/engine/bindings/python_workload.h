@@ -1,5 +1,7 @@
 #pragma once
 
+// The Workload that runs a user's Python code.
+
 #include "core/engine/common/rank_spec.h"
 #include "core/engine/common/workload.h"
 
@@ -9,8 +11,10 @@ class dict;          // NOLINT(readability-identifier-naming)
 
 namespace paceline {
 
-/// The user's Python workload, through paceline.rank.workload.adapter. Its tensors are the engine's, not copies. Each
-/// call takes the GIL, and throws a Failure with the user's exception.
+/// Builds the user's workload through the package paceline.rank.workload. `launch` is the parsed launch file.
+///
+/// The engine works on the workload's own tensors, and makes no copies. Each method of the result takes the GIL, and
+/// throws a Failure if the user's code raises an exception.
 std::unique_ptr<Workload> makePythonWorkload(const RankSpec& spec, const pybind11::dict& launch);
 
 } // namespace paceline

@@ -5,49 +5,72 @@
 
 namespace paceline {
 
-/// Saves and restores all that a rank needs to go on exactly where it was.
+/// Saves and restores all that the ranks need to resume exactly where they were.
+///
+/// A checkpoint is one safetensors file. One rename makes it complete, and other tools can open it. Its tensors are
+/// whole, however the model was sharded. It has the model and the optimiser's state once, and under `replica/R/` what
+/// differs between replicas: their buffers, their random state, and under Local SGD their optimiser state. The model's
+/// buffers, and under Local SGD the optimiser's state, are the means over the replicas. A resume with another number of
+/// replicas starts from those.
 class Checkpoints {
 public:
     enum class Purpose : uint8_t {
         Regular,
-        /// For ranks that have lost their group. They leave a checkpoint of the same step as it is.
+        /// The ranks have lost their group. If the step has a checkpoint already, that one stays.
         Emergency,
-        /// The file is written and then removed.
+        /// A preflight times the save. The file is written and then removed.
         Trial,
     };
 
-    /// Where a checkpoint stands.
+    /// The point in the run at which a checkpoint was taken.
     struct Point {
-        StepLog::Progress progress;
-        bool precedesValidation = false; ///< Its step had not been validated when it was saved.
+        StepLog::Progress progress = {};
+        bool precedesValidation = false; ///< The step had not been validated when it was saved.
     };
 
-    Checkpoints(const RankSpec& spec, Replica& replica, Policy& policy, const Group& control,
+    Checkpoints(const RankSpec& spec, Replica& replica, Policy& policy, const Group& controlGroup,
                 const RankServices& services)
-        : spec_(spec), replica_(replica), policy_(policy), control_(control), services_(services) {}
+        : spec_(spec), replica_(replica), policy_(policy), controlGroup_(controlGroup), services_(services) {}
 
     /// All ranks call this, and stream their tensors to the leader, which writes the file. It returns the file's size
-    /// there, and 0 on a rank that wrote nothing.
+    /// in bytes there, and 0 on a rank that wrote nothing. If the group breaks, it throws, and no file appears.
     [[nodiscard]] int64_t save(const Point& point, Purpose purpose) const;
-    /// Works for any number of ranks, any layout and any policy. Throws a Failure if the checkpoint is of another model
-    /// or data.
+    /// Restores a checkpoint of any number of ranks, any layout and any policy. Each rank reads the file by itself.
+    /// Throws a Failure if the checkpoint is of another model or other data.
     [[nodiscard]] Point restore(const std::filesystem::path& path) const;
-    /// For a rank that goes on from `step` without its saved random state. It must not repeat the first steps' masks.
-    void seedAfresh(int64_t step) const;
+    /// Seeds a rank that resumes at `step` without a saved random state. With the run's own seed, it would repeat the
+    /// dropout masks of the first steps.
+    void seedForResume(int64_t step) const;
 
 private:
-    /// What differs between ranks, apart from the random state. It shares memory with the replica.
-    [[nodiscard]] NamedTensors ownTensors() const;
-    /// Tracks what the saved run had unfrozen, and fits the tensors that go by tracked parameters to this rank's.
-    void trackAsSaved(NamedTensors& saved) const;
-    /// All that this rank adds to a checkpoint, under its names there.
-    [[nodiscard]] NamedTensors contribution(const StepLog::Progress& progress, Purpose purpose) const;
+    /// The buffers and the policy's local state, which differ between replicas. They share memory with the replica.
+    [[nodiscard]] NamedTensors localTensors() const;
+
+    // Saving.
+
+    /// All that this rank adds to a checkpoint, under the names that it has there.
+    [[nodiscard]] NamedTensors tensorsToSave(const StepLog::Progress& progress, Purpose purpose) const;
+    /// The tensors that are the same on all replicas. It leaves out those that are saved as a mean of `local` ones.
+    [[nodiscard]] NamedTensors sharedTensors(const NamedTensors& local) const;
+    /// A Python workload's ExtraState, with its pickle as a tensor of bytes. All members of a replica must call it.
+    [[nodiscard]] NamedTensors extraStateTensors(Purpose purpose) const;
     [[nodiscard]] TensorMetadata metadata(const Point& point) const;
+
+    // Restoring.
+
+    void checkModelAndData(const std::filesystem::path& path, TensorFile& file) const;
+    /// Tracks the parameters that the saved run had unfrozen. Then it fits those of the `saved` tensors whose sizes
+    /// depend on the tracked parameters to this rank's.
+    void restoreTrackedParameters(NamedTensors& saved) const;
+    /// Restores what was saved of the replica with this rank's group rank, and returns the samples that it had trained.
+    [[nodiscard]] int64_t restoreLocalState(const NamedTensors& saved) const;
+    /// `ownIndex` is the saved replica that this rank continues, or -1.
+    void restoreExtraState(const NamedTensors& saved, int64_t step, int ownIndex) const;
 
     const RankSpec& spec_;
     Replica& replica_;
     Policy& policy_;
-    const Group& control_;
+    const Group& controlGroup_;
     const RankServices& services_;
 };
 

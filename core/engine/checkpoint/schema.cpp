@@ -1,22 +1,60 @@
 #include "core/engine/checkpoint/schema.h"
 
 #include "core/base/file.h"
-#include "core/engine/collectives/gather.h"
+#include "core/engine/collectives/object_collectives.h"
 #include "core/engine/common/python_library.h"
 #include "core/engine/serialization/tensor_file.h"
+#include "core/engine/serialization/weights_reader.h"
 #include "core/recording/step_log.h"
+
+#include <sstream>
 
 namespace paceline {
 namespace {
 
-std::map<std::string, std::string> linesByName(const std::string& schema) {
-    std::map<std::string, std::string> lines;
+/// Maps each tensor's name to the rest of its line, which is its shape and type after a space.
+std::map<std::string, std::string> parseSchema(const std::string& schema) {
+    std::map<std::string, std::string> shapesByName;
     std::istringstream text(schema);
-    for (std::string line; std::getline(text, line);) {
-        const size_t end = std::min(line.rfind(" ["), line.size());
-        lines[line.substr(0, end)] = line.substr(end);
+    std::string line;
+    while (std::getline(text, line)) {
+        const size_t nameEnd = std::min(line.rfind(" ["), line.size());
+        shapesByName[line.substr(0, nameEnd)] = line.substr(nameEnd);
     }
-    return lines;
+    return shapesByName;
+}
+
+/// A hash doesn't say which tensors differ. So each host caches the schemas that it has seen, under their hashes.
+std::filesystem::path cachedSchemaPath(const RankSpec& spec, const std::string& hash) {
+    return spec.cache / (hash + ".schema");
+}
+
+/// Caches the schema, and throws a Failure if the settings ask for another one.
+void checkExpectedHash(const std::string& schema, const RankSpec& spec) {
+    const std::string hash = sha256Hex({schema});
+    const std::filesystem::path foundPath = cachedSchemaPath(spec, hash);
+    std::filesystem::create_directories(spec.cache);
+    if (!std::filesystem::exists(foundPath)) {
+        writeAtomically(foundPath, schema);
+    }
+    if (spec.schemaHash == "auto" || spec.schemaHash == hash) {
+        return;
+    }
+    const std::filesystem::path expectedPath = cachedSchemaPath(spec, spec.schemaHash);
+    if (std::filesystem::exists(expectedPath)) {
+        const std::string expected(MappedFile(expectedPath).bytes());
+        throw Failure(message("schema_mismatch", "The model's schema hash is %1, not the one in "
+                                                 "workload.model_schema_hash. These tensors differ (found -> "
+                                                 "expected): %2. Restore the model, or change the hash.")
+                          .arg(hash)
+                          .arg(schemaDifference(schema, expected)));
+    }
+    throw Failure(message("schema_mismatch",
+                          "The model's schema hash is %1, not the one in workload.model_schema_hash. "
+                          "No model with that one has run on this host, to compare with. This "
+                          "model's tensors are listed in %2. Restore the model, or change the hash.")
+                      .arg(hash)
+                      .arg(foundPath.string()));
 }
 
 } // namespace
@@ -33,88 +71,84 @@ std::string schemaHash(const NamedTensors& state) {
     return sha256Hex({schemaText(state)});
 }
 
-std::string dataText(const Workload& workload) {
-    std::string facts = c10::str(workload.size(Split::Train), " ", workload.size(Split::Validation));
-    std::ranges::for_each(workload.dataFacts(), [&](const auto& fact) { facts += fact.second; });
-    return facts;
+std::string dataSummary(const Workload& workload) {
+    std::string summary = c10::str(workload.size(Split::Train), " ", workload.size(Split::Validation));
+    for (const auto& [key, fact] : workload.dataFacts()) {
+        summary += fact;
+    }
+    return summary;
 }
 
 std::string schemaDifference(const std::string& found, const std::string& expected) {
-    constexpr size_t mostNamed = 8;
-    std::map<std::string, std::string> own = linesByName(found);
-    std::map<std::string, std::string> other = linesByName(expected);
-    std::ranges::for_each(other, [&](const auto& line) { own.try_emplace(line.first, " absent"); });
-    std::vector<std::string> entries;
-    for (const auto& [name, form] : own) {
-        if (const std::string& wanted = other.try_emplace(name, " absent").first->second; wanted != form) {
-            entries.push_back(c10::str(name, form, " ->", wanted));
+    constexpr size_t maxNamedTensors = 8;
+    constexpr const char* absent = " absent";
+    std::map<std::string, std::string> foundShapes = parseSchema(found);
+    const std::map<std::string, std::string> expectedShapes = parseSchema(expected);
+    for (const auto& [name, shape] : expectedShapes) {
+        foundShapes.try_emplace(name, absent);
+    }
+
+    std::vector<std::string> differences;
+    for (const auto& [name, foundShape] : foundShapes) {
+        const std::string expectedShape = expectedShapes.contains(name) ? expectedShapes.at(name) : absent;
+        if (foundShape != expectedShape) {
+            differences.push_back(c10::str(name, foundShape, " ->", expectedShape));
         }
     }
-    if (const size_t count = entries.size(); count > mostNamed) {
-        entries.resize(mostNamed);
-        entries.push_back(c10::str("+", count - mostNamed));
+    if (differences.size() > maxNamedTensors) {
+        const size_t unnamed = differences.size() - maxNamedTensors;
+        differences.resize(maxNamedTensors);
+        differences.push_back(c10::str("+", unnamed));
     }
-    return c10::Join("; ", entries);
+    return c10::Join("; ", differences);
 }
 
-void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& control) {
-    const std::vector<std::string> all = gatherBytes(schemaText(state), control);
-    for (size_t rank = 1; rank < all.size(); ++rank) {
-        if (all[rank] != all.front()) {
-            throw RankFailure(static_cast<int>(rank),
+void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& controlGroup) {
+    const std::vector<std::string> schemas = allGatherBytes(schemaText(state), controlGroup);
+    for (size_t groupRank = 1; groupRank < schemas.size(); ++groupRank) {
+        if (schemas[groupRank] != schemas.front()) {
+            throw RankFailure(static_cast<int>(groupRank),
                               message("schema_differs", "This rank's model differs from rank 0's: %1. Build the same "
                                                         "model on every rank.")
-                                  .arg(schemaDifference(all[rank], all.front())));
+                                  .arg(schemaDifference(schemas[groupRank], schemas.front())));
         }
     }
-    // A hash names no tensor, so each host remembers the schemas that it has seen.
-    const std::string hash = sha256Hex({all.front()});
-    std::filesystem::create_directories(spec.cache);
-    if (!std::filesystem::exists(spec.cache / (hash + ".schema"))) {
-        writeAtomically(spec.cache / (hash + ".schema"), all.front());
-    }
-    if (spec.schemaHash == "auto" || spec.schemaHash == hash) {
-        return;
-    }
-    const std::filesystem::path known = spec.cache / (spec.schemaHash + ".schema");
-    if (std::filesystem::exists(known)) {
-        throw Failure(message("schema_mismatch", "The model's schema hash is %1, not the one in "
-                                                 "workload.model_schema_hash. These tensors differ (found -> "
-                                                 "expected): %2. Restore the model, or change the hash.")
-                          .arg(hash)
-                          .arg(schemaDifference(all.front(), std::string(MappedFile(known).bytes()))));
-    }
-    throw Failure(message("schema_mismatch",
-                          "The model's schema hash is %1, not the one in workload.model_schema_hash. "
-                          "No model with that one has run on this host, to compare with. This "
-                          "model's tensors are listed in %2. Restore the model, or change the hash.")
-                      .arg(hash)
-                      .arg((spec.cache / (hash + ".schema")).string()));
+    checkExpectedHash(schemas.front(), spec);
 }
 
-NamedTensors weightsFor(const NamedTensors& state, const std::filesystem::path& file) {
-    NamedTensors given = readWeights(file);
-    std::map<const void*, Tensor> covered;
-    for (auto& [name, tensor] : given) {
-        if (const auto own = state.find(name); own != state.end()) {
-            const bool alike = tensor.is_floating_point() == own->second.is_floating_point();
-            tensor = alike ? tensor.to(own->second.scalar_type()) : tensor;
-            covered[own->second.const_data_ptr()] = tensor;
+NamedTensors readWeightsMatching(const NamedTensors& state, const std::filesystem::path& file) {
+    NamedTensors weights = readWeights(file);
+
+    // The file may have another precision than the model. But integers don't stand in for floats, nor the reverse.
+    std::map<const void*, Tensor> weightsByModelAddress;
+    for (auto& [name, weight] : weights) {
+        const auto found = state.find(name);
+        if (found == state.end()) {
+            continue;
+        }
+        const Tensor& modelTensor = found->second;
+        if (weight.is_floating_point() == modelTensor.is_floating_point()) {
+            weight = weight.to(modelTensor.scalar_type());
+        }
+        weightsByModelAddress[modelTensor.const_data_ptr()] = weight;
+    }
+
+    // Tied tensors share their memory, so a name that the file lacks gets the weight that has the same address.
+    for (const auto& [name, modelTensor] : state) {
+        const auto tied = weightsByModelAddress.find(modelTensor.const_data_ptr());
+        if (tied != weightsByModelAddress.end() && tied->second.sizes() == modelTensor.sizes()) {
+            weights.try_emplace(name, tied->second);
         }
     }
-    for (const auto& [name, tensor] : state) {
-        if (const auto tied = covered.find(tensor.const_data_ptr());
-            tied != covered.end() && tied->second.sizes() == tensor.sizes()) {
-            given.try_emplace(name, tied->second);
-        }
-    }
-    if (const std::string difference = schemaDifference(schemaText(given), schemaText(state)); !difference.empty()) {
+
+    const std::string difference = schemaDifference(schemaText(weights), schemaText(state));
+    if (!difference.empty()) {
         throw Failure(message("schema_mismatch", "%1 holds another model. These tensors differ (file -> model): %2. "
                                                  "Correct training.init_from, or the model.")
                           .arg(file.string())
                           .arg(difference));
     }
-    return given;
+    return weights;
 }
 
 } // namespace paceline

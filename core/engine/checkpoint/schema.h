@@ -1,6 +1,7 @@
 #pragma once
 
-// A model's schema: a line for each tensor, sorted by name, with its shape and type.
+// A model's schema identifies its architecture. It is a text with a line for each tensor of the state dict, sorted by
+// name, such as `1.weight [32,784] F32`. Checkpoints and artifacts store its hash, so its format must not change.
 
 #include "core/engine/collectives/group.h"
 #include "core/engine/common/rank_spec.h"
@@ -9,19 +10,21 @@
 namespace paceline {
 
 std::string schemaText(const NamedTensors& state);
+/// The SHA-256 of schemaText(), in hexadecimal.
 std::string schemaHash(const NamedTensors& state);
 
-/// What must be the same of every rank's data.
-std::string dataText(const Workload& workload);
+/// A summary of the workload's data, which must be the same on all ranks.
+std::string dataSummary(const Workload& workload);
 
-/// Names the first few tensors in which two schemas differ, each as "found -> expected". Empty if there are none.
+/// Names the first few tensors in which two schemas differ, each as "found -> expected". It is empty if none does.
 std::string schemaDifference(const std::string& found, const std::string& expected);
 
-/// Throws a Failure unless all ranks have one schema, and it has the hash that the settings ask for.
-void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& control);
+/// Throws a Failure unless all ranks have the same schema, and it has the hash that `workload.model_schema_hash` asks
+/// for. All ranks of `controlGroup` must call it.
+void checkSchema(const NamedTensors& state, const RankSpec& spec, const Group& controlGroup);
 
-/// The weights of a safetensors or PyTorch file, under every name of `state`. Throws a Failure unless names and shapes
-/// match. Of tied tensors, one name is enough.
-NamedTensors weightsFor(const NamedTensors& state, const std::filesystem::path& file);
+/// Reads a safetensors or PyTorch file, and returns a tensor for every name in `state`. Tied tensors need to be in the
+/// file under only one of their names. Throws a Failure unless the names and shapes match.
+NamedTensors readWeightsMatching(const NamedTensors& state, const std::filesystem::path& file);
 
 } // namespace paceline

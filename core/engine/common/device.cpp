@@ -5,15 +5,16 @@
 namespace paceline {
 namespace {
 
+/// On the CPU, work is done by the time that it has been queued, so a mark is simply the present time.
 class HostClock : public DeviceClock {
 public:
     explicit HostClock(const Recorder& recorder) : recorder_(recorder) {}
 
     void mark() override { marks_.push_back(recorder_.now()); }
     double readMark() override {
-        const double time = marks_.front();
+        const double seconds = marks_.front();
         marks_.pop_front();
-        return time;
+        return seconds;
     }
 
 private:
@@ -31,40 +32,45 @@ constexpr Flag timingFlag() {
     }
 }
 
+/// Times a GPU's work with events, as torch.cuda.Event does.
+///
 /// Events give only single-precision differences, so each is measured from the one before it. Whenever all marks
-/// have been read the device is idle, and the chain is tied to the host's clock again.
+/// have been read, the device is idle, and the chain of events is tied to the host's clock again.
 class EventClock : public DeviceClock {
 public:
     EventClock(at::Device device, const Recorder& recorder) : device_(device), recorder_(recorder) {}
 
     void mark() override {
-        if (events_.size() <= 1) {
+        const bool allMarksAreRead = events_.size() <= 1;
+        if (allMarksAreRead) {
             events_.clear();
-            record();
+            recordEvent();
             events_.front().synchronize();
-            time_ = recorder_.now();
+            lastReadSeconds_ = recorder_.now();
         }
-        record();
+        recordEvent();
     }
     double readMark() override {
+        constexpr int millisecondsPerSecond = 1000;
         events_[1].synchronize();
-        time_ += events_[0].elapsedTime(events_[1]) / 1000;
+        lastReadSeconds_ += events_[0].elapsedTime(events_[1]) / millisecondsPerSecond;
         events_.pop_front();
-        return time_;
+        return lastReadSeconds_;
     }
 
 private:
-    void record() {
+    void recordEvent() {
         events_.emplace_back(device_.type(), timingFlag());
         events_.back().record(c10::impl::VirtualGuardImpl(device_.type()).getStream(device_));
     }
 
     at::Device device_;
     const Recorder& recorder_;
-    std::deque<c10::Event> events_; ///< The first is the last one read, at time_.
-    double time_ = 0;
+    std::deque<c10::Event> events_; ///< The first is the last one that was read, and the rest are unread.
+    double lastReadSeconds_ = 0;
 };
 
+/// Calls `use` with the device's default generator, under the generator's lock.
 template <typename Use>
 auto withGenerator(at::Device device, const Use& use) {
     at::Generator generator = at::globalContext().defaultGenerator(device);
@@ -81,7 +87,7 @@ std::unique_ptr<DeviceClock> makeClock(at::Device device, const Recorder& record
     return std::make_unique<EventClock>(device, recorder);
 }
 
-at::TensorOptions stagingFor(at::Device device, at::ScalarType type) {
+at::TensorOptions stagingOptions(at::Device device, at::ScalarType type) {
     return at::TensorOptions(type).pinned_memory(!device.is_cpu());
 }
 
@@ -89,7 +95,8 @@ Tensor startCopyToHost(const Tensor& tensor) {
     if (tensor.is_cpu()) {
         return tensor;
     }
-    return at::empty(tensor.sizes(), stagingFor(tensor.device(), tensor.scalar_type())).copy_(tensor, true);
+    const Tensor onHost = at::empty(tensor.sizes(), stagingOptions(tensor.device(), tensor.scalar_type()));
+    return onHost.copy_(tensor, /*non_blocking=*/true);
 }
 
 void finishQueuedWork(at::Device device) {
@@ -99,10 +106,10 @@ void finishQueuedWork(at::Device device) {
 }
 
 BackgroundWork::BackgroundWork(at::Device device) {
-    // This leaves the count of the training thread, which has long had its own, as it is.
+    // The training thread has already fixed its own thread count, so this doesn't change it.
     at::set_num_threads(1);
     if (!device.is_cpu()) {
-        // One for all rounds: the allocator keeps freed memory for each stream apart.
+        // All rounds share one stream, because the caching allocator keeps freed memory apart for each stream.
         static const c10::Stream stream = c10::impl::VirtualGuardImpl(device.type()).getNewStream(device);
         stream_.reset_stream(stream);
     }
@@ -126,15 +133,17 @@ void tuneProcess(at::Device device, int threads) {
     if (device.is_cpu()) {
         // Every step frees and allocates the same activations. By default glibc hands that memory back to the kernel
         // each time, and the next step pays a page fault for every 4 KiB of it.
-        mallopt(M_MMAP_THRESHOLD, 32 << 20);
-        mallopt(M_TRIM_THRESHOLD, 1 << 30);
+        constexpr int mmapThresholdBytes = 32 << 20;
+        constexpr int trimThresholdBytes = 1 << 30;
+        mallopt(M_MMAP_THRESHOLD, mmapThresholdBytes);
+        mallopt(M_TRIM_THRESHOLD, trimThresholdBytes);
     }
 }
 
-Autocast::Autocast(at::Device device, const std::string& precision)
-    : device_(device.type()), enabled_(precision != "fp32") {
+Autocast::Autocast(at::Device device, Precision precision)
+    : device_(device.type()), enabled_(precision != Precision::Fp32) {
     if (enabled_) {
-        at::autocast::set_autocast_dtype(device_, precision == "bf16" ? at::kBFloat16 : at::kHalf);
+        at::autocast::set_autocast_dtype(device_, precision == Precision::Bf16 ? at::kBFloat16 : at::kHalf);
         at::autocast::set_autocast_enabled(device_, true);
     }
 }

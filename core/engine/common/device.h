@@ -1,26 +1,30 @@
 #pragma once
 
-// All that differs between a CPU rank and a GPU rank.
+// The operations that differ between a rank on the CPU and a rank on a GPU. They use only LibTorch's generic device
+// interfaces, so the engine builds without CUDA's headers.
 
+#include "core/contract/choices.h"
 #include "core/engine/common/libtorch.h"
 #include "core/recording/step_log.h"
 
 namespace paceline {
 
-/// The host's clock for the CPU; device events, read later, for a GPU.
+/// Makes the clock that times steps. On the CPU it reads the host's clock. On a GPU it records device events and reads
+/// them later, so timing doesn't synchronise every step.
 std::unique_ptr<DeviceClock> makeClock(at::Device device, const Recorder& recorder);
 
-/// Memory for a batch on its way to `device`: pinned for a GPU, so that the copy doesn't block.
-at::TensorOptions stagingFor(at::Device device, at::ScalarType type);
+/// The options for host memory that is copied to or from `device`. It is pinned for a GPU, so the copy doesn't block.
+at::TensorOptions stagingOptions(at::Device device, at::ScalarType type);
 
-/// Starts a copy to the host. It is complete once a later mark of the device's clock has been read.
+/// Starts a non-blocking copy to the host. It is complete once a later mark of the device's clock has been read.
 Tensor startCopyToHost(const Tensor& tensor);
 
-/// Waits until the device has done all that this thread has queued.
+/// Synchronises this thread's current stream. It does nothing on the CPU.
 void finishQueuedWork(at::Device device);
 
-/// While it lives, the work of the thread that made it stays out of the training thread's way: on a stream of its own,
-/// and without a second pool of threads. For a thread that ends with it.
+/// Keeps the work of a background thread out of the training thread's way. The thread that creates it uses a side
+/// stream, and starts no second pool of intra-op threads. The thread count is not restored, so the thread should end
+/// with this object.
 class BackgroundWork {
 public:
     explicit BackgroundWork(at::Device device);
@@ -29,18 +33,18 @@ private:
     c10::OptionalStreamGuard stream_;
 };
 
-/// The state of the generator that dropout uses on `device`.
+/// The state of the default generator of `device`, which dropout draws from.
 Tensor randomState(at::Device device);
 void setRandomState(at::Device device, const Tensor& state);
 void seedRandom(at::Device device, uint64_t seed);
 
-/// Process-wide settings that make steps faster.
+/// Sets the number of intra-op threads, and on the CPU tunes malloc for training. It affects the whole process.
 void tuneProcess(at::Device device, int threads);
 
-/// Runs eligible operations in `precision` (fp32, bf16 or fp16) for as long as it lives.
+/// `torch.autocast` as a scope guard. With fp32 it does nothing.
 class Autocast {
 public:
-    Autocast(at::Device device, const std::string& precision);
+    Autocast(at::Device device, Precision precision);
     Autocast(const Autocast&) = delete;
     Autocast& operator=(const Autocast&) = delete;
     ~Autocast();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Everything that the engine uses of LibTorch, apart from the Python bindings.
+// Includes all the LibTorch headers that the engine needs, apart from those of the Python bindings.
 
 #include <ATen/ATen.h>
 #include <ATen/Parallel.h>
@@ -22,10 +22,11 @@
 namespace paceline {
 
 using at::Tensor;
+/// Tensors by name, like a state dict. They are sorted, so all ranks visit them in the same order.
 using NamedTensors = std::map<std::string, Tensor>;
 
-/// Waits for the tensor's device.
-inline std::vector<double> valuesOf(const Tensor& tensor) {
+/// Copies a tensor's values to the host. It waits for the tensor's device.
+inline std::vector<double> toDoubles(const Tensor& tensor) {
     const Tensor values = tensor.to(at::kCPU, at::kDouble).contiguous();
     return {values.const_data_ptr<double>(), values.const_data_ptr<double>() + values.numel()};
 }

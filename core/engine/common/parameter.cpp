@@ -6,14 +6,14 @@
 
 namespace paceline {
 
-Parameter::Parameter(std::string givenName, Tensor givenTensor)
-    : name(std::move(givenName)), tensor(std::move(givenTensor)), sizes_(tensor.sizes().vec()),
+Parameter::Parameter(std::string parameterName, Tensor parameterTensor)
+    : name(std::move(parameterName)), tensor(std::move(parameterTensor)), sizes_(tensor.sizes().vec()),
       strides_(tensor.is_non_overlapping_and_dense() ? tensor.strides().vec()
                                                      : at::infer_dense_strides(tensor.sizes(), tensor.strides())),
       valueCount_(tensor.numel()), type_(tensor.scalar_type()), device_(tensor.device()),
       wasBuiltTrainable_(tensor.requires_grad()) {}
 
-void Parameter::checkForm() const {
+void Parameter::checkShapeTypeAndDevice() const {
     if (tensor.sizes() == at::IntArrayRef(sizes_) && tensor.scalar_type() == type_ && tensor.device() == device_) {
         return;
     }
@@ -25,14 +25,17 @@ void Parameter::checkForm() const {
 }
 
 TrackedParameters::TrackedParameters(const std::vector<Parameter>& all) : all_(all) {
-    bool isWide = false;
+    at::ScalarType reductionType = at::kFloat;
     for (size_t index = 0; index < all.size(); ++index) {
-        if (all[index].wasBuiltTrainable()) {
-            indices_.push_back(index);
-            isWide = isWide || all[index].tensor.scalar_type() == at::kDouble;
+        if (!all[index].wasBuiltTrainable()) {
+            continue;
+        }
+        indices_.push_back(index);
+        if (all[index].tensor.scalar_type() == at::kDouble) {
+            reductionType = at::kDouble;
         }
     }
-    sumOptions_ = at::TensorOptions(isWide ? at::kDouble : at::kFloat).device(all[indices_.front()].tensor.device());
+    reductionOptions_ = at::TensorOptions(reductionType).device(all[indices_.front()].tensor.device());
 }
 
 int64_t TrackedParameters::valueCount() const {
@@ -44,35 +47,35 @@ int64_t TrackedParameters::valueCount() const {
 }
 
 bool TrackedParameters::add(const std::vector<size_t>& indices) {
-    const size_t before = indices_.size();
+    const size_t countBefore = indices_.size();
     for (const size_t index : indices) {
         if (contains(index)) {
             continue;
         }
         if (keepsFrozenValues_) {
-            frozenValues_[index] = copyAsRow(index);
+            frozenValues_[index] = flatCopy(index);
         }
         indices_.insert(std::ranges::upper_bound(indices_, index), index);
     }
-    return indices_.size() > before;
+    return indices_.size() > countBefore;
 }
 
-Tensor TrackedParameters::copyAsRow(size_t index) const {
+Tensor TrackedParameters::flatCopy(size_t index) const {
     const Parameter& parameter = all_[index];
-    parameter.checkForm();
-    Tensor row = at::empty({parameter.valueCount()}, sumOptions_);
-    parameter.shaped(row).copy_(parameter.tensor.detach());
-    return row;
+    parameter.checkShapeTypeAndDevice();
+    Tensor flat = at::empty({parameter.valueCount()}, reductionOptions_);
+    parameter.viewInOriginalLayout(flat).copy_(parameter.tensor.detach());
+    return flat;
 }
 
-std::vector<size_t> positivePlaces(const std::vector<double>& values) {
-    std::vector<size_t> places;
-    for (size_t place = 0; place < values.size(); ++place) {
-        if (values[place] > 0) {
-            places.push_back(place);
+std::vector<size_t> indicesOfPositive(const std::vector<double>& values) {
+    std::vector<size_t> indices;
+    for (size_t index = 0; index < values.size(); ++index) {
+        if (values[index] > 0) {
+            indices.push_back(index);
         }
     }
-    return places;
+    return indices;
 }
 
 } // namespace paceline

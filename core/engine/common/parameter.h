@@ -1,29 +1,31 @@
 #pragma once
 
+// A model's parameters as the engine sees them, and the set of those that it trains.
+
 #include "core/engine/common/libtorch.h"
 
 namespace paceline {
 
-/// A dense tensor's memory as one row, whatever its layout.
+/// Views a dense tensor's memory as one dimension, whatever its layout.
 inline Tensor flatView(const Tensor& tensor) {
     return tensor.as_strided({tensor.numel()}, {1});
 }
 
-/// One of a model's parameters, and how it was when the model was built.
+/// One of a model's parameters, with the shape and layout that it had when the model was built.
 ///
 /// A Python workload may give `tensor` other storage, other strides or another requires_grad at any time, and may do
-/// so on one rank before another. So gradients, moments and averages always keep the layout from when it was built.
+/// so on one rank before another. So gradients, optimiser moments and averages always keep the original layout.
 class Parameter {
 public:
-    Parameter(std::string givenName, Tensor givenTensor);
+    Parameter(std::string parameterName, Tensor parameterTensor);
 
-    /// Views `row`, which has as many values as the parameter, in the parameter's first shape and layout.
-    [[nodiscard]] Tensor shaped(const Tensor& row) const { return row.as_strided(sizes_, strides_); }
+    /// Views `flat`, which has as many values as the parameter, in the parameter's original shape and strides.
+    [[nodiscard]] Tensor viewInOriginalLayout(const Tensor& flat) const { return flat.as_strided(sizes_, strides_); }
     [[nodiscard]] int64_t valueCount() const { return valueCount_; }
     [[nodiscard]] bool wasBuiltTrainable() const { return wasBuiltTrainable_; }
-    [[nodiscard]] bool hasFirstLayout() const { return tensor.strides() == at::IntArrayRef(strides_); }
+    [[nodiscard]] bool hasOriginalLayout() const { return tensor.strides() == at::IntArrayRef(strides_); }
     /// Throws a Failure if the workload has changed the tensor's shape, type or device.
-    void checkForm() const;
+    void checkShapeTypeAndDevice() const;
 
     std::string name;
     Tensor tensor;
@@ -37,42 +39,46 @@ private:
     bool wasBuiltTrainable_;
 };
 
-/// The parameters that have room for a gradient, optimiser state and an average.
+/// The parameters for which the engine keeps a gradient, optimiser state and an average.
 ///
 /// At first these are the trainable ones, so a frozen backbone costs no memory and no traffic. A parameter is added
 /// once it gets a gradient, and stays even if it is frozen again.
 class TrackedParameters {
 public:
-    /// `all` must outlive it.
+    /// `all` must outlive this object.
     explicit TrackedParameters(const std::vector<Parameter>& all);
 
+    /// All of the model's parameters, tracked or not.
     [[nodiscard]] const std::vector<Parameter>& all() const { return all_; }
-    /// Places in all(), in ascending order.
+    /// The indices in all() of the tracked parameters, in ascending order.
     [[nodiscard]] const std::vector<size_t>& indices() const { return indices_; }
     [[nodiscard]] bool contains(size_t index) const { return std::ranges::binary_search(indices_, index); }
+    /// The number of values in all tracked parameters.
     [[nodiscard]] int64_t valueCount() const;
-    /// The type that gradients and weights are summed in.
-    [[nodiscard]] const at::TensorOptions& sumOptions() const { return sumOptions_; }
+    /// The type and device in which gradients and weights are all-reduced. The type is fp32, or fp64 if a parameter
+    /// that was built trainable has that type.
+    [[nodiscard]] const at::TensorOptions& reductionOptions() const { return reductionOptions_; }
 
-    /// Returns whether any of them is new.
+    /// Tracks these parameters too. Returns whether any of them is new.
     bool add(const std::vector<size_t>& indices);
 
-    /// From now on, add() keeps a copy of each new parameter's values, which are still those that all replicas share.
+    /// Makes add() keep a copy of each new parameter's values. The parameter was frozen until then, so these are the
+    /// values that all replicas share, and Local SGD measures the parameter's change from them.
     void keepFrozenValues() { keepsFrozenValues_ = true; }
-    /// Those copies as rows, by index. Whoever has no more use for one erases it.
+    /// The flat copies that add() has kept, by index. The caller erases a copy once it has no more use for it.
     [[nodiscard]] std::map<size_t, Tensor>& frozenValues() { return frozenValues_; }
-    /// A copy of a parameter's present values as a row, in its first layout and in the type of sumOptions().
-    [[nodiscard]] Tensor copyAsRow(size_t index) const;
+    /// Copies a parameter's values into a flat tensor, in its original layout and with reductionOptions().
+    [[nodiscard]] Tensor flatCopy(size_t index) const;
 
 private:
     const std::vector<Parameter>& all_;
     std::vector<size_t> indices_;
-    at::TensorOptions sumOptions_;
+    at::TensorOptions reductionOptions_;
     bool keepsFrozenValues_ = false;
     std::map<size_t, Tensor> frozenValues_;
 };
 
-/// The places at which `values` are above zero.
-std::vector<size_t> positivePlaces(const std::vector<double>& values);
+/// The indices at which `values` are above zero.
+std::vector<size_t> indicesOfPositive(const std::vector<double>& values);
 
 } // namespace paceline

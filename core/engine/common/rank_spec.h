@@ -1,5 +1,9 @@
 #pragma once
 
+// Everything that one rank of the engine needs to know about its run. bindings/python_spec.cpp fills it in from the
+// launch file. The field table in core/runfile/fields explains the settings that the members come from.
+
+#include "core/contract/traits.h"
 #include "core/data/dataset/data_set.h"
 #include "core/training/balancing/cadence.h"
 #include "core/training/layers/layer_spec.h"
@@ -12,8 +16,9 @@
 
 namespace paceline {
 
+/// The options of the optimiser, named as in `torch.optim`, with gradient clipping and loss scaling.
 struct OptimizerSpec {
-    std::string type;
+    OptimizerKind type = OptimizerKind::AdamW;
     double weightDecay = 0;
     double momentum = 0;
     double dampening = 0;
@@ -22,89 +27,98 @@ struct OptimizerSpec {
     double beta2 = 0;
     double eps = 0;
     bool amsgrad = false;
-    std::optional<double> maxGradNorm;
-    bool scaleLoss = false;
+    std::optional<double> maxGradNorm = {};
+    bool scaleLoss = false; ///< Whether the loss is scaled as by GradScaler, which fp16 needs.
 };
 
+/// How the replicas average their gradients or weights: the `ddp` settings.
 struct AveragingSpec {
-    std::string policy;
-    bool nccl = false;
-    CadenceSettings cadence;
-    std::string outer;
-    double outerRate = 1;
+    PolicyKind policy = PolicyKind::Sync;
+    bool nccl = false; ///< Whether tensors travel over NCCL. Otherwise they travel over Gloo.
+    CadenceSettings cadence = {};
+    OuterOptimizer outer = OuterOptimizer::None;
+    double outerLr = 1;
     double outerMomentum = 0;
-    std::string compression;
-    double lateSeconds = 0;
+    Compression compression = Compression::None;
+    double lateAfterSeconds = 0; ///< A rank that keeps the others waiting this long is reported.
+
+    [[nodiscard]] const PolicyTraits& policyTraits() const { return traitsOf(policy); }
 };
 
+/// Where and how often checkpoints are saved, and which of them are kept.
 struct CheckpointSpec {
-    std::filesystem::path folder;
+    std::filesystem::path folder = {};
     int64_t everyEpochs = 1;
-    std::optional<int64_t> everySteps;
-    std::optional<double> everyMinutes; ///< Empty for auto.
-    int64_t keep = 3;
-    BestMetric bestMetric;
+    std::optional<int64_t> everySteps = {};
+    std::optional<double> everyMinutes = {}; ///< It is empty if the setting is `auto`.
+    int64_t keepCount = 3;
+    BestMetric bestMetric = {};
 };
 
-/// Where an attempt begins.
+/// What an attempt starts from: a checkpoint, a file of weights, or neither.
 struct StartSpec {
-    std::optional<std::filesystem::path> checkpoint;
-    /// Without a checkpoint: training.init_from, or the run's own published weights.
-    std::optional<std::filesystem::path> weights;
-    int64_t step = 0;                 ///< Of those published weights.
-    std::optional<Position> position; ///< Likewise, if their artifact records it.
+    std::optional<std::filesystem::path> checkpoint = {};
+    /// These weights are used if there is no checkpoint. They are `training.init_from`, or the run's own artifact.
+    std::optional<std::filesystem::path> weights = {};
+    int64_t step = 0;                      ///< The step at which that artifact was published.
+    std::optional<Position> position = {}; ///< The artifact's position in the data, if it records one.
     double trainSeconds = 0;
     bool isValidated = true; ///< False if the first step's validation, should one be due, is still to be done.
     bool acceptsChangedData = false;
-    std::optional<Score> best;
+    std::optional<Score> best = {}; ///< The best validation score of earlier attempts.
 };
 
-/// All that one rank needs to know, taken from the resolved settings and the launch.
+/// All that one rank needs to know, taken from the resolved settings and the launch. Hot patches change it.
 struct RankSpec {
     int rank = 0;
-    bool trial = false;  ///< It only times a few steps.
-    bool survey = false; ///< A trial that only times the layers.
-    double deadSeconds = 0;
-    double hangSeconds = 0;
-    std::string device; ///< As this process sees it: cpu or cuda:0.
+    bool trial = false;          ///< The rank only times a few steps, for a preflight.
+    bool profilesLayers = false; ///< The trial only times the layers, for a model-parallel plan.
+    double deadAfterSeconds = 0; ///< The supervisor gives up a rank that has been silent for this long.
+    double hangAfterSeconds = 0; ///< The supervisor gives up a rank that has made no progress for this long.
+    std::string device;          ///< The device as this process sees it: cpu or cuda:0.
     int threads = 1;
-    std::string hardware;          ///< Ranks with the same text round alike.
-    std::vector<LayerSpec> layers; ///< Empty for a Python workload.
-    std::string loss;
+    std::string hardware;          ///< Ranks with the same text round floating-point results alike.
+    std::vector<LayerSpec> layers; ///< The built-in model. It is empty for a Python workload.
+    LossKind loss = LossKind::CrossEntropy;
     DataSpec data;
-    std::filesystem::path cache;   ///< For unpacked files and known schemas.
-    std::filesystem::path patches; ///< Where the run's hot patches appear.
+    std::filesystem::path cache;   ///< The folder for unpacked files and known model schemas.
+    std::filesystem::path patches; ///< The folder in which the run's hot patches appear.
     StartSpec start;
     std::string schemaHash = "auto";
-    RunLength length;           ///< Without the size of the data set, which the rank finds out.
-    std::vector<double> shares; ///< By seat, as the settings give them.
+    RunLength length; ///< It lacks the size of the data set, which the rank finds out itself.
+    /// Each replica's share of the work before any speed is measured, by group rank.
+    std::vector<double> shares;
     AveragingSpec averaging;
-    int64_t pieces = 1;
-    std::optional<int64_t> largestBatch;
+    int64_t accumulationChunks = 1;         ///< A batch is cut into at least this many chunks, to accumulate gradients.
+    std::optional<int64_t> maxChunkSamples; ///< The most samples that this rank's device may be given at once.
     uint64_t seed = 0;
     bool shuffle = true;
     int orderVersion = sampleOrderVersion;
-    std::string precision;
+    Precision precision = Precision::Fp32;
     OptimizerSpec optimizer;
     RateSchedule schedule;
-    double rateFactor = 1; ///< For the number of ranks; the schedule includes it.
-    int64_t evalEvery = 1;
+    double lrFactor = 1;   ///< It scales the learning rate for the number of ranks. `schedule` already includes it.
+    int64_t evalEvery = 1; ///< The epochs between two validations.
     CheckpointSpec checkpoints;
-    bool recordMetrics = true; ///< Off only to measure what recording costs.
+    bool recordMetrics = true; ///< It is off only to measure what recording costs.
     bool recordSpans = true;
-    ParallelSpec parallel;  ///< Without replicas, unless the model is divided or surveyed.
-    std::vector<int> hosts; ///< By rank.
-    double freeBytes = 0;   ///< Of its device, for this rank.
+    ParallelSpec parallel;  ///< It has no replicas, unless the run is model-parallel or profiles its layers.
+    std::vector<int> hosts; ///< The index of each rank's host.
+    double freeBytes = 0;   ///< The device memory that this rank may use. It is set only along with `parallel`.
 
     [[nodiscard]] bool isModelParallel() const { return !parallel.replicas.empty(); }
-    [[nodiscard]] std::vector<int64_t> piecesOf(int64_t samples) const {
-        const int64_t fewest = smallestBatch(length.globalBatch, std::ssize(shares) * pieces);
-        return batchPieces(samples, pieces, largestBatch, fewest);
+
+    /// The sizes of the accumulation chunks that this rank cuts a batch of `samples` into.
+    [[nodiscard]] std::vector<int64_t> chunkSizes(int64_t samples) const {
+        const int64_t minChunkSamples = smallestBatch(length.globalBatch, std::ssize(shares) * accumulationChunks);
+        return splitIntoChunks(samples, accumulationChunks, maxChunkSamples, minChunkSamples);
     }
-    [[nodiscard]] SampleOrder orderOf(int64_t datasetSamples) const {
-        RunLength whole = length;
-        whole.datasetSamples = datasetSamples;
-        return {whole, shuffle ? std::optional(seed) : std::nullopt, orderVersion};
+
+    /// The order in which the run visits a training set of this size.
+    [[nodiscard]] SampleOrder makeSampleOrder(int64_t datasetSamples) const {
+        RunLength sizedLength = length;
+        sizedLength.datasetSamples = datasetSamples;
+        return {sizedLength, shuffle ? std::optional(seed) : std::nullopt, orderVersion};
     }
 };
 

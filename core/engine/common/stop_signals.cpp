@@ -10,14 +10,14 @@ namespace {
 std::atomic<bool> wasTerminated = false;
 std::atomic<pid_t> rankProcess = 0;
 
-void noteTermination(int number) {
+void handleSigterm(int signalNumber) {
     if (::getpid() == rankProcess) {
         wasTerminated = true;
         return;
     }
     // A forked child has inherited the handler, and multiprocessing.Pool ends its workers with this signal.
-    std::signal(number, SIG_DFL);
-    std::raise(number);
+    std::signal(signalNumber, SIG_DFL);
+    std::raise(signalNumber);
 }
 
 } // namespace
@@ -25,7 +25,7 @@ void noteTermination(int number) {
 void catchTermination() {
     rankProcess = ::getpid();
     struct sigaction action{};
-    action.sa_handler = noteTermination;
+    action.sa_handler = handleSigterm;
     action.sa_flags = SA_RESTART;
     ::sigaction(SIGTERM, &action, nullptr);
 }

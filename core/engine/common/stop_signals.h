@@ -1,13 +1,17 @@
 #pragma once
 
-// How a rank learns that it should save and stop: by SIGUSR1 from its keeper, or by SIGTERM from anyone.
+// A rank is asked to save and stop by SIGUSR1 from its host's process manager, or by SIGTERM from anyone.
 
 namespace paceline {
 
-/// From now on SIGTERM is noted, and doesn't end the process. It still ends the children that a workload forks.
+/// Makes SIGTERM count as a request to stop, instead of ending the process. It still ends a workload's forked children.
+///
+/// The signal gets a handler and is not blocked, because children inherit a blocked signal, and multiprocessing.Pool
+/// could then not end its workers.
 void catchTermination();
 
-/// The keeper starts ranks with SIGUSR1 blocked, so its request stays pending however early it came.
+/// Whether either signal has come. The process manager starts ranks with SIGUSR1 blocked, so its request stays pending
+/// however early it came.
 bool isStopRequested();
 
 } // namespace paceline

@@ -1,5 +1,7 @@
 #pragma once
 
+// The interface between the training loop and what it trains, which is a built-in model or the user's Python code.
+
 #include "core/base/message.h"
 #include "core/engine/common/parameter.h"
 #include "core/recording/readings.h"
@@ -9,108 +11,140 @@ namespace paceline {
 
 enum class Split : uint8_t { Train, Validation };
 
-/// Names the next batch, or nothing at its end. It may be called on another thread.
+/// Returns the samples of the next batch, or nothing once there are no more. It may be called on another thread.
 using SliceSource = std::function<std::optional<Slices>()>;
 
-/// What a forward pass gave.
-struct Scored {
+/// The loss and metrics of one forward pass.
+struct ForwardResult {
     Tensor loss;
-    Tensor weight = {}; ///< What the loss is a mean over. Undefined for the samples.
+    /// What the loss is a mean over, such as a count of tokens. If it is undefined, the loss is a mean over samples.
+    Tensor weight = {};
     NamedTensors metrics = {};
 };
 
-/// The state of a Python workload that is not its model's: its own optimiser, its state_dict() and its random state.
-struct Extras {
-    std::string pickle;        ///< Empty for a workload that has no such state.
-    NamedTensors tensors = {}; ///< The pickle names these in place of holding them. They share memory with that state.
+/// The state of a Python workload beside its model: its own optimiser, its state_dict() and its random state.
+struct ExtraState {
+    std::string pickle; ///< It is empty for a workload that has no such state.
+    /// The pickle refers to these tensors by name, and doesn't contain them. They share memory with the live state.
+    NamedTensors tensors = {};
 };
 
-/// What one replica's share of the validation split gave.
-struct ValidationPart {
-    std::vector<Reading> means;
+/// The results of one replica's share of the validation split.
+struct ValidationShare {
+    std::vector<MetricReading> means;
     bool lacksLoss = false; ///< loss() has failed on a batch, so val_loss would cover only some of the split.
-    std::string outputs;    ///< What evaluate() returned for each sample. Empty unless the workload scores the split.
+    /// What the user's evaluate() returned for each sample. It is empty unless the workload scores the whole split.
+    std::string outputs;
 };
 
 class Partitionable;
 
-/// A model with its data and its loss: all that differs between a layer graph and a user's Python code.
+/// A model with its data and its loss. This is all that differs between a built-in model and a user's Python code.
+///
+/// For each step the engine calls beginBatch(), and then loadChunk(), forward() and backward() once for each
+/// accumulation chunk. The methods that have a default body matter only to a Python workload, apart from dataFacts()
+/// and takeNotes().
 class Workload {
 public:
     virtual ~Workload() = default;
 
-    /// Each once, roughly in the order of their use. Frozen ones are among them, and at least one is trainable.
+    // The model.
+
+    /// Lists each parameter once, roughly in the order of use. It includes frozen ones, and at least one is trainable.
     [[nodiscard]] virtual const std::vector<Parameter>& parameters() const = 0;
-    /// These two share memory with the model, until its next forward pass. Tied tensors are under each of their names.
+    /// The buffers by name. They share memory with the model until its next forward pass. A tied tensor appears under
+    /// each of its names.
     [[nodiscard]] virtual NamedTensors buffers() const = 0;
+    /// This rank's state dict. It shares memory and lists tied tensors as buffers() does.
     [[nodiscard]] virtual NamedTensors state() const = 0;
-    /// The whole model's, where state() is a part of it. Then only names, shapes and types count.
+    /// The state dict of the whole model. If this rank holds only a part, only the names, shapes and types are valid.
     [[nodiscard]] virtual NamedTensors wholeState() const { return state(); }
-    /// Its other face, for a rank that runs a part of the model. Until that has chosen its part, it has no tensors.
+    /// The interface for model parallelism. A model-parallel workload has no tensors until it has loaded its part.
     [[nodiscard]] virtual Partitionable& partitionable() = 0;
     /// True if a step may weight its samples, leave parameters unused, or nest backward passes.
     [[nodiscard]] virtual bool isDynamic() const { return false; }
+    /// Throws a Failure if the model has been changed in a way that the engine can't follow.
+    virtual void checkModel() const {}
 
+    // The data.
+
+    /// The number of samples in a split.
     [[nodiscard]] virtual int64_t size(Split split) const = 0;
-    /// What a user of the weights must know of the data. The same on all ranks.
+    /// What a user of the weights must know about the data, for a checkpoint's metadata. It is the same on all ranks.
     [[nodiscard]] virtual std::map<std::string, std::string> dataFacts() const { return {}; }
-
-    /// A description of a few samples, for checkSamples() on another rank.
+    /// Describes a few samples, for checkSamples() on another rank.
     [[nodiscard]] virtual std::string describeSamples() const { return {}; }
     /// Throws a Failure if this rank's samples differ from those that `rank` has described.
     virtual void checkSamples(const std::string& /*description*/, int /*rank*/) const {}
 
-    /// Tells of the step that is about to be trained, or that a validation follows.
-    virtual void reachStep(int64_t /*step*/) {}
-    /// Drops what was prepared from the source before it.
-    virtual void follow(SliceSource source) = 0;
-    /// Begins the source's next batch, and returns its samples. It may have none.
-    virtual int64_t takeBatch() = 0;
-    /// Brings the batch's next piece to the device. `samples` is as batchPieces() has it.
-    virtual void loadPiece(int64_t samples) = 0;
-    [[nodiscard]] virtual Scored forward() = 0;
-    virtual void backward(const Tensor& loss, const Tensor& seed) { loss.backward(seed); }
-    /// Runs the hooks of the parameters at `indices` on their `gradients`, with the random state that `key` gives. The
+    // A training step.
+
+    /// Sets the step that is about to be trained, or that the coming validation follows.
+    virtual void setCurrentStep(int64_t /*step*/) {}
+    /// Starts to prefetch the batches of `source`, and drops what was prefetched from the source before it.
+    virtual void setBatchSource(SliceSource source) = 0;
+    /// Begins the source's next batch, and returns the number of its samples, which may be 0.
+    virtual int64_t beginBatch() = 0;
+    /// Moves the batch's next accumulation chunk to the device. `samples` is its size from RankSpec::chunkSizes().
+    virtual void loadChunk(int64_t samples) = 0;
+    [[nodiscard]] virtual ForwardResult forward() = 0;
+    /// `lossGradient` is the gradient that the backward pass starts from, so it scales all gradients.
+    virtual void backward(const Tensor& loss, const Tensor& lossGradient) { loss.backward(lossGradient); }
+    /// Runs the hooks of the parameters at `indices` on their `gradients`, with the generators seeded by `seed`. The
     /// results are left in the parameters' own gradients.
     virtual void runGradientHooks(const std::vector<size_t>& /*indices*/, const std::vector<Tensor>& /*gradients*/,
-                                  uint64_t /*key*/) {}
-    /// These three let a rank that doesn't call the workload's code repeat what that does on another. The pack has
-    /// which parameters are frozen, the optimiser's groups, and the plain attributes that have changed since a mark.
+                                  uint64_t /*seed*/) {}
+
+    // Side effects of the user's code. A rank without samples doesn't call that code, so it copies the effects from a
+    // rank that did.
+
+    /// Remembers the model's plain attributes, for packChanges() to compare with.
     virtual void markChanges() {}
+    /// Serialises which parameters are frozen, the optimiser's groups, and the plain attributes that have changed
+    /// since markChanges().
     [[nodiscard]] virtual std::string packChanges() { return {}; }
+    /// Applies another rank's packChanges().
     virtual void repeatChanges(const std::string& /*packed*/) {}
-    /// Throws a Failure if the model has been changed in a way that the engine can't follow.
-    virtual void checkModel() const {}
 
-    /// Runs validation samples, from `first` on in pieces of the given sizes. It asks `goesOn` after each piece, and
-    /// leaves the rest out once that says no. It returns their means, or leaves them to takeValidation().
-    [[nodiscard]] virtual std::vector<Reading> evaluate(int64_t first, const std::vector<int64_t>& pieces,
-                                                        const std::function<bool()>& goesOn) = 0;
-    /// What the validation batches since the last call have given.
-    [[nodiscard]] virtual ValidationPart takeValidation() { return {}; }
-    /// The metrics of the whole split, from every replica's ValidationPart::outputs.
-    [[nodiscard]] virtual std::vector<Reading> evaluateSplit(const std::vector<std::string>& /*outputs*/) { return {}; }
-    /// What the workload's code changes between these two calls is undone by the second.
-    virtual void beginRehearsal() {}
-    virtual void endRehearsal() {}
+    // Validation.
 
-    /// True if the workload turns gradients into new weights itself.
+    /// Runs validation samples from index `first` on, in batches of the given sizes. It calls `shouldContinue` after
+    /// each batch, and skips the rest once that returns false. It either returns the metrics' means, or leaves them
+    /// for takeValidation().
+    [[nodiscard]] virtual std::vector<MetricReading> evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
+                                                              const std::function<bool()>& shouldContinue) = 0;
+    /// Returns the results of the validation batches since the last call.
+    [[nodiscard]] virtual ValidationShare takeValidation() { return {}; }
+    /// Computes the metrics of the whole split from every replica's ValidationShare::outputs.
+    [[nodiscard]] virtual std::vector<MetricReading> evaluateSplit(const std::vector<std::string>& /*outputs*/) {
+        return {};
+    }
+    /// Whatever the user's code changes after this call is undone by endDryRun().
+    virtual void beginDryRun() {}
+    virtual void endDryRun() {}
+
+    // The workload's own optimiser. `scheduleFactor` is the run file's learning-rate schedule at `step`, as a factor.
+
+    /// True if the workload updates the weights itself, through `torch.optim`.
     [[nodiscard]] virtual bool hasOptimizer() const { return false; }
-    /// `shape` is the run file's schedule at `step`, as a factor.
-    virtual void stepOptimizer(int64_t /*step*/, double /*shape*/) {}
-    /// The rate of its first parameter group.
-    [[nodiscard]] virtual double rateAt(int64_t /*step*/, double shape) { return shape; }
+    virtual void stepOptimizer(int64_t /*step*/, double /*scheduleFactor*/) {}
+    /// The learning rate of the optimiser's first parameter group.
+    [[nodiscard]] virtual double learningRateAt(int64_t /*step*/, double scheduleFactor) { return scheduleFactor; }
 
-    /// For a checkpoint. If it is `lenient`, state that can't be saved is left out, where it would otherwise throw.
-    [[nodiscard]] virtual Extras saveExtras(bool /*withOptimizer*/, bool /*lenient*/) { return {}; }
-    /// For another rank: a pickle that holds all its tensors itself.
-    [[nodiscard]] virtual std::string packExtras(bool /*withOptimizer*/) { return {}; }
-    /// Takes ranks' extras, and the samples that each had trained. `own` is this rank's place among them, or -1.
-    virtual void restoreExtras(const std::vector<Extras>& /*ranks*/, const std::vector<double>& /*samples*/,
-                               int64_t /*step*/, int /*own*/) {}
-    /// Takes a patch's JSON. If it returns false, nothing has changed.
-    virtual bool takePatch(const std::string& /*patch*/) { return true; }
-    /// What the user should be told of, and hasn't been yet.
+    // State beside the model.
+
+    /// Returns the state for a checkpoint. State that can't be saved throws, or is left out if `lenient` is set.
+    [[nodiscard]] virtual ExtraState saveExtraState(bool /*withOptimizer*/, bool /*lenient*/) { return {}; }
+    /// Returns the state for another rank, as a pickle that contains all its tensors.
+    [[nodiscard]] virtual std::string packExtraState(bool /*withOptimizer*/) { return {}; }
+    /// Restores from the states of several ranks, given with the samples that each had trained. `ownIndex` is the
+    /// index of this rank's own state among them, or -1.
+    virtual void restoreExtraState(const std::vector<ExtraState>& /*states*/, const std::vector<double>& /*samples*/,
+                                   int64_t /*step*/, int /*ownIndex*/) {}
+
+    /// Offers a hot patch, as JSON. If it returns false, the workload has declined it, and nothing has changed.
+    virtual bool offerPatch(const std::string& /*patchJson*/) { return true; }
+    /// Returns the notes for the user that have come up since the last call.
     [[nodiscard]] virtual std::vector<Message> takeNotes() { return {}; }
 };
 

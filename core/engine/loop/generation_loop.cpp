@@ -8,14 +8,20 @@
 namespace paceline {
 namespace {
 
-/// A supervisor that is there answers sooner, and then saving would only hold the regrouping up.
+/// How long a rank waits for the next generation before it acts alone. A supervisor that is alive announces one sooner,
+/// and a save would then only delay the regrouping.
 constexpr double secondsBeforeSavingAlone = 2;
 
-class Member {
+void printSaveFailure(const std::exception& error) {
+    std::cerr << "The rank cannot save: " << reasonForFailure(error).english() << '\n';
+}
+
+/// The state of runGenerations(), which lasts from one generation to the next.
+class GenerationLoop {
 public:
-    Member(RankSpec& spec, Workload& workload, const RankServices& services, Rendezvous& rendezvous,
-           const Trainer::Outside& outside)
-        : spec_(spec), workload_(workload), services_(services), rendezvous_(rendezvous), outside_(outside),
+    GenerationLoop(RankSpec& spec, Workload& workload, const RankServices& services, Rendezvous& rendezvous,
+                   const Trainer::Callbacks& callbacks)
+        : spec_(spec), workload_(workload), services_(services), rendezvous_(rendezvous), callbacks_(callbacks),
           modelGroup_(spec, workload, services) {
         if (!spec.isModelParallel()) {
             makeTrainer();
@@ -23,162 +29,177 @@ public:
     }
 
     void run() {
-        services_.recorder.event("loaded");
+        services_.recorder.event(LoadedEvent{});
         while (std::optional<Generation> generation = awaitGeneration()) {
-            if (trainIn(std::move(*generation))) {
+            const bool hasRunEnded = trainInGeneration(std::move(*generation));
+            if (hasRunEnded) {
                 return;
             }
         }
         endAlone();
     }
 
-    /// Returns whether the rank has ended in order after all.
+    /// Handles an exception from run(). Returns true if it was only a part of an orderly stop.
     bool handleFailure(const std::exception& error) {
-        // A shutdown sends SIGTERM to the loader processes too.
-        const bool isPartOfStop = reasonForFailure(error).code == "loader_lost" && outside_.wantsStop();
+        // When the machine shuts down, the data loader's processes get SIGTERM too, and die.
+        const bool isPartOfStop = reasonForFailure(error).code == "loader_lost" && callbacks_.wantsStop();
         if (!isPartOfStop) {
-            const auto* ofGroupRank = dynamic_cast<const RankFailure*>(&error);
-            recordFailure(error, ofGroupRank != nullptr ? rankAt(ofGroupRank->rank) : spec_.rank, services_.recorder);
+            recordFailure(error, rankToBlame(error), services_.recorder);
         }
         try {
-            leave();
-        } catch (const std::exception& second) { // As when its GPU has failed. Other ranks may be able to save.
-            std::cerr << "The rank cannot save: " << reasonForFailure(second).english() << '\n';
+            leaveGeneration();
+        } catch (const std::exception& leaveError) {
+            // This happens when the GPU has failed. Other ranks may still be able to save.
+            printSaveFailure(leaveError);
             return false;
         }
         if (isPartOfStop) {
             endAlone();
         } else {
-            saveAlone();
+            saveAloneOnce();
         }
         return isPartOfStop;
     }
 
 private:
-    [[nodiscard]] int rankAt(int groupRank) const { return trainer_ ? trainer_->rankAt(groupRank) : groupRank; }
-
-    void makeTrainer() { trainer_ = std::make_unique<Trainer>(spec_, workload_, modelGroup_, services_, outside_); }
-
-    void endTrial(const Generation& generation) {
-        if (!spec_.survey) {
-            trainer_->enter(generation);
-            trainer_.reset();
-            runTrial(spec_, workload_, modelGroup_, generation, services_);
+    [[nodiscard]] int rankToBlame(const std::exception& error) const {
+        const auto* rankFailure = dynamic_cast<const RankFailure*>(&error);
+        if (rankFailure == nullptr) {
+            return spec_.rank;
         }
-        services_.recorder.event("ended", JsonText().add("finished", true));
-        modelGroup_.control().part();
-        Group(generation.control, at::kCPU, 0, services_).part();
+        return trainer_ ? trainer_->globalRank(rankFailure->rank) : rankFailure->rank;
     }
 
+    void makeTrainer() { trainer_ = std::make_unique<Trainer>(spec_, workload_, modelGroup_, services_, callbacks_); }
+
+    /// Returns nothing if the rank should end without the others, because it is abandoned or has been asked to stop.
     std::optional<Generation> awaitGeneration() {
-        std::optional<Heartbeat::CollectiveScope> collective(services_.heartbeat);
-        const double since = services_.recorder.now();
+        // Within this scope the heartbeat reports the rank as waiting, not as stuck.
+        std::optional<Heartbeat::CollectiveScope> waiting(services_.heartbeat);
+        const double waitingSince = services_.recorder.now();
         while (true) {
-            if (std::optional<Generation> generation = rendezvous_.next()) {
+            if (std::optional<Generation> generation = rendezvous_.nextGeneration()) {
                 return generation;
             }
-            const bool overdue = services_.recorder.now() - since > secondsBeforeSavingAlone;
-            // The members of a divided model must save together, so they do it only as they end.
-            if (overdue && disconnected_ && !spec_.isModelParallel() && !saved_) {
-                collective.reset();
-                saveAlone();
-                collective.emplace(services_.heartbeat);
+            const bool isOverdue = services_.recorder.now() - waitingSince > secondsBeforeSavingAlone;
+            // The ranks of a model-parallel replica must save together, so they do it only as they end.
+            if (isOverdue && isDisconnected_ && !spec_.isModelParallel() && !saveAloneResult_.has_value()) {
+                waiting.reset();
+                saveAloneOnce();
+                waiting.emplace(services_.heartbeat);
             }
-            // While a new generation is forming, the ranks stop in that one, together.
+
             const int broken = services_.generationStatus.broken;
-            const bool awaited = services_.generationStatus.newest > std::max(last_, broken);
-            const bool dissolved = last_ >= 0 && broken >= last_;
-            if (rendezvous_.isForsaken() || ((overdue || dissolved) && outside_.wantsStop() && !awaited)) {
+            const bool isNextForming = services_.generationStatus.newest > std::max(lastGeneration_, broken);
+            const bool isLastDissolved = lastGeneration_ >= 0 && broken >= lastGeneration_;
+            if (rendezvous_.isAbandoned()) {
+                return std::nullopt;
+            }
+            // If a new generation is forming, the ranks stop in that one, together.
+            if ((isOverdue || isLastDissolved) && callbacks_.wantsStop() && !isNextForming) {
                 return std::nullopt;
             }
         }
     }
 
-    /// True at the run's end.
-    bool trainIn(Generation generation) {
-        last_ = generation.number;
-        disconnected_ = false;
-        saved_.reset();
+    /// Returns true if the run has finished or stopped, and false if the rank should wait for another generation.
+    bool trainInGeneration(Generation generation) {
+        lastGeneration_ = generation.number;
+        isDisconnected_ = false;
+        saveAloneResult_.reset();
         try {
-            generation = modelGroup_.enter(std::move(generation));
-            if (!trainer_ && !spec_.survey) { // Only now has a divided model its tensors.
+            generation = modelGroup_.enterGeneration(std::move(generation));
+            // A model-parallel workload has its tensors only once the plan has been made, in the line above.
+            if (!trainer_ && !spec_.profilesLayers) {
                 makeTrainer();
             }
             if (spec_.trial) {
-                endTrial(generation);
+                runTrialAndEnd(generation);
                 return true;
             }
-            trainer_->enter(std::move(generation));
+            trainer_->enterGeneration(std::move(generation));
             if (trainer_->train()) {
-                services_.recorder.event("ended", JsonText().add("finished", trainer_->isFinished()));
-                trainer_->part();
+                services_.recorder.event(EndedEvent{.finished = trainer_->isFinished()});
+                trainer_->leaveAtRunEnd();
                 return true;
             }
         } catch (const GroupBroken& failure) {
             if (spec_.trial) {
                 throw;
             }
-            disconnected_ = true;
-            services_.recorder.event("stranded", JsonText().add("generation", last_).add("message", failure.reason()));
+            isDisconnected_ = true;
+            services_.recorder.event(DisconnectedEvent{.generation = lastGeneration_, .message = failure.reason()});
         }
-        leave();
+        leaveGeneration();
         if (trainer_) {
-            trainer_->checkNotGivenUp();
+            trainer_->throwIfUpdatesStopped();
         }
         return false;
     }
 
-    void leave() {
-        const Heartbeat::CollectiveScope collective(services_.heartbeat);
-        if (trainer_) {
-            trainer_->leave();
+    /// If the trial only profiles the layers, the model-parallel group has done that already, as it made its plan.
+    void runTrialAndEnd(const Generation& generation) {
+        if (!spec_.profilesLayers) {
+            trainer_->enterGeneration(generation); // This runs the checks that a real launch begins with.
+            trainer_.reset();
+            runTrial(spec_, workload_, modelGroup_, generation, services_);
         }
-        modelGroup_.leave();
+        services_.recorder.event(EndedEvent{.finished = true});
+        modelGroup_.controlGroup().finalBarrier();
+        Group(generation.controlGroup, at::kCPU, /*generation=*/0, services_).finalBarrier();
     }
 
-    /// It tries once after each generation, and returns whether that worked.
-    bool saveAlone() {
-        if (!saved_) {
-            saved_ = false;
+    void leaveGeneration() {
+        const Heartbeat::CollectiveScope waiting(services_.heartbeat);
+        if (trainer_) {
+            trainer_->leaveGeneration();
+        }
+        modelGroup_.leaveGeneration();
+    }
+
+    /// Tries to save without the other replicas, at most once after each generation. Returns whether that worked.
+    bool saveAloneOnce() {
+        if (!saveAloneResult_.has_value()) {
+            saveAloneResult_ = false;
             try {
-                saved_ = trainer_ && !spec_.trial && trainer_->saveAlone();
+                saveAloneResult_ = trainer_ && !spec_.trial && trainer_->saveAlone();
             } catch (const std::exception& error) {
-                std::cerr << "The rank cannot save: " << reasonForFailure(error).english() << '\n';
+                printSaveFailure(error);
             }
         }
-        return saved_.value_or(false);
+        return saveAloneResult_.value_or(false);
     }
 
     void endAlone() {
-        const bool saved = saveAlone();
-        services_.recorder.event("ended", JsonText().add("finished", false).add("alone", true).add("saved", saved));
+        const bool saved = saveAloneOnce();
+        services_.recorder.event(EndedEvent{.finished = false, .alone = true, .saved = saved});
     }
 
     RankSpec& spec_;
     Workload& workload_;
     const RankServices& services_;
     Rendezvous& rendezvous_;
-    const Trainer::Outside& outside_;
+    const Trainer::Callbacks& callbacks_;
     ModelParallelGroup modelGroup_;
-    std::unique_ptr<Trainer> trainer_; ///< A trial has it only for its checks.
-    int last_ = -1;
-    bool disconnected_ = false;
-    std::optional<bool> saved_; ///< Empty until it has tried to save alone.
+    std::unique_ptr<Trainer> trainer_;    ///< A trial has one only for the checks at the start.
+    int lastGeneration_ = -1;             ///< The last generation that the rank has entered.
+    bool isDisconnected_ = false;         ///< A collective of that generation has failed.
+    std::optional<bool> saveAloneResult_; ///< It is empty until the rank has tried to save alone.
 };
 
 } // namespace
 
-bool takePart(RankSpec& spec, Workload& workload, const RankServices& services, Rendezvous& rendezvous,
-              const Trainer::Outside& outside) {
-    auto member = std::make_unique<Member>(spec, workload, services, rendezvous, outside);
+bool runGenerations(RankSpec& spec, Workload& workload, const RankServices& services, Rendezvous& rendezvous,
+                    const Trainer::Callbacks& callbacks) {
+    auto loop = std::make_unique<GenerationLoop>(spec, workload, services, rendezvous, callbacks);
     try {
-        member->run();
+        loop->run();
         return true;
     } catch (const std::exception& error) {
-        // It stays until the process ends: destroying it could wait for a round whose peers are gone.
-        static Member* failed = nullptr;
-        failed = member.release();
-        return failed->handleFailure(error);
+        // The loop is kept until the process ends. Destroying it could wait for an all-reduce whose peers are gone.
+        static GenerationLoop* failedLoop = nullptr;
+        failedLoop = loop.release();
+        return failedLoop->handleFailure(error);
     }
 }
 

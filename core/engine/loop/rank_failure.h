@@ -1,13 +1,15 @@
 #pragma once
 
-#include "core/engine/collectives/generation.h"
+// Turns the exception that ends a rank into a message for the user, and records it.
+
+#include "core/recording/recorder.h"
 
 namespace paceline {
 
-/// Words any exception of the engine, of PyTorch or of a workload as a message for the user.
+/// Describes any exception of the engine, of PyTorch or of a workload.
 Message reasonForFailure(const std::exception& error);
 
-/// Tells the rank's log and its journal that the rank has failed, and that `culprit` is to blame.
+/// Writes the failure to the rank's log and its journal. `culprit` is the rank that is to blame, which may be this one.
 void recordFailure(const std::exception& error, int culprit, Recorder& recorder);
 
 } // namespace paceline

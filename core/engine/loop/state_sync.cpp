@@ -1,190 +1,259 @@
 #include "core/engine/loop/state_sync.h"
 
 #include "core/engine/checkpoint/schema.h"
-#include "core/engine/collectives/gather.h"
+#include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/tensor_helpers.h"
 
 namespace paceline {
 namespace {
 
-enum OfStanding : uint8_t {
-    Agreed, ///< -1 without the model.
-    Fingerprint,
-    StepsDone,
-    EpochsDone,
-    Cursor,
-    SamplesDone,
-    TrainSeconds,
-    PatchCount,
-    Led,
-    Reported,
-    Evaluated,
-    Saved,
-    BestStep, ///< -1 without one.
-    BestValue,
-};
-
-double fingerprintOf(const Workload& workload) {
+/// A polynomial hash of the model's schema and the data's summary. It is small enough to be exact as a double.
+int64_t workloadFingerprint(const Workload& workload) {
+    constexpr uint64_t multiplier = 1'000'003;
+    constexpr uint64_t modulus = 999'999'999'999'989;
     uint64_t hash = 0;
-    for (const char byte : schemaText(workload.wholeState()) + dataText(workload)) {
-        hash = hash * 1'000'003 + static_cast<uint8_t>(byte);
+    for (const char byte : schemaText(workload.wholeState()) + dataSummary(workload)) {
+        hash = hash * multiplier + static_cast<uint8_t>(byte);
     }
-    return static_cast<double>(hash % 999'999'999'999'989);
-}
-
-template <typename... Numbers>
-std::vector<double> asFigures(Numbers... numbers) {
-    return {static_cast<double>(numbers)...};
-}
-
-int groupRankWithMost(const Gathered& ranks, OfStanding field) {
-    return static_cast<int>(std::ranges::max_element(ranks, {}, [&](const auto& rank) { return rank[field]; }) -
-                            ranks.begin());
+    return static_cast<int64_t>(hash % modulus);
 }
 
 } // namespace
 
-bool StateSync::isBehind(const std::vector<double>& rank) const {
-    return rank[Agreed] < ranks_[static_cast<size_t>(donor_)][Agreed];
+void StateSync::Summary::forEachMember(const auto& visit) {
+    visit(agreedSamples);
+    visit(fingerprint);
+    visit(position.step);
+    visit(position.epoch);
+    visit(position.cursor);
+    visit(position.samples);
+    visit(trainSeconds);
+    visit(patchCount);
+    visit(wasLeader);
+    visit(reportedStep);
+    visit(evaluatedStep);
+    visit(savedStep);
+    visit(bestStep);
+    visit(bestValue);
 }
 
-void StateSync::exchangeStandings() {
-    const StepLog::Progress& progress = replica_.log().progress();
-    const Position& at = progress.position;
+void StateSync::run(const ApplyPatch& applyPatch) {
+    checkModelParallelGroupAgrees();
+    exchangeSummaries();
+    checkFingerprints();
+    checkSamples();
+    agreeOnTrackedParameters();
+    catchUpOnPatches(applyPatch);
+    if (std::ranges::any_of(summaries_, [this](const Summary& rank) { return isBehind(rank); })) {
+        broadcastModelAndOptimizer();
+    }
+    broadcastPolicyState();
+    std::vector<MetricReading> unreportedMeans = exchangeUnreportedReadings();
+    policy_.resynchronize(donor_, isBehind(summaryOf(controlGroup_.rank())));
+
+    // That was the last collective.
+    history_.holdsModel = true;
+    mergeHistories();
+    recordUnreportedReadings(std::move(unreportedMeans));
+}
+
+/// The ranks of a model-parallel replica hold different parts of the model, so none can bring another up to date.
+void StateSync::checkModelParallelGroupAgrees() const {
     const ModelParallelGroup& modelGroup = replica_.modelGroup();
-    const Balance balance = savedBalance(policy_.sharedState());
-    const std::string standing = c10::str(own_.holdsModel, " ", policy_.agreedSamples(), " ", replica_.batchesTrained(),
-                                          " ", own_.patches.size(), " ", balance.ratios, " ", balance.unitSeconds);
-    if (modelGroup.isModelParallel() && firstToDiffer(standing, modelGroup.control())) {
+    if (!modelGroup.isModelParallel()) {
+        return;
+    }
+    const Balance balance = balanceFromTensors(policy_.sharedState());
+    const std::string progress =
+        c10::str(history_.holdsModel, " ", policy_.agreedSamples(), " ", replica_.batchesTrained(), " ",
+                 history_.patches.size(), " ", balance.ratios, " ", balance.secondsPerUnit);
+    if (firstRankToDiffer(progress, modelGroup.controlGroup())) {
         throw Failure(message("state_lost", "The ranks of its replica were interrupted at different points."));
     }
-    const Score best = own_.best.value_or(Score{-1, 0});
-    ranks_ = modelGroup.gatherer(control_)(
-        asFigures(own_.holdsModel ? policy_.agreedSamples() : -1, fingerprintOf(replica_.workload()), at.step, at.epoch,
-                  at.cursor, at.samples, progress.trainSeconds, own_.patches.size(), own_.led, own_.reportedStep,
-                  own_.evaluatedStep, own_.savedStep, best.step, best.value));
-    donor_ = groupRankWithMost(ranks_, Agreed);
-    const std::vector<double>& donor = ranks_[static_cast<size_t>(donor_)];
-    if (donor[Agreed] < 0) {
+}
+
+StateSync::Summary StateSync::summarizeThisRank() const {
+    const StepLog::Progress& progress = replica_.log().progress();
+    Summary summary{.agreedSamples = history_.holdsModel ? policy_.agreedSamples() : -1,
+                    .fingerprint = workloadFingerprint(replica_.workload()),
+                    .position = progress.position,
+                    .trainSeconds = progress.trainSeconds,
+                    .patchCount = std::ssize(history_.patches),
+                    .wasLeader = history_.wasLeader,
+                    .reportedStep = history_.reportedStep,
+                    .evaluatedStep = history_.evaluatedStep,
+                    .savedStep = history_.savedStep};
+    if (history_.best) {
+        summary.bestStep = history_.best->step;
+        summary.bestValue = history_.best->value;
+    }
+    return summary;
+}
+
+void StateSync::exchangeSummaries() {
+    std::vector<double> localRow;
+    summarizeThisRank().forEachMember([&](auto member) { localRow.push_back(static_cast<double>(member)); });
+    const AllGatherFunction allGather = replica_.modelGroup().makeAllGather(controlGroup_);
+    for (const std::vector<double>& row : allGather(localRow)) {
+        size_t column = 0;
+        summaries_.emplace_back().forEachMember([&]<typename Number>(Number& member) {
+            member = static_cast<Number>(row[column]);
+            ++column;
+        });
+    }
+    donor_ = groupRankWithHighest(&Summary::agreedSamples);
+    if (summaryOf(donor_).agreedSamples < 0) {
         throw Failure(message("state_lost", "None of the remaining ranks holds the whole model."));
     }
-    const auto differs = [&](const std::vector<double>& rank) { return rank[Fingerprint] != donor[Fingerprint]; };
-    if (differs(ranks_[static_cast<size_t>(control_.rank())])) {
+}
+
+/// A rank whose model or data differs from the donor's fails. The others give this generation up, and wait for one
+/// without that rank.
+void StateSync::checkFingerprints() const {
+    const auto differsFromDonor = [this](const Summary& rank) {
+        return rank.fingerprint != summaryOf(donor_).fingerprint;
+    };
+    if (differsFromDonor(summaryOf(controlGroup_.rank()))) {
         throw Failure(message("data_differs", "Its model or its data differs from the other ranks'. Correct the "
                                               "host's data_root, or leave it out to have the data copied."));
     }
-    if (std::ranges::any_of(ranks_, differs)) {
+    if (std::ranges::any_of(summaries_, differsFromDonor)) {
         throw GroupBroken({});
     }
 }
 
 void StateSync::checkSamples() const {
     const Workload& workload = replica_.workload();
-    const std::string donors = bytesFrom(donor_, workload.describeSamples(), control_);
-    if (!own_.holdsModel) {
-        workload.checkSamples(donors, members_[static_cast<size_t>(donor_)]);
+    const std::string donorSamples = broadcastBytes(donor_, workload.describeSamples(), controlGroup_);
+    if (!history_.holdsModel) {
+        workload.checkSamples(donorSamples, globalRanks_[static_cast<size_t>(donor_)]);
     }
 }
 
-/// A step that unfroze a parameter may have reached only some ranks, and a rank that joins has seen none.
-void StateSync::agreeOnTracked() {
-    std::vector<double> flags(replica_.tracked().all().size());
+/// A step that unfroze a parameter may have reached only some ranks, and a rank that joins has seen no such step. So
+/// all ranks track whatever any of them does.
+void StateSync::agreeOnTrackedParameters() {
+    std::vector<double> isTracked(replica_.tracked().all().size());
     for (const size_t index : replica_.tracked().indices()) {
-        flags[index] = 1;
+        isTracked[index] = 1;
     }
-    for (const std::vector<double>& rank : control_.gather(flags)) {
-        replica_.track(positivePlaces(rank));
+    for (const std::vector<double>& isTrackedByRank : controlGroup_.allGather(isTracked)) {
+        replica_.track(indicesOfPositive(isTrackedByRank));
     }
-    policy_.takeTracked();
+    policy_.onTrackedParametersChanged();
 }
 
+/// The rank that has seen the most hot patches broadcasts each one that any rank lacks.
 void StateSync::catchUpOnPatches(const ApplyPatch& applyPatch) {
-    const int source = groupRankWithMost(ranks_, PatchCount);
-    const auto fewest = std::ranges::min(ranks_, {}, [](const auto& rank) { return rank[PatchCount]; })[PatchCount];
-    for (auto number = static_cast<size_t>(fewest);
-         static_cast<double>(number) < ranks_[static_cast<size_t>(source)][PatchCount]; ++number) {
-        const bool known = number < own_.patches.size();
-        if (const std::string patch = bytesFrom(source, known ? own_.patches[number] : "", control_); !known) {
-            own_.patches.push_back(patch);
-            if (!patch.empty()) {
-                replica_.workload().takePatch(patch);
-                applyPatch(patch);
-            }
+    const int source = groupRankWithHighest(&Summary::patchCount);
+    const auto fewestPatches = static_cast<size_t>(std::ranges::min(summaries_, {}, &Summary::patchCount).patchCount);
+    const auto mostPatches = static_cast<size_t>(summaryOf(source).patchCount);
+    for (size_t index = fewestPatches; index < mostPatches; ++index) {
+        const bool isKnown = index < history_.patches.size();
+        const std::string patch = broadcastBytes(source, isKnown ? history_.patches[index] : "", controlGroup_);
+        if (isKnown) {
+            continue;
+        }
+        history_.patches.push_back(patch);
+        const bool wasDeclined = patch.empty();
+        if (!wasDeclined) {
+            replica_.workload().offerPatch(patch);
+            applyPatch(patch);
         }
     }
 }
 
-void StateSync::passState() {
-    const bool behind = isBehind(ranks_[static_cast<size_t>(control_.rank())]);
-    const bool held = std::exchange(own_.holdsModel, !behind);
+void StateSync::broadcastModelAndOptimizer() {
+    const bool isReceiver = isBehind(summaryOf(controlGroup_.rank()));
+    const bool heldModel = history_.holdsModel;
+    history_.holdsModel = !isReceiver; // A broadcast that breaks off leaves a receiver with a mix of two models.
+
     Workload& workload = replica_.workload();
-    NamedTensors state = prefixed("model/", workload.state());
-    state.merge(prefixed("optimizer/", replica_.optimizer().state()));
+    NamedTensors state = withPrefix("model/", workload.state());
+    state.merge(withPrefix("optimizer/", replica_.optimizer().state()));
     for (const auto& [name, tensor] : state) {
-        if (const Tensor values = control_.broadcastFrom(donor_, tensor); behind) {
-            tensor.copy_(values);
+        const Tensor donorValues = controlGroup_.broadcast(donor_, tensor);
+        if (isReceiver) {
+            tensor.copy_(donorValues);
         }
     }
-    std::vector<Extras> extras(1);
-    extras[0].pickle = bytesFrom(donor_, control_.rank() == donor_ ? workload.packExtras(true) : "", control_);
-    if (!behind) {
+    const std::string sentPickle =
+        controlGroup_.rank() == donor_ ? workload.packExtraState(/*withOptimizer=*/true) : "";
+    std::vector<ExtraState> extraStates;
+    extraStates.push_back({.pickle = broadcastBytes(donor_, sentPickle, controlGroup_)});
+    if (!isReceiver) {
         return;
     }
-    const std::vector<double>& donor = ranks_[static_cast<size_t>(donor_)];
-    const auto whole = [&](OfStanding field) { return static_cast<int64_t>(donor[field]); };
-    // A rank that was only a step behind takes the optimiser, and keeps the rest of its own.
-    if (held) {
-        extras.push_back({workload.packExtras(false)});
+
+    // A rank that was only a step behind takes the donor's optimiser, and keeps the rest of its own extra state.
+    int ownIndex = -1;
+    if (heldModel) {
+        ownIndex = 1;
+        extraStates.push_back({.pickle = workload.packExtraState(/*withOptimizer=*/false)});
     }
-    workload.restoreExtras(extras, {1, 1}, whole(StepsDone), held ? 1 : -1);
-    replica_.startAt({{whole(StepsDone), whole(EpochsDone), whole(Cursor), whole(SamplesDone)},
-                      donor[TrainSeconds],
-                      replica_.log().progress().ownSamples});
+    const Summary& donor = summaryOf(donor_);
+    workload.restoreExtraState(extraStates, /*samples=*/{1, 1}, donor.position.step, ownIndex);
+    replica_.startAt({.position = donor.position,
+                      .trainSeconds = donor.trainSeconds,
+                      .ownSamples = replica_.log().progress().ownSamples});
 }
 
-void StateSync::recordUnreported(std::vector<Reading> means, int64_t after) {
-    const int64_t reached = replica_.log().progress().position.step;
-    std::erase_if(means, [&](const Reading& mean) { return mean.step <= after || mean.step > reached; });
-    if (replica_.log().options().leads() && replica_.log().options().metrics) {
+void StateSync::broadcastPolicyState() {
+    NamedTensors state = policy_.sharedState();
+    for (auto& [name, tensor] : state) {
+        tensor = controlGroup_.broadcast(donor_, tensor);
+    }
+    policy_.restoreSharedState(state);
+}
+
+std::vector<MetricReading> StateSync::exchangeUnreportedReadings() const {
+    const ModelParallelGroup& modelGroup = replica_.modelGroup();
+    std::vector<MetricReading> readings;
+    if (modelGroup.holdsLoss()) {
+        readings = history_.unreportedReadings;
+    }
+    return exchangeFigures(modelGroup.makeAllGather(controlGroup_), {}, readings).means;
+}
+
+void StateSync::mergeHistories() {
+    history_.evaluatedStep = lastRecorded(&Summary::evaluatedStep);
+    history_.savedStep = lastRecorded(&Summary::savedStep);
+    // A step becomes the best only by beating those before it, so the latest is the best of all.
+    const Summary& latest = summaryOf(groupRankWithHighest(&Summary::bestStep));
+    if (latest.bestStep >= 0) {
+        history_.best = Score{.step = latest.bestStep, .value = latest.bestValue};
+    }
+}
+
+/// Fills the gap that the broken generation has left in the charts.
+void StateSync::recordUnreportedReadings(std::vector<MetricReading> means) {
+    const int64_t reportedStep = lastRecorded(&Summary::reportedStep);
+    const int64_t reachedStep = replica_.log().progress().position.step;
+    std::erase_if(means,
+                  [&](const MetricReading& mean) { return mean.step <= reportedStep || mean.step > reachedStep; });
+    const StepLog::Options& options = replica_.log().options();
+    if (options.leads() && options.metrics) {
         Records records;
-        recordReadings(means, [this](int64_t) { return recorder_.now(); }, records);
+        recordReadings(means, [this](int64_t /*step*/) { return recorder_.now(); }, records);
         recorder_.add(std::move(records));
     }
-    own_.unreported.clear();
-    own_.reportedStep = reached;
+    history_.unreportedReadings.clear();
+    history_.reportedStep = reachedStep;
 }
 
-void StateSync::run(const ApplyPatch& applyPatch) {
-    exchangeStandings();
-    const bool behind = isBehind(ranks_[static_cast<size_t>(control_.rank())]);
-    checkSamples();
-    agreeOnTracked();
-    catchUpOnPatches(applyPatch);
-    if (std::ranges::any_of(ranks_, [this](const auto& rank) { return isBehind(rank); })) {
-        passState();
-    }
-    NamedTensors shared = policy_.sharedState();
-    std::ranges::for_each(shared, [this](auto& entry) { entry.second = control_.broadcastFrom(donor_, entry.second); });
-    policy_.restore(shared);
-    std::vector<Reading> means =
-        exchangeFigures(replica_.modelGroup().gatherer(control_), {},
-                        replica_.modelGroup().holdsLoss() ? own_.unreported : std::vector<Reading>())
-            .means;
-    policy_.reunite(donor_, behind);
+bool StateSync::isBehind(const Summary& rank) const {
+    return rank.agreedSamples < summaryOf(donor_).agreedSamples;
+}
 
-    own_.holdsModel = true;
-    // A leader that is still there knows what it has written. One that is lost wrote what any rank saw closed.
-    const auto done = [this](OfStanding field) {
-        return static_cast<int64_t>(
-            ranks_[ranks_[0][Led] > 0 ? 0 : static_cast<size_t>(groupRankWithMost(ranks_, field))][field]);
-    };
-    own_.evaluatedStep = done(Evaluated);
-    own_.savedStep = done(Saved);
-    // A later best is a better one.
-    if (const std::vector<double>& latest = ranks_[static_cast<size_t>(groupRankWithMost(ranks_, BestStep))];
-        latest[BestStep] >= 0) {
-        own_.best = Score{static_cast<int64_t>(latest[BestStep]), latest[BestValue]};
-    }
-    recordUnreported(std::move(means), done(Reported));
+int StateSync::groupRankWithHighest(int64_t Summary::* member) const {
+    return static_cast<int>(std::ranges::max_element(summaries_, {}, member) - summaries_.begin());
+}
+
+/// A leader that has survived knows what it has recorded. One that is lost had recorded whatever any rank saw
+/// completed.
+int64_t StateSync::lastRecorded(int64_t Summary::* step) const {
+    const int groupRank = summaryOf(0).wasLeader ? 0 : groupRankWithHighest(step);
+    return summaryOf(groupRank).*step;
 }
 
 } // namespace paceline

@@ -1,4 +1,4 @@
-// The part of Trainer that saves and validates between stretches of training.
+// The part of Trainer that saves checkpoints and validates, in the pauses of training.
 
 #include "core/data/formats/checkpoint_format.h"
 #include "core/engine/loop/trainer.h"
@@ -6,167 +6,225 @@
 namespace paceline {
 namespace {
 
-bool isMultiple(int64_t count, int64_t period) {
+/// A period of 0 means never.
+bool isMultipleOfPeriod(int64_t count, int64_t period) {
     return period > 0 && count % period == 0;
 }
 
 } // namespace
 
-bool Trainer::endsEpochs(int64_t period) {
-    return position().cursor == 0 && isMultiple(position().epoch, period);
+int64_t Trainer::epochsPerValidation() const {
+    return workload_.size(Split::Validation) > 0 ? spec_.evalEvery : 0;
+}
+
+bool Trainer::endsEpochMultiple(int64_t period) {
+    return position().cursor == 0 && isMultipleOfPeriod(position().epoch, period);
 }
 
 bool Trainer::isValidationDue() {
-    return position().step > standing_.evaluatedStep && epochsPerEvaluation() > 0 &&
-           (hasTakenLastStep() || endsEpochs(epochsPerEvaluation()));
+    if (position().step <= history_.evaluatedStep || epochsPerValidation() <= 0) {
+        return false;
+    }
+    return hasTrainedLastStep() || endsEpochMultiple(epochsPerValidation());
 }
 
 bool Trainer::isSaveDueByStep() {
-    const CheckpointSpec& checkpoints = spec_.checkpoints;
-    return position().step > standing_.savedStep && (hasTakenLastStep() || endsEpochs(checkpoints.everyEpochs) ||
-                                                     isMultiple(position().step, checkpoints.everySteps.value_or(0)));
+    if (position().step <= history_.savedStep) {
+        return false;
+    }
+    return hasTrainedLastStep() || endsEpochMultiple(spec_.checkpoints.everyEpochs) ||
+           isMultipleOfPeriod(position().step, spec_.checkpoints.everySteps.value_or(0));
 }
 
-/// Only the leader's clock counts.
+/// Only the leader's clock counts, so this is false on all other ranks.
 bool Trainer::isSaveDueByClock() const {
-    return leads() && recorder_.now() - savedAt_ >= secondsBetweenSaves(spec_.checkpoints.everyMinutes, saveSeconds_);
+    return isLeader() &&
+           recorder_.now() - lastSaveEndedAt_ >= secondsBetweenSaves(spec_.checkpoints.everyMinutes, lastSaveSeconds_);
 }
 
-bool Trainer::pause(bool mustSave) {
+bool Trainer::saveAndValidate(bool mustSave) {
     reconcileWeights();
-    // The first validation is the likeliest to get a rank killed, and its step would be saved as the best anyway.
-    const bool isFirstValidation =
-        isValidationDue() && standing_.evaluatedStep == 0 && !spec_.checkpoints.bestMetric.name.empty();
-    if (mustSave || isSaveDueByStep() || isFirstValidation) {
+    // The first validation is the likeliest to get a rank killed, so a checkpoint precedes it. That costs nothing if
+    // the best checkpoint is kept, since the first validation is always the best so far.
+    const bool keepsBestCheckpoint = !spec_.checkpoints.bestMetric.name.empty();
+    const bool isFirstValidation = isValidationDue() && history_.evaluatedStep == 0;
+    if (mustSave || isSaveDueByStep() || (isFirstValidation && keepsBestCheckpoint)) {
         save();
     }
-    const bool goesOn = !isValidationDue() || validate();
-    if (!goesOn) {
-        save();
+    bool isComplete = true;
+    if (isValidationDue()) {
+        isComplete = validate();
     }
-    recordNotes();
-    enterPhase("training");
-    return goesOn;
+    if (!isComplete) {
+        save(); // The run is about to stop.
+    }
+    recordWorkloadNotes();
+    recordPhase(RankPhase::Training);
+    return isComplete;
 }
 
 bool Trainer::validate() {
-    enterPhase("evaluating");
+    recordPhase(RankPhase::Evaluating);
     services_.heartbeat.enter(SpanKind::Evaluation);
+    const int64_t step = position().step;
     const double start = recorder_.now();
-    const std::optional<std::vector<Reading>> means = validator().run(
-        position().step, [this] { return outside_.wantsStop() || services_.generationStatus.broken >= generation_; });
+    const auto shouldAbort = [this] {
+        return callbacks_.wantsStop() || services_.generationStatus.broken >= generation_;
+    };
+    const std::optional<std::vector<MetricReading>> means = validator().run(step, shouldAbort);
     replica_.log().endPause(SpanKind::Evaluation, start);
     if (!means) {
         return false;
     }
-    const int64_t step = position().step;
     const double end = recorder_.now();
-    if (step == recordedValidation_) {
-        standing_.evaluatedStep = step;
+    if (step == previouslyRecordedValidation_) {
+        history_.evaluatedStep = step;
         return true;
     }
-    const std::optional<Score> best = newBestOf(*means);
-    if (best) {
-        save(true);
-        standing_.best = best;
+
+    // The history changes only after the save. If that breaks off, the next generation validates this step again.
+    const std::optional<Score> newBest = scoreIfBest(*means);
+    if (newBest) {
+        save(/*followsValidation=*/true);
+        history_.best = newBest;
     }
-    standing_.evaluatedStep = step;
-    if (!leads()) {
+    history_.evaluatedStep = step;
+    if (!isLeader()) {
         return true;
     }
-    Records records;
-    JsonText metrics;
-    for (const Reading& mean : *means) {
-        metrics.add(mean.name, mean.value);
-        records.batches.push_back({mean.name, wholeRun, {{step, end, mean.value}}});
-    }
-    recorder_.add(std::move(records));
-    recorder_.event("evaluated", JsonText().add("metrics", metrics).add("step", step));
-    if (best) {
-        recorder_.awaitWritten(); // Whoever finds the marker also finds the figure.
+    recordValidation(*means, end);
+    if (newBest) {
+        recorder_.awaitWritten(); // Whoever finds the marker of the best step must also find its metrics.
         markBest(spec_.checkpoints.folder, step);
-        prune();
+        pruneOldCheckpoints();
     }
     return true;
 }
 
-std::optional<Score> Trainer::newBestOf(const std::vector<Reading>& means) {
+std::optional<Score> Trainer::scoreIfBest(const std::vector<MetricReading>& means) {
     std::map<std::string, double> values;
     std::vector<std::string> names;
-    for (const Reading& mean : means) {
+    for (const MetricReading& mean : means) {
         values[mean.name] = mean.value;
         names.push_back(mean.name);
     }
-    const BestMetric metric = spec_.checkpoints.bestMetric.among(values);
+    const BestMetric metric = spec_.checkpoints.bestMetric.resolvedAgainst(values);
     const bool isMissing =
         !metric.name.empty() && !values.contains(metric.name) && !values.contains("val_" + metric.name);
-    if (isMissing && leads() && !std::exchange(toldOfBestMetric_, true)) {
-        Message text = message("no_best_metric", "Validation gives no %1, so no best checkpoint is kept. Set "
-                                                 "training.best_metric to one of these: %2.");
-        // It is an incident only if the user has chosen the metric.
-        recorder_.event(metric.name == "val_loss" ? "note" : "warning",
-                        JsonText().add("message", std::move(text).arg(metric.name).arg(c10::Join(", ", names))));
+    if (isMissing && isLeader() && !hasReportedMissingBestMetric_) {
+        hasReportedMissingBestMetric_ = true;
+        const Message text = message("no_best_metric", "Validation gives no %1, so no best checkpoint is kept. Set "
+                                                       "training.best_metric to one of these: %2.")
+                                 .arg(metric.name)
+                                 .arg(c10::Join(", ", names));
+        // It deserves a warning only if the user has chosen the metric.
+        const bool isDefaultMetric = metric.name == "val_loss";
+        if (isDefaultMetric) {
+            recorder_.event(NoteEvent{.message = text});
+        } else {
+            recorder_.event(WarningEvent{.message = text});
+        }
     }
+
     const std::optional<double> value = metric.valueIn(values);
-    if (!value || !metric.improves(*value, standing_.best)) {
+    if (!value || !metric.improves(*value, history_.best)) {
         return std::nullopt;
     }
-    return Score{position().step, *value};
+    return Score{.step = position().step, .value = *value};
+}
+
+void Trainer::recordValidation(const std::vector<MetricReading>& means, double seconds) {
+    const int64_t step = position().step;
+    Records records;
+    EvaluatedEvent event{.step = step};
+    for (const MetricReading& mean : means) {
+        event.metrics[mean.name] = mean.value;
+        const Point point{.step = step, .seconds = seconds, .value = mean.value};
+        records.batches.push_back({.metric = mean.name, .rank = wholeRun, .points = {point}});
+    }
+    recorder_.add(std::move(records));
+    recorder_.event(event);
 }
 
 void Trainer::save(bool followsValidation) {
     const int64_t step = position().step;
-    if (step <= standing_.savedStep) {
+    if (step <= history_.savedStep) {
         return;
     }
-    enterPhase("saving");
+    recordPhase(RankPhase::Saving);
     services_.heartbeat.enter(SpanKind::Checkpoint);
     const double start = recorder_.now();
-    const Checkpoints::Point point{replica_.log().progress(), !followsValidation && step > standing_.evaluatedStep};
-    if (checkpoints().save(point, Checkpoints::Purpose::Regular) > 0) {
-        standing_.savedStep = step;
+    const Checkpoints::Point point{.progress = replica_.log().progress(),
+                                   .precedesValidation = !followsValidation && step > history_.evaluatedStep};
+    const int64_t writtenBytes = checkpoints().save(point, Checkpoints::Purpose::Regular);
+    if (writtenBytes > 0) {
+        history_.savedStep = step;
         recordCheckpoint(step);
-        prune();
+        pruneOldCheckpoints();
     }
-    // Nobody goes on, or ends, before the file is there: if its writer is lost, the next one writes it.
-    modelGroup_.gatherer(control_)({0.0});
-    standing_.savedStep = step;
-    savedAt_ = recorder_.now();
-    saveSeconds_ = savedAt_ - start;
+    // No rank goes on, or ends, before the file is complete. If its writer is lost, the next leader writes it.
+    waitForAllRanks();
+    history_.savedStep = step;
+    lastSaveEndedAt_ = recorder_.now();
+    lastSaveSeconds_ = lastSaveEndedAt_ - start;
     replica_.log().endPause(SpanKind::Checkpoint, start);
 }
 
-/// It prunes nothing, since a rank without its group may not know the best step.
+/// This prunes no checkpoints, because a rank without its group may not know which step is the best.
 bool Trainer::saveAlone() {
-    const std::optional<Position> good = standing_.holdsModel ? policy_->standAlone() : std::nullopt;
-    const std::string standing = good ? c10::str(good->step, " ", good->samples, " ", standing_.savedStep) : "";
-    if (!modelGroup_.reconvene(standing) || !good) {
+    std::optional<Position> lastGood;
+    if (history_.holdsModel) {
+        lastGood = policy_->rollBackToAgreedWeights();
+    }
+    // The ranks of a model-parallel replica can save only if all their parts are from the same point.
+    const std::string pointText =
+        lastGood ? c10::str(lastGood->step, " ", lastGood->samples, " ", history_.savedStep) : "";
+    const bool replicaAgrees = modelGroup_.reconnectForLastCheckpoint(pointText);
+    if (!replicaAgrees || !lastGood) {
         return false;
     }
-    if (good->step <= standing_.savedStep) {
+    if (lastGood->step <= history_.savedStep) {
         return true;
     }
+
     restoreFiniteBuffers();
     checkFinite();
-    enterPhase("saving");
+    recordPhase(RankPhase::Saving);
     services_.heartbeat.enter(SpanKind::Checkpoint);
-    StepLog::Progress progress = replica_.log().progress();
-    progress.position = *good;
-    if (checkpoints().save({progress, good->step > standing_.evaluatedStep}, Checkpoints::Purpose::Emergency) > 0) {
-        recordCheckpoint(good->step);
+    Checkpoints::Point point{.progress = replica_.log().progress(),
+                             .precedesValidation = lastGood->step > history_.evaluatedStep};
+    point.progress.position = *lastGood;
+    const int64_t writtenBytes = checkpoints().save(point, Checkpoints::Purpose::Emergency);
+    if (writtenBytes > 0) {
+        recordCheckpoint(lastGood->step);
     }
-    static_cast<void>(modelGroup_.control().gather(std::vector{0.0}));
-    enterPhase("training");
+    modelGroup_.controlGroup().barrier();
+    recordPhase(RankPhase::Training);
     return true;
 }
 
-void Trainer::prune() const {
-    const std::optional<int64_t> best = standing_.best ? std::optional(standing_.best->step) : std::nullopt;
-    pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keep, best);
+void Trainer::pruneOldCheckpoints() const {
+    const std::optional<int64_t> bestStep = history_.best ? std::optional(history_.best->step) : std::nullopt;
+    pruneCheckpoints(spec_.checkpoints.folder, spec_.checkpoints.keepCount, bestStep);
 }
 
 void Trainer::recordCheckpoint(int64_t step) {
-    recorder_.event("checkpoint", JsonText().add("file", checkpointName(step)).add("step", step));
+    recorder_.event(CheckpointEvent{.step = step, .file = checkpointName(step)});
+}
+
+/// All ranks have the same notes, so only one records them. A note on how a table was read is no warning.
+void Trainer::recordWorkloadNotes() {
+    const std::vector<Message> notes = workload_.takeNotes();
+    if (controlGroup_.rank() != 0 || !modelGroup_.holdsLoss()) {
+        return;
+    }
+    for (const Message& note : notes) {
+        if (note.code == "table_note") {
+            recorder_.event(NoteEvent{.message = note});
+        } else {
+            recorder_.event(WarningEvent{.message = note});
+        }
+    }
 }
 
 } // namespace paceline

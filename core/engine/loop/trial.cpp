@@ -1,165 +1,208 @@
 #include "core/engine/loop/trial.h"
 
 #include "core/engine/checkpoint/checkpoints.h"
-#include "core/engine/collectives/gather.h"
+#include "core/engine/common/tensor_helpers.h"
 
 namespace paceline {
 namespace {
 
-constexpr double warmingSeconds = 0.8;
-constexpr double timingSeconds = 2;
+/// Each timing of the training ignores this much at its start, and then measures at least `trialTimingSeconds`.
+constexpr double trialWarmUpSeconds = 0.8;
+constexpr double trialTimingSeconds = 2;
+/// A trial shortens the rounds of Local SGD, so that several fit into a timing, but not below this many local steps.
+constexpr int64_t trialLocalSteps = 2;
 
+/// The state of runTrial(). Each timing changes `spec_`, which the workload reads too, and starts from the original.
+/// The names of the timings are stored, and the preflight looks for them.
 class Trial {
 public:
     Trial(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const Generation& generation,
           const RankServices& services)
-        : spec_(spec), given_(spec), workload_(workload), modelGroup_(modelGroup), services_(services),
-          tensors_(generation.tensors, at::Device(spec.averaging.nccl ? spec.device : "cpu"), 0, services),
-          control_(generation.control, at::kCPU, 0, services) {}
+        : spec_(spec), originalSpec_(spec), workload_(workload), modelGroup_(modelGroup), services_(services),
+          tensorGroup_(generation.tensorGroup, at::Device(spec.averaging.nccl ? spec.device : "cpu"), /*generation=*/0,
+                       services),
+          controlGroup_(generation.controlGroup, at::kCPU, /*generation=*/0, services) {}
 
     void run() {
-        timePolicies();
+        if (modelGroup_.isModelParallel()) {
+            timeModelParallel();
+        } else {
+            timeDataParallel();
+        }
+        // This comes last, because the workload's own optimiser has its state only once it has stepped.
         timeSave();
     }
 
 private:
-    void timePolicies() {
-        if (modelGroup_.isModelParallel()) {
-            reset();
-            spec_.averaging.cadence.maxAnchor = spec_.averaging.cadence.anchor.value_or(2);
-            time("divided", tensors_, control_);
-            return;
-        }
+    /// The result of a few seconds of training.
+    struct Timing {
+        double samplesPerSecond = 0; ///< It is 0 on all ranks but the leader.
+        StepLog::Progress reached = {};
+    };
+
+    void timeModelParallel() {
+        resetWeightsAndSpec();
+        CadenceSettings& cadence = spec_.averaging.cadence;
+        cadence.maxLocalSteps = cadence.localSteps.value_or(trialLocalSteps);
+        timeTraining("divided", tensorGroup_, controlGroup_);
+    }
+
+    void timeDataParallel() {
         for (const auto& [name, tensor] : workload_.state()) {
-            firstWeights_[name] = tensor.to(at::kCPU, tensor.scalar_type(), false, true);
+            initialWeights_[name] = tensor.to(at::kCPU, tensor.scalar_type(), /*non_blocking=*/false, /*copy=*/true);
         }
-        const int64_t ownBatch = localBatches(given_.length.globalBatch, given_.shares.size()).at(groupRank());
-        const double own = alone("beside", ownBatch);
-        if (control_.size() == 1) {
+        const int64_t localBatch = localBatchSizes(originalSpec_.length.globalBatch, originalSpec_.shares.size())
+                                       .at(static_cast<size_t>(controlGroup_.rank()));
+        // First all ranks train by themselves at the same time. Then the fastest does so while the others are idle.
+        const double localSpeed = timeWithoutAveraging("beside", localBatch);
+        if (controlGroup_.size() == 1) {
             return;
         }
-        const Gathered speeds = control_.gather(std::vector{own});
-        if (std::ranges::max_element(speeds) - speeds.begin() == control_.rank()) {
-            alone("alone", ownBatch);
+        const FiguresByRank speeds = controlGroup_.allGather(std::vector{localSpeed});
+        const bool isFastest = std::ranges::max_element(speeds) - speeds.begin() == controlGroup_.rank();
+        if (isFastest) {
+            timeWithoutAveraging("alone", localBatch);
         }
-        timeCollective();
-        // Windows stay within about a second, however long a batch takes.
-        const auto longest = static_cast<int64_t>(std::ranges::min(speeds).front() / static_cast<double>(ownBatch));
-        for (const std::string name : {"sync", "balanced", "cadence", "async"}) {
-            reset();
-            CadenceSettings& cadence = spec_.averaging.cadence;
-            cadence.maxAnchor = std::min(cadence.maxAnchor, std::max<int64_t>(2, longest));
-            cadence.anchor = cadence.anchor ? std::min(cadence.anchor, std::optional(cadence.maxAnchor)) : std::nullopt;
-            spec_.averaging.policy = name == "balanced" ? "sync" : name;
-            if (name == "sync" || name == "balanced" || given_.averaging.policy == "sync") {
-                cadence.rebalancing = name == "sync" ? Rebalancing::Never : Rebalancing::Always;
-            }
-            progress_ = time(name, tensors_, control_).second;
-        }
+        timeAllReduce();
+
+        // A round stays within about a second, however long a batch takes.
+        const double slowestSpeed = std::ranges::min(speeds).front();
+        const auto batchesPerSecond = static_cast<int64_t>(slowestSpeed / static_cast<double>(localBatch));
+        const int64_t maxLocalSteps = std::max(trialLocalSteps, batchesPerSecond);
+        const AveragingSpec& original = originalSpec_.averaging;
+        const Rebalancing localSgdRebalancing =
+            original.policyTraits().usesLocalSteps ? original.cadence.rebalancing : Rebalancing::Always;
+        timePolicy("sync", PolicyKind::Sync, Rebalancing::Never, maxLocalSteps);
+        timePolicy("balanced", PolicyKind::Sync, Rebalancing::Always, maxLocalSteps);
+        timePolicy("cadence", PolicyKind::Cadence, localSgdRebalancing, maxLocalSteps);
+        timePolicy("async", PolicyKind::Async, localSgdRebalancing, maxLocalSteps);
     }
 
-    /// It comes last, since an optimiser of the workload's own has its state only once it has stepped.
-    void timeSave() {
-        spec_ = given_;
-        Replica replica(spec_, workload_, modelGroup_, services_);
-        replica.log().takeSeat(control_.rank());
-        const std::unique_ptr<Policy> policy = makePolicy(spec_, replica, tensors_, control_, services_.recorder);
-        services_.heartbeat.enter(SpanKind::Checkpoint);
-        const double start = services_.recorder.now();
-        const Checkpoints checkpoints(spec_, replica, *policy, control_, services_);
-        if (const int64_t bytes = checkpoints.save({}, Checkpoints::Purpose::Trial); bytes > 0) {
-            services_.recorder.event("trial", JsonText()
-                                                  .add("name", "save")
-                                                  .add("bytes", bytes)
-                                                  .add("train_seconds", services_.recorder.now() - start));
-        }
-        modelGroup_.gatherer(control_)({0.0});
-    }
-
-    [[nodiscard]] size_t groupRank() const { return static_cast<size_t>(control_.rank()); }
-
-    /// Each policy starts from the run's own first weights, since replicas drift apart fastest early on.
-    void reset() {
-        copyTensors(workload_.state(), firstWeights_);
-        spec_ = given_;
+    /// Each timing starts from the run's own initial weights, because replicas drift apart fastest early in training.
+    /// The run is made endless, so that only the clock ends a timing.
+    void resetWeightsAndSpec() {
+        copyTensors(workload_.state(), initialWeights_);
+        spec_ = originalSpec_;
         spec_.length.epochs.reset();
         spec_.length.steps = std::numeric_limits<int32_t>::max();
     }
 
-    double alone(const std::string& name, int64_t batch) {
-        reset();
-        spec_.averaging.policy = "sync";
+    /// Trains as the only rank of a run, and returns the samples per second.
+    double timeWithoutAveraging(const char* name, int64_t batchSize) {
+        resetWeightsAndSpec();
+        spec_.averaging.policy = PolicyKind::Sync;
         spec_.shares = {1};
-        spec_.length.globalBatch = batch;
+        spec_.length.globalBatch = batchSize;
         spec_.recordMetrics = false;
-        return time(name, {}, {}).first;
+        return timeTraining(name, Group(), Group()).samplesPerSecond;
     }
 
-    /// Samples per second over whole rounds, and how far it came.
-    std::pair<double, StepLog::Progress> time(const std::string& name, const Group& tensors, const Group& control) {
-        Replica replica(spec_, workload_, modelGroup_, services_);
-        replica.log().takeSeat(control.rank());
-        replica.startAt(progress_);
-        const std::unique_ptr<Policy> policy = makePolicy(spec_, replica, tensors, control, services_.recorder);
-        policy->takeWeights();
-        const double warm = services_.recorder.now() + warmingSeconds;
-        std::vector<StepLog::Progress> rounds;
-        const auto isEnough = [&] {
-            return rounds.size() > 2 && rounds.back().trainSeconds - rounds.front().trainSeconds >= timingSeconds;
-        };
-        policy->trainUntil(replica.lastStep(), [&] {
-            const StepLog::Progress& now = replica.log().progress();
-            const StepLog::Progress& before = rounds.empty() ? progress_ : rounds.back();
-            if (!isEnough() && now.trainSeconds > before.trainSeconds && services_.recorder.now() > warm) {
-                rounds.push_back(now);
-            }
-            return replica.log().options().leads() && isEnough();
-        });
-        if (!replica.log().options().leads()) {
-            return {0, replica.log().progress()};
+    void timePolicy(const char* name, PolicyKind policy, Rebalancing rebalancing, int64_t maxLocalSteps) {
+        resetWeightsAndSpec();
+        spec_.averaging.policy = policy;
+        CadenceSettings& cadence = spec_.averaging.cadence;
+        cadence.rebalancing = rebalancing;
+        cadence.maxLocalSteps = std::min(cadence.maxLocalSteps, maxLocalSteps);
+        if (cadence.localSteps) {
+            cadence.localSteps = std::min(*cadence.localSteps, cadence.maxLocalSteps);
         }
-        const int64_t samples = rounds.back().position.samples - rounds.front().position.samples;
-        const double seconds = rounds.back().trainSeconds - rounds.front().trainSeconds;
-        services_.recorder.event("trial", JsonText()
-                                              .add("name", name)
-                                              .add("samples", samples)
-                                              .add("train_seconds", seconds)
-                                              .add("rounds", rounds.size() - 1)
-                                              .add("step", rounds.back().position.step));
-        return {static_cast<double>(samples) / seconds, replica.log().progress()};
+        progress_ = timeTraining(name, tensorGroup_, controlGroup_).reached;
     }
 
-    void timeCollective() {
+    /// Trains as `spec_` says, and measures over whole rounds, or under `sync` over whole report intervals.
+    Timing timeTraining(const char* name, const Group& tensorGroup, const Group& controlGroup) {
+        constexpr size_t minReports = 3;
+        Replica replica(spec_, workload_, modelGroup_, services_);
+        replica.log().setGroupRank(controlGroup.rank());
+        replica.startAt(progress_);
+        const std::unique_ptr<Policy> policy =
+            makePolicy(spec_, replica, tensorGroup, controlGroup, services_.recorder);
+        policy->onWeightsReplaced();
+
+        const double warmUpEnd = services_.recorder.now() + trialWarmUpSeconds;
+        std::vector<StepLog::Progress> reports; // The progress at the end of each round after the warm-up.
+        const auto hasEnoughReports = [&] {
+            return reports.size() >= minReports &&
+                   reports.back().trainSeconds - reports.front().trainSeconds >= trialTimingSeconds;
+        };
+        const auto collectReportAndAskToStop = [&] {
+            const StepLog::Progress& latest = replica.log().progress();
+            const StepLog::Progress& previous = reports.empty() ? progress_ : reports.back();
+            const bool isNew = latest.trainSeconds > previous.trainSeconds;
+            if (!hasEnoughReports() && isNew && services_.recorder.now() > warmUpEnd) {
+                reports.push_back(latest);
+            }
+            return replica.log().options().leads() && hasEnoughReports();
+        };
+        policy->trainUntil(replica.lastStep(), collectReportAndAskToStop);
+        if (!replica.log().options().leads()) {
+            return {.reached = replica.log().progress()};
+        }
+
+        const int64_t samples = reports.back().position.samples - reports.front().position.samples;
+        const double seconds = reports.back().trainSeconds - reports.front().trainSeconds;
+        services_.recorder.event(TrialEvent{.name = name,
+                                            .trainSeconds = seconds,
+                                            .samples = samples,
+                                            .rounds = std::ssize(reports) - 1,
+                                            .step = reports.back().position.step});
+        return {.samplesPerSecond = static_cast<double>(samples) / seconds, .reached = replica.log().progress()};
+    }
+
+    /// Records the median time of an all-reduce of the model's trainable values.
+    void timeAllReduce() {
+        constexpr size_t minRepeats = 2;
+        constexpr size_t maxRepeats = 9;
+        constexpr double budgetSeconds = 1;
         const TrackedParameters tracked(workload_.parameters());
-        const Tensor buffer = at::zeros({tracked.valueCount()}, tracked.sumOptions());
-        const Tensor sent = given_.averaging.compression == "none" ? buffer : buffer.to(at::kHalf);
-        std::vector<double> times;
-        for (double all = 0; times.size() < 2 || (times.size() < 9 && all < 1);) {
-            static_cast<void>(control_.gather(std::vector{0.0}));
+        const Tensor result = at::zeros({tracked.valueCount()}, tracked.reductionOptions());
+        const Tensor sent = originalSpec_.averaging.compression == Compression::None ? result : result.to(at::kHalf);
+        std::vector<double> seconds;
+        double totalSeconds = 0;
+        while (seconds.size() < minRepeats || (seconds.size() < maxRepeats && totalSeconds < budgetSeconds)) {
+            controlGroup_.barrier();
             const double start = services_.recorder.now();
             Group::Pending pending;
-            tensors_.startSum(sent, buffer, pending);
-            tensors_.wait(pending);
-            // The last rank to begin has waited for nobody.
-            times.push_back(std::ranges::min(control_.gather(std::vector{services_.recorder.now() - start})).front());
-            all += times.back();
+            tensorGroup_.startAllReduce(sent, result, pending);
+            tensorGroup_.wait(pending);
+            // The last rank to begin has waited for nobody, so the shortest time is that of the all-reduce itself.
+            const FiguresByRank secondsByRank = controlGroup_.allGather(std::vector{services_.recorder.now() - start});
+            seconds.push_back(std::ranges::min(secondsByRank).front());
+            totalSeconds += seconds.back();
         }
-        std::ranges::sort(times);
-        services_.recorder.event("trial", JsonText()
-                                              .add("name", "collective")
-                                              .add("bytes", sent.nbytes())
-                                              .add("train_seconds", times[(times.size() - 1) / 2]));
+        std::ranges::sort(seconds);
+        services_.recorder.event(TrialEvent{.name = "collective",
+                                            .trainSeconds = seconds[(seconds.size() - 1) / 2],
+                                            .bytes = static_cast<int64_t>(sent.nbytes())});
+    }
+
+    void timeSave() {
+        spec_ = originalSpec_;
+        Replica replica(spec_, workload_, modelGroup_, services_);
+        replica.log().setGroupRank(controlGroup_.rank());
+        const std::unique_ptr<Policy> policy =
+            makePolicy(spec_, replica, tensorGroup_, controlGroup_, services_.recorder);
+        services_.heartbeat.enter(SpanKind::Checkpoint);
+        const double start = services_.recorder.now();
+        const Checkpoints checkpoints(spec_, replica, *policy, controlGroup_, services_);
+        const int64_t bytes = checkpoints.save({}, Checkpoints::Purpose::Trial);
+        if (bytes > 0) {
+            services_.recorder.event(
+                TrialEvent{.name = "save", .trainSeconds = services_.recorder.now() - start, .bytes = bytes});
+        }
+        // This all-gather is a barrier for all ranks of the run, so none ends before the writer has finished.
+        modelGroup_.makeAllGather(controlGroup_)({0.0});
     }
 
     RankSpec& spec_;
-    const RankSpec given_;
+    const RankSpec originalSpec_;
     Workload& workload_;
     ModelParallelGroup& modelGroup_;
     const RankServices& services_;
-    Group tensors_;
-    Group control_;
-    NamedTensors firstWeights_;
-    StepLog::Progress progress_;
+    Group tensorGroup_;
+    Group controlGroup_;
+    NamedTensors initialWeights_; ///< Copies on the CPU. A model-parallel trial has only one timing, and needs none.
+    StepLog::Progress progress_;  ///< Each policy goes on from where the last ended, so their steps don't overlap.
 };
 
 } // namespace

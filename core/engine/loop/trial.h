@@ -1,11 +1,14 @@
 #pragma once
 
+// The measurements of a preflight. A preflight is a launch whose ranks run this trial instead of training, so it can't
+// pass where a launch would fail.
+
 #include "core/engine/averaging/policy.h"
 
 namespace paceline {
 
-/// For preflight: times a collective of the model's size, each rank by itself, and a little training under each
-/// policy. A divided model is timed only as the settings have it. The results are `trial` events.
+/// Times each rank by itself, an all-reduce of the model's size, a few seconds of training under each policy, and a
+/// save. A model-parallel run is timed only with the settings that it has. Each result is journalled as a TrialEvent.
 void runTrial(RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const Generation& generation,
               const RankServices& services);
 

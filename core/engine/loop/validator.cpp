@@ -1,103 +1,128 @@
 #include "core/engine/loop/validator.h"
 
 #include "core/engine/averaging/weight_agreement.h"
-#include "core/engine/collectives/gather.h"
+#include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/tensor_helpers.h"
+
+#include <numeric>
 
 namespace paceline {
 namespace {
 
-/// A buffer that the workload has changed in a validation keeps that change.
-NamedTensors unchangedAmong(NamedTensors buffers, const NamedTensors& before) {
+/// Batch norm and squeeze() fail on a single sample, so a validation batch has at least two where it can.
+constexpr int64_t minValidationBatch = 2;
+
+/// The columns of the row that the ranks all-gather once they have run their batches.
+enum ValidationColumn : uint8_t { SkippedBatches, LacksLoss, HasOutputs };
+
+bool isSetOnAnyRank(const FiguresByRank& rows, ValidationColumn column) {
+    return std::ranges::any_of(rows, [column](const std::vector<double>& row) { return row[column] > 0; });
+}
+
+/// Returns the `buffers` that still have the values in `before`.
+NamedTensors unchangedBuffers(NamedTensors buffers, const NamedTensors& before) {
     std::erase_if(buffers, [&](const auto& entry) { return !entry.second.cpu().equal(before.at(entry.first)); });
     return buffers;
 }
 
 } // namespace
 
-std::vector<int64_t> Validator::parts() const {
-    return batchParts(replica_.workload().size(Split::Validation), policy_.shares(), 2);
+std::vector<int64_t> Validator::samplesByRank() const {
+    return splitBatchByRatios(replica_.workload().size(Split::Validation), policy_.shares(), minValidationBatch);
 }
 
-std::pair<int64_t, std::vector<int64_t>> Validator::ownBatches() const {
-    const std::vector<int64_t> counts = parts();
-    const int64_t first = std::accumulate(counts.begin(), counts.begin() + control_.rank(), int64_t{0});
-    // No more samples at once than training holds, so evaluation cannot be what runs out of memory. Only three in place
-    // of two are let through, as pairs would leave a single sample.
-    const int64_t smallest = smallestBatch(spec_.length.globalBatch, std::ssize(counts));
-    const int64_t inTraining = spec_.piecesOf(std::max(smallest, policy_.ownBatch())).front();
-    const int64_t own = counts[static_cast<size_t>(control_.rank())];
-    if (inTraining == 2 && !spec_.largestBatch) {
-        return {first, batchPieces(own, own, std::nullopt, 2)};
+/// A batch has no more samples than an accumulation chunk of training, so validation can't be what runs out of memory.
+Validator::LocalBatches Validator::planLocalBatches() const {
+    const std::vector<int64_t> samples = samplesByRank();
+    const int64_t localSamples = samples[static_cast<size_t>(controlGroup_.rank())];
+    const int64_t minTrainingBatch = smallestBatch(spec_.length.globalBatch, std::ssize(samples));
+    const int64_t trainingChunk = spec_.chunkSizes(std::max(minTrainingBatch, policy_.localBatchSize())).front();
+
+    LocalBatches batches;
+    batches.firstSample = std::accumulate(samples.begin(), samples.begin() + controlGroup_.rank(), int64_t{0});
+    if (trainingChunk == minValidationBatch && !spec_.maxChunkSamples) {
+        // Pairs could leave a single sample over. So this makes as many batches as it can, and lets one have three.
+        batches.sizes = splitIntoChunks(localSamples, localSamples, std::nullopt, minValidationBatch);
+    } else {
+        batches.sizes = splitIntoChunks(localSamples, 1, trainingChunk);
     }
-    return {first, batchPieces(own, 1, inTraining)};
+    return batches;
 }
 
-ValidationPart Validator::evaluate(int64_t first, const std::vector<int64_t>& batches,
-                                   const std::function<bool()>& goesOn) const {
+ValidationShare Validator::evaluate(const LocalBatches& batches, const std::function<bool()>& shouldContinue) const {
     const at::NoGradGuard noGradients;
     services_.heartbeat.enter(SpanKind::Evaluation);
     Workload& workload = replica_.workload();
-    std::vector<Reading> means;
+    std::vector<MetricReading> means;
     if (replica_.modelGroup().isModelParallel()) {
-        means = replica_.modelGroup().evaluate(first, batches, goesOn);
+        means = replica_.modelGroup().evaluate(batches.firstSample, batches.sizes, shouldContinue);
     } else {
         const Autocast autocast(at::Device(spec_.device), spec_.precision);
-        means = workload.evaluate(first, batches, goesOn);
+        means = workload.evaluate(batches.firstSample, batches.sizes, shouldContinue);
     }
-    ValidationPart part = workload.takeValidation();
-    std::ranges::move(means, std::back_inserter(part.means));
-    return part;
+    ValidationShare share = workload.takeValidation();
+    std::ranges::move(means, std::back_inserter(share.means));
+    return share;
 }
 
-std::optional<std::vector<Reading>> Validator::run(int64_t step, const std::function<bool()>& givesUp) const {
+std::optional<std::vector<MetricReading>> Validator::run(int64_t step, const std::function<bool()>& shouldAbort) const {
     Workload& workload = replica_.workload();
-    workload.reachStep(step);
-    if (std::ranges::min(parts()) == 0) {
+    workload.setCurrentStep(step);
+    const bool someRankIsIdle = std::ranges::min(samplesByRank()) == 0;
+    if (someRankIsIdle) {
         workload.markChanges();
     }
-    // Evaluate the average of the ranks' batch statistics, but go on with our own: evaluating must not change the run.
-    const std::vector<NamedTensors> buffers = gatherTensors(workload.buffers(), control_);
-    const NamedTensors averaged = weightedMean(buffers, policy_.shares());
-    copyTensors(workload.buffers(), averaged);
-    const auto [first, batches] = ownBatches();
-    size_t left = batches.size();
-    ValidationPart own = evaluate(first, batches, [&] {
+
+    const std::vector<NamedTensors> buffersByRank = allGatherTensors(workload.buffers(), controlGroup_);
+    const NamedTensors meanBuffers = weightedMean(buffersByRank, policy_.shares());
+    copyTensors(workload.buffers(), meanBuffers);
+    const LocalBatches batches = planLocalBatches();
+    size_t batchesLeft = batches.sizes.size();
+    ValidationShare local = evaluate(batches, [&] {
         services_.heartbeat.enter(SpanKind::Evaluation);
-        --left;
-        return !givesUp();
+        --batchesLeft;
+        return !shouldAbort();
     });
-    copyTensors(unchangedAmong(workload.buffers(), averaged), buffers[static_cast<size_t>(control_.rank())]);
-    const Gather gather = replica_.modelGroup().gatherer(control_);
-    const Gathered ranks =
-        gather({static_cast<double>(left), own.lacksLoss ? 1.0 : 0.0, own.outputs.empty() ? 0.0 : 1.0});
-    const auto holdsOnAny = [&](size_t figure) {
-        return std::ranges::any_of(ranks, [&](const std::vector<double>& rank) { return rank[figure] > 0; });
-    };
-    if (holdsOnAny(0)) {
+    // The rank gets its own buffers back, except for any that the workload has changed during the validation.
+    const NamedTensors& ownBuffers = buffersByRank[static_cast<size_t>(controlGroup_.rank())];
+    copyTensors(unchangedBuffers(workload.buffers(), meanBuffers), ownBuffers);
+
+    const AllGatherFunction allGather = replica_.modelGroup().makeAllGather(controlGroup_);
+    const FiguresByRank rows = allGather({static_cast<double>(batchesLeft), static_cast<double>(local.lacksLoss),
+                                          static_cast<double>(!local.outputs.empty())});
+    if (isSetOnAnyRank(rows, SkippedBatches)) {
         return std::nullopt;
     }
-    WeightAgreement(spec_, replica_, control_).catchUpIdleRanks(parts());
-    if (holdsOnAny(1)) {
-        std::erase_if(own.means, [](const Reading& mean) { return mean.name == "val_loss"; });
+    WeightAgreement(spec_, replica_, controlGroup_).catchUpIdleRanks(samplesByRank());
+    if (isSetOnAnyRank(rows, LacksLoss)) {
+        std::erase_if(local.means, [](const MetricReading& mean) { return mean.name == "val_loss"; });
     }
-    // Every replica scores the split, so that all of them decide alike by the result.
-    if (holdsOnAny(2) && replica_.modelGroup().holdsLoss()) {
-        for (Reading& score : workload.evaluateSplit(gatherBytes(own.outputs, control_))) {
-            std::erase_if(own.means, [&](const Reading& mean) { return mean.name == score.name; });
-            score.weight = control_.rank() == 0 ? 1 : 0;
-            own.means.push_back(std::move(score));
-        }
+    if (isSetOnAnyRank(rows, HasOutputs) && replica_.modelGroup().holdsLoss()) {
+        addWholeSplitMetrics(local);
     }
-    return exchangeFigures(gather, {}, own.means).means;
+    return exchangeFigures(allGather, {}, local.means).means;
+}
+
+/// Every replica runs the workload's code, so that whatever it decides by the result happens on all of them. Only the
+/// first replica's values have weight in the mean.
+void Validator::addWholeSplitMetrics(ValidationShare& local) const {
+    const std::vector<std::string> outputsByRank = allGatherBytes(local.outputs, controlGroup_);
+    for (MetricReading& metric : replica_.workload().evaluateSplit(outputsByRank)) {
+        std::erase_if(local.means, [&](const MetricReading& mean) { return mean.name == metric.name; });
+        metric.weight = controlGroup_.rank() == 0 ? 1 : 0;
+        local.means.push_back(std::move(metric));
+    }
 }
 
 void Validator::tryOneBatch() const {
-    const NamedTensors buffers = gatherTensors(replica_.workload().buffers(), Group()).front();
-    auto [first, batches] = ownBatches();
-    batches.resize(std::min<size_t>(1, batches.size()));
-    replica_.workload().beginRehearsal();
+    Workload& workload = replica_.workload();
+    // In a group of this rank alone, an all-gather just copies the tensors to the CPU.
+    const NamedTensors savedBuffers = allGatherTensors(workload.buffers(), Group()).front();
+    LocalBatches batches = planLocalBatches();
+    batches.sizes.resize(std::min<size_t>(1, batches.sizes.size()));
+    workload.beginDryRun();
     try {
-        static_cast<void>(evaluate(first, batches, [] { return true; }));
+        static_cast<void>(evaluate(batches, [] { return true; }));
     } catch (const Failure& failure) {
         if (failure.reason().code != "workload_error") {
             throw;
@@ -105,8 +130,8 @@ void Validator::tryOneBatch() const {
         throw Failure(message("workload_error", "A validation batch was tried before training, and failed. %1")
                           .arg(failure.reason()));
     }
-    replica_.workload().endRehearsal();
-    copyTensors(replica_.workload().buffers(), buffers);
+    workload.endDryRun();
+    copyTensors(workload.buffers(), savedBuffers);
 }
 
 } // namespace paceline

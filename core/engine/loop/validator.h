@@ -4,32 +4,42 @@
 
 namespace paceline {
 
-/// Runs the validation split, shared between the ranks. It leaves batch statistics and the random state as they were.
+/// Runs the validation split, which the replicas share out as they do the training data.
+///
+/// The model is evaluated with the mean of the replicas' buffers, such as batch-norm statistics. Afterwards each
+/// replica gets its own buffers back. The random state stays as it was too, so validating doesn't change the training.
 class Validator {
 public:
-    Validator(const RankSpec& spec, const Replica& replica, const Policy& policy, const Group& control,
+    Validator(const RankSpec& spec, const Replica& replica, const Policy& policy, const Group& controlGroup,
               const RankServices& services)
-        : spec_(spec), replica_(replica), policy_(policy), control_(control), services_(services) {}
+        : spec_(spec), replica_(replica), policy_(policy), controlGroup_(controlGroup), services_(services) {}
 
-    /// All ranks call this, and get each metric's mean over the whole split. If any rank's `givesUp` turns true before
-    /// its last batch, they all get nothing.
-    [[nodiscard]] std::optional<std::vector<Reading>> run(int64_t step, const std::function<bool()>& givesUp) const;
-    /// Runs one batch and drops its figures, so that a fault in the validation code shows before any training.
+    /// All ranks call this, and get each metric's mean over the whole split. If `shouldAbort` returns true on any rank
+    /// before its last batch, they all get nothing.
+    [[nodiscard]] std::optional<std::vector<MetricReading>> run(int64_t step,
+                                                                const std::function<bool()>& shouldAbort) const;
+    /// Runs one batch and drops its metrics, so that a fault in the validation code shows before any training.
     /// Whatever that code changes is undone.
     void tryOneBatch() const;
 
 private:
-    /// Each rank's number of samples.
-    [[nodiscard]] std::vector<int64_t> parts() const;
-    /// The first of this rank's samples, and the sizes of its batches.
-    [[nodiscard]] std::pair<int64_t, std::vector<int64_t>> ownBatches() const;
-    [[nodiscard]] ValidationPart evaluate(int64_t first, const std::vector<int64_t>& batches,
-                                          const std::function<bool()>& goesOn) const;
+    /// This rank's part of the split.
+    struct LocalBatches {
+        int64_t firstSample = 0;
+        std::vector<int64_t> sizes = {};
+    };
+
+    [[nodiscard]] std::vector<int64_t> samplesByRank() const;
+    [[nodiscard]] LocalBatches planLocalBatches() const;
+    [[nodiscard]] ValidationShare evaluate(const LocalBatches& batches,
+                                           const std::function<bool()>& shouldContinue) const;
+    /// Adds the metrics that the workload computes from the outputs for the whole split, such as an AUC.
+    void addWholeSplitMetrics(ValidationShare& local) const;
 
     const RankSpec& spec_;
     const Replica& replica_;
     const Policy& policy_;
-    const Group& control_;
+    const Group& controlGroup_;
     const RankServices& services_;
 };
 

@@ -1,0 +1,199 @@
+// The part of Checkpoints that saves.
+//
+// Each rank turns its tensors into one stream of bytes, in the file's order. The first member of a model-parallel
+// replica joins its members' shards. The leader merges the replicas' streams, and writes them a chunk at a time, so no
+// rank ever holds the whole checkpoint in memory.
+
+#include "core/base/json_text.h"
+#include "core/engine/checkpoint/checkpoint_layout.h"
+#include "core/engine/checkpoint/checkpoints.h"
+#include "core/engine/checkpoint/schema.h"
+#include "core/engine/collectives/object_collectives.h"
+#include "core/engine/common/device.h"
+#include "core/engine/common/tensor_helpers.h"
+#include "core/engine/pipeline/shards.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace paceline {
+namespace {
+
+/// A replica's buffers and its own optimiser state are also saved as a mean over the replicas. This returns the name of
+/// that mean for one of a replica's tensors, or nothing if the tensor has no mean.
+std::optional<std::string> nameOfMean(const std::string& localName) {
+    if (localName.starts_with(checkpoint_names::buffers)) {
+        return checkpoint_names::model + localName.substr(checkpoint_names::buffers.size());
+    }
+    if (localName.starts_with(checkpoint_names::optimizer)) {
+        return localName;
+    }
+    return std::nullopt;
+}
+
+/// Lists the means that the file gets beside `tensors`. Each covers the replicas whose tensor has the same shape and
+/// type as the first replica's, weighted by their `shares`.
+std::vector<MeanTensor> planReplicaMeans(const std::vector<TensorInfo>& tensors, const std::vector<double>& shares) {
+    std::map<std::string, const TensorInfo*> byName;
+    for (const TensorInfo& tensor : tensors) {
+        byName[tensor.name] = &tensor;
+    }
+    const std::string firstReplica = checkpoint_names::replica(0);
+    std::vector<MeanTensor> means;
+    for (const TensorInfo& tensor : tensors) {
+        if (!tensor.name.starts_with(firstReplica)) {
+            continue;
+        }
+        const std::string localName = tensor.name.substr(firstReplica.size());
+        const std::optional<std::string> meanName = nameOfMean(localName);
+        if (!meanName) {
+            continue;
+        }
+        MeanTensor mean;
+        mean.info = {.name = *meanName, .type = tensor.type, .shape = tensor.shape};
+        for (size_t groupRank = 0; groupRank < shares.size(); ++groupRank) {
+            const auto source = byName.find(checkpoint_names::replica(groupRank) + localName);
+            const bool matches =
+                source != byName.end() && source->second->shape == tensor.shape && source->second->type == tensor.type;
+            if (matches) {
+                mean.sources.push_back(source->first);
+                mean.weights.push_back(shares[groupRank]);
+            }
+        }
+        means.push_back(std::move(mean));
+    }
+    return means;
+}
+
+Tensor pickleToTensor(const std::string& pickle) {
+    Tensor tensor = at::empty({std::ssize(pickle)}, at::kByte);
+    std::ranges::copy(pickle, static_cast<char*>(tensor.data_ptr()));
+    return tensor;
+}
+
+/// Waits until no other rank of this host is saving, and keeps them out for as long as the result lives. Any file that
+/// is half written at that point was left by a rank that was killed, and is removed.
+FileDescriptor lockCheckpointFolder(const std::filesystem::path& folder) {
+    std::filesystem::create_directories(folder);
+    FileDescriptor lock = FileDescriptor::open(folder, O_RDONLY);
+    if (::flock(lock.number(), LOCK_EX) == 0) {
+        removeUnfinishedCheckpoints(folder);
+    }
+    return lock;
+}
+
+} // namespace
+
+NamedTensors Checkpoints::localTensors() const {
+    NamedTensors local = policy_.localState();
+    local.merge(withPrefix(checkpoint_names::buffers, replica_.workload().buffers()));
+    return local;
+}
+
+NamedTensors Checkpoints::sharedTensors(const NamedTensors& local) const {
+    const Workload& workload = replica_.workload();
+    NamedTensors shared = withPrefix(checkpoint_names::model, workload.state());
+    shared.merge(withPrefix(checkpoint_names::optimizer, replica_.optimizer().state()));
+    shared.merge(withPrefix(checkpoint_names::averaging, policy_.sharedState()));
+    for (const auto& [name, tensor] : local) {
+        if (const std::optional<std::string> meanName = nameOfMean(name)) {
+            shared.erase(*meanName);
+        }
+    }
+    for (const size_t index : replica_.tracked().indices()) {
+        const Parameter& parameter = workload.parameters()[index];
+        if (!parameter.wasBuiltTrainable()) {
+            shared[checkpoint_names::unfrozen(parameter)] = at::ones({}, at::kByte);
+        }
+    }
+    return shared;
+}
+
+NamedTensors Checkpoints::extraStateTensors(Purpose purpose) const {
+    const ModelParallelGroup& modelGroup = replica_.modelGroup();
+    Workload& workload = replica_.workload();
+    // Without local steps all replicas' optimisers have the same state, so only the first replica saves it.
+    const bool withOptimizer = controlGroup_.rank() == 0 || spec_.averaging.policyTraits().usesLocalSteps;
+    ExtraState state = workload.saveExtraState(withOptimizer, /*lenient=*/purpose == Purpose::Emergency);
+    NamedTensors tensors = withPrefix(checkpoint_names::pickleTensors, state.tensors);
+    if (modelGroup.isModelParallel()) {
+        const std::vector<std::string> pickles = gatherBytes(0, state.pickle, modelGroup.controlGroup());
+        state.pickle = modelGroup.isFirstMember() ? workload.partitionable().mergeExtraState(pickles) : "";
+    }
+    if (!state.pickle.empty()) {
+        tensors[checkpoint_names::pickle] = pickleToTensor(state.pickle);
+    }
+    return tensors;
+}
+
+NamedTensors Checkpoints::tensorsToSave(const StepLog::Progress& progress, Purpose purpose) const {
+    NamedTensors local = localTensors();
+    NamedTensors tensors = controlGroup_.rank() == 0 ? sharedTensors(local) : NamedTensors();
+    local.merge(extraStateTensors(purpose));
+    if (replica_.modelGroup().isFirstMember()) {
+        const at::Device device(spec_.device);
+        local[checkpoint_names::trainedSamples] = at::scalar_tensor(progress.ownSamples, at::kLong);
+        local[checkpoint_names::generatorState(device.type())] = randomState(device);
+    }
+    tensors.merge(withPrefix(checkpoint_names::replica(static_cast<size_t>(controlGroup_.rank())), local));
+    return tensors;
+}
+
+TensorMetadata Checkpoints::metadata(const Point& point) const {
+    const Workload& workload = replica_.workload();
+    const Position& position = point.progress.position;
+    TensorMetadata metadata = {
+        {checkpoint_keys::format, std::to_string(checkpointFormat)},
+        {checkpoint_keys::schemaHash, schemaHash(workload.wholeState())},
+        {checkpoint_keys::step, std::to_string(position.step)},
+        {checkpoint_keys::epoch, std::to_string(position.epoch)},
+        {checkpoint_keys::cursor, std::to_string(position.cursor)},
+        {checkpoint_keys::samples, std::to_string(position.samples)},
+        {checkpoint_keys::trainSeconds, exactText(point.progress.trainSeconds)},
+        {checkpoint_keys::replicas, std::to_string(controlGroup_.size())},
+        {checkpoint_keys::precedesValidation, point.precedesValidation ? "1" : "0"},
+        {checkpoint_keys::sampleOrder, std::to_string(spec_.orderVersion)},
+        {checkpoint_keys::datasetSamples, std::to_string(workload.size(Split::Train))},
+    };
+    metadata.merge(workload.dataFacts());
+    return metadata;
+}
+
+int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
+    const ModelParallelGroup& modelGroup = replica_.modelGroup();
+    const bool isWriter = controlGroup_.rank() == 0 && modelGroup.isFirstMember();
+    const std::filesystem::path path = spec_.checkpoints.folder / checkpointName(point.progress.position.step);
+    const NamedTensors tensors = tensorsToSave(point.progress, purpose);
+    const FileDescriptor folderLock = isWriter ? lockCheckpointFolder(spec_.checkpoints.folder) : FileDescriptor();
+    if (purpose == Purpose::Emergency) {
+        // Each replica saves alone, so another on this host may have been quicker. The writer tells its members.
+        const bool exists = isWriter && std::filesystem::exists(path);
+        const FiguresByRank existsByMember = modelGroup.controlGroup().allGather(std::vector{exists ? 1.0 : 0.0});
+        if (existsByMember.front().front() > 0) {
+            return 0;
+        }
+    }
+
+    TensorStream replicaStream = gatherWholeTensors(modelGroup, tensors, services_);
+    if (!modelGroup.isFirstMember()) {
+        return 0;
+    }
+    const TensorStream stream = mergeStreams(gatherStreams(std::move(replicaStream), controlGroup_, services_));
+    if (!isWriter) {
+        return 0;
+    }
+
+    AtomicFile file(path);
+    const std::vector<MeanTensor> means = planReplicaMeans(stream.tensors, policy_.shares());
+    const auto showProgress = [this] { services_.heartbeat.enter(SpanKind::Checkpoint); };
+    const int64_t bytes = writeTensorFile(file, stream, means, metadata(point), showProgress);
+    controlGroup_.throwIfBroken(); // A generation that has been given up must not publish a checkpoint.
+    if (purpose == Purpose::Trial) {
+        file.sync();
+    } else {
+        file.commit();
+    }
+    return bytes;
+}
+
+} // namespace paceline
