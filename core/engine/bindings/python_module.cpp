@@ -25,7 +25,7 @@ public:
 
     std::optional<Generation> nextGeneration() override {
         const py::gil_scoped_acquire gil;
-        const py::object formed = rendezvous_.attr("next")();
+        const py::object formed = rendezvous_.attr("next_generation")();
         if (formed.is_none()) {
             return std::nullopt;
         }
@@ -42,14 +42,14 @@ public:
 
     bool isAbandoned() override {
         const py::gil_scoped_acquire gil;
-        return rendezvous_.attr("forsaken").cast<bool>();
+        return rendezvous_.attr("is_abandoned").cast<bool>();
     }
 
 private:
     [[nodiscard]] GroupPointer makeSubgroup(int generation, const std::string& name, const std::vector<int>& ranks,
                                             bool forTensors) const {
         const py::gil_scoped_acquire gil;
-        const py::object group = rendezvous_.attr("subgroup")(generation, name, ranks, forTensors);
+        const py::object group = rendezvous_.attr("make_subgroup")(generation, name, ranks, forTensors);
         return group.is_none() ? GroupPointer() : group.cast<GroupPointer>();
     }
 

@@ -55,7 +55,7 @@ public:
         if (!spec.isModelParallel()) {
             collectParameters();
         }
-        std::tie(trainSamples_, validationSamples_) = call<std::pair<int64_t, int64_t>>("sizes");
+        std::tie(trainSamples_, validationSamples_) = call<std::pair<int64_t, int64_t>>("split_sizes");
         prefetchedBatches_ = call<size_t>("batches_ahead");
         sampleOrder_ = spec.makeSampleOrder(trainSamples_);
     }
@@ -89,11 +89,11 @@ public:
         call("check_samples", description, rank);
     }
 
-    void setCurrentStep(int64_t step) override { call("reach_step", step); }
+    void setCurrentStep(int64_t step) override { call("set_current_step", step); }
     void setBatchSource(SliceSource source) override {
         batchSource_ = std::move(source);
         requestedBatchSizes_.clear();
-        call("drop_orders");
+        call("cancel_requests");
         requestBatches();
     }
     int64_t beginBatch() override {
@@ -102,7 +102,7 @@ public:
         requestedBatchSizes_.pop_front();
         return samples;
     }
-    void loadChunk(int64_t /*samples*/) override { call("load_piece"); }
+    void loadChunk(int64_t /*samples*/) override { call("load_chunk"); }
     ForwardResult forward() override { return callForLoss("forward"); }
     void backward(const Tensor& loss, const Tensor& lossGradient) override { call("backward", loss, lossGradient); }
     void runGradientHooks(const std::vector<size_t>& indices, const std::vector<Tensor>& gradients,
@@ -135,20 +135,22 @@ public:
         return toMetricReadings(
             withPython([&] { return adapter_.attr("evaluate_split")(toMemoryViews(outputs)).cast<WeightedMeans>(); }));
     }
-    void beginDryRun() override { call("begin_rehearsal"); }
-    void endDryRun() override { call("end_rehearsal"); }
+    void beginDryRun() override { call("begin_dry_run"); }
+    void endDryRun() override { call("end_dry_run"); }
 
     [[nodiscard]] bool hasOptimizer() const override { return hasOptimizer_; }
     void stepOptimizer(int64_t step, double scheduleFactor) override { call("step_optimizer", step, scheduleFactor); }
     double learningRateAt(int64_t step, double scheduleFactor) override {
-        return call<double>("rate_at", step, scheduleFactor);
+        return call<double>("learning_rate_at", step, scheduleFactor);
     }
 
     ExtraState saveExtraState(bool withOptimizer, bool lenient) override {
-        auto [pickle, tensors] = call<std::pair<std::string, NamedTensors>>("save", withOptimizer, lenient);
+        auto [pickle, tensors] = call<std::pair<std::string, NamedTensors>>("save_extra_state", withOptimizer, lenient);
         return {std::move(pickle), std::move(tensors)};
     }
-    std::string packExtraState(bool withOptimizer) override { return call<std::string>("pack", withOptimizer); }
+    std::string packExtraState(bool withOptimizer) override {
+        return call<std::string>("pack_extra_state", withOptimizer);
+    }
     void restoreExtraState(const std::vector<ExtraState>& states, const std::vector<double>& samples, int64_t step,
                            int ownIndex) override {
         withPython([&] {
@@ -156,11 +158,11 @@ public:
             for (const auto& [pickle, tensors] : states) {
                 saved.append(py::make_tuple(py::memoryview::from_memory(pickle), tensors));
             }
-            adapter_.attr("restore")(saved, samples, step, ownIndex);
+            adapter_.attr("restore_extra_state")(saved, samples, step, ownIndex);
         });
     }
 
-    bool offerPatch(const std::string& patchJson) override { return call<bool>("take_patch", patchJson); }
+    bool offerPatch(const std::string& patchJson) override { return call<bool>("offer_patch", patchJson); }
     [[nodiscard]] std::vector<Message> takeNotes() override {
         return withPython([&] {
             std::vector<Message> notes;
@@ -211,7 +213,7 @@ private:
             for (const int64_t chunkSize : spec_.chunkSizes(samples)) {
                 std::ranges::copy(spec_.parallel.microBatchSizes(chunkSize), std::back_inserter(microBatchSizes));
             }
-            call("order", sampleOrder_.sampleIndices(*slices), microBatchSizes, slices->front().epoch);
+            call("request_batch", sampleOrder_.sampleIndices(*slices), microBatchSizes, slices->front().epoch);
         }
     }
 
@@ -226,7 +228,7 @@ private:
             return outline;
         });
     }
-    void loadLayerForProfiling(int node) override { call("lend", node); }
+    void loadLayerForProfiling(int node) override { call("load_layer_for_profiling", node); }
     void loadModelPart(const ExecutionPlan& plan, int member) override {
         std::vector<bool> holdsNode;
         holdsNode.reserve(plan.placement.holders.size());
@@ -235,7 +237,7 @@ private:
         }
         const LayerOp& firstOp = plan.units.back().layerOps.front();
         const int64_t firstNodeOfLastStage = firstOp.part == LayerPart::Loss ? std::ssize(holdsNode) : firstOp.node;
-        call("keep", holdsNode, firstNodeOfLastStage);
+        call("load_model_part", holdsNode, firstNodeOfLastStage);
         collectParameters();
     }
     void beginPass(const Pass& pass) override { call("begin_pass", toPythonTuple(pass)); }
@@ -247,16 +249,17 @@ private:
     }
     /// The adapter runs the last stage's layers inside the user's loss(), so it has no use for `output`.
     ForwardResult computeLoss(const Tensor& /*output*/, const Pass& pass) override {
-        return callForLoss("score", toPythonTuple(pass));
+        return callForLoss("compute_loss", toPythonTuple(pass));
     }
     void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) override {
         call("run_backward", outputs, gradients);
     }
-    Tensor takeStageChecksums() override { return call<Tensor>("take_witness"); }
-    void verifyStageChecksums(const Tensor& sums) override { call("check_witnesses", sums); }
+    Tensor takeStageChecksums() override { return call<Tensor>("take_stage_checksums"); }
+    void verifyStageChecksums(const Tensor& sums) override { call("verify_stage_checksums", sums); }
     void setEvaluating(bool evaluating) override { call("set_evaluating", evaluating); }
     std::string mergeExtraState(const std::vector<std::string>& pickles) override {
-        return withPython([&] { return adapter_.attr("join")(toMemoryViews(pickles)).cast<std::string>(); });
+        return withPython(
+            [&] { return adapter_.attr("merge_extra_state")(toMemoryViews(pickles)).cast<std::string>(); });
     }
 
     const RankSpec& spec_;
@@ -275,9 +278,10 @@ private:
 
 std::unique_ptr<Workload> makePythonWorkload(const RankSpec& spec, const py::dict& launch) {
     return withPython([&] {
-        const py::object adapterClass = spec.isModelParallel()
-                                            ? py::module_::import("paceline.rank.workload.stages").attr("Stages")
-                                            : py::module_::import("paceline.rank.workload.adapter").attr("Adapter");
+        const py::object adapterClass =
+            spec.isModelParallel()
+                ? py::module_::import("paceline.rank.workload.pipeline_adapter").attr("PipelineAdapter")
+                : py::module_::import("paceline.rank.workload.adapter").attr("WorkloadAdapter");
         return std::make_unique<PythonWorkload>(spec, adapterClass(launch, spec.rank));
     });
 }
