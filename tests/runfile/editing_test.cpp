@@ -1,3 +1,5 @@
+// Tests that setting and removing values in a YAML text keeps its comments and layout.
+
 #include "core/runfile/fields/field_value.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/runfile/yaml/yaml_parser.h"
@@ -21,6 +23,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("before");
         QTest::addColumn<QString>("change");
         QTest::addColumn<QString>("after");
+        // A change is KEY=VALUE to set a value, or only KEY to remove it.
         const auto row = [](const char* name, const QString& before, const QString& change, const QString& after) {
             QTest::newRow(name) << before << change << after;
         };
@@ -50,7 +53,7 @@ private Q_SLOTS:
         QFETCH(QString, before);
         QFETCH(QString, change);
         const KeyPath path = splitKey(change.section('=', 0, 0));
-        QTEST(change.contains('=') ? withValue(before, path, typedValue(path, change.section('=', 1)))
+        QTEST(change.contains('=') ? withValue(before, path, parseUserValue(path, change.section('=', 1)))
                                    : withoutValue(before, path),
               "after");
     }

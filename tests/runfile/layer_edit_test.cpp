@@ -1,3 +1,5 @@
+// Tests the edits that the layer diagram makes to a run file's text, and the shapes that it shows for a broken model.
+
 #include "core/runfile/editing/layer_edit.h"
 #include "core/runfile/editing/partial_graph.h"
 #include "core/runfile/fields/layer_fields.h"
@@ -25,13 +27,14 @@ private Q_SLOTS:
                                     "  - d\n", "  - [1,\n     2]  # long\n"};
         Chance chance;
         QStringList order = blocks;
-        const auto whole = [&] { return "top: 1  # stays\nlist:\n" + order.join("") + "# stays too\nend: 2"; };
-        for (int round = 0; round < 200; ++round) {
-            const QString before = whole();
+        const auto currentText = [&] { return "top: 1  # stays\nlist:\n" + order.join("") + "# stays too\nend: 2"; };
+        for (int trial = 0; trial < 200; ++trial) {
+            const QString before = currentText();
             const int64_t from = chance.from(0, 4);
             const int64_t to = chance.from(0, 4);
             order.move(from, to);
-            QCOMPARE(withEntryMoved(before, {"list"}, static_cast<size_t>(from), static_cast<size_t>(to)), whole());
+            QCOMPARE(withEntryMoved(before, {"list"}, static_cast<size_t>(from), static_cast<size_t>(to)),
+                     currentText());
         }
         QCOMPARE(withEntryMoved("l:\n- a # 1\n- b # 2", {"l"}, 1, 0), "l:\n- b # 2\n- a # 1");
         QCOMPARE(withEntryMoved(R"({"l": [{"a": 1}, 2, "c"]})", {"l"}, 0, 2), R"({"l": [2, "c", {"a": 1}]})");
@@ -52,36 +55,42 @@ private Q_SLOTS:
                  {withLayerAdded(sampleWorkload(), 1, type), withLayerType(sampleWorkload(), 1, type)}) {
                 const RunConfig config = configOf(text);
                 QCOMPARE(layerEntries(config.root)[1].type, type);
-                QVERIFY2(
-                    std::ranges::none_of(config.problems, [](const Problem& one) { return one.key.contains("]."); }),
-                    qPrintable(problemsOf(config)));
+                QVERIFY2(std::ranges::none_of(config.problems,
+                                              [](const Problem& problem) { return problem.key.contains("]."); }),
+                         qPrintable(problemsOf(config)));
             }
         }
     }
 
-    /// Among layers of one shape, whatever is added, joined, renamed or removed.
+    /// If all layers have the same shape, the model stays valid whatever is added, connected, renamed or removed.
     void theGraphStaysConnected() {
         QString text = model("      - flatten  # first\n      - {type: linear, out_features: 10}\n      - relu\n");
         Chance chance;
-        int joins = 0;
-        for (int round = 0; round < 120; ++round) {
+        enum Action : uint8_t { Add, AddSkipConnection, Rename, Remove };
+        int skipConnections = 0;
+        for (int trial = 0; trial < 120; ++trial) {
             const std::vector<LayerEntry> entries = layerEntries(parseYaml(text).root);
             const auto to = static_cast<size_t>(chance.from(2, std::ssize(entries) - 1));
             const auto from = static_cast<size_t>(chance.from(1, static_cast<int64_t>(to) - 1));
-            const int64_t action = chance.from(0, 4);
-            const bool feedsAJoin = std::ranges::any_of(entries, [&](const LayerEntry& other) {
-                return other.joins() && std::ranges::count(other.inputs, static_cast<int>(to) - 1) > 0 &&
+            const int64_t action = std::min<int64_t>(chance.from(0, 4), Remove); // Removing is twice as likely.
+            // Removing such a layer would leave a merge with only one input.
+            const bool isMergedWithPrevious = std::ranges::any_of(entries, [&](const LayerEntry& other) {
+                return other.mergesInputs() && std::ranges::count(other.inputs, static_cast<int>(to) - 1) > 0 &&
                        std::ranges::count(other.inputs, static_cast<int>(to)) > 0;
             });
-            joins += action == 1 ? 1 : 0;
-            text = action == 0                         ? withLayerAdded(text, to, "gelu")
-                   : action == 1                       ? withLayersJoined(text, from, to, "add")
-                   : action == 2                       ? withLayerName(text, to, QString("n%1").arg(round))
-                   : entries.size() > 3 && !feedsAJoin ? withoutLayer(text, to)
-                                                       : text;
+            if (action == Add) {
+                text = withLayerAdded(text, to, "gelu");
+            } else if (action == AddSkipConnection) {
+                text = withSkipConnection(text, from, to, "add");
+                ++skipConnections;
+            } else if (action == Rename) {
+                text = withLayerName(text, to, QString("n%1").arg(trial));
+            } else if (entries.size() > 3 && !isMergedWithPrevious) {
+                text = withoutLayer(text, to);
+            }
             QVERIFY2(configOf(text).isValid(), qPrintable(text + problemsOf(configOf(text))));
         }
-        QVERIFY(joins > 10 && text.contains("- flatten  # first\n"));
+        QVERIFY(skipConnections > 10 && text.contains("- flatten  # first\n"));
     }
 
     void theLayersBeforeAFaultKeepTheirShapes() {

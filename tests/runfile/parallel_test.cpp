@@ -1,3 +1,5 @@
+// Tests how the `model_parallel` settings place layers on ranks, and how dragging in the plan edits those settings.
+
 #include "core/runfile/editing/placement_edit.h"
 #include "tests/runfile/sample.h"
 
@@ -6,8 +8,8 @@ namespace paceline {
 class ParallelTest : public QObject {
     Q_OBJECT
 
-    /// Seven layers, of which 1 to 4 are blocks.
-    static QString fileOf(const QString& parallel, const QString& devices = "cpu, cpu") {
+    /// A run file with this `model_parallel` section. Its model has seven layers, and 1 to 4 are transformer blocks.
+    static QString runFileWith(const QString& parallel, const QString& devices = "cpu, cpu") {
         return R"(workload:
   model:
     layers:
@@ -20,8 +22,8 @@ cluster: {hosts: [{name: a, devices: [)" +
                devices + "]}]}\nmodel_parallel: {" + parallel + "}\n";
     }
 
-    /// Each layer's ranks, as in "0 0 01 1".
-    static QString placesOf(const QString& text, const QStringList& overrides = {}) {
+    /// The ranks that hold each layer, as in "0 0 01 1". If there is no plan, it returns the problems instead.
+    static QString placementOf(const QString& text, const QStringList& overrides = {}) {
         const RunConfig config = configOf(text, overrides);
         if (!config.planned) {
             return problemsOf(config);
@@ -29,8 +31,9 @@ cluster: {hosts: [{name: a, devices: [)" +
         QStringList places;
         for (const Members& holders : config.planned->plan.placement.holders) {
             QString& ranks = places.emplace_back();
-            std::ranges::for_each(holders,
-                                  [&](int member) { ranks += QString::number(config.planned->rankOf(member)); });
+            for (const int member : holders) {
+                ranks += QString::number(config.planned->rankOf(member));
+            }
         }
         return places.join(' ');
     }
@@ -40,18 +43,19 @@ private Q_SLOTS:
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("expected");
         const auto row = [](const QString& parallel, const char* expected, const QString& devices = "cpu, cpu") {
-            QTest::newRow(qPrintable(parallel + " on " + devices)) << fileOf(parallel, devices) << expected;
+            QTest::newRow(qPrintable(parallel + " on " + devices)) << runFileWith(parallel, devices) << expected;
         };
-        const QString four = "cpu:0, cpu:1, cpu:2, cpu:3";
+        const QString fourCores = "cpu:0, cpu:1, cpu:2, cpu:3";
         row("", "0 0 0 0 0 0 0");
         row("pipeline_config: {num_stages: 2}", "0 0 0 1 1 1 1");
         row("pipeline_config: {num_stages: 4, schedule: interleaved}", "0 0 1 0 1 1 1");
         row("pipeline_config: {stage_devices: [a/cpu, a/cpu]}", "0 0 0 1 1 1 1");
-        row("pipeline_config: {stage_devices: [a/cpu:3, cpu:1]}", "3 3 3 1 1 1 1", four);
-        row("pipeline_config: {num_stages: 2}, tensor_parallel_config: {tp_size: 2}", "01 01 01 23 23 23 23", four);
+        row("pipeline_config: {stage_devices: [a/cpu:3, cpu:1]}", "3 3 3 1 1 1 1", fourCores);
+        row("pipeline_config: {num_stages: 2}, tensor_parallel_config: {tp_size: 2}", "01 01 01 23 23 23 23",
+            fourCores);
         row("pipeline_config: {stage_devices: [2, 0]}, tensor_parallel_config: {tp_size: 2}", "23 23 23 01 01 01 01",
-            four);
-        row("tensor_parallel_config: {devices: [0, 2]}", "02 02 02 02 02 02 02", four);
+            fourCores);
+        row("tensor_parallel_config: {devices: [0, 2]}", "02 02 02 02 02 02 02", fourCores);
         row("layer_placement: {blocks: {stage: 0}, 5: {stage: 1}}", "0 0 0 0 0 1 1");
         row("layer_placement: {blocks: {stage: 1}, blocks.0: {stage: 0}}", "0 0 1 1 1 1 1");
         row("layer_placement: {0: {stage: 0, device: 1}, head: {stage: 1, device: 0}}", "1 1 1 0 0 0 0");
@@ -64,10 +68,11 @@ private Q_SLOTS:
         row("layer_placement: {0: {device: 0}, blocks: {device: 1}, head: {device: 0}, 5: {device: 0}}",
             "0 1 1 1 1 0 0");
 
+        // These are refused, and the expected text is part of the message.
         row("pipeline_config: {num_stages: 3}", "f:10: model_parallel.pipeline_config.num_stages: A replica takes 3 "
                                                 "ranks (3 in the pipeline x tp_size 1), but the run has 2");
         row("pipeline_config: {num_stages: 3}",
-            "A replica takes 3 ranks (3 in the pipeline x tp_size 1), but the run has 4", four);
+            "A replica takes 3 ranks (3 in the pipeline x tp_size 1), but the run has 4", fourCores);
         row("pipeline_config: {num_stages: 8, schedule: interleaved}", "has 7 layers, too few for 8 stages");
         row("pipeline_config: {num_stages: 4, schedule: interleaved, num_micro_batches: 3}",
             "needs a multiple of 2, not 3");
@@ -79,7 +84,7 @@ private Q_SLOTS:
         row("tensor_parallel_config: {tp_size: 3}", "Layer blocks.0 has nhead 4, which 3 ranks cannot share",
             "cpu, cpu, cpu");
         row("tensor_parallel_config: {tp_size: 4, split_dim: 1}", "Layer head has out_features 10, which 4 ranks",
-            four);
+            fourCores);
         row("tensor_parallel_config: {tp_size: 2, devices: [0, 0]}", "Name that many different ones");
         row("layer_placement: {block: auto}", "no layer 'block'. Give a number from 0 to 6, or a name: blocks, head");
         row("layer_placement: {0: {device: cpu}}", "could be rank 0 or rank 1");
@@ -95,50 +100,54 @@ private Q_SLOTS:
     void layouts() {
         QFETCH(QString, text);
         QFETCH(QString, expected);
-        QVERIFY2(placesOf(text).contains(expected), qPrintable(placesOf(text)));
+        QVERIFY2(placementOf(text).contains(expected), qPrintable(placementOf(text)));
     }
 
     void whatHasNoEffectOrWontFitIsWarnedOf() {
-        const auto warns = [](const QString& text, const QStringList& overrides, const char* expected) {
+        const auto expectWarning = [](const QString& text, const QStringList& overrides, const char* expected) {
             const RunConfig config = configOf(text, overrides);
             QVERIFY2(config.isValid() && problemsOf(config).contains(expected), qPrintable(problemsOf(config)));
         };
-        const QString staged = fileOf("pipeline_config: {num_stages: 2}");
+        const QString staged = runFileWith("pipeline_config: {num_stages: 2}");
         QCOMPARE(problemsOf(configOf(staged)), "");
-        warns(staged, {"ddp.mode=solo-0"}, "num_stages: This has no effect on a run of one rank");
-        warns(staged, {"ddp.compression=bf16"}, "no effect on a run of one replica");
-        warns(staged, {"model_parallel.tensor_parallel_config.split_dim=row"}, "no effect while no layer is split");
-        warns(staged, {"model_parallel.pipeline_config.schedule=interleaved"}, "Set num_stages to 4");
-        warns(staged, {"workload.model.layers[1].dim_feedforward=16000000", "training.batch_size=100000"},
-              "Rank 0 is likely to run out of memory");
+        expectWarning(staged, {"ddp.mode=solo-0"}, "num_stages: This has no effect on a run of one rank");
+        expectWarning(staged, {"ddp.compression=bf16"}, "no effect on a run of one replica");
+        expectWarning(staged, {"model_parallel.tensor_parallel_config.split_dim=row"},
+                      "no effect while no layer is split");
+        expectWarning(staged, {"model_parallel.pipeline_config.schedule=interleaved"}, "Set num_stages to 4");
+        expectWarning(staged, {"workload.model.layers[1].dim_feedforward=16000000", "training.batch_size=100000"},
+                      "Rank 0 is likely to run out of memory");
         QVERIFY(problemsOf(configOf(staged, {"ddp.partition_ratios=[1, 2]"})).contains("2 numbers for 1 replicas"));
-        QCOMPARE(placesOf(staged, {"ddp.speed_hint={slow_rank: 1, ratio: 3}"}), "0 0 0 0 1 1 1");
-        warns(staged,
-              {"workload.model.layers[3]=batch_norm", "workload.model.layers[4]={type: linear, out_features: 10}",
-               "model_parallel.pipeline_config.micro_batch_size=1"},
-              "batch_norm takes no statistics");
-        warns(fileOf("tensor_parallel_config: {tp_size: 2}"),
-              {"workload.model.layers=[{type: linear, out_features: 999}, {type: linear, out_features: 999}, flatten, "
-               "{type: linear, out_features: 11}]"},
-              "each rank has a copy of the rest");
-        QCOMPARE(placesOf(staged, {"model_parallel.layer_placement.blocks.3={stage: 0}"}), "0 0 0 0 0 1 1");
-        QCOMPARE(placesOf(staged, {"model_parallel.layer_placement.1.stage=1"}), "0 1 1 1 1 1 1");
+        QCOMPARE(placementOf(staged, {"ddp.speed_hint={slow_rank: 1, ratio: 3}"}), "0 0 0 0 1 1 1");
+        expectWarning(staged,
+                      {"workload.model.layers[3]=batch_norm",
+                       "workload.model.layers[4]={type: linear, out_features: 10}",
+                       "model_parallel.pipeline_config.micro_batch_size=1"},
+                      "batch_norm takes no statistics");
+        expectWarning(
+            runFileWith("tensor_parallel_config: {tp_size: 2}"),
+            {"workload.model.layers=[{type: linear, out_features: 999}, {type: linear, out_features: 999}, flatten, "
+             "{type: linear, out_features: 11}]"},
+            "each rank has a copy of the rest");
+        QCOMPARE(placementOf(staged, {"model_parallel.layer_placement.blocks.3={stage: 0}"}), "0 0 0 0 0 1 1");
+        QCOMPARE(placementOf(staged, {"model_parallel.layer_placement.1.stage=1"}), "0 1 1 1 1 1 1");
     }
 
     void draggingMovesOnlyWhatWasDragged() {
-        const auto moved = [](const QString& text, int node, int member) {
-            return withLayerOn(text, *configOf(text).planned, node, member);
+        const auto dragLayer = [](const QString& text, int node, int member) {
+            return withLayerOnMember(text, *configOf(text).planned, node, member);
         };
-        const QString staged = fileOf("pipeline_config: {num_stages: 3}", "cpu, cpu, cpu");
-        const QString pushed = withStageAt(staged, *configOf(staged).planned, 1, 6);
-        QCOMPARE(placesOf(pushed), "0 0 0 0 0 1 2");
+        const QString staged = runFileWith("pipeline_config: {num_stages: 3}", "cpu, cpu, cpu");
+        const QString pushed = withStageStartingAt(staged, *configOf(staged).planned, 1, 6);
+        QCOMPARE(placementOf(pushed), "0 0 0 0 0 1 2");
         QVERIFY(pushed.contains("# stays"));
-        QCOMPARE(placesOf(moved(pushed, 2, 1)), "0 0 1 1 1 1 2");
-        QCOMPARE(placesOf(moved(pushed, 3, 2)), "0 0 1 2 2 2 2");
-        const QString byDevice = fileOf("layer_placement: {0: {device: 1}, 4: {device: 1}, 5: {device: 0}}");
-        QCOMPARE(placesOf(moved(byDevice, 2, 0)), "1 1 0 1 1 0 0");
-        QCOMPARE(placesOf(moved(fileOf("layer_placement: {head: {device: 0}}"), 1, 0)), "1 0 0 0 0 0 0");
-        QCOMPARE(placesOf(moved(fileOf("tensor_parallel_config: {tp_size: 2}"), 6, 1)), "01 01 01 01 01 01 1");
+        QCOMPARE(placementOf(dragLayer(pushed, 2, 1)), "0 0 1 1 1 1 2");
+        QCOMPARE(placementOf(dragLayer(pushed, 3, 2)), "0 0 1 2 2 2 2");
+        const QString byDevice = runFileWith("layer_placement: {0: {device: 1}, 4: {device: 1}, 5: {device: 0}}");
+        QCOMPARE(placementOf(dragLayer(byDevice, 2, 0)), "1 1 0 1 1 0 0");
+        QCOMPARE(placementOf(dragLayer(runFileWith("layer_placement: {head: {device: 0}}"), 1, 0)), "1 0 0 0 0 0 0");
+        QCOMPARE(placementOf(dragLayer(runFileWith("tensor_parallel_config: {tp_size: 2}"), 6, 1)),
+                 "01 01 01 01 01 01 1");
     }
 };
 

@@ -1,3 +1,5 @@
+// Tests that each mistake in a run file gets exactly one message, which names its cause.
+
 #include "tests/runfile/sample.h"
 
 namespace paceline {
@@ -10,7 +12,7 @@ class ProblemsTest : public QObject {
     }
 
 private Q_SLOTS:
-    void allAtOnceWithLineAndKey() {
+    void allProblemsAreReportedWithLineAndKey() {
         const RunConfig config =
             configOf(sampleWorkload() + "training:\n  epoch: 2\n  batch_size: 0\n  precision: bf61\n"
                                         "ddp:\n  anchor: 5\n  overhead_target: 2\n");
@@ -87,11 +89,11 @@ private Q_SLOTS:
         row("size", base + "#" + QString(1 << 20, 'x'), "up to 1 MiB");
         row("depth", "a: " + QString(5000, '[') + QString(5000, ']'), "more than 32 levels");
         row("cycle", "a: &a [*a]", "inside its own anchor");
-        QString laughs = "a0: &a0 [x, x]\n";
+        QString billionLaughs = "a0: &a0 [x, x]\n";
         for (int level = 1; level < 25; ++level) {
-            laughs += QString("a%1: &a%1 [*a%2, *a%2, *a%2]\n").arg(level).arg(level - 1);
+            billionLaughs += QString("a%1: &a%1 [*a%2, *a%2, *a%2]\n").arg(level).arg(level - 1);
         }
-        row("expansion", laughs, "once its aliases are expanded");
+        row("expansion", billionLaughs, "once its aliases are expanded");
     }
     void namesTheCause() {
         QFETCH(QString, text);

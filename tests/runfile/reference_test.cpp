@@ -1,40 +1,55 @@
+// Generates docs/settings.md from the field table, and tests that the committed page is current.
+
 #include "core/runfile/fields/field_value.h"
 #include "core/runfile/fields/layer_fields.h"
+#include "core/support/json_codec.h"
 #include "tests/support/generated_file.h"
 #include "tests/support/registry.h"
 
 namespace paceline {
 
-/// docs/settings.md is made from the field table.
 class ReferenceTest : public QObject {
     Q_OBJECT
 
+    /// A sentence on when the setting applies, with a space before it. It may be empty.
     static QString availability(const Field& field) {
-        const QString kinds = field.kinds.size() == 1
-                                  ? " Only for " +
-                                        QStringList{"built-in models", "Python workloads",
-                                                    "scripts"}[static_cast<int>(field.kinds.first())] +
-                                        "."
-                              : !field.serves(WorkloadKind::Model) ? " Not for built-in models."
-                                                                   : "";
-        return field.dependsOn.isEmpty() ? kinds
-                                         : QString(" With `%1` %2.").arg(field.dependsOn, field.usedWith.join(" or "));
+        const QStringList kindNames = {"built-in models", "Python workloads", "scripts"};
+        if (!field.dependsOn.isEmpty()) {
+            return QString(" With `%1` %2.").arg(field.dependsOn, field.enablingValues.join(" or "));
+        }
+        if (field.kinds.size() == 1) {
+            return " Only for " + kindNames[static_cast<int>(field.kinds.first())] + ".";
+        }
+        return field.appliesTo(WorkloadKind::Model) ? "" : " Not for built-in models.";
     }
 
     static QString settingsTables() {
+        const QStringList patchClassNames = {"hot", "warm", "cold"};
         QString page;
         QString tab;
         for (const Field& field : fieldTable()) {
-            if (std::exchange(tab, field.section.tab) != field.section.tab) {
+            if (tab != field.section.tab) {
+                tab = field.section.tab;
                 page += "\n## " + tab + "\n\n| Key | Takes | Default | Change | Meaning |\n|---|---|---|---|---|\n";
             }
             const QString unit = qstrlen(field.unit) > 0 ? QString(" (%1)").arg(field.unit) : "";
-            page += QString("| `%1` | %2 | %3 | %4 | %5: %6.%7 |\n")
-                        .arg(field.key, allowedText(field) + unit, settingText(field.fallback),
-                             QStringList{"hot", "warm", "cold"}[static_cast<int>(field.patch)], field.label, field.help,
-                             availability(field));
+            page +=
+                QString("| `%1` | %2 | %3 | %4 | %5: %6.%7 |\n")
+                    .arg(field.key, allowedText(field) + unit, settingText(field.defaultValue),
+                         patchClassNames[static_cast<int>(field.patch)], field.label, field.help, availability(field));
         }
         return page;
+    }
+
+    static QString optionText(const OptionType& option) {
+        QString text = QString(option.required ? "**`%1`**" : "`%1`").arg(option.name.c_str());
+        if (!option.alias.empty()) {
+            text += QString(" or `%1`").arg(option.alias.c_str());
+        }
+        if (option.fallback) {
+            text += " (" + settingText(toJsonValue(*option.fallback)) + ")";
+        }
+        return text;
     }
 
     static QString layerTable() {
@@ -43,16 +58,7 @@ class ReferenceTest : public QObject {
         for (const LayerType& type : layerTypes()) {
             QStringList options;
             for (const OptionType& option : type.options) {
-                QString text = QString(option.required ? "**`%1`**" : "`%1`").arg(option.name.c_str());
-                text += option.alias.empty() ? "" : QString(" or `%1`").arg(option.alias.c_str());
-                if (const std::optional<OptionValue>& value = option.fallback) {
-                    const QJsonValue shown = std::holds_alternative<bool>(*value) ? QJsonValue(std::get<bool>(*value))
-                                             : std::holds_alternative<double>(*value)
-                                                 ? QJsonValue(std::get<double>(*value))
-                                                 : std::get<std::string>(*value).c_str();
-                    text += " (" + settingText(shown) + ")";
-                }
-                options << text;
+                options << optionText(option);
             }
             page += QString("| `%1` | %2 |\n").arg(type.name.c_str(), options.join(", "));
         }

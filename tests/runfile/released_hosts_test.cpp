@@ -1,3 +1,6 @@
+// Tests that the saved hosts of every release can still be read. Only the window reads them, so they aren't tested with
+// the other stored formats in tests/e2e/test_released_formats.py.
+
 #include "core/hosts/saved_hosts.h"
 #include "core/support/files.h"
 #include "tests/support/registry.h"
@@ -7,7 +10,6 @@
 
 namespace paceline {
 
-/// Only the window reads saved hosts. The other stored formats are in tests/e2e/test_released_formats.py.
 class ReleasedHostsTest : public QObject {
     Q_OBJECT
 
@@ -17,7 +19,7 @@ private Q_SLOTS:
         const QStringList versions = releases.entryList(QDir::Dirs | QDir::NoDotAndDotDot);
         QVERIFY(!versions.isEmpty());
         QVERIFY(QDir().mkpath(dataFolder()));
-        const auto tidy = qScopeGuard([] { QFile::remove(savedHostsFile()); });
+        const auto removeFile = qScopeGuard([] { QFile::remove(savedHostsFile()); });
         const QList<SavedHost> stored = {
             {"here", "", "~/torch/bin/python"},
             {"attic", "attic"},

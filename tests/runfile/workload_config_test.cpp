@@ -1,9 +1,11 @@
+// Tests that the keys and values of workload_config keep their YAML types through JSON, --set and edits of the text.
+
 #include "core/control/settings_migration.h"
 #include "core/runfile/fields/field_value.h"
 #include "core/runfile/fields/workload_config.h"
 #include "core/runfile/validation/run_config.h"
 #include "core/runfile/yaml/yaml_edit.h"
-#include "core/support/files.h"
+#include "core/support/settings_json.h"
 #include "tests/support/registry.h"
 
 #include <QJsonDocument>
@@ -23,31 +25,43 @@ class WorkloadConfigTest : public QObject {
         return R"({"workload": {"runtime": {"workload_factory": "a:B", "workload_config": )" + mapping + "}}}";
     }
 
+    /// Each assignment is what follows workload_config in a --set, such as ".a=1".
     static RunConfig read(const QString& text, QStringList assignments = {}) {
-        std::ranges::for_each(assignments, [](QString& one) { one.prepend(workloadConfigSetting); });
+        for (QString& assignment : assignments) {
+            assignment.prepend(workloadConfigSetting);
+        }
         return readRunConfig(text, "/run.yaml", assignments);
     }
 
+    /// The mapping as the settings hold it, or the first problem if the file is invalid.
     static QString stored(const RunConfig& config) {
-        return config.isValid() ? valueAt(config.settings, workloadConfigSetting).toString()
+        return config.isValid() ? config.settings.workload.runtime.workloadConfig
                                 : QString::fromStdString(config.problems.first().message.english());
     }
 
-    static QString drawnValue(std::mt19937& chance, int depth) {
+    /// Random YAML. At depth 0 it is a mapping, and it nests at most three levels deep.
+    static QString randomValue(std::mt19937& chance, int depth) {
         static const QStringList scalars = {
             "1",    "'1'",    "1.0",  "-.5",   ".inf", "-.inf", "'.inf'", ".nan", "yes", "'yes'",
             "null", "'null'", "0x1F", "1_000", "1e-3", "a b",   "007",    "{}",   "[]",  "18446744073709551617"};
         QStringList keys = {"0", "'7'", "-2", "0.5", "true", "'no'", "null", "name", "'a.b'", ".inf"};
         std::ranges::shuffle(keys, chance);
-        const auto form = depth == 0 ? 0 : depth == 3 ? 2 : chance() % 5;
-        if (form > 1) {
-            return scalars[static_cast<qsizetype>(chance() % 20)];
+        constexpr int maxDepth = 3;
+        bool isMapping = depth == 0;
+        bool isList = false;
+        if (depth > 0 && depth < maxDepth) {
+            const auto draw = chance() % 5;
+            isMapping = draw == 0;
+            isList = draw == 1;
+        }
+        if (!isMapping && !isList) {
+            return scalars[static_cast<qsizetype>(chance()) % scalars.size()];
         }
         QStringList items;
         for (const QString& key : keys.first(static_cast<qsizetype>(1 + chance() % 3))) {
-            items << (form == 0 ? key + ": " : "") + drawnValue(chance, depth + 1);
+            items << (isMapping ? key + ": " : "") + randomValue(chance, depth + 1);
         }
-        return form == 0 ? "{" + items.join(", ") + "}" : "[" + items.join(", ") + "]";
+        return isMapping ? "{" + items.join(", ") + "}" : "[" + items.join(", ") + "]";
     }
 
 private Q_SLOTS:
@@ -103,23 +117,24 @@ private Q_SLOTS:
         const RunConfig now = read(blockFile("{w: {1: 5.0}, limit: .inf}"));
         RunState state;
         state.step = 3;
-        state.request["settings"] = now.settings;
+        state.request.settings = now.settings;
         QCOMPARE(earlierMeaning(state, now), QStringList());
         const QString released = R"({"w": {"1": 5.0e+00}, "limit": ".inf"})";
-        setValueAt(state.request, "settings.workload.dataset.reader_version", QJsonValue::Undefined);
-        setValueAt(state.request, "settings." + workloadConfigSetting, released);
+        Settings& settings = state.request.settings;
+        settings = withSetting(settings, "workload.dataset.reader_version", QJsonValue::Undefined);
+        settings = withSetting(settings, workloadConfigSetting, released);
         QCOMPARE(stored(read(readRunConfig(now.text, now.path, earlierMeaning(state, now)).text)), released);
     }
 
-    /// A run is launched from the settings, and resumed from the text.
+    /// A run is launched from the settings but resumed from the text, so the two must agree.
     void theChangedTextReadsAsTheSettingsDo() {
         std::mt19937 chance(1);
         for (int trial = 0; trial < 300; ++trial) {
-            const QString first = drawnValue(chance, 0);
-            const QString value = drawnValue(chance, 1);
+            const QString first = randomValue(chance, 0);
+            const QString value = randomValue(chance, 1);
             const QString expected = stored(read(blockFile(first.chopped(1) + ", 9: " + value + "}")));
             QVERIFY2(QJsonDocument::fromJson(expected.toUtf8()).isObject(), qPrintable(expected));
-            for (const QString& text : {blockFile(drawnValue(chance, 0)), jsonFile("{}"), blockFile("\n      a: 1")}) {
+            for (const QString& text : {blockFile(randomValue(chance, 0)), jsonFile("{}"), blockFile("\n      a: 1")}) {
                 const RunConfig changed = read(text, {"=" + first, ".9=" + value});
                 QCOMPARE(stored(changed), expected);
                 QCOMPARE(stored(read(changed.text)), expected);

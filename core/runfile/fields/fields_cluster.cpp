@@ -8,7 +8,7 @@ namespace paceline {
 void FieldTable::addModelParallel() {
     beginSection(QT_TR_NOOP("Model parallel"), QT_TR_NOOP("Pipeline"), engineWorkloads_);
     add("model_parallel.pipeline_config.num_stages", Integer, Warm, QT_TR_NOOP("Stages"),
-        QT_TR_NOOP("The number of pipeline stages. Each is a run of consecutive layers on its own device"))
+        QT_TR_NOOP("The number of pipeline stages. Each is a range of consecutive layers on its own device"))
         .atLeast(1)
         .atMost(maxGraphNodes);
     add("model_parallel.pipeline_config.schedule", Choice, Warm, QT_TR_NOOP("Pipeline schedule"),

@@ -1,5 +1,7 @@
 #pragma once
 
+// The state that all validation rules share.
+
 #include "core/contract/settings.h"
 #include "core/runfile/fields/field.h"
 #include "core/runfile/yaml/problem.h"
