@@ -32,7 +32,7 @@ public:
     /// Returns for how long the training thread has been in its current wait for other ranks, or 0 if it isn't waiting.
     [[nodiscard]] double waitedSeconds();
 
-    /// Marks the training thread as waiting for other ranks while the object lives, and then counts one collective. All
+    /// Marks the training thread as waiting for other ranks for its lifetime, and then counts one collective. All
     /// ranks go through the same collectives, so the rank with the lowest count is the one that is behind. A scope does
     /// nothing on another thread, or inside another scope.
     class CollectiveScope {

@@ -1,3 +1,6 @@
+// Tests the model-parallel planner: against the known formulas of the pipeline schedules, against brute force, and on
+// random models and layouts.
+
 #include "core/training/parallel/plan_forecast.h"
 #include "core/training/parallel/plan_walk.h"
 #include "core/training/parallel/stage_balance.h"
@@ -10,7 +13,7 @@ namespace paceline {
 class ExecutionPlanTest : public QObject {
     Q_OBJECT
 
-    static LayerSpec linear(double size) { return {"linear", {}, {}, 1, {{"out_features", size}}}; }
+    static LayerSpec linear(double size) { return {.type = "linear", .options = {{"out_features", size}}}; }
 
     static ModelOutline equalLayers(int64_t count) {
         LayerSpec layer = linear(12);
@@ -18,13 +21,14 @@ class ExecutionPlanTest : public QObject {
         return outlineOf(inferGraph({layer}, {12}));
     }
 
-    static DeviceProfile evenDevice(const ModelOutline& model, double forward) {
-        return {std::vector(model.nodes.size(), forward), std::vector(model.nodes.size(), 2 * forward)};
+    static DeviceProfile uniformProfile(const ModelOutline& model, double forward) {
+        return {.forwardSeconds = std::vector(model.nodes.size(), forward),
+                .backwardSeconds = std::vector(model.nodes.size(), 2 * forward)};
     }
 
     static ParallelSpec specOf(const ParallelRequest& request, int ranks, int64_t batch = 64) {
         ParallelSpec spec = arrangeRanks(request, ranks);
-        cutBatch(spec, request, batch, 1, {});
+        planMicroBatches(spec, request, batch, 1, {});
         return spec;
     }
 
@@ -33,33 +37,31 @@ class ExecutionPlanTest : public QObject {
         return makePlan(model, spec, ReplicaProfile(size_t(spec.ranksPerReplica()), assumedProfile(model, 1)));
     }
 
+    static std::string layerName(int64_t index) { return std::string("n").append(std::to_string(index)); }
+
+    /// Returns a chain of random layers of one width, with skip connections.
     static ModelOutline randomModel(Chance& chance) {
-        std::vector<LayerSpec> layers = {chance.from(0, 1) == 0 ? LayerSpec{"relu"} : linear(12), linear(12)};
+        const LayerSpec first = chance.from(0, 1) == 0 ? LayerSpec{.type = "relu"} : linear(12);
+        std::vector<LayerSpec> layers = {first, linear(12)};
         for (int64_t left = chance.from(2, 14); left > 0; --left) {
-            layers.push_back(chance.oneOf(std::vector<LayerSpec>{
-                linear(12),
-                {"gelu"},
-                {"layer_norm"},
-                {"add"},
-                {"transformer_block",
-                 {},
-                 {},
-                 1,
-                 {{"nhead", 6.0}, {"dim_feedforward", 24.0}, {"norm_first", chance.from(0, 1) == 1}}}}));
+            const bool normFirst = chance.from(0, 1) == 1;
+            const LayerSpec block{.type = "transformer_block",
+                                  .options = {{"nhead", 6.0}, {"dim_feedforward", 24.0}, {"norm_first", normFirst}}};
+            const std::vector<LayerSpec> choices = {linear(12), {"gelu"}, {"layer_norm"}, {"add"}, block};
+            layers.push_back(chance.oneOf(choices));
         }
         for (int64_t index = 0; index < std::ssize(layers); ++index) {
             LayerSpec& layer = layers[size_t(index)];
-            layer.name = numbered("n", index);
+            layer.name = layerName(index);
             if (layer.type == "add") {
-                layer.inputs = {numbered("n", index - 1), numbered("n", chance.from(0, index - 1))};
+                layer.inputs = {layerName(index - 1), layerName(chance.from(0, index - 1))};
             }
         }
         return outlineOf(inferGraph(layers, {5, 12}));
     }
 
-    static std::string numbered(std::string stem, int64_t number) { return stem.append(std::to_string(number)); }
-
-    /// Either stages in rank order with a few layers set apart, or a device for any layer.
+    /// Returns a request and its number of ranks. The request either names devices for many layers, or has stages in
+    /// rank order and perhaps one layer on another device.
     static std::pair<ParallelRequest, int> randomRequest(Chance& chance, int nodes) {
         const auto number = [&](int least, int most) { return static_cast<int>(chance.from(least, most)); };
         ParallelRequest request;
@@ -68,64 +70,109 @@ class ExecutionPlanTest : public QObject {
         request.microBatches = number(1, 6);
         if (number(0, 2) == 0) {
             for (int node = 0; node < nodes; node += number(1, 2)) {
-                const int first = number(0, 3);
-                request.rules.push_back(
-                    {std::to_string(node),
-                     {},
-                     number(0, 2) > 0 ? std::vector{first} : std::vector{first, (first + number(1, 3)) % 4}});
+                const int device = number(0, 3);
+                LayerRule rule{.layer = std::to_string(node), .devices = {device}};
+                if (number(0, 2) == 0) {
+                    rule.devices.push_back((device + number(1, 3)) % 4);
+                }
+                request.rules.push_back(rule);
             }
             return {request, 12};
         }
         const int lanes = number(1, 4);
-        const int turns = lanes > 1 ? number(1, 3) : 1;
-        request.stages = lanes * turns;
-        request.tensorRanks = number(1, 3);
-        if (turns > 1) {
+        const int stagesPerLane = lanes > 1 ? number(1, 3) : 1;
+        const int tensorParallelSize = number(1, 3);
+        request.stages = lanes * stagesPerLane;
+        request.tensorParallelSize = tensorParallelSize;
+        if (stagesPerLane > 1) {
             request.schedule = Schedule::Interleaved;
             request.microBatches = lanes * number(1, 3);
         }
-        const int modelGroup = lanes * request.tensorRanks.value_or(1);
+        const int ranksPerReplica = lanes * tensorParallelSize;
         if (number(0, 1) == 1) {
-            request.rules.push_back({std::to_string(number(0, nodes - 1)), {}, {number(0, modelGroup - 1)}});
+            request.rules.push_back(
+                {.layer = std::to_string(number(0, nodes - 1)), .devices = {number(0, ranksPerReplica - 1)}});
         }
-        return {request, modelGroup * (turns > 1 ? 1 : number(1, 2))};
+        const int replicas = stagesPerLane > 1 ? 1 : number(1, 2);
+        return {request, ranksPerReplica * replicas};
     }
 
-    /// Follows the tensors: nothing is read before it is whole, and every piece runs once each way.
-    struct Flow : PlanVisitor {
-        explicit Flow(const ExecutionPlan& own) : plan(own) {}
+    /// Follows the tensors through a plan. No tensor may be read before all its writes are done, and no unit may be
+    /// computed twice, or backward before forward.
+    struct DataFlowChecker : PlanVisitor {
+        /// A member, a micro-batch, a value or a unit, and whether the pass is backward.
+        using Key = std::tuple<int, int, int, bool>;
 
-        void alone(int member, const Op& op) override {
+        explicit DataFlowChecker(const ExecutionPlan& checked) : plan(checked) {}
+
+        void onLocalOp(int member, const Op& op) override {
             for (const int value : plan.reads(op)) {
-                const bool needed = !op.backward || plan.value(value).hasGradient;
-                sound = sound && (!needed || written.contains({member, op.micro, value, op.backward}));
-                read.insert({member, op.micro, value, op.backward});
+                const Key tensor{member, op.microBatch, value, op.backward};
+                const bool isNeeded = !op.backward || plan.value(value).hasGradient;
+                require(!isNeeded || written.contains(tensor));
+                read.insert(tensor);
             }
             for (const int value : plan.writes(op)) {
-                sound = sound && !read.contains({member, op.micro, value, op.backward});
-                written.insert({member, op.micro, value, op.backward});
+                const Key tensor{member, op.microBatch, value, op.backward};
+                require(!read.contains(tensor));
+                written.insert(tensor);
             }
             if (op.kind == OpKind::Compute) {
-                sound = sound && (!op.backward || computed.contains({member, op.micro, op.unit, false})) &&
-                        computed.insert({member, op.micro, op.unit, op.backward}).second;
+                const Key pass{member, op.microBatch, op.unit, op.backward};
+                require(!op.backward || computed.contains({member, op.microBatch, op.unit, false}));
+                require(!computed.contains(pass));
+                computed.insert(pass);
             }
         }
-        void transfer(int sender, const Op& send, const Op& receive) override {
-            alone(sender, send);
-            alone(send.peer, receive);
+        void onTransfer(int sender, const Op& send, const Op& receive) override {
+            onLocalOp(sender, send);
+            onLocalOp(send.peer, receive);
         }
-        void collective(const Op& op) override {
-            std::ranges::for_each(plan.group(op.peer), [&](int member) { alone(member, op); });
+        void onCollective(const Op& op) override {
+            for (const int member : plan.group(op.peer)) {
+                onLocalOp(member, op);
+            }
         }
+        void require(bool condition) { sound = sound && condition; }
 
         const ExecutionPlan& plan;
-        std::set<std::tuple<int, int, int, bool>> written, read, computed;
+        std::set<Key> written;
+        std::set<Key> read;
+        std::set<Key> computed;
         bool sound = true;
     };
 
+    static void checkPlacement(const ExecutionPlan& plan) {
+        const Placement& placement = plan.placement;
+        QVERIFY(std::ranges::is_sorted(placement.stageOf));
+        QCOMPARE(std::set(placement.stageOf.begin(), placement.stageOf.end()).size(), placement.stages.size());
+        for (const LayerRule& rule : plan.spec.rules) {
+            QCOMPARE(placement.holders[std::stoul(rule.layer)], rule.devices);
+        }
+    }
+
+    /// Also checks that every unit with trained weights gets its backward pass, on all its members.
+    static void checkDataFlow(const ExecutionPlan& plan) {
+        DataFlowChecker flow(plan);
+        walkPlan(plan, flow);
+        QVERIFY(flow.sound);
+        const auto hasTrainedWeights = [&](const LayerOp& layerOp) {
+            return layerOp.part != LayerPart::Input && plan.model.nodes[size_t(layerOp.node)].trainedValues() > 0;
+        };
+        for (int index = 0; index < std::ssize(plan.units); ++index) {
+            const Unit& unit = plan.units[size_t(index)];
+            if (std::ranges::none_of(unit.layerOps, hasTrainedWeights)) {
+                continue;
+            }
+            for (const int member : plan.group(unit.group)) {
+                QVERIFY(flow.computed.contains({member, plan.spec.microBatches - 1, index, true}));
+            }
+        }
+    }
+
     static bool isRefused(const ExecutionPlan& plan, const char* code) {
         try {
-            provePlan(plan);
+            verifyPlan(plan);
         } catch (const Failure& failure) {
             return failure.reason().code == code;
         }
@@ -148,24 +195,29 @@ private Q_SLOTS:
         QFETCH(double, plain);
         QFETCH(double, interleaved);
         const ModelOutline model = equalLayers(2 * ranks);
-        const ReplicaProfile modelGroup(size_t(ranks), evenDevice(model, 0.5));
+        const ReplicaProfile profiles(size_t(ranks), uniformProfile(model, 0.5));
         for (const Schedule schedule : {Schedule::GPipe, Schedule::OneForwardOneBackward, Schedule::Interleaved}) {
-            const int turns = schedule == Schedule::Interleaved ? 2 : 1;
-            const ParallelSpec spec = specOf({turns * ranks, schedule, microBatches}, ranks);
-            const PlanForecast forecast(makePlan(model, spec, modelGroup), modelGroup);
-            QCOMPARE(forecast.stepSeconds, turns == 2 ? interleaved : plain);
-            QCOMPARE(forecast.idleShare, (ranks - 1.0) / (turns * microBatches + ranks - 1));
-            for (int rank = 0; rank < ranks && turns == 1; ++rank) {
-                const auto each = static_cast<double>(2 * model.nodes[0].keptBytes * spec.microSamples);
-                QCOMPARE(forecast.members[size_t(rank)].activationBytes,
-                         each * (schedule == Schedule::GPipe ? microBatches : ranks - rank));
+            const int stagesPerLane = schedule == Schedule::Interleaved ? 2 : 1;
+            const ParallelSpec spec =
+                specOf({.stages = stagesPerLane * ranks, .schedule = schedule, .microBatches = microBatches}, ranks);
+            const PlanForecast forecast(makePlan(model, spec, profiles), profiles);
+            QCOMPARE(forecast.stepSeconds, stagesPerLane == 2 ? interleaved : plain);
+            QCOMPARE(forecast.idleShare, (ranks - 1.0) / (stagesPerLane * microBatches + ranks - 1));
+            if (schedule == Schedule::Interleaved) {
+                continue;
+            }
+            const auto bytesPerMicroBatch =
+                static_cast<double>(2 * model.nodes[0].savedActivationBytes * spec.microBatchSamples);
+            for (int rank = 0; rank < ranks; ++rank) {
+                const int inFlight = schedule == Schedule::GPipe ? microBatches : ranks - rank;
+                QCOMPARE(forecast.members[size_t(rank)].activationBytes, bytesPerMicroBatch * inFlight);
             }
         }
     }
 
     void randomLayoutsOfRandomGraphsAreSound() {
         Chance chance;
-        int made = 0;
+        int plansMade = 0;
         for (int trial = 0; trial < 1500; ++trial) {
             const ModelOutline model = randomModel(chance);
             const auto [request, ranks] = randomRequest(chance, static_cast<int>(model.nodes.size()));
@@ -178,38 +230,29 @@ private Q_SLOTS:
                          failure.what());
                 continue;
             }
-            ++made;
-            const Placement& placement = plan.placement;
-            QVERIFY(std::ranges::is_sorted(placement.stageOf));
-            QCOMPARE(std::set(placement.stageOf.begin(), placement.stageOf.end()).size(), placement.stages.size());
-            for (const LayerRule& rule : plan.spec.rules) {
-                QCOMPARE(placement.holders[std::stoul(rule.layer)], rule.devices);
+            ++plansMade;
+            checkPlacement(plan);
+            checkDataFlow(plan);
+            if (QTest::currentTestFailed()) {
+                return;
             }
-            Flow flow(plan);
-            walkPlan(plan, flow);
-            QVERIFY(flow.sound);
-            for (int unit = 0; unit < std::ssize(plan.units); ++unit) {
-                const Unit& own = plan.units[size_t(unit)];
-                const bool trains = std::ranges::any_of(own.pieces, [&](const LayerOp& piece) {
-                    return piece.part != Part::Input && model.nodes[size_t(piece.node)].trainedValues() > 0;
-                });
-                for (const int member : trains ? plan.group(own.group) : Members()) {
-                    QVERIFY(flow.computed.contains({member, plan.spec.microBatches - 1, unit, true}));
-                }
-            }
-            // What an evaluation and a ragged batch leave of the lists is sound too.
-            const int64_t kept = chance.from(1, plan.spec.microBatches);
+            // An evaluation leaves out the backward ops, and a small batch the last micro-batches. Neither may
+            // deadlock.
+            const int64_t usedMicroBatches = chance.from(1, plan.spec.microBatches);
             const bool forwardOnly = chance.from(0, 1) == 1;
             for (std::vector<Op>& ops : plan.ops) {
-                std::erase_if(ops, [&](const Op& op) { return op.micro >= kept || (forwardOnly && op.backward); });
+                std::erase_if(ops, [&](const Op& op) {
+                    return op.microBatch >= usedMicroBatches || (forwardOnly && op.backward);
+                });
             }
-            provePlan(plan);
+            verifyPlan(plan);
         }
-        QVERIFY2(made > 900, qPrintable(QString::number(made)));
+        QVERIFY2(plansMade > 900, qPrintable(QString::number(plansMade)));
     }
 
-    void theProofFindsAHangAndASwap() {
-        const ExecutionPlan sound = planOf(equalLayers(2), {2, Schedule::GPipe, 2}, 2);
+    void verificationFindsADeadlockAndSwappedTensors() {
+        const ExecutionPlan sound =
+            planOf(equalLayers(2), {.stages = 2, .schedule = Schedule::GPipe, .microBatches = 2}, 2);
         ExecutionPlan plan = sound;
         const auto isSend = [](const Op& op) { return op.kind == OpKind::Send; };
         std::vector<Op>& first = plan.ops[0];
@@ -219,33 +262,37 @@ private Q_SLOTS:
         // Both ranks would receive first. With buffers or tags this might pass.
         std::ranges::stable_partition(plan.ops[0], [](const Op& op) { return op.kind == OpKind::Receive; });
         QVERIFY(isRefused(plan, "deadlock"));
-        plan = planOf(equalLayers(2), {.tensorRanks = 2}, 2);
+        plan = planOf(equalLayers(2), {.tensorParallelSize = 2}, 2);
         std::erase_if(plan.ops[1], [](const Op& op) { return op.kind == OpKind::AllReduce; });
         QVERIFY(isRefused(plan, "deadlock"));
     }
 
-    void aBlockCostsTwoSumsEachWayAndAPairOne() {
-        const LayerSpec block{"transformer_block", {}, {}, 1, {{"nhead", 2.0}, {"dim_feedforward", 16.0}}};
-        const auto sums = [](const std::vector<LayerSpec>& layers, bool backward) {
-            const ExecutionPlan plan = planOf(outlineOf(inferGraph(layers, {3, 8})), {.tensorRanks = 2}, 2);
+    void aBlockCostsTwoAllReducesEachWayAndAColumnRowPairOne() {
+        const LayerSpec block{.type = "transformer_block", .options = {{"nhead", 2.0}, {"dim_feedforward", 16.0}}};
+        const auto communications = [](const std::vector<LayerSpec>& layers, bool backward) {
+            const ExecutionPlan plan = planOf(outlineOf(inferGraph(layers, {3, 8})), {.tensorParallelSize = 2}, 2);
             return std::ranges::count_if(
                 plan.ops[0], [&](const Op& op) { return op.kind >= OpKind::Send && op.backward == backward; });
         };
         for (const bool backward : {false, true}) {
-            QCOMPARE(sums({{"layer_norm"}, block}, backward), 2);
-            QCOMPARE(sums({{"layer_norm"}, linear(32), {"relu"}, linear(8)}, backward), 1);
+            QCOMPARE(communications({{"layer_norm"}, block}, backward), 2);
+            QCOMPARE(communications({{"layer_norm"}, linear(32), {"relu"}, linear(8)}, backward), 1);
         }
     }
 
-    void aSkipGoesStraightToItsReader() {
+    void aSkipConnectionGoesStraightToItsConsumer() {
         std::vector<LayerSpec> layers(3, linear(8));
         layers[0].name = "first";
         layers[2].name = "third";
-        layers.push_back({"add", {}, {"first", "third"}});
-        const ExecutionPlan plan = planOf(outlineOf(inferGraph(layers, {8})), {3, Schedule::GPipe, 1}, 3);
+        layers.push_back({.type = "add", .inputs = {"first", "third"}});
+        const ExecutionPlan plan = planOf(outlineOf(inferGraph(layers, {8})),
+                                          {.stages = 3, .schedule = Schedule::GPipe, .microBatches = 1}, 3);
         std::multiset<int> receivers;
-        std::ranges::for_each(plan.ops[0],
-                              [&](const Op& op) { receivers.insert(op.kind == OpKind::Send ? op.peer : -1); });
+        for (const Op& op : plan.ops[0]) {
+            if (op.kind == OpKind::Send) {
+                receivers.insert(op.peer);
+            }
+        }
         QCOMPARE(receivers.count(1), 1);
         QCOMPARE(receivers.count(2), 1);
         QCOMPARE(plan.levels().size(), 4);
@@ -253,20 +300,22 @@ private Q_SLOTS:
 
     void stagesFollowSpeedAndThenMemory() {
         const ModelOutline model = equalLayers(8);
-        const ParallelSpec spec = specOf({2}, 2);
-        ReplicaProfile modelGroup = {evenDevice(model, 1), evenDevice(model, 3)};
-        const auto onFirst = [&] { return std::ranges::count(makePlan(model, spec, modelGroup).placement.stageOf, 0); };
-        const auto warnings = [&] {
-            const ExecutionPlan plan = makePlan(model, spec, modelGroup);
-            return PlanForecast(plan, modelGroup).warnings(plan).size();
+        const ParallelSpec spec = specOf({.stages = 2}, 2);
+        ReplicaProfile profiles = {uniformProfile(model, 1), uniformProfile(model, 3)};
+        const auto layersInFirstStage = [&] {
+            return std::ranges::count(makePlan(model, spec, profiles).placement.stageOf, 0);
         };
-        QCOMPARE(onFirst(), 6);
-        const double layer = PlanForecast(makePlan(model, spec, modelGroup), modelGroup).members[0].bytes() / 6;
-        modelGroup[0].memoryBytes = 3.5 * layer;
-        QCOMPARE(onFirst(), 3);
+        const auto warnings = [&] {
+            const ExecutionPlan plan = makePlan(model, spec, profiles);
+            return PlanForecast(plan, profiles).warnings(plan).size();
+        };
+        QCOMPARE(layersInFirstStage(), 6);
+        const double layer = PlanForecast(makePlan(model, spec, profiles), profiles).members[0].bytes() / 6;
+        profiles[0].memoryBytes = 3.5 * layer;
+        QCOMPARE(layersInFirstStage(), 3);
         QCOMPARE(warnings(), 0);
-        modelGroup[1].memoryBytes = layer;
-        QCOMPARE(onFirst(), 6); // Nothing fits, and this overfills least.
+        profiles[1].memoryBytes = layer;
+        QCOMPARE(layersInFirstStage(), 6); // Nothing fits, and this overfills least.
         QCOMPARE(warnings(), 2);
     }
 
@@ -281,13 +330,13 @@ private Q_SLOTS:
                 stage.bytes.resize(size_t(nodes));
                 stage.allowed.assign(size_t(nodes), true);
             }
-            const auto slowest = [&](const std::vector<int>& firsts) {
+            const auto slowest = [&](const std::vector<int>& firstNodes) {
                 int64_t worst = 0;
                 for (size_t stage = 0; stage < 3; ++stage) {
-                    const auto begin = stages[stage].time.begin();
-                    worst = std::max({worst, stages[stage].entryTime[size_t(firsts[stage])],
-                                      std::accumulate(begin + firsts[stage],
-                                                      begin + (stage < 2 ? firsts[stage + 1] : nodes), int64_t{0})});
+                    const auto times = stages[stage].time.begin();
+                    const int end = stage < 2 ? firstNodes[stage + 1] : nodes;
+                    const int64_t stageTime = std::accumulate(times + firstNodes[stage], times + end, int64_t{0});
+                    worst = std::max({worst, stages[stage].entryTime[size_t(firstNodes[stage])], stageTime});
                 }
                 return worst;
             };
@@ -302,23 +351,24 @@ private Q_SLOTS:
         }
     }
 
-    void noSampleIsLeftByItselfUnlessAsked() {
+    void noMicroBatchHasASingleSampleUnlessAsked() {
         for (int64_t batch = 2; batch < 40; ++batch) {
             for (const ParallelRequest& request :
-                 {ParallelRequest{2}, ParallelRequest{4, Schedule::Interleaved},
+                 {ParallelRequest{.stages = 2}, ParallelRequest{.stages = 4, .schedule = Schedule::Interleaved},
                   ParallelRequest{.stages = 2, .microBatchSize = std::min<int64_t>(batch, 3)}}) {
                 const ParallelSpec spec = specOf(request, 2, batch);
-                for (int64_t piece = 2; piece <= batch; ++piece) {
-                    const auto [fewest, most] = std::ranges::minmax(spec.microBatchesOf(piece));
+                for (int64_t chunkSamples = 2; chunkSamples <= batch; ++chunkSamples) {
+                    const auto [fewest, most] = std::ranges::minmax(spec.microBatchSizes(chunkSamples));
                     QVERIFY(fewest >= 2 && most <= request.microBatchSize.value_or(batch));
                 }
             }
         }
-        QCOMPARE(specOf({2, Schedule::GPipe, 8}, 2, 12).microBatchesOf(12).size(), 8);
+        QCOMPARE(
+            specOf({.stages = 2, .schedule = Schedule::GPipe, .microBatches = 8}, 2, 12).microBatchSizes(12).size(), 8);
     }
 
     void fiveHundredAndTwelveRanks() {
-        const ExecutionPlan plan = planOf(equalLayers(200), {.stages = 32, .tensorRanks = 4}, 512);
+        const ExecutionPlan plan = planOf(equalLayers(200), {.stages = 32, .tensorParallelSize = 4}, 512);
         QCOMPARE(plan.spec.replicas.size(), 4);
         QCOMPARE(plan.spec.replicas.back().back(), 511);
         QCOMPARE(plan.placement.holders.back(), (Members{124, 125, 126, 127}));

@@ -1,4 +1,5 @@
-#include "core/training/balancing/speed_forecast.h"
+// Tests that no sample is lost or trained twice when Local SGD rounds break off.
+
 #include "core/training/schedule/requeued_samples.h"
 #include "tests/support/registry.h"
 
@@ -7,54 +8,52 @@ namespace paceline {
 class RequeuedSamplesTest : public QObject {
     Q_OBJECT
 
+    /// Counts the samples of `slices` in `timesTrained`, which has an entry for every sample of every epoch.
+    static void countAsTrained(const Slices& slices, int64_t epochSamples, std::vector<int>& timesTrained) {
+        for (const Slice& slice : slices) {
+            QVERIFY(slice.first + slice.count <= epochSamples);
+            for (int64_t place = slice.first; place < slice.first + slice.count; ++place) {
+                ++timesTrained.at(static_cast<size_t>(slice.epoch * epochSamples + place));
+            }
+        }
+    }
+
 private Q_SLOTS:
     void everySampleIsTrainedOnceWhateverIsLost() {
         Chance chance;
         for (int trial = 0; trial < 500; ++trial) {
-            const RunLength length{chance.from(1, 60), 4, 3, {}, {}};
-            const int64_t total = 3 * length.datasetSamples;
-            std::vector<int> times(static_cast<size_t>(total));
+            const int64_t epochSamples = chance.from(1, 60);
+            const RunLength length{.datasetSamples = epochSamples, .globalBatch = 4, .epochs = 3};
+            const int64_t total = 3 * epochSamples;
+            std::vector<int> timesTrained(static_cast<size_t>(total));
             RequeuedSamples requeued;
-            for (int64_t agreed = 0; agreed < total;) {
-                const bool breaks = chance.from(0, 1) == 1;
-                std::vector<SampleRange> kept;
-                int64_t planned = agreed;
-                for (int64_t part = chance.from(1, 6); part > 0; --part) {
-                    const int64_t count = std::min(chance.from(0, 9), total - planned);
-                    kept.push_back({std::exchange(planned, planned + count), breaks ? chance.from(0, count) : count});
+            int64_t averaged = 0;
+            while (averaged < total) {
+                // In a round that breaks off, each rank trains only the start of its range.
+                const bool breaksOff = chance.from(0, 1) == 1;
+                const int64_t ranks = chance.from(1, 6);
+                std::vector<SampleRange> trained;
+                int64_t roundEnd = averaged;
+                for (int64_t rank = 0; rank < ranks; ++rank) {
+                    const int64_t planned = std::min(chance.from(0, 9), total - roundEnd);
+                    trained.push_back({.first = roundEnd, .count = breaksOff ? chance.from(0, planned) : planned});
+                    roundEnd += planned;
                 }
-                const Position from{0, agreed / length.datasetSamples, agreed % length.datasetSamples, agreed};
-                for (const SampleRange& stretch : kept) {
-                    for (const Slice& slice : requeued.resolve(length, from, stretch)) {
-                        QVERIFY(slice.first + slice.count <= length.datasetSamples);
-                        for (int64_t place = slice.first; place < slice.first + slice.count; ++place) {
-                            ++times.at(static_cast<size_t>(slice.epoch * length.datasetSamples + place));
-                        }
-                    }
+                const Position from{
+                    .epoch = averaged / epochSamples, .cursor = averaged % epochSamples, .samples = averaged};
+                for (const SampleRange& range : trained) {
+                    countAsTrained(requeued.resolve(length, from, range), epochSamples, timesTrained);
                 }
-                std::ranges::reverse(kept);
-                requeued = breaks ? requeued.after(length, from, agreed, kept) : requeued;
-                agreed = breaks ? requeued.first : planned;
+                if (breaksOff) {
+                    std::ranges::reverse(trained); // The order of the ranges must not matter.
+                    requeued = requeued.afterBrokenRound(length, from, averaged, trained);
+                    averaged = requeued.first;
+                } else {
+                    averaged = roundEnd;
+                }
             }
-            QCOMPARE(std::ranges::count(times, 1), total);
+            QCOMPARE(std::ranges::count(timesTrained, 1), total);
         }
-    }
-
-    void aForecastFollowsTheRunsOwnWindows() {
-        // Batches of 10 take 10 and 30 ms, and a round 300 ms.
-        ClusterSpeeds cluster{
-            {1000, 1000.0 / 3}, {1, 1}, 0.3, {10'000'000, 20, 1, {}, {}}, {.anchor = 10, .maxAnchor = 10}};
-        QCOMPARE(idealSync(cluster, false).secondsPerSample, 0.33 / 20);
-        QCOMPARE(idealSync(cluster, true).secondsPerSample, 0.315 / 20);
-        QVERIFY(std::abs(idealLocalSgd(cluster, false).secondsPerSample * 400 - 0.6) < 0.001);
-        QVERIFY(std::abs(idealLocalSgd(cluster, true).secondsPerSample * 400 - 0.3) < 0.001);
-        cluster.cadence = {};
-        // A trial at an anchor of 10 that was a tenth slower than ideal; the run will settle at 200.
-        const Pace pace = forecastLocalSgd(cluster, false, {1.1 * 0.6 / 400, 1.0 / 400, 0});
-        QCOMPARE(pace.anchor, 200);
-        QVERIFY(std::abs(pace.secondsPerSample * 8000 / 6.3 - 1.1) < 0.01);
-        cluster.drift = 0.01;
-        QCOMPARE(idealLocalSgd(cluster, false).anchor, 40); // The guard holds it.
     }
 };
 

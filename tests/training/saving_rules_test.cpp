@@ -1,3 +1,5 @@
+// Tests when a timed checkpoint is due, and how the best checkpoint is chosen.
+
 #include "core/training/schedule/saving_rules.h"
 #include "tests/support/registry.h"
 
@@ -13,11 +15,11 @@ private Q_SLOTS:
         QCOMPARE(secondsBetweenSaves({}, 0), 600.0);
         Chance chance;
         for (int trial = 0; trial < 500; ++trial) {
-            const double save = 60 * chance.unit();
-            const double between = secondsBetweenSaves({}, save);
-            const double share = save / (save + between);
-            QVERIFY(between >= 600 && share < 0.020001);
-            QVERIFY(between == 600 || share > 0.019999);
+            const double saveSeconds = 60 * chance.unit();
+            const double pauseSeconds = secondsBetweenSaves({}, saveSeconds);
+            const double share = saveSeconds / (saveSeconds + pauseSeconds);
+            QVERIFY(pauseSeconds >= 600 && share < 0.020001);
+            QVERIFY(pauseSeconds == 600 || share > 0.019999);
         }
     }
 
@@ -39,10 +41,10 @@ private Q_SLOTS:
     }
 
     void aValueThatIsNotFiniteIsNeverTheBest() {
-        const BestMetric metric{"loss", false};
+        const BestMetric metric{.name = "loss", .higherIsBetter = false};
         QCOMPARE(metric.valueIn({{"val_loss", 2}}), std::optional(2.0));
         QVERIFY(!metric.valueIn({{"val_loss", std::nan("")}}));
-        QVERIFY(!metric.improves(2, Score{1, 2}));
+        QVERIFY(!metric.improves(2, Score{.step = 1, .value = 2}));
     }
 };
 

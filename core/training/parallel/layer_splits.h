@@ -6,8 +6,7 @@
 // - Column: each rank has some of a linear layer's output features. Their results are all-gathered.
 // - Row: each rank has some of its input features. Their partial products are all-reduced.
 // - Heads: each rank has some of a transformer block's attention heads, and some of its feed-forward features. The
-// block
-//   takes two all-reduces in each direction.
+//   block takes two all-reduces in each direction.
 //
 // A column split, elementwise layers and then a row split need no all-gather in between, so such a pair is preferred. A
 // layer that is not split runs whole on each of its ranks.

@@ -7,8 +7,7 @@
 //
 // - A member is a rank's index within its replica. Every replica has the same layout in terms of members.
 // - A lane is a position in the pipeline, which Megatron-LM calls a pipeline-parallel rank. Each stage has a lane of
-// its
-//   own, except under the interleaved schedule, where a lane runs several stages.
+//   its own, except under the interleaved schedule, where a lane runs several stages.
 
 #include "core/base/fields.h"
 #include "core/base/message.h"

@@ -15,6 +15,7 @@
 namespace paceline {
 namespace {
 
+/// Holds what the steps of arrangeRanks() share, such as the ranks that have already been given to a lane.
 class RankArranger {
 public:
     RankArranger(ParallelRequest request, int rankCount) : request_(std::move(request)), rankCount_(rankCount) {

@@ -7,11 +7,9 @@
 //
 // - GPipe (Huang et al., 2019) runs all forward passes as its warm-up, so it holds every micro-batch's activations.
 // - 1F1B (PipeDream-Flush; Narayanan et al., 2021) warms up with one pass for each later lane. Its pipeline bubble is
-// the
-//   same as GPipe's, but it holds the activations of at most as many micro-batches as there are stages.
+//   the same as GPipe's, but it holds the activations of at most as many micro-batches as there are stages.
 // - Interleaved 1F1B (Megatron-LM; Narayanan et al., 2021) gives each lane several shorter stages. That divides the
-// bubble
-//   by their number, at the price of more transfers.
+//   bubble by their number, at the price of more transfers.
 
 #include "core/training/parallel/placement.h"
 
