@@ -1,12 +1,11 @@
 #include "core/artifact/artifact_store.h"
 
-#include "core/artifact/weight_file.h"
 #include "core/base/message.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 
 #include <QCryptographicHash>
 #include <QDir>
-#include <QJsonArray>
 #include <QJsonDocument>
 #include <QSet>
 
@@ -15,12 +14,25 @@
 namespace paceline {
 namespace {
 
+/// This applies to stored settings that have no chunk size.
+constexpr qint64 defaultArtifactChunkBytes = 1 << 18;
+
 Failure artifactDamage(const QString& what) {
     return Failure(message("artifact_damaged", "%1 is damaged or missing.").arg(what));
 }
 
-/// The files, one after the other.
-Content joinedChunks(const QStringList& paths) {
+QByteArray readFromChunk(const QString& path, qint64 offset, qint64 count) {
+    QFile chunk(path);
+    const bool isReady = chunk.open(QIODevice::ReadOnly) && chunk.seek(offset);
+    QByteArray bytes = isReady ? chunk.read(count) : QByteArray();
+    if (bytes.size() != count) {
+        throw artifactDamage(path);
+    }
+    return bytes;
+}
+
+/// The contents of the files, one after the other.
+Content concatenatedChunks(const QStringList& paths) {
     QList<qint64> ends;
     ends.reserve(paths.size());
     qint64 size = 0;
@@ -29,164 +41,179 @@ Content joinedChunks(const QStringList& paths) {
         if (!chunk.isFile()) {
             throw artifactDamage(path);
         }
-        ends.append(size += chunk.size());
+        size += chunk.size();
+        ends.append(size);
     }
-    return {size, [paths, ends](qint64 offset, qint64 count) {
-                QByteArray bytes;
-                bytes.reserve(count);
-                for (auto next = std::ranges::upper_bound(ends, offset) - ends.begin(); bytes.size() < count; ++next) {
-                    const qint64 at = offset + bytes.size();
-                    const qint64 wanted = std::min(count - bytes.size(), ends[next] - at);
-                    QFile chunk(paths[next]);
-                    const bool opened = chunk.open(QIODevice::ReadOnly) && chunk.seek(at - ends.value(next - 1));
-                    const QByteArray part = opened ? chunk.read(wanted) : QByteArray();
-                    if (part.size() != wanted) {
-                        throw artifactDamage(paths[next]);
-                    }
-                    bytes += part;
-                }
-                return bytes;
-            }};
+    const auto read = [paths, ends](qint64 offset, qint64 count) {
+        QByteArray bytes;
+        bytes.reserve(count);
+        for (auto index = std::ranges::upper_bound(ends, offset) - ends.begin(); bytes.size() < count; ++index) {
+            const qint64 position = offset + bytes.size();
+            const qint64 chunkStart = index > 0 ? ends[index - 1] : 0;
+            const qint64 wanted = std::min(count - bytes.size(), ends[index] - position);
+            bytes += readFromChunk(paths[index], position - chunkStart, wanted);
+        }
+        return bytes;
+    };
+    return {size, read};
 }
 
 QString hashOfContent(const Content& content) {
     QCryptographicHash hash(QCryptographicHash::Sha256);
-    content.forEachPiece([&](const QByteArray& piece) { hash.addData(piece); });
+    content.forEachBlock([&](const QByteArray& block) { hash.addData(block); });
     return hash.result().toHex();
 }
 
+StoredTensor tensorAtLocation(const Content& file, const TensorLocation& location) {
+    const std::vector<int64_t>& offsets = location.dataOffsets;
+    if (offsets.size() < 2 || offsets[0] < 0 || offsets[1] < offsets[0] || offsets[1] > file.size) {
+        throw Failure(message("artifact_damaged", "A tensor lies outside its file."));
+    }
+    StoredTensor tensor{location.dtype, {}, file.slice(offsets[0], offsets[1] - offsets[0])};
+    for (const int64_t size : location.shape) {
+        tensor.shape.push_back(std::max<int64_t>(0, size));
+    }
+    return tensor;
+}
+
 } // namespace
+
+QString ArtifactStore::chunkPath(const QString& hash) const {
+    // Only the last component counts, so that a damaged descriptor can't name a file outside the store.
+    return chunksFolder() + "/" + QFileInfo(hash).fileName();
+}
 
 QString ArtifactStore::descriptorPath(qint64 step) const {
     return folder_ + QString("/step-%1.json").arg(step, 8, 10, QChar('0'));
 }
 
-std::map<qint64, QJsonObject> ArtifactStore::descriptors() const {
-    std::map<qint64, QJsonObject> found;
+std::map<qint64, ArtifactDescriptor> ArtifactStore::descriptors() const {
+    std::map<qint64, ArtifactDescriptor> byStep;
     for (const QFileInfo& entry : QDir(folder_).entryInfoList({"step-*.json"}, QDir::Files)) {
         QFile file(entry.filePath());
-        const QJsonObject descriptor =
-            QJsonDocument::fromJson(file.open(QIODevice::ReadOnly) ? file.readAll() : "").object();
-        if (const int format = descriptor["paceline_artifact"].toInt(); format > artifactFormat) {
-            throw Failure(message("newer_format", "%1 has format %2, from a newer Paceline. Upgrade to open it.")
-                              .arg(entry.filePath())
-                              .arg(format));
-        }
-        found[entry.baseName().section('-', 1).toLongLong()] = descriptor;
+        const QByteArray json = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+        auto descriptor = parseJson<ArtifactDescriptor>(json);
+        requireKnownFormat(entry.filePath(), descriptor.formatVersion, artifactFormat);
+        const qint64 step = entry.baseName().section('-', 1).toLongLong();
+        byStep[step] = std::move(descriptor);
     }
-    return found;
+    return byStep;
 }
 
 QString ArtifactStore::storeChunk(const QByteArray& bytes) const {
     const QString hash = sha256Of(bytes.toStdString());
-    // Compared, so that a damaged chunk isn't handed on to every later artifact.
-    if (QFile known(chunkPath(hash)); !known.open(QIODevice::ReadOnly) || known.readAll() != bytes) {
+    // A chunk that is there already is compared, so that a damaged one isn't handed on to every later artifact.
+    QFile existing(chunkPath(hash));
+    if (!existing.open(QIODevice::ReadOnly) || existing.readAll() != bytes) {
         writeFile(chunkPath(hash), bytes);
     }
     return hash;
 }
 
-void ArtifactStore::publish(const CheckpointFile& checkpoint, const QJsonValue& workload,
-                            const QJsonValue& origin) const {
-    const Weights weights = inPrecision(checkpoint.model(), workload["artifact_precision"].toString());
-    const QJsonObject metadata = checkpoint.modelMetadata(workload);
-    const WeightFile file = workload["artifact_record_format"] == "torch" ? asTorchFile(weights, metadata)
-                                                                          : asSafetensors(weights, metadata);
-    const qint64 chunkBytes = workload["artifact_chunking"]["chunk_size_bytes"].toInteger(1 << 18);
-    std::filesystem::create_directories(toPath(folder_ + "/chunks"));
-    QCryptographicHash whole(QCryptographicHash::Sha256);
-    QJsonArray chunks;
+void ArtifactStore::storeInChunks(const WeightFile& file, ArtifactDescriptor& descriptor) const {
+    std::filesystem::create_directories(toPath(chunksFolder()));
+    QCryptographicHash fileHash(QCryptographicHash::Sha256);
     QByteArray chunk;
-    file.forEachPiece([&](QByteArrayView piece) {
-        whole.addData(piece);
-        while (!piece.isEmpty()) {
-            const qint64 taken = std::min<qint64>(piece.size(), chunkBytes - chunk.size());
-            chunk.append(std::exchange(piece, piece.sliced(taken)).first(taken));
-            if (chunk.size() == chunkBytes) {
-                chunks.append(storeChunk(std::exchange(chunk, {})));
+    file.forEachBlock([&](QByteArrayView block) {
+        fileHash.addData(block);
+        while (!block.isEmpty()) {
+            const qint64 count = std::min<qint64>(block.size(), descriptor.chunkSize - chunk.size());
+            chunk.append(block.first(count));
+            block = block.sliced(count);
+            if (chunk.size() == descriptor.chunkSize) {
+                descriptor.chunks.append(storeChunk(chunk));
+                chunk.clear();
             }
         }
     });
     if (!chunk.isEmpty()) {
-        chunks.append(storeChunk(chunk));
+        descriptor.chunks.append(storeChunk(chunk));
     }
-    QJsonValue parent = origin;
-    for (const auto& [step, earlier] : descriptors()) {
-        parent = step < checkpoint.step() ? QJsonObject{{"step", step}, {"sha256", earlier["sha256"]}} : parent;
-    }
-    const QJsonObject descriptor{{"paceline_artifact", artifactFormat},
-                                 {"step", checkpoint.step()},
-                                 {"position", checkpoint.position()},
-                                 {"format", workload["artifact_record_format"]},
-                                 {"precision", workload["artifact_precision"]},
-                                 {"model_schema_hash", metadata["model_schema_hash"]},
-                                 {"parent", parent},
-                                 {"size", file.size},
-                                 {"sha256", QString(whole.result().toHex())},
-                                 {"chunk_size", chunkBytes},
-                                 {"chunks", chunks},
-                                 {"metadata", metadata},
-                                 {"tensors", file.tensors}};
-    writeFile(descriptorPath(checkpoint.step()), QJsonDocument(descriptor).toJson());
+    descriptor.sha256 = fileHash.result().toHex();
 }
 
-Weights ArtifactStore::weights(const QJsonObject& descriptor) const {
-    QStringList paths;
-    for (const QJsonValue hash : descriptor["chunks"].toArray()) {
-        paths << chunkPath(QFileInfo(hash.toString()).fileName());
+void ArtifactStore::publish(const CheckpointFile& checkpoint, const WorkloadSettings& workload,
+                            const std::optional<ArtifactParent>& origin) const {
+    const Weights weights = convertToPrecision(checkpoint.model(), workload.artifactPrecision);
+    const TensorMetadata metadata = checkpoint.modelMetadata(workload);
+    const WeightFile file =
+        workload.artifactRecordFormat == "torch" ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata);
+    const qint64 chunkBytes = workload.artifactChunking.chunkSizeBytes;
+    ArtifactDescriptor descriptor{.formatVersion = artifactFormat,
+                                  .step = checkpoint.step(),
+                                  .position = checkpoint.position(),
+                                  .format = workload.artifactRecordFormat,
+                                  .precision = workload.artifactPrecision,
+                                  .modelSchemaHash = checkpoint.modelSchemaHash(),
+                                  .parent = origin,
+                                  .size = file.size,
+                                  .chunkSize = chunkBytes > 0 ? chunkBytes : defaultArtifactChunkBytes,
+                                  .metadata = metadata,
+                                  .tensors = file.tensors};
+    storeInChunks(file, descriptor);
+    for (const auto& [step, earlier] : descriptors()) {
+        if (step < descriptor.step) {
+            descriptor.parent = ArtifactParent{.step = step, .sha256 = earlier.sha256};
+        }
     }
-    const Content file = joinedChunks(paths);
-    if (descriptor["sha256"] != hashOfContent(file)) {
+    writeFile(descriptorPath(descriptor.step), QJsonDocument(toJson(descriptor)).toJson());
+}
+
+Weights ArtifactStore::weights(const ArtifactDescriptor& descriptor) const {
+    QStringList paths;
+    for (const QString& hash : descriptor.chunks) {
+        paths << chunkPath(hash);
+    }
+    const Content file = concatenatedChunks(paths);
+    if (descriptor.sha256 != hashOfContent(file)) {
         for (const QString& path : paths) {
-            if (hashOfContent(joinedChunks({path})) != QFileInfo(path).fileName()) {
+            if (hashOfContent(concatenatedChunks({path})) != QFileInfo(path).fileName()) {
                 throw artifactDamage(path);
             }
         }
-        throw artifactDamage(descriptor.isEmpty() ? folder_ : descriptorPath(descriptor["step"].toInteger()));
+        throw artifactDamage(descriptor.isEmpty() ? folder_ : descriptorPath(descriptor.step));
     }
     Weights weights;
-    const QJsonObject tensors = descriptor["tensors"].toObject();
-    for (const QString& name : tensors.keys()) {
-        weights[name] = StoredTensor::within(file, tensors[name]);
+    for (const auto& [name, location] : descriptor.tensors) {
+        weights[name] = tensorAtLocation(file, location);
     }
     return weights;
 }
 
-void ArtifactStore::copy(qint64 step, const ArtifactStore& other) const {
-    const QJsonObject descriptor = descriptors()[step];
-    std::filesystem::create_directories(toPath(other.folder_ + "/chunks"));
-    for (const QJsonValue named : descriptor["chunks"].toArray()) {
-        const QString hash = QFileInfo(named.toString()).fileName();
+void ArtifactStore::copy(qint64 step, const ArtifactStore& destination) const {
+    const QStringList hashes = descriptors()[step].chunks;
+    std::filesystem::create_directories(toPath(destination.chunksFolder()));
+    for (const QString& hash : hashes) {
         if (QFileInfo(chunkPath(hash)).isFile()) {
-            linkOrCopy(chunkPath(hash), other.chunkPath(hash));
+            linkOrCopy(chunkPath(hash), destination.chunkPath(hash));
         }
     }
-    linkOrCopy(descriptorPath(step), other.descriptorPath(step));
+    linkOrCopy(descriptorPath(step), destination.descriptorPath(step));
 }
 
-void ArtifactStore::moveFrom(qint64 firstStep, const ArtifactStore& other) const {
+void ArtifactStore::moveStepsFrom(qint64 firstStep, const ArtifactStore& destination) const {
     for (const auto& [step, descriptor] : descriptors()) {
         if (step >= firstStep) {
-            copy(step, other);
+            copy(step, destination);
             std::filesystem::remove(toPath(descriptorPath(step)));
         }
     }
 }
 
-void ArtifactStore::prune(qint64 keep, std::optional<int64_t> best) const {
-    QSet<QString> named;
-    const std::map<qint64, QJsonObject> all = descriptors();
-    for (const auto& [step, descriptor] : std::views::reverse(all)) {
-        if (--keep < 0 && step != best) {
+void ArtifactStore::prune(qint64 keepCount, std::optional<int64_t> bestStep) const {
+    QSet<QString> usedChunks;
+    const std::map<qint64, ArtifactDescriptor> byStep = descriptors();
+    qint64 newerCount = 0;
+    for (const auto& [step, descriptor] : std::views::reverse(byStep)) {
+        if (newerCount < keepCount || step == bestStep) {
+            usedChunks.unite({descriptor.chunks.begin(), descriptor.chunks.end()});
+        } else {
             QFile::remove(descriptorPath(step));
-            continue;
         }
-        for (const QJsonValue hash : descriptor["chunks"].toArray()) {
-            named.insert(hash.toString());
-        }
+        ++newerCount;
     }
-    for (const QString& name : QDir(folder_ + "/chunks").entryList(QDir::Files | QDir::Hidden)) {
-        if (!named.contains(name)) {
+    for (const QString& name : QDir(chunksFolder()).entryList(QDir::Files | QDir::Hidden)) {
+        if (!usedChunks.contains(name)) {
             QFile::remove(chunkPath(name));
         }
     }

@@ -3,11 +3,11 @@
 #include "core/base/file.h"
 #include "core/base/message.h"
 #include "core/data/formats/checkpoint_format.h"
+#include "core/support/files.h"
+#include "core/support/json_codec.h"
 
 #include <QCryptographicHash>
 #include <QFile>
-#include <QJsonDocument>
-#include <QtEndian>
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -15,93 +15,109 @@
 namespace paceline {
 namespace {
 
-/// As the safetensors format has it.
-constexpr quint64 longestCheckpointHeader = 100'000'000;
-
-Failure checkpointDamage(const std::filesystem::path& path) {
-    return Failure(message("checkpoint_damaged", "The checkpoint %1 is damaged. Remove it to use an earlier one.")
-                       .arg(path.string()));
+/// The file stays open for as long as the Content or a slice of it exists.
+Content openCheckpointContent(const std::filesystem::path& path) {
+    const auto file = std::make_shared<const FileDescriptor>(FileDescriptor::open(path, O_RDONLY));
+    const auto read = [file, path](qint64 offset, qint64 count) {
+        QByteArray bytes(count, Qt::Uninitialized);
+        if (::pread(file->number(), bytes.data(), static_cast<size_t>(count), offset) != count) {
+            throw checkpointDamage(path);
+        }
+        return bytes;
+    };
+    return {::lseek(file->number(), 0, SEEK_END), read};
 }
 
-Content checkpointContent(const std::filesystem::path& path) {
-    const auto file = std::make_shared<const Descriptor>(Descriptor::open(path, O_RDONLY));
-    return {::lseek(file->number(), 0, SEEK_END), [file, path](qint64 offset, qint64 count) {
-                QByteArray bytes(count, Qt::Uninitialized);
-                if (::pread(file->number(), bytes.data(), static_cast<size_t>(count), offset) != count) {
-                    throw checkpointDamage(path);
-                }
-                return bytes;
-            }};
+/// `headerJson` is the header as it is stored, with its padding.
+bool matchesStoredHash(std::string headerJson, const Content& data) {
+    const std::optional<size_t> position = hashPosition(headerJson);
+    if (!position) {
+        return false;
+    }
+    const std::string storedHash = headerJson.substr(*position, blankHash.size());
+    headerJson.replace(*position, blankHash.size(), blankHash);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    hash.addData(QByteArrayView(headerJson));
+    data.forEachBlock([&](const QByteArray& block) { hash.addData(block); });
+    return hash.result().toHex().toStdString() == storedHash;
 }
 
 } // namespace
 
 CheckpointFile::CheckpointFile(const std::filesystem::path& path) {
-    const Content file = checkpointContent(path);
-    const auto length = qFromLittleEndian<quint64>(file.read(0, 8).constData());
-    if (length > longestCheckpointHeader || std::cmp_greater(length + 8, file.size)) {
-        throw checkpointDamage(path);
+    const Failure damaged = checkpointDamage(path);
+    const Content file = openCheckpointContent(path);
+    const int64_t dataStart = safetensorsDataStart(file.read(0, safetensorsLengthBytes).toStdString(), damaged);
+    if (dataStart > file.size) {
+        throw Failure(damaged);
     }
-    QByteArray header = file.read(8, static_cast<qint64>(length));
-    data_ = file.part(8 + header.size(), file.size - 8 - header.size());
-    tensors_ = QJsonDocument::fromJson(header).object();
-    metadata_ = tensors_.take("__metadata__").toObject();
-    if (const int format = metadata_.value("paceline_checkpoint").toString().toInt(); format > checkpointFormat) {
-        throw Failure(message("newer_format", "%1 has format %2, from a newer Paceline. Upgrade to open it.")
-                          .arg(path.string())
-                          .arg(format));
-    }
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    if (const auto at = hashPosition({header.constData(), length})) {
-        std::ranges::copy(blankHash, header.data() + *at);
-        hash.addData(header);
-        data_.forEachPiece([&](const QByteArray& piece) { hash.addData(piece); });
-    }
-    if (hash.result().toHex() != metadata_.value("sha256").toString()) {
-        throw checkpointDamage(path);
+    const std::string fileStart = file.read(0, dataStart).toStdString();
+    header_ = parseSafetensorsHeader(fileStart, damaged);
+    data_ = file.slice(dataStart, file.size - dataStart);
+    requireKnownFormat(toText(path), metadataValue("paceline_checkpoint").toInt(), checkpointFormat);
+    if (header_.neededFileBytes() > file.size || !matchesStoredHash(fileStart.substr(safetensorsLengthBytes), data_)) {
+        throw Failure(damaged);
     }
 }
 
-QJsonObject CheckpointFile::position() const {
-    QJsonObject position{{"train_seconds", metadata_["train_seconds"].toString().toDouble()}};
-    for (const QString key : {"epoch", "cursor", "samples"}) {
-        position[key] = metadata_[key].toString().toLongLong();
-    }
-    return position;
+QString CheckpointFile::metadataValue(const std::string& key) const {
+    const auto found = header_.metadata.find(key);
+    return found != header_.metadata.end() ? QString::fromStdString(found->second) : QString();
+}
+
+ArtifactPosition CheckpointFile::position() const {
+    return {.epoch = metadataValue("epoch").toLongLong(),
+            .cursor = metadataValue("cursor").toLongLong(),
+            .samples = metadataValue("samples").toLongLong(),
+            .trainSeconds = metadataValue("train_seconds").toDouble()};
 }
 
 Weights CheckpointFile::model() const {
-    const QString prefix = QString::fromStdString(std::string(modelPrefix));
     Weights weights;
-    for (const QString& name : tensors_.keys()) {
-        if (name.startsWith(prefix)) {
-            weights[name.mid(prefix.size())] = StoredTensor::within(data_, tensors_[name]);
+    for (const SafetensorsEntry& entry : header_.tensors) {
+        if (entry.name.starts_with(modelPrefix)) {
+            const QString name = QString::fromStdString(entry.name.substr(modelPrefix.size()));
+            weights[name] = {QString::fromStdString(entry.dtype), entry.shape,
+                             data_.slice(entry.startOffset, entry.bytes())};
         }
     }
     return weights;
 }
 
-QJsonObject CheckpointFile::modelMetadata(const QJsonValue& workload) const {
-    QJsonObject metadata{{"format", "pt"}};
-    for (const QString key :
+TensorMetadata CheckpointFile::modelMetadata(const WorkloadSettings& workload) const {
+    // Hugging Face's loaders expect `format` to name the framework.
+    TensorMetadata metadata = {{"format", "pt"}};
+    for (const char* key :
          {"step", "model_schema_hash", "input_mean", "input_std", "input_columns", "label_column", "classes"}) {
-        metadata.insert(key, metadata_[key]);
+        if (header_.metadata.contains(key)) {
+            metadata[key] = header_.metadata.at(key);
+        }
     }
-    for (const QString key : {"workload_id", "workload_name"}) {
-        metadata.insert(key, workload["supported_workload"][key]);
+    const WorkloadIdentity& identity = workload.supportedWorkload;
+    if (!identity.workloadId.isEmpty()) {
+        metadata.emplace("workload_id", identity.workloadId.toStdString());
+    }
+    if (!identity.workloadName.isEmpty()) {
+        metadata.emplace("workload_name", identity.workloadName.toStdString());
     }
     return metadata;
 }
 
-std::optional<int64_t> markedBest(const std::filesystem::path& folder) {
-    QFile file(bestMarkerOf(folder));
-    const QJsonObject marker = QJsonDocument::fromJson(file.open(QIODevice::ReadOnly) ? file.read(4096) : "").object();
-    if (const int format = marker["paceline_best"].toInt(); format > bestMarkerFormat) {
+std::optional<int64_t> readBestStep(const std::filesystem::path& checkpointFolder) {
+    constexpr qint64 maxMarkerBytes = 4096;
+    QFile file(bestMarkerPath(checkpointFolder));
+    const QByteArray json = file.open(QIODevice::ReadOnly) ? file.read(maxMarkerBytes) : QByteArray();
+    const auto marker = parseJson<BestMarker>(json);
+    requireKnownFormat(file.fileName(), marker.formatVersion, bestMarkerFormat);
+    return marker.step;
+}
+
+void requireKnownFormat(const QString& path, int version, int newestKnownVersion) {
+    if (version > newestKnownVersion) {
         throw Failure(message("newer_format", "%1 has format %2, from a newer Paceline. Upgrade to open it.")
-                          .arg(file.fileName())
-                          .arg(format));
+                          .arg(path)
+                          .arg(version));
     }
-    return marker["step"].isDouble() ? std::optional<int64_t>(marker["step"].toInteger()) : std::nullopt;
 }
 
 } // namespace paceline

@@ -1,33 +1,44 @@
 #pragma once
 
 #include "core/artifact/weights.h"
+#include "core/contract/launch_spec.h"
+#include "core/contract/workload_settings.h"
+#include "core/data/formats/safetensors.h"
 
 #include <filesystem>
 #include <optional>
 
 namespace paceline {
 
-/// A checkpoint, read without LibTorch.
+/// A checkpoint that the engine wrote, opened without LibTorch in order to verify it, or to publish or export its
+/// model.
 class CheckpointFile {
 public:
-    /// Verifies the whole file. Throws a Failure: `checkpoint_damaged`, or `newer_format`.
+    /// Reads the whole file to verify its hash. Throws a Failure: `checkpoint_damaged`, `newer_format` or
+    /// `cannot_read`.
     explicit CheckpointFile(const std::filesystem::path& path);
 
-    [[nodiscard]] qint64 step() const { return metadata_["step"].toString().toLongLong(); }
-    /// How far training had come: `epoch`, `cursor`, `samples` and `train_seconds`.
-    [[nodiscard]] QJsonObject position() const;
-    /// Under its own state-dict names. It is read as it is needed, also after the file has been removed.
+    [[nodiscard]] qint64 step() const { return metadataValue("step").toLongLong(); }
+    [[nodiscard]] QString modelSchemaHash() const { return metadataValue("model_schema_hash"); }
+    /// How far training had come.
+    [[nodiscard]] ArtifactPosition position() const;
+    /// The model's state dict. Its bytes are read as they are needed, which works even after the file has been removed.
     [[nodiscard]] Weights model() const;
-    /// What goes with published weights, given the run's `workload` settings.
-    [[nodiscard]] QJsonObject modelMetadata(const QJsonValue& workload) const;
+    /// The metadata that goes with published or exported weights.
+    [[nodiscard]] TensorMetadata modelMetadata(const WorkloadSettings& workload) const;
 
 private:
-    QJsonObject tensors_;
-    QJsonObject metadata_;
-    Content data_;
+    /// Empty if the metadata lacks the key.
+    [[nodiscard]] QString metadataValue(const std::string& key) const;
+
+    SafetensorsHeader header_;
+    Content data_; ///< All that follows the header.
 };
 
-/// The step that best.json names beside a folder of checkpoints, if that file is there. Throws `newer_format`.
-std::optional<int64_t> markedBest(const std::filesystem::path& folder);
+/// The step that best.json names, if that file is beside `checkpointFolder`. Throws `newer_format`.
+std::optional<int64_t> readBestStep(const std::filesystem::path& checkpointFolder);
+
+/// Throws `newer_format` if the file at `path` has a later version of its format than this release can read.
+void requireKnownFormat(const QString& path, int version, int newestKnownVersion);
 
 } // namespace paceline

@@ -1,5 +1,7 @@
 #pragma once
 
+// A lazy sequence of bytes, from which weights files and their tensors are built.
+
 #include <QByteArray>
 
 #include <algorithm>
@@ -7,27 +9,29 @@
 
 namespace paceline {
 
-/// Bytes that are read, or computed, only when they are asked for: a model of any size passes through in pieces.
+/// Bytes that are read, or computed, only when they are asked for. A model of any size can so be converted, hashed and
+/// written a block at a time.
 struct Content {
-    /// A multiple of every element's size.
-    static constexpr qint64 pieceBytes = 1 << 20;
+    /// This is a multiple of every element's size, so no block ends within an element.
+    static constexpr qint64 blockBytes = 1 << 20;
 
     qint64 size = 0;
-    /// Gives exactly `count` bytes, or throws a Failure. It keeps its source alive.
+    /// Returns exactly `count` bytes, or throws a Failure. The function keeps its source alive.
     std::function<QByteArray(qint64 offset, qint64 count)> read;
 
-    static Content held(const QByteArray& bytes) {
+    static Content inMemory(const QByteArray& bytes) {
         return {bytes.size(), [bytes](qint64 offset, qint64 count) { return bytes.sliced(offset, count); }};
     }
 
-    [[nodiscard]] Content part(qint64 start, qint64 length) const {
-        return {length, [whole = read, start](qint64 offset, qint64 count) { return whole(start + offset, count); }};
+    [[nodiscard]] Content slice(qint64 start, qint64 length) const {
+        return {length,
+                [readWhole = read, start](qint64 offset, qint64 count) { return readWhole(start + offset, count); }};
     }
 
-    template <typename Take>
-    void forEachPiece(const Take& take) const {
-        for (qint64 offset = 0; offset < size; offset += pieceBytes) {
-            take(read(offset, std::min(pieceBytes, size - offset)));
+    template <typename Visit>
+    void forEachBlock(const Visit& visit) const {
+        for (qint64 offset = 0; offset < size; offset += blockBytes) {
+            visit(read(offset, std::min(blockBytes, size - offset)));
         }
     }
 };

@@ -4,7 +4,9 @@
 #include "core/base/message.h"
 #include "core/data/formats/array.h"
 
-#include <QJsonArray>
+#include <cmath>
+#include <limits>
+#include <optional>
 
 namespace paceline {
 namespace {
@@ -17,9 +19,11 @@ std::optional<Element> floatingType(const QString& dtype) {
     return types.contains(dtype) ? std::optional(types.at(dtype)) : std::nullopt;
 }
 
-std::vector<float> floatsOf(const QByteArray& bytes, Element type) {
+/// Decodes the elements by reading them as an Array of one sample.
+std::vector<float> decodeAsFloats(const QByteArray& bytes, Element type) {
     Array array(type, {bytes.size() / elementBytes(type)});
-    array.add({{}, {bytes.constData(), static_cast<size_t>(bytes.size())}}, 0, 1, true);
+    const Bytes source{.view = {bytes.constData(), static_cast<size_t>(bytes.size())}};
+    array.addSamples(source, 0, 1, TrailingBytes::Refuse);
     std::vector<float> values(static_cast<size_t>(array.width()));
     array.read(0, values.data());
     return values;
@@ -30,62 +34,76 @@ QByteArray bytesOfValues(const std::vector<Value>& values) {
     return {reinterpret_cast<const char*>(values.data()), static_cast<qsizetype>(values.size() * sizeof(Value))};
 }
 
-/// Asks `test` of each value and its index, until it says no.
+/// Calls `test` with each value and its index, until it returns false.
 template <typename Test>
 bool holdsForAllValues(const StoredTensor& tensor, Element type, const Test& test) {
     bool holds = true;
     size_t index = 0;
-    tensor.bytes.forEachPiece([&](const QByteArray& piece) {
-        holds = holds && std::ranges::all_of(floatsOf(piece, type), [&](float value) { return test(value, index++); });
+    tensor.bytes.forEachBlock([&](const QByteArray& block) {
+        if (!holds) {
+            return;
+        }
+        for (const float value : decodeAsFloats(block, type)) {
+            if (!test(value, index)) {
+                holds = false;
+                return;
+            }
+            ++index;
+        }
     });
     return holds;
 }
 
-/// A tensor whose elements `convert` makes of each value and its index, when they are read.
+/// A tensor of `dtype` whose elements are computed when they are read, by `convert` from each value and its index.
 template <typename Convert>
 StoredTensor convertedTensor(const StoredTensor& tensor, Element type, const QString& dtype, const Convert& convert) {
     using Value = std::invoke_result_t<Convert, float, size_t>;
-    constexpr qint64 after = sizeof(Value);
-    const qint64 before = elementBytes(type);
-    const auto read = [source = tensor.bytes, type, before, convert](qint64 offset, qint64 count) {
-        const std::vector<float> values = floatsOf(source.read(offset / after * before, count / after * before), type);
+    constexpr qint64 targetBytes = sizeof(Value);
+    const qint64 sourceBytes = elementBytes(type);
+    const auto read = [source = tensor.bytes, type, sourceBytes, convert](qint64 offset, qint64 count) {
+        const qint64 firstIndex = offset / targetBytes;
+        const std::vector<float> values =
+            decodeAsFloats(source.read(firstIndex * sourceBytes, count / targetBytes * sourceBytes), type);
         std::vector<Value> converted(values.size());
         for (size_t i = 0; i < values.size(); ++i) {
-            converted[i] = convert(values[i], static_cast<size_t>(offset / after) + i);
+            converted[i] = convert(values[i], static_cast<size_t>(firstIndex) + i);
         }
         return bytesOfValues(converted);
     };
-    return {dtype, tensor.shape, {tensor.bytes.size / before * after, read}};
+    return {dtype, tensor.shape, {tensor.bytes.size / sourceBytes * targetBytes, read}};
 }
 
 StoredTensor inSinglePrecision(const StoredTensor& tensor, Element type) {
     return convertedTensor(tensor, type, "F32", [](float value, size_t) { return value; });
 }
 
+/// Converts to `Narrow`, a 16-bit type, or to fp32 if a value doesn't fit into that.
 template <typename Narrow>
-StoredTensor narrowed(const StoredTensor& tensor, Element type, const QString& dtype) {
+StoredTensor inHalfPrecision(const StoredTensor& tensor, Element type, const QString& dtype) {
     const auto fits = [](float value, size_t) { return std::abs(value) <= Narrow::largest || std::isinf(value); };
-    return holdsForAllValues(tensor, type, fits)
-               ? convertedTensor(tensor, type, dtype, [](float value, size_t) { return Narrow::of(value); })
-               : inSinglePrecision(tensor, type);
+    if (!holdsForAllValues(tensor, type, fits)) {
+        return inSinglePrecision(tensor, type);
+    }
+    return convertedTensor(tensor, type, dtype, [](float value, size_t) { return Narrow::of(value); });
 }
 
-/// The values in a row, given that there are `rows` of them.
-size_t rowWidthOf(const StoredTensor& tensor, Element type, size_t rows) {
-    if (rows == 0) {
+size_t valuesPerRow(const StoredTensor& tensor, Element type, size_t rowCount) {
+    if (rowCount == 0) {
         throw Failure(message("artifact_damaged", "A tensor lies outside its file."));
     }
-    return (static_cast<size_t>(tensor.bytes.size / elementBytes(type)) + rows - 1) / rows;
+    return (static_cast<size_t>(tensor.bytes.size / elementBytes(type)) + rowCount - 1) / rowCount;
 }
 
-/// Symmetric: each row's largest magnitude becomes 127. False, with nothing added, if a value isn't finite.
-bool addQuantised(Weights& weights, const QString& name, const StoredTensor& tensor, Element type) {
-    const auto scales = std::make_shared<std::vector<float>>(static_cast<size_t>(tensor.shape.front()),
-                                                             std::numeric_limits<float>::min());
-    const size_t width = rowWidthOf(tensor, type, scales->size());
+/// Adds the int8 tensor and its scales to `weights`. Each row's largest magnitude becomes 127. Returns false, and adds
+/// nothing, if a value isn't finite.
+bool addQuantized(Weights& weights, const QString& name, const StoredTensor& tensor, Element type) {
+    constexpr float largestLevel = 127;
+    const auto rowCount = static_cast<size_t>(tensor.shape.front());
+    const auto scales = std::make_shared<std::vector<float>>(rowCount, std::numeric_limits<float>::min());
+    const size_t width = valuesPerRow(tensor, type, rowCount);
     const auto widenScale = [&](float value, size_t index) {
         float& scale = (*scales)[index / width];
-        scale = std::max(scale, std::abs(value) / 127);
+        scale = std::max(scale, std::abs(value) / largestLevel);
         return std::isfinite(value);
     };
     if (!holdsForAllValues(tensor, type, widenScale)) {
@@ -94,59 +112,47 @@ bool addQuantised(Weights& weights, const QString& name, const StoredTensor& ten
     weights[name] = convertedTensor(tensor, type, "I8", [scales, width](float value, size_t index) {
         return static_cast<int8_t>(std::nearbyint(value / (*scales)[index / width]));
     });
-    weights[name + scaleSuffix] = {"F32", {tensor.shape.front()}, Content::held(bytesOfValues(*scales))};
+    weights[name + scaleSuffix] = {"F32", {tensor.shape.front()}, Content::inMemory(bytesOfValues(*scales))};
     return true;
 }
 
 } // namespace
 
-StoredTensor StoredTensor::within(const Content& data, const QJsonValue& entry) {
-    const qint64 start = entry["data_offsets"][0].toInteger(-1);
-    const qint64 end = entry["data_offsets"][1].toInteger(-1);
-    if (start < 0 || end < start || end > data.size) {
-        throw Failure(message("artifact_damaged", "A tensor lies outside its file."));
-    }
-    StoredTensor tensor{entry["dtype"].toString(), {}, data.part(start, end - start)};
-    for (const QJsonValue size : entry["shape"].toArray()) {
-        tensor.shape.push_back(std::max<qint64>(0, size.toInteger()));
-    }
-    return tensor;
-}
-
-QJsonObject StoredTensor::entryAt(qint64 offset) const {
-    QJsonArray sizes;
-    std::ranges::for_each(shape, [&](qint64 size) { sizes.append(size); });
-    return {{"dtype", dtype}, {"shape", sizes}, {"data_offsets", QJsonArray{offset, offset + bytes.size}}};
-}
-
-Weights inPrecision(const Weights& weights, const QString& precision) {
+Weights convertToPrecision(const Weights& weights, const QString& precision) {
     Weights converted;
     for (const auto& [name, tensor] : weights) {
         const std::optional<Element> type = floatingType(tensor.dtype);
-        if (!type || tensor.bytes.size == 0 || (precision == "fp32" && type >= Element::F32)) {
+        if (!type || tensor.bytes.size == 0 || (precision == "fp32" && *type >= Element::F32)) {
             converted[name] = tensor;
-        } else if (precision != "int8" || tensor.shape.size() < 2 || !addQuantised(converted, name, tensor, *type)) {
-            converted[name] = precision == "fp16"   ? narrowed<Half>(tensor, *type, "F16")
-                              : precision == "bf16" ? narrowed<BrainFloat>(tensor, *type, "BF16")
-                                                    : inSinglePrecision(tensor, *type);
+        } else if (precision == "fp16") {
+            converted[name] = inHalfPrecision<Half>(tensor, *type, "F16");
+        } else if (precision == "bf16") {
+            converted[name] = inHalfPrecision<BFloat16>(tensor, *type, "BF16");
+        } else {
+            const bool wantsInt8 = precision == "int8" && tensor.shape.size() >= 2;
+            if (!wantsInt8 || !addQuantized(converted, name, tensor, *type)) {
+                converted[name] = inSinglePrecision(tensor, *type);
+            }
         }
     }
     return converted;
 }
 
-Weights inFloatingPoint(const Weights& weights) {
+Weights dequantize(const Weights& weights) {
     Weights restored = weights;
     for (const auto& [name, tensor] : weights) {
-        if (const auto scale = weights.find(name + scaleSuffix); scale != weights.end() && tensor.dtype == "I8") {
-            const Content& stored = scale->second.bytes;
-            const auto scales =
-                std::make_shared<const std::vector<float>>(floatsOf(stored.read(0, stored.size), Element::F32));
-            const size_t width = rowWidthOf(tensor, Element::I8, scales->size());
-            restored[name] = convertedTensor(tensor, Element::I8, "F32", [scales, width](float level, size_t index) {
-                return level * (*scales)[index / width];
-            });
-            restored.erase(scale->first);
+        const auto scaleTensor = weights.find(name + scaleSuffix);
+        if (scaleTensor == weights.end() || tensor.dtype != "I8") {
+            continue;
         }
+        const Content& scaleBytes = scaleTensor->second.bytes;
+        const auto scales = std::make_shared<const std::vector<float>>(
+            decodeAsFloats(scaleBytes.read(0, scaleBytes.size), Element::F32));
+        const size_t width = valuesPerRow(tensor, Element::I8, scales->size());
+        restored[name] = convertedTensor(tensor, Element::I8, "F32", [scales, width](float level, size_t index) {
+            return level * (*scales)[index / width];
+        });
+        restored.erase(scaleTensor->first);
     }
     return restored;
 }

@@ -1,85 +1,165 @@
 #include "core/base/text.h"
 
+#include "core/base/message.h"
+
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cerrno>
 #include <cstdint>
+#include <iconv.h>
+#include <memory>
 
 namespace paceline {
 namespace {
 
-void appendUtf8(std::string& text, uint32_t code) {
-    const unsigned more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | (code >> (6 * more)));
-    for (unsigned left = more; left-- > 0;) {
-        text += static_cast<char>(0x80U | ((code >> (6 * left)) & 0x3fU));
+/// An encoding that a file can announce with its first bytes.
+struct MarkedEncoding {
+    std::string_view mark;
+    const char* iconvName;
+    size_t unitBytes;
+};
+
+/// A file without a byte-order mark counts as UTF-8.
+MarkedEncoding encodingByMark(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    // UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
+    constexpr std::array<MarkedEncoding, 5> encodings = {{{"\xff\xfe\0\0"sv, "UTF-32LE", 4},
+                                                          {"\0\0\xfe\xff"sv, "UTF-32BE", 4},
+                                                          {"\xff\xfe", "UTF-16LE", 2},
+                                                          {"\xfe\xff", "UTF-16BE", 2},
+                                                          {"\xef\xbb\xbf", "UTF-8", 1}}};
+    for (const MarkedEncoding& encoding : encodings) {
+        if (bytes.starts_with(encoding.mark)) {
+            return encoding;
+        }
     }
+    return {"", "UTF-8", 1};
 }
 
-std::string fromUtf16(std::string_view bytes, bool bigEndian) {
-    const auto unit = [&](size_t at) -> uint32_t {
-        const auto byte = [&](size_t place) { return place < bytes.size() ? static_cast<uint8_t>(bytes[place]) : 0U; };
-        return bigEndian ? byte(at) * 256 + byte(at + 1) : byte(at + 1) * 256 + byte(at);
-    };
-    std::string text;
-    for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        uint32_t code = unit(at);
-        if (code >> 10U == 0x36 && unit(at + 2) >> 10U == 0x37) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3ffU) << 10U) + (unit(at) & 0x3ffU);
-        }
-        appendUtf8(text, code);
+/// An invalid code unit becomes the byte 0xFF, which UTF-8 never has. A character that the file's end cuts off is
+/// dropped.
+std::string convertToUtf8(std::string_view bytes, const MarkedEncoding& encoding) {
+    iconv_t opened = iconv_open("UTF-8", encoding.iconvName);
+    if (reinterpret_cast<intptr_t>(opened) == -1) {
+        throw Failure(message("not_utf8", "This machine's C library cannot decode %1. Save the file as UTF-8.")
+                          .arg(encoding.iconvName));
     }
+    const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
+    // Two bytes of UTF-16 become at most three of UTF-8, and nothing else grows.
+    std::string text(bytes.size() / 2 * 3, '\0');
+    char* input = const_cast<char*>(bytes.data());
+    size_t inputLeft = bytes.size();
+    char* output = text.data();
+    size_t outputLeft = text.size();
+    while (inputLeft >= encoding.unitBytes) {
+        const size_t result = iconv(converter.get(), &input, &inputLeft, &output, &outputLeft);
+        const bool stoppedAtInvalidUnit = result == static_cast<size_t>(-1) && errno == EILSEQ;
+        if (!stoppedAtInvalidUnit) {
+            break;
+        }
+        *output = '\xff';
+        ++output;
+        --outputLeft;
+        input += encoding.unitBytes;
+        inputLeft -= encoding.unitBytes;
+    }
+    text.resize(text.size() - outputLeft);
+    text.shrink_to_fit();
     return text;
 }
 
-bool isUtf8(std::string_view bytes) {
-    int owed = 0;
-    for (const char byte : bytes) {
-        const int ones = std::countl_one(static_cast<uint8_t>(byte));
-        if ((ones == 1) != (owed > 0) || ones > 4) {
-            return false;
+/// Turns \r\n and \r into \n. It works in place, because a table may take gigabytes.
+void normalizeLineEndings(std::string& text) {
+    size_t length = 0;
+    for (size_t position = 0; position < text.size(); ++position) {
+        const bool isCarriageReturn = text[position] == '\r';
+        if (isCarriageReturn && text[position + 1] == '\n') {
+            continue;
         }
-        owed = ones == 1 ? owed - 1 : std::max(0, ones - 1);
+        text[length] = isCarriageReturn ? '\n' : text[position];
+        ++length;
     }
-    return owed == 0;
+    text.resize(length);
 }
 
-std::string asUtf8(std::string_view bytes) {
-    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-        return fromUtf16(bytes, bytes.front() == '\xfe');
+/// The length of the first character of a text that isn't empty, or 0 if that character isn't valid UTF-8.
+size_t validCharacterBytes(std::string_view text) {
+    const auto lead = static_cast<uint8_t>(text.front());
+    const auto length = static_cast<size_t>(std::countl_one(lead));
+    if (length == 0) {
+        return 1;
     }
-    if (bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0)) {
-        return fromUtf16(bytes, bytes[0] == 0);
+    if (length == 1 || length > 4 || length > text.size()) {
+        return 0;
     }
-    if (isUtf8(bytes)) {
-        return std::string(bytes);
+    uint32_t code = lead & (0x7fU >> length);
+    for (const char byte : text.substr(1, length - 1)) {
+        if (std::countl_one(static_cast<uint8_t>(byte)) != 1) {
+            return 0;
+        }
+        code = (code << 6U) | (static_cast<uint8_t>(byte) & 0x3fU);
     }
-    std::string text;
-    std::ranges::for_each(bytes, [&](char byte) { appendUtf8(text, static_cast<uint8_t>(byte)); });
-    return text;
+    constexpr std::array<uint32_t, 5> smallestCodeByLength = {0, 0, 0x80, 0x800, 0x10000};
+    constexpr uint32_t largestCode = 0x10ffff;
+    const bool isSurrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= smallestCodeByLength.at(length) && code <= largestCode && !isSurrogate ? length : 0;
 }
 
 } // namespace
 
+bool hasByteOrderMark(std::string_view bytes) {
+    return !encodingByMark(bytes).mark.empty();
+}
+
+size_t codeUnitBytes(std::string_view bytes) {
+    return encodingByMark(bytes).unitBytes;
+}
+
 std::string plainText(std::string_view bytes) {
-    std::string text = asUtf8(bytes);
-    size_t length = 0;
-    for (size_t at = text.starts_with("\xef\xbb\xbf") ? 3 : 0; at < text.size(); ++at) {
-        if (text[at] != '\r' || text[at + 1] != '\n') {
-            text[length++] = text[at] == '\r' ? '\n' : text[at];
-        }
-    }
+    const MarkedEncoding encoding = encodingByMark(bytes);
+    bytes.remove_prefix(encoding.mark.size());
+    std::string text = encoding.unitBytes == 1 ? std::string(bytes) : convertToUtf8(bytes, encoding);
+    normalizeLineEndings(text);
     // Ctrl-Z ends a file that was joined by DOS tools.
-    text.resize(length - (length > 0 && text[length - 1] == '\x1a' ? 1 : 0));
+    if (text.ends_with('\x1a')) {
+        text.pop_back();
+    }
     return text;
 }
 
+bool isUtf8(std::string_view text) {
+    while (!text.empty()) {
+        const size_t length = validCharacterBytes(text);
+        if (length == 0) {
+            return false;
+        }
+        text.remove_prefix(length);
+    }
+    return true;
+}
+
+std::string replaceInvalidUtf8(std::string_view text) {
+    std::string valid;
+    while (!text.empty()) {
+        const size_t length = validCharacterBytes(text);
+        valid += length > 0 ? text.substr(0, length) : "\ufffd";
+        text.remove_prefix(std::max<size_t>(length, 1));
+    }
+    return valid;
+}
+
 std::string_view trimmed(std::string_view text) {
-    for (size_t before = 0; before != text.size();) {
-        before = text.size();
+    size_t sizeBefore = 0;
+    while (text.size() != sizeBefore) {
+        sizeBefore = text.size();
         for (const std::string_view space : {" ", "\t", "\u00a0"}) {
-            text.remove_prefix(text.starts_with(space) ? space.size() : 0);
-            text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+            if (text.starts_with(space)) {
+                text.remove_prefix(space.size());
+            }
+            if (text.ends_with(space)) {
+                text.remove_suffix(space.size());
+            }
         }
     }
     return text;
@@ -87,9 +167,11 @@ std::string_view trimmed(std::string_view text) {
 
 std::string lowerCase(std::string_view text) {
     std::string lower(text);
-    std::ranges::transform(lower, lower.begin(), [](char letter) {
-        return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    });
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z') {
+            letter = static_cast<char>(letter - 'A' + 'a');
+        }
+    }
     return lower;
 }
 

@@ -1,3 +1,5 @@
+// Tests the readers of data files: the forms in which tables are saved, the choice of files, and damaged files.
+
 #include "core/base/float16.h"
 #include "core/base/message.h"
 #include "core/data/dataset/data_files.h"
@@ -15,18 +17,20 @@ class ReadersTest : public QObject {
 
     static constexpr const char* clean = "a,b,kind\n1.5,-2,cat\n0.25,1234.5,bée\n3,1e-3,cat\n";
 
-    /// Each row's inputs, then its label.
+    /// The values of the whole table in one list: each sample's inputs, and then its label.
     static std::vector<float> valuesIn(const QByteArray& text, const std::string& label = {}) {
-        const Samples samples = readCsv(Bytes::held("t.csv", text.toStdString()), {label}).train;
+        const Samples samples = readCsv(Bytes::held("t.csv", text.toStdString()), {.label = label}).train;
         std::vector<float> values;
         for (int64_t sample = 0; sample < samples.inputs.samples(); ++sample) {
-            values.resize(values.size() + static_cast<size_t>(samples.inputs.width()) + 1);
-            samples.inputs.read(sample, &values.back() - samples.inputs.width());
+            const size_t rowStart = values.size();
+            values.resize(rowStart + static_cast<size_t>(samples.inputs.width()) + 1);
+            samples.inputs.read(sample, &values[rowStart]);
             samples.labels.read(sample, &values.back());
         }
         return values;
     }
 
+    /// The message with which `call` fails.
     template <typename Call>
     static QString refusal(const Call& call) {
         try {
@@ -48,7 +52,7 @@ private Q_SLOTS:
         QTest::newRow("mark and CRLF") << encoded(QStringConverter::Utf8).replace("\n", "\r\n");
         QTest::newRow("CR") << QByteArray(text).replace('\n', '\r');
         QTest::newRow("UTF-16") << encoded(QStringConverter::Utf16BE);
-        QTest::newRow("Latin-1") << QString(clean).toLatin1();
+        QTest::newRow("UTF-32") << encoded(QStringConverter::Utf32LE);
         QTest::newRow("tabs") << QByteArray(text).replace(',', '\t');
         QTest::newRow("spaces") << QByteArray(text).replace(",", "   ");
         QTest::newRow("European") << QByteArray(text).replace(',', ';').replace('.', ',').replace("1234", "1.234");
@@ -79,11 +83,11 @@ private Q_SLOTS:
         QCOMPARE(valuesIn("1,2,3\n", "0"), (std::vector<float>{2, 3, 1}));
         QVERIFY(refusal([] { valuesIn(clean, "sort"); }).startsWith("t.csv has no column sort. It has a, b, kind."));
         const Bytes train = Bytes::held("t.csv", clean);
-        const Samples turned =
+        const Samples reordered =
             readCsv(train, {}, Bytes::held("v.csv", "kind,b,a\ncat,2,1\n")).validation.value_or(Samples());
         std::array<float, 3> row{};
-        turned.inputs.read(0, row.data());
-        turned.labels.read(0, &row[2]);
+        reordered.inputs.read(0, row.data());
+        reordered.labels.read(0, &row[2]);
         QCOMPARE(row, (std::array<float, 3>{1, 2, 1}));
         QVERIFY(refusal([&] {
                     readCsv(train, {}, Bytes::held("v.csv", "a,b,kind\n1,2,dog\n"));
@@ -144,33 +148,41 @@ private Q_SLOTS:
         for (int bits = 0; bits < 0x10000; ++bits) {
             const Half half{static_cast<uint16_t>(bits)};
             const float expected = std::bit_cast<qfloat16>(half.bits);
-            QVERIFY(std::isnan(expected) ? std::isnan(half.value())
-                                         : half.value() == expected && Half::of(expected).bits == bits);
+            if (std::isnan(expected)) {
+                QVERIFY(std::isnan(half.value()));
+            } else {
+                QVERIFY(half.value() == expected);
+                QVERIFY(Half::of(expected).bits == bits);
+            }
         }
         QCOMPARE(Half::of(2049).value(), 2048);
         QCOMPARE(Half::of(2051).value(), 2052);
         QCOMPARE(Half::of(4095.5).value(), 4096);
-        QCOMPARE(BrainFloat::of(257).value(), 256);
-        QCOMPARE(BrainFloat::of(259).value(), 260);
+        QCOMPARE(BFloat16::of(257).value(), 256);
+        QCOMPARE(BFloat16::of(259).value(), 260);
     }
 
     void damagedFilesAreReadOrRefused() {
         Chance chance;
-        int read = 0;
+        int readableFiles = 0;
         for (int trial = 0; trial < 20'000; ++trial) {
             std::string bytes = chance.oneOf(readerSeeds());
             for (int64_t left = chance.from(1, 3); left > 0 && bytes.size() > 1; --left) {
-                const auto at = static_cast<size_t>(chance.from(1, std::ssize(bytes) - 1));
+                const auto position = static_cast<size_t>(chance.from(1, std::ssize(bytes) - 1));
                 const char byte = chance.oneOf(std::string_view("\0\xff\"',;\n[]{}019-. ", 17));
-                bytes.replace(at, static_cast<size_t>(chance.from(0, 2)), static_cast<size_t>(chance.from(0, 2)), byte);
+                const auto insertedBytes = static_cast<size_t>(chance.from(0, 2));
+                const auto removedBytes = static_cast<size_t>(chance.from(0, 2));
+                bytes.replace(position, removedBytes, insertedBytes, byte);
             }
             try {
-                read += readEverySample(bytes) > 0 ? 1 : 0;
+                if (readEverySample(bytes) > 0) {
+                    ++readableFiles;
+                }
             } catch (const Failure& failure) {
                 QVERIFY2(failure.reason().english().starts_with("file"), failure.what());
             }
         }
-        QVERIFY(read > 1000);
+        QVERIFY(readableFiles > 1000);
     }
 };
 

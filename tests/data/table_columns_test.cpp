@@ -1,3 +1,5 @@
+// Tests which columns of a table become inputs, and how their values are encoded.
+
 #include "core/data/formats/hold_out.h"
 #include "core/data/table/csv_table.h"
 #include "tests/support/registry.h"
@@ -15,10 +17,10 @@ class TableColumnsTest : public QObject {
 
     using Rows = std::vector<std::vector<float>>;
 
-    static Bytes fileOf(const QString& text) { return Bytes::held("t.csv", text.toStdString()); }
+    static Bytes csvFile(const QString& text) { return Bytes::held("t.csv", text.toStdString()); }
 
-    /// Each sample's inputs, then its label.
-    static Rows rowsOf(const Samples& samples) {
+    /// Each row has a sample's inputs, and then its label.
+    static Rows sampleRows(const Samples& samples) {
         Rows rows;
         for (int64_t sample = 0; sample < samples.inputs.samples(); ++sample) {
             std::vector<float>& row = rows.emplace_back(static_cast<size_t>(samples.inputs.width()) + 1);
@@ -28,10 +30,10 @@ class TableColumnsTest : public QObject {
         return rows;
     }
 
-    /// The inputs' names and the number of samples, or the refusal.
+    /// The inputs' names and the number of samples, as in "a b x3". For a table that is refused, it is the message.
     static QString outcome(const QString& text, const TableSpec& spec = {}) {
         try {
-            const CsvTable table = readCsv(fileOf(text), spec);
+            const CsvTable table = readCsv(csvFile(text), spec);
             QStringList names;
             std::ranges::transform(table.reading.encoding.inputNames(), std::back_inserter(names),
                                    QString::fromStdString);
@@ -41,12 +43,15 @@ class TableColumnsTest : public QObject {
         }
     }
 
-    static QString notesOf(const CsvTable& table) {
+    static QString allNotes(const CsvTable& table) {
         QString notes;
-        std::ranges::for_each(table.reading.notes, [&](const Message& note) { notes += note.english().c_str(); });
+        for (const Message& note : table.reading.notes) {
+            notes += QString::fromStdString(note.english());
+        }
         return notes;
     }
 
+    /// A table with a row for each of the `values`, which fill its first column.
     static QString withFirstColumn(const QString& name, const std::vector<int>& values) {
         QString text = name + ",x,label\n";
         for (const int value : values) {
@@ -122,31 +127,32 @@ private Q_SLOTS:
     void version1ReadsAsTheFirstReleaseDid() {
         QCOMPARE(outcome("Id,a,y\n1,1.5,0\n2,2.5,1\n3,0.5,0\n", {.readerVersion = 1}), "Id a x3");
         QCOMPARE(outcome("0,1,2\n5.1,350,0\n4.9,300,1\n", {.readerVersion = 1}), "0 1 x3");
-        QCOMPARE(readCsv(fileOf("a,y\n1,cat\n2,cat\u202f\n"), {.readerVersion = 1}).reading.encoding.classes.size(), 2);
+        QCOMPARE(readCsv(csvFile("a,y\n1,cat\n2,cat\u202f\n"), {.readerVersion = 1}).reading.encoding.classes.size(),
+                 2);
     }
 
     void valuesAreEncodedByTheTrainingFile() {
         const CsvTable table =
-            readCsv(fileOf("age,port,pay,label\n10,S,$1.50,no\n?,C,(2),yes\n40,,50%,no\n20,S,#DIV/0!,yes\n"), {},
-                    fileOf("label,pay,port,age\nyes.,1,Q,\nno,,C,900\n,1,C,1\n"));
-        QCOMPARE(rowsOf(table.train),
+            readCsv(csvFile("age,port,pay,label\n10,S,$1.50,no\n?,C,(2),yes\n40,,50%,no\n20,S,#DIV/0!,yes\n"), {},
+                    csvFile("label,pay,port,age\nyes.,1,Q,\nno,,C,900\n,1,C,1\n"));
+        QCOMPARE(sampleRows(table.train),
                  (Rows{{10, 0, 1, 1.5, 0}, {20, 1, 0, -2, 1}, {40, 0, 0, 0.5, 0}, {20, 0, 1, 0.5, 1}}));
-        QCOMPARE(rowsOf(table.validation.value_or(Samples())), (Rows{{20, 0, 0, 1, 1}, {900, 1, 0, 0.5, 0}}));
-        QVERIFY(notesOf(table).contains("none of the categories is encoded as all zeros: port (1)."));
-        QVERIFY(notesOf(table).contains("no label or nothing else: 1. The first is row 4."));
+        QCOMPARE(sampleRows(table.validation.value_or(Samples())), (Rows{{20, 0, 0, 1, 1}, {900, 1, 0, 0.5, 0}}));
+        QVERIFY(allNotes(table).contains("none of the categories is encoded as all zeros: port (1)."));
+        QVERIFY(allNotes(table).contains("no label or nothing else: 1. The first is row 4."));
     }
 
-    void aValidationFileWithoutLabelsIsPassedOver() {
-        for (const QString other : {"a,b\n1,2\n", "a,b,y\n1,2,\n"}) {
-            const CsvTable table = readCsv(fileOf("a,b,y\n1.5,2,0\n2.5,2,1\n"), {}, fileOf(other));
-            QVERIFY(!table.validation && notesOf(table).contains("t.csv has no labels"));
+    void aValidationFileWithoutLabelsIsIgnored() {
+        for (const QString validation : {"a,b\n1,2\n", "a,b,y\n1,2,\n"}) {
+            const CsvTable table = readCsv(csvFile("a,b,y\n1.5,2,0\n2.5,2,1\n"), {}, csvFile(validation));
+            QVERIFY(!table.validation && allNotes(table).contains("t.csv has no labels"));
         }
     }
 
     void earlierWeightsKeepTheirInputs() {
-        const TableEncoding earlier = readCsv(fileOf("a,c,y\n1.5,p,u\n2.5,q,v\n6,q,w\n")).reading.encoding;
-        const CsvTable table = readCsv(fileOf("c,new,a,y\nq,1,,w\nr,2,7,v\nr,2,8,v\n"), {.earlier = earlier});
-        QCOMPARE(rowsOf(table.train), (Rows{{2.5, 0, 1, 2}, {7, 0, 0, 1}, {8, 0, 0, 1}}));
+        const TableEncoding earlier = readCsv(csvFile("a,c,y\n1.5,p,u\n2.5,q,v\n6,q,w\n")).reading.encoding;
+        const CsvTable table = readCsv(csvFile("c,new,a,y\nq,1,,w\nr,2,7,v\nr,2,8,v\n"), {.earlier = earlier});
+        QCOMPARE(sampleRows(table.train), (Rows{{2.5, 0, 1, 2}, {7, 0, 0, 1}, {8, 0, 0, 1}}));
         QCOMPARE(outcome("b,y\n1.5,u\n2.5,v\n", {.earlier = earlier}), "b x2");
     }
 
@@ -155,10 +161,10 @@ private Q_SLOTS:
         for (int row = 0; row < 1200; ++row) {
             text += QString("c%1,%2\n").arg(row < 900 ? row % 300 : 299).arg(row % 2);
         }
-        const CsvTable table = readCsv(fileOf(text));
+        const CsvTable table = readCsv(csvFile(text));
         QCOMPARE(table.train.inputs.width(), 256);
         QCOMPARE(std::ranges::count(table.reading.encoding.columns[0].categories, "c299"), 1);
-        QVERIFY(notesOf(table).contains("Only the 256 commonest"));
+        QVERIFY(allNotes(table).contains("Only the 256 commonest"));
     }
 
     void noSpaceMakesANewClass() {
@@ -166,8 +172,8 @@ private Q_SLOTS:
             const QString text =
                 QString("a,y\n1.5,sea cat\n2,%1sea cat\n4,sea cat%1\n4,%1\"sea cat\"%1\n5,sea %1cat\n6,dog\n")
                     .arg(space);
-            QCOMPARE(readCsv(fileOf(text)).reading.encoding.classes, (std::vector<std::string>{"dog", "sea cat"}));
-            QCOMPARE(rowsOf(readCsv(fileOf(QString("a,y\n1.5%1,0\n2,%1\"1\"\n").arg(space))).train),
+            QCOMPARE(readCsv(csvFile(text)).reading.encoding.classes, (std::vector<std::string>{"dog", "sea cat"}));
+            QCOMPARE(sampleRows(readCsv(csvFile(QString("a,y\n1.5%1,0\n2,%1\"1\"\n").arg(space))).train),
                      (Rows{{1.5, 0}, {2, 1}}));
         }
     }
@@ -176,6 +182,7 @@ private Q_SLOTS:
         std::mt19937 chance(14);
         for (int trial = 0; trial < 200; ++trial) {
             const size_t count = 60 + chance() % 200;
+            // In half of the trials there are more numbers than rows, so the counter has gaps.
             std::vector<int> numbers(count + chance() % 2 * (chance() % count));
             std::iota(numbers.begin(), numbers.end(), std::array{0, 1, 5000}.at(chance() % 3));
             std::ranges::shuffle(numbers, chance);
@@ -198,18 +205,22 @@ private Q_SLOTS:
             QString all = "size,colour,label\n";
             QString trained = all;
             for (const bool trains : isTrained) {
-                const QString size =
-                    chance() % 4 == 0 ? "NA" : QString::number(chance() % 90 + (trains ? 0 : 500)) + ".5";
+                const unsigned smallestSize = trains ? 0 : 500;
+                const QString size = chance() % 4 == 0 ? "NA" : QString::number(chance() % 90 + smallestSize) + ".5";
                 const QString colour = QStringList{"red", "green", "", trains ? "red" : "blue"}[int(chance() % 4)];
                 const QString row = QString("%1,%2,%3\n").arg(size, colour).arg(chance() % 2);
                 all += row;
-                trained += trains ? row : "";
+                if (trains) {
+                    trained += row;
+                }
             }
-            const Rows rows = rowsOf(readCsv(fileOf(all), {}, {}, 0.3).train);
+            const Rows rows = sampleRows(readCsv(csvFile(all), {}, {}, 0.3).train);
             Rows kept;
-            std::ranges::transform(HoldOut::of(count, 0.3).train, std::back_inserter(kept),
-                                   [&](int64_t row) { return rows[static_cast<size_t>(row)]; });
-            QCOMPARE(kept, rowsOf(readCsv(fileOf(trained)).train));
+            const HoldOut split = HoldOut::of(count, 0.3);
+            for (const int64_t sample : split.train) {
+                kept.push_back(rows[static_cast<size_t>(sample)]);
+            }
+            QCOMPARE(kept, sampleRows(readCsv(csvFile(trained)).train));
         }
     }
 };

@@ -9,16 +9,18 @@
 namespace paceline {
 namespace {
 
-namespace fs = std::filesystem;
-using Names = std::set<std::string>;
-using Words = std::vector<std::string_view>;
+using NameSet = std::set<std::string>;
+using WordList = std::vector<std::string_view>;
 
-const Words trainingWords = {"train", "training"};
-const Words validationWords = {"validation", "valid", "val", "dev", "t10k", "test"};
+const WordList trainingWords = {"train", "training"};
+/// In order of preference.
+const WordList validationWords = {"validation", "valid", "val", "dev", "t10k", "test"};
 
-bool hasWord(const std::string& name, const Words& wanted) {
+/// A word is a run of ASCII letters and digits. Capitals are ignored.
+bool nameHasWord(const std::string& name, const WordList& wanted) {
     const std::string lower = lowerCase(name);
-    for (size_t start = 0; start < lower.size();) {
+    size_t start = 0;
+    while (start < lower.size()) {
         const size_t end =
             std::min(lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789", start), lower.size());
         if (std::ranges::count(wanted, lower.substr(start, end - start)) > 0) {
@@ -29,32 +31,38 @@ bool hasWord(const std::string& name, const Words& wanted) {
     return false;
 }
 
-template <typename Test>
-Names those(Names names, const Test& test) {
-    std::erase_if(names, [&](const std::string& name) { return !test(name); });
+NameSet namesWithWord(NameSet names, const WordList& words) {
+    std::erase_if(names, [&](const std::string& name) { return !nameHasWord(name, words); });
     return names;
 }
 
-Names withWord(const Names& names, const Words& words) {
-    return those(names, [&](const std::string& name) { return hasWord(name, words); });
+NameSet namesExcept(NameSet names, const NameSet& excluded) {
+    std::erase_if(names, [&](const std::string& name) { return excluded.contains(name); });
+    return names;
 }
 
-/// Without a name that says so, all that isn't for validation is for training.
-std::pair<Names, Names> bySplit(const Names& names) {
-    Names train = withWord(names, trainingWords);
-    if (train.empty()) {
-        train = those(names, [](const std::string& name) { return !hasWord(name, validationWords); });
+struct NamesBySplit {
+    NameSet train = {};
+    NameSet validation = {};
+};
+
+/// If no name says that it is for training, all that aren't for validation are.
+NamesBySplit groupBySplit(const NameSet& names) {
+    NamesBySplit splits{.train = namesWithWord(names, trainingWords)};
+    if (splits.train.empty()) {
+        splits.train = namesExcept(names, namesWithWord(names, validationWords));
     }
-    const Names rest = those(names, [&](const std::string& name) { return !train.contains(name); });
+    const NameSet rest = namesExcept(names, splits.train);
     for (const std::string_view word : validationWords) {
-        if (Names validation = withWord(rest, {word}); !validation.empty()) {
-            return {train, validation};
+        splits.validation = namesWithWord(rest, {word});
+        if (!splits.validation.empty()) {
+            break;
         }
     }
-    return {train, {}};
+    return splits;
 }
 
-std::vector<std::string> atMostOne(const Names& names, const std::string& root) {
+std::vector<std::string> requireAtMostOne(const NameSet& names, const std::string& root) {
     if (names.size() > 1) {
         throw Failure(message("data_ambiguous", "In %1, both %2 and %3 could be meant. Keep one data set in a folder.")
                           .arg(root)
@@ -64,12 +72,16 @@ std::vector<std::string> atMostOne(const Names& names, const std::string& root) 
     return {names.begin(), names.end()};
 }
 
-std::vector<std::string> pairOf(const Names& names, const std::string& root) {
-    const Names labels = withWord(names, {"labels", "label", "targets", "target", "y"});
-    const Names others = those(names, [&](const std::string& name) { return !labels.contains(name); });
-    const Names named = withWord(others, {"images", "image", "inputs", "input", "features", "x"});
-    std::vector<std::string> pair = atMostOne(named.empty() ? withWord(others, {"data"}) : named, root);
-    std::ranges::copy(atMostOne(labels, root), std::back_inserter(pair));
+/// Returns the name of the inputs and then that of the labels, or nothing if neither is among the `names`.
+std::vector<std::string> findInputsAndLabels(const NameSet& names, const std::string& root) {
+    const NameSet labels = namesWithWord(names, {"labels", "label", "targets", "target", "y"});
+    const NameSet others = namesExcept(names, labels);
+    NameSet inputs = namesWithWord(others, {"images", "image", "inputs", "input", "features", "x"});
+    if (inputs.empty()) {
+        inputs = namesWithWord(others, {"data"});
+    }
+    std::vector<std::string> pair = requireAtMostOne(inputs, root);
+    std::ranges::copy(requireAtMostOne(labels, root), std::back_inserter(pair));
     if (pair.size() == 1) {
         throw Failure(message("data_unpaired", "In %1, %2 has no partner. One name needs the word images, inputs or x, "
                                                "and another labels, targets or y.")
@@ -79,70 +91,91 @@ std::vector<std::string> pairOf(const Names& names, const std::string& root) {
     return pair;
 }
 
-bool isOfFormat(const std::string& name, const std::string& format, const Names& names) {
+bool hasSeparateLabelFile(const std::string& format) {
+    return format == "idx" || format == "npy";
+}
+
+/// `allNames` has the names of the whole folder.
+bool isNameOfFormat(const std::string& name, const std::string& format, const NameSet& allNames) {
     const std::string lower = lowerCase(name);
     if (format == "idx") {
-        const bool alsoUnpacked = lower.ends_with(".gz") && names.contains(name.substr(0, name.size() - 3));
-        return lower.find("idx") != std::string::npos && !alsoUnpacked;
+        constexpr std::string_view gzipSuffix = ".gz";
+        const bool isAlsoThereUnpacked =
+            lower.ends_with(gzipSuffix) && allNames.contains(name.substr(0, name.size() - gzipSuffix.size()));
+        return lower.find("idx") != std::string::npos && !isAlsoThereUnpacked;
     }
-    const std::map<std::string, Words> endings = {{"csv", {".csv", ".tsv", ".tab"}},
-                                                  {"npy", {".npy"}},
-                                                  {"safetensors", {".safetensors"}},
-                                                  {"text", {".txt"}},
-                                                  {"cifar", {".bin"}}};
-    return std::ranges::any_of(endings.at(format), [&](std::string_view ending) { return lower.ends_with(ending); }) &&
-           !hasWord(name, {"readme", "license", "licence"});
+    static const std::map<std::string, WordList> suffixes = {{"csv", {".csv", ".tsv", ".tab"}},
+                                                             {"npy", {".npy"}},
+                                                             {"safetensors", {".safetensors"}},
+                                                             {"text", {".txt"}},
+                                                             {"cifar", {".bin"}}};
+    const bool hasSuffix =
+        std::ranges::any_of(suffixes.at(format), [&](std::string_view suffix) { return lower.ends_with(suffix); });
+    return hasSuffix && !nameHasWord(name, {"readme", "license", "licence"});
+}
+
+Failure noTrainingFiles(const std::string& format, const std::string& root) {
+    const std::map<std::string, std::string> examples = {{"idx", "train-images-idx3-ubyte, train-labels-idx1-ubyte"},
+                                                         {"npy", "train_x.npy, train_y.npy"},
+                                                         {"csv", "train.csv"},
+                                                         {"safetensors", "train.safetensors"},
+                                                         {"text", "train.txt"},
+                                                         {"cifar", "data_batch_1.bin"}};
+    return Failure(message("data_missing", "%1 has no training files of the format %2, such as %3. Correct the "
+                                           "data set's root or format.")
+                       .arg(root)
+                       .arg(format)
+                       .arg(examples.at(format)));
 }
 
 } // namespace
 
 std::set<std::string> DataFiles::all() const {
-    Names names(train.begin(), train.end());
+    NameSet names(train.begin(), train.end());
     names.insert(validation.begin(), validation.end());
     return names;
 }
 
 DataFiles pairByNames(const std::set<std::string>& names, const std::string& root) {
-    const auto [train, validation] = bySplit(names);
-    return {pairOf(train, root), pairOf(validation, root)};
+    const NamesBySplit splits = groupBySplit(names);
+    return {.train = findInputsAndLabels(splits.train, root),
+            .validation = findInputsAndLabels(splits.validation, root)};
 }
 
 DataFiles chooseDataFiles(const std::string& format, const std::set<std::string>& names, const std::string& root) {
-    const Names fitting = those(names, [&](const std::string& name) {
-        return !name.starts_with('.') && name.find('/') == std::string::npos && isOfFormat(name, format, names);
-    });
-    const auto [train, validation] = bySplit(fitting);
-    DataFiles files{{train.begin(), train.end()}, {validation.begin(), validation.end()}};
-    if (format == "idx" || format == "npy") {
-        files = pairByNames(fitting, root);
+    NameSet candidates;
+    for (const std::string& name : names) {
+        const bool isHiddenOrNested = name.starts_with('.') || name.find('/') != std::string::npos;
+        if (!isHiddenOrNested && isNameOfFormat(name, format, names)) {
+            candidates.insert(name);
+        }
+    }
+    const NamesBySplit splits = groupBySplit(candidates);
+    DataFiles files;
+    if (hasSeparateLabelFile(format)) {
+        files = pairByNames(candidates, root);
     } else if (format == "csv") {
-        files = {atMostOne(train, root), atMostOne(validation, root)};
+        files.train = requireAtMostOne(splits.train, root);
+        files.validation = requireAtMostOne(splits.validation, root);
+    } else {
+        files.train.assign(splits.train.begin(), splits.train.end());
+        files.validation.assign(splits.validation.begin(), splits.validation.end());
     }
     if (files.train.empty()) {
-        const std::map<std::string, std::string> examples = {
-            {"idx", "train-images-idx3-ubyte, train-labels-idx1-ubyte"},
-            {"npy", "train_x.npy, train_y.npy"},
-            {"csv", "train.csv"},
-            {"safetensors", "train.safetensors"},
-            {"text", "train.txt"},
-            {"cifar", "data_batch_1.bin"}};
-        throw Failure(message("data_missing", "%1 has no training files of the format %2, such as %3. Correct the "
-                                              "data set's root or format.")
-                          .arg(root)
-                          .arg(format)
-                          .arg(examples.at(format)));
+        throw noTrainingFiles(format, root);
     }
     return files;
 }
 
-DataFiles findDataFiles(const std::string& format, const fs::path& root) {
+DataFiles findDataFiles(const std::string& format, const std::filesystem::path& root) {
     std::error_code error;
-    if (fs::is_regular_file(root, error) && format != "idx" && format != "npy") {
-        return {{root.string()}, {}};
+    if (std::filesystem::is_regular_file(root, error) && !hasSeparateLabelFile(format)) {
+        return {.train = {root.string()}, .validation = {}};
     }
-    Names names;
-    for (const auto& entry : fs::directory_iterator(root, error)) {
-        if (std::error_code ignored; entry.is_regular_file(ignored)) {
+    NameSet names;
+    for (const auto& entry : std::filesystem::directory_iterator(root, error)) {
+        std::error_code ignored;
+        if (entry.is_regular_file(ignored)) {
             names.insert(entry.path().filename().string());
         }
     }
@@ -153,7 +186,9 @@ DataFiles findDataFiles(const std::string& format, const fs::path& root) {
     }
     DataFiles files = chooseDataFiles(format, names, root.string());
     for (std::vector<std::string>* split : {&files.train, &files.validation}) {
-        std::ranges::for_each(*split, [&](std::string& name) { name = (root / name).string(); });
+        for (std::string& name : *split) {
+            name = (root / name).string();
+        }
     }
     return files;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Which files of a folder are a data set, told by their names alone.
+// Finds the files of a data set in a folder. It goes by the words in their names alone, such as train, val and labels,
+// so it also works for the listing of a folder on another host.
 
 #include <filesystem>
 #include <optional>
@@ -10,21 +11,24 @@
 
 namespace paceline {
 
+/// The files of each split. For the formats idx and npy, a split has two: the inputs, and then the labels.
 struct DataFiles {
-    /// For idx and npy, the inputs and then the labels.
     std::vector<std::string> train;
-    std::vector<std::string> validation;
+    std::vector<std::string> validation; ///< Empty if the data set has no validation split.
 
     [[nodiscard]] std::set<std::string> all() const;
 };
 
-/// Of the `names` in the folder `root`. Throws a Failure if there is no training split.
+/// Chooses among the `names` of a folder's files. `root` only names that folder in messages. Throws a Failure if there
+/// is no training split, or if the choice is ambiguous.
 DataFiles chooseDataFiles(const std::string& format, const std::set<std::string>& names, const std::string& root);
 
-/// The same for this machine, with whole paths. `root` may also be the one file that holds the training split.
+/// Chooses among the files of a folder on this machine, and returns their paths. `root` may also be the one file that
+/// holds the training split. Throws a Failure.
 DataFiles findDataFiles(const std::string& format, const std::filesystem::path& root);
 
-/// Finds inputs and labels among the names of files or tensors, by their words. Empty for a split that isn't there.
+/// Finds the inputs and the labels of each split among the names of files or tensors. A split that isn't there is
+/// empty. Throws a Failure if a split has only one of the two, or several candidates for one.
 DataFiles pairByNames(const std::set<std::string>& names, const std::string& root);
 
 } // namespace paceline

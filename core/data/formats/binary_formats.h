@@ -1,6 +1,7 @@
 #pragma once
 
-// Readers for the formats whose samples are used where they lie. Each throws a Failure that names the file.
+// Readers for the formats whose samples can be used straight from a memory-mapped file. They read only the header.
+// Each throws a Failure that names the file.
 
 #include "core/data/formats/array.h"
 
@@ -8,20 +9,22 @@
 
 namespace paceline {
 
+/// An IDX header has 4 bytes, and 4 more for each dimension. Up to 5 dimensions are supported.
 constexpr size_t longestIdxHeader = 4 + 4 * 5;
 
-/// After decompression.
+/// Reads the format of MNIST. A gzipped file must have been unpacked.
 Array readIdx(const Bytes& file);
 
+/// Reads what numpy.save writes.
 Array readNpy(const Bytes& file);
 
-/// The tensors that have a dimension, by name.
+/// The file's tensors by name, each with its first dimension as the samples. Scalars are left out.
 std::map<std::string, Array> readSafetensors(const Bytes& file);
 
-/// CIFAR-10, or CIFAR-100 with its fine labels.
+/// Reads the binary version of CIFAR-10, or of CIFAR-100 with its fine labels.
 Samples readCifar(const std::vector<Bytes>& files);
 
-/// Windows of `length` bytes that don't overlap. The labels are the bytes that follow each.
+/// Cuts text into sequences of `length` bytes that don't overlap. Each byte's label is the byte that follows it.
 Samples readText(const std::vector<Bytes>& files, int64_t length);
 
 } // namespace paceline

@@ -9,63 +9,83 @@ namespace paceline {
 
 std::optional<size_t> hashPosition(std::string_view header) {
     constexpr std::string_view key = R"("sha256":")";
-    const size_t at = header.rfind(key);
-    const bool found = at != std::string_view::npos && at + key.size() + blankHash.size() <= header.size();
-    return found ? std::optional(at + key.size()) : std::nullopt;
+    const size_t keyPosition = header.rfind(key);
+    if (keyPosition == std::string_view::npos || keyPosition + key.size() + blankHash.size() > header.size()) {
+        return std::nullopt;
+    }
+    return keyPosition + key.size();
+}
+
+Failure checkpointDamage(const std::filesystem::path& path) {
+    return Failure(message("checkpoint_damaged", "The checkpoint %1 is damaged. Remove it to use an earlier one.")
+                       .arg(path.string()));
 }
 
 std::string checkpointName(int64_t step) {
-    const std::string digits = std::to_string(step);
-    return "step-" + std::string(digits.size() < 8 ? 8 - digits.size() : 0, '0') + digits + ".safetensors";
+    constexpr size_t minDigits = 8;
+    std::string number = std::to_string(step);
+    if (number.size() < minDigits) {
+        number.insert(0, minDigits - number.size(), '0');
+    }
+    return "step-" + number + ".safetensors";
 }
 
 std::optional<int64_t> checkpointStep(const std::string& name) {
+    constexpr std::string_view prefix = "step-";
     int64_t step = -1;
-    if (name.starts_with("step-")) {
-        std::from_chars(name.data() + std::string_view("step-").size(), name.data() + name.size(), step);
+    if (name.starts_with(prefix)) {
+        std::from_chars(name.data() + prefix.size(), name.data() + name.size(), step);
     }
     return step >= 0 && name == checkpointName(step) ? std::optional(step) : std::nullopt;
 }
 
 std::map<int64_t, std::filesystem::path> listCheckpoints(const std::filesystem::path& folder) {
-    std::map<int64_t, std::filesystem::path> found;
-    std::error_code missing;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+    std::map<int64_t, std::filesystem::path> byStep;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
         if (const auto step = checkpointStep(entry.path().filename().string())) {
-            found[*step] = entry.path();
+            byStep[*step] = entry.path();
         }
     }
-    return found;
+    return byStep;
 }
 
 void removeUnfinishedCheckpoints(const std::filesystem::path& folder) {
-    std::error_code gone;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, gone)) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+        // AtomicFile calls its temporary file .NAME.THREAD.part, with the ID of the thread that writes it.
         const std::filesystem::path name = entry.path().filename();
-        // As AtomicFile names them: the number is the writing thread's.
-        if (name.string().starts_with(".step-") && name.extension() == ".part" && name.stem().has_extension() &&
-            !std::filesystem::exists("/proc/" + name.stem().extension().string().substr(1), gone)) {
-            std::filesystem::remove(entry.path(), gone);
+        const bool isTemporary =
+            name.string().starts_with(".step-") && name.extension() == ".part" && name.stem().has_extension();
+        if (!isTemporary) {
+            continue;
+        }
+        const std::string threadId = name.stem().extension().string().substr(1);
+        if (!std::filesystem::exists("/proc/" + threadId, ignored)) {
+            std::filesystem::remove(entry.path(), ignored);
         }
     }
 }
 
-void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep, std::optional<int64_t> best) {
-    for (auto all = listCheckpoints(folder); std::ssize(all) > keep; all.erase(all.begin())) {
-        if (all.begin()->first != best) {
+void pruneCheckpoints(const std::filesystem::path& folder, int64_t keepCount, std::optional<int64_t> bestStep) {
+    std::map<int64_t, std::filesystem::path> byStep = listCheckpoints(folder);
+    while (std::ssize(byStep) > keepCount) {
+        const auto oldest = byStep.begin();
+        if (oldest->first != bestStep) {
             std::error_code alreadyGone;
-            std::filesystem::remove(all.begin()->second, alreadyGone);
+            std::filesystem::remove(oldest->second, alreadyGone);
         }
+        byStep.erase(oldest);
     }
 }
 
-std::filesystem::path bestMarkerOf(const std::filesystem::path& folder) {
-    return folder.parent_path() / "best.json";
+std::filesystem::path bestMarkerPath(const std::filesystem::path& checkpointFolder) {
+    return checkpointFolder.parent_path() / "best.json";
 }
 
-void markBest(const std::filesystem::path& folder, int64_t step) {
-    writeAtomically(bestMarkerOf(folder),
-                    JsonText().add("paceline_best", bestMarkerFormat).add("step", step).str() + "\n");
+void markBest(const std::filesystem::path& checkpointFolder, int64_t step) {
+    const BestMarker marker{.formatVersion = bestMarkerFormat, .step = step};
+    writeAtomically(bestMarkerPath(checkpointFolder), JsonText::of(marker).str() + "\n");
 }
 
 } // namespace paceline

@@ -1,24 +1,35 @@
 #pragma once
 
-// Standard library only: the engine writes what the supervisor reads.
+// How checkpoints are named, hashed and pruned. The engine writes checkpoints and the supervisor reads them, so this
+// file uses only the standard library.
+
+#include "core/base/message.h"
 
 #include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace paceline {
 
+/// The newest versions of the two formats that this release can read, and the ones that it writes.
 constexpr int checkpointFormat = 2;
 constexpr int bestMarkerFormat = 1;
-/// In a checkpoint, the model's own tensors have this before their state-dict names.
+
+/// In a checkpoint, each tensor of the model has this before its name in the state dict.
 constexpr std::string_view modelPrefix = "model/";
 
-/// A checkpoint holds the SHA-256 of its own header and data, taken with this in the hash's place.
+/// A checkpoint's metadata holds the SHA-256 of its own header and data. While that hash is computed, these zeros stand
+/// in its place.
 constexpr std::string_view blankHash = "0000000000000000000000000000000000000000000000000000000000000000";
-/// Where the hash stands in the header.
+/// The position of the hash's first digit in a header as it is stored. Empty if the header has no hash.
 std::optional<size_t> hashPosition(std::string_view header);
 
+/// The Failure `checkpoint_damaged`.
+Failure checkpointDamage(const std::filesystem::path& path);
+
+/// Such as step-00000030.safetensors.
 std::string checkpointName(int64_t step);
 /// Empty if `name` is not a checkpoint's.
 std::optional<int64_t> checkpointStep(const std::string& name);
@@ -27,12 +38,24 @@ std::optional<int64_t> checkpointStep(const std::string& name);
 std::map<int64_t, std::filesystem::path> listCheckpoints(const std::filesystem::path& folder);
 /// Removes the temporary files of writers that have ended.
 void removeUnfinishedCheckpoints(const std::filesystem::path& folder);
-/// Removes all but the newest `keep`, and the one of the `best` step.
-void pruneCheckpoints(const std::filesystem::path& folder, int64_t keep, std::optional<int64_t> best);
+/// Removes all checkpoints but the newest `keepCount` and that of `bestStep`.
+void pruneCheckpoints(const std::filesystem::path& folder, int64_t keepCount, std::optional<int64_t> bestStep);
 
-/// The file beside a folder of checkpoints that names the step of the best one, so that nobody prunes it.
-std::filesystem::path bestMarkerOf(const std::filesystem::path& folder);
-/// Writes that file atomically. Throws a Failure.
-void markBest(const std::filesystem::path& folder, int64_t step);
+/// The contents of best.json, which names the step of the best checkpoint so that nobody prunes it. It is a file
+/// because the ranks, the mirror and the publisher all prune, and a journal may reach them late.
+struct BestMarker {
+    int formatVersion = 0;
+    std::optional<int64_t> step = {};
+
+    static void fields(auto& self, auto& field) {
+        field("paceline_best", self.formatVersion);
+        field("step", self.step);
+    }
+};
+
+/// The path of best.json, which lies beside the folder of checkpoints.
+std::filesystem::path bestMarkerPath(const std::filesystem::path& checkpointFolder);
+/// Writes best.json atomically. Throws a Failure.
+void markBest(const std::filesystem::path& checkpointFolder, int64_t step);
 
 } // namespace paceline

@@ -3,77 +3,49 @@
 #include "core/base/message.h"
 #include "core/base/shape.h"
 
-#include <charconv>
+#include <functional>
+#include <string>
+#include <string_view>
 
 namespace paceline {
 
-/// Reads the little of JSON and of Python's literals that the headers of array files use. It doesn't recurse, so no
-/// header can nest deeper than its caller asks.
+/// The unsigned number in up to 8 bytes, of which the first is the least significant.
+uint64_t littleEndianValue(std::string_view bytes);
+
+/// A pull parser for the text in the headers of array files: JSON in safetensors, and a Python dict in npy. It exists
+/// because the engine is built on hosts that have no JSON library.
+///
+/// The caller says what it expects next, and anything else throws the Failure that the scanner was given. The scanner
+/// never recurses by itself, so deep nesting can't overflow the stack.
 class HeaderScanner {
 public:
-    /// `damaged` is thrown at anything unexpected.
+    static constexpr char endOfText = '\0';
+
+    /// `text` must outlive the scanner.
     HeaderScanner(std::string_view text, Failure damaged) : rest_(text), damaged_(std::move(damaged)) {}
 
-    void need(bool condition) const {
-        if (!condition) {
-            throw Failure(damaged_);
-        }
-    }
+    /// Throws the scanner's Failure unless `condition` holds.
+    void require(bool condition) const;
+    /// Skips white space, and returns the next character without consuming it.
+    char peek();
 
-    char peek() {
-        rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-        return rest_.empty() ? '\0' : rest_.front();
-    }
-
-    /// `readValue` gets each key, and must read its value.
-    template <typename Read>
-    void eachKey(const Read& readValue) {
-        need(take('{'));
-        while (!take('}')) {
-            const std::string key = text();
-            need(take(':'));
-            readValue(key);
-            need(take(',') || peek() == '}');
-        }
-    }
-
-    /// Escapes are passed over, not decoded.
-    std::string text() {
-        const char quote = peek();
-        need(take('"') || take('\''));
-        size_t end = 0;
-        while (end < rest_.size() && rest_[end] != quote) {
-            end += rest_[end] == '\\' ? 2 : 1;
-        }
-        need(end < rest_.size());
-        return std::string(std::exchange(rest_, rest_.substr(end + 1)).substr(0, end));
-    }
-
-    std::string_view word() {
-        peek();
-        const size_t end = std::min(rest_.find_first_of(" ,)]}"), rest_.size());
-        return std::exchange(rest_, rest_.substr(end)).substr(0, end);
-    }
-
-    Shape counts() {
-        Shape values;
-        need(take('[') || take('('));
-        while (!take(']') && !take(')')) {
-            const std::string_view digits = word();
-            int64_t& value = values.emplace_back(-1);
-            std::from_chars(digits.begin(), digits.end(), value);
-            need(value >= 0 && value < countCeiling);
-            take(',');
-        }
-        return values;
-    }
+    /// Calls `readValue` with each key of an object. It must read or skip the key's value.
+    void readObject(const std::function<void(const std::string& key)>& readValue);
+    /// Reads a string in double or single quotes, and decodes JSON's escapes into UTF-8.
+    std::string readString();
+    /// Reads a value without quotes, such as a number or True.
+    std::string_view readWord();
+    /// Reads a list or a tuple of whole numbers, each at least 0 and below `countCeiling`.
+    Shape readCounts();
+    void skipValue();
 
 private:
-    bool take(char letter) {
-        const bool found = peek() == letter;
-        rest_.remove_prefix(found ? 1 : 0);
-        return found;
-    }
+    /// Consumes the next character if it is `expected`.
+    bool consume(char expected);
+    /// The backslash has been consumed already.
+    void appendEscaped(std::string& text);
+    uint32_t readCodePoint();
+    uint32_t readFourHexDigits();
 
     std::string_view rest_;
     Failure damaged_;

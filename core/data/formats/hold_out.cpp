@@ -7,14 +7,16 @@
 
 namespace paceline {
 
-int64_t HoldOut::countOf(int64_t samples, double fraction) {
+int64_t HoldOut::validationCount(int64_t samples, double fraction) {
     return std::min(samples - 1, std::max<int64_t>(1, std::llround(fraction * static_cast<double>(samples))));
 }
 
 HoldOut HoldOut::of(int64_t samples, double fraction) {
-    const std::vector<int64_t> order = epochOrder(samples, 0, -1);
-    const auto border = order.begin() + countOf(samples, fraction);
-    HoldOut split{{border, order.end()}, {order.begin(), border}};
+    constexpr uint64_t fixedSeed = 0;
+    constexpr int64_t unusedEpoch = -1; // No training epoch has this order.
+    const std::vector<int64_t> order = epochOrder(samples, fixedSeed, unusedEpoch);
+    const auto border = order.begin() + validationCount(samples, fraction);
+    HoldOut split{.train = {border, order.end()}, .validation = {order.begin(), border}};
     std::ranges::sort(split.train);
     return split;
 }

@@ -3,52 +3,74 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <utility>
 
 namespace paceline {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+/// The number of digits between two thousands separators.
+constexpr size_t digitsPerGroup = 3;
 
-std::optional<double> plainNumber(std::string_view text) {
+/// Accepts only a finite number as C writes it, with nothing after it.
+std::optional<double> parsePlainNumber(std::string_view text) {
     double value = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
     return error == std::errc() && end == text.end() && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
-size_t leadingDigits(std::string_view text) {
-    return std::min(text.find_first_not_of(digits), text.size());
+size_t countLeadingDigits(std::string_view text) {
+    return std::min(text.find_first_not_of("0123456789"), text.size());
 }
 
-std::optional<double> numberWith(std::string_view text, char decimal) {
-    std::string plain;
+/// Removes a sign from the front of `text`, and returns whether it was a minus.
+bool removeLeadingSign(std::string_view& text) {
     for (const std::string_view sign : {"+", "-", "\u2212"}) {
         if (text.starts_with(sign)) {
-            plain = sign == "+" ? "" : "-";
             text.remove_prefix(sign.size());
-            break;
+            return sign != "+";
         }
     }
-    const size_t head = leadingDigits(text);
-    bool grouped = head >= 1 && head <= 3 && text.front() != '0';
-    plain += text.substr(0, head);
-    text.remove_prefix(head);
-    while (std::exchange(grouped, false)) {
-        for (const std::string_view gap : {decimal == '.' ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2019"}) {
-            if (text.starts_with(gap) && leadingDigits(text.substr(gap.size())) == 3) {
-                plain += text.substr(gap.size(), 3);
-                text.remove_prefix(gap.size() + 3);
-                grouped = true;
-            }
+    return false;
+}
+
+/// Removes a thousands separator and its three digits from the front of `text`, and returns the digits.
+std::optional<std::string_view> removeDigitGroup(std::string_view& text, char otherMark) {
+    const std::array<std::string_view, 6> separators = {
+        std::string_view(&otherMark, 1), " ", "'", "\u00a0", "\u202f", "\u2019"};
+    for (const std::string_view separator : separators) {
+        if (text.starts_with(separator) && countLeadingDigits(text.substr(separator.size())) == digitsPerGroup) {
+            const std::string_view group = text.substr(separator.size(), digitsPerGroup);
+            text.remove_prefix(separator.size() + digitsPerGroup);
+            return group;
         }
     }
-    if (text.starts_with(decimal == '.' ? ',' : '.') || text.starts_with('-')) {
+    return std::nullopt;
+}
+
+/// Rewrites the number as C would write it, and parses that.
+std::optional<double> parseWithDecimalMark(std::string_view text, char decimalMark) {
+    const char otherMark = decimalMark == '.' ? ',' : '.';
+    std::string plain = removeLeadingSign(text) ? "-" : "";
+    const size_t firstDigits = countLeadingDigits(text);
+    const bool mayHaveGroups = firstDigits >= 1 && firstDigits <= digitsPerGroup && text.front() != '0';
+    plain += text.substr(0, firstDigits);
+    text.remove_prefix(firstDigits);
+    if (mayHaveGroups) {
+        while (const std::optional<std::string_view> group = removeDigitGroup(text, otherMark)) {
+            plain += *group;
+        }
+    }
+    if (text.starts_with(otherMark) || text.starts_with('-')) {
         return std::nullopt;
     }
-    plain += text.starts_with(decimal) ? "." + std::string(text.substr(1)) : std::string(text);
-    return plainNumber(plain);
+    if (text.starts_with(decimalMark)) {
+        plain += '.';
+        text.remove_prefix(1);
+    }
+    plain += text;
+    return parsePlainNumber(plain);
 }
 
 bool hasTwoReadings(const CellNumber& number) {
@@ -58,35 +80,47 @@ bool hasTwoReadings(const CellNumber& number) {
 } // namespace
 
 CellNumber::CellNumber(std::string_view text) {
-    // Most cells have a point that can't stand between thousands.
-    if (const size_t point = text.find('.'); point < text.size() && leadingDigits(text.substr(point + 1)) != 3) {
-        withPoint = plainNumber(text);
+    // This is the fast path for most cells: a point that can't be a thousands separator.
+    const size_t point = text.find('.');
+    if (point != std::string_view::npos && countLeadingDigits(text.substr(point + 1)) != digitsPerGroup) {
+        withPoint = parsePlainNumber(text);
+        if (withPoint) {
+            return;
+        }
     }
-    if (withPoint) {
-        return;
-    }
-    if (leadingDigits(text) == text.size()) {
-        withPoint = withComma = plainNumber(text);
+    if (countLeadingDigits(text) == text.size()) {
+        withPoint = parsePlainNumber(text);
+        withComma = withPoint;
     } else if (const std::string word = lowerCase(text); word == "true" || word == "false") {
-        withPoint = withComma = word == "true" ? 1 : 0;
+        withPoint = word == "true" ? 1 : 0;
+        withComma = withPoint;
     } else {
-        withPoint = numberWith(text, '.');
-        withComma = numberWith(text, ',');
+        withPoint = parseWithDecimalMark(text, '.');
+        withComma = parseWithDecimalMark(text, ',');
     }
 }
 
-void DecimalMarks::note(const CellNumber& number) {
-    point = point || (number.withPoint && !number.withComma);
-    comma = comma || (number.withComma && !number.withPoint);
+void DecimalMarks::learnFrom(const CellNumber& number) {
+    if (number.withPoint && !number.withComma) {
+        usesPoint_ = true;
+    }
+    if (number.withComma && !number.withPoint) {
+        usesComma_ = true;
+    }
 }
 
 bool DecimalMarks::isAmbiguous(const CellNumber& number, std::string_view cell) const {
-    // With no other evidence, a point is a decimal point; but a comma could be either.
-    return hasTwoReadings(number) && point == comma && (comma || cell.find(',') != std::string_view::npos);
+    if (!hasTwoReadings(number) || usesPoint_ != usesComma_) {
+        return false;
+    }
+    // With no evidence at all, a point is taken as a decimal point, but a comma could be either.
+    const bool usesBoth = usesPoint_ && usesComma_;
+    return usesBoth || cell.find(',') != std::string_view::npos;
 }
 
-std::optional<double> DecimalMarks::valueOf(const CellNumber& number) const {
-    return !number.withPoint || (hasTwoReadings(number) && comma) ? number.withComma : number.withPoint;
+std::optional<double> DecimalMarks::resolve(const CellNumber& number) const {
+    const bool meansComma = !number.withPoint || (hasTwoReadings(number) && usesComma_);
+    return meansComma ? number.withComma : number.withPoint;
 }
 
 } // namespace paceline

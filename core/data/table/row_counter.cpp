@@ -15,16 +15,16 @@ bool isNameOfCounter(const std::string& name) {
                                                 "rowid", "rowname", "rownames", "rownum",  "rownumber",
                                                 "no",    "nr",      "sno",      "serialno"};
     const std::string lower = lowerCase(name);
-    std::string letters = lower;
-    std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '_' || letter == '.'; });
-    const auto endsInId = [&](const char* gap) { return lower.ends_with(gap + std::string("id")); };
-    const bool isCamelCase = name.size() > 2 && (name.ends_with("Id") || name.ends_with("ID")) &&
-                             name[name.size() - 3] >= 'a' && name[name.size() - 3] <= 'z';
-    return names.contains(letters) || lower.starts_with("unnamed: 0") || isCamelCase || endsInId("_") ||
-           endsInId(" ") || endsInId(".") || endsInId("-");
+    std::string compact = lower;
+    std::erase_if(compact, [](char letter) { return letter == ' ' || letter == '_' || letter == '.'; });
+    const bool endsInWordId =
+        lower.ends_with("_id") || lower.ends_with(" id") || lower.ends_with(".id") || lower.ends_with("-id");
+    const bool endsInCamelCaseId = name.size() > 2 && (name.ends_with("Id") || name.ends_with("ID")) &&
+                                   name[name.size() - 3] >= 'a' && name[name.size() - 3] <= 'z';
+    return names.contains(compact) || lower.starts_with("unnamed: 0") || endsInWordId || endsInCamelCaseId;
 }
 
-/// These may well go up by one from row to row.
+/// These quantities may well go up by one from row to row.
 bool isNameOfQuantity(const std::string& name) {
     static const std::set<std::string> names = {"year", "age", "time"};
     return names.contains(lowerCase(name));
@@ -33,52 +33,74 @@ bool isNameOfQuantity(const std::string& name) {
 } // namespace
 
 RowCounterCheck::RowCounterCheck(const std::string& name, bool isFirstColumn)
-    : isNamedSo_(isNameOfCounter(name)), isFirstColumn_(isFirstColumn), isPossible_(!isNameOfQuantity(name)) {}
+    : hasCounterName_(isNameOfCounter(name)), isFirstColumn_(isFirstColumn), isPossible_(!isNameOfQuantity(name)) {}
 
 void RowCounterCheck::add(double value) {
+    constexpr double largestCounter = 4e18; // It fits into int64_t.
     if (!isPossible_) {
         return;
     }
-    if (value != std::floor(value) || value < 0 || value > 4e18) {
+    if (value != std::floor(value) || value < 0 || value > largestCounter) {
         ruleOut();
         return;
     }
     const auto whole = static_cast<int64_t>(value);
-    if (!values_.insert(whole).second && !isNamedSo_) {
+    const bool isNew = distinctValues_.insert(whole).second;
+    if (!isNew && !hasCounterName_) {
         ruleOut();
         return;
     }
-    rises_ += rows_ > 0 && whole > last_ ? 1 : 0;
-    risesByOne_ += rows_ > 0 && whole == last_ + 1 ? 1 : 0;
-    least_ = rows_ == 0 ? whole : std::min(least_, whole);
-    most_ = std::max(most_, whole);
-    last_ = whole;
+    if (rows_ > 0 && whole > previous_) {
+        ++rises_;
+    }
+    if (rows_ > 0 && whole == previous_ + 1) {
+        ++risesByOne_;
+    }
+    smallest_ = rows_ == 0 ? whole : std::min(smallest_, whole);
+    largest_ = std::max(largest_, whole);
+    previous_ = whole;
     ++rows_;
 }
 
 void RowCounterCheck::ruleOut() {
     isPossible_ = false;
-    values_ = {};
+    distinctValues_ = {};
 }
 
 bool RowCounterCheck::isCounter() const {
     if (!isPossible_ || rows_ < 2) {
         return false;
     }
-    if (isNamedSo_) { // Tables that were joined count from the start again.
-        return 2 * std::ssize(values_) > rows_ || 5 * risesByOne_ >= 4 * rows_;
+    if (!hasCounterName_) {
+        return valuesLookLikeCounter();
     }
+    // Tables that were concatenated count from the start again, so values may repeat.
+    const bool mostValuesDiffer = 2 * std::ssize(distinctValues_) > rows_;
+    const bool mostRowsRiseByOne = 5 * risesByOne_ >= 4 * rows_;
+    return mostValuesDiffer || mostRowsRiseByOne;
+}
+
+/// The values are whole numbers that never repeat. The less they look like 1, 2, 3, the more rows it takes to be sure.
+bool RowCounterCheck::valuesLookLikeCounter() const {
     const auto rows = static_cast<double>(rows_);
-    const auto span = static_cast<double>(most_ - least_ + 1);
+    const auto span = static_cast<double>(largest_ - smallest_ + 1);
     const bool isSorted = rises_ == rows_ - 1 || rises_ == 0;
-    if (span == rows) {
-        return rows_ >= (least_ <= 1 ? (isFirstColumn_ && isSorted ? 3 : 8) : isFirstColumn_ && isSorted ? 10 : 20);
+    const bool isSortedFirstColumn = isFirstColumn_ && isSorted;
+    const bool hasNoGaps = span == rows;
+    if (hasNoGaps && smallest_ <= 1) {
+        return rows_ >= (isSortedFirstColumn ? 3 : 8);
     }
-    if (isFirstColumn_ && isSorted && rows_ >= 10 && static_cast<double>(most_) <= 3 * rows) {
+    if (hasNoGaps) {
+        return rows_ >= (isSortedFirstColumn ? 10 : 20);
+    }
+    // This is the index of a table from which up to two thirds of the rows were removed.
+    if (isSortedFirstColumn && rows_ >= 10 && static_cast<double>(largest_) <= 3 * rows) {
         return true;
     }
-    // Of so many measurements within so narrow a range, two would be equal, in all but one table of 20,000.
-    return span <= 20 * rows && rows * (rows - 1) / (2 * span) >= 10;
+    // By the birthday problem, so many measurements within so narrow a range would have two equal ones, in all but one
+    // table of 20,000.
+    const double expectedEqualPairs = rows * (rows - 1) / (2 * span);
+    return span <= 20 * rows && expectedEqualPairs >= 10;
 }
 
 } // namespace paceline

@@ -10,54 +10,70 @@
 namespace paceline {
 namespace {
 
-bool isPlainWhole(const std::string& cell) {
+bool isPlainInteger(const std::string& cell) {
     return !cell.empty() && cell.find_first_not_of("-0123456789") == std::string::npos;
 }
 
+/// The cells of one column below the row that is being judged, without the missing ones.
 struct ColumnBelow {
     std::set<std::string> values;
     std::set<double> numbers;
     size_t filledCells = 0;
     size_t numberCells = 0;
 
-    ColumnBelow(const CsvRow& top, std::span<const CsvRow> rows, size_t column) {
+    ColumnBelow(const CsvRow& topRow, std::span<const CsvRow> rows, size_t column) {
         for (const CsvRow& row : rows) {
-            // Files that were joined repeat their header.
-            if (column >= row.cells.size() || isMissingCell(row.cells[column]) || row.cells == top.cells) {
+            // Files that were concatenated repeat their header.
+            if (column >= row.cells.size() || isMissingCell(row.cells[column]) || row.cells == topRow.cells) {
                 continue;
             }
             ++filledCells;
             values.insert(row.cells[column]);
-            if (const CellNumber number = inputNumber(row.cells[column]); number.isNumber()) {
+            const CellNumber number = parseInputNumber(row.cells[column]);
+            if (number.isNumber()) {
                 ++numberCells;
-                numbers.insert(number.withPoint.value_or(number.withComma.value_or(0)));
+                numbers.insert(number.likelyValue());
             }
         }
+    }
+
+    [[nodiscard]] bool isMostlyNumbers() const { return 2 * numberCells > filledCells; }
+    [[nodiscard]] bool valuesRepeat() const { return 2 * values.size() <= filledCells; }
+    /// The column must have a number.
+    [[nodiscard]] bool isOutOfRange(double value) const {
+        return value < *numbers.begin() || value > *numbers.rbegin();
     }
 };
 
 } // namespace
 
-RowEvidence::RowEvidence(const CsvRow& row, std::span<const CsvRow> below) {
+RowEvidence::RowEvidence(const CsvRow& row, std::span<const CsvRow> rowsBelow) {
     for (size_t index = 0; index < row.cells.size(); ++index) {
         const std::string& cell = row.cells[index];
-        const ColumnBelow column(row, below, index);
-        const bool ofNumbers = 2 * column.numberCells > column.filledCells;
-        firstColumnIsUnique = index == 0 ? column.values.size() == below.size() : firstColumnIsUnique;
-        tableHasNumbers = tableHasNumbers || (ofNumbers && !cell.empty());
-        if (column.filledCells == 0 || isMissingCell(cell) || (ofNumbers && isMissingNumber(cell))) {
+        const ColumnBelow column(row, rowsBelow, index);
+        if (index == 0) {
+            firstColumnIsUnique = column.values.size() == rowsBelow.size();
+        }
+        if (column.isMostlyNumbers() && !cell.empty()) {
+            tableHasNumbers = true;
+        }
+        const bool isMissing = column.isMostlyNumbers() ? isMissingNumber(cell) : isMissingCell(cell);
+        if (column.filledCells == 0 || isMissing) {
             continue;
         }
-        if (const CellNumber number = inputNumber(cell); number.isNumber()) {
-            const double value = number.withPoint.value_or(number.withComma.value_or(0));
-            wholesAboveOthers += isPlainWhole(cell) && std::ranges::none_of(column.values, isPlainWhole) ? 1 : 0;
-            numbersOutOfRange +=
-                index > 0 && ofNumbers && (value < *column.numbers.begin() || value > *column.numbers.rbegin()) ? 1 : 0;
+        const CellNumber number = parseInputNumber(cell);
+        if (number.isNumber()) {
+            if (isPlainInteger(cell) && std::ranges::none_of(column.values, isPlainInteger)) {
+                ++integersAboveNonIntegers;
+            }
+            if (index > 0 && column.isMostlyNumbers() && column.isOutOfRange(number.likelyValue())) {
+                ++numbersOutOfRange;
+            }
         } else if (column.values.contains(cell)) {
             ++wordsSeenBelow;
-        } else if (ofNumbers) {
+        } else if (column.isMostlyNumbers()) {
             ++wordsAboveNumbers;
-        } else if (2 * column.values.size() <= column.filledCells) {
+        } else if (column.valuesRepeat()) {
             ++wordsAboveCategories;
         }
     }

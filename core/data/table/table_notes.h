@@ -1,6 +1,6 @@
 #pragma once
 
-// Tells the user what was done to a table. Each message is one statement.
+// The notes that tell the user what the reader did to a table. Each message is one statement.
 
 #include "core/base/message.h"
 #include "core/data/table/column_choice.h"
@@ -8,12 +8,12 @@
 
 namespace paceline {
 
-/// Why columns are no inputs.
+/// These notes say which columns are not inputs, and why.
 std::vector<Message> droppedColumnNotes(const ColumnChoice& choice);
-/// Which columns of text became inputs.
+/// These notes say how the columns of text became inputs.
 std::vector<Message> encodedColumnNotes(const ColumnChoice& choice);
-/// The rows of one file that are no samples, and the gaps in the others.
-std::vector<Message> gapNotes(const TableRows& rows, const TableValues& values,
-                              const std::vector<TableColumn>& columns);
+/// These notes count the skipped rows of one file, and the missing or unknown values in its samples.
+std::vector<Message> missingValueNotes(const TableRows& rows, const TableValues& values,
+                                       const std::vector<TableColumn>& columns);
 
 } // namespace paceline

@@ -18,70 +18,111 @@ bool beginsWithTotal(const CsvRow& row) {
 
 } // namespace
 
-TableRows::TableRows(const CsvFile& file, size_t label) : file_(file), label_(label) {
-    int64_t numbers = 0;
-    int64_t words = 0;
-    int64_t totals = 0;
-    file.eachRow([&](const CsvRow& row) {
-        const std::string& cell = row.cells[label];
-        numbers += CellNumber(cell).isNumber() ? 1 : 0;
-        words += CellNumber(cell).isNumber() || isMissingCell(cell) ? 0 : 1;
-    });
-    labelsAreNumbers_ = words <= numbers;
-    file.eachRow([&](const CsvRow& row) {
-        (isSample(row) ? lines_ : skippedLines_).push_back(row.line);
-        if (isSample(row)) {
-            totals += beginsWithTotal(row) ? 1 : 0;
-            last_ = row;
+TableRows::TableRows(const CsvFile& file, size_t labelColumn) : file_(file), labelColumn_(labelColumn) {
+    labelsAreNumbers_ = areMostLabelsNumbers();
+    int64_t totalRows = 0;
+    file.forEachRow([&](const CsvRow& row) {
+        if (!isSample(row)) {
+            skippedLines_.push_back(row.line);
+            return;
+        }
+        sampleLines_.push_back(row.line);
+        lastSample_ = row;
+        if (beginsWithTotal(row)) {
+            ++totalRows;
         }
     });
-    if (totals == 1 && label > 0 && beginsWithTotal(last_)) {
+    // If other rows begin with such a word too, or the word is a label, it is an ordinary value.
+    if (totalRows == 1 && labelColumn > 0 && beginsWithTotal(lastSample_)) {
         file.fail(message("csv_total", "%1: row %2 begins with '%4', so it seems to sum up the others. Remove it."),
-                  last_);
+                  lastSample_);
     }
+}
+
+bool TableRows::areMostLabelsNumbers() const {
+    int64_t numbers = 0;
+    int64_t words = 0;
+    file_.forEachRow([&](const CsvRow& row) {
+        const std::string& label = row.cells[labelColumn_];
+        if (CellNumber(label).isNumber()) {
+            ++numbers;
+        } else if (!isMissingCell(label)) {
+            ++words;
+        }
+    });
+    return words <= numbers;
 }
 
 bool TableRows::isSample(const CsvRow& row) const {
-    const std::string& label = row.cells[label_];
-    return !(labelsAreNumbers_ ? isMissingNumber(label) : isMissingCell(label)) &&
-           std::ranges::count(row.cells, "") + 1 < std::ssize(row.cells);
+    const std::string& label = row.cells[labelColumn_];
+    const bool lacksLabel = labelsAreNumbers_ ? isMissingNumber(label) : isMissingCell(label);
+    const auto filledCells = std::ssize(row.cells) - std::ranges::count(row.cells, "");
+    return !lacksLabel && filledCells >= 2;
 }
 
-void TableRows::eachSample(const std::function<void(const CsvRow&, size_t)>& use) const {
+void TableRows::forEachSample(const std::function<void(const CsvRow&, size_t)>& visit) const {
     size_t sample = 0;
-    file_.eachRow([&](const CsvRow& row) {
-        if (sample < lines_.size() && row.line == lines_[sample]) {
-            use(row, sample++);
+    file_.forEachRow([&](const CsvRow& row) {
+        if (sample < sampleLines_.size() && row.line == sampleLines_[sample]) {
+            visit(row, sample);
+            ++sample;
         }
     });
 }
 
-/// Labels that are all but the same are more likely a slip, or a file cut short, than two classes.
-std::vector<std::string> TableRows::classes(int64_t readerVersion) const {
-    if (labelsAreNumbers_ || lines_.empty()) {
+void TableRows::requireUtf8(std::vector<size_t> inputColumns) const {
+    if (file_.isAllUtf8()) {
+        return;
+    }
+    std::vector<size_t> columns = std::move(inputColumns);
+    columns.push_back(labelColumn_);
+    for (const size_t column : columns) {
+        file_.requireUtf8Name(column);
+    }
+    forEachSample([&](const CsvRow& row, size_t /*sample*/) {
+        for (const size_t column : columns) {
+            if (!isUtf8(row.cells[column])) {
+                file_.fail(message("not_utf8", "%1: row %2 has '%4' in column %3, which is not valid UTF-8. Save the "
+                                               "file as UTF-8."),
+                           row, column);
+            }
+        }
+    });
+}
+
+std::vector<std::string> TableRows::findClasses(int64_t readerVersion) const {
+    if (labelsAreNumbers_ || sampleLines_.empty()) {
         return {};
     }
-    const std::string& lastName = last_.cells[label_];
-    std::map<std::string, std::string> byLetters;
-    int64_t lastCount = 0;
-    eachSample([&](const CsvRow& row, size_t /*sample*/) {
-        const std::string& name = row.cells[label_];
-        const std::string letters = readerVersion > 1 ? spellingKey(name) : name;
-        if (byLetters.try_emplace(letters, name).first->second != name) {
-            file_.fail(message("csv_class", "%1: row %2 has the label '%4', which an earlier row spells a little "
-                                            "otherwise. Spell them alike."),
-                       row, label_);
+    const std::string& lastLabel = lastSample_.cells[labelColumn_];
+    int64_t lastLabelCount = 0;
+    std::map<std::string, std::string> firstSpellings;
+    forEachSample([&](const CsvRow& row, size_t /*sample*/) {
+        const std::string& label = row.cells[labelColumn_];
+        const std::string key = readerVersion > 1 ? spellingKey(label) : label;
+        const std::string& firstSpelling = firstSpellings.try_emplace(key, label).first->second;
+        if (firstSpelling != label) {
+            file_.fail(message("csv_class", "%1: row %2 has the label '%4', which an earlier row spells slightly "
+                                            "differently. Spell them alike."),
+                       row, labelColumn_);
         }
-        lastCount += name == lastName ? 1 : 0;
+        if (label == lastLabel) {
+            ++lastLabelCount;
+        }
     });
     std::vector<std::string> classes;
-    std::ranges::transform(byLetters, std::back_inserter(classes), [](const auto& entry) { return entry.second; });
+    classes.reserve(firstSpellings.size());
+    for (const auto& [key, label] : firstSpellings) {
+        classes.push_back(label);
+    }
     std::ranges::sort(classes);
-    const auto next = std::ranges::upper_bound(classes, lastName);
-    if (lastCount == 1 && !file_.endsInLineBreak() && next != classes.end() && next->starts_with(lastName)) {
+
+    const auto nextClass = std::ranges::upper_bound(classes, lastLabel);
+    const bool isStartOfAnotherClass = nextClass != classes.end() && nextClass->starts_with(lastLabel);
+    if (lastLabelCount == 1 && !file_.endsInLineBreak() && isStartOfAnotherClass) {
         file_.fail(message("csv_class", "%1: row %2 ends in the label '%4', as if the file was cut short. Fetch it "
                                         "again, or end it with a line break."),
-                   last_, label_);
+                   lastSample_, labelColumn_);
     }
     return classes;
 }

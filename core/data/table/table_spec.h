@@ -1,5 +1,7 @@
 #pragma once
 
+// The settings for reading a table, and the encoding that turns its rows into samples.
+
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -8,47 +10,50 @@
 
 namespace paceline {
 
-/// How one column of a table becomes inputs.
+/// How one column of a table becomes inputs. A column of numbers is one input, and a column of text is one-hot encoded.
 struct TableColumn {
-    std::string name; ///< Its number from 0, if no header names it.
-    size_t index = 0;
-    /// Sorted, with an input for each. Empty for a column of numbers, which is one input.
+    std::string name; ///< In a table without a header, it is the column's number from 0.
+    size_t index = 0; ///< The column's position in the training file.
+    /// The categories in sorted order, each of which is one input. Empty for a column of numbers.
     std::vector<std::string> categories = {};
-    double fill = 0; ///< For a missing number.
-    /// Other spellings in the training file, each with its category.
+    double fill = 0; ///< The value that replaces a missing number.
+    /// Maps each other spelling that the training file has to its category.
     std::map<std::string, std::string> spellings = {};
 
     [[nodiscard]] size_t inputCount() const { return categories.empty() ? 1 : categories.size(); }
 };
 
-/// All that turns a table's row into a sample.
+/// All that is needed to turn a table's row into a sample.
 struct TableEncoding {
     std::vector<TableColumn> columns;
     std::string labelColumn;
-    std::vector<std::string> classes; ///< Sorted. Empty if the labels are numbers.
+    std::vector<std::string> classes; ///< In sorted order. Empty if the labels are numbers.
 
-    /// Such as age, sex=female and sex=male.
+    /// A name for each input, such as age, sex=female and sex=male.
     [[nodiscard]] std::vector<std::string> inputNames() const {
         std::vector<std::string> names;
         for (const TableColumn& column : columns) {
-            for (size_t input = 0; input < column.inputCount(); ++input) {
-                names.push_back(column.name + (column.categories.empty() ? "" : "=" + column.categories[input]));
+            if (column.categories.empty()) {
+                names.push_back(column.name);
+            }
+            for (const std::string& category : column.categories) {
+                names.push_back(column.name + "=" + category);
             }
         }
         return names;
     }
 };
 
-/// The settings for a table. A column is given by its name, or its number from 0.
+/// The settings of `workload.dataset` for a table. A column is given by its name, or by its number from 0.
 struct TableSpec {
     std::string label = {};
     std::vector<std::string> columns = {};
     std::vector<std::string> dropColumns = {};
     std::vector<std::string> categoricalColumns = {};
-    std::optional<bool> header = {};
-    /// At 1, a table that Paceline 0.1 could read gives the samples that it gave then.
+    std::optional<bool> header = {}; ///< Empty if the reader should find out whether there is a header.
+    /// With version 1, a table that Paceline 0.1 could read gives the samples that it gave then.
     int64_t readerVersion = 2;
-    /// That of the weights that the run starts from. It is kept, as far as it fits the table.
+    /// The encoding of the weights that the run starts from. It is kept, as far as it fits the table.
     TableEncoding earlier = {};
 };
 

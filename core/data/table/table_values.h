@@ -6,31 +6,35 @@
 
 namespace paceline {
 
-/// A table's inputs take four bytes each, in every rank's memory.
-constexpr size_t largestInputBytes = size_t{4} << 30U;
+/// A table's inputs take four bytes each in every rank's memory, so their total is limited.
+constexpr size_t maxInputBytes = size_t{4} << 30U;
 
-/// The samples of one file of a table, as numbers.
+/// The samples of one table file as numbers: a float32 matrix of inputs, with text one-hot encoded, and the labels.
 class TableValues {
 public:
-    /// `places` has the file's own column for each of the encoding's. Throws a Failure that names file and row.
-    TableValues(const TableRows& rows, const TableEncoding& encoding, const std::vector<size_t>& places);
+    /// `fileColumns` says where this file has each of the encoding's columns. Throws a Failure that names the file and
+    /// the row of a cell that can't be encoded.
+    TableValues(const TableRows& rows, const TableEncoding& encoding, const std::vector<size_t>& fileColumns);
 
-    /// Sets each column's `fill` to its median over the samples that `isTrained` marks; 0 if those have no value.
-    void findFills(std::vector<TableColumn>& columns, const std::vector<bool>& isTrained) const;
-    /// Fills the gaps. It leaves this object without values.
+    /// Sets each column's `fill` to its median over the samples that `isTrained` marks, or to 0 if those have no value.
+    void computeFills(std::vector<TableColumn>& columns, const std::vector<bool>& isTrained) const;
+    /// Replaces missing numbers by their column's `fill`, and moves the values out of this object.
     Samples takeSamples(const std::vector<TableColumn>& columns);
 
-    /// For each column, the samples without a value, and those with a text that is none of its categories.
-    [[nodiscard]] const std::vector<int64_t>& missing() const { return missing_; }
-    [[nodiscard]] const std::vector<int64_t>& unknown() const { return unknown_; }
+    /// For each column, the number of samples that have no value in it.
+    [[nodiscard]] const std::vector<int64_t>& missingCounts() const { return missingCounts_; }
+    /// For each column, the number of samples whose text is none of its categories.
+    [[nodiscard]] const std::vector<int64_t>& unknownCounts() const { return unknownCounts_; }
 
 private:
+    void fillMissingNumbers(const std::vector<TableColumn>& columns);
+
     const TableRows& rows_;
-    size_t width_;
-    std::vector<float> inputs_; ///< NaN for a missing number.
+    size_t width_;              ///< The number of inputs in a sample.
+    std::vector<float> inputs_; ///< It is row-major, and has NaN for a missing number.
     std::vector<double> labels_;
-    std::vector<int64_t> missing_;
-    std::vector<int64_t> unknown_;
+    std::vector<int64_t> missingCounts_;
+    std::vector<int64_t> unknownCounts_;
 };
 
 } // namespace paceline

@@ -2,8 +2,9 @@
 
 namespace paceline {
 
-bool hasStepCount(const NamedTensors& tensors, const std::string& counts, const std::string& parameter) {
-    return tensors.contains(counts.substr(0, counts.rfind('/')) + "/exp_avg/" + parameter);
+bool hasStepCount(const NamedTensors& tensors, const std::string& countsName, const std::string& parameter) {
+    const std::string prefix = countsName.substr(0, countsName.rfind('/'));
+    return tensors.contains(prefix + "/exp_avg/" + parameter);
 }
 
 void alignStepCounts(NamedTensors& saved, const std::vector<std::string>& modelOrder,
@@ -12,16 +13,17 @@ void alignStepCounts(NamedTensors& saved, const std::vector<std::string>& modelO
         if (!isStepCounts(name)) {
             continue;
         }
-        const std::vector<double> counts = valuesOf(tensor);
-        std::map<std::string, double> byName;
+        const std::vector<double> counts = toDoubles(tensor);
+        std::map<std::string, double> countByParameter;
         for (const std::string& parameter : modelOrder) {
-            if (byName.size() < counts.size() && hasStepCount(saved, name, parameter)) {
-                byName.emplace(parameter, counts[byName.size()]);
+            const size_t nextCount = countByParameter.size();
+            if (nextCount < counts.size() && hasStepCount(saved, name, parameter)) {
+                countByParameter.emplace(parameter, counts[nextCount]);
             }
         }
         std::vector<double> aligned;
         for (const size_t index : tracked.indices()) {
-            aligned.push_back(byName[tracked.all()[index].name]);
+            aligned.push_back(countByParameter[tracked.all()[index].name]);
         }
         tensor = at::tensor(aligned, at::kDouble);
     }

@@ -2,54 +2,83 @@
 
 #include "core/base/json_text.h"
 #include "core/engine/common/python_calls.h"
+#include "core/engine/serialization/weights_reader.h"
 
 namespace paceline {
 namespace {
 
-std::string joinedJson(const std::vector<std::string>& values) {
-    std::string list;
-    for (const std::string& value : values) {
-        list.append(list.empty() ? "" : ",").append(value);
+/// One entry of `input_columns`. It has either `fill` or `categories`.
+struct StoredColumn {
+    std::string name = {};
+    int64_t index = 0;
+    std::optional<double> fill = {};
+    std::vector<std::string> categories = {};
+    std::map<std::string, std::string> spellings = {};
+
+    static void fields(auto& self, auto& field) {
+        field("name", self.name);
+        field("index", self.index);
+        field("fill", self.fill, Stored::OmitIfEmpty);
+        field("categories", self.categories, Stored::OmitIfEmpty);
+        field("spellings", self.spellings, Stored::OmitIfEmpty);
     }
-    return "[" + list + "]";
+};
+
+std::string joinAsJsonList(const std::vector<std::string>& jsonItems) {
+    return "[" + c10::Join(",", jsonItems) + "]";
+}
+
+/// The list that the metadata holds as JSON under `key`. It is empty if the key is missing or holds anything else.
+template <typename Item>
+std::vector<Item> parseMetadataList(const TensorMetadata& metadata, const std::string& key) {
+    const auto json = metadata.find(key);
+    if (json == metadata.end()) {
+        return {};
+    }
+    const py::gil_scoped_acquire gil;
+    try {
+        const py::object parsed = py::module_::import("json").attr("loads")(py::bytes(json->second));
+        std::vector<Item> items;
+        readJson(PythonJsonNode(parsed), items);
+        return items;
+    } catch (const py::error_already_set&) {
+        return {};
+    }
 }
 
 } // namespace
 
-std::map<std::string, std::string> encodingMetadata(const TableEncoding& encoding) {
+TensorMetadata encodingMetadata(const TableEncoding& encoding) {
     std::vector<std::string> columns;
     for (const TableColumn& column : encoding.columns) {
-        JsonText entry;
-        entry.add("name", column.name).add("index", column.index);
-        column.categories.empty() ? entry.add("fill", column.fill) : entry.add("categories", column.categories);
-        JsonText spellings;
-        for (const auto& [other, usual] : column.spellings) {
-            spellings.add(other, usual);
-        }
-        columns.push_back((column.spellings.empty() ? entry : entry.add("spellings", spellings)).str());
+        const StoredColumn stored{.name = column.name,
+                                  .index = static_cast<int64_t>(column.index),
+                                  .fill = column.categories.empty() ? std::optional(column.fill) : std::nullopt,
+                                  .categories = column.categories,
+                                  .spellings = column.spellings};
+        columns.push_back(JsonText::of(stored).str());
     }
-    std::map<std::string, std::string> metadata = {{"input_columns", joinedJson(columns)},
-                                                   {"label_column", encoding.labelColumn}};
+    TensorMetadata metadata = {{"input_columns", joinAsJsonList(columns)}, {"label_column", encoding.labelColumn}};
     if (!encoding.classes.empty()) {
         std::vector<std::string> classes(encoding.classes.size());
         std::ranges::transform(encoding.classes, classes.begin(), JsonText::quoted);
-        metadata["classes"] = joinedJson(classes);
+        metadata.emplace("classes", joinAsJsonList(classes));
     }
     return metadata;
 }
 
-TableEncoding encodingStoredIn(const std::filesystem::path& weights) {
-    return withPython([&] {
-        const py::object stored = py::module_::import("paceline.rank.stored_encoding").attr("read")(weights.string());
-        TableEncoding encoding{{}, {}, stored.attr("classes").cast<std::vector<std::string>>()};
-        for (const py::handle column : stored.attr("columns")) {
-            encoding.columns.push_back({column.attr("name").cast<std::string>(), 0,
-                                        column.attr("categories").cast<std::vector<std::string>>(),
-                                        column.attr("fill").cast<double>(),
-                                        column.attr("spellings").cast<std::map<std::string, std::string>>()});
-        }
-        return encoding;
-    });
+TableEncoding readStoredEncoding(const std::filesystem::path& weights) {
+    const TensorMetadata metadata = readWeightsMetadata(weights);
+    TableEncoding encoding;
+    for (StoredColumn& column : parseMetadataList<StoredColumn>(metadata, "input_columns")) {
+        std::ranges::sort(column.categories);
+        encoding.columns.push_back({.name = column.name,
+                                    .categories = column.categories,
+                                    .fill = column.fill.value_or(0),
+                                    .spellings = column.spellings});
+    }
+    encoding.classes = parseMetadataList<std::string>(metadata, "classes");
+    return encoding;
 }
 
 } // namespace paceline

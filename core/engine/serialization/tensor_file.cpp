@@ -1,15 +1,16 @@
 #include "core/engine/serialization/tensor_file.h"
 
-#include "core/base/json_text.h"
 #include "core/data/formats/checkpoint_format.h"
-#include "core/engine/collectives/gather.h"
 #include "core/engine/common/python_library.h"
+#include "core/engine/common/tensor_helpers.h"
+
+#include <cstring>
 
 namespace paceline {
 namespace {
 
-/// One wait for a slow disk at the end of a large file would look like a hang.
-constexpr int64_t mostUnsyncedBytes = 1 << 30;
+/// A large file is synced along the way, because one long wait for a slow disk at its end would look like a hang.
+constexpr int64_t maxUnsyncedBytes = 1 << 30;
 
 const std::map<std::string, at::ScalarType>& storedTypes() {
     static const std::map<std::string, at::ScalarType> types = {
@@ -19,61 +20,108 @@ const std::map<std::string, at::ScalarType>& storedTypes() {
     return types;
 }
 
-/// Where a tensor's bytes go, counted from the end of the header.
+/// A tensor that is to be written.
 struct FileEntry {
     TensorInfo info;
-    const MeanTensor* mean = nullptr;
-    int64_t offset = 0;
+    const MeanTensor* mean = nullptr; ///< Null for a tensor whose bytes come from the stream.
 };
 
-/// Widest elements first keeps every tensor aligned without gaps, which the format forbids. Within one width the means
-/// come last, so their sources have been written by then.
-std::vector<FileEntry> layOutFile(const TensorStream& stream, const std::vector<MeanTensor>& means) {
+/// The format forbids gaps. With the widest elements first, every tensor is aligned without them. Within one width the
+/// means come last, so their sources have been written by then.
+std::vector<FileEntry> entriesInFileOrder(const TensorStream& stream, const std::vector<MeanTensor>& means) {
     std::vector<FileEntry> entries;
     entries.reserve(stream.tensors.size() + means.size());
     for (const TensorInfo& info : stream.tensors) {
-        entries.push_back({info});
+        entries.push_back({.info = info});
     }
     for (const MeanTensor& mean : means) {
-        entries.push_back({mean.info, &mean});
+        entries.push_back({.info = mean.info, .mean = &mean});
     }
     std::ranges::stable_sort(entries, std::greater(), [](const FileEntry& entry) { return entry.info.elementBytes(); });
-    int64_t offset = 0;
-    for (FileEntry& entry : entries) {
-        entry.offset = offset;
-        offset += entry.info.bytes();
-    }
     return entries;
 }
 
-std::string headerWithBlankHash(const std::vector<FileEntry>& entries, const TensorMetadata& metadata) {
-    JsonText index;
-    for (const auto& [info, mean, offset] : entries) {
-        index.add(info.name, JsonText()
-                                 .add("dtype", dtypeName(info.type))
-                                 .add("shape", info.shape)
-                                 .add("data_offsets", Shape{offset, offset + info.bytes()}));
+std::string headerWithBlankHash(const std::vector<FileEntry>& entries, TensorMetadata metadata) {
+    std::vector<SafetensorsEntry> tensors;
+    int64_t offset = 0;
+    for (const FileEntry& entry : entries) {
+        tensors.push_back({.name = entry.info.name,
+                           .dtype = dtypeName(entry.info.type),
+                           .shape = entry.info.shape,
+                           .startOffset = offset,
+                           .endOffset = offset + entry.info.bytes()});
+        offset += entry.info.bytes();
     }
-    JsonText fields;
-    for (const auto& [key, value] : metadata) {
-        fields.add(key, value);
-    }
-    std::string header = index.add("__metadata__", fields.add("sha256", blankHash)).str();
-    header.resize((header.size() + 7) / 8 * 8, ' ');
-    return header;
+    metadata.insert_or_assign("sha256", std::string(blankHash));
+    return encodeSafetensorsHeader(tensors, metadata);
 }
 
-/// Fills `room` with the mean of the values that stand at `offsets` in the file.
-void readMean(const AtomicFile& file, const MeanTensor& mean, const std::vector<int64_t>& offsets,
-              std::span<char> room) {
-    const int64_t count = std::ssize(room) / mean.info.elementBytes();
-    const auto readSource = [&](size_t source) {
-        Tensor values = at::empty({count}, mean.info.type);
-        file.readAt(offsets[source], {static_cast<char*>(values.data_ptr()), room.size()});
-        return values;
-    };
-    const Tensor result = weightedMean(offsets.size(), readSource, mean.weights);
-    std::memcpy(room.data(), result.const_data_ptr(), room.size());
+/// Appends the tensors' bytes to a file that has its header already, and feeds them to the hash.
+class TensorDataWriter {
+public:
+    TensorDataWriter(const AtomicFile& file, int64_t dataStart, const ByteSink& addToHash)
+        : file_(file), addToHash_(addToHash), fileBytes_(dataStart), buffer_(streamBlockBytes) {}
+
+    void write(const FileEntry& entry, const TensorStream& stream, const std::function<void()>& afterBlock) {
+        tensorStarts_[entry.info.name] = fileBytes_;
+        for (int64_t offset = 0; offset < entry.info.bytes(); offset += streamBlockBytes) {
+            const int64_t blockBytes = std::min(streamBlockBytes, entry.info.bytes() - offset);
+            const std::span block(buffer_.data(), static_cast<size_t>(blockBytes));
+            if (entry.mean == nullptr) {
+                stream.read(block);
+            } else {
+                computeMean(*entry.mean, offset, block);
+            }
+            append({block.data(), block.size()});
+            afterBlock();
+        }
+    }
+
+    [[nodiscard]] int64_t fileBytes() const { return fileBytes_; }
+
+private:
+    /// Fills `block` with the mean of the values that begin `offset` bytes into each source.
+    void computeMean(const MeanTensor& mean, int64_t offset, std::span<char> block) const {
+        const int64_t count = std::ssize(block) / mean.info.elementBytes();
+        const auto readSource = [&](size_t source) {
+            Tensor values = at::empty({count}, mean.info.type);
+            const int64_t position = tensorStarts_.at(mean.sources[source]) + offset;
+            file_.readAt(position, {static_cast<char*>(values.data_ptr()), block.size()});
+            return values;
+        };
+        const Tensor result = weightedMean(mean.sources.size(), readSource, mean.weights);
+        std::memcpy(block.data(), result.const_data_ptr(), block.size());
+    }
+
+    void append(std::string_view bytes) {
+        addToHash_(bytes);
+        file_.write(bytes);
+        fileBytes_ += std::ssize(bytes);
+        if (fileBytes_ - syncedBytes_ >= maxUnsyncedBytes) {
+            file_.sync();
+            syncedBytes_ = fileBytes_;
+        }
+    }
+
+    const AtomicFile& file_;
+    const ByteSink& addToHash_;
+    int64_t fileBytes_;
+    int64_t syncedBytes_ = 0;
+    std::vector<char> buffer_;
+    std::map<std::string, int64_t> tensorStarts_; ///< The position in the file of each tensor that has been begun.
+};
+
+/// The hash covers all of the file but its first number, which is the header's length.
+bool fileMatchesItsHash(std::string_view bytes, int64_t dataStart) {
+    const std::string_view hashed = bytes.substr(safetensorsLengthBytes);
+    const std::optional<size_t> position =
+        hashPosition(hashed.substr(0, static_cast<size_t>(dataStart - safetensorsLengthBytes)));
+    if (!position) {
+        return false;
+    }
+    const std::string_view before = hashed.substr(0, *position);
+    const std::string_view after = hashed.substr(*position + blankHash.size());
+    return hashed.substr(*position, blankHash.size()) == sha256Hex({before, blankHash, after});
 }
 
 } // namespace
@@ -84,86 +132,47 @@ std::string dtypeName(at::ScalarType type) {
     return found->first;
 }
 
-at::ScalarType dtypeNamed(const std::string& name) {
+bool isStorableDtype(const std::string& name) {
+    return storedTypes().contains(name);
+}
+
+at::ScalarType parseDtype(const std::string& name) {
     return storedTypes().at(name);
 }
 
 int64_t writeTensorFile(const AtomicFile& file, const TensorStream& stream, const std::vector<MeanTensor>& means,
-                        const TensorMetadata& metadata, const std::function<void()>& afterChunk) {
-    const std::vector<FileEntry> entries = layOutFile(stream, means);
+                        const TensorMetadata& metadata, const std::function<void()>& afterBlock) {
+    const std::vector<FileEntry> entries = entriesInFileOrder(stream, means);
     const std::string header = headerWithBlankHash(entries, metadata);
-    const uint64_t length = header.size();
-    file.write({reinterpret_cast<const char*>(&length), sizeof(length)});
-    auto written = static_cast<int64_t>(sizeof(length));
-    int64_t synced = 0;
-    std::map<std::string, int64_t> starts;
-    std::vector<char> buffer(streamChunkBytes);
-    const std::string hash = sha256HexOf([&](const TakeBytes& addToHash) {
-        const auto append = [&](std::string_view bytes) {
-            addToHash(bytes);
-            file.write(bytes);
-            written += std::ssize(bytes);
-            if (written - synced >= mostUnsyncedBytes) {
-                file.sync();
-                synced = written;
-            }
-        };
-        append(header);
-        for (const auto& [info, mean, offset] : entries) {
-            starts[info.name] = written;
-            for (int64_t done = 0; done < info.bytes(); done += streamChunkBytes) {
-                const std::span room(buffer.data(),
-                                     static_cast<size_t>(std::min(streamChunkBytes, info.bytes() - done)));
-                if (mean == nullptr) {
-                    stream.read(room);
-                } else {
-                    std::vector<int64_t> offsets;
-                    offsets.reserve(mean->sources.size());
-                    for (const std::string& source : mean->sources) {
-                        offsets.push_back(starts.at(source) + done);
-                    }
-                    readMean(file, *mean, offsets, room);
-                }
-                append({room.data(), room.size()});
-                afterChunk();
-            }
+    file.write(header);
+    int64_t fileBytes = 0;
+    const std::string hash = sha256HexOf([&](const ByteSink& addToHash) {
+        addToHash(std::string_view(header).substr(safetensorsLengthBytes));
+        TensorDataWriter writer(file, std::ssize(header), addToHash);
+        for (const FileEntry& entry : entries) {
+            writer.write(entry, stream, afterBlock);
         }
+        fileBytes = writer.fileBytes();
     });
-    file.writeAt(static_cast<int64_t>(sizeof(length) + hashPosition(header).value_or(0)), hash);
-    return written;
+    file.writeAt(static_cast<int64_t>(hashPosition(header).value_or(0)), hash);
+    return fileBytes;
 }
 
 TensorFile readTensorFile(const std::filesystem::path& path) {
-    const auto need = [&](bool condition) {
-        if (!condition) {
-            throw Failure(
-                message("checkpoint_damaged", "The checkpoint %1 is damaged. Remove it to use an earlier one.")
-                    .arg(path.string()));
-        }
-    };
     const auto file = std::make_shared<MappedFile>(path);
-    std::string_view bytes = file->bytes();
-    uint64_t length = 0;
-    need(bytes.size() >= sizeof(length));
-    std::memcpy(&length, bytes.data(), sizeof(length));
-    bytes.remove_prefix(sizeof(length));
-    need(length <= bytes.size());
-    const std::string_view header = bytes.substr(0, length);
-    const size_t hashAt = hashPosition(header).value_or(0);
-    need(hashAt > 0 && header.substr(hashAt, blankHash.size()) ==
-                           sha256Hex({header.substr(0, hashAt), blankHash, bytes.substr(hashAt + blankHash.size())}));
-    const TensorIndex index = parseTensorIndex(header);
-    bytes.remove_prefix(length);
-
-    TensorFile contents{{}, index.metadata};
-    for (const auto& [name, entry] : index.tensors) {
-        need(storedTypes().contains(entry.dtype));
-        const at::ScalarType type = dtypeNamed(entry.dtype);
-        const auto [start, end] = entry.offsets;
-        need(start <= end && end <= bytes.size() &&
-             end - start == static_cast<size_t>(elementCount(entry.shape)) * at::elementSize(type));
-        contents.tensors[name] =
-            at::from_blob(const_cast<char*>(bytes.data()) + start, entry.shape, [file](void*) {}, type);
+    const std::string_view bytes = file->bytes();
+    const SafetensorsHeader header = parseSafetensorsHeader(bytes, checkpointDamage(path));
+    if (header.neededFileBytes() > std::ssize(bytes) || !fileMatchesItsHash(bytes, header.dataStart)) {
+        throw checkpointDamage(path);
+    }
+    TensorFile contents{.tensors = {}, .metadata = header.metadata};
+    for (const SafetensorsEntry& entry : header.tensors) {
+        if (!isStorableDtype(entry.dtype)) {
+            throw checkpointDamage(path);
+        }
+        char* start = const_cast<char*>(bytes.data()) + header.dataStart + entry.startOffset;
+        const auto keepFileMapped = [file](void*) {};
+        contents.tensors[entry.name] = at::from_blob(start, entry.shape, keepFileMapped, parseDtype(entry.dtype));
     }
     return contents;
 }

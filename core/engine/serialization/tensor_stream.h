@@ -1,7 +1,8 @@
 #pragma once
 
-// Tensors on their way to a file, as a stream of bytes. Only a few megabytes of them are in memory at a time, however
-// large they are and however many ranks they come from.
+// Tensors on their way into a checkpoint, as a stream of bytes. Each rank streams its own tensors, and the rank that
+// writes the file merges those streams. Only a few megabytes are in memory at a time, however large the tensors are and
+// however many ranks they come from.
 
 #include "core/base/shape.h"
 #include "core/engine/collectives/group.h"
@@ -11,8 +12,9 @@
 namespace paceline {
 
 /// How much of a stream is copied, sent or written at once.
-constexpr int64_t streamChunkBytes = 4 << 20;
+constexpr int64_t streamBlockBytes = 4 << 20;
 
+/// A tensor without its values.
 struct TensorInfo {
     std::string name;
     at::ScalarType type = at::kByte;
@@ -22,7 +24,7 @@ struct TensorInfo {
     [[nodiscard]] int64_t bytes() const { return elementCount(shape) * elementBytes(); }
 };
 
-/// The values of some tensors, one tensor after the other, each in row-major order.
+/// The values of some tensors, one tensor after the other, each in row-major order. It can be read only once.
 struct TensorStream {
     /// The widest elements come first, which keeps every tensor in a file aligned. Names decide the rest of the order.
     std::vector<TensorInfo> tensors;
@@ -31,19 +33,22 @@ struct TensorStream {
 };
 
 /// The tensors may be on any device and have any strides. They must not change until the stream has been read.
-TensorStream streamOf(const NamedTensors& tensors);
+TensorStream streamTensors(const NamedTensors& tensors);
 
-/// All ranks of `group` call this. Its first rank gets every rank's stream, in rank order. The others get nothing, and
-/// return once the first has read all of theirs.
-std::vector<TensorStream> gatherStreams(TensorStream own, const Group& group, const RankServices& services);
+/// A gather to the group's rank 0, which all ranks of `group` must call. Rank 0 gets every rank's stream, in rank
+/// order, and receives their bytes as it reads them. Any other rank gets an empty list, once rank 0 has read all of its
+/// stream.
+std::vector<TensorStream> gatherStreams(TensorStream localStream, const Group& group, const RankServices& services);
 
-/// A tensor that is sharded along `dim`. That dimension has `blocks` equal blocks, and each shard has a part of each.
+/// How a tensor is sharded. Its dimension `dim` consists of `blocks` equal blocks, such as the query, key and value of
+/// a fused projection, and every shard holds an equal part of each block.
 struct Sharding {
     int64_t dim = 0;
     int64_t blocks = 1;
 };
 
-/// Makes one stream of several. Tensors of the same name are shards, which are joined as `shardingOf` that name says.
+/// Makes one stream of several. Tensors of the same name are the shards of one tensor. They are concatenated in the
+/// order of the streams, in the way that `shardingOf` gives for that name.
 TensorStream mergeStreams(std::vector<TensorStream> streams,
                           const std::function<Sharding(const std::string&)>& shardingOf = {});
 

@@ -1,41 +1,58 @@
 #include "core/runfile/yaml/text_encoding.h"
 
+#include "core/base/message.h"
+
+#include <QStringList>
+
 namespace paceline {
+namespace {
+
+/// The decoder has put a null character in place of each invalid sequence, except for one that the file's end cuts off.
+void requireValidLines(const QString& text, bool decoderHasError) {
+    const QStringList lines = text.split('\n');
+    for (qsizetype index = 0; index < lines.size(); ++index) {
+        const bool isCutOff = decoderHasError && index == lines.size() - 1;
+        if (lines[index].contains(QChar(QChar::Null)) || !lines[index].isValidUtf16() || isCutOff) {
+            throw Failure(message("not_utf8", "Line %1 is not valid UTF-8. Save the file as UTF-8.").arg(index + 1));
+        }
+    }
+}
+
+} // namespace
 
 DecodedText decodeText(const QByteArray& bytes) {
     TextFormat format;
-    if (const auto marked = QStringConverter::encodingForData(bytes)) {
-        format.encoding = *marked;
+    if (const auto markedEncoding = QStringConverter::encodingForData(bytes)) {
+        format.encoding = *markedEncoding;
         format.byteOrderMark = true;
-    } else if (bytes.size() >= 4 && (bytes[0] == 0) != (bytes[3] == 0)) {
-        // A run file starts with ASCII, whose other bytes are zero in the wide encodings.
-        const bool wide = bytes[1] == 0 && bytes[2] == 0;
-        const auto big = wide ? QStringConverter::Utf32BE : QStringConverter::Utf16BE;
-        const auto little = wide ? QStringConverter::Utf32LE : QStringConverter::Utf16LE;
-        format.encoding = bytes[0] == 0 ? big : little;
+    } else if (const qsizetype firstZero = bytes.indexOf('\0'); firstZero >= 0) {
+        throw Failure(message("not_utf8", "Line %1 has a null byte, so the file may be UTF-16 without a byte-order "
+                                          "mark. Save it as UTF-8.")
+                          .arg(bytes.first(firstZero).count('\n') + 1));
     }
-    QStringDecoder decoder(format.encoding, QStringConverter::Flag::Stateless);
+    QStringConverter::Flags flags = QStringConverter::Flag::Stateless;
+    flags.setFlag(QStringConverter::Flag::ConvertInvalidToNull);
+    QStringDecoder decoder(format.encoding, flags);
     QString text = decoder(bytes);
-    if (decoder.hasError() && format.encoding == QStringConverter::Utf8 && !format.byteOrderMark) {
-        format.encoding = QStringConverter::Latin1;
-        text = QString::fromLatin1(bytes);
-    }
+
     if (text.contains('\r')) {
         format.lineEnd = text.contains("\r\n") ? "\r\n" : "\r";
     }
+    text.replace("\r\n", "\n");
+    text.replace('\r', '\n');
     // Ctrl-Z ends a file that was joined by DOS tools.
     if (text.endsWith(QChar(0x1a))) {
         text.chop(1);
     }
-    return {text.replace("\r\n", "\n").replace('\r', '\n'), format};
+    requireValidLines(text, decoder.hasError());
+    return {text, format};
 }
 
 QByteArray encodeText(QString text, const TextFormat& format) {
     text.replace("\n", format.lineEnd);
     QStringEncoder encoder(format.encoding,
                            format.byteOrderMark ? QStringConverter::Flag::WriteBom : QStringConverter::Flag::Default);
-    const QByteArray bytes = encoder(text);
-    return encoder.hasError() ? text.toUtf8() : bytes;
+    return encoder(text);
 }
 
 } // namespace paceline

@@ -1,5 +1,7 @@
 #pragma once
 
+// Decodes a run file, and remembers its encoding and line endings so that saving it changes neither.
+
 #include <QString>
 #include <QStringConverter>
 
@@ -12,13 +14,16 @@ struct TextFormat {
     QString lineEnd = "\n";
 };
 
+/// The contents of a text file.
 struct DecodedText {
     QString text; ///< Lines end in \n.
     TextFormat format;
 };
 
-/// Understands UTF-8, UTF-16 and UTF-32, with or without a mark, and takes anything else as Latin-1.
+/// Decodes as the byte-order mark says, or as UTF-8 if there is none. Throws a Failure that names the first line that
+/// isn't valid, so no caller can save a text that has lost characters.
 DecodedText decodeText(const QByteArray& bytes);
+
 QByteArray encodeText(QString text, const TextFormat& format);
 
 } // namespace paceline

@@ -1,9 +1,12 @@
-"""Reads the weights that a run starts from."""
+"""Reads a file that torch.save wrote, for `training.init_from`.
+
+The engine calls these functions from weights_reader.cpp. It reads safetensors files by itself.
+"""
 
 from __future__ import annotations
 
 import json
-import mmap
+import zipfile
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,37 +14,47 @@ import torch
 
 from paceline.common.failure import Failure
 
-TYPES = {"F64": "float64", "F32": "float32", "F16": "float16", "BF16": "bfloat16", "C64": "complex64", "BOOL": "bool"}
-TYPES.update(I64="int64", I32="int32", I16="int16", I8="int8", U8="uint8")
+# The dtypes that the engine can store in a checkpoint.
+STORED_TYPES = {
+    torch.float64,
+    torch.float32,
+    torch.float16,
+    torch.bfloat16,
+    torch.complex64,
+    torch.bool,
+    torch.int64,
+    torch.int32,
+    torch.int16,
+    torch.int8,
+    torch.uint8,
+}
+# Training scripts often save a dict that has the state dict under one of these keys.
+STATE_DICT_KEYS = ("state_dict", "model_state_dict", "model")
 
 
-def read_safetensors(data: mmap.mmap) -> dict[str, Any]:
-    start = 8 + int.from_bytes(data[:8], "little")
-    index = json.loads(data[8:start])
-    prefix = "model/" if "paceline_checkpoint" in index.pop("__metadata__", {}) else ""
-    tensors = {}
-    for name, entry in index.items():
-        if name.startswith(prefix):
-            first, end = (start + offset for offset in entry["data_offsets"])
-            kind = getattr(torch, TYPES[entry["dtype"]])
-            values = (
-                torch.frombuffer(bytearray(data[first:end]), dtype=kind) if end > first else torch.empty(0, dtype=kind)
-            )
-            tensors[name[len(prefix) :]] = values.reshape(entry["shape"])
-    return tensors
-
-
-def read(path: str) -> dict[str, Any]:
-    """Runs nothing from the file. Takes the state dict out of a usual checkpoint, and out of its DDP wrapper."""
+def load_state_dict(path: str) -> dict[str, torch.Tensor]:
+    """Returns the tensors of the file's state dict, on the CPU. No code from the file is run."""
     try:
-        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            state = read_safetensors(data) if data[8:9] == b"{" else torch.load(file, "cpu", weights_only=True)
-        for key in ("state_dict", "model_state_dict", "model"):
-            state = state[key] if isinstance(state.get(key), Mapping) else state
-        for prefix in ("module.", "_orig_mod."):
-            if all(name.startswith(prefix) for name in state):
-                state = {name[len(prefix) :]: value for name, value in state.items()}
+        with open(path, "rb") as file:
+            state = torch.load(file, "cpu", weights_only=True)
+        for key in STATE_DICT_KEYS:
+            if isinstance(state.get(key), Mapping):
+                state = state[key]
+        if not all(isinstance(name, str) for name in state):
+            raise TypeError("A state dict's keys are strings")
         return {name: value.detach() for name, value in state.items() if isinstance(value, torch.Tensor)}
     except Exception as error:
         text = "%1 is not a whole safetensors file or state dict (%2). Correct training.init_from."
         raise Failure("bad_weights", text, path, type(error).__name__) from error
+
+
+def read_metadata(path: str) -> Any:
+    """Returns the metadata that Paceline adds to the files that it exports, or None for any other file.
+
+    A damaged file gives None too, because load_state_dict() reports the damage.
+    """
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return json.loads(archive.read("archive/metadata.json"))
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile):
+        return None
