@@ -1,20 +1,25 @@
 #pragma once
 
-// The requests that the programs send to a host's agent, and its replies.
+// The list of all requests that the programs can send to a host's agent. agent_protocol.h explains how they are sent.
+//
+// To add a request, define its struct in the header for its topic, list it here, regenerate the Python types, and give
+// it a handler in paceline/agent/server.py.
 
-#include "core/contract/host_facts.h"
+#include "core/contract/agent_file_requests.h"
+#include "core/contract/agent_machine_requests.h"
+#include "core/contract/agent_run_requests.h"
+#include "core/contract/agent_runtime_requests.h"
 
 namespace paceline {
 
-/// Asks for the host's hardware and network addresses.
-struct MachineRequest {
-    static constexpr std::string_view type = "machine";
-    using Reply = MachineFacts;
-
-    static void fields(auto& /*self*/, auto& /*field*/) {}
-};
-
 /// Every request that the agent answers.
-using AgentRequest = std::variant<MachineRequest>;
+using AgentRequest = std::variant<
+    MachineRequest, LoadRequest, ClockRequest, VariableNamesRequest, OpenListenersRequest, TestConnectionsRequest,
+    FindEnvironmentsRequest, RuntimeRequest, SetDefaultPythonRequest, InspectTorchRequest, FindCondaRequest,
+    FetchMicromambaRequest, InstallTorchRequest, InstallBuildToolsRequest, BuildEngineRequest, AdoptEngineRequest,
+    PackagesRequest, ProjectModulesRequest, ListFilesRequest, HashFilesRequest, HashChunksRequest, PutFileRequest,
+    GetFileRequest, RemoveFolderRequest, DescribeTreeRequest, ListingOrderRequest, MissingBlobsRequest,
+    StoreBlobsRequest, AssembleFolderRequest, LaunchRanksRequest, SendOrderRequest, StopRanksRequest, PollRequest,
+    ReleaseDataCopyRequest, ListOutputsRequest, ReadOutputsRequest, ListStorageRequest, DiscardStorageRequest>;
 
 } // namespace paceline

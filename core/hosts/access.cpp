@@ -4,21 +4,21 @@ namespace paceline {
 
 std::optional<QString> Keyring::answer(const Question& question, const Ask& ask) {
     const std::lock_guard lock(mutex_);
-    // A passphrase never leaves this machine. Anything else goes only to the host that it was typed for.
-    const QString key = question.prompt.startsWith("Enter passphrase for key '")
-                            ? question.prompt
-                            : question.target + "\n" + question.prompt;
+    // A key's passphrase never leaves this machine, so it can serve for every host. Any other secret is sent to the
+    // server, and must go only to the host that it was typed for.
+    const bool isPassphrase = question.prompt.startsWith("Enter passphrase for key '");
+    const QString key = isPassphrase ? question.prompt : question.target + "\n" + question.prompt;
     if (question.again) {
         secrets_.remove(key);
     }
     if (secrets_.contains(key)) {
         return secrets_[key];
     }
-    std::optional<QString> given = ask(question);
-    if (given && question.secret) {
-        secrets_[key] = *given;
+    std::optional<QString> typed = ask(question);
+    if (typed && question.secret) {
+        secrets_[key] = *typed;
     }
-    return given;
+    return typed;
 }
 
 } // namespace paceline

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a connection to a host needs from its caller: a way to cancel it, and a way to ask the user login questions.
+
 #include <QMap>
 #include <QString>
 
@@ -10,31 +12,33 @@
 
 namespace paceline {
 
-/// Thrown out of a wait for a host when the caller no longer wants the answer.
+/// Ends a wait for a host when the caller has set Access::cancelled.
 struct Cancelled : std::exception {};
 
-/// What a login wants to know of the user.
+/// A question that an SSH login asks the user.
 struct Question {
-    QString target;     ///< The host's `ssh`.
-    QString prompt;     ///< In OpenSSH's words, or the server's.
-    bool secret = true; ///< Otherwise it is whether to trust a host's key, and the answer is "yes" or none.
-    bool again = false; ///< The last answer to it was wrong.
+    QString target; ///< The host's `ssh` setting.
+    QString prompt; ///< The text that OpenSSH or the server shows.
+    /// True for a password or passphrase. Otherwise it asks whether to trust a host key, and "yes" is the only answer.
+    bool secret = true;
+    bool again = false; ///< The last answer to this question was wrong.
 };
 
-/// Blocks until the user has answered, or declined. Called on any thread.
+/// Blocks until the user has answered, and returns nothing if the user declines. It may be called on any thread.
 using Ask = std::function<std::optional<QString>(const Question&)>;
 
-/// All that it takes to reach hosts, beside their own settings.
+/// What it takes to reach a host, beside the host's own settings.
 struct Access {
-    const std::atomic<bool>& cancelled; ///< Setting it, from any thread, ends a wait with Cancelled.
-    QString sshConfig = {};             ///< Replaces the user's own.
-    Ask ask = {};
+    const std::atomic<bool>& cancelled; ///< Setting it, from any thread, makes a wait throw Cancelled.
+    QString sshConfig = {};             ///< A file to use in place of the user's SSH configuration.
+    Ask ask = {};                       ///< Without it, every question is declined.
 };
 
-/// Asks one question at a time, and keeps secrets in this process's memory, so that a lost connection can be made
-/// again while nobody is there.
+/// Remembers passwords and passphrases in this process's memory, so that a lost connection can be restored while the
+/// user is away. It is thread-safe, and asks one question at a time.
 class Keyring {
 public:
+    /// Returns the remembered answer, or else calls `ask`. An answer that turned out to be wrong is forgotten.
     std::optional<QString> answer(const Question& question, const Ask& ask);
 
 private:

@@ -1,7 +1,6 @@
 #include "core/hosts/agent.h"
 
 #include "core/support/files.h"
-#include "core/support/wording.h"
 
 #include <QCryptographicHash>
 #include <QDeadlineTimer>
@@ -15,153 +14,166 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The agent speaks at least every few seconds while it works.
-constexpr auto longestSilence = 45s;
-constexpr auto longestSilenceInAPoll = 10s;
-constexpr qsizetype largestReply = qsizetype{1} << 30;
+/// The agent sends a heartbeat every few seconds while it works, so a long silence means a lost connection.
+constexpr auto agentSilenceTimeout = 45s;
+constexpr auto agentSilenceTimeoutInPoll = 10s;
+/// How long a read may block before the caller's wish to cancel or hurry is checked again.
+constexpr auto agentReadInterval = 100ms;
+constexpr auto agentReadIntervalInPoll = 15ms;
+constexpr qsizetype maxAgentReplyBytes = qsizetype{1} << 30;
 
-/// The Python package and the engine's sources, which are compiled into the program, as one line of JSON.
-const QByteArray& packageLine() {
+QByteArray asProtocolLine(const QJsonObject& object) {
+    return QJsonDocument(object).toJson(QJsonDocument::Compact) + "\n";
+}
+
+/// The files that a host needs, as one line of JSON that maps each path to its text. They are the Python package and
+/// the engine's sources, which are compiled into this program as resources.
+const QByteArray& agentPackageLine() {
     static const QByteArray line = [] {
         const QString root = ":/package/";
         QJsonObject files;
-        for (QDirIterator file(root, QDir::Files, QDirIterator::Subdirectories); file.hasNext();) {
-            const QString path = file.next();
+        QDirIterator iterator(root, QDir::Files, QDirIterator::Subdirectories);
+        while (iterator.hasNext()) {
+            const QString path = iterator.next();
             files[path.mid(root.size())] = QString::fromUtf8(readFile(path));
         }
-        return QJsonDocument(files).toJson(QJsonDocument::Compact) + "\n";
+        return asProtocolLine(files);
     }();
     return line;
 }
 
-QByteArray lineOf(const QJsonObject& fields) {
-    return QJsonDocument(fields).toJson(QJsonDocument::Compact) + "\n";
-}
-
-/// Runs the bootstrap from standard input, under python3 or else the host's own interpreter.
-QStringList bootstrapCommand(const QString& python) {
-    const QString script =
+/// A command that starts Python, and has it run a program from standard input: first a line with the program's length,
+/// and then its text. It tries python3, and then the host's `python` setting or Paceline's own environment.
+QStringList bootstrapCommand(const QString& hostPython) {
+    const QString findPython =
         R"(for p in python3 "$2"; do case $p in "~/"*) p=$HOME/${p#??};; esac; )"
         R"(command -v "$p" >/dev/null && exec "$p" -I -c "$1"; done; echo "python3 was not found" >&2)";
-    return {"sh",
-            "-c",
-            script,
-            "paceline-agent",
-            "import sys; exec(sys.stdin.buffer.read(int(sys.stdin.buffer.readline())))",
-            python.isEmpty() ? "~/.local/share/paceline/env/bin/python" : python};
+    const QString runInput = "import sys; exec(sys.stdin.buffer.read(int(sys.stdin.buffer.readline())))";
+    const QString fallbackPython = hostPython.isEmpty() ? "~/.local/share/paceline/env/bin/python" : hostPython;
+    return {"sh", "-c", findPython, "paceline-agent", runInput, fallbackPython};
 }
 
 } // namespace
 
-Agent::Agent(const QJsonObject& entry, const Access& access, Purpose purpose)
-    : cancelled_(access.cancelled),
-      host_(entry.contains("ssh") ? sshHost(entry["ssh"].toString(), access) : localHost()),
-      channel_(host_->start(bootstrapCommand(entry["python"].toString()))) {
-    const QByteArray bootstrap = readFile(":/package/core/python/paceline/agent/bootstrap.py");
-    const QString package = QCryptographicHash::hash(packageLine(), QCryptographicHash::Sha256).toHex().left(24);
-    const QString workdir = entry["workdir"].toString(entry.contains("ssh") ? QString() : dataFolder());
-    send(QByteArray::number(bootstrap.size()) + "\n" + bootstrap +
-         lineOf({{"workdir", workdir},
-                 {"package", package},
-                 {"ssh", entry["ssh"].toString()},
-                 {"looks", purpose == Purpose::Look && entry.contains("workdir")}}));
+Agent::Agent(const HostSpec& host, const Access& access, Purpose purpose)
+    : cancelled_(access.cancelled), host_(host.isRemote() ? sshHost(host.ssh, access) : localHost()),
+      channel_(host_->start(bootstrapCommand(host.python))) {
+    const bool namesWorkdir = !host.workdir.isEmpty();
+    bootstrap({.workdir = namesWorkdir || host.isRemote() ? host.workdir : dataFolder(),
+               .package = QCryptographicHash::hash(agentPackageLine(), QCryptographicHash::Sha256).toHex().left(24),
+               .ssh = host.ssh,
+               .requiresExistingWorkdir = purpose == Purpose::Look && namesWorkdir});
+}
+
+/// Sends agent/bootstrap.py, which answers with a greeting that says whether the host has the package already.
+void Agent::bootstrap(const AgentHello& hello) {
+    const QByteArray program = readFile(":/package/core/python/paceline/agent/bootstrap.py");
+    send(QByteArray::number(program.size()) + "\n" + program + asProtocolLine(toJson(hello)));
     QByteArray greeting;
-    while (!greeting.startsWith("paceline-agent ")) { // Login scripts may print first.
+    while (!greeting.startsWith("paceline-agent ")) { // The user's login scripts may print first.
         greeting = receiveLine();
     }
     if (greeting.endsWith("foreign")) {
         throw Failure(message("no_workdir", "Paceline has no folder at %1. Check the path, or leave --workdir out for "
                                             "the usual one.")
-                          .arg(workdir));
+                          .arg(hello.workdir));
     }
     if (greeting.endsWith("absent")) {
-        send(packageLine());
+        send(agentPackageLine());
     }
-    receive({});
+    receiveReply({}); // The agent sends an empty reply once it is ready for requests.
 }
 
-Agent::Reply Agent::call(const QString& operation, QJsonObject arguments, const QByteArray& payload,
-                         const OnProgress& onProgress) {
-    arguments["op"] = operation;
-    arguments["size"] = payload.size();
-    send(lineOf(arguments) + payload);
-    return receive(onProgress);
+WithPayload<PollReply> Agent::poll(const PollRequest& request, const std::function<bool()>& shouldHurry) {
+    shouldHurry_ = shouldHurry;
+    const auto endPoll = qScopeGuard([this] { shouldHurry_ = nullptr; });
+    return callWithPayload(request);
 }
 
-Agent::Reply Agent::poll(const QJsonObject& arguments, const std::function<bool()>& hurries) {
-    hurries_ = hurries;
-    const auto reset = qScopeGuard([this] { hurries_ = nullptr; });
-    return call("poll", arguments);
+WithPayload<QJsonObject> Agent::exchange(QJsonObject request, const QByteArray& payload, const OnProgress& onProgress) {
+    request.insert("payload_bytes", payload.size());
+    send(asProtocolLine(request) + payload);
+    return receiveReply(onProgress);
 }
 
 void Agent::send(const QByteArray& bytes) {
     if (!channel_->write(bytes)) {
-        failAsLost();
+        throwLinkLost();
     }
 }
 
-void Agent::receiveMore() {
-    for (const QDeadlineTimer deadline(hurries_ ? longestSilenceInAPoll : longestSilence);
-         !deadline.hasExpired() && received_.size() < largestReply;) {
+WithPayload<QJsonObject> Agent::receiveReply(const OnProgress& onProgress) {
+    while (true) {
+        const QJsonObject line = QJsonDocument::fromJson(receiveLine()).object();
+        const auto envelope = fromJson<AgentEnvelope>(line);
+        if (envelope.progress && onProgress) {
+            onProgress(*envelope.progress);
+        }
+        if (envelope.progress || envelope.heartbeat) {
+            continue;
+        }
+        if (envelope.error) {
+            throw Failure(*envelope.error);
+        }
+        const qsizetype payloadBytes = envelope.payloadBytes.value_or(-1);
+        if (payloadBytes < 0) { // The line is not the agent's.
+            throwLinkLost();
+        }
+        return {line, receiveBytes(payloadBytes)};
+    }
+}
+
+QByteArray Agent::receiveLine() {
+    while (!buffer_.contains('\n')) {
+        fillBuffer();
+    }
+    QByteArray line = buffer_.first(buffer_.indexOf('\n'));
+    buffer_.remove(0, line.size() + 1);
+    return line;
+}
+
+QByteArray Agent::receiveBytes(qsizetype count) {
+    while (buffer_.size() < count) {
+        fillBuffer();
+    }
+    QByteArray bytes = buffer_.first(count);
+    buffer_.remove(0, count);
+    return bytes;
+}
+
+void Agent::fillBuffer() {
+    const bool isPolling = shouldHurry_ != nullptr;
+    const QDeadlineTimer deadline(isPolling ? agentSilenceTimeoutInPoll : agentSilenceTimeout);
+    while (!deadline.hasExpired() && buffer_.size() < maxAgentReplyBytes) {
         if (cancelled_) {
             throw Cancelled();
         }
-        if (hurries_ && received_.isEmpty() && hurries_()) {
-            send("\n");
+        if (isPolling && buffer_.isEmpty() && shouldHurry_()) {
+            send("\n"); // Any input ends the agent's wait, and it skips an empty line.
         }
-        const std::optional<QByteArray> bytes = channel_->read(hurries_ ? 15ms : 100ms);
+        const std::optional<QByteArray> bytes = channel_->read(isPolling ? agentReadIntervalInPoll : agentReadInterval);
         if (!bytes) {
             break;
         }
         if (!bytes->isEmpty()) {
-            received_ += *bytes;
+            buffer_ += *bytes;
             return;
         }
     }
-    failAsLost();
+    throwLinkLost();
 }
 
-QByteArray Agent::receiveLine() {
-    while (!received_.contains('\n')) {
-        receiveMore();
-    }
-    QByteArray line = received_.first(received_.indexOf('\n'));
-    received_.remove(0, line.size() + 1);
-    return line;
-}
-
-Agent::Reply Agent::receive(const OnProgress& onProgress) {
-    QJsonObject fields;
-    while ((fields = QJsonDocument::fromJson(receiveLine()).object()).contains("progress")) {
-        if (onProgress && fields.value("progress").isObject()) {
-            onProgress(fields.value("progress").toObject());
-        }
-    }
-    const qsizetype size = fields.take("size").toInteger(-1);
-    if (size < 0) {
-        failAsLost();
-    }
-    if (fields.contains("error")) {
-        throw Failure(messageFromJson(fields.value("error").toObject()));
-    }
-    while (received_.size() < size) {
-        receiveMore();
-    }
-    Reply reply{fields, received_.first(size)};
-    received_.remove(0, size);
-    return reply;
-}
-
-void Agent::failAsLost() {
-    const QString said = channel_->errors().trimmed().section('\n', -1);
-    // What ssh says of a broken connection is no word of the agent's.
-    static const QRegularExpression ofSsh(
+/// The last line on standard error tells a crash of the agent from a broken connection.
+void Agent::throwLinkLost() {
+    static const QRegularExpression sshDisconnect(
         "^(client_loop|Connection (to|closed|reset)|Timeout, server|Read from remote)");
-    Message reason = said.isEmpty() || said.contains(ofSsh)
-                         ? message("link_lost", "The host stopped answering. Check the network, and that it is up.")
-                         : message("link_lost", "Paceline's agent ended on the host: %1. It needs Python 3.8 or newer, "
-                                                "and a workdir that it can write to.");
-    throw Failure(std::move(reason).arg(said.left(400)));
+    const QString lastError = channel_->errors().trimmed().section('\n', -1);
+    const bool agentCrashed = !lastError.isEmpty() && !lastError.contains(sshDisconnect);
+    Message reason = agentCrashed
+                         ? message("link_lost", "Paceline's agent ended on the host: %1. It needs Python 3.8 or newer, "
+                                                "and a workdir that it can write to.")
+                         : message("link_lost", "The host stopped answering. Check the network, and that it is up.");
+    throw Failure(std::move(reason).arg(lastError.left(400)));
 }
 
 } // namespace paceline

@@ -9,137 +9,201 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 
+#include <set>
 #include <unistd.h>
 
 namespace paceline {
 namespace {
 
-/// In a name from the agent, a byte that isn't UTF-8 is a lone surrogate, as Python's file functions have it.
-std::filesystem::path pathOfListed(const QString& name) {
+/// Opening a file takes about as long as reading this many bytes.
+constexpr qint64 fileOpeningCostBytes = 16 << 10;
+
+/// Turns a name that the agent has listed back into the file's real bytes. Python represents a byte that isn't valid
+/// UTF-8 as a lone surrogate (its "surrogateescape"), and the surrogate's low byte is the original one.
+std::filesystem::path pathOfListedName(const QString& name) {
     std::string bytes;
     qsizetype start = 0;
-    for (qsizetype at = 0; at < name.size(); ++at) {
-        if (name[at].isLowSurrogate() && (at == 0 || !name[at - 1].isHighSurrogate())) {
-            bytes += name.sliced(start, at - start).toStdString() + static_cast<char>(name[at].cell());
-            start = at + 1;
+    for (qsizetype index = 0; index < name.size(); ++index) {
+        const bool followsHighSurrogate = index > 0 && name[index - 1].isHighSurrogate();
+        if (name[index].isLowSurrogate() && !followsHighSurrogate) {
+            bytes += name.sliced(start, index - start).toStdString();
+            bytes += static_cast<char>(name[index].cell());
+            start = index + 1;
         }
     }
     return bytes + name.sliced(start).toStdString();
 }
 
-qint64 sizeOfListed(const QString& name) {
-    return static_cast<qint64>(std::filesystem::file_size(pathOfListed(name)));
+qint64 sizeOfListedFile(const QString& name) {
+    return static_cast<qint64>(std::filesystem::file_size(pathOfListedName(name)));
 }
 
-Manifest hashesOf(Agent& agent, const QString& root, const QStringList& names, const QString& group) {
-    const QJsonArray hashes =
-        agent.call("hashes", {{"root", root}, {"names", QJsonArray::fromStringList(names)}, {"group", group}})
-            .fields["hashes"]
-            .toArray();
+Manifest hashFilesOnHost(Agent& agent, const HashFilesRequest& request) {
+    const QStringList hashes = agent.call(request).hashes;
     Manifest manifest;
-    for (qsizetype index = 0; index < names.size(); ++index) {
-        manifest[names[index]] = hashes[index].toString();
+    for (qsizetype index = 0; index < request.names.size(); ++index) {
+        manifest[request.names[index]] = hashes.value(index);
     }
     return manifest;
 }
 
-/// Small files share a request, so that a slow way doesn't cost a round trip for each.
-void sendBlobs(Agent& agent, const QMap<QString, QString>& sources, const QJsonObject& offsets,
-               const OnActivity& onActivity) {
-    constexpr qint64 requestBytes = 2 << 20;
-    constexpr qsizetype mostPieces = 500;
-    QMap<QString, qint64> wanted;
-    qint64 total = 0;
-    for (auto source = sources.begin(); source != sources.end(); ++source) {
-        if (offsets.contains(source.key())) {
-            const qint64 size = sizeOfListed(source.value());
-            total += size - (wanted[source.key()] = std::clamp<qint64>(offsets[source.key()].toInteger(), 0, size));
+void keepFilesOfFormat(std::map<QString, ListedFile>& files, const QString& format, const QString& root) {
+    std::set<std::string> names;
+    for (const auto& [name, file] : files) {
+        names.insert(name.toStdString());
+    }
+    const std::set<std::string> used = chooseDataFiles(format.toStdString(), names, root.toStdString()).all();
+    std::erase_if(files, [&](const auto& entry) { return !used.contains(entry.first.toStdString()); });
+}
+
+/// A hash of all that a folder holds, which is its name on hosts. A run's own copy of its data is found by this name,
+/// so the hashed text must stay the same from release to release.
+QString folderContentKey(const BlobFolder& folder, const FolderSkeleton& skeleton) {
+    QJsonObject files;
+    for (const BlobFile& file : folder.files) {
+        files[file.name] = QJsonArray{file.blob, qint64{file.bytes}};
+    }
+    QJsonArray symlinks;
+    for (const Symlink& symlink : skeleton.symlinks) {
+        symlinks.append(QJsonArray{symlink.name, spellingOf(symlink.kind), symlink.target});
+    }
+    const QJsonObject layout{{"folders", QJsonArray::fromStringList(skeleton.folders)},
+                             {"empty_files", QJsonArray::fromStringList(skeleton.emptyFiles)},
+                             {"links", symlinks}};
+    const QJsonObject content{{"top", folder.top}, {"files", files}, {"layout", layout}};
+    return sha256Of(QJsonDocument(content).toJson(QJsonDocument::Compact).toStdString()).left(24);
+}
+
+/// Sends the blobs that a host lacks. Small files share a request, so that a slow network doesn't cost a round trip
+/// for each.
+class BlobUploader {
+public:
+    BlobUploader(Agent& agent, const OnActivity& onActivity) : agent_(agent), onActivity_(onActivity) {}
+
+    /// Plans to send the file at `path`, except for its first `offset` bytes, which the host has already.
+    void add(const QString& blob, const QString& path, qint64 offset) {
+        const qint64 size = sizeOfListedFile(path);
+        const qint64 start = std::clamp<qint64>(offset, 0, size);
+        uploads_.push_back({.blob = blob, .path = path, .offset = start});
+        totalBytes_ += size - start;
+    }
+
+    void sendAll() {
+        for (const Upload& upload : uploads_) {
+            sendFile(upload);
+        }
+        if (!request_.blocks.empty()) {
+            flush();
         }
     }
-    QJsonArray pieces;
-    QByteArray payload;
-    qint64 sent = 0;
-    const auto flush = [&] {
-        onActivity((wanted.size() == 1 ? message("copying_file", "Copying %4, %2: %3%")
-                                       : message("copying_file", "Copying %1 files, %2: %3%"))
-                       .arg(wanted.size())
-                       .arg(bytesText(static_cast<double>(total)))
-                       .arg(sent * 10 / std::max<qint64>(1, total) * 10)
-                       .arg(QFileInfo(sources[wanted.firstKey()]).fileName()));
-        sent += payload.size();
-        agent.call("store", {{"pieces", std::exchange(pieces, {})}}, std::exchange(payload, {}));
+
+private:
+    static constexpr qint64 maxRequestBytes = 2 << 20;
+    static constexpr size_t maxRequestBlocks = 500;
+
+    struct Upload {
+        QString blob;
+        QString path;
+        qint64 offset = 0;
     };
-    for (auto blob = wanted.begin(); blob != wanted.end(); ++blob) {
-        const MappedFile file(pathOfListed(sources[blob.key()]));
+
+    void sendFile(const Upload& upload) {
+        const MappedFile file(pathOfListedName(upload.path));
         const auto size = static_cast<qint64>(file.bytes().size());
-        qint64 offset = std::min(blob.value(), size);
+        qint64 offset = std::min(upload.offset, size);
+        // Even a file with no bytes left to send needs one block, which makes the agent complete its blob.
         do {
-            const qint64 length = std::min(size - offset, requestBytes - payload.size());
-            pieces.append(QJsonArray{blob.key(), offset, length, size});
-            payload.append(file.bytes().data() + offset, length);
+            const qint64 length = std::min(size - offset, maxRequestBytes - payload_.size());
+            request_.blocks.push_back({.blob = upload.blob, .offset = offset, .length = length, .blobBytes = size});
+            payload_.append(file.bytes().data() + offset, length);
             offset += length;
-            if (payload.size() == requestBytes || pieces.size() == mostPieces) {
+            if (payload_.size() == maxRequestBytes || request_.blocks.size() == maxRequestBlocks) {
                 flush();
             }
         } while (offset < size);
     }
-    if (!pieces.isEmpty()) {
-        flush();
+
+    void flush() {
+        reportProgress();
+        agent_.callWithPayload(request_, payload_);
+        sentBytes_ += payload_.size();
+        request_.blocks.clear();
+        payload_.clear();
     }
-}
+
+    void reportProgress() const {
+        const qint64 tenthsDone = sentBytes_ * 10 / std::max<qint64>(1, totalBytes_);
+        Message activity = uploads_.size() == 1 ? message("copying_file", "Copying %4, %2: %3%")
+                                                : message("copying_file", "Copying %1 files, %2: %3%");
+        onActivity_(std::move(activity)
+                        .arg(uploads_.size())
+                        .arg(bytesText(static_cast<double>(totalBytes_)))
+                        .arg(tenthsDone * 10)
+                        .arg(QFileInfo(uploads_.front().path).fileName()));
+    }
+
+    Agent& agent_;
+    const OnActivity& onActivity_;
+    std::vector<Upload> uploads_;
+    qint64 totalBytes_ = 0;
+    qint64 sentBytes_ = 0;
+    StoreBlobsRequest request_; ///< The blocks that have been gathered for the next request.
+    QByteArray payload_;
+};
 
 } // namespace
 
 QString manifestHash(const Manifest& manifest) {
-    QString lines;
-    for (auto file = manifest.begin(); file != manifest.end(); ++file) {
-        lines += file.value() + "  " + file.key() + "\n";
+    const auto rootFile = manifest.find(QString());
+    if (rootFile != manifest.end()) {
+        return rootFile.value();
     }
-    return manifest.value("", sha256Of(lines.toStdString()));
+    QString lines;
+    for (const auto& [name, hash] : manifest.asKeyValueRange()) {
+        lines += hash + "  " + name + "\n";
+    }
+    return sha256Of(lines.toStdString());
 }
 
 DataListing DataListing::of(Agent& agent, const QString& root, const QString& format) {
-    const QJsonObject found = agent.call("listing", {{"root", root}}).fields;
-    const QJsonObject sizes = found["sizes"].toObject();
-    const QJsonObject times = found["times"].toObject();
-    QStringList names = sizes.keys();
-    if (!format.isEmpty() && !sizes.contains("")) {
-        std::set<std::string> all;
-        std::ranges::for_each(names, [&](const QString& name) { all.insert(name.toStdString()); });
-        const std::set<std::string> used = chooseDataFiles(format.toStdString(), all, root.toStdString()).all();
-        names.removeIf([&](const QString& name) { return !used.contains(name.toStdString()); });
+    std::map<QString, ListedFile> files = agent.call(ListFilesRequest{.root = root}).files;
+    const bool rootIsFile = files.contains(QString());
+    if (!format.isEmpty() && !rootIsFile) {
+        keepFilesOfFormat(files, format, root);
     }
-    DataListing listing{root, {}, {}, {}};
+    DataListing listing{.root = root};
     QString sizeLines;
     QString timeLines;
-    for (const QString& name : names) {
-        listing.sizes[name] = sizes[name].toInteger();
-        sizeLines += QString::number(sizes[name].toInteger()) + " " + name + "\n";
-        timeLines += QString::number(times[name].toInteger()) + " " + name + "\n";
+    for (const auto& [name, file] : files) {
+        listing.sizes[name] = file.bytes;
+        sizeLines += QString::number(file.bytes) + " " + name + "\n";
+        timeLines += QString::number(file.modifiedMicroseconds) + " " + name + "\n";
     }
     listing.sizesHash = sha256Of(sizeLines.toStdString());
     listing.timesHash = sha256Of(timeLines.toStdString());
     return listing;
 }
 
-Manifest DataListing::manifest(Agent& agent, qint64 mostBytes) const {
-    const QStringList names = sizes.keys();
-    qint64 bytes = 0;
+Manifest DataListing::manifest(Agent& agent, qint64 maxBytes) const {
+    qint64 costBytes = 0;
     for (const qint64 size : sizes) {
-        bytes += size + (1 << 14); // Opening a file costs about as much as reading this many bytes.
+        costBytes += size + fileOpeningCostBytes;
     }
-    return bytes > mostBytes ? Manifest() : hashesOf(agent, root, names, {});
+    if (costBytes > maxBytes) {
+        return {};
+    }
+    return hashFilesOnHost(agent, {.root = root, .names = sizes.keys()});
 }
 
-FolderTree FolderTree::ofFolder(const QString& folder) {
+FolderTree FolderTree::scanLocalFolder(const QString& folder) {
     FolderTree tree;
-    for (QDirIterator entry(folder, QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot | QDir::Hidden,
-                            QDirIterator::Subdirectories);
-         entry.hasNext();) {
-        const QString path = entry.next();
+    QDirIterator entries(folder, QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot | QDir::Hidden,
+                         QDirIterator::Subdirectories);
+    while (entries.hasNext()) {
+        const QString path = entries.next();
         const QString name = path.mid(folder.size() + 1);
-        if (entry.fileInfo().isDir()) {
-            tree.folders << name;
+        if (entries.fileInfo().isDir()) {
+            tree.skeleton.folders << name;
         } else {
             tree.files[name] = sha256Of(MappedFile(toPath(path)).bytes());
         }
@@ -147,57 +211,61 @@ FolderTree FolderTree::ofFolder(const QString& folder) {
     return tree;
 }
 
-FolderTree FolderTree::ofData(Agent& agent, const QString& root, const Manifest& known) {
-    const QJsonObject found = agent.call("tree", {{"root", root}, {"with_entries", true}}).fields;
-    const auto listed = [&](const char* key) { return found[key].toVariant().toStringList(); };
-    FolderTree tree{{}, listed("folders"), listed("empty_files"), found["links"].toArray()};
-    QStringList others;
-    for (const QString& name : listed("files")) {
-        if (known.contains(name)) {
-            tree.files[name] = known[name];
+FolderTree FolderTree::scanDataFolder(Agent& agent, const QString& root, const Manifest& knownHashes) {
+    const DescribeTreeReply described = agent.call(DescribeTreeRequest{.root = root});
+    FolderTree tree{.skeleton = described.skeleton};
+    QStringList unhashed;
+    for (const QString& name : described.files) {
+        if (knownHashes.contains(name)) {
+            tree.files[name] = knownHashes[name];
         } else {
-            others << name;
+            unhashed << name;
         }
     }
-    tree.files.insert(hashesOf(agent, root, others, "-hidden"));
-    tree.top = tree.files.contains("") ? QString() : QFileInfo(root).fileName();
+    tree.files.insert(hashFilesOnHost(agent, {.root = root, .names = unhashed, .cacheSuffix = "-hidden"}));
+    const bool rootIsFile = tree.files.contains(QString());
+    if (!rootIsFile) {
+        tree.top = QFileInfo(root).fileName();
+    }
     return tree;
 }
 
-QByteArray listingOrderOf(Agent& agent, const QString& root) {
-    return agent.call("tree", {{"root", root}, {"with_entries", false}}).payload;
+QByteArray fetchListingOrder(Agent& agent, const QString& root) {
+    return agent.callWithPayload(ListingOrderRequest{.root = root}).payload;
 }
 
 QString provideFolder(Agent& agent, const QString& root, const FolderTree& tree, const QString& area,
                       const OnActivity& onActivity) {
     const QString rootName = QFileInfo(root).fileName();
-    QJsonObject files;
-    QMap<QString, QString> sources;
+    BlobFolder folder{.top = tree.top};
+    QMap<QString, QString> pathsByBlob;
     for (const auto& [name, hash] : tree.files.asKeyValueRange()) {
         const QString path = name.isEmpty() ? root : root + "/" + name;
-        const QString key = hash + (::access(pathOfListed(path).c_str(), X_OK) == 0 ? "x" : "");
-        files[name.isEmpty() ? rootName : name] = QJsonArray{key, sizeOfListed(path)};
-        sources[key] = path;
+        const bool isExecutable = ::access(pathOfListedName(path).c_str(), X_OK) == 0;
+        const QString blob = isExecutable ? hash + "x" : hash;
+        folder.files.push_back(
+            {.name = name.isEmpty() ? rootName : name, .blob = blob, .bytes = sizeOfListedFile(path)});
+        pathsByBlob[blob] = path;
     }
-    const auto inOrder = [](QStringList names) {
-        names.sort();
-        return QJsonArray::fromStringList(names);
-    };
-    QJsonObject whole{{"top", tree.top},
-                      {"files", files},
-                      {"layout", QJsonObject{{"folders", inOrder(tree.folders)},
-                                             {"empty_files", inOrder(tree.emptyFiles)},
-                                             {"links", tree.links}}}};
-    const QString folder =
-        area + "/" + sha256Of(QJsonDocument(whole).toJson(QJsonDocument::Compact).toStdString()).left(24);
-    const QJsonObject lacking = agent.call("lacking", {{"folder", folder}, {"top", tree.top}, {"files", files}}).fields;
-    if (!lacking["whole"].toBool()) {
-        sendBlobs(agent, sources, lacking["offsets"].toObject(), onActivity);
-        whole["folder"] = folder;
-        agent.call("assemble", whole);
+    FolderSkeleton skeleton = tree.skeleton;
+    skeleton.folders.sort();
+    skeleton.emptyFiles.sort();
+    folder.path = area + "/" + folderContentKey(folder, skeleton);
+
+    const MissingBlobsReply missing = agent.call(MissingBlobsRequest{.folder = folder});
+    if (!missing.isAssembled) {
+        BlobUploader uploader(agent, onActivity);
+        for (const auto& [blob, offset] : missing.offsets) {
+            if (pathsByBlob.contains(blob)) {
+                uploader.add(blob, pathsByBlob[blob], offset);
+            }
+        }
+        uploader.sendAll();
+        agent.call(AssembleFolderRequest{.folder = folder, .skeleton = skeleton});
     }
-    const QString inside = tree.files.contains("") ? rootName : tree.top;
-    return inside.isEmpty() ? folder : folder + "/" + inside;
+    const bool rootIsFile = tree.files.contains(QString());
+    const QString copyName = rootIsFile ? rootName : tree.top;
+    return copyName.isEmpty() ? folder.path : folder.path + "/" + copyName;
 }
 
 } // namespace paceline

@@ -3,271 +3,302 @@
 #include "core/hosts/runtime_setup.h"
 #include "core/runfile/fields/cluster_names.h"
 #include "core/runfile/validation/parallel_settings.h"
-#include "core/support/files.h"
+#include "core/runfile/validation/rank_rules.h"
 #include "core/training/schedule/sample_order.h"
 
-#include <QMap>
 #include <QSet>
+
+#include <algorithm>
+#include <map>
 
 namespace paceline {
 namespace {
 
-struct Seat {
-    int host = 0;
-    DeviceName device;
+/// A host and one of its devices. Each slot becomes one rank.
+struct DeviceSlot {
+    int hostIndex = 0;
+    const HostSpec* host = nullptr;
+    const HostFacts* facts = nullptr;
+    DeviceName device = {};
 };
 
-QJsonArray hostEntries(const QJsonObject& settings) {
-    return valueAt(settings, "cluster.hosts").toArray();
-}
-
-Cores coresOf(const QJsonValue& facts) {
-    Cores cores;
-    for (const QJsonValue core : facts["cores"].toArray()) {
-        cores.push_back(core.toInt());
-    }
-    return cores;
-}
-
-QList<DeviceName> devicesOf(const QJsonValue& entry, const QJsonValue& facts, bool cpuOnly) {
+/// The devices that the host's settings name. For `devices: auto`, they are its idle GPUs, or else its CPU.
+QList<DeviceName> chooseHostDevices(const HostSpec& host, const HostFacts& facts, bool cpuOnly) {
     QList<DeviceName> devices;
-    for (const QJsonValue name : entry["devices"].toArray()) {
-        devices.append(DeviceName::parse(name.toString()));
+    for (const QString& name : host.devices.value_or(QStringList())) {
+        devices.append(DeviceName::parse(name));
     }
-    if (!devices.isEmpty()) {
-        return devices;
-    }
-    for (const QJsonValue gpu : facts["gpus"].toArray()) {
-        if (!gpu["busy"].toBool() && !cpuOnly) {
-            devices.append(DeviceName{gpu["index"].toInt(), {}});
+    if (devices.isEmpty() && !cpuOnly) {
+        for (const GpuFacts& gpu : facts.gpus) {
+            if (!gpu.busy) {
+                devices.append(DeviceName{gpu.index, {}});
+            }
         }
     }
-    return devices.isEmpty() ? QList<DeviceName>{DeviceName()} : devices;
+    if (devices.isEmpty()) {
+        devices.append(DeviceName());
+    }
+    return devices;
 }
 
-QJsonObject gpuOf(const DeviceName& device, const QString& host, const QJsonValue& facts) {
-    const QJsonArray gpus = facts["gpus"].toArray();
-    for (const QJsonValue gpu : gpus) {
-        if (gpu["index"] != device.gpu.value_or(-1)) {
-            continue;
+/// Every device of every host, in the order of the ranks. The slots point into both arguments.
+QList<DeviceSlot> listDeviceSlots(const Settings& settings, const std::vector<HostFacts>& facts) {
+    static const HostFacts blankFacts;
+    const bool cpuOnly = settings.workload.supportedWorkload.resourceClass == ResourceClass::Cpu;
+    QList<DeviceSlot> deviceSlots;
+    for (size_t index = 0; index < settings.cluster.hosts.size(); ++index) {
+        const HostSpec& host = settings.cluster.hosts[index];
+        const HostFacts& hostFacts = index < facts.size() ? facts[index] : blankFacts;
+        for (const DeviceName& device : chooseHostDevices(host, hostFacts, cpuOnly)) {
+            deviceSlots.append(
+                {.hostIndex = static_cast<int>(index), .host = &host, .facts = &hostFacts, .device = device});
         }
-        if (!facts["cuda"].isString()) {
-            throw HostFailure(host,
-                              message("no_cuda", "The PyTorch of %1 is built without CUDA, so it cannot use %2. Set "
-                                                 "the host's python to a CUDA build, or its devices to cpu.")
-                                  .arg(facts["python"].toString())
-                                  .arg(device.text()));
-        }
-        return gpu.toObject();
     }
-    throw HostFailure(host,
-                      message("no_such_gpu", "There is no %1: nvidia-smi lists %2 GPUs. Correct the host's devices.")
-                          .arg(device.text())
-                          .arg(gpus.size()));
+    return deviceSlots;
 }
 
-/// Hosts that are one machine divide its cores together.
-std::vector<Cores> coresFor(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
-    QMap<QString, QList<qsizetype>> machines;
-    for (qsizetype rank = 0; rank < seats.size(); ++rank) {
-        const Seat& groupRank = seats[rank];
-        const Cores available = coresOf(facts[groupRank.host]);
-        if (!std::ranges::includes(available, groupRank.device.cores)) {
-            throw HostFailure(entries[groupRank.host]["name"].toString(),
-                              message("no_such_core", "%1 names a core that isn't there: the host has %2, from %3. "
-                                                      "Correct the host's devices.")
-                                  .arg(groupRank.device.text())
-                                  .arg(available.size())
-                                  .arg(available.empty() ? 0 : available.front()));
-        }
-        const QStringList cores = facts[groupRank.host]["cores"].toVariant().toStringList();
-        machines[facts[groupRank.host]["boot_id"].toString() + cores.join(',')].append(rank);
+/// Looks up the slot's GPU. Throws a HostFailure if the host lacks it, or if the host's PyTorch can't use it.
+const GpuFacts& requireUsableGpu(const DeviceSlot& slot) {
+    const std::vector<GpuFacts>& gpus = slot.facts->gpus;
+    const auto gpu = std::ranges::find(gpus, slot.device.gpu.value_or(-1), &GpuFacts::index);
+    if (gpu == gpus.end()) {
+        throw HostFailure(
+            slot.host->name,
+            message("no_such_gpu", "There is no %1: nvidia-smi lists %2 GPUs. Correct the host's devices.")
+                .arg(slot.device.text())
+                .arg(gpus.size()));
     }
-    std::vector<Cores> cores(static_cast<size_t>(seats.size()));
-    for (const QList<qsizetype>& ranks : machines) {
+    if (slot.facts->cuda.isEmpty()) {
+        throw HostFailure(slot.host->name,
+                          message("no_cuda", "The PyTorch of %1 is built without CUDA, so it cannot use %2. Set "
+                                             "the host's python to a CUDA build, or its devices to cpu.")
+                              .arg(slot.facts->python)
+                              .arg(slot.device.text()));
+    }
+    return *gpu;
+}
+
+void checkPinnedCoresExist(const DeviceSlot& slot) {
+    const Cores& available = slot.facts->cores;
+    if (!std::ranges::includes(available, slot.device.cores)) {
+        throw HostFailure(slot.host->name,
+                          message("no_such_core", "%1 names a core that isn't there: the host has %2, from %3. "
+                                                  "Correct the host's devices.")
+                              .arg(slot.device.text())
+                              .arg(available.size())
+                              .arg(available.empty() ? 0 : available.front()));
+    }
+}
+
+/// Returns each rank's CPU cores. Two hosts may be the same machine, and their ranks then share out its cores together.
+QList<Cores> assignRankCores(const QList<DeviceSlot>& deviceSlots) {
+    using Machine = std::pair<QString, Cores>; // Its boot ID, and the cores that the agent may use.
+    std::map<Machine, QList<qsizetype>> ranksByMachine;
+    for (qsizetype rank = 0; rank < deviceSlots.size(); ++rank) {
+        const DeviceSlot& slot = deviceSlots[rank];
+        checkPinnedCoresExist(slot);
+        ranksByMachine[{slot.facts->bootId, slot.facts->cores}].append(rank);
+    }
+    QList<Cores> coresByRank(deviceSlots.size());
+    for (const auto& [machine, ranks] : ranksByMachine) {
         std::vector<Cores> pinned;
         for (const qsizetype rank : ranks) {
-            pinned.push_back(seats[rank].device.cores);
+            pinned.push_back(deviceSlots[rank].device.cores);
         }
-        const std::vector<Cores> modelParallel = divideCores(coresOf(facts[seats[ranks.first()].host]), pinned);
-        for (qsizetype i = 0; i < ranks.size(); ++i) {
-            cores[static_cast<size_t>(ranks[i])] = modelParallel[static_cast<size_t>(i)];
+        const std::vector<Cores> assigned = divideCores(machine.second, pinned);
+        for (qsizetype index = 0; index < ranks.size(); ++index) {
+            coresByRank[ranks[index]] = assigned[static_cast<size_t>(index)];
         }
     }
-    return cores;
+    return coresByRank;
 }
 
-/// On any scale.
-double firstShare(const QJsonObject& settings, const ParallelSpec& spec, int rank) {
-    const auto replicaOf = [&](qint64 member) {
-        const auto holds = [&](const std::vector<int>& ranks) { return std::ranges::count(ranks, member) > 0; };
-        return std::ranges::find_if(spec.replicas, holds) - spec.replicas.begin();
+/// The share of the work that a rank's replica starts with. Only the ratios between the shares matter.
+double initialRankShare(const Settings& settings, const ParallelSpec& spec, int rank) {
+    const auto replicaOf = [&](int member) {
+        const auto hasMember = [&](const std::vector<int>& ranks) { return std::ranges::count(ranks, member) > 0; };
+        return static_cast<size_t>(std::ranges::find_if(spec.replicas, hasMember) - spec.replicas.begin());
     };
-    const QJsonValue ratios = valueAt(settings, "ddp.partition_ratios");
-    const QJsonValue hint = valueAt(settings, "ddp.speed_hint");
-    if (soloRank(settings) || ratios.isArray()) {
-        return soloRank(settings) ? 1 : ratios[replicaOf(rank)].toDouble();
+    if (soloRank(settings)) {
+        return 1;
     }
-    const bool hinted = hint.isObject() && rebalancingOf(settings) != "never";
-    return hinted && replicaOf(hint["slow_rank"].toInteger()) != replicaOf(rank) ? hint["ratio"].toDouble() : 1;
+    if (!settings.ddp.partitionRatios.empty()) {
+        return settings.ddp.partitionRatios.at(replicaOf(rank));
+    }
+    const SpeedHint& hint = settings.ddp.speedHint;
+    const bool usesHint = hint.slowRank && hint.ratio && rebalancingOf(settings) != Rebalancing::Never;
+    if (usesHint && replicaOf(*hint.slowRank) != replicaOf(rank)) {
+        return *hint.ratio;
+    }
+    return 1;
 }
 
-ParallelSpec specFor(const QJsonObject& settings, const QList<Seat>& seats, const QJsonValue& globalBatch) {
+/// Groups the ranks into replicas and pipeline stages.
+ParallelSpec arrangeReplicas(const Settings& settings, const QList<DeviceSlot>& deviceSlots,
+                             std::optional<qint64> globalBatch) {
     QList<RankPlace> places;
-    for (const Seat& groupRank : soloRank(settings) ? seats.mid(0, 1) : seats) {
-        const QJsonValue entry = hostEntries(settings).at(groupRank.host);
-        const QJsonValue largest = entry["max_batch_size"];
-        places.append({entry["name"].toString(), groupRank.device.text(),
-                       largest.isDouble() ? std::optional(largest.toInteger()) : std::nullopt});
+    for (const DeviceSlot& slot : deviceSlots) {
+        places.append({slot.host->name, slot.device.text(), slot.host->maxBatchSize});
+        if (soloRank(settings)) { // Only one rank will train.
+            break;
+        }
     }
     try {
-        return parallelSpecOf(settings, places,
-                              globalBatch.isDouble() ? std::optional(globalBatch.toInteger()) : std::nullopt);
+        return parallelSpecOf(settings, places, globalBatch);
     } catch (const PlanFailure& failure) {
         throw Failure(failure.located());
     }
 }
 
-QString backendFor(const QJsonObject& settings, const QJsonArray& ranks) {
-    QSet<QString> gpus;
-    for (const QJsonValue rank : ranks) {
-        gpus.insert(rank["gpu"].toString());
+/// Applies the validation rules that need every rank's device, which `devices: auto` leaves open until the launch.
+void checkSettingsFitDevices(const Settings& settings, const QList<DeviceSlot>& deviceSlots, const ParallelSpec& spec) {
+    QList<DeviceName> devices;
+    for (const DeviceSlot& slot : deviceSlots) {
+        devices.append(slot.device);
     }
-    const bool eachHasOne = gpus.size() == ranks.size() && !gpus.contains(QString());
-    if (valueAt(settings, "ddp.backend") == "nccl" && !eachHasOne) {
+    const Problems problems = checkRanks(settings, devices, spec.ranksPerReplica());
+    if (!problems.isEmpty()) {
+        throw Failure(problems.first().message);
+    }
+}
+
+/// NCCL needs a GPU of its own for every rank. Otherwise the collectives go through host memory, with Gloo.
+Backend chooseLayoutBackend(Backend requested, const std::vector<RankLayout>& ranks) {
+    QSet<QString> gpus;
+    for (const RankLayout& rank : ranks) {
+        if (rank.isOnGpu()) {
+            gpus.insert(rank.gpu);
+        }
+    }
+    const bool eachRankHasOwnGpu = gpus.size() == std::ssize(ranks);
+    if (requested == Backend::Nccl && !eachRankHasOwnGpu) {
         throw Failure(message("gpu_twice", "Two hosts name the same GPU, but NCCL ranks cannot share one. Name it "
                                            "once."));
     }
-    return eachHasOne && valueAt(settings, "ddp.backend") != "cpu" ? "nccl" : "cpu";
+    return eachRankHasOwnGpu && requested != Backend::Gloo ? Backend::Nccl : Backend::Gloo;
 }
 
-void checkOneTorch(const QList<Seat>& seats, const QJsonArray& entries, const QJsonArray& facts) {
-    const QJsonValue first = facts[seats.first().host];
-    const QString wanted = minorVersion(first["torch"]);
-    for (const Seat& groupRank : seats) {
-        const QJsonValue own = facts[groupRank.host];
-        if (minorVersion(own["torch"]) == wanted) {
+/// Throws a HostFailure unless all ranks have the first rank's minor version of PyTorch. If the host has another
+/// environment with that version, the message names it.
+void checkSameTorchVersion(const QList<DeviceSlot>& deviceSlots) {
+    const DeviceSlot& first = deviceSlots.first();
+    const QString wanted = minorVersion(first.facts->torch);
+    for (const DeviceSlot& slot : deviceSlots) {
+        const QString version = minorVersion(slot.facts->torch);
+        if (version == wanted) {
             continue;
         }
-        const QJsonArray others = own["environments"].toArray();
-        const auto matching = std::find_if(others.begin(), others.end(), [&](const QJsonValue& other) {
-            return minorVersion(other["torch"]) == wanted;
-        });
+        const std::vector<FoundEnvironment>& others = slot.facts->environments;
+        const auto matching = std::ranges::find_if(
+            others, [&](const FoundEnvironment& other) { return minorVersion(other.torch) == wanted; });
+        const bool hasMatching = matching != others.end();
+        const QString matchingPython = hasMatching ? matching->python : QString();
         Message reason =
-            matching != others.end()
+            hasMatching
                 ? message("torch_differs", "It has PyTorch %1, but %2 has %3. Set its python to %4, which matches.")
                 : message("torch_differs", "It has PyTorch %1, but %2 has %3. Set each host's python to an environment "
                                            "of the same version; 'paceline runtime install --host HOST' makes one.");
-        throw HostFailure(entries[groupRank.host]["name"].toString(),
-                          std::move(reason)
-                              .arg(minorVersion(own["torch"]))
-                              .arg(entries[seats.first().host]["name"].toString())
-                              .arg(wanted)
-                              .arg(matching != others.end() ? QJsonValue(*matching)["python"].toString() : QString()));
+        throw HostFailure(slot.host->name,
+                          std::move(reason).arg(version).arg(first.host->name).arg(wanted).arg(matchingPython));
     }
+}
+
+std::vector<RankLayout> layOutRanks(const Settings& settings, const QList<DeviceSlot>& deviceSlots,
+                                    const ParallelSpec& spec) {
+    const QList<Cores> coresByRank = assignRankCores(deviceSlots);
+    std::vector<RankLayout> ranks;
+    for (int rank = 0; rank < deviceSlots.size(); ++rank) {
+        const DeviceSlot& slot = deviceSlots[rank];
+        RankLayout placed{.rank = rank,
+                          .hostIndex = slot.hostIndex,
+                          .host = slot.host->name,
+                          .device = slot.device.text(),
+                          .deviceName = slot.facts->processor,
+                          .cores = coresByRank[rank],
+                          .share = initialRankShare(settings, spec, rank),
+                          .maxBatchSize = slot.host->maxBatchSize};
+        if (slot.device.gpu) {
+            const GpuFacts& gpu = requireUsableGpu(slot);
+            placed.deviceName = gpu.name;
+            placed.gpu = gpu.uuid;
+        }
+        ranks.push_back(std::move(placed));
+    }
+    return ranks;
 }
 
 } // namespace
 
-QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried, bool survey) {
-    const QJsonArray entries = hostEntries(settings);
-    QList<Seat> seats;
-    QList<DeviceName> devices;
-    for (int host = 0; host < entries.size(); ++host) {
-        for (const DeviceName& device :
-             devicesOf(entries[host], facts[host],
-                       valueAt(settings, "workload.supported_workload.resource_class") == "cpu")) {
-            seats.append({host, device});
-            devices.append(device);
-        }
+Layout planLayout(const Settings& settings, const std::vector<HostFacts>& facts, const CarriedOver& carried,
+                  bool profilesLayers) {
+    QList<DeviceSlot> deviceSlots = listDeviceSlots(settings, facts);
+    const ParallelSpec spec = arrangeReplicas(settings, deviceSlots, carried.globalBatch);
+    checkSettingsFitDevices(settings, deviceSlots, spec);
+    if (const std::optional<int> solo = soloRank(settings)) {
+        deviceSlots = deviceSlots.mid(*solo, 1);
     }
-    const ParallelSpec spec = specFor(settings, seats, carried["global_batch"]);
-    if (const Problems problems = checkRanks(settings, devices, spec.ranksPerReplica()); !problems.isEmpty()) {
-        throw Failure(problems.first().message);
+    if (settings.workloadTraits().usesEngine) {
+        checkSameTorchVersion(deviceSlots);
     }
-    if (const auto solo = soloRank(settings)) {
-        seats = {seats[*solo]};
-    }
-    if (!valueAt(settings, "workload.script").isObject()) {
-        checkOneTorch(seats, entries, facts);
-    }
-    const std::vector<Cores> cores = coresFor(seats, entries, facts);
 
-    QJsonArray ranks;
-    for (const Seat& groupRank : seats) {
-        const QJsonValue entry = entries[groupRank.host];
-        const QJsonObject gpu = groupRank.device.gpu
-                                    ? gpuOf(groupRank.device, entry["name"].toString(), facts[groupRank.host])
-                                    : QJsonObject();
-        QJsonArray ownCores;
-        std::ranges::for_each(cores[static_cast<size_t>(ranks.size())], [&](int core) { ownCores.append(core); });
-        ranks.append(QJsonObject{{"rank", ranks.size()},
-                                 {"host_index", groupRank.host},
-                                 {"host", entry["name"]},
-                                 {"device", groupRank.device.text()},
-                                 {"device_name", gpu["name"].toString(facts[groupRank.host]["processor"].toString())},
-                                 {"gpu", gpu["uuid"].toString()},
-                                 {"cores", ownCores},
-                                 {"share", firstShare(settings, spec, static_cast<int>(ranks.size()))},
-                                 {"max_batch_size", entry["max_batch_size"]}});
-    }
-    const QJsonValue training = settings["training"];
-    const qint64 globalBatch = globalBatchOf(settings, std::ssize(spec.replicas));
-    const double scaled =
-        1 + valueAt(settings, "ddp.lr_scale_ratio").toDouble() * static_cast<double>(spec.replicas.size() - 1);
-    const double rateFactor = carried["lr_factor"].toDouble(scaled);
-    QJsonObject layout{{"backend", backendFor(settings, ranks)},
-                       {"rebalancing", rebalancingOf(settings)},
-                       {"global_batch", carried["global_batch"].toInteger(globalBatch)},
-                       {"lr_factor", rateFactor},
-                       {"lr", training["lr"].toDouble() * rateFactor},
-                       {"first_lr", carried["first_lr"].toDouble(training["lr"].toDouble())},
-                       {"optimizer_sources", carried["optimizer_sources"].toObject()},
-                       {"sample_order", carried["sample_order"].toInt(sampleOrderVersion)},
-                       {"ranks", ranks}};
-    if (spec.ranksPerReplica() > 1 || survey) {
-        layout["model_parallel"] = toJson(spec);
+    Layout layout;
+    layout.ranks = layOutRanks(settings, deviceSlots, spec);
+    layout.backend = chooseLayoutBackend(settings.ddp.backend, layout.ranks);
+    layout.rebalancing = rebalancingOf(settings);
+    layout.globalBatch = carried.globalBatch.value_or(globalBatchOf(settings, std::ssize(spec.replicas)));
+    // With a ratio of 1, this is the linear scaling rule: the learning rate grows with the number of replicas.
+    const double scaledLrFactor = 1 + settings.ddp.lrScaleRatio * static_cast<double>(spec.replicas.size() - 1);
+    layout.lrFactor = carried.lrFactor.value_or(scaledLrFactor);
+    layout.lr = settings.training.lr * layout.lrFactor;
+    layout.firstLr = carried.firstLr.value_or(settings.training.lr);
+    layout.optimizerSources = carried.optimizerSources;
+    layout.sampleOrder = carried.sampleOrder.value_or(sampleOrderVersion);
+    if (spec.ranksPerReplica() > 1 || profilesLayers) {
+        layout.modelParallel = spec;
     }
     return layout;
 }
 
-void checkDevices(const QJsonObject& entry, const QJsonValue& facts) {
-    for (const DeviceName& device : devicesOf(entry, facts, false)) {
-        coresFor({{0, device}}, QJsonArray() << entry, QJsonArray() << facts);
-        if (device.gpu && entry["devices"].isArray()) {
-            gpuOf(device, entry["name"].toString(), facts);
+void checkDevices(const HostSpec& host, const HostFacts& facts) {
+    for (const DeviceName& device : chooseHostDevices(host, facts, /*cpuOnly=*/false)) {
+        const DeviceSlot slot{.host = &host, .facts = &facts, .device = device};
+        checkPinnedCoresExist(slot);
+        const bool isNamedGpu = device.gpu && host.devices;
+        if (isNamedGpu) {
+            requireUsableGpu(slot);
         }
     }
 }
 
-QJsonObject extendLayout(QJsonObject layout, const QJsonObject& settings, const QJsonArray& facts, int firstAdded) {
-    if (asksToDivide(settings)) {
+Layout extendLayout(Layout layout, const Settings& settings, const std::vector<HostFacts>& facts, int firstAddedHost) {
+    if (asksForModelParallel(settings)) {
         throw Failure(message("needs_restart", "The ranks would need another plan."));
     }
-    const QJsonObject whole = planLayout(settings, facts, layout);
-    if (whole["backend"] != layout["backend"]) {
+    const Layout withAllHosts = planLayout(settings, facts, {.globalBatch = layout.globalBatch});
+    if (withAllHosts.backend != layout.backend) {
         throw Failure(message("needs_restart", "The ranks would need another backend."));
     }
-    QJsonArray ranks = layout["ranks"].toArray();
-    for (const QJsonValue rank : whole["ranks"].toArray()) {
-        if (rank["host_index"].toInt() >= firstAdded) {
-            ranks.append(rank);
+    for (const RankLayout& rank : withAllHosts.ranks) {
+        if (rank.hostIndex >= firstAddedHost) {
+            layout.ranks.push_back(rank);
         }
     }
-    layout["ranks"] = ranks;
     return layout;
 }
 
-QList<bool> hostsInUse(const QJsonObject& settings) {
+QList<bool> hostsInUse(const Settings& settings) {
     const std::optional<int> solo = soloRank(settings);
     QList<bool> inUse;
-    qsizetype first = 0;
-    bool counted = true;
-    for (const QJsonValue entry : hostEntries(settings)) {
-        counted = counted && entry["devices"].isArray();
-        const qsizetype end = first + entry["devices"].toArray().size();
-        inUse.append(!solo || !counted || (*solo >= first && *solo < end));
-        first = end;
+    qsizetype firstRank = 0;
+    bool ranksAreKnown = true;
+    for (const HostSpec& host : settings.cluster.hosts) {
+        if (!host.devices) {
+            ranksAreKnown = false;
+        }
+        const qsizetype endRank = firstRank + host.devices.value_or(QStringList()).size();
+        const bool isIdle = solo && ranksAreKnown && (*solo < firstRank || *solo >= endRank);
+        inUse.append(!isIdle);
+        firstRank = endRank;
     }
     return inUse;
 }

@@ -1,34 +1,31 @@
 #pragma once
 
-#include "core/base/message.h"
+// Decides which rank runs on which host and device, from a run's settings and from what the hosts have reported.
+// These functions contact no host.
 
-#include <QJsonArray>
-#include <QJsonObject>
+#include "core/contract/supervisor_events.h"
+#include "core/hosts/host_failure.h"
 
 namespace paceline {
 
-/// A Failure on one host.
-class HostFailure : public Failure {
-public:
-    HostFailure(QString name, Message reason) : Failure(std::move(reason)), host(std::move(name)) {}
-    QString host;
-};
-
-/// Decides the ranks: their hosts, devices, cores and shares, and with them the backend, global batch and rate.
+/// Gives each rank its host, device, CPU cores and first share of the work. From the ranks follow the backend, the
+/// global batch and the learning rate. Throws a Failure if the settings don't fit the hosts.
 ///
-/// `facts` has what each host of the settings reported, in their order; a host that will get no rank may have none.
-/// `carried` holds the global_batch and lr_factor that an earlier attempt fixed. The ranks of a `survey` plan even an
-/// undivided model. Throws a Failure.
-QJsonObject planLayout(const QJsonObject& settings, const QJsonArray& facts, const QJsonObject& carried,
-                       bool survey = false);
+/// `facts` is in the order of `cluster.hosts`, and may be blank for a host that gets no rank. The values in `carried`
+/// take precedence, so a resumed run keeps its global batch and learning rate on other hardware. If the ranks are to
+/// profile the layers, the layout has a ParallelSpec even though each replica may have only one rank.
+Layout planLayout(const Settings& settings, const std::vector<HostFacts>& facts, const CarriedOver& carried,
+                  bool profilesLayers = false);
 
-/// Throws the HostFailure that planLayout() would for this one host's devices.
-void checkDevices(const QJsonObject& entry, const QJsonValue& facts);
+/// Throws the HostFailure that planLayout() would throw for this one host's devices.
+void checkDevices(const HostSpec& host, const HostFacts& facts);
 
-/// The layout with the ranks of hosts that were added to the settings. Throws a Failure.
-QJsonObject extendLayout(QJsonObject layout, const QJsonObject& settings, const QJsonArray& facts, int firstAdded);
+/// Adds ranks to the layout of a running attempt, for the hosts from index `firstAddedHost` on. Throws a Failure if
+/// they can't join without a restart.
+Layout extendLayout(Layout layout, const Settings& settings, const std::vector<HostFacts>& facts, int firstAddedHost);
 
-/// Which hosts need to be asked at all: under solo-N, not those that are known to be idle.
-QList<bool> hostsInUse(const QJsonObject& settings);
+/// Says for each host whether it has to be contacted. Under `ddp.mode: solo-N`, only the host of rank N is needed. But
+/// from the first host with `devices: auto` on, the rank numbers are unknown, so all those hosts count as in use.
+QList<bool> hostsInUse(const Settings& settings);
 
 } // namespace paceline

@@ -15,11 +15,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto loginTime = 45s;
+/// The time that the user takes to answer a question doesn't count.
+constexpr auto openSshLoginTimeout = 45s;
+constexpr int askPassPromptTimeoutMilliseconds = 5000;
+constexpr int askPassNoTimeout = -1;
 
-QByteArray readUntilNul(QLocalSocket& socket, int milliseconds) {
-    QByteArray bytes;
-    while (!(bytes += socket.readAll()).endsWith('\0') && socket.waitForReadyRead(milliseconds)) {
+/// On the askpass socket, the question and the answer each end with a NUL byte.
+QByteArray readUntilNul(QLocalSocket& socket, int timeoutMilliseconds) {
+    QByteArray bytes = socket.readAll();
+    while (!bytes.endsWith('\0') && socket.waitForReadyRead(timeoutMilliseconds)) {
+        bytes += socket.readAll();
     }
     return bytes;
 }
@@ -29,29 +34,45 @@ void writeWithNul(QLocalSocket& socket, const QString& text) {
     socket.waitForBytesWritten();
 }
 
-QString fingerprintIn(const QString& text) {
+QString findKeyFingerprint(const QString& text) {
     static const QRegularExpression fingerprint(R"(SHA256:[\w+/]+)");
     return fingerprint.match(text).captured();
 }
 
+/// Chooses the message for what ssh has printed. Its arguments, which the caller adds, are the target, the end of
+/// ssh's output, and the host key's fingerprint.
+Message classifySshError(const QString& output) {
+    const auto mentions = [&](const char* pattern) { return output.contains(QRegularExpression(pattern)); };
+    if (mentions("HAS CHANGED|REVOKED|revoked")) {
+        return message("host_key_changed", "A host key on the way to %1 has changed, or is revoked: %3. Someone may be "
+                                           "posing as the host. If a change is expected, remove the old key with "
+                                           "ssh-keygen -R.");
+    }
+    if (mentions("Host key verification failed")) {
+        return message("host_key_unknown", "A host key on the way to %1 is unknown: %2 Log in once with ssh, and "
+                                           "accept it.");
+    }
+    if (mentions(R"(Permission denied \(|Too many authentication)")) {
+        return message("login_refused", "The login to %1 was refused: %2 Check the password, add your key there with "
+                                        "ssh-copy-id, or load it with ssh-add.");
+    }
+    return message("unreachable", "Cannot connect to %1: %2. Check that ssh reaches it.");
+}
+
+/// A host on which each program is started by an `ssh` process of its own.
 class OpenSshHost : public Host {
 public:
-    OpenSshHost(QString target, SshOptions options, Access access, std::optional<Message> refusal)
+    OpenSshHost(QString target, SshOptions options, Access access, std::optional<Message> libsshFailure)
         : target_(std::move(target)), options_(std::move(options)), access_(std::move(access)),
-          refusal_(std::move(refusal)) {}
+          libsshFailure_(std::move(libsshFailure)) {}
 
     std::unique_ptr<Channel> start(const QStringList& arguments) override {
-        const QTemporaryDir folder; // Only its owner can enter it.
-        QLocalServer questions;
-        questions.listen(folder.filePath("ask"));
-        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-        environment.insert(askPassVariable, questions.fullServerName());
-        environment.insert("SSH_ASKPASS", QCoreApplication::applicationDirPath() + "/paceline");
-        environment.insert("SSH_ASKPASS_REQUIRE", "force");
-        environment.insert("DISPLAY", environment.value("DISPLAY", "none")); // Before OpenSSH 8.4, that forces it.
-        auto channel = std::make_unique<ProcessChannel>(command(), environment);
+        const QTemporaryDir socketFolder; // Only its owner can enter it, so no other user can reach the socket.
+        QLocalServer askPassServer;
+        askPassServer.listen(socketFolder.filePath("ask"));
+        auto channel = std::make_unique<ProcessChannel>(sshCommand(), sshEnvironment(askPassServer.fullServerName()));
         try {
-            awaitLogin(*channel, questions);
+            awaitLogin(*channel, askPassServer);
         } catch (const std::exception&) {
             channel->kill();
             throw;
@@ -61,14 +82,28 @@ public:
     }
 
 private:
-    [[nodiscard]] QStringList command() const {
+    static QProcessEnvironment sshEnvironment(const QString& askPassSocket) {
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert(askPassVariable, askPassSocket);
+        environment.insert("SSH_ASKPASS", QCoreApplication::applicationDirPath() + "/paceline");
+        environment.insert("SSH_ASKPASS_REQUIRE", "force");
+        if (!environment.contains("DISPLAY")) { // Before version 8.4, OpenSSH uses SSH_ASKPASS only if DISPLAY is set.
+            environment.insert("DISPLAY", "none");
+        }
+        return environment;
+    }
+
+    /// Whether libssh found that the host's key is of another type than the one in known_hosts.
+    [[nodiscard]] bool hasOtherHostKeyType() const { return libsshFailure_ && libsshFailure_->code == "host_key_type"; }
+
+    [[nodiscard]] QStringList sshCommand() const {
         QStringList words = {"ssh", "-T", "-x"};
         for (const char* option : {"ClearAllForwardings=yes", "RemoteCommand=none", "PermitLocalCommand=no",
                                    "ControlMaster=no", "LogLevel=ERROR", "ServerAliveInterval=15"}) {
             words << "-o" << option;
         }
-        // Even where the configuration would let a changed key pass.
-        if (refusal_ && refusal_->code == "host_key_type") {
+        // A changed host key is always refused, even where the user's configuration would let it pass.
+        if (hasOtherHostKeyType()) {
             words << "-oStrictHostKeyChecking=yes";
         } else if (options_.acceptsNewKeys) {
             words << "-oStrictHostKeyChecking=accept-new";
@@ -76,44 +111,56 @@ private:
         return words << options_.arguments << remoteCommand;
     }
 
-    void awaitLogin(Channel& channel, QLocalServer& questions) {
-        QSet<QString> asked;
-        for (QDeadlineTimer deadline(loginTime); !deadline.hasExpired();) {
-            const std::optional<QByteArray> bytes = channel.read(20ms);
+    /// Answers ssh's questions until the first output arrives, which `remoteCommand` prints once the login is done.
+    void awaitLogin(Channel& channel, QLocalServer& askPassServer) {
+        QSet<QString> earlierPrompts;
+        QDeadlineTimer deadline(openSshLoginTimeout);
+        while (!deadline.hasExpired()) {
+            const std::optional<QByteArray> output = channel.read(20ms);
             if (access_.cancelled) {
                 throw Cancelled();
             }
-            if (!bytes) {
-                fail(channel.errors());
+            if (!output) {
+                throwLoginFailure(channel.errors());
             }
-            if (!bytes->isEmpty()) {
+            if (!output->isEmpty()) {
                 return;
             }
-            if (questions.waitForNewConnection(0)) {
-                const std::unique_ptr<QLocalSocket> socket(questions.nextPendingConnection());
-                const QString prompt = QString::fromUtf8(readUntilNul(*socket, 5000)).remove(QChar(0)).trimmed();
-                answer(*socket, {target_, prompt, !prompt.contains("(yes/no"), asked.contains(prompt)});
-                asked.insert(prompt);
-                deadline.setRemainingTime(loginTime);
+            if (askPassServer.waitForNewConnection(0)) {
+                const std::unique_ptr<QLocalSocket> socket(askPassServer.nextPendingConnection());
+                const QByteArray received = readUntilNul(*socket, askPassPromptTimeoutMilliseconds);
+                const QString prompt = QString::fromUtf8(received).remove(QChar(0)).trimmed();
+                answerQuestion(*socket, {.target = target_,
+                                         .prompt = prompt,
+                                         .secret = !prompt.contains("(yes/no"),
+                                         .again = earlierPrompts.contains(prompt)});
+                earlierPrompts.insert(prompt);
+                deadline.setRemainingTime(openSshLoginTimeout);
             }
         }
-        fail("no answer in time");
+        throwLoginFailure("no answer in time");
     }
 
-    void answer(QLocalSocket& socket, const Question& question) {
-        if (const std::optional<QString> given = access_.ask ? access_.ask(question) : std::nullopt) {
-            writeWithNul(socket, *given);
-        } else if (access_.cancelled) {
+    /// If the user declines, the login fails. The exception is a key's passphrase: ssh then tries its next key.
+    void answerQuestion(QLocalSocket& socket, const Question& question) {
+        const std::optional<QString> answer = access_.ask ? access_.ask(question) : std::nullopt;
+        if (answer) {
+            writeWithNul(socket, *answer);
+            return;
+        }
+        if (access_.cancelled) {
             throw Cancelled();
-        } else if (!question.secret) {
+        }
+        if (!question.secret) {
             throw Failure(
                 message("host_key_unknown",
                         "A host key on the way to %1 is unknown, and was not accepted: %2. "
                         "If it is the right one, accept it where Paceline can ask: on a terminal, or in the window.")
                     .arg(target_)
-                    .arg(fingerprintIn(question.prompt)));
-        } else if (!question.prompt.startsWith("Enter passphrase")) {
-            // Left to itself, ssh would try an empty password, and the server would count that.
+                    .arg(findKeyFingerprint(question.prompt)));
+        }
+        if (!question.prompt.startsWith("Enter passphrase")) {
+            // Left to itself, ssh would try an empty password, and the server would count that as a failed login.
             throw Failure(message("login_refused", "%1 got no answer to \"%2\". To be asked, launch from a terminal or "
                                                    "the window; or add your key there with ssh-copy-id.")
                               .arg(target_)
@@ -121,57 +168,48 @@ private:
         }
     }
 
-    [[noreturn]] void fail(const QString& said) const {
-        const auto says = [&](const char* pattern) { return said.contains(QRegularExpression(pattern)); };
-        const QString last = said.trimmed()
-                                 .split('\n')
-                                 .mid(std::max<qsizetype>(0, said.trimmed().count('\n') - 1))
-                                 .join(' ')
-                                 .simplified()
-                                 .left(300);
-        Message reason =
-            says("HAS CHANGED|REVOKED|revoked")
-                ? message("host_key_changed",
-                          "A host key on the way to %1 has changed, or is revoked: %3. Someone may be "
-                          "posing as the host. If a change is expected, remove the old key with "
-                          "ssh-keygen -R.")
-            : says("Host key verification failed")
-                ? message("host_key_unknown", "A host key on the way to %1 is unknown: %2 Log in once with ssh, and "
-                                              "accept it.")
-            : says(R"(Permission denied \(|Too many authentication)")
-                ? message("login_refused",
-                          "The login to %1 was refused: %2 Check the password, add your key there with "
-                          "ssh-copy-id, or load it with ssh-add.")
-                : message("unreachable", "Cannot connect to %1: %2. Check that ssh reaches it.");
-        const bool same = refusal_ && (refusal_->code == reason.code || refusal_->code == "host_key_type");
-        throw Failure(same && !(access_.ask && says("password|keyboard-interactive"))
-                          ? *refusal_
-                          : std::move(reason).arg(target_).arg(last).arg(fingerprintIn(said)));
+    /// `output` is what ssh has written to standard error.
+    [[noreturn]] void throwLoginFailure(const QString& output) const {
+        Message reason = classifySshError(output);
+        // libssh's message has more detail, but it speaks only of keys. It would mislead a user who typed a password.
+        const bool libsshFailedAlike = hasOtherHostKeyType() || (libsshFailure_ && libsshFailure_->code == reason.code);
+        const bool mayHaveTypedPassword =
+            access_.ask && output.contains(QRegularExpression("password|keyboard-interactive"));
+        if (libsshFailure_ && libsshFailedAlike && !mayHaveTypedPassword) {
+            throw Failure(*libsshFailure_);
+        }
+        const QStringList lines = output.trimmed().split('\n');
+        const QString lastTwoLines = lines.mid(std::max<qsizetype>(0, lines.size() - 2)).join(' ');
+        throw Failure(
+            std::move(reason).arg(target_).arg(lastTwoLines.simplified().left(300)).arg(findKeyFingerprint(output)));
     }
 
     QString target_;
     SshOptions options_;
     Access access_;
-    std::optional<Message> refusal_;
+    std::optional<Message> libsshFailure_;
 };
 
 } // namespace
 
 std::unique_ptr<Host> openSshHost(const QString& target, const SshOptions& options, const Access& access,
-                                  const std::optional<Message>& refusal) {
-    return std::make_unique<OpenSshHost>(target, options, access, refusal);
+                                  const std::optional<Message>& libsshFailure) {
+    return std::make_unique<OpenSshHost>(target, options, access, libsshFailure);
 }
 
 std::optional<QString> relayQuestion(const QString& prompt) {
     QLocalSocket socket;
     socket.connectToServer(qEnvironmentVariable(askPassVariable));
-    // That kind only tells the user to touch a key, and wants no answer.
+    // A prompt of the kind "none" only tells the user to touch a security key, and needs no answer.
     if (qEnvironmentVariable("SSH_ASKPASS_PROMPT") == "none" || !socket.waitForConnected()) {
         return std::nullopt;
     }
     writeWithNul(socket, prompt);
-    const QByteArray answer = readUntilNul(socket, -1);
-    return answer.endsWith('\0') ? std::optional(QString::fromUtf8(answer.chopped(1))) : std::nullopt;
+    const QByteArray answer = readUntilNul(socket, askPassNoTimeout);
+    if (!answer.endsWith('\0')) { // The user declined.
+        return std::nullopt;
+    }
+    return QString::fromUtf8(answer.chopped(1));
 }
 
 } // namespace paceline

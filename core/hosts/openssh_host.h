@@ -1,20 +1,25 @@
 #pragma once
 
+// Reaches a host through the `ssh` command, for the logins that libssh can't make in the way that the user configured.
+//
+// ssh has no terminal here. When it has a question, it runs the `paceline` program as its SSH_ASKPASS. That program
+// relays the question over a local socket to the process that started ssh, which asks the user.
+
 #include "core/base/message.h"
 #include "core/hosts/host.h"
 #include "core/hosts/ssh_options.h"
 
 namespace paceline {
 
-/// Names the socket in the environment of ssh, which then runs the command line as its SSH_ASKPASS.
+/// The environment variable that names the socket. If it is set, `paceline` knows that ssh has started it.
 constexpr const char* askPassVariable = "PACELINE_ASKPASS";
 
-/// Runs programs through the ssh command. `refusal` is why libssh didn't get in, if it tried: where ssh fails in the
-/// same way, that is what is thrown.
+/// `libsshFailure` is why libssh couldn't log in, if it tried. If ssh fails for the same reason, that message is the
+/// one thrown, since it has more detail.
 std::unique_ptr<Host> openSshHost(const QString& target, const SshOptions& options, const Access& access,
-                                  const std::optional<Message>& refusal);
+                                  const std::optional<Message>& libsshFailure);
 
-/// In the program that ssh runs: passes its question to the process that started ssh, and gives the answer.
+/// The SSH_ASKPASS side: passes ssh's question to the process that started ssh, and returns the user's answer.
 std::optional<QString> relayQuestion(const QString& prompt);
 
 } // namespace paceline

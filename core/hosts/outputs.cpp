@@ -1,169 +1,234 @@
 #include "core/hosts/outputs.h"
 
+#include "core/base/file.h"
 #include "core/support/files.h"
 
+#include <QDateTime>
 #include <QDirIterator>
 
 namespace paceline {
 namespace {
 
-constexpr qint64 outputRequestBytes = 4 << 20;
-constexpr size_t mostFilesInRequest = 500;
-/// What a file counts for beside its bytes, so that a limit also bounds the number of files.
-constexpr qint64 bytesPerOutputFile = 4096;
-constexpr qsizetype mostNamedOutputs = 10;
+/// Each file counts as this much larger than it is, so that a limit on bytes also bounds the number of files.
+constexpr qint64 outputFileOverheadBytes = 4096;
+constexpr qsizetype maxNamedOutputs = 10;
 
+/// A file that the ranks wrote on a host, and the place for its copy on this machine.
 struct OutputFile {
-    int attempt = 0; ///< Of a copy that the host kept; 0 for a file in the working folder.
+    int attempt = 0; ///< The attempt of which the host kept this copy, or 0 for a file in the working folder.
     QString name;
-    QString source;
-    QString target;
+    QString hostPath;
+    QString localPath;
     qint64 bytes = 0;
-    qint64 modified = 0; ///< In milliseconds. The copy here gets the same time, by which it is known again.
+    /// The local copy is given the same time, by which it is recognised later.
+    qint64 modifiedMilliseconds = 0;
 
-    [[nodiscard]] bool isHere() const {
-        const QFileInfo copy(target);
-        return copy.isFile() && copy.size() == bytes && copy.lastModified().toMSecsSinceEpoch() == modified;
+    [[nodiscard]] bool isInWorkingFolder() const { return attempt == 0; }
+
+    [[nodiscard]] bool isFetched() const {
+        const QFileInfo copy(localPath);
+        return copy.isFile() && copy.size() == bytes && copy.lastModified().toMSecsSinceEpoch() == modifiedMilliseconds;
     }
-    [[nodiscard]] bool staysInItsFolder() const {
-        return std::ranges::none_of(name.split('/'), [](const QString& part) {
-            return part.isEmpty() || part == "." || part == ".." || part.contains(QChar(0));
+
+    /// False if the name could lead out of the folder that the file is fetched into.
+    [[nodiscard]] bool hasSafeName() const {
+        return std::ranges::none_of(name.split('/'), [](const QString& component) {
+            return component.isEmpty() || component == "." || component == ".." || component.contains(QChar(0));
         });
     }
 };
 
-/// A host's name may be any text.
-QString outputFolderOf(const QString& host) {
+/// A host's name may be any text, so it is percent-encoded to make it one visible folder.
+QString outputFolderOfHost(const QString& host) {
     QString name = host;
     name.replace('%', "%25").replace('/', "%2F");
-    return "outputs/" + (name.startsWith('.') ? "%2E" + name.mid(1) : name);
+    if (name.startsWith('.')) {
+        name.replace(0, 1, "%2E");
+    }
+    return "outputs/" + name;
 }
 
-std::vector<OutputFile> listOutputs(Agent& agent, const RunDirectory& run, const QString& host, bool remote) {
+std::vector<ListedOutput> askHostForOutputs(Agent& agent, const WorkPlaces& places) {
+    const ListOutputsRequest request{.work = places.work, .workRecord = places.record, .keptOutputs = places.kept};
+    return agent.call(request).files;
+}
+
+std::vector<OutputFile> listOutputFiles(Agent& agent, const RunDirectory& run, const QString& host, bool remote) {
     const WorkPlaces places = WorkPlaces::of(run, remote);
     std::vector<OutputFile> files;
-    for (const QJsonValue entry : agent.call("outputs", places.toJson()).fields["files"].toArray()) {
-        const int attempt = std::max(0, entry["attempt"].toInt());
-        const QString name = entry["name"].toString();
-        const QString there = attempt > 0 ? QString("%1/%2/work").arg(places.kept).arg(attempt) : places.work;
-        const QString here = (attempt > 0 ? run.attempt(attempt) : run.path()) + "/" + outputFolderOf(host);
-        files.push_back({attempt, name, there + "/" + name, here + "/" + name,
-                         std::max<qint64>(0, entry["bytes"].toInteger()), entry["modified"].toInteger()});
+    for (const ListedOutput& listed : askHostForOutputs(agent, places)) {
+        const int attempt = std::max(0, listed.attempt);
+        const QString hostFolder = attempt > 0 ? QString("%1/%2/work").arg(places.kept).arg(attempt) : places.work;
+        const QString localBase = attempt > 0 ? run.attempt(attempt) : run.path();
+        files.push_back({.attempt = attempt,
+                         .name = listed.name,
+                         .hostPath = hostFolder + "/" + listed.name,
+                         .localPath = localBase + "/" + outputFolderOfHost(host) + "/" + listed.name,
+                         .bytes = std::max<qint64>(0, listed.bytes),
+                         .modifiedMilliseconds = listed.modifiedMilliseconds});
     }
     return files;
 }
 
+/// Copies output files from a host. A file that has gone or changed since it was listed is skipped.
 class OutputFetcher {
 public:
+    using Files = std::vector<const OutputFile*>;
+
+    /// `onBytes` is told how many bytes each request has brought.
     OutputFetcher(Agent& agent, std::function<void(qint64)> onBytes) : agent_(agent), onBytes_(std::move(onBytes)) {}
 
-    /// Small files share a request, so that a slow link doesn't cost a round trip for each.
-    void fetch(const std::vector<OutputFile*>& files) {
-        std::vector<OutputFile*> batch;
-        qint64 bytes = 0;
-        for (OutputFile* file : files) {
-            if (file->bytes > outputRequestBytes) {
-                fetchLarge(*file);
+    /// Small files share a request, so that a slow network doesn't cost a round trip for each.
+    void fetch(const Files& files) {
+        Files batch;
+        qint64 batchBytes = 0;
+        for (const OutputFile* file : files) {
+            if (file->bytes > maxRequestBytes) {
+                fetchLargeFile(*file);
                 continue;
             }
-            if (bytes + file->bytes > outputRequestBytes || batch.size() == mostFilesInRequest) {
-                fetchSmall(std::exchange(batch, {}));
-                bytes = 0;
+            if (batchBytes + file->bytes > maxRequestBytes || batch.size() == maxRequestFiles) {
+                fetchSmallFiles(batch);
+                batch.clear();
+                batchBytes = 0;
             }
             batch.push_back(file);
-            bytes += file->bytes;
+            batchBytes += file->bytes;
         }
-        fetchSmall(batch);
+        if (!batch.empty()) {
+            fetchSmallFiles(batch);
+        }
     }
 
 private:
-    /// It is empty if the file has gone, or is no longer the one that was listed.
-    using LayerOp = std::optional<QByteArray>;
+    static constexpr qint64 maxRequestBytes = 4 << 20;
+    static constexpr size_t maxRequestFiles = 500;
 
-    std::vector<LayerOp> read(const std::vector<OutputFile*>& files, qint64 offset) {
-        QJsonArray wanted;
+    /// Some bytes of a file. It has no value if the file has gone, or is no longer the one that was listed.
+    using Block = std::optional<QByteArray>;
+
+    static qint64 blockLength(const OutputFile& file, qint64 offset) {
+        return std::min(maxRequestBytes, file.bytes - offset);
+    }
+
+    /// Whether the bytes that were read belong to the file as it was listed.
+    static bool matchesListing(const OutputBlock& block, const OutputFile& file, qint64 offset) {
+        if (!block.readable || block.length != blockLength(file, offset)) {
+            return false;
+        }
+        const bool isUnchanged =
+            block.modifiedMilliseconds == file.modifiedMilliseconds && block.fileBytes == file.bytes;
+        // A log that has grown since the listing is still copied correctly if a single read covers the listed size.
+        const bool isStartOfGrownFile = offset == 0 && block.length == file.bytes && block.fileBytes > file.bytes;
+        return isUnchanged || isStartOfGrownFile;
+    }
+
+    /// Reads one block of each file, from the same `offset`.
+    std::vector<Block> readBlocks(const Files& files, qint64 offset) {
+        ReadOutputsRequest request;
         for (const OutputFile* file : files) {
-            wanted << QJsonArray{file->source, offset, std::min(outputRequestBytes, file->bytes - offset)};
+            request.ranges.push_back({.path = file->hostPath, .offset = offset, .length = blockLength(*file, offset)});
         }
-        const Agent::Reply reply = agent_.call("read_outputs", {{"pieces", wanted}});
-        std::vector<LayerOp> pieces;
-        qint64 start = 0;
-        for (const OutputFile* file : files) {
-            const QJsonValue found = reply.fields["pieces"][std::ssize(pieces)];
-            const qint64 length = std::clamp<qint64>(found["length"].toInteger(), 0, reply.payload.size() - start);
-            const bool same =
-                found["modified"].toInteger(-1) == file->modified && found["bytes"].toInteger() == file->bytes;
-            const bool whole = length == std::min(outputRequestBytes, file->bytes - offset);
-            // One read of a log that has grown since is still a good copy of how it was.
-            const bool counts =
-                whole && found.isObject() &&
-                (same || (offset == 0 && length == file->bytes && found["bytes"].toInteger() > file->bytes));
-            pieces.push_back(counts ? LayerOp(reply.payload.sliced(start, length)) : std::nullopt);
-            start += length;
-        }
-        onBytes_(start);
-        return pieces;
-    }
-
-    /// False where a file of an earlier fetch stands in the way of a folder, or the other way round.
-    static bool makeRoom(const OutputFile& file) {
-        return QDir().mkpath(QFileInfo(file.target).path()) && !QFileInfo(file.target).isDir();
-    }
-
-    static void stamp(const OutputFile& file) {
-        QFile copy(file.target);
-        if (copy.open(QIODevice::ReadOnly)) {
-            copy.setFileTime(QDateTime::fromMSecsSinceEpoch(file.modified), QFileDevice::FileModificationTime);
-        }
-    }
-
-    void fetchSmall(const std::vector<OutputFile*>& files) {
-        const std::vector<LayerOp> pieces = files.empty() ? std::vector<LayerOp>() : read(files, 0);
+        auto [reply, payload] = agent_.callWithPayload(request);
+        reply.blocks.resize(files.size());
+        std::vector<Block> blocks(files.size());
+        qint64 payloadOffset = 0;
         for (size_t index = 0; index < files.size(); ++index) {
-            if (const LayerOp& piece = pieces[index]; piece && makeRoom(*files[index])) {
-                writeAtomically(toPath(files[index]->target), piece->toStdString());
-                stamp(*files[index]);
+            OutputBlock& block = reply.blocks[index];
+            block.length = std::clamp<qint64>(block.length, 0, payload.size() - payloadOffset);
+            if (matchesListing(block, *files[index], offset)) {
+                blocks[index] = payload.sliced(payloadOffset, block.length);
+            }
+            payloadOffset += block.length;
+        }
+        onBytes_(payloadOffset);
+        return blocks;
+    }
+
+    /// Returns false if a file from an earlier fetch is in the way of the folder, or a folder is in the file's place.
+    static bool makeParentFolder(const OutputFile& file) {
+        return QDir().mkpath(QFileInfo(file.localPath).path()) && !QFileInfo(file.localPath).isDir();
+    }
+
+    static void copyModificationTime(const OutputFile& file) {
+        QFile copy(file.localPath);
+        if (copy.open(QIODevice::ReadOnly)) {
+            copy.setFileTime(QDateTime::fromMSecsSinceEpoch(file.modifiedMilliseconds),
+                             QFileDevice::FileModificationTime);
+        }
+    }
+
+    void fetchSmallFiles(const Files& files) {
+        const std::vector<Block> blocks = readBlocks(files, 0);
+        for (size_t index = 0; index < files.size(); ++index) {
+            const OutputFile& file = *files[index];
+            const Block& content = blocks[index];
+            if (content && makeParentFolder(file)) {
+                writeAtomically(toPath(file.localPath), content->toStdString());
+                copyModificationTime(file);
             }
         }
     }
 
-    void fetchLarge(OutputFile& file) {
-        if (!makeRoom(file)) {
+    void fetchLargeFile(const OutputFile& file) {
+        if (!makeParentFolder(file)) {
             return;
         }
-        AtomicFile copy(toPath(file.target));
-        for (qint64 offset = 0; offset < file.bytes; offset += outputRequestBytes) {
-            const LayerOp piece = read({&file}, offset).front();
-            if (!piece) {
+        AtomicFile copy(toPath(file.localPath));
+        for (qint64 offset = 0; offset < file.bytes; offset += maxRequestBytes) {
+            const Block block = readBlocks({&file}, offset).front();
+            if (!block) {
                 return;
             }
-            copy.write(piece->toStdString());
+            copy.write(block->toStdString());
         }
         copy.commit();
-        stamp(file);
+        copyModificationTime(file);
     }
 
     Agent& agent_;
     std::function<void(qint64)> onBytes_;
 };
 
+/// Counts the working folder's files that have been fetched, and all files that are left on the host.
+HostOutputs summarizeOutputs(const QString& host, std::vector<OutputFile> files) {
+    HostOutputs outputs{.folder = outputFolderOfHost(host)};
+    std::ranges::stable_sort(files, std::greater(), &OutputFile::bytes);
+    for (const OutputFile& file : files) {
+        if (file.hasSafeName() && file.isFetched()) {
+            if (file.isInWorkingFolder()) {
+                ++outputs.files;
+                outputs.bytes += file.bytes;
+            }
+            continue;
+        }
+        ++outputs.filesLeft;
+        outputs.bytesLeft += file.bytes;
+        if (outputs.largestLeft.size() < maxNamedOutputs) {
+            const QString prefix = file.isInWorkingFolder() ? QString() : QString("attempts/%1/").arg(file.attempt);
+            outputs.largestLeft << prefix + file.name;
+        }
+    }
+    return outputs;
+}
+
 } // namespace
 
 WorkPlaces WorkPlaces::onSshHost(const QString& runId) {
-    return {"work/" + runId, "names/" + runId + ".work.json", "kept/" + runId};
+    return {.work = "work/" + runId, .record = "names/" + runId + ".work.json", .kept = "kept/" + runId};
 }
 
 WorkPlaces WorkPlaces::of(const RunDirectory& run, bool remote) {
     if (remote) {
         return onSshHost(run.id());
     }
-    return {run.work(), run.path() + "/work.json", run.path() + "/attempts"};
+    return {.work = run.work(), .record = run.path() + "/work.json", .kept = run.path() + "/attempts"};
 }
 
 HostOutputs countLocalOutputs(Agent& agent, const RunDirectory& run) {
-    HostOutputs outputs{"work"};
-    for (const OutputFile& file : listOutputs(agent, run, {}, false)) {
-        if (file.attempt == 0) {
+    HostOutputs outputs{.folder = "work"};
+    for (const OutputFile& file : listOutputFiles(agent, run, {}, /*remote=*/false)) {
+        if (file.isInWorkingFolder()) {
             ++outputs.files;
             outputs.bytes += file.bytes;
         }
@@ -171,58 +236,52 @@ HostOutputs countLocalOutputs(Agent& agent, const RunDirectory& run) {
     return outputs;
 }
 
-HostOutputs fetchOutputs(Agent& agent, const RunDirectory& run, const QString& host, qint64 mostBytes,
+HostOutputs fetchOutputs(Agent& agent, const RunDirectory& run, const QString& host, qint64 maxBytes,
                          const std::function<void(qint64, qint64)>& onProgress) {
-    std::vector<OutputFile> files = listOutputs(agent, run, host, true);
-    std::ranges::sort(files, {}, [](const OutputFile& file) { return std::pair(file.attempt > 0, file.bytes); });
-    std::vector<OutputFile*> wanted;
-    qint64 total = 0;
-    for (OutputFile& file : files) {
-        if (file.staysInItsFolder() && !file.isHere() && file.bytes <= mostBytes - bytesPerOutputFile) {
-            mostBytes -= file.bytes + bytesPerOutputFile;
-            total += file.bytes;
+    std::vector<OutputFile> files = listOutputFiles(agent, run, host, /*remote=*/true);
+    // The working folder comes before the copies of earlier attempts, and small files come before large ones.
+    std::ranges::sort(files, {},
+                      [](const OutputFile& file) { return std::pair(!file.isInWorkingFolder(), file.bytes); });
+    OutputFetcher::Files wanted;
+    qint64 budgetBytes = maxBytes;
+    qint64 totalBytes = 0;
+    for (const OutputFile& file : files) {
+        if (file.hasSafeName() && !file.isFetched() && file.bytes <= budgetBytes - outputFileOverheadBytes) {
+            budgetBytes -= file.bytes + outputFileOverheadBytes;
+            totalBytes += file.bytes;
             wanted.push_back(&file);
         }
     }
-    qint64 done = 0;
-    OutputFetcher(agent, [&](qint64 bytes) { onProgress(done += bytes, total); }).fetch(wanted);
-
-    HostOutputs outputs{outputFolderOf(host)};
-    std::ranges::stable_sort(files, std::greater(), &OutputFile::bytes);
-    for (const OutputFile& file : files) {
-        if (file.staysInItsFolder() && file.isHere()) {
-            outputs.files += file.attempt == 0 ? 1 : 0;
-            outputs.bytes += file.attempt == 0 ? file.bytes : 0;
-            continue;
-        }
-        ++outputs.filesLeft;
-        outputs.bytesLeft += file.bytes;
-        if (outputs.largestLeft.size() < mostNamedOutputs) {
-            outputs.largestLeft << (file.attempt > 0 ? QString("attempts/%1/").arg(file.attempt) : "") + file.name;
-        }
-    }
-    return outputs;
+    qint64 doneBytes = 0;
+    OutputFetcher fetcher(agent, [&](qint64 bytes) {
+        doneBytes += bytes;
+        onProgress(doneBytes, totalBytes);
+    });
+    fetcher.fetch(wanted);
+    return summarizeOutputs(host, std::move(files));
 }
 
-QStringList unfetchedOutputs(Agent& agent, const RunDirectory& run, const QStringList& hosts, const QString& entry) {
-    QMap<QString, bool> fetched; // By the file's path on the host.
-    for (const QString& host : hosts) {
-        for (const OutputFile& file : listOutputs(agent, run, host, true)) {
-            if (file.source.startsWith(entry + "/")) {
-                fetched[file.source] = fetched.value(file.source) || file.isHere();
+QStringList findUnfetchedOutputs(Agent& agent, const RunDirectory& run, const QStringList& hostNames,
+                                 const QString& entry) {
+    QMap<QString, bool> isFetchedByHostPath;
+    for (const QString& host : hostNames) {
+        for (const OutputFile& file : listOutputFiles(agent, run, host, /*remote=*/true)) {
+            if (file.hostPath.startsWith(entry + "/")) {
+                isFetchedByHostPath[file.hostPath] |= file.isFetched();
             }
         }
     }
-    return fetched.keys(false);
+    return isFetchedByHostPath.keys(false);
 }
 
 bool hasOutputs(Agent& agent, const QString& runId) {
-    return !agent.call("outputs", WorkPlaces::onSshHost(runId).toJson()).fields["files"].toArray().isEmpty();
+    return !askHostForOutputs(agent, WorkPlaces::onSshHost(runId)).empty();
 }
 
-void keepFetchedOutputs(const RunDirectory& run, int attempt) {
-    for (QDirIterator file(run.outputs(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories); file.hasNext();) {
-        const QString path = file.next();
+void archiveFetchedOutputs(const RunDirectory& run, int attempt) {
+    QDirIterator files(run.outputs(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+    while (files.hasNext()) {
+        const QString path = files.next();
         linkOrCopy(path, run.attempt(attempt) + path.mid(run.path().size()));
     }
 }

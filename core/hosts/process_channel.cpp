@@ -8,6 +8,10 @@
 namespace paceline {
 namespace {
 
+constexpr int processExitTimeoutMilliseconds = 2000;
+constexpr int processWriteTimeoutMilliseconds = 20'000;
+
+/// This machine, on which programs are simply child processes.
 class LocalHost : public Host {
 public:
     std::unique_ptr<Channel> start(const QStringList& arguments) override {
@@ -29,13 +33,14 @@ ProcessChannel::ProcessChannel(const QStringList& arguments, const QProcessEnvir
 
 ProcessChannel::~ProcessChannel() {
     process_.closeWriteChannel();
-    if (!process_.waitForFinished(2000)) {
+    if (!process_.waitForFinished(processExitTimeoutMilliseconds)) {
         kill();
     }
 }
 
 void ProcessChannel::kill() {
-    if (const auto pid = static_cast<pid_t>(process_.processId()); pid > 0) {
+    const auto pid = static_cast<pid_t>(process_.processId());
+    if (pid > 0) {
         ::killpg(pid, SIGKILL);
         process_.waitForFinished();
     }
@@ -46,19 +51,22 @@ bool ProcessChannel::write(const QByteArray& bytes) {
         return false;
     }
     while (process_.bytesToWrite() > 0) {
-        if (!process_.waitForBytesWritten(20'000)) {
+        if (!process_.waitForBytesWritten(processWriteTimeoutMilliseconds)) {
             return false;
         }
     }
     return true;
 }
 
-std::optional<QByteArray> ProcessChannel::read(std::chrono::milliseconds patience) {
+std::optional<QByteArray> ProcessChannel::read(std::chrono::milliseconds timeout) {
     if (process_.bytesAvailable() == 0) {
-        process_.waitForReadyRead(static_cast<int>(patience.count()));
+        process_.waitForReadyRead(static_cast<int>(timeout.count()));
     }
-    const QByteArray bytes = process_.readAllStandardOutput();
-    return bytes.isEmpty() && process_.state() == QProcess::NotRunning ? std::nullopt : std::optional(bytes);
+    QByteArray bytes = process_.readAllStandardOutput();
+    if (bytes.isEmpty() && process_.state() == QProcess::NotRunning) {
+        return std::nullopt;
+    }
+    return bytes;
 }
 
 std::unique_ptr<Host> localHost() {

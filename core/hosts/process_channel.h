@@ -6,10 +6,11 @@
 
 namespace paceline {
 
-/// A program on this machine, in a session of its own: it has no terminal, and what it starts ends with it.
+/// A channel to a program on this machine. The program is started with setsid(), so it has no terminal, and it leads a
+/// process group that can be killed as a whole.
 class ProcessChannel : public Channel {
 public:
-    /// Throws a Failure.
+    /// Throws a Failure if the program can't be started.
     explicit ProcessChannel(const QStringList& arguments,
                             const QProcessEnvironment& environment = QProcessEnvironment::systemEnvironment());
     ProcessChannel(const ProcessChannel&) = delete;
@@ -17,8 +18,9 @@ public:
     ~ProcessChannel() override;
 
     bool write(const QByteArray& bytes) override;
-    std::optional<QByteArray> read(std::chrono::milliseconds patience) override;
+    std::optional<QByteArray> read(std::chrono::milliseconds timeout) override;
     QString errors() override { return QString::fromUtf8(process_.readAllStandardError()); }
+    /// Kills the program and its process group, and waits for its end.
     void kill();
 
 private:

@@ -4,121 +4,173 @@
 #include "core/support/files.h"
 
 #include <QFileInfo>
-#include <QJsonArray>
 #include <QUuid>
 #include <QtEndian>
+
+#include <limits>
 
 namespace paceline {
 namespace {
 
-constexpr size_t pieceBytes = size_t{4} << 20U;
-constexpr size_t chunkBytes = size_t{256} << 10U;
+constexpr size_t uploadBlockBytes = size_t{4} << 20U;
+/// Two checkpoints are compared in chunks of this size.
+constexpr size_t comparedChunkBytes = size_t{256} << 10U;
+constexpr int clockRoundTrips = 8;
+
+/// Returns false if this machine has no build with the same fingerprint, or if the host can't import it.
+bool tryCopyingEngine(Agent& agent, const RuntimeFacts& runtime, const OnActivity& onActivity) {
+    // The fingerprint comes from the host, so it must not be able to name another folder.
+    const QString localEngine = dataFolder() + "/engines/" + QFileInfo(runtime.fingerprint).fileName() + "/_engine.so";
+    if (!QFileInfo::exists(localEngine)) {
+        return false;
+    }
+    onActivity(message("copying_engine", "Copying the engine"));
+    const QString uploadFolder = "offers/" + QUuid::createUuid().toString(QUuid::Id128);
+    putFile(agent, localEngine, uploadFolder + "/_engine.so");
+    const AdoptEngineRequest request{.python = runtime.python, .uploadFolder = uploadFolder, .engine = runtime.engine};
+    return agent.call(request).adopted;
+}
+
+/// What follows the header of a safetensors file. It is empty if the file is too short for its header.
+std::string_view bytesAfterSafetensorsHeader(std::string_view file) {
+    constexpr size_t lengthBytes = sizeof(quint64);
+    if (file.size() <= lengthBytes) {
+        return {};
+    }
+    const auto headerBytes = qFromLittleEndian<quint64>(file.data());
+    return file.substr(lengthBytes + std::min<quint64>(headerBytes, file.size() - lengthBytes));
+}
+
+/// Writes a copy of a host's file from start to end. Each range is either fetched, or supplied by the caller.
+class CheckpointDownload {
+public:
+    /// An offset beyond the end of any file, which JSON still holds exactly.
+    static constexpr qint64 endOfFile = qint64{1} << 52U;
+
+    CheckpointDownload(Agent& agent, QString hostPath, const std::filesystem::path& localPath,
+                       const std::function<void()>& betweenBlocks)
+        : agent_(agent), hostPath_(std::move(hostPath)), file_(localPath), betweenBlocks_(betweenBlocks) {}
+
+    /// Fetches up to the offset `end`, or to the file's end. Returns false if the file has gone from the host.
+    bool fetchUntil(qint64 end) {
+        while (writtenBytes_ < end) {
+            const qint64 length = std::min(end - writtenBytes_, blockBytes);
+            const auto [reply, payload] =
+                agent_.callWithPayload(GetFileRequest{.path = hostPath_, .offset = writtenBytes_, .length = length});
+            betweenBlocks_();
+            if (payload.isEmpty()) {
+                return reply.present;
+            }
+            append(payload.toStdString());
+            fetchedBytes_ += payload.size();
+        }
+        return true;
+    }
+
+    void append(std::string_view bytes) {
+        file_.write(bytes);
+        writtenBytes_ += std::ssize(bytes);
+    }
+
+    void commit() { file_.commit(); }
+    [[nodiscard]] qint64 fetchedBytes() const { return fetchedBytes_; }
+
+private:
+    static constexpr qint64 blockBytes = 1 << 20;
+
+    Agent& agent_;
+    QString hostPath_;
+    AtomicFile file_;
+    const std::function<void()>& betweenBlocks_;
+    qint64 writtenBytes_ = 0;
+    qint64 fetchedBytes_ = 0;
+};
 
 } // namespace
 
-void provideEngine(Agent& agent, const QJsonObject& runtime, const OnActivity& onActivity) {
-    if (runtime["engine_built"].toBool()) {
+void provideEngine(Agent& agent, const RuntimeFacts& runtime, const OnActivity& onActivity) {
+    if (runtime.engineBuilt || tryCopyingEngine(agent, runtime, onActivity)) {
         return;
     }
-    QJsonObject place{{"python", runtime["python"]}, {"engine", runtime["engine"]}};
-    const QString own =
-        dataFolder() + "/engines/" + QFileInfo(runtime["fingerprint"].toString()).fileName() + "/_engine.so";
-    if (QFileInfo::exists(own)) {
-        onActivity(message("copying_engine", "Copying the engine"));
-        QJsonObject offer = place;
-        offer["offered"] = "offers/" + QUuid::createUuid().toString(QUuid::Id128);
-        putFile(agent, own, offer["offered"].toString() + "/_engine.so");
-        if (agent.call("adopt", offer).fields["adopted"].toBool()) {
-            return;
-        }
-    }
-    const auto report = [&](const QJsonObject& progress) {
+    const BuildEngineRequest request{
+        .python = runtime.python, .pythonVersion = runtime.pythonVersion, .engine = runtime.engine};
+    agent.call(request, [&](const AgentProgress& progress) {
+        const int tenthsDone = progress.partsBuilt.value_or(0) * 10 / std::max(1, progress.partsInTotal.value_or(0));
         onActivity(message("building_engine", "Building the engine for PyTorch %1, once: %2%")
-                       .arg(runtime["torch"].toString())
-                       .arg(progress["done"].toInt() * 10 / std::max(1, progress["total"].toInt()) * 10));
-    };
-    place["python_version"] = runtime["python_version"];
-    agent.call("build", place, {}, report);
+                       .arg(runtime.torch)
+                       .arg(tenthsDone * 10));
+    });
 }
 
-QString providePackages(Agent& agent, QJsonObject request, bool install, const OnActivity& onActivity) {
-    request["install"] = install;
-    const auto report = [&](const QJsonObject& progress) {
-        onActivity(message("installing", "Installing %1").arg(progress["installing"].toString()));
+QString providePackages(Agent& agent, const PackagesRequest& request, const OnActivity& onActivity) {
+    const auto reportProgress = [&](const AgentProgress& progress) {
+        onActivity(message("installing", "Installing %1").arg(progress.installing));
     };
-    return agent.call("packages", request, {}, report).fields["folder"].toString();
+    return agent.call(request, reportProgress).folder;
 }
 
-void putFile(Agent& agent, const QString& from, const QString& to, const OnActivity& onActivity) {
-    const MappedFile file(toPath(from));
+void putFile(Agent& agent, const QString& localPath, const QString& hostPath, const OnActivity& onActivity) {
+    const MappedFile file(toPath(localPath));
     const std::string_view bytes = file.bytes();
-    for (size_t offset = 0; offset == 0 || offset < bytes.size(); offset += pieceBytes) {
+    const QFileInfo info(localPath);
+    PutFileRequest request{.path = hostPath, .executable = info.isExecutable()};
+    size_t offset = 0;
+    do { // An empty file is sent as one empty block.
         if (onActivity) {
-            onActivity(message("copying_file", "Copying %1: %2%")
-                           .arg(QFileInfo(from).fileName())
-                           .arg(offset * 4 / std::max<size_t>(1, bytes.size()) * 25));
+            const size_t quartersDone = offset * 4 / std::max<size_t>(1, bytes.size());
+            onActivity(message("copying_file", "Copying %1: %2%").arg(info.fileName()).arg(quartersDone * 25));
         }
-        const bool last = offset + pieceBytes >= bytes.size();
-        agent.call("put",
-                   {{"path", to},
-                    {"offset", static_cast<qint64>(offset)},
-                    {"sha256", last ? sha256Of(bytes) : ""},
-                    {"executable", QFileInfo(from).isExecutable()}},
-                   QByteArrayView(bytes.substr(offset, pieceBytes)).toByteArray());
-    }
+        const std::string_view block = bytes.substr(offset, uploadBlockBytes);
+        request.offset = static_cast<int64_t>(offset);
+        offset += block.size();
+        if (offset == bytes.size()) {
+            request.sha256 = sha256Of(bytes);
+        }
+        agent.callWithPayload(request, QByteArrayView(block).toByteArray());
+    } while (offset < bytes.size());
 }
 
-std::optional<qint64> getCheckpoint(Agent& agent, const QString& from, const std::filesystem::path& to,
-                                    const std::filesystem::path& earlier, const std::function<void()>& betweenPieces) {
-    const QJsonObject index = agent.call("chunks", {{"path", from}, {"length", qint64{chunkBytes}}}).fields;
-    const QJsonArray hashes = index["hashes"].toArray();
-    const auto before = std::filesystem::exists(earlier) ? std::make_unique<MappedFile>(earlier) : nullptr;
-    std::string_view known = before && before->bytes().size() > 8 ? before->bytes() : std::string_view();
-    known.remove_prefix(
-        known.empty() ? 0 : 8 + std::min<quint64>(qFromLittleEndian<quint64>(known.data()), known.size() - 8));
-    AtomicFile file(to);
-    qint64 fetched = 0;
-    qint64 written = 0;
-    const auto fetchUntil = [&](qint64 end) {
-        while (written < end) {
-            const Agent::Reply reply = agent.call(
-                "get", {{"path", from}, {"offset", written}, {"length", std::min<qint64>(end - written, 1 << 20)}});
-            betweenPieces();
-            if (reply.payload.isEmpty()) {
-                return reply.fields["present"].toBool();
-            }
-            file.write(reply.payload.toStdString());
-            written += reply.payload.size();
-            fetched += reply.payload.size();
+std::optional<qint64> getCheckpoint(Agent& agent, const QString& hostPath, const std::filesystem::path& localPath,
+                                    const std::filesystem::path& earlierCheckpoint,
+                                    const std::function<void()>& betweenBlocks) {
+    const HashChunksReply chunks = agent.call(HashChunksRequest{.path = hostPath, .chunkBytes = comparedChunkBytes});
+    std::optional<MappedFile> earlierFile;
+    std::string_view earlierData;
+    if (std::filesystem::exists(earlierCheckpoint)) {
+        earlierFile.emplace(earlierCheckpoint);
+        earlierData = bytesAfterSafetensorsHeader(earlierFile->bytes());
+    }
+    CheckpointDownload download(agent, hostPath, localPath, betweenBlocks);
+    size_t offset = 0;
+    for (const QString& hash : chunks.hashes) {
+        if (offset >= earlierData.size()) {
+            break;
         }
-        return true;
-    };
-    for (size_t place = 0; place < known.size() && std::cmp_less(place / chunkBytes, hashes.size());
-         place += chunkBytes) {
-        if (const std::string_view chunk = known.substr(place, chunkBytes);
-            hashes[static_cast<qsizetype>(place / chunkBytes)] == sha256Of(chunk)) {
-            if (!fetchUntil(index["start"].toInteger() + static_cast<qint64>(place))) {
+        const std::string_view earlierChunk = earlierData.substr(offset, comparedChunkBytes);
+        if (sha256Of(earlierChunk) == hash) {
+            if (!download.fetchUntil(chunks.dataOffset + static_cast<qint64>(offset))) {
                 return std::nullopt;
             }
-            file.write(chunk);
-            written += std::ssize(chunk);
+            download.append(earlierChunk);
         }
+        offset += comparedChunkBytes;
     }
-    if (!fetchUntil(qint64{1} << 52U)) {
+    if (!download.fetchUntil(CheckpointDownload::endOfFile)) {
         return std::nullopt;
     }
-    file.commit();
-    return fetched;
+    download.commit();
+    return download.fetchedBytes();
 }
 
 ClockOffset measureClock(Agent& agent) {
-    ClockOffset best{0, std::numeric_limits<double>::infinity()};
-    for (int round = 0; round < 8; ++round) {
-        const double sent = unixTime();
-        const double theirs = agent.call("clock").fields["time"].toDouble();
-        // The host read its clock at some time during the round trip, so the shortest trip tells most.
-        if (const double error = (unixTime() - sent) / 2; error < best.error) {
-            best = {theirs - (sent + error), error};
+    ClockOffset best{.seconds = 0, .error = std::numeric_limits<double>::infinity()};
+    for (int trip = 0; trip < clockRoundTrips; ++trip) {
+        const double sentAt = unixTime();
+        const double hostTime = agent.call(ClockRequest{}).unixTime;
+        // The host read its clock at some moment of the round trip, so the middle is off by at most half the trip.
+        const double halfTrip = (unixTime() - sentAt) / 2;
+        if (halfTrip < best.error) {
+            best = {.seconds = hostTime - (sentAt + halfTrip), .error = halfTrip};
         }
     }
     return best;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Gets a host what its ranks need. Paths on the host are relative to Paceline's folder there.
+// Gives a host what its ranks need: the engine, Python packages and single files. It also fetches checkpoints, and
+// compares clocks. A relative path on the host starts in its workdir. All calls block, and throw a Failure.
 
 #include "core/hosts/agent.h"
 
@@ -8,29 +9,34 @@
 
 namespace paceline {
 
+/// Receives a line for the user about what is being done.
 using OnActivity = std::function<void(const Message&)>;
 
-/// Gives the environment that `runtime` describes its engine: the one it has, else a copy of this machine's build if
-/// that matches and imports there, else one built on the host.
-void provideEngine(Agent& agent, const QJsonObject& runtime, const OnActivity& onActivity);
+/// Makes sure that a PyTorch environment has its engine. If it has none, this machine's build is copied, provided that
+/// the fingerprints match and the copy can be imported there. Otherwise the engine is compiled on the host.
+void provideEngine(Agent& agent, const RuntimeFacts& runtime, const OnActivity& onActivity);
 
-/// Throws a Failure if the interpreter lacks any of them, unless told to `install` those. Returns the folder that holds
-/// what Paceline has installed for it.
-QString providePackages(Agent& agent, QJsonObject request, bool install, const OnActivity& onActivity);
+/// Makes sure that an interpreter has a workload's packages. A missing one is a Failure, unless `request.install` is
+/// set. Returns the folder with the packages that Paceline has installed for this interpreter.
+QString providePackages(Agent& agent, const PackagesRequest& request, const OnActivity& onActivity);
 
-/// The file appears on the host whole and verified, or not at all.
-void putFile(Agent& agent, const QString& from, const QString& to, const OnActivity& onActivity = {});
+/// Copies a file to the host. It appears there whole and verified, or not at all.
+void putFile(Agent& agent, const QString& localPath, const QString& hostPath, const OnActivity& onActivity = {});
 
-/// Fetches a checkpoint, but not those chunks of it that `earlier`, if given, has in the same place. Returns the bytes
-/// that it fetched; nothing if the host has no such file.
-std::optional<qint64> getCheckpoint(Agent& agent, const QString& from, const std::filesystem::path& to,
-                                    const std::filesystem::path& earlier, const std::function<void()>& betweenPieces);
+/// Copies a checkpoint from the host. If the local file `earlierCheckpoint` exists, the chunks that it has at the same
+/// offset are taken from it, and not fetched. `betweenBlocks` is called after each request, and may use the agent.
+/// Returns the number of bytes that were fetched, or nothing if the host has no such file.
+std::optional<qint64> getCheckpoint(Agent& agent, const QString& hostPath, const std::filesystem::path& localPath,
+                                    const std::filesystem::path& earlierCheckpoint,
+                                    const std::function<void()>& betweenBlocks);
 
+/// How far a host's clock is from this machine's.
 struct ClockOffset {
-    double seconds = 0; ///< The host's clock less this machine's.
-    double error = 0;
+    double seconds = 0; ///< The host's time minus this machine's.
+    double error = 0;   ///< The most by which `seconds` can be wrong.
 };
 
+/// Uses Cristian's algorithm: it asks for the host's time several times, and trusts the shortest round trip.
 ClockOffset measureClock(Agent& agent);
 
 /// This machine's Unix time, in seconds.

@@ -1,96 +1,108 @@
 #include "core/hosts/runtime_setup.h"
 
-#include "core/support/wording.h"
-
-#include <QJsonArray>
-
 namespace paceline {
 namespace {
 
-class RuntimeSetup {
+/// The steps of installRuntime(). It connects to the host, and also to this machine, whose PyTorch the host must match.
+class RuntimeInstaller {
 public:
-    RuntimeSetup(QJsonObject entry, const Access& access, const OnActivity& onActivity)
-        : entry_(std::move(entry)), agent_(entry_, access), here_({}, access), onActivity_(onActivity) {}
+    RuntimeInstaller(const HostSpec& host, const Access& access, const OnActivity& onActivity)
+        : host_(host), hostAgent_(host, access), localAgent_(HostSpec(), access), onActivity_(onActivity) {}
 
-    QJsonObject run() {
-        if (!entry_.contains("ssh") && !entry_.contains("python")) {
-            install(agent_, "install", {});
-        } else if (!entry_.contains("python")) {
-            agent_.call("choose", {{"python", matchingEnvironment()}});
+    RuntimeFacts run() {
+        if (host_.python.isEmpty()) {
+            provideDefaultEnvironment();
         }
-        const QJsonObject runtime = agent_.call("runtime", {{"python", entry_["python"].toString()}}).fields;
+        RuntimeFacts runtime = hostAgent_.call(RuntimeRequest{.python = host_.python});
         try {
-            provideEngine(agent_, runtime, onActivity_);
+            provideEngine(hostAgent_, runtime, onActivity_);
         } catch (const Failure& failure) {
             if (failure.reason().code != "no_compiler") {
                 throw;
             }
             provideConda();
-            install(agent_, "install_tools", {{"python_version", runtime["python_version"]}});
-            provideEngine(agent_, runtime, onActivity_);
+            hostAgent_.call(InstallBuildToolsRequest{.pythonVersion = runtime.pythonVersion}, reportProgress_);
+            provideEngine(hostAgent_, runtime, onActivity_);
         }
         return runtime;
     }
 
 private:
-    QJsonObject install(Agent& agent, const QString& operation, const QJsonObject& arguments) {
-        const auto report = [this](const QJsonObject& progress) {
-            onActivity_(message("installing", "Installing: %1").arg(progress["line"].toString()));
-        };
-        return agent.call(operation, arguments, {}, report).fields;
+    void provideDefaultEnvironment() {
+        if (host_.isRemote()) {
+            hostAgent_.call(SetDefaultPythonRequest{.python = findOrInstallMatchingEnvironment()});
+        } else {
+            hostAgent_.call(InstallTorchRequest{}, reportProgress_);
+        }
     }
 
-    static QJsonObject defaultOf(Agent& agent) {
+    /// Returns nothing if the agent's host has no usable PyTorch.
+    static std::optional<RuntimeFacts> findDefaultRuntime(Agent& agent) {
         try {
-            return agent.call("runtime").fields;
+            return agent.call(RuntimeRequest{});
         } catch (const Failure& failure) {
             if (failure.reason().code == "link_lost") {
                 throw;
             }
-            return {};
+            return std::nullopt;
         }
     }
 
-    QString matchingEnvironment() {
-        const QJsonValue wanted = defaultOf(here_).value("torch");
-        QJsonArray found = agent_.call("environments").fields["environments"].toArray();
-        found.prepend(defaultOf(agent_));
-        for (const QJsonValue one : std::as_const(found)) {
-            if (one["torch"].isString() &&
-                (wanted.isString() ? minorVersion(one["torch"]) == minorVersion(wanted) : one == found.first())) {
-                return one["python"].toString();
+    /// Returns an interpreter on the host whose PyTorch has this machine's minor version. The host's default is tried
+    /// first. If this machine has no PyTorch, the host keeps its default, or else gets the pinned version.
+    QString findOrInstallMatchingEnvironment() {
+        const std::optional<RuntimeFacts> local = findDefaultRuntime(localAgent_);
+        const std::vector<FoundEnvironment> others = hostAgent_.call(FindEnvironmentsRequest{}).environments;
+        const std::optional<RuntimeFacts> hostDefault = findDefaultRuntime(hostAgent_);
+        const auto matchesLocal = [&](const QString& torch) {
+            return local && minorVersion(torch) == minorVersion(local->torch);
+        };
+        if (hostDefault && (!local || matchesLocal(hostDefault->torch))) {
+            return hostDefault->python;
+        }
+        for (const FoundEnvironment& other : others) {
+            if (matchesLocal(other.torch)) {
+                return other.python;
             }
         }
         provideConda();
-        const QJsonObject version{{"torch", wanted.toString().section('+', 0, 0)}};
-        return install(agent_, "install", wanted.isString() ? version : QJsonObject()).value("python").toString();
+        InstallTorchRequest request;
+        if (local) {
+            request.torchVersion = local->torch.section('+', 0, 0); // The host chooses its own CPU or CUDA build.
+        }
+        return hostAgent_.call(request, reportProgress_).python;
     }
 
-    /// Without it pip is tried, which brings no compiler.
+    /// Sends micromamba to a host that has no conda. If that fails, the agent can still install PyTorch with pip, but
+    /// pip offers no compiler.
     void provideConda() {
-        if (agent_.call("conda").fields["present"].toBool()) {
+        if (hostAgent_.call(FindCondaRequest{}).present) {
             return;
         }
-        const QJsonObject request{{"processor", agent_.call("machine").fields.value("machine")},
-                                  {"python", defaultOf(here_).value("python").toString("python3")}};
+        const QString architecture = hostAgent_.call(MachineRequest{}).architecture;
+        const std::optional<RuntimeFacts> local = findDefaultRuntime(localAgent_);
+        const FetchMicromambaRequest request{.architecture = architecture, .python = local ? local->python : "python3"};
         try {
-            putFile(agent_, install(here_, "micromamba", request).value("path").toString(), "bin/micromamba",
-                    onActivity_);
+            const QString micromamba = localAgent_.call(request, reportProgress_).path;
+            putFile(hostAgent_, micromamba, "bin/micromamba", onActivity_);
         } catch (const Failure& failure) {
             onActivity_(message("installing", "Going on without micromamba. %1").arg(failure.reason()));
         }
     }
 
-    QJsonObject entry_;
-    Agent agent_;
-    Agent here_;
+    const HostSpec& host_;
+    Agent hostAgent_;
+    Agent localAgent_;
     const OnActivity& onActivity_;
+    Agent::OnProgress reportProgress_ = [this](const AgentProgress& progress) {
+        onActivity_(message("installing", "Installing: %1").arg(progress.installing));
+    };
 };
 
 } // namespace
 
-QJsonObject installRuntime(const QJsonObject& entry, const Access& access, const OnActivity& onActivity) {
-    return RuntimeSetup(entry, access, onActivity).run();
+RuntimeFacts installRuntime(const HostSpec& host, const Access& access, const OnActivity& onActivity) {
+    return RuntimeInstaller(host, access, onActivity).run();
 }
 
 } // namespace paceline

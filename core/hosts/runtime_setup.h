@@ -1,19 +1,21 @@
 #pragma once
 
+// What `paceline runtime install` does: it gives a host a PyTorch environment and the engine, without root.
+
 #include "core/hosts/provisioning.h"
 
 namespace paceline {
 
-/// Gives a host a PyTorch environment and its engine, without root, and returns the environment's facts.
+/// Prepares the host's runtime, and returns its description. Throws a Failure.
 ///
-/// This machine gets Paceline's pinned environment. An SSH host keeps one that it has, if that is of this machine's
-/// minor version or `entry` names it; else it gets one of this machine's version. A compiler and Python's headers are
-/// fetched if the engine has to be built without them.
-QJsonObject installRuntime(const QJsonObject& entry, const Access& access, const OnActivity& onActivity);
+/// If `host.python` is set, that environment is used. Otherwise this machine gets Paceline's pinned environment, and an
+/// SSH host gets one with this machine's PyTorch version, unless it has one of the same minor version already. If the
+/// engine has to be built and the host lacks a compiler or Python's headers, those are installed too.
+RuntimeFacts installRuntime(const HostSpec& host, const Access& access, const OnActivity& onActivity);
 
-/// 2.8 of 2.8.1+cu128.
-inline QString minorVersion(const QJsonValue& version) {
-    return version.toString().section('.', 0, 1);
+/// Cuts a version such as 2.8.1+cu128 down to 2.8.
+inline QString minorVersion(const QString& version) {
+    return version.section('.', 0, 1);
 }
 
 } // namespace paceline

@@ -3,10 +3,9 @@
 #include "core/base/message.h"
 #include "core/runfile/fields/cluster_names.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 
 #include <QDir>
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QLockFile>
 
 #include <functional>
@@ -15,41 +14,66 @@ namespace paceline {
 namespace {
 
 constexpr int savedHostsVersion = 1;
+constexpr int savedHostsLockMilliseconds = 500;
+constexpr qint64 maxSavedHostsFileBytes = 1 << 20;
+
+/// The content of hosts.json.
+struct SavedHostList {
+    int version = 0;
+    QList<SavedHost> hosts = {};
+
+    static void fields(auto& self, auto& field) {
+        field("version", self.version);
+        field("hosts", self.hosts);
+    }
+};
+
+/// fromJson() skips a value of the wrong type. The next save would then drop it, so such a file is refused instead.
+bool hasWellFormedHosts(const QJsonObject& json) {
+    const QJsonValue hosts = json["hosts"];
+    for (const QJsonValue host : hosts.toArray()) {
+        if (!host["name"].isString()) {
+            return false;
+        }
+        for (const char* key : {"ssh", "python", "workdir", "ssh_config"}) {
+            if (!host[key].isString() && !host[key].isUndefined()) {
+                return false;
+            }
+        }
+    }
+    return hosts.isArray();
+}
 
 QList<SavedHost> changeSavedHosts(const std::function<void(QList<SavedHost>&)>& change) {
     QDir().mkpath(dataFolder());
     QLockFile lock(savedHostsFile() + ".lock");
-    if (!lock.tryLock(500)) {
+    if (!lock.tryLock(savedHostsLockMilliseconds)) {
         throw Failure(message("hosts_locked", "Cannot lock %1. Check that its folder is writable, and try again.")
                           .arg(savedHostsFile()));
     }
-    QList<SavedHost> hosts = readSavedHosts();
-    change(hosts);
-    QJsonArray entries;
-    for (const SavedHost& host : hosts) {
-        QJsonObject entry = host.entry();
-        if (!host.sshConfig.isEmpty()) {
-            entry["ssh_config"] = host.sshConfig;
+    SavedHostList list{.version = savedHostsVersion, .hosts = readSavedHosts()};
+    change(list.hosts);
+    writeFile(savedHostsFile(), QJsonDocument(toJson(list)).toJson());
+    return list.hosts;
+}
+
+/// Throws a Failure if `host` has the login or the name of one of the `others`, or if the list is full.
+void checkHostCanBeAdded(const SavedHost& host, const QList<SavedHost>& others) {
+    for (const SavedHost& other : others) {
+        if (other.login() == host.login()) {
+            throw Failure(message("host_saved", "This host is saved already, as '%1'. Edit that one.").arg(other.name));
         }
-        entries << entry;
+        if (other.name == host.name) {
+            throw Failure(
+                message("host_name_saved", "Another saved host is named '%1'. Choose another name.").arg(host.name));
+        }
     }
-    writeFile(savedHostsFile(),
-              QJsonDocument(QJsonObject{{"version", savedHostsVersion}, {"hosts", entries}}).toJson());
-    return hosts;
+    if (others.size() == maxSavedHosts) {
+        throw Failure(message("too_many_hosts", "At most %1 hosts can be saved. Forget one first.").arg(maxSavedHosts));
+    }
 }
 
 } // namespace
-
-QJsonObject SavedHost::entry() const {
-    QJsonObject fields;
-    for (const auto& [key, value] :
-         {std::pair("name", name), std::pair("ssh", ssh), std::pair("python", python), std::pair("workdir", workdir)}) {
-        if (!value.isEmpty()) {
-            fields[key] = value;
-        }
-    }
-    return fields;
-}
 
 QString savedHostsFile() {
     return dataFolder() + "/hosts.json";
@@ -60,61 +84,38 @@ QList<SavedHost> readSavedHosts() {
     if (!QFileInfo::exists(path)) {
         return {};
     }
-    const QJsonObject stored = QJsonDocument::fromJson(readFile(toText(behindLinks(path)), 1 << 20)).object();
-    if (stored["version"].toInt() > savedHostsVersion) {
+    const QByteArray text = readFile(toText(resolveWriteTarget(path)), maxSavedHostsFileBytes);
+    const QJsonObject json = QJsonDocument::fromJson(text).object();
+    const auto list = fromJson<SavedHostList>(json);
+    if (list.version > savedHostsVersion) {
         throw Failure(message("hosts_newer",
                               "%1 was written by a newer Paceline, and is left as it is. Upgrade to use its hosts.")
                           .arg(path));
     }
-    const QJsonArray entries = stored["hosts"].toArray();
-    const auto isWhole = [](const QJsonValue& entry) {
-        return entry["name"].isString() &&
-               std::ranges::all_of(std::array{"ssh", "python", "workdir", "ssh_config"},
-                                   [&](const char* key) { return entry[key].isString() || entry[key].isUndefined(); });
-    };
-    if (stored["version"] != savedHostsVersion || !stored["hosts"].isArray() || entries.size() > mostSavedHosts ||
-        !std::all_of(entries.begin(), entries.end(), isWhole)) {
+    if (list.version != savedHostsVersion || !hasWellFormedHosts(json) || list.hosts.size() > maxSavedHosts) {
         throw Failure(
             message("hosts_damaged", "%1 is not a list of saved hosts, and is left as it is. Correct or remove it.")
                 .arg(path));
     }
-    QList<SavedHost> hosts;
-    for (const QJsonValue entry : entries) {
-        hosts.append({entry["name"].toString(), entry["ssh"].toString(), entry["python"].toString(),
-                      entry["workdir"].toString(), entry["ssh_config"].toString()});
-    }
-    return hosts;
+    return list.hosts;
 }
 
-QList<SavedHost> saveHost(const SavedHost& host, const QString& replaced) {
+QList<SavedHost> saveHost(const SavedHost& host, const QString& replacedLogin) {
     if (!host.ssh.isEmpty()) {
-        SshTarget::parse(host.ssh);
+        SshTarget::parse(host.ssh); // It throws a Failure if the text is malformed.
     }
     return changeSavedHosts([&](QList<SavedHost>& hosts) {
-        const qsizetype place = std::ranges::find(hosts, replaced, &SavedHost::login) - hosts.begin();
-        hosts.removeIf([&](const SavedHost& other) { return other.login() == replaced; });
-        for (const SavedHost& other : hosts) {
-            if (other.login() == host.login()) {
-                throw Failure(
-                    message("host_saved", "This host is saved already, as '%1'. Edit that one.").arg(other.name));
-            }
-            if (other.name == host.name) {
-                throw Failure(message("host_name_saved", "Another saved host is named '%1'. Choose another name.")
-                                  .arg(host.name));
-            }
-        }
-        if (hosts.size() == mostSavedHosts) {
-            throw Failure(
-                message("too_many_hosts", "At most %1 hosts can be saved. Forget one first.").arg(mostSavedHosts));
-        }
-        hosts.insert(place, host);
+        // If no host is replaced, this is the end of the list.
+        const qsizetype index = std::ranges::find(hosts, replacedLogin, &SavedHost::login) - hosts.begin();
+        hosts.removeIf([&](const SavedHost& other) { return other.login() == replacedLogin; });
+        checkHostCanBeAdded(host, hosts);
+        hosts.insert(index, host);
     });
 }
 
 QList<SavedHost> forgetHost(const QString& login) {
-    return changeSavedHosts([&](QList<SavedHost>& hosts) {
-        hosts.removeIf([&](const SavedHost& other) { return other.login() == login; });
-    });
+    return changeSavedHosts(
+        [&](QList<SavedHost>& hosts) { hosts.removeIf([&](const SavedHost& host) { return host.login() == login; }); });
 }
 
 } // namespace paceline

@@ -1,37 +1,50 @@
 #pragma once
 
-// The hosts that the user has added, kept across runs in hosts.json of Paceline's folder.
+// The hosts that the user has added in the window. They are stored in hosts.json, in Paceline's folder.
+//
+// Each change locks the file and reads it again, so two windows don't lose each other's hosts. If a change throws a
+// Failure, the file stays as it was.
 
-#include <QJsonObject>
+#include "core/contract/host_spec.h"
+
 #include <QList>
 
 namespace paceline {
 
-constexpr qsizetype mostSavedHosts = 64;
+constexpr qsizetype maxSavedHosts = 64;
 
-/// How to reach a host. What is empty has its default.
+/// How to reach a saved host. An empty member means its default.
 struct SavedHost {
     QString name = {};
-    QString ssh = {}; ///< Empty for this machine.
+    QString ssh = {}; ///< It is empty for this machine.
     QString python = {};
     QString workdir = {};
     QString sshConfig = {};
 
-    /// As a run file's `cluster.hosts` would have it.
-    [[nodiscard]] QJsonObject entry() const;
-    /// Equal for two that are the same login.
+    /// The host as an entry of a run file's `cluster.hosts`.
+    [[nodiscard]] HostSpec spec() const { return {.name = name, .ssh = ssh, .python = python, .workdir = workdir}; }
+    /// A key that is equal for two saved hosts that log in to the same account in the same way.
     [[nodiscard]] QString login() const { return ssh + "\n" + sshConfig; }
     bool operator==(const SavedHost&) const = default;
+
+    static void fields(auto& self, auto& field) {
+        field("name", self.name, Stored::OmitIfEmpty);
+        field("ssh", self.ssh, Stored::OmitIfEmpty);
+        field("python", self.python, Stored::OmitIfEmpty);
+        field("workdir", self.workdir, Stored::OmitIfEmpty);
+        field("ssh_config", self.sshConfig, Stored::OmitIfEmpty);
+    }
 };
 
 QString savedHostsFile();
 
-/// Throws a Failure if the file is damaged, or of a newer version.
+/// Throws a Failure if the file is damaged, or was written by a newer Paceline.
 QList<SavedHost> readSavedHosts();
 
-/// These change what is stored at that moment, so two windows lose none of each other's hosts. They return the new
-/// list; or throw a Failure, and leave the file as it was. `replaced` is the login of the host that is being edited.
-QList<SavedHost> saveHost(const SavedHost& host, const QString& replaced = {});
+/// Adds a host, or puts it in the place of the one whose login() is `replacedLogin`. Returns the new list.
+QList<SavedHost> saveHost(const SavedHost& host, const QString& replacedLogin = {});
+
+/// Removes the host with this login(), and returns the new list.
 QList<SavedHost> forgetHost(const QString& login);
 
 } // namespace paceline

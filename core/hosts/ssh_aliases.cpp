@@ -10,54 +10,58 @@
 #include <QSet>
 
 #include <glob.h>
+#include <span>
 
 namespace paceline {
 namespace {
 
+/// Collects the aliases of SSH configuration files. It understands only Host, Match, HostName and Include.
 class SshAliasReader {
 public:
-    void read(const QString& path) {
+    void readConfig(const QString& path) {
         const QFileInfo info(path);
-        QFile file(path);
-        if (!info.isFile() || read_.size() == mostFiles || read_.contains(info.canonicalFilePath()) ||
-            !file.open(QIODevice::ReadOnly)) {
+        if (!info.isFile() || visitedFiles_.size() == maxFiles || visitedFiles_.contains(info.canonicalFilePath())) {
             return;
         }
-        read_ << info.canonicalFilePath();
-        QStringList block;
-        for (const QString& line : QString::fromUtf8(file.read(1 << 20)).split('\n')) {
-            static const QRegularExpression form(R"(\A\s*(\w+)[\s=]+(.*))");
-            const QRegularExpressionMatch match = form.match(line);
+        QFile file(path);
+        if (!file.open(QIODevice::ReadOnly)) {
+            return;
+        }
+        visitedFiles_ << info.canonicalFilePath();
+        QStringList blockAliases; // The names on the Host line that began the current block.
+        for (const QString& line : QString::fromUtf8(file.read(maxFileBytes)).split('\n')) {
+            static const QRegularExpression keywordAndValue(R"(\A\s*(\w+)[\s=]+(.*))");
+            const QRegularExpressionMatch match = keywordAndValue.match(line);
             const QString keyword = match.captured(1).toLower();
-            const QStringList words = wordsOf(match.captured(2));
+            const QStringList words = splitWords(match.captured(2));
             if (keyword == "host") {
-                block = words;
-                std::ranges::for_each(words, [this](const QString& word) { add(word); });
+                blockAliases = words;
+                addAliases(words);
             } else if (keyword == "match") {
-                block.clear();
+                blockAliases.clear();
             } else if (keyword == "include") {
-                std::ranges::for_each(words, [this](const QString& word) { include(word); });
-            } else if (keyword == "hostname") {
-                for (SshAlias& one : aliases) {
-                    if (one.hostName.isEmpty() && block.contains(one.alias)) {
-                        one.hostName = words.value(0).replace("%h", one.alias);
-                    }
+                for (const QString& pattern : words) {
+                    includeFiles(pattern);
                 }
+            } else if (keyword == "hostname") {
+                setHostName(blockAliases, words.value(0));
             }
         }
     }
 
-    QList<SshAlias> aliases;
+    [[nodiscard]] const QList<SshAlias>& aliases() const { return aliases_; }
 
 private:
-    static constexpr qsizetype mostFiles = 256;
-    static constexpr qsizetype mostAliases = 2000;
+    static constexpr qsizetype maxFiles = 256;
+    static constexpr qint64 maxFileBytes = 1 << 20;
+    static constexpr qsizetype maxAliases = 2000;
 
-    static QStringList wordsOf(const QString& text) {
-        static const QRegularExpression word(R"re("([^"]*)"|'([^']*)'|(\S+))re");
+    /// Splits at spaces outside quotes, and stops at a comment.
+    static QStringList splitWords(const QString& text) {
+        static const QRegularExpression word(R"re("([^"]*)"|'([^']*)'|(?<unquoted>\S+))re");
         QStringList words;
         for (const QRegularExpressionMatch& match : word.globalMatch(text)) {
-            if (match.captured(3).startsWith('#')) {
+            if (match.captured("unquoted").startsWith('#')) {
                 break;
             }
             words << match.captured(match.lastCapturedIndex());
@@ -65,35 +69,56 @@ private:
         return words;
     }
 
-    void add(const QString& alias) {
+    /// False for a pattern, and for any name that a run file's `ssh` couldn't hold.
+    static bool isPlainName(const QString& name) {
         try {
-            if (aliases.size() < mostAliases && SshTarget::parse(alias).host == alias &&
-                std::ranges::count(aliases, alias, &SshAlias::alias) == 0) {
-                aliases.append({alias});
+            return SshTarget::parse(name).host == name;
+        } catch (const Failure&) {
+            return false;
+        }
+    }
+
+    void addAliases(const QStringList& names) {
+        for (const QString& name : names) {
+            const bool isNew = std::ranges::count(aliases_, name, &SshAlias::alias) == 0;
+            if (aliases_.size() < maxAliases && isNew && isPlainName(name)) {
+                aliases_.append({name});
             }
-        } catch (const Failure&) { // A pattern, or a name that a run file couldn't hold.
+        }
+    }
+
+    /// As in OpenSSH, the first HostName for an alias wins, and %h stands for the alias.
+    void setHostName(const QStringList& blockAliases, const QString& hostName) {
+        for (SshAlias& entry : aliases_) {
+            if (entry.hostName.isEmpty() && blockAliases.contains(entry.alias)) {
+                entry.hostName = QString(hostName).replace("%h", entry.alias);
+            }
+        }
+    }
+
+    /// As in OpenSSH, a relative pattern starts in ~/.ssh, wherever the including file is.
+    void includeFiles(const QString& pattern) {
+        glob_t found{};
+        const auto freeFound = qScopeGuard([&] { ::globfree(&found); });
+        const QByteArray absolutePattern = resolvePath(pattern, QDir::homePath() + "/.ssh").toUtf8();
+        if (::glob(absolutePattern.constData(), 0, nullptr, &found) != 0) {
             return;
         }
-    }
-
-    /// As in OpenSSH, a relative name starts in ~/.ssh, wherever the file that has it lies.
-    void include(const QString& pattern) {
-        glob_t found{};
-        const auto release = qScopeGuard([&] { ::globfree(&found); });
-        if (::glob(resolvePath(pattern, QDir::homePath() + "/.ssh").toUtf8().constData(), 0, nullptr, &found) == 0) {
-            std::for_each_n(found.gl_pathv, found.gl_pathc, [this](const char* path) { read(path); });
+        for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
+            readConfig(path);
         }
     }
 
-    QSet<QString> read_;
+    QList<SshAlias> aliases_;
+    QSet<QString> visitedFiles_;
 };
 
 } // namespace
 
 QList<SshAlias> sshAliases(const QString& file) {
     SshAliasReader reader;
-    reader.read(file.isEmpty() ? QDir::homePath() + "/.ssh/config" : file);
-    return reader.aliases;
+    reader.readConfig(file.isEmpty() ? QDir::homePath() + "/.ssh/config" : file);
+    return reader.aliases();
 }
 
 } // namespace paceline

@@ -1,17 +1,20 @@
 #pragma once
 
+// Lists the hosts that the user's SSH configuration names, so that they can be offered as suggestions.
+
 #include <QList>
 #include <QString>
 
 namespace paceline {
 
+/// A name on a `Host` line of an SSH configuration.
 struct SshAlias {
     QString alias;
-    QString hostName = {}; ///< If its own block gives one.
+    QString hostName = {}; ///< The `HostName` of the alias's own block, if it has one.
 };
 
-/// The names on the Host lines of an SSH configuration and of the files that it includes, in order, without patterns.
-/// An empty `file` is the user's own. It runs nothing, and skips what can't be read.
+/// Returns the aliases of `file` and of the files that it includes, in order. Patterns such as `*.lab` are left out.
+/// An empty `file` means ~/.ssh/config. It runs no program, and skips files that can't be read.
 QList<SshAlias> sshAliases(const QString& file);
 
 } // namespace paceline

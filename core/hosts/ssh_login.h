@@ -1,5 +1,7 @@
 #pragma once
 
+// Logs in to a host with libssh. It never asks the user anything.
+
 #include "core/hosts/access.h"
 #include "core/hosts/ssh_options.h"
 
@@ -8,6 +10,7 @@
 
 namespace paceline {
 
+/// The deleter of an SshSession.
 struct SessionCloser {
     void operator()(ssh_session session) const {
         ssh_disconnect(session);
@@ -16,7 +19,8 @@ struct SessionCloser {
 };
 using SshSession = std::unique_ptr<ssh_session_struct, SessionCloser>;
 
-/// Connects, checks the host's key against the known ones, and logs in with a key or the agent. Throws a Failure.
+/// Connects, checks the host's key against the known_hosts files, and logs in with a key file or with ssh-agent.
+/// `target` names the host in messages. Throws a Failure, or Cancelled.
 SshSession logIn(const SshOptions& options, const QString& target, const std::atomic<bool>& cancelled);
 
 } // namespace paceline

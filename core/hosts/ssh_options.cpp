@@ -1,5 +1,6 @@
 #include "core/hosts/ssh_options.h"
 
+#include "core/base/message.h"
 #include "core/runfile/fields/cluster_names.h"
 #include "core/support/files.h"
 
@@ -7,8 +8,13 @@
 #include <QMultiHash>
 #include <QProcess>
 
+#include <algorithm>
+
 namespace paceline {
 namespace {
+
+/// The output of `ssh -G`, by the options' lower-case names. An option such as identityfile may occur several times.
+using OpenSshConfig = QMultiHash<QString, QString>;
 
 QStringList sshArguments(const SshTarget& target, const QString& configFile) {
     QStringList arguments;
@@ -24,7 +30,7 @@ QStringList sshArguments(const SshTarget& target, const QString& configFile) {
     return arguments << "--" << target.host;
 }
 
-QMultiHash<QString, QString> askOpenSsh(const QStringList& arguments) {
+OpenSshConfig readOpenSshConfig(const QStringList& arguments) {
     QProcess ssh;
     ssh.start("ssh", QStringList{"-G"} + arguments, QIODevice::ReadOnly);
     if (!ssh.waitForStarted()) {
@@ -35,15 +41,16 @@ QMultiHash<QString, QString> askOpenSsh(const QStringList& arguments) {
         throw Failure(message("ssh_config", "The SSH configuration cannot be read: %1. Correct it.")
                           .arg(QString::fromUtf8(ssh.readAllStandardError()).simplified()));
     }
-    QMultiHash<QString, QString> answers;
+    OpenSshConfig config;
     for (const QString& line : QString::fromUtf8(ssh.readAllStandardOutput()).split('\n')) {
-        answers.insert(line.section(' ', 0, 0), line.section(' ', 1));
+        config.insert(line.section(' ', 0, 0), line.section(' ', 1));
     }
-    return answers;
+    return config;
 }
 
-/// OpenSSH prints a list of files with spaces between them, and doesn't mark those within a name.
-QStringList splitFiles(const QString& line) {
+/// OpenSSH prints a list of files with spaces between them, and doesn't escape the spaces within a name. So a word
+/// starts a new name only if it looks like an absolute path.
+QStringList splitSshFileList(const QString& line) {
     QStringList files;
     for (const QString& word : line.split(' ')) {
         if (files.isEmpty() || word.startsWith('/') || word.startsWith('~')) {
@@ -55,47 +62,68 @@ QStringList splitFiles(const QString& line) {
     return files;
 }
 
+/// Replaces OpenSSH's tokens for the home folder, the host and the user, and makes the path absolute.
+QString expandSshPath(QString path, const SshOptions& options) {
+    path.replace("%d", QDir::homePath()).replace("%h", options.hostName).replace("%r", options.user);
+    return resolvePath(path, QDir::currentPath());
+}
+
+/// IdentityAgent is `none`, a path, or the name of an environment variable that holds the path.
+QString findSshAgentSocket(const OpenSshConfig& config, const SshOptions& options) {
+    QString agent = config.value("identityagent", "SSH_AUTH_SOCK");
+    if (agent == "SSH_AUTH_SOCK" || agent.startsWith('$')) {
+        return qEnvironmentVariable(qPrintable(agent.remove('$')));
+    }
+    return agent == "none" ? QString() : expandSshPath(agent, options);
+}
+
+bool hasOptionThatLibsshIgnores(const OpenSshConfig& config) {
+    for (const char* option : {"proxyjump", "proxycommand", "hostkeyalias", "controlpath", "bindaddress",
+                               "bindinterface", "knownhostscommand", "revokedhostkeys", "preferredauthentications"}) {
+        if (config.value(option, "none") != "none") {
+            return true;
+        }
+    }
+    const QString allowsKeys = config.value("pubkeyauthentication");
+    return config.value("addressfamily") != "any" || allowsKeys == "false" || allowsKeys == "no";
+}
+
+/// Whether a known_hosts file has a line that starts with @revoked or @cert-authority. libssh doesn't obey those.
+bool hasKnownHostsMarker(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        return false;
+    }
+    const QByteArray text = file.readAll();
+    return text.startsWith('@') || text.contains("\n@");
+}
+
 } // namespace
 
 SshOptions SshOptions::resolve(const QString& target, const QString& configFile) {
     SshOptions options;
     options.arguments = sshArguments(SshTarget::parse(target), configFile);
-    const QMultiHash<QString, QString> answers = askOpenSsh(options.arguments);
-    for (const char* option : {"proxyjump", "proxycommand", "hostkeyalias", "controlpath", "bindaddress",
-                               "bindinterface", "knownhostscommand", "revokedhostkeys", "preferredauthentications"}) {
-        options.needsOpenSsh = options.needsOpenSsh || answers.value(option, "none") != "none";
+    const OpenSshConfig config = readOpenSshConfig(options.arguments);
+    options.hostName = config.value("hostname");
+    options.user = config.value("user");
+    options.port = config.value("port").toInt();
+
+    for (const QString& file : config.values("identityfile")) { // QMultiHash lists the last value first.
+        options.identityFiles.prepend(expandSshPath(file, options));
     }
-    options.needsOpenSsh = options.needsOpenSsh || answers.value("addressfamily") != "any" ||
-                           answers.value("pubkeyauthentication") == "false" ||
-                           answers.value("pubkeyauthentication") == "no";
-    options.hostName = answers.value("hostname");
-    options.user = answers.value("user");
-    options.port = answers.value("port").toInt();
-    const auto expanded = [&](QString path) {
-        path.replace("%d", QDir::homePath()).replace("%h", options.hostName).replace("%r", options.user);
-        return resolvePath(path, QDir::currentPath());
-    };
-    for (const QString& file : answers.values("identityfile")) {
-        options.identityFiles.prepend(expanded(file));
+    options.identitiesOnly = config.value("identitiesonly") == "yes";
+    options.agentSocket = findSshAgentSocket(config, options);
+
+    for (const QString& file : splitSshFileList(config.value("userknownhostsfile"))) {
+        options.knownHostsFiles << expandSshPath(file, options);
     }
-    options.identitiesOnly = answers.value("identitiesonly") == "yes";
-    const QString agent = answers.value("identityagent", "SSH_AUTH_SOCK");
-    if (agent == "SSH_AUTH_SOCK" || agent.startsWith('$')) {
-        options.agentSocket = qEnvironmentVariable(qPrintable(QString(agent).remove('$')));
-    } else if (agent != "none") {
-        options.agentSocket = expanded(agent);
-    }
-    for (const QString& file : splitFiles(answers.value("userknownhostsfile"))) {
-        options.knownHostsFiles << expanded(file);
-    }
-    options.globalKnownHostsFile = splitFiles(answers.value("globalknownhostsfile")).first();
-    for (const QString& path : options.knownHostsFiles + QStringList{options.globalKnownHostsFile}) {
-        QFile file(path);
-        const QByteArray lines = file.open(QIODevice::ReadOnly) ? "\n" + file.readAll() : QByteArray();
-        options.needsOpenSsh = options.needsOpenSsh || lines.contains("\n@"); // A revoked key, or an authority.
-    }
-    options.acceptsNewKeys =
-        QStringList{"false", "no", "off", "accept-new"}.contains(answers.value("stricthostkeychecking"));
+    options.globalKnownHostsFile = splitSshFileList(config.value("globalknownhostsfile")).first();
+    const QStringList lenientChecking = {"false", "no", "off", "accept-new"};
+    options.acceptsNewKeys = lenientChecking.contains(config.value("stricthostkeychecking"));
+
+    options.needsOpenSsh = hasOptionThatLibsshIgnores(config) ||
+                           std::ranges::any_of(options.knownHostsFiles, hasKnownHostsMarker) ||
+                           hasKnownHostsMarker(options.globalKnownHostsFile);
     return options;
 }
 

@@ -140,6 +140,7 @@ inline std::string pythonContract() {
     types.declare<RankStartedEvent, RankExitedEvent, LoadEvent>();
     types.declare<ListeningEvent, ReadyEvent, DisconnectedEvent, PeersTestedEvent, WarningEvent, ErrorEvent>();
     types.declare<TrialEvent, ScriptStepsEvent, ScriptLoaderEvent, ScriptSavedEvent>();
+    types.declare<AgentHello, AgentEnvelope, TorchEnvironment>();
     types.declareRequests(std::type_identity<AgentRequest>());
     return R"("""The JSON that Python exchanges with the programs and the engine.
 

@@ -1,6 +1,12 @@
-"""Folders of code and data, made of files that are kept by their hash: one that the host has is never sent again.
+"""A content-addressed store, from which the host's copies of code and data folders are built with hard links.
 
-A blob's key is its SHA-256, with an x after it if it is executable. What has arrived of one stays until it is whole.
+A blob is a file's content. It is stored as blobs/KEY, where the key is its SHA-256, with an `x` added if the file is
+executable. So a file that the host has under any name is never sent again. A blob that has partly arrived stays as
+blobs/KEY.part, and its transfer goes on from there.
+
+A run may write to a blob through a hard link. To notice that without hashing every blob at every launch, a verified
+blob is sealed: the nanoseconds of its modification time are set to a value that follows from its key. Any write gives
+the file a new time, and so breaks the seal.
 """
 
 from __future__ import annotations
@@ -10,133 +16,192 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
 
-from paceline.agent.files import sha256_of
-from paceline.agent.link import Link
+from paceline.agent import files
+from paceline.agent.context import Context
+from paceline.common.contract import (
+    AssembleFolderRequest,
+    BlobBlock,
+    BlobFolder,
+    EmptyReply,
+    FolderSkeleton,
+    MissingBlobsReply,
+    MissingBlobsRequest,
+    StoreBlobsRequest,
+)
 from paceline.common.failure import Failure
 
-SYNCED_BYTES = 1 << 20
+SHA256_DIGITS = 64
+NANOSECONDS_PER_SECOND = 10**9
+FSYNC_ABOVE_BYTES = 1 << 20  # Syncing each small blob would take longer than sending it.
 
 
-def size_of(path: Path) -> int:
-    try:
-        return path.stat().st_size
-    except OSError:
-        return -1
+def blob_path(context: Context, key: str) -> Path:
+    return context.path(f"blobs/{key}")
 
 
-def seal_of(key: str) -> int:
-    """The nanoseconds of the time of a blob whose hash has been checked. Writing to it gives it another time."""
+def partial_blob_path(context: Context, key: str) -> Path:
+    return context.path(f"blobs/{key}.part")
+
+
+def seal_nanoseconds(key: str) -> int:
+    """Returns a multiple of 100, as some file systems store no finer times. It is never 0, which coarse clocks give."""
     return (int(key[:8], 16) % 9_999_999 + 1) * 100
 
 
 def seal(path: Path, key: str) -> None:
     status = path.stat()
-    with contextlib.suppress(PermissionError):  # It is then read again at each launch.
-        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns // 10**9 * 10**9 + seal_of(key)))
+    whole_seconds = status.st_mtime_ns // NANOSECONDS_PER_SECOND
+    sealed_time = whole_seconds * NANOSECONDS_PER_SECOND + seal_nanoseconds(key)
+    with contextlib.suppress(PermissionError):  # An unsealed blob is simply hashed again at each launch.
+        os.utime(path, ns=(status.st_atime_ns, sealed_time))
 
 
-def is_intact(link: Link, path: Path, key: str, size: int) -> bool:
-    """A run may have written to it through a hard link."""
-    link.keep_alive()
-    if size_of(path) != size:
+def has_content(context: Context, path: Path, key: str) -> bool:
+    return files.sha256_of(context, path) == key[:SHA256_DIGITS]
+
+
+def is_intact(context: Context, path: Path, key: str, size: int) -> bool:
+    """Whether the file has the blob's content. It is hashed only if its seal is broken, and then sealed again."""
+    context.keep_alive()
+    if files.size_of(path) != size:
         return False
-    if path.stat().st_mtime_ns % 10**9 != seal_of(key):
-        if sha256_of(link, path) != key[:64]:
-            return False
-        seal(path, key)
+    if path.stat().st_mtime_ns % NANOSECONDS_PER_SECOND == seal_nanoseconds(key):
+        return True
+    if not has_content(context, path, key):
+        return False
+    seal(path, key)
     return True
 
 
-def is_whole(link: Link, top: Path, files: dict[str, Any]) -> bool:
-    return top.is_dir() and all(is_intact(link, top / name, key, size) for name, (key, size) in files.items())
+def is_assembled(context: Context, folder: BlobFolder) -> bool:
+    top = context.path(folder["path"]) / folder["top"]
+    if not top.is_dir():
+        return False
+    return all(is_intact(context, top / file["name"], file["blob"], file["bytes"]) for file in folder["files"])
 
 
-def lacking(link: Link, folder: str, top: str, files: dict[str, Any]) -> dict[str, Any]:
-    """`files` has a key and a size for each name. Gives the offset from which each missing blob is needed."""
-    with link.exclusively("blobs"):
-        if is_whole(link, link.path(folder) / top, files):
-            return {"whole": True}
-        sizes = {key: size for key, size in files.values() if not is_intact(link, link.path(f"blobs/{key}"), key, size)}
-        for key in sizes:
-            link.path(f"blobs/{key}").unlink(missing_ok=True)
-    offsets = {key: min(size, max(0, size_of(link.path(f"blobs/{key}.part")))) for key, size in sizes.items()}
-    if (needed := sum(sizes.values()) - sum(offsets.values())) > (free := shutil.disk_usage(link.workdir).free):
+def find_missing_blobs(context: Context, request: MissingBlobsRequest) -> MissingBlobsReply:
+    """It also removes the blobs that have been written to, so that they are sent again."""
+    missing_sizes = {}
+    with context.lock("blobs"):
+        if is_assembled(context, request["folder"]):
+            return {"is_assembled": True, "offsets": {}}
+        for file in request["folder"]["files"]:
+            if not is_intact(context, blob_path(context, file["blob"]), file["blob"], file["bytes"]):
+                missing_sizes[file["blob"]] = file["bytes"]
+        for key in missing_sizes:
+            blob_path(context, key).unlink(missing_ok=True)
+    offsets = {}
+    for key, size in missing_sizes.items():
+        arrived_bytes = max(0, files.size_of(partial_blob_path(context, key)))
+        offsets[key] = min(size, arrived_bytes)
+    needed_bytes = sum(missing_sizes.values()) - sum(offsets.values())
+    free_bytes = shutil.disk_usage(context.workdir).free
+    if needed_bytes > free_bytes:
         text = "It needs %1 MB more in %2, where %3 MB are free. See 'paceline files', or set the host's workdir."
-        raise Failure("disk_full", text, -(-needed // 10**6), link.workdir, free // 10**6)
-    return {"offsets": offsets}
+        raise Failure("disk_full", text, files.megabytes_rounded_up(needed_bytes), context.workdir, free_bytes // 10**6)
+    return {"is_assembled": False, "offsets": offsets}
 
 
-def store(link: Link, pieces: list[tuple[str, int, int, int]]) -> dict[str, Any]:
-    """Each piece is a key, an offset, a length and the blob's size. The payload has their bytes in turn."""
-    link.path("blobs").mkdir(exist_ok=True)
-    payload = memoryview(link.payload)
-    with link.exclusively("blobs"):
-        for key, offset, length, size in pieces:
-            own, payload = payload[:length], payload[length:]
-            blob, partial = link.path(f"blobs/{key}"), link.path(f"blobs/{key}.part")
-            if size_of(blob) == size:  # Another launch was quicker.
-                continue
-            with open(os.open(partial, os.O_WRONLY | os.O_CREAT, 0o777 if key.endswith("x") else 0o666), "wb") as file:
-                file.seek(offset)
-                file.write(own)
-                if offset + length < size:
-                    continue
-                file.truncate(size)
-                if size > SYNCED_BYTES:
-                    os.fsync(file.fileno())
-            if sha256_of(link, partial) != key[:64]:
-                partial.unlink()
-                raise Failure("copy_damaged", "A file changed while it was being copied. Launch again.")
-            seal(partial, key)
-            partial.replace(blob)
+def store_block(context: Context, block: BlobBlock, content: memoryview) -> None:
+    """Writes one block. After a blob's last block, the blob is verified, sealed and given its final name."""
+    key = block["blob"]
+    size = block["blob_bytes"]
+    if files.size_of(blob_path(context, key)) == size:  # Another launch has sent it in the meantime.
+        return
+    partial = partial_blob_path(context, key)
+    permissions = 0o777 if key.endswith("x") else 0o666
+    with open(os.open(partial, os.O_WRONLY | os.O_CREAT, permissions), "wb") as file:
+        file.seek(block["offset"])
+        file.write(content)
+        if block["offset"] + block["length"] < size:
+            return
+        file.truncate(size)
+        if size > FSYNC_ABOVE_BYTES:
+            os.fsync(file.fileno())
+    if not has_content(context, partial, key):
+        partial.unlink()
+        raise Failure("copy_damaged", "A file changed while it was being copied. Launch again.")
+    seal(partial, key)
+    partial.replace(blob_path(context, key))
+
+
+def store_blobs(context: Context, request: StoreBlobsRequest) -> EmptyReply:
+    context.path("blobs").mkdir(exist_ok=True)
+    payload = memoryview(context.request_payload)
+    start = 0
+    with context.lock("blobs"):
+        for block in request["blocks"]:
+            end = start + block["length"]
+            store_block(context, block, payload[start:end])
+            start = end
     return {}
 
 
-def make_link(path: Path, target: str) -> None:
+def make_relative_symlink(path: Path, target: Path) -> None:
+    """The link is relative, so it still works after the folder that holds both ends has been renamed or copied."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.symlink_to(os.path.relpath(os.path.realpath(target), os.path.realpath(path.parent)))
 
 
-def lay_out(top: Path, folders: list[str], empty_files: list[str], links: list[tuple[str, str, str]]) -> None:
-    """What a link to the outside leads to is put beside `top`. So it stays a link, which os.walk doesn't follow."""
+def create_skeleton(top: Path, skeleton: FolderSkeleton) -> None:
+    """Creates the folders, empty files and symbolic links.
+
+    The target of a link that led out of the folder is put beside `top`, in TOP.linked. The link thus stays a link, and
+    code that doesn't follow links, such as os.walk, sees the same files as in the original.
+    """
     top.mkdir(exist_ok=True)
-    is_folder = set(folders).__contains__
-    for number, (name, kind, target) in enumerate(links):
-        if kind == "outside":
-            beside = Path(f"{top}.linked", str(number), target)
-            (beside if is_folder(name) else beside.parent).mkdir(parents=True)
-            make_link(top / name, str(beside))
-    for name in folders:
+    folders = set(skeleton["folders"])
+    for number, symlink in enumerate(skeleton["symlinks"]):
+        if symlink["kind"] == "outside":
+            target = Path(f"{top}.linked", str(number), symlink["target"])
+            target_folder = target if symlink["name"] in folders else target.parent
+            target_folder.mkdir(parents=True)
+            make_relative_symlink(top / symlink["name"], target)
+    for name in skeleton["folders"]:
         (top / name).mkdir(parents=True, exist_ok=True)
-    for name in empty_files:
+    for name in skeleton["empty_files"]:
         (top / name).touch()
-    for name, kind, target in links:
-        if kind == "inside":
-            make_link(top / name, str(top / target))
-        elif kind == "broken":
-            (top / name).symlink_to(target)
+    for symlink in skeleton["symlinks"]:
+        if symlink["kind"] == "inside":
+            make_relative_symlink(top / symlink["name"], top / symlink["target"])
+        elif symlink["kind"] == "broken":
+            (top / symlink["name"]).symlink_to(symlink["target"])
 
 
-def assemble(link: Link, folder: str, top: str, files: dict[str, Any], layout: dict[str, Any]) -> dict[str, Any]:
-    """The folder appears whole, or not at all. The names are those below its entry `top`, which may be empty."""
-    target = link.path(folder)
+def place_blob(blob: Path, path: Path) -> None:
+    if path.is_symlink():  # The file was a link to the outside, so its content goes where the new link leads.
+        path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(blob, path)
+    except OSError:  # The file system has no hard links, or this file has too many.
+        shutil.copy2(blob, path)
+
+
+def assemble_folder(context: Context, request: AssembleFolderRequest) -> EmptyReply:
+    """Builds the folder under a temporary name, and then renames it."""
+    folder = request["folder"]
+    target = context.path(folder["path"])
     target.parent.mkdir(exist_ok=True)
-    with link.exclusively("blobs"):
-        if is_whole(link, target / top, files):
+    with context.lock("blobs"):
+        if is_assembled(context, folder):
             return {}
         scratch = Path(tempfile.mkdtemp(prefix=".", dir=target.parent))
-        lay_out(scratch / top, **layout)
-        for name, (key, _) in files.items():
-            path = scratch / top / name
-            path = path.resolve() if path.is_symlink() else path
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                os.link(link.path(f"blobs/{key}"), path)
-            except OSError:  # The file system has no links, or this file has too many.
-                shutil.copy2(link.path(f"blobs/{key}"), path)
-            link.keep_alive()
+        top = scratch / folder["top"]
+        create_skeleton(top, request["skeleton"])
+        for file in folder["files"]:
+            place_blob(blob_path(context, file["blob"]), top / file["name"])
+            context.keep_alive()
         shutil.rmtree(target, ignore_errors=True)
         scratch.rename(target)
     return {}
+
+
+def remove_unused_blobs(context: Context) -> None:
+    """Removes each blob that no folder has a hard link to."""
+    with context.lock("blobs"):
+        for blob in context.path("blobs").glob("*"):
+            if blob.stat().st_nlink == 1:
+                blob.unlink()

@@ -1,4 +1,9 @@
-"""The first thing that runs on a host, read from standard input: installs the package if need be, and serves."""
+"""The first code that runs on a host. It installs the `paceline` package if the host lacks it, and starts the agent.
+
+Paceline sends this file's text to Python's standard input, followed by an AgentHello. The answer is a line
+"paceline-agent WORD". After `absent`, Paceline sends the package's files. After `present`, it need not. `foreign` means
+that the workdir is not Paceline's, and ends the connection.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +14,14 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # The package can't be imported before it has been installed.
+    from paceline.common.contract import AgentHello
 
 
-def install(package: Path, files: dict[str, str]) -> None:
+def install_package(package: Path, files: dict[str, str]) -> None:
+    """Writes the files to a temporary folder and renames that, so the package appears whole or not at all."""
     package.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=package.parent))
     for name, text in files.items():
@@ -21,7 +31,7 @@ def install(package: Path, files: dict[str, str]) -> None:
         scratch.rename(package)
     except OSError:
         shutil.rmtree(scratch)
-        if not package.is_dir():  # Otherwise another launch was quicker.
+        if not package.is_dir():  # If it exists, another launch has installed it in the meantime.
             raise
 
 
@@ -29,21 +39,26 @@ def default_workdir() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "paceline").expanduser().absolute()
 
 
-def start() -> None:
-    hello = json.loads(sys.stdin.buffer.readline())
+def greet(word: str) -> None:
+    # The newline ends any line that a login script has left unfinished.
+    print("\npaceline-agent", word, flush=True)
+
+
+def main() -> None:
+    hello: AgentHello = json.loads(sys.stdin.buffer.readline())
     workdir = Path(hello["workdir"] or default_workdir()).expanduser().absolute()
     package = workdir / "packages" / hello["package"]
-    if hello["looks"] and not any(package.parent.glob("*/core/python/paceline")):
-        print("\npaceline-agent foreign", flush=True)
+    if hello["requires_existing_workdir"] and not any(package.parent.glob("*/core/python/paceline")):
+        greet("foreign")
         return
-    present = package.is_dir()
-    # The newline ends anything that a login script left on the line.
-    print("\npaceline-agent", "present" if present else "absent", flush=True)
-    if not present:
-        install(package, json.loads(sys.stdin.buffer.readline()))
+    if package.is_dir():
+        greet("present")
+    else:
+        greet("absent")
+        install_package(package, json.loads(sys.stdin.buffer.readline()))
     sys.path.insert(0, str(package / "core/python"))
     importlib.import_module("paceline.agent.server").serve(workdir, package, hello["ssh"])
 
 
 if __name__ == "__main__":
-    start()
+    main()

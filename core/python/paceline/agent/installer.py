@@ -1,4 +1,4 @@
-"""Makes a PyTorch environment, and the tools that build its engine, in Paceline's folder. Nothing needs root."""
+"""Installs a PyTorch environment, and the tools that build the engine, in the workdir. Nothing here needs root."""
 
 from __future__ import annotations
 
@@ -7,10 +7,20 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
+from typing import List
 
 from paceline.agent import files, machine
-from paceline.agent.link import Link
+from paceline.agent.context import Context
+from paceline.common.contract import (
+    EmptyReply,
+    FetchMicromambaReply,
+    FetchMicromambaRequest,
+    FindCondaReply,
+    FindCondaRequest,
+    InstallBuildToolsRequest,
+    InstallTorchReply,
+    InstallTorchRequest,
+)
 from paceline.common.failure import Failure
 
 TORCH = "2.14.1"
@@ -18,9 +28,10 @@ NUMPY = "2.2.6"
 CONDA_PYTHON = "3.13"
 COMPILER = "gxx=14"
 RATTLER = "py-rattler>=0.14"
-# Written last, so an installation that was cut short is never taken for a whole one.
-FINISHED = "paceline-installed"
-# Runs in an interpreter that has py-rattler, conda's own library. Arguments: the platform and the folder.
+CONDA_HOMES = ["~/.local", "~/micromamba", "~/miniforge3", "~/mambaforge", "~/miniconda3", "~/anaconda3", "/opt/conda"]
+# This file names what its folder holds. It is written last, so an interrupted installation never counts as complete.
+INSTALLED_MARKER = "paceline-installed"
+# This program downloads micromamba with py-rattler, a conda library. Its arguments are the platform and the folder.
 FETCH_MICROMAMBA = """
 import asyncio, os, sys, rattler
 async def main(platform, folder):
@@ -30,103 +41,127 @@ asyncio.run(main(*sys.argv[1:]))
 os._exit(0)
 """
 
-
-def find_conda(link: Link) -> str | None:
-    homes = ["~/.local", "~/micromamba", "~/miniforge3", "~/mambaforge", "~/miniconda3", "~/anaconda3", "/opt/conda"]
-    folders = [
-        os.environ.get("PATH", ""),
-        *(os.path.expanduser(f"{home}/bin") for home in homes),
-        str(link.path("bin")),
-    ]
-    found = (shutil.which(name, path=os.pathsep.join(folders)) for name in ("micromamba", "mamba", "conda"))
-    return next(filter(None, found), None)
+Command = List[str]
+Recipe = List[Command]  # The commands of one way to install something.
 
 
-def has_conda(link: Link) -> dict[str, Any]:
-    return {"present": find_conda(link) is not None}
+def torch_folder(context: Context) -> Path:
+    return context.path("env")
 
 
-def conda_create(conda: str, folder: Path, *packages: str) -> list[str]:
+def build_tools_folder(context: Context, python_version: str) -> Path:
+    return context.path(f"build-tools-{minor_version(python_version)}")
+
+
+def minor_version(version: str) -> str:
+    return ".".join(version.split(".")[:2])
+
+
+def is_installed(folder: Path) -> bool:
+    return (folder / INSTALLED_MARKER).exists()
+
+
+def which_conda(context: Context) -> str | None:
+    folders = [os.environ.get("PATH", "")]
+    folders += [os.path.expanduser(f"{home}/bin") for home in CONDA_HOMES]
+    folders.append(str(context.path("bin")))  # Paceline uploads micromamba to this folder.
+    for name in ("micromamba", "mamba", "conda"):
+        if program := shutil.which(name, path=os.pathsep.join(folders)):
+            return program
+    return None
+
+
+def find_conda(context: Context, _request: FindCondaRequest) -> FindCondaReply:
+    return {"present": which_conda(context) is not None}
+
+
+def conda_create(conda: str, folder: Path, *packages: str) -> Command:
     return [conda, "create", "-y", "-q", "-p", str(folder), "--override-channels", "-c", "conda-forge", *packages]
 
 
-def make(link: Link, folder: Path, content: str, routes: list[list[list[str]]]) -> None:
-    """By the first of the routes whose commands succeed, unless the folder has that content already."""
-    marker = folder / FINISHED
-    with link.exclusively(folder.name):
+def run_recipe(context: Context, folder: Path, recipe: Recipe) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    env = {**os.environ, "PYTHONPATH": str(folder / "rattler"), "MAMBA_COMPILE_PYC": "false"}
+    for command in recipe:
+        # An argument of several lines is a program's text, which would flood the progress display.
+        context.send_progress({"installing": " ".join(word for word in command if "\n" not in word)})
+        context.run(command, env)
+
+
+def install_once(context: Context, folder: Path, content: str, recipes: list[Recipe]) -> None:
+    """Fills `folder` by the first recipe that succeeds, unless its marker says that it has `content` already.
+
+    If all recipes fail, the last one's Failure is raised.
+    """
+    marker = folder / INSTALLED_MARKER
+    with context.lock(folder.name):
         if marker.exists() and marker.read_text() == content:
             return
-        for route in routes:
-            shutil.rmtree(folder, ignore_errors=True)
+        for recipe in recipes:
             try:
-                for command in route:
-                    link.send({"progress": {"line": " ".join(part for part in command if "\n" not in part)}})
-                    link.run(
-                        command, {**os.environ, "PYTHONPATH": str(folder / "rattler"), "MAMBA_COMPILE_PYC": "false"}
-                    )
+                run_recipe(context, folder, recipe)
                 break
             except Failure as failure:
-                if route is routes[-1]:
+                if recipe is recipes[-1]:
                     raise
-                link.send({"progress": {"line": failure.message["args"][-1]}})
+                command_output = failure.message["args"][-1]
+                context.send_progress({"installing": command_output})
         marker.write_text(content)
 
 
-def install(link: Link, torch: str = TORCH) -> dict[str, Any]:
-    """Does nothing if PACELINE_PYTHON names an environment."""
+def install_torch(context: Context, request: InstallTorchRequest) -> InstallTorchReply:
+    """Tries conda first, if the host has it, and then a virtual environment with pip."""
     if os.environ.get("PACELINE_PYTHON"):
-        return {}
-    folder = link.path("env")
-    # pip's wheel for Linux is the CUDA build, and runs on the CPU as well. Python compiles the modules that are
-    # imported by itself, and those are a small part of all.
-    pip = [
-        str(folder / "bin/python"),
-        "-m",
-        "pip",
-        "install",
-        "-q",
-        "--no-compile",
-        f"torch=={torch}",
-        f"numpy=={NUMPY}",
-    ]
-    routes = [[[sys.executable, "-m", "venv", str(folder)], pip]]
-    if conda := find_conda(link):
-        build = f"pytorch={torch}={'cuda' if machine.gpus() else 'cpu'}*"
-        routes.insert(0, [conda_create(conda, folder, f"python={CONDA_PYTHON}", build, "pip")])
-    make(link, folder, torch, routes)
-    return {"python": str(folder / "bin/python")}
-
-
-def tools_folder(link: Link, python_version: str) -> Path:
-    return link.path("build-tools-" + ".".join(python_version.split(".")[:2]))
+        return {"python": ""}
+    version = request["torch_version"] or TORCH
+    folder = torch_folder(context)
+    python = str(folder / "bin/python")
+    recipes = []
+    if conda := which_conda(context):
+        variant = "cuda" if machine.list_gpus() else "cpu"
+        recipes.append([conda_create(conda, folder, f"python={CONDA_PYTHON}", f"pytorch={version}={variant}*", "pip")])
+    # pip's wheel for Linux is the CUDA build, which also runs on the CPU. --no-compile saves time: Python compiles each
+    # module when it is first imported, and most never are.
+    pip_install = [python, "-m", "pip", "install", "-q", "--no-compile", f"torch=={version}", f"numpy=={NUMPY}"]
+    recipes.append([[sys.executable, "-m", "venv", str(folder)], pip_install])
+    install_once(context, folder, version, recipes)
+    return {"python": python}
 
 
 def escape_specs(folder: Path) -> None:
-    """conda writes its prefix into g++'s specs as it is, and there a space would end the path."""
+    """conda writes its prefix into g++'s specs file unescaped, where a space would end the path. This escapes it."""
     escaped = re.sub(r"[ %|\\]", r"\\\g<0>", str(folder))
+    if escaped == str(folder):
+        return
     for specs in folder.glob("lib/gcc/*/*/*specs"):
-        if escaped != str(folder) and str(folder) in specs.read_text():
-            files.write_whole(specs, specs.read_text().replace(str(folder), escaped))
+        text = specs.read_text()
+        if str(folder) in text:
+            files.write_atomically(specs, text.replace(str(folder), escaped))
 
 
-def install_tools(link: Link, python_version: str) -> dict[str, Any]:
-    """A compiler, and the headers of that Python."""
-    if not (conda := find_conda(link)):
-        raise Failure(
-            "no_compiler", "It has neither g++ 12 with Python's headers, nor conda to fetch them. Install either."
-        )
-    folder = tools_folder(link, python_version)
-    make(link, folder, COMPILER, [[conda_create(conda, folder, COMPILER, f"python={folder.name.rpartition('-')[2]}")]])
+def install_build_tools(context: Context, request: InstallBuildToolsRequest) -> EmptyReply:
+    conda = which_conda(context)
+    if not conda:
+        text = "It has neither g++ 12 with Python's headers, nor conda to fetch them. Install either."
+        raise Failure("no_compiler", text)
+    folder = build_tools_folder(context, request["python_version"])
+    # conda's Python is installed only for its headers.
+    create = conda_create(conda, folder, COMPILER, f"python={minor_version(request['python_version'])}")
+    install_once(context, folder, COMPILER, [[create]])
     escape_specs(folder)
     return {}
 
 
-def micromamba(link: Link, processor: str, python: str) -> dict[str, Any]:
-    """On the user's machine: the program, which needs no library, for a host that has no conda."""
-    if processor == os.uname().machine and (own := shutil.which("micromamba")):
-        return {"path": own}
-    folder = link.path(f"micromamba-{processor}")
-    platform = "linux-64" if processor == "x86_64" else f"linux-{processor}"
-    rattler = [python, "-m", "pip", "install", "-q", "--target", str(folder / "rattler"), RATTLER]
-    make(link, folder, "", [[rattler, [python, "-c", FETCH_MICROMAMBA, platform, str(folder / "prefix")]]])
+def fetch_micromamba(context: Context, request: FetchMicromambaRequest) -> FetchMicromambaReply:
+    """micromamba is one program that needs no library, so it can simply be copied to a host."""
+    architecture = request["architecture"]
+    python = request["python"]
+    installed = shutil.which("micromamba")
+    if installed and architecture == os.uname().machine:
+        return {"path": installed}
+    folder = context.path(f"micromamba-{architecture}")
+    platform = "linux-64" if architecture == "x86_64" else f"linux-{architecture}"
+    install_rattler = [python, "-m", "pip", "install", "-q", "--target", str(folder / "rattler"), RATTLER]
+    download = [python, "-c", FETCH_MICROMAMBA, platform, str(folder / "prefix")]
+    install_once(context, folder, "", [[install_rattler, download]])
     return {"path": str(folder / "prefix/bin/micromamba")}

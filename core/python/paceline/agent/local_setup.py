@@ -1,43 +1,56 @@
-"""Makes this machine's PyTorch environment and its engine from a checkout, while the programs are still compiling.
+"""Installs this machine's PyTorch environment and builds its engine, straight from a checkout.
 
 python -m paceline.agent.local_setup CHECKOUT
 
-It does what `paceline runtime install` does, under the same locks. That command then finds the work done.
+packaging/setup.sh runs it while the C++ programs are still compiling. It does the same as `paceline runtime install`,
+under the same locks, so that command then finds the work done. It stops when its standard input ends.
 """
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Any
 
 from paceline.agent import bootstrap, installer, runtime
-from paceline.agent.link import Link
+from paceline.agent.context import Context
+from paceline.common.contract import AgentProgress, BuildEngineRequest, Message
 from paceline.common.failure import Failure
 
 
-class Terminal(Link):
-    """Prints the progress that an agent would send. As with an agent, the end of standard input ends the work."""
+class TerminalContext(Context):
+    """Prints progress for a person to read, in place of the agent's protocol."""
 
-    def send(self, reply: dict[str, Any]) -> None:
-        progress = reply.get("progress") or {}
-        if "line" in progress:
-            print(f"Installing: {progress['line']}", flush=True)
-        elif "done" in progress:
-            print(f"Building the engine: {progress['done']} of {progress['total']} parts are done", flush=True)
+    def send_progress(self, progress: AgentProgress) -> None:
+        if "installing" in progress:
+            line = f"Installing: {progress['installing']}"
+        else:
+            line = f"Building the engine: {progress['parts_built']} of {progress['parts_in_total']} parts are done"
+        print(line, flush=True)
+
+    def send_heartbeat(self) -> None:
+        pass
+
+
+def english_text(message: Message) -> str:
+    text = message["text"]
+    for number, argument in enumerate(message["args"], 1):
+        text = text.replace(f"%{number}", argument)
+    return text
 
 
 def main(checkout: Path) -> None:
-    link = Terminal(bootstrap.default_workdir(), checkout, ssh="")
+    context = TerminalContext(bootstrap.default_workdir(), checkout, ssh="")
     try:
-        installer.install(link)
-        found = runtime.describe(link)
-        runtime.build(link, found["python"], found["python_version"], found["engine"])
+        installer.install_torch(context, {"type": "install_torch", "torch_version": ""})
+        facts = runtime.describe_runtime(
+            context, {"type": "describe_runtime", "python": "", "accepts_any_version": False}
+        )
+        build = BuildEngineRequest(
+            type="build_engine", python=facts["python"], python_version=facts["python_version"], engine=facts["engine"]
+        )
+        runtime.build_engine(context, build)
     except Failure as failure:
-        text = failure.message["text"]
-        for number, argument in enumerate(failure.message["args"], 1):
-            text = text.replace(f"%{number}", argument)
-        sys.exit(text)
+        sys.exit(english_text(failure.message))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""What the host is made of, and how busy it is."""
+"""Describes the host's hardware, and measures how busy it is."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import pwd
 import re
@@ -10,102 +11,155 @@ import shutil
 import subprocess
 import time
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from paceline.agent import network, nvml
-from paceline.agent.link import Link
+from paceline.agent import nvml
+from paceline.agent.context import Context
+from paceline.common import memory, network
+from paceline.common.contract import (
+    ClockReply,
+    ClockRequest,
+    GpuFacts,
+    LoadRequest,
+    MachineFacts,
+    MachineLoad,
+    MachineRequest,
+)
+
+NVIDIA_SMI_TIMEOUT_SECONDS = 20
 
 
-def query_nvidia(query: str) -> list[list[str]]:
+def query_nvidia_smi(query: str) -> list[list[str]]:
+    """Returns the rows that nvidia-smi prints. The third column may hold commas. There are none without a GPU."""
     if not shutil.which("nvidia-smi"):
         return []
+    command = ["nvidia-smi", query, "--format=csv,noheader,nounits"]
     try:
-        command = ["nvidia-smi", query, "--format=csv,noheader,nounits"]
-        output = subprocess.run(command, capture_output=True, text=True, check=True, timeout=20).stdout
+        result = subprocess.run(command, capture_output=True, text=True, check=True, timeout=NVIDIA_SMI_TIMEOUT_SECONDS)
     except subprocess.SubprocessError:
-        return []  # The tool is installed, but has no driver or GPU behind it.
-    return [[cell.strip() for cell in line.split(",", 2)] for line in output.splitlines() if line.strip()]
+        return []  # The tool is installed, but there is no driver or no GPU.
+    lines = [line for line in result.stdout.splitlines() if line.strip()]
+    return [[cell.strip() for cell in line.split(",", 2)] for line in lines]
 
 
-def user_of(pid: str) -> str:
-    """Its owner, program and number. A process in another container has only its number."""
+def describe_process(pid: str) -> str:
+    """Names a process's owner, program and ID. For a process in another container, only the ID is known."""
     with contextlib.suppress(OSError, KeyError):
         process = Path("/proc", pid)
-        return f"{pwd.getpwuid(process.stat().st_uid).pw_name}'s {(process / 'comm').read_text().strip()} ({pid})"
+        owner = pwd.getpwuid(process.stat().st_uid).pw_name
+        program = (process / "comm").read_text().strip()
+        return f"{owner}'s {program} ({pid})"
     return f"process {pid}"
 
 
-def gpus() -> list[dict[str, Any]]:
-    programs = query_nvidia("--query-compute-apps=gpu_uuid,pid")
-    found = []
-    for index, uuid, name in query_nvidia("--query-gpu=index,uuid,name"):
-        users = [user_of(row[-1]) for row in programs if row[0] == uuid]
-        found.append({"index": int(index), "uuid": uuid, "name": name, "busy": bool(users), "users": users})
-    return found
+def list_gpus() -> list[GpuFacts]:
+    programs = query_nvidia_smi("--query-compute-apps=gpu_uuid,pid")
+    gpus = []
+    for index, uuid, name in query_nvidia_smi("--query-gpu=index,uuid,name"):
+        users = [describe_process(row[-1]) for row in programs if row[0] == uuid]
+        gpus.append(GpuFacts(index=int(index), uuid=uuid, name=name, busy=bool(users), users=users))
+    return gpus
 
 
-def kilobytes(file: str, key: str) -> int:
-    """A figure from a file in /proc, in bytes; 0 if its process has gone."""
+def ssh_connection_addresses() -> tuple[str | None, str | None]:
+    """Returns the client's and the server's address of the SSH connection that started the agent, if one did."""
+    try:
+        client, _client_port, server, _server_port = os.environ.get("SSH_CONNECTION", "").split()
+    except ValueError:
+        return None, None
+    return client, server
+
+
+def describe_machine(context: Context, _request: MachineRequest) -> MachineFacts:
+    processors = re.findall(r"^model name\s*:\s*(.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    client_address, server_address = ssh_connection_addresses()
+    return {
+        "boot_id": Path("/proc/sys/kernel/random/boot_id").read_text().strip(),
+        "processor": processors[0] if processors else os.uname().machine,
+        "cores": sorted(os.sched_getaffinity(0)),
+        "memory": memory.total_bytes(),
+        "gpus": list_gpus(),
+        "ssh_address": server_address,
+        "near_address": client_address,
+        "addresses": list(network.interfaces()),
+        "machine": os.uname().machine,
+        "workdir": str(context.workdir),
+        "free_bytes": shutil.disk_usage(context.workdir).free,
+    }
+
+
+def read_clock(_context: Context, _request: ClockRequest) -> ClockReply:
+    return {"unix_time": time.time()}
+
+
+def core_wait_seconds(pid: int) -> float:
+    """Returns how long a process's main thread has been ready to run without getting a core, or 0 if unknown."""
     with contextlib.suppress(OSError, IndexError):
-        return int(re.findall(rf"^{key}:\s*(\d+)", Path(file).read_text(), re.MULTILINE)[0]) * 1024
-    return 0
-
-
-def core_wait(pid: int) -> float:
-    """The seconds that a process's first thread has been ready to run without a core; 0 if that isn't known."""
-    with contextlib.suppress(OSError, IndexError):
-        return round(int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9, 3)
+        nanoseconds = int(Path(f"/proc/{pid}/schedstat").read_text().split()[1])
+        return round(nanoseconds / 1e9, 3)
     return 0
 
 
 def bytes_written(pid: int) -> int:
-    """What a process has written to files so far; 0 if that isn't known."""
+    """Returns how much a process has written to files so far, or 0 if unknown."""
     with contextlib.suppress(OSError, IndexError):
         return int(re.findall(r"^write_bytes: (\d+)", Path(f"/proc/{pid}/io").read_text(), re.MULTILINE)[0])
     return 0
 
 
-def describe(link: Link) -> dict[str, Any]:
-    processors = re.findall(r"^model name\s*:\s*(.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    connection = os.environ.get("SSH_CONNECTION", "").split()
-    return {
-        # Equal for two hosts that are one machine, which must then divide its cores.
-        "boot_id": Path("/proc/sys/kernel/random/boot_id").read_text().strip(),
-        "processor": processors[0] if processors else os.uname().machine,
-        "cores": sorted(os.sched_getaffinity(0)),
-        "memory": kilobytes("/proc/meminfo", "MemTotal"),
-        "gpus": gpus(),
-        "ssh_address": connection[2] if len(connection) == 4 else None,
-        "near_address": connection[0] if len(connection) == 4 else None,
-        "addresses": list(network.interfaces()),
-        "machine": os.uname().machine,
-        "workdir": str(link.workdir),
-        "free_bytes": shutil.disk_usage(link.workdir).free,
-    }
+class KernelCounters(NamedTuple):
+    """Totals since the machine booted, at one moment. The load is the difference between two readings."""
+
+    seconds: float
+    cpu_ticks: int
+    idle_ticks: int
+    network_bytes: int
+
+    @staticmethod
+    def read() -> KernelCounters:
+        with open("/proc/stat") as file:
+            # The columns are user, nice, system, idle, iowait, irq, softirq and steal.
+            ticks = [int(column) for column in file.readline().split()[1:9]]
+        idle, iowait = ticks[3:5]
+        network_bytes = 0
+        for line in Path("/proc/net/dev").read_text().splitlines()[2:]:
+            interface, *columns = line.replace(":", " ").split()
+            if interface != "lo":
+                network_bytes += int(columns[0]) + int(columns[8])  # These are the bytes received and sent.
+        return KernelCounters(time.monotonic(), sum(ticks), idle + iowait, network_bytes)
 
 
 class LoadMeter:
-    """The machine's load since the previous sample."""
+    """Measures the machine's load. Each sample covers the time since the sample before."""
 
     def __init__(self) -> None:
-        self._last = self._counters()
-        self._gpus = nvml.GpuMeter()
+        self._counters = KernelCounters.read()
+        self._gpu_meter = nvml.GpuMeter()
 
-    @staticmethod
-    def _counters() -> tuple[float, int, int, int]:
-        with open("/proc/stat") as file:
-            ticks = [int(field) for field in file.readline().split()[1:9]]
-        links = [line.replace(":", " ").split() for line in Path("/proc/net/dev").read_text().splitlines()[2:]]
-        traffic = sum(int(row[1]) + int(row[9]) for row in links if row[0] != "lo")
-        return time.monotonic(), sum(ticks), ticks[3] + ticks[4], traffic
-
-    def sample(self) -> dict[str, Any]:
-        before, self._last = self._last, self._counters()
-        seconds, ticks, idle, traffic = (self._last[i] - before[i] for i in range(4))
-        cards = self._gpus.latest()
-        return {
-            "cpu": round(1 - idle / ticks, 3) if ticks else 0,
-            "memory": kilobytes("/proc/meminfo", "MemTotal") - kilobytes("/proc/meminfo", "MemAvailable"),
-            "network": round(max(0, traffic) / seconds),
-            **({"gpus": cards} if cards else {}),
+    def sample(self) -> MachineLoad:
+        before = self._counters
+        now = KernelCounters.read()
+        self._counters = now
+        cpu_ticks = now.cpu_ticks - before.cpu_ticks
+        idle_ticks = now.idle_ticks - before.idle_ticks
+        network_bytes = max(0, now.network_bytes - before.network_bytes)  # It falls if an interface is removed.
+        load: MachineLoad = {
+            "cpu": round(1 - idle_ticks / cpu_ticks, 3) if cpu_ticks else 0,
+            "memory": memory.total_bytes() - memory.available_bytes(),
+            "network": round(network_bytes / (now.seconds - before.seconds)),
         }
+        if gpus := self._gpu_meter.latest():
+            load["gpus"] = gpus
+        return load
+
+
+@functools.lru_cache(maxsize=1)
+def shared_load_meter() -> LoadMeter:
+    """Returns the meter of this connection. It is made on first use, because it starts a thread that polls the GPUs."""
+    return LoadMeter()
+
+
+def measure_load(context: Context, request: LoadRequest) -> MachineLoad:
+    meter = shared_load_meter()
+    context.wait_for_input(request["wait_seconds"])  # Unlike a sleep, this ends when Paceline hangs up.
+    return meter.sample()

@@ -1,4 +1,4 @@
-"""How busy the host's NVIDIA GPUs are, from the driver's own library."""
+"""Measures the load of the host's NVIDIA GPUs through NVML, the management library that comes with the driver."""
 
 from __future__ import annotations
 
@@ -6,84 +6,122 @@ import contextlib
 import ctypes
 import threading
 import time
-from typing import Any
+
+from paceline.common.contract import GpuLoad
 
 LIBRARY = "libnvidia-ml.so.1"
-READ_SECONDS = 0.5
-STALE_SECONDS = 3.0
-SUCCESS = 0
-CORE_SENSOR = 0
+READ_INTERVAL_SECONDS = 0.5
+STALE_SECONDS = 3.0  # An older reading is not reported.
+
+# These constants are from nvml.h.
+NVML_SUCCESS = 0
+NVML_TEMPERATURE_GPU = 0
+NVML_DEVICE_UUID_V2_BUFFER_SIZE = 96
 
 
 class Utilization(ctypes.Structure):
+    """NVML's `nvmlUtilization_t`. Both members are percentages."""
+
     _fields_ = (("gpu", ctypes.c_uint), ("memory", ctypes.c_uint))
 
 
 class Memory(ctypes.Structure):
-    """As drivers before 510 have it. `used` includes what the driver keeps for itself."""
+    """NVML's `nvmlMemory_t`, for drivers before 510. `used` includes the memory that the driver reserves."""
 
-    _fields_ = tuple((name, ctypes.c_ulonglong) for name in ("total", "free", "used"))
+    _fields_ = (("total", ctypes.c_ulonglong), ("free", ctypes.c_ulonglong), ("used", ctypes.c_ulonglong))
 
 
 class MemoryV2(ctypes.Structure):
-    _fields_ = (("version", ctypes.c_uint), *((n, ctypes.c_ulonglong) for n in ("total", "reserved", "free", "used")))
+    """NVML's `nvmlMemory_v2_t`, which counts the driver's reserved memory separately."""
+
+    _fields_ = (
+        ("version", ctypes.c_uint),
+        ("total", ctypes.c_ulonglong),
+        ("reserved", ctypes.c_ulonglong),
+        ("free", ctypes.c_ulonglong),
+        ("used", ctypes.c_ulonglong),
+    )
 
 
-class Library:
+# NVML identifies a struct by its size, with the version number in the top byte.
+MEMORY_V2_VERSION = ctypes.sizeof(MemoryV2) | (2 << 24)
+
+
+class Nvml:
+    """A ctypes binding of the few NVML functions that are needed. Creating it raises OSError without a driver."""
+
     def __init__(self) -> None:
-        self._functions = ctypes.CDLL(LIBRARY)
+        self._library = ctypes.CDLL(LIBRARY)
 
-    def call(self, name: str, *arguments: Any) -> bool:
-        """False if the driver lacks the function, or the GPU the figure."""
-        function = getattr(self._functions, f"nvml{name}", None)
-        return function is not None and bool(function(*arguments) == SUCCESS)
+    def call(self, name: str, *arguments: object) -> bool:
+        """Calls `nvmlNAME`. Returns False if the driver lacks that function, or if the GPU doesn't support it."""
+        function = getattr(self._library, f"nvml{name}", None)
+        return function is not None and bool(function(*arguments) == NVML_SUCCESS)
 
-    def gpu(self, index: int) -> dict[str, Any] | None:
-        handle, number, uuid = ctypes.c_void_p(), ctypes.c_uint(), ctypes.create_string_buffer(96)
-        if not self.call("DeviceGetHandleByIndex_v2", index, ctypes.byref(handle)):
-            return None
-        found: dict[str, Any] = {"index": index}
-        if self.call("DeviceGetUUID", handle, uuid, len(uuid)):
-            found["uuid"] = uuid.value.decode(errors="replace")
-        if self.call("DeviceGetUtilizationRates", handle, ctypes.byref(use := Utilization())):
-            found["use"] = min(use.gpu, 100) / 100
-        newer = MemoryV2(ctypes.sizeof(MemoryV2) | 2 << 24)
-        for name, memory in (("DeviceGetMemoryInfo_v2", newer), ("DeviceGetMemoryInfo", Memory())):
-            if self.call(name, handle, ctypes.byref(memory)):
-                found.update(memory=memory.used, memory_total=memory.total)
-                break
-        if self.call("DeviceGetPowerUsage", handle, ctypes.byref(number)):
-            found["power"] = round(number.value / 1000, 1)
-        if self.call("DeviceGetTemperature", handle, CORE_SENSOR, ctypes.byref(number)):
-            found["temperature"] = number.value
-        return found
-
-    def gpus(self) -> list[dict[str, Any]]:
+    def read_gpus(self) -> list[GpuLoad]:
         count = ctypes.c_uint()
-        counted = self.call("DeviceGetCount_v2", ctypes.byref(count))
-        return [gpu for gpu in map(self.gpu, range(count.value if counted else 0)) if gpu]
+        if not self.call("DeviceGetCount_v2", ctypes.byref(count)):
+            return []
+        gpus = []
+        for index in range(count.value):
+            handle = ctypes.c_void_p()
+            if self.call("DeviceGetHandleByIndex_v2", index, ctypes.byref(handle)):
+                gpus.append(self._read_gpu(index, handle))
+        return gpus
+
+    def _read_gpu(self, index: int, handle: ctypes.c_void_p) -> GpuLoad:
+        """Leaves out each figure that the GPU doesn't report."""
+        load: GpuLoad = {"index": index}
+        uuid = ctypes.create_string_buffer(NVML_DEVICE_UUID_V2_BUFFER_SIZE)
+        if self.call("DeviceGetUUID", handle, uuid, len(uuid)):
+            load["uuid"] = uuid.value.decode(errors="replace")
+        utilization = Utilization()
+        if self.call("DeviceGetUtilizationRates", handle, ctypes.byref(utilization)):
+            load["use"] = min(utilization.gpu, 100) / 100
+        memory = self._read_memory(handle)
+        if memory is not None:
+            load["memory"] = memory.used
+            load["memory_total"] = memory.total
+        milliwatts = ctypes.c_uint()
+        if self.call("DeviceGetPowerUsage", handle, ctypes.byref(milliwatts)):
+            load["power"] = round(milliwatts.value / 1000, 1)
+        celsius = ctypes.c_uint()
+        if self.call("DeviceGetTemperature", handle, NVML_TEMPERATURE_GPU, ctypes.byref(celsius)):
+            load["temperature"] = celsius.value
+        return load
+
+    def _read_memory(self, handle: ctypes.c_void_p) -> MemoryV2 | Memory | None:
+        newer = MemoryV2(MEMORY_V2_VERSION)
+        if self.call("DeviceGetMemoryInfo_v2", handle, ctypes.byref(newer)):
+            return newer
+        older = Memory()
+        if self.call("DeviceGetMemoryInfo", handle, ctypes.byref(older)):
+            return older
+        return None
 
 
 class GpuMeter:
-    """Reads on a thread of its own: the library takes seconds to start, and blocks on a GPU that hangs."""
+    """Polls NVML on a thread of its own, because the library takes seconds to start, and blocks on a GPU that hangs."""
 
     def __init__(self) -> None:
-        self._reading: tuple[float, list[dict[str, Any]]] = (0, [])
-        with contextlib.suppress(RuntimeError):
-            threading.Thread(target=self._follow, name="nvml", daemon=True).start()
+        # The time of the last reading, and its result. They are one tuple, so that they change together.
+        self._reading: tuple[float, list[GpuLoad]] = (0, [])
+        with contextlib.suppress(RuntimeError):  # The system may refuse a new thread.
+            threading.Thread(target=self._poll, name="nvml", daemon=True).start()
 
-    def _follow(self) -> None:
+    def _poll(self) -> None:
         try:
-            library = Library()
+            nvml = Nvml()
         except OSError:
             return
-        if library.call("Init_v2"):
-            while True:
-                gpus = library.gpus()
-                self._reading = time.monotonic(), gpus
-                time.sleep(READ_SECONDS)
+        if not nvml.call("Init_v2"):
+            return
+        while True:
+            gpus = nvml.read_gpus()
+            self._reading = (time.monotonic(), gpus)
+            time.sleep(READ_INTERVAL_SECONDS)
 
-    def latest(self) -> list[dict[str, Any]]:
-        """Empty without the library, and while it doesn't answer."""
-        taken, gpus = self._reading
-        return gpus if time.monotonic() - taken < STALE_SECONDS else []
+    def latest(self) -> list[GpuLoad]:
+        """Returns the last reading. It is empty if the host has no NVML, or if NVML has stopped answering."""
+        read_at, gpus = self._reading
+        return gpus if time.monotonic() - read_at < STALE_SECONDS else []

@@ -1,6 +1,9 @@
-"""The detached part of the agent, one for each attempt on a host: owns the ranks and journals what becomes of them.
+"""Starts a host's ranks, signals them, and journals their exits and the machine's load.
 
 python -m paceline.agent.process_manager LAUNCH_FILE
+
+The agent starts one for each attempt on a host. It is detached, so the ranks outlive a lost SSH connection, and it ends
+when its last rank has ended. The agent steers it with the signals below.
 """
 
 from __future__ import annotations
@@ -13,167 +16,199 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from paceline.agent import environment, machine
-from paceline.common.journal import append_event, keep_room
+from paceline.agent import machine, variables
+from paceline.common import journal, memory
+from paceline.common.contract import HostOrder, LaunchSpec, LoadEvent, RankExitedEvent, RankLayout, RankStartedEvent
+from paceline.common.signals import RANK_ORDER, RANK_STOP
 
-STOP = signal.SIGTERM
-KILL = signal.SIGUSR2
-ORDER = signal.SIGHUP
+STOP = signal.SIGTERM  # Ask the ranks to save and exit.
+KILL = signal.SIGUSR2  # Kill the ranks.
+ORDER = signal.SIGHUP  # The order file has changed.
+# The process manager starts with these blocked, and takes them one at a time in its main loop.
 SIGNALS = {STOP, KILL, ORDER, signal.SIGCHLD}
-# A rank has these blocked, and looks for them when it is ready to.
-RANK_STOP = signal.SIGUSR1
-RANK_ORDER = signal.SIGUSR2
+
 PR_SET_PDEATHSIG = 1
-SAMPLE_SECONDS = 1.0
+LOAD_SAMPLE_SECONDS = 1.0
 
 
-def start_rank(
-    launch_file: Path, plan: dict[str, Any], rank: dict[str, Any], life: int, env: dict[str, str]
-) -> tuple[subprocess.Popen[bytes], int | None]:
-    """For a script it also returns the pipe through which the probe is asked to stop it."""
-    inherited = [plan["store_fd"]] if rank["rank"] == 0 and "script" in plan else []
-    program = ["paceline.rank", str(launch_file), str(life)]
-    stop_pipe = None
-    if "script" in plan:
-        probes_end, stop_pipe = os.pipe()
-        inherited.append(probes_end)
-        program = ["paceline.probe", str(launch_file), str(probes_end)]
-    prctl = ctypes.CDLL(None).prctl
+@dataclass
+class RankProcess:
+    """A rank's process, which has not been reaped yet. Until it is, no other process can get its ID."""
 
-    def confine() -> None:
-        prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        signal.pthread_sigmask(signal.SIG_SETMASK, set() if "script" in plan else {RANK_STOP, RANK_ORDER})
-        os.sched_setaffinity(0, rank["cores"])
+    process: subprocess.Popen[bytes]
+    incarnation: int
+    stop_pipe: int | None  # Only a script has one. A byte written to it asks the probe to stop the script.
+    killed: bool = False
 
-    with launch_file.with_name(f"rank-{rank['rank']}.log").open("ab") as log:
-        process = subprocess.Popen(
-            [plan["python"], "-m", *program],
-            cwd=plan.get("work"),
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            pass_fds=inherited,
-            start_new_session=True,
-            preexec_fn=confine,
-        )
-    for descriptor in inherited:
-        os.close(descriptor)
-    return process, stop_pipe
+    def send_signal(self, number: int) -> None:
+        """Signals the rank alone. If a DataLoader worker died of the signal, a rank that is saving would fail."""
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(self.process.pid, number)
 
+    def kill(self) -> None:
+        self.killed = True
+        self._kill_process_group()
 
-def send(process: subprocess.Popen[bytes], number: int) -> None:
-    """It hasn't been waited for yet, so its number is still its own.
+    def ask_to_stop(self) -> None:
+        if self.stop_pipe is None:
+            self.send_signal(RANK_STOP)
+            return
+        try:
+            os.write(self.stop_pipe, b"s")
+        except BrokenPipeError:  # The script has called exec(), which ended the probe.
+            self.send_signal(signal.SIGTERM)
 
-    Only SIGKILL goes to its children too. The death of a loader process would raise an error in a rank that is saving.
-    """
-    with contextlib.suppress(ProcessLookupError):
-        (os.killpg if number == signal.SIGKILL else os.kill)(process.pid, number)
+    def reap_if_exited(self) -> bool:
+        """Returns False if the rank still runs."""
+        if os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
+            return False
+        # The rank may have left DataLoader workers behind. Its group's ID is safe to use only until it is reaped.
+        self._kill_process_group()
+        self.process.wait()
+        return True
+
+    def _kill_process_group(self) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
 
 
-def stop_script(process: subprocess.Popen[bytes], stop_pipe: int) -> None:
-    try:
-        os.write(stop_pipe, b"s")
-    except BrokenPipeError:  # The script has replaced its process, and the probe with it.
-        send(process, signal.SIGTERM)
+class ProcessManager:
+    """Owns the ranks that one launch file puts on this host."""
 
-
-def has_ended(process: subprocess.Popen[bytes]) -> bool:
-    """Ends what the rank leaves behind, such as loader processes, while the group's number is still its own."""
-    if os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
-        return False
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
-    return True
-
-
-class Keeper:
     def __init__(self, launch_file: Path) -> None:
         self.launch_file = launch_file
-        self.journal = launch_file.with_suffix(".journal")
-        self.plan = json.loads(launch_file.read_text())
-        self.forwarded: dict[str, str] = json.loads(os.environ.pop(environment.FORWARDED))
-        self.own = [rank for rank in self.plan["layout"]["ranks"] if rank["host_index"] == self.plan["host"]]
-        self.running: dict[int, subprocess.Popen[bytes]] = {}
-        self.stop_pipes: dict[int, int | None] = {}
-        self.lives: dict[int, int] = {}
-        self.killed: set[int] = set()
-        self.stopped = False
+        self.journal_file = launch_file.with_suffix(".journal")
+        self.launch: LaunchSpec = json.loads(launch_file.read_text())
+        self.runs_script = "script" in self.launch
+        self.forwarded: dict[str, str] = json.loads(os.environ.pop(variables.FORWARDED))
+        self.host_ranks = variables.ranks_on_host(self.launch)
+        self.running: dict[int, RankProcess] = {}  # By rank.
+        self.last_incarnations: dict[int, int] = {}  # The last one that was started, by rank.
+        self.stopping = False
 
-    def record(self, kind: str, **fields: object) -> None:
-        append_event(self.journal, self.plan["clock_origin"], kind, **fields)
-
-    def start(self, lives: dict[str, int]) -> None:
-        for rank in self.own:
-            number, life = rank["rank"], lives.get(str(rank["rank"]), -1)
-            if life > self.lives.get(number, -1) and number not in self.running and not self.stopped:
-                env = environment.rank_variables(self.plan, rank, self.own, os.environ, self.forwarded)
-                self.running[number], self.stop_pipes[number] = start_rank(self.launch_file, self.plan, rank, life, env)
-                self.lives[number] = life
-                self.killed.discard(number)
-                self.record("started", rank=number, life=life, pid=self.running[number].pid)
-
-    def obey(self) -> None:
-        order = json.loads(self.launch_file.with_suffix(".order").read_text())
-        for number, process in self.running.items():
-            if self.lives[number] <= order["expelled"].get(str(number), -1):
-                self.killed.add(number)
-            send(process, signal.SIGKILL if number in self.killed else RANK_ORDER)
-        self.start(order["lives"])
-
-    def note_exits(self) -> None:
-        for number, process in list(self.running.items()):
-            if has_ended(process):
-                # A script has only its exit status to say how it ended.
-                in_order = "script" in self.plan and (self.stopped or process.returncode == 0)
-                verdict = {"finished": not self.stopped} if in_order else {}
-                fields = {"status": process.returncode, "killed": number in self.killed, **verdict}
-                self.record("exited", rank=number, life=self.lives[number], **fields)
-                del self.running[number]
-
-    def end_ranks(self, kill: bool) -> None:
-        self.stopped = self.stopped or not kill
-        self.killed |= set(self.running if kill else ())
-        for number, process in self.running.items():
-            if kill:
-                send(process, signal.SIGKILL)
-            elif (stop_pipe := self.stop_pipes[number]) is not None:
-                stop_script(process, stop_pipe)
-            else:
-                send(process, RANK_STOP)
-
-    def record_load(self, meter: machine.LoadMeter) -> None:
-        if not keep_room(self.journal):
-            return
-        pids = {rank: process.pid for rank, process in self.running.items()}
-        of_ranks: dict[str, object] = {
-            "resident": {rank: machine.kilobytes(f"/proc/{pid}/status", "VmRSS") for rank, pid in pids.items()},
-            "core_wait": {rank: machine.core_wait(pid) for rank, pid in pids.items()},
-        }
-        if self.stopped and "script" in self.plan:  # The supervisor waits for a script that is still saving.
-            of_ranks["written"] = {rank: machine.bytes_written(pid) for rank, pid in pids.items()}
-        self.record("load", **of_ranks, **meter.sample())
-
-    def keep(self) -> None:
-        keep_room(self.journal)
-        self.start(self.plan["lives"])
+    def run(self) -> None:
+        journal.reserve_space(self.journal_file)
+        self.start_ranks(self.launch["lives"])
         meter = machine.LoadMeter()
-        next_sample = time.monotonic() + SAMPLE_SECONDS
+        next_sample = time.monotonic() + LOAD_SAMPLE_SECONDS
         while self.running:
             received = signal.sigtimedwait(SIGNALS, max(0, next_sample - time.monotonic()))
-            self.note_exits()
+            self.record_exits()
             if received is None:
                 self.record_load(meter)
-                next_sample = time.monotonic() + SAMPLE_SECONDS
+                next_sample = time.monotonic() + LOAD_SAMPLE_SECONDS
             elif received.si_signo == ORDER:
-                self.obey()
-            elif received.si_signo in (STOP, KILL):
-                self.end_ranks(received.si_signo == KILL)
+                self.apply_order()
+            elif received.si_signo == STOP:
+                self.stopping = True
+                for rank_process in self.running.values():
+                    rank_process.ask_to_stop()
+            elif received.si_signo == KILL:
+                for rank_process in self.running.values():
+                    rank_process.kill()
+
+    def record(self, event: journal.Event) -> None:
+        journal.append_event(self.journal_file, self.launch["clock_origin"], event)
+
+    def start_ranks(self, incarnations: dict[str, int]) -> None:
+        """Starts each rank that isn't running, if `incarnations` has a later incarnation than its last."""
+        if self.stopping:
+            return
+        for layout in self.host_ranks:
+            rank = layout["rank"]
+            incarnation = incarnations.get(str(rank), -1)
+            if rank in self.running or incarnation <= self.last_incarnations.get(rank, -1):
+                continue
+            started = self.start_rank(layout, incarnation)
+            self.running[rank] = started
+            self.last_incarnations[rank] = incarnation
+            self.record(RankStartedEvent(type="started", rank=rank, life=incarnation, pid=started.process.pid))
+
+    def start_rank(self, layout: RankLayout, incarnation: int) -> RankProcess:
+        """Starts the engine's entry point, or for a script the probe that runs it."""
+        env = variables.rank_variables(self.launch, layout, self.host_ranks, os.environ, self.forwarded)
+        passed_fds = []
+        if self.runs_script:
+            if layout["rank"] == 0:
+                passed_fds.append(self.launch["store_fd"])
+            probe_end, stop_pipe = os.pipe()
+            passed_fds.append(probe_end)
+            program = ["paceline.probe", str(self.launch_file), str(probe_end)]
+            blocked_signals = set()
+        else:
+            stop_pipe = None
+            program = ["paceline.rank", str(self.launch_file), str(incarnation)]
+            blocked_signals = {RANK_STOP, RANK_ORDER}
+        prctl = ctypes.CDLL(None).prctl
+
+        def prepare_child() -> None:
+            prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # A rank must not outlive its process manager.
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked_signals)
+            os.sched_setaffinity(0, layout["cores"])
+
+        with self.launch_file.with_name(f"rank-{layout['rank']}.log").open("ab") as log:
+            process = subprocess.Popen(
+                [self.launch["python"], "-m", *program],
+                cwd=self.launch.get("work"),
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=passed_fds,
+                start_new_session=True,
+                preexec_fn=prepare_child,
+            )
+        for descriptor in passed_fds:
+            os.close(descriptor)
+        return RankProcess(process, incarnation, stop_pipe)
+
+    def apply_order(self) -> None:
+        """Kills the ranks that the order file expels, tells the others to read it, and starts those that it adds."""
+        order: HostOrder = json.loads(self.launch_file.with_suffix(".order").read_text())
+        for rank, rank_process in self.running.items():
+            is_expelled = rank_process.incarnation <= order["expelled"].get(str(rank), -1)
+            if is_expelled or rank_process.killed:
+                rank_process.kill()
+            else:
+                rank_process.send_signal(RANK_ORDER)
+        self.start_ranks(order["lives"])
+
+    def record_exits(self) -> None:
+        for rank, rank_process in list(self.running.items()):
+            if not rank_process.reap_if_exited():
+                continue
+            status = rank_process.process.returncode
+            event = RankExitedEvent(
+                type="exited", rank=rank, life=rank_process.incarnation, status=status, killed=rank_process.killed
+            )
+            # The engine journals how it has ended, but a script has only its exit status to say so.
+            if self.runs_script and (self.stopping or status == 0):
+                event["finished"] = not self.stopping
+            self.record(event)
+            del self.running[rank]
+
+    def record_load(self, meter: machine.LoadMeter) -> None:
+        if not journal.reserve_space(self.journal_file):
+            return  # The disk is full, and the reserved space is needed for the ranks' exits.
+        load = meter.sample()
+        pids = {str(rank): rank_process.process.pid for rank, rank_process in self.running.items()}
+        event = LoadEvent(
+            type="load",
+            resident={rank: memory.resident_bytes(pid) for rank, pid in pids.items()},
+            core_wait={rank: machine.core_wait_seconds(pid) for rank, pid in pids.items()},
+            cpu=load["cpu"],
+            memory=load["memory"],
+            network=load["network"],
+        )
+        if "gpus" in load:
+            event["gpus"] = load["gpus"]
+        if self.stopping and self.runs_script:  # The supervisor waits longer for a script that is still saving.
+            event["written"] = {rank: machine.bytes_written(pid) for rank, pid in pids.items()}
+        self.record(event)
 
 
 if __name__ == "__main__":
-    Keeper(Path(sys.argv[1])).keep()
+    ProcessManager(Path(sys.argv[1])).run()

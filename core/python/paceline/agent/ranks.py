@@ -1,4 +1,8 @@
-"""Starts an attempt's keeper, signals it, and serves what it and its ranks have written."""
+"""Starts an attempt's process manager on this host, signals it, and serves the files that it and its ranks write.
+
+The process manager holds a lock on the file `host-H.lock`, which has its process ID. That is how any later agent finds
+it, and knows whether it still runs.
+"""
 
 from __future__ import annotations
 
@@ -12,101 +16,56 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Final
 
-from paceline.agent import data_copy, environment, files, network, process_manager, storage, work
-from paceline.agent.blobs import size_of
-from paceline.agent.link import Link
+from paceline.agent import data_copy, files, process_manager, storage, variables, work_folder
+from paceline.agent.context import Context, try_lock
+from paceline.common import network
+from paceline.common.contract import (
+    AppendedBytes,
+    EmptyReply,
+    LaunchRanksReply,
+    LaunchRanksRequest,
+    LaunchSpec,
+    PollReply,
+    PollRequest,
+    ProcessManagerStatus,
+    SendOrderRequest,
+    StopRanksRequest,
+)
 from paceline.common.failure import Failure
 
-PATHS = {"data_root", "cache", "checkpoints", "patches", "code", "work", "record", "kept", "init_from"}
-PATHS |= {"code_order", "data_order"}
+# The keys of a launch file whose paths may arrive relative to the workdir.
+PATH_KEYS: Final = (
+    "cache",
+    "checkpoints",
+    "code",
+    "code_order",
+    "data_order",
+    "data_root",
+    "init_from",
+    "kept",
+    "patches",
+    "record",
+    "work",
+)
+# The keys of a launch file whose folders the ranks use for as long as they run.
+STORAGE_KEYS: Final = ("data_root", "code", "work", "kept", "engine", "packages")
+KILL_TIMEOUT_SECONDS = 10
+KILL_CHECK_SECONDS = 0.05
+POLL_CHECK_SECONDS = 0.025
 
 
-def copy_data(link: Link, plan: dict[str, Any]) -> list[IO[str]]:
-    """Puts the run's own copy in the place of the data that was sent. Returns the locks that keep both."""
-    entry, copy, data = data_copy.place_of(link, Path(plan["data_root"]), plan["run_id"])
-    locks = storage.hold(link, [str(entry), str(copy)])
-    data_copy.fill(link, entry, copy)
-    plan["data_root"] = str(data)
-    return locks
+def host_file(folder: Path, host: int, kind: str) -> Path:
+    return folder / f"host-{host}.{kind}"
 
 
-def lock_gpu(link: Link, rank: dict[str, Any]) -> IO[str]:
-    lock = link.lock_file(rank["gpu"])
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError as error:
-        lock.close()
-        text = "%1 is in use by another run. Stop that run, or choose another device."
-        raise Failure("device_busy", text, rank["device"]) from error
-    return lock
+def process_manager_pid(folder: Path, host: int) -> int | None:
+    """Returns None unless the process manager still holds its lock, since its ID may then be another process's.
 
-
-def end_earlier_attempts(link: Link, folder: str, plan: dict[str, Any]) -> None:
-    """Ranks that were cut off from their run would hold its devices until they gave up by themselves."""
-    attempt = folder.rpartition("-")[0]
-    for lock in link.path("runs").glob(f"{plan['run_id']}-*/host-*.lock"):
-        place = str(lock.parent), int(lock.stem[5:])
-        if not f"runs/{lock.parent.name}".startswith(attempt + "-"):
-            send_signal(link, *place, kill=True)
-            deadline = time.monotonic() + 10
-            while keeper_pid(lock.parent, place[1]) and time.monotonic() < deadline:
-                time.sleep(0.05)
-
-
-def launch(link: Link, folder: str, plan: dict[str, Any], forwarded: dict[str, str]) -> dict[str, Any]:
-    """The keeper inherits the locks and the store's socket, so they are held from this moment until it ends."""
-    stem = link.path(folder) / f"host-{plan['host']}"
-    stem.parent.mkdir(parents=True, exist_ok=True)
-    if not os.path.isabs(folder):  # Ours, not the user's run directory; and `env` may hold secrets.
-        stem.parent.chmod(0o700)
-        files.write_whole(link.path(f"names/{plan['run_id']}"), json.dumps(plan["run_label"]))
-        end_earlier_attempts(link, folder, plan)
-    own = [rank for rank in plan["layout"]["ranks"] if rank["host_index"] == plan["host"]]
-    for key in PATHS & set(plan):
-        plan[key] = str(link.path(plan[key]))
-    plan["interface"] = network.interface_of(plan["address"])
-    with contextlib.ExitStack() as held:
-        of_data = [held.enter_context(lock) for lock in (copy_data(link, plan) if plan.get("copies_data") else [])]
-        notes = work.prepare(link, plan) if "work" in plan else []
-        alive = held.enter_context(stem.with_suffix(".lock").open("w"))
-        fcntl.flock(alive, fcntl.LOCK_EX)
-        used = [plan.get(key) for key in ("data_root", "code", "work", "kept", "engine", "packages")]
-        uses = storage.hold(link, [*filter(None, used), str(stem), str(link.package)])
-        by_gpu = {rank["gpu"]: rank for rank in own if rank.get("gpu")}  # Ranks of one run may share one.
-        inherited = [alive.fileno(), *(held.enter_context(lock_gpu(link, rank)).fileno() for rank in by_gpu.values())]
-        inherited += [held.enter_context(lock).fileno() for lock in uses] + [lock.fileno() for lock in of_data]
-        listener = held.enter_context(network.listen(plan["address"]))
-        if own[0]["rank"] == 0 and "script" in plan:
-            plan["store_port"] = listener.getsockname()[1]
-            plan["store_fd"] = listener.fileno()
-            inherited.append(listener.fileno())
-        # Here a mistake in `env` is an answer to the request. In the keeper it would only be in a log.
-        environment.rank_variables(plan, own[0], own, link.python_env(), forwarded)
-        stem.with_suffix(".json").write_text(json.dumps(plan, indent=1))
-        log = held.enter_context(stem.with_suffix(".log").open("ab"))
-        # Blocked from its first instruction, so that an early signal waits for it.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, process_manager.SIGNALS)
-        held.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
-        process = subprocess.Popen(
-            [sys.executable, "-m", "paceline.agent.process_manager", str(stem.with_suffix(".json"))],
-            env={**link.python_env(), environment.FORWARDED: json.dumps(forwarded)},
-            cwd=link.package,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            pass_fds=inherited,
-            start_new_session=True,
-        )
-        alive.write(str(process.pid))
-        threading.Thread(target=process.wait, daemon=True).start()
-    return {"store_port": plan.get("store_port"), "notes": [note.message for note in notes]}
-
-
-def keeper_pid(folder: Path, host: int) -> int | None:
-    """Only while it holds its lock, so that the number can't be another process's by now."""
-    with contextlib.suppress(FileNotFoundError), (folder / f"host-{host}.lock").open() as lock:
+    Returns 0 in the moment before the ID has been written.
+    """
+    with contextlib.suppress(FileNotFoundError), host_file(folder, host, "lock").open() as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -114,44 +73,187 @@ def keeper_pid(folder: Path, host: int) -> int | None:
     return None
 
 
-def send_signal(link: Link, folder: str, host: int, kill: bool) -> dict[str, Any]:
-    if pid := keeper_pid(link.path(folder), host):
+def signal_process_manager(folder: Path, host: int, number: int) -> None:
+    if pid := process_manager_pid(folder, host):
         with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, process_manager.KILL if kill else process_manager.STOP)
+            os.kill(pid, number)
+
+
+def kill_earlier_attempts(context: Context, folder: str, run_id: str) -> None:
+    """Kills ranks that were cut off from this run. They would hold its devices until they gave up by themselves.
+
+    `folder` is the new attempt's, and has the form runs/RUN_ID-ATTEMPT-HOST.
+    """
+    this_attempt = folder.rpartition("-")[0] + "-"
+    for lock in context.path("runs").glob(f"{run_id}-*/host-*.lock"):
+        if f"runs/{lock.parent.name}".startswith(this_attempt):
+            continue
+        host = int(lock.stem.partition("-")[2])
+        signal_process_manager(lock.parent, host, process_manager.KILL)
+        deadline = time.monotonic() + KILL_TIMEOUT_SECONDS
+        while process_manager_pid(lock.parent, host) and time.monotonic() < deadline:
+            time.sleep(KILL_CHECK_SECONDS)
+
+
+def make_attempt_folder(context: Context, folder: str, launch: LaunchSpec) -> None:
+    context.path(folder).mkdir(parents=True, exist_ok=True)
+    if os.path.isabs(folder):  # It is in the user's own run directory, on the launching machine.
+        return
+    context.path(folder).chmod(0o700)  # The launch file has the run's `env`, which may hold secrets.
+    storage.write_run_label(context, launch["run_id"], launch["run_label"])
+    kill_earlier_attempts(context, folder, launch["run_id"])
+
+
+class InheritedFiles:
+    """The open locks and sockets that the process manager inherits, so that they stay held until it ends."""
+
+    def __init__(self, stack: contextlib.ExitStack) -> None:
+        self._stack = stack  # It closes the agent's own copies.
+        self.descriptors: list[int] = []
+
+    def add(self, *locks: IO[str]) -> None:
+        for lock in locks:
+            self._stack.enter_context(lock)
+            self.descriptors.append(lock.fileno())
+
+
+def switch_to_data_copy(context: Context, launch: LaunchSpec, inherited: InheritedFiles) -> None:
+    """Gives the run its own copy of the data that was sent to this host, and points `data_root` at it."""
+    sent_root = Path(launch["data_root"])
+    source = sent_root.parent
+    copy = data_copy.copy_folder(context, launch["run_id"], source)
+    inherited.add(*storage.lock_entries(context, [str(source), str(copy)]))
+    data_copy.fill(context, source, copy)
+    launch["data_root"] = str(copy / sent_root.name)
+
+
+def lock_storage(context: Context, launch: LaunchSpec, launch_file: Path, inherited: InheritedFiles) -> None:
+    """Keeps `paceline files --remove` away from all that the ranks use."""
+    paths = [str(launch_file), str(context.package)]
+    for key in STORAGE_KEYS:
+        if key in launch:
+            paths.append(launch[key])
+    inherited.add(*storage.lock_entries(context, paths))
+
+
+def lock_gpus(context: Context, launch: LaunchSpec, inherited: InheritedFiles) -> None:
+    """Each GPU is locked once, as the ranks of one run may share it. Raises a Failure if another run has one."""
+    devices_by_uuid = {rank["gpu"]: rank["device"] for rank in variables.ranks_on_host(launch) if rank["gpu"]}
+    for uuid, device in devices_by_uuid.items():
+        lock = context.open_lock_file(uuid)
+        inherited.add(lock)
+        if not try_lock(lock):
+            text = "%1 is in use by another run. Stop that run, or choose another device."
+            raise Failure("device_busy", text, device)
+
+
+def start_process_manager(context: Context, launch_file: Path, forwarded: dict[str, str], pass_fds: list[int]) -> int:
+    """Returns its process ID."""
+    # It inherits the signal mask. So a signal that arrives before its main loop has begun waits, and doesn't kill it.
+    earlier_mask = signal.pthread_sigmask(signal.SIG_BLOCK, process_manager.SIGNALS)
+    try:
+        with launch_file.with_suffix(".log").open("ab") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "paceline.agent.process_manager", str(launch_file)],
+                env={**context.python_env(), variables.FORWARDED: json.dumps(forwarded)},
+                cwd=context.package,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=pass_fds,
+                start_new_session=True,
+            )
+        threading.Thread(target=process.wait, daemon=True).start()  # It would otherwise stay as a zombie.
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier_mask)
+    return process.pid
+
+
+def launch_ranks(context: Context, request: LaunchRanksRequest) -> LaunchRanksReply:
+    launch = request["launch"]
+    make_attempt_folder(context, request["folder"], launch)
+    launch_file = host_file(context.path(request["folder"]), launch["host"], "json")
+    host_ranks = variables.ranks_on_host(launch)
+    for key in PATH_KEYS:
+        if key in launch:
+            launch[key] = str(context.path(launch[key]))
+    launch["interface"] = network.interface_of(launch["address"])
+
+    with contextlib.ExitStack() as stack:
+        inherited = InheritedFiles(stack)
+        if launch.get("copies_data"):
+            switch_to_data_copy(context, launch, inherited)
+        notes = work_folder.prepare(context, launch) if "work" in launch else []
+        pid_file = launch_file.with_suffix(".lock").open("w")
+        inherited.add(pid_file)
+        fcntl.flock(pid_file, fcntl.LOCK_EX)
+        lock_storage(context, launch, launch_file, inherited)
+        lock_gpus(context, launch, inherited)
+
+        # Every launch listens, to check the address. Only a script's rank 0 keeps the socket, for its TCPStore.
+        listener = stack.enter_context(network.listen(launch["address"]))
+        if host_ranks[0]["rank"] == 0 and "script" in launch:
+            launch["store_port"] = listener.getsockname()[1]
+            launch["store_fd"] = listener.fileno()
+            inherited.descriptors.append(listener.fileno())
+
+        # A mistake in `env` must fail this request. In the process manager, it would only end up in a log.
+        variables.rank_variables(launch, host_ranks[0], host_ranks, context.python_env(), request["forwarded"])
+        launch_file.write_text(json.dumps(launch, indent=1))
+        pid = start_process_manager(context, launch_file, request["forwarded"], inherited.descriptors)
+        pid_file.write(str(pid))
+
+    reply: LaunchRanksReply = {"notes": notes}
+    if "store_port" in launch:
+        reply["store_port"] = launch["store_port"]
+    return reply
+
+
+def stop_ranks(context: Context, request: StopRanksRequest) -> EmptyReply:
+    number = process_manager.KILL if request["kill"] else process_manager.STOP
+    signal_process_manager(context.path(request["folder"]), request["host"], number)
     return {}
 
 
-def give_order(link: Link, folder: str, host: int, order: dict[str, Any]) -> dict[str, Any]:
-    files.write_whole(link.path(f"{folder}/host-{host}.order"), json.dumps(order))
-    if pid := keeper_pid(link.path(folder), host):
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, process_manager.ORDER)
+def send_order(context: Context, request: SendOrderRequest) -> EmptyReply:
+    folder = context.path(request["folder"])
+    files.write_atomically(host_file(folder, request["host"], "order"), json.dumps(request["order"]))
+    signal_process_manager(folder, request["host"], process_manager.ORDER)
     return {}
 
 
-def poll(
-    link: Link, folder: str, host: int, offsets: dict[str, int], known: list[Any] | None = None, patience: float = 0
-) -> dict[str, Any]:
-    """Waits while the keeper's `mark` is the `known` one, so that a rank's exit is told of at once."""
-    stem = link.path(folder) / f"host-{host}"
+def wait_for_new_status(context: Context, request: PollRequest) -> ProcessManagerStatus:
+    """Returns once the status differs from the known one, the time is up, or Paceline sends something."""
+    folder = context.path(request["folder"])
+    deadline = time.monotonic() + request["wait_seconds"]
+    while True:
+        status = ProcessManagerStatus(
+            alive=process_manager_pid(folder, request["host"]) is not None,
+            journal_bytes=files.size_of(host_file(folder, request["host"], "journal")),
+        )
+        if status != request.get("known_status") or time.monotonic() >= deadline:
+            return status
+        if context.wait_for_input(POLL_CHECK_SECONDS):
+            return status
 
-    def mark() -> list[Any]:
-        return [keeper_pid(stem.parent, host) is not None, size_of(stem.with_suffix(".journal"))]
 
+def poll(context: Context, request: PollRequest) -> PollReply:
+    folder = context.path(request["folder"])
+    # The ranks watch this file's time, to learn that their supervisor is still there.
     with contextlib.suppress(OSError):
-        os.utime(stem.with_suffix(".lock"))
-    deadline = time.monotonic() + patience
-    # The keeper is looked at before the files: if it had ended, they are complete.
-    while (now := mark()) == known and time.monotonic() < deadline and not link.is_wanted(0.025):
-        pass
-    pieces = {name: files.get(link, f"{folder}/{name}", offset).get("payload", b"") for name, offset in offsets.items()}
-    checkpoints = [path.name for path in link.path(folder).glob("checkpoints/step-*")]
-    best = link.path(folder) / "best.json"
-    return {
-        "alive": now[0],
-        "mark": now,
-        "checkpoints": checkpoints,
-        "best": json.loads(best.read_text())["step"] if best.exists() else None,
-        "lengths": [[name, len(piece)] for name, piece in pieces.items() if piece],
-        "payload": b"".join(pieces.values()),
-    }
+        os.utime(host_file(folder, request["host"], "lock"))
+    # The status is taken before the files are read, so they are complete if it says that the process manager ended.
+    status = wait_for_new_status(context, request)
+    appended = []
+    blocks = []
+    for name, offset in request["offsets"].items():
+        if block := files.read_block(folder / name, offset):
+            appended.append(AppendedBytes(name=name, length=len(block)))
+            blocks.append(block)
+    checkpoints = [path.name for path in folder.glob("checkpoints/step-*")]
+    reply: PollReply = {"status": status, "checkpoints": checkpoints, "appended": appended}
+    best_file = folder / "best.json"
+    if best_file.exists():
+        reply["best_step"] = json.loads(best_file.read_text())["step"]
+    context.reply_payload = b"".join(blocks)
+    return reply

@@ -1,4 +1,7 @@
-"""Chooses the host's PyTorch environment, and gets it an engine and a workload's packages."""
+"""Chooses the host's PyTorch environment, and gives it the engine and a workload's packages.
+
+The agent's own interpreter may have no PyTorch. So each step runs a program of paceline.environment in the chosen one.
+"""
 
 from __future__ import annotations
 
@@ -11,118 +14,162 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from paceline.agent import discovery, environment, files, installer
-from paceline.agent.link import Link
+from paceline.agent import discovery, files, installer, variables
+from paceline.agent.context import Context
+from paceline.common.contract import (
+    AdoptEngineReply,
+    AdoptEngineRequest,
+    BuildEngineRequest,
+    EmptyReply,
+    InspectTorchRequest,
+    PackagesReply,
+    PackagesRequest,
+    RuntimeFacts,
+    RuntimeRequest,
+    SetDefaultPythonRequest,
+    TorchEnvironment,
+    TorchInspection,
+)
 from paceline.common.failure import Failure
 
-CHOSEN = "default-python"
+DEFAULT_PYTHON_FILE = "default-python"  # It is in the workdir, and holds the path of the default interpreter.
+ENGINE_FILE = "_engine.so"
+OLDEST_TORCH = (2, 8)
 
 
-def toolchain(python: str, *arguments: object) -> list[str]:
+def toolchain_command(python: str, *arguments: object) -> list[str]:
     return [python, "-m", "paceline.environment.toolchain", *map(str, arguments)]
 
 
-def last_json(output: str) -> dict[str, Any]:
-    """Libraries and wrappers print too."""
-    return dict(json.loads([r"{}", *re.findall(r'^\{"python".*', output, re.MULTILINE)][-1]))
+def parse_report(output: str) -> Any:
+    """Finds a program's line of JSON among what libraries and wrapper scripts print. Returns {} if there is none."""
+    reports = re.findall(r'^\{"python".*', output, re.MULTILINE)
+    return json.loads(reports[-1]) if reports else {}
 
 
-def describe_one(link: Link, python: str, any_version: bool) -> dict[str, Any]:
+def find_interpreter(python: str) -> str:
+    """`python` is a path, a name on PATH, or an environment's folder. Returns the interpreter's absolute path."""
     wanted = os.path.expanduser(python)
     if os.path.isdir(wanted):
         wanted = os.path.join(wanted, "bin/python")
     found = shutil.which(wanted)
     if not found:
         raise Failure("no_python", "There is no interpreter at %1. Correct the host's python.", wanted)
-    found = os.path.abspath(found)
-    facts = last_json(link.run(toolchain(found, "describe", link.package), link.python_env()))
-    if not facts.get("torch"):
+    return os.path.abspath(found)
+
+
+def describe_interpreter(context: Context, python: str, accepts_any_version: bool) -> RuntimeFacts:
+    """Raises a Failure unless the interpreter has a usable PyTorch."""
+    interpreter = find_interpreter(python)
+    output = context.run(toolchain_command(interpreter, "describe", context.package), context.python_env())
+    environment: TorchEnvironment = parse_report(output)
+    if not environment.get("torch"):
         text = "%1 has no PyTorch. Set the host's python to an interpreter that has, or run '%2'."
-        raise Failure("no_torch", text, found, link.install_command)
-    if not any_version and discovery.numbers(facts["torch"]) < discovery.OLDEST_TORCH:
-        raise Failure("old_torch", "%1 has PyTorch %2. Upgrade it to 2.8 or newer.", found, facts["torch"])
-    engine = link.path(f"engines/{facts['fingerprint']}")
-    return {**facts, "python": found, "engine": str(engine), "engine_built": (engine / "_engine.so").exists()}
+        raise Failure("no_torch", text, interpreter, context.install_command)
+    if not accepts_any_version and discovery.parse_version(environment["torch"]) < OLDEST_TORCH:
+        raise Failure("old_torch", "%1 has PyTorch %2. Upgrade it to 2.8 or newer.", interpreter, environment["torch"])
+    engine = context.path(f"engines/{environment['fingerprint']}")
+    return {
+        **environment,
+        "python": interpreter,
+        "engine": str(engine),
+        "engine_built": (engine / ENGINE_FILE).exists(),
+    }
 
 
-def describe(link: Link, python: str = "", any_version: bool = False) -> dict[str, Any]:
-    """Without a name: the one chosen before, Paceline's own, python3, or else the best that can be found."""
-    if named := python or os.environ.get("PACELINE_PYTHON"):
-        return describe_one(link, named, any_version)
-    usual = [link.path(CHOSEN).read_text()] if link.path(CHOSEN).exists() else []
-    usual += [str(link.path("env/bin/python"))] if link.path(f"env/{installer.FINISHED}").exists() else []
-    for candidate in [*usual, "python3"]:
+def usual_interpreters(context: Context) -> list[str]:
+    """Returns the default that was set earlier, Paceline's own environment, and python3, as far as they exist."""
+    interpreters = []
+    if context.path(DEFAULT_PYTHON_FILE).exists():
+        interpreters.append(context.path(DEFAULT_PYTHON_FILE).read_text())
+    if installer.is_installed(installer.torch_folder(context)):
+        interpreters.append(str(installer.torch_folder(context) / "bin/python"))
+    return [*interpreters, "python3"]
+
+
+def describe_runtime(context: Context, request: RuntimeRequest) -> RuntimeFacts:
+    """If no interpreter is named, it tries the usual ones, and then searches. One that it finds becomes the default."""
+    accepts_any_version = request["accepts_any_version"]
+    if named := request["python"] or os.environ.get("PACELINE_PYTHON"):
+        return describe_interpreter(context, named, accepts_any_version)
+    for python in usual_interpreters(context):
         with contextlib.suppress(Failure):
-            return describe_one(link, candidate, any_version)
-    for found in discovery.environments():
+            return describe_interpreter(context, python, accepts_any_version)
+    for found in discovery.search_environments():
         with contextlib.suppress(Failure):
-            facts = describe_one(link, found["python"], any_version)
-            choose(link, facts["python"])
+            facts = describe_interpreter(context, found["python"], accepts_any_version)
+            files.write_atomically(context.path(DEFAULT_PYTHON_FILE), facts["python"])
             return facts
     text = "No PyTorch 2.8 or newer was found. Set the host's python, or run '%1'."
-    raise Failure("no_torch", text, link.install_command)
+    raise Failure("no_torch", text, context.install_command)
 
 
-def choose(link: Link, python: str) -> dict[str, Any]:
-    files.write_whole(link.path(CHOSEN), python)
+def set_default_python(context: Context, request: SetDefaultPythonRequest) -> EmptyReply:
+    files.write_atomically(context.path(DEFAULT_PYTHON_FILE), request["python"])
     return {}
 
 
-def inspect(link: Link, python: str, gpus: list[str]) -> dict[str, Any]:
-    """Unlike describe, this loads PyTorch, and tries these GPUs."""
-    env = {**link.python_env(), "CUDA_VISIBLE_DEVICES": ",".join(gpus)}
-    return last_json(link.run([python, "-m", "paceline.environment.inspection", *gpus], env))
+def inspect_torch(context: Context, request: InspectTorchRequest) -> TorchInspection:
+    env = {**context.python_env(), "CUDA_VISIBLE_DEVICES": ",".join(request["gpus"])}
+    output = context.run([request["python"], "-m", "paceline.environment.inspection", *request["gpus"]], env)
+    inspection: TorchInspection = parse_report(output)
+    return inspection
 
 
-def packages(
-    link: Link, python: str, requirements: list[str], variables: dict[str, Any], install: bool
-) -> dict[str, Any]:
-    """Each interpreter has a folder for what is installed for it."""
-    name = hashlib.sha256(f"{python} {os.path.realpath(python)}".encode()).hexdigest()[:16]
-    folder = str(link.path(f"requirements/{name}"))
-    env = environment.before_launch(environment.Variables(**variables), python)
-    env["PYTHONPATH"] = environment.joined(str(link.package / "core/python"), folder, env["PYTHONPATH"])
+def provide_packages(context: Context, request: PackagesRequest) -> PackagesReply:
+    """Packages are never installed into the user's environment. Each interpreter gets a folder in the workdir."""
+    python = request["python"]
+    interpreter_key = hashlib.sha256(f"{python} {os.path.realpath(python)}".encode()).hexdigest()[:16]
+    folder = str(context.path(f"requirements/{interpreter_key}"))
+    env = variables.preparation_variables(request["variables"], python)
+    env["PYTHONPATH"] = variables.join_search_paths(context.python_folder, folder, env["PYTHONPATH"])
     command = [python, "-m", "paceline.environment.packages"]
-    missing = json.loads(link.run([*command, "missing", *requirements], env).splitlines()[-1])["missing"]
-    if missing and not install:
+
+    last_line = context.run([*command, "missing", *request["requirements"]], env).splitlines()[-1]
+    missing: list[str] = json.loads(last_line)["missing"]
+    if missing and not request["install"]:
         text = "%1 lacks these packages: %2. With --install, they are put in Paceline's own folder."
         raise Failure("packages_missing", text, python, ", ".join(missing))
     if missing:
-        with link.exclusively(name):
-            link.send({"progress": {"installing": ", ".join(missing)}})
-            link.run([*command, "install", folder, *missing], env)
+        with context.lock(interpreter_key):
+            context.send_progress({"installing": ", ".join(missing)})
+            context.run([*command, "install", folder, *missing], env)
     return {"folder": folder}
 
 
-def build(link: Link, python: str, python_version: str, engine: str) -> dict[str, Any]:
-    def report(line: str) -> None:
+def build_engine(context: Context, request: BuildEngineRequest) -> EmptyReply:
+    def report_progress(line: str) -> None:
         if counts := re.fullmatch(r"(\d+) (\d+)", line):
-            link.send({"progress": {"done": int(counts[1]), "total": int(counts[2])}})
+            context.send_progress({"parts_built": int(counts[1]), "parts_in_total": int(counts[2])})
         else:
-            link.send({"progress": None})
+            context.send_heartbeat()
 
-    folder = Path(engine)
-    with link.exclusively(folder.name):
-        if not (folder / "_engine.so").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir(parents=True)
-            env = {**link.python_env(), "PACELINE_BUILD_TOOLS": str(installer.tools_folder(link, python_version))}
-            if link.run(toolchain(python, "tools"), env).endswith("lacking"):
-                text = "It lacks g++ 12 or Python's headers. Install them, or run '%1'."
-                raise Failure("no_compiler", text, link.install_command)
-            report("0 1")
-            link.run(toolchain(python, "build", link.package, folder), env, report)
+    python = request["python"]
+    folder = Path(request["engine"])
+    with context.lock(folder.name):
+        if (folder / ENGINE_FILE).exists():
+            return {}
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        build_tools = installer.build_tools_folder(context, request["python_version"])
+        env = {**context.python_env(), "PACELINE_BUILD_TOOLS": str(build_tools)}
+        if context.run(toolchain_command(python, "tools"), env).endswith("lacking"):
+            text = "It lacks g++ 12 or Python's headers. Install them, or run '%1'."
+            raise Failure("no_compiler", text, context.install_command)
+        context.send_progress({"parts_built": 0, "parts_in_total": 1})
+        context.run(toolchain_command(python, "build", context.package, folder), env, report_progress)
     return {}
 
 
-def adopt(link: Link, python: str, offered: str, engine: str) -> dict[str, Any]:
-    """Takes a build that was copied here, if it imports."""
+def adopt_engine(context: Context, request: AdoptEngineRequest) -> AdoptEngineReply:
+    uploaded = context.path(request["upload_folder"])
+    folder = Path(request["engine"])
     try:
-        link.run(toolchain(python, "prove", link.path(offered)), link.python_env())
-        Path(engine).mkdir(parents=True, exist_ok=True)
-        link.path(f"{offered}/_engine.so").replace(Path(engine, "_engine.so"))
+        context.run(toolchain_command(request["python"], "import", uploaded), context.python_env())
+        folder.mkdir(parents=True, exist_ok=True)
+        (uploaded / ENGINE_FILE).replace(folder / ENGINE_FILE)
     except Failure:
         return {"adopted": False}
     finally:
-        shutil.rmtree(link.path(offered), ignore_errors=True)
+        shutil.rmtree(uploaded, ignore_errors=True)
     return {"adopted": True}

@@ -1,10 +1,12 @@
-"""Answers requests. Of a run it keeps no state, so a new connection can carry on where a lost one ended."""
+"""The agent's main loop: it reads a request, calls its handler, and sends the reply.
+
+The agent holds no state about a run. All of that is in files, so a new connection can carry on where a lost one ended.
+The requests and replies are defined in core/contract/agent_*_requests.h, which also say what each one does.
+"""
 
 from __future__ import annotations
 
-import functools
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,84 +15,79 @@ from paceline.agent import (
     data_copy,
     data_tree,
     discovery,
-    environment,
     files,
     installer,
     machine,
-    network,
+    outputs,
     project_modules,
     ranks,
+    reachability,
     runtime,
     storage,
-    work,
+    variables,
 )
-from paceline.agent.link import Link
+from paceline.agent.context import Context
 from paceline.common.failure import Failure
 
-
-@functools.lru_cache(maxsize=1)
-def load_meter() -> machine.LoadMeter:
-    return machine.LoadMeter()
-
-
-def load(link: Link, seconds: float) -> dict[str, Any]:
-    """The load since the previous request, after a wait that a hang-up ends."""
-    meter = load_meter()
-    link.is_wanted(seconds)
-    return dict(meter.sample())
-
-
-HANDLERS: dict[str, Callable[..., dict[str, Any]]] = {
-    "clock": lambda _link: {"time": time.time()},
-    "machine": machine.describe,
-    "load": load,
-    "environments": lambda link: {"environments": discovery.environments(link.path("env"))},
-    "doors": network.open_doors,
-    "reach": network.reach,
-    "runtime": runtime.describe,
-    "choose": runtime.choose,
-    "inspect": runtime.inspect,
-    "conda": installer.has_conda,
-    "micromamba": installer.micromamba,
-    "install": installer.install,
-    "install_tools": installer.install_tools,
-    "build": runtime.build,
-    "adopt": runtime.adopt,
-    "packages": runtime.packages,
-    "lacking": blobs.lacking,
-    "store": blobs.store,
-    "assemble": blobs.assemble,
-    "entries": storage.entries,
-    "discard": storage.discard,
-    "listing": files.listing,
-    "tree": data_tree.describe,
-    "release": data_copy.release,
-    "project_modules": project_modules.find,
-    "variable_names": environment.names,
-    "hashes": files.hashes,
-    "chunks": files.chunks,
-    "put": files.put,
-    "get": files.get,
-    "remove": files.remove,
-    "outputs": work.outputs,
-    "read_outputs": work.read_outputs,
-    "launch": ranks.launch,
-    "order": ranks.give_order,
+# The handler for each `type` of request.
+HANDLERS: dict[str, Callable[[Context, Any], Mapping[str, object]]] = {
+    # The machine and its network
+    "describe_machine": machine.describe_machine,
+    "measure_load": machine.measure_load,
+    "read_clock": machine.read_clock,
+    "list_variable_names": variables.list_variable_names,
+    "open_test_listeners": reachability.open_test_listeners,
+    "try_connections": reachability.try_connections,
+    # PyTorch and the engine
+    "find_environments": discovery.find_environments,
+    "describe_runtime": runtime.describe_runtime,
+    "set_default_python": runtime.set_default_python,
+    "inspect_torch": runtime.inspect_torch,
+    "find_conda": installer.find_conda,
+    "fetch_micromamba": installer.fetch_micromamba,
+    "install_torch": installer.install_torch,
+    "install_build_tools": installer.install_build_tools,
+    "build_engine": runtime.build_engine,
+    "adopt_engine": runtime.adopt_engine,
+    "provide_packages": runtime.provide_packages,
+    "find_project_modules": project_modules.find_project_modules,
+    # Files and folders
+    "list_files": files.list_files,
+    "hash_files": files.hash_files,
+    "hash_chunks": files.hash_chunks,
+    "put_file": files.put_file,
+    "get_file": files.get_file,
+    "remove_folder": files.remove_folder,
+    "describe_tree": data_tree.describe_tree,
+    "read_listing_order": data_tree.read_listing_order,
+    "find_missing_blobs": blobs.find_missing_blobs,
+    "store_blobs": blobs.store_blobs,
+    "assemble_folder": blobs.assemble_folder,
+    # Runs, and what they leave behind
+    "launch_ranks": ranks.launch_ranks,
+    "send_order": ranks.send_order,
+    "stop_ranks": ranks.stop_ranks,
     "poll": ranks.poll,
-    "signal": ranks.send_signal,
+    "release_data_copy": data_copy.release_data_copy,
+    "list_outputs": outputs.list_outputs,
+    "read_outputs": outputs.read_outputs,
+    "list_storage": storage.list_storage,
+    "discard_storage": storage.discard_storage,
 }
 
 
 def serve(workdir: Path, package: Path, ssh: str) -> None:
-    link = Link(workdir, package, ssh)
-    link.send({})
-    while (request := link.receive()) is not None:
+    """Answers requests until Paceline hangs up."""
+    context = Context(workdir, package, ssh)
+    context.send_reply({})  # This tells Paceline that the agent is ready.
+    while (request := context.receive_request()) is not None:
+        handler = HANDLERS[request["type"]]
         try:
-            link.send(HANDLERS[request.pop("op")](link, **request))
+            context.send_reply(handler(context, request))
         except Failure as failure:
-            link.send({"error": failure.message})
+            context.send_error(failure.message)
         except BrokenPipeError:
             return
         except OSError as error:
             text = "The host refused an operation: %1. Check its paths, permissions and free space."
-            link.send({"error": Failure("host_error", text, error).message})
+            context.send_error(Failure("host_error", text, error).message)

@@ -1,4 +1,8 @@
-"""Lists and removes what runs have left in Paceline's folder. A live keeper holds a lock on each entry that it uses."""
+"""Lists and removes what runs have left in the workdir, for `paceline files`.
+
+An entry is a file or folder directly within one of the areas, such as data/KEY. A running process manager holds a
+shared lock for each entry that it uses, and an entry is removed only under an exclusive one.
+"""
 
 from __future__ import annotations
 
@@ -8,84 +12,109 @@ import json
 import os
 import shutil
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from paceline.agent.link import Link
+from paceline.agent import blobs, files
+from paceline.agent.context import Context, try_lock
+from paceline.common.contract import DiscardStorageRequest, EmptyReply, ListStorageRequest, StorageEntry, StorageListing
 from paceline.common.failure import Failure
 
 AREAS = ("runs", "work", "kept", "code", "data", "copies", "engines", "requirements", "packages", "unpacked")
+RUN_ID_LENGTH = 32  # The name of an entry that belongs to a run starts with the run's ID.
 
 
-def lock_of(link: Link, entry: str) -> IO[str]:
-    return link.lock_file("use-" + entry.replace("/", "-"))
+def use_lock_name(entry: str) -> str:
+    return "use-" + entry.replace("/", "-")
 
 
-def hold(link: Link, paths: list[str]) -> list[IO[str]]:
-    """Locks the entries that these paths lie in."""
+def open_use_lock(context: Context, entry: str) -> IO[str]:
+    """Opening the file also sets its time, which serves as the time of the entry's last use."""
+    return context.open_lock_file(use_lock_name(entry))
+
+
+def lock_entries(context: Context, paths: list[str]) -> list[IO[str]]:
+    """Marks the entries that hold these paths as in use, until the returned files are closed. It skips other paths."""
     locks = []
     for path in paths:
-        parts = os.path.relpath(path, link.workdir).split(os.sep)
-        if len(parts) > 1 and parts[0] in AREAS:
-            locks.append(lock_of(link, "/".join(parts[:2])))
-            fcntl.flock(locks[-1], fcntl.LOCK_SH)
+        area, *names = os.path.relpath(path, context.workdir).split(os.sep)
+        if names and area in AREAS:
+            lock = open_use_lock(context, f"{area}/{names[0]}")
+            fcntl.flock(lock, fcntl.LOCK_SH)
+            locks.append(lock)
     return locks
 
 
-def is_free(lock: IO[str]) -> bool:
-    with contextlib.suppress(BlockingIOError):
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False
+def write_run_label(context: Context, run_id: str, label: str) -> None:
+    """Stores the name by which the user knows a run, so that the listing can show it."""
+    files.write_atomically(context.path(f"names/{run_id}"), json.dumps(label))
 
 
-def bytes_in(link: Link, path: Path) -> int:
+def read_run_label(context: Context, run_id: str) -> str | None:
+    with contextlib.suppress(OSError, ValueError):
+        return str(json.loads(context.path(f"names/{run_id}").read_text()))
+    return None
+
+
+def total_bytes(context: Context, path: Path) -> int:
     total = 0 if path.is_dir() else path.lstat().st_size
     for folder, _, names in os.walk(path):
         for name in names:
             with contextlib.suppress(OSError):
                 total += os.lstat(os.path.join(folder, name)).st_size
-        link.keep_alive()
+        context.keep_alive()
     return total
 
 
-def run_of(link: Link, path: Path) -> str | None:
-    with contextlib.suppress(OSError, ValueError):
-        return str(json.loads(link.path(f"names/{path.name[:32]}").read_text()))
-    return None
+def entry_names(context: Context) -> list[str]:
+    names = []
+    for area in AREAS:
+        names += [f"{area}/{path.name}" for path in sorted(context.path(area).glob("*"))]
+    return names
 
 
-def entries(link: Link) -> dict[str, Any]:
-    found = []
-    for path in (path for area in AREAS for path in sorted(link.path(area).glob("*"))):
-        name = f"{path.parent.name}/{path.name}"
-        lock = link.path("locks/use-" + name.replace("/", "-"))
-        used = (lock if lock.exists() else path).stat().st_mtime
-        in_use = path == link.package
-        if lock.exists():
-            with lock.open() as file:
-                in_use = in_use or not is_free(file)
-        size, run = bytes_in(link, path), run_of(link, path)
-        found.append({"name": name, "bytes": size, "last_used": used, "in_use": in_use, "run": run})
-    return {"entries": found, "workdir": str(link.workdir)}
+def describe_entry(context: Context, name: str) -> StorageEntry:
+    path = context.path(name)
+    lock_path = context.path(f"locks/{use_lock_name(name)}")
+    if lock_path.exists():
+        last_used = lock_path.stat().st_mtime
+        with lock_path.open() as lock:  # It is opened for reading, which leaves its time alone.
+            is_locked = not try_lock(lock)
+    else:
+        last_used = path.stat().st_mtime
+        is_locked = False
+    return {
+        "name": name,
+        "bytes": total_bytes(context, path),
+        "last_used": last_used,
+        "in_use": is_locked or path == context.package,
+        "run": read_run_label(context, path.name[:RUN_ID_LENGTH]),
+    }
 
 
-def discard(link: Link, names: list[str]) -> dict[str, Any]:
-    known = {f"{area}/{path.name}" for area in AREAS for path in link.path(area).glob("*")}
-    if unknown := sorted(set(names) - known):
+def list_storage(context: Context, _request: ListStorageRequest) -> StorageListing:
+    entries = [describe_entry(context, name) for name in entry_names(context)]
+    return {"entries": entries, "workdir": str(context.workdir)}
+
+
+def remove_entry(context: Context, name: str) -> None:
+    path = context.path(name)
+    with open_use_lock(context, name) as lock:
+        if not try_lock(lock) or path == context.package:
+            raise Failure("entry_in_use", "%1 is in use. Stop its run first.", name)
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+        os.unlink(lock.name)
+    if name.startswith("work/"):  # A working folder's record goes with it.
+        context.path(f"names/{path.name}.work.json").unlink(missing_ok=True)
+
+
+def discard_storage(context: Context, request: DiscardStorageRequest) -> EmptyReply:
+    unknown = sorted(set(request["names"]) - set(entry_names(context)))
+    if unknown:
         raise Failure("no_such_entry", "There is no %1. Choose from what 'paceline files' lists.", unknown[0])
-    for name in names:
-        with lock_of(link, name) as lock:
-            if not is_free(lock) or link.path(name) == link.package:
-                raise Failure("entry_in_use", "%1 is in use. Stop its run first.", name)
-            if link.path(name).is_dir() and not link.path(name).is_symlink():
-                shutil.rmtree(link.path(name))
-            else:
-                link.path(name).unlink()
-            os.unlink(lock.name)
-        if name.startswith("work/"):
-            link.path(f"names/{name[5:]}.work.json").unlink(missing_ok=True)
-    with link.exclusively("blobs"):
-        for blob in link.path("blobs").glob("*"):
-            if blob.stat().st_nlink == 1:
-                blob.unlink()
+    for name in request["names"]:
+        remove_entry(context, name)
+    blobs.remove_unused_blobs(context)
     return {}

@@ -1,1 +1,1 @@
-"""What the agent, the ranks and the probe share. It uses the standard library only."""
+"""Code that the agent, the ranks and the probe share. Importing it needs only the standard library."""

@@ -631,6 +631,14 @@ class AgentEnvelope(TypedDict, total=False):
     payload_bytes: int
 
 
+class TorchEnvironment(TypedDict):
+    python: str
+    python_version: str
+    torch: str
+    cuda: str | None
+    fingerprint: str
+
+
 class MachineRequest(TypedDict):
     type: Literal["describe_machine"]
 
@@ -704,7 +712,7 @@ class OpenListenersReply(TypedDict):
 
 
 class TestConnectionsRequest(TypedDict):
-    type: Literal["test_connections"]
+    type: Literal["try_connections"]
     listeners: list[TestListener]
     send_seconds: float
 

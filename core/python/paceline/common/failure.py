@@ -1,4 +1,4 @@
-"""An error as a value, in the form that the application stores and translates."""
+"""Errors that are shown to the user. Each carries a Message, which the application stores and translates."""
 
 from __future__ import annotations
 
@@ -7,41 +7,66 @@ import os
 import re
 import traceback
 from types import TracebackType
-from typing import Any
+
+from paceline.common.contract import Message
+
+MAX_CAUSE_LENGTH = 500
 
 
 class Failure(Exception):
-    """`text` is English, with %1 to %9 in place of `args`."""
+    """An error with a stable `code` and an English `text`, in which %1 to %9 stand for the `args`."""
 
     def __init__(self, code: str, text: str, *args: object) -> None:
         super().__init__(code, text, *args)
-        self.message: dict[str, Any] = {"code": code, "text": text, "args": [str(arg) for arg in args]}
+        self.message: Message = {"code": code, "text": text, "args": [str(arg) for arg in args]}
 
 
-def explain(error: BaseException, trace: TracebackType | None) -> dict[str, Any]:
-    """Prints the user's part of the traceback to the rank's log, and returns a message that says where it ends."""
+def explain(error: BaseException, trace: TracebackType | None) -> Message:
+    """Turns an exception from the user's code into a message that names its cause, and where it was raised.
+
+    It also prints the user's part of the traceback to the rank's log. A Failure has its message already.
+    """
     if isinstance(error, Failure):
         return error.message
+    trace = _skip_paceline_frames(trace)
+    traceback.print_exception(type(error), error, trace)
+    cause = f"{type(error).__name__}: {error}".strip().splitlines()[0][:MAX_CAUSE_LENGTH].rstrip(".")
+    failure = _known_failure(cause) or _locate_in_user_code(cause, error, trace)
+    return failure.message
+
+
+def _skip_paceline_frames(trace: TracebackType | None) -> TracebackType | None:
+    """Drops the outermost frames, which belong to this package and to Python's import machinery."""
     hidden = (os.path.dirname(os.path.dirname(__file__)), "<frozen ", importlib.__file__)
     while trace and trace.tb_frame.f_code.co_filename.startswith(hidden):
         trace = trace.tb_next
-    traceback.print_exception(type(error), error, trace)
-    cause = f"{type(error).__name__}: {error}".strip().splitlines()[0][:500].rstrip(".")
+    return trace
+
+
+def _known_failure(cause: str) -> Failure | None:
+    """Recognises the PyTorch errors for which there is better advice than a traceback."""
     if "OutOfMemory" in cause or "can't allocate memory" in cause:
         text = "Out of memory. Use smaller batches, training.grad_accumulation or the host's max_batch_size. %1"
-        return Failure("out_of_memory", text, cause).message
+        return Failure("out_of_memory", text, cause)
     if "CUDA error" in cause:
-        return Failure("device_failed", "Its GPU failed: %1", cause).message
+        return Failure("device_failed", "Its GPU failed: %1", cause)
     if "Expected more than 1 value per channel when training" in cause:
         text = (
             "Batch norm can't train on a single sample. If that is an epoch's last batch, set training.drop_last. "
             "Otherwise raise the batch size, or lower training.grad_accumulation."
         )
-        return Failure("single_sample", text).message
-    # A loader process hands its traceback over as the text of a cause.
-    places = re.findall(r'File "(.+)", line (\d+), in (.+)', "".join(traceback.format_tb(trace)) + str(error.__cause__))
-    own = [place for place in places if place[0].startswith(os.getcwd() + "/")]
-    if not own:
-        return Failure("workload_error", "%1. The rank's log has the traceback.", cause).message
+        return Failure("single_sample", text)
+    return None
+
+
+def _locate_in_user_code(cause: str, error: BaseException, trace: TracebackType | None) -> Failure:
+    """Names the innermost frame whose file is in the working folder, which holds the user's code."""
+    # A DataLoader worker's traceback arrives only as the text of the exception's cause, so text is what is searched.
+    printed = "".join(traceback.format_tb(trace)) + str(error.__cause__)
+    frames = re.findall(r'File "(.+)", line (\d+), in (.+)', printed)
+    user_frames = [frame for frame in frames if frame[0].startswith(os.getcwd() + "/")]
+    if not user_frames:
+        return Failure("workload_error", "%1. The rank's log has the traceback.", cause)
+    file, line, function = user_frames[-1]
     text = "%1 (%2, line %3, in %4). The rank's log has the traceback."
-    return Failure("workload_error", text, cause, os.path.relpath(own[-1][0]), *own[-1][1:]).message
+    return Failure("workload_error", text, cause, os.path.relpath(file), line, function)

@@ -1,4 +1,4 @@
-"""Names and values of the metrics that users add."""
+"""Checks and converts the names and values of the metrics that the user's code logs."""
 
 from __future__ import annotations
 
@@ -6,19 +6,37 @@ from typing import Any
 
 from paceline.common.failure import Failure
 
-LONGEST_NAME = 200
-OURS = {"loss", "lr", "grad_norm", "samples_per_second", "solo_samples_per_second", "waiting", "share", "divergence"}
-OURS |= {"anchor", "overhead", "batches", "correction_delay"}
+MAX_NAME_LENGTH = 200
+BUILTIN_METRICS = {
+    "loss",
+    "lr",
+    "grad_norm",
+    "samples_per_second",
+    "solo_samples_per_second",
+    "waiting",
+    "share",
+    "divergence",
+    "anchor",
+    "overhead",
+    "batches",
+    "correction_delay",
+}
 
 
 def metric_name(name: object) -> str:
-    """Paceline's own metrics keep their meaning."""
-    text = str(name)[:LONGEST_NAME].encode(errors="replace").decode() or "unnamed"
-    return f"custom/{text}" if text in OURS else text
+    """Returns the name under which a user's metric is recorded.
+
+    A name that Paceline uses itself gets the prefix `custom/`, so that the built-in metric keeps its meaning.
+    """
+    text = str(name)[:MAX_NAME_LENGTH].encode(errors="replace").decode() or "unnamed"
+    return f"custom/{text}" if text in BUILTIN_METRICS else text
 
 
 def scalar(name: str, value: Any) -> Any:
-    """As a tensor without dimensions, on the device where it is. It is a copy, as the caller may go on to change it."""
+    """Converts a metric's value to a 0-dimensional tensor, without moving it off its device.
+
+    The result is a copy, because the caller may go on to change `value`. Raises a Failure unless it is one number.
+    """
     import torch
 
     try:

@@ -1,1 +1,1 @@
-"""Programs that the agent runs in a host's PyTorch environment, to describe it and to prepare it."""
+"""Programs that the agent runs with the interpreter of a host's PyTorch environment, to describe and prepare it."""

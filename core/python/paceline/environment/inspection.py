@@ -1,35 +1,44 @@
-"""Loads this interpreter's PyTorch, and tries the GPUs of CUDA_VISIBLE_DEVICES with it. Prints JSON.
+"""Loads this interpreter's PyTorch, runs a small computation on each visible GPU, and prints a TorchInspection as JSON.
 
 python -m paceline.environment.inspection UUID...
+
+The arguments name the GPUs of CUDA_VISIBLE_DEVICES, in the same order.
 """
 
 from __future__ import annotations
 
 import json
 import sys
-from typing import Any
 
 import torch
 
+from paceline.common.contract import TorchInspection
 
-def trouble_with(index: int) -> str | None:
-    """A build without kernels for the GPU fails only when it launches one."""
+MAX_ERROR_LENGTH = 300
+
+
+def try_gpu(index: int) -> str | None:
+    """Returns the error, if there is one. A PyTorch without kernels for a GPU fails only when it launches a kernel."""
     try:
         values = torch.ones(8, 8, device=f"cuda:{index}")
         (values @ values).relu().sum().item()
     except Exception as error:
-        return str(error).strip().splitlines()[0][:300].rstrip(".")
+        return str(error).strip().splitlines()[0][:MAX_ERROR_LENGTH].rstrip(".")
     return None
 
 
-def inspect(gpus: list[str]) -> dict[str, Any]:
-    distributed = torch.distributed.is_available()
-    nccl = torch.cuda.nccl.version() if distributed and torch.distributed.is_nccl_available() else None
+def nccl_version() -> str | None:
+    if not (torch.distributed.is_available() and torch.distributed.is_nccl_available()):
+        return None
+    return ".".join(map(str, torch.cuda.nccl.version()))
+
+
+def inspect(gpu_uuids: list[str]) -> TorchInspection:
     return {
-        "python": sys.executable,
-        "distributed": distributed,
-        "nccl": nccl and ".".join(map(str, nccl)),
-        "troubles": {uuid: trouble_with(index) for index, uuid in enumerate(gpus)},
+        "python": sys.executable,  # The agent recognises the report by this first key.
+        "distributed": torch.distributed.is_available(),
+        "nccl": nccl_version(),
+        "troubles": {uuid: try_gpu(index) for index, uuid in enumerate(gpu_uuids)},
     }
 
 

@@ -1,7 +1,9 @@
-"""Looks for a workload's packages in this interpreter, and installs them beside it, never into it.
+"""Checks whether this interpreter has a workload's packages, and installs missing ones in a separate folder.
 
-python -m paceline.environment.packages missing REQUIREMENT...           those that aren't met, as JSON
-python -m paceline.environment.packages install FOLDER REQUIREMENT...    FOLDER must be on PYTHONPATH
+python -m paceline.environment.packages missing REQUIREMENT...           Prints those that aren't met, as JSON.
+python -m paceline.environment.packages install FOLDER REQUIREMENT...    FOLDER must be on PYTHONPATH.
+
+The interpreter's own environment is never changed.
 """
 
 from __future__ import annotations
@@ -15,33 +17,45 @@ from importlib import metadata
 
 
 def is_met(requirement: str) -> bool:
+    """Without the `packaging` library, or pip's copy of it, versions can't be compared, and any version will do."""
+    package = re.split(r"[^\w.-]", requirement)[0]
     try:
-        version = metadata.version(re.split(r"[^\w.-]", requirement)[0])
+        version = metadata.version(package)
     except metadata.PackageNotFoundError:
         return False
-    for name in ("packaging.requirements", "pip._vendor.packaging.requirements"):
+    for module_name in ("packaging.requirements", "pip._vendor.packaging.requirements"):
         try:
-            return bool(importlib.import_module(name).Requirement(requirement).specifier.contains(version, True))
+            parsed = importlib.import_module(module_name).Requirement(requirement)
         except ImportError:
             continue
+        return bool(parsed.specifier.contains(version, prereleases=True))
     return True
 
 
 def install(folder: str, requirements: list[str]) -> None:
-    """In two passes, because --target alone would bring its own copy of all that the environment has, PyTorch too."""
-    pip = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
-    pinned = f"torch=={metadata.version('torch')}"
-    report = json.loads(subprocess.check_output([*pip, "--dry-run", "--report", "-", pinned, *requirements]))
-    wanted = ["{name}=={version}".format(**entry["metadata"]) for entry in report["install"]]
-    if wanted:
-        subprocess.run([*pip, "--no-deps", "--upgrade", "--target", folder, *wanted], check=True)
+    """Asks pip in a dry run what is missing, and then installs only that.
+
+    `pip install --target` alone ignores what the environment has, and would bring a second copy of it, even of PyTorch.
+    """
+    pip_install = [sys.executable, "-m", "pip", "install", "-q", "--disable-pip-version-check"]
+    same_torch = f"torch=={metadata.version('torch')}"
+    dry_run = [*pip_install, "--dry-run", "--report", "-", same_torch, *requirements]
+    report = json.loads(subprocess.check_output(dry_run))
+    missing = ["{name}=={version}".format(**entry["metadata"]) for entry in report["install"]]
+    if missing:
+        subprocess.run([*pip_install, "--no-deps", "--upgrade", "--target", folder, *missing], check=True)
+
+
+def main(command: str, *arguments: str) -> None:
+    if command == "missing":
+        print(json.dumps({"missing": [requirement for requirement in arguments if not is_met(requirement)]}))
+        return
+    folder, *requirements = arguments
+    try:
+        install(folder, requirements)
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.returncode)  # pip has printed the reason, and a traceback would bury it.
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "missing":
-        print(json.dumps({"missing": [one for one in sys.argv[2:] if not is_met(one)]}))
-    else:
-        try:
-            install(sys.argv[2], sys.argv[3:])
-        except subprocess.CalledProcessError as error:
-            sys.exit(error.returncode)
+    main(*sys.argv[1:])
