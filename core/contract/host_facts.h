@@ -86,13 +86,13 @@ struct TorchInspection {
     bool distributed = false;
     Text nccl = {}; ///< NCCL's version. It is empty if PyTorch was built without NCCL.
     /// For each GPU that was tried, by its UUID, the error that it gave.
-    std::map<Text, std::optional<Text>> troubles = {};
+    std::map<Text, std::optional<Text>> gpuErrors = {};
 
     static void fields(auto& self, auto& field) {
         field("python", self.python);
         field("distributed", self.distributed);
         field("nccl", self.nccl, Stored::NullIfEmpty);
-        field("troubles", self.troubles);
+        field("troubles", self.gpuErrors);
     }
 };
 

@@ -1,71 +1,107 @@
 #include "core/preflight/link_speeds.h"
 
 #include "core/hosts/addresses.h"
+#include "core/hosts/agent.h"
+
+#include <map>
 
 namespace paceline {
 namespace {
 
+/// For how long data is sent over each link.
 constexpr double linkTimingSeconds = 0.25;
 
-/// Only the likeliest address is opened at first, as at a launch.
-double timeOneLink(Agent& from, Agent& to, const QStringList& candidates) {
-    QString failure;
+Message explainMissingLink(const QStringList& candidates, const QString& firstFailure) {
+    if (firstFailure.isEmpty()) { // The receiver opened no listener, so the sender had nothing to try.
+        return message("bad_address", "It cannot listen on %1. Set the host's address to one of its own.")
+            .arg(candidates.join(", "));
+    }
+    return message("no_link", "None of its addresses (%1) is reached: %2. Ranks connect directly, on any "
+                              "TCP port: open the firewall between the hosts, or join them in a VPN.")
+        .arg(candidates.join(", "))
+        .arg(firstFailure);
+}
+
+/// Returns the bytes per second to the first of the receiver's `candidates` that works. Throws a Failure if none does.
+double measureLinkBandwidth(Agent& sender, Agent& receiver, const QStringList& candidates) {
+    QString firstFailure;
+    // As at a launch, the receiver listens on its other addresses only if the likeliest one fails.
     for (const QStringList& addresses : {candidates.mid(0, 1), candidates.mid(1)}) {
-        const QJsonArray doors =
-            to.call("doors", {{"addresses", QJsonArray::fromStringList(addresses)}}).fields["doors"].toArray();
-        const QJsonArray visits = from.call("reach", {{"doors", doors}}).fields["visits"].toArray();
-        for (qsizetype index = 0; index < visits.size(); ++index) {
-            QJsonValue visit = visits[index];
-            if (!visit["failure"].isString()) {
-                const QJsonObject request{{"doors", QJsonArray{doors[index]}}, {"seconds", linkTimingSeconds}};
-                visit = from.call("reach", request).fields.value("visits")[0];
+        const std::vector<TestListener> listeners =
+            receiver.call(OpenListenersRequest{.addresses = addresses}).listeners;
+        const std::vector<ConnectionResult> connections =
+            sender.call(TestConnectionsRequest{.listeners = listeners}).results;
+        for (size_t index = 0; index < connections.size(); ++index) {
+            ConnectionResult result = connections[index];
+            if (result.failure.isEmpty()) {
+                const TestConnectionsRequest timed{.listeners = {listeners.at(index)},
+                                                   .sendSeconds = linkTimingSeconds};
+                result = sender.call(timed).results.at(0);
             }
-            if (visit["bytes_per_second"].isDouble()) {
-                return visit["bytes_per_second"].toDouble();
+            if (result.bytesPerSecond) {
+                return *result.bytesPerSecond;
             }
-            failure = failure.isEmpty() ? visit["failure"].toString() : failure;
+            if (firstFailure.isEmpty()) {
+                firstFailure = result.failure;
+            }
         }
     }
-    throw Failure(failure.isEmpty()
-                      ? message("bad_address", "It cannot listen on %1. Set the host's address to one of its own.")
-                            .arg(candidates.join(", "))
-                      : message("no_link", "None of its addresses (%1) is reached: %2. Ranks connect directly, on any "
-                                           "TCP port: open the firewall between the hosts, or join them in a VPN.")
-                            .arg(candidates.join(", "))
-                            .arg(failure));
+    throw Failure(explainMissingLink(candidates, firstFailure));
 }
+
+/// Logs in to some hosts, and then measures the links between them on request.
+class LinkMeter {
+public:
+    explicit LinkMeter(const std::vector<LinkEnd>& ends) {
+        std::vector<HostSpec> hosts;
+        std::vector<HostFacts> facts(ends.size());
+        for (size_t index = 0; index < ends.size(); ++index) {
+            hosts.push_back(ends[index].host);
+            static_cast<MachineFacts&>(facts[index]) = logIn(static_cast<qsizetype>(index), ends[index]);
+        }
+        candidates_ = addressCandidates(hosts, facts);
+    }
+
+    LinkSpeed measure(qsizetype from, qsizetype to) {
+        for (const qsizetype host : {from, to}) {
+            if (loginFailures_.contains(host)) {
+                return {.from = from, .to = to, .failure = loginFailures_.at(host)};
+            }
+        }
+        try {
+            const double bytesPerSecond = measureLinkBandwidth(agents_.at(from), agents_.at(to), candidates_[to]);
+            return {.from = from, .to = to, .bytesPerSecond = bytesPerSecond};
+        } catch (const Failure& failure) {
+            return {.from = from, .to = to, .failure = failure.reason()};
+        }
+    }
+
+private:
+    /// If the host fails, this remembers why, and returns blank facts.
+    MachineFacts logIn(qsizetype index, const LinkEnd& end) {
+        try {
+            agents_.try_emplace(index, end.host, end.access);
+            return agents_.at(index).call(MachineRequest{});
+        } catch (const Failure& failure) {
+            loginFailures_[index] = failure.reason();
+            return {};
+        }
+    }
+
+    // All of these go by the host's index.
+    std::map<qsizetype, Agent> agents_;
+    std::map<qsizetype, Message> loginFailures_;
+    QList<QStringList> candidates_; ///< The addresses to try.
+};
 
 } // namespace
 
 void measureLinkSpeeds(const std::vector<LinkEnd>& ends, const std::function<void(const LinkSpeed&)>& onSpeed) {
-    std::map<qsizetype, Agent> agents;
-    std::map<qsizetype, Message> lost;
-    QJsonArray entries;
-    QJsonArray facts;
-    for (const LinkEnd& end : ends) {
-        const qsizetype index = entries.size();
-        entries << end.entry;
-        try {
-            facts << agents.try_emplace(index, end.entry, end.access).first->second.call("machine").fields;
-        } catch (const Failure& failure) {
-            facts << QJsonObject();
-            lost[index] = failure.reason();
-        }
-    }
-    const QList<QStringList> candidates = addressCandidates(entries, facts);
-    for (qsizetype from = 0; from < entries.size(); ++from) {
-        for (qsizetype to = 0; to < entries.size(); ++to) {
-            if (from == to) {
-                continue;
-            }
-            if (lost.contains(from) || lost.contains(to)) {
-                onSpeed({from, to, {}, lost[lost.contains(from) ? from : to]});
-                continue;
-            }
-            try {
-                onSpeed({from, to, timeOneLink(agents.at(from), agents.at(to), candidates[to])});
-            } catch (const Failure& failure) {
-                onSpeed({from, to, {}, failure.reason()});
+    LinkMeter meter(ends);
+    for (qsizetype from = 0; from < std::ssize(ends); ++from) {
+        for (qsizetype to = 0; to < std::ssize(ends); ++to) {
+            if (from != to) {
+                onSpeed(meter.measure(from, to));
             }
         }
     }

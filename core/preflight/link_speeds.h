@@ -1,23 +1,31 @@
 #pragma once
 
-#include "core/hosts/agent.h"
+// Measures the bandwidth between hosts without launching a run, for the Hosts page. A preflight's trial measures some
+// of its own links, through the supervisor.
+
+#include "core/base/message.h"
+#include "core/contract/host_spec.h"
+#include "core/hosts/access.h"
 
 namespace paceline {
 
+/// A host whose links are to be measured, and what it takes to log in there.
 struct LinkEnd {
-    QJsonObject entry; ///< The host's settings.
+    HostSpec host;
     Access access;
 };
 
+/// The result for one direction of a link. `from` and `to` are indices into the list of LinkEnds.
 struct LinkSpeed {
     qsizetype from = 0;
     qsizetype to = 0;
     std::optional<double> bytesPerSecond = {};
-    Message failure = {}; ///< If there is no speed.
+    Message failure = {}; ///< Why `bytesPerSecond` is empty, if it is.
 };
 
-/// Times every ordered pair, one at a time, over the addresses that a launch would try. A host that fails costs only
-/// its own links. Blocks; throws Cancelled.
+/// Measures both directions between every two hosts, one at a time, over the addresses that a launch would try. It
+/// passes each result to `onSpeed`. If a host fails, the other hosts' links are still measured. The call blocks, and
+/// may throw Cancelled.
 void measureLinkSpeeds(const std::vector<LinkEnd>& ends, const std::function<void(const LinkSpeed&)>& onSpeed);
 
 } // namespace paceline

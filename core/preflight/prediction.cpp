@@ -1,170 +1,242 @@
 #include "core/preflight/prediction.h"
 
-#include "core/support/files.h"
-#include "core/support/number_text.h"
-#include "core/support/wording.h"
 #include "core/training/balancing/speed_forecast.h"
 
+#include <QLocale>
+
+#include <algorithm>
 #include <cmath>
 
 namespace paceline {
 namespace {
 
-/// Smaller gains are within what a trial can tell.
-constexpr double worthTelling = 1.1;
-/// Between ranks of one host, for want of a measurement.
-constexpr double memoryBytesPerSecond = 1e9;
+/// A smaller speed-up is within the noise of a trial, so it is not reported.
+constexpr double minSpeedUpToReport = 1.1;
+/// The assumed bandwidth between two ranks of one host, which the trial doesn't measure.
+constexpr double sameHostBytesPerSecond = 1e9;
 
-class Predictor {
+/// Collects the input of the simulation in speed_forecast.h, except for the drift.
+ClusterSpeeds measuredClusterSpeeds(const TrialRecord& record) {
+    const RunState& state = record.data.state();
+    const DdpSettings& ddp = state.settings().ddp;
+    ClusterSpeeds cluster;
+    cluster.speeds.assign(record.rankSpeeds.begin(), record.rankSpeeds.end());
+    for (const RankLayout& rank : state.layout.ranks) {
+        cluster.shares.push_back(rank.share);
+    }
+    if (record.allReduceTiming) {
+        cluster.allReduceSeconds = record.allReduceTiming->trainSeconds;
+    }
+    cluster.length = {
+        .datasetSamples = state.epochSamples, .globalBatch = state.layout.globalBatch, .steps = state.totalSteps};
+    // Under `sync` the shares are fixed by default. That says nothing of how the user would set up Local SGD.
+    const bool hasFixedShares =
+        state.settings().policyTraits().usesLocalSteps && state.layout.rebalancing == Rebalancing::Never;
+    cluster.cadence = {.localSteps = ddp.localSteps,
+                       .maxLocalSteps = ddp.maxLocalSteps,
+                       .overheadTarget = ddp.overheadTarget,
+                       .divergenceThreshold = ddp.divergenceThreshold,
+                       .maxBatchDiff = ddp.maxBatchDiff,
+                       .rebalancing = hasFixedShares ? Rebalancing::Never : Rebalancing::Always};
+    return cluster;
+}
+
+/// In a ring all-reduce, each of n ranks sends this fraction of the buffer twice: (n - 1) / n.
+double ringTrafficFraction(const ClusterSpeeds& cluster) {
+    return 1 - 1 / static_cast<double>(cluster.speeds.size());
+}
+
+/// Forecasts the speeds of a data-parallel run of several ranks.
+class SpeedPredictor {
 public:
-    explicit Predictor(const TrialRecord& record)
-        : record_(record), state_(record.data.state()), ddp_(record.data.settings().value("ddp")) {
-        rig_.speeds = {record.speeds.begin(), record.speeds.end()};
-        std::ranges::for_each(state_.layout["ranks"].toArray(),
-                              [&](const QJsonValue& rank) { rig_.shares.push_back(rank["share"].toDouble()); });
-        rig_.roundSeconds = record.timings.value("collective").value("train_seconds").toDouble();
-        rig_.length = {state_.epochSamples, state_.layout["global_batch"].toInteger(), {}, state_.totalSteps, {}};
-        const auto whole = [this](const char* key) {
-            return ddp_[key].isDouble() ? std::optional<int64_t>(ddp_[key].toInteger()) : std::nullopt;
-        };
-        rig_.cadence = {whole("anchor"),
-                        ddp_["max_anchor"].toInteger(),
-                        ddp_["overhead_target"].toDouble(),
-                        ddp_["divergence_threshold"].toDouble(),
-                        whole("max_batch_diff"),
-                        ddp_["policy"] != "sync" && state_.layout["rebalancing"] == "never" ? Rebalancing::Never
-                                                                                            : Rebalancing::Always};
-    }
+    explicit SpeedPredictor(const TrialRecord& record)
+        : record_(record), state_(record.data.state()), cluster_(measuredClusterSpeeds(record)),
+          chosenMode_(trainingModeOf(state_.settings().ddp.policy, state_.layout.rebalancing)) {}
 
-    [[nodiscard]] QString chosen() const {
-        return ddp_["policy"] == "sync" && state_.layout["rebalancing"] == "always" ? "balanced_sync"
-                                                                                    : ddp_["policy"].toString();
-    }
-
-    [[nodiscard]] Forecast forecast(const QString& name, Message label) const {
-        const QJsonObject timing = record_.timings[name == "balanced_sync" ? "balanced" : name];
-        const double samples = timing["samples"].toDouble();
-        Pace pace{timing["train_seconds"].toDouble() / samples, timing["rounds"].toDouble() / samples, 0};
-        if (name == "cadence" || name == "async") {
-            pace = forecastLocalSgd(rigFor(name), name == "async", pace);
+    /// Forecasts the run under `policy`. For Local SGD the settings decide the rebalancing, whatever is passed here.
+    [[nodiscard]] Forecast forecast(PolicyKind policy, Rebalancing rebalancing, Message label) const {
+        const TrainingMode mode = trainingModeOf(policy, rebalancing);
+        const TrialEvent timing = timingOf(mode);
+        const auto samples = static_cast<double>(timing.samples.value_or(0));
+        TrainingSpeed speed{.secondsPerSample = timing.trainSeconds / samples,
+                            .roundsPerSample = static_cast<double>(timing.rounds.value_or(0)) / samples};
+        const PolicyTraits& traits = traitsOf(policy);
+        if (traits.usesLocalSteps) {
+            speed = forecastLocalSgd(clusterWithDrift(mode), traits.averagesInBackground, speed);
         }
-        return {name, std::move(label), 1 / pace.secondsPerSample,
-                pace.anchor > 0 ? std::optional<qint64>(pace.anchor) : std::nullopt, name == chosen()};
+        return {.mode = mode,
+                .label = std::move(label),
+                .samplesPerSecond = 1 / speed.secondsPerSample,
+                .localSteps = speed.localSteps > 0 ? std::optional<qint64>(speed.localSteps) : std::nullopt,
+                .chosen = mode == chosenMode_};
     }
 
-    /// Given what is forecast with it.
-    [[nodiscard]] double speedWithout(const QString& host, double with) const {
-        const ClusterSpeeds all = rigFor(chosen());
-        ClusterSpeeds rest = all;
-        rest.speeds.clear();
-        rest.shares.clear();
+    /// Predicts the samples per second of the chosen mode without the ranks of `host`. `speedWithAll` is the forecast
+    /// with all hosts.
+    [[nodiscard]] double speedWithoutHost(const QString& host, double speedWithAll) const {
+        const ClusterSpeeds all = clusterWithDrift(chosenMode_);
+        ClusterSpeeds others = all;
+        others.speeds.clear();
+        others.shares.clear();
         for (const RankState& rank : state_.ranks) {
             if (rank.host != host) {
-                rest.speeds.push_back(all.speeds[static_cast<size_t>(rank.rank)]);
-                rest.shares.push_back(all.shares[static_cast<size_t>(rank.rank)]);
+                others.speeds.push_back(all.speeds[static_cast<size_t>(rank.rank)]);
+                others.shares.push_back(all.shares[static_cast<size_t>(rank.rank)]);
             }
         }
-        if (rest.speeds.size() < 2) {
-            return rest.speeds.empty() ? 0 : rest.speeds.front();
+        if (others.speeds.size() < 2) {
+            return others.speeds.empty() ? 0 : others.speeds.front();
         }
-        // In a ring each rank sends (n - 1) / n of the buffer twice, and the slowest link sets the pace.
-        const auto sent = [](const ClusterSpeeds& cluster) {
-            return 1 - 1 / static_cast<double>(cluster.speeds.size());
-        };
-        rest.roundSeconds *= std::min(1.0, slowestLink({}) / slowestLink(host)) * sent(rest) / sent(all);
-        rest.length.globalBatch =
-            std::max<int64_t>(1, all.length.globalBatch * std::ssize(rest.speeds) / std::ssize(all.speeds));
-        return std::min(with * ideal(all) / ideal(rest), 1 / ideal(rest));
+        // A ring all-reduce is as slow as its slowest link, and its traffic depends on the number of ranks.
+        const double linkFactor = std::min(1.0, slowestLinkWithout({}) / slowestLinkWithout(host));
+        others.allReduceSeconds *= linkFactor * ringTrafficFraction(others) / ringTrafficFraction(all);
+        others.length.globalBatch =
+            std::max<int64_t>(1, all.length.globalBatch * std::ssize(others.speeds) / std::ssize(all.speeds));
+        // The remaining ranks are assumed to fall as far short of their ideal speed as all ranks do.
+        const double idealOfOthers = idealSecondsPerSample(others);
+        return std::min(speedWithAll * idealSecondsPerSample(all) / idealOfOthers, 1 / idealOfOthers);
     }
 
 private:
-    [[nodiscard]] double ideal(const ClusterSpeeds& cluster) const {
-        return (chosen().endsWith("async") || chosen() == "cadence" ? idealLocalSgd(cluster, chosen() == "async")
-                                                                    : idealSync(cluster, chosen() != "sync"))
-            .secondsPerSample;
+    [[nodiscard]] TrialEvent timingOf(TrainingMode mode) const {
+        const auto found = record_.trainingTimings.find(mode);
+        return found == record_.trainingTimings.end() ? TrialEvent() : found->second;
     }
 
-    [[nodiscard]] double slowestLink(const QString& without) const {
-        double slowest = memoryBytesPerSecond;
-        for (const QJsonValue link : record_.links) {
-            if (link["from"] != without && link["to"] != without) {
-                slowest = std::min(slowest, link["bytes_per_second"].toDouble(slowest));
+    /// The time per sample in the chosen mode, if only computing and averaging took time.
+    [[nodiscard]] double idealSecondsPerSample(const ClusterSpeeds& cluster) const {
+        const PolicyTraits& traits = state_.settings().policyTraits();
+        if (traits.usesLocalSteps) {
+            return idealLocalSgd(cluster, traits.averagesInBackground).secondsPerSample;
+        }
+        return idealSync(cluster, chosenMode_ == TrainingMode::BalancedSync).secondsPerSample;
+    }
+
+    /// The lowest bytes per second of the links that don't touch `host`. An empty name leaves no link out.
+    [[nodiscard]] double slowestLinkWithout(const QString& host) const {
+        double slowest = sameHostBytesPerSecond;
+        for (const LinkMeasuredEvent& link : record_.links) {
+            if (link.from != host && link.to != host && link.bytesPerSecond) {
+                slowest = std::min(slowest, *link.bytesPerSecond);
             }
         }
         return slowest;
     }
 
-    /// With the drift that the trial's last window under that policy had.
-    [[nodiscard]] ClusterSpeeds rigFor(const QString& name) const {
-        const auto at = [&](const char* metric) {
-            const RunData::Attempts& attempts = record_.data.series(metric);
-            const double step = record_.timings.value(name).value("step").toDouble();
-            return attempts.empty() ? 0 : attempts.begin()->second.nearest(step).value_or(Point()).value;
-        };
-        ClusterSpeeds cluster = rig_;
-        cluster.drift = at("divergence") / std::sqrt(std::max(1.0, at("anchor")));
+    /// The cluster's speeds, with the drift that the trial's last round in `mode` had.
+    [[nodiscard]] ClusterSpeeds clusterWithDrift(TrainingMode mode) const {
+        const auto lastStep = static_cast<double>(timingOf(mode).step.value_or(0));
+        const double divergence = metricNear("divergence", lastStep);
+        const double localSteps = metricNear("anchor", lastStep);
+        ClusterSpeeds cluster = cluster_;
+        cluster.drift = divergence / std::sqrt(std::max(1.0, localSteps));
         return cluster;
+    }
+
+    /// The trial's value of a metric at the step that is nearest to `step`, or 0 if it has none.
+    [[nodiscard]] double metricNear(const QString& metric, double step) const {
+        const RunData::Attempts& attempts = record_.data.series(metric);
+        if (attempts.empty()) {
+            return 0;
+        }
+        return attempts.begin()->second.nearest(step).value_or(Point()).value;
     }
 
     const TrialRecord& record_;
     const RunState& state_;
-    QJsonValue ddp_;
-    ClusterSpeeds rig_;
+    ClusterSpeeds cluster_;
+    TrainingMode chosenMode_;
 };
+
+QMap<QString, double> findSlowingHosts(const SpeedPredictor& predictor, const RunState& state, double chosenSpeed) {
+    QMap<QString, double> speedsWithout;
+    double bestSpeed = 0;
+    for (const RankState& rank : state.ranks) {
+        const double speed = predictor.speedWithoutHost(rank.host, chosenSpeed);
+        if (speed > minSpeedUpToReport * chosenSpeed) {
+            speedsWithout[rank.host] = speed;
+            bestSpeed = std::max(bestSpeed, speed);
+        }
+    }
+    // If a slow link is to blame, leaving out either of its ends helps. Only the better choice is reported.
+    speedsWithout.removeIf([&](const auto& host) { return host.value() < bestSpeed; });
+    return speedsWithout;
+}
+
+/// The advice to switch to `mode`, still without its arguments.
+Message fasterModePattern(TrainingMode mode) {
+    switch (mode) {
+    case TrainingMode::Solo:
+        return message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.mode to solo-%3.");
+    case TrainingMode::BalancedSync:
+        return message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.policy to sync, and "
+                                     "ddp.progressive to true.");
+    default:
+        return message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.policy to %4.");
+    }
+}
+
+std::optional<Message> adviseFasterMode(const QList<Forecast>& forecasts, double chosenSpeed, int fastestRank) {
+    const Forecast& fastest = *std::ranges::max_element(forecasts, {}, &Forecast::samplesPerSecond);
+    if (fastest.samplesPerSecond > minSpeedUpToReport * chosenSpeed) {
+        return fasterModePattern(fastest.mode)
+            .arg(fastest.label)
+            .arg(QLocale().toString(fastest.samplesPerSecond / chosenSpeed, 'f', 1))
+            .arg(fastestRank)
+            .arg(spellingOf(fastest.mode));
+    }
+    return std::nullopt;
+}
 
 } // namespace
 
 Prediction::Prediction(const TrialRecord& record) {
     const RunState& state = record.data.state();
-    if (const QJsonObject timing = record.timings.value("divided"); !timing.isEmpty()) {
-        forecasts = {{"model_parallel",
-                      message("forecast", "the divided model"),
-                      timing["samples"].toDouble() / timing["train_seconds"].toDouble(),
-                      {},
-                      true}};
+    if (record.trainingTimings.contains(TrainingMode::ModelParallel)) {
+        const TrialEvent& timing = record.trainingTimings.at(TrainingMode::ModelParallel);
+        forecasts = {Forecast{.mode = TrainingMode::ModelParallel,
+                              .label = message("forecast", "model-parallel"),
+                              .samplesPerSecond = measuredSamplesPerSecond(timing),
+                              .chosen = true}};
     }
-    if (state.stage() != Stage::Finished || record.speeds.isEmpty()) {
+    // Only a data-parallel trial times each rank by itself.
+    if (state.stage() != RunStage::Finished || record.rankSpeeds.isEmpty()) {
         return;
     }
-    const auto [fastest, alone] = record.fastestAlone.value_or(std::pair(0, record.speeds.first()));
-    const RankState& best = state.ranks[static_cast<size_t>(fastest)];
-    const Forecast solo{"solo",
-                        message("forecast", "%2 (%1) alone").arg(best.device).arg(best.host),
-                        alone,
-                        {},
-                        state.ranks.size() == 1};
-    if (state.ranks.size() == 1) {
+
+    const bool hasOneRank = state.ranks.size() == 1;
+    const TrialRecord::SoloSpeed fastest =
+        record.fastestAlone.value_or(TrialRecord::SoloSpeed{.rank = 0, .samplesPerSecond = record.rankSpeeds.first()});
+    const RankState& fastestRank = state.ranks[static_cast<size_t>(fastest.rank)];
+    const Forecast solo{.mode = TrainingMode::Solo,
+                        .label = message("forecast", "%2 (%1) alone").arg(fastestRank.device).arg(fastestRank.host),
+                        .samplesPerSecond = fastest.samplesPerSecond,
+                        .chosen = hasOneRank};
+    if (hasOneRank) {
         forecasts = {solo};
         return;
     }
-    const Predictor predictor(record);
-    forecasts = {predictor.forecast("sync", message("forecast", "sync")),
-                 predictor.forecast("balanced_sync", message("forecast", "sync, progressive")),
-                 predictor.forecast("cadence", message("forecast", "cadence")),
-                 predictor.forecast("async", message("forecast", "async")), solo};
-    const double chosen = std::ranges::find(forecasts, true, &Forecast::chosen)->samplesPerSecond;
-    for (const RankState& rank : state.ranks) {
-        if (const double without = predictor.speedWithout(rank.host, chosen); without > worthTelling * chosen) {
-            slowingHosts[rank.host] = without;
-        }
+
+    const SpeedPredictor predictor(record);
+    forecasts = {predictor.forecast(PolicyKind::Sync, Rebalancing::Never, message("forecast", "sync")),
+                 predictor.forecast(PolicyKind::Sync, Rebalancing::Always, message("forecast", "sync, progressive")),
+                 predictor.forecast(PolicyKind::Cadence, Rebalancing::Always, message("forecast", "cadence")),
+                 predictor.forecast(PolicyKind::Async, Rebalancing::Always, message("forecast", "async")), solo};
+    const double chosenSpeed = std::ranges::find(forecasts, true, &Forecast::chosen)->samplesPerSecond;
+    slowingHosts = findSlowingHosts(predictor, state, chosenSpeed);
+    advice = adviseFasterMode(forecasts, chosenSpeed, fastest.rank);
+}
+
+TrainingMode trainingModeOf(PolicyKind policy, Rebalancing rebalancing) {
+    switch (policy) {
+    case PolicyKind::Cadence:
+        return TrainingMode::Cadence;
+    case PolicyKind::Async:
+        return TrainingMode::Async;
+    case PolicyKind::Sync:
+        break;
     }
-    // Where the link is to blame, leaving out either end helps. The better choice is the one to tell of.
-    const double most = slowingHosts.isEmpty() ? 0 : std::ranges::max(slowingHosts);
-    slowingHosts.removeIf([&](const auto& host) { return host.value() < most; });
-    const Forecast& top = *std::ranges::max_element(forecasts, {}, &Forecast::samplesPerSecond);
-    if (top.samplesPerSecond > worthTelling * chosen) {
-        advice =
-            (top.name == "solo"
-                 ? message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.mode to solo-%3.")
-             : top.name == "balanced_sync"
-                 ? message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.policy to sync, and "
-                                         "ddp.progressive to true.")
-                 : message("faster_way", "%1 would be %2 times as fast as these settings: set ddp.policy to %4."))
-                .arg(top.label)
-                .arg(QLocale().toString(top.samplesPerSecond / chosen, 'f', 1))
-                .arg(fastest)
-                .arg(top.name);
-    }
+    return rebalancing == Rebalancing::Always ? TrainingMode::BalancedSync : TrainingMode::Sync;
 }
 
 } // namespace paceline

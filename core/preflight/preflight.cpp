@@ -1,139 +1,151 @@
 #include "core/preflight/preflight.h"
 
+#include "core/control/attempt_request.h"
 #include "core/control/forwarded_variables.h"
-#include "core/control/launcher.h"
-#include "core/preflight/layer_profile_reader.h"
+#include "core/runfile/validation/planning.h"
 #include "core/snapshot/snapshot.h"
 #include "core/supervisor/supervisor.h"
 #include "core/support/files.h"
 
 #include <QTemporaryDir>
 
+#include <algorithm>
+#include <future>
+
 namespace paceline {
 namespace {
 
-using namespace std::chrono_literals;
-
-void superviseTrial(const RunDirectory& run, const Preflight::Options& options) {
-    Keyring keyring;
-    const auto signalled = [&] { return options.isCancelled() ? std::optional(Command::Kill) : std::nullopt; };
-    std::future<bool> supervising =
-        std::async(std::launch::async, [&] { return Supervisor(run, keyring, signalled, options.ask).run(); });
-    RunReader reader(run);
-    RunState state;
-    for (size_t told = 0; supervising.wait_for(100ms) != std::future_status::ready;) {
-        for (state.catchUp(reader); told < state.eventLog.size(); ++told) {
-            const Message& text = state.eventLog[told].message;
-            if (text.code == "training" && !state.runsScript()) {
-                options.onActivity(state.isModelParallel()
-                                       ? message("timing", "Timing the workload")
-                                       : message("timing", "Timing the workload under each policy"));
-            } else if (state.eventLog[told].weight == LogEntry::Weight::Note && text.code != "ended" &&
-                       text.code != "training" && !(options.survey && text.code == "planned")) {
-                options.onActivity(text);
-            }
+/// Passes an entry of the trial's event log on to `options.onActivity`, unless it would mislead the user. Warnings and
+/// errors are left for the findings.
+void reportTrialActivity(const LogEntry& entry, const RunState& state, const Preflight::Options& options) {
+    const std::string& code = entry.message.code;
+    if (code == "training") {
+        // The entry says that training has begun, but the engine only times it, and a script is not run at all.
+        if (state.settings().workloadTraits().usesEngine) {
+            options.onActivity(state.isModelParallel() ? message("timing", "Timing the workload")
+                                                       : message("timing", "Timing the workload under each policy"));
         }
+        return;
     }
-    supervising.get();
+    const bool isPlanForProfiling = options.profilesLayers && code == "planned";
+    if (entry.severity == LogEntry::Severity::Note && code != "ended" && !isPlanForProfiling) {
+        options.onActivity(entry.message);
+    }
 }
 
-QJsonObject figuresOf(const TrialRecord& record, const Prediction& prediction) {
-    QJsonArray hosts;
-    for (const QJsonValue entry : valueAt(record.data.settings(), "cluster.hosts").toArray()) {
-        const QJsonValue facts = record.hosts.at(hosts.size());
-        const QString name = entry["name"].toString();
-        QJsonObject host{{"name", name},
-                         {"address", record.addresses.at(hosts.size()).toString()},
-                         {"manifest_hash", record.dataHashes.value(name)},
-                         {"nccl", facts["inspection"]["nccl"].toString()},
-                         {"slows_the_run", prediction.slowingHosts.contains(name)}};
-        for (const char* key :
-             {"python", "torch", "cuda", "gpus", "environments", "free_bytes", "clock_offset", "clock_error"}) {
-            host[key] = facts[key].isUndefined() ? QJsonValue() : facts[key];
+/// Runs the trial's supervisor on another thread, and reports its progress on this one until it has ended.
+void superviseTrial(const RunDirectory& run, const Preflight::Options& options) {
+    constexpr std::chrono::milliseconds reportInterval{100};
+    Keyring keyring;
+    const auto killIfCancelled = [&] { return options.isCancelled() ? std::optional(Command::Kill) : std::nullopt; };
+    std::future<bool> supervising =
+        std::async(std::launch::async, [&] { return Supervisor(run, keyring, killIfCancelled, options.ask).run(); });
+    RunReader reader(run);
+    RunState state;
+    size_t reportedEntries = 0;
+    while (supervising.wait_for(reportInterval) != std::future_status::ready) {
+        state.catchUp(reader);
+        for (size_t index = reportedEntries; index < state.eventLog.size(); ++index) {
+            reportTrialActivity(state.eventLog[index], state, options);
         }
-        std::ranges::for_each(host.keys(), [&](const QString& key) {
-            host[key] = host.value(key) == "" ? QJsonValue() : host.value(key);
-        });
-        hosts << host;
+        reportedEntries = state.eventLog.size();
     }
-    QJsonArray ranks;
+    supervising.get(); // This rethrows what the supervisor threw.
+}
+
+std::vector<CheckedHost> listCheckedHosts(const TrialRecord& record, const Prediction& prediction) {
+    const std::vector<HostSpec>& specs = record.data.settings().cluster.hosts;
+    std::vector<CheckedHost> hosts;
+    for (size_t index = 0; index < specs.size(); ++index) {
+        const QString& name = specs[index].name;
+        hosts.push_back({.name = name,
+                         .facts = record.hosts[index],
+                         .address = record.addresses[static_cast<qsizetype>(index)],
+                         .manifestHash = record.dataHashes.value(name),
+                         .slowsTheRun = prediction.slowingHosts.contains(name)});
+    }
+    return hosts;
+}
+
+std::vector<CheckedRank> listCheckedRanks(const TrialRecord& record) {
+    std::vector<CheckedRank> ranks;
     for (const RankState& rank : record.data.state().ranks) {
-        ranks << QJsonObject{
-            {"rank", rank.rank},
-            {"host", rank.host},
-            {"device", rank.device},
-            {"samples_per_second", record.speeds.contains(rank.rank) ? record.speeds[rank.rank] : QJsonValue()}};
+        CheckedRank checked{.rank = rank.rank, .host = rank.host, .device = rank.device};
+        if (record.rankSpeeds.contains(rank.rank)) {
+            checked.samplesPerSecond = record.rankSpeeds[rank.rank];
+        }
+        ranks.push_back(checked);
     }
-    const QJsonObject timing = record.timings.value("collective");
-    const QJsonObject save = record.timings.value("save");
-    return {{"hosts", hosts},
-            {"checkpoint",
-             save.isEmpty() ? QJsonValue() : QJsonObject{{"bytes", save["bytes"]}, {"seconds", save["train_seconds"]}}},
-            {"ranks", ranks},
-            {"links", record.links},
-            {"collective", timing.isEmpty()
-                               ? QJsonValue()
-                               : QJsonObject{{"bytes", timing["bytes"]}, {"seconds", timing["train_seconds"]}}}};
+    return ranks;
+}
+
+/// The result is null if the ranks have not profiled the layers.
+std::shared_ptr<const PlanBasis> measuredPlanBasis(const TrialRecord& record) {
+    if (!record.layerProfile) {
+        return nullptr;
+    }
+    const Layout& layout = record.data.state().layout;
+    auto basis = std::make_shared<PlanBasis>();
+    basis->model = record.layerProfile->model;
+    for (const RankLayout& rank : layout.ranks) {
+        basis->ranks.append({.host = rank.host, .device = rank.device, .maxBatchSize = rank.maxBatchSize});
+    }
+    for (const ProfiledDevice& member : record.layerProfile->members) {
+        basis->measuredProfiles.push_back(DeviceProfile::fromFigures(member.figures));
+    }
+    if (layout.modelParallel) {
+        basis->replicas = layout.modelParallel->replicas;
+        basis->microBatchSamples = layout.modelParallel->microBatchSamples;
+    }
+    return basis;
+}
+
+Preflight evaluateTrial(const TrialRecord& record, const CodeUpdate& code) {
+    const Prediction prediction(record);
+    QList<Finding> findings = collectFindings(record, prediction);
+    if (code.leftOut) {
+        findings.append({.topic = Finding::Topic::Workload, .text = *code.leftOut});
+    }
+    for (const Message& warning : code.notes) {
+        findings.append({.topic = Finding::Topic::Workload, .text = warning, .level = Finding::Level::Warning});
+    }
+    return {.findings = findings,
+            .forecasts = prediction.forecasts,
+            .advice = prediction.advice,
+            .hosts = listCheckedHosts(record, prediction),
+            .ranks = listCheckedRanks(record),
+            .links = record.links,
+            .allReduceTiming = record.allReduceTiming,
+            .checkpointTiming = record.checkpointTiming,
+            .basis = measuredPlanBasis(record)};
 }
 
 } // namespace
 
 Preflight Preflight::run(const RunConfig& config, const Options& options) {
     const QStringList forwarded = namesToForward(config.settings);
-    const Snapshot snapshot = snapshotFiles(config.settings);
+    const Snapshot snapshot = planSnapshot(config.settings);
     std::filesystem::create_directories(toPath(dataFolder()));
     const QTemporaryDir folder(dataFolder() + "/check-XXXXXX");
-    const RunDirectory run =
-        RunDirectory::create(folder.path() + "/check", config.settings["name"].toString(), config.path);
-    const CodeUpdate code = takeFirstCode(run, snapshot);
-    const std::optional<Descriptor> lock = run.lock();
-    journalAttempt(
-        run, {}, config.text, config.settings,
-        {.installPackages = options.installPackages, .trial = true, .survey = options.survey, .forwarded = forwarded},
-        {.changed = {}, .notes = {}, .dataLinks = code.dataLinks});
+    const RunDirectory run = RunDirectory::create(folder.path() + "/check", config.settings.name, config.path);
+    const CodeUpdate code = storeFirstSnapshot(run, snapshot);
+
+    const std::optional<FileDescriptor> lock = run.lock();
+    const AttemptOptions trial{.installPackages = options.installPackages,
+                               .trial = true,
+                               .profilesLayers = options.profilesLayers,
+                               .forwarded = forwarded};
+    // The snapshot's warnings are not journalled, because they become findings.
+    journalAttempt(run, RunState(), config.text, config.settings, trial, {.dataLinks = code.dataLinks});
     superviseTrial(run, options);
     if (options.isCancelled()) {
         throw Cancelled();
     }
-    const TrialRecord record(run);
-    const Prediction prediction(record);
-    QList<Finding> findings = findingsOf(record, prediction);
-    if (code.leftOut) {
-        findings.append({{}, "workload", *code.leftOut});
-    }
-    for (const Message& warning : code.notes) {
-        findings.append({{}, "workload", warning, Finding::Level::Warning});
-    }
-    return {findings, prediction.forecasts, prediction.advice, figuresOf(record, prediction), basisOf(record)};
+    return evaluateTrial(TrialRecord(run), code);
 }
 
 bool Preflight::passed() const {
     return std::ranges::count(findings, Finding::Level::Error, &Finding::level) == 0;
-}
-
-QJsonObject Preflight::toJson() const {
-    QJsonArray checks;
-    for (const Finding& finding : findings) {
-        checks << QJsonObject{{"host", finding.host.isEmpty() ? QJsonValue() : finding.host},
-                              {"topic", finding.topic},
-                              {"result", QStringList{"ok", "warning", "failed"}[static_cast<int>(finding.level)]},
-                              {"code", QString::fromStdString(finding.text.code)},
-                              {"message", QString::fromStdString(finding.text.english())},
-                              {"log", finding.log}};
-    }
-    QJsonObject predictions;
-    for (const Forecast& forecast : forecasts) {
-        predictions[forecast.name] =
-            QJsonObject{{"samples_per_second", forecast.samplesPerSecond},
-                        {"anchor", forecast.anchor ? QJsonValue(*forecast.anchor) : QJsonValue()},
-                        {"chosen", forecast.chosen}};
-    }
-    QJsonObject all = figures;
-    all["passed"] = passed();
-    all["checks"] = checks;
-    all["predictions"] = predictions;
-    all["advice"] = advice ? QJsonValue(QString::fromStdString(advice->english())) : QJsonValue();
-    return all;
 }
 
 } // namespace paceline

@@ -1,42 +1,67 @@
 #include "core/preflight/trial_record.h"
 
 namespace paceline {
-namespace {
-
-void take(TrialRecord& record, int rank, const QJsonObject& event) {
-    const QString type = event["type"].toString();
-    if (type == "probed") {
-        record.hosts = event["hosts"].toArray();
-    } else if (type == "addressed") {
-        record.addresses = event["addresses"].toArray();
-    } else if (type == "link") {
-        record.links << QJsonObject{
-            {"from", event["from"]}, {"to", event["to"]}, {"bytes_per_second", event["bytes_per_second"]}};
-    } else if (type == "data" && event["manifest_hash"].isString()) {
-        record.dataHashes[event["host"].toString()] = event["manifest_hash"].toString();
-    } else if (type == "surveyed") {
-        record.survey = event;
-    } else if (type == "trial") {
-        const double speed = event["samples"].toDouble() / event["train_seconds"].toDouble();
-        if (event["name"] == "beside") {
-            record.speeds[rank] = speed;
-        } else if (event["name"] == "alone") {
-            record.fastestAlone = {rank, speed};
-        } else {
-            record.timings[event["name"].toString()] = event;
-        }
-    }
-}
-
-} // namespace
 
 TrialRecord::TrialRecord(const RunDirectory& run) : data(run) {
     RunReader(run).readAll([this](const RunUpdate& update) {
         data.apply(update);
-        for (const RunUpdate::Part& part : update.parts) {
-            std::ranges::for_each(part.events, [&](const QJsonObject& event) { take(*this, part.index, event); });
+        for (const JournalUpdate& journal : update.journals) {
+            for (const SupervisorEvent& event : journal.supervisorEvents) {
+                addSupervisorEvent(event);
+            }
+            for (const RankEvent& event : journal.rankEvents) {
+                addRankEvent(journal.index, event);
+            }
         }
     });
+    const std::vector<HostSpec>& specs = data.settings().cluster.hosts;
+    hosts.resize(specs.size());
+    addresses.resize(std::ssize(specs));
+}
+
+void TrialRecord::addSupervisorEvent(const SupervisorEvent& event) {
+    if (const auto* probed = event.as<HostsProbedEvent>()) {
+        hosts = probed->hosts;
+    } else if (const auto* chosen = event.as<AddressesChosenEvent>()) {
+        addresses = chosen->addresses;
+    } else if (const auto* link = event.as<LinkMeasuredEvent>()) {
+        links.push_back(*link);
+    } else if (const auto* dataset = event.as<DataEvent>()) {
+        if (!dataset->identity.manifestHash.isEmpty()) {
+            dataHashes[dataset->host] = dataset->identity.manifestHash;
+        }
+    }
+}
+
+void TrialRecord::addRankEvent(int rank, const RankEvent& event) {
+    if (const auto* profile = event.as<LayersProfiledEvent>()) {
+        layerProfile = *profile;
+    } else if (const auto* timing = event.as<TrialEvent>()) {
+        addTiming(rank, *timing);
+    }
+}
+
+void TrialRecord::addTiming(int rank, const TrialEvent& timing) {
+    static const QMap<QString, TrainingMode> modesByTimingName = {{"sync", TrainingMode::Sync},
+                                                                  {"balanced", TrainingMode::BalancedSync},
+                                                                  {"cadence", TrainingMode::Cadence},
+                                                                  {"async", TrainingMode::Async},
+                                                                  {"divided", TrainingMode::ModelParallel}};
+    if (timing.name == "beside") {
+        rankSpeeds[rank] = measuredSamplesPerSecond(timing);
+    } else if (timing.name == "alone") {
+        fastestAlone = SoloSpeed{.rank = rank, .samplesPerSecond = measuredSamplesPerSecond(timing)};
+    } else if (timing.name == "collective") {
+        allReduceTiming = timing;
+    } else if (timing.name == "save") {
+        checkpointTiming = timing;
+    } else if (modesByTimingName.contains(timing.name)) {
+        trainingTimings[modesByTimingName[timing.name]] = timing;
+    }
+}
+
+double measuredSamplesPerSecond(const TrialEvent& timing) {
+    return static_cast<double>(timing.samples.value_or(0)) / timing.trainSeconds;
 }
 
 } // namespace paceline
