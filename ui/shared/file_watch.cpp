@@ -5,31 +5,42 @@
 namespace paceline {
 
 FileWatch::FileWatch() {
-    // A save is several steps. The pause isn't prolonged by further ones, or a busy folder would put it off for ever.
-    pause_.setSingleShot(true);
-    pause_.setInterval(200);
-    for (const auto signal : {&QFileSystemWatcher::fileChanged, &QFileSystemWatcher::directoryChanged}) {
-        connect(&watcher_, signal, this, [this] {
-            if (!pause_.isActive()) {
-                pause_.start();
-            }
-        });
-    }
-    connect(&pause_, &QTimer::timeout, this, [this] {
-        watch(QString(path_)); // A watch stays with the file that a rename has replaced.
-        Q_EMIT stirred();
+    // An editor saves a file in several steps. The delay turns them into one signal.
+    delay_.setSingleShot(true);
+    delay_.setInterval(std::chrono::milliseconds(200));
+    connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &FileWatch::scheduleSignal);
+    connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, &FileWatch::scheduleSignal);
+    connect(&delay_, &QTimer::timeout, this, [this] {
+        renewWatches(); // After a rename over the file, the old watch still follows the file that was replaced.
+        Q_EMIT mayHaveChanged();
     });
 }
 
 void FileWatch::watch(const QString& path) {
     path_ = path;
-    if (const QStringList watched = watcher_.files() + watcher_.directories(); !watched.isEmpty()) {
-        watcher_.removePaths(watched);
+    renewWatches();
+}
+
+void FileWatch::scheduleSignal() {
+    // Further changes don't restart the delay. In a busy folder they would put the signal off for ever.
+    if (!delay_.isActive()) {
+        delay_.start();
     }
-    const QFileInfo file(path);
-    QStringList paths = {path, file.absolutePath(), file.isSymLink() ? QFileInfo(file.symLinkTarget()).path() : path};
+}
+
+void FileWatch::renewWatches() {
+    const QStringList oldPaths = watcher_.files() + watcher_.directories();
+    if (!oldPaths.isEmpty()) {
+        watcher_.removePaths(oldPaths);
+    }
+
+    const QFileInfo file(path_);
+    QStringList paths = {path_, file.absolutePath()};
+    if (file.isSymLink()) {
+        paths << QFileInfo(file.symLinkTarget()).path();
+    }
     paths.removeDuplicates();
-    paths.removeIf([](const QString& one) { return !QFileInfo::exists(one); });
+    paths.removeIf([](const QString& path) { return !QFileInfo::exists(path); });
     if (!paths.isEmpty()) {
         watcher_.addPaths(paths);
     }

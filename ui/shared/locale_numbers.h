@@ -1,22 +1,26 @@
 #pragma once
 
-// Numbers in forms are written as the default QLocale writes them; a run file has them plain.
+// Converts numbers between the user's locale (the default QLocale), in which forms show them, and the plain form that a
+// run file has: a decimal point, and no grouping of digits.
 
 #include "core/runfile/fields/field.h"
 
 namespace paceline {
 
-/// What was typed for `field`, with its numbers as a run file has them: "1.000,5" in German is "1000.5", "0,9; 0,999"
-/// is "[0.9, 0.999]", and "5 %" is "0.05" where a fraction is meant. The plain form is understood in every locale.
-/// Anything else, and any field that isn't numeric, comes back as it is, for validation to judge.
-/// For a mapping, `typed` is one entry's value, in which only a lone decimal comma is changed.
+/// Converts what the user typed for `field` to the plain form. In German, "1.000,5" becomes "1000.5", and "0,9; 0,999"
+/// becomes "[0.9, 0.999]". Where a fraction is meant, "5 %" becomes "0.05". Every locale also accepts the plain form.
+///
+/// Other text, and the text of a field that isn't numeric, is returned unchanged for validation to judge. For a mapping
+/// field, `typed` is the value of one entry, and only a lone decimal comma is converted.
+///
 /// Throws a Failure for a number that can be read in two ways, such as "1.500" in German or "1,500" in English.
 QString fromLocale(const Field& field, const QString& typed);
 
-/// The same for several values of `field` with ; or a comma and a space between them, which come back with commas.
+/// Applies fromLocale() to each of several values for `field`, such as those of a sweep. The user separates them with a
+/// semicolon, or with a comma and a space. The result separates them with commas.
 QString seriesFromLocale(const Field& field, const QString& typed);
 
-/// The reverse of fromLocale(), for a plain number or a list of them, with or without brackets.
+/// Converts a plain number, or a list of them with or without brackets, to the user's locale. Other text is unchanged.
 QString toLocale(const Field& field, const QString& plain);
 
 } // namespace paceline

@@ -4,6 +4,8 @@
 
 #include <QVBoxLayout>
 
+#include <span>
+
 namespace paceline {
 
 OverlayCharts::OverlayCharts(const Theme& theme) : notice_(new Banner("overlayNotice")), charts_(new ChartRow(theme)) {
@@ -15,14 +17,14 @@ OverlayCharts::OverlayCharts(const Theme& theme) : notice_(new Banner("overlayNo
 }
 
 void OverlayCharts::setRuns(const std::vector<RunDirectory>& runs) {
-    // Those that go live until the charts have let go of them.
-    const std::vector<std::shared_ptr<RunSession>> before = std::exchange(sessions_, {});
-    asked_ = runs.size();
-    for (const RunDirectory& run : std::span(runs).first(std::min<size_t>(runs.size(), mostLines))) {
+    // The charts point into the old sessions' data, so those sessions must stay alive until refresh() has replaced it.
+    const std::vector<std::shared_ptr<RunSession>> oldSessions = std::exchange(sessions_, {});
+    requestedRunCount_ = runs.size();
+    for (const RunDirectory& run : std::span(runs).first(std::min<size_t>(runs.size(), maxChartLines))) {
         const auto known = std::ranges::find_if(before, [&](const auto& session) {
             return session->data().directory().path() == run.path() && session->data().directory().id() == run.id();
         });
-        sessions_.push_back(known != before.end() ? *known : std::make_shared<RunSession>(run));
+        sessions_.push_back(oldSession != oldSessions.end() ? *oldSession : std::make_shared<RunSession>(run));
         connect(sessions_.back().get(), &RunSession::changed, this, &OverlayCharts::refresh, Qt::UniqueConnection);
     }
     refresh();
@@ -33,18 +35,19 @@ void OverlayCharts::showEvent(QShowEvent* /*event*/) {
 }
 
 void OverlayCharts::refresh() {
+    QString notice;
+    if (requestedRunCount_ > sessions_.size()) {
+        notice = tr("The charts show the first %1 of the %2 runs.").arg(sessions_.size()).arg(requestedRunCount_);
+    }
     std::vector<const RunData*> runs;
     runs.reserve(sessions_.size());
-    QString notice = asked_ > sessions_.size()
-                         ? tr("The charts show the first %1 of the %2 runs.").arg(sessions_.size()).arg(asked_)
-                         : QString();
     for (const std::shared_ptr<RunSession>& session : sessions_) {
         runs.push_back(&session->data());
         if (const std::optional<Message>& error = session->error()) {
             notice = wording(*error);
         }
     }
-    notice_->say(notice, "warning");
+    notice_->showMessage(notice, "warning");
     charts_->display(runs);
 }
 

@@ -6,14 +6,15 @@
 
 namespace paceline {
 
-/// The charts of several runs laid over each other, read in the background and followed while they train.
+/// Shows several runs in the same charts, for comparison. It reads the runs in the background, and follows those that
+/// are still training.
 class OverlayCharts : public QWidget {
     Q_OBJECT
 
 public:
     explicit OverlayCharts(const Theme& theme);
 
-    /// Past mostLines, only the first are drawn, and it says so.
+    /// If there are more runs than a chart has colours for, only the first are drawn, and a banner says so.
     void setRuns(const std::vector<RunDirectory>& runs);
 
 protected:
@@ -23,7 +24,7 @@ private:
     void refresh();
 
     std::vector<std::shared_ptr<RunSession>> sessions_;
-    size_t asked_ = 0;
+    size_t requestedRunCount_ = 0;
     Banner* notice_;
     ChartRow* charts_;
 };

@@ -4,35 +4,55 @@ namespace paceline {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+constexpr auto runListingInterval = 2s;
+
+} // namespace
+
 RunCatalog::RunCatalog() {
-    next_.setSingleShot(true);
-    connect(&next_, &QTimer::timeout, this, &RunCatalog::refresh);
+    nextListing_.setSingleShot(true);
+    connect(&nextListing_, &QTimer::timeout, this, &RunCatalog::refresh);
     refresh();
 }
 
 void RunCatalog::refresh() {
-    // A listing that is under way may have passed what the caller has just changed.
-    again_ = std::exchange(reading_, true);
-    if (again_) {
+    if (isListing_) {
+        // The listing that is under way may already have passed the run that the caller has just changed.
+        mustListAgain_ = true;
         return;
     }
-    const auto done = [this](const std::vector<ListedRun>& runs) {
-        reading_ = false;
-        const bool recovered = !std::exchange(failure_, {}).isEmpty();
-        next_.start(again_ || !lister_.isComplete() ? 0s : 2s);
-        if (std::exchange(revision_, lister_.revision()) != lister_.revision() || recovered) {
-            runs_ = runs;
-            Q_EMIT changed();
-        }
-    };
-    background_.run([this] { return lister_.list(QDeadlineTimer(revision_ ? 500ms : 100ms)); }, done,
-                    [this](const Message& reason) {
-                        reading_ = false;
-                        next_.start(2s);
-                        if (std::exchange(failure_, wording(reason)) != wording(reason)) {
-                            Q_EMIT failed(failure_);
-                        }
-                    });
+    isListing_ = true;
+    mustListAgain_ = false;
+    // The first listing gets little time, so that the runs appear quickly. Later ones fill in the figures that it lacks.
+    const auto timeLimit = isLoaded() ? 500ms : 100ms;
+    background_.run([this, timeLimit] { return lister_.list(QDeadlineTimer(timeLimit)); },
+                    [this](const std::vector<ListedRun>& runs) { onListed(runs); },
+                    [this](const Message& reason) { onListingFailed(reason); });
+}
+
+void RunCatalog::onListed(const std::vector<ListedRun>& runs) {
+    isListing_ = false;
+    const bool listsAgainAtOnce = mustListAgain_ || !lister_.isComplete();
+    nextListing_.start(listsAgainAtOnce ? 0s : runListingInterval);
+
+    const bool hasRecovered = !failure_.isEmpty();
+    failure_.clear();
+    if (revision_ != lister_.revision() || hasRecovered) {
+        revision_ = lister_.revision();
+        runs_ = runs;
+        Q_EMIT changed();
+    }
+}
+
+void RunCatalog::onListingFailed(const Message& reason) {
+    isListing_ = false;
+    nextListing_.start(runListingInterval);
+    const QString failure = wording(reason);
+    if (failure != failure_) {
+        failure_ = failure;
+        Q_EMIT failed(failure_);
+    }
 }
 
 } // namespace paceline

@@ -21,21 +21,21 @@ QString exactTextOf(const QTextDocument& document) {
 
 RunDocument::RunDocument() {
     text_.setDocumentLayout(new QPlainTextDocumentLayout(&text_));
-    pause_.setSingleShot(true);
-    pause_.setInterval(200);
-    connect(&text_, &QTextDocument::contentsChanged, &pause_, qOverload<>(&QTimer::start));
-    connect(&pause_, &QTimer::timeout, this, &RunDocument::check);
-    connect(&watch_, &FileWatch::stirred, this, &RunDocument::lookAtDisk);
+    checkDelay_.setSingleShot(true);
+    checkDelay_.setInterval(std::chrono::milliseconds(200));
+    connect(&text_, &QTextDocument::contentsChanged, &checkDelay_, qOverload<>(&QTimer::start));
+    connect(&checkDelay_, &QTimer::timeout, this, &RunDocument::check);
+    connect(&fileWatch_, &FileWatch::mayHaveChanged, this, &RunDocument::checkDisk);
 }
 
 void RunDocument::open(const QString& path) {
     const DecodedText file = readRunFile(path);
     format_ = file.format;
     config_.path = path;
-    saved_ = file.text;
-    disk_ = Disk::Same;
-    held_.clear();
-    watch_.watch(path);
+    savedText_ = file.text;
+    diskState_ = DiskState::Same;
+    rejectedInputs_.clear();
+    fileWatch_.watch(path);
     text_.setPlainText(file.text);
     text_.setModified(false);
     check();
@@ -44,27 +44,33 @@ void RunDocument::open(const QString& path) {
 void RunDocument::saveAs(const QString& path) {
     writeFile(path, encodeText(exactTextOf(text_), format_));
     config_.path = path;
-    saved_ = exactTextOf(text_);
-    disk_ = Disk::Same;
-    watch_.watch(path);
+    savedText_ = exactTextOf(text_);
+    diskState_ = DiskState::Same;
+    fileWatch_.watch(path);
     text_.setModified(false);
     check();
 }
 
 void RunDocument::check() {
-    pause_.stop();
-    if (isOpen()) {
-        config_ = readRunConfig(exactTextOf(text_), config_.path);
-        addHeldProblems();
-        Q_EMIT checked();
+    checkDelay_.stop();
+    if (!isOpen()) {
+        return;
     }
+    config_ = readRunConfig(exactTextOf(text_), config_.path);
+    dropOutdatedRejectedInputs();
+    for (auto input = rejectedInputs_.cbegin(); input != rejectedInputs_.cend(); ++input) {
+        constexpr int noLine = 0;
+        config_.problems.prepend({joinKey(input.key()), noLine, input->reason});
+    }
+    Q_EMIT checked();
 }
 
 std::optional<Problem> RunDocument::problemAt(const QString& key) const {
     std::optional<Problem> found;
     for (const Problem& problem : config_.problems) {
-        const bool here = problem.key == key || problem.key.startsWith(key + ".");
-        if (here && (!found || (found->warning && !problem.warning))) {
+        const bool isAtOrBelowKey = problem.key == key || problem.key.startsWith(key + ".");
+        const bool isWorstSoFar = !found || (found->warning && !problem.warning);
+        if (isAtOrBelowKey && isWorstSoFar) {
             found = problem;
         }
     }
@@ -83,26 +89,28 @@ void RunDocument::edit(const std::function<QString(const QString&)>& change) {
     if (after == before) {
         return;
     }
-    // Only what differs is replaced, so the pane keeps its place.
-    const qsizetype head = std::ranges::mismatch(before, after).in1 - before.begin();
-    const qsizetype tail =
-        std::mismatch(before.rbegin(), before.rend() - head, after.crbegin(), after.crend() - head).first -
-        before.rbegin();
+    // Only the text between the common prefix and the common suffix is replaced, so that the YAML pane keeps its cursor
+    // and its scroll position.
+    const qsizetype prefixLength = std::ranges::mismatch(before, after).in1 - before.begin();
+    const auto lastDifference =
+        std::mismatch(before.rbegin(), before.rend() - prefixLength, after.crbegin(), after.crend() - prefixLength);
+    const qsizetype suffixLength = lastDifference.first - before.rbegin();
     QTextCursor cursor(&text_);
     cursor.beginEditBlock();
-    cursor.setPosition(static_cast<int>(head));
-    cursor.setPosition(static_cast<int>(before.size() - tail), QTextCursor::KeepAnchor);
-    cursor.insertText(after.sliced(head, after.size() - head - tail));
+    cursor.setPosition(static_cast<int>(prefixLength));
+    cursor.setPosition(static_cast<int>(before.size() - suffixLength), QTextCursor::KeepAnchor);
+    cursor.insertText(after.sliced(prefixLength, after.size() - prefixLength - suffixLength));
     cursor.endEditBlock();
-    Q_EMIT editedAt(static_cast<int>(head));
+    Q_EMIT editedAt(static_cast<int>(prefixLength));
     check();
 }
 
-void RunDocument::setTyped(const KeyPath& path, const QString& typed) {
-    // What can't be read goes in as text, so that it is reported beside its field like any other wrong value.
+void RunDocument::setUserValue(const KeyPath& path, const QString& typed) {
+    // A value that can't be parsed is stored as a quoted string. Validation then reports it beside its field, like any
+    // other wrong value.
     YamlNode value = YamlNode::scalar(typed);
     try {
-        value = typedValue(path, typed);
+        value = parseUserValue(path, typed);
     } catch (const Failure&) {
         value.quoted = true;
     }
@@ -111,24 +119,24 @@ void RunDocument::setTyped(const KeyPath& path, const QString& typed) {
     });
 }
 
-void RunDocument::setLocalised(const Field& field, const KeyPath& path, const QString& typed) {
+void RunDocument::setLocalizedValue(const Field& field, const KeyPath& path, const QString& typed) {
     QString plain;
     try {
         plain = fromLocale(field, typed);
     } catch (const Failure& failure) {
-        held_[path] = {typed, failure.reason(), valueTextAt(path)};
+        rejectedInputs_[path] = {.typed = typed, .reason = failure.reason(), .settingValue = valueTextAt(path)};
         check();
         return;
     }
-    const bool wasHeld = held_.remove(path) > 0;
-    setTyped(path, plain);
-    if (wasHeld) {
+    const bool hadRejectedInput = rejectedInputs_.remove(path) > 0;
+    setUserValue(path, plain);
+    if (hadRejectedInput) {
         check();
     }
 }
 
-std::optional<QString> RunDocument::heldAt(const KeyPath& path) const {
-    return held_.contains(path) ? std::optional(held_[path].typed) : std::nullopt;
+std::optional<QString> RunDocument::rejectedInputAt(const KeyPath& path) const {
+    return rejectedInputs_.contains(path) ? std::optional(rejectedInputs_[path].typed) : std::nullopt;
 }
 
 QString RunDocument::valueTextAt(const KeyPath& path) const {
@@ -136,40 +144,43 @@ QString RunDocument::valueTextAt(const KeyPath& path) const {
     return node != nullptr ? node->flowText() : QString();
 }
 
-void RunDocument::addHeldProblems() {
-    held_.removeIf([this](const auto& held) { return held.value().value != valueTextAt(held.key()); });
-    for (auto held = held_.cbegin(); held != held_.cend(); ++held) {
-        config_.problems.prepend({joinKey(held.key()), 0, held->reason});
-    }
+/// A rejected input is outdated once its setting has been changed in another way, such as in the YAML pane.
+void RunDocument::dropOutdatedRejectedInputs() {
+    rejectedInputs_.removeIf([this](const auto& entry) { return entry.value().settingValue != valueTextAt(entry.key()); });
 }
 
 void RunDocument::undo() {
-    Q_EMIT settling();
-    held_.isEmpty() ? text_.undo() : held_.clear();
+    Q_EMIT commitRequested();
+    if (rejectedInputs_.isEmpty()) {
+        text_.undo();
+    } else {
+        rejectedInputs_.clear();
+    }
     check();
 }
 
 void RunDocument::redo() {
-    Q_EMIT settling();
+    Q_EMIT commitRequested();
     text_.redo();
     check();
 }
 
-void RunDocument::lookAtDisk() {
-    const Disk before = disk_;
+void RunDocument::checkDisk() {
+    const DiskState oldState = diskState_;
     try {
-        const QString text = readRunFile(config_.path).text;
-        disk_ = text == saved_ ? Disk::Same : Disk::Changed;
-        if (disk_ == Disk::Changed) {
-            Q_EMIT settling();
-            if (!text_.isModified() || text == exactTextOf(text_)) {
+        const QString fileText = readRunFile(config_.path).text;
+        diskState_ = fileText == savedText_ ? DiskState::Same : DiskState::Changed;
+        if (diskState_ == DiskState::Changed) {
+            Q_EMIT commitRequested();
+            const bool wouldLoseEdits = text_.isModified() && fileText != exactTextOf(text_);
+            if (!wouldLoseEdits) {
                 reload();
             }
         }
     } catch (const Failure&) {
-        disk_ = Disk::Unreadable;
+        diskState_ = DiskState::Unreadable;
     }
-    if (disk_ != before) {
+    if (diskState_ != oldState) {
         check();
     }
 }
@@ -177,14 +188,14 @@ void RunDocument::lookAtDisk() {
 void RunDocument::reload() {
     try {
         const DecodedText file = readRunFile(config_.path);
-        Q_EMIT settling();
+        Q_EMIT commitRequested();
         format_ = file.format;
-        saved_ = file.text;
-        disk_ = Disk::Same;
+        savedText_ = file.text;
+        diskState_ = DiskState::Same;
         edit([&](const QString&) { return file.text; });
         text_.setModified(false);
     } catch (const Failure&) {
-        disk_ = Disk::Unreadable;
+        diskState_ = DiskState::Unreadable;
     }
     check();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/contract/settings.h"
 #include "core/export/exports.h"
 #include "ui/widgets/file_export.h"
 
@@ -9,24 +10,28 @@ namespace paceline {
 
 class RunData;
 
-/// The reports and exports that the window offers, through the same calls as the command line.
+/// Asks where to save a run's report, metrics, timeline or model, and writes it with the same functions as the command
+/// line.
 class RunExports : public FileExport {
     Q_OBJECT
 
 public:
     using FileExport::FileExport;
 
-    /// Adds an entry for each export of the run that `shown` gives at the time.
-    void offerIn(QMenu& menu, const std::function<const RunData&()>& shown);
-    /// One report of all these runs, in a format of the user's choice.
+    /// Adds an entry for each kind of export. An entry exports the run that `currentRun` returns when it is chosen.
+    void addToMenu(QMenu& menu, const std::function<const RunData&()>& currentRun);
+    /// Writes one report on all of `runs`, in a format that the user chooses. `stem` is the proposed path.
     void askForReport(const QList<RunDirectory>& runs, const QString& stem);
     void writeReportTo(const QList<RunDirectory>& runs, const QString& path);
 
 private:
+    void askForCsv(const RunDirectory& run);
+    void askForTensorBoardFolder(const RunDirectory& run, QWidget* parent);
     void askForTrace(const RunDirectory& run, const StepRange& steps);
-    void askForSteps(const RunDirectory& run, qint64 reached, QWidget* parent);
-    void askForEventFolder(const RunDirectory& run, QWidget* parent);
-    void askForModel(const RunDirectory& run, const QJsonObject& settings, const QString& checkpoint);
+    /// Returns nothing if the user declines.
+    static std::optional<StepRange> askForStepRange(qint64 newestStep, QWidget* parent);
+    /// `checkpoint` is "best", or empty for the newest.
+    void askForModel(const RunDirectory& run, const Settings& settings, const QString& checkpoint);
 };
 
 } // namespace paceline

@@ -3,10 +3,19 @@
 #include "ui/widgets/parts.h"
 
 namespace paceline {
+namespace {
+
+/// Takes a copy, because an action may show another message, which destroys the banner's own copy while it runs.
+void runBannerAction(const std::function<void()>& action) {
+    const std::function<void()> copy = action;
+    copy();
+}
+
+} // namespace
 
 Banner::Banner(const char* name)
     : text_(makeLabel({}, "notice")), button_(makeButton({}, "bannerAction", "link")),
-      second_(makeButton({}, "bannerSecondAction", "link")) {
+      secondButton_(makeButton({}, "bannerSecondAction", "link")) {
     setObjectName(name);
     setProperty("role", "banner");
     setAttribute(Qt::WA_StyledBackground);
@@ -14,41 +23,44 @@ Banner::Banner(const char* name)
     text_->setWordWrap(true);
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     text_->setMinimumSize(80, 22);
+
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(16, 6, 12, 6);
     row->addWidget(text_, 1);
-    for (const auto& [button, action] : {std::pair(button_, &action_), std::pair(second_, &secondAction_)}) {
-        row->addWidget(button);
-        // A copy, since an action may replace itself.
-        connect(button, &QPushButton::clicked, this, [own = action] {
-            const std::function<void()> copy = *own;
-            copy();
-        });
-    }
+    row->addWidget(button_);
+    row->addWidget(secondButton_);
+
+    connect(button_, &QPushButton::clicked, this, [this] { runBannerAction(action_); });
+    connect(secondButton_, &QPushButton::clicked, this, [this] { runBannerAction(secondAction_); });
     hide();
 }
 
-void Banner::say(const QString& text, const QString& tone, const QString& actionText, std::function<void()> action,
-                 const QString& secondText, std::function<void()> second) {
-    constexpr qsizetype longest = 600;
+void Banner::showMessage(const QString& text, const QString& tone, const QString& actionText,
+                         std::function<void()> action, const QString& secondActionText,
+                         std::function<void()> secondAction) {
+    constexpr qsizetype maxLength = 600;
     const QString line = text.simplified();
-    text_->setText(line.size() > longest ? line.left(longest) + "…" : line);
-    text_->setToolTip(line.size() > longest ? plainTip(text) : QString());
+    const bool isTooLong = line.size() > maxLength;
+    text_->setText(isTooLong ? line.left(maxLength) + "…" : line);
+    text_->setToolTip(isTooLong ? plainToolTip(text) : QString());
     setTone(this, tone);
     setTone(text_, tone);
+
     action_ = std::move(action);
-    button_->setText(buttonText(actionText));
+    button_->setText(escapeButtonText(actionText));
     button_->setVisible(static_cast<bool>(action_));
-    secondAction_ = std::move(second);
-    second_->setText(buttonText(secondText));
-    second_->setVisible(static_cast<bool>(secondAction_));
+    secondAction_ = std::move(secondAction);
+    secondButton_->setText(escapeButtonText(secondActionText));
+    secondButton_->setVisible(static_cast<bool>(secondAction_));
+
     setVisible(!line.isEmpty());
-    passing_ = false;
+    isTransient_ = false;
 }
 
-void Banner::dismissPassingNews() const {
+void Banner::hideTransientBanners() const {
     for (QWidget* widget : window()->findChildren<QWidget*>()) {
-        if (const auto* banner = dynamic_cast<Banner*>(widget); banner != nullptr && banner->passing_) {
+        const auto* banner = dynamic_cast<Banner*>(widget);
+        if (banner != nullptr && banner->isTransient_) {
             widget->hide();
         }
     }

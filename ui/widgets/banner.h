@@ -9,30 +9,33 @@ class QPushButton;
 
 namespace paceline {
 
-/// A sentence in a coloured strip, with an action or two. Hidden while it has nothing to say.
+/// A coloured strip that shows a message, with up to two buttons. It is hidden while it has no message.
 class Banner : public QWidget {
 public:
     explicit Banner(const char* name);
 
-    void say(const QString& text, const QString& tone, const QString& actionText = {},
-             std::function<void()> action = {}, const QString& secondText = {}, std::function<void()> second = {});
+    /// Replaces the message. An empty `text` hides the banner. `tone` picks the colour, as for setTone(). A button is
+    /// shown only if it has an action.
+    void showMessage(const QString& text, const QString& tone, const QString& actionText = {},
+                     std::function<void()> action = {}, const QString& secondActionText = {},
+                     std::function<void()> secondAction = {});
     [[nodiscard]] QString text() const;
 
-    /// Marks what it now says as good news that needs no answer.
-    void markPassing() { passing_ = true; }
-    /// Hides such news in all banners of its window, so that they don't pile up.
-    void dismissPassingNews() const;
+    /// Marks the current message as good news that needs no answer.
+    void markTransient() { isTransient_ = true; }
+    /// Hides every banner in this window whose message is marked as transient, so that such messages don't pile up.
+    void hideTransientBanners() const;
 
 private:
     QLabel* text_;
     QPushButton* button_;
-    QPushButton* second_;
+    QPushButton* secondButton_;
     std::function<void()> action_;
     std::function<void()> secondAction_;
-    bool passing_ = false;
+    bool isTransient_ = false;
 };
 
-/// What a page shows while it has no content: one sentence and one action.
+/// Makes what a page shows while it has no content: one sentence and one button.
 QWidget* makeEmptyState(const QString& sentence, QPushButton* action);
 
 } // namespace paceline

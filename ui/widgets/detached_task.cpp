@@ -11,19 +11,20 @@
 namespace paceline {
 namespace {
 
-/// Never destroyed, as that would wait.
+/// The pool is never destroyed, because its destructor would wait for work that hangs.
 QThreadPool& detachedThreads() {
     static QThreadPool* const pool = [] {
-        auto* made = new QThreadPool;
-        made->setMaxThreadCount(1024);
-        return made;
+        constexpr int maxThreads = 1024;
+        auto* newPool = new QThreadPool;
+        newPool->setMaxThreadCount(maxThreads);
+        return newPool;
     }();
     return *pool;
 }
 
 } // namespace
 
-void DetachedTask::Line::post(const std::function<void()>& action) {
+void DetachedTask::Context::post(const std::function<void()>& action) {
     QMetaObject::invokeMethod(qApp, [self = shared_from_this(), action] {
         if (self->owner_ != nullptr) {
             action();
@@ -31,57 +32,58 @@ void DetachedTask::Line::post(const std::function<void()>& action) {
     });
 }
 
-std::optional<QString> DetachedTask::Line::ask(const Question& question) {
+std::optional<QString> DetachedTask::Context::ask(const Question& question) {
+    constexpr std::chrono::milliseconds cancelCheckInterval(50);
     const auto promise = std::make_shared<std::promise<std::optional<QString>>>();
-    std::future<std::optional<QString>> answer = promise->get_future();
+    std::future<std::optional<QString>> futureAnswer = promise->get_future();
     post([this, question, promise] {
         if (!cancelled) {
-            owner_->dialog_ = new QuestionDialog(owner_->window_, question,
-                                                 [promise](const auto& given) { promise->set_value(given); });
+            const auto onAnswer = [promise](const std::optional<QString>& answer) { promise->set_value(answer); };
+            owner_->dialog_ = new QuestionDialog(owner_->window_, question, onAnswer);
         }
     });
-    while (answer.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+    while (futureAnswer.wait_for(cancelCheckInterval) != std::future_status::ready) {
         if (cancelled) {
             return std::nullopt;
         }
     }
-    return answer.get();
+    return futureAnswer.get();
 }
 
-void DetachedTask::start(const std::function<void(Line&)>& work, const Ended& ended) {
+void DetachedTask::start(const std::function<void(Context&)>& work, const OnEnded& onEnded) {
     abandon();
-    line_ = std::make_shared<Line>();
-    line_->owner_ = this;
-    detachedThreads().start([line = line_, work, ended] {
+    context_ = std::make_shared<Context>();
+    context_->owner_ = this;
+    detachedThreads().start([context = context_, work, onEnded] {
         std::optional<Message> failure;
         try {
-            work(*line);
+            work(*context);
         } catch (const std::exception& error) {
             failure = reasonOf(error);
         }
-        line->post([line, ended, failure] {
-            line->owner_ = nullptr;
-            ended(failure);
+        context->post([context, onEnded, failure] {
+            context->owner_ = nullptr;
+            onEnded(failure);
         });
     });
 }
 
 void DetachedTask::cancel() {
     if (isRunning()) {
-        line_->cancelled = true;
+        context_->cancelled = true;
         delete dialog_;
     }
 }
 
 void DetachedTask::abandon() {
     cancel();
-    if (line_) {
-        line_->owner_ = nullptr;
+    if (context_) {
+        context_->owner_ = nullptr;
     }
 }
 
-bool DetachedTask::awaitAll(std::chrono::milliseconds patience) {
-    return detachedThreads().waitForDone(static_cast<int>(patience.count()));
+bool DetachedTask::waitForAll(std::chrono::milliseconds timeout) {
+    return detachedThreads().waitForDone(static_cast<int>(timeout.count()));
 }
 
 } // namespace paceline

@@ -11,47 +11,53 @@
 
 namespace paceline {
 
-/// Work with hosts, off the window's thread. Unlike with Background, nothing waits for it, since a host may hang: so
-/// the work must own all that it uses, and touch its owner only within what it posts.
+/// Runs work that talks to hosts on a worker thread. Unlike with BackgroundRunner, nothing ever waits for the work.
+///
+/// A host may hang in a call that can't be cancelled, and that must not freeze the window or keep the program alive.
+/// So the work can outlive this object. It must own everything that it uses, and may touch its owner only inside an
+/// action that it posts. At exit, the program gives such work at most 5 s.
 class DetachedTask {
 public:
-    /// The work's way back to the window.
-    class Line : public std::enable_shared_from_this<Line> {
+    /// What the work uses to reach the GUI thread, and to see whether it has been cancelled.
+    class Context : public std::enable_shared_from_this<Context> {
     public:
-        /// Runs `action` on the window's thread, unless the errand has been abandoned by then.
+        /// Runs `action` on the GUI thread, unless the task has been abandoned by then.
         void post(const std::function<void()>& action);
-        /// Puts the question in a dialog, and blocks until it is answered or the errand is cancelled.
+        /// Shows the question in a dialog, and blocks. Returns nothing if the user declines or the task is cancelled.
         std::optional<QString> ask(const Question& question);
 
         std::atomic<bool> cancelled = false;
 
     private:
         friend DetachedTask;
-        DetachedTask* owner_ = nullptr; ///< For the window's thread alone.
+        /// It is null once the task has ended or been abandoned. Only the GUI thread may use it.
+        DetachedTask* owner_ = nullptr;
     };
-    using Ended = std::function<void(const std::optional<Message>& failure)>;
+    /// Is called on the GUI thread when the work has ended. `failure` is what the work threw, if anything.
+    using OnEnded = std::function<void(const std::optional<Message>& failure)>;
 
+    /// The dialogs for the work's questions open over `window`.
     explicit DetachedTask(QWidget* window) : window_(window) {}
     DetachedTask(const DetachedTask&) = delete;
     DetachedTask& operator=(const DetachedTask&) = delete;
     ~DetachedTask() { abandon(); }
 
-    /// Abandons the work from before.
-    void start(const std::function<void(Line&)>& work, const Ended& ended);
-    /// Asks the work to end. `ended` is still called.
+    /// Abandons any earlier work, and starts `work`.
+    void start(const std::function<void(Context&)>& work, const OnEnded& onEnded);
+    /// Asks the work to end. `onEnded` is still called.
     void cancel();
-    /// Cancels it, and hears no more of it.
+    /// Cancels the work, and drops the actions that it posts. `onEnded` is not called.
     void abandon();
-    [[nodiscard]] bool isRunning() const { return line_ && line_->owner_ != nullptr; }
-    [[nodiscard]] bool wasCancelled() const { return line_ && line_->cancelled; }
+    [[nodiscard]] bool isRunning() const { return context_ && context_->owner_ != nullptr; }
+    [[nodiscard]] bool wasCancelled() const { return context_ && context_->cancelled; }
 
-    /// For the program's end: whether all work has ended within `patience`.
-    static bool awaitAll(std::chrono::milliseconds patience);
+    /// Waits for the work of all tasks when the program exits. Returns false if some still runs after `timeout`.
+    static bool waitForAll(std::chrono::milliseconds timeout);
 
 private:
     QWidget* window_;
     QPointer<QWidget> dialog_;
-    std::shared_ptr<Line> line_;
+    std::shared_ptr<Context> context_;
 };
 
 } // namespace paceline

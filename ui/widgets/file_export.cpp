@@ -8,90 +8,100 @@
 
 namespace paceline {
 
-void FileExport::ask(const QString& title, const QString& stem, const QList<Format>& formats, const Job& job) {
+void FileExport::askAndWrite(const QString& title, const QString& stem, const QList<Format>& formats, const Job& job) {
     QStringList filters;
     QStringList suffixes;
     for (const Format& format : formats) {
         filters << format.name + " (*" + format.suffixes.join(" *") + ')';
         suffixes << format.suffixes;
     }
-    QString filter = filters.first();
+    QString chosenFilter = filters.first();
     QString path = stem + suffixes.first();
     do {
-        // The dialog would ask about the name as it was typed, which may not be the one that is written.
-        path = QFileDialog::getSaveFileName(outcome_.window(), title, path, filters.join(";;"), &filter,
+        // The dialog must not confirm overwriting. It would ask about the name as typed, before a suffix is added.
+        path = QFileDialog::getSaveFileName(banner_.window(), title, path, filters.join(";;"), &chosenFilter,
                                             QFileDialog::DontConfirmOverwrite);
         if (path.isEmpty()) {
             return;
         }
-        if (std::ranges::none_of(suffixes,
-                                 [&](const QString& one) { return path.endsWith(one, Qt::CaseInsensitive); })) {
-            path += formats.value(filters.indexOf(filter), formats.first()).suffixes.first();
+        const bool hasKnownSuffix = std::ranges::any_of(
+            suffixes, [&](const QString& suffix) { return path.endsWith(suffix, Qt::CaseInsensitive); });
+        if (!hasKnownSuffix) {
+            const Format chosenFormat = formats.value(filters.indexOf(chosenFilter), formats.first());
+            path += chosenFormat.suffixes.first();
         }
-    } while (QFileInfo(path).isFile() && !mayReplace(path));
-    write(path, job);
+    } while (QFileInfo(path).isFile() && !confirmReplace(path));
+    startWriting(path, job);
 }
 
 void FileExport::writeTo(const QString& path, const Job& job) {
-    if (!QFileInfo::exists(path) || mayReplace(path)) {
-        write(path, job);
+    if (!QFileInfo::exists(path) || confirmReplace(path)) {
+        startWriting(path, job);
     }
 }
 
-bool FileExport::mayReplace(const QString& path) const {
+bool FileExport::confirmReplace(const QString& path) const {
     QMessageBox question(QMessageBox::Warning, tr("Replace the file"),
                          tr("%1 exists already. Replace it?").arg(QFileInfo(path).fileName()),
-                         QMessageBox::Yes | QMessageBox::No, outcome_.window());
+                         QMessageBox::Yes | QMessageBox::No, banner_.window());
     question.setTextFormat(Qt::PlainText);
     question.setDefaultButton(QMessageBox::No);
     return question.exec() == QMessageBox::Yes;
 }
 
-void FileExport::write(const QString& path, const Job& job) {
-    if (std::exchange(busy_, true)) {
+void FileExport::startWriting(const QString& path, const Job& job) {
+    if (isBusy_) {
         return;
     }
-    Q_EMIT obstacleChanged();
-    outcome_.dismissPassingNews();
+    setBusy(true);
+    banner_.hideTransientBanners();
     const auto cancelled = std::make_shared<std::atomic<bool>>(false);
     const std::function<void()> cancel = [this, cancelled] {
         *cancelled = true;
-        outcome_.say(tr("Cancelling the export…"), {});
+        banner_.showMessage(tr("Cancelling the export…"), {});
     };
-    outcome_.say(tr("Writing %1…").arg(path), {}, tr("Cancel"), job.cancellable ? cancel : nullptr);
+    banner_.showMessage(tr("Writing %1…").arg(path), {}, tr("Cancel"), job.cancellable ? cancel : nullptr);
     background_.run([job, path, cancelled] { return job.write(path, *cancelled); },
-                    [this, path](const Result& result) { tellResult(path, result); },
-                    [this](const Message& reason) { tellFailure(reason); });
+                    [this, path](const Result& result) { showResult(path, result); },
+                    [this](const Message& reason) { showFailure(reason); });
 }
 
-QString FileExport::obstacle() const {
-    return busy_ ? tr("An export is still being written.") : QString();
-}
-
-void FileExport::tellResult(const QString& path, const Result& result) {
-    static const QStringList viewable = {"html", "pdf", "md", "csv", "png", "svg"};
+void FileExport::showResult(const QString& path, const Result& result) {
+    // A desktop has no program for other files, such as weights, so the banner opens their folder.
+    static const QStringList viewableSuffixes = {"html", "pdf", "md", "csv", "png", "svg"};
     const QFileInfo file(path);
-    const bool opens = file.isDir() || viewable.contains(file.suffix(), Qt::CaseInsensitive);
-    const auto open = [this, shown = opens ? path : file.path()] {
-        outcome_.hide();
-        QDesktopServices::openUrl(QUrl::fromLocalFile(shown));
+    const bool isViewable = file.isDir() || viewableSuffixes.contains(file.suffix(), Qt::CaseInsensitive);
+    const QString openText = isViewable ? tr("Open") : tr("Open its folder");
+    const QString pathToOpen = isViewable ? path : file.path();
+    const auto open = [this, pathToOpen] {
+        banner_.hide();
+        QDesktopServices::openUrl(QUrl::fromLocalFile(pathToOpen));
     };
-    const QStringList parts =
-        QStringList(result.text.isEmpty() ? tr("Wrote %1").arg(path) : result.text) + result.cautions;
-    outcome_.say(parts.join(" · "), result.cautions.isEmpty() ? "good" : "warning",
-                 opens ? tr("Open") : tr("Open its folder"), open, tr("Dismiss"), [this] { outcome_.hide(); });
-    if (result.cautions.isEmpty()) {
-        outcome_.markPassing();
+
+    const QString outcome = result.text.isEmpty() ? tr("Wrote %1").arg(path) : result.text;
+    const QString text = (QStringList(outcome) + result.cautions).join(" · ");
+    const bool hasCautions = !result.cautions.isEmpty();
+    banner_.showMessage(text, hasCautions ? "warning" : "good", openText, open, tr("Dismiss"),
+                        [this] { banner_.hide(); });
+    if (!hasCautions) {
+        banner_.markTransient();
     }
-    busy_ = false;
-    Q_EMIT obstacleChanged();
+    setBusy(false);
 }
 
-void FileExport::tellFailure(const Message& reason) {
-    outcome_.say(wording(reason), reason.code == "export_cancelled" ? "" : "danger", tr("Dismiss"),
-                 [this] { outcome_.hide(); });
-    busy_ = false;
-    Q_EMIT obstacleChanged();
+void FileExport::showFailure(const Message& reason) {
+    const bool wasCancelled = reason.code == "export_cancelled";
+    banner_.showMessage(wording(reason), wasCancelled ? "" : "danger", tr("Dismiss"), [this] { banner_.hide(); });
+    setBusy(false);
+}
+
+void FileExport::setBusy(bool busy) {
+    isBusy_ = busy;
+    Q_EMIT busyChanged();
+}
+
+QString FileExport::busyReason() const {
+    return isBusy_ ? tr("An export is still being written.") : QString();
 }
 
 } // namespace paceline

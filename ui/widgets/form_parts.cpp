@@ -7,16 +7,26 @@
 namespace paceline {
 namespace {
 
+/// The columns of a grid that addInputRow() fills.
+enum InputGridColumn : uint8_t { InputGridLabel, InputGridInput, InputGridButton };
+
+/// Appends the widgets in `layout` that the Tab key can reach, depth first. `layout` may be null.
 void collectTabStops(QLayout* layout, QWidgetList& stops) {
-    for (int index = 0; layout != nullptr && index < layout->count(); ++index) {
-        QWidget* widget = layout->itemAt(index)->widget();
+    if (layout == nullptr) {
+        return;
+    }
+    for (int index = 0; index < layout->count(); ++index) {
+        QLayoutItem* item = layout->itemAt(index);
+        QWidget* widget = item->widget();
         if (const auto* area = qobject_cast<QScrollArea*>(widget)) {
             widget = area->widget();
         }
-        if (widget != nullptr && (widget->focusPolicy() & Qt::TabFocus) != 0) {
+        if (widget == nullptr) {
+            collectTabStops(item->layout(), stops);
+        } else if ((widget->focusPolicy() & Qt::TabFocus) != 0) {
             stops << widget;
         } else {
-            collectTabStops(widget != nullptr ? widget->layout() : layout->itemAt(index)->layout(), stops);
+            collectTabStops(widget->layout(), stops);
         }
     }
 }
@@ -46,51 +56,51 @@ QLabel* makeParagraph(const QString& text, const char* role) {
 }
 
 QLineEdit* makeLineInput(const char* name, const QString& placeholder) {
+    constexpr int maxLength = 4096;
     auto* input = new QLineEdit;
     input->setObjectName(name);
     input->setPlaceholderText(placeholder);
-    input->setMaxLength(4096);
+    input->setMaxLength(maxLength);
     return input;
 }
 
-void addInputRow(QGridLayout* grid, const QString& label, QWidget* input, QPushButton* beside) {
+void addInputRow(QGridLayout* grid, const QString& label, QWidget* input, QPushButton* button) {
     const int row = grid->rowCount();
     input->setAccessibleName(label);
     grid->setHorizontalSpacing(12);
     grid->setVerticalSpacing(8);
-    grid->setColumnStretch(1, 1);
-    grid->addWidget(makeLabel(label), row, 0);
-    grid->addWidget(input, row, 1, 1, beside != nullptr ? 1 : 2);
-    if (beside != nullptr) {
-        beside->setAccessibleDescription(label);
-        grid->addWidget(beside, row, 2);
+    grid->setColumnStretch(InputGridInput, 1);
+    grid->addWidget(makeLabel(label), row, InputGridLabel);
+    const int inputColumnSpan = button != nullptr ? 1 : 2;
+    grid->addWidget(input, row, InputGridInput, 1, inputColumnSpan);
+    if (button != nullptr) {
+        button->setAccessibleDescription(label);
+        grid->addWidget(button, row, InputGridButton);
     }
 }
 
-void showInputRow(QGridLayout* grid, const QWidget* input, bool shown) {
+void showInputRow(QGridLayout* grid, const QWidget* input, bool visible) {
     for (int row = 0; row < grid->rowCount(); ++row) {
-        if (const QLayoutItem* item = grid->itemAtPosition(row, 1); item != nullptr && item->widget() == input) {
-            for (const int column : {0, 1, 2}) {
-                grid->itemAtPosition(row, column)->widget()->setVisible(shown);
-            }
+        const QLayoutItem* item = grid->itemAtPosition(row, InputGridInput);
+        if (item == nullptr || item->widget() != input) {
+            continue;
+        }
+        for (const int column : {InputGridLabel, InputGridInput, InputGridButton}) {
+            grid->itemAtPosition(row, column)->widget()->setVisible(visible);
         }
     }
 }
 
-void takeFormKey(QKeyEvent* event, const QWidget* form, QPushButton* confirm, const std::function<void()>& dismiss) {
+void handleFormKey(QKeyEvent* event, const QWidget* form, QPushButton* confirm, const std::function<void()>& dismiss) {
     if (event->key() == Qt::Key_Escape) {
         dismiss();
     } else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter) {
-        auto* button = qobject_cast<QPushButton*>(form->focusWidget());
-        (button != nullptr ? button : confirm)->click();
+        auto* focusedButton = qobject_cast<QPushButton*>(form->focusWidget());
+        QPushButton* button = focusedButton != nullptr ? focusedButton : confirm;
+        button->click();
     } else {
         event->ignore();
     }
-}
-
-QString homeRelative(const QString& path) {
-    const QString home = QDir::homePath();
-    return path == home || path.startsWith(home + "/") ? "~" + path.mid(home.size()) : path;
 }
 
 void orderTabsByLayout(QWidget* root) {
@@ -99,6 +109,12 @@ void orderTabsByLayout(QWidget* root) {
     for (qsizetype index = 1; index < stops.size(); ++index) {
         QWidget::setTabOrder(stops[index - 1], stops[index]);
     }
+}
+
+QString homeRelative(const QString& path) {
+    const QString home = QDir::homePath();
+    const bool isInHome = path == home || path.startsWith(home + "/");
+    return isInHome ? "~" + path.mid(home.size()) : path;
 }
 
 } // namespace paceline

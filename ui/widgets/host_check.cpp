@@ -2,25 +2,26 @@
 
 namespace paceline {
 
-void HostCheck::start(const RunConfig& config, bool installPackages, bool survey) {
+void HostCheck::start(const RunConfig& config, bool installPackages, bool profileLayers) {
     const auto result = std::make_shared<Preflight>();
-    task_.start(
-        [this, config, installPackages, survey, result](DetachedTask::Line& line) {
-            const auto report = [this, &line](const Message& text) {
-                line.post([this, text] { Q_EMIT progressed(wording(text)); });
-            };
-            *result = Preflight::run(config, {installPackages, [&](const Question& asked) { return line.ask(asked); },
-                                              [&] { return line.cancelled.load(); }, report, survey});
-        },
-        [this, result](const std::optional<Message>& failure) {
-            if (task_.wasCancelled()) {
-                Q_EMIT failed({});
-            } else if (failure) {
-                Q_EMIT failed(wording(*failure));
-            } else {
-                Q_EMIT finished(*result);
-            }
-        });
+    const auto work = [this, config, installPackages, profileLayers, result](DetachedTask::Context& context) {
+        const auto ask = [&context](const Question& question) { return context.ask(question); };
+        const auto isCancelled = [&context] { return context.cancelled.load(); };
+        const auto onActivity = [this, &context](const Message& activity) {
+            context.post([this, activity] { Q_EMIT progressed(wording(activity)); });
+        };
+        *result = Preflight::run(config, {installPackages, ask, isCancelled, onActivity, profileLayers});
+    };
+    const auto onEnded = [this, result](const std::optional<Message>& failure) {
+        if (task_.wasCancelled()) {
+            Q_EMIT failed({});
+        } else if (failure) {
+            Q_EMIT failed(wording(*failure));
+        } else {
+            Q_EMIT finished(*result);
+        }
+    };
+    task_.start(work, onEnded);
 }
 
 } // namespace paceline

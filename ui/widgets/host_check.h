@@ -8,21 +8,23 @@
 
 namespace paceline {
 
-/// Runs one preflight at a time off the window's thread, and puts its logins' questions in dialogs.
+/// Runs a preflight, the trial launch that checks a run file on its hosts, without blocking the window. It runs one at
+/// a time, and shows the questions of SSH logins in dialogs.
 class HostCheck : public QObject {
     Q_OBJECT
 
 public:
     explicit HostCheck(QWidget* window) : task_(window) {}
 
-    void start(const RunConfig& config, bool installPackages, bool survey = false);
+    /// With `profileLayers`, the ranks time the model's layers for a parallel plan instead of training.
+    void start(const RunConfig& config, bool installPackages, bool profileLayers = false);
     void cancel() { task_.cancel(); }
     [[nodiscard]] bool isRunning() const { return task_.isRunning(); }
 
 Q_SIGNALS:
     void progressed(const QString& activity);
     void finished(const paceline::Preflight& result);
-    /// `reason` is empty if it was cancelled.
+    /// `reason` is empty if the check was cancelled.
     void failed(const QString& reason);
 
 private:

@@ -24,7 +24,7 @@ QPushButton* makeButton(const QString& text, const char* name, const char* role)
 QPushButton* makeIconButton(const QIcon& icon, const QString& purpose, const char* name) {
     QPushButton* button = makeButton({}, name, "icon");
     button->setIcon(icon);
-    button->setToolTip(plainTip(purpose));
+    button->setToolTip(plainToolTip(purpose));
     button->setAccessibleName(purpose);
     return button;
 }
@@ -61,24 +61,30 @@ QHBoxLayout* makeRow(std::initializer_list<QWidget*> left, std::initializer_list
 void setTone(QWidget* widget, const QString& tone) {
     if (widget->property("tone").toString() != tone) {
         widget->setProperty("tone", tone);
+        // Qt applies a style sheet's rules for a changed property only when the widget is polished again.
         widget->style()->unpolish(widget);
         widget->style()->polish(widget);
     }
 }
 
-QString plainTip(const QString& text) {
-    const char* wrapping = text.size() > 100 && !text.contains('\n') ? "pre-wrap" : "pre";
-    return text.isEmpty() ? text : QString("<p style='white-space:%1'>%2</p>").arg(wrapping, text.toHtmlEscaped());
+QString plainToolTip(const QString& text) {
+    constexpr qsizetype maxUnwrappedLength = 100;
+    if (text.isEmpty()) {
+        return text;
+    }
+    const bool isOneLongLine = text.size() > maxUnwrappedLength && !text.contains('\n');
+    const char* whiteSpace = isOneLongLine ? "pre-wrap" : "pre";
+    return QString("<p style='white-space:%1'>%2</p>").arg(whiteSpace, text.toHtmlEscaped());
 }
 
-QString buttonText(QString text) {
-    // In a menu, what follows a tab is drawn as the shortcut.
+QString escapeButtonText(QString text) {
+    // Tabs are replaced too, because a menu draws the text after a tab as the shortcut.
     return text.replace('&', "&&").replace('\t', ' ').replace('\n', ' ');
 }
 
-void setBlocked(QPushButton* button, const QString& reason) {
+void setDisabledReason(QPushButton* button, const QString& reason) {
     button->setEnabled(reason.isEmpty());
-    button->setToolTip(plainTip(reason));
+    button->setToolTip(plainToolTip(reason));
 }
 
 ElidedLabel::ElidedLabel(const char* role) {
@@ -89,10 +95,10 @@ ElidedLabel::ElidedLabel(const char* role) {
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     const QString line = text().simplified();
-    const QRect room = contentsRect();
-    const bool fits = fontMetrics().horizontalAdvance(line) <= room.width();
-    painter.drawText(room, static_cast<int>(alignment() | Qt::AlignVCenter),
-                     fits ? line : fontMetrics().elidedText(line, elision, room.width()));
+    const QRect area = contentsRect();
+    const bool fits = fontMetrics().horizontalAdvance(line) <= area.width();
+    const QString shownText = fits ? line : fontMetrics().elidedText(line, elision, area.width());
+    painter.drawText(area, static_cast<int>(alignment() | Qt::AlignVCenter), shownText);
 }
 
 } // namespace paceline

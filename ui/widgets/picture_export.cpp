@@ -6,14 +6,16 @@
 
 namespace paceline {
 
-void PictureExport::askFor(const Picture& picture, const QString& runPath) {
-    static const QRegularExpression unsafe(R"(\W+)", QRegularExpression::UseUnicodePropertiesOption);
-    const auto save = [picture](const QString& path, const std::atomic<bool>& /*cancelled*/) {
+void PictureExport::askToSave(const Picture& picture, const QString& runPath) {
+    constexpr qsizetype maxTitleLength = 40;
+    static const QRegularExpression nonWordCharacters(R"(\W+)", QRegularExpression::UseUnicodePropertiesOption);
+    const QString stem = runPath + "-" + picture.title.toLower().replace(nonWordCharacters, "-").left(maxTitleLength);
+    const QList<Format> formats = {{"PNG", {".png"}}, {"SVG", {".svg"}}, {"PDF", {".pdf"}}};
+    const auto write = [picture](const QString& path, const std::atomic<bool>& /*cancelled*/) {
         savePicture(picture, path);
         return Result();
     };
-    ask(tr("Save the picture"), runPath + "-" + picture.title.toLower().replace(unsafe, "-").left(40),
-        {{"PNG", {".png"}}, {"SVG", {".svg"}}, {"PDF", {".pdf"}}}, {save});
+    askAndWrite(tr("Save the picture"), stem, formats, {.write = write});
 }
 
 } // namespace paceline

@@ -12,8 +12,8 @@ class PictureExport : public FileExport {
 public:
     using FileExport::FileExport;
 
-    /// Proposes a name beside the run's directory.
-    void askFor(const Picture& picture, const QString& runPath);
+    /// Opens a save dialog. It proposes a file beside the run's directory, named after the picture's title.
+    void askToSave(const Picture& picture, const QString& runPath);
 };
 
 } // namespace paceline

@@ -47,7 +47,7 @@ void TableView::fill() {
             QTableWidgetItem& cell = *item(row, column);
             const QString tone = table_.tones.value(row);
             cell.setText(table_.rows[row][column]);
-            cell.setToolTip(cell.text().size() > 20 ? plainTip(cell.text()) : QString());
+            cell.setToolTip(cell.text().size() > 20 ? plainToolTip(cell.text()) : QString());
             cell.setTextAlignment(alignmentOf(column));
             cell.setForeground(theme_.colour(tone.isEmpty() ? "text" : tone));
         }
