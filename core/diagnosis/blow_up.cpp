@@ -1,244 +1,253 @@
-// A loss that grows, or is not finite.
+// The rule `blow_up` looks for training that has diverged. The evidence is the training loss, which loss_history.h
+// follows through all attempts. There are two causes:
+//
+// - `growth`: the recent loss is far above its best level, or a spike has thrown it back to where training began. A
+//   spike from which the loss recovers is no finding.
+// - `not_finite`: the loss is NaN or infinite, or a rank has failed because some other value was.
 
-#include "core/diagnosis/evidence.h"
-#include "core/support/files.h"
+#include "core/diagnosis/loss_history.h"
+#include "core/diagnosis/remedies.h"
+#include "core/diagnosis/rules.h"
+#include "core/diagnosis/timeline_place.h"
 
+#include <algorithm>
 #include <cmath>
 #include <ranges>
 
 namespace paceline {
 namespace {
 
-constexpr size_t levelSteps = 20;
-constexpr size_t fewestSteps = 5;
+constexpr double learningRateFactorAfterBlowUp = 0.1;
+/// A rise of the loss is significant once it exceeds this many interquartile ranges.
+constexpr double significantLossRise = 4;
 
-Points stepsWithin(Points points, qint64 after, qint64 upTo) {
-    const auto begin = std::ranges::upper_bound(points, after, {}, &Point::step);
-    return {begin, std::ranges::upper_bound(begin, points.end(), upTo, {}, &Point::step)};
+/// The value above which the loss has blown up. It must be a multiple of its best, have lost half of all progress, and
+/// stand out from the noise.
+double blowUpThreshold(const LossTrend& trend) {
+    // A best level that rests on only a few steps is unreliable, so it takes a larger multiple.
+    const bool isBestReliable = trend.bestSteps >= stepsPerLossLevel / 2;
+    const double timesBest = isBestReliable ? 3 : 10;
+    const double halfOfProgress = (trend.initial - trend.best) / 2;
+    return trend.best +
+           std::max({(timesBest - 1) * std::abs(trend.best), halfOfProgress, significantLossRise * trend.noise});
 }
 
-/// The first, least, greatest and last point of each of some columns.
-std::vector<Point> outlineOf(const Series& series, qint64 first, qint64 last) {
-    std::vector<Point> points = series.reduced(static_cast<double>(first), static_cast<double>(last + 1), 16);
-    std::erase_if(points, [&](const Point& point) { return point.step < first || point.step > last; });
-    return points;
+/// After a spike a classifier may be left guessing. Its loss then stays at about the value that it began with, which
+/// need not be above blowUpThreshold().
+bool hasSpikeUndoneTraining(const LossTrend& trend, double recentLevel, qint64 lastStep) {
+    constexpr double minSpikeFactor = 50;
+    constexpr double minFractionOfInitial = 0.9;
+    const bool hadSpike = trend.peak.value > minSpikeFactor * std::max(trend.initial, recentLevel);
+    const bool isBackAtStart = recentLevel > minFractionOfInitial * trend.initial;
+    const bool hadTimeToRecover = lastStep - trend.peak.step >= static_cast<qint64>(stepsPerLossLevel);
+    return trend.best > 0 && hadSpike && isBackAtStart && hadTimeToRecover;
 }
 
-/// The last step at which it was no higher than `limit`, narrowed down through the pyramid.
-std::optional<qint64> lastStepAtMost(const Series& series, qint64 first, qint64 last, double limit) {
-    std::optional<qint64> found;
-    while (first <= last) {
-        std::optional<qint64> latest;
-        for (const Point& point : outlineOf(series, first, last)) {
-            latest = point.value <= limit ? point.step : latest;
-        }
-        if (!latest) {
-            break;
-        }
-        found = latest;
-        last = std::min(last, *latest + (last - first) / 16 + 1);
-        first = *latest + 1;
-    }
-    return found;
-}
-
-/// The part of an attempt's losses that today's weights stem from.
-struct LossPiece {
-    int attempt = 0;
-    Points points;
-    const Series* smoothed = nullptr;
-};
-
-std::vector<LossPiece> lossPieces(const RunData& data) {
-    // A workload's own settings may change what its loss means.
-    qint64 since = 0;
-    for (const PatchEntry& patch : data.state().patches) {
-        since = patch.taken && patch.changes.contains("workload_config") ? patch.step : since;
-    }
-    std::vector<LossPiece> pieces;
-    for (const auto& [attempt, series] : data.series("loss")) {
-        const Points points = stepsWithin(series.points(), since,
-                                          data.abandonedAfter(attempt).value_or(std::numeric_limits<qint64>::max()));
-        if (!points.empty()) {
-            pieces.push_back({attempt, points, &data.smoothedLoss().at(attempt)});
+/// The losses of the last steps, which may span several attempts.
+std::vector<double> recentLosses(const std::vector<LossSegment>& segments) {
+    std::vector<double> losses;
+    for (const LossSegment& segment : std::views::reverse(segments)) {
+        for (const Point& point : lastPoints(segment.points, stepsPerLossLevel - losses.size())) {
+            losses.push_back(point.value);
         }
     }
-    return pieces;
+    return losses;
 }
 
-/// How the loss has gone, in figures that noise doesn't move much.
-struct LossCourse {
-    double start = 0;
-    double best = 0;   ///< The median of the steps up to the least smoothed value.
-    double spread = 0; ///< Between their quartiles.
-    size_t bestSteps = 0;
-    Point peak = {}; ///< Of the smoothed values.
-};
-
-LossCourse courseOf(const std::vector<LossPiece>& pieces) {
-    double least = std::numeric_limits<double>::infinity();
-    LossCourse course{.peak = {0, 0, -least}};
-    Points around;
-    for (const LossPiece& piece : pieces) {
-        for (const Point& point : outlineOf(*piece.smoothed, piece.points.front().step, piece.points.back().step)) {
-            const Points before = lastOf(stepsWithin(piece.points, -1, point.step), levelSteps);
-            course.peak = point.value > course.peak.value ? point : course.peak;
-            // An attempt's first values are hardly smoothed yet, so they count only where there are no earlier ones.
-            if (point.value < least && (before.size() == levelSteps || &piece == pieces.data())) {
-                least = point.value;
-                around = before;
-            }
-        }
-    }
-    const Points first = pieces.front().points;
-    course.start = levelOf(first.first(std::min({first.size(), around.size(), fewestSteps}))).value_or(0);
-    course.best = levelOf(around).value_or(0);
-    course.spread = levelOf(around, 0.75).value_or(0) - levelOf(around, 0.25).value_or(0);
-    course.bestSteps = around.size();
-    return course;
-}
-
-/// The value above which the loss has blown up: a multiple of its best, with half of all progress lost.
-double blownUpAbove(const LossCourse& course) {
-    const double times = course.bestSteps >= levelSteps / 2 ? 3 : 10;
-    return course.best +
-           std::max({(times - 1) * std::abs(course.best), (course.start - course.best) / 2, 4 * course.spread});
-}
-
-void addCalmerTraining(Diagnosis& found, const RunData& data) {
-    if (data.state().runsScript()) {
-        found.remedy = message("blow_up", "Lower the script's learning rate, or clip its gradients if it doesn't yet.");
-    } else {
-        proposeLowerRate(found, data,
-                         valueAt(data.settings(), "ddp.max_grad_norm").isDouble()
-                             ? message("blow_up", "Lower %1 to %2.")
-                             : message("blow_up", "Lower %1 to %2, or set ddp.max_grad_norm."),
-                         0.1);
-    }
-}
-
-/// Places it where the loss last left the values up to `limit`, at step `upTo` or before.
-void placeAtRise(Diagnosis& found, const RunData& data, const std::vector<LossPiece>& pieces, double limit,
-                 qint64 upTo) {
-    Point last = pieces.front().points.front();
-    found.attempt = pieces.front().attempt;
-    for (const LossPiece& piece : std::views::reverse(pieces)) {
-        if (const std::optional<qint64> step = lastStepAtMost(
-                *piece.smoothed, piece.points.front().step, std::min<qint64>(upTo, piece.points.back().step), limit)) {
-            last = stepsWithin(piece.points, -1, *step).back();
-            found.attempt = piece.attempt;
+/// Places the diagnosis at the last step, up to `maxStep`, at which the loss was still near its best.
+void placeAtStartOfRise(Diagnosis& diagnosis, const RunData& data, const std::vector<LossSegment>& segments,
+                        const LossTrend& trend, qint64 maxStep) {
+    const double usualRise = significantLossRise * std::max(trend.noise, std::abs(trend.best) / 2);
+    const double highestUsualLoss = std::min(blowUpThreshold(trend), trend.best + usualRise);
+    Point lastUsual = segments.front().points.front();
+    diagnosis.attempt = segments.front().attempt;
+    for (const LossSegment& segment : std::views::reverse(segments)) {
+        if (const std::optional<qint64> step = lastStepWithLossAtMost(segment, highestUsualLoss, maxStep)) {
+            lastUsual = pointsUpToStep(segment.points, *step).back();
+            diagnosis.attempt = segment.attempt;
             break;
         }
     }
-    placeAt(found, data, last.seconds);
-    found.step = last.step;
+    placeAt(diagnosis, data, lastUsual.seconds);
+    diagnosis.step = lastUsual.step;
 }
 
-std::optional<Diagnosis> findGrowth(const RunData& data, const std::vector<LossPiece>& pieces) {
-    std::vector<double> recent;
-    for (const LossPiece& piece : std::views::reverse(pieces)) {
-        std::ranges::transform(lastOf(piece.points, levelSteps - recent.size()), std::back_inserter(recent),
-                               &Point::value);
+void proposeSmallerUpdates(Diagnosis& diagnosis, const RunData& data) {
+    if (!data.settings().workloadTraits().usesEngine) {
+        diagnosis.remedy =
+            message("blow_up", "Lower the script's learning rate, or clip its gradients if it doesn't yet.");
+        return;
     }
-    if (recent.size() < fewestSteps) {
-        return std::nullopt;
-    }
-    const LossCourse course = courseOf(pieces);
-    const double limit = blownUpAbove(course);
-    const double low = quantileOf(recent, 0.25).value_or(0);
-    // After a spike a classifier may be left guessing, at about the loss that it began with.
-    const qint64 now = pieces.back().points.back().step;
-    const bool undone = course.best > 0 && course.peak.value > 50 * std::max(course.start, low) &&
-                        low > 0.9 * course.start && now - course.peak.step >= static_cast<qint64>(levelSteps);
-    if (low <= limit && !undone) {
-        return std::nullopt;
-    }
-    Diagnosis found{.kind = "blow_up", .severe = true, .cause = "growth"};
-    placeAtRise(found, data, pieces,
-                std::min(limit, course.best + 4 * std::max(course.spread, std::abs(course.best) / 2)),
-                low > limit ? now : course.peak.step);
-    found.finding = (low > limit ? message("blow_up", "The loss has grown from %1 to %2 since step %3.")
-                                 : message("blow_up", "The loss shot up from %1 to over %4 after step %3, and at %2 is "
-                                                      "back where training began."))
-                        .arg(valueText(course.best))
-                        .arg(valueText(quantileOf(recent)))
-                        .arg(countText(found.step))
-                        .arg(valueText(course.peak.value));
-    addCalmerTraining(found, data);
-    return found;
+    const bool clipsGradients = data.settings().ddp.maxGradNorm.has_value();
+    Message remedy = clipsGradients ? message("blow_up", "Lower %1 to %2.")
+                                    : message("blow_up", "Lower %1 to %2, or set ddp.max_grad_norm.");
+    proposeLowerLearningRate(diagnosis, std::move(remedy), data, learningRateFactorAfterBlowUp);
 }
 
-std::optional<Diagnosis> findNotFinite(const RunData& data, const std::vector<LossPiece>& pieces,
-                                       const std::vector<Incident>& incidents, int optimizer = 1) {
-    const RunState& state = data.state();
-    const auto losses = data.loss(optimizer).find(state.attempt);
-    const Series none;
-    const Series& loss = losses == data.loss(optimizer).end() ? none : losses->second;
+std::optional<Diagnosis> findLossGrowth(const RunData& data, const std::vector<LossSegment>& segments) {
+    constexpr double lowerQuartile = 0.25;
+    const std::vector<double> recent = recentLosses(segments);
+    if (recent.size() < minStepsPerLossLevel) {
+        return std::nullopt;
+    }
+    const LossTrend trend = measureLossTrend(segments);
+    const double recentLevel = quantileOf(recent, lowerQuartile).value_or(0);
+    const qint64 lastStep = segments.back().points.back().step;
+    const bool isStillHigh = recentLevel > blowUpThreshold(trend);
+    if (!isStillHigh && !hasSpikeUndoneTraining(trend, recentLevel, lastStep)) {
+        return std::nullopt;
+    }
+    Diagnosis diagnosis{.kind = "blow_up", .cause = "growth", .severe = true};
+    placeAtStartOfRise(diagnosis, data, segments, trend, isStillHigh ? lastStep : trend.peak.step);
+    Message pattern = isStillHigh ? message("blow_up", "The loss has grown from %1 to %2 since step %3.")
+                                  : message("blow_up", "The loss shot up from %1 to over %4 after step %3. It is now "
+                                                       "%2, which is back where training began.");
+    diagnosis.finding = std::move(pattern)
+                            .arg(valueText(trend.best))
+                            .arg(valueText(quantileOf(recent)))
+                            .arg(countText(diagnosis.step))
+                            .arg(valueText(trend.peak.value));
+    proposeSmallerUpdates(diagnosis, data);
+    return diagnosis;
+}
+
+/// The step of the last attempt at which training produced a value that is not finite.
+struct NotFiniteStep {
+    qint64 step = 0;
+    const Incident* failure = nullptr;    ///< It is set if a rank has failed because of the value.
+    bool hasRecovered = false;            ///< Later losses are finite again, as can happen under loss scaling.
+    std::optional<Point> lossBefore = {}; ///< The last finite loss before the step.
+    std::optional<Point> badLoss = {};    ///< It is empty if only a gradient or a weight wasn't finite.
+    size_t badLossCount = 0;              ///< How many of the attempt's losses weren't finite.
+};
+
+std::optional<NotFiniteStep> findNotFiniteStep(const RunData& data, const std::vector<Incident>& incidents,
+                                               int optimizer) {
+    const int attempt = data.state().attempt;
+    const RunData::Attempts& attempts = data.loss(optimizer);
+    const Points finite = attempts.contains(attempt) ? Points(attempts.at(attempt).points()) : Points();
+    Points bad = attempts.contains(attempt) ? Points(attempts.at(attempt).notFinite()) : Points();
     const auto failure = std::ranges::find_if(incidents, [&](const Incident& incident) {
-        return incident.kind == "not_finite" && incident.attempt == state.attempt && !incident.message.args.empty();
+        return incident.kind == "not_finite" && incident.attempt == attempt && !incident.message.args.empty();
     });
-    const bool failed = failure != incidents.end();
-    if (!failed && loss.notFinite().empty()) {
+
+    NotFiniteStep result{.badLossCount = bad.size()};
+    if (failure != incidents.end()) {
+        // The engine's error has the step as its last argument.
+        result.failure = &*failure;
+        result.step = QString::fromStdString(failure->message.args.back()).toLongLong();
+    } else if (!bad.empty()) {
+        // A script goes on after such a step. Unless it has recovered, what matters is where its last bad streak began.
+        const qint64 lastBadStep = bad.back().step;
+        result.hasRecovered = !finite.empty() && finite.back().step > lastBadStep;
+        if (!finite.empty() && !result.hasRecovered) {
+            bad = pointsAfterStep(bad, finite.back().step);
+        }
+        result.step = bad.empty() ? lastBadStep : bad.front().step;
+    } else {
         return std::nullopt;
     }
-    // A script goes on, and under loss scaling may be none the worse.
-    const bool past = !failed && !loss.points().empty() && loss.points().back().step > loss.notFinite().back().step;
-    const Points bad =
-        stepsWithin(loss.notFinite(), past || failed || loss.points().empty() ? -1 : loss.points().back().step,
-                    std::numeric_limits<qint64>::max());
-    const qint64 step = failed        ? QString::fromStdString(failure->message.args.back()).toLongLong()
-                        : bad.empty() ? loss.notFinite().back().step
-                                      : bad.front().step;
-    const Points before = stepsWithin(loss.points(), -1, step - 1);
-    const LossCourse course = pieces.empty() ? LossCourse() : courseOf(pieces);
-    const bool grew = !past && !before.empty() && !pieces.empty() && before.back().value > blownUpAbove(course);
-
-    Diagnosis found{.kind = "blow_up", .severe = !past, .cause = "not_finite", .past = past, .attempt = state.attempt};
-    placeAt(found, data, !before.empty() ? before.back().seconds : !bad.empty() ? bad.front().seconds : state.seconds);
-    found.to = std::max(found.to, bad.empty() ? 0 : bad.front().seconds);
-    found.step = step;
-    found.rank = failed && !grew && state.ranks.size() > 1 ? failure->rank : std::nullopt;
-    found.finding =
-        (past   ? message("blow_up", "The loss was not finite at step %1, and has come back since (steps in all: %4).")
-         : grew ? message("blow_up", "The loss grew from %2 to %3, and training overflowed at step %1.")
-         : before.empty()
-             ? message("blow_up", "Training gave a value that is not finite in its very first step, step %1.")
-             : message("blow_up", "Training gave a value that is not finite at step %1, straight after a loss of %3."))
-            .arg(countText(step))
-            .arg(valueText(course.best))
-            .arg(valueText(before.empty() ? Figure() : before.back().value))
-            .arg(countText(loss.notFinite().size()));
-    if (grew) {
-        addCalmerTraining(found, data);
-    } else if (step == 1 && (state.runsScript() || valueAt(data.settings(), "training.precision") != "fp16")) {
-        // No weight has changed yet, so the learning rate has played no part.
-        found.remedy = message("blow_up", "Check that step's samples, the first weights, and the loss for a logarithm "
-                                          "of or a division by zero.");
-    } else if (state.runsScript()) {
-        found.remedy = message("blow_up", "Check that step's samples, and the loss for a logarithm of or a division by "
-                                          "zero; if they are sound, lower the script's learning rate.");
-    } else if (valueAt(data.settings(), "training.precision") == "fp16") {
-        propose(found, message("blow_up", "As fp16 overflows early, set %1 to %2."), "training.precision", "bf16");
-    } else {
-        proposeLowerRate(found, data,
-                         message("blow_up", "Check that step's samples, and the loss for a logarithm of or a division "
-                                            "by zero; if they are sound, lower %1 to %2."),
-                         0.1);
+    if (!bad.empty()) {
+        result.badLoss = bad.front();
     }
-    return found;
+    const Points before = pointsUpToStep(finite, result.step - 1);
+    if (!before.empty()) {
+        result.lossBefore = before.back();
+    }
+    return result;
+}
+
+/// In the pattern, %1 is the step, %2 the best loss, %3 the loss before the step, and %4 the number of bad losses.
+Message notFiniteFindingPattern(const NotFiniteStep& evidence, bool grewBefore) {
+    if (evidence.hasRecovered) {
+        return message("blow_up", "The loss was not finite at step %1, but has recovered since (steps affected: %4).");
+    }
+    if (grewBefore) {
+        return message("blow_up", "The loss grew from %2 to %3, and training overflowed at step %1.");
+    }
+    if (!evidence.lossBefore) {
+        return message("blow_up", "Training gave a value that is not finite in its very first step, step %1.");
+    }
+    return message("blow_up", "Training gave a value that is not finite at step %1, straight after a loss of %3.");
+}
+
+/// Chooses the remedy for a value that became NaN or infinite without any growth of the loss before it.
+void proposeForSuddenNotFinite(Diagnosis& diagnosis, const RunData& data) {
+    const bool usesEngine = data.settings().workloadTraits().usesEngine;
+    if (usesEngine && data.settings().training.precision == Precision::Fp16) {
+        proposeSetting(diagnosis, message("blow_up", "fp16 overflows easily, so set %1 to %2."), "training.precision",
+                       "bf16");
+    } else if (diagnosis.step == 1) {
+        // No weight has changed yet, so the learning rate has played no part.
+        diagnosis.remedy = message("blow_up", "Check that step's samples and the initial weights, and look for log(0) "
+                                              "or a division by zero in the loss.");
+    } else if (usesEngine) {
+        proposeLowerLearningRate(diagnosis,
+                                 message("blow_up", "Check that step's samples, and look for log(0) or a division by "
+                                                    "zero in the loss. If you find nothing, lower %1 to %2."),
+                                 data, learningRateFactorAfterBlowUp);
+    } else {
+        diagnosis.remedy = message("blow_up", "Check that step's samples, and look for log(0) or a division by zero in "
+                                              "the loss. If you find nothing, lower the script's learning rate.");
+    }
+}
+
+/// Without `segments`, it isn't checked whether the loss had grown before.
+std::optional<Diagnosis> findNotFiniteValue(const RunData& data, const std::vector<Incident>& incidents, int optimizer,
+                                            const std::vector<LossSegment>& segments) {
+    const std::optional<NotFiniteStep> evidence = findNotFiniteStep(data, incidents, optimizer);
+    if (!evidence) {
+        return std::nullopt;
+    }
+    const RunState& state = data.state();
+    const std::optional<Point>& lossBefore = evidence->lossBefore;
+    const std::optional<Point>& badLoss = evidence->badLoss;
+    const LossTrend trend = segments.empty() ? LossTrend() : measureLossTrend(segments);
+    const bool grewBefore =
+        !evidence->hasRecovered && lossBefore && !segments.empty() && lossBefore->value > blowUpThreshold(trend);
+
+    Diagnosis diagnosis{.kind = "blow_up",
+                        .cause = "not_finite",
+                        .severe = !evidence->hasRecovered,
+                        .past = evidence->hasRecovered,
+                        .attempt = state.attempt};
+    const std::optional<Point>& nearestLoss = lossBefore ? lossBefore : badLoss;
+    placeAt(diagnosis, data, nearestLoss ? nearestLoss->seconds : state.seconds);
+    diagnosis.to = std::max(diagnosis.to, badLoss ? badLoss->seconds : 0);
+    diagnosis.step = evidence->step;
+    // A loss that had been growing would have overflowed on any rank, so no rank is blamed then.
+    if (evidence->failure != nullptr && !grewBefore && state.ranks.size() > 1) {
+        diagnosis.rank = evidence->failure->rank;
+    }
+    diagnosis.finding = notFiniteFindingPattern(*evidence, grewBefore)
+                            .arg(countText(evidence->step))
+                            .arg(valueText(trend.best))
+                            .arg(valueText(lossBefore ? Figure(lossBefore->value) : Figure()))
+                            .arg(countText(evidence->badLossCount));
+    if (grewBefore) {
+        proposeSmallerUpdates(diagnosis, data);
+    } else {
+        proposeForSuddenNotFinite(diagnosis, data);
+    }
+    return diagnosis;
 }
 
 } // namespace
 
 std::optional<Diagnosis> findBlowUp(const RunData& data, const std::vector<Incident>& incidents) {
-    const std::vector<LossPiece> pieces = lossPieces(data);
-    std::optional<Diagnosis> notFinite = findNotFinite(data, pieces, incidents);
+    constexpr int firstOptimizer = 1;
+    const std::vector<LossSegment> segments = lossSegments(data);
+    std::optional<Diagnosis> notFinite = findNotFiniteValue(data, incidents, firstOptimizer, segments);
+    // The losses of a script's further optimisers, such as a GAN's second one, are checked only for being finite.
     for (const int optimizer : data.optimizers()) {
-        if (optimizer > 1 && !notFinite) {
-            notFinite = findNotFinite(data, {}, incidents, optimizer);
+        if (optimizer > firstOptimizer && !notFinite) {
+            notFinite = findNotFiniteValue(data, incidents, optimizer, {});
         }
     }
-    std::optional<Diagnosis> growth = notFinite && !notFinite->past ? std::nullopt : findGrowth(data, pieces);
+    if (notFinite && !notFinite->past) {
+        return notFinite;
+    }
+    std::optional<Diagnosis> growth = findLossGrowth(data, segments);
     return growth ? growth : notFinite;
 }
 

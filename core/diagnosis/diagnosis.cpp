@@ -1,22 +1,36 @@
 #include "core/diagnosis/diagnosis.h"
 
-#include "core/diagnosis/evidence.h"
+#include "core/diagnosis/rules.h"
 #include "core/support/wording.h"
 
+#include <algorithm>
+
 namespace paceline {
+namespace {
+
+/// One rank's slow data loader triggers both the straggler rule and the data rule. The user should read of it once.
+void removeRepeatedLoaderDiagnosis(std::vector<Diagnosis>& diagnoses) {
+    const auto straggler = std::ranges::find(diagnoses, QString("data_loading"), &Diagnosis::cause);
+    if (straggler == diagnoses.end()) {
+        return;
+    }
+    const std::optional<int> rank = straggler->rank;
+    std::erase_if(diagnoses, [&](const Diagnosis& other) { return other.kind == "data" && other.rank == rank; });
+}
+
+} // namespace
 
 QString Diagnosis::text() const {
     return wording(message("diagnosis", "%1 %2").arg(finding).arg(remedy));
 }
 
 QJsonObject Diagnosis::toJson() const {
-    const auto orNull = [](const QString& given) { return given.isEmpty() ? QJsonValue() : given; };
     return {{"kind", kind},
             {"cause", cause},
             {"finding", QString::fromStdString(finding.english())},
             {"remedy", QString::fromStdString(remedy.english())},
-            {"setting", orNull(setting)},
-            {"value", orNull(value)},
+            {"setting", setting.isEmpty() ? QJsonValue() : setting},
+            {"value", value.isEmpty() ? QJsonValue() : value},
             {"rank", rank ? QJsonValue(*rank) : QJsonValue()},
             {"attempt", attempt},
             {"step", step},
@@ -27,32 +41,26 @@ QJsonObject Diagnosis::toJson() const {
 }
 
 std::vector<Diagnosis> diagnose(const RunData& data) {
-    std::vector<Diagnosis> found;
-    const auto add = [&](std::optional<Diagnosis> one) {
-        if (one) {
-            found.push_back(std::move(*one));
-        }
-        return one.has_value();
-    };
+    std::vector<Diagnosis> diagnoses;
     const std::vector<Incident> incidents = data.state().incidents();
-    add(findHang(data, incidents));
-    add(findBlowUp(data, incidents));
-    add(findDrift(data, incidents));
-    const std::vector<PaceStretch> stretches = paceStretches(data);
-    for (const auto rule : {findStraggler, findDataBound, findLinkBound}) {
-        for (const PaceStretch& stretch : stretches) {
-            if (add(rule(data, stretch))) {
+    for (const auto rule : {findHang, findBlowUp, findDrift}) {
+        if (std::optional<Diagnosis> diagnosis = rule(data, incidents)) {
+            diagnoses.push_back(std::move(*diagnosis));
+        }
+    }
+    const std::vector<MeasuredInterval> intervals = measureIntervals(data);
+    for (const auto rule : {findStraggler, findDataBottleneck, findLinkBottleneck}) {
+        for (const MeasuredInterval& interval : intervals) {
+            if (std::optional<Diagnosis> diagnosis = rule(data, interval)) {
+                diagnoses.push_back(std::move(*diagnosis));
                 break;
             }
         }
     }
-    // One rank's slow loader is told once.
-    const auto ofLoader = std::ranges::find(found, QString("data_loading"), &Diagnosis::cause);
-    if (const std::optional<int> rank = ofLoader == found.end() ? std::nullopt : ofLoader->rank) {
-        std::erase_if(found, [&](const Diagnosis& one) { return one.kind == "data" && one.rank == rank; });
-    }
-    std::ranges::stable_sort(found, {}, [](const Diagnosis& one) { return std::pair(one.past, !one.severe); });
-    return found;
+    removeRepeatedLoaderDiagnosis(diagnoses);
+    std::ranges::stable_sort(diagnoses, {},
+                             [](const Diagnosis& diagnosis) { return std::pair(diagnosis.past, !diagnosis.severe); });
+    return diagnoses;
 }
 
 } // namespace paceline

@@ -1,218 +1,338 @@
-// A run that stands still, or has stood still.
+// The rule `hang` looks for a run that makes no progress, or that once made none. A hang that still lasts is reported
+// first, and otherwise the newest hang of any attempt.
+//
+// The evidence is the ranks' heartbeats, and the incidents that the supervisor has journalled from them. A script sends
+// no heartbeats, so for a script the evidence is the time since its last step.
+//
+// The rule reads some figures from the arguments of the incidents' messages, which core/supervisor/stall_monitor.cpp
+// writes. A `stuck` and a `stalled` incident have the seconds so far as %1, and a `stuck` one has the phase as %2.
 
-#include "core/diagnosis/evidence.h"
+#include "core/diagnosis/remedies.h"
+#include "core/diagnosis/rules.h"
+#include "core/diagnosis/timeline_place.h"
+#include "core/runs/state/state_texts.h"
 #include "core/runs/summary/summary.h"
 #include "core/supervisor/stall_remedy.h"
-#include "core/support/files.h"
 #include "core/support/wording.h"
 
-#include <cmath>
+#include <algorithm>
 #include <ranges>
 
 namespace paceline {
 namespace {
 
-/// A script has no pulse, so only its silence tells.
-constexpr double silentScriptSeconds = 30;
+enum class HangCause : uint8_t {
+    Stuck,      ///< A rank sends heartbeats, but its training thread doesn't move on.
+    Silent,     ///< A rank that the others wait for sends no heartbeats.
+    Collective, ///< All ranks are in a collective that doesn't end.
+    NoSteps,    ///< A script takes no optimiser steps.
+};
+constexpr auto spellings(HangCause /*tag*/) {
+    return std::array{"stuck", "silent", "collective", "no_steps"};
+}
 
-QString argumentOf(const Incident& incident, size_t index) {
+QString incidentArgument(const Incident& incident, size_t index) {
     return index < incident.message.args.size() ? QString::fromStdString(incident.message.args[index]) : QString();
 }
 
-/// The rounds that were reported on either side of a time.
-std::pair<std::optional<Point>, std::optional<Point>> roundsAround(const RunData& data, int attempt, double seconds) {
-    const RunData::Attempts& attempts = data.series("samples_per_second");
-    const Points rounds = attempts.contains(attempt) ? Points(attempts.at(attempt).points()) : Points();
-    const auto next = std::ranges::upper_bound(rounds, seconds, {}, &Point::seconds);
-    return {next == rounds.begin() ? std::nullopt : std::optional(*(next - 1)),
-            next == rounds.end() ? std::nullopt : std::optional(*next)};
+/// How long the hang had lasted when a `stuck` or a `stalled` incident reported it.
+double secondsHungWhenReported(const Incident& report) {
+    return incidentArgument(report, 0).toDouble();
 }
 
-/// From the last steps before a time in the hang, to its end.
-Diagnosis hangAround(const RunData& data, const QString& cause, int attempt, double seconds) {
-    Diagnosis found{.kind = "hang", .severe = true, .cause = cause, .attempt = attempt};
-    placeAt(found, data, seconds);
-    // A window's steps are spread evenly over its time, so only its start is known to lie before the hang.
-    const std::optional<Point> before = roundsAround(data, attempt, seconds).first;
-    if (before && data.series("anchor").contains(attempt)) {
-        found.step = before->step;
+/// What the rank was doing, according to a `stuck` incident. It is translated if it was stored as a message.
+QString phaseWhenReported(const Incident& report) {
+    const std::vector<Message>& nested = report.message.nested;
+    return nested.size() > 1 ? wording(nested[1]) : incidentArgument(report, 1);
+}
+
+/// The run's reports of its speed on either side of a time.
+struct AdjacentReports {
+    std::optional<Point> before = {};
+    std::optional<Point> after = {};
+};
+
+AdjacentReports reportsAround(const RunData& data, int attempt, double seconds) {
+    const Points reports = pointsInAttempt(data, "samples_per_second", attempt);
+    const auto next = std::ranges::upper_bound(reports, seconds, {}, &Point::seconds);
+    AdjacentReports adjacent;
+    if (next != reports.begin()) {
+        adjacent.before = *(next - 1);
     }
-    return found;
+    if (next != reports.end()) {
+        adjacent.after = *next;
+    }
+    return adjacent;
 }
 
-void proposeForStuck(Diagnosis& found, const RunData& data) {
-    propose(found,
-            message("hang", "See where in 'paceline logs %3 --rank %4', and raise %1 if it is meant to take so long.")
-                .arg(data.directory().label())
-                .arg(found.rank.value_or(0)),
-            "cluster.hang_after");
+/// Starts a diagnosis whose place reaches from the last steps before the hang to its end. `seconds` is any time in it.
+Diagnosis makeHangDiagnosis(const RunData& data, HangCause cause, int attempt, double seconds) {
+    Diagnosis diagnosis{.kind = "hang", .cause = spellingOf(cause), .severe = true, .attempt = attempt};
+    placeAt(diagnosis, data, seconds);
+    // The steps of a Local SGD round are recorded as if they were spread evenly over its time. So only the round's
+    // start is known to lie before the hang.
+    const bool usedLocalSgd = data.series("anchor").contains(attempt);
+    const std::optional<Point> lastReport = reportsAround(data, attempt, seconds).before;
+    if (usedLocalSgd && lastReport) {
+        diagnosis.step = lastReport->step;
+    }
+    return diagnosis;
 }
 
-/// `mayBeCutOff` is false for this machine, and for a host that still answers.
-void proposeForSilent(Diagnosis& found, const QString& host, bool mayBeCutOff) {
-    propose(found,
-            (mayBeCutOff ? message("hang", "Check whether %3 is swapping or cut off, or the process stopped; %1 says "
-                                           "how long it is waited for.")
-                         : message("hang", "Check whether the process is stopped or %3 is swapping; %1 says how long "
-                                           "it is waited for."))
-                .arg(host),
-            "cluster.dead_after");
+void proposeForStuckRank(Diagnosis& diagnosis, const RunData& data) {
+    Message remedy = message("hang", "Run 'paceline logs %3 --rank %4' to see where the rank got stuck. If that work "
+                                     "is meant to take so long, raise %1.")
+                         .arg(data.directory().label())
+                         .arg(diagnosis.rank.value_or(0));
+    proposeSetting(diagnosis, std::move(remedy), "cluster.hang_after");
 }
 
-void proposeForStalled(Diagnosis& found, const RunState& state) {
-    found.remedy = stallRemedy(state);
-    found.setting = usesPeerToPeer(state) ? "workload.runtime.env" : "";
+/// `mayBeCutOff` is false for this machine, and for a host that is known to answer.
+void proposeForSilentRank(Diagnosis& diagnosis, const QString& host, bool mayBeCutOff) {
+    Message remedy = mayBeCutOff ? message("hang", "Check whether %3 is swapping or cut off, or whether the rank's "
+                                                   "process is suspended. The timeout is set by %1.")
+                                 : message("hang", "Check whether the rank's process is suspended, or whether %3 is "
+                                                   "swapping. The timeout is set by %1.");
+    proposeSetting(diagnosis, std::move(remedy).arg(host), "cluster.dead_after");
 }
 
-/// A collective can't end without a rank that was given up meanwhile, so that rank is the finding.
-bool awaitedALostRank(const Incident& stall, const std::vector<Incident>& incidents) {
-    static const QStringList kinds = {"rank_silent", "rank_hung", "host_silent", "partitioned"};
-    const double began = stall.seconds - argumentOf(stall, 0).toDouble();
-    return stall.kind == "stalled" && !stall.fatal && std::ranges::any_of(incidents, [&](const Incident& loss) {
-               return kinds.contains(loss.kind) && loss.attempt == stall.attempt && began < loss.seconds &&
-                      loss.seconds <= stall.seconds;
-           });
+void proposeForStalledCollective(Diagnosis& diagnosis, const RunState& state) {
+    diagnosis.remedy = stallRemedy(state);
+    if (usesPeerToPeer(state)) {
+        diagnosis.setting = "workload.runtime.env";
+    }
 }
 
-std::optional<Diagnosis> findSilentScript(const RunData& data) {
+/// A collective can't end without a rank that was given up meanwhile. Such a stall is only a symptom of that loss.
+bool isStallBehindLostRank(const Incident& incident, const std::vector<Incident>& incidents) {
+    static const QStringList lossKinds = {"rank_silent", "rank_hung", "host_silent", "partitioned"};
+    if (incident.kind != "stalled" || incident.fatal) {
+        return false;
+    }
+    const double beganAt = incident.seconds - secondsHungWhenReported(incident);
+    return std::ranges::any_of(incidents, [&](const Incident& loss) {
+        const bool wasDuringStall = beganAt < loss.seconds && loss.seconds <= incident.seconds;
+        return lossKinds.contains(loss.kind) && loss.attempt == incident.attempt && wasDuringStall;
+    });
+}
+
+/// Finds the first rank that is stuck or silent right now.
+std::optional<Diagnosis> findHangingRank(const RunData& data) {
+    constexpr double minSilentSeconds = 2;
     const RunState& state = data.state();
-    const Points rounds = currentPoints(data, "samples_per_second", 0);
-    if (!state.runsScript() || state.stage() == Stage::Finished || rounds.empty()) {
-        return std::nullopt;
-    }
-    const bool over = isOver(state.stage());
-    const double silence = state.seconds - rounds.back().seconds;
-    const double usualRound = (rounds.back().seconds - rounds.front().seconds) / static_cast<double>(rounds.size());
-    if (silence < std::max(silentScriptSeconds, 4 * usualRound) || (!over && !secondsWithoutProgress(data))) {
-        return std::nullopt;
-    }
-    // It may be evaluating again.
-    const auto [start, end] = data.spanExtent();
-    for (const SpanLane::Block& block :
-         data.lanes().empty() ? std::vector<SpanLane::Block>()
-                              : data.lanes().begin()->second.compute.blocks(start, end, (end - start) / 128)) {
-        if (silence < 2 * block.mix[static_cast<size_t>(SpanKind::Evaluation)]) {
-            return std::nullopt;
-        }
-    }
-    Diagnosis found = hangAround(data, "no_steps", state.attempt, state.seconds);
-    found.severe = false;
-    found.finding = (over ? message("hang", "The script took no step in the last %1 before it ended, after step %2.")
-                          : message("hang", "The script has taken no step for %1, since step %2."))
-                        .arg(durationText(silence))
-                        .arg(countText(found.step));
-    found.remedy =
-        (state.ranks.size() > 1
-             ? message("hang", "Unless evaluating or saving takes so long, check that all ranks make the same "
-                               "collective calls, and see 'paceline logs %1'.")
-             : message("hang", "Unless evaluating or saving takes so long, see what it last did in "
-                               "'paceline logs %1'."))
-            .arg(data.directory().label());
-    return found;
-}
-
-std::optional<Diagnosis> findStandingHang(const RunData& data, const std::vector<Incident>& incidents) {
-    const RunState& state = data.state();
-    const double lateAfter = std::max(2.0, valueAt(data.settings(), "ddp.snapshot_timeout").toDouble());
+    const double silentAfterSeconds = std::max(minSilentSeconds, data.settings().ddp.snapshotTimeout);
     for (const RankState& rank : state.ranks) {
-        const bool stuck = rank.stuck && rank.loaded && rank.heartbeat.stuckFor;
-        const double silence = state.seconds - rank.heartbeat.seconds;
-        if (!stuck && (!rank.late || silence <= lateAfter)) {
+        const double silentSeconds = state.seconds - rank.heartbeat.seconds;
+        const bool isStuck = rank.stuck && rank.loaded && rank.heartbeat.stuckFor;
+        const bool isSilent = rank.late && silentSeconds > silentAfterSeconds;
+        if (!isStuck && !isSilent) {
             continue;
         }
-        Diagnosis found = hangAround(data, stuck ? "stuck" : "silent", state.attempt, state.seconds);
-        found.rank = rank.rank;
-        found.finding =
-            (stuck ? message("hang", "Rank %1 on %2 has made no progress for %3, in its %4 phase after step %5.")
-                   : message("hang", "Rank %1 on %2 has given no sign of life for %3, and the others wait "
-                                     "for it after step %5."))
-                .arg(rank.rank)
-                .arg(rank.host)
-                .arg(durationText(stuck ? rank.heartbeat.stuckFor : silence))
-                .arg(spanKindName(rank.heartbeat.phase))
-                .arg(countText(found.step));
-        const bool isRemote = state.hosts[static_cast<size_t>(rank.hostIndex)].facts["remote"].toBool();
-        stuck ? proposeForStuck(found, data) : proposeForSilent(found, rank.host, isRemote);
-        return found;
+        const HangCause cause = isStuck ? HangCause::Stuck : HangCause::Silent;
+        Diagnosis diagnosis = makeHangDiagnosis(data, cause, state.attempt, state.seconds);
+        diagnosis.rank = rank.rank;
+        Message pattern =
+            isStuck ? message("hang", "Rank %1 on %2 has made no progress for %3, in its %4 phase after step %5.")
+                    : message("hang", "Rank %1 on %2 has sent no heartbeat for %3. The other ranks have been waiting "
+                                      "for it since step %5.");
+        diagnosis.finding = std::move(pattern)
+                                .arg(rank.rank)
+                                .arg(rank.host)
+                                .arg(durationText(isStuck ? rank.heartbeat.stuckFor : silentSeconds))
+                                .arg(spanKindName(rank.heartbeat.spanKind))
+                                .arg(countText(diagnosis.step));
+        if (isStuck) {
+            proposeForStuckRank(diagnosis, data);
+        } else {
+            proposeForSilentRank(diagnosis, rank.host, state.hosts[static_cast<size_t>(rank.hostIndex)].remote);
+        }
+        return diagnosis;
     }
+    return std::nullopt;
+}
+
+/// Finds a collective in which all ranks are waiting right now.
+std::optional<Diagnosis> findStalledCollective(const RunData& data, const std::vector<Incident>& incidents) {
+    const RunState& state = data.state();
     const auto stall = std::ranges::find_if(incidents, [&](const Incident& incident) {
-        return incident.kind == "stalled" && !incident.passed && incident.attempt == state.attempt &&
-               !awaitedALostRank(incident, incidents);
+        return incident.kind == "stalled" && !incident.resolved && incident.attempt == state.attempt &&
+               !isStallBehindLostRank(incident, incidents);
     });
     if (stall == incidents.end()) {
         return std::nullopt;
     }
-    Diagnosis found = hangAround(data, "collective", state.attempt, state.seconds);
-    found.finding = message("hang", "All ranks have been in one collective for %1, after step %2.")
-                        .arg(durationText(state.seconds - stall->seconds + argumentOf(*stall, 0).toDouble()))
-                        .arg(countText(found.step));
-    proposeForStalled(found, state);
-    return found;
+    Diagnosis diagnosis = makeHangDiagnosis(data, HangCause::Collective, state.attempt, state.seconds);
+    diagnosis.finding = message("hang", "All ranks have been in one collective for %1, after step %2.")
+                            .arg(durationText(state.seconds - stall->seconds + secondsHungWhenReported(*stall)))
+                            .arg(countText(diagnosis.step));
+    proposeForStalledCollective(diagnosis, state);
+    return diagnosis;
 }
 
-std::optional<Diagnosis> hangToldBy(const RunData& data, const Incident& incident,
-                                    const std::vector<Incident>& incidents) {
-    const bool givenUp = incident.kind == "rank_hung" || incident.kind == "rank_silent";
-    const auto [before, after] = roundsAround(data, incident.attempt, incident.seconds);
-    // A first step may well take long, as under torch.compile; and so may a joining rank's loading.
-    const bool loading = incident.kind == "stuck" && incident.message.text.find("loading") != std::string::npos;
-    if (!givenUp && !incident.fatal && (!before || loading)) {
-        return std::nullopt;
+/// The result is empty for an incident that isn't about a hang.
+std::optional<HangCause> hangCauseOf(const Incident& incident) {
+    if (incident.kind == "stuck" || incident.kind == "rank_hung") {
+        return HangCause::Stuck;
     }
-    const QString cause = incident.kind == "stalled"       ? "collective"
-                          : incident.kind == "rank_silent" ? "silent"
-                                                           : "stuck";
-    Diagnosis found = hangAround(data, cause, incident.attempt, incident.seconds);
-    found.rank = incident.rank;
-    found.past = incident.attempt != data.state().attempt || (!incident.fatal && (after || incident.passed || givenUp));
-    found.severe = !found.past;
-    // The first report has the seconds so far, and the phase. That of a rank's loss wraps them in other words.
-    const Incident* report = givenUp ? nullptr : &incident;
-    for (const Incident& earlier : incidents) {
-        if (incident.kind == "rank_hung" && earlier.kind == "stuck" && earlier.rank == incident.rank &&
-            earlier.attempt == incident.attempt && earlier.seconds <= incident.seconds) {
-            report = &earlier;
+    if (incident.kind == "rank_silent") {
+        return HangCause::Silent;
+    }
+    if (incident.kind == "stalled") {
+        return HangCause::Collective;
+    }
+    return std::nullopt;
+}
+
+/// Whether the incident says that the supervisor has given up a rank which hung.
+bool isAboutRankGivenUp(const Incident& incident) {
+    return incident.kind == "rank_hung" || incident.kind == "rank_silent";
+}
+
+/// Finds the `stuck` or `stalled` incident whose arguments describe the hang. The incident about a rank that was given
+/// up has other arguments, so an earlier report on that rank is used. The result is null if there is none.
+const Incident* findHangReport(const Incident& incident, const std::vector<Incident>& incidents) {
+    if (!isAboutRankGivenUp(incident)) {
+        return &incident;
+    }
+    if (incident.kind == "rank_silent") {
+        return nullptr;
+    }
+    for (const Incident& earlier : std::views::reverse(incidents)) {
+        const bool isAboutSameRank = earlier.rank == incident.rank && earlier.attempt == incident.attempt;
+        if (earlier.kind == "stuck" && isAboutSameRank && earlier.seconds <= incident.seconds) {
+            return &earlier;
         }
     }
-    const double began = report != nullptr ? report->seconds - argumentOf(*report, 0).toDouble()
-                         : before          ? before->seconds
-                                           : found.from;
-    found.from = std::min(found.from, std::max(0.0, began));
-    found.finding =
-        (cause == "collective" ? message("hang", "All ranks stood in one collective for %3 or more, after step %5.")
-         : cause == "silent"   ? message("hang", "Rank %1 on %2 gave no sign of life after step %5, and was given up "
-                                                   "when the run had stood still for %3.")
-         : report == nullptr
-             ? message("hang",
-                       "Rank %1 on %2 hung after step %5, and was given up when the run had stood still for %3.")
-         : givenUp ? message("hang", "Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.")
-                   : message("hang", "Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5."))
-            .arg(incident.rank.value_or(0))
-            .arg(incident.host)
-            .arg(durationText(incident.seconds - began))
-            .arg(report == nullptr                   ? QString()
-                 : report->message.nested.size() > 1 ? wording(report->message.nested[1])
-                                                     : argumentOf(*report, 1))
-            .arg(countText(found.step));
-    if (cause == "collective") {
-        proposeForStalled(found, data.state());
-    } else {
-        cause == "silent" ? proposeForSilent(found, incident.host, false) : proposeForStuck(found, data);
+    return nullptr;
+}
+
+/// In the pattern, %1 is the rank, %2 its host, %3 the hang's duration, %4 the phase, and %5 the last step before it.
+Message pastHangFindingPattern(HangCause cause, bool wasGivenUp, bool isPhaseKnown) {
+    if (cause == HangCause::Collective) {
+        return message("hang", "All ranks were stuck in one collective for %3 or more, after step %5.");
     }
-    return found;
+    if (cause == HangCause::Silent) {
+        return message("hang", "Rank %1 on %2 sent no heartbeat after step %5. It was given up when the run had made "
+                               "no progress for %3.");
+    }
+    if (!isPhaseKnown) {
+        return message("hang", "Rank %1 on %2 hung after step %5. It was given up when the run had made no progress "
+                               "for %3.");
+    }
+    if (wasGivenUp) {
+        return message("hang", "Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.");
+    }
+    return message("hang", "Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.");
+}
+
+/// The result is empty if the incident reports no hang, or only a harmless wait.
+std::optional<Diagnosis> hangFromIncident(const RunData& data, const Incident& incident,
+                                          const std::vector<Incident>& incidents) {
+    const std::optional<HangCause> cause = hangCauseOf(incident);
+    if (!cause || isStallBehindLostRank(incident, incidents)) {
+        return std::nullopt;
+    }
+    const bool wasGivenUp = isAboutRankGivenUp(incident);
+    const AdjacentReports speedReports = reportsAround(data, incident.attempt, incident.seconds);
+    // A first step may well take long, as under torch.compile. So may loading the workload on a rank that joins.
+    const bool wasLoading = incident.kind == "stuck" && incident.message.text.find("loading") != std::string::npos;
+    const bool wasStartingUp = !speedReports.before || wasLoading;
+    if (wasStartingUp && !wasGivenUp && !incident.fatal) {
+        return std::nullopt;
+    }
+    Diagnosis diagnosis = makeHangDiagnosis(data, *cause, incident.attempt, incident.seconds);
+    diagnosis.rank = incident.rank;
+    const bool runWentOn = !incident.fatal && (speedReports.after || incident.resolved || wasGivenUp);
+    diagnosis.past = incident.attempt != data.state().attempt || runWentOn;
+    diagnosis.severe = !diagnosis.past;
+
+    const Incident* report = findHangReport(incident, incidents);
+    double beganAt = diagnosis.from;
+    if (report != nullptr) {
+        beganAt = report->seconds - secondsHungWhenReported(*report);
+    } else if (speedReports.before) {
+        beganAt = speedReports.before->seconds;
+    }
+    diagnosis.from = std::min(diagnosis.from, std::max(0.0, beganAt));
+    diagnosis.finding = pastHangFindingPattern(*cause, wasGivenUp, report != nullptr)
+                            .arg(incident.rank.value_or(0))
+                            .arg(incident.host)
+                            .arg(durationText(incident.seconds - beganAt))
+                            .arg(report != nullptr ? phaseWhenReported(*report) : QString())
+                            .arg(countText(diagnosis.step));
+    if (cause == HangCause::Collective) {
+        proposeForStalledCollective(diagnosis, data.state());
+    } else if (cause == HangCause::Silent) {
+        proposeForSilentRank(diagnosis, incident.host, /*mayBeCutOff=*/false);
+    } else {
+        proposeForStuckRank(diagnosis, data);
+    }
+    return diagnosis;
+}
+
+/// Whether a script that has taken no step for `silentSeconds` has earlier evaluated for over half that long.
+bool mayBeEvaluatingAgain(const RunData& data, double silentSeconds) {
+    // The timeline is folded into about this many blocks, so that the cost doesn't grow with the run's length.
+    constexpr double blockCount = 128;
+    if (data.lanes().empty()) {
+        return false;
+    }
+    const auto [start, end] = data.spanExtent();
+    const SpanLane& lane = data.lanes().begin()->second.compute;
+    return std::ranges::any_of(lane.blocks(start, end, (end - start) / blockCount), [&](const SpanLane::Block& block) {
+        return silentSeconds < 2 * block.secondsByKind[static_cast<size_t>(SpanKind::Evaluation)];
+    });
+}
+
+std::optional<Diagnosis> findScriptWithoutSteps(const RunData& data) {
+    constexpr double minSilentSeconds = 30;
+    constexpr double minMissedReports = 4;
+    const RunState& state = data.state();
+    const Points reports = currentPoints(data, "samples_per_second", 0);
+    if (data.settings().workloadTraits().usesEngine || state.stage() == RunStage::Finished || reports.empty()) {
+        return std::nullopt;
+    }
+    const bool hasEnded = isOver(state.stage());
+    const double silentSeconds = state.seconds - reports.back().seconds;
+    const double usualGap = (reports.back().seconds - reports.front().seconds) / static_cast<double>(reports.size());
+    const bool isOverdue = silentSeconds >= std::max(minSilentSeconds, minMissedReports * usualGap) &&
+                           (hasEnded || secondsWithoutProgress(data));
+    if (!isOverdue || mayBeEvaluatingAgain(data, silentSeconds)) {
+        return std::nullopt;
+    }
+    Diagnosis diagnosis = makeHangDiagnosis(data, HangCause::NoSteps, state.attempt, state.seconds);
+    // The script may be busy with something that the probe doesn't see.
+    diagnosis.severe = false;
+    Message finding = hasEnded
+                          ? message("hang", "The script took no step in the last %1 before it ended, after step %2.")
+                          : message("hang", "The script has taken no step for %1, since step %2.");
+    diagnosis.finding = std::move(finding).arg(durationText(silentSeconds)).arg(countText(diagnosis.step));
+    Message remedy = state.ranks.size() > 1
+                         ? message("hang", "If evaluating or saving doesn't explain this, check that all ranks make "
+                                           "the same collective calls, and see 'paceline logs %1'.")
+                         : message("hang", "If evaluating or saving doesn't explain this, run 'paceline logs %1' to "
+                                           "see what the script did last.");
+    diagnosis.remedy = std::move(remedy).arg(data.directory().label());
+    return diagnosis;
 }
 
 } // namespace
 
 std::optional<Diagnosis> findHang(const RunData& data, const std::vector<Incident>& incidents) {
-    std::optional<Diagnosis> found = isOver(data.state().stage()) ? std::nullopt : findStandingHang(data, incidents);
-    static const QStringList kinds = {"stuck", "rank_hung", "rank_silent", "stalled"};
-    for (const Incident& incident : std::views::reverse(incidents)) {
-        if (!found && kinds.contains(incident.kind) && !awaitedALostRank(incident, incidents)) {
-            found = hangToldBy(data, incident, incidents);
+    if (!isOver(data.state().stage())) {
+        if (std::optional<Diagnosis> diagnosis = findHangingRank(data)) {
+            return diagnosis;
+        }
+        if (std::optional<Diagnosis> diagnosis = findStalledCollective(data, incidents)) {
+            return diagnosis;
         }
     }
-    return found ? found : findSilentScript(data);
+    for (const Incident& incident : std::views::reverse(incidents)) {
+        if (std::optional<Diagnosis> diagnosis = hangFromIncident(data, incident, incidents)) {
+            return diagnosis;
+        }
+    }
+    return findScriptWithoutSteps(data);
 }
 
 } // namespace paceline

@@ -1,322 +1,278 @@
-// A rank that holds the others up, or has slowed down, and why.
+// The rule `straggler` looks for one rank that slows the run down, and works out why that rank is slow.
+//
+// The evidence is how long each rank waits for the others. The rank that waits least is the one that they wait for, and
+// it is a straggler if they wait for 25% more of their time than it does. Where the run rebalances its work, nobody
+// waits for long. There, a rank is also a straggler if its own speed has dropped while that of the others hasn't.
+//
+// straggler_advice.cpp has the sentences and the remedies.
 
-#include "core/diagnosis/evidence.h"
-#include "core/runs/summary/summary.h"
-#include "core/support/files.h"
+#include "core/diagnosis/rules.h"
+#include "core/diagnosis/straggler_advice.h"
+#include "core/diagnosis/timeline_place.h"
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace paceline {
 namespace {
 
-constexpr double noticeableWaiting = 0.25;
-constexpr double noticeableAlone = 0.35;
-constexpr double noticeableSlowing = 1.6;
-constexpr double noticeablySlower = 1.15;
+/// The other ranks must wait for this much more of their time than the straggler does, on average.
+constexpr double minExtraWaiting = 0.25;
+/// If several ranks are slow, it is enough that a single rank waits for this much more of its time.
+constexpr double minExtraWaitingOfOneRank = 0.35;
+/// A rank has slowed down if it was this many times as fast before.
+constexpr double minSlowdownFactor = 1.6;
+/// A rank that takes less than this many times as long for a sample counts as equally fast.
+constexpr double minSlowness = 1.15;
+/// Loading, or waiting for a core, can be the cause only if it takes this fraction of the rank's time.
+constexpr double minCauseFraction = 0.25;
+/// This lower limit of the fraction of time that a rank works prevents a division by zero.
+constexpr double minWorkingFraction = 1e-3;
 
-/// The last round before a rank's speed fell, and how fast it was until then.
+/// A drop in a rank's solo speed.
 struct Slowdown {
-    Point last;
-    double speedBefore = 0;
-    double from = 0; ///< Of the stretch that ends with `last`.
+    Point lastFast = {};    ///< The rank's last report before the drop.
+    double fastSince = 0;   ///< The start of the period, up to `lastFast`, that stands for the time before the drop.
+    double speedBefore = 0; ///< The median solo speed in that period.
+    double factor = 1;      ///< That speed divided by the current one.
 };
 
-/// The last time that it was, for a while, well above its speed in the stretch.
-std::optional<Slowdown> slowdownOf(const RunData& data, const RankPace& rank, const PaceStretch& stretch) {
-    constexpr size_t mostSamples = 48;
-    constexpr size_t run = 5;
-    constexpr double leastSecondsBefore = 2;
-    const Points points = pointsBetween(currentPoints(data, "solo_samples_per_second", rank.state->rank), 0,
-                                        (stretch.from + stretch.to) / 2);
-    const size_t count = std::min(points.size(), mostSamples);
-    const auto indexOf = [&](size_t sample) { return sample * points.size() / count; };
-    const auto isFast = [&](size_t sample) { return points[indexOf(sample)].value > noticeableSlowing * rank.solo; };
-    for (size_t end = count; end >= run; --end) {
-        if (!isFast(end - 1)) {
+/// Finds the last time at which the rank was much faster than in `interval`, for several reports in a row.
+///
+/// It searches backwards through evenly spaced samples of the rank's reports for a streak of fast ones. It then finds
+/// the exact report by bisection between the streak's last sample and the next.
+std::optional<Slowdown> findSlowdown(const RunData& data, const RankTiming& rank, const MeasuredInterval& interval) {
+    constexpr size_t maxSamples = 48;
+    constexpr size_t streakSamples = 5;
+    constexpr size_t minFastSamples = 4;
+    constexpr double minSecondsIntoAttempt = 2;
+    const double middleOfInterval = (interval.from + interval.to) / 2;
+    const Points speeds =
+        pointsBetween(currentPoints(data, "solo_samples_per_second", rank.state->rank), 0, middleOfInterval);
+    const size_t sampleCount = std::min(speeds.size(), maxSamples);
+    const auto indexOf = [&](size_t sample) { return sample * speeds.size() / sampleCount; };
+    const auto isFast = [&](size_t sample) {
+        return speeds[indexOf(sample)].value > minSlowdownFactor * rank.soloSpeed;
+    };
+
+    for (size_t streakEnd = sampleCount; streakEnd >= streakSamples; --streakEnd) {
+        if (!isFast(streakEnd - 1)) {
             continue;
         }
-        size_t fast = 0;
-        for (size_t sample = end - run; sample < end; ++sample) {
-            fast += isFast(sample) ? 1U : 0U;
+        size_t fastSamples = 0;
+        for (size_t sample = streakEnd - streakSamples; sample < streakEnd; ++sample) {
+            fastSamples += isFast(sample) ? 1U : 0U;
         }
-        const Points before = points.subspan(indexOf(end - run), indexOf(end - 1) + 1 - indexOf(end - run));
-        if (fast < run - 1 || before.back().seconds - points.front().seconds < leastSecondsBefore) {
+        const size_t firstIndex = indexOf(streakEnd - streakSamples);
+        const size_t lastIndex = indexOf(streakEnd - 1);
+        const Points streak = speeds.subspan(firstIndex, lastIndex + 1 - firstIndex);
+        if (fastSamples < minFastSamples || streak.back().seconds - speeds.front().seconds < minSecondsIntoAttempt) {
             continue;
         }
-        const double speed = levelOf(before).value_or(0);
-        const Points between = points.subspan(indexOf(end - 1), indexOf(end) - indexOf(end - 1));
-        const auto first = std::ranges::partition_point(
-            between, [&](const Point& point) { return point.value > std::sqrt(speed * rank.solo); });
-        const auto lastFast = first == between.begin() ? first : first - 1;
-        return Slowdown{*lastFast, speed, before.front().seconds};
+        const double speedBefore = sampledQuantile(streak).value_or(0);
+        const double halfwaySpeed = std::sqrt(speedBefore * rank.soloSpeed);
+        const Points gap = speeds.subspan(lastIndex, indexOf(streakEnd) - lastIndex);
+        const auto firstSlow =
+            std::ranges::partition_point(gap, [&](const Point& point) { return point.value > halfwaySpeed; });
+        return Slowdown{.lastFast = firstSlow == gap.begin() ? *firstSlow : *(firstSlow - 1),
+                        .fastSince = streak.front().seconds,
+                        .speedBefore = speedBefore,
+                        .factor = speedBefore / rank.soloSpeed};
     }
     return std::nullopt;
 }
 
-class StragglerRule {
-public:
-    StragglerRule(const RunData& data, const PaceStretch& stretch)
-        : data_(data), state_(data.state()), stretch_(stretch), settings_(data.settings()),
-          tuning_(!state_.runsScript() && !state_.isModelParallel() && isSelfTuning(data) &&
-                  (state_.layout["rebalancing"] != "never")) {}
+/// The median of a rank's metric in the period before a slowdown, which may be that of another rank.
+Figure medianBeforeSlowdown(const RunData& data, const QString& metric, const RankTiming& rank,
+                            const Slowdown& slowdown) {
+    const Points points = currentPoints(data, metric, rank.state->rank);
+    return sampledQuantile(pointsBetween(points, slowdown.fastSince, slowdown.lastFast.seconds));
+}
 
-    [[nodiscard]] std::optional<Diagnosis> find() const {
-        const RankPace& awaited = *std::ranges::min_element(stretch_.ranks, {}, &RankPace::waiting);
-        if (othersWaiting(awaited) - awaited.waiting >= noticeableWaiting) {
-            return diagnosisOf(awaited, ownSlowdown(awaited), true);
-        }
-        // Several slow ranks don't wait for each other, so the few fast ones are compared with alone.
-        const double longest = std::ranges::max(stretch_.ranks, {}, &RankPace::waiting).waiting;
-        if (!state_.isModelParallel() && longest - awaited.waiting >= noticeableAlone) {
-            StragglerRule narrowed = *this;
-            narrowed.leastWaiting_ = awaited.waiting + noticeableWaiting;
-            return narrowed.diagnosisOf(awaited, narrowed.ownSlowdown(awaited), true);
-        }
-        // Where the shares follow the speeds nobody waits for long, but a rank that has slowed still costs speed.
-        const RankPace* worst = nullptr;
-        std::optional<Slowdown> largest;
-        for (const RankPace& rank : tuning_ ? std::span(stretch_.ranks) : std::span<const RankPace>()) {
-            const std::optional<Slowdown> own = slowdownOf(data_, rank, stretch_);
-            if (own && (!largest || own->speedBefore / rank.solo > largest->speedBefore / worst->solo)) {
-                worst = &rank;
-                largest = own;
+/// A rank that may be a straggler, compared with its peers.
+class StragglerCandidate {
+public:
+    /// The peers are the interval's other ranks that wait for at least the fraction `minPeerWaiting` of their time.
+    StragglerCandidate(const RunData& data, const MeasuredInterval& interval, const RankTiming& rank,
+                       double minPeerWaiting = 0)
+        : data_(data), interval_(interval), rank_(rank) {
+        for (const RankTiming& other : interval.ranks) {
+            if (&other != &rank && other.waiting >= minPeerWaiting) {
+                peers_.push_back(&other);
             }
         }
-        return largest && isAloneIn(*worst, *largest) ? std::optional(diagnosisOf(*worst, largest, false))
-                                                      : std::nullopt;
+    }
+
+    [[nodiscard]] double meanWaitingOfPeers() const {
+        double sum = 0;
+        for (const RankTiming* peer : peers_) {
+            sum += peer->waiting;
+        }
+        return sum / static_cast<double>(peers_.size());
+    }
+
+    /// It is false if the peers slowed down with the rank, as when the work itself has changed.
+    [[nodiscard]] bool slowedDownAlone(const Slowdown& slowdown) const {
+        // All ranks of a model-parallel replica go at the replica's speed, so comparing them would say nothing.
+        if (data_.state().isModelParallel()) {
+            return slowdown.factor >= minSlowdownFactor;
+        }
+        const double factorOfPeers = medianOverPeers([&](const RankTiming& peer) {
+            const Figure speedBefore = medianBeforeSlowdown(data_, "solo_samples_per_second", peer, slowdown);
+            return speedBefore.value_or(peer.soloSpeed) / peer.soloSpeed;
+        });
+        return slowdown.factor >= minSlowdownFactor * std::max(1.0, factorOfPeers);
+    }
+
+    /// Makes the diagnosis for a rank that its peers wait for. That rank may or may not have slowed down.
+    [[nodiscard]] Diagnosis diagnoseAsWaitedFor() const {
+        std::optional<Slowdown> slowdown = findSlowdown(data_, rank_, interval_);
+        if (slowdown && !slowedDownAlone(*slowdown)) {
+            slowdown.reset();
+        }
+        return makeDiagnosis(slowdown, /*isWaitedFor=*/true);
+    }
+
+    [[nodiscard]] Diagnosis makeDiagnosis(const std::optional<Slowdown>& slowdown, bool isWaitedFor) const {
+        const double slowness = slowdown ? slowdown->factor : slownessAgainstPeers();
+        const Straggler straggler{.timing = &rank_,
+                                  .cause = findCause(slowness, slowdown.has_value()),
+                                  .hasSlowedDown = slowdown.has_value(),
+                                  .isWaitedFor = isWaitedFor,
+                                  .slowness = slowness,
+                                  .peersWaiting = meanWaitingOfPeers(),
+                                  .shareBefore =
+                                      slowdown ? medianBeforeSlowdown(data_, "share", rank_, *slowdown) : std::nullopt,
+                                  .latestShare = latestShare()};
+        Diagnosis diagnosis{.kind = "straggler",
+                            .cause = spellingOf(straggler.cause),
+                            .rank = rank_.state->rank,
+                            .attempt = data_.state().attempt};
+        if (slowdown) {
+            placeAtSlowdown(diagnosis, *slowdown);
+        } else {
+            placeAtTypicalPoint(diagnosis, data_,
+                                interval_.points(data_, "solo_samples_per_second", rank_.state->rank));
+        }
+        diagnosis.finding = stragglerFinding(straggler, data_, diagnosis.step);
+        proposeStragglerRemedy(diagnosis, straggler, data_, interval_);
+        return diagnosis;
     }
 
 private:
     template <typename Measure>
-    [[nodiscard]] double ofOthers(const RankPace& rank, const Measure& measure) const {
+    [[nodiscard]] double medianOverPeers(const Measure& measure) const {
         std::vector<double> values;
-        for (const RankPace& other : stretch_.ranks) {
-            if (&other != &rank && other.waiting >= leastWaiting_) {
-                values.push_back(std::invoke(measure, other));
-            }
+        values.reserve(peers_.size());
+        for (const RankTiming* peer : peers_) {
+            values.push_back(std::invoke(measure, *peer));
         }
         return quantileOf(std::move(values)).value_or(0);
     }
 
-    [[nodiscard]] double othersWaiting(const RankPace& rank) const {
-        double sum = 0;
-        double count = 0;
-        for (const RankPace& other : stretch_.ranks) {
-            if (&other != &rank && other.waiting >= leastWaiting_) {
-                sum += other.waiting;
-                ++count;
-            }
+    /// How many times as long as its peers the rank takes for a sample.
+    [[nodiscard]] double slownessAgainstPeers() const {
+        if (data_.state().isModelParallel()) {
+            return rank_.working / std::max(minWorkingFraction, medianOverPeers(&RankTiming::working));
         }
-        return sum / count;
+        return medianOverPeers(&RankTiming::soloSpeed) / rank_.soloSpeed;
     }
 
-    [[nodiscard]] Figure levelBefore(const char* metric, const RankPace& rank, const Slowdown& slowdown) const {
-        return levelOf(
-            pointsBetween(currentPoints(data_, metric, rank.state->rank), slowdown.from, slowdown.last.seconds));
-    }
-
-    /// A share follows the speed a round late, so no median will do; but a run's last round may be cut short.
-    [[nodiscard]] Figure latestShare(const RankPace& rank) const {
-        const Points shares = currentPoints(data_, "share", rank.state->rank);
-        return levelOf(shares.last(std::min<size_t>(shares.size(), isOver(state_.stage()) ? 3 : 1)));
-    }
-
-    /// False if the others slowed with it, as when the work itself has changed.
-    [[nodiscard]] bool isAloneIn(const RankPace& rank, const Slowdown& slowdown) const {
-        const double others = ofOthers(rank, [&](const RankPace& other) {
-            return levelBefore("solo_samples_per_second", other, slowdown).value_or(other.solo) / other.solo;
-        });
-        // The ranks of a divided replica all go at its speed.
-        return slowdown.speedBefore / rank.solo >=
-               noticeableSlowing * (state_.isModelParallel() ? 1 : std::max(1.0, others));
-    }
-
-    [[nodiscard]] std::optional<Slowdown> ownSlowdown(const RankPace& rank) const {
-        const std::optional<Slowdown> slowdown = slowdownOf(data_, rank, stretch_);
-        return slowdown && isAloneIn(rank, *slowdown) ? slowdown : std::nullopt;
-    }
-
-    /// How many times as long as the others it takes for a sample.
-    [[nodiscard]] double slowness(const RankPace& rank) const {
-        return state_.isModelParallel() ? rank.working / std::max(1e-3, ofOthers(rank, &RankPace::working))
-                                        : ofOthers(rank, &RankPace::solo) / rank.solo;
-    }
-
-    /// A cause must account for half of the time that a sample takes longer than it should.
-    [[nodiscard]] QString causeOf(const RankPace& rank, double ratio, bool slowed) const {
-        const auto explains = [&](double RankPace::* part) {
-            const auto ofWork = [&](const RankPace& one) { return one.*part / std::max(1e-3, one.working); };
-            return rank.*part >= noticeableWaiting &&
-                   ofWork(rank) - ofOthers(rank, ofWork) / ratio >= (1 - 1 / ratio) / 2;
+    /// Whether an activity accounts for at least half of the extra time that the rank takes for a sample.
+    [[nodiscard]] bool isExplainedBy(double RankTiming::* activity, double slowness) const {
+        const auto perWork = [&](const RankTiming& timing) {
+            return timing.*activity / std::max(minWorkingFraction, timing.working);
         };
-        return ratio < noticeablySlower           ? "larger_share"
-               : explains(&RankPace::loading)     ? "data_loading"
-               : explains(&RankPace::withoutCore) ? "busy_host"
-               : slowed                           ? "slowed"
-               : state_.isModelParallel()         ? "uneven_stages"
-                                                  : "slower_device";
+        // Both are fractions of the time that this rank takes for a sample.
+        const double extraTime = 1 - 1 / slowness;
+        const double extraTimeInActivity = perWork(rank_) - medianOverPeers(perWork) / slowness;
+        return rank_.*activity >= minCauseFraction && extraTimeInActivity >= extraTime / 2;
     }
 
-    [[nodiscard]] Diagnosis diagnosisOf(const RankPace& rank, const std::optional<Slowdown>& slowdown,
-                                        bool awaited) const {
-        const double ratio = slowdown ? slowdown->speedBefore / rank.solo : slowness(rank);
-        Diagnosis found{.kind = "straggler",
-                        .rank = rank.state->rank,
-                        .cause = causeOf(rank, ratio, slowdown.has_value()),
-                        .attempt = state_.attempt};
-        if (slowdown) {
-            placeAt(found, data_, slowdown->last.seconds);
-            // Under sync the change lies somewhere in the round that follows.
-            const Points later = pointsBetween(currentPoints(data_, "solo_samples_per_second", rank.state->rank),
-                                               slowdown->last.seconds, stretch_.to);
-            found.to = std::max(found.to, later.empty() ? 0 : later.front().seconds);
-        } else {
-            placeAtUsual(found, data_,
-                         pointsBetween(currentPoints(data_, "solo_samples_per_second", rank.state->rank), stretch_.from,
-                                       stretch_.to));
+    [[nodiscard]] StragglerCause findCause(double slowness, bool hasSlowedDown) const {
+        if (slowness < minSlowness) {
+            return StragglerCause::LargerShare;
         }
-        found.finding = (slowdown ? findingSince(found.cause) : standingFinding(found.cause))
-                            .arg(rank.state->rank)
-                            .arg(rank.state->host)
-                            .arg(QLocale().toString(ratio, 'f', 1))
-                            .arg(percentText(othersWaiting(rank)))
-                            .arg(percentText(found.cause == "data_loading" ? rank.loading
-                                             : found.cause == "busy_host"  ? rank.withoutCore
-                                                                           : rank.working))
-                            .arg(countText(found.step))
-                            .arg(percentText(slowdown ? levelBefore("share", rank, *slowdown) : std::nullopt))
-                            .arg(percentText(latestShare(rank)))
-                            .arg(rank.state->device);
-        addRemedy(found, rank, awaited);
-        return found;
+        if (isExplainedBy(&RankTiming::loading, slowness)) {
+            return StragglerCause::DataLoading;
+        }
+        if (isExplainedBy(&RankTiming::withoutCore, slowness)) {
+            return StragglerCause::BusyHost;
+        }
+        if (hasSlowedDown) {
+            return StragglerCause::Slowed;
+        }
+        return data_.state().isModelParallel() ? StragglerCause::UnevenStages : StragglerCause::SlowerDevice;
     }
 
-    [[nodiscard]] Message findingSince(const QString& cause) const {
-        if (cause == "data_loading") {
-            return tuning_
-                       ? message("straggler", "Rank %1 on %2 has been %3 times slower since step %6 and spends %5 of "
-                                              "its time loading data; its share went from %7 to %8.")
-                       : message("straggler", "Rank %1 on %2 has been %3 times slower since step %6 and spends %5 of "
-                                              "its time loading data; the others wait for %4 of theirs.");
-        }
-        if (cause == "busy_host") {
-            return tuning_
-                       ? message("straggler", "Rank %1 on %2 has been %3 times slower since step %6, as its busy host "
-                                              "leaves it without a core for %5 of the time; its share went from %7 "
-                                              "to %8.")
-                       : message("straggler", "Rank %1 on %2 has been %3 times slower since step %6, as its busy host "
-                                              "leaves it without a core for %5 of the time; the others wait for %4 "
-                                              "of theirs.");
-        }
-        return tuning_
-                   ? message("straggler",
-                             "Rank %1 on %2 has been %3 times slower since step %6; its share went from %7 to %8.")
-                   : message("straggler", "Rank %1 on %2 has been %3 times slower since step %6; the others wait for "
-                                          "%4 of their time.");
+    /// A share follows the speed one round late, so only the newest is up to date. But a run's very last round may have
+    /// been cut short, so a run that is over gets the median of its last three.
+    [[nodiscard]] Figure latestShare() const {
+        const size_t reports = isOver(data_.state().stage()) ? 3 : 1;
+        return sampledQuantile(lastPoints(currentPoints(data_, "share", rank_.state->rank), reports));
     }
 
-    [[nodiscard]] Message standingFinding(const QString& cause) const {
-        if (cause == "data_loading") {
-            return tuning_
-                       ? message("straggler", "Rank %1 on %2 spends %5 of its time loading data, and the others wait "
-                                              "for %4 of theirs even with its share at %8.")
-                       : message("straggler", "Rank %1 on %2 spends %5 of its time loading data, and the others wait "
-                                              "for %4 of theirs.");
-        }
-        if (cause == "busy_host") {
-            return tuning_
-                       ? message("straggler", "The busy host %2 leaves rank %1 without a core for %5 of the time, and "
-                                              "the others wait for %4 of theirs even with its share at %8.")
-                       : message("straggler", "The busy host %2 leaves rank %1 without a core for %5 of the time, and "
-                                              "the others wait for %4 of theirs.");
-        }
-        if (state_.isModelParallel()) {
-            return message("straggler", "Rank %1 on %2 works on its part of the model for %5 of the time, while the "
-                                        "others are idle for %4 of theirs.");
-        }
-        if (cause == "larger_share") {
-            return message("straggler", "Rank %1 on %2 is about as fast as the others but is given more work, so they "
-                                        "wait for %4 of their time.");
-        }
-        return tuning_ ? message("straggler", "Rank %1 on %2 (%9) computes %3 times slower than the others, which wait "
-                                              "for %4 of their time even with its share at %8.")
-                       : message("straggler", "Rank %1 on %2 (%9) computes %3 times slower than the others, which wait "
-                                              "for %4 of their time.");
-    }
-
-    void addRemedy(Diagnosis& found, const RankPace& rank, bool awaited) const {
-        const bool hostsFault = found.cause == "busy_host" || found.cause == "slowed";
-        if (found.cause == "data_loading") {
-            proposeFasterLoading(found, data_, rank);
-        } else if (hostsFault && (!awaited || (tuning_ && trainsInWindows(data_)) || state_.runsScript() ||
-                                  state_.isModelParallel())) {
-            propose(found,
-                    (found.cause == "busy_host"
-                         ? message("straggler", "End the other work on %3, or give the rank cores of its own in %1.")
-                         : message("straggler",
-                                   "Look for other work or overheating on %3, or choose another device in %1."))
-                        .arg(rank.state->host),
-                    "cluster.hosts");
-        } else if (state_.runsScript()) {
-            found.remedy = message("straggler", "Give that rank a smaller batch in the script, or train the model as a "
-                                                "Python workload, whose work can be split by speed.");
-        } else if (state_.isModelParallel()) {
-            propose(found,
-                    message("straggler", "Give it less of the model in %1; 'paceline plan --measure' shows stages that "
-                                         "suit the devices."),
-                    "model_parallel.layer_placement");
-        } else {
-            proposeBalance(found);
-        }
-    }
-
-    void proposeBalance(Diagnosis& found) const {
-        const bool windows = trainsInWindows(data_);
-        if (windows && valueAt(settings_, "ddp.max_batch_diff").isDouble()) {
-            propose(found, message("straggler", "To let the others do more, raise or remove %1."),
-                    "ddp.max_batch_diff");
-        } else if (valueAt(settings_, "ddp.partition_ratios").isArray() && state_.layout["rebalancing"] != "always") {
-            propose(found, message("straggler", "To split the work by speed, set %1 to %2."), "ddp.partition_ratios",
-                    ratiosBySpeed());
-        } else if (state_.layout["rebalancing"] != "always") {
-            // ddp.policy would contradict a ddp.mode.
-            propose(found,
-                    windows || valueAt(settings_, "ddp.mode").isString()
-                        ? message("straggler", "To split the work by speed, set %1 to %2.")
-                        : message("straggler", "To split the work by speed, set %1 to %2, or ddp.policy to cadence."),
-                    "ddp.progressive", "true");
-        } else if (!windows) {
-            proposePolicy(found, message("straggler", "To let the others train ahead, set %1 to %2."), data_,
-                          "cadence");
-        } else {
-            propose(found,
-                    message("straggler", "Its least work still takes too long, so consider leaving it out of %1."),
-                    "cluster.hosts");
-        }
-    }
-
-    /// A rank that wasn't measured counts as the slowest.
-    [[nodiscard]] QString ratiosBySpeed() const {
-        const double slowest = std::ranges::min(stretch_.ranks, {}, &RankPace::solo).solo;
-        QStringList ratios(std::ssize(state_.ranks), "1");
-        for (const RankPace& rank : stretch_.ranks) {
-            ratios[rank.state->rank] = QString::number(std::round(10 * rank.solo / slowest) / 10);
-        }
-        return "[" + ratios.join(", ") + "]";
+    void placeAtSlowdown(Diagnosis& diagnosis, const Slowdown& slowdown) const {
+        placeAt(diagnosis, data_, slowdown.lastFast.seconds);
+        // Under `sync` one report covers many steps, and the drop may lie anywhere up to the next report.
+        const Points speeds = currentPoints(data_, "solo_samples_per_second", rank_.state->rank);
+        const Points later = pointsBetween(speeds, slowdown.lastFast.seconds, interval_.to);
+        diagnosis.to = std::max(diagnosis.to, later.empty() ? 0 : later.front().seconds);
     }
 
     const RunData& data_;
-    const RunState& state_;
-    const PaceStretch& stretch_;
-    QJsonObject settings_;
-    bool tuning_;
-    double leastWaiting_ = 0; ///< Of those that count as the others.
+    const MeasuredInterval& interval_;
+    const RankTiming& rank_;
+    std::vector<const RankTiming*> peers_;
 };
+
+std::optional<Diagnosis> findWaitedForRank(const RunData& data, const MeasuredInterval& interval) {
+    const RankTiming& leastWaiting = *std::ranges::min_element(interval.ranks, {}, &RankTiming::waiting);
+    const StragglerCandidate candidate(data, interval, leastWaiting);
+    if (candidate.meanWaitingOfPeers() - leastWaiting.waiting >= minExtraWaiting) {
+        return candidate.diagnoseAsWaitedFor();
+    }
+    // Several slow ranks don't wait for each other, which keeps the mean low. Only the fast ranks count as peers then.
+    const double longestWaiting = std::ranges::max(interval.ranks, {}, &RankTiming::waiting).waiting;
+    if (!data.state().isModelParallel() && longestWaiting - leastWaiting.waiting >= minExtraWaitingOfOneRank) {
+        const double minPeerWaiting = leastWaiting.waiting + minExtraWaiting;
+        return StragglerCandidate(data, interval, leastWaiting, minPeerWaiting).diagnoseAsWaitedFor();
+    }
+    return std::nullopt;
+}
+
+/// Finds the rank that has slowed down most. Even if nobody waits for it, the run has lost its speed.
+std::optional<Diagnosis> findSlowedRank(const RunData& data, const MeasuredInterval& interval) {
+    const RankTiming* worstRank = nullptr;
+    std::optional<Slowdown> worstSlowdown;
+    for (const RankTiming& rank : interval.ranks) {
+        const std::optional<Slowdown> slowdown = findSlowdown(data, rank, interval);
+        if (slowdown && (!worstSlowdown || slowdown->factor > worstSlowdown->factor)) {
+            worstRank = &rank;
+            worstSlowdown = slowdown;
+        }
+    }
+    if (!worstSlowdown) {
+        return std::nullopt;
+    }
+    const StragglerCandidate candidate(data, interval, *worstRank);
+    if (!candidate.slowedDownAlone(*worstSlowdown)) {
+        return std::nullopt;
+    }
+    return candidate.makeDiagnosis(worstSlowdown, /*isWaitedFor=*/false);
+}
 
 } // namespace
 
-std::optional<Diagnosis> findStraggler(const RunData& data, const PaceStretch& stretch) {
-    return stretch.ranks.size() > 1 ? StragglerRule(data, stretch).find() : std::nullopt;
+std::optional<Diagnosis> findStraggler(const RunData& data, const MeasuredInterval& interval) {
+    if (interval.ranks.size() < 2) {
+        return std::nullopt;
+    }
+    if (std::optional<Diagnosis> diagnosis = findWaitedForRank(data, interval)) {
+        return diagnosis;
+    }
+    return sharesFollowSpeeds(data) ? findSlowedRank(data, interval) : std::nullopt;
 }
 
 } // namespace paceline

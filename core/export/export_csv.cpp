@@ -1,6 +1,8 @@
+// Exports a run's metrics as CSV, with one row for each point.
+
 #include "core/base/json_text.h"
 #include "core/export/export_file.h"
-#include "core/export/export_source.h"
+#include "core/export/point_stream.h"
 
 #include <QRegularExpression>
 
@@ -10,40 +12,52 @@
 namespace paceline {
 namespace {
 
-/// A spreadsheet runs a cell that begins like a formula, unless it has an apostrophe before it. One that expects
-/// semicolons or tabs overlooks the quotes, so a cell may begin after those too.
-std::string textCell(const std::string& text) {
-    static const QRegularExpression formula(R"((^|[;\t\n\r])(?=[ "]*[-=+@]))");
-    static const QRegularExpression special(R"([",;\t\n\r])");
-    QString cell = (text.find_first_of("\t\r") == 0 ? "'" : "") + QString::fromStdString(text).replace(formula, "\\1'");
-    return (cell.contains(special) ? '"' + cell.replace('"', "\"\"") + '"' : cell).toStdString();
+/// Quotes a text if CSV needs that, and guards against formula injection. The user's code chooses the metrics' names.
+///
+/// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first. A spreadsheet that expects
+/// semicolons or tabs as separators overlooks the quotes, so a cell may also begin after one of those.
+std::string csvTextCell(const std::string& text) {
+    static const QRegularExpression startOfFormula(R"((^|[;\t\n\r])(?=[ "]*[-=+@]))");
+    static const QRegularExpression needsQuotes(R"([",;\t\n\r])");
+    QString cell = QString::fromStdString(text);
+    cell.replace(startOfFormula, "\\1'");
+    if (text.starts_with('\t') || text.starts_with('\r')) {
+        cell.prepend('\'');
+    }
+    if (cell.contains(needsQuotes)) {
+        cell.replace('"', "\"\"");
+        cell = '"' + cell + '"';
+    }
+    return cell.toStdString();
 }
 
 } // namespace
 
-Exported exportCsv(const ExportRequest& request) {
-    ExportFile file(request, request.path, ExportFile::Packing::GzipByName);
+ExportResult exportCsv(const ExportRequest& request) {
+    constexpr int decimalsOfSeconds = 6;
+    ExportFile file(request, request.path, ExportFile::Encoding::GzipIfNamedGz);
     file.write("attempt,rank,step,seconds,metric,value\n");
-    std::map<std::string, std::string> cells;
+    // Escaping is slow, so each metric's cell is made once, with the commas on either side of it.
+    std::map<std::string, std::string> metricCells;
     for (const AttemptOutline& attempt : outlineAttempts(request.run)) {
-        readPoints(request, attempt, [&](const PointBatch& batch) {
-            std::string& metric = cells[batch.metric];
-            if (metric.empty()) {
-                metric = ',' + textCell(batch.metric) + ',';
+        streamPoints(request, attempt, [&](const PointBatch& batch) {
+            std::string& metricCell = metricCells[batch.metric];
+            if (metricCell.empty()) {
+                metricCell = ',' + csvTextCell(batch.metric) + ',';
             }
-            const std::string whose =
-                std::to_string(attempt.number) + ',' + (batch.rank == wholeRun ? "" : std::to_string(batch.rank)) + ',';
+            const std::string rankCell = batch.rank == wholeRun ? "" : std::to_string(batch.rank);
+            const std::string rowStart = std::to_string(attempt.number) + ',' + rankCell + ',';
             for (const Point& point : batch.points) {
-                file.write(whose + std::to_string(point.step) + ',');
-                file.write(QByteArray::number(point.seconds, 'f', 6).toStdString());
-                file.write(metric);
+                file.write(rowStart + std::to_string(point.step) + ',');
+                file.write(QByteArray::number(point.seconds, 'f', decimalsOfSeconds).toStdString());
+                file.write(metricCell);
                 file.write((std::isnan(point.value) ? "nan" : exactText(point.value)) + '\n');
             }
         });
     }
-    request.requireStepsFound(!cells.empty());
+    request.requireStepsFound(!metricCells.empty());
     file.commit();
-    return Exported::to(request.path);
+    return ExportResult::wrote(request.path);
 }
 
 } // namespace paceline

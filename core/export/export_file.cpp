@@ -10,25 +10,25 @@ namespace {
 
 constexpr size_t exportBufferBytes = 32 << 10;
 
-std::filesystem::path allowedExportPlace(const RunDirectory& run, const QString& path) {
+std::filesystem::path checkedExportTarget(const RunDirectory& run, const QString& path) {
     requireApartFromRuns(run, path);
-    return behindLinks(path);
+    return resolveWriteTarget(path);
 }
 
 } // namespace
 
-void ExportFile::EndStream::operator()(z_stream_s* stream) const {
+void ExportFile::GzipStreamDeleter::operator()(z_stream_s* stream) const {
     deflateEnd(stream);
     delete stream;
 }
 
-ExportFile::ExportFile(const ExportRequest& request, const QString& path, Packing packing)
-    : request_(request), file_(allowedExportPlace(request.run, path)) {
-    if (packing == Packing::GzipByName && path.endsWith(".gz", Qt::CaseInsensitive)) {
+ExportFile::ExportFile(const ExportRequest& request, const QString& path, Encoding encoding)
+    : request_(request), file_(checkedExportTarget(request.run, path)) {
+    if (encoding == Encoding::GzipIfNamedGz && path.endsWith(".gz", Qt::CaseInsensitive)) {
         constexpr int withGzipHeader = 16;
-        constexpr int usualMemoryLevel = 8;
+        constexpr int defaultMemoryLevel = 8;
         gzip_.reset(new z_stream{});
-        if (deflateInit2(gzip_.get(), Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + withGzipHeader, usualMemoryLevel,
+        if (deflateInit2(gzip_.get(), Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + withGzipHeader, defaultMemoryLevel,
                          Z_DEFAULT_STRATEGY) != Z_OK) {
             throw std::bad_alloc();
         }
@@ -36,33 +36,34 @@ ExportFile::ExportFile(const ExportRequest& request, const QString& path, Packin
 }
 
 void ExportFile::write(std::string_view bytes) {
-    waiting_ += bytes;
-    if (waiting_.size() >= exportBufferBytes) {
-        flush(false);
+    buffer_ += bytes;
+    if (buffer_.size() >= exportBufferBytes) {
+        flush(/*isLast=*/false);
     }
 }
 
 void ExportFile::commit() {
-    flush(true);
+    flush(/*isLast=*/true);
     file_.commit();
 }
 
-void ExportFile::flush(bool last) {
-    request_.checkCancelled();
+void ExportFile::flush(bool isLast) {
+    request_.throwIfCancelled();
     if (gzip_) {
-        gzip_->next_in = reinterpret_cast<Bytef*>(waiting_.data());
-        gzip_->avail_in = static_cast<uInt>(waiting_.size());
-        std::array<char, exportBufferBytes> packed{};
+        gzip_->next_in = reinterpret_cast<Bytef*>(buffer_.data());
+        gzip_->avail_in = static_cast<uInt>(buffer_.size());
+        std::array<char, exportBufferBytes> compressed{};
+        // deflate() has more to give for as long as it fills the whole output buffer.
         do {
-            gzip_->next_out = reinterpret_cast<Bytef*>(packed.data());
-            gzip_->avail_out = static_cast<uInt>(packed.size());
-            deflate(gzip_.get(), last ? Z_FINISH : Z_NO_FLUSH);
-            file_.write({packed.data(), packed.size() - gzip_->avail_out});
+            gzip_->next_out = reinterpret_cast<Bytef*>(compressed.data());
+            gzip_->avail_out = static_cast<uInt>(compressed.size());
+            deflate(gzip_.get(), isLast ? Z_FINISH : Z_NO_FLUSH);
+            file_.write({compressed.data(), compressed.size() - gzip_->avail_out});
         } while (gzip_->avail_out == 0);
     } else {
-        file_.write(waiting_);
+        file_.write(buffer_);
     }
-    waiting_.clear();
+    buffer_.clear();
 }
 
 } // namespace paceline

@@ -1,3 +1,8 @@
+// Exports a run's weights as a safetensors file, or as the file that torch.save would write.
+//
+// core/artifact writes PyTorch's zip format itself, so this works on a machine that has no PyTorch. A step's weights
+// may be kept both as a checkpoint and as an artifact. If one copy is damaged, the next one is tried.
+
 #include "core/artifact/artifact_store.h"
 #include "core/artifact/weight_file.h"
 #include "core/export/export_file.h"
@@ -6,41 +11,56 @@
 
 #include <QFileInfo>
 
+#include <algorithm>
+
 namespace paceline {
 namespace {
 
-/// Somewhere to take the weights of a step from.
+/// One copy of a step's weights, which is either a checkpoint or an artifact.
 struct WeightSource {
     qint64 step = 0;
-    int preference = 0;               ///< Among those of its step.
-    std::filesystem::path checkpoint; ///< Empty for an artifact.
-    QString artifacts = {};
-    QJsonObject descriptor = {};
+    int preference = 0;                    ///< Of a step's copies, the one with the highest is tried first.
+    std::filesystem::path checkpoint = {}; ///< It is empty for an artifact.
+    QString artifactStore = {};
+    ArtifactDescriptor descriptor = {};
 };
 
-/// The one to try first comes first. Without a choice, they are of all steps but those that were set aside.
-std::vector<WeightSource> weightSourcesOf(const ExportRequest& request, const RunState& state) {
-    std::vector<KeptWeights> candidates;
-    if (request.checkpoint.isEmpty()) {
-        candidates = keptWeights(request.run);
-        std::erase_if(candidates, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
-    } else {
-        candidates = {chooseWeights(request.run, state, request.checkpoint)};
+/// The weights that the user chose or, without a choice, all weights that haven't been set aside.
+std::vector<KeptWeights> exportableWeights(const ExportRequest& request, const RunState& state) {
+    if (!request.checkpoint.isEmpty()) {
+        return {chooseWeights(request.run, state, request.checkpoint)};
     }
-    // A live run may prune an artifact's chunks while they are read, but a checkpoint that is open stays readable.
-    const bool live = request.run.isLocked();
-    const QJsonValue precision = valueAt(state.request, "settings.workload.artifact_precision");
-    std::map<qint64, QJsonObject> descriptors;
+    std::vector<KeptWeights> candidates = keptWeights(request.run);
+    std::erase_if(candidates, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
+    return candidates;
+}
+
+/// Lists the sources in the order in which they should be tried, so the newest comes first.
+std::vector<WeightSource> listWeightSources(const ExportRequest& request, const RunState& state) {
+    const std::vector<KeptWeights> candidates = exportableWeights(request, state);
+    // A live run may prune an artifact's chunks while they are being read, but an open checkpoint stays readable.
+    const int artifactPreference = request.run.isLocked() ? -1 : 1;
+    // All candidates are in the same store, so its descriptors are read only once.
+    std::map<qint64, ArtifactDescriptor> descriptors;
     std::vector<WeightSource> sources;
-    for (const auto& [step, setAsideIn, checkpoint, artifacts] : candidates) {
-        if (!checkpoint.empty()) {
-            sources.push_back({step, 0, checkpoint});
+    for (const KeptWeights& weights : candidates) {
+        const bool hasCheckpoint = !weights.checkpoint.empty();
+        if (hasCheckpoint) {
+            sources.push_back({.step = weights.step, .checkpoint = weights.checkpoint});
         }
-        if (!artifacts.isEmpty() && descriptors.empty()) {
-            descriptors = ArtifactStore(artifacts).descriptors();
+        if (!weights.artifacts.isEmpty() && descriptors.empty()) {
+            descriptors = ArtifactStore(weights.artifacts).descriptors();
         }
-        if (descriptors.contains(step) && (checkpoint.empty() || descriptors[step].value("precision") == precision)) {
-            sources.push_back({step, live ? -1 : 1, {}, artifacts, descriptors[step]});
+        if (!descriptors.contains(weights.step)) {
+            continue;
+        }
+        // An artifact from before a change of the precision is used only if there is nothing else.
+        const ArtifactDescriptor& descriptor = descriptors.at(weights.step);
+        if (!hasCheckpoint || descriptor.precision == state.settings().workload.artifactPrecision) {
+            sources.push_back({.step = weights.step,
+                               .preference = artifactPreference,
+                               .artifactStore = weights.artifacts,
+                               .descriptor = descriptor});
         }
     }
     std::ranges::sort(sources, std::greater(),
@@ -48,40 +68,46 @@ std::vector<WeightSource> weightSourcesOf(const ExportRequest& request, const Ru
     return sources;
 }
 
-void writeWeights(const ExportRequest& request, const WeightSource& source, const QJsonValue& workload,
-                  const QString& format) {
-    Weights weights;
-    QJsonObject metadata = source.descriptor["metadata"].toObject();
+void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, const WorkloadSettings& workload,
+                      const QString& format) {
     ExportFile file(request, request.path);
+    Weights weights;
+    TensorMetadata metadata;
     if (source.checkpoint.empty()) {
-        weights = ArtifactStore(source.artifacts).weights(source.descriptor);
+        weights = ArtifactStore(source.artifactStore).weights(source.descriptor);
+        metadata = source.descriptor.metadata;
     } else {
         const CheckpointFile checkpoint(source.checkpoint);
-        weights = inPrecision(checkpoint.model(), workload["artifact_precision"].toString());
+        weights = convertToPrecision(checkpoint.model(), workload.artifactPrecision);
         metadata = checkpoint.modelMetadata(workload);
     }
-    weights = inFloatingPoint(weights);
-    (format == "torch" ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata))
-        .forEachPiece(
-            [&](const QByteArray& piece) { file.write({piece.constData(), static_cast<size_t>(piece.size())}); });
+    // load_state_dict() can't use int8 tensors with their scales, so they are turned back into floats.
+    weights = dequantize(weights);
+    const WeightFile contents = format == "torch" ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata);
+    contents.forEachBlock(
+        [&](const QByteArray& block) { file.write({block.constData(), static_cast<size_t>(block.size())}); });
     file.commit();
 }
 
-/// Returns the step, and notes the damage that it had to pass over.
-qint64 writeFirstGoodWeights(const ExportRequest& request, const RunState& state, const QString& format,
-                             std::vector<Message>& damage) {
-    const QJsonValue workload = valueAt(state.request, "settings.workload");
-    std::vector<WeightSource> sources = weightSourcesOf(request, state);
-    for (int relistings = 3; !sources.empty();) {
+/// Returns the step whose weights were written. The reason for each source that was skipped is added to `damage`.
+qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& state, const QString& format,
+                                  std::vector<Message>& damage) {
+    constexpr int maxRelistings = 3;
+    int relistings = 0;
+    std::vector<WeightSource> sources = listWeightSources(request, state);
+    while (!sources.empty()) {
         const WeightSource source = std::move(sources.front());
         sources.erase(sources.begin());
         try {
-            writeWeights(request, source, workload, format);
+            writeWeightsFrom(source, request, state.settings().workload, format);
             return source.step;
         } catch (const Failure& failure) {
             const std::string& code = failure.reason().code;
-            if (code == "cannot_read" && !QFileInfo::exists(toText(source.checkpoint)) && relistings-- > 0) {
-                sources = weightSourcesOf(request, state); // A newer one has just replaced it.
+            // A live run may have replaced the source by a newer one since it was listed.
+            const bool wasPruned = code == "cannot_read" && !QFileInfo::exists(toText(source.checkpoint));
+            if (wasPruned && relistings < maxRelistings) {
+                ++relistings;
+                sources = listWeightSources(request, state);
             } else if (code.ends_with("_damaged")) {
                 damage.push_back(failure.reason());
             } else {
@@ -97,48 +123,62 @@ qint64 writeFirstGoodWeights(const ExportRequest& request, const RunState& state
                       .arg(request.run.label()));
 }
 
+/// Returns torch or safetensors.
+QString chooseWeightsFormat(const QString& path, const WorkloadSettings& workload) {
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    if (suffix == "pt" || suffix == "pth") {
+        return "torch";
+    }
+    return suffix == "safetensors" ? suffix : workload.artifactRecordFormat;
+}
+
+/// Paceline saves no checkpoints of a script. This tells the user where the script's own files are.
+Message whereScriptSavesWeights(const RunDirectory& run, const RunState& state) {
+    Message pattern = state.sshHosts.isEmpty()
+                          ? message("no_checkpoint", "A script saves its weights itself. Look in %1.")
+                          : message("no_checkpoint", "A script saves its weights itself. What it wrote on SSH hosts is "
+                                                     "in %2; 'paceline fetch %3' brings that up to date.");
+    return std::move(pattern).arg(run.work()).arg(run.outputs()).arg(run.label());
+}
+
+/// Explains why the exported weights are older than the step that the run has reached.
+Message whyWeightsAreOlder(const RunDirectory& run, const RunState& state) {
+    const bool wereSetAside = std::ranges::any_of(keptWeights(run), [&](const KeptWeights& weights) {
+        return weights.step == state.step && weights.setAsideIn > 0;
+    });
+    Message pattern =
+        wereSetAside
+            ? message("exported", "The run has gone back from step %1. For those weights, add --checkpoint %1.")
+            : message("exported", "The run has reached step %1, but has no good checkpoint from then.");
+    return std::move(pattern).arg(state.step);
+}
+
 } // namespace
 
-Exported exportModel(const ExportRequest& request) {
+ExportResult exportModel(const ExportRequest& request) {
     if (!request.steps.isAll()) {
         throw Failure(message("bad_steps", "A range of steps doesn't apply to the model. Choose its step with "
                                            "--checkpoint."));
     }
     RunState state;
     RunReader(request.run).readAll([&](const RunUpdate& update) {
-        request.checkCancelled();
+        request.throwIfCancelled();
         state.apply(update);
     });
-    if (state.runsScript()) {
-        Message text =
-            state.sshHosts.isEmpty()
-                ? message("no_checkpoint", "A script saves its weights itself. Look in %1.")
-                : message("no_checkpoint", "A script saves its weights itself. What it wrote on SSH hosts is "
-                                           "in %2; 'paceline fetch %3' brings that up to date.");
-        throw Failure(std::move(text).arg(request.run.work()).arg(request.run.outputs()).arg(request.run.label()));
+    if (!state.settings().workloadTraits().usesEngine) {
+        throw Failure(whereScriptSavesWeights(request.run, state));
     }
-    const QJsonValue workload = state.request.value("settings")["workload"];
-    const QString suffix = QFileInfo(request.path).suffix().toLower();
-    const QString format = suffix == "pt" || suffix == "pth" ? "torch"
-                           : suffix == "safetensors"         ? suffix
-                                                             : workload["artifact_record_format"].toString();
-    Exported exported;
-    const qint64 step = writeFirstGoodWeights(request, state, format, exported.cautions);
-    exported.outcome = message("exported", "Wrote the weights of step %1 to %2, in the format %3")
-                           .arg(step)
-                           .arg(request.path)
-                           .arg(format);
+    const QString format = chooseWeightsFormat(request.path, state.settings().workload);
+    ExportResult result;
+    const qint64 step = writeFirstUndamagedWeights(request, state, format, result.cautions);
+    result.outcome = message("exported", "Wrote the weights of step %1 to %2, in the format %3")
+                         .arg(step)
+                         .arg(request.path)
+                         .arg(format);
     if (state.step > step && request.checkpoint.isEmpty()) {
-        const bool wentBack = std::ranges::any_of(keptWeights(request.run), [&](const KeptWeights& weights) {
-            return weights.step == state.step && weights.setAsideIn > 0;
-        });
-        Message text = wentBack
-                           ? message("exported", "The run has gone back from step %1. For those weights, add "
-                                                 "--checkpoint %1.")
-                           : message("exported", "The run has reached step %1, but has no good checkpoint from then.");
-        exported.cautions.push_back(std::move(text).arg(state.step));
+        result.cautions.push_back(whyWeightsAreOlder(request.run, state));
     }
-    return exported;
+    return result;
 }
 
 } // namespace paceline

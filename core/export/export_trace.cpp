@@ -1,223 +1,281 @@
+// Exports a run's timeline in Chrome's Trace Event Format, which Perfetto and chrome://tracing open.
+//
+// Each rank is a process, and each of its tracks is a thread. An event's key `ph` gives its type: M names a process or
+// a thread, X is a slice, C is a counter's value, and i is an instant. All names are English whatever the user's
+// language, because people's queries refer to them.
+
 #include "core/base/json_text.h"
 #include "core/export/export_file.h"
-#include "core/export/export_source.h"
-#include "core/export/export_tracks.h"
+#include "core/export/point_stream.h"
 #include "core/export/secrets.h"
+#include "core/export/trace_tracks.h"
 #include "core/runs/state/optimizer_metrics.h"
 #include "core/runs/state/run_state.h"
+#include "core/runs/state/state_texts.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace paceline {
 namespace {
 
-/// Writes Chrome's trace events, one a line. Its words are English in every language, since queries name them.
+std::string traceTrackName(size_t track) {
+    if (track == 0) {
+        return "compute";
+    }
+    return track == 1 ? "communication" : "communication " + std::to_string(track);
+}
+
+std::string traceSliceName(const TraceSlice& slice) {
+    switch (slice.level) {
+    case TraceSlice::Level::Round:
+        return "window"; // This is the documented name of a round in a trace.
+    case TraceSlice::Level::Step:
+        return "step";
+    case TraceSlice::Level::Span:
+        break;
+    }
+    return spanKindName(slice.span.kind).text;
+}
+
+std::string traceSliceCategory(const TraceSlice& slice) {
+    if (slice.level != TraceSlice::Level::Span) {
+        return traceSliceName(slice);
+    }
+    if (slice.track > 0) {
+        return "communication";
+    }
+    const bool isIdle = slice.span.kind == SpanKind::Wait || slice.span.kind == SpanKind::Bubble;
+    return isIdle ? "idle" : "compute";
+}
+
+JsonText traceSliceArguments(const TraceSlice& slice, const AttemptOutline& attempt) {
+    const Span& span = slice.span;
+    const bool isSpan = slice.level == TraceSlice::Level::Span;
+    JsonText arguments;
+    arguments.add("attempt", attempt.number).add("step", span.step);
+    if (isSpan && span.tag.microBatch > 0) {
+        arguments.add("micro_batch", span.tag.microBatch).add("stage", span.tag.stage);
+    }
+    if (isSpan && span.tag.peer >= 0) {
+        arguments.add("peer", span.tag.peer);
+    }
+    if (span.step > attempt.lastKeptStep) {
+        arguments.add("abandoned", true);
+    }
+    return arguments;
+}
+
+const char* traceInstantCategory(const LogEntry& entry) {
+    const std::string& code = entry.message.code;
+    if (entry.severity != LogEntry::Severity::Note) {
+        return "incident";
+    }
+    if (code == "saved") {
+        return "checkpoint";
+    }
+    return code == "patched" || code == "enlisted" ? "patch" : "note";
+}
+
+/// The trace has counters for the whole run's losses, and for each rank's speed.
+bool isTraceCounter(const PointBatch& batch) {
+    return batch.rank == wholeRun ? optimizerOfLoss(batch.metric) > 0 : batch.metric == "samples_per_second";
+}
+
+/// Writes the trace's JSON while the run's journals are being read, with one event on each line.
 class TraceWriter {
 public:
     explicit TraceWriter(const ExportRequest& request)
-        : request_(request), file_(request, request.path, ExportFile::Packing::GzipByName),
+        : request_(request), file_(request, request.path, ExportFile::Encoding::GzipIfNamedGz),
           attempts_(outlineAttempts(request.run)) {
-        const JsonText about = JsonText()
-                                   .add("name", request.run.name().toStdString())
-                                   .add("run", request.run.label().toStdString())
-                                   .add("id", request.run.id().toStdString());
-        ending_ = "\n],\"displayTimeUnit\":\"ms\",\"otherData\":" + about.str() + "}\n";
         secrets_.learn(request.run);
         file_.write("{\"traceEvents\":[");
-        nameRanks();
+        writeProcessNames();
     }
 
-    void addPart(const RunUpdate::Part& part) {
-        const auto attempt = std::ranges::find(attempts_, part.attempt, &AttemptOutline::number);
-        // An attempt or a rank that has begun since the outline was taken has no name here.
-        if (part.source != RunUpdate::Source::Rank || attempt == attempts_.end() ||
-            part.index >= attempt->ranks.size()) {
+    /// Writes the spans and counters among a journal's new records.
+    void addJournal(const JournalUpdate& journal) {
+        const auto attempt = std::ranges::find(attempts_, journal.attempt, &AttemptOutline::number);
+        // In a live run, an attempt or a rank may have begun since the processes were named. It is left out.
+        const bool isNamedRank = journal.source == JournalSource::Rank && attempt != attempts_.end() &&
+                                 journal.index < std::ssize(attempt->ranks);
+        if (!isNamedRank) {
             return;
         }
-        Rank& rank = ranks_.try_emplace(part.index, *this, part.index).first->second;
-        if (rank.attempt != &*attempt) {
-            rank.tracks.close();
-            rank.attempt = &*attempt;
+        RankProcess& process = processes_.try_emplace(journal.index, *this, journal.index).first->second;
+        if (process.attempt != &*attempt) {
+            process.tracks.flush();
+            process.attempt = &*attempt;
         }
-        for (const Span& span : part.spans) {
-            if (request_.steps.holds(span.step)) {
-                rank.tracks.add(span, attempt->inWindows);
+        for (const Span& span : journal.spans) {
+            if (request_.steps.contains(span.step)) {
+                process.tracks.add(span, attempt->usesLocalSteps);
             }
         }
-        std::ranges::for_each(part.batches, [this](const PointBatch& batch) { addCounters(batch); });
+        for (const PointBatch& batch : journal.batches) {
+            if (isTraceCounter(batch)) {
+                writeCounter(batch);
+            }
+        }
     }
 
-    /// False if there was no span.
-    bool finish(const std::vector<LogEntry>& eventLog) {
-        for (auto& [number, rank] : ranks_) {
-            rank.tracks.close();
+    /// Adds the entries of the event log that fall within the exported time, and commits the file.
+    void finish(const std::vector<LogEntry>& eventLog) {
+        for (auto& [rank, process] : processes_) {
+            process.tracks.flush();
         }
-        request_.requireStepsFound(from_ <= to_);
-        for (const LogEntry& logEntry : eventLog) {
-            const int64_t time = traceMicroseconds(logEntry.seconds);
-            if (request_.steps.isAll() || (from_ <= time && time <= to_)) {
-                addInstant(logEntry);
+        request_.requireStepsFound(earliestTime_ <= latestTime_);
+        for (const LogEntry& entry : eventLog) {
+            const int64_t time = traceMicroseconds(entry.seconds);
+            if (request_.steps.isAll() || (earliestTime_ <= time && time <= latestTime_)) {
+                writeInstant(entry);
             }
         }
-        file_.write(ending_);
+        const JsonText aboutRun = JsonText()
+                                      .add("name", request_.run.name().toStdString())
+                                      .add("run", request_.run.label().toStdString())
+                                      .add("id", request_.run.id().toStdString());
+        file_.write("\n],\"displayTimeUnit\":\"ms\",\"otherData\":" + aboutRun.str() + "}\n");
         file_.commit();
-        return threads_ > 0;
     }
+
+    [[nodiscard]] bool hasSlices() const { return threadCount_ > 0; }
 
 private:
-    struct Rank {
-        Rank(TraceWriter& writer, int own)
-            : number(own), tracks([this, &writer](const TraceSlice& slice) { writer.addSlice(*this, slice); }) {}
+    /// A rank's process in the trace. Its `tracks` refer back to it, so it must not be moved.
+    struct RankProcess {
+        RankProcess(TraceWriter& writer, int rankNumber)
+            : rank(rankNumber), tracks([this, &writer](const TraceSlice& slice) { writer.writeSlice(*this, slice); }) {}
 
-        int number;
+        int rank;
         TraceTracks tracks;
-        const AttemptOutline* attempt = nullptr;
-        std::vector<int> threads; ///< By track.
+        const AttemptOutline* attempt = nullptr; ///< The attempt whose spans are being added.
+        std::vector<int> threadIds;              ///< By track.
     };
 
-    /// Viewers know a thread by its id alone, and take one that is a process's id for that process's.
+    /// Viewers know a thread by its id alone, and assign a thread that has a process's id to that process. So the ids
+    /// of threads are unique in the whole trace, and lie above all ranks.
     static constexpr int firstThreadId = 10'000;
 
-    void write(const JsonText& event) {
-        file_.write(std::exchange(begun_, true) ? ",\n" : "\n");
+    void writeEvent(const JsonText& event) {
+        file_.write(hasEvents_ ? ",\n" : "\n");
         file_.write(event.str());
+        hasEvents_ = true;
     }
 
-    void describe(const char* what, int rank, int thread, const JsonText& args) {
-        write(JsonText().add("ph", "M").add("name", what).add("pid", rank).add("tid", thread).add("args", args));
+    void writeMetadata(const char* name, int rank, int threadId, const JsonText& args) {
+        writeEvent(JsonText().add("ph", "M").add("name", name).add("pid", rank).add("tid", threadId).add("args", args));
     }
 
-    void cover(int64_t start, int64_t end) {
-        from_ = std::min(from_, start);
-        to_ = std::max(to_, end);
+    void extendExportedTime(int64_t start, int64_t end) {
+        earliestTime_ = std::min(earliestTime_, start);
+        latestTime_ = std::max(latestTime_, end);
     }
 
-    void nameRanks() {
-        std::map<int, QStringList> places;
+    /// Names each process after its rank, and after every host and device that the rank has had in any attempt.
+    void writeProcessNames() {
+        std::map<int, QStringList> devicesByRank;
         for (const AttemptOutline& attempt : attempts_) {
-            for (int rank = 0; rank < attempt.ranks.size(); ++rank) {
-                const QJsonValue given = attempt.ranks[rank];
-                places[rank] << given["host"].toString() + ", " + given["device"].toString();
+            for (size_t rank = 0; rank < attempt.ranks.size(); ++rank) {
+                const RankLayout& layout = attempt.ranks[rank];
+                devicesByRank[static_cast<int>(rank)] << layout.host + ", " + layout.device;
             }
         }
-        for (auto& [rank, own] : places) {
-            own.removeDuplicates();
-            const QString name = "rank " + QString::number(rank) + " (" + own.join("; ") + ')';
-            describe("process_name", rank, rank, JsonText().add("name", name.toStdString()));
-            describe("process_sort_index", rank, rank, JsonText().add("sort_index", rank));
+        for (auto& [rank, devices] : devicesByRank) {
+            devices.removeDuplicates();
+            const QString name = "rank " + QString::number(rank) + " (" + devices.join("; ") + ')';
+            writeMetadata("process_name", rank, rank, JsonText().add("name", name.toStdString()));
+            writeMetadata("process_sort_index", rank, rank, JsonText().add("sort_index", rank));
         }
     }
 
-    int threadOf(Rank& rank, size_t track) {
-        for (size_t next = rank.threads.size(); next <= track; ++next) {
-            const int thread = rank.threads.emplace_back(firstThreadId + threads_++);
-            const std::string name = next == 0   ? "compute"
-                                     : next == 1 ? "communication"
-                                                 : "communication " + std::to_string(next);
-            describe("thread_name", rank.number, thread, JsonText().add("name", name));
-            describe("thread_sort_index", rank.number, thread, JsonText().add("sort_index", next));
+    /// Gives the process a named thread for each track up to `lastTrack` that has none yet.
+    void addThreadsUpTo(RankProcess& process, size_t lastTrack) {
+        for (size_t track = process.threadIds.size(); track <= lastTrack; ++track) {
+            const int threadId = firstThreadId + threadCount_;
+            ++threadCount_;
+            process.threadIds.push_back(threadId);
+            writeMetadata("thread_name", process.rank, threadId, JsonText().add("name", traceTrackName(track)));
+            writeMetadata("thread_sort_index", process.rank, threadId, JsonText().add("sort_index", track));
         }
-        return rank.threads[track];
     }
 
-    void addSlice(Rank& rank, const TraceSlice& slice) {
-        const Span& span = slice.span;
-        const bool isSpan = slice.level == TraceSlice::Level::Span;
-        JsonText args = JsonText().add("attempt", rank.attempt->number).add("step", span.step);
-        if (isSpan && span.tag.micro > 0) {
-            args.add("micro_batch", span.tag.micro).add("stage", span.tag.stage);
-        }
-        if (isSpan && span.tag.peer >= 0) {
-            args.add("peer", span.tag.peer);
-        }
-        if (span.step > rank.attempt->keptUntil) {
-            args.add("abandoned", true);
-        }
-        const std::string name = isSpan                                   ? spanKindName(span.kind).text
-                                 : slice.level == TraceSlice::Level::Step ? "step"
-                                                                          : "window";
-        const bool idle = span.kind == SpanKind::Wait || span.kind == SpanKind::Bubble;
-        const int thread = threadOf(rank, slice.track);
-        write(JsonText()
-                  .add("ph", "X")
-                  .add("name", name)
-                  .add("cat", !isSpan           ? name
-                              : slice.track > 0 ? "communication"
-                              : idle            ? "idle"
-                                                : "compute")
-                  .add("pid", rank.number)
-                  .add("tid", thread)
-                  .add("ts", slice.start)
-                  .add("dur", slice.end - slice.start)
-                  .add("args", args));
-        cover(slice.start, slice.end);
+    void writeSlice(RankProcess& process, const TraceSlice& slice) {
+        addThreadsUpTo(process, slice.track);
+        writeEvent(JsonText()
+                       .add("ph", "X")
+                       .add("name", traceSliceName(slice))
+                       .add("cat", traceSliceCategory(slice))
+                       .add("pid", process.rank)
+                       .add("tid", process.threadIds[slice.track])
+                       .add("ts", slice.start)
+                       .add("dur", slice.end - slice.start)
+                       .add("args", traceSliceArguments(slice, *process.attempt)));
+        extendExportedTime(slice.start, slice.end);
     }
 
-    /// Only ranks are processes, so the whole run's loss stands with rank 0.
-    void addCounters(const PointBatch& batch) {
-        if (batch.rank == wholeRun ? optimizerOfLoss(batch.metric) == 0 : batch.metric != "samples_per_second") {
-            return;
-        }
+    /// A counter must belong to a process, and only ranks are processes. So the whole run's counters go with rank 0.
+    void writeCounter(const PointBatch& batch) {
         const int rank = std::max(0, batch.rank);
         for (const Point& point : batch.points) {
-            if (request_.steps.holds(point.step) && std::isfinite(point.value)) {
+            if (request_.steps.contains(point.step) && std::isfinite(point.value)) {
                 const int64_t time = traceMicroseconds(point.seconds);
-                write(JsonText()
-                          .add("ph", "C")
-                          .add("name", batch.rank == wholeRun ? "whole run" : "rank")
-                          .add("pid", rank)
-                          .add("tid", rank)
-                          .add("ts", time)
-                          .add("args", JsonText().add(batch.metric, point.value)));
-                cover(time, time);
+                writeEvent(JsonText()
+                               .add("ph", "C")
+                               .add("name", batch.rank == wholeRun ? "whole run" : "rank")
+                               .add("pid", rank)
+                               .add("tid", rank)
+                               .add("ts", time)
+                               .add("args", JsonText().add(batch.metric, point.value)));
+                extendExportedTime(time, time);
             }
         }
     }
 
-    void addInstant(const LogEntry& logEntry) {
-        const std::string& code = logEntry.message.code;
-        const char* category = logEntry.weight != LogEntry::Weight::Note ? "incident"
-                               : code == "saved"                         ? "checkpoint"
-                               : code == "patched" || code == "enlisted" ? "patch"
-                                                                         : "note";
-        write(JsonText()
-                  .add("ph", "i")
-                  .add("s", "g")
-                  .add("name", secrets_.masked(QString::fromStdString(logEntry.message.english())).toStdString())
-                  .add("cat", category)
-                  .add("pid", 0)
-                  .add("tid", 0)
-                  .add("ts", traceMicroseconds(logEntry.seconds)));
+    /// The scope `g` makes the instant global, so that viewers draw it in their top track.
+    void writeInstant(const LogEntry& entry) {
+        const QString text = secrets_.masked(QString::fromStdString(entry.message.english()));
+        writeEvent(JsonText()
+                       .add("ph", "i")
+                       .add("s", "g")
+                       .add("name", text.toStdString())
+                       .add("cat", traceInstantCategory(entry))
+                       .add("pid", 0)
+                       .add("tid", 0)
+                       .add("ts", traceMicroseconds(entry.seconds)));
     }
 
     const ExportRequest& request_;
     ExportFile file_;
     std::vector<AttemptOutline> attempts_;
     Secrets secrets_;
-    std::map<int, Rank> ranks_;
-    std::string ending_;
-    bool begun_ = false;
-    int threads_ = 0;
-    int64_t from_ = std::numeric_limits<int64_t>::max();
-    int64_t to_ = 0;
+    std::map<int, RankProcess> processes_; ///< By rank.
+    bool hasEvents_ = false;
+    int threadCount_ = 0;
+    // The time that the slices and counters cover so far, in microseconds.
+    int64_t earliestTime_ = std::numeric_limits<int64_t>::max();
+    int64_t latestTime_ = 0;
 };
 
 } // namespace
 
-Exported exportTrace(const ExportRequest& request) {
+ExportResult exportTrace(const ExportRequest& request) {
     TraceWriter writer(request);
     RunState state;
     RunReader(request.run).readAll([&](const RunUpdate& update) {
-        request.checkCancelled();
+        request.throwIfCancelled();
         state.apply(update);
-        std::ranges::for_each(update.parts, [&](const RunUpdate::Part& part) { writer.addPart(part); });
+        for (const JournalUpdate& journal : update.journals) {
+            writer.addJournal(journal);
+        }
     });
-    Exported exported = Exported::to(request.path);
-    if (!writer.finish(state.eventLog)) {
-        exported.cautions.push_back(message("exported", "The trace has no spans: the run has taken no step yet, or "
-                                                        "ddp.timeline is off."));
+    writer.finish(state.eventLog);
+    ExportResult result = ExportResult::wrote(request.path);
+    if (!writer.hasSlices()) {
+        result.cautions.push_back(message("exported", "The trace has no spans: the run has taken no step yet, or "
+                                                      "ddp.timeline is off."));
     }
-    return exported;
+    return result;
 }
 
 } // namespace paceline

@@ -1,7 +1,9 @@
 #pragma once
 
-// A run in the formats of other tools. Each export streams, works while the run is live, and replaces its files
-// atomically. When it throws a Failure, what was there before is untouched.
+// Exports a run in the formats of other tools. docs/exports.md describes the formats.
+//
+// Each export is written while the run is being read, so its memory doesn't grow with the run's length. It works on a
+// live run too. Files are replaced atomically: if an export throws a Failure, what was there before is untouched.
 
 #include "core/base/message.h"
 #include "core/runs/directory/run_directory.h"
@@ -11,50 +13,55 @@
 
 namespace paceline {
 
-/// Both ends count.
+/// A range of training steps that includes both of its ends. By default it covers all steps.
 struct StepRange {
     qint64 first = 0;
     qint64 last = std::numeric_limits<qint64>::max();
 
-    /// From 100-200, 100-, -200 or 100. Throws a Failure.
+    /// Accepts 100-200, 100-, -200 and 100. Throws a Failure for anything else.
     static StepRange parse(const QString& text);
 
-    [[nodiscard]] bool holds(qint64 step) const { return first <= step && step <= last; }
+    [[nodiscard]] bool contains(qint64 step) const { return first <= step && step <= last; }
     [[nodiscard]] bool isAll() const { return *this == StepRange(); }
     bool operator==(const StepRange&) const = default;
 };
 
+/// Says which run to export, which part of it, and where to.
 struct ExportRequest {
     RunDirectory run;
-    QString path;
+    QString path; ///< The file to write, or for TensorBoard the folder.
     StepRange steps = {};
-    const std::atomic<bool>* cancelled = nullptr; ///< Any thread may set it.
-    QString checkpoint = {};                      ///< For a model: best or a step; empty for the newest.
+    const std::atomic<bool>* cancelled = nullptr; ///< Any thread may set this flag to stop the export.
+    /// Which weights exportModel() takes, as `--checkpoint` names them. An empty text means the newest.
+    QString checkpoint = {};
 
-    /// Throws `export_cancelled` if it is.
-    void checkCancelled() const;
+    /// Throws the Failure `export_cancelled` once the flag `cancelled` is set.
+    void throwIfCancelled() const;
     /// Throws a Failure if a range of steps was asked for, and nothing was `found` in it.
     void requireStepsFound(bool found) const;
 };
 
-struct Exported {
-    Message outcome;
-    std::vector<Message> cautions = {};
+/// What the user is told after an export has succeeded.
+struct ExportResult {
+    Message outcome;                    ///< Says what was written.
+    std::vector<Message> cautions = {}; ///< Warnings, as about a damaged checkpoint that was skipped.
 
-    static Exported to(const QString& path);
+    /// The usual result, which only names the path.
+    static ExportResult wrote(const QString& path);
 };
 
-/// Every point of every attempt. A name that ends in .gz is compressed, here and for a trace.
-Exported exportCsv(const ExportRequest& request);
-/// The timeline, as Chrome trace JSON.
-Exported exportTrace(const ExportRequest& request);
-/// Event files in a folder, without the steps that a later attempt took again.
-Exported exportTensorBoard(const ExportRequest& request);
-/// The chosen weights, or else the newest that verify, of an artifact or a checkpoint, in the run's precision. A name
-/// that ends in .pt, .pth or .safetensors decides the format; else the run's does.
-Exported exportModel(const ExportRequest& request);
+/// Writes every point of every metric and attempt. A file whose name ends in .gz is compressed.
+ExportResult exportCsv(const ExportRequest& request);
+/// Writes the timeline as Chrome trace JSON, which Perfetto opens. A file whose name ends in .gz is compressed.
+ExportResult exportTrace(const ExportRequest& request);
+/// Writes TensorBoard event files into a folder. It leaves out the steps that a later attempt trained again.
+ExportResult exportTensorBoard(const ExportRequest& request);
+/// Writes the chosen weights, or else the newest undamaged ones, in the run's `artifact_precision`. A name that ends in
+/// .pt, .pth or .safetensors decides the format. For any other name, the run's `artifact_record_format` does.
+ExportResult exportModel(const ExportRequest& request);
 
-/// Throws a Failure if `path` is, or leads to, the run file of `run` or a place where any run keeps its own files.
+/// Protects runs from being overwritten by an export. Throws a Failure if `path` is the run file of `run`, or lies
+/// among the files that any run keeps for itself. Symbolic links are followed.
 void requireApartFromRuns(const RunDirectory& run, const QString& path);
 
 } // namespace paceline

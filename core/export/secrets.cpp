@@ -1,181 +1,247 @@
 #include "core/export/secrets.h"
 
+#include "core/runs/state/run_reader.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 
 #include <QBitArray>
 #include <QDirIterator>
-#include <QJsonDocument>
 #include <QRegularExpression>
+
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
-constexpr qsizetype shortestNamedSecret = 4;
-constexpr qsizetype shortestOtherSecret = 8;
-constexpr qsizetype shortestPartOfKey = 10;
+// Shorter values aren't masked, because they would also match ordinary text.
+constexpr qsizetype minKnownSecretLength = 4;    ///< For a value whose name or form shows that it is secret.
+constexpr qsizetype minPossibleSecretLength = 8; ///< For any other value of an environment variable.
+constexpr qsizetype minKeyFragmentLength = 10;   ///< For the beginning or the end of a generated key.
 
-QRegularExpression anyCase(const QString& pattern) {
+QRegularExpression caseInsensitivePattern(const QString& pattern) {
     return QRegularExpression(pattern, QRegularExpression::CaseInsensitiveOption);
 }
 
+/// Whether the value is one word of at least 12 characters that has both letters and digits.
 bool looksGenerated(const QString& value) {
     static const QRegularExpression form(R"(\A(?=.*\d)(?=.*[A-Za-z])\S{12,}\z)");
     return value.contains(form);
 }
 
-/// HF_TOKEN and --api-key do; tokenizer, max_tokens and pad_token don't; wandb_key does, but not label_key: label.
-bool namesSecret(const QString& name, const QString& value) {
-    static const QRegularExpression ending =
-        anyCase("((?<!pad_|eos_|bos_|unk_|sep_|cls_|mask_)token|secret|pass(word|wd|phrase)?|credentials?|"
-                "auth(orization)?|(api|access|secret|private)[_-]?key)$");
-    return name.contains(ending) || (name.endsWith("key", Qt::CaseInsensitive) && looksGenerated(value));
+/// Whether a name says that its value is secret. HF_TOKEN and --api-key do, but tokenizer, max_tokens and pad_token
+/// don't. Any other name that ends in "key", such as wandb_key or label_key, does only if its value looks generated.
+bool isNamedAsSecret(const QString& name, const QString& value) {
+    static const QRegularExpression secretEnding =
+        caseInsensitivePattern("((?<!pad_|eos_|bos_|unk_|sep_|cls_|mask_)token|secret|pass(word|wd|phrase)?|"
+                               "credentials?|auth(orization)?|(api|access|secret|private)[_-]?key)$");
+    return name.contains(secretEnding) || (name.endsWith("key", Qt::CaseInsensitive) && looksGenerated(value));
 }
 
-QString inJsonQuotes(const QString& value) {
+/// The value as it reads between the quotes of a JSON string.
+QString escapedAsInJson(const QString& value) {
+    // Qt writes only whole documents. The value goes into a list, whose `["` and `"]` are then cut off.
     return QString::fromUtf8(QJsonDocument(QJsonArray{value}).toJson(QJsonDocument::Compact)).sliced(2).chopped(2);
 }
 
-QString inPythonQuotes(QString value) {
+/// The value as it reads between the quotes of Python's repr().
+QString escapedAsInPython(QString value) {
     return value.replace('\\', R"(\\)").replace('\'', R"(\')").replace('\n', R"(\n)");
 }
 
-/// Hides each place where `text` has the `length` characters of `secret` from `offset`, with all around it that agrees.
-void hide(QBitArray& hidden, const QString& text, const QString& secret, qsizetype offset, qsizetype length) {
-    const QStringView part = QStringView(secret).sliced(offset, length);
-    for (qsizetype at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) {
-        const auto inText = text.begin() + at;
+/// Finds each place where `text` has the `length` characters of `secret` that begin at `offset`. It marks them in
+/// `isHidden`, together with the characters on either side for as long as those match the secret too.
+void markOccurrences(QBitArray& isHidden, const QString& text, const QString& secret, qsizetype offset,
+                     qsizetype length) {
+    const QStringView fragment = QStringView(secret).sliced(offset, length);
+    for (qsizetype index = text.indexOf(fragment); index >= 0; index = text.indexOf(fragment, index + 1)) {
+        const auto inText = text.begin() + index;
         const auto inSecret = secret.begin() + offset;
-        const auto end = std::mismatch(inText, text.end(), inSecret, secret.end()).first;
-        const auto begin =
+        const auto matchEnd = std::mismatch(inText, text.end(), inSecret, secret.end()).first;
+        const auto backwards =
             std::mismatch(std::reverse_iterator(inText), text.rend(), std::reverse_iterator(inSecret), secret.rend());
-        hidden.fill(true, begin.first.base() - text.begin(), end - text.begin());
+        const auto matchBegin = backwards.first.base();
+        isHidden.fill(true, matchBegin - text.begin(), matchEnd - text.begin());
     }
+}
+
+std::vector<AttemptEvent> readAttemptEvents(const RunDirectory& run) {
+    std::vector<AttemptEvent> attempts;
+    RunReader(run, RunReader::Depth::SupervisorOnly).readAll([&](const RunUpdate& update) {
+        for (const JournalUpdate& journal : update.journals) {
+            for (const SupervisorEvent& event : journal.supervisorEvents) {
+                if (const auto* attempt = event.as<AttemptEvent>()) {
+                    attempts.push_back(*attempt);
+                }
+            }
+        }
+    });
+    return attempts;
+}
+
+std::vector<HotPatch> readHotPatchFiles(const RunDirectory& run) {
+    std::vector<HotPatch> patches;
+    for (int attempt = 1; QFileInfo::exists(run.attempt(attempt)); ++attempt) {
+        const QString folder = QFileInfo(run.patchFile(attempt, 1)).path();
+        QDirIterator files(folder, {"*.json"});
+        while (files.hasNext()) {
+            patches.push_back(parseJson<HotPatch>(readFile(files.next())));
+        }
+    }
+    return patches;
 }
 
 } // namespace
 
 void Secrets::learn(const RunDirectory& run) {
-    const QString open = run.name() + '\n' + run.path();
-    RunReader(run, RunReader::Depth::SupervisorOnly).readAll([&](const RunUpdate& update) {
-        for (const RunUpdate::Part& part : update.parts) {
-            for (const QJsonObject& event : part.events) {
-                learn(event["settings"], {}, open);
-                // Their values are not stored, but this process may have the same.
-                for (const QString& name : event["forwarded"].toVariant().toStringList()) {
-                    learnVariable(name, qEnvironmentVariable(qPrintable(name)), open);
-                }
-            }
+    const QString publicText = run.name() + '\n' + run.path();
+    for (const AttemptEvent& attempt : readAttemptEvents(run)) {
+        learnSetting({}, attempt.settings.json, publicText);
+        // The values of forwarded variables are never stored, but this process may have the same ones.
+        for (const QString& name : attempt.forwarded) {
+            learnVariable(name, qEnvironmentVariable(qPrintable(name)), publicText);
         }
-    });
-    for (int attempt = 1; QFileInfo::exists(run.attempt(attempt)); ++attempt) {
-        for (QDirIterator patches(QFileInfo(run.patchFile(attempt, 1)).path(), {"*.json"}); patches.hasNext();) {
-            learn(QJsonDocument::fromJson(readFile(patches.next()))["settings"], {}, open);
-        }
+    }
+    for (const HotPatch& patch : readHotPatchFiles(run)) {
+        learnSetting({}, patch.settings.json, publicText);
     }
     values_.removeDuplicates();
-    keys_.removeDuplicates();
+    generatedKeys_.removeDuplicates();
 }
 
-/// `open` is text that the report shows in any case.
-void Secrets::learn(const QJsonValue& value, const QString& name, const QString& open) {
-    for (const QString& key : value.toObject().keys()) {
-        name == "env" ? learnVariable(key, value[key].toString(), open) : learn(value[key], key, open);
-    }
-    QString flag = name;
-    for (const QJsonValue entry : value.toArray()) {
-        // A script's arguments: --token VALUE, or --token=VALUE.
-        const QString word = entry.toString();
-        learn(entry, word.startsWith("--") ? name : flag, open);
-        flag = word.startsWith('-') && !word.contains('=') ? word : name;
-    }
-    learnText(name, value.toString());
-}
-
-void Secrets::learnVariable(const QString& name, const QString& value, const QString& open) {
-    static const QRegularExpression telling = anyCase("(^|_)(token|secret|pass(word|wd)?|auth|key)(_|$)");
-    static const QRegularExpression plain(R"(\A(/.*|[A-Za-z][a-z]{0,15}|[A-Z]{1,16})\z)");
-    static const QRegularExpression gaps(R"([\s;,&=]+)");
-    learnText(name, value);
-    if (name.contains(telling)) {
-        addSecret(value);
-    } else if (!value.contains(plain) && !open.contains(value)) {
-        add(value, shortestOtherSecret);
-    }
-    for (const QString& piece : value.split(gaps)) {
-        if (looksGenerated(piece) && !piece.contains(plain) && !open.contains(piece)) {
-            addSecret(piece);
-        }
-    }
-}
-
-/// The text may hold names of its own: workload_config is kept as JSON, and a connection string has password=VALUE.
-void Secrets::learnText(const QString& name, const QString& value) {
-    static const QRegularExpression login(R"(://(?:[^/:@\s]*:([^/@\s]+)|([^/:@\s]{16,}))@)");
-    static const QRegularExpression member(R"re("([^"]*)"\s*:\s*(?:("(?:[^"\\]++|\\.)*+")|(\d+)))re");
-    static const QRegularExpression assignment(R"(([\w-]+)=([^\s;&]+))");
-    if (namesSecret(name, value)) {
-        addSecret(value);
-    }
-    for (const QRegularExpressionMatch& found : login.globalMatch(value)) {
-        addSecret(found.captured(1) + found.captured(2));
-    }
-    if (name != "workload_config") {
-        for (const QRegularExpressionMatch& found : assignment.globalMatch(value)) {
-            if (namesSecret(found.captured(1), found.captured(2))) {
-                addSecret(found.captured(2));
+/// Walks through the settings as JSON, so that a setting which is added later is covered too.
+void Secrets::learnSetting(const QString& name, const QJsonValue& value, const QString& publicText) {
+    if (value.isObject()) {
+        for (const QString& key : value.toObject().keys()) {
+            if (name == "env") {
+                learnVariable(key, value[key].toString(), publicText);
+            } else {
+                learnSetting(key, value[key], publicText);
             }
         }
+    } else if (value.isArray()) {
+        learnList(name, value.toArray(), publicText);
+    } else {
+        learnText(name, value.toString());
+    }
+}
+
+/// The list may be a script's arguments. In `--token VALUE`, the option before a value acts as that value's name.
+void Secrets::learnList(const QString& name, const QJsonArray& items, const QString& publicText) {
+    QString nameOfNext = name;
+    for (const QJsonValue item : items) {
+        const QString word = item.toString();
+        learnSetting(word.startsWith("--") ? name : nameOfNext, item, publicText);
+        const bool awaitsValue = word.startsWith('-') && !word.contains('=');
+        nameOfNext = awaitsValue ? word : name;
+    }
+}
+
+/// Environment variables are the usual place for secrets, so a value counts as one unless it looks harmless.
+void Secrets::learnVariable(const QString& name, const QString& value, const QString& publicText) {
+    static const QRegularExpression secretWordInName =
+        caseInsensitivePattern("(^|_)(token|secret|pass(word|wd)?|auth|key)(_|$)");
+    static const QRegularExpression pathOrPlainWord(R"(\A(/.*|[A-Za-z][a-z]{0,15}|[A-Z]{1,16})\z)");
+    static const QRegularExpression separators(R"([\s;,&=]+)");
+    const auto looksHarmless = [&](const QString& text) {
+        return text.contains(pathOrPlainWord) || publicText.contains(text);
+    };
+    learnText(name, value);
+    if (name.contains(secretWordInName)) {
+        addSecret(value);
+    } else if (!looksHarmless(value)) {
+        addSpellings(value, minPossibleSecretLength);
+    }
+    // A value such as "Bearer TOKEN" has its secret in one of its words.
+    for (const QString& word : value.split(separators)) {
+        if (looksGenerated(word) && !looksHarmless(word)) {
+            addSecret(word);
+        }
+    }
+}
+
+/// The text may be a secret as a whole, or contain some: the login of a URL, or password=VALUE in a connection string.
+void Secrets::learnText(const QString& name, const QString& value) {
+    // It captures either the password of ://user:password@, or the long token of ://token@.
+    static const QRegularExpression urlLogin(R"(://(?:[^/:@\s]*:([^/@\s]+)|([^/:@\s]{16,}))@)");
+    static const QRegularExpression assignment(R"(([\w-]+)=([^\s;&]+))");
+    if (isNamedAsSecret(name, value)) {
+        addSecret(value);
+    }
+    for (const QRegularExpressionMatch& login : urlLogin.globalMatch(value)) {
+        addSecret(login.captured(1) + login.captured(2));
+    }
+    if (name == "workload_config") {
+        learnWorkloadConfig(value);
         return;
     }
-    for (const QRegularExpressionMatch& found : member.globalMatch(value)) {
-        const QString text = QJsonDocument::fromJson("[" + found.captured(2).toUtf8() + "]")[0].toString();
-        if (namesSecret(found.captured(1), text) && !text.isEmpty()) {
-            addSecret(found.captured(2).sliced(1).chopped(1)); // As it is escaped there.
+    for (const QRegularExpressionMatch& match : assignment.globalMatch(value)) {
+        if (isNamedAsSecret(match.captured(1), match.captured(2))) {
+            addSecret(match.captured(2));
         }
-        learnText(found.captured(1), found.captured(1).endsWith("password") ? text + found.captured(3) : text);
+    }
+}
+
+/// The setting `workload_config` is JSON in a text. It is searched and not parsed, because a report shows it as it is
+/// written: a secret must be masked with exactly the escapes and digits that it has there.
+void Secrets::learnWorkloadConfig(const QString& json) {
+    // It captures a key, and then either a string with its quotes, or a whole number.
+    static const QRegularExpression member(R"re("([^"]*)"\s*:\s*(?:("(?:[^"\\]++|\\.)*+")|(\d+)))re");
+    for (const QRegularExpressionMatch& match : member.globalMatch(json)) {
+        const QString key = match.captured(1);
+        const QString quotedText = match.captured(2);
+        const QString digits = match.captured(3);
+        const QString text = QJsonDocument::fromJson("[" + quotedText.toUtf8() + "]")[0].toString();
+        if (isNamedAsSecret(key, text) && !text.isEmpty()) {
+            addSecret(quotedText.sliced(1).chopped(1));
+        }
+        // A number can be a secret only as a password.
+        learnText(key, key.endsWith("password") ? text + digits : text);
     }
 }
 
 void Secrets::addSecret(const QString& value) {
-    static const QRegularExpression choice = anyCase(R"(\A(true|false|none|null|auto)\z)");
-    if (value.contains(choice)) {
+    // A setting such as USE_AUTH=true is only a switch.
+    static const QRegularExpression switchValue = caseInsensitivePattern(R"(\A(true|false|none|null|auto)\z)");
+    if (value.contains(switchValue)) {
         return;
     }
-    add(value, shortestNamedSecret);
-    // A path or an address shares its beginning with others.
+    addSpellings(value, minKnownSecretLength);
+    // A path or a URL shares its beginning with harmless ones, so only its whole text is masked.
     if (looksGenerated(value) && !value.startsWith('/') && !value.contains("://")) {
-        keys_ << value;
+        generatedKeys_ << value;
     }
 }
 
-/// Also each of its lines, and all as they read inside JSON's quotes and Python's.
-void Secrets::add(const QString& value, qsizetype shortest) {
-    for (const QString& part : value.split('\n') + QStringList{value, value.simplified()}) {
-        if (const QString text = part.trimmed(); text.size() >= shortest) {
-            values_ << text << inJsonQuotes(text) << inPythonQuotes(text);
+/// Adds the ways in which a value may turn up: whole, on one line, or line by line, and each also escaped.
+void Secrets::addSpellings(const QString& value, qsizetype minLength) {
+    for (const QString& variant : value.split('\n') + QStringList{value, value.simplified()}) {
+        const QString text = variant.trimmed();
+        if (text.size() >= minLength) {
+            values_ << text << escapedAsInJson(text) << escapedAsInPython(text);
         }
     }
 }
 
 QString Secrets::masked(const QString& text) const {
-    // All are found before any is replaced, as they may overlap.
-    QBitArray hidden(text.size());
+    // Secrets may overlap, so all of them are found before any is replaced.
+    QBitArray isHidden(text.size());
     for (const QString& value : values_) {
-        hide(hidden, text, value, 0, value.size());
+        markOccurrences(isHidden, text, value, 0, value.size());
     }
-    for (const QString& key : keys_) {
-        hide(hidden, text, key, 0, shortestPartOfKey);
-        hide(hidden, text, key, key.size() - shortestPartOfKey, shortestPartOfKey);
+    for (const QString& key : generatedKeys_) {
+        markOccurrences(isHidden, text, key, 0, minKeyFragmentLength);
+        markOccurrences(isHidden, text, key, key.size() - minKeyFragmentLength, minKeyFragmentLength);
     }
-    QString shown;
-    for (qsizetype at = 0; at < text.size(); ++at) {
-        if (!hidden[at]) {
-            shown += text[at];
-        } else if (at == 0 || !hidden[at - 1]) {
-            shown += mask;
+    // Each run of hidden characters becomes one mask, so the result doesn't reveal a secret's length.
+    QString result;
+    for (qsizetype index = 0; index < text.size(); ++index) {
+        if (!isHidden[index]) {
+            result += text[index];
+        } else if (index == 0 || !isHidden[index - 1]) {
+            result += mask;
         }
     }
-    return shown;
+    return result;
 }
 
 } // namespace paceline
