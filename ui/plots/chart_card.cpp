@@ -8,23 +8,23 @@
 
 namespace paceline {
 
-ChartCard::ChartCard(const Theme& theme, Charts& charts, int number)
-    : charts_(charts), title_(makeButton({}, "", "menuHeading")), note_(new ElidedLabel("caption")),
-      plot_(new MetricPlot(theme, charts)) {
+ChartCard::ChartCard(const Theme& theme, ChartBuilder& builder, int number)
+    : builder_(builder), title_(makeButton({}, "", "menuHeading")), note_(new ElidedLabel("caption")),
+      plot_(new MetricPlot(theme, builder)) {
     QPushButton* options = makeIconButton(theme.icon("more"), tr("Scale, smoothing and saving"), "");
     title_->setObjectName(QString("chartChoice%1").arg(number));
     options->setObjectName(QString("chartOptions%1").arg(number));
     plot_->setObjectName(QString("chart%1").arg(number));
     title_->setToolTip(tr("Show another chart here"));
-    for (const auto& [button, offer] :
-         {std::pair(title_, &ChartCard::offerCharts), std::pair(options, &ChartCard::offerOptions)}) {
-        auto* menu = new QMenu(button);
-        button->setMenu(menu);
-        connect(menu, &QMenu::aboutToShow, this, [this, menu, fill = offer] {
-            menu->clear();
-            (this->*fill)(*menu);
-        });
-    }
+
+    // The menus are filled each time that they open, because a live run gains metrics.
+    auto* chartMenu = new QMenu(title_);
+    auto* optionsMenu = new QMenu(options);
+    title_->setMenu(chartMenu);
+    options->setMenu(optionsMenu);
+    connect(chartMenu, &QMenu::aboutToShow, this, [this, chartMenu] { fillChartMenu(*chartMenu); });
+    connect(optionsMenu, &QMenu::aboutToShow, this, [this, optionsMenu] { fillOptionsMenu(*optionsMenu); });
+
     QVBoxLayout* content = makeCard(this);
     content->setContentsMargins(8, 4, 4, 4);
     content->setSpacing(0);
@@ -32,9 +32,9 @@ ChartCard::ChartCard(const Theme& theme, Charts& charts, int number)
     content->addLayout(makeRow({title_}, {options}));
     content->addWidget(note_);
     content->addWidget(plot_, 1);
-    // Equal widths, whatever the headings are.
+    // The cards of a row get equal widths, however long their titles are.
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    connect(plot_, &MetricPlot::drawn, this, &ChartCard::showTitle);
+    connect(plot_, &MetricPlot::drawn, this, &ChartCard::updateTitle);
 }
 
 void ChartCard::display(const ChartChoice& choice, const ChartView& view) {
@@ -43,49 +43,64 @@ void ChartCard::display(const ChartChoice& choice, const ChartView& view) {
     plot_->display(choice, view);
 }
 
-void ChartCard::showTitle() {
+void ChartCard::updateTitle() {
+    constexpr int pixelsBesideTitle = 80;
     const Chart& chart = plot_->chart();
-    title_->setText(buttonText(title_->fontMetrics().elidedText(chart.title, Qt::ElideMiddle, width() - 80)));
+    const QString title = title_->fontMetrics().elidedText(chart.title, Qt::ElideMiddle, width() - pixelsBesideTitle);
+    title_->setText(escapeButtonText(title));
     if (note_->text() != chart.note) {
         note_->setText(chart.note);
-        note_->setToolTip(plainTip(chart.note));
+        note_->setToolTip(plainToolTip(chart.note));
     }
 }
 
-void ChartCard::offerCharts(QMenu& menu) {
-    for (const ChartGroup& group : chartGroups(charts_.runs())) {
+void ChartCard::fillChartMenu(QMenu& menu) {
+    menu.clear();
+    for (const ChartGroup& group : chartGroups(builder_.runs())) {
         menu.addSeparator();
         for (const ChartChoice& choice : group.charts) {
-            const QString title = buttonText(ChartSpec(choice).title);
-            if (std::ranges::count(menu.actions(), title, &QAction::text) == 0 || choice.kind == ChartKind::Named) {
-                QAction* action = menu.addAction(title, this, [this, choice] { Q_EMIT chosen(choice); });
-                action->setCheckable(true);
-                action->setChecked(choice.kind == choice_.kind && choice.metric == choice_.metric);
+            // A built-in chart can be in several groups, and is listed once. A user's metric is always listed, even if
+            // it has the title of another chart.
+            const QString title = escapeButtonText(ChartSpec(choice).title);
+            const bool isListed = std::ranges::count(menu.actions(), title, &QAction::text) > 0;
+            if (!isListed || choice.kind == ChartKind::Custom) {
+                addChoiceAction(menu, title, choice, choice.kind == choice_.kind && choice.metric == choice_.metric);
             }
         }
     }
 }
 
-void ChartCard::offerOptions(QMenu& menu) {
+void ChartCard::fillOptionsMenu(QMenu& menu) {
+    menu.clear();
     const ChartSpec spec(choice_);
-    const auto offer = [&](const QString& text, bool checked, const ChartChoice& result) {
-        QAction* action = menu.addAction(text, this, [this, result] { Q_EMIT chosen(result); });
-        action->setCheckable(true);
-        action->setChecked(checked);
-    };
-    offer(tr("Log scale"), spec.logarithmic, {choice_.kind, choice_.metric, !spec.logarithmic, choice_.smoothing});
+    ChartChoice withOtherScale = choice_;
+    withOtherScale.logarithmic = !spec.logarithmic;
+    addChoiceAction(menu, tr("Log scale"), withOtherScale, spec.logarithmic);
+
     menu.addSeparator();
-    for (const double weight : {0.0, 0.6, 0.9, 0.99, 0.999}) {
-        offer(weight == 0 ? tr("No smoothing") : tr("Smoothing %1").arg(QLocale().toString(weight)),
-              weight == spec.smoothing, {choice_.kind, choice_.metric, choice_.logarithmic, weight});
+    for (const double smoothing : {0.0, 0.6, 0.9, 0.99, 0.999}) {
+        ChartChoice withSmoothing = choice_;
+        withSmoothing.smoothing = smoothing;
+        const QString text =
+            smoothing == 0 ? tr("No smoothing") : tr("Smoothing %1").arg(QLocale().toString(smoothing));
+        addChoiceAction(menu, text, withSmoothing, smoothing == spec.smoothing);
     }
+
     menu.addSeparator();
-    QAction* save = menu.addAction(tr("Save as PNG, SVG or PDF…"), this, [this] {
-        ChartView view = view_;
-        view.columns = static_cast<int>(savedChartSize.width());
-        Q_EMIT saveRequested(chartPicture(charts_.chart(choice_, view), view, savedChartSize));
-    });
+    QAction* save = menu.addAction(tr("Save as PNG, SVG or PDF…"), this, &ChartCard::requestSave);
     save->setEnabled(!plot_->chart().isEmpty());
+}
+
+void ChartCard::addChoiceAction(QMenu& menu, const QString& text, const ChartChoice& choice, bool isCurrent) {
+    QAction* action = menu.addAction(text, this, [this, choice] { Q_EMIT chosen(choice); });
+    action->setCheckable(true);
+    action->setChecked(isCurrent);
+}
+
+void ChartCard::requestSave() {
+    ChartView view = view_;
+    view.columns = static_cast<int>(savedChartSize.width());
+    Q_EMIT saveRequested(chartPicture(builder_.chart(choice_, view), view, savedChartSize));
 }
 
 } // namespace paceline

@@ -10,41 +10,52 @@ ChartLegend::ChartLegend(const Theme& theme) : theme_(theme) {
 }
 
 void ChartLegend::display(const QList<Entry>& entries) {
-    if (std::exchange(entries_, entries) != entries) {
-        QStringList texts;
-        std::ranges::transform(entries, std::back_inserter(texts), &Entry::text);
-        setToolTip(plainTip(texts.join('\n')));
-        setAccessibleName(texts.join(", "));
-        update();
+    if (entries == entries_) {
+        return;
     }
+    entries_ = entries;
+    QStringList texts;
+    for (const Entry& entry : entries) {
+        texts << entry.text;
+    }
+    setToolTip(plainToolTip(texts.join('\n')));
+    setAccessibleName(texts.join(", "));
+    update();
 }
 
 void ChartLegend::paintEvent(QPaintEvent* /*event*/) {
-    constexpr int signWidth = 14;
+    constexpr int symbolWidth = 14;
     constexpr int gap = 12;
+    constexpr int dotRadius = 4;
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(smallFont());
     const QFontMetrics metrics = painter.fontMetrics();
-    int wanted = 0;
+
+    // The legend is aligned to the right. If it doesn't fit, each entry gets an equal share of the width.
+    int fullWidth = 0;
     for (const Entry& entry : entries_) {
-        wanted += signWidth + metrics.horizontalAdvance(entry.text) + gap;
+        fullWidth += symbolWidth + metrics.horizontalAdvance(entry.text) + gap;
     }
-    const int longest = wanted <= width() ? width() : width() / static_cast<int>(entries_.size()) - signWidth - gap;
-    int left = std::max(0, width() - wanted);
+    const bool fits = fullWidth <= width();
+    const int maxTextWidth = fits ? width() : width() / static_cast<int>(entries_.size()) - symbolWidth - gap;
+    int left = std::max(0, width() - fullWidth);
+
     for (const Entry& entry : entries_) {
         const QPointF centre(left + 5, height() / 2.0);
-        if (entry.sign) {
-            paintMarkSign(painter, theme_, *entry.sign, centre);
+        if (entry.markKind) {
+            paintMarkSymbol(painter, theme_, *entry.markKind, centre);
         } else {
             painter.setPen(Qt::NoPen);
             painter.setBrush(theme_.colour(entry.colour));
-            painter.drawEllipse(centre, 4, 4);
+            painter.drawEllipse(centre, dotRadius, dotRadius);
         }
-        const QString text = metrics.elidedText(entry.text, entry.sign ? Qt::ElideRight : Qt::ElideLeft, longest);
+        // The names of similar runs differ at their ends, so they lose their beginnings.
+        const Qt::TextElideMode elision = entry.markKind ? Qt::ElideRight : Qt::ElideLeft;
+        const QString text = metrics.elidedText(entry.text, elision, maxTextWidth);
         painter.setPen(theme_.colour("muted"));
-        painter.drawText(QRect(left + signWidth, 0, width(), height()), Qt::AlignVCenter, text);
-        left += signWidth + metrics.horizontalAdvance(text) + gap;
+        painter.drawText(QRect(left + symbolWidth, 0, width(), height()), Qt::AlignVCenter, text);
+        left += symbolWidth + metrics.horizontalAdvance(text) + gap;
     }
 }
 

@@ -7,13 +7,15 @@
 
 namespace paceline {
 
-/// Says in one line what the charts' marks mean, or which colour is which run. Its tool tip has what doesn't fit.
+/// A one-line legend for a row of charts. It says what their marks mean, and which colour stands for which run or line.
+/// Texts that don't fit are shortened, and its tool tip has them in full.
 class ChartLegend : public QWidget {
 public:
+    /// A symbol and the text that explains it.
     struct Entry {
         QString text;
-        QString colour = {};
-        std::optional<ChartMark::Kind> sign = {}; ///< In place of a dot of that colour.
+        QString colour = {};                          ///< The symbol is a dot of this colour.
+        std::optional<ChartMark::Kind> markKind = {}; ///< If it is set, the symbol is that mark's, and not a dot.
 
         bool operator==(const Entry&) const = default;
     };

@@ -1,6 +1,5 @@
 #include "ui/plots/metric_plot.h"
 
-#include "core/support/number_text.h"
 #include "ui/plots/chart_painting.h"
 #include "ui/widgets/parts.h"
 
@@ -9,14 +8,14 @@
 namespace paceline {
 namespace {
 
-/// Anything wider than one device pixel is a hundred times slower to draw.
+/// A pen that is one device pixel wide. Qt draws with any wider pen about a hundred times more slowly.
 QPen hairline(const QColor& colour, Qt::PenStyle style = Qt::SolidLine) {
     return {colour, 0, style};
 }
 
 } // namespace
 
-MetricPlot::MetricPlot(const Theme& theme, Charts& charts) : theme_(theme), charts_(charts) {
+MetricPlot::MetricPlot(const Theme& theme, ChartBuilder& builder) : theme_(theme), builder_(builder) {
     setMinimumSize(120, 88);
     setFocusPolicy(Qt::StrongFocus);
     setAccessibleDescription(
@@ -24,18 +23,9 @@ MetricPlot::MetricPlot(const Theme& theme, Charts& charts) : theme_(theme), char
            "moves the cursor, and Return shows its place in the timeline."));
     axisRect()->setAutoMargins(QCP::msLeft);
     axisRect()->setMargins({0, 8, 12, 20});
-    layer("overlay")->setMode(QCPLayer::lmLogical);
-    new PaintedLayer(this, "main", [this](QPainter& painter) {
-        QColor tint = theme_.colour("accent");
-        tint.setAlphaF(0.3F);
-        for (const ChartBand& band : chart_.bands) {
-            ColumnStrokes strokes(*this);
-            strokes.cover(band.lower);
-            strokes.cover(band.upper);
-            strokes.paint(painter, tint);
-        }
-    });
-    new PaintedLayer(this, "overlay", [this](QPainter& painter) { paintNotes(painter, *this, theme_, chart_); });
+    layer("overlay")->setMode(QCPLayer::lmLogical); // The layer then needs no paint buffer of its own.
+    new PaintedLayer(this, "main", [this](QPainter& painter) { paintBands(painter); });
+    new PaintedLayer(this, "overlay", [this](QPainter& painter) { paintAnnotations(painter, *this, theme_, chart_); });
     styleAxes();
     connect(&theme, &Theme::changed, this, [this] {
         styleAxes();
@@ -67,19 +57,14 @@ void MetricPlot::redraw() {
     if (!isVisible()) {
         return;
     }
-    constexpr int axisPixels = 32;
-    view_.columns = std::max(1, qRound((width() - axisPixels) * devicePixelRatioF()));
-    chart_ = charts_.chart(choice_, view_);
-    while (graphCount() > std::ssize(chart_.lines)) {
-        removeGraph(graphCount() - 1);
-    }
-    for (int index = 0; index < std::ssize(chart_.lines); ++index) {
-        setLine(index < graphCount() ? dynamic_cast<LineGraph&>(*graph(index)) : *new LineGraph(xAxis, yAxis),
-                chart_.lines[static_cast<size_t>(index)]);
-    }
+    constexpr int yAxisWidth = 32;
+    view_.columns = std::max(1, qRound((width() - yAxisWidth) * devicePixelRatioF()));
+    chart_ = builder_.chart(choice_, view_);
+    updateGraphs();
     xAxis->setRange(view_.from, view_.to);
+    // The range is set on a linear axis, because a logarithmic one would alter a range that includes zero.
     yAxis->setScaleType(QCPAxis::stLinear);
-    yAxis->setRange(chart_.least, chart_.greatest);
+    yAxis->setRange(chart_.minimum, chart_.maximum);
     yAxis->setScaleType(chart_.logarithmic ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     setTicks();
     setAccessibleName(chart_.title);
@@ -87,73 +72,119 @@ void MetricPlot::redraw() {
     Q_EMIT drawn();
 }
 
-void MetricPlot::setTicks() {
-    const auto across = QSharedPointer<QCPAxisTickerText>::create();
-    const auto up = QSharedPointer<QCPAxisTickerText>::create();
-    for (const auto& [x, label] : axisTicks(view_, chart_.isEmpty() ? 0 : width())) {
-        across->addTick(x, label);
+/// Gives each of the chart's lines a graph, and reuses the graphs of the last drawing.
+void MetricPlot::updateGraphs() {
+    const auto lineCount = std::ssize(chart_.lines);
+    while (graphCount() > lineCount) {
+        removeGraph(graphCount() - 1);
     }
-    const size_t stride = height() < 16 * std::ssize(chart_.ticks) + 28 ? 2 : 1;
-    for (size_t index = 0; index < chart_.ticks.size(); index += stride) {
-        up->addTick(chart_.ticks[index], chart_.tickLabel(chart_.ticks[index]));
+    while (graphCount() < lineCount) {
+        new LineGraph(xAxis, yAxis); // A graph adds itself to the plot, which then owns it.
     }
-    xAxis->setTickLabels(!chart_.isEmpty());
-    xAxis->setTicker(across);
-    yAxis->setTicker(up);
+    for (int index = 0; index < lineCount; ++index) {
+        setLine(dynamic_cast<LineGraph&>(*graph(index)), chart_.lines[static_cast<size_t>(index)]);
+    }
 }
 
 void MetricPlot::setLine(LineGraph& graph, const ChartLine& line) const {
     using enum ChartLine::Style;
-    QColor colour = theme_.colour(line.colour);
-    if (line.style == Faint) {
-        // Opaque, since a dense line crosses its own pixels, which would darken them unevenly.
-        const QColor card = theme_.colour("card");
-        colour.setRgb((colour.red() + 2 * card.red()) / 3, (colour.green() + 2 * card.green()) / 3,
-                      (colour.blue() + 2 * card.blue()) / 3);
-    }
-    const auto count = std::ssize(line.places);
-    const bool dotted = (line.style == Marked && count < view_.columns / 6) || line.style == Dots || count == 1;
-    graph.setPen(
-        hairline(colour, line.style == Limit || (line.style == Marked && dotted) ? Qt::DashLine : Qt::SolidLine));
+    constexpr int minColumnsPerDot = 6;
+    constexpr double dotSize = 4;
+    constexpr int crowdedPointsPerColumn = 2;
+    const auto count = std::ssize(line.points);
+    const bool isMarkedAndSparse = line.style == Marked && count < view_.columns / minColumnsPerDot;
+    const bool hasDots = isMarkedAndSparse || line.style == Dots || count == 1;
+    const bool isDashed = line.style == Limit || (line.style == Marked && hasDots);
+    const bool isCrowded = !hasDots && line.style != Limit && count >= crowdedPointsPerColumn * view_.columns;
+
+    const QColor colour = lineColour(line);
+    graph.setPen(hairline(colour, isDashed ? Qt::DashLine : Qt::SolidLine));
     graph.setLineStyle(line.style == Dots ? QCPGraph::lsNone : QCPGraph::lsLine);
-    graph.setScatterStyle(dotted ? QCPScatterStyle(QCPScatterStyle::ssDisc, colour, 4) : QCPScatterStyle());
-    graph.setAdaptiveSampling(false);
-    const bool crowded = !dotted && line.style != Limit && count >= 2 * view_.columns;
-    graph.setAntialiased(!crowded);
-    graph.setCrowded(crowded ? line.places : std::span<const ChartPlace>());
-    QVector<QCPGraphData> points;
-    if (!crowded) {
-        points.reserve(count);
-        for (const ChartPlace& place : line.places) {
-            points.append({place.x, place.y});
+    graph.setScatterStyle(hasDots ? QCPScatterStyle(QCPScatterStyle::ssDisc, colour, dotSize) : QCPScatterStyle());
+    graph.setAdaptiveSampling(false); // The points are downsampled already.
+    graph.setAntialiased(!isCrowded);
+    graph.setCrowded(isCrowded ? line.points : std::span<const ChartPoint>());
+
+    QVector<QCPGraphData> graphData;
+    if (!isCrowded) {
+        graphData.reserve(count);
+        for (const ChartPoint& point : line.points) {
+            graphData.append({point.x, point.y});
         }
     }
-    graph.data()->set(points, true);
+    graph.data()->set(graphData, /*alreadySorted=*/true);
+}
+
+QColor MetricPlot::lineColour(const ChartLine& line) const {
+    QColor colour = theme_.colour(line.colour);
+    if (line.style == ChartLine::Style::Faint) {
+        // The colour is mixed with the background, and stays opaque. A dense line crosses its own pixels, and a
+        // translucent colour would darken them unevenly.
+        const QColor background = theme_.colour("card");
+        colour.setRgb((colour.red() + 2 * background.red()) / 3, (colour.green() + 2 * background.green()) / 3,
+                      (colour.blue() + 2 * background.blue()) / 3);
+    }
+    return colour;
+}
+
+void MetricPlot::setTicks() {
+    const auto xTicker = QSharedPointer<QCPAxisTickerText>::create();
+    for (const auto& [x, label] : axisTicks(view_, chart_.isEmpty() ? 0 : width())) {
+        xTicker->addTick(x, label);
+    }
+
+    // If the plot is too low for all the labels of the y axis, it shows every second one.
+    constexpr int labelHeight = 16;
+    constexpr int verticalMargins = 28;
+    const bool allLabelsFit = height() >= labelHeight * std::ssize(chart_.ticks) + verticalMargins;
+    const size_t stride = allLabelsFit ? 1 : 2;
+    const auto yTicker = QSharedPointer<QCPAxisTickerText>::create();
+    for (size_t index = 0; index < chart_.ticks.size(); index += stride) {
+        yTicker->addTick(chart_.ticks[index], chart_.tickLabel(chart_.ticks[index]));
+    }
+
+    xAxis->setTickLabels(!chart_.isEmpty());
+    xAxis->setTicker(xTicker);
+    yAxis->setTicker(yTicker);
+}
+
+void MetricPlot::paintBands(QPainter& painter) const {
+    QColor tint = theme_.colour("accent");
+    tint.setAlphaF(0.3F);
+    for (const ChartBand& band : chart_.bands) {
+        ColumnStrokes strokes(*this);
+        strokes.cover(band.lower);
+        strokes.cover(band.upper);
+        strokes.paint(painter, tint);
+    }
 }
 
 int MetricPlot::pointCount() const {
     int count = 0;
     for (const ChartLine& line : chart_.lines) {
-        count += static_cast<int>(line.places.size());
+        count += static_cast<int>(line.points.size());
     }
     return count;
 }
 
 void MetricPlot::showCursor(std::optional<double> x) {
-    if (std::exchange(cursor_, x) != x) {
+    if (x != cursorX_) {
+        cursorX_ = x;
         update();
     }
 }
 
+/// The cursor and the focus frame are painted over QCustomPlot's buffer, so moving the cursor doesn't redraw the lines.
 void MetricPlot::paintEvent(QPaintEvent* event) {
     QCustomPlot::paintEvent(event);
     QPainter painter(this);
-    if (cursor_ && view_.holds(*cursor_) && !chart_.isEmpty()) {
-        const double x = xAxis->coordToPixel(*cursor_);
+    if (cursorX_ && view_.contains(*cursorX_) && !chart_.isEmpty()) {
+        const double x = xAxis->coordToPixel(*cursorX_);
         painter.setPen(hairline(theme_.colour("muted"), Qt::DashLine));
         painter.drawLine(QLineF(x, axisRect()->top(), x, axisRect()->bottom()));
     }
-    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+    const bool hasFocusFromKeyboard = hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange);
+    if (hasFocusFromKeyboard) {
         painter.setPen(theme_.colour("accent"));
         painter.drawRect(rect().adjusted(0, 0, -1, -1));
     }
@@ -163,70 +194,99 @@ void MetricPlot::zoomAround(double x, double factor) {
     Q_EMIT zoomRequested(x - (x - view_.from) * factor, x + (view_.to - x) * factor);
 }
 
-void MetricPlot::pointAt(double x, QPoint onScreen) {
-    if (!chart_.isEmpty() && view_.holds(x)) {
-        Q_EMIT pointed(x);
-        QToolTip::showText(onScreen, plainTip(charts_.readout(choice_, view_, x)), this);
+void MetricPlot::requestWholeRun() {
+    Q_EMIT zoomRequested(0, std::numeric_limits<double>::max());
+}
+
+void MetricPlot::moveCursor(double x, QPoint toolTipPosition) {
+    if (!chart_.isEmpty() && view_.contains(x)) {
+        Q_EMIT cursorMoved(x);
+        QToolTip::showText(toolTipPosition, plainToolTip(builder_.readout(choice_, view_, x)), this);
     }
 }
 
 void MetricPlot::wheelEvent(QWheelEvent* event) {
-    zoomAround(xAxis->pixelToCoord(event->position().x()), std::pow(0.8, event->angleDelta().y() / 120.0));
+    constexpr double zoomPerNotch = 0.8;
+    const double notches = event->angleDelta().y() / static_cast<double>(QWheelEvent::DefaultDeltasPerStep);
+    zoomAround(xAxis->pixelToCoord(event->position().x()), std::pow(zoomPerNotch, notches));
 }
 
 void MetricPlot::mousePressEvent(QMouseEvent* event) {
-    grabbed_ = xAxis->pixelToCoord(event->position().x());
-    pressed_ = event->pos();
+    grabbedX_ = xAxis->pixelToCoord(event->position().x());
+    pressPosition_ = event->pos();
 }
 
 void MetricPlot::mouseMoveEvent(QMouseEvent* event) {
+    constexpr int maxClickPixels = 3;
     const double x = xAxis->pixelToCoord(event->position().x());
     if (!event->buttons().testFlag(Qt::LeftButton)) {
-        pointAt(x, event->globalPosition().toPoint());
-    } else if (!pressed_ || (event->pos() - *pressed_).manhattanLength() > 3) {
-        pressed_.reset();
-        Q_EMIT zoomRequested(view_.from + grabbed_ - x, view_.to + grabbed_ - x);
+        moveCursor(x, event->globalPosition().toPoint());
+        return;
+    }
+    const bool isDrag = !pressPosition_ || (event->pos() - *pressPosition_).manhattanLength() > maxClickPixels;
+    if (isDrag) {
+        pressPosition_.reset();
+        Q_EMIT zoomRequested(view_.from + grabbedX_ - x, view_.to + grabbedX_ - x);
     }
 }
 
 void MetricPlot::mouseReleaseEvent(QMouseEvent* event) {
-    if (std::exchange(pressed_, std::nullopt) && event->button() == Qt::LeftButton && view_.holds(grabbed_)) {
-        Q_EMIT picked(grabbed_);
+    const bool isClick = pressPosition_.has_value();
+    pressPosition_.reset();
+    if (isClick && event->button() == Qt::LeftButton && view_.contains(grabbedX_)) {
+        Q_EMIT picked(grabbedX_);
     }
 }
 
 void MetricPlot::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-    Q_EMIT zoomRequested(0, std::numeric_limits<double>::max());
+    requestWholeRun();
 }
 
 void MetricPlot::keyPressEvent(QKeyEvent* event) {
+    constexpr int cursorStepsPerView = 50;
+    constexpr int panStepsPerView = 4;
     const double length = view_.to - view_.from;
-    const double at = cursor_ && view_.holds(*cursor_) ? *cursor_ : view_.from + length / 2;
-    const int key = event->key();
-    const double direction = key == Qt::Key_Left ? -1 : key == Qt::Key_Right ? 1 : 0;
-    if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
-        zoomAround(at, key == Qt::Key_Minus ? 2 : 0.5);
-    } else if (direction != 0 && event->modifiers().testFlag(Qt::ShiftModifier)) {
-        const double x = at + direction * length / 50;
-        pointAt(x, mapToGlobal(QPoint(qRound(xAxis->coordToPixel(x)), height() / 2)));
-    } else if (direction != 0) {
-        Q_EMIT zoomRequested(view_.from + direction * length / 4, view_.to + direction * length / 4);
-    } else if (key == Qt::Key_Home) {
-        mouseDoubleClickEvent(nullptr);
-    } else if (key == Qt::Key_Return || key == Qt::Key_Enter) {
-        Q_EMIT picked(at);
-    } else {
+    const bool hasCursor = cursorX_ && view_.contains(*cursorX_);
+    const double currentX = hasCursor ? *cursorX_ : view_.from + length / 2;
+    switch (event->key()) {
+    case Qt::Key_Plus:
+    case Qt::Key_Equal:
+        zoomAround(currentX, 0.5);
+        break;
+    case Qt::Key_Minus:
+        zoomAround(currentX, 2);
+        break;
+    case Qt::Key_Left:
+    case Qt::Key_Right: {
+        const double direction = event->key() == Qt::Key_Left ? -1 : 1;
+        if (event->modifiers().testFlag(Qt::ShiftModifier)) {
+            const double x = currentX + direction * length / cursorStepsPerView;
+            moveCursor(x, mapToGlobal(QPoint(qRound(xAxis->coordToPixel(x)), height() / 2)));
+        } else {
+            const double shift = direction * length / panStepsPerView;
+            Q_EMIT zoomRequested(view_.from + shift, view_.to + shift);
+        }
+        break;
+    }
+    case Qt::Key_Home:
+        requestWholeRun();
+        break;
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        Q_EMIT picked(currentX);
+        break;
+    default:
         event->ignore();
     }
 }
 
 void MetricPlot::leaveEvent(QEvent* /*event*/) {
-    Q_EMIT pointed(std::nullopt);
+    Q_EMIT cursorMoved(std::nullopt);
 }
 
 void MetricPlot::focusOutEvent(QFocusEvent* event) {
     QWidget::focusOutEvent(event);
-    Q_EMIT pointed(std::nullopt);
+    Q_EMIT cursorMoved(std::nullopt);
 }
 
 void MetricPlot::resizeEvent(QResizeEvent* event) {

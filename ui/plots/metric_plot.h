@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/figures/charts.h"
+#include "ui/figures/chart_builder.h"
 #include "ui/theme/theme.h"
 
 #include <qcustomplot.h>
@@ -9,27 +9,35 @@ namespace paceline {
 
 class LineGraph;
 
-/// Draws one chart. The wheel, a drag and the keys ask for another range; a double click, or Home, for the whole.
+/// Draws one chart with QCustomPlot, and turns mouse and keyboard input into requests to zoom and pan.
+///
+/// The cost of drawing follows the plot's width, not the run's length. The ChartBuilder reduces each series to at most
+/// four points per pixel column, and a line with two or more per column is drawn as one vertical stroke per column.
+///
+/// The plot never changes its own range or cursor. It emits a signal, and ChartRow applies that to all of its plots.
 class MetricPlot : public QCustomPlot {
     Q_OBJECT
     Q_PROPERTY(int pointCount READ pointCount)
 
 public:
-    /// `charts` must outlive this.
-    MetricPlot(const Theme& theme, Charts& charts);
+    /// `builder` must outlive the plot.
+    MetricPlot(const Theme& theme, ChartBuilder& builder);
 
-    /// The plot sets the view's columns itself.
+    /// `view.columns` is ignored, as the plot takes that number from its own width.
     void display(const ChartChoice& choice, const ChartView& view);
     void showCursor(std::optional<double> x);
-    /// As last drawn.
+    /// The chart that was drawn last. A hidden plot isn't redrawn.
     [[nodiscard]] const Chart& chart() const { return chart_; }
+    /// The number of points in all lines of that chart.
     [[nodiscard]] int pointCount() const;
 
 Q_SIGNALS:
     void drawn();
+    /// The wheel, a drag or a key asks for another range. A double click or Home asks for one that covers any run.
     void zoomRequested(double from, double to);
-    void pointed(std::optional<double> x);
-    /// A click, or Return at the cursor.
+    /// `x` is empty when the pointer or the focus has left the plot.
+    void cursorMoved(std::optional<double> x);
+    /// The user has clicked at `x`, or pressed Return with the cursor there.
     void picked(double x);
 
 protected:
@@ -46,21 +54,28 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    void redraw();
     void styleAxes();
+    void redraw();
+    void updateGraphs();
     void setLine(LineGraph& graph, const ChartLine& line) const;
+    [[nodiscard]] QColor lineColour(const ChartLine& line) const;
     void setTicks();
+    void paintBands(QPainter& painter) const;
+
+    /// `factor` scales the length of the range, so a factor below 1 zooms in.
     void zoomAround(double x, double factor);
-    void pointAt(double x, QPoint onScreen);
+    void requestWholeRun();
+    /// Also shows the chart's values at `x` in a tool tip.
+    void moveCursor(double x, QPoint toolTipPosition);
 
     const Theme& theme_;
-    Charts& charts_;
+    ChartBuilder& builder_;
     ChartChoice choice_;
     ChartView view_;
     Chart chart_;
-    std::optional<double> cursor_;
-    double grabbed_ = 0;
-    std::optional<QPoint> pressed_; ///< Empty once the press has become a drag.
+    std::optional<double> cursorX_;
+    double grabbedX_ = 0;                 ///< Where on the x axis the mouse button was pressed.
+    std::optional<QPoint> pressPosition_; ///< It is reset when the press becomes a drag, or the button is released.
 };
 
 } // namespace paceline

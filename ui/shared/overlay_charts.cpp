@@ -20,9 +20,11 @@ void OverlayCharts::setRuns(const std::vector<RunDirectory>& runs) {
     // The charts point into the old sessions' data, so those sessions must stay alive until refresh() has replaced it.
     const std::vector<std::shared_ptr<RunSession>> oldSessions = std::exchange(sessions_, {});
     requestedRunCount_ = runs.size();
-    for (const RunDirectory& run : std::span(runs).first(std::min<size_t>(runs.size(), maxChartLines))) {
-        const auto known = std::ranges::find_if(before, [&](const auto& session) {
-            return session->data().directory().path() == run.path() && session->data().directory().id() == run.id();
+    const size_t shownCount = std::min<size_t>(runs.size(), maxChartLines);
+    for (const RunDirectory& run : std::span(runs).first(shownCount)) {
+        const auto oldSession = std::ranges::find_if(oldSessions, [&](const auto& session) {
+            const RunDirectory& directory = session->data().directory();
+            return directory.path() == run.path() && directory.id() == run.id();
         });
         sessions_.push_back(oldSession != oldSessions.end() ? *oldSession : std::make_shared<RunSession>(run));
         connect(sessions_.back().get(), &RunSession::changed, this, &OverlayCharts::refresh, Qt::UniqueConnection);

@@ -14,7 +14,7 @@ class OverlayCharts : public QWidget {
 public:
     explicit OverlayCharts(const Theme& theme);
 
-    /// If there are more runs than a chart has colours for, only the first are drawn, and a banner says so.
+    /// If there are more than maxChartLines runs, only the first are drawn, and a banner says so.
     void setRuns(const std::vector<RunDirectory>& runs);
 
 protected:

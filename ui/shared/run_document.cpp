@@ -59,8 +59,7 @@ void RunDocument::check() {
     config_ = readRunConfig(exactTextOf(text_), config_.path);
     dropOutdatedRejectedInputs();
     for (auto input = rejectedInputs_.cbegin(); input != rejectedInputs_.cend(); ++input) {
-        constexpr int noLine = 0;
-        config_.problems.prepend({joinKey(input.key()), noLine, input->reason});
+        config_.problems.prepend({.key = joinKey(input.key()), .message = input->reason});
     }
     Q_EMIT checked();
 }
@@ -146,7 +145,8 @@ QString RunDocument::valueTextAt(const KeyPath& path) const {
 
 /// A rejected input is outdated once its setting has been changed in another way, such as in the YAML pane.
 void RunDocument::dropOutdatedRejectedInputs() {
-    rejectedInputs_.removeIf([this](const auto& entry) { return entry.value().settingValue != valueTextAt(entry.key()); });
+    rejectedInputs_.removeIf(
+        [this](const auto& entry) { return entry.value().settingValue != valueTextAt(entry.key()); });
 }
 
 void RunDocument::undo() {

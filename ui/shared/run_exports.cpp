@@ -23,11 +23,11 @@ FileExport::Job reportExportJob(const QList<RunDirectory>& runs) {
 }
 
 /// Makes a job of one of the functions in core/export/exports.h.
-FileExport::Job runExportJob(Exported (*exportFunction)(const ExportRequest&), const RunDirectory& run,
+FileExport::Job runExportJob(ExportResult (*exportFunction)(const ExportRequest&), const RunDirectory& run,
                              const StepRange& steps = {}, const QString& checkpoint = {}) {
     const auto write = [exportFunction, run, steps, checkpoint](const QString& path,
                                                                 const std::atomic<bool>& cancelled) {
-        const Exported exported = exportFunction(
+        const ExportResult exported = exportFunction(
             {.run = run, .path = path, .steps = steps, .cancelled = &cancelled, .checkpoint = checkpoint});
         FileExport::Result result{.text = wording(exported.outcome)};
         for (const Message& caution : exported.cautions) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// Labels a span. Both a run's timeline and the editor's forecast of a pipeline schedule use it.
+
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -8,9 +10,11 @@ namespace paceline {
 
 /// Writes a micro-batch's number on its span, if there is room.
 inline void paintMicroBatch(QPainter& painter, const Theme& theme, const QRectF& span, int number) {
+    constexpr int padding = 2;
     const QString text = QString::number(number);
-    if (painter.fontMetrics().horizontalAdvance(text) + 2 <= span.width() &&
-        painter.fontMetrics().ascent() <= span.height()) {
+    const bool fits = painter.fontMetrics().horizontalAdvance(text) + padding <= span.width() &&
+                      painter.fontMetrics().ascent() <= span.height();
+    if (fits) {
         painter.setPen(theme.colour("onSpan"));
         painter.drawText(span, Qt::AlignCenter, text);
     }

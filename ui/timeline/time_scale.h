@@ -1,38 +1,42 @@
 #pragma once
 
+// The arithmetic of the timeline's x axis. It uses no Qt, so it can be tested alone.
+
 #include <algorithm>
 #include <utility>
 
 namespace paceline {
 
-/// A stretch of time laid over a stretch of pixels.
+/// Maps an interval of the run's clock linearly to a range of pixels.
 struct TimeScale {
+    /// Zooming in stops at an interval of this length.
     static constexpr double shortestSeconds = 1e-4;
 
-    double from = 0;
-    double to = 1;
+    double from = 0; ///< The time at `left`, in seconds.
+    double to = 1;   ///< The time at `right`, in seconds.
     double left = 0;
     double right = 1;
 
     [[nodiscard]] double seconds() const { return to - from; }
     [[nodiscard]] double secondsPerPixel() const { return seconds() / std::max(1.0, right - left); }
     [[nodiscard]] double timeAt(double x) const { return from + (x - left) * secondsPerPixel(); }
-    /// Times outside the stretch land on its edge.
+    /// A time outside the interval maps to the nearer edge.
     [[nodiscard]] double pixelOf(double time) const {
         return left + (std::clamp(time, from, to) - from) / secondsPerPixel();
     }
 
-    /// The time under `x` stays where it is.
+    /// Multiplies the interval's length by `factor`. The time at the pixel `x` stays where it is.
     [[nodiscard]] TimeScale zoomed(double x, double factor) const {
-        const double fixed = timeAt(x);
+        const double fixedTime = timeAt(x);
         factor = std::max(factor, shortestSeconds / seconds());
-        return {fixed - (fixed - from) * factor, fixed + (to - fixed) * factor, left, right};
+        return {fixedTime - (fixedTime - from) * factor, fixedTime + (to - fixedTime) * factor, left, right};
     }
     [[nodiscard]] TimeScale moved(double bySeconds) const { return {from + bySeconds, to + bySeconds, left, right}; }
-    /// Moved, and shortened if need be, to lie within `extent`.
+    /// Moves the interval so that it lies within `extent`, and shortens it if it is longer than that.
     [[nodiscard]] TimeScale within(std::pair<double, double> extent) const {
-        const double length = std::min(seconds(), extent.second - extent.first);
-        const double start = std::max(extent.first, std::min(from, extent.second - length));
+        const auto [earliest, latest] = extent;
+        const double length = std::min(seconds(), latest - earliest);
+        const double start = std::max(earliest, std::min(from, latest - length));
         return {start, start + length, left, right};
     }
 };

@@ -1,7 +1,9 @@
 #include "ui/timeline/timeline_view.h"
 
-#include "core/support/files.h"
+#include "core/runs/state/state_texts.h"
+#include "core/support/number_text.h"
 #include "ui/figures/tables.h"
+#include "ui/figures/timeline_figures.h"
 #include "ui/widgets/parts.h"
 
 #include <QMouseEvent>
@@ -22,62 +24,66 @@ TimelineView::TimelineView(const Theme& theme) : theme_(theme) {
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     viewport()->setMouseTracking(true);
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
-    verticalScrollBar()->setSingleStep(TimelineLayout::lowestRow);
+    verticalScrollBar()->setSingleStep(TimelineLayout::minRowHeight);
 }
 
 void TimelineView::display(const RunData* data) {
     constexpr int followedSteps = 12;
-    if (std::exchange(data_, data) != data) {
+    if (data != data_) {
+        data_ = data;
         select({});
-        follow();
+        followNewest();
     }
     if (hasSpans()) {
-        newest_ = lastStepsWindow(*data_, followedSteps);
+        newestInterval_ = lastStepsInterval(*data_, followedSteps);
     }
-    if (std::exchange(shownRanks_, rankCount()) != rankCount()) {
+    if (rankCount() != laidOutRankCount_) {
+        laidOutRankCount_ = rankCount();
         updateGeometry();
-        fitScrollBar();
+        updateScrollBar();
     }
     viewport()->update();
 }
 
-void TimelineView::follow() {
-    chosen_.reset();
+void TimelineView::followNewest() {
+    fixedInterval_.reset();
     viewport()->update();
     Q_EMIT followingChanged();
 }
 
-void TimelineView::choose(const TimeScale& scale) {
+void TimelineView::showInterval(const TimeScale& scale) {
     if (hasSpans()) {
         const TimeScale fitted = scale.within(data_->spanExtent());
-        chosen_ = {fitted.from, fitted.to};
+        fixedInterval_ = {fitted.from, fitted.to};
         viewport()->update();
         Q_EMIT followingChanged();
     }
 }
 
 void TimelineView::centreOn(double seconds) {
-    const double length =
-        scale().seconds() > wholeScale().seconds() / 4 ? newest_.second - newest_.first : scale().seconds();
-    choose({seconds - length / 2, seconds + length / 2});
+    const bool isZoomedOut = scale().seconds() > wholeRunScale().seconds() / 4;
+    const double length = isZoomedOut ? newestInterval_.second - newestInterval_.first : scale().seconds();
+    showInterval({.from = seconds - length / 2, .to = seconds + length / 2});
 }
 
-void TimelineView::reveal(Stretch stretch, std::optional<int> rank) {
-    const double margin = std::max((stretch.second - stretch.first) / 10, TimeScale::shortestSeconds);
-    choose({stretch.first - margin, stretch.second + margin});
-    select(stretch);
+void TimelineView::reveal(Interval interval, std::optional<int> rank) {
+    const auto [from, to] = interval;
+    const double margin = std::max((to - from) / 10, TimeScale::shortestSeconds);
+    showInterval({.from = from - margin, .to = to + margin});
+    select(interval);
     if (rank) {
-        const TimelineLayout rows = geometryOfRows();
-        verticalScrollBar()->setValue(*rank * rows.rowHeight - rows.rows().height() / 2);
+        const TimelineLayout layout = currentLayout();
+        verticalScrollBar()->setValue(*rank * layout.rowHeight - layout.rowsArea().height() / 2);
     }
     setFocus();
 }
 
-void TimelineView::select(std::optional<Stretch> stretch) {
-    if (stretch && (!hasSpans() || stretch->first >= stretch->second)) {
-        stretch.reset();
+void TimelineView::select(std::optional<Interval> interval) {
+    if (interval && (!hasSpans() || interval->first >= interval->second)) {
+        interval.reset();
     }
-    if (std::exchange(selection_, stretch) != stretch) {
+    if (interval != selection_) {
+        selection_ = interval;
         viewport()->update();
         Q_EMIT selectionChanged();
     }
@@ -88,43 +94,46 @@ int TimelineView::rankCount() const {
 }
 
 QSize TimelineView::sizeHint() const {
-    return {600, TimelineLayout::overviewHeight + TimelineLayout::tallestRow * std::clamp(rankCount(), 2, 5) +
-                     TimelineLayout::axisHeight};
+    const int rowsHeight = TimelineLayout::maxRowHeight * std::clamp(rankCount(), 2, 5);
+    return {600, TimelineLayout::overviewHeight + rowsHeight + TimelineLayout::axisHeight};
 }
 
 QSize TimelineView::minimumSizeHint() const {
-    return {300, TimelineLayout::overviewHeight + TimelineLayout::lowestRow * 3 + TimelineLayout::axisHeight};
+    const int rowsHeight = TimelineLayout::minRowHeight * 3;
+    return {300, TimelineLayout::overviewHeight + rowsHeight + TimelineLayout::axisHeight};
 }
 
-/// Rows get lower before they scroll.
-TimelineLayout TimelineView::geometryOfRows() const {
-    TimelineLayout rows{viewport()->size(), 0, verticalScrollBar()->value()};
-    rows.rowHeight = std::clamp(rows.rows().height() / std::max(1, rankCount()), TimelineLayout::lowestRow,
-                                TimelineLayout::tallestRow);
-    return rows;
+TimelineLayout TimelineView::currentLayout() const {
+    TimelineLayout layout{.size = viewport()->size(), .scrollOffset = verticalScrollBar()->value()};
+    // The rows shrink to fit. They scroll only when they have reached their minimum height.
+    const int heightPerRank = layout.rowsArea().height() / std::max(1, rankCount());
+    layout.rowHeight = std::clamp(heightPerRank, TimelineLayout::minRowHeight, TimelineLayout::maxRowHeight);
+    return layout;
 }
 
-TimeScale TimelineView::wholeScale() const {
+TimeScale TimelineView::wholeRunScale() const {
     const auto [from, to] = data_ != nullptr ? data_->spanExtent() : std::pair(0.0, 1.0);
-    return {from, to, TimelineLayout::labelWidth, static_cast<double>(viewport()->width())};
+    return {
+        .from = from, .to = to, .left = TimelineLayout::labelWidth, .right = static_cast<double>(viewport()->width())};
 }
 
 TimeScale TimelineView::scale() const {
-    TimeScale shown = wholeScale();
+    TimeScale shown = wholeRunScale();
     if (hasSpans()) {
-        std::tie(shown.from, shown.to) = chosen_.value_or(newest_);
+        std::tie(shown.from, shown.to) = fixedInterval_.value_or(newestInterval_);
     }
     return shown;
 }
 
-void TimelineView::fitScrollBar() {
-    const TimelineLayout rows = geometryOfRows();
-    verticalScrollBar()->setRange(0, std::max(0, rankCount() * rows.rowHeight - rows.rows().height()));
-    verticalScrollBar()->setPageStep(rows.rows().height());
+void TimelineView::updateScrollBar() {
+    const TimelineLayout layout = currentLayout();
+    const int visibleHeight = layout.rowsArea().height();
+    verticalScrollBar()->setRange(0, std::max(0, rankCount() * layout.rowHeight - visibleHeight));
+    verticalScrollBar()->setPageStep(visibleHeight);
 }
 
 void TimelineView::resizeEvent(QResizeEvent* /*event*/) {
-    fitScrollBar();
+    updateScrollBar();
 }
 
 void TimelineView::paintEvent(QPaintEvent* /*event*/) {
@@ -132,127 +141,174 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/) {
     const QRect area = viewport()->rect();
     painter.fillRect(area, theme_.colour("card"));
     painter.setFont(smallFont());
-    blockCount_ = 0;
     if (!hasSpans()) {
-        const bool off = data_ != nullptr && valueAt(data_->settings(), "ddp.timeline") == false;
-        const bool over = data_ != nullptr && isOver(data_->state().stage());
+        blockCount_ = 0;
         painter.setPen(theme_.colour("muted"));
-        painter.drawText(area, Qt::AlignCenter,
-                         off    ? tr("The timeline is off for this run: ddp.timeline is false.")
-                         : over ? tr("Nothing was recorded.")
-                                : tr("Waiting for the first steps."));
+        painter.drawText(area, Qt::AlignCenter, emptyText());
         return;
     }
-    TimelinePainter parts(painter, theme_, *data_, geometryOfRows(), scale());
-    blockCount_ = parts.paintRanks(scratch_);
-    parts.paintAxis();
-    parts.paintOverview(wholeScale());
+    TimelinePainter timelinePainter(painter, theme_, *data_, currentLayout(), scale());
+    blockCount_ = timelinePainter.paintRanks(scratch_);
+    timelinePainter.paintAxis();
+    timelinePainter.paintOverview(wholeRunScale());
     if (selection_) {
-        parts.paintSelection(selection_->first, selection_->second);
+        timelinePainter.paintSelection(selection_->first, selection_->second);
     }
-    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+    const bool hasFocusFromKeyboard = hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange);
+    if (hasFocusFromKeyboard) {
         painter.setPen(theme_.colour("accent"));
         painter.drawRect(area.adjusted(0, 0, -1, -1));
     }
 }
 
-QString TimelineView::tipAt(QPointF place) const {
-    const TimelineLayout rows = geometryOfRows();
-    if (place.y() > rows.rows().bottom()) {
-        return tr("Drag here, or anywhere with Shift, to select a stretch.");
+QString TimelineView::emptyText() const {
+    if (data_ != nullptr && !data_->settings().ddp.timeline) {
+        return tr("The timeline is off for this run: ddp.timeline is false.");
     }
-    const int depth = qRound(place.y()) - rows.topOf(0);
-    const auto lanes = data_->lanes().find(depth / rows.rowHeight);
-    if (place.y() < rows.rows().top() || lanes == data_->lanes().end()) {
+    if (data_ != nullptr && isOver(data_->state().stage())) {
+        return tr("Nothing was recorded.");
+    }
+    return tr("Waiting for the first steps.");
+}
+
+QString TimelineView::toolTipAt(QPointF position) const {
+    const TimelineLayout layout = currentLayout();
+    if (position.y() > layout.rowsArea().bottom()) {
+        return tr("Drag here, or anywhere with Shift, to select an interval.");
+    }
+    const int yInRows = qRound(position.y()) - layout.rowTop(0);
+    const int rank = yInRows / layout.rowHeight;
+    const auto found = data_->lanes().find(rank);
+    if (position.y() < layout.rowsArea().top() || found == data_->lanes().end()) {
         return {};
     }
-    if (place.x() < TimelineLayout::labelWidth) {
-        return Figures::rankLabel(*data_, lanes->first);
+    if (position.x() < TimelineLayout::labelWidth) {
+        return Figures::rankLabel(*data_, rank);
     }
+
+    const bool isOverComputeLane = yInRows % layout.rowHeight <= layout.computeLaneHeight();
+    const SpanLane& lane = isOverComputeLane ? found->second.compute : found->second.transfer;
     const TimeScale shown = scale();
-    const double time = shown.timeAt(place.x());
-    const SpanLane& lane =
-        depth % rows.rowHeight <= rows.computeHeight() ? lanes->second.compute : lanes->second.transfer;
+    const double time = shown.timeAt(position.x());
     const auto blocks =
-        lane.blocks(time, time + shown.secondsPerPixel(), TimelineLayout::finestPixels * shown.secondsPerPixel());
-    if (blocks.empty()) {
-        return {};
+        lane.blocks(time, time + shown.secondsPerPixel(), TimelineLayout::foldPixels * shown.secondsPerPixel());
+    return blocks.empty() ? QString() : describeBlock(blocks.front(), rank);
+}
+
+QString TimelineView::describeBlock(const SpanLane::Block& block, int rank) {
+    QStringList lines;
+    if (block.firstStep == block.lastStep) {
+        lines << tr("Rank %1, step %2").arg(rank).arg(block.firstStep);
+    } else {
+        lines << tr("Rank %1, steps %2 to %3").arg(rank).arg(block.firstStep).arg(block.lastStep);
     }
-    const SpanLane::Block& block = blocks.front();
-    QStringList lines = {
-        block.firstStep == block.lastStep
-            ? tr("Rank %1, step %2").arg(lanes->first).arg(block.firstStep)
-            : tr("Rank %1, steps %2 to %3").arg(lanes->first).arg(block.firstStep).arg(block.lastStep)};
-    if (const SpanTag& tag = block.tag; tag.micro > 0) {
-        lines << (tag.peer >= 0 ? tr("Micro-batch %1, to rank %2").arg(tag.micro).arg(tag.peer)
-                                : tr("Micro-batch %1, stage %2").arg(tag.micro).arg(tag.stage));
+    const SpanTag& tag = block.tag;
+    if (tag.microBatch > 0 && tag.peer >= 0) {
+        lines << tr("Micro-batch %1, to rank %2").arg(tag.microBatch).arg(tag.peer);
+    } else if (tag.microBatch > 0) {
+        lines << tr("Micro-batch %1, stage %2").arg(tag.microBatch).arg(tag.stage);
     }
     for (size_t kind = 0; kind < spanKindCount; ++kind) {
-        if (block.mix[kind] > 0) {
-            lines << tr("%1: %2 ms").arg(spanKindText(static_cast<SpanKind>(kind)), valueText(block.mix[kind] * 1000));
+        const double milliseconds = block.secondsByKind[kind] * 1000;
+        if (milliseconds > 0) {
+            lines << tr("%1: %2 ms").arg(spanKindText(static_cast<SpanKind>(kind)), valueText(milliseconds));
         }
     }
     return lines.join('\n');
 }
 
 void TimelineView::wheelEvent(QWheelEvent* event) {
-    if (event->position().x() < TimelineLayout::labelWidth) {
-        QAbstractScrollArea::wheelEvent(event);
-    } else {
-        choose(scale().zoomed(event->position().x(), std::pow(0.7, event->angleDelta().y() / 120.0)));
+    constexpr double zoomPerNotch = 0.7;
+    const double x = event->position().x();
+    if (x < TimelineLayout::labelWidth) {
+        QAbstractScrollArea::wheelEvent(event); // Over the labels, the wheel scrolls through the ranks.
+        return;
     }
+    const double notches = event->angleDelta().y() / static_cast<double>(QWheelEvent::DefaultDeltasPerStep);
+    showInterval(scale().zoomed(x, std::pow(zoomPerNotch, notches)));
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
-    const QRect rows = geometryOfRows().rows();
-    const bool selects = event->modifiers().testFlag(Qt::ShiftModifier) || event->position().y() > rows.bottom();
-    drag_ = event->position().y() < rows.top() ? Drag::Overview : selects ? Drag::Select : Drag::Pan;
+    const QRect rowsArea = currentLayout().rowsArea();
+    const bool isOnOverview = event->position().y() < rowsArea.top();
+    const bool isOnAxis = event->position().y() > rowsArea.bottom();
     const TimeScale shown = scale();
     grabbedTime_ = shown.timeAt(event->position().x());
-    if (drag_ == Drag::Select) {
-        choose(shown); // A live view would slide away under the pointer.
+    if (isOnOverview) {
+        dragMode_ = DragMode::PanByOverview;
+    } else if (isOnAxis || event->modifiers().testFlag(Qt::ShiftModifier)) {
+        dragMode_ = DragMode::Select;
+        showInterval(shown); // It stops following, or a live run would slide away under the pointer.
+    } else {
+        dragMode_ = DragMode::Pan;
     }
     mouseMoveEvent(event);
 }
 
 void TimelineView::mouseMoveEvent(QMouseEvent* event) {
-    const TimeScale shown = scale();
-    const double x = event->position().x();
-    const auto inView = [&](double time) { return std::clamp(time, shown.from, shown.to); };
     if (!hasSpans()) {
         return;
     }
     if (!event->buttons().testFlag(Qt::LeftButton)) {
-        QToolTip::showText(event->globalPosition().toPoint(), plainTip(tipAt(event->position())), this);
-    } else if (drag_ == Drag::Select) {
-        select(std::minmax({inView(grabbedTime_), inView(shown.timeAt(x))}));
-    } else {
-        choose(shown.moved(drag_ == Drag::Pan ? grabbedTime_ - shown.timeAt(x)
-                                              : wholeScale().timeAt(x) - (shown.from + shown.to) / 2));
+        QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(toolTipAt(event->position())), this);
+        return;
+    }
+    const TimeScale shown = scale();
+    const double x = event->position().x();
+    switch (dragMode_) {
+    case DragMode::Pan:
+        showInterval(shown.moved(grabbedTime_ - shown.timeAt(x)));
+        break;
+    case DragMode::PanByOverview: {
+        const double centre = (shown.from + shown.to) / 2;
+        showInterval(shown.moved(wholeRunScale().timeAt(x) - centre));
+        break;
+    }
+    case DragMode::Select: {
+        const double dragStart = std::clamp(grabbedTime_, shown.from, shown.to);
+        const double dragEnd = std::clamp(shown.timeAt(x), shown.from, shown.to);
+        select(Interval(std::min(dragStart, dragEnd), std::max(dragStart, dragEnd)));
+        break;
+    }
     }
 }
 
 void TimelineView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-    choose(wholeScale());
+    showInterval(wholeRunScale());
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event) {
     const TimeScale shown = scale();
-    const int key = event->key();
-    if (key == Qt::Key_Plus || key == Qt::Key_Equal || key == Qt::Key_Minus) {
-        choose(shown.zoomed((shown.left + shown.right) / 2, key == Qt::Key_Minus ? 2 : 0.5));
-    } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
-        choose(shown.moved(shown.seconds() * (key == Qt::Key_Left ? -0.25 : 0.25)));
-    } else if (key == Qt::Key_Home) {
-        choose(wholeScale());
-    } else if (key == Qt::Key_End) {
-        follow();
-    } else if (key == Qt::Key_Space) {
-        choose(shown);
-        select(Stretch(shown.from, shown.to));
-    } else if (key == Qt::Key_Escape) {
+    const double centreX = (shown.left + shown.right) / 2;
+    const double panSeconds = shown.seconds() / 4;
+    switch (event->key()) {
+    case Qt::Key_Plus:
+    case Qt::Key_Equal:
+        showInterval(shown.zoomed(centreX, 0.5));
+        break;
+    case Qt::Key_Minus:
+        showInterval(shown.zoomed(centreX, 2));
+        break;
+    case Qt::Key_Left:
+        showInterval(shown.moved(-panSeconds));
+        break;
+    case Qt::Key_Right:
+        showInterval(shown.moved(panSeconds));
+        break;
+    case Qt::Key_Home:
+        showInterval(wholeRunScale());
+        break;
+    case Qt::Key_End:
+        followNewest();
+        break;
+    case Qt::Key_Space:
+        showInterval(shown);
+        select(Interval(shown.from, shown.to));
+        break;
+    case Qt::Key_Escape:
         select({});
-    } else {
+        break;
+    default:
         QAbstractScrollArea::keyPressEvent(event);
     }
 }

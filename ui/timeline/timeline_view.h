@@ -6,30 +6,36 @@
 
 namespace paceline {
 
-/// What every rank did when, on one clock, under a strip that shows the whole run. It follows the newest steps until
-/// the user zooms or pans.
+/// A profiler-style timeline of what each rank did when, on the run's clock. A strip above it shows the whole run.
+///
+/// It follows the newest steps until the user zooms or pans. This class handles the input, and TimelinePainter draws.
 class TimelineView : public QAbstractScrollArea {
     Q_OBJECT
     Q_PROPERTY(int blockCount READ blockCount)
 
 public:
-    using Stretch = std::pair<double, double>;
+    /// A start and an end, in seconds on the run's clock.
+    using Interval = std::pair<double, double>;
 
     explicit TimelineView(const Theme& theme);
 
-    /// `data` must stay alive until it is replaced.
+    /// `data` may be null. It must stay alive until it is replaced. Call this again whenever the run has grown.
     void display(const RunData* data);
-    void follow();
-    /// Keeps the zoom, unless that shows most of the run.
+    /// Shows the newest steps, and keeps doing so as the run grows.
+    void followNewest();
+    /// Pans to a time. If the view shows over a quarter of the run, it also zooms in to a few steps.
     void centreOn(double seconds);
-    /// Shows and selects a stretch, with a rank's row in view.
-    void reveal(Stretch stretch, std::optional<int> rank);
-    void select(std::optional<Stretch> stretch);
-    [[nodiscard]] const std::optional<Stretch>& selection() const { return selection_; }
-    [[nodiscard]] bool isFollowing() const { return !chosen_; }
+    /// Shows and selects an interval, and scrolls to the row of `rank`.
+    void reveal(Interval interval, std::optional<int> rank);
+    /// No interval, or one of zero length, clears the selection.
+    void select(std::optional<Interval> interval);
+
+    [[nodiscard]] const std::optional<Interval>& selection() const { return selection_; }
+    [[nodiscard]] bool isFollowing() const { return !fixedInterval_; }
     [[nodiscard]] bool hasSpans() const { return data_ != nullptr && !data_->lanes().empty(); }
+    /// The interval that is shown, and the pixels that it covers.
     [[nodiscard]] TimeScale scale() const;
-    /// How many blocks the last painting drew.
+    /// The number of blocks in the last frame that was painted.
     [[nodiscard]] int blockCount() const { return blockCount_; }
     [[nodiscard]] QSize sizeHint() const override;
     [[nodiscard]] QSize minimumSizeHint() const override;
@@ -48,23 +54,28 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    enum class Drag : uint8_t { Pan, Overview, Select };
+    /// What dragging the mouse does. It depends on where the button was pressed.
+    enum class DragMode : uint8_t { Pan, PanByOverview, Select };
 
+    /// Stops following the newest steps, and shows the interval of `scale`, fitted into the run.
+    void showInterval(const TimeScale& scale);
+    void updateScrollBar();
     [[nodiscard]] int rankCount() const;
-    [[nodiscard]] TimelineLayout geometryOfRows() const;
-    [[nodiscard]] TimeScale wholeScale() const;
-    [[nodiscard]] QString tipAt(QPointF place) const;
-    void choose(const TimeScale& scale);
-    void fitScrollBar();
+    [[nodiscard]] TimelineLayout currentLayout() const;
+    [[nodiscard]] TimeScale wholeRunScale() const;
+    /// Says why there are no spans to show.
+    [[nodiscard]] QString emptyText() const;
+    [[nodiscard]] QString toolTipAt(QPointF position) const;
+    [[nodiscard]] static QString describeBlock(const SpanLane::Block& block, int rank);
 
     const Theme& theme_;
     const RunData* data_ = nullptr;
-    Stretch newest_ = {0, 1};
-    std::optional<Stretch> chosen_;
-    std::optional<Stretch> selection_;
-    Drag drag_ = Drag::Pan;
-    double grabbedTime_ = 0;
-    int shownRanks_ = 0;
+    Interval newestInterval_ = {0, 1};
+    std::optional<Interval> fixedInterval_; ///< Where the user has zoomed or panned to. It is empty while following.
+    std::optional<Interval> selection_;
+    DragMode dragMode_ = DragMode::Pan;
+    double grabbedTime_ = 0; ///< The time on the run's clock that was under the pointer when the drag began.
+    int laidOutRankCount_ = 0;
     int blockCount_ = 0;
     QImage scratch_;
 };
