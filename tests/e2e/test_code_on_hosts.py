@@ -96,6 +96,13 @@ def test_missing_packages_are_named_and_installed_on_request(paceline):
     assert [path.name for path in paceline.data.glob("requirements/*/*.dist-info")] == ["tiny-1.2.dist-info"]
 
 
+def test_a_long_list_of_missing_packages_is_reported_whole(paceline):
+    write(paceline.folder, {"app/main.py": "pass"})
+    missing = [f"no-such-package-{number}" for number in range(40)]
+    workload = {"script": {"path": "app/main.py"}, "runtime": {"requirements": missing}}
+    assert ", ".join(missing) in paceline.train({"workload": workload}, status=1).output.stderr
+
+
 def test_a_resource_class_refuses_other_devices(paceline):
     settings = workload_file(paceline, "Plain")
     settings["workload"]["supported_workload"] = {"resource_class": "gpu"}

@@ -24,6 +24,12 @@ private Q_SLOTS:
                  "f:13: ddp.overhead_target: Must be a number from 0.01 to 0.5, not '2'.");
     }
 
+    void autoInBracketsIsTheSameAsAuto() {
+        const RunConfig config = configOf(sampleWorkload() + "cluster: {hosts: [{devices: [auto]}]}\n");
+        QCOMPARE(problemsOf(config), "");
+        QVERIFY(!config.settings.cluster.hosts.at(0).devices.has_value());
+    }
+
     void namesTheCause_data() {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("expected");

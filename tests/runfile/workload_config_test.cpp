@@ -118,12 +118,12 @@ private Q_SLOTS:
         RunState state;
         state.step = 3;
         state.request.settings = now.settings;
-        QCOMPARE(earlierMeaning(state, now), QStringList());
+        QCOMPARE(migrationAssignments(state, now), QStringList());
         const QString released = R"({"w": {"1": 5.0e+00}, "limit": ".inf"})";
         Settings& settings = state.request.settings;
         settings = withSetting(settings, "workload.dataset.reader_version", QJsonValue::Undefined);
         settings = withSetting(settings, workloadConfigSetting, released);
-        QCOMPARE(stored(read(readRunConfig(now.text, now.path, earlierMeaning(state, now)).text)), released);
+        QCOMPARE(stored(read(readRunConfig(now.text, now.path, migrationAssignments(state, now)).text)), released);
     }
 
     /// A run is launched from the settings but resumed from the text, so the two must agree.

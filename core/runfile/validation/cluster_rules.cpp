@@ -151,8 +151,8 @@ std::optional<QList<DeviceName>> checkHostEntries(RuleContext& rules) {
                 message("host_name_taken", "Two hosts are named '%1'. Give each its own name.").arg(host.name));
         }
         names.insert(host.name);
-        allDevicesListed = allDevicesListed && host.devices.has_value();
         devices += parseHostDevices(rules, host, keyPrefix);
+        allDevicesListed = allDevicesListed && host.devices.has_value();
     }
     storeCompletedHosts(rules, hosts);
     return allDevicesListed ? std::optional(devices) : std::nullopt;

@@ -139,17 +139,17 @@ class Context:
             assert process.stdout is not None
             try:
                 for line in self._read_lines(process.stdout):
-                    last_lines.append(line[:MAX_OUTPUT_LINE_LENGTH])
+                    last_lines.append(line)
                     if on_line:
                         on_line(line)
             except BaseException:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 raise
-        output = "\n".join(last_lines)
         if process.returncode != 0:
-            raise Failure("command_failed", "%1 failed:\n%2", " ".join(command[:4]), output)
-        return output
+            excerpt = "\n".join(line[:MAX_OUTPUT_LINE_LENGTH] for line in last_lines)
+            raise Failure("command_failed", "%1 failed:\n%2", " ".join(command[:4]), excerpt)
+        return "\n".join(last_lines)
 
     def _read_lines(self, output: IO[bytes]) -> Iterator[str]:
         """Yields the lines of a command's unbuffered output. While there are none, it sends heartbeats."""

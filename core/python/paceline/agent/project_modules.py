@@ -88,7 +88,7 @@ def ask_interpreter(context: Context, request: ProjectModulesRequest, names: lis
     env["PYTHONPATH"] = os.pathsep.join([context.python_folder, *folders])
     command = [request["python"], "-m", "paceline.environment.installed_modules", *names[:MAX_MODULE_NAMES]]
     lines: list[str] = []
-    context.run(command, env, lines.append)  # The report may be longer than the lines that run() returns.
+    context.run(command, env, lines.append)  # The environment may print much after the report, as it exits.
     reports = [line for line in lines if line.startswith('{"checkouts"')]
     installed: InstalledModules = json.loads(reports[-1])
     return installed
