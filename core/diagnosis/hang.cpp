@@ -6,6 +6,7 @@
 //
 // The rule reads some figures from the arguments of the incidents' messages, which core/supervisor/stall_monitor.cpp
 // writes. A `stuck` and a `stalled` incident have the seconds so far as %1, and a `stuck` one has the phase as %2.
+// If the rank had not loaded its workload yet, the text of the `stuck` incident has the word "loading".
 
 #include "core/diagnosis/remedies.h"
 #include "core/diagnosis/rules.h"

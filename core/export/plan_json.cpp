@@ -243,7 +243,7 @@ private:
     }
 
     /// The all-reduces that end a step. They aren't in the plan's lists of ops: they follow all passes, in the same
-    /// order on every rank, so they can't deadlock. This must match what core/engine/step/replica.cpp does.
+    /// order on every rank, so they can't deadlock. They must match those of Replica::train().
     [[nodiscard]] std::vector<JsonText> closingAllReduces(const Position& position) const {
         constexpr int64_t lossWeightValues = 3;
         std::vector<JsonText> entries;

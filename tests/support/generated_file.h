@@ -1,5 +1,7 @@
 #pragma once
 
+// Lets a test check that a file which is generated from the C++ sources, such as docs/settings.md, is up to date.
+
 #include "core/support/files.h"
 
 #include <QCoreApplication>
@@ -13,7 +15,7 @@ inline QString inCheckout(const QString& path) {
 }
 
 /// Fails if a file of the checkout differs from the text that it is generated from. The build's target `regenerate`
-/// sets PACELINE_REGENERATE, and so has the file written first.
+/// sets PACELINE_REGENERATE, which makes this function write the file first.
 inline void checkGeneratedFile(const QString& path, const QString& text) {
     if (qEnvironmentVariableIsSet("PACELINE_REGENERATE")) {
         writeFile(inCheckout(path), text.toUtf8());

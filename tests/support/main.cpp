@@ -1,3 +1,7 @@
+// The main function of the C++ test programs. It runs every registered test class, or only the one that is named:
+//
+//     core_tests [SomeTest] [Qt Test's own arguments, such as the name of one test function]
+
 #include "tests/support/registry.h"
 
 #include <QTemporaryDir>
@@ -9,27 +13,42 @@ using Application = QApplication;
 using Application = QCoreApplication;
 #endif
 
-int main(int count, char** words) {
-    const QTemporaryDir home;
-    qputenv("HOME", home.path().toUtf8());
+namespace {
+
+/// Keeps the tests away from the user's own runs, settings, language and desktop.
+void isolateTestEnvironment(const QString& home) {
+    qputenv("HOME", home.toUtf8());
     qputenv("LC_ALL", "C.UTF-8");
     qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:"); // No notification reaches the real desktop.
     qunsetenv("LANGUAGE");
     qunsetenv("XDG_DATA_HOME");
     qunsetenv("XDG_CONFIG_HOME");
-    const Application application(count, words);
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    const QTemporaryDir home;
+    isolateTestEnvironment(home.path());
+    const Application application(argc, argv);
+
     QStringList arguments = QCoreApplication::arguments();
-    const QString only = arguments.value(1).endsWith("Test") ? arguments.takeAt(1) : QString();
-    // Qt 6.4's handler of a crash can return to the faulting instruction for ever.
+    QString chosenClass;
+    if (arguments.value(1).endsWith("Test")) {
+        chosenClass = arguments.takeAt(1);
+    }
+    // Qt 6.4's crash handler can return to the faulting instruction for ever.
     arguments << "-nocrashhandler";
+
     int failures = 0;
-    int classes = 0;
-    for (const auto& make : paceline::testClasses()) {
-        const std::unique_ptr<QObject> test = make();
-        if (QString(test->metaObject()->className()).endsWith(only)) {
+    int classesRun = 0;
+    for (const auto& makeTest : paceline::testClasses()) {
+        const std::unique_ptr<QObject> test = makeTest();
+        if (QString(test->metaObject()->className()).endsWith(chosenClass)) {
             failures += QTest::qExec(test.get(), arguments);
-            ++classes;
+            ++classesRun;
         }
     }
-    return failures == 0 && classes > 0 ? 0 : 1;
+    // A mistyped name of a class must not pass.
+    return failures == 0 && classesRun > 0 ? 0 : 1;
 }

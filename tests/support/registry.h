@@ -1,5 +1,7 @@
 #pragma once
 
+// What every C++ test needs: a way to register its class with support/main.cpp, and seeded random numbers.
+
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -17,16 +19,20 @@ inline std::vector<std::function<std::unique_ptr<QObject>()>>& testClasses() {
     return classes;
 }
 
+/// Call it once for each test class, as `const bool hasSomeTest = registerTest<SomeTest>();`. The constant exists only
+/// so that the call runs before main().
 template <typename Test>
 bool registerTest() {
     testClasses().emplace_back([] { return std::make_unique<Test>(); });
     return true;
 }
 
-/// Seeded, so that a property test fails the same way again.
+/// Random numbers for property tests. The seed is fixed, so a test that fails does so in the same way again.
 class Chance {
 public:
-    int64_t from(int64_t least, int64_t most) { return std::uniform_int_distribution(least, most)(engine_); }
+    /// An integer from `lowest` to `highest`, both included.
+    int64_t from(int64_t lowest, int64_t highest) { return std::uniform_int_distribution(lowest, highest)(engine_); }
+    /// A real number from 0 up to, but not including, 1.
     double unit() { return std::uniform_real_distribution()(engine_); }
     template <typename List>
     auto oneOf(const List& list) {
@@ -37,6 +43,7 @@ private:
     std::mt19937_64 engine_{20240229};
 };
 
+/// Parses a JSON object. Any other text gives an empty object.
 inline QJsonObject jsonOf(const QByteArray& text) {
     return QJsonDocument::fromJson(text).object();
 }
