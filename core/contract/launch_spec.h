@@ -205,6 +205,8 @@ struct GenerationMember {
     int port = 0; ///< The port of the TCPStore that it serves.
     double share = 0;
 
+    bool operator==(const GenerationMember&) const = default;
+
     static void fields(auto& self, auto& field) {
         field("rank", self.rank);
         field("life", self.incarnation);
@@ -220,6 +222,8 @@ struct GenerationSpec {
     int broken = -1; ///< The number of the last generation that was given up in the middle of a step.
     std::vector<GenerationMember> members = {};
 
+    bool operator==(const GenerationSpec&) const = default;
+
     static void fields(auto& self, auto& field) {
         field("number", self.number);
         field("broken", self.broken);
@@ -232,6 +236,8 @@ struct HostOrder : GenerationSpec {
     std::map<int, int> expelled = {};     ///< For each rank, the last incarnation that must end.
     std::map<int, int> incarnations = {}; ///< The incarnations that the process manager may start.
     Text address = {};
+
+    bool operator==(const HostOrder&) const = default;
 
     static void fields(auto& self, auto& field) {
         GenerationSpec::fields(self, field);

@@ -1,58 +1,65 @@
 #pragma once
 
-#include "core/supervisor/host_runner.h"
+#include "core/supervisor/host_tasks.h"
 
 namespace paceline {
 
-/// An attempt's hosts together. One of launch() and enlist() may run on another thread, beside the other calls.
+/// All hosts of an attempt, with a HostRunner for each. It launches ranks on them, adds hosts to a running attempt, and
+/// turns the supervisor's decisions into a directive for each host.
+///
+/// launch() and addHosts() block for as long as the slowest host takes, so the Supervisor runs them on a worker thread,
+/// one at a time. It may call direct() and hosts() meanwhile.
 class Cluster {
 public:
-    /// `state` is as the supervisor found it. A step that fails calls `onFailure`, on any thread.
-    Cluster(Attempt& attempt, const RunState& state, std::function<void()> onNews,
-            std::function<void(const std::exception&)> onFailure);
+    /// Makes a runner for each host that `state` uses. `onNews` is called when a rank may have started or ended, and
+    /// `onFailure` when a step of the launch fails. Both may be called on any thread.
+    Cluster(Attempt& attempt, const RunState& state, std::function<void()> onNews, OnFailure onFailure);
 
-    /// Checks and provisions all hosts in parallel, journals the layout, and starts the ranks. Returns early after a
-    /// failure; a trial first finds those of all hosts.
-    void launch(const StartingPoint& start, const QStringList& changes, const QJsonObject& progress);
-    /// Brings the hosts that `request` adds into the layout of `launch`, or journals why not. Their runners then start
-    /// their ranks.
-    void addHosts(const QJsonObject& request, const QJsonObject& launch, qint64 step);
-    /// Gives each host its part of what `state` and `common` call for.
-    void direct(const RunState& state, const Directive& common);
+    /// Checks and provisions all hosts in parallel, journals the layout, and starts the ranks. It returns early after a
+    /// failure, except in a trial, which goes on to find the failures of all hosts.
+    void launch(const StartingPoint& start, const RunState& state);
+    /// Checks and provisions the hosts that `request` adds to the `current` launch, and journals the new layout, or why
+    /// they were refused. Their runners start their ranks once direct() has seen that layout.
+    void addHosts(const AddHostsRequest& request, const LaunchEvent& current, qint64 step);
+    /// Gives each host its directive: `common`, and what follows for that host from `state`. It does nothing until
+    /// `state` has a launch. Only the supervisor's thread may call it.
+    void direct(const RunState& state, const RunDirective& common);
 
-    /// Those that are in use now.
-    [[nodiscard]] QList<HostRunner*> hosts();
+    /// The runners that are in use, in the order of their indices. They stay valid as long as the Cluster does.
+    [[nodiscard]] RunnerList hosts();
 
 private:
-    using Hosts = QList<HostRunner*>;
-    /// Each host's answer, by its index. One that fails has none.
-    using Answers = QMap<int, QJsonObject>;
-
-    HostRunner* add(int index, const QJsonObject& entry);
-    /// Runs what `taskFor` gives on all of `hosts` at once. Without `tolerate`, the first failure is thrown.
-    static Answers onEach(const Hosts& hosts, const std::function<HostRunner::Task(const HostRunner&)>& taskFor,
-                          const std::function<void(const std::exception&)>& tolerate = {});
-    QJsonArray probe(Hosts& hosts);
-    void inspect(const Hosts& hosts, QJsonArray& facts);
-    QJsonArray findAddresses(const Hosts& hosts, const QJsonArray& facts);
-    QJsonArray settleAddresses(const Hosts& hosts, const QJsonArray& facts);
-    void measureLinks(const Hosts& hosts, const QJsonArray& addresses);
-    [[nodiscard]] QJsonObject commonPlan(const QJsonObject& layout, const QJsonArray& facts,
-                                         const QStringList& changes) const;
-    void startRanks(const Hosts& hosts, const Answers& places, QJsonObject plan, const QJsonArray& addresses);
-    /// Goes on after a Failure of `step`.
-    void noting(const std::function<void()>& step);
+    HostRunner* addRunner(int index, const HostSpec& spec);
+    [[nodiscard]] RunLaunch makeRunLaunch(const LaunchEvent& launchEvent, const RunState& state) const;
+    void refreshRunLaunch(const LaunchEvent& launchEvent, const RunState& state);
     void fail(const std::exception& error);
 
-    Attempt& attempt_;
-    std::function<void()> onNews_;
-    std::function<void(const std::exception&)> onFailure_;
-    std::atomic<bool> failed_ = false;
-    std::mutex mutex_;
-    std::vector<std::unique_ptr<HostRunner>> hosts_;
-};
+    // These are in cluster_probing.cpp. Lists of facts are by host index.
+    std::vector<HostFacts> probeHosts(RunnerList& hosts);
+    [[nodiscard]] bool canLaunchWithOnly(const RunnerList& hosts) const;
+    HostFacts leaveOut(const HostRunner& host);
+    void inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& facts);
 
-/// The keys of all changes that a run has taken.
-QStringList changesOf(const RunState& state);
+    // These are in cluster_launch.cpp.
+    LaunchEvent planLaunch(RunnerList& hosts);
+    void failOnFailureOf(const std::function<void()>& step);
+    QStringList settleAddresses(const RunnerList& hosts, const std::vector<HostFacts>& facts);
+    void startRanks(RunnerList hosts, RunLaunch runLaunch, const std::map<int, HostPlaces>& places,
+                    const QStringList& addresses);
+    HostsAddedEvent prepareAddedHosts(const AddHostsRequest& request, const LaunchEvent& current);
+
+    Attempt& attempt_;
+    const Settings launchFileSettings_; ///< The attempt's settings, as far as any host may see them.
+    std::function<void()> onNews_;
+    OnFailure onFailure_;
+    std::atomic<bool> failed_ = false;
+
+    // Only direct() uses these members.
+    std::shared_ptr<const RunLaunch> runLaunch_;
+    QJsonObject runLaunchJson_;
+
+    std::mutex mutex_; ///< It guards `runners_`.
+    std::vector<std::unique_ptr<HostRunner>> runners_;
+};
 
 } // namespace paceline

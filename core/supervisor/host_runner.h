@@ -11,96 +11,143 @@
 
 namespace paceline {
 
-/// What the supervisor wants of a host. It follows from the journal alone, so a new supervisor wants the same.
-struct Directive {
-    QMap<int, int> incarnations; ///< The host's ranks, each with its present life.
-    QJsonObject order;           ///< For its keeper and its ranks. Empty if they take none.
-    QJsonObject plan;            ///< What the launch files of all hosts have.
-    bool revives = false;        ///< Lives that haven't begun are to be started.
-    bool publishes = true;       ///< Its checkpoints are the run's.
+/// What the supervisor wants of all hosts alike.
+struct RunDirective {
+    bool stop = false;        ///< The ranks are to save and exit.
+    bool kill = false;        ///< The ranks are to be killed, and none will be started again.
+    bool startsRanks = false; ///< Restarted and added ranks may be started.
     qint64 keptCheckpoints = 1;
-    bool stop = false;
-    bool kill = false;
-    bool ending = false; ///< No rank will be started again.
 
-    bool operator==(const Directive&) const = default;
+    bool operator==(const RunDirective&) const = default;
 };
 
-/// One host's part in an attempt, on a thread that alone touches its connection. It does the tasks that it is given.
-/// Between them, once it has a directive, it carries that out, and brings journals, logs and checkpoints into the run
-/// directory; a lost connection is made again.
+/// What the supervisor wants of one host. It describes a state to reach, not a step to take, so it can be given again
+/// and again. Its membership follows from the journal alone, so a new supervisor gives the same orders.
+struct HostDirective : RunDirective {
+    std::map<int, int> incarnations = {}; ///< The host's ranks, each with its present incarnation.
+    /// The order for the process manager and the ranks. Ranks that can't regroup get none. The HostRunner fills in the
+    /// incarnations that may be started.
+    std::optional<HostOrder> order = {};
+    /// What a new launch file is made of. It is compared by address, as Cluster makes a new one only after a change.
+    std::shared_ptr<const RunLaunch> runLaunch = {};
+    QString address = {}; ///< The host's address for training traffic.
+    /// It is false for a host that has no member of the newest generation, whose checkpoints aren't the run's.
+    bool fetchesCheckpoints = true;
+
+    bool operator==(const HostDirective&) const = default;
+};
+
+/// A task is a function of an Agent and a HostSetup. This is the type that it returns.
+template <typename Task>
+using TaskResult = std::invoke_result_t<const Task&, Agent&, HostSetup&>;
+
+/// Does all of an attempt's work with one host, on a thread of its own, so that a slow host holds up no other.
+///
+/// The thread runs the tasks that it is given, in order. Once a directive has given the host ranks, it also follows the
+/// host between tasks: it carries the directive out, and copies journals, logs and checkpoints into the run directory.
+///
+/// The ranks belong to a detached process manager, and the agent keeps no state. So recovering from a lost connection,
+/// or taking over from another supervisor, takes only a new connection and the sizes of the files that are here.
+///
+/// Only that thread touches the connection. The public functions are safe on any other thread.
 class HostRunner {
 public:
-    using Task = std::function<QJsonObject(Agent&, HostSetup&)>;
-
     /// `onNews` is called on the host's thread when a rank there may have started or ended.
-    HostRunner(Attempt& attempt, int index, const QJsonObject& entry, std::function<void()> onNews);
+    HostRunner(Attempt& attempt, int index, const HostSpec& spec, std::function<void()> onNews);
     HostRunner(const HostRunner&) = delete;
     HostRunner& operator=(const HostRunner&) = delete;
+    /// Waits for the work in progress, which Access::cancelled cuts short. Tasks that haven't begun are dropped.
     ~HostRunner();
 
-    /// The future throws HostFailure or Cancelled.
-    std::future<QJsonObject> post(Task task);
-    void direct(const Directive& directive);
+    /// Queues a task. The future gives its result, or throws HostFailure or Cancelled.
+    template <typename Task>
+    std::future<TaskResult<Task>> post(Task task) {
+        std::packaged_task<TaskResult<Task>()> packaged([this, task = std::move(task)]() -> TaskResult<Task> {
+            try {
+                return task(agent(), setup_);
+            } catch (const Cancelled&) {
+                throw;
+            } catch (const std::exception& error) {
+                failTask(error);
+            }
+        });
+        std::future<TaskResult<Task>> result = packaged.get_future();
+        enqueue(std::packaged_task<void()>(std::move(packaged)));
+        return result;
+    }
+    /// Replaces the directive. If it has changed, the poll in progress is cut short, so that the host learns at once.
+    void direct(const HostDirective& directive);
 
     [[nodiscard]] int index() const { return setup_.index(); }
-    [[nodiscard]] QString name() const { return setup_.name(); }
-    [[nodiscard]] const QJsonObject& entry() const { return setup_.entry(); }
-    /// True unless it has ranks that aren't known to have gone, or files still to bring.
+    [[nodiscard]] const HostSpec& spec() const { return setup_.spec(); }
+    [[nodiscard]] const QString& name() const { return spec().name; }
+    /// It is false while the host has ranks that may still run, or files that are still to be fetched.
     [[nodiscard]] bool isDone() const { return !following_; }
-    [[nodiscard]] bool isLinked() const { return linked_; }
-    /// True once all that the host had written at some moment has been here, or if it has no ranks.
+    [[nodiscard]] bool isConnected() const { return connected_; }
+    /// It is true once the host's journals have been up to date here at some moment, or if the host has no ranks.
     [[nodiscard]] bool hasCaughtUp() const { return caughtUp_ || !following_; }
     [[nodiscard]] bool hasSeenProcessManager() const { return sawProcessManager_; }
+    /// Whether a checkpoint or output files are being fetched.
     [[nodiscard]] bool isCopying() const { return copying_; }
-    /// Seconds since the host last gave news.
-    [[nodiscard]] double silence();
-    /// Why what it brings can't be kept here, if so.
-    [[nodiscard]] std::optional<Message> trouble();
+    /// The time since the host last answered a poll.
+    [[nodiscard]] double silenceSeconds();
+    /// The error on this machine, such as a full disk, that keeps the host's files from being stored.
+    [[nodiscard]] std::optional<Message> localError();
 
 private:
-    void work();
+    void enqueue(std::packaged_task<void()> task);
+    [[noreturn]] void failTask(const std::exception& error);
+    void runThread();
+    /// Connects first if there is no connection.
     Agent& agent();
+    HostDirective takeDirective();
+
+    // These are in host_runner_following.cpp.
     void follow();
     void followOnce();
-    Agent::Reply exchange(const Directive& directive, double patience);
-    /// `hasBrought` says that the host's journals and checkpoints are in the run directory, so they can go there.
-    void closeAttempt(bool hasBrought);
-    void tendRanks(const Directive& directive, bool alive);
-    void startProcessManager(const Directive& directive, const QJsonObject& incarnations);
-    [[nodiscard]] Directive directive();
-    [[nodiscard]] QStringList filesOf(const QList<int>& ranks, bool withHost) const;
+    void noteLostConnection(const Failure& failure);
+    void sendDirective(const HostDirective& directive);
+    void sendHotPatches();
+    PollReply sendAndPoll(const HostDirective& directive, double waitSeconds);
+    void fetchCheckpoints(const PollReply& reply, qint64 keptCheckpoints);
+    void closeAttempt(bool hasMirroredFiles);
+    void readStartedIncarnations();
+    void reconcileRanks(const HostDirective& directive, bool isProcessManagerAlive);
+    void startProcessManager(const HostDirective& directive, const std::map<int, int>& incarnations);
+    [[nodiscard]] bool mirrorsFiles();
+    [[nodiscard]] QStringList journalAndLogNames(const std::map<int, int>& ranks, bool includesHost) const;
 
     Attempt& attempt_;
     HostSetup setup_;
     std::function<void()> onNews_;
     std::atomic<bool> following_ = false;
-    std::atomic<bool> linked_ = true;
+    std::atomic<bool> connected_ = true;
     std::atomic<bool> caughtUp_ = false;
     std::atomic<bool> sawProcessManager_ = false;
     std::atomic<bool> copying_ = false;
-    std::atomic<bool> hurried_ = false;
+    std::atomic<bool> hasUrgentWork_ = false; ///< A task or an order is waiting, so a poll must not block.
 
+    // The mutex guards these members. It is never held during a request to the host.
     std::mutex mutex_;
     std::condition_variable wake_;
-    std::deque<std::packaged_task<QJsonObject()>> tasks_;
-    Directive directive_;
-    QElapsedTimer heard_;
-    std::optional<Message> trouble_;
+    std::deque<std::packaged_task<void()>> tasks_;
+    HostDirective directive_;
+    QElapsedTimer sinceLastPoll_;
+    std::optional<Message> localError_;
     bool closing_ = false;
 
-    // The thread's own.
+    // Only the host's thread uses these members.
     std::unique_ptr<Agent> agent_;
     JournalTail hostJournal_;
-    QMap<int, int> begun_; ///< By rank, the last life that was started, or tried.
-    QJsonObject released_; ///< Lives that the keeper may start.
-    QJsonObject reportedGone_;
-    QJsonObject sentOrder_;
-    QJsonValue mark_;
-    bool behind_ = false;
+    std::map<int, int> startedIncarnations_;   ///< By rank, the last incarnation that was started, or tried.
+    std::map<int, int> permittedIncarnations_; ///< The incarnations that the running process manager may start.
+    std::map<int, int> reportedGone_;          ///< The incarnations of the last ProcessManagerGoneEvent.
+    std::optional<HostOrder> sentOrder_;
+    std::optional<ProcessManagerStatus> lastStatus_;
+    bool hasBacklog_ = false; ///< The last poll may have left some bytes of the journals and logs on the host.
     bool stopSent_ = false;
     int patchesSent_ = 0;
-    std::unique_ptr<QThread> thread_; ///< Qt's, for the sockets of a login.
+    std::unique_ptr<QThread> thread_; ///< It is a QThread because an SSH login uses Qt's sockets.
 };
 
 } // namespace paceline

@@ -1,248 +1,148 @@
 #include "core/supervisor/host_setup.h"
 
 #include "core/control/forwarded_variables.h"
-#include "core/runfile/fields/field.h"
 #include "core/support/files.h"
-#include "core/support/json_codec.h"
-#include "core/support/wording.h"
 
 #include <QFileInfo>
 
+#include <cmath>
+
 namespace paceline {
-namespace {
 
-/// Data beyond this is hashed only if it has to be.
-constexpr qint64 quicklyHashedBytes = qint64{256} << 20U;
-
-/// By the best evidence that both have. Times change when data is copied, so they count only in the same place.
-bool isSameData(const DataIdentity& one, const DataIdentity& other, bool onSameHost) {
-    if (!one.manifestHash.isEmpty() && !other.manifestHash.isEmpty()) {
-        return one.manifestHash == other.manifestHash;
+void HostSetup::reportActivity(const Message& activity) {
+    if (activity.english() == lastActivity_) {
+        return;
     }
-    if (one.sizesHash.isEmpty() || other.sizesHash.isEmpty()) {
-        return true;
-    }
-    const bool inSamePlace = onSameHost && one.root == other.root;
-    return one.sizesHash == other.sizesHash && (!inSamePlace || one.timesHash == other.timesHash);
+    lastActivity_ = activity.english();
+    attempt_.log.add(ActivityEvent{.host = spec_.name, .message = activity});
 }
 
-} // namespace
-
-void HostSetup::report(const Message& activity) {
-    if (std::exchange(lastActivity_, activity.english()) != activity.english()) {
-        attempt_.log.add("activity", {{"host", name()}, {"message", toJson(activity)}});
-    }
+void HostSetup::reportIncident(const Message& reason) const {
+    attempt_.log.add(IncidentEvent{.kind = QString::fromStdString(reason.code), .host = spec_.name, .message = reason});
 }
 
 /// Local ranks write straight into the run directory. Each attempt on an SSH host has a folder of its own, so that
-/// nothing left there by an earlier one is taken for its work.
+/// nothing that an earlier attempt left there is taken for its work.
 QString HostSetup::runFolder() const {
-    return isRemote() ? QString("runs/%1-%2-%3").arg(attempt_.run.id()).arg(attempt_.number).arg(index_)
-                      : attempt_.run.path();
+    if (!spec_.isRemote()) {
+        return attempt_.run.path();
+    }
+    return QString("runs/%1-%2-%3").arg(attempt_.run.id()).arg(attempt_.number).arg(index_);
 }
 
 QString HostSetup::attemptFolder() const {
-    return isRemote() ? runFolder() : attempt_.run.attempt(attempt_.number);
+    return spec_.isRemote() ? runFolder() : attempt_.run.attempt(attempt_.number);
 }
 
-QJsonObject HostSetup::probe(Agent& agent) {
-    QJsonObject facts = agent.call("machine").fields;
-    runtime_ = agent
-                   .call("runtime", {{"python", entry_.value("python").toString()},
-                                     {"any_version", workloadKind(settings_) == WorkloadKind::Script}})
-                   .fields;
-    for (const QString key : {"python", "python_version", "torch", "cuda", "fingerprint"}) {
-        facts[key] = runtime_.value(key);
+HostFacts HostSetup::probe(Agent& agent) {
+    const MachineFacts machine = agent.call(MachineRequest{});
+    runtime_ = agent.call(RuntimeRequest{.python = spec_.python, .acceptsAnyVersion = !traits().usesEngine});
+    const ClockOffset clock = spec_.isRemote() ? measureClock(agent) : ClockOffset();
+    clockOffsetSeconds_ = clock.seconds;
+
+    const TorchEnvironment& environment = runtime_;
+    HostFacts facts{machine, environment};
+    facts.name = spec_.name;
+    facts.remote = spec_.isRemote();
+    facts.clockOffset = clock.seconds;
+    facts.clockError = clock.error;
+    if (traits().hasUserCode) {
+        facts.projectModules = findProjectModules(agent);
     }
-    const ClockOffset clock = isRemote() ? measureClock(agent) : ClockOffset();
-    facts["clock_offset"] = clockOffset_ = clock.seconds;
-    facts["clock_error"] = clock.error;
-    if (workloadKind(settings_) != WorkloadKind::Model) {
-        facts["project_modules"] = findProjectModules(agent);
-    }
-    facts["name"] = name();
-    facts["remote"] = isRemote();
     return facts;
 }
 
-QJsonObject HostSetup::provision(Agent& agent, const StartingPoint* start) {
-    QJsonObject places{{"host", index_},
-                       {"clock_origin", attempt_.log.clockOrigin() + clockOffset_},
-                       {"python", runtime_.value("python")},
-                       {"engine", runtime_.value("engine")},
-                       {"env", variableLayers()},
-                       {"cache", "unpacked"},
-                       {"patches", attemptFolder() + "/patches"},
-                       {"checkpoints", runFolder() + "/checkpoints"}};
-    if (workloadKind(settings_) != WorkloadKind::Model) {
-        if (isRemote() && start != nullptr) {
-            noteVariablesOnlyHere(agent);
+HostPlaces HostSetup::provision(Agent& agent, const StartingPoint* start) {
+    HostPlaces places{.host = index_,
+                      .clockOrigin = attempt_.log.clockOrigin() + clockOffsetSeconds_,
+                      .python = runtime_.python,
+                      .engine = runtime_.engine,
+                      .env = variableLayers(),
+                      .cache = "unpacked",
+                      .patches = attemptFolder() + "/patches",
+                      .checkpoints = runFolder() + "/checkpoints"};
+    if (traits().hasUserCode) {
+        if (spec_.isRemote() && start != nullptr) {
+            reportUnforwardedVariables(agent);
         }
-        placeCode(agent, places);
+        provideCode(agent, places);
     }
-    placeData(agent, places);
-    if (workloadKind(settings_) != WorkloadKind::Script) {
+    provideData(agent, places);
+    if (traits().usesEngine) {
         provideEngine(agent, runtime_, onActivity_);
         if (start != nullptr) {
-            placeWeights(agent, places, *start);
+            provideWeights(agent, places, *start);
         }
     }
     return places;
 }
 
-void HostSetup::placeData(Agent& agent, QJsonObject& places) {
-    const QJsonValue dataset = valueAt(settings_, "workload.dataset");
-    const QString root = entry_.value("data_root").toString(dataset["root"].toString());
-    if (root.isEmpty()) {
+/// The ranks start from a checkpoint, or else from an artifact's weights, or else from `training.init_from`.
+void HostSetup::provideWeights(Agent& agent, HostPlaces& places, const StartingPoint& start) {
+    places.start = start.launchStart();
+    const QString& initFrom = attempt_.settings().training.initFrom;
+    if (!start.checkpoint().isEmpty()) {
+        places.resumeFrom = QFileInfo(start.checkpoint()).fileName();
+        if (spec_.isRemote()) {
+            putFile(agent, start.checkpoint(), places.checkpoints + "/" + places.resumeFrom, onActivity_);
+        }
+    } else if (!start.weights().isEmpty()) {
+        places.initFrom = attemptFolder() + "/" + QFileInfo(start.weights()).fileName();
+        if (spec_.isRemote()) {
+            putFile(agent, start.weights(), places.initFrom, onActivity_);
+        }
+    } else if (!initFrom.isEmpty() && spec_.isRemote()) {
+        // The file is sent like data, so a host that has it from another run isn't sent it again.
+        const FolderTree singleFile{.files = {{"", sha256Of(MappedFile(toPath(initFrom)).bytes())}}};
+        places.initFrom = provideFolder(agent, initFrom, singleFile, "data", onActivity_);
+    } else {
+        places.initFrom = initFrom;
+    }
+}
+
+LaunchRanksReply HostSetup::launch(Agent& agent, LaunchSpec launchSpec) {
+    // provision() doesn't send these files, since nothing would remove the attempt's folder if another host failed.
+    sendListingOrder(agent, launchSpec.codeOrder);
+    sendListingOrder(agent, launchSpec.dataOrder);
+    LaunchRanksReply reply = agent.call(LaunchRanksRequest{
+        .folder = attemptFolder(), .launch = std::move(launchSpec), .forwarded = forwardedValues(attempt_.request)});
+    for (const Message& note : reply.notes) {
+        reportIncident(note);
+    }
+    return reply;
+}
+
+/// Copies the file of a ListingOrder to an SSH host, and changes `path` to the copy's. An empty `path` means no file.
+void HostSetup::sendListingOrder(Agent& agent, QString& path) const {
+    if (!spec_.isRemote() || path.isEmpty()) {
         return;
     }
-    const QString format = workloadKind(settings_) == WorkloadKind::Model ? dataset["format"].toString() : QString();
-    const QString wanted = dataset["manifest_hash"].toString("auto");
-    const bool copied = isRemote() && !entry_.contains("data_root");
-    const bool optional = wanted == "auto" && !attempt_.isTrial();
-    LocalFiles::Data data;
-    auto& [listing, manifest, tree] = data;
-    if (copied) {
-        data = attempt_.files.data(root, format, attempt_.access);
-    } else {
-        listing = DataListing::of(agent, root, format);
-        manifest = listing.manifest(agent, optional ? quicklyHashedBytes : std::numeric_limits<qint64>::max());
-    }
-    const QString hash = manifestHash(manifest);
-    if (wanted != "auto" && hash != wanted) {
-        throw Failure(message("manifest_mismatch",
-                              "The %1 files of %2 have the hash %3, not the one in "
-                              "workload.dataset.manifest_hash. Restore the data, or change the hash.")
-                          .arg(manifest.size())
-                          .arg(root)
-                          .arg(hash));
-    }
-    const bool hasSameHash =
-        checkDataIsUnchanged({root, manifest.isEmpty() ? QString() : hash, listing.sizesHash, listing.timesHash});
-    attempt_.log.add("data", {{"host", name()},
-                              {"root", root},
-                              {"manifest_hash", manifest.isEmpty() ? QJsonValue() : hash},
-                              {"sizes_hash", listing.sizesHash},
-                              {"times_hash", listing.timesHash}});
-    places["data_root"] = copied ? provideFolder(agent, root, tree, "data", onActivity_) : root;
-    if (workloadKind(settings_) != WorkloadKind::Model) {
-        places["copies_data"] = copied;
-        placeDataOrder(agent, places, hasSameHash);
-    }
-}
-
-/// The data's hash covers neither hidden files nor empty folders, though code may count them as classes.
-void HostSetup::placeDataOrder(Agent& agent, QJsonObject& places, bool hasSameHash) {
-    const QString ownRoot = entry_.value("data_root").toString();
-    const LocalFiles::DataOrder own{ownRoot.isEmpty() ? ListingOrder()
-                                                      : ListingOrder::fromBytes(listingOrderOf(agent, ownRoot)),
-                                    name() + ":" + ownRoot,
-                                    {}};
-    const LocalFiles::DataOrder common = attempt_.files.dataOrder(attempt_.run, settings_, attempt_.access, own);
-    const auto warn = [this](const Message& text) {
-        attempt_.log.addIncident({"data_entries_differ", {}, name(), text});
-    };
-    if (const QStringList names = own.order.differences(common.order); !names.isEmpty()) {
-        warn(message("data_entries_differ",
-                     "Only one of %1 and %2 has these entries: %3. Code that lists the data would see different files. "
-                     "Correct the host's data_root, or leave it out to have the data copied.")
-                 .arg(ownRoot)
-                 .arg(common.place)
-                 .arg(names.join(", ")));
-    }
-    if (hasSameHash && !attempt_.earlier.data.isEmpty() && !common.changed.isEmpty()) {
-        warn(message("data_entries_differ", "These entries of the data have come or gone since the last launch: %1. If "
-                                            "your code counts them as classes or samples, stop the run and undo that.")
-                 .arg(common.changed.join(", ")));
-    }
-    places["data_order"] = dataOrderFile(attempt_.run);
-}
-
-bool HostSetup::checkDataIsUnchanged(const DataIdentity& now) {
-    const QMap<QString, DataIdentity>& earlier = attempt_.earlier.data;
-    const bool isUnchanged = earlier.contains(name())
-                                 ? isSameData(now, earlier[name()], true)
-                                 : earlier.isEmpty() || std::ranges::any_of(earlier, [&](const DataIdentity& other) {
-                                       return isSameData(now, other, false);
-                                   });
-    if (isUnchanged) {
-        return true;
-    }
-    const Message finding =
-        (now.manifestHash.isEmpty()
-             ? message("data_changed",
-                       "The files of %1 have other names, sizes or times than when the run last trained.")
-             : message("data_changed", "The data in %1 has another hash than when the run last trained."))
-            .arg(now.root);
-    if (attempt_.request["refuses_changed_data"].toBool()) {
-        throw Failure(
-            message("data_changed", "%1 Put the data back, or resume with --accept-changed-data.").arg(finding));
-    }
-    attempt_.log.addIncident(
-        {"data_changed", {}, name(), message("data_changed", "%1 The run goes on with it.").arg(finding)});
-    return false;
-}
-
-QJsonObject HostSetup::launch(Agent& agent, QJsonObject plan) {
-    sendOrders(agent, plan);
-    const QJsonObject answer =
-        agent
-            .call("launch",
-                  {{"folder", attemptFolder()}, {"plan", plan}, {"forwarded", forwardedValues(attempt_.request)}})
-            .fields;
-    for (const QJsonValue note : answer["notes"].toArray()) {
-        const Message text = messageFromJson(note.toObject());
-        attempt_.log.addIncident({QString::fromStdString(text.code), {}, name(), text});
-    }
-    return answer;
-}
-
-void HostSetup::releaseData(Agent& agent) const {
-    if (isRemote()) {
-        agent.call("release", {{"run_id", attempt_.run.id()}, {"whole", attempt_.isTrial()}});
-    }
+    const QString hostPath = attemptFolder() + "/" + QFileInfo(path).fileName();
+    putFile(agent, path, hostPath);
+    path = hostPath;
 }
 
 void HostSetup::collectOutputs(Agent& agent, const std::function<void()>& onProgress) {
-    if (workloadKind(settings_) == WorkloadKind::Model || attempt_.isTrial()) {
+    if (!traits().hasUserCode || attempt_.isTrial()) {
         return;
     }
-    const qint64 mostBytes = std::llround(valueAt(settings_, "output.fetch_limit_mb").toDouble() * 1e6);
+    const qint64 maxBytes = std::llround(attempt_.settings().output.fetchLimitMb * 1e6);
     try {
-        const HostOutputs outputs =
-            isRemote() ? fetchOutputs(agent, attempt_.run, name(), mostBytes, [&](qint64, qint64) { onProgress(); })
-                       : countLocalOutputs(agent, attempt_.run);
-        QJsonObject fields = toJson(outputs);
-        fields["host"] = name();
-        attempt_.log.add("outputs", fields);
+        const auto onBytes = [&](qint64 /*doneBytes*/, qint64 /*totalBytes*/) { onProgress(); };
+        const HostOutputs outputs = spec_.isRemote() ? fetchOutputs(agent, attempt_.run, spec_.name, maxBytes, onBytes)
+                                                     : countLocalOutputs(agent, attempt_.run);
+        attempt_.log.add(OutputsEvent{.host = spec_.name, .outputs = outputs});
     } catch (const Failure& failure) {
         if (failure.reason().code == "link_lost") {
-            throw;
+            throw; // The HostRunner reconnects, and tries again.
         }
-        attempt_.log.addIncident({"outputs_left", {}, name(), failure.reason()});
+        attempt_.log.add(IncidentEvent{.kind = "outputs_left", .host = spec_.name, .message = failure.reason()});
     }
 }
 
-void HostSetup::placeWeights(Agent& agent, QJsonObject& places, const StartingPoint& start) {
-    places["start"] = start.toJson();
-    if (!start.checkpoint().isEmpty()) {
-        const QString name = QFileInfo(start.checkpoint()).fileName();
-        if (isRemote()) {
-            putFile(agent, start.checkpoint(), runFolder() + "/checkpoints/" + name, onActivity_);
-        }
-        places["resume_from"] = name;
-    } else if (!start.weights().isEmpty()) {
-        const QString there = attemptFolder() + "/" + QFileInfo(start.weights()).fileName();
-        if (isRemote()) {
-            putFile(agent, start.weights(), there, onActivity_);
-        }
-        places["init_from"] = there;
-    } else if (const QString file = valueAt(settings_, "training.init_from").toString(); !file.isEmpty()) {
-        places["init_from"] =
-            isRemote()
-                ? provideFolder(agent, file, FolderTree{Manifest{{"", sha256Of(MappedFile(toPath(file)).bytes())}}},
-                                "data", onActivity_)
-                : file;
+void HostSetup::releaseDataCopy(Agent& agent) const {
+    if (spec_.isRemote()) {
+        agent.call(ReleaseDataCopyRequest{.runId = attempt_.run.id(), .removesAddedFiles = attempt_.isTrial()});
     }
 }
 

@@ -2,83 +2,72 @@
 
 #include "core/control/starting_point.h"
 #include "core/hosts/outputs.h"
-#include "core/snapshot/local_files.h"
+#include "core/supervisor/attempt.h"
 
 namespace paceline {
 
-/// What all hosts of an attempt have in common.
-struct Attempt {
-    RunDirectory run;
-    int number = 0;
-    QJsonObject request; ///< Its journalled event.
-    EventLog& log;
-    Access access;
-    /// What the attempts before this one have left.
-    struct Earlier {
-        int launchedAttempt = 0;          ///< 0 if none has started ranks.
-        QMap<QString, DataIdentity> data; ///< Empty if none has trained.
-        QStringList changedCode;
-    };
-    Earlier earlier = {};
-    LocalFiles files = {};
-
-    [[nodiscard]] QJsonObject settings() const { return request["settings"].toObject(); }
-    [[nodiscard]] bool isTrial() const { return request["trial"].toBool(); }
-    [[nodiscard]] bool isSurvey() const { return request["survey"].toBool(); }
-};
-
-/// Finds out about a host, and gets it what its ranks need. Calls block, and throw a Failure.
+/// The steps that take one host through an attempt, in this order: probe(), provision(), launch() and, once its ranks
+/// have gone, collectOutputs() and releaseDataCopy().
+///
+/// The steps run on the thread of the host's HostRunner. They block, and throw a Failure. The accessors are safe on any
+/// thread.
 class HostSetup {
 public:
-    HostSetup(Attempt& attempt, int index, QJsonObject entry)
-        : attempt_(attempt), index_(index), entry_(std::move(entry)), settings_(attempt.settings()) {}
+    /// `index` is the host's place in `cluster.hosts`.
+    HostSetup(Attempt& attempt, int index, HostSpec spec) : attempt_(attempt), index_(index), spec_(std::move(spec)) {}
 
-    /// The host's facts: machine, PyTorch, clock, and the project's modules that are installed there.
-    QJsonObject probe(Agent& agent);
-    /// After probe(): sees to the engine, the code and its packages, the data, and the weights to `start` from. That is
-    /// null for ranks that join others. Gives the entries of the launch file that name them all.
-    QJsonObject provision(Agent& agent, const StartingPoint* start);
-    /// Once the host's ranks have gone: journals what they have written, and fetches it from an SSH host.
+    /// Finds out about the host's machine, PyTorch and clock, and which of the project's modules are installed there.
+    HostFacts probe(Agent& agent);
+    /// Gives the host the code and its packages, the data, the engine, and the weights to `start` from. Returns where
+    /// they are. `start` is null for ranks that join a running attempt, as they get their weights from a peer.
+    HostPlaces provision(Agent& agent, const StartingPoint* start);
+    /// Writes the host's launch file, and starts its process manager, which starts the ranks.
+    LaunchRanksReply launch(Agent& agent, LaunchSpec launchSpec);
+    /// Journals which files the user's code has written, and fetches them from an SSH host.
     void collectOutputs(Agent& agent, const std::function<void()>& onProgress);
-    void report(const Message& activity);
+    /// Frees the room that the run's own copy of the data takes on an SSH host.
+    void releaseDataCopy(Agent& agent) const;
 
-    /// Starts the host's ranks, and returns the agent's answer.
-    QJsonObject launch(Agent& agent, QJsonObject plan);
-    /// Once the host's ranks have gone: frees the room that the run's own copy of the data takes.
-    void releaseData(Agent& agent) const;
+    /// Shows the user what is being done on the host. A repeat of the last activity is not journalled.
+    void reportActivity(const Message& activity);
+    /// Journals an incident about this host. Its kind is the code of `reason`.
+    void reportIncident(const Message& reason) const;
 
     [[nodiscard]] int index() const { return index_; }
-    [[nodiscard]] const QJsonObject& entry() const { return entry_; }
-    [[nodiscard]] QString name() const { return entry_["name"].toString(); }
-    [[nodiscard]] bool isRemote() const { return entry_.contains("ssh"); }
+    [[nodiscard]] const HostSpec& spec() const { return spec_; }
+    /// The folder on the host that holds the `checkpoints` folder.
     [[nodiscard]] QString runFolder() const;
+    /// The folder on the host that holds the launch file, the journals and the logs.
     [[nodiscard]] QString attemptFolder() const;
-    [[nodiscard]] WorkPlaces workPlaces() const { return WorkPlaces::of(attempt_.run, isRemote()); }
+    [[nodiscard]] WorkPlaces workPlaces() const { return WorkPlaces::of(attempt_.run, spec_.isRemote()); }
 
 private:
-    void placeData(Agent& agent, QJsonObject& places);
-    void placeCode(Agent& agent, QJsonObject& places);
-    void placeWeights(Agent& agent, QJsonObject& places, const StartingPoint& start);
-    /// Returns false if the run goes on with changed data.
-    bool checkDataIsUnchanged(const DataIdentity& now);
-    void placeDataOrder(Agent& agent, QJsonObject& places, bool hasSameHash);
-    void sendOrders(Agent& agent, QJsonObject& plan) const;
-    /// The run file's `env` for all hosts, and for this one.
-    [[nodiscard]] QJsonArray variableLayers() const;
-    /// With the forwarded values, so it must not be stored.
-    [[nodiscard]] QJsonObject variables() const;
-    void noteVariablesOnlyHere(Agent& agent);
-    /// By its name, the place in the snapshot of each module that the host would import from elsewhere.
-    QJsonObject findProjectModules(Agent& agent);
+    [[nodiscard]] const WorkloadTraits& traits() const { return attempt_.settings().workloadTraits(); }
+    void provideWeights(Agent& agent, HostPlaces& places, const StartingPoint& start);
+    void sendListingOrder(Agent& agent, QString& path) const;
+
+    // These are in host_setup_code.cpp.
+    void provideCode(Agent& agent, HostPlaces& places);
+    std::map<QString, QString> findProjectModules(Agent& agent);
+    void reportUnforwardedVariables(Agent& agent);
+    /// The run file's `env` for all hosts, and then the one for this host.
+    [[nodiscard]] std::vector<Environment> variableLayers() const;
+    /// The result has the values of the forwarded variables, so it must not be stored.
+    [[nodiscard]] RunVariables variables() const;
+
+    // These are in host_setup_data.cpp.
+    void provideData(Agent& agent, HostPlaces& places);
+    LocalFiles::Data describeData(Agent& agent, const QString& root, bool isCopied);
+    bool checkDataIsUnchanged(const DataIdentity& identity);
+    void settleDataOrder(Agent& agent, bool isDataUnchanged);
 
     Attempt& attempt_;
-    int index_;
-    QJsonObject entry_;
-    QJsonObject settings_;
-    QJsonObject runtime_;
-    double clockOffset_ = 0;
+    const int index_;
+    const HostSpec spec_;
+    RuntimeFacts runtime_;          ///< It is set by probe().
+    double clockOffsetSeconds_ = 0; ///< It is set by probe().
     std::string lastActivity_;
-    OnActivity onActivity_ = [this](const Message& activity) { report(activity); };
+    OnActivity onActivity_ = [this](const Message& activity) { reportActivity(activity); };
 };
 
 } // namespace paceline

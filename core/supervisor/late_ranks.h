@@ -1,11 +1,13 @@
 #pragma once
 
+// Finds stragglers: the ranks for which others are waiting in a collective.
+
 #include "core/runs/state/run_state.h"
 
 namespace paceline {
 
-/// The ranks that, by everyone's latest pulses, have kept another waiting for `seconds`. When all of them wait, it is
-/// the link that is slow, and nobody is late.
-std::vector<Incident> lateRanks(const std::vector<RankState>& ranks, double seconds);
+/// Returns an incident for each rank that, judging by the latest heartbeats, has kept another rank waiting for
+/// `timeoutSeconds`. If all ranks are waiting, the network is slow, and no rank is late.
+std::vector<IncidentEvent> lateRanks(const std::vector<RankState>& ranks, double timeoutSeconds);
 
 } // namespace paceline

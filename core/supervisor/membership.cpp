@@ -1,284 +1,190 @@
 #include "core/supervisor/membership.h"
 
-#include "core/runs/state/first_cause.h"
-#include "core/supervisor/stall_monitor.h"
-#include "core/supervisor/stall_remedy.h"
-#include "core/support/wording.h"
-
-#include <QJsonArray>
-
-#include <csignal>
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
-constexpr qint64 logBytes = 4000;
-/// A broken connection usually means a dead rank, whose exit is known within this.
-constexpr qint64 disconnectedMilliseconds = 1500;
-constexpr int mostFruitlessRegroupings = 2;
-constexpr double repeatSeconds = 60;
-constexpr double revivalSeconds = 3600;
-constexpr double trialStallSeconds = 60;
-
-/// A kill comes from outside. Any other end may be the workload's doing.
-bool isCrash(int status) {
-    return status != 0 && status != -SIGKILL && status != -SIGTERM && status != -SIGHUP;
-}
-
-bool areHeard(const QList<int>& ranks, const std::vector<Silence>& silences) {
-    return std::ranges::all_of(ranks, [&](int rank) {
-        return silences[static_cast<size_t>(rank)].ofRank < 3 && silences[static_cast<size_t>(rank)].ofHost < 1;
-    });
-}
-
-int statusOf(const RankState& rank) {
-    return rank.error || rank.killedByUs ? 0 : rank.exitStatus.value_or(0);
-}
+/// After a longer gap between two reviews, the supervisor itself was stopped or starved, and has missed news.
+constexpr qint64 maxReviewGapMilliseconds = 2000;
+/// A rank is responsive if its last heartbeat, and its host's last answer, are newer than these.
+constexpr double responsiveRankSeconds = 3;
+constexpr double responsiveHostSeconds = 1;
+/// A rank is restarted at most `cluster.max_restarts` times within this time.
+constexpr double restartLimitPeriodSeconds = 3600;
 
 } // namespace
 
-bool Membership::hasBegun() const {
-    return state_.firstSteps.contains(state_.attempt);
-}
-
-/// Before the first generation, all ranks.
-QList<int> Membership::members() const {
-    QList<int> ranks;
-    for (const QJsonValue member : state_.generation["members"].toArray()) {
-        ranks << member["rank"].toInt();
+std::optional<Ending> Membership::review(const HostSilence& hostSilence) {
+    if (state_.outcome()) { // The ranks have finished or stopped in order.
+        return Ending();
     }
-    for (const RankState& rank : number() < 0 ? state_.ranks : std::vector<RankState>()) {
-        if (!rank.lost) {
-            ranks << rank.rank;
+    if (std::ranges::any_of(state_.ranks, [this](const RankState& rank) { return failsWholeRun(rank); })) {
+        return Ending{.savesFirst = hasWorkToSave()};
+    }
+
+    const std::vector<Silence> silences = measureSilences(hostSilence);
+    const QList<int> members = currentMembers();
+    std::vector<IncidentEvent> losses = findLosses(state_.ranks, members, generation(), silences, limits());
+    // An earlier supervisor may have given a member up, and have ended before it announced the next generation.
+    const bool hasLostMember = std::ranges::any_of(members, [this](int rank) { return stateOf(rank).lost; });
+    if (!losses.empty() || members.isEmpty() || hasLostMember) {
+        return handleLosses(std::move(losses));
+    }
+
+    const auto servesStore = [this](int rank) { return stateOf(rank).port != 0; };
+    if (generation() < 0 && std::ranges::all_of(members, servesStore)) {
+        announceGeneration(members, /*breaksCurrent=*/false);
+    } else if (isSettled() && !state_.stopping) {
+        restartLostRanks();
+        // A member that didn't get the order for a new generation would be missed in it, and then be given up.
+        if (areAllResponsive(members, silences)) {
+            admitReadyRanks();
         }
     }
-    return ranks;
-}
-
-QList<int> Membership::inWholeReplicas(QList<int> ranks) const {
-    for (const QJsonValue replica : state_.layout["model_parallel"]["replicas"].toArray()) {
-        const QJsonArray modelGroup = replica.toArray();
-        if (!std::ranges::all_of(modelGroup, [&](const QJsonValue& rank) { return ranks.contains(rank.toInt()); })) {
-            ranks.removeIf([&](int rank) { return modelGroup.contains(rank); });
-        }
-    }
-    return ranks;
+    return regroupIfBlocked(silences);
 }
 
 bool Membership::isSettled() const {
-    return number() >= 0 && std::ranges::all_of(members(), [this](int rank) {
-               return !at(rank).lost && at(rank).generation == number() && at(rank).disconnectedIn < number();
-           });
+    const auto trainsInNewestGeneration = [this](int number) {
+        const RankState& rank = stateOf(number);
+        return !rank.lost && rank.generation == generation() && rank.disconnectedIn < generation();
+    };
+    return generation() >= 0 && std::ranges::all_of(currentMembers(), trainsInNewestGeneration);
 }
 
-/// An error of the workload, the data or the disk would only strike the next rank. That of one that is still joining
-/// is its host's.
-bool Membership::isFatal(const RankState& rank) const {
-    if (!rank.error || rank.lost ||
-        QStringList{"device_failed", "state_lost"}.contains(rank.error->message.code.c_str())) {
-        return false;
+/// The ranks of the newest generation, in the order of their group ranks. Before the first generation, they are all
+/// ranks that aren't lost.
+QList<int> Membership::currentMembers() const {
+    QList<int> members;
+    for (const GenerationMember& member : state_.generation.members) {
+        members << member.rank;
     }
-    return rank.generation >= 0 || (number() <= 0 && members().contains(rank.rank));
-}
-
-/// Whether trouble that began with one rank's crash has struck another in the same way.
-bool Membership::repeats(const Incident& loss) const {
-    const RankState& rank = at(loss.rank.value_or(0));
-    const auto first = std::ranges::find_if(
-        state_.losses, [this](const Loss& earlier) { return earlier.seconds > state_.seconds - repeatSeconds; });
-    return first != state_.losses.end() && isCrash(statusOf(rank)) && first->exitStatus == statusOf(rank) &&
-           first->rank != rank.rank;
-}
-
-std::vector<Silence> Membership::listen(const std::function<double(int)>& hostSilence) {
-    // Silence counts only while this process has been there to listen.
-    if (!listened_.isValid() || listened_.hasExpired(2000)) {
-        awake_.start();
+    if (generation() < 0) {
+        for (const RankState& rank : state_.ranks) {
+            if (!rank.lost) {
+                members << rank.rank;
+            }
+        }
     }
-    listened_.start();
-    const double awake = static_cast<double>(awake_.elapsed()) / 1000;
+    return members;
+}
+
+/// A model-parallel replica can't train without all its ranks. This drops the ranks of each incomplete replica.
+QList<int> Membership::ranksInWholeReplicas(QList<int> ranks) const {
+    const std::optional<ParallelSpec>& modelParallel = state_.layout.modelParallel;
+    if (!modelParallel) {
+        return ranks;
+    }
+    for (const std::vector<int>& replica : modelParallel->replicas) {
+        const bool isWhole = std::ranges::all_of(replica, [&](int rank) { return ranks.contains(rank); });
+        if (!isWhole) {
+            ranks.removeIf([&](int rank) { return std::ranges::count(replica, rank) > 0; });
+        }
+    }
+    return ranks;
+}
+
+/// Returns the silence of each rank. It is measured by this process's monotonic clock, which stands still while the
+/// machine sleeps, and only over the time for which this process has been watching. So ranks are never given up
+/// because the supervisor was away.
+std::vector<Silence> Membership::measureSilences(const HostSilence& hostSilence) {
+    if (!sinceLastMeasurement_.isValid() || sinceLastMeasurement_.hasExpired(maxReviewGapMilliseconds)) {
+        sinceAwake_.start();
+    }
+    sinceLastMeasurement_.start();
+    const double awakeSeconds = static_cast<double>(sinceAwake_.elapsed()) / 1000;
+
     std::vector<Silence> silences;
     for (const RankState& rank : state_.ranks) {
-        Heard& heard = heard_[rank.rank];
-        // By this process's own clock, which stands still while its machine sleeps.
-        if (std::exchange(heard.heartbeat, {rank.incarnation, rank.heartbeat.seconds}) != heard.heartbeat ||
-            !heard.since.isValid() || !rank.pid) {
-            heard.since.start();
+        SeenHeartbeat& seen = seenHeartbeats_[rank.rank];
+        const bool isNew = seen.incarnation != rank.incarnation || seen.seconds != rank.heartbeat.seconds;
+        seen.incarnation = rank.incarnation;
+        seen.seconds = rank.heartbeat.seconds;
+        // A rank whose process hasn't been started yet owes no heartbeat.
+        if (isNew || !seen.age.isValid() || !rank.pid) {
+            seen.age.start();
         }
-        silences.push_back({std::min(awake, static_cast<double>(heard.since.elapsed()) / 1000),
-                            std::min(awake + 1, hostSilence(rank.hostIndex))});
+        const double heartbeatAgeSeconds = static_cast<double>(seen.age.elapsed()) / 1000;
+        // The margin keeps a silent host from counting as responsive just after a gap.
+        const double maxHostSeconds = awakeSeconds + responsiveHostSeconds;
+        silences.push_back({.rankSeconds = std::min(awakeSeconds, heartbeatAgeSeconds),
+                            .hostSeconds = std::min(maxHostSeconds, hostSilence(rank.hostIndex))});
     }
     return silences;
 }
 
-std::optional<Ending> Membership::review(const std::function<double(int)>& hostSilence) {
-    if (state_.outcome()) {
-        return Ending();
-    }
-    if (std::ranges::any_of(state_.ranks, [this](const RankState& rank) { return isFatal(rank); })) {
-        return Ending{.savesFirst = hasWorkToSave()};
-    }
-    const std::vector<Silence> silences = listen(hostSilence);
-    const QList<int> seated = members();
-    std::vector<Incident> losses = findLosses(state_.ranks, seated, number(), silences, limits());
-    if (!losses.empty() || seated.isEmpty() ||
-        std::ranges::any_of(seated, [this](int rank) { return at(rank).lost; })) {
-        return takeLosses(std::move(losses));
-    }
-    if (number() < 0 && std::ranges::all_of(seated, [this](int rank) { return at(rank).port; })) {
-        announce(seated, false);
-    } else if (isSettled() && !state_.stopping) {
-        revive();
-        // A member that can't be told of a new generation would be missed in it, and given up.
-        if (areHeard(seated, silences)) {
-            admit();
-        }
-    }
-    return unblock(silences);
-}
-
-void Membership::giveUp(const RankState& rank) {
-    const bool ownFault = rank.error && rank.generation < 0;
-    log_.add("lost",
-             {{"rank", rank.rank}, {"life", rank.incarnation}, {"status", statusOf(rank)}, {"may_return", !ownFault}});
-}
-
-std::optional<Ending> Membership::takeLosses(std::vector<Incident> losses) {
-    const QList<int> seated = members();
-    QList<int> left = seated;
-    left.removeIf([this](int rank) { return at(rank).lost; });
-    for (Incident& loss : losses) {
-        const int rank = loss.rank.value_or(0);
-        loss.log = loss.kind == "rank_hung" ? stackOf(run_, state_.attempt, rank)
-                                            : logTail(run_.rankFile(state_.attempt, rank, "log"), logBytes);
-        left.removeOne(rank);
-        giveUp(at(rank));
-    }
-    const QList<int> survivors = std::exchange(left, inWholeReplicas(left));
-    const bool held = std::ranges::any_of(left, [this](int rank) { return at(rank).generation >= 0; });
-    const auto repeated = std::ranges::find_if(losses, [this](const Incident& loss) { return repeats(loss); });
-    const bool allHang =
-        !losses.empty() && losses.front().kind == "rank_hung" &&
-        std::ranges::all_of(survivors, [this](int rank) { return at(rank).heartbeat.stuckFor.has_value(); });
-    if (repeated != losses.end() || allHang) {
-        return Ending{allHang ? losses.front() : *repeated, false, held && !allHang && hasWorkToSave()};
-    }
-    if (!held || left.size() < limits()["min_ranks"].toInt() || state_.request["trial"].toBool()) {
-        const Message earlier = message("too_few_ranks", "Too few ranks remain to go on.");
-        const Incident cause = losses.empty() ? Incident{"too_few_ranks", {}, {}, earlier} : losses.front();
-        const bool crashed = cause.rank && isCrash(statusOf(at(*cause.rank)));
-        const bool hopeless =
-            (crashed && (survivors.isEmpty() || !hasBegun())) || (cause.kind == "partitioned" && !hasBegun());
-        return Ending{cause, !hopeless, held && hasWorkToSave()};
-    }
-    // The rest of a broken replica start again too, and join together.
-    for (const int rank : survivors) {
-        if (!left.contains(rank)) {
-            giveUp(at(rank));
-        }
-    }
-    for (Incident& loss : losses) {
-        if (seated.contains(loss.rank.value_or(0))) {
-            loss.message = message("ranks_go_on", "%1 The run goes on with %2 of its %3 ranks.")
-                               .arg(loss.message)
-                               .arg(left.size())
-                               .arg(state_.ranks.size());
-        }
-        log_.addIncident(loss);
-    }
-    if (left != seated) {
-        announce(left, true);
-    }
-    return std::nullopt;
-}
-
-/// For a group that is broken, or stands still, though all its ranks are well.
-std::optional<Ending> Membership::unblock(const std::vector<Silence>& silences) {
-    const QList<int> seated = members();
-    const auto disconnected = std::ranges::find_if(seated, [this](int rank) {
-        return number() >= 0 && at(rank).disconnectedIn > state_.generation["broken"].toInt();
+bool Membership::areAllResponsive(const QList<int>& ranks, const std::vector<Silence>& silences) {
+    return std::ranges::all_of(ranks, [&](int rank) {
+        const Silence& silence = silences[static_cast<size_t>(rank)];
+        return silence.rankSeconds < responsiveRankSeconds && silence.hostSeconds < responsiveHostSeconds;
     });
-    if (disconnected == seated.end() || !disconnected_.isValid()) {
-        disconnected_.start();
-    }
-    const bool trial = state_.request["trial"].toBool();
-    const double limit = trial ? trialStallSeconds : limits()["hang_after"].toDouble();
-    const bool stalled = commonWait(state_.ranks) >= std::max(limit, limits()["dead_after"].toDouble() + 5) &&
-                         (!announced_.isValid() || static_cast<double>(announced_.elapsed()) / 1000 >= limit);
-    if (!areHeard(seated, silences) || !(stalled || disconnected_.hasExpired(disconnectedMilliseconds))) {
-        return std::nullopt;
-    }
-    Incident incident =
-        stalled
-            ? Incident{"stalled",
-                       {},
-                       {},
-                       message("stalled", "A collective has not ended in %1 s. %2").arg(limit).arg(stallRemedy(state_))}
-            : incidentOf(at(*disconnected), at(*disconnected).disconnectedBy);
-    fruitless_ = {state_.step, fruitless_.first == state_.step ? fruitless_.second + 1 : 1};
-    if (!hasBegun() || trial || fruitless_.second > mostFruitlessRegroupings) {
-        return Ending{incident, hasBegun(), hasWorkToSave()};
-    }
-    incident.message = message("ranks_regroup", "%1 The ranks regroup.").arg(incident.message);
-    log_.addIncident(incident);
-    announce(seated, true);
-    return std::nullopt;
 }
 
-void Membership::revive() {
+/// Orders a new incarnation of each lost rank whose old process is known to be gone. Its HostRunner then starts it.
+void Membership::restartLostRanks() {
+    const auto isRecent = [this](double seconds) { return seconds > state_.seconds - restartLimitPeriodSeconds; };
     for (const RankState& rank : state_.ranks) {
-        const auto recent = std::ranges::count_if(
-            rank.revivals, [this](double then) { return then > state_.seconds - revivalSeconds; });
-        if (rank.lost && rank.isGone() && rank.mayReturn && recent < limits()["max_restarts"].toInt()) {
-            log_.add("revived", {{"rank", rank.rank}, {"life", rank.incarnation + 1}});
+        const bool hasRestartsLeft = std::ranges::count_if(rank.restartTimes, isRecent) < limits().maxRestarts;
+        if (rank.lost && rank.isGone() && rank.mayReturn && hasRestartsLeft) {
+            log_.add(RankRestartedEvent{.rank = rank.rank, .incarnation = rank.incarnation + 1});
         }
     }
 }
 
-void Membership::admit() {
-    QList<int> seated = members();
-    const auto listensRightly = [this](int rank) {
-        return at(rank).address == state_.launch["addresses"][at(rank).hostIndex].toString();
-    };
-    if (!std::ranges::all_of(seated, listensRightly)) {
+/// Adding a host may assign other addresses to the running hosts. This is false until the rank has moved to its own.
+bool Membership::listensOnAssignedAddress(int rank) const {
+    const QString assigned = state_.launch ? state_.launch->addresses.value(stateOf(rank).hostIndex) : QString();
+    return stateOf(rank).address == assigned;
+}
+
+/// Lets restarted and added ranks join. A rank must first have loaded its workload and have reached every member, so
+/// that the members neither wait for it nor lose their connections over it.
+void Membership::admitReadyRanks() {
+    QList<int> members = currentMembers();
+    if (!std::ranges::all_of(members, [this](int rank) { return listensOnAssignedAddress(rank); })) {
         return;
     }
-    // Members that have moved to other addresses regroup there first, so that a joiner can try those.
-    bool changed = std::ranges::any_of(state_.generation["members"].toArray(), [this](const QJsonValue& member) {
-        return member["address"] != at(member["rank"].toInt()).address;
+    // Members that have moved to other addresses regroup there first, so that a joining rank can test those addresses.
+    const bool hasMemberMoved = std::ranges::any_of(state_.generation.members, [this](const GenerationMember& member) {
+        return member.address != stateOf(member.rank).address;
     });
-    QList<int> joiners;
+
+    QList<int> readyRanks;
     for (const RankState& rank : state_.ranks) {
-        if (!rank.lost && rank.loaded && !seated.contains(rank.rank) && listensRightly(rank.rank) &&
-            rank.reachTestedIn == number() && rank.unreachable.isEmpty()) {
-            joiners << rank.rank;
+        const bool waitsToJoin = !rank.lost && rank.loaded && !members.contains(rank.rank);
+        const bool reachesMembers = rank.peersTestedIn == generation() && rank.unreachable.isEmpty();
+        if (waitsToJoin && reachesMembers && listensOnAssignedAddress(rank.rank)) {
+            readyRanks << rank.rank;
         }
     }
-    for (const int rank : inWholeReplicas(joiners)) {
-        log_.add("admitted", {{"rank", rank}});
-        seated << rank;
-        changed = true;
+    const QList<int> admittedRanks = ranksInWholeReplicas(readyRanks);
+    for (const int rank : admittedRanks) {
+        log_.add(RankAdmittedEvent{.rank = rank});
+        members << rank;
     }
-    if (changed) {
-        announce(seated, false);
+    if (hasMemberMoved || !admittedRanks.isEmpty()) {
+        announceGeneration(members, /*breaksCurrent=*/false);
     }
 }
 
-/// Unless the one before is `broken`, its ranks first finish their round.
-void Membership::announce(const QList<int>& ranks, bool broken) {
-    QJsonArray seats;
-    for (const int rank : ranks) {
-        seats << QJsonObject{{"rank", rank},
-                             {"life", at(rank).incarnation},
-                             {"address", at(rank).address},
-                             {"port", at(rank).port},
-                             {"share", state_.layout["ranks"][rank]["share"]}};
+/// Journals the next generation. If `breaksCurrent`, the ranks abandon the collective that they are in. Otherwise they
+/// first finish their round.
+///
+/// The new members meet at the TCPStore of the first of them. Every rank serves a store from its start, so that store
+/// is ready whichever rank has been lost.
+void Membership::announceGeneration(const QList<int>& members, bool breaksCurrent) {
+    GenerationSpec next{.number = generation() + 1, .broken = breaksCurrent ? generation() : state_.generation.broken};
+    for (const int rank : members) {
+        next.members.push_back({.rank = rank,
+                                .incarnation = stateOf(rank).incarnation,
+                                .address = stateOf(rank).address,
+                                .port = stateOf(rank).port,
+                                .share = state_.layout.ranks.at(static_cast<size_t>(rank)).share});
     }
-    log_.add("generation", {{"number", number() + 1},
-                            {"broken", broken ? number() : state_.generation["broken"].toInt(-1)},
-                            {"members", seats}});
-    announced_.start();
-    disconnected_.invalidate();
+    log_.add(GenerationEvent{.generation = next});
+    sinceAnnouncement_.start();
+    sinceDisconnection_.invalidate();
 }
 
 } // namespace paceline

@@ -7,88 +7,106 @@
 #include "core/support/files.h"
 
 #include <QFileInfo>
-#include <QJsonArray>
+#include <QHash>
 
+#include <algorithm>
 #include <fcntl.h>
 #include <set>
 
 namespace paceline {
+namespace {
 
-QJsonObject mirroredLengths(const QString& folder, const QStringList& names) {
-    QJsonObject lengths;
+/// The agent limits what one poll carries of each file. A reply that is smaller than this has not met that limit.
+constexpr qsizetype largePollReplyBytes = 1 << 20;
+
+} // namespace
+
+std::map<QString, int64_t> mirroredSizes(const QString& folder, const QStringList& names) {
+    std::map<QString, int64_t> sizes;
     for (const QString& name : names) {
-        lengths[name] = QFileInfo(folder + "/" + name).size();
+        sizes[name] = QFileInfo(folder + "/" + name).size();
     }
-    return lengths;
+    return sizes;
 }
 
-bool appendMirrored(const QString& folder, const QStringList& names, const Agent::Reply& reply) {
-    QHash<QString, QByteArray> pieces;
+bool appendMirrored(const QString& folder, const QStringList& names, const WithPayload<PollReply>& polled) {
+    QHash<QString, QByteArray> blocks;
     qsizetype offset = 0;
-    for (const QJsonValue piece : reply.fields["lengths"].toArray()) {
-        const qsizetype length = std::clamp<qint64>(piece[1].toInteger(), 0, reply.payload.size() - offset);
-        pieces[piece[0].toString()] = reply.payload.sliced(offset, length);
+    for (const AppendedBytes& appended : polled.reply.appended) {
+        const qsizetype length = std::clamp<qint64>(appended.length, 0, polled.payload.size() - offset);
+        blocks[appended.name] = polled.payload.sliced(offset, length);
         offset += length;
     }
     for (const QString& name : names) {
-        if (pieces.contains(name)) {
+        if (blocks.contains(name)) {
             const std::filesystem::path path = toPath(folder + "/" + name);
-            Descriptor::open(path, O_WRONLY | O_CREAT | O_APPEND).write(pieces[name].toStdString(), path);
+            FileDescriptor::open(path, O_WRONLY | O_CREAT | O_APPEND).write(blocks[name].toStdString(), path);
         }
     }
-    return offset >= 1 << 20;
+    return offset >= largePollReplyBytes;
 }
 
-void mirrorCheckpoints(Agent& agent, const CheckpointOffer& offer, const QString& folder, qint64 keep, EventLog& log,
-                       const std::function<void()>& betweenPieces) {
-    const std::filesystem::path here = toPath(folder);
+void mirrorCheckpoints(Agent& agent, const HostCheckpoints& onHost, const QString& folder, qint64 keepCount,
+                       EventLog& log, const std::function<void()>& betweenBlocks) {
+    const std::filesystem::path localFolder = toPath(folder);
     const auto fetch = [&](int64_t step) {
-        const QString name = "/" + QString::fromStdString(checkpointName(step));
-        std::filesystem::create_directories(here);
-        removeUnfinishedCheckpoints(here);
-        const auto known = listCheckpoints(here);
-        const std::filesystem::path earlier = known.empty() ? "" : known.rbegin()->second;
-        if (const auto bytes =
-                getCheckpoint(agent, offer.folder + name, toPath(folder + name), earlier, betweenPieces)) {
-            log.add("fetched", {{"step", qint64{step}}, {"bytes", *bytes}});
+        const QString name = QString::fromStdString(checkpointName(step));
+        std::filesystem::create_directories(localFolder);
+        removeUnfinishedCheckpoints(localFolder);
+        // Chunks that the newest local checkpoint has too, such as those of frozen layers, are not sent again.
+        const auto known = listCheckpoints(localFolder);
+        const std::filesystem::path newest = known.empty() ? "" : known.rbegin()->second;
+        const std::optional<qint64> fetchedBytes =
+            getCheckpoint(agent, onHost.folder + "/" + name, toPath(folder + "/" + name), newest, betweenBlocks);
+        if (fetchedBytes) {
+            log.add(CheckpointFetchedEvent{.step = step, .bytes = *fetchedBytes});
         }
     };
-    const auto present = listCheckpoints(here);
-    std::set<int64_t> wanted;
-    for (const QString& name : offer.names) {
+
+    const auto present = listCheckpoints(localFolder);
+    std::set<int64_t> newerSteps;
+    for (const QString& name : onHost.names) {
         const std::optional<int64_t> step = checkpointStep(name.toStdString());
         if (step && (present.empty() || *step > present.rbegin()->first)) {
-            wanted.insert(*step);
+            newerSteps.insert(*step);
         }
     }
-    // The best comes first, so that no pruning finds it unmarked. Until it is here, the best before it stays.
-    if (offer.bestStep > markedBest(here).value_or(-1)) {
-        if (!present.contains(offer.bestStep)) {
-            fetch(offer.bestStep);
-            wanted.erase(offer.bestStep);
+    // The best checkpoint is fetched and marked first, so that pruning never finds it unmarked. Until it has arrived,
+    // the mark stays on the best one before it.
+    if (onHost.bestStep > readBestStep(localFolder).value_or(-1)) {
+        if (!present.contains(onHost.bestStep)) {
+            fetch(onHost.bestStep);
+            newerSteps.erase(onHost.bestStep);
         }
-        if (listCheckpoints(here).contains(offer.bestStep)) {
-            markBest(here, offer.bestStep);
-            pruneCheckpoints(here, keep, offer.bestStep);
+        if (listCheckpoints(localFolder).contains(onHost.bestStep)) {
+            markBest(localFolder, onHost.bestStep);
+            pruneCheckpoints(localFolder, keepCount, onHost.bestStep);
         }
     }
-    for (const int64_t step : wanted) {
+    for (const int64_t step : newerSteps) {
         fetch(step);
-        pruneCheckpoints(here, keep, markedBest(here));
+        pruneCheckpoints(localFolder, keepCount, readBestStep(localFolder));
     }
 }
 
-void realign(Agent& agent, const QString& there, const QString& folder, const QStringList& names) {
-    const QJsonObject sizes =
-        there == folder ? QJsonObject()
-                        : agent.call("listing", {{"root", there}, {"needed", false}}).fields["sizes"].toObject();
+void repairMirroredFiles(Agent& agent, const QString& hostFolder, const QString& localFolder,
+                         const QStringList& names) {
+    const bool isRemote = hostFolder != localFolder;
+    std::map<QString, ListedFile> hostFiles;
+    if (isRemote) {
+        hostFiles = agent.call(ListFilesRequest{.root = hostFolder, .mayBeMissing = true}).files;
+    }
     for (const QString& name : names) {
-        const QString path = folder + "/" + name;
-        if (name.endsWith(".journal") && QFileInfo::exists(path)) {
-            const JournalAppender cut(toPath(path));
+        const QString localPath = localFolder + "/" + name;
+        if (!QFileInfo::exists(localPath)) {
+            continue;
         }
-        if (there != folder && QFileInfo::exists(path) && QFileInfo(path).size() != sizes[name].toInteger()) {
-            putFile(agent, path, there + "/" + name);
+        if (name.endsWith(".journal")) {
+            const JournalAppender appender(toPath(localPath)); // Opening a journal cuts off an incomplete frame.
+        }
+        // A file that the host lacks counts as empty.
+        if (isRemote && QFileInfo(localPath).size() != hostFiles[name].bytes) {
+            putFile(agent, localPath, hostFolder + "/" + name);
         }
     }
 }

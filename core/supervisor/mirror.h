@@ -1,32 +1,38 @@
 #pragma once
 
-// Brings what ranks write on an SSH host into the run directory. Every name written to here is chosen here: a host
-// decides only what the bytes are.
+// Copies what ranks write on an SSH host into the run directory: journals, logs and checkpoints.
+//
+// A host is not trusted with paths. Every file name that is written to is chosen on this machine, and the host decides
+// only what the bytes are.
 
 #include "core/control/event_log.h"
 #include "core/hosts/agent.h"
 
 namespace paceline {
 
-/// Where each of `names` in `folder` ends: the offsets from which a host should send.
-QJsonObject mirroredLengths(const QString& folder, const QStringList& names);
+/// The size of each of the files `names` in the local `folder`. These are the offsets from which the host should send.
+std::map<QString, int64_t> mirroredSizes(const QString& folder, const QStringList& names);
 
-/// Appends the pieces of a poll's reply. Returns true if the host may have had more than fitted into it.
-bool appendMirrored(const QString& folder, const QStringList& names, const Agent::Reply& reply);
+/// Appends the bytes of a poll's reply to the files `names` in the local `folder`, and ignores those of any other file.
+/// Returns true if the host may have more than fitted into the reply.
+bool appendMirrored(const QString& folder, const QStringList& names, const WithPayload<PollReply>& polled);
 
 /// The checkpoints that a host has.
-struct CheckpointOffer {
-    QString folder;
-    QStringList names;
-    qint64 bestStep = -1; ///< As its best.json has it, which was read after the names.
+struct HostCheckpoints {
+    QString folder = {};
+    QStringList names = {};
+    /// The step that the host's best.json marks, or -1. That file was read later, so `names` may lack the step.
+    qint64 bestStep = -1;
 };
 
-/// Fetches the host's best checkpoint, and those that are newer than all in `folder`. Then it prunes that.
-void mirrorCheckpoints(Agent& agent, const CheckpointOffer& offer, const QString& folder, qint64 keep, EventLog& log,
-                       const std::function<void()>& betweenPieces);
+/// Fetches the host's best checkpoint, and those that are newer than all in the local `folder`. It prunes that folder
+/// to the newest `keepCount` and the best. `betweenBlocks` is called during a copy, and may use the agent.
+void mirrorCheckpoints(Agent& agent, const HostCheckpoints& onHost, const QString& folder, qint64 keepCount,
+                       EventLog& log, const std::function<void()>& betweenBlocks);
 
-/// Before a new process appends to them: makes the host's files end where their copies in `folder` do, and a journal
-/// end with a whole frame. They differ after a kill in mid-write, or a power cut.
-void realign(Agent& agent, const QString& there, const QString& folder, const QStringList& names);
+/// Prepares journals and logs for a new process to append to. A kill in the middle of a write leaves a journal with an
+/// incomplete frame, which is cut off. That, or a power cut, leaves the host's file with another size than the local
+/// copy, and the host is then sent the copy. For this machine's ranks, the two folders are the same.
+void repairMirroredFiles(Agent& agent, const QString& hostFolder, const QString& localFolder, const QStringList& names);
 
 } // namespace paceline

@@ -6,24 +6,30 @@
 
 namespace paceline {
 
-/// Makes an artifact of each checkpoint that reaches the run directory, on a thread of its own, so that no rank waits
-/// for it. What fails is an incident, and the run goes on.
+/// Makes an artifact, the model's weights in the user's chosen format, of each checkpoint that reaches the run
+/// directory. The supervisor does this, on a worker thread, so that no rank waits for it. A failure is reported as an
+/// incident, and the run goes on.
+///
+/// Only the supervisor's thread may call it.
 class Publisher {
 public:
     Publisher(RunDirectory run, EventLog& log) : run_(std::move(run)), log_(log) {}
 
-    /// Returns at once.
-    void poll(const QJsonObject& settings);
-    /// Returns when all is published.
-    void finish(const QJsonObject& settings);
+    /// Starts the worker if it is idle and there is something new. It returns at once.
+    void poll(const Settings& settings);
+    /// Returns when every checkpoint has been published.
+    void finish(const Settings& settings);
 
 private:
-    void publishNew(const QJsonObject& settings) const;
+    void publishNewCheckpoints(const Settings& settings) const;
 
     RunDirectory run_;
     EventLog& log_;
-    std::pair<int64_t, int64_t> seen_ = {-1, -1}; ///< The steps of the newest checkpoint and of the best.
-    std::future<void> working_;                   ///< Last, so that its thread ends before what it uses.
+    // These are the steps of the newest checkpoint and of the best one when the worker was last started.
+    int64_t seenNewestStep_ = -1;
+    int64_t seenBestStep_ = -1;
+    /// Destroying or replacing it waits for the worker. It comes last, so that the worker ends before what it uses.
+    std::future<void> worker_;
 };
 
 } // namespace paceline

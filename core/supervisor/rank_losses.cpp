@@ -1,113 +1,157 @@
 #include "core/supervisor/rank_losses.h"
 
 #include "core/runs/state/first_cause.h"
+#include "core/runs/state/state_texts.h"
+
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
-/// Loading PyTorch comes before a rank's first pulse.
-constexpr double leastStartSeconds = 120;
-/// News that is this fresh says how things stand now.
-constexpr double freshSeconds = 3;
+/// A rank imports PyTorch before its first heartbeat, so it gets at least this long for that heartbeat.
+constexpr double minFirstHeartbeatSeconds = 120;
+/// News that is no older than this says how things stand now.
+constexpr double freshNewsSeconds = 3;
 
+/// Has one function for each of the causes that findLosses() lists.
 class LossFinder {
 public:
-    LossFinder(const std::vector<RankState>& ranks, const QList<int>& members, const std::vector<Silence>& silences,
-               const QJsonValue& cluster)
-        : ranks_(ranks), members_(members), silences_(silences), dead_(cluster["dead_after"].toDouble()),
-          hung_(cluster["hang_after"].toDouble()) {}
+    LossFinder(const std::vector<RankState>& ranks, const QList<int>& members, int generation,
+               const std::vector<Silence>& silences, const ClusterSettings& limits)
+        : ranks_(ranks), members_(members), generation_(generation), silences_(silences), limits_(limits) {}
 
-    [[nodiscard]] std::vector<Incident> ended() const {
-        return each([](const RankState& rank) {
-            return isInTrouble(rank) || (rank.alone && rank.seated) ? std::optional(reasonForEnd(rank)) : std::nullopt;
+    [[nodiscard]] std::vector<IncidentEvent> endedRanks() const {
+        return judgeEachRank([](const RankState& rank) -> std::optional<Message> {
+            if (isFailing(rank) || (rank.alone && rank.isMember)) {
+                return reasonForEnd(rank);
+            }
+            return std::nullopt;
         });
     }
 
-    [[nodiscard]] std::vector<Incident> frozenOrHung() const {
-        return each([this](const RankState& rank) -> std::optional<Message> {
+    [[nodiscard]] std::vector<IncidentEvent> frozenOrHungRanks() const {
+        return judgeEachRank([this](const RankState& rank) -> std::optional<Message> {
             const Silence& silence = silenceOf(rank);
-            const double limit = rank.heartbeat.seconds > 0 ? dead_ : std::max({dead_, hung_, leastStartSeconds});
-            if (rank.pid && silence.ofHost < freshSeconds && silence.ofRank - silence.ofHost > limit) {
+            const double timeout = heartbeatTimeoutSeconds(rank);
+            const bool hostAnswers = silence.hostSeconds < freshNewsSeconds;
+            if (rank.pid && hostAnswers && silence.rankSeconds - silence.hostSeconds > timeout) {
                 return message("rank_silent", "It has given no sign of life for %1 s, though its host answers. Its "
                                               "process is stopped, or its host is swapping.")
-                    .arg(limit);
+                    .arg(timeout);
             }
-            if (rank.seated && rank.loaded && rank.heartbeat.stuckFor >= hung_) {
+            const std::optional<double>& stuckSeconds = rank.heartbeat.stuckFor;
+            if (rank.isMember && rank.loaded && stuckSeconds && *stuckSeconds >= limits_.hangAfter) {
                 return message("rank_hung",
                                "It has made no progress for %1 s; its phase is %2. See its stack, or raise "
                                "cluster.hang_after if that is as expected.")
-                    .arg(hung_)
-                    .arg(spanKindName(rank.heartbeat.phase));
+                    .arg(limits_.hangAfter)
+                    .arg(spanKindName(rank.heartbeat.spanKind));
             }
             return std::nullopt;
         });
     }
 
-    [[nodiscard]] std::vector<Incident> cutOff(int generation) const {
-        const bool missed = std::ranges::any_of(ranks_, [&](const RankState& rank) {
-            return members_.contains(rank.rank) && (rank.generation >= 0 || generation == 0) && hasWaitedInVain(rank);
+    /// A silent host counts only if some member misses it. Otherwise only the SSH connection is down, or this machine
+    /// is off the network, and the ranks train on.
+    [[nodiscard]] std::vector<IncidentEvent> ranksOnSilentHosts() const {
+        const bool isSomeMemberKeptWaiting = std::ranges::any_of(ranks_, [this](const RankState& rank) {
+            // A rank that is joining a later generation has no model yet, so the run couldn't go on with it alone.
+            const bool couldGoOn = rank.generation >= 0 || generation_ == 0;
+            return members_.contains(rank.rank) && couldGoOn && hasWaitedTooLong(rank);
         });
-        return each([&](const RankState& rank) -> std::optional<Message> {
-            if (missed && members_.contains(rank.rank) && silenceOf(rank).ofHost > dead_) {
+        if (!isSomeMemberKeptWaiting) {
+            return {};
+        }
+        return judgeEachRank([this](const RankState& rank) -> std::optional<Message> {
+            if (members_.contains(rank.rank) && silenceOf(rank).hostSeconds > limits_.deadAfter) {
                 return message("host_silent",
                                "Its host has not answered for %1 s, and the other ranks wait for it. Check "
                                "that it is up, and its network.")
-                    .arg(dead_);
+                    .arg(limits_.deadAfter);
             }
             return std::nullopt;
         });
     }
 
-    [[nodiscard]] std::vector<Incident> partitioned(int generation) const {
-        QList<int> left = members_;
-        left.removeIf([this](int rank) { return at(rank).lost || silenceOf(at(rank)).ofRank > freshSeconds; });
-        const auto misses = [&](int from, int to) {
-            return at(from).reachTestedIn == generation && hasWaitedInVain(at(from)) &&
-                   at(from).unreachable.contains(to);
-        };
-        // Reports of one break come in one after the other, and the first alone would blame the wrong side.
-        const bool allHaveSpoken = std::ranges::all_of(
-            left, [&](int rank) { return !at(rank).heartbeat.waitingSince || at(rank).reachTestedIn == generation; });
-        std::vector<Incident> losses;
-        while (allHaveSpoken && !left.isEmpty()) {
-            int worst = 0;
-            QStringList mostCut;
-            for (const int rank : left) {
-                QStringList cut;
-                for (const int other : left) {
-                    if (misses(rank, other) || misses(other, rank)) {
-                        cut << QString::number(other);
-                    }
-                }
-                worst = cut.size() >= mostCut.size() ? rank : worst;
-                mostCut = cut.size() >= mostCut.size() ? cut : mostCut;
-            }
-            if (mostCut.isEmpty()) {
-                break;
-            }
-            left.removeOne(worst);
-            losses.push_back(
-                incidentOf(at(worst), message("partitioned", "There is no connection between it and these ranks: "
-                                                             "%1. Check the network and the firewalls.")
-                                          .arg(mostCut.join(", "))));
+    /// A rank that has waited too long tries to connect to each member, and journals which ones didn't answer. This
+    /// greedily removes the rank with the most broken links, until the remaining ranks all reach each other.
+    [[nodiscard]] std::vector<IncidentEvent> partitionedRanks() const {
+        QList<int> remaining = members_;
+        remaining.removeIf(
+            [this](int rank) { return stateOf(rank).lost || silenceOf(stateOf(rank)).rankSeconds > freshNewsSeconds; });
+        // The reports of one partition arrive one after the other, and the first alone would blame the wrong side.
+        const bool isReportDue = std::ranges::any_of(remaining, [this](int rank) {
+            return stateOf(rank).heartbeat.waitingSince && stateOf(rank).peersTestedIn != generation_;
+        });
+        if (isReportDue) {
+            return {};
         }
-        return losses;
+
+        std::vector<IncidentEvent> losses;
+        while (true) {
+            int worstRank = 0;
+            QStringList worstBrokenPeers;
+            for (const int rank : remaining) {
+                const QStringList brokenPeers = peersWithBrokenLink(rank, remaining);
+                // In a tie the later member goes, so that of two equal halves the one with the leading rank stays.
+                if (brokenPeers.size() >= worstBrokenPeers.size()) {
+                    worstRank = rank;
+                    worstBrokenPeers = brokenPeers;
+                }
+            }
+            if (worstBrokenPeers.isEmpty()) {
+                return losses;
+            }
+            remaining.removeOne(worstRank);
+            const Message reason = message("partitioned", "There is no connection between it and these ranks: "
+                                                          "%1. Check the network and the firewalls.")
+                                       .arg(worstBrokenPeers.join(", "));
+            losses.push_back(incidentOf(stateOf(worstRank), reason));
+        }
     }
 
 private:
-    [[nodiscard]] const RankState& at(int rank) const { return ranks_[static_cast<size_t>(rank)]; }
+    [[nodiscard]] const RankState& stateOf(int rank) const { return ranks_[static_cast<size_t>(rank)]; }
     [[nodiscard]] const Silence& silenceOf(const RankState& rank) const {
         return silences_[static_cast<size_t>(rank.rank)];
     }
-    [[nodiscard]] bool hasWaitedInVain(const RankState& rank) const {
-        return !rank.lost && silenceOf(rank).ofRank < freshSeconds && rank.heartbeat.waited() >= dead_;
+
+    [[nodiscard]] double heartbeatTimeoutSeconds(const RankState& rank) const {
+        const bool hasSentHeartbeat = rank.heartbeat.seconds > 0;
+        return hasSentHeartbeat ? limits_.deadAfter
+                                : std::max({limits_.deadAfter, limits_.hangAfter, minFirstHeartbeatSeconds});
     }
 
+    [[nodiscard]] bool hasWaitedTooLong(const RankState& rank) const {
+        return !rank.lost && silenceOf(rank).rankSeconds < freshNewsSeconds &&
+               rank.heartbeat.waited() >= limits_.deadAfter;
+    }
+
+    [[nodiscard]] bool cannotReach(int from, int to) const {
+        const RankState& rank = stateOf(from);
+        return rank.peersTestedIn == generation_ && hasWaitedTooLong(rank) && rank.unreachable.contains(to);
+    }
+
+    /// The numbers of the `peers` whose link with `rank` is broken in either direction.
+    [[nodiscard]] QStringList peersWithBrokenLink(int rank, const QList<int>& peers) const {
+        QStringList numbers;
+        for (const int peer : peers) {
+            if (cannotReach(rank, peer) || cannotReach(peer, rank)) {
+                numbers << QString::number(peer);
+            }
+        }
+        return numbers;
+    }
+
+    /// Makes an incident for each rank that isn't lost yet, and for which `judge` returns a reason.
     template <typename Judge>
-    [[nodiscard]] std::vector<Incident> each(const Judge& judge) const {
-        std::vector<Incident> losses;
+    [[nodiscard]] std::vector<IncidentEvent> judgeEachRank(const Judge& judge) const {
+        std::vector<IncidentEvent> losses;
         for (const RankState& rank : ranks_) {
-            if (const std::optional<Message> reason = rank.lost ? std::nullopt : judge(rank)) {
+            if (rank.lost) {
+                continue;
+            }
+            if (const std::optional<Message> reason = judge(rank)) {
                 losses.push_back(incidentOf(rank, *reason));
             }
         }
@@ -116,20 +160,27 @@ private:
 
     const std::vector<RankState>& ranks_;
     const QList<int>& members_;
+    int generation_;
     const std::vector<Silence>& silences_;
-    double dead_;
-    double hung_;
+    const ClusterSettings& limits_;
 };
 
 } // namespace
 
-std::vector<Incident> findLosses(const std::vector<RankState>& ranks, const QList<int>& members, int generation,
-                                 const std::vector<Silence>& silences, const QJsonValue& cluster) {
-    const LossFinder finder(ranks, members, silences, cluster);
-    std::vector<Incident> losses = finder.ended();
-    losses = losses.empty() ? finder.frozenOrHung() : losses;
-    losses = losses.empty() ? finder.cutOff(generation) : losses;
-    return losses.empty() ? finder.partitioned(generation) : losses;
+std::vector<IncidentEvent> findLosses(const std::vector<RankState>& ranks, const QList<int>& members, int generation,
+                                      const std::vector<Silence>& silences, const ClusterSettings& limits) {
+    const LossFinder finder(ranks, members, generation, silences, limits);
+    std::vector<IncidentEvent> losses = finder.endedRanks();
+    if (losses.empty()) {
+        losses = finder.frozenOrHungRanks();
+    }
+    if (losses.empty()) {
+        losses = finder.ranksOnSilentHosts();
+    }
+    if (losses.empty()) {
+        losses = finder.partitionedRanks();
+    }
+    return losses;
 }
 
 } // namespace paceline

@@ -1,120 +1,141 @@
 #include "core/supervisor/stall_monitor.h"
 
 #include "core/runs/state/first_cause.h"
+#include "core/runs/state/state_texts.h"
 #include "core/supervisor/late_ranks.h"
 #include "core/supervisor/stall_remedy.h"
-#include "core/support/files.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace paceline {
 namespace {
 
-using namespace std::chrono_literals;
+/// A rank that is late in every round is reported only this often.
+constexpr std::chrono::seconds latenessRepeatTime(30);
+/// A stall is reported once all ranks have waited for this long.
+constexpr double stallReportSeconds = 20;
+constexpr qint64 stackSearchBytes = 32'000;
+constexpr qsizetype maxStackCharacters = 4000;
 
-/// A rank that is late in every round is reported this often.
-constexpr auto latenessRepeatTime = 30s;
-constexpr double stallSeconds = 20;
-
-bool takesPart(const RankState& rank) {
-    return rank.seated && !rank.lost && !rank.isGone() && !rank.finished;
+bool isActiveMember(const RankState& rank) {
+    return rank.isMember && !rank.lost && !rank.isGone() && !rank.finished;
 }
 
-/// "0 (desk), 2 (attic)": those that are waiting for a peer.
-QString waitingRanks(const std::vector<RankState>& ranks) {
-    QStringList numbers;
+/// Lists the members that are waiting for a peer, with their hosts: "0 (desk), 2 (attic)".
+QString waitingRanksText(const std::vector<RankState>& ranks) {
+    QStringList names;
     for (const RankState& rank : ranks) {
-        if (takesPart(rank) && rank.heartbeat.waitingSince) {
-            numbers << QString("%1 (%2)").arg(rank.rank).arg(rank.host);
+        if (isActiveMember(rank) && rank.heartbeat.waitingSince) {
+            names << QString("%1 (%2)").arg(rank.rank).arg(rank.host);
         }
     }
-    return numbers.join(", ");
+    return names.join(", ");
+}
+
+/// The message about a stuck rank, still without its arguments.
+Message stuckRankPattern(const RankState& rank, bool isAwaited) {
+    if (!rank.loaded) {
+        return message("stuck", "It has been loading its workload for %1 s. These ranks wait for it: %3.");
+    }
+    if (!isAwaited) {
+        return message("stuck", "It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given "
+                                "up after %4 s (cluster.hang_after).");
+    }
+    return message("stuck", "It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is "
+                            "given up after %4 s (cluster.hang_after).");
 }
 
 } // namespace
 
-QString stackOf(const RunDirectory& run, int attempt, int rank) {
-    const QString log = logTail(run.rankFile(attempt, rank, "log"), 32'000);
+QString lastPythonStack(const RunDirectory& run, int attempt, int rank) {
+    const QString log = logTail(run.rankFile(attempt, rank, "log"), stackSearchBytes);
     const qsizetype start = log.lastIndexOf("Stack (most recent call first):");
-    return start < 0 ? QString() : log.sliced(start).left(4000);
+    return start < 0 ? QString() : log.sliced(start).left(maxStackCharacters);
 }
 
-double commonWait(const std::vector<RankState>& ranks) {
-    std::optional<double> least;
+double shortestWaitSeconds(const std::vector<RankState>& ranks) {
+    std::optional<double> shortest;
     for (const RankState& rank : ranks) {
-        if (takesPart(rank)) {
-            least = std::min(rank.heartbeat.waited(), least.value_or(rank.heartbeat.waited()));
+        const double seconds = rank.heartbeat.waited();
+        if (isActiveMember(rank) && (!shortest || seconds < *shortest)) {
+            shortest = seconds;
         }
     }
-    return least.value_or(0);
+    return shortest.value_or(0);
 }
 
 void StallMonitor::review() {
     for (const RankState& rank : state_.ranks) {
-        const bool metSince = rank.heartbeat.collectiveCount > lateness_[rank.rank].awaitedCollective;
-        if (rank.stuck ? rank.finished || !rank.heartbeat.stuckFor : rank.late && (rank.finished || metSince)) {
-            log_.add("caught_up", {{"rank", rank.rank}});
-        } else if (!rank.stuck && rank.heartbeat.stuckFor && takesPart(rank)) {
-            reportStuck(rank);
+        if (hasCaughtUp(rank)) {
+            log_.add(RankCaughtUpEvent{.rank = rank.rank});
+        } else if (!rank.stuck && rank.heartbeat.stuckFor && isActiveMember(rank)) {
+            reportStuckRank(rank);
         }
     }
-    reportLateness();
+    reportLateRanks();
     reportStall();
 }
 
-void StallMonitor::reportLateness() {
-    const auto collectiveCountOf = [](const RankState& rank) { return rank.heartbeat.collectiveCount; };
-    for (const Incident& incident :
-         lateRanks(state_.ranks, valueAt(state_.request, "settings.ddp.snapshot_timeout").toDouble())) {
-        const int rank = incident.rank.value_or(0);
-        if (const RankState& own = state_.ranks[static_cast<size_t>(rank)];
-            !own.late && !own.stuck && lateness_[rank].quiet.hasExpired()) {
-            lateness_[rank] = {collectiveCountOf(std::ranges::max(state_.ranks, {}, collectiveCountOf)),
-                               QDeadlineTimer(latenessRepeatTime)};
-            log_.addIncident(incident);
+/// Whether a rank that was reported as stuck or late has moved on.
+bool StallMonitor::hasCaughtUp(const RankState& rank) {
+    if (rank.stuck) {
+        return rank.finished || !rank.heartbeat.stuckFor;
+    }
+    if (rank.late) {
+        return rank.finished || rank.heartbeat.collectiveCount > latenessReports_[rank.rank].awaitedCollective;
+    }
+    return false;
+}
+
+void StallMonitor::reportStuckRank(const RankState& rank) {
+    const QString waitingRanks = waitingRanksText(state_.ranks);
+    const bool isAwaited = !waitingRanks.isEmpty();
+    if (!rank.loaded && !isAwaited) { // Loading a workload has no time limit.
+        return;
+    }
+    const Message reason = stuckRankPattern(rank, isAwaited)
+                               .arg(std::lround(rank.heartbeat.stuckFor.value_or(0)))
+                               .arg(spanKindName(rank.heartbeat.spanKind))
+                               .arg(waitingRanks)
+                               .arg(state_.settings().cluster.hangAfter);
+    IncidentEvent incident = incidentOf(rank, reason);
+    incident.log = lastPythonStack(run_, state_.attempt, rank.rank);
+    log_.add(incident);
+}
+
+void StallMonitor::reportLateRanks() {
+    const auto collectiveCount = [](const RankState& rank) { return rank.heartbeat.collectiveCount; };
+    for (const IncidentEvent& incident : lateRanks(state_.ranks, state_.settings().ddp.snapshotTimeout)) {
+        const RankState& rank = state_.ranks[static_cast<size_t>(incident.rank.value_or(0))];
+        LatenessReport& report = latenessReports_[rank.rank];
+        if (!rank.late && !rank.stuck && report.quietUntil.hasExpired()) {
+            const RankState& mostAdvanced = *std::ranges::max_element(state_.ranks, {}, collectiveCount);
+            report.awaitedCollective = collectiveCount(mostAdvanced);
+            report.quietUntil = QDeadlineTimer(latenessRepeatTime);
+            log_.add(incident);
         }
     }
 }
 
-void StallMonitor::reportStuck(const RankState& rank) {
-    const QString waiting = waitingRanks(state_.ranks);
-    const bool starting = !rank.loaded;
-    if (starting && waiting.isEmpty()) { // Loading takes as long as it takes.
-        return;
-    }
-    Message reason =
-        starting ? message("stuck", "It has been loading its workload for %1 s. These ranks wait for it: %3.")
-        : waiting.isEmpty()
-            ? message("stuck",
-                      "It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given up "
-                      "after %4 s (cluster.hang_after).")
-            : message("stuck", "It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is "
-                               "given up after %4 s (cluster.hang_after).");
-    Incident incident = incidentOf(rank, std::move(reason)
-                                             .arg(std::lround(rank.heartbeat.stuckFor.value_or(0)))
-                                             .arg(spanKindName(rank.heartbeat.phase))
-                                             .arg(waiting)
-                                             .arg(valueAt(state_.request, "settings.cluster.hang_after").toDouble()));
-    incident.log = stackOf(run_, state_.attempt, rank.rank);
-    log_.addIncident(incident);
-}
-
 void StallMonitor::reportStall() {
-    const bool saves = std::ranges::any_of(
-        state_.ranks, [](const RankState& rank) { return rank.heartbeat.phase == SpanKind::Checkpoint; });
-    // Until they have regrouped, the others are still in the collective in which they waited for a lost rank.
-    const bool followsLoss = !state_.losses.empty() && state_.seconds - state_.losses.back().seconds < stallSeconds;
-    const bool stalled = !saves && !followsLoss && commonWait(state_.ranks) >= stallSeconds;
-    if (std::exchange(stalled_, stalled) == stalled) {
+    const bool isSaving = std::ranges::any_of(
+        state_.ranks, [](const RankState& rank) { return rank.heartbeat.spanKind == SpanKind::Checkpoint; });
+    // Until they have regrouped, the other ranks are still in the collective in which they waited for a lost rank.
+    const bool followsLoss =
+        !state_.rankLosses.empty() && state_.seconds - state_.rankLosses.back().seconds < stallReportSeconds;
+    const bool isStalled = !isSaving && !followsLoss && shortestWaitSeconds(state_.ranks) >= stallReportSeconds;
+    if (isStalled == stalled_) {
         return;
     }
-    if (stalled) {
-        log_.addIncident({"stalled",
-                          {},
-                          {},
-                          message("stalled", "All ranks have been in one collective for %1 s. %2")
-                              .arg(stallSeconds)
-                              .arg(stallRemedy(state_))});
+    stalled_ = isStalled;
+    if (isStalled) {
+        const Message text = message("stalled", "All ranks have been in one collective for %1 s. %2")
+                                 .arg(stallReportSeconds)
+                                 .arg(stallRemedy(state_));
+        log_.add(IncidentEvent{.kind = "stalled", .message = text});
     } else {
-        log_.add("unstalled");
+        log_.add(UnstalledEvent{});
     }
 }
 

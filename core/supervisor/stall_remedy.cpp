@@ -1,23 +1,28 @@
 #include "core/supervisor/stall_remedy.h"
 
-#include "core/support/files.h"
-
 #include <algorithm>
 
 namespace paceline {
+namespace {
+
+/// A host's own `env` takes precedence over the one for all hosts.
+bool isPeerToPeerDisabled(const Settings& settings, int hostIndex) {
+    const QString name = "NCCL_P2P_DISABLE";
+    const std::vector<HostSpec>& hosts = settings.cluster.hosts;
+    const auto index = static_cast<size_t>(hostIndex);
+    const bool isSetForHost = index < hosts.size() && hosts[index].env.contains(name);
+    const Environment& env = isSetForHost ? hosts[index].env : settings.workload.runtime.env;
+    return env.contains(name) && env.at(name) == "1";
+}
+
+} // namespace
 
 bool usesPeerToPeer(const RunState& state) {
-    const QJsonObject settings = state.request["settings"].toObject();
-    const QJsonArray hosts = valueAt(settings, "cluster.hosts").toArray();
-    const auto isSwitchedOff = [&](int host) {
-        const QJsonValue own = hosts.at(host)["env"]["NCCL_P2P_DISABLE"];
-        const QJsonValue value = own.isUndefined() ? valueAt(settings, "workload.runtime.env.NCCL_P2P_DISABLE") : own;
-        return value.toVariant().toString() == "1";
+    const auto hasPeerOnHost = [&](const RankState& rank) {
+        const bool sharesHost = std::ranges::count(state.ranks, rank.hostIndex, &RankState::hostIndex) > 1;
+        return sharesHost && !isPeerToPeerDisabled(state.settings(), rank.hostIndex);
     };
-    return state.layout["backend"] == "nccl" && std::ranges::any_of(state.ranks, [&](const RankState& rank) {
-               return std::ranges::count(state.ranks, rank.hostIndex, &RankState::hostIndex) > 1 &&
-                      !isSwitchedOff(rank.hostIndex);
-           });
+    return state.layout.backend == Backend::Nccl && std::ranges::any_of(state.ranks, hasPeerOnHost);
 }
 
 Message stallRemedy(const RunState& state) {

@@ -1,13 +1,16 @@
 #pragma once
 
+// Advice for a stall, in which all ranks wait in a collective that doesn't end.
+
 #include "core/runs/state/run_state.h"
 
 namespace paceline {
 
-/// Whether NCCL joins two GPUs of one host directly, which some mainboards break without an error.
+/// Whether NCCL may use peer-to-peer transfers between two GPUs of one host. On some mainboards those hang without an
+/// error.
 bool usesPeerToPeer(const RunState& state);
 
-/// What to check when all ranks are in a collective that doesn't end. It suits the run's backend and hosts.
+/// What the user should check, given the run's backend and hosts.
 Message stallRemedy(const RunState& state);
 
 } // namespace paceline

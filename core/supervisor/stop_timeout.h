@@ -6,18 +6,19 @@
 
 namespace paceline {
 
-/// Tells whether ranks that were told to stop are still worth waiting for. Those that only wait for another are not.
+/// Watches ranks that have been told to stop for signs of progress. The Supervisor postpones killing them for as long
+/// as it sees such signs, since a large model may take minutes to save.
 class StopTimeout {
 public:
-    /// True if, since the last call, a heartbeat has shown a rank that trains, validates or saves. A save counts until
-    /// it has stood still for `hangSeconds`.
+    /// Whether a heartbeat since the last call shows a rank that trains, validates or saves. A rank that only waits for
+    /// another doesn't count. A rank that saves counts until it has stood still for `hangSeconds`.
     bool seesProgress(const std::vector<RankState>& ranks, double hangSeconds);
-    /// For a script, which doesn't say when it saves: true each time that a rank has written another 4 MiB to files.
+    /// A script doesn't say when it saves. This returns true each time that a rank has written another 4 MiB to files.
     bool seesWriting(const std::vector<RankState>& ranks);
 
 private:
-    std::map<int, qint64> written_;    ///< By rank, its bytes when it last counted as writing.
-    std::map<int, double> heartbeats_; ///< By rank, the time of the last.
+    std::map<int, double> lastHeartbeatSeconds_; ///< By rank, the time of the last heartbeat that was looked at.
+    std::map<int, qint64> countedBytes_;         ///< By rank, the written bytes that have been counted as progress.
 };
 
 } // namespace paceline

@@ -1,126 +1,127 @@
 #include "core/supervisor/supervisor.h"
 
-#include "core/hosts/layout.h"
 #include "core/runs/state/first_cause.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 #include "core/support/wording.h"
 
 #include <QCoreApplication>
 #include <QFile>
-#include <QJsonDocument>
+
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// After a rank fails, the others get this long to say what they saw.
-constexpr auto lastWordsTime = 500ms;
-/// After the first rank has ended in order, the others get this long.
-constexpr auto partingTime = 10s;
-/// After a stop, ranks are killed once none has made progress for this long, beyond the windows that they must finish.
-constexpr auto savingTime = 120s;
-constexpr double windowsBeforeStopping = 6;
-/// A script gets as long as torchrun gives it, after the seconds for which its probe may hold SIGTERM back.
-constexpr auto scriptEndingTime = 30s + 5s;
-/// Beyond that it is waited for while it writes files without a longer pause than this, up to a limit.
-constexpr auto scriptWritingPause = 15s;
-constexpr auto longestScriptSave = 15min;
-/// A launch waits this long for an answer. A run that is under way waits for as long as it lasts.
-constexpr auto answeringTime = 5min;
-/// A host that has been silent this long, as when its login waits for an answer, doesn't hold decisions up.
-constexpr double newsSeconds = 5;
+/// The journals are read at least this often: during the launch, and while the ranks run.
+constexpr auto launchTickTime = 20ms;
+constexpr auto followTickTime = 100ms;
+/// A launch waits this long for the user's answer to a login. A run that is under way waits for as long as it lasts.
+constexpr auto launchAnswerTime = 5min;
+/// A host that has been silent for this long, as when its login waits for an answer, doesn't hold decisions up.
+constexpr double hostNewsTimeoutSeconds = 5;
 
-bool isDone(const std::future<void>& work) {
-    return !work.valid() || work.wait_for(0s) == std::future_status::ready;
+bool isStillRunning(const std::future<void>& work) {
+    return work.valid() && work.wait_for(0s) != std::future_status::ready;
 }
 
-RunState stateOf(RunReader& reader) {
+RunState readStateSoFar(RunReader& reader) {
     RunState state;
     state.catchUp(reader);
     return state;
 }
 
+/// Whether the rank was restarted, and has not got the model yet. It has nothing to save.
+bool isRejoining(const RankState& rank) {
+    return rank.generation < 0 && rank.incarnation > 0;
+}
+
 } // namespace
 
-Supervisor::Supervisor(const RunDirectory& run, Keyring& keyring, std::function<std::optional<Command>()> signalled,
-                       Ask ask)
-    : run_(run), signalled_(std::move(signalled)), reader_(run), state_(stateOf(reader_)),
-      log_(run, state_.request.value("clock_origin").toDouble()), publisher_(run, log_), control_(run),
-      questions_(log_), launched_(!state_.launch.isEmpty()),
-      attempt_{run,
-               state_.attempt,
-               state_.launchRequest,
-               log_,
-               {cancelled_, valueAt(state_.request, "settings.cluster.ssh_config").toString()}},
-      membership_(run_, state_, log_), watch_(run_, state_, log_), sawRanksAlive_(!launched_) {
+Supervisor::Supervisor(const RunDirectory& run, Keyring& keyring,
+                       std::function<std::optional<Command>()> takeSignalledCommand, Ask ask)
+    : run_(run), takeSignalledCommand_(std::move(takeSignalledCommand)), reader_(run), state_(readStateSoFar(reader_)),
+      log_(run, state_.request.clockOrigin), publisher_(run, log_), control_(run), questions_(log_),
+      launched_(state_.launch.has_value()),
+      attempt_{.run = run,
+               .number = state_.attempt,
+               .request = state_.originalRequest,
+               .log = log_,
+               .access = {.cancelled = cancelled_, .sshConfig = state_.settings().cluster.sshConfig}},
+      membership_(run_, state_, log_), stallMonitor_(run_, state_, log_), sawRanksAlive_(!launched_) {
     if (!ask) {
         ask = [this](const Question& question) { return askViewers(question); };
     }
-    attempt_.earlier.launchedAttempt = launched_ ? 0 : state_.launchedAttempt;
-    attempt_.earlier.changedCode = state_.changedCode;
-    if (!launched_ && !state_.firstSteps.empty() && (state_.runsScript() || !keptWeights(run_).empty())) {
-        attempt_.earlier.data = state_.launchedData;
-    }
     attempt_.access.ask = [&keyring, ask](const Question& question) { return keyring.answer(question, ask); };
+
+    attempt_.earlier.changedCode = state_.changedCode;
+    if (!launched_) {
+        attempt_.earlier.lastLaunched = state_.launchedAttempt;
+        // Changed data matters only if the attempt builds on earlier training. A script keeps its own checkpoints.
+        const bool continuesTraining = !state_.firstSteps.empty() && (runsScript() || !keptWeights(run_).empty());
+        if (continuesTraining) {
+            attempt_.earlier.data = state_.launchedData;
+        }
+    }
 }
 
 Supervisor::~Supervisor() {
-    cancelled_ = true;
+    cancelled_ = true; // The destructors of the members wait for the hosts' threads.
 }
 
+/// It is called on a host's thread.
 std::optional<QString> Supervisor::askViewers(const Question& question) {
-    if (!launched_ && !attempt_.request.value("attended").toBool()) {
+    if (!launched_ && !attempt_.request.attended) {
         return std::nullopt;
     }
-    return questions_.ask(question, launched_ ? QDeadlineTimer::Forever : QDeadlineTimer(answeringTime), cancelled_);
+    return questions_.ask(question, launched_ ? QDeadlineTimer::Forever : QDeadlineTimer(launchAnswerTime), cancelled_);
 }
 
 bool Supervisor::run() {
     if (isOver(state_.stage())) {
         return false;
     }
-    log_.add("supervisor", {{"pid", QCoreApplication::applicationPid()}, {"adopts", launched_.load()}});
+    log_.add(SupervisorStartedEvent{.pid = QCoreApplication::applicationPid(), .adopts = launched_});
     if (state_.stopping) {
         obey(Command::Stop);
     }
-    if (!launched_ && !orders_.stop) {
-        startRanks(openCluster());
+    if (!launched_ && !stopOrdered_) {
+        launchRanks(openCluster());
     }
     if (launched_) {
         followRanks(cluster_ ? *cluster_ : openCluster());
     }
-    // Nothing of the run is left by the time its end is written, but for this process.
+
+    // The threads and connections end first, so that only this process is left of the run when its end is journalled.
     cancelled_ = true;
     addingHosts_ = {};
     cluster_.reset();
-    log_.add("ranks_gone");
+    log_.add(RanksGoneEvent{});
     QFile::remove(StartingPoint::weightsFileOf(run_, attempt_.number));
     if (launched_) {
-        publisher_.finish(currentSettings());
+        publisher_.finish(state_.settings());
     }
     return conclude();
 }
 
 Cluster& Supervisor::openCluster() {
-    return cluster_.emplace(
-        attempt_, state_, [this] { control_.wake(); }, [this](const std::exception& error) { fail(error); });
+    const auto onNews = [this] { control_.wake(); };
+    const auto onFailure = [this](const std::exception& error) { recordFailure(error); };
+    return cluster_.emplace(attempt_, state_, onNews, onFailure);
 }
 
-void Supervisor::fail(const std::exception& error) {
+/// Keeps an error that ends the attempt. Only the first is kept, except in a trial. It is safe on any thread.
+void Supervisor::recordFailure(const std::exception& error) {
     const std::lock_guard lock(mutex_);
-    if (dynamic_cast<const Cancelled*>(&error) == nullptr) {
-        const auto* onHost = dynamic_cast<const HostFailure*>(&error);
-        const Message reason = reasonOf(error);
-        if (failures_.empty() || attempt_.isTrial()) {
-            failures_.push_back({QString::fromStdString(reason.code),
-                                 {},
-                                 onHost != nullptr ? onHost->host : QString(),
-                                 reason,
-                                 {},
-                                 true});
-        }
+    const bool isCancellation = dynamic_cast<const Cancelled*>(&error) != nullptr;
+    if (isCancellation || (!failures_.empty() && !attempt_.isTrial())) {
+        return;
     }
+    const Message reason = reasonOf(error);
+    failures_.push_back(
+        {.kind = QString::fromStdString(reason.code), .host = failedHostName(error), .message = reason, .fatal = true});
 }
 
 bool Supervisor::hasFailed() {
@@ -128,218 +129,169 @@ bool Supervisor::hasFailed() {
     return !failures_.empty();
 }
 
-void Supervisor::startRanks(Cluster& cluster) {
-    const QJsonObject progress{{"step", state_.step},
-                               {"samples", state_.samples},
-                               {"train_seconds", state_.trainSeconds},
-                               {"saves", state_.scriptSaves}};
-    const std::future<void> launching = std::async(std::launch::async, [&, state = state_] {
+/// The launch runs on a worker thread with its own copy of the state, so that this thread can still obey a stop and
+/// pass on the answers to logins.
+void Supervisor::launchRanks(Cluster& cluster) {
+    const std::future<void> launching = std::async(std::launch::async, [this, &cluster, state = state_] {
         try {
-            cluster.launch(StartingPoint(run_, state, log_), changesOf(state), progress);
+            cluster.launch(StartingPoint(run_, state, log_), state);
         } catch (const std::exception& error) {
-            fail(error);
+            recordFailure(error);
         }
         control_.wake();
     });
-    while (!isDone(launching)) {
-        attend(20ms);
+    while (isStillRunning(launching)) {
+        handleCommandsAndDeadlines(launchTickTime);
         state_.catchUp(reader_);
-        launched_ = !state_.launch.isEmpty();
-        // The first failure ends the other hosts' work, unless it is a trial, which is to find them all.
-        if (!launched_ && (orders_.stop || (hasFailed() && !attempt_.isTrial()))) {
-            interrupted_ = cancelled_ = true;
+        launched_ = state_.launch.has_value();
+        // The first failure cancels the other hosts' work, except in a trial, which is to find all failures.
+        if (!launched_ && (stopOrdered_ || (hasFailed() && !attempt_.isTrial()))) {
+            cancelled_ = true;
+            launchInterrupted_ = true;
         }
     }
     state_.catchUp(reader_);
-    launched_ = !state_.launch.isEmpty();
-    if (launched_ && interrupted_) { // It was too late, and some ranks may have been started.
+    launched_ = state_.launch.has_value();
+    if (launched_ && launchInterrupted_) {
+        // The cancellation came too late, and some ranks may have started. Killing them takes new connections.
         cluster_.reset();
         cancelled_ = false;
         killRanks();
     }
 }
 
-Directive Supervisor::directive() const {
-    Directive all = orders_;
-    all.keptCheckpoints = valueAt(currentSettings(), "training.keep_checkpoints").toInteger();
-    all.revives = state_.regroups() && state_.stage() == Stage::Running && !ending_ && !all.stop && !all.kill;
-    return all;
-}
-
+/// The main loop. It ends once every host has seen its ranks end and has delivered its files, or has been given up.
 void Supervisor::followRanks(Cluster& cluster) {
-    cluster.direct(state_, directive());
-    for (bool awaited = true; awaited;) {
+    const auto hasNothingLeftToDo = [](const RankState& rank) {
+        return rank.isGone() || rank.lost || isRejoining(rank);
+    };
+    cluster.direct(state_, currentDirective());
+    bool waitsForHost = true;
+    while (waitsForHost) {
         try {
-            // First, so that a host that counts as heard has its news in the state.
-            QMap<int, double> silences;
-            for (HostRunner* host : cluster.hosts()) {
-                silences[host->index()] = host->silence();
-            }
-            state_.catchUp(reader_);
-            if (hasFailed()) {
-                killRanks();
-            } else if (!ending_ && !orders_.kill) {
-                review(cluster, silences);
-            }
-            state_.catchUp(reader_);
-            moveDeadlines();
-            publisher_.poll(currentSettings());
+            decide(cluster);
         } catch (const std::exception& error) {
-            fail(error);
+            recordFailure(error);
         }
-        const auto isOut = [](const RankState& rank) {
-            return rank.isGone() || rank.lost || (rank.generation < 0 && rank.incarnation > 0);
-        };
-        if (ending_ && std::ranges::all_of(state_.ranks, isOut)) {
+        if (ending_ && std::ranges::all_of(state_.ranks, hasNothingLeftToDo)) {
             killRanks();
         }
-        cluster.direct(state_, directive());
-        attend(100ms);
-        awaited = false;
+        cluster.direct(state_, currentDirective());
+        handleCommandsAndDeadlines(followTickTime);
+
+        waitsForHost = false;
         for (HostRunner* host : cluster.hosts()) {
-            if (const std::optional<Message> trouble = host->trouble()) {
-                fail(Failure(*trouble));
+            if (const std::optional<Message> error = host->localError()) {
+                recordFailure(Failure(*error));
             }
-            // One that is out of reach is waited for only if it has ranks that count.
-            const bool counts = host->isLinked() || std::ranges::any_of(state_.ranks, [&](const RankState& rank) {
-                                    return rank.hostIndex == host->index() && !rank.lost &&
-                                           (rank.generation >= 0 || rank.incarnation == 0);
-                                });
-            awaited = awaited || (!host->isDone() && (counts || !orders_.ending));
+            if (mustWaitFor(*host)) {
+                waitsForHost = true;
+            }
         }
     }
 }
 
-void Supervisor::review(Cluster& cluster, const QMap<int, double>& silences) {
-    const QList<HostRunner*> hosts = cluster.hosts();
-    const auto silenceOf = [&](int index) { return silences.value(index); };
-    if (state_.stage() == Stage::Starting && state_.firstSteps.contains(state_.attempt)) {
-        log_.add("state", {{"state", stageName(Stage::Running)}, {"total_steps", state_.totalSteps}});
+/// Once the ranks are being killed, a host that is out of reach is waited for only if it has a rank that took part.
+bool Supervisor::mustWaitFor(const HostRunner& host) const {
+    const auto tookPartOnHost = [&](const RankState& rank) {
+        return rank.hostIndex == host.index() && !rank.lost && !isRejoining(rank);
+    };
+    const bool matters = host.isConnected() || std::ranges::any_of(state_.ranks, tookPartOnHost);
+    return !host.isDone() && (matters || !killOrdered_);
+}
+
+RunDirective Supervisor::currentDirective() const {
+    const bool isEnding = ending_ || stopOrdered_ || killOrdered_;
+    return {.stop = stopOrdered_,
+            .kill = killOrdered_,
+            .startsRanks = state_.regroups() && state_.stage() == RunStage::Running && !isEnding,
+            .keptCheckpoints = state_.settings().training.keepCheckpoints};
+}
+
+/// Reads what is new in the journals, and makes the decisions that follow from it.
+void Supervisor::decide(Cluster& cluster) {
+    // The silences are read before the journals, so that a host that counts as heard has its news in the state.
+    QMap<int, double> hostSilences;
+    for (HostRunner* host : cluster.hosts()) {
+        hostSilences[host->index()] = host->silenceSeconds();
+    }
+    state_.catchUp(reader_);
+    if (hasFailed()) {
+        killRanks();
+    } else if (!ending_ && !killOrdered_) {
+        reviewRanks(cluster, hostSilences);
+    }
+    state_.catchUp(reader_);
+    if (runsScript()) {
+        updateScriptDeadlines();
+    } else {
+        extendEngineDeadline();
+    }
+    publisher_.poll(state_.settings());
+}
+
+/// `hostSilences` has the seconds since each host last answered, by its index.
+void Supervisor::reviewRanks(Cluster& cluster, const QMap<int, double>& hostSilences) {
+    const RunnerList hosts = cluster.hosts();
+    if (state_.stage() == RunStage::Starting && state_.firstSteps.contains(state_.attempt)) {
+        log_.add(StageEvent{.stage = RunStage::Running, .totalSteps = state_.totalSteps});
     }
     if (!sawRanksAlive_ && std::ranges::any_of(hosts, &HostRunner::hasSeenProcessManager)) {
         sawRanksAlive_ = true;
-        log_.add("ranks_alive");
+        log_.add(RanksAliveEvent{});
     }
-    // A rank has had SIGTERM. In a group that was dissolved, the request came from a supervisor.
+
+    // A rank that gets SIGTERM, as when its host shuts down, stops the whole run. But the ranks of a dissolved
+    // generation got their signal from a supervisor.
     const auto asksToStop = [](const RankState& rank) { return rank.asksToStop && rank.generation >= 0 && !rank.lost; };
-    const bool dissolved = state_.generation["broken"] == state_.generation["number"];
-    if (!orders_.stop && !dissolved && std::ranges::any_of(state_.ranks, asksToStop)) {
+    const bool isDissolved = state_.generation.broken == state_.generation.number;
+    if (!stopOrdered_ && !isDissolved && std::ranges::any_of(state_.ranks, asksToStop)) {
         obey(Command::Stop);
     }
+
     if (state_.regroups()) {
-        // Who has gone can't be judged before the hosts have given their news.
-        const bool informed = std::ranges::all_of(hosts, [&](const HostRunner* host) {
-            return host->hasCaughtUp() || !host->isLinked() || silenceOf(host->index()) > newsSeconds;
+        const auto hostSilence = [&](int hostIndex) { return hostSilences.value(hostIndex); };
+        // Which ranks have gone can't be judged while a host is still delivering its journals.
+        const bool awaitsNews = std::ranges::any_of(hosts, [&](const HostRunner* host) {
+            return !host->hasCaughtUp() && host->isConnected() && hostSilence(host->index()) <= hostNewsTimeoutSeconds;
         });
-        if (const std::optional<Ending> ending = informed ? membership_.review(silenceOf) : std::nullopt) {
-            end(*ending);
+        if (!awaitsNews) {
+            if (const std::optional<Ending> ending = membership_.review(hostSilence)) {
+                beginEnding(*ending);
+            }
         }
-        addHosts(cluster);
-    } else if (std::ranges::any_of(state_.ranks, isInTrouble) ||
-               std::ranges::all_of(state_.ranks, &RankState::isGone)) {
-        end({{}, state_.runsScript()});
+        addRequestedHosts(cluster);
+    } else if (std::ranges::any_of(state_.ranks, isFailing) || std::ranges::all_of(state_.ranks, &RankState::isGone)) {
+        // As under torchrun, one failed rank ends all ranks of a script, which may then be started again.
+        beginEnding({.mayRelaunch = runsScript()});
     }
+
     state_.catchUp(reader_);
     if (!ending_) {
-        watch_.review();
+        stallMonitor_.review();
     }
 }
 
-void Supervisor::addHosts(Cluster& cluster) {
-    if (!isDone(addingHosts_) || ending_ || orders_.stop || !membership_.isSettled()) {
+/// `paceline patch` asks for more hosts by writing a numbered file. This starts a worker for the next such request.
+void Supervisor::addRequestedHosts(Cluster& cluster) {
+    if (isStillRunning(addingHosts_) || ending_ || stopOrdered_ || !membership_.isSettled()) {
         return;
     }
+    // The last worker may only just have journalled its result, and without that its request would be taken again.
     state_.catchUp(reader_);
-    if (const QString file = run_.joinFile(state_.attempt, std::ssize(state_.hostAdditions) + 1); QFile::exists(file)) {
-        if (!run_.isBeingPatched()) {
-            log_.add("not_enlisted", {{"message", toJson(message("withdrawn", "The request was withdrawn."))}});
-            return;
-        }
-        questions_.forgetRefusal();
-        addingHosts_ = std::async(std::launch::async, &Cluster::addHosts, &cluster,
-                                  QJsonDocument::fromJson(readFile(file)).object(), state_.launch, state_.step);
-    }
-}
-
-void Supervisor::end(const Ending& ending) {
-    ending_ = ending;
-    if (state_.runsScript() && !state_.outcome() && !attempt_.isTrial()) {
-        stopScriptAt_ = QDeadlineTimer(scriptEndingTime);
+    const QString requestFile = run_.addHostsFile(state_.attempt, std::ssize(state_.hostAdditions) + 1);
+    if (!state_.launch || !QFile::exists(requestFile)) {
         return;
     }
-    if (ending.savesFirst) {
-        log_.add("dissolved");
-        orders_.stop = true;
-    }
-    killAt_ = std::min(killAt_, ending.savesFirst                   ? QDeadlineTimer(savingTime)
-                                : state_.outcome() && !ending.cause ? QDeadlineTimer(partingTime)
-                                                                    : QDeadlineTimer(lastWordsTime));
-}
-
-void Supervisor::moveDeadlines() {
-    if (!state_.runsScript()) {
-        const bool maySave = orders_.stop && !orders_.kill && !state_.outcome() && (!ending_ || ending_->savesFirst);
-        if (patience_.seesProgress(state_.ranks, limit("hang_after")) && maySave) {
-            killAt_ = std::max(killAt_, QDeadlineTimer(savingTime));
-        }
+    const LaunchEvent& current = *state_.launch;
+    if (!run_.isBeingPatched()) { // The command that wrote the request has ended.
+        log_.add(HostsRefusedEvent{.message = message("withdrawn", "The request was withdrawn.")});
         return;
     }
-    // As under torchrun, the peers of a failed rank get SIGTERM once it has exited.
-    const auto hasFailedAndGone = [](const RankState& rank) { return isInTrouble(rank) && rank.isGone(); };
-    if (ending_ && !orders_.stop &&
-        (stopScriptAt_.hasExpired() || std::ranges::any_of(state_.ranks, hasFailedAndGone))) {
-        orders_.stop = true;
-        killAt_ = std::min(killAt_, QDeadlineTimer(scriptEndingTime));
-    }
-    if (patience_.seesWriting(state_.ranks)) {
-        scriptSavedBy_ = std::min(scriptSavedBy_, QDeadlineTimer(longestScriptSave));
-        killAt_ = std::max(killAt_, std::min(scriptSavedBy_, QDeadlineTimer(scriptWritingPause)));
-    }
-}
-
-/// Waits a moment for a command or for news, and enforces the deadlines.
-void Supervisor::attend(std::chrono::milliseconds patience) {
-    const auto onAnswer = [this](const QString& id, const auto& answer) { questions_.answer(id, answer); };
-    for (const std::optional<Command>& command : {control_.next(patience, onAnswer), signalled_()}) {
-        if (command) {
-            obey(*command);
-        }
-    }
-    if (killAt_.hasExpired()) {
-        killRanks();
-    }
-    if (giveUpAt_.hasExpired() && !isWorthWaiting()) {
-        cancelled_ = true;
-    }
-}
-
-void Supervisor::obey(Command command) {
-    if (!std::exchange(orders_.stop, true)) {
-        const std::chrono::seconds finishing(std::llround(windowsBeforeStopping * state_.roundSeconds));
-        killAt_ = std::min(killAt_, QDeadlineTimer(state_.runsScript() ? scriptEndingTime : savingTime + finishing));
-    }
-    if (command == Command::Kill) {
-        impatient_ = true;
-        killRanks();
-    }
-    if (!state_.stopping) {
-        log_.add("stopping");
-        state_.catchUp(reader_);
-    }
-}
-
-void Supervisor::killRanks() {
-    orders_.kill = orders_.ending = true;
-    giveUpAt_ =
-        std::min(giveUpAt_, QDeadlineTimer(std::llround(1000 * std::clamp(2 * limit("dead_after"), 10.0, 60.0))));
-    abandonAt_ = std::min(abandonAt_, QDeadlineTimer(std::llround(1000 * limit("alone_after"))));
-}
-
-/// A checkpoint that is on its way takes as long as it takes, and the last one's host gets longer to come back.
-bool Supervisor::isWorthWaiting() {
-    return !impatient_ && cluster_ &&
-           (std::ranges::any_of(cluster_->hosts(), &HostRunner::isCopying) ||
-            (!state_.stopping && !abandonAt_.hasExpired() && lacksLastCheckpoint()));
+    questions_.forgetRefusal();
+    const auto request = parseJson<AddHostsRequest>(readFile(requestFile));
+    // std::async copies the arguments, so the worker doesn't touch `state_`.
+    addingHosts_ = std::async(std::launch::async, &Cluster::addHosts, &cluster, request, current, state_.step);
 }
 
 } // namespace paceline

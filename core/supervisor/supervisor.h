@@ -10,75 +10,96 @@
 
 namespace paceline {
 
-/// Drives a run's last attempt to its end: launches it, or takes over one that is under way. It is never in the step
-/// loop, and learns of the ranks as viewers do, from the run directory. The caller holds the run's lock.
+/// Drives a run's last attempt to its end. It launches the ranks, or takes over ranks that are running already. Then it
+/// follows them, replaces lost ones, obeys the user's commands, and journals how the attempt ended.
+///
+/// It is never in the step loop, so the ranks train on without it. It learns of them as the window does, by reading the
+/// journals in the run directory. It acts by adding events to its own journal and reading them back, so a supervisor
+/// that takes over knows all that was decided.
+///
+/// All decisions are made on the thread that calls run(), and only that thread touches `state_`. The other threads are
+/// one for each host (HostRunner), a worker that launches or adds hosts (Cluster), and one that publishes artifacts
+/// (Publisher). They report through the journal, through recordFailure(), and by waking the control socket.
 class Supervisor {
 public:
-    /// `signalled` gives a command that arrived as a signal, if one did. Logins put their questions to `ask`, or
-    /// without it to the run's viewers.
-    Supervisor(const RunDirectory& run, Keyring& keyring, std::function<std::optional<Command>()> signalled,
+    /// The caller must hold the run's lock. `takeSignalledCommand` returns a command that has arrived as a signal, if
+    /// one has. SSH logins put their questions to `ask` or, if it is empty, to whoever views the run.
+    Supervisor(const RunDirectory& run, Keyring& keyring, std::function<std::optional<Command>()> takeSignalledCommand,
                Ask ask = {});
     Supervisor(const Supervisor&) = delete;
     Supervisor& operator=(const Supervisor&) = delete;
     ~Supervisor();
 
-    /// True if it has begun another attempt, which needs a supervisor in turn.
+    /// Returns when the attempt is over. The result is true if it has journalled a relaunch, which the caller must give
+    /// a new Supervisor.
     bool run();
 
 private:
     std::optional<QString> askViewers(const Question& question);
     Cluster& openCluster();
-    void startRanks(Cluster& cluster);
-    [[nodiscard]] Directive directive() const;
+    void launchRanks(Cluster& cluster);
     void followRanks(Cluster& cluster);
-    void review(Cluster& cluster, const QMap<int, double>& silences);
-    void addHosts(Cluster& cluster);
-    void end(const Ending& ending);
-    void moveDeadlines();
-    bool conclude();
-    bool restart(Incident cause);
-    /// With the hot patches so far.
-    [[nodiscard]] QJsonObject currentSettings() const { return state_.request["settings"].toObject(); }
-    /// Safe on any thread.
-    void fail(const std::exception& error);
-
+    void decide(Cluster& cluster);
+    void reviewRanks(Cluster& cluster, const QMap<int, double>& hostSilences);
+    void addRequestedHosts(Cluster& cluster);
+    [[nodiscard]] RunDirective currentDirective() const;
+    [[nodiscard]] bool mustWaitFor(const HostRunner& host) const;
+    void recordFailure(const std::exception& error);
     bool hasFailed();
+    [[nodiscard]] bool runsScript() const { return !state_.settings().workloadTraits().usesEngine; }
 
-    void attend(std::chrono::milliseconds patience);
+    // These are in supervisor_stopping.cpp.
+    void handleCommandsAndDeadlines(std::chrono::milliseconds timeout);
     void obey(Command command);
+    void beginEnding(const Ending& ending);
+    void extendEngineDeadline();
+    void updateScriptDeadlines();
     void killRanks();
+    bool areHostsWorthWaitingFor();
+
+    // These are in supervisor_conclusion.cpp.
+    bool conclude();
+    std::optional<IncidentEvent> settleCause();
+    void reportUnconfirmedRanks();
     [[nodiscard]] bool lacksLastCheckpoint() const;
-    bool isWorthWaiting();
-    [[nodiscard]] double limit(const char* key) const { return currentSettings().value("cluster")[key].toDouble(); }
+    bool relaunch(IncidentEvent cause);
+    [[nodiscard]] bool failsRun(const IncidentEvent& cause) const;
+    void reportUnsavedWork();
 
     RunDirectory run_;
-    std::function<std::optional<Command>()> signalled_;
+    std::function<std::optional<Command>()> takeSignalledCommand_;
     RunReader reader_;
     RunState state_;
     EventLog log_;
     Publisher publisher_;
     ControlServer control_;
     Questions questions_;
-    std::atomic<bool> cancelled_ = false;
-    std::atomic<bool> launched_;
+    std::atomic<bool> cancelled_ = false; ///< Setting it ends every wait for a host.
+    std::atomic<bool> launched_;          ///< The attempt's LaunchEvent is in the journal.
     Attempt attempt_;
     Membership membership_;
-    StallMonitor watch_;
-    Directive orders_;
-    bool sawRanksAlive_;
-    bool interrupted_ = false; ///< The launch was broken off.
+    StallMonitor stallMonitor_;
+    bool sawRanksAlive_; ///< It is false after taking over a run, until one of its process managers has been found.
+
+    std::mutex mutex_;                    ///< It guards `failures_` while other threads run.
+    std::vector<IncidentEvent> failures_; ///< The failures of hosts and of the supervisor, as opposed to ranks.
+
+    // How the attempt is ending. supervisor_stopping.cpp explains the deadlines.
     std::optional<Ending> ending_;
-    std::mutex mutex_;
-    std::vector<Incident> failures_; ///< Of hosts, and its own. Guarded by the mutex.
-    StopTimeout patience_;
+    bool stopOrdered_ = false;
+    bool killOrdered_ = false;
+    bool killedByUser_ = false;
+    bool launchInterrupted_ = false; ///< A stop or a host's failure broke the launch off.
+    StopTimeout stopTimeout_;
     QDeadlineTimer stopScriptAt_{QDeadlineTimer::Forever};
-    QDeadlineTimer scriptSavedBy_{QDeadlineTimer::Forever};
+    QDeadlineTimer scriptSaveLimit_{QDeadlineTimer::Forever};
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
-    QDeadlineTimer giveUpAt_{QDeadlineTimer::Forever};
-    QDeadlineTimer abandonAt_{QDeadlineTimer::Forever};
-    bool impatient_ = false; ///< The user wants it over now.
+    QDeadlineTimer giveUpHostsAt_{QDeadlineTimer::Forever};
+    QDeadlineTimer giveUpCheckpointAt_{QDeadlineTimer::Forever};
+
+    // These come last, so that their threads end before anything that those threads use is destroyed.
     std::optional<Cluster> cluster_;
-    std::future<void> addingHosts_; ///< Last, so that its thread ends before what it uses.
+    std::future<void> addingHosts_;
 };
 
 } // namespace paceline

@@ -1,23 +1,22 @@
-// The part of Supervisor that decides how an attempt ended, and whether another follows.
+// The part of Supervisor that decides how an attempt has ended, and whether another follows.
+//
+// All other threads have ended by the time conclude() is called, so it reads `failures_` without the lock.
 
-#include "core/control/forwarded_variables.h"
 #include "core/control/launcher.h"
 #include "core/control/patches.h"
 #include "core/data/formats/checkpoint_format.h"
 #include "core/runs/state/first_cause.h"
-#include "core/snapshot/left_out.h"
+#include "core/snapshot/missing_files.h"
 #include "core/supervisor/supervisor.h"
 #include "core/support/files.h"
 
-#include <ranges>
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
-constexpr qint64 incidentLogBytes = 4000;
-
-/// Why a script's rank that was told to stop may not have saved. Empty if it has ended in order.
-std::optional<Message> troubleInStopping(const RankState& rank) {
+/// Why a script's rank that was told to stop may not have saved. The result is empty if it has ended in order.
+std::optional<Message> whyScriptMayNotHaveSaved(const RankState& rank) {
     if (rank.error && rank.error->message.code != "peer_lost") {
         return message("not_saved", "The script failed while it was stopping, so it may not have saved. %1")
             .arg(rank.error->message);
@@ -29,109 +28,153 @@ std::optional<Message> troubleInStopping(const RankState& rank) {
     return std::nullopt;
 }
 
+/// Whether a rank's failure may be just the effect of a failure elsewhere.
+bool mayBeSideEffect(const IncidentEvent& incident) {
+    return incident.kind == "peer_lost" || incident.kind == "cannot_start" || incident.kind == "agent_lost";
+}
+
 } // namespace
 
-/// Whether the ranks have ended together, but what they saved isn't here.
-bool Supervisor::lacksLastCheckpoint() const {
-    const std::optional<bool> outcome = state_.outcome();
-    if (!state_.regroups() || !outcome || attempt_.isTrial()) {
-        return false;
-    }
-    const auto here = listCheckpoints(toPath(run_.checkpoints()));
-    return here.empty() || here.rbegin()->first < (*outcome ? state_.totalSteps : state_.step);
-}
-
-bool Supervisor::restart(Incident cause) {
-    const int restarts = state_.request.value("restarts").toInt() + 1;
-    const int most = valueAt(currentSettings(), "cluster.max_restarts").toInt();
-    // A run that was found dead is the user's to resume.
-    if (!ending_ || !ending_->mayRelaunch || !failures_.empty() || state_.stopping || restarts > most ||
-        !sawRanksAlive_ || attempt_.isTrial()) {
-        return false;
-    }
-    const RunConfig config = planResume(run_, {}).config;
-    cause.fatal = false;
-    cause.kind = "restarted";
-    cause.message =
-        (state_.runsScript()
-             ? message("restarted", "%1 The script is started again: restart %2 of %3.")
-             : message("restarted", "%1 The run is launched again from its newest checkpoint: restart %2 of %3."))
-            .arg(cause.message)
-            .arg(restarts)
-            .arg(most);
-    log_.addIncident(cause);
-    state_.catchUp(reader_);
-    journalAttempt(run_, state_, config.text, currentSettings(),
-                   {.restarts = restarts,
-                    .attended = state_.request["attended"].toBool(),
-                    .forwarded = forwardedNames(state_.request)});
-    return true;
-}
-
+/// Journals the attempt's final stage, with its cause if it went wrong. Returns true if it has journalled a relaunch
+/// instead.
 bool Supervisor::conclude() {
     state_.catchUp(reader_);
-    const std::optional<bool> outcome = state_.outcome();
-    std::optional<Incident> cause = ending_ ? ending_->cause : std::nullopt;
-    // A script that is told to end may complain that its peers have gone; and once the engine's ranks have saved
-    // together, it doesn't matter how they went.
-    if (!cause && !(state_.runsScript() && state_.stopping) && !(state_.regroups() && outcome) && !interrupted_) {
-        cause = firstCause(state_.ranks);
-    }
-    // A rank's own error says more than its host's failure; a broken connection says less.
-    if (!failures_.empty() &&
-        (!cause || QStringList{"peer_lost", "cannot_start", "agent_lost"}.contains(cause->kind))) {
-        std::ranges::for_each(failures_ | std::views::drop(1),
-                              [this](const Incident& more) { log_.addIncident(more); });
-        cause = failures_.front();
-    }
-    for (const RankState& rank : state_.ranks) {
-        if (!rank.isGone() && !rank.finished && !rank.lost && rank.pid && failures_.empty()) {
-            log_.addIncident(
-                incidentOf(rank, message("unconfirmed",
-                                         "Its host could not be reached, so the rank may still be running there.")));
-        }
-    }
+    std::optional<IncidentEvent> cause = settleCause();
+    reportUnconfirmedRanks();
     if (!cause && lacksLastCheckpoint()) {
-        cause = {"not_fetched",
-                 {},
-                 {},
-                 message("not_fetched", "The last checkpoint could not be brought from the host that wrote it. "
-                                        "It may still be there: see 'paceline files'.")};
-        ending_ = Ending{cause, true};
+        cause = IncidentEvent{.kind = "not_fetched",
+                              .message = message("not_fetched",
+                                                 "The last checkpoint could not be brought from the host that wrote "
+                                                 "it. It may still be there: see 'paceline files'.")};
+        ending_ = Ending{.cause = cause, .mayRelaunch = true};
     }
-    Stage stage = outcome == true ? Stage::Finished : Stage::Stopped;
+
+    const bool hasFinished = state_.outcome().value_or(false);
+    RunStage stage = hasFinished ? RunStage::Finished : RunStage::Stopped;
     if (cause) {
         if (cause->rank && cause->log.isEmpty()) {
             cause->log = logTail(run_.rankFile(state_.attempt, *cause->rank, "log"), incidentLogBytes);
         }
-        const bool lacksFile = explainMissingFile(*cause, run_, currentSettings());
-        if (!lacksFile && restart(*cause)) {
+        // The supervisor explains a missing file, because it has the project and its ignore rules, and can read the
+        // error of any library. A relaunch would miss the same file.
+        const bool lacksFile = explainMissingFile(*cause, run_, state_.settings());
+        if (!lacksFile && relaunch(*cause)) {
             return true;
         }
-        const bool saved = (cause->kind == "left_alone" || std::ranges::any_of(state_.ranks, &RankState::savedAlone)) &&
-                           std::ranges::none_of(state_.ranks, &RankState::hasFatalError);
-        cause->fatal = !saved || (!state_.stopping && sawRanksAlive_ && cause->kind != "left_alone");
-        cause->fatal = cause->fatal && !(cause->kind == "not_fetched" && state_.stopping);
-        stage = cause->fatal ? Stage::Failed : Stage::Stopped;
-        if (cause->kind != "left_alone" || !state_.stopping) {
-            log_.addIncident(*cause);
+        cause->fatal = failsRun(*cause);
+        stage = cause->fatal ? RunStage::Failed : RunStage::Stopped;
+        const bool isWhatUserAskedFor = cause->kind == "left_alone" && state_.stopping;
+        if (!isWhatUserAskedFor) {
+            log_.add(*cause);
         }
-    } else if (state_.runsScript() && state_.stopping && !impatient_ && !interrupted_) {
+    } else {
+        reportUnsavedWork();
+    }
+    log_.add(StageEvent{.stage = stage, .step = state_.step, .totalSteps = state_.totalSteps});
+    return false;
+}
+
+/// Picks the failure that ended the attempt, if one did. If that is a host's, the other hosts' failures are journalled.
+std::optional<IncidentEvent> Supervisor::settleCause() {
+    std::optional<IncidentEvent> cause = ending_ ? ending_->cause : std::nullopt;
+    // A script that is told to stop may complain that its peers have gone. And once the engine's ranks have saved
+    // together, it doesn't matter how their processes ended.
+    const bool isStoppedScript = runsScript() && state_.stopping;
+    const bool hasSavedInOrder = state_.regroups() && state_.outcome().has_value();
+    if (!cause && !isStoppedScript && !hasSavedInOrder && !launchInterrupted_) {
+        cause = firstCause(state_.ranks);
+    }
+    // A rank's own error says more than its host's failure, but a rank's broken connection says less.
+    if (!failures_.empty() && (!cause || mayBeSideEffect(*cause))) {
+        for (size_t index = 1; index < failures_.size(); ++index) {
+            log_.add(failures_[index]);
+        }
+        cause = failures_.front();
+    }
+    return cause;
+}
+
+/// Warns of each rank that was started, and whose end no host has confirmed.
+void Supervisor::reportUnconfirmedRanks() {
+    if (!failures_.empty()) {
+        return;
+    }
+    for (const RankState& rank : state_.ranks) {
+        if (rank.pid && !rank.isGone() && !rank.finished && !rank.lost) {
+            log_.add(
+                incidentOf(rank, message("unconfirmed",
+                                         "Its host could not be reached, so the rank may still be running there.")));
+        }
+    }
+}
+
+/// Whether the ranks have ended in order, but the checkpoint that they saved last isn't in the run directory.
+bool Supervisor::lacksLastCheckpoint() const {
+    const std::optional<bool> hasFinished = state_.outcome();
+    if (!state_.regroups() || !hasFinished.has_value() || attempt_.isTrial()) {
+        return false;
+    }
+    const qint64 lastStep = *hasFinished ? state_.totalSteps : state_.step;
+    const auto checkpoints = listCheckpoints(toPath(run_.checkpoints()));
+    return checkpoints.empty() || checkpoints.rbegin()->first < lastStep;
+}
+
+/// Journals a new attempt, if one might succeed and `cluster.max_restarts` allows it. Returns whether it did.
+bool Supervisor::relaunch(IncidentEvent cause) {
+    const int restartNumber = state_.request.restarts + 1;
+    const int maxRestarts = state_.settings().cluster.maxRestarts;
+    const bool mightSucceed = ending_ && ending_->mayRelaunch && failures_.empty();
+    // If this supervisor took over a run that was dead already, resuming it is left to the user.
+    const bool isWanted = !state_.stopping && sawRanksAlive_ && !attempt_.isTrial();
+    if (!mightSucceed || !isWanted || restartNumber > maxRestarts) {
+        return false;
+    }
+    const RunConfig config = planResume(run_, {}).config;
+    Message pattern =
+        runsScript()
+            ? message("restarted", "%1 The script is started again: restart %2 of %3.")
+            : message("restarted", "%1 The run is launched again from its newest checkpoint: restart %2 of %3.");
+    cause.message = std::move(pattern).arg(cause.message).arg(restartNumber).arg(maxRestarts);
+    cause.kind = "restarted";
+    cause.fatal = false;
+    log_.add(cause);
+    state_.catchUp(reader_);
+    journalAttempt(
+        run_, state_, config.text, state_.settings(),
+        {.restarts = restartNumber, .attended = state_.request.attended, .forwarded = state_.request.forwarded});
+    return true;
+}
+
+/// Whether an attempt that ended by `cause` counts as failed, rather than as stopped.
+bool Supervisor::failsRun(const IncidentEvent& cause) const {
+    if (cause.kind == "not_fetched" && state_.stopping) {
+        return false;
+    }
+    const bool wasLeftAlone = cause.kind == "left_alone";
+    const bool hasSaved = (wasLeftAlone || std::ranges::any_of(state_.ranks, &RankState::savedAlone)) &&
+                          std::ranges::none_of(state_.ranks, &RankState::hasFatalError);
+    // Ranks that have saved count as stopped if the user asked for that, or if they ended for want of a supervisor.
+    const bool isOrderlyStop = state_.stopping || !sawRanksAlive_ || wasLeftAlone;
+    return !(hasSaved && isOrderlyStop);
+}
+
+/// Warns if an attempt that ended without a failure may have lost its last steps.
+void Supervisor::reportUnsavedWork() {
+    if (runsScript() && state_.stopping && !killedByUser_ && !launchInterrupted_) {
         for (const RankState& rank : state_.ranks) {
-            if (const std::optional<Message> trouble = troubleInStopping(rank)) {
-                log_.addIncident(incidentOf(rank, *trouble));
+            if (const std::optional<Message> reason = whyScriptMayNotHaveSaved(rank)) {
+                log_.add(incidentOf(rank, *reason));
             }
         }
-    } else if (!outcome && (state_.stage() == Stage::Running || state_.firstSteps.contains(state_.attempt))) {
-        // The ranks train before the next review finds that they do.
-        log_.addIncident({"not_saved",
-                          {},
-                          {},
-                          message("not_saved", "The ranks were ended before they had saved. Resuming goes on from the "
-                                               "last checkpoint.")});
+        return;
     }
-    log_.add("state", {{"state", stageName(stage)}, {"step", state_.step}, {"total_steps", state_.totalSteps}});
-    return false;
+    // The stage alone isn't enough, since the ranks begin to train before the next review journals that they have.
+    const bool hasTrained = state_.stage() == RunStage::Running || state_.firstSteps.contains(state_.attempt);
+    if (hasTrained && !state_.outcome()) {
+        log_.add(IncidentEvent{.kind = "not_saved",
+                               .message = message("not_saved", "The ranks were ended before they had saved. Resuming "
+                                                               "goes on from the last checkpoint.")});
+    }
 }
 
 } // namespace paceline

@@ -1,18 +1,24 @@
 #pragma once
 
+// A healthy set of ranks, for tests that then make some of them fail.
+
 #include "core/runs/state/rank_state.h"
 
 namespace paceline {
 
-/// On the hosts a, b, c and so on.
+/// Ranks that train in generation 0, each on a host of its own: a, b, c and so on. Their last heartbeats are from
+/// second 1000.
 inline std::vector<RankState> ranksInTraining(int count) {
-    std::vector<RankState> ranks(static_cast<size_t>(count));
-    for (int number = 0; RankState & rank : ranks) {
-        rank.rank = rank.hostIndex = number++;
-        rank.host = QChar('a' + rank.rank);
-        rank.phase = "training";
+    std::vector<RankState> ranks;
+    for (int number = 0; number < count; ++number) {
+        RankState& rank = ranks.emplace_back();
+        rank.rank = number;
+        rank.hostIndex = number;
+        rank.host = QChar('a' + number);
+        rank.phase = RankPhase::Training;
         rank.pid = 1;
-        rank.seated = rank.loaded = true;
+        rank.loaded = true;
+        rank.isMember = true;
         rank.generation = 0;
         rank.heartbeat.seconds = 1000;
     }

@@ -1,101 +1,120 @@
 #include "core/base/confirmed_wait.h"
 #include "core/hosts/access.h"
 #include "core/hosts/addresses.h"
-#include "core/hosts/layout.h"
 #include "core/supervisor/membership.h"
 #include "core/supervisor/mirror.h"
 #include "core/supervisor/rank_losses.h"
 #include "core/support/files.h"
-#include "tests/runfile/sample.h"
 #include "tests/supervisor/ranks.h"
+#include "tests/support/registry.h"
+
+#include <QDir>
+#include <QTemporaryDir>
 
 namespace paceline {
 
+/// Tests the parts that let a run survive failures, without starting ranks: the wait for a collective, the detection
+/// of lost ranks, regrouping, and what the supervisor needs to reach hosts safely.
 class RecoveryTest : public QObject {
     Q_OBJECT
 
-    /// As NCCL's: wait() returns at once and never throws, and the outcome comes later.
+    /// Behaves like NCCL's c10d::Work: wait() returns at once and never throws, and the outcome is known only later.
     struct LateWork {
-        int looks = 0;
+        int pollsLeft = 0; ///< isCompleted() returns false this many times.
         bool fails = false;
-        int waits = 0;
+        int waitCalls = 0;
 
-        bool isCompleted() { return --looks < 0; }
-        void wait(std::chrono::milliseconds /*patience*/ = {}) { ++waits; }
+        bool isCompleted() { return --pollsLeft < 0; }
+        void wait(std::chrono::milliseconds /*timeout*/ = {}) { ++waitCalls; }
         [[nodiscard]] std::exception_ptr exception() const {
-            return fails && looks < 0 ? std::make_exception_ptr(std::runtime_error("late")) : nullptr;
+            return fails && pollsLeft < 0 ? std::make_exception_ptr(std::runtime_error("late")) : nullptr;
         }
     };
 
-    static QString lost(const std::vector<RankState>& ranks, std::vector<Silence> silences = {}) {
+    /// The kind and host of each loss that findLosses() finds in generation 0. Ranks without a silence have none.
+    static QString lossesOf(const std::vector<RankState>& ranks, std::vector<Silence> silences = {}) {
         QList<int> members;
-        std::ranges::transform(ranks, std::back_inserter(members), &RankState::rank);
-        silences.resize(ranks.size());
-        QStringList found;
-        for (const Incident& loss :
-             findLosses(ranks, members, 0, silences, jsonOf(R"({"dead_after": 30, "hang_after": 300})"))) {
-            found << loss.kind + " " + loss.host;
+        for (const RankState& rank : ranks) {
+            members << rank.rank;
         }
-        return found.join(", ");
+        silences.resize(ranks.size());
+        const ClusterSettings limits{.deadAfter = 30, .hangAfter = 300};
+        QStringList losses;
+        for (const IncidentEvent& loss : findLosses(ranks, members, 0, silences, limits)) {
+            losses << loss.kind + " " + loss.host;
+        }
+        return losses.join(", ");
     }
 
 private Q_SLOTS:
     void aCollectiveThatEndsLateIsConfirmedBeforeAnythingUsesIt() {
-        LateWork good{50};
-        confirmedWait(good, true, [] {});
-        QVERIFY(good.looks < 0 && good.waits == 1);
-        LateWork bad{50, true};
-        QVERIFY_THROWS_EXCEPTION(std::runtime_error, confirmedWait(bad, true, [] {}));
-        LateWork endless{1'000'000};
-        const auto giveUp = [&] {
-            if (endless.looks < 999'990) {
+        LateWork succeeding{.pollsLeft = 50};
+        confirmedWait(succeeding, true, [] {});
+        QVERIFY(succeeding.pollsLeft < 0);
+        QCOMPARE(succeeding.waitCalls, 1);
+
+        LateWork failing{.pollsLeft = 50, .fails = true};
+        QVERIFY_THROWS_EXCEPTION(std::runtime_error, confirmedWait(failing, true, [] {}));
+
+        LateWork endless{.pollsLeft = 1'000'000};
+        const auto cancelAfterTenPolls = [&] {
+            if (endless.pollsLeft < 999'990) {
                 throw Cancelled();
             }
         };
-        QVERIFY_THROWS_EXCEPTION(Cancelled, confirmedWait(endless, true, giveUp));
-        QCOMPARE(bad.waits + endless.waits, 0); // No stream was ordered after either.
+        QVERIFY_THROWS_EXCEPTION(Cancelled, confirmedWait(endless, true, cancelAfterTenPolls));
+        // wait() would have queued later CUDA work behind a collective that has no result.
+        QCOMPARE(failing.waitCalls + endless.waitCalls, 0);
     }
 
     void aCollectiveThatAnAbortHasEndedIsNoSuccess() {
-        LateWork aborted{0};
+        LateWork aborted{.pollsLeft = 0};
         QVERIFY_THROWS_EXCEPTION(Cancelled, confirmedWait(aborted, true, [] { throw Cancelled(); }));
-        QCOMPARE(aborted.waits, 0);
+        QCOMPARE(aborted.waitCalls, 0);
     }
 
     void aSilentHostCountsOnlyWhileTheOthersWait() {
+        const Silence heard;
+        const Silence silentHost{.rankSeconds = 900, .hostSeconds = 900};
+        const Silence silentRank{.rankSeconds = 31, .hostSeconds = 0};
         std::vector<RankState> ranks = ranksInTraining(3);
-        QCOMPARE(lost(ranks, {{900, 900}}), "");
+        QCOMPARE(lossesOf(ranks, {silentHost}), "");
         ranks[1].heartbeat.waitingSince = 990;
-        QCOMPARE(lost(ranks, {{900, 900}}), "");
+        QCOMPARE(lossesOf(ranks, {silentHost}), "");
         ranks[1].heartbeat.waitingSince = 960;
-        QCOMPARE(lost(ranks, {{900, 900}}), "host_silent a");
-        QCOMPARE(lost(ranks, {{900, 900}, {900, 900}, {900, 900}}), "");   // It is this machine that is away.
-        QCOMPARE(lost(ranks, {{900, 900}, {}, {31, 0}}), "rank_silent c"); // That explains the wait.
+        QCOMPARE(lossesOf(ranks, {silentHost}), "host_silent a");
+        // If all hosts are silent, it is the supervisor's machine that is off the network.
+        QCOMPARE(lossesOf(ranks, {silentHost, silentHost, silentHost}), "");
+        // A frozen rank explains the wait, so the silent host is not blamed.
+        QCOMPARE(lossesOf(ranks, {silentHost, heard, silentRank}), "rank_silent c");
         ranks[2].heartbeat.stuckFor = 299;
-        QCOMPARE(lost(ranks), "");
+        QCOMPARE(lossesOf(ranks), "");
         ranks[2].heartbeat.stuckFor = 300;
-        QCOMPARE(lost(ranks), "rank_hung c");
+        QCOMPARE(lossesOf(ranks), "rank_hung c");
     }
 
     void afterAPartitionTheRestReachEachOther() {
         Chance chance;
         for (int trial = 0; trial < 200; ++trial) {
+            // The first ranks form an island, which is cut off from the rest in one direction or in both.
             std::vector<RankState> ranks = ranksInTraining(static_cast<int>(chance.from(2, 9)));
-            const auto island = static_cast<int>(chance.from(1, std::ssize(ranks) / 2));
-            const bool oneWay = chance.from(0, 1) == 1;
+            const auto islandSize = static_cast<int>(chance.from(1, std::ssize(ranks) / 2));
+            const bool isOneWay = chance.from(0, 1) == 1;
             for (RankState& rank : ranks) {
                 rank.heartbeat.waitingSince = 900;
-                rank.reachTestedIn = 0;
-                for (const RankState& other : ranks) {
-                    if ((rank.rank < island) != (other.rank < island) && (!oneWay || rank.rank < island)) {
-                        rank.unreachable << other.rank;
+                rank.peersTestedIn = 0;
+                const bool isOnIsland = rank.rank < islandSize;
+                for (const RankState& peer : ranks) {
+                    const bool isPeerOnIsland = peer.rank < islandSize;
+                    if (isOnIsland != isPeerOnIsland && (!isOneWay || isOnIsland)) {
+                        rank.unreachable << peer.rank;
                     }
                 }
             }
-            const QString found = lost(ranks);
-            QCOMPARE(found.count("partitioned"), island);
-            // Of equal halves, the one with the leader stays.
-            QCOMPARE(found.contains("partitioned a"), 2 * island < std::ssize(ranks));
+            const QString losses = lossesOf(ranks);
+            QCOMPARE(losses.count("partitioned"), islandSize);
+            // Of two equal halves, the one with the leading rank stays.
+            QCOMPARE(losses.contains("partitioned a"), 2 * islandSize < std::ssize(ranks));
         }
     }
 
@@ -105,53 +124,70 @@ private Q_SLOTS:
         EventLog log(run, 0);
         RunState state;
         state.ranks = ranksInTraining(2);
+        state.layout.ranks.resize(2);
         state.firstSteps[0] = 0;
-        state.request = jsonOf(R"({"settings": {"cluster": {"dead_after": 30, "hang_after": 0}}})");
-        state.generation = jsonOf(
-            R"({"number": 0, "broken": -1, "members": [{"rank": 0, "address": ""}, {"rank": 1, "address": ""}]})");
+        state.request.settings.cluster = {.deadAfter = 30, .hangAfter = 0};
+        state.generation = {.number = 0, .members = {{.rank = 0}, {.rank = 1}}};
         Membership membership(run, state, log);
-        const auto review = [&] { return membership.review([](int) { return 0.0; }); };
-        const auto generations = [&] { return readFile(run.journal()).count(R"("type":"generation")"); };
+        const auto review = [&] { return membership.review([](int /*hostIndex*/) { return 0.0; }); };
+        const auto announcedGenerations = [&] { return readFile(run.journal()).count(R"("type":"generation")"); };
+
         state.ranks[0].heartbeat.waitingSince = 600;
-        QVERIFY(!review() && generations() == 0); // The other one is at work.
+        QVERIFY(!review());
+        QCOMPARE(announcedGenerations(), 0); // Rank 1 is still computing.
+
         state.ranks[1].heartbeat.waitingSince = 600;
-        QVERIFY(!review() && !review() && generations() == 2);
+        QVERIFY(!review());
+        QVERIFY(!review());
+        QCOMPARE(announcedGenerations(), 2);
+
         const Ending ending = review().value_or(Ending());
-        QVERIFY(ending.mayRelaunch && ending.savesFirst);
-        QVERIFY(
-            ending.cause.value_or(Incident()).message.english().ends_with("between the hosts, and their firewalls."));
+        QVERIFY(ending.mayRelaunch);
+        QVERIFY(ending.savesFirst);
+        const std::string cause = ending.cause.value_or(IncidentEvent()).message.english();
+        QVERIFY(cause.ends_with("between the hosts, and their firewalls."));
     }
 
-    void addresses() {
-        const QJsonArray facts = {
-            jsonOf(R"({"addresses": ["127.0.0.1", "172.17.0.1", "192.0.2.1"]})"),
-            jsonOf(
-                R"({"addresses": ["127.0.0.1", "2001:db8::2", "192.0.2.2"], "ssh_address": "192.0.2.2", "near_address": "192.0.2.1"})")};
-        const QList<QStringList> all = addressCandidates({QJsonObject(), jsonOf(R"({"ssh": "b"})")}, facts);
-        QCOMPARE(all, (QList<QStringList>{{"192.0.2.1", "172.17.0.1", "127.0.0.1"},
-                                          {"192.0.2.2", "2001:db8::2", "127.0.0.1"}}));
-        QCOMPARE(addressCandidates({QJsonObject(), QJsonObject()}, facts),
-                 (QList<QStringList>{{"127.0.0.1"}, {"127.0.0.1"}}));
-        QList<Visit> visits = {{1, 0, "192.0.2.1", "timed out"}, {1, 0, "172.17.0.1", {}}, {0, 1, "2001:db8::2", {}}};
-        QVERIFY_THROWS_EXCEPTION(HostFailure, pickAddresses({"a", "b"}, all, visits));
-        visits.append({0, 1, "192.0.2.2", {}});
-        QCOMPARE(pickAddresses({"a", "b"}, all, visits), (QStringList{"172.17.0.1", "192.0.2.2"}));
+    void eachHostGetsAnAddressThatTheOthersReach() {
+        const HostSpec localHost;
+        const HostSpec sshHost{.ssh = "b"};
+        std::vector<HostFacts> facts(2);
+        facts[0].addresses = QStringList{"127.0.0.1", "172.17.0.1", "192.0.2.1"};
+        facts[1].addresses = QStringList{"127.0.0.1", "2001:db8::2", "192.0.2.2"};
+        facts[1].sshAddress = "192.0.2.2";
+        facts[1].nearAddress = "192.0.2.1";
+        const QList<QStringList> candidates = addressCandidates({localHost, sshHost}, facts);
+        QCOMPARE(candidates, (QList<QStringList>{{"192.0.2.1", "172.17.0.1", "127.0.0.1"},
+                                                 {"192.0.2.2", "2001:db8::2", "127.0.0.1"}}));
+        QCOMPARE(addressCandidates({localHost, localHost}, facts), (QList<QStringList>{{"127.0.0.1"}, {"127.0.0.1"}}));
+
+        // Host a is reached only over IPv4, and host b at first only over IPv6.
+        QList<ConnectionTest> tests = {{.from = 1, .to = 0, .address = "192.0.2.1", .failure = "timed out"},
+                                       {.from = 1, .to = 0, .address = "172.17.0.1"},
+                                       {.from = 0, .to = 1, .address = "2001:db8::2"}};
+        QVERIFY_THROWS_EXCEPTION(HostFailure, pickAddresses({"a", "b"}, candidates, tests));
+        tests.append(ConnectionTest{.from = 0, .to = 1, .address = "192.0.2.2"});
+        QCOMPARE(pickAddresses({"a", "b"}, candidates, tests), (QStringList{"172.17.0.1", "192.0.2.2"}));
     }
 
     void aSecretGoesOnlyWhereItWasTypedFor() {
-        Keyring keyring;
-        int asked = 0;
-        const Ask ask = [&](const Question&) { return QString::number(++asked); };
         const QString passphrase = "Enter passphrase for key '/k':";
+        const std::vector<Question> questions = {
+            {.target = "a", .prompt = "Password:"},
+            {.target = "a", .prompt = "Password:"},                // It is remembered,
+            {.target = "b", .prompt = "Password:"},                // but not for another host,
+            {.target = "a", .prompt = "Password:", .again = true}, // and not if it was wrong.
+            {.target = "a", .prompt = passphrase},
+            {.target = "b", .prompt = passphrase}, // A key's passphrase serves all hosts.
+            {.target = "a", .prompt = "Trust?", .secret = false},
+            {.target = "a", .prompt = "Trust?", .secret = false}, // Only secrets are remembered.
+        };
+        // The user answers with a new number each time, so a repeated number is a remembered answer.
+        int timesAsked = 0;
+        const Ask ask = [&](const Question&) { return QString::number(++timesAsked); };
+        Keyring keyring;
         QStringList answers;
-        for (const Question& question : {Question{"a", "Password:"},
-                                         {"a", "Password:"},
-                                         {"b", "Password:"},
-                                         {"a", "Password:", true, true},
-                                         {"a", passphrase},
-                                         {"b", passphrase},
-                                         {"a", "Trust?", false},
-                                         {"a", "Trust?", false}}) {
+        for (const Question& question : questions) {
             answers << keyring.answer(question, ask).value_or("");
         }
         QCOMPARE(answers.join(""), "11234456");
@@ -160,12 +196,12 @@ private Q_SLOTS:
     void aHostCannotChooseWhereItsBytesGo() {
         const QTemporaryDir folder;
         QVERIFY(QDir(folder.path()).mkdir("run"));
-        QJsonArray lengths;
-        for (const QString& name : {QString("../outside"), folder.filePath("absolute"), QString("run.json")}) {
-            lengths << QJsonArray{name, 1};
-        }
-        lengths << QJsonArray{"rank-0.log", 1'000'000} << QJsonArray{"rank-1.log", -5};
-        appendMirrored(folder.filePath("run"), {"rank-0.log"}, {{{"lengths", lengths}}, "abcd"});
+        const PollReply reply{.appended = {{.name = "../outside", .length = 1},
+                                           {.name = folder.filePath("absolute"), .length = 1},
+                                           {.name = "run.json", .length = 1},
+                                           {.name = "rank-0.log", .length = 1'000'000},
+                                           {.name = "rank-1.log", .length = -5}}};
+        appendMirrored(folder.filePath("run"), {"rank-0.log"}, {.reply = reply, .payload = "abcd"});
         QCOMPARE(QDir(folder.path()).entryList(QDir::Files), QStringList());
         QCOMPARE(QDir(folder.filePath("run")).entryList(QDir::Files), QStringList{"rank-0.log"});
     }

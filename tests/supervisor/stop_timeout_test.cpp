@@ -4,40 +4,43 @@
 
 namespace paceline {
 
+/// After a stop, StopTimeout tells the ranks that are still worth waiting for from those that may be killed.
 class StopTimeoutTest : public QObject {
     Q_OBJECT
 
-    static bool isWorthWaitingFor(const RankState& rank) { return StopTimeout().seesProgress({rank}, 300); }
+    static constexpr double hangSeconds = 300;
+
+    static bool isWorthWaitingFor(const RankState& rank) { return StopTimeout().seesProgress({rank}, hangSeconds); }
 
 private Q_SLOTS:
     void aRankThatSavesIsWaitedForUntilItHangs() {
         RankState rank = ranksInTraining(1).front();
         rank.heartbeat.stuckFor = 200;
         QVERIFY(!isWorthWaitingFor(rank));
-        rank.phase = "saving";
+        rank.phase = RankPhase::Saving;
         QVERIFY(isWorthWaitingFor(rank));
-        rank.heartbeat.stuckFor = 300;
+        rank.heartbeat.stuckFor = hangSeconds;
         QVERIFY(!isWorthWaitingFor(rank));
     }
 
     void aScriptCountsAsSavingOnlyByWhatItWritesAfterTheStop() {
         RankState rank = ranksInTraining(1).front();
-        StopTimeout patience;
-        QVERIFY(!patience.seesWriting({rank}));
+        StopTimeout timeout;
+        QVERIFY(!timeout.seesWriting({rank}));
         rank.writtenBytes = 900'000'000;
-        QVERIFY(!patience.seesWriting({rank}));
+        QVERIFY(!timeout.seesWriting({rank}));
         rank.writtenBytes = 903'000'000;
-        QVERIFY(!patience.seesWriting({rank}));
+        QVERIFY(!timeout.seesWriting({rank}));
         rank.writtenBytes = 906'000'000;
-        QVERIFY(patience.seesWriting({rank}));
-        QVERIFY(!patience.seesWriting({rank}));
+        QVERIFY(timeout.seesWriting({rank}));
+        QVERIFY(!timeout.seesWriting({rank}));
     }
 
-    void aRankThatOnlyWaitsOrHasFallenSilentIsNot() {
+    void aRankThatOnlyWaitsOrHasFallenSilentIsNotWaitedFor() {
         RankState rank = ranksInTraining(1).front();
-        StopTimeout patience;
-        QVERIFY(patience.seesProgress({rank}, 300));
-        QVERIFY(!patience.seesProgress({rank}, 300));
+        StopTimeout timeout;
+        QVERIFY(timeout.seesProgress({rank}, hangSeconds));
+        QVERIFY(!timeout.seesProgress({rank}, hangSeconds));
         rank.heartbeat.waitingSince = 990;
         QVERIFY(!isWorthWaitingFor(rank));
     }
