@@ -19,7 +19,10 @@ class SettingsForm;
 class YamlPane;
 struct Preflight;
 
-/// Edits a run file, as forms and as text, and launches it.
+/// The page on which a run file is edited, with forms at the left and the YAML text at the right.
+///
+/// The page owns the RunDocument that all of its parts show. It doesn't check hosts or launch runs itself. It emits a
+/// signal, and the main window reports back through setChecking(), setPreflight() and launchEnded().
 class ConfigurePage : public QStackedWidget {
     Q_OBJECT
 
@@ -27,29 +30,32 @@ public:
     explicit ConfigurePage(const Theme& theme);
     ~ConfigurePage() override;
 
-    /// Throws a Failure.
+    /// Throws a Failure if the file can't be read.
     void open(const QString& path);
-    /// Asks about unsaved changes. False if the user wants to keep editing.
+    /// Asks the user what to do with unsaved changes, if there are any. Returns false if the file must stay open.
     bool mayClose();
-    /// Whether nothing is left unsaved. If saving fails, the page says why.
+    /// Returns true if nothing is left unsaved. If saving fails, the page shows the reason.
     bool save(bool asNewFile);
     void showError(const QString& reason);
-    /// With all that has been typed so far.
+    /// The validated run file. Text that has been typed but not yet committed is applied first.
     const RunConfig& config();
     [[nodiscard]] RunDocument& document() { return document_; }
-    /// Ends the wait for a launch, a queueing or a comparison; `reason` is why it failed, if it did.
-    void launchEnded(const QString& reason = {});
-    /// Goes to a setting, such as ddp.anchor or cluster.hosts[1].devices: to its control, or else to its line.
+    /// Enables the launch buttons again after a request to launch, queue or compare. `failureReason` is empty if the
+    /// request succeeded.
+    void launchEnded(const QString& failureReason = {});
+    /// Focuses the control of a setting, such as `ddp.anchor` or `cluster.hosts[1].devices`. If it has no control, its
+    /// line in the YAML pane gets the focus.
     void reveal(const QString& key);
 
+    /// While the hosts are being checked, nothing can be launched.
     void setChecking(bool checking);
-    /// Ends the checking. The result is taken to be about the settings as they were at setChecking(true).
+    /// Ends the check, and shows its result. The result belongs to the settings as they were at setChecking(true).
     void setPreflight(const Preflight& result);
 
 Q_SIGNALS:
     void openRequested();
     void demoRequested();
-    /// Only for settings without a problem.
+    // The next four are emitted only for a run file without errors.
     void checkRequested();
     void launchRequested(const paceline::RunConfig& config);
     void queueRequested(const paceline::RunConfig& config);
@@ -57,35 +63,46 @@ Q_SIGNALS:
 
 private:
     QHBoxLayout* makeHeader(const Theme& theme);
-    QWidget* makeHalves();
-    void settle();
+    QPushButton* makeFileMenuButton(const Theme& theme);
+    void fillLaunchMenu();
+    QWidget* makeSplitter();
+
+    void commitTypedText();
     void refresh();
+    /// Says why nothing can be launched now. It is empty if a launch can start.
+    [[nodiscard]] QString launchBlockedReason() const;
     void refreshDiskNotice();
     void goTo(const QString& key, int line);
-    void showYaml(bool shown);
+    void setYamlVisible(bool visible);
+
+    bool isReadyToUseHosts();
     void requestCheck();
-    void request(void (ConfigurePage::*signal)(const RunConfig&));
+    /// Emits one of the signals that start runs, and disables the launch buttons until launchEnded().
+    void requestLaunch(void (ConfigurePage::*signal)(const RunConfig&));
+
     [[nodiscard]] bool hasUnsavedWork();
+    /// Returns true unless the file has changed on disk, and the user declines to overwrite it.
+    bool confirmOverwrite();
 
     RunDocument document_;
-    bool launching_ = false;
-    bool checking_ = false;
+    bool isLaunching_ = false;
+    bool isChecking_ = false;
     QLabel* title_;
-    QLabel* edited_;
-    QPushButton* undo_;
-    QPushButton* redo_;
-    QPushButton* toggleYaml_;
-    QPushButton* check_;
-    QPushButton* launch_;
-    QPushButton* launchMenu_;
-    QPushButton* compare_;
+    QLabel* editedMark_;
+    QPushButton* undoButton_;
+    QPushButton* redoButton_;
+    QPushButton* toggleYamlButton_;
+    QPushButton* checkButton_;
+    QPushButton* launchButton_;
+    QPushButton* launchMenuButton_;
+    QPushButton* compareButton_;
     QTabBar* tabs_;
     SettingsForm* form_;
-    PredictionCard* prediction_;
-    YamlPane* yaml_;
-    QWidget* side_;
+    PredictionCard* predictionCard_;
+    YamlPane* yamlPane_;
+    QWidget* rightColumn_; ///< It holds the prediction card and the YAML pane.
     Banner* diskNotice_;
-    ProblemSummary* problems_;
+    ProblemSummary* problemSummary_;
 };
 
 } // namespace paceline

@@ -1,25 +1,49 @@
 #include "ui/editor/data_preview.h"
 
-#include "core/support/files.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
-#include "ui/editor/form/field_row.h"
+#include "ui/editor/form/form_notes.h"
 #include "ui/editor/form/workload_kind.h"
 #include "ui/widgets/parts.h"
 
 #include <QPlainTextEdit>
 
 namespace paceline {
+namespace {
+
+/// The index of TableView's wide column. No table has such a column, so each is only as wide as its content.
+constexpr int noWideSampleColumn = 1 << 16;
+
+/// What the background thread hands to the window.
+struct LoadedPreview {
+    DataSample sample = {};
+    QList<QImage> pictures = {};
+};
+
+/// Joins the samples of a text corpus, whose values are bytes, back into the start of the text.
+QString corpusStartText(const DataSample& sample) {
+    constexpr qsizetype maxBytes = 8192;
+    QByteArray bytes;
+    for (const std::vector<float>& values : sample.inputs) {
+        for (size_t index = 0; index < values.size() && bytes.size() < maxBytes; ++index) {
+            bytes += static_cast<char>(static_cast<uint8_t>(values[index]));
+        }
+    }
+    return QString::fromUtf8(bytes);
+}
+
+} // namespace
 
 DataPreview::DataPreview(RunDocument& document, const Theme& theme)
     : document_(document), summary_(makeFormNote("dataSummary")), notes_(makeFormNote("dataNotes")),
-      notice_(new Banner("dataNotice")), pictures_(new SampleGrid(theme)),
-      rows_(new TableView(theme, tr("The first samples"), "sampleRows", 1 << 16)), text_(new QPlainTextEdit) {
-    text_->setObjectName("textPreview");
-    text_->setAccessibleName(tr("The first samples"));
-    text_->setReadOnly(true);
-    text_->setTabChangesFocus(true);
-    text_->setFont(fixedFont());
+      notice_(new Banner("dataNotice")), pictureView_(new SampleGrid(theme)),
+      tableView_(new TableView(theme, tr("The first samples"), "sampleRows", noWideSampleColumn)),
+      textView_(new QPlainTextEdit) {
+    textView_->setObjectName("textPreview");
+    textView_->setAccessibleName(tr("The first samples"));
+    textView_->setReadOnly(true);
+    textView_->setTabChangesFocus(true);
+    textView_->setFont(fixedFont());
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 12, 0, 0);
     layout->setSpacing(8);
@@ -27,117 +51,128 @@ DataPreview::DataPreview(RunDocument& document, const Theme& theme)
     layout->addWidget(summary_);
     layout->addWidget(notes_);
     layout->addWidget(notice_);
-    for (QWidget* view : std::initializer_list<QWidget*>{pictures_, rows_, text_}) {
-        view->setFixedHeight(pictures_->height());
+    for (QWidget* view : QWidgetList{pictureView_, tableView_, textView_}) {
+        view->setFixedHeight(pictureView_->height());
         layout->addWidget(view);
     }
-    load();
+    startLoading();
 }
 
 bool DataPreview::refresh() {
     const RunConfig& config = document_.config();
-    if (const QJsonObject source = DataSample::sourceOf(config.settings); std::exchange(source_, source) != source) {
-        load();
+    const DataSource source = DataSample::sourceOf(config.settings);
+    if (source != source_) {
+        source_ = source;
+        startLoading();
     }
-    summarise();
-    setVisible(isOffered(*findField({"workload", "model", "layers"}), config));
-    return !isHidden();
+    refreshSummary();
+    const bool hasBuiltInModel = isOffered(*findField({"workload", "model", "layers"}), config);
+    setVisible(hasBuiltInModel);
+    return hasBuiltInModel;
 }
 
-void DataPreview::load() {
+void DataPreview::startLoading() {
     display({}, {});
-    notice_->say(source_.isEmpty() ? tr("Name the data's folder on this machine to see its first samples.")
-                                   : tr("Reading the data…"),
-                 {});
-    if (source_.isEmpty() || std::exchange(loading_, true)) {
+    if (source_.isEmpty()) {
+        notice_->showMessage(tr("Name the data's folder on this machine to see its first samples."), {});
         return;
     }
-    const auto isCurrent = [this, source = source_] {
-        loading_ = false;
-        if (source != source_) {
-            load();
-        }
-        return source == source_;
+    notice_->showMessage(tr("Reading the data…"), {});
+    if (isLoading_) {
+        return; // finishLoading() will notice that the source has changed.
+    }
+    isLoading_ = true;
+
+    const auto read = [source = source_] {
+        LoadedPreview loaded{.sample = DataSample::read(source)};
+        loaded.pictures = SampleGrid::makePictures(loaded.sample);
+        return loaded;
     };
-    background_.run(
-        [source = source_] {
-            DataSample glimpse = DataSample::take(source);
-            QList<QImage> pictures = SampleGrid::picturesOf(glimpse);
-            return std::pair(std::move(glimpse), std::move(pictures));
-        },
-        [this, isCurrent](const std::pair<DataSample, QList<QImage>>& result) {
-            if (isCurrent()) {
-                notice_->say(result.first.inputs.empty() ? tr("The samples are too large to show.") : QString(), {});
-                display(result.first, result.second);
-            }
-        },
-        [this, isCurrent](const Message& reason) {
-            if (isCurrent()) {
-                notice_->say(wording(reason), "warning", tr("Read again"), [this] {
-                    load();
-                    document_.check();
-                });
-            }
-        });
+    const auto onRead = [this, source = source_](const LoadedPreview& loaded) {
+        if (finishLoading(source)) {
+            notice_->showMessage(loaded.sample.inputs.empty() ? tr("The samples are too large to show.") : QString(),
+                                 {});
+            display(loaded.sample, loaded.pictures);
+        }
+    };
+    const auto onFailed = [this, source = source_](const Message& reason) {
+        if (finishLoading(source)) {
+            notice_->showMessage(wording(reason), "warning", tr("Read again"), [this] {
+                startLoading();
+                document_.check(); // Validation reads the data too.
+            });
+        }
+    };
+    background_.run(read, onRead, onFailed);
 }
 
-Table DataPreview::rowsOf(const DataSample& glimpse) const {
-    const auto columns = static_cast<qsizetype>(std::min<int64_t>(32, elementCount(glimpse.shape)));
-    Table table{{tr("Label")}, "l" + QString(columns, 'r')};
-    for (qsizetype column = 0; column < columns; ++column) {
-        table.headings << glimpse.columns.value(column, QString::number(column));
+bool DataPreview::finishLoading(const DataSource& source) {
+    isLoading_ = false;
+    if (source != source_) {
+        startLoading();
+        return false;
     }
-    for (const std::vector<float>& values : glimpse.inputs) {
-        QStringList row = {glimpse.labels[table.rows.size()]};
-        std::for_each_n(values.begin(), columns, [&](float value) { row << QLocale().toString(value, 'g', 6); });
+    return true;
+}
+
+Table DataPreview::sampleTable(const DataSample& sample) {
+    constexpr int64_t maxColumns = 32;
+    constexpr int significantDigits = 6;
+    const auto columnCount = static_cast<qsizetype>(std::min(maxColumns, elementCount(sample.shape)));
+    Table table{.headings = {tr("Label")}, .alignment = "l" + QString(columnCount, 'r')};
+    for (qsizetype column = 0; column < columnCount; ++column) {
+        table.headings << sample.columns.value(column, QString::number(column));
+    }
+    for (const std::vector<float>& values : sample.inputs) {
+        QStringList row = {sample.labels[table.rows.size()]};
+        for (qsizetype column = 0; column < columnCount; ++column) {
+            row << QLocale().toString(values[static_cast<size_t>(column)], 'g', significantDigits);
+        }
         table.rows << row;
     }
     return table;
 }
 
-void DataPreview::display(const DataSample& glimpse, const QList<QImage>& pictures) {
-    glimpse_ = glimpse;
-    glimpse_.inputs.clear();
+void DataPreview::display(const DataSample& sample, const QList<QImage>& pictures) {
+    sample_ = sample;
+    sample_.inputs.clear();
     QStringList notes;
-    for (const Message& note : glimpse.notes) {
+    for (const Message& note : sample.notes) {
         notes << wording(note);
     }
     notes_->setText(notes.join('\n'));
     notes_->setVisible(!notes.isEmpty());
-    const bool isText = glimpse.format == "text";
-    pictures_->setVisible(!pictures.isEmpty());
-    rows_->setVisible(!glimpse.inputs.empty() && !isText && pictures.isEmpty());
-    text_->setVisible(!glimpse.inputs.empty() && isText);
+
+    const bool hasValues = !sample.inputs.empty();
+    const bool isText = sample.format == "text";
+    pictureView_->setVisible(!pictures.isEmpty());
+    tableView_->setVisible(hasValues && !isText && pictures.isEmpty());
+    textView_->setVisible(hasValues && isText);
     if (!pictures.isEmpty()) {
-        pictures_->display(pictures, glimpse.labels);
+        pictureView_->display(pictures, sample.labels);
     } else if (isText) {
-        constexpr qsizetype mostBytes = 8192;
-        QByteArray bytes;
-        for (const std::vector<float>& values : glimpse.inputs) {
-            std::for_each_n(values.begin(), std::min<qsizetype>(std::ssize(values), mostBytes - bytes.size()),
-                            [&](float value) { bytes += static_cast<char>(static_cast<uint8_t>(value)); });
-        }
-        text_->setPlainText(QString::fromUtf8(bytes));
-    } else if (!glimpse.inputs.empty()) {
-        rows_->display(rowsOf(glimpse));
+        textView_->setPlainText(corpusStartText(sample));
+    } else if (hasValues) {
+        tableView_->display(sampleTable(sample));
     }
-    summarise();
+    refreshSummary();
     Q_EMIT changed();
 }
 
-std::pair<int64_t, int64_t> DataPreview::counts() const {
-    const QJsonValue fraction = valueAt(document_.config().settings, "workload.dataset.validation_fraction");
-    return glimpse_.split(fraction.isDouble() ? std::optional(fraction.toDouble()) : std::nullopt);
+std::pair<int64_t, int64_t> DataPreview::trainAndValidationCounts() const {
+    return sample_.split(document_.config().settings.workload.dataset.validationFraction);
 }
 
-void DataPreview::summarise() {
-    const auto [train, validation] = counts();
-    const QString shape = QString::fromStdString(shapeText(glimpse_.shape)).replace('x', u'×');
-    summary_->setVisible(!glimpse_.format.isEmpty());
-    summary_->setText(train == 0
-                          ? tr("Values per sample: %1. The table is large, so it is counted at launch.").arg(shape)
-                          : tr("Samples: %1 for training, %2 for validation. Values per sample: %3.")
-                                .arg(countText(train), countText(validation), shape));
+void DataPreview::refreshSummary() {
+    const auto [trainCount, validationCount] = trainAndValidationCounts();
+    const QString shape = shapeDisplayText(sample_.shape);
+    summary_->setVisible(!sample_.format.isEmpty());
+    if (trainCount == 0) {
+        summary_->setText(tr("Values per sample: %1. The table is large, so it is counted at launch.").arg(shape));
+    } else {
+        summary_->setText(tr("Samples: %1 for training, %2 for validation. Values per sample: %3.")
+                              .arg(countText(trainCount), countText(validationCount), shape));
+    }
 }
 
 } // namespace paceline

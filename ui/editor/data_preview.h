@@ -10,41 +10,45 @@ class QPlainTextEdit;
 
 namespace paceline {
 
-/// The first samples of a built-in model's data: pictures, rows or text. It reads them off the window's thread.
+/// Shows the first samples of a built-in model's data as pictures, as a table or as text. The files are read on a
+/// background thread, and only when a setting that affects the samples has changed.
 class DataPreview : public QWidget {
     Q_OBJECT
 
 public:
     DataPreview(RunDocument& document, const Theme& theme);
 
-    /// Returns whether it is shown.
+    /// Follows the document, and returns whether the preview is visible.
     bool refresh();
-    /// The samples that an epoch has; 0 if that isn't known.
-    [[nodiscard]] int64_t trainSamples() const { return counts().first; }
-    /// Empty if it isn't known.
-    [[nodiscard]] const Shape& sampleShape() const { return glimpse_.shape; }
+    /// The number of samples in one epoch, or 0 if that is unknown.
+    [[nodiscard]] int64_t trainSamples() const { return trainAndValidationCounts().first; }
+    /// The shape of one sample. It is empty if that is unknown.
+    [[nodiscard]] const Shape& sampleShape() const { return sample_.shape; }
 
 Q_SIGNALS:
+    /// trainSamples() or sampleShape() may have changed.
     void changed();
 
 private:
-    [[nodiscard]] std::pair<int64_t, int64_t> counts() const;
-    [[nodiscard]] Table rowsOf(const DataSample& glimpse) const;
-    void load();
-    void display(const DataSample& glimpse, const QList<QImage>& pictures);
-    void summarise();
+    [[nodiscard]] std::pair<int64_t, int64_t> trainAndValidationCounts() const;
+    [[nodiscard]] static Table sampleTable(const DataSample& sample);
+    void startLoading();
+    /// Ends the reading of `source`. If the settings have changed meanwhile, it starts another, and returns false.
+    bool finishLoading(const DataSource& source);
+    void display(const DataSample& sample, const QList<QImage>& pictures);
+    void refreshSummary();
 
     RunDocument& document_;
-    QJsonObject source_;
-    bool loading_ = false; ///< One at a time: a path that is being typed would start many.
-    DataSample glimpse_;
+    DataSource source_;
+    bool isLoading_ = false; ///< Only one reading runs at a time, since typing a path would start one for each pause.
+    DataSample sample_;      ///< Its `inputs` are dropped once they are shown.
     QLabel* summary_;
     QLabel* notes_;
     Banner* notice_;
-    SampleGrid* pictures_;
-    TableView* rows_;
-    QPlainTextEdit* text_;
-    Background background_;
+    SampleGrid* pictureView_;
+    TableView* tableView_;
+    QPlainTextEdit* textView_;
+    BackgroundRunner background_;
 };
 
 } // namespace paceline

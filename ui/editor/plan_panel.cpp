@@ -1,8 +1,8 @@
 #include "ui/editor/plan_panel.h"
 
 #include "core/runfile/editing/placement_edit.h"
-#include "core/runfile/fields/field.h"
 #include "core/runfile/yaml/yaml_edit.h"
+#include "core/runs/state/incident.h"
 #include "core/support/files.h"
 #include "ui/figures/plan_figures.h"
 #include "ui/widgets/parts.h"
@@ -12,184 +12,232 @@
 namespace paceline {
 namespace {
 
-const KeyPath placementPath = {"model_parallel", "layer_placement"};
+const KeyPath layerPlacementPath = {"model_parallel", "layer_placement"};
 
-QJsonArray subjectOf(const RunConfig& config) {
-    return {config.settings["workload"], config.settings["cluster"], valueAt(config.settings, "training.precision"),
-            valueAt(config.settings, "ddp.mode")};
+/// The values of the settings on which the layers' times depend. A measurement holds for as long as they stay the same.
+QJsonArray settingsThatAffectLayerTimes(const Settings& settings) {
+    QJsonArray values;
+    for (const char* key : {"workload", "cluster", "training.precision", "ddp.mode"}) {
+        values.append(valueAt(settings.json, key));
+    }
+    return values;
+}
+
+/// Keeps those cells of a row of PlanFigures::ranks() that the placement changes most, and the total memory.
+QStringList mainMemoryColumns(const QStringList& row) {
+    constexpr int rank = 0;
+    constexpr int parameters = 1;
+    constexpr int activations = 5;
+    constexpr int totalMemory = 6;
+    constexpr int availableMemory = 7;
+    return {row[rank], row[parameters], row[activations], row[totalMemory], row[availableMemory]};
 }
 
 } // namespace
 
 PlanPanel::PlanPanel(RunDocument& document, const Theme& theme)
-    : document_(document), setUp_(new ElidedLabel("heading")), prediction_(makeLabel({}, "heading")),
-      note_(makeLabel({}, "muted")), automatic_(makeButton(tr("Place automatically"), "placeAutomatically", "link")),
-      measure_(makeButton({}, "measurePlan")), notice_(new Banner("planNotice")), pictures_(new QWidget),
-      map_(new StageMap(theme)), timeline_(new PlanTimeline(theme)),
-      memory_(new TableView(theme, tr("Memory by rank"), "planMemory")), check_(this) {
+    : document_(document), title_(new ElidedLabel("heading")), prediction_(makeLabel({}, "heading")),
+      note_(makeLabel({}, "muted")),
+      autoPlaceButton_(makeButton(tr("Place automatically"), "placeAutomatically", "link")),
+      measureButton_(makeButton({}, "measurePlan")), notice_(new Banner("planNotice")), planViews_(new QWidget),
+      stageMap_(new StageMap(theme)), timeline_(new PlanTimeline(theme)),
+      memoryTable_(new TableView(theme, tr("Memory by rank"), "planMemory")), check_(this) {
     prediction_->setObjectName("planPrediction");
     note_->setWordWrap(true);
-    auto* pictures = new QVBoxLayout(pictures_);
-    pictures->setContentsMargins({});
-    pictures->setSpacing(8);
-    std::ranges::for_each(std::array<QWidget*, 5>{map_, prediction_, timeline_, note_, memory_},
-                          [&](QWidget* part) { pictures->addWidget(part); });
+    auto* viewsLayout = new QVBoxLayout(planViews_);
+    viewsLayout->setContentsMargins({});
+    viewsLayout->setSpacing(8);
+    for (QWidget* view : QWidgetList{stageMap_, prediction_, timeline_, note_, memoryTable_}) {
+        viewsLayout->addWidget(view);
+    }
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 8, 0, 0);
     layout->setSpacing(8);
-    layout->addLayout(makeRow({setUp_}, {automatic_, measure_}));
+    layout->addLayout(makeRow({title_}, {autoPlaceButton_, measureButton_}));
     layout->addWidget(notice_);
-    layout->addWidget(pictures_);
+    layout->addWidget(planViews_);
 
-    connect(map_, &StageMap::moveTried, this, &PlanPanel::tryMove);
-    connect(map_, &StageMap::moveDropped, this, &PlanPanel::dropMove);
-    connect(map_, &StageMap::moveCancelled, this, &PlanPanel::refresh);
-    connect(automatic_, &QPushButton::clicked, this,
-            [this] { document_.edit([](const QString& text) { return withoutValue(text, placementPath); }); });
-    connect(measure_, &QPushButton::clicked, this, [this] { check_.isRunning() ? check_.cancel() : measure(); });
+    connect(stageMap_, &StageMap::moveProposed, this, &PlanPanel::previewMove);
+    connect(stageMap_, &StageMap::moveDropped, this, &PlanPanel::applyPreviewedMove);
+    connect(stageMap_, &StageMap::moveCancelled, this, &PlanPanel::refresh);
+    connect(autoPlaceButton_, &QPushButton::clicked, this,
+            [this] { document_.edit([](const QString& text) { return withoutValue(text, layerPlacementPath); }); });
+    connect(measureButton_, &QPushButton::clicked, this, [this] {
+        if (check_.isRunning()) {
+            check_.cancel();
+        } else {
+            startMeasuring();
+        }
+    });
     connect(&check_, &HostCheck::progressed, this, [this](const QString& activity) {
         activity_ = activity;
-        explain();
+        refreshStatus();
     });
-    connect(&check_, &HostCheck::finished, this, &PlanPanel::takeMeasurement);
-    connect(&check_, &HostCheck::failed, this, [this](const QString& reason) {
-        error_ = reason;
-        explain();
-    });
+    connect(&check_, &HostCheck::finished, this, &PlanPanel::applyMeasurement);
+    connect(&check_, &HostCheck::failed, this, &PlanPanel::showError);
 }
 
-std::shared_ptr<const PlannedRun> PlanPanel::planOf(const RunConfig& config) const {
-    const auto problem = std::ranges::find(config.problems, false, &Problem::warning);
-    if (problem != config.problems.end() && !config.planned) {
-        throw Failure(problem->message);
+std::shared_ptr<const PlannedRun> PlanPanel::planFor(const RunConfig& config) const {
+    const auto error = std::ranges::find_if(config.problems, [](const Problem& problem) { return !problem.warning; });
+    if (error != config.problems.end() && !config.planned) {
+        throw Failure(error->message);
     }
-    return basis_ && measuredFor_ == subjectOf(config) ? std::make_shared<PlannedRun>(config.settings, *basis_)
-                                                       : config.planned;
+    if (measurement_ && measuredSettings_ == settingsThatAffectLayerTimes(config.settings)) {
+        return std::make_shared<PlannedRun>(config.settings, *measurement_);
+    }
+    return config.planned;
 }
 
 bool PlanPanel::refresh() {
     const RunConfig& config = document_.config();
-    triedText_.clear();
+    previewedText_.clear();
     error_.clear();
-    run_.reset();
+    documentPlan_.reset();
     try {
-        run_ = planOf(config);
+        documentPlan_ = planFor(config);
     } catch (const Failure& failure) {
         error_ = wording(failure.reason());
     }
-    timeline_->holdScale(0);
-    display(run_);
-    automatic_->setVisible(config.root.find(placementPath) != nullptr);
-    explain();
-    setVisible(workloadKind(config.settings) != WorkloadKind::Script);
-    return !isHidden();
+    timeline_->setMinimumSpanSeconds(0);
+    display(documentPlan_);
+    autoPlaceButton_->setVisible(config.root.find(layerPlacementPath) != nullptr);
+    refreshStatus();
+    const bool isShown = config.settings.workloadTraits().usesEngine;
+    setVisible(isShown);
+    return isShown;
 }
 
 void PlanPanel::display(const std::shared_ptr<const PlannedRun>& run) {
-    pictures_->setVisible(run != nullptr);
-    map_->display(run);
+    planViews_->setVisible(run != nullptr);
+    stageMap_->display(run);
     timeline_->display(run);
-    setUp_->setText(run ? PlanFigures::setUp(*run) : tr("Plan"));
+    title_->setText(run ? PlanFigures::setUpText(*run) : tr("Plan"));
     if (!run) {
         return;
     }
-    const bool modelParallel = run->plan.spec.ranksPerReplica() > 1;
+    const bool isModelParallel = run->plan.spec.ranksPerReplica() > 1;
     prediction_->setText(PlanFigures::prediction(*run));
     note_->setText(tr("%1 Drag a layer or a boundary to place it yourself.").arg(PlanFigures::basis(*run)));
-    prediction_->setVisible(modelParallel || run->measured);
-    timeline_->setVisible(modelParallel);
-    note_->setVisible(modelParallel);
-    // The parts that the layout changes most, and their sum.
-    Table table = PlanFigures::ranks(*run);
-    const auto narrow = [](QStringList& row) { row = {row[0], row[1], row[5], row[6], row[7]}; };
-    narrow(table.headings);
-    std::ranges::for_each(table.rows, narrow);
+    prediction_->setVisible(isModelParallel || run->measured);
+    timeline_->setVisible(isModelParallel);
+    note_->setVisible(isModelParallel);
+    displayMemory(*run);
+}
+
+void PlanPanel::displayMemory(const PlannedRun& run) {
+    Table table = PlanFigures::ranks(run);
+    table.headings = mainMemoryColumns(table.headings);
+    for (QStringList& row : table.rows) {
+        row = mainMemoryColumns(row);
+    }
     table.alignment.truncate(table.headings.size());
-    memory_->display(table);
-    memory_->setFixedHeight(memory_->horizontalHeader()->sizeHint().height() + 4 +
-                            memory_->verticalHeader()->defaultSectionSize() * std::min(8, memory_->rowCount()));
+    memoryTable_->display(table);
+
+    constexpr int maxVisibleRows = 8;
+    constexpr int frameHeight = 4;
+    const int headerHeight = memoryTable_->horizontalHeader()->sizeHint().height();
+    const int rowHeight = memoryTable_->verticalHeader()->defaultSectionSize();
+    const int visibleRows = std::min(maxVisibleRows, memoryTable_->rowCount());
+    memoryTable_->setFixedHeight(frameHeight + headerHeight + rowHeight * visibleRows);
 }
 
-void PlanPanel::explain() {
-    measure_->setText(check_.isRunning() ? tr("Cancel") : tr("Measure"));
-    setBlocked(measure_,
-               document_.config().isValid() || check_.isRunning() ? QString() : tr("The run file has problems."));
-    const std::vector<Message> warnings = run_ ? run_->forecast.warnings(run_->plan) : std::vector<Message>();
-    const qsizetype stages = run_ ? std::min<qsizetype>(run_->ranks.size(), std::ssize(run_->plan.model.nodes)) : 0;
-    if (check_.isRunning()) {
-        notice_->say(activity_ + "…", {});
+void PlanPanel::refreshStatus() {
+    const bool isMeasuring = check_.isRunning();
+    const bool canClick = isMeasuring || document_.config().isValid();
+    measureButton_->setText(isMeasuring ? tr("Cancel") : tr("Measure"));
+    setDisabledReason(measureButton_, canClick ? QString() : tr("The run file has problems."));
+    if (isMeasuring) {
+        notice_->showMessage(activity_ + "…", {});
     } else if (!error_.isEmpty()) {
-        notice_->say(error_, "danger");
-    } else if (!run_) {
-        notice_->say(
-            tr("Only the hosts can tell this run's layers or devices. Measure runs its code there for a few seconds."),
-            {});
-    } else if (!warnings.empty()) {
-        notice_->say(wording(warnings.front()), "warning");
-    } else if (run_->plan.spec.ranksPerReplica() == 1 && stages == run_->ranks.size() && stages > 1) {
-        notice_->say(tr("A model that is too large for one device can be divided."), {},
-                     tr("Use %1 stages").arg(stages), [this, stages] {
-                         document_.setTyped({"model_parallel", "pipeline_config", "num_stages"},
-                                            QString::number(stages));
-                     });
+        notice_->showMessage(error_, "danger");
+    } else if (documentPlan_) {
+        showAdvice(*documentPlan_);
     } else {
-        notice_->say({}, {});
+        notice_->showMessage(tr("This run's layers or devices are known only on its hosts. Measure runs the code there "
+                                "for a few seconds."),
+                             {});
     }
 }
 
-void PlanPanel::measure() {
+void PlanPanel::showAdvice(const PlannedRun& run) {
+    const std::vector<Message> warnings = run.forecast.warnings(run.plan);
+    if (!warnings.empty()) {
+        notice_->showMessage(wording(warnings.front()), "warning");
+        return;
+    }
+    const qsizetype rankCount = run.ranks.size();
+    const bool couldBePipeline =
+        run.plan.spec.ranksPerReplica() == 1 && rankCount > 1 && std::ssize(run.plan.model.nodes) >= rankCount;
+    if (!couldBePipeline) {
+        notice_->showMessage({}, {});
+        return;
+    }
+    const auto useOneStagePerRank = [this, rankCount] {
+        document_.setUserValue({"model_parallel", "pipeline_config", "num_stages"}, QString::number(rankCount));
+    };
+    notice_->showMessage(tr("A model too large for one device can run as a pipeline."), {},
+                         tr("Use %1 stages").arg(rankCount), useOneStagePerRank);
+}
+
+void PlanPanel::showError(const QString& reason) {
+    error_ = reason;
+    refreshStatus();
+}
+
+void PlanPanel::startMeasuring() {
     document_.check();
-    basis_.reset();
-    measuredFor_ = subjectOf(document_.config());
+    measurement_.reset();
+    measuredSettings_ = settingsThatAffectLayerTimes(document_.config().settings);
     activity_ = tr("Timing the layers on the hosts");
-    check_.start(document_.config(), false, true);
-    explain();
+    check_.start(document_.config(), /*installPackages=*/false, /*profileLayers=*/true);
+    refreshStatus();
 }
 
-void PlanPanel::takeMeasurement(const Preflight& result) {
-    basis_ = result.basis;
+void PlanPanel::applyMeasurement(const Preflight& result) {
+    measurement_ = result.basis;
     refresh();
-    if (const auto failed = std::ranges::find(result.findings, Finding::Level::Error, &Finding::level);
-        failed != result.findings.end()) {
-        error_ = wording(Incident{{}, {}, failed->host, failed->text}.located());
-        explain();
+    const auto error = std::ranges::find(result.findings, Finding::Level::Error, &Finding::level);
+    if (error != result.findings.end()) {
+        showError(wording(messageAboutHost(error->host, error->text)));
     }
 }
 
-void PlanPanel::tryMove(const StageMap::Move& move) {
+void PlanPanel::previewMove(const StageMap::Move& move) {
     const RunConfig& config = document_.config();
-    triedText_.clear();
+    previewedText_.clear();
     error_.clear();
-    if (!run_) {
+    if (!documentPlan_) {
         return;
     }
     try {
-        const QString text = move.stage >= 0 ? withStageAt(config.text, *run_, move.stage, move.node)
-                                             : withLayerOn(config.text, *run_, move.node, move.member);
-        const std::shared_ptr<const PlannedRun> tried = planOf(readRunConfig(text, config.path));
-        if (!tried || tried->plan.spec.replicas != run_->plan.spec.replicas) {
+        const QString text = move.movesBoundary()
+                                 ? withStageStartingAt(config.text, *documentPlan_, move.stage, move.node)
+                                 : withLayerOnMember(config.text, *documentPlan_, move.node, move.member);
+        const std::shared_ptr<const PlannedRun> preview = planFor(readRunConfig(text, config.path));
+        // A rank that loses its last layer drops out of its replica, which arranges the ranks differently.
+        if (!preview || preview->plan.spec.replicas != documentPlan_->plan.spec.replicas) {
             throw Failure(message("rank_left_empty", "That would leave a rank without a layer."));
         }
-        timeline_->holdScale(run_->forecast.passSeconds);
-        display(tried);
-        triedText_ = text;
+        timeline_->setMinimumSpanSeconds(documentPlan_->forecast.passSeconds);
+        display(preview);
+        previewedText_ = text;
     } catch (const Failure& failure) {
-        display(run_);
+        display(documentPlan_);
+        // The reason is shown only on the drop. A banner in mid-drag would push the rows from under the pointer.
         error_ = wording(failure.reason());
     }
 }
 
-/// A refusal is told only now: a banner that came in mid-drag would move the rows from under the pointer.
-void PlanPanel::dropMove() {
-    QString text = triedText_;
+void PlanPanel::applyPreviewedMove() {
+    // These are copies, because the edit calls refresh(), which clears both members.
+    QString newText = previewedText_;
     const QString refusal = error_;
-    if (!text.isEmpty()) {
-        document_.edit([&](const QString&) { return text; });
+    if (!newText.isEmpty()) {
+        document_.edit([&](const QString& /*text*/) { return newText; });
     }
     refresh();
     if (!refusal.isEmpty()) {
-        error_ = refusal;
-        explain();
+        showError(refusal);
     }
 }
 

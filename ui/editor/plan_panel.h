@@ -7,46 +7,60 @@
 #include "ui/widgets/host_check.h"
 #include "ui/widgets/table_view.h"
 
+class QLabel;
+class QPushButton;
+
 namespace paceline {
 
-/// The head of the Model parallel tab: the document's plan, to look at and to drag. Only Measure contacts hosts.
+/// The top of the Model parallel tab. It shows the run file's execution plan: which rank holds which layer, the
+/// predicted timeline, and each rank's memory.
+///
+/// Dragging a layer or a stage boundary previews the plan that would result, and dropping it writes `layer_placement`.
+/// The layers' costs are estimates until the Measure button has profiled them. Nothing else here contacts a host.
 class PlanPanel : public QWidget {
     Q_OBJECT
 
 public:
     PlanPanel(RunDocument& document, const Theme& theme);
 
-    /// Returns whether it is shown.
+    /// Shows the document's plan, and returns whether the panel is visible.
     bool refresh();
 
 private:
-    /// Null if only the hosts can tell. Throws a Failure.
-    [[nodiscard]] std::shared_ptr<const PlannedRun> planOf(const RunConfig& config) const;
+    /// Plans with the measured layer times if they still apply, and otherwise with estimates. The result is null if the
+    /// layers or the devices are known only on the hosts. Throws a Failure if the settings allow no plan.
+    [[nodiscard]] std::shared_ptr<const PlannedRun> planFor(const RunConfig& config) const;
     void display(const std::shared_ptr<const PlannedRun>& run);
-    void explain();
-    void measure();
-    void takeMeasurement(const Preflight& result);
-    void tryMove(const StageMap::Move& move);
-    void dropMove();
+    void displayMemory(const PlannedRun& run);
+    /// Updates the Measure button and the banner.
+    void refreshStatus();
+    /// Shows the plan's first warning. If it has none and could be a pipeline, the banner offers that.
+    void showAdvice(const PlannedRun& run);
+    void showError(const QString& reason);
+
+    void startMeasuring();
+    void applyMeasurement(const Preflight& result);
+    void previewMove(const StageMap::Move& move);
+    void applyPreviewedMove();
 
     RunDocument& document_;
-    std::shared_ptr<const PlannedRun> run_; ///< The document's, whatever is being tried.
-    std::shared_ptr<const PlanBasis> basis_;
-    QJsonArray measuredFor_; ///< The settings on which the measurement depends.
-    QString triedText_;
-    QString activity_;
+    std::shared_ptr<const PlannedRun> documentPlan_; ///< It stays the same while a drag previews other plans.
+    std::shared_ptr<const PlanBasis> measurement_;
+    QJsonArray measuredSettings_; ///< The values of the settings that `measurement_` depends on.
+    QString previewedText_;       ///< The run file as the current drag would leave it. It is empty if that is refused.
+    QString activity_;            ///< What the running measurement is doing.
     QString error_;
 
-    QLabel* setUp_;
+    QLabel* title_;
     QLabel* prediction_;
     QLabel* note_;
-    QPushButton* automatic_;
-    QPushButton* measure_;
+    QPushButton* autoPlaceButton_;
+    QPushButton* measureButton_;
     Banner* notice_;
-    QWidget* pictures_;
-    StageMap* map_;
+    QWidget* planViews_; ///< It holds everything that is hidden while there is no plan.
+    StageMap* stageMap_;
     PlanTimeline* timeline_;
-    TableView* memory_;
+    TableView* memoryTable_;
     HostCheck check_;
 };
 

@@ -12,7 +12,8 @@ class QPushButton;
 
 namespace paceline {
 
-/// What the last check of the hosts predicts, how old that is, and whether it is still about these settings.
+/// Shows the throughput that the last check of the hosts predicts for each way to train. It also says how old that
+/// prediction is, and whether the settings have changed since.
 class PredictionCard : public QWidget {
     Q_OBJECT
 
@@ -20,31 +21,41 @@ public:
     PredictionCard(RunDocument& document, const Theme& theme);
 
     void setChecking(bool checking);
-    /// It is taken to be about the settings at the last setChecking(true), or else the present ones.
+    /// The result belongs to the settings as they were at the last setChecking(true). If there was no such call, it
+    /// belongs to the current settings.
     void setPreflight(const Preflight& result);
-    /// Forgets the result, which was another file's.
+    /// Forgets the result. Call it when another file is opened.
     void clear();
 
 Q_SIGNALS:
     void checkRequested();
 
 private:
-    class Bars;
+    class ForecastBars;
+
+    /// The sentence below the bars.
+    struct Note {
+        QString text = {};
+        QString tone = {};
+    };
 
     void refresh();
+    /// `isCurrent` is false if a setting that affects the speed has changed since the check.
+    [[nodiscard]] QList<Forecast> forecastsToShow(bool isCurrent) const;
+    [[nodiscard]] Note makeNote(bool isCurrent) const;
     [[nodiscard]] QString ageText() const;
 
     RunDocument& document_;
-    bool checking_ = false;
-    std::optional<QJsonObject> checkBegunWith_;
+    bool isChecking_ = false;
+    std::optional<Settings> settingsAtCheckStart_;
     std::optional<Preflight> result_;
-    QJsonObject measuredFor_;
+    QJsonObject measuredSettings_; ///< The settings of the last check, without those that don't affect the speed.
     QDateTime measuredAt_;
-    QTimer clock_;
-    QLabel* age_;
-    Bars* bars_;
-    QLabel* note_;
-    QPushButton* check_;
+    QTimer ageTimer_;
+    QLabel* ageLabel_;
+    ForecastBars* bars_;
+    QLabel* noteLabel_;
+    QPushButton* checkButton_;
 };
 
 } // namespace paceline

@@ -8,15 +8,16 @@
 
 namespace paceline {
 
-/// Samples as pictures, each with its label: as many as fit in three rows.
+/// Shows samples as thumbnails, each above its label. It shows as many as fit into three rows.
 class SampleGrid : public QWidget {
     Q_OBJECT
 
 public:
     explicit SampleGrid(const Theme& theme);
 
-    /// Empty unless the samples have a picture's shape: grey, or with 1, 3 or 4 channels first or last.
-    static QList<QImage> picturesOf(const DataSample& glimpse);
+    /// Converts the samples to images, and may be called on any thread. The result is empty unless their shape is H×W,
+    /// C×H×W or H×W×C, with 1, 3 or 4 channels and at least 4 pixels each way.
+    static QList<QImage> makePictures(const DataSample& sample);
     void display(QList<QImage> pictures, QStringList labels);
 
 protected:

@@ -1,12 +1,14 @@
 #include "ui/editor/settings_form.h"
 
 #include "ui/editor/data_preview.h"
-#include "ui/editor/form/fold.h"
+#include "ui/editor/form/collapsible_section.h"
+#include "ui/editor/form/field_row.h"
 #include "ui/editor/form/host_list.h"
+#include "ui/editor/form/learning_rate_curve.h"
 #include "ui/editor/form/policy_cards.h"
-#include "ui/editor/form/rate_curve.h"
 #include "ui/editor/form/share_editor.h"
 #include "ui/editor/form/workload_kind.h"
+#include "ui/editor/form/workload_kind_row.h"
 #include "ui/editor/layers/layer_editor.h"
 #include "ui/editor/plan_panel.h"
 #include "ui/widgets/parts.h"
@@ -19,7 +21,7 @@
 namespace paceline {
 namespace {
 
-QIcon problemDot(const QColor& colour) {
+QIcon errorDotIcon(const QColor& colour) {
     QPixmap dot(32, 32);
     dot.fill(Qt::transparent);
     QPainter painter(&dot);
@@ -32,187 +34,224 @@ QIcon problemDot(const QColor& colour) {
 
 } // namespace
 
-SettingsForm::SettingsForm(RunDocument& document, const Theme& theme, QTabBar* tabs, QPushButton* compare)
-    : document_(document), theme_(theme), tabs_(tabs), compare_(compare) {
-    FieldSection current = {"", ""};
+SettingsForm::SettingsForm(RunDocument& document, const Theme& theme, QTabBar* tabs, QPushButton* compareButton)
+    : document_(document), theme_(theme), tabs_(tabs), compareButton_(compareButton) {
+    FieldSection previousSection;
     for (const Field& field : fieldTable()) {
-        if (field.key.contains("[]")) {
+        if (field.key.contains("[]")) { // HostList makes the rows for each host's settings.
             continue;
         }
-        if (qstrcmp(field.section.tab, current.tab) != 0) {
+        if (qstrcmp(field.section.tab, previousSection.tab) != 0) {
             addPage(field);
         }
-        if (qstrcmp(field.section.heading, current.heading) != 0) {
+        if (qstrcmp(field.section.heading, previousSection.heading) != 0) {
             addSection(field);
         }
-        current = field.section;
+        previousSection = field.section;
         addField(field);
     }
     tabs->setIconSize({8, 8});
     connect(tabs, &QTabBar::currentChanged, this, [this](int tab) {
-        chainPage(tab); // First, as the focus moves to the start of its chain.
+        updateTabOrder(tab); // This comes first, since showing a page moves the focus to the start of its tab order.
         setCurrentIndex(tab);
     });
     connect(&document, &RunDocument::checked, this, &SettingsForm::refresh);
-    connect(&theme, &Theme::changed, this, &SettingsForm::markTabs);
+    connect(&theme, &Theme::changed, this, &SettingsForm::markTabsWithErrors);
 }
 
-void SettingsForm::addPage(const Field& first) {
+void SettingsForm::addPage(const Field& firstField) {
     auto* content = new QWidget;
     content->setProperty("role", "clear");
-    const Page page = pages_.emplace_back(Page{new QVBoxLayout, new Fold(theme_)});
+    const Page page{.rows = new QVBoxLayout, .advanced = new CollapsibleSection(theme_)};
+    pages_.push_back(page);
     page.rows->setSpacing(8);
     auto* layout = new QVBoxLayout(content);
     layout->setContentsMargins(8, 0, 8, 8);
     layout->setSpacing(16);
     layout->addLayout(page.rows);
-    layout->addWidget(page.fold);
+    layout->addWidget(page.advanced);
     layout->addStretch(1);
-    auto* area = new QScrollArea;
-    area->setWidgetResizable(true);
-    area->setFocusPolicy(Qt::NoFocus);
-    area->viewport()->setProperty("role", "clear");
-    area->setWidget(content);
-    addWidget(area);
-    tabs_->addTab(fieldText(first.section.tab));
-    if (first.key.startsWith("model_parallel.")) {
-        auto* plan = new PlanPanel(document_, theme_);
-        sections_.push_back({count() - 1, {}, false, plan});
-        addPart(plan, [plan] { return plan->refresh(); });
+
+    auto* scrollArea = new QScrollArea;
+    scrollArea->setWidgetResizable(true);
+    scrollArea->setFocusPolicy(Qt::NoFocus);
+    scrollArea->viewport()->setProperty("role", "clear");
+    scrollArea->setWidget(content);
+    addWidget(scrollArea);
+    tabs_->addTab(fieldText(firstField.section.tab));
+    if (firstField.key.startsWith("model_parallel.")) {
+        addPlanPanel();
     }
 }
 
-void SettingsForm::addSection(const Field& first) {
+void SettingsForm::addPlanPanel() {
+    auto* panel = new PlanPanel(document_, theme_);
+    sections_.push_back({.tab = count() - 1, .heading = panel}); // The panel is a whole section, heading included.
+    addPart(panel, [panel] { return panel->refresh(); });
+}
+
+void SettingsForm::addSection(const Field& firstField) {
+    const QString title = fieldText(firstField.section.heading);
     auto* heading = new QWidget;
-    QHBoxLayout* row = makeRow({makeLabel(fieldText(first.section.heading), "heading")});
+    QHBoxLayout* row = makeRow({makeLabel(title, "heading")});
     row->setContentsMargins(0, 12, 0, 0);
-    if (first.key == "ddp.policy") {
-        row->addWidget(compare_);
+    if (firstField.key == "ddp.policy") {
+        row->addWidget(compareButton_);
     }
     heading->setLayout(row);
-    sections_.push_back({count() - 1, fieldText(first.section.heading), first.section.advanced, heading});
-    addPart(heading, [] { return false; });
+    sections_.push_back(
+        {.tab = count() - 1, .title = title, .isAdvanced = firstField.section.advanced, .heading = heading});
+    appendToSection(heading);
 }
 
-void SettingsForm::addPart(QWidget* part, std::function<bool()> refresher) {
-    (sections_.back().advanced ? pages_.back().fold->rows() : pages_.back().rows)->addWidget(part);
+void SettingsForm::appendToSection(QWidget* widget) {
+    const Page& page = pages_.back();
+    QVBoxLayout* rows = sections_.back().isAdvanced ? page.advanced->rows() : page.rows;
+    rows->addWidget(widget);
+}
+
+void SettingsForm::addPart(QWidget* part, PartRefresher refresher) {
+    appendToSection(part);
     sections_.back().refreshers.push_back(std::move(refresher));
 }
 
-void SettingsForm::addPartFor(const Field& field, QWidget* part, const std::function<void()>& refresher) {
-    addPart(part, [this, &field, part, refresher] {
+void SettingsForm::addPartShownWith(const Field& field, QWidget* part, const std::function<void()>& refreshPart) {
+    addPart(part, [this, &field, part, refreshPart] {
         const RunConfig& config = document_.config();
-        const bool standsForIt = part->findChild<QWidget*>(field.key) != nullptr;
-        part->setVisible(isOffered(field, config) || (standsForIt && config.root.find(splitKey(field.key)) != nullptr));
-        if (!part->isHidden()) {
-            refresher();
+        const bool isControlOfField = part->findChild<QWidget*>(field.key) != nullptr;
+        const bool isSetInFile = config.root.find(splitKey(field.key)) != nullptr;
+        const bool isShown = isOffered(field, config) || (isControlOfField && isSetInFile);
+        part->setVisible(isShown);
+        if (isShown) {
+            refreshPart();
         }
-        return !part->isHidden();
+        return isShown;
     });
 }
 
 void SettingsForm::addField(const Field& field) {
-    if (field.key == "ddp.partition_ratios") {
-        shares_ = new ShareEditor(document_, theme_);
-        addPartFor(field, shares_, [this] { shares_->refresh(); });
+    if (field.key == "ddp.partition_ratios") { // The bar comes first, and the numbers follow in an ordinary row.
+        shareEditor_ = new ShareEditor(document_, theme_);
+        addPartShownWith(field, shareEditor_, [this] { shareEditor_->refresh(); });
     }
+    addControl(field);
+    addPartThatFollows(field);
+}
+
+void SettingsForm::addControl(const Field& field) {
     if (field.type == FieldType::Layers) {
-        layers_ = new LayerEditor(document_, theme_);
-        addPartFor(field, layers_, [this] { layers_->refresh(data_->sampleShape()); });
+        layerEditor_ = new LayerEditor(document_, theme_);
+        addPartShownWith(field, layerEditor_, [this] { layerEditor_->refresh(dataPreview_->sampleShape()); });
     } else if (field.type == FieldType::Hosts) {
         auto* hosts = new HostList(document_, theme_);
-        addPartFor(field, hosts, [hosts] { hosts->refresh(); });
+        addPartShownWith(field, hosts, [hosts] { hosts->refresh(); });
     } else if (field.key == "ddp.policy") {
         auto* cards = new PolicyCards(document_, theme_);
-        addPartFor(field, cards, [cards] { cards->refresh(); });
+        addPartShownWith(field, cards, [cards] { cards->refresh(); });
     } else {
         auto* row = new FieldRow({field, splitKey(field.key), document_, theme_});
         addPart(row, [row] { return row->refresh(); });
     }
+}
+
+void SettingsForm::addPartThatFollows(const Field& field) {
+    // This relies on the order of the field table: the layers come before the data, and the data before the schedule.
     if (field.key == "name") {
-        auto* kind = new WorkloadKindRow(document_);
-        addPartFor(field, kind, [kind] { kind->refresh(); });
+        auto* kindRow = new WorkloadKindRow(document_);
+        addPartShownWith(field, kindRow, [kindRow] { kindRow->refresh(); });
     } else if (field.key == "workload.dataset.normalize") {
-        data_ = new DataPreview(document_, theme_);
-        addPart(data_, [this] { return data_->refresh(); });
-        connect(data_, &DataPreview::changed, layers_, [this] { layers_->refresh(data_->sampleShape()); });
+        dataPreview_ = new DataPreview(document_, theme_);
+        addPart(dataPreview_, [this] { return dataPreview_->refresh(); });
+        connect(dataPreview_, &DataPreview::changed, layerEditor_,
+                [this] { layerEditor_->refresh(dataPreview_->sampleShape()); });
     } else if (field.key == "training.scheduler.gamma") {
-        auto* curve = new RateCurve(theme_);
-        const auto draw = [this, curve] { curve->display(document_.config(), data_->trainSamples()); };
-        addPartFor(*findField({"training", "lr"}), curve, draw);
-        connect(data_, &DataPreview::changed, curve, draw);
+        auto* curve = new LearningRateCurve(theme_);
+        const auto refreshCurve = [this, curve] {
+            curve->display(document_.config().settings, dataPreview_->trainSamples());
+        };
+        addPartShownWith(*findField({"training", "lr"}), curve, refreshCurve);
+        connect(dataPreview_, &DataPreview::changed, curve, refreshCurve);
     }
 }
 
-void SettingsForm::setSpeeds(const QMap<QString, double>& speeds) {
-    shares_->setSpeeds(speeds);
+void SettingsForm::setCheckedRanks(const std::vector<CheckedRank>& ranks) {
+    shareEditor_->setCheckedRanks(ranks);
 }
 
 void SettingsForm::refresh() {
-    // While the text isn't YAML, the forms keep what they last showed.
+    // While the text isn't valid YAML, the forms are disabled, and keep what they last showed.
     setEnabled(document_.config().readable);
     if (!isEnabled()) {
         return;
     }
-    QList<bool> tabShown(count());
-    QList<QStringList> folded(count());
+    QList<bool> isTabShown(count());
+    QList<QStringList> advancedTitlesByTab(count());
     for (const Section& section : sections_) {
-        bool shown = false;
-        for (const auto& refresher : section.refreshers) {
-            shown = refresher() || shown;
+        bool isAnyPartShown = false;
+        for (const PartRefresher& refreshPart : section.refreshers) {
+            isAnyPartShown |= refreshPart();
         }
-        section.heading->setVisible(shown);
-        tabShown[section.tab] = tabShown[section.tab] || shown;
-        folded[section.tab] += shown && section.advanced ? QStringList{section.title} : QStringList();
+        section.heading->setVisible(isAnyPartShown);
+        isTabShown[section.tab] |= isAnyPartShown;
+        if (isAnyPartShown && section.isAdvanced) {
+            advancedTitlesByTab[section.tab] << section.title;
+        }
     }
     for (int tab = 0; tab < count(); ++tab) {
-        Fold* fold = pages_[static_cast<size_t>(tab)].fold;
-        fold->setVisible(!folded[tab].isEmpty());
-        fold->refresh(tr("Advanced: %1").arg(folded[tab].join(" · ")));
-        if (tabs_->isTabVisible(tab) != tabShown[tab]) {
-            tabs_->setTabVisible(tab, tabShown[tab]);
+        CollapsibleSection* advanced = pages_[static_cast<size_t>(tab)].advanced;
+        advanced->setVisible(!advancedTitlesByTab[tab].isEmpty());
+        advanced->refresh(tr("Advanced: %1").arg(advancedTitlesByTab[tab].join(" · ")));
+        if (tabs_->isTabVisible(tab) != isTabShown[tab]) {
+            tabs_->setTabVisible(tab, isTabShown[tab]);
         }
     }
-    markTabs();
-    chainPage(currentIndex());
+    markTabsWithErrors();
+    updateTabOrder(currentIndex());
 }
 
-void SettingsForm::markTabs() {
-    QList<bool> troubled(count());
+void SettingsForm::markTabsWithErrors() {
+    QList<const QWidget*> inputsWithErrors;
     for (const Problem& problem : document_.config().problems) {
-        const QWidget* input = problem.warning ? nullptr : inputFor(problem.key);
-        for (int tab = 0; tab < count(); ++tab) {
-            troubled[tab] = troubled[tab] || widget(tab)->isAncestorOf(input);
+        if (!problem.warning) {
+            inputsWithErrors << inputFor(problem.key);
         }
     }
     for (int tab = 0; tab < count(); ++tab) {
-        if (troubled[tab] || !tabs_->tabIcon(tab).isNull()) {
-            tabs_->setTabIcon(tab, troubled[tab] ? problemDot(theme_.colour("danger")) : QIcon());
-            tabs_->setTabToolTip(tab, troubled[tab] ? tr("A setting here has a problem.") : QString());
+        const auto isOnTab = [&](const QWidget* input) { return widget(tab)->isAncestorOf(input); };
+        if (std::ranges::any_of(inputsWithErrors, isOnTab)) {
+            tabs_->setTabIcon(tab, errorDotIcon(theme_.colour("danger")));
+            tabs_->setTabToolTip(tab, tr("A setting here has a problem."));
+        } else if (!tabs_->tabIcon(tab).isNull()) {
+            tabs_->setTabIcon(tab, QIcon());
+            tabs_->setTabToolTip(tab, QString());
         }
     }
 }
 
-void SettingsForm::chainPage(int tab) {
-    chainFocus(tabs_, qobject_cast<QScrollArea*>(widget(std::max(0, tab)))->widget());
+void SettingsForm::updateTabOrder(int tab) {
+    const auto* scrollArea = qobject_cast<QScrollArea*>(widget(std::max(0, tab))); // `tab` is -1 if none is current.
+    chainTabOrder(tabs_, scrollArea->widget());
 }
 
 bool SettingsForm::focusNextPrevChild(bool next) {
-    chainPage(currentIndex());
+    updateTabOrder(currentIndex()); // Selecting a layer makes new rows without a refresh.
     return QStackedWidget::focusNextPrevChild(next);
 }
 
 QWidget* SettingsForm::inputFor(const QString& key) const {
-    const KeyPath path = splitKey(key);
-    const auto below =
-        std::ranges::find_if(fieldTable(), [&](const Field& field) { return field.key.startsWith(key + "."); });
     if (key.isEmpty()) {
         return nullptr;
     }
-    if (auto* own = findChild<QWidget*>(key); own != nullptr || below != fieldTable().end()) {
-        return own != nullptr ? own : findChild<QWidget*>(below->key);
+    if (auto* input = findChild<QWidget*>(key)) {
+        return input;
     }
-    // An unknown key has no control, except within a setting that holds others.
+    for (const Field& field : fieldTable()) {
+        if (field.key.startsWith(key + ".")) {
+            return findChild<QWidget*>(field.key);
+        }
+    }
+    // An unknown key has no control, unless it lies within a setting that holds others, such as a mapping.
+    const KeyPath path = splitKey(key);
     for (qsizetype length = path.size() - 1; length > 1; --length) {
         if (findField(path.first(length)) != nullptr) {
             return findChild<QWidget*>(joinKey(path.first(length)));
@@ -221,35 +260,52 @@ QWidget* SettingsForm::inputFor(const QString& key) const {
     return nullptr;
 }
 
+bool SettingsForm::scrollToAndFocus(QWidget* input) {
+    QScrollArea* page = nullptr;
+    for (QWidget* ancestor = input; ancestor != nullptr && ancestor != this; ancestor = ancestor->parentWidget()) {
+        if (auto* section = qobject_cast<CollapsibleSection*>(ancestor)) {
+            section->setOpen(true);
+        } else if (auto* scrollArea = qobject_cast<QScrollArea*>(ancestor)) {
+            page = scrollArea;
+        }
+    }
+    if (page == nullptr || !input->isVisibleTo(page)) {
+        return false;
+    }
+    tabs_->setCurrentIndex(indexOf(page));
+    // A widget that has just been shown has no position until the layouts have run, from the innermost outwards.
+    for (const QWidget* child = input; child != this; child = child->parentWidget()) {
+        QApplication::sendPostedEvents(child->parentWidget(), QEvent::LayoutRequest);
+    }
+    constexpr int verticalMargin = 80;
+    page->ensureWidgetVisible(input, 0, verticalMargin);
+    input->setFocus();
+    return true;
+}
+
 bool SettingsForm::reveal(const QString& key) {
     if (!isEnabled()) {
         return false;
     }
-    if (key.startsWith(joinKey(layersPath()) + "[")) {
-        layers_->select(splitKey(key)[layersPath().size()].toInt());
+    const KeyPath path = splitKey(key);
+    if (key.startsWith(joinKey(layersPath()) + "[")) { // Only the selected layer has controls.
+        layerEditor_->select(path[layersPath().size()].toInt());
     }
     QWidget* input = inputFor(key);
-    for (QWidget* above = input; above != nullptr && above != this; above = above->parentWidget()) {
-        if (auto* fold = qobject_cast<Fold*>(above)) {
-            fold->setOpen(true);
-        }
-        auto* area = qobject_cast<QScrollArea*>(above);
-        if (area != nullptr && input->isVisibleTo(area)) {
-            tabs_->setCurrentIndex(indexOf(area));
-            // What has just been shown has no place until the layouts have run, from the innermost outwards.
-            for (const QWidget* holder = input; holder != this; holder = holder->parentWidget()) {
-                QApplication::sendPostedEvents(holder->parentWidget(), QEvent::LayoutRequest);
-            }
-            area->ensureWidgetVisible(input, 0, 80);
-            input->setFocus();
-            return true;
-        }
+    if (input == nullptr) {
+        return false;
     }
-    const Field* field = input != nullptr ? findField(splitKey(key)) : nullptr;
-    return field != nullptr &&
-           reveal(field->dependsOn.isEmpty() || !field->serves(workloadKind(document_.config().settings))
-                      ? "workload"
-                      : field->dependsOn);
+    if (scrollToAndFocus(input)) {
+        return true;
+    }
+    // The control is hidden, either by another setting or by the kind of workload.
+    const Field* field = findField(path);
+    if (field == nullptr) {
+        return false;
+    }
+    const bool isHiddenBySetting =
+        !field->dependsOn.isEmpty() && field->appliesTo(document_.config().settings.workloadKind());
+    return reveal(isHiddenBySetting ? field->dependsOn : "workload");
 }
 
 } // namespace paceline

@@ -7,21 +7,29 @@
 namespace paceline {
 namespace {
 
-constexpr int numbersWidth = 36;
+constexpr int yamlGutterWidth = 36;
 
-class YamlColours : public QSyntaxHighlighter {
+/// Colours the keys and the comments of a YAML text.
+class YamlHighlighter : public QSyntaxHighlighter {
 public:
-    YamlColours(QTextDocument* text, const Theme& theme) : QSyntaxHighlighter(text), theme_(theme) {
+    YamlHighlighter(QTextDocument* text, const Theme& theme) : QSyntaxHighlighter(text), theme_(theme) {
         connect(&theme, &Theme::changed, this, &QSyntaxHighlighter::rehighlight);
     }
 
 protected:
     void highlightBlock(const QString& line) override {
-        static const QRegularExpression part(R"("(?:[^"\\]|\\.)*+"|'[^']*+'|((?<!\S)#.*)|\b(\w++)(?=:(?:\s|$)))");
-        for (const QRegularExpressionMatch& match : part.globalMatch(line)) {
-            if (match.lastCapturedIndex() > 0) {
+        // Quoted texts are matched only so that a # or a colon within them is skipped.
+        static const QRegularExpression token(R"("(?:[^"\\]|\\.)*+")"     // A text in double quotes.
+                                              R"(|'[^']*+')"              // A text in single quotes.
+                                              R"(|((?<!\S)#.*))"          // Group 1: a comment.
+                                              R"(|\b(\w++)(?=:(?:\s|$)))" // Group 2: a key.
+        );
+        constexpr int commentGroup = 1;
+        for (const QRegularExpressionMatch& match : token.globalMatch(line)) {
+            const int group = match.lastCapturedIndex();
+            if (group > 0) {
                 setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()),
-                          theme_.colour(match.lastCapturedIndex() == 1 ? "muted" : "accent"));
+                          theme_.colour(group == commentGroup ? "muted" : "accent"));
             }
         }
     }
@@ -33,7 +41,7 @@ private:
 } // namespace
 
 YamlPane::YamlPane(RunDocument& document, const Theme& theme)
-    : document_(document), theme_(theme), numbers_(new QWidget(this)) {
+    : document_(document), theme_(theme), gutter_(new QWidget(this)) {
     setObjectName("yaml");
     setAccessibleName(tr("The run file's text"));
     setDocument(&document.text());
@@ -41,13 +49,15 @@ YamlPane::YamlPane(RunDocument& document, const Theme& theme)
     document.text().setDefaultFont(fixedFont());
     setLineWrapMode(NoWrap);
     setTabChangesFocus(true);
-    setViewportMargins(numbersWidth, 0, 0, 0);
-    numbers_->installEventFilter(this);
-    (new YamlColours(&document.text(), theme))->setParent(this);
-    connect(this, &QPlainTextEdit::updateRequest, numbers_, qOverload<>(&QWidget::update));
-    connect(&document, &RunDocument::checked, this, &YamlPane::markProblems);
-    connect(&theme, &Theme::changed, this, &YamlPane::markProblems);
-    // What a form has changed comes into view.
+    setViewportMargins(yamlGutterWidth, 0, 0, 0);
+    gutter_->installEventFilter(this);
+    auto* highlighter = new YamlHighlighter(&document.text(), theme);
+    highlighter->setParent(this); // Otherwise it would belong to the text, which outlives the pane.
+
+    connect(this, &QPlainTextEdit::updateRequest, gutter_, qOverload<>(&QWidget::update));
+    connect(&document, &RunDocument::checked, this, &YamlPane::highlightProblems);
+    connect(&theme, &Theme::changed, this, &YamlPane::highlightProblems);
+    // The pane scrolls to the line that a form has changed.
     connect(&document, &RunDocument::editedAt, this, [this](int position) {
         if (!hasFocus()) {
             setTextCursor(QTextCursor(document_.text().findBlock(position)));
@@ -56,48 +66,51 @@ YamlPane::YamlPane(RunDocument& document, const Theme& theme)
 }
 
 void YamlPane::goToLine(int line) {
-    if (const QTextBlock block = document()->findBlockByNumber(line - 1); block.isValid()) {
+    const QTextBlock block = document()->findBlockByNumber(line - 1);
+    if (block.isValid()) {
         setTextCursor(QTextCursor(block));
         centerCursor();
     }
 }
 
-void YamlPane::markProblems() {
-    QList<QTextEdit::ExtraSelection> marks;
+void YamlPane::highlightProblems() {
+    QList<QTextEdit::ExtraSelection> highlights;
     for (const Problem& problem : document_.config().problems) {
-        if (const QTextBlock block = document()->findBlockByNumber(problem.line - 1); block.isValid()) {
-            QTextEdit::ExtraSelection& mark = marks.emplace_back();
-            mark.cursor = QTextCursor(block);
-            mark.format.setBackground(theme_.colour(problem.warning ? "warningSoft" : "dangerSoft"));
-            mark.format.setProperty(QTextFormat::FullWidthSelection, true);
+        const QTextBlock block = document()->findBlockByNumber(problem.line - 1);
+        if (block.isValid()) {
+            QTextEdit::ExtraSelection highlight;
+            highlight.cursor = QTextCursor(block);
+            highlight.format.setBackground(theme_.colour(problem.warning ? "warningSoft" : "dangerSoft"));
+            highlight.format.setProperty(QTextFormat::FullWidthSelection, true);
+            highlights << highlight;
         }
     }
-    setExtraSelections(marks);
+    setExtraSelections(highlights);
 }
 
 void YamlPane::resizeEvent(QResizeEvent* event) {
     QPlainTextEdit::resizeEvent(event);
-    numbers_->setGeometry(0, viewport()->y(), numbersWidth, viewport()->height());
+    gutter_->setGeometry(0, viewport()->y(), yamlGutterWidth, viewport()->height());
 }
 
 bool YamlPane::eventFilter(QObject* watched, QEvent* event) {
-    if (watched == numbers_ && event->type() == QEvent::Paint) {
-        paintNumbers();
+    if (watched == gutter_ && event->type() == QEvent::Paint) {
+        paintLineNumbers();
         return true;
     }
     return QPlainTextEdit::eventFilter(watched, event);
 }
 
-void YamlPane::paintNumbers() {
-    QPainter painter(numbers_);
+void YamlPane::paintLineNumbers() {
+    QPainter painter(gutter_);
     painter.setFont(fixedFont());
     painter.setPen(theme_.colour("muted"));
     for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
         const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
-        if (top > numbers_->height()) {
+        if (top > gutter_->height()) {
             break;
         }
-        painter.drawText(QRectF(0, top, numbersWidth - 8, fontMetrics().height()), Qt::AlignRight,
+        painter.drawText(QRectF(0, top, yamlGutterWidth - 8, fontMetrics().height()), Qt::AlignRight,
                          QString::number(block.blockNumber() + 1));
     }
 }

@@ -7,12 +7,13 @@
 
 namespace paceline {
 
-/// The run file's text, with line numbers and its problems marked.
+/// A text editor for the run file, with line numbers and syntax colours. It highlights the lines that have problems.
 class YamlPane : public QPlainTextEdit {
     Q_OBJECT
 
 public:
     YamlPane(RunDocument& document, const Theme& theme);
+    /// Lines count from 1. If there is no such line, the cursor stays where it is.
     void goToLine(int line);
 
 protected:
@@ -20,12 +21,12 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void markProblems();
-    void paintNumbers();
+    void highlightProblems();
+    void paintLineNumbers();
 
     RunDocument& document_;
     const Theme& theme_;
-    QWidget* numbers_;
+    QWidget* gutter_; ///< The strip at the left. The pane paints the line numbers on it from eventFilter().
 };
 
 } // namespace paceline

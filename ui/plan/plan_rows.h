@@ -7,33 +7,37 @@
 
 namespace paceline {
 
-/// A picture of a plan with a row for each rank of the first replica.
+/// The base of StageMap and PlanTimeline, which both draw a model-parallel plan with one labelled row for each rank of
+/// the first replica. A "member" is a rank's index within its replica, and so also the index of its row.
 class PlanRows : public QWidget {
     Q_OBJECT
 
 public:
+    /// If `run` is null, the widget draws nothing, and takes no room.
     void display(std::shared_ptr<const PlannedRun> run);
 
 protected:
-    /// `top` and `bottom` are the margins around the rows.
-    PlanRows(const Theme& theme, int top, int bottom);
+    /// The margins are the room above and below the rows, in pixels.
+    PlanRows(const Theme& theme, int topMargin, int bottomMargin);
 
     [[nodiscard]] const Theme& theme() const { return theme_; }
+    /// It is null while there is no plan, and the functions below must not be called then.
     [[nodiscard]] const PlannedRun* run() const { return run_.get(); }
-    /// What the ranks' labels need, up to a third of the width.
+    [[nodiscard]] int memberCount() const { return run_->plan.spec.ranksPerReplica(); }
+    /// The width of the ranks' labels at the left. They get at most a third of the widget.
     [[nodiscard]] int labelWidth() const { return std::min(widestLabel_, width() / 3); }
-    /// Rows get lower where there are many.
+    /// The rows shrink if there are many.
     [[nodiscard]] double rowHeight() const;
-    [[nodiscard]] double topOf(int member) const { return top_ + member * rowHeight(); }
-    /// The nearest.
-    [[nodiscard]] int memberAt(double y) const;
+    [[nodiscard]] double rowTop(int member) const { return topMargin_ + member * rowHeight(); }
+    [[nodiscard]] int nearestMember(double y) const;
+    /// A rank that is likely to run out of memory gets the warning colour.
     void paintLabels(QPainter& painter) const;
 
 private:
     const Theme& theme_;
-    int top_;
-    int bottom_;
-    int widestLabel_ = 0; ///< With its dot and margin.
+    int topMargin_;
+    int bottomMargin_;
+    int widestLabel_ = 0; ///< This includes the label's coloured dot and its margin.
     std::shared_ptr<const PlannedRun> run_;
 };
 

@@ -4,31 +4,37 @@
 
 namespace paceline {
 
-/// The layers from left to right, each in the rows of the ranks that hold it. Layers and the boundaries between stages
-/// can be dragged, or moved with the keyboard.
+/// Shows which rank holds which layer. The layers, which the plan calls nodes, run from left to right. Each is drawn as
+/// a small rounded "chip" in the row of every rank that holds it, and upright lines mark where pipeline stages begin.
+///
+/// The user drags a chip to another row or a boundary to another layer, or moves a layer with the arrow keys. The map
+/// only emits such moves. Its owner works out the new plan, and passes it to display().
 class StageMap : public PlanRows {
     Q_OBJECT
 
 public:
-    /// A boundary to a node, or a node to a member.
+    /// Either makes `stage` begin at `node`, or puts `node` on `member`.
     struct Move {
-        int stage = -1; ///< The one after the boundary; -1 for a layer.
+        int stage = -1; ///< It is -1 if a layer is moved.
         int node = 0;
         int member = 0;
 
+        [[nodiscard]] bool movesBoundary() const { return stage >= 0; }
         bool operator==(const Move&) const = default;
     };
 
     explicit StageMap(const Theme& theme);
 
-    [[nodiscard]] QRectF chipOf(int node, int member) const;
-    /// Before a node.
-    [[nodiscard]] double edgeOf(int node) const;
+    [[nodiscard]] QRectF chipRect(int node, int member) const;
+    /// The left edge of a node's column.
+    [[nodiscard]] double leftEdgeX(int node) const;
 
 Q_SIGNALS:
-    /// While dragging; each is from the plan that was there when the drag began.
-    void moveTried(const paceline::StageMap::Move& move);
+    /// A drag has reached a new position. Each move applies to the plan as it was when the drag began.
+    void moveProposed(const paceline::StageMap::Move& move);
+    /// The last proposed move, if any, is to be applied.
     void moveDropped();
+    /// Escape was pressed, or the drag is back where it began.
     void moveCancelled();
 
 protected:
@@ -40,18 +46,24 @@ protected:
 
 private:
     [[nodiscard]] int nodeCount() const { return static_cast<int>(run()->plan.model.nodes.size()); }
-    /// In nodes from the left.
-    [[nodiscard]] double placeAt(double x) const;
-    [[nodiscard]] std::optional<Move> gripAt(QPointF point) const;
-    [[nodiscard]] QString tipOf(int node) const;
+    [[nodiscard]] const Members& holdersOf(int node) const;
+    [[nodiscard]] double columnWidth() const { return leftEdgeX(1) - leftEdgeX(0); }
+    /// The inverse of leftEdgeX(), so 2.5 is the middle of node 2.
+    [[nodiscard]] double xToColumns(double x) const { return (x - leftEdgeX(0)) / columnWidth(); }
+    /// The boundary or the chip at `point`, as the move that would leave it where it is.
+    [[nodiscard]] std::optional<Move> draggableAt(QPointF point) const;
+    [[nodiscard]] QString nodeDescription(int node) const;
     void select(int node);
-    void paintSkips(QPainter& painter) const;
+    void showHoverFeedback(const QMouseEvent& event);
+    void moveSelectedNode(bool upwards);
+
     void paintChips(QPainter& painter) const;
+    void paintSkipConnections(QPainter& painter) const;
     void paintStages(QPainter& painter) const;
 
-    int selected_ = 0;
-    std::optional<Move> grip_;
-    Move tried_;
+    int selectedNode_ = 0;
+    std::optional<Move> dragStart_; ///< It is empty unless something is being dragged.
+    Move dragPosition_;
 };
 
 } // namespace paceline

@@ -10,185 +10,220 @@
 #include <QJsonArray>
 
 namespace paceline {
-namespace {
 
-constexpr size_t mostEntryLines = 100;
-
-} // namespace
-
-EntryList::EntryList(const FieldPlace& place)
-    : place_(place), layout_(new QVBoxLayout(this)),
-      more_(makeLabel(tr("Further entries are in the YAML pane."), "muted")) {
+EntryList::EntryList(const BoundField& setting)
+    : setting_(setting), layout_(new QVBoxLayout(this)),
+      overflowNote_(makeLabel(tr("Further entries are in the YAML pane."), "muted")) {
     layout_->setContentsMargins({});
     layout_->setSpacing(4);
-    layout_->addWidget(more_);
+    layout_->addWidget(overflowNote_);
+}
+
+bool EntryList::isCollectionInFile() const {
+    const YamlNode* node = setting_.nodeInFile();
+    return node != nullptr && (isMapping() ? node->isMap() : node->isList());
 }
 
 YamlNode EntryList::entries() const {
-    const YamlNode* given = place_.given();
-    if (given != nullptr && (isMapping() ? given->isMap() : given->isList())) {
-        return *given;
+    const YamlNode* node = setting_.nodeInFile();
+    if (node != nullptr && isCollectionInFile()) {
+        return *node;
     }
-    YamlNode all;
-    all.kind = isMapping() ? YamlNode::Kind::Map : YamlNode::Kind::List;
+    YamlNode collection;
+    collection.kind = isMapping() ? YamlNode::Kind::Map : YamlNode::Kind::List;
+    if (node == nullptr || isMapping()) {
+        return collection;
+    }
     try {
-        for (const QJsonValue item :
-             given != nullptr && !isMapping() ? readValue(place_.field, *given).toArray() : QJsonArray()) {
-            all.children.push_back(YamlNode::scalar(item.toString()));
+        for (const QJsonValue item : readValue(setting_.field, *node).toArray()) {
+            collection.children.push_back(YamlNode::scalar(item.toString()));
         }
     } catch (const Failure&) {
-        all.children.clear(); // The row shows the problem.
+        collection.children.clear(); // The row shows the problem.
     }
-    return all;
+    return collection;
 }
 
-KeyPath EntryList::pathOf(size_t index) const {
-    return KeyPath(place_.path) << (isMapping() ? entries().children.at(index).key : QString::number(index));
+KeyPath EntryList::entryPath(size_t index) const {
+    const QString step = isMapping() ? entries().children.at(index).key : QString::number(index);
+    return setting_.path + KeyPath{step};
 }
 
-QString EntryList::textOf(const YamlNode& value) const {
-    if (value.isNull()) {
+QString EntryList::entryValueText(const YamlNode& entry) const {
+    if (entry.isNull()) {
         return {};
     }
-    if (place_.field.type != FieldType::Mapping) {
-        return value.isScalar() ? value.text : value.flowText();
+    if (!entry.isScalar()) {
+        return entry.flowText();
     }
-    return !value.isScalar() || value.quoted ? value.flowText() : toLocale(place_.field, value.text);
+    if (setting_.field.type != FieldType::Mapping) {
+        return entry.text;
+    }
+    // The values of a Mapping keep their YAML types, so quotes matter and must be shown.
+    return entry.quoted ? entry.flowText() : toLocale(setting_.field, entry.text);
 }
 
 EntryList::Line EntryList::makeLine(size_t index) {
-    const QString label = place_.label();
-    const Line line{new QWidget, isMapping() ? new TypedInput : nullptr, new TypedInput,
-                    makeIconButton(place_.theme.icon("remove"), tr("Remove entry %1 of %2").arg(index + 1).arg(label),
-                                   "removeEntry")};
+    const QString label = setting_.label();
+    const size_t number = index + 1;
+    Line line{.widget = new QWidget};
     auto* row = new QHBoxLayout(line.widget);
     row->setContentsMargins({});
     row->setSpacing(4);
-    if (line.key != nullptr) {
-        line.key->waitForTheEnd();
-        line.key->setObjectName(QString("%1#%2.key").arg(place_.key()).arg(index));
-        line.key->setAccessibleName(tr("Name of entry %1 of %2").arg(index + 1).arg(label));
-        line.key->setPlaceholderText(tr("Add a name"));
-        row->addWidget(line.key, 1);
-        connect(line.key, &TypedInput::committed, this, [this, index](const QString& key) { setKey(index, key); });
+
+    if (isMapping()) {
+        line.keyInput = new TypedInput;
+        line.keyInput->disableCommitOnPause();
+        line.keyInput->setObjectName(QString("%1#%2.key").arg(setting_.key()).arg(index));
+        line.keyInput->setAccessibleName(tr("Name of entry %1 of %2").arg(number).arg(label));
+        line.keyInput->setPlaceholderText(tr("Add a name"));
+        row->addWidget(line.keyInput, 1);
+        connect(line.keyInput, &TypedInput::committed, this,
+                [this, index](const QString& typed) { commitKey(index, typed); });
     }
-    line.value->waitForTheEnd();
-    line.value->setObjectName(QString("%1#%2").arg(place_.key()).arg(index));
-    line.value->setAccessibleName(tr("Entry %1 of %2").arg(index + 1).arg(label));
-    line.value->setPlaceholderText(isMapping() ? tr("Value") : tr("Add an entry"));
-    row->addWidget(line.value, 1);
-    if (place_.field.key.endsWith("roots")) {
-        row->addWidget(
-            FieldControls::browseButton(place_, [this, index](const QString& path) { setValue(index, path); }));
+
+    const auto commitThisValue = [this, index](const QString& typed) { commitValue(index, typed); };
+    line.valueInput = new TypedInput;
+    line.valueInput->disableCommitOnPause();
+    line.valueInput->setObjectName(QString("%1#%2").arg(setting_.key()).arg(index));
+    line.valueInput->setAccessibleName(tr("Entry %1 of %2").arg(number).arg(label));
+    line.valueInput->setPlaceholderText(isMapping() ? tr("Value") : tr("Add an entry"));
+    row->addWidget(line.valueInput, 1);
+    connect(line.valueInput, &TypedInput::committed, this, commitThisValue);
+
+    const bool listsFolders = setting_.field.key.endsWith("roots");
+    if (listsFolders) {
+        row->addWidget(FieldControls::makeBrowseButton(setting_, commitThisValue));
     }
-    QSizePolicy keepsItsRoom = line.remove->sizePolicy();
-    keepsItsRoom.setRetainSizeWhenHidden(true);
-    line.remove->setSizePolicy(keepsItsRoom);
-    row->addWidget(line.remove);
-    connect(line.value, &TypedInput::committed, this, [this, index](const QString& text) { setValue(index, text); });
-    connect(line.remove, &QPushButton::clicked, this, [this, index] { remove(index); });
+
+    const QString removeText = tr("Remove entry %1 of %2").arg(number).arg(label);
+    line.removeButton = makeIconButton(setting_.theme.icon("remove"), removeText, "removeEntry");
+    QSizePolicy sizePolicy = line.removeButton->sizePolicy();
+    sizePolicy.setRetainSizeWhenHidden(true); // The blank line hides the button, and must still line up with the rest.
+    line.removeButton->setSizePolicy(sizePolicy);
+    row->addWidget(line.removeButton);
+    connect(line.removeButton, &QPushButton::clicked, this, [this, index] { removeEntry(index); });
     return line;
 }
 
-void EntryList::refresh() {
-    const std::vector<YamlNode> all = entries().children;
-    const size_t wanted = std::min(all.size() + 1, mostEntryLines);
-    for (; lines_.size() > wanted; lines_.pop_back()) {
+void EntryList::setLineCount(size_t count) {
+    while (lines_.size() > count) {
         lines_.back().widget->hide();
-        lines_.back().widget->deleteLater();
+        lines_.back().widget->deleteLater(); // The line's own signal may be what has removed its entry.
+        lines_.pop_back();
     }
-    while (lines_.size() < wanted) {
-        layout_->insertWidget(layout_->count() - 1, lines_.emplace_back(makeLine(lines_.size())).widget);
-        lines_.back().widget->show();
+    while (lines_.size() < count) {
+        const Line line = makeLine(lines_.size());
+        lines_.push_back(line);
+        layout_->insertWidget(layout_->indexOf(overflowNote_), line.widget);
+        line.widget->show();
     }
+}
+
+void EntryList::refresh() {
+    constexpr size_t maxLines = 100;
+    const std::vector<YamlNode> items = entries().children;
+    setLineCount(std::min(items.size() + 1, maxLines));
     for (size_t index = 0; index < lines_.size(); ++index) {
         const Line& line = lines_[index];
-        const bool used = index < all.size();
-        const std::optional<QString> held =
-            used && isMapping() ? place_.document.heldAt(KeyPath(place_.path) << all[index].key) : std::nullopt;
-        if (line.key != nullptr) {
-            line.key->display(used ? all[index].key : QString());
+        const bool isBlank = index >= items.size();
+        if (line.keyInput != nullptr) {
+            line.keyInput->display(isBlank ? QString() : items[index].key);
         }
-        if (used || !valueWaits_) {
-            line.value->display(held.value_or(used ? textOf(all[index]) : QString()));
+        if (!isBlank) {
+            const YamlNode& entry = items[index];
+            // The document rejects a number that is ambiguous in the user's locale. It stays in view as typed.
+            const std::optional<QString> rejectedInput =
+                isMapping() ? setting_.document.rejectedInputAt(setting_.path + KeyPath{entry.key}) : std::nullopt;
+            line.valueInput->display(rejectedInput.value_or(entryValueText(entry)));
+        } else if (!blankLineHasValue_) {
+            line.valueInput->display({});
         }
-        line.remove->setVisible(used);
+        line.removeButton->setVisible(!isBlank);
     }
-    more_->setVisible(all.size() >= mostEntryLines);
-    setFocusProxy(isMapping() ? lines_.front().key : lines_.front().value);
+    overflowNote_->setVisible(items.size() >= maxLines);
+    setFocusProxy(isMapping() ? lines_.front().keyInput : lines_.front().valueInput);
 }
 
-void EntryList::setKey(size_t index, const QString& key) {
-    const YamlNode all = entries();
-    const QString name = key.trimmed();
-    if (name.isEmpty()) {
-        removeEmptied(index);
-    } else if (index < all.children.size()) {
-        place_.document.edit([&](const QString& text) { return withKey(text, pathOf(index), name); });
-    } else if (all.child(name) != nullptr) {
-        Q_EMIT place_.document.editFailed(tr("There is an entry '%1' already. Choose another name.").arg(name));
+void EntryList::commitKey(size_t index, const QString& typed) {
+    const YamlNode mapping = entries();
+    const QString key = typed.trimmed();
+    if (key.isEmpty()) {
+        removeEmptiedEntry(index);
+    } else if (index < mapping.children.size()) {
+        setting_.document.edit([&](const QString& text) { return withKey(text, entryPath(index), key); });
+    } else if (mapping.child(key) != nullptr) {
+        Q_EMIT setting_.document.editFailed(tr("There is an entry '%1' already. Choose another name.").arg(key));
     } else {
-        const QString value = lines_[index].value->text();
-        valueWaits_ = false;
+        // This adds the entry with an empty value, and then commits the value that was typed first, if any.
+        const QString typedValue = lines_[index].valueInput->text();
+        blankLineHasValue_ = false;
         YamlNode entry = YamlNode::scalar({});
-        entry.key = name;
-        store(entry, index);
-        if (!value.isEmpty()) {
-            lines_[index].value->setText(value);
-            setValue(index, value);
+        entry.key = key;
+        writeEntry(entry, index);
+        if (!typedValue.isEmpty()) {
+            lines_[index].valueInput->setText(typedValue);
+            commitValue(index, typedValue);
         }
     }
 }
 
-void EntryList::setValue(size_t index, const QString& typed) {
-    const YamlNode all = entries();
-    YamlNode entry = YamlNode::scalar(place_.field.verbatim || isMapping() ? typed : typed.trimmed());
+void EntryList::commitValue(size_t index, const QString& typed) {
+    const std::vector<YamlNode> items = entries().children;
     if (!isMapping()) {
-        entry.text.isEmpty() ? removeEmptied(index) : store(entry, std::min(index, all.children.size()));
-    } else if (index >= all.children.size()) {
-        valueWaits_ = !typed.isEmpty();
-    } else if (place_.field.type == FieldType::Mapping && !typed.trimmed().isEmpty()) {
-        place_.document.setLocalised(place_.field, pathOf(index), typed);
+        const QString text = setting_.field.isArgumentList ? typed : typed.trimmed();
+        if (text.isEmpty()) {
+            removeEmptiedEntry(index);
+        } else {
+            writeEntry(YamlNode::scalar(text), std::min(index, items.size()));
+        }
+    } else if (index >= items.size()) {
+        blankLineHasValue_ = !typed.isEmpty();
+    } else if (setting_.field.type == FieldType::Mapping && !typed.trimmed().isEmpty()) {
+        setting_.document.setLocalizedValue(setting_.field, entryPath(index), typed);
     } else {
-        entry.key = all.children[index].key;
-        store(entry, index);
+        YamlNode entry = YamlNode::scalar(typed);
+        entry.key = items[index].key;
+        writeEntry(entry, index);
     }
 }
 
-/// The entry alone where the file has a collection to put it in, so that the others keep their comments.
-void EntryList::store(const YamlNode& entry, size_t index) {
-    YamlNode all = entries();
+void EntryList::writeEntry(const YamlNode& entry, size_t index) {
     const KeyPath step = {isMapping() ? entry.key : QString::number(index)};
-    const bool collected = place_.given() != nullptr && place_.given()->kind == all.kind;
-    all.set(step, entry);
-    place_.document.edit([&](const QString& text) {
-        return collected ? withValue(text, place_.path + step, entry) : withValue(text, place_.path, all);
+    const bool editsEntryAlone = isCollectionInFile();
+    YamlNode collection = entries();
+    collection.set(step, entry);
+    setting_.document.edit([&](const QString& text) {
+        return editsEntryAlone ? withValue(text, setting_.path + step, entry)
+                               : withValue(text, setting_.path, collection);
     });
 }
 
-/// Not if it was left by a press on a remove button, under which another entry would slide before the click ends.
-void EntryList::removeEmptied(size_t index) {
-    const auto isPressed = [](const Line& line) {
-        return line.remove->hasFocus() && QApplication::mouseButtons().testFlag(Qt::LeftButton);
+void EntryList::removeEmptiedEntry(size_t index) {
+    // An input also commits when a press on a remove button takes its focus. If its entry were removed then, another
+    // entry would slide under that button before the click ends, and be removed too.
+    const auto isRemoveButtonPressed = [](const Line& line) {
+        return line.removeButton->hasFocus() && QApplication::mouseButtons().testFlag(Qt::LeftButton);
     };
-    if (std::ranges::none_of(lines_, isPressed)) {
-        remove(index);
+    if (std::ranges::none_of(lines_, isRemoveButtonPressed)) {
+        removeEntry(index);
     }
 }
 
-void EntryList::remove(size_t index) {
-    YamlNode all = entries();
-    if (index >= all.children.size()) {
+void EntryList::removeEntry(size_t index) {
+    YamlNode collection = entries();
+    if (index >= collection.children.size()) {
         return;
     }
-    const KeyPath path = pathOf(index);
-    const bool collected = place_.given()->kind == all.kind;
-    all.remove({path.last()});
-    valueWaits_ = false;
-    place_.document.edit([&](const QString& text) {
-        return all.children.empty() ? withoutValue(text, place_.path)
-               : collected          ? withoutValue(text, path)
-                                    : withValue(text, place_.path, all);
+    const KeyPath path = entryPath(index);
+    const bool editsEntryAlone = isCollectionInFile();
+    collection.remove({path.last()});
+    blankLineHasValue_ = false;
+    setting_.document.edit([&](const QString& text) {
+        if (collection.children.empty()) {
+            return withoutValue(text, setting_.path);
+        }
+        return editsEntryAlone ? withoutValue(text, path) : withValue(text, setting_.path, collection);
     });
 }
 

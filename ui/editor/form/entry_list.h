@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/editor/form/field_place.h"
+#include "ui/editor/form/bound_field.h"
 #include "ui/editor/form/inputs.h"
 
 class QLabel;
@@ -9,39 +9,50 @@ class QVBoxLayout;
 
 namespace paceline {
 
-/// A list or a mapping, with a line for each entry and an empty one to add to it.
+/// Edits a setting that is a list or a mapping, such as a script's arguments or a host's environment variables. It has
+/// a line for each entry, and a blank line at the end. Typing into the blank line adds an entry.
 class EntryList : public QWidget {
     Q_OBJECT
 
 public:
-    explicit EntryList(const FieldPlace& place);
+    /// `setting` must outlive the list.
+    explicit EntryList(const BoundField& setting);
     void refresh();
 
 private:
+    /// The widgets of one entry.
     struct Line {
-        QWidget* widget;
-        TypedInput* key; ///< Null in a list.
-        TypedInput* value;
-        QPushButton* remove;
+        QWidget* widget = nullptr;
+        TypedInput* keyInput = nullptr; ///< It is null in a list.
+        TypedInput* valueInput = nullptr;
+        QPushButton* removeButton = nullptr;
     };
 
-    [[nodiscard]] bool isMapping() const { return place_.field.type != FieldType::Texts; }
-    /// The entries, however the file spells them.
+    [[nodiscard]] bool isMapping() const { return setting_.field.type != FieldType::Texts; }
+    /// The setting as a YAML list or mapping, even if the file lacks it or spells a list as a single text.
     [[nodiscard]] YamlNode entries() const;
-    [[nodiscard]] KeyPath pathOf(size_t index) const;
-    [[nodiscard]] QString textOf(const YamlNode& value) const;
-    Line makeLine(size_t index);
-    void setKey(size_t index, const QString& key);
-    void setValue(size_t index, const QString& typed);
-    void store(const YamlNode& entry, size_t index);
-    void removeEmptied(size_t index);
-    void remove(size_t index);
+    /// Whether the file spells the setting as a YAML list or mapping. An entry is then edited by itself, so that the
+    /// others keep their comments. Otherwise the whole setting is written anew.
+    [[nodiscard]] bool isCollectionInFile() const;
+    [[nodiscard]] KeyPath entryPath(size_t index) const;
+    [[nodiscard]] QString entryValueText(const YamlNode& entry) const;
 
-    const FieldPlace& place_;
+    Line makeLine(size_t index);
+    void setLineCount(size_t count);
+
+    /// These two handle what was typed into a line. An index past the last entry means the blank line.
+    void commitKey(size_t index, const QString& typed);
+    void commitValue(size_t index, const QString& typed);
+    /// A mapping's entry is written under its own key, and a list's entry at `index`.
+    void writeEntry(const YamlNode& entry, size_t index);
+    void removeEmptiedEntry(size_t index);
+    void removeEntry(size_t index);
+
+    const BoundField& setting_;
     QVBoxLayout* layout_;
-    QLabel* more_;
+    QLabel* overflowNote_;
     std::vector<Line> lines_;
-    bool valueWaits_ = false; ///< The empty line has a value, which was typed before its name.
+    bool blankLineHasValue_ = false; ///< A value was typed before its key, so it can't be written to the file yet.
 };
 
 } // namespace paceline

@@ -9,39 +9,41 @@ class QLabel;
 
 namespace paceline {
 
-/// One setting: its label, a control that suits its type, and its help or its problem.
+/// One setting in a form: its label, a control that suits its type, and its help text or its problem.
 class FieldRow : public QWidget {
     Q_OBJECT
 
 public:
     static constexpr int labelWidth = 156;
+    static constexpr int narrowLabelWidth = 112;
 
-    /// A narrow row has its help in a tool tip, and its problem below it.
-    explicit FieldRow(FieldPlace place, bool narrow = false);
+    enum class Width : uint8_t {
+        Normal,
+        Narrow, ///< The row has no help text but its label's tool tip. A problem is shown below the control.
+    };
 
-    /// Returns whether the row is shown: one that has no use is hidden unless the file gives it.
+    explicit FieldRow(BoundField setting, Width rowWidth = Width::Normal);
+
+    /// Shows the document's current value, and returns whether the row is visible. A setting that has no effect is
+    /// hidden, unless the file sets it, it has a problem, or it has the focus.
     bool refresh();
-    [[nodiscard]] const FieldPlace& place() const { return place_; }
-    /// Whether the file gives it another value than the default.
-    [[nodiscard]] bool isChanged() const;
+    [[nodiscard]] const BoundField& setting() const { return setting_; }
+    /// Whether the file sets a value other than the default.
+    [[nodiscard]] bool differsFromDefault() const;
 
 private:
-    [[nodiscard]] QString defaultText() const;
+    void layOut(QLabel* label);
+    /// The default value for display. It is empty unless the file overrides it, as the control shows it otherwise.
+    [[nodiscard]] QString overriddenDefaultText() const;
     [[nodiscard]] QString helpText() const;
 
-    FieldPlace place_;
-    bool narrow_;
+    BoundField setting_;
+    bool isNarrow_;
     FieldControl control_;
     QLabel* help_;
 };
 
-/// Shows `problem` in a help label and on its control, or else `help`.
-void showProblem(const std::optional<Problem>& problem, const QString& help, QLabel* label, QWidget* control);
-
-/// Lays `row` out like a FieldRow, with `label` and `choice` in its first line. What follows goes into column 1.
+/// Lays `row` out like a FieldRow, with `label` and `choice` in its first line. Add any further lines to column 1.
 QGridLayout* makeChoiceGrid(QWidget* row, QLabel* label, QWidget* choice);
-
-/// A label that wraps, and doesn't widen the form.
-QLabel* makeFormNote(const char* name = "");
 
 } // namespace paceline

@@ -1,12 +1,16 @@
 #pragma once
 
-#include "ui/editor/form/field_row.h"
+#include "ui/shared/run_document.h"
+#include "ui/theme/theme.h"
 
+#include <QWidget>
+
+class QLabel;
 class QVBoxLayout;
 
 namespace paceline {
 
-/// cluster.hosts: a form for each host, made from the field table.
+/// Edits `cluster.hosts`. Each host gets a form, which is made from the field table's rows for `cluster.hosts[]`.
 class HostList : public QWidget {
     Q_OBJECT
 
@@ -15,14 +19,14 @@ public:
     void refresh();
 
 private:
-    QWidget* makeHost(qsizetype index);
+    QWidget* makeHostForm(qsizetype index);
     void addHost();
 
     RunDocument& document_;
     const Theme& theme_;
-    QVBoxLayout* list_;
-    QLabel* problem_;
-    QList<QWidget*> hosts_;
+    QVBoxLayout* formsLayout_;
+    QLabel* note_;
+    QList<QWidget*> hostForms_;
 };
 
 } // namespace paceline

@@ -10,59 +10,78 @@
 namespace paceline {
 namespace {
 
-void chainLayout(QWidget*& last, const QLayout* layout) {
-    for (int index = 0; layout != nullptr && index < layout->count(); ++index) {
-        QWidget* widget = layout->itemAt(index)->widget();
-        if (widget != nullptr && widget->focusPolicy() != Qt::NoFocus && widget->focusProxy() == nullptr) {
-            QWidget::setTabOrder(std::exchange(last, widget), widget);
-        }
-        chainLayout(last, widget != nullptr ? widget->layout() : layout->itemAt(index)->layout());
+/// Puts the layout's focusable widgets after `last` in the tab order, and returns the new last widget.
+QWidget* appendToTabOrder(QWidget* last, const QLayout* layout) {
+    if (layout == nullptr) {
+        return last;
     }
+    for (int index = 0; index < layout->count(); ++index) {
+        QLayoutItem* item = layout->itemAt(index);
+        QWidget* widget = item->widget();
+        if (widget == nullptr) {
+            last = appendToTabOrder(last, item->layout());
+            continue;
+        }
+        if (widget->focusPolicy() != Qt::NoFocus && widget->focusProxy() == nullptr) {
+            QWidget::setTabOrder(last, widget);
+            last = widget;
+        }
+        last = appendToTabOrder(last, widget->layout());
+    }
+    return last;
 }
 
 } // namespace
 
 TypedInput::TypedInput() {
-    pause_.setSingleShot(true);
-    pause_.setInterval(500);
-    connect(this, &QLineEdit::textEdited, &pause_, qOverload<>(&QTimer::start));
-    connect(this, &QLineEdit::editingFinished, this, &TypedInput::flush);
-    connect(&pause_, &QTimer::timeout, this, [this] {
-        if (!patient_) {
-            flush();
+    pauseTimer_.setSingleShot(true);
+    pauseTimer_.setInterval(std::chrono::milliseconds(500));
+    connect(this, &QLineEdit::textEdited, &pauseTimer_, qOverload<>(&QTimer::start));
+    connect(this, &QLineEdit::editingFinished, this, &TypedInput::commitPendingText);
+    connect(&pauseTimer_, &QTimer::timeout, this, [this] {
+        if (commitsOnPause_) {
+            commitPendingText();
         }
     });
 }
 
-void TypedInput::flush() {
-    pause_.stop();
-    if (isModified()) {
-        setModified(false);
-        const QScopedValueRollback guard(committing_, true);
-        Q_EMIT committed(text());
-        if (patient_ && text().trimmed().isEmpty()) {
-            setText(shown_);
-        }
+void TypedInput::commitPendingText() {
+    pauseTimer_.stop();
+    if (!isModified()) {
+        return;
+    }
+    setModified(false);
+    // The signal edits the document, which calls display() before the signal returns.
+    const QScopedValueRollback guard(isCommitting_, true);
+    Q_EMIT committed(text());
+    if (!commitsOnPause_ && text().trimmed().isEmpty()) {
+        setText(documentValue_);
     }
 }
 
 void TypedInput::display(const QString& value) {
-    const bool same = std::exchange(shown_, value) == value;
-    if (!committing_ && !(same && (hasFocus() || isModified()))) {
-        setText(value);
-        setCursorPosition(0);
+    const bool isUnchanged = value == documentValue_;
+    const bool isBeingEdited = hasFocus() || isModified();
+    documentValue_ = value;
+    if (isCommitting_ || (isUnchanged && isBeingEdited)) {
+        return;
     }
+    setText(value);
+    setCursorPosition(0);
 }
 
 void TypedInput::setUnit(const QString& unit) {
     unit_ = unit;
-    setTextMargins(0, 0, unit.isEmpty() ? 0 : QFontMetrics(smallFont()).horizontalAdvance(unit) + 4, 0);
+    const int unitWidth = unit.isEmpty() ? 0 : QFontMetrics(smallFont()).horizontalAdvance(unit) + 4;
+    setTextMargins(0, 0, unitWidth, 0);
 }
 
 bool TypedInput::event(QEvent* event) {
-    if (const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
-        key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo))) {
-        return false;
+    if (event->type() == QEvent::ShortcutOverride) {
+        const auto* key = static_cast<QKeyEvent*>(event);
+        if (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)) {
+            return false; // QLineEdit would claim the shortcut for its own undo stack.
+        }
     }
     return QLineEdit::event(event);
 }
@@ -80,64 +99,76 @@ void ChoiceInput::wheelEvent(QWheelEvent* event) {
 }
 
 void SwitchInput::paintEvent(QPaintEvent* /*event*/) {
+    constexpr double trackWidth = 34;
+    constexpr double trackRadius = 9;
+    constexpr double knobRadius = 6.5;
+    constexpr int captionLeft = 44;
+
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setOpacity(isEnabled() ? 1 : 0.5);
-    const QRectF track(1.5, height() / 2.0 - 9, 34, 18);
+
+    const QRectF track(1.5, height() / 2.0 - trackRadius, trackWidth, 2 * trackRadius);
     painter.setPen(hasFocus() ? QPen(theme_.colour("text"), 1.5) : QPen(Qt::NoPen));
     painter.setBrush(theme_.colour(isChecked() ? "accent" : "faint"));
-    painter.drawRoundedRect(track, 9, 9);
+    painter.drawRoundedRect(track, trackRadius, trackRadius);
+
+    const double knobX = isChecked() ? track.right() - trackRadius : track.left() + trackRadius;
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme_.colour("onSpan"));
-    painter.drawEllipse(QPointF(isChecked() ? track.right() - 9 : track.left() + 9, track.center().y()), 6.5, 6.5);
+    painter.drawEllipse(QPointF(knobX, track.center().y()), knobRadius, knobRadius);
+
+    const QString state = isChecked() ? tr("On") : tr("Off");
     painter.setPen(theme_.colour("text"));
-    painter.drawText(rect().adjusted(44, 0, 0, 0), Qt::AlignVCenter,
-                     !text().isEmpty() ? text()
-                     : isChecked()     ? tr("On")
-                                       : tr("Off"));
+    painter.drawText(rect().adjusted(captionLeft, 0, 0, 0), Qt::AlignVCenter, text().isEmpty() ? state : text());
 }
 
-OneOfInput::OneOfInput(const char* role) : row_(new QHBoxLayout(this)) {
-    const bool joined = qstrcmp(role, "segments") == 0;
-    setProperty("role", role);
+OneOfInput::OneOfInput(Look look) : row_(new QHBoxLayout(this)) {
+    const bool hasSegments = look == Look::Segments;
+    setProperty("role", hasSegments ? "segments" : "clear");
     setAttribute(Qt::WA_StyledBackground);
-    row_->setContentsMargins(joined ? QMargins(2, 2, 2, 2) : QMargins());
-    row_->setSpacing(joined ? 0 : 12);
-    // Not on a click: the arrow keys choose too.
-    connect(&group_, &QButtonGroup::idToggled, this, [this](int index, bool on) {
-        if (on) {
+    row_->setContentsMargins(hasSegments ? QMargins(2, 2, 2, 2) : QMargins());
+    row_->setSpacing(hasSegments ? 0 : 12);
+    // This listens for toggles and not for clicks, because the arrow keys choose a button too.
+    connect(&group_, &QButtonGroup::idToggled, this, [this](int index, bool isChecked) {
+        if (isChecked) {
             Q_EMIT chosen(words_[index]);
         }
     });
 }
 
-void OneOfInput::add(const QString& word, const QString& text) {
-    add(word, makeButton(text, "", "segment"));
+void OneOfInput::addSegment(const QString& word, const QString& text) {
+    addButton(word, makeButton(text, "", "segment"), 0);
 }
 
-void OneOfInput::add(const QString& word, QAbstractButton* button) {
+void OneOfInput::addCard(const QString& word, QAbstractButton* card) {
+    addButton(word, card, 1);
+}
+
+void OneOfInput::addButton(const QString& word, QAbstractButton* button, int stretchFactor) {
     button->setObjectName("is_" + word);
     button->setCheckable(true);
     group_.addButton(button, static_cast<int>(words_.size()));
     words_ << word;
-    row_->addWidget(button, qobject_cast<QPushButton*>(button) != nullptr ? 0 : 1);
+    row_->addWidget(button, stretchFactor);
 }
 
 void OneOfInput::display(const QString& word) {
-    const QSignalBlocker quiet(group_);
-    const qsizetype chosenIndex = words_.indexOf(word);
-    group_.setExclusive(false);
+    const QSignalBlocker blocker(group_);
+    const auto checkedIndex = static_cast<int>(words_.indexOf(word));
+    const int tabStopIndex = std::max(0, checkedIndex); // Tab stops at only one of the buttons.
+    group_.setExclusive(false);                         // An exclusive group can't have all of its buttons unchecked.
     for (int index = 0; index < words_.size(); ++index) {
-        group_.button(index)->setChecked(index == chosenIndex);
-        group_.button(index)->setFocusPolicy(index == std::max<qsizetype>(0, chosenIndex) ? Qt::StrongFocus
-                                                                                          : Qt::ClickFocus);
+        QAbstractButton* button = group_.button(index);
+        button->setChecked(index == checkedIndex);
+        button->setFocusPolicy(index == tabStopIndex ? Qt::StrongFocus : Qt::ClickFocus);
     }
     group_.setExclusive(true);
-    setFocusProxy(group_.button(static_cast<int>(std::max<qsizetype>(0, chosenIndex))));
+    setFocusProxy(group_.button(tabStopIndex));
 }
 
-void chainFocus(QWidget* before, const QWidget* root) {
-    chainLayout(before, root->layout());
+void chainTabOrder(QWidget* start, const QWidget* root) {
+    appendToTabOrder(start, root->layout());
 }
 
 } // namespace paceline

@@ -7,7 +7,7 @@ class QLabel;
 
 namespace paceline {
 
-/// ddp.policy: a card for each, with a picture of a fast and a slow rank under it.
+/// Chooses `ddp.policy`. Each policy has a card, with a sketch of how a fast and a slow rank spend their time under it.
 class PolicyCards : public QWidget {
     Q_OBJECT
 
@@ -16,11 +16,11 @@ public:
     void refresh();
 
 private:
-    void choose(const QString& policy);
+    void writePolicy(const QString& policy);
 
     RunDocument& document_;
     OneOfInput* cards_;
-    QLabel* problem_;
+    QLabel* problemNote_;
 };
 
 } // namespace paceline

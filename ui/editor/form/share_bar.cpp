@@ -21,120 +21,158 @@ ShareBar::ShareBar(const Theme& theme) : theme_(theme) {
     setFixedHeight(32);
 }
 
-void ShareBar::display(const std::vector<double>& weights, std::vector<int> ranks, QStringList names) {
-    if (!beforeDrag_.empty() && weights.size() == parts_.size()) {
+void ShareBar::display(std::vector<Replica> replicas) {
+    if (isDragging() && replicas.size() == shares_.size()) {
         return;
     }
-    for (total_ = 100; total_ < 10 * std::ssize(weights);) {
+    replicas_ = std::move(replicas);
+    sharesBeforeDrag_.clear();
+    total_ = 100;
+    while (total_ < 10 * std::ssize(replicas_)) { // An average share is at least 10, so that it can be adjusted finely.
         total_ *= 10;
     }
-    beforeDrag_.clear();
-    parts_ = apportion(total_, weights);
-    for (int64_t& part : parts_) {
-        if (part == 0) {
-            --*std::ranges::max_element(parts_);
-            part = 1;
+    std::vector<double> weights(replicas_.size());
+    std::ranges::transform(replicas_, weights.begin(), &Replica::weight);
+    shares_ = apportion(total_, weights);
+    for (int64_t& share : shares_) {
+        if (share == 0) { // `ddp.partition_ratios` allows no 0, so the largest share gives up 1.
+            *std::ranges::max_element(shares_) -= 1;
+            share = 1;
         }
     }
-    ranks_ = std::move(ranks);
-    names_ = std::move(names);
-    edge_ = std::min(edge_, parts_.size() - 2);
-    QStringList lines;
-    for (size_t replica = 0; replica < std::min<size_t>(parts_.size(), 32); ++replica) {
-        lines << shareText(replica) + "  " + names_[static_cast<qsizetype>(replica)];
-    }
-    setToolTip(plainTip(lines.join('\n')));
-    setAccessibleDescription(lines.join('\n') + "\n" +
-                             tr("Left and right move a boundary; up and down choose another."));
+    selectedBoundary_ = std::min(selectedBoundary_, shares_.size() - 2);
+    updateDescriptions();
     update();
 }
 
-QString ShareBar::shareText(size_t replica) const {
-    const double share = static_cast<double>(parts_[replica]) / static_cast<double>(total_);
-    return QString("%1 · %2").arg(ranks_[replica]).arg(percentText(share, total_ > 100 ? 1 : 0));
+void ShareBar::updateDescriptions() {
+    constexpr size_t maxListedReplicas = 32;
+    QStringList lines;
+    for (size_t replica = 0; replica < std::min(shares_.size(), maxListedReplicas); ++replica) {
+        lines << shareText(replica) + "  " + replicas_[replica].device;
+    }
+    setToolTip(plainToolTip(lines.join('\n')));
+    lines << tr("Left and right move a boundary; up and down choose another.");
+    setAccessibleDescription(lines.join('\n'));
 }
 
-double ShareBar::edgeOf(size_t replica) const {
-    const int64_t sum = std::reduce(parts_.begin(), parts_.begin() + static_cast<std::ptrdiff_t>(replica) + 1);
+QString ShareBar::shareText(size_t replica) const {
+    const double fraction = static_cast<double>(shares_[replica]) / static_cast<double>(total_);
+    const int decimals = total_ > 100 ? 1 : 0;
+    return QString("%1 · %2").arg(replicas_[replica].firstRank).arg(percentText(fraction, decimals));
+}
+
+double ShareBar::rightEdgeX(size_t replica) const {
+    const int64_t sum = std::reduce(shares_.begin(), shares_.begin() + static_cast<std::ptrdiff_t>(replica) + 1);
     return width() * static_cast<double>(sum) / static_cast<double>(total_);
 }
 
-size_t ShareBar::nearestEdge(double x) const {
+std::optional<size_t> ShareBar::boundaryNear(double x) const {
+    constexpr double reachPixels = 12;
+    const auto distanceTo = [&](size_t boundary) { return std::abs(rightEdgeX(boundary) - x); };
     size_t nearest = 0;
-    for (size_t edge = 1; edge + 1 < parts_.size(); ++edge) {
-        nearest = std::abs(edgeOf(edge) - x) < std::abs(edgeOf(nearest) - x) ? edge : nearest;
+    for (size_t boundary = 1; boundary + 1 < shares_.size(); ++boundary) {
+        if (distanceTo(boundary) < distanceTo(nearest)) {
+            nearest = boundary;
+        }
     }
-    return nearest;
+    return distanceTo(nearest) <= reachPixels ? std::optional(nearest) : std::nullopt;
 }
 
-void ShareBar::shift(int64_t amount) {
-    amount = std::clamp(amount, 1 - parts_[edge_], parts_[edge_ + 1] - 1);
-    parts_[edge_] += amount;
-    parts_[edge_ + 1] -= amount;
+void ShareBar::moveSelectedBoundary(int64_t amount) {
+    int64_t& leftShare = shares_[selectedBoundary_];
+    int64_t& rightShare = shares_[selectedBoundary_ + 1];
+    amount = std::clamp(amount, 1 - leftShare, rightShare - 1);
+    leftShare += amount;
+    rightShare -= amount;
     update();
 }
 
 void ShareBar::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    for (size_t replica = 0; replica < parts_.size(); ++replica) {
-        const double left = replica == 0 ? 0 : edgeOf(replica - 1);
-        const double gap = std::min(1.0, (edgeOf(replica) - left) / 4);
-        const QRectF part(QPointF(left + gap, 3), QPointF(edgeOf(replica) - gap, height() - 3));
+    paintSegments(painter);
+    paintHandles(painter);
+}
+
+void ShareBar::paintSegments(QPainter& painter) const {
+    for (size_t replica = 0; replica < shares_.size(); ++replica) {
+        const int rank = replicas_[replica].firstRank;
+        const double left = replica == 0 ? 0 : rightEdgeX(replica - 1);
+        const double right = rightEdgeX(replica);
+        const double gap = std::min(1.0, (right - left) / 4);
+        const QRectF segment(QPointF(left + gap, 3), QPointF(right - gap, height() - 3));
         painter.setPen(Qt::NoPen);
-        painter.setBrush(theme_.colour(rankColour(ranks_[replica])));
-        painter.drawRoundedRect(part, 4, 4);
+        painter.setBrush(theme_.colour(rankColour(rank)));
+        painter.drawRoundedRect(segment, 4, 4);
+
+        // The segment gets the longest label that fits, if any does.
         painter.setPen(theme_.colour(theme_.isDark() ? "onAccent" : "text"));
-        for (const QString& text : {shareText(replica), QString::number(ranks_[replica])}) {
-            if (fontMetrics().horizontalAdvance(text) + 12 < part.width()) {
-                painter.drawText(part, Qt::AlignCenter, text);
+        for (const QString& label : {shareText(replica), QString::number(rank)}) {
+            if (fontMetrics().horizontalAdvance(label) + 12 < segment.width()) {
+                painter.drawText(segment, Qt::AlignCenter, label);
                 break;
             }
         }
     }
-    for (size_t edge = 0; edge + 1 < parts_.size(); ++edge) {
-        if (const bool chosen = hasFocus() && edge == edge_; chosen || parts_.size() <= 16) {
-            painter.setPen(theme_.colour(chosen ? "card" : "muted"));
-            painter.setBrush(theme_.colour(chosen ? "accent" : "card"));
-            painter.drawRoundedRect(QRectF(edgeOf(edge) - 3, chosen ? 0.5 : 7.5, 6, height() - (chosen ? 1 : 15)), 3,
-                                    3);
+}
+
+void ShareBar::paintHandles(QPainter& painter) const {
+    constexpr size_t maxReplicasWithHandles = 16; // With more replicas, the handles would hide the segments.
+    constexpr double handleRadius = 3;
+    for (size_t boundary = 0; boundary + 1 < shares_.size(); ++boundary) {
+        const bool isSelected = hasFocus() && boundary == selectedBoundary_;
+        if (!isSelected && shares_.size() > maxReplicasWithHandles) {
+            continue;
         }
+        const double margin = isSelected ? 0.5 : 7.5;
+        const QRectF handle(rightEdgeX(boundary) - handleRadius, margin, 2 * handleRadius, height() - 2 * margin);
+        painter.setPen(theme_.colour(isSelected ? "card" : "muted"));
+        painter.setBrush(theme_.colour(isSelected ? "accent" : "card"));
+        painter.drawRoundedRect(handle, handleRadius, handleRadius);
     }
 }
 
 void ShareBar::mousePressEvent(QMouseEvent* event) {
-    const size_t edge = nearestEdge(event->position().x());
-    if (event->button() == Qt::LeftButton && std::abs(edgeOf(edge) - event->position().x()) <= 12) {
-        edge_ = edge;
-        beforeDrag_ = parts_;
+    const std::optional<size_t> boundary = boundaryNear(event->position().x());
+    if (event->button() == Qt::LeftButton && boundary) {
+        selectedBoundary_ = *boundary;
+        sharesBeforeDrag_ = shares_;
         update();
     }
 }
 
 void ShareBar::mouseMoveEvent(QMouseEvent* event) {
     const double x = event->position().x();
-    if (beforeDrag_.empty()) {
-        setCursor(std::abs(edgeOf(nearestEdge(x)) - x) <= 12 ? Qt::SplitHCursor : Qt::ArrowCursor);
+    if (isDragging()) {
+        const double fractionOfBar = (x - rightEdgeX(selectedBoundary_)) / width();
+        moveSelectedBoundary(std::llround(fractionOfBar * static_cast<double>(total_)));
     } else {
-        shift(std::llround((x - edgeOf(edge_)) / width() * static_cast<double>(total_)));
+        setCursor(boundaryNear(x) ? Qt::SplitHCursor : Qt::ArrowCursor);
     }
 }
 
 void ShareBar::mouseReleaseEvent(QMouseEvent* /*event*/) {
-    if (const std::vector<int64_t> before = std::exchange(beforeDrag_, {}); !before.empty() && before != parts_) {
-        Q_EMIT moved();
+    const bool hasMoved = isDragging() && shares_ != sharesBeforeDrag_;
+    sharesBeforeDrag_.clear();
+    if (hasMoved) {
+        Q_EMIT sharesEdited();
     }
 }
 
 void ShareBar::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
-    if (key == Qt::Key_Escape && !beforeDrag_.empty()) {
-        parts_ = std::exchange(beforeDrag_, {});
+    const size_t boundaryCount = shares_.size() - 1;
+    if (key == Qt::Key_Escape && isDragging()) {
+        shares_ = sharesBeforeDrag_;
+        sharesBeforeDrag_.clear();
     } else if (key == Qt::Key_Left || key == Qt::Key_Right) {
-        shift(key == Qt::Key_Left ? -1 : 1);
-        Q_EMIT moved();
-    } else if (key == Qt::Key_Up || key == Qt::Key_Down) {
-        edge_ = (edge_ + (key == Qt::Key_Down ? 1 : parts_.size() - 2)) % (parts_.size() - 1);
+        moveSelectedBoundary(key == Qt::Key_Left ? -1 : 1);
+        Q_EMIT sharesEdited();
+    } else if (key == Qt::Key_Down) {
+        selectedBoundary_ = (selectedBoundary_ + 1) % boundaryCount;
+    } else if (key == Qt::Key_Up) {
+        selectedBoundary_ = (selectedBoundary_ + boundaryCount - 1) % boundaryCount;
     } else {
         QWidget::keyPressEvent(event);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/preflight/preflight.h"
 #include "ui/editor/form/inputs.h"
 #include "ui/editor/form/share_bar.h"
 #include "ui/shared/run_document.h"
@@ -8,26 +9,32 @@ class QLabel;
 
 namespace paceline {
 
-/// Whether the work is split by measured speed or in fixed shares, and the bar that shows the split.
+/// Chooses whether the samples are split between the replicas by their measured speeds or in fixed shares, and shows
+/// the split in a ShareBar. It writes `ddp.progressive` and `ddp.partition_ratios`.
 class ShareEditor : public QWidget {
     Q_OBJECT
 
 public:
     ShareEditor(RunDocument& document, const Theme& theme);
     void refresh();
-    /// Samples per second, by a rank's number and its host/device: "0 here/cpu:0".
-    void setSpeeds(QMap<QString, double> speeds);
+    /// Takes the ranks of the last check of the hosts. A rank's speed counts only while it has the same host and
+    /// device.
+    void setCheckedRanks(std::vector<CheckedRank> ranks);
 
 private:
+    /// Returns the replicas with their speeds for weights, or nothing if any of their speeds is unknown.
+    [[nodiscard]] std::vector<ShareBar::Replica> weightedBySpeed(std::vector<ShareBar::Replica> replicas) const;
+    [[nodiscard]] QString noteText(size_t replicaCount, bool isFixed) const;
     void splitBySpeed();
-    void fixShares(bool asInTheBar);
+    void splitInFixedShares();
+    void writeSharesOfBar();
 
     RunDocument& document_;
-    OneOfInput* split_;
+    OneOfInput* modeInput_;
     ShareBar* bar_;
     QLabel* note_;
-    QMap<QString, double> speeds_;
-    bool measured_ = false; ///< The bar shows speeds.
+    std::vector<CheckedRank> checkedRanks_;
+    bool barShowsSpeeds_ = false;
 };
 
 } // namespace paceline

@@ -1,35 +1,25 @@
 #pragma once
 
-#include "ui/editor/form/inputs.h"
-#include "ui/shared/run_document.h"
+// Decides which kind of workload a run file's text describes, and therefore which settings the forms offer.
 
-class QLabel;
+#include "core/runfile/fields/field.h"
+#include "core/runfile/validation/run_config.h"
 
 namespace paceline {
 
-/// Whether the forms offer a setting that the file doesn't give.
+inline constexpr std::array allWorkloadKinds = {WorkloadKind::Model, WorkloadKind::Python, WorkloadKind::Script};
+
+/// The key whose presence in a run file selects this kind of workload.
+QString workloadSelectorKey(WorkloadKind kind);
+
+/// The kind of workload that the text selects. Unlike Settings::workloadKind(), it is right even while that workload's
+/// settings are invalid, so the forms don't switch to another kind in the middle of an edit.
+WorkloadKind workloadKindInText(const RunConfig& config);
+
+/// Whether a run file with this kind of workload has a use for the setting.
+bool belongsToWorkload(const Field& field, WorkloadKind kind);
+
+/// Whether the forms show a setting even if the file doesn't set it. They do if it would have an effect.
 bool isOffered(const Field& field, const RunConfig& config);
-
-/// Chooses between layers, a Python workload and a script. What only the last kind had a use for is taken out of the
-/// text, and comes back with that kind for as long as the file is open.
-class WorkloadKindRow : public QWidget {
-    Q_OBJECT
-
-public:
-    explicit WorkloadKindRow(RunDocument& document);
-    void refresh();
-
-private:
-    void choose(WorkloadKind kind);
-    [[nodiscard]] QString withKind(QString text, WorkloadKind kind);
-
-    RunDocument& document_;
-    OneOfInput* kinds_;
-    QLabel* note_;
-    QString path_;
-    QMap<QString, YamlNode> setAside_;
-    QMap<WorkloadKind, QString> textAsLeft_; ///< Good while the text is `lastResult_`; it brings comments back too.
-    QString lastResult_;
-};
 
 } // namespace paceline

@@ -3,81 +3,99 @@
 #include "core/runfile/editing/partial_graph.h"
 #include "core/runfile/fields/layer_fields.h"
 #include "core/support/number_text.h"
+#include "ui/editor/form/form_notes.h"
 #include "ui/widgets/parts.h"
 
 #include <QMenu>
 #include <QScrollArea>
 
 namespace paceline {
+namespace {
+
+/// The shape of a layer's output. It is empty if the graph is unknown.
+Shape layerOutputShape(const std::optional<LayerGraph>& graph, int layer) {
+    Shape shape;
+    if (graph) {
+        for (const GraphNode& node : graph->nodes) {
+            if (node.layer == static_cast<size_t>(layer)) { // A repeated layer has several nodes; the last counts.
+                shape = node.shape;
+            }
+        }
+    }
+    return shape;
+}
+
+} // namespace
 
 LayerEditor::LayerEditor(RunDocument& document, const Theme& theme)
     : document_(document), diagram_(new LayerDiagram(theme)), inspector_(new LayerInspector(document, theme)),
-      aboveInspector_(new QWidget), total_(new ElidedLabel("muted")), note_(makeFormNote("layersNote")) {
-    QPushButton* add =
-        withKeys(makeButton(tr("Add a layer"), "addLayer"), tr("Add a layer below"), {Qt::Key_Insert, Qt::Key_Plus});
-    connect_ = withKeys(makeButton(tr("Connect"), "connectLayer"), tr("Connect an earlier layer"), {Qt::Key_C});
-    up_ =
-        withKeys(makeIconButton(theme.icon("up"), {}, "moveLayerUp"), tr("Move the layer up"), {Qt::ALT | Qt::Key_Up});
-    down_ = withKeys(makeIconButton(theme.icon("move-down"), {}, "moveLayerDown"), tr("Move the layer down"),
-                     {Qt::ALT | Qt::Key_Down});
-    remove_ =
-        withKeys(makeIconButton(theme.icon("remove"), {}, "removeLayer"), tr("Remove the layer"), {Qt::Key_Delete});
-    total_->setObjectName("parameterTotal");
+      inspectorSpacer_(new QWidget), parameterTotal_(new ElidedLabel("muted")), note_(makeFormNote("layersNote")) {
+    parameterTotal_->setObjectName("parameterTotal");
     diagram_->setContextMenuPolicy(Qt::ActionsContextMenu);
-    add->setMenu(new QMenu(add));
-    for (const QString& type : layerTypeField().words) {
-        add->menu()->addAction(type, this, [this, type] {
-            const int layer = diagram_->selected() + 1;
-            change(layer, [&](const QString& text) { return withLayerAdded(text, static_cast<size_t>(layer), type); });
-        });
-    }
-    connect_->setMenu(new QMenu(connect_));
-
-    auto* side = new QVBoxLayout;
-    side->setSpacing(0);
-    side->addWidget(aboveInspector_);
-    side->addWidget(inspector_);
-    side->addStretch();
-    auto* both = new QHBoxLayout;
-    both->setSpacing(12);
-    both->addWidget(diagram_, 1, Qt::AlignTop);
-    both->addLayout(side);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(8);
-    layout->addLayout(makeRow({add, connect_, up_, down_, remove_}, {total_}));
-    layout->addLayout(both);
-    layout->addWidget(note_);
-
-    connect(connect_->menu(), &QMenu::aboutToShow, this, [this] { fillConnectMenu(connect_->menu()); });
-    connect(up_, &QPushButton::clicked, this, [this] { move(diagram_->selected(), diagram_->selected() - 1); });
-    connect(down_, &QPushButton::clicked, this, [this] { move(diagram_->selected(), diagram_->selected() + 1); });
-    connect(remove_, &QPushButton::clicked, this, [this] {
-        const int layer = diagram_->selected();
-        change(layer, [&](const QString& text) { return withoutLayer(text, static_cast<size_t>(layer)); });
-    });
-    connect(diagram_, &LayerDiagram::moveAsked, this, &LayerEditor::move);
-    connect(diagram_, &LayerDiagram::connectionAsked, this, &LayerEditor::connectLayers);
+    makeButtons(theme);
+    layOut();
+    connect(diagram_, &LayerDiagram::moveRequested, this, &LayerEditor::moveLayer);
+    connect(diagram_, &LayerDiagram::connectionRequested, this, &LayerEditor::connectByDrag);
     connect(diagram_, &LayerDiagram::selectionChanged, this, [this] {
         showSelection();
-        for (QWidget* above = parentWidget(); above != nullptr && diagram_->hasFocus(); above = above->parentWidget()) {
-            if (auto* area = qobject_cast<QScrollArea*>(above)) {
-                const QPoint middle = diagram_->boxOf(diagram_->selected()).center().toPoint();
-                area->ensureVisible(0, diagram_->mapTo(area->widget(), middle).y(), 0, 20);
-            }
+        if (diagram_->hasFocus()) {
+            scrollToSelection();
         }
     });
 }
 
-/// The keys work in the diagram, whose context menu lists them.
-QPushButton* LayerEditor::withKeys(QPushButton* button, const QString& purpose, const QList<QKeySequence>& keys) {
+void LayerEditor::makeButtons(const Theme& theme) {
+    addButton_ = makeButton(tr("Add a layer"), "addLayer");
+    connectButton_ = makeButton(tr("Connect"), "connectLayer");
+    upButton_ = makeIconButton(theme.icon("up"), {}, "moveLayerUp");
+    downButton_ = makeIconButton(theme.icon("move-down"), {}, "moveLayerDown");
+    removeButton_ = makeIconButton(theme.icon("remove"), {}, "removeLayer");
+    addShortcut(addButton_, tr("Add a layer below"), {Qt::Key_Insert, Qt::Key_Plus});
+    addShortcut(connectButton_, tr("Connect an earlier layer"), {Qt::Key_C});
+    addShortcut(upButton_, tr("Move the layer up"), {Qt::ALT | Qt::Key_Up});
+    addShortcut(downButton_, tr("Move the layer down"), {Qt::ALT | Qt::Key_Down});
+    addShortcut(removeButton_, tr("Remove the layer"), {Qt::Key_Delete});
+
+    auto* addMenu = new QMenu(addButton_);
+    addButton_->setMenu(addMenu);
+    for (const QString& type : layerTypeField().words) {
+        addMenu->addAction(type, this, [this, type] { addLayerBelowSelection(type); });
+    }
+    auto* connectMenu = new QMenu(connectButton_);
+    connectButton_->setMenu(connectMenu);
+    connect(connectMenu, &QMenu::aboutToShow, this, [this, connectMenu] { fillConnectMenu(connectMenu); });
+    connect(upButton_, &QPushButton::clicked, this,
+            [this] { moveLayer(diagram_->selectedLayer(), diagram_->selectedLayer() - 1); });
+    connect(downButton_, &QPushButton::clicked, this,
+            [this] { moveLayer(diagram_->selectedLayer(), diagram_->selectedLayer() + 1); });
+    connect(removeButton_, &QPushButton::clicked, this, &LayerEditor::removeSelectedLayer);
+}
+
+void LayerEditor::addShortcut(QPushButton* button, const QString& purpose, const QList<QKeySequence>& keys) {
     QAction* action = diagram_->addAction(purpose, button, &QPushButton::click);
     action->setShortcuts(keys);
     action->setShortcutContext(Qt::WidgetShortcut);
     action->setShortcutVisibleInContextMenu(true);
     button->setAccessibleName(purpose);
     button->setToolTip(tr("%1 (%2)").arg(purpose, keys.first().toString(QKeySequence::NativeText)));
-    return button;
+}
+
+void LayerEditor::layOut() {
+    auto* inspectorColumn = new QVBoxLayout;
+    inspectorColumn->setSpacing(0);
+    inspectorColumn->addWidget(inspectorSpacer_);
+    inspectorColumn->addWidget(inspector_);
+    inspectorColumn->addStretch();
+    auto* columns = new QHBoxLayout;
+    columns->setSpacing(12);
+    columns->addWidget(diagram_, 1, Qt::AlignTop);
+    columns->addLayout(inspectorColumn);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(8);
+    layout->addLayout(makeRow({addButton_, connectButton_, upButton_, downButton_, removeButton_}, {parameterTotal_}));
+    layout->addLayout(columns);
+    layout->addWidget(note_);
 }
 
 void LayerEditor::refresh(const Shape& sampleShape) {
@@ -85,84 +103,114 @@ void LayerEditor::refresh(const Shape& sampleShape) {
     diagram_->display(document_, config.graph ? config.graph : partialGraph(config, sampleShape));
     showSelection();
     const std::optional<LayerGraph>& graph = config.graph;
-    total_->setText(graph ? tr("Parameters: %1").arg(countText(graph->parameterCount())) : QString());
-    const QString note =
-        layerEntries(config.root).size() > LayerDiagram::mostLayers ? tr("Further layers are in the YAML pane.")
-        : graph ? tr("Drag a layer to move it. Drag its dot to another layer for a skip connection.")
-                : tr("Shapes are shown as far as the layers fit together, if the data is on this machine.");
-    const auto problem = std::ranges::find(config.problems, joinKey(layersPath()), &Problem::key);
-    showProblem(problem != config.problems.end() ? std::optional(*problem) : std::nullopt, note, note_, this);
+    parameterTotal_->setText(graph ? tr("Parameters: %1").arg(countText(graph->parameterCount())) : QString());
+
+    QString help;
+    if (layerEntries(config.root).size() > LayerDiagram::maxLayers) {
+        help = tr("Further layers are in the YAML pane.");
+    } else if (graph) {
+        help = tr("Drag a layer to move it. Drag its dot to another layer for a skip connection.");
+    } else {
+        help = tr("Shapes are shown as far as the layers fit together, if the data is on this machine.");
+    }
+    // The problems of single layers are shown by the inspector.
+    showProblemOrHelp(problemExactlyAt(config.problems, joinKey(layersPath())), help, note_, this);
 }
 
 void LayerEditor::showSelection() {
-    const int layer = diagram_->selected();
+    const int layer = diagram_->selectedLayer();
     inspector_->display(layer);
-    connect_->setEnabled(layer > 0);
-    up_->setEnabled(layer > 0);
-    down_->setEnabled(layer + 1 < std::ssize(layerEntries(document_.config().root)));
-    remove_->setEnabled(layer >= 0);
-    // Beside its layer, so that both are in view in a long model.
+    connectButton_->setEnabled(layer > 0);
+    upButton_->setEnabled(layer > 0);
+    downButton_->setEnabled(layer + 1 < std::ssize(layerEntries(document_.config().root)));
+    removeButton_->setEnabled(layer >= 0);
+
+    // The inspector is centred beside its layer, so that both are in view in a long model.
     inspector_->layout()->activate();
-    const int height = inspector_->sizeHint().height();
-    const int middle = qRound(diagram_->boxOf(layer).center().y());
-    aboveInspector_->setFixedHeight(std::max(0, std::min(middle - height / 2, diagram_->height() - height)));
+    const int inspectorHeight = inspector_->sizeHint().height();
+    const int centredTop = qRound(diagram_->boxRect(layer).center().y()) - inspectorHeight / 2;
+    const int lowestTop = diagram_->height() - inspectorHeight;
+    inspectorSpacer_->setFixedHeight(std::max(0, std::min(centredTop, lowestTop)));
 }
 
-void LayerEditor::change(int layer, const std::function<QString(const QString&)>& edit) {
-    inspector_->flush();
+void LayerEditor::scrollToSelection() {
+    constexpr int verticalMargin = 20;
+    const QPoint centre = diagram_->boxRect(diagram_->selectedLayer()).center().toPoint();
+    for (QWidget* ancestor = parentWidget(); ancestor != nullptr; ancestor = ancestor->parentWidget()) {
+        if (auto* scrollArea = qobject_cast<QScrollArea*>(ancestor)) {
+            scrollArea->ensureVisible(0, diagram_->mapTo(scrollArea->widget(), centre).y(), 0, verticalMargin);
+        }
+    }
+}
+
+void LayerEditor::editAndSelect(int layer, const std::function<QString(const QString&)>& edit) {
+    inspector_->commitPendingText();
     document_.edit(edit);
     diagram_->select(layer);
     diagram_->setFocus();
 }
 
-void LayerEditor::move(int from, int to) {
-    change(to, [&](const QString& text) {
+void LayerEditor::addLayerBelowSelection(const QString& type) {
+    const int layer = diagram_->selectedLayer() + 1;
+    editAndSelect(layer, [&](const QString& text) { return withLayerAdded(text, static_cast<size_t>(layer), type); });
+}
+
+void LayerEditor::removeSelectedLayer() {
+    const int layer = diagram_->selectedLayer();
+    editAndSelect(layer, [&](const QString& text) { return withoutLayer(text, static_cast<size_t>(layer)); });
+}
+
+void LayerEditor::moveLayer(int from, int to) {
+    editAndSelect(to, [&](const QString& text) {
         return withLayerMoved(text, static_cast<size_t>(from), static_cast<size_t>(to));
     });
 }
 
-/// By dragging: outputs of one shape are added, and others put side by side.
-void LayerEditor::connectLayers(int from, int to) {
+void LayerEditor::connectByDrag(int from, int to) {
+    const RunConfig& config = document_.config();
+    if (layerEntries(config.root).at(static_cast<size_t>(to)).mergesInputs()) {
+        connectLayers(from, to, {});
+    } else { // Outputs of the same shape are added, as in a residual connection, and others are concatenated.
+        const bool haveSameShape = layerOutputShape(config.graph, from) == layerOutputShape(config.graph, to);
+        connectLayers(from, to, haveSameShape ? "add" : "concat");
+    }
+}
+
+void LayerEditor::connectLayers(int from, int to, const QString& mergeType) {
     const auto source = static_cast<size_t>(from);
     const auto target = static_cast<size_t>(to);
-    if (layerEntries(document_.config().root).at(target).joins()) {
-        change(to, [&](const QString& text) { return withLayerInput(text, source, target); });
-        return;
+    if (mergeType.isEmpty()) {
+        editAndSelect(to, [&](const QString& text) { return withLayerInput(text, source, target); });
+    } else {
+        editAndSelect(to + 1, [&](const QString& text) { return withSkipConnection(text, source, target, mergeType); });
     }
-    std::map<size_t, Shape> shapes;
-    if (const std::optional<LayerGraph>& graph = document_.config().graph) {
-        std::ranges::for_each(graph->nodes, [&](const GraphNode& node) { shapes[node.layer] = node.shape; });
-    }
-    const QString type = shapes[source] == shapes[target] ? "add" : "concat";
-    change(to + 1, [&](const QString& text) { return withLayersJoined(text, source, target, type); });
 }
 
 void LayerEditor::fillConnectMenu(QMenu* menu) {
-    qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+    qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly)); // QMenu::clear() doesn't delete submenus.
     menu->clear();
     const std::vector<LayerEntry> entries = layerEntries(document_.config().root);
-    const int layer = diagram_->selected();
-    const auto to = static_cast<size_t>(layer);
-    // Without a `join`, the earlier layer becomes an input.
-    const auto listEarlier = [&](QMenu* list, const QString& join) {
-        for (size_t from = to; from-- > 0;) {
-            const QString title = QString("%1  %2 %3").arg(from).arg(entries[from].type, entries[from].name);
-            QAction* action = list->addAction(buttonText(title.trimmed()), this, [this, layer, from, to, join] {
-                change(layer + (join.isEmpty() ? 0 : 1), [&](const QString& text) {
-                    return join.isEmpty() ? withLayerInput(text, from, to) : withLayersJoined(text, from, to, join);
-                });
-            });
-            action->setCheckable(join.isEmpty());
-            action->setChecked(std::ranges::count(entries[to].inputs, static_cast<int>(from)) > 0);
-        }
-    };
-    if (entries.at(to).joins()) {
-        listEarlier(menu, {});
+    if (entries.at(static_cast<size_t>(diagram_->selectedLayer())).mergesInputs()) {
+        addEarlierLayerActions(menu, entries, {});
         return;
     }
-    listEarlier(menu->addMenu(tr("Add an earlier output")), "add");
-    listEarlier(menu->addMenu(tr("Concatenate an earlier output")), "concat");
-    listEarlier(menu->addMenu(tr("Take an earlier output as input")), {});
+    addEarlierLayerActions(menu->addMenu(tr("Add an earlier output")), entries, "add");
+    addEarlierLayerActions(menu->addMenu(tr("Concatenate an earlier output")), entries, "concat");
+    addEarlierLayerActions(menu->addMenu(tr("Take an earlier output as input")), entries, {});
+}
+
+void LayerEditor::addEarlierLayerActions(QMenu* menu, const std::vector<LayerEntry>& entries,
+                                         const QString& mergeType) {
+    const int to = diagram_->selectedLayer();
+    const std::vector<int>& currentInputs = entries[static_cast<size_t>(to)].inputs;
+    for (int from = to - 1; from >= 0; --from) {
+        const LayerEntry& entry = entries[static_cast<size_t>(from)];
+        const QString title = QString("%1  %2 %3").arg(from).arg(entry.type, entry.name).trimmed();
+        QAction* action = menu->addAction(escapeButtonText(title), this,
+                                          [this, from, to, mergeType] { connectLayers(from, to, mergeType); });
+        action->setCheckable(mergeType.isEmpty());
+        action->setChecked(std::ranges::count(currentInputs, from) > 0);
+    }
 }
 
 } // namespace paceline

@@ -8,35 +8,51 @@ class QPushButton;
 
 namespace paceline {
 
-/// workload.model.layers: the diagram, the selected layer's options beside it, and the actions on that layer.
+/// Edits `workload.model.layers`. It has a LayerDiagram, a LayerInspector beside the selected layer, and buttons that
+/// add, connect, move and remove layers. core/runfile/editing/layer_edit.h makes the changes to the text.
 class LayerEditor : public QWidget {
     Q_OBJECT
 
 public:
     LayerEditor(RunDocument& document, const Theme& theme);
-    /// `sampleShape` is empty if it isn't known. With it, the layers before a faulty one keep their shapes.
+    /// `sampleShape` is empty if it is unknown. With it, an invalid model still shows the shapes of the layers that
+    /// come before its first error.
     void refresh(const Shape& sampleShape);
     void select(int layer) { diagram_->select(layer); }
 
 private:
-    QPushButton* withKeys(QPushButton* button, const QString& purpose, const QList<QKeySequence>& keys);
+    void makeButtons(const Theme& theme);
+    /// Makes `keys` click the button while the diagram has the focus, and lists it in the diagram's context menu.
+    void addShortcut(QPushButton* button, const QString& purpose, const QList<QKeySequence>& keys);
+    void layOut();
     void showSelection();
-    /// Then selects `layer`.
-    void change(int layer, const std::function<QString(const QString&)>& edit);
-    void move(int from, int to);
-    void connectLayers(int from, int to);
+    void scrollToSelection();
+
+    /// Commits what has been typed into the inspector, applies `edit` to the text, and then selects a layer.
+    void editAndSelect(int layer, const std::function<QString(const QString&)>& edit);
+    void addLayerBelowSelection(const QString& type);
+    void removeSelectedLayer();
+    void moveLayer(int from, int to);
+    /// Handles a dot that was dragged between two layers.
+    void connectByDrag(int from, int to);
+    /// Without a `mergeType`, the output of `from` becomes an input of `to`. If it is `add` or `concat`, such a layer
+    /// is inserted after `to`, and merges the outputs of both.
+    void connectLayers(int from, int to, const QString& mergeType);
     void fillConnectMenu(QMenu* menu);
+    /// Adds an action for each layer before the selected one, which calls connectLayers().
+    void addEarlierLayerActions(QMenu* menu, const std::vector<LayerEntry>& entries, const QString& mergeType);
 
     RunDocument& document_;
     LayerDiagram* diagram_;
     LayerInspector* inspector_;
-    QWidget* aboveInspector_;
-    QLabel* total_;
+    QWidget* inspectorSpacer_; ///< It pushes the inspector down to the selected layer.
+    QLabel* parameterTotal_;
     QLabel* note_;
-    QPushButton* connect_ = nullptr;
-    QPushButton* up_ = nullptr;
-    QPushButton* down_ = nullptr;
-    QPushButton* remove_ = nullptr;
+    QPushButton* addButton_ = nullptr;
+    QPushButton* connectButton_ = nullptr;
+    QPushButton* upButton_ = nullptr;
+    QPushButton* downButton_ = nullptr;
+    QPushButton* removeButton_ = nullptr;
 };
 
 } // namespace paceline

@@ -2,140 +2,194 @@
 
 #include "core/runfile/fields/layer_fields.h"
 #include "core/support/wording.h"
+#include "ui/editor/form/form_notes.h"
 #include "ui/widgets/parts.h"
 
 namespace paceline {
 namespace {
 
-/// Only for showing: in the settings, a layer has just the options that it was given.
-QJsonValue layerOptionDefault(const QString& type, const QString& name) {
-    for (const OptionType& option : findLayerType(type.toStdString())->options) {
-        if (const std::optional<OptionValue>& value = option.fallback; value && option.name == name.toStdString()) {
-            return std::holds_alternative<bool>(*value)     ? QJsonValue(std::get<bool>(*value))
-                   : std::holds_alternative<double>(*value) ? QJsonValue(std::get<double>(*value))
-                                                            : QJsonValue(std::get<std::string>(*value).c_str());
-        }
-    }
-    return name == "repeat" ? QJsonValue(1) : QJsonValue(QJsonValue::Undefined);
+bool hasKnownLayerType(const LayerEntry& entry) {
+    return layerTypeField().words.contains(entry.type);
 }
 
-/// The key that the file has for an option, which may be its other name.
+/// No option has a shape for its default, so the value is a flag, a number or a word.
+QJsonValue layerOptionJson(const OptionValue& value) {
+    if (const auto* flag = std::get_if<bool>(&value)) {
+        return *flag;
+    }
+    if (const auto* number = std::get_if<double>(&value)) {
+        return *number;
+    }
+    return QString::fromStdString(std::get<std::string>(value));
+}
+
+/// An option's default, or an undefined value if it has none. It is only for display: in the settings, a layer has just
+/// the options that the file gives it.
+QJsonValue layerOptionDefault(const QString& type, const QString& name) {
+    if (name == "repeat") {
+        return 1;
+    }
+    for (const OptionType& option : findLayerType(type.toStdString())->options) {
+        const std::optional<OptionValue>& value = option.fallback;
+        if (value && option.name == name.toStdString()) {
+            return layerOptionJson(*value);
+        }
+    }
+    return QJsonValue::Undefined;
+}
+
+/// The key under which the file has an option, which may be an alias of `name`.
 QString layerOptionKey(const LayerEntry& entry, const QString& name) {
     for (const YamlNode& option : entry.node.children) {
-        if (layerOptionName(entry.type, option.key) == name) {
+        if (canonicalOptionName(entry.type, option.key) == name) {
             return option.key;
         }
     }
     return name;
 }
 
+/// Sums up what the option rows and their paths depend on: the layer's index, its type, and the aliases that it uses.
+QString optionRowsSignature(int layer, const LayerEntry& entry) {
+    QString signature = QString("%1 %2").arg(layer).arg(entry.type);
+    for (const YamlNode& option : entry.node.children) {
+        if (hasKnownLayerType(entry) && canonicalOptionName(entry.type, option.key) != option.key) {
+            signature += option.key;
+        }
+    }
+    return signature;
+}
+
 } // namespace
 
 LayerInspector::LayerInspector(RunDocument& document, const Theme& theme)
-    : document_(document), theme_(theme), title_(makeLabel({}, "heading")), type_(new ChoiceInput),
-      name_(new TypedInput), problem_(makeFormNote("layerProblem")), options_(new QVBoxLayout) {
+    : document_(document), theme_(theme), title_(makeLabel({}, "heading")), typeInput_(new ChoiceInput),
+      nameInput_(new TypedInput), problemNote_(makeFormNote("layerProblem")), optionsLayout_(new QVBoxLayout) {
     setProperty("role", "inspector");
     setAttribute(Qt::WA_StyledBackground);
     setFixedWidth(256);
-    type_->addItems(layerTypeField().words);
-    type_->setMaxVisibleItems(type_->count());
-    type_->setObjectName("layerType");
-    type_->setAccessibleName(tr("Type of the layer"));
-    name_->waitForTheEnd();
-    name_->setObjectName("layerName");
-    name_->setAccessibleName(tr("Name of the layer"));
-    QLabel* nameLabel = makeLabel("name");
-    nameLabel->setFixedWidth(112);
-    auto* head = new QHBoxLayout;
-    head->setSpacing(8);
-    head->setContentsMargins(0, 0, 0, 4);
-    head->addWidget(title_, 1);
-    head->addWidget(type_);
-    auto* named = new QHBoxLayout;
-    named->addWidget(nameLabel);
-    named->addWidget(name_);
+    typeInput_->addItems(layerTypeField().words);
+    typeInput_->setMaxVisibleItems(typeInput_->count());
+    typeInput_->setObjectName("layerType");
+    typeInput_->setAccessibleName(tr("Type of the layer"));
+    nameInput_->disableCommitOnPause();
+    nameInput_->setObjectName("layerName");
+    nameInput_->setAccessibleName(tr("Name of the layer"));
+    QLabel* nameLabel = makeLabel("name"); // Like the options' labels, this is a key of the file, and isn't translated.
+    nameLabel->setFixedWidth(FieldRow::narrowLabelWidth);
+
+    auto* header = new QHBoxLayout;
+    header->setSpacing(8);
+    header->setContentsMargins(0, 0, 0, 4);
+    header->addWidget(title_, 1);
+    header->addWidget(typeInput_);
+    auto* nameRow = new QHBoxLayout;
+    nameRow->addWidget(nameLabel);
+    nameRow->addWidget(nameInput_);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(12, 12, 12, 12);
     layout->setSpacing(4);
-    layout->addLayout(head);
-    layout->addWidget(problem_);
-    layout->addLayout(options_);
-    layout->addLayout(named);
-    connect(type_, &QComboBox::textActivated, this, [this](const QString& type) {
+    layout->addLayout(header);
+    layout->addWidget(problemNote_);
+    layout->addLayout(optionsLayout_);
+    layout->addLayout(nameRow);
+
+    connect(typeInput_, &QComboBox::textActivated, this, [this](const QString& type) {
         document_.edit([&](const QString& text) { return withLayerType(text, layer_, type); });
     });
-    connect(name_, &TypedInput::committed, this, [this](const QString& name) {
+    connect(nameInput_, &TypedInput::committed, this, [this](const QString& name) {
         document_.edit([&](const QString& text) { return withLayerName(text, layer_, name.trimmed()); });
     });
 }
 
-void LayerInspector::flush() {
+void LayerInspector::commitPendingText() {
     for (TypedInput* input : findChildren<TypedInput*>()) {
-        input->flush();
+        input->commitPendingText();
     }
 }
 
-void LayerInspector::makeRows(const LayerEntry& entry) {
-    for (FieldRow* row : std::exchange(rows_, {})) {
-        for (QWidget* part : row->findChildren<QWidget*>()) {
-            part->setObjectName({});
-            part->blockSignals(true); // Its path may now be another layer's.
+void LayerInspector::discardOptionRows() {
+    // A row is deleted later, as its own signal may have led here. By then its path may be another layer's, so it must
+    // neither be found by its key, nor commit anything.
+    const QList<FieldRow*> rows = std::exchange(optionRows_, {});
+    for (FieldRow* row : rows) {
+        for (QWidget* child : row->findChildren<QWidget*>()) {
+            child->setObjectName({});
+            child->blockSignals(true);
         }
         row->hide();
         row->deleteLater();
     }
-    if (!layerTypeField().words.contains(entry.type)) {
+}
+
+void LayerInspector::makeOptionRows(const LayerEntry& entry) {
+    if (!hasKnownLayerType(entry)) {
         return;
     }
-    // After type and name come inputs and repeat, which go last here.
+    // The type and the name have inputs of their own. The options of the type come first, then `inputs` and `repeat`.
     std::vector<Field> fields = layerFields(entry.type);
-    fields.erase(fields.begin(), fields.begin() + 2);
-    std::ranges::rotate(fields, fields.begin() + 2);
+    std::erase_if(fields, [](const Field& field) { return field.key == "type" || field.key == "name"; });
+    std::ranges::stable_partition(fields,
+                                  [](const Field& field) { return field.key != "inputs" && field.key != "repeat"; });
     for (Field& field : fields) {
-        field.fallback = layerOptionDefault(entry.type, field.key);
+        field.defaultValue = layerOptionDefault(entry.type, field.key);
         const KeyPath path = layerPath(layer_) << layerOptionKey(entry, field.key);
-        options_->addWidget(rows_.emplace_back(new FieldRow({field, path, document_, theme_}, true)));
+        auto* row = new FieldRow({field, path, document_, theme_}, FieldRow::Width::Narrow);
+        optionRows_ << row;
+        optionsLayout_->addWidget(row);
     }
+}
+
+QString LayerInspector::placeholderWithoutDefault(const Field& field) {
+    if (field.required) {
+        return tr("needed");
+    }
+    return field.key == "inputs" ? tr("previous") : tr("inferred");
 }
 
 void LayerInspector::display(int layer) {
     const std::vector<LayerEntry> entries = layerEntries(document_.config().root);
-    setVisible(layer >= 0 && layer < std::ssize(entries));
-    if (isHidden()) {
+    const bool layerExists = layer >= 0 && layer < std::ssize(entries);
+    setVisible(layerExists);
+    if (!layerExists) {
         return;
     }
     layer_ = static_cast<size_t>(layer);
     const LayerEntry& entry = entries[layer_];
-    QString subject = QString("%1 %2").arg(layer).arg(entry.type);
-    for (const YamlNode& option : entry.node.children) {
-        const bool known = layerTypeField().words.contains(entry.type);
-        subject += known && layerOptionName(entry.type, option.key) != option.key ? option.key : "";
-    }
-    if (std::exchange(rowsFor_, subject) != subject) {
-        makeRows(entry);
-        name_->setText(entry.name);
+    const QString signature = optionRowsSignature(layer, entry);
+    if (signature != rowsSignature_) {
+        rowsSignature_ = signature;
+        discardOptionRows();
+        makeOptionRows(entry);
+        nameInput_->setText(entry.name); // This drops any text that was typed for the previous layer.
     }
     title_->setText(tr("Layer %1").arg(layer));
-    type_->setPlaceholderText(entry.type);
-    type_->setCurrentIndex(type_->findText(entry.type));
-    name_->display(entry.name);
-    const QString key = joinKey(layerPath(layer_));
-    std::optional<Problem> problem = document_.problemAt(key);
-    for (FieldRow* row : rows_) {
+    typeInput_->setPlaceholderText(entry.type); // An unknown type is not in the list, and shows as the placeholder.
+    typeInput_->setCurrentIndex(typeInput_->findText(entry.type));
+    nameInput_->display(entry.name);
+    for (FieldRow* row : optionRows_) {
         row->refresh();
-        const Field& field = row->place().field;
-        if (auto* input = row->findChild<TypedInput*>(); input != nullptr && field.fallback.isUndefined()) {
-            input->setPlaceholderText(field.required          ? tr("needed")
-                                      : field.key == "inputs" ? tr("previous")
-                                                              : tr("inferred"));
+        const Field& field = row->setting().field;
+        auto* input = row->findChild<TypedInput*>();
+        if (input != nullptr && field.defaultValue.isUndefined()) {
+            input->setPlaceholderText(placeholderWithoutDefault(field));
         }
-        problem = problem && problem->key == row->place().key() ? std::nullopt : problem;
     }
-    showProblem(problem, {}, problem_, type_);
-    if (problem && problem->key != key) {
-        problem_->setText(tr("%1: %2").arg(problem->key.section('.', -1), wording(problem->message)));
+    showLayerProblem();
+}
+
+void LayerInspector::showLayerProblem() {
+    const QString layerKey = joinKey(layerPath(layer_));
+    std::optional<Problem> problem = document_.problemAt(layerKey);
+    for (const FieldRow* row : optionRows_) {
+        if (problem && problem->key == row->setting().key()) {
+            problem.reset();
+        }
     }
-    problem_->setVisible(problem.has_value());
+    showProblemOrHelp(problem, {}, problemNote_, typeInput_);
+    if (problem && problem->key != layerKey) { // It is about a key that has no row, so the note names that key.
+        problemNote_->setText(tr("%1: %2").arg(problem->key.section('.', -1), wording(problem->message)));
+    }
+    problemNote_->setVisible(problem.has_value());
 }
 
 } // namespace paceline

@@ -8,30 +8,35 @@ class QVBoxLayout;
 
 namespace paceline {
 
-/// The type, name and options of one layer.
+/// A small form for the type, the options and the name of one layer of a built-in model.
 class LayerInspector : public QWidget {
     Q_OBJECT
 
 public:
     LayerInspector(RunDocument& document, const Theme& theme);
-    /// Hides itself for a layer that isn't there.
+    /// Shows the layer with this index in `workload.model.layers`. If there is none, the inspector hides itself.
     void display(int layer);
-    /// Takes in what has been typed, before another layer is shown.
-    void flush();
+    /// Commits what has been typed. Call it before an edit that may give the layer another index.
+    void commitPendingText();
 
 private:
-    void makeRows(const LayerEntry& entry);
+    void discardOptionRows();
+    void makeOptionRows(const LayerEntry& entry);
+    /// The grey text of an empty input whose option has no default.
+    [[nodiscard]] static QString placeholderWithoutDefault(const Field& field);
+    /// Shows the layer's first problem, unless an option's row shows it already.
+    void showLayerProblem();
 
     RunDocument& document_;
     const Theme& theme_;
     size_t layer_ = 0;
-    QString rowsFor_;
+    QString rowsSignature_; ///< The option rows are made anew whenever this changes.
     QLabel* title_;
-    ChoiceInput* type_;
-    TypedInput* name_;
-    QLabel* problem_;
-    QVBoxLayout* options_;
-    QList<FieldRow*> rows_;
+    ChoiceInput* typeInput_;
+    TypedInput* nameInput_;
+    QLabel* problemNote_;
+    QVBoxLayout* optionsLayout_;
+    QList<FieldRow*> optionRows_;
 };
 
 } // namespace paceline
