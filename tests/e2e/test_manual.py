@@ -1,4 +1,7 @@
-"""The README and docs/ against the product: their links, commands, settings, run files, messages and walk-throughs."""
+"""Checks the README, CONTRIBUTING.md and docs/ against the product: links, commands, settings, run files and messages.
+
+The two examples that train on Fashion-MNIST are run here too. test_guides.py runs those of the task guides.
+"""
 
 import json
 import re
@@ -11,8 +14,8 @@ from xml.etree import ElementTree
 import pytest
 
 from support import idx
-from support.command_line import PROGRAM, ROOT, Paceline, Run
-from support.manual import DOCS, PAGES, README, Page
+from support.command_line import PROGRAM, ROOT, Paceline
+from support.manual import DOCS, PAGES, README, Page, Reader
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 # With these the parser refuses any line at its very last check, so the line is parsed and nothing is run. An option
@@ -28,6 +31,8 @@ def parser(tmp_path_factory):
 
 
 class Parser:
+    """Asks the real program whether it would accept a command line, without running the command."""
+
     def __init__(self, paceline):
         self.paceline = paceline
         self.commands = re.findall(r"^  (\w+)  ", paceline("--help").stdout.partition("Subcommands:")[2], re.MULTILINE)
@@ -60,7 +65,7 @@ class Parser:
         return None
 
     def lines_of(self, page):
-        """(program, the rest, whether it must be whole)"""
+        """Yields each command line of the page as (program, arguments, whether it must be complete)."""
         for language, code in page.blocks():
             lines = code.replace("\\\n", " ").splitlines() if language in ("", "sh") else []
             yield from ((*found.groups(), True) for found in map(INVOCATION.search, lines) if found)
@@ -77,8 +82,10 @@ def test_links_lead_somewhere(page):
     assert [(file.name, anchor) for file, anchor in page.links() if anchor and anchor not in Page(file).anchors()] == []
 
 
-def test_the_readme_links_every_page_and_a_page_shows_every_picture():
-    assert {page.path for page in DOCS.values()} - {file for file, _ in README.links()} == set()
+def test_the_index_links_every_page_and_a_page_shows_every_picture():
+    index = DOCS["README"]
+    assert index.path in {file for file, _ in README.links()}
+    assert {page.path for page in PAGES} - {file for file, _ in index.links()} == {README.path, index.path}
     assert set((ROOT / "docs/images").iterdir()) - {file for page in PAGES for file, _ in page.links()} == set()
 
 
@@ -138,28 +145,15 @@ def test_troubleshooting_quotes_real_messages():
 
 
 def walk_through(paceline, monkeypatch, blocks, name):
-    """Saves each block that begins with its file's name, and runs the others. Only the data is made smaller."""
+    """Follows the blocks on a small part of Fashion-MNIST. Returns the run, the loaded model and the data's folder."""
     small = paceline.folder / "small"
     for split in ("train", "t10k"):
         idx.write_split(small, split, *(part[:1280] for part in idx.read_split(idx.FASHION, split)), ".gz")
-    folder = paceline.folder / "project"
-    folder.mkdir()
-    run = Run(paceline, folder / "runs" / name)
-    paceline.runs.append(run)
-    monkeypatch.chdir(folder)
-    monkeypatch.syspath_prepend(folder)
-    env = {**paceline.env, "PATH": f"{PROGRAM.parent}:{paceline.env['PATH']}"}
-    names = {}
-    for language, code in blocks:
-        if file := re.match(r"# (\S+)\n", code):
-            (folder / file[1]).write_text(code.replace(str(idx.FASHION), str(small)))
-        elif language == "python":
-            exec(code, names)
-        else:
-            apart = {"stdin": subprocess.DEVNULL, "start_new_session": True, "capture_output": True, "text": True}
-            done = subprocess.run(["bash", "-ec", code], env=env, timeout=600, **apart)
-            assert done.returncode == 0, done.stdout + done.stderr
-    return run, names["model"], small
+    blocks = [(language, code.replace(str(idx.FASHION), str(small))) for language, code in blocks]
+    reader = Reader(paceline, monkeypatch, blocks)
+    run = reader.expect_run(name)
+    reader.follow_to_end()
+    return run, reader.variables["model"], small
 
 
 def accuracy_of(model, inputs, data):
@@ -172,7 +166,8 @@ def accuracy_of(model, inputs, data):
 def test_the_first_run(paceline, monkeypatch):
     from safetensors import safe_open
 
-    run, model, data = walk_through(paceline, monkeypatch, DOCS["first-run"].blocks("In a terminal"), "first")
+    blocks = DOCS["guides/first-run"].blocks("In a terminal")
+    run, model, data = walk_through(paceline, monkeypatch, blocks, "first")
     status = run.status()
     assert (status["state"], status["epoch"], status["attempt"], len(status["ranks"])) == ("finished", 3, 2, 2)
     assert "<svg" in (run.path.parents[1] / "first.html").read_text()
@@ -184,7 +179,7 @@ def test_the_first_run(paceline, monkeypatch):
 
 
 def test_your_own_model(paceline, monkeypatch):
-    blocks = DOCS["your-code"].blocks("From a training loop to a workload")
+    blocks = DOCS["python-workloads"].blocks("From a training loop to a workload")
     run, model, data = walk_through(paceline, monkeypatch, blocks, "mine")
     del sys.modules["fashion"]
     status = run.status()
