@@ -116,7 +116,7 @@ def check_methods(workload: Any, train_dataset: Any) -> list[Failure]:
                 raise failure
             warnings.append(failure)
         elif FOREIGN_CALLBACKS.fullmatch(name):
-            text = "Paceline never calls the workload's %1(). The manual's page Your own code lists what it calls."
+            text = "Paceline never calls the workload's %1(). The manual's page Python workloads lists what it calls."
             warnings.append(Failure("unused_method", text, name))
     for present, missing in (("state_dict", "load_state_dict"), ("load_state_dict", "state_dict")):
         if hasattr(workload, present) and not hasattr(workload, missing):
