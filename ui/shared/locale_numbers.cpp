@@ -198,7 +198,7 @@ QString toLocale(const Field& field, const QString& plain) {
     QString text = QString(plain).remove('[').remove(']');
     if (NumberMarks().hasDecimalComma()) {
         text.replace(',', ';');
-        // fromLocale() would not read a decimal comma back in a whole number, or in a number such as 1_000.5.
+        // fromLocale() refuses a decimal comma in a whole number, and does not convert one in 1_000,5.
         if (!takesWholeNumbers(field) && !text.contains('_')) {
             text.replace('.', ',');
         }

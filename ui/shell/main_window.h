@@ -15,38 +15,47 @@ class MonitorPage;
 class RunsPage;
 class StartPage;
 
-/// Wires the pages together. Closing it changes no run.
+/// The application's window. It holds the sidebar and the pages, and connects their signals, because the pages don't
+/// know each other. Closing the window doesn't affect any run.
 class MainWindow : public QWidget {
     Q_OBJECT
 
 public:
     MainWindow(Theme& theme, const Launcher& launcher);
 
-    /// A run file; a run's directory or name; or a Python file to make a run file for.
-    void open(const QString& given);
+    /// Opens `target` on the page that suits it. It can be a run file, a run's directory or name, or a Python file to
+    /// make a run file for. A failure is shown in a banner.
+    void open(const QString& target);
     void openDemo();
-    /// The runs and the run file, for another window to open.
+    /// The paths of the open runs and of the open run file. A new window that opens them in this order ends on the
+    /// Monitor page if this window shows it.
     [[nodiscard]] QStringList openPaths() const;
 
 Q_SIGNALS:
+    /// The application must build a new window to change the language.
     void languageChosen(const QString& code);
 
 protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    void connectConfigure();
+    void connectNavigation(Theme& theme);
+    void connectStartPage();
+    void connectConfigurePage();
     void connectRuns();
-    void openFile(const QString& path, Page page);
-    void turnTo(Page page);
-    void browse();
+    void connectLaunching();
+    void comparePolicies(const RunConfig& config);
+    /// Loads the file into the editor, unless the user wants to keep unsaved edits, and then shows `page`.
+    void openRunFile(const QString& path, Page page);
+    void showPage(Page page);
+    void askForRunFile();
     void showError(const QString& reason);
 
     RunActions actions_;
     RunCatalog catalog_;
     RunAlerts alerts_{catalog_, QDBusConnection::sessionBus()};
     Sidebar* sidebar_;
-    Banner* error_;
+    Banner* errorBanner_;
     QStackedWidget* pages_;
     StartPage* start_;
     ConfigurePage* configure_;

@@ -5,40 +5,48 @@
 namespace paceline {
 
 RunAlerts::RunAlerts(const RunCatalog& catalog, const QDBusConnection& bus) : catalog_(catalog), notifier_(bus) {
-    connect(&catalog, &RunCatalog::changed, this, &RunAlerts::review);
+    connect(&catalog, &RunCatalog::changed, this, &RunAlerts::checkRuns);
     connect(&notifier_, &DesktopNotifier::clicked, this, &RunAlerts::chosen);
 }
 
-void RunAlerts::review() {
+void RunAlerts::checkRuns() {
     for (const ListedRun& run : catalog_.runs()) {
-        const Seen now{isOver(run.stage), run.troubles};
-        // A new run may be over before it is first listed.
-        const Seen before = seen_.value(run.directory.id(), run.created > since_ ? Seen() : now);
-        seen_[run.directory.id()] = now;
-        if (now.over && !before.over) {
-            tellOfEnd(run);
-        } else if (!before.over && now.troubles > before.troubles) {
-            tellOfTrouble(run.directory, wording(messageFromJson(run.trouble)));
+        const RunStatus status{.isOver = isOver(run.stage), .incidentCount = run.incidentCount};
+        // When a run is listed for the first time, an old one has no news. A new one is compared with a run that has
+        // just started, because it may be over already.
+        const RunStatus initialStatus = run.created > watchingSince_ ? RunStatus() : status;
+        const RunStatus lastStatus = lastStatusById_.value(run.directory.id(), initialStatus);
+        lastStatusById_[run.directory.id()] = status;
+        if (lastStatus.isOver) {
+            continue;
+        }
+        if (status.isOver) {
+            notifyOfEnd(run);
+        } else if (status.incidentCount > lastStatus.incidentCount) {
+            notifyOfProblem(run.directory, wording(run.latestIncident.value_or(Message())));
         }
     }
 }
 
-void RunAlerts::tellOfEnd(const ListedRun& run) {
-    const bool failed = run.stage == Stage::Failed;
-    const QString title = failed                         ? tr("%1 has failed")
-                          : run.stage == Stage::Finished ? tr("%1 has finished")
-                                                         : tr("%1 has stopped");
-    const QString text =
-        failed ? wording(messageFromJson(run.remark))
-               : tr("Step %1, loss %2, after %3 of training.")
-                     .arg(stepsText(run.step, run.totalSteps), valueText(run.loss), durationText(run.trainSeconds));
-    notifier_.notify(run.directory.path(), title.arg(run.directory.name()), text, failed);
-    Q_EMIT raised();
+void RunAlerts::notifyOfEnd(const ListedRun& run) {
+    const bool hasFailed = run.stage == RunStage::Failed;
+    QString title;
+    QString text;
+    if (hasFailed) {
+        title = tr("%1 has failed");
+        text = wording(run.remark.value_or(Message()));
+    } else {
+        title = run.stage == RunStage::Finished ? tr("%1 has finished") : tr("%1 has stopped");
+        text = tr("Step %1, loss %2, after %3 of training.")
+                   .arg(stepsText(run.step, run.totalSteps), valueText(run.loss), durationText(run.trainSeconds));
+    }
+    notifier_.notify(run.directory.path(), title.arg(run.directory.name()), text, /*urgent=*/hasFailed);
+    Q_EMIT notified();
 }
 
-void RunAlerts::tellOfTrouble(const RunDirectory& run, const QString& text) {
-    notifier_.notify(run.path(), tr("%1 is in trouble").arg(run.name()), text, true);
-    Q_EMIT raised();
+void RunAlerts::notifyOfProblem(const RunDirectory& run, const QString& text) {
+    notifier_.notify(run.path(), tr("%1 has a problem").arg(run.name()), text, /*urgent=*/true);
+    Q_EMIT notified();
 }
 
 } // namespace paceline

@@ -6,31 +6,41 @@
 #include <QButtonGroup>
 #include <QWidget>
 
+class QPushButton;
+
 namespace paceline {
 
 class ActiveRuns;
 
+/// The window's pages, in the order of the sidebar's buttons and of MainWindow's stack.
 enum class Page : uint8_t { Start, Configure, Hosts, Monitor, Runs };
 
-/// The navigation, and the runs that are under way.
+/// The column at the window's left. It has a button for each page, the active runs, and the choice of theme and
+/// language.
 class Sidebar : public QWidget {
     Q_OBJECT
 
 public:
     Sidebar(const Theme& theme, const RunCatalog& catalog);
-    void mark(Page page);
+    /// Highlights the button of the page that is shown.
+    void markCurrentPage(Page page);
+    /// Highlights the run that the Monitor page shows.
     void markWatched(const QString& runId);
 
 Q_SIGNALS:
     void pageChosen(paceline::Page page);
     void runChosen(const QString& directory);
     void themeToggled();
-    /// Empty for the system's.
+    /// `code` is empty for the system's language.
     void languageChosen(const QString& code);
 
 private:
-    QButtonGroup pages_;
-    ActiveRuns* active_;
+    /// `name` is both the button's object name and the name of its icon.
+    QPushButton* makePageButton(const Theme& theme, Page page, const QString& text, const char* name);
+    QPushButton* makeLanguageButton(const Theme& theme);
+
+    QButtonGroup pageButtons_;
+    ActiveRuns* activeRuns_;
 };
 
 } // namespace paceline

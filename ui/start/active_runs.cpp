@@ -1,106 +1,122 @@
 #include "ui/start/active_runs.h"
 
-#include "core/runs/summary/summary.h"
+#include "core/runs/state/state_texts.h"
 #include "core/support/number_text.h"
 #include "ui/widgets/form_parts.h"
 
 #include <QProgressBar>
 
+#include <cmath>
+
 namespace paceline {
-namespace {
 
-constexpr qsizetype mostActiveShown = 6;
-
-} // namespace
-
-ActiveRuns::ActiveRuns(const RunCatalog& catalog, bool roomy)
-    : catalog_(catalog), roomy_(roomy), list_(new QVBoxLayout(this)), more_(makeButton({}, "moreActiveRuns", "link")) {
+ActiveRuns::ActiveRuns(const RunCatalog& catalog, Style style)
+    : catalog_(catalog), isWide_(style == Style::Wide), list_(new QVBoxLayout(this)),
+      moreButton_(makeButton({}, "moreActiveRuns", "link")) {
     list_->setContentsMargins({});
     list_->setSpacing(4);
-    list_->addWidget(more_, 0, Qt::AlignHCenter);
-    for (qsizetype count = 0; count < mostActiveShown; ++count) { // All at once, to have their places for Tab.
-        addEntry();
+    list_->addWidget(moreButton_, 0, Qt::AlignHCenter);
+    // All rows are created now and hidden, so that they get their places in the Tab order.
+    constexpr int rowCount = 6;
+    for (int index = 0; index < rowCount; ++index) {
+        addRow();
     }
     orderTabsByLayout(this);
-    more_->hide();
-    connect(more_, &QPushButton::clicked, this, &ActiveRuns::allRequested);
+    moreButton_->hide();
+    connect(moreButton_, &QPushButton::clicked, this, &ActiveRuns::allRequested);
     connect(&catalog, &RunCatalog::changed, this, &ActiveRuns::refresh);
 }
 
 void ActiveRuns::markWatched(const QString& runId) {
-    watched_ = runId;
+    watchedId_ = runId;
     refresh();
 }
 
-void ActiveRuns::addEntry() {
-    const Entry entry{new PanelButton(roomy_ ? "startActiveRun" : "activeRun", "entry"), new ElidedLabel,
-                      makeLabel({}, "muted"), new QProgressBar};
-    entry.button->setCheckable(true);
-    entry.bar->setTextVisible(false);
-    entry.bar->setAccessibleName(tr("Progress"));
-    auto* words = new QHBoxLayout;
-    words->addWidget(entry.name, 1);
-    words->addWidget(entry.state);
-    auto* layout = new QVBoxLayout(entry.button);
+void ActiveRuns::addRow() {
+    const Row row{.button = new PanelButton(isWide_ ? "startActiveRun" : "activeRun", "entry"),
+                  .name = new ElidedLabel,
+                  .state = makeLabel({}, "muted"),
+                  .bar = new QProgressBar};
+    row.button->setCheckable(true);
+    row.bar->setTextVisible(false);
+    row.bar->setAccessibleName(tr("Progress"));
+    auto* labels = new QHBoxLayout;
+    labels->addWidget(row.name, 1);
+    labels->addWidget(row.state);
+    auto* layout = new QVBoxLayout(row.button);
     layout->setContentsMargins(12, 8, 12, 8);
     layout->setSpacing(4);
-    layout->addLayout(words);
-    layout->addWidget(entry.bar);
-    list_->insertWidget(static_cast<int>(entries_.size()), entry.button);
-    entries_ << entry;
-    entry.button->hide();
-    connect(entry.button, &QPushButton::clicked, this, [this, button = entry.button] {
+    layout->addLayout(labels);
+    layout->addWidget(row.bar);
+    list_->insertWidget(static_cast<int>(rows_.size()), row.button);
+    rows_ << row;
+    row.button->hide();
+    connect(row.button, &QPushButton::clicked, this, [this, button = row.button] {
         Q_EMIT chosen(button->property("directory").toString());
-        refresh();
+        refresh(); // The click has toggled the button, which must be checked only while its run is watched.
     });
 }
 
-void ActiveRuns::display(const Entry& entry, const ListedRun& run) const {
-    const bool measured = run.stage == Stage::Running && run.totalSteps > 0;
-    const auto step = static_cast<double>(run.step);
-    const auto total = static_cast<double>(run.totalSteps);
-    const double done = measured ? std::floor(100 * std::min(1.0, step / total)) / 100 : 0;
-    const bool watched = !watched_.isEmpty() && run.directory.id() == watched_;
-    entry.name->setText(roomy_ ? run.directory.label() : run.directory.name());
-    // The runs of a sweep differ at the ends of their names.
-    entry.name->elision = run.directory.name().contains('=') && !roomy_ ? Qt::ElideLeft : Qt::ElideRight;
-    entry.state->setText(!measured ? stateText(stageName(run.stage))
-                         : roomy_  ? tr("step %1 of %2").arg(countText(step), countText(total))
-                                   : percentText(done));
-    entry.bar->setValue(static_cast<int>(std::lround(100 * done)));
-    entry.bar->setVisible(measured);
-    setTone(entry.name, watched ? "watched" : "");
-    entry.button->setChecked(watched);
-    entry.button->setProperty("directory", run.directory.path());
-    entry.button->setToolTip(plainTip(run.directory.label()));
-    entry.button->setAccessibleName(run.directory.label() + ", " + entry.state->text());
+void ActiveRuns::fillRow(const Row& row, const ListedRun& run) const {
+    row.name->setText(isWide_ ? run.directory.label() : run.directory.name());
+    // The runs of a sweep differ at the ends of their names, as in "mlp lr=0.1".
+    const bool isFromSweep = run.directory.name().contains('=');
+    row.name->elision = isFromSweep && !isWide_ ? Qt::ElideLeft : Qt::ElideRight;
+
+    const bool hasProgress = run.stage == RunStage::Running && run.totalSteps > 0;
+    if (hasProgress) {
+        const auto step = static_cast<double>(run.step);
+        const auto total = static_cast<double>(run.totalSteps);
+        const double percent = std::floor(100 * std::min(1.0, step / total)); // Only the last step shows 100%.
+        row.state->setText(isWide_ ? tr("step %1 of %2").arg(countText(step), countText(total))
+                                   : percentText(percent / 100));
+        row.bar->setValue(static_cast<int>(percent));
+    } else {
+        row.state->setText(stateText(run.stage));
+        row.bar->setValue(0);
+    }
+    row.bar->setVisible(hasProgress);
+
+    const bool isWatched = !watchedId_.isEmpty() && run.directory.id() == watchedId_;
+    setTone(row.name, isWatched ? "watched" : "");
+    row.button->setChecked(isWatched);
+    row.button->setProperty("directory", run.directory.path());
+    row.button->setToolTip(plainToolTip(run.directory.label()));
+    row.button->setAccessibleName(run.directory.label() + ", " + row.state->text());
+}
+
+/// Running runs come first, then starting ones, and then the others. Within each group, the newest comes first.
+QList<const ListedRun*> ActiveRuns::sortedActiveRuns() const {
+    QList<const ListedRun*> runs;
+    for (const ListedRun& run : catalog_.runs()) {
+        if (!isOver(run.stage)) {
+            runs << &run;
+        }
+    }
+    std::ranges::stable_sort(runs, {}, [](const ListedRun* run) {
+        return std::pair(run->stage != RunStage::Running, run->stage != RunStage::Starting);
+    });
+    return runs;
 }
 
 void ActiveRuns::refresh() {
-    QList<const ListedRun*> active;
-    for (const ListedRun& run : catalog_.runs()) {
-        if (!isOver(run.stage)) {
-            active << &run;
+    QList<const ListedRun*> runs = sortedActiveRuns();
+    const qsizetype shownCount = std::min(runs.size(), rows_.size());
+    // If the watched run would be left out, it takes the last row.
+    for (qsizetype index = shownCount; index < runs.size(); ++index) {
+        if (runs[index]->directory.id() == watchedId_) {
+            runs.swapItemsAt(index, shownCount - 1);
         }
     }
-    std::ranges::stable_sort(active, {}, [](const ListedRun* run) {
-        return std::pair(run->stage != Stage::Running, run->stage != Stage::Starting);
-    });
-    const qsizetype shown = std::min(active.size(), mostActiveShown);
-    for (qsizetype index = shown; index < active.size(); ++index) {
-        if (active[index]->directory.id() == watched_) {
-            active.swapItemsAt(index, shown - 1);
+    for (qsizetype index = 0; index < rows_.size(); ++index) {
+        rows_[index].button->setVisible(index < shownCount);
+        if (index < shownCount) {
+            fillRow(rows_[index], *runs[index]);
         }
     }
-    for (qsizetype index = 0; index < entries_.size(); ++index) {
-        entries_[index].button->setVisible(index < shown);
-        if (index < shown) {
-            display(entries_[index], *active[index]);
-        }
-    }
-    more_->setText(tr("%1 more").arg(active.size() - shown));
-    more_->setVisible(active.size() > shown);
-    Q_EMIT countChanged(active.size());
+    moreButton_->setText(tr("%1 more").arg(runs.size() - shownCount));
+    moreButton_->setVisible(runs.size() > shownCount);
+    Q_EMIT countChanged(runs.size());
 }
 
 } // namespace paceline

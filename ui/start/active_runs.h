@@ -13,39 +13,48 @@ namespace paceline {
 
 class ElidedLabel;
 
-/// The runs that aren't over, each with its progress or its stage. Those that train come first.
+/// Lists the runs that aren't over, each with its progress or its stage. Runs that are training come first. The sidebar
+/// and the Start page each have such a list.
 class ActiveRuns : public QWidget {
     Q_OBJECT
 
 public:
-    /// With `roomy`, a run has its full label and its steps.
-    ActiveRuns(const RunCatalog& catalog, bool roomy);
-    /// Marks the run that Monitor shows.
+    enum class Style : uint8_t {
+        Compact, ///< A run has its name and a percentage.
+        Wide,    ///< A run has its full label and its steps.
+    };
+
+    ActiveRuns(const RunCatalog& catalog, Style style);
+    /// Highlights the run that the Monitor page shows, and keeps it in the list however many runs there are.
     void markWatched(const QString& runId);
 
 Q_SIGNALS:
     void chosen(const QString& directory);
+    /// The user wants to see the runs that don't fit in the list.
     void allRequested();
+    /// `count` includes the runs that don't fit in the list.
     void countChanged(qsizetype count);
 
 private:
-    struct Entry {
-        QPushButton* button;
-        ElidedLabel* name;
-        QLabel* state;
-        QProgressBar* bar;
+    /// The widgets that show one run.
+    struct Row {
+        QPushButton* button = nullptr;
+        ElidedLabel* name = nullptr;
+        QLabel* state = nullptr;
+        QProgressBar* bar = nullptr;
     };
 
-    void addEntry();
-    void display(const Entry& entry, const ListedRun& run) const;
+    void addRow();
+    void fillRow(const Row& row, const ListedRun& run) const;
+    [[nodiscard]] QList<const ListedRun*> sortedActiveRuns() const;
     void refresh();
 
     const RunCatalog& catalog_;
-    bool roomy_;
-    QString watched_;
+    bool isWide_;
+    QString watchedId_;
     QVBoxLayout* list_;
-    QPushButton* more_;
-    QList<Entry> entries_;
+    QPushButton* moreButton_;
+    QList<Row> rows_;
 };
 
 } // namespace paceline

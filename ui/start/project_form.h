@@ -13,15 +13,22 @@ class QRadioButton;
 
 namespace paceline {
 
-/// Asks what a run file for the user's own code needs, says what it will write, and writes it.
+/// The form that creates a run file for the user's own Python code. While the user types, it says which files it will
+/// write, or why it can't.
 class ProjectForm : public QWidget {
     Q_OBJECT
 
 public:
-    enum class Kind : uint8_t { Skeleton, Workload, Script };
+    /// What the run file is for.
+    enum class Kind : uint8_t {
+        Skeleton, ///< A new example workload, which the form writes too.
+        Workload, ///< A workload that the user has written.
+        Script,   ///< A script that was written for torchrun.
+    };
 
     ProjectForm();
-    void open(Kind kind, const QString& source = {});
+    /// Shows the form. `pythonFile` is filled in as the workload file or the script.
+    void open(Kind kind, const QString& pythonFile = {});
 
 Q_SIGNALS:
     void created(const QString& runFile);
@@ -31,29 +38,37 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    void addInputs();
+    QPushButton* makeBrowseButton(QLineEdit* input);
     void setKind(Kind kind);
+    [[nodiscard]] QString explanationText() const;
+    /// The input for the user's Python file. A skeleton doesn't use one.
+    [[nodiscard]] QLineEdit* pythonFileInput() const;
+    [[nodiscard]] bool lacksPythonFile() const;
+    [[nodiscard]] QString suggestedName() const;
     void browse(QLineEdit* input);
-    void readSource();
+    void updateFactoryChoices();
+    /// Updates the suggested name and folder, and says what would be written.
     void refresh();
-    void create();
-    void showVerdict(const QString& text, bool isProblem);
-    /// Throws a Failure.
+    void showStatus(const QString& text, bool isProblem);
+    /// Throws a Failure if the inputs aren't valid.
     [[nodiscard]] Draft draft() const;
+    void createFiles();
 
     Kind kind_ = Kind::Skeleton;
     QLabel* title_;
-    QLabel* about_;
-    QRadioButton* skeleton_;
-    QRadioButton* existing_;
-    QGridLayout* fields_;
-    QLineEdit* workload_;
+    QLabel* explanation_;
+    QRadioButton* useSkeleton_;
+    QRadioButton* useOwnWorkload_;
+    QGridLayout* inputs_;
+    QLineEdit* workloadFile_;
     QComboBox* factory_;
-    QLineEdit* script_;
+    QLineEdit* scriptFile_;
     QLineEdit* arguments_;
     QLineEdit* name_;
     QLineEdit* folder_;
-    QLabel* verdict_;
-    QPushButton* create_;
+    QLabel* status_;
+    QPushButton* createButton_;
 };
 
 } // namespace paceline

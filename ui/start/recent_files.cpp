@@ -8,67 +8,91 @@
 namespace paceline {
 namespace {
 
-constexpr qsizetype mostRecentFiles = 8;
+constexpr qsizetype maxRecentFiles = 8;
+constexpr const char* recentFilesKey = "recent";
+
+/// The preferences are read before each change, because another window may have changed them.
+QStringList readRecentFiles() {
+    return QSettings("paceline", "window").value(recentFilesKey).toStringList();
+}
 
 } // namespace
 
 RecentFiles::RecentFiles(const Theme& theme)
     : theme_(theme), list_(new QVBoxLayout(this)),
-      none_(makeParagraph(tr("Run files that you open appear here. You can also drop one on the window."), "muted")) {
-    none_->setContentsMargins(12, 4, 12, 4);
+      emptyText_(
+          makeParagraph(tr("Run files that you open appear here. You can also drop one on the window."), "muted")) {
+    emptyText_->setContentsMargins(12, 4, 12, 4);
     list_->setContentsMargins({});
     list_->setSpacing(0);
-    list_->addWidget(none_);
-    display(QSettings("paceline", "window").value("recent").toStringList().mid(0, mostRecentFiles));
+    list_->addWidget(emptyText_);
+    display(readRecentFiles().mid(0, maxRecentFiles));
 }
 
-void RecentFiles::remember(const QString& path) {
-    if (std::exchange(latest_, path) != path) {
-        change(path, true);
+void RecentFiles::add(const QString& path) {
+    if (path == lastAdded_) {
+        return;
     }
-}
-
-void RecentFiles::change(const QString& path, bool keep) {
-    QSettings preferences("paceline", "window");
-    QStringList paths = preferences.value("recent").toStringList();
+    lastAdded_ = path;
+    QStringList paths = readRecentFiles();
     paths.removeAll(path);
-    paths = (keep ? QStringList{path} + paths : paths).mid(0, mostRecentFiles);
-    preferences.setValue("recent", paths);
-    display(paths);
+    paths.prepend(path);
+    storeAndDisplay(paths);
 }
 
-/// The files aren't looked at, since one may be on a mount that hangs.
+void RecentFiles::remove(const QString& path) {
+    QStringList paths = readRecentFiles();
+    paths.removeAll(path);
+    storeAndDisplay(paths);
+}
+
+void RecentFiles::storeAndDisplay(const QStringList& paths) {
+    const QStringList newest = paths.mid(0, maxRecentFiles);
+    QSettings("paceline", "window").setValue(recentFilesKey, newest);
+    display(newest);
+}
+
 void RecentFiles::display(const QStringList& paths) {
-    for (QWidget* row : std::exchange(rows_, {})) {
+    // The old rows are deleted later, because this call may come from a click on one of them.
+    for (QWidget* row : std::as_const(rows_)) {
         row->hide();
         row->deleteLater();
     }
-    none_->setVisible(paths.isEmpty());
+    rows_.clear();
+    emptyText_->setVisible(paths.isEmpty());
     for (const QString& path : paths) {
-        auto* name = new ElidedLabel;
-        auto* folder = new ElidedLabel("muted");
-        name->setText(QFileInfo(path).fileName());
-        folder->setText(homeRelative(QFileInfo(path).path()));
-        folder->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        auto* open = new PanelButton("recentFile", "entry");
-        open->setAccessibleName(name->text());
-        open->setToolTip(plainTip(path));
-        auto* words = new QHBoxLayout(open);
-        words->setContentsMargins(12, 8, 12, 8);
-        words->setSpacing(12);
-        words->addWidget(name);
-        words->addWidget(folder, 1);
-        QPushButton* drop = makeIconButton(theme_.icon("remove"), tr("Remove from this list"), "removeRecent");
-        drop->setAccessibleDescription(name->text());
-        auto* row = new QHBoxLayout(rows_.emplace_back(new QWidget));
-        row->setContentsMargins({});
-        row->addWidget(open, 1);
-        row->addWidget(drop);
+        rows_ << makeFileRow(path);
         list_->addWidget(rows_.last());
-        connect(open, &QPushButton::clicked, this, [this, path] { Q_EMIT chosen(path); });
-        connect(drop, &QPushButton::clicked, this, [this, path] { change(path, false); });
     }
     Q_EMIT rowsChanged();
+}
+
+QWidget* RecentFiles::makeFileRow(const QString& path) {
+    auto* name = new ElidedLabel;
+    name->setText(QFileInfo(path).fileName());
+    auto* folder = new ElidedLabel("muted");
+    folder->setText(homeRelative(QFileInfo(path).path()));
+    folder->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    auto* openButton = new PanelButton("recentFile", "entry");
+    openButton->setAccessibleName(name->text());
+    openButton->setToolTip(plainToolTip(path));
+    auto* labels = new QHBoxLayout(openButton);
+    labels->setContentsMargins(12, 8, 12, 8);
+    labels->setSpacing(12);
+    labels->addWidget(name);
+    labels->addWidget(folder, 1);
+    QPushButton* removeButton = makeIconButton(theme_.icon("remove"), tr("Remove from this list"), "removeRecent");
+    removeButton->setAccessibleDescription(name->text());
+    connect(openButton, &QPushButton::clicked, this, [this, path] { Q_EMIT chosen(path); });
+    connect(removeButton, &QPushButton::clicked, this, [this, path] { remove(path); });
+
+    auto* row = new QWidget;
+    auto* layout = new QHBoxLayout(row);
+    layout->setContentsMargins({});
+    layout->addWidget(openButton, 1);
+    layout->addWidget(removeButton);
+    return row;
 }
 
 } // namespace paceline

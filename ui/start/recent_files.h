@@ -9,26 +9,31 @@ class QVBoxLayout;
 
 namespace paceline {
 
-/// The run files that were opened last, kept in the window's preferences.
+/// Lists the run files that were opened last. The list is stored in the window's preferences.
+///
+/// It never looks at the files themselves, because one may be on a network mount that hangs.
 class RecentFiles : public QWidget {
     Q_OBJECT
 
 public:
     explicit RecentFiles(const Theme& theme);
-    void remember(const QString& path);
+    /// Puts `path` at the top of the list. It is cheap to call again with the same path.
+    void add(const QString& path);
 
 Q_SIGNALS:
     void chosen(const QString& path);
     void rowsChanged();
 
 private:
-    void change(const QString& path, bool keep);
+    void remove(const QString& path);
+    void storeAndDisplay(const QStringList& paths);
     void display(const QStringList& paths);
+    QWidget* makeFileRow(const QString& path);
 
     const Theme& theme_;
-    QString latest_;
+    QString lastAdded_;
     QVBoxLayout* list_;
-    QLabel* none_;
+    QLabel* emptyText_;
     QWidgetList rows_;
 };
 

@@ -3,12 +3,15 @@
 #include "ui/start/project_form.h"
 #include "ui/theme/theme.h"
 
+class QPushButton;
+
 namespace paceline {
 
 class RecentFiles;
 class RunCatalog;
 
-/// Where a run file comes from: a template, or the recent ones. It also lists the active runs.
+/// The first page. It creates a run file from an example or for the user's own code, and lists the recent run files and
+/// the active runs.
 class StartPage : public QWidget {
     Q_OBJECT
 
@@ -16,28 +19,32 @@ public:
     StartPage(const Theme& theme, const RunCatalog& catalog);
 
     void openDemo();
-    /// Offers to make a run file for a workload or a script.
-    void offerFor(const QString& pythonFile);
-    void remember(const QString& runFile);
+    /// Opens the form for a new run file. It takes the Python file for a workload if it looks like one, or else for a
+    /// torchrun script.
+    void proposeRunFileFor(const QString& pythonFile);
+    void addRecentFile(const QString& runFile);
 
 Q_SIGNALS:
-    /// A run file, or a run's directory.
+    /// `path` is a run file, or a run's directory.
     void chosen(const QString& path);
-    /// A run file that has yet to be given its hosts.
+    /// A new run file has been written. The user still has to choose its hosts.
     void created(const QString& runFile);
     void failed(const QString& reason);
     void openRequested();
     void runsRequested();
 
 private:
+    QLayout* makeTemplateRow(const Theme& theme);
     QWidget* makeLists(const RunCatalog& catalog);
     void openExample(const QString& fileName);
-    void showForm(std::optional<ProjectForm::Kind> kind, const QString& source = {});
+    /// The form takes the place of the lists.
+    void showForm(ProjectForm::Kind kind, const QString& pythonFile = {});
+    void hideForm();
 
-    QPushButton* python_;
-    QPushButton* script_;
+    QPushButton* pythonButton_;
+    QPushButton* scriptButton_;
     ProjectForm* form_;
-    RecentFiles* recent_;
+    RecentFiles* recentFiles_;
     QWidget* lists_;
 };
 

@@ -11,136 +11,161 @@
 namespace paceline {
 namespace {
 
-QString namedTemplate(const QString& kind, const QString& name) {
-    static const QRegularExpression form(R"(\A\w[\w.-]{0,63}\z)", QRegularExpression::UseUnicodePropertiesOption);
-    if (!name.contains(form)) {
+/// The text of resources/templates/TEMPLATE.yaml, with the run's name filled in.
+QString runFileFromTemplate(const QString& templateName, const QString& runName) {
+    static const QRegularExpression validName(R"(\A\w[\w.-]{0,63}\z)", QRegularExpression::UseUnicodePropertiesOption);
+    if (!runName.contains(validName)) {
         throw Failure(message("bad_run_name", "The name also names files. Use up to 64 letters, digits, dots, dashes "
                                               "and underscores, and begin with a letter or digit."));
     }
-    return withValue(QString::fromUtf8(readFile(":/templates/" + kind + ".yaml")), {"name"}, YamlNode::scalar(name));
+    const QString text = QString::fromUtf8(readFile(":/templates/" + templateName + ".yaml"));
+    return withValue(text, {"name"}, YamlNode::scalar(runName));
 }
 
-QByteArray pythonRunFile(const QString& name, const QString& factory) {
-    return withValue(namedTemplate("python", name), {"workload", "runtime", "workload_factory"},
-                     YamlNode::scalar(factory))
-        .toUtf8();
+/// `factory` has the form module:attribute.
+QByteArray pythonRunFile(const QString& runName, const QString& factory) {
+    const QString text = runFileFromTemplate("python", runName);
+    return withValue(text, {"workload", "runtime", "workload_factory"}, YamlNode::scalar(factory)).toUtf8();
 }
 
-QFileInfo existingSource(const QString& path) {
+QFileInfo requireSourceFile(const QString& path) {
     if (!QFileInfo(path).isFile()) {
         throw Failure(message("no_source", "There is no file at %1. Choose one that exists.").arg(path));
     }
     return QFileInfo(path);
 }
 
-QStringList argumentWords(const QString& typed) {
-    static const QRegularExpression piece(R"re((\s+)|"([^"]*)"|'([^']*)'|([^\s"']+)|(["']))re");
-    QStringList words;
-    bool between = true;
-    for (const QRegularExpressionMatch& match : piece.globalMatch(typed)) {
-        const int kind = match.lastCapturedIndex();
-        if (kind == 5) {
+/// Splits a command line at spaces outside quotes, and removes the quotes. Unlike in a shell, a backslash escapes
+/// nothing.
+QStringList splitScriptArguments(const QString& commandLine) {
+    // Each token matches exactly one group: spaces, text in double quotes, in single quotes, without any, or a lone
+    // quote.
+    static const QRegularExpression token(R"re((\s+)|"([^"]*)"|'([^']*)'|([^\s"']+)|(["']))re");
+    constexpr int spacesGroup = 1;
+    constexpr int loneQuoteGroup = 5;
+    QStringList arguments;
+    bool startsArgument = true;
+    for (const QRegularExpressionMatch& match : token.globalMatch(commandLine)) {
+        const int group = match.lastCapturedIndex();
+        if (group == loneQuoteGroup) {
             throw Failure(message("open_quote", "The arguments have a quote that isn't closed. Close it."));
         }
-        if (kind != 1) {
-            (between ? words.emplace_back() : words.last()) += match.captured(kind);
+        if (group == spacesGroup) {
+            startsArgument = true;
+        } else if (startsArgument) {
+            arguments << match.captured(group);
+            startsArgument = false;
+        } else {
+            arguments.last() += match.captured(group);
         }
-        between = kind == 1;
     }
-    return words;
+    return arguments;
 }
 
 } // namespace
 
 Draft draftSkeleton(const QString& folder, const QString& name) {
-    // The ending keeps a name such as torch or random from hiding that module.
-    static const QRegularExpression foreign("[^a-z0-9]+");
-    static const QRegularExpression lead("^[0-9_]+");
-    const QString module = (name + " workload").toLower().replace(foreign, "_").remove(lead);
-    return {{folder + "/" + name + ".yaml", pythonRunFile(name, module + ":Workload")},
-            {folder + "/" + module + ".py", readFile(":/templates/workload.py")}};
+    static const QRegularExpression notAllowedInModule("[^a-z0-9]+");
+    static const QRegularExpression notAllowedAtStart("^[0-9_]+");
+    // The module's name ends in "workload", so that a run named torch or random doesn't shadow that module.
+    const QString module = (name + " workload").toLower().replace(notAllowedInModule, "_").remove(notAllowedAtStart);
+    return {{.path = folder + "/" + name + ".yaml", .contents = pythonRunFile(name, module + ":Workload")},
+            {.path = folder + "/" + module + ".py", .contents = readFile(":/templates/workload.py")}};
 }
 
 Draft draftForWorkload(const QString& file, const QString& factory, const QString& name) {
-    static const QRegularExpression modulePart(R"(\A\w[\w-]*\z)");
-    static const QRegularExpression attribute(R"(\A[A-Za-z_]\w*(\.\w+)*\z)");
-    const QFileInfo source = existingSource(file);
-    QStringList parts{source.completeBaseName()};
-    if (source.suffix() != "py" || !parts.first().contains(modulePart)) {
+    static const QRegularExpression importableName(R"(\A\w[\w-]*\z)");
+    static const QRegularExpression attributePath(R"(\A[A-Za-z_]\w*(\.\w+)*\z)");
+    const QFileInfo source = requireSourceFile(file);
+    if (source.suffix() != "py" || !source.completeBaseName().contains(importableName)) {
         throw Failure(message("bad_module", "%1 cannot be imported. Its name must be of letters, digits and "
                                             "underscores, and end in .py.")
                           .arg(source.fileName()));
     }
-    if (!factory.contains(attribute)) {
+    if (!factory.contains(attributePath)) {
         throw Failure(
             message("no_factory", "Name the class or function of %1 that makes the workload.").arg(source.fileName()));
     }
+    // The ranks import from the run file's folder. So it goes above all the packages that contain the module.
+    QString module = source.completeBaseName();
     QDir folder = source.absoluteDir();
-    while (folder.exists("__init__.py") && folder.dirName().contains(modulePart)) {
-        parts.prepend(folder.dirName());
+    while (folder.exists("__init__.py") && folder.dirName().contains(importableName)) {
+        module.prepend(folder.dirName() + '.');
         folder.setPath(QFileInfo(folder.path()).path());
     }
-    return {{folder.filePath(name + ".yaml"), pythonRunFile(name, parts.join('.') + ":" + factory)}};
+    return {{.path = folder.filePath(name + ".yaml"), .contents = pythonRunFile(name, module + ":" + factory)}};
 }
 
 Draft draftForScript(const QString& script, const QString& arguments, const QString& name) {
-    const QFileInfo source = existingSource(script);
-    QString text =
-        withValue(namedTemplate("script", name), {"workload", "script", "path"}, YamlNode::scalar(source.fileName()));
-    YamlNode list;
-    list.kind = YamlNode::Kind::List;
-    for (const QString& word : argumentWords(arguments)) {
-        list.children.emplace_back(YamlNode::scalar(word)).quoted = true; // Or 1e-3 would be written as a number.
+    const QFileInfo source = requireSourceFile(script);
+    QString text = runFileFromTemplate("script", name);
+    text = withValue(text, {"workload", "script", "path"}, YamlNode::scalar(source.fileName()));
+    YamlNode argumentList = YamlNode::list(splitScriptArguments(arguments));
+    for (YamlNode& argument : argumentList.children) {
+        argument.quoted = true; // Without quotes, an argument such as 1e-3 would be written as a number.
     }
-    if (!list.children.empty()) {
-        text = withValue(text, {"workload", "script", "args"}, list);
+    if (!argumentList.children.empty()) {
+        text = withValue(text, {"workload", "script", "args"}, argumentList);
     }
-    return {{source.absoluteDir().filePath(name + ".yaml"), text.toUtf8()}};
+    return {{.path = source.absoluteDir().filePath(name + ".yaml"), .contents = text.toUtf8()}};
 }
 
 void checkUnwritten(const Draft& draft) {
-    for (const auto& [path, bytes] : draft) {
-        if (const QFileInfo file(path); file.exists() || file.isSymLink()) {
-            throw Failure(message("file_exists", "%1 exists, and is left as it is. Choose another name.").arg(path));
+    for (const DraftFile& file : draft) {
+        const QFileInfo info(file.path);
+        if (info.exists() || info.isSymLink()) { // exists() is false for a dangling link.
+            throw Failure(
+                message("file_exists", "%1 exists, and is left as it is. Choose another name.").arg(file.path));
         }
     }
 }
 
 QString writeDraft(const Draft& draft) {
     checkUnwritten(draft);
-    QStringList written;
-    auto undo = qScopeGuard([&] { std::ranges::for_each(written, [](const QString& path) { QFile::remove(path); }); });
-    for (const auto& [path, bytes] : draft) {
+    QStringList createdPaths;
+    auto removeCreatedFiles = qScopeGuard([&] {
+        for (const QString& path : createdPaths) {
+            QFile::remove(path);
+        }
+    });
+    for (const auto& [path, contents] : draft) {
         QDir().mkpath(QFileInfo(path).path());
         QFile file(path);
-        if (file.open(QIODevice::WriteOnly | QIODevice::NewOnly)) {
-            written << path;
+        const bool isCreated = file.open(QIODevice::WriteOnly | QIODevice::NewOnly);
+        if (isCreated) {
+            createdPaths << path;
         }
-        if (!file.isOpen() || file.write(bytes) != bytes.size() || !file.flush()) {
+        const bool isWritten = isCreated && file.write(contents) == contents.size() && file.flush();
+        if (!isWritten) {
             throw Failure(message("cannot_create", "Cannot write %1: %2. Choose a folder that you can write to.")
                               .arg(path)
                               .arg(file.errorString()));
         }
     }
-    undo.dismiss();
-    return draft.first().first;
+    removeCreatedFiles.dismiss();
+    return draft.first().path;
 }
 
-PythonOutline outlineOfPython(const QString& file) {
+PythonOutline scanPythonFile(const QString& file) {
+    constexpr qint64 maxScannedBytes = 1 << 20;
+    // It matches a top-level definition, whose name it captures, or an indented definition of `dataset`.
     static const QRegularExpression definition(R"(^(?:(?:class|def) +([A-Za-z]\w*)|[ \t]+def +dataset\b))",
                                                QRegularExpression::MultilineOption);
     QFile source(file);
     if (!QFileInfo(file).isFile() || !source.open(QIODevice::ReadOnly)) {
         return {};
     }
+    const QString text = QString::fromUtf8(source.read(maxScannedBytes));
     PythonOutline outline;
-    QString latest;
-    const QString text = QString::fromUtf8(source.read(1 << 20));
+    QString enclosingName;
     for (const QRegularExpressionMatch& match : definition.globalMatch(text)) {
         if (match.hasCaptured(1)) {
-            outline.factories << (latest = match.captured(1));
-        } else if (outline.factories.removeOne(latest)) {
-            outline.factories.prepend(latest);
+            enclosingName = match.captured(1);
+            outline.factories << enclosingName;
+        } else if (!enclosingName.isEmpty()) {
+            // The enclosing class has a `dataset` method, so it moves to the front.
+            outline.factories.removeOne(enclosingName);
+            outline.factories.prepend(enclosingName);
             outline.hasWorkload = true;
         }
     }

@@ -2,15 +2,19 @@
 
 namespace paceline {
 
-void HostCheck::start(const RunConfig& config, bool installPackages, bool profileLayers) {
+void HostCheck::start(const RunConfig& config, bool installPackages, bool profilesLayers) {
     const auto result = std::make_shared<Preflight>();
-    const auto work = [this, config, installPackages, profileLayers, result](DetachedTask::Context& context) {
+    const auto work = [this, config, installPackages, profilesLayers, result](DetachedTask::Context& context) {
         const auto ask = [&context](const Question& question) { return context.ask(question); };
         const auto isCancelled = [&context] { return context.cancelled.load(); };
         const auto onActivity = [this, &context](const Message& activity) {
             context.post([this, activity] { Q_EMIT progressed(wording(activity)); });
         };
-        *result = Preflight::run(config, {installPackages, ask, isCancelled, onActivity, profileLayers});
+        *result = Preflight::run(config, {.installPackages = installPackages,
+                                          .ask = ask,
+                                          .isCancelled = isCancelled,
+                                          .onActivity = onActivity,
+                                          .profilesLayers = profilesLayers});
     };
     const auto onEnded = [this, result](const std::optional<Message>& failure) {
         if (task_.wasCancelled()) {

@@ -16,8 +16,8 @@ class HostCheck : public QObject {
 public:
     explicit HostCheck(QWidget* window) : task_(window) {}
 
-    /// With `profileLayers`, the ranks time the model's layers for a parallel plan instead of training.
-    void start(const RunConfig& config, bool installPackages, bool profileLayers = false);
+    /// With `profilesLayers`, the ranks time the model's layers for a parallel plan instead of training.
+    void start(const RunConfig& config, bool installPackages, bool profilesLayers = false);
     void cancel() { task_.cancel(); }
     [[nodiscard]] bool isRunning() const { return task_.isRunning(); }
 
