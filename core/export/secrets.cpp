@@ -64,18 +64,19 @@ void markOccurrences(QBitArray& isHidden, const QString& text, const QString& se
     }
 }
 
-std::vector<AttemptEvent> readAttemptEvents(const RunDirectory& run) {
-    std::vector<AttemptEvent> attempts;
+template <typename Body>
+std::vector<Body> readSupervisorEvents(const RunDirectory& run) {
+    std::vector<Body> bodies;
     RunReader(run, RunReader::Depth::SupervisorOnly).readAll([&](const RunUpdate& update) {
         for (const JournalUpdate& journal : update.journals) {
             for (const SupervisorEvent& event : journal.supervisorEvents) {
-                if (const auto* attempt = event.as<AttemptEvent>()) {
-                    attempts.push_back(*attempt);
+                if (const auto* body = event.as<Body>()) {
+                    bodies.push_back(*body);
                 }
             }
         }
     });
-    return attempts;
+    return bodies;
 }
 
 std::vector<HotPatch> readHotPatchFiles(const RunDirectory& run) {
@@ -94,12 +95,15 @@ std::vector<HotPatch> readHotPatchFiles(const RunDirectory& run) {
 
 void Secrets::learn(const RunDirectory& run) {
     const QString publicText = run.name() + '\n' + run.path();
-    for (const AttemptEvent& attempt : readAttemptEvents(run)) {
+    for (const AttemptEvent& attempt : readSupervisorEvents<AttemptEvent>(run)) {
         learnSetting({}, attempt.settings.json, publicText);
         // The values of forwarded variables are never stored, but this process may have the same ones.
         for (const QString& name : attempt.forwarded) {
             learnVariable(name, qEnvironmentVariable(qPrintable(name)), publicText);
         }
+    }
+    for (const HostsAddedEvent& addition : readSupervisorEvents<HostsAddedEvent>(run)) {
+        learnSetting({}, toJsonValue(addition.entries), publicText);
     }
     for (const HotPatch& patch : readHotPatchFiles(run)) {
         learnSetting({}, patch.settings.json, publicText);

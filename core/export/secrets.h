@@ -16,7 +16,7 @@ class Secrets {
 public:
     static inline const QString mask = QStringLiteral("•••");
 
-    /// Learns the secrets in the settings of all the run's attempts and hot patches.
+    /// Learns the secrets in the settings of all the run's attempts, hot patches and added hosts.
     void learn(const RunDirectory& run);
     /// Replaces each secret in the text by `mask`.
     [[nodiscard]] QString masked(const QString& text) const;

@@ -38,7 +38,7 @@ private:
     std::vector<HostFacts> probeHosts(RunnerList& hosts);
     [[nodiscard]] bool canLaunchWithOnly(const RunnerList& hosts) const;
     HostFacts leaveOut(const HostRunner& host);
-    void inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& facts);
+    void inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& facts, const OnFailure& onFailure = {});
 
     // These are in cluster_launch.cpp.
     LaunchEvent planLaunch(RunnerList& hosts);

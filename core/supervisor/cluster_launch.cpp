@@ -68,7 +68,7 @@ LaunchEvent Cluster::planLaunch(RunnerList& hosts) {
     LaunchEvent event{.regroups = attempt_.settings().workloadTraits().canRegroup};
     event.hosts = probeHosts(hosts);
     attempt_.log.add(ConnectedEvent{});
-    inspectHosts(hosts, event.hosts);
+    inspectHosts(hosts, event.hosts, [this](const std::exception& error) { fail(error); });
     if (attempt_.isTrial()) {
         attempt_.log.add(HostsProbedEvent{.hosts = event.hosts});
         // planLayout() would stop at the first host whose devices are wrong, but a preflight reports them all.

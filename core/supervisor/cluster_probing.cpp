@@ -110,7 +110,8 @@ HostFacts Cluster::leaveOut(const HostRunner& host) {
 
 /// Adds the facts that take too long to collect at every launch. A preflight loads PyTorch and tries the GPUs. The
 /// hosts' other environments are also listed if their PyTorch versions differ, so that the error can suggest one.
-void Cluster::inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& facts) {
+/// Without `onFailure` a host's failure is thrown, so that a request to add hosts is refused and the run goes on.
+void Cluster::inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& facts, const OnFailure& onFailure) {
     QSet<QString> torchVersions;
     for (const HostRunner* host : hosts) {
         torchVersions << minorVersion(facts.at(static_cast<size_t>(host->index())).torch);
@@ -128,7 +129,6 @@ void Cluster::inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& fact
         }
         return hostFacts;
     };
-    const auto onFailure = [this](const std::exception& error) { fail(error); };
     for (const auto& [index, hostFacts] : runOnHosts(hosts, inspect, onFailure)) {
         facts.at(static_cast<size_t>(index)) = hostFacts;
     }

@@ -2,7 +2,9 @@
 
 #include "core/artifact/weight_file.h"
 #include "core/base/float16.h"
+#include "core/control/event_log.h"
 #include "core/export/exports.h"
+#include "core/export/secrets.h"
 #include "core/export/trace_tracks.h"
 #include "tests/support/generated_run.h"
 #include "tests/support/registry.h"
@@ -67,6 +69,17 @@ class ExportsTest : public QObject {
     static bool mustSurviveRounding(const Span& span) { return span.duration > 4e-6F; }
 
 private Q_SLOTS:
+    void theSecretsOfAnAddedHostAreMasked() {
+        const QTemporaryDir folder;
+        const RunDirectory run = RunDirectory::create(folder.filePath("run"), "run", {});
+        EventLog log(run, 0);
+        log.add(AttemptEvent{.number = 1});
+        log.add(HostsAddedEvent{.entries = {HostSpec{.name = "box", .env = {{"HF_TOKEN", "hunter2"}}}}});
+        Secrets secrets;
+        secrets.learn(run);
+        QCOMPARE(secrets.masked("box has hunter2"), "box has " + Secrets::mask);
+    }
+
     void slicesNestAndKeepTheirTimes() {
         Chance chance;
         for (int trial = 0; trial < 200; ++trial) {
