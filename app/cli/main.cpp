@@ -1,7 +1,13 @@
+// The entry point of `paceline`, the command line. It parses the arguments with CLI11 and runs one of the commands in
+// app/cli/commands.
+//
+// The same program has four hidden jobs. It is a run's supervisor (`supervise`), it completes command lines for the
+// shells (`complete`), it generates the man pages for the build (`manual`), and it is the SSH_ASKPASS of the ssh
+// processes that Paceline starts.
+
+#include "app/cli/commands/commands.h"
 #include "app/cli/commands/completion.h"
 #include "app/cli/commands/manual.h"
-#include "app/cli/common/commands.h"
-#include "app/cli/common/prompt.h"
 #include "core/hosts/openssh_host.h"
 #include "core/support/language.h"
 #include "core/support/wording.h"
@@ -13,109 +19,148 @@
 #include <iostream>
 
 namespace paceline {
-
-Launcher ownLauncher() {
-    return Launcher(QCoreApplication::applicationFilePath(), canAsk());
-}
-
 namespace {
 
-/// As the SSH_ASKPASS of an ssh that Paceline has started.
-int relay(const QString& prompt) {
+/// A command's name, and the function that declares its arguments and returns its action.
+struct CommandEntry {
+    const char* name;
+    Action (*declare)(Arguments&);
+};
+
+/// The help and the man page list the commands in this order.
+constexpr auto commandTable = std::to_array<CommandEntry>({
+    {"run", runCommand},         {"validate", validateCommand}, {"check", checkCommand},
+    {"plan", planCommand},       {"status", statusCommand},     {"list", listCommand},
+    {"watch", watchCommand},     {"logs", logsCommand},         {"stop", stopCommand},
+    {"resume", resumeCommand},   {"patch", patchCommand},       {"import", importCommand},
+    {"report", reportCommand},   {"chart", chartCommand},       {"export", exportCommand},
+    {"runtime", runtimeCommand}, {"files", filesCommand},       {"sweep", sweepCommand},
+    {"compare", compareCommand}, {"tag", tagCommand},           {"note", noteCommand},
+    {"clone", cloneCommand},     {"delete", deleteCommand},     {"demo", demoCommand},
+    {"schema", schemaCommand},   {"fetch", fetchCommand},       {"supervise", superviseCommand},
+});
+
+/// What the commands have declared.
+struct DeclaredCommands {
+    QMap<QString, Action> actions;  ///< By the command's name.
+    QStringList names;              ///< In the order of the table.
+    QList<CommandOutline> outlines; ///< Hidden commands are left out.
+};
+
+DeclaredCommands declareCommands(CLI::App& parser) {
+    DeclaredCommands declared;
+    for (const CommandEntry& command : commandTable) {
+        CommandOutline outline{.name = command.name};
+        Arguments arguments(*parser.add_subcommand(command.name), outline);
+        declared.actions[command.name] = command.declare(arguments);
+        declared.names << command.name;
+        if (!outline.hidden) {
+            declared.outlines << outline;
+        }
+    }
+    return declared;
+}
+
+/// Serves as ssh's SSH_ASKPASS: it passes the prompt on to the process that started ssh, and prints the answer.
+int answerAsAskPass(const QString& prompt) {
     const std::optional<QString> answer = relayQuestion(prompt);
     std::cout << answer.value_or("").toStdString() << '\n';
     return answer ? exitDone : exitFailed;
 }
 
-/// Drawing text takes Qt's fonts, which take a platform: one that needs no display, and nothing of the desktop.
-std::unique_ptr<QCoreApplication> makeApplication(int& count, char** words, std::string_view command) {
-    if (command != "report" && command != "chart" && command != "demo") {
-        return std::make_unique<QCoreApplication>(count, words);
+QString unknownCommandText(const QString& typed, const QStringList& names) {
+    const QString nearest = nearestName(typed, names);
+    if (nearest.isEmpty()) {
+        return Cli::tr("There is no command '%1' in this release. See 'paceline --help'.").arg(typed);
+    }
+    return Cli::tr("There is no command '%1'. Did you mean %2?").arg(typed, nearest);
+}
+
+/// Runs the command that the arguments name, and returns its exit status.
+int runCommandLine(int argc, char** argv) {
+    if (argc == 2 && qEnvironmentVariableIsSet(askPassVariable)) {
+        return answerAsAskPass(argv[1]);
+    }
+    CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
+    parser.set_version_flag("--version", PACELINE_VERSION);
+    parser.require_subcommand(1);
+    const DeclaredCommands commands = declareCommands(parser);
+
+    const QString firstWord = argc > 1 ? argv[1] : "";
+    // `complete` and `manual` bypass the parser, because their arguments must be taken exactly as they are.
+    if (firstWord == "complete" && (argc == 3 || argc == 4)) {
+        printCompletions(commands.outlines, argv[2], argc == 4 ? std::optional<QString>(argv[3]) : std::nullopt);
+        return exitDone;
+    }
+    if (firstWord == "manual" && argc == 3) {
+        printLine(argv[2] == std::string_view("settings") ? settingsManual() : commandsManual(commands.outlines));
+        return exitDone;
+    }
+    const bool namesACommand = argc > 1 && !firstWord.startsWith('-');
+    if (namesACommand && !commands.names.contains(firstWord)) {
+        printError(unknownCommandText(firstWord, commands.names));
+        return exitBadInput;
+    }
+    try {
+        parser.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        // CLI11 also throws for --help and --version. exit() prints the text or the error, and returns 0 for those two.
+        return parser.exit(error) == 0 ? exitDone : exitBadInput;
+    }
+    const QString chosenName = QString::fromStdString(parser.get_subcommands().front()->get_name());
+    return commands.actions[chosenName]();
+}
+
+/// Only the commands that draw text get a QGuiApplication, because Qt's fonts need one. It uses the offscreen platform,
+/// so it works without a display. `argc` must outlive the application.
+std::unique_ptr<QCoreApplication> makeApplication(int& argc, char** argv, const QString& command) {
+    const bool drawsText = command == "report" || command == "chart" || command == "demo";
+    if (!drawsText) {
+        return std::make_unique<QCoreApplication>(argc, argv);
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    std::ranges::for_each(std::array{"QT_QPA_PLATFORMTHEME", "QT_IM_MODULE", "DISPLAY"}, qunsetenv);
-    // Qt warns of a missing XDG_RUNTIME_DIR as it starts, as under cron. Nothing here needs that folder.
+    for (const char* desktopVariable : {"QT_QPA_PLATFORMTHEME", "QT_IM_MODULE", "DISPLAY"}) {
+        qunsetenv(desktopVariable);
+    }
+    // As it starts, Qt warns if XDG_RUNTIME_DIR isn't set, as under cron. Nothing here needs that folder.
     QLoggingCategory::setFilterRules("default.warning=false");
-    auto application = std::make_unique<QGuiApplication>(count, words);
+    auto application = std::make_unique<QGuiApplication>(argc, argv);
     QLoggingCategory::setFilterRules({});
     return application;
 }
 
-int dispatch(int count, char** words) {
-    if (count == 2 && qEnvironmentVariableIsSet(askPassVariable)) {
-        return relay(words[1]);
-    }
-    const std::vector<std::pair<QString, Action (*)(Arguments&)>> commands = {
-        {"run", runCommand},         {"validate", validateCommand}, {"check", checkCommand},
-        {"plan", planCommand},       {"status", statusCommand},     {"list", listCommand},
-        {"watch", watchCommand},     {"logs", logsCommand},         {"stop", stopCommand},
-        {"resume", resumeCommand},   {"patch", patchCommand},       {"import", importCommand},
-        {"report", reportCommand},   {"chart", chartCommand},       {"export", exportCommand},
-        {"runtime", runtimeCommand}, {"files", filesCommand},       {"sweep", sweepCommand},
-        {"compare", compareCommand}, {"tag", tagCommand},           {"note", noteCommand},
-        {"clone", cloneCommand},     {"delete", deleteCommand},     {"demo", demoCommand},
-        {"schema", schemaCommand},   {"fetch", fetchCommand},       {"supervise", superviseCommand},
-    };
-    CLI::App parser(Cli::tr("Trains a PyTorch model on local and SSH hosts.").toStdString(), "paceline");
-    parser.set_version_flag("--version", PACELINE_VERSION);
-    parser.require_subcommand(1);
-    std::map<const CLI::App*, Action> actions;
-    QList<CommandOutline> outlines;
-    QStringList names;
-    for (const auto& [name, declare] : commands) {
-        CLI::App* command = parser.add_subcommand(name.toStdString());
-        Arguments arguments(*command, outlines.emplace_back(CommandOutline{name}));
-        actions[command] = declare(arguments);
-        names << name;
-    }
-    outlines.removeIf([](const CommandOutline& outline) { return outline.hidden; });
-    const QString first = count > 1 ? words[1] : "-";
-    // These two serve the shells and the build. Their arguments are taken as they are, which the parser wouldn't do.
-    if (first == "complete" && (count == 3 || count == 4)) {
-        printCompletions(outlines, words[2], count == 4 ? std::optional<QString>(words[3]) : std::nullopt);
-        return exitDone;
-    }
-    if (first == "manual" && count == 3) {
-        printLine(words[2] == std::string_view("settings") ? settingsManual() : commandsManual(outlines));
-        return exitDone;
-    }
-    if (!first.startsWith('-') && !names.contains(first)) {
-        const QString nearest = nearestName(first, names);
-        printError(nearest.isEmpty()
-                       ? Cli::tr("There is no command '%1' in this release. See 'paceline --help'.").arg(first)
-                       : Cli::tr("There is no command '%1'. Did you mean %2?").arg(first, nearest));
-        return exitBadInput;
-    }
-    try {
-        parser.parse(count, words);
-    } catch (const CLI::ParseError& error) {
-        return parser.exit(error) == 0 ? exitDone : exitBadInput;
-    }
-    return actions.at(parser.get_subcommands().front())();
+/// Output that programs read is in English, with the C locale's numbers. So is what a supervisor stores, since its
+/// viewers translate that themselves.
+bool mustWriteEnglish(const QStringList& arguments) {
+    const QString command = arguments.value(0);
+    return command == "schema" || command == "manual" || arguments.contains("--json") ||
+           arguments.contains("supervise");
+}
+
+/// Prints an exception that no command has handled, and returns the exit status. A Failure is blamed on the input,
+/// unless it reports a bug or a supervisor that doesn't answer.
+int reportUnhandledError(const std::exception& error) {
+    const Message reason = reasonOf(error);
+    printError(wording(reason));
+    return reason.code == "internal_error" || reason.code == "no_answer" ? exitFailed : exitBadInput;
 }
 
 } // namespace
 } // namespace paceline
 
-int main(int count, char** words) {
-    int own = 1;
-    const std::unique_ptr<QCoreApplication> application =
-        paceline::makeApplication(own, words, count > 1 ? words[1] : "");
-    // What programs read, and what a supervisor stores, is English. Viewers translate the latter themselves.
-    const bool describesItself = count > 1 && QStringList{"schema", "manual"}.contains(words[1]);
-    if (!describesItself && std::none_of(words + 1, words + count, [](std::string_view word) {
-            return word == "--json" || word == "supervise";
-        })) {
-        paceline::useLanguage();
-    } else {
+int main(int argc, char** argv) {
+    using namespace paceline;
+    const QStringList arguments(argv + 1, argv + argc);
+    int argcForQt = 1; // Qt is shown only the program's name, so that it takes none of the options for its own.
+    const std::unique_ptr<QCoreApplication> application = makeApplication(argcForQt, argv, arguments.value(0));
+    if (mustWriteEnglish(arguments)) {
         QLocale::setDefault(QLocale::c());
+    } else {
+        useLanguage();
     }
     try {
-        return paceline::dispatch(count, words);
+        return runCommandLine(argc, argv);
     } catch (const std::exception& error) {
-        const paceline::Message reason = paceline::reasonOf(error);
-        paceline::printError(paceline::wording(reason));
-        return reason.code == "internal_error" || reason.code == "no_answer" ? paceline::exitFailed
-                                                                             : paceline::exitBadInput;
+        return reportUnhandledError(error);
     }
 }

@@ -1,7 +1,9 @@
+// `paceline chart` saves one chart of a report, the chart of any other metric, or a run's timeline, as an image file.
+
+#include "app/cli/commands/commands.h"
 #include "app/cli/common/output_guard.h"
 #include "app/cli/common/run_choice.h"
 #include "core/export/exports.h"
-#include "core/support/wording.h"
 #include "ui/pictures/picture_file.h"
 #include "ui/pictures/run_pictures.h"
 #include "ui/report/report_subject.h"
@@ -9,90 +11,120 @@
 namespace paceline {
 namespace {
 
-QString chartName(const ChartChoice& choice) {
-    return (choice.kind == ChartKind::TotalThroughput ? "total_" : "") + ChartSpec(choice).metric;
+/// Parses the value of --by.
+Axis parseChartAxis(const QString& word) {
+    if (word.isEmpty() || word == "step") {
+        return Axis::Step;
+    }
+    if (word == "time") {
+        return Axis::Time;
+    }
+    if (word == "samples") {
+        return Axis::Samples;
+    }
+    throw Failure(message("bad_axis", "--by takes step, time or samples, not '%1'.").arg(word));
 }
 
-bool hasTimeline(const ReportSubject& subject) {
-    return !subject.compares() && !subject.runs.front().data.lanes().empty();
+/// The name by which --of chooses a chart. It is the name of its metric, which two charts of throughput share.
+QString chartOptionName(const ChartChoice& choice) {
+    const QString metric = ChartSpec(choice).metric;
+    return choice.kind == ChartKind::TotalThroughput ? "total_" + metric : metric;
 }
 
-/// The report's charts, and then one for each other metric.
-QList<ChartChoice> chartsOnOffer(const ReportSubject& subject) {
-    QList<ChartChoice> choices = subject.chartChoices() + QList<ChartChoice>{{ChartKind::TotalThroughput}};
+bool hasTimelineToDraw(const ReportSubject& subject) {
+    return !subject.isComparison() && !subject.runs.front().data.lanes().empty();
+}
+
+/// A report's charts come first, so that they take precedence over the plain chart of the same metric.
+QList<ChartChoice> allChartChoices(const ReportSubject& subject) {
+    QList<ChartChoice> choices = subject.chartChoices();
+    choices.append({.kind = ChartKind::TotalThroughput});
     for (const ReportSubject::Run& run : subject.runs) {
         for (const QString& metric : run.data.allMetrics()) {
-            choices.append({ChartKind::Named, metric});
+            choices.append({.kind = ChartKind::Custom, .metric = metric});
         }
     }
     return choices;
 }
 
-Picture namedChart(ReportSubject& subject, const QString& name, Axis axis, bool logarithmic) {
-    const ChartView view{axis, 0, subject.charts.end(axis), static_cast<int>(savedChartSize.width())};
-    QStringList names;
-    for (ChartChoice choice : chartsOnOffer(subject)) {
-        if (names.contains(chartName(choice)) || subject.charts.chart(choice, view).isEmpty()) {
+/// Finds the chart with this name that has data. If there is none, it throws a Failure that lists those which have.
+ChartChoice findChartWithData(ReportSubject& subject, const QString& name, const ChartView& view) {
+    QStringList namesWithData;
+    for (const ChartChoice& choice : allChartChoices(subject)) {
+        const QString choiceName = chartOptionName(choice);
+        if (namesWithData.contains(choiceName) || subject.charts.chart(choice, view).isEmpty()) {
             continue;
         }
-        names << chartName(choice);
-        if (names.last() == name) {
-            choice.logarithmic = logarithmic ? std::optional(true) : std::nullopt;
-            const Chart chart = subject.charts.chart(choice, view);
-            if (chart.isEmpty()) {
-                throw Failure(message("no_such_chart", "'%1' has no value above 0. Leave out --log.").arg(name));
-            }
-            Picture picture = chartPicture(chart, view, savedChartSize);
-            if (!subject.compares()) {
-                picture.note = subject.runs.front().title + " · " + picture.note;
-            }
-            return picture;
+        if (choiceName == name) {
+            return choice;
         }
+        namesWithData << choiceName;
     }
-    if (hasTimeline(subject)) {
-        names << "timeline";
+    if (hasTimelineToDraw(subject)) {
+        namesWithData << "timeline";
     }
-    throw Failure(names.isEmpty() ? message("no_such_chart", "Nothing has been recorded to make a chart of.")
-                                  : message("no_such_chart", "There is no chart '%1' to draw. These have data: %2.")
-                                        .arg(name)
-                                        .arg(names.join(", ")));
+    if (namesWithData.isEmpty()) {
+        throw Failure(message("no_such_chart", "Nothing has been recorded to make a chart of."));
+    }
+    throw Failure(message("no_such_chart", "There is no chart '%1' to draw. These have data: %2.")
+                      .arg(name)
+                      .arg(namesWithData.join(", ")));
+}
+
+/// `name` is a metric's, or `timeline`.
+Picture drawNamedChart(ReportSubject& subject, const QString& name, Axis axis, bool logarithmic) {
+    const ReportSubject::Run& firstRun = subject.runs.front();
+    if (name == "timeline" && hasTimelineToDraw(subject)) {
+        return savedTimeline(firstRun.data, firstRun.data.spanExtent());
+    }
+    const ChartView view{
+        .axis = axis, .from = 0, .to = subject.charts.end(axis), .columns = static_cast<int>(savedChartSize.width())};
+    ChartChoice choice = findChartWithData(subject, name, view);
+    // Without --log, the chart keeps the scale that its kind has by default.
+    choice.logarithmic = logarithmic ? std::optional(true) : std::nullopt;
+    const Chart chart = subject.charts.chart(choice, view);
+    if (chart.isEmpty()) {
+        throw Failure(message("no_such_chart", "'%1' has no value above 0. Leave out --log.").arg(name));
+    }
+    Picture picture = chartPicture(chart, view, savedChartSize);
+    if (!subject.isComparison()) { // A comparison names its runs in the legend.
+        picture.note = firstRun.title + " · " + picture.note;
+    }
+    return picture;
 }
 
 } // namespace
 
 Action chartCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Saves a chart of a run, or of several laid over each other, as PNG, SVG or PDF."));
+    arguments.describe(Cli::tr("Saves a chart of one run, or of several overlaid, as PNG, SVG or PDF."));
     const RunChoice choice(arguments);
-    const auto name = arguments.optional("--of", Cli::tr("A metric, or timeline; by default loss"), "NAME");
-    const auto by = arguments.optional("--by", Cli::tr("What the x axis counts; by default step"), "step|time|samples");
+    const auto name = arguments.optional("--of", Cli::tr("The metric to draw, or timeline; by default loss"), "NAME");
+    const auto axisWord =
+        arguments.optional("--by", Cli::tr("The x axis: step, time or samples; by default step"), "step|time|samples");
     const auto logarithmic = arguments.flag("--log", Cli::tr("Makes the y axis logarithmic"));
-    const auto out = arguments.needed("-o,--output", Cli::tr("The file to write, ending in .png, .svg or .pdf"));
-    const auto force = arguments.force();
+    const auto output = arguments.required("-o,--output", Cli::tr("The file to write, ending in .png, .svg or .pdf"));
+    const auto force = arguments.forceFlag();
     return [=] {
-        const qsizetype axis = QStringList{"step", "time", "samples"}.indexOf(by->isEmpty() ? "step" : *by);
-        if (axis < 0) {
-            throw Failure(message("bad_axis", "--by takes step, time or samples, not '%1'.").arg(*by));
-        }
-        if (*name == "timeline" && (*logarithmic || (!by->isEmpty() && *by != "time"))) {
+        const Axis axis = parseChartAxis(*axisWord);
+        const bool asksForAxisOtherThanTime = !axisWord->isEmpty() && axis != Axis::Time;
+        if (*name == "timeline" && (*logarithmic || asksForAxisOtherThanTime)) {
             throw Failure(message("bad_axis", "A timeline goes by time. Leave out --by and --log."));
         }
-        checkPictureName(*out);
+        checkPictureName(*output);
         const std::vector<RunDirectory> runs = choice.runs();
-        std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, *out); });
+        for (const RunDirectory& run : runs) {
+            requireApartFromRuns(run, *output);
+        }
         if (!*force) {
-            requireSameKind(*out, OutputKind::Chart);
+            requireSameKind(*output, OutputKind::Chart);
         }
         ReportSubject subject({runs.begin(), runs.end()});
-        const RunData& first = subject.runs.front().data;
-        savePicture(*name == "timeline" && hasTimeline(subject)
-                        ? savedTimeline(first, first.spanExtent())
-                        : namedChart(subject, name->isEmpty() ? "loss" : *name, static_cast<Axis>(axis), *logarithmic),
-                    *out);
+        savePicture(drawNamedChart(subject, name->isEmpty() ? "loss" : *name, axis, *logarithmic), *output);
         if (runs.size() > subject.runs.size()) {
             printError(
                 Cli::tr("The chart shows the first %1 of the %2 runs.").arg(subject.runs.size()).arg(runs.size()));
         }
-        printLine(Cli::tr("Wrote %1").arg(*out));
+        printLine(Cli::tr("Wrote %1").arg(*output));
         return exitDone;
     };
 }

@@ -1,6 +1,9 @@
-#include "app/cli/common/commands.h"
-#include "app/cli/common/progress.h"
-#include "app/cli/common/prompt.h"
+// `paceline check` runs a preflight: a short trial of a run file on its hosts. It prints what was found on each host,
+// and the predicted speed under each policy.
+
+#include "app/cli/commands/commands.h"
+#include "app/cli/common/interrupts.h"
+#include "app/cli/common/login_prompt.h"
 #include "core/preflight/preflight.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"
@@ -10,26 +13,34 @@
 namespace paceline {
 namespace {
 
-void printPreflight(const Preflight& preflight) {
+void printFindings(const QList<Finding>& findings) {
     QList<QStringList> rows = {{Cli::tr("HOST"), Cli::tr("CHECK"), Cli::tr("RESULT"), {}}};
-    for (const Finding& finding : preflight.findings) {
-        rows.append({finding.host.isEmpty() ? Cli::tr("(all)") : finding.host, topicText(finding.topic),
-                     levelText(finding.level), wording(finding.text).trimmed()});
+    for (const Finding& finding : findings) {
+        const QString host = finding.host.isEmpty() ? Cli::tr("(all)") : finding.host;
+        rows.append({host, topicText(finding.topic), levelText(finding.level), wording(finding.text).trimmed()});
     }
     printTable(rows);
-    for (const Finding& finding : preflight.findings) {
+    for (const Finding& finding : findings) {
         if (!finding.log.trimmed().isEmpty()) {
             printLine(Cli::tr("\nThe end of the rank's log on %1:\n%2").arg(finding.host, indented(finding.log)));
         }
     }
-    rows = {{Cli::tr("PREDICTED"), Cli::tr("SAMPLES/S"), Cli::tr("ANCHOR"), {}}};
-    for (const Forecast& forecast : preflight.forecasts) {
-        rows.append({wording(forecast.label), countText(forecast.samplesPerSecond), countText(forecast.anchor),
+}
+
+void printForecasts(const QList<Forecast>& forecasts) {
+    QList<QStringList> rows = {{Cli::tr("PREDICTED"), Cli::tr("SAMPLES/S"), Cli::tr("LOCAL STEPS"), {}}};
+    for (const Forecast& forecast : forecasts) {
+        rows.append({wording(forecast.label), countText(forecast.samplesPerSecond), countText(forecast.localSteps),
                      forecast.chosen ? Cli::tr("these settings") : QString()});
     }
+    printTable(rows);
+}
+
+void printPreflight(const Preflight& preflight) {
+    printFindings(preflight.findings);
     printLine({});
-    if (rows.size() > 1) {
-        printTable(rows);
+    if (!preflight.forecasts.isEmpty()) {
+        printForecasts(preflight.forecasts);
         printLine({});
     }
     if (preflight.advice) {
@@ -39,36 +50,49 @@ void printPreflight(const Preflight& preflight) {
                                  : Cli::tr("The check failed. What depends on the failures was not checked."));
 }
 
+/// Says why the check has no result. With --json, a program still gets a report, with the reason as its only finding.
+void printMissingResult(const Message& reason, bool asJson) {
+    printError(wording(reason));
+    if (asJson) {
+        const Finding finding{.topic = Finding::Topic::Workload, .text = reason, .level = Finding::Level::Error};
+        printJson(QJsonDocument(Preflight{.findings = {finding}}.toJson()));
+    }
+}
+
 } // namespace
 
 Action checkCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Tries a run file on its hosts, and predicts its speed under each policy."));
+    arguments.describe(
+        Cli::tr("Runs a short trial of a run file on its hosts, and predicts its speed under each policy."));
     const auto file = arguments.runFile();
     const auto overrides = arguments.overrides();
-    const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
-    const auto install = arguments.install();
+    const auto json = arguments.jsonFlag();
+    const auto install = arguments.installFlag();
     return [=] {
         const RunConfig config = readRunConfig(readRunFile(*file).text, *file, *overrides);
-        const auto refuse = [&](const Message& reason) {
-            printError(wording(reason));
-            if (*json) {
-                printJson(
-                    QJsonDocument(Preflight{{{{}, "workload", reason, Finding::Level::Error}}, {}, {}, {}}.toJson()));
-            }
-        };
-        if (!printProblems(config.problems, *file)) {
-            refuse(message("invalid", "The run file has problems, so no host was contacted. See 'paceline validate'."));
+        printProblems(config.problems, *file);
+        if (!config.isValid()) {
+            printMissingResult(
+                message("invalid", "The run file has problems, so no host was contacted. See 'paceline validate'."),
+                *json);
             return exitBadInput;
         }
         catchInterrupts();
-        std::signal(SIGPIPE, SIG_IGN);
+        std::signal(SIGPIPE, SIG_IGN); // The trial talks to the hosts from this process, and a connection may break.
+        const Preflight::Options options{.installPackages = *install,
+                                         .ask = askUser,
+                                         .isCancelled = wasInterrupted,
+                                         .onActivity = [](const Message& text) { printError(wording(text)); }};
         try {
-            const Preflight preflight = Preflight::run(
-                config, {*install, askUser, wasInterrupted, [](const Message& text) { printError(wording(text)); }});
-            *json ? printJson(QJsonDocument(preflight.toJson())) : printPreflight(preflight);
+            const Preflight preflight = Preflight::run(config, options);
+            if (*json) {
+                printJson(QJsonDocument(preflight.toJson()));
+            } else {
+                printPreflight(preflight);
+            }
             return preflight.passed() ? exitDone : exitFailed;
         } catch (const Cancelled&) {
-            refuse(message("cancelled", "The check was stopped."));
+            printMissingResult(message("cancelled", "The check was stopped."), *json);
             return exitFailed;
         }
     };

@@ -1,36 +1,48 @@
 #include "app/cli/commands/compare.h"
 
+#include "app/cli/commands/commands.h"
 #include "app/cli/common/run_choice.h"
 
 namespace paceline {
+namespace {
 
-Comparison compareNow(const std::vector<RunDirectory>& runs) {
+QList<QStringList> transposeTable(const QList<QStringList>& rows) {
+    QList<QStringList> columns(rows.first().size());
+    for (const QStringList& row : rows) {
+        for (qsizetype column = 0; column < row.size(); ++column) {
+            columns[column] << row[column];
+        }
+    }
+    return columns;
+}
+
+} // namespace
+
+Comparison compareRuns(const std::vector<RunDirectory>& runs) {
     RunLister lister;
     std::vector<ListedRun> described;
-    std::ranges::transform(runs, std::back_inserter(described),
-                           [&](const RunDirectory& run) { return lister.describe(run); });
+    described.reserve(runs.size());
+    for (const RunDirectory& run : runs) {
+        described.push_back(lister.describe(run));
+    }
     return Comparison(std::move(described));
 }
 
 void printComparison(const Comparison& comparison) {
     QList<QStringList> rows = {QStringList{Cli::tr("Run")} + comparison.titles};
-    bool marked = false;
+    bool hasBestMark = false;
     for (Comparison::Row row : comparison.settings + comparison.outcomes) {
         if (row.best) {
             row.cells[*row.best] += " *";
-            marked = true;
+            hasBestMark = true;
         }
         rows << QStringList{row.label} + row.cells;
     }
-    // Whichever are more, runs or figures, go down the page.
-    QList<QStringList> turned(rows.first().size());
-    for (const QStringList& row : rows) {
-        for (qsizetype column = 0; column < row.size(); ++column) {
-            turned[column] << row[column];
-        }
-    }
-    printTable(comparison.titles.size() > std::max<qsizetype>(4, comparison.settings.size()) ? turned : rows);
-    if (marked) {
+    // Normally each run has a column. If there are many runs, and more runs than settings, each gets a row instead.
+    constexpr qsizetype runsThatAlwaysFit = 4;
+    const bool givesEachRunARow = comparison.titles.size() > std::max(runsThatAlwaysFit, comparison.settings.size());
+    printTable(givesEachRunARow ? transposeTable(rows) : rows);
+    if (hasBestMark) {
         printLine(Cli::tr("* is the best of the finished runs."));
     }
     if (comparison.settings.isEmpty() && comparison.runs.size() > 1) {
@@ -41,10 +53,14 @@ void printComparison(const Comparison& comparison) {
 Action compareCommand(Arguments& arguments) {
     arguments.describe(Cli::tr("Shows how runs differ in their settings and outcomes."));
     const RunChoice choice(arguments);
-    const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
+    const auto json = arguments.jsonFlag();
     return [=] {
-        const Comparison comparison = compareNow(choice.runs());
-        *json ? printJson(QJsonDocument(comparison.toJson())) : printComparison(comparison);
+        const Comparison comparison = compareRuns(choice.runs());
+        if (*json) {
+            printJson(QJsonDocument(comparison.toJson()));
+        } else {
+            printComparison(comparison);
+        }
         return exitDone;
     };
 }

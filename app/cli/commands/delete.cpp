@@ -1,3 +1,7 @@
+// `paceline delete` removes the directories of runs that have ended. If any of the chosen runs can't be deleted, it
+// deletes none.
+
+#include "app/cli/commands/commands.h"
 #include "app/cli/common/run_choice.h"
 #include "core/control/run_management.h"
 
@@ -7,7 +11,8 @@
 namespace paceline {
 namespace {
 
-bool confirmsDeleting(const std::vector<RunDirectory>& runs) {
+/// Lists the runs, and returns whether the user agrees to delete them. Throws a Failure if there is no terminal.
+bool askToDeleteRuns(const std::vector<RunDirectory>& runs) {
     if (::isatty(STDIN_FILENO) == 0) {
         throw Failure(message("needs_yes", "There is no terminal to ask on, so nothing was deleted. Add --yes."));
     }
@@ -23,13 +28,15 @@ bool confirmsDeleting(const std::vector<RunDirectory>& runs) {
 } // namespace
 
 Action deleteCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Removes the directories of runs that are over. It asks first."));
+    arguments.describe(Cli::tr("Deletes the directories of runs that have ended, after asking for confirmation."));
     const RunChoice choice(arguments);
-    const auto yes = arguments.flag("-y,--yes", Cli::tr("Doesn't ask"));
+    const auto yes = arguments.flag("-y,--yes", Cli::tr("Deletes without asking"));
     return [=] {
         const std::vector<RunDirectory> runs = choice.runs();
-        std::ranges::for_each(runs, checkDeletable);
-        if (!*yes && !confirmsDeleting(runs)) {
+        for (const RunDirectory& run : runs) {
+            checkDeletable(run);
+        }
+        if (!*yes && !askToDeleteRuns(runs)) {
             printError(Cli::tr("Nothing was deleted."));
             return exitFailed;
         }

@@ -1,5 +1,8 @@
-#include "app/cli/common/commands.h"
-#include "app/cli/common/progress.h"
+// `paceline demo` trains the bundled Fashion-MNIST example on this machine, and writes its report.
+
+#include "app/cli/commands/commands.h"
+#include "app/cli/common/follow_run.h"
+#include "app/cli/common/interrupts.h"
 #include "core/runfile/editing/examples.h"
 #include "ui/report/report.h"
 
@@ -8,13 +11,15 @@ namespace paceline {
 Action demoCommand(Arguments& arguments) {
     arguments.describe(Cli::tr("Trains a small net on three CPU ranks of this machine, and writes its report."));
     const auto overrides = arguments.overrides();
-    const auto out =
-        arguments.optional("--out", Cli::tr("The run's directory; by default a new one in output.dir"), "FOLDER");
+    const auto directory = arguments.runDirectory();
     return [=] {
-        const QString file = ownExample(demoFileName);
+        const QString file = userCopyOfExample(demoFileName);
         const RunConfig config = readRunConfig(readRunFile(file).text, file, *overrides);
-        if (!printProblems(config.problems, file)) {
-            if (std::ranges::count(config.problems, QString("workload.dataset.root"), &Problem::key) > 0) {
+        printProblems(config.problems, file);
+        if (!config.isValid()) {
+            const bool lacksData =
+                std::ranges::count(config.problems, QString("workload.dataset.root"), &Problem::key) > 0;
+            if (lacksData) {
                 printError(Cli::tr("The demo needs Fashion-MNIST. Install the package dataset-fashion-mnist, or name a "
                                    "folder that has its files: --set workload.dataset.root=FOLDER"));
             }
@@ -22,8 +27,8 @@ Action demoCommand(Arguments& arguments) {
         }
         printLine(Cli::tr("Run file: %1").arg(file));
         catchInterrupts();
-        const RunDirectory run = ownLauncher().start(config, *out, {});
-        const int status = afterLaunch(run, false);
+        const RunDirectory run = makeLauncher().start(config, *directory);
+        const int status = followOrDetach(run, /*detach=*/false);
         if (status == exitDone) {
             const QString report = run.path() + "/report.html";
             writeReport({run}, report);

@@ -1,4 +1,6 @@
-#include "app/cli/common/commands.h"
+// `paceline export` writes a run's metrics, timeline or weights in the format of another tool.
+
+#include "app/cli/commands/commands.h"
 #include "app/cli/common/output_guard.h"
 #include "core/export/exports.h"
 #include "core/runs/directory/run_index.h"
@@ -9,61 +11,87 @@
 namespace paceline {
 namespace {
 
-std::atomic<bool> exportInterrupted = false;
-std::atomic<int> exportSignal = 0;
+/// What one value of --as writes.
+struct ExportTarget {
+    ExportResult (*write)(const ExportRequest&) = nullptr;
+    std::optional<OutputKind> fileKind = {}; ///< It is empty if the output is a folder.
+};
 
-/// Lets the export clear its temporary files away. A second signal ends the program at once.
-void interruptExport(int number) {
+/// The parser has made sure that `format` is one of these.
+ExportTarget exportTargetOf(const QString& format) {
+    static const QMap<QString, ExportTarget> targets = {{"csv", {exportCsv, OutputKind::Csv}},
+                                                        {"trace", {exportTrace, OutputKind::Trace}},
+                                                        {"tensorboard", {exportTensorBoard, std::nullopt}},
+                                                        {"model", {exportModel, OutputKind::Model}}};
+    return targets.value(format);
+}
+
+std::atomic<bool> exportIsCancelled = false;
+std::atomic<int> exportCancellingSignal = 0;
+
+/// Cancels the export, so that it can remove its temporary files. A second signal ends the program at once.
+void cancelExportOnSignal(int number) {
     std::signal(number, SIG_DFL);
-    exportSignal = number;
-    exportInterrupted = true;
+    exportCancellingSignal = number;
+    exportIsCancelled = true;
+}
+
+void catchExportSignals() {
+    for (const int number : {SIGINT, SIGTERM}) {
+        const auto previousHandler = std::signal(number, cancelExportOnSignal);
+        if (previousHandler == SIG_IGN) { // A shell makes a background job ignore Ctrl-C, and that must stay so.
+            std::signal(number, SIG_IGN);
+        }
+    }
+}
+
+void exportAndReport(const ExportTarget& target, const ExportRequest& request) {
+    catchExportSignals();
+    try {
+        const ExportResult exported = target.write(request);
+        printLine(wording(exported.outcome));
+        for (const Message& caution : exported.cautions) {
+            printError(wording(caution));
+        }
+    } catch (const Failure&) {
+        if (exportIsCancelled) {
+            std::raise(exportCancellingSignal); // The program ends by that signal, as its caller expects.
+        }
+        throw;
+    }
 }
 
 } // namespace
 
 Action exportCommand(Arguments& arguments) {
     arguments.describe(Cli::tr("Writes a run's metrics, timeline or weights for other tools."));
-    const auto given = arguments.run();
-    const auto kind = arguments.needed(
+    const auto runName = arguments.runName();
+    const auto format = arguments.required(
         "--as", Cli::tr("csv or tensorboard for the metrics, trace for the timeline, model for the weights"),
         {"csv", "trace", "tensorboard", "model"});
-    const auto out = arguments.needed(
+    const auto output = arguments.required(
         "-o,--output",
         Cli::tr("The file to write, or for tensorboard the folder. A csv or trace that ends in .gz is compressed"));
     const auto steps = arguments.optional("--steps", Cli::tr("Only these steps, such as 100-200 or 5000-"));
     const auto checkpoint = arguments.checkpoint();
-    const auto force = arguments.force();
+    const auto force = arguments.forceFlag();
     return [=] {
-        if (!checkpoint->isEmpty() && *kind != "model") {
+        if (!checkpoint->isEmpty() && *format != "model") {
             throw Failure(message("bad_checkpoint", "--checkpoint chooses weights, so it goes with --as model."));
         }
-        const ExportRequest request{findRun(*given), *out, steps->isEmpty() ? StepRange() : StepRange::parse(*steps),
-                                    &exportInterrupted, *checkpoint};
-        static const QMap<QString, OutputKind> fileKinds = {
-            {"csv", OutputKind::Csv}, {"trace", OutputKind::Trace}, {"model", OutputKind::Model}};
-        if (!*force && fileKinds.contains(*kind)) {
-            requireApartFromRuns(request.run, *out);
-            requireSameKind(*out, fileKinds[*kind]);
+        const RunDirectory run = findRun(*runName);
+        const ExportRequest request{.run = run,
+                                    .path = *output,
+                                    .steps = steps->isEmpty() ? StepRange() : StepRange::parse(*steps),
+                                    .cancelled = &exportIsCancelled,
+                                    .checkpoint = *checkpoint};
+        const ExportTarget target = exportTargetOf(*format);
+        if (target.fileKind && !*force) {
+            // The export checks this too. It comes first here, so that the user isn't told to add --force in vain.
+            requireApartFromRuns(run, *output);
+            requireSameKind(*output, *target.fileKind);
         }
-        for (const int number : {SIGINT, SIGTERM}) {
-            if (std::signal(number, interruptExport) == SIG_IGN) {
-                std::signal(number, SIG_IGN);
-            }
-        }
-        const auto write = *kind == "csv"     ? exportCsv
-                           : *kind == "trace" ? exportTrace
-                           : *kind == "model" ? exportModel
-                                              : exportTensorBoard;
-        try {
-            const Exported exported = write(request);
-            printLine(wording(exported.outcome));
-            std::ranges::for_each(exported.cautions, [](const Message& text) { printError(wording(text)); });
-        } catch (const Failure&) {
-            if (exportInterrupted) {
-                std::raise(exportSignal);
-            }
-            throw;
-        }
+        exportAndReport(target, request);
         return exitDone;
     };
 }

@@ -1,4 +1,6 @@
-#include "app/cli/common/commands.h"
+// `paceline import` converts another tool's configuration file into a run file, or merges it into an existing one.
+
+#include "app/cli/commands/commands.h"
 #include "app/cli/common/output_guard.h"
 #include "core/runfile/editing/importer.h"
 #include "core/support/files.h"
@@ -10,26 +12,31 @@ namespace paceline {
 Action importCommand(Arguments& arguments) {
     arguments.describe(
         Cli::tr("Writes the settings of a flodl manifest, or the hosts of a hostfile, into a run file."));
-    const auto file = arguments.needed("FILE", Cli::tr("A flodl manifest, or a DeepSpeed or MPI hostfile"));
-    const auto out = arguments.needed("-o,--output", Cli::tr("A new run file, or one whose other settings stay"));
-    const auto preset =
-        arguments.optional("--preset", Cli::tr("One of the manifest's commands, to apply over its blocks"), "NAME");
-    const auto force = arguments.force();
+    const auto source = arguments.required("FILE", Cli::tr("A flodl manifest, or a DeepSpeed or MPI hostfile"));
+    const auto output =
+        arguments.required("-o,--output", Cli::tr("The run file to write. If it exists, its other settings are kept"));
+    const auto preset = arguments.optional(
+        "--preset", Cli::tr("One of the manifest's commands, whose settings then take precedence"), "NAME");
+    const auto force = arguments.forceFlag();
     return [=] {
-        if (QFileInfo::exists(*out) && QFileInfo(*out) == QFileInfo(*file)) {
-            throw Failure(message("same_file", "That would write over %1 itself. Choose another file.").arg(*file));
+        if (QFileInfo::exists(*output) && QFileInfo(*output) == QFileInfo(*source)) {
+            throw Failure(message("same_file", "That would write over %1 itself. Choose another file.").arg(*source));
         }
         if (!*force) {
-            requireSameKind(*out, OutputKind::RunFile);
+            requireSameKind(*output, OutputKind::RunFile);
         }
-        const Imported imported = importFile(*file, *preset);
-        const DecodedText before =
-            QFileInfo::exists(*out) && isOfKind(*out, OutputKind::RunFile) ? readRunFile(*out) : DecodedText();
-        const QString text = imported.writtenInto(before.text);
-        writeFile(*out, encodeText(text, before.format));
-        std::ranges::for_each(imported.notes, printLine);
-        printLine(Cli::tr("Wrote %1").arg(*out));
-        printProblems(readRunConfig(text, *out).problems, *out);
+        const ImportedSettings imported = importFile(*source, *preset);
+        // With --force the output may be a file of another kind, and then nothing of it is kept.
+        const bool mergesIntoRunFile = QFileInfo::exists(*output) && isOfKind(*output, OutputKind::RunFile);
+        const DecodedText existing = mergesIntoRunFile ? readRunFile(*output) : DecodedText();
+        const QString text = imported.writtenInto(existing.text);
+        writeFile(*output, encodeText(text, existing.format));
+        for (const QString& note : imported.notes) {
+            printLine(note);
+        }
+        printLine(Cli::tr("Wrote %1").arg(*output));
+        // These show what the user still has to fill in. They don't make the import fail.
+        printProblems(readRunConfig(text, *output).problems, *output);
         return exitDone;
     };
 }

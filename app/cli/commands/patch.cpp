@@ -1,50 +1,75 @@
-#include "app/cli/common/commands.h"
-#include "app/cli/common/prompt.h"
+// `paceline patch` changes the settings of a live run. core/control/patches.h explains hot, warm and cold changes.
+
+#include "app/cli/commands/commands.h"
+#include "app/cli/common/login_prompt.h"
 #include "core/control/patches.h"
 #include "core/runs/directory/run_index.h"
 #include "core/support/wording.h"
 
 namespace paceline {
+namespace {
+
+/// Parses the value of --as.
+PatchClass parseMinimumPatchClass(const QString& word) {
+    if (word.isEmpty() || word == "hot") {
+        return PatchClass::Hot;
+    }
+    if (word == "warm") {
+        return PatchClass::Warm;
+    }
+    if (word == "cold") {
+        return PatchClass::Cold;
+    }
+    throw Failure(message("bad_value", "--as takes hot, warm or cold, not '%1'.").arg(word));
+}
+
+/// Returns the exit status.
+int applyPatchAndReport(const RunDirectory& run, const QStringList& assignments, PatchClass minimumKind,
+                        bool addsHosts) {
+    const auto answerQuestion = [&](const RunState& state) {
+        // If nobody can be asked, a new host's login is declined. It would otherwise wait for as long as the run lasts.
+        if (addsHosts && !canAskUser() && state.question) {
+            sendAnswer(run, state.question->id, std::nullopt);
+        } else {
+            answerOpenQuestion(run, state);
+        }
+    };
+    try {
+        const PatchOutcome outcome = applyPatch(makeLauncher(), run, assignments, minimumKind, answerQuestion);
+        printLine(wording(outcome.text));
+        answerUntilLoggedIn(outcome.run);
+    } catch (const Failure& failure) {
+        printError(wording(failure.reason()));
+        return exitFailed;
+    }
+    return exitDone;
+}
+
+} // namespace
 
 Action patchCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Changes a run's settings while it goes on."));
-    const auto given = arguments.run();
+    arguments.describe(Cli::tr("Changes the settings of a run while it is training."));
+    const auto runName = arguments.runName();
     const auto assignments = arguments.assignments();
-    const auto dry = arguments.flag("--dry-run", Cli::tr("Only says which kind of change it is"));
-    const auto kind =
-        arguments.optional("--as", Cli::tr("warm or cold, to apply it as at least that kind"), "warm|cold");
+    const auto dryRun =
+        arguments.flag("--dry-run", Cli::tr("Only says whether the change is hot, warm or cold, and applies nothing"));
+    const auto kind = arguments.optional(
+        "--as",
+        Cli::tr("Forces a restart from a checkpoint (warm) or a new run (cold), even if the change needs neither"),
+        "warm|cold");
     return [=] {
-        if (!QStringList{"", "hot", "warm", "cold"}.contains(*kind)) {
-            throw Failure(message("bad_value", "--as takes hot, warm or cold, not '%1'.").arg(*kind));
-        }
-        const PatchClass least = *kind == "cold"   ? PatchClass::Cold
-                                 : *kind == "warm" ? PatchClass::Warm
-                                                   : PatchClass::Hot;
-        const RunDirectory run = findRun(*given);
-        const Patch patch = planPatch(run, *assignments, least);
-        if (!printProblems(patch.config.problems, run.label())) {
+        const PatchClass minimumKind = parseMinimumPatchClass(*kind);
+        const RunDirectory run = findRun(*runName);
+        const Patch patch = planPatch(run, *assignments, minimumKind);
+        printProblems(patch.config.problems, run.label());
+        if (!patch.config.isValid()) {
             return exitBadInput;
         }
         printLine(wording(patch.meaning()));
-        try {
-            if (!*dry) {
-                const auto answer = [&](const RunState& state) {
-                    // A new host's login would wait for as long as the run lasts.
-                    if (patch.addsHosts && !canAsk() && !state.question.isEmpty()) {
-                        sendAnswer(run, state.question["id"].toString(), std::nullopt);
-                    } else {
-                        answerFor(run, state);
-                    }
-                };
-                const PatchOutcome outcome = applyPatch(ownLauncher(), run, *assignments, least, answer);
-                printLine(wording(outcome.text));
-                answerLogins(outcome.run);
-            }
-        } catch (const Failure& failure) {
-            printError(wording(failure.reason()));
-            return exitFailed;
+        if (*dryRun) {
+            return exitDone;
         }
-        return exitDone;
+        return applyPatchAndReport(run, *assignments, minimumKind, patch.addsHosts);
     };
 }
 

@@ -1,24 +1,30 @@
-#include "app/cli/common/commands.h"
-#include "app/cli/common/progress.h"
+// `paceline run` validates a run file, launches it, and follows the run unless the user detaches.
+
+#include "app/cli/commands/commands.h"
+#include "app/cli/common/follow_run.h"
+#include "app/cli/common/interrupts.h"
 
 namespace paceline {
 
 Action runCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Trains what a run file describes. Ctrl-C saves and stops."));
+    arguments.describe(
+        Cli::tr("Starts a run from a run file, and shows its progress. Ctrl-C saves a checkpoint and stops."));
     const auto file = arguments.runFile();
     const auto overrides = arguments.overrides();
-    const auto out =
-        arguments.optional("--out", Cli::tr("The run's directory; by default a new one in output.dir"), "FOLDER");
-    const auto detach = arguments.flag("--detach", Cli::tr("Prints the run's directory and returns"));
-    const auto install = arguments.install();
-    const auto queue = arguments.queue();
+    const auto directory = arguments.runDirectory();
+    const auto detach = arguments.detachFlag();
+    const auto install = arguments.installFlag();
+    const auto queue = arguments.queueFlag();
     return [=] {
         const RunConfig config = readRunConfig(readRunFile(*file).text, *file, *overrides);
-        if (!printProblems(config.problems, *file)) {
+        printProblems(config.problems, *file);
+        if (!config.isValid()) {
             return exitBadInput;
         }
         catchInterrupts();
-        return afterLaunch(ownLauncher().start(config, *out, {.installPackages = *install, .queued = *queue}), *detach);
+        const RunDirectory run =
+            makeLauncher().start(config, *directory, {.installPackages = *install, .queued = *queue});
+        return followOrDetach(run, *detach);
     };
 }
 

@@ -1,55 +1,66 @@
-#include "app/cli/common/one_host.h"
+// `paceline runtime` shows or installs the Python environment with PyTorch in which a host's ranks run.
+
+#include "app/cli/commands/commands.h"
+#include "app/cli/common/host_options.h"
 #include "core/hosts/runtime_setup.h"
 #include "core/support/wording.h"
-
-#include <QJsonArray>
 
 namespace paceline {
 namespace {
 
-void install(const QJsonObject& entry, const Access& access) {
-    QString last;
-    const QJsonObject runtime = installRuntime(entry, access, [&](const Message& activity) {
-        if (std::exchange(last, wording(activity)) != wording(activity)) {
-            printLine(last);
+void installRuntimeAndReport(const HostSpec& host, const Access& access) {
+    QString lastActivity;
+    const auto printIfNew = [&](const Message& activity) {
+        const QString text = wording(activity);
+        if (text != lastActivity) {
+            printLine(text);
+            lastActivity = text;
         }
-    });
-    printLine(Cli::tr("PyTorch %1 and its engine are ready: %2")
-                  .arg(runtime["torch"].toString(), runtime["python"].toString()));
+    };
+    const RuntimeFacts runtime = installRuntime(host, access, printIfNew);
+    printLine(Cli::tr("PyTorch %1 and its engine are ready: %2").arg(runtime.torch, runtime.python));
 }
 
-void listEnvironments(Agent& agent) {
-    QList<QStringList> rows = {{Cli::tr("PYTORCH"), Cli::tr("PYTHON")}};
-    for (const QJsonValue found : agent.call("environments").fields["environments"].toArray()) {
-        rows.append({found["torch"].toString(), found["python"].toString()});
+void printTorchEnvironments(const HostSpec& host, const Access& access) {
+    Agent agent(host, access, Agent::Purpose::Look);
+    const std::vector<FoundEnvironment> environments = agent.call(FindEnvironmentsRequest{}).environments;
+    if (environments.empty()) {
+        printLine(Cli::tr("No PyTorch was found in the usual places. Set the host's python, or use install."));
+        return;
     }
-    rows.size() > 1
-        ? printTable(rows)
-        : printLine(Cli::tr("No PyTorch was found in the usual places. Set the host's python, or use install."));
+    QList<QStringList> rows = {{Cli::tr("PYTORCH"), Cli::tr("PYTHON")}};
+    for (const FoundEnvironment& environment : environments) {
+        rows.append({environment.torch, environment.python});
+    }
+    printTable(rows);
+}
+
+void printInterpreterPath(const HostSpec& host, const Access& access) {
+    Agent agent(host, access, Agent::Purpose::Look);
+    printLine(agent.call(RuntimeRequest{.python = host.python}).python);
 }
 
 } // namespace
 
 Action runtimeCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Shows or makes a host's default PyTorch environment."));
-    const auto verb = arguments.needed(
-        "ACTION",
-        Cli::tr("path prints its interpreter; install makes it and its engine; list shows all that are there"),
-        {"path", "install", "list"});
-    const OneHost host(arguments);
+    arguments.describe(Cli::tr("Shows or installs a host's default PyTorch environment."));
+    const auto action =
+        arguments.required("ACTION",
+                           Cli::tr("path prints the environment's interpreter; install creates the "
+                                   "environment and builds the engine; list shows all environments with PyTorch"),
+                           {"path", "install", "list"});
+    const HostOptions hostOptions(arguments);
     const auto python =
         arguments.optional("--python", Cli::tr("With install: an interpreter that has PyTorch already"), "PATH");
     return [=] {
-        return host.with([&](QJsonObject entry, const Access& access) {
-            if (!python->isEmpty()) {
-                entry["python"] = *python;
-            }
-            if (*verb == "install") {
-                install(entry, access);
-            } else if (Agent agent(entry, access, Agent::Purpose::Look); *verb == "list") {
-                listEnvironments(agent);
+        return hostOptions.runOnHost([&](HostSpec host, const Access& access) {
+            host.python = *python;
+            if (*action == "install") {
+                installRuntimeAndReport(host, access);
+            } else if (*action == "list") {
+                printTorchEnvironments(host, access);
             } else {
-                printLine(agent.call("runtime", {{"python", *python}}).fields["python"].toString());
+                printInterpreterPath(host, access);
             }
         });
     };

@@ -1,80 +1,113 @@
-#include "app/cli/common/commands.h"
-#include "app/cli/common/progress.h"
-#include "app/cli/common/prompt.h"
+// `paceline status` prints a snapshot of one run. It only reads the run's directory, so the run may be live or over.
+
+#include "app/cli/commands/commands.h"
+#include "app/cli/common/login_prompt.h"
+#include "app/cli/common/run_printing.h"
+#include "core/export/status_json.h"
 #include "core/runs/directory/run_index.h"
+#include "core/runs/state/state_texts.h"
 #include "core/runs/summary/summary.h"
 #include "core/support/wording.h"
 
 namespace paceline {
-
 namespace {
 
-void printStatus(const RunData& data) {
+/// Prints the run's stage, and what is being done on each host to get it ready.
+void printStageAndActivities(const RunData& data) {
     const RunState& state = data.state();
-    const Summary summary(data);
-    printLine(
-        QString("%1: %2 (%3)").arg(data.directory().label(), stateText(stageName(state.stage())), setUpText(data)));
-    for (auto activity = state.activities.begin(); activity != state.activities.end() && !isOver(state.stage());
-         ++activity) {
-        printLine(activity.key() + ": " + wording(activity.value()));
+    printLine(QString("%1: %2 (%3)").arg(data.directory().label(), stateText(state.stage()), setUpText(data)));
+    if (isOver(state.stage())) {
+        return;
     }
-    if (state.totalSteps > 0 || state.step > 0) {
+    for (const auto& [host, activity] : state.activities.asKeyValueRange()) {
+        printLine(host + ": " + wording(activity));
+    }
+}
+
+void printTrainingFigures(const RunData& data, const Summary& summary) {
+    if (data.state().totalSteps > 0 || data.state().step > 0) {
         printLine(progressText(data));
     }
     if (summary.validationLoss) {
         printLine(Cli::tr("validation loss %1, accuracy %2")
                       .arg(valueText(summary.validationLoss), percentText(summary.validationAccuracy, 2)));
     }
-    if (summary.anchor) {
-        printLine(Cli::tr("anchor %1, overhead %2, divergence %3. %4")
-                      .arg(countText(summary.anchor), percentText(summary.overhead, 1), valueText(summary.divergence),
-                           verdictText(summary.verdict)));
+    if (summary.localSteps && summary.verdict) {
+        printLine(Cli::tr("local steps %1, overhead %2, divergence %3. %4")
+                      .arg(countText(summary.localSteps), percentText(summary.overhead, 1),
+                           valueText(summary.divergence), verdictText(*summary.verdict)));
+    }
+}
+
+void printRankTable(const RunState& state, const Summary& summary) {
+    if (summary.ranks.empty()) {
+        return;
     }
     QList<QStringList> rows = {{Cli::tr("RANK"), Cli::tr("HOST"), Cli::tr("DEVICE"), Cli::tr("PID"),
                                 Cli::tr("SAMPLES/S"), Cli::tr("SHARE"), Cli::tr("WAITING"), Cli::tr("STATE")}};
-    for (const RankSummary& rank : summary.ranks) {
-        const RankState& own = *rank.state;
-        rows.append({QString::number(own.rank), own.host, own.device,
-                     own.pid ? QString::number(*own.pid) : countText({}), countText(rank.samplesPerSecond),
-                     percentText(rank.share), percentText(rank.waiting), stateText(state.stateOf(own))});
+    for (const RankSummary& figures : summary.ranks) {
+        const RankState& rank = *figures.state;
+        const QString pid = rank.pid ? QString::number(*rank.pid) : countText({});
+        rows.append({QString::number(rank.rank), rank.host, rank.device, pid, countText(figures.samplesPerSecond),
+                     percentText(figures.share), percentText(figures.waiting), stateText(state.rankStateName(rank))});
     }
-    if (!summary.ranks.empty()) {
-        printTable(rows);
-    }
-    int number = 0;
-    for (const QJsonValue stage : state.plan["stages"].toArray()) {
-        printLine(wording(stageText(number++, stage.toObject())));
+    printTable(rows);
+}
+
+/// It prints nothing unless the run is model-parallel.
+void printPipeline(const RunState& state, const Summary& summary) {
+    const PlannedEvent plan = state.plan.value_or(PlannedEvent());
+    for (size_t stage = 0; stage < plan.stages.size(); ++stage) {
+        printLine(wording(pipelineStageText(static_cast<int>(stage), plan.stages[stage])));
     }
     if (summary.idleShare) {
         printLine(Cli::tr("The ranks are idle for %1 of the time; %2 was predicted.")
-                      .arg(percentText(summary.idleShare), percentText(state.plan["predicted_idle_share"].toDouble())));
+                      .arg(percentText(summary.idleShare), percentText(plan.predictedIdleShare)));
     }
+}
+
+void printIncident(const Incident& incident, int lastAttempt) {
+    const QString text = wording(locatedMessage(incident)).trimmed();
+    if (incident.attempt != lastAttempt) {
+        printLine(Cli::tr("In attempt %1: %2").arg(incident.attempt).arg(text));
+    } else if (incident.resolved) {
+        printLine(Cli::tr("Over by now: %1").arg(text));
+    } else {
+        printLine(text);
+    }
+    // The log of a rank that hangs has the stack trace that shows where.
+    const bool isHang = incident.kind == "rank_hung" || (incident.kind == "stuck" && !incident.resolved);
+    if (isHang && !incident.log.isEmpty()) {
+        printLine(indented(incident.log));
+    }
+}
+
+void printStatus(const RunData& data) {
+    const RunState& state = data.state();
+    const Summary summary(data);
+    printStageAndActivities(data);
+    printTrainingFigures(data, summary);
+    printRankTable(state, summary);
+    printPipeline(state, summary);
     for (const Incident& incident : state.incidents()) {
-        const QString text = wording(incident.located()).trimmed();
-        printLine(incident.attempt != state.attempt ? Cli::tr("In attempt %1: %2").arg(incident.attempt).arg(text)
-                  : incident.passed                 ? Cli::tr("Over by now: %1").arg(text)
-                                                    : text);
-        if (!incident.log.isEmpty() &&
-            ((incident.kind == "stuck" && !incident.passed) || incident.kind == "rank_hung")) {
-            printLine(indented(incident.log));
-        }
+        printIncident(incident, state.attempt);
     }
     printDiagnosis(data);
     printKeptWeights(data);
     printOutputs(data);
-    if (!state.question.isEmpty() && !state.isAbandoned()) {
-        printLine(waitingText(data.directory(), state));
+    if (state.question && !state.isAbandoned()) {
+        printLine(waitingForAnswerText(data.directory(), *state.question));
     }
 }
 
 } // namespace
 
 Action statusCommand(Arguments& arguments) {
-    arguments.describe(Cli::tr("Shows where a run stands."));
-    const auto given = arguments.run();
-    const auto json = arguments.flag("--json", Cli::tr("Prints JSON"));
+    arguments.describe(Cli::tr("Shows a run's state, progress, ranks, incidents and diagnosis."));
+    const auto runName = arguments.runName();
+    const auto json = arguments.jsonFlag();
     return [=] {
-        const RunData data = RunData::load(findRun(*given));
+        const RunData data = RunData::load(findRun(*runName));
         if (*json) {
             printJson(QJsonDocument(statusJson(data)));
         } else {

@@ -1,6 +1,7 @@
 #include "app/cli/common/output_guard.h"
 
 #include "core/base/message.h"
+#include "core/data/formats/safetensors.h"
 #include "core/runfile/validation/run_config.h"
 #include "core/runfile/yaml/yaml_parser.h"
 #include "core/support/files.h"
@@ -8,59 +9,75 @@
 #include <QFileInfo>
 #include <QJsonDocument>
 #include <QRegularExpression>
-#include <QtEndian>
 
 #include <zlib.h>
 
 namespace paceline {
 namespace {
 
-constexpr int examinedBytes = 1 << 20;
-
-/// The start of a file, unpacked if it is gzipped.
-QByteArray unpackedStart(const QString& path) {
+/// Reads the first megabyte of a file, and unpacks it if it is gzipped. The result is empty if the file can't be read.
+QByteArray readUnpackedStart(const QString& path) {
+    constexpr int maxBytes = 1 << 20;
     const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(toPath(path).c_str(), "rb"), gzclose);
-    QByteArray start(examinedBytes, Qt::Uninitialized);
-    start.resize(file ? std::max(0, gzread(file.get(), start.data(), examinedBytes)) : 0);
+    if (!file) {
+        return {};
+    }
+    QByteArray start(maxBytes, Qt::Uninitialized);
+    const int length = gzread(file.get(), start.data(), maxBytes);
+    start.resize(std::max(0, length));
     return start;
 }
 
-/// A checkpoint isn't one, since it also holds the optimiser's state.
+/// Whether a zip file is a PyTorch file that Paceline has exported, and not one from the user's own torch.save().
+bool isExportedTorchFile(const QByteArray& start) {
+    constexpr qsizetype firstNameOffset = 30; // The first entry's name follows its zip header.
+    constexpr qsizetype pickleOffset = 128;   // An export pads that entry's data to this position.
+    // An export's pickle begins with a plain dict, where torch.save() has an OrderedDict or a memo instruction.
+    return start.mid(firstNameOffset).startsWith("archive/data.pkl") &&
+           start.mid(pickleOffset).startsWith("\x80\x02}(");
+}
+
+/// A checkpoint doesn't count, because replacing it would lose the optimiser's state.
 bool isExportedModel(const QString& path, const QByteArray& start) {
-    if (start.startsWith("PK\3\4")) {
-        // Where torch.save pickles an OrderedDict or memoises, an export begins a plain dict.
-        return start.mid(30).startsWith("archive/data.pkl") && start.mid(128).startsWith("\x80\x02}(");
+    const bool isZipFile = start.startsWith("PK\3\4");
+    if (isZipFile) {
+        return isExportedTorchFile(start);
     }
-    constexpr quint64 longestHeader = 100'000'000;
-    const quint64 length = start.size() > 8 && start[8] == '{' ? qFromLittleEndian<quint64>(start.constData()) : 0;
-    const QByteArray header = readFile(path, 8 + static_cast<qint64>(std::min(length, longestHeader))).mid(8);
-    const QJsonObject metadata = QJsonDocument::fromJson(header)["__metadata__"].toObject();
+    const TensorMetadata metadata = readSafetensorsMetadata(toPath(path));
     return metadata.contains("model_schema_hash") && !metadata.contains("paceline_checkpoint");
 }
 
-bool isPdfOfOurs(const QByteArray& start) {
-    // Qt writes the creator in UTF-16, or in later versions as it is.
+bool isPacelinePdf(const QByteArray& start) {
+    // Some versions of Qt write the creator in UTF-16, so the null bytes and the byte-order mark are dropped first.
     return start.startsWith("%PDF-") &&
            QByteArray(start).replace('\0', "").replace("\xfe\xff", "").contains("/Creator (Paceline ");
 }
 
-bool isReportOfOurs(const QString& path, const QByteArray& start) {
-    // The titles and footers are translated, but each names the program.
-    static const QRegularExpression html(
+/// An HTML report is known by its head. Its title is translated, but names the program in every language.
+bool isHtmlReport(const QByteArray& start) {
+    static const QRegularExpression head(
         R"(\A<!DOCTYPE html>\n<html lang=[^\n]*Content-Security-Policy[^\n]*<title>[^<]*Paceline)");
-    static const QRegularExpression markdownEnd(R"(\n---\n\n[^\n]*Paceline \d[^\n]*\n*\z)");
-    QFile file(path);
-    const bool hasEnd = file.open(QIODevice::ReadOnly) && file.seek(std::max<qint64>(0, file.size() - 500));
-    return isPdfOfOurs(start) || html.match(QString::fromUtf8(start)).hasMatch() ||
-           (hasEnd && markdownEnd.match(QString::fromUtf8(file.readAll())).hasMatch());
+    return head.match(QString::fromUtf8(start)).hasMatch();
 }
 
-/// A YAML file that holds only comments counts too, and so does a broken one, whose error the user should see.
-bool isRunFile(const QString& path, const QByteArray& start) {
-    static const QRegularExpression name(R"(\.(ya?ml|json)\z)", QRegularExpression::CaseInsensitiveOption);
+/// A Markdown report is known by its footer, which names the program and its version in every language.
+bool isMarkdownReport(const QString& path) {
+    constexpr qint64 maxFooterBytes = 500;
+    static const QRegularExpression footer(R"(\n---\n\n[^\n]*Paceline \d[^\n]*\n*\z)");
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly) || !file.seek(std::max<qint64>(0, file.size() - maxFooterBytes))) {
+        return false;
+    }
+    return footer.match(QString::fromUtf8(file.readAll())).hasMatch();
+}
+
+/// A run file is known by its sections. A YAML file with only comments counts too. So does a YAML file that can't be
+/// parsed, because the user should see its syntax error.
+bool looksLikeRunFile(const QString& path, const QByteArray& start) {
+    static const QRegularExpression yamlName(R"(\.(ya?ml|json)\z)", QRegularExpression::CaseInsensitiveOption);
     static const QRegularExpression section(R"(^(workload|training|ddp|cluster|output):)",
                                             QRegularExpression::MultilineOption);
-    if (!path.contains(name)) {
+    if (!path.contains(yamlName)) {
         return QString::fromUtf8(start).contains(section);
     }
     const YamlDocument document = parseYaml(readRunFile(path).text);
@@ -71,7 +88,7 @@ bool isRunFile(const QString& path, const QByteArray& start) {
 } // namespace
 
 bool isOfKind(const QString& path, OutputKind kind) {
-    const QByteArray start = unpackedStart(path);
+    const QByteArray start = readUnpackedStart(path);
     switch (kind) {
     case OutputKind::Model:
         return isExportedModel(path, start);
@@ -80,13 +97,13 @@ bool isOfKind(const QString& path, OutputKind kind) {
     case OutputKind::Trace:
         return start.startsWith("{\"traceEvents\":[\n");
     case OutputKind::Report:
-        return isReportOfOurs(path, start);
+        return isPacelinePdf(start) || isHtmlReport(start) || isMarkdownReport(path);
     case OutputKind::Chart:
-        return start.startsWith("\x89PNG") || start.startsWith("<svg viewBox=\"-") || isPdfOfOurs(start);
+        return start.startsWith("\x89PNG") || start.startsWith("<svg viewBox=\"-") || isPacelinePdf(start);
     case OutputKind::Schema:
         return QJsonDocument::fromJson(start)["title"] == "Paceline run file";
     case OutputKind::RunFile:
-        return isRunFile(path, start);
+        return looksLikeRunFile(path, start);
     }
     return false;
 }

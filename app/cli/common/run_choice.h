@@ -1,15 +1,19 @@
 #pragma once
 
-#include "app/cli/common/commands.h"
+#include "app/cli/common/arguments.h"
+#include "core/runs/directory/run_directory.h"
+
+#include <vector>
 
 namespace paceline {
 
-/// The arguments of a command that works on several runs: RUN... and --tag.
+/// The arguments RUN... and --tag, with which the user chooses the runs for a command that works on several.
 class RunChoice {
 public:
     explicit RunChoice(Arguments& arguments);
 
-    /// Each once: those named, then those tagged, oldest first. Throws a Failure if there is none.
+    /// Returns the runs that were named, and then the runs with the tag, oldest first. No run is listed twice. Throws a
+    /// Failure if a name or the tag matches no run, or if neither was given.
     [[nodiscard]] std::vector<RunDirectory> runs() const;
 
 private:

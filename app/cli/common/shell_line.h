@@ -1,19 +1,26 @@
 #pragma once
 
+// Understands the quoting of a partly typed command line, for shell completion.
+
 #include <QStringList>
 
 namespace paceline {
 
-/// A command line up to the cursor, cut into words as a shell would. Nothing in it is expanded.
+/// A command line up to the cursor, split into words as a POSIX shell would split it. Quotes and backslashes are
+/// removed, but nothing is expanded.
 struct ShellLine {
     explicit ShellLine(const QString& typed);
 
-    /// What has to be typed at the cursor for the last word to go on with exactly `text`.
+    /// Escapes `text` so that typing the result at the cursor appends exactly `text` to the last word.
     [[nodiscard]] QString quoted(const QString& text) const;
 
-    QStringList words = {QString()}; ///< The last is the one at the cursor, and may be empty.
-    QChar openQuote;
-    bool endsInEscape = false;
+    QStringList words = {QString()}; ///< The last word is the one at the cursor, and may be empty.
+    QChar openQuote;                 ///< The ' or " that has not been closed yet. It is null outside quotes.
+    bool endsInEscape = false;       ///< The line ends in a backslash, which will escape the next character.
+
+private:
+    void addToLastWord(QChar letter);
+    [[nodiscard]] QString quotedLetter(QChar letter) const;
 };
 
 } // namespace paceline

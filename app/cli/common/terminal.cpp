@@ -1,18 +1,25 @@
 #include "app/cli/common/terminal.h"
 
+#include <algorithm>
 #include <iostream>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace paceline {
+namespace {
 
-qsizetype columnsOf(QStringView text) {
-    const auto isWide = [](QChar letter) {
-        const char16_t code = letter.unicode();
-        return (code >= 0x2e80 && code <= 0xa4cf) || (code >= 0xac00 && code <= 0xd7a3) ||
-               (code >= 0xff01 && code <= 0xff60);
-    };
-    return text.size() + std::ranges::count_if(text, isWide);
+bool takesTwoColumns(QChar letter) {
+    const char16_t code = letter.unicode();
+    const bool isIdeographOrKana = code >= 0x2e80 && code <= 0xa4cf;
+    const bool isHangul = code >= 0xac00 && code <= 0xd7a3;
+    const bool isFullWidthForm = code >= 0xff01 && code <= 0xff60;
+    return isIdeographOrKana || isHangul || isFullWidthForm;
+}
+
+} // namespace
+
+qsizetype displayWidth(QStringView text) {
+    return text.size() + std::ranges::count_if(text, takesTwoColumns);
 }
 
 QString printable(QString text) {
@@ -41,32 +48,35 @@ void printJson(const QJsonDocument& document) {
 }
 
 void printTable(const QList<QStringList>& rows) {
-    QList<qsizetype> widths(rows.first().size());
+    const qsizetype columnCount = rows.first().size();
+    QList<qsizetype> widths(columnCount);
     for (const QStringList& row : rows) {
-        std::ranges::transform(row, widths, widths.begin(),
-                               [](const QString& cell, qsizetype width) { return std::max(width, columnsOf(cell)); });
+        for (qsizetype column = 0; column < std::min(columnCount, row.size()); ++column) {
+            widths[column] = std::max(widths[column], displayWidth(row[column]));
+        }
     }
     for (QStringList row : rows) {
+        // The last cell needs no padding.
         for (qsizetype column = 0; column + 1 < row.size(); ++column) {
-            row[column] += QString(widths[column] - columnsOf(row[column]), ' ');
+            row[column] += QString(widths[column] - displayWidth(row[column]), ' ');
         }
         printLine(row.join("  "));
     }
 }
 
-bool printProblems(const Problems& problems, const QString& file) {
+void printProblems(const Problems& problems, const QString& file) {
     for (const Problem& problem : problems) {
         printError(describe(problem, file));
     }
-    return errorCount(problems) == 0;
 }
 
 int terminalColumns() {
+    constexpr int columnsIfUnknown = 80;
     winsize size{};
     if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || qEnvironmentVariable("TERM") == "dumb") {
         return 0;
     }
-    return size.ws_col > 0 ? size.ws_col : 80;
+    return size.ws_col > 0 ? size.ws_col : columnsIfUnknown;
 }
 
 } // namespace paceline
