@@ -1,171 +1,216 @@
 #include "core/control/code_update.h"
 
 #include "core/hosts/folders.h"
-#include "core/runfile/fields/field.h"
 #include "core/snapshot/left_out.h"
 #include "core/support/files.h"
+#include "core/support/settings_json.h"
 
 #include <QDir>
+
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
-/// A snapshot moves into the folder of the last attempt that had it.
-QString snapshotOfAttempt(const RunDirectory& run, int attempt, int lastAttempt) {
-    for (int number = attempt; number <= lastAttempt; ++number) {
-        if (const QString folder = run.attempt(number) + "/code"; QFileInfo(folder).isDir()) {
-            return folder;
+/// Where a snapshot goes when it is replaced: into the folder of the last attempt that ran it.
+QString archivedSnapshotFolder(const RunDirectory& run, int attempt) {
+    return run.attempt(attempt) + "/code";
+}
+
+/// The folder that holds the snapshot of the last attempt that trained.
+QString lastTrainedSnapshotFolder(const RunDirectory& run, const RunState& state) {
+    const int lastTrained = state.firstSteps.empty() ? 1 : state.firstSteps.rbegin()->first;
+    for (int attempt = lastTrained; attempt <= state.attempt; ++attempt) {
+        if (QFileInfo(archivedSnapshotFolder(run, attempt)).isDir()) {
+            return archivedSnapshotFolder(run, attempt);
         }
     }
     return run.code();
 }
 
-Snapshot filesOfSnapshot(const QString& folder) {
-    const FolderTree tree = FolderTree::ofFolder(folder);
+/// Plans a copy of everything in `folder`.
+Snapshot planCopyOfSnapshot(const QString& folder) {
+    const FolderTree tree = FolderTree::scanLocalFolder(folder);
     Snapshot snapshot;
-    snapshot.folders = tree.folders;
+    snapshot.folders = tree.skeleton.folders;
     for (const QString& name : tree.files.keys()) {
         snapshot.files[name] = folder + "/" + name;
     }
     return snapshot;
 }
 
-/// Records what a reading of the project has found beside its files.
-CodeUpdate noteProject(const RunDirectory& run, const Snapshot& snapshot) {
+/// Stores the order of the project's folder entries, and returns what else the walk found apart from the files.
+CodeUpdate recordProjectWalk(const RunDirectory& run, const Snapshot& snapshot) {
     if (!snapshot.roots.isEmpty()) {
         snapshot.order.update(codeOrderFile(run));
     }
-    return {{}, snapshot.warnings, leftOutSummary(snapshot), snapshot.dataLinks};
+    return {.notes = snapshot.warnings, .leftOut = leftOutSummary(snapshot), .dataLinks = snapshot.dataLinks};
 }
 
-bool hasFactoryModule(const QStringList& names, const QJsonObject& settings) {
-    QString module = valueAt(settings, "workload.runtime.workload_factory").toString().section(':', 0, 0);
-    module = "/" + module.replace('.', '/');
-    return std::ranges::any_of(names, [&](const QString& name) {
-        return ("/" + name).endsWith(module + ".py") || ("/" + name).endsWith(module + "/__init__.py");
+/// For the `workload_factory` pkg.train:build, this is pkg.train.
+QString factoryModuleName(const Settings& settings) {
+    return settings.workload.runtime.workloadFactory.section(':', 0, 0);
+}
+
+bool hasFactoryModule(const QStringList& fileNames, const Settings& settings) {
+    const QString module = "/" + factoryModuleName(settings).replace('.', '/');
+    return std::ranges::any_of(fileNames, [&](const QString& name) {
+        const QString path = "/" + name;
+        return path.endsWith(module + ".py") || path.endsWith(module + "/__init__.py");
     });
 }
 
-/// Empty if the project or the workload's module has gone, as when the run was copied to another machine.
-std::optional<Snapshot> filesOfProject(const RunDirectory& run, const QJsonObject& settings, const Manifest& snapshot) {
-    QStringList needed = valueAt(settings, "workload.runtime.module_search_roots").toVariant().toStringList();
-    if (const QJsonValue script = valueAt(settings, "workload.script.path"); script.isString()) {
-        needed << script.toString();
+/// Guards against a folder that has the project's path, but now holds other code. The project must share a Python file
+/// with the stored snapshot, and must not have lost the workload's module.
+bool isStillTheSameProject(const Snapshot& project, const Manifest& storedFiles, const Settings& settings) {
+    QStringList storedModules = storedFiles.keys();
+    storedModules.removeIf([](const QString& name) { return !name.endsWith(".py"); });
+    if (storedModules.isEmpty()) {
+        return true;
     }
-    if (!std::ranges::all_of(needed, [](const QString& path) { return QFileInfo::exists(path); })) {
+    const bool sharesModule =
+        std::ranges::any_of(storedModules, [&](const QString& name) { return project.files.contains(name); });
+    const bool hasLostWorkload =
+        hasFactoryModule(storedModules, settings) && !hasFactoryModule(project.files.keys(), settings);
+    return sharesModule && !hasLostWorkload;
+}
+
+/// Plans a snapshot of the project as it is now. The result is empty if the project, its script or the workload's
+/// module has gone, as when the run was copied to another machine.
+std::optional<Snapshot> planCopyOfProject(const RunDirectory& run, const Settings& settings,
+                                          const Manifest& storedFiles) {
+    QStringList neededPaths = settings.workload.runtime.moduleSearchRoots;
+    if (!settings.workload.script.path.isEmpty()) {
+        neededPaths << settings.workload.script.path;
+    }
+    if (!std::ranges::all_of(neededPaths, [](const QString& path) { return QFileInfo::exists(path); })) {
         return std::nullopt;
     }
     Snapshot project;
     try {
-        project = snapshotFiles(settings, addedPackages(run.code()));
+        project = planSnapshot(settings, addedPackages(run.code()));
     } catch (const Failure& failure) {
         throw Failure(message("snapshot_too_large", "%1 Or resume with --keep-code.").arg(failure.reason()));
     }
-    QStringList modules = snapshot.keys();
-    modules.removeIf([](const QString& name) { return !name.endsWith(".py"); });
-    const bool isSameProject = modules.isEmpty() || std::ranges::any_of(modules, [&](const QString& name) {
-                                   return project.files.contains(name);
-                               });
-    const bool lacksWorkload = hasFactoryModule(modules, settings) && !hasFactoryModule(project.files.keys(), settings);
-    return isSameProject && !lacksWorkload ? std::optional(project) : std::nullopt;
+    if (!isStillTheSameProject(project, storedFiles, settings)) {
+        return std::nullopt;
+    }
+    return project;
 }
 
-Message whyCodeIsKept(const QJsonObject& settings) {
-    const QString folder = valueAt(settings, "workload.runtime.module_search_roots")[0].toString();
-    if (!QFileInfo::exists(folder)) {
+Message whyCodeIsKept(const Settings& settings) {
+    const QString projectFolder = settings.workload.runtime.moduleSearchRoots.value(0);
+    if (!QFileInfo::exists(projectFolder)) {
         return message("code_kept", "The project is no longer in %1, so the run keeps its own copy of the code.")
-            .arg(folder);
+            .arg(projectFolder);
     }
-    const QString script = QFileInfo(valueAt(settings, "workload.script.path").toString()).fileName();
-    const QString module = valueAt(settings, "workload.runtime.workload_factory").toString().section(':', 0, 0);
+    const QString script = QFileInfo(settings.workload.script.path).fileName();
     return message("code_kept", "%1 is no longer in %2, so the run keeps its own copy of all the code. If you have "
                                 "renamed it, stop the run, give it its old name, and resume.")
-        .arg(script.isEmpty() ? module : script)
-        .arg(folder);
+        .arg(script.isEmpty() ? factoryModuleName(settings) : script)
+        .arg(projectFolder);
 }
 
-QStringList differingFiles(const QMap<QString, QString>& files, const Manifest& snapshot) {
-    QStringList names = files.keys() + snapshot.keys();
+/// The sorted names of the files that `wanted` would change, add or remove.
+QStringList differingFiles(const Snapshot& wanted, const Manifest& storedFiles) {
+    QStringList names = wanted.files.keys() + storedFiles.keys();
     names.removeDuplicates();
     names.removeIf([&](const QString& name) {
-        return files.contains(name) && snapshot.value(name) == sha256Of(MappedFile(toPath(files[name])).bytes());
+        return wanted.files.contains(name) &&
+               storedFiles.value(name) == sha256Of(MappedFile(toPath(wanted.files[name])).bytes());
     });
     names.sort();
     return names;
 }
 
-void replaceSnapshot(const RunDirectory& run, int lastAttempt, const Snapshot& files) {
-    const QString fresh = run.code() + ".part";
-    std::filesystem::remove_all(toPath(fresh));
-    std::filesystem::create_directory(toPath(fresh));
-    copySnapshot(files, fresh);
-    // If that folder is there, an update broke off after this point, and no attempt has had the present snapshot.
-    const std::filesystem::path aside = toPath(run.attempt(lastAttempt) + "/code");
-    if (std::filesystem::exists(toPath(run.code())) && !std::filesystem::exists(aside)) {
-        std::filesystem::rename(toPath(run.code()), aside);
+/// The new snapshot is built beside the old one and then renamed, so the run never has half a snapshot.
+void replaceSnapshot(const RunDirectory& run, int lastAttempt, const Snapshot& wanted) {
+    const QString staging = run.code() + ".part";
+    std::filesystem::remove_all(toPath(staging));
+    std::filesystem::create_directory(toPath(staging));
+    copySnapshot(wanted, staging);
+
+    // If the archive exists, an earlier update broke off after this point. No attempt has then run the current
+    // snapshot, so it need not be kept.
+    const std::filesystem::path current = toPath(run.code());
+    const std::filesystem::path archive = toPath(archivedSnapshotFolder(run, lastAttempt));
+    if (std::filesystem::exists(current) && !std::filesystem::exists(archive)) {
+        std::filesystem::rename(current, archive);
     }
-    std::filesystem::remove_all(toPath(run.code()));
-    std::filesystem::rename(toPath(fresh), toPath(run.code()));
+    std::filesystem::remove_all(current);
+    std::filesystem::rename(toPath(staging), current);
 }
 
-QString namesOfChanged(QStringList names) {
-    constexpr qsizetype mostNamed = 20;
+/// Lists the first few names, with Python files before all others.
+QString changedFilesText(QStringList names) {
+    constexpr qsizetype maxNames = 20;
     std::ranges::stable_partition(names, [](const QString& name) { return name.endsWith(".py"); });
-    const QString more = names.size() > mostNamed ? QString(" (+%1)").arg(names.size() - mostNamed) : "";
-    return names.mid(0, mostNamed).join(", ") + more;
+    const QString more = names.size() > maxNames ? QString(" (+%1)").arg(names.size() - maxNames) : "";
+    return names.mid(0, maxNames).join(", ") + more;
 }
 
-} // namespace
-
-CodeUpdate takeFirstCode(const RunDirectory& run, const Snapshot& snapshot) {
-    copySnapshot(snapshot, run.code());
-    return noteProject(run, snapshot);
-}
-
-QJsonObject withOwnModuleFolders(QJsonObject settings, const RunState& state) {
-    const QString key = "workload.runtime.module_search_roots";
-    if (const QJsonValue own = valueAt(state.request, "settings." + key); own.isArray()) {
-        setValueAt(settings, key, own);
-    }
-    return settings;
-}
-
-CodeUpdate updateCode(const RunDirectory& run, const RunState& state, const QJsonObject& settings, CodeChoice choice) {
-    if (choice == CodeChoice::Snapshot || workloadKind(settings) == WorkloadKind::Model) {
-        return {};
-    }
-    const Manifest snapshot = FolderTree::ofFolder(run.code()).files;
-    const int trained = state.firstSteps.empty() ? 1 : state.firstSteps.rbegin()->first;
-    const std::optional<Snapshot> files = choice == CodeChoice::Project
-                                              ? filesOfProject(run, settings, snapshot)
-                                              : filesOfSnapshot(snapshotOfAttempt(run, trained, state.attempt));
-    if (!files) {
-        return {{}, {whyCodeIsKept(settings)}};
-    }
-    CodeUpdate update = choice == CodeChoice::Project ? noteProject(run, *files) : CodeUpdate();
-    update.changed = differingFiles(files->files, snapshot);
-    if (update.changed.isEmpty()) {
-        for (const QString& folder : files->folders) {
-            QDir().mkpath(run.code() + "/" + folder);
-        }
-        return update;
-    }
-    replaceSnapshot(run, state.attempt, *files);
-    QStringList code = update.changed;
-    const bool hasRunFile = code.removeOne(files->files.key(run.runFile()));
-    if (!code.isEmpty()) {
+/// Tells the user which files have changed. The run file gets a note of its own, since a change to it has no effect.
+void addNotesOnChangedFiles(CodeUpdate& update, const RunDirectory& run, const Snapshot& wanted, CodeChoice choice) {
+    QStringList changedCode = update.changed;
+    const bool hasRunFileChanged = changedCode.removeOne(wanted.files.key(run.runFile()));
+    if (!changedCode.isEmpty()) {
         Message text = choice == CodeChoice::Project
                            ? message("code_changed", "The run takes the project's current code. These files have "
                                                      "changed: %1. With --keep-code it would keep its old copy.")
                            : message("code_changed", "The run goes back to the code that it last trained with. These "
                                                      "files differ: %1.");
-        update.notes.push_back(std::move(text).arg(namesOfChanged(code)));
+        update.notes.push_back(std::move(text).arg(changedFilesText(changedCode)));
     }
-    if (hasRunFile) {
-        Message text = message("run_file_changed",
-                               "%1 has changed, but a resumed run keeps its settings. Change them with --set.");
-        update.notes.push_back(std::move(text).arg(QFileInfo(run.runFile()).fileName()));
+    if (hasRunFileChanged) {
+        update.notes.push_back(
+            message("run_file_changed", "%1 has changed, but a resumed run keeps its settings. Change them with --set.")
+                .arg(QFileInfo(run.runFile()).fileName()));
     }
+}
+
+} // namespace
+
+CodeUpdate storeFirstSnapshot(const RunDirectory& run, const Snapshot& snapshot) {
+    copySnapshot(snapshot, run.code());
+    return recordProjectWalk(run, snapshot);
+}
+
+Settings withOriginalModuleRoots(const Settings& settings, const RunState& state) {
+    const QStringList& originalRoots = state.settings().workload.runtime.moduleSearchRoots;
+    if (originalRoots.isEmpty()) {
+        return settings;
+    }
+    return withSetting(settings, "workload.runtime.module_search_roots", QJsonArray::fromStringList(originalRoots));
+}
+
+CodeUpdate updateCode(const RunDirectory& run, const RunState& state, const Settings& settings, CodeChoice choice) {
+    if (choice == CodeChoice::Snapshot || !settings.workloadTraits().hasUserCode) {
+        return {};
+    }
+    const Manifest storedFiles = FolderTree::scanLocalFolder(run.code()).files;
+    CodeUpdate update;
+    Snapshot wanted;
+    if (choice == CodeChoice::Project) {
+        const std::optional<Snapshot> project = planCopyOfProject(run, settings, storedFiles);
+        if (!project) {
+            return {.notes = {whyCodeIsKept(settings)}};
+        }
+        wanted = *project;
+        update = recordProjectWalk(run, wanted);
+    } else {
+        wanted = planCopyOfSnapshot(lastTrainedSnapshotFolder(run, state));
+    }
+
+    update.changed = differingFiles(wanted, storedFiles);
+    if (update.changed.isEmpty()) {
+        // The files are the same, but there may be new empty folders.
+        for (const QString& folder : wanted.folders) {
+            QDir().mkpath(run.code() + "/" + folder);
+        }
+        return update;
+    }
+    replaceSnapshot(run, state.attempt, wanted);
+    addNotesOnChangedFiles(update, run, wanted, choice);
     return update;
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
-// How viewers command a supervisor: a Unix socket in a folder of the run that only its owner can enter.
+// The Unix socket through which the window and the command line stop a run, or answer an SSH login's question.
+//
+// A client connects, sends one line of JSON, and gets one line back. The socket is in the folder `control` of the run's
+// directory, which only the run's owner can enter.
 
 #include "core/runs/directory/run_directory.h"
 
@@ -9,35 +12,39 @@
 
 namespace paceline {
 
+/// The ways to end a run.
 enum class Command : uint8_t {
-    Stop, ///< Save, then end.
-    Kill, ///< End now.
+    Stop, ///< The ranks save a checkpoint, and then end.
+    Kill, ///< The ranks end at once.
 };
 
+/// The supervisor's end of the control socket. It accepts only clients that run as the same user.
 class ControlServer {
 public:
-    /// On a file system without sockets it listens to nothing; then signals are the way to the supervisor.
+    /// Gets the question's id, and the answer. The answer has no value if the user declined.
+    using OnAnswer = std::function<void(const QString& question, const std::optional<QString>& answer)>;
+
+    /// On a file system that has no sockets, the server listens to nothing. Clients then fall back to signals.
     explicit ControlServer(const RunDirectory& run);
     ControlServer(const ControlServer&) = delete;
     ControlServer& operator=(const ControlServer&) = delete;
     ~ControlServer();
 
-    using OnAnswer = std::function<void(const QString& question, const std::optional<QString>& answer)>;
-
-    /// Waits up to `patience` for a command or an answer from the owner, or for wake().
-    std::optional<Command> next(std::chrono::milliseconds patience, const OnAnswer& onAnswer);
-    /// Safe on any thread.
+    /// Waits until a client connects, wake() is called, or `timeout` has passed. Returns the client's command, if it
+    /// sent one. If it sent an answer, that is passed to `onAnswer`.
+    std::optional<Command> waitForCommand(std::chrono::milliseconds timeout, const OnAnswer& onAnswer);
+    /// Makes waitForCommand() return early. It is thread-safe.
     void wake() const;
 
 private:
-    QString path_;
-    Descriptor socket_;
-    Descriptor bell_;
+    QString folder_;
+    FileDescriptor socket_;
+    FileDescriptor wakeEvent_;
 };
 
-/// False if no supervisor took the command.
+/// Returns false if no supervisor has acknowledged the command.
 bool sendCommand(const RunDirectory& run, Command command);
-/// Answers the question with that id, or declines to.
+/// Answers the login question with the id `question`. An answer without a value declines it.
 void sendAnswer(const RunDirectory& run, const QString& question, const std::optional<QString>& answer);
 
 } // namespace paceline

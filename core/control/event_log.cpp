@@ -3,23 +3,38 @@
 #include "core/hosts/provisioning.h"
 #include "core/support/files.h"
 
-#include <QJsonDocument>
-
 namespace paceline {
+namespace {
+
+/// An event that other processes act on, or that ends a run, must survive a power cut. The others are not synced,
+/// because waiting for the disk would delay the ranks' regrouping.
+bool mustReachDisk(std::string_view type) {
+    return type == AttemptEvent::type || type == LaunchEvent::type || type == GenerationEvent::type ||
+           type == HostsAddedEvent::type || type == StageEvent::type;
+}
+
+} // namespace
 
 EventLog::EventLog(const RunDirectory& run, double clockOrigin)
     : file_(toPath(run.journal())), clockOrigin_(clockOrigin) {}
 
-void EventLog::add(const QString& type, QJsonObject fields) {
+void EventLog::append(std::string_view type, QJsonObject event) {
     const std::lock_guard lock(mutex_);
-    fields["type"] = type;
-    fields["seconds"] = unixTime() - clockOrigin_;
-    file_.keepRoom();
-    file_.append({{QJsonDocument(fields).toJson(QJsonDocument::Compact).toStdString()}, {}, {}});
-    // What others act on, or what ends a run, must outlast a power cut. The rest must not hold a regrouping up.
-    if (QStringList{"attempt", "launch", "generation", "enlisted", "state"}.contains(type)) {
+    event.insert("seconds", unixTime() - clockOrigin_);
+    Records records;
+    records.events.push_back(QJsonDocument(event).toJson(QJsonDocument::Compact).toStdString());
+    file_.reserveSpace();
+    file_.append(records);
+    if (mustReachDisk(type)) {
         file_.sync();
     }
+}
+
+RunState readRunState(const RunDirectory& run, RunReader::Depth depth) {
+    RunReader reader(run, depth);
+    RunState state;
+    state.catchUp(reader);
+    return state;
 }
 
 } // namespace paceline

@@ -1,25 +1,41 @@
 #pragma once
 
 #include "core/runs/state/run_state.h"
+#include "core/support/json_codec.h"
 
 #include <mutex>
 
 namespace paceline {
 
-/// The supervisor's journal, for whoever holds the run's lock. Safe on any thread.
+/// Appends events to a run's `supervisor.journal`. Only the process that holds the run's lock may have an EventLog, but
+/// it may use it from any thread.
 class EventLog {
 public:
     /// `clockOrigin` is the Unix time at which the run's clock read zero.
     EventLog(const RunDirectory& run, double clockOrigin);
 
-    void add(const QString& type, QJsonObject fields = {});
-    void addIncident(const Incident& incident) { add("incident", incident.toJson()); }
+    /// Writes one of the events of core/contract/supervisor_events.h, stamped with the time on the run's clock.
+    template <Tagged Body>
+    void add(const Body& event) {
+        append(Body::type, toJson(event));
+    }
+
     [[nodiscard]] double clockOrigin() const { return clockOrigin_; }
 
 private:
+    void append(std::string_view type, QJsonObject event);
+
     std::mutex mutex_;
     JournalAppender file_;
     double clockOrigin_;
 };
+
+/// Reads a run's state from its journals. It needs no lock. Throws a Failure.
+RunState readRunState(const RunDirectory& run, RunReader::Depth depth = RunReader::Depth::Everything);
+
+/// Reads only `supervisor.journal`. That is quick, but lacks what the ranks report, such as their progress.
+inline RunState readSupervisorState(const RunDirectory& run) {
+    return readRunState(run, RunReader::Depth::SupervisorOnly);
+}
 
 } // namespace paceline

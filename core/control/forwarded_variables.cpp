@@ -1,25 +1,26 @@
 #include "core/control/forwarded_variables.h"
 
-#include "core/base/message.h"
-#include "core/support/files.h"
-
 #include <QUuid>
 
 namespace paceline {
 namespace {
 
-/// A supervisor has it: the environmentId() of the process whose environment it has.
+/// Only a supervisor has this variable. It holds the environmentId() of the process that started the supervisor.
 constexpr const char* environmentIdVariable = "PACELINE_ENVIRONMENT_ID";
 
 } // namespace
 
-QStringList namesToForward(const QJsonObject& settings) {
+QStringList namesToForward(const Settings& settings) {
     const QStringList present = QProcessEnvironment::systemEnvironment().keys();
     QStringList names;
-    for (const QString& wanted : valueAt(settings, "workload.runtime.forward_env").toVariant().toStringList()) {
+    for (const QString& wanted : settings.workload.runtime.forwardEnv) {
         if (wanted.endsWith('*')) {
-            std::ranges::copy_if(present, std::back_inserter(names),
-                                 [&](const QString& name) { return name.startsWith(wanted.chopped(1)); });
+            const QString prefix = wanted.chopped(1);
+            for (const QString& name : present) {
+                if (name.startsWith(prefix)) {
+                    names << name;
+                }
+            }
         } else if (present.contains(wanted)) {
             names << wanted;
         } else {
@@ -33,20 +34,16 @@ QStringList namesToForward(const QJsonObject& settings) {
     return names;
 }
 
-QStringList forwardedNames(const QJsonObject& request) {
-    return request["forwarded"].toVariant().toStringList();
-}
-
-QJsonObject forwardedValues(const QJsonObject& request) {
-    const QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    QJsonObject values;
-    for (const QString& name : forwardedNames(request)) {
-        if (!environment.contains(name)) {
+Environment forwardedValues(const AttemptEvent& attempt) {
+    const QProcessEnvironment current = QProcessEnvironment::systemEnvironment();
+    Environment values;
+    for (const QString& name : attempt.forwarded) {
+        if (!current.contains(name)) {
             throw Failure(message("variable_lost", "The value of %1 was lost when the run's supervisor ended, since "
                                                    "it is never stored. Resume the run from a shell that has it.")
                               .arg(name));
         }
-        values[name] = environment.value(name);
+        values[name] = current.value(name);
     }
     return values;
 }
@@ -56,25 +53,29 @@ QString environmentId() {
     return id;
 }
 
-void passForwarded(const QJsonObject& request, QProcessEnvironment& environment) {
-    const QProcessEnvironment own = QProcessEnvironment::systemEnvironment();
-    const bool isOfAnotherLaunch = own.contains(environmentIdVariable) && request["environment_id"] != environmentId();
-    for (const QString& name : forwardedNames(request)) {
+void passForwardedVariables(const AttemptEvent& attempt, QProcessEnvironment& environment) {
+    const QProcessEnvironment current = QProcessEnvironment::systemEnvironment();
+    const bool isSupervisor = current.contains(environmentIdVariable);
+    const bool hasAnotherShellsValues = isSupervisor && attempt.environmentId != environmentId();
+    for (const QString& name : attempt.forwarded) {
         environment.remove(name);
-        if (own.contains(name) && !isOfAnotherLaunch) {
-            environment.insert(name, own.value(name));
+        if (current.contains(name) && !hasAnotherShellsValues) {
+            environment.insert(name, current.value(name));
         }
     }
     environment.insert(environmentIdVariable, environmentId());
 }
 
-QStringList variablesOnlyHere(const QStringList& there) {
-    QStringList names = QProcessEnvironment::systemEnvironment().keys();
-    names.removeIf([&](const QString& name) {
-        return !(name.startsWith("HF_") || name.startsWith("WANDB_")) || there.contains(name);
-    });
-    names.sort();
-    return names;
+QStringList libraryVariablesNotIn(const QStringList& names) {
+    QStringList missing;
+    for (const QString& name : QProcessEnvironment::systemEnvironment().keys()) {
+        const bool isLibraryVariable = name.startsWith("HF_") || name.startsWith("WANDB_");
+        if (isLibraryVariable && !names.contains(name)) {
+            missing << name;
+        }
+    }
+    missing.sort();
+    return missing;
 }
 
 } // namespace paceline

@@ -1,27 +1,34 @@
 #pragma once
 
-// workload.runtime.forward_env. Only the names are stored. The values pass from the launching process to the supervisor
-// in its environment, and from there to each host's agent in a request.
+// Passes the environment variables in `workload.runtime.forward_env` from the user's shell to the ranks.
+//
+// Their values may be secrets such as HF_TOKEN, so only the names are ever stored. The values go from the launching
+// process to the supervisor in its environment, and from there to each host's agent in a request.
 
-#include <QJsonObject>
+#include "core/contract/supervisor_events.h"
+
 #include <QProcessEnvironment>
 
 namespace paceline {
 
-/// The variables of this process that the settings forward. Throws a Failure if one that they name isn't set.
-QStringList namesToForward(const QJsonObject& settings);
+/// Lists the variables of this process that the settings forward, with patterns such as WANDB_* expanded. Throws a
+/// Failure if the settings name a variable that isn't set.
+QStringList namesToForward(const Settings& settings);
 
-/// In a supervisor, the values for the attempt that `request` journalled. Throws a Failure if it lacks one.
-QJsonObject forwardedValues(const QJsonObject& request);
-QStringList forwardedNames(const QJsonObject& request);
+/// For a supervisor: reads the values of the attempt's forwarded variables from its own environment. Throws a Failure
+/// if one is missing.
+Environment forwardedValues(const AttemptEvent& attempt);
 
-/// Tells this process's environment from that of other launches, and tells nothing of its values.
+/// A random id of the environment that this process has. A supervisor inherits the id of the process that launched it.
+/// Equal ids therefore mean equal values, though the id reveals none of them.
 QString environmentId();
 
-/// Gives a new supervisor this process's values; but none if this is the supervisor of a run from another shell.
-void passForwarded(const QJsonObject& request, QProcessEnvironment& environment);
+/// Puts this process's values of the attempt's forwarded variables into the `environment` of a new supervisor. If this
+/// process is itself the supervisor of a run that was launched from another shell, its values are withheld.
+void passForwardedVariables(const AttemptEvent& attempt, QProcessEnvironment& environment);
 
-/// The HF_ and WANDB_ variables of this process that are not among `there`.
-QStringList variablesOnlyHere(const QStringList& there);
+/// Lists the HF_ and WANDB_ variables that this process has and that are not in `names`. Ranks on another host would
+/// lack them, which deserves a warning.
+QStringList libraryVariablesNotIn(const QStringList& names);
 
 } // namespace paceline

@@ -1,78 +1,54 @@
 #pragma once
 
-#include "core/control/code_update.h"
+#include "core/control/attempt_request.h"
 #include "core/control/control_socket.h"
 #include "core/runfile/validation/run_config.h"
-#include "core/runs/state/kept_weights.h"
 
 namespace paceline {
 
-/// What an attempt does if its data is not what the run has trained on.
-enum class OnChangedData : uint8_t {
-    Warn, ///< For an attempt that nobody is there to decide on.
-    Refuse,
-    Accept,
-};
+/// A supervisor holds its run's lock for a moment after it has journalled the run's end. Others wait this long for it.
+constexpr std::chrono::seconds supervisorExitTimeout{4};
 
-/// What an attempt begins with, beside its settings.
-struct AttemptNotes {
-    QStringList changes = {}; ///< Against the attempt, or the run, before it.
-    bool installPackages = false;
-    QString parentRun = {};
-    int restarts = 0;      ///< Since the user last started it.
-    bool attended = false; ///< Someone is there to answer a login's questions.
-    bool trial = false;
-    bool survey = false;                        ///< A trial that only times the layers, for a plan.
-    bool queued = false;                        ///< It waits until the runs before it are done with its devices.
-    std::optional<KeptWeights> checkpoint = {}; ///< Empty for the newest.
-    CodeChoice code = CodeChoice::Snapshot;
-    OnChangedData onChangedData = OnChangedData::Warn;
-    QJsonObject optimizerSources = {}; ///< A workload's own optimiser gives way to --set, but not to the run file.
-    QStringList forwarded = {};        ///< The names of the variables that go to all ranks.
-
-    /// What a user's resume does unless told otherwise.
-    static AttemptNotes ofResume() { return {.code = CodeChoice::Project, .onChangedData = OnChangedData::Refuse}; }
-};
-
-/// Journals a new attempt after the one in `state`, and returns. The caller holds the run's lock.
-void journalAttempt(const RunDirectory& run, const RunState& state, const QString& text, const QJsonObject& settings,
-                    const AttemptNotes& notes, const CodeUpdate& code = {});
-
-/// Starts, resumes and stops runs, for the window and the command line alike. Calls throw a Failure.
+/// Starts, resumes and stops runs, for the window and the command line alike.
+///
+/// To launch a run, it takes the run's lock, journals a new attempt, and starts a detached supervisor process that
+/// inherits the lock. The run then no longer depends on the caller. Every method may throw a Failure.
 class Launcher {
 public:
-    /// The descriptor on which a new supervisor finds the run's lock.
+    /// The file descriptor on which a new supervisor finds the run's lock.
     static constexpr int lockDescriptor = 3;
 
-    /// `program` is the command line, which also is the supervisor.
-    /// If it is `attended`, the caller shows the questions that logins ask.
+    /// `program` is the path of the `paceline` command, whose hidden subcommand `supervise` is the supervisor. Pass
+    /// `attended` if the caller shows the user the questions that SSH logins ask.
     explicit Launcher(QString program, bool attended = false) : program_(std::move(program)), attended_(attended) {}
 
-    /// Makes the run's directory, by default in output.dir, and detaches a supervisor for it.
+    /// Launches a new run. Without a `directory`, it makes a new one in `output.dir`.
     [[nodiscard]] RunDirectory start(const RunConfig& config, const QString& directory = {},
-                                     const AttemptNotes& notes = {}) const;
-    /// Like start(), with the code as it is now; but the supervisor first waits for the run's turn on its devices.
+                                     const AttemptOptions& options = {}) const;
+    /// Launches a new run that first waits for its devices to be free. The user's code is copied at once.
     [[nodiscard]] RunDirectory queue(const RunConfig& config) const { return start(config, {}, {.queued = true}); }
     /// Begins a new attempt of a run that is over.
-    CodeUpdate resume(const RunDirectory& run, const RunConfig& config,
-                      const AttemptNotes& notes = {}) const; // NOLINT(modernize-use-nodiscard)
-    /// Gives a new supervisor to a run that isn't over and has none. Returns whether it did.
+    CodeUpdate resume(const RunDirectory& run, const RunConfig& config, // NOLINT(modernize-use-nodiscard)
+                      const AttemptOptions& options = {}) const;
+
+    /// Starts a new supervisor for a run that isn't over but has lost its own. Returns whether it did.
     bool adopt(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
-    /// Whether the run is really going on. One without a supervisor gets a new one. It waits until that has found out,
-    /// and until the supervisor of a run whose ranks have gone has finished.
+    /// Whether the run is really going on. A run without a supervisor gets a new one, and the call waits until that has
+    /// looked for the ranks. If the ranks have gone, it also waits for the supervisor to finish.
     [[nodiscard]] bool isUnderWay(const RunDirectory& run) const;
-    /// Returns once the supervisor has the command, or the run is over. Either command cancels a queued run.
+
+    /// Stops or kills a run. It returns once the supervisor has received the command, or the run is over. Both commands
+    /// cancel a queued run.
     void command(const RunDirectory& run, Command command) const;
-    /// The same for several, in an order that lets none of them start in another's place.
+    /// Stops or kills several runs. The last in the queue goes first, so none of them starts in another's place.
     void commandAll(const std::vector<RunDirectory>& runs, Command command) const;
 
 private:
-    /// `first` is the code of a new run.
-    CodeUpdate begin(const RunDirectory& run, const RunConfig& config,
-                     AttemptNotes notes, // NOLINT(modernize-use-nodiscard)
-                     const std::optional<CodeUpdate>& first) const;
-    /// For the attempt that was journalled last.
-    void spawnSupervisor(const RunDirectory& run, const Descriptor& lock) const;
+    /// `firstCode` describes the snapshot of a new run, and has no value for a resume.
+    CodeUpdate beginAttempt(const RunDirectory& run, const RunConfig& config, // NOLINT(modernize-use-nodiscard)
+                            AttemptOptions options, const std::optional<CodeUpdate>& firstCode) const;
+    /// Starts a supervisor for the attempt that was journalled last.
+    void spawnSupervisor(const RunDirectory& run, const FileDescriptor& lock) const;
 
     QString program_;
     bool attended_;

@@ -4,172 +4,196 @@
 #include "core/control/queue_claims.h"
 #include "core/control/queue_entries.h"
 #include "core/hosts/provisioning.h"
-#include "core/support/wording.h"
 
 #include <QCoreApplication>
 #include <QDeadlineTimer>
 #include <QFileInfo>
+
+#include <algorithm>
 
 namespace paceline {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// A run whose supervisor keeps ending is given up on after this many new ones.
-constexpr int mostRevivals = 3;
+/// If another run's supervisor keeps ending, a waiting run stops replacing it after this many tries.
+constexpr int maxSupervisorRestarts = 3;
 
-RunState supervisorsState(const RunDirectory& run) {
-    RunReader reader(run, RunReader::Depth::SupervisorOnly);
-    RunState state;
-    state.catchUp(reader);
-    return state;
-}
-
-/// The run's clock stands still while it waits.
-EventLog stillLog(const RunDirectory& run, const RunState& state) {
+/// A run's clock stands still while it is queued. So each event needs a new log, whose clock reads the same time again.
+EventLog logWithPausedClock(const RunDirectory& run, const RunState& state) {
     return {run, unixTime() - state.seconds};
 }
 
-/// Runs under way come before all that are queued.
-std::pair<double, QString> placeInQueue(const RunDirectory& run, const RunState& state) {
-    return {state.stage() == Stage::Queued ? state.request["queued"].toDouble() : 0, run.path()};
+/// The time at which a run was queued, and its path to break ties. A lower position goes first.
+using QueuePosition = std::pair<double, QString>;
+
+/// A run that is under way comes before all that are queued.
+QueuePosition queuePositionOf(const RunDirectory& run, const RunState& state) {
+    const double queuedAt = state.stage() == RunStage::Queued ? state.request.queued.value_or(0) : 0;
+    return {queuedAt, run.path()};
 }
 
-/// A run that has one of the waiter's devices first. Between two looks at the queue, only this one is watched.
-struct Obstacle {
-    RunDirectory run;
-    DeviceClaim claim;
-    bool givenUp = false; ///< It gets no more supervisors, so it won't end by itself.
-    bool locked = run.isLocked();
-    qint64 journalBytes = QFileInfo(run.journal()).size();
-    QDeadlineTimer nextLook{locked ? 60s : 1s};
+/// A run that must be done with a device before the waiting run can start. Reading the whole queue is costly, so the
+/// waiting run does that again only once this run seems to have changed.
+class BlockingRun {
+public:
+    /// `isStuck` means that the run gets no more supervisors, so it won't end by itself.
+    BlockingRun(RunDirectory run, DeviceClaim contested, bool isStuck)
+        : run_(std::move(run)), contested_(std::move(contested)), isStuck_(isStuck), wasLocked_(run_.isLocked()),
+          journalBytes_(QFileInfo(run_.journal()).size()), recheck_(wasLocked_ ? 60s : 1s) {}
 
     [[nodiscard]] bool mayHaveChanged() const {
-        return run.isLocked() != locked || QFileInfo(run.journal()).size() != journalBytes || nextLook.hasExpired();
+        return run_.isLocked() != wasLocked_ || QFileInfo(run_.journal()).size() != journalBytes_ ||
+               recheck_.hasExpired();
     }
 
-    [[nodiscard]] Message sentence() const {
-        if (givenUp) {
+    /// Tells the user what the waiting run is waiting for.
+    [[nodiscard]] WaitingEvent waitingEvent() const { return {.host = contested_.host, .message = explanation()}; }
+
+private:
+    [[nodiscard]] Message explanation() const {
+        if (isStuck_) {
             return message("queue_held",
                            "%1 may still be using %2, but its supervisor keeps ending. Resume or stop that run. "
                            "Or stop this one, and resume it without the queue.")
-                .arg(run.label())
-                .arg(claim.host);
+                .arg(run_.label())
+                .arg(contested_.host);
         }
-        return (claim.device ? message("queued", "Waiting until %1 is done with %3 on %2.")
-                             : message("queued", "Waiting until %1 is done with the devices of %2."))
-            .arg(run.label())
-            .arg(claim.host)
-            .arg(claim.device.value_or(DeviceName()).text());
+        Message text = contested_.device ? message("queued", "Waiting until %1 is done with %3 on %2.")
+                                         : message("queued", "Waiting until %1 is done with the devices of %2.");
+        const QString device = contested_.device.value_or(DeviceName()).text();
+        return std::move(text).arg(run_.label()).arg(contested_.host).arg(device);
     }
+
+    RunDirectory run_;
+    DeviceClaim contested_; ///< The waiting run's claim that this run is in the way of.
+    bool isStuck_;
+    bool wasLocked_;
+    qint64 journalBytes_;
+    QDeadlineTimer recheck_; ///< After this time the queue is read again in any case.
 };
 
-class Waiter {
+/// Finds the run that a queued run has to wait for.
+class BlockerSearch {
 public:
-    Waiter(const RunDirectory& run, const RunState& state, const Launcher& launcher)
-        : launcher_(launcher), place_(placeInQueue(run, state)), own_(claims_.of(state)) {}
+    BlockerSearch(const RunDirectory& run, const RunState& state, const Launcher& launcher)
+        : launcher_(launcher), position_(queuePositionOf(run, state)), neededDevices_(claims_.of(state)) {}
 
-    /// The last of the runs that must be done first.
-    std::optional<Obstacle> obstacle() {
+    /// Returns the last of the runs that must be done first. The result is empty if the devices are free.
+    std::optional<BlockingRun> findBlocker() {
         std::vector<ActiveRun> others = activeRuns();
         std::ranges::sort(others, std::greater(),
-                          [](const ActiveRun& other) { return placeInQueue(other.directory, other.state); });
+                          [](const ActiveRun& other) { return queuePositionOf(other.directory, other.state); });
         for (const auto& [other, state] : others) {
-            if (placeInQueue(other, state) >= place_) {
+            if (queuePositionOf(other, state) >= position_) {
                 continue;
             }
-            const QList<DeviceClaim> theirs = claims_.of(state);
-            const auto shared = std::ranges::find_first_of(own_, theirs, &DeviceClaim::overlaps);
-            if (shared != own_.end() && staysAhead(other, state)) {
-                return Obstacle{other, *shared, state.isAbandoned() && revivals_.value(other.path()) > mostRevivals};
+            const QList<DeviceClaim> theirDevices = claims_.of(state);
+            const auto contested = std::ranges::find_first_of(neededDevices_, theirDevices, &DeviceClaim::overlaps);
+            if (contested == neededDevices_.end()) {
+                continue;
             }
+            if (state.isAbandoned() && !isOver(state.stage())) {
+                restartSupervisor(other);
+            }
+            const bool isStuck =
+                state.isAbandoned() && timesFoundAbandoned_.value(other.path()) > maxSupervisorRestarts;
+            // A stuck run that is still queued has no ranks, so it can be overtaken.
+            if (isStuck && state.stage() == RunStage::Queued) {
+                continue;
+            }
+            return BlockingRun(other, *contested, isStuck);
         }
         return std::nullopt;
     }
 
 private:
-    /// Only a supervisor can tell whether an abandoned run's ranks are still there, so it gets one.
-    bool staysAhead(const RunDirectory& other, const RunState& state) {
-        if (!state.isAbandoned() || isOver(state.stage())) {
-            return true;
-        }
-        if (revivals_[other.path()]++ >= mostRevivals) {
-            return state.stage() != Stage::Queued;
+    /// Only a supervisor can find out whether an abandoned run's ranks are still there, so the run gets a new one.
+    void restartSupervisor(const RunDirectory& other) {
+        int& timesFound = timesFoundAbandoned_[other.path()];
+        ++timesFound;
+        if (timesFound > maxSupervisorRestarts) {
+            return;
         }
         try {
             launcher_.adopt(other);
         } catch (const Failure& failure) {
             qWarning("%s", failure.what());
         }
-        return true;
     }
 
     const Launcher& launcher_;
-    std::pair<double, QString> place_;
+    QueuePosition position_;
     DeviceClaims claims_;
-    QList<DeviceClaim> own_;
-    QMap<QString, int> revivals_;
+    QList<DeviceClaim> neededDevices_;
+    QMap<QString, int> timesFoundAbandoned_; ///< By the other run's path.
 };
-
-/// Gives a new waiter to each queued run that has lost its own.
-void reviveQueue(const Launcher& launcher) {
-    for (const auto& [run, state] : activeRuns()) {
-        if (state.stage() == Stage::Queued && state.isAbandoned()) {
-            launcher.adopt(run);
-        }
-    }
-}
 
 } // namespace
 
 bool awaitTurn(const RunDirectory& run, const Launcher& launcher,
-               const std::function<std::optional<Command>()>& signalled) {
-    const RunState state = supervisorsState(run);
-    if (state.stage() != Stage::Queued) {
+               const std::function<std::optional<Command>()>& signalledCommand) {
+    const RunState state = readSupervisorState(run);
+    if (state.stage() != RunStage::Queued) {
         return true;
     }
     ControlServer control(run);
-    stillLog(run, state).add("supervisor", {{"pid", QCoreApplication::applicationPid()}});
-    Waiter waiter(run, state, launcher);
-    std::optional<Obstacle> obstacle;
-    std::string told = state.activities.isEmpty() ? std::string() : state.activities.first().english();
-    for (auto patience = 0ms; !control.next(patience, [](const auto&, const auto&) {}) && !signalled();
-         patience = 250ms) {
-        if (obstacle && !obstacle->mayHaveChanged()) {
+    const auto isCancelledWithin = [&](std::chrono::milliseconds timeout) {
+        const auto ignoreAnswer = [](const QString& /*question*/, const std::optional<QString>& /*answer*/) {};
+        return control.waitForCommand(timeout, ignoreAnswer) || signalledCommand();
+    };
+    logWithPausedClock(run, state).add(SupervisorStartedEvent{.pid = QCoreApplication::applicationPid()});
+
+    BlockerSearch search(run, state, launcher);
+    std::optional<BlockingRun> blocker;
+    std::string journalledReason = state.activities.isEmpty() ? std::string() : state.activities.first().english();
+    std::chrono::milliseconds pause = 0ms; // The first look at the queue comes at once.
+    while (!isCancelledWithin(pause)) {
+        pause = 250ms;
+        if (blocker && !blocker->mayHaveChanged()) {
             continue;
         }
-        keepActive(run, state);
-        obstacle = waiter.obstacle();
-        if (!obstacle) {
-            // Once more under the lock, so that of two runs that were queued in the same instant one sees the other.
-            const std::optional<Descriptor> deciding = lockQueue();
-            obstacle = waiter.obstacle();
-            if (deciding && !obstacle) {
-                EventLog log = stillLog(run, state);
-                log.add("dequeued", {{"clock_origin", log.clockOrigin()}});
+        restoreActiveMark(run, state);
+        blocker = search.findBlocker();
+        if (!blocker) {
+            // The search is repeated under the queue's lock. If two runs were queued in the same instant, one of them
+            // then sees the other.
+            const std::optional<FileDescriptor> queueLock = lockQueue();
+            blocker = search.findBlocker();
+            if (queueLock && !blocker) {
+                EventLog log = logWithPausedClock(run, state);
+                log.add(DequeuedEvent{.clockOrigin = log.clockOrigin()});
                 return true;
             }
         }
-        if (obstacle && std::exchange(told, obstacle->sentence().english()) != obstacle->sentence().english()) {
-            stillLog(run, state)
-                .add("waiting", {{"host", obstacle->claim.host}, {"message", toJson(obstacle->sentence())}});
+        if (blocker) {
+            const WaitingEvent waiting = blocker->waitingEvent();
+            if (waiting.message.english() != journalledReason) {
+                journalledReason = waiting.message.english();
+                logWithPausedClock(run, state).add(waiting);
+            }
         }
     }
     leaveQueue(run);
     return false;
 }
 
-void passTurn(const RunDirectory& run, const Launcher& launcher) {
-    // A patch starts the run again, or another in its place, on the same devices.
+void releaseDevices(const RunDirectory& run, const Launcher& launcher) {
+    // A warm or cold patch is about to launch on the same devices, so they stay reserved for it.
     if (!run.isBeingPatched()) {
         unmarkActive(run);
     }
-    reviveQueue(launcher);
+    for (const auto& [other, state] : activeRuns()) {
+        if (state.stage() == RunStage::Queued && state.isAbandoned()) {
+            launcher.adopt(other);
+        }
+    }
 }
 
 void leaveQueue(const RunDirectory& run) {
-    if (const RunState state = supervisorsState(run); state.stage() == Stage::Queued) {
-        stillLog(run, state).add("state", {{"state", stageName(Stage::Stopped)}});
+    const RunState state = readSupervisorState(run);
+    if (state.stage() == RunStage::Queued) {
+        logWithPausedClock(run, state).add(StageEvent{.stage = RunStage::Stopped});
     }
 }
 

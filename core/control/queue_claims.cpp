@@ -2,12 +2,29 @@
 
 #include "core/hosts/layout.h"
 #include "core/hosts/ssh_options.h"
-#include "core/support/files.h"
 
 #include <QHostAddress>
 #include <QSysInfo>
 
+#include <algorithm>
+
 namespace paceline {
+namespace {
+
+/// Two aliases or users with the same address and port are one machine. Another port counts as another machine, even on
+/// localhost, since it may be a tunnel to anywhere. The result is empty for this machine.
+QString identifyMachine(const SshOptions& options) {
+    constexpr int standardSshPort = 22;
+    const QString address = options.hostName.toLower();
+    const bool isLocalAddress = address == "localhost" || address == QSysInfo::machineHostName().toLower() ||
+                                QHostAddress(address).isLoopback();
+    if (isLocalAddress && options.port == standardSshPort) {
+        return {};
+    }
+    return address + " " + QString::number(options.port);
+}
+
+} // namespace
 
 bool DeviceClaim::overlaps(const DeviceClaim& other) const {
     if (machine != other.machine) {
@@ -19,49 +36,56 @@ bool DeviceClaim::overlaps(const DeviceClaim& other) const {
     if (device->gpu || other.device->gpu) {
         return device->gpu == other.device->gpu;
     }
-    const Cores& own = device->cores;
+    const Cores& ours = device->cores;
     const Cores& theirs = other.device->cores;
-    return own.empty() || theirs.empty() || std::ranges::find_first_of(own, theirs) != own.end();
+    return ours.empty() || theirs.empty() || std::ranges::find_first_of(ours, theirs) != ours.end();
 }
 
 QList<DeviceClaim> DeviceClaims::of(const RunState& state) {
-    const QJsonObject settings = state.request["settings"].toObject();
-    const QJsonArray hosts = valueAt(settings, "cluster.hosts").toArray();
+    const Settings& settings = state.settings();
     QList<DeviceClaim> claims;
-    const auto claim = [&](qsizetype index, const QString& device) {
-        const QJsonValue entry = hosts.at(index);
-        claims.append({entry["name"].toString(),
-                       machineOf(entry["ssh"].toString(), valueAt(settings, "cluster.ssh_config").toString()),
-                       device == "auto" ? std::nullopt : std::optional(DeviceName::parse(device))});
-    };
-    for (const RankState& rank : state.ranks) {
-        claim(rank.hostIndex, rank.device);
+    if (!state.ranks.empty()) {
+        for (const RankState& rank : state.ranks) {
+            claims << claimOn(settings, static_cast<size_t>(rank.hostIndex), rank.device);
+        }
+        return claims;
     }
-    const QList<bool> inUse = state.ranks.empty() ? hostsInUse(settings) : QList<bool>();
-    for (qsizetype index = 0; index < inUse.size(); ++index) {
-        for (const QString& device :
-             inUse[index] ? hosts.at(index)["devices"].toVariant().toStringList() : QStringList()) {
-            claim(index, device);
+    const QList<bool> isInUse = hostsInUse(settings);
+    for (size_t index = 0; index < settings.cluster.hosts.size(); ++index) {
+        if (!isInUse.at(static_cast<qsizetype>(index))) {
+            continue;
+        }
+        for (const QString& device : settings.cluster.hosts[index].devices.value_or(QStringList{"auto"})) {
+            claims << claimOn(settings, index, device);
         }
     }
     return claims;
 }
 
-/// Two aliases, or two users, of one address and port are one machine. Another port may be a tunnel to anywhere.
-QString DeviceClaims::machineOf(const QString& target, const QString& sshConfig) {
-    const auto [known, isNew] = machines_.try_emplace({target, sshConfig}, target);
-    if (isNew && !target.isEmpty()) {
+DeviceClaim DeviceClaims::claimOn(const Settings& settings, size_t hostIndex, const QString& device) {
+    // Another run's damaged journal must not end this run's wait, so an unknown host counts as this machine.
+    const std::vector<HostSpec>& hosts = settings.cluster.hosts;
+    const HostSpec host = hostIndex < hosts.size() ? hosts[hostIndex] : HostSpec{};
+    DeviceClaim claim{.host = host.name};
+    if (host.isRemote()) {
+        claim.machine = machineOf(host.ssh, settings.cluster.sshConfig);
+    }
+    if (device != "auto") {
+        claim.device = DeviceName::parse(device);
+    }
+    return claim;
+}
+
+QString DeviceClaims::machineOf(const QString& sshTarget, const QString& sshConfig) {
+    const std::pair key(sshTarget, sshConfig);
+    if (!machines_.contains(key)) {
         try {
-            const SshOptions options = SshOptions::resolve(target, sshConfig);
-            const QString name = options.hostName.toLower();
-            const bool here =
-                name == "localhost" || name == QSysInfo::machineHostName().toLower() || QHostAddress(name).isLoopback();
-            known->second = here && options.port == 22 ? QString() : name + " " + QString::number(options.port);
+            machines_[key] = identifyMachine(SshOptions::resolve(sshTarget, sshConfig));
         } catch (const Failure&) {
-            return target; // Its launch will say what is wrong.
+            machines_[key] = sshTarget; // The run's own launch will report what is wrong with the target.
         }
     }
-    return known->second;
+    return machines_[key];
 }
 
 } // namespace paceline

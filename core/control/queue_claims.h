@@ -1,31 +1,35 @@
 #pragma once
 
-// Which devices a run needs, and whether two runs need the same.
+// Works out which devices a run needs, and whether two runs need the same one. The queue orders runs by that.
 
 #include "core/runfile/fields/cluster_names.h"
 #include "core/runs/state/run_state.h"
 
 namespace paceline {
 
+/// One device that a run uses, or will use.
 struct DeviceClaim {
-    QString host;                     ///< Its name in the run.
-    QString machine;                  ///< Empty for this one.
-    std::optional<DeviceName> device; ///< Empty for `auto`, which may come to take any.
+    QString host = {}; ///< The host's name in the run's settings.
+    /// Identifies the machine across runs, whatever name each gives it. It is empty for this machine.
+    QString machine = {};
+    std::optional<DeviceName> device = {}; ///< It has no value for `devices: auto`, which may take any device.
 
-    /// A GPU is shared by its index, and pinned CPU ranks by their cores. An unpinned one shares with every CPU rank.
+    /// Two GPU ranks overlap if they have the same GPU, and two pinned CPU ranks if they share a core. An unpinned CPU
+    /// rank overlaps with every CPU rank on its machine.
     [[nodiscard]] bool overlaps(const DeviceClaim& other) const;
 };
 
-/// Works out claims. It keeps what the SSH configuration says of each target, and contacts no host.
+/// Lists the devices that runs claim. It contacts no host, and caches what the SSH configuration says of each target.
 class DeviceClaims {
 public:
-    /// The devices of the run's ranks; before it has any, those that its settings name.
+    /// Returns the devices of the run's ranks. Before the run has ranks, it returns those that its settings name.
     QList<DeviceClaim> of(const RunState& state);
 
 private:
-    QString machineOf(const QString& target, const QString& sshConfig);
+    DeviceClaim claimOn(const Settings& settings, size_t hostIndex, const QString& device);
+    QString machineOf(const QString& sshTarget, const QString& sshConfig);
 
-    std::map<std::pair<QString, QString>, QString> machines_;
+    std::map<std::pair<QString, QString>, QString> machines_; ///< By SSH target and configuration file.
 };
 
 } // namespace paceline

@@ -1,10 +1,10 @@
 #include "core/control/queue_entries.h"
 
-#include "core/control/forwarded_variables.h"
+#include "core/control/event_log.h"
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 
 #include <QDir>
-#include <QJsonDocument>
 #include <QRegularExpression>
 
 #include <cerrno>
@@ -16,44 +16,81 @@ namespace {
 
 constexpr int activeEntryFormat = 1;
 
+/// The contents of a file in `active/`.
+struct ActiveEntry {
+    int format = 0;    ///< It is 0 if the file is damaged.
+    QString path = {}; ///< The run's directory.
+    int attempt = 0;
+    std::optional<Environment> environment = {}; ///< The launchVariableNames() of the launch, with their values.
+
+    static void fields(auto& self, auto& field) {
+        field("format", self.format);
+        field("path", self.path);
+        field("attempt", self.attempt);
+        field("environment", self.environment);
+    }
+};
+
 QDir activeFolder() {
     return {dataFolder() + "/active"};
 }
 
-QString activeStem(const RunDirectory& run) {
-    return sha256Of((run.id() + run.path()).toStdString()).left(32);
+/// A run's files are named STEM-ATTEMPT.json.
+QString activeFileStem(const RunDirectory& run) {
+    constexpr qsizetype hashDigits = 32;
+    return sha256Of((run.id() + run.path()).toStdString()).left(hashDigits);
 }
 
-/// These choose programs, libraries and devices. No others go to disk, since they may hold secrets.
-QStringList launchVariables(const QProcessEnvironment& environment) {
-    static const QRegularExpression kept(
+QFileInfoList activeFilesOf(const RunDirectory& run) {
+    return activeFolder().entryInfoList({activeFileStem(run) + "-*.json"}, QDir::Files);
+}
+
+/// The variables that choose programs, libraries and devices. No others are stored, since they may hold secrets.
+QStringList launchVariableNames(const QProcessEnvironment& environment) {
+    static const QRegularExpression stored(
         R"(\A(PATH|LD_LIBRARY_PATH|LD_PRELOAD|PYTHONPATH|PYTHONHOME|VIRTUAL_ENV|CONDA_PREFIX|PACELINE_PYTHON)"
         R"(|(CUDA|NCCL|GLOO|OMP|MKL|PYTORCH)_(?!.*(KEY|TOKEN|SECRET|PASS)).*)\z)");
-    return environment.keys().filter(kept);
+    return environment.keys().filter(stored);
 }
 
-QJsonObject activeEntryIn(const QString& file) {
-    return QJsonDocument::fromJson(readFile(file, 1 << 22)).object();
+ActiveEntry readActiveEntry(const QString& file) {
+    constexpr qint64 maxBytes = 1 << 22;
+    return parseJson<ActiveEntry>(readFile(file, maxBytes));
 }
 
-/// Empty if the file points to no run that matters any more.
-std::optional<ActiveRun> readActiveEntry(const QString& file) {
-    const QJsonObject entry = activeEntryIn(file);
-    const QString path = entry["path"].toString();
-    if (entry["format"].toInt() > activeEntryFormat) {
-        return std::nullopt;
+/// The entry of the run's latest attempt. Its `format` is 0 if there is none that can be read.
+ActiveEntry newestActiveEntry(const RunDirectory& run) {
+    ActiveEntry newest;
+    try {
+        for (const QFileInfo& file : activeFilesOf(run)) {
+            const ActiveEntry entry = readActiveEntry(file.filePath());
+            if (entry.attempt >= newest.attempt) {
+                newest = entry;
+            }
+        }
+    } catch (const std::exception& error) {
+        qWarning("%s", error.what()); // It must still be possible to follow the run and to stop it.
     }
-    if (!RunDirectory::isRun(path)) {
+    return newest;
+}
+
+/// Opens the run that a file points to. If that run is no longer active, the file is removed and the result is empty.
+std::optional<ActiveRun> openActiveRun(const QString& file) {
+    const ActiveEntry entry = readActiveEntry(file);
+    if (entry.format > activeEntryFormat) {
+        return std::nullopt; // The file belongs to a newer Paceline.
+    }
+    if (!RunDirectory::isRun(entry.path)) {
         QFile::remove(file);
         return std::nullopt;
     }
-    ActiveRun run{RunDirectory::open(path), {}};
-    RunReader reader(run.directory, RunReader::Depth::SupervisorOnly);
-    run.state.catchUp(reader);
-    if (!isOver(run.state.stage()) || run.directory.isLocked() || run.directory.isBeingPatched()) {
-        return run;
+    const RunDirectory run = RunDirectory::open(entry.path);
+    RunState state = readSupervisorState(run);
+    if (!isOver(state.stage()) || run.isLocked() || run.isBeingPatched()) {
+        return ActiveRun{.directory = run, .state = std::move(state)};
     }
-    if (run.state.attempt >= entry["attempt"].toInt()) {
+    // The file of a later attempt stays, since that attempt may be about to be journalled.
+    if (state.attempt >= entry.attempt) {
         QFile::remove(file);
     }
     return std::nullopt;
@@ -62,83 +99,83 @@ std::optional<ActiveRun> readActiveEntry(const QString& file) {
 } // namespace
 
 void markActive(const RunDirectory& run, int attempt, const QStringList& forwarded) {
-    std::filesystem::create_directories(toPath(activeFolder().path()));
     const QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    QJsonObject variables;
-    for (const QString& name : launchVariables(environment)) {
+    Environment variables;
+    for (const QString& name : launchVariableNames(environment)) {
         if (!forwarded.contains(name)) {
             variables[name] = environment.value(name);
         }
     }
-    // A name for each attempt, so that clearing an earlier one away can't take this one with it.
-    writeFile(activeFolder().filePath(QString("%1-%2.json").arg(activeStem(run)).arg(attempt)),
-              QJsonDocument(QJsonObject{{"format", activeEntryFormat},
-                                        {"path", run.path()},
-                                        {"attempt", attempt},
-                                        {"environment", variables}})
-                  .toJson());
+    const ActiveEntry entry{
+        .format = activeEntryFormat, .path = run.path(), .attempt = attempt, .environment = variables};
+    // Each attempt has a file of its own, so a process that removes an earlier attempt's file can't remove this one.
+    const QString fileName = QString("%1-%2.json").arg(activeFileStem(run)).arg(attempt);
+    std::filesystem::create_directories(toPath(activeFolder().path()));
+    writeFile(activeFolder().filePath(fileName), QJsonDocument(toJson(entry)).toJson());
 }
 
-QProcessEnvironment keepActive(const RunDirectory& run, const RunState& state) {
-    QJsonObject newest;
+void restoreActiveMark(const RunDirectory& run, const RunState& state) {
+    if (newestActiveEntry(run).format != 0) {
+        return;
+    }
     try {
-        for (const QFileInfo& file : activeFolder().entryInfoList({activeStem(run) + "-*.json"}, QDir::Files)) {
-            if (const QJsonObject entry = activeEntryIn(file.filePath());
-                entry["attempt"].toInt() >= newest.value("attempt").toInt()) {
-                newest = entry;
-            }
-        }
-        if (newest.isEmpty()) {
-            markActive(run, state.attempt, forwardedNames(state.request));
-        }
+        markActive(run, state.attempt, state.request.forwarded);
     } catch (const std::exception& error) {
-        qWarning("%s", error.what()); // The run must be followed and stopped all the same.
+        qWarning("%s", error.what());
     }
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    if (newest.value("format") == activeEntryFormat && newest.contains("environment")) {
-        for (const QString& name : launchVariables(environment)) {
-            environment.remove(name);
-        }
-        const QJsonObject variables = newest.value("environment").toObject();
-        for (const QString& name : variables.keys()) {
-            environment.insert(name, variables[name].toString());
-        }
-    }
-    return environment;
 }
 
 void unmarkActive(const RunDirectory& run) {
-    for (const QFileInfo& file : activeFolder().entryInfoList({activeStem(run) + "-*.json"}, QDir::Files)) {
+    for (const QFileInfo& file : activeFilesOf(run)) {
         QFile::remove(file.filePath());
     }
 }
 
+QProcessEnvironment launchEnvironment(const RunDirectory& run) {
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    const ActiveEntry entry = newestActiveEntry(run);
+    if (entry.format != activeEntryFormat || !entry.environment) {
+        return environment;
+    }
+    for (const QString& name : launchVariableNames(environment)) {
+        environment.remove(name);
+    }
+    for (const auto& [name, value] : *entry.environment) {
+        environment.insert(name, value);
+    }
+    return environment;
+}
+
 std::vector<ActiveRun> activeRuns() {
     std::vector<ActiveRun> runs;
-    QStringList read;
-    // Until no file is new: a run that a patch has ended hands its devices to an entry that was written meanwhile.
-    for (qsizetype before = -1; std::exchange(before, read.size()) != read.size();) {
+    QStringList seenFiles;
+    // A run that a patch has ended hands its devices to a new entry, which may be written while the folder is being
+    // read. So the folder is read again until it has no new file.
+    bool foundNewFile = true;
+    while (foundNewFile) {
+        foundNewFile = false;
         for (const QFileInfo& file : activeFolder().entryInfoList({"*.json"}, QDir::Files)) {
-            if (read.contains(file.fileName())) {
+            if (seenFiles.contains(file.fileName())) {
                 continue;
             }
-            read << file.fileName();
+            seenFiles << file.fileName();
+            foundNewFile = true;
             try {
-                if (std::optional<ActiveRun> run = readActiveEntry(file.filePath())) {
+                if (std::optional<ActiveRun> run = openActiveRun(file.filePath())) {
                     runs.push_back(std::move(*run));
                 }
             } catch (const Failure&) {
-                continue; // It has just been cleared away, or its run can't be read. Neither holds the queue up.
+                continue; // The file has just been removed, or its run can't be read. Neither may block the queue.
             }
         }
     }
     return runs;
 }
 
-std::optional<Descriptor> lockQueue() {
+std::optional<FileDescriptor> lockQueue() {
     std::filesystem::create_directories(toPath(dataFolder()));
-    Descriptor file = Descriptor::open(toPath(dataFolder() + "/queue.lock"), O_RDWR | O_CREAT);
-    // On a file system without locks the queue goes by the order of its entries alone.
+    FileDescriptor file = FileDescriptor::open(toPath(dataFolder() + "/queue.lock"), O_RDWR | O_CREAT);
+    // Any other error means that the file system has no locks. The queue then relies on the order of its entries alone.
     if (::flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         return std::nullopt;
     }

@@ -1,10 +1,10 @@
 #include "core/control/run_management.h"
 
-#include "core/control/code_update.h"
+#include "core/control/event_log.h"
+#include "core/control/launcher.h"
 #include "core/control/patches.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/runs/directory/run_index.h"
-#include "core/runs/series/run_data.h"
 #include "core/support/files.h"
 
 #include <QDeadlineTimer>
@@ -17,7 +17,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-QString freshCloneFile(const RunDirectory& run) {
+/// An unused name such as mlp-copy.yaml, beside the original run file. If that folder is read-only or has gone, the
+/// name is beside the run's directory.
+QString unusedCloneFile(const RunDirectory& run) {
     const QFileInfo original(run.runFile());
     const QDir folder = QFileInfo(original.path()).isWritable() ? original.dir() : QFileInfo(run.path()).dir();
     const QString stem = folder.filePath(original.completeBaseName() + "-copy");
@@ -29,26 +31,72 @@ QString freshCloneFile(const RunDirectory& run) {
     return path;
 }
 
-/// Writes into `text` each text, or list of texts, of `wanted` that reads otherwise in `found`.
-void restoreMeaning(QString& text, const KeyPath& path, const QJsonValue& wanted, const QJsonValue& found) {
+/// Edits a run file's `text`, so that the setting or section at `path` has the value `wanted` in place of `found`. Only
+/// texts and lists of texts are written, since nothing else depends on where the file is.
+void pinDifferingTexts(QString& text, const KeyPath& path, const QJsonValue& wanted, const QJsonValue& found) {
     if (wanted == found) {
         return;
     }
+    const bool isListOfSections = wanted[0].isObject();
     if (wanted.isObject()) {
         for (const QString& key : wanted.toObject().keys()) {
-            restoreMeaning(text, KeyPath(path) << key, wanted[key], found[key]);
+            pinDifferingTexts(text, path + KeyPath{key}, wanted[key], found[key]);
         }
-    } else if (wanted[0].isObject()) {
+    } else if (isListOfSections) {
         for (qsizetype index = 0; index < wanted.toArray().size(); ++index) {
-            restoreMeaning(text, KeyPath(path) << QString::number(index), wanted[index], found[index]);
+            pinDifferingTexts(text, path + KeyPath{QString::number(index)}, wanted[index], found[index]);
         }
     } else if (wanted.isArray()) {
-        YamlNode list;
-        list.kind = YamlNode::Kind::List;
-        std::ranges::transform(wanted.toVariant().toStringList(), std::back_inserter(list.children), YamlNode::scalar);
-        text = withValue(text, path, list);
+        text = withValue(text, path, YamlNode::list(wanted.toVariant().toStringList()));
     } else if (wanted.isString()) {
         text = withValue(text, path, YamlNode::scalar(wanted.toString()));
+    }
+}
+
+/// The first host's interpreter. It is null if the run file leaves the choice to Paceline.
+QJsonValue firstHostPython(const Settings& settings) {
+    const std::vector<HostSpec>& hosts = settings.cluster.hosts;
+    if (hosts.empty() || hosts.front().python.isEmpty()) {
+        return {};
+    }
+    return hosts.front().python;
+}
+
+/// Returns the text of `original`, edited so that as the file `newPath` it gives the same settings.
+QString runFileTextForNewPath(const RunConfig& original, const QString& newPath) {
+    QString text = original.text;
+    const auto readCopy = [&] { return readRunConfig(text, newPath).settings; };
+    QJsonObject wanted = original.settings.json;
+
+    // Paths come first, since other settings follow from them: the module roots from the script, and the data's format
+    // from its root. Those settings then need not be written out.
+    for (const Field& field : fieldTable()) {
+        if (field.type == FieldType::Path) {
+            pinDifferingTexts(text, splitKey(field.key), valueAt(wanted, field.key),
+                              valueAt(readCopy().json, field.key));
+        }
+    }
+    // Without a list of hosts, the one implied host has no entry to write its interpreter into. It takes that from
+    // `python_executable`.
+    const YamlNode* hosts = original.root.find({"cluster", "hosts"});
+    if (hosts == nullptr || !hosts->isList()) {
+        const QString key = "workload.runtime.python_executable";
+        pinDifferingTexts(text, splitKey(key), firstHostPython(original.settings), firstHostPython(readCopy()));
+        setValueAt(wanted, key, valueAt(readCopy().json, key));
+    }
+    pinDifferingTexts(text, {}, wanted, readCopy().json);
+    return text;
+}
+
+/// A run whose journal is damaged counts as over, so that it can be deleted. One of a newer format throws a Failure.
+bool isOverOrDamaged(const RunDirectory& run) {
+    try {
+        return isOver(readSupervisorState(run).stage());
+    } catch (const Failure& failure) {
+        if (failure.reason().code == "newer_format") {
+            throw;
+        }
+        return true;
     }
 }
 
@@ -59,32 +107,13 @@ Failure stillInUse(const RunDirectory& run) {
 } // namespace
 
 QString cloneRun(const RunDirectory& run, const QString& target) {
-    QString path = target.isEmpty() ? freshCloneFile(run) : QFileInfo(target).absoluteFilePath();
+    QString path = target.isEmpty() ? unusedCloneFile(run) : QFileInfo(target).absoluteFilePath();
     if (QFileInfo::exists(path)) {
         throw Failure(message("file_exists", "%1 is there already. Choose another name.").arg(path));
     }
     RunConfig original = planResume(run, {}).config;
-    original.settings =
-        withOwnModuleFolders(original.settings, RunData::load(run, RunReader::Depth::SupervisorOnly).state());
-    QString text = original.text;
-    // Paths first, since other settings follow from them: the module folders from the script, the format from the data.
-    for (const Field& field : fieldTable()) {
-        if (field.type == FieldType::Path) {
-            restoreMeaning(text, splitKey(field.key), valueAt(original.settings, field.key),
-                           valueAt(readRunConfig(text, path).settings, field.key));
-        }
-    }
-    if (const YamlNode* hosts = original.root.find({"cluster", "hosts"}); hosts == nullptr || !hosts->isList()) {
-        // The one host that is implied has no entry to write into.
-        const auto pythonOf = [](const RunConfig& config) {
-            return valueAt(config.settings, "cluster.hosts")[0]["python"];
-        };
-        const QString key = "workload.runtime.python_executable";
-        restoreMeaning(text, splitKey(key), pythonOf(original), pythonOf(readRunConfig(text, path)));
-        setValueAt(original.settings, key, valueAt(readRunConfig(text, path).settings, key));
-    }
-    restoreMeaning(text, {}, original.settings, readRunConfig(text, path).settings);
-    writeFile(path, text.toUtf8());
+    original.settings = withOriginalModuleRoots(original.settings, readSupervisorState(run));
+    writeFile(path, runFileTextForNewPath(original, path).toUtf8());
     return path;
 }
 
@@ -101,45 +130,39 @@ void checkDeletable(const RunDirectory& run) {
                               .arg(other));
         }
     }
-    bool over = true;
-    try {
-        over = isOver(RunData::load(run, RunReader::Depth::SupervisorOnly).state().stage());
-    } catch (const Failure& failure) {
-        if (failure.reason().code == "newer_format") { // A damaged journal is no reason to keep a run.
-            throw;
-        }
+    if (!isOverOrDamaged(run)) {
+        throw stillInUse(run);
     }
-    // A supervisor holds the lock for a moment after it has written the run's end.
-    for (const QDeadlineTimer deadline(over ? 4s : 0s); run.isLocked() && !deadline.hasExpired();) {
+    const QDeadlineTimer exitDeadline(supervisorExitTimeout);
+    while (run.isLocked() && !exitDeadline.hasExpired()) {
         std::this_thread::sleep_for(20ms);
     }
-    if (!over || run.isLocked() || run.isBeingPatched()) {
+    if (run.isLocked() || run.isBeingPatched()) {
         throw stillInUse(run);
     }
 }
 
 void deleteRun(const RunDirectory& run) {
     checkDeletable(run);
-    const std::optional<Descriptor> lock = run.lock();
+    const std::optional<FileDescriptor> lock = run.lock();
     if (!lock) {
         throw stillInUse(run);
     }
-    // Moved aside first, so that nobody opens half a run, or writes into it meanwhile.
-    const QString aside = QFileInfo(run.path())
-                              .dir()
-                              .filePath(".deleted-" + sha256Of(run.path().toStdString()).left(8) +
-                                        QString::number(QDateTime::currentMSecsSinceEpoch()));
+    // The directory is renamed first, so that nobody opens a half-deleted run or writes into it.
+    const QString hiddenName =
+        ".deleted-" + sha256Of(run.path().toStdString()).left(8) + QString::number(QDateTime::currentMSecsSinceEpoch());
+    const QString hiddenPath = QFileInfo(run.path()).dir().filePath(hiddenName);
     std::error_code error;
-    std::filesystem::rename(toPath(run.path()), toPath(aside), error);
+    std::filesystem::rename(toPath(run.path()), toPath(hiddenPath), error);
     if (error) {
         throw Failure(message("cannot_delete", "Cannot delete %1: %2. Check its permissions.")
                           .arg(run.path())
                           .arg(error.message()));
     }
-    std::filesystem::remove_all(toPath(aside), error);
+    std::filesystem::remove_all(toPath(hiddenPath), error);
     if (error) {
         throw Failure(message("cannot_delete", "Part of the run could not be removed: %2. It is now in %1.")
-                          .arg(aside)
+                          .arg(hiddenPath)
                           .arg(error.message()));
     }
 }

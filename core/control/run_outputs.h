@@ -1,22 +1,24 @@
 #pragma once
 
-// The files that a run's script or workload has written, on all its hosts.
+// Finds and fetches a run's outputs: the files that its script or Python workload has written, on all its hosts.
 
 #include "core/hosts/access.h"
 #include "core/runs/state/run_state.h"
 
 namespace paceline {
 
-/// Where they are, and which were left on a host when the run ended. Empty while it goes on, or if there are none.
+/// Says where the outputs are, and which of them are still on a host. The result is empty while the run goes on, or if
+/// there are no outputs.
 std::vector<Message> describeOutputs(const RunDirectory& run, const RunState& state);
 
+/// The result of fetching a run's outputs.
 struct FetchOutcome {
-    std::vector<Message> lines;
-    bool isComplete = true;
+    std::vector<Message> lines = {}; ///< A report on each host, for the user.
+    bool isComplete = true;          ///< False if a host failed, or a file could not be fetched.
 };
 
-/// Fetches all of them from the run's SSH hosts, also while it goes on. A host that fails doesn't hold the others up.
-/// `access` needs no SSH configuration, as the run has its own.
+/// Fetches all outputs from the run's SSH hosts, whatever their size. The run may still be going on. If one host fails,
+/// the others are still fetched from. The run's own `cluster.ssh_config` is used in place of that in `access`.
 FetchOutcome fetchRunOutputs(const RunDirectory& run, const Access& access,
                              const std::function<void(const Message&)>& onActivity);
 

@@ -1,30 +1,32 @@
 #include "core/control/settings_migration.h"
 
-#include "core/runfile/fields/field.h"
 #include "core/runfile/fields/workload_config.h"
 #include "core/runfile/yaml/yaml_parser.h"
 #include "core/support/files.h"
 
 namespace paceline {
 
-QStringList earlierMeaning(const RunState& state, const RunConfig& config) {
-    const QJsonObject stored = state.request["settings"].toObject();
-    const QJsonValue dataset = valueAt(stored, "workload.dataset");
-    QStringList assignments;
-    if (stored.isEmpty() || !dataset["reader_version"].isUndefined()) {
-        return assignments;
-    }
-    // Paceline 0.1 took row counters for inputs, and a short header of numbers for a sample.
+QStringList migrationAssignments(const RunState& state, const RunConfig& config) {
+    // Only the settings that Paceline 0.1 stored lack `reader_version`.
+    const Settings& stored = state.settings();
+    const bool isFromFirstRelease =
+        !stored.json.isEmpty() && valueAt(stored.json, "workload.dataset.reader_version").isUndefined();
+    // A run that has not trained yet has nothing to stay consistent with.
     const bool hasTrained = state.step > 0 || !state.checkpoints.empty();
-    if (workloadKind(stored) == WorkloadKind::Model && dataset["format"] == "csv" && hasTrained) {
+    if (!isFromFirstRelease || !hasTrained) {
+        return {};
+    }
+
+    QStringList assignments;
+    // Paceline 0.1 used a table's column of row numbers as an input, and read a short header of numbers as a sample.
+    if (!stored.workloadTraits().hasUserCode && stored.workload.dataset.format == "csv") {
         assignments << "workload.dataset.reader_version=1";
     }
-    // It gave a workload every key, and .inf, as text.
-    const QString given = valueAt(stored, workloadConfigSetting).toString();
-    if (const YamlNode mapping = parseYaml(given).root;
-        mapping.isMap() && hasTrained &&
-        mappingText(mapping) != valueAt(config.settings, workloadConfigSetting).toString()) {
-        assignments << workloadConfigSetting + "=" + given;
+    // Paceline 0.1 passed every key of `workload_config`, and the value .inf, to the workload as text.
+    const QString& storedConfig = stored.workload.runtime.workloadConfig;
+    const YamlNode mapping = parseYaml(storedConfig).root;
+    if (mapping.isMap() && mappingText(mapping) != config.settings.workload.runtime.workloadConfig) {
+        assignments << workloadConfigSetting + "=" + storedConfig;
     }
     return assignments;
 }

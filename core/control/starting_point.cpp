@@ -5,44 +5,61 @@
 #include "core/data/formats/checkpoint_format.h"
 #include "core/hosts/outputs.h"
 #include "core/support/files.h"
-#include "core/support/wording.h"
+
+#include <algorithm>
 
 namespace paceline {
+namespace {
+
+/// The weights in the run's own folders, newest first, without those that were set aside.
+std::vector<KeptWeights> weightsInPlace(const RunDirectory& run) {
+    std::vector<KeptWeights> all = keptWeights(run);
+    std::erase_if(all, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
+    return all;
+}
+
+} // namespace
 
 StartingPoint::StartingPoint(RunDirectory run, RunState state, EventLog& log)
     : run_(std::move(run)), state_(std::move(state)), log_(log) {
-    const QJsonValue wanted = state_.request.value("checkpoint");
-    if (!wanted.isObject()) {
-        takeNewest();
-        return;
+    if (state_.request.checkpoint) {
+        chooseRequested(*state_.request.checkpoint);
+    } else {
+        chooseNewest();
     }
-    for (const KeptWeights& candidate : keptWeights(run_)) {
-        const bool isWanted = wanted["step"] == candidate.step && wanted["set_aside_in"] == candidate.setAsideIn;
-        if (isWanted && (takeCheckpoint(candidate) || takeArtifact(candidate))) {
-            return;
-        }
-    }
-    throw Failure(message("checkpoint_damaged", "The weights of step %1 are damaged or missing. Choose another step.")
-                      .arg(wanted["step"].toInteger()));
 }
 
 QString StartingPoint::weightsFileOf(const RunDirectory& run, int attempt) {
     return run.attempt(attempt) + "/start.safetensors";
 }
 
-void StartingPoint::takeNewest() {
-    std::vector<KeptWeights> own = keptWeights(run_);
-    std::erase_if(own, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
-    for (const auto take : {&StartingPoint::takeCheckpoint, &StartingPoint::takeArtifact}) {
-        for (const KeptWeights& candidate : own) {
-            if ((this->*take)(candidate)) {
-                return;
-            }
+void StartingPoint::chooseRequested(const ChosenCheckpoint& requested) {
+    for (const KeptWeights& candidate : keptWeights(run_)) {
+        const bool isRequested = candidate.step == requested.step && candidate.setAsideIn == requested.setAsideIn;
+        if (isRequested && (tryCheckpoint(candidate) || tryArtifact(candidate))) {
+            return;
+        }
+    }
+    throw Failure(message("checkpoint_damaged", "The weights of step %1 are damaged or missing. Choose another step.")
+                      .arg(requested.step));
+}
+
+/// Any intact checkpoint is preferred to an artifact, even to a newer one.
+void StartingPoint::chooseNewest() {
+    const std::vector<KeptWeights> candidates = weightsInPlace(run_);
+    for (const KeptWeights& candidate : candidates) {
+        if (tryCheckpoint(candidate)) {
+            return;
+        }
+    }
+    for (const KeptWeights& candidate : candidates) {
+        if (tryArtifact(candidate)) {
+            return;
         }
     }
 }
 
-bool StartingPoint::takeCheckpoint(const KeptWeights& candidate) {
+bool StartingPoint::tryCheckpoint(const KeptWeights& candidate) {
     if (candidate.checkpoint.empty()) {
         return false;
     }
@@ -53,8 +70,9 @@ bool StartingPoint::takeCheckpoint(const KeptWeights& candidate) {
             throw;
         }
         std::filesystem::rename(candidate.checkpoint, candidate.checkpoint.string() + ".damaged");
-        Message text = message("checkpoint_skipped", "%1 is damaged, and was set aside.");
-        log_.addIncident({"checkpoint_damaged", {}, {}, std::move(text).arg(candidate.checkpoint.filename().string())});
+        const Message text = message("checkpoint_skipped", "%1 is damaged, and was set aside.")
+                                 .arg(candidate.checkpoint.filename().string());
+        log_.add(IncidentEvent{.kind = "checkpoint_damaged", .message = text});
         return false;
     }
     chosen_ = candidate;
@@ -62,108 +80,136 @@ bool StartingPoint::takeCheckpoint(const KeptWeights& candidate) {
     return true;
 }
 
-bool StartingPoint::takeArtifact(const KeptWeights& candidate) {
+bool StartingPoint::tryArtifact(const KeptWeights& candidate) {
     if (candidate.artifacts.isEmpty()) {
         return false;
     }
     const ArtifactStore store(candidate.artifacts);
-    const QJsonObject descriptor = store.descriptors()[candidate.step];
+    const ArtifactDescriptor descriptor = store.descriptors()[candidate.step];
     const QString path = weightsFileOf(run_, state_.attempt);
     try {
+        // The ranks can't read an artifact's chunks, so these are joined into one safetensors file.
         AtomicFile file(toPath(path));
-        asSafetensors(inFloatingPoint(store.weights(descriptor)), descriptor["metadata"].toObject())
-            .forEachPiece([&](const QByteArray& piece) { file.write(piece.toStdString()); });
+        const WeightFile contents = asSafetensors(dequantize(store.weights(descriptor)), descriptor.metadata);
+        contents.forEachBlock([&](const QByteArray& block) { file.write(block.toStdString()); });
         file.commit();
     } catch (const Failure& failure) {
         if (failure.reason().code != "artifact_damaged") {
             throw;
         }
-        log_.addIncident({"artifact_damaged", {}, {}, failure.reason()});
+        log_.add(IncidentEvent{.kind = "artifact_damaged", .message = failure.reason()});
         return false;
     }
     chosen_ = candidate;
     weights_ = path;
-    descriptor_ = descriptor;
+    artifact_ = descriptor;
     return true;
 }
 
-std::optional<BestWeights> StartingPoint::bestSince(int attempt) const {
-    std::vector<KeptWeights> remaining = keptWeights(run_);
-    std::erase_if(remaining, [this](const KeptWeights& weights) {
-        return weights.setAsideIn > 0 || weights.step >= firstStepSetAside();
-    });
+std::optional<BestWeights> StartingPoint::bestValidatedSince(int attempt) const {
+    std::vector<KeptWeights> remaining = weightsInPlace(run_);
+    std::erase_if(remaining, [this](const KeptWeights& weights) { return weights.step >= firstStepSetAside(); });
     return bestAmong(validatedSince(attempt, remaining, state_), state_);
 }
 
-int StartingPoint::lastChange() const {
+int StartingPoint::lastAttemptWithChanges() const {
     return std::max(state_.modulesChangedIn, state_.dataAcceptedIn);
 }
 
-void StartingPoint::setAsideCopyOf(const KeptWeights& weights, const QString& folder) const {
-    if (!weights.checkpoint.empty()) {
-        linkOrCopy(toText(weights.checkpoint), folder + "/checkpoints/" + toText(weights.checkpoint.filename()));
-    } else {
-        ArtifactStore(run_.artifacts()).copy(weights.step, ArtifactStore(folder + "/artifacts"));
-    }
-}
-
-QJsonObject StartingPoint::toJson() const {
-    int savedIn = 0;
+LaunchStart StartingPoint::launchStart() const {
+    int savedInAttempt = 0;
     for (const CheckpointEntry& entry : state_.checkpoints) {
-        savedIn = entry.step == chosen_.step ? entry.attempt : savedIn;
+        if (entry.step == chosen_.step) {
+            savedInAttempt = entry.attempt;
+        }
     }
-    // Weights that come back from being set aside are validated again, as this step's last figures may be of others.
-    QJsonObject start{{"validated", chosen_.setAsideIn == 0 && evaluationOf(chosen_, state_) != nullptr},
-                      {"accepts_changed_data", state_.dataAcceptedIn > savedIn},
-                      {"has_changed_code", state_.modulesChangedIn > savedIn}};
+    // Weights that come back from being set aside are validated again, because the latest metrics of their step may
+    // belong to other weights.
+    LaunchStart start{.validated = chosen_.setAsideIn == 0 && evaluationOf(chosen_, state_) != nullptr,
+                      .acceptsChangedData = state_.dataAcceptedIn > savedInAttempt,
+                      .hasChangedCode = state_.modulesChangedIn > savedInAttempt};
+
+    // A checkpoint records how far training had come, but the weights file of an artifact does not.
     if (!weights_.isEmpty()) {
-        start["step"] = chosen_.step;
-        start["position"] = descriptor_["position"];
-        start["train_seconds"] = descriptor_["position"]["train_seconds"].toDouble(state_.trainSeconds);
+        start.step = chosen_.step;
+        start.position = artifact_.position;
+        start.trainSeconds = state_.trainSeconds;
+        if (artifact_.position && artifact_.position->trainSeconds) {
+            start.trainSeconds = artifact_.position->trainSeconds;
+        }
     }
-    if (const std::optional<BestWeights> best = bestSince(lastChange())) {
-        start["best"] = QJsonObject{{"step", best->weights.step}, {"value", best->value}};
+    if (const std::optional<BestWeights> best = bestValidatedSince(lastAttemptWithChanges())) {
+        start.best = Score{.step = best->weights.step, .value = best->value};
     }
     return start;
 }
 
 void StartingPoint::commit() const {
-    keepFetchedOutputs(run_, state_.launchedAttempt);
-    const QString aside = run_.attempt(state_.attempt - 1);
-    std::vector<KeptWeights> later = keptWeights(run_);
-    std::erase_if(later, [this](const KeptWeights& weights) {
-        return weights.setAsideIn > 0 || weights.step < firstStepSetAside();
-    });
-    if (const std::optional<BestWeights> best = bestSince(0); best && state_.launchedAttempt < lastChange()) {
-        setAsideCopyOf(best->weights, aside);
+    archiveFetchedOutputs(run_, state_.launchedAttempt);
+    const int previousAttempt = state_.attempt - 1;
+    const QString previousFolder = run_.attempt(previousAttempt);
+
+    // After a change of code or data, the best weights so far lose their marker, and would be pruned in time.
+    const bool isFirstLaunchSinceChanges = state_.launchedAttempt < lastAttemptWithChanges();
+    const std::optional<BestWeights> bestSoFar = bestValidatedSince(0);
+    if (bestSoFar && isFirstLaunchSinceChanges) {
+        setAsideCopyOf(bestSoFar->weights, previousFolder);
     }
-    for (const KeptWeights& weights : later) {
-        if (!weights.checkpoint.empty()) {
-            std::filesystem::create_directories(toPath(aside + "/checkpoints"));
-            std::filesystem::rename(weights.checkpoint, toPath(aside + "/checkpoints") / weights.checkpoint.filename());
-        }
-    }
-    ArtifactStore(run_.artifacts()).moveFrom(firstStepSetAside(), ArtifactStore(aside + "/artifacts"));
+    const std::vector<KeptWeights> laterSteps = setAsideLaterSteps(previousFolder);
     if (chosen_.setAsideIn > 0 && !checkpoint_.isEmpty()) {
         linkOrCopy(checkpoint_, run_.checkpoints() + "/" + toText(chosen_.checkpoint.filename()));
     }
-    if (const std::optional<BestWeights> best = bestSince(lastChange())) {
-        markBest(toPath(run_.checkpoints()), best->weights.step);
-    } else {
-        std::filesystem::remove(bestMarkerOf(toPath(run_.checkpoints())));
-    }
-    if (!later.empty()) {
-        Message text = message("weights_set_aside", "The run goes back to step %1. The weights of these steps stay in "
-                                                    "attempts/%2, where --checkpoint still finds them: %3.");
-        log_.add("notice",
-                 {{"message",
-                   paceline::toJson(std::move(text).arg(chosen_.step).arg(state_.attempt - 1).arg(stepsOf(later)))}});
+    updateBestMarker();
+
+    if (!laterSteps.empty()) {
+        const Message text =
+            message("weights_set_aside", "The run goes back to step %1. The weights of these steps stay in "
+                                         "attempts/%2, where --checkpoint still finds them: %3.")
+                .arg(chosen_.step)
+                .arg(previousAttempt)
+                .arg(stepListText(laterSteps));
+        log_.add(NoticeEvent{.message = text});
     }
     if (!weights_.isEmpty()) {
-        Message text = message("from_artifact", "There is no good checkpoint of step %1, so the run goes on from its "
-                                                "published weights, in %2. The optimiser starts afresh.");
-        log_.addIncident(
-            {"from_artifact", {}, {}, std::move(text).arg(chosen_.step).arg(descriptor_["precision"].toString())});
+        const Message text =
+            message("from_artifact", "There is no good checkpoint of step %1, so the run goes on from its "
+                                     "published weights, in %2. The optimiser starts afresh.")
+                .arg(chosen_.step)
+                .arg(artifact_.precision);
+        log_.add(IncidentEvent{.kind = "from_artifact", .message = text});
+    }
+}
+
+void StartingPoint::setAsideCopyOf(const KeptWeights& weights, const QString& attemptFolder) const {
+    if (!weights.checkpoint.empty()) {
+        linkOrCopy(toText(weights.checkpoint), attemptFolder + "/checkpoints/" + toText(weights.checkpoint.filename()));
+    } else {
+        ArtifactStore(run_.artifacts()).copy(weights.step, ArtifactStore(attemptFolder + "/artifacts"));
+    }
+}
+
+std::vector<KeptWeights> StartingPoint::setAsideLaterSteps(const QString& attemptFolder) const {
+    std::vector<KeptWeights> laterSteps = weightsInPlace(run_);
+    std::erase_if(laterSteps, [this](const KeptWeights& weights) { return weights.step < firstStepSetAside(); });
+    const std::filesystem::path checkpointFolder = toPath(attemptFolder + "/checkpoints");
+    for (const KeptWeights& weights : laterSteps) {
+        if (!weights.checkpoint.empty()) {
+            std::filesystem::create_directories(checkpointFolder);
+            std::filesystem::rename(weights.checkpoint, checkpointFolder / weights.checkpoint.filename());
+        }
+    }
+    ArtifactStore(run_.artifacts()).moveStepsFrom(firstStepSetAside(), ArtifactStore(attemptFolder + "/artifacts"));
+    return laterSteps;
+}
+
+/// The best step is marked in a file beside the checkpoints, and not only in a journal. The ranks, the mirror and the
+/// publisher all prune old weights, and a journal might reach them too late.
+void StartingPoint::updateBestMarker() const {
+    const std::filesystem::path checkpointFolder = toPath(run_.checkpoints());
+    if (const std::optional<BestWeights> best = bestValidatedSince(lastAttemptWithChanges())) {
+        markBest(checkpointFolder, best->weights.step);
+    } else {
+        std::filesystem::remove(bestMarkerPath(checkpointFolder));
     }
 }
 

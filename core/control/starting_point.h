@@ -1,45 +1,54 @@
 #pragma once
 
+#include "core/artifact/artifact_descriptor.h"
 #include "core/control/event_log.h"
 #include "core/runs/state/kept_weights.h"
 
 namespace paceline {
 
-/// The weights that an attempt begins with: those that the user chose, or else the newest that verify.
+/// Chooses the weights that an attempt begins with: those that the user asked for, or else the newest intact ones.
 ///
-/// A checkpoint is preferred, since it has the optimiser's state. If the run has none, it starts from an artifact.
-/// Calls throw a Failure.
+/// A checkpoint is preferred, since it has the optimiser's state. Without one, the attempt starts from an artifact,
+/// which has only the published weights. With neither, it starts from the beginning. Every method may throw a Failure.
 class StartingPoint {
 public:
-    /// It verifies files, which takes a while. Damaged checkpoints that it passes over are renamed.
+    /// Verifies the files' hashes, which takes a while. A damaged checkpoint is renamed, and reported to `log`.
     StartingPoint(RunDirectory run, RunState state, EventLog& log);
 
-    /// Empty if the attempt starts from something else.
+    /// The path of the checkpoint. It is empty unless the attempt starts from one.
     [[nodiscard]] const QString& checkpoint() const { return checkpoint_; }
-    /// A safetensors file with an artifact's weights. Empty if the attempt starts from something else.
+    /// The path of a safetensors file with an artifact's weights. It is empty unless the attempt starts from one.
     [[nodiscard]] const QString& weights() const { return weights_; }
-    /// The `start` of the ranks' launch file.
-    [[nodiscard]] QJsonObject toJson() const;
+    /// What the ranks are told about these weights in their launch file.
+    [[nodiscard]] LaunchStart launchStart() const;
 
-    /// Call it just before the ranks start. It sets aside what they could write over: the weights of later steps, and
-    /// the files that were fetched from hosts.
+    /// Call it just before the ranks start. It sets aside all that they could overwrite: the weights of later steps,
+    /// and the files that were fetched from hosts. These move into the folder of an earlier attempt.
     void commit() const;
 
     /// Where an artifact's weights are written for the ranks. The file is of no use once the attempt is over.
     static QString weightsFileOf(const RunDirectory& run, int attempt);
 
 private:
-    void takeNewest();
-    bool takeCheckpoint(const KeptWeights& candidate);
-    bool takeArtifact(const KeptWeights& candidate);
-    /// The first step of those in the run's own folders that commit() sets aside.
+    void chooseRequested(const ChosenCheckpoint& requested);
+    void chooseNewest();
+    /// These two choose the candidate and return true, unless it lacks that kind of file or the file is damaged.
+    bool tryCheckpoint(const KeptWeights& candidate);
+    bool tryArtifact(const KeptWeights& candidate);
+
+    /// commit() sets aside the run's weights from this step on. If the chosen weights are themselves coming back from
+    /// being set aside, the run's own weights of the same step are different ones, and must make way too.
     [[nodiscard]] qint64 firstStepSetAside() const { return chosen_.setAsideIn > 0 ? chosen_.step : chosen_.step + 1; }
-    /// Among the weights that stay in the run's own folders, and that this attempt or a later one has validated.
-    [[nodiscard]] std::optional<BestWeights> bestSince(int attempt) const;
-    /// The last attempt with other code or data. Earlier figures may not compare with its own, so the ranks look for
-    /// the best afresh, and a copy of the earlier best is set aside.
-    [[nodiscard]] int lastChange() const;
-    void setAsideCopyOf(const KeptWeights& weights, const QString& folder) const;
+    /// The best of the weights that commit() leaves in place, counting only those validated in `attempt` or later.
+    [[nodiscard]] std::optional<BestWeights> bestValidatedSince(int attempt) const;
+    /// The last attempt that changed the code or the data, or 0. Metrics from before it may not be comparable, so the
+    /// ranks look for the best weights afresh.
+    [[nodiscard]] int lastAttemptWithChanges() const;
+
+    void setAsideCopyOf(const KeptWeights& weights, const QString& attemptFolder) const;
+    /// Returns the weights that were moved.
+    [[nodiscard]] std::vector<KeptWeights> setAsideLaterSteps(const QString& attemptFolder) const;
+    void updateBestMarker() const;
 
     RunDirectory run_;
     RunState state_;
@@ -47,7 +56,7 @@ private:
     KeptWeights chosen_;
     QString checkpoint_;
     QString weights_;
-    QJsonObject descriptor_; ///< Of the artifact that it starts from.
+    ArtifactDescriptor artifact_; ///< It is set only if the attempt starts from an artifact.
 };
 
 } // namespace paceline

@@ -1,56 +1,72 @@
 #include "core/control/sweep.h"
 
-#include "core/runfile/fields/cluster_names.h"
-#include "core/runfile/fields/field.h"
+#include "core/runfile/validation/rank_rules.h"
 #include "core/runs/directory/run_notes.h"
-#include "core/snapshot/snapshot.h"
-#include "core/support/files.h"
 #include "core/support/wording.h"
 
 #include <QRegularExpression>
 
+#include <algorithm>
+
 namespace paceline {
 namespace {
 
+/// As in YAML, a quotation mark opens a quoted text only at the start of a value. In "it's" it is just a letter. It may
+/// also follow a closing ', since '' stands for one ' within a quoted text.
+bool mayOpenQuoteAfter(const QString& textSoFar) {
+    const QString trimmed = textSoFar.trimmed();
+    return trimmed.isEmpty() || QString("[{,:'").contains(trimmed.back());
+}
+
+/// Splits a list of YAML values at the commas that are outside all brackets, braces and quotes. Throws a Failure.
 QStringList splitAtOuterCommas(const QString& text) {
-    QStringList values = {QString()};
-    int depth = 0;
-    QChar quote;
-    bool escaped = false;
+    QStringList values;
+    QString value;
+    int bracketDepth = 0;
+    QChar openQuote; // It is null outside quotes.
+    bool isEscaped = false;
     for (const QChar letter : text) {
-        // As in YAML, a quote in the middle of a word is a letter.
-        const QString before = values.last().trimmed().right(1);
-        if (!quote.isNull()) {
-            quote = letter == quote && !escaped ? QChar() : quote;
-            escaped = quote == '"' && letter == '\\' && !escaped;
-        } else if ((letter == '"' || letter == '\'') && QString("[{,:'").contains(before)) {
-            quote = letter;
-        } else if (letter == ',' && depth == 0) {
-            values << QString();
+        if (!openQuote.isNull()) {
+            if (letter == openQuote && !isEscaped) {
+                openQuote = QChar();
+            }
+            // A backslash escapes the next letter only within double quotes.
+            isEscaped = openQuote == '"' && letter == '\\' && !isEscaped;
+        } else if ((letter == '"' || letter == '\'') && mayOpenQuoteAfter(value)) {
+            openQuote = letter;
+        } else if (letter == '[' || letter == '{') {
+            ++bracketDepth;
+        } else if (letter == ']' || letter == '}') {
+            --bracketDepth;
+        } else if (letter == ',' && bracketDepth == 0) {
+            values << value.trimmed();
+            value.clear();
             continue;
-        } else {
-            depth += letter == '[' || letter == '{' ? 1 : letter == ']' || letter == '}' ? -1 : 0;
         }
-        values.last() += letter;
+        value += letter;
     }
-    if (depth != 0 || !quote.isNull()) {
+    if (bracketDepth != 0 || !openQuote.isNull()) {
         throw Failure(message("bad_sweep", "A bracket or a quote among the values is not closed."));
     }
-    std::ranges::for_each(values, [](QString& value) { value = value.trimmed(); });
+    values << value.trimmed();
     return values;
 }
 
-/// A value that is long, or may be a secret, goes by its number.
-QString axisLabel(const SweepAxis& axis, qsizetype index) {
-    static const QRegularExpression brief(R"(\A[\w.:+-]{1,20}\z)");
+/// A short label for one value of an axis, such as lr=0.1 or optimizer=sgd. A value that is long, or may be a secret,
+/// is labelled by its number, as in layers#2.
+QString axisValueLabel(const SweepAxis& axis, qsizetype index) {
+    static const QRegularExpression shortValue(R"(\A[\w.:+-]{1,20}\z)");
     const KeyPath path = splitKey(axis.key);
-    const QString word = path.last() == "type" && path.size() > 1 ? path[path.size() - 2] : path.last();
+    const QString name = path.last() == "type" && path.size() > 1 ? path[path.size() - 2] : path.last();
     const QString& value = axis.values[index];
-    return value.contains(brief) && !path.contains("env") ? word + "=" + value
-                                                          : word + "#" + QString::number(index + 1);
+    if (value.contains(shortValue) && !path.contains("env")) {
+        return name + "=" + value;
+    }
+    return name + "#" + QString::number(index + 1);
 }
 
-qsizetype countCombinations(const QList<SweepAxis>& axes, const QStringList& overrides) {
+/// Throws a Failure unless there is an axis, and no setting is given twice by the axes and the overrides.
+void checkSweepAxes(const QList<SweepAxis>& axes, const QStringList& overrides) {
     if (axes.isEmpty()) {
         throw Failure(message("bad_sweep", "Name a setting to vary and its values, such as training.lr=0.1,0.01."));
     }
@@ -58,19 +74,25 @@ qsizetype countCombinations(const QList<SweepAxis>& axes, const QStringList& ove
     for (const QString& assignment : overrides) {
         keys << splitKey(assignment.section('=', 0, 0).trimmed());
     }
-    double count = 1;
     for (const SweepAxis& axis : axes) {
         if (keys.contains(splitKey(axis.key))) {
             throw Failure(message("bad_sweep", "%1 is given twice. Give all its values in one place.").arg(axis.key));
         }
         keys << splitKey(axis.key);
+    }
+}
+
+/// Throws a Failure if there are too many.
+qsizetype countCombinations(const QList<SweepAxis>& axes) {
+    double count = 1; // An integer could overflow.
+    for (const SweepAxis& axis : axes) {
         count *= static_cast<double>(axis.values.size());
     }
-    if (count > mostSweepRuns) {
+    if (count > maxSweepRuns) {
         throw Failure(
             message("sweep_too_large", "That makes %1 runs, and a sweep may have up to %2. Give fewer values.")
                 .arg(count)
-                .arg(mostSweepRuns));
+                .arg(maxSweepRuns));
     }
     return static_cast<qsizetype>(count);
 }
@@ -79,24 +101,33 @@ QList<SweepProblem> distinctProblems(const std::vector<SweepRun>& runs) {
     QList<SweepProblem> problems;
     for (const SweepRun& run : runs) {
         for (const Problem& problem : run.config.problems) {
-            const auto same = [&](const Problem& other) {
+            const auto isSameProblem = [&](const Problem& other) {
                 return other.key == problem.key && other.message.english() == problem.message.english();
             };
-            if (std::ranges::none_of(problems, same, &SweepProblem::problem)) {
-                const bool inAll = std::ranges::all_of(
-                    runs, [&](const SweepRun& other) { return std::ranges::any_of(other.config.problems, same); });
-                problems.append({problem, inAll ? QString() : run.label});
+            if (std::ranges::any_of(problems, isSameProblem, &SweepProblem::problem)) {
+                continue;
             }
+            const bool isInAllRuns = std::ranges::all_of(
+                runs, [&](const SweepRun& other) { return std::ranges::any_of(other.config.problems, isSameProblem); });
+            problems.append({.problem = problem, .label = isInAllRuns ? QString() : run.label});
         }
     }
-    std::ranges::stable_sort(problems, {}, [](const SweepProblem& one) { return one.problem.warning; });
+    std::ranges::stable_partition(problems, [](const SweepProblem& entry) { return !entry.problem.warning; });
     return problems;
 }
 
-bool differInNameAlone(const SweepRun& one, const SweepRun& other) {
-    QJsonObject settings = one.config.settings;
-    settings["name"] = other.config.settings["name"];
-    return settings == other.config.settings;
+bool differOnlyInName(const std::vector<SweepRun>& runs) {
+    const auto settingsWithoutName = [](const SweepRun& run) {
+        QJsonObject json = run.config.settings.json;
+        json.remove("name");
+        return json;
+    };
+    const QJsonObject first = settingsWithoutName(runs.front());
+    return std::ranges::all_of(runs, [&](const SweepRun& run) { return settingsWithoutName(run) == first; });
+}
+
+QString singleQuotedYaml(QString text) {
+    return "'" + text.replace('\'', "''") + "'";
 }
 
 } // namespace
@@ -116,31 +147,35 @@ SweepAxis SweepAxis::parse(const QString& text) {
     if (values.removeDuplicates() > 0) {
         throw Failure(message("bad_sweep", "%1 has the same value twice. Remove one.").arg(key));
     }
-    return {key, values};
+    return {.key = key, .values = values};
 }
 
 Sweep Sweep::over(const RunConfig& source, const QList<SweepAxis>& axes, const QStringList& overrides) {
-    const qsizetype count = countCombinations(axes, overrides);
-    const RunConfig common = overrides.isEmpty() ? source : readRunConfig(source.text, source.path, overrides);
+    checkSweepAxes(axes, overrides);
+    const qsizetype count = countCombinations(axes);
+    const QString baseName =
+        overrides.isEmpty() ? source.settings.name : readRunConfig(source.text, source.path, overrides).settings.name;
+
     Sweep sweep;
     sweep.runs.reserve(static_cast<size_t>(count));
     for (qsizetype number = 0; number < count; ++number) {
+        // The run's number is unravelled into one index for each axis, as for a row-major tensor.
         QStringList assignments = overrides;
-        QStringList words;
+        QStringList valueLabels;
         qsizetype stride = count;
         for (const SweepAxis& axis : axes) {
             stride /= axis.values.size();
             const qsizetype index = number / stride % axis.values.size();
             assignments << axis.key + "=" + axis.values[index];
-            words << axisLabel(axis, index);
+            valueLabels << axisValueLabel(axis, index);
         }
-        const QString name = common.settings["name"].toString() + " " + words.join(' ');
-        assignments << "name='" + QString(name).replace('\'', "''") + "'";
-        sweep.runs.push_back({words.join(' '), readRunConfig(source.text, source.path, assignments)});
+        const QString label = valueLabels.join(' ');
+        assignments << "name=" + singleQuotedYaml(baseName + " " + label);
+        sweep.runs.push_back({.label = label, .config = readRunConfig(source.text, source.path, assignments)});
     }
     sweep.problems = distinctProblems(sweep.runs);
-    if (sweep.isValid() && count > 1 &&
-        std::ranges::all_of(sweep.runs, [&](const SweepRun& run) { return differInNameAlone(run, sweep.runs[0]); })) {
+
+    if (sweep.isValid() && count > 1 && differOnlyInName(sweep.runs)) {
         throw Failure(message("sweep_no_effect", "These values have no effect on this run file, so all the runs would "
                                                  "be the same. Vary another setting."));
     }
@@ -148,8 +183,8 @@ Sweep Sweep::over(const RunConfig& source, const QList<SweepAxis>& axes, const Q
 }
 
 Sweep Sweep::overPolicies(const RunConfig& source, QList<SweepAxis> axes, QStringList overrides) {
-    const QJsonObject settings = readRunConfig(source.text, source.path, overrides).settings;
-    if (workloadKind(settings) == WorkloadKind::Script) {
+    const Settings settings = readRunConfig(source.text, source.path, overrides).settings;
+    if (!settings.workloadTraits().usesEngine) {
         throw Failure(message("sweep_no_effect", "A script keeps its own averaging, so it has no policy to compare. "
                                                  "Make it a Python workload first."));
     }
@@ -157,30 +192,39 @@ Sweep Sweep::overPolicies(const RunConfig& source, QList<SweepAxis> axes, QStrin
         throw Failure(message("sweep_no_effect", "One rank trains alone, so there is no policy to compare. Remove "
                                                  "ddp.mode."));
     }
-    if (valueAt(settings, "ddp.mode").isString()) { // It names a policy too. Its backend stays.
-        overrides << "ddp.mode=null" << "ddp.backend=" + valueAt(settings, "ddp.backend").toString("auto");
+    // `ddp.mode` names a backend and a policy in one word, such as nccl-sync. Only its backend is kept.
+    if (!settings.ddp.mode.isEmpty()) {
+        overrides << "ddp.mode=null";
+        overrides << QString("ddp.backend=") + spellingOf(settings.ddp.backend);
     }
-    axes.prepend({"ddp.policy", {"sync", "cadence", "async"}});
+    SweepAxis policies{.key = "ddp.policy"};
+    for (const char* policy : spellings(PolicyKind{})) {
+        policies.values << policy;
+    }
+    axes.prepend(policies);
     return over(source, axes, overrides);
 }
 
 bool Sweep::isValid() const {
-    return std::ranges::all_of(runs, &RunConfig::isValid, &SweepRun::config);
+    return std::ranges::all_of(runs, [](const SweepRun& run) { return run.config.isValid(); });
 }
 
 QueuedSweep queueSweep(const Launcher& launcher, const Sweep& sweep, bool installPackages) {
     if (!sweep.isValid()) {
         throw Failure(sweep.problems.first().problem.message);
     }
+    // If some run's code is too large to copy, this throws before anything is queued.
     for (const SweepRun& run : sweep.runs) {
-        snapshotFiles(run.config.settings); // To refuse before anything is queued.
+        planSnapshot(run.config.settings);
     }
+
+    constexpr qsizetype tagIdDigits = 6;
     QueuedSweep queued;
     queued.runs.reserve(sweep.runs.size());
     try {
         for (const SweepRun& run : sweep.runs) {
             queued.runs.push_back(launcher.start(run.config, {}, {.installPackages = installPackages, .queued = true}));
-            queued.tag = "sweep-" + queued.runs.front().id().left(6);
+            queued.tag = "sweep-" + queued.runs.front().id().left(tagIdDigits);
             changeTags(queued.runs.back(), {queued.tag}, {});
         }
     } catch (const std::exception& error) {

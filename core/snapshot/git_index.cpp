@@ -3,14 +3,40 @@
 #include <QDir>
 #include <QProcess>
 
+#include <optional>
+
 namespace paceline {
+namespace {
+
+/// Runs `git ls-files`. The names are relative to `folder`. The result has no value if git fails.
+std::optional<QStringList> listTrackedFiles(const QString& folder) {
+    constexpr int timeoutMilliseconds = 60'000;
+    // If Paceline is started from a git hook, these variables would point git at the hook's repository.
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const QString name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) {
+        environment.remove(name);
+    }
+    QProcess git;
+    git.setProcessEnvironment(environment);
+    // With fsmonitor off, `ls-files` runs no program that the repository names. It is then safe to list a repository
+    // that belongs to another user, as is usual in a container.
+    git.start("git", {"-C", folder, "-c", "core.fsmonitor=", "-c", "safe.directory=*", "ls-files", "-z"});
+    if (!git.waitForFinished(timeoutMilliseconds) || git.exitStatus() != QProcess::NormalExit || git.exitCode() != 0) {
+        return std::nullopt;
+    }
+    return QString::fromUtf8(git.readAllStandardOutput()).split(QChar(0), Qt::SkipEmptyParts);
+}
+
+} // namespace
 
 QStringList foldersFromRepository(const QString& folder) {
     QStringList folders{folder};
-    for (QDir above(folder); !above.exists(".git"); folders.prepend(above.path())) {
-        if (!above.cdUp()) {
+    QDir ancestor(folder);
+    while (!ancestor.exists(".git")) {
+        if (!ancestor.cdUp()) {
             return {};
         }
+        folders.prepend(ancestor.path());
     }
     return folders;
 }
@@ -19,19 +45,11 @@ bool GitIndex::read(const QString& folder) {
     if (foldersFromRepository(QFileInfo(folder).canonicalFilePath()).isEmpty()) {
         return true;
     }
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const QString name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) { // A git hook has these.
-        environment.remove(name);
-    }
-    QProcess git;
-    git.setProcessEnvironment(environment);
-    // Without its monitor, listing runs no program that the repository names. So it may be another user's, as is usual
-    // in a container.
-    git.start("git", {"-C", folder, "-c", "core.fsmonitor=", "-c", "safe.directory=*", "ls-files", "-z"});
-    if (!git.waitForFinished(60'000) || git.exitStatus() != QProcess::NormalExit || git.exitCode() != 0) {
+    const std::optional<QStringList> names = listTrackedFiles(folder);
+    if (!names) {
         return false;
     }
-    for (const QString& name : QString::fromUtf8(git.readAllStandardOutput()).split(QChar(0), Qt::SkipEmptyParts)) {
+    for (const QString& name : *names) {
         files_.insert(folder + "/" + name);
         for (qsizetype slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
             folders_.insert(folder + "/" + name.first(slash));

@@ -5,21 +5,24 @@
 
 namespace paceline {
 
-/// The files that git tracks, by their absolute paths. A submodule counts as one of them.
+/// The files that git tracks, as `git ls-files` lists them. A snapshot takes a tracked file even if a .gitignore
+/// matches it, just as git does. Paths are absolute, and a submodule counts as one tracked file.
 class GitIndex {
 public:
-    /// Adds those below `folder`, if it lies in a repository. Returns false if it does, and git can't list them.
+    /// Adds the tracked files below `folder`. A folder that is in no repository adds nothing. Returns false if the
+    /// folder is in a repository but git can't list its files.
     bool read(const QString& folder);
 
     [[nodiscard]] bool tracks(const QString& path) const { return files_.contains(path); }
-    [[nodiscard]] bool tracksIn(const QString& folder) const { return folders_.contains(folder); }
+    [[nodiscard]] bool tracksAnythingIn(const QString& folder) const { return folders_.contains(folder); }
 
 private:
     QSet<QString> files_;
-    QSet<QString> folders_;
+    QSet<QString> folders_; ///< Each folder that has a tracked file somewhere below it.
 };
 
-/// The folders from the top of its repository down to `folder` itself. Empty if it lies in none.
+/// Lists the folders from the top of the repository down to `folder` itself. The list is empty if `folder` is in no
+/// repository.
 QStringList foldersFromRepository(const QString& folder);
 
 } // namespace paceline

@@ -4,40 +4,43 @@
 
 namespace paceline {
 
-QJsonObject projectModulesOf(const QJsonArray& facts) {
-    QJsonObject all;
-    for (const QJsonValue host : facts) {
-        const QJsonObject own = host["project_modules"].toObject();
-        for (const QString& name : own.keys()) {
-            if (!all.contains(name) || !host["remote"].toBool()) {
-                all[name] = own[name];
+std::map<QString, QString> mergeProjectModules(const std::vector<HostFacts>& hosts) {
+    std::map<QString, QString> modules;
+    for (const HostFacts& host : hosts) {
+        for (const auto& [name, placeInSnapshot] : host.projectModules) {
+            if (!modules.contains(name) || !host.remote) {
+                modules[name] = placeInSnapshot;
             }
         }
     }
-    return all;
+    return modules;
 }
 
-std::optional<Incident> stringHashesDiffer(const QJsonArray& facts) {
-    QJsonObject older;
-    QJsonObject newer;
-    for (const QJsonValue host : facts) {
-        if (const auto version = QVersionNumber::fromString(host["python_version"].toString()); !version.isNull()) {
-            (version < QVersionNumber(3, 11) ? older : newer) = host.toObject();
+std::optional<IncidentEvent> stringHashWarning(const std::vector<HostFacts>& hosts) {
+    const HostFacts* older = nullptr;
+    const HostFacts* newer = nullptr;
+    for (const HostFacts& host : hosts) {
+        const auto version = QVersionNumber::fromString(host.pythonVersion);
+        if (version.isNull()) {
+            continue;
+        }
+        if (version < QVersionNumber(3, 11)) {
+            older = &host;
+        } else {
+            newer = &host;
         }
     }
-    if (older.isEmpty() || newer.isEmpty()) {
+    if (older == nullptr || newer == nullptr) {
         return std::nullopt;
     }
-    return Incident{
-        "hashes_differ",
-        {},
-        older.value("name").toString(),
+    const Message text =
         message("hashes_differ",
                 "It has Python %1, and %2 has %3. They put a set of strings in different orders, so classes that are "
                 "numbered from a set would differ. Sort such a set, or use Python 3.11 or newer on every host.")
-            .arg(older.value("python_version").toString())
-            .arg(newer.value("name").toString())
-            .arg(newer.value("python_version").toString())};
+            .arg(older->pythonVersion)
+            .arg(newer->name)
+            .arg(newer->pythonVersion);
+    return IncidentEvent{.kind = "hashes_differ", .host = older->name, .message = text};
 }
 
 } // namespace paceline

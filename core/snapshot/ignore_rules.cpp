@@ -1,6 +1,6 @@
 #include "core/snapshot/ignore_rules.h"
 
-#include "core/runfile/yaml/text_encoding.h"
+#include "core/base/text.h"
 #include "core/support/files.h"
 
 #include <QFileInfo>
@@ -11,72 +11,120 @@
 namespace paceline {
 namespace {
 
-QString expressionOf(const QString& pattern) {
-    static const QRegularExpression token(R"((?<![^/])\*\*(/|\z)|\*+|\?|\[[^\]]+\]|\\?.)");
+/// The regular expression for any number of folders, including none.
+constexpr const char* anyFoldersExpression = "(?:.*/)?";
+
+/// Translates one token of a glob, other than a ** that is a whole path component, into a regular expression.
+QString globTokenToExpression(const QString& token) {
+    if (token.startsWith('*')) {
+        return "[^/]*";
+    }
+    if (token == "?") {
+        return "[^/]";
+    }
+    if (token.startsWith("[!")) {
+        return "[^/" + token.mid(2);
+    }
+    if (token.startsWith('[') && token.size() > 1) {
+        return token;
+    }
+    return QRegularExpression::escape(token.startsWith('\\') ? token.mid(1) : token);
+}
+
+QString globToExpression(const QString& glob) {
+    // A token is ** as a whole path component, a run of stars, ?, a [set], or one character that may be escaped.
+    static const QRegularExpression tokens(R"((?<![^/])\*\*(/|\z)|\*+|\?|\[[^\]]+\]|\\?.)");
     QString expression;
-    for (const QRegularExpressionMatch& match : token.globalMatch(pattern)) {
-        const QString part = match.captured();
-        if (match.hasCaptured(1)) {
-            expression += part.endsWith('/') ? "(?:.*/)?" : ".*";
-        } else if (part.startsWith('*') || part == "?") {
-            expression += part == "?" ? "[^/]" : "[^/]*";
-        } else if (part.startsWith('[') && part.size() > 1) {
-            expression += part.startsWith("[!") ? "[^/" + part.mid(2) : part;
+    for (const QRegularExpressionMatch& match : tokens.globalMatch(glob)) {
+        const QString token = match.captured();
+        const bool isDoubleStar = match.hasCaptured(1);
+        if (isDoubleStar) {
+            expression += token.endsWith('/') ? anyFoldersExpression : ".*";
         } else {
-            expression += QRegularExpression::escape(part.startsWith('\\') ? part.mid(1) : part);
+            expression += globTokenToExpression(token);
         }
     }
     return expression;
 }
 
+/// The part of a glob before its first wildcard. A glob without wildcards is returned whole, as a folder.
+QString literalStartOf(const QString& glob, bool anyDepth) {
+    static const QRegularExpression wildcard(R"([*?\[\\])");
+    const qsizetype firstWildcard = glob.indexOf(wildcard);
+    if (firstWildcard < 0) {
+        return glob + "/";
+    }
+    return anyDepth ? QString() : glob.first(firstWildcard);
+}
+
+IgnoreRules::Rule compileIgnoreRule(const QString& pattern, const QString& folder) {
+    IgnoreRules::Rule rule{
+        .pattern = pattern, .folder = folder, .foldersOnly = pattern.endsWith('/'), .negated = pattern.startsWith('!')};
+    QString glob = pattern;
+    if (rule.foldersOnly) {
+        glob.chop(1);
+    }
+    if (rule.negated) {
+        glob.remove(0, 1);
+    }
+    rule.anyDepth = !glob.contains('/');
+    if (glob.startsWith('/')) {
+        glob.remove(0, 1);
+    } else if (glob.startsWith("./")) {
+        glob.remove(0, 2);
+    }
+
+    const QString start = QRegularExpression::escape(folder + "/") + (rule.anyDepth ? anyFoldersExpression : "");
+    rule.expression.setPattern(QRegularExpression::anchoredPattern(start + globToExpression(glob)));
+    rule.literalPrefix = folder + "/" + literalStartOf(glob, rule.anyDepth);
+    return rule;
+}
+
 } // namespace
 
 void IgnoreRules::add(const QStringList& patterns, const QString& folder) {
-    static const QRegularExpression trailingSpace(R"((?<!\\)\s+\z)");
-    static const QRegularExpression wildcard(R"([*?\[\\])");
+    static const QRegularExpression unescapedTrailingSpace(R"((?<!\\)\s+\z)");
     for (QString pattern : patterns) {
-        if (pattern.remove(trailingSpace).isEmpty() || pattern.startsWith('#')) {
+        pattern.remove(unescapedTrailingSpace);
+        if (pattern.isEmpty() || pattern.startsWith('#')) {
             continue;
         }
-        Rule rule{pattern, folder, {}, {}, pattern.endsWith('/'), pattern.startsWith('!')};
-        pattern = pattern.chopped(rule.foldersOnly ? 1 : 0).mid(rule.negated ? 1 : 0);
-        const QString anywhere = pattern.contains('/') ? "" : "(?:.*/)?";
-        pattern = pattern.mid(pattern.startsWith('/') ? 1 : pattern.startsWith("./") ? 2 : 0);
-        rule.paths.setPattern(QRegularExpression::anchoredPattern(QRegularExpression::escape(folder + "/") + anywhere +
-                                                                  expressionOf(pattern)));
-        const qsizetype fixed = anywhere.isEmpty() ? pattern.indexOf(wildcard) : pattern.contains(wildcard) ? 0 : -1;
-        rule.fixedStart = folder + "/" + (fixed < 0 ? pattern + "/" : pattern.first(fixed));
-        rule.anyDepth = !anywhere.isEmpty();
-        if (rule.paths.isValid()) {
+        const Rule rule = compileIgnoreRule(pattern, folder);
+        if (rule.expression.isValid()) {
             rules_.append(rule);
         }
     }
 }
 
-void IgnoreRules::addFileOf(const QString& folder) {
-    if (const QFileInfo file(folder + "/.gitignore"); file.isFile() && file.isReadable()) {
-        add(decodeText(readFile(file.filePath(), 1 << 20)).text.split('\n'), folder);
+void IgnoreRules::addGitignoreOf(const QString& folder) {
+    constexpr qint64 maxBytes = 1 << 20;
+    const QFileInfo file(folder + "/.gitignore");
+    if (file.isFile() && file.isReadable()) {
+        // git accepts any bytes in this file, so one that isn't valid UTF-8 is no error here either.
+        const std::string text = plainText(readFile(file.filePath(), maxBytes).toStdString());
+        add(QString::fromStdString(text).split('\n'), folder);
     }
 }
 
 const IgnoreRules::Rule* IgnoreRules::ruleFor(const QString& path, bool isFolder) const {
     for (const Rule& rule : std::views::reverse(rules_)) {
-        if ((isFolder || !rule.foldersOnly) && path.contains(rule.paths)) {
+        if ((isFolder || !rule.foldersOnly) && path.contains(rule.expression)) {
             return &rule;
         }
     }
     return nullptr;
 }
 
-bool IgnoreRules::names(const QString& folder) const {
+bool IgnoreRules::spellsOut(const QString& folder) const {
     return std::ranges::any_of(
-        rules_, [&](const Rule& rule) { return !rule.negated && rule.fixedStart.startsWith(folder + "/"); });
+        rules_, [&](const Rule& rule) { return !rule.negated && rule.literalPrefix.startsWith(folder + "/"); });
 }
 
 bool IgnoreRules::mayMatchIn(const QString& folder) const {
-    return names(folder) || std::ranges::any_of(rules_, [&](const Rule& rule) {
-               return !rule.negated && (rule.anyDepth || folder.startsWith(rule.fixedStart));
-           });
+    const auto reachesByWildcard = [&](const Rule& rule) {
+        return !rule.negated && (rule.anyDepth || folder.startsWith(rule.literalPrefix));
+    };
+    return spellsOut(folder) || std::ranges::any_of(rules_, reachesByWildcard);
 }
 
 } // namespace paceline

@@ -5,28 +5,32 @@
 
 namespace paceline {
 
-/// Patterns as in a .gitignore file.
+/// Matches paths against patterns in the syntax of .gitignore. It serves for the project's .gitignore files, and for
+/// the settings `workload.runtime.include` and `workload.runtime.exclude`. All paths are absolute.
 class IgnoreRules {
 public:
+    /// One pattern, compiled to a regular expression.
     struct Rule {
-        QString pattern; ///< As it was written.
-        QString folder;
-        QString fixedStart; ///< The path that the pattern spells out, up to its first wildcard.
-        QRegularExpression paths;
-        bool foldersOnly = false;
-        bool negated = false;
-        bool anyDepth = false; ///< It has no slash, so it matches in any folder.
+        QString pattern = {}; ///< The pattern as it was written.
+        QString folder = {};  ///< The pattern applies to what lies below this folder.
+        /// The path that the pattern spells out before its first wildcard. For docs/*.md it is FOLDER/docs/.
+        QString literalPrefix = {};
+        QRegularExpression expression = {};
+        bool foldersOnly = false; ///< The pattern ends in a slash.
+        bool negated = false;     ///< The pattern starts with !, so it undoes earlier matches.
+        bool anyDepth = false;    ///< The pattern has no slash before its end, so it matches in any subfolder.
     };
 
-    /// The patterns are about what lies below `folder`. Later ones win.
+    /// Adds patterns that apply below `folder`. Blank lines, comments and invalid patterns are skipped.
     void add(const QStringList& patterns, const QString& folder);
-    /// Those of the folder's .gitignore, if it has one.
-    void addFileOf(const QString& folder);
+    /// Adds the patterns of the folder's .gitignore, if it has one.
+    void addGitignoreOf(const QString& folder);
 
-    /// The rule that decides about the path, which may be a negated one. Null if there is none.
+    /// Returns the last rule that matches the path, which may be a negated one. The result is null if none matches.
     [[nodiscard]] const Rule* ruleFor(const QString& path, bool isFolder) const;
-    /// Whether a pattern spells out this folder, or something in it.
-    [[nodiscard]] bool names(const QString& folder) const;
+    /// Whether some pattern names this folder, or something in it, without using a wildcard to get there.
+    [[nodiscard]] bool spellsOut(const QString& folder) const;
+    /// Whether some pattern could match a path in this folder. If not, the folder need not be searched.
     [[nodiscard]] bool mayMatchIn(const QString& folder) const;
 
 private:

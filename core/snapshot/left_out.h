@@ -1,17 +1,16 @@
 #pragma once
 
-// Tells the user what the snapshot lacks: at launch, and when the code fails for want of it.
+// Tells the user which of the project's files a snapshot leaves out, and why.
 
-#include "core/runs/state/run_state.h"
 #include "core/snapshot/snapshot.h"
 
 namespace paceline {
 
-/// The largest folders and files. Empty if nothing was left out that the code might read.
+/// Names the largest folders and files that were left out, for a notice at launch. The result is empty if nothing was
+/// left out that the user's code might read.
 std::optional<Message> leftOutSummary(const Snapshot& snapshot);
 
-/// If a rank's error or the end of its log names a file, folder or module that wasn't copied, adds why, and the remedy.
-/// Returns whether that is surely the cause, so that another attempt would fail too.
-bool explainMissingFile(Incident& failure, const RunDirectory& run, const QJsonObject& settings);
+/// Says why `path` was not copied, and how to have it copied.
+Message whyLeftOut(const Snapshot& snapshot, const QString& path, const LeftOut::Cause& cause);
 
 } // namespace paceline

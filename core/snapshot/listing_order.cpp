@@ -10,8 +10,11 @@
 namespace paceline {
 namespace {
 
-QSet<QByteArray> entrySet(const QByteArray& entries) {
-    const QByteArrayList names = entries.isEmpty() ? QByteArrayList() : entries.split('/');
+QSet<QByteArray> entrySet(const QByteArray& joinedEntries) {
+    if (joinedEntries.isEmpty()) {
+        return {};
+    }
+    const QByteArrayList names = joinedEntries.split('/');
     return {names.begin(), names.end()};
 }
 
@@ -21,15 +24,16 @@ QByteArrayList sortedEntries(const QSet<QByteArray>& entries) {
     return names;
 }
 
+/// Rearranges one folder's `entries`. Those that `earlier` has come first, in its order. The rest follow by name.
 QByteArray inEarlierOrder(const QByteArray& entries, const QByteArray& earlier) {
-    QSet<QByteArray> fresh = entrySet(entries);
+    QSet<QByteArray> remaining = entrySet(entries);
     QByteArrayList names;
     for (const QByteArray& name : earlier.split('/')) {
-        if (fresh.remove(name)) {
+        if (remaining.remove(name)) {
             names << name;
         }
     }
-    return (names + sortedEntries(fresh)).join('/');
+    return (names + sortedEntries(remaining)).join('/');
 }
 
 } // namespace
@@ -51,27 +55,31 @@ void ListingOrder::update(const QString& file) const {
     const ListingOrder earlier = read(file);
     QByteArray bytes;
     for (const auto& [folder, entries] : folders.asKeyValueRange()) {
-        const QByteArray before = earlier.folders.value(folder, entries);
-        bytes += folder + '\0' + (before == entries ? entries : inEarlierOrder(entries, before)) + '\0';
+        const QByteArray earlierEntries = earlier.folders.value(folder, entries);
+        const QByteArray ordered = earlierEntries == entries ? entries : inEarlierOrder(entries, earlierEntries);
+        bytes += folder + '\0' + ordered + '\0';
     }
     writeFile(file, bytes);
 }
 
 QStringList ListingOrder::differences(const ListingOrder& other) const {
-    constexpr qsizetype mostNamed = 5;
+    constexpr qsizetype maxNames = 5;
     QStringList found;
     for (const auto& [folder, entries] : folders.asKeyValueRange()) {
-        const QByteArray theirs = other.folders.value(folder, entries);
-        if (theirs == entries || found.size() >= mostNamed) {
+        if (found.size() >= maxNames) {
+            break;
+        }
+        const QByteArray otherEntries = other.folders.value(folder, entries);
+        if (otherEntries == entries) {
             continue;
         }
-        const QSet<QByteArray> one = entrySet(entries);
-        const QSet<QByteArray> two = entrySet(theirs);
-        for (const QByteArray& name : sortedEntries((one - two) + (two - one))) {
+        const QSet<QByteArray> ours = entrySet(entries);
+        const QSet<QByteArray> theirs = entrySet(otherEntries);
+        for (const QByteArray& name : sortedEntries((ours - theirs) + (theirs - ours))) {
             found << QString::fromUtf8(folder.isEmpty() ? name : folder + '/' + name);
         }
     }
-    return found.mid(0, mostNamed);
+    return found.mid(0, maxNames);
 }
 
 } // namespace paceline

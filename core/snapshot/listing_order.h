@@ -1,23 +1,33 @@
 #pragma once
 
-// The order in which a run's ranks list the entries of each folder. paceline/project/listing.py reads the files.
+// Makes `os.listdir` give the same order on every rank, although each file system has an order of its own.
+//
+// Code such as `classes = os.listdir(root)` would otherwise number the classes differently on each host. So the order
+// on this machine is recorded in a file, and a `sitecustomize` module in each rank replays it: see
+// paceline/project/listing.py. Sorting would be simpler, but would number the classes differently from the user's own
+// programs.
 
 #include "core/runs/directory/run_directory.h"
 
 #include <QMap>
+#include <QStringList>
 
 namespace paceline {
 
+/// The order of the entries in each folder of a tree. Its file has each folder's name and then its entries, with a NUL
+/// after both. Names stay bytes, since they need not be valid UTF-8.
 struct ListingOrder {
-    /// By a folder's name, which is empty for the top, its entries with a slash between them.
-    QMap<QByteArray, QByteArray> folders;
+    /// Maps a folder's relative path, which is empty for the top folder, to its entries joined by slashes.
+    QMap<QByteArray, QByteArray> folders = {};
 
     static ListingOrder fromBytes(const QByteArray& bytes);
-    /// Empty if there is no such file.
+    /// The result is empty if there is no such file.
     static ListingOrder read(const QString& file);
-    /// Entries that the file has already keep their order there, and new ones follow by name.
+
+    /// Writes this order to `file`. Entries that the file already has keep their order there, so that a resumed run
+    /// sees what its first launch saw. New entries follow them, sorted by name.
     void update(const QString& file) const;
-    /// The first few entries that only one of the two has, in folders that both have.
+    /// Returns the first few entries that only one of the two orders has, looking only at folders that both have.
     [[nodiscard]] QStringList differences(const ListingOrder& other) const;
 };
 

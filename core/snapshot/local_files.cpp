@@ -1,23 +1,23 @@
 #include "core/snapshot/local_files.h"
 
 #include "core/snapshot/snapshot.h"
-#include "core/support/files.h"
-
-#include <QJsonArray>
 
 namespace paceline {
 namespace {
 
-/// Empty if every host is an SSH host with data of its own.
-QString localDataRoot(const QJsonObject& settings) {
-    QString root;
-    for (const QJsonValue host : valueAt(settings, "cluster.hosts").toArray()) {
-        if (!host["data_root"].isString()) {
-            return valueAt(settings, "workload.dataset.root").toString();
+/// The data on this machine that the run uses: `workload.dataset.root` if any host gets that, or else the first local
+/// host's `data_root`. It is empty if every host is an SSH host with data of its own.
+QString localDataRoot(const Settings& settings) {
+    QString firstLocalRoot;
+    for (const HostSpec& host : settings.cluster.hosts) {
+        if (host.dataRoot.isEmpty()) {
+            return settings.workload.dataset.root;
         }
-        root = root.isEmpty() && !host["ssh"].isString() ? host["data_root"].toString() : root;
+        if (firstLocalRoot.isEmpty() && !host.isRemote()) {
+            firstLocalRoot = host.dataRoot;
+        }
     }
-    return root;
+    return firstLocalRoot;
 }
 
 } // namespace
@@ -25,10 +25,12 @@ QString localDataRoot(const QJsonObject& settings) {
 LocalFiles::Data LocalFiles::data(const QString& root, const QString& format, const Access& access) {
     const std::lock_guard lock(mutex_);
     if (!data_) {
-        Agent here({}, access);
-        const DataListing listing = DataListing::of(here, root, format);
-        const Manifest manifest = listing.manifest(here);
-        data_ = {listing, manifest, format.isEmpty() ? FolderTree::ofData(here, root, manifest) : FolderTree{manifest}};
+        Agent localAgent(HostSpec{}, access);
+        const DataListing listing = DataListing::of(localAgent, root, format);
+        const Manifest manifest = listing.manifest(localAgent);
+        const FolderTree tree =
+            format.isEmpty() ? FolderTree::scanDataFolder(localAgent, root, manifest) : FolderTree{.files = manifest};
+        data_ = Data{.listing = listing, .manifest = manifest, .tree = tree};
     }
     return *data_;
 }
@@ -36,29 +38,31 @@ LocalFiles::Data LocalFiles::data(const QString& root, const QString& format, co
 FolderTree LocalFiles::code(const RunDirectory& run) {
     const std::lock_guard lock(mutex_);
     if (!code_) {
-        code_ = FolderTree::ofFolder(run.code());
+        code_ = FolderTree::scanLocalFolder(run.code());
     }
     return *code_;
 }
 
-QString LocalFiles::addPackage(const RunDirectory& run, const QJsonObject& settings, const QString& path) {
+QString LocalFiles::addPackage(const RunDirectory& run, const Settings& settings, const QString& path) {
     const std::lock_guard lock(mutex_);
     code_.reset();
     return paceline::addPackage(settings, path, run.code());
 }
 
-LocalFiles::DataOrder LocalFiles::dataOrder(const RunDirectory& run, const QJsonObject& settings, const Access& access,
-                                            const DataOrder& own) {
+LocalFiles::DataOrder LocalFiles::dataOrder(const RunDirectory& run, const Settings& settings, const Access& access,
+                                            const DataOrder& hostOrder) {
     const std::lock_guard lock(mutex_);
     if (!dataOrder_) {
-        DataOrder found = own;
-        if (const QString root = localDataRoot(settings); !root.isEmpty()) {
-            Agent here({}, access);
-            found = {ListingOrder::fromBytes(listingOrderOf(here, root)), root, {}};
+        DataOrder chosen = hostOrder;
+        const QString localRoot = localDataRoot(settings);
+        if (!localRoot.isEmpty()) {
+            Agent localAgent(HostSpec{}, access);
+            chosen.order = ListingOrder::fromBytes(fetchListingOrder(localAgent, localRoot));
+            chosen.place = localRoot;
         }
-        found.changed = found.order.differences(ListingOrder::read(dataOrderFile(run)));
-        found.order.update(dataOrderFile(run));
-        dataOrder_ = found;
+        chosen.changed = chosen.order.differences(ListingOrder::read(dataOrderFile(run)));
+        chosen.order.update(dataOrderFile(run));
+        dataOrder_ = chosen;
     }
     return *dataOrder_;
 }

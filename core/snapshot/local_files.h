@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/contract/settings.h"
 #include "core/hosts/folders.h"
 #include "core/snapshot/listing_order.h"
 
@@ -7,31 +8,38 @@
 
 namespace paceline {
 
-/// This machine's code and data, read once however many hosts get them. Safe on any thread.
+/// Describes the code and data on this machine that an attempt sends to its hosts.
+///
+/// Each host is set up on a thread of its own. The first thread that asks scans and hashes the files, and the others
+/// get its result. All methods are thread-safe.
 class LocalFiles {
 public:
+    /// The data set on this machine.
     struct Data {
-        DataListing listing;
-        Manifest manifest; ///< Of the files that the data's hash covers.
-        FolderTree tree;   ///< What a host is sent.
+        DataListing listing = {};
+        Manifest manifest = {}; ///< The files that the data's hash covers.
+        FolderTree tree = {};   ///< What is sent to a host.
     };
 
-    /// Without a `format`, the tree has all that the user's code could find there.
-    Data data(const QString& root, const QString& format, const Access& access);
-    FolderTree code(const RunDirectory& run);
-    /// Returns the name that the package at `path` has in the run's snapshot.
-    QString addPackage(const RunDirectory& run, const QJsonObject& settings, const QString& path);
-
+    /// The order in which some host lists the data's folders.
     struct DataOrder {
-        ListingOrder order;
-        QString place;       ///< Where it was found.
-        QStringList changed; ///< Some of the entries that have come or gone since the last attempt.
+        ListingOrder order = {};
+        QString place = {};       ///< Where the data was listed, for use in messages.
+        QStringList changed = {}; ///< Some of the entries that have come or gone since the last attempt.
     };
 
-    /// Settles the order in which all ranks list the data, and writes it into the run directory. It is that of this
-    /// machine's data if the run uses it. Otherwise it is that of the first host to ask, which is `own`.
-    DataOrder dataOrder(const RunDirectory& run, const QJsonObject& settings, const Access& access,
-                        const DataOrder& own);
+    /// With a `format`, the tree has only the files that the format reads. Without one, the user's code reads the data,
+    /// so the tree has everything in the folder.
+    Data data(const QString& root, const QString& format, const Access& access);
+    /// The files of the run's snapshot.
+    FolderTree code(const RunDirectory& run);
+    /// Copies the package at `path` into the run's snapshot, and returns its name there.
+    QString addPackage(const RunDirectory& run, const Settings& settings, const QString& path);
+
+    /// Decides in which order all ranks list the data, and writes that into the run directory. If the run uses data on
+    /// this machine, its order is taken. Otherwise the first host that asks decides, with its `hostOrder`.
+    DataOrder dataOrder(const RunDirectory& run, const Settings& settings, const Access& access,
+                        const DataOrder& hostOrder);
 
 private:
     std::mutex mutex_;

@@ -1,99 +1,131 @@
 #include "core/snapshot/project_walk.h"
 
-#include "core/snapshot/git_index.h"
-#include "core/snapshot/ignore_rules.h"
+#include "core/snapshot/copy_rules.h"
 #include "core/support/files.h"
 #include "core/support/number_text.h"
 
 #include <QDir>
 #include <QDirIterator>
-#include <QJsonArray>
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 
 namespace paceline {
 namespace {
 
-/// In the file system's own order.
-std::vector<std::string> namesIn(const QString& folder) {
+/// Lists a folder in the file system's own order, as `os.listdir` does. An error ends the list.
+std::vector<std::string> listInFileSystemOrder(const QString& folder) {
     std::vector<std::string> names;
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(toPath(folder), error), end; !error && entry != end;
-         entry.increment(error)) {
+    std::filesystem::directory_iterator entry(toPath(folder), error);
+    while (!error && entry != std::filesystem::directory_iterator()) {
         names.push_back(entry->path().filename().string());
+        entry.increment(error);
     }
     return names;
 }
 
-bool holdsFiles(const QString& folder) {
+bool hasAnyFileBelow(const QString& folder) {
     return QDirIterator(folder, QDir::Files | QDir::Hidden, QDirIterator::Subdirectories).hasNext();
 }
 
-/// setuptools-scm and its like write this file into a package, which then imports it, and git is told to ignore it.
-bool isGeneratedVersion(const QFileInfo& file) {
-    return QStringList{"_version.py", "version.py", "__version__.py"}.contains(file.fileName()) &&
-           file.dir().exists("__init__.py");
-}
-
+/// A depth-first walk that follows symbolic links, and collects its findings in a Snapshot.
 class ProjectWalk {
-    using Cause = LeftOut::Cause;
-    using enum LeftOut::Reason;
-
-    /// What holds for all that is in a folder.
-    struct Within {
-        IgnoreRules rules;
-        QStringList realPaths = {}; ///< Of the folders that led to it, and last its own.
-        std::optional<Cause> cause = {};
-        bool isIncluded = false;
-        bool isMachineMade = false;
-    };
-
 public:
-    ProjectWalk(const QJsonObject& settings, const QList<SnapshotRoot>& roots) {
-        snapshot.roots = roots;
-        const auto real = [](const QJsonValue& path) { return QFileInfo(path.toString()).canonicalFilePath(); };
-        data_ << real(valueAt(settings, "workload.dataset.root"));
-        for (const QJsonValue host : valueAt(settings, "cluster.hosts").toArray()) {
-            data_ << (host["ssh"].isString() ? QString() : real(host["data_root"]));
-        }
-        weights_ = real(valueAt(settings, "training.init_from"));
-        runs_ = {real(valueAt(settings, "output.dir")), real(dataFolder())};
-        for (const SnapshotRoot& root : roots) {
-            excluded_.add(valueAt(settings, "workload.runtime.exclude").toVariant().toStringList(), root.path);
-            included_.add(valueAt(settings, "workload.runtime.include").toVariant().toStringList(), root.path);
-        }
-        for (const SnapshotRoot& root : roots) {
-            Within within{{}, {real(root.path)}};
-            const QStringList above = foldersFromRepository(root.path);
-            std::ranges::for_each(above.mid(0, above.size() - 1),
-                                  [&](const QString& folder) { within.rules.addFileOf(folder); });
-            readIndex(root.path);
-            enter(root.path, within);
-        }
-        if (const QString script = valueAt(settings, "workload.script.path").toString();
-            !snapshot.nameOf(script).isEmpty()) {
-            add(QFileInfo(script));
-        }
-        if (bytes_ > largestSnapshotBytes) {
-            refuse();
-        }
-        // One root may lie within another.
-        QSet<QString> seen;
-        snapshot.leftOut.removeIf([&](const LeftOut& one) {
-            const qsizetype before = seen.size();
-            seen.insert(one.path);
-            return seen.size() == before || snapshot.files.contains(snapshot.nameOf(one.path)) ||
-                   std::ranges::count(roots, one.path, &SnapshotRoot::path) > 0;
-        });
+    ProjectWalk(const Settings& settings, const QList<SnapshotRoot>& roots)
+        : rules_(settings, roots), script_(settings.workload.script.path) {
+        snapshot_.roots = roots;
     }
 
-    Snapshot snapshot;
+    Snapshot run() {
+        for (const SnapshotRoot& root : snapshot_.roots) {
+            visitRoot(root.path);
+        }
+        // The script is copied whatever the rules say.
+        if (!snapshot_.nameOf(script_).isEmpty()) {
+            addFile(QFileInfo(script_));
+        }
+        if (totalBytes_ > maxSnapshotBytes) {
+            throwTooLarge();
+        }
+        removeWrongLeftOutEntries();
+        return snapshot_;
+    }
 
 private:
-    void readIndex(const QString& folder) {
-        if (!index_.read(folder)) {
-            snapshot.warnings.push_back(
+    void visitRoot(const QString& root) {
+        // The .gitignore files of the folders above the root, up to the top of its repository, apply to it too.
+        FolderScope scope;
+        const QStringList ancestors = foldersFromRepository(root);
+        for (qsizetype index = 0; index + 1 < ancestors.size(); ++index) {
+            scope.gitignore.addGitignoreOf(ancestors[index]);
+        }
+        readGitIndex(root);
+        visitEntries(root, QFileInfo(root).canonicalFilePath(), scope);
+    }
+
+    /// Adds the folder, and visits all that it holds. Returns whether any file in it is copied.
+    bool visitEntries(const QString& folder, const QString& realFolder, FolderScope scope) {
+        const qsizetype filesBefore = filesAccepted_;
+        const std::vector<std::string> names = listInFileSystemOrder(folder);
+        addFolder(folder, names);
+        scope.gitignore.addGitignoreOf(folder);
+        openFolders_.append(realFolder);
+        for (const std::string& name : names) {
+            const QFileInfo entry(folder + "/" + QString::fromStdString(name));
+            const QString realPath =
+                entry.isSymLink() ? entry.canonicalFilePath() : realFolder + "/" + entry.fileName();
+            const bool isBrokenLinkOrCycle = realPath.isEmpty() || openFolders_.contains(realPath);
+            if (isBrokenLinkOrCycle || name == "__pycache__" || (name == ".git" && entry.isDir())) {
+                continue;
+            }
+            if (rules_.isData(realPath)) {
+                snapshot_.dataLinks << snapshot_.nameOf(entry.filePath());
+            } else if (entry.isDir()) {
+                visitFolder(entry, realPath, scope);
+            } else {
+                visitFile(entry, realPath, scope);
+            }
+        }
+        openFolders_.removeLast();
+        return filesAccepted_ > filesBefore;
+    }
+
+    void visitFile(const QFileInfo& file, const QString& realPath, const FolderScope& parent) {
+        if (const std::optional<LeftOut::Cause> cause = rules_.judgeFile(file, realPath, parent)) {
+            snapshot_.leftOut.append({.path = file.filePath(), .cause = *cause, .bytes = file.size()});
+        } else {
+            addFile(file);
+        }
+    }
+
+    void visitFolder(const QFileInfo& folder, const QString& realPath, const FolderScope& parent) {
+        const QString path = folder.filePath();
+        const CopyRules::FolderVerdict verdict = rules_.judgeFolder(folder, realPath, parent);
+        if (!verdict.scope.leftOutBy) {
+            // The listing of the outer repository reaches neither into a submodule nor through a symbolic link.
+            if (folder.isSymLink() || QDir(path).exists(".git")) {
+                readGitIndex(path);
+            }
+            visitEntries(path, realPath, verdict.scope);
+            return;
+        }
+
+        const qsizetype leftOutBefore = snapshot_.leftOut.size();
+        const qsizetype foldersBefore = snapshot_.folders.size();
+        const bool hasCopiedFiles = verdict.mustSearch && visitEntries(path, realPath, verdict.scope);
+        if (!hasCopiedFiles) {
+            // The folder is recorded once as a whole, in place of all that the search has recorded inside it.
+            snapshot_.leftOut.resize(leftOutBefore);
+            snapshot_.folders.resize(foldersBefore);
+            leaveFolderOut(path, *verdict.scope.leftOutBy);
+        }
+    }
+
+    void readGitIndex(const QString& folder) {
+        if (!rules_.readGitIndex(folder)) {
+            snapshot_.warnings.push_back(
                 message("no_git", "git could not list the files of %1, so all that .gitignore matches is left out, "
                                   "even if git tracks it. Make 'git ls-files' work there, or name those files in "
                                   "workload.runtime.include.")
@@ -101,175 +133,97 @@ private:
         }
     }
 
+    void addFile(const QFileInfo& file) {
+        ++filesAccepted_;
+        const QString name = snapshot_.nameOf(file.filePath());
+        if (!snapshot_.files.contains(name)) {
+            snapshot_.files[name] = file.filePath();
+            filesBySize_.emplace(file.size(), file.filePath());
+            totalBytes_ += file.size();
+        }
+        if (snapshot_.files.size() > maxSnapshotFiles) {
+            throwTooLarge();
+        }
+    }
+
+    /// Adds the folder itself, and records the order of its entries.
     void addFolder(const QString& folder, const std::vector<std::string>& entries) {
-        const QString name = snapshot.nameOf(folder);
-        QByteArrayList names;
-        std::ranges::transform(entries, std::back_inserter(names), QByteArray::fromStdString);
-        snapshot.folders << name;
-        snapshot.order.folders[name == "." ? QByteArray() : name.toUtf8()] = names.join('/');
+        QByteArrayList entryNames;
+        for (const std::string& entry : entries) {
+            entryNames << QByteArray::fromStdString(entry);
+        }
+        const QString name = snapshot_.nameOf(folder);
+        snapshot_.folders << name;
+        snapshot_.order.folders[name == "." ? QByteArray() : name.toUtf8()] = entryNames.join('/');
     }
 
-    /// Returns whether a file in it is copied.
-    bool enter(const QString& folder, Within within) {
-        const qsizetype filesBefore = taken_;
-        const std::vector<std::string> names = namesIn(folder);
-        addFolder(folder, names);
-        within.rules.addFileOf(folder);
-        for (const std::string& name : names) {
-            const QFileInfo entry(folder + "/" + QString::fromStdString(name));
-            const QString real =
-                entry.isSymLink() ? entry.canonicalFilePath() : within.realPaths.last() + "/" + entry.fileName();
-            if (real.isEmpty() || within.realPaths.contains(real) || name == "__pycache__" ||
-                (name == ".git" && entry.isDir())) {
-                continue;
+    /// The user's code may write into a folder such as checkpoints/, so the snapshot gets it as an empty folder. That
+    /// is not done for a Python package, because `import` would accept the empty folder.
+    void leaveFolderOut(const QString& folder, const LeftOut::Cause& cause) {
+        using enum LeftOut::Reason;
+        const bool mayBeWrittenTo = cause.reason == Ignored || cause.reason == Excluded || cause.reason == Hidden ||
+                                    rules_.isOutputDir(QFileInfo(folder).canonicalFilePath());
+        if (mayBeWrittenTo && !QDir(folder).exists("__init__.py")) {
+            addFolder(folder, listInFileSystemOrder(folder));
+            addSubfoldersWithoutFiles(folder);
+        }
+        if (hasAnyFileBelow(folder)) {
+            LeftOut entry{.path = folder, .cause = cause, .isFolder = true};
+            if (cause.reason != Runs) {
+                measureFolder(entry);
             }
-            if (data_.contains(real)) {
-                snapshot.dataLinks << snapshot.nameOf(entry.filePath());
-            } else if (entry.isDir()) {
-                visitFolder(entry, real, within);
-            } else {
-                visitFile(entry, real, within);
-            }
-        }
-        return taken_ > filesBefore;
-    }
-
-    [[nodiscard]] bool isIncluded(const QFileInfo& entry, const Within& within) const {
-        const IgnoreRules::Rule* rule = included_.ruleFor(entry.filePath(), entry.isDir());
-        return rule == nullptr || (rule->anyDepth && within.isMachineMade) ? within.isIncluded : !rule->negated;
-    }
-
-    /// What `include` can't undo.
-    [[nodiscard]] std::optional<Cause> barOf(const QFileInfo& entry) const {
-        if (const IgnoreRules::Rule* rule = excluded_.ruleFor(entry.filePath(), entry.isDir());
-            rule != nullptr && !rule->negated) {
-            return Cause{Excluded, rule->pattern};
-        }
-        const bool canRead = entry.isReadable() && (entry.isFile() || entry.isDir());
-        return canRead ? std::nullopt : std::optional(Cause{Unreadable});
-    }
-
-    static std::optional<Cause> ignoring(const QFileInfo& entry, const Within& within) {
-        const IgnoreRules::Rule* rule = within.rules.ruleFor(entry.filePath(), entry.isDir());
-        if (within.cause || rule == nullptr || rule->negated) {
-            return within.cause;
-        }
-        return Cause{Ignored, rule->pattern, rule->folder + "/.gitignore"};
-    }
-
-    void visitFile(const QFileInfo& file, const QString& real, const Within& within) {
-        std::optional<Cause> cause = barOf(file);
-        if (!cause && !isIncluded(file, within)) {
-            const bool isCode = index_.tracks(file.filePath()) || (!within.cause && isGeneratedVersion(file));
-            cause = real == weights_ ? Cause{Weights} : isCode ? std::nullopt : ignoring(file, within);
-        }
-        if (cause) {
-            snapshot.leftOut.append({file.filePath(), *cause, false, file.size()});
-        } else {
-            add(file);
+            snapshot_.leftOut.append(entry);
         }
     }
 
-    /// For a folder that programs have filled, and from which only a pattern that spells it out takes anything.
-    [[nodiscard]] std::optional<Cause> machineMade(const QString& folder, const QString& real) const {
-        const QDir inside(folder);
-        if (inside.exists("pyvenv.cfg") || inside.exists("conda-meta")) {
-            return Cause{Environment, {}, folder};
-        }
-        const bool isRun = RunDirectory::isRun(folder) && inside.exists("attempts");
-        const bool isWorkdir = inside.exists("packages") && inside.exists("locks") && inside.exists("names");
-        if (isRun || isWorkdir || real == weights_ || runs_.contains(real)) {
-            return Cause{real == weights_ ? Weights : Runs, {}, folder};
-        }
-        return std::nullopt;
-    }
-
-    void visitFolder(const QFileInfo& folder, const QString& real, const Within& within) {
-        const QString path = folder.filePath();
-        if (const std::optional<Cause> bar = barOf(folder)) {
-            leaveFolderOut(path, *bar);
-            return;
-        }
-        const std::optional<Cause> made = machineMade(path, real);
-        Within inside{within.rules, within.realPaths + QStringList{real}};
-        inside.isMachineMade = made || within.isMachineMade;
-        inside.isIncluded = made ? included_.names(path) && isIncluded(folder, {}) : isIncluded(folder, within);
-        if (!inside.isIncluded && (made || !index_.tracks(path))) {
-            inside.cause = made ? made : ignoring(folder, within);
-            inside.cause = !inside.cause && folder.isHidden() ? Cause{Hidden, {}, path} : inside.cause;
-        }
-        if (!inside.cause) {
-            if (folder.isSymLink() || QDir(path).exists(".git")) {
-                readIndex(path);
-            }
-            enter(path, inside);
-            return;
-        }
-        const bool hasTracked = index_.tracksIn(path) && (!made || real == runs_.first());
-        const qsizetype leftOutBefore = snapshot.leftOut.size();
-        const qsizetype foldersBefore = snapshot.folders.size();
-        if (!(hasTracked || (made ? included_.names(path) : included_.mayMatchIn(path))) || !enter(path, inside)) {
-            snapshot.leftOut.resize(leftOutBefore);
-            snapshot.folders.resize(foldersBefore);
-            leaveFolderOut(path, *inside.cause);
-        }
-    }
-
-    /// The code may write into it, so the copy has it, empty. Not so a package, which could then still be imported.
-    void leaveFolderOut(const QString& folder, const Cause& cause) {
-        const bool isOutputDir = QFileInfo(folder).canonicalFilePath() == runs_.first();
-        if ((cause.reason == Ignored || cause.reason == Excluded || cause.reason == Hidden || isOutputDir) &&
-            !QDir(folder).exists("__init__.py")) {
-            addFolder(folder, namesIn(folder));
-            addFoldersWithoutFiles(folder);
-        }
-        if (holdsFiles(folder)) {
-            snapshot.leftOut.append(measured({folder, cause, true}));
-        }
-    }
-
-    /// One that had files stays away, or code would take it for a finished download or a checkpoint.
-    void addFoldersWithoutFiles(const QString& folder) {
-        const QDir::Filters folders = QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot | QDir::NoSymLinks;
-        for (QDirIterator below(folder, folders); below.hasNext() && snapshot.folders.size() < mostSnapshotFiles;) {
-            const QFileInfo next = below.nextFileInfo();
-            if (!data_.contains(next.canonicalFilePath()) && !holdsFiles(next.filePath())) {
-                addFolder(next.filePath(), {});
-                addFoldersWithoutFiles(next.filePath());
+    /// A subfolder that has files is not created, or the user's code would take it for a finished download or a
+    /// checkpoint.
+    void addSubfoldersWithoutFiles(const QString& folder) {
+        QDirIterator subfolders(folder, QDir::Dirs | QDir::Hidden | QDir::NoDotAndDotDot | QDir::NoSymLinks);
+        while (subfolders.hasNext() && snapshot_.folders.size() < maxSnapshotFiles) {
+            const QFileInfo subfolder = subfolders.nextFileInfo();
+            if (!rules_.isData(subfolder.canonicalFilePath()) && !hasAnyFileBelow(subfolder.filePath())) {
+                addFolder(subfolder.filePath(), {});
+                addSubfoldersWithoutFiles(subfolder.filePath());
             }
         }
     }
 
-    /// A launch is not to wait for the size of a data set with a million files.
-    LeftOut measured(LeftOut folder) {
-        if (folder.cause.reason == Runs) {
-            return folder;
+    /// Adds up the sizes of a folder's files. It gives up early, so that a launch doesn't wait for a data set of a
+    /// million files. Once the whole walk's budget is spent, each folder gets only a glance.
+    void measureFolder(LeftOut& folder) {
+        constexpr int filesPerWalk = 100'000;
+        constexpr int filesPerFolder = 20'000;
+        constexpr int filesPerFolderOverBudget = 100;
+        QDirIterator files(folder.path, QDir::Files | QDir::Hidden | QDir::NoSymLinks, QDirIterator::Subdirectories);
+        for (int count = 0; files.hasNext(); ++count) {
+            const int limit = filesMeasured_ < filesPerWalk ? filesPerFolder : filesPerFolderOverBudget;
+            if (count >= limit) {
+                break;
+            }
+            folder.bytes += files.nextFileInfo().size();
+            ++filesMeasured_;
         }
-        QDirIterator file(folder.path, QDir::Files | QDir::Hidden | QDir::NoSymLinks, QDirIterator::Subdirectories);
-        for (int count = 0; file.hasNext() && count < (measuredFiles_ < 100'000 ? 20'000 : 100); ++count) {
-            folder.bytes += file.nextFileInfo().size();
-            ++measuredFiles_;
-        }
-        folder.isLarger = file.hasNext();
-        return folder;
+        folder.isPartlyMeasured = files.hasNext();
     }
 
-    void add(const QFileInfo& file) {
-        ++taken_;
-        if (const QString name = snapshot.nameOf(file.filePath()); !snapshot.files.contains(name)) {
-            snapshot.files[name] = file.filePath();
-            sizes_.emplace(file.size(), file.filePath());
-            bytes_ += file.size();
-        }
-        if (snapshot.files.size() > mostSnapshotFiles) {
-            refuse();
-        }
+    /// If one root lies within another, its entries are visited twice, and perhaps with different results.
+    void removeWrongLeftOutEntries() {
+        QSet<QString> seen;
+        snapshot_.leftOut.removeIf([&](const LeftOut& entry) {
+            const bool isRepeated = seen.contains(entry.path);
+            seen.insert(entry.path);
+            const bool isCopied = snapshot_.files.contains(snapshot_.nameOf(entry.path));
+            const bool isRoot = std::ranges::count(snapshot_.roots, entry.path, &SnapshotRoot::path) > 0;
+            return isRepeated || isCopied || isRoot;
+        });
     }
 
-    [[noreturn]] void refuse() const {
+    [[noreturn]] void throwTooLarge() const {
+        constexpr int maxNamedFiles = 5;
         QStringList largest;
-        for (const auto& [size, path] : sizes_ | std::views::reverse | std::views::take(5)) {
-            largest << QString("%1 (%2)").arg(path, bytesText(static_cast<double>(size)));
+        for (const auto& [bytes, path] : filesBySize_ | std::views::reverse | std::views::take(maxNamedFiles)) {
+            largest << QString("%1 (%2)").arg(path, bytesText(static_cast<double>(bytes)));
         }
         throw Failure(message("snapshot_too_large",
                               "The code to copy is past the limit of 256 MiB or 20,000 files. The largest: %1. "
@@ -278,22 +232,21 @@ private:
                           .arg(largest.join(", ")));
     }
 
-    QStringList data_;
-    QString weights_;
-    QStringList runs_; ///< output.dir, and Paceline's own folder.
-    IgnoreRules excluded_;
-    IgnoreRules included_;
-    GitIndex index_;
-    std::multimap<qint64, QString> sizes_;
-    qint64 bytes_ = 0;
-    qsizetype taken_ = 0;
-    qint64 measuredFiles_ = 0;
+    CopyRules rules_;
+    QString script_;
+    Snapshot snapshot_;
+    /// The real paths of the folders from the root down to the one that is being visited. A link to one is a cycle.
+    QStringList openFolders_;
+    std::multimap<qint64, QString> filesBySize_;
+    qint64 totalBytes_ = 0;
+    qsizetype filesAccepted_ = 0; ///< Unlike `snapshot_.files`, it counts a file again if it is visited again.
+    qint64 filesMeasured_ = 0;
 };
 
 } // namespace
 
-Snapshot walkProject(const QJsonObject& settings, const QList<SnapshotRoot>& roots) {
-    return ProjectWalk(settings, roots).snapshot;
+Snapshot walkProject(const Settings& settings, const QList<SnapshotRoot>& roots) {
+    return ProjectWalk(settings, roots).run();
 }
 
 } // namespace paceline

@@ -1,11 +1,13 @@
 #pragma once
 
+// Walks the user's project, and lists what goes into the snapshot and what is left out. CopyRules decides about each
+// file and folder.
+
 #include "core/snapshot/snapshot.h"
 
 namespace paceline {
 
-/// Decides about each file and folder below `roots` whether it is copied, by the rules of docs/project-files.md.
-/// Throws a Failure past the limits.
-Snapshot walkProject(const QJsonObject& settings, const QList<SnapshotRoot>& roots);
+/// Lists what is to be copied from the folders `roots`. Throws a Failure if that exceeds a snapshot's limits.
+Snapshot walkProject(const Settings& settings, const QList<SnapshotRoot>& roots);
 
 } // namespace paceline

@@ -4,24 +4,25 @@
 #include "core/support/files.h"
 
 #include <QDir>
-#include <QJsonArray>
 
 namespace paceline {
 namespace {
 
-/// Beside the snapshot, it has the source of each package that was added, and a NUL after each.
-QString packageSourcesFile(const QString& snapshot) {
-    return snapshot + ".packages";
+/// This file lies beside the snapshot. It has the source path of each package that was added, with a NUL after each.
+QString packageSourcesFile(const QString& snapshotFolder) {
+    return snapshotFolder + ".packages";
+}
+
+QByteArray readPackageSources(const QString& snapshotFolder) {
+    const QString file = packageSourcesFile(snapshotFolder);
+    return QFileInfo::exists(file) ? readFile(file) : QByteArray();
 }
 
 SnapshotRoot packageRoot(const QString& path) {
-    return {path, ".packages/" + QFileInfo(path).fileName()};
+    return {.path = path, .name = ".packages/" + QFileInfo(path).fileName()};
 }
 
-QByteArray packageSources(const QString& snapshot) {
-    return QFileInfo::exists(packageSourcesFile(snapshot)) ? readFile(packageSourcesFile(snapshot)) : QByteArray();
-}
-
+/// The first root that holds `path` gives it its name. The result is empty if none does.
 QString nameInSnapshot(const QString& path, const QList<SnapshotRoot>& roots) {
     for (const SnapshotRoot& root : roots) {
         if (path == root.path || path.startsWith(root.path + "/")) {
@@ -37,18 +38,24 @@ QString Snapshot::nameOf(const QString& path) const {
     return nameInSnapshot(path, roots);
 }
 
-QList<SnapshotRoot> moduleRoots(const QJsonObject& settings) {
+QList<SnapshotRoot> moduleRoots(const Settings& settings) {
     QList<SnapshotRoot> roots;
-    for (const QString& path : valueAt(settings, "workload.runtime.module_search_roots").toVariant().toStringList()) {
-        roots.append({path, roots.isEmpty() ? "." : QString(".roots/%1").arg(roots.size())});
-        roots.last().name = nameInSnapshot(path, roots);
+    for (const QString& path : settings.workload.runtime.moduleSearchRoots) {
+        // A root that lies within an earlier one keeps its place there.
+        QString name = nameInSnapshot(path, roots);
+        if (name.isEmpty()) {
+            name = roots.isEmpty() ? "." : QString(".roots/%1").arg(roots.size());
+        }
+        roots.append({.path = path, .name = name});
     }
     return roots;
 }
 
-QList<SnapshotRoot> addedPackages(const QString& folder) {
+QList<SnapshotRoot> addedPackages(const QString& snapshotFolder) {
+    const QStringList sources =
+        QString::fromUtf8(readPackageSources(snapshotFolder)).split(QChar(0), Qt::SkipEmptyParts);
     QList<SnapshotRoot> packages;
-    for (const QString& path : QString::fromUtf8(packageSources(folder)).split(QChar(0), Qt::SkipEmptyParts)) {
+    for (const QString& path : sources) {
         if (QFileInfo(path).isDir()) {
             packages << packageRoot(path);
         }
@@ -56,48 +63,53 @@ QList<SnapshotRoot> addedPackages(const QString& folder) {
     return packages;
 }
 
-Snapshot snapshotFiles(const QJsonObject& settings, const QList<SnapshotRoot>& packages) {
+Snapshot planSnapshot(const Settings& settings, const QList<SnapshotRoot>& packages) {
     return walkProject(settings, moduleRoots(settings) + packages);
 }
 
-void copySnapshot(const Snapshot& snapshot, const QString& folder) {
+void copySnapshot(const Snapshot& snapshot, const QString& snapshotFolder) {
     for (const QString& name : snapshot.folders) {
-        std::filesystem::create_directories(toPath(QDir::cleanPath(folder + "/" + name)));
+        std::filesystem::create_directories(toPath(QDir::cleanPath(snapshotFolder + "/" + name)));
     }
     for (const auto& [name, source] : snapshot.files.asKeyValueRange()) {
-        const std::filesystem::path target = toPath(folder + "/" + name);
+        const std::filesystem::path target = toPath(snapshotFolder + "/" + name);
         std::filesystem::create_directories(target.parent_path());
         std::filesystem::copy_file(toPath(source), target);
     }
 }
 
-QString addPackage(const QJsonObject& settings, const QString& path, const QString& folder) {
+QString addPackage(const Settings& settings, const QString& path, const QString& snapshotFolder) {
     const SnapshotRoot package = packageRoot(path);
-    if (const QString target = folder + "/" + package.name; !QFileInfo::exists(target)) {
-        const QString fresh = folder + ".part";
-        std::filesystem::remove_all(toPath(fresh));
-        copySnapshot(walkProject(settings, {package}), fresh);
-        writeFile(packageSourcesFile(folder), packageSources(folder) + path.toUtf8() + '\0');
+    const QString target = snapshotFolder + "/" + package.name;
+    if (!QFileInfo::exists(target)) {
+        // The package is copied beside the snapshot and then renamed, so that it appears whole or not at all.
+        const QString staging = snapshotFolder + ".part";
+        std::filesystem::remove_all(toPath(staging));
+        copySnapshot(walkProject(settings, {package}), staging);
+        writeFile(packageSourcesFile(snapshotFolder), readPackageSources(snapshotFolder) + path.toUtf8() + '\0');
         std::filesystem::create_directories(toPath(target).parent_path());
-        std::filesystem::rename(toPath(fresh + "/" + package.name), toPath(target));
-        std::filesystem::remove_all(toPath(fresh));
+        std::filesystem::rename(toPath(staging + "/" + package.name), toPath(target));
+        std::filesystem::remove_all(toPath(staging));
     }
     return package.name;
 }
 
-QJsonObject snapshotPlaces(const QJsonObject& settings, QStringList dataLinks) {
+void fillSnapshotPlaces(HostPlaces& places, const Settings& settings, const QStringList& dataLinks) {
     const QList<SnapshotRoot> roots = moduleRoots(settings);
-    QJsonArray names;
-    std::ranges::for_each(roots, [&](const SnapshotRoot& root) { names.append(root.name); });
-    // The data may be on the hosts alone.
-    dataLinks << nameInSnapshot(valueAt(settings, "workload.dataset.root").toString(), roots);
-    dataLinks.removeAll(QString());
-    dataLinks.removeDuplicates();
-    QJsonObject places{{"roots", names}, {"data_links", QJsonArray::fromStringList(dataLinks)}};
-    if (const QJsonValue script = valueAt(settings, "workload.script.path"); script.isString()) {
-        places["script"] = nameInSnapshot(script.toString(), roots);
+    places.roots.clear();
+    for (const SnapshotRoot& root : roots) {
+        places.roots << root.name;
     }
-    return places;
+
+    // If the data exists only on the hosts, the walk through the project has not found its place.
+    places.dataLinks = dataLinks;
+    places.dataLinks << nameInSnapshot(settings.workload.dataset.root, roots);
+    places.dataLinks.removeAll(QString());
+    places.dataLinks.removeDuplicates();
+
+    if (!settings.workload.script.path.isEmpty()) {
+        places.script = nameInSnapshot(settings.workload.script.path, roots);
+    }
 }
 
 } // namespace paceline

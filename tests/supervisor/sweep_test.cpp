@@ -1,3 +1,6 @@
+// Tests of working with many runs, without launching any: sweeps, the queue's device claims, comparing, sorting and
+// cloning.
+
 #include "core/control/queue_claims.h"
 #include "core/control/run_management.h"
 #include "core/control/sweep.h"
@@ -5,7 +8,11 @@
 #include "core/support/files.h"
 #include "tests/runfile/sample.h"
 
+#include <QDir>
 #include <QTemporaryDir>
+
+#include <algorithm>
+#include <cmath>
 
 namespace paceline {
 
@@ -13,34 +20,53 @@ class SweepTest : public QObject {
     Q_OBJECT
 
     QTemporaryDir folder_;
-    int made_ = 0;
+    int runCount_ = 0;
 
-    /// One that was never launched.
-    RunDirectory runOf(const RunConfig& config) {
-        RunDirectory run = RunDirectory::create(folder_.filePath(QString::number(++made_)), "trial", config.path);
+    /// Makes a run that has an attempt in its journal, but was never launched.
+    RunDirectory makeUnlaunchedRun(const RunConfig& config) {
+        ++runCount_;
+        RunDirectory run = RunDirectory::create(folder_.filePath(QString::number(runCount_)), "trial", config.path);
         journalAttempt(run, {}, config.text, config.settings, {});
         return run;
     }
 
+    static DeviceClaim makeClaim(const QString& host, const QString& machine, const QString& device) {
+        DeviceClaim claim{.host = host, .machine = machine};
+        if (device != "auto") {
+            claim.device = DeviceName::parse(device);
+        }
+        return claim;
+    }
+
+    /// Asks overlaps() in both directions, and counts how often it says yes. The first device is on this machine.
+    static int countOverlaps(const QString& firstDevice, const QString& secondDevice,
+                             const QString& secondMachine = {}) {
+        const DeviceClaim first = makeClaim("a", {}, firstDevice);
+        const DeviceClaim second = makeClaim("b", secondMachine, secondDevice);
+        return int{first.overlaps(second)} + int{second.overlaps(first)};
+    }
+
 private Q_SLOTS:
     void valuesKeepTheirOwnCommas() {
-        const QStringList pieces = {"0.1",           "it's",        "[1, 2]", "{a: [b, c], d: 'e,]'}",
-                                    "'x, ''y'', z'", "\"q\\\",r\"", "a=b"};
+        const QStringList trickyValues = {"0.1",           "it's",        "[1, 2]", "{a: [b, c], d: 'e,]'}",
+                                          "'x, ''y'', z'", "\"q\\\",r\"", "a=b"};
         Chance chance;
-        for (int round = 0; round < 200; ++round) {
+        for (int trial = 0; trial < 200; ++trial) {
             QStringList values;
             for (int64_t count = chance.from(1, 5); count > 0; --count) {
-                values << chance.oneOf(pieces);
+                values << chance.oneOf(trickyValues);
             }
             values.removeDuplicates();
-            QCOMPARE(SweepAxis::parse("a.b=" + values.join(round % 2 == 0 ? "," : " , ")).values, values);
+            const QString separator = trial % 2 == 0 ? "," : " , ";
+            QCOMPARE(SweepAxis::parse("a.b=" + values.join(separator)).values, values);
         }
         QVERIFY_THROWS_EXCEPTION(Failure, SweepAxis::parse("a=[1,2"));
     }
 
     void everyCombinationComesOnceAndInOrder() {
         Chance chance;
-        for (int round = 0; round < 5; ++round) {
+        for (int trial = 0; trial < 5; ++trial) {
+            // Each axis gets the values from 1 up to at most 3.
             QList<SweepAxis> axes = {{"training.seed", {}}, {"training.epochs", {}}, {"training.batch_size", {}}};
             size_t count = 1;
             for (SweepAxis& axis : axes) {
@@ -52,36 +78,31 @@ private Q_SLOTS:
             const Sweep sweep = Sweep::over(configOf(sampleWorkload() + "name: it's\n"), axes);
             QVERIFY(sweep.isValid());
             QCOMPARE(sweep.runs.size(), count);
-            int before = 0;
+
+            // Read as the digits of one number, the combinations must rise strictly.
+            int64_t previous = 0;
             for (const SweepRun& run : sweep.runs) {
-                const QJsonValue training = run.config.settings["training"];
-                const int digits =
-                    100 * training["seed"].toInt() + 10 * training["epochs"].toInt() + training["batch_size"].toInt();
-                QVERIFY(std::exchange(before, digits) < digits);
-                QCOMPARE(run.config.settings["name"].toString(), "it's " + run.label);
+                const TrainingSettings& training = run.config.settings.training;
+                const int64_t combination =
+                    100 * training.seed + 10 * training.epochs.value_or(0) + training.batchSize.value_or(0);
+                QVERIFY(previous < combination);
+                previous = combination;
+                QCOMPARE(run.config.settings.name, "it's " + run.label);
             }
         }
     }
 
     void devicesOverlapAsDocumented() {
-        const auto overlap = [](const QString& one, const QString& other, const QString& machine = {}) {
-            const auto deviceOf = [](const QString& text) {
-                return text == "auto" ? std::nullopt : std::optional(DeviceName::parse(text));
-            };
-            const DeviceClaim first{"a", {}, deviceOf(one)};
-            const DeviceClaim second{"b", machine, deviceOf(other)};
-            return int{first.overlaps(second)} + int{second.overlaps(first)};
-        };
-        for (const auto& [one, other] : {std::pair("cuda:0", "cuda:0"),
-                                         {"cpu", "cpu:3"},
-                                         {"cpu:0-2", "cpu:2-3"},
-                                         {"auto", "cuda:1"},
-                                         {"auto", "cpu"}}) {
-            QCOMPARE(overlap(one, other), 2);
-            QCOMPARE(overlap(one, other, "attic 22"), 0);
+        using DevicePairs = std::vector<std::pair<QString, QString>>;
+        const DevicePairs overlapping = {
+            {"cuda:0", "cuda:0"}, {"cpu", "cpu:3"}, {"cpu:0-2", "cpu:2-3"}, {"auto", "cuda:1"}, {"auto", "cpu"}};
+        for (const auto& [first, second] : overlapping) {
+            QCOMPARE(countOverlaps(first, second), 2);
+            QCOMPARE(countOverlaps(first, second, "attic 22"), 0);
         }
-        for (const auto& [one, other] : {std::pair("cuda:0", "cuda:1"), {"cuda:0", "cpu"}, {"cpu:0-1", "cpu:2-3"}}) {
-            QCOMPARE(overlap(one, other), 0);
+        const DevicePairs separate = {{"cuda:0", "cuda:1"}, {"cuda:0", "cpu"}, {"cpu:0-1", "cpu:2-3"}};
+        for (const auto& [first, second] : separate) {
+            QCOMPARE(countOverlaps(first, second), 0);
         }
     }
 
@@ -90,8 +111,9 @@ private Q_SLOTS:
         RunLister lister;
         for (const QString token : {"hunter2", "swordfish", "hunter2"}) {
             const QString env = "{TOKEN: " + token + ", SAME: hunter2}";
-            runs.push_back(lister.describe(runOf(
-                configOf(sampleWorkload(), {"workload.runtime.env=" + env, "cluster.hosts=[{env: " + env + "}]"}))));
+            const RunConfig config =
+                configOf(sampleWorkload(), {"workload.runtime.env=" + env, "cluster.hosts=[{env: " + env + "}]"});
+            runs.push_back(lister.describe(makeUnlaunchedRun(config)));
         }
         const Comparison comparison(runs);
         QCOMPARE(comparison.titles.size(), 3);
@@ -104,24 +126,26 @@ private Q_SLOTS:
     }
 
     void runsWithoutTheFigureSortLastEitherWay() {
-        const RunDirectory directory = runOf(configOf(sampleWorkload()));
+        const RunDirectory directory = makeUnlaunchedRun(configOf(sampleWorkload()));
         Chance chance;
         std::vector<ListedRun> runs(50, ListedRun(directory));
         for (ListedRun& run : runs) {
             run.loss = chance.oneOf(std::array<Figure, 4>{chance.unit(), qQNaN(), qInf(), std::nullopt});
         }
+        const auto hasLoss = [](const ListedRun& run) { return !std::isnan(run.loss.value_or(qQNaN())); };
         for (const bool descending : {false, true}) {
             sortRuns(runs, RunOrder::Loss, descending);
-            const auto known = [](const ListedRun& run) { return !std::isnan(run.loss.value_or(qQNaN())); };
-            QVERIFY(std::ranges::is_partitioned(runs, known));
-            QVERIFY(std::ranges::is_sorted(
-                runs.begin(), std::ranges::partition_point(runs, known), {},
-                [&](const ListedRun& run) { return (descending ? -1 : 1) * run.loss.value_or(0); }));
+            QVERIFY(std::ranges::is_partitioned(runs, hasLoss));
+
+            const auto firstWithoutLoss = std::ranges::partition_point(runs, hasLoss);
+            const auto sortKey = [&](const ListedRun& run) { return (descending ? -1 : 1) * run.loss.value_or(0); };
+            QVERIFY(std::ranges::is_sorted(runs.begin(), firstWithoutLoss, {}, sortKey));
         }
     }
 
     void aCloneElsewhereKeepsItsCodeAndInterpreter() {
-        QVERIFY(QDir(folder_.path()).mkpath("project/lib") && QDir(folder_.path()).mkpath("far"));
+        QVERIFY(QDir(folder_.path()).mkpath("project/lib"));
+        QVERIFY(QDir(folder_.path()).mkpath("far"));
         writeFile(folder_.filePath("project/train.py"), "");
         for (const QString workload : {"script: {path: train.py}\n  runtime: {python_executable: env/python}",
                                        "runtime: {workload_factory: 'a:B'}",
@@ -129,12 +153,14 @@ private Q_SLOTS:
             const RunConfig config =
                 readRunConfig("# Mine\nworkload:\n  " + workload + "\n", folder_.filePath("project/a.yaml"));
             QVERIFY2(config.isValid(), qPrintable(problemsOf(config)));
-            const QString file = cloneRun(runOf(config), folder_.filePath(QString("far/%1.yaml").arg(made_ + 1000)));
-            RunConfig clone = readRunConfig(readRunFile(file).text, file);
+
+            const RunDirectory run = makeUnlaunchedRun(config);
+            const QString file = cloneRun(run, folder_.filePath("far/" + run.label() + ".yaml"));
+            const RunConfig clone = readRunConfig(readRunFile(file).text, file);
             QVERIFY2(clone.isValid() && clone.text.startsWith("# Mine"), qPrintable(clone.text));
             for (const QString key :
                  {"name", "cluster", "output", "workload.script", "workload.runtime.module_search_roots"}) {
-                QCOMPARE(valueAt(clone.settings, key), valueAt(config.settings, key));
+                QCOMPARE(valueAt(clone.settings.json, key), valueAt(config.settings.json, key));
             }
         }
     }
