@@ -1,14 +1,27 @@
-// What charts and timelines share: a frame at some zoom. ui/report/drawing_data.cpp writes their data.
+// What charts and timelines have in common: a plot area, and an x axis that can be zoomed.
 /* global xTicks */
-/* exported svgNode, cheapest, Drawing */
+/* exported svgNode, minBy, Drawing */
 
 /**
- * `area` is left, top, right and bottom in the picture.
- * @typedef {{area: number[], time: boolean, from: number, to: number, chart?: ChartData,
- *   timeline?: TimelineData}} Frame
+ * The JSON that ui/report/drawing_data.cpp writes for one drawing. It has either `chart` or `timeline`.
+ * @typedef {object} Frame
+ * @property {number[]} area The left, top, right and bottom of the plot area, in the picture's pixels.
+ * @property {boolean} time Whether the x axis counts seconds. Otherwise it counts steps.
+ * @property {number} from The start of the whole x axis.
+ * @property {number} to The end of the whole x axis.
+ * @property {ChartData} [chart]
+ * @property {TimelineData} [timeline]
  */
+
 /** @typedef {{x: number, y: number}} Point */
-/** @typedef {{x: number, rows: {text: string, colour?: string}[]}} Reading */
+/** @typedef {{text: string, colour?: string}} TooltipRow */
+
+/**
+ * What a drawing shows under the pointer.
+ * @typedef {object} Readout
+ * @property {number} x The position on the x axis that the rows describe.
+ * @property {TooltipRow[]} rows The first row is the tooltip's heading.
+ */
 
 /** @type {(tag: string, attributes?: Record<string, string | number>, ...children: (Node | string)[]) => SVGElement} */
 function svgNode(tag, attributes = {}, ...children) {
@@ -20,12 +33,27 @@ function svgNode(tag, attributes = {}, ...children) {
   return node;
 }
 
-/** @type {<T>(items: T[], cost: (item: T) => number) => T | undefined} */
-function cheapest(items, cost) {
-  const costs = items.map(cost);
-  return items[costs.indexOf(costs.reduce((least, own) => (own < least ? own : least), Infinity))];
+/**
+ * The first item with the lowest cost. The result is undefined if no item has a finite cost.
+ * @type {<T>(items: T[], costOf: (item: T) => number) => T | undefined}
+ */
+function minBy(items, costOf) {
+  let best;
+  let bestCost = Infinity;
+  for (const item of items) {
+    const cost = costOf(item);
+    if (cost < bestCost) {
+      best = item;
+      bestCost = cost;
+    }
+  }
+  return best;
 }
 
+/**
+ * The base of ChartDrawing and TimelineDrawing. Each of those adds `draw()`, which makes the SVG nodes for the range in
+ * view; `readout()`, which says what is under the pointer; and `shortestRange`, which limits the zoom.
+ */
 class Drawing {
   /** @param {Frame} frame */
   constructor(frame) {
@@ -34,29 +62,42 @@ class Drawing {
     this.top = frame.area[1];
     this.right = frame.area[2];
     this.bottom = frame.area[3];
-    /** @type {Interval} */
+    /**
+     * The part of the x axis that is in view.
+     * @type {Interval}
+     */
     this.range = [frame.from, frame.to];
   }
 
   /** @param {number} x */
-  pixelOf(x) {
-    return this.left + ((this.right - this.left) * (x - this.range[0])) / (this.range[1] - this.range[0]);
-  }
-
-  /** @param {number} pixel */
-  xAt(pixel) {
-    return this.range[0] + ((this.range[1] - this.range[0]) * (pixel - this.left)) / (this.right - this.left);
+  pixelX(x) {
+    const [from, to] = this.range;
+    return this.left + ((this.right - this.left) * (x - from)) / (to - from);
   }
 
   /**
-   * The shapes, cut off a little outside the area, over the x axis.
+   * The inverse of pixelX().
+   * @param {number} pixel
+   */
+  xAtPixel(pixel) {
+    const [from, to] = this.range;
+    return from + ((to - from) * (pixel - this.left)) / (this.right - this.left);
+  }
+
+  /**
+   * Clips the shapes a little outside the plot area, and adds the labels of the x axis.
    * @param {SVGElement[]} shapes
    */
-  framed(shapes) {
-    const [x, y, width, height] = [this.left - 3, this.top - 3, this.right - this.left + 6, this.bottom - this.top + 6];
+  clippedWithXAxis(shapes) {
+    const margin = 3;
+    const x = this.left - margin;
+    const y = this.top - margin;
+    const width = this.right - this.left + 2 * margin;
+    const height = this.bottom - this.top + 2 * margin;
+    const clipped = svgNode("svg", { x, y, width, height, viewBox: `${x} ${y} ${width} ${height}` }, ...shapes);
     const labels = xTicks(this.range, this.frame.time, width).map(({ value, label }) =>
-      svgNode("text", { x: this.pixelOf(value), y: this.bottom + 16, "text-anchor": "middle" }, label),
+      svgNode("text", { x: this.pixelX(value), y: this.bottom + 16, "text-anchor": "middle" }, label),
     );
-    return [svgNode("svg", { x, y, width, height, viewBox: `${x} ${y} ${width} ${height}` }, ...shapes), ...labels];
+    return [clipped, ...labels];
   }
 }

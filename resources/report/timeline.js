@@ -1,58 +1,94 @@
-// Draws a timeline at any zoom, and says what is at a place in it.
-/* global words, fill, countText, durationText, xText, svgNode, cheapest, Drawing */
+// Redraws a timeline at any zoom, and says what is under the pointer.
+/* global words, fill, countText, durationText, positionText, svgNode, minBy, Drawing */
 /* exported TimelineDrawing */
 
 /**
- * A block is its start and length in ticks, its first and last step, and then pairs of a kind and its thousandths.
- * @typedef {{label: string, top: number, height: number, blocks: number[][]}} Lane
+ * @typedef {object} TimelineData
+ * @property {number} tick The length in seconds of a tick, which is the unit of the blocks' times.
+ * @property {{label: string, top: number, height: number, blocks: number[][]}[]} lanes The blocks are packed.
+ * @property {{label: string, colour: string}[]} kinds The kinds of span, such as the forward pass.
  */
-/** @typedef {{tick: number, lanes: Lane[], kinds: {label: string, colour: string}[]}} TimelineData */
 
+/**
+ * One span, or several neighbours that are too short to draw apart.
+ * @typedef {object} SpanBlock
+ * @property {number} start In seconds on the run's clock.
+ * @property {number} seconds
+ * @property {string} stepsText
+ * @property {{kind: number, share: number}[]} parts The share of the block's time that each kind of span takes.
+ */
+
+/**
+ * A packed block lists its start and its length in ticks, its first and its last step, and then each kind of span with
+ * its share in thousandths.
+ * @type {(packed: number[], timelineStart: number, tick: number) => SpanBlock}
+ */
+function unpackBlock([start, length, firstStep, lastStep, ...shares], timelineStart, tick) {
+  const parts = [];
+  for (let index = 0; index < shares.length; index += 2) {
+    parts.push({ kind: shares[index], share: shares[index + 1] / 1000 });
+  }
+  const stepsText =
+    firstStep === lastStep
+      ? fill(words.step, countText(firstStep))
+      : fill(words.steps, countText(firstStep), countText(lastStep));
+  return { start: timelineStart + start * tick, seconds: length * tick, stepsText, parts };
+}
+
+/** Lanes of blocks. Each block is a stack of stripes, one for each kind of span in it. */
 class TimelineDrawing extends Drawing {
   /** @param {Frame} frame @param {TimelineData} timeline */
   constructor(frame, timeline) {
     super(frame);
     this.kinds = timeline.kinds;
-    this.shortest = 200 * timeline.tick;
+    this.shortestRange = 200 * timeline.tick;
     this.lanes = timeline.lanes.map((lane) => ({
       ...lane,
-      blocks: lane.blocks.map(([start, length, first, last, ...mix]) => ({
-        start: frame.from + start * timeline.tick,
-        seconds: length * timeline.tick,
-        steps:
-          first === last ? fill(words.step, countText(first)) : fill(words.steps, countText(first), countText(last)),
-        parts: mix.flatMap((kind, index) => (index % 2 === 0 ? [{ kind, share: mix[index + 1] / 1000 }] : [])),
-      })),
+      blocks: lane.blocks.map((packed) => unpackBlock(packed, frame.from, timeline.tick)),
     }));
   }
 
+  /** All stripes of one kind go into one path, which keeps the number of nodes small. */
   draw() {
-    const paths = this.kinds.map(() => "");
-    for (const { top, height, blocks } of this.lanes) {
-      for (const { start, seconds, parts } of blocks) {
-        const left = Math.max(this.left, this.pixelOf(start));
-        const width = Math.min(this.right, this.pixelOf(start + seconds)) - left;
-        let level = top;
-        for (const { kind, share } of width < 0 ? [] : parts) {
-          paths[kind] += `M${left} ${level}h${Math.max(0.4, width)}v${height * share}H${left}z`;
-          level += height * share;
+    const minWidth = 0.4;
+    const pathsByKind = this.kinds.map(() => "");
+    for (const lane of this.lanes) {
+      for (const block of lane.blocks) {
+        const left = Math.max(this.left, this.pixelX(block.start));
+        const width = Math.min(this.right, this.pixelX(block.start + block.seconds)) - left;
+        const isOutOfView = width < 0;
+        if (isOutOfView) {
+          continue;
+        }
+        let top = lane.top;
+        for (const { kind, share } of block.parts) {
+          const height = lane.height * share;
+          pathsByKind[kind] += `M${left} ${top}h${Math.max(minWidth, width)}v${height}H${left}z`;
+          top += height;
         }
       }
     }
-    return this.framed(paths.map((d, kind) => svgNode("path", { d, style: `fill:${this.kinds[kind].colour}` })));
+    const shapes = pathsByKind.map((d, kind) => svgNode("path", { d, style: `fill:${this.kinds[kind].colour}` }));
+    return this.clippedWithXAxis(shapes);
   }
 
-  /** @param {Point} pointer */
-  read(pointer) {
-    const x = this.xAt(pointer.x);
-    const lane = cheapest(this.lanes, ({ top, height }) => Math.max(0, top - pointer.y, pointer.y - top - height));
-    const block = lane && lane.blocks.find(({ start, seconds }) => start <= x && x <= start + seconds);
-    /** @type {Reading} */
-    const reading = { x, rows: [{ text: lane ? lane.label : "" }, { text: block ? block.steps : xText(x, true) }] };
-    for (const { kind, share } of block ? block.parts : []) {
-      const { label, colour } = this.kinds[kind];
-      reading.rows.push({ text: `${label}: ${durationText(share * (block ? block.seconds : 0))}`, colour });
+  /**
+   * Describes the block under the pointer, in the nearest lane.
+   * @param {Point} pointer In the picture's pixels.
+   * @returns {Readout}
+   */
+  readout(pointer) {
+    const x = this.xAtPixel(pointer.x);
+    const lane = minBy(this.lanes, ({ top, height }) => Math.max(0, top - pointer.y, pointer.y - top - height));
+    const heading = { text: lane ? lane.label : "" };
+    const block = lane?.blocks.find(({ start, seconds }) => start <= x && x <= start + seconds);
+    if (!block) {
+      return { x, rows: [heading, { text: positionText(x, true) }] };
     }
-    return reading;
+    const partRows = block.parts.map(({ kind, share }) => {
+      const { label, colour } = this.kinds[kind];
+      return { text: `${label}: ${durationText(share * block.seconds)}`, colour };
+    });
+    return { x, rows: [heading, { text: block.stepsText }, ...partRows] };
   }
 }

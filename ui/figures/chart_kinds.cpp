@@ -7,22 +7,42 @@
 namespace paceline {
 namespace {
 
+/// The metrics that the user's code has logged, which are all that Paceline doesn't record itself.
+QStringList customMetrics(const RunData& data) {
+    static const QStringList builtInForRun = {"loss",      "val_loss",   "val_accuracy",       "lr",
+                                              "grad_norm", "divergence", "samples_per_second", "anchor",
+                                              "overhead"};
+    // Paceline records these only for single ranks. A series of the whole run with such a name is the user's.
+    static const QStringList builtInForRanks = {"solo_samples_per_second", "share", "waiting", "batches",
+                                                "correction_delay"};
+    QStringList names = data.allMetrics();
+    names.removeIf([&](const QString& name) {
+        return builtInForRun.contains(name) || (builtInForRanks.contains(name) && data.series(name).empty());
+    });
+    return names;
+}
+
+/// The table of charts, and their groups.
 class ChartKinds {
     Q_DECLARE_TR_FUNCTIONS(paceline::ChartKinds)
 
 public:
+    using Runs = std::vector<const RunData*>;
+
+    /// What one kind of chart shows. `paceline chart --of` chooses a chart by its metric.
     struct Row {
-        const char* title;
-        const char* note;
-        const char* metric;
+        const char* title = "";
+        const char* note = "";
+        const char* metric = "";
         ChartSpec::Scope scope = ChartSpec::Scope::Run;
         ChartUnit unit = ChartUnit::Plain;
     };
 
-    static const Row& of(ChartKind kind) {
+    static const Row& row(ChartKind kind) {
         using enum ChartSpec::Scope;
         using enum ChartUnit;
-        static const std::array<Row, static_cast<size_t>(ChartKind::Named) + 1> rows = {{
+        // The rows are in the order of ChartKind.
+        static const std::array<Row, static_cast<size_t>(ChartKind::Custom) + 1> rows = {{
             {QT_TR_NOOP("Throughput"), QT_TR_NOOP("samples/s"), "samples_per_second", Ranks},
             {QT_TR_NOOP("Total throughput"), QT_TR_NOOP("samples/s"), "samples_per_second"},
             {QT_TR_NOOP("Loss"), "", "loss"},
@@ -31,7 +51,7 @@ public:
             {QT_TR_NOOP("Learning rate"), "", "lr"},
             {QT_TR_NOOP("Gradient norm"), QT_TR_NOOP("before clipping"), "grad_norm"},
             {QT_TR_NOOP("Shares"), QT_TR_NOOP("of the samples"), "share", Ranks, Percent},
-            {QT_TR_NOOP("Anchor"), QT_TR_NOOP("batches a window on the slowest rank"), "anchor"},
+            {QT_TR_NOOP("Local steps"), QT_TR_NOOP("batches per round on the slowest rank"), "anchor"},
             {QT_TR_NOOP("Overhead"), QT_TR_NOOP("averaging time over training time"), "overhead", Run, Percent},
             {QT_TR_NOOP("Waiting"), QT_TR_NOOP("of each rank's time"), "waiting", Ranks, Percent},
             {QT_TR_NOOP("CPU"), QT_TR_NOOP("by host"), "cpu", Hosts, Percent},
@@ -41,83 +61,89 @@ public:
             {QT_TR_NOOP("GPU memory"), "", "gpu_memory", Gpus, Bytes},
             {QT_TR_NOOP("GPU power"), QT_TR_NOOP("watts"), "gpu_power", Gpus},
             {QT_TR_NOOP("GPU temperature"), QT_TR_NOOP("°C"), "gpu_temperature", Gpus},
-            {"", "", ""},
+            {"", "", "", Custom}, // The ChartChoice gives the metric, which is also the title.
         }};
         return rows[static_cast<size_t>(kind)];
     }
 
-    static QList<ChartGroup> groups(const std::vector<const RunData*>& runs) {
+    static QList<ChartGroup> groups(const Runs& runs) {
         using enum ChartKind;
-        const auto any = [&](const auto& holds) {
-            return std::ranges::any_of(runs, [&](const RunData* run) { return holds(*run); });
-        };
-        const auto recorded = [&](std::initializer_list<ChartKind> kinds) {
-            QList<ChartChoice> charts;
-            for (const ChartKind kind : kinds) {
-                if (any([&](const RunData& run) { return !run.series(of(kind).metric).empty(); })) {
-                    charts.append({kind});
-                }
+        const ChartGroup training{tr("Training"), trainingCharts(runs)};
+        ChartGroup averaging{tr("Averaging"), recordedCharts(runs, {LocalSteps, Overhead})};
+        ChartGroup metrics{tr("Metrics"), customCharts(runs)};
+        metrics.charts += recordedCharts(runs, {Accuracy, LearningRate, GradientNorm, TotalThroughput});
+        if (runs.size() > 1) {
+            // Each overlaid run has one line, so the charts with a line for each rank or host are left out.
+            return {training, averaging, metrics, {}, {}};
+        }
+        averaging.charts.prepend({Shares});
+        averaging.charts.append({Waiting});
+        const ChartGroup machines{tr("Machines"), {{Cpu}, {Memory}, {Network}}};
+        const ChartGroup gpus{tr("GPUs"), {{GpuUse}, {GpuMemory}, {GpuPower}, {GpuTemperature}}};
+        return {training, averaging, metrics, machines, gpus};
+    }
+
+private:
+    /// The charts among `kinds` whose metric at least one of the runs has recorded.
+    static QList<ChartChoice> recordedCharts(const Runs& runs, std::initializer_list<ChartKind> kinds) {
+        QList<ChartChoice> charts;
+        for (const ChartKind kind : kinds) {
+            const auto hasMetric = [kind](const RunData* run) { return !run->series(row(kind).metric).empty(); };
+            if (std::ranges::any_of(runs, hasMetric)) {
+                charts.append({kind});
             }
+        }
+        return charts;
+    }
+
+    /// Throughput, loss and divergence, and a fourth chart that suits the runs.
+    static QList<ChartChoice> trainingCharts(const Runs& runs) {
+        using enum ChartKind;
+        QList<ChartChoice> charts = {{Throughput}, {Loss}, {Divergence}};
+        if (runs.empty()) {
             return charts;
-        };
-        QList<ChartChoice> metrics;
+        }
+        if (runs.size() > 1) {
+            charts += recordedCharts(runs, {Accuracy});
+        } else if (runs.front()->state().mostRanks > maxChartLines) {
+            charts += recordedCharts(runs, {TotalThroughput});
+        } else if (isSelfTuning(*runs.front())) {
+            charts.append({Shares});
+        }
+        return charts;
+    }
+
+    static QList<ChartChoice> customCharts(const Runs& runs) {
+        QList<ChartChoice> charts;
         for (const RunData* run : runs) {
-            for (const QString& name : customMetrics(*run)) {
-                if (!metrics.contains(ChartChoice{Named, name})) {
-                    metrics.append({Named, name});
+            for (const QString& metric : customMetrics(*run)) {
+                const ChartChoice choice{.kind = ChartKind::Custom, .metric = metric};
+                if (!charts.contains(choice)) {
+                    charts.append(choice);
                 }
             }
         }
-        metrics += recorded({Accuracy, Rate, GradientNorm, TotalThroughput});
-        const bool overlaid = runs.size() > 1;
-        const bool many = any([](const RunData& run) { return run.state().mostRanks > mostLines; });
-        QList<ChartChoice> training = {{Throughput}, {Loss}, {Divergence}};
-        QList<ChartChoice> averaging = recorded({Anchor, Overhead});
-        if (overlaid || many) {
-            training += recorded({overlaid ? Accuracy : TotalThroughput});
-        } else if (any(isSelfTuning)) {
-            training.append({Shares});
-        }
-        if (overlaid) {
-            return {{tr("Training"), training}, {tr("Averaging"), averaging}, {tr("Metrics"), metrics}, {}, {}};
-        }
-        averaging = QList<ChartChoice>{{Shares}} + averaging + QList<ChartChoice>{{Waiting}};
-        return {{tr("Training"), training},
-                {tr("Averaging"), averaging},
-                {tr("Metrics"), metrics},
-                {tr("Machines"), {{Processor}, {Memory}, {Network}}},
-                {tr("GPUs"), {{GpuUse}, {GpuMemory}, {GpuPower}, {GpuTemperature}}}};
+        return charts;
     }
 };
 
 } // namespace
 
 ChartSpec::ChartSpec(const ChartChoice& choice) {
-    const ChartKinds::Row& row = ChartKinds::of(choice.kind);
-    const bool named = choice.kind == ChartKind::Named;
-    title = named ? choice.metric : ChartKinds::tr(row.title);
+    const ChartKinds::Row& row = ChartKinds::row(choice.kind);
+    const bool isCustom = choice.kind == ChartKind::Custom;
+    title = isCustom ? choice.metric : ChartKinds::tr(row.title);
     note = ChartKinds::tr(row.note);
-    metric = named ? choice.metric : row.metric;
-    scope = named ? Scope::Custom : row.scope;
+    metric = isCustom ? choice.metric : row.metric;
+    scope = row.scope;
     unit = row.unit;
-    fromZero = !named && choice.kind != ChartKind::Loss && choice.kind != ChartKind::Accuracy;
+    fromZero = !isCustom && choice.kind != ChartKind::Loss && choice.kind != ChartKind::Accuracy;
     logarithmic = choice.logarithmic.value_or(choice.kind == ChartKind::Divergence);
     smoothing = choice.smoothing.value_or(choice.kind == ChartKind::Loss ? RunData::lossSmoothing : 0);
 }
 
 QList<ChartGroup> chartGroups(const std::vector<const RunData*>& runs) {
     return ChartKinds::groups(runs);
-}
-
-QStringList customMetrics(const RunData& data) {
-    static const QStringList ours = {"loss",       "val_loss", "val_accuracy", "lr", "grad_norm", "samples_per_second",
-                                     "divergence", "anchor",   "overhead"};
-    static const QStringList ofRanks = {"solo_samples_per_second", "share", "waiting", "batches", "correction_delay"};
-    QStringList names = data.allMetrics();
-    names.removeIf([&](const QString& name) {
-        return ours.contains(name) || (ofRanks.contains(name) && data.series(name).empty());
-    });
-    return names;
 }
 
 } // namespace paceline

@@ -1,11 +1,13 @@
 #pragma once
 
+// Chooses the series that a chart shows, and gives each its label, colour and style.
+
 #include "ui/figures/chart_kinds.h"
 #include "ui/figures/derived_series.h"
 
 namespace paceline {
 
-/// One attempt's part of one line of a chart.
+/// One series that a chart shows. A line has one source for each attempt of its run.
 struct ChartSource {
     const RunData* run = nullptr;
     int attempt = 0;
@@ -14,25 +16,23 @@ struct ChartSource {
     QString colour = "accent";
     ChartLine::Style style = ChartLine::Style::Solid;
     int rank = wholeRun;
-    const DerivedSeries::Band* band = nullptr; ///< If this is a median: around it,
-    std::vector<const Series*> members = {};   ///< and what it is of.
-    int optimizer = 0;                         ///< Set if this is the loss of one of several.
+    const DerivedSeries::Band* band = nullptr;   ///< Set if `series` is the median of this band.
+    std::vector<const Series*> bandMembers = {}; ///< The series that `band` was computed from.
+    int optimizer = 0; ///< If the run has several optimisers, the one whose loss this is, counting from 1.
 };
 
-/// For runs that are laid over each other.
-QStringList titlesOf(const std::vector<const RunData*>& runs);
+/// The series for a chart. A single run gets a line for each rank or host, or a band if it has many. Several runs get a
+/// line each. `selectedRank` keeps its own line beside a band.
+std::vector<ChartSource> chartSources(const ChartSpec& spec, const std::vector<const RunData*>& runs,
+                                      DerivedSeries& derived, std::optional<int> selectedRank);
 
-/// Whether its divergence is that of weights. Otherwise it is that of gradients.
-bool divergesByWeights(const RunData& run);
+/// A short, distinct title for each of the runs that a chart overlays.
+QStringList runTitles(const std::vector<const RunData*>& runs);
 
-/// Whether a chart shows that mark of its run's. On any but the loss, a cross would speak of the chart's own values.
-inline bool belongsOn(ChartKind kind, const ChartMark& mark) {
-    return mark.kind != ChartMark::Kind::NotFinite || kind == ChartKind::Loss;
-}
+/// Whether the run's `divergence` metric compares the replicas' weights. Otherwise it compares their gradients.
+bool divergenceIsOfWeights(const RunData& run);
 
-/// The series that a chart shows: of one run by rank or host, or of several, a colour each. `kept` is a rank that
-/// keeps its line among many.
-std::vector<ChartSource> sourcesOf(const ChartSpec& spec, const std::vector<const RunData*>& runs,
-                                   DerivedSeries& derived, std::optional<int> kept);
+/// Whether any rank of the run's last attempt is on a GPU.
+bool hasGpuRank(const RunData& run);
 
 } // namespace paceline

@@ -1,86 +1,80 @@
 #include "ui/figures/chart_view.h"
 
 #include "core/support/number_text.h"
-#include "core/support/wording.h"
 
 #include <QCoreApplication>
 
 namespace paceline {
+namespace {
+
+/// The unit in which an axis is labelled.
+struct TickUnit {
+    double size = 1; ///< In the axis's own units, such as 60 for minutes.
+    QString pattern = "%1";
+};
+
+TickUnit timeTickUnit(double secondsInView) {
+    constexpr double minute = 60;
+    constexpr double hour = 3600;
+    if (secondsInView < 5 * minute) {
+        return {1, QCoreApplication::translate("Units", "%1 s")};
+    }
+    if (secondsInView < 5 * hour) {
+        return {minute, QCoreApplication::translate("Units", "%1 min")};
+    }
+    return {hour, QCoreApplication::translate("Units", "%1 h")};
+}
+
+} // namespace
 
 std::vector<std::pair<double, QString>> axisTicks(const ChartView& view, double pixels) {
-    const bool time = view.axis == Axis::Time;
     const double length = view.to - view.from;
-    // Far into a long run, a close view needs all of a number's digits.
-    const auto room = static_cast<int>(pixels / (view.to > 100 * length ? 120 : 72));
-    const int count = time ? room : std::min(room, static_cast<int>(std::min(length, 100.0)));
-    const double unit = !time || length < 300 ? 1 : length < 18'000 ? 60 : 3600;
-    const QString pattern = !time        ? "%1"
-                            : unit == 1  ? QCoreApplication::translate("Units", "%1 s")
-                            : unit == 60 ? QCoreApplication::translate("Units", "%1 min")
-                                         : QCoreApplication::translate("Units", "%1 h");
+    // A close view far into a long run needs all the digits of its numbers.
+    const bool hasLongLabels = view.to > 100 * length;
+    const double pixelsPerLabel = hasLongLabels ? 120 : 72;
+    auto count = static_cast<int>(pixels / pixelsPerLabel);
+    TickUnit unit;
+    if (view.axis == Axis::Time) {
+        unit = timeTickUnit(length);
+    } else {
+        // Steps and samples are whole numbers, so there is at most one tick for each.
+        constexpr double maxTicks = 100;
+        count = std::min(count, static_cast<int>(std::min(length, maxTicks)));
+    }
     std::vector<std::pair<double, QString>> ticks;
-    std::ranges::transform(roundTicks(view.from / unit, view.to / unit, count), std::back_inserter(ticks),
-                           [&](double tick) { return std::pair(tick * unit, pattern.arg(tickText(tick))); });
+    for (const double tick : roundTicks(view.from / unit.size, view.to / unit.size, count)) {
+        ticks.emplace_back(tick * unit.size, unit.pattern.arg(tickText(tick)));
+    }
     return ticks;
 }
 
 QString axisName(Axis axis) {
-    return axis == Axis::Step   ? QCoreApplication::translate("Axis", "by step")
-           : axis == Axis::Time ? QCoreApplication::translate("Axis", "by time")
-                                : QCoreApplication::translate("Axis", "by samples");
+    if (axis == Axis::Step) {
+        return QCoreApplication::translate("Axis", "by step");
+    }
+    if (axis == Axis::Time) {
+        return QCoreApplication::translate("Axis", "by time");
+    }
+    return QCoreApplication::translate("Axis", "by samples");
 }
 
-AttemptScale::AttemptScale(const RunData& data, int attempt, const ChartView& view, bool sampled)
-    : axes_(data.course()), attempt_(attempt), view_(view),
-      own_(sampled || view.axis == Axis::Time ? Axis::Time : Axis::Step) {}
+AttemptScale::AttemptScale(const RunData& data, int attempt, const ChartView& view, bool isLoad)
+    : axes_(data.progressAxes()), attempt_(attempt), view_(view),
+      keyAxis_(isLoad || view.axis == Axis::Time ? Axis::Time : Axis::Step) {}
 
-std::vector<Point> AttemptScale::reduce(const Series& series) const {
+std::vector<Point> AttemptScale::downsample(const Series& series) const {
     std::vector<double> edges = columnEdges(view_.from, view_.to, view_.columns);
-    if (own_ != view_.axis) {
-        std::ranges::transform(edges, edges.begin(), [this](double x) { return keyAt(x); });
+    if (keyAxis_ != view_.axis) {
+        for (double& edge : edges) {
+            edge = keyAt(edge);
+        }
     }
-    std::vector<Point> points = series.reduced(edges, along());
-    if (!points.empty() && (xOf(points.back()) < view_.from || xOf(points.front()) > view_.to)) {
+    std::vector<Point> points = series.downsampled(edges, seriesKey());
+    const bool isOutOfView = !points.empty() && (xOf(points.back()) < view_.from || xOf(points.front()) > view_.to);
+    if (isOutOfView) {
         points.clear();
     }
     return points;
-}
-
-std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool worded) {
-    using enum ChartMark::Kind;
-    const ProgressAxes& course = data.course();
-    std::vector<ChartMark> marks;
-    const auto add = [&](ChartMark::Kind kind, double x, const auto& text) {
-        const bool crowded = !worded && !marks.empty() && marks.back().kind == kind &&
-                             std::abs(marks.back().x - x) < 8 * view.columnWidth();
-        if (view.holds(x) && !crowded) {
-            marks.push_back({kind, x, worded ? wording(text()) : QString()});
-        }
-    };
-    for (const CheckpointEntry& saved : data.state().checkpoints) {
-        const int attempt = course.attemptAt(saved.seconds, Axis::Time);
-        add(Checkpoint, course.convert(attempt, static_cast<double>(saved.step), Axis::Step, view.axis),
-            [&] { return message("saved", "Saved a checkpoint at step %1").arg(countText(saved.step)); });
-    }
-    for (const PatchEntry& patch : data.state().patches) {
-        if (patch.taken && patch.step > 0) {
-            add(Patch, course.convert(patch.attempt, static_cast<double>(patch.step), Axis::Step, view.axis), [&] {
-                return message("patched", "Changed after step %1: %2").arg(countText(patch.step)).arg(patch.changes);
-            });
-        }
-    }
-    for (const ProgressAxes::Departure& lost : course.departures()) {
-        add(LostRank, course.convert(lost.attempt, lost.seconds, Axis::Time, view.axis),
-            [&] { return message("mark", "Rank %1 was lost").arg(lost.rank); });
-    }
-    for (const Incident& incident : data.state().incidents()) {
-        if (incident.kind == u"not_finite" && !incident.message.args.empty()) {
-            const double step = QString::fromStdString(incident.message.args.back()).toDouble();
-            add(NotFinite, course.convert(incident.attempt, step, Axis::Step, view.axis),
-                [&] { return incident.located(); });
-        }
-    }
-    return marks;
 }
 
 } // namespace paceline

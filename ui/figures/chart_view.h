@@ -1,52 +1,60 @@
 #pragma once
 
+// The x axis of a chart: the range that is in view, its ticks, and where a series' points fall on it.
+
 #include "core/runs/series/run_data.h"
 #include "ui/figures/chart.h"
 
 namespace paceline {
 
-/// The part of a run that a chart shows, over so many pixel columns.
+/// The part of a run that a chart shows, and how wide it is drawn.
 struct ChartView {
     Axis axis = Axis::Step;
     double from = 0;
     double to = 1;
-    int columns = 1;
-    std::optional<int> rank = {}; ///< Keeps its own line where the others are a band.
-    bool cutsOff = true;          ///< Whether a blow-up that would flatten the rest is cut off.
+    int columns = 1;              ///< The number of pixel columns that the series are downsampled to.
+    std::optional<int> rank = {}; ///< The selected rank. It keeps its own line when the others become a band.
+    bool cutsOffBlowUp = true;    ///< Whether to apply Chart::cutOffBlowUp() to a loss or a gradient norm.
 
+    /// The width of one column, in the units of the axis.
     [[nodiscard]] double columnWidth() const { return (to - from) / columns; }
-    [[nodiscard]] bool holds(double x) const { return x >= from && x <= to; }
+    [[nodiscard]] bool contains(double x) const { return x >= from && x <= to; }
 };
 
-/// Round places on the view's axis, with their labels, as many as fit in `pixels`.
+/// Round positions on the view's axis with their labels, as many as fit in a width of `pixels`.
 std::vector<std::pair<double, QString>> axisTicks(const ChartView& view, double pixels);
-/// "by step"
+/// The axis in words, for a caption: "by step".
 QString axisName(Axis axis);
 
-/// Lays the points of one attempt over a view's axis.
+/// Converts between the points of one attempt and positions on a view's x axis.
+///
+/// A series is searched by step or by time, which is called its key. The view's axis may be another one, such as
+/// samples. The conversion depends on the attempt, because a later attempt may train the same steps again.
 class AttemptScale {
 public:
-    /// `sampled` is for the hosts' samples, which know their time but not their step.
-    AttemptScale(const RunData& data, int attempt, const ChartView& view, bool sampled);
+    /// `isLoad` is for the hosts' samples of their load, which have a time but no step.
+    AttemptScale(const RunData& data, int attempt, const ChartView& view, bool isLoad);
 
-    [[nodiscard]] Along along() const { return own_ == Axis::Time ? Along::Seconds : Along::Step; }
     [[nodiscard]] double xOf(const Point& point) const {
-        const double key = keyOf(point, along());
-        return own_ == view_.axis ? key : axes_.convert(attempt_, key, own_, view_.axis);
+        const double key = keyOf(point, seriesKey());
+        return keyAxis_ == view_.axis ? key : axes_.convert(attempt_, key, keyAxis_, view_.axis);
     }
-    [[nodiscard]] double keyAt(double x) const { return axes_.convert(attempt_, x, view_.axis, own_); }
-    /// At most four points for each column; none if all lie to one side of the view.
-    [[nodiscard]] std::vector<Point> reduce(const Series& series) const;
+    /// The finite point that is nearest to `x`.
+    [[nodiscard]] std::optional<Point> nearest(const Series& series, double x) const {
+        return series.nearest(keyAt(x), seriesKey());
+    }
+    /// At most four points for each of the view's columns. The result is empty if all points lie on one side of the
+    /// view.
+    [[nodiscard]] std::vector<Point> downsample(const Series& series) const;
 
 private:
+    [[nodiscard]] SeriesKey seriesKey() const { return keyAxis_ == Axis::Time ? SeriesKey::Seconds : SeriesKey::Step; }
+    [[nodiscard]] double keyAt(double x) const { return axes_.convert(attempt_, x, view_.axis, keyAxis_); }
+
     const ProgressAxes& axes_;
     int attempt_;
     ChartView view_;
-    Axis own_;
+    Axis keyAxis_; ///< Either Step or Time.
 };
-
-/// The run's checkpoints, changes of settings, lost ranks and overflows in the view: one of a kind for every few
-/// columns, or all of them with their texts if `worded`.
-std::vector<ChartMark> marksOf(const RunData& data, const ChartView& view, bool worded);
 
 } // namespace paceline

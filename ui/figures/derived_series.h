@@ -8,40 +8,44 @@
 
 namespace paceline {
 
-/// Series made from a run's own, from all their points. Each is brought up to date when it is asked for, at the cost
-/// of what is new. The sources must outlive this.
+/// A cache of series that are computed from a run's series: moving averages, and the median and range of many ranks.
+///
+/// They are computed from all points, before any downsampling. Each is brought up to date when it is asked for, at the
+/// cost of only the new points. The source series must outlive the cache.
 class DerivedSeries {
 public:
+    /// The minimum, median and maximum of several series at each step.
     struct Band {
-        Series least;
+        Series minimum;
         Series median;
-        Series greatest;
+        Series maximum;
     };
 
-    const Series& smoothed(const Series& source, double weight);
-    /// At each step, over those of `members` that have a point there. `name` tells this band from others.
+    /// The exponential moving average of `source`.
+    const Series& smoothed(const Series& source, double decay);
+    /// The band over those `members` that have a value at each step. `name` is its key in the cache.
     const Band& band(const QString& name, const std::vector<const Series*>& members);
-    /// Frees the smoothed ones, as when the user has chosen another weight.
+    /// Frees the smoothed series, as when the user has chosen another decay.
     void dropSmoothed() { smoothed_.clear(); }
 
 private:
-    /// How much of a source has been used.
+    /// How many points of a source have been used, and the source's revision at that time.
     struct Progress {
         int revision = -1;
         size_t points = 0;
     };
-    struct Smoothed {
+    struct CachedSmoothing {
         Progress progress;
         Smoother smoother{0};
         Series series;
     };
-    struct Banded {
-        std::map<const Series*, Progress> progress;
+    struct CachedBand {
+        std::map<const Series*, Progress> progress; ///< By member.
         Band band;
     };
 
-    std::map<std::pair<const Series*, double>, Smoothed> smoothed_;
-    std::map<QString, Banded> bands_;
+    std::map<std::pair<const Series*, double>, CachedSmoothing> smoothed_; ///< By source and decay.
+    std::map<QString, CachedBand> bands_;
 };
 
 } // namespace paceline

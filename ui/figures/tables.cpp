@@ -2,196 +2,206 @@
 
 #include "core/artifact/artifact_store.h"
 #include "core/runs/state/kept_weights.h"
+#include "core/runs/state/state_texts.h"
 #include "core/support/files.h"
 #include "core/support/wording.h"
+#include "ui/figures/chart_sources.h"
+#include "ui/figures/timeline_figures.h"
 
 #include <QFileInfo>
-#include <QJsonArray>
 
+#include <numeric>
 #include <span>
+#include <utility>
 
 namespace paceline {
 namespace {
 
-bool isPause(SpanKind kind) {
-    return kind == SpanKind::Evaluation || kind == SpanKind::Checkpoint;
+/// `stateName` is a word from RunState::rankStateName().
+QString rankStateTone(const QString& stateName) {
+    if (stateName == "failed" || stateName == "lost") {
+        return "danger";
+    }
+    if (stateName == "late" || stateName == "stuck") {
+        return "warning";
+    }
+    return {};
 }
 
-Figure figureOf(const QJsonValue& value) {
-    return value.isDouble() ? Figure(value.toDouble()) : std::nullopt;
+/// The last attempt's newest sample of a metric of LoadHistory. `index` is a host's index, or a rank for a GPU metric.
+Figure latestLoad(const RunData& data, const QString& metric, int index) {
+    const RunData::Attempts& attempts = data.loadHistory().series(metric, index);
+    const auto lastAttempt = attempts.find(data.state().attempt);
+    if (lastAttempt == attempts.end()) {
+        return std::nullopt;
+    }
+    return lastAttempt->second.last().value_or(Point()).value;
 }
+
+void insertBeforeLastCell(QStringList& row, const QStringList& cells) {
+    row = row.first(row.size() - 1) + cells + row.last(1);
+}
+
+/// Describes the published weights of steps. It reads each store only once.
+class ArtifactTexts {
+public:
+    /// The format, precision, size and short hash. It is a dash if the weights were not published.
+    QString describe(const KeptWeights& weights) {
+        constexpr int shortHashLength = 12;
+        const ArtifactDescriptor& artifact = descriptorsIn(weights.artifacts)[weights.step];
+        if (artifact.isEmpty()) {
+            return countText({});
+        }
+        const QStringList facts = {artifact.format, artifact.precision, bytesText(artifact.size),
+                                   artifact.sha256.left(shortHashLength)};
+        return facts.join(" · ");
+    }
+
+private:
+    using Descriptors = std::map<qint64, ArtifactDescriptor>;
+
+    Descriptors& descriptorsIn(const QString& folder) {
+        const auto [store, isNew] = descriptorsByFolder_.try_emplace(folder);
+        if (isNew && !folder.isEmpty()) {
+            try {
+                store->second = ArtifactStore(folder).descriptors();
+            } catch (const Failure&) { // NOLINT(bugprone-empty-catch): an export will say why they can't be read
+            }
+        }
+        return store->second;
+    }
+
+    std::map<QString, Descriptors> descriptorsByFolder_;
+};
 
 } // namespace
 
-QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
-    const RunState& state = data.state();
-    const QString epoch = summary.epochs > 0 ? tr("Epoch %1 of %2").arg(summary.epoch).arg(summary.epochs) : tr("Time");
-    const bool over = isOver(state.stage());
-    const QString limit = QLocale().toString(valueAt(data.settings(), "ddp.divergence_threshold").toDouble());
-    QList<Tile> tiles = {
-        {tr("Throughput"), countText(over ? summary.averageSamplesPerSecond : summary.samplesPerSecond),
-         tr("samples/s")},
-        state.isModelParallel() ? Tile{tr("Idle"), percentText(summary.idleShare), {}}
-                                : Tile{tr("Of summed speed"), percentText(summary.ofSummedSpeed), {}},
-        {tr("Loss"), valueText(summary.loss),
-         summary.validationLoss ? tr("val %1").arg(valueText(summary.validationLoss)) : QString()},
-        {tr("Val. accuracy"), percentText(summary.validationAccuracy, 1), {}},
-        {tr("Divergence"), valueText(summary.divergence),
-         trainsInWindows(data) ? tr("of %1").arg(limit)
-         : state.runsScript()  ? tr("weights")
-                               : tr("gradients")},
-        {epoch, durationText(over || state.runsScript() ? Figure(state.trainSeconds) : summary.secondsLeft),
-         over || state.runsScript() ? tr("trained") : tr("left")}};
-    // The row has room for one more loss, in the accuracy's place if that is empty. The loss chart has them all.
-    if (!summary.otherLosses.empty()) {
-        constexpr qsizetype accuracyPlace = 3;
-        const auto& [optimizer, loss] = *summary.otherLosses.begin();
-        tiles.remove(accuracyPlace, summary.validationAccuracy ? 0 : 1);
-        tiles.insert(accuracyPlace, {tr("Loss, optimiser %1").arg(optimizer), valueText(loss), {}});
-    }
-    if (summary.secondsWithoutProgress) {
-        tiles.first() = {tr("No progress for"), durationText(summary.secondsWithoutProgress), {}};
-    }
-    if (trainsInWindows(data)) {
-        const QString label = summary.verdict == "clear"    ? tr("Anchor")
-                              : summary.verdict == "held"   ? tr("Anchor, held")
-                              : summary.verdict == "halved" ? tr("Anchor, halved")
-                                                            : tr("Anchor, pinned");
-        tiles.insert(tiles.size() - 1, {label, countText(summary.anchor),
-                                        summary.overhead ? tr("%1 overhead").arg(percentText(summary.overhead)) : ""});
-    }
-    return tiles;
-}
-
 Table Figures::ranks(const RunData& data, const Summary& summary) {
-    Table table{{tr("Rank"), tr("Device"), tr("Samples/s"), tr("Share"), tr("Waiting"), tr("Divergence"),
-                 tr("Host memory"), tr("State")},
-                "llrrrrrr"};
+    Table table{.headings = {tr("Rank"), tr("Device"), tr("Samples/s"), tr("Share"), tr("Waiting"), tr("Divergence"),
+                             tr("Host memory"), tr("State")},
+                .alignment = "llrrrrrr"};
     for (const RankSummary& rank : summary.ranks) {
-        const QString state = data.state().stateOf(*rank.state);
+        const QString stateName = data.state().rankStateName(*rank.state);
         table.rows.append({rankLabel(data, rank.state->rank), rank.state->deviceName, countText(rank.samplesPerSecond),
                            percentText(rank.share), percentText(rank.waiting), valueText(rank.divergence),
-                           bytesText(rank.state->residentBytes), stateText(state)});
-        table.tones << (state == "failed" || state == "lost"  ? "danger"
-                        : state == "late" || state == "stuck" ? "warning"
-                                                              : "");
+                           bytesText(rank.state->residentBytes), stateText(stateName)});
+        table.tones << rankStateTone(stateName);
     }
-    if (std::ranges::any_of(data.state().ranks, [](const RankState& rank) { return rank.device.startsWith("cuda"); })) {
-        const auto insert = [](QStringList& row, const QStringList& cells) {
-            row = row.first(row.size() - 1) + cells + row.last(1);
-        };
-        insert(table.headings, {tr("GPU use"), tr("GPU memory")});
-        table.alignment += "rr";
-        for (int rank = 0; rank < table.rows.size(); ++rank) {
-            const auto newest = [&](const char* figure) {
-                const auto& attempts = data.machines().series(figure, rank);
-                const auto own = attempts.find(data.state().attempt);
-                return own == attempts.end() ? Figure() : own->second.last().value_or(Point()).value;
-            };
-            const Figure memory = newest("gpu_memory");
-            insert(table.rows[rank],
-                   {percentText(newest("gpu_use")),
-                    memory ? tr("%1 of %2").arg(bytesText(memory), bytesText(newest("gpu_memory_total")))
-                           : bytesText({})});
-        }
+    if (hasGpuRank(data)) {
+        insertGpuColumns(table, data);
     }
     return table;
 }
 
-Table Figures::events(const RunData& data, size_t newest) {
-    std::vector<std::reference_wrapper<const LogEntry>> eventLog(data.state().eventLog.begin(),
-                                                                 data.state().eventLog.end());
-    std::ranges::stable_sort(eventLog, {}, &LogEntry::seconds);
-    Table table{{tr("Time"), tr("Event")}, "rl"};
-    for (size_t index = eventLog.size() - std::min(eventLog.size(), newest); index < eventLog.size(); ++index) {
-        const LogEntry& logEntry = eventLog[index];
-        table.rows.append({durationText(logEntry.seconds), wording(logEntry.message).simplified()});
-        table.tones << QStringList{"", "warning", "danger"}[static_cast<int>(logEntry.weight)];
+/// The new columns go before the last one, which is the state.
+void Figures::insertGpuColumns(Table& ranks, const RunData& data) {
+    insertBeforeLastCell(ranks.headings, {tr("GPU use"), tr("GPU memory")});
+    ranks.alignment += "rr";
+    for (int rank = 0; rank < ranks.rows.size(); ++rank) {
+        const Figure usedBytes = latestLoad(data, "gpu_memory", rank);
+        const Figure totalBytes = latestLoad(data, "gpu_memory_total", rank);
+        const QString memory =
+            usedBytes ? tr("%1 of %2").arg(bytesText(usedBytes), bytesText(totalBytes)) : bytesText({});
+        insertBeforeLastCell(ranks.rows[rank], {percentText(latestLoad(data, "gpu_use", rank)), memory});
+    }
+}
+
+Table Figures::events(const RunData& data, size_t maxRows) {
+    static constexpr std::array tonesBySeverity = {"", "warning", "danger"};
+    const std::vector<LogEntry>& eventLog = data.state().eventLog;
+    std::vector<std::reference_wrapper<const LogEntry>> byTime(eventLog.begin(), eventLog.end());
+    std::ranges::stable_sort(byTime, {}, &LogEntry::seconds);
+    Table table{.headings = {tr("Time"), tr("Event")}, .alignment = "rl"};
+    for (const LogEntry& entry : std::span(byTime).last(std::min(byTime.size(), maxRows))) {
+        table.rows.append({durationText(entry.seconds), wording(entry.message).simplified()});
+        table.tones << tonesBySeverity.at(static_cast<size_t>(entry.severity));
     }
     return table;
 }
 
-Table Figures::guard(const RunData& data, size_t newest) {
+Table Figures::guard(const RunData& data, size_t maxRows) {
     const std::vector<GuardChange>& changes = data.state().guardChanges;
-    Table table{{tr("Step"), tr("Verdict"), tr("Divergence"), tr("Anchor from then")}, "rlrr"};
-    for (const GuardChange& change : std::span(changes).last(std::min(changes.size(), newest))) {
+    Table table{.headings = {tr("Step"), tr("Verdict"), tr("Divergence"), tr("New local steps")}, .alignment = "rlrr"};
+    for (const GuardChange& change : std::span(changes).last(std::min(changes.size(), maxRows))) {
         table.rows.append({countText(change.step), verdictText(change.verdict), valueText(change.divergence),
-                           countText(change.anchor)});
-        table.tones << (change.verdict == "clear" || change.verdict == "held" ? "" : "warning");
+                           countText(change.localSteps)});
+        const bool isSevere = change.verdict == Verdict::Halved || change.verdict == Verdict::Pinned;
+        table.tones << (isSevere ? "warning" : "");
     }
     return table;
 }
 
 Table Figures::hosts(const RunData& data) {
-    Table table{{tr("Host"), tr("Processor"), tr("PyTorch"), tr("Python"), tr("Cores"), tr("CPU"), tr("Memory"),
-                 tr("Network"), tr("Clock offset")},
-                "llllrrrrr"};
-    for (const auto& [facts, load] : data.state().hosts) {
-        if (!facts.contains("name")) {
+    Table table{.headings = {tr("Host"), tr("Processor"), tr("PyTorch"), tr("Python"), tr("Cores"), tr("CPU"),
+                             tr("Memory"), tr("Network"), tr("Clock offset")},
+                .alignment = "llllrrrrr"};
+    const std::vector<HostFacts>& hosts = data.state().hosts;
+    for (int index = 0; index < std::ssize(hosts); ++index) {
+        const HostFacts& host = hosts[static_cast<size_t>(index)];
+        if (!host.isKnown()) {
             continue;
         }
-        const QString clock = tr("%1 ± %2 ms")
-                                  .arg(facts["clock_offset"].toDouble() * 1000, 0, 'f', 1)
-                                  .arg(facts["clock_error"].toDouble() * 1000, 0, 'f', 1);
-        table.rows.append(
-            {facts["name"].toString(), facts["processor"].toString(), facts["torch"].toString(),
-             facts["python_version"].toString(), countText(facts["cores"].toArray().size()),
-             percentText(figureOf(load["cpu"])),
-             tr("%1 of %2").arg(bytesText(figureOf(load["memory"])), bytesText(figureOf(facts["memory"]))),
-             load.isEmpty() ? bytesText({}) : tr("%1/s").arg(bytesText(figureOf(load["network"]))),
-             facts["remote"].toBool() ? clock : countText({})});
+        const QString cpu = percentText(latestLoad(data, "cpu", index));
+        const QString memory =
+            tr("%1 of %2").arg(bytesText(latestLoad(data, "memory", index)), bytesText(host.memoryBytes));
+        const Figure bytesPerSecond = latestLoad(data, "network", index);
+        const QString network = bytesPerSecond ? tr("%1/s").arg(bytesText(bytesPerSecond)) : bytesText({});
+        QString clockOffset = countText({});
+        if (host.remote) {
+            clockOffset =
+                tr("%1 ± %2 ms").arg(host.clockOffset * 1000, 0, 'f', 1).arg(host.clockError * 1000, 0, 'f', 1);
+        }
+        table.rows.append({host.name, host.processor, host.torch, host.pythonVersion, countText(host.cores.size()), cpu,
+                           memory, network, clockOffset});
     }
     return table;
 }
 
 Table Figures::checkpoints(const RunData& data) {
     const BestMetric metric = bestMetricOf(data.state());
-    const QString heading = metric.name.empty() ? tr("Validation") : QString::fromStdString(metric.name);
-    Table table{{tr("Step"), heading, tr("Size"), tr("Published weights"), tr("File")}, "rrrll"};
-    const std::vector<KeptWeights> all = keptWeights(data.directory());
-    const std::optional<BestWeights> best = bestAmong(all, data.state());
-    std::map<QString, std::map<qint64, QJsonObject>> stores = {{QString(), {}}};
-    for (const KeptWeights& weights : all) {
-        if (stores.try_emplace(weights.artifacts).second) {
-            try {
-                stores[weights.artifacts] = ArtifactStore(weights.artifacts).descriptors();
-            } catch (const Failure&) { // NOLINT(bugprone-empty-catch): exporting them says why they can't be read
-            }
-        }
-        const QJsonObject& artifact = stores[weights.artifacts][weights.step];
-        const QStringList facts = {artifact["format"].toString(), artifact["precision"].toString(),
-                                   bytesText(figureOf(artifact["size"])), artifact["sha256"].toString().left(12)};
+    const QString metricName = metric.name.empty() ? tr("Validation") : QString::fromStdString(metric.name);
+    Table table{.headings = {tr("Step"), metricName, tr("Size"), tr("Published weights"), tr("File")},
+                .alignment = "rrrll"};
+    const std::vector<KeptWeights> allWeights = keptWeights(data.directory());
+    const std::optional<BestWeights> best = bestAmong(allWeights, data.state());
+    ArtifactTexts artifacts;
+    for (const KeptWeights& weights : allWeights) {
         const Evaluation* evaluation = evaluationOf(weights, data.state());
-        const QString value = valueText(evaluation != nullptr ? metric.valueIn(evaluation->metrics) : std::nullopt);
-        const bool isBest =
-            best && best->weights.step == weights.step && best->weights.setAsideIn == weights.setAsideIn;
-        const QString file = weights.checkpoint.empty() ? weights.artifacts : toText(weights.checkpoint);
-        table.rows.append({countText(weights.step), isBest ? tr("best · %1").arg(value) : value,
-                           bytesText(weights.checkpoint.empty() ? Figure() : QFileInfo(file).size()),
-                           artifact.isEmpty() ? countText({}) : facts.join(" · "), file});
+        QString score = valueText(evaluation != nullptr ? metric.valueIn(evaluation->metrics) : std::nullopt);
+        if (best && best->weights.step == weights.step && best->weights.setAsideIn == weights.setAsideIn) {
+            score = tr("best · %1").arg(score);
+        }
+        const bool hasCheckpoint = !weights.checkpoint.empty();
+        const QString path = hasCheckpoint ? toText(weights.checkpoint) : weights.artifacts;
+        const Figure checkpointBytes = hasCheckpoint ? Figure(QFileInfo(path).size()) : std::nullopt;
+        table.rows.append(
+            {countText(weights.step), score, bytesText(checkpointBytes), artifacts.describe(weights), path});
     }
     return table;
 }
 
-Table Figures::timeByRank(const RunData& data, std::optional<std::pair<double, double>> stretch) {
-    const size_t kinds = spanKindsOf(data);
-    Table table{{tr("Rank")}, "l" + QString(static_cast<qsizetype>(kinds), 'r')};
-    for (size_t kind = 0; kind < kinds; ++kind) {
+Table Figures::timeByRank(const RunData& data, std::optional<std::pair<double, double>> interval) {
+    const size_t kindCount = legendSpanKindCount(data);
+    Table table{.headings = {tr("Rank")}, .alignment = "l"};
+    for (size_t kind = 0; kind < kindCount; ++kind) {
         table.headings << spanKindText(static_cast<SpanKind>(kind));
+        table.alignment += 'r';
     }
-    for (auto [rank, mix] : timeBreakdown(data)) {
-        double whole = std::accumulate(mix.begin(), mix.end(), 0.0);
-        if (stretch) {
-            const auto [from, to] = *stretch;
+    for (auto [rank, secondsByKind] : timeBreakdown(data)) {
+        double totalSeconds = std::accumulate(secondsByKind.begin(), secondsByKind.end(), 0.0);
+        if (interval) {
+            const auto [from, to] = *interval;
             const RankLanes& lanes = data.lanes().at(rank);
-            std::ranges::transform(lanes.compute.mixBetween(from, to), lanes.transfer.mixBetween(from, to), mix.begin(),
-                                   std::plus());
-            whole = to - from;
+            const SpanSeconds computing = lanes.compute.secondsBetween(from, to);
+            const SpanSeconds transferring = lanes.transfer.secondsBetween(from, to);
+            std::ranges::transform(computing, transferring, secondsByKind.begin(), std::plus());
+            totalSeconds = to - from;
         }
-        table.rows.append({rankLabel(data, rank)});
-        for (const double seconds : std::span(mix).first(kinds)) {
-            table.rows.last() << percentText(std::max(0.0, seconds) / whole, 1);
+        QStringList row = {rankLabel(data, rank)};
+        for (const double seconds : std::span(secondsByKind).first(kindCount)) {
+            row << percentText(std::max(0.0, seconds) / totalSeconds, 1);
         }
+        table.rows << row;
     }
     return table;
 }
@@ -199,63 +209,11 @@ Table Figures::timeByRank(const RunData& data, std::optional<std::pair<double, d
 QString Figures::rankLabel(const RunData& data, int rank) {
     const std::vector<RankState>& ranks = data.state().ranks;
     if (std::cmp_greater_equal(rank, ranks.size())) {
+        // Only an earlier attempt had this rank.
         return QString::number(rank);
     }
-    const RankState& own = ranks[static_cast<size_t>(rank)];
-    return QString("%1  %2 · %3").arg(QString::number(rank), own.host, own.device);
-}
-
-std::pair<QString, QString> Figures::stage(Stage stage, bool stopping) {
-    QString word = stateText(stopping ? "stopping" : stageName(stage));
-    word[0] = word[0].toUpper();
-    if (stopping || stage == Stage::Stopped) {
-        return {word, "warning"};
-    }
-    return {word, stage == Stage::Failed ? "danger" : stage == Stage::Starting || stage == Stage::Queued ? "" : "good"};
-}
-
-size_t spanKindsOf(const RunData& data) {
-    const bool bubbles = std::ranges::any_of(data.lanes(), [](const auto& rank) {
-        return rank.second.compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0;
-    });
-    return bubbles || data.state().isModelParallel() ? spanKindCount : static_cast<size_t>(SpanKind::Bubble);
-}
-
-std::pair<double, double> lastStepsWindow(const RunData& data, int steps) {
-    // Ranks report at different moments. The window ends where those of the last attempt have all got to.
-    std::optional<std::pair<double, double>> window;
-    steps = data.state().isModelParallel() ? std::max(1, steps / 6) : steps;
-    for (const auto& [rank, lanes] : data.lanes()) {
-        const std::vector<Span>& spans = lanes.compute.spans();
-        const auto last = lanes.compute.total()[static_cast<size_t>(SpanKind::Optimizer)] > 0
-                              ? std::find_if(spans.rbegin(), spans.rend(),
-                                             [](const Span& span) { return span.kind == SpanKind::Optimizer; })
-                              : spans.rbegin();
-        const std::vector<RankState>& ranks = data.state().ranks;
-        const auto trains = [](const RankState& own) { return !own.lost && own.phase != "starting"; };
-        const bool counts = std::cmp_less(rank, ranks.size()) && trains(ranks[static_cast<size_t>(rank)]);
-        if (last == spans.rend() || (!counts && (window || std::ranges::any_of(ranks, trains)))) {
-            continue;
-        }
-        auto first = last;
-        for (int passed = 0; first + 1 != spans.rend() && !isPause((first + 1)->kind); ++first) {
-            // A higher step before a lower one is an earlier attempt's.
-            if ((first + 1)->step > first->step || ((first + 1)->step != first->step && ++passed == steps)) {
-                break;
-            }
-        }
-        std::pair own(first->start, last->end());
-        if (const std::vector<Span>& rounds = lanes.transfer.spans();
-            trainsInWindows(data) && !rounds.empty() && !data.state().isModelParallel()) {
-            const auto windows = static_cast<size_t>(std::max(1, steps / 4));
-            own = {rounds.size() > windows ? rounds[rounds.size() - windows - 1].end() : spans.front().start,
-                   std::max(last->end(), rounds.back().end())};
-        }
-        if (!window || own.second < window->second) {
-            window = own;
-        }
-    }
-    return window.value_or(std::pair(0.0, 1.0));
+    const RankState& state = ranks[static_cast<size_t>(rank)];
+    return QString("%1  %2 · %3").arg(QString::number(rank), state.host, state.device);
 }
 
 } // namespace paceline

@@ -1,114 +1,173 @@
+// Lays out a Chart as a Picture. resources/report/chart.js draws the same shapes when an HTML report is zoomed.
+
 #include "ui/pictures/run_pictures.h"
 
+#include <QMarginsF>
+
 #include <cmath>
+#include <ranges>
 
 namespace paceline {
 namespace {
+
+constexpr double faintOpacity = 0.25;
+constexpr double dotDiameter = 5;
 
 QPolygonF segment(const QPointF& from, const QPointF& to) {
     return QList<QPointF>{from, to};
 }
 
-PictureShape lineShape(const ChartLine& line) {
-    using enum ChartLine::Style;
-    if (line.style == Dots) {
-        return {PictureShape::Kind::Dots, line.colour, {}, 1, 5};
+/// A shape with the line's look, and no parts yet.
+PictureShape emptyShapeFor(const ChartLine& line) {
+    PictureShape shape{.colour = line.colour};
+    if (line.style == ChartLine::Style::Dots) {
+        shape.kind = PictureShape::Kind::Dots;
+        shape.width = dotDiameter;
+    } else if (line.style == ChartLine::Style::Limit) {
+        shape.kind = PictureShape::Kind::Dashes;
+    } else if (line.style == ChartLine::Style::Faint) {
+        shape.opacity = faintOpacity;
     }
-    return {line.style == Limit ? PictureShape::Kind::Dashes : PictureShape::Kind::Line,
-            line.colour,
-            {},
-            line.style == Faint ? 0.25 : 1};
+    return shape;
 }
 
+/// One dot or a short line with the look of `shape`, for the legend.
+PictureShape swatchOf(PictureShape shape) {
+    constexpr double width = LegendEntry::swatchSize.width();
+    constexpr double middle = LegendEntry::swatchSize.height() / 2;
+    if (shape.kind == PictureShape::Kind::Dots) {
+        shape.parts = {QPolygonF({QPointF(width / 2, middle)})};
+    } else {
+        shape.parts = {segment({0, middle}, {width, middle})};
+    }
+    if (shape.kind == PictureShape::Kind::Line) {
+        shape.width = 2; // The colour of a thin line is hard to recognise.
+    }
+    return shape;
+}
+
+/// A checkpoint is a triangle at the bottom, and a value that is not finite is a cross at the top. Any other mark is a
+/// dashed vertical line.
 PictureShape markShape(ChartMark::Kind kind, double x, const QRectF& area) {
     const QString colour = markColour(kind);
     const double top = area.top();
+    const double bottom = area.bottom();
     if (kind == ChartMark::Kind::Checkpoint) {
-        const double y = area.bottom();
-        return {PictureShape::Kind::Area, colour, {QPolygonF({{x - 3, y}, {x, y - 6}, {x + 3, y}})}};
+        const QPolygonF triangle({{x - 3, bottom}, {x, bottom - 6}, {x + 3, bottom}});
+        return {.kind = PictureShape::Kind::Area, .colour = colour, .parts = {triangle}};
     }
     if (kind == ChartMark::Kind::NotFinite) {
         const QPolygonF falling = segment({x - 3, top + 1}, {x + 3, top + 7});
-        return {PictureShape::Kind::Line, colour, {falling, segment({x - 3, top + 7}, {x + 3, top + 1})}, 1, 1.5};
+        const QPolygonF rising = segment({x - 3, top + 7}, {x + 3, top + 1});
+        return {.colour = colour, .parts = {falling, rising}, .width = 1.5};
     }
-    return {PictureShape::Kind::Dashes, colour, {segment({x, top}, {x, area.bottom()})}};
+    return {.kind = PictureShape::Kind::Dashes, .colour = colour, .parts = {segment({x, top}, {x, bottom})}};
 }
 
+/// Adds the parts of a chart to a picture whose plot area is set.
 class ChartDrawer {
 public:
     ChartDrawer(const Chart& chart, const ChartView& view, Picture& picture)
         : chart_(chart), view_(view), picture_(picture), area_(picture.area) {}
 
     void addAxes() {
-        PictureShape grid{PictureShape::Kind::Line, "grid"};
+        PictureShape grid{.colour = "grid"};
         for (const double tick : chart_.ticks) {
-            const double y = yOf(tick);
+            const double y = pixelY(tick);
             grid.parts.push_back(segment({area_.left(), y}, {area_.right(), y}));
-            picture_.plot.texts.push_back(
-                {{area_.left() - 6, y + 4}, chart_.tickLabel(tick), PictureText::Anchor::End});
+            picture_.plot.texts.push_back({.position = {area_.left() - 6, y + 4},
+                                           .text = chart_.tickLabel(tick),
+                                           .alignment = PictureText::Alignment::End});
         }
         picture_.plot.shapes.push_back(grid);
         for (const auto& [x, label] : axisTicks(view_, area_.width())) {
-            picture_.plot.texts.push_back({{xOf(x), area_.bottom() + 17}, label, PictureText::Anchor::Middle});
+            picture_.plot.texts.push_back({.position = {pixelX(x), area_.bottom() + 17},
+                                           .text = label,
+                                           .alignment = PictureText::Alignment::Middle});
         }
     }
 
     void addBand(const ChartBand& band) {
         QPolygonF outline;
-        const auto add = [&](const ChartPlace& place) { outline << QPointF(xOf(place.x), yOf(place.y)); };
-        std::ranges::for_each(band.upper, add);
-        std::for_each(band.lower.rbegin(), band.lower.rend(), add);
-        picture_.plot.shapes.push_back({PictureShape::Kind::Area, "accent", {outline}, 0.25});
-        // A spike in one column has no width to fill.
-        picture_.plot.shapes.push_back({PictureShape::Kind::Line, "accent", {outline}, 0.25});
+        for (const ChartPoint& point : band.upper) {
+            outline << toPixels(point);
+        }
+        for (const ChartPoint& point : std::views::reverse(band.lower)) {
+            outline << toPixels(point);
+        }
+        // The outline is stroked too, because a spike in one column has no width to fill.
+        for (const auto kind : {PictureShape::Kind::Area, PictureShape::Kind::Line}) {
+            picture_.plot.shapes.push_back(
+                {.kind = kind, .colour = "accent", .parts = {outline}, .opacity = faintOpacity});
+        }
     }
 
     void addLine(const ChartLine& line) {
-        PictureShape shape = lineShape(line);
-        bool joined = false;
-        for (const ChartPlace& place : line.places) {
-            if (const bool wasJoined = std::exchange(joined, !std::isnan(place.y)); joined && !wasJoined) {
-                shape.parts.emplace_back();
-            }
-            if (joined) {
-                shape.parts.back() << QPointF(xOf(place.x), yOf(place.y));
+        constexpr double lonePointDiameter = 3;
+        constexpr double minPixelsPerDot = 4;
+        PictureShape shape = emptyShapeFor(line);
+        shape.parts = splitAtGaps(line.points);
+        picture_.plot.shapes.push_back(shape);
+
+        // A point between two gaps would be invisible, so it gets a dot. A Marked line gets dots if they have room.
+        const bool isMarked = line.style == ChartLine::Style::Marked;
+        PictureShape dots{.kind = PictureShape::Kind::Dots,
+                          .colour = line.colour,
+                          .opacity = shape.opacity,
+                          .width = isMarked ? dotDiameter : lonePointDiameter};
+        for (const QPolygonF& part : shape.parts) {
+            const bool dotsHaveRoom = minPixelsPerDot * static_cast<double>(part.size()) < area_.width();
+            if (part.size() == 1 || (isMarked && dotsHaveRoom)) {
+                dots.parts.push_back(part);
             }
         }
-        picture_.plot.shapes.push_back(shape);
-        const bool marked = line.style == ChartLine::Style::Marked;
-        PictureShape dots{PictureShape::Kind::Dots, line.colour, {}, shape.opacity, marked ? 5.0 : 3.0};
-        std::ranges::copy_if(shape.parts, std::back_inserter(dots.parts), [&](const QPolygonF& part) {
-            return part.size() == 1 || (marked && 4 * static_cast<double>(part.size()) < area_.width());
-        });
         if (!dots.parts.empty()) {
             picture_.plot.shapes.push_back(dots);
         }
-        PictureShape sign = marked ? dots : shape;
-        sign.width = std::max(sign.width, sign.kind == PictureShape::Kind::Line ? 2.0 : 1.0);
-        sign.parts = {sign.kind == PictureShape::Kind::Dots ? QPolygonF({QPointF(8, 5)}) : segment({0, 5}, {16, 5})};
-        explain(line.label, sign);
+        addToLegend(line.label, swatchOf(isMarked ? dots : shape));
     }
 
     void addMark(const ChartMark& mark) {
-        picture_.plot.shapes.push_back(markShape(mark.kind, xOf(mark.x), area_));
-        explain(markName(mark.kind), markShape(mark.kind, 8, {{}, LegendEntry::signSize}));
+        picture_.plot.shapes.push_back(markShape(mark.kind, pixelX(mark.x), area_));
+        const QRectF swatchArea({}, LegendEntry::swatchSize);
+        addToLegend(markName(mark.kind), markShape(mark.kind, swatchArea.center().x(), swatchArea));
     }
 
 private:
-    [[nodiscard]] double xOf(double x) const {
+    [[nodiscard]] double pixelX(double x) const {
         return area_.left() + area_.width() * (x - view_.from) / (view_.to - view_.from);
     }
 
-    [[nodiscard]] double yOf(double y) const {
+    [[nodiscard]] double pixelY(double y) const {
         const auto scaled = [&](double value) { return chart_.logarithmic ? std::log10(value) : value; };
-        return area_.bottom() -
-               area_.height() * (scaled(y) - scaled(chart_.least)) / (scaled(chart_.greatest) - scaled(chart_.least));
+        const double low = scaled(chart_.minimum);
+        return area_.bottom() - area_.height() * (scaled(y) - low) / (scaled(chart_.maximum) - low);
     }
 
-    void explain(const QString& label, const PictureShape& sign) {
-        if (!label.isEmpty() && label != chart_.title &&
-            std::ranges::count(picture_.legend, label, &LegendEntry::label) == 0) {
-            picture_.legend.push_back({label, sign});
+    [[nodiscard]] QPointF toPixels(const ChartPoint& point) const { return {pixelX(point.x), pixelY(point.y)}; }
+
+    /// Converts a line's points to pixels, with one polyline for each unbroken part.
+    [[nodiscard]] std::vector<QPolygonF> splitAtGaps(const std::vector<ChartPoint>& points) const {
+        std::vector<QPolygonF> parts;
+        bool followsGap = true;
+        for (const ChartPoint& point : points) {
+            const bool isGap = std::isnan(point.y);
+            if (!isGap) {
+                if (followsGap) {
+                    parts.emplace_back();
+                }
+                parts.back() << toPixels(point);
+            }
+            followsGap = isGap;
+        }
+        return parts;
+    }
+
+    /// A label is listed once, and not at all if it only repeats the title.
+    void addToLegend(const QString& label, const PictureShape& swatch) {
+        const bool isListed = std::ranges::count(picture_.legend, label, &LegendEntry::label) > 0;
+        if (!label.isEmpty() && label != chart_.title && !isListed) {
+            picture_.legend.push_back({label, swatch});
         }
     }
 
@@ -121,21 +180,29 @@ private:
 } // namespace
 
 Picture chartPicture(const Chart& chart, const ChartView& view, QSizeF size) {
-    Picture picture{chart.title, axisName(view.axis), {}, size, {}, {}, {}};
+    constexpr QMarginsF roomForAxes(52, 8, 16, 24);
+    Picture picture{.title = chart.title, .note = axisName(view.axis), .size = size};
     if (!chart.note.isEmpty()) {
         picture.note = chart.note + " · " + picture.note;
     }
     if (chart.isEmpty()) {
-        const QPointF middle(size.width() / 2, size.height() / 2);
-        picture.fixed.texts.push_back({middle, chart.whenEmpty, PictureText::Anchor::Middle});
+        picture.fixed.texts.push_back({.position = {size.width() / 2, size.height() / 2},
+                                       .text = chart.emptyText,
+                                       .alignment = PictureText::Alignment::Middle});
         return picture;
     }
-    picture.area = QRectF({}, size).adjusted(52, 8, -16, -24);
+    picture.area = QRectF({}, size).marginsRemoved(roomForAxes);
     ChartDrawer drawer(chart, view, picture);
     drawer.addAxes();
-    std::ranges::for_each(chart.bands, [&](const ChartBand& band) { drawer.addBand(band); });
-    std::ranges::for_each(chart.lines, [&](const ChartLine& line) { drawer.addLine(line); });
-    std::ranges::for_each(chart.marks, [&](const ChartMark& mark) { drawer.addMark(mark); });
+    for (const ChartBand& band : chart.bands) {
+        drawer.addBand(band);
+    }
+    for (const ChartLine& line : chart.lines) {
+        drawer.addLine(line);
+    }
+    for (const ChartMark& mark : chart.marks) {
+        drawer.addMark(mark);
+    }
     return picture;
 }
 

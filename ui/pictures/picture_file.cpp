@@ -2,11 +2,11 @@
 
 #include "core/base/message.h"
 #include "core/support/files.h"
-#include "core/support/wording.h"
 
 #include <QBuffer>
 #include <QFileInfo>
 #include <QFontDatabase>
+#include <QImage>
 #include <QPainter>
 #include <QPdfWriter>
 
@@ -19,6 +19,7 @@ QSizeF sizeWithMargin(const Picture& picture) {
     return picture.size + 2 * QSizeF(pictureMargin, pictureMargin);
 }
 
+/// Renders one page that is as large as the picture.
 QByteArray picturePdf(const Picture& picture) {
     QBuffer bytes;
     bytes.open(QIODevice::WriteOnly);
@@ -34,34 +35,19 @@ QByteArray picturePdf(const Picture& picture) {
 
 } // namespace
 
-void requireFont() {
-    if (QFontDatabase::families().isEmpty()) {
-        throw Failure(message("no_font", "This machine has no font to draw text with. Install one, such as Debian's "
-                                         "fonts-inter. An HTML report needs none."));
+void savePicture(const Picture& picture, const QString& path) {
+    constexpr double pngScale = 2; // The image stays sharp on a high-resolution screen.
+    checkPictureName(path);
+    requireFont();
+    const Picture captioned = withCaptionAndLegend(picture);
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    if (suffix == "png") {
+        writeFile(path, picturePng(captioned, pngScale));
+    } else if (suffix == "svg") {
+        writeFile(path, pictureSvg(captioned, SvgTarget::File).toUtf8());
+    } else {
+        writeFile(path, picturePdf(captioned));
     }
-}
-
-void preparePdf(QPdfWriter& writer, const QString& title) {
-    writer.setResolution(cssDotsPerInch);
-    writer.setPageMargins({});
-    // Qt also writes the title into XML, and doesn't escape it.
-    writer.setTitle(title);
-    writer.setDocumentXmpMetadata(R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"/>)");
-    writer.setCreator("Paceline " PACELINE_VERSION);
-}
-
-QByteArray picturePng(const Picture& picture, double scale) {
-    QImage image((sizeWithMargin(picture) * scale).toSize(), QImage::Format_RGB32);
-    image.fill(paperColour("card"));
-    QPainter painter(&image);
-    painter.scale(scale, scale);
-    painter.translate(pictureMargin, pictureMargin);
-    paintPicture(painter, picture);
-    painter.end();
-    image.setText("Software", "Paceline");
-    QBuffer bytes;
-    image.save(&bytes, "PNG");
-    return bytes.data();
 }
 
 void checkPictureName(const QString& path) {
@@ -72,14 +58,35 @@ void checkPictureName(const QString& path) {
     }
 }
 
-void savePicture(const Picture& picture, const QString& path) {
-    checkPictureName(path);
-    requireFont();
-    const Picture whole = framed(picture);
-    const QString suffix = QFileInfo(path).suffix().toLower();
-    writeFile(path, suffix == "png"   ? picturePng(whole, 2)
-                    : suffix == "svg" ? pictureSvg(whole, false).toUtf8()
-                                      : picturePdf(whole));
+QByteArray picturePng(const Picture& picture, double scale) {
+    QImage image((sizeWithMargin(picture) * scale).toSize(), QImage::Format_RGB32);
+    image.fill(lightThemeColour("card"));
+    QPainter painter(&image);
+    painter.scale(scale, scale);
+    painter.translate(pictureMargin, pictureMargin);
+    paintPicture(painter, picture);
+    painter.end();
+    // This tag tells Paceline's own images, which it may overwrite, from the user's.
+    image.setText("Software", "Paceline");
+    QBuffer bytes;
+    image.save(&bytes, "PNG");
+    return bytes.data();
+}
+
+void preparePdf(QPdfWriter& writer, const QString& title) {
+    writer.setResolution(cssDotsPerInch);
+    writer.setPageMargins({});
+    writer.setTitle(title);
+    // Qt would also write the title into the XMP metadata without escaping it, so that metadata is left empty.
+    writer.setDocumentXmpMetadata(R"(<x:xmpmeta xmlns:x="adobe:ns:meta/"/>)");
+    writer.setCreator("Paceline " PACELINE_VERSION);
+}
+
+void requireFont() {
+    if (QFontDatabase::families().isEmpty()) {
+        throw Failure(message("no_font", "This machine has no font to draw text with. Install one, such as Debian's "
+                                         "fonts-inter. An HTML report needs none."));
+    }
 }
 
 } // namespace paceline

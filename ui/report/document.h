@@ -1,6 +1,6 @@
 #pragma once
 
-// What a report says, in its order. Each format lays it out in its own way. All of it is plain text.
+// The contents of a report, independent of its format. All texts are plain, so each format must escape them.
 
 #include "ui/figures/tables.h"
 #include "ui/pictures/picture.h"
@@ -11,26 +11,28 @@
 
 namespace paceline {
 
+/// Running text, a subheading or a block of code.
 struct Paragraph {
     enum class Role : uint8_t { Plain, Muted, Heading, Code };
 
-    QString text;
+    QString text = {};
     Role role = Role::Plain;
 };
 
-/// A failure or a diagnosis.
+/// A coloured box about a failure or a diagnosis.
 struct Notice {
-    QString tone; ///< warning or danger.
-    QString finding;
+    QString tone = {}; ///< Either warning or danger.
+    QString finding = {};
     QString remedy = {};
-    QString log = {};
-    QString anchor = {}; ///< Of the drawing that shows it, if one does.
+    QString log = {};       ///< The end of the failed rank's log.
+    QString drawingId = {}; ///< The id of the drawing that shows the finding, if there is one.
 };
 
+/// A chart or a timeline.
 struct Drawing {
-    Picture picture;
-    QJsonObject data = {}; ///< For a page's script, which hovers and zooms.
-    QString anchor = {};
+    Picture picture = {};
+    QJsonObject data = {}; ///< What an HTML report's script needs for tooltips and zooming. See drawing_data.h.
+    QString id = {};       ///< The HTML id. It is set only if a Notice links here.
 };
 
 /// Charts that stand side by side where there is room.
@@ -40,35 +42,44 @@ struct ChartGrid {
 
 using Block = std::variant<Paragraph, Notice, QList<Tile>, Table, Drawing, ChartGrid>;
 
+/// A titled part of a report, such as its charts.
 struct Section {
-    QString anchor;
-    QString title;
+    QString id = {}; ///< The HTML id, which the page's navigation links to.
+    QString title = {};
     std::vector<Block> blocks = {};
 };
 
+/// A whole report.
 struct Document {
     Q_DECLARE_TR_FUNCTIONS(paceline::Document)
 
 public:
     QString title;
-    QString state; ///< Empty for a comparison.
-    QString tone;
+    StageBadge stage; ///< It is empty in a comparison of several runs, and so is the subtitle.
     QString subtitle;
     std::vector<Section> sections;
     QString footer;
 };
 
-/// A format's measures, and how much a document holds.
-struct Measures {
-    QSizeF chart;
-    double width = 0;
-    bool interactive = false;
-    /// From 0. Each step roughly halves what a document may hold.
-    int thrift = 0;
+/// A limit on some part of a report, such as the rows of a table. It tightens as the report has to shrink.
+struct SizeLimit {
+    int full = 0;           ///< The limit of a report that needn't shrink.
+    int fullUntilLevel = 0; ///< The last shrink level at which the limit is `full`. Each further level halves it.
+    int minimum = 0;
+};
 
-    /// `full`, halved for each step of thrift beyond `spared`, down to `least`.
-    [[nodiscard]] int allow(int full, int spared, int least) const {
-        return std::max(least, full >> std::max(0, thrift - spared));
+/// The sizes of a format's drawings, and how much detail a report may have.
+struct ReportSizing {
+    QSizeF chartSize = {};
+    double pageWidth = 0;     ///< In CSS pixels, without the margins.
+    bool interactive = false; ///< The drawings carry data for a script.
+    /// It starts at 0, and is raised until the report is small enough. Each level roughly halves what a report holds.
+    int shrinkLevel = 0;
+
+    /// The value of a limit at the current shrink level.
+    [[nodiscard]] int allowed(const SizeLimit& limit) const {
+        const int halvings = std::max(0, shrinkLevel - limit.fullUntilLevel);
+        return std::max(limit.minimum, limit.full >> halvings);
     }
 };
 

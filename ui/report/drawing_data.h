@@ -1,6 +1,7 @@
 #pragma once
 
-// What resources/report/report.js needs to hover and zoom a drawing. Its type definitions describe these objects.
+// Writes the JSON from which an HTML report's script redraws a chart or a timeline at any zoom, and shows tooltips. The
+// type definitions in resources/report/drawing.js, chart.js and timeline.js describe it.
 
 #include "ui/pictures/run_pictures.h"
 
@@ -8,10 +9,10 @@
 
 namespace paceline {
 
-/// `chart` is finer than the one that `picture` was drawn from, and its marks have their texts.
+/// `chart` has more columns than the chart that `picture` was drawn from, so that zooming in shows more detail.
 QJsonObject chartData(const Chart& chart, const ChartView& view, const Picture& picture);
 
-/// With at most about `blocks` for each lane.
-QJsonObject timelineData(const Timeline& timeline, int blocks, const Picture& picture);
+/// Each lane is folded into about `blocksPerLane` blocks at most.
+QJsonObject timelineData(const Timeline& timeline, int blocksPerLane, const Picture& picture);
 
 } // namespace paceline

@@ -1,4 +1,5 @@
-#include "core/support/wording.h"
+// Renders a Document as GitHub Flavored Markdown, with a PNG file for each drawing.
+
 #include "ui/pictures/picture_file.h"
 #include "ui/report/report_formats.h"
 
@@ -8,23 +9,30 @@
 namespace paceline {
 namespace {
 
-/// All that could begin markup, a link, a formula or an emoji gets a backslash. The rest stays easy to read.
+/// Escapes plain text. Only the characters that could start markup get a backslash, so the source stays easy to read.
 QString markdownText(const QString& plain) {
     static const QRegularExpression special(
-        R"re(([\\`*\[\]<>&|~$#@]|(?<![\p{L}\d])_|_(?![\p{L}\d])|:(?=//|[\w+-]+:)|)re"
-        R"re((?<=www)\.|^[-+=]))re",
+        R"re(([\\`*\[\]<>&|~$#@])re"             // These can start markup, a formula or a mention anywhere.
+        R"re(|(?<![\p{L}\d])_|_(?![\p{L}\d]))re" // An underscore at the edge of a word starts emphasis.
+        R"re(|:(?=//|[\w+-]+:))re"               // A colon can make a link or an :emoji:.
+        R"re(|(?<=www)\.)re"                     // The dot after www makes a link.
+        R"re(|^[-+=]))re",                       // At the start of a line, these make a list or a heading.
         QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression numbered(R"(^(\d+)([.)])(?=\s|$))");
+    static const QRegularExpression listNumber(R"(^(\d+)([.)])(?=\s|$))");
     QStringList lines;
-    for (const QString& line : plain.split('\n')) {
-        if (QString words = line.simplified(); !words.isEmpty()) {
-            lines << words.replace(special, R"(\\1)").replace(numbered, R"(\1\\2)");
+    for (const QString& plainLine : plain.split('\n')) {
+        QString line = plainLine.simplified();
+        if (!line.isEmpty()) {
+            line.replace(special, R"(\\1)");
+            line.replace(listNumber, R"(\1\\2)");
+            lines << line;
         }
     }
+    // A backslash at the end of a line keeps the line break.
     return lines.join("\\\n");
 }
 
-/// The fence is longer than any inside.
+/// A fenced block of code. Its fence is longer than any run of backticks in the code.
 QString markdownCode(const QString& code) {
     QString fence = "```";
     while (code.contains(fence)) {
@@ -33,76 +41,107 @@ QString markdownCode(const QString& code) {
     return fence + "\n" + code + (code.endsWith('\n') ? "" : "\n") + fence;
 }
 
+QString markdownTableRow(QStringList cells) {
+    for (QString& cell : cells) {
+        cell = markdownText(cell);
+    }
+    return "| " + cells.join(" | ") + " |";
+}
+
+/// Collects the Markdown and the images of a document's blocks, as a visitor.
 class MarkdownWriter {
 public:
-    MarkdownWriter(QString folder, double scale) : folder_(std::move(folder)), scale_(scale) {}
+    MarkdownWriter(QString imageFolder, double imageScale)
+        : imageFolder_(std::move(imageFolder)), imageScale_(imageScale) {}
 
     void operator()(const Paragraph& paragraph) {
-        using enum Paragraph::Role;
-        parts << (paragraph.role == Code ? markdownCode(paragraph.text)
-                                         : (paragraph.role == Heading ? "### " : "") + markdownText(paragraph.text));
+        if (paragraph.role == Paragraph::Role::Code) {
+            parts << markdownCode(paragraph.text);
+        } else if (paragraph.role == Paragraph::Role::Heading) {
+            parts << "### " + markdownText(paragraph.text);
+        } else {
+            parts << markdownText(paragraph.text);
+        }
     }
 
     void operator()(const Notice& notice) {
-        parts << "> **" + markdownText(notice.finding) + "**" +
-                     (notice.remedy.isEmpty() ? "" : "\\\n> " + markdownText(notice.remedy));
+        QString quote = "> **" + markdownText(notice.finding) + "**";
+        if (!notice.remedy.isEmpty()) {
+            quote += "\\\n> " + markdownText(notice.remedy);
+        }
+        parts << quote;
         if (!notice.log.isEmpty()) {
             parts << markdownCode(notice.log);
         }
     }
 
+    /// The tiles become a table with one row.
     void operator()(const QList<Tile>& tiles) {
-        Table table{{}, QString(tiles.size(), 'l'), {{}}};
-        table.rows.resize(1);
-        for (const auto& [label, value, aside] : tiles) {
-            table.headings << label;
-            table.rows.first() << (aside.isEmpty() || value == countText({}) ? value : value + " (" + aside + ")");
+        Table table{.alignment = QString(tiles.size(), 'l')};
+        QStringList cells;
+        for (const Tile& tile : tiles) {
+            table.headings << tile.label;
+            QString cell = tile.value;
+            const bool isUnknown = tile.value == countText({});
+            if (!isUnknown && !tile.aside.isEmpty()) {
+                cell += " (" + tile.aside + ")";
+            }
+            cells << cell;
         }
+        table.rows << cells;
         (*this)(table);
     }
 
     void operator()(const Table& table) {
-        const auto row = [](QStringList cells) {
-            std::ranges::transform(cells, cells.begin(), markdownText);
-            return "| " + cells.join(" | ") + " |";
-        };
-        QStringList lines = {row(table.headings), "|"};
-        std::ranges::for_each(table.alignment, [&](QChar side) { lines.last() += side == 'r' ? "--:|" : "---|"; });
-        std::ranges::transform(table.rows, std::back_inserter(lines), row);
+        QString delimiterRow = "|";
+        for (const QChar side : table.alignment) {
+            delimiterRow += side == 'r' ? "--:|" : "---|";
+        }
+        QStringList lines = {markdownTableRow(table.headings), delimiterRow};
+        for (const QStringList& row : table.rows) {
+            lines << markdownTableRow(row);
+        }
         parts << lines.join('\n');
     }
 
     void operator()(const Drawing& drawing) {
         const QString name = QString("figure-%1.png").arg(images.size() + 1);
-        images[name] = picturePng(framed(drawing.picture), scale_);
-        parts << "![" + markdownText(drawing.picture.title) + "](" + QUrl::toPercentEncoding(folder_) + "/" + name +
-                     ")";
+        images[name] = picturePng(withCaptionAndLegend(drawing.picture), imageScale_);
+        const QString url = QUrl::toPercentEncoding(imageFolder_) + "/" + name;
+        parts << "![" + markdownText(drawing.picture.title) + "](" + url + ")";
     }
 
-    void operator()(const ChartGrid& grid) { std::ranges::for_each(grid.drawings, std::ref(*this)); }
+    void operator()(const ChartGrid& grid) {
+        for (const Drawing& drawing : grid.drawings) {
+            (*this)(drawing);
+        }
+    }
 
-    QStringList parts;
+    QStringList parts; ///< The blocks of the text, which will be joined by blank lines.
     QMap<QString, QByteArray> images;
 
 private:
-    QString folder_;
-    double scale_;
+    QString imageFolder_;
+    double imageScale_;
 };
 
 } // namespace
 
-MarkdownReport reportMarkdown(const Document& document, const QString& folder, double scale) {
-    MarkdownWriter writer(folder, scale);
+MarkdownReport renderMarkdown(const Document& document, const QString& imageFolder, double imageScale) {
+    MarkdownWriter writer(imageFolder, imageScale);
     writer.parts << "# " + markdownText(document.title);
-    if (!document.state.isEmpty()) {
-        writer.parts << "**" + markdownText(document.state) + "** · " + markdownText(document.subtitle);
+    if (!document.stage.word.isEmpty()) {
+        writer.parts << "**" + markdownText(document.stage.word) + "** · " + markdownText(document.subtitle);
     }
     for (const Section& section : document.sections) {
         writer.parts << "## " + markdownText(section.title);
-        std::ranges::for_each(section.blocks, [&](const Block& block) { std::visit(writer, block); });
+        for (const Block& block : section.blocks) {
+            std::visit(writer, block);
+        }
     }
     writer.parts << "---" << markdownText(document.footer);
-    return {QString(writer.parts.join("\n\n") + "\n").toUtf8(), writer.images};
+    const QString text = writer.parts.join("\n\n") + "\n";
+    return {.text = text.toUtf8(), .images = writer.images};
 }
 
 } // namespace paceline

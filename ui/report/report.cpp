@@ -2,52 +2,64 @@
 
 #include "core/export/exports.h"
 #include "core/support/files.h"
-#include "core/support/wording.h"
 #include "ui/pictures/picture_file.h"
 #include "ui/report/contents.h"
 #include "ui/report/report_formats.h"
 
 #include <QDir>
+#include <QFileInfo>
 #include <QImageReader>
 #include <QRegularExpression>
 
 namespace paceline {
 namespace {
 
-/// By path, in the order of writing.
-using ReportFiles = std::vector<std::pair<QString, QByteArray>>;
+enum class ReportFormat : uint8_t { Html, Pdf, Markdown };
 
-QString imageFolderOf(const QFileInfo& file) {
-    return file.completeBaseName() + "_files";
-}
+/// One file of a report that has been rendered, but not written yet.
+struct ReportFile {
+    QString path = {};
+    QByteArray bytes = {};
+};
+using ReportFiles = std::vector<ReportFile>;
 
-ReportFiles markdownFiles(const Document& document, const QFileInfo& file, int thrift) {
-    const QString folder = imageFolderOf(file);
-    const auto [text, images] = reportMarkdown(document, folder, thrift == 0 ? 2 : 1);
-    ReportFiles files;
-    for (const QString& name : images.keys()) {
-        files.emplace_back(file.dir().filePath(folder + "/" + name), images[name]);
+ReportFormat reportFormatOf(const QString& path) {
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    if (suffix == "html" || suffix == "htm") {
+        return ReportFormat::Html;
     }
-    files.emplace_back(file.filePath(), text);
-    return files;
+    if (suffix == "pdf") {
+        return ReportFormat::Pdf;
+    }
+    if (suffix == "md" || suffix == "markdown") {
+        return ReportFormat::Markdown;
+    }
+    throw Failure(message("unknown_format", "%1 names no kind of report. Give a name that ends in .html, .pdf or .md.")
+                      .arg(path));
 }
 
-/// The paths of the files that a Markdown report of that name replaces or removes.
-QStringList imagesBeside(const QFileInfo& file) {
-    static const QRegularExpression ours(R"(\Afigure-\d+\.png\z)");
-    const QDir folder(file.dir().filePath(imageFolderOf(file)));
+/// The name of the folder that holds a Markdown report's images.
+QString imageFolderOf(const QFileInfo& report) {
+    return report.completeBaseName() + "_files";
+}
+
+/// The paths of the existing files that writing this Markdown report would replace or remove.
+QStringList existingImagesOf(const QFileInfo& report) {
+    static const QRegularExpression imageName(R"(\Afigure-\d+\.png\z)");
+    const QDir folder(report.dir().filePath(imageFolderOf(report)));
     QStringList paths;
-    for (const QString& name : folder.entryList(QDir::Files).filter(ours)) {
+    for (const QString& name : folder.entryList(QDir::Files).filter(imageName)) {
         paths << folder.filePath(name);
     }
     return paths;
 }
 
-/// Those that the file which is being replaced shows go with it.
-void requireNoForeignImages(const QFileInfo& file) {
-    const QByteArray replaced = file.isFile() ? readFile(file.filePath(), mostReportBytes) : QByteArray();
-    for (const QString& path : imagesBeside(file)) {
-        const bool isShown = replaced.contains("_files/" + QFileInfo(path).fileName().toUtf8());
+/// Throws a Failure if a Markdown report would replace an image of the user's. An image may go if Paceline made it, or
+/// if the file that the report replaces shows it.
+void requireNoForeignImages(const QFileInfo& report) {
+    const QByteArray replacedText = report.isFile() ? readFile(report.filePath(), maxReportBytes) : QByteArray();
+    for (const QString& path : existingImagesOf(report)) {
+        const bool isShown = replacedText.contains("_files/" + QFileInfo(path).fileName().toUtf8());
         if (!isShown && QImageReader(path).text("Software") != "Paceline") {
             throw Failure(message("other_kind", "The report's images would replace %1, which is not from a report. "
                                                 "Choose another name, or move that file.")
@@ -56,59 +68,87 @@ void requireNoForeignImages(const QFileInfo& file) {
     }
 }
 
-/// An earlier report of that name may have had more images, which would be sent along.
-void removeOtherImages(const QFileInfo& file, const ReportFiles& files) {
-    for (const QString& path : imagesBeside(file)) {
-        if (std::ranges::find(files, path, &ReportFiles::value_type::first) == files.end()) {
+/// An earlier report of the same name may have had more images. They would otherwise be sent along with the new one.
+void removeStaleImages(const QFileInfo& report, const ReportFiles& written) {
+    for (const QString& path : existingImagesOf(report)) {
+        if (std::ranges::find(written, path, &ReportFile::path) == written.end()) {
             QFile::remove(path);
         }
     }
 }
 
-qsizetype bytesIn(const ReportFiles& files) {
-    return std::accumulate(files.begin(), files.end(), qsizetype(0),
-                           [](qsizetype sum, const auto& file) { return sum + file.second.size(); });
+/// The images come first, so that the text is written only once they all exist.
+ReportFiles markdownFiles(const Document& document, const QFileInfo& report, double imageScale) {
+    const QString folder = imageFolderOf(report);
+    const MarkdownReport markdown = renderMarkdown(document, folder, imageScale);
+    ReportFiles files;
+    for (const auto& [name, bytes] : markdown.images.asKeyValueRange()) {
+        files.push_back({report.dir().filePath(folder + "/" + name), bytes});
+    }
+    files.push_back({report.filePath(), markdown.text});
+    return files;
+}
+
+ReportFiles renderReport(ReportSubject& subject, ReportFormat format, const QString& path, int shrinkLevel) {
+    const auto buildDocument = [&](ReportSizing sizing) {
+        sizing.shrinkLevel = shrinkLevel;
+        return reportDocument(subject, sizing);
+    };
+    if (format == ReportFormat::Html) {
+        return {ReportFile{path, renderHtml(buildDocument(htmlSizing))}};
+    }
+    if (format == ReportFormat::Pdf) {
+        return {ReportFile{path, renderPdf(buildDocument(pdfSizing))}};
+    }
+    // High-resolution images are the first thing that a Markdown report gives up.
+    const double imageScale = shrinkLevel == 0 ? 2 : 1;
+    return markdownFiles(buildDocument(markdownSizing), QFileInfo(path), imageScale);
+}
+
+/// Renders the report with less and less detail, until it is small enough.
+ReportFiles renderWithinLimit(ReportSubject& subject, ReportFormat format, const QString& path) {
+    constexpr int maxShrinkLevel = 12;
+    ReportFiles files;
+    for (int shrinkLevel = 0; shrinkLevel <= maxShrinkLevel; ++shrinkLevel) {
+        files = renderReport(subject, format, path, shrinkLevel);
+        qsizetype totalBytes = 0;
+        for (const ReportFile& file : files) {
+            totalBytes += file.bytes.size();
+        }
+        if (totalBytes < maxReportBytes) {
+            break;
+        }
+    }
+    return files;
 }
 
 } // namespace
 
 void writeReport(const QList<RunDirectory>& runs, const QString& path) {
-    constexpr int mostThrift = 12;
-    const QFileInfo file(path);
-    const QString suffix = file.suffix().toLower();
-    const bool html = suffix == "html" || suffix == "htm";
-    const bool markdown = suffix == "md" || suffix == "markdown";
-    if (!html && !markdown && suffix != "pdf") {
-        throw Failure(
-            message("unknown_format", "%1 names no kind of report. Give a name that ends in .html, .pdf or .md.")
-                .arg(path));
-    }
-    if (file.isDir() || !QFileInfo(file.path()).isDir()) {
+    const ReportFormat format = reportFormatOf(path);
+    const QFileInfo report(path);
+    if (report.isDir() || !QFileInfo(report.path()).isDir()) {
         throw Failure(message("cannot_write", "Cannot write %1. Name a file in a folder that exists.").arg(path));
     }
-    std::ranges::for_each(runs, [&](const RunDirectory& run) { requireApartFromRuns(run, path); });
-    if (markdown) {
-        requireNoForeignImages(file);
+    for (const RunDirectory& run : runs) {
+        requireApartFromRuns(run, path);
     }
-    if (!html) {
+    if (format == ReportFormat::Markdown) {
+        requireNoForeignImages(report);
+    }
+    if (format != ReportFormat::Html) {
         requireFont();
     }
+
     ReportSubject subject(runs);
-    Measures measures = html ? htmlMeasures : suffix == "pdf" ? pdfMeasures : markdownMeasures;
-    ReportFiles files;
-    for (; files.empty() || (bytesIn(files) >= mostReportBytes && measures.thrift <= mostThrift); ++measures.thrift) {
-        const Document document = reportDocument(subject, measures);
-        files = html              ? ReportFiles{{path, reportHtml(document)}}
-                : suffix == "pdf" ? ReportFiles{{path, reportPdf(document)}}
-                                  : markdownFiles(document, file, measures.thrift);
+    const ReportFiles files = renderWithinLimit(subject, format, path);
+    for (const ReportFile& file : files) {
+        // If the folder can't be made, writeFile() fails too, and says why.
+        QDir().mkdir(QFileInfo(file.path).path());
+        writeFile(file.path, file.bytes);
     }
-    for (const auto& [name, bytes] : files) {
-        // If this fails, so does the writing, which says why.
-        QDir().mkdir(QFileInfo(name).path());
-        writeFile(name, bytes);
-    }
-    if (markdown) {
-        removeOtherImages(file, files);
+    if (format == ReportFormat::Markdown) {
+        removeStaleImages(report, files);
     }
 }
 

@@ -1,125 +1,170 @@
 #include "ui/report/report_drawings.h"
 
 #include "core/support/wording.h"
+#include "ui/figures/chart_marks.h"
+#include "ui/figures/timeline_figures.h"
 #include "ui/report/drawing_data.h"
-#include "ui/report/fit_to_send.h"
+#include "ui/report/sanitize.h"
 
 namespace paceline {
+namespace {
 
-std::optional<Drawing> ReportDrawings::chart(const ChartChoice& choice, Axis axis) const {
-    constexpr qsizetype longestName = 200;
-    constexpr size_t mostWordedMarks = 200;
-    const auto reduced = [&](const ChartView& view) {
-        Chart chart = subject_.charts.chart(choice, view);
-        if (!view.cutsOff && !subject_.compares()) {
-            // Those of the run itself again, now with their texts.
-            if (const auto worded = marksOf(subject_.runs.front().data, view, true); worded.size() <= mostWordedMarks) {
-                std::erase_if(chart.marks, [](const ChartMark& one) { return one.kind != ChartMark::Kind::NotFinite; });
-                std::ranges::copy_if(worded, std::back_inserter(chart.marks),
-                                     [&](const ChartMark& mark) { return belongsOn(choice.kind, mark); });
-            }
+/// Replaces the thinned-out marks of the run's events by all of them, with their texts, unless there are too many.
+void addMarkTexts(Chart& chart, ChartKind kind, const RunData& run, const ChartView& view) {
+    constexpr size_t maxMarks = 200;
+    const std::vector<ChartMark> marks = eventMarks(run, view, MarkDetail::WithText);
+    if (marks.size() > maxMarks) {
+        return;
+    }
+    // The NotFinite marks stay, because most come from the chart's own series and not from events.
+    std::erase_if(chart.marks, [](const ChartMark& mark) { return mark.kind != ChartMark::Kind::NotFinite; });
+    for (const ChartMark& mark : marks) {
+        if (showsEventMark(kind, mark)) {
+            chart.marks.push_back(mark);
         }
-        const auto tidy = [&](QString& text) { text = fitToSend(text, subject_.secrets, longestName); };
-        tidy(chart.title);
-        std::ranges::for_each(chart.lines, tidy, &ChartLine::label);
-        std::ranges::for_each(chart.marks, tidy, &ChartMark::text);
-        return chart;
-    };
-    ChartView view{axis, 0, subject_.charts.end(axis),
-                   measures_.allow(static_cast<int>(measures_.chart.width()), 2, 8)};
-    const Chart shown = reduced(view);
-    if (shown.isEmpty()) {
-        return std::nullopt;
     }
-    Drawing drawing{chartPicture(shown, view, measures_.chart)};
-    if (measures_.interactive) {
-        view.columns = measures_.allow(4096, 0, 8);
-        view.cutsOff = false;
-        Chart fine = reduced(view);
-        std::tie(fine.least, fine.greatest) = std::pair(shown.least, shown.greatest);
-        drawing.data = chartData(fine, view, drawing.picture);
-    }
-    return drawing;
 }
 
+} // namespace
+
 std::vector<Block> ReportDrawings::charts() const {
-    if (std::ranges::all_of(subject_.runs, [](const auto& run) { return run.data.allMetrics().isEmpty(); })) {
+    const auto hasNoMetric = [](const ReportSubject::Run& run) { return run.data.allMetrics().isEmpty(); };
+    if (std::ranges::all_of(subject_.runs, hasNoMetric)) {
         return {Paragraph{tr("No step has been recorded."), Paragraph::Role::Muted}};
     }
-    const int mostNamed = measures_.allow(24, 4, 2);
     ChartGrid grid;
-    int named = 0;
-    for (const ChartChoice& choice : subject_.chartChoices()) {
-        // Runs that take the same steps differ most in when they get there.
-        const bool alsoByTime =
-            subject_.compares() && (choice.kind == ChartKind::Loss || choice.kind == ChartKind::Accuracy);
-        if (choice.kind == ChartKind::Named && ++named > mostNamed) {
-            continue;
+    const auto addChart = [&](const ChartChoice& choice, Axis axis) {
+        if (std::optional<Drawing> drawing = chart(choice, axis)) {
+            grid.drawings.push_back(std::move(*drawing));
         }
-        for (const Axis axis : alsoByTime ? QList{Axis::Step, Axis::Time} : QList{Axis::Step}) {
-            if (std::optional<Drawing> drawing = chart(choice, axis)) {
-                grid.drawings.push_back(std::move(*drawing));
+    };
+    const int maxCustomCharts = sizing_.allowed({.full = 24, .fullUntilLevel = 4, .minimum = 2});
+    int customCharts = 0;
+    for (const ChartChoice& choice : subject_.chartChoices()) {
+        if (choice.kind == ChartKind::Custom) {
+            ++customCharts;
+            if (customCharts > maxCustomCharts) {
+                continue;
             }
+        }
+        addChart(choice, Axis::Step);
+        // Runs that take the same steps differ most in when they get there.
+        if (subject_.isComparison() && (choice.kind == ChartKind::Loss || choice.kind == ChartKind::Accuracy)) {
+            addChart(choice, Axis::Time);
         }
     }
     std::vector<Block> blocks = {grid};
-    if (named > mostNamed) {
-        blocks.emplace_back(
-            Paragraph{tr("%1 of your %2 metrics are shown. The CSV export has them all.").arg(mostNamed).arg(named),
-                      Paragraph::Role::Muted});
+    if (customCharts > maxCustomCharts) {
+        const QString note =
+            tr("%1 of your %2 metrics are shown. The CSV export has them all.").arg(maxCustomCharts).arg(customCharts);
+        blocks.emplace_back(Paragraph{note, Paragraph::Role::Muted});
     }
     return blocks;
 }
 
-Drawing ReportDrawings::timeline(const RunData& data, const QString& title, std::pair<double, double> stretch,
-                                 std::optional<int> rank) const {
-    const Timeline shown(data, stretch, static_cast<size_t>(measures_.allow(16, 4, 2)), rank);
-    const int ranks = std::max(1, static_cast<int>(shown.lanes.size() / 2 * subject_.runs.size()));
-    const int pixels = static_cast<int>(measures_.width);
-    Drawing drawing{
-        timelinePicture(shown, measures_.width, measures_.width / measures_.allow(pixels / (ranks > 4 ? 8 : 4), 3, 4))};
-    drawing.picture.title = title;
-    if (measures_.interactive) {
-        drawing.data = timelineData(shown, measures_.allow(std::max(pixels / 4, 4096 / ranks), 1, 4), drawing.picture);
+std::optional<Drawing> ReportDrawings::chart(const ChartChoice& choice, Axis axis) const {
+    const auto pixels = static_cast<int>(sizing_.chartSize.width());
+    const ChartView view{.axis = axis,
+                         .to = subject_.charts.end(axis),
+                         .columns = sizing_.allowed({.full = pixels, .fullUntilLevel = 2, .minimum = 8})};
+    Chart shown = subject_.charts.chart(choice, view);
+    if (shown.isEmpty()) {
+        return std::nullopt;
+    }
+    sanitizeChart(shown);
+    Drawing drawing{.picture = chartPicture(shown, view, sizing_.chartSize)};
+    if (sizing_.interactive) {
+        drawing.data = zoomData(choice, view, shown, drawing.picture);
     }
     return drawing;
 }
 
-QString ReportDrawings::anchorOf(const ReportSubject::Run& run, size_t diagnosis) const {
-    const Diagnosis& found = run.diagnoses[diagnosis];
-    if (subject_.compares() || run.data.lanes().empty() || found.to <= found.from) {
-        return {};
+QJsonObject ReportDrawings::zoomData(const ChartChoice& choice, ChartView view, const Chart& shown,
+                                     const Picture& picture) const {
+    view.columns = sizing_.allowed({.full = 4096, .fullUntilLevel = 0, .minimum = 8});
+    view.cutsOffBlowUp = false;
+    Chart detailed = subject_.charts.chart(choice, view);
+    if (!subject_.isComparison()) {
+        addMarkTexts(detailed, choice.kind, subject_.runs.front().data, view);
     }
-    return "diagnosis-" + QString::number(diagnosis);
+    sanitizeChart(detailed);
+    // Until the user zooms, the script must work with the y axis of the picture that is on the page.
+    detailed.minimum = shown.minimum;
+    detailed.maximum = shown.maximum;
+    return chartData(detailed, view, picture);
+}
+
+void ReportDrawings::sanitizeChart(Chart& chart) const {
+    constexpr qsizetype maxLength = 200;
+    chart.title = sanitizeText(chart.title, subject_.secrets, maxLength);
+    for (ChartLine& line : chart.lines) {
+        line.label = sanitizeText(line.label, subject_.secrets, maxLength);
+    }
+    for (ChartMark& mark : chart.marks) {
+        mark.text = sanitizeText(mark.text, subject_.secrets, maxLength);
+    }
 }
 
 std::vector<Block> ReportDrawings::timelines(const ReportSubject::Run& run) const {
+    constexpr int lastSteps = 8;
+    constexpr qsizetype maxFindingLength = 400;
     const RunData& data = run.data;
     if (data.lanes().empty()) {
         return {Paragraph{tr("No timeline was recorded."), Paragraph::Role::Muted}};
     }
     std::vector<Block> blocks;
-    if (!subject_.compares()) {
+    if (!subject_.isComparison()) {
         blocks.emplace_back(timeline(data, tr("The whole run"), data.spanExtent()));
     }
-    blocks.emplace_back(timeline(data, tr("The last steps"), lastStepsWindow(data, 8)));
+    blocks.emplace_back(timeline(data, tr("The last steps"), lastStepsInterval(data, lastSteps)));
     for (size_t index = 0; index < run.diagnoses.size(); ++index) {
-        if (const QString anchor = anchorOf(run, index); !anchor.isEmpty()) {
-            const Diagnosis& found = run.diagnoses[index];
-            const QString title = tr("Around step %1").arg(countText(found.step));
-            Drawing place = timeline(data, title, {found.from, found.to}, found.rank);
-            place.picture.note = fitToSend(wording(found.finding), subject_.secrets, 400);
-            place.anchor = anchor;
-            blocks.emplace_back(std::move(place));
+        const QString id = diagnosisDrawingId(run, index);
+        if (id.isEmpty()) {
+            continue;
         }
+        const Diagnosis& diagnosis = run.diagnoses[index];
+        const QString title = tr("Around step %1").arg(countText(diagnosis.step));
+        Drawing drawing = timeline(data, title, {diagnosis.from, diagnosis.to}, diagnosis.rank);
+        drawing.picture.note = sanitizeText(wording(diagnosis.finding), subject_.secrets, maxFindingLength);
+        drawing.id = id;
+        blocks.emplace_back(std::move(drawing));
     }
     return blocks;
 }
 
+Drawing ReportDrawings::timeline(const RunData& data, const QString& title, std::pair<double, double> interval,
+                                 std::optional<int> requiredRank) const {
+    const int maxRanks = sizing_.allowed({.full = 16, .fullUntilLevel = 4, .minimum = 2});
+    const Timeline shown(data, interval, static_cast<size_t>(maxRanks), requiredRank);
+
+    // The more ranks the whole report shows, the coarser each one's blocks are.
+    const int ranksInReport = std::max(1, static_cast<int>(shown.rankCount() * subject_.runs.size()));
+    const auto pixels = static_cast<int>(sizing_.pageWidth);
+    const int pixelsPerBlock = ranksInReport > 4 ? 8 : 4;
+    const int drawnBlocks = sizing_.allowed({.full = pixels / pixelsPerBlock, .fullUntilLevel = 3, .minimum = 4});
+    Drawing drawing{.picture = timelinePicture(shown, sizing_.pageWidth, sizing_.pageWidth / drawnBlocks)};
+    drawing.picture.title = title;
+    if (sizing_.interactive) {
+        const int fullBlocks = std::max(pixels / 4, 4096 / ranksInReport);
+        const int zoomBlocks = sizing_.allowed({.full = fullBlocks, .fullUntilLevel = 1, .minimum = 4});
+        drawing.data = timelineData(shown, zoomBlocks, drawing.picture);
+    }
+    return drawing;
+}
+
 Drawing ReportDrawings::breakdown(const RunData& data) const {
-    Drawing drawing{breakdownPicture(data, measures_.width, static_cast<size_t>(measures_.allow(32, 4, 2)))};
+    const int maxRanks = sizing_.allowed({.full = 32, .fullUntilLevel = 4, .minimum = 2});
+    Drawing drawing{.picture = breakdownPicture(data, sizing_.pageWidth, static_cast<size_t>(maxRanks))};
     drawing.picture.title = tr("Share of each rank's time");
     return drawing;
+}
+
+QString ReportDrawings::diagnosisDrawingId(const ReportSubject::Run& run, size_t diagnosisIndex) const {
+    const Diagnosis& diagnosis = run.diagnoses[diagnosisIndex];
+    if (subject_.isComparison() || run.data.lanes().empty() || diagnosis.to <= diagnosis.from) {
+        return {};
+    }
+    return "diagnosis-" + QString::number(diagnosisIndex);
 }
 
 } // namespace paceline

@@ -4,11 +4,14 @@ namespace paceline {
 namespace {
 
 std::vector<ListedRun> describeAll(const QList<RunDirectory>& directories) {
+    if (directories.size() == 1) {
+        // A single run's figures come from its full data, so its journals needn't be read a second time here.
+        return {ListedRun(directories.first())};
+    }
     RunLister lister;
     std::vector<ListedRun> described;
-    for (const RunDirectory& run : directories) {
-        // One run's figures come from its full data, so its journals need no second reading.
-        described.push_back(directories.size() == 1 ? ListedRun(run) : lister.describe(run));
+    for (const RunDirectory& directory : directories) {
+        described.push_back(lister.describe(directory));
     }
     return described;
 }
@@ -18,28 +21,34 @@ std::vector<ListedRun> describeAll(const QList<RunDirectory>& directories) {
 ReportSubject::ReportSubject(const QList<RunDirectory>& directories) : comparison(describeAll(directories)) {
     std::vector<const RunData*> loaded;
     for (qsizetype index = 0; index < directories.size(); ++index) {
-        if (index < mostLines) {
-            Run& run = runs.emplace_back(Run{RunData::load(directories[index]), comparison.titles[index], {}});
+        if (index < maxChartLines) {
+            Run& run =
+                runs.emplace_back(Run{.data = RunData::load(directories[index]), .title = comparison.titles[index]});
             run.diagnoses = diagnose(run.data);
             loaded.push_back(&run.data);
         }
         secrets.learn(directories[index]);
     }
-    charts = Charts(loaded);
+    charts = ChartBuilder(loaded);
 }
 
 QList<ChartChoice> ReportSubject::chartChoices() const {
+    // The loss comes first, and the accuracy second.
     QList<ChartChoice> choices = {{ChartKind::Loss}};
     for (const ChartGroup& group : chartGroups(charts.runs())) {
-        std::ranges::copy_if(group.charts, std::back_inserter(choices),
-                             [&](const ChartChoice& choice) { return !choices.contains(choice); });
+        for (const ChartChoice& choice : group.charts) {
+            if (!choices.contains(choice)) {
+                choices << choice;
+            }
+        }
+    }
+    const qsizetype accuracyIndex = choices.indexOf(ChartChoice{ChartKind::Accuracy});
+    if (accuracyIndex > 0) {
+        choices.move(accuracyIndex, 1);
     }
     // The chart of throughput has the total too, unless there are so many ranks that it shows their range.
-    if (compares() || runs.front().data.state().mostRanks <= mostLines) {
+    if (isComparison() || runs.front().data.state().mostRanks <= maxChartLines) {
         choices.removeAll(ChartChoice{ChartKind::TotalThroughput});
-    }
-    if (const qsizetype accuracy = choices.indexOf(ChartChoice{ChartKind::Accuracy}); accuracy > 0) {
-        choices.move(accuracy, 1);
     }
     return choices;
 }

@@ -10,41 +10,79 @@
 namespace paceline {
 namespace {
 
+/// Describes one layer of a built-in model on one line: its type, and then its options.
+QString layerSettingText(QJsonObject layer) {
+    QString text = layer.take("type").toString();
+    if (!layer.isEmpty()) {
+        text += " " + settingText(layer);
+    }
+    return text;
+}
+
+/// Adds the rows for the value at `path`. A plain setting gets one row. A list of layers gets one for each layer, a
+/// list of hosts one for each setting of each host, and an `env` one for each variable.
 void addSettingRows(Table& table, const KeyPath& path, const QJsonValue& value) {
     const Field* field = findField(path);
-    if (field != nullptr && field->type == FieldType::Environment) {
+    if (field == nullptr && path.contains("layers")) {
+        table.rows.append({joinKey(path), layerSettingText(value.toObject())});
+    } else if (field == nullptr) {
+        // This is the entry of one host.
+        for (const QString& key : value.toObject().keys()) {
+            addSettingRows(table, KeyPath(path) << key, value[key]);
+        }
+    } else if (field->type == FieldType::Environment) {
         for (const QString& name : value.toObject().keys()) {
             table.rows.append({joinKey(path) + "." + name, Secrets::mask});
         }
-    } else if (field != nullptr && (field->type == FieldType::Hosts || field->type == FieldType::Layers)) {
+    } else if (field->type == FieldType::Hosts || field->type == FieldType::Layers) {
         for (qsizetype index = 0; index < value.toArray().size(); ++index) {
             addSettingRows(table, KeyPath(path) << QString::number(index), value[index]);
-        }
-    } else if (field == nullptr && path.contains("layers")) {
-        QJsonObject options = value.toObject();
-        const QString type = options.take("type").toString();
-        table.rows.append({joinKey(path), options.isEmpty() ? type : type + " " + settingText(options)});
-    } else if (field == nullptr) {
-        for (const QString& key : value.toObject().keys()) {
-            addSettingRows(table, KeyPath(path) << key, value[key]);
         }
     } else {
         table.rows.append({joinKey(path), settingText(value)});
     }
 }
 
-QString textOrDash(const QJsonValue& value) {
-    return value.toString().isEmpty() ? countText({}) : value.toString();
+QString textOrDash(const QString& text) {
+    return text.isEmpty() ? countText({}) : text;
 }
 
-Table turned(const Table& table, const QString& corner) {
-    Table result{{corner}, QString(table.rows.size() + 1, 'l')};
-    std::ranges::for_each(table.rows, [&](const QStringList& row) { result.headings << row.first(); });
+/// Lists a host's GPUs by model: "2 × NVIDIA A100".
+QString gpuModelsText(const HostFacts& host) {
+    std::map<QString, int> countsByModel;
+    for (const GpuFacts& gpu : host.gpus) {
+        ++countsByModel[gpu.name];
+    }
+    QStringList models;
+    for (const auto& [model, count] : countsByModel) {
+        models << QString::number(count) + " × " + model;
+    }
+    return models.join(", ");
+}
+
+/// Swaps a table's rows and columns. The headings become its first column, under `firstHeading`.
+Table transposedTable(const Table& table, const QString& firstHeading) {
+    Table result{.headings = {firstHeading}, .alignment = QString(table.rows.size() + 1, 'l')};
+    for (const QStringList& row : table.rows) {
+        result.headings << row.first();
+    }
     for (qsizetype column = 1; column < table.headings.size(); ++column) {
-        result.rows.append({table.headings[column]});
-        std::ranges::for_each(table.rows, [&](const QStringList& row) { result.rows.last() << row[column]; });
+        QStringList newRow = {table.headings[column]};
+        for (const QStringList& row : table.rows) {
+            newRow << row[column];
+        }
+        result.rows << newRow;
     }
     return result;
+}
+
+/// The differing settings of one compared run, in one text: "training.lr=0.1, ddp.policy=sync".
+QString differingSettingsText(const Comparison& comparison, qsizetype runIndex) {
+    QStringList assignments;
+    for (const Comparison::Row& setting : comparison.settings) {
+        assignments << setting.label + "=" + setting.cells[runIndex];
+    }
+    return assignments.join(", ");
 }
 
 } // namespace
@@ -52,35 +90,35 @@ Table turned(const Table& table, const QString& corner) {
 Table ReportTables::incidents(const RunData& data) {
     std::vector<Incident> incidents = data.state().incidents();
     std::ranges::stable_sort(incidents, {}, &Incident::seconds);
-    Table table{{tr("Time"), tr("Attempt"), tr("Incident"), tr("Effect")}, "rrll"};
+    Table table{.headings = {tr("Time"), tr("Attempt"), tr("Incident"), tr("Effect")}, .alignment = "rrll"};
     for (const Incident& incident : incidents) {
-        table.rows.append({durationText(incident.seconds), countText(incident.attempt), wording(incident.located()),
-                           incident.fatal    ? tr("ended the attempt")
-                           : incident.passed ? tr("over")
-                                             : tr("warning")});
-        table.tones << (incident.fatal ? "danger" : incident.passed ? "" : "warning");
+        QString effect;
+        QString tone;
+        if (incident.fatal) {
+            effect = tr("ended the attempt");
+            tone = "danger";
+        } else if (incident.resolved) {
+            effect = tr("over");
+        } else {
+            effect = tr("warning");
+            tone = "warning";
+        }
+        table.rows.append(
+            {durationText(incident.seconds), countText(incident.attempt), wording(locatedMessage(incident)), effect});
+        table.tones << tone;
     }
     return table;
 }
 
 Table ReportTables::hosts(const RunData& data) {
-    Table table{
-        {tr("Host"), tr("Processor"), tr("Cores"), tr("Memory"), tr("GPUs"), tr("PyTorch"), tr("CUDA"), tr("Python")},
-        "llrrllll"};
-    for (const auto& [facts, load] : data.state().hosts) {
-        QMap<QString, int> cards;
-        for (const QJsonValue gpu : facts["gpus"].toArray()) {
-            ++cards[gpu["name"].toString()];
-        }
-        QStringList gpus;
-        for (const auto& [name, count] : cards.asKeyValueRange()) {
-            gpus << QString::number(count) + " × " + name;
-        }
-        if (facts.contains("name")) {
-            table.rows.append({facts["name"].toString(), textOrDash(facts["processor"]),
-                               countText(facts["cores"].toArray().size()), bytesText(facts["memory"].toDouble()),
-                               textOrDash(gpus.join(", ")), textOrDash(facts["torch"]), textOrDash(facts["cuda"]),
-                               textOrDash(facts["python_version"])});
+    Table table{.headings = {tr("Host"), tr("Processor"), tr("Cores"), tr("Memory"), tr("GPUs"), tr("PyTorch"),
+                             tr("CUDA"), tr("Python")},
+                .alignment = "llrrllll"};
+    for (const HostFacts& host : data.state().hosts) {
+        if (host.isKnown()) {
+            table.rows.append({host.name, textOrDash(host.processor), countText(host.cores.size()),
+                               bytesText(host.memoryBytes), textOrDash(gpuModelsText(host)), textOrDash(host.torch),
+                               textOrDash(host.cuda), textOrDash(host.pythonVersion)});
         }
     }
     return table;
@@ -88,34 +126,37 @@ Table ReportTables::hosts(const RunData& data) {
 
 Table ReportTables::versions(const RunData& data) {
     const RunState& state = data.state();
-    QStringList engines;
-    std::ranges::transform(state.hosts, std::back_inserter(engines),
-                           [](const HostState& host) { return host.facts["fingerprint"].toString(); });
-    engines.removeDuplicates();
-    engines.removeAll(QString());
-    Table table{{tr("Part"), tr("Version or hash")},
-                "ll",
-                {{"Paceline", state.request["paceline"].toString()},
-                 {tr("Engine"), engines.join(", ")},
-                 {tr("Code"), state.launch["code_hash"].toString()},
-                 {tr("Model schema"), state.schemaHash},
-                 {tr("Data"), state.manifestHash}}};
+    QStringList engineFingerprints;
+    for (const HostFacts& host : state.hosts) {
+        if (!host.fingerprint.isEmpty() && !engineFingerprints.contains(host.fingerprint)) {
+            engineFingerprints << host.fingerprint;
+        }
+    }
+    Table table{.headings = {tr("Part"), tr("Version or hash")},
+                .alignment = "ll",
+                .rows = {{"Paceline", state.request.version},
+                         {tr("Engine"), engineFingerprints.join(", ")},
+                         {tr("Code"), state.launch ? state.launch->codeHash : QString()},
+                         {tr("Model schema"), state.schemaHash},
+                         {tr("Data"), state.manifestHash}}};
     table.rows.removeIf([](const QStringList& row) { return row.last().isEmpty(); });
     return table;
 }
 
 Table ReportTables::settings(const RunData& data) {
-    Table table{{tr("Key"), tr("Value")}, "ll"};
-    const QJsonObject all = data.settings();
-    // The field table goes by the form's pages, which mix the file's sections.
-    for (const QString section : {"name", "workload", "training", "ddp", "model_parallel", "cluster", "output"}) {
-        if (section == "model_parallel" && !data.state().layout.isEmpty() && !data.state().isModelParallel()) {
-            continue;
-        }
+    // The field table is in the order of the Configure page, which mixes the sections of a run file.
+    QStringList sections = {"name", "workload", "training", "ddp", "model_parallel", "cluster", "output"};
+    const bool hasLaunched = data.state().launchedAttempt > 0;
+    if (hasLaunched && !data.state().isModelParallel()) {
+        sections.removeOne("model_parallel");
+    }
+    Table table{.headings = {tr("Key"), tr("Value")}, .alignment = "ll"};
+    for (const QString& section : sections) {
         for (const Field& field : fieldTable()) {
-            const QJsonValue value = valueAt(all, field.key);
-            if (splitKey(field.key).first() == section && hasUse(field, all) && !value.isUndefined()) {
-                addSettingRows(table, splitKey(field.key), value);
+            const KeyPath path = splitKey(field.key);
+            const QJsonValue value = valueAt(data.settings().json, field.key);
+            if (path.first() == section && isInEffect(field, data.settings()) && !value.isUndefined()) {
+                addSettingRows(table, path, value);
             }
         }
     }
@@ -131,44 +172,44 @@ Table ReportTables::artifacts(const RunData& data) {
 }
 
 Table ReportTables::outcomes(const Comparison& comparison) {
-    Table table{QStringList{QString()} + comparison.titles, {}};
+    Table runsAsColumns{.headings = QStringList{QString()} + comparison.titles};
     for (Comparison::Row row : comparison.outcomes) {
         if (row.best) {
             row.cells[*row.best] = tr("best · %1").arg(row.cells[*row.best]);
         }
-        table.rows << QStringList{row.label} + row.cells;
+        runsAsColumns.rows << QStringList{row.label} + row.cells;
     }
-    table = turned(table, tr("Run"));
+    Table table = transposedTable(runsAsColumns, tr("Run"));
+    // The run's title and its state are words. All other columns are numbers.
     table.alignment = QString("ll").leftJustified(table.headings.size(), 'r');
     for (const ListedRun& run : comparison.runs) {
-        table.tones << (run.stage == Stage::Failed ? "danger" : "");
+        table.tones << (run.stage == RunStage::Failed ? "danger" : "");
     }
     return table;
 }
 
 Table ReportTables::differences(const Comparison& comparison) {
-    constexpr qsizetype mostColumns = 8;
-    Table table{QStringList{tr("Key")} + comparison.titles, {}};
+    constexpr qsizetype fewColumns = 4;
+    constexpr qsizetype maxColumns = 8;
+    const qsizetype runCount = comparison.titles.size();
+    const qsizetype settingCount = comparison.settings.size();
+    Table runsAsColumns{.headings = QStringList{tr("Key")} + comparison.titles,
+                        .alignment = QString(runCount + 1, 'l')};
     for (const Comparison::Row& row : comparison.settings) {
-        table.rows << QStringList{row.label} + row.cells;
+        runsAsColumns.rows << QStringList{row.label} + row.cells;
     }
-    if (comparison.titles.size() > std::max<qsizetype>(4, table.rows.size()) && table.rows.size() <= mostColumns) {
-        return turned(table, tr("Run"));
+    if (runCount > fewColumns && runCount > settingCount && settingCount <= maxColumns) {
+        return transposedTable(runsAsColumns, tr("Run"));
     }
-    if (comparison.titles.size() > mostColumns) {
-        // Neither fits across a page.
-        Table list{{tr("Run"), tr("Settings that differ")}, "ll"};
-        for (const QStringList& run : turned(table, {}).rows) {
-            QStringList own;
-            for (qsizetype index = 0; index < table.rows.size(); ++index) {
-                own << table.rows[index].first() + "=" + run[index + 1];
-            }
-            list.rows.append({run.first(), own.join(", ")});
-        }
-        return list;
+    if (runCount <= maxColumns) {
+        return runsAsColumns;
     }
-    table.alignment = QString(table.headings.size(), 'l');
-    return table;
+    // Neither the runs nor the settings fit across a page, so each run's settings share one cell.
+    Table list{.headings = {tr("Run"), tr("Settings that differ")}, .alignment = "ll"};
+    for (qsizetype index = 0; index < runCount; ++index) {
+        list.rows.append({comparison.titles[index], differingSettingsText(comparison, index)});
+    }
+    return list;
 }
 
 } // namespace paceline

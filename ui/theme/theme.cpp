@@ -14,14 +14,16 @@
 namespace paceline {
 namespace {
 
+/// Paints an SVG icon in the theme's colour for the icon's state.
 class TintedIcon : public QIconEngine {
 public:
     TintedIcon(const Theme& theme, QByteArray svg) : theme_(theme), svg_(std::move(svg)) {}
 
     void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State state) override {
-        const char* token = mode == QIcon::Disabled ? "faint" : state == QIcon::On ? "accent" : "muted";
-        QSvgRenderer(QByteArray(svg_).replace("#7d8696", theme_.colour(token).name().toUtf8())).render(painter, rect);
+        const QByteArray tint = theme_.colour(tintToken(mode, state)).name().toUtf8();
+        QSvgRenderer(QByteArray(svg_).replace(placeholderColour, tint)).render(painter, rect);
     }
+
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
         QPixmap picture(size);
         picture.fill(Qt::transparent);
@@ -29,25 +31,47 @@ public:
         paint(&painter, picture.rect(), mode, state);
         return picture;
     }
+
     [[nodiscard]] QIconEngine* clone() const override { return new TintedIcon(theme_, svg_); }
 
 private:
+    /// Every file in resources/icons is drawn in this colour.
+    static constexpr const char* placeholderColour = "#7d8696";
+
+    static const char* tintToken(QIcon::Mode mode, QIcon::State state) {
+        if (mode == QIcon::Disabled) {
+            return "faint";
+        }
+        return state == QIcon::On ? "accent" : "muted";
+    }
+
     const Theme& theme_;
     QByteArray svg_;
 };
+
+void applyStyleAndFont() {
+    QApplication::setStyle("Fusion");
+    QFont font = QApplication::font();
+    font.setFamilies({"Inter", font.family()});
+    font.setPixelSize(13);
+    QApplication::setFont(font);
+}
 
 } // namespace
 
 void Theme::setDark(bool dark) {
     dark_ = dark;
     tokens_ = colourTokens(dark);
-    if (qApp->styleSheet().isEmpty()) {
-        QApplication::setStyle("Fusion");
-        QFont font = QApplication::font();
-        font.setFamilies({"Inter", font.family()});
-        font.setPixelSize(13);
-        QApplication::setFont(font);
+    const bool isFirstTheme = qApp->styleSheet().isEmpty();
+    if (isFirstTheme) {
+        applyStyleAndFont();
     }
+    applyPalette();
+    applyStyleSheet();
+    Q_EMIT changed();
+}
+
+void Theme::applyPalette() const {
     QPalette palette(colour("card"), colour("window"));
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, colour("text"));
@@ -59,16 +83,18 @@ void Theme::setDark(bool dark) {
     palette.setColor(QPalette::Highlight, colour("accent"));
     palette.setColor(QPalette::HighlightedText, colour("onAccent"));
     QApplication::setPalette(palette);
+}
 
+void Theme::applyStyleSheet() const {
     QString sheet = QString::fromUtf8(readFile(":/theme/window.qss"));
     for (const QFileInfo& page : QDir(":/theme/pages").entryInfoList(QDir::Files, QDir::Name)) {
         sheet += QString::fromUtf8(readFile(page.filePath()));
     }
+    // Qt's style sheets have no variables, so ours write @accent where they mean that token's colour.
     for (const QString& name : tokens_.keys()) {
         sheet.replace(QRegularExpression("@" + name + "\\b"), tokens_[name]);
     }
     qApp->setStyleSheet(sheet);
-    Q_EMIT changed();
 }
 
 QIcon Theme::icon(const QString& name) const {

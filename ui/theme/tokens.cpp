@@ -1,36 +1,46 @@
 #include "ui/theme/tokens.h"
 
 #include "core/support/files.h"
+#include "core/support/json_codec.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
+#include <QStringList>
 
 namespace paceline {
 namespace {
 
-const QJsonDocument& tokenFile() {
-    static const QJsonDocument document = QJsonDocument::fromJson(readFile(":/theme/tokens.json"));
-    return document;
+/// The contents of tokens.json.
+struct TokenFile {
+    std::map<QString, QString> light = {};
+    std::map<QString, QString> dark = {};
+    QStringList ranks = {};
+    QStringList spans = {}; ///< In the order of SpanKind.
+
+    static void fields(auto& self, auto& field) {
+        field("light", self.light);
+        field("dark", self.dark);
+        field("ranks", self.ranks);
+        field("spans", self.spans);
+    }
+};
+
+const TokenFile& tokenFile() {
+    static const auto file = parseJson<TokenFile>(readFile(":/theme/tokens.json"));
+    return file;
 }
 
 } // namespace
 
 QMap<QString, QString> colourTokens(bool dark) {
-    QMap<QString, QString> colours;
-    const QJsonObject scheme = tokenFile()[dark ? "dark" : "light"].toObject();
-    for (const QString& name : scheme.keys()) {
-        colours[name] = scheme[name].toString();
-    }
-    return colours;
+    return QMap<QString, QString>(dark ? tokenFile().dark : tokenFile().light);
 }
 
 QString rankColour(int rank) {
-    const QJsonArray colours = tokenFile()["ranks"].toArray();
-    return colours[rank % colours.size()].toString();
+    const QStringList& colours = tokenFile().ranks;
+    return colours.value(rank % colours.size());
 }
 
 QString spanColour(SpanKind kind) {
-    return tokenFile()["spans"][static_cast<int>(kind)].toString();
+    return tokenFile().spans.value(static_cast<int>(kind));
 }
 
 } // namespace paceline
