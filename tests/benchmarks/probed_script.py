@@ -38,9 +38,9 @@ def main(name, pairs):
             table.clear()
             table.update(own if on else {})
         if on:
-            watcher.await_forward()
+            watcher.add_forward_hook()
         else:
-            watcher.remove_hook()
+            watcher.remove_forward_hook()
 
     dist.init_process_group("gloo")
     data = Data(idx.FASHION, getattr(models, name))

@@ -24,7 +24,7 @@ STEPS = 100
 class SameGroups:
     """In place of a rank's cohort."""
 
-    forsaken = False
+    is_abandoned = False
 
     def __init__(self, rank, listener):
         from paceline.rank import groups
@@ -33,7 +33,7 @@ class SameGroups:
         self.server = groups.serve_store(listener) if rank == 0 else None
         self.groups = [groups.gloo_group(groups.open_store(*place), name, place[0], rank, 2) for name in "ab"]
 
-    def next(self):
+    def next_generation(self):
         return 0, [0, 1], [1, 1], *self.groups
 
 

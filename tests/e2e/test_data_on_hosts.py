@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from paceline.agent import data_copy
-from paceline.agent.link import Link
+from paceline.agent.context import Context
 from support.command_line import wait_for
 from support.small_projects import PRELUDE, Project, seen, write
 
@@ -146,9 +146,9 @@ time.sleep(600)
 
 
 def test_past_the_limit_the_largest_files_are_shared_read_only(tmp_path, monkeypatch):
-    monkeypatch.setattr(data_copy, "clone", lambda source, target: False)
+    monkeypatch.setattr(data_copy, "try_clone", lambda source, target: False)
     write(tmp_path, {"sent/small": "x", "sent/large": "x" * 100_000})
-    data_copy.fill(Link(tmp_path, tmp_path, ""), tmp_path / "sent", tmp_path / "copy", most_bytes=50_000)
+    data_copy.fill(Context(tmp_path, tmp_path, ""), tmp_path / "sent", tmp_path / "copy", max_copied_bytes=50_000)
     found = {path.name: (path.stat().st_nlink, path.stat().st_mode & 0o200) for path in (tmp_path / "copy").iterdir()}
     assert found == {"small": (1, 0o200), "large": (2, 0)}
 

@@ -81,7 +81,7 @@ def test_the_report_has_what_cadence_adds(demo):
     path = demo.path.with_suffix(".html")
     demo.paceline("report", demo.path, "-o", path)
     text = reports.text_of(path)
-    assert all(word in text for word in ("Anchor", "Shares", "Overhead", "Guard", "threshold", NAME, "TOKEN"))
+    assert all(word in text for word in ("Local steps", "Shares", "Overhead", "Guard", "threshold", NAME, "TOKEN"))
     assert f"{demo.status()['metrics']['val_accuracy']:.2%}" in text
     assert "hunter2" not in path.read_text()
 

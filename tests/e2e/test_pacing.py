@@ -80,7 +80,7 @@ def test_settings_that_undo_each_other_get_a_warning(paceline):
     ddp = {"policy": "async", "outer": "diloco", "partition_ratios": [5, 1], "max_batch_diff": 0}
     path, _ = paceline.write(run_file(idx.FASHION, ddp=ddp))
     said = paceline("validate", path).stderr
-    assert "a window late" in said
+    assert "a round late" in said
     assert "no effect while ddp.max_batch_diff is 0" in said
     paceline("validate", path, "--set", "ddp.mode=solo-1")
 

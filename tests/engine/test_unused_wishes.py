@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from paceline.rank.workload.contract import meant_by
+from paceline.rank.workload.checks import intended_method
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 
 
@@ -20,7 +20,7 @@ from support.ordinary_runs import failure_of, ordinary_file, warnings_of
     ],
 )
 def test_names_that_are_nearly_ours(meant, names):
-    assert [meant_by(name) for name in names] == [meant] * len(names)
+    assert [intended_method(name) for name in names] == [meant] * len(names)
 
 
 def test_collate_fn_is_refused_with_its_right_name(paceline):

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from paceline.agent import environment, files, process_manager
+from paceline.agent import files, variables
+from paceline.common import signals
 from paceline.rank import __main__ as rank_entry
 from support import idx, journals
 
@@ -57,7 +58,7 @@ def pictures(folder, samples):
 
 
 def in_process(env, cores, log, work, *arguments):
-    signal.pthread_sigmask(signal.SIG_SETMASK, {process_manager.RANK_STOP, process_manager.RANK_ORDER})
+    signal.pthread_sigmask(signal.SIG_SETMASK, {signals.RANK_STOP, signals.RANK_ORDER})
     os.sched_setaffinity(0, cores)
     os.environ.update(env)
     with log.open("ab") as file:
@@ -132,7 +133,7 @@ class Launch:
     def __enter__(self):
         (self.folder / "host-0.json").write_text(json.dumps(self.plan))
         for own in self.members:
-            env = environment.rank_variables(self.plan, own, self.members, os.environ, {})
+            env = variables.rank_variables(self.plan, own, self.members, os.environ, {})
             if sum(other["gpu"] == own["gpu"] for other in self.members) > 1:
                 env["NCCL_HOSTID"] = f"host-{own['rank']}"  # NCCL refuses a shared GPU only within a host.
             work = rank_entry.main, self.folder / "host-0.json", 0
@@ -161,8 +162,8 @@ class Launch:
             if own["rank"] not in self.lost
         ]
         order = {"number": generation, "broken": generation - 1, "address": "127.0.0.1", "members": members}
-        files.write_whole(self.folder / "host-0.order", json.dumps(order))
-        self.send(process_manager.RANK_ORDER)
+        files.write_atomically(self.folder / "host-0.order", json.dumps(order))
+        self.send(signals.RANK_ORDER)
 
     def wait_for(self, condition):
         deadline = time.monotonic() + PATIENCE_SECONDS

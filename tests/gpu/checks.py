@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import subprocess
 import sys
 from functools import partial
@@ -12,7 +13,8 @@ import torch
 
 from gpu.bench import PATIENCE_SECONDS, SGD, Ranks, graph, python
 from gpu.workloads import OneClass
-from paceline.agent import environment, network
+from paceline.agent import variables
+from paceline.common import network
 from support import journals
 from support.local_training import LocalTraining
 from support.models import FLATTEN, SMOOTH, linear
@@ -122,7 +124,8 @@ def probed_script(bench, ranks):
         plan.update(script=str(Path(__file__).with_name("script.py")), progress={"step": 0})
         plan.update(restarts=0, max_restarts=0, run_id="check")
         (folder / "host-0.json").write_text(json.dumps(plan))
-        env = environment.rank_variables(plan, plan["layout"]["ranks"][0], plan["layout"]["ranks"])
+        members = plan["layout"]["ranks"]
+        env = variables.rank_variables(plan, members[0], members, os.environ, {})
         command = [sys.executable, "-m", "paceline.probe", folder / "host-0.json"]
         subprocess.run(command, env=env, pass_fds=[store.fileno()], check=True, timeout=600)
     seen = json.loads(result.read_text())

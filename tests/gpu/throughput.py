@@ -12,7 +12,7 @@ import torch
 import torch.distributed as dist
 
 from gpu.bench import PROCESSES, SGD, graph, in_process, pictures, python
-from paceline.agent import process_manager
+from paceline.common import signals
 from support import models, reference
 from support.models import FLATTEN, RELU, conv, linear
 
@@ -49,7 +49,7 @@ def paceline_speed(bench, ranks, data, name, side, seconds):
     with bench.start(ranks, workload, data=data, steps=10**9, **settings) as run:
         run.wait_for(timed)
         first, *_, last = timed()
-        run.send(process_manager.RANK_STOP)
+        run.send(signals.RANK_STOP)
         run.finish()
     return (last["samples"] - first["samples"]) / (last["seconds"] - first["seconds"])
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import torch
 import torch._dynamo  # The first optimiser would import it in every fork.
 
+from paceline.probe.hooks import Hooks
 from paceline.probe.stop_timing import StopTiming
 from paceline.probe.watcher import Watcher
 from paceline.probe.writer import Writer
@@ -26,8 +27,8 @@ def probe(folder: Path, name: str) -> None:
         "progress": {"step": 0},
         "settings": {"ddp": {"timeline": True}},
     }
-    watcher = Watcher(Writer(folder / f"{name}.journal", launch, 0), StopTiming())
-    watcher.install()
+    watcher = Watcher(Writer(folder / f"{name}.journal", launch, 0))
+    Hooks(watcher, StopTiming()).install()
     torch.manual_seed(0)
     truth = drawn.train(drawn.Loop.draw(int(name))) if name.isdigit() else getattr(habits, name)()
     watcher.close()
