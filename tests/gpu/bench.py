@@ -25,7 +25,7 @@ PATIENCE_SECONDS = 90
 SGD = {"type": "sgd", "momentum": 0.9, "dampening": 0, "nesterov": False, "weight_decay": 0}
 SGD |= {"betas": [0.9, 0.999], "eps": 1e-8, "amsgrad": False}
 TRAINING = {"lr": 0.02, "optimizer": SGD, "scheduler": {"type": "constant", "warmup_steps": 0}, "precision": "fp32"}
-TRAINING |= {"seed": 42, "steps": 20, "eval_every": 0, "loader_workers": 0}
+TRAINING |= {"seed": 42, "steps": 20, "eval_every": 0, "loader_workers": 0, "keep_checkpoints": 3}
 DDP = {"policy": "sync", "anchor": 2, "max_anchor": 2, "divergence_threshold": 9, "overhead_target": 0.05}
 DDP |= {
     "outer": {"type": "none"},
@@ -95,7 +95,7 @@ class Bench:
         cluster = {"alone_after": 600, "dead_after": 30, "hang_after": 60}
         return {
             "settings": {"workload": workload, "training": training, "ddp": {**DDP, **(ddp or {})}, "cluster": cluster},
-            "layout": {**layout, "lr_factor": 1, "first_lr": training["lr"]},
+            "layout": {**layout, "sample_order": 2, "lr_factor": 1, "first_lr": training["lr"]},
             **{key: str(folder / key) for key in ("cache", "patches", "checkpoints")},
             **{"engine": str(self.engine), "data_root": str(data or self.data), "changes": [], "env": []},
             **{"host": 0, "address": "127.0.0.1", "interface": "lo", "clock_origin": time.time()},
