@@ -13,11 +13,37 @@
 #include <QLineEdit>
 
 namespace paceline {
+namespace {
+
+/// Lists the keys that the bar offers, with the least disruptive changes first.
+QStringList changeableKeys(const Settings& settings) {
+    QStringList keys;
+    for (const PatchClass patchClass : {PatchClass::Hot, PatchClass::Warm, PatchClass::Cold}) {
+        for (const Field& field : fieldTable()) {
+            if (field.patch != patchClass) {
+                continue;
+            }
+            const bool isInListEntry = field.key.contains("[]");
+            if (field.key == workloadConfigSetting) {
+                for (const QString& entry : workloadConfigEntries(settings).keys()) {
+                    keys << workloadConfigSetting + "." + entry;
+                }
+            } else if (isInEffect(field, settings) && !isInListEntry && field.key != "version") {
+                keys << field.key;
+            }
+        }
+    }
+    return keys;
+}
+
+} // namespace
 
 ChangeBar::ChangeBar()
     : key_(new QComboBox), value_(new QLineEdit), verdict_(makeLabel({}, "muted")),
       apply_(makeButton(tr("Apply"), "applyChange")) {
     QPushButton* cancel = makeButton(tr("Cancel"), "cancelChange");
+    connect(cancel, &QPushButton::clicked, this, &QWidget::hide);
+
     key_->setObjectName("changeKey");
     key_->setAccessibleName(tr("Setting to change"));
     key_->setEditable(true);
@@ -30,59 +56,57 @@ ChangeBar::ChangeBar()
     value_->setFixedWidth(128);
     verdict_->setObjectName("changeVerdict");
     verdict_->setWordWrap(true);
+
     auto* row = new QHBoxLayout;
     row->setSpacing(8);
-    for (QWidget* part : std::initializer_list<QWidget*>{key_, value_, verdict_, cancel, apply_}) {
-        row->addWidget(part, part == verdict_ ? 1 : 0);
-    }
+    row->addWidget(key_);
+    row->addWidget(value_);
+    row->addWidget(verdict_, 1);
+    row->addWidget(cancel);
+    row->addWidget(apply_);
     makeCard(this)->addLayout(row);
-    pause_.setSingleShot(true);
-    pause_.setInterval(200);
-    connect(&pause_, &QTimer::timeout, this, &ChangeBar::judge);
-    connect(key_, &QComboBox::currentTextChanged, this, &ChangeBar::showKey);
-    connect(value_, &QLineEdit::textChanged, this, &ChangeBar::showKey);
-    connect(value_, &QLineEdit::returnPressed, this, [this] {
-        confirmed_ = !apply_->isEnabled();
-        apply_->click();
-    });
-    connect(cancel, &QPushButton::clicked, this, &QWidget::hide);
-    connect(apply_, &QPushButton::clicked, this, [this] {
-        hide();
-        Q_EMIT requested({judged_});
-    });
+
+    connectInputs();
     hide();
 }
 
-void ChangeBar::open(const RunDirectory& run, const QJsonObject& settings, const QString& chosen,
-                     const QString& value) {
+void ChangeBar::connectInputs() {
+    typingPause_.setSingleShot(true);
+    typingPause_.setInterval(std::chrono::milliseconds(200));
+    connect(&typingPause_, &QTimer::timeout, this, &ChangeBar::startCheck);
+    connect(key_, &QComboBox::currentTextChanged, this, &ChangeBar::onInputChanged);
+    connect(value_, &QLineEdit::textChanged, this, &ChangeBar::onInputChanged);
+    connect(value_, &QLineEdit::returnPressed, this, [this] {
+        appliesAfterCheck_ = !apply_->isEnabled();
+        apply_->click();
+    });
+    connect(apply_, &QPushButton::clicked, this, [this] {
+        hide();
+        Q_EMIT requested({checkedAssignment_});
+    });
+}
+
+void ChangeBar::open(const RunDirectory& run, const Settings& settings, const QString& key,
+                     const QString& proposedValue) {
     run_ = run;
-    settings_ = settings;
-    const QJsonObject own = workloadConfigEntries(settings);
-    setValueAt(settings_, workloadConfigSetting, own);
+    currentValues_ = settings.json;
+    setValueAt(currentValues_, workloadConfigSetting, workloadConfigEntries(settings));
+
     key_->clear();
-    for (const PatchClass kind : {PatchClass::Hot, PatchClass::Warm, PatchClass::Cold}) {
-        for (const Field& field : fieldTable()) {
-            if (field.key == workloadConfigSetting && kind == field.patch) {
-                std::ranges::for_each(own.keys(),
-                                      [this](const QString& key) { key_->addItem(workloadConfigSetting + "." + key); });
-            } else if (field.patch == kind && hasUse(field, settings) && !field.key.contains("[]") &&
-                       field.key != "version") {
-                key_->addItem(field.key);
-            }
-        }
+    key_->addItems(changeableKeys(settings));
+    key_->setCurrentIndex(std::max(0, key_->findText(key)));
+    if (!key.isEmpty()) {
+        key_->setCurrentText(key); // The list need not have this key.
     }
-    key_->setCurrentIndex(std::max(0, key_->findText(chosen)));
-    if (!chosen.isEmpty()) {
-        key_->setCurrentText(chosen);
-    }
-    value_->setText(value);
+    value_->setText(proposedValue);
     show();
     value_->setFocus();
 }
 
 void ChangeBar::keyPressEvent(QKeyEvent* event) {
-    event->setAccepted(event->key() == Qt::Key_Escape);
-    if (event->isAccepted()) {
+    const bool isEscape = event->key() == Qt::Key_Escape;
+    event->setAccepted(isEscape);
+    if (isEscape) {
         hide();
     }
 }
@@ -90,64 +114,84 @@ void ChangeBar::keyPressEvent(QKeyEvent* event) {
 QString ChangeBar::assignment() const {
     const QString key = key_->currentText().trimmed();
     const Field* field = findField(splitKey(key));
-    return key + "=" + (field != nullptr ? fromLocale(*field, value_->text()) : value_->text());
+    const QString value = field != nullptr ? fromLocale(*field, value_->text()) : value_->text();
+    return key + "=" + value;
 }
 
-void ChangeBar::say(const QString& text, const QString& tone, bool applicable) {
-    verdict_->setText(text);
-    setTone(verdict_, tone);
-    setBlocked(apply_, applicable ? QString() : text);
-    if (std::exchange(confirmed_, false) && applicable && tone.isEmpty() && isVisible()) {
-        apply_->click();
-    }
-}
-
-void ChangeBar::showKey() {
-    judged_.clear();
+void ChangeBar::onInputChanged() {
+    checkedAssignment_.clear();
     const QString key = key_->currentText().trimmed();
     const Field* field = findField(splitKey(key));
-    const bool secret = field != nullptr && (field->type == FieldType::Environment || field->type == FieldType::Hosts);
-    const QString now = secret ? QString() : settingText(valueAt(settings_, key));
-    value_->setPlaceholderText(field != nullptr ? toLocale(*field, now) : now);
+    const bool mayBeSecret =
+        field != nullptr && (field->type == FieldType::Environment || field->type == FieldType::Hosts);
+    const QString currentValue = mayBeSecret ? QString() : settingText(valueAt(currentValues_, key));
+    value_->setPlaceholderText(field != nullptr ? toLocale(*field, currentValue) : currentValue);
+
     if (value_->text().trimmed().isEmpty()) {
-        pause_.stop();
-        say(field != nullptr ? tr("%1. Give %2.").arg(fieldText(field->help), allowedText(*field))
-                             : tr("Give a new value."),
-            {}, false);
+        typingPause_.stop();
+        const QString hint = field != nullptr ? tr("%1. Give %2.").arg(fieldText(field->help), allowedText(*field))
+                                              : tr("Give a new value.");
+        showVerdict(hint, {}, /*canApply=*/false);
     } else {
-        say(tr("Checking…"), {}, false);
-        pause_.start();
+        showVerdict(tr("Checking…"), {}, /*canApply=*/false);
+        typingPause_.start();
     }
 }
 
-void ChangeBar::judge() {
+void ChangeBar::startCheck() {
     if (!run_) {
         return;
     }
+    const auto showError = [this](const Message& reason) {
+        showVerdict(wording(reason), "danger", /*canApply=*/false);
+    };
     try {
-        judged_ = assignment();
+        checkedAssignment_ = assignment();
     } catch (const Failure& failure) {
-        say(wording(failure.reason()), "danger", false);
+        showError(failure.reason());
         return;
     }
-    const QString asked = judged_;
-    const auto show = [this, asked](const Patch& patch) {
-        if (asked != judged_) {
-            return;
-        }
-        const Problems& problems = patch.config.problems;
-        if (needsResuming(patch)) {
-            say(tr("The run resumes from its last checkpoint, with this change."), {}, true);
-        } else if (const auto error = std::ranges::find(problems, false, &Problem::warning); error != problems.end()) {
-            say(wording(error->message), "danger", false);
-        } else {
-            const QString warning = problems.isEmpty() ? QString() : " " + wording(problems.first().message);
-            say(wording(patch.meaning()) + warning,
-                patch.kind == PatchClass::Cold || !problems.isEmpty() ? "warning" : "", true);
+
+    const auto check = [run = *run_, checked = checkedAssignment_] { return planPatch(run, {checked}); };
+    const auto onChecked = [this, checked = checkedAssignment_](const Patch& patch) {
+        // The user may have typed on while the check ran.
+        if (checked == checkedAssignment_) {
+            showCheckResult(patch);
         }
     };
-    background_.run([run = *run_, asked] { return planPatch(run, {asked}); }, show,
-                    [this](const Message& reason) { say(wording(reason), "danger", false); });
+    background_.run(check, onChecked, showError);
+}
+
+void ChangeBar::showCheckResult(const Patch& patch) {
+    if (needsResuming(patch)) {
+        showVerdict(tr("The run resumes from its last checkpoint, with this change."), {}, /*canApply=*/true);
+        return;
+    }
+    const Problems& problems = patch.config.problems;
+    const auto error = std::ranges::find(problems, false, &Problem::warning);
+    if (error != problems.end()) {
+        showVerdict(wording(error->message), "danger", /*canApply=*/false);
+        return;
+    }
+
+    QString text = wording(patch.meaning());
+    if (!problems.isEmpty()) {
+        text += " " + wording(problems.first().message);
+    }
+    const bool warns = patch.kind == PatchClass::Cold || !problems.isEmpty();
+    showVerdict(text, warns ? "warning" : "", /*canApply=*/true);
+}
+
+void ChangeBar::showVerdict(const QString& text, const QString& tone, bool canApply) {
+    verdict_->setText(text);
+    setTone(verdict_, tone);
+    setDisabledReason(apply_, canApply ? QString() : text);
+
+    const bool appliesAtOnce = appliesAfterCheck_ && canApply && tone.isEmpty() && isVisible();
+    appliesAfterCheck_ = false;
+    if (appliesAtOnce) {
+        apply_->click();
+    }
 }
 
 } // namespace paceline

@@ -3,6 +3,7 @@
 #include "core/control/patches.h"
 #include "ui/widgets/background.h"
 
+#include <QJsonObject>
 #include <QTimer>
 #include <QWidget>
 
@@ -13,39 +14,46 @@ class QPushButton;
 
 namespace paceline {
 
-/// Takes a new value for one of a run's settings, and says which kind of change that is before it is applied.
+/// The bar in which the user changes one setting of a run, as `paceline patch` does.
+///
+/// When the user pauses in typing, it checks the value on a worker thread. It then shows a verdict: what is wrong with
+/// the value, or whether the change is hot, warm or cold. Apply is enabled only for a value that has passed the check.
 class ChangeBar : public QWidget {
     Q_OBJECT
 
 public:
     ChangeBar();
 
-    /// With a setting chosen, and a value to propose for it, if any.
-    void open(const RunDirectory& run, const QJsonObject& settings, const QString& chosen, const QString& value);
+    /// Shows the bar with the setting `key` chosen and `proposedValue` filled in. Both may be empty.
+    void open(const RunDirectory& run, const Settings& settings, const QString& key, const QString& proposedValue);
 
 Q_SIGNALS:
+    /// The user has pressed Apply. Each assignment has the form KEY=VALUE.
     void requested(const QStringList& assignments);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    /// Throws a Failure for a number that can be read in two ways.
+    void connectInputs();
+    /// Returns the input as KEY=VALUE. Throws a Failure for a number that can be read in two ways.
     [[nodiscard]] QString assignment() const;
-    void showKey();
-    void say(const QString& text, const QString& tone, bool applicable);
-    void judge();
+    void onInputChanged();
+    void startCheck();
+    void showCheckResult(const Patch& patch);
+    void showVerdict(const QString& text, const QString& tone, bool canApply);
 
     std::optional<RunDirectory> run_;
-    QJsonObject settings_;
-    QString judged_;         ///< The assignment that the verdict is about.
-    bool confirmed_ = false; ///< Return came before the verdict. A change that it warns of still waits.
+    QJsonObject currentValues_; ///< The run's settings, with workload_config as an object so that paths reach into it.
+    QString checkedAssignment_; ///< The assignment that the verdict is about.
+    /// The user pressed Return before the verdict came. The change is then applied, unless the verdict warns of it.
+    bool appliesAfterCheck_ = false;
     QComboBox* key_;
     QLineEdit* value_;
     QLabel* verdict_;
     QPushButton* apply_;
-    QTimer pause_;
-    Background background_;
+    QTimer typingPause_;
+    BackgroundRunner background_;
 };
 
 } // namespace paceline

@@ -8,8 +8,6 @@
 namespace paceline {
 namespace {
 
-constexpr size_t mostGuardChanges = 1000;
-
 Table newestFirst(Table table) {
     std::ranges::reverse(table.rows);
     std::ranges::reverse(table.tones);
@@ -26,16 +24,7 @@ DetailTabs::DetailTabs(const Theme& theme, const NoticeActions& actions)
       hosts_(new TableView(theme, tr("Hosts"), "hostTable", 1)),
       checkpoints_(new TableView(theme, tr("Checkpoints"), "checkpointTable", 4)), logs_(new LogPane(theme)),
       diagnoses_(new QScrollArea), diagnosisList_(new QVBoxLayout) {
-    auto* list = new QWidget;
-    list->setProperty("role", "clear");
-    list->setLayout(diagnosisList_);
-    diagnosisList_->setContentsMargins(0, 8, 0, 0);
-    diagnosisList_->setSpacing(4);
-    diagnosisList_->addStretch();
-    diagnoses_->setObjectName("diagnoses");
-    diagnoses_->setAccessibleName(tr("Diagnosis"));
-    diagnoses_->setWidgetResizable(true);
-    diagnoses_->setWidget(list);
+    setUpDiagnosisTab();
     caption_->setObjectName("detailCaption");
     tabs_->setObjectName("detailTabs");
     tabs_->setCornerWidget(caption_);
@@ -47,28 +36,47 @@ DetailTabs::DetailTabs(const Theme& theme, const NoticeActions& actions)
     QVBoxLayout* layout = makeCard(this);
     layout->setContentsMargins(16, 0, 16, 4);
     layout->addWidget(tabs_);
-    connect(tabs_, &QTabWidget::currentChanged, this, &DetailTabs::refresh);
+
+    connect(tabs_, &QTabWidget::currentChanged, this, &DetailTabs::refreshCurrentTab);
     connect(ranks_, &QTableWidget::itemSelectionChanged, this, [this] {
         const QModelIndexList rows = ranks_->selectionModel()->selectedRows();
         Q_EMIT rankSelected(rows.isEmpty() ? std::nullopt : std::optional(rows.first().row()));
     });
 }
 
+void DetailTabs::setUpDiagnosisTab() {
+    auto* list = new QWidget;
+    list->setProperty("role", "clear");
+    list->setLayout(diagnosisList_);
+    diagnosisList_->setContentsMargins(0, 8, 0, 0);
+    diagnosisList_->setSpacing(4);
+    diagnosisList_->addStretch();
+    diagnoses_->setObjectName("diagnoses");
+    diagnoses_->setAccessibleName(tr("Diagnosis"));
+    diagnoses_->setWidgetResizable(true);
+    diagnoses_->setWidget(list);
+}
+
 void DetailTabs::display(const OpenRun* run) {
-    if (std::exchange(run_, run) != run) {
+    if (run != run_) {
+        run_ = run;
         ranks_->clearSelection();
         logs_->display(nullptr);
     }
-    const int tab = tabs_->indexOf(guard_);
-    if (const bool guarded = run != nullptr && trainsInWindows(run->data()); tabs_->isTabVisible(tab) != guarded) {
-        tabs_->setTabVisible(tab, guarded);
+
+    // A tab is touched only if it changes, since that makes the tab bar lay itself out again.
+    const int guardTab = tabs_->indexOf(guard_);
+    const bool hasGuard = run != nullptr && run->data().settings().policyTraits().usesLocalSteps;
+    if (tabs_->isTabVisible(guardTab) != hasGuard) {
+        tabs_->setTabVisible(guardTab, hasGuard);
     }
-    const size_t found = run != nullptr ? run->diagnoses().size() : 0;
-    if (const QString title = found > 0 ? tr("Diagnosis (%1)").arg(found) : tr("Diagnosis");
-        tabs_->tabText(1) != title) {
-        tabs_->setTabText(1, title);
+    const int diagnosisTab = tabs_->indexOf(diagnoses_);
+    const size_t diagnosisCount = run != nullptr ? run->diagnoses().size() : 0;
+    const QString title = diagnosisCount > 0 ? tr("Diagnosis (%1)").arg(diagnosisCount) : tr("Diagnosis");
+    if (tabs_->tabText(diagnosisTab) != title) {
+        tabs_->setTabText(diagnosisTab, title);
     }
-    refresh();
+    refreshCurrentTab();
 }
 
 void DetailTabs::showLog(int rank) {
@@ -78,27 +86,28 @@ void DetailTabs::showLog(int rank) {
 
 void DetailTabs::searchLogs() {
     tabs_->setCurrentWidget(logs_);
-    logs_->beginSearch();
+    logs_->focusSearch();
 }
 
-void DetailTabs::breakDown(std::optional<std::pair<double, double>> stretch) {
-    stretch_ = stretch;
-    if (stretch) {
+void DetailTabs::showTimeBreakdown(std::optional<std::pair<double, double>> interval) {
+    breakdownInterval_ = interval;
+    if (interval) {
         tabs_->setCurrentWidget(time_);
     }
-    refresh();
+    refreshCurrentTab();
 }
 
-void DetailTabs::pointOut(std::optional<int> rank) {
-    rank ? time_->selectRow(*rank) : time_->clearSelection();
+void DetailTabs::selectBreakdownRow(std::optional<int> rank) {
+    if (rank) {
+        time_->selectRow(*rank);
+    } else {
+        time_->clearSelection();
+    }
 }
 
-void DetailTabs::refresh() {
+void DetailTabs::refreshCurrentTab() {
     const QWidget* current = tabs_->currentWidget();
-    const auto seconds = [](double time) { return QLocale().toString(time, 'f', 3); };
-    caption_->setText(current != time_ ? QString()
-                      : stretch_ ? tr("Selected: %1 s to %2 s").arg(seconds(stretch_->first), seconds(stretch_->second))
-                                 : tr("The whole run"));
+    caption_->setText(current == time_ ? breakdownCaption() : QString());
     if (run_ == nullptr) {
         return;
     }
@@ -108,15 +117,11 @@ void DetailTabs::refresh() {
     } else if (current == diagnoses_) {
         showDiagnoses();
     } else if (current == time_) {
-        time_->display(Figures::timeByRank(data, stretch_));
+        time_->display(Figures::timeByRank(data, breakdownInterval_));
     } else if (current == events_) {
         events_->display(newestFirst(Figures::events(data)));
     } else if (current == guard_) {
-        Table table = newestFirst(Figures::guard(data, mostGuardChanges));
-        if (table.rows.isEmpty()) {
-            table.rows.append({{}, tr("Divergence has not passed its threshold."), {}, {}});
-        }
-        guard_->display(table);
+        showGuardChanges();
     } else if (current == hosts_) {
         hosts_->display(Figures::hosts(data));
     } else if (current == checkpoints_) {
@@ -126,22 +131,44 @@ void DetailTabs::refresh() {
     }
 }
 
-void DetailTabs::showDiagnoses() {
-    const std::vector<Diagnosis>& found = run_->diagnoses();
-    while (banners_.size() < std::max<qsizetype>(1, std::ssize(found))) {
-        banners_ << new Banner("diagnosis");
-        diagnosisList_->insertWidget(static_cast<int>(banners_.size()) - 1, banners_.last());
+QString DetailTabs::breakdownCaption() const {
+    if (!breakdownInterval_) {
+        return tr("The whole run");
     }
-    for (size_t index = 0; Banner * banner : banners_) {
-        if (index < found.size()) {
-            RunNotice::sayOf(*banner, found[index], run_->data(), actions_);
+    const auto [from, to] = *breakdownInterval_;
+    return tr("Selected: %1 s to %2 s").arg(QLocale().toString(from, 'f', 3), QLocale().toString(to, 'f', 3));
+}
+
+void DetailTabs::showGuardChanges() {
+    constexpr size_t maxRows = 1000;
+    Table table = newestFirst(Figures::guard(run_->data(), maxRows));
+    if (table.rows.isEmpty()) {
+        table.rows.append({{}, tr("Divergence has not passed its threshold."), {}, {}});
+    }
+    guard_->display(table);
+}
+
+void DetailTabs::showDiagnoses() {
+    const std::vector<Diagnosis>& diagnoses = run_->diagnoses();
+    // If nothing was found, one banner says so.
+    const qsizetype bannersNeeded = std::max<qsizetype>(1, std::ssize(diagnoses));
+    while (diagnosisBanners_.size() < bannersNeeded) {
+        auto* banner = new Banner("diagnosis");
+        diagnosisList_->insertWidget(static_cast<int>(diagnosisBanners_.size()), banner);
+        diagnosisBanners_ << banner;
+    }
+
+    for (qsizetype index = 0; index < diagnosisBanners_.size(); ++index) {
+        Banner& banner = *diagnosisBanners_[index];
+        if (index < std::ssize(diagnoses)) {
+            RunNotice::showDiagnosis(banner, diagnoses[static_cast<size_t>(index)], run_->data(), actions_);
+        } else if (index == 0) {
+            banner.showMessage(tr("Nothing found: no straggler, no bottleneck in loading data or on the link, no "
+                                  "drift, no blow-up of the loss and no hang."),
+                               {});
         } else {
-            banner->say(index > 0 ? QString()
-                                  : tr("Nothing found: no straggler, no bottleneck in loading data or on the link, no "
-                                       "drift, no blow-up of the loss and no hang."),
-                        {});
+            banner.showMessage({}, {});
         }
-        ++index;
     }
 }
 

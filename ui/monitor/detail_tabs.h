@@ -10,44 +10,51 @@ class QVBoxLayout;
 
 namespace paceline {
 
-/// The tables, diagnoses and logs under the timeline. Only the tab in view is kept up to date.
+/// The tabs under the timeline, with a run's tables, diagnoses and logs. Only the tab in view is kept up to date.
 class DetailTabs : public QWidget {
     Q_OBJECT
 
 public:
-    /// `actions` must outlive this.
+    /// `actions` must outlive this widget.
     DetailTabs(const Theme& theme, const NoticeActions& actions);
 
+    /// `run` is null if no run is open.
     void display(const OpenRun* run);
     void showLog(int rank);
+    /// Turns to the Logs tab, and puts the cursor into its search field.
     void searchLogs();
-    /// Turns to the ranks' breakdown of a stretch of the timeline. Without one, that tab is of the whole run.
-    void breakDown(std::optional<std::pair<double, double>> stretch);
-    /// Selects a rank's row of the breakdown.
-    void pointOut(std::optional<int> rank);
+    /// Turns to the Time tab, which shows how each rank spent an interval of the run's clock. Without an interval, that
+    /// tab covers the whole run, and the current tab stays in view.
+    void showTimeBreakdown(std::optional<std::pair<double, double>> interval);
+    /// Selects a rank's row in the Time tab, or clears the selection there.
+    void selectBreakdownRow(std::optional<int> rank);
 
 Q_SIGNALS:
+    /// The user has selected a row in the Ranks tab, or cleared the selection.
     void rankSelected(std::optional<int> rank);
 
 private:
-    void refresh();
+    void setUpDiagnosisTab();
+    void refreshCurrentTab();
+    [[nodiscard]] QString breakdownCaption() const;
+    void showGuardChanges();
     void showDiagnoses();
 
     const NoticeActions& actions_;
     const OpenRun* run_ = nullptr;
-    std::optional<std::pair<double, double>> stretch_;
+    std::optional<std::pair<double, double>> breakdownInterval_;
     QTabWidget* tabs_;
     QLabel* caption_;
     TableView* ranks_;
     TableView* time_;
     TableView* events_;
-    TableView* guard_;
+    TableView* guard_; ///< The verdicts of Local SGD's divergence guard. The tab is hidden for other runs.
     TableView* hosts_;
     TableView* checkpoints_;
     LogPane* logs_;
     QScrollArea* diagnoses_;
     QVBoxLayout* diagnosisList_;
-    QList<Banner*> banners_;
+    QList<Banner*> diagnosisBanners_; ///< They are reused, and those that aren't needed are hidden.
 };
 
 } // namespace paceline

@@ -9,15 +9,32 @@
 #include <QPlainTextEdit>
 #include <QScrollBar>
 
+#include <numeric>
+
 namespace paceline {
 namespace {
 
-constexpr qint64 mostLogMatches = 1000;
+constexpr qint64 maxShownLogMatches = 1000;
+
+/// Reads the last lines of each rank's log. The ranks share a budget of 64 KiB.
+std::vector<LogLine> readLastLogLines(const RunDirectory& run, int attempt, const QList<int>& ranks) {
+    constexpr qint64 budgetBytes = 64 << 10;
+    std::vector<LogLine> lines;
+    for (const int rank : ranks) {
+        const QString tail = logTail(run.rankFile(attempt, rank, "log"), budgetBytes / ranks.size());
+        for (const QString& line : tail.split('\n', Qt::SkipEmptyParts)) {
+            // A progress bar redraws its line after a carriage return, and only its last state is shown.
+            const QString lastState = line.section('\r', -1, -1, QString::SectionSkipEmpty);
+            lines.push_back({.attempt = attempt, .rank = rank, .text = lastState});
+        }
+    }
+    return lines;
+}
 
 } // namespace
 
 LogPane::LogPane(const Theme& theme)
-    : theme_(theme), rank_(new QComboBox), search_(new QLineEdit), count_(makeLabel({}, "muted")),
+    : theme_(theme), rankChoice_(new QComboBox), search_(new QLineEdit), matchCount_(makeLabel({}, "muted")),
       log_(new QPlainTextEdit) {
     setAccessibleName(tr("Logs"));
     log_->setObjectName("log");
@@ -25,159 +42,194 @@ LogPane::LogPane(const Theme& theme)
     log_->setReadOnly(true);
     log_->setFont(fixedFont());
     log_->setMinimumHeight(40);
-    rank_->setObjectName("logRank");
-    rank_->setAccessibleName(tr("The rank whose log is shown"));
-    rank_->addItem(tr("All ranks"));
+    rankChoice_->setObjectName("logRank");
+    rankChoice_->setAccessibleName(tr("The rank whose log is shown"));
+    rankChoice_->addItem(tr("All ranks"));
     search_->setObjectName("logSearch");
     search_->setAccessibleName(tr("Search the logs"));
     search_->setPlaceholderText(tr("Search the logs"));
     search_->setClearButtonEnabled(true);
     search_->setFixedWidth(200);
-    count_->setObjectName("logMatches");
+    matchCount_->setObjectName("logMatches");
+
     auto* controls = new QVBoxLayout;
     controls->setSpacing(4);
-    for (QWidget* part : std::initializer_list<QWidget*>{search_, rank_, count_}) {
-        controls->addWidget(part);
-    }
+    controls->addWidget(search_);
+    controls->addWidget(rankChoice_);
+    controls->addWidget(matchCount_);
     controls->addStretch();
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(0, 4, 0, 0);
     row->addWidget(log_, 1);
     row->addLayout(controls);
-    pause_.setSingleShot(true);
-    pause_.setInterval(200);
-    rest_.setSingleShot(true);
-    connect(&rest_, &QTimer::timeout, this, [this] {
-        if (stale_) {
-            load();
-        }
-    });
-    connect(search_, &QLineEdit::textChanged, &pause_, qOverload<>(&QTimer::start));
-    connect(&pause_, &QTimer::timeout, this, &LogPane::restart);
-    connect(rank_, &QComboBox::activated, this, &LogPane::restart);
-    connect(&theme, &Theme::changed, this, &LogPane::highlight);
+
+    connectInputs();
 }
 
 LogPane::~LogPane() {
-    cancel_.request_stop();
+    cancellation_.request_stop();
+}
+
+void LogPane::connectInputs() {
+    typingPause_.setSingleShot(true);
+    typingPause_.setInterval(std::chrono::milliseconds(200));
+    cooldown_.setSingleShot(true);
+    connect(&cooldown_, &QTimer::timeout, this, [this] {
+        if (isReadingDeferred_) {
+            startReading();
+        }
+    });
+    connect(search_, &QLineEdit::textChanged, &typingPause_, qOverload<>(&QTimer::start));
+    connect(&typingPause_, &QTimer::timeout, this, &LogPane::restartReading);
+    connect(rankChoice_, &QComboBox::activated, this, &LogPane::restartReading);
+    connect(&theme_, &Theme::changed, this, &LogPane::highlightMatches);
 }
 
 void LogPane::display(const RunData* data) {
-    const int ranks = data != nullptr ? data->state().mostRanks : 0;
-    while (rank_->count() > ranks + 1) {
-        rank_->removeItem(rank_->count() - 1);
+    const int rankCount = data != nullptr ? data->state().mostRanks : 0;
+    while (rankChoice_->count() > rankCount + 1) {
+        rankChoice_->removeItem(rankChoice_->count() - 1);
     }
-    while (rank_->count() < ranks + 1) {
-        rank_->addItem(tr("Rank %1").arg(rank_->count() - 1));
+    while (rankChoice_->count() < rankCount + 1) {
+        rankChoice_->addItem(tr("Rank %1").arg(rankChoice_->count() - 1));
     }
-    std::exchange(data_, data) != data ? restart() : load();
+
+    if (data == data_) {
+        startReading();
+    } else {
+        data_ = data;
+        restartReading();
+    }
 }
 
 void LogPane::showRank(int rank) {
     search_->clear();
-    rank_->setCurrentIndex(rank + 1);
-    restart();
+    rankChoice_->setCurrentIndex(rank + 1);
+    restartReading();
 }
 
-void LogPane::beginSearch() {
+void LogPane::focusSearch() {
     search_->setFocus();
     search_->selectAll();
 }
 
-void LogPane::restart() {
-    std::exchange(cancel_, {}).request_stop();
-    pause_.stop();
-    rest_.stop();
-    loading_ = false;
-    bytes_ = -1;
-    count_->setText(search_->text().isEmpty() ? QString() : tr("Searching…"));
-    load();
+QList<int> LogPane::chosenRanks() const {
+    if (rankChoice_->currentIndex() != 0) {
+        return {std::max(0, rankChoice_->currentIndex() - 1)};
+    }
+    QList<int> ranks(rankChoice_->count() - 1);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    return ranks;
 }
 
-LogPane::Excerpt LogPane::excerptOf(const RunDirectory& run, int attempt, const QList<int>& ranks,
-                                    const QString& needle, qint64 knownBytes, const std::stop_token& cancelled) {
-    constexpr qint64 tailBytes = 64 << 10;
-    Excerpt excerpt{{}, 0, attempt};
-    for (const int rank : ranks) {
-        excerpt.bytes += QFileInfo(run.rankFile(attempt, rank, "log")).size();
+void LogPane::restartReading() {
+    cancellation_.request_stop();
+    cancellation_ = std::stop_source();
+    typingPause_.stop();
+    cooldown_.stop();
+    isReading_ = false;
+    shownLogVersion_ = -1;
+    matchCount_->setText(search_->text().isEmpty() ? QString() : tr("Searching…"));
+    startReading();
+}
+
+void LogPane::startReading() {
+    isReadingDeferred_ = isReading_ || cooldown_.isActive();
+    if (isReadingDeferred_ || data_ == nullptr || typingPause_.isActive()) {
+        return;
     }
-    if (excerpt.bytes == knownBytes) {
+    isReading_ = true;
+    readingTime_.start();
+
+    const QString needle = search_->text();
+    const std::stop_token cancelled = cancellation_.get_token();
+    const auto read = [run = data_->directory(), attempt = data_->state().attempt, ranks = chosenRanks(), needle,
+                       shownVersion = shownLogVersion_,
+                       cancelled] { return readExcerpt(run, attempt, ranks, needle, shownVersion, cancelled); };
+    const auto onRead = [this, needle, cancelled](const Excerpt& excerpt) {
+        if (!cancelled.stop_requested()) {
+            isReading_ = false;
+            showExcerpt(excerpt, needle);
+        }
+    };
+    const auto onFailed = [onRead](const Message& reason) { onRead(Excerpt{.text = wording(reason)}); };
+    background_.run(read, onRead, onFailed);
+}
+
+LogPane::Excerpt LogPane::readExcerpt(const RunDirectory& run, int attempt, const QList<int>& ranks,
+                                      const QString& needle, qint64 shownLogVersion, const std::stop_token& cancelled) {
+    Excerpt excerpt{.logVersion = attempt};
+    for (const int rank : ranks) {
+        excerpt.logVersion += QFileInfo(run.rankFile(attempt, rank, "log")).size();
+    }
+    if (excerpt.logVersion == shownLogVersion) {
         return excerpt;
     }
-    QStringList lines;
-    const auto add = [&](const LogLine& line) {
-        const QString whose = line.attempt != attempt ? tr("rank %1, attempt %2").arg(line.rank).arg(line.attempt)
-                                                      : tr("rank %1").arg(line.rank);
-        lines << (ranks.size() > 1 || line.attempt != attempt ? "[" + whose + "] " + line.text : line.text);
-    };
+
+    std::vector<LogLine> lines;
     if (needle.isEmpty()) {
-        for (const int rank : ranks) {
-            const QString tail = logTail(run.rankFile(attempt, rank, "log"), tailBytes / ranks.size());
-            for (const QString& line : tail.split('\n', Qt::SkipEmptyParts)) {
-                add({attempt, rank, line.section('\r', -1, -1, QString::SectionSkipEmpty)});
-            }
-        }
+        lines = readLastLogLines(run, attempt, ranks);
     } else {
-        const LogMatches matches = searchLogs(run, attempt, ranks, needle, mostLogMatches, cancelled);
-        std::ranges::for_each(matches.lines, add);
-        excerpt.matches = matches.count;
+        LogMatches matches = searchLogs(run, attempt, ranks, needle, maxShownLogMatches, cancelled);
+        lines = std::move(matches.lines);
+        excerpt.matchCount = matches.count;
     }
-    excerpt.text = lines.join('\n');
+
+    QStringList labelledLines;
+    for (const LogLine& line : lines) {
+        if (line.attempt != attempt) {
+            labelledLines << "[" + tr("rank %1, attempt %2").arg(line.rank).arg(line.attempt) + "] " + line.text;
+        } else if (ranks.size() > 1) {
+            labelledLines << "[" + tr("rank %1").arg(line.rank) + "] " + line.text;
+        } else {
+            labelledLines << line.text;
+        }
+    }
+    excerpt.text = labelledLines.join('\n');
     return excerpt;
 }
 
-void LogPane::load() {
-    stale_ = loading_ || rest_.isActive();
-    if (stale_ || data_ == nullptr || pause_.isActive()) {
-        return;
-    }
-    loading_ = true;
-    began_.start();
-    QList<int> ranks(rank_->currentIndex() == 0 ? rank_->count() - 1 : 1);
-    std::iota(ranks.begin(), ranks.end(), std::max(0, rank_->currentIndex() - 1));
-    const QString needle = search_->text();
-    const std::stop_token cancelled = cancel_.get_token();
-    const auto done = [this, needle, cancelled](const Excerpt& excerpt) {
-        if (!cancelled.stop_requested()) {
-            loading_ = false;
-            present(excerpt, needle);
-        }
-    };
-    background_.run([run = data_->directory(), attempt = data_->state().attempt, ranks, needle, known = bytes_,
-                     cancelled] { return excerptOf(run, attempt, ranks, needle, known, cancelled); },
-                    done, [done](const Message& reason) { done({wording(reason)}); });
-}
-
-void LogPane::present(const Excerpt& excerpt, const QString& needle) {
-    const bool fresh = bytes_ < 0;
+void LogPane::showExcerpt(const Excerpt& excerpt, const QString& needle) {
+    const bool isFirstSinceRestart = shownLogVersion_ < 0;
     // New text would take the user's selection away.
-    if (excerpt.text && (fresh || !log_->textCursor().hasSelection())) {
-        bytes_ = excerpt.bytes;
-        QScrollBar& bar = *log_->verticalScrollBar();
-        const int place = fresh || bar.value() == bar.maximum() ? std::numeric_limits<int>::max() : bar.value();
+    const bool mayReplaceText = isFirstSinceRestart || !log_->textCursor().hasSelection();
+    if (excerpt.text && mayReplaceText) {
+        shownLogVersion_ = excerpt.logVersion;
+        QScrollBar& scrollBar = *log_->verticalScrollBar();
+        const bool followsEnd = isFirstSinceRestart || scrollBar.value() == scrollBar.maximum();
+        const int position = followsEnd ? std::numeric_limits<int>::max() : scrollBar.value();
         log_->setPlaceholderText(needle.isEmpty() ? tr("Nothing has been printed.") : tr("No line holds that text."));
         log_->setPlainText(*excerpt.text);
-        bar.setValue(place);
-        highlight();
-        count_->setText(needle.isEmpty() ? QString()
-                        : excerpt.matches > mostLogMatches
-                            ? tr("Shown: %1 of %2 lines").arg(countText(mostLogMatches), countText(excerpt.matches))
-                            : tr("Lines found: %1").arg(countText(excerpt.matches)));
+        scrollBar.setValue(position);
+        highlightMatches();
+        matchCount_->setText(needle.isEmpty() ? QString() : matchCountText(excerpt.matchCount));
     }
-    rest_.start(std::chrono::milliseconds(20 * began_.elapsed()));
+
+    constexpr int cooldownFactor = 20;
+    cooldown_.start(std::chrono::milliseconds(cooldownFactor * readingTime_.elapsed()));
 }
 
-void LogPane::highlight() {
-    QList<QTextEdit::ExtraSelection> marks;
+QString LogPane::matchCountText(qint64 matchCount) {
+    if (matchCount > maxShownLogMatches) {
+        return tr("Shown: %1 of %2 lines").arg(countText(maxShownLogMatches), countText(matchCount));
+    }
+    return tr("Lines found: %1").arg(countText(matchCount));
+}
+
+void LogPane::highlightMatches() {
+    constexpr qint64 maxHighlights = 2 * maxShownLogMatches; // A line may match more than once.
     QTextCharFormat format;
     format.setBackground(theme_.colour("warningSoft"));
     format.setForeground(theme_.colour("warning"));
-    const QTextDocument& text = *log_->document();
-    for (QTextCursor found = text.find(search_->text()); !found.isNull() && marks.size() < 2 * mostLogMatches;
-         found = text.find(search_->text(), found)) {
-        marks.append({found, format});
+
+    QList<QTextEdit::ExtraSelection> highlights;
+    const QTextDocument& document = *log_->document();
+    QTextCursor match = document.find(search_->text());
+    while (!match.isNull() && highlights.size() < maxHighlights) {
+        highlights.append({match, format});
+        match = document.find(search_->text(), match);
     }
-    log_->setExtraSelections(marks);
+    log_->setExtraSelections(highlights);
 }
 
 } // namespace paceline

@@ -26,66 +26,96 @@ MonitorPage::MonitorPage(const Theme& theme, RunActions& actions)
     addWidget(makeEmptyState(tr("No run is open. Launch one, or pick one under Runs."), configure));
     connect(configure, &QPushButton::clicked, this, &MonitorPage::configureRequested);
 
+    QWidget* runView = makeRunView();
+    auto* scroller = new QScrollArea;
+    scroller->setWidgetResizable(true);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidget(runView);
+    addWidget(scroller);
+
+    bindNoticeActions(actions);
+    connectWidgets(actions);
+    new QShortcut(QKeySequence::Find, runView, details_, &DetailTabs::searchLogs);
+    new QShortcut(QKeySequence::Close, runView, this, [this] { closeRun(runs_->current()->directory().path()); });
+}
+
+QWidget* MonitorPage::makeRunView() {
     overlay_->setObjectName("overlayOpenRuns");
     overlay_->setProperty("role", "slim");
     sections_->setHandleWidth(8);
-    for (QWidget* section : std::initializer_list<QWidget*>{charts_, timeline_, details_}) {
-        sections_->addWidget(section);
-    }
-    auto* content = new QWidget;
-    QVBoxLayout* layout = makePage(content);
+    sections_->addWidget(charts_);
+    sections_->addWidget(timeline_);
+    sections_->addWidget(details_);
+
+    auto* runView = new QWidget;
+    QVBoxLayout* layout = makePage(runView);
     layout->setContentsMargins(24, 12, 24, 12);
     layout->setSpacing(8);
     tabRow_->setLayout(makeRow({runs_}, {overlay_}));
     tabRow_->layout()->setContentsMargins({});
-    for (QWidget* part : std::initializer_list<QWidget*>{tabRow_, header_, changeBar_, tiles_, outcome_, notice_}) {
-        layout->addWidget(part);
+    for (QWidget* row : std::initializer_list<QWidget*>{tabRow_, header_, changeBar_, tiles_, outcome_, notice_}) {
+        layout->addWidget(row);
     }
     layout->addWidget(sections_, 1);
-    // On a low screen, banners make the page scroll rather than the window grow.
+    // When banners appear on a small screen, the page must scroll, and the window must not grow.
     sections_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     sections_->setMinimumHeight(464);
-    auto* scroller = new QScrollArea;
-    scroller->setWidgetResizable(true);
-    scroller->setFocusPolicy(Qt::NoFocus);
-    scroller->setWidget(content);
-    addWidget(scroller);
-    connectParts(actions);
-    new QShortcut(QKeySequence::Find, content, details_, &DetailTabs::searchLogs);
-    new QShortcut(QKeySequence::Close, content, this, [this] { closeRun(runs_->current()->directory().path()); });
+    return runView;
 }
 
-void MonitorPage::connectParts(RunActions& actions) {
-    const auto change = [this](const QString& key, const QString& value) {
-        changeBar_->open(runs_->current()->directory(), runs_->current()->data().settings(), key, value);
+void MonitorPage::bindNoticeActions(RunActions& actions) {
+    noticeActions_.showLog = [this](int rank) { details_->showLog(rank); };
+    noticeActions_.resume = [this, &actions](const AttemptOptions& options) {
+        actions.resume(runs_->current()->directory(), options);
     };
-    TimelineView* view = &timeline_->view();
-    noticeActions_ = {
-        .showLog = [this](int rank) { details_->showLog(rank); },
-        .resume = [this, &actions](const AttemptNotes& notes) { actions.resume(runs_->current()->directory(), notes); },
-        .configure = [this] { Q_EMIT configureRequested(); },
-        .reveal =
-            [this, view](const Diagnosis& found) {
-                view->reveal({found.from, found.to}, found.rank);
-                details_->pointOut(found.rank);
-            },
-        .change = [change](const Diagnosis& found) { change(found.setting, found.value); }};
-    connect(header_, &RunHeader::changeRequested, this,
-            [this, change] { change(runs_->current()->data().state().runsScript() ? "" : "training.lr", {}); });
+    noticeActions_.configure = [this] { Q_EMIT configureRequested(); };
+    noticeActions_.showInTimeline = [this](const Diagnosis& diagnosis) {
+        timeline_->view().reveal({diagnosis.from, diagnosis.to}, diagnosis.rank);
+        details_->selectBreakdownRow(diagnosis.rank);
+    };
+    noticeActions_.changeSetting = [this](const Diagnosis& diagnosis) {
+        openChangeBar(diagnosis.setting, diagnosis.value);
+    };
+}
+
+void MonitorPage::connectWidgets(RunActions& actions) {
+    connect(header_, &RunHeader::changeRequested, this, [this] {
+        // A script sets its own learning rate.
+        const bool hasLrSetting = runs_->current()->data().settings().workloadTraits().usesEngine;
+        openChangeBar(hasLrSetting ? "training.lr" : "", {});
+    });
     connect(changeBar_, &ChangeBar::requested, this, [this, &actions](const QStringList& assignments) {
-        outcome_->say(tr("Applying the change…"), {});
+        outcome_->showMessage(tr("Applying the change…"), {});
         actions.patch(runs_->current()->directory(), assignments);
     });
-    connect(runs_, &RunTabs::opened, this, &MonitorPage::follow);
-    connect(runs_, &RunTabs::switched, this, &MonitorPage::turnToCurrent);
-    connect(overlay_, &QCheckBox::toggled, this, &MonitorPage::refreshPictures);
-    connect(details_, &DetailTabs::rankSelected, charts_, &ChartRow::keepRank);
-    connect(view, &TimelineView::selectionChanged, this, [this, view] { details_->breakDown(view->selection()); });
+    connect(runs_, &RunTabs::opened, this, &MonitorPage::connectRun);
+    connect(runs_, &RunTabs::switched, this, &MonitorPage::showCurrentRun);
+    connect(overlay_, &QCheckBox::toggled, this, &MonitorPage::refreshCharts);
+    connect(details_, &DetailTabs::rankSelected, charts_, &ChartRow::pinRank);
+
+    TimelineView* view = &timeline_->view();
+    connect(view, &TimelineView::selectionChanged, this,
+            [this, view] { details_->showTimeBreakdown(view->selection()); });
     connect(charts_, &ChartRow::picked, this, [this, view](double seconds) {
         if (!overlay_->isChecked()) {
             view->centreOn(seconds);
         }
     });
+}
+
+void MonitorPage::connectRun(OpenRun& run) {
+    connect(&run, &OpenRun::changed, this, [this, &run] {
+        if (isVisible() && (&run == runs_->current() || overlay_->isChecked())) {
+            refreshCharts();
+        }
+    });
+    connect(&run, &OpenRun::diagnosed, this, [this, &run] {
+        if (isVisible() && &run == runs_->current()) {
+            refreshTables();
+        }
+    });
+    connect(&run, &OpenRun::problemFound, this,
+            [this, &run](const QString& text) { Q_EMIT problemFound(run.directory(), text); });
 }
 
 void MonitorPage::open(const RunDirectory& run) {
@@ -98,72 +128,77 @@ void MonitorPage::closeRun(const QString& path) {
 
 QStringList MonitorPage::openPaths() const {
     QStringList paths;
-    for (const RunData* run : runs_->all()) {
+    for (const RunData* run : runs_->dataOfAllRuns()) {
         paths << run->directory().path();
     }
     return paths;
 }
 
-void MonitorPage::follow(OpenRun& run) {
-    connect(&run, &OpenRun::changed, this, [this, &run] {
-        if (isVisible() && (&run == runs_->current() || overlay_->isChecked())) {
-            refreshPictures();
-        }
-    });
-    connect(&run, &OpenRun::reviewed, this, [this, &run] {
-        if (isVisible() && &run == runs_->current()) {
-            refreshFigures();
-        }
-    });
-    connect(&run, &OpenRun::troubled, this,
-            [this, &run](const QString& text) { Q_EMIT troubled(run.directory(), text); });
+void MonitorPage::openChangeBar(const QString& key, const QString& proposedValue) {
+    const OpenRun& run = *runs_->current();
+    changeBar_->open(run.directory(), run.data().settings(), key, proposedValue);
 }
 
-void MonitorPage::turnToCurrent() {
+void MonitorPage::showCurrentRun() {
+    constexpr int emptyStateIndex = 0;
+    constexpr int runViewIndex = 1;
     const OpenRun* run = runs_->current();
+    const bool hasSeveralRuns = runs_->count() > 1;
     changeBar_->hide();
     tiles_->forgetWidths();
-    tabRow_->setVisible(runs_->count() > 1);
-    overlay_->setChecked(overlay_->isChecked() && runs_->count() > 1);
-    refreshPictures();
-    refreshFigures();
-    setCurrentIndex(run != nullptr ? 1 : 0);
-    Q_EMIT watching(run != nullptr ? run->directory().id() : QString());
+    tabRow_->setVisible(hasSeveralRuns);
+    if (!hasSeveralRuns) {
+        overlay_->setChecked(false);
+    }
+    refreshCharts();
+    refreshTables();
+    setCurrentIndex(run != nullptr ? runViewIndex : emptyStateIndex);
+    Q_EMIT shownRunChanged(run != nullptr ? run->directory().id() : QString());
 }
 
 void MonitorPage::showEvent(QShowEvent* /*event*/) {
-    refreshPictures();
-    refreshFigures();
+    refreshCharts();
+    refreshTables();
 }
 
-void MonitorPage::refreshPictures() {
+void MonitorPage::refreshCharts() {
     OpenRun* run = runs_->current();
     header_->display(run);
-    charts_->display(run == nullptr || overlay_->isChecked() ? runs_->all() : std::vector{&run->data()});
+    if (run == nullptr || overlay_->isChecked()) {
+        charts_->display(runs_->dataOfAllRuns());
+    } else {
+        charts_->display({&run->data()});
+    }
     timeline_->display(run != nullptr ? &run->data() : nullptr);
     if (run != nullptr) {
-        RunNotice::sayOf(*notice_, *run, noticeActions_);
-        shareHeight();
+        RunNotice::showForRun(*notice_, *run, noticeActions_);
+        divideHeight();
     }
 }
 
-void MonitorPage::refreshFigures() {
+void MonitorPage::refreshTables() {
     const OpenRun* run = runs_->current();
     details_->display(run);
     if (run != nullptr) {
         tiles_->display(Figures::tiles(run->data(), run->summary()));
-        RunNotice::sayOf(*notice_, *run, noticeActions_);
+        RunNotice::showForRun(*notice_, *run, noticeActions_);
     }
 }
 
-/// By the number of ranks. After that the handles between the sections are the user's.
-void MonitorPage::shareHeight() {
+void MonitorPage::divideHeight() {
     const int ranks = std::clamp(runs_->current()->data().state().mostRanks, 2, 5);
-    if (std::exchange(sharedFor_, ranks) != ranks) {
-        const QList<int> shares = {330 - 12 * ranks, 88 + 30 * ranks, 92 + 22 * ranks};
-        // Far above any real height, so that QSplitter takes them as proportions and not as minimums.
-        sections_->setSizes({10 * shares[0], 10 * shares[1], 10 * shares[2]});
+    if (ranks == ranksOfHeights_) {
+        return;
     }
+    ranksOfHeights_ = ranks;
+
+    // Each rank needs a lane in the timeline and a row in the tables.
+    const int chartShare = 330 - 12 * ranks;
+    const int timelineShare = 88 + 30 * ranks;
+    const int detailShare = 92 + 22 * ranks;
+    // The sizes are far above any real height, so that QSplitter takes them as proportions and not as minimums.
+    constexpr int scale = 10;
+    sections_->setSizes({scale * chartShare, scale * timelineShare, scale * detailShare});
 }
 
 } // namespace paceline

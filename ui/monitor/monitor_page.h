@@ -18,7 +18,10 @@ class RunTabs;
 class TileRow;
 class TimelineCard;
 
-/// The open runs, live or replayed: one at a time, or with their charts laid over each other.
+/// The Monitor page, which shows live and finished runs in the same way.
+///
+/// Each open run has a tab. Under the tabs are the current run's header, tiles, charts, timeline and tables. The charts
+/// can also overlay all open runs. This class only lays those widgets out, connects them and has them refreshed.
 class MonitorPage : public QStackedWidget {
     Q_OBJECT
 
@@ -26,43 +29,50 @@ public:
     MonitorPage(const Theme& theme, RunActions& actions);
 
     void open(const RunDirectory& run);
-    /// Forgets a run, if it is open.
+    /// Closes a run's tab, if it has one. The run itself goes on.
     void closeRun(const QString& path);
     [[nodiscard]] QStringList openPaths() const;
 
 Q_SIGNALS:
     void configureRequested();
-    /// The id of the run that is shown now; empty if there is none.
-    void watching(const QString& runId);
-    void troubled(const paceline::RunDirectory& run, const QString& text);
+    /// `runId` is empty if no run is open.
+    void shownRunChanged(const QString& runId);
+    /// A severe problem has newly been diagnosed in one of the open runs.
+    void problemFound(const paceline::RunDirectory& run, const QString& text);
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void connectParts(RunActions& actions);
-    void follow(OpenRun& run);
-    void turnToCurrent();
-    /// What moves: four times a second while the run trains.
-    void refreshPictures();
-    /// What is read: once a second.
-    void refreshFigures();
-    void shareHeight();
+    /// Lays out all that the page shows while a run is open.
+    QWidget* makeRunView();
+    void bindNoticeActions(RunActions& actions);
+    void connectWidgets(RunActions& actions);
+    void connectRun(OpenRun& run);
+    void openChangeBar(const QString& key, const QString& proposedValue);
+    void showCurrentRun();
+    /// Refreshes the header, the charts and the timeline. That happens four times a second while the run trains.
+    void refreshCharts();
+    /// Refreshes the tiles and the detail tabs. That happens only once a second, so that their numbers can be read.
+    void refreshTables();
+    /// Divides the height between charts, timeline and tables. It does so only when the number of ranks changes, so
+    /// that the splitter otherwise stays where the user has dragged it.
+    void divideHeight();
 
     NoticeActions noticeActions_;
     RunTabs* runs_;
-    QWidget* tabRow_; ///< Shown for more than one run.
-    Banner* outcome_; ///< About what the user last did.
+    QWidget* tabRow_; ///< It is shown only if several runs are open.
+    Banner* outcome_; ///< Says how the user's last action turned out.
     RunHeader* header_;
     ChangeBar* changeBar_;
     TileRow* tiles_;
-    Banner* notice_; ///< About the run.
+    Banner* notice_; ///< Says what matters most about the run.
     QCheckBox* overlay_;
     ChartRow* charts_;
     TimelineCard* timeline_;
     DetailTabs* details_;
     QSplitter* sections_;
-    int sharedFor_ = -1; ///< The number of ranks for which the sections last shared their height.
+    int ranksOfHeights_ = -1; ///< The number of ranks for which the height was last divided.
 };
 
 } // namespace paceline

@@ -4,60 +4,89 @@
 #include "ui/widgets/question_dialog.h"
 
 namespace paceline {
+namespace {
+
+/// Of the hangs, only `no_steps` needs an alert here. The others are incidents too, and the user hears of those.
+bool needsAlert(const Diagnosis& diagnosis) {
+    return diagnosis.kind == "hang" ? diagnosis.cause == "no_steps" : diagnosis.severe;
+}
+
+/// Whether `diagnosis` needs an alert, and none of the `earlier` diagnoses of its kind did.
+bool needsNewAlert(const Diagnosis& diagnosis, const std::vector<Diagnosis>& earlier) {
+    return needsAlert(diagnosis) && std::ranges::none_of(earlier, [&](const Diagnosis& old) {
+               return old.kind == diagnosis.kind && needsAlert(old);
+           });
+}
+
+} // namespace
 
 OpenRun::OpenRun(const RunDirectory& run, RunActions& actions, QWidget* window)
     : RunSession(run), actions_(actions), window_(window) {
-    rest_.setSingleShot(true);
-    rest_.setInterval(1000);
-    connect(&rest_, &QTimer::timeout, this, &OpenRun::review);
-    connect(this, &RunSession::changed, this, &OpenRun::attend);
+    diagnosisCooldown_.setSingleShot(true);
+    diagnosisCooldown_.setInterval(std::chrono::seconds(1));
+    connect(&diagnosisCooldown_, &QTimer::timeout, this, &OpenRun::updateDiagnoses);
+    connect(this, &RunSession::changed, this, &OpenRun::onDataChanged);
 }
 
 OpenRun::~OpenRun() {
-    delete dialog_;
+    delete questionDialog_;
 }
 
-void OpenRun::attend() {
+void OpenRun::onDataChanged() {
     if (!isLoaded()) {
         return;
     }
+    areDiagnosesStale_ = true;
+    if (!diagnosisCooldown_.isActive() || diagnosedStage_ != data().state().stage()) {
+        updateDiagnoses();
+    }
+    adoptIfAbandoned();
+    updateQuestionDialog();
+}
+
+void OpenRun::adoptIfAbandoned() {
+    constexpr int maxTries = 3; // A supervisor that always fails must not be started for ever.
     const RunState& state = data().state();
-    stale_ = true;
-    if (!rest_.isActive() || reviewedStage_ != state.stage()) {
-        review();
-    }
-    if (state.isAbandoned() && !isOver(state.stage()) && adoptions_++ < 3) {
+    if (state.isAbandoned() && !isOver(state.stage()) && adoptionTries_ < maxTries) {
+        ++adoptionTries_;
         actions_.adopt(directory());
-    }
-    const QString id = state.isAbandoned() ? QString() : state.question["id"].toString();
-    if (std::exchange(question_, id) == id) {
-        return;
-    }
-    delete dialog_; // Another viewer may have answered.
-    if (!id.isEmpty()) {
-        dialog_ = new QuestionDialog(window_, questionOf(state.question),
-                                     [this, id](const auto& given) { actions_.answer(directory(), id, given); });
     }
 }
 
-void OpenRun::review() {
-    if (!std::exchange(stale_, false)) {
+void OpenRun::updateQuestionDialog() {
+    const RunState& state = data().state();
+    const QString id = state.question && !state.isAbandoned() ? state.question->id : QString();
+    if (id == questionId_) {
         return;
     }
-    const Stage stage = data().state().stage();
-    const bool watched = std::exchange(reviewedStage_, stage) == Stage::Running && stage == Stage::Running;
-    const std::vector<Diagnosis> before = std::exchange(diagnoses_, diagnose(data()));
-    for (const Diagnosis& found : diagnoses_) {
-        // Other hangs are incidents as well, and are told of as those.
-        const auto alarms = [&](const Diagnosis& one) {
-            return one.kind == found.kind && (one.kind == "hang" ? one.cause == "no_steps" : one.severe);
+    questionId_ = id;
+    delete questionDialog_; // Another viewer may have answered.
+    if (state.question && !id.isEmpty()) {
+        const auto onAnswered = [this, id](const std::optional<QString>& answer) {
+            actions_.answer(directory(), id, answer);
         };
-        if (watched && alarms(found) && std::ranges::none_of(before, alarms)) {
-            Q_EMIT troubled(wording(found.finding));
+        questionDialog_ = new QuestionDialog(window_, questionOf(*state.question), onAnswered);
+    }
+}
+
+void OpenRun::updateDiagnoses() {
+    if (!areDiagnosesStale_) {
+        return;
+    }
+    areDiagnosesStale_ = false;
+
+    // Problems that the run already had when it was opened are shown, but raise no alert.
+    const RunStage stage = data().state().stage();
+    const bool hasKeptRunning = diagnosedStage_ == RunStage::Running && stage == RunStage::Running;
+    diagnosedStage_ = stage;
+    const std::vector<Diagnosis> earlier = std::exchange(diagnoses_, diagnose(data()));
+    for (const Diagnosis& diagnosis : diagnoses_) {
+        if (hasKeptRunning && needsNewAlert(diagnosis, earlier)) {
+            Q_EMIT problemFound(wording(diagnosis.finding));
         }
     }
-    rest_.start();
-    Q_EMIT reviewed();
+    diagnosisCooldown_.start();
+    Q_EMIT diagnosed();
 }
 
 } // namespace paceline

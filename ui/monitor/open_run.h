@@ -10,12 +10,15 @@
 
 namespace paceline {
 
-/// A run that is open in Monitor, with what needs doing for it whether or not it is the one shown: finding it a
-/// supervisor, putting its logins' questions, and diagnosing it.
+/// A run that has a tab on the Monitor page.
+///
+/// It does what the run needs even while another tab is in view. It starts a new supervisor if the old one has gone,
+/// shows the questions of SSH logins in dialogs, and diagnoses the run.
 class OpenRun : public RunSession {
     Q_OBJECT
 
 public:
+    /// The dialogs open over `window`.
     OpenRun(const RunDirectory& run, RunActions& actions, QWidget* window);
     ~OpenRun() override;
 
@@ -23,24 +26,28 @@ public:
     [[nodiscard]] const std::vector<Diagnosis>& diagnoses() const { return diagnoses_; }
 
 Q_SIGNALS:
-    /// The figures that are read rather than watched are due: at most once a second, and after the last change.
-    void reviewed();
-    /// A severe diagnosis has newly arisen while the run trains.
-    void troubled(const QString& text);
+    /// The diagnoses are up to date, and tiles and tables should be refreshed too. This comes once a second while the
+    /// data change, once more after their last change, and at once when the run's stage changes.
+    void diagnosed();
+    /// A severe problem has newly been diagnosed while the run trains.
+    void problemFound(const QString& text);
 
 private:
-    void attend();
-    void review();
+    void onDataChanged();
+    void adoptIfAbandoned();
+    /// Opens a dialog for the supervisor's open question, and closes that of an earlier one.
+    void updateQuestionDialog();
+    void updateDiagnoses();
 
     RunActions& actions_;
     QWidget* window_;
-    int adoptions_ = 0;
-    QString question_; ///< The id of the last that was put.
-    QPointer<QWidget> dialog_;
+    int adoptionTries_ = 0;
+    QString questionId_; ///< Identifies the open question, which has had its dialog. It is empty if there is none.
+    QPointer<QWidget> questionDialog_;
     std::vector<Diagnosis> diagnoses_;
-    std::optional<Stage> reviewedStage_;
-    bool stale_ = false;
-    QTimer rest_;
+    std::optional<RunStage> diagnosedStage_; ///< The run's stage when it was last diagnosed.
+    bool areDiagnosesStale_ = false;
+    QTimer diagnosisCooldown_;
 };
 
 } // namespace paceline

@@ -5,13 +5,13 @@
 #include "core/runs/series/run_data.h"
 
 namespace paceline {
-
 namespace {
 
-void requireValid(const RunConfig& config) {
-    if (const auto error = std::ranges::find(config.problems, false, &Problem::warning);
-        error != config.problems.end()) {
-        throw Failure(error->message);
+void throwFirstConfigError(const RunConfig& config) {
+    for (const Problem& problem : config.problems) {
+        if (!problem.warning) {
+            throw Failure(problem.message);
+        }
     }
 }
 
@@ -19,11 +19,7 @@ void requireValid(const RunConfig& config) {
 
 bool needsResuming(const Patch& patch) {
     return std::ranges::any_of(patch.config.problems,
-                               [](const Problem& one) { return one.message.code == "not_running"; });
-}
-
-std::function<void(const Message&)> RunActions::onFailure() {
-    return [this](const Message& reason) { Q_EMIT failed(wording(reason)); };
+                               [](const Problem& problem) { return problem.message.code == "not_running"; });
 }
 
 void RunActions::launch(const RunConfig& config, bool queued) {
@@ -33,60 +29,75 @@ void RunActions::launch(const RunConfig& config, bool queued) {
 }
 
 void RunActions::command(const RunDirectory& run, Command command) {
-    const auto work = [this, run, command] {
-        launcher_.command(run, command);
-        return true;
-    };
-    background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+    runCommand([this, run, command] { launcher_.command(run, command); });
 }
 
-void RunActions::resume(const RunDirectory& run, const AttemptNotes& notes) {
-    const auto work = [this, run, notes] {
-        if (!launcher_.isUnderWay(run) && (notes.checkpoint || RunData::load(run).state().stage() != Stage::Finished)) {
-            const RunConfig config = planResume(run, {}).config;
-            requireValid(config);
-            launcher_.resume(run, config, notes);
+void RunActions::resume(const RunDirectory& run, const AttemptOptions& options) {
+    runCommand([this, run, options] {
+        // isUnderWay() also starts a supervisor for an attempt that has lost its own.
+        if (launcher_.isUnderWay(run)) {
+            return;
         }
-        return true;
-    };
-    background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+        if (!options.checkpoint && RunData::load(run).state().stage() == RunStage::Finished) {
+            return;
+        }
+        const RunConfig config = planResume(run, {}).config;
+        throwFirstConfigError(config);
+        launcher_.resume(run, config, options);
+    });
 }
 
 void RunActions::adopt(const RunDirectory& run) {
-    const auto work = [this, run] {
-        return std::ranges::count(knownRuns(), run.path(), &RunDirectory::path) > 0 && launcher_.adopt(run);
-    };
-    background_.run(work, [this](bool) { Q_EMIT commanded(); }, onFailure());
+    runCommand([this, run] {
+        const bool isUsersOwn = std::ranges::count(knownRuns(), run.path(), &RunDirectory::path) > 0;
+        if (isUsersOwn) {
+            launcher_.adopt(run);
+        }
+    });
 }
 
-void RunActions::answer(const RunDirectory& run, const QString& question, const std::optional<QString>& given) {
-    const auto work = [run, question, given] {
-        sendAnswer(run, question, given);
+void RunActions::answer(const RunDirectory& run, const QString& questionId, const std::optional<QString>& text) {
+    const auto send = [run, questionId, text] {
+        sendAnswer(run, questionId, text);
         return true;
     };
-    background_.run(work, [](bool) {}, onFailure());
+    background_.run(send, [](bool) {}, failureReporter());
 }
 
 void RunActions::patch(const RunDirectory& run, const QStringList& assignments) {
-    const auto done = [this, run](const PatchOutcome& outcome) {
+    const auto onDone = [this, run](const PatchOutcome& outcome) {
         if (outcome.run.path() != run.path()) {
             Q_EMIT launched(outcome.run);
         }
         Q_EMIT commanded();
         Q_EMIT patched(wording(outcome.text));
     };
-    const auto work = [this, run, assignments] {
-        if (!needsResuming(planPatch(run, assignments))) {
-            return applyPatch(launcher_, run, assignments);
-        }
-        const Patch patch = planResume(run, assignments);
-        requireValid(patch.config);
-        AttemptNotes notes = AttemptNotes::ofResume();
-        notes.changes = patch.changes;
-        launcher_.resume(run, patch.config, notes);
-        return PatchOutcome{run, message("patched", "Starting again with %1").arg(patch.changes.join(", "))};
+    background_.run([this, run, assignments] { return patchOrResume(run, assignments); }, onDone, failureReporter());
+}
+
+PatchOutcome RunActions::patchOrResume(const RunDirectory& run, const QStringList& assignments) const {
+    if (!needsResuming(planPatch(run, assignments))) {
+        return applyPatch(launcher_, run, assignments);
+    }
+    const Patch patch = planResume(run, assignments);
+    throwFirstConfigError(patch.config);
+    AttemptOptions options = AttemptOptions::forResume();
+    options.changes = patch.changes;
+    launcher_.resume(run, patch.config, options);
+    return {.run = run, .text = message("patched", "Starting again with %1").arg(patch.changes.join(", "))};
+}
+
+void RunActions::runCommand(const std::function<void()>& work) {
+    // A BackgroundRunner needs a result to deliver.
+    const auto workWithResult = [work] {
+        work();
+        return true;
     };
-    background_.run(work, done, onFailure());
+    background_.run(workWithResult, [this](bool) { Q_EMIT commanded(); }, failureReporter());
+}
+
+std::function<void(const Message&)> RunActions::failureReporter() {
+    return [this](const Message& reason) { Q_EMIT failed(wording(reason)); };
 }
 
 } // namespace paceline

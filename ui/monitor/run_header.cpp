@@ -13,46 +13,48 @@ namespace paceline {
 
 RunHeader::RunHeader(const Theme& theme, RunActions& actions, Banner& outcome)
     : actions_(actions), outcome_(outcome), exports_(outcome), title_(new ElidedLabel("title")),
-      state_(makeLabel({}, "pill")), setUp_(new ElidedLabel("muted")), change_(makeButton(tr("Change…"), "change")),
-      report_(makeButton(tr("Export report"), "exportReport")), primary_(makeButton({}, "stopOrResume", "accent")) {
-    state_->setObjectName("runState");
-    state_->setFixedHeight(24);
-    setLayout(makeRow({title_, state_, setUp_}, {makeMoreButton(theme), change_, report_, primary_}));
+      stageBadge_(makeLabel({}, "pill")), setUp_(new ElidedLabel("muted")),
+      changeButton_(makeButton(tr("Change…"), "change")),
+      reportButton_(makeButton(tr("Export report"), "exportReport")),
+      stopOrResumeButton_(makeButton({}, "stopOrResume", "accent")) {
+    stageBadge_->setObjectName("runState");
+    stageBadge_->setFixedHeight(24);
+    setLayout(makeRow({title_, stageBadge_, setUp_},
+                      {makeMoreButton(theme), changeButton_, reportButton_, stopOrResumeButton_}));
     layout()->setContentsMargins({});
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     connectActions();
 }
 
 QPushButton* RunHeader::makeMoreButton(const Theme& theme) {
-    QPushButton* more = makeIconButton(theme.icon("more"), tr("More actions"), "moreActions");
-    auto* menu = new QMenu(more);
-    const auto shown = [this]() -> const RunData& { return run_->data(); };
-    exports_.offerIn(*menu, shown);
+    QPushButton* button = makeIconButton(theme.icon("more"), tr("More actions"), "moreActions");
+    auto* menu = new QMenu(button);
+    const auto shownRun = [this]() -> const RunData& { return run_->data(); };
+    exports_.addToMenu(*menu, shownRun);
     menu->addSeparator();
-    new RunMenu(*menu, actions_, outcome_, shown);
+    new RunMenu(*menu, actions_, outcome_, shownRun);
     menu->addSeparator();
     menu->addAction(tr("Open the run's directory"), this,
                     [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(run_->directory().path())); });
-    more->setMenu(menu);
-    return more;
+    button->setMenu(menu);
+    return button;
 }
 
 void RunHeader::connectActions() {
-    connect(primary_, &QPushButton::clicked, this, &RunHeader::stopOrResume);
-    connect(change_, &QPushButton::clicked, this, &RunHeader::changeRequested);
-    connect(&actions_, &RunActions::patched, this, [this](const QString& outcome) {
-        outcome_.say(outcome, "good", tr("Dismiss"), [this] { outcome_.hide(); });
-    });
-    connect(report_, &QPushButton::clicked, this,
+    connect(stopOrResumeButton_, &QPushButton::clicked, this, &RunHeader::stopOrResume);
+    connect(changeButton_, &QPushButton::clicked, this, &RunHeader::changeRequested);
+    connect(reportButton_, &QPushButton::clicked, this,
             [this] { exports_.writeReportTo({run_->directory()}, run_->directory().path() + "/report.html"); });
-    connect(&exports_, &FileExport::obstacleChanged, this, &RunHeader::refresh);
+    connect(&exports_, &FileExport::busyChanged, this, &RunHeader::refresh);
+
+    connect(&actions_, &RunActions::patched, this, [this](const QString& outcome) { showOutcome(outcome, "good"); });
     connect(&actions_, &RunActions::failed, this, [this](const QString& reason) {
-        commanding_ = false;
-        outcome_.say(reason, "danger", tr("Dismiss"), [this] { outcome_.hide(); });
+        isCommandPending_ = false;
+        showOutcome(reason, "danger");
         refresh();
     });
     connect(&actions_, &RunActions::commanded, this, [this] {
-        commanding_ = false;
+        isCommandPending_ = false;
         if (run_ != nullptr) {
             run_->refresh();
         }
@@ -60,9 +62,14 @@ void RunHeader::connectActions() {
     });
 }
 
+void RunHeader::showOutcome(const QString& text, const QString& tone) {
+    outcome_.showMessage(text, tone, tr("Dismiss"), [this] { outcome_.hide(); });
+}
+
 void RunHeader::display(OpenRun* run) {
-    if (std::exchange(run_, run) != run) {
-        commanding_ = false;
+    if (run != run_) {
+        run_ = run;
+        isCommandPending_ = false;
         outcome_.hide();
     }
     refresh();
@@ -73,40 +80,63 @@ void RunHeader::refresh() {
         return;
     }
     const RunState& state = run_->data().state();
-    const auto [word, tone] = Figures::stage(state.stage(), state.stopping && !state.isAbandoned());
-    if (std::exchange(stage_, state.stage()) != state.stage() && state.stage() == Stage::Failed) {
-        outcome_.hide(); // What went well before has been overtaken.
+    const RunStage stage = state.stage();
+    if (stage == RunStage::Failed && shownStage_ != RunStage::Failed) {
+        outcome_.hide(); // The news of an earlier success would mislead.
     }
+    shownStage_ = stage;
+
     title_->setText(run_->directory().name());
-    title_->setToolTip(plainTip(run_->directory().path()));
-    state_->setText(run_->isLoaded() ? word : tr("Reading"));
-    setTone(state_, run_->isLoaded() ? tone : QString());
+    title_->setToolTip(plainToolTip(run_->directory().path()));
+    const StageBadge badge = run_->isLoaded() ? Figures::stage(stage, state.stopping && !state.isAbandoned())
+                                              : StageBadge{.word = tr("Reading")};
+    stageBadge_->setText(badge.word);
+    setTone(stageBadge_, badge.tone);
     setUp_->setText(setUpText(run_->data()));
-    const QString unread = run_->isLoaded() ? QString() : tr("The run has not been read yet.");
-    setBlocked(report_, unread.isEmpty() ? exports_.obstacle() : unread);
-    const bool queued = state.stage() == Stage::Queued;
-    setBlocked(change_, queued ? tr("A queued run can be changed once it has started.") : unread);
-    primary_->setText(unread.isEmpty() && isOver(state.stage()) ? tr("Resume")
-                      : queued                                  ? tr("Cancel")
-                      : state.stopping                          ? tr("Stop now")
-                                                                : tr("Stop"));
-    setBlocked(primary_, !unread.isEmpty()                  ? unread
-                         : commanding_                      ? tr("Waiting for the run to answer.")
-                         : state.stage() == Stage::Finished ? tr("The run has reached its end.")
-                                                            : QString());
+    refreshButtons();
+}
+
+void RunHeader::refreshButtons() {
+    const RunStage stage = run_->data().state().stage();
+    const QString notLoaded = run_->isLoaded() ? QString() : tr("The run has not been read yet.");
+    setDisabledReason(reportButton_, run_->isLoaded() ? exports_.busyReason() : notLoaded);
+    setDisabledReason(changeButton_,
+                      stage == RunStage::Queued ? tr("A queued run can be changed once it has started.") : notLoaded);
+
+    QString disabledReason;
+    if (!run_->isLoaded()) {
+        disabledReason = notLoaded;
+    } else if (isCommandPending_) {
+        disabledReason = tr("Waiting for the run to answer.");
+    } else if (stage == RunStage::Finished) {
+        disabledReason = tr("The run has reached its end.");
+    }
+    stopOrResumeButton_->setText(stopOrResumeText());
+    setDisabledReason(stopOrResumeButton_, disabledReason);
+}
+
+QString RunHeader::stopOrResumeText() const {
+    const RunState& state = run_->data().state();
+    if (run_->isLoaded() && isOver(state.stage())) {
+        return tr("Resume");
+    }
+    if (state.stage() == RunStage::Queued) {
+        return tr("Cancel");
+    }
+    return state.stopping ? tr("Stop now") : tr("Stop");
 }
 
 void RunHeader::stopOrResume() {
-    const RunDirectory run = run_->directory(); // Another may be shown by the time a dialog closes.
+    // This is a copy, because another run may be shown by the time that the dialog closes.
+    const RunDirectory run = run_->directory();
     const RunState& state = run_->data().state();
     const bool resumes = isOver(state.stage());
     const bool kills = !resumes && state.stopping;
-    if (kills && QMessageBox::question(this, tr("Stop now"),
-                                       tr("Stop without saving? The steps since the last checkpoint are lost.")) !=
-                     QMessageBox::Yes) {
+    if (kills && !confirmKill()) {
         return;
     }
-    commanding_ = true;
+
+    isCommandPending_ = true;
     outcome_.hide();
     refresh();
     if (resumes) {
@@ -114,6 +144,11 @@ void RunHeader::stopOrResume() {
     } else {
         actions_.command(run, kills ? Command::Kill : Command::Stop);
     }
+}
+
+bool RunHeader::confirmKill() {
+    const QString question = tr("Stop without saving? The steps since the last checkpoint are lost.");
+    return QMessageBox::question(this, tr("Stop now"), question) == QMessageBox::Yes;
 }
 
 } // namespace paceline

@@ -11,37 +11,44 @@ namespace paceline {
 
 class Banner;
 
-/// A run's name and state, the buttons that act on it, and how the last action turned out.
+/// The top row of the Monitor page: the run's name, stage and set-up, and the buttons that act on the run.
 class RunHeader : public QWidget {
     Q_OBJECT
 
 public:
-    /// `outcome` is the banner for that last.
+    /// The result of each action is shown in `outcome`.
     RunHeader(const Theme& theme, RunActions& actions, Banner& outcome);
 
+    /// `run` is null if no run is open.
     void display(OpenRun* run);
 
 Q_SIGNALS:
+    /// The user wants to change a setting.
     void changeRequested();
 
 private:
     QPushButton* makeMoreButton(const Theme& theme);
     void connectActions();
+    void showOutcome(const QString& text, const QString& tone);
     void refresh();
+    void refreshButtons();
+    [[nodiscard]] QString stopOrResumeText() const;
     void stopOrResume();
+    /// Asks the user, in a modal dialog, whether to stop without saving.
+    bool confirmKill();
 
     RunActions& actions_;
     Banner& outcome_;
     RunExports exports_;
     OpenRun* run_ = nullptr;
-    Stage stage_ = Stage::Starting;
-    bool commanding_ = false;
+    RunStage shownStage_ = RunStage::Starting;
+    bool isCommandPending_ = false;
     QLabel* title_;
-    QLabel* state_;
+    QLabel* stageBadge_;
     QLabel* setUp_;
-    QPushButton* change_;
-    QPushButton* report_;
-    QPushButton* primary_;
+    QPushButton* changeButton_;
+    QPushButton* reportButton_;
+    QPushButton* stopOrResumeButton_;
 };
 
 } // namespace paceline

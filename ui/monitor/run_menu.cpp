@@ -1,7 +1,6 @@
 #include "ui/monitor/run_menu.h"
 
 #include "core/control/run_outputs.h"
-#include "core/runfile/fields/field.h"
 #include "core/runs/series/run_data.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/parts.h"
@@ -9,78 +8,103 @@
 #include <QMenu>
 
 namespace paceline {
+namespace {
 
-RunMenu::RunMenu(QMenu& menu, RunActions& actions, Banner& outcome, std::function<const RunData&()> shown)
-    : QObject(&menu), actions_(actions), outcome_(outcome), shown_(std::move(shown)),
-      fromBest_(menu.addAction(tr("Resume from the best checkpoint"), this, &RunMenu::resumeFromBest)),
-      withOldCode_(
+/// A reason why a menu entry may be unavailable.
+struct EntryObstacle {
+    bool applies = false;
+    QString reason;
+};
+
+/// Disables `entry` if any obstacle applies, and makes the first such reason its tool tip.
+void enableEntryUnless(QAction& entry, std::initializer_list<EntryObstacle> obstacles) {
+    const auto* first = std::ranges::find(obstacles, true, &EntryObstacle::applies);
+    const bool isAvailable = first == obstacles.end();
+    entry.setEnabled(isAvailable);
+    entry.setToolTip(isAvailable ? QString() : plainToolTip(first->reason));
+}
+
+} // namespace
+
+RunMenu::RunMenu(QMenu& menu, RunActions& actions, Banner& outcome, std::function<const RunData&()> shownRun)
+    : QObject(&menu), actions_(actions), outcome_(outcome), shownRun_(std::move(shownRun)),
+      fromBestEntry_(menu.addAction(tr("Resume from the best checkpoint"), this, &RunMenu::resumeFromBest)),
+      withOldCodeEntry_(
           menu.addAction(tr("Resume with the code that it last trained with"), this, &RunMenu::resumeWithOldCode)),
-      fetch_(menu.addAction(tr("Fetch its files from the SSH hosts"), this, &RunMenu::fetch)), fetching_(&outcome) {
-    fromBest_->setObjectName("resumeFromBest");
-    withOldCode_->setObjectName("resumeWithOldCode");
-    fetch_->setObjectName("fetchOutputs");
+      fetchEntry_(menu.addAction(tr("Fetch its files from the SSH hosts"), this, &RunMenu::fetchOutputs)),
+      fetchTask_(&outcome) {
+    fromBestEntry_->setObjectName("resumeFromBest");
+    withOldCodeEntry_->setObjectName("resumeWithOldCode");
+    fetchEntry_->setObjectName("fetchOutputs");
     connect(&menu, &QMenu::aboutToShow, this, &RunMenu::enableEntries);
 }
 
 void RunMenu::enableEntries() {
-    const RunData& data = shown_();
+    const RunData& data = shownRun_();
     const RunState& state = data.state();
-    const bool hasCode = workloadKind(data.settings()) != WorkloadKind::Model;
-    // Each reason is given if its condition holds, and the first of them counts.
-    const auto enable = [](QAction* action, const QList<std::pair<bool, QString>>& reasons) {
-        const auto obstacle = std::ranges::find(reasons, true, &std::pair<bool, QString>::first);
-        action->setEnabled(obstacle == reasons.end());
-        action->setToolTip(obstacle == reasons.end() ? QString() : plainTip(obstacle->second));
-    };
-    const std::pair goesOn(!isOver(state.stage()), tr("The run is still going on."));
-    const std::pair isBuiltIn(!hasCode, tr("A built-in model has no code of yours."));
-    const bool hasBest = bestAmong(keptWeights(data.directory()), state).has_value();
-    enable(fromBest_, {goesOn, {!hasBest, tr("No checkpoint has been validated.")}});
-    enable(withOldCode_, {isBuiltIn, goesOn, {state.stage() == Stage::Finished, tr("The run has reached its end.")}});
-    enable(fetch_, {isBuiltIn,
-                    {state.sshHosts.isEmpty(), tr("The run has had no SSH host.")},
-                    {fetching_.isRunning(), tr("Files are being fetched.")}});
+    const EntryObstacle stillRunning{!isOver(state.stage()), tr("The run is still going on.")};
+    const EntryObstacle finished{state.stage() == RunStage::Finished, tr("The run has reached its end.")};
+    const EntryObstacle noUserCode{!data.settings().workloadTraits().hasUserCode,
+                                   tr("A built-in model has no code of yours.")};
+    const EntryObstacle noBestWeights{!bestAmong(keptWeights(data.directory()), state).has_value(),
+                                      tr("No checkpoint has been validated.")};
+    const EntryObstacle noSshHost{state.sshHosts.isEmpty(), tr("The run has had no SSH host.")};
+    const EntryObstacle alreadyFetching{fetchTask_.isRunning(), tr("Files are being fetched.")};
+
+    enableEntryUnless(*fromBestEntry_, {stillRunning, noBestWeights});
+    enableEntryUnless(*withOldCodeEntry_, {noUserCode, stillRunning, finished});
+    enableEntryUnless(*fetchEntry_, {noUserCode, noSshHost, alreadyFetching});
 }
 
 void RunMenu::resumeFromBest() {
-    const RunData& data = shown_();
+    const RunData& data = shownRun_();
     if (const std::optional<BestWeights> best = bestAmong(keptWeights(data.directory()), data.state())) {
-        AttemptNotes notes = AttemptNotes::ofResume();
-        notes.checkpoint = best->weights;
-        actions_.resume(data.directory(), notes);
+        AttemptOptions options = AttemptOptions::forResume();
+        options.checkpoint = best->weights;
+        actions_.resume(data.directory(), options);
     }
 }
 
 void RunMenu::resumeWithOldCode() {
-    AttemptNotes notes = AttemptNotes::ofResume();
-    notes.code = CodeChoice::LastTrained;
-    actions_.resume(shown_().directory(), notes);
+    AttemptOptions options = AttemptOptions::forResume();
+    options.code = CodeChoice::LastTrained;
+    actions_.resume(shownRun_().directory(), options);
 }
 
-void RunMenu::fetch() {
-    const auto sayBusy = [this](const QString& text) {
-        outcome_.say(text, {}, tr("Cancel"), [this] { fetching_.cancel(); });
+void RunMenu::fetchOutputs() {
+    const auto showProgress = [this](const QString& text) {
+        outcome_.showMessage(text, {}, tr("Cancel"), [this] { fetchTask_.cancel(); });
     };
-    const auto outcome = std::make_shared<FetchOutcome>();
-    const auto work = [run = shown_().directory(), outcome, sayBusy](DetachedTask::Line& line) {
-        const Access access{line.cancelled, {}, [&line](const Question& question) { return line.ask(question); }};
-        *outcome = fetchRunOutputs(run, access, [&](const Message& activity) {
-            line.post([sayBusy, activity] { sayBusy(wording(activity)); });
+    // The work may outlive this object, so it shares the ownership of its result.
+    const auto result = std::make_shared<FetchOutcome>();
+    const auto work = [run = shownRun_().directory(), result, showProgress](DetachedTask::Context& context) {
+        const Access access{.cancelled = context.cancelled,
+                            .ask = [&context](const Question& question) { return context.ask(question); }};
+        *result = fetchRunOutputs(run, access, [&](const Message& activity) {
+            context.post([showProgress, activity] { showProgress(wording(activity)); });
         });
     };
-    sayBusy(tr("Fetching the run's files…"));
-    fetching_.start(work, [this, outcome](const std::optional<Message>& failure) {
-        if (fetching_.wasCancelled()) {
-            outcome_.hide();
-            return;
+    showProgress(tr("Fetching the run's files…"));
+    fetchTask_.start(work,
+                     [this, result](const std::optional<Message>& failure) { showFetchResult(*result, failure); });
+}
+
+void RunMenu::showFetchResult(const FetchOutcome& result, const std::optional<Message>& failure) {
+    if (fetchTask_.wasCancelled()) {
+        outcome_.hide();
+        return;
+    }
+    QStringList sentences;
+    if (failure) {
+        sentences << wording(*failure);
+    } else {
+        for (const Message& line : result.lines) {
+            sentences << wording(line);
         }
-        QStringList lines;
-        for (const Message& line : failure ? std::vector{*failure} : outcome->lines) {
-            lines << wording(line);
-        }
-        outcome_.say(lines.join(" "), failure || !outcome->isComplete ? "danger" : "good", tr("Dismiss"),
-                     [this] { outcome_.hide(); });
-    });
+    }
+    const bool succeeded = !failure && result.isComplete;
+    outcome_.showMessage(sentences.join(" "), succeeded ? "good" : "danger", tr("Dismiss"),
+                         [this] { outcome_.hide(); });
 }
 
 } // namespace paceline

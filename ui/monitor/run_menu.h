@@ -9,28 +9,31 @@ namespace paceline {
 
 class Banner;
 class RunData;
+struct FetchOutcome;
 
-/// The entries of a run's menu that are not exports: other ways to resume it, and fetching its files from its hosts.
+/// Adds three entries to a run's "More actions" menu, and carries them out: resuming from the best checkpoint, resuming
+/// with the code that the run last trained with, and fetching the run's files from its SSH hosts.
 class RunMenu : public QObject {
     Q_OBJECT
 
 public:
-    /// `shown` gives the run that Monitor shows at the time.
-    RunMenu(QMenu& menu, RunActions& actions, Banner& outcome, std::function<const RunData&()> shown);
+    /// `menu` owns this object. `shownRun` returns the run that the Monitor page shows at the time of the call.
+    RunMenu(QMenu& menu, RunActions& actions, Banner& outcome, std::function<const RunData&()> shownRun);
 
 private:
     void enableEntries();
     void resumeFromBest();
     void resumeWithOldCode();
-    void fetch();
+    void fetchOutputs();
+    void showFetchResult(const FetchOutcome& result, const std::optional<Message>& failure);
 
     RunActions& actions_;
     Banner& outcome_;
-    std::function<const RunData&()> shown_;
-    QAction* fromBest_;
-    QAction* withOldCode_;
-    QAction* fetch_;
-    DetachedTask fetching_;
+    std::function<const RunData&()> shownRun_;
+    QAction* fromBestEntry_;
+    QAction* withOldCodeEntry_;
+    QAction* fetchEntry_;
+    DetachedTask fetchTask_;
 };
 
 } // namespace paceline

@@ -16,31 +16,35 @@ RunTabs::RunTabs(const Theme& theme, RunActions& actions) : theme_(theme), actio
 
 void RunTabs::open(const RunDirectory& run) {
     for (int tab = 0; tab < count(); ++tab) {
-        // A new run may have taken the place of one that was deleted.
-        if (const RunDirectory& known = runs_[static_cast<size_t>(tab)]->directory();
-            known.path() == run.path() && known.id() == run.id()) {
+        const RunDirectory& tabRun = runs_[static_cast<size_t>(tab)]->directory();
+        if (tabRun.path() == run.path() && tabRun.id() == run.id()) {
             setCurrentIndex(tab);
             return;
         }
     }
-    close(run.path());
-    if (runs_.size() == mostOpen) {
+
+    close(run.path()); // A deleted run that had the same path may still be open.
+    if (runs_.size() == maxOpenRuns) {
         close(runs_.front()->directory().path());
     }
-    Q_EMIT opened(*runs_.emplace_back(std::make_unique<OpenRun>(run, actions_, window())));
-    QPushButton* button =
-        makeIconButton(theme_.icon("remove"), tr("Close this run's tab. The run goes on."), "closeRun");
-    button->setIconSize({12, 12});
-    connect(button, &QPushButton::clicked, this, [this, path = run.path()] { close(path); }, Qt::QueuedConnection);
-    {
-        const QSignalBlocker quiet(this);
-        const int tab = addTab(buttonText(run.label()));
-        setTabToolTip(tab, plainTip(run.path()));
-        setTabButton(tab, RightSide, button);
-        setCurrentIndex(tab);
-    }
-    updateGeometry(); // A hidden QTabBar doesn't tell its layout of new tabs.
+    runs_.push_back(std::make_unique<OpenRun>(run, actions_, window()));
+    Q_EMIT opened(*runs_.back());
+    addTabFor(run);
+    updateGeometry(); // A hidden QTabBar doesn't notify its layout of new tabs.
     Q_EMIT switched();
+}
+
+void RunTabs::addTabFor(const RunDirectory& run) {
+    QPushButton* closeButton =
+        makeIconButton(theme_.icon("remove"), tr("Close this run's tab. The run goes on."), "closeRun");
+    closeButton->setIconSize({12, 12});
+    connect(closeButton, &QPushButton::clicked, this, [this, path = run.path()] { close(path); }, Qt::QueuedConnection);
+
+    const QSignalBlocker blocker(this);
+    const int tab = addTab(escapeButtonText(run.label()));
+    setTabToolTip(tab, plainToolTip(run.path()));
+    setTabButton(tab, RightSide, closeButton);
+    setCurrentIndex(tab);
 }
 
 void RunTabs::close(const QString& path) {
@@ -48,9 +52,9 @@ void RunTabs::close(const QString& path) {
     if (found == runs_.end()) {
         return;
     }
-    const std::unique_ptr<OpenRun> closed = std::move(*found);
+    const std::unique_ptr<OpenRun> keptAliveForSignal = std::move(*found);
     {
-        const QSignalBlocker quiet(this);
+        const QSignalBlocker blocker(this);
         removeTab(static_cast<int>(found - runs_.begin()));
     }
     runs_.erase(found);
@@ -61,9 +65,12 @@ OpenRun* RunTabs::current() const {
     return currentIndex() < 0 ? nullptr : runs_[static_cast<size_t>(currentIndex())].get();
 }
 
-std::vector<const RunData*> RunTabs::all() const {
+std::vector<const RunData*> RunTabs::dataOfAllRuns() const {
     std::vector<const RunData*> data;
-    std::ranges::transform(runs_, std::back_inserter(data), [](const auto& run) { return &run->data(); });
+    data.reserve(runs_.size());
+    for (const std::unique_ptr<OpenRun>& run : runs_) {
+        data.push_back(&run->data());
+    }
     return data;
 }
 

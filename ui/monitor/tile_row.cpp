@@ -2,7 +2,17 @@
 
 #include "ui/widgets/parts.h"
 
+#include <numeric>
+
 namespace paceline {
+namespace {
+
+// These are in pixels.
+constexpr int tileSideMargin = 12;
+constexpr int tileAsideGap = 8;
+constexpr int minTileWidth = 120;
+
+} // namespace
 
 TileRow::TileRow() {
     auto* row = new QHBoxLayout(this);
@@ -10,53 +20,61 @@ TileRow::TileRow() {
     row->setSpacing(8);
 }
 
+void TileRow::addCard() {
+    const Card card{
+        .label = new ElidedLabel("muted"), .value = makeLabel({}, "figure"), .aside = new ElidedLabel("muted")};
+    card.value->setObjectName(QString("tile%1").arg(cards_.size()));
+    cards_.push_back(card);
+
+    auto* frame = new QWidget;
+    frame->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    QVBoxLayout* content = makeCard(frame);
+    content->setContentsMargins(tileSideMargin, 8, tileSideMargin, 4);
+    content->setSpacing(0);
+    content->addWidget(card.label);
+    content->addLayout(makeRow({card.value}, {card.aside}));
+    layout()->addWidget(frame);
+}
+
 void TileRow::display(const QList<Tile>& tiles) {
-    while (std::ssize(labels_) < tiles.size()) {
-        const auto [label, value, aside] = labels_.emplace_back(
-            std::array<QLabel*, 3>{new ElidedLabel("muted"), makeLabel({}, "figure"), new ElidedLabel("muted")});
-        value->setObjectName(QString("tile%1").arg(labels_.size() - 1));
-        auto* card = new QWidget;
-        card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        QVBoxLayout* content = makeCard(card);
-        content->setContentsMargins(12, 8, 12, 4);
-        content->setSpacing(0);
-        content->addWidget(label);
-        content->addLayout(makeRow({value}, {aside}));
-        layout()->addWidget(card);
+    while (std::ssize(cards_) < tiles.size()) {
+        addCard();
     }
-    widths_.resize(tiles.size());
+    neededWidths_.resize(tiles.size());
     for (qsizetype index = 0; index < tiles.size(); ++index) {
-        const auto [label, value, aside] = labels_[static_cast<size_t>(index)];
+        const Card& card = cards_[static_cast<size_t>(index)];
         const Tile& tile = tiles[index];
-        label->setText(tile.label);
-        value->setText(tile.value);
-        aside->setText(tile.aside);
-        aside->setVisible(!tile.aside.isEmpty());
-        // A card never asks for less than before, so that changing figures don't move the row.
-        const auto widthOf = [](const QLabel* text) { return text->sizeHint().width(); };
-        const int needed = std::max(widthOf(label), widthOf(value) + (tile.aside.isEmpty() ? 0 : widthOf(aside) + 8));
-        widths_[index] = std::max({widths_[index], needed + 24, 120});
+        card.label->setText(tile.label);
+        card.value->setText(tile.value);
+        card.aside->setText(tile.aside);
+        card.aside->setVisible(!tile.aside.isEmpty());
+
+        const int asideWidth = tile.aside.isEmpty() ? 0 : card.aside->sizeHint().width() + tileAsideGap;
+        const int textWidth = std::max(card.label->sizeHint().width(), card.value->sizeHint().width() + asideWidth);
+        neededWidths_[index] = std::max({neededWidths_[index], textWidth + 2 * tileSideMargin, minTileWidth});
     }
-    fit();
+    fitCards();
 }
 
 void TileRow::resizeEvent(QResizeEvent* /*event*/) {
-    fit();
+    fitCards();
 }
 
-/// Rather than cut figures short, it leaves out those that a chart has too: the anchor, then the accuracy.
-void TileRow::fit() {
-    constexpr qsizetype anchor = 5;
-    constexpr qsizetype accuracy = 3;
-    QList<int> widths = widths_;
-    for (const qsizetype spare : {anchor, accuracy}) {
-        const auto wanted =
-            std::accumulate(widths.begin(), widths.end(), 0) + layout()->spacing() * (widths.size() - 1);
-        if (wanted > width() && spare + 1 < widths.size()) {
-            widths[spare] = 0;
+void TileRow::fitCards() {
+    // These places in Figures::tiles() may be left out, because a chart shows their figures too.
+    constexpr qsizetype localStepsIndex = 5;
+    constexpr qsizetype accuracyIndex = 3;
+    QList<int> widths = neededWidths_;
+    for (const qsizetype index : {localStepsIndex, accuracyIndex}) {
+        const qsizetype gaps = layout()->spacing() * (widths.size() - 1);
+        const bool isTooWide = std::accumulate(widths.begin(), widths.end(), 0) + gaps > width();
+        // The last tile is the time, which always stays. A run without local steps has it at that tile's place.
+        const bool isBeforeLast = index + 1 < widths.size();
+        if (isTooWide && isBeforeLast) {
+            widths[index] = 0;
         }
     }
-    for (int index = 0; index < std::ssize(labels_); ++index) {
+    for (int index = 0; index < std::ssize(cards_); ++index) {
         layout()->itemAt(index)->widget()->setVisible(widths.value(index) > 0);
         static_cast<QHBoxLayout*>(layout())->setStretch(index, widths.value(index));
     }

@@ -8,22 +8,34 @@ class QLabel;
 
 namespace paceline {
 
-/// A run's headline figures, a card each.
+/// A row of cards with a run's headline figures, such as its throughput and loss.
+///
+/// A card never asks for less room than it did before, so that changing figures don't move the row.
 class TileRow : public QWidget {
 public:
     TileRow();
+
     void display(const QList<Tile>& tiles);
-    /// For another run, whose figures may need less room.
-    void forgetWidths() { widths_.clear(); }
+    /// Lets the cards shrink again. Call it before showing another run, whose figures may need less room.
+    void forgetWidths() { neededWidths_.clear(); }
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void fit();
+    /// The labels of one card, which show the members of a Tile.
+    struct Card {
+        QLabel* label = nullptr;
+        QLabel* value = nullptr;
+        QLabel* aside = nullptr;
+    };
 
-    QList<int> widths_;
-    std::vector<std::array<QLabel*, 3>> labels_;
+    void addCard();
+    /// Shares the row's width between the cards. If it is too narrow, cards are left out, so that no figure is cut off.
+    void fitCards();
+
+    QList<int> neededWidths_; ///< For each tile, the most pixels that its card has needed so far.
+    std::vector<Card> cards_;
 };
 
 } // namespace paceline
