@@ -84,9 +84,9 @@ def test_expansion(value, expected):
     expansion = Expansion([{"V": value, "OTHER": "~/other", "LOOP": "$LOOP"}], inherited)
     if expected is None:
         with pytest.raises(Failure, match="variable_unset"):
-            expansion.value_of("V", frozenset())
+            expansion.look_up("V", frozenset())
     else:
-        assert expansion.value_of("V", frozenset()) == expected
+        assert expansion.look_up("V", frozenset()) == expected
 
 
 def assert_stored_nowhere(paceline):
