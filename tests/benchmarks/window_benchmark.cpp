@@ -2,6 +2,8 @@
 //
 // window_benchmark generate FOLDER TIMES [engine-frames]
 // window_benchmark measure FOLDER TIMES
+//
+// TIMES multiplies the length of the generated run.
 
 #include "tests/support/generated_run.h"
 #include "tests/ui/spike_check.h"
@@ -46,7 +48,7 @@ void moveMouse(QWidget& widget, QEvent::Type type, QPointF place) {
     QCoreApplication::sendEvent(&widget, &event);
 }
 
-/// From the whole run down to the closest view and back, with a drag at each level.
+/// Zooms from the whole run in to the closest view and back out, with a drag at each level. Returns the frame times.
 QJsonObject panAndZoom(QWidget& widget, int levels) {
     const QPointF middle(widget.width() * 0.6, widget.height() / 2.0);
     std::vector<double> times;
@@ -70,11 +72,11 @@ QJsonObject panAndZoom(QWidget& widget, int levels) {
         {"frames", static_cast<int>(times.size())}, {"median", quantile(times, 0.5)}, {"p95", quantile(times, 0.95)}};
 }
 
-/// The chart's data, whole, in a QCustomPlot of the same size with its defaults: adaptive sampling, thin pens. For the
-/// loss both draw the same two lines. For the throughput it draws a line a rank, where ours draws their median and
-/// range.
-QJsonObject againstPlain(const Theme& theme, const RunData& data, ChartKind kind, QSize size) {
-    Charts charts({&data});
+/// Times a chart against a QCustomPlot of the same size that is given all the data, and keeps its defaults of adaptive
+/// sampling and thin pens. For the loss, both draw the same two lines. For the throughput, QCustomPlot draws a line for
+/// each rank, and Paceline draws the ranks' median and range.
+QJsonObject compareWithPlainPlot(const Theme& theme, const RunData& data, ChartKind kind, QSize size) {
+    ChartBuilder charts({&data});
     MetricPlot ours(theme, charts);
     QCustomPlot plain;
     std::vector<const Series*> sources = {&data.series("loss").at(1), &data.smoothedLoss().at(1)};
@@ -98,28 +100,30 @@ QJsonObject againstPlain(const Theme& theme, const RunData& data, ChartKind kind
         plot->resize(size);
         plot->show();
     }
-    std::vector<double> own;
-    std::vector<double> other;
+    std::vector<double> ourTimes;
+    std::vector<double> plainTimes;
     for (int turn = 0; turn < 60; ++turn) {
         const double to = charts.end(Axis::Step) * (1 - turn / 1000.0);
         finishFrame();
-        own.push_back(millisecondsOf([&] { ours.display({kind}, {Axis::Step, 0, to}); }));
+        ourTimes.push_back(millisecondsOf([&] { ours.display({kind}, {Axis::Step, 0, to}); }));
         plain.xAxis->setRange(0, to);
-        other.push_back(millisecondsOf([&] { plain.replot(QCustomPlot::rpQueuedRefresh); }));
+        plainTimes.push_back(millisecondsOf([&] { plain.replot(QCustomPlot::rpQueuedRefresh); }));
     }
-    return {{"points", count}, {"ours", quantile(own, 0.5)}, {"plain", quantile(other, 0.5)}};
+    return {{"points", count}, {"ours", quantile(ourTimes, 0.5)}, {"plain", quantile(plainTimes, 0.5)}};
 }
 
-QJsonObject spikes(MetricPlot& speed, MetricPlot& loss, const GeneratedRun& generated) {
+/// Counts the zoom levels, and those at which both charts show their spike.
+QJsonObject countVisibleSpikes(MetricPlot& speed, MetricPlot& loss, const GeneratedRun& generated) {
     const auto step = static_cast<double>(generated.spikeStep());
     int zooms = 0;
     int seen = 0;
-    for (int64_t steps = generated.steps; steps > 4; steps /= 2, ++zooms) {
+    for (int64_t steps = generated.steps; steps > 4; steps /= 2) {
+        ++zooms;
         const auto length = static_cast<double>(steps);
         Q_EMIT loss.zoomRequested(step - 0.6 * length, step + 0.4 * length);
-        seen += showsSpike(loss, step, GeneratedRun::lossSpike) && showsSpike(speed, step, GeneratedRun::speedSpike)
-                    ? 1
-                    : 0;
+        if (showsSpike(loss, step, GeneratedRun::lossSpike) && showsSpike(speed, step, GeneratedRun::speedSpike)) {
+            ++seen;
+        }
     }
     return {{"zooms", zooms}, {"seen", seen}};
 }
@@ -132,7 +136,6 @@ double peakMegabytes() {
 
 QJsonObject measure(const QString& folder, const GeneratedRun& generated, const QElapsedTimer& sinceStart) {
     Theme theme(true);
-    QJsonObject figures;
     auto window = std::make_unique<MainWindow>(theme, Launcher(QCoreApplication::applicationDirPath() + "/paceline"));
     window->resize(1440, 900);
     window->open(folder);
@@ -141,36 +144,43 @@ QJsonObject measure(const QString& folder, const GeneratedRun& generated, const 
     auto& speed = *monitor->findChild<MetricPlot*>("chart0");
     auto& loss = *monitor->findChild<MetricPlot*>("chart1");
     auto& timeline = *window->findChild<TimelineView*>("timeline");
-    const auto waitFor = [&](const auto& holds) {
-        while (!holds()) {
+    const auto waitFor = [&](const auto& isReady) {
+        while (!isReady()) {
             QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
         }
         finishFrame();
         return static_cast<double>(sinceStart.elapsed()) / 1000;
     };
-    figures["first_picture"] = waitFor([&] { return loss.pointCount() > 0 && timeline.blockCount() > 0; });
-    figures["whole_picture"] = waitFor([&] { return window->findChild<QLabel*>("runState")->text() == "Finished"; });
-    // Down to about a hundred steps in a chart, and to a few spans in the timeline, at the smaller size.
-    figures["charts"] = panAndZoom(loss, 40);
-    figures["timeline"] = panAndZoom(*timeline.viewport(), 24);
-    figures["spikes"] = spikes(speed, loss, generated);
-    figures["megabytes"] = peakMegabytes();
+    const double firstPictureSeconds = waitFor([&] { return loss.pointCount() > 0 && timeline.blockCount() > 0; });
+    const double wholePictureSeconds =
+        waitFor([&] { return window->findChild<QLabel*>("runState")->text() == "Finished"; });
+    // In a run of the smaller size, these levels end at about a hundred steps in a chart, and a few spans in the
+    // timeline.
+    const QJsonObject chartFrames = panAndZoom(loss, 40);
+    const QJsonObject timelineFrames = panAndZoom(*timeline.viewport(), 24);
+    const QJsonObject spikes = countVisibleSpikes(speed, loss, generated);
+    const double megabytes = peakMegabytes();
     const QSize size = loss.size();
     window.reset();
 
     const RunData data = RunData::load(RunDirectory::open(folder));
-    figures["loss"] = againstPlain(theme, data, ChartKind::Loss, size);
-    figures["throughput"] = againstPlain(theme, data, ChartKind::Throughput, size);
-    return figures;
+    return {{"first_picture", firstPictureSeconds},
+            {"whole_picture", wholePictureSeconds},
+            {"charts", chartFrames},
+            {"timeline", timelineFrames},
+            {"spikes", spikes},
+            {"megabytes", megabytes},
+            {"loss", compareWithPlainPlot(theme, data, ChartKind::Loss, size)},
+            {"throughput", compareWithPlainPlot(theme, data, ChartKind::Throughput, size)}};
 }
 
 } // namespace
 } // namespace paceline
 
-int main(int count, char** words) try {
+int main(int argc, char** argv) try {
     QElapsedTimer sinceStart;
     sinceStart.start();
-    const QApplication application(count, words);
+    const QApplication application(argc, argv);
     const QStringList arguments = QCoreApplication::arguments();
     paceline::GeneratedRun generated;
     for (int64_t* size : {&generated.steps, &generated.rounds, &generated.timedRounds}) {

@@ -1,3 +1,5 @@
+// Tests the desktop notifications about runs that fail, have a problem or end, on a private D-Bus connection.
+
 #include "tests/ui/window_fixture.h"
 
 #include <QDBusMessage>
@@ -7,13 +9,13 @@
 
 namespace paceline {
 
-/// The desktop's side of a connection.
+/// Stands in for the desktop's notification service, and records what it is asked to show.
 class NotificationService : public QObject {
     Q_OBJECT
     Q_CLASSINFO("D-Bus Interface", "org.freedesktop.Notifications")
 
 public:
-    QList<QStringList> shown;
+    QList<QStringList> shown; ///< Each entry has the title, the body, the icon and the desktop entry.
 
 public Q_SLOTS:
     // NOLINTNEXTLINE(readability-identifier-naming): the name is the interface's
@@ -31,13 +33,13 @@ class AlertsTest : public WindowFixture {
     Q_OBJECT
 
 private Q_SLOTS:
-    void theDesktopHearsOfTroubleAndOfEnds() {
+    void theDesktopIsNotifiedOfProblemsAndOfEnds() {
         const QString text = yaml();
         const auto start = [&](const QStringList& overrides) {
             return launcher_.start(readRunConfig(text, file_, overrides));
         };
         const RunDirectory earlier = start({"name=earlier", "cluster.hosts[0].python=/nowhere"});
-        QTRY_VERIFY_WITH_TIMEOUT(!earlier.isLocked(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!earlier.isLocked(), timeoutMs);
 
         QGuiApplication::setDesktopFileName("some.app.Id");
         NotificationService service;
@@ -53,20 +55,20 @@ private Q_SLOTS:
         QTRY_VERIFY(desktop && catalog.isLoaded());
 
         const RunDirectory failing = start({"name=short", "cluster.hosts[0].python=/no<b>where"});
-        QTRY_COMPARE_WITH_TIMEOUT(service.shown.size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(service.shown.size(), 1, timeoutMs);
         QCOMPARE(service.shown[0][0], "short has failed");
         QVERIFY(service.shown[0][1].contains("no interpreter at /no&lt;b&gt;where"));
         QCOMPARE(service.shown[0].mid(2), QStringList(2, "some.app.Id"));
 
         const RunDirectory run = start({"name=long", "training.epochs=50", "cluster.hosts[0].devices=[cpu, cpu]"});
-        QTRY_VERIFY_WITH_TIMEOUT(RunData::load(run).state().step > 0, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(RunData::load(run).state().step > 0, timeoutMs);
         const qint64 pid = RunData::load(run).state().ranks.at(1).pid.value_or(0);
         QVERIFY(pid > 0 && ::kill(static_cast<pid_t>(pid), SIGKILL) == 0);
-        QTRY_VERIFY_WITH_TIMEOUT(service.shown.size() > 1, patience);
-        QCOMPARE(service.shown[1][0], "long is in trouble");
+        QTRY_VERIFY_WITH_TIMEOUT(service.shown.size() > 1, timeoutMs);
+        QCOMPARE(service.shown[1][0], "long has a problem");
         QVERIFY2(service.shown[1][1].startsWith("Rank 1 on here"), qPrintable(service.shown[1][1]));
         launcher_.command(run, Command::Stop);
-        QTRY_COMPARE_WITH_TIMEOUT(service.shown.last()[0], "long has stopped", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(service.shown.last()[0], "long has stopped", timeoutMs);
 
         Q_EMIT service.ActionInvoked(1, "default");
         QTRY_COMPARE(chosen.value(0).value(0).toString(), failing.path());

@@ -1,29 +1,38 @@
+// Tests that a line with many points in each pixel column, which is drawn as one stroke a column, looks like
+// QCustomPlot's own drawing of every point.
+
 #include "tests/support/registry.h"
 #include "ui/plots/chart_painting.h"
 
 namespace paceline {
 
-/// A line drawn as a stroke for each column, beside QCustomPlot's own drawing of every point.
 class CrowdedLineTest : public QObject {
     Q_OBJECT
 
-    /// It starts and ends outside the view, and is in turn noisy, flat, broken off, sparse and slowly falling.
-    static std::vector<ChartPlace> lineOf(Chance& chance) {
-        std::vector<ChartPlace> places = {{-3000, 80}};
-        for (int step = 0; step < 4000; step += step / 1000 == 2 ? 250 : 1) {
-            const double flat = step < 2000 ? 30 : 60 - step / 10'000.0;
-            const double y = step < 1000 || step / 1000 == 2 ? 2 + 90 * chance.unit() : flat;
-            if (step == 2000) {
-                places.push_back({1999, qQNaN()});
-            } else {
-                places.push_back({static_cast<double>(step), y});
-            }
+    /// Makes a line that starts and ends outside the view. It is in turn noisy, flat, broken off, sparse and slowly
+    /// falling.
+    static std::vector<ChartPoint> makeLine(Chance& chance) {
+        std::vector<ChartPoint> points = {{-3000, 80}};
+        const auto addNoise = [&](int step) { points.push_back({static_cast<double>(step), 2 + 90 * chance.unit()}); };
+        for (int step = 0; step < 1000; ++step) {
+            addNoise(step);
         }
-        places.push_back({9000, 2});
-        return places;
+        for (int step = 1000; step < 2000; ++step) {
+            points.push_back({static_cast<double>(step), 30});
+        }
+        addNoise(2000);
+        points.back() = {1999, qQNaN()}; // This makes the break.
+        for (int step = 2250; step < 3000; step += 250) {
+            addNoise(step);
+        }
+        for (int step = 3000; step < 4000; ++step) {
+            points.push_back({static_cast<double>(step), 60 - step / 10'000.0});
+        }
+        points.push_back({9000, 2});
+        return points;
     }
 
-    static QImage pictureOf(const std::vector<ChartPlace>& places, bool crowded, double ratio, bool logarithmic) {
+    static QImage drawLine(const std::vector<ChartPoint>& points, bool crowded, double ratio, bool logarithmic) {
         QCustomPlot plot;
         plot.setBufferDevicePixelRatio(ratio);
         plot.xAxis->setVisible(false);
@@ -36,9 +45,11 @@ class CrowdedLineTest : public QObject {
         graph->setAntialiased(false);
         graph->setAdaptiveSampling(false);
         if (crowded) {
-            graph->setCrowded(places);
+            graph->setCrowded(points);
         } else {
-            std::ranges::for_each(places, [&](const ChartPlace& place) { graph->addData(place.x, place.y); });
+            for (const ChartPoint& point : points) {
+                graph->addData(point.x, point.y);
+            }
         }
         const QSize size(300, 160);
         QImage picture(size * ratio, QImage::Format_RGB32);
@@ -62,8 +73,8 @@ class CrowdedLineTest : public QObject {
         return false;
     }
 
-    /// The pixels of one picture that have none of the other's next to them.
-    static int strays(const QImage& picture, const QImage& other) {
+    /// Counts the black pixels of `picture` that have no black pixel of `other` near them.
+    static int strayPixels(const QImage& picture, const QImage& other) {
         int count = 0;
         for (int y = 0; y < picture.height(); ++y) {
             for (int x = 0; x < picture.width(); ++x) {
@@ -86,12 +97,12 @@ private Q_SLOTS:
         Chance chance;
         for (const double ratio : {1.0, 1.25, 2.0}) {
             for (const bool logarithmic : {false, true}) {
-                const std::vector<ChartPlace> places = lineOf(chance);
-                const QImage strokes = pictureOf(places, true, ratio, logarithmic);
-                const QImage line = pictureOf(places, false, ratio, logarithmic);
+                const std::vector<ChartPoint> points = makeLine(chance);
+                const QImage strokes = drawLine(points, true, ratio, logarithmic);
+                const QImage line = drawLine(points, false, ratio, logarithmic);
                 QVERIFY(inkedColumns(line) > 200 * ratio);
-                QCOMPARE(strays(strokes, line), 0);
-                QCOMPARE(strays(line, strokes), 0);
+                QCOMPARE(strayPixels(strokes, line), 0);
+                QCOMPARE(strayPixels(line, strokes), 0);
                 QCOMPARE_LE(std::abs(inkedColumns(strokes) - inkedColumns(line)), 2);
             }
         }

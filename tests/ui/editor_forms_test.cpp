@@ -1,3 +1,5 @@
+// Tests the forms of the Configure page: their controls, undo, localised numbers, and changes to the file on disk.
+
 #include "core/runfile/fields/field_value.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "tests/ui/editor_fixture.h"
@@ -7,21 +9,28 @@ namespace paceline {
 class EditorFormsTest : public EditorFixture {
     Q_OBJECT
 
-    /// A run file in which the setting has a use.
+    /// Returns a run file in which the setting is in effect.
     static QString fileThatUses(const Field& field) {
-        const bool python = field.key.endsWith("workload_factory") || !field.serves(WorkloadKind::Model);
-        QString text = field.key.startsWith("workload.script") ? "workload: {script: {path: train.py}}\n"
-                       : python                                ? "workload: {runtime: {workload_factory: \"a:B\"}}\n"
-                                                               : "workload: {model: {layers: [relu, gelu]}}\n";
+        QString text;
+        if (field.key.startsWith("workload.script")) {
+            text = "workload: {script: {path: train.py}}\n";
+        } else if (field.key.endsWith("workload_factory") || !field.appliesTo(WorkloadKind::Model)) {
+            text = "workload: {runtime: {workload_factory: \"a:B\"}}\n";
+        } else {
+            text = "workload: {model: {layers: [relu, gelu]}}\n";
+        }
         text += "cluster: {hosts: [{name: here}]}\n";
-        for (const Field* user = &field; !user->dependsOn.isEmpty(); user = findField(splitKey(user->dependsOn))) {
-            text = withValue(text, splitKey(user->dependsOn), YamlNode::scalar(user->usedWith.first()));
+        const Field* dependent = &field;
+        while (!dependent->dependsOn.isEmpty()) {
+            const KeyPath enablingKey = splitKey(dependent->dependsOn);
+            text = withValue(text, enablingKey, YamlNode::scalar(dependent->enablingValues.first()));
+            dependent = findField(enablingKey);
         }
         return text;
     }
 
     /// Changes the focused control by the keyboard.
-    static void operate(const Field& field) {
+    static void changeFocusedControl(const Field& field) {
         QWidget* input = QApplication::focusWidget();
         if (auto* line = qobject_cast<QLineEdit*>(input)) {
             line->selectAll();
@@ -31,13 +40,16 @@ class EditorFormsTest : public EditorFixture {
         } else if (const auto* box = qobject_cast<QComboBox*>(input)) {
             press(box->currentIndex() == 0 ? Qt::Key_Down : Qt::Key_Up);
         } else if (const auto* button = qobject_cast<QAbstractButton*>(input)) {
-            press(button->group() == nullptr                     ? Qt::Key_Space
-                  : button == button->group()->buttons().first() ? Qt::Key_Right
-                                                                 : Qt::Key_Left);
+            if (button->group() == nullptr) {
+                press(Qt::Key_Space);
+            } else {
+                press(button == button->group()->buttons().first() ? Qt::Key_Right : Qt::Key_Left);
+            }
         }
     }
 
-    void saveElsewhere(const QString& text, bool byRename) {
+    /// Changes the run file as another editor would: in place, or by renaming a new file over it.
+    void saveInOtherEditor(const QString& text, bool byRename) {
         QFile file(byRename ? file_ + ".new" : file_);
         QVERIFY(file.open(QIODevice::WriteOnly) && file.write(text.toUtf8()) > 0);
         file.close();
@@ -48,7 +60,7 @@ private Q_SLOTS:
     void everySettingHasAControlThatChangesIt() {
         for (const Field& field : fieldTable()) {
             const QString key = QString(field.key).replace("[]", "[0]");
-            const auto given = [&] {
+            const auto valueInFile = [&] {
                 const YamlNode* node = page().document().config().root.find(splitKey(key));
                 return node != nullptr ? node->flowText() : QString();
             };
@@ -58,21 +70,21 @@ private Q_SLOTS:
             QVERIFY2(control != nullptr && control->isVisible() && control->hasFocus(), qPrintable(key));
             QVERIFY2(!control->accessibleName().isEmpty(), qPrintable(key));
             QTRY_VERIFY2(!QApplication::focusWidget()->visibleRegion().isEmpty(), qPrintable(key));
-            const QString before = given();
-            operate(field);
-            QVERIFY2(given() != before && !given().isEmpty(), qPrintable(key + "\n" + yaml()));
+            const QString before = valueInFile();
+            changeFocusedControl(field);
+            QVERIFY2(valueInFile() != before && !valueInFile().isEmpty(), qPrintable(key + "\n" + yaml()));
         }
     }
 
     void formsUndoAndProblemsLeadToTheirFields() {
         const QString original = yaml();
         type("training.epochs", "9");
-        QTest::keyClicks(&the("training.epochs"), "9"); // Not yet committed.
+        QTest::keyClicks(&child("training.epochs"), "9"); // This is not committed yet.
         press(Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(the<QLineEdit>("training.epochs").text(), "9");
+        QCOMPARE(child<QLineEdit>("training.epochs").text(), "9");
         click("undo");
         QCOMPARE(yaml(), original);
-        QVERIFY(!the("undo").isEnabled());
+        QVERIFY(!child("undo").isEnabled());
         press(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
         QCOMPARE(setting("training.epochs"), 9);
         click("redo");
@@ -84,13 +96,13 @@ private Q_SLOTS:
                 "mistake: 1\n");
         QVERIFY(bannerText("problems").startsWith("3 problems"));
         for (const QString focus : {"workload.model.layers[7].out_features", "ddp.snapshot_timeout", "yaml"}) {
-            the("problems").findChild<QPushButton*>()->click();
+            child("problems").findChild<QPushButton*>()->click();
             QCOMPARE(QApplication::focusWidget()->objectName(), focus);
         }
-        QCOMPARE(the<QLabel>("ddp.snapshot_timeout.help").text(),
+        QCOMPARE(child<QLabel>("ddp.snapshot_timeout.help").text(),
                  "Must be a number above 0, not '0'. The default is 5.");
-        page().reveal("training.optimizer.betas"); // Of no use under sgd.
-        QVERIFY(the("training.optimizer.type").hasFocus());
+        page().reveal("training.optimizer.betas"); // It has no effect under sgd.
+        QVERIFY(child("training.optimizer.type").hasFocus());
     }
 
     void numbersAreTypedAndShownInTheLocale() {
@@ -98,12 +110,12 @@ private Q_SLOTS:
         QLocale::setDefault(QLocale("de_DE"));
         const QString original = yaml();
         page().config();
-        QCOMPARE(the<QLineEdit>("training.lr").text(), "0,05");
+        QCOMPARE(child<QLineEdit>("training.lr").text(), "0,05");
         type("training.lr", "1.000");
-        QCOMPARE(the<QLabel>("training.lr.help").text(), "'1.000' could be 1 or 1000. Write the one that you mean.");
-        QVERIFY(yaml() == original && !the("launch").isEnabled());
+        QCOMPARE(child<QLabel>("training.lr.help").text(), "'1.000' could be 1 or 1000. Write the one that you mean.");
+        QVERIFY(yaml() == original && !child("launch").isEnabled());
         click("undo");
-        QVERIFY(the<QLineEdit>("training.lr").text() == "0,05" && the("launch").isEnabled());
+        QVERIFY(child<QLineEdit>("training.lr").text() == "0,05" && child("launch").isEnabled());
         type("training.lr", "1.000,5");
         type("ddp.partition_ratios", "1,5; 1; 0,25");
         QVERIFY2(yaml().contains("lr: 1000.5\n") && yaml().contains("partition_ratios: [1.5, 1, 0.25]"),
@@ -115,7 +127,7 @@ private Q_SLOTS:
         setYaml(original);
         choose("workload", "script");
         choose("workload", "python");
-        QVERIFY2(page().config().problems.isEmpty() && !the("workload.model.layers").isVisible(), qPrintable(yaml()));
+        QVERIFY2(page().config().problems.isEmpty() && !child("workload.model.layers").isVisible(), qPrintable(yaml()));
         choose("workload", "model");
         QCOMPARE(yaml(), original);
 
@@ -128,25 +140,25 @@ private Q_SLOTS:
         }
         type(key + "#0.key", "depth");
         QCOMPARE(jsonOf(setting(key).toString().toUtf8()), jsonOf(R"({"depth": 64, "sizes": [1, 2]})"));
-        the(key).findChild<QPushButton*>("removeEntry")->click();
+        child(key).findChild<QPushButton*>("removeEntry")->click();
         QVERIFY2(yaml().contains("workload_config: {sizes: [1, 2]}"), qPrintable(yaml()));
         type(key + "#0", "128,256,512");
         QCOMPARE(jsonOf(setting(key).toString().toUtf8()), jsonOf(R"({"sizes": "128,256,512"})"));
-        type("workload.runtime.env#0", "0,1"); // The value first.
+        type("workload.runtime.env#0", "0,1"); // The value is typed before its key.
         type("workload.runtime.env#0.key", "CARDS");
         QCOMPARE(setting("workload.runtime.env.CARDS"), "0,1");
 
         choose("workload", "script");
-        page().document().setTyped({"workload", "script", "args"}, "--a 'b c'");
+        page().document().setUserValue({"workload", "script", "args"}, "--a 'b c'");
         type("workload.script.args#2", "x, \"y\" #z");
         QCOMPARE(setting("workload.script.args"), (QJsonArray{"--a", "b c", "x, \"y\" #z"}));
         type("workload.script.args#0", "");
-        QCOMPARE(the<QLineEdit>("workload.script.args#0").text(), "b c");
-        auto& emptied = the<QLineEdit>("workload.script.args#0");
+        QCOMPARE(child<QLineEdit>("workload.script.args#0").text(), "b c");
+        auto& emptied = child<QLineEdit>("workload.script.args#0");
         emptied.selectAll();
         press(Qt::Key_Delete);
         const QWidget* cross = emptied.parentWidget()->findChild<QPushButton*>("removeEntry");
-        QCoreApplication::processEvents(); // For the layout.
+        QCoreApplication::processEvents(); // This lets the layout settle.
         QTest::mouseClick(window_->windowHandle(), Qt::LeftButton, {},
                           cross->mapTo(window_.get(), cross->rect().center()));
         QCOMPARE(setting("workload.script.args"), QJsonArray{"x, \"y\" #z"});
@@ -162,7 +174,7 @@ private Q_SLOTS:
         });
         browsing.start(20);
         QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
-        the("workload.script.path").parentWidget()->findChild<QPushButton*>("browse")->click();
+        child("workload.script.path").parentWidget()->findChild<QPushButton*>("browse")->click();
         QVERIFY2(yaml().contains("path: my train.py"), qPrintable(yaml()));
         choose("workload", "model");
         QVERIFY2(page().config().isValid() && yaml().contains("      - {type: flatten}\n"), qPrintable(yaml()));
@@ -170,9 +182,10 @@ private Q_SLOTS:
 
     void aCheckBlocksLaunching() {
         page().setChecking(true);
-        QVERIFY(!the("launch").isEnabled() && !the("launchMenu").isEnabled() && !the("comparePolicies").isEnabled());
+        QVERIFY(!child("launch").isEnabled() && !child("launchMenu").isEnabled() &&
+                !child("comparePolicies").isEnabled());
         page().setChecking(false);
-        QVERIFY(the("launch").isEnabled());
+        QVERIFY(child("launch").isEnabled());
     }
 
     void aChangeOnDiskIsLoadedAndLosesNothing() {
@@ -181,30 +194,30 @@ private Q_SLOTS:
             return QString(original).replace("epochs: 4", QString("epochs: %1").arg(count));
         };
         for (const int count : {5, 6, 7}) {
-            saveElsewhere(withEpochs(count), count < 7);
-            QTRY_COMPARE_WITH_TIMEOUT(the<QLineEdit>("training.epochs").text(), QString::number(count), patience);
+            saveInOtherEditor(withEpochs(count), count < 7);
+            QTRY_COMPARE_WITH_TIMEOUT(child<QLineEdit>("training.epochs").text(), QString::number(count), timeoutMs);
             QVERIFY(bannerText("diskNotice").isEmpty() && !page().document().text().isModified());
         }
         type("name", "mine");
         const QString mine = yaml();
-        saveElsewhere(withEpochs(8), true);
-        QTRY_VERIFY_WITH_TIMEOUT(bannerText("diskNotice").contains("changed on disk"), patience);
-        answer(QMessageBox::Cancel);
+        saveInOtherEditor(withEpochs(8), true);
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("diskNotice").contains("changed on disk"), timeoutMs);
+        answerNextMessageBox(QMessageBox::Cancel);
         click("save");
         QVERIFY(yaml() == mine && readFile(file_) == withEpochs(8).toUtf8());
-        the("diskNotice").findChild<QPushButton*>()->click();
+        child("diskNotice").findChild<QPushButton*>()->click();
         QVERIFY(yaml() == withEpochs(8) && bannerText("diskNotice").isEmpty());
         click("undo");
         QCOMPARE(yaml(), mine);
 
         const QByteArray tooLarge(1 << 24, '#');
         writeFile(file_, tooLarge);
-        answer(QMessageBox::Cancel);
+        answerNextMessageBox(QMessageBox::Cancel);
         click("save");
-        QVERIFY(page().document().disk() == RunDocument::Disk::Unreadable && readFile(file_) == tooLarge);
+        QVERIFY(page().document().diskState() == RunDocument::DiskState::Unreadable && readFile(file_) == tooLarge);
 
         QVERIFY(QFile::remove(file_));
-        QTRY_VERIFY_WITH_TIMEOUT(bannerText("diskNotice").contains("is gone"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("diskNotice").contains("is gone"), timeoutMs);
         click("save");
         QVERIFY(readFile(file_) == mine.toUtf8() && bannerText("diskNotice").isEmpty());
     }

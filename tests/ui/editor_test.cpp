@@ -1,3 +1,5 @@
+// Tests editing and saving a run file on the Configure page, and planning a model-parallel run there.
+
 #include "core/runs/series/run_data.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/plan/stage_map.h"
@@ -12,27 +14,27 @@ private Q_SLOTS:
     void formsAndTextStayInStepAndSaveAsTheyWereSaved() {
         const QString original = yaml();
         type("training.batch_size", "0,5");
-        QVERIFY(the<QLabel>("training.batch_size.help").text().contains("has a comma"));
-        QVERIFY(!the("launch").isEnabled() && the("launch").toolTip().contains("training.batch_size"));
+        QVERIFY(child<QLabel>("training.batch_size.help").text().contains("has a comma"));
+        QVERIFY(!child("launch").isEnabled() && child("launch").toolTip().contains("training.batch_size"));
         type("training.batch_size", "128");
-        QVERIFY(the("launch").isEnabled());
+        QVERIFY(child("launch").isEnabled());
         QCOMPARE(yaml(), QString(original).replace("64  # per rank", "128  # per rank"));
 
-        auto& pane = the<QPlainTextEdit>("yaml");
+        auto& pane = child<QPlainTextEdit>("yaml");
         QVERIFY(pane.textCursor().block().text().contains("batch_size: 128"));
         pane.moveCursor(QTextCursor::Start);
         QVERIFY(pane.find("epochs: "));
         pane.moveCursor(QTextCursor::EndOfLine, QTextCursor::KeepAnchor);
         pane.setFocus();
         QTest::keyClicks(&pane, "epochs: 77");
-        QTRY_COMPARE(the<QLineEdit>("training.epochs").text(), "77");
+        QTRY_COMPARE(child<QLineEdit>("training.epochs").text(), "77");
         click("save");
         QCOMPARE(readFile(file_), yaml().toUtf8().replace("\n", "\r\n"));
         while (pane.document()->isUndoAvailable()) {
             pane.undo();
         }
         QCOMPARE(yaml(), original);
-        answer(QMessageBox::Cancel);
+        answerNextMessageBox(QMessageBox::Cancel);
         QVERIFY(!window_->close());
     }
 
@@ -61,9 +63,9 @@ private Q_SLOTS:
     void aPlanIsDraggedMeasuredAndWatched() {
         type("cluster.hosts[0].devices", "cpu, cpu");
         type("model_parallel.pipeline_config.num_stages", "2");
-        auto& map = the<StageMap>("stageMap");
-        QTRY_VERIFY(map.isVisible() && the("planTimeline").isVisible());
-        const auto prediction = [this] { return the<QLabel>("planPrediction").text(); };
+        auto& map = child<StageMap>("stageMap");
+        QTRY_VERIFY(map.isVisible() && child("planTimeline").isVisible());
+        const auto prediction = [this] { return child<QLabel>("planPrediction").text(); };
         const auto drag = [&](QPointF from, QPointF to, const std::function<void()>& meanwhile) {
             QTest::mousePress(&map, Qt::LeftButton, {}, from.toPoint());
             QMouseEvent move(QEvent::MouseMove, to, map.mapToGlobal(to), Qt::NoButton, Qt::LeftButton, {});
@@ -72,13 +74,13 @@ private Q_SLOTS:
             QTest::mouseRelease(&map, Qt::LeftButton, {}, to.toPoint());
         };
         const QString automatic = prediction();
-        const QImage before = the("planTimeline").grab().toImage();
-        drag(map.chipOf(8, 1).center(), map.chipOf(8, 0).center(), [&] {
-            QVERIFY(prediction() != automatic && the("planTimeline").grab().toImage() != before);
+        const QImage before = child("planTimeline").grab().toImage();
+        drag(map.chipRect(8, 1).center(), map.chipRect(8, 0).center(), [&] {
+            QVERIFY(prediction() != automatic && child("planTimeline").grab().toImage() != before);
             QVERIFY(!yaml().contains("layer_placement"));
         });
         QVERIFY2(yaml().contains("8: {stage: 0}") && yaml().contains("9: {stage: 1}"), qPrintable(yaml()));
-        drag({map.edgeOf(9), 8}, {map.edgeOf(3), 8}, [] {});
+        drag({map.leftEdgeX(9), 8}, {map.leftEdgeX(3), 8}, [] {});
         QVERIFY(yaml().contains("2: {stage: 0}") && yaml().contains("3: {stage: 1}") && !yaml().contains("9: {stage"));
         QTest::keyClick(&map, Qt::Key_Up);
         QVERIFY(yaml().contains("9: {stage: 1}"));
@@ -86,20 +88,20 @@ private Q_SLOTS:
         QCOMPARE(prediction(), automatic);
 
         click("measurePlan");
-        QTRY_VERIFY2_WITH_TIMEOUT(prediction().contains("samples/s"), qPrintable(bannerText("planNotice")), patience);
+        QTRY_VERIFY2_WITH_TIMEOUT(prediction().contains("samples/s"), qPrintable(bannerText("planNotice")), timeoutMs);
         click("launch");
-        QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", patience);
-        QTRY_VERIFY_WITH_TIMEOUT(the<TimelineView>("timeline").blockCount() > 40, patience);
-        // Those blocks may all be the other rank's.
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Running", timeoutMs);
+        QTRY_VERIFY_WITH_TIMEOUT(child<TimelineView>("timeline").blockCount() > 40, timeoutMs);
+        // Those blocks may all belong to rank 1, so wait for the spans of rank 0.
         RunData data(knownRuns().front());
         RunReader reader(data.directory());
         const auto hasIdledAndSent = [&] {
             data.catchUp(reader);
-            const auto own = data.lanes().find(0);
-            return own != data.lanes().end() && !own->second.transfer.spans().empty() &&
-                   own->second.compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0;
+            const auto lanes = data.lanes().find(0);
+            return lanes != data.lanes().end() && !lanes->second.transfer.spans().empty() &&
+                   lanes->second.compute.total()[static_cast<size_t>(SpanKind::Bubble)] > 0;
         };
-        QTRY_VERIFY_WITH_TIMEOUT(hasIdledAndSent(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(hasIdledAndSent(), timeoutMs);
         QCOMPARE(data.lanes().at(0).transfer.spans().front().tag, (SpanTag{1, 1, 1}));
     }
 };

@@ -1,3 +1,5 @@
+// Tests the exports and the resume entries of a run's menu, and that markup in a user's texts is shown as plain text.
+
 #include "core/runs/directory/run_notes.h"
 #include "tests/support/generated_run.h"
 #include "tests/ui/window_fixture.h"
@@ -10,11 +12,11 @@ namespace paceline {
 class ExportMenuTest : public WindowFixture {
     Q_OBJECT
 
-    /// Every string of the user's has this in it.
+    /// Each name, tag, note, metric and log line of the test's run contains this text.
     static constexpr auto markup = "<i>R&D</i>";
 
-    /// Does `begin`, and has `fill` answer each dialog that opens meanwhile.
-    static void answering(const std::function<void(QDialog&)>& fill, const std::function<void()>& begin) {
+    /// Calls `begin`, and has `fill` answer each dialog that opens meanwhile.
+    static void answerDialogsDuring(const std::function<void(QDialog&)>& fill, const std::function<void()>& begin) {
         QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
         QTimer watch;
         connect(&watch, &QTimer::timeout, [&] {
@@ -26,8 +28,8 @@ class ExportMenuTest : public WindowFixture {
         begin();
     }
 
-    /// Types `name` into a file dialog, takes steps 2 to 3, and agrees to the rest.
-    static auto choosing(const QString& name) {
+    /// Returns a function that answers dialogs. It enters `name` as the file and 2 to 3 as the steps, and confirms all.
+    static auto chooseFile(const QString& name) {
         return [name](QDialog& dialog) {
             if (auto* input = dialog.findChild<QLineEdit*>("fileNameEdit")) {
                 input->setText(QDir::home().filePath(name));
@@ -42,29 +44,30 @@ class ExportMenuTest : public WindowFixture {
         };
     }
 
-    void exportBy(const char* action, const QString& typed, const QString& said) {
-        answering(choosing(typed), [&] { the<QAction>(action).trigger(); });
+    /// Exports to the file name `typed`, and checks that the outcome contains `expected`.
+    void exportWith(const char* action, const QString& typed, const QString& expected) {
+        answerDialogsDuring(chooseFile(typed), [&] { child<QAction>(action).trigger(); });
         QVERIFY(bannerText("actionOutcome").startsWith("Writing"));
-        QVERIFY(!the<QAction>("exportCsv").isEnabled() && !the("exportReport").isEnabled());
-        QTRY_VERIFY_WITH_TIMEOUT(the<QAction>("exportCsv").isEnabled(), patience);
-        QVERIFY2(bannerText("actionOutcome").contains(said), qPrintable(bannerText("actionOutcome")));
+        QVERIFY(!child<QAction>("exportCsv").isEnabled() && !child("exportReport").isEnabled());
+        QTRY_VERIFY_WITH_TIMEOUT(child<QAction>("exportCsv").isEnabled(), timeoutMs);
+        QVERIFY2(bannerText("actionOutcome").contains(expected), qPrintable(bannerText("actionOutcome")));
     }
 
     static QByteArray written(const QString& name) { return readFile(QDir::home().filePath(name)); }
 
-    /// What Qt draws of each text that the window holds, by the kind of its place.
+    /// Collects the window's texts that contain the markup, as Qt draws them, by the kind of place they are in.
     QMultiMap<QString, QString> drawnTexts() {
         QMultiMap<QString, QString> texts;
-        const auto add = [&](const char* place, const QString& given, const QString& drawn) {
-            if (given.contains("R&")) {
+        const auto add = [&](const char* place, const QString& source, const QString& drawn) {
+            if (source.contains("R&")) {
                 texts.insert(place, drawn);
             }
         };
-        const auto ofMarkup = [](const QString& text) {
+        const auto rendered = [](const QString& text) {
             return Qt::mightBeRichText(text) ? QTextDocumentFragment::fromHtml(text).toPlainText() : text;
         };
-        const auto addTip = [&](const QString& tip) { add("tip", tip, ofMarkup(tip)); };
-        const auto addKeyed = [&](const char* place, const QString& text) {
+        const auto addTip = [&](const QString& tip) { add("tip", tip, rendered(tip)); };
+        const auto addWithMnemonic = [&](const char* place, const QString& text) {
             add(place, text, text.section('\t', 0, 0).replace(QRegularExpression("&(.)"), "\\1"));
         };
         // A menu that fills itself as it opens deletes its old submenus.
@@ -79,16 +82,18 @@ class ExportMenuTest : public WindowFixture {
             if (const auto* label = qobject_cast<QLabel*>(widget)) {
                 add("label", label->text(), label->textFormat() == Qt::PlainText ? label->text() : "markup allowed");
             } else if (const auto* button = qobject_cast<QAbstractButton*>(widget)) {
-                addKeyed("button", button->text());
+                addWithMnemonic("button", button->text());
             } else if (const auto* log = qobject_cast<QPlainTextEdit*>(widget)) {
                 add("log", log->toPlainText(), log->toPlainText());
             } else if (const auto* tabs = qobject_cast<QTabBar*>(widget)) {
                 for (int tab = 0; tab < tabs->count(); ++tab) {
-                    addKeyed("tab", tabs->tabText(tab));
+                    addWithMnemonic("tab", tabs->tabText(tab));
                     addTip(tabs->tabToolTip(tab));
                 }
             } else if (auto* menu = qobject_cast<QMenu*>(widget)) {
-                std::ranges::for_each(menu->actions(), [&](const QAction* one) { addKeyed("menu", one->text()); });
+                for (const QAction* action : menu->actions()) {
+                    addWithMnemonic("menu", action->text());
+                }
             } else if (const auto* table = qobject_cast<QTableView*>(widget)) {
                 const QAbstractItemModel& cells = *table->model();
                 for (int cell = 0; cell < cells.rowCount() * cells.columnCount(); ++cell) {
@@ -124,22 +129,22 @@ private Q_SLOTS:
     void aChartAndTheTimelineAreSavedAsTheyAreShown() {
         const GeneratedRun generated{.ranks = 2, .steps = 20'000, .rounds = 400, .timedRounds = 200};
         window_->open(generated.write(QDir::home().filePath("pictured")).path());
-        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", patience);
-        Q_EMIT the<MetricPlot>("chart1").zoomRequested(12'000, 13'000);
-        QMenu& menu = *the<QPushButton>("chartOptions1").menu();
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", timeoutMs);
+        Q_EMIT child<MetricPlot>("chart1").zoomRequested(12'000, 13'000);
+        QMenu& menu = *child<QPushButton>("chartOptions1").menu();
         for (const QString name : {"loss.svg", "loss.pdf", "loss"}) {
             Q_EMIT menu.aboutToShow();
-            answering(choosing(name), [&] { menu.actions().last()->trigger(); });
-            QTRY_VERIFY_WITH_TIMEOUT(bannerText("chartSaved").startsWith("Wrote"), patience);
+            answerDialogsDuring(chooseFile(name), [&] { menu.actions().last()->trigger(); });
+            QTRY_VERIFY_WITH_TIMEOUT(bannerText("chartSaved").startsWith("Wrote"), timeoutMs);
         }
         QVERIFY(written("loss.svg").contains(">Loss<") && written("loss.svg").contains(">12.5k<"));
         QVERIFY(!written("loss.svg").contains(">20k<") && written("loss.pdf").startsWith("%PDF"));
         QCOMPARE(QImage::fromData(written("loss.png"), "PNG").width(), 1584);
 
-        answering(choosing("timeline.svg"), [&] { click("saveTimeline"); });
-        QTRY_VERIFY_WITH_TIMEOUT(bannerText("timelineSaved").startsWith("Wrote"), patience);
+        answerDialogsDuring(chooseFile("timeline.svg"), [&] { click("saveTimeline"); });
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("timelineSaved").startsWith("Wrote"), timeoutMs);
         QVERIFY(written("timeline.svg").contains(">1 generated · cpu<") && written("timeline.svg").contains(">200 s<"));
-        QVERIFY(the("chartSaved").isHidden() && !the("timelineSaved").isHidden());
+        QVERIFY(child("chartSaved").isHidden() && !child("timelineSaved").isHidden());
     }
 
     void aRunWithMarkupIsShownAsTextAndExported() {
@@ -147,39 +152,39 @@ private Q_SLOTS:
         changeTags(run, {markup}, {});
         changeNote(run, markup);
         window_->open(run.path());
-        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", patience);
-        the<QTabBar>("chartGroups").setCurrentIndex(2);
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", timeoutMs);
+        child<QTabBar>("chartGroups").setCurrentIndex(2);
         QTest::keyClick(window_.get(), Qt::Key_F, Qt::ControlModifier);
-        QTRY_VERIFY_WITH_TIMEOUT(the<QPlainTextEdit>("log").toPlainText().contains("<i>R&D</i> =1+1"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(child<QPlainTextEdit>("log").toPlainText().contains("<i>R&D</i> =1+1"), timeoutMs);
 
-        exportBy("exportCsv", "lr-0.1", "lr-0.1.csv");
+        exportWith("exportCsv", "lr-0.1", "lr-0.1.csv");
         QVERIFY(written("lr-0.1.csv").contains("\"'=\t<i>R&D</i>\""));
-        exportBy("exportTrace", "trace.json.gz", "Wrote");
+        exportWith("exportTrace", "trace.json.gz", "Wrote");
         QVERIFY(written("trace.json.gz").startsWith("\x1f\x8b"));
         writeFile(QDir::home().filePath("some.json"), "old");
-        exportBy("exportTraceSteps", "some", "some.json");
+        exportWith("exportTraceSteps", "some", "some.json");
         QCOMPARE(written("some.json").count(R"("name":"step")"), 2);
-        exportBy("exportTensorBoard", "marked", "-events");
+        exportWith("exportTensorBoard", "marked", "-events");
         QCOMPARE(QDir(QDir::homePath() + "/marked/" + run.label() + "-events").entryList({"events.*"}).size(), 1);
-        exportBy("exportModel", "weights.pt", "of step 5");
+        exportWith("exportModel", "weights.pt", "of step 5");
         QVERIFY(written("weights.pt").startsWith("PK"));
-        exportBy("exportReportAs", "sent", "sent.html");
+        exportWith("exportReportAs", "sent", "sent.html");
         QVERIFY(written("sent.html").contains("&lt;i&gt;R&amp;D"));
-        exportBy("exportTrace", run.path() + "/run.json", "a run's own files");
+        exportWith("exportTrace", run.path() + "/run.json", "a run's own files");
 
         const QString report = run.path() + "/report.html";
         writeFile(report, "my notes");
-        answer(QMessageBox::No);
+        answerNextMessageBox(QMessageBox::No);
         click("exportReport");
         QCOMPARE(readFile(report), "my notes");
-        answer(QMessageBox::Yes);
+        answerNextMessageBox(QMessageBox::Yes);
         click("exportReport");
         QTRY_VERIFY(readFile(report).startsWith("<!DOCTYPE html>"));
 
         click("runs");
         Q_EMIT window_->findChild<HistoryView*>()->comparisonRequested({run, run});
-        answering(choosing("both"), [&] { click("exportComparison"); });
-        QTRY_VERIFY_WITH_TIMEOUT(bannerText("comparisonOutcome").startsWith("Wrote"), patience);
+        answerDialogsDuring(chooseFile("both"), [&] { click("exportComparison"); });
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("comparisonOutcome").startsWith("Wrote"), timeoutMs);
         QVERIFY(written("both.html").contains("&lt;i&gt;R&amp;D"));
 
         const QStringList places = {"button", "cell", "label", "log", "menu", "tip"};
@@ -211,16 +216,16 @@ class Overfit:
                                  workload: {runtime: {workload_factory: "overfit:Overfit"}, dataset: {root: data}}})";
         const RunDirectory run = launcher_.start(readRunConfig(text, folder + "/run.yaml", {}));
         window_->open(run.path());
-        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", patience);
-        exportBy("exportBestModel", "best.pt", "of step 2");
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", timeoutMs);
+        exportWith("exportBestModel", "best.pt", "of step 2");
 
         writeFile(folder + "/data/rows", "second");
-        Q_EMIT the<QPushButton>("moreActions").menu()->aboutToShow();
-        QVERIFY(!the<QAction>("fetchOutputs").isEnabled() && the<QAction>("resumeFromBest").isEnabled());
-        the<QAction>("resumeFromBest").trigger();
+        Q_EMIT child<QPushButton>("moreActions").menu()->aboutToShow();
+        QVERIFY(!child<QAction>("fetchOutputs").isEnabled() && child<QAction>("resumeFromBest").isEnabled());
+        child<QAction>("resumeFromBest").trigger();
         QTRY_VERIFY(bannerText("runNotice").contains("another hash"));
-        the("runNotice").findChild<QPushButton*>("bannerAction")->click();
-        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", patience);
+        child("runNotice").findChild<QPushButton*>("bannerAction")->click();
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Finished", timeoutMs);
         QCOMPARE(RunData::load(run).state().firstSteps.at(3), 2);
     }
 
@@ -228,7 +233,8 @@ class Overfit:
         Banner banner("outcome");
         FileExport exports(banner);
         const auto untilCancelled = [](const QString& path, const std::atomic<bool>& cancelled) -> FileExport::Result {
-            for (const QDeadlineTimer deadline(patience); !cancelled && !deadline.hasExpired();) {
+            const QDeadlineTimer deadline(timeoutMs);
+            while (!cancelled && !deadline.hasExpired()) {
                 QThread::msleep(5);
             }
             throw Failure({"export_cancelled", "Kept " + path.toStdString(), {}});
@@ -242,17 +248,18 @@ class Overfit:
             } else if (asked) {
                 dialog.reject();
             } else {
-                choosing("kept")(dialog);
+                chooseFile("kept")(dialog);
             }
         };
-        answering(decline, [&] { exports.ask("Export", "any", {{"CSV", {".csv"}}}, {untilCancelled, true}); });
-        QVERIFY(asked && exports.obstacle().isEmpty());
+        answerDialogsDuring(decline,
+                            [&] { exports.askAndWrite("Export", "any", {{"CSV", {".csv"}}}, {untilCancelled, true}); });
+        QVERIFY(asked && exports.busyReason().isEmpty());
 
         exports.writeTo("file", {untilCancelled, true});
-        QVERIFY(!exports.obstacle().isEmpty());
+        QVERIFY(!exports.busyReason().isEmpty());
         banner.findChild<QPushButton*>("bannerAction")->click();
-        QTRY_COMPARE_WITH_TIMEOUT(banner.text(), "Kept file", patience);
-        QVERIFY(exports.obstacle().isEmpty());
+        QTRY_COMPARE_WITH_TIMEOUT(banner.text(), "Kept file", timeoutMs);
+        QVERIFY(exports.busyReason().isEmpty());
     }
 };
 

@@ -58,18 +58,19 @@ public:
 
     [[nodiscard]] QString path(const QString& name) const { return folder_.filePath(name); }
     [[nodiscard]] QString config() const { return path("ssh_config"); }
+    /// How often the server has logged `words`.
     [[nodiscard]] qsizetype logged(const char* words) const { return QString(readFile(path("log"))).count(words); }
-    [[nodiscard]] qsizetype sessions() const { return logged("Starting session") - logged("Close session"); }
+    [[nodiscard]] qsizetype openSessions() const { return logged("Starting session") - logged("Close session"); }
 
 private:
     QTemporaryDir folder_;
     QProcess server_;
 };
 
-/// The steps of a user on the Start and Hosts pages.
+/// Adds the steps of a user on the Start and Hosts pages.
 class HostsFixture : public WindowFixture {
 protected:
-    /// A new window, with no file.
+    /// Replaces the window by a new one, in which no file is open.
     void reopen() {
         window_.reset();
         window_ = std::make_unique<MainWindow>(theme_, launcher_);
@@ -78,35 +79,37 @@ protected:
         QVERIFY(QTest::qWaitForWindowActive(window_.get()));
     }
     void fill(const QString& name, const QString& text) {
-        QVERIFY2(the(name).isVisible(), qPrintable(name));
-        the<QLineEdit>(name).clear();
-        QTest::keyClicks(&the(name), text);
+        QVERIFY2(child(name).isVisible(), qPrintable(name));
+        child<QLineEdit>(name).clear();
+        QTest::keyClicks(&child(name), text);
     }
+    /// Returns null if the Hosts page has no card for that host.
     QWidget* card(const QString& host) {
-        for (QWidget* one : window_->findChildren<QWidget*>("hostCard")) {
-            if (one->accessibleName() == host && !one->isHidden()) {
-                return one;
+        for (QWidget* candidate : window_->findChildren<QWidget*>("hostCard")) {
+            if (candidate->accessibleName() == host && !candidate->isHidden()) {
+                return candidate;
             }
         }
         return nullptr;
     }
-    template <typename Part = QWidget>
-    Part& on(const QString& host, const QString& name) {
-        Part* part = card(host) != nullptr ? card(host)->findChild<Part*>(name) : nullptr;
-        if (part == nullptr) {
+    /// Finds a widget or an action on a host's card. If there is none, the tests abort.
+    template <typename Widget = QWidget>
+    Widget& cardChild(const QString& host, const QString& name) {
+        Widget* widget = card(host) != nullptr ? card(host)->findChild<Widget*>(name) : nullptr;
+        if (widget == nullptr) {
             qFatal("Host %s has no %s", qPrintable(host), qPrintable(name));
         }
-        return *part;
+        return *widget;
     }
-    QString says(const QString& host, const QString& name) { return on<QLabel>(host, name).text(); }
+    QString cardText(const QString& host, const QString& name) { return cardChild<QLabel>(host, name).text(); }
     void press(const QString& host, const QString& name) {
-        QVERIFY2(on(host, name).isVisible() && on(host, name).isEnabled(), qPrintable(name));
-        QTest::keyClick(&on(host, name), Qt::Key_Space);
+        QVERIFY2(cardChild(host, name).isVisible() && cardChild(host, name).isEnabled(), qPrintable(name));
+        QTest::keyClick(&cardChild(host, name), Qt::Key_Space);
     }
     void addFirstAliasOf(const QString& config) {
         click("newHost");
         fill("hostSshConfig", config);
-        the<QListWidget>("sshAliases").setCurrentRow(0);
+        child<QListWidget>("sshAliases").setCurrentRow(0);
         click("saveHost");
     }
 };

@@ -1,10 +1,13 @@
+// Tests reports on runs that are too large to train, and their masking of secrets, page breaks and escaping.
+// tests/e2e/test_reports.py reads the reports of real runs.
+
 #include "tests/support/generated_run.h"
 #include "tests/support/registry.h"
 #include "ui/pictures/picture.h"
-#include "ui/report/fit_to_send.h"
 #include "ui/report/pdf_pages.h"
 #include "ui/report/report.h"
 #include "ui/report/report_formats.h"
+#include "ui/report/sanitize.h"
 
 #include <QDirIterator>
 #include <QPainter>
@@ -12,18 +15,17 @@
 
 namespace paceline {
 
-/// What is too large to train for, and the reports' arithmetic. tests/e2e/test_reports.py reads those of real runs.
 class ReportTest : public QObject {
     Q_OBJECT
 
-    static void journal(const RunDirectory& run, const QJsonObject& event) {
+    static void appendEvent(const RunDirectory& run, const QJsonObject& event) {
         Records records;
         records.events = {QJsonDocument(event).toJson(QJsonDocument::Compact).toStdString()};
         JournalAppender(toPath(run.journal())).append(records);
     }
 
-    /// With many noisy metrics of the user's, and many long incidents.
-    static RunDirectory crowded(const GeneratedRun& generated, const QString& name) {
+    /// Writes a generated run, and adds many noisy custom metrics and many long incidents to it.
+    static RunDirectory writeCrowdedRun(const GeneratedRun& generated, const QString& name) {
         RunDirectory run = generated.write(QDir::home().filePath(name));
         Chance chance;
         Records records;
@@ -36,7 +38,7 @@ class ReportTest : public QObject {
         JournalAppender(toPath(run.rankFile(1, 0, "journal"))).append(records);
         const QJsonObject text = {{"code", "long"}, {"text", QString("<&> ").repeated(2000)}};
         for (int incident = 0; incident < 150; ++incident) {
-            journal(run, {{"type", "incident"}, {"kind", "long"}, {"seconds", incident}, {"message", text}});
+            appendEvent(run, {{"type", "incident"}, {"kind", "long"}, {"seconds", incident}, {"message", text}});
         }
         return run;
     }
@@ -44,13 +46,14 @@ class ReportTest : public QObject {
 private Q_SLOTS:
     void aCrowdedRunStaysUnderTheLimitAndKeepsItsSpike() {
         const GeneratedRun generated{.ranks = 8, .steps = 100'000, .rounds = 4'000, .timedRounds = 1'000};
-        const RunDirectory run = crowded(generated, "crowded");
+        const RunDirectory run = writeCrowdedRun(generated, "crowded");
         for (const QString suffix : {"html", "pdf", "md"}) {
             const QDir folder(QDir::home().filePath("report-" + suffix));
             QVERIFY(folder.mkpath("."));
             writeReport({run}, folder.filePath("report." + suffix));
             qint64 bytes = 0;
-            for (QDirIterator files(folder.path(), QDir::Files, QDirIterator::Subdirectories); files.hasNext();) {
+            QDirIterator files(folder.path(), QDir::Files, QDirIterator::Subdirectories);
+            while (files.hasNext()) {
                 bytes += files.nextFileInfo().size();
             }
             QVERIFY2(bytes > 300'000 && bytes < 3'000'000, qPrintable(suffix + QString::number(bytes)));
@@ -124,8 +127,8 @@ private Q_SLOTS:
         const QJsonArray words = {"--token", "first-1", "--password=second-2", "--auth", "--lr", "0.00100000"};
         const QJsonObject workload = {{"runtime", runtime}, {"script", QJsonObject{{"args", words}}}};
         const RunDirectory run = RunDirectory::create(QDir::home().filePath("secrets"), "my-project", {});
-        journal(run, {{"type", "attempt"}, {"number", 1}, {"settings", QJsonObject{{"workload", workload}}}});
-        journal(run, jsonOf(R"({"type": "attempt", "number": 2,
+        appendEvent(run, {{"type", "attempt"}, {"number", 1}, {"settings", QJsonObject{{"workload", workload}}}});
+        appendEvent(run, jsonOf(R"({"type": "attempt", "number": 2,
                                 "settings": {"cluster": {"hosts": [{"env": {"HF_TOKEN": "abcdefgh"}}]}}})"));
         Secrets secrets;
         secrets.learn(run);
@@ -134,35 +137,45 @@ private Q_SLOTS:
               "of \"secret\" it\\'s", "abc123x", "/Jalr9Utn", "b3arer0123456789", "swordtail", "key-12345", "hunter2",
               "987654", "ab\\\"cd\\\\ef", "0123456789abcdef01", "ghp_0123456789abcd", "swordfish", "first-1",
               "second-2"}) {
-            QCOMPARE(fitToSend("<" + secret + ">", secrets, 100), "<•••>");
+            QCOMPARE(sanitizeText("<" + secret + ">", secrets, 100), "<•••>");
         }
         QCOMPARE(secrets.masked("cut hf_9876543210zy, and utsrqponmlk."), "cut •••, and •••.");
         QCOMPARE(secrets.masked("<abcdefghunter2> <swordfishunter2>"), "<•••> <•••>");
-        const QString open = "4 true training.lr /data/images my-project sentence1 <|endoftext|> gpt2-large --token "
-                             "--lr 0.00100000 HF_TOKEN";
-        QCOMPARE(secrets.masked(open), open);
+        const QString harmless =
+            "4 true training.lr /data/images my-project sentence1 <|endoftext|> gpt2-large --token "
+            "--lr 0.00100000 HF_TOKEN";
+        QCOMPARE(secrets.masked(harmless), harmless);
     }
 
     void pagesHoldEveryStripOnceAndKeepHeadingsWithTheirText() {
         constexpr double pageHeight = 500;
         Chance chance;
         const auto heading = std::make_shared<const Strip>(Strip{15, {}});
-        for (int round = 0; round < 200; ++round) {
+        for (int trial = 0; trial < 200; ++trial) {
             std::vector<Strip> strips(static_cast<size_t>(chance.from(1, 80)));
-            for (bool kept = false; Strip & strip : strips) {
-                kept = !kept && chance.unit() < 0.3;
-                strip = {
-                    5 + 200 * chance.unit(), {}, 20 * chance.unit(), kept, chance.unit() < 0.5 ? heading : nullptr};
+            bool keepsWithNext = false;
+            for (Strip& strip : strips) {
+                keepsWithNext = !keepsWithNext && chance.unit() < 0.3;
+                strip = {.height = 5 + 200 * chance.unit(),
+                         .spaceAbove = 20 * chance.unit(),
+                         .keepWithNext = keepsWithNext,
+                         .heading = chance.unit() < 0.5 ? heading : nullptr};
             }
             const Strip* expected = strips.data();
             for (const std::vector<PlacedStrip>& page : paginate(strips, pageHeight)) {
                 double bottom = 0;
-                QCOMPARE(page.front().strip, expected != strips.data() && expected->heading ? heading.get() : expected);
+                const bool repeatsHeading = expected != strips.data() && expected->heading;
+                QCOMPARE(page.front().strip, repeatsHeading ? heading.get() : expected);
                 for (const auto& [strip, top] : page) {
-                    QVERIFY(top >= std::exchange(bottom, top + strip->height) && bottom <= pageHeight);
-                    QVERIFY(strip == heading.get() || strip == expected++);
+                    QVERIFY(top >= bottom);
+                    bottom = top + strip->height;
+                    QVERIFY(bottom <= pageHeight);
+                    if (strip != heading.get()) {
+                        QVERIFY(strip == expected);
+                        ++expected;
+                    }
                 }
-                QVERIFY(!page.back().strip->keepsNext || page.back().strip == &strips.back());
+                QVERIFY(!page.back().strip->keepWithNext || page.back().strip == &strips.back());
             }
             QCOMPARE(expected, strips.data() + strips.size());
         }
@@ -174,20 +187,22 @@ private Q_SLOTS:
     }
 
     void anyTextReadsBackFromMarkdown() {
-        const QStringList pieces = {"*", "_",  "`",  "<b>",   "&amp;", "[a](b)", "![",  "\\", "|",    "#", "1.", "- ",
-                                    "~", "$x", "> ", "a_b_c", " ",     "===",    "---", "+ ", ":x: ", "é", "2) "};
+        const QStringList fragments = {"*", "_",   "`",   "<b>", "&amp;", "[a](b)", "![", "\\",
+                                       "|", "#",   "1.",  "- ",  "~",     "$x",     "> ", "a_b_c",
+                                       " ", "===", "---", "+ ",  ":x: ",  "é",      "2) "};
         Chance chance;
-        for (int round = 0; round < 500; ++round) {
-            QString text = chance.oneOf(pieces);
+        for (int trial = 0; trial < 500; ++trial) {
+            QString text = chance.oneOf(fragments);
             for (int64_t more = chance.from(0, 6); more > 0; --more) {
-                text += chance.oneOf(pieces);
+                text += chance.oneOf(fragments);
             }
             text = (text + "z").simplified();
             Document document;
-            document.title = document.footer = "end";
+            document.title = "end";
+            document.footer = "end";
             document.sections = {{{}, text, {Paragraph{text}, Table{{"head"}, "l", {{text}}}}}};
             QTextDocument read;
-            read.setMarkdown(reportMarkdown(document, {}, 1).text);
+            read.setMarkdown(renderMarkdown(document, {}, 1).text);
             QStringList lines = read.toPlainText().split('\n', Qt::SkipEmptyParts);
             QCOMPARE(lines, QStringList({"end", text, text, "head", text, "end"}));
         }

@@ -1,3 +1,5 @@
+// Tests the Runs page: the list of runs, tags and notes, cloning and deleting, sweeps and comparisons.
+
 #include "core/control/run_management.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/runs/runs_page.h"
@@ -9,7 +11,7 @@ class RunsTest : public WindowFixture {
 
     enum Column : uint8_t { Tick, Name, State, Tags = 8 };
 
-    QTableView& table() { return the<QTableView>("runTable"); }
+    QTableView& table() { return child<QTableView>("runTable"); }
 
     QStringList column(Column which) {
         QStringList cells;
@@ -25,19 +27,22 @@ class RunsTest : public WindowFixture {
         QTest::mouseClick(table().viewport(), Qt::LeftButton, {}, table().visualRect(cell).center());
     }
 
+    /// Returns the cells of the comparison table's row with that label, one for each run.
     QStringList compared(const QString& label) {
-        const auto& cells = the<QTableWidget>("comparisonTable");
+        const auto& cells = child<QTableWidget>("comparisonTable");
         QStringList texts;
         for (int row = 0; row < cells.rowCount(); ++row) {
-            for (int at = 0; at < cells.columnCount() && cells.verticalHeaderItem(row)->text() == label; ++at) {
-                texts << cells.item(row, at)->text();
+            for (int run = 0; run < cells.columnCount(); ++run) {
+                if (cells.verticalHeaderItem(row)->text() == label) {
+                    texts << cells.item(row, run)->text();
+                }
             }
         }
         return texts;
     }
 
     void retype(const QString& name, const QString& text) {
-        auto& input = the<QLineEdit>(name);
+        auto& input = child<QLineEdit>(name);
         input.setFocus();
         input.selectAll();
         QTest::keyClick(&input, Qt::Key_Delete);
@@ -46,30 +51,30 @@ class RunsTest : public WindowFixture {
 
     RunConfig demo(const QStringList& overrides) { return readRunConfig(readRunFile(file_).text, file_, overrides); }
 
-    /// It is over at once.
+    /// Launches a run that fails at once.
     RunDirectory failedRun(const QString& name) {
         return launcher_.start(demo({"name=" + name, "cluster.hosts[0].python=/nowhere/python"}));
     }
 
-    /// The window lists the runs of all tests, so these are set apart by their names.
+    /// Searches the list, and waits until the runs found have these states. The search hides the runs of other tests.
     void showRuns(const QString& search, const QStringList& states) {
         click("runs");
         retype("runSearch", search);
-        QTRY_COMPARE_WITH_TIMEOUT(column(State), states, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(State), states, timeoutMs);
     }
 
 private Q_SLOTS:
     void aFailedRunSaysWhyAndIsListed() {
         type("cluster.hosts[0].python", "/nowhere/python");
         click("launch");
-        QTRY_COMPARE_WITH_TIMEOUT(state(), "Failed", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Failed", timeoutMs);
         QVERIFY(bannerText("runNotice").startsWith("Host here: There is no interpreter at /nowhere/python"));
         click("runs");
-        QTRY_COMPARE_WITH_TIMEOUT(column(State).value(0), "Failed", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(State).value(0), "Failed", timeoutMs);
         clickRun(column(Name).first());
-        QVERIFY(the<QLabel>("runRemark").text().startsWith("Host here: There is no interpreter"));
+        QVERIFY(child<QLabel>("runRemark").text().startsWith("Host here: There is no interpreter"));
         click("openRun");
-        QTRY_VERIFY(the("runNotice").isVisible());
+        QTRY_VERIFY(child("runNotice").isVisible());
     }
 
     void runsAreTaggedSortedClonedAndDeleted() {
@@ -84,36 +89,36 @@ private Q_SLOTS:
         QCOMPARE(column(Name), QStringList({"kept-2", "kept-3", "kept-10"}));
 
         retype("runTags", "best, <b>");
-        the("runNote").setFocus();
-        QTest::keyClicks(&the("runNote"), "Try again");
+        child("runNote").setFocus();
+        QTest::keyClicks(&child("runNote"), "Try again");
         clickRun("kept-10");
-        QTRY_COMPARE_WITH_TIMEOUT(column(Tags), QStringList({"best, <b> · Try again", "", ""}), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(Tags), QStringList({"best, <b> · Try again", "", ""}), timeoutMs);
         QCOMPARE(readNotes(two), RunNotes({"best", "<b>"}, "Try again"));
-        // What can't be saved is still there on coming back.
-        const QString tooLong(longestNote + 1, 'x');
-        the<QPlainTextEdit>("runNote").setPlainText(tooLong);
+        // A note that can't be saved is still in the editor when its run is selected again.
+        const QString tooLong(maxNoteLength + 1, 'x');
+        child<QPlainTextEdit>("runNote").setPlainText(tooLong);
         clickRun("kept-3");
-        QTRY_VERIFY_WITH_TIMEOUT(bannerText("runsOutcome").contains("Shorten it"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(bannerText("runsOutcome").contains("Shorten it"), timeoutMs);
         clickRun("kept-10");
-        QCOMPARE(the<QPlainTextEdit>("runNote").toPlainText(), tooLong);
-        the<QPlainTextEdit>("runNote").clear();
+        QCOMPARE(child<QPlainTextEdit>("runNote").toPlainText(), tooLong);
+        child<QPlainTextEdit>("runNote").clear();
 
         clickRun("kept-3", Tick);
-        answer(QMessageBox::Cancel);
+        answerNextMessageBox(QMessageBox::Cancel);
         click("deleteRun");
-        QVERIFY(the("deleteRun").isEnabled() && RunDirectory::isRun(ten.path()));
-        answer(QMessageBox::Yes);
+        QVERIFY(child("deleteRun").isEnabled() && RunDirectory::isRun(ten.path()));
+        answerNextMessageBox(QMessageBox::Yes);
         click("deleteRun");
-        QTRY_COMPARE_WITH_TIMEOUT(column(Name), QStringList{"kept-2"}, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(Name), QStringList{"kept-2"}, timeoutMs);
         QVERIFY(!QFileInfo::exists(ten.path()) && !QFileInfo::exists(three.path()));
 
         retype("runSearch", "tag:bes");
         click("clearSearch");
         retype("runSearch", "tag:best again");
         clickRun("kept-2");
-        QTRY_VERIFY_WITH_TIMEOUT(the("cloneRun").isEnabled(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(child("cloneRun").isEnabled(), timeoutMs);
         click("cloneRun");
-        QTRY_VERIFY_WITH_TIMEOUT(yaml().contains("name: kept-2"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(yaml().contains("name: kept-2"), timeoutMs);
         QVERIFY(QFileInfo::exists(QDir::homePath() + "/trial-copy.yaml"));
     }
 
@@ -121,7 +126,7 @@ private Q_SLOTS:
         const RunDirectory run = failedRun("noted");
         showRuns("noted", {"Failed"});
         clickRun("noted");
-        QTest::keyClicks(&the("runNote"), "Last words");
+        QTest::keyClicks(&child("runNote"), "Last words");
         window_.reset();
         QCOMPARE(readNotes(run).note, "Last words");
     }
@@ -133,12 +138,12 @@ private Q_SLOTS:
         click("runs");
         click("newSweep");
         retype("sweepValues", "0.1, -1");
-        QTRY_VERIFY_WITH_TIMEOUT(the<QLabel>("sweepHelp").text().startsWith("Must be"), patience);
-        QVERIFY(!the("queueSweep").isEnabled());
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLabel>("sweepHelp").text().startsWith("Must be"), timeoutMs);
+        QVERIFY(!child("queueSweep").isEnabled());
         retype("sweepValues", "0.1, 0.2");
-        QTRY_VERIFY_WITH_TIMEOUT(the("queueSweep").isEnabled(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(child("queueSweep").isEnabled(), timeoutMs);
         click("queueSweep");
-        QTRY_COMPARE_WITH_TIMEOUT(compared("training.lr"), QStringList({"0.1", "0.2"}), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(compared("training.lr"), QStringList({"0.1", "0.2"}), timeoutMs);
         QCOMPARE(compared("State"), QStringList({"queued", "queued"}));
 
         const auto inSidebar = [this] {
@@ -150,37 +155,37 @@ private Q_SLOTS:
             }
             return entries;
         };
-        QTRY_COMPARE_WITH_TIMEOUT(inSidebar().size(), 3, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(inSidebar().size(), 3, timeoutMs);
         QCOMPARE(inSidebar().first(), "held");
         QCOMPARE(inSidebar().filter("held lr=").size(), 2);
 
         click("leaveComparison");
         showRuns("held lr=", {"Queued", "Queued"});
         clickRun("held lr=0.1");
-        QTRY_VERIFY_WITH_TIMEOUT(the<QLabel>("runRemark").text().contains(ahead.label()), patience);
-        QVERIFY(!the("deleteRun").isEnabled());
-        QCOMPARE(the<QPushButton>("stopRun").text(), "Cancel");
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLabel>("runRemark").text().contains(ahead.label()), timeoutMs);
+        QVERIFY(!child("deleteRun").isEnabled());
+        QCOMPARE(child<QPushButton>("stopRun").text(), "Cancel");
         click("stopRun");
-        QTRY_COMPARE_WITH_TIMEOUT(column(State), QStringList({"Queued", "Stopped"}), patience);
-        QTRY_VERIFY_WITH_TIMEOUT(the("queueRun").isEnabled(), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(State), QStringList({"Queued", "Stopped"}), timeoutMs);
+        QTRY_VERIFY_WITH_TIMEOUT(child("queueRun").isEnabled(), timeoutMs);
         click("queueRun");
-        QTRY_COMPARE_WITH_TIMEOUT(column(State), QStringList({"Queued", "Queued"}), patience);
-        QTRY_VERIFY_WITH_TIMEOUT(the("stopRun").isEnabled(), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(State), QStringList({"Queued", "Queued"}), timeoutMs);
+        QTRY_VERIFY_WITH_TIMEOUT(child("stopRun").isEnabled(), timeoutMs);
         clickRun("held lr=0.2", Tick);
         click("compareRuns");
         click("stopCompared");
-        QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList({"stopped", "stopped"}), patience);
-        QTRY_COMPARE_WITH_TIMEOUT(inSidebar(), QStringList{"held"}, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList({"stopped", "stopped"}), timeoutMs);
+        QTRY_COMPARE_WITH_TIMEOUT(inSidebar(), QStringList{"held"}, timeoutMs);
     }
 
-    void aSweepTakesNeitherAHeldNumberNorAnotherFilesTick() {
+    void aSweepRefusesAnAmbiguousNumberAndForgetsAnotherFilesTick() {
         type("training.lr", "1,500");
         click("runs");
         click("newSweep");
-        QVERIFY(bannerText("sweepNotice").contains("'1,500' could be") && !the("sweepPolicies").isEnabled());
-        the<QCheckBox>("sweepInstall").setChecked(true);
+        QVERIFY(bannerText("sweepNotice").contains("'1,500' could be") && !child("sweepPolicies").isEnabled());
+        child<QCheckBox>("sweepInstall").setChecked(true);
         window_->findChild<RunsPage*>()->setSweepSource(readRunConfig(yaml(), QDir::homePath() + "/other.yaml"));
-        QVERIFY(!the<QCheckBox>("sweepInstall").isChecked() && the("sweepPolicies").isEnabled());
+        QVERIFY(!child<QCheckBox>("sweepInstall").isChecked() && child("sweepPolicies").isEnabled());
     }
 
     void figuresAreNotWrittenThroughALink() {
@@ -188,7 +193,7 @@ private Q_SLOTS:
         const QByteArray before = readFile(file_);
         QVERIFY(QFile::link(file_, run.path() + "/figures.json"));
         RunFigures figures;
-        figures.stage = Stage::Finished;
+        figures.stage = RunStage::Finished;
         storeFigures(run, 7, figures);
         QVERIFY(readFile(file_) == before && storedFigures(run, 7).has_value());
     }
@@ -200,9 +205,9 @@ private Q_SLOTS:
         window_->open(file_);
         window_->findChild<ConfigurePage*>()->reveal("ddp.policy");
         click("comparePolicies");
-        QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList(3, "finished"), 2 * patience);
-        QVERIFY(the("comparisonTable").isVisible());
-        QTRY_COMPARE(the("overlay").findChild<QWidget*>("chart1")->property("pointCount").toInt(), 3 * 2 * 12);
+        QTRY_COMPARE_WITH_TIMEOUT(compared("State"), QStringList(3, "finished"), 2 * timeoutMs);
+        QVERIFY(child("comparisonTable").isVisible());
+        QTRY_COMPARE(child("overlay").findChild<QWidget*>("chart1")->property("pointCount").toInt(), 3 * 2 * 12);
         QCOMPARE(compared("ddp.policy"), QStringList({"sync", "cadence", "async"}));
         QCOMPARE(compared("Steps"), QStringList(3, "12/12"));
         QCOMPARE(compared("Loss").filter(QRegularExpression(R"(\d\.\d+$)")).size(), 3);
@@ -210,7 +215,7 @@ private Q_SLOTS:
 
     void theCatalogIsQuietUntilSomethingChanges() {
         const RunDirectory run = failedRun("quiet");
-        QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), timeoutMs);
         RunLister lister;
         const size_t count = lister.list().size();
         const qint64 revision = lister.revision();

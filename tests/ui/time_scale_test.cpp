@@ -1,3 +1,5 @@
+// Tests the timeline's arithmetic between seconds and pixels, without a window.
+
 #include "tests/support/registry.h"
 #include "ui/timeline/time_scale.h"
 

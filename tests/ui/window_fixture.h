@@ -11,7 +11,7 @@
 #include <QSignalSpy>
 #include <QtWidgets>
 
-// Qt's own give up after 5 s, which a busy machine exceeds.
+// Qt's own macros give up after 5 s, which a busy machine exceeds.
 #undef QTRY_VERIFY
 #undef QTRY_COMPARE
 #define QTRY_VERIFY(condition) QTRY_VERIFY_WITH_TIMEOUT((condition), 60'000)
@@ -19,24 +19,28 @@
 
 namespace paceline {
 
-/// Drives the real window, with real ranks behind it.
+/// The base of the tests that drive the real window, with real ranks behind it.
+///
+/// Each test gets a new window, in which a copy of the demo's run file is open. Afterwards all runs are killed.
 class WindowFixture : public QObject {
     Q_OBJECT
 
 protected:
-    static constexpr int patience = 120'000;
+    /// For waits on ranks and hosts.
+    static constexpr int timeoutMs = 120'000;
 
     Theme theme_{false};
     Launcher launcher_{QCoreApplication::applicationDirPath() + "/paceline", true};
     std::unique_ptr<MainWindow> window_;
     QString file_ = QDir::homePath() + "/trial.yaml";
 
+    /// Finds a widget or an action by its Qt object name. If there is none, the tests abort.
     template <typename Widget = QWidget>
-    Widget& the(const QString& name) {
-        // Monitor and a comparison both have charts.
+    Widget& child(const QString& name) {
+        // Both the Monitor page and a comparison have charts with the same names, so a visible widget is preferred.
         const QList<Widget*> all = window_->findChildren<Widget*>(name);
         const auto shown =
-            std::ranges::find_if(all, [](const QObject* one) { return one->property("visible").toBool(); });
+            std::ranges::find_if(all, [](const QObject* object) { return object->property("visible").toBool(); });
         auto* widget = shown != all.end() ? *shown : window_->findChild<Widget*>(name);
         if (widget == nullptr) {
             qFatal("No widget is named %s", qPrintable(name));
@@ -44,30 +48,32 @@ protected:
         return *widget;
     }
     void click(const QString& name) {
-        QVERIFY2(the(name).isVisible() && the(name).isEnabled(), qPrintable(name));
-        QTest::mouseClick(&the(name), Qt::LeftButton);
+        QVERIFY2(child(name).isVisible() && child(name).isEnabled(), qPrintable(name));
+        QTest::mouseClick(&child(name), Qt::LeftButton);
     }
+    /// Replaces the value of a setting in its form on the Configure page, and presses Return.
     void type(const QString& key, const QString& text) {
         window_->findChild<ConfigurePage*>()->reveal(key);
-        auto& input = the<QLineEdit>(key);
+        auto& input = child<QLineEdit>(key);
         input.setFocus();
         input.selectAll();
         QTest::keyClick(&input, Qt::Key_Delete);
         QTest::keyClicks(&input, text);
         QTest::keyClick(&input, Qt::Key_Return);
     }
-    QString yaml() { return the<QPlainTextEdit>("yaml").toPlainText(); }
-    QString state() { return the<QLabel>("runState").text(); }
-    QString bannerText(const char* name) { return dynamic_cast<Banner&>(the(name)).text(); }
-    int points(int chart) { return the(QString("chart%1").arg(chart)).property("pointCount").toInt(); }
+    QString yaml() { return child<QPlainTextEdit>("yaml").toPlainText(); }
+    /// The stage that the Monitor page shows.
+    QString state() { return child<QLabel>("runState").text(); }
+    QString bannerText(const char* name) { return dynamic_cast<Banner&>(child(name)).text(); }
+    int pointsInChart(int chart) { return child(QString("chart%1").arg(chart)).property("pointCount").toInt(); }
 
-    /// Presses a button of the next message box.
-    static void answer(QMessageBox::StandardButton button) {
+    /// Presses a button of the next message box that opens. Call it before the action that opens the box.
+    static void answerNextMessageBox(QMessageBox::StandardButton button) {
         QTimer::singleShot(50, [button] {
             if (auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
                 box->button(button)->click();
             } else {
-                answer(button);
+                answerNextMessageBox(button);
             }
         });
     }
@@ -89,10 +95,10 @@ private Q_SLOTS:
     }
     void cleanup() {
         window_.reset();
-        QVERIFY(DetachedTask::awaitAll(std::chrono::milliseconds(patience)));
+        QVERIFY(DetachedTask::waitForAll(std::chrono::milliseconds(timeoutMs)));
         for (const RunDirectory& run : knownRuns()) {
             launcher_.command(run, Command::Kill);
-            QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(!run.isLocked(), timeoutMs);
         }
     }
 };

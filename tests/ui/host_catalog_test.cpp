@@ -1,17 +1,19 @@
+// Tests, without a window, where the Hosts page gets its hosts from, and how its ticks edit a run file.
+
 #include "core/hosts/ssh_aliases.h"
 #include "core/support/files.h"
 #include "tests/support/registry.h"
-#include "ui/hosts/roster.h"
+#include "ui/hosts/host_catalog.h"
 
 #include <QtTest>
 
 namespace paceline {
 
-/// Where the Hosts page gets its hosts from, and its edits, without a window.
-class RosterTest : public QObject {
+class HostCatalogTest : public QObject {
     Q_OBJECT
 
-    static QString refusal(const std::function<void()>& action) {
+    /// Returns the code of the Failure that `action` throws, or an empty text if it throws none.
+    static QString failureCode(const std::function<void()>& action) {
         try {
             action();
         } catch (const Failure& failure) {
@@ -36,7 +38,9 @@ private Q_SLOTS:
         writeFile(folder + "/more d/2.conf", "Host two\nInclude ~/.ssh/config");
         writeFile(folder + "/more d/1.conf", "\tHost = one -bad\n");
         QStringList found;
-        std::ranges::for_each(sshAliases({}), [&](const SshAlias& one) { found << one.alias + ":" + one.hostName; });
+        for (const SshAlias& entry : sshAliases({})) {
+            found << entry.alias + ":" + entry.hostName;
+        }
         QCOMPARE(found.join(' '), "a:a.test d:d.test one: two: f:");
         QCOMPARE(sshAliases(folder + "/more d/1.conf").size(), 1);
     }
@@ -46,23 +50,23 @@ private Q_SLOTS:
         saveHost({"first", "first"});
         QCOMPARE(saveHost(host).last(), host);
         QCOMPARE(saveHost({"renamed", "moved"}, SavedHost{"", "first"}.login()).first().name, "renamed");
-        QCOMPARE(refusal([] { saveHost({"renamed", "third"}); }), "host_name_saved");
+        QCOMPARE(failureCode([] { saveHost({"renamed", "third"}); }), "host_name_saved");
         QCOMPARE(readSavedHosts(), (QList<SavedHost>{{"renamed", "moved"}, host}));
         for (const auto& [text, code] : {std::pair(R"({"version": 2, "hosts": {}})", "hosts_newer"),
                                          {R"({"version": 1, "hosts": [{"name": "a", "ssh": 1}]})", "hosts_damaged"},
                                          {"[1, 2", "hosts_damaged"}}) {
             writeFile(savedHostsFile(), text);
-            QCOMPARE(refusal([&] { saveHost(host); }), code);
-            QCOMPARE(refusal([&] { forgetHost(host.login()); }), code);
+            QCOMPARE(failureCode([&] { saveHost(host); }), code);
+            QCOMPARE(failureCode([&] { forgetHost(host.login()); }), code);
             QCOMPARE(readFile(savedHostsFile()), text);
         }
     }
 
     void aRunHasOneSshConfiguration() {
         const QString text = "cluster: {hosts: [{ssh: a}]}";
-        Roster roster;
-        roster.update(readRunConfig(text, "/run.yaml"), {{"b", "b", {}, {}, "/other"}});
-        QCOMPARE(refusal([&] { std::ignore = roster.withHost(text, roster.hosts()[1]); }), "two_ssh_configs");
+        HostCatalog catalog;
+        catalog.update(readRunConfig(text, "/run.yaml"), {{"b", "b", {}, {}, "/other"}});
+        QCOMPARE(failureCode([&] { std::ignore = catalog.withHost(text, catalog.hosts()[1]); }), "two_ssh_configs");
     }
 
     void anyTicksLeaveTheRunAsTheCardsShowIt_data() {
@@ -79,42 +83,42 @@ private Q_SLOTS:
         QFETCH(QString, text);
         const qsizetype comments = text.count("# kept");
         QRandomGenerator random(7);
-        Roster roster;
+        HostCatalog catalog;
         const auto update = [&] {
             const RunConfig config = readRunConfig(text, "/run.yaml");
-            roster.update(config, {{"a", "a"}, {"b", "me@b:22", "~/python"}});
-            return config.isValid() && roster.isEditable() && text.count("# kept") == comments;
+            catalog.update(config, {{"a", "a"}, {"b", "me@b:22", "~/python"}});
+            return config.isValid() && catalog.isEditable() && text.count("# kept") == comments;
         };
         const auto shown = [&] {
             QList<std::pair<QString, QStringList>> cards;
-            for (const RosterHost& host : roster.hosts()) {
-                QStringList devices = host.isUsed() ? host.devices : QStringList{"unused"};
+            for (const ListedHost& host : catalog.hosts()) {
+                QStringList devices = host.isInRun() ? host.devices : QStringList{"unused"};
                 devices.sort();
                 cards.append({host.key, devices});
             }
             return cards;
         };
         QVERIFY(update());
-        for (int round = 0; round < 100; ++round) {
+        for (int trial = 0; trial < 100; ++trial) {
             auto wanted = shown();
             const qsizetype place = random.bounded(wanted.size());
-            const RosterHost host = roster.hosts()[place];
+            const ListedHost host = catalog.hosts()[place];
             QStringList devices{"cpu", "cpu", "cuda:0", "cuda:1"};
             devices.removeIf([&](const QString&) { return random.bounded(3) > 0; });
             if (!devices.isEmpty()) {
-                text = roster.withHost(text, host, devices);
+                text = catalog.withHost(text, host, devices);
                 wanted[place].second = devices;
-            } else if (host.isUsed() && std::ranges::count_if(roster.hosts(), &RosterHost::isUsed) > 1) {
-                text = roster.withoutHost(text, host);
+            } else if (host.isInRun() && std::ranges::count_if(catalog.hosts(), &ListedHost::isInRun) > 1) {
+                text = catalog.withoutHost(text, host);
                 wanted[place].second = QStringList{"unused"};
             }
-            QVERIFY2(update() && shown() == wanted, qPrintable(QString("%1\n%2").arg(round).arg(text)));
+            QVERIFY2(update() && shown() == wanted, qPrintable(QString("%1\n%2").arg(trial).arg(text)));
         }
     }
 };
 
-const bool hasRosterTest = registerTest<RosterTest>();
+const bool hasHostCatalogTest = registerTest<HostCatalogTest>();
 
 } // namespace paceline
 
-#include "roster_test.moc"
+#include "host_catalog_test.moc"
