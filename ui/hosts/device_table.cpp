@@ -1,59 +1,61 @@
 #include "ui/hosts/device_table.h"
 
-#include "core/support/number_text.h"
 #include "ui/widgets/form_parts.h"
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QJsonArray>
 #include <QProgressBar>
 #include <QWheelEvent>
 
 namespace paceline {
 namespace {
 
-constexpr qsizetype mostGpuRows = 32;
-constexpr qsizetype mostCpuRanksOffered = 64;
+constexpr int maxGpuRows = 32;
+constexpr int gridRowsPerGpu = 2;
+/// The box for CPU ranks offers one rank per core, within these limits.
+constexpr qsizetype minCpuRanksOffered = 4;
+constexpr qsizetype maxCpuRanksOffered = 64;
 
-/// Scrolling the page must not edit the run file.
+/// A combo box that ignores the mouse wheel, because scrolling the page must not edit the run file.
 class RankCountBox : public QComboBox {
 protected:
     void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
-Figure reportedFigure(const QJsonValue& value) {
-    return value.isDouble() ? Figure(value.toDouble()) : std::nullopt;
-}
-
-QJsonValue gpuNumbered(const QJsonObject& facts, int index) {
-    for (const QJsonValue gpu : facts["gpus"].toArray()) {
-        if (gpu["index"] == index) {
-            return gpu;
-        }
+/// Finds a GPU in the agent's MachineFacts or MachineLoad. Returns null if the reply hasn't arrived, or lacks the GPU.
+template <typename Gpu, typename Reply>
+const Gpu* findGpuInReply(const std::optional<Reply>& reply, int index) {
+    if (!reply) {
+        return nullptr;
     }
-    return {};
+    const auto gpu = std::ranges::find(reply->gpus, index, &Gpu::index);
+    return gpu == reply->gpus.end() ? nullptr : &*gpu;
 }
 
-QString cudaName(int index) {
+QString cudaDeviceName(int index) {
     return QString("cuda:%1").arg(index);
 }
 
-/// What auto would choose now.
-QStringList automaticDevices(const QJsonObject& machine) {
-    QStringList idle;
-    for (const QJsonValue gpu : machine["gpus"].toArray()) {
-        if (!gpu["busy"].toBool()) {
-            idle << cudaName(gpu["index"].toInt());
+/// The devices that `auto` would choose now: every free GPU, or else one CPU rank.
+QStringList devicesChosenByAuto(const std::optional<MachineFacts>& machine) {
+    if (!machine) {
+        return {};
+    }
+    QStringList freeGpus;
+    for (const GpuFacts& gpu : machine->gpus) {
+        if (!gpu.busy) {
+            freeGpus << cudaDeviceName(gpu.index);
         }
     }
-    return idle.isEmpty() && !machine.isEmpty() ? QStringList{"cpu"} : idle;
+    return freeGpus.isEmpty() ? QStringList{"cpu"} : freeGpus;
 }
 
 } // namespace
 
 DeviceTable::DeviceTable()
-    : grid_(new QGridLayout(this)), ranks_(new RankCountBox),
-      automatic_(makeParagraph(tr("Its devices are chosen at launch: every free GPU, else one CPU rank."), "muted")) {
+    : grid_(new QGridLayout(this)), cpuRanksBox_(new RankCountBox),
+      autoNote_(makeParagraph(tr("Its devices are chosen at launch: every free GPU, else one CPU rank."), "muted")) {
+    // The columns are the title, the description, the load bar and the load as text.
     grid_->setContentsMargins({});
     grid_->setHorizontalSpacing(12);
     grid_->setVerticalSpacing(0);
@@ -61,176 +63,214 @@ DeviceTable::DeviceTable()
     grid_->setColumnMinimumWidth(0, 80);
     grid_->setColumnMinimumWidth(2, 72);
     grid_->setColumnMinimumWidth(3, 76);
-    ranks_->setObjectName("cpuRanks");
-    ranks_->setAccessibleName(tr("Ranks on the CPU"));
-    ranks_->setFocusPolicy(Qt::StrongFocus);
-    ranks_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    const int below = 2 * mostGpuRows;
-    auto* tick = new QCheckBox(tr("CPU"));
-    tick->setObjectName("cpu");
-    cpu_ = addRow(below, tick, "cpu", ranks_);
-    cpu_.tick = tick;
-    memory_ = addRow(below + 1, makeLabel(tr("Memory"), "gauge"), "memory");
-    network_ = addRow(below + 2, makeLabel(tr("Network"), "gauge"), "network");
-    network_.about->setText(tr("sent and received"));
-    automatic_->setContentsMargins(0, 4, 0, 0);
-    grid_->addWidget(automatic_, below + 3, 0, 1, 4);
-    connect(tick, &QCheckBox::clicked, this, [this](bool on) { chooseCpuRanks(on ? 1 : 0); });
-    connect(ranks_, &QComboBox::activated, this, [this](int index) { chooseCpuRanks(index + 1); });
+    cpuRanksBox_->setObjectName("cpuRanks");
+    cpuRanksBox_->setAccessibleName(tr("Ranks on the CPU"));
+    cpuRanksBox_->setFocusPolicy(Qt::StrongFocus);
+    cpuRanksBox_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+
+    const int cpuGridRow = gridRowsPerGpu * maxGpuRows; // The rows above are kept free for GPUs.
+    auto* cpuBox = new QCheckBox(tr("CPU"));
+    cpuBox->setObjectName("cpu");
+    cpuRow_ = addRow(cpuGridRow, cpuBox, "cpu", cpuRanksBox_);
+    cpuRow_.checkBox = cpuBox;
+    memoryRow_ = addRow(cpuGridRow + 1, makeLabel(tr("Memory"), "gauge"), "memory");
+    networkRow_ = addRow(cpuGridRow + 2, makeLabel(tr("Network"), "gauge"), "network");
+    networkRow_.description->setText(tr("sent and received"));
+    autoNote_->setContentsMargins(0, 4, 0, 0);
+    grid_->addWidget(autoNote_, cpuGridRow + 3, 0, 1, 4);
+    connect(cpuBox, &QCheckBox::clicked, this, [this](bool checked) { chooseCpuRanks(checked ? 1 : 0); });
+    connect(cpuRanksBox_, &QComboBox::activated, this, [this](int index) { chooseCpuRanks(index + 1); });
 }
 
-DeviceTable::Row DeviceTable::addRow(int line, QWidget* head, const QString& name, QWidget* beside) {
-    Row row{nullptr, new ElidedLabel("muted"), new QProgressBar, makeLabel({})};
-    row.about->setObjectName(name + ".about");
-    row.figure->setObjectName(name + ".load");
-    row.bar->setTextVisible(false);
-    row.bar->setFixedWidth(72);
-    row.bar->setAccessibleName(tr("Load of %1").arg(head->property("text").toString()));
-    grid_->addWidget(head, line, 0);
-    if (beside != nullptr) {
-        auto* both = new QHBoxLayout;
-        both->setSpacing(8);
-        both->addWidget(row.about, 1);
-        both->addWidget(beside);
-        grid_->addLayout(both, line, 1);
+DeviceTable::Row DeviceTable::addRow(int gridRow, QWidget* title, const QString& name, QWidget* extraWidget) {
+    Row row{.description = new ElidedLabel("muted"), .loadBar = new QProgressBar, .loadLabel = makeLabel({})};
+    row.description->setObjectName(name + ".about");
+    row.loadLabel->setObjectName(name + ".load");
+    row.loadBar->setTextVisible(false);
+    row.loadBar->setFixedWidth(72);
+    row.loadBar->setAccessibleName(tr("Load of %1").arg(title->property("text").toString()));
+    grid_->addWidget(title, gridRow, 0);
+    if (extraWidget != nullptr) {
+        auto* cell = new QHBoxLayout;
+        cell->setSpacing(8);
+        cell->addWidget(row.description, 1);
+        cell->addWidget(extraWidget);
+        grid_->addLayout(cell, gridRow, 1);
     } else {
-        grid_->addWidget(row.about, line, 1);
+        grid_->addWidget(row.description, gridRow, 1);
     }
-    grid_->addWidget(row.bar, line, 2);
-    grid_->addWidget(row.figure, line, 3, Qt::AlignRight);
-    row.bar->hide();
+    grid_->addWidget(row.loadBar, gridRow, 2);
+    grid_->addWidget(row.loadLabel, gridRow, 3, Qt::AlignRight);
+    row.loadBar->hide();
     return row;
 }
 
-void DeviceTable::Row::showShare(Figure share, const QString& text) const {
-    bar->setVisible(share.has_value());
-    bar->setValue(static_cast<int>(std::lround(100 * std::clamp(share.value_or(0), 0.0, 1.0))));
-    figure->setText(text);
+void DeviceTable::Row::showLoad(Figure fraction, const QString& text) const {
+    loadBar->setVisible(fraction.has_value());
+    loadBar->setValue(static_cast<int>(std::lround(100 * std::clamp(fraction.value_or(0), 0.0, 1.0))));
+    loadLabel->setText(text);
 }
 
-void DeviceTable::makeGpuRows(const QList<int>& indices) {
-    for (const Row& row : std::exchange(gpus_, {})) {
-        for (QWidget* widget : QWidgetList{row.tick, row.about, row.bar, row.figure, row.detail}) {
+void DeviceTable::display(const ListedHost& host, const HostStatus& status, const QString& readOnlyReason) {
+    const bool isAuto = host.isInRun() && host.devices.isEmpty();
+    tickedDevices_ = isAuto ? devicesChosenByAuto(status.machine) : host.devices;
+    autoNote_->setVisible(isAuto);
+    const QList<int> gpuIndices = gpuIndicesToShow(status);
+    if (gpuIndices != gpuRows_.keys()) {
+        rebuildGpuRows(gpuIndices);
+    }
+    for (const int index : gpuIndices) {
+        displayGpu(index, status);
+    }
+    displayCpu(status);
+    for (QCheckBox* box : findChildren<QCheckBox*>()) {
+        box->setEnabled(readOnlyReason.isEmpty());
+        box->setToolTip(plainToolTip(readOnlyReason));
+        box->setAccessibleName(tr("Use %1 of %2").arg(box->text(), host.connection.name));
+    }
+    cpuRanksBox_->setEnabled(readOnlyReason.isEmpty());
+    displayMemoryAndNetwork(status);
+}
+
+/// A GPU has a row if the host has it, or if the run file names it. Until the host has answered, no row is removed.
+QList<int> DeviceTable::gpuIndicesToShow(const HostStatus& status) const {
+    QList<int> indices;
+    if (status.machine) {
+        for (const GpuFacts& gpu : status.machine->gpus) {
+            indices << gpu.index;
+        }
+    } else {
+        indices = gpuRows_.keys();
+    }
+    for (const QString& device : tickedDevices_.filter("cuda:")) {
+        indices << device.section(':', 1).toInt();
+    }
+    std::ranges::sort(indices);
+    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    return indices.mid(0, maxGpuRows);
+}
+
+void DeviceTable::rebuildGpuRows(const QList<int>& indices) {
+    // The click on an old row may still be running, so its widgets are deleted later. They lose their names at once.
+    for (const Row& row : std::as_const(gpuRows_)) {
+        for (QWidget* widget : QWidgetList{row.checkBox, row.description, row.loadBar, row.loadLabel, row.details}) {
             widget->hide();
             widget->setObjectName("");
             widget->deleteLater();
         }
     }
+    gpuRows_.clear();
     for (const int index : indices) {
-        const QString name = cudaName(index);
-        const int line = 2 * static_cast<int>(gpus_.size());
-        auto* tick = new QCheckBox(name);
-        tick->setObjectName(name);
-        Row& row = gpus_[index] = addRow(line, tick, name);
-        row.tick = tick;
-        row.detail = new ElidedLabel("muted");
-        row.detail->setObjectName(name + ".detail");
-        grid_->addWidget(row.detail, line + 1, 1, 1, 3);
-        connect(tick, &QCheckBox::clicked, this, [this, name](bool on) {
-            QStringList devices = devices_;
-            devices.removeAll(name);
-            Q_EMIT chosen(on ? devices << name : devices);
-        });
+        const QString device = cudaDeviceName(index);
+        const int gridRow = gridRowsPerGpu * static_cast<int>(gpuRows_.size());
+        auto* box = new QCheckBox(device);
+        box->setObjectName(device);
+        Row row = addRow(gridRow, box, device);
+        row.checkBox = box;
+        row.details = new ElidedLabel("muted");
+        row.details->setObjectName(device + ".detail");
+        grid_->addWidget(row.details, gridRow + 1, 1, 1, 3);
+        gpuRows_[index] = row;
+        connect(box, &QCheckBox::clicked, this, [this, device](bool checked) { chooseGpu(device, checked); });
     }
     Q_EMIT rowsChanged();
 }
 
-void DeviceTable::display(const RosterHost& host, const HostStatus& status, const QString& blocked) {
-    const bool automatic = host.isUsed() && host.devices.isEmpty();
-    devices_ = automatic ? automaticDevices(status.machine) : host.devices;
-    automatic_->setVisible(automatic);
-    // A GPU that the run names has a row even if the host hasn't told of it.
-    QList<int> indices = status.machine.isEmpty() ? gpus_.keys() : QList<int>();
-    for (const QJsonValue gpu : status.machine["gpus"].toArray()) {
-        indices << gpu["index"].toInt();
-    }
-    for (const QString& device : devices_.filter("cuda:")) {
-        indices << device.section(':', 1).toInt();
-    }
-    std::ranges::sort(indices);
-    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-    indices = indices.mid(0, mostGpuRows);
-    if (indices != gpus_.keys()) {
-        makeGpuRows(indices);
-    }
-    for (const int index : std::as_const(indices)) {
-        displayGpu(index, status);
-    }
-    displayCpu(status);
-    for (QCheckBox* tick : findChildren<QCheckBox*>()) {
-        tick->setEnabled(blocked.isEmpty());
-        tick->setToolTip(plainTip(blocked));
-        tick->setAccessibleName(tr("Use %1 of %2").arg(tick->text(), host.reach.name));
-    }
-    ranks_->setEnabled(blocked.isEmpty());
+void DeviceTable::displayGpu(int index, const HostStatus& status) {
+    const Row& row = gpuRows_[index];
+    const auto* facts = findGpuInReply<GpuFacts>(status.machine, index);
+    const auto* load = findGpuInReply<GpuLoad>(status.load, index);
+    const bool isMissing = status.machine && facts == nullptr;
+    const bool isBusy = facts != nullptr && facts->busy;
+    const QString model = facts != nullptr ? facts->name : QString();
+    const Figure utilization = load != nullptr ? load->use : std::nullopt;
+    row.checkBox->setChecked(tickedDevices_.contains(cudaDeviceName(index)));
+    row.description->setText(isMissing ? tr("The host has no such GPU.") : model);
+    setTone(row.description, isMissing ? "danger" : "");
+    row.showLoad(utilization, percentText(utilization));
 
-    const Figure used = reportedFigure(status.load["memory"]);
-    const Figure total = reportedFigure(status.machine["memory"]);
-    const Figure share = used && total && *total > 0 ? Figure(*used / *total) : std::nullopt;
-    memory_.about->setText(used ? tr("%1 of %2").arg(bytesText(used), bytesText(total))
-                                : (total ? bytesText(total) : QString()));
-    memory_.showShare(share, percentText(share));
-    const Figure traffic = reportedFigure(status.load["network"]);
-    network_.showShare({}, traffic ? tr("%1/s").arg(bytesText(traffic)) : bytesText({}));
+    QStringList details;
+    if (load != nullptr) {
+        details << tr("%1 of %2").arg(bytesText(load->memoryBytes), bytesText(load->totalMemoryBytes));
+        details << tr("%1 W").arg(countText(load->watts));
+        details << tr("%1 °C").arg(countText(load->celsius));
+    } else if (facts != nullptr && status.load) {
+        details << tr("load not reported");
+    }
+    if (isBusy) {
+        details << tr("in use by %1").arg(facts->users.join(", "));
+    }
+    row.details->setText(details.join(" · "));
+    row.details->setToolTip(plainToolTip(row.details->text()));
+    row.details->setVisible(!details.isEmpty());
+    setTone(row.details, isBusy ? "warning" : "");
 }
 
 void DeviceTable::displayCpu(const HostStatus& status) {
-    const qsizetype cores = status.machine["cores"].toArray().size();
-    const QStringList own = devices_.filter("cpu");
-    const QString processor = status.machine["processor"].toString();
-    cpu_.tick->setChecked(!own.isEmpty());
-    cpu_.about->setText(cores == 0   ? QString()
-                        : cores == 1 ? tr("1 core · %1").arg(processor)
-                                     : tr("%1 cores · %2").arg(countText(static_cast<double>(cores)), processor));
-    cpu_.about->setToolTip(plainTip(cpu_.about->text()));
-    const Figure use = reportedFigure(status.load["cpu"]);
-    cpu_.showShare(use, percentText(use));
-    while (ranks_->count() < std::max(own.size(), std::clamp<qsizetype>(cores, 4, mostCpuRanksOffered))) {
-        ranks_->addItem(ranks_->count() == 0 ? tr("1 rank") : tr("%1 ranks").arg(ranks_->count() + 1));
+    const qsizetype coreCount = status.machine ? std::ssize(status.machine->cores) : 0;
+    const QStringList cpuRanks = tickedDevices_.filter("cpu");
+    QString description;
+    if (coreCount == 1) {
+        description = tr("1 core · %1").arg(status.machine->processor);
+    } else if (coreCount > 1) {
+        description = tr("%1 cores · %2").arg(countText(static_cast<double>(coreCount)), status.machine->processor);
     }
-    if (const int index = static_cast<int>(own.size()) - 1; index != ranks_->currentIndex()) {
-        ranks_->setCurrentIndex(index);
+    cpuRow_.checkBox->setChecked(!cpuRanks.isEmpty());
+    cpuRow_.description->setText(description);
+    cpuRow_.description->setToolTip(plainToolTip(description));
+    const Figure utilization = status.load ? Figure(status.load->cpu) : std::nullopt;
+    cpuRow_.showLoad(utilization, percentText(utilization));
+
+    const qsizetype ranksOffered =
+        std::max(cpuRanks.size(), std::clamp(coreCount, minCpuRanksOffered, maxCpuRanksOffered));
+    for (int ranks = cpuRanksBox_->count() + 1; ranks <= ranksOffered; ++ranks) {
+        cpuRanksBox_->addItem(ranks == 1 ? tr("1 rank") : tr("%1 ranks").arg(ranks));
     }
-    ranks_->setToolTip(plainTip(own.join(", ")));
-    ranks_->setVisible(!own.isEmpty());
+    const int currentIndex = static_cast<int>(cpuRanks.size()) - 1;
+    if (currentIndex != cpuRanksBox_->currentIndex()) {
+        cpuRanksBox_->setCurrentIndex(currentIndex);
+    }
+    cpuRanksBox_->setToolTip(plainToolTip(cpuRanks.join(", ")));
+    cpuRanksBox_->setVisible(!cpuRanks.isEmpty());
 }
 
-void DeviceTable::displayGpu(int index, const HostStatus& status) {
-    const Row& row = gpus_[index];
-    const QJsonValue facts = gpuNumbered(status.machine, index);
-    const QJsonValue load = gpuNumbered(status.load, index);
-    const bool absent = facts.isNull() && !status.machine.isEmpty();
-    row.tick->setChecked(devices_.contains(cudaName(index)));
-    row.about->setText(absent ? tr("The host has no such GPU.") : facts["name"].toString());
-    setTone(row.about, absent ? "danger" : "");
-    row.showShare(reportedFigure(load["use"]), percentText(reportedFigure(load["use"])));
-    QStringList details;
-    if (load.isNull() && !facts.isNull() && !status.load.isEmpty()) {
-        details << tr("load not reported");
-    } else if (!load.isNull()) {
-        details << tr("%1 of %2")
-                       .arg(bytesText(reportedFigure(load["memory"])), bytesText(reportedFigure(load["memory_total"])))
-                << tr("%1 W").arg(countText(reportedFigure(load["power"])))
-                << tr("%1 °C").arg(countText(reportedFigure(load["temperature"])));
+void DeviceTable::displayMemoryAndNetwork(const HostStatus& status) {
+    const Figure totalBytes = status.machine ? Figure(status.machine->memoryBytes) : std::nullopt;
+    if (!status.load) {
+        memoryRow_.description->setText(totalBytes ? bytesText(totalBytes) : QString());
+        memoryRow_.showLoad({}, percentText({}));
+        networkRow_.showLoad({}, bytesText({}));
+        return;
     }
-    if (facts["busy"].toBool()) {
-        details << tr("in use by %1").arg(facts["users"].toVariant().toStringList().join(", "));
-    }
-    row.detail->setText(details.join(" · "));
-    row.detail->setToolTip(plainTip(row.detail->text()));
-    row.detail->setVisible(!details.isEmpty());
-    setTone(row.detail, facts["busy"].toBool() ? "warning" : "");
+    const auto usedBytes = static_cast<double>(status.load->memoryBytes);
+    const Figure usedFraction = totalBytes.value_or(0) > 0 ? Figure(usedBytes / *totalBytes) : std::nullopt;
+    memoryRow_.description->setText(tr("%1 of %2").arg(bytesText(usedBytes), bytesText(totalBytes)));
+    memoryRow_.showLoad(usedFraction, percentText(usedFraction));
+    networkRow_.showLoad({}, tr("%1/s").arg(bytesText(status.load->networkBytesPerSecond)));
 }
 
-/// The first ranks stay as they are, pinned or not.
+void DeviceTable::chooseGpu(const QString& device, bool isUsed) {
+    QStringList devices = tickedDevices_;
+    devices.removeAll(device);
+    if (isUsed) {
+        devices << device;
+    }
+    Q_EMIT chosen(devices);
+}
+
+/// Adds or removes CPU ranks at the end. The first ones stay as they are, as they may be pinned to cores.
 void DeviceTable::chooseCpuRanks(qsizetype count) {
     QStringList devices;
-    for (const QString& device : std::as_const(devices_)) {
-        if (!device.contains("cpu") || count-- > 0) {
+    qsizetype keptRanks = 0;
+    for (const QString& device : std::as_const(tickedDevices_)) {
+        if (!device.contains("cpu")) {
             devices << device;
+        } else if (keptRanks < count) {
+            devices << device;
+            ++keptRanks;
         }
     }
-    Q_EMIT chosen(devices + QStringList(std::max<qsizetype>(count, 0), "cpu"));
+    Q_EMIT chosen(devices + QStringList(count - keptRanks, "cpu"));
 }
 
 } // namespace paceline

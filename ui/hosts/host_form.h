@@ -12,17 +12,18 @@ class QPushButton;
 
 namespace paceline {
 
-/// Adds a host, picked from the SSH configuration or typed; or edits one. Hidden until it is opened.
+/// The form in which the user adds a host or edits one. A new host can be typed in, or picked from the aliases of an
+/// SSH configuration. The form is hidden until it is opened, and stores nothing itself.
 class HostForm : public QWidget {
     Q_OBJECT
 
 public:
     HostForm();
 
-    /// Aliases that are among `saved` aren't offered.
-    void openNew(const QString& sshConfig, const QList<SavedHost>& saved);
-    /// `caution` stands beside the buttons.
-    void openOn(const SavedHost& host, const QString& caution);
+    /// Offers the aliases of `sshConfig`, except those that are among `savedHosts`.
+    void openToAdd(const QString& sshConfig, const QList<SavedHost>& savedHosts);
+    /// `caution` is shown beside the buttons.
+    void openToEdit(const SavedHost& host, const QString& caution);
     void showProblem(const QString& text);
 
 Q_SIGNALS:
@@ -33,24 +34,29 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void fill(const SavedHost& host, bool isNew);
+    void buildAliasPicker();
+    void fillAndShow(const SavedHost& host, bool isNew);
+    void browseForSshConfig();
     void listAliases();
     void submit();
-    [[nodiscard]] QString configFile() const;
+    /// Why an SSH host's inputs can't be accepted. It is empty if they can.
+    [[nodiscard]] static QString findSshProblem(const SavedHost& host);
+    /// The absolute path of the SSH configuration that was typed. It is empty for the user's default one.
+    [[nodiscard]] QString sshConfigPath() const;
 
-    QList<SavedHost> saved_;
-    QLabel* title_;
-    QWidget* picker_;
-    QLabel* source_;
-    QListWidget* aliases_;
-    QGridLayout* fields_;
-    QLineEdit* ssh_;
-    QLineEdit* name_;
-    QLineEdit* python_;
-    QLineEdit* workdir_;
-    QLineEdit* config_;
-    QLabel* problem_;
-    QPushButton* confirm_;
+    QList<SavedHost> savedHosts_;
+    QLabel* titleLabel_;
+    QWidget* aliasPicker_;
+    QLabel* aliasHint_;
+    QListWidget* aliasList_;
+    QGridLayout* inputGrid_;
+    QLineEdit* sshInput_; ///< It is hidden while the form edits this machine.
+    QLineEdit* nameInput_;
+    QLineEdit* pythonInput_;
+    QLineEdit* workdirInput_;
+    QLineEdit* sshConfigInput_;
+    QLabel* problemLabel_;
+    QPushButton* confirmButton_;
 };
 
 } // namespace paceline

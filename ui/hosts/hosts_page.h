@@ -5,11 +5,12 @@
 
 namespace paceline {
 
-class HostBoard;
+class HostGrid;
 class RunDocument;
 class Theme;
 
-/// The user's hosts, which of them the open run file uses, and what checking it on them found.
+/// The Hosts page. It shows the user's hosts, lets the user tick those that the open run file trains on, and runs a
+/// preflight check on them. HostGrid holds the cards; this class holds the buttons and the banners above them.
 class HostsPage : public QWidget {
     Q_OBJECT
 
@@ -20,40 +21,49 @@ public:
     /// if the file has errors.
     void check();
     void cancelCheck();
-    /// Ends the wait for a launch from this page; `reason` is why it failed, if it did.
+    /// Enables the buttons again after a launch from this page. `reason` says why the launch failed, if it did.
     void launchEnded(const QString& reason = {});
 
 Q_SIGNALS:
     void checking(bool running);
-    /// These follow checking(false). After a cancelled check, neither does.
+    /// Either checked() or checkFailed() follows checking(false), unless the check was cancelled.
     void checked(const paceline::Preflight& result);
     void checkFailed(const QString& reason);
+    /// The user wants the Start page, to create or open a run file.
     void startRequested();
     void configureRequested();
     void launchRequested();
     void saveRequested();
 
 private:
+    void addShortcuts();
     void startCheck(bool installPackages);
-    void endCheck(const std::optional<Preflight>& result, const QString& reason);
+    void endCheck(const std::optional<Preflight>& result, const QString& failure);
+    void discardCheck();
     void refresh();
+    [[nodiscard]] QString runFileSummary() const;
+    /// Why the run file can be neither checked nor launched. It is empty if it can.
+    [[nodiscard]] QString notReadyReason() const;
     void refreshNotice();
-    void report(const QString& text, const QString& tone, const std::function<void()>& undo);
+    void showCheckResult(const Preflight& result);
+    /// Shows a notice with a button that leads to the Configure page.
+    void showConfigureNotice(const QString& text, const QString& tone);
+    void showOutcome(const QString& text, const QString& tone, const std::function<void()>& undo);
 
     RunDocument& document_;
-    QString path_;
-    QJsonObject checkedSettings_;
-    std::optional<Preflight> result_;
-    QString activity_;
-    QString error_;
-    bool launching_ = false;
-    QLabel* file_;
-    QLabel* edited_;
+    QString runFilePath_;
+    QJsonObject checkedSettingsJson_; ///< The settings at the start of the last check.
+    std::optional<Preflight> checkResult_;
+    QString checkActivity_; ///< What the running check is doing.
+    QString checkFailure_;  ///< Why the last check has no result.
+    bool isLaunching_ = false;
+    QLabel* fileLabel_;
+    QLabel* editedLabel_;
     QPushButton* checkButton_;
-    QPushButton* launch_;
-    Banner* notice_;  ///< About the run.
-    Banner* outcome_; ///< About what the user last did.
-    HostBoard* board_;
+    QPushButton* launchButton_;
+    Banner* notice_;  ///< Shows the state of the run file and its check.
+    Banner* outcome_; ///< Shows the outcome of the user's last action.
+    HostGrid* grid_;
     HostCheck check_;
 };
 

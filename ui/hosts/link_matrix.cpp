@@ -6,20 +6,33 @@
 #include "ui/widgets/form_parts.h"
 
 #include <QHeaderView>
-#include <QJsonArray>
 #include <QScrollBar>
 #include <QTableWidget>
 
 namespace paceline {
 namespace {
 
-constexpr qsizetype mostMeasuredHosts = 16;
+constexpr qsizetype maxMeasuredHosts = 16;
 constexpr int linkRowHeight = 28;
+constexpr int maxLinkColumnWidth = 128;
+
+/// What the worker thread needs of a host. It can't use the host's card, which may be deleted meanwhile.
+struct HostToMeasure {
+    ListedHost host;
+    Ask ask;
+};
+
+LinkEnd makeLinkEnd(const HostToMeasure& target, const std::atomic<bool>& cancelled) {
+    HostSpec spec = target.host.connection.spec();
+    spec.address = target.host.address;
+    return {.host = spec,
+            .access = {.cancelled = cancelled, .sshConfig = target.host.connection.sshConfig, .ask = target.ask}};
+}
 
 } // namespace
 
 LinkMatrix::LinkMatrix(const Theme& theme)
-    : theme_(theme), measure_(makeButton({}, "measureLinks", "link")), table_(new QTableWidget),
+    : theme_(theme), measureButton_(makeButton({}, "measureLinks", "link")), table_(new QTableWidget),
       note_(makeParagraph({}, "muted")), task_(this) {
     table_->setObjectName("linkMatrix");
     table_->setAccessibleName(tr("Speeds from the host of each row to the host of each column"));
@@ -39,11 +52,17 @@ LinkMatrix::LinkMatrix(const Theme& theme)
     note_->setObjectName("linkNote");
     QVBoxLayout* layout = makeCard(this);
     layout->setContentsMargins(16, 12, 16, 12);
-    layout->addLayout(makeRow({makeLabel(tr("Link speeds"), "heading")}, {measure_}));
+    layout->addLayout(makeRow({makeLabel(tr("Link speeds"), "heading")}, {measureButton_}));
     layout->addWidget(table_);
     layout->addWidget(note_);
     layout->addStretch();
-    connect(measure_, &QPushButton::clicked, this, [this] { task_.isRunning() ? stop() : measure(); });
+    connect(measureButton_, &QPushButton::clicked, this, [this] {
+        if (task_.isRunning()) {
+            stopMeasuring();
+        } else {
+            startMeasuring();
+        }
+    });
     connect(&theme, &Theme::changed, this, &LinkMatrix::refresh);
 }
 
@@ -52,58 +71,53 @@ void LinkMatrix::display(const QList<HostCard*>& cards) {
     refresh();
 }
 
-void LinkMatrix::takeLinks(const QJsonArray& links) {
-    QMap<QString, QString> keys;
+void LinkMatrix::addCheckedLinks(const std::vector<LinkMeasuredEvent>& links) {
+    QMap<QString, QString> keyByName;
     for (const HostCard* card : std::as_const(cards_)) {
-        if (card->host().isUsed()) {
-            keys[card->host().reach.name] = card->host().key;
+        if (card->host().isInRun()) {
+            keyByName[card->host().connection.name] = card->host().key;
         }
     }
-    for (const QJsonValue link : links) {
-        if (link["bytes_per_second"].isDouble()) {
-            links_[{keys.value(link["from"].toString()), keys.value(link["to"].toString())}] = {
-                link["bytes_per_second"].toDouble()};
+    for (const LinkMeasuredEvent& link : links) {
+        if (link.bytesPerSecond) {
+            links_[{keyByName.value(link.from), keyByName.value(link.to)}] = {.bytesPerSecond = link.bytesPerSecond};
         }
     }
     refresh();
 }
 
-void LinkMatrix::hold(bool held) {
-    if (std::exchange(held_, held) != held) {
-        stop();
+void LinkMatrix::setHostsBusy(bool busy) {
+    if (busy != hostsAreBusy_) {
+        hostsAreBusy_ = busy;
+        stopMeasuring();
     }
 }
 
-void LinkMatrix::stop() {
-    task_.abandon();
-    refresh();
-}
-
-/// Those of the run come first, where there are too many.
-QList<const HostCard*> LinkMatrix::measurable() const {
+/// Returns the cards of the hosts that are online. If there are too many, the run's hosts are preferred.
+QList<const HostCard*> LinkMatrix::measurableCards() const {
     QList<const HostCard*> online(cards_.begin(), cards_.end());
-    online.removeIf([](const HostCard* card) { return card->probe().status().state != HostStatus::State::Online; });
-    std::ranges::stable_partition(online, [](const HostCard* card) { return card->host().isUsed(); });
-    return online.mid(0, mostMeasuredHosts);
+    online.removeIf([](const HostCard* card) { return card->watcher().status().state != HostStatus::State::Online; });
+    std::ranges::stable_partition(online, [](const HostCard* card) { return card->host().isInRun(); });
+    return online.mid(0, maxMeasuredHosts);
 }
 
-void LinkMatrix::measure() {
-    QList<std::pair<RosterHost, Ask>> hosts;
-    for (const HostCard* card : measurable()) {
-        hosts.append({card->host(), card->probe().knownAnswers()});
+void LinkMatrix::startMeasuring() {
+    QList<HostToMeasure> targets;
+    for (const HostCard* card : measurableCards()) {
+        targets.append({.host = card->host(), .ask = card->watcher().rememberedAnswers()});
     }
     links_.clear();
-    const auto work = [this, hosts](DetachedTask::Line& line) {
+    const auto work = [this, targets](DetachedTask::Context& context) {
         std::vector<LinkEnd> ends;
-        ends.reserve(static_cast<size_t>(hosts.size()));
-        for (const auto& [host, ask] : hosts) {
-            QJsonObject entry = host.reach.entry();
-            entry.insert("address", host.address.isEmpty() ? QJsonValue() : host.address);
-            ends.push_back({entry, {line.cancelled, host.reach.sshConfig, ask}});
+        ends.reserve(static_cast<size_t>(targets.size()));
+        for (const HostToMeasure& target : targets) {
+            ends.push_back(makeLinkEnd(target, context.cancelled));
         }
         measureLinkSpeeds(ends, [&](const LinkSpeed& speed) {
-            line.post([this, speed, pair = std::pair(hosts[speed.from].first.key, hosts[speed.to].first.key)] {
-                links_[pair] = {speed.bytesPerSecond, speed.bytesPerSecond ? QString() : wording(speed.failure)};
+            const std::pair keys(targets[speed.from].host.key, targets[speed.to].host.key);
+            context.post([this, keys, speed] {
+                links_[keys] = {.bytesPerSecond = speed.bytesPerSecond,
+                                .failure = speed.bytesPerSecond ? QString() : wording(speed.failure)};
                 refresh();
             });
         });
@@ -117,57 +131,87 @@ void LinkMatrix::measure() {
     refresh();
 }
 
+void LinkMatrix::stopMeasuring() {
+    task_.abandon();
+    refresh();
+}
+
 void LinkMatrix::refresh() {
-    const QList<const HostCard*> online = measurable();
-    QSet<QString> measured;
+    // A host that has gone offline stays in the table if one of its links has been measured.
+    const QList<const HostCard*> online = measurableCards();
+    QSet<QString> measuredKeys;
     for (const auto& [from, to] : links_.keys()) {
-        measured << from << to;
+        measuredKeys << from << to;
     }
     QList<const HostCard*> shown(cards_.begin(), cards_.end());
     shown.removeIf(
-        [&](const HostCard* card) { return !online.contains(card) && !measured.contains(card->host().key); });
-    const QString lacking = online.size() < 2 ? tr("It takes two hosts that are online to measure a link.") : QString();
-    measure_->setText(task_.isRunning() ? tr("Stop measuring") : tr("Measure"));
-    setBlocked(measure_,
-               task_.isRunning() ? QString() : (held_ ? tr("The hosts are busy with the run file.") : lacking));
+        [&](const HostCard* card) { return !online.contains(card) && !measuredKeys.contains(card->host().key); });
+
+    const QString tooFewHosts =
+        online.size() < 2 ? tr("It takes two hosts that are online to measure a link.") : QString();
+    if (task_.isRunning()) {
+        measureButton_->setText(tr("Stop measuring"));
+        setDisabledReason(measureButton_, {});
+    } else {
+        measureButton_->setText(tr("Measure"));
+        setDisabledReason(measureButton_, hostsAreBusy_ ? tr("The hosts are busy with the run file.") : tooFewHosts);
+    }
+
     setTone(note_, {});
-    note_->setText(shown.size() < 2    ? lacking
-                   : task_.isRunning() ? tr("Measuring one pair at a time…")
-                   : links_.isEmpty()  ? tr("Measuring fills each link for a quarter of a second.")
-                                       : tr("From the host of each row to the host of each column."));
+    if (shown.size() < 2) {
+        note_->setText(tooFewHosts);
+    } else if (task_.isRunning()) {
+        note_->setText(tr("Measuring one pair at a time…"));
+    } else if (links_.isEmpty()) {
+        note_->setText(tr("Measuring saturates each link for a quarter of a second."));
+    } else {
+        note_->setText(tr("From the host of each row to the host of each column."));
+    }
     table_->setVisible(shown.size() > 1);
     refreshTable(shown);
 }
 
-void LinkMatrix::refreshTable(const QList<const HostCard*>& shown) {
-    const auto count = static_cast<int>(shown.size());
+/// If links have failed, the last one's reason replaces the note below the table.
+void LinkMatrix::refreshTable(const QList<const HostCard*>& cards) {
+    const auto count = static_cast<int>(cards.size());
     QStringList names;
-    std::ranges::for_each(shown, [&](const HostCard* card) { names << card->host().reach.name.simplified(); });
+    for (const HostCard* card : cards) {
+        names << card->host().connection.name.simplified();
+    }
     table_->setRowCount(count);
     table_->setColumnCount(count);
     table_->setVerticalHeaderLabels(names);
     table_->setHorizontalHeaderLabels(names);
-    table_->setMaximumWidth((count + 1) * 128);
+    table_->setMaximumWidth((count + 1) * maxLinkColumnWidth);
     table_->setFixedHeight((count + 1) * linkRowHeight + table_->horizontalScrollBar()->sizeHint().height());
     for (int from = 0; from < count; ++from) {
         for (int to = 0; to < count; ++to) {
-            const Link link = links_.value({shown[from]->host().key, shown[to]->host().key});
-            const double megabits = link.bytesPerSecond.value_or(0) * 8e-6;
-            auto* item = new QTableWidgetItem(from == to                ? QString()
-                                              : !link.failure.isEmpty() ? tr("no link")
-                                              : !link.bytesPerSecond    ? countText({})
-                                              : megabits < 999.5        ? tr("%1 Mbit/s").arg(valueText(megabits))
-                                                                 : tr("%1 Gbit/s").arg(valueText(megabits / 1000)));
+            const Link link = links_.value({cards[from]->host().key, cards[to]->host().key});
+            auto* item = new QTableWidgetItem(from == to ? QString() : speedText(link));
             item->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
             if (!link.failure.isEmpty()) {
                 item->setForeground(theme_.colour("danger"));
-                item->setToolTip(plainTip(link.failure));
+                item->setToolTip(plainToolTip(link.failure));
                 note_->setText(tr("From %1 to %2: %3").arg(names[from], names[to], link.failure));
                 setTone(note_, "danger");
             }
             table_->setItem(from, to, item);
         }
     }
+}
+
+QString LinkMatrix::speedText(const Link& link) {
+    if (!link.failure.isEmpty()) {
+        return tr("no link");
+    }
+    if (!link.bytesPerSecond) {
+        return countText({});
+    }
+    constexpr double megabitsPerByte = 8e-6;
+    const double megabits = *link.bytesPerSecond * megabitsPerByte;
+    const bool roundsToThreeDigits = megabits < 999.5;
+    return roundsToThreeDigits ? tr("%1 Mbit/s").arg(valueText(megabits))
+                               : tr("%1 Gbit/s").arg(valueText(megabits / 1000));
 }
 
 } // namespace paceline

@@ -6,37 +6,40 @@ class QTableWidget;
 
 namespace paceline {
 
-/// The speed from each host to each other one, as the last check or its own measurement found it.
+/// A table of the bandwidth from each host to each other host. Its figures come from the last check, or from the
+/// measurement that its own button starts.
 class LinkMatrix : public QWidget {
     Q_OBJECT
 
 public:
     explicit LinkMatrix(const Theme& theme);
 
-    /// The cards must last until the next call.
+    /// The cards must stay alive until the next call.
     void display(const QList<HostCard*>& cards);
-    /// Takes a check's `links`, which are by the hosts' names in the run.
-    void takeLinks(const QJsonArray& links);
-    /// Stops measuring, and allows none, while that would disturb a check.
-    void hold(bool held);
+    /// Shows the speeds that a check measured. `links` refers to hosts by their names in the run file.
+    void addCheckedLinks(const std::vector<LinkMeasuredEvent>& links);
+    /// While the hosts are busy, measuring is stopped and disabled, since it would disturb the check or the launch.
+    void setHostsBusy(bool busy);
 
 private:
+    /// What is known of one direction of a link. Both members are empty until it has been measured.
     struct Link {
-        std::optional<double> bytesPerSecond;
+        std::optional<double> bytesPerSecond = {};
         QString failure = {};
     };
 
-    [[nodiscard]] QList<const HostCard*> measurable() const;
-    void measure();
-    void stop();
+    [[nodiscard]] QList<const HostCard*> measurableCards() const;
+    void startMeasuring();
+    void stopMeasuring();
     void refresh();
-    void refreshTable(const QList<const HostCard*>& shown);
+    void refreshTable(const QList<const HostCard*>& cards);
+    [[nodiscard]] static QString speedText(const Link& link);
 
     const Theme& theme_;
-    bool held_ = false;
+    bool hostsAreBusy_ = false;
     QList<HostCard*> cards_;
-    QMap<std::pair<QString, QString>, Link> links_; ///< By the hosts' keys.
-    QPushButton* measure_;
+    QMap<std::pair<QString, QString>, Link> links_; ///< By the ListedHost::key of the sender and of the receiver.
+    QPushButton* measureButton_;
     QTableWidget* table_;
     QLabel* note_;
     DetachedTask task_;

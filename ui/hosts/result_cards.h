@@ -1,6 +1,6 @@
 #pragma once
 
-// What shows a preflight's result.
+// The widgets that show the result of a preflight check on the Hosts page.
 
 #include "core/preflight/preflight.h"
 
@@ -10,24 +10,24 @@ class QPushButton;
 
 namespace paceline {
 
-/// Findings as rows. Those that passed are folded away until they are asked for. Hidden while it has none.
+/// Shows a check's findings, one per row. The findings that passed are folded away until the user asks for them. The
+/// list is hidden while it is empty.
 class FindingList : public QWidget {
     Q_OBJECT
 
 public:
     FindingList();
     void display(const QList<Finding>& findings);
-    static QString toneOf(Finding::Level level);
 
 private:
     void rebuild();
 
     QList<Finding> findings_;
     QWidget* rows_;
-    QPushButton* unfold_;
+    QPushButton* showPassedButton_;
 };
 
-/// The predicted speeds, and the findings that are about no single host. Hidden while it has neither.
+/// Shows the speeds that a check predicts, and its findings about the run as a whole. It is hidden if there are none.
 class RunResultCard : public QWidget {
     Q_OBJECT
 
@@ -36,10 +36,14 @@ public:
     void display(const Preflight& result);
 
 private:
-    QWidget* speeds_;
-    FindingList* findings_;
+    QWidget* forecastRows_;
+    FindingList* findingList_;
 };
 
-QList<Finding> findingsOn(const Preflight& result, const QString& host);
+/// The findings about the host with this name. An empty name gives the findings about the run as a whole.
+QList<Finding> findingsForHost(const Preflight& result, const QString& hostName);
+
+/// The tone, as setTone() takes it, in which a finding of this level is shown.
+QString findingTone(Finding::Level level);
 
 } // namespace paceline
