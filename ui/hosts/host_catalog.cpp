@@ -15,12 +15,12 @@ constexpr std::array connectionSettings{std::pair("name", &SavedHost::name), std
                                         std::pair("python", &SavedHost::python),
                                         std::pair("workdir", &SavedHost::workdir)};
 
-KeyPath hostListPath() {
+KeyPath clusterHostsPath() {
     return {"cluster", "hosts"};
 }
 
 KeyPath hostEntryPath(qsizetype index) {
-    return hostListPath() << QString::number(index);
+    return clusterHostsPath() << QString::number(index);
 }
 
 KeyPath hostSettingPath(qsizetype index, const QString& key) {
@@ -28,7 +28,7 @@ KeyPath hostSettingPath(qsizetype index, const QString& key) {
 }
 
 bool listsNoHosts(const RunConfig& config) {
-    const YamlNode* list = config.root.find(hostListPath());
+    const YamlNode* list = config.root.find(clusterHostsPath());
     return list == nullptr || list->isNull();
 }
 
@@ -41,7 +41,7 @@ bool canEditHostList(const RunConfig& config) {
     if (listsNoHosts(config)) {
         return true;
     }
-    const YamlNode& list = *config.root.find(hostListPath());
+    const YamlNode& list = *config.root.find(clusterHostsPath());
     return list.isList() && list.children.size() == hosts.size();
 }
 
@@ -286,7 +286,7 @@ QString HostCatalog::withExplicitHostList(const QString& text) const {
     if (!listsNoHosts(config_)) {
         return text;
     }
-    return withValue(withoutValue(text, hostListPath()), hostSettingPath(0, "name"),
+    return withValue(withoutValue(text, clusterHostsPath()), hostSettingPath(0, "name"),
                      YamlNode::scalar(implicitHostName));
 }
 

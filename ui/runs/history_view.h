@@ -8,40 +8,47 @@ class QStackedWidget;
 
 namespace paceline {
 
-/// The Runs page's first view: all runs, with a search and the selected ones' card.
+/// The Runs page's main view. It has a searchable table of all runs, above a card with the selected runs' details.
 class HistoryView : public QWidget {
     Q_OBJECT
 
 public:
-    HistoryView(const Theme& theme, RunChores& chores);
+    HistoryView(const Theme& theme, RunOperations& operations);
 
     void display(const std::vector<ListedRun>& runs);
-    /// In place of the runs, until the next display().
+    /// Replaces the table by a notice that the runs can't be listed, until the next display().
     void showFailure(const QString& reason);
-    [[nodiscard]] NotesEditor& notes() const { return details_->notes(); }
+    [[nodiscard]] NotesEditor& notesEditor() const { return details_->notesEditor(); }
 
 Q_SIGNALS:
+    /// The user wants to open this run.
     void chosen(const QString& directory);
+    /// The runs are ordered oldest first.
     void comparisonRequested(const std::vector<RunDirectory>& runs);
     void sweepRequested();
     void configureRequested();
     void refreshRequested();
 
 private:
-    enum class Body : uint8_t { Reading, Empty, Failed, Runs };
+    /// What is shown below the header. Each value is an index into `bodies_`.
+    enum class Body : uint8_t { Loading, Empty, Failed, Runs };
 
+    QLayout* makeHeader();
+    void buildBodies();
     QWidget* makeRunsBody();
     void showBody(Body body);
-    void showSelection();
+    void refreshSelection();
+    void compareSelectedRuns();
+    void browseForRun();
 
-    QLineEdit* search_;
-    QPushButton* compare_;
-    QPushButton* open_;
+    QLineEdit* searchInput_;
+    QPushButton* compareButton_;
+    QPushButton* openButton_;
     RunTable* table_;
     RunDetails* details_;
     QStackedWidget* bodies_;
-    QWidget* noMatch_ = nullptr;
-    QWidget* failure_ = nullptr;
+    QWidget* noMatchNotice_ = nullptr;
+    QWidget* failureNotice_ = nullptr;
 };
 
 } // namespace paceline

@@ -11,7 +11,8 @@ class QPlainTextEdit;
 
 namespace paceline {
 
-/// A run's tags and note. It saves by itself: a moment after typing, on leaving, and when it is destroyed.
+/// Edits the tags and the note of one run. It has no Save button. It saves in the background shortly after typing, when
+/// the focus leaves the tags, when another run is shown, and when it is destroyed.
 class NotesEditor : public QWidget {
     Q_OBJECT
 
@@ -19,7 +20,8 @@ public:
     NotesEditor();
     ~NotesEditor() override;
 
-    /// Null for none. What is being typed is not replaced.
+    /// Shows the notes of `run`, which is null if there is none to edit. For the run that is shown already, new notes
+    /// never replace what the user is typing.
     void display(const ListedRun* run);
 
 Q_SIGNALS:
@@ -27,20 +29,31 @@ Q_SIGNALS:
     void failed(const QString& reason);
 
 private:
-    [[nodiscard]] RunNotes typed() const;
-    void fill(const RunNotes& notes);
-    /// Half a tag is not saved while it is being typed.
-    void save(bool withTags);
+    /// How an attempt to save ended.
+    struct WriteResult {
+        RunNotes onDisk = {}; ///< After a failure, the notes that the file holds.
+        QString failure = {}; ///< It is empty after a success.
+    };
 
-    QLineEdit* tags_;
-    QPlainTextEdit* note_;
+    [[nodiscard]] bool isShowing(const RunDirectory& run) const { return run_ && run_->path() == run.path(); }
+    [[nodiscard]] RunNotes typedNotes() const;
+    void fillInputs(const RunNotes& notes);
+    /// `includeTags` is false while the user is typing a tag, so that half a tag isn't saved.
+    void save(bool includeTags);
+    /// Runs on the writer's thread.
+    static WriteResult writeChanges(const RunDirectory& run, const RunNotes& before, const RunNotes& after);
+    void onWriteEnded(const RunDirectory& run, const RunNotes& notes, const WriteResult& result);
+
+    QLineEdit* tagsInput_;
+    QPlainTextEdit* noteInput_;
     std::optional<RunDirectory> run_;
-    RunNotes listed_;                  ///< As the list last had them.
-    RunNotes stored_;                  ///< As they will be once the writing is done.
-    std::map<QString, RunNotes> kept_; ///< What could not be saved, by run.
-    int writing_ = 0;
-    QTimer pause_;
-    QThreadPool writer_; ///< One thread, so that saves stay in order.
+    RunNotes listedNotes_; ///< The notes that were last taken from the list of runs.
+    RunNotes savedNotes_;  ///< The notes that will be on disk once the pending writes are done.
+    /// The notes that could not be saved, by the run's directory. They are shown again when that run is.
+    std::map<QString, RunNotes> unsavedNotes_;
+    int pendingWrites_ = 0;
+    QTimer saveDelay_;
+    QThreadPool writer_; ///< It has one thread, so that the writes stay in order.
 };
 
 } // namespace paceline

@@ -6,7 +6,7 @@ namespace paceline {
 namespace {
 
 bool mayBeResumed(const ListedRun& run) {
-    return run.abandoned || run.stage == Stage::Stopped || run.stage == Stage::Failed;
+    return run.abandoned || run.stage == RunStage::Stopped || run.stage == RunStage::Failed;
 }
 
 bool mayBeStopped(const ListedRun& run) {
@@ -17,108 +17,136 @@ bool mayBeDeleted(const ListedRun& run) {
     return isOver(run.stage);
 }
 
+const char* runRemarkTone(const ListedRun& run) {
+    if (run.stage == RunStage::Failed) {
+        return "danger";
+    }
+    const bool isSimplyWaiting = run.stage == RunStage::Queued && !run.abandoned;
+    return isSimplyWaiting ? "" : "warning";
+}
+
 } // namespace
 
-RunDetails::RunDetails(RunChores& chores)
-    : chores_(chores), title_(new ElidedLabel("heading")), remark_(new ElidedLabel("muted")),
-      clone_(makeButton(tr("Clone"), "cloneRun")), resume_(makeButton(tr("Resume"), "resumeRun")),
-      queue_(makeButton(tr("Queue to resume"), "queueRun")), stop_(makeButton({}, "stopRun")),
-      delete_(makeButton(tr("Delete…"), "deleteRun")), notes_(new NotesEditor) {
-    remark_->setObjectName("runRemark");
+RunDetails::RunDetails(RunOperations& operations)
+    : operations_(operations), titleLabel_(new ElidedLabel("heading")), remarkLabel_(new ElidedLabel("muted")),
+      cloneButton_(makeButton(tr("Clone"), "cloneRun")), resumeButton_(makeButton(tr("Resume"), "resumeRun")),
+      queueButton_(makeButton(tr("Queue to resume"), "queueRun")), stopButton_(makeButton({}, "stopRun")),
+      deleteButton_(makeButton(tr("Delete…"), "deleteRun")), notesEditor_(new NotesEditor) {
+    remarkLabel_->setObjectName("runRemark");
     QVBoxLayout* layout = makeCard(this);
-    layout->addLayout(makeRow({title_}, {clone_, resume_, queue_, stop_, delete_}));
-    layout->addWidget(remark_);
-    layout->addWidget(notes_);
+    layout->addLayout(makeRow({titleLabel_}, {cloneButton_, resumeButton_, queueButton_, stopButton_, deleteButton_}));
+    layout->addWidget(remarkLabel_);
+    layout->addWidget(notesEditor_);
 
-    connect(clone_, &QPushButton::clicked, this, [this] { chores_.clone(runs_.front().directory); });
-    connect(resume_, &QPushButton::clicked, this, [this] { chores_.resume(selected(mayBeResumed), false); });
-    connect(queue_, &QPushButton::clicked, this, [this] { chores_.resume(selected(mayBeResumed), true); });
-    connect(stop_, &QPushButton::clicked, this, [this] { chores_.stop(selected(mayBeStopped)); });
-    connect(delete_, &QPushButton::clicked, this, &RunDetails::deleteSelected);
-    connect(&chores, &RunChores::began, this, &RunDetails::refreshButtons);
-    connect(&chores, &RunChores::ended, this, &RunDetails::refreshButtons);
+    connect(cloneButton_, &QPushButton::clicked, this, [this] { operations_.clone(runs_.front().directory); });
+    connect(resumeButton_, &QPushButton::clicked, this,
+            [this] { operations_.resume(selectedRunsWhere(mayBeResumed), /*queued=*/false); });
+    connect(queueButton_, &QPushButton::clicked, this,
+            [this] { operations_.resume(selectedRunsWhere(mayBeResumed), /*queued=*/true); });
+    connect(stopButton_, &QPushButton::clicked, this, [this] { operations_.stop(selectedRunsWhere(mayBeStopped)); });
+    connect(deleteButton_, &QPushButton::clicked, this, &RunDetails::confirmAndDelete);
+    connect(&operations, &RunOperations::began, this, &RunDetails::refreshButtons);
+    connect(&operations, &RunOperations::ended, this, &RunDetails::refreshButtons);
     display({});
 }
 
-std::vector<RunDirectory> RunDetails::selected(bool (*test)(const ListedRun&)) const {
-    std::vector<RunDirectory> runs;
+std::vector<RunDirectory> RunDetails::selectedRunsWhere(bool (*test)(const ListedRun&)) const {
+    std::vector<RunDirectory> directories;
     for (const ListedRun& run : runs_) {
         if (test(run)) {
-            runs.push_back(run.directory);
+            directories.push_back(run.directory);
         }
     }
-    return runs;
+    return directories;
 }
 
-void RunDetails::display(std::vector<ListedRun> runs) {
-    runs_ = std::move(runs);
+void RunDetails::display(std::vector<ListedRun> selectedRuns) {
+    runs_ = std::move(selectedRuns);
     std::ranges::stable_sort(runs_, {}, &ListedRun::created);
-    const ListedRun* one = runs_.size() == 1 ? &runs_.front() : nullptr;
-    QString remark = runs_.empty()
-                         ? tr("Select a run to tag it, or tick several to compare them.")
-                         : tr("Compare lays their charts over each other, and shows how their settings differ.");
-    QString tone;
-    if (one != nullptr && !one->notesProblem.isEmpty()) {
-        remark = one->notesProblem;
-        tone = "danger";
-    } else if (one != nullptr && !one->remark.isEmpty()) {
-        remark = wording(messageFromJson(one->remark));
-        tone = one->stage == Stage::Failed ? "danger" : one->stage == Stage::Queued && !one->abandoned ? "" : "warning";
-    } else if (one != nullptr) {
-        remark = one->directory.path();
+    const ListedRun* onlyRun = runs_.size() == 1 ? &runs_.front() : nullptr;
+    if (onlyRun != nullptr) {
+        titleLabel_->setText(onlyRun->directory.name());
+        showRemarkOn(*onlyRun);
+    } else if (runs_.empty()) {
+        titleLabel_->setText(tr("No run is selected"));
+        showRemark(tr("Select a run to tag it, or tick several to compare them."));
+    } else {
+        titleLabel_->setText(tr("%1 runs are selected").arg(countText(static_cast<double>(runs_.size()))));
+        showRemark(tr("Compare lays their charts over each other, and shows how their settings differ."));
     }
-    title_->setText(one != nullptr  ? one->directory.name()
-                    : runs_.empty() ? tr("No run is selected")
-                                    : tr("%1 runs are selected").arg(countText(static_cast<double>(runs_.size()))));
-    remark_->setText(remark);
-    remark_->setToolTip(plainTip(remark));
-    setTone(remark_, tone);
-    notes_->display(one);
+    notesEditor_->display(onlyRun);
     refreshButtons();
 }
 
-void RunDetails::refreshButtons() {
-    const auto allow = [this](QPushButton* button, bool possible, const QString& whyNot, const QString& help) {
-        setBlocked(button, chores_.isBusy() ? tr("The last action is not done yet.")
-                           : runs_.empty()  ? tr("Select a run first.")
-                           : possible       ? QString()
-                                            : whyNot);
-        if (button->isEnabled()) {
-            button->setToolTip(plainTip(help));
-        }
-    };
-    const bool resumable = std::ranges::any_of(runs_, mayBeResumed);
-    const QString notResumable = tr("Only a run that has stopped or failed can be resumed.");
-    const bool live = std::ranges::any_of(runs_, mayBeStopped);
-    const bool waits = live && std::ranges::all_of(runs_, [](const ListedRun& run) {
-                           return isOver(run.stage) || run.stage == Stage::Queued;
-                       });
-    stop_->setText(waits ? tr("Cancel") : tr("Stop"));
-    allow(clone_, runs_.size() == 1, tr("Select one run to clone."),
-          tr("Opens a new run file with this run's settings."));
-    allow(resume_, resumable && runs_.size() == 1,
-          resumable ? tr("Resume one run at a time, or queue them.") : notResumable,
-          waits  ? tr("Has the run wait for its turn again.")
-          : live ? tr("Follows the run again.")
-                 : tr("Goes on at once from the newest checkpoint."));
-    allow(queue_, resumable, notResumable, tr("Goes on once your earlier runs are done with its devices."));
-    allow(stop_, live, tr("Only a run that is queued or running can be stopped."),
-          waits ? tr("Takes the selected runs out of the queue.") : tr("Saves and stops the selected runs."));
-    allow(delete_, !live, tr("A run that is queued or running must be stopped first."), {});
+void RunDetails::showRemarkOn(const ListedRun& run) {
+    if (!run.notesProblem.isEmpty()) {
+        showRemark(run.notesProblem, "danger");
+    } else if (run.remark) {
+        showRemark(wording(*run.remark), runRemarkTone(run));
+    } else {
+        showRemark(run.directory.path());
+    }
 }
 
-void RunDetails::deleteSelected() {
-    if (!delete_->isEnabled()) {
+void RunDetails::showRemark(const QString& text, const QString& tone) {
+    remarkLabel_->setText(text);
+    remarkLabel_->setToolTip(plainToolTip(text));
+    setTone(remarkLabel_, tone);
+}
+
+void RunDetails::refreshButtons() {
+    const bool isSingle = runs_.size() == 1;
+    const bool anyIsResumable = std::ranges::any_of(runs_, mayBeResumed);
+    const bool anyIsActive = std::ranges::any_of(runs_, mayBeStopped);
+    const bool anyIsRunning = std::ranges::any_of(
+        runs_, [](const ListedRun& run) { return !isOver(run.stage) && run.stage != RunStage::Queued; });
+    const bool activeRunsAreQueued = anyIsActive && !anyIsRunning;
+
+    // An active run can be resumed only if it has lost its supervisor. Resuming then gives it a new one.
+    QString resumeHelp = tr("Resumes now from the newest checkpoint.");
+    if (anyIsActive) {
+        resumeHelp = activeRunsAreQueued ? tr("Puts the run back in the queue.") : tr("Follows the run again.");
+    }
+    const QString notResumable = tr("Only a run that has stopped or failed can be resumed.");
+
+    stopButton_->setText(activeRunsAreQueued ? tr("Cancel") : tr("Stop"));
+    refreshButton(cloneButton_, isSingle, tr("Select one run to clone."),
+                  tr("Opens a new run file with this run's settings."));
+    refreshButton(resumeButton_, anyIsResumable && isSingle,
+                  anyIsResumable ? tr("Resume one run at a time, or queue them.") : notResumable, resumeHelp);
+    refreshButton(queueButton_, anyIsResumable, notResumable,
+                  tr("Resumes once your earlier runs no longer need its devices."));
+    refreshButton(stopButton_, anyIsActive, tr("Only a run that is queued or running can be stopped."),
+                  activeRunsAreQueued ? tr("Takes the selected runs out of the queue.")
+                                      : tr("Saves and stops the selected runs."));
+    refreshButton(deleteButton_, !anyIsActive, tr("A run that is queued or running must be stopped first."), {});
+}
+
+void RunDetails::refreshButton(QPushButton* button, bool isPossible, const QString& whyNot, const QString& help) {
+    if (operations_.isBusy()) {
+        setDisabledReason(button, tr("The last action is not done yet."));
+    } else if (runs_.empty()) {
+        setDisabledReason(button, tr("Select a run first."));
+    } else if (!isPossible) {
+        setDisabledReason(button, whyNot);
+    } else {
+        setDisabledReason(button, {});
+        button->setToolTip(plainToolTip(help));
+    }
+}
+
+void RunDetails::confirmAndDelete() {
+    if (!deleteButton_->isEnabled()) {
         return;
     }
-    const std::vector<RunDirectory> runs = selected(mayBeDeleted);
-    constexpr size_t mostNamed = 8;
+    const std::vector<RunDirectory> runs = selectedRunsWhere(mayBeDeleted);
+    constexpr size_t maxListedPaths = 8;
     QStringList paths;
-    for (size_t index = 0; index < std::min(runs.size(), mostNamed); ++index) {
+    for (size_t index = 0; index < std::min(runs.size(), maxListedPaths); ++index) {
         paths << runs[index].path();
     }
-    if (runs.size() > mostNamed) {
-        paths << tr("and %1 more").arg(runs.size() - mostNamed);
+    if (runs.size() > maxListedPaths) {
+        paths << tr("and %1 more").arg(runs.size() - maxListedPaths);
     }
     const QString question =
         runs.size() == 1
@@ -133,7 +161,7 @@ void RunDetails::deleteSelected() {
     }
     box.setDefaultButton(QMessageBox::Cancel);
     if (box.exec() == QMessageBox::Yes) {
-        chores_.remove(runs);
+        operations_.remove(runs);
     }
 }
 

@@ -9,8 +9,10 @@ namespace paceline {
 
 class RunTableModel;
 
-/// The history, searched and sorted. The selection stays with its runs as the rows change. A tick box shows it, so
-/// that several runs can be selected without a key.
+/// The table of all runs, filtered by a search and sorted by a column.
+///
+/// A run stays selected when the rows are refreshed or reordered. Each row has a check box that shows whether it is
+/// selected, so the user can select several runs without holding Ctrl.
 class RunTable : public QTableView {
     Q_OBJECT
 
@@ -18,12 +20,13 @@ public:
     explicit RunTable(const Theme& theme);
 
     void display(std::vector<ListedRun> runs);
+    /// Shows only the runs for which matchesSearch() is true.
     void setSearch(const QString& search);
-    /// In the order of the rows.
+    /// The runs are in the order of their rows.
     [[nodiscard]] std::vector<ListedRun> selectedRuns() const;
 
 Q_SIGNALS:
-    /// Other runs are selected, or their figures have changed.
+    /// Is emitted when the selection changes, and whenever the rows are refreshed, as the runs' figures may be new.
     void selectedRunsChanged();
     void runActivated(const QString& directory);
 
@@ -33,13 +36,18 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void arrange();
+    void sortNewestFirst();
+    /// Moves on to the next or the previous way of sorting.
+    void cycleSortOrder(bool forwards);
+    /// Filters and sorts the runs, and gives the result to the model.
+    void refreshRows();
+    void restoreSelection(const QSet<QString>& selectedPaths, const QString& currentPath);
     void fitColumns();
 
     RunTableModel* model_;
-    std::vector<ListedRun> all_;
+    std::vector<ListedRun> allRuns_;
     QString search_;
-    bool arranging_ = false;
+    bool isRefreshingRows_ = false; ///< Changes of the selection are not reported meanwhile.
 };
 
 } // namespace paceline

@@ -9,84 +9,95 @@
 namespace paceline {
 
 RunsPage::RunsPage(const Theme& theme, RunCatalog& catalog, const Launcher& launcher)
-    : catalog_(catalog), chores_(launcher), views_(new QStackedWidget), history_(new HistoryView(theme, chores_)),
-      comparison_(new ComparisonView(theme, chores_)), sweep_(new SweepForm(theme, chores_)),
-      outcome_(new Banner("runsOutcome")) {
+    : catalog_(catalog), operations_(launcher), views_(new QStackedWidget),
+      history_(new HistoryView(theme, operations_)), comparison_(new ComparisonView(theme, operations_)),
+      sweepForm_(new SweepForm(theme, operations_)), outcome_(new Banner("runsOutcome")) {
     views_->addWidget(history_);
     views_->addWidget(comparison_);
-    views_->addWidget(sweep_);
+    views_->addWidget(sweepForm_);
     QVBoxLayout* layout = makePage(this);
     layout->addWidget(views_, 1);
-    layout->addWidget(outcome_); // Below, so that no row moves from under the pointer.
+    // The banner is at the bottom, so that no row moves away from under the mouse pointer when it appears.
+    layout->addWidget(outcome_);
 
-    const auto toHistory = [this] { turnTo(history_); };
-    connect(&catalog, &RunCatalog::changed, this, &RunsPage::takeListing);
+    const auto showHistory = [this] { showView(history_); };
+    connect(&catalog, &RunCatalog::changed, this, [this] {
+        restartLostSupervisors();
+        refresh();
+    });
     connect(&catalog, &RunCatalog::failed, history_, &HistoryView::showFailure);
     connect(history_, &HistoryView::chosen, this, &RunsPage::chosen);
     connect(history_, &HistoryView::configureRequested, this, &RunsPage::configureRequested);
     connect(history_, &HistoryView::refreshRequested, &catalog, &RunCatalog::refresh);
-    connect(history_, &HistoryView::comparisonRequested, this, &RunsPage::compare);
-    connect(history_, &HistoryView::sweepRequested, this, [this] { turnTo(sweep_); });
-    connect(&history_->notes(), &NotesEditor::saved, &catalog, &RunCatalog::refresh);
-    connect(&history_->notes(), &NotesEditor::saved, outcome_, &QWidget::hide);
-    connect(&history_->notes(), &NotesEditor::failed, this, &RunsPage::showFailure);
+    connect(history_, &HistoryView::comparisonRequested, this, &RunsPage::showComparison);
+    connect(history_, &HistoryView::sweepRequested, this, [this] { showView(sweepForm_); });
+    connect(&history_->notesEditor(), &NotesEditor::saved, &catalog, &RunCatalog::refresh);
+    connect(&history_->notesEditor(), &NotesEditor::saved, outcome_, &QWidget::hide);
+    connect(&history_->notesEditor(), &NotesEditor::failed, this, &RunsPage::showFailure);
     connect(comparison_, &ComparisonView::chosen, this, &RunsPage::chosen);
-    connect(comparison_, &ComparisonView::closed, this, toHistory);
-    connect(sweep_, &SweepForm::closed, this, toHistory);
-    connect(sweep_, &SweepForm::configureRequested, this, &RunsPage::configureRequested);
-    connectChores();
+    connect(comparison_, &ComparisonView::closed, this, showHistory);
+    connect(sweepForm_, &SweepForm::closed, this, showHistory);
+    connect(sweepForm_, &SweepForm::configureRequested, this, &RunsPage::configureRequested);
+    connectOperations();
 }
 
-/// The views use the chores, so they go first.
+/// The views refer to `operations_`, so they must be deleted before it. Qt would delete them afterwards.
 RunsPage::~RunsPage() {
     delete views_;
 }
 
-void RunsPage::connectChores() {
-    connect(&chores_, &RunChores::began, this, [this](const QString& sentence) { outcome_->say(sentence, {}); });
-    connect(&chores_, &RunChores::ended, this, [this](const QString& failure) {
+void RunsPage::connectOperations() {
+    connect(&operations_, &RunOperations::began, this,
+            [this](const QString& activity) { outcome_->showMessage(activity, {}); });
+    connect(&operations_, &RunOperations::ended, this, [this](const QString& failure) {
         showFailure(failure);
         catalog_.refresh();
     });
-    connect(&chores_, &RunChores::cloned, this, &RunsPage::chosen);
-    connect(&chores_, &RunChores::deleted, this, &RunsPage::deleted);
-    connect(&chores_, &RunChores::swept, this, &RunsPage::compare);
+    connect(&operations_, &RunOperations::cloned, this, &RunsPage::chosen);
+    connect(&operations_, &RunOperations::deleted, this, &RunsPage::deleted);
+    connect(&operations_, &RunOperations::sweepQueued, this, &RunsPage::showComparison);
 }
 
 void RunsPage::setSweepSource(const RunConfig& config) {
-    sweep_->setSource(config);
+    sweepForm_->setSource(config);
 }
 
 void RunsPage::comparePolicies(const RunConfig& config) {
-    chores_.sweep([config] { return Sweep::overPolicies(config); }, false);
+    operations_.startSweep([config] { return Sweep::overPolicies(config); }, /*installPackages=*/false);
 }
 
-void RunsPage::turnTo(QWidget* view) {
+void RunsPage::showView(QWidget* view) {
     if (view != comparison_) {
-        comparison_->setRuns({}); // Its charts hold their runs in memory.
+        comparison_->setRuns({}); // This frees the runs' data, which the charts hold in memory.
     }
     views_->setCurrentWidget(view);
     view->setFocus();
     refresh();
 }
 
-void RunsPage::compare(const std::vector<RunDirectory>& runs) {
+void RunsPage::showComparison(const std::vector<RunDirectory>& runs) {
     comparison_->setRuns(runs);
-    turnTo(comparison_);
+    showView(comparison_);
 }
 
-void RunsPage::takeListing() {
-    // A waiter that keeps ending is left for the user to resume.
+/// A queued run starts only if it has a supervisor, so one that has lost its own gets a new one. If its supervisors
+/// keep ending, the run is left for the user to resume.
+void RunsPage::restartLostSupervisors() {
+    constexpr int maxRestarts = 3;
     std::vector<RunDirectory> oldestFirst;
     for (const ListedRun& run : catalog_.runs()) {
-        if (run.abandoned && run.stage == Stage::Queued && revivals_[run.directory.path()]++ < 3) {
+        if (!run.abandoned || run.stage != RunStage::Queued) {
+            continue;
+        }
+        int& restarts = supervisorRestarts_[run.directory.path()];
+        if (restarts < maxRestarts) {
+            ++restarts;
             oldestFirst.insert(oldestFirst.begin(), run.directory);
         }
     }
     if (!oldestFirst.empty()) {
-        chores_.revive(oldestFirst);
+        operations_.restartSupervisors(oldestFirst);
     }
-    refresh();
 }
 
 void RunsPage::showEvent(QShowEvent* /*event*/) {
@@ -105,7 +116,7 @@ void RunsPage::refresh() {
 }
 
 void RunsPage::showFailure(const QString& reason) {
-    outcome_->say(reason, "danger", tr("Dismiss"), [this] { outcome_->hide(); });
+    outcome_->showMessage(reason, "danger", tr("Dismiss"), [this] { outcome_->hide(); });
 }
 
 } // namespace paceline

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/runs/run_chores.h"
+#include "ui/runs/run_operations.h"
 #include "ui/shared/run_catalog.h"
 #include "ui/theme/theme.h"
 
@@ -15,7 +15,7 @@ class ComparisonView;
 class HistoryView;
 class SweepForm;
 
-/// Turns between the history, a comparison and the sweep form.
+/// The Runs page. It shows one of three views: the list of all runs, a comparison of some, or the form for a sweep.
 class RunsPage : public QWidget {
     Q_OBJECT
 
@@ -23,15 +23,15 @@ public:
     RunsPage(const Theme& theme, RunCatalog& catalog, const Launcher& launcher);
     ~RunsPage() override;
 
-    /// The run file that the sweep form varies. Cheap while the form is hidden.
+    /// Sets the run file that the sweep form varies. The call is cheap while the form is hidden.
     void setSweepSource(const RunConfig& config);
-    /// Queues it under sync, cadence and async, and turns to the comparison of the three.
+    /// Queues the run file once for each averaging policy, and then shows the comparison of those runs.
     void comparePolicies(const RunConfig& config);
-    /// While it is, nothing else can be queued.
-    [[nodiscard]] bool isBusy() const { return chores_.isBusy(); }
+    /// True while an operation on runs is under way. Nothing else can be queued meanwhile.
+    [[nodiscard]] bool isBusy() const { return operations_.isBusy(); }
 
 Q_SIGNALS:
-    /// A run's directory, or a new run file.
+    /// Asks the window to open `path`, which is a run's directory or a cloned run file.
     void chosen(const QString& path);
     void deleted(const QString& directory);
     void configureRequested();
@@ -40,21 +40,22 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void connectChores();
-    void turnTo(QWidget* view);
-    void compare(const std::vector<RunDirectory>& runs);
-    void takeListing();
+    void connectOperations();
+    void showView(QWidget* view);
+    void showComparison(const std::vector<RunDirectory>& runs);
+    void restartLostSupervisors();
     void refresh();
+    /// An empty reason hides the banner.
     void showFailure(const QString& reason);
 
     RunCatalog& catalog_;
-    RunChores chores_;
+    RunOperations operations_;
     QStackedWidget* views_;
     HistoryView* history_;
     ComparisonView* comparison_;
-    SweepForm* sweep_;
+    SweepForm* sweepForm_;
     Banner* outcome_;
-    QMap<QString, int> revivals_;
+    QMap<QString, int> supervisorRestarts_; ///< How many were tried for each run, by its directory.
 };
 
 } // namespace paceline

@@ -11,107 +11,136 @@
 #include <QLineEdit>
 
 namespace paceline {
+namespace {
+
+/// The list leaves out top-level keys, the settings of single hosts, and settings whose value is a nested structure.
+/// The user can still type any key.
+bool isOfferedForSweep(const Field& field, WorkloadKind workload) {
+    const bool isTopLevel = !field.key.contains('.');
+    const bool isInListEntry = field.key.contains("[]");
+    const bool isNested = field.type == FieldType::Layers || field.type == FieldType::Hosts ||
+                          field.type == FieldType::Mapping || field.type == FieldType::Environment;
+    return field.appliesTo(workload) && !isTopLevel && !isInListEntry && !isNested;
+}
+
+/// Lists all values of a choice or a flag. The result is empty for any other setting.
+QString allSweepValues(const Field& field) {
+    if (field.type == FieldType::Choice) {
+        return field.words.join(", ");
+    }
+    return field.type == FieldType::Flag ? QString("true, false") : QString();
+}
+
+} // namespace
 
 SweepAxisRow::SweepAxisRow(const Theme& theme, const QString& key)
-    : key_(new QComboBox), values_(new QLineEdit), help_(makeLabel({}, "muted")) {
-    key_->setObjectName("sweepKey");
-    key_->setAccessibleName(tr("Setting to vary"));
-    key_->setEditable(true);
-    key_->setInsertPolicy(QComboBox::NoInsert);
-    key_->setFixedWidth(300);
-    key_->setMaxVisibleItems(16);
-    key_->setEditText(key);
-    key_->lineEdit()->setPlaceholderText(tr("Choose or type a setting"));
-    key_->completer()->setCompletionMode(QCompleter::PopupCompletion);
-    key_->completer()->setFilterMode(Qt::MatchContains);
-    values_->setObjectName("sweepValues");
-    values_->setAccessibleName(tr("Its values"));
-    values_->setPlaceholderText(tr("Its values, such as %1").arg(toLocale({{}, FieldType::Numbers}, "0.1, 0.01")));
-    help_->setObjectName("sweepHelp");
-    help_->setWordWrap(true);
-    QPushButton* remove = makeIconButton(theme.icon("remove"), tr("Remove this setting"), "removeSweepAxis");
-    auto* row = new QHBoxLayout;
-    row->setSpacing(8);
-    row->addWidget(key_);
-    row->addWidget(values_, 1);
-    row->addWidget(remove);
+    : keyInput_(new QComboBox), valuesInput_(new QLineEdit), helpLabel_(makeLabel({}, "muted")) {
+    keyInput_->setObjectName("sweepKey");
+    keyInput_->setAccessibleName(tr("Setting to vary"));
+    keyInput_->setEditable(true);
+    keyInput_->setInsertPolicy(QComboBox::NoInsert);
+    keyInput_->setFixedWidth(300);
+    keyInput_->setMaxVisibleItems(16);
+    keyInput_->setEditText(key);
+    keyInput_->lineEdit()->setPlaceholderText(tr("Choose or type a setting"));
+    keyInput_->completer()->setCompletionMode(QCompleter::PopupCompletion);
+    keyInput_->completer()->setFilterMode(Qt::MatchContains);
+    const QString exampleValues = toLocale({.key = {}, .type = FieldType::Numbers}, "0.1, 0.01");
+    valuesInput_->setObjectName("sweepValues");
+    valuesInput_->setAccessibleName(tr("Its values"));
+    valuesInput_->setPlaceholderText(tr("Its values, such as %1").arg(exampleValues));
+    helpLabel_->setObjectName("sweepHelp");
+    helpLabel_->setWordWrap(true);
+    QPushButton* removeButton = makeIconButton(theme.icon("remove"), tr("Remove this setting"), "removeSweepAxis");
+
+    auto* inputs = new QHBoxLayout;
+    inputs->setSpacing(8);
+    inputs->addWidget(keyInput_);
+    inputs->addWidget(valuesInput_, 1);
+    inputs->addWidget(removeButton);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 4, 0, 4);
     layout->setSpacing(4);
-    layout->addLayout(row);
-    layout->addWidget(help_);
-    setFocusProxy(key_);
+    layout->addLayout(inputs);
+    layout->addWidget(helpLabel_);
+    setFocusProxy(keyInput_);
 
-    connect(key_, &QComboBox::editTextChanged, this, [this] {
-        offerValues();
+    connect(keyInput_, &QComboBox::editTextChanged, this, [this] {
+        suggestValues();
         Q_EMIT edited();
     });
-    connect(values_, &QLineEdit::textChanged, this, &SweepAxisRow::edited);
-    connect(remove, &QPushButton::clicked, this, &SweepAxisRow::removalRequested);
+    connect(valuesInput_, &QLineEdit::textChanged, this, &SweepAxisRow::edited);
+    connect(removeButton, &QPushButton::clicked, this, &SweepAxisRow::removalRequested);
 }
 
-void SweepAxisRow::setSource(const QJsonObject& settings) {
-    settings_ = settings;
-    const QSignalBlocker quiet(key_);
-    const QString typed = key_->currentText();
-    key_->clear();
+void SweepAxisRow::setSource(const Settings& settings) {
+    const QJsonObject workloadConfig = workloadConfigEntries(settings);
+    currentValues_ = settings.json;
+    setValueAt(currentValues_, workloadConfigSetting, workloadConfig);
+
+    const QSignalBlocker blocker(keyInput_);
+    const QString typedKey = keyInput_->currentText();
+    keyInput_->clear();
     for (const Field& field : fieldTable()) {
-        if (field.serves(workloadKind(settings)) && !field.key.contains("[]") && field.key.contains('.') &&
-            field.type != FieldType::Layers && field.type != FieldType::Hosts && field.type != FieldType::Mapping &&
-            field.type != FieldType::Environment) {
-            key_->addItem(field.key);
+        if (isOfferedForSweep(field, settings.workloadKind())) {
+            keyInput_->addItem(field.key);
         }
     }
-    const QJsonObject own = workloadConfigEntries(settings);
-    setValueAt(settings_, workloadConfigSetting, own);
-    for (const QString& name : own.keys()) {
-        key_->addItem(workloadConfigSetting + "." + name);
+    for (const QString& name : workloadConfig.keys()) {
+        keyInput_->addItem(workloadConfigSetting + "." + name);
     }
-    key_->setCurrentIndex(key_->findText(typed));
-    key_->setEditText(typed);
+    keyInput_->setCurrentIndex(keyInput_->findText(typedKey));
+    keyInput_->setEditText(typedKey);
 }
 
 QString SweepAxisRow::key() const {
-    return key_->currentText().trimmed();
+    return keyInput_->currentText().trimmed();
 }
 
 std::optional<SweepAxis> SweepAxisRow::axis() const {
-    if (values_->text().trimmed().isEmpty()) {
+    const QString typedValues = valuesInput_->text();
+    if (typedValues.trimmed().isEmpty()) {
         return std::nullopt;
     }
     if (key().isEmpty()) {
         throw Failure(message("bad_sweep", "Choose the setting that these values are for."));
     }
-    const QString& own = workloadConfigSetting;
-    const Field* field = findField(splitKey(key().startsWith(own + ".") ? own : key()));
-    return SweepAxis::parse(key() + "=" +
-                            (field != nullptr ? seriesFromLocale(*field, values_->text()) : values_->text()));
+    // The entries of workload_config have no fields of their own, so they are read by the field of the whole mapping.
+    const bool isInWorkloadConfig = key().startsWith(workloadConfigSetting + ".");
+    const Field* field = findField(splitKey(isInWorkloadConfig ? workloadConfigSetting : key()));
+    const QString values = field != nullptr ? seriesFromLocale(*field, typedValues) : typedValues;
+    return SweepAxis::parse(key() + "=" + values);
 }
 
-/// A choice comes with all its values, unless the user has typed some.
-void SweepAxisRow::offerValues() {
-    const Field* field = findField(splitKey(key()));
-    if (!values_->isModified() || values_->text().isEmpty()) {
-        values_->setText(field == nullptr                   ? QString()
-                         : field->type == FieldType::Choice ? field->words.join(", ")
-                         : field->type == FieldType::Flag   ? "true, false"
-                                                            : QString());
+/// Fills in all values of a choice or a flag, unless the user has typed some.
+void SweepAxisRow::suggestValues() {
+    const bool userHasTyped = valuesInput_->isModified() && !valuesInput_->text().isEmpty();
+    if (!userHasTyped) {
+        const Field* field = findField(splitKey(key()));
+        valuesInput_->setText(field != nullptr ? allSweepValues(*field) : QString());
     }
 }
 
 void SweepAxisRow::setProblem(const QString& problem) {
-    QStringList help;
+    const QString tone = problem.isEmpty() ? "" : "danger";
+    helpLabel_->setText(problem.isEmpty() ? helpText() : problem);
+    setTone(helpLabel_, tone);
+    setTone(valuesInput_, tone);
+}
+
+QString SweepAxisRow::helpText() const {
+    constexpr qsizetype maxValueLength = 80;
+    QStringList phrases;
     if (const Field* field = findField(splitKey(key()))) {
-        help << fieldText(field->label) << fieldText(field->help) << tr("takes %1").arg(allowedText(*field));
+        phrases << fieldText(field->label) << fieldText(field->help) << tr("takes %1").arg(allowedText(*field));
     }
-    if (const QJsonValue now = valueAt(settings_, key());
-        !now.isUndefined() && !now.isObject() && !key().contains(".env.")) {
-        help << tr("now %1").arg(settingText(now).left(80));
+    const QJsonValue currentValue = valueAt(currentValues_, key());
+    const bool mayBeSecret = key().contains(".env.");
+    if (!currentValue.isUndefined() && !currentValue.isObject() && !mayBeSecret) {
+        phrases << tr("now %1").arg(settingText(currentValue).left(maxValueLength));
     }
-    help.removeAll(QString());
-    help_->setText(problem.isEmpty() ? help.join(" · ") : problem);
-    setTone(help_, problem.isEmpty() ? "" : "danger");
-    setTone(values_, problem.isEmpty() ? "" : "danger");
+    phrases.removeAll(QString());
+    return phrases.join(" · ");
 }
 
 } // namespace paceline

@@ -11,19 +11,21 @@ class QLineEdit;
 
 namespace paceline {
 
-/// One setting of a sweep and its values, with the setting's help or its problem beneath.
+/// One row of the sweep form, in which the user picks a setting and types the values to try. A line below the inputs
+/// shows the setting's help, or what is wrong with the values.
 class SweepAxisRow : public QWidget {
     Q_OBJECT
 
 public:
     SweepAxisRow(const Theme& theme, const QString& key);
 
-    /// Offers the settings that this run file has a use for.
-    void setSource(const QJsonObject& settings);
+    /// Offers the settings that apply to this run file's workload. The key that the user has typed stays.
+    void setSource(const Settings& settings);
     [[nodiscard]] QString key() const;
-    /// Empty while there are no values. Throws a Failure.
+    /// The result is empty while no values are typed. Throws a Failure if the key is missing or the values can't be
+    /// read.
     [[nodiscard]] std::optional<SweepAxis> axis() const;
-    /// Empty to show the help again.
+    /// An empty problem shows the help again.
     void setProblem(const QString& problem);
 
 Q_SIGNALS:
@@ -31,12 +33,13 @@ Q_SIGNALS:
     void removalRequested();
 
 private:
-    void offerValues();
+    void suggestValues();
+    [[nodiscard]] QString helpText() const;
 
-    QJsonObject settings_;
-    QComboBox* key_;
-    QLineEdit* values_;
-    QLabel* help_;
+    QJsonObject currentValues_; ///< The run file's settings, with workload_config expanded into its entries.
+    QComboBox* keyInput_;
+    QLineEdit* valuesInput_;
+    QLabel* helpLabel_;
 };
 
 } // namespace paceline

@@ -1,137 +1,152 @@
 #include "ui/runs/sweep_form.h"
 
-#include "core/runfile/fields/field.h"
-#include "core/support/files.h"
-
 #include <QCheckBox>
 #include <QStackedWidget>
 
 namespace paceline {
 namespace {
 
-/// With two values each, one more would be past the limit of runs.
-constexpr qsizetype mostSweepRows = 6;
+/// Even with only two values for each setting, one more setting would make more than maxSweepRuns runs.
+constexpr qsizetype maxSweepRows = 6;
 
 } // namespace
 
-SweepForm::SweepForm(const Theme& theme, RunChores& chores)
-    : theme_(theme), chores_(chores), file_(new ElidedLabel("muted")),
-      policies_(makeButton(tr("Compare the three policies"), "sweepPolicies")),
-      queue_(makeButton(tr("Queue the runs"), "queueSweep", "accent")),
-      add_(makeButton(tr("Vary another setting"), "addSweepAxis", "link")),
-      install_(new QCheckBox(tr("Install missing packages on the hosts"))), rowLayout_(new QVBoxLayout),
-      notice_(new Banner("sweepNotice")), count_(makeLabel({}, "muted")),
-      preview_(new TableView(theme, tr("The sweep's runs"), "sweepPreview", 1)), bodies_(new QStackedWidget) {
-    install_->setObjectName("sweepInstall");
-    QPushButton* back = makeIconButton(theme.icon("back"), tr("Back to all runs"), "leaveSweep");
-    back->setShortcut(Qt::Key_Escape);
-    QPushButton* configure = makeButton(tr("Configure a run"), "sweepConfigure", "accent");
-    bodies_->addWidget(makeEmptyState(tr("A sweep varies the run file that is open, and none is."), configure));
+SweepForm::SweepForm(const Theme& theme, RunOperations& operations)
+    : theme_(theme), operations_(operations), fileLabel_(new ElidedLabel("muted")),
+      policiesButton_(makeButton(tr("Compare the three policies"), "sweepPolicies")),
+      queueButton_(makeButton(tr("Queue the runs"), "queueSweep", "accent")),
+      addRowButton_(makeButton(tr("Vary another setting"), "addSweepAxis", "link")),
+      installPackagesBox_(new QCheckBox(tr("Install missing packages on the hosts"))), rowLayout_(new QVBoxLayout),
+      notice_(new Banner("sweepNotice")), summaryLabel_(makeLabel({}, "muted")),
+      preview_(new TableView(theme, tr("The sweep's runs"), "sweepPreview", /*wideColumn=*/1)),
+      bodies_(new QStackedWidget) {
+    installPackagesBox_->setObjectName("sweepInstall");
+    QPushButton* backButton = makeIconButton(theme.icon("back"), tr("Back to all runs"), "leaveSweep");
+    backButton->setShortcut(Qt::Key_Escape);
+    QPushButton* configureButton = makeButton(tr("Configure a run"), "sweepConfigure", "accent");
+    bodies_->addWidget(
+        makeEmptyState(tr("A sweep varies the open run file, but no run file is open."), configureButton));
     bodies_->addWidget(makeForm());
     QVBoxLayout* layout = makePage(this);
     layout->setContentsMargins({});
-    layout->addLayout(makeRow({back, makeLabel(tr("Sweep"), "title"), file_}, {policies_, queue_}));
+    layout->addLayout(
+        makeRow({backButton, makeLabel(tr("Sweep"), "title"), fileLabel_}, {policiesButton_, queueButton_}));
     layout->addWidget(bodies_, 1);
     addRow("training.lr");
 
-    pause_.setSingleShot(true);
-    pause_.setInterval(250);
-    connect(&pause_, &QTimer::timeout, this, &SweepForm::check);
-    connect(back, &QPushButton::clicked, this, &SweepForm::closed);
-    connect(configure, &QPushButton::clicked, this, &SweepForm::configureRequested);
-    connect(add_, &QPushButton::clicked, this, [this] { addRow({})->setFocus(); });
-    connect(policies_, &QPushButton::clicked, this, [this] {
-        chores_.sweep([source = source_] { return Sweep::overPolicies(source); }, install_->isChecked());
+    validationDelay_.setSingleShot(true);
+    validationDelay_.setInterval(std::chrono::milliseconds(250));
+    connect(&validationDelay_, &QTimer::timeout, this, &SweepForm::validate);
+    connect(backButton, &QPushButton::clicked, this, &SweepForm::closed);
+    connect(configureButton, &QPushButton::clicked, this, &SweepForm::configureRequested);
+    connect(addRowButton_, &QPushButton::clicked, this, [this] { addRow({})->setFocus(); });
+    connect(policiesButton_, &QPushButton::clicked, this, [this] {
+        const auto makeSweep = [source = source_] { return Sweep::overPolicies(source); };
+        operations_.startSweep(makeSweep, installPackagesBox_->isChecked());
     });
-    connect(queue_, &QPushButton::clicked, this,
-            [this] { chores_.sweep([sweep = planned_.value_or(Sweep())] { return sweep; }, install_->isChecked()); });
-    connect(&chores, &RunChores::began, this, &SweepForm::refreshButtons);
-    connect(&chores, &RunChores::ended, this, &SweepForm::refreshButtons);
+    connect(queueButton_, &QPushButton::clicked, this, [this] {
+        const auto makeSweep = [sweep = validSweep_.value_or(Sweep())] { return sweep; };
+        operations_.startSweep(makeSweep, installPackagesBox_->isChecked());
+    });
+    connect(&operations, &RunOperations::began, this, &SweepForm::refreshButtons);
+    connect(&operations, &RunOperations::ended, this, &SweepForm::refreshButtons);
 }
 
 QWidget* SweepForm::makeForm() {
-    auto* axes = new QWidget;
-    QVBoxLayout* inAxes = makeCard(axes);
-    inAxes->addWidget(makeLabel(tr("Settings to vary"), "heading"));
+    auto* axesCard = new QWidget;
+    QVBoxLayout* axesLayout = makeCard(axesCard);
+    axesLayout->addWidget(makeLabel(tr("Settings to vary"), "heading"));
     rowLayout_->setSpacing(0);
-    inAxes->addLayout(rowLayout_);
-    inAxes->addLayout(makeRow({add_}, {install_}));
-    auto* runs = new QWidget;
-    QVBoxLayout* inRuns = makeCard(runs);
-    count_->setObjectName("sweepCount");
-    count_->setWordWrap(true);
-    inRuns->addWidget(makeLabel(tr("Runs"), "heading"));
-    inRuns->addWidget(count_);
-    inRuns->addWidget(preview_, 1);
+    axesLayout->addLayout(rowLayout_);
+    axesLayout->addLayout(makeRow({addRowButton_}, {installPackagesBox_}));
+
+    auto* runsCard = new QWidget;
+    QVBoxLayout* runsLayout = makeCard(runsCard);
+    summaryLabel_->setObjectName("sweepCount");
+    summaryLabel_->setWordWrap(true);
+    runsLayout->addWidget(makeLabel(tr("Runs"), "heading"));
+    runsLayout->addWidget(summaryLabel_);
+    runsLayout->addWidget(preview_, 1);
     preview_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+
     auto* form = new QWidget;
     QVBoxLayout* layout = makePage(form);
     layout->setContentsMargins({});
-    layout->addWidget(axes);
+    layout->addWidget(axesCard);
     layout->addWidget(notice_);
-    layout->addWidget(runs, 1);
+    layout->addWidget(runsCard, 1);
     return form;
 }
 
 SweepAxisRow* SweepForm::addRow(const QString& key) {
-    SweepAxisRow* row = rows_.emplace_back(new SweepAxisRow(theme_, key));
+    auto* row = new SweepAxisRow(theme_, key);
+    rows_.append(row);
     row->setSource(source_.settings);
     rowLayout_->addWidget(row);
-    for (QWidget* part : row->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
-        if (part->focusPolicy() != Qt::NoFocus) {
-            setTabOrder(add_->previousInFocusChain(), part);
-            setTabOrder(part, add_);
+    // In the tab order, the row's inputs go just before the button that adds a row.
+    for (QWidget* child : row->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+        if (child->focusPolicy() != Qt::NoFocus) {
+            setTabOrder(addRowButton_->previousInFocusChain(), child);
+            setTabOrder(child, addRowButton_);
         }
     }
-    connect(row, &SweepAxisRow::edited, this, &SweepForm::noteEdit);
+    connect(row, &SweepAxisRow::edited, this, &SweepForm::scheduleValidation);
     connect(row, &SweepAxisRow::removalRequested, this, [this, row] {
         rows_.removeOne(row);
-        add_->setFocus();
+        addRowButton_->setFocus();
         row->deleteLater();
-        noteEdit();
+        scheduleValidation();
     });
-    noteEdit();
+    scheduleValidation();
     return row;
 }
 
 void SweepForm::setSource(const RunConfig& source) {
-    const QString packages = "workload.runtime.requirements";
-    if (source.path != source_.path || valueAt(source.settings, packages) != valueAt(source_.settings, packages)) {
-        install_->setChecked(false);
+    // The user's consent to install packages holds only for the file and the packages that it was given for.
+    const bool hasSamePackages =
+        source.settings.workload.runtime.requirements == source_.settings.workload.runtime.requirements;
+    if (source.path != source_.path || !hasSamePackages) {
+        installPackagesBox_->setChecked(false);
     }
     source_ = source;
-    noteEdit();
+    scheduleValidation();
     if (isVisible()) {
-        showEvent(nullptr);
+        refreshFromSource();
     }
 }
 
-/// The source may change with every key typed elsewhere, so it is looked at only once the form is seen.
 void SweepForm::showEvent(QShowEvent* /*event*/) {
-    bodies_->setCurrentIndex(source_.path.isEmpty() ? 0 : 1);
-    file_->setText(source_.path);
-    // Such problems stand before those of the text.
-    const bool holds = !source_.problems.isEmpty() &&
-                       source_.problems.size() > readRunConfig(source_.text, source_.path).problems.size();
-    held_ = holds ? sweepProblemText({source_.problems.first(), {}}) : QString();
-    install_->setVisible(!valueAt(source_.settings, "workload.runtime.requirements").toArray().isEmpty());
-    std::ranges::for_each(rows_, [this](SweepAxisRow* row) { row->setSource(source_.settings); });
-    check();
+    refreshFromSource();
 }
 
-void SweepForm::noteEdit() {
-    ++edition_;
-    planned_.reset();
-    blocked_ = tr("The runs are being checked.");
+void SweepForm::refreshFromSource() {
+    bodies_->setCurrentIndex(source_.path.isEmpty() ? 0 : 1);
+    fileLabel_->setText(source_.path);
+    // A sweep reads only the file's text, so it would miss an input that the editor has rejected. RunDocument lists
+    // the problems of such inputs first, before those of the text.
+    const bool hasRejectedInput = !source_.problems.isEmpty() &&
+                                  source_.problems.size() > readRunConfig(source_.text, source_.path).problems.size();
+    rejectedInputProblem_ = hasRejectedInput ? sweepProblemText({.problem = source_.problems.first()}) : QString();
+    installPackagesBox_->setVisible(!source_.settings.workload.runtime.requirements.isEmpty());
+    for (SweepAxisRow* row : std::as_const(rows_)) {
+        row->setSource(source_.settings);
+    }
+    validate();
+}
+
+void SweepForm::scheduleValidation() {
+    ++revision_;
+    validSweep_.reset();
+    noSweepReason_ = tr("The runs are being checked.");
     refreshButtons();
     if (isVisible()) {
-        pause_.start();
+        validationDelay_.start();
     }
 }
 
-void SweepForm::check() {
+void SweepForm::validate() {
     QList<SweepAxis> axes;
-    bool wrong = false;
+    bool hasInvalidRow = false;
     for (SweepAxisRow* row : std::as_const(rows_)) {
         try {
             if (const std::optional<SweepAxis> axis = row->axis()) {
@@ -140,88 +155,123 @@ void SweepForm::check() {
             row->setProblem({});
         } catch (const Failure& failure) {
             row->setProblem(wording(failure.reason()));
-            wrong = true;
+            hasInvalidRow = true;
         }
     }
-    const int edition = ++edition_;
-    if (!held_.isEmpty()) {
-        refuse(tr("Correct the run file in Configure."), held_);
+    ++revision_;
+    if (!rejectedInputProblem_.isEmpty()) {
+        showNoSweep(tr("Correct the run file in Configure."), rejectedInputProblem_);
         return;
     }
-    if (wrong || axes.isEmpty()) {
-        refuse(wrong ? tr("Correct the values above.")
-                     : tr("Give a setting some values. Each combination becomes a run, up to %1.").arg(mostSweepRuns));
+    if (hasInvalidRow) {
+        showNoSweep(tr("Correct the values above."));
         return;
     }
-    background_.run([source = source_, axes] { return Sweep::over(source, axes); },
-                    [this, edition, axes](const Sweep& sweep) {
-                        if (edition == edition_) {
-                            showPlan(sweep, axes);
-                        }
-                    },
-                    [this, edition](const Message& reason) {
-                        if (edition == edition_) {
-                            refuse(tr("Correct the values above."), wording(reason));
-                        }
-                    });
+    if (axes.isEmpty()) {
+        showNoSweep(tr("Give a setting some values. Each combination becomes a run, up to %1.").arg(maxSweepRuns));
+        return;
+    }
+    const auto onDone = [this, revision = revision_, axes](const Sweep& sweep) {
+        if (revision == revision_) {
+            showSweep(sweep, axes);
+        }
+    };
+    const auto onFailed = [this, revision = revision_](const Message& reason) {
+        if (revision == revision_) {
+            showNoSweep(tr("Correct the values above."), wording(reason));
+        }
+    };
+    background_.run([source = source_, axes] { return Sweep::over(source, axes); }, onDone, onFailed);
 }
 
-void SweepForm::refuse(const QString& reason, const QString& notice) {
-    planned_.reset();
-    blocked_ = reason;
-    count_->setText(reason);
-    notice_->say(notice, "danger");
+void SweepForm::showNoSweep(const QString& reason, const QString& details) {
+    validSweep_.reset();
+    noSweepReason_ = reason;
+    summaryLabel_->setText(reason);
+    notice_->showMessage(details, "danger");
     preview_->display({});
     refreshButtons();
 }
 
-void SweepForm::showPlan(const Sweep& sweep, const QList<SweepAxis>& axes) {
-    Table table{{tr("Run"), tr("Check")}, "ll"};
-    for (const SweepRun& run : sweep.runs) {
-        const Problems& problems = run.config.problems;
-        const auto error = std::ranges::find(problems, false, &Problem::warning);
-        table.rows.append(
-            {run.label, problems.isEmpty()
-                            ? tr("Valid")
-                            : sweepProblemText({error != problems.end() ? *error : problems.first(), {}})});
-        table.tones << (problems.isEmpty() ? "" : run.config.isValid() ? "warning" : "danger");
+void SweepForm::showSweep(const Sweep& sweep, const QList<SweepAxis>& axes) {
+    showPreview(sweep);
+    showErrors(sweep, axes);
+    if (sweep.isValid()) {
+        validSweep_ = sweep;
+        noSweepReason_.clear();
+        summaryLabel_->setText(tr("%1 in all. They start in this order as their devices come free, also when the "
+                                  "window is closed.")
+                                   .arg(sweep.runs.size()));
+    } else {
+        validSweep_.reset();
+        noSweepReason_ = tr("Nothing is queued until every run is valid.");
+        summaryLabel_->setText(noSweepReason_);
     }
-    preview_->display(table);
-    QString elsewhere;
-    for (qsizetype index = sweep.problems.size(); index-- > 0;) { // Backwards, so that the first has the last word.
-        const SweepProblem& one = sweep.problems[index];
-        const bool ofAxis = std::ranges::count(axes, one.problem.key, &SweepAxis::key) > 0;
-        const auto row = std::ranges::find(rows_, one.problem.key, &SweepAxisRow::key);
-        if (!one.problem.warning && ofAxis && row != rows_.end()) {
-            (*row)->setProblem(wording(one.problem.message));
-        } else if (!one.problem.warning) {
-            elsewhere = sweepProblemText(one);
-        }
-    }
-    notice_->say(elsewhere, "danger", tr("Configure"), [this] { Q_EMIT configureRequested(); });
-    planned_ = sweep.isValid() ? std::optional(sweep) : std::nullopt;
-    blocked_ = sweep.isValid() ? QString() : tr("Nothing is queued until every run is valid.");
-    count_->setText(sweep.isValid()
-                        ? tr("%1 in all. They start in this order as their devices come free, also when the "
-                             "window is closed.")
-                              .arg(sweep.runs.size())
-                        : blocked_);
     refreshButtons();
 }
 
-void SweepForm::refreshButtons() {
-    const QString always = source_.path.isEmpty() ? tr("Open a run file first.")
-                           : chores_.isBusy()     ? tr("The last action is not done yet.")
-                                                  : held_;
-    setBlocked(queue_, always.isEmpty() ? blocked_ : always);
-    setBlocked(policies_, always.isEmpty() && workloadKind(source_.settings) == WorkloadKind::Script
-                              ? tr("A script keeps its own averaging.")
-                              : always);
-    if (policies_->isEnabled()) {
-        policies_->setToolTip(plainTip(tr("Queues the run file as it is under sync, cadence and async.")));
+/// Lists the sweep's runs, each with its first error, or else with its first warning.
+void SweepForm::showPreview(const Sweep& sweep) {
+    Table table{.headings = {tr("Run"), tr("Check")}, .alignment = "ll"};
+    for (const SweepRun& run : sweep.runs) {
+        const Problems& problems = run.config.problems;
+        const auto error = std::ranges::find(problems, false, &Problem::warning);
+        if (problems.isEmpty()) {
+            table.rows.append({run.label, tr("Valid")});
+            table.tones << "";
+        } else if (error == problems.end()) {
+            table.rows.append({run.label, sweepProblemText({.problem = problems.first()})});
+            table.tones << "warning";
+        } else {
+            table.rows.append({run.label, sweepProblemText({.problem = *error})});
+            table.tones << "danger";
+        }
     }
-    setBlocked(add_,
-               rows_.size() < mostSweepRows ? QString() : tr("The form has room for %1 settings.").arg(mostSweepRows));
+    preview_->display(table);
+}
+
+/// Shows an error in a varied setting below that setting's row, and any other error in the banner. Each of those places
+/// has room for one, so the errors are visited in reverse, and the first one stays.
+void SweepForm::showErrors(const Sweep& sweep, const QList<SweepAxis>& axes) {
+    QString bannerText;
+    for (auto entry = sweep.problems.crbegin(); entry != sweep.problems.crend(); ++entry) {
+        const Problem& problem = entry->problem;
+        if (problem.warning) {
+            continue;
+        }
+        const bool isVaried = std::ranges::count(axes, problem.key, &SweepAxis::key) > 0;
+        const auto row = std::ranges::find(rows_, problem.key, &SweepAxisRow::key);
+        if (isVaried && row != rows_.end()) {
+            (*row)->setProblem(wording(problem.message));
+        } else {
+            bannerText = sweepProblemText(*entry);
+        }
+    }
+    notice_->showMessage(bannerText, "danger", tr("Configure"), [this] { Q_EMIT configureRequested(); });
+}
+
+void SweepForm::refreshButtons() {
+    const QString unavailable = unavailableReason();
+    if (!unavailable.isEmpty()) {
+        setDisabledReason(queueButton_, unavailable);
+        setDisabledReason(policiesButton_, unavailable);
+    } else {
+        const bool hasPolicy = source_.settings.workloadTraits().usesEngine;
+        setDisabledReason(queueButton_, noSweepReason_);
+        setDisabledReason(policiesButton_, hasPolicy ? QString() : tr("A script keeps its own averaging."));
+    }
+    if (policiesButton_->isEnabled()) {
+        policiesButton_->setToolTip(plainToolTip(tr("Queues the run file as it is under sync, cadence and async.")));
+    }
+    const bool isFull = rows_.size() >= maxSweepRows;
+    setDisabledReason(addRowButton_, isFull ? tr("The form has room for %1 settings.").arg(maxSweepRows) : QString());
+}
+
+QString SweepForm::unavailableReason() const {
+    if (source_.path.isEmpty()) {
+        return tr("Open a run file first.");
+    }
+    return operations_.isBusy() ? tr("The last action is not done yet.") : rejectedInputProblem_;
 }
 
 } // namespace paceline
