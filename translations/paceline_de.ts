@@ -19,20 +19,20 @@
 <context>
     <name>Guard</name>
     <message>
-        <source>Under the threshold: the anchor is free</source>
-        <translation>Unter der Schwelle: Der Anker ist frei</translation>
+        <source>Under the threshold: local steps may grow</source>
+        <translation>Unter der Schwelle: Die lokalen Schritte dürfen zunehmen</translation>
     </message>
     <message>
-        <source>Over the threshold: the anchor is held</source>
-        <translation>Über der Schwelle: Der Anker wird gehalten</translation>
+        <source>Over the threshold: local steps are held</source>
+        <translation>Über der Schwelle: Die lokalen Schritte werden gehalten</translation>
     </message>
     <message>
-        <source>Over twice the threshold: the anchor is halved</source>
-        <translation>Über der doppelten Schwelle: Der Anker wird halbiert</translation>
+        <source>Over twice the threshold: local steps are halved</source>
+        <translation>Über der doppelten Schwelle: Die lokalen Schritte werden halbiert</translation>
     </message>
     <message>
-        <source>Over twice the threshold, but the anchor is pinned</source>
-        <translation>Über der doppelten Schwelle, aber der Anker ist fixiert</translation>
+        <source>Over twice the threshold, but local steps are pinned</source>
+        <translation>Über der doppelten Schwelle, aber die lokalen Schritte sind fixiert</translation>
     </message>
 </context>
 <context>
@@ -342,8 +342,8 @@
 <context>
     <name>anchor_pinned</name>
     <message>
-        <source>Divergence reached %1 at step %2, over twice its threshold, but the anchor is pinned at %3. Lower ddp.anchor, or training.lr.</source>
-        <translation>Die Divergenz erreichte bei Schritt %2 den Wert %1, mehr als das Doppelte ihrer Schwelle, aber der Anker ist auf %3 fixiert. Senken Sie ddp.anchor oder training.lr.</translation>
+        <source>Divergence reached %1 at step %2, over twice its threshold, but the local steps are pinned at %3. Lower ddp.anchor, or training.lr.</source>
+        <translation>Die Divergenz erreichte bei Schritt %2 den Wert %1, mehr als das Doppelte ihrer Schwelle, aber die lokalen Schritte sind auf %3 fixiert. Senken Sie ddp.anchor oder training.lr.</translation>
     </message>
 </context>
 <context>
@@ -386,14 +386,6 @@
 <context>
     <name>bad_chain</name>
     <message>
-        <source>To be divided, a model must be called exactly once in loss() and evaluate(), as model(inputs).</source>
-        <translation>Um aufgeteilt zu werden, muss ein Modell in loss() und evaluate() genau einmal aufgerufen werden, als model(inputs).</translation>
-    </message>
-    <message>
-        <source>To be divided, model() must return an nn.Sequential with no forward() of its own, not a %1.</source>
-        <translation>Zum Aufteilen muss model() ein nn.Sequential ohne eigenes forward() zurückgeben, nicht %1.</translation>
-    </message>
-    <message>
         <source>The loss depends on %1 by another way than the model&apos;s output, but another rank may hold that. Hand such a term on with the children&apos;s outputs, or use weight_decay.</source>
         <translation>Der Loss hängt nicht nur über die Modellausgabe von %1 ab, doch das kann auf einem anderen Rang liegen. Reichen Sie einen solchen Term mit den Ausgaben der Untermodule weiter oder verwenden Sie weight_decay.</translation>
     </message>
@@ -408,6 +400,14 @@
     <message>
         <source>It calls the model with another input than evaluate() does.</source>
         <translation>Es ruft das Modell mit einer anderen Eingabe auf als evaluate().</translation>
+    </message>
+    <message>
+        <source>A model-parallel workload must call its model exactly once in loss() and evaluate(), as model(inputs).</source>
+        <translation>Ein modellparalleler Workload muss sein Modell in loss() und evaluate() genau einmal aufrufen, als model(inputs).</translation>
+    </message>
+    <message>
+        <source>For model parallelism, model() must return an nn.Sequential with no forward() of its own, not a %1.</source>
+        <translation>Für Modellparallelität muss model() ein nn.Sequential ohne eigenes forward() zurückgeben, nicht %1.</translation>
     </message>
 </context>
 <context>
@@ -658,6 +658,14 @@
         <source>%1 is not a whole safetensors file or state dict (%2). Correct training.init_from.</source>
         <translation>%1 ist weder eine vollständige safetensors-Datei noch ein State-Dict (%2). Korrigieren Sie training.init_from.</translation>
     </message>
+    <message>
+        <source>%1 is not a whole safetensors file. Correct training.init_from.</source>
+        <translation>%1 ist keine vollständige safetensors-Datei. Korrigieren Sie training.init_from.</translation>
+    </message>
+    <message>
+        <source>%1 holds tensors of the type %2, which Paceline cannot read. Convert them, or correct training.init_from.</source>
+        <translation>%1 enthält Tensoren vom Typ %2, die Paceline nicht lesen kann. Wandeln Sie sie um oder korrigieren Sie training.init_from.</translation>
+    </message>
 </context>
 <context>
     <name>bad_workload</name>
@@ -727,14 +735,6 @@
         <translation>Der Loss ist seit Schritt %3 von %1 auf %2 gestiegen.</translation>
     </message>
     <message>
-        <source>The loss shot up from %1 to over %4 after step %3, and at %2 is back where training began.</source>
-        <translation>Der Loss ist nach Schritt %3 von %1 auf über %4 hochgeschnellt und liegt mit %2 wieder dort, wo das Training begann.</translation>
-    </message>
-    <message>
-        <source>The loss was not finite at step %1, and has come back since (steps in all: %4).</source>
-        <translation>Der Loss war bei Schritt %1 nicht endlich und hat sich seither erholt (betroffene Schritte: %4).</translation>
-    </message>
-    <message>
         <source>The loss grew from %2 to %3, and training overflowed at step %1.</source>
         <translation>Der Loss stieg von %2 auf %3, und bei Schritt %1 kam es im Training zu einem Überlauf.</translation>
     </message>
@@ -747,24 +747,32 @@
         <translation>Das Training ergab bei Schritt %1 einen nicht endlichen Wert, direkt nach einem Loss von %3.</translation>
     </message>
     <message>
-        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower the script&apos;s learning rate.</source>
-        <translation>Prüfen Sie die Samples dieses Schritts und ob im Loss ein Logarithmus von null oder eine Division durch null vorkommt; ist alles in Ordnung, senken Sie die Lernrate des Skripts.</translation>
-    </message>
-    <message>
-        <source>As fp16 overflows early, set %1 to %2.</source>
-        <translation>Da fp16 früh überläuft, setzen Sie %1 auf %2.</translation>
-    </message>
-    <message>
-        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower %1 to %2.</source>
-        <translation>Prüfen Sie die Samples dieses Schritts und ob im Loss ein Logarithmus von null oder eine Division durch null vorkommt; ist alles in Ordnung, senken Sie %1 auf %2.</translation>
-    </message>
-    <message>
         <source>Lower the script&apos;s learning rate, or clip its gradients if it doesn&apos;t yet.</source>
         <translation>Senken Sie die Lernrate des Skripts oder verwenden Sie Gradient Clipping, falls es das noch nicht tut.</translation>
     </message>
     <message>
-        <source>Check that step&apos;s samples, the first weights, and the loss for a logarithm of or a division by zero.</source>
-        <translation>Prüfen Sie die Samples dieses Schritts, die Anfangsgewichte und ob im Loss ein Logarithmus von null oder eine Division durch null vorkommt.</translation>
+        <source>The loss shot up from %1 to over %4 after step %3. It is now %2, which is back where training began.</source>
+        <translation>Der Loss ist nach Schritt %3 von %1 auf über %4 hochgeschnellt. Jetzt liegt er bei %2 und damit wieder dort, wo das Training begann.</translation>
+    </message>
+    <message>
+        <source>The loss was not finite at step %1, but has recovered since (steps affected: %4).</source>
+        <translation>Der Loss war bei Schritt %1 nicht endlich, hat sich aber seither erholt (betroffene Schritte: %4).</translation>
+    </message>
+    <message>
+        <source>fp16 overflows easily, so set %1 to %2.</source>
+        <translation>fp16 läuft leicht über; setzen Sie daher %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples and the initial weights, and look for log(0) or a division by zero in the loss.</source>
+        <translation>Prüfen Sie die Samples dieses Schritts und die Anfangsgewichte, und suchen Sie im Loss nach log(0) oder einer Division durch null.</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and look for log(0) or a division by zero in the loss. If you find nothing, lower %1 to %2.</source>
+        <translation>Prüfen Sie die Samples dieses Schritts, und suchen Sie im Loss nach log(0) oder einer Division durch null. Wenn Sie nichts finden, senken Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and look for log(0) or a division by zero in the loss. If you find nothing, lower the script&apos;s learning rate.</source>
+        <translation>Prüfen Sie die Samples dieses Schritts, und suchen Sie im Loss nach log(0) oder einer Division durch null. Wenn Sie nichts finden, senken Sie die Lernrate des Skripts.</translation>
     </message>
 </context>
 <context>
@@ -831,12 +839,12 @@
         <translation>%1 kann nicht gestartet werden: %2</translation>
     </message>
     <message>
-        <source>The ranks could not meet: %1. Check each host&apos;s address, and its firewall.</source>
-        <translation>Die Ränge konnten sich nicht verbinden: %1. Prüfen Sie address und Firewall jedes Hosts.</translation>
-    </message>
-    <message>
         <source>The rank could not start: %1. Check the host&apos;s python and address.</source>
         <translation>Der Rang konnte nicht starten: %1. Prüfen Sie python und address des Hosts.</translation>
+    </message>
+    <message>
+        <source>The ranks could not connect to each other: %1. Check each host&apos;s address, and its firewall.</source>
+        <translation>Die Ränge konnten sich nicht verbinden: %1. Prüfen Sie address und Firewall jedes Hosts.</translation>
     </message>
 </context>
 <context>
@@ -922,8 +930,8 @@
 <context>
     <name>collective</name>
     <message>
-        <source>Summing %1 over all ranks takes %2 ms, with %3</source>
-        <translation>Das Summieren von %1 über alle Ränge dauert %2 ms (mit %3)</translation>
+        <source>An all-reduce of %1 takes %2 ms, with %3</source>
+        <translation>Ein All-Reduce von %1 dauert %2 ms, mit %3</translation>
     </message>
 </context>
 <context>
@@ -1014,16 +1022,16 @@
 <context>
     <name>csv_class</name>
     <message>
-        <source>%1: row %2 has the label &apos;%4&apos;, which an earlier row spells a little otherwise. Spell them alike.</source>
-        <translation>%1: Zeile %2 hat das Label „%4“, das in einer früheren Zeile etwas anders geschrieben ist. Schreiben Sie beide gleich.</translation>
-    </message>
-    <message>
         <source>%1: row %2 ends in the label &apos;%4&apos;, as if the file was cut short. Fetch it again, or end it with a line break.</source>
         <translation>%1: Zeile %2 endet mit dem Label „%4“, als wäre die Datei abgeschnitten. Laden Sie sie erneut oder schließen Sie sie mit einem Zeilenumbruch ab.</translation>
     </message>
     <message>
         <source>%1: row %2 has the label &apos;%4&apos;, which no training row has. Correct or remove it.</source>
         <translation>%1: Zeile %2 hat das Label „%4“, das in keiner Trainingszeile vorkommt. Korrigieren oder entfernen Sie es.</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has the label &apos;%4&apos;, which an earlier row spells slightly differently. Spell them alike.</source>
+        <translation>%1: Zeile %2 hat das Label „%4“, das in einer früheren Zeile etwas anders geschrieben ist. Schreiben Sie beide gleich.</translation>
     </message>
 </context>
 <context>
@@ -1112,10 +1120,6 @@
         <translation>Erhöhen Sie num_workers im DataLoader des Skripts und verringern Sie die Arbeit zwischen den Schritten.</translation>
     </message>
     <message>
-        <source>The model is too light for its batches to be prepared in time: give each rank more cores in %1.</source>
-        <translation>Das Modell rechnet so schnell, dass seine Batches nicht rechtzeitig bereitstehen: Geben Sie jedem Rang in %1 mehr Kerne.</translation>
-    </message>
-    <message>
         <source>More loader processes would find no free core, so prepare the samples beforehand or keep them on a faster disk.</source>
         <translation>Weitere Loader-Prozesse fänden keinen freien Kern. Bereiten Sie die Samples daher vorab auf oder legen Sie sie auf einen schnelleren Datenträger.</translation>
     </message>
@@ -1128,16 +1132,20 @@
         <translation>Der Engpass des Laufs ist das Laden der Daten: Es kostet die Ränge %1 ihrer Zeit.</translation>
     </message>
     <message>
-        <source>Data loading takes %1 of the ranks&apos; time, and %2 of that of rank %3 on %4.</source>
-        <translation>Das Laden der Daten kostet die Ränge %1 ihrer Zeit, Rang %3 auf %4 kostet es %2.</translation>
-    </message>
-    <message>
         <source>Do less between steps, or have a DataLoader with num_workers prepare the batches ahead.</source>
         <translation>Verringern Sie die Arbeit zwischen den Schritten oder lassen Sie einen DataLoader mit num_workers die Batches im Voraus vorbereiten.</translation>
     </message>
     <message>
-        <source>The model is too light for its batches to be prepared in time, and %3 has no core to spare: choose a host with more cores for each rank in %1.</source>
-        <translation>Das Modell rechnet so schnell, dass seine Batches nicht rechtzeitig bereitstehen, und %3 hat keinen Kern übrig: Wählen Sie in %1 einen Host mit mehr Kernen je Rang.</translation>
+        <source>Rank %1 on %2 spends %3 of its time loading data. The mean over all ranks is %4.</source>
+        <translation>Rang %1 auf %2 verbringt %3 seiner Zeit mit dem Laden von Daten. Im Mittel aller Ränge sind es %4.</translation>
+    </message>
+    <message>
+        <source>The model computes faster than its batches can be prepared. Give each rank more cores in %1.</source>
+        <translation>Das Modell rechnet schneller, als seine Batches vorbereitet werden können. Geben Sie jedem Rang in %1 mehr Kerne.</translation>
+    </message>
+    <message>
+        <source>The model computes faster than its batches can be prepared, and %3 has no core to spare. In %1, choose a host with more cores for each rank.</source>
+        <translation>Das Modell rechnet schneller, als seine Batches vorbereitet werden können, und %3 hat keinen Kern übrig. Wählen Sie in %1 einen Host mit mehr Kernen je Rang.</translation>
     </message>
 </context>
 <context>
@@ -1403,20 +1411,20 @@
         <translation>Die Gewichte der Ränge weichen seit Schritt %1 voneinander ab, inzwischen um %2; die Ränge trainieren also verschiedene Modelle.</translation>
     </message>
     <message>
-        <source>The replicas drift %1 apart in a window, rank %4 furthest, against a threshold of %2 and with the anchor at %3.</source>
-        <translation>Die Replikate driften in einem Fenster um %1 auseinander, Rang %4 am weitesten; die Schwelle liegt bei %2, der Anker bei %3.</translation>
+        <source>The replicas drift %1 apart in each round, and rank %4 drifts furthest. The threshold is %2, and the number of local steps is %3.</source>
+        <translation>Die Replikate driften in jeder Runde um %1 auseinander, Rang %4 am weitesten. Die Schwelle liegt bei %2, die Zahl der lokalen Schritte bei %3.</translation>
     </message>
     <message>
-        <source>The replicas drift %1 apart in a window, against a threshold of %2 and with the anchor at %3.</source>
-        <translation>Die Replikate driften in einem Fenster um %1 auseinander; die Schwelle liegt bei %2, der Anker bei %3.</translation>
+        <source>The replicas drift %1 apart in each round. The threshold is %2, and the number of local steps is %3.</source>
+        <translation>Die Replikate driften in jeder Runde um %1 auseinander. Die Schwelle liegt bei %2, die Zahl der lokalen Schritte bei %3.</translation>
     </message>
     <message>
-        <source>To let the guard shorten the windows, set %1 to %2.</source>
-        <translation>Damit der Wächter die Fenster verkürzen kann, setzen Sie %1 auf %2.</translation>
+        <source>To let the divergence guard reduce the local steps, set %1 to %2.</source>
+        <translation>Damit der Divergenzwächter die lokalen Schritte verringern kann, setzen Sie %1 auf %2.</translation>
     </message>
     <message>
-        <source>Windows can&apos;t get any shorter, so lower %1 to %2.</source>
-        <translation>Kürzer können die Fenster nicht werden; senken Sie daher %1 auf %2.</translation>
+        <source>The local steps can&apos;t be reduced any further, so lower %1 to %2.</source>
+        <translation>Die lokalen Schritte lassen sich nicht weiter verringern; senken Sie daher %1 auf %2.</translation>
     </message>
 </context>
 <context>
@@ -1579,10 +1587,6 @@
 <context>
     <name>forecast</name>
     <message>
-        <source>the divided model</source>
-        <translation>das aufgeteilte Modell</translation>
-    </message>
-    <message>
         <source>%2 (%1) alone</source>
         <translation>%2 (%1) allein</translation>
     </message>
@@ -1601,6 +1605,10 @@
     <message>
         <source>async</source>
         <translation>async</translation>
+    </message>
+    <message>
+        <source>model-parallel</source>
+        <translation>modellparallel</translation>
     </message>
 </context>
 <context>
@@ -1667,14 +1675,6 @@
 <context>
     <name>hang</name>
     <message>
-        <source>See where in &apos;paceline logs %3 --rank %4&apos;, and raise %1 if it is meant to take so long.</source>
-        <translation>Die Stelle sehen Sie mit &apos;paceline logs %3 --rank %4&apos;. Erhöhen Sie %1, falls es so lange dauern soll.</translation>
-    </message>
-    <message>
-        <source>Check whether %3 is swapping or cut off, or the process stopped; %1 says how long it is waited for.</source>
-        <translation>Prüfen Sie, ob %3 swappt oder vom Netz getrennt ist oder ob der Prozess angehalten wurde; %1 bestimmt, wie lange auf ihn gewartet wird.</translation>
-    </message>
-    <message>
         <source>The script took no step in the last %1 before it ended, after step %2.</source>
         <translation>Das Skript hat nach Schritt %2 bis zu seinem Ende %1 lang keinen Schritt mehr gemacht.</translation>
     </message>
@@ -1683,32 +1683,12 @@
         <translation>Das Skript hat nach Schritt %2 seit %1 keinen Schritt mehr gemacht.</translation>
     </message>
     <message>
-        <source>Unless evaluating or saving takes so long, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
-        <translation>Falls nicht das Evaluieren oder Speichern so lange dauert, prüfen Sie, ob alle Ränge dieselben kollektiven Operationen aufrufen, und sehen Sie in &apos;paceline logs %1&apos; nach.</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 has made no progress for %3, in its %4 phase after step %5.</source>
         <translation>Rang %1 auf %2 kommt seit %3 nicht voran (Phase: %4, nach Schritt %5).</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 has given no sign of life for %3, and the others wait for it after step %5.</source>
-        <translation>Rang %1 auf %2 gibt seit %3 kein Lebenszeichen, und die anderen warten nach Schritt %5 auf ihn.</translation>
-    </message>
-    <message>
         <source>All ranks have been in one collective for %1, after step %2.</source>
         <translation>Alle Ränge stecken nach Schritt %2 seit %1 in derselben kollektiven Operation.</translation>
-    </message>
-    <message>
-        <source>All ranks stood in one collective for %3 or more, after step %5.</source>
-        <translation>Alle Ränge steckten nach Schritt %5 mindestens %3 lang in derselben kollektiven Operation.</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 gave no sign of life after step %5, and was given up when the run had stood still for %3.</source>
-        <translation>Rang %1 auf %2 gab nach Schritt %5 kein Lebenszeichen mehr und wurde aufgegeben, nachdem der Lauf %3 lang stillgestanden hatte.</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 hung after step %5, and was given up when the run had stood still for %3.</source>
-        <translation>Rang %1 auf %2 blieb nach Schritt %5 hängen und wurde aufgegeben, nachdem der Lauf %3 lang stillgestanden hatte.</translation>
     </message>
     <message>
         <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.</source>
@@ -1719,12 +1699,40 @@
         <translation>Rang %1 auf %2 kam mindestens %3 lang nicht voran (Phase: %4, nach Schritt %5).</translation>
     </message>
     <message>
-        <source>Check whether the process is stopped or %3 is swapping; %1 says how long it is waited for.</source>
-        <translation>Prüfen Sie, ob der Prozess angehalten wurde oder ob %3 swappt; %1 bestimmt, wie lange auf ihn gewartet wird.</translation>
+        <source>Run &apos;paceline logs %3 --rank %4&apos; to see where the rank got stuck. If that work is meant to take so long, raise %1.</source>
+        <translation>Mit &apos;paceline logs %3 --rank %4&apos; sehen Sie, wo der Rang hängen blieb. Falls diese Arbeit so lange dauern soll, erhöhen Sie %1.</translation>
     </message>
     <message>
-        <source>Unless evaluating or saving takes so long, see what it last did in &apos;paceline logs %1&apos;.</source>
-        <translation>Falls nicht das Evaluieren oder Speichern so lange dauert, sehen Sie in &apos;paceline logs %1&apos; nach, was es zuletzt getan hat.</translation>
+        <source>Check whether %3 is swapping or cut off, or whether the rank&apos;s process is suspended. The timeout is set by %1.</source>
+        <translation>Prüfen Sie, ob %3 swappt oder vom Netz getrennt ist oder ob der Prozess des Rangs angehalten wurde. Das Zeitlimit legt %1 fest.</translation>
+    </message>
+    <message>
+        <source>Check whether the rank&apos;s process is suspended, or whether %3 is swapping. The timeout is set by %1.</source>
+        <translation>Prüfen Sie, ob der Prozess des Rangs angehalten wurde oder ob %3 swappt. Das Zeitlimit legt %1 fest.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has sent no heartbeat for %3. The other ranks have been waiting for it since step %5.</source>
+        <translation>Rang %1 auf %2 hat seit %3 keinen Heartbeat gesendet. Die anderen Ränge warten seit Schritt %5 auf ihn.</translation>
+    </message>
+    <message>
+        <source>All ranks were stuck in one collective for %3 or more, after step %5.</source>
+        <translation>Alle Ränge steckten nach Schritt %5 mindestens %3 lang in derselben kollektiven Operation fest.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 sent no heartbeat after step %5. It was given up when the run had made no progress for %3.</source>
+        <translation>Rang %1 auf %2 sendete nach Schritt %5 keinen Heartbeat mehr. Er wurde aufgegeben, nachdem der Lauf %3 lang nicht vorangekommen war.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung after step %5. It was given up when the run had made no progress for %3.</source>
+        <translation>Rang %1 auf %2 blieb nach Schritt %5 hängen. Er wurde aufgegeben, nachdem der Lauf %3 lang nicht vorangekommen war.</translation>
+    </message>
+    <message>
+        <source>If evaluating or saving doesn&apos;t explain this, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
+        <translation>Falls es nicht am Evaluieren oder Speichern liegt, prüfen Sie, ob alle Ränge dieselben kollektiven Operationen aufrufen, und sehen Sie in &apos;paceline logs %1&apos; nach.</translation>
+    </message>
+    <message>
+        <source>If evaluating or saving doesn&apos;t explain this, run &apos;paceline logs %1&apos; to see what the script did last.</source>
+        <translation>Falls es nicht am Evaluieren oder Speichern liegt, sehen Sie mit &apos;paceline logs %1&apos; nach, was das Skript zuletzt getan hat.</translation>
     </message>
 </context>
 <context>
@@ -1956,8 +1964,8 @@
 <context>
     <name>label_range</name>
     <message>
-        <source>%1 has the label %2, but the model tells 0 to %3 apart. Give the last layer an output for each class, and number classes from 0.</source>
-        <translation>%1 enthält das Label %2, das Modell unterscheidet aber 0 bis %3. Geben Sie der letzten Schicht eine Ausgabe pro Klasse und nummerieren Sie die Klassen ab 0.</translation>
+        <source>%1 has the label %2, but the model has outputs only for the classes 0 to %3. Give the last layer an output for each class, and number classes from 0.</source>
+        <translation>%1 enthält das Label %2, das Modell hat aber nur Ausgaben für die Klassen 0 bis %3. Geben Sie der letzten Schicht eine Ausgabe pro Klasse und nummerieren Sie die Klassen ab 0.</translation>
     </message>
 </context>
 <context>
@@ -2080,10 +2088,6 @@
         <translation>Lassen Sie das Skript Gradienten unter no_sync() akkumulieren oder trainieren Sie das Modell als Python-Workload, der seltener mitteln kann.</translation>
     </message>
     <message>
-        <source>Cut the model where its activations are small with %1, and keep the ranks that share a layer on one host.</source>
-        <translation>Teilen Sie das Modell mit %1 dort auf, wo seine Aktivierungen klein sind, und legen Sie Ränge, die sich eine Schicht teilen, auf denselben Host.</translation>
-    </message>
-    <message>
         <source>To average less often, set %1 to %2.</source>
         <translation>Um seltener zu mitteln, setzen Sie %1 auf %2.</translation>
     </message>
@@ -2092,32 +2096,36 @@
         <translation>Um nur halb so viel zu senden, setzen Sie %1 auf %2.</translation>
     </message>
     <message>
-        <source>To train while the average travels, set %1 to %2.</source>
-        <translation>Um weiterzutrainieren, während der Mittelwert übertragen wird, setzen Sie %1 auf %2.</translation>
-    </message>
-    <message>
         <source>Use a faster network, or fewer hosts in %1.</source>
         <translation>Verwenden Sie ein schnelleres Netzwerk oder weniger Hosts in %1.</translation>
-    </message>
-    <message>
-        <source>The run is bound by the link: passing values between the model&apos;s parts keeps every rank idle for %1 of the time or more.</source>
-        <translation>Der Engpass des Laufs ist die Verbindung: Durch die Übertragung von Werten zwischen den Modellteilen ist jeder Rang mindestens %1 der Zeit im Leerlauf.</translation>
     </message>
     <message>
         <source>The run is bound by averaging, which takes %1 of the ranks&apos; time although they are on one host.</source>
         <translation>Der Engpass des Laufs ist die Mittelung: Sie kostet die Ränge %1 ihrer Zeit, obwohl sie auf demselben Host laufen.</translation>
     </message>
     <message>
-        <source>The run is bound by the link: averaging takes %1 of the ranks&apos; time.</source>
-        <translation>Der Engpass des Laufs ist die Verbindung: Die Mittelung kostet die Ränge %1 ihrer Zeit.</translation>
+        <source>Use larger batches, or fewer devices in %1.</source>
+        <translation>Verwenden Sie größere Batches oder weniger Geräte in %1.</translation>
     </message>
     <message>
-        <source>Cut the model where its activations are small with %1.</source>
+        <source>To overlap the all-reduce with training, set %1 to %2.</source>
+        <translation>Damit das All-Reduce parallel zum Training läuft, setzen Sie %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>Use %1 to cut the model where its activations are small.</source>
         <translation>Teilen Sie das Modell mit %1 dort auf, wo seine Aktivierungen klein sind.</translation>
     </message>
     <message>
-        <source>Use larger batches, or fewer devices in %1.</source>
-        <translation>Verwenden Sie größere Batches oder weniger Geräte in %1.</translation>
+        <source>Use %1 to cut the model where its activations are small, and keep the ranks that share a layer on one host.</source>
+        <translation>Teilen Sie das Modell mit %1 dort auf, wo seine Aktivierungen klein sind, und legen Sie Ränge, die sich eine Schicht teilen, auf denselben Host.</translation>
+    </message>
+    <message>
+        <source>The run is bound by communication: passing activations and gradients between the model&apos;s parts keeps every rank idle for at least %1 of the time.</source>
+        <translation>Der Engpass des Laufs ist die Kommunikation: Durch die Übertragung von Aktivierungen und Gradienten zwischen den Modellteilen ist jeder Rang mindestens %1 der Zeit im Leerlauf.</translation>
+    </message>
+    <message>
+        <source>The run is bound by the network: averaging takes %1 of the ranks&apos; time.</source>
+        <translation>Der Engpass des Laufs ist das Netzwerk: Die Mittelung kostet die Ränge %1 ihrer Zeit.</translation>
     </message>
 </context>
 <context>
@@ -2709,10 +2717,6 @@
         <translation>Das hat bei einem Lauf mit nur einem Rang keine Wirkung.</translation>
     </message>
     <message>
-        <source>This has no effect, as one rank holds the whole model. Dividing it takes two devices, and num_stages or tp_size.</source>
-        <translation>Das hat keine Wirkung, da ein Rang das ganze Modell hält. Zum Aufteilen braucht es zwei Geräte sowie num_stages oder tp_size.</translation>
-    </message>
-    <message>
         <source>This has no effect with one stage.</source>
         <translation>Das hat bei nur einer Stufe keine Wirkung.</translation>
     </message>
@@ -2759,6 +2763,10 @@
     <message>
         <source>training.lr can&apos;t scale the workload&apos;s own rate, which is 0. Give optimizer() a rate above 0.</source>
         <translation>training.lr kann die eigene Rate des Workloads nicht skalieren, denn sie ist 0. Geben Sie optimizer() eine Rate über 0.</translation>
+    </message>
+    <message>
+        <source>This has no effect, as one rank holds the whole model. Model parallelism takes two devices, and num_stages or tp_size.</source>
+        <translation>Das hat keine Wirkung, da ein Rang das ganze Modell hält. Modellparallelität braucht zwei Geräte sowie num_stages oder tp_size.</translation>
     </message>
 </context>
 <context>
@@ -2971,6 +2979,29 @@
     </message>
 </context>
 <context>
+    <name>not_utf8</name>
+    <message>
+        <source>%1 contains null bytes, so it may be UTF-16 without a byte-order mark. Save it as UTF-8.</source>
+        <translation>%1 enthält Nullbytes, ist also womöglich UTF-16 ohne Byte-Order-Mark. Speichern Sie die Datei als UTF-8.</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has the column name &apos;%3&apos;, which is not valid UTF-8. Save the file as UTF-8.</source>
+        <translation>%1: Zeile %2 enthält den Spaltennamen „%3“, der kein gültiges UTF-8 ist. Speichern Sie die Datei als UTF-8.</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, which is not valid UTF-8. Save the file as UTF-8.</source>
+        <translation>%1: Zeile %2 enthält in Spalte %3 „%4“, was kein gültiges UTF-8 ist. Speichern Sie die Datei als UTF-8.</translation>
+    </message>
+    <message>
+        <source>Line %1 is not valid UTF-8. Save the file as UTF-8.</source>
+        <translation>Zeile %1 ist kein gültiges UTF-8. Speichern Sie die Datei als UTF-8.</translation>
+    </message>
+    <message>
+        <source>Line %1 has a null byte, so the file may be UTF-16 without a byte-order mark. Save it as UTF-8.</source>
+        <translation>Zeile %1 enthält ein Nullbyte, die Datei ist also womöglich UTF-16 ohne Byte-Order-Mark. Speichern Sie sie als UTF-8.</translation>
+    </message>
+</context>
+<context>
     <name>not_whole</name>
     <message>
         <source>%1 holds fractions, where the model takes tokens or classes. Save them as integers.</source>
@@ -3080,8 +3111,8 @@
 <context>
     <name>outer_late</name>
     <message>
-        <source>Under async the outer step comes a window late, and with much momentum training can diverge. Prefer cadence, or lower ddp.outer.momentum.</source>
-        <translation>Unter async kommt der äußere Schritt ein Fenster zu spät, und bei hohem Momentum kann das Training divergieren. Verwenden Sie besser cadence oder senken Sie ddp.outer.momentum.</translation>
+        <source>Under async the outer step comes a round late, and with much momentum training can diverge. Prefer cadence, or lower ddp.outer.momentum.</source>
+        <translation>Unter async kommt der äußere Schritt eine Runde zu spät, und bei hohem Momentum kann das Training divergieren. Verwenden Sie besser cadence oder senken Sie ddp.outer.momentum.</translation>
     </message>
 </context>
 <context>
@@ -3188,6 +3219,125 @@
     </message>
 </context>
 <context>
+    <name>paceline::ChartBuilder</name>
+    <message>
+        <source>cut off, peak %1</source>
+        <translation>abgeschnitten, Spitze %1</translation>
+    </message>
+    <message>
+        <source>log scale</source>
+        <translation>log. Skala</translation>
+    </message>
+    <message>
+        <source>smoothing %1</source>
+        <translation>Glättung %1</translation>
+    </message>
+    <message>
+        <source>dots: validation</source>
+        <translation>Punkte: Validierung</translation>
+    </message>
+    <message>
+        <source>threshold</source>
+        <translation>Schwelle</translation>
+    </message>
+    <message>
+        <source>target</source>
+        <translation>Ziel</translation>
+    </message>
+    <message>
+        <source>local steps held</source>
+        <translation>lokale Schritte gehalten</translation>
+    </message>
+    <message>
+        <source>over twice the threshold</source>
+        <translation>über der doppelten Schwelle</translation>
+    </message>
+    <message>
+        <source>One rank has nothing to diverge from.</source>
+        <translation>Bei nur einem Rang gibt es keine Divergenz.</translation>
+    </message>
+    <message>
+        <source>One replica has nothing to diverge from.</source>
+        <translation>Bei nur einem Replikat gibt es keine Divergenz.</translation>
+    </message>
+    <message>
+        <source>The replicas are equal.</source>
+        <translation>Die Replikate sind gleich.</translation>
+    </message>
+    <message>
+        <source>There is nothing to show in this range.</source>
+        <translation>In diesem Bereich gibt es nichts zu zeigen.</translation>
+    </message>
+    <message>
+        <source>Waiting for the first steps.</source>
+        <translation>Warten auf die ersten Schritte.</translation>
+    </message>
+    <message>
+        <source>NVML has not given this figure.</source>
+        <translation>NVML hat diesen Wert nicht geliefert.</translation>
+    </message>
+    <message>
+        <source>No rank of this run is on a GPU.</source>
+        <translation>Kein Rang dieses Laufs nutzt eine GPU.</translation>
+    </message>
+    <message>
+        <source>Nothing was recorded.</source>
+        <translation>Es wurde nichts aufgezeichnet.</translation>
+    </message>
+    <message>
+        <source>Nothing has been recorded yet.</source>
+        <translation>Es wurde noch nichts aufgezeichnet.</translation>
+    </message>
+    <message>
+        <source>weights</source>
+        <translation>Gewichte</translation>
+    </message>
+    <message>
+        <source>gradients</source>
+        <translation>Gradienten</translation>
+    </message>
+    <message>
+        <source>samples/s per rank</source>
+        <translation>Samples/s pro Rang</translation>
+    </message>
+    <message>
+        <source>samples/s; grey is the total</source>
+        <translation>Samples/s; grau ist die Summe</translation>
+    </message>
+    <message>
+        <source>median and range</source>
+        <translation>Median und Spanne</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>A value here is not finite.</source>
+        <translation>Ein Wert hier ist nicht endlich.</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>Schritt %1</translation>
+    </message>
+    <message>
+        <source>After %1</source>
+        <translation>Nach %1</translation>
+    </message>
+    <message>
+        <source>%1 samples</source>
+        <translation>%1 Samples</translation>
+    </message>
+    <message>
+        <source>%1: %2, from %3 to %4</source>
+        <translation>%1: %2, von %3 bis %4</translation>
+    </message>
+    <message>
+        <source>%1: %2, smoothed %3</source>
+        <translation>%1: %2, geglättet %3</translation>
+    </message>
+</context>
+<context>
     <name>paceline::ChartCard</name>
     <message>
         <source>Show another chart here</source>
@@ -3259,14 +3409,6 @@
     <message>
         <source>of the samples</source>
         <translation>an den Samples</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>Anker</translation>
-    </message>
-    <message>
-        <source>batches a window on the slowest rank</source>
-        <translation>Batches pro Fenster auf dem langsamsten Rang</translation>
     </message>
     <message>
         <source>Overhead</source>
@@ -3348,6 +3490,14 @@
         <source>GPUs</source>
         <translation>GPUs</translation>
     </message>
+    <message>
+        <source>Local steps</source>
+        <translation>Lokale Schritte</translation>
+    </message>
+    <message>
+        <source>batches per round on the slowest rank</source>
+        <translation>Batches pro Runde auf dem langsamsten Rang</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ChartRow</name>
@@ -3381,137 +3531,10 @@
     </message>
 </context>
 <context>
-    <name>paceline::Charts</name>
-    <message>
-        <source>cut off, peak %1</source>
-        <translation>abgeschnitten, Spitze %1</translation>
-    </message>
-    <message>
-        <source>log scale</source>
-        <translation>log. Skala</translation>
-    </message>
-    <message>
-        <source>smoothing %1</source>
-        <translation>Glättung %1</translation>
-    </message>
-    <message>
-        <source>dots: validation</source>
-        <translation>Punkte: Validierung</translation>
-    </message>
-    <message>
-        <source>threshold</source>
-        <translation>Schwelle</translation>
-    </message>
-    <message>
-        <source>target</source>
-        <translation>Ziel</translation>
-    </message>
-    <message>
-        <source>There is nothing to show in this range.</source>
-        <translation>In diesem Bereich gibt es nichts zu zeigen.</translation>
-    </message>
-    <message>
-        <source>Waiting for the first steps.</source>
-        <translation>Warten auf die ersten Schritte.</translation>
-    </message>
-    <message>
-        <source>Nothing was recorded.</source>
-        <translation>Es wurde nichts aufgezeichnet.</translation>
-    </message>
-    <message>
-        <source>Nothing has been recorded yet.</source>
-        <translation>Es wurde noch nichts aufgezeichnet.</translation>
-    </message>
-    <message>
-        <source>weights</source>
-        <translation>Gewichte</translation>
-    </message>
-    <message>
-        <source>gradients</source>
-        <translation>Gradienten</translation>
-    </message>
-    <message>
-        <source>One rank has nothing to diverge from.</source>
-        <translation>Bei nur einem Rang gibt es keine Divergenz.</translation>
-    </message>
-    <message>
-        <source>One replica has nothing to diverge from.</source>
-        <translation>Bei nur einem Replikat gibt es keine Divergenz.</translation>
-    </message>
-    <message>
-        <source>The replicas are equal.</source>
-        <translation>Die Replikate sind gleich.</translation>
-    </message>
-    <message>
-        <source>NVML has not given this figure.</source>
-        <translation>NVML hat diesen Wert nicht geliefert.</translation>
-    </message>
-    <message>
-        <source>No rank of this run is on a GPU.</source>
-        <translation>Kein Rang dieses Laufs nutzt eine GPU.</translation>
-    </message>
-    <message>
-        <source>samples/s; grey is the total</source>
-        <translation>Samples/s; grau ist die Summe</translation>
-    </message>
-    <message>
-        <source>samples/s a rank</source>
-        <translation>Samples/s pro Rang</translation>
-    </message>
-    <message>
-        <source>median and range</source>
-        <translation>Median und Spanne</translation>
-    </message>
-    <message>
-        <source>anchor held</source>
-        <translation>Anker gehalten</translation>
-    </message>
-    <message>
-        <source>over twice the threshold</source>
-        <translation>über der doppelten Schwelle</translation>
-    </message>
-    <message>
-        <source>Step %1</source>
-        <translation>Schritt %1</translation>
-    </message>
-    <message>
-        <source>After %1</source>
-        <translation>Nach %1</translation>
-    </message>
-    <message>
-        <source>%1 samples</source>
-        <translation>%1 Samples</translation>
-    </message>
-    <message>
-        <source>%1: %2, from %3 to %4</source>
-        <translation>%1: %2, von %3 bis %4</translation>
-    </message>
-    <message>
-        <source>%1: %2, smoothed %3</source>
-        <translation>%1: %2, geglättet %3</translation>
-    </message>
-    <message>
-        <source>%1: %2</source>
-        <translation>%1: %2</translation>
-    </message>
-    <message>
-        <source>A value here is not finite.</source>
-        <translation>Ein Wert hier ist nicht endlich.</translation>
-    </message>
-</context>
-<context>
     <name>paceline::Cli</name>
     <message>
         <source>Changes a setting, such as training.lr=0.01; may be repeated</source>
         <translation>Ändert eine Einstellung, etwa training.lr=0.01; mehrfach möglich</translation>
-    </message>
-    <message>
-        <source>Such as training.lr=0.01</source>
-        <translation>Etwa training.lr=0.01</translation>
-    </message>
-    <message>
-        <source>Waits until your earlier runs are done with its devices</source>
-        <translation>Wartet, bis Ihre früheren Läufe die benötigten Geräte freigeben</translation>
     </message>
     <message>
         <source>Installs the workload&apos;s missing requirements into Paceline&apos;s folder on each host</source>
@@ -3558,10 +3581,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>SAMPLES/S</translation>
     </message>
     <message>
-        <source>ANCHOR</source>
-        <translation>ANKER</translation>
-    </message>
-    <message>
         <source>these settings</source>
         <translation>diese Einstellungen</translation>
     </message>
@@ -3574,20 +3593,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Prüfung ist fehlgeschlagen. Was von den Fehlern abhängt, wurde nicht geprüft.</translation>
     </message>
     <message>
-        <source>Tries a run file on its hosts, and predicts its speed under each policy.</source>
-        <translation>Testet eine Laufdatei auf ihren Hosts und prognostiziert die Geschwindigkeit für jede Strategie.</translation>
-    </message>
-    <message>
         <source>Prints JSON</source>
         <translation>Gibt JSON aus</translation>
     </message>
     <message>
         <source>Writes a new run file with a run&apos;s settings, and prints its path.</source>
         <translation>Schreibt eine neue Laufdatei mit den Einstellungen eines Laufs und gibt ihren Pfad aus.</translation>
-    </message>
-    <message>
-        <source>The file to write; by default one beside the run&apos;s own</source>
-        <translation>Die Zieldatei; standardmäßig neben der Laufdatei des Laufs</translation>
     </message>
     <message>
         <source>Run</source>
@@ -3608,14 +3619,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Delete all of the above for good, with checkpoints and weights? [y/N] </source>
         <translation>Alles oben Genannte endgültig löschen, samt Checkpoints und Gewichten? [y/N] </translation>
-    </message>
-    <message>
-        <source>Removes the directories of runs that are over. It asks first.</source>
-        <translation>Entfernt die Verzeichnisse beendeter Läufe. Fragt vorher nach.</translation>
-    </message>
-    <message>
-        <source>Doesn&apos;t ask</source>
-        <translation>Fragt nicht nach</translation>
     </message>
     <message>
         <source>Nothing was deleted.</source>
@@ -3658,14 +3661,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>In %1:</translation>
     </message>
     <message>
-        <source>Lists or removes what runs have left on a host.</source>
-        <translation>Listet oder entfernt, was Läufe auf einem Host hinterlassen haben.</translation>
-    </message>
-    <message>
-        <source>Removes that entry; may be repeated</source>
-        <translation>Entfernt diesen Eintrag; mehrfach möglich</translation>
-    </message>
-    <message>
         <source>Removes unused copies of code, data and packages, and old engines</source>
         <translation>Entfernt ungenutzte Kopien von Code, Daten und Paketen sowie alte Engines</translation>
     </message>
@@ -3680,14 +3675,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>A flodl manifest, or a DeepSpeed or MPI hostfile</source>
         <translation>Ein flodl-Manifest oder ein DeepSpeed- oder MPI-Hostfile</translation>
-    </message>
-    <message>
-        <source>A new run file, or one whose other settings stay</source>
-        <translation>Eine neue Laufdatei oder eine, deren übrige Einstellungen erhalten bleiben</translation>
-    </message>
-    <message>
-        <source>One of the manifest&apos;s commands, to apply over its blocks</source>
-        <translation>Einer der Befehle des Manifests, der Vorrang vor dessen Blöcken erhält</translation>
     </message>
     <message>
         <source>STATE</source>
@@ -3722,10 +3709,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Listet Ihre Läufe auf, die neuesten zuerst.</translation>
     </message>
     <message>
-        <source>Only the runs with all of these in name, state, tags or note</source>
-        <translation>Nur Läufe mit all diesen Wörtern in Name, Status, Tags oder Notiz</translation>
-    </message>
-    <message>
         <source>Only the runs with this workload_id</source>
         <translation>Nur die Läufe mit dieser workload_id</translation>
     </message>
@@ -3734,20 +3717,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Nur Läufe mit diesem Tag</translation>
     </message>
     <message>
-        <source>By started, name, state, steps, policy, loss, speed or tags</source>
-        <translation>Nach started, name, state, steps, policy, loss, speed oder tags</translation>
-    </message>
-    <message>
         <source>There are no runs yet. Start one with &apos;paceline run FILE&apos;.</source>
         <translation>Es gibt noch keine Läufe. Starten Sie einen mit &apos;paceline run FILE&apos;.</translation>
     </message>
     <message>
         <source>No run matches. &apos;paceline list&apos; alone shows them all.</source>
         <translation>Kein Lauf passt. &apos;paceline list&apos; ohne Zusatz zeigt alle.</translation>
-    </message>
-    <message>
-        <source>Prints what the ranks have printed.</source>
-        <translation>Zeigt, was die Ränge ausgegeben haben.</translation>
     </message>
     <message>
         <source>Only this rank&apos;s log</source>
@@ -3810,22 +3785,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Eine Datei, die statt Ihrer eigenen SSH-Konfiguration verwendet wird</translation>
     </message>
     <message>
-        <source>Paceline&apos;s folder there, if it is not the usual one</source>
-        <translation>Der Paceline-Ordner dort, falls es nicht der übliche ist</translation>
-    </message>
-    <message>
-        <source>Changes a run&apos;s settings while it goes on.</source>
-        <translation>Ändert die Einstellungen eines Laufs, während er läuft.</translation>
-    </message>
-    <message>
-        <source>Only says which kind of change it is</source>
-        <translation>Nennt nur die Art der Änderung</translation>
-    </message>
-    <message>
-        <source>warm or cold, to apply it as at least that kind</source>
-        <translation>warm oder cold, um sie mindestens als diese Art anzuwenden</translation>
-    </message>
-    <message>
         <source>Add --measure to time them now, and to predict the speed.</source>
         <translation>Mit --measure werden sie jetzt gemessen und die Geschwindigkeit wird prognostiziert.</translation>
     </message>
@@ -3834,16 +3793,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Messung wurde abgebrochen.</translation>
     </message>
     <message>
-        <source>Prints where each layer runs, each rank&apos;s memory, and the predicted idle share.</source>
-        <translation>Zeigt, wo jede Schicht läuft, den Speicher jedes Rangs und den prognostizierten Leerlaufanteil.</translation>
-    </message>
-    <message>
         <source>Prints the whole execution plan as JSON</source>
         <translation>Gibt den ganzen Ausführungsplan als JSON aus</translation>
-    </message>
-    <message>
-        <source>Times the layers on the hosts, and predicts the speed</source>
-        <translation>Misst die Schichten auf den Hosts und prognostiziert die Geschwindigkeit</translation>
     </message>
     <message>
         <source>Only the hosts can tell the layers or the devices, so they are measured.</source>
@@ -3922,10 +3873,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Anmeldung bei %1 wartet auf eine Antwort. Führen Sie dazu &apos;paceline watch %2&apos; in einem Terminal aus.</translation>
     </message>
     <message>
-        <source>Prints the run&apos;s directory and returns</source>
-        <translation>Gibt das Verzeichnis des Laufs aus und kehrt zurück</translation>
-    </message>
-    <message>
         <source>%1 is waiting in the queue.</source>
         <translation>%1 steht in der Warteschlange.</translation>
     </message>
@@ -3942,20 +3889,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>%1 ist abgeschlossen. Um weiter zu trainieren, ergänzen Sie --set training.epochs=N.</translation>
     </message>
     <message>
-        <source>Trains what a run file describes. Ctrl-C saves and stops.</source>
-        <translation>Trainiert, was eine Laufdatei beschreibt. Ctrl-C speichert und stoppt.</translation>
-    </message>
-    <message>
         <source>The run&apos;s directory; by default a new one in output.dir</source>
         <translation>Das Verzeichnis des Laufs; standardmäßig ein neues in output.dir</translation>
     </message>
     <message>
         <source>Runs&apos; directories, or their names in &apos;paceline list&apos;</source>
         <translation>Laufverzeichnisse oder die Namen der Läufe in &apos;paceline list&apos;</translation>
-    </message>
-    <message>
-        <source>All runs with this tag, such as a sweep&apos;s</source>
-        <translation>Alle Läufe mit diesem Tag, etwa dem eines Sweeps</translation>
     </message>
     <message>
         <source>PyTorch %1 and its engine are ready: %2</source>
@@ -3974,24 +3913,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>An den üblichen Orten wurde kein PyTorch gefunden. Setzen Sie python des Hosts oder verwenden Sie install.</translation>
     </message>
     <message>
-        <source>Shows or makes a host&apos;s default PyTorch environment.</source>
-        <translation>Zeigt oder erstellt die Standard-PyTorch-Umgebung eines Hosts.</translation>
-    </message>
-    <message>
-        <source>path prints its interpreter; install makes it and its engine; list shows all that are there</source>
-        <translation>path gibt ihren Interpreter aus; install erstellt sie und ihre Engine; list zeigt alle vorhandenen</translation>
-    </message>
-    <message>
         <source>With install: an interpreter that has PyTorch already</source>
         <translation>Mit install: ein Interpreter, der PyTorch bereits hat</translation>
     </message>
     <message>
         <source>validation loss %1, accuracy %2</source>
         <translation>Validierungs-Loss %1, Genauigkeit %2</translation>
-    </message>
-    <message>
-        <source>anchor %1, overhead %2, divergence %3. %4</source>
-        <translation>Anker %1, Overhead %2, Divergenz %3. %4</translation>
     </message>
     <message>
         <source>RANK</source>
@@ -4026,20 +3953,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Inzwischen vorbei: %1</translation>
     </message>
     <message>
-        <source>Shows where a run stands.</source>
-        <translation>Zeigt den Stand eines Laufs.</translation>
-    </message>
-    <message>
         <source>%1: taken out of the queue</source>
         <translation>%1: aus der Warteschlange genommen</translation>
     </message>
     <message>
         <source>%1: %2 at step %3</source>
         <translation>%1: %2 bei Schritt %3</translation>
-    </message>
-    <message>
-        <source>Saves and stops runs, or cancels queued ones. Returns when their processes are gone.</source>
-        <translation>Speichert und stoppt Läufe oder nimmt sie aus der Warteschlange. Kehrt zurück, sobald ihre Prozesse beendet sind.</translation>
     </message>
     <message>
         <source>Ends the ranks without waiting for them to save</source>
@@ -4058,20 +3977,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Es wird gespeichert und gestoppt; eingereihte Läufe werden abgebrochen. Drücken Sie zum Verlassen erneut Ctrl-C.</translation>
     </message>
     <message>
-        <source>Queues a run for each combination of values, and compares them. Ctrl-C stops them all.</source>
-        <translation>Reiht für jede Wertekombination einen Lauf ein und vergleicht die Läufe. Ctrl-C stoppt alle.</translation>
-    </message>
-    <message>
         <source>A setting and its values; may be repeated</source>
         <translation>Eine Einstellung und ihre Werte; mehrfach möglich</translation>
-    </message>
-    <message>
-        <source>Compares sync, cadence and async</source>
-        <translation>Vergleicht sync, cadence und async</translation>
-    </message>
-    <message>
-        <source>Prints the runs&apos; directories and returns</source>
-        <translation>Gibt die Laufverzeichnisse aus und kehrt zurück</translation>
     </message>
     <message>
         <source>With %1: %2</source>
@@ -4104,18 +4011,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>The script decides these for itself: %1. Paceline starts and watches it.</source>
         <translation>Das Skript entscheidet selbst über: %1. Paceline startet und überwacht es.</translation>
-    </message>
-    <message>
-        <source>Follows a run to its end. Ctrl-C leaves it running.</source>
-        <translation>Verfolgt einen Lauf bis zum Ende. Ctrl-C lässt ihn weiterlaufen.</translation>
-    </message>
-    <message>
-        <source>Saves a chart of a run, or of several laid over each other, as PNG, SVG or PDF.</source>
-        <translation>Speichert ein Diagramm eines Laufs oder mehrerer übereinandergelegter Läufe als PNG, SVG oder PDF.</translation>
-    </message>
-    <message>
-        <source>A metric, or timeline; by default loss</source>
-        <translation>Eine Metrik oder timeline; standardmäßig loss</translation>
     </message>
     <message>
         <source>Makes the y axis logarithmic</source>
@@ -4170,18 +4065,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Gibt das JSON-Schema der Laufdateien aus, für Editoren.</translation>
     </message>
     <message>
-        <source>What the x axis counts; by default step</source>
-        <translation>Was die x-Achse zählt; standardmäßig step</translation>
-    </message>
-    <message>
-        <source>Replaces the output file even if it is of another kind</source>
-        <translation>Ersetzt die Ausgabedatei auch dann, wenn sie von anderer Art ist</translation>
-    </message>
-    <message>
-        <source>Whose weights to take; by default the last checkpoint&apos;s</source>
-        <translation>Wessen Gewichte genommen werden; standardmäßig die des letzten Checkpoints</translation>
-    </message>
-    <message>
         <source>Copies the files that a run&apos;s code has written on SSH hosts into the run&apos;s directory.</source>
         <translation>Kopiert die Dateien, die der Code eines Laufs auf SSH-Hosts geschrieben hat, in das Verzeichnis des Laufs.</translation>
     </message>
@@ -4190,16 +4073,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Von diesen Schritten sind Gewichte vorhanden: %1.</translation>
     </message>
     <message>
-        <source>Goes on from a run&apos;s newest good checkpoint, with the project&apos;s current code.</source>
-        <translation>Setzt ab dem neuesten intakten Checkpoint eines Laufs fort, mit dem aktuellen Code des Projekts.</translation>
-    </message>
-    <message>
         <source>Keeps the code that the run last trained with</source>
         <translation>Behält den Code, mit dem der Lauf zuletzt trainiert hat</translation>
-    </message>
-    <message>
-        <source>Goes on even if the data is not what the run has trained on</source>
-        <translation>Setzt auch dann fort, wenn die Daten nicht die sind, mit denen der Lauf trainiert hat</translation>
     </message>
     <message>
         <source>Also removes a run&apos;s files that have not been fetched</source>
@@ -4212,6 +4087,169 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>loss %2 (optimiser %1)</source>
         <translation>Loss %2 (Optimierer %1)</translation>
+    </message>
+    <message>
+        <source>Saves a chart of one run, or of several overlaid, as PNG, SVG or PDF.</source>
+        <translation>Speichert ein Diagramm eines Laufs oder mehrerer überlagerter Läufe als PNG, SVG oder PDF.</translation>
+    </message>
+    <message>
+        <source>The metric to draw, or timeline; by default loss</source>
+        <translation>Die zu zeichnende Metrik oder timeline; standardmäßig loss</translation>
+    </message>
+    <message>
+        <source>The x axis: step, time or samples; by default step</source>
+        <translation>Die x-Achse: step, time oder samples; standardmäßig step</translation>
+    </message>
+    <message>
+        <source>LOCAL STEPS</source>
+        <translation>LOKALE SCHRITTE</translation>
+    </message>
+    <message>
+        <source>Runs a short trial of a run file on its hosts, and predicts its speed under each policy.</source>
+        <translation>Führt einen kurzen Probelauf einer Laufdatei auf ihren Hosts aus und prognostiziert die Geschwindigkeit für jede Strategie.</translation>
+    </message>
+    <message>
+        <source>The file to write; by default a new one beside the original run file</source>
+        <translation>Die Zieldatei; standardmäßig eine neue neben der ursprünglichen Laufdatei</translation>
+    </message>
+    <message>
+        <source>Deletes the directories of runs that have ended, after asking for confirmation.</source>
+        <translation>Löscht nach Rückfrage die Verzeichnisse beendeter Läufe.</translation>
+    </message>
+    <message>
+        <source>Deletes without asking</source>
+        <translation>Löscht ohne Rückfrage</translation>
+    </message>
+    <message>
+        <source>Lists or removes the files that runs have left on a host.</source>
+        <translation>Listet oder entfernt die Dateien, die Läufe auf einem Host hinterlassen haben.</translation>
+    </message>
+    <message>
+        <source>Removes the listed entry with this name; may be repeated</source>
+        <translation>Entfernt den aufgelisteten Eintrag mit diesem Namen; mehrfach möglich</translation>
+    </message>
+    <message>
+        <source>The run file to write. If it exists, its other settings are kept</source>
+        <translation>Die zu schreibende Laufdatei. Gibt es sie schon, bleiben ihre übrigen Einstellungen erhalten</translation>
+    </message>
+    <message>
+        <source>One of the manifest&apos;s commands, whose settings then take precedence</source>
+        <translation>Einer der Befehle des Manifests, dessen Einstellungen dann Vorrang haben</translation>
+    </message>
+    <message>
+        <source>Only the runs that have all of these words in their name, state, tags or note</source>
+        <translation>Nur die Läufe, die all diese Wörter in Name, Status, Tags oder Notiz haben</translation>
+    </message>
+    <message>
+        <source>Sorts by started, name, state, steps, policy, loss, speed or tags; by default started</source>
+        <translation>Sortiert nach started, name, state, steps, policy, loss, speed oder tags; standardmäßig nach started</translation>
+    </message>
+    <message>
+        <source>Prints what the ranks have written to standard output and standard error.</source>
+        <translation>Zeigt, was die Ränge auf die Standardausgabe und die Standardfehlerausgabe geschrieben haben.</translation>
+    </message>
+    <message>
+        <source>Changes the settings of a run while it is training.</source>
+        <translation>Ändert die Einstellungen eines Laufs, während er trainiert.</translation>
+    </message>
+    <message>
+        <source>Only says whether the change is hot, warm or cold, and applies nothing</source>
+        <translation>Sagt nur, ob die Änderung hot, warm oder cold ist, und wendet nichts an</translation>
+    </message>
+    <message>
+        <source>Forces a restart from a checkpoint (warm) or a new run (cold), even if the change needs neither</source>
+        <translation>Erzwingt einen Neustart ab einem Checkpoint (warm) oder einen neuen Lauf (cold), auch wenn die Änderung keines von beiden braucht</translation>
+    </message>
+    <message>
+        <source>Prints the model-parallel plan: where each layer runs, each rank&apos;s memory, and the predicted idle time.</source>
+        <translation>Zeigt den modellparallelen Plan: wo jede Schicht läuft, den Speicher jedes Rangs und die prognostizierte Leerlaufzeit.</translation>
+    </message>
+    <message>
+        <source>Profiles the layers on the hosts, and predicts the speed</source>
+        <translation>Misst die Laufzeit der Schichten auf den Hosts und prognostiziert die Geschwindigkeit</translation>
+    </message>
+    <message>
+        <source>Resumes a run from its newest valid checkpoint, with the project&apos;s current code.</source>
+        <translation>Setzt einen Lauf ab seinem neuesten gültigen Checkpoint fort, mit dem aktuellen Code des Projekts.</translation>
+    </message>
+    <message>
+        <source>Resumes even if the data has changed since the run last trained</source>
+        <translation>Setzt auch dann fort, wenn sich die Daten seit dem letzten Training des Laufs geändert haben</translation>
+    </message>
+    <message>
+        <source>Starts a run from a run file, and shows its progress. Ctrl-C saves a checkpoint and stops.</source>
+        <translation>Startet einen Lauf aus einer Laufdatei und zeigt seinen Fortschritt. Ctrl-C speichert einen Checkpoint und stoppt.</translation>
+    </message>
+    <message>
+        <source>Shows or installs a host&apos;s default PyTorch environment.</source>
+        <translation>Zeigt oder installiert die Standard-PyTorch-Umgebung eines Hosts.</translation>
+    </message>
+    <message>
+        <source>path prints the environment&apos;s interpreter; install creates the environment and builds the engine; list shows all environments with PyTorch</source>
+        <translation>path gibt den Interpreter der Umgebung aus; install erstellt die Umgebung und baut die Engine; list zeigt alle Umgebungen mit PyTorch</translation>
+    </message>
+    <message>
+        <source>local steps %1, overhead %2, divergence %3. %4</source>
+        <translation>lokale Schritte %1, Overhead %2, Divergenz %3. %4</translation>
+    </message>
+    <message>
+        <source>Shows a run&apos;s state, progress, ranks, incidents and diagnosis.</source>
+        <translation>Zeigt Status, Fortschritt, Ränge, Vorfälle und Diagnose eines Laufs.</translation>
+    </message>
+    <message>
+        <source>Stops runs once they have saved a checkpoint, or cancels queued runs. Returns when their processes have ended.</source>
+        <translation>Stoppt Läufe, sobald sie einen Checkpoint gespeichert haben, oder nimmt sie aus der Warteschlange. Kehrt zurück, wenn ihre Prozesse beendet sind.</translation>
+    </message>
+    <message>
+        <source>Runs a grid search: queues a run for each combination of values, and compares them. Ctrl-C stops them all.</source>
+        <translation>Führt eine Rastersuche aus: reiht für jede Wertekombination einen Lauf ein und vergleicht die Läufe. Ctrl-C stoppt alle.</translation>
+    </message>
+    <message>
+        <source>Also varies the averaging policy over sync, cadence and async</source>
+        <translation>Variiert zusätzlich die Mittelungsstrategie über sync, cadence und async</translation>
+    </message>
+    <message>
+        <source>Prints the runs&apos; directories and returns, while the runs continue in the background</source>
+        <translation>Gibt die Laufverzeichnisse aus und kehrt zurück, während die Läufe im Hintergrund weitergehen</translation>
+    </message>
+    <message>
+        <source>Shows a run&apos;s progress until it ends. Ctrl-C leaves it running.</source>
+        <translation>Zeigt den Fortschritt eines Laufs bis zu seinem Ende. Ctrl-C lässt ihn weiterlaufen.</translation>
+    </message>
+    <message>
+        <source>The settings to change, such as training.lr=0.01</source>
+        <translation>Die zu ändernden Einstellungen, etwa training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>The checkpoint to use: best, last or a step; by default the last</source>
+        <translation>Der zu verwendende Checkpoint: best, last oder ein Schritt; standardmäßig der letzte</translation>
+    </message>
+    <message>
+        <source>Prints the run&apos;s directory and returns, while the run continues in the background</source>
+        <translation>Gibt das Verzeichnis des Laufs aus und kehrt zurück, während der Lauf im Hintergrund weitergeht</translation>
+    </message>
+    <message>
+        <source>Replaces the output file even if it is not the kind of file that this command writes</source>
+        <translation>Ersetzt die Ausgabedatei auch dann, wenn sie nicht von der Art ist, die dieser Befehl schreibt</translation>
+    </message>
+    <message>
+        <source>Queues the run until your earlier runs have released the devices that it needs</source>
+        <translation>Reiht den Lauf ein, bis Ihre früheren Läufe die benötigten Geräte freigegeben haben</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s working folder on the host, if it is not the default one</source>
+        <translation>Der Arbeitsordner von Paceline auf dem Host, falls es nicht der Standardordner ist</translation>
+    </message>
+    <message>
+        <source>Selects all runs with this tag, such as the tag of a sweep</source>
+        <translation>Wählt alle Läufe mit diesem Tag, etwa dem Tag eines Sweeps</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::CollapsibleSection</name>
+    <message>
+        <source>%1 (%2 set)</source>
+        <translation>%1 (%2 gesetzt)</translation>
     </message>
 </context>
 <context>
@@ -4866,16 +4904,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>aus</translation>
     </message>
     <message>
-        <source>%1. Effective rate: %2</source>
-        <translation>%1. Effektive Rate: %2</translation>
-    </message>
-    <message>
         <source>%1. Default: %2</source>
         <translation>%1. Standard: %2</translation>
     </message>
     <message>
         <source>%1 The default is %2.</source>
         <translation>%1 Der Standardwert ist %2.</translation>
+    </message>
+    <message>
+        <source>%1. Effective learning rate: %2</source>
+        <translation>%1. Effektive Lernrate: %2</translation>
     </message>
 </context>
 <context>
@@ -4893,56 +4931,24 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Stufen</translation>
     </message>
     <message>
-        <source>Contiguous parts of the model, each on its own device</source>
-        <translation>Zusammenhängende Teile des Modells, jeder auf einem eigenen Gerät</translation>
-    </message>
-    <message>
         <source>Pipeline schedule</source>
         <translation>Pipeline-Schedule</translation>
-    </message>
-    <message>
-        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
-        <translation>1f1b hält weniger Aktivierungen als gpipe. interleaved gibt jedem Gerät mehrere Stufen und hat weniger Leerlauf</translation>
     </message>
     <message>
         <source>Micro-batches</source>
         <translation>Micro-Batches</translation>
     </message>
     <message>
-        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
-        <translation>Teile des Batches eines Replikats; standardmäßig vier pro Gerät der Pipeline</translation>
-    </message>
-    <message>
-        <source>Micro-batch</source>
-        <translation>Micro-Batch</translation>
-    </message>
-    <message>
-        <source>Their largest size, in place of their number</source>
-        <translation>Ihre maximale Größe, statt ihrer Anzahl</translation>
-    </message>
-    <message>
         <source>samples</source>
         <translation>Samples</translation>
-    </message>
-    <message>
-        <source>Split layers</source>
-        <translation>Gesplittete Schichten</translation>
     </message>
     <message>
         <source>Ranks per layer</source>
         <translation>Ränge pro Schicht</translation>
     </message>
     <message>
-        <source>They share each linear layer and transformer block of a built-in model</source>
-        <translation>Sie teilen sich jede lineare Schicht und jeden Transformer-Block eines integrierten Modells</translation>
-    </message>
-    <message>
         <source>Split</source>
         <translation>Split</translation>
-    </message>
-    <message>
-        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
-        <translation>Lineare Schichten nach Ausgabe-Features (column) oder Eingabe-Features (row). auto kombiniert beides paarweise</translation>
     </message>
     <message>
         <source>Placement by hand</source>
@@ -4953,24 +4959,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Geräte der Stufen</translation>
     </message>
     <message>
-        <source>host/device, or a rank, for each stage; by default in rank order</source>
-        <translation>Host/Gerät oder ein Rang für jede Stufe; standardmäßig in der Reihenfolge der Ränge</translation>
-    </message>
-    <message>
-        <source>Their devices</source>
-        <translation>Deren Geräte</translation>
-    </message>
-    <message>
-        <source>host/device, or a rank, for each of them; stage after stage</source>
-        <translation>Host/Gerät oder ein Rang für jeden davon, Stufe für Stufe</translation>
-    </message>
-    <message>
         <source>Placement</source>
         <translation>Platzierung</translation>
-    </message>
-    <message>
-        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
-        <translation>Nach Nummer oder Name einer Schicht: auto, {stage: N}, {device: D} oder {split: [D, ...]}</translation>
     </message>
     <message>
         <source>Devices</source>
@@ -4981,28 +4971,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Hosts</translation>
     </message>
     <message>
-        <source>By default this machine alone</source>
-        <translation>Standardmäßig nur dieser Rechner</translation>
-    </message>
-    <message>
         <source>Name</source>
         <translation>Name</translation>
     </message>
     <message>
-        <source>Shown beside its ranks</source>
-        <translation>Wird neben seinen Rängen angezeigt</translation>
-    </message>
-    <message>
         <source>SSH</source>
         <translation>SSH</translation>
-    </message>
-    <message>
-        <source>An alias or user@host:port; without it, this machine</source>
-        <translation>Ein Alias oder user@host:port; ohne Angabe dieser Rechner</translation>
-    </message>
-    <message>
-        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
-        <translation>Je ein Rang: cuda:N, cpu oder cpu:0-3 für feste Kerne. auto ist jede freie GPU, sonst ein CPU-Rang</translation>
     </message>
     <message>
         <source>Python</source>
@@ -5017,24 +4991,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Größter Batch</translation>
     </message>
     <message>
-        <source>The most that one of its ranks holds at once</source>
-        <translation>So viel hält einer seiner Ränge höchstens auf einmal</translation>
-    </message>
-    <message>
         <source>Working folder</source>
         <translation>Arbeitsordner</translation>
     </message>
     <message>
-        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
-        <translation>Der Paceline-Ordner dort; standardmäßig ~/.local/share/paceline</translation>
-    </message>
-    <message>
         <source>Data folder</source>
         <translation>Datenordner</translation>
-    </message>
-    <message>
-        <source>Data that is already there</source>
-        <translation>Daten, die schon dort liegen</translation>
     </message>
     <message>
         <source>Address</source>
@@ -5049,24 +5011,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Umgebung</translation>
     </message>
     <message>
-        <source>Extra variables for its ranks, such as NCCL_DEBUG</source>
-        <translation>Zusätzliche Variablen für seine Ränge, etwa NCCL_DEBUG</translation>
-    </message>
-    <message>
         <source>All hosts</source>
         <translation>Alle Hosts</translation>
     </message>
     <message>
-        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
-        <translation>Für Hosts ohne eigene Angabe; standardmäßig die Umgebung von Paceline</translation>
-    </message>
-    <message>
         <source>SSH configuration</source>
         <translation>SSH-Konfiguration</translation>
-    </message>
-    <message>
-        <source>A file to use in place of your own</source>
-        <translation>Eine Datei, die statt Ihrer eigenen verwendet wird</translation>
     </message>
     <message>
         <source>When something fails</source>
@@ -5081,36 +5031,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Min. Ränge</translation>
     </message>
     <message>
-        <source>With fewer, the run saves and is launched again</source>
-        <translation>Bei weniger speichert der Lauf und wird neu gestartet</translation>
-    </message>
-    <message>
-        <source>Dead after</source>
-        <translation>Tot nach</translation>
-    </message>
-    <message>
-        <source>When a silent rank is given up</source>
-        <translation>Wann ein stummer Rang aufgegeben wird</translation>
-    </message>
-    <message>
         <source>seconds</source>
         <translation>Sekunden</translation>
-    </message>
-    <message>
-        <source>Hung after</source>
-        <translation>Hängt nach</translation>
-    </message>
-    <message>
-        <source>When a rank without progress is given up</source>
-        <translation>Wann ein Rang ohne Fortschritt aufgegeben wird</translation>
-    </message>
-    <message>
-        <source>Alone after</source>
-        <translation>Allein nach</translation>
-    </message>
-    <message>
-        <source>When a rank without peers and supervisor saves and ends</source>
-        <translation>Wann ein Rang ohne Peers und Supervisor speichert und sich beendet</translation>
     </message>
     <message>
         <source>Training</source>
@@ -5133,84 +5055,32 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Schritte</translation>
     </message>
     <message>
-        <source>A step is one global batch</source>
-        <translation>Ein Schritt ist ein globaler Batch</translation>
-    </message>
-    <message>
         <source>Batch per replica</source>
         <translation>Batch pro Replikat</translation>
-    </message>
-    <message>
-        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
-        <translation>32, sofern nicht stattdessen der globale Batch angegeben ist. Ein Replikat ist ein Rang, außer bei aufgeteiltem Modell</translation>
     </message>
     <message>
         <source>Global batch</source>
         <translation>Globaler Batch</translation>
     </message>
     <message>
-        <source>Over all replicas, in place of the batch per replica</source>
-        <translation>Über alle Replikate, statt des Batches pro Replikat</translation>
-    </message>
-    <message>
         <source>Learning rate</source>
         <translation>Lernrate</translation>
-    </message>
-    <message>
-        <source>Before the schedule and any scaling by ranks</source>
-        <translation>Vor dem Schedule und einer Skalierung nach Rängen</translation>
     </message>
     <message>
         <source>Schedule</source>
         <translation>Schedule</translation>
     </message>
     <message>
-        <source>How the rate changes after the warm-up</source>
-        <translation>Wie sich die Rate nach dem Warm-up ändert</translation>
-    </message>
-    <message>
         <source>Warm-up</source>
         <translation>Warm-up</translation>
-    </message>
-    <message>
-        <source>The rate rises evenly over this many</source>
-        <translation>Über so viele Schritte steigt die Rate gleichmäßig</translation>
     </message>
     <message>
         <source>steps</source>
         <translation>Schritte</translation>
     </message>
     <message>
-        <source>Final rate</source>
-        <translation>Endrate</translation>
-    </message>
-    <message>
-        <source>Reached at the end of the run</source>
-        <translation>Wird am Ende des Laufs erreicht</translation>
-    </message>
-    <message>
-        <source>Drop every</source>
-        <translation>Senken alle</translation>
-    </message>
-    <message>
-        <source>How long each rate is kept</source>
-        <translation>Wie lange jede Rate beibehalten wird</translation>
-    </message>
-    <message>
-        <source>Drop factor</source>
-        <translation>Senkungsfaktor</translation>
-    </message>
-    <message>
-        <source>Multiplies the rate at each drop</source>
-        <translation>Damit wird die Rate bei jeder Senkung multipliziert</translation>
-    </message>
-    <message>
         <source>Optimiser</source>
         <translation>Optimierer</translation>
-    </message>
-    <message>
-        <source>With PyTorch&apos;s options and defaults</source>
-        <translation>Mit den Optionen und Standardwerten von PyTorch</translation>
     </message>
     <message>
         <source>Weight decay</source>
@@ -5245,24 +5115,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Präzision</translation>
     </message>
     <message>
-        <source>Of the forward and backward passes; weights stay fp32</source>
-        <translation>Für Vorwärts- und Rückwärtsdurchlauf; die Gewichte bleiben fp32</translation>
-    </message>
-    <message>
-        <source>Accumulation</source>
-        <translation>Akkumulation</translation>
-    </message>
-    <message>
-        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
-        <translation>In wie viele Teile ein Rang seinen Batch zerlegt: gleiches Ergebnis, weniger Speicher</translation>
-    </message>
-    <message>
         <source>Loader processes</source>
         <translation>Loader-Prozesse</translation>
-    </message>
-    <message>
-        <source>Per rank, for a dataset that is slow</source>
-        <translation>Pro Rang, für einen langsamen Datensatz</translation>
     </message>
     <message>
         <source>Start and order</source>
@@ -5273,32 +5127,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Startgewichte</translation>
     </message>
     <message>
-        <source>Weights as safetensors, or a PyTorch state dict</source>
-        <translation>Gewichte als safetensors oder PyTorch-State-Dict</translation>
-    </message>
-    <message>
         <source>Seed</source>
         <translation>Seed</translation>
-    </message>
-    <message>
-        <source>Decides the first weights, the order and dropout</source>
-        <translation>Bestimmt Anfangsgewichte, Reihenfolge und Dropout</translation>
     </message>
     <message>
         <source>Shuffle</source>
         <translation>Mischen</translation>
     </message>
     <message>
-        <source>A new order in each epoch</source>
-        <translation>Eine neue Reihenfolge in jeder Epoche</translation>
-    </message>
-    <message>
         <source>Steps per epoch</source>
         <translation>Schritte pro Epoche</translation>
-    </message>
-    <message>
-        <source>Shortens each epoch</source>
-        <translation>Verkürzt jede Epoche</translation>
     </message>
     <message>
         <source>Optimiser details</source>
@@ -5317,76 +5155,28 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Nesterov</translation>
     </message>
     <message>
-        <source>Needs momentum, and no dampening</source>
-        <translation>Braucht Momentum und keine Dämpfung</translation>
-    </message>
-    <message>
         <source>Epsilon</source>
         <translation>Epsilon</translation>
-    </message>
-    <message>
-        <source>Added to the denominator</source>
-        <translation>Wird zum Nenner addiert</translation>
     </message>
     <message>
         <source>AMSGrad</source>
         <translation>AMSGrad</translation>
     </message>
     <message>
-        <source>Keeps the largest second moment</source>
-        <translation>Behält das größte zweite Moment</translation>
-    </message>
-    <message>
         <source>Averaging</source>
         <translation>Mittelung</translation>
-    </message>
-    <message>
-        <source>How ranks agree</source>
-        <translation>Abgleich der Ränge</translation>
     </message>
     <message>
         <source>Policy</source>
         <translation>Strategie</translation>
     </message>
     <message>
-        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
-        <translation>sync mittelt die Gradienten in jedem Schritt, wie auf einem einzigen Gerät. cadence gibt jedem Rang so viele Batches, wie zu seiner Geschwindigkeit passen, und mittelt dann die Gewichte. async tut das im Hintergrund</translation>
-    </message>
-    <message>
-        <source>Window</source>
-        <translation>Fenster</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>Anker</translation>
-    </message>
-    <message>
-        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
-        <translation>Batches pro Fenster auf dem langsamsten Rang. Eine Zahl ist zugleich Startwert und Minimum</translation>
-    </message>
-    <message>
-        <source>Largest anchor</source>
-        <translation>Größter Anker</translation>
-    </message>
-    <message>
-        <source>The anchor never grows past this</source>
-        <translation>Der Anker wächst nie darüber hinaus</translation>
-    </message>
-    <message>
         <source>Overhead target</source>
         <translation>Overhead-Ziel</translation>
     </message>
     <message>
-        <source>The time that averaging may take, over the time of training</source>
-        <translation>Wie lange die Mittelung im Verhältnis zur Trainingszeit dauern darf</translation>
-    </message>
-    <message>
         <source>Divergence threshold</source>
         <translation>Divergenzschwelle</translation>
-    </message>
-    <message>
-        <source>Above this, windows stop growing; above twice this, they are halved</source>
-        <translation>Darüber wachsen die Fenster nicht mehr; über dem Doppelten werden sie halbiert</translation>
     </message>
     <message>
         <source>Shares</source>
@@ -5397,10 +5187,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Arbeitsanteile</translation>
     </message>
     <message>
-        <source>A number per replica: give faster ones more</source>
-        <translation>Eine Zahl pro Replikat: Geben Sie schnelleren mehr</translation>
-    </message>
-    <message>
         <source>Safeguards</source>
         <translation>Absicherung</translation>
     </message>
@@ -5409,28 +5195,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Max. Gradientennorm</translation>
     </message>
     <message>
-        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
-        <translation>Begrenzt unter sync den gemittelten Gradienten, sonst den jedes Rangs</translation>
-    </message>
-    <message>
         <source>Learning-rate scaling</source>
         <translation>Lernratenskalierung</translation>
     </message>
     <message>
-        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
-        <translation>Die Rate wird mit 1 + dieser Wert x (Replikate - 1) multipliziert</translation>
-    </message>
-    <message>
         <source>Outer optimiser</source>
         <translation>Äußerer Optimierer</translation>
-    </message>
-    <message>
-        <source>Applies momentum to each window&apos;s change</source>
-        <translation>Wendet Momentum auf die Änderung jedes Fensters an</translation>
-    </message>
-    <message>
-        <source>Outer rate</source>
-        <translation>Äußere Rate</translation>
     </message>
     <message>
         <source>By default 1 for slowmo, 0.7 for diloco</source>
@@ -5461,60 +5231,24 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Kompression</translation>
     </message>
     <message>
-        <source>Sends 16 bits a value, and makes up for the rounding later</source>
-        <translation>Sendet 16 Bit pro Wert und gleicht die Rundung später aus</translation>
-    </message>
-    <message>
         <source>Mode</source>
         <translation>Modus</translation>
-    </message>
-    <message>
-        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
-        <translation>Kurzform: solo-N (Rang N trainiert allein), sync oder nccl- bzw. cpu- vor einer Strategie</translation>
-    </message>
-    <message>
-        <source>Pacing</source>
-        <translation>Taktung</translation>
-    </message>
-    <message>
-        <source>Progressive</source>
-        <translation>Progressiv</translation>
-    </message>
-    <message>
-        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
-        <translation>Die Anteile folgen der Geschwindigkeit jedes Rangs. auto heißt ein, außer bei der Strategie sync oder vorgegebenen Anteilen</translation>
     </message>
     <message>
         <source>Slow rank</source>
         <translation>Langsamer Rang</translation>
     </message>
     <message>
-        <source>One that is known to be slow; sets the first shares</source>
-        <translation>Ein bekanntermaßen langsamer Rang; bestimmt die ersten Anteile</translation>
-    </message>
-    <message>
         <source>Speed ratio</source>
         <translation>Tempoverhältnis</translation>
-    </message>
-    <message>
-        <source>Fast over slow</source>
-        <translation>Schnell geteilt durch langsam</translation>
     </message>
     <message>
         <source>Largest lead</source>
         <translation>Max. Vorsprung</translation>
     </message>
     <message>
-        <source>The most batches that a rank may do beyond the slowest</source>
-        <translation>Wie viele Batches ein Rang höchstens mehr rechnen darf als der langsamste</translation>
-    </message>
-    <message>
         <source>Late after</source>
         <translation>Verspätet nach</translation>
-    </message>
-    <message>
-        <source>A rank that keeps a round waiting this long is reported</source>
-        <translation>Ein Rang, der eine Runde so lange warten lässt, wird gemeldet</translation>
     </message>
     <message>
         <source>Workload</source>
@@ -5537,16 +5271,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Schichten</translation>
     </message>
     <message>
-        <source>Each takes the one before it, unless it names its inputs</source>
-        <translation>Jede erhält die Ausgabe der vorigen, sofern sie keine inputs nennt</translation>
-    </message>
-    <message>
         <source>Loss</source>
         <translation>Loss</translation>
-    </message>
-    <message>
-        <source>cross_entropy for classes, mse for values</source>
-        <translation>cross_entropy für Klassen, mse für Werte</translation>
     </message>
     <message>
         <source>Your own code</source>
@@ -5565,10 +5291,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Workload-Optionen</translation>
     </message>
     <message>
-        <source>Handed to the factory</source>
-        <translation>Werden an die Factory übergeben</translation>
-    </message>
-    <message>
         <source>Script</source>
         <translation>Skript</translation>
     </message>
@@ -5579,10 +5301,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Arguments</source>
         <translation>Argumente</translation>
-    </message>
-    <message>
-        <source>Given to the script</source>
-        <translation>Werden an das Skript übergeben</translation>
     </message>
     <message>
         <source>Module folders</source>
@@ -5599,10 +5317,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Packages</source>
         <translation>Pakete</translation>
-    </message>
-    <message>
-        <source>Looked for on each host before launch</source>
-        <translation>Werden vor dem Start auf jedem Host gesucht</translation>
     </message>
     <message>
         <source>Identity and limits</source>
@@ -5627,10 +5341,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Runs on</source>
         <translation>Läuft auf</translation>
-    </message>
-    <message>
-        <source>Other devices are refused</source>
-        <translation>Andere Geräte werden abgelehnt</translation>
     </message>
     <message>
         <source>Model hash</source>
@@ -5669,10 +5379,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Ordner oder Datei</translation>
     </message>
     <message>
-        <source>Copied to SSH hosts that name no data_root; your own code finds it in PACELINE_DATA</source>
-        <translation>Wird auf SSH-Hosts ohne data_root kopiert; Ihr eigener Code findet den Pfad in PACELINE_DATA</translation>
-    </message>
-    <message>
         <source>Format</source>
         <translation>Format</translation>
     </message>
@@ -5685,16 +5391,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Label-Spalte</translation>
     </message>
     <message>
-        <source>Its name, or its number from 0; by default label, target or class, else the last</source>
-        <translation>Ihr Name oder ihre Nummer ab 0; standardmäßig label, target oder class, sonst die letzte</translation>
-    </message>
-    <message>
         <source>Sequence length</source>
         <translation>Sequenzlänge</translation>
-    </message>
-    <message>
-        <source>The window for text</source>
-        <translation>Das Fenster für Text</translation>
     </message>
     <message>
         <source>bytes</source>
@@ -5705,16 +5403,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Validierungsanteil</translation>
     </message>
     <message>
-        <source>Held out of training, where the folder has no validation files</source>
-        <translation>Wird vom Training ausgenommen, wenn der Ordner keine Validierungsdateien enthält</translation>
-    </message>
-    <message>
         <source>Standardise</source>
         <translation>Standardisieren</translation>
-    </message>
-    <message>
-        <source>To mean 0 and deviation 1; otherwise bytes are scaled to 0 to 1</source>
-        <translation>Auf Mittelwert 0 und Standardabweichung 1; sonst werden Bytes auf 0 bis 1 skaliert</translation>
     </message>
     <message>
         <source>Integrity</source>
@@ -5741,16 +5431,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Ordner für Läufe</translation>
     </message>
     <message>
-        <source>Each run gets a directory in it</source>
-        <translation>Jeder Lauf erhält darin ein Verzeichnis</translation>
-    </message>
-    <message>
         <source>Evaluate every</source>
         <translation>Evaluieren alle</translation>
-    </message>
-    <message>
-        <source>Also at the end; 0 is never</source>
-        <translation>Auch am Ende; 0 heißt nie</translation>
     </message>
     <message>
         <source>epochs</source>
@@ -5759,10 +5441,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Timeline</source>
         <translation>Zeitleiste</translation>
-    </message>
-    <message>
-        <source>Records what each rank does when; metrics are kept either way</source>
-        <translation>Zeichnet auf, was jeder Rang wann tut; Metriken werden in jedem Fall gespeichert</translation>
     </message>
     <message>
         <source>Checkpoints</source>
@@ -5775,14 +5453,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Also save every</source>
         <translation>Zusätzlich alle</translation>
-    </message>
-    <message>
-        <source>Within epochs</source>
-        <translation>Innerhalb von Epochen</translation>
-    </message>
-    <message>
-        <source>Keep</source>
-        <translation>Behalten</translation>
     </message>
     <message>
         <source>Published weights</source>
@@ -5801,24 +5471,12 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Gewichtspräzision</translation>
     </message>
     <message>
-        <source>Published weights are converted to this</source>
-        <translation>Veröffentlichte Gewichte werden in diese umgewandelt</translation>
-    </message>
-    <message>
         <source>Storage</source>
         <translation>Speicherung</translation>
     </message>
     <message>
         <source>Chunk size</source>
         <translation>Blockgröße</translation>
-    </message>
-    <message>
-        <source>Artifacts are stored in pieces of this size</source>
-        <translation>Artefakte werden in Blöcken dieser Größe gespeichert</translation>
-    </message>
-    <message>
-        <source>How often the run is launched again; and a lost rank, within an hour. By default 3, or 0 for a script</source>
-        <translation>Wie oft der Lauf neu gestartet wird, und ein verlorener Rank innerhalb einer Stunde. Standardmäßig 3, bei einem Skript 0</translation>
     </message>
     <message>
         <source>Arguments to resume</source>
@@ -5833,32 +5491,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Holen bis zu</translation>
     </message>
     <message>
-        <source>Of the files that your code writes on each SSH host. &apos;paceline fetch&apos; gets the rest</source>
-        <translation>Von den Dateien, die Ihr Code auf jedem SSH-Host schreibt. „paceline fetch“ holt den Rest</translation>
-    </message>
-    <message>
         <source>MB</source>
         <translation>MB</translation>
-    </message>
-    <message>
-        <source>Also at the end, on stopping and on a failure; 0 is not by epochs</source>
-        <translation>Auch am Ende, beim Anhalten und bei einem Fehler; 0 heißt nicht nach Epochen</translation>
     </message>
     <message>
         <source>And at least every</source>
         <translation>Und mindestens alle</translation>
     </message>
     <message>
-        <source>auto is 10 minutes, or longer where saving would take over 2% of the time; 0 is not by the clock</source>
-        <translation>auto heißt 10 Minuten, oder länger, wenn das Speichern über 2 % der Zeit kosten würde; 0 heißt nicht nach der Uhr</translation>
-    </message>
-    <message>
         <source>minutes</source>
         <translation>Minuten</translation>
-    </message>
-    <message>
-        <source>Older checkpoints and artifacts are removed, apart from the best</source>
-        <translation>Ältere Checkpoints und Artefakte werden entfernt, außer dem besten</translation>
     </message>
     <message>
         <source>Best by</source>
@@ -5871,10 +5513,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Best is</source>
         <translation>Am besten ist</translation>
-    </message>
-    <message>
-        <source>The lowest or the highest value. auto goes by the name: min for a loss, max for an accuracy</source>
-        <translation>Der niedrigste oder der höchste Wert. auto richtet sich nach dem Namen: min bei einem Verlust, max bei einer Genauigkeit</translation>
     </message>
     <message>
         <source>Extra variables for all ranks. ~ and $NAME are expanded on each host</source>
@@ -5893,16 +5531,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Eingabespalten</translation>
     </message>
     <message>
-        <source>Names, or numbers from 0; by default all but row counters, dates and nearly unique text</source>
-        <translation>Namen oder Nummern ab 0; standardmäßig alle außer Zeilenzählern, Datumsangaben und fast eindeutigem Text</translation>
-    </message>
-    <message>
         <source>Drop columns</source>
         <translation>Spalten weglassen</translation>
-    </message>
-    <message>
-        <source>Columns that are no inputs</source>
-        <translation>Spalten, die keine Eingaben sind</translation>
     </message>
     <message>
         <source>Categorical columns</source>
@@ -5937,16 +5567,424 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Lässt den letzten globalen Batch einer Epoche weg, wenn er nicht voll ist</translation>
     </message>
     <message>
-        <source>Copied at launch, and put on the module path; by default the run file&apos;s folder, or the script&apos;s if it lies outside that</source>
-        <translation>Werden beim Start kopiert und in den Modulpfad aufgenommen; standardmäßig der Ordner der Laufdatei oder, wenn es außerhalb liegt, der des Skripts</translation>
-    </message>
-    <message>
         <source>Also copied</source>
         <translation>Zusätzlich kopiert</translation>
     </message>
     <message>
         <source>Patterns, as in .gitignore, that are copied although they are ignored or in a hidden folder</source>
         <translation>Muster wie in .gitignore für alles, was kopiert wird, obwohl es ignoriert ist oder in einem versteckten Ordner liegt</translation>
+    </message>
+    <message>
+        <source>Each run gets a directory of its own in this folder</source>
+        <translation>Jeder Lauf erhält in diesem Ordner ein eigenes Verzeichnis</translation>
+    </message>
+    <message>
+        <source>How much of the files that your code writes is fetched from each SSH host. &apos;paceline fetch&apos; gets the rest</source>
+        <translation>Wie viel von den Dateien, die Ihr Code schreibt, von jedem SSH-Host geholt wird. &apos;paceline fetch&apos; holt den Rest</translation>
+    </message>
+    <message>
+        <source>How often the model is evaluated on the validation data, as it also is at the end. 0 turns evaluation off</source>
+        <translation>Wie oft das Modell auf den Validierungsdaten evaluiert wird, außerdem am Ende. 0 schaltet die Evaluierung ab</translation>
+    </message>
+    <message>
+        <source>Records when each rank computes, communicates and waits. Metrics are recorded either way</source>
+        <translation>Zeichnet auf, wann jeder Rang rechnet, kommuniziert und wartet. Metriken werden in jedem Fall aufgezeichnet</translation>
+    </message>
+    <message>
+        <source>The epochs between checkpoints; 0 turns these off. A checkpoint is also saved at the end, on stopping and on a failure</source>
+        <translation>Die Epochen zwischen Checkpoints; 0 schaltet diese ab. Ein Checkpoint wird auch am Ende, beim Stoppen und bei einem Fehler gespeichert</translation>
+    </message>
+    <message>
+        <source>The steps between further checkpoints within an epoch</source>
+        <translation>Die Schritte zwischen weiteren Checkpoints innerhalb einer Epoche</translation>
+    </message>
+    <message>
+        <source>The longest time between checkpoints; 0 sets no limit. auto is 10 minutes, or longer if saving would take over 2% of the time</source>
+        <translation>Die längste Zeit zwischen Checkpoints; 0 setzt keine Grenze. auto bedeutet 10 Minuten oder länger, falls das Speichern über 2 % der Zeit bräuchte</translation>
+    </message>
+    <message>
+        <source>Checkpoints to keep</source>
+        <translation>Behaltene Checkpoints</translation>
+    </message>
+    <message>
+        <source>How many of the newest checkpoints and artifacts are kept. The best one is kept as well</source>
+        <translation>Wie viele der neuesten Checkpoints und Artefakte behalten werden. Der beste bleibt zusätzlich erhalten</translation>
+    </message>
+    <message>
+        <source>Whether the metric&apos;s lowest or highest value is the best. auto goes by its name: min for a loss, max for an accuracy</source>
+        <translation>Ob der niedrigste oder der höchste Wert der Metrik der beste ist. auto richtet sich nach ihrem Namen: min für einen Loss, max für eine Genauigkeit</translation>
+    </message>
+    <message>
+        <source>The type that published weights are converted to</source>
+        <translation>Der Typ, in den veröffentlichte Gewichte umgewandelt werden</translation>
+    </message>
+    <message>
+        <source>Artifacts are stored in chunks of this size</source>
+        <translation>Artefakte werden in Blöcken dieser Größe gespeichert</translation>
+    </message>
+    <message>
+        <source>Data parallelism</source>
+        <translation>Datenparallelität</translation>
+    </message>
+    <message>
+        <source>sync all-reduces the gradients in every step, like DDP. cadence is Local SGD: each rank trains as many batches as suit its speed, and then the weights are averaged. async is Local SGD with the all-reduce in the background</source>
+        <translation>sync führt wie DDP in jedem Schritt ein All-Reduce der Gradienten aus. cadence ist Local SGD: Jeder Rang trainiert so viele Batches, wie zu seiner Geschwindigkeit passen, dann werden die Gewichte gemittelt. async ist Local SGD mit dem All-Reduce im Hintergrund</translation>
+    </message>
+    <message>
+        <source>Local SGD round</source>
+        <translation>Local-SGD-Runde</translation>
+    </message>
+    <message>
+        <source>Local steps</source>
+        <translation>Lokale Schritte</translation>
+    </message>
+    <message>
+        <source>The batches that the slowest rank trains in a round. Paceline adapts this to the overhead target; a number sets both its start and its minimum</source>
+        <translation>Die Batches, die der langsamste Rang in einer Runde trainiert. Paceline passt dies an das Overhead-Ziel an; eine Zahl legt Startwert und Minimum fest</translation>
+    </message>
+    <message>
+        <source>Most local steps</source>
+        <translation>Max. lokale Schritte</translation>
+    </message>
+    <message>
+        <source>The number of local steps never grows past this</source>
+        <translation>Die Zahl der lokalen Schritte wächst nie darüber hinaus</translation>
+    </message>
+    <message>
+        <source>The time that the all-reduce may take, as a fraction of a round&apos;s training time. Above it, rounds get longer</source>
+        <translation>Die Zeit, die das All-Reduce dauern darf, als Anteil der Trainingszeit einer Runde. Darüber werden die Runden länger</translation>
+    </message>
+    <message>
+        <source>How far a replica&apos;s weights may drift from the average, relative to its norm. Above this, rounds stop growing; above twice this, they are halved</source>
+        <translation>Wie weit die Gewichte eines Replikats vom Mittel abweichen dürfen, relativ zu dessen Norm. Darüber wachsen die Runden nicht mehr; über dem Doppelten werden sie halbiert</translation>
+    </message>
+    <message>
+        <source>Fixes each replica&apos;s share of the samples. Give one number per replica, and larger ones to faster replicas</source>
+        <translation>Legt den Anteil jedes Replikats an den Samples fest. Geben Sie eine Zahl pro Replikat an, schnelleren eine größere</translation>
+    </message>
+    <message>
+        <source>Clips the norm of the all-reduced gradient under sync, and of each rank&apos;s own gradient under Local SGD</source>
+        <translation>Begrenzt unter sync die Norm des Gradienten nach dem All-Reduce, unter Local SGD die des eigenen Gradienten jedes Rangs</translation>
+    </message>
+    <message>
+        <source>The learning rate is multiplied by 1 + this x (replicas - 1), so 1 gives linear scaling</source>
+        <translation>Die Lernrate wird mit 1 + Wert x (Replikate - 1) multipliziert; 1 ergibt also lineare Skalierung</translation>
+    </message>
+    <message>
+        <source>Treats each round&apos;s change of the averaged weights as a gradient, and applies momentum to it, as SlowMo and DiLoCo do</source>
+        <translation>Behandelt die Änderung der gemittelten Gewichte in jeder Runde als Gradienten und wendet Momentum darauf an, wie SlowMo und DiLoCo</translation>
+    </message>
+    <message>
+        <source>Outer learning rate</source>
+        <translation>Äußere Lernrate</translation>
+    </message>
+    <message>
+        <source>Sends 16 bits a value, and adds the rounding error to the next all-reduce</source>
+        <translation>Sendet 16 Bit pro Wert und addiert den Rundungsfehler zum nächsten All-Reduce</translation>
+    </message>
+    <message>
+        <source>A shorthand for backend and policy, such as sync, nccl-sync or cpu-cadence. solo-N makes rank N train alone</source>
+        <translation>Eine Kurzform für Backend und Strategie, etwa sync, nccl-sync oder cpu-cadence. Mit solo-N trainiert Rang N allein</translation>
+    </message>
+    <message>
+        <source>Load balancing</source>
+        <translation>Lastverteilung</translation>
+    </message>
+    <message>
+        <source>Adaptive shares</source>
+        <translation>Adaptive Anteile</translation>
+    </message>
+    <message>
+        <source>Keeps adjusting each rank&apos;s share of the samples to its measured speed. auto is on, unless the policy is sync or the shares are fixed</source>
+        <translation>Passt den Anteil jedes Rangs an den Samples laufend an seine gemessene Geschwindigkeit an. auto ist an, außer bei der Strategie sync oder festen Anteilen</translation>
+    </message>
+    <message>
+        <source>A rank that you know to be slow. It gets a smaller share until the speeds have been measured</source>
+        <translation>Ein Rang, von dem Sie wissen, dass er langsam ist. Er erhält einen kleineren Anteil, bis die Geschwindigkeiten gemessen sind</translation>
+    </message>
+    <message>
+        <source>How many times as fast as the slow rank the other ranks are</source>
+        <translation>Wievielmal so schnell wie der langsame Rang die anderen Ränge sind</translation>
+    </message>
+    <message>
+        <source>How many more batches than the slowest rank any rank may train in a round</source>
+        <translation>Wie viele Batches mehr als der langsamste Rang ein Rang in einer Runde trainieren darf</translation>
+    </message>
+    <message>
+        <source>A rank that keeps the others waiting this long is reported as late</source>
+        <translation>Ein Rang, der die anderen so lange warten lässt, wird als verspätet gemeldet</translation>
+    </message>
+    <message>
+        <source>The number of pipeline stages. Each is a range of consecutive layers on its own device</source>
+        <translation>Die Zahl der Pipeline-Stufen. Jede ist eine Folge benachbarter Schichten auf einem eigenen Gerät</translation>
+    </message>
+    <message>
+        <source>The order of forward and backward passes. 1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
+        <translation>Die Reihenfolge der Vorwärts- und Rückwärtsdurchläufe. 1f1b hält weniger Aktivierungen als gpipe. interleaved gibt jedem Gerät mehrere Stufen und hat weniger Leerlauf</translation>
+    </message>
+    <message>
+        <source>How many micro-batches a replica&apos;s batch is split into; by default four for each device of the pipeline</source>
+        <translation>In wie viele Micro-Batches der Batch eines Replikats geteilt wird; standardmäßig vier je Gerät der Pipeline</translation>
+    </message>
+    <message>
+        <source>Micro-batch size</source>
+        <translation>Micro-Batch-Größe</translation>
+    </message>
+    <message>
+        <source>The largest size of a micro-batch. Give this or the number of micro-batches</source>
+        <translation>Die Höchstgröße eines Micro-Batches. Geben Sie diese oder die Zahl der Micro-Batches an</translation>
+    </message>
+    <message>
+        <source>Tensor parallelism</source>
+        <translation>Tensorparallelität</translation>
+    </message>
+    <message>
+        <source>The tensor-parallel size: how many ranks share each linear layer and transformer block of a built-in model</source>
+        <translation>Die tensorparallele Größe: wie viele Ränge sich jede lineare Schicht und jeden Transformer-Block eines eingebauten Modells teilen</translation>
+    </message>
+    <message>
+        <source>Splits linear layers by output features (column) or by input features (row). auto pairs a column split with a row split</source>
+        <translation>Teilt lineare Schichten nach Ausgabe-Features (column) oder Eingabe-Features (row). auto kombiniert je eine Spalten- mit einer Zeilenteilung</translation>
+    </message>
+    <message>
+        <source>The device of each stage, as host/device or a rank&apos;s number; by default the stages follow the order of the ranks</source>
+        <translation>Das Gerät jeder Stufe, als Host/Gerät oder Rangnummer; standardmäßig folgen die Stufen der Reihenfolge der Ränge</translation>
+    </message>
+    <message>
+        <source>Tensor-parallel devices</source>
+        <translation>Tensorparallele Geräte</translation>
+    </message>
+    <message>
+        <source>The device of each tensor-parallel rank, as host/device or a rank&apos;s number, listed stage after stage</source>
+        <translation>Das Gerät jedes tensorparallelen Rangs, als Host/Gerät oder Rangnummer, Stufe für Stufe aufgelistet</translation>
+    </message>
+    <message>
+        <source>Maps a layer&apos;s number or name to its place: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
+        <translation>Ordnet der Nummer oder dem Namen einer Schicht ihren Platz zu: auto, {stage: N}, {device: D} oder {split: [D, ...]}</translation>
+    </message>
+    <message>
+        <source>The machines that the ranks run on; by default this machine alone</source>
+        <translation>Die Rechner, auf denen die Ränge laufen; standardmäßig nur dieser Rechner</translation>
+    </message>
+    <message>
+        <source>The name that is shown beside the host&apos;s ranks</source>
+        <translation>Der Name, der neben den Rängen des Hosts angezeigt wird</translation>
+    </message>
+    <message>
+        <source>An SSH alias or user@host:port. Leave it out for this machine</source>
+        <translation>Ein SSH-Alias oder user@host:port. Für diesen Rechner weglassen</translation>
+    </message>
+    <message>
+        <source>Each entry starts one rank: cuda:N, cpu, or cpu:0-3 to pin it to cores. auto takes every free GPU, or else one CPU rank</source>
+        <translation>Jeder Eintrag startet einen Rang: cuda:N, cpu oder cpu:0-3, um ihn an Kerne zu binden. auto nimmt jede freie GPU, sonst einen CPU-Rang</translation>
+    </message>
+    <message>
+        <source>The most samples that a rank of this host computes at once. A larger batch is split, and its gradients are accumulated</source>
+        <translation>Die Höchstzahl an Samples, die ein Rang dieses Hosts auf einmal rechnet. Ein größerer Batch wird geteilt, und seine Gradienten werden akkumuliert</translation>
+    </message>
+    <message>
+        <source>Where Paceline keeps its files on the host; by default ~/.local/share/paceline</source>
+        <translation>Wo Paceline seine Dateien auf dem Host ablegt; standardmäßig ~/.local/share/paceline</translation>
+    </message>
+    <message>
+        <source>Where the host already has the data set, so that it isn&apos;t copied</source>
+        <translation>Wo der Datensatz auf dem Host bereits liegt, sodass er nicht kopiert wird</translation>
+    </message>
+    <message>
+        <source>Extra environment variables for this host&apos;s ranks, such as NCCL_DEBUG</source>
+        <translation>Zusätzliche Umgebungsvariablen für die Ränge dieses Hosts, etwa NCCL_DEBUG</translation>
+    </message>
+    <message>
+        <source>The interpreter for hosts that name none; by default that of Paceline&apos;s own environment</source>
+        <translation>Der Interpreter für Hosts, die keinen angeben; standardmäßig der aus Pacelines eigener Umgebung</translation>
+    </message>
+    <message>
+        <source>An SSH configuration file to use in place of ~/.ssh/config</source>
+        <translation>Eine SSH-Konfigurationsdatei, die anstelle von ~/.ssh/config verwendet wird</translation>
+    </message>
+    <message>
+        <source>How many times a failed run is launched again, and how many times an hour a lost rank is restarted. By default 3, or 0 for a script</source>
+        <translation>Wie oft ein fehlgeschlagener Lauf erneut gestartet wird und wie oft pro Stunde ein verlorener Rang neu startet. Standardmäßig 3, bei einem Skript 0</translation>
+    </message>
+    <message>
+        <source>If fewer ranks than this remain, the run saves a checkpoint and is launched again</source>
+        <translation>Bleiben weniger Ränge übrig, speichert der Lauf einen Checkpoint und wird erneut gestartet</translation>
+    </message>
+    <message>
+        <source>Heartbeat timeout</source>
+        <translation>Heartbeat-Timeout</translation>
+    </message>
+    <message>
+        <source>A rank that sends no heartbeat for this long is dropped from the run</source>
+        <translation>Ein Rang, der so lange keinen Heartbeat sendet, wird aus dem Lauf entfernt</translation>
+    </message>
+    <message>
+        <source>Hang timeout</source>
+        <translation>Timeout bei Stillstand</translation>
+    </message>
+    <message>
+        <source>A rank that makes no progress for this long is dropped from the run</source>
+        <translation>Ein Rang, der so lange keinen Fortschritt macht, wird aus dem Lauf entfernt</translation>
+    </message>
+    <message>
+        <source>Isolation timeout</source>
+        <translation>Timeout bei Isolation</translation>
+    </message>
+    <message>
+        <source>A rank that can reach neither the other ranks nor the supervisor for this long saves a checkpoint and ends</source>
+        <translation>Ein Rang, der so lange weder die anderen Ränge noch den Supervisor erreicht, speichert einen Checkpoint und beendet sich</translation>
+    </message>
+    <message>
+        <source>The data is copied to each SSH host that has no data_root. Your own code finds its path in PACELINE_DATA</source>
+        <translation>Die Daten werden auf jeden SSH-Host ohne data_root kopiert. Eigener Code findet ihren Pfad in PACELINE_DATA</translation>
+    </message>
+    <message>
+        <source>The column to predict, by name or by number from 0; by default the one named label, target or class, or else the last</source>
+        <translation>Die vorherzusagende Spalte, als Name oder Nummer ab 0; standardmäßig die mit dem Namen label, target oder class, sonst die letzte</translation>
+    </message>
+    <message>
+        <source>The model&apos;s inputs, by name or by number from 0; by default all columns but row counters, dates and nearly unique text</source>
+        <translation>Die Eingaben des Modells, als Namen oder Nummern ab 0; standardmäßig alle Spalten außer Zeilenzählern, Datumsangaben und fast eindeutigem Text</translation>
+    </message>
+    <message>
+        <source>Columns to leave out of the model&apos;s inputs</source>
+        <translation>Spalten, die nicht in die Eingaben des Modells eingehen</translation>
+    </message>
+    <message>
+        <source>The length of each sample that is cut from the text</source>
+        <translation>Die Länge jedes Samples, das aus dem Text geschnitten wird</translation>
+    </message>
+    <message>
+        <source>The fraction of the samples that is held out for validation, if the folder has no validation files</source>
+        <translation>Der Anteil der Samples, der zur Validierung zurückgehalten wird, falls der Ordner keine Validierungsdateien hat</translation>
+    </message>
+    <message>
+        <source>Scales the inputs to mean 0 and standard deviation 1. If this is off, bytes are scaled to the range 0 to 1</source>
+        <translation>Skaliert die Eingaben auf Mittelwert 0 und Standardabweichung 1. Ist dies aus, werden Bytes auf den Bereich 0 bis 1 skaliert</translation>
+    </message>
+    <message>
+        <source>The run ends after this many steps. A step is one global batch</source>
+        <translation>Der Lauf endet nach so vielen Schritten. Ein Schritt ist ein globaler Batch</translation>
+    </message>
+    <message>
+        <source>By default 32, unless the global batch is given instead. A replica is one rank, or several in a model-parallel run</source>
+        <translation>Standardmäßig 32, sofern nicht stattdessen der globale Batch angegeben ist. Ein Replikat ist ein Rang, in einem modellparallelen Lauf mehrere</translation>
+    </message>
+    <message>
+        <source>The batch size summed over all replicas. Give this or the batch per replica</source>
+        <translation>Die Batchgröße, summiert über alle Replikate. Geben Sie diese oder den Batch pro Replikat an</translation>
+    </message>
+    <message>
+        <source>The base learning rate, before the schedule and any scaling by the number of replicas</source>
+        <translation>Die Basislernrate, vor dem Schedule und einer Skalierung nach der Zahl der Replikate</translation>
+    </message>
+    <message>
+        <source>How the learning rate changes after the warm-up</source>
+        <translation>Wie sich die Lernrate nach dem Warm-up ändert</translation>
+    </message>
+    <message>
+        <source>The learning rate rises linearly over this many steps</source>
+        <translation>Die Lernrate steigt über so viele Schritte linear an</translation>
+    </message>
+    <message>
+        <source>Final learning rate</source>
+        <translation>Endlernrate</translation>
+    </message>
+    <message>
+        <source>The learning rate that the schedule reaches at the end of the run</source>
+        <translation>Die Lernrate, die der Schedule am Ende des Laufs erreicht</translation>
+    </message>
+    <message>
+        <source>Decay every</source>
+        <translation>Senken alle</translation>
+    </message>
+    <message>
+        <source>How long each learning rate is kept, like step_size of StepLR</source>
+        <translation>Wie lange jede Lernrate beibehalten wird, wie step_size von StepLR</translation>
+    </message>
+    <message>
+        <source>Decay factor</source>
+        <translation>Senkungsfaktor</translation>
+    </message>
+    <message>
+        <source>Multiplies the learning rate at each decay, like gamma of StepLR</source>
+        <translation>Multipliziert die Lernrate bei jeder Senkung, wie gamma von StepLR</translation>
+    </message>
+    <message>
+        <source>The optimiser has the same options and defaults as in torch.optim</source>
+        <translation>Der Optimierer hat dieselben Optionen und Standardwerte wie in torch.optim</translation>
+    </message>
+    <message>
+        <source>The type in which the forward and backward passes compute. The weights stay fp32</source>
+        <translation>Der Typ, in dem Vorwärts- und Rückwärtsdurchlauf rechnen. Die Gewichte bleiben fp32</translation>
+    </message>
+    <message>
+        <source>Gradient accumulation</source>
+        <translation>Gradientenakkumulation</translation>
+    </message>
+    <message>
+        <source>How many accumulation chunks a rank splits its batch into. The batch size stays the same, but it takes less memory</source>
+        <translation>In wie viele Akkumulationsblöcke ein Rang seinen Batch teilt. Die Batchgröße bleibt gleich, braucht aber weniger Speicher</translation>
+    </message>
+    <message>
+        <source>Worker processes that load samples for each rank, like num_workers of DataLoader</source>
+        <translation>Worker-Prozesse, die für jeden Rang Samples laden, wie num_workers von DataLoader</translation>
+    </message>
+    <message>
+        <source>A file with the initial weights, as safetensors or a PyTorch state dict</source>
+        <translation>Eine Datei mit den Anfangsgewichten, als safetensors oder PyTorch-State-Dict</translation>
+    </message>
+    <message>
+        <source>Determines the initial weights, the order of the samples, and dropout</source>
+        <translation>Bestimmt die Anfangsgewichte, die Reihenfolge der Samples und das Dropout</translation>
+    </message>
+    <message>
+        <source>Trains on the samples in a new order in each epoch</source>
+        <translation>Trainiert die Samples in jeder Epoche in neuer Reihenfolge</translation>
+    </message>
+    <message>
+        <source>Ends each epoch after at most this many steps</source>
+        <translation>Beendet jede Epoche nach höchstens so vielen Schritten</translation>
+    </message>
+    <message>
+        <source>Uses Nesterov momentum, which needs a momentum above 0 and no dampening</source>
+        <translation>Verwendet Nesterov-Momentum, das ein Momentum über 0 und keine Dämpfung voraussetzt</translation>
+    </message>
+    <message>
+        <source>Is added to the denominator of Adam&apos;s update, for numerical stability</source>
+        <translation>Wird für die numerische Stabilität zum Nenner von Adams Update addiert</translation>
+    </message>
+    <message>
+        <source>Uses the largest second moment so far in place of the current one</source>
+        <translation>Verwendet das bisher größte zweite Moment anstelle des aktuellen</translation>
+    </message>
+    <message>
+        <source>The layers of a built-in model. Each takes the output of the one before it, unless it names its inputs</source>
+        <translation>Die Schichten eines eingebauten Modells. Jede erhält die Ausgabe der vorigen, sofern sie ihre Eingaben nicht nennt</translation>
+    </message>
+    <message>
+        <source>Use cross_entropy for classification, and mse for regression</source>
+        <translation>Verwenden Sie cross_entropy für Klassifikation und mse für Regression</translation>
+    </message>
+    <message>
+        <source>Your own settings, which are passed to the factory</source>
+        <translation>Ihre eigenen Einstellungen, die an die Factory übergeben werden</translation>
+    </message>
+    <message>
+        <source>The script&apos;s command-line arguments</source>
+        <translation>Die Befehlszeilenargumente des Skripts</translation>
+    </message>
+    <message>
+        <source>Folders of code that are copied at launch and put on Python&apos;s module path; by default the run file&apos;s folder, or the script&apos;s if it lies outside that</source>
+        <translation>Ordner mit Code, die beim Start kopiert und in Pythons Modulpfad aufgenommen werden; standardmäßig der Ordner der Laufdatei oder, falls es außerhalb liegt, der des Skripts</translation>
+    </message>
+    <message>
+        <source>Python packages that each host must have. They are checked before the launch</source>
+        <translation>Python-Pakete, die jeder Host haben muss. Sie werden vor dem Start geprüft</translation>
+    </message>
+    <message>
+        <source>The kind of device that the workload needs. A run with ranks on other devices is refused</source>
+        <translation>Die Geräteart, die der Workload braucht. Ein Lauf mit Rängen auf anderen Geräten wird abgelehnt</translation>
     </message>
 </context>
 <context>
@@ -5970,10 +6008,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Idle</source>
         <translation>Leerlauf</translation>
-    </message>
-    <message>
-        <source>Of summed speed</source>
-        <translation>Vom Summentempo</translation>
     </message>
     <message>
         <source>Loss</source>
@@ -6014,22 +6048,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>No progress for</source>
         <translation>Kein Fortschritt seit</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>Anker</translation>
-    </message>
-    <message>
-        <source>Anchor, held</source>
-        <translation>Anker, gehalten</translation>
-    </message>
-    <message>
-        <source>Anchor, halved</source>
-        <translation>Anker, halbiert</translation>
-    </message>
-    <message>
-        <source>Anchor, pinned</source>
-        <translation>Anker, fixiert</translation>
     </message>
     <message>
         <source>%1 overhead</source>
@@ -6086,10 +6104,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Verdict</source>
         <translation>Befund</translation>
-    </message>
-    <message>
-        <source>Anchor from then</source>
-        <translation>Anker ab da</translation>
     </message>
     <message>
         <source>Host</source>
@@ -6167,6 +6181,30 @@ Das Ende des Logs des Rangs auf %1:
         <source>Loss, optimiser %1</source>
         <translation>Loss, Optimierer %1</translation>
     </message>
+    <message>
+        <source>New local steps</source>
+        <translation>Neue lokale Schritte</translation>
+    </message>
+    <message>
+        <source>Scaling efficiency</source>
+        <translation>Skalierungseffizienz</translation>
+    </message>
+    <message>
+        <source>Local steps</source>
+        <translation>Lokale Schritte</translation>
+    </message>
+    <message>
+        <source>Local steps, held</source>
+        <translation>Lokale Schritte, gehalten</translation>
+    </message>
+    <message>
+        <source>Local steps, halved</source>
+        <translation>Lokale Schritte, halbiert</translation>
+    </message>
+    <message>
+        <source>Local steps, pinned</source>
+        <translation>Lokale Schritte, fixiert</translation>
+    </message>
 </context>
 <context>
     <name>paceline::FileExport</name>
@@ -6220,13 +6258,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Show what passed (%1)</source>
         <translation>Bestandenes zeigen (%1)</translation>
-    </message>
-</context>
-<context>
-    <name>paceline::Fold</name>
-    <message>
-        <source>%1 (%2 set)</source>
-        <translation>%1 (%2 gesetzt)</translation>
     </message>
 </context>
 <context>
@@ -6306,41 +6337,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Tick from 2 to %1 runs to compare them.</source>
         <translation>Wählen Sie 2 bis %1 Läufe aus, um sie zu vergleichen.</translation>
-    </message>
-</context>
-<context>
-    <name>paceline::HostBoard</name>
-    <message>
-        <source>Add a host</source>
-        <translation>Host hinzufügen</translation>
-    </message>
-    <message>
-        <source>Any Linux machine that you reach with ssh can train beside this one.</source>
-        <translation>Jeder Linux-Rechner, den Sie per ssh erreichen, kann mit diesem zusammen trainieren.</translation>
-    </message>
-    <message>
-        <source>Hosts</source>
-        <translation>Hosts</translation>
-    </message>
-    <message>
-        <source>Edit this run file&apos;s hosts in Configure.</source>
-        <translation>Bearbeiten Sie die Hosts dieser Laufdatei unter „Einrichten“.</translation>
-    </message>
-    <message>
-        <source>No run file is open.</source>
-        <translation>Keine Laufdatei geöffnet.</translation>
-    </message>
-    <message>
-        <source>These settings are the run file&apos;s. Save changes only the run file.</source>
-        <translation>Diese Einstellungen gehören zur Laufdatei. Speichern ändert nur die Laufdatei.</translation>
-    </message>
-    <message>
-        <source>These settings come from the run file. Save makes them your own, and connects with them.</source>
-        <translation>Diese Einstellungen stammen aus der Laufdatei. Speichern übernimmt sie als Ihre eigenen und verbindet sich damit.</translation>
-    </message>
-    <message>
-        <source>%1 is forgotten. Nothing on it was changed.</source>
-        <translation>%1 ist nicht mehr gespeichert. Auf dem Host wurde nichts geändert.</translation>
     </message>
 </context>
 <context>
@@ -6501,10 +6497,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Nach dem Host benannt</translation>
     </message>
     <message>
-        <source>Found by itself</source>
-        <translation>Wird automatisch gefunden</translation>
-    </message>
-    <message>
         <source>Hosts of the SSH configuration</source>
         <translation>Hosts der SSH-Konfiguration</translation>
     </message>
@@ -6575,6 +6567,45 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>%1 is not a file. Correct it, or leave it empty for your own.</source>
         <translation>%1 ist keine Datei. Korrigieren Sie den Pfad oder lassen Sie ihn leer, um Ihre eigene zu verwenden.</translation>
+    </message>
+    <message>
+        <source>Found automatically</source>
+        <translation>Wird automatisch gefunden</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostGrid</name>
+    <message>
+        <source>Hosts</source>
+        <translation>Hosts</translation>
+    </message>
+    <message>
+        <source>Add a host</source>
+        <translation>Host hinzufügen</translation>
+    </message>
+    <message>
+        <source>Any Linux machine that you reach with ssh can train beside this one.</source>
+        <translation>Jeder Linux-Rechner, den Sie per ssh erreichen, kann mit diesem zusammen trainieren.</translation>
+    </message>
+    <message>
+        <source>Edit this run file&apos;s hosts in Configure.</source>
+        <translation>Bearbeiten Sie die Hosts dieser Laufdatei unter „Einrichten“.</translation>
+    </message>
+    <message>
+        <source>No run file is open.</source>
+        <translation>Keine Laufdatei geöffnet.</translation>
+    </message>
+    <message>
+        <source>%1 is forgotten. Nothing on it was changed.</source>
+        <translation>%1 ist nicht mehr gespeichert. Auf dem Host wurde nichts geändert.</translation>
+    </message>
+    <message>
+        <source>These settings are the run file&apos;s. Save changes only the run file.</source>
+        <translation>Diese Einstellungen gehören zur Laufdatei. Speichern ändert nur die Laufdatei.</translation>
+    </message>
+    <message>
+        <source>These settings come from the run file. Save makes them your own, and connects with them.</source>
+        <translation>Diese Einstellungen stammen aus der Laufdatei. Speichern übernimmt sie als Ihre eigenen und verbindet sich damit.</translation>
     </message>
 </context>
 <context>
@@ -6901,6 +6932,33 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::LearningRateCurve</name>
+    <message>
+        <source>The learning rate over the run</source>
+        <translation>Die Lernrate über den Lauf hinweg</translation>
+    </message>
+    <message>
+        <source>An example: the number of steps is known at launch</source>
+        <translation>Ein Beispiel: Die Schrittzahl steht erst beim Start fest</translation>
+    </message>
+    <message>
+        <source>Before scaling by replicas, whose number is known at launch</source>
+        <translation>Vor der Skalierung nach Replikaten, deren Zahl erst beim Start feststeht</translation>
+    </message>
+    <message>
+        <source>Unless the workload brings its own optimiser or schedule</source>
+        <translation>Sofern der Workload keinen eigenen Optimierer oder Schedule hat</translation>
+    </message>
+    <message>
+        <source>Learning rate by step. Steps in this run: %1</source>
+        <translation>Lernrate nach Schritt. Schritte in diesem Lauf: %1</translation>
+    </message>
+    <message>
+        <source>Step %1: %2</source>
+        <translation>Schritt %1: %2</translation>
+    </message>
+</context>
+<context>
     <name>paceline::LinkMatrix</name>
     <message>
         <source>Speeds from the host of each row to the host of each column</source>
@@ -6931,10 +6989,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Paare werden nacheinander gemessen…</translation>
     </message>
     <message>
-        <source>Measuring fills each link for a quarter of a second.</source>
-        <translation>Die Messung lastet jede Verbindung eine Viertelsekunde lang aus.</translation>
-    </message>
-    <message>
         <source>From the host of each row to the host of each column.</source>
         <translation>Vom Host der Zeile zum Host der Spalte.</translation>
     </message>
@@ -6953,6 +7007,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>From %1 to %2: %3</source>
         <translation>Von %1 zu %2: %3</translation>
+    </message>
+    <message>
+        <source>Measuring saturates each link for a quarter of a second.</source>
+        <translation>Die Messung lastet jede Verbindung eine Viertelsekunde lang aus.</translation>
     </message>
 </context>
 <context>
@@ -7274,20 +7332,20 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die Laufdatei hat Probleme.</translation>
     </message>
     <message>
-        <source>Only the hosts can tell this run&apos;s layers or devices. Measure runs its code there for a few seconds.</source>
-        <translation>Die Schichten oder Geräte dieses Laufs lassen sich nur auf den Hosts ermitteln. „Messen“ führt seinen Code dort einige Sekunden aus.</translation>
-    </message>
-    <message>
-        <source>A model that is too large for one device can be divided.</source>
-        <translation>Ein Modell, das für ein Gerät zu groß ist, lässt sich aufteilen.</translation>
-    </message>
-    <message>
         <source>Use %1 stages</source>
         <translation>%1 Stufen nutzen</translation>
     </message>
     <message>
         <source>Timing the layers on the hosts</source>
         <translation>Die Schichten werden auf den Hosts gemessen</translation>
+    </message>
+    <message>
+        <source>This run&apos;s layers or devices are known only on its hosts. Measure runs the code there for a few seconds.</source>
+        <translation>Die Schichten oder Geräte dieses Laufs lassen sich nur auf den Hosts ermitteln. „Messen“ führt seinen Code dort einige Sekunden aus.</translation>
+    </message>
+    <message>
+        <source>A model too large for one device can run as a pipeline.</source>
+        <translation>Ein Modell, das für ein Gerät zu groß ist, kann als Pipeline laufen.</translation>
     </message>
 </context>
 <context>
@@ -7324,24 +7382,24 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Sync</translation>
     </message>
     <message>
-        <source>Gradients, every step. Same result as one device.</source>
-        <translation>Gradienten, in jedem Schritt. Ergebnis wie auf einem Gerät.</translation>
-    </message>
-    <message>
         <source>Cadence</source>
         <translation>Cadence</translation>
-    </message>
-    <message>
-        <source>Weights, once per window. Fast ranks do more batches.</source>
-        <translation>Gewichte, einmal pro Fenster. Schnelle Ränge rechnen mehr Batches.</translation>
     </message>
     <message>
         <source>Async</source>
         <translation>Async</translation>
     </message>
     <message>
-        <source>Weights, in the background. Best on slow links.</source>
-        <translation>Gewichte, im Hintergrund. Ideal bei langsamem Netz.</translation>
+        <source>Gradient all-reduce each step. Matches one device.</source>
+        <translation>All-Reduce der Gradienten je Schritt. Wie auf einem Gerät.</translation>
+    </message>
+    <message>
+        <source>Local SGD in rounds. Fast ranks do more batches.</source>
+        <translation>Local SGD in Runden. Schnelle Ränge rechnen mehr Batches.</translation>
+    </message>
+    <message>
+        <source>Local SGD, background all-reduce. For slow links.</source>
+        <translation>Local SGD, All-Reduce im Hintergrund. Für langsame Netze.</translation>
     </message>
 </context>
 <context>
@@ -7581,33 +7639,6 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
-    <name>paceline::RateCurve</name>
-    <message>
-        <source>The learning rate over the run</source>
-        <translation>Die Lernrate über den Lauf hinweg</translation>
-    </message>
-    <message>
-        <source>An example: the number of steps is known at launch</source>
-        <translation>Ein Beispiel: Die Schrittzahl steht erst beim Start fest</translation>
-    </message>
-    <message>
-        <source>Before scaling by replicas, whose number is known at launch</source>
-        <translation>Vor der Skalierung nach Replikaten, deren Zahl erst beim Start feststeht</translation>
-    </message>
-    <message>
-        <source>Unless the workload brings its own optimiser or schedule</source>
-        <translation>Sofern der Workload keinen eigenen Optimierer oder Schedule hat</translation>
-    </message>
-    <message>
-        <source>Rate by step. Steps in this run: %1</source>
-        <translation>Rate nach Schritt. Schritte in diesem Lauf: %1</translation>
-    </message>
-    <message>
-        <source>Step %1: %2</source>
-        <translation>Schritt %1: %2</translation>
-    </message>
-</context>
-<context>
     <name>paceline::RecentFiles</name>
     <message>
         <source>Run files that you open appear here. You can also drop one on the window.</source>
@@ -7775,43 +7806,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Schritt %1, Loss %2, nach %3 Training.</translation>
     </message>
     <message>
-        <source>%1 is in trouble</source>
-        <translation>%1 hat Probleme</translation>
-    </message>
-</context>
-<context>
-    <name>paceline::RunChores</name>
-    <message>
-        <source>%1: %2</source>
-        <translation>%1: %2</translation>
-    </message>
-    <message>
-        <source>With %1: %2</source>
-        <translation>Mit %1: %2</translation>
-    </message>
-    <message>
-        <source>Writing a run file…</source>
-        <translation>Eine Laufdatei wird geschrieben…</translation>
-    </message>
-    <message>
-        <source>Queueing…</source>
-        <translation>Wird eingereiht…</translation>
-    </message>
-    <message>
-        <source>Resuming…</source>
-        <translation>Wird fortgesetzt…</translation>
-    </message>
-    <message>
-        <source>Stopping…</source>
-        <translation>Wird gestoppt…</translation>
-    </message>
-    <message>
-        <source>Deleting…</source>
-        <translation>Wird gelöscht…</translation>
-    </message>
-    <message>
-        <source>Queueing the runs…</source>
-        <translation>Die Läufe werden eingereiht…</translation>
+        <source>%1 has a problem</source>
+        <translation>%1 hat ein Problem</translation>
     </message>
 </context>
 <context>
@@ -7881,20 +7877,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Setzen Sie die Läufe einzeln fort oder reihen Sie sie ein.</translation>
     </message>
     <message>
-        <source>Has the run wait for its turn again.</source>
-        <translation>Lässt den Lauf wieder warten, bis er an der Reihe ist.</translation>
-    </message>
-    <message>
         <source>Follows the run again.</source>
         <translation>Verfolgt den Lauf wieder.</translation>
-    </message>
-    <message>
-        <source>Goes on at once from the newest checkpoint.</source>
-        <translation>Setzt sofort ab dem neuesten Checkpoint fort.</translation>
-    </message>
-    <message>
-        <source>Goes on once your earlier runs are done with its devices.</source>
-        <translation>Setzt fort, sobald Ihre früheren Läufe die benötigten Geräte freigeben.</translation>
     </message>
     <message>
         <source>Only a run that is queued or running can be stopped.</source>
@@ -7931,6 +7915,18 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Delete</source>
         <translation>Löschen</translation>
+    </message>
+    <message>
+        <source>Resumes now from the newest checkpoint.</source>
+        <translation>Setzt sofort ab dem neuesten Checkpoint fort.</translation>
+    </message>
+    <message>
+        <source>Puts the run back in the queue.</source>
+        <translation>Lässt den Lauf wieder warten, bis er an der Reihe ist.</translation>
+    </message>
+    <message>
+        <source>Resumes once your earlier runs no longer need its devices.</source>
+        <translation>Setzt fort, sobald Ihre früheren Läufe die benötigten Geräte freigeben.</translation>
     </message>
 </context>
 <context>
@@ -8202,6 +8198,41 @@ Das Ende des Logs des Rangs auf %1:
     </message>
 </context>
 <context>
+    <name>paceline::RunOperations</name>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1: %2</translation>
+    </message>
+    <message>
+        <source>With %1: %2</source>
+        <translation>Mit %1: %2</translation>
+    </message>
+    <message>
+        <source>Writing a run file…</source>
+        <translation>Eine Laufdatei wird geschrieben…</translation>
+    </message>
+    <message>
+        <source>Queueing…</source>
+        <translation>Wird eingereiht…</translation>
+    </message>
+    <message>
+        <source>Resuming…</source>
+        <translation>Wird fortgesetzt…</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>Wird gestoppt…</translation>
+    </message>
+    <message>
+        <source>Deleting…</source>
+        <translation>Wird gelöscht…</translation>
+    </message>
+    <message>
+        <source>Queueing the runs…</source>
+        <translation>Die Läufe werden eingereiht…</translation>
+    </message>
+</context>
+<context>
     <name>paceline::RunResultCard</name>
     <message>
         <source>All together</source>
@@ -8216,8 +8247,8 @@ Das Ende des Logs des Rangs auf %1:
         <translation>diese Einstellungen</translation>
     </message>
     <message>
-        <source>anchor %1</source>
-        <translation>Anker %1</translation>
+        <source>local steps: %1</source>
+        <translation>lokale Schritte: %1</translation>
     </message>
 </context>
 <context>
@@ -8348,16 +8379,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Ziehen Sie eine Grenze, um einem schnelleren Rang mehr zu geben</translation>
     </message>
     <message>
-        <source>As the last check measured them. Drag to fix them</source>
-        <translation>Wie bei der letzten Prüfung gemessen. Zum Fixieren ziehen</translation>
-    </message>
-    <message>
-        <source>Not measured yet: Check hosts does that. Drag to fix them</source>
-        <translation>Noch nicht gemessen: Das erledigt „Hosts prüfen“. Zum Fixieren ziehen</translation>
-    </message>
-    <message>
         <source>Fixed shares need two replicas or more, and each host&apos;s devices named.</source>
         <translation>Für fixierte Anteile braucht es mindestens zwei Replikate, und die Geräte jedes Hosts müssen genannt sein.</translation>
+    </message>
+    <message>
+        <source>From the last check&apos;s speeds. Drag to set fixed shares</source>
+        <translation>Nach dem Tempo der letzten Prüfung. Für feste Anteile ziehen</translation>
+    </message>
+    <message>
+        <source>Not measured yet. Use Check hosts, or drag to set fixed shares</source>
+        <translation>Noch nicht gemessen. „Hosts prüfen“ wählen oder für feste Anteile ziehen</translation>
     </message>
 </context>
 <context>
@@ -8461,7 +8492,7 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Stufe %1</translation>
     </message>
     <message>
-        <source>Layer %1: %2, giving %3
+        <source>Layer %1: %2, output %3
 %4 parameters %7
 Stage %5, rank %6</source>
         <translation>Schicht %1: %2, Ausgabe %3
@@ -8590,10 +8621,6 @@ Stufe %5, Rang %6</translation>
         <translation>Lauf einrichten</translation>
     </message>
     <message>
-        <source>A sweep varies the run file that is open, and none is.</source>
-        <translation>Ein Sweep variiert die geöffnete Laufdatei, aber es ist keine geöffnet.</translation>
-    </message>
-    <message>
         <source>Sweep</source>
         <translation>Sweep</translation>
     </message>
@@ -8665,6 +8692,10 @@ Stufe %5, Rang %6</translation>
         <source>The form has room for %1 settings.</source>
         <translation>Das Formular hat Platz für %1 Einstellungen.</translation>
     </message>
+    <message>
+        <source>A sweep varies the open run file, but no run file is open.</source>
+        <translation>Ein Sweep variiert die geöffnete Laufdatei, aber es ist keine geöffnet.</translation>
+    </message>
 </context>
 <context>
     <name>paceline::SwitchInput</name>
@@ -8704,16 +8735,16 @@ Stufe %5, Rang %6</translation>
         <translation>Auswählen</translation>
     </message>
     <message>
-        <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
-        <translation>Schlüsselt den gezeigten Abschnitt nach Rang auf. Ziehen mit der Umschalttaste wählt einen beliebigen Abschnitt aus.</translation>
-    </message>
-    <message>
         <source>Save…</source>
         <translation>Speichern…</translation>
     </message>
     <message>
-        <source>Saves the stretch that is shown as PNG, SVG or PDF.</source>
+        <source>Saves the interval that is shown as PNG, SVG or PDF.</source>
         <translation>Speichert den gezeigten Abschnitt als PNG, SVG oder PDF.</translation>
+    </message>
+    <message>
+        <source>Breaks down the interval that is shown, by rank. Shift-drag selects any interval.</source>
+        <translation>Schlüsselt den gezeigten Abschnitt nach Rang auf. Ziehen mit der Umschalttaste wählt einen beliebigen Abschnitt aus.</translation>
     </message>
 </context>
 <context>
@@ -8750,10 +8781,6 @@ Stufe %5, Rang %6</translation>
         <translation>Warten auf die ersten Schritte.</translation>
     </message>
     <message>
-        <source>Drag here, or anywhere with Shift, to select a stretch.</source>
-        <translation>Ziehen Sie hier oder mit der Umschalttaste an beliebiger Stelle, um einen Abschnitt auszuwählen.</translation>
-    </message>
-    <message>
         <source>Rank %1, step %2</source>
         <translation>Rang %1, Schritt %2</translation>
     </message>
@@ -8772,6 +8799,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>%1: %2 ms</source>
         <translation>%1: %2 ms</translation>
+    </message>
+    <message>
+        <source>Drag here, or anywhere with Shift, to select an interval.</source>
+        <translation>Ziehen Sie hier oder mit der Umschalttaste an beliebiger Stelle, um einen Abschnitt auszuwählen.</translation>
     </message>
 </context>
 <context>
@@ -8897,8 +8928,8 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>patch_split</name>
     <message>
-        <source>Its apply_patch answered otherwise than rank 0&apos;s. Make it answer the same on all ranks, and resume the run.</source>
-        <translation>Sein apply_patch hat anders geantwortet als das von Rang 0. Sorgen Sie für dieselbe Antwort auf allen Rängen und setzen Sie den Lauf fort.</translation>
+        <source>Its apply_patch returned a different answer from rank 0&apos;s. Make it return the same on all ranks, and resume the run.</source>
+        <translation>Sein apply_patch hat eine andere Antwort gegeben als das von Rang 0. Sorgen Sie für dieselbe Antwort auf allen Rängen und setzen Sie den Lauf fort.</translation>
     </message>
 </context>
 <context>
@@ -9465,14 +9496,6 @@ Stufe %5, Rang %6</translation>
         <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer und verbringt %5 seiner Zeit mit dem Laden von Daten; die anderen warten %4 ihrer Zeit.</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; its share went from %7 to %8.</source>
-        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer, da sein ausgelasteter Host %5 der Zeit keinen Kern für ihn frei hat; sein Anteil ging von %7 auf %8.</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; the others wait for %4 of theirs.</source>
-        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer, da sein ausgelasteter Host %5 der Zeit keinen Kern für ihn frei hat; die anderen warten %4 ihrer Zeit.</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 has been %3 times slower since step %6; its share went from %7 to %8.</source>
         <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer; sein Anteil ging von %7 auf %8.</translation>
     </message>
@@ -9481,20 +9504,8 @@ Stufe %5, Rang %6</translation>
         <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer; die anderen warten %4 ihrer Zeit.</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs even with its share at %8.</source>
-        <translation>Rang %1 auf %2 verbringt %5 seiner Zeit mit dem Laden von Daten, und die anderen warten %4 ihrer Zeit, obwohl sein Anteil bei %8 liegt.</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs.</source>
         <translation>Rang %1 auf %2 verbringt %5 seiner Zeit mit dem Laden von Daten, und die anderen warten %4 ihrer Zeit.</translation>
-    </message>
-    <message>
-        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs even with its share at %8.</source>
-        <translation>Der ausgelastete Host %2 hat %5 der Zeit keinen Kern für Rang %1 frei, und die anderen warten %4 ihrer Zeit, obwohl der Anteil des Rangs bei %8 liegt.</translation>
-    </message>
-    <message>
-        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs.</source>
-        <translation>Der ausgelastete Host %2 hat %5 der Zeit keinen Kern für Rang %1 frei, und die anderen warten %4 ihrer Zeit.</translation>
     </message>
     <message>
         <source>Rank %1 on %2 works on its part of the model for %5 of the time, while the others are idle for %4 of theirs.</source>
@@ -9503,10 +9514,6 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Rank %1 on %2 is about as fast as the others but is given more work, so they wait for %4 of their time.</source>
         <translation>Rang %1 auf %2 ist etwa so schnell wie die anderen, bekommt aber mehr Arbeit; daher warten sie %4 ihrer Zeit.</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time even with its share at %8.</source>
-        <translation>Rang %1 auf %2 (%9) rechnet um den Faktor %3 langsamer als die anderen; sie warten %4 ihrer Zeit, obwohl sein Anteil bei %8 liegt.</translation>
     </message>
     <message>
         <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time.</source>
@@ -9525,10 +9532,6 @@ Stufe %5, Rang %6</translation>
         <translation>Geben Sie diesem Rang im Skript einen kleineren Batch oder trainieren Sie das Modell als Python-Workload, dessen Arbeit sich nach Geschwindigkeit verteilen lässt.</translation>
     </message>
     <message>
-        <source>Give it less of the model in %1; &apos;paceline plan --measure&apos; shows stages that suit the devices.</source>
-        <translation>Geben Sie ihm in %1 einen kleineren Teil des Modells; &apos;paceline plan --measure&apos; zeigt Stufen, die zu den Geräten passen.</translation>
-    </message>
-    <message>
         <source>To let the others do more, raise or remove %1.</source>
         <translation>Damit die anderen mehr übernehmen können, erhöhen oder entfernen Sie %1.</translation>
     </message>
@@ -9545,8 +9548,36 @@ Stufe %5, Rang %6</translation>
         <translation>Damit die anderen vorausrechnen können, setzen Sie %1 auf %2.</translation>
     </message>
     <message>
-        <source>Its least work still takes too long, so consider leaving it out of %1.</source>
-        <translation>Selbst mit dem kleinsten Anteil braucht er zu lange; erwägen Sie, ihn in %1 wegzulassen.</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6. Other work on its host leaves it without a core for %5 of the time, and its share went from %7 to %8.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer. Wegen anderer Aufgaben auf seinem Host hat er %5 der Zeit keinen Kern, und sein Anteil ging von %7 auf %8.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has been %3 times slower since step %6. Other work on its host leaves it without a core for %5 of the time, and the other ranks wait for %4 of their time.</source>
+        <translation>Rang %1 auf %2 ist seit Schritt %6 um den Faktor %3 langsamer. Wegen anderer Aufgaben auf seinem Host hat er %5 der Zeit keinen Kern, und die anderen Ränge warten %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 spends %5 of its time loading data. Even with its share of the work at %8, the others wait for %4 of their time.</source>
+        <translation>Rang %1 auf %2 verbringt %5 seiner Zeit mit dem Laden von Daten. Obwohl sein Anteil an der Arbeit bei %8 liegt, warten die anderen %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Other work on %2 leaves rank %1 without a core for %5 of the time. Even with its share of the work at %8, the other ranks wait for %4 of their time.</source>
+        <translation>Wegen anderer Aufgaben auf %2 hat Rang %1 %5 der Zeit keinen Kern. Obwohl sein Anteil an der Arbeit bei %8 liegt, warten die anderen Ränge %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Other work on %2 leaves rank %1 without a core for %5 of the time, and the other ranks wait for %4 of their time.</source>
+        <translation>Wegen anderer Aufgaben auf %2 hat Rang %1 %5 der Zeit keinen Kern, und die anderen Ränge warten %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 (%9) computes %3 times slower than the others. Even with its share of the work at %8, they wait for %4 of their time.</source>
+        <translation>Rang %1 auf %2 (%9) rechnet um den Faktor %3 langsamer als die anderen. Obwohl sein Anteil an der Arbeit bei %8 liegt, warten sie %4 ihrer Zeit.</translation>
+    </message>
+    <message>
+        <source>That rank is too slow even with the smallest share of the work, so consider removing its device from %1.</source>
+        <translation>Dieser Rang ist selbst mit dem kleinsten Anteil an der Arbeit zu langsam; erwägen Sie, sein Gerät aus %1 zu entfernen.</translation>
+    </message>
+    <message>
+        <source>Give that rank fewer layers in %1. Run &apos;paceline plan --measure&apos; to see stages that suit the devices.</source>
+        <translation>Geben Sie diesem Rang in %1 weniger Schichten. Mit &apos;paceline plan --measure&apos; sehen Sie Stufen, die zu den Geräten passen.</translation>
     </message>
 </context>
 <context>
@@ -9655,10 +9686,6 @@ Stufe %5, Rang %6</translation>
         <translation>%1 hat keine Labels und wird daher nicht zur Validierung verwendet.</translation>
     </message>
     <message>
-        <source>Dropped, as the weights that it starts from have no input for them: %1.</source>
-        <translation>Weggelassen, da die Startgewichte keine Eingabe dafür haben: %1.</translation>
-    </message>
-    <message>
         <source>Dropped by the settings: %1.</source>
         <translation>Durch die Einstellungen weggelassen: %1.</translation>
     </message>
@@ -9709,6 +9736,10 @@ Stufe %5, Rang %6</translation>
     <message>
         <source>Text in %1 that is none of the categories is encoded as all zeros: %2.</source>
         <translation>Text in %1, der zu keiner Kategorie gehört, wird als lauter Nullen kodiert: %2.</translation>
+    </message>
+    <message>
+        <source>Dropped, as the weights that the run starts from have no input for them: %1.</source>
+        <translation>Weggelassen, da die Startgewichte keine Eingabe dafür haben: %1.</translation>
     </message>
 </context>
 <context>
@@ -9967,8 +9998,8 @@ Stufe %5, Rang %6</translation>
         <translation>Der Workload hat %1(), aber kein %2(), daher bekommt ein fortgesetzter Lauf seinen Zustand nicht zurück. Fügen Sie diese Methode hinzu.</translation>
     </message>
     <message>
-        <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Your own code lists what it calls.</source>
-        <translation>Paceline ruft %1() des Workloads nie auf. Die Seite „Your own code“ des Handbuchs nennt, was es aufruft.</translation>
+        <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Python workloads lists what it calls.</source>
+        <translation>Paceline ruft %1() des Workloads nie auf. Die Seite „Python workloads“ des Handbuchs nennt, was es aufruft.</translation>
     </message>
 </context>
 <context>

@@ -19,20 +19,20 @@
 <context>
     <name>Guard</name>
     <message>
-        <source>Under the threshold: the anchor is free</source>
-        <translation>低于阈值：锚点可自由调整</translation>
+        <source>Under the threshold: local steps may grow</source>
+        <translation>低于阈值：本地步数可以增加</translation>
     </message>
     <message>
-        <source>Over the threshold: the anchor is held</source>
-        <translation>超过阈值：锚点保持不变</translation>
+        <source>Over the threshold: local steps are held</source>
+        <translation>超过阈值：本地步数保持不变</translation>
     </message>
     <message>
-        <source>Over twice the threshold: the anchor is halved</source>
-        <translation>超过阈值的两倍：锚点减半</translation>
+        <source>Over twice the threshold: local steps are halved</source>
+        <translation>超过阈值的两倍：本地步数减半</translation>
     </message>
     <message>
-        <source>Over twice the threshold, but the anchor is pinned</source>
-        <translation>超过阈值的两倍，但锚点已固定</translation>
+        <source>Over twice the threshold, but local steps are pinned</source>
+        <translation>超过阈值的两倍，但本地步数已固定</translation>
     </message>
 </context>
 <context>
@@ -342,8 +342,8 @@
 <context>
     <name>anchor_pinned</name>
     <message>
-        <source>Divergence reached %1 at step %2, over twice its threshold, but the anchor is pinned at %3. Lower ddp.anchor, or training.lr.</source>
-        <translation>偏离度在第 %2 步达到 %1，超过阈值的两倍，但锚点已固定为 %3。请调低 ddp.anchor 或 training.lr。</translation>
+        <source>Divergence reached %1 at step %2, over twice its threshold, but the local steps are pinned at %3. Lower ddp.anchor, or training.lr.</source>
+        <translation>偏离度在第 %2 步达到 %1，超过阈值的两倍，但本地步数已固定为 %3。请调低 ddp.anchor 或 training.lr。</translation>
     </message>
 </context>
 <context>
@@ -386,14 +386,6 @@
 <context>
     <name>bad_chain</name>
     <message>
-        <source>To be divided, a model must be called exactly once in loss() and evaluate(), as model(inputs).</source>
-        <translation>要划分模型，必须在 loss() 和 evaluate() 中以 model(inputs) 的形式恰好调用它一次。</translation>
-    </message>
-    <message>
-        <source>To be divided, model() must return an nn.Sequential with no forward() of its own, not a %1.</source>
-        <translation>要划分模型，model() 必须返回没有自定义 forward() 的 nn.Sequential，而不是 %1。</translation>
-    </message>
-    <message>
         <source>The loss depends on %1 by another way than the model&apos;s output, but another rank may hold that. Hand such a term on with the children&apos;s outputs, or use weight_decay.</source>
         <translation>损失绕过模型输出而依赖于 %1，但它可能在另一个 rank 上。请将此类项随子模块的输出一起传递，或使用 weight_decay。</translation>
     </message>
@@ -408,6 +400,14 @@
     <message>
         <source>It calls the model with another input than evaluate() does.</source>
         <translation>它调用模型时使用的输入与 evaluate() 不同。</translation>
+    </message>
+    <message>
+        <source>A model-parallel workload must call its model exactly once in loss() and evaluate(), as model(inputs).</source>
+        <translation>模型并行的工作负载必须在 loss() 和 evaluate() 中以 model(inputs) 的形式恰好调用模型一次。</translation>
+    </message>
+    <message>
+        <source>For model parallelism, model() must return an nn.Sequential with no forward() of its own, not a %1.</source>
+        <translation>要使用模型并行，model() 必须返回没有自定义 forward() 的 nn.Sequential，而不是 %1。</translation>
     </message>
 </context>
 <context>
@@ -658,6 +658,14 @@
         <source>%1 is not a whole safetensors file or state dict (%2). Correct training.init_from.</source>
         <translation>%1 不是完整的 safetensors 文件或 state dict（%2）。请更正 training.init_from。</translation>
     </message>
+    <message>
+        <source>%1 is not a whole safetensors file. Correct training.init_from.</source>
+        <translation>%1 不是完整的 safetensors 文件。请更正 training.init_from。</translation>
+    </message>
+    <message>
+        <source>%1 holds tensors of the type %2, which Paceline cannot read. Convert them, or correct training.init_from.</source>
+        <translation>%1 含有 Paceline 无法读取的 %2 类型张量。请转换这些张量，或更正 training.init_from。</translation>
+    </message>
 </context>
 <context>
     <name>bad_workload</name>
@@ -727,14 +735,6 @@
         <translation>自第 %3 步起，损失已从 %1 升至 %2。</translation>
     </message>
     <message>
-        <source>The loss shot up from %1 to over %4 after step %3, and at %2 is back where training began.</source>
-        <translation>损失在第 %3 步后从 %1 骤升至 %4 以上，现为 %2，退回到了训练开始时的水平。</translation>
-    </message>
-    <message>
-        <source>The loss was not finite at step %1, and has come back since (steps in all: %4).</source>
-        <translation>损失在第 %1 步不是有限值，此后已恢复（共 %4 步出现此情况）。</translation>
-    </message>
-    <message>
         <source>The loss grew from %2 to %3, and training overflowed at step %1.</source>
         <translation>损失从 %2 升至 %3，训练在第 %1 步溢出。</translation>
     </message>
@@ -747,24 +747,32 @@
         <translation>训练在第 %1 步出现了非有限值，而此前的损失还是 %3。</translation>
     </message>
     <message>
-        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower the script&apos;s learning rate.</source>
-        <translation>请检查该步的样本，以及损失中是否有对零取对数或除以零；若均无问题，请调低脚本的学习率。</translation>
-    </message>
-    <message>
-        <source>As fp16 overflows early, set %1 to %2.</source>
-        <translation>fp16 容易溢出，请将 %1 设为 %2。</translation>
-    </message>
-    <message>
-        <source>Check that step&apos;s samples, and the loss for a logarithm of or a division by zero; if they are sound, lower %1 to %2.</source>
-        <translation>请检查该步的样本，以及损失中是否有对零取对数或除以零；若均无问题，请将 %1 调低至 %2。</translation>
-    </message>
-    <message>
         <source>Lower the script&apos;s learning rate, or clip its gradients if it doesn&apos;t yet.</source>
         <translation>请调低脚本的学习率；如果尚未裁剪梯度，也可以裁剪其梯度。</translation>
     </message>
     <message>
-        <source>Check that step&apos;s samples, the first weights, and the loss for a logarithm of or a division by zero.</source>
-        <translation>请检查该步的样本、初始权重，以及损失中是否有对零取对数或除以零。</translation>
+        <source>The loss shot up from %1 to over %4 after step %3. It is now %2, which is back where training began.</source>
+        <translation>损失在第 %3 步后从 %1 骤升至 %4 以上。现为 %2，退回到了训练开始时的水平。</translation>
+    </message>
+    <message>
+        <source>The loss was not finite at step %1, but has recovered since (steps affected: %4).</source>
+        <translation>损失在第 %1 步不是有限值，但此后已恢复（共 %4 步出现此情况）。</translation>
+    </message>
+    <message>
+        <source>fp16 overflows easily, so set %1 to %2.</source>
+        <translation>fp16 容易溢出，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples and the initial weights, and look for log(0) or a division by zero in the loss.</source>
+        <translation>请检查该步的样本和初始权重，并查找损失中是否有 log(0) 或除以零。</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and look for log(0) or a division by zero in the loss. If you find nothing, lower %1 to %2.</source>
+        <translation>请检查该步的样本，并查找损失中是否有 log(0) 或除以零。若未发现问题，请将 %1 调低至 %2。</translation>
+    </message>
+    <message>
+        <source>Check that step&apos;s samples, and look for log(0) or a division by zero in the loss. If you find nothing, lower the script&apos;s learning rate.</source>
+        <translation>请检查该步的样本，并查找损失中是否有 log(0) 或除以零。若未发现问题，请调低脚本的学习率。</translation>
     </message>
 </context>
 <context>
@@ -831,12 +839,12 @@
         <translation>无法启动 %1：%2</translation>
     </message>
     <message>
-        <source>The ranks could not meet: %1. Check each host&apos;s address, and its firewall.</source>
-        <translation>各 rank 无法建立连接：%1。请检查每台主机的 address 和防火墙。</translation>
-    </message>
-    <message>
         <source>The rank could not start: %1. Check the host&apos;s python and address.</source>
         <translation>该 rank 无法启动：%1。请检查主机的 python 和 address。</translation>
+    </message>
+    <message>
+        <source>The ranks could not connect to each other: %1. Check each host&apos;s address, and its firewall.</source>
+        <translation>各 rank 无法建立连接：%1。请检查每台主机的 address 和防火墙。</translation>
     </message>
 </context>
 <context>
@@ -922,8 +930,8 @@
 <context>
     <name>collective</name>
     <message>
-        <source>Summing %1 over all ranks takes %2 ms, with %3</source>
-        <translation>使用 %3 在所有 rank 间对 %1 数据求和需 %2 毫秒</translation>
+        <source>An all-reduce of %1 takes %2 ms, with %3</source>
+        <translation>%1 的 all-reduce 耗时 %2 毫秒，使用 %3</translation>
     </message>
 </context>
 <context>
@@ -1014,16 +1022,16 @@
 <context>
     <name>csv_class</name>
     <message>
-        <source>%1: row %2 has the label &apos;%4&apos;, which an earlier row spells a little otherwise. Spell them alike.</source>
-        <translation>%1：第 %2 行的标签“%4”与前面某行的写法略有不同。请统一写法。</translation>
-    </message>
-    <message>
         <source>%1: row %2 ends in the label &apos;%4&apos;, as if the file was cut short. Fetch it again, or end it with a line break.</source>
         <translation>%1：第 %2 行以标签“%4”结尾，文件似乎被截断了。请重新获取，或在末尾加上换行符。</translation>
     </message>
     <message>
         <source>%1: row %2 has the label &apos;%4&apos;, which no training row has. Correct or remove it.</source>
         <translation>%1：第 %2 行的标签“%4”未在任何训练行中出现。请更正或删除。</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has the label &apos;%4&apos;, which an earlier row spells slightly differently. Spell them alike.</source>
+        <translation>%1：第 %2 行的标签“%4”与前面某行的写法略有不同。请统一写法。</translation>
     </message>
 </context>
 <context>
@@ -1112,10 +1120,6 @@
         <translation>请调高脚本中 DataLoader 的 num_workers，并减少各步之间的操作。</translation>
     </message>
     <message>
-        <source>The model is too light for its batches to be prepared in time: give each rank more cores in %1.</source>
-        <translation>模型计算量太小，批次来不及准备：请在 %1 中为每个 rank 分配更多核心。</translation>
-    </message>
-    <message>
         <source>More loader processes would find no free core, so prepare the samples beforehand or keep them on a faster disk.</source>
         <translation>已没有空闲核心可供更多加载进程使用，请预先处理样本，或将其放到更快的磁盘上。</translation>
     </message>
@@ -1128,16 +1132,20 @@
         <translation>任务的瓶颈在数据加载，它占各 rank 时间的 %1。</translation>
     </message>
     <message>
-        <source>Data loading takes %1 of the ranks&apos; time, and %2 of that of rank %3 on %4.</source>
-        <translation>数据加载占各 rank 时间的 %1，在 %4 上的 rank %3 中占 %2。</translation>
-    </message>
-    <message>
         <source>Do less between steps, or have a DataLoader with num_workers prepare the batches ahead.</source>
         <translation>请减少各步之间的操作，或用设置了 num_workers 的 DataLoader 提前准备批次。</translation>
     </message>
     <message>
-        <source>The model is too light for its batches to be prepared in time, and %3 has no core to spare: choose a host with more cores for each rank in %1.</source>
-        <translation>模型计算量太小，批次来不及准备，而 %3 没有空余的核心：请在 %1 中选择能为每个 rank 提供更多核心的主机。</translation>
+        <source>Rank %1 on %2 spends %3 of its time loading data. The mean over all ranks is %4.</source>
+        <translation>%2 上的 rank %1 有 %3 的时间在加载数据。所有 rank 的平均值为 %4。</translation>
+    </message>
+    <message>
+        <source>The model computes faster than its batches can be prepared. Give each rank more cores in %1.</source>
+        <translation>模型的计算速度快于批次的准备速度。请在 %1 中为每个 rank 分配更多核心。</translation>
+    </message>
+    <message>
+        <source>The model computes faster than its batches can be prepared, and %3 has no core to spare. In %1, choose a host with more cores for each rank.</source>
+        <translation>模型的计算速度快于批次的准备速度，而 %3 没有空余的核心。请在 %1 中选择能为每个 rank 提供更多核心的主机。</translation>
     </message>
 </context>
 <context>
@@ -1403,20 +1411,20 @@
         <translation>各 rank 的权重自第 %1 步起不一致，现已相差 %2，因此训练的是不同的模型。</translation>
     </message>
     <message>
-        <source>The replicas drift %1 apart in a window, rank %4 furthest, against a threshold of %2 and with the anchor at %3.</source>
-        <translation>各副本在一个窗口内的偏离度达 %1，其中 rank %4 偏离最远；阈值为 %2，锚点为 %3。</translation>
+        <source>The replicas drift %1 apart in each round, and rank %4 drifts furthest. The threshold is %2, and the number of local steps is %3.</source>
+        <translation>各副本在每个轮次内的偏离度达 %1，其中 rank %4 偏离最远。阈值为 %2，本地步数为 %3。</translation>
     </message>
     <message>
-        <source>The replicas drift %1 apart in a window, against a threshold of %2 and with the anchor at %3.</source>
-        <translation>各副本在一个窗口内的偏离度达 %1；阈值为 %2，锚点为 %3。</translation>
+        <source>The replicas drift %1 apart in each round. The threshold is %2, and the number of local steps is %3.</source>
+        <translation>各副本在每个轮次内的偏离度达 %1。阈值为 %2，本地步数为 %3。</translation>
     </message>
     <message>
-        <source>To let the guard shorten the windows, set %1 to %2.</source>
-        <translation>要让防护机制缩短窗口，请将 %1 设为 %2。</translation>
+        <source>To let the divergence guard reduce the local steps, set %1 to %2.</source>
+        <translation>要让偏离防护机制减少本地步数，请将 %1 设为 %2。</translation>
     </message>
     <message>
-        <source>Windows can&apos;t get any shorter, so lower %1 to %2.</source>
-        <translation>窗口已无法再缩短，请将 %1 调低至 %2。</translation>
+        <source>The local steps can&apos;t be reduced any further, so lower %1 to %2.</source>
+        <translation>本地步数已无法再减少，请将 %1 调低至 %2。</translation>
     </message>
 </context>
 <context>
@@ -1579,10 +1587,6 @@
 <context>
     <name>forecast</name>
     <message>
-        <source>the divided model</source>
-        <translation>划分后的模型</translation>
-    </message>
-    <message>
         <source>%2 (%1) alone</source>
         <translation>仅用 %2（%1）</translation>
     </message>
@@ -1601,6 +1605,10 @@
     <message>
         <source>async</source>
         <translation>async</translation>
+    </message>
+    <message>
+        <source>model-parallel</source>
+        <translation>模型并行</translation>
     </message>
 </context>
 <context>
@@ -1667,14 +1675,6 @@
 <context>
     <name>hang</name>
     <message>
-        <source>See where in &apos;paceline logs %3 --rank %4&apos;, and raise %1 if it is meant to take so long.</source>
-        <translation>可用“paceline logs %3 --rank %4”查看卡在何处；如果本就需要这么久，请调高 %1。</translation>
-    </message>
-    <message>
-        <source>Check whether %3 is swapping or cut off, or the process stopped; %1 says how long it is waited for.</source>
-        <translation>请检查 %3 是否正在进行内存交换或已断网，或进程是否已被暂停；等待时限由 %1 决定。</translation>
-    </message>
-    <message>
         <source>The script took no step in the last %1 before it ended, after step %2.</source>
         <translation>脚本在第 %2 步之后、退出之前的最后 %1 内未训练任何一步。</translation>
     </message>
@@ -1683,32 +1683,12 @@
         <translation>自第 %2 步起，脚本已有 %1 未训练任何一步。</translation>
     </message>
     <message>
-        <source>Unless evaluating or saving takes so long, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
-        <translation>除非评估或保存本就需要这么久，否则请检查所有 rank 的集合通信调用是否一致，并查看“paceline logs %1”。</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 has made no progress for %3, in its %4 phase after step %5.</source>
         <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节已有 %3 没有进展。</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 has given no sign of life for %3, and the others wait for it after step %5.</source>
-        <translation>%2 上的 rank %1 已有 %3 毫无动静，其他 rank 在第 %5 步后一直在等待它。</translation>
-    </message>
-    <message>
         <source>All ranks have been in one collective for %1, after step %2.</source>
         <translation>第 %2 步后，所有 rank 已在同一次集合通信中停留 %1。</translation>
-    </message>
-    <message>
-        <source>All ranks stood in one collective for %3 or more, after step %5.</source>
-        <translation>第 %5 步后，所有 rank 曾在同一次集合通信中停留至少 %3。</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 gave no sign of life after step %5, and was given up when the run had stood still for %3.</source>
-        <translation>%2 上的 rank %1 在第 %5 步后毫无动静，任务停滞 %3 后已将其放弃。</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 hung after step %5, and was given up when the run had stood still for %3.</source>
-        <translation>%2 上的 rank %1 在第 %5 步后卡住，任务停滞 %3 后已将其放弃。</translation>
     </message>
     <message>
         <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.</source>
@@ -1719,12 +1699,40 @@
         <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节曾有至少 %3 没有进展。</translation>
     </message>
     <message>
-        <source>Check whether the process is stopped or %3 is swapping; %1 says how long it is waited for.</source>
-        <translation>请检查进程是否已被暂停，或 %3 是否正在进行内存交换；等待时限由 %1 决定。</translation>
+        <source>Run &apos;paceline logs %3 --rank %4&apos; to see where the rank got stuck. If that work is meant to take so long, raise %1.</source>
+        <translation>请运行“paceline logs %3 --rank %4”查看该 rank 卡在何处。如果这项工作本就需要这么久，请调高 %1。</translation>
     </message>
     <message>
-        <source>Unless evaluating or saving takes so long, see what it last did in &apos;paceline logs %1&apos;.</source>
-        <translation>除非评估或保存本就需要这么久，否则请在“paceline logs %1”中查看它最后在做什么。</translation>
+        <source>Check whether %3 is swapping or cut off, or whether the rank&apos;s process is suspended. The timeout is set by %1.</source>
+        <translation>请检查 %3 是否正在进行内存交换或已断网，或该 rank 的进程是否已被暂停。超时时间由 %1 决定。</translation>
+    </message>
+    <message>
+        <source>Check whether the rank&apos;s process is suspended, or whether %3 is swapping. The timeout is set by %1.</source>
+        <translation>请检查该 rank 的进程是否已被暂停，或 %3 是否正在进行内存交换。超时时间由 %1 决定。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has sent no heartbeat for %3. The other ranks have been waiting for it since step %5.</source>
+        <translation>%2 上的 rank %1 已有 %3 未发送心跳。其他 rank 自第 %5 步起一直在等待它。</translation>
+    </message>
+    <message>
+        <source>All ranks were stuck in one collective for %3 or more, after step %5.</source>
+        <translation>第 %5 步后，所有 rank 曾卡在同一次集合通信中至少 %3。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 sent no heartbeat after step %5. It was given up when the run had made no progress for %3.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后未再发送心跳。任务停滞 %3 后已将其放弃。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung after step %5. It was given up when the run had made no progress for %3.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后卡住。任务停滞 %3 后已将其放弃。</translation>
+    </message>
+    <message>
+        <source>If evaluating or saving doesn&apos;t explain this, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
+        <translation>如果不是评估或保存所致，请检查所有 rank 的集合通信调用是否一致，并查看“paceline logs %1”。</translation>
+    </message>
+    <message>
+        <source>If evaluating or saving doesn&apos;t explain this, run &apos;paceline logs %1&apos; to see what the script did last.</source>
+        <translation>如果不是评估或保存所致，请运行“paceline logs %1”查看脚本最后在做什么。</translation>
     </message>
 </context>
 <context>
@@ -1956,8 +1964,8 @@
 <context>
     <name>label_range</name>
     <message>
-        <source>%1 has the label %2, but the model tells 0 to %3 apart. Give the last layer an output for each class, and number classes from 0.</source>
-        <translation>%1 含有标签 %2，但模型只能区分 0 至 %3。请让最后一层为每个类别提供一个输出，并从 0 开始为类别编号。</translation>
+        <source>%1 has the label %2, but the model has outputs only for the classes 0 to %3. Give the last layer an output for each class, and number classes from 0.</source>
+        <translation>%1 含有标签 %2，但模型只有类别 0 至 %3 的输出。请让最后一层为每个类别提供一个输出，并从 0 开始为类别编号。</translation>
     </message>
 </context>
 <context>
@@ -2080,10 +2088,6 @@
         <translation>请让脚本在 no_sync() 下累积梯度，或将模型改为 Python 工作负载，以降低求平均的频率。</translation>
     </message>
     <message>
-        <source>Cut the model where its activations are small with %1, and keep the ranks that share a layer on one host.</source>
-        <translation>请用 %1 在激活值较小处划分模型，并将分担同一层的 rank 放在同一台主机上。</translation>
-    </message>
-    <message>
         <source>To average less often, set %1 to %2.</source>
         <translation>要降低求平均的频率，请将 %1 设为 %2。</translation>
     </message>
@@ -2092,32 +2096,36 @@
         <translation>要将发送量减半，请将 %1 设为 %2。</translation>
     </message>
     <message>
-        <source>To train while the average travels, set %1 to %2.</source>
-        <translation>要在传输平均值的同时继续训练，请将 %1 设为 %2。</translation>
-    </message>
-    <message>
         <source>Use a faster network, or fewer hosts in %1.</source>
         <translation>请使用更快的网络，或减少 %1 中的主机。</translation>
-    </message>
-    <message>
-        <source>The run is bound by the link: passing values between the model&apos;s parts keeps every rank idle for %1 of the time or more.</source>
-        <translation>任务的瓶颈在链路：在模型各部分之间传递数据使每个 rank 至少有 %1 的时间空闲。</translation>
     </message>
     <message>
         <source>The run is bound by averaging, which takes %1 of the ranks&apos; time although they are on one host.</source>
         <translation>任务的瓶颈在求平均：尽管各 rank 在同一台主机上，它仍占其时间的 %1。</translation>
     </message>
     <message>
-        <source>The run is bound by the link: averaging takes %1 of the ranks&apos; time.</source>
-        <translation>任务的瓶颈在链路：求平均占各 rank 时间的 %1。</translation>
+        <source>Use larger batches, or fewer devices in %1.</source>
+        <translation>请使用更大的批次，或在 %1 中减少设备。</translation>
     </message>
     <message>
-        <source>Cut the model where its activations are small with %1.</source>
+        <source>To overlap the all-reduce with training, set %1 to %2.</source>
+        <translation>要让 all-reduce 与训练重叠进行，请将 %1 设为 %2。</translation>
+    </message>
+    <message>
+        <source>Use %1 to cut the model where its activations are small.</source>
         <translation>请用 %1 在激活值较小处划分模型。</translation>
     </message>
     <message>
-        <source>Use larger batches, or fewer devices in %1.</source>
-        <translation>请使用更大的批次，或在 %1 中减少设备。</translation>
+        <source>Use %1 to cut the model where its activations are small, and keep the ranks that share a layer on one host.</source>
+        <translation>请用 %1 在激活值较小处划分模型，并将分担同一层的 rank 放在同一台主机上。</translation>
+    </message>
+    <message>
+        <source>The run is bound by communication: passing activations and gradients between the model&apos;s parts keeps every rank idle for at least %1 of the time.</source>
+        <translation>任务的瓶颈在通信：在模型各部分之间传递激活值和梯度使每个 rank 至少有 %1 的时间空闲。</translation>
+    </message>
+    <message>
+        <source>The run is bound by the network: averaging takes %1 of the ranks&apos; time.</source>
+        <translation>任务的瓶颈在网络：求平均占各 rank 时间的 %1。</translation>
     </message>
 </context>
 <context>
@@ -2709,10 +2717,6 @@
         <translation>此项对只有一个 rank 的任务不起作用。</translation>
     </message>
     <message>
-        <source>This has no effect, as one rank holds the whole model. Dividing it takes two devices, and num_stages or tp_size.</source>
-        <translation>此项不起作用，因为整个模型都在一个 rank 上。划分模型需要两个设备，并设置 num_stages 或 tp_size。</translation>
-    </message>
-    <message>
         <source>This has no effect with one stage.</source>
         <translation>只有一个阶段时，此项不起作用。</translation>
     </message>
@@ -2759,6 +2763,10 @@
     <message>
         <source>training.lr can&apos;t scale the workload&apos;s own rate, which is 0. Give optimizer() a rate above 0.</source>
         <translation>training.lr 无法缩放工作负载自己的学习率，因为它是 0。请为 optimizer() 设置大于 0 的学习率。</translation>
+    </message>
+    <message>
+        <source>This has no effect, as one rank holds the whole model. Model parallelism takes two devices, and num_stages or tp_size.</source>
+        <translation>此项不起作用，因为整个模型都在一个 rank 上。模型并行需要两个设备，并设置 num_stages 或 tp_size。</translation>
     </message>
 </context>
 <context>
@@ -2971,6 +2979,29 @@
     </message>
 </context>
 <context>
+    <name>not_utf8</name>
+    <message>
+        <source>%1 contains null bytes, so it may be UTF-16 without a byte-order mark. Save it as UTF-8.</source>
+        <translation>%1 含有零字节，可能是不带字节顺序标记的 UTF-16。请将其另存为 UTF-8。</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has the column name &apos;%3&apos;, which is not valid UTF-8. Save the file as UTF-8.</source>
+        <translation>%1：第 %2 行的列名“%3”不是有效的 UTF-8。请将文件另存为 UTF-8。</translation>
+    </message>
+    <message>
+        <source>%1: row %2 has &apos;%4&apos; in column %3, which is not valid UTF-8. Save the file as UTF-8.</source>
+        <translation>%1：第 %2 行 %3 列的“%4”不是有效的 UTF-8。请将文件另存为 UTF-8。</translation>
+    </message>
+    <message>
+        <source>Line %1 is not valid UTF-8. Save the file as UTF-8.</source>
+        <translation>第 %1 行不是有效的 UTF-8。请将文件另存为 UTF-8。</translation>
+    </message>
+    <message>
+        <source>Line %1 has a null byte, so the file may be UTF-16 without a byte-order mark. Save it as UTF-8.</source>
+        <translation>第 %1 行含有零字节，该文件可能是不带字节顺序标记的 UTF-16。请将其另存为 UTF-8。</translation>
+    </message>
+</context>
+<context>
     <name>not_whole</name>
     <message>
         <source>%1 holds fractions, where the model takes tokens or classes. Save them as integers.</source>
@@ -3080,8 +3111,8 @@
 <context>
     <name>outer_late</name>
     <message>
-        <source>Under async the outer step comes a window late, and with much momentum training can diverge. Prefer cadence, or lower ddp.outer.momentum.</source>
-        <translation>在 async 下，外层更新会晚一个窗口，动量较大时训练可能发散。建议使用 cadence，或调低 ddp.outer.momentum。</translation>
+        <source>Under async the outer step comes a round late, and with much momentum training can diverge. Prefer cadence, or lower ddp.outer.momentum.</source>
+        <translation>在 async 下，外层更新会晚一个轮次，动量较大时训练可能发散。建议使用 cadence，或调低 ddp.outer.momentum。</translation>
     </message>
 </context>
 <context>
@@ -3188,6 +3219,125 @@
     </message>
 </context>
 <context>
+    <name>paceline::ChartBuilder</name>
+    <message>
+        <source>cut off, peak %1</source>
+        <translation>已截断，峰值 %1</translation>
+    </message>
+    <message>
+        <source>log scale</source>
+        <translation>对数刻度</translation>
+    </message>
+    <message>
+        <source>smoothing %1</source>
+        <translation>平滑 %1</translation>
+    </message>
+    <message>
+        <source>dots: validation</source>
+        <translation>圆点：验证</translation>
+    </message>
+    <message>
+        <source>threshold</source>
+        <translation>阈值</translation>
+    </message>
+    <message>
+        <source>target</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>local steps held</source>
+        <translation>本地步数保持</translation>
+    </message>
+    <message>
+        <source>over twice the threshold</source>
+        <translation>超过阈值的两倍</translation>
+    </message>
+    <message>
+        <source>One rank has nothing to diverge from.</source>
+        <translation>只有一个 rank，不存在偏离。</translation>
+    </message>
+    <message>
+        <source>One replica has nothing to diverge from.</source>
+        <translation>只有一个副本，不存在偏离。</translation>
+    </message>
+    <message>
+        <source>The replicas are equal.</source>
+        <translation>各副本完全一致。</translation>
+    </message>
+    <message>
+        <source>There is nothing to show in this range.</source>
+        <translation>此范围内没有可显示的内容。</translation>
+    </message>
+    <message>
+        <source>Waiting for the first steps.</source>
+        <translation>正在等待最初几步。</translation>
+    </message>
+    <message>
+        <source>NVML has not given this figure.</source>
+        <translation>NVML 未提供此项数据。</translation>
+    </message>
+    <message>
+        <source>No rank of this run is on a GPU.</source>
+        <translation>此任务没有在 GPU 上运行的 rank。</translation>
+    </message>
+    <message>
+        <source>Nothing was recorded.</source>
+        <translation>没有任何记录。</translation>
+    </message>
+    <message>
+        <source>Nothing has been recorded yet.</source>
+        <translation>尚无任何记录。</translation>
+    </message>
+    <message>
+        <source>weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>gradients</source>
+        <translation>梯度</translation>
+    </message>
+    <message>
+        <source>samples/s per rank</source>
+        <translation>每个 rank 的样本/秒</translation>
+    </message>
+    <message>
+        <source>samples/s; grey is the total</source>
+        <translation>样本/秒；灰线为总计</translation>
+    </message>
+    <message>
+        <source>median and range</source>
+        <translation>中位数与范围</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>A value here is not finite.</source>
+        <translation>此处有非有限值。</translation>
+    </message>
+    <message>
+        <source>Step %1</source>
+        <translation>第 %1 步</translation>
+    </message>
+    <message>
+        <source>After %1</source>
+        <translation>%1 后</translation>
+    </message>
+    <message>
+        <source>%1 samples</source>
+        <translation>%1 个样本</translation>
+    </message>
+    <message>
+        <source>%1: %2, from %3 to %4</source>
+        <translation>%1：%2，范围 %3 至 %4</translation>
+    </message>
+    <message>
+        <source>%1: %2, smoothed %3</source>
+        <translation>%1：%2，平滑后 %3</translation>
+    </message>
+</context>
+<context>
     <name>paceline::ChartCard</name>
     <message>
         <source>Show another chart here</source>
@@ -3259,14 +3409,6 @@
     <message>
         <source>of the samples</source>
         <translation>占样本的比例</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>锚点</translation>
-    </message>
-    <message>
-        <source>batches a window on the slowest rank</source>
-        <translation>最慢 rank 每个窗口的批次数</translation>
     </message>
     <message>
         <source>Overhead</source>
@@ -3348,6 +3490,14 @@
         <source>GPUs</source>
         <translation>GPU</translation>
     </message>
+    <message>
+        <source>Local steps</source>
+        <translation>本地步数</translation>
+    </message>
+    <message>
+        <source>batches per round on the slowest rank</source>
+        <translation>最慢 rank 每个轮次的批次数</translation>
+    </message>
 </context>
 <context>
     <name>paceline::ChartRow</name>
@@ -3381,137 +3531,10 @@
     </message>
 </context>
 <context>
-    <name>paceline::Charts</name>
-    <message>
-        <source>cut off, peak %1</source>
-        <translation>已截断，峰值 %1</translation>
-    </message>
-    <message>
-        <source>log scale</source>
-        <translation>对数刻度</translation>
-    </message>
-    <message>
-        <source>smoothing %1</source>
-        <translation>平滑 %1</translation>
-    </message>
-    <message>
-        <source>dots: validation</source>
-        <translation>圆点：验证</translation>
-    </message>
-    <message>
-        <source>threshold</source>
-        <translation>阈值</translation>
-    </message>
-    <message>
-        <source>target</source>
-        <translation>目标</translation>
-    </message>
-    <message>
-        <source>There is nothing to show in this range.</source>
-        <translation>此范围内没有可显示的内容。</translation>
-    </message>
-    <message>
-        <source>Waiting for the first steps.</source>
-        <translation>正在等待最初几步。</translation>
-    </message>
-    <message>
-        <source>Nothing was recorded.</source>
-        <translation>没有任何记录。</translation>
-    </message>
-    <message>
-        <source>Nothing has been recorded yet.</source>
-        <translation>尚无任何记录。</translation>
-    </message>
-    <message>
-        <source>weights</source>
-        <translation>权重</translation>
-    </message>
-    <message>
-        <source>gradients</source>
-        <translation>梯度</translation>
-    </message>
-    <message>
-        <source>One rank has nothing to diverge from.</source>
-        <translation>只有一个 rank，不存在偏离。</translation>
-    </message>
-    <message>
-        <source>One replica has nothing to diverge from.</source>
-        <translation>只有一个副本，不存在偏离。</translation>
-    </message>
-    <message>
-        <source>The replicas are equal.</source>
-        <translation>各副本完全一致。</translation>
-    </message>
-    <message>
-        <source>NVML has not given this figure.</source>
-        <translation>NVML 未提供此项数据。</translation>
-    </message>
-    <message>
-        <source>No rank of this run is on a GPU.</source>
-        <translation>此任务没有在 GPU 上运行的 rank。</translation>
-    </message>
-    <message>
-        <source>samples/s; grey is the total</source>
-        <translation>样本/秒；灰线为总计</translation>
-    </message>
-    <message>
-        <source>samples/s a rank</source>
-        <translation>每个 rank 的样本/秒</translation>
-    </message>
-    <message>
-        <source>median and range</source>
-        <translation>中位数与范围</translation>
-    </message>
-    <message>
-        <source>anchor held</source>
-        <translation>锚点保持</translation>
-    </message>
-    <message>
-        <source>over twice the threshold</source>
-        <translation>超过阈值的两倍</translation>
-    </message>
-    <message>
-        <source>Step %1</source>
-        <translation>第 %1 步</translation>
-    </message>
-    <message>
-        <source>After %1</source>
-        <translation>%1 后</translation>
-    </message>
-    <message>
-        <source>%1 samples</source>
-        <translation>%1 个样本</translation>
-    </message>
-    <message>
-        <source>%1: %2, from %3 to %4</source>
-        <translation>%1：%2，范围 %3 至 %4</translation>
-    </message>
-    <message>
-        <source>%1: %2, smoothed %3</source>
-        <translation>%1：%2，平滑后 %3</translation>
-    </message>
-    <message>
-        <source>%1: %2</source>
-        <translation>%1：%2</translation>
-    </message>
-    <message>
-        <source>A value here is not finite.</source>
-        <translation>此处有非有限值。</translation>
-    </message>
-</context>
-<context>
     <name>paceline::Cli</name>
     <message>
         <source>Changes a setting, such as training.lr=0.01; may be repeated</source>
         <translation>更改一项设置，如 training.lr=0.01；可重复使用</translation>
-    </message>
-    <message>
-        <source>Such as training.lr=0.01</source>
-        <translation>如 training.lr=0.01</translation>
-    </message>
-    <message>
-        <source>Waits until your earlier runs are done with its devices</source>
-        <translation>等你先前的任务用完所需设备后再启动</translation>
     </message>
     <message>
         <source>Installs the workload&apos;s missing requirements into Paceline&apos;s folder on each host</source>
@@ -3558,10 +3581,6 @@ The end of the rank&apos;s log on %1:
         <translation>样本/秒</translation>
     </message>
     <message>
-        <source>ANCHOR</source>
-        <translation>锚点</translation>
-    </message>
-    <message>
         <source>these settings</source>
         <translation>当前设置</translation>
     </message>
@@ -3574,20 +3593,12 @@ The end of the rank&apos;s log on %1:
         <translation>检查未通过。依赖于失败项的内容未检查。</translation>
     </message>
     <message>
-        <source>Tries a run file on its hosts, and predicts its speed under each policy.</source>
-        <translation>在主机上试运行任务文件，并预测各策略下的速度。</translation>
-    </message>
-    <message>
         <source>Prints JSON</source>
         <translation>输出 JSON</translation>
     </message>
     <message>
         <source>Writes a new run file with a run&apos;s settings, and prints its path.</source>
         <translation>用某个任务的设置生成新的任务文件，并输出其路径。</translation>
-    </message>
-    <message>
-        <source>The file to write; by default one beside the run&apos;s own</source>
-        <translation>要写入的文件；默认放在该任务的任务文件旁</translation>
     </message>
     <message>
         <source>Run</source>
@@ -3608,14 +3619,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Delete all of the above for good, with checkpoints and weights? [y/N] </source>
         <translation>是否永久删除以上全部内容，包括检查点和权重？[y/N] </translation>
-    </message>
-    <message>
-        <source>Removes the directories of runs that are over. It asks first.</source>
-        <translation>删除已结束任务的目录。删除前会先询问。</translation>
-    </message>
-    <message>
-        <source>Doesn&apos;t ask</source>
-        <translation>不询问</translation>
     </message>
     <message>
         <source>Nothing was deleted.</source>
@@ -3658,14 +3661,6 @@ The end of the rank&apos;s log on %1:
         <translation>%1 中：</translation>
     </message>
     <message>
-        <source>Lists or removes what runs have left on a host.</source>
-        <translation>列出或删除任务留在主机上的内容。</translation>
-    </message>
-    <message>
-        <source>Removes that entry; may be repeated</source>
-        <translation>删除该项；可重复使用</translation>
-    </message>
-    <message>
         <source>Removes unused copies of code, data and packages, and old engines</source>
         <translation>删除不再使用的代码、数据和软件包拷贝，以及旧引擎</translation>
     </message>
@@ -3680,14 +3675,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>A flodl manifest, or a DeepSpeed or MPI hostfile</source>
         <translation>flodl 清单，或 DeepSpeed、MPI 的 hostfile</translation>
-    </message>
-    <message>
-        <source>A new run file, or one whose other settings stay</source>
-        <translation>新的任务文件，或已有文件（其他设置保留）</translation>
-    </message>
-    <message>
-        <source>One of the manifest&apos;s commands, to apply over its blocks</source>
-        <translation>清单 commands 中的一项，叠加应用于各配置块之上</translation>
     </message>
     <message>
         <source>STATE</source>
@@ -3722,10 +3709,6 @@ The end of the rank&apos;s log on %1:
         <translation>列出你的任务，最新的在前。</translation>
     </message>
     <message>
-        <source>Only the runs with all of these in name, state, tags or note</source>
-        <translation>仅列出名称、状态、标签或备注中包含所有这些词的任务</translation>
-    </message>
-    <message>
         <source>Only the runs with this workload_id</source>
         <translation>仅列出具有此 workload_id 的任务</translation>
     </message>
@@ -3734,20 +3717,12 @@ The end of the rank&apos;s log on %1:
         <translation>仅列出带有此标签的任务</translation>
     </message>
     <message>
-        <source>By started, name, state, steps, policy, loss, speed or tags</source>
-        <translation>按 started、name、state、steps、policy、loss、speed 或 tags 排序</translation>
-    </message>
-    <message>
         <source>There are no runs yet. Start one with &apos;paceline run FILE&apos;.</source>
         <translation>还没有任务。请用“paceline run FILE”启动一个。</translation>
     </message>
     <message>
         <source>No run matches. &apos;paceline list&apos; alone shows them all.</source>
         <translation>没有匹配的任务。不带参数的“paceline list”可显示全部任务。</translation>
-    </message>
-    <message>
-        <source>Prints what the ranks have printed.</source>
-        <translation>显示各 rank 的输出。</translation>
     </message>
     <message>
         <source>Only this rank&apos;s log</source>
@@ -3810,22 +3785,6 @@ The end of the rank&apos;s log on %1:
         <translation>用于代替你自己的 SSH 配置的文件</translation>
     </message>
     <message>
-        <source>Paceline&apos;s folder there, if it is not the usual one</source>
-        <translation>该主机上的 Paceline 文件夹（若非默认位置）</translation>
-    </message>
-    <message>
-        <source>Changes a run&apos;s settings while it goes on.</source>
-        <translation>在任务运行期间更改其设置。</translation>
-    </message>
-    <message>
-        <source>Only says which kind of change it is</source>
-        <translation>仅说明属于哪种变更</translation>
-    </message>
-    <message>
-        <source>warm or cold, to apply it as at least that kind</source>
-        <translation>warm 或 cold，至少按该级别应用变更</translation>
-    </message>
-    <message>
         <source>Add --measure to time them now, and to predict the speed.</source>
         <translation>加上 --measure 可立即计时并预测速度。</translation>
     </message>
@@ -3834,16 +3793,8 @@ The end of the rank&apos;s log on %1:
         <translation>测量已停止。</translation>
     </message>
     <message>
-        <source>Prints where each layer runs, each rank&apos;s memory, and the predicted idle share.</source>
-        <translation>显示各层的运行位置、各 rank 的内存和预测的空闲比例。</translation>
-    </message>
-    <message>
         <source>Prints the whole execution plan as JSON</source>
         <translation>以 JSON 输出完整的执行计划</translation>
-    </message>
-    <message>
-        <source>Times the layers on the hosts, and predicts the speed</source>
-        <translation>在主机上为各层计时，并预测速度</translation>
     </message>
     <message>
         <source>Only the hosts can tell the layers or the devices, so they are measured.</source>
@@ -3922,10 +3873,6 @@ The end of the rank&apos;s log on %1:
         <translation>登录 %1 正在等待回答。请在终端中运行“paceline watch %2”来回答。</translation>
     </message>
     <message>
-        <source>Prints the run&apos;s directory and returns</source>
-        <translation>输出任务目录后即返回</translation>
-    </message>
-    <message>
         <source>%1 is waiting in the queue.</source>
         <translation>%1 正在排队等待。</translation>
     </message>
@@ -3942,20 +3889,12 @@ The end of the rank&apos;s log on %1:
         <translation>%1 已完成。如需继续训练，请加上 --set training.epochs=N。</translation>
     </message>
     <message>
-        <source>Trains what a run file describes. Ctrl-C saves and stops.</source>
-        <translation>按任务文件进行训练。按 Ctrl-C 保存并停止。</translation>
-    </message>
-    <message>
         <source>The run&apos;s directory; by default a new one in output.dir</source>
         <translation>任务目录；默认在 output.dir 中新建</translation>
     </message>
     <message>
         <source>Runs&apos; directories, or their names in &apos;paceline list&apos;</source>
         <translation>各任务的目录，或它们在“paceline list”中的名称</translation>
-    </message>
-    <message>
-        <source>All runs with this tag, such as a sweep&apos;s</source>
-        <translation>带有此标签的所有任务，如某次参数扫描的任务</translation>
     </message>
     <message>
         <source>PyTorch %1 and its engine are ready: %2</source>
@@ -3974,24 +3913,12 @@ The end of the rank&apos;s log on %1:
         <translation>在常见位置未找到 PyTorch。请设置主机的 python，或使用 install。</translation>
     </message>
     <message>
-        <source>Shows or makes a host&apos;s default PyTorch environment.</source>
-        <translation>显示或创建主机的默认 PyTorch 环境。</translation>
-    </message>
-    <message>
-        <source>path prints its interpreter; install makes it and its engine; list shows all that are there</source>
-        <translation>path 输出其解释器；install 创建环境及其引擎；list 显示所有现有环境</translation>
-    </message>
-    <message>
         <source>With install: an interpreter that has PyTorch already</source>
         <translation>配合 install 使用：已装有 PyTorch 的解释器</translation>
     </message>
     <message>
         <source>validation loss %1, accuracy %2</source>
         <translation>验证损失 %1，准确率 %2</translation>
-    </message>
-    <message>
-        <source>anchor %1, overhead %2, divergence %3. %4</source>
-        <translation>锚点 %1，开销 %2，偏离度 %3。%4</translation>
     </message>
     <message>
         <source>RANK</source>
@@ -4026,20 +3953,12 @@ The end of the rank&apos;s log on %1:
         <translation>现已解除：%1</translation>
     </message>
     <message>
-        <source>Shows where a run stands.</source>
-        <translation>显示任务的当前状态。</translation>
-    </message>
-    <message>
         <source>%1: taken out of the queue</source>
         <translation>%1：已移出队列</translation>
     </message>
     <message>
         <source>%1: %2 at step %3</source>
         <translation>%1：%2（第 %3 步）</translation>
-    </message>
-    <message>
-        <source>Saves and stops runs, or cancels queued ones. Returns when their processes are gone.</source>
-        <translation>保存并停止任务，或取消排队中的任务。待其进程全部退出后返回。</translation>
     </message>
     <message>
         <source>Ends the ranks without waiting for them to save</source>
@@ -4058,20 +3977,8 @@ The end of the rank&apos;s log on %1:
         <translation>正在保存并停止，同时取消排队中的任务。再按一次 Ctrl-C 可退出。</translation>
     </message>
     <message>
-        <source>Queues a run for each combination of values, and compares them. Ctrl-C stops them all.</source>
-        <translation>为每种取值组合各排入一个任务，并进行对比。按 Ctrl-C 全部停止。</translation>
-    </message>
-    <message>
         <source>A setting and its values; may be repeated</source>
         <translation>一项设置及其取值；可重复使用</translation>
-    </message>
-    <message>
-        <source>Compares sync, cadence and async</source>
-        <translation>对比 sync、cadence 和 async</translation>
-    </message>
-    <message>
-        <source>Prints the runs&apos; directories and returns</source>
-        <translation>输出各任务目录后即返回</translation>
     </message>
     <message>
         <source>With %1: %2</source>
@@ -4104,18 +4011,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>The script decides these for itself: %1. Paceline starts and watches it.</source>
         <translation>以下各项由脚本自行决定：%1。Paceline 负责启动和监控。</translation>
-    </message>
-    <message>
-        <source>Follows a run to its end. Ctrl-C leaves it running.</source>
-        <translation>跟踪任务直至结束。按 Ctrl-C 后任务仍继续运行。</translation>
-    </message>
-    <message>
-        <source>Saves a chart of a run, or of several laid over each other, as PNG, SVG or PDF.</source>
-        <translation>将一个任务的图表或多个任务的叠加图表保存为 PNG、SVG 或 PDF。</translation>
-    </message>
-    <message>
-        <source>A metric, or timeline; by default loss</source>
-        <translation>指标名或 timeline；默认为 loss</translation>
     </message>
     <message>
         <source>Makes the y axis logarithmic</source>
@@ -4170,18 +4065,6 @@ The end of the rank&apos;s log on %1:
         <translation>输出任务文件的 JSON Schema，供编辑器使用。</translation>
     </message>
     <message>
-        <source>What the x axis counts; by default step</source>
-        <translation>横轴的计量方式；默认为 step</translation>
-    </message>
-    <message>
-        <source>Replaces the output file even if it is of another kind</source>
-        <translation>即使输出文件属于其他类型也将其替换</translation>
-    </message>
-    <message>
-        <source>Whose weights to take; by default the last checkpoint&apos;s</source>
-        <translation>使用哪个检查点的权重；默认为最后一个</translation>
-    </message>
-    <message>
         <source>Copies the files that a run&apos;s code has written on SSH hosts into the run&apos;s directory.</source>
         <translation>将任务代码在 SSH 主机上写入的文件复制到任务目录中。</translation>
     </message>
@@ -4190,16 +4073,8 @@ The end of the rank&apos;s log on %1:
         <translation>保留了以下步数的权重：%1。</translation>
     </message>
     <message>
-        <source>Goes on from a run&apos;s newest good checkpoint, with the project&apos;s current code.</source>
-        <translation>使用项目的当前代码，从任务最新的完好检查点继续。</translation>
-    </message>
-    <message>
         <source>Keeps the code that the run last trained with</source>
         <translation>保留任务上次训练所用的代码</translation>
-    </message>
-    <message>
-        <source>Goes on even if the data is not what the run has trained on</source>
-        <translation>即使数据与任务训练时所用的不同也继续</translation>
     </message>
     <message>
         <source>Also removes a run&apos;s files that have not been fetched</source>
@@ -4212,6 +4087,169 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>loss %2 (optimiser %1)</source>
         <translation>损失 %2（优化器 %1）</translation>
+    </message>
+    <message>
+        <source>Saves a chart of one run, or of several overlaid, as PNG, SVG or PDF.</source>
+        <translation>将一个任务的图表或多个任务的叠加图表保存为 PNG、SVG 或 PDF。</translation>
+    </message>
+    <message>
+        <source>The metric to draw, or timeline; by default loss</source>
+        <translation>要绘制的指标，或 timeline；默认为 loss</translation>
+    </message>
+    <message>
+        <source>The x axis: step, time or samples; by default step</source>
+        <translation>横轴：step、time 或 samples；默认为 step</translation>
+    </message>
+    <message>
+        <source>LOCAL STEPS</source>
+        <translation>本地步数</translation>
+    </message>
+    <message>
+        <source>Runs a short trial of a run file on its hosts, and predicts its speed under each policy.</source>
+        <translation>在主机上对任务文件做一次简短的试运行，并预测各策略下的速度。</translation>
+    </message>
+    <message>
+        <source>The file to write; by default a new one beside the original run file</source>
+        <translation>要写入的文件；默认在原任务文件旁新建</translation>
+    </message>
+    <message>
+        <source>Deletes the directories of runs that have ended, after asking for confirmation.</source>
+        <translation>经确认后删除已结束任务的目录。</translation>
+    </message>
+    <message>
+        <source>Deletes without asking</source>
+        <translation>不经询问直接删除</translation>
+    </message>
+    <message>
+        <source>Lists or removes the files that runs have left on a host.</source>
+        <translation>列出或删除任务留在主机上的文件。</translation>
+    </message>
+    <message>
+        <source>Removes the listed entry with this name; may be repeated</source>
+        <translation>删除列表中具有此名称的项；可重复使用</translation>
+    </message>
+    <message>
+        <source>The run file to write. If it exists, its other settings are kept</source>
+        <translation>要写入的任务文件。若已存在，其他设置会保留</translation>
+    </message>
+    <message>
+        <source>One of the manifest&apos;s commands, whose settings then take precedence</source>
+        <translation>清单 commands 中的一项，其设置将优先生效</translation>
+    </message>
+    <message>
+        <source>Only the runs that have all of these words in their name, state, tags or note</source>
+        <translation>仅列出名称、状态、标签或备注中包含所有这些词的任务</translation>
+    </message>
+    <message>
+        <source>Sorts by started, name, state, steps, policy, loss, speed or tags; by default started</source>
+        <translation>按 started、name、state、steps、policy、loss、speed 或 tags 排序；默认为 started</translation>
+    </message>
+    <message>
+        <source>Prints what the ranks have written to standard output and standard error.</source>
+        <translation>显示各 rank 写到标准输出和标准错误的内容。</translation>
+    </message>
+    <message>
+        <source>Changes the settings of a run while it is training.</source>
+        <translation>在任务训练期间更改其设置。</translation>
+    </message>
+    <message>
+        <source>Only says whether the change is hot, warm or cold, and applies nothing</source>
+        <translation>仅说明变更属于 hot、warm 还是 cold，不应用任何更改</translation>
+    </message>
+    <message>
+        <source>Forces a restart from a checkpoint (warm) or a new run (cold), even if the change needs neither</source>
+        <translation>强制从检查点重启（warm）或新建任务（cold），即使该变更并不需要</translation>
+    </message>
+    <message>
+        <source>Prints the model-parallel plan: where each layer runs, each rank&apos;s memory, and the predicted idle time.</source>
+        <translation>显示模型并行计划：各层的运行位置、各 rank 的内存和预测的空闲时间。</translation>
+    </message>
+    <message>
+        <source>Profiles the layers on the hosts, and predicts the speed</source>
+        <translation>在主机上对各层做性能分析，并预测速度</translation>
+    </message>
+    <message>
+        <source>Resumes a run from its newest valid checkpoint, with the project&apos;s current code.</source>
+        <translation>使用项目的当前代码，从任务最新的有效检查点继续。</translation>
+    </message>
+    <message>
+        <source>Resumes even if the data has changed since the run last trained</source>
+        <translation>即使数据在任务上次训练后已更改也继续</translation>
+    </message>
+    <message>
+        <source>Starts a run from a run file, and shows its progress. Ctrl-C saves a checkpoint and stops.</source>
+        <translation>按任务文件启动任务并显示其进度。按 Ctrl-C 保存检查点并停止。</translation>
+    </message>
+    <message>
+        <source>Shows or installs a host&apos;s default PyTorch environment.</source>
+        <translation>显示或安装主机的默认 PyTorch 环境。</translation>
+    </message>
+    <message>
+        <source>path prints the environment&apos;s interpreter; install creates the environment and builds the engine; list shows all environments with PyTorch</source>
+        <translation>path 输出该环境的解释器；install 创建环境并构建引擎；list 显示所有装有 PyTorch 的环境</translation>
+    </message>
+    <message>
+        <source>local steps %1, overhead %2, divergence %3. %4</source>
+        <translation>本地步数 %1，开销 %2，偏离度 %3。%4</translation>
+    </message>
+    <message>
+        <source>Shows a run&apos;s state, progress, ranks, incidents and diagnosis.</source>
+        <translation>显示任务的状态、进度、各 rank、异常事件和诊断。</translation>
+    </message>
+    <message>
+        <source>Stops runs once they have saved a checkpoint, or cancels queued runs. Returns when their processes have ended.</source>
+        <translation>在任务保存检查点后将其停止，或取消排队中的任务。待其进程全部退出后返回。</translation>
+    </message>
+    <message>
+        <source>Runs a grid search: queues a run for each combination of values, and compares them. Ctrl-C stops them all.</source>
+        <translation>执行网格搜索：为每种取值组合各排入一个任务，并进行对比。按 Ctrl-C 全部停止。</translation>
+    </message>
+    <message>
+        <source>Also varies the averaging policy over sync, cadence and async</source>
+        <translation>同时在 sync、cadence 和 async 之间变换平均策略</translation>
+    </message>
+    <message>
+        <source>Prints the runs&apos; directories and returns, while the runs continue in the background</source>
+        <translation>输出各任务目录后即返回，任务在后台继续运行</translation>
+    </message>
+    <message>
+        <source>Shows a run&apos;s progress until it ends. Ctrl-C leaves it running.</source>
+        <translation>显示任务的进度直至其结束。按 Ctrl-C 后任务仍继续运行。</translation>
+    </message>
+    <message>
+        <source>The settings to change, such as training.lr=0.01</source>
+        <translation>要更改的设置，如 training.lr=0.01</translation>
+    </message>
+    <message>
+        <source>The checkpoint to use: best, last or a step; by default the last</source>
+        <translation>要使用的检查点：best、last 或某个步数；默认为最后一个</translation>
+    </message>
+    <message>
+        <source>Prints the run&apos;s directory and returns, while the run continues in the background</source>
+        <translation>输出任务目录后即返回，任务在后台继续运行</translation>
+    </message>
+    <message>
+        <source>Replaces the output file even if it is not the kind of file that this command writes</source>
+        <translation>即使输出文件不是此命令所写的那类文件，也将其替换</translation>
+    </message>
+    <message>
+        <source>Queues the run until your earlier runs have released the devices that it needs</source>
+        <translation>让任务排队，直到你先前的任务释放它所需的设备</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s working folder on the host, if it is not the default one</source>
+        <translation>Paceline 在该主机上的工作文件夹（若非默认位置）</translation>
+    </message>
+    <message>
+        <source>Selects all runs with this tag, such as the tag of a sweep</source>
+        <translation>选择带有此标签的所有任务，如某次参数扫描的标签</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::CollapsibleSection</name>
+    <message>
+        <source>%1 (%2 set)</source>
+        <translation>%1（已设置 %2 项）</translation>
     </message>
 </context>
 <context>
@@ -4866,16 +4904,16 @@ The end of the rank&apos;s log on %1:
         <translation>关</translation>
     </message>
     <message>
-        <source>%1. Effective rate: %2</source>
-        <translation>%1。实际学习率：%2</translation>
-    </message>
-    <message>
         <source>%1. Default: %2</source>
         <translation>%1。默认值：%2</translation>
     </message>
     <message>
         <source>%1 The default is %2.</source>
         <translation>%1默认值为 %2。</translation>
+    </message>
+    <message>
+        <source>%1. Effective learning rate: %2</source>
+        <translation>%1。实际学习率：%2</translation>
     </message>
 </context>
 <context>
@@ -4893,56 +4931,24 @@ The end of the rank&apos;s log on %1:
         <translation>阶段数</translation>
     </message>
     <message>
-        <source>Contiguous parts of the model, each on its own device</source>
-        <translation>模型中连续的若干部分，各在一个设备上</translation>
-    </message>
-    <message>
         <source>Pipeline schedule</source>
         <translation>流水线调度</translation>
-    </message>
-    <message>
-        <source>1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
-        <translation>1f1b 保留的激活值比 gpipe 少。interleaved 为每个设备分配多个阶段，空闲更少</translation>
     </message>
     <message>
         <source>Micro-batches</source>
         <translation>微批次数</translation>
     </message>
     <message>
-        <source>Parts of a replica&apos;s batch; by default four for each device of the pipeline</source>
-        <translation>副本的批次分成的份数；默认为流水线中每个设备四份</translation>
-    </message>
-    <message>
-        <source>Micro-batch</source>
-        <translation>微批大小</translation>
-    </message>
-    <message>
-        <source>Their largest size, in place of their number</source>
-        <translation>微批次的最大大小，用于代替微批次数</translation>
-    </message>
-    <message>
         <source>samples</source>
         <translation>样本</translation>
-    </message>
-    <message>
-        <source>Split layers</source>
-        <translation>层切分</translation>
     </message>
     <message>
         <source>Ranks per layer</source>
         <translation>每层 rank 数</translation>
     </message>
     <message>
-        <source>They share each linear layer and transformer block of a built-in model</source>
-        <translation>这些 rank 分担内置模型的每个线性层和 Transformer 块</translation>
-    </message>
-    <message>
         <source>Split</source>
         <translation>切分方式</translation>
-    </message>
-    <message>
-        <source>Linear layers by output features (column) or input features (row). auto pairs the two</source>
-        <translation>线性层按输出特征（column）或输入特征（row）切分。auto 将两者配对使用</translation>
     </message>
     <message>
         <source>Placement by hand</source>
@@ -4953,24 +4959,8 @@ The end of the rank&apos;s log on %1:
         <translation>阶段设备</translation>
     </message>
     <message>
-        <source>host/device, or a rank, for each stage; by default in rank order</source>
-        <translation>每个阶段的 host/device 或 rank；默认按 rank 顺序</translation>
-    </message>
-    <message>
-        <source>Their devices</source>
-        <translation>所用设备</translation>
-    </message>
-    <message>
-        <source>host/device, or a rank, for each of them; stage after stage</source>
-        <translation>各自的 host/device 或 rank；按阶段依次列出</translation>
-    </message>
-    <message>
         <source>Placement</source>
         <translation>放置</translation>
-    </message>
-    <message>
-        <source>By a layer&apos;s number or name: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
-        <translation>按层的编号或名称指定：auto、{stage: N}、{device: D} 或 {split: [D, ...]}</translation>
     </message>
     <message>
         <source>Devices</source>
@@ -4981,28 +4971,12 @@ The end of the rank&apos;s log on %1:
         <translation>主机</translation>
     </message>
     <message>
-        <source>By default this machine alone</source>
-        <translation>默认仅本机</translation>
-    </message>
-    <message>
         <source>Name</source>
         <translation>名称</translation>
     </message>
     <message>
-        <source>Shown beside its ranks</source>
-        <translation>显示在其 rank 旁</translation>
-    </message>
-    <message>
         <source>SSH</source>
         <translation>SSH</translation>
-    </message>
-    <message>
-        <source>An alias or user@host:port; without it, this machine</source>
-        <translation>别名或 user@host:port；不填则为本机</translation>
-    </message>
-    <message>
-        <source>A rank each: cuda:N, cpu, or cpu:0-3 to pin. auto is every free GPU, else one CPU rank</source>
-        <translation>每项一个 rank：cuda:N、cpu，或用 cpu:0-3 绑定核心。auto 为所有空闲 GPU，没有则为一个 CPU rank</translation>
     </message>
     <message>
         <source>Python</source>
@@ -5017,24 +4991,12 @@ The end of the rank&apos;s log on %1:
         <translation>最大批大小</translation>
     </message>
     <message>
-        <source>The most that one of its ranks holds at once</source>
-        <translation>其每个 rank 一次最多处理的样本数</translation>
-    </message>
-    <message>
         <source>Working folder</source>
         <translation>工作文件夹</translation>
     </message>
     <message>
-        <source>Paceline&apos;s folder there; by default ~/.local/share/paceline</source>
-        <translation>该主机上的 Paceline 文件夹；默认为 ~/.local/share/paceline</translation>
-    </message>
-    <message>
         <source>Data folder</source>
         <translation>数据文件夹</translation>
-    </message>
-    <message>
-        <source>Data that is already there</source>
-        <translation>该主机上已有的数据</translation>
     </message>
     <message>
         <source>Address</source>
@@ -5049,24 +5011,12 @@ The end of the rank&apos;s log on %1:
         <translation>环境变量</translation>
     </message>
     <message>
-        <source>Extra variables for its ranks, such as NCCL_DEBUG</source>
-        <translation>其 rank 的额外变量，如 NCCL_DEBUG</translation>
-    </message>
-    <message>
         <source>All hosts</source>
         <translation>所有主机</translation>
     </message>
     <message>
-        <source>For hosts that name none; by default Paceline&apos;s own environment</source>
-        <translation>用于未指定此项的主机；默认为 Paceline 自己的环境</translation>
-    </message>
-    <message>
         <source>SSH configuration</source>
         <translation>SSH 配置</translation>
-    </message>
-    <message>
-        <source>A file to use in place of your own</source>
-        <translation>用于代替你自己的配置的文件</translation>
     </message>
     <message>
         <source>When something fails</source>
@@ -5081,36 +5031,8 @@ The end of the rank&apos;s log on %1:
         <translation>最少 rank 数</translation>
     </message>
     <message>
-        <source>With fewer, the run saves and is launched again</source>
-        <translation>少于此数时，任务将保存并重新启动</translation>
-    </message>
-    <message>
-        <source>Dead after</source>
-        <translation>失联时限</translation>
-    </message>
-    <message>
-        <source>When a silent rank is given up</source>
-        <translation>rank 无响应多久后将其放弃</translation>
-    </message>
-    <message>
         <source>seconds</source>
         <translation>秒</translation>
-    </message>
-    <message>
-        <source>Hung after</source>
-        <translation>卡住时限</translation>
-    </message>
-    <message>
-        <source>When a rank without progress is given up</source>
-        <translation>rank 无进展多久后将其放弃</translation>
-    </message>
-    <message>
-        <source>Alone after</source>
-        <translation>孤立时限</translation>
-    </message>
-    <message>
-        <source>When a rank without peers and supervisor saves and ends</source>
-        <translation>rank 联系不上其他 rank 和监管进程多久后保存并退出</translation>
     </message>
     <message>
         <source>Training</source>
@@ -5133,84 +5055,32 @@ The end of the rank&apos;s log on %1:
         <translation>步数</translation>
     </message>
     <message>
-        <source>A step is one global batch</source>
-        <translation>一步即一个全局批次</translation>
-    </message>
-    <message>
         <source>Batch per replica</source>
         <translation>每副本批大小</translation>
-    </message>
-    <message>
-        <source>32 unless the global batch is given instead. A replica is one rank, unless the model is divided</source>
-        <translation>默认为 32，除非改设全局批大小。模型未划分时，一个副本就是一个 rank</translation>
     </message>
     <message>
         <source>Global batch</source>
         <translation>全局批大小</translation>
     </message>
     <message>
-        <source>Over all replicas, in place of the batch per replica</source>
-        <translation>所有副本的总和，用于代替每副本批大小</translation>
-    </message>
-    <message>
         <source>Learning rate</source>
         <translation>学习率</translation>
-    </message>
-    <message>
-        <source>Before the schedule and any scaling by ranks</source>
-        <translation>调度和按 rank 数缩放之前的值</translation>
     </message>
     <message>
         <source>Schedule</source>
         <translation>学习率调度</translation>
     </message>
     <message>
-        <source>How the rate changes after the warm-up</source>
-        <translation>预热后学习率如何变化</translation>
-    </message>
-    <message>
         <source>Warm-up</source>
         <translation>预热</translation>
-    </message>
-    <message>
-        <source>The rate rises evenly over this many</source>
-        <translation>学习率在这些步内匀速上升</translation>
     </message>
     <message>
         <source>steps</source>
         <translation>步</translation>
     </message>
     <message>
-        <source>Final rate</source>
-        <translation>最终学习率</translation>
-    </message>
-    <message>
-        <source>Reached at the end of the run</source>
-        <translation>任务结束时达到</translation>
-    </message>
-    <message>
-        <source>Drop every</source>
-        <translation>衰减间隔</translation>
-    </message>
-    <message>
-        <source>How long each rate is kept</source>
-        <translation>每个学习率保持多久</translation>
-    </message>
-    <message>
-        <source>Drop factor</source>
-        <translation>衰减系数</translation>
-    </message>
-    <message>
-        <source>Multiplies the rate at each drop</source>
-        <translation>每次衰减时学习率乘以此值</translation>
-    </message>
-    <message>
         <source>Optimiser</source>
         <translation>优化器</translation>
-    </message>
-    <message>
-        <source>With PyTorch&apos;s options and defaults</source>
-        <translation>选项和默认值与 PyTorch 相同</translation>
     </message>
     <message>
         <source>Weight decay</source>
@@ -5245,24 +5115,8 @@ The end of the rank&apos;s log on %1:
         <translation>精度</translation>
     </message>
     <message>
-        <source>Of the forward and backward passes; weights stay fp32</source>
-        <translation>用于前向和反向传播；权重仍为 fp32</translation>
-    </message>
-    <message>
-        <source>Accumulation</source>
-        <translation>梯度累积</translation>
-    </message>
-    <message>
-        <source>Pieces into which a rank cuts its batch: same result, less memory</source>
-        <translation>rank 将批次分成的份数：结果相同，内存更省</translation>
-    </message>
-    <message>
         <source>Loader processes</source>
         <translation>加载进程数</translation>
-    </message>
-    <message>
-        <source>Per rank, for a dataset that is slow</source>
-        <translation>每个 rank 的数量，用于读取较慢的数据集</translation>
     </message>
     <message>
         <source>Start and order</source>
@@ -5273,32 +5127,16 @@ The end of the rank&apos;s log on %1:
         <translation>初始权重</translation>
     </message>
     <message>
-        <source>Weights as safetensors, or a PyTorch state dict</source>
-        <translation>safetensors 格式的权重，或 PyTorch state dict</translation>
-    </message>
-    <message>
         <source>Seed</source>
         <translation>随机种子</translation>
-    </message>
-    <message>
-        <source>Decides the first weights, the order and dropout</source>
-        <translation>决定初始权重、样本顺序和 dropout</translation>
     </message>
     <message>
         <source>Shuffle</source>
         <translation>打乱顺序</translation>
     </message>
     <message>
-        <source>A new order in each epoch</source>
-        <translation>每轮使用新的顺序</translation>
-    </message>
-    <message>
         <source>Steps per epoch</source>
         <translation>每轮步数</translation>
-    </message>
-    <message>
-        <source>Shortens each epoch</source>
-        <translation>缩短每一轮</translation>
     </message>
     <message>
         <source>Optimiser details</source>
@@ -5317,76 +5155,28 @@ The end of the rank&apos;s log on %1:
         <translation>Nesterov</translation>
     </message>
     <message>
-        <source>Needs momentum, and no dampening</source>
-        <translation>需要动量，且不设阻尼</translation>
-    </message>
-    <message>
         <source>Epsilon</source>
         <translation>Epsilon</translation>
-    </message>
-    <message>
-        <source>Added to the denominator</source>
-        <translation>加到分母上</translation>
     </message>
     <message>
         <source>AMSGrad</source>
         <translation>AMSGrad</translation>
     </message>
     <message>
-        <source>Keeps the largest second moment</source>
-        <translation>保留二阶矩的最大值</translation>
-    </message>
-    <message>
         <source>Averaging</source>
         <translation>参数平均</translation>
-    </message>
-    <message>
-        <source>How ranks agree</source>
-        <translation>rank 间如何同步</translation>
     </message>
     <message>
         <source>Policy</source>
         <translation>策略</translation>
     </message>
     <message>
-        <source>sync averages gradients every step, as one device would. cadence gives each rank as many batches as suit its speed, then averages weights. async does that in the background</source>
-        <translation>sync 每步对梯度求平均，效果同单个设备。cadence 按速度为各 rank 分配批次数，再对权重求平均。async 则在后台完成这一过程</translation>
-    </message>
-    <message>
-        <source>Window</source>
-        <translation>窗口</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>锚点</translation>
-    </message>
-    <message>
-        <source>Batches per window on the slowest rank. A number is both the start and the least</source>
-        <translation>最慢 rank 每个窗口的批次数。若为数值，则既是初始值也是下限</translation>
-    </message>
-    <message>
-        <source>Largest anchor</source>
-        <translation>锚点上限</translation>
-    </message>
-    <message>
-        <source>The anchor never grows past this</source>
-        <translation>锚点不会超过此值</translation>
-    </message>
-    <message>
         <source>Overhead target</source>
         <translation>开销目标</translation>
     </message>
     <message>
-        <source>The time that averaging may take, over the time of training</source>
-        <translation>允许的求平均耗时与训练耗时之比</translation>
-    </message>
-    <message>
         <source>Divergence threshold</source>
         <translation>偏离度阈值</translation>
-    </message>
-    <message>
-        <source>Above this, windows stop growing; above twice this, they are halved</source>
-        <translation>超过此值，窗口停止增大；超过两倍，窗口减半</translation>
     </message>
     <message>
         <source>Shares</source>
@@ -5397,10 +5187,6 @@ The end of the rank&apos;s log on %1:
         <translation>工作份额</translation>
     </message>
     <message>
-        <source>A number per replica: give faster ones more</source>
-        <translation>每个副本一个数值：越快的分得越多</translation>
-    </message>
-    <message>
         <source>Safeguards</source>
         <translation>保护措施</translation>
     </message>
@@ -5409,28 +5195,12 @@ The end of the rank&apos;s log on %1:
         <translation>梯度范数上限</translation>
     </message>
     <message>
-        <source>Clips the averaged gradient under sync, else each rank&apos;s own</source>
-        <translation>sync 下裁剪平均后的梯度，否则裁剪各 rank 自己的梯度</translation>
-    </message>
-    <message>
         <source>Learning-rate scaling</source>
         <translation>学习率缩放</translation>
     </message>
     <message>
-        <source>The rate is multiplied by 1 + this x (replicas - 1)</source>
-        <translation>学习率乘以 1 + 此值 x (副本数 - 1)</translation>
-    </message>
-    <message>
         <source>Outer optimiser</source>
         <translation>外层优化器</translation>
-    </message>
-    <message>
-        <source>Applies momentum to each window&apos;s change</source>
-        <translation>对每个窗口的变化量施加动量</translation>
-    </message>
-    <message>
-        <source>Outer rate</source>
-        <translation>外层学习率</translation>
     </message>
     <message>
         <source>By default 1 for slowmo, 0.7 for diloco</source>
@@ -5461,60 +5231,24 @@ The end of the rank&apos;s log on %1:
         <translation>压缩</translation>
     </message>
     <message>
-        <source>Sends 16 bits a value, and makes up for the rounding later</source>
-        <translation>每个值以 16 位发送，之后再补偿舍入误差</translation>
-    </message>
-    <message>
         <source>Mode</source>
         <translation>模式</translation>
-    </message>
-    <message>
-        <source>Shorthand: solo-N (rank N trains alone), sync, or nccl- or cpu- before a policy</source>
-        <translation>简写：solo-N（仅 rank N 训练）、sync，或在策略前加 nccl- 或 cpu-</translation>
-    </message>
-    <message>
-        <source>Pacing</source>
-        <translation>节奏控制</translation>
-    </message>
-    <message>
-        <source>Progressive</source>
-        <translation>动态份额</translation>
-    </message>
-    <message>
-        <source>Shares follow each rank&apos;s speed. auto is on, unless the policy is sync or shares are given</source>
-        <translation>份额随各 rank 的速度调整。auto 即开启，除非策略为 sync 或已指定份额</translation>
     </message>
     <message>
         <source>Slow rank</source>
         <translation>慢速 rank</translation>
     </message>
     <message>
-        <source>One that is known to be slow; sets the first shares</source>
-        <translation>已知较慢的 rank；用于设定初始份额</translation>
-    </message>
-    <message>
         <source>Speed ratio</source>
         <translation>速度比</translation>
-    </message>
-    <message>
-        <source>Fast over slow</source>
-        <translation>快者与慢者之比</translation>
     </message>
     <message>
         <source>Largest lead</source>
         <translation>最大领先量</translation>
     </message>
     <message>
-        <source>The most batches that a rank may do beyond the slowest</source>
-        <translation>一个 rank 最多可比最慢的 rank 多训练的批次数</translation>
-    </message>
-    <message>
         <source>Late after</source>
         <translation>迟到时限</translation>
-    </message>
-    <message>
-        <source>A rank that keeps a round waiting this long is reported</source>
-        <translation>某个 rank 让一次同步等待这么久时，将予以报告</translation>
     </message>
     <message>
         <source>Workload</source>
@@ -5537,16 +5271,8 @@ The end of the rank&apos;s log on %1:
         <translation>层</translation>
     </message>
     <message>
-        <source>Each takes the one before it, unless it names its inputs</source>
-        <translation>每层以前一层为输入，除非指定了 inputs</translation>
-    </message>
-    <message>
         <source>Loss</source>
         <translation>损失</translation>
-    </message>
-    <message>
-        <source>cross_entropy for classes, mse for values</source>
-        <translation>分类用 cross_entropy，回归用 mse</translation>
     </message>
     <message>
         <source>Your own code</source>
@@ -5565,10 +5291,6 @@ The end of the rank&apos;s log on %1:
         <translation>工作负载设置</translation>
     </message>
     <message>
-        <source>Handed to the factory</source>
-        <translation>传给工厂函数</translation>
-    </message>
-    <message>
         <source>Script</source>
         <translation>脚本</translation>
     </message>
@@ -5579,10 +5301,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Arguments</source>
         <translation>参数</translation>
-    </message>
-    <message>
-        <source>Given to the script</source>
-        <translation>传给脚本</translation>
     </message>
     <message>
         <source>Module folders</source>
@@ -5599,10 +5317,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Packages</source>
         <translation>软件包</translation>
-    </message>
-    <message>
-        <source>Looked for on each host before launch</source>
-        <translation>启动前在每台主机上查找</translation>
     </message>
     <message>
         <source>Identity and limits</source>
@@ -5627,10 +5341,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Runs on</source>
         <translation>运行设备</translation>
-    </message>
-    <message>
-        <source>Other devices are refused</source>
-        <translation>其他设备将被拒绝</translation>
     </message>
     <message>
         <source>Model hash</source>
@@ -5669,10 +5379,6 @@ The end of the rank&apos;s log on %1:
         <translation>文件夹或文件</translation>
     </message>
     <message>
-        <source>Copied to SSH hosts that name no data_root; your own code finds it in PACELINE_DATA</source>
-        <translation>会复制到未指定 data_root 的 SSH 主机；自定义代码可通过 PACELINE_DATA 找到它</translation>
-    </message>
-    <message>
         <source>Format</source>
         <translation>格式</translation>
     </message>
@@ -5685,16 +5391,8 @@ The end of the rank&apos;s log on %1:
         <translation>标签列</translation>
     </message>
     <message>
-        <source>Its name, or its number from 0; by default label, target or class, else the last</source>
-        <translation>列名或从 0 开始的列号；默认为 label、target 或 class，否则取最后一列</translation>
-    </message>
-    <message>
         <source>Sequence length</source>
         <translation>序列长度</translation>
-    </message>
-    <message>
-        <source>The window for text</source>
-        <translation>文本的窗口长度</translation>
     </message>
     <message>
         <source>bytes</source>
@@ -5705,16 +5403,8 @@ The end of the rank&apos;s log on %1:
         <translation>验证集比例</translation>
     </message>
     <message>
-        <source>Held out of training, where the folder has no validation files</source>
-        <translation>文件夹中没有验证文件时，从训练数据中留出的比例</translation>
-    </message>
-    <message>
         <source>Standardise</source>
         <translation>标准化</translation>
-    </message>
-    <message>
-        <source>To mean 0 and deviation 1; otherwise bytes are scaled to 0 to 1</source>
-        <translation>化为均值 0、标准差 1；否则将字节值缩放到 0 至 1</translation>
     </message>
     <message>
         <source>Integrity</source>
@@ -5741,16 +5431,8 @@ The end of the rank&apos;s log on %1:
         <translation>任务文件夹</translation>
     </message>
     <message>
-        <source>Each run gets a directory in it</source>
-        <translation>每个任务在其中各有一个目录</translation>
-    </message>
-    <message>
         <source>Evaluate every</source>
         <translation>评估间隔</translation>
-    </message>
-    <message>
-        <source>Also at the end; 0 is never</source>
-        <translation>结束时也会评估；0 表示从不评估</translation>
     </message>
     <message>
         <source>epochs</source>
@@ -5759,10 +5441,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Timeline</source>
         <translation>时间线</translation>
-    </message>
-    <message>
-        <source>Records what each rank does when; metrics are kept either way</source>
-        <translation>记录各 rank 何时在做什么；无论是否开启都会保留指标</translation>
     </message>
     <message>
         <source>Checkpoints</source>
@@ -5775,14 +5453,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Also save every</source>
         <translation>额外保存间隔</translation>
-    </message>
-    <message>
-        <source>Within epochs</source>
-        <translation>在一轮之内</translation>
-    </message>
-    <message>
-        <source>Keep</source>
-        <translation>保留数量</translation>
     </message>
     <message>
         <source>Published weights</source>
@@ -5801,24 +5471,12 @@ The end of the rank&apos;s log on %1:
         <translation>权重精度</translation>
     </message>
     <message>
-        <source>Published weights are converted to this</source>
-        <translation>发布的权重会转换为此精度</translation>
-    </message>
-    <message>
         <source>Storage</source>
         <translation>存储</translation>
     </message>
     <message>
         <source>Chunk size</source>
         <translation>分块大小</translation>
-    </message>
-    <message>
-        <source>Artifacts are stored in pieces of this size</source>
-        <translation>制品按此大小分块存储</translation>
-    </message>
-    <message>
-        <source>How often the run is launched again; and a lost rank, within an hour. By default 3, or 0 for a script</source>
-        <translation>任务重新启动的次数，以及丢失的 rank 在一小时内重启的次数。默认为 3，脚本为 0</translation>
     </message>
     <message>
         <source>Arguments to resume</source>
@@ -5833,32 +5491,16 @@ The end of the rank&apos;s log on %1:
         <translation>取回上限</translation>
     </message>
     <message>
-        <source>Of the files that your code writes on each SSH host. &apos;paceline fetch&apos; gets the rest</source>
-        <translation>针对您的代码在每台 SSH 主机上写入的文件。其余的可用“paceline fetch”取回</translation>
-    </message>
-    <message>
         <source>MB</source>
         <translation>MB</translation>
-    </message>
-    <message>
-        <source>Also at the end, on stopping and on a failure; 0 is not by epochs</source>
-        <translation>结束、停止和失败时也会保存；0 表示不按轮保存</translation>
     </message>
     <message>
         <source>And at least every</source>
         <translation>且至少每隔</translation>
     </message>
     <message>
-        <source>auto is 10 minutes, or longer where saving would take over 2% of the time; 0 is not by the clock</source>
-        <translation>auto 为 10 分钟；若保存会占用超过 2% 的时间则更长；0 表示不按时间保存</translation>
-    </message>
-    <message>
         <source>minutes</source>
         <translation>分钟</translation>
-    </message>
-    <message>
-        <source>Older checkpoints and artifacts are removed, apart from the best</source>
-        <translation>除最佳的以外，较旧的检查点和产物会被删除</translation>
     </message>
     <message>
         <source>Best by</source>
@@ -5871,10 +5513,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Best is</source>
         <translation>最佳取值</translation>
-    </message>
-    <message>
-        <source>The lowest or the highest value. auto goes by the name: min for a loss, max for an accuracy</source>
-        <translation>最低值或最高值。auto 按名称判断：损失取 min，准确率取 max</translation>
     </message>
     <message>
         <source>Extra variables for all ranks. ~ and $NAME are expanded on each host</source>
@@ -5893,16 +5531,8 @@ The end of the rank&apos;s log on %1:
         <translation>输入列</translation>
     </message>
     <message>
-        <source>Names, or numbers from 0; by default all but row counters, dates and nearly unique text</source>
-        <translation>名称或从 0 开始的编号；默认为除行号、日期和几乎各不相同的文本以外的所有列</translation>
-    </message>
-    <message>
         <source>Drop columns</source>
         <translation>丢弃的列</translation>
-    </message>
-    <message>
-        <source>Columns that are no inputs</source>
-        <translation>不作为输入的列</translation>
     </message>
     <message>
         <source>Categorical columns</source>
@@ -5937,16 +5567,424 @@ The end of the rank&apos;s log on %1:
         <translation>如果一个轮次的最后一个全局批次不满，则将其丢弃</translation>
     </message>
     <message>
-        <source>Copied at launch, and put on the module path; by default the run file&apos;s folder, or the script&apos;s if it lies outside that</source>
-        <translation>启动时复制并加入模块路径；默认为任务文件所在的文件夹，若脚本在其之外则为脚本所在的文件夹</translation>
-    </message>
-    <message>
         <source>Also copied</source>
         <translation>额外复制项</translation>
     </message>
     <message>
         <source>Patterns, as in .gitignore, that are copied although they are ignored or in a hidden folder</source>
         <translation>即使被忽略或位于隐藏文件夹中也要复制的文件模式，写法同 .gitignore</translation>
+    </message>
+    <message>
+        <source>Each run gets a directory of its own in this folder</source>
+        <translation>每个任务在此文件夹中都有自己的目录</translation>
+    </message>
+    <message>
+        <source>How much of the files that your code writes is fetched from each SSH host. &apos;paceline fetch&apos; gets the rest</source>
+        <translation>从每台 SSH 主机最多取回多少代码写出的文件。其余的可用 &apos;paceline fetch&apos; 取回</translation>
+    </message>
+    <message>
+        <source>How often the model is evaluated on the validation data, as it also is at the end. 0 turns evaluation off</source>
+        <translation>每隔多久在验证数据上评估模型，结束时也会评估。0 表示不评估</translation>
+    </message>
+    <message>
+        <source>Records when each rank computes, communicates and waits. Metrics are recorded either way</source>
+        <translation>记录各 rank 何时计算、通信和等待。无论是否开启都会记录指标</translation>
+    </message>
+    <message>
+        <source>The epochs between checkpoints; 0 turns these off. A checkpoint is also saved at the end, on stopping and on a failure</source>
+        <translation>两个检查点之间相隔的 epoch 数；0 表示不按 epoch 保存。结束、停止和失败时也会保存检查点</translation>
+    </message>
+    <message>
+        <source>The steps between further checkpoints within an epoch</source>
+        <translation>一个 epoch 之内额外保存检查点的间隔步数</translation>
+    </message>
+    <message>
+        <source>The longest time between checkpoints; 0 sets no limit. auto is 10 minutes, or longer if saving would take over 2% of the time</source>
+        <translation>两个检查点之间的最长时间；0 表示不限。auto 为 10 分钟，若保存耗时超过 2% 则更长</translation>
+    </message>
+    <message>
+        <source>Checkpoints to keep</source>
+        <translation>保留的检查点数</translation>
+    </message>
+    <message>
+        <source>How many of the newest checkpoints and artifacts are kept. The best one is kept as well</source>
+        <translation>保留最新的多少个检查点和制品。最佳的那个也会保留</translation>
+    </message>
+    <message>
+        <source>Whether the metric&apos;s lowest or highest value is the best. auto goes by its name: min for a loss, max for an accuracy</source>
+        <translation>指标是越低越好还是越高越好。auto 按名称判断：损失用 min，准确率用 max</translation>
+    </message>
+    <message>
+        <source>The type that published weights are converted to</source>
+        <translation>发布的权重要转换成的数据类型</translation>
+    </message>
+    <message>
+        <source>Artifacts are stored in chunks of this size</source>
+        <translation>制品按此大小分块存储</translation>
+    </message>
+    <message>
+        <source>Data parallelism</source>
+        <translation>数据并行</translation>
+    </message>
+    <message>
+        <source>sync all-reduces the gradients in every step, like DDP. cadence is Local SGD: each rank trains as many batches as suit its speed, and then the weights are averaged. async is Local SGD with the all-reduce in the background</source>
+        <translation>sync 像 DDP 一样每步对梯度做 all-reduce。cadence 即 Local SGD：各 rank 按自身速度训练若干批次，再对权重求平均。async 是在后台做 all-reduce 的 Local SGD</translation>
+    </message>
+    <message>
+        <source>Local SGD round</source>
+        <translation>Local SGD 轮次</translation>
+    </message>
+    <message>
+        <source>Local steps</source>
+        <translation>本地步数</translation>
+    </message>
+    <message>
+        <source>The batches that the slowest rank trains in a round. Paceline adapts this to the overhead target; a number sets both its start and its minimum</source>
+        <translation>最慢的 rank 在一个轮次中训练的批次数。Paceline 会按开销目标调整；给定的数字既是初始值也是下限</translation>
+    </message>
+    <message>
+        <source>Most local steps</source>
+        <translation>本地步数上限</translation>
+    </message>
+    <message>
+        <source>The number of local steps never grows past this</source>
+        <translation>本地步数不会超过此值</translation>
+    </message>
+    <message>
+        <source>The time that the all-reduce may take, as a fraction of a round&apos;s training time. Above it, rounds get longer</source>
+        <translation>all-reduce 可占用的时间，以一个轮次训练时间的比例表示。超过时轮次会变长</translation>
+    </message>
+    <message>
+        <source>How far a replica&apos;s weights may drift from the average, relative to its norm. Above this, rounds stop growing; above twice this, they are halved</source>
+        <translation>副本的权重可偏离平均值多远（相对于平均值的范数）。超过此值，轮次不再变长；超过两倍则减半</translation>
+    </message>
+    <message>
+        <source>Fixes each replica&apos;s share of the samples. Give one number per replica, and larger ones to faster replicas</source>
+        <translation>固定每个副本分到的样本份额。每个副本一个数，越快的副本数值越大</translation>
+    </message>
+    <message>
+        <source>Clips the norm of the all-reduced gradient under sync, and of each rank&apos;s own gradient under Local SGD</source>
+        <translation>在 sync 下裁剪 all-reduce 之后的梯度范数，在 Local SGD 下裁剪各 rank 自己的梯度范数</translation>
+    </message>
+    <message>
+        <source>The learning rate is multiplied by 1 + this x (replicas - 1), so 1 gives linear scaling</source>
+        <translation>学习率乘以 1 + 此值 x (副本数 - 1)，因此 1 即线性缩放</translation>
+    </message>
+    <message>
+        <source>Treats each round&apos;s change of the averaged weights as a gradient, and applies momentum to it, as SlowMo and DiLoCo do</source>
+        <translation>像 SlowMo 和 DiLoCo 那样，把每个轮次中平均权重的变化当作梯度，并对其施加动量</translation>
+    </message>
+    <message>
+        <source>Outer learning rate</source>
+        <translation>外层学习率</translation>
+    </message>
+    <message>
+        <source>Sends 16 bits a value, and adds the rounding error to the next all-reduce</source>
+        <translation>每个值只发送 16 位，并把舍入误差加到下一次 all-reduce 中</translation>
+    </message>
+    <message>
+        <source>A shorthand for backend and policy, such as sync, nccl-sync or cpu-cadence. solo-N makes rank N train alone</source>
+        <translation>后端和策略的简写，如 sync、nccl-sync 或 cpu-cadence。solo-N 表示只由 rank N 训练</translation>
+    </message>
+    <message>
+        <source>Load balancing</source>
+        <translation>负载均衡</translation>
+    </message>
+    <message>
+        <source>Adaptive shares</source>
+        <translation>动态份额</translation>
+    </message>
+    <message>
+        <source>Keeps adjusting each rank&apos;s share of the samples to its measured speed. auto is on, unless the policy is sync or the shares are fixed</source>
+        <translation>按实测速度持续调整各 rank 的样本份额。auto 表示开启，除非策略为 sync 或份额已固定</translation>
+    </message>
+    <message>
+        <source>A rank that you know to be slow. It gets a smaller share until the speeds have been measured</source>
+        <translation>已知较慢的 rank。在测出速度之前，它分到的份额较小</translation>
+    </message>
+    <message>
+        <source>How many times as fast as the slow rank the other ranks are</source>
+        <translation>其他 rank 的速度是慢速 rank 的多少倍</translation>
+    </message>
+    <message>
+        <source>How many more batches than the slowest rank any rank may train in a round</source>
+        <translation>在一个轮次中，任一 rank 最多可比最慢的 rank 多训练多少个批次</translation>
+    </message>
+    <message>
+        <source>A rank that keeps the others waiting this long is reported as late</source>
+        <translation>让其他 rank 等待这么久的 rank 会被报告为迟到</translation>
+    </message>
+    <message>
+        <source>The number of pipeline stages. Each is a range of consecutive layers on its own device</source>
+        <translation>流水线的阶段数。每个阶段是一段连续的层，位于各自的设备上</translation>
+    </message>
+    <message>
+        <source>The order of forward and backward passes. 1f1b holds fewer activations than gpipe. interleaved gives each device several stages, and idles less</source>
+        <translation>前向与反向传播的顺序。1f1b 保留的激活值比 gpipe 少。interleaved 让每个设备承担多个阶段，空闲更少</translation>
+    </message>
+    <message>
+        <source>How many micro-batches a replica&apos;s batch is split into; by default four for each device of the pipeline</source>
+        <translation>每个副本的批次拆成多少个微批次；默认流水线中每个设备四个</translation>
+    </message>
+    <message>
+        <source>Micro-batch size</source>
+        <translation>微批大小</translation>
+    </message>
+    <message>
+        <source>The largest size of a micro-batch. Give this or the number of micro-batches</source>
+        <translation>微批次的最大大小。此项与微批次数二选一</translation>
+    </message>
+    <message>
+        <source>Tensor parallelism</source>
+        <translation>张量并行</translation>
+    </message>
+    <message>
+        <source>The tensor-parallel size: how many ranks share each linear layer and transformer block of a built-in model</source>
+        <translation>张量并行度：由多少个 rank 分担内置模型的每个线性层和 Transformer 块</translation>
+    </message>
+    <message>
+        <source>Splits linear layers by output features (column) or by input features (row). auto pairs a column split with a row split</source>
+        <translation>按输出特征（column）或输入特征（row）切分线性层。auto 将列切分与行切分配对使用</translation>
+    </message>
+    <message>
+        <source>The device of each stage, as host/device or a rank&apos;s number; by default the stages follow the order of the ranks</source>
+        <translation>每个阶段所用的设备，写作 主机/设备 或 rank 编号；默认按 rank 顺序分配</translation>
+    </message>
+    <message>
+        <source>Tensor-parallel devices</source>
+        <translation>张量并行设备</translation>
+    </message>
+    <message>
+        <source>The device of each tensor-parallel rank, as host/device or a rank&apos;s number, listed stage after stage</source>
+        <translation>每个张量并行 rank 所用的设备，写作 主机/设备 或 rank 编号，按阶段依次列出</translation>
+    </message>
+    <message>
+        <source>Maps a layer&apos;s number or name to its place: auto, {stage: N}, {device: D} or {split: [D, ...]}</source>
+        <translation>按层的编号或名称指定其位置：auto、{stage: N}、{device: D} 或 {split: [D, ...]}</translation>
+    </message>
+    <message>
+        <source>The machines that the ranks run on; by default this machine alone</source>
+        <translation>运行各 rank 的机器；默认仅本机</translation>
+    </message>
+    <message>
+        <source>The name that is shown beside the host&apos;s ranks</source>
+        <translation>显示在该主机各 rank 旁的名称</translation>
+    </message>
+    <message>
+        <source>An SSH alias or user@host:port. Leave it out for this machine</source>
+        <translation>SSH 别名或 user@host:port。本机则不填</translation>
+    </message>
+    <message>
+        <source>Each entry starts one rank: cuda:N, cpu, or cpu:0-3 to pin it to cores. auto takes every free GPU, or else one CPU rank</source>
+        <translation>每一项启动一个 rank：cuda:N、cpu，或用 cpu:0-3 绑定核心。auto 使用所有空闲 GPU，否则使用一个 CPU rank</translation>
+    </message>
+    <message>
+        <source>The most samples that a rank of this host computes at once. A larger batch is split, and its gradients are accumulated</source>
+        <translation>该主机的一个 rank 一次最多计算的样本数。更大的批次会被拆分并累积梯度</translation>
+    </message>
+    <message>
+        <source>Where Paceline keeps its files on the host; by default ~/.local/share/paceline</source>
+        <translation>Paceline 在该主机上存放文件的位置；默认为 ~/.local/share/paceline</translation>
+    </message>
+    <message>
+        <source>Where the host already has the data set, so that it isn&apos;t copied</source>
+        <translation>该主机上已有数据集的位置，这样就不必复制</translation>
+    </message>
+    <message>
+        <source>Extra environment variables for this host&apos;s ranks, such as NCCL_DEBUG</source>
+        <translation>该主机各 rank 的额外环境变量，如 NCCL_DEBUG</translation>
+    </message>
+    <message>
+        <source>The interpreter for hosts that name none; by default that of Paceline&apos;s own environment</source>
+        <translation>未指定解释器的主机所用的解释器；默认使用 Paceline 自己的环境</translation>
+    </message>
+    <message>
+        <source>An SSH configuration file to use in place of ~/.ssh/config</source>
+        <translation>用来代替 ~/.ssh/config 的 SSH 配置文件</translation>
+    </message>
+    <message>
+        <source>How many times a failed run is launched again, and how many times an hour a lost rank is restarted. By default 3, or 0 for a script</source>
+        <translation>失败的任务最多重新启动几次，以及丢失的 rank 每小时最多重启几次。默认为 3，脚本为 0</translation>
+    </message>
+    <message>
+        <source>If fewer ranks than this remain, the run saves a checkpoint and is launched again</source>
+        <translation>剩余 rank 少于此数时，任务会保存检查点并重新启动</translation>
+    </message>
+    <message>
+        <source>Heartbeat timeout</source>
+        <translation>心跳超时</translation>
+    </message>
+    <message>
+        <source>A rank that sends no heartbeat for this long is dropped from the run</source>
+        <translation>这么长时间没有心跳的 rank 会被移出任务</translation>
+    </message>
+    <message>
+        <source>Hang timeout</source>
+        <translation>卡住超时</translation>
+    </message>
+    <message>
+        <source>A rank that makes no progress for this long is dropped from the run</source>
+        <translation>这么长时间没有进展的 rank 会被移出任务</translation>
+    </message>
+    <message>
+        <source>Isolation timeout</source>
+        <translation>孤立超时</translation>
+    </message>
+    <message>
+        <source>A rank that can reach neither the other ranks nor the supervisor for this long saves a checkpoint and ends</source>
+        <translation>rank 这么长时间联系不上其他 rank 和监管进程时，会保存检查点并退出</translation>
+    </message>
+    <message>
+        <source>The data is copied to each SSH host that has no data_root. Your own code finds its path in PACELINE_DATA</source>
+        <translation>数据会复制到每个未设置 data_root 的 SSH 主机。自定义代码可从 PACELINE_DATA 获得其路径</translation>
+    </message>
+    <message>
+        <source>The column to predict, by name or by number from 0; by default the one named label, target or class, or else the last</source>
+        <translation>要预测的列，用名称或从 0 起的编号指定；默认为名为 label、target 或 class 的列，否则为最后一列</translation>
+    </message>
+    <message>
+        <source>The model&apos;s inputs, by name or by number from 0; by default all columns but row counters, dates and nearly unique text</source>
+        <translation>模型的输入列，用名称或从 0 起的编号指定；默认为除行号、日期和几乎不重复的文本之外的所有列</translation>
+    </message>
+    <message>
+        <source>Columns to leave out of the model&apos;s inputs</source>
+        <translation>不作为模型输入的列</translation>
+    </message>
+    <message>
+        <source>The length of each sample that is cut from the text</source>
+        <translation>从文本中截取的每个样本的长度</translation>
+    </message>
+    <message>
+        <source>The fraction of the samples that is held out for validation, if the folder has no validation files</source>
+        <translation>文件夹中没有验证文件时，留作验证的样本比例</translation>
+    </message>
+    <message>
+        <source>Scales the inputs to mean 0 and standard deviation 1. If this is off, bytes are scaled to the range 0 to 1</source>
+        <translation>将输入缩放为均值 0、标准差 1。关闭时，字节值缩放到 0 至 1</translation>
+    </message>
+    <message>
+        <source>The run ends after this many steps. A step is one global batch</source>
+        <translation>任务在这么多步后结束。一步即一个全局批次</translation>
+    </message>
+    <message>
+        <source>By default 32, unless the global batch is given instead. A replica is one rank, or several in a model-parallel run</source>
+        <translation>默认为 32，除非改设全局批大小。一个副本就是一个 rank，模型并行时则是多个</translation>
+    </message>
+    <message>
+        <source>The batch size summed over all replicas. Give this or the batch per replica</source>
+        <translation>所有副本的批大小之和。此项与每副本批大小二选一</translation>
+    </message>
+    <message>
+        <source>The base learning rate, before the schedule and any scaling by the number of replicas</source>
+        <translation>基础学习率，即应用调度和按副本数缩放之前的值</translation>
+    </message>
+    <message>
+        <source>How the learning rate changes after the warm-up</source>
+        <translation>预热之后学习率如何变化</translation>
+    </message>
+    <message>
+        <source>The learning rate rises linearly over this many steps</source>
+        <translation>学习率在这么多步内线性上升</translation>
+    </message>
+    <message>
+        <source>Final learning rate</source>
+        <translation>最终学习率</translation>
+    </message>
+    <message>
+        <source>The learning rate that the schedule reaches at the end of the run</source>
+        <translation>任务结束时调度达到的学习率</translation>
+    </message>
+    <message>
+        <source>Decay every</source>
+        <translation>衰减间隔</translation>
+    </message>
+    <message>
+        <source>How long each learning rate is kept, like step_size of StepLR</source>
+        <translation>每个学习率保持多久，相当于 StepLR 的 step_size</translation>
+    </message>
+    <message>
+        <source>Decay factor</source>
+        <translation>衰减系数</translation>
+    </message>
+    <message>
+        <source>Multiplies the learning rate at each decay, like gamma of StepLR</source>
+        <translation>每次衰减时学习率乘以此值，相当于 StepLR 的 gamma</translation>
+    </message>
+    <message>
+        <source>The optimiser has the same options and defaults as in torch.optim</source>
+        <translation>优化器的选项和默认值与 torch.optim 相同</translation>
+    </message>
+    <message>
+        <source>The type in which the forward and backward passes compute. The weights stay fp32</source>
+        <translation>前向和反向传播所用的数据类型。权重仍为 fp32</translation>
+    </message>
+    <message>
+        <source>Gradient accumulation</source>
+        <translation>梯度累积</translation>
+    </message>
+    <message>
+        <source>How many accumulation chunks a rank splits its batch into. The batch size stays the same, but it takes less memory</source>
+        <translation>每个 rank 把批次拆成多少个累积块。批大小不变，但占用内存更少</translation>
+    </message>
+    <message>
+        <source>Worker processes that load samples for each rank, like num_workers of DataLoader</source>
+        <translation>为每个 rank 加载样本的工作进程数，相当于 DataLoader 的 num_workers</translation>
+    </message>
+    <message>
+        <source>A file with the initial weights, as safetensors or a PyTorch state dict</source>
+        <translation>初始权重文件，格式为 safetensors 或 PyTorch state dict</translation>
+    </message>
+    <message>
+        <source>Determines the initial weights, the order of the samples, and dropout</source>
+        <translation>决定初始权重、样本顺序和 dropout</translation>
+    </message>
+    <message>
+        <source>Trains on the samples in a new order in each epoch</source>
+        <translation>每个 epoch 都以新的顺序训练样本</translation>
+    </message>
+    <message>
+        <source>Ends each epoch after at most this many steps</source>
+        <translation>每个 epoch 最多运行这么多步</translation>
+    </message>
+    <message>
+        <source>Uses Nesterov momentum, which needs a momentum above 0 and no dampening</source>
+        <translation>使用 Nesterov 动量，要求动量大于 0 且没有阻尼</translation>
+    </message>
+    <message>
+        <source>Is added to the denominator of Adam&apos;s update, for numerical stability</source>
+        <translation>加到 Adam 更新的分母上，以保证数值稳定</translation>
+    </message>
+    <message>
+        <source>Uses the largest second moment so far in place of the current one</source>
+        <translation>使用迄今最大的二阶矩，而不是当前的二阶矩</translation>
+    </message>
+    <message>
+        <source>The layers of a built-in model. Each takes the output of the one before it, unless it names its inputs</source>
+        <translation>内置模型的各层。除非指定了输入，每层都接收前一层的输出</translation>
+    </message>
+    <message>
+        <source>Use cross_entropy for classification, and mse for regression</source>
+        <translation>分类用 cross_entropy，回归用 mse</translation>
+    </message>
+    <message>
+        <source>Your own settings, which are passed to the factory</source>
+        <translation>传给工厂函数的自定义设置</translation>
+    </message>
+    <message>
+        <source>The script&apos;s command-line arguments</source>
+        <translation>脚本的命令行参数</translation>
+    </message>
+    <message>
+        <source>Folders of code that are copied at launch and put on Python&apos;s module path; by default the run file&apos;s folder, or the script&apos;s if it lies outside that</source>
+        <translation>启动时复制并加入 Python 模块路径的代码文件夹；默认为任务文件所在的文件夹，脚本在其之外时则为脚本所在的文件夹</translation>
+    </message>
+    <message>
+        <source>Python packages that each host must have. They are checked before the launch</source>
+        <translation>每台主机都必须具备的 Python 软件包。启动前会检查</translation>
+    </message>
+    <message>
+        <source>The kind of device that the workload needs. A run with ranks on other devices is refused</source>
+        <translation>工作负载所需的设备类型。有 rank 位于其他设备上的任务会被拒绝</translation>
     </message>
 </context>
 <context>
@@ -5970,10 +6008,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Idle</source>
         <translation>空闲</translation>
-    </message>
-    <message>
-        <source>Of summed speed</source>
-        <translation>占速度总和</translation>
     </message>
     <message>
         <source>Loss</source>
@@ -6014,22 +6048,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>No progress for</source>
         <translation>无进展时长</translation>
-    </message>
-    <message>
-        <source>Anchor</source>
-        <translation>锚点</translation>
-    </message>
-    <message>
-        <source>Anchor, held</source>
-        <translation>锚点（保持）</translation>
-    </message>
-    <message>
-        <source>Anchor, halved</source>
-        <translation>锚点（减半）</translation>
-    </message>
-    <message>
-        <source>Anchor, pinned</source>
-        <translation>锚点（固定）</translation>
     </message>
     <message>
         <source>%1 overhead</source>
@@ -6086,10 +6104,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Verdict</source>
         <translation>判定</translation>
-    </message>
-    <message>
-        <source>Anchor from then</source>
-        <translation>此后的锚点</translation>
     </message>
     <message>
         <source>Host</source>
@@ -6167,6 +6181,30 @@ The end of the rank&apos;s log on %1:
         <source>Loss, optimiser %1</source>
         <translation>损失，优化器 %1</translation>
     </message>
+    <message>
+        <source>New local steps</source>
+        <translation>新的本地步数</translation>
+    </message>
+    <message>
+        <source>Scaling efficiency</source>
+        <translation>扩展效率</translation>
+    </message>
+    <message>
+        <source>Local steps</source>
+        <translation>本地步数</translation>
+    </message>
+    <message>
+        <source>Local steps, held</source>
+        <translation>本地步数（保持）</translation>
+    </message>
+    <message>
+        <source>Local steps, halved</source>
+        <translation>本地步数（减半）</translation>
+    </message>
+    <message>
+        <source>Local steps, pinned</source>
+        <translation>本地步数（固定）</translation>
+    </message>
 </context>
 <context>
     <name>paceline::FileExport</name>
@@ -6220,13 +6258,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Show what passed (%1)</source>
         <translation>显示通过项（%1）</translation>
-    </message>
-</context>
-<context>
-    <name>paceline::Fold</name>
-    <message>
-        <source>%1 (%2 set)</source>
-        <translation>%1（已设置 %2 项）</translation>
     </message>
 </context>
 <context>
@@ -6306,41 +6337,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Tick from 2 to %1 runs to compare them.</source>
         <translation>勾选 2 到 %1 个任务以进行对比。</translation>
-    </message>
-</context>
-<context>
-    <name>paceline::HostBoard</name>
-    <message>
-        <source>Add a host</source>
-        <translation>添加主机</translation>
-    </message>
-    <message>
-        <source>Any Linux machine that you reach with ssh can train beside this one.</source>
-        <translation>任何能通过 ssh 连接的 Linux 机器都可与本机一起训练。</translation>
-    </message>
-    <message>
-        <source>Hosts</source>
-        <translation>主机</translation>
-    </message>
-    <message>
-        <source>Edit this run file&apos;s hosts in Configure.</source>
-        <translation>请在“配置”中编辑此任务文件的主机。</translation>
-    </message>
-    <message>
-        <source>No run file is open.</source>
-        <translation>未打开任务文件。</translation>
-    </message>
-    <message>
-        <source>These settings are the run file&apos;s. Save changes only the run file.</source>
-        <translation>这些设置属于任务文件。保存只会修改任务文件。</translation>
-    </message>
-    <message>
-        <source>These settings come from the run file. Save makes them your own, and connects with them.</source>
-        <translation>这些设置来自任务文件。保存后它们将成为你自己的设置，并用于连接。</translation>
-    </message>
-    <message>
-        <source>%1 is forgotten. Nothing on it was changed.</source>
-        <translation>已忘记 %1。该主机上的内容未作任何改动。</translation>
     </message>
 </context>
 <context>
@@ -6501,10 +6497,6 @@ The end of the rank&apos;s log on %1:
         <translation>默认使用主机名</translation>
     </message>
     <message>
-        <source>Found by itself</source>
-        <translation>自动查找</translation>
-    </message>
-    <message>
         <source>Hosts of the SSH configuration</source>
         <translation>SSH 配置中的主机</translation>
     </message>
@@ -6575,6 +6567,45 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>%1 is not a file. Correct it, or leave it empty for your own.</source>
         <translation>%1 不是文件。请更正，或留空以使用你自己的配置。</translation>
+    </message>
+    <message>
+        <source>Found automatically</source>
+        <translation>自动查找</translation>
+    </message>
+</context>
+<context>
+    <name>paceline::HostGrid</name>
+    <message>
+        <source>Hosts</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>Add a host</source>
+        <translation>添加主机</translation>
+    </message>
+    <message>
+        <source>Any Linux machine that you reach with ssh can train beside this one.</source>
+        <translation>任何能通过 ssh 连接的 Linux 机器都可与本机一起训练。</translation>
+    </message>
+    <message>
+        <source>Edit this run file&apos;s hosts in Configure.</source>
+        <translation>请在“配置”中编辑此任务文件的主机。</translation>
+    </message>
+    <message>
+        <source>No run file is open.</source>
+        <translation>未打开任务文件。</translation>
+    </message>
+    <message>
+        <source>%1 is forgotten. Nothing on it was changed.</source>
+        <translation>已忘记 %1。该主机上的内容未作任何改动。</translation>
+    </message>
+    <message>
+        <source>These settings are the run file&apos;s. Save changes only the run file.</source>
+        <translation>这些设置属于任务文件。保存只会修改任务文件。</translation>
+    </message>
+    <message>
+        <source>These settings come from the run file. Save makes them your own, and connects with them.</source>
+        <translation>这些设置来自任务文件。保存后它们将成为你自己的设置，并用于连接。</translation>
     </message>
 </context>
 <context>
@@ -6901,6 +6932,33 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::LearningRateCurve</name>
+    <message>
+        <source>The learning rate over the run</source>
+        <translation>整个任务的学习率变化</translation>
+    </message>
+    <message>
+        <source>An example: the number of steps is known at launch</source>
+        <translation>仅为示例：步数在启动时才能确定</translation>
+    </message>
+    <message>
+        <source>Before scaling by replicas, whose number is known at launch</source>
+        <translation>尚未按副本数缩放，副本数在启动时才能确定</translation>
+    </message>
+    <message>
+        <source>Unless the workload brings its own optimiser or schedule</source>
+        <translation>工作负载自带优化器或调度时不适用</translation>
+    </message>
+    <message>
+        <source>Learning rate by step. Steps in this run: %1</source>
+        <translation>各步的学习率。此任务共 %1 步</translation>
+    </message>
+    <message>
+        <source>Step %1: %2</source>
+        <translation>第 %1 步：%2</translation>
+    </message>
+</context>
+<context>
     <name>paceline::LinkMatrix</name>
     <message>
         <source>Speeds from the host of each row to the host of each column</source>
@@ -6931,10 +6989,6 @@ The end of the rank&apos;s log on %1:
         <translation>正在逐对测量…</translation>
     </message>
     <message>
-        <source>Measuring fills each link for a quarter of a second.</source>
-        <translation>测量时每条链路会被占满 0.25 秒。</translation>
-    </message>
-    <message>
         <source>From the host of each row to the host of each column.</source>
         <translation>方向为从各行主机到各列主机。</translation>
     </message>
@@ -6953,6 +7007,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>From %1 to %2: %3</source>
         <translation>从 %1 到 %2：%3</translation>
+    </message>
+    <message>
+        <source>Measuring saturates each link for a quarter of a second.</source>
+        <translation>测量时每条链路会被占满 0.25 秒。</translation>
     </message>
 </context>
 <context>
@@ -7274,20 +7332,20 @@ The end of the rank&apos;s log on %1:
         <translation>任务文件有问题。</translation>
     </message>
     <message>
-        <source>Only the hosts can tell this run&apos;s layers or devices. Measure runs its code there for a few seconds.</source>
-        <translation>此任务的层或设备只能在主机上确定。“测量”会在主机上将其代码运行几秒钟。</translation>
-    </message>
-    <message>
-        <source>A model that is too large for one device can be divided.</source>
-        <translation>单个设备放不下的模型可以划分。</translation>
-    </message>
-    <message>
         <source>Use %1 stages</source>
         <translation>使用 %1 个阶段</translation>
     </message>
     <message>
         <source>Timing the layers on the hosts</source>
         <translation>正在主机上为各层计时</translation>
+    </message>
+    <message>
+        <source>This run&apos;s layers or devices are known only on its hosts. Measure runs the code there for a few seconds.</source>
+        <translation>此任务的层或设备只能在主机上确定。“测量”会在主机上将其代码运行几秒钟。</translation>
+    </message>
+    <message>
+        <source>A model too large for one device can run as a pipeline.</source>
+        <translation>单个设备放不下的模型可以按流水线运行。</translation>
     </message>
 </context>
 <context>
@@ -7324,24 +7382,24 @@ The end of the rank&apos;s log on %1:
         <translation>Sync</translation>
     </message>
     <message>
-        <source>Gradients, every step. Same result as one device.</source>
-        <translation>每步平均梯度。结果与单个设备相同。</translation>
-    </message>
-    <message>
         <source>Cadence</source>
         <translation>Cadence</translation>
-    </message>
-    <message>
-        <source>Weights, once per window. Fast ranks do more batches.</source>
-        <translation>每个窗口平均一次权重。快的 rank 训练更多批次。</translation>
     </message>
     <message>
         <source>Async</source>
         <translation>Async</translation>
     </message>
     <message>
-        <source>Weights, in the background. Best on slow links.</source>
-        <translation>在后台平均权重。最适合慢速链路。</translation>
+        <source>Gradient all-reduce each step. Matches one device.</source>
+        <translation>每步对梯度做 all-reduce。结果与单个设备相同。</translation>
+    </message>
+    <message>
+        <source>Local SGD in rounds. Fast ranks do more batches.</source>
+        <translation>按轮次进行 Local SGD。快的 rank 训练更多批次。</translation>
+    </message>
+    <message>
+        <source>Local SGD, background all-reduce. For slow links.</source>
+        <translation>Local SGD，后台 all-reduce。适合慢速链路。</translation>
     </message>
 </context>
 <context>
@@ -7581,33 +7639,6 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
-    <name>paceline::RateCurve</name>
-    <message>
-        <source>The learning rate over the run</source>
-        <translation>整个任务的学习率变化</translation>
-    </message>
-    <message>
-        <source>An example: the number of steps is known at launch</source>
-        <translation>仅为示例：步数在启动时才能确定</translation>
-    </message>
-    <message>
-        <source>Before scaling by replicas, whose number is known at launch</source>
-        <translation>尚未按副本数缩放，副本数在启动时才能确定</translation>
-    </message>
-    <message>
-        <source>Unless the workload brings its own optimiser or schedule</source>
-        <translation>工作负载自带优化器或调度时不适用</translation>
-    </message>
-    <message>
-        <source>Rate by step. Steps in this run: %1</source>
-        <translation>各步的学习率。此任务共 %1 步</translation>
-    </message>
-    <message>
-        <source>Step %1: %2</source>
-        <translation>第 %1 步：%2</translation>
-    </message>
-</context>
-<context>
     <name>paceline::RecentFiles</name>
     <message>
         <source>Run files that you open appear here. You can also drop one on the window.</source>
@@ -7775,43 +7806,8 @@ The end of the rank&apos;s log on %1:
         <translation>第 %1 步，损失 %2，已训练 %3。</translation>
     </message>
     <message>
-        <source>%1 is in trouble</source>
+        <source>%1 has a problem</source>
         <translation>%1 出现问题</translation>
-    </message>
-</context>
-<context>
-    <name>paceline::RunChores</name>
-    <message>
-        <source>%1: %2</source>
-        <translation>%1：%2</translation>
-    </message>
-    <message>
-        <source>With %1: %2</source>
-        <translation>使用 %1 时：%2</translation>
-    </message>
-    <message>
-        <source>Writing a run file…</source>
-        <translation>正在写入任务文件…</translation>
-    </message>
-    <message>
-        <source>Queueing…</source>
-        <translation>正在加入队列…</translation>
-    </message>
-    <message>
-        <source>Resuming…</source>
-        <translation>正在恢复…</translation>
-    </message>
-    <message>
-        <source>Stopping…</source>
-        <translation>正在停止…</translation>
-    </message>
-    <message>
-        <source>Deleting…</source>
-        <translation>正在删除…</translation>
-    </message>
-    <message>
-        <source>Queueing the runs…</source>
-        <translation>正在将任务加入队列…</translation>
     </message>
 </context>
 <context>
@@ -7881,20 +7877,8 @@ The end of the rank&apos;s log on %1:
         <translation>请逐个恢复任务，或将它们加入队列。</translation>
     </message>
     <message>
-        <source>Has the run wait for its turn again.</source>
-        <translation>让任务重新排队等待。</translation>
-    </message>
-    <message>
         <source>Follows the run again.</source>
         <translation>重新跟踪该任务。</translation>
-    </message>
-    <message>
-        <source>Goes on at once from the newest checkpoint.</source>
-        <translation>立即从最新的检查点继续。</translation>
-    </message>
-    <message>
-        <source>Goes on once your earlier runs are done with its devices.</source>
-        <translation>等你先前的任务用完所需设备后再继续。</translation>
     </message>
     <message>
         <source>Only a run that is queued or running can be stopped.</source>
@@ -7931,6 +7915,18 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Delete</source>
         <translation>删除</translation>
+    </message>
+    <message>
+        <source>Resumes now from the newest checkpoint.</source>
+        <translation>立即从最新的检查点继续。</translation>
+    </message>
+    <message>
+        <source>Puts the run back in the queue.</source>
+        <translation>让任务重新排队等待。</translation>
+    </message>
+    <message>
+        <source>Resumes once your earlier runs no longer need its devices.</source>
+        <translation>等你先前的任务用完所需设备后再继续。</translation>
     </message>
 </context>
 <context>
@@ -8202,6 +8198,41 @@ The end of the rank&apos;s log on %1:
     </message>
 </context>
 <context>
+    <name>paceline::RunOperations</name>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>With %1: %2</source>
+        <translation>使用 %1 时：%2</translation>
+    </message>
+    <message>
+        <source>Writing a run file…</source>
+        <translation>正在写入任务文件…</translation>
+    </message>
+    <message>
+        <source>Queueing…</source>
+        <translation>正在加入队列…</translation>
+    </message>
+    <message>
+        <source>Resuming…</source>
+        <translation>正在恢复…</translation>
+    </message>
+    <message>
+        <source>Stopping…</source>
+        <translation>正在停止…</translation>
+    </message>
+    <message>
+        <source>Deleting…</source>
+        <translation>正在删除…</translation>
+    </message>
+    <message>
+        <source>Queueing the runs…</source>
+        <translation>正在将任务加入队列…</translation>
+    </message>
+</context>
+<context>
     <name>paceline::RunResultCard</name>
     <message>
         <source>All together</source>
@@ -8216,8 +8247,8 @@ The end of the rank&apos;s log on %1:
         <translation>当前设置</translation>
     </message>
     <message>
-        <source>anchor %1</source>
-        <translation>锚点 %1</translation>
+        <source>local steps: %1</source>
+        <translation>本地步数：%1</translation>
     </message>
 </context>
 <context>
@@ -8348,16 +8379,16 @@ The end of the rank&apos;s log on %1:
         <translation>拖动边界，为较快的 rank 多分一些</translation>
     </message>
     <message>
-        <source>As the last check measured them. Drag to fix them</source>
-        <translation>这是上次检查测得的份额。拖动可将其固定</translation>
-    </message>
-    <message>
-        <source>Not measured yet: Check hosts does that. Drag to fix them</source>
-        <translation>尚未测量：可用“检查主机”测量。拖动可固定份额</translation>
-    </message>
-    <message>
         <source>Fixed shares need two replicas or more, and each host&apos;s devices named.</source>
         <translation>固定份额需要至少两个副本，并指定每台主机的设备。</translation>
+    </message>
+    <message>
+        <source>From the last check&apos;s speeds. Drag to set fixed shares</source>
+        <translation>依据上次检查测得的速度。拖动可设定固定份额</translation>
+    </message>
+    <message>
+        <source>Not measured yet. Use Check hosts, or drag to set fixed shares</source>
+        <translation>尚未测量。可用“检查主机”测量，或拖动以设定固定份额</translation>
     </message>
 </context>
 <context>
@@ -8461,7 +8492,7 @@ The end of the rank&apos;s log on %1:
         <translation>阶段 %1</translation>
     </message>
     <message>
-        <source>Layer %1: %2, giving %3
+        <source>Layer %1: %2, output %3
 %4 parameters %7
 Stage %5, rank %6</source>
         <translation>层 %1：%2，输出 %3
@@ -8590,10 +8621,6 @@ Stage %5, rank %6</source>
         <translation>配置任务</translation>
     </message>
     <message>
-        <source>A sweep varies the run file that is open, and none is.</source>
-        <translation>参数扫描基于已打开的任务文件，但当前未打开任何文件。</translation>
-    </message>
-    <message>
         <source>Sweep</source>
         <translation>参数扫描</translation>
     </message>
@@ -8665,6 +8692,10 @@ Stage %5, rank %6</source>
         <source>The form has room for %1 settings.</source>
         <translation>此表单最多容纳 %1 项设置。</translation>
     </message>
+    <message>
+        <source>A sweep varies the open run file, but no run file is open.</source>
+        <translation>参数扫描基于已打开的任务文件，但当前未打开任何文件。</translation>
+    </message>
 </context>
 <context>
     <name>paceline::SwitchInput</name>
@@ -8704,16 +8735,16 @@ Stage %5, rank %6</source>
         <translation>选择</translation>
     </message>
     <message>
-        <source>Breaks down the stretch that is shown, by rank. Shift with a drag selects any stretch.</source>
-        <translation>按 rank 细分当前显示的时段。按住 Shift 拖动可选择任意时段。</translation>
-    </message>
-    <message>
         <source>Save…</source>
         <translation>保存…</translation>
     </message>
     <message>
-        <source>Saves the stretch that is shown as PNG, SVG or PDF.</source>
+        <source>Saves the interval that is shown as PNG, SVG or PDF.</source>
         <translation>将当前显示的时段保存为 PNG、SVG 或 PDF。</translation>
+    </message>
+    <message>
+        <source>Breaks down the interval that is shown, by rank. Shift-drag selects any interval.</source>
+        <translation>按 rank 细分当前显示的时段。按住 Shift 拖动可选择任意时段。</translation>
     </message>
 </context>
 <context>
@@ -8750,10 +8781,6 @@ Stage %5, rank %6</source>
         <translation>正在等待最初几步。</translation>
     </message>
     <message>
-        <source>Drag here, or anywhere with Shift, to select a stretch.</source>
-        <translation>在此处拖动，或按住 Shift 在任意位置拖动，可选择时段。</translation>
-    </message>
-    <message>
         <source>Rank %1, step %2</source>
         <translation>Rank %1，第 %2 步</translation>
     </message>
@@ -8772,6 +8799,10 @@ Stage %5, rank %6</source>
     <message>
         <source>%1: %2 ms</source>
         <translation>%1：%2 毫秒</translation>
+    </message>
+    <message>
+        <source>Drag here, or anywhere with Shift, to select an interval.</source>
+        <translation>在此处拖动，或按住 Shift 在任意位置拖动，可选择时段。</translation>
     </message>
 </context>
 <context>
@@ -8897,7 +8928,7 @@ Stage %5, rank %6</source>
 <context>
     <name>patch_split</name>
     <message>
-        <source>Its apply_patch answered otherwise than rank 0&apos;s. Make it answer the same on all ranks, and resume the run.</source>
+        <source>Its apply_patch returned a different answer from rank 0&apos;s. Make it return the same on all ranks, and resume the run.</source>
         <translation>它的 apply_patch 返回结果与 rank 0 不同。请让所有 rank 返回相同结果，然后恢复任务。</translation>
     </message>
 </context>
@@ -9465,14 +9496,6 @@ Stage %5, rank %6</source>
         <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍，且有 %5 的时间在加载数据；其他 rank 有 %4 的时间在等待。</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; its share went from %7 to %8.</source>
-        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍，因为主机繁忙，它有 %5 的时间分不到核心；其份额已从 %7 变为 %8。</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 has been %3 times slower since step %6, as its busy host leaves it without a core for %5 of the time; the others wait for %4 of theirs.</source>
-        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍，因为主机繁忙，它有 %5 的时间分不到核心；其他 rank 有 %4 的时间在等待。</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 has been %3 times slower since step %6; its share went from %7 to %8.</source>
         <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍；其份额已从 %7 变为 %8。</translation>
     </message>
@@ -9481,20 +9504,8 @@ Stage %5, rank %6</source>
         <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍；其他 rank 有 %4 的时间在等待。</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs even with its share at %8.</source>
-        <translation>%2 上的 rank %1 有 %5 的时间在加载数据；即使其份额仅为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 spends %5 of its time loading data, and the others wait for %4 of theirs.</source>
         <translation>%2 上的 rank %1 有 %5 的时间在加载数据，其他 rank 有 %4 的时间在等待。</translation>
-    </message>
-    <message>
-        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs even with its share at %8.</source>
-        <translation>主机 %2 繁忙，rank %1 有 %5 的时间分不到核心；即使其份额仅为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
-    </message>
-    <message>
-        <source>The busy host %2 leaves rank %1 without a core for %5 of the time, and the others wait for %4 of theirs.</source>
-        <translation>主机 %2 繁忙，rank %1 有 %5 的时间分不到核心，其他 rank 有 %4 的时间在等待。</translation>
     </message>
     <message>
         <source>Rank %1 on %2 works on its part of the model for %5 of the time, while the others are idle for %4 of theirs.</source>
@@ -9503,10 +9514,6 @@ Stage %5, rank %6</source>
     <message>
         <source>Rank %1 on %2 is about as fast as the others but is given more work, so they wait for %4 of their time.</source>
         <translation>%2 上的 rank %1 与其他 rank 速度相近，但分到的工作更多，因此其他 rank 有 %4 的时间在等待。</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time even with its share at %8.</source>
-        <translation>%2 上的 rank %1（%9）计算耗时是其他 rank 的 %3 倍；即使其份额仅为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
     </message>
     <message>
         <source>Rank %1 on %2 (%9) computes %3 times slower than the others, which wait for %4 of their time.</source>
@@ -9525,10 +9532,6 @@ Stage %5, rank %6</source>
         <translation>请在脚本中减小该 rank 的批次，或将模型改为 Python 工作负载，以便按速度分配工作。</translation>
     </message>
     <message>
-        <source>Give it less of the model in %1; &apos;paceline plan --measure&apos; shows stages that suit the devices.</source>
-        <translation>请在 %1 中减少它负责的模型部分；可用“paceline plan --measure”查看适合各设备的阶段划分。</translation>
-    </message>
-    <message>
         <source>To let the others do more, raise or remove %1.</source>
         <translation>要让其他 rank 多承担一些，请调高或删除 %1。</translation>
     </message>
@@ -9545,8 +9548,36 @@ Stage %5, rank %6</source>
         <translation>要让其他 rank 先行训练，请将 %1 设为 %2。</translation>
     </message>
     <message>
-        <source>Its least work still takes too long, so consider leaving it out of %1.</source>
-        <translation>即使只分配最少的工作，它仍耗时过长，可考虑将其从 %1 中去掉。</translation>
+        <source>Rank %1 on %2 has been %3 times slower since step %6. Other work on its host leaves it without a core for %5 of the time, and its share went from %7 to %8.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍。主机上的其他工作使它有 %5 的时间分不到核心，其份额已从 %7 变为 %8。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 has been %3 times slower since step %6. Other work on its host leaves it without a core for %5 of the time, and the other ranks wait for %4 of their time.</source>
+        <translation>自第 %6 步起，%2 上的 rank %1 耗时变为原来的 %3 倍。主机上的其他工作使它有 %5 的时间分不到核心，其他 rank 有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 spends %5 of its time loading data. Even with its share of the work at %8, the others wait for %4 of their time.</source>
+        <translation>%2 上的 rank %1 有 %5 的时间在加载数据。即使其工作份额为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Other work on %2 leaves rank %1 without a core for %5 of the time. Even with its share of the work at %8, the other ranks wait for %4 of their time.</source>
+        <translation>%2 上的其他工作使 rank %1 有 %5 的时间分不到核心。即使其工作份额为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Other work on %2 leaves rank %1 without a core for %5 of the time, and the other ranks wait for %4 of their time.</source>
+        <translation>%2 上的其他工作使 rank %1 有 %5 的时间分不到核心，其他 rank 有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 (%9) computes %3 times slower than the others. Even with its share of the work at %8, they wait for %4 of their time.</source>
+        <translation>%2 上的 rank %1（%9）计算耗时是其他 rank 的 %3 倍。即使其工作份额为 %8，其他 rank 仍有 %4 的时间在等待。</translation>
+    </message>
+    <message>
+        <source>That rank is too slow even with the smallest share of the work, so consider removing its device from %1.</source>
+        <translation>即使只分配最少的工作，该 rank 仍然太慢，可考虑将其设备从 %1 中移除。</translation>
+    </message>
+    <message>
+        <source>Give that rank fewer layers in %1. Run &apos;paceline plan --measure&apos; to see stages that suit the devices.</source>
+        <translation>请在 %1 中减少该 rank 负责的层。可运行“paceline plan --measure”查看适合各设备的阶段划分。</translation>
     </message>
 </context>
 <context>
@@ -9655,10 +9686,6 @@ Stage %5, rank %6</source>
         <translation>%1 没有标签，因此不用于验证。</translation>
     </message>
     <message>
-        <source>Dropped, as the weights that it starts from have no input for them: %1.</source>
-        <translation>因起始权重没有对应的输入而丢弃：%1。</translation>
-    </message>
-    <message>
         <source>Dropped by the settings: %1.</source>
         <translation>按设置丢弃：%1。</translation>
     </message>
@@ -9709,6 +9736,10 @@ Stage %5, rank %6</source>
     <message>
         <source>Text in %1 that is none of the categories is encoded as all zeros: %2.</source>
         <translation>%1 中不属于任何类别的文本编码为全零：%2。</translation>
+    </message>
+    <message>
+        <source>Dropped, as the weights that the run starts from have no input for them: %1.</source>
+        <translation>因起始权重没有对应的输入而丢弃：%1。</translation>
     </message>
 </context>
 <context>
@@ -9967,8 +9998,8 @@ Stage %5, rank %6</source>
         <translation>工作负载有 %1() 却没有 %2()，因此恢复后的任务无法取回其状态。请添加该方法。</translation>
     </message>
     <message>
-        <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Your own code lists what it calls.</source>
-        <translation>Paceline 从不调用工作负载的 %1()。手册的“Your own code”页面列出了它会调用的方法。</translation>
+        <source>Paceline never calls the workload&apos;s %1(). The manual&apos;s page Python workloads lists what it calls.</source>
+        <translation>Paceline 从不调用工作负载的 %1()。手册的“Python workloads”页面列出了它会调用的方法。</translation>
     </message>
 </context>
 <context>

@@ -1,14 +1,10 @@
 #include "core/base/text.h"
 
-#include "core/base/message.h"
-
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
 #include <cstdint>
-#include <iconv.h>
-#include <memory>
+#include <locale>
 
 namespace paceline {
 namespace {
@@ -16,57 +12,72 @@ namespace {
 /// An encoding that a file can announce with its first bytes.
 struct MarkedEncoding {
     std::string_view mark;
-    const char* iconvName;
     size_t unitBytes;
+    std::endian byteOrder;
 };
 
 /// A file without a byte-order mark counts as UTF-8.
 MarkedEncoding encodingByMark(std::string_view bytes) {
     using namespace std::string_view_literals;
     // UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-    constexpr std::array<MarkedEncoding, 5> encodings = {{{"\xff\xfe\0\0"sv, "UTF-32LE", 4},
-                                                          {"\0\0\xfe\xff"sv, "UTF-32BE", 4},
-                                                          {"\xff\xfe", "UTF-16LE", 2},
-                                                          {"\xfe\xff", "UTF-16BE", 2},
-                                                          {"\xef\xbb\xbf", "UTF-8", 1}}};
+    constexpr std::array<MarkedEncoding, 5> encodings = {{{"\xff\xfe\0\0"sv, 4, std::endian::little},
+                                                          {"\0\0\xfe\xff"sv, 4, std::endian::big},
+                                                          {"\xff\xfe", 2, std::endian::little},
+                                                          {"\xfe\xff", 2, std::endian::big},
+                                                          {"\xef\xbb\xbf", 1, std::endian::native}}};
     for (const MarkedEncoding& encoding : encodings) {
         if (bytes.starts_with(encoding.mark)) {
             return encoding;
         }
     }
-    return {"", "UTF-8", 1};
+    return {"", 1, std::endian::native};
+}
+
+template <typename Unit>
+std::basic_string<Unit> codeUnits(std::string_view bytes, std::endian byteOrder) {
+    std::basic_string<Unit> units(bytes.size() / sizeof(Unit), 0);
+    for (size_t index = 0; index < units.size(); ++index) {
+        std::array<char, sizeof(Unit)> unitBytes{};
+        bytes.copy(unitBytes.data(), sizeof(Unit), index * sizeof(Unit));
+        if (byteOrder != std::endian::native) {
+            std::ranges::reverse(unitBytes);
+        }
+        units[index] = std::bit_cast<Unit>(unitBytes);
+    }
+    return units;
 }
 
 /// An invalid code unit becomes the byte 0xFF, which UTF-8 never has. A character that the file's end cuts off is
 /// dropped.
-std::string convertToUtf8(std::string_view bytes, const MarkedEncoding& encoding) {
-    iconv_t opened = iconv_open("UTF-8", encoding.iconvName);
-    if (reinterpret_cast<intptr_t>(opened) == -1) {
-        throw Failure(message("not_utf8", "This machine's C library cannot decode %1. Save the file as UTF-8.")
-                          .arg(encoding.iconvName));
-    }
-    const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
-    // Two bytes of UTF-16 become at most three of UTF-8, and nothing else grows.
-    std::string text(bytes.size() / 2 * 3, '\0');
-    char* input = const_cast<char*>(bytes.data());
-    size_t inputLeft = bytes.size();
-    char* output = text.data();
-    size_t outputLeft = text.size();
-    while (inputLeft >= encoding.unitBytes) {
-        const size_t result = iconv(converter.get(), &input, &inputLeft, &output, &outputLeft);
-        const bool stoppedAtInvalidUnit = result == static_cast<size_t>(-1) && errno == EILSEQ;
-        if (!stoppedAtInvalidUnit) {
-            break;
-        }
-        *output = '\xff';
+///
+/// It doesn't use iconv, because a conda environment puts a header of another library in the place of glibc's.
+template <typename Unit>
+std::string convertToUtf8(const std::basic_string<Unit>& units) {
+    struct Converter : std::codecvt<Unit, char8_t, std::mbstate_t> {};
+    const Converter converter;
+    // A unit of UTF-16 becomes at most three bytes, and one of UTF-32 at most four.
+    std::u8string text(units.size() * std::max<size_t>(3, sizeof(Unit)), 0);
+    const Unit* input = units.data();
+    char8_t* output = text.data();
+    std::mbstate_t state{};
+    while (converter.out(state, input, units.data() + units.size(), input, output, text.data() + text.size(), output) ==
+           Converter::error) {
+        *output = 0xff;
         ++output;
-        --outputLeft;
-        input += encoding.unitBytes;
-        inputLeft -= encoding.unitBytes;
+        ++input;
     }
-    text.resize(text.size() - outputLeft);
-    text.shrink_to_fit();
-    return text;
+    return {text.data(), output};
+}
+
+std::string toUtf8(std::string_view bytes, const MarkedEncoding& encoding) {
+    switch (encoding.unitBytes) {
+    case sizeof(char16_t):
+        return convertToUtf8(codeUnits<char16_t>(bytes, encoding.byteOrder));
+    case sizeof(char32_t):
+        return convertToUtf8(codeUnits<char32_t>(bytes, encoding.byteOrder));
+    default:
+        return std::string(bytes);
+    }
 }
 
 /// Turns \r\n and \r into \n. It works in place, because a table may take gigabytes.
@@ -119,7 +130,7 @@ size_t codeUnitBytes(std::string_view bytes) {
 std::string plainText(std::string_view bytes) {
     const MarkedEncoding encoding = encodingByMark(bytes);
     bytes.remove_prefix(encoding.mark.size());
-    std::string text = encoding.unitBytes == 1 ? std::string(bytes) : convertToUtf8(bytes, encoding);
+    std::string text = toUtf8(bytes, encoding);
     normalizeLineEndings(text);
     // Ctrl-Z ends a file that was joined by DOS tools.
     if (text.ends_with('\x1a')) {

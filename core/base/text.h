@@ -17,7 +17,7 @@ size_t codeUnitBytes(std::string_view bytes);
 ///
 /// A file with the mark of UTF-16 or UTF-32 is converted to UTF-8. The bytes of any other file are neither converted
 /// nor checked. Whatever is invalid in the file is invalid in the result, so callers can apply isUtf8() to just the
-/// parts that they use. Throws a Failure only if the C library lacks the converter.
+/// parts that they use.
 std::string plainText(std::string_view bytes);
 
 bool isUtf8(std::string_view text);

@@ -58,7 +58,7 @@ void addWholeRunFindings(const TrialRecord& record, QList<Finding>& findings) {
     const RunState& state = record.data.state();
     if (const std::optional<TrialEvent>& allReduce = record.allReduceTiming) {
         findings.append({.topic = Finding::Topic::Network,
-                         .text = message("collective", "Summing %1 over all ranks takes %2 ms, with %3")
+                         .text = message("collective", "An all-reduce of %1 takes %2 ms, with %3")
                                      .arg(bytesText(allReduce->bytes.value_or(0)))
                                      .arg(QLocale().toString(allReduce->trainSeconds * 1000, 'f', 1))
                                      .arg(backendText(state.layout.backend))});

@@ -75,8 +75,8 @@ private Q_SLOTS:
         size_t index = 0;
         for (const auto& [step, values] : expected) {
             const double median = (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-            QCOMPARE(band.least.points()[index], (Point{step, static_cast<double>(step), values.front()}));
-            QCOMPARE(band.greatest.points()[index].value, values.back());
+            QCOMPARE(band.minimum.points()[index], (Point{step, static_cast<double>(step), values.front()}));
+            QCOMPARE(band.maximum.points()[index].value, values.back());
             QCOMPARE(band.median.points()[index].value, median);
             ++index;
         }
@@ -84,8 +84,8 @@ private Q_SLOTS:
         QVERIFY(std::ranges::equal(derived.smoothed(band.median, 0.9).points(),
                                    DerivedSeries().smoothed(band.median, 0.9).points(),
                                    [](const Point& a, const Point& b) { return std::abs(a.value - b.value) < 1e-12; }));
-        QCOMPARE(std::ranges::max(band.greatest.downsampled(0, 1e4, 3), {}, &Point::value),
-                 std::ranges::max(band.greatest.points(), {}, &Point::value));
+        QCOMPARE(std::ranges::max(band.maximum.downsampled(0, 1e4, 3), {}, &Point::value),
+                 std::ranges::max(band.maximum.points(), {}, &Point::value));
     }
 
     void smoothingFollowsPointsThatComeLate() {
@@ -138,11 +138,11 @@ private Q_SLOTS:
         Chart chart;
         chart.lines = {{{}, {}, ChartLine::Style::Solid, {{0, 2}, {1, 1e-3}, {2, 1e-3}, {3, 1e-3}, {4, 50}}}};
         chart.fitAxis(false);
-        QVERIFY(!chart.cutOffBlowUp() && chart.greatest > 50);
-        chart.lines[0].places.push_back({5, 1e18});
+        QVERIFY(!chart.cutOffBlowUp() && chart.maximum > 50);
+        chart.lines[0].points.push_back({5, 1e18});
         chart.fitAxis(false);
         QCOMPARE(chart.cutOffBlowUp(), 1e18);
-        QCOMPARE(chart.greatest, 6.0);
+        QCOMPARE(chart.maximum, 6.0);
     }
 
     void anAxisHoldsAnyValues() {
@@ -161,8 +161,8 @@ private Q_SLOTS:
             const double second = areClose ? first * (1 + std::pow(10.0, chance.from(-17, 0))) : randomValue();
             chart.lines = {{{}, {}, ChartLine::Style::Solid, {{0, first}, {1, qQNaN()}, {2, second}}}};
             chart.fitAxis(trial % 5 == 0);
-            QVERIFY(chart.least <= std::min(first, second) && chart.greatest >= std::max(first, second));
-            QVERIFY(chart.least < chart.greatest && chart.ticks.size() >= 2 && chart.ticks.size() <= 9);
+            QVERIFY(chart.minimum <= std::min(first, second) && chart.maximum >= std::max(first, second));
+            QVERIFY(chart.minimum < chart.maximum && chart.ticks.size() >= 2 && chart.ticks.size() <= 9);
         }
     }
 };

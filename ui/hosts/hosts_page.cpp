@@ -51,11 +51,11 @@ HostsPage::HostsPage(const Theme& theme, RunDocument& document)
 void HostsPage::addShortcuts() {
     addAction(tr("Save"), QKeySequence::Save, this, &HostsPage::saveRequested);
     addAction(tr("Undo"), QKeySequence::Undo, this, [this] {
-        document_.text().undo();
+        document_.undo();
         document_.check();
     });
     addAction(tr("Redo"), QKeySequence::Redo, this, [this] {
-        document_.text().redo();
+        document_.redo();
         document_.check();
     });
 }

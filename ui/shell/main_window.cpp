@@ -92,8 +92,8 @@ void MainWindow::connectRuns() {
     connect(&catalog_, &RunCatalog::failed, this, &MainWindow::showError);
     connect(runs_, &RunsPage::chosen, this, &MainWindow::open);
     connect(runs_, &RunsPage::deleted, monitor_, &MonitorPage::closeRun);
-    connect(monitor_, &MonitorPage::watching, sidebar_, &Sidebar::markWatched);
-    connect(monitor_, &MonitorPage::troubled, &alerts_, &RunAlerts::notifyOfProblem);
+    connect(monitor_, &MonitorPage::shownRunChanged, sidebar_, &Sidebar::markWatched);
+    connect(monitor_, &MonitorPage::problemFound, &alerts_, &RunAlerts::notifyOfProblem);
     connect(&alerts_, &RunAlerts::notified, this, [this] { QApplication::alert(this); });
     connect(&alerts_, &RunAlerts::chosen, this, [this](const QString& directory) {
         open(directory);
