@@ -9,12 +9,12 @@ tests=(
     tests/engine
     tests/gpu
     # The probe hooks into PyTorch's internals, and regrouping relies on how its collectives fail.
-    tests/e2e/test_script_habits.py
+    tests/e2e/test_probe_figures.py
     tests/e2e/test_scripts.py
     tests/e2e/test_recovery.py::test_five_ranks_lose_the_first_and_a_frozen_one_and_get_both_back
-    tests/e2e/test_recovery.py::test_windows_keep_the_survivors_work_and_hand_the_rest_out_again
+    tests/e2e/test_recovery.py::test_local_sgd_keeps_the_survivors_work_and_requeues_the_lost_samples
     tests/e2e/test_recovery.py::test_ranks_without_peers_and_supervisor_save_and_end
-    tests/e2e/test_recovery.py::test_a_divided_replica_is_lost_and_comes_back_as_one_and_the_last_relaunches
+    tests/e2e/test_recovery.py::test_a_model_parallel_replica_is_lost_and_restarted_whole_and_losing_the_last_relaunches
 )
 
 if [[ -z ${1-} || $1 == -* ]]; then

@@ -1,4 +1,6 @@
-"""Every string of the sources is in every catalogue, and the command line speaks them."""
+"""Tests that every text in the sources is translated in every catalogue, and that the command line uses the
+translations.
+"""
 
 import json
 import re
@@ -20,22 +22,24 @@ def messages(path):
 
 
 @pytest.fixture(scope="module")
-def wanted(tmp_path_factory):
+def source_texts(tmp_path_factory):
     template = tmp_path_factory.mktemp("catalogues") / "template.ts"
     subprocess.run([sys.executable, ROOT / "packaging/catalogues.py", template], check=True)
     return set(messages(template))
 
 
 @pytest.mark.parametrize("language", ["de", "zh_CN"])
-def test_a_catalogue_is_complete(wanted, language):
-    assert ("no_python", "There is no interpreter at %1. Correct the host's python.") in wanted
+def test_a_catalogue_is_complete(source_texts, language):
+    assert ("no_python", "There is no interpreter at %1. Correct the host's python.") in source_texts
     catalogue = messages(ROOT / f"translations/paceline_{language}.ts")
-    assert set(catalogue) == wanted, "Run packaging/catalogues.py, and translate what is new."
-    assert [key for key, found in catalogue.items() if found.get("type") or not found.text] == []
-    # Arguments, settings and flags must come through.
-    for (_, source), found in catalogue.items():
-        kept = r"%\d|\b(?:ddp|training|cluster|workload|model_parallel)\.[a-z_.]*[a-z]|(?<![a-z])--[a-z]+"
-        assert set(re.findall(kept, source, re.ASCII)) == set(re.findall(kept, found.text, re.ASCII)), source
+    assert set(catalogue) == source_texts, "Run packaging/catalogues.py, and translate what is new."
+    assert [key for key, translation in catalogue.items() if translation.get("type") or not translation.text] == []
+    # Placeholders, names of settings and flags must be the same in a translation.
+    for (_, source), translation in catalogue.items():
+        untranslated_parts = r"%\d|\b(?:ddp|training|cluster|workload|model_parallel)\.[a-z_.]*[a-z]|(?<![a-z])--[a-z]+"
+        assert set(re.findall(untranslated_parts, source, re.ASCII)) == set(
+            re.findall(untranslated_parts, translation.text, re.ASCII)
+        ), source
 
 
 @pytest.mark.parametrize(

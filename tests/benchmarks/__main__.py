@@ -1,3 +1,5 @@
+"""The entry point of tests/benchmarks/run.sh. It runs the benchmarks that docs/benchmarks.md describes."""
+
 import argparse
 import os
 import tempfile
@@ -20,29 +22,38 @@ from benchmarks import (
 from support.command_line import Paceline
 
 
+def list_benchmarks():
+    """Returns each benchmark by name, as a function of a Paceline and the command line's options."""
+
+    def against_ddp_on(case):
+        return lambda paceline, options: against_ddp.compare(paceline, case, options.repeats)
+
+    return {
+        **{case: against_ddp_on(case) for case in against_ddp.CASES},
+        "recording": lambda paceline, options: recording_cost.measure(paceline, options.pairs),
+        "probe": lambda paceline, options: recording_cost.measure_probe(paceline, options.pairs),
+        "mismatched": lambda paceline, options: mismatched.compare(paceline, options.seeds),
+        "slow-link": lambda paceline, options: slow_link.compare(paceline, options.seeds),
+        "recovery": lambda paceline, _: faults.compare_recovery(paceline),
+        "faults": lambda paceline, options: faults.survive(paceline, options.faults, options.fault_seed),
+        "launch": lambda paceline, options: launching.compare(paceline, options.repeats),
+        "prediction": lambda paceline, options: prediction.compare(paceline, options.seeds),
+        "pipeline": lambda paceline, options: pipeline.compare(paceline, options.repeats),
+        "planning": lambda paceline, _: pipeline.time_planning(paceline),
+        "window": lambda paceline, options: window.measure(paceline, options.repeats),
+        "exports": lambda paceline, _: exports.measure(paceline),
+        "saving": lambda paceline, _: saving.measure(paceline),
+    }
+
+
 def main():
-    parts = [
-        *against_ddp.CASES,
-        "recording",
-        "probe",
-        "mismatched",
-        "slow-link",
-        "recovery",
-        "faults",
-        "launch",
-        "prediction",
-        "pipeline",
-        "planning",
-        "window",
-        "exports",
-        "saving",
-    ]
+    benchmarks = list_benchmarks()
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description="Run it while nothing else does.")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--only", nargs="+", choices=list(benchmarks), default=list(benchmarks))
     parser.add_argument("--repeats", type=int, default=5, help="runs of each side")
     parser.add_argument("--pairs", type=int, default=600, help="for the costs of recording and of the probe")
     parser.add_argument("--seeds", type=int, default=3, help="for the mismatched ranks, the slow link and prediction")
-    parser.add_argument("--faults", type=int, default=100, help="how many strike the one run")
+    parser.add_argument("--faults", type=int, default=100, help="how many faults are injected into the one run")
     parser.add_argument("--fault-seed", type=int, default=1)
     options = parser.parse_args()
     # Launchers and viewers get no core of their own, on either side.
@@ -50,35 +61,8 @@ def main():
     print(f"PyTorch {version('torch')}, two ranks on cores {sorted(os.sched_getaffinity(0))}")
     with tempfile.TemporaryDirectory() as folder:
         paceline = Paceline(Path(folder))
-        for part in options.only:
-            if part == "recording":
-                recording_cost.measure(paceline, options.pairs)
-            elif part == "probe":
-                recording_cost.measure_probe(paceline, options.pairs)
-            elif part == "mismatched":
-                mismatched.compare(paceline, options.seeds)
-            elif part == "slow-link":
-                slow_link.compare(paceline, options.seeds)
-            elif part == "recovery":
-                faults.compare_recovery(paceline)
-            elif part == "faults":
-                faults.survive(paceline, options.faults, options.fault_seed)
-            elif part == "launch":
-                launching.compare(paceline, options.repeats)
-            elif part == "prediction":
-                prediction.compare(paceline, options.seeds)
-            elif part == "pipeline":
-                pipeline.compare(paceline, options.repeats)
-            elif part == "planning":
-                pipeline.time_planning(paceline)
-            elif part == "window":
-                window.measure(paceline, options.repeats)
-            elif part == "exports":
-                exports.measure(paceline)
-            elif part == "saving":
-                saving.measure(paceline)
-            else:
-                against_ddp.compare(paceline, part, options.repeats)
+        for name in options.only:
+            benchmarks[name](paceline, options)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Paceline and torchrun with DistributedDataParallel, in turn, on the same model, data, batch and cores."""
+"""Compares Paceline's speed and memory with DistributedDataParallel under torchrun, on the same model, data, batch size
+and cores.
+"""
 
 import json
 import re
@@ -10,7 +12,7 @@ from statistics import median
 from benchmarks.sides import ON_THIS_HOST, PEER, TORCHRUN, in_turn, peer_env
 from support import idx, models
 from support.command_line import PROGRAM, ROOT, run_file
-from support.load import pinned_ranks
+from support.cpu_load import pinned_ranks
 
 SGD = {"lr": 0.02, "optimizer": {"type": "SGD", "momentum": 0.9}}
 CASES = {
@@ -33,7 +35,7 @@ def descendants(pid):
     children = [
         int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
     ]
-    return [pid, *(found for child in children for found in descendants(child))]
+    return [pid, *(descendant for child in children for descendant in descendants(child))]
 
 
 def peak_memory(paceline, command, env):
@@ -42,13 +44,12 @@ def peak_memory(paceline, command, env):
     with (paceline.folder / "output").open("w+") as output:
         process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
         while process.poll() is None:
-            time.sleep(0.5)
+            time.sleep(0.5)  # This is the interval at which memory is sampled.
             for root in [process.pid, *paceline.processes()]:
                 try:
                     for pid in descendants(root):
-                        peaks[pid] = (
-                            int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024e-6
-                        )
+                        status = Path(f"/proc/{pid}/status").read_text()
+                        peaks[pid] = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024e-6
                 except (OSError, IndexError):
                     continue
         output.seek(0)
@@ -75,17 +76,18 @@ def measure(paceline, case, side):
 
 
 def compare(paceline, case, repeats):
-    found = {side: [] for side in SIDES}
+    results = {side: [] for side in SIDES}
     for repeat in range(repeats):
         for side in in_turn(SIDES, repeat):
-            found[side].append(measure(paceline, case, side))
-    medians = {side: [median(column) for column in zip(*rows, strict=True)] for side, rows in found.items()}
+            results[side].append(measure(paceline, case, side))
+    medians = {side: [median(column) for column in zip(*rows, strict=True)] for side, rows in results.items()}
     print(f"\n{case}: medians of {repeats} runs; ratios are Paceline's over the peer's")
     for side, (speed, rank, total) in medians.items():
-        speeds = [row[0] for row in found[side]]
+        speeds = [row[0] for row in results[side]]
         line = f"  {side:9}{speed:7,.0f} samples/s ({min(speeds):,.0f} to {max(speeds):,.0f})"
         line += f", {rank:.0f} MB a rank, {total:.0f} MB in all"
-        for peer in PEERS if side not in PEERS else []:
-            ratios = [own / theirs for own, theirs in zip(medians[side], medians[peer], strict=True)]
-            line += "\n    over {}: speed {:.2f}x, memory {:.2f}x a rank and {:.2f}x in all".format(peer, *ratios)
+        if side not in PEERS:
+            for peer in PEERS:
+                ratios = [ours / theirs for ours, theirs in zip(medians[side], medians[peer], strict=True)]
+                line += "\n    over {}: speed {:.2f}x, memory {:.2f}x a rank and {:.2f}x in all".format(peer, *ratios)
         print(line, flush=True)

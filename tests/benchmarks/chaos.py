@@ -1,4 +1,4 @@
-"""Random kills of ranks, hosts, the supervisor and links, in one run on five hosts."""
+"""Injects random faults into one run on five hosts. They kill or freeze ranks, hosts, the supervisor and links."""
 
 import contextlib
 import os
@@ -8,18 +8,26 @@ import time
 from collections import Counter
 
 from support.command_line import parent_of, wait_for
-from support.ledger import assert_as_if_unbroken, finish, is_sound, ledger_file
+from support.ledger import assert_matches_uninterrupted_run, finish_run, has_valid_hash, ledger_file
 
 HOSTS = 5
 FAULTS = ["rank", "rank", "saving rank", "two ranks", "host", "frozen rank", "supervisor", "ssh", "network", "both"]
 
 
 class Chaos:
+    """One run of the ledger workload.
+
+    `done` counts the faults by kind, and `checked` says of each checkpoint whether it was valid.
+    """
+
     def __init__(self, paceline, lab, seed):
-        self.paceline, self.lab, self.chance = paceline, lab, random.Random(seed)
+        self.paceline = paceline
+        self.lab = lab
+        self.rng = random.Random(seed)
         cluster = lab.cluster(dead_after=3, max_restarts=1000)
         self.run = paceline.start(ledger_file(paceline, cluster, ddp={"checkpoint_every": 1}))
-        self.done, self.checked = Counter(), {}
+        self.done = Counter()
+        self.checked = {}
 
     def checkpoints(self, name="step-*"):
         folders = [server.home / ".local/share/paceline/runs" for server in self.lab.servers]
@@ -30,10 +38,13 @@ class Chaos:
     def verify_checkpoints(self):
         for path in self.checkpoints():
             with contextlib.suppress(FileNotFoundError):
-                self.checked[path] = is_sound(path.read_bytes())
+                self.checked[path] = has_valid_hash(path.read_bytes())
 
     def members(self):
-        """Waits until at least four train, since faults come faster than PyTorch loads."""
+        """Returns the ranks that train, once there are at least four.
+
+        Faults come faster than a rank can load PyTorch.
+        """
 
         def enough():
             status = self.run.wait_for_step(1)
@@ -43,7 +54,10 @@ class Chaos:
         return wait_for(enough)
 
     def kill_in_a_save(self, members):
-        """The leader is stopped at moments when its file is half written, until it is caught so."""
+        """Kills the leading rank in the middle of a save.
+
+        It is frozen first, to make sure that its file is still half written.
+        """
         leader = self.run.supervisor_events("generation")[-1]["members"][0]["rank"]
         pid = next(rank["pid"] for rank in members if rank["rank"] == leader)
         [folder] = self.lab.servers[leader].home.glob(".local/share/paceline/runs/*")
@@ -56,17 +70,18 @@ class Chaos:
                     return os.kill(pid, signal.SIGKILL)
                 os.kill(pid, signal.SIGCONT)
 
-    def strike(self, fault):
+    def inject(self, fault):
+        """Injects one fault, and waits until the run has recovered."""
         members = self.members()
-        first, second = self.chance.sample(members, 2)
-        time.sleep(self.chance.uniform(0, 0.3))
+        first, second = self.rng.sample(members, 2)
+        time.sleep(self.rng.uniform(0, 0.3))  # The moment of the fault is part of what is tested.
         generation = self.run.status()["generation"]
         if fault in ("supervisor", "both"):
             os.kill(self.run.status()["supervisor_pid"], signal.SIGKILL)
         if fault in ("rank", "two ranks", "both", "frozen rank"):
             os.kill(first["pid"], signal.SIGSTOP if fault == "frozen rank" else signal.SIGKILL)
-        if fault == "two ranks":  # The second in the midst of regrouping.
-            time.sleep(self.chance.uniform(0.03, 0.25))
+        if fault == "two ranks":  # The second rank dies at a random moment of the regrouping.
+            time.sleep(self.rng.uniform(0.03, 0.25))
             os.kill(second["pid"], signal.SIGKILL)
         elif fault == "saving rank":
             self.kill_in_a_save(members)
@@ -78,7 +93,7 @@ class Chaos:
             with self.lab.unplugged(first["rank"]):
                 wait_for(lambda: self.run.status()["ranks"][first["rank"]]["state"] == "lost")
         elif fault in ("supervisor", "both"):
-            time.sleep(self.chance.uniform(0.1, 3))
+            time.sleep(self.rng.uniform(0.1, 3))  # The ranks go without a supervisor for this long.
             self.paceline("resume", self.run.path, "--detach")
         if fault not in ("supervisor", "ssh"):
             wait_for(lambda: self.run.status()["generation"] > generation)
@@ -86,13 +101,16 @@ class Chaos:
         self.done[fault] += 1
         self.verify_checkpoints()
 
-    def rage(self, kills):
-        """Every kind once, and then by chance. Returns how far the weights end from an unbroken run's."""
-        kinds = self.chance.sample(sorted(set(FAULTS)), len(set(FAULTS)))
-        for fault in (kinds + self.chance.choices(FAULTS, k=kills))[:kills]:
-            self.strike(fault)
+    def inject_many(self, count):
+        """Injects each kind of fault once and then random ones, `count` in all.
+
+        Returns how far the weights end from an uninterrupted run's.
+        """
+        kinds = self.rng.sample(sorted(set(FAULTS)), len(set(FAULTS)))
+        for fault in (kinds + self.rng.choices(FAULTS, k=count))[:count]:
+            self.inject(fault)
         self.run.wait_for_ranks(*range(HOSTS))
-        finish(self.paceline, self.run)
+        finish_run(self.paceline, self.run)
         self.verify_checkpoints()
         assert self.checked
         assert all(self.checked.values())
@@ -101,4 +119,4 @@ class Chaos:
         steps = [int(row["step"]) for row in self.run.rows() if row["metric"] == "loss"]
         assert len(steps) == len(set(steps))
         self.recorded = len(steps)
-        return assert_as_if_unbroken(self.run)
+        return assert_matches_uninterrupted_run(self.run)

@@ -1,8 +1,10 @@
-"""The peers under torchrun: DistributedDataParallel, stock or tuned, and PyTorch's post-local SGD.
+"""Trains under torchrun with the peers that Paceline is compared with: DDP, stock or tuned, and post-local SGD.
 
-All are given every advantage outside the step itself: a core each, and data from memory with no DataLoader.
+Outside the step itself they get every advantage: a core for each rank, and data from memory with no DataLoader.
 
-ddp_peer.py RUN_FILE stock|tuned|local-PERIOD RESULT [ACCURACY]. With ACCURACY it ends on reaching that.
+Usage: ddp_peer.py RUN_FILE stock|tuned|local-PERIOD RESULT [ACCURACY]
+
+With ACCURACY, training ends once that is reached.
 """
 
 import json
@@ -23,8 +25,11 @@ EVALUATION_STEPS = 100
 
 
 class Data:
+    """Fashion-MNIST in memory, standardised batch by batch."""
+
     def __init__(self, root, layers):
-        self.root, self.channel = root, layers[0]["type"] == "conv2d"
+        self.root = root
+        self.has_channel = layers[0]["type"] == "conv2d"
         self.images, self.labels = self.split("train")
         counts = torch.bincount(self.images.flatten()).double() / self.images.numel()
         self.mean = (counts @ torch.arange(256.0).double()).item()
@@ -32,14 +37,16 @@ class Data:
 
     def split(self, name):
         images, labels = map(torch.from_numpy, idx.read_split(self.root, name))
-        return images[:, None] if self.channel else images, labels.long()
+        if self.has_channel:
+            images = images[:, None]
+        return images, labels.long()
 
     def inputs(self, images):
         return images.float().sub_(self.mean).div_(self.deviation)
 
     @torch.no_grad()
     def accuracy(self, model):
-        """Rank 0's, which is the one with a core to itself."""
+        """Returns the test accuracy of rank 0's model. Rank 0 is the one that has a core to itself."""
         images, labels = self.split("t10k")
         accuracy = torch.zeros(())
         if dist.get_rank() == 0:
@@ -50,7 +57,7 @@ class Data:
 
 
 def post_local(model, optimizer, period):
-    """Local from the first step, which is its fastest form on a slow link."""
+    """Wraps the optimiser for post-local SGD. It is local from the first step, which is fastest on a slow link."""
     from torch.distributed.algorithms.ddp_comm_hooks import post_localSGD_hook as hook
     from torch.distributed.algorithms.model_averaging.averagers import PeriodicModelAverager
     from torch.distributed.optim import PostLocalSGDOptimizer
@@ -60,10 +67,13 @@ def post_local(model, optimizer, period):
     return PostLocalSGDOptimizer(optimizer, PeriodicModelAverager(period, warmup_steps=period - 1))
 
 
-def main(run_file, form, result, goal=None):
+def main(run_file, variant, result, goal=None):
     settings = json.loads(Path(run_file).read_text())
-    training, layers, tuned = settings["training"], settings["workload"]["model"]["layers"], form != "stock"
-    rank, ranks = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
+    training = settings["training"]
+    layers = settings["workload"]["model"]["layers"]
+    tuned = variant != "stock"
+    rank = int(os.environ["RANK"])
+    ranks = int(os.environ["WORLD_SIZE"])
     devices = [device for host in settings["cluster"]["hosts"] for device in host["devices"]]
     os.sched_setaffinity(0, {int(devices[rank].partition(":")[2])})
     dist.init_process_group("gloo")
@@ -77,33 +87,35 @@ def main(run_file, form, result, goal=None):
     options = dict(training["optimizer"], lr=training["lr"], fused=tuned or None)
     optimizer = getattr(torch.optim, options.pop("type"))(model.parameters(), **options)
     groups = optimizer.param_groups
-    if form.startswith("local"):
-        optimizer = post_local(model, optimizer, int(form.partition("-")[2]))
+    if variant.startswith("local"):
+        optimizer = post_local(model, optimizer, int(variant.partition("-")[2]))
 
     batches = []
     while len(batches) < training["steps"]:
         batches += torch.randperm(len(data.images)).split(training["batch_size"] * ranks)
     batches = batches[: training["steps"]]
     dist.barrier()
-    start, samples, found = time.perf_counter(), 0, {}
+    start = time.perf_counter()
+    samples = 0
+    figures = {}
     for step, batch in enumerate(batches):
         if training.get("scheduler") == "cosine":
             groups[0]["lr"] = training["lr"] * (1 + math.cos(math.pi * step / len(batches))) / 2
-        own = batch.chunk(ranks)[rank]
+        indices = batch.chunk(ranks)[rank]
         optimizer.zero_grad()
-        cross_entropy(model(data.inputs(data.images[own])), data.labels[own]).backward()
+        cross_entropy(model(data.inputs(data.images[indices])), data.labels[indices]).backward()
         optimizer.step()
         samples += len(batch)
         if step + 1 == len(batches) or (goal and (step + 1) % EVALUATION_STEPS == 0):
             paused = time.perf_counter()
-            found = {"seconds": paused - start, "samples_per_second": samples / (paused - start), "steps": step + 1}
-            found["accuracy"] = data.accuracy(model.module) if training["eval_every"] else None
+            figures = {"seconds": paused - start, "samples_per_second": samples / (paused - start), "steps": step + 1}
+            figures["accuracy"] = data.accuracy(model.module) if training["eval_every"] else None
             start += time.perf_counter() - paused
-            if goal and found["accuracy"] >= float(goal):
+            if goal and figures["accuracy"] >= float(goal):
                 break
     if rank == 0:
-        Path(result).write_text(json.dumps(found))
-    time.sleep(0.6)  # So that its peak memory is seen.
+        Path(result).write_text(json.dumps(figures))
+    time.sleep(0.6)  # The process must outlast one sampling interval of against_ddp.peak_memory().
     dist.destroy_process_group()
 
 

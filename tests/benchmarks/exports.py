@@ -1,4 +1,4 @@
-"""Peak memory of each export, on runs of two sizes."""
+"""Measures the peak memory of each kind of export, on runs of two sizes."""
 
 import shutil
 import subprocess
@@ -8,7 +8,7 @@ from support import idx
 from support.command_line import PROGRAM, ROOT, run_file
 from support.models import FLATTEN, linear
 
-# A child's peak starts at its parent's size, so the parent is as small as can be.
+# A child's peak memory starts at its parent's size, so the export is started by this tiny program.
 WATCHER = """import os, sys
 usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 print(usage[1], usage[2].ru_maxrss, usage[2].ru_utime + usage[2].ru_stime)"""

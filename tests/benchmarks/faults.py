@@ -1,4 +1,4 @@
-"""From a kill to the next step, beside torchrun --max-restarts; and a run through many random faults."""
+"""Times recovery from a killed rank against torchrun --max-restarts, and takes one run through many random faults."""
 
 import os
 import random
@@ -19,33 +19,31 @@ RANKS = 5
 
 
 def regroupings(paceline, policy, victims):
+    """Yields, for each killed rank, the seconds until Paceline has finished its next step."""
     cluster = {**cpu_ranks(RANKS), "max_restarts": len(victims)}
     ddp = {"policy": policy, "checkpoint_every": 0}
-    run = paceline.start(
-        run_file(idx.FASHION, models.MLP, cluster, ddp, epochs=10_000, batch_size=64, eval_every=0, **SGD)
-    )
+    settings = run_file(idx.FASHION, models.MLP, cluster, ddp, epochs=10_000, batch_size=64, eval_every=0, **SGD)
+    run = paceline.start(settings)
     kills = []
     for victim in victims:
         pid = run.wait_for_ranks(*range(RANKS))["ranks"][victim]["pid"]
         kills.append(time.time())
         os.kill(pid, signal.SIGKILL)
-        time.sleep(2)  # Nothing looks at the run meanwhile, which would take a core.
+        time.sleep(2)  # The recovery is being timed, and polling the run meanwhile would take a core from it.
     paceline("stop", run.path)
     origin = run.supervisor_events("attempt")[0]["clock_origin"]
     for victim, killed in zip(victims, kills, strict=True):
-        witness = (victim + 1) % RANKS
+        survivor = (victim + 1) % RANKS
         regrouped = next(
-            event["seconds"] for event in run.events("regrouped", witness) if event["seconds"] > killed - origin
+            event["seconds"] for event in run.events("regrouped", survivor) if event["seconds"] > killed - origin
         )
-        spans = journals.spans(run.path / f"attempts/1/rank-{witness}.journal")
-        yield (
-            origin
-            - killed
-            + min(start + length for kind, _, start, length in spans if kind == "optimizer" and start > regrouped)
-        )
+        spans = journals.spans(run.path / f"attempts/1/rank-{survivor}.journal")
+        step_end = min(start + length for kind, _, start, length in spans if kind == "optimizer" and start > regrouped)
+        yield origin - killed + step_end
 
 
 def restarts(paceline, victims):
+    """Yields, for each killed rank, the seconds until the script under torchrun has finished its next step."""
     folder = paceline.folder / "restarts"
     folder.mkdir()
     options = [f"--nproc-per-node={RANKS}", *ON_THIS_HOST[1:], f"--max-restarts={len(victims)}"]
@@ -58,7 +56,7 @@ def restarts(paceline, victims):
     try:
         for restart, victim in enumerate(victims):
             first_step(restart)
-            time.sleep(1)
+            time.sleep(1)  # The script trains for this long before each kill, so that start-up isn't timed.
             killed = time.time()
             os.kill(int((folder / f"pid-{restart}-{victim}").read_text()), signal.SIGKILL)
             yield first_step(restart + 1) - killed
@@ -69,18 +67,20 @@ def restarts(paceline, victims):
 
 def compare_recovery(paceline, kills=10):
     victims = [0, *random.Random(1).choices(range(RANKS), k=kills - 1)]
-    found = {"torchrun": list(restarts(paceline, victims))}
-    found.update({policy: list(regroupings(paceline, policy, victims)) for policy in ("sync", "cadence", "async")})
+    seconds_by_side = {"torchrun": list(restarts(paceline, victims))}
+    seconds_by_side.update(
+        {policy: list(regroupings(paceline, policy, victims)) for policy in ("sync", "cadence", "async")}
+    )
     print(f"\nrecovery: the MLP on {RANKS} ranks; seconds from a kill to the end of the next step, over {kills} kills")
-    for side, times in found.items():
+    for side, times in seconds_by_side.items():
         line = f"  {side:9} median {median(times):.3f} ({min(times):.3f} to {max(times):.3f})"
-        print(f"{line}, {median(found['torchrun']) / median(times):.1f}x sooner", flush=True)
+        print(f"{line}, {median(seconds_by_side['torchrun']) / median(times):.1f}x sooner", flush=True)
 
 
 def survive(paceline, kills, seed):
     with lab_for(paceline, HOSTS) as lab:
         chaos = Chaos(paceline, lab, seed)
-        distance = chaos.rage(kills)
+        distance = chaos.inject_many(kills)
         status = chaos.run.status()
     print(f"\nfaults: seed {seed}, {kills} in one run on {HOSTS} hosts: {dict(chaos.done)}")
     print(

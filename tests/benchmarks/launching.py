@@ -1,4 +1,4 @@
-"""Seconds from the command to the end of the first step: on hosts that have had a launch before, and locally."""
+"""Times a launch from the command to the end of the first step, on hosts that have had a launch before and locally."""
 
 import time
 from statistics import median
@@ -9,6 +9,7 @@ from support.lab import lab_for
 
 
 def first_step(paceline, cluster):
+    """Returns the seconds to the end of the first step, and whether anything was copied to a host."""
     started = time.time()
     run = paceline.train(run_file(idx.FASHION, models.MLP, cluster, steps=2, eval_every=0))
     [start, seconds] = next(

@@ -1,4 +1,6 @@
-"""The convolutional net on two ranks, of which one shares its core with two busy loops."""
+"""Compares the policies and DDP on the convolutional net with two ranks, of which one shares its core with two busy
+loops.
+"""
 
 from statistics import harmonic_mean, mean, median
 
@@ -6,11 +8,11 @@ from benchmarks.against_ddp import SGD
 from benchmarks.sides import in_turn, run_paceline, run_peer
 from support import idx, models
 from support.command_line import run_file
-from support.load import CORES, busy_loops, pinned_ranks
+from support.cpu_load import CORES, busy_loops, pinned_ranks
 
 TWO_EPOCHS = 938
 PEERS = ["stock", "tuned"]
-WINDOWED = ["cadence", "async"]
+LOCAL_SGD_POLICIES = ["cadence", "async"]
 POLICIES = {
     "sync": {},
     "balanced sync": {"progressive": True},
@@ -33,15 +35,15 @@ def measure(paceline, side, seed, solos):
     settings = settings_for(seed, POLICIES.get(side))
     if side in PEERS:
         return run_peer(paceline, settings, side)
-    if side not in WINDOWED:
+    if side not in LOCAL_SGD_POLICIES:
         return run_paceline(paceline, settings)
-    # A shared machine's speed wanders, so each run is set against solo runs just before and after it.
+    # A shared machine's speed drifts, so each run is compared with solo runs just before and after it.
     solos.append(solo_speeds(paceline, seed))
-    found = run_paceline(paceline, settings)
+    figures = run_paceline(paceline, settings)
     in_run = sum(speed_while_training(paceline.runs[-1], rank) for rank in (0, 1))
     solos.append(solo_speeds(paceline, seed))
-    speed = found["samples_per_second"]
-    return {**found, "of_solo": speed / mean(map(sum, solos[-2:])), "of_in_run": speed / in_run}
+    speed = figures["samples_per_second"]
+    return {**figures, "of_solo": speed / mean(map(sum, solos[-2:])), "of_in_run": speed / in_run}
 
 
 def speed_while_training(run, rank):
@@ -49,23 +51,24 @@ def speed_while_training(run, rank):
 
 
 def compare(paceline, seeds):
-    found, solos = {side: [] for side in [*POLICIES, *PEERS]}, []
+    results = {side: [] for side in [*POLICIES, *PEERS]}
+    solos = []
     with busy_loops(CORES[1], 2):
         for seed in range(1, seeds + 1):
-            for side in in_turn(found, seed):
-                found[side].append(measure(paceline, side, seed, solos))
+            for side in in_turn(results, seed):
+                results[side].append(measure(paceline, side, seed, solos))
 
-    def figure(side, key, form, middle=median):
-        values = [row[key] for row in found[side]]
-        return f"{middle(values):{form}} ({min(values):{form}} to {max(values):{form}})"
+    def figure(side, key, format_spec, average=median):
+        values = [row[key] for row in results[side]]
+        return f"{average(values):{format_spec}} ({min(values):{format_spec}} to {max(values):{format_spec}})"
 
-    speeds = {side: median(row["samples_per_second"] for row in rows) for side, rows in found.items()}
+    speeds = {side: median(row["samples_per_second"] for row in rows) for side, rows in results.items()}
     print(f"\nmismatched: two epochs; median speeds and mean accuracy over {seeds} seeds")
     print("  alone: {:,.0f} and {:,.0f} samples/s".format(*map(median, zip(*solos, strict=True))))
-    for side in found:
+    for side in results:
         line = f"  {side:14}{figure(side, 'samples_per_second', ',.0f')} samples/s, "
         line += "".join(f"{speeds[side] / speeds[peer]:.2f}x {peer}, " for peer in PEERS)
         print(f"{line}accuracy {figure(side, 'accuracy', '.2%', mean)}", flush=True)
-    for side in WINDOWED:
+    for side in LOCAL_SGD_POLICIES:
         line = f"  {side:14}{figure(side, 'of_solo', '.1%')} of the summed solo speeds, "
         print(f"{line}{figure(side, 'of_in_run', '.1%')} of the ranks' summed speeds within the run", flush=True)

@@ -1,6 +1,8 @@
-"""torch.distributed.pipelining's 1F1B under torchrun, with a core each, a fused optimiser and data from memory.
+"""Trains with the 1F1B schedule of torch.distributed.pipelining under torchrun.
 
-pipeline_peer.py RUN_FILE FIRST_LAYER_OF_STAGE_1 RESULT
+Each rank has its own core, a fused optimiser and data from memory.
+
+Usage: pipeline_peer.py RUN_FILE FIRST_LAYER_OF_STAGE_1 RESULT
 """
 
 import json
@@ -17,25 +19,29 @@ from torch.nn.functional import cross_entropy
 from benchmarks.ddp_peer import Data
 from support import models
 
-# Its first step infers shapes and makes buffers, and is left out of its time.
-WARMING_STEPS = 1
+# The first step infers shapes and allocates buffers, so it is not timed.
+WARMUP_STEPS = 1
 
 
 def main(run_file, cut, result):
     settings = json.loads(Path(run_file).read_text())
-    training, layers, rank = settings["training"], settings["workload"]["model"]["layers"], int(os.environ["RANK"])
+    training = settings["training"]
+    layers = settings["workload"]["model"]["layers"]
+    rank = int(os.environ["RANK"])
     os.sched_setaffinity(0, {int(settings["cluster"]["hosts"][0]["devices"][rank].partition(":")[2])})
     dist.init_process_group("gloo")
     data = Data(settings["workload"]["dataset"]["root"], layers)
     torch.manual_seed(42)
     model = models.sequential(layers, data.images[:2].float())
-    part = model[int(cut) :] if rank else model[: int(cut)]
+    stage_model = model[int(cut) :] if rank else model[: int(cut)]
     micro_batches = settings["model_parallel"]["pipeline_config"]["num_micro_batches"]
-    schedule = Schedule1F1B(PipelineStage(part, rank, 2, torch.device("cpu")), micro_batches, loss_fn=cross_entropy)
-    optimizer = torch.optim.AdamW(part.parameters(), training["lr"], fused=True)
-    batches = torch.randperm(len(data.images)).split(training["batch_size"])[: training["steps"] + WARMING_STEPS]
+    schedule = Schedule1F1B(
+        PipelineStage(stage_model, rank, 2, torch.device("cpu")), micro_batches, loss_fn=cross_entropy
+    )
+    optimizer = torch.optim.AdamW(stage_model.parameters(), training["lr"], fused=True)
+    batches = torch.randperm(len(data.images)).split(training["batch_size"])[: training["steps"] + WARMUP_STEPS]
     for step, batch in enumerate(batches):
-        if step == WARMING_STEPS:
+        if step == WARMUP_STEPS:
             dist.barrier()
             start = time.perf_counter()
         optimizer.zero_grad()

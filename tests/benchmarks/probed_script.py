@@ -1,6 +1,6 @@
-"""A DistributedDataParallel script that takes Paceline's probe out and puts it back, and times both.
+"""This DistributedDataParallel script switches Paceline's probe off and on, and times its steps in both states.
 
-probed_script.py MODEL PAIRS
+Usage: probed_script.py MODEL PAIRS
 """
 
 import gc
@@ -21,22 +21,22 @@ STEPS = 16
 
 
 def main(name, pairs):
-    [watcher] = [thing for thing in gc.get_objects() if type(thing) is Watcher]
-    # What its thread does is done here instead, so that it counts in the right block.
+    [watcher] = [candidate for candidate in gc.get_objects() if type(candidate) is Watcher]
+    # The writer's thread is ended, and the loop flushes instead, so that this work counts towards the right state.
     watcher.writer.closing.set()
     watcher.writer.thread.join()
     iterators = torch.utils.data.dataloader._BaseDataLoaderIter
-    places = [(torch.autograd, "backward"), (iterators, "__next__"), (iterators, "_next_index")]
-    wrappers = [getattr(*place) for place in places]
+    patched = [(torch.autograd, "backward"), (iterators, "__next__"), (iterators, "_next_index")]
+    wrappers = [getattr(*owner_and_name) for owner_and_name in patched]
     tables = [_global_optimizer_pre_hooks, _global_optimizer_post_hooks]
     hooks = [dict(table) for table in tables]
 
     def switch(on):
-        for place, wrapper in zip(places, wrappers, strict=True):
-            setattr(*place, wrapper if on else wrapper.__wrapped__)
-        for table, own in zip(tables, hooks, strict=True):
+        for owner_and_name, wrapper in zip(patched, wrappers, strict=True):
+            setattr(*owner_and_name, wrapper if on else wrapper.__wrapped__)
+        for table, saved_hooks in zip(tables, hooks, strict=True):
             table.clear()
-            table.update(own if on else {})
+            table.update(saved_hooks if on else {})
         if on:
             watcher.add_forward_hook()
         else:

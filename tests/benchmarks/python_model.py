@@ -1,4 +1,4 @@
-"""The peer's own model and data, as a Python workload."""
+"""Wraps the model and the data of ddp_peer.py as a Python workload."""
 
 import os
 
@@ -21,8 +21,8 @@ class Workload:
         return range(len(self.data.labels)) if split == "train" else None
 
     def collate(self, samples):
-        own = torch.tensor(samples)
-        return self.data.inputs(self.data.images[own]), self.data.labels[own]
+        indices = torch.tensor(samples)
+        return self.data.inputs(self.data.images[indices]), self.data.labels[indices]
 
     def loss(self, model, batch):
         return cross_entropy(model(batch[0]), batch[1])

@@ -1,6 +1,8 @@
-"""A script for torchrun --max-restarts. It has no checkpoint to load, which favours it.
+"""This script trains under torchrun --max-restarts. It has no checkpoint to load, which favours it.
 
-restarting_peer.py FOLDER. Each rank writes its process number, and rank 0 the time of its first step.
+Usage: restarting_peer.py FOLDER
+
+Each rank writes its process ID into FOLDER, and rank 0 also writes the time of its first step.
 """
 
 import os
@@ -21,7 +23,8 @@ def main(folder):
     place = {"rank": int(os.environ["RANK"]), "world_size": int(os.environ["WORLD_SIZE"])}
     dist.init_process_group("gloo", store=dist.PrefixStore(f"restart-{restart}", store), **place)
     (folder / f"pid-{restart}-{dist.get_rank()}").write_text(str(os.getpid()))
-    images, labels = torch.rand(64, 28, 28), torch.zeros(64).long()
+    images = torch.rand(64, 28, 28)
+    labels = torch.zeros(64).long()
     model = torch.nn.parallel.DistributedDataParallel(models.sequential(models.MLP, images))
     optimizer = torch.optim.SGD(model.parameters(), 0.02, 0.9)
     for step in range(10**9):

@@ -1,4 +1,4 @@
-"""Runs either side of a comparison, and gives its figures under the same names."""
+"""Runs either side of a comparison, Paceline or a peer, and returns its figures under the same names."""
 
 import json
 import os
@@ -15,13 +15,16 @@ def peer_env(interface="lo"):
     return {**os.environ, "OMP_NUM_THREADS": "1", "GLOO_SOCKET_IFNAME": interface}
 
 
-def run_peer(paceline, settings, form, *more, launchers=None, peer=PEER):
-    """`launchers` has a command and an environment for each host; by default, for two ranks on this one."""
+def run_peer(paceline, settings, variant, *peer_arguments, launchers=None, peer=PEER):
+    """Runs a peer under torchrun.
+
+    `launchers` has a command and an environment for each host, by default for two local ranks.
+    """
     path, _ = paceline.write(settings)
     result = path.with_suffix(".json")
     with path.with_suffix(".log").open("w+") as log:
         processes = [
-            subprocess.Popen([*command, peer, path, form, result, *more], env=env, stdout=log, stderr=log)
+            subprocess.Popen([*command, peer, path, variant, result, *peer_arguments], env=env, stdout=log, stderr=log)
             for command, env in launchers or [([*TORCHRUN, *ON_THIS_HOST], peer_env())]
         ]
         statuses = [process.wait() for process in processes]
@@ -40,6 +43,6 @@ def run_paceline(paceline, settings):
 
 
 def in_turn(sides, repeat):
-    """Each repeat starts with another side."""
+    """Returns the sides in rotated order, so that each repeat starts with another."""
     sides = list(sides)
     return sides[repeat % len(sides) :] + sides[: repeat % len(sides)]

@@ -1,7 +1,7 @@
-"""Training time until the MLP reaches 85%, with its two ranks at the ends of a 100 Mbit/s link.
+"""Measures the training time until the MLP reaches 85%, with its two ranks at the ends of a 100 Mbit/s link.
 
-Every side is judged each 100 steps, and evaluating is left out of the time. Paceline evaluates at the end of a run, so
-it makes runs of 100 steps, 200 and so on; each includes its last, blocking round.
+Every side is evaluated every 100 steps, and evaluating is not timed. Paceline evaluates at the end of a run, so it
+makes runs of 100 steps, 200 and so on. Each of those includes its last, blocking all-reduce.
 """
 
 import contextlib
@@ -11,12 +11,12 @@ from benchmarks.against_ddp import SGD
 from benchmarks.sides import TORCHRUN, in_turn, peer_env, run_paceline, run_peer
 from support import idx, models
 from support.command_line import run_file
-from support.load import CORES
+from support.cpu_load import CORES
 from support.network import shaped_link
 from support.sshd import Sshd
 
 GOAL = 0.85
-MOST_STEPS = 3000
+MAX_STEPS = 3000
 PEERS = ["tuned", "local-10", "local-100"]
 POLICIES = {
     "cadence": {"policy": "cadence"},
@@ -31,41 +31,42 @@ def settings_for(cluster, seed, steps, ddp):
     return run_file(idx.FASHION, models.MLP, cluster, {**ddp, "checkpoint_every": 0}, **training, **SGD)
 
 
-def measure(paceline, ends, cluster, side, seed):
+def measure(paceline, endpoints, cluster, side, seed):
     if side in PEERS:
-        meeting = ["--nnodes=2", f"--master-addr={ends[0].address}", "--master-port=29500"]
+        rendezvous_flags = ["--nnodes=2", f"--master-addr={endpoints[0].address}", "--master-port=29500"]
         launchers = [
-            ([*end.prefix, *TORCHRUN, *meeting, f"--node-rank={node}"], peer_env(end.interface))
-            for node, end in enumerate(ends)
+            ([*endpoint.prefix, *TORCHRUN, *rendezvous_flags, f"--node-rank={node}"], peer_env(endpoint.interface))
+            for node, endpoint in enumerate(endpoints)
         ]
-        return run_peer(paceline, settings_for(cluster, seed, MOST_STEPS, {}), side, str(GOAL), launchers=launchers)
-    for steps in range(100, MOST_STEPS + 1, 100):
-        if (found := run_paceline(paceline, settings_for(cluster, seed, steps, POLICIES[side])))["accuracy"] >= GOAL:
+        return run_peer(paceline, settings_for(cluster, seed, MAX_STEPS, {}), side, str(GOAL), launchers=launchers)
+    for steps in range(100, MAX_STEPS + 1, 100):
+        figures = run_paceline(paceline, settings_for(cluster, seed, steps, POLICIES[side]))
+        if figures["accuracy"] >= GOAL:
             break
-    return found
+    return figures
 
 
 @contextlib.contextmanager
 def linked_cluster(paceline, name):
-    with shaped_link("100mbit") as ends, contextlib.ExitStack() as cleanup:
-        sshd = Sshd(paceline.folder / name, ends[1])
+    with shaped_link("100mbit") as endpoints, contextlib.ExitStack() as cleanup:
+        sshd = Sshd(paceline.folder / name, endpoints[1])
         cleanup.callback(sshd.stop)
         cleanup.callback(setattr, paceline, "prefix", [])
-        paceline.prefix = ends[0].prefix
+        paceline.prefix = endpoints[0].prefix
         cluster = sshd.cluster(devices=[f"cpu:{CORES[1]}"], data_root=str(idx.FASHION))
         cluster["hosts"][0]["devices"] = [f"cpu:{CORES[0]}"]
-        yield ends, cluster
+        yield endpoints, cluster
 
 
 def compare(paceline, seeds):
-    found = {side: [] for side in [*POLICIES, *PEERS]}
-    with linked_cluster(paceline, "far") as (ends, cluster):
+    results = {side: [] for side in [*POLICIES, *PEERS]}
+    with linked_cluster(paceline, "far") as (endpoints, cluster):
         for seed in range(1, seeds + 1):
-            for side in in_turn(found, seed):
-                found[side].append(measure(paceline, ends, cluster, side, seed))
-    seconds = {side: median(row["seconds"] for row in rows) for side, rows in found.items()}
+            for side in in_turn(results, seed):
+                results[side].append(measure(paceline, endpoints, cluster, side, seed))
+    seconds = {side: median(row["seconds"] for row in rows) for side, rows in results.items()}
     print(f"\nslow-link: median seconds to {GOAL:.0%} over {seeds} seeds; how many times sooner than each peer")
-    for side, rows in found.items():
+    for side, rows in results.items():
         each = ", ".join(f"{row['seconds']:.2f} s at step {row['steps']}" for row in rows)
         line = f"  {side:14}{seconds[side]:6.2f} s ({each}), accuracy {mean(row['accuracy'] for row in rows):.2%}"
         line += "".join(f", {seconds[peer] / seconds[side]:.2f}x {peer}" for peer in PEERS if side not in PEERS)

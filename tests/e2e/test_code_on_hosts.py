@@ -1,4 +1,4 @@
-"""The snapshot of the user's code, its packages, and both on an SSH host."""
+"""Tests the snapshot of the user's code and the installation of its packages, on this machine and on an SSH host."""
 
 import json
 import subprocess
@@ -11,8 +11,8 @@ from support.small_projects import write
 
 
 def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):
-    top = paceline.folder / "repository"
-    names = [
+    repository = paceline.folder / "repository"
+    ignore_cases = [
         "a.log",
         "keep.log",
         "sub/b.log",
@@ -27,7 +27,7 @@ def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):
         "sub/other.py",
         "odd[1].py",
     ]
-    ours = {
+    not_code = {
         "main.py": "print(open('data/rows').read())",
         "data/rows": "seen",
         "notes.md": "",
@@ -36,31 +36,31 @@ def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):
         "runs/x": "",
     }
     write(
-        top / "app",
+        repository / "app",
         {
-            **dict.fromkeys(names, ""),
-            **ours,
+            **dict.fromkeys(ignore_cases, ""),
+            **not_code,
             ".gitignore": "!keep.log\r\nbuild/\n/top.txt \ndeep/**/*.tmp\nd[0-9].bin\n",
             "sub/.gitignore": "own.p?",
         },
     )
-    write(top, {".gitignore": "# logs\n*.log\n"})
-    (top / "app/loop").symlink_to(".")
-    subprocess.run(["git", "init", "-q", top], check=True, env=paceline.env)
+    write(repository, {".gitignore": "# logs\n*.log\n"})
+    (repository / "app/loop").symlink_to(".")
+    subprocess.run(["git", "init", "-q", repository], check=True, env=paceline.env)
     listed = subprocess.check_output(
-        ["git", "ls-files", "-oz", "--exclude-standard"], cwd=top / "app", env=paceline.env, text=True
+        ["git", "ls-files", "-oz", "--exclude-standard"], cwd=repository / "app", env=paceline.env, text=True
     )
     workload = {
-        "script": {"path": str(top / "app/main.py")},
+        "script": {"path": str(repository / "app/main.py")},
         "runtime": {"exclude": ["*.md"]},
-        "dataset": {"root": str(top / "app/data")},
+        "dataset": {"root": str(repository / "app/data")},
     }
-    run = paceline.train({"workload": workload, "output": {"dir": str(top / "app/runs")}})
+    run = paceline.train({"workload": workload, "output": {"dir": str(repository / "app/runs")}})
     copied = {str(path.relative_to(run.path / "code")) for path in (run.path / "code").rglob("*") if path.is_file()}
-    assert copied == set(listed.split("\0")) - {"", "loop", *ours} | {"main.py"}
+    assert copied == set(listed.split("\0")) - {"", "loop", *not_code} | {"main.py"}
     assert "seen" in paceline("logs", run.path).stdout
 
-    with (top / "app/huge.ckpt").open("wb") as file:
+    with (repository / "app/huge.ckpt").open("wb") as file:
         file.truncate(300 << 20)
     refused = paceline.train({"workload": workload}, status=2)
     assert "huge.ckpt (" in refused.output.stderr
@@ -68,15 +68,14 @@ def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):
 
 
 def test_a_relative_path_to_the_data_follows_a_new_data_root(paceline):
-    app, moved = paceline.folder / "app", paceline.folder / "moved"
+    app = paceline.folder / "app"
+    moved = paceline.folder / "moved"
     write(app, {"main.py": "print(open('data/rows').read())", "data/rows": "first"})
     write(moved, {"rows": "second"})
     run = paceline.train({"workload": {"script": {"path": "app/main.py"}, "dataset": {"root": "app/data"}}})
     paceline("resume", run.path, "--set", f"cluster.hosts[0].data_root={moved}", "--accept-changed-data")
-    assert [(run.path / f"attempts/{attempt}/rank-0.log").read_text().split()[-1] for attempt in (1, 2)] == [
-        "first",
-        "second",
-    ]
+    logs = [(run.path / f"attempts/{attempt}/rank-0.log").read_text() for attempt in (1, 2)]
+    assert [log.split()[-1] for log in logs] == ["first", "second"]
 
 
 def test_missing_packages_are_named_and_installed_on_request(paceline):
@@ -125,9 +124,10 @@ def test_a_workload_with_its_data_and_a_patch_on_a_remote_first_rank(paceline, s
 def test_only_changed_chunks_of_a_checkpoint_cross_the_network(paceline, sshd):
     cluster = sshd.cluster(remote_first=True)
     del cluster["hosts"][1]
-    run = paceline.train(
-        workload_file(paceline, "Tokens", ranks=cluster, steps=2, checkpoint_every_steps=1, lr=0, optimizer="sgd")
+    settings = workload_file(
+        paceline, "Tokens", ranks=cluster, steps=2, checkpoint_every_steps=1, lr=0, optimizer="sgd"
     )
+    run = paceline.train(settings)
     first, second = (event["bytes"] for event in journals.events(run.path / "supervisor.journal", "fetched"))
     assert first == run.checkpoints()[0].stat().st_size
     assert second < first / 2
@@ -139,6 +139,5 @@ def test_a_script_across_hosts(paceline, sshd):
     assert (run.status()["samples"], run.status()["metrics"]["divergence"]) == (640, 0)
     [path] = sshd.home.glob(".local/share/paceline/work/*/seen-1.json")
     env = json.loads(path.read_text())["env"]
-    assert [env[name] for name in ("RANK", "LOCAL_RANK", "GROUP_RANK", "LOCAL_WORLD_SIZE", "WORLD_SIZE")] == list(
-        "10112"
-    )
+    expected = {"RANK": "1", "LOCAL_RANK": "0", "GROUP_RANK": "1", "LOCAL_WORLD_SIZE": "1", "WORLD_SIZE": "2"}
+    assert {name: env[name] for name in expected} == expected

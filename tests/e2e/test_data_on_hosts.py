@@ -1,4 +1,4 @@
-"""A host's ranks see the data as this machine's do, and no run changes it for another."""
+"""Tests that a host's ranks see the data exactly as local ranks do, and that no run changes the data of another."""
 
 import json
 import os
@@ -14,10 +14,10 @@ import pytest
 from paceline.agent import data_copy
 from paceline.agent.context import Context
 from support.command_line import wait_for
-from support.small_projects import PRELUDE, Project, seen, write
+from support.small_projects import PRELUDE, Project, reported, write
 
 WITH_DATA = {"dataset": {"root": "data"}}
-# In the order of listing, by each way to list.
+# This script reports the data's tree in listing order, by each way that Python has to list a folder.
 DESCRIBE = """
 import glob, pathlib
 def describe(folder, depth):
@@ -45,31 +45,34 @@ NAMES = [
 ]
 
 
-def grow(folder, chance, targets, depth):
+def make_random_tree(folder, rng, targets, depth):
+    """Makes a tree of files, folders and symbolic links. `targets` collects the paths that links may point to."""
     folder.mkdir()
-    for name in chance.sample(NAMES, chance.randint(0, 5) if depth < 2 else len(NAMES)):
-        path, kind = folder / name, chance.choice(["file", "file", "folder", "folder", "link", "broken", "up"])
+    for name in rng.sample(NAMES, rng.randint(0, 5) if depth < 2 else len(NAMES)):
+        path = folder / name
+        kind = rng.choice(["file", "file", "folder", "folder", "link", "broken", "up"])
         if kind == "folder" and depth:
-            grow(path, chance, targets, depth - 1)
+            make_random_tree(path, rng, targets, depth - 1)
         elif kind == "link" and targets:
-            target = chance.choice(targets)
-            path.symlink_to(chance.choice([target, os.path.relpath(target, folder)]))
+            target = rng.choice(targets)
+            path.symlink_to(rng.choice([target, os.path.relpath(target, folder)]))
         elif kind in ("broken", "up"):
             path.symlink_to("nowhere" if kind == "broken" else ".")
         else:
-            path.write_text("x" * chance.randint(0, 3))
-            path.chmod(chance.choice([0o644, 0o755]))
-        targets += [path] if path.exists() and not path.is_symlink() else []
+            path.write_text("x" * rng.randint(0, 3))
+            path.chmod(rng.choice([0o644, 0o755]))
+        if path.exists() and not path.is_symlink():
+            targets.append(path)
 
 
 @pytest.fixture
 def other_file_system():
-    """It lists a folder in another order than the one that the tests' files are on."""
+    """Gives a folder on a tmpfs, which lists its entries in another order than the tests' own file system."""
     with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
         yield Path(folder)
 
 
-def only_box(sshd, **entry):
+def remote_cluster(sshd, **entry):
     cluster = sshd.cluster(**entry)
     del cluster["hosts"][0]
     return cluster
@@ -81,76 +84,86 @@ def test_random_trees_look_the_same_on_every_rank_as_to_plain_python(paceline, s
     data.mkdir()
     (project.folder / "alias").symlink_to("data")
     for seed in range(12):
-        chance, targets = random.Random(seed), []
-        grow(paceline.folder / f"outside{seed}", chance, targets, 1)
-        grow(data / str(seed), chance, targets, 2)
+        rng = random.Random(seed)
+        targets = []
+        make_random_tree(paceline.folder / f"outside{seed}", rng, targets, 1)
+        make_random_tree(data / str(seed), rng, targets, 2)
     os.mkfifo(data / "pipe")
     env = {**os.environ, "PACELINE_DATA": str(data)}
     plain = subprocess.check_output([sys.executable, "train.py"], cwd=project.folder, env=env, text=True)
     expected = json.loads(plain.partition("SEEN ")[2])
     run = project.run(sshd.cluster(workdir=str(other_file_system)), WITH_DATA)
-    here, there = seen(run)
-    assert here == expected
-    next(entry for entry in expected["tree"] if entry[0] == "pipe")[3] = ""
-    assert there == expected
+    local, remote = reported(run)
+    assert local == expected
+    [pipe] = [entry for entry in expected["tree"] if entry[0] == "pipe"]
+    pipe[3] = ""  # On an SSH host, a named pipe becomes an empty file.
+    assert remote == expected
     assert run.incidents() == []
 
 
-def test_the_hash_is_of_visible_files_and_other_changes_are_named(paceline, sshd):
+def test_the_data_hash_covers_visible_files_and_other_changes_are_reported(paceline, sshd):
     project = Project(paceline, {"data/cat/1": "a", "data/dog/1": "b"}, "report(os.listdir('data'))")
     run = project.run(sshd.cluster(), WITH_DATA)
     before = run.status()["manifest_hash"]
     write(project.folder, {"data/.DS_Store": "", "data/bird/": "", "data/.git/objects/a": "large"})
-    said = paceline("resume", run.path, "--set", "workload.script.args=[again]").stdout
-    assert "have come or gone since the last launch: .DS_Store, .git, bird." in said
-    assert (run.status()["manifest_hash"], seen(run, 2)) == (before, [[*seen(run)[0], ".DS_Store", ".git", "bird"]] * 2)
+    stdout = paceline("resume", run.path, "--set", "workload.script.args=[again]").stdout
+    assert "have come or gone since the last launch: .DS_Store, .git, bird." in stdout
+    assert run.status()["manifest_hash"] == before
+    assert reported(run, 2) == [[*reported(run)[0], ".DS_Store", ".git", "bird"]] * 2
     assert b"large" not in [path.read_bytes() for path in sshd.home.glob(".local/share/paceline/blobs/*")]
 
 
 def test_a_hosts_own_data_is_listed_in_the_same_order_and_compared(paceline, sshd, other_file_system):
     project = Project(paceline, {f"data/{number}/a": "" for number in range(12)}, "report(os.listdir('data'))")
-    own = shutil.copytree(project.folder / "data", other_file_system / "own")
-    run = project.run(sshd.cluster(data_root=str(own)), WITH_DATA)
-    assert (seen(run), run.incidents()) == ([os.listdir(project.folder / "data")] * 2, [])
-    (own / ".ipynb_checkpoints").mkdir()
-    said = project.run(sshd.cluster(data_root=str(own)), WITH_DATA).output.stdout
-    assert "has these entries: .ipynb_checkpoints." in said
+    host_data = shutil.copytree(project.folder / "data", other_file_system / "own")
+    run = project.run(sshd.cluster(data_root=str(host_data)), WITH_DATA)
+    assert reported(run) == [os.listdir(project.folder / "data")] * 2
+    assert run.incidents() == []
+    (host_data / ".ipynb_checkpoints").mkdir()
+    stdout = project.run(sshd.cluster(data_root=str(host_data)), WITH_DATA).output.stdout
+    assert "has these entries: .ipynb_checkpoints." in stdout
 
 
 def test_what_a_run_writes_into_its_data_reaches_no_other_run(paceline, sshd):
-    spoil = """
+    modify_data = """
 import time
 open("data/rows", "r+").write("BAD")
 open("data/cache", "a").write("x")
 os.remove("data/labels")
 report(open("data/cache").read())
-time.sleep(600)
+time.sleep(600)  # It stays until it is stopped.
 """
-    look = "report({name: open('data/' + name).read() for name in os.listdir('data')})"
-    project = Project(paceline, {"data/rows": "abc", "data/labels": "012", "spoil.py": PRELUDE + spoil}, look)
-    spoiler = project.run(only_box(sshd), {**WITH_DATA, "script": {"path": "spoil.py"}}, flags=["--detach"])
-    wait_for(lambda: "SEEN" in paceline("logs", spoiler.path).stdout)
+    read_data = "report({name: open('data/' + name).read() for name in os.listdir('data')})"
+    project = Project(
+        paceline, {"data/rows": "abc", "data/labels": "012", "modify.py": PRELUDE + modify_data}, read_data
+    )
+    modifying_run = project.run(
+        remote_cluster(sshd), {**WITH_DATA, "script": {"path": "modify.py"}}, flags=["--detach"]
+    )
+    wait_for(lambda: "SEEN" in paceline("logs", modifying_run.path).stdout)
     original = [{"rows": "abc", "labels": "012"}]
-    assert seen(project.run(only_box(sshd), WITH_DATA)) == original
-    paceline("stop", spoiler.path)
+    assert reported(project.run(remote_cluster(sshd), WITH_DATA)) == original
+    paceline("stop", modifying_run.path)
     workdir = sshd.home / ".local/share/paceline"
     assert [path.name for path in workdir.glob("copies/*/*/*")] == ["cache"]
 
-    # As root could through a hard link.
+    # Change the host's cached copy, as a root user could through a hard link.
     [sent] = workdir.glob("data/*/data/rows")
     sent.write_text("BAD")
-    assert seen(project.run(only_box(sshd), WITH_DATA)) == original
-    paceline("resume", spoiler.path, "--detach")
-    wait_for(lambda: '"xx"' in paceline("logs", spoiler.path).stdout)
-    paceline("stop", "--now", spoiler.path)
+    assert reported(project.run(remote_cluster(sshd), WITH_DATA)) == original
+    paceline("resume", modifying_run.path, "--detach")
+    wait_for(lambda: '"xx"' in paceline("logs", modifying_run.path).stdout)
+    paceline("stop", "--now", modifying_run.path)
 
 
 def test_past_the_limit_the_largest_files_are_shared_read_only(tmp_path, monkeypatch):
     monkeypatch.setattr(data_copy, "try_clone", lambda source, target: False)
     write(tmp_path, {"sent/small": "x", "sent/large": "x" * 100_000})
     data_copy.fill(Context(tmp_path, tmp_path, ""), tmp_path / "sent", tmp_path / "copy", max_copied_bytes=50_000)
-    found = {path.name: (path.stat().st_nlink, path.stat().st_mode & 0o200) for path in (tmp_path / "copy").iterdir()}
-    assert found == {"small": (1, 0o200), "large": (2, 0)}
+    links_and_write_bits = {
+        path.name: (path.stat().st_nlink, path.stat().st_mode & 0o200) for path in (tmp_path / "copy").iterdir()
+    }
+    assert links_and_write_bits == {"small": (1, 0o200), "large": (2, 0)}
 
 
 CLASSIFIER = """
@@ -177,6 +190,6 @@ def test_a_workloads_ranks_and_loader_workers_number_the_classes_alike(paceline,
     run = project.run(sshd.cluster(), {**WITH_DATA, "script": None}, flags=flags, workload_factory="model:Workload")
     logs = [(run.path / f"attempts/1/rank-{rank}.log").read_text().splitlines() for rank in (0, 1)]
     lines = [[line for line in log if line.startswith("CLASSES")] for log in logs]
-    assert min(map(len, lines)) >= 3  # Both splits in the rank, and one in its worker.
+    assert min(map(len, lines)) >= 3  # The rank builds both splits, and its worker builds one.
     [only] = {*lines[0], *lines[1]}
     assert only.startswith(f"CLASSES {os.listdir(project.folder / 'data')}")

@@ -1,4 +1,4 @@
-"""What a launch makes of a host's interpreter and devices."""
+"""Tests how a launch checks a host's interpreter and devices, and the commands `runtime` and `validate`."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from support import journals
 from support.command_line import run_file
 
 
-def script(path, text):
+def write_shell_script(path, text):
     path.parent.mkdir(exist_ok=True)
     path.write_text("#!/bin/sh\n" + text)
     path.chmod(0o755)
@@ -40,20 +40,23 @@ def test_a_host_that_cannot_be_used(paceline, fashion, host, kind):
 
 
 def test_an_interpreter_without_pytorch(paceline, fashion):
-    bare = script(paceline.folder / "bin/bare", f'exec "{sys.executable}" -S "$@"\n')
+    bare = write_shell_script(paceline.folder / "bin/bare", f'exec "{sys.executable}" -S "$@"\n')
     assert "has no PyTorch" in failure_of(paceline, fashion, python=bare)["message"]
 
 
 def test_a_rank_that_dies_on_starting_shows_its_log(paceline, fashion):
     text = f'[ "$RANK" = 1 ] && echo "libfoo.so: not found" >&2 && exit 7\nexec "{sys.executable}" "$@"\n'
-    incident = failure_of(paceline, fashion, python=script(paceline.folder / "bin/flaky", text), devices=["cpu", "cpu"])
+    incident = failure_of(
+        paceline, fashion, python=write_shell_script(paceline.folder / "bin/flaky", text), devices=["cpu", "cpu"]
+    )
     assert (incident["kind"], incident["rank"], incident["log"]) == ("rank_exited", 1, "libfoo.so: not found\n")
     assert paceline.processes() == {}
 
 
 def test_auto_leaves_busy_gpus_alone(paceline, fashion):
     text = 'case $1 in --query-gpu=*) echo "0, GPU-aaaa, Busy Card";; *) echo "GPU-aaaa, 99999999";; esac\n'
-    paceline.env["PATH"] = f"{Path(script(paceline.folder / 'bin/nvidia-smi', text)).parent}:{os.environ['PATH']}"
+    write_shell_script(paceline.folder / "bin/nvidia-smi", text)
+    paceline.env["PATH"] = f"{paceline.folder}/bin:{os.environ['PATH']}"
     run = paceline.train(run_file(fashion, ranks={}, steps=1))
     assert [(rank["host"], rank["device"]) for rank in run.status()["ranks"]] == [("local", "cpu")]
     [launch] = journals.events(run.path / "supervisor.journal", "launch")
@@ -71,38 +74,36 @@ def test_a_solo_rank_with_its_core_and_environment(paceline, fashion):
     settings = run_file(fashion, ranks={"hosts": hosts}, ddp={"mode": "solo-1"}, epochs=100_000)
     settings["workload"]["runtime"] = {"env": {"A": "all", "B": 1}}
     [rank] = paceline.start(settings).status()["ranks"]
-    assert (rank["host"], os.sched_getaffinity(rank["pid"])) == ("here", {core})
+    assert rank["host"] == "here"
+    assert os.sched_getaffinity(rank["pid"]) == {core}
     env = dict(line.split("=", 1) for line in Path(f"/proc/{rank['pid']}/environ").read_text().split("\0") if line)
-    assert [env[name] for name in ("A", "B", "RANK", "LOCAL_RANK", "WORLD_SIZE")] == [
-        "host's $(id)",
-        "1",
-        "0",
-        "0",
-        "1",
-    ]
+    expected = {"A": "host's $(id)", "B": "1", "RANK": "0", "LOCAL_RANK": "0", "WORLD_SIZE": "1"}
+    assert {name: env[name] for name in expected} == expected
 
 
-def test_runtime(paceline):
+def test_runtime_uses_the_given_interpreter_and_installs_nothing(paceline):
     assert paceline("runtime", "path").stdout.strip() == os.environ["PACELINE_PYTHON"]
     assert "are ready" in paceline("runtime", "install").stdout
     assert not (paceline.data / "env").exists()
 
 
-def test_validate(paceline, fashion):
+def test_validate_reports_problems_with_their_key_and_line(paceline, fashion):
     path, _ = paceline.write(
         f"workload:\n  model: {{layers: [flatten, {{type: linear, out_features: 10}}]}}\n"
         f"  dataset: {{root: {fashion}}}\nddp:\n  anchor: 4\n"
     )
     verdict = json.loads(paceline("validate", path, "--json", "--set", "training.lr=1e-2").stdout)
-    assert (verdict["valid"], verdict["parameters"], verdict["settings"]["training"]["lr"]) == (True, 7850, 0.01)
+    assert verdict["valid"] is True
+    assert verdict["parameters"] == 7850
+    assert verdict["settings"]["training"]["lr"] == 0.01
     assert [(problem["severity"], problem["key"], problem["line"]) for problem in verdict["problems"]] == [
         ("warning", "ddp.anchor", 5)
     ]
-    said = paceline(
+    stderr = paceline(
         "run", path, "--set", "training.epoch=2", "--set", "model_parallel.pipeline_config.num_stages=0", status=2
     ).stderr
-    assert "--set: training.epoch: Unknown key. Did you mean epochs?" in said
-    assert "--set: model_parallel.pipeline_config.num_stages: Must be a whole number" in said
+    assert "--set: training.epoch: Unknown key. Did you mean epochs?" in stderr
+    assert "--set: model_parallel.pipeline_config.num_stages: Must be a whole number" in stderr
     assert not (paceline.folder / "runs").exists()
     assert not json.loads(paceline("validate", "absent.yaml", "--json", status=2).stdout)["valid"]
     assert "Did you mean validate?" in paceline("valdate", path, status=2).stderr

@@ -1,3 +1,5 @@
+"""Tests `paceline import`, which turns a floDl manifest or an MPI hostfile into a run file."""
+
 import json
 
 import pytest
@@ -30,9 +32,9 @@ def settings_of(paceline, name):
 
 def test_a_flodl_manifest_keeps_its_meaning(paceline):
     (paceline.folder / "fdl.yml").write_bytes(MANIFEST.replace("\n", "\r\n").encode("utf-8-sig"))
-    said = paceline("import", "fdl.yml", "-o", "run.yaml").stdout
-    for left in ("entry", "description", "ddp.guard", "ddp.max_grad_norm. Must be", "commands.quick"):
-        assert f"Not carried over: {left}" in said
+    stdout = paceline("import", "fdl.yml", "-o", "run.yaml").stdout
+    for setting in ("entry", "description", "ddp.guard", "ddp.max_grad_norm. Must be", "commands.quick"):
+        assert f"Not carried over: {setting}" in stdout
     settings = settings_of(paceline, "run.yaml")
     expected = {
         "policy": "cadence",

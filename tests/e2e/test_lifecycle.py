@@ -1,4 +1,4 @@
-"""Stopping, failing, and losing the supervisor, on real processes."""
+"""Tests stopping a run, killing it, and losing its supervisor, with real processes."""
 
 import os
 import pty
@@ -27,7 +27,7 @@ def endless(fashion):
 
 
 def local_addresses(pids):
-    """Of the processes' TCP sockets, as the kernel writes them."""
+    """Returns the local addresses of the processes' TCP sockets, in the kernel's hexadecimal form."""
     sockets = {name for pid in pids for name in open_files(pid)}
     tables = [path.read_text().splitlines()[1:] for path in Path("/proc/net").glob("tcp*")]
     rows = [line.split() for table in tables for line in table]
@@ -54,7 +54,8 @@ def test_a_stop_during_start_up_is_no_failure(paceline, endless):
         run = paceline.train(endless, "--detach")
         wait_for(lambda run=run, launched=launched: not launched or run.status()["ranks"])
         paceline("stop", run.path)
-        assert (run.status()["state"], paceline.processes()) == ("stopped", {})
+        assert run.status()["state"] == "stopped"
+        assert paceline.processes() == {}
 
 
 def test_ctrl_c_on_a_terminal_with_its_progress_bar(paceline, endless):
@@ -71,10 +72,12 @@ def test_ctrl_c_on_a_terminal_with_its_progress_bar(paceline, endless):
     os.write(screen, b"\x03")
     assert process.wait(60) == 0
     os.close(screen)
-    assert (run.status()["state"], len(run.checkpoints()), paceline.processes()) == ("stopped", 1, {})
+    assert run.status()["state"] == "stopped"
+    assert len(run.checkpoints()) == 1
+    assert paceline.processes() == {}
 
 
-def test_who_can_reach_a_local_run(paceline, endless):
+def test_a_local_run_is_private_and_has_its_own_session_and_cores(paceline, endless):
     path, run = paceline.write(endless)
     run.path = paceline.folder / ("a folder with a name too long for a socket's address " * 3).strip()
     paceline("run", path, "--out", run.path, "--detach")
@@ -93,14 +96,16 @@ def test_stop_works_without_the_socket(paceline, endless):
     run = paceline.start(endless)
     (run.path / "control/socket").unlink()
     paceline("stop", run.path)
-    assert (run.status()["state"], len(run.checkpoints())) == ("stopped", 1)
+    assert run.status()["state"] == "stopped"
+    assert len(run.checkpoints()) == 1
 
 
 def test_a_frozen_rank_can_be_ended(paceline, endless):
     run = paceline.start(endless)
     os.kill(run.status()["ranks"][1]["pid"], signal.SIGSTOP)
     assert "before they had saved" in paceline("stop", "--now", run.path).stderr
-    assert (run.status()["state"], paceline.processes()) == ("stopped", {})
+    assert run.status()["state"] == "stopped"
+    assert paceline.processes() == {}
 
 
 def test_training_outlives_its_supervisor(paceline, endless):
@@ -110,11 +115,13 @@ def test_training_outlives_its_supervisor(paceline, endless):
     assert (status["state"], status["incidents"][0]["kind"]) == ("running", "supervisor_gone")
     paceline("stop", run.path)
     status = run.status()
-    assert (status["state"], status["incidents"], paceline.processes()) == ("stopped", [], {})
+    assert status["state"] == "stopped"
+    assert status["incidents"] == []
+    assert paceline.processes() == {}
     assert [int(row["step"]) for row in run.rows() if row["metric"] == "loss"] == list(range(1, status["step"] + 1))
 
 
-def test_of_many_viewers_one_takes_a_run_over(paceline, endless):
+def test_only_one_of_many_viewers_takes_a_run_over(paceline, endless):
     run = paceline.start(endless)
     os.kill(run.status()["supervisor_pid"], signal.SIGKILL)
     wait_for(lambda: run.status()["supervisor_pid"] is None)
@@ -144,12 +151,12 @@ def test_a_run_killed_outright_resumes(paceline, endless):
 def test_a_run_directory_opens_wherever_its_files_are_cut(paceline, fashion):
     whole = paceline.train(run_file(fashion, steps=30))
     copy = Run(paceline, paceline.folder / "copy")
-    chance = random.Random(1)
+    rng = random.Random(1)
     for _ in range(40):
         shutil.rmtree(copy.path, ignore_errors=True)
         shutil.copytree(whole.path, copy.path)
         for path in sorted(copy.path.rglob("*.journal")):
-            os.truncate(path, chance.choice([chance.randrange(path.stat().st_size), path.stat().st_size]))
+            os.truncate(path, rng.choice([rng.randrange(path.stat().st_size), path.stat().st_size]))
         assert copy.status()["state"] in ("failed", "finished")
         assert copy.metric("loss").items() <= whole.metric("loss").items()
         paceline("report", copy.path, "-o", "report.html")

@@ -1,4 +1,4 @@
-"""-o replaces an earlier export of the same kind, and any other file only with --force."""
+"""Tests that -o replaces an earlier export of the same kind, and any other file only with --force."""
 
 import pytest
 import torch
@@ -26,12 +26,13 @@ def test_only_a_file_of_the_same_kind_is_replaced(paceline, fashion):
         (["chart", run.path], "loss.png", source),
         (["schema"], "run.yaml", b"workload: {}\n"),
     ]
-    for command, name, theirs in cases:
-        (path := paceline.folder / name).write_bytes(theirs)
+    for command, name, users_content in cases:
+        path = paceline.folder / name
+        path.write_bytes(users_content)
         assert "--force" in paceline(*command, "-o", name, status=2).stderr
-        assert path.read_bytes() == theirs
+        assert path.read_bytes() == users_content
         paceline(*command, "-o", name, "--force")
-        assert path.read_bytes() != theirs
+        assert path.read_bytes() != users_content
         paceline(*command, "-o", name)
         path.write_bytes(b"")
         paceline(*command, "-o", name)
@@ -41,10 +42,11 @@ def test_a_markdown_report_leaves_the_users_own_images_alone(paceline, fashion):
     run = paceline.train(run_file(fashion, ranks=1, steps=3))
     (paceline.folder / "paper_files").mkdir()
     for name in ("figure-1.png", "figure-99.png"):
-        (theirs := paceline.folder / "paper_files" / name).write_bytes(b"\x89PNG of their own")
+        users_image = paceline.folder / "paper_files" / name
+        users_image.write_bytes(b"\x89PNG of their own")
         assert name in paceline("report", run.path, "-o", "paper.md", status=2).stderr
-        assert theirs.read_bytes() == b"\x89PNG of their own"
-        theirs.unlink()
+        assert users_image.read_bytes() == b"\x89PNG of their own"
+        users_image.unlink()
     for _ in range(2):
         paceline("report", run.path, "-o", "paper.md")
         (paceline.folder / "paper.md").unlink()
@@ -68,6 +70,7 @@ def test_a_report_in_another_language_is_of_the_same_kind(paceline, fashion):
 )
 def test_import_does_not_write_into_another_file_that_reads_as_yaml(paceline, name, text):
     (paceline.folder / "hostfile").write_text("attic slots=1\n")
-    (path := paceline.folder / name).write_text(text)
+    path = paceline.folder / name
+    path.write_text(text)
     assert "--force" in paceline("import", "hostfile", "-o", path, status=2).stderr
     assert path.read_text() == text

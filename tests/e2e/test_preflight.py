@@ -1,4 +1,4 @@
-"""paceline check."""
+"""Tests `paceline check`, which examines a run's hosts and predicts its throughput before a launch."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import pytest
 
 from support import idx, models
 from support.command_line import run_file
-from support.ledger import ledger_file, on_this_machine
+from support.ledger import ledger_file, local_cluster
 from support.python_runs import script_file
 
 pytestmark = pytest.mark.alone
@@ -18,28 +18,30 @@ def check(paceline, settings, status=0):
     path, _ = paceline.write(settings)
     result = json.loads(paceline("check", path, "--json", status=status).stdout)
     assert result["passed"] == (status == 0)
-    assert (paceline.processes(), list(paceline.data.glob("check-*"))) == ({}, [])
+    assert paceline.processes() == {}
+    assert list(paceline.data.glob("check-*")) == []
     return result
 
 
-def having(result, verdict):
+def checks_with(result, verdict):
+    """Returns the host and the code of each check with that verdict."""
     return [(entry["host"], entry["code"]) for entry in result["checks"] if entry["result"] == verdict]
 
 
 def test_a_slow_link_is_measured_and_its_host_named(paceline, make_lab):
     lab = make_lab(3)
-    lab.ends[2].shape("10mbit")
+    lab.endpoints[2].limit_bandwidth("10mbit")
     result = check(paceline, ledger_file(paceline, lab.cluster(), samples=64_000, pause=0.002))
     for host in ("h0", "h1", "h2"):
         topics = {entry["topic"] for entry in result["checks"] if entry["host"] == host}
         assert topics == {"login", "pytorch", "devices", "disk", "clock", "network", "workload"}
-    assert [host["address"] for host in result["hosts"]] == [end.address for end in lab.ends]
-    # These follow from the shaping, however busy the machine is.
+    assert [host["address"] for host in result["hosts"]] == [endpoint.address for endpoint in lab.endpoints]
+    # These follow from the bandwidth limit, however busy the machine is.
     assert all(link["bytes_per_second"] < 1.5e6 for link in result["links"] if link["from"] == "h2")
     assert result["collective"]["seconds"] > result["collective"]["bytes"] / 1.5e6
     speeds = {name: entry["samples_per_second"] for name, entry in result["predictions"].items()}
     assert max(speeds["sync"], speeds["balanced_sync"]) < min(speeds["cadence"], speeds["async"], speeds["solo"])
-    assert having(result, "warning") == [("h2", "host_slows")]
+    assert checks_with(result, "warning") == [("h2", "host_slows")]
     assert "times as fast" in result["advice"]
     assert [path for server in lab.servers for path in server.home.glob(".local/share/paceline/[rw]*/*")] == []
 
@@ -64,7 +66,7 @@ def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd, cl
         {**box, "name": "gpu", "devices": ["cuda:99"]},
     ]
     result = check(paceline, run_file(fashion, ranks=cluster), 1)
-    assert having(result, "failed") == [
+    assert checks_with(result, "failed") == [
         ("down", "unreachable"),
         ("bare", "no_python"),
         ("empty", "data_missing"),
@@ -75,18 +77,18 @@ def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd, cl
 
 
 def test_a_workloads_bug_and_missing_packages(paceline):
-    settings = ledger_file(paceline, on_this_machine(1))
+    settings = ledger_file(paceline, local_cluster(1))
     (paceline.folder / "raise-all").touch()
     path, _ = paceline.write(settings)
-    said = paceline("check", path, status=1).stdout
-    assert "here  workload  failed  A validation batch was tried before training, and failed. " in said
-    assert "ValueError: planted (ledger.py, line" in said
-    assert "    Traceback (most recent call last):" in said
+    stdout = paceline("check", path, status=1).stdout
+    assert "here  workload  failed  A validation batch was tried before training, and failed. " in stdout
+    assert "ValueError: planted (ledger.py, line" in stdout
+    assert "    Traceback (most recent call last):" in stdout
     settings["workload"]["runtime"]["requirements"] = ["torch", "no-such-package"]
-    assert having(check(paceline, settings, 1), "failed") == [("here", "packages_missing")]
+    assert checks_with(check(paceline, settings, 1), "failed") == [("here", "packages_missing")]
 
 
-def test_one_rank_and_who_uses_a_gpu(paceline, fashion):
+def test_a_busy_gpu_is_reported_with_its_users_and_one_rank_is_predicted(paceline, fashion):
     (paceline.folder / "bin").mkdir()
     listing = f'case $1 in --query-gpu=*) echo "0, GPU-aaaa, Busy Card";; *) echo "GPU-aaaa, {os.getpid()}";; esac'
     (paceline.folder / "bin/nvidia-smi").write_text(f"#!/bin/sh\n{listing}\n")
@@ -94,15 +96,17 @@ def test_one_rank_and_who_uses_a_gpu(paceline, fashion):
     paceline.env["PATH"] = f"{paceline.folder}/bin:{paceline.env['PATH']}"
     result = check(paceline, run_file(fashion, models.MLP, {}))
     [warning] = (entry for entry in result["checks"] if entry["result"] == "warning")
-    assert (warning["topic"], "Busy Card" in warning["message"]) == ("devices", True)
+    assert warning["topic"] == "devices"
+    assert "Busy Card" in warning["message"]
     assert result["hosts"][0]["gpus"][0]["users"][0].endswith(f"({os.getpid()})")
     assert list(result["predictions"]) == ["solo"]
 
 
-def test_a_script_is_not_run_but_its_ranks_meet(paceline, sshd):
+def test_a_script_is_not_run_but_its_ranks_time_an_all_reduce(paceline, sshd):
     settings = script_file(paceline, ranks=sshd.cluster())
     (paceline.folder / "project/script.py").write_text(f"open({str(paceline.folder / 'ran')!r}, 'w')")
     result = check(paceline, settings)
-    assert (result["collective"]["seconds"] > 0, result["predictions"]) == (True, {})
-    assert having(result, "warning") == [(None, "holds_ranks")]
+    assert result["collective"]["seconds"] > 0
+    assert result["predictions"] == {}
+    assert checks_with(result, "warning") == [(None, "holds_ranks")]
     assert not (paceline.folder / "ran").exists()

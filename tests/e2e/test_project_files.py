@@ -1,4 +1,4 @@
-"""Which files of a project its ranks get, and what the user is told of the others."""
+"""Tests which files of a project are copied for its ranks, and what the user is told about the others."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import os
 import pytest
 
 from support.command_line import cpu_ranks
-from support.small_projects import PRELUDE, Project, seen, write
+from support.small_projects import PRELUDE, Project, reported, write
 
 EVERY_FILE = "report(sorted(os.path.join(top, name)[2:] for top, _, names in os.walk('.') for name in names))"
 
@@ -30,7 +30,7 @@ def test_files_that_git_tracks_are_copied_whatever_is_ignored(paceline):
     project.git("add", "-f", "secret.json", *tracked)
     project.git("config", "core.fsmonitor", f"touch {paceline.folder}/monitored")
 
-    [copied] = seen(project.run(exclude=["secret.json"]))
+    [copied] = reported(project.run(exclude=["secret.json"]))
     assert {*tracked, "vendor/library/table.json", "src/lib/_version.py"} <= set(copied)
     assert {*untracked, "secret.json"} & set(copied) == set()
     assert not (paceline.folder / "monitored").exists()
@@ -55,16 +55,16 @@ def test_include_takes_ignored_and_hidden_files_and_the_launch_names_the_rest(pa
         **{f"sub/{number}.tmp": "x" * 1000 for number in range(5)},
     }
     project = Project(paceline, files, EVERY_FILE)
-    said = project.run().output.stdout
+    stdout = project.run().output.stdout
     assert (
-        "Left out of the run's copy of the project: data/ (2 MB), sub/{0.tmp, 1.tmp, +3} (5 kB), logs/ (3 kB)" in said
+        "Left out of the run's copy of the project: data/ (2 MB), sub/{0.tmp, 1.tmp, +3} (5 kB), logs/ (3 kB)" in stdout
     )
-    assert all(name in said for name in ("{large.bin, train.bin}", ".cache/", "env/"))
+    assert all(name in stdout for name in ("{large.bin, train.bin}", ".cache/", "env/"))
     assert "data/ (2 MB)" in project.run(flags=["--detach"]).output.stderr
 
     run = project.run(include=["*.bin", ".assets/", "env/lib/patched.py"], exclude=["large.bin"])
     included = ["train.bin", "data/deep/er/vocabulary.bin", ".assets/font", "env/lib/patched.py"]
-    assert seen(run) == [sorted([".gitignore", "run.yaml", "train.py", *included])]
+    assert reported(run) == [sorted([".gitignore", "run.yaml", "train.py", *included])]
     assert "data/images/ (2 MB)" in run.output.stdout
 
 
@@ -83,11 +83,11 @@ def test_the_projects_folders_exist_on_every_host_also_after_a_resume(paceline, 
     (project.folder / "linked").symlink_to("../elsewhere")
     run = project.run(sshd.cluster(), status=1)
     folders = [".", "./empty", "./empty/nested", "./linked", "./out", "./out/samples", "./weights"]
-    assert seen(run)[0] == folders
+    assert reported(run)[0] == folders
     write(project.folder, {"zoo/": ""})
     paceline("resume", run.path, status=1)
-    [there] = sshd.home.glob(".local/share/paceline/work/*")
-    for work in (run.path / "work", there):
+    [remote_work] = sshd.home.glob(".local/share/paceline/work/*")
+    for work in (run.path / "work", remote_work):
         assert sorted("." + top[len(str(work)) :] for top, _, _ in os.walk(work)) == [*folders, "./zoo"]
 
 
@@ -95,15 +95,17 @@ def test_a_script_in_a_subfolder_works_beside_the_run_file(paceline):
     script = PRELUDE + "import helper; report(open(sys.argv[1]).read())"
     files = {"scripts/train.py": script, "scripts/helper.py": "", "scripts/own.txt": "own", "configs/a.yaml": "lr: 3"}
     project = Project(paceline, files)
-    assert seen(project.run(None, {"script": {"path": "scripts/train.py", "args": ["configs/a.yaml"]}})) == ["lr: 3"]
+    assert reported(project.run(None, {"script": {"path": "scripts/train.py", "args": ["configs/a.yaml"]}})) == [
+        "lr: 3"
+    ]
 
     workload = {"script": {"path": "scripts/train.py", "args": ["own.txt"]}}
     assert "own.txt lies beside the script" in failure_of(project.run(None, workload, status=1))
-    assert seen(project.run(None, workload, module_search_roots=["scripts"])) == ["own"]
+    assert reported(project.run(None, workload, module_search_roots=["scripts"])) == ["own"]
 
 
 def test_a_run_keeps_the_project_folder_that_it_began_with(paceline):
-    """As does one from when the script's folder was the default: its run file names no folder, and its journal does."""
+    """In older runs, the script's folder was the default. Their run file names no folder, but their journal does."""
     script = PRELUDE + "report(open('own.txt').read()); sys.exit(1)"
     project = Project(paceline, {"scripts/train.py": script, "scripts/own.txt": "first"})
     run = project.run(None, {"script": {"path": "scripts/train.py"}}, module_search_roots=["scripts"], status=1)
@@ -112,7 +114,7 @@ def test_a_run_keeps_the_project_folder_that_it_began_with(paceline):
     )
     write(project.folder, {"scripts/own.txt": "second"})
     paceline("resume", run.path, status=1)
-    assert seen(run, 2) == ["second"]
+    assert reported(run, 2) == ["second"]
     paceline("clone", run.path)
     assert str(project.folder / "scripts") in (project.folder / "run-copy.yaml").read_text().partition("roots")[2]
 
@@ -126,10 +128,10 @@ def test_a_script_that_lacks_an_ignored_file_fails_once_and_runs_with_the_remedy
     assert expected in failure_of(run)
     assert [path.name for path in (run.path / "attempts").iterdir()] == ["1"]
     paceline("resume", run.path, "--set", "workload.runtime.include=[train.bin]")
-    assert seen(run, 2) == ["rows", "rows"]
+    assert reported(run, 2) == ["rows", "rows"]
 
 
-LACKING = {
+PARTLY_IGNORED_PROJECT = {
     ".gitignore": "data/\nlocal_*.py\ngenerated/\n*.png\n",
     "data/my rows.csv": "",
     "data/parts/a": "",
@@ -163,12 +165,16 @@ LACKING = {
     ],
 )
 def test_a_failure_names_the_rule_that_left_its_file_out(paceline, code, expected):
-    said = failure_of(Project(paceline, LACKING, code).run(exclude=["*.md"], status=1))
-    assert expected in said if expected else "Error" in said and "copied" not in said
+    output = failure_of(Project(paceline, PARTLY_IGNORED_PROJECT, code).run(exclude=["*.md"], status=1))
+    if expected:
+        assert expected in output
+    else:
+        assert "Error" in output
+        assert "copied" not in output
 
 
 def test_a_path_of_this_machine_is_explained_on_an_ssh_host(paceline, sshd):
-    """A loopback host has this machine's files, so the script acts the failure."""
+    """A loopback host shares this machine's files, so the script raises the error itself."""
     script = f"if os.environ['RANK'] == '1': raise FileNotFoundError(2, 'No such file', '{paceline.folder}/app/a.csv')"
     run = Project(paceline, {"a.csv": ""}, script).run(sshd.cluster(), status=1)
     assert "app/a.csv is a path of this machine, and an SSH host has only its copy" in failure_of(run)
@@ -176,7 +182,7 @@ def test_a_path_of_this_machine_is_explained_on_an_ssh_host(paceline, sshd):
 
 def test_a_workload_on_an_ssh_host_and_its_check_name_the_rule_too(paceline, sshd):
     code = "import os\ndef Workload(config):\n    open(os.path.abspath('data/my rows.csv'))\n"
-    project = Project(paceline, {**LACKING, "model.py": code})
+    project = Project(paceline, {**PARTLY_IGNORED_PROJECT, "model.py": code})
     cluster = sshd.cluster()
     del cluster["hosts"][0]
     sshd.share_engines()

@@ -1,4 +1,4 @@
-"""Getting a host its environment, code and data, and taking them away again."""
+"""Tests how a host gets its Python environment, code and data, and how `paceline files` removes them again."""
 
 import hashlib
 import json
@@ -13,18 +13,20 @@ from support.command_line import wait_for
 from support.sshd import Sshd
 
 
-def on_box(paceline, sshd, *words, status=0):
-    return paceline(*words, "--host", "box", "--ssh-config", sshd.config, status=status)
+def on_box(paceline, sshd, *arguments, status=0):
+    """Runs a command against the SSH host."""
+    return paceline(*arguments, "--host", "box", "--ssh-config", sshd.config, status=status)
 
 
-def entries(paceline, sshd, *words):
+def entries(paceline, sshd, *arguments):
     return {
         entry["name"]: entry
-        for entry in json.loads(on_box(paceline, sshd, "files", "--json", *words).stdout)["entries"]
+        for entry in json.loads(on_box(paceline, sshd, "files", "--json", *arguments).stdout)["entries"]
     }
 
 
 def fake_environment(folder, version):
+    """Makes an environment whose `torch` has only a version, and returns its interpreter."""
     package = folder / "lib/python3.12/site-packages/torch"
     package.mkdir(parents=True)
     (package / "__init__.py").touch()
@@ -38,7 +40,10 @@ def fake_environment(folder, version):
 
 
 def copying_run(paceline, sshd, *args, status=0):
-    """A script that lists its data. Returns the run, and what it said that it copied."""
+    """Runs a script that prints its data's hashes. Returns the run, and the copies that it reported as (files, size).
+
+    With any `args`, the script goes on running in the background.
+    """
     (paceline.folder / "app").mkdir(exist_ok=True)
     (paceline.folder / "app/main.py").write_text(
         "import hashlib, os, pathlib, sys, time\n"
@@ -57,13 +62,13 @@ def copying_run(paceline, sshd, *args, status=0):
     return run, sorted({tuple(message["args"][:2]) for message in messages if message["code"] == "copying_file"})
 
 
-def test_only_what_changed_is_sent_and_a_broken_copy_goes_on(paceline, sshd):
+def test_only_changed_files_are_sent_and_an_interrupted_copy_resumes(paceline, sshd):
     data = paceline.folder / "data"
     data.mkdir()
-    chance = random.Random(1)
+    rng = random.Random(1)
     for number in range(600):
-        (data / f"small{number}").write_bytes(chance.randbytes(number))
-    large = chance.randbytes(9_000_000)
+        (data / f"small{number}").write_bytes(rng.randbytes(number))
+    large = rng.randbytes(9_000_000)
     (data / "large").write_bytes(large)
     blobs = sshd.home / ".local/share/paceline/blobs"
     blobs.mkdir(parents=True)
@@ -85,19 +90,20 @@ def test_only_what_changed_is_sent_and_a_broken_copy_goes_on(paceline, sshd):
     assert [count for count, _ in copied] == ["1"]
     assert hashlib.sha256(b"changed").hexdigest() in paceline("logs", run.path).stdout
     status = run.status()
-    assert (len(status["code_hash"]), status["hosts"][0]["python"]) == (64, os.environ["PACELINE_PYTHON"])
+    assert len(status["code_hash"]) == 64
+    assert status["hosts"][0]["python"] == os.environ["PACELINE_PYTHON"]
 
 
-def test_files_are_listed_and_removed_but_not_from_under_a_run(paceline, sshd):
+def test_files_are_listed_and_removed_unless_a_run_uses_them(paceline, sshd):
     (paceline.folder / "data").mkdir()
     (paceline.folder / "data/rows").write_text("old")
     old, _ = copying_run(paceline, sshd)
     (paceline.folder / "data/rows").write_text("newer")
     live, _ = copying_run(paceline, sshd, "linger")
     wait_for(lambda: "rows" in paceline("logs", live.path).stdout)
-    found = entries(paceline, sshd)
-    work = {entry["run"]: name for name, entry in found.items() if name.startswith("work/")}
-    assert {(entry["bytes"], entry["in_use"]) for name, entry in found.items() if name.startswith("data/")} == {
+    listing = entries(paceline, sshd)
+    work = {entry["run"]: name for name, entry in listing.items() if name.startswith("work/")}
+    assert {(entry["bytes"], entry["in_use"]) for name, entry in listing.items() if name.startswith("data/")} == {
         (3, False),
         (5, True),
     }
@@ -105,22 +111,22 @@ def test_files_are_listed_and_removed_but_not_from_under_a_run(paceline, sshd):
     for name in ("..", "work/..", "/", str(sshd.home), "work"):
         on_box(paceline, sshd, "files", "--remove", name, status=2)
 
-    left = entries(paceline, sshd, "--remove-caches")
-    assert {name for name, entry in left.items() if not entry["in_use"]} == {work[old.path.name]}
+    remaining = entries(paceline, sshd, "--remove-caches")
+    assert {name for name, entry in remaining.items() if not entry["in_use"]} == {work[old.path.name]}
     assert b"old" not in [path.read_bytes() for path in sshd.home.glob(".local/share/paceline/blobs/*")]
     assert all(entry["in_use"] for entry in entries(paceline, sshd, "--remove", work[old.path.name]).values())
     paceline("stop", live.path)
 
 
-def test_looking_makes_no_workdir_and_caches_are_only_what_paceline_made(paceline):
-    own = paceline.folder / "project"
-    (own / "packages/web").mkdir(parents=True)
-    (own / "data/mine").mkdir(parents=True)
-    for folder in (paceline.folder / "typo", own):
-        for words in (["files", "--remove-caches"], ["runtime", "list"]):
-            assert f"no folder at {folder}" in paceline(*words, "--workdir", folder, status=2).stderr
+def test_listing_makes_no_workdir_and_only_pacelines_own_caches_are_removed(paceline):
+    project = paceline.folder / "project"
+    (project / "packages/web").mkdir(parents=True)
+    (project / "data/mine").mkdir(parents=True)
+    for folder in (paceline.folder / "typo", project):
+        for arguments in (["files", "--remove-caches"], ["runtime", "list"]):
+            assert f"no folder at {folder}" in paceline(*arguments, "--workdir", folder, status=2).stderr
     assert not (paceline.folder / "typo").exists()
-    assert sorted(str(path.relative_to(own)) for path in own.rglob("*")) == [
+    assert sorted(str(path.relative_to(project)) for path in project.rglob("*")) == [
         "data",
         "data/mine",
         "packages",
@@ -135,27 +141,27 @@ def test_looking_makes_no_workdir_and_caches_are_only_what_paceline_made(pacelin
     assert [path.name for path in (paceline.data / "data").iterdir()] == ["mine"]
 
 
-def test_environments_are_found_remembered_and_offered_for_a_mix(paceline, sshd):
+def test_environments_are_found_remembered_and_suggested_when_versions_differ(paceline, sshd):
     assert "runtime install --host" in on_box(paceline, sshd, "runtime", "path", status=1).stderr
     fake_environment(sshd.home / "miniconda3/envs/ancient", "2.1.0")
-    found = fake_environment(sshd.home / "project/.venv", "2.9.1+cpu")
-    assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == found
+    project_python = fake_environment(sshd.home / "project/.venv", "2.9.1+cpu")
+    assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == project_python
     (sshd.home / ".conda").mkdir()
     (sshd.home / ".conda/environments.txt").write_text(f"{Path(os.environ['PACELINE_PYTHON']).parents[1]}\n/gone\n")
     assert len(on_box(paceline, sshd, "runtime", "list").stdout.splitlines()) >= 4
-    assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == found
+    assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == project_python
 
     cluster = sshd.cluster()
     del cluster["hosts"][1]["python"]
     workload = {"runtime": {"workload_factory": "a:b", "module_search_roots": [str(sshd.home / ".conda")]}}
-    said = paceline.train({"workload": workload, "cluster": cluster}, status=1).output.stderr
-    assert f"Set its python to {os.environ['PACELINE_PYTHON']}, which matches" in said
+    stderr = paceline.train({"workload": workload, "cluster": cluster}, status=1).output.stderr
+    assert f"Set its python to {os.environ['PACELINE_PYTHON']}, which matches" in stderr
     assert "Copying the engine" in on_box(paceline, sshd, "runtime", "install").stdout
     assert on_box(paceline, sshd, "runtime", "path").stdout.strip() == os.environ["PACELINE_PYTHON"]
 
 
 def test_a_bare_host_is_sent_micromamba_and_gets_an_environment_and_then_tools(paceline):
-    """Nothing is downloaded: a script in micromamba's place notes what it is asked for."""
+    """Nothing is downloaded. A script stands in for micromamba, and records its arguments."""
     version = metadata.version("torch").partition("+")[0]
     fake_environment(paceline.folder / "made", version)
     (paceline.folder / "bin").mkdir()

@@ -1,4 +1,7 @@
-"""The queue, on real supervisors and ranks. Each run is a script that lasts until the test opens its gate."""
+"""Tests the queue of runs, with real supervisors and ranks.
+
+Each run is a script that lasts until the test creates its gate file.
+"""
 
 import json
 import os
@@ -22,6 +25,8 @@ while not Path(stem + ".gate").exists():
 
 
 class Gated:
+    """Launches runs of that script."""
+
     def __init__(self, paceline):
         self.paceline = paceline
         self.script = paceline.folder / "project/gated.py"
@@ -42,6 +47,7 @@ class Gated:
         )
 
     def wait_behind(self, run, other):
+        """Waits until `run` says that it is queued behind `other`."""
         wait_for(lambda: f"until {other.path.name} is done" in (self.listed(run)["remark"] or ""))
         assert run.status()["state"] == self.listed(run)["state"] == "queued"
         assert not run.path.with_suffix(".began").exists()
@@ -53,7 +59,8 @@ def gated(paceline):
     paceline("stop", "--now", *(run.path for run in paceline.runs))
 
 
-def begins(run):
+def wait_until_begun(run):
+    """Waits until the run's script has started, and returns the text that it then wrote."""
     began = run.path.with_suffix(".began")
     return wait_for(lambda: began.exists() and began.read_text())
 
@@ -62,7 +69,7 @@ def release(run):
     run.path.with_suffix(".gate").touch()
 
 
-def finishes(run):
+def release_and_finish(run):
     release(run)
     wait_for(lambda: run.status()["state"] == "finished")
 
@@ -93,16 +100,16 @@ def test_runs_start_in_order_with_the_code_they_were_queued_with(paceline, gated
 
     released = time.time()
     release(first)
-    assert begins(second) == "as queued"
+    assert wait_until_begun(second) == "as queued"
     gated.wait_behind(fourth, second)
     # The run's clock didn't run while it waited.
     assert second.supervisor_events("dequeued")[0]["clock_origin"] > released - 1
     assert second.supervisor_events("launch")[0]["seconds"] < time.time() - released + 1
     release(second)
-    begins(fourth)
+    wait_until_begun(fourth)
     gated.wait_behind(third, fourth)
     release(fourth)
-    finishes(third)
+    release_and_finish(third)
     wait_for(lambda: not paceline.processes())
     assert list((paceline.data / "active").iterdir()) == []
 
@@ -110,35 +117,37 @@ def test_runs_start_in_order_with_the_code_they_were_queued_with(paceline, gated
 def test_a_run_waits_only_for_its_own_devices(paceline, gated, sshd):
     sshd.config.write_text(sshd.entry("box") + sshd.entry("twin"))
 
-    def on(alias):
+    def cluster_on(alias):
         return {"ssh_config": str(sshd.config), "hosts": [{**sshd.cluster()["hosts"][1], "ssh": alias}]}
 
-    here = gated.launch("--queue")
-    there = gated.launch("--queue", cluster=on("box"))
-    twin = gated.launch("--queue", cluster=on("twin"))
-    begins(here)
-    begins(there)
-    gated.wait_behind(twin, there)
-    release(there)
-    finishes(twin)
-    assert here.status()["state"] in ("starting", "running")
+    local = gated.launch("--queue")
+    remote = gated.launch("--queue", cluster=cluster_on("box"))
+    same_host = gated.launch("--queue", cluster=cluster_on("twin"))
+    wait_until_begun(local)
+    wait_until_begun(remote)
+    gated.wait_behind(same_host, remote)
+    release(remote)
+    release_and_finish(same_host)
+    assert local.status()["state"] in ("starting", "running")
 
 
 def test_the_queue_outlives_killed_waiters_and_a_crashed_run(paceline, gated):
     first = gated.launch()
     second, third, fourth = (gated.launch("--queue") for _ in range(3))
-    begins(first)
+    wait_until_begun(first)
     gated.wait_behind(fourth, third)
 
-    # The run behind gives it a new waiter, and doesn't take its place.
+    # A queued run's supervisor is its waiter. The run behind starts a new waiter for it, and doesn't take its place.
     killed = kill_supervisor(second)
     wait_for(lambda: second.status()["supervisor_pid"] not in (None, killed))
     gated.wait_behind(third, second)
-    # One that nobody stands behind says so, and can be cancelled.
+    # If no run is queued behind it, the run reports that its waiter is gone, and can be cancelled.
     kill_supervisor(fourth)
-    assert (fourth.status()["state"], fourth.incidents()) == ("queued", [("waiter_gone", None)])
+    assert fourth.status()["state"] == "queued"
+    assert fourth.incidents() == [("waiter_gone", None)]
     paceline("stop", fourth.path)
-    assert (fourth.status()["state"], fourth.incidents()) == ("stopped", [])
+    assert fourth.status()["state"] == "stopped"
+    assert fourth.incidents() == []
 
     # Ranks that train on without their supervisor still have the devices.
     killed = kill_supervisor(first)
@@ -148,18 +157,18 @@ def test_the_queue_outlives_killed_waiters_and_a_crashed_run(paceline, gated):
     for number in (signal.SIGSTOP, signal.SIGKILL):
         for pid in reversed(crashing):
             os.kill(pid, number)
-    begins(second)
+    wait_until_begun(second)
     assert first.status()["state"] == "failed"
 
     # The last in the queue gets its waiter back from the run that ends before it.
     kill_supervisor(third)
     release(second)
-    finishes(third)
+    release_and_finish(third)
 
 
-def test_a_revived_run_keeps_its_environment_and_says_what_holds_it_up(paceline, gated):
+def test_a_restarted_waiter_keeps_its_environment_and_says_what_holds_it_up(paceline, gated):
     first = gated.launch()
-    begins(first)
+    wait_until_begun(first)
     paceline.env |= {"PYTORCH_MARK": "its own", "PYTORCH_TOKEN": "sesame", "OTHER": "sesame"}
     second = gated.launch("--queue")
     paceline.env["PYTORCH_MARK"] = "another's"
@@ -179,5 +188,5 @@ def test_a_revived_run_keeps_its_environment_and_says_what_holds_it_up(paceline,
     assert lost.exists()
 
     release(first)
-    begins(second)
+    wait_until_begun(second)
     assert second.path.with_suffix(".mark").read_text() == "its own"

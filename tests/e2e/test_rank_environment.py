@@ -1,4 +1,4 @@
-"""The environment variables that ranks get, on this machine and on an SSH host."""
+"""Tests the environment variables that ranks get, on this machine and on an SSH host."""
 
 import json
 import os
@@ -9,7 +9,7 @@ import pytest
 from paceline.agent.expansion import Expansion
 from paceline.common.failure import Failure
 from support.command_line import cpu_ranks, wait_for
-from support.small_projects import Project, make_environment, seen
+from support.small_projects import Project, make_environment, reported
 
 CLASSES = """
 import multiprocessing
@@ -19,7 +19,7 @@ if __name__ == "__main__":
         report([os.environ["PYTHONHASHSEED"], classes(), pool.apply(classes)])
 """
 SECRET = "s3cret $HOME 'and\n more"
-# It reports the value backwards, so that no log holds it.
+# This script reports the values backwards, so that no log contains them.
 SHOW_SECRET = "report([os.environ.get(name, '')[::-1] for name in ('HF_TOKEN', 'NCCL_WORD')])\n"
 
 
@@ -29,9 +29,9 @@ def test_all_ranks_workers_and_attempts_order_a_set_alike(paceline, sshd):
     run = project.run(sshd.cluster())
     paceline.env["PYTHONHASHSEED"] = "random"
     paceline("resume", run.path, "--set", "workload.script.args=[again]")
-    order = seen(run)[0][1]
-    assert seen(run) + seen(run, 2) == [["0", order, order]] * 4
-    assert [seed for seed, _, _ in seen(project.run(sshd.cluster(), env={"PYTHONHASHSEED": 7}))] == ["7", "7"]
+    order = reported(run)[0][1]
+    assert reported(run) + reported(run, 2) == [["0", order, order]] * 4
+    assert [seed for seed, _, _ in reported(project.run(sshd.cluster(), env={"PYTHONHASHSEED": 7}))] == ["7", "7"]
 
 
 def test_the_environments_programs_come_first(paceline, sshd):
@@ -42,7 +42,7 @@ def test_the_environments_programs_come_first(paceline, sshd):
     cluster = sshd.cluster(python="~/env/bin/python")
     for env, first in [({}, None), ({"PATH": "/usr/bin"}, None), ({"PATH": "/opt/tools:$PATH"}, "/opt/tools")]:
         run = project.run(cluster, python_executable=pythons[0], env=env)
-        assert seen(run) == [[python, first or os.path.dirname(python)] for python in pythons]
+        assert reported(run) == [[python, first or os.path.dirname(python)] for python in pythons]
 
 
 def test_values_are_expanded_on_each_host(paceline, sshd):
@@ -54,14 +54,15 @@ def test_values_are_expanded_on_each_host(paceline, sshd):
     }
     project = Project(paceline, script=f"report([os.environ[name] for name in {list(env)}])")
     paceline.env["LD_LIBRARY_PATH"] = "/mine"
-    here, there = paceline.env["HOME"], sshd.home
-    assert seen(project.run(sshd.cluster(env={"A": "$A/box"}), env=env)) == [
-        [f"{here}/cache", f"{here}/rank-0", "/opt/lib:/mine", "$(id) `id` $A"],
-        [f"{there}/cache/box", f"{there}/rank-1", "/opt/lib", "$(id) `id` $A"],
+    local = paceline.env["HOME"]
+    remote = sshd.home
+    assert reported(project.run(sshd.cluster(env={"A": "$A/box"}), env=env)) == [
+        [f"{local}/cache", f"{local}/rank-0", "/opt/lib:/mine", "$(id) `id` $A"],
+        [f"{remote}/cache/box", f"{remote}/rank-1", "/opt/lib", "$(id) `id` $A"],
     ]
     paceline.env["SCRATCH"] = "/scratch"
-    said = project.run(sshd.cluster(), env={"A": "$SCRATCH/cache"}, status=1).output.stderr
-    assert "Host box: The value of A in env uses $SCRATCH, which isn't set on this host" in said
+    stderr = project.run(sshd.cluster(), env={"A": "$SCRATCH/cache"}, status=1).output.stderr
+    assert "Host box: The value of A in env uses $SCRATCH, which isn't set on this host" in stderr
 
 
 @pytest.mark.parametrize(
@@ -97,18 +98,28 @@ def assert_stored_nowhere(paceline):
 
 
 def test_forwarded_values_reach_all_ranks_and_restarts_and_no_disk(paceline, sshd):
-    ending = "import time; time.sleep(600 if os.environ['TORCHELASTIC_RESTART_COUNT'] == '1' else 1); sys.exit(1)"
+    # The first attempt fails once both ranks have reported. The second goes on until it is stopped.
+    ending = f"""
+import time
+if os.environ["TORCHELASTIC_RESTART_COUNT"] == "1":
+    time.sleep(600)
+open("{paceline.folder}/reported-" + os.environ["RANK"], "w").close()
+while not all(os.path.exists("{paceline.folder}/reported-" + rank) for rank in "01"):
+    time.sleep(0.05)
+sys.exit(1)
+"""
     project = Project(paceline, script=SHOW_SECRET + ending)
     cluster = {**sshd.cluster(), "max_restarts": 1}
     names = ["HF_TOKEN", "NCCL_W*"]
     refused = project.run(cluster, forward_env=names, status=2)
-    assert ("names HF_TOKEN, which isn't set" in refused.output.stderr, refused.path.exists()) == (True, False)
+    assert "names HF_TOKEN, which isn't set" in refused.output.stderr
+    assert not refused.path.exists()
     assert "s3cret" not in project.run(cluster, forward_env=["HF_TOKEN=s3cret"], status=2).output.stderr
 
     paceline.env.update(HF_TOKEN=SECRET, NCCL_WORD=SECRET)
     run = project.run(cluster, forward_env=names, flags=["--detach"])
     wait_for(lambda: sum("SEEN" in log.read_text() for log in run.path.glob("attempts/2/rank-*.log")) == 2)
-    assert seen(run, 2) == [[SECRET[::-1]] * 2] * 2
+    assert reported(run, 2) == [[SECRET[::-1]] * 2] * 2
     assert_stored_nowhere(paceline)
 
     del paceline.env["HF_TOKEN"]
@@ -122,15 +133,16 @@ def test_a_report_masks_a_forwarded_value_that_was_printed(paceline):
     project = Project(paceline, script="raise ValueError('refused ' + os.environ['HF_TOKEN'])")
     paceline("report", project.run(forward_env=["HF_TOKEN"], status=1).path, "-o", "report.md")
     text = (paceline.folder / "report.md").read_text()
-    assert ("refused •••" in text, "s3cret" in text) == (True, False)
+    assert "refused •••" in text
+    assert "s3cret" not in text
 
 
 def test_hosts_whose_pythons_hash_strings_differently_are_named(paceline, sshd):
     version = "import platform; platform.python_version = lambda: '{}'"
     cluster = sshd.cluster(python=make_environment(sshd.home / "env", {"version.pth": version.format("3.10.4")}))
-    here = make_environment(paceline.folder / "env", {"version.pth": version.format("3.11.0")})
-    said = Project(paceline, script="pass").run(cluster, python_executable=here).output.stdout
-    assert "Host box: It has Python 3.10.4, and here has 3.11.0." in said
+    local = make_environment(paceline.folder / "env", {"version.pth": version.format("3.11.0")})
+    stdout = Project(paceline, script="pass").run(cluster, python_executable=local).output.stdout
+    assert "Host box: It has Python 3.10.4, and here has 3.11.0." in stdout
 
 
 def test_a_queued_run_keeps_its_own_values_and_never_gets_another_runs(paceline):
@@ -143,10 +155,11 @@ def test_a_queued_run_keeps_its_own_values_and_never_gets_another_runs(paceline)
     os.kill(wait_for(lambda: runs[2].supervisor_events("supervisor"))[0]["pid"], signal.SIGKILL)
     (paceline.folder / "go").touch()
     [lost] = wait_for(lambda: runs[2].supervisor_events("incident"))
-    assert (lost["kind"], seen(runs[1])) == ("variable_lost", [["dnoces", ""]])
+    assert lost["kind"] == "variable_lost"
+    assert reported(runs[1]) == [["dnoces", ""]]
     wait_for(lambda: runs[2].status()["state"] == "failed")
     paceline("resume", runs[2].path)
-    assert seen(runs[2], 2) == [["driht", ""]]
+    assert reported(runs[2], 2) == [["driht", ""]]
 
 
 def test_variables_that_only_local_ranks_would_have_are_named(paceline, sshd):

@@ -1,4 +1,7 @@
-"""A run of Paceline 0.1 goes on reading its table as that release did: with row counters, and 0,1,2 as a sample."""
+"""Tests that a run of Paceline 0.1 goes on reading its table as that release did.
+
+That release kept columns that count the rows, and took a header such as 0,1,2 for a sample.
+"""
 
 import json
 import shutil
@@ -13,7 +16,7 @@ from support.command_line import Paceline, Run
 
 @pytest.fixture
 def released(paceline: Paceline) -> Run:
-    """The release's run on a table of two inputs, and a folder for another table."""
+    """Gives a copy of the release's run on a table with two inputs, and makes a folder for another table."""
     (paceline.folder / "data").mkdir()
     paceline.runs.append(Run(paceline, shutil.copytree(releases.FOLDER / "0.1.0/windows", paceline.folder / "windows")))
     return paceline.runs[-1]
@@ -25,7 +28,9 @@ def write_table(folder: Path, header: str) -> None:
 
 
 @pytest.mark.parametrize(("header", "removed", "samples"), [("Id,x,y", "artifacts", 40), ("0,1,2", "checkpoints", 41)])
-def test_it_resumes_and_exports(paceline: Paceline, released: Run, header: str, removed: str, samples: int) -> None:
+def test_a_released_run_resumes_and_exports_with_the_old_reader(
+    paceline: Paceline, released: Run, header: str, removed: str, samples: int
+) -> None:
     write_table(paceline.folder, header)
     shutil.rmtree(released.path / removed)
     data = f"cluster.hosts[0].data_root={paceline.folder}/data"
@@ -36,12 +41,12 @@ def test_it_resumes_and_exports(paceline: Paceline, released: Run, header: str, 
         assert [column["name"] for column in json.loads(file.metadata()["input_columns"])] == header.split(",")[:2]
 
 
-def test_its_weights_as_a_start_name_the_remedy(paceline: Paceline, released: Run) -> None:
+def test_starting_from_its_weights_names_the_remedy(paceline: Paceline, released: Run) -> None:
     write_table(paceline.folder, "Id,x,y")
     paceline("export", released.path, "--as", "model", "-o", "first.pt")
     settings = (releases.FOLDER / "0.1.0/project/windows.yaml").read_text()
     start = ["--set", "training.init_from=first.pt", "--set", "cluster.hosts[0].devices=cpu", "--set", "ddp=null"]
-    said = paceline.train(settings, *start, status=1).output.stderr
-    assert "The column Id counts the rows" in said
-    assert "workload.dataset.reader_version to 1" in said
+    stderr = paceline.train(settings, *start, status=1).output.stderr
+    assert "The column Id counts the rows" in stderr
+    assert "workload.dataset.reader_version to 1" in stderr
     paceline.train(settings, *start, "--set", "workload.dataset.reader_version=1")

@@ -1,4 +1,4 @@
-"""Which weights, code and data a resumed run takes."""
+"""Tests which weights, code and data a resumed run uses."""
 
 import os
 import shutil
@@ -17,7 +17,7 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_going_back_keeps_the_later_weights_and_they_can_be_taken_up_again(paceline):
+def test_resuming_from_an_earlier_step_keeps_the_later_weights(paceline):
     run = paceline.train(fragile_file(paceline, ranks=1, epochs=3, best_metric="none", keep_checkpoints=3))
     first_end = run.weights()
     changes = ["--set", "training.lr=0.001", "--set", "training.keep_checkpoints=1"]
@@ -43,16 +43,19 @@ def test_a_checkpoint_that_was_set_aside_resumes_with_its_optimiser(paceline):
     assert "best, last or a step" in paceline("resume", run.path, "--checkpoint", "bets", status=2).stderr
 
 
-@pytest.mark.parametrize("loss", ["removed", "cut short"])
-def test_without_checkpoints_a_run_goes_on_from_its_artifact(paceline, loss):
+@pytest.mark.parametrize("damage", ["removed", "cut short"])
+def test_without_checkpoints_a_run_goes_on_from_its_artifact(paceline, damage):
     run = paceline.train(fragile_file(paceline, optimizer="sgd", steps=27))
     for path in run.checkpoints():
-        path.unlink() if loss == "removed" else os.truncate(path, 1000)
+        if damage == "removed":
+            path.unlink()
+        else:
+            os.truncate(path, 1000)
     longer = ["--set", "training.steps=40"]
     paceline("resume", run.path, *longer, "--set", "cluster.hosts[0].python=/nonexistent", status=1)
     assert saved_steps(run.path)[1] == [20, 27]
-    said = paceline("resume", run.path, *longer, "--set", "cluster.hosts[0].python=null").stdout
-    assert "The optimiser starts afresh" in said
+    stdout = paceline("resume", run.path, *longer, "--set", "cluster.hosts[0].python=null").stdout
+    assert "The optimiser starts afresh" in stdout
     # Plain SGD has no state, so nothing is lost.
     assert_same_weights(run.weights(), paceline.train(fragile_file(paceline, optimizer="sgd", steps=40)).weights(), 0)
     assert run.status()["samples"] == 480
@@ -65,8 +68,8 @@ def test_resume_takes_the_corrected_code_on_every_host_and_names_the_files(pacel
     (project(paceline) / "helper.py").write_text("print('helped')")
     (project(paceline) / "paced.py").unlink()
     assert "KeyError" in paceline("resume", run.path, "--keep-code", status=1).stderr
-    said = paceline("resume", run.path).stdout
-    assert "These files have changed: fragile.py, helper.py, paced.py." in said
+    stdout = paceline("resume", run.path).stdout
+    assert "These files have changed: fragile.py, helper.py, paced.py." in stdout
     assert all("helped" in (run.path / f"attempts/3/rank-{rank}.log").read_text() for rank in (0, 1))
     assert not (run.path / "work/paced.py").exists()
     assert (run.path / "attempts/2/code/paced.py").exists()
@@ -75,7 +78,8 @@ def test_resume_takes_the_corrected_code_on_every_host_and_names_the_files(pacel
 
 @pytest.mark.parametrize(("change", "best"), [("code", 20), ("data", 60)])
 def test_the_best_before_a_change_and_the_best_after_it_are_both_kept(paceline, change, best):
-    (data := paceline.folder / "data").mkdir()
+    data = paceline.folder / "data"
+    data.mkdir()
     (data / "rows.txt").write_text("a\n" * 240)
     settings = fragile_file(paceline, {"scores": [1, 2]}, 1, epochs=2, keep_checkpoints=1)
     settings["workload"]["dataset"] = {"root": str(data)}
@@ -126,9 +130,10 @@ def test_a_correction_in_the_working_folder_stays_and_a_lost_project_is_no_obsta
 
 @pytest.mark.parametrize("change", ["content", "length", "large"])
 def test_changed_data_is_refused_until_it_is_accepted(paceline, change):
-    (data := paceline.folder / "data").mkdir()
+    data = paceline.folder / "data"
+    data.mkdir()
     (data / "rows.txt").write_text("a\n" * 240)
-    if change == "large":  # Past the size that is hashed at every launch.
+    if change == "large":  # This is above the size up to which data is hashed at every launch.
         with (data / "bulk").open("wb") as file:
             file.truncate(300 << 20)
     settings = fragile_file(paceline, ranks=1, steps=5)
@@ -147,7 +152,8 @@ def test_changed_data_is_refused_until_it_is_accepted(paceline, change):
 
 def test_a_run_directory_within_the_data_is_no_change_of_the_data(paceline):
     (paceline.folder / "rows.txt").write_text("a\n" * 240)
-    (data := paceline.folder / "data").mkdir()
+    data = paceline.folder / "data"
+    data.mkdir()
     shutil.move(paceline.folder / "rows.txt", data)
     settings = fragile_file(paceline, ranks=1, steps=2)
     settings["workload"]["dataset"] = {"root": str(data)}
@@ -157,11 +163,11 @@ def test_a_run_directory_within_the_data_is_no_change_of_the_data(paceline):
 
 @pytest.mark.parametrize("flags", [[], ["--detach"]], ids=["following", "detached"])
 def test_the_first_resume_after_a_crash_resumes(paceline, flags):
-    """The new supervisor takes seconds to publish so large a checkpoint in so small chunks."""
-    (hold := paceline.folder / "hold").touch()
+    """The checkpoint is large and its chunks are small, so the new supervisor takes seconds to publish it."""
+    hold = paceline.folder / "hold"
+    hold.touch()
     config = {"layers": 1, "own_optimizer": False, "hold": str(hold)}
-    settings = workload_file(paceline, "Wide", config, 1, steps=3, checkpoint_every_steps=2)
-    settings["workload"]["runtime"]["workload_factory"] = "wide:Wide"
+    settings = workload_file(paceline, "wide:Wide", config, 1, steps=3, checkpoint_every_steps=2)
     settings["workload"]["artifact_chunking"] = {"chunk_size_bytes": 4096}
     run = paceline.train(settings, "--detach")
     wait_for(run.checkpoints)

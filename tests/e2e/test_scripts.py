@@ -1,4 +1,4 @@
-"""Scripts written for torchrun, run unchanged."""
+"""Tests that scripts written for torchrun run unchanged, and are measured by the probe."""
 
 import json
 import os
@@ -15,12 +15,13 @@ from support.command_line import ROOT, open_files
 from support.python_runs import PROJECTS, script_file
 
 
-def seen(folder, rank):
+def observed_by(folder, rank):
+    """Returns what projects/script.py wrote about its losses, arguments and environment."""
     return json.loads((folder / f"seen-{rank}.json").read_text())
 
 
-def test_it_runs_as_under_torchrun_and_is_measured(paceline):
-    # With no compiler and no engine.
+def test_a_script_runs_as_under_torchrun_and_is_measured(paceline):
+    # A script needs neither a compiler nor an engine.
     (paceline.data / "engines").unlink()
     paceline.env["CXX"] = "/nowhere"
     args = ["evaluate", "$(touch x) 'a', b", ""]
@@ -29,10 +30,10 @@ def test_it_runs_as_under_torchrun_and_is_measured(paceline):
     peer.mkdir()
     env = {name: value for name, value in peer_env().items() if name != "PYTHONPATH"}
     subprocess.run([*TORCHRUN, *ON_THIS_HOST, PROJECTS / "script.py", *args], cwd=peer, env=env, check=True)
-    ours, theirs = ([seen(folder, rank) for rank in (0, 1)] for folder in (run.path / "work", peer))
+    ours, theirs = ([observed_by(folder, rank) for rank in (0, 1)] for folder in (run.path / "work", peer))
     for rank in (0, 1):
         assert (run.path / f"work/model-{rank}.pt").stat().st_size == (peer / f"model-{rank}.pt").stat().st_size
-        for key in ("losses", "argv", "chance"):
+        for key in ("losses", "argv", "random"):
             assert ours[rank][key] == theirs[rank][key]
         names = {
             name
@@ -40,28 +41,27 @@ def test_it_runs_as_under_torchrun_and_is_measured(paceline):
             if name not in env and name.endswith(("RANK", "SIZE", "NAME", "COUNT", "ADDR"))
         }
         assert len(names) >= 11
-        assert {name: ours[rank]["env"].get(name) for name in names - {"MASTER_ADDR"}} == {
-            name: theirs[rank]["env"][name] for name in names - {"MASTER_ADDR"}
-        }
+        for name in names - {"MASTER_ADDR"}:
+            assert ours[rank]["env"].get(name) == theirs[rank]["env"][name], name
 
     status = run.status()
     assert (status["state"], status["step"], status["samples"], status["incidents"]) == ("finished", 40, 640, [])
-    assert list(run.metric("loss").values()) == pytest.approx(
-        [mean(pair) for pair in zip(ours[0]["losses"], ours[1]["losses"], strict=True)]
-    )
+    expected = [mean(pair) for pair in zip(ours[0]["losses"], ours[1]["losses"], strict=True)]
+    assert list(run.metric("loss").values()) == pytest.approx(expected)
     assert list(run.metric("lr").values()) == pytest.approx([0.05 * 0.5 ** (step // 10) for step in range(40)])
     assert set(run.metric("divergence").values()) == {0}
     assert run.metric("samples_per_second")
     spans = journals.spans(run.path / "attempts/1/rank-1.journal")
     assert {span[0] for span in spans} == {"data", "forward", "backward", "wait", "optimizer", "evaluation"}
     [(_, step, _, seconds)] = [span for span in spans if span[0] == "evaluation"]
-    assert (step, seconds > 1) == (21, True)
+    assert step == 21
+    assert seconds > 1
     paceline("report", run.path, "-o", "report.html")
     assert "work" in paceline("export", run.path, "--as", "model", "-o", "x", status=2).stderr
     assert paceline.processes() == {}
 
 
-def test_a_forgotten_wrapper_shows_and_so_do_scalars(paceline):
+def test_a_forgotten_ddp_wrapper_is_reported_and_scalars_are_recorded(paceline):
     settings = script_file(paceline, "forget", "board", "log", "slice", "accumulate", "scale")
     settings["workload"]["runtime"] = {"env": {"PYTHONPATH": os.environ["PYTHONPATH"]}}
     run = paceline.train(settings)
@@ -70,7 +70,7 @@ def test_a_forgotten_wrapper_shows_and_so_do_scalars(paceline):
     assert status["metrics"]["divergence"] > 0.3
     assert run.diagnosed("drift", "cause", "step", "setting") == ("not_averaged", 1, None)
     assert (status["step"], status["samples"]) == (20, 640)
-    losses = [seen(run.path / "work", rank)["losses"] for rank in (0, 1)]
+    losses = [observed_by(run.path / "work", rank)["losses"] for rank in (0, 1)]
     assert run.metric("loss")[1] == pytest.approx(mean(losses[0][:2] + losses[1][:2]))
     assert (status["metrics"]["train/index"], status["metrics"]["pair/=a"]) == (39, 1)
     assert run.metric("custom/loss") == {5: 7}
@@ -85,7 +85,7 @@ def test_a_failure_in_the_probe_does_not_stop_the_script(paceline):
         ("probe_failed", 0),
         ("probe_failed", 1),
     }
-    assert len(seen(run.path / "work", 0)["losses"]) == 40
+    assert len(observed_by(run.path / "work", 0)["losses"]) == 40
 
 
 def test_compiled_code_and_threads_that_outlive_the_body(paceline):
@@ -99,22 +99,27 @@ def test_compiled_code_and_threads_that_outlive_the_body(paceline):
 def test_restarts_share_a_working_folder_and_have_a_limit(paceline):
     run = paceline.train(script_file(paceline, "crash"), "--set", "cluster.max_restarts=3")
     status = run.status()
-    assert (status["state"], status["attempt"], (run.path / "work/crashes").read_text()) == ("finished", 3, "xx")
+    assert status["state"] == "finished"
+    assert status["attempt"] == 3
+    assert (run.path / "work/crashes").read_text() == "xx"
     assert [(incident["kind"], incident["rank"]) for incident in status["incidents"]] == [("restarted", 1)] * 2
     failed = paceline.train(script_file(paceline, "crash"), "--set", "cluster.max_restarts=1", status=1)
     assert "Rank 1 on here: RuntimeError: planted (script.py, line" in failed.output.stderr
     assert failed.status()["attempt"] == 2
 
 
-def test_stopping_leaves_nothing_and_it_listens_on_loopback(paceline):
+def test_a_script_listens_on_loopback_and_a_stop_leaves_no_process(paceline):
     run = paceline.start(script_file(paceline, "linger"), step=21)
     pid = run.status()["ranks"][0]["pid"]
-    own = open_files(pid)
+    open_sockets = open_files(pid)
     rows = [line.split() for kind in ("tcp", "tcp6") for line in Path(f"/proc/net/{kind}").read_text().splitlines()]
-    assert {row[1].partition(":")[0] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in own} == {"0100007F"}
+    listening = [row for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in open_sockets]
+    assert {row[1].partition(":")[0] for row in listening} == {"0100007F"}  # That is 127.0.0.1.
     assert "decides it for itself" in paceline("patch", run.path, "training.lr=0.1", status=2).stderr
     paceline("stop", run.path)
-    assert (run.status()["state"], run.status()["incidents"], paceline.processes()) == ("stopped", [], {})
+    assert run.status()["state"] == "stopped"
+    assert run.status()["incidents"] == []
+    assert paceline.processes() == {}
 
 
 def test_validation_says_what_a_script_decides(paceline):
@@ -137,6 +142,6 @@ def test_the_example_and_a_program_without_pytorch_calls(paceline):
     (paceline.folder / "bare").mkdir()
     (paceline.folder / "bare/quit.py").write_text("import sys; print(sys.executable); sys.exit(3)")
     settings = {"workload": {"script": {"path": "bare/quit.py"}}, "cluster": {"max_restarts": 0}}
-    said = paceline.train(settings, status=1).output.stderr
-    assert "with status 3" in said
-    assert sys.executable in said
+    stderr = paceline.train(settings, status=1).output.stderr
+    assert "with status 3" in stderr
+    assert sys.executable in stderr

@@ -1,4 +1,4 @@
-"""Ranks on a host that libssh reaches, through a real sshd."""
+"""Tests ranks on a host that libssh reaches through a real sshd: logins, host keys, copies and lost connections."""
 
 import getpass
 import os
@@ -16,7 +16,7 @@ def test_an_agent_that_cannot_start_is_reported_at_once_with_what_it_said(paceli
     started = time.monotonic()
     run = paceline.train(run_file(fashion, ranks=sshd.cluster(workdir="/proc/nowhere")), status=1)
     assert "/proc/nowhere" in run.output.stderr
-    # Not a matter of speed: the other way to notice it is 45 s of silence.
+    # This is no test of speed. Without the report, the failure would be noticed only after 45 s of silence.
     assert time.monotonic() - started < 40
 
 
@@ -31,7 +31,7 @@ def refusal(paceline, fashion, sshd, **remote):
 
 
 def logs_in(paceline, fashion, sshd, **remote):
-    """The complaint about the interpreter comes from the agent, so the login worked."""
+    """Returns whether the login works. It does if the agent gets as far as complaining about the interpreter."""
     return refusal(paceline, fashion, sshd, python="/nowhere/python", **remote)["kind"] == "no_python"
 
 
@@ -50,9 +50,9 @@ def test_a_remote_rank_trains_as_a_local_one_does(paceline, fashion, sshd):
     assert "Rank 1 on box" in paceline("logs", remote.path, "--rank", 1).stdout
     assert remote.metric("samples_per_second", 1)
     assert journals.spans(remote.path / "attempts/1/rank-1.journal")
-    there = sshd.home / workdir[2:]
-    assert {path.name for path in there.glob("data/*/*")} == {path.name for path in fashion.iterdir()}
-    assert list(there.glob("runs/*")) == []
+    remote_workdir = sshd.home / workdir[2:]
+    assert {path.name for path in remote_workdir.glob("data/*/*")} == {path.name for path in fashion.iterdir()}
+    assert list(remote_workdir.glob("runs/*")) == []
     assert not (sshd.home / "injected").exists()
     assert paceline.processes() == {}
 
@@ -60,33 +60,33 @@ def test_a_remote_rank_trains_as_a_local_one_does(paceline, fashion, sshd):
     assert activities(again) == ["connecting"]
 
 
-def test_checkpoints_of_a_remote_first_rank_come_home_and_go_back(paceline, fashion, sshd):
+def test_checkpoints_of_a_remote_first_rank_are_fetched_and_sent_back(paceline, fashion, sshd):
     settings = run_file(
         fashion, ranks=sshd.cluster(remote_first=True), epochs=100_000, eval_every=0, ddp={"checkpoint_every": 20}
     )
     run = paceline.start(settings)
     paceline("stop", run.path)
     step = run.status()["step"]
-    assert (run.checkpoints()[-1].name, paceline.processes()) == (f"step-{step:08}.safetensors", {})
+    assert run.checkpoints()[-1].name == f"step-{step:08}.safetensors"
+    assert paceline.processes() == {}
     paceline("resume", run.path, "--set", f"training.steps={step + 5}")
     assert_same_weights(run.weights(), paceline.train(run_file(fashion, steps=step + 5, eval_every=0)).weights(), 0)
 
 
 def test_a_cut_connection_loses_nothing_and_a_remote_failure_comes_with_its_log(paceline, fashion, sshd):
-    run = paceline.start(
-        run_file(
-            fashion,
-            ranks={**sshd.cluster(remote_first=True), "min_ranks": 2, "max_restarts": 0},
-            epochs=100_000,
-            eval_every=0,
-            ddp={"checkpoint_every": 0},
-        )
+    settings = run_file(
+        fashion,
+        ranks={**sshd.cluster(remote_first=True), "min_ranks": 2, "max_restarts": 0},
+        epochs=100_000,
+        eval_every=0,
+        ddp={"checkpoint_every": 0},
     )
+    run = paceline.start(settings)
     sshd.stop()
     wait_for(run.incidents)
-    seen = run.status()["step"]
+    last_seen_step = run.status()["step"]
     sshd.start()
-    status = run.wait_for_step(seen + 200)
+    status = run.wait_for_step(last_seen_step + 200)
     os.kill(status["ranks"][0]["pid"], signal.SIGKILL)
     assert "Rank 0 on box, cpu, process" in paceline("watch", run.path, status=1).stderr
     assert [incident["kind"] for incident in run.status()["incidents"]] == ["link_lost", "rank_killed"]
@@ -100,7 +100,7 @@ def test_other_data_on_a_host_is_noticed(paceline, fashion, sshd):
     assert refusal(paceline, fashion, sshd, data_root="~/data")["kind"] == "data_differs"
 
 
-def test_host_keys(paceline, fashion, sshd):
+def test_changed_and_unknown_host_keys_are_refused(paceline, fashion, sshd):
     fingerprint = subprocess.check_output(["ssh-keygen", "-lf", sshd.folder / "host.pub"], text=True).split()[1]
     for kind, line in (
         ("host_key_changed", make_key(sshd.folder / "other")),

@@ -1,4 +1,4 @@
-"""Sweeps of real runs, and what is done with runs afterwards: listing, comparing, tagging, cloning and deleting."""
+"""Tests sweeps, and the commands that manage runs afterwards: list, compare, tag, clone and delete."""
 
 import json
 import os
@@ -13,17 +13,17 @@ import pytest
 from support.command_line import PROGRAM, Run, run_file, wait_for
 
 
-def json_of(paceline, *words, status=0):
-    return json.loads(paceline(*words, "--json", status=status).stdout)
+def json_of(paceline, *arguments, status=0):
+    return json.loads(paceline(*arguments, "--json", status=status).stdout)
 
 
-def names(paceline, *words):
-    return [entry["name"] for entry in json_of(paceline, "list", *words)]
+def names(paceline, *arguments):
+    return [entry["name"] for entry in json_of(paceline, "list", *arguments)]
 
 
 @pytest.fixture
 def failed(paceline, fashion):
-    """A run that is over at once, whose file has relative paths."""
+    """Gives a run that fails at once, and whose run file has relative paths."""
     (paceline.folder / "data").symlink_to(fashion)
     settings = run_file("data", ranks={"hosts": [{"name": "here", "python": "no/python", "devices": ["cpu"]}]})
     return paceline.train(settings, "--set", "training.lr=0.5", status=1)
@@ -32,8 +32,8 @@ def failed(paceline, fashion):
 def test_a_sweep_trains_each_combination_in_turn_and_compares_them(paceline, fashion):
     path, _ = paceline.write(run_file(fashion, ranks=1, epochs=2))
     over = ["--over", "training.lr=0.00001,0.02", "--over", "workload.runtime.env.TOKEN=hunter2"]
-    done = paceline("sweep", path, *over, "--set", "training.seed=7", "--json")
-    sweep = json.loads(done.stdout)
+    result = paceline("sweep", path, *over, "--set", "training.seed=7", "--json")
+    sweep = json.loads(result.stdout)
     assert [entry["name"] for entry in sweep["runs"]] == ["trial lr=0.00001 TOKEN#1", "trial lr=0.02 TOKEN#1"]
     assert sweep["differences"] == {"training.lr": [0.00001, 0.02]}
     runs = [Run(paceline, Path(entry["directory"])) for entry in sweep["runs"]]
@@ -49,11 +49,11 @@ def test_a_sweep_trains_each_combination_in_turn_and_compares_them(paceline, fas
 
     table = paceline("compare", "--tag", sweep["tag"]).stdout
     assert [line.split()[-1] for line in table.splitlines() if line.startswith("Validation loss")] == ["*"]
-    assert "hunter2" not in table + done.stdout + done.stderr + (runs[0].path / "figures.json").read_text()
+    assert "hunter2" not in table + result.stdout + result.stderr + (runs[0].path / "figures.json").read_text()
     assert names(paceline, "--sort", "loss") == ["trial lr=0.02 TOKEN#1", "trial lr=0.00001 TOKEN#1"]
     assert names(paceline, "FINISHED", "training.lr=1e-5") == ["trial lr=0.00001 TOKEN#1"]
 
-    # The figures are kept, and taken anew when the run goes on.
+    # A run's figures are cached, and are computed again when the run resumes.
     paceline("resume", runs[1].path, "--set", "training.epochs=3")
     listed = json_of(paceline, "list")
     assert listed[0]["step"] == runs[1].status()["step"] > sweep["runs"][1]["step"]
@@ -63,7 +63,7 @@ def test_a_sweep_trains_each_combination_in_turn_and_compares_them(paceline, fas
 
 
 @pytest.mark.parametrize(
-    ("words", "reason"),
+    ("arguments", "reason"),
     [
         (["--over", "training.lr=0.1,-1"], "With lr=-1: "),
         (["--over", "training.lrr=1,2"], "Did you mean lr?"),
@@ -78,19 +78,19 @@ def test_a_sweep_trains_each_combination_in_turn_and_compares_them(paceline, fas
         ([], "Name a setting"),
     ],
 )
-def test_a_sweep_with_a_bad_combination_queues_nothing(paceline, fashion, words, reason):
+def test_a_sweep_with_a_bad_combination_queues_nothing(paceline, fashion, arguments, reason):
     path, _ = paceline.write(run_file(fashion))
-    assert reason in paceline("sweep", path, *words, status=2).stderr
+    assert reason in paceline("sweep", path, *arguments, status=2).stderr
     assert json_of(paceline, "list") == []
     assert not (paceline.folder / "runs").exists()
 
 
 def test_a_failed_run_does_not_hold_a_sweep_up(paceline, fashion):
     path, _ = paceline.write(run_file(fashion))
-    done = paceline("sweep", path, "--over", "cluster.hosts[0].python=/no/a,/no/b", status=1)
-    assert "no interpreter at /no/a" in done.stderr
-    assert "no interpreter at /no/b" in done.stderr
-    assert done.stdout.count("failed") == 2
+    result = paceline("sweep", path, "--over", "cluster.hosts[0].python=/no/a,/no/b", status=1)
+    assert "no interpreter at /no/a" in result.stderr
+    assert "no interpreter at /no/b" in result.stderr
+    assert result.stdout.count("failed") == 2
 
 
 def test_a_sweep_goes_on_without_its_terminal_and_stops_as_one(paceline, fashion):
@@ -138,13 +138,13 @@ def test_a_clone_means_the_same_from_any_folder(paceline, failed):
     launched = failed.supervisor_events("attempt")[0]["settings"]
     assert launched["training"]["lr"] == 0.5
     (paceline.folder / "far").mkdir()
-    beside = Path(paceline("clone", "run0").stdout.strip())
-    assert beside == paceline.folder / "run0-copy.yaml"
-    assert '"root": "data"' in beside.read_text()
+    other_step = Path(paceline("clone", "run0").stdout.strip())
+    assert other_step == paceline.folder / "run0-copy.yaml"
+    assert '"root": "data"' in other_step.read_text()
     paceline("clone", "run0", "-o", "far/other.yaml")
-    for path in (beside, "far/other.yaml"):
+    for path in (other_step, "far/other.yaml"):
         assert json_of(paceline, "validate", path)["settings"] == launched
-    assert "there already" in paceline("clone", "run0", "-o", beside, status=2).stderr
+    assert "there already" in paceline("clone", "run0", "-o", other_step, status=2).stderr
 
 
 def test_deleting_asks_and_removes_the_run_alone(paceline, failed):
@@ -159,10 +159,11 @@ def test_deleting_asks_and_removes_the_run_alone(paceline, failed):
         assert failed.path.exists()
         keyboard, terminal = pty.openpty()
         os.write(keyboard, answer)
-        done = subprocess.run([PROGRAM, "delete", "run0"], env=paceline.env, stdin=terminal, capture_output=True)
+        result = subprocess.run([PROGRAM, "delete", "run0"], env=paceline.env, stdin=terminal, capture_output=True)
         os.close(keyboard)
         os.close(terminal)
-        assert (done.returncode, failed.path.exists()) == (int(remains), remains)
+        assert result.returncode == int(remains)
+        assert failed.path.exists() == remains
     assert [path.name for path in kept.iterdir()] == ["run.json"]
     assert json_of(paceline, "list") == []
     assert list(paceline.folder.glob(".deleted*")) == []

@@ -1,4 +1,4 @@
-"""The probe's figures under real training libraries, against their own logs."""
+"""Tests the probe's figures under Hugging Face's Trainer, TRL, Accelerate and Lightning, against their own logs."""
 
 import json
 import os
@@ -26,13 +26,20 @@ def test_trainer_and_trl(paceline):
     losses = list(run.metric("loss").values())
     rates = list(run.metric("lr").values())
     rows = [[row for event in run.events("steps", rank) for row in event.get("rows", [])] for rank in (0, 1)]
-    assert (len(logs), len(losses), run.status()["samples"]) == (7, 42, 840)
-    for index, (way, log) in enumerate(logs.items()):
+    assert len(logs) == 7
+    assert len(losses) == 42
+    assert run.status()["samples"] == 840
+    for index, (configuration, log) in enumerate(logs.items()):
         steps = slice(6 * index, 6 * index + 6)
-        assert losses[steps] == pytest.approx([entry["loss"] for entry in log if "loss" in entry], rel=1e-5), way
-        assert rates[steps] == pytest.approx([entry["learning_rate"] for entry in log if "loss" in entry]), way
-        assert [[row[2] for row in own[steps]] for own in rows] == [[12, 12, 6] * 2] * 2, way
-    # The first step's time includes making that Trainer, and its own clock includes wrapping the model.
+        assert losses[steps] == pytest.approx([entry["loss"] for entry in log if "loss" in entry], rel=1e-5), (
+            configuration
+        )
+        assert rates[steps] == pytest.approx([entry["learning_rate"] for entry in log if "loss" in entry]), (
+            configuration
+        )
+        assert [[row[2] for row in rank_rows[steps]] for rank_rows in rows] == [[12, 12, 6] * 2] * 2, configuration
+    # The first step is left out, since its time includes making the Trainer. The Trainer's own clock includes wrapping
+    # the model, hence the wide tolerance.
     speed = 2 * sum(row[2] for row in rows[0][-5:]) / sum(row[1] for row in rows[0][-5:])
     assert speed == pytest.approx(logs["slow"][-1]["train_samples_per_second"], rel=0.35)
 

@@ -1,3 +1,5 @@
+"""Tests the artifacts that a run publishes: their precisions, formats, chunks and lineage, and starting from one."""
+
 import hashlib
 import io
 import json
@@ -17,17 +19,18 @@ def descriptors(run):
     return [json.loads(path.read_text()) for path in sorted(run.path.glob("artifacts/step-*.json"))]
 
 
-def assembled(run, descriptor):
+def join_chunks(run, descriptor):
     chunks = [(run.path / "artifacts/chunks" / name).read_bytes() for name in descriptor["chunks"]]
     assert [hashlib.sha256(chunk).hexdigest() for chunk in chunks] == descriptor["chunks"]
     assert {len(chunk) for chunk in chunks[:-1]} <= {descriptor["chunk_size"]}
     whole = b"".join(chunks)
-    assert (len(whole), hashlib.sha256(whole).hexdigest()) == (descriptor["size"], descriptor["sha256"])
+    assert len(whole) == descriptor["size"]
+    assert hashlib.sha256(whole).hexdigest() == descriptor["sha256"]
     return whole
 
 
-def read(data, form):
-    if form == "safetensors":
+def load_weights(data, record_format):
+    if record_format == "safetensors":
         return load(data)
     assert zipfile.ZipFile(io.BytesIO(data)).testzip() is None
     return torch.load(io.BytesIO(data), weights_only=True)
@@ -37,7 +40,8 @@ def test_each_precision_is_really_converted_and_keeps_the_accuracy(paceline):
     layers = [*models.MLP[:2], {"type": "batch_norm"}, *models.MLP[2:]]
     settings = run_file(idx.FASHION, layers, 1, steps=300, batch_size=64)
     run = paceline.train(settings)
-    exact, accuracy = run.weights(), run.status()["metrics"]["val_accuracy"]
+    exact = run.weights()
+    accuracy = run.status()["metrics"]["val_accuracy"]
     inputs, labels = tensors(idx.FASHION, "t10k", layers)
     model = models.sequential(layers, inputs[:2]).eval()
     save_file(exact, paceline.folder / "start.safetensors")
@@ -47,20 +51,21 @@ def test_each_precision_is_really_converted_and_keeps_the_accuracy(paceline):
         ("bf16", "torch", torch.bfloat16),
         ("int8", "torch", torch.int8),
     ]
-    for precision, form, kind in cases:
-        settings["workload"].update(artifact_precision=precision, artifact_record_format=form)
+    for precision, record_format, dtype in cases:
+        settings["workload"].update(artifact_precision=precision, artifact_record_format=record_format)
         settings["training"].update(steps=1, lr=0, eval_every=0, init_from="start.safetensors")
         other = paceline.train(settings)
         [descriptor] = descriptors(other)
-        stored = read(assembled(other, descriptor), form)["1.weight"]
-        assert (stored.dtype, descriptor["parent"]["file"]) == (kind, str(paceline.folder / "start.safetensors"))
+        stored = load_weights(join_chunks(other, descriptor), record_format)["1.weight"]
+        assert stored.dtype == dtype
+        assert descriptor["parent"]["file"] == str(paceline.folder / "start.safetensors")
         paceline("export", other.path, "--as", "model", "-o", "weights")
-        exported = read((paceline.folder / "weights").read_bytes(), form)
-        if kind == torch.int8:
+        exported = load_weights((paceline.folder / "weights").read_bytes(), record_format)
+        if dtype == torch.int8:
             scale = exact["1.weight"].abs().amax(1, keepdim=True) / 127
             assert ((exported["1.weight"] - exact["1.weight"]).abs() <= 0.5001 * scale).all()
         else:
-            assert exported["1.weight"].equal(exact["1.weight"].to(kind))
+            assert exported["1.weight"].equal(exact["1.weight"].to(dtype))
         model.load_state_dict(exported)
         assert (model(inputs).argmax(1) == labels).float().mean().item() == pytest.approx(accuracy, abs=0.005)
         assert load_file(other.checkpoints()[-1])["model/1.weight"].equal(exact["1.weight"])
@@ -76,10 +81,8 @@ def test_lineage_shared_chunks_pruning_and_damage(paceline):
     run = paceline.train(settings)
     before, last = descriptors(run)
     assert (last["step"], last["parent"]) == (8, {"step": 6, "sha256": before["sha256"]})
-    assert (last["metadata"]["workload_id"], last["model_schema_hash"]) == (
-        "tokens-1",
-        run.status()["model_schema_hash"],
-    )
+    assert last["metadata"]["workload_id"] == "tokens-1"
+    assert last["model_schema_hash"] == run.status()["model_schema_hash"]
     assert {path.name for path in (run.path / "artifacts/chunks").iterdir()} == {*before["chunks"], *last["chunks"]}
     # Nothing was learnt, so only the header differs.
     assert before["chunks"][1:] == last["chunks"][1:]
@@ -88,15 +91,15 @@ def test_lineage_shared_chunks_pruning_and_damage(paceline):
     ]
 
     paceline("export", run.path, "--as", "model", "-o", "weights.pt")
-    own = InOneProcess("Tokens", {"type": "bfloat16"}).model
-    expected = {name: value.clone() for name, value in own.state_dict().items()}
-    own.load_state_dict(torch.load(paceline.folder / "weights.pt", weights_only=True, mmap=True))
-    assert_same_weights(own.state_dict(), expected, 0)
+    model = InOneProcess("Tokens", {"type": "bfloat16"}).model
+    expected = {name: value.clone() for name, value in model.state_dict().items()}
+    model.load_state_dict(torch.load(paceline.folder / "weights.pt", weights_only=True, mmap=True))
+    assert_same_weights(model.state_dict(), expected, 0)
 
     (run.path / "artifacts/chunks" / last["chunks"][0]).write_bytes(b"damaged")
-    done = paceline("export", run.path, "--as", "model", "-o", "weights.pt")
-    assert last["chunks"][0] in done.stderr
-    assert "step 8" in done.stdout
+    result = paceline("export", run.path, "--as", "model", "-o", "weights.pt")
+    assert last["chunks"][0] in result.stderr
+    assert "step 8" in result.stdout
     for path in run.checkpoints():
         path.unlink()
     assert "step 6" in paceline("export", run.path, "--as", "model", "-o", "weights.pt").stdout
@@ -110,13 +113,9 @@ def test_a_wrong_schema_is_refused_with_the_tensors_that_differ(paceline, fashio
     assert_same_weights(again.weights(), first.weights(), 0)
 
     other = run_file(fashion, [*models.SMALL[:-1], models.linear(11, bias=False)], 1)
-    assert (
-        "3.bias absent -> [10] F32; 3.weight [11,32] F32 -> [10,32] F32"
-        in paceline.train(other, "--set", known, status=1).output.stderr
-    )
-    said = paceline.train(other, "--set", "training.init_from=first.pt", status=1).output.stderr
-    assert "3.bias [10] F32 -> absent; 3.weight [10,32] F32 -> [11,32] F32" in said
-    assert (
-        "not a whole safetensors"
-        in paceline.train(other, "--set", "training.init_from=run0.yaml", status=1).output.stderr
-    )
+    stderr = paceline.train(other, "--set", known, status=1).output.stderr
+    assert "3.bias absent -> [10] F32; 3.weight [11,32] F32 -> [10,32] F32" in stderr
+    stderr = paceline.train(other, "--set", "training.init_from=first.pt", status=1).output.stderr
+    assert "3.bias [10] F32 -> absent; 3.weight [10,32] F32 -> [11,32] F32" in stderr
+    stderr = paceline.train(other, "--set", "training.init_from=run0.yaml", status=1).output.stderr
+    assert "not a whole safetensors" in stderr

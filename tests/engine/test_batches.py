@@ -1,8 +1,8 @@
-"""Which samples go into which batch."""
+"""Tests which samples go into which batch."""
 
 import pytest
 
-from support.divided import divided
+from support.model_parallel import with_model_parallel
 from support.ordinary_runs import failure_of, logged_batches, ordinary_file
 from support.reference import shuffled_sample
 
@@ -50,13 +50,13 @@ def test_short_epochs_without_shuffling_move_on_through_the_data(paceline, stage
     settings = ordinary_file(
         paceline, "Sizes", {"samples": 50}, steps=None, epochs=2, shuffle=False, batches_per_epoch=2
     )
-    run = paceline.train(divided(settings, stages=stages) if stages else settings)
+    run = paceline.train(with_model_parallel(settings, stages=stages) if stages else settings)
     paceline("resume", run.path, "--set", "training.epochs=3")
     by_step = [{sample for at, batch in logged_batches(run) if at == step for sample in batch} for step in range(1, 7)]
     assert by_step == [{sample % 50 for sample in range(first, first + 12)} for first in range(0, 72, 12)]
 
 
-def test_two_billion_samples_need_no_table(paceline):
+def test_two_billion_samples_are_shuffled_without_a_permutation_in_memory(paceline):
     run = paceline.train(ordinary_file(paceline, "Huge", steps=3))
     paceline("resume", run.path, "--set", "training.steps=5")
     assert samples_of(logged_batches(run)) == [shuffled_sample(2_000_000_000, 42, 0, place) for place in range(60)]

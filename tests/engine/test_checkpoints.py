@@ -1,3 +1,5 @@
+"""Tests what checkpoints hold, when they are saved, and that resuming from one repeats an uninterrupted run."""
+
 import shutil
 
 import pytest
@@ -14,37 +16,37 @@ STATEFUL = [FLATTEN, linear(32), {"type": "batch_norm"}, RELU, {"type": "dropout
 
 def test_resuming_gives_the_same_bits_in_mid_epoch_and_at_its_end(paceline, fashion):
     settings = {"layers": STATEFUL, "batch_size": 24, "optimizer": "adamw", "lr": 0.002}
-    unbroken = paceline.train(run_file(fashion, steps=30, eval_every=0, ddp={"checkpoint_every": 0}, **settings))
-    broken = paceline.train(run_file(fashion, steps=7, **settings))
+    uninterrupted = paceline.train(run_file(fashion, steps=30, eval_every=0, ddp={"checkpoint_every": 0}, **settings))
+    resumed = paceline.train(run_file(fashion, steps=7, **settings))
     for steps in (13, 30):
-        paceline("resume", broken.path, "--set", f"training.steps={steps}")
-    assert_same_weights(broken.weights(), unbroken.weights(), 0)
-    assert broken.metric("loss") == unbroken.metric("loss")
-    assert [rank["samples"] for rank in broken.status()["ranks"]] == [
-        rank["samples"] for rank in unbroken.status()["ranks"]
+        paceline("resume", resumed.path, "--set", f"training.steps={steps}")
+    assert_same_weights(resumed.weights(), uninterrupted.weights(), 0)
+    assert resumed.metric("loss") == uninterrupted.metric("loss")
+    assert [rank["samples"] for rank in resumed.status()["ranks"]] == [
+        rank["samples"] for rank in uninterrupted.status()["ranks"]
     ]
-    assert unbroken.metric("val_loss") == {}
-    assert len(unbroken.checkpoints()) == 1
+    assert uninterrupted.metric("val_loss") == {}
+    assert len(uninterrupted.checkpoints()) == 1
 
 
-def test_resuming_on_other_ranks_keeps_the_batches_and_the_rate(paceline, fashion):
+def test_resuming_on_other_ranks_keeps_the_batches_and_the_learning_rate(paceline, fashion):
     settings = {"batch_size": 24, "ddp": {"lr_scale_ratio": 1}, "lr": 0.005}
-    unbroken = paceline.train(run_file(fashion, steps=20, **settings))
-    broken = paceline.train(run_file(fashion, steps=9, **settings))
-    paceline("resume", broken.path, "--set", "training.steps=20", "--set", "cluster.hosts[0].devices=cpu,cpu,cpu")
-    assert len(broken.status()["ranks"]) == 3
-    assert_same_weights(broken.weights(), unbroken.weights())
+    uninterrupted = paceline.train(run_file(fashion, steps=20, **settings))
+    resumed = paceline.train(run_file(fashion, steps=9, **settings))
+    paceline("resume", resumed.path, "--set", "training.steps=20", "--set", "cluster.hosts[0].devices=cpu,cpu,cpu")
+    assert len(resumed.status()["ranks"]) == 3
+    assert_same_weights(resumed.weights(), uninterrupted.weights())
 
 
 def test_exported_weights_hold_the_average_of_batch_statistics(paceline, fashion):
     run = paceline.train(run_file(fashion, STATEFUL, steps=10, global_batch_size=48, ddp={"partition_ratios": [3, 1]}))
     saved = load_file(run.checkpoints()[-1])
-    own = [saved[f"replica/{rank}/buffer/2.running_mean"] for rank in (0, 1)]
-    assert not torch.allclose(*own)
+    rank_means = [saved[f"replica/{rank}/buffer/2.running_mean"] for rank in (0, 1)]
+    assert not torch.allclose(*rank_means)
     inputs, labels = tensors(fashion, "t10k", STATEFUL)
     model = models.sequential(STATEFUL, inputs).eval()
     model.load_state_dict(run.weights())
-    torch.testing.assert_close(model[2].running_mean, 0.75 * own[0] + 0.25 * own[1])
+    torch.testing.assert_close(model[2].running_mean, 0.75 * rank_means[0] + 0.25 * rank_means[1])
     loss = torch.nn.functional.cross_entropy(model(inputs), labels).item()
     assert run.status()["metrics"]["val_loss"] == pytest.approx(loss, abs=1e-5)
 
@@ -67,12 +69,12 @@ def test_when_checkpoints_and_evaluations_happen(paceline, fashion):
     assert len(run.metric("loss")) == 20
 
 
-@pytest.mark.parametrize("place", [30, -5], ids=["header", "data"])
-def test_a_damaged_checkpoint_gives_way_to_the_one_before(paceline, fashion, place):
+@pytest.mark.parametrize("offset", [30, -5], ids=["header", "data"])
+def test_a_damaged_checkpoint_falls_back_to_the_one_before(paceline, fashion, offset):
     run = paceline.train(run_file(fashion, steps=10, checkpoint_every_steps=5))
     expected = run.weights()
     data = bytearray(run.checkpoints()[-1].read_bytes())
-    data[place] ^= 1
+    data[offset] ^= 1
     run.checkpoints()[-1].write_bytes(data)
     shutil.rmtree(run.path / "artifacts")
     assert "step 5" in paceline("export", run.path, "--as", "model", "-o", "old.safetensors").stdout
@@ -100,7 +102,9 @@ def test_a_loss_that_blows_up_fails_the_run_and_is_never_saved(paceline, fashion
     assert incident["kind"] == "not_finite"
     assert "training.lr" in incident["message"]
     value, step, finding = run.diagnosed("blow_up", "value", "step", "finding")
-    assert (value, f"at step {step}." in incident["message"], "The loss grew" in finding) == ("0.5", True, True)
+    assert value == "0.5"
+    assert f"at step {step}." in incident["message"]
+    assert "The loss grew" in finding
     assert finding in run.output.stdout
     assert all(tensor.isfinite().all() for tensor in run.weights().values())
     assert {"inf", "nan"} & {row["value"] for row in run.rows()}

@@ -1,3 +1,5 @@
+"""Tests how the engine reads IDX files, and what it reports about bad ones."""
+
 import gzip
 
 import numpy as np
@@ -31,9 +33,8 @@ def test_a_held_out_share_without_shuffling_or_standardising(paceline):
     settings["workload"]["dataset"].update(validation_fraction=0.2, normalize=False)
     run = paceline.train(settings)
     assert run.status()["samples"] == 2 * 160
-    assert (run.status()["metrics"]["val_accuracy"] * 40) == pytest.approx(
-        round(run.status()["metrics"]["val_accuracy"] * 40)
-    )
+    correct_samples = run.status()["metrics"]["val_accuracy"] * 40  # A whole number shows that 40 were held out.
+    assert correct_samples == pytest.approx(round(correct_samples))
     losses = run.metric("loss")
     assert (losses[1], losses[2]) == (losses[3], losses[4])
     with safe_open(run.checkpoints()[-1], "pt") as file:
@@ -48,9 +49,8 @@ def test_a_label_out_of_range_names_file_and_sample(paceline, fashion):
 def test_a_value_that_is_not_finite_names_its_sample(paceline):
     inputs = np.ones((8, 3), np.float32)
     inputs[5, 1] = np.nan
-    assert "sample 5 holds nan" in failure_of(
-        paceline, idx.write_split(paceline.folder / "data", "train", inputs, np.zeros(8, np.uint8), ".gz")
-    )
+    data = idx.write_split(paceline.folder / "data", "train", inputs, np.zeros(8, np.uint8), ".gz")
+    assert "sample 5 holds nan" in failure_of(paceline, data)
 
 
 @pytest.mark.parametrize(("cut", "expected"), [("packed", "cannot be unpacked"), ("unpacked", "header calls for")])

@@ -1,4 +1,4 @@
-"""The same samples in each format train the same weights."""
+"""Tests that the same samples train the same weights, whichever format they are stored in."""
 
 import hashlib
 import json
@@ -18,13 +18,13 @@ from support.reference import assert_same_weights
 CONVOLVED = [models.conv(4), models.POOL, models.FLATTEN, models.linear(10)]
 
 
-def settings_for(root, form, layers, dataset=None, **training):
+def settings_for(root, data_format, layers, dataset=None, **training):
     settings = run_file(root, layers, 1, **{"steps": 4, **training})
-    settings["workload"]["dataset"].update(format=form, **dataset or {})
+    settings["workload"]["dataset"].update(format=data_format, **dataset or {})
     return settings
 
 
-def folder(paceline, name):
+def make_folder(paceline, name):
     (paceline.folder / name).mkdir()
     return paceline.folder / name
 
@@ -35,60 +35,60 @@ def test_npy_safetensors_and_cifar_read_as_idx_does(paceline, fashion):
         images, labels = idx.read_split(fashion, split)
         grey = np.pad(images, ((0, 0), (2, 2), (2, 2)))
         splits[split] = np.stack([grey, grey // 2, 255 - grey], 1), labels
-    roots = {name: folder(paceline, name) for name in ("idx", "npy", "safetensors", "cifar")}
+    roots = {name: make_folder(paceline, name) for name in ("idx", "npy", "safetensors", "cifar")}
     for split, (images, labels) in splits.items():
         idx.write_split(roots["idx"], split, images, labels)
-        last = images.transpose(0, 2, 3, 1)
-        np.save(
-            roots["npy"] / f"X_{split}.npy",
-            np.asfortranarray(last.astype(">f4")) if split == "train" else last.astype("f2"),
-        )
+        channels_last = images.transpose(0, 2, 3, 1)
+        array = np.asfortranarray(channels_last.astype(">f4")) if split == "train" else channels_last.astype("f2")
+        np.save(roots["npy"] / f"X_{split}.npy", array)
         np.save(roots["npy"] / f"y_{split}.npy", labels.astype(np.int64))
         save_file(
             {"images": torch.tensor(images).bfloat16(), "labels": torch.tensor(labels).short()},
             roots["safetensors"] / f"{split}.safetensors",
         )
         records = np.concatenate([labels[:, None], images.reshape(len(images), -1)], 1)
-        for name, part in (
-            zip(["data_batch_1", "data_batch_2"], np.split(records, [300]), strict=True)
-            if split == "train"
-            else [("test_batch", records)]
-        ):
+        if split == "train":
+            cifar_files = {"data_batch_1": records[:300], "data_batch_2": records[300:]}
+        else:
+            cifar_files = {"test_batch": records}
+        for name, part in cifar_files.items():
             (roots["cifar"] / f"{name}.bin").write_bytes(part.tobytes())
-    expected, *others = (paceline.train(settings_for(root, form, CONVOLVED)) for form, root in roots.items())
+    expected, *others = (
+        paceline.train(settings_for(root, data_format, CONVOLVED)) for data_format, root in roots.items()
+    )
     for run in others:
         assert_same_weights(run.weights(), expected.weights(), 0)
         assert run.values("val_loss") == expected.values("val_loss")
 
 
 def test_a_table_from_a_spreadsheet_is_standardised_by_column(paceline):
-    chance = np.random.default_rng(0)
-    values = (chance.normal(size=(90, 3)) * [1, 100, 0.01] + [0, 5000, 1]).round(4).astype(np.float32)
-    labels = chance.integers(0, 3, 90)
-    rows = [
-        ";".join([["Ärger", "b; c", "zed"][label].join('""'), *(str(value).replace(".", ",") for value in row)])
-        for row, label in zip(values, labels, strict=True)
-    ]
+    rng = np.random.default_rng(0)
+    values = (rng.normal(size=(90, 3)) * [1, 100, 0.01] + [0, 5000, 1]).round(4).astype(np.float32)
+    labels = rng.integers(0, 3, 90)
+    quoted_classes = ['"Ärger"', '"b; c"', '"zed"']
+    rows = []
+    for row, label in zip(values, labels, strict=True):
+        cells = [str(value).replace(".", ",") for value in row]
+        rows.append(";".join([quoted_classes[label], *cells]))
     table = paceline.folder / "table.csv"
     table.write_bytes("\r\n".join(["Survey;;;", "", "kind;a;b;c", *rows, ";;;", ""]).encode("utf-8-sig"))
     layers = [models.linear(3)]
     run = paceline.train(settings_for(table, "csv", layers, {"label": "kind"}))
     plain = ((values - values.mean(0, np.float64)) / values.std(0, np.float64)).astype(np.float32)
     clean = idx.write_split(paceline.folder / "clean", "train", plain, np.array([2, 0, 1], np.uint8)[labels])
-    assert_same_weights(
-        run.weights(), paceline.train(settings_for(clean, "idx", layers, {"normalize": False})).weights()
-    )
+    expected = paceline.train(settings_for(clean, "idx", layers, {"normalize": False})).weights()
+    assert_same_weights(run.weights(), expected)
     with safe_open(run.path.with_suffix(".safetensors"), "pt") as file:
         assert json.loads(file.metadata()["classes"]) == ["b; c", "zed", "Ärger"]
         assert json.loads(file.metadata()["input_mean"]) == pytest.approx(values.mean(0, np.float64))
     assert run.status()["manifest_hash"] == hashlib.sha256(table.read_bytes()).hexdigest()
-    said = paceline.train(settings_for(table, "csv", [models.linear(2)], {"label": "kind"}), status=2).output.stderr
-    assert f"table.csv: row {4 + list(labels).index(0)} has the label 2" in said
+    stderr = paceline.train(settings_for(table, "csv", [models.linear(2)], {"label": "kind"}), status=2).output.stderr
+    assert f"table.csv: row {4 + list(labels).index(0)} has the label 2" in stderr
 
 
-def test_text_is_windows_of_bytes(paceline):
+def test_text_is_cut_into_sequences_of_bytes(paceline):
     text = Path("/usr/share/common-licenses/GPL-3").read_bytes()[:3300]
-    (folder(paceline, "text") / "book.txt").write_bytes(text.decode().replace("\n", "\r\n").encode("utf-16"))
+    (make_folder(paceline, "text") / "book.txt").write_bytes(text.decode().replace("\n", "\r\n").encode("utf-16"))
     tokens = np.frombuffer(text, np.uint8)
     clean = idx.write_split(
         paceline.folder / "clean", "train", tokens[:3296].reshape(-1, 16), tokens[1:3297].reshape(-1, 16)
@@ -100,7 +100,7 @@ def test_text_is_windows_of_bytes(paceline):
 
 def test_ten_times_the_data_costs_no_more_private_memory(paceline):
     def private_megabytes(samples):
-        root = folder(paceline, str(samples))
+        root = make_folder(paceline, str(samples))
         np.save(root / "x.npy", np.ones((samples, 4096), np.float32))
         np.save(root / "y.npy", np.arange(samples) % 2)
         run = paceline.start(settings_for(root, "npy", [models.linear(2)], steps=10**8), step=200)
@@ -109,7 +109,7 @@ def test_ten_times_the_data_costs_no_more_private_memory(paceline):
         (root / "x.npy").unlink()
         return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) / 1000
 
-    # 33 MB and 330 MB.
+    # The datasets take 330 MB and 33 MB.
     assert private_megabytes(20_000) - private_megabytes(2_000) < 15
 
 
@@ -119,18 +119,16 @@ def test_the_manifest_hash_is_that_of_sha256sum(paceline, fashion):
     )
     expected = hashlib.sha256(lines.encode()).hexdigest()
     paceline.train(settings_for(fashion, "idx", models.SMALL, {"manifest_hash": expected}))
-    assert (
-        expected
-        in paceline.train(
-            settings_for(fashion, "idx", models.SMALL, {"manifest_hash": "0" * 64}), status=1
-        ).output.stderr
-    )
+    stderr = paceline.train(
+        settings_for(fashion, "idx", models.SMALL, {"manifest_hash": "0" * 64}), status=1
+    ).output.stderr
+    assert expected in stderr
 
 
 def test_a_truncated_array_names_file_and_sample(paceline):
-    root = folder(paceline, "data")
+    root = make_folder(paceline, "data")
     np.save(root / "x.npy", np.ones((10, 4), np.float32))
     np.save(root / "y.npy", np.zeros(10, np.uint8))
     (root / "x.npy").write_bytes((root / "x.npy").read_bytes()[:-20])
-    said = paceline.train(settings_for(root, "npy", [models.linear(2)]), status=2).output.stderr
-    assert "x.npy has 268 bytes, but its header calls for 288: it ends in sample 8" in said
+    stderr = paceline.train(settings_for(root, "npy", [models.linear(2)]), status=2).output.stderr
+    assert "x.npy has 268 bytes, but its header calls for 288: it ends in sample 8" in stderr

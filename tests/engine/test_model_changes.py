@@ -1,4 +1,4 @@
-"""What a workload does to its model during a run is followed, or refused by name."""
+"""Tests that the engine follows what a workload does to its model during a run, or else refuses it by name."""
 
 import pytest
 import torch
@@ -6,7 +6,7 @@ from safetensors.torch import load_file
 
 from support import plain_loop
 from support.command_line import cpu_ranks
-from support.divided import divided
+from support.model_parallel import with_model_parallel
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 from support.projects import habits, ordinary
 from support.python_runs import workload_file
@@ -17,15 +17,15 @@ def assert_equals_plain_loop(run, workload, settings):
     assert_same_weights(run.weights(), plain_loop.train(workload, settings["training"]).weights)
 
 
-@pytest.mark.parametrize("layout", [None, {"stages": 2, "micro": 1}], ids=["replicas", "pipeline"])
+@pytest.mark.parametrize("layout", [None, {"stages": 2, "micro_batches": 1}], ids=["replicas", "pipeline"])
 def test_a_layer_that_is_unfrozen_at_the_third_call_trains_from_the_third_step(paceline, layout):
     settings = ordinary_file(paceline, "CountsToUnfreeze")
-    run = paceline.train(divided(settings, **layout) if layout else settings)
+    run = paceline.train(with_model_parallel(settings, **layout) if layout else settings)
     assert_equals_plain_loop(run, ordinary.CountsToUnfreeze({}), settings)
     assert run.incidents() == []
 
 
-def test_ranks_that_unfreeze_in_different_steps_stay_equal_and_are_told_so(paceline):
+def test_ranks_that_unfreeze_in_different_steps_stay_equal_and_get_a_warning(paceline):
     run = paceline.train(ordinary_file(paceline, "CountsToUnfreeze", {"lag": 2}))
     [warning] = warnings_of(run)
     assert "In step 3, 0.bias was frozen on this rank but not on another" in warning
@@ -112,7 +112,7 @@ def test_a_resume_may_freeze_a_layer_and_the_others_keep_their_moments(paceline,
 
 
 @pytest.mark.parametrize("hook", ["zero", "finite"])
-def test_hooks_from_model_run(paceline, hook):
+def test_gradient_hooks_that_model_registers_are_run(paceline, hook):
     settings = ordinary_file(paceline, "Hooked", {"hook": hook})
     assert_equals_plain_loop(paceline.train(settings), ordinary.Hooked({"hook": hook}), settings)
 
@@ -142,7 +142,7 @@ def test_a_difference_in_the_last_bit_is_rounding(paceline):
     assert [note["message"]["code"] for note in run.events("note", 1)] == ["weights_differed"]
 
 
-def test_windows_average_a_frozen_weight_that_the_workload_updates(paceline):
+def test_local_sgd_averages_a_frozen_weight_that_the_workload_updates(paceline):
     ddp = {"policy": "cadence", "anchor": 1, "max_anchor": 1, "max_batch_diff": 0, "partition_ratios": [1, 1]}
     run = paceline.train(ordinary_file(paceline, "Changes", {"change": "statistic"}, ddp=ddp))
     inputs = ordinary.Small({}).dataset("train").tensors[0]
@@ -150,7 +150,7 @@ def test_windows_average_a_frozen_weight_that_the_workload_updates(paceline):
 
 
 @pytest.mark.parametrize(
-    ("name", "config", "stages", "said"),
+    ("name", "config", "stages", "expected_text"),
     [
         ("Changes", {"change": "statistic"}, None, "0.seen differs between ranks"),
         ("Changes", {"change": "replace"}, None, "added 2.weight to the model during the run"),
@@ -161,14 +161,17 @@ def test_windows_average_a_frozen_weight_that_the_workload_updates(paceline):
         ("Sizes", {"samples": 24, "norm": "SyncBatchNorm"}, None, "1 is a SyncBatchNorm"),
     ],
 )
-def test_what_cannot_be_followed_is_refused(paceline, name, config, stages, said):
+def test_what_cannot_be_followed_is_refused(paceline, name, config, stages, expected_text):
     settings = ordinary_file(paceline, name, config)
-    assert said in paceline.train(divided(settings, stages=stages) if stages else settings, status=1).output.stderr
+    assert (
+        expected_text
+        in paceline.train(with_model_parallel(settings, stages=stages) if stages else settings, status=1).output.stderr
+    )
 
 
 def test_freezing_after_the_call_reaches_an_earlier_stage(paceline):
     settings = ordinary_file(paceline, "Changes", {"change": "freeze_after_call"})
-    run = paceline.train(divided(settings, stages=2, micro=1))
+    run = paceline.train(with_model_parallel(settings, stages=2, micro_batches=1))
     assert_equals_plain_loop(run, ordinary.Changes({"change": "freeze_after_call"}), settings)
 
 
@@ -182,10 +185,10 @@ def test_a_rank_that_joins_again_follows_what_has_changed(paceline, name):
         "unfreeze" if name == "Habits" else "add_group": 2,
     }
     config = {"habits": changes, "pause": 0.05}
-    crash = {"rank": 1, "step": 6, "sign": str(paceline.folder / "crashed")}
-    training = (
-        {"steps": 300, "lr": 0.002, "optimizer": plain_loop.OPTIMIZERS["adamw"]} if name == "Habits" else {"steps": 300}
-    )
+    crash = {"rank": 1, "step": 6, "marker": str(paceline.folder / "crashed")}
+    training = {"steps": 300}
+    if name == "Habits":
+        training.update(lr=0.002, optimizer=plain_loop.OPTIMIZERS["adamw"])
     settings = workload_file(paceline, f"habits:{name}", {**config, "crash": crash}, cpu_ranks(2), **training)
     run = paceline.train(settings)
     assert [event["step"] < 300 for event in run.events("regrouped", 1)] == [True]

@@ -1,4 +1,4 @@
-"""The engine against plain PyTorch in one process."""
+"""Tests that the engine trains built-in models to the same weights as plain PyTorch in one process."""
 
 import numpy as np
 import pytest
@@ -17,7 +17,8 @@ def sgd(reference, lr=0.02):
     return optim.SGD(reference.model.parameters(), lr, momentum=0.9)
 
 
-def check(paceline, data, layers, ranks=2, batch=48, reference=None, **settings):
+def train_and_compare(paceline, data, layers, ranks=2, batch=48, reference=None, **settings):
+    """Trains 20 steps in the engine and in the reference, and asserts that the weights match."""
     run = paceline.train(run_file(data, layers, ranks, steps=20, global_batch_size=batch, **settings))
     reference = reference or Reference(data, layers)
     assert_same_weights(run.weights(), reference.train(sgd(reference, settings.get("lr", 0.02)), batch))
@@ -27,7 +28,7 @@ def check(paceline, data, layers, ranks=2, batch=48, reference=None, **settings)
 @pytest.mark.parametrize("ranks", [1, 2, 3])
 @pytest.mark.parametrize("layers", [models.MLP, models.CNN, models.TRANSFORMER], ids=["mlp", "cnn", "transformer"])
 def test_weights_and_figures_match(paceline, fashion, layers, ranks):
-    run, reference = check(paceline, fashion, layers, ranks, lr=0.005)
+    run, reference = train_and_compare(paceline, fashion, layers, ranks, lr=0.005)
     assert list(run.metric("loss").values()) == pytest.approx(reference.losses, abs=1e-4)
     assert list(run.metric("grad_norm").values()) == pytest.approx(reference.norms, rel=1e-3)
     inputs, labels = tensors(fashion, "t10k", layers)
@@ -57,7 +58,7 @@ def test_optimisers(paceline, fashion, kind, options):
 
 
 @pytest.mark.parametrize(
-    ("given", "make"),
+    ("schedule", "make_scheduler"),
     [
         ({"type": "linear"}, lambda optimizer: lr_scheduler.LinearLR(optimizer, 1, 0, 15)),
         ({"type": "cosine", "eta_min": 0.004}, lambda optimizer: lr_scheduler.CosineAnnealingLR(optimizer, 15, 0.004)),
@@ -65,12 +66,12 @@ def test_optimisers(paceline, fashion, kind, options):
     ],
     ids=["linear", "cosine", "step"],
 )
-def test_schedules_with_a_rate_scaled_by_the_ranks(paceline, fashion, given, make):
-    scheduler = {**given, "warmup_steps": 5}
+def test_schedules_with_a_learning_rate_scaled_by_the_ranks(paceline, fashion, schedule, make_scheduler):
+    scheduler = {**schedule, "warmup_steps": 5}
     run = paceline.train(run_file(fashion, steps=20, batch_size=24, scheduler=scheduler, ddp={"lr_scale_ratio": 0.5}))
     reference = Reference(fashion, models.SMALL)
     optimizer = sgd(reference, 0.03)
-    phases = [lr_scheduler.LinearLR(optimizer, 1 / 5, 1, 4), make(optimizer)]
+    phases = [lr_scheduler.LinearLR(optimizer, 1 / 5, 1, 4), make_scheduler(optimizer)]
     expected = reference.train(optimizer, 48, scheduler=lr_scheduler.SequentialLR(optimizer, phases, [5]))
     assert list(run.metric("lr").values()) == pytest.approx(reference.rates)
     assert_same_weights(run.weights(), expected)
@@ -83,23 +84,25 @@ def test_clipping_acts_on_the_averaged_gradient(paceline, fashion):
     assert min(reference.norms) < 1.5 < max(reference.norms)
 
 
-def test_uneven_shares_and_pieces_change_nothing(paceline, fashion):
+def test_uneven_shares_and_accumulation_chunks_change_nothing(paceline, fashion):
     cluster = cpu_ranks(3)
     cluster["hosts"][0]["max_batch_size"] = 7
-    run, _ = check(paceline, fashion, models.SMALL, cluster, grad_accumulation=2, ddp={"partition_ratios": [4, 1, 1]})
+    run, _ = train_and_compare(
+        paceline, fashion, models.SMALL, cluster, grad_accumulation=2, ddp={"partition_ratios": [4, 1, 1]}
+    )
     assert [round(rank["samples"] / 937, 2) for rank in run.status()["ranks"]] == [0.67, 0.17, 0.17]
-    for rank, pieces in ((0, 5), (1, 2)):
+    for rank, chunks in ((0, 5), (1, 2)):
         spans = journals.spans(run.path / f"attempts/1/rank-{rank}.journal")
-        assert sum(span[:2] == ("forward", 1) for span in spans) == pieces
+        assert sum(span[:2] == ("forward", 1) for span in spans) == chunks
 
 
 def test_a_last_batch_that_leaves_ranks_without_samples(paceline, fashion):
-    check(paceline, fashion, models.SMALL, ranks=3, batch=60, lr=0.005)
+    train_and_compare(paceline, fashion, models.SMALL, ranks=3, batch=60, lr=0.005)
 
 
 def test_several_buckets(paceline, fashion):
     layers = [FLATTEN, linear(600), RELU, linear(600), RELU, linear(10)]
-    run, _ = check(paceline, fashion, layers, grad_accumulation=2)
+    run, _ = train_and_compare(paceline, fashion, layers, grad_accumulation=2)
     assert journals.events(run.path / "attempts/1/rank-0.journal", "ready")[0]["buckets"] == 2
 
 
@@ -116,11 +119,14 @@ def test_layers_with_batch_statistics_on_one_rank(paceline, fashion):
         {"type": "batch_norm", "affine": False},
         linear(10),
     ]
-    check(paceline, fashion, layers, ranks=1, lr=0.002)
+    train_and_compare(paceline, fashion, layers, ranks=1, lr=0.002)
 
 
 def test_residual_blocks(paceline, fashion):
-    """Two long steps: over many, rounding puts some value on the other side of a relu, in PyTorch's own kernels too."""
+    """This takes only two steps.
+
+    Over many, rounding moves some value across a ReLU's kink, even between PyTorch's own kernels.
+    """
     blocks = [{"type": "residual_block", "repeat": 2}, {"type": "residual_block", "out_channels": 12, "stride": 2}]
     layers = [conv(8, stride=3), *blocks, FLATTEN, linear(10)]
     run = paceline.train(run_file(fashion, layers, 1, steps=2, batch_size=48, lr=0.01))
@@ -128,13 +134,14 @@ def test_residual_blocks(paceline, fashion):
     assert_same_weights(run.weights(), reference.train(sgd(reference, 0.01), 48, steps=2))
 
 
-def test_joins_and_named_layers(paceline, fashion):
+def test_branches_and_named_layers(paceline, fashion):
     class Branches(nn.Module):
         def __init__(self):
             super().__init__()
-            self.stem, self.left, self.right, self.head = (
-                nn.Linear(*size) for size in ((784, 8), (8, 8), (8, 4), (12, 10))
-            )
+            self.stem = nn.Linear(784, 8)
+            self.left = nn.Linear(8, 8)
+            self.right = nn.Linear(8, 4)
+            self.head = nn.Linear(12, 10)
 
         def forward(self, x):
             stem = self.stem(x.flatten(1))
@@ -149,7 +156,7 @@ def test_joins_and_named_layers(paceline, fashion):
         {"type": "concat", "inputs": ["sum", "right"]},
         linear(10, name="head"),
     ]
-    check(paceline, fashion, layers, reference=Reference(fashion, layers, Branches), lr=0.005)
+    train_and_compare(paceline, fashion, layers, reference=Reference(fashion, layers, Branches), lr=0.005)
 
 
 def test_tokens_through_a_causal_transformer(paceline, tmp_path):
@@ -161,7 +168,7 @@ def test_tokens_through_a_causal_transformer(paceline, tmp_path):
         transformer_block(is_causal=True, norm_first=True, activation="gelu", repeat=2),
         linear(16),
     ]
-    check(paceline, data, layers)
+    train_and_compare(paceline, data, layers)
 
 
 @pytest.mark.parametrize("one_hot", [False, True])
@@ -172,13 +179,14 @@ def test_mse(paceline, fashion, tmp_path, one_hot):
     images = idx.read_split(fashion, "train")[0].astype(np.float32)
     data = fashion if one_hot else idx.write_split(tmp_path / "ink", "train", images, images.mean((1, 2)) / 100)
     layers = [*models.SMALL[:-1], linear(10 if one_hot else 1)]
-    check(paceline, data, layers, reference=Reference(data, layers, loss=loss), loss="mse", lr=0.002)
+    train_and_compare(paceline, data, layers, reference=Reference(data, layers, loss=loss), loss="mse", lr=0.002)
 
 
 @pytest.mark.parametrize(("precision", "dtype"), [("bf16", torch.bfloat16), ("fp16", torch.float16)])
 def test_mixed_precision_follows_autocast(paceline, fashion, precision, dtype):
     run = paceline.train(run_file(fashion, ranks=1, steps=20, batch_size=48, precision=precision))
-    mixed, full = Reference(fashion, models.SMALL), Reference(fashion, models.SMALL)
+    mixed = Reference(fashion, models.SMALL)
+    full = Reference(fashion, models.SMALL)
     weights = run.weights()
     assert_same_weights(weights, mixed.train(sgd(mixed), 48, autocast=dtype))
     assert (weights["1.weight"] - full.train(sgd(full), 48)["1.weight"]).abs().max() > 2e-5
@@ -191,9 +199,10 @@ def test_fp16_skips_steps_that_overflow(paceline, fashion):
     images, labels = idx.read_split(fashion, "train")
     data = idx.write_split(paceline.folder / "large", "train", images, labels.astype(np.float32) * 10)
     layers = [FLATTEN, linear(1)]
-    run = paceline.train(
-        run_file(data, layers, 1, loss="mse", steps=20, batch_size=48, lr=1e-4, precision="fp16", optimizer="adam")
+    settings = run_file(
+        data, layers, 1, loss="mse", steps=20, batch_size=48, lr=1e-4, precision="fp16", optimizer="adam"
     )
+    run = paceline.train(settings)
     reference = Reference(data, layers, loss=loss)
     expected = reference.train(optim.Adam(reference.model.parameters(), 1e-4), 48, autocast=torch.float16)
     assert 3 < sum(not np.isfinite(norm) for norm in reference.norms) < 15
@@ -206,7 +215,7 @@ def test_divergence_of_the_first_step(paceline, fashion):
     batch = batches(601, 48, 1)[0]
     average = reference.gradient(batch)
     expected = [
-        ((reference.gradient(own) - average).norm() / average.norm()).item() for own in (batch[:36], batch[36:])
+        ((reference.gradient(samples) - average).norm() / average.norm()).item() for samples in (batch[:36], batch[36:])
     ]
     assert [run.metric("divergence", rank)[1] for rank in (0, 1)] == pytest.approx(expected, rel=1e-3)
     assert run.metric("divergence")[1] == pytest.approx(max(expected), rel=1e-3)

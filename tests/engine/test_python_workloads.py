@@ -1,4 +1,4 @@
-"""Python workloads in the engine, against the same objects in plain PyTorch."""
+"""Tests Python workloads in the engine against the same objects in plain PyTorch."""
 
 import pytest
 import torch
@@ -12,33 +12,32 @@ from support.reference import assert_same_weights
 
 
 @pytest.mark.parametrize(
-    ("config", "ranks", "more"),
+    ("config", "ranks", "training"),
     [({}, 3, {"grad_accumulation": 2}), ({"reentrant": True}, 2, {}), ({"reentrant": False, "type": "float64"}, 2, {})],
-    ids=["pieces", "reentrant", "mixed-types"],
+    ids=["accumulation", "reentrant", "mixed-types"],
 )
-def test_token_weights_with_tied_frozen_and_unused_parameters(paceline, config, ranks, more):
+def test_token_weights_with_tied_frozen_and_unused_parameters(paceline, config, ranks, training):
     optimizer = {"type": "sgd", "momentum": 0.5, "weight_decay": 0.1}
     ddp = {"max_grad_norm": 3, "partition_ratios": [3, 1, 2][:ranks]}
-    run = paceline.train(
-        workload_file(paceline, "Tokens", config, ranks, ddp, steps=20, lr=0.002, optimizer=optimizer, **more)
+    settings = workload_file(
+        paceline, "Tokens", config, ranks, ddp, steps=20, lr=0.002, optimizer=optimizer, **training
     )
+    run = paceline.train(settings)
     plain = InOneProcess("Tokens", config)
     expected = plain.train(optim.SGD(plain.model.parameters(), 0.002, 0.5, weight_decay=0.1), 20, clip=3)
     assert_same_weights(run.weights(), expected)
     assert run.values("loss") == pytest.approx(plain.losses, abs=1e-4)
-    assert run.status()["metrics"]["val_loss"] == pytest.approx(
-        plain.score("validation", range(SAMPLES))[0].item(), abs=1e-4
-    )
+    expected_value = plain.loss_on("validation", range(SAMPLES))[0].item()
+    assert run.status()["metrics"]["val_loss"] == pytest.approx(expected_value, abs=1e-4)
     assert run.events("ready")[0]["buckets"] > 1
 
 
 @pytest.mark.parametrize(("compression", "tolerance"), [("none", 1e-5), ("fp16", 1e-3)])
-def test_a_backward_pass_of_its_own_and_a_huge_weight(paceline, compression, tolerance):
-    run = paceline.train(
-        workload_file(
-            paceline, "Adversarial", ddp={"compression": compression}, steps=5, lr=0.1, optimizer="sgd", eval_every=0
-        )
+def test_a_workload_with_its_own_backward_pass_and_a_huge_loss_weight(paceline, compression, tolerance):
+    settings = workload_file(
+        paceline, "Adversarial", ddp={"compression": compression}, steps=5, lr=0.1, optimizer="sgd", eval_every=0
     )
+    run = paceline.train(settings)
     plain = InOneProcess("Adversarial")
     assert_same_weights(run.weights(), plain.train(optim.SGD(plain.model.parameters(), 0.1), 5), tolerance)
 
@@ -48,10 +47,12 @@ def test_adam_counts_the_steps_of_each_parameter(paceline):
     plain = InOneProcess("Tokens")
     assert_same_weights(run.weights(), plain.train(optim.AdamW(plain.model.parameters(), 1e-4, eps=1e-3), 12))
     steps = set(load_file(run.checkpoints()[-1])["optimizer/step"].tolist())
-    assert (min(steps), len(steps), max(steps)) == (0, 3, 12)
+    assert min(steps) == 0
+    assert len(steps) == 3
+    assert max(steps) == 12
 
 
-def test_its_own_optimiser_scheduler_and_metrics(paceline):
+def test_a_workloads_own_optimiser_scheduler_and_metrics(paceline):
     run = paceline.train(workload_file(paceline, "Groups", ddp={"lr_scale_ratio": 1}, steps=20, lr=0.5))
     plain = InOneProcess("Groups")
     optimizer = plain.workload.optimizer(plain.model)
@@ -60,15 +61,14 @@ def test_its_own_optimiser_scheduler_and_metrics(paceline):
     assert_same_weights(run.weights(), plain.train(optimizer, 20, plain.workload.scheduler(optimizer)))
     assert run.values("lr") == pytest.approx([0.008 * 0.9**step for step in range(20)])
     assert run.values("accuracy") == pytest.approx([metrics["accuracy"].item() for metrics in plain.metrics])
-    assert run.status()["metrics"]["val_accuracy"] == pytest.approx(
-        plain.score("validation", range(SAMPLES))[1]["accuracy"].item()
-    )
+    expected_value = plain.loss_on("validation", range(SAMPLES))[1]["accuracy"].item()
+    assert run.status()["metrics"]["val_accuracy"] == pytest.approx(expected_value)
     assert "no effect at launch: training.lr" in run.output.stdout
 
 
 @pytest.mark.parametrize("policy", ["cadence", "async"])
 @pytest.mark.parametrize(("name", "config"), [("Tokens", {"type": "bfloat16"}), ("Stateful", {})])
-def test_windows_leave_equal_replicas(paceline, policy, name, config):
+def test_local_sgd_leaves_equal_replicas(paceline, policy, name, config):
     ddp = {
         "policy": policy,
         "anchor": 1,
@@ -87,20 +87,12 @@ def test_windows_leave_equal_replicas(paceline, policy, name, config):
     assert not any(run.events("note", rank) for rank in (0, 1))
     if name == "Stateful":
         assert run.values("lr") == pytest.approx([0.01 * 0.9**step for step in range(27)])
-        paceline(
-            "resume",
-            run.path,
-            "--set",
-            "training.epochs=4",
-            "--set",
-            "cluster.hosts[0].devices=cpu",
-            "--set",
-            "ddp.partition_ratios=null",
-        )
+        one_rank = ["--set", "cluster.hosts[0].devices=cpu", "--set", "ddp.partition_ratios=null"]
+        paceline("resume", run.path, "--set", "training.epochs=4", *one_rank)
         assert run.values("lr", attempt=2) == pytest.approx([0.01 * 0.9**step for step in range(27, 36)])
 
 
-def test_cadence_with_a_batch_a_window_is_sync(paceline):
+def test_cadence_with_one_batch_per_round_equals_sync(paceline):
     ddp = {"policy": "cadence", "anchor": 1, "max_anchor": 1, "max_batch_diff": 0}
     run = paceline.train(workload_file(paceline, "Plain", ddp=ddp, steps=20, lr=0.1, optimizer="sgd"))
     plain = InOneProcess("Plain")
@@ -110,15 +102,15 @@ def test_cadence_with_a_batch_a_window_is_sync(paceline):
 
 @pytest.mark.parametrize("workers", [0, 1])
 def test_resuming_gives_the_same_bits(paceline, workers):
-    unbroken = paceline.train(workload_file(paceline, "Stateful", steps=14, loader_workers=workers))
-    broken = paceline.train(workload_file(paceline, "Stateful", steps=4, loader_workers=workers))
+    uninterrupted = paceline.train(workload_file(paceline, "Stateful", steps=14, loader_workers=workers))
+    resumed = paceline.train(workload_file(paceline, "Stateful", steps=4, loader_workers=workers))
     # The run has its own copy of the code.
     (paceline.folder / "project/workloads.py").unlink()
     for steps in (9, 14):
-        paceline("resume", broken.path, "--set", f"training.steps={steps}")
-    assert_same_weights(broken.weights(), unbroken.weights(), 0)
-    assert set(unbroken.values("elsewhere")) == {workers}
-    assert "leaked" not in paceline("logs", unbroken.path).stdout
+        paceline("resume", resumed.path, "--set", f"training.steps={steps}")
+    assert_same_weights(resumed.weights(), uninterrupted.weights(), 0)
+    assert set(uninterrupted.values("elsewhere")) == {workers}
+    assert "leaked" not in paceline("logs", uninterrupted.path).stdout
 
 
 @pytest.mark.parametrize(("fault", "workers"), [("loss", 0), ("backward", 0), ("collate", 1)])
@@ -133,7 +125,7 @@ def test_an_exception_comes_with_its_rank_and_traceback(paceline, fault, workers
 
 
 @pytest.mark.parametrize(
-    ("name", "fault", "said"),
+    ("name", "fault", "expected_text"),
     [
         ("Faulty", "iterable", "needs __len__ and __getitem__"),
         ("Faulty", "number", "loss() must return"),
@@ -141,27 +133,16 @@ def test_an_exception_comes_with_its_rank_and_traceback(paceline, fault, workers
         ("Absent", "", "workloads has no Absent"),
     ],
 )
-def test_a_workload_that_breaks_the_contract_is_told_how(paceline, name, fault, said):
-    assert said in paceline.train(workload_file(paceline, name, {"fault": fault}), status=1).output.stderr
+def test_a_workload_that_breaks_the_contract_gets_an_explanation(paceline, name, fault, expected_text):
+    assert expected_text in paceline.train(workload_file(paceline, name, {"fault": fault}), status=1).output.stderr
 
 
 @pytest.mark.parametrize("example", ["resnet", "char-gpt"])
 def test_an_example_learns(paceline, example):
     out = paceline.folder / "run"
-    paceline(
-        "run",
-        ROOT / f"resources/examples/{example}/run.yaml",
-        "--out",
-        out,
-        "--set",
-        "training.steps=60",
-        "--set",
-        "training.eval_every=0",
-        "--set",
-        "training.batch_size=8",
-    )
+    short_run = ["--set", "training.steps=60", "--set", "training.eval_every=0", "--set", "training.batch_size=8"]
+    paceline("run", ROOT / f"resources/examples/{example}/run.yaml", "--out", out, *short_run)
     paceline("export", out, "--as", "csv", "-o", "run.csv")
-    losses = torch.tensor(
-        [float(row.split(",")[-1]) for row in (paceline.folder / "run.csv").read_text().splitlines() if ",loss," in row]
-    )
+    rows = (paceline.folder / "run.csv").read_text().splitlines()
+    losses = torch.tensor([float(row.split(",")[-1]) for row in rows if ",loss," in row])
     assert losses[-10:].mean() < 0.8 * losses[0]

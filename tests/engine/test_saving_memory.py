@@ -1,3 +1,5 @@
+"""Tests that saving a checkpoint needs hardly more memory than training."""
+
 import pytest
 import torch
 from safetensors.torch import load_file
@@ -8,7 +10,7 @@ from support.save_memory import peaks_by_rank
 @pytest.mark.parametrize(("policy", "own_optimizer"), [("sync", True), ("cadence", False), ("async", True)])
 def test_saving_needs_at_most_a_tenth_more_memory_than_training(paceline, policy, own_optimizer):
     run, peaks = peaks_by_rank(paceline, policy, own_optimizer, ranks=3, layers=5)
-    assert all(own.training > 12 and own.saving < 1.1 * own.training for own in peaks), peaks
+    assert all(peak.training > 12 and peak.saving < 1.1 * peak.training for peak in peaks), peaks
     if not own_optimizer:
         # The mean is computed a chunk at a time, and this tensor has several.
         saved = load_file(run.checkpoints()[-1])

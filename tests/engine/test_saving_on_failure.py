@@ -1,16 +1,16 @@
-"""After an exception or a value that isn't finite, the last whole good step is saved."""
+"""Tests that after an exception, or a value that isn't finite, the last good step is saved."""
 
 import pytest
 
 from support.command_line import run_file
-from support.divided import divided
 from support.fragile_runs import fragile_file, plain_weights, saved_steps
+from support.model_parallel import with_model_parallel
 from support.models import FLATTEN, linear
 from support.reference import assert_same_weights
 
 
 @pytest.mark.parametrize(
-    ("fault", "ranks", "more"),
+    ("fault", "ranks", "config_extras"),
     [
         ("raise_at", 2, {"rank": 1}),
         ("raise_at", 2, {"rank": 0, "own_optimizer": True}),
@@ -21,18 +21,18 @@ from support.reference import assert_same_weights
         ("optimizer_fails_at", 1, {"own_optimizer": True}),
     ],
 )
-def test_the_step_before_a_fault_is_saved_and_resumes_as_if_unbroken(paceline, fault, ranks, more):
+def test_the_step_before_a_fault_is_saved_and_resumes_as_if_uninterrupted(paceline, fault, ranks, config_extras):
     cure = paceline.folder / "cure"
-    run = paceline.train(fragile_file(paceline, {fault: 13, "cure": str(cure), **more}, ranks), status=1)
-    [incident] = [one for one in run.status()["incidents"] if one["fatal"]]
-    assert incident["rank"] == more.get("rank", 0)
+    run = paceline.train(fragile_file(paceline, {fault: 13, "cure": str(cure), **config_extras}, ranks), status=1)
+    [incident] = [entry for entry in run.status()["incidents"] if entry["fatal"]]
+    assert incident["rank"] == config_extras.get("rank", 0)
     assert saved_steps(run.path) == [[12], [12]]
     assert "paceline resume" in run.output.stdout
-    recipe = {key: more.get(key, False) for key in ("own_optimizer", "batch_norm")}
-    assert_same_weights(run.weights(), plain_weights(12, **recipe))
+    variant = {key: config_extras.get(key, False) for key in ("own_optimizer", "batch_norm")}
+    assert_same_weights(run.weights(), plain_weights(12, **variant))
     cure.touch()
     paceline("resume", run.path)
-    assert_same_weights(run.weights(), plain_weights(20, **recipe))
+    assert_same_weights(run.weights(), plain_weights(20, **variant))
 
 
 def test_the_workloads_state_does_not_keep_the_nan_of_the_step_that_failed(paceline):
@@ -58,9 +58,9 @@ def test_batch_statistics_that_overflow_do_not_keep_the_weights_from_being_saved
 def test_loss_scaling_does_not_carry_a_run_past_a_loss_that_is_not_finite(paceline):
     settings = fragile_file(paceline, {"nan_at": 13, "rank": 1}, precision="fp16")
     failed = paceline.train(settings, status=1)
-    unbroken = paceline.train(fragile_file(paceline, precision="fp16", steps=12))
+    uninterrupted = paceline.train(fragile_file(paceline, precision="fp16", steps=12))
     assert saved_steps(failed.path)[0] == [12]
-    assert_same_weights(failed.weights(), unbroken.weights(), 0)
+    assert_same_weights(failed.weights(), uninterrupted.weights(), 0)
 
 
 def test_an_optimiser_that_stops_half_way_leaves_no_checkpoint_of_that_step(paceline):
@@ -71,12 +71,12 @@ def test_an_optimiser_that_stops_half_way_leaves_no_checkpoint_of_that_step(pace
 
 @pytest.mark.parametrize("policy", ["cadence", "async"])
 @pytest.mark.parametrize("fault", ["raise_at", "nan_at"])
-def test_windows_save_their_last_average(paceline, policy, fault):
+def test_local_sgd_saves_its_last_average(paceline, policy, fault):
     ddp = {"policy": policy, "anchor": 2, "max_anchor": 2, "partition_ratios": [1, 1]}
     cure = paceline.folder / "cure"
     run = paceline.train(fragile_file(paceline, {fault: 13, "rank": 1, "cure": str(cure)}, ddp=ddp), status=1)
     step = saved_steps(run.path)[0][-1]
-    # Under async the last window's average may not have been taken yet.
+    # Under async, the last round's average may not have arrived yet.
     assert step in ((12,) if policy == "cadence" else (10, 12))
     if policy == "cadence":
         assert_same_weights(run.weights(), paceline.train(fragile_file(paceline, ddp=ddp, steps=12)).weights(), 0)
@@ -89,7 +89,7 @@ def test_windows_save_their_last_average(paceline, policy, fault):
 @pytest.mark.parametrize(("fault", "own_optimizer"), [("raise_at", True), ("nan_at", False)])
 def test_the_stages_of_a_pipeline_save_together(paceline, fault, own_optimizer):
     config = {fault: 13, "rank": 1, "own_optimizer": own_optimizer}
-    run = paceline.train(divided(fragile_file(paceline, config), stages=2, micro=1), status=1)
+    run = paceline.train(with_model_parallel(fragile_file(paceline, config), stages=2, micro_batches=1), status=1)
     assert saved_steps(run.path)[0] == [12]
     assert_same_weights(run.weights(), plain_weights(12, own_optimizer))
 

@@ -1,9 +1,9 @@
-"""evaluate(), evaluate_split() and val_loss."""
+"""Tests a Python workload's validation: evaluate(), evaluate_split() and val_loss."""
 
 import pytest
 import torch
 
-from support.divided import divided
+from support.model_parallel import with_model_parallel
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 from support.projects import ordinary
 from support.reference import assert_same_weights
@@ -12,7 +12,7 @@ from support.reference import assert_same_weights
 @pytest.mark.parametrize(("ranks", "stages"), [(3, None), (4, 2)])
 def test_the_whole_split_is_scored_beside_val_loss(paceline, ranks, stages):
     settings = ordinary_file(paceline, "WholeSplit", {"samples": 53}, ranks, best_metric="f1")
-    run = paceline.train(divided(settings, stages=stages) if stages else settings)
+    run = paceline.train(with_model_parallel(settings, stages=stages) if stages else settings)
     workload = ordinary.Small({"samples": 53})
     model = workload.model()
     model.load_state_dict(run.weights())
@@ -27,7 +27,7 @@ def test_the_whole_split_is_scored_beside_val_loss(paceline, ranks, stages):
     assert run.events("evaluated")[-1]["metrics"] == pytest.approx(expected, abs=1e-6)
 
 
-def test_values_for_each_sample_name_evaluate_split(paceline):
+def test_per_sample_values_without_evaluate_split_name_the_remedy(paceline):
     assert "add a method evaluate_split" in failure_of(paceline, ordinary_file(paceline, "PerSampleOnly"))["message"]
 
 
@@ -46,9 +46,8 @@ def test_the_call_of_loss_for_val_loss_changes_nothing(paceline):
     model = workload.model().eval()
     model.load_state_dict(run.weights())
     metrics = run.events("evaluated")[-1]["metrics"]
-    assert metrics["val_output"] == pytest.approx(
-        model(workload.dataset("validation").tensors[0]).mean().item(), abs=1e-6
-    )
+    expected_value = model(workload.dataset("validation").tensors[0]).mean().item()
+    assert metrics["val_output"] == pytest.approx(expected_value, abs=1e-6)
     assert metrics["val_loss"] > 0
 
 

@@ -1,4 +1,4 @@
-"""Which PyTorch is refused, and what the ranks need of one that isn't."""
+"""Tests which versions of PyTorch are refused, and that this one has the calls that ranks need."""
 
 import subprocess
 import sys
@@ -13,8 +13,8 @@ from support.command_line import ROOT, run_file
 SCRIPT = ROOT / "packaging/test_engine.sh"
 
 
-def environment(folder, version=None):
-    """An interpreter without packages, but for as much of a PyTorch as tells its version."""
+def fake_environment(folder, version=None):
+    """Makes an interpreter without packages. With `version`, it has a `torch` that holds only that version."""
     (folder / "bin").mkdir(parents=True)
     if version:
         (folder / "torch").mkdir()
@@ -27,7 +27,7 @@ def environment(folder, version=None):
 
 
 def test_a_run_is_refused_a_pytorch_before_2_8(paceline, fashion):
-    python = environment(paceline.folder / "old", "2.7.1+cu126")
+    python = fake_environment(paceline.folder / "old", "2.7.1+cu126")
     run = paceline.train(run_file(fashion, ranks={"hosts": [{"devices": ["cpu"], "python": str(python)}]}), status=1)
     assert run.incidents()[0][0] == "old_torch"
     assert f"{python} has PyTorch 2.7.1+cu126. Upgrade it to 2.8 or newer." in run.output.stderr
@@ -35,12 +35,12 @@ def test_a_run_is_refused_a_pytorch_before_2_8(paceline, fashion):
 
 @pytest.mark.parametrize("version", ["2.8.0a0+git1234", "2.10.0", "3.0"])
 def test_later_versions_are_compared_as_numbers(paceline, version):
-    python = environment(paceline.folder / "new", version)
+    python = fake_environment(paceline.folder / "new", version)
     assert paceline("runtime", "path", "--python", python).stdout == f"{python}\n"
 
 
 @pytest.mark.parametrize(
-    ("words", "said"),
+    ("arguments", "expected_text"),
     [
         ([], "Usage: "),
         (["-k", "parity"], "Usage: "),
@@ -49,11 +49,12 @@ def test_later_versions_are_compared_as_numbers(paceline, version):
         (["old env"], "old env/bin/python has PyTorch 1.13.1. Upgrade it to 2.8 or newer."),
     ],
 )
-def test_the_script_says_why_it_cannot_test_an_interpreter(paceline, words, said):
-    environment(paceline.folder / "bare env")
-    environment(paceline.folder / "old env", "1.13.1")
-    done = subprocess.run([SCRIPT, *words], env=paceline.env, cwd=paceline.folder, capture_output=True, text=True)
-    assert (done.returncode, said in done.stderr) == (2, True), done.stdout + done.stderr
+def test_the_script_says_why_it_cannot_test_an_interpreter(paceline, arguments, expected_text):
+    fake_environment(paceline.folder / "bare env")
+    fake_environment(paceline.folder / "old env", "1.13.1")
+    result = subprocess.run([SCRIPT, *arguments], env=paceline.env, cwd=paceline.folder, capture_output=True, text=True)
+    assert result.returncode == 2, result.stdout + result.stderr
+    assert expected_text in result.stderr, result.stdout + result.stderr
     assert not (paceline.data / "tools").exists()
 
 
@@ -62,9 +63,9 @@ def test_pytorch_has_the_calls_that_only_gpu_ranks_make():
     assert callable(backend.abort)
     assert callable(backend.eager_connect_single_device)
     if torch.distributed.is_nccl_available() and not torch.cuda.is_available():
-        # It has taken the options and the arguments by the time that it looks for a GPU.
-        # PyTorch 2.16 aborts at that point, so this needs a process of its own.
+        # PyTorch has accepted the options and the arguments by the time that it looks for a GPU. Version 2.16 aborts at
+        # that point, so this needs a process of its own.
         code = "import torch, paceline.rank.groups as g; g.nccl_group(torch.distributed.HashStore(), 'tensors', 0, 1)"
         folder = Path(groups.__file__).parents[1]
-        said = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True).stderr
-        assert "no GPUs found" in said or "Found no NVIDIA driver" in said, said
+        stderr = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True).stderr
+        assert "no GPUs found" in stderr or "Found no NVIDIA driver" in stderr, stderr

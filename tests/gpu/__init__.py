@@ -1,1 +1,1 @@
-"""The engine on a GPU, with nothing but a compiler, PyTorch and NumPy."""
+"""Checks and times the engine on a GPU. It needs only a compiler, PyTorch and NumPy, and not the application."""

@@ -1,3 +1,5 @@
+"""The entry point of tests/gpu/run.sh. It builds the engine, runs the checks, and compares throughput."""
+
 import argparse
 import os
 import sys
@@ -14,7 +16,7 @@ from paceline.environment import toolchain
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def built_engine(engines):
+def build_engine_once(engines):
     folder = engines / toolchain.describe(ROOT)["fingerprint"]
     if not (folder / "_engine.so").exists():
         print(f"Building the engine in {folder}")
@@ -23,10 +25,14 @@ def built_engine(engines):
     return folder
 
 
-def failures_of(bench, wanted):
+def run_checks(bench, name_filters):
+    """Runs the checks whose names contain one of `name_filters`, or all checks.
+
+    Returns the names of those that failed.
+    """
     failed = []
-    for name, check in checks.all_for(bench):
-        if not wanted or any(word in name for word in wanted):
+    for name, check in checks.list_checks(bench):
+        if not name_filters or any(word in name for word in name_filters):
             try:
                 print(f"ok      {name}: {check()}")
             except Exception:
@@ -41,21 +47,25 @@ def main():
     parser.add_argument("--cpu", action="store_true", help="CPU ranks in place of GPU ranks")
     parser.add_argument("--engines", type=Path, default=data / "paceline/engines", help="where built engines are kept")
     parser.add_argument("--only", choices=["checks", "throughput"])
-    parser.add_argument("--checks", nargs="+", metavar="WORD", help="only those with one of these in their name")
+    parser.add_argument(
+        "--checks", nargs="+", metavar="WORD", help="run only the checks with one of these words in their name"
+    )
     parser.add_argument("--models", nargs="+", choices=throughput.MODELS, default=list(throughput.MODELS))
-    parser.add_argument("--ranks", nargs="+", type=int, default=[1], help="for throughput; too many share the GPUs")
+    parser.add_argument(
+        "--ranks", nargs="+", type=int, default=[1], help="rank counts for throughput; ranks share GPUs if need be"
+    )
     parser.add_argument("--repeats", type=int, default=3, help="runs of each side")
-    parser.add_argument("--seconds", type=float, default=2, help="how long each is timed")
+    parser.add_argument("--seconds", type=float, default=2, help="how long each run is timed")
     options = parser.parse_args()
     if not options.cpu and not torch.cuda.is_available():
         sys.exit(f"The PyTorch of {sys.executable} finds no GPU. Set PACELINE_PYTHON to a CUDA build, or pass --cpu.")
-    cards = [] if options.cpu else [torch.cuda.get_device_properties(n) for n in range(torch.cuda.device_count())]
-    print(f"PyTorch {torch.__version__} on {', '.join(card.name for card in cards) or 'the CPU'}")
-    engine = built_engine(options.engines.absolute())
+    gpus = [] if options.cpu else [torch.cuda.get_device_properties(n) for n in range(torch.cuda.device_count())]
+    print(f"PyTorch {torch.__version__} on {', '.join(gpu.name for gpu in gpus) or 'the CPU'}")
+    engine = build_engine_once(options.engines.absolute())
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), engine, [f"GPU-{card.uuid}" for card in cards])
-        failed = [] if options.only == "throughput" else failures_of(bench, options.checks)
+        bench = Bench(Path(folder), engine, [f"GPU-{gpu.uuid}" for gpu in gpus])
+        failed = [] if options.only == "throughput" else run_checks(bench, options.checks)
         if options.only != "checks":
             throughput.compare(bench, options)
     sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)

@@ -1,4 +1,7 @@
-"""Each check returns what it measured, or raises. The reference is plain PyTorch in one process, in fp32 on the CPU."""
+"""Checks the engine's results on GPU ranks against plain PyTorch in one process, in fp32 on the CPU.
+
+Each check raises if it fails, and otherwise returns a sentence with what it measured.
+"""
 
 import itertools
 import json
@@ -11,30 +14,31 @@ from statistics import median
 
 import torch
 
-from gpu.bench import PATIENCE_SECONDS, SGD, Ranks, graph, python
+from gpu.bench import SGD, TIMEOUT_SECONDS, Ranks, graph, python
 from gpu.workloads import OneClass
 from paceline.agent import variables
 from paceline.common import network
 from support import journals
-from support.local_training import LocalTraining
+from support.local_sgd_reference import LocalSgdReference
 from support.models import FLATTEN, SMOOTH, linear
 from support.reference import Reference, distance
 
-# Two buckets, so that one leaves during the backward pass.
+# This model has two gradient buckets, so one all-reduce starts during the backward pass.
 WIDE = [FLATTEN, linear(600), {"type": "gelu"}, linear(600), {"type": "gelu"}, linear(10)]
-DROPPING = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "dropout", "p": 0.2}, linear(10)]
-NORMED = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "gelu"}, linear(10)]
+WITH_DROPOUT = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "dropout", "p": 0.2}, linear(10)]
+WITH_BATCH_NORM = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "gelu"}, linear(10)]
 POLICIES = ("sync", "cadence", "async")
-# The error that each precision leaves, as a share of how far training has moved the weights. Less than the least
-# would mean that it wasn't used.
+# These are the smallest and the largest error for each precision, as a share of how far training has moved the weights.
+# An error below the smallest would mean that the precision wasn't used.
 ERRORS = {"fp32": (0, 5e-5), "bf16": (5e-4, 3e-2), "fp16": (5e-5, 5e-3)}
-MOMENTUM = partial(torch.optim.SGD, lr=0.02, momentum=0.9)
+MOMENTUM_SGD = partial(torch.optim.SGD, lr=0.02, momentum=0.9)
 
 
-def compared(run, reference, train=None, errors=ERRORS["fp32"]):
-    first = {name: tensor.clone() for name, tensor in reference.model.state_dict().items()}
-    expected = train() if train else reference.train(MOMENTUM(reference.model.parameters()), 48)
-    error = distance(run.weights(), expected) / distance(first, expected)
+def compare_weights(run, reference, train=None, errors=ERRORS["fp32"]):
+    """Asserts that the run's error is within `errors`. `train` trains the reference, by default with momentum SGD."""
+    initial = {name: tensor.clone() for name, tensor in reference.model.state_dict().items()}
+    expected = train() if train else reference.train(MOMENTUM_SGD(reference.model.parameters()), 48)
+    error = distance(run.weights(), expected) / distance(initial, expected)
     assert errors[0] <= error < errors[1], error
     return f"weights off by {error:.1e} of their change"
 
@@ -42,9 +46,9 @@ def compared(run, reference, train=None, errors=ERRORS["fp32"]):
 def policy_in_precision(bench, ranks, policy, precision):
     shares = range(len(ranks), 0, -1)
     run = bench.train(ranks, graph(SMOOTH), ddp={"policy": policy}, precision=precision, shares=shares)
-    reference = LocalTraining(bench.data, SMOOTH)
-    replay = None if policy == "sync" else partial(reference.replay, run, MOMENTUM)
-    return compared(run, reference, replay, ERRORS[precision])
+    reference = LocalSgdReference(bench.data, SMOOTH)
+    replay = None if policy == "sync" else partial(reference.replay, run, MOMENTUM_SGD)
+    return compare_weights(run, reference, replay, ERRORS[precision])
 
 
 def buckets_and_adam(bench, ranks, workload):
@@ -53,44 +57,46 @@ def buckets_and_adam(bench, ranks, workload):
     assert run.events("ready")[0]["buckets"] == 2
     reference = Reference(bench.data, WIDE)
     adam = torch.optim.AdamW(reference.model.parameters(), 1e-3, eps=1e-4)
-    return compared(run, reference, partial(reference.train, adam, 48, clip=0.5))
+    return compare_weights(run, reference, partial(reference.train, adam, 48, clip=0.5))
 
 
-def divided_model(bench, ranks, stages):
+def model_parallel(bench, ranks, stages):
     parallel = {"replicas": [[0, 1]], "stages": stages, "lanes": len(stages), "schedule": 0, "split_dim": 0}
     # The cut is pinned, since an automatic one follows the timings of the moment.
     rules = [{"layer": "2", "stage": 0, "devices": []}, {"layer": "3", "stage": 1, "devices": []}]
     parallel |= {"rules": rules if len(stages) > 1 else [], "micro_batches": 4, "micro_samples": 12}
     run = bench.train(ranks, graph(WIDE), parallel=parallel)
     ready = [run.events("ready", rank)[0] for rank in range(2)]
-    assert all(own["held_bytes"] < 0.7 * 8 * own["parameters"] for own in ready), ready
-    return compared(run, Reference(bench.data, WIDE))
+    assert all(event["held_bytes"] < 0.7 * 8 * event["parameters"] for event in ready), ready
+    return compare_weights(run, Reference(bench.data, WIDE))
 
 
 def killed_rank(bench, ranks):
-    run = bench.train(ranks, python("Mortal", layers=WIDE))
+    run = bench.train(ranks, python("KillsLastRank", layers=WIDE))
     assert [event["step"] for event in run.events("regrouped")] == [7]
-    return compared(run, Reference(bench.data, WIDE))
+    return compare_weights(run, Reference(bench.data, WIDE))
 
 
-def last_good_step(bench, ranks, layers, own):
-    with bench.start(ranks, python("Spoilt", layers=layers, own=own)) as run:
+def last_good_step(bench, ranks, layers, own_optimizer):
+    with bench.start(ranks, python("NanBatch", layers=layers, own_optimizer=own_optimizer)) as run:
         for process in run.processes:
-            process.join(PATIENCE_SECONDS)
+            process.join(TIMEOUT_SECONDS)
     assert run.checkpoint().name == "step-00000007.safetensors"
     reference = Reference(bench.data, layers)
 
     def train():
-        weights = reference.train(MOMENTUM(reference.model.parameters()), 48, 7)
+        weights = reference.train(MOMENTUM_SGD(reference.model.parameters()), 48, 7)
         return {name: tensor for name, tensor in weights.items() if tensor.is_floating_point()}
 
-    return compared(run, reference, train)
+    return compare_weights(run, reference, train)
 
 
-def weightless_pieces(bench, ranks):
+def chunks_with_zero_weight(bench, ranks):
     run = bench.train(ranks, python("OneClass", layers=SMOOTH), grad_accumulation=6, steps=8, lr=0.002)
     reference = Reference(bench.data, SMOOTH, loss=OneClass.mean)
-    return compared(run, reference, partial(reference.train, MOMENTUM(reference.model.parameters(), lr=0.002), 48, 8))
+    return compare_weights(
+        run, reference, partial(reference.train, MOMENTUM_SGD(reference.model.parameters(), lr=0.002), 48, 8)
+    )
 
 
 def resuming(bench, ranks, workload):
@@ -107,65 +113,80 @@ def span_times(bench, ranks):
     run = bench.train(ranks, python("Timed", layers=SMOOTH, file=str(file)))
     spans = [seconds for kind, _, _, seconds in journals.spans(run.journal()) if kind == "forward"]
     device, host = zip(*json.loads(file.read_text()), strict=True)
-    ratios = [span / own for span, own in zip(spans, device, strict=True)]
+    ratios = [span / work_seconds for span, work_seconds in zip(spans, device, strict=True)]
     assert min(ratios) > 0.999, ratios
-    # A CPU rank's spans hold whatever else its core does meanwhile.
-    assert min(ratios) < 1.5 if not bench.gpus else median(ratios) < 1.1, ratios
+    if bench.gpus:
+        assert median(ratios) < 1.1, ratios
+    else:
+        # A CPU rank's spans include whatever else its core does meanwhile.
+        assert min(ratios) < 1.5, ratios
     times = [1000 * median(values) for values in (spans, device, host)]
     return "forward spans of {:.2f} ms, around work that took {:.2f} ms and was queued in {:.2f} ms".format(*times)
 
 
 def probed_script(bench, ranks):
     folder = bench.new_folder()
-    journal, result = folder / "rank-0.journal", folder / "result.json"
-    plan = bench.plan(folder, ranks, {"script": {"args": [str(journal), str(result)]}})
+    journal = folder / "rank-0.journal"
+    result = folder / "result.json"
+    launch_spec = bench.launch_spec(folder, ranks, {"script": {"args": [str(journal), str(result)]}})
     with network.listen("127.0.0.1") as store:
-        plan.update(store_address="127.0.0.1", store_port=store.getsockname()[1], store_fd=store.fileno())
-        plan.update(script=str(Path(__file__).with_name("script.py")), progress={"step": 0})
-        plan.update(restarts=0, max_restarts=0, run_id="check")
-        (folder / "host-0.json").write_text(json.dumps(plan))
-        members = plan["layout"]["ranks"]
-        env = variables.rank_variables(plan, members[0], members, os.environ, {})
+        launch_spec.update(store_address="127.0.0.1", store_port=store.getsockname()[1], store_fd=store.fileno())
+        launch_spec.update(script=str(Path(__file__).with_name("script.py")), progress={"step": 0})
+        launch_spec.update(restarts=0, max_restarts=0, run_id="check")
+        (folder / "host-0.json").write_text(json.dumps(launch_spec))
+        members = launch_spec["layout"]["ranks"]
+        env = variables.rank_variables(launch_spec, members[0], members, os.environ, {})
         command = [sys.executable, "-m", "paceline.probe", folder / "host-0.json"]
         subprocess.run(command, env=env, pass_fds=[store.fileno()], check=True, timeout=600)
-    seen = json.loads(result.read_text())
+    script_result = json.loads(result.read_text())
     rows = [row for event in journals.events(journal, "steps") for row in event.get("rows", [])]
     assert journals.events(journal, "warning") == []
-    assert [row[3] for row in rows] == seen["losses"]
-    assert seen["journaled"] > len(rows) / 3, seen["journaled"]
-    return f"all {len(rows)} losses, {seen['journaled']} of them before its loop ended"
+    assert [row[3] for row in rows] == script_result["losses"]
+    assert script_result["journaled"] > len(rows) / 3, script_result["journaled"]
+    return f"all {len(rows)} losses, {script_result['journaled']} of them before its loop ended"
 
 
-def all_for(bench):
-    """Pairs of a name and a check."""
-    one, pair = bench.ranks(1), bench.ranks(max(2, len(bench.gpus)))
-    shared = Ranks(one.gpus * 2, "cpu")
+def describe(ranks):
+    """Returns a text such as "2 on 1 GPU + 1 CPU over Gloo"."""
+    devices = []
+    if gpus := set(ranks.gpus) - {""}:
+        devices.append(f"{len(gpus)} GPU")
+    if cpus := ranks.gpus.count(""):
+        devices.append(f"{cpus} CPU")
+    backend = "NCCL" if ranks.backend == "nccl" else "Gloo"
+    return f"{len(ranks)} on {' + '.join(devices)} over {backend}"
+
+
+def list_checks(bench):
+    """Returns each check that suits the bench's devices, as its name and a function without arguments."""
+    single = bench.ranks(1)
+    pair = bench.ranks(max(2, len(bench.gpus)))
+    shared = Ranks(single.gpus * 2, "cpu")
     cases = []
 
     def add(name, ranks, check, *arguments):
-        cpus = ranks.gpus.count("")
-        where = " + ".join(filter(None, [bench.gpus and f"{len(set(ranks.gpus) - {''})} GPU", cpus and f"{cpus} CPU"]))
-        label = f"{name}; {len(ranks)} on {where} over {'NCCL' if ranks.backend == 'nccl' else 'Gloo'}"
-        cases.append((label, partial(check, bench, ranks, *arguments)))
+        cases.append((f"{name}; {describe(ranks)}", partial(check, bench, ranks, *arguments)))
 
-    for policy, precision in itertools.product(POLICIES, ERRORS):
-        for ranks in (one, pair) if bench.gpus else (pair,):
-            add(f"{policy} in {precision}", ranks, policy_in_precision, policy, precision)
-    for policy in POLICIES if bench.gpus else ():
-        for ranks in (shared, Ranks([bench.gpus[0], ""], "cpu")):
+    layouts = (single, pair) if bench.gpus else (pair,)
+    for policy, precision, ranks in itertools.product(POLICIES, ERRORS, layouts):
+        add(f"{policy} in {precision}", ranks, policy_in_precision, policy, precision)
+    if bench.gpus:
+        gpu_and_cpu = Ranks([bench.gpus[0], ""], "cpu")
+        for policy, ranks in itertools.product(POLICIES, (shared, gpu_and_cpu)):
             add(f"{policy} in fp32", ranks, policy_in_precision, policy, "fp32")
     add("buckets and Adam", pair, buckets_and_adam, graph(WIDE))
     add("buckets and Adam in Python", shared, buckets_and_adam, python("Layers", layers=WIDE))
-    add("pieces without weight", one, weightless_pieces)
-    add("the last good step", one, last_good_step, NORMED, False)
+    add("accumulation chunks with zero weight", single, chunks_with_zero_weight)
+    add("the last good step", single, last_good_step, WITH_BATCH_NORM, False)
     add("the last good step, with its own optimiser", pair, last_good_step, SMOOTH, True)
-    add("resuming", one, resuming, graph(DROPPING))
-    add("resuming in Python", one, resuming, python("Drawing", layers=DROPPING))
-    for backend in ("nccl", "cpu") if bench.gpus else ("cpu",):
-        add("a pipeline", bench.ranks(2, backend), divided_model, [[0], [1]])
-        add("split layers", bench.ranks(2, backend), divided_model, [[0, 1]])
+    add("resuming", single, resuming, graph(WITH_DROPOUT))
+    add("resuming in Python", single, resuming, python("DrawsNoise", layers=WITH_DROPOUT))
+    backends = ("nccl", "cpu") if bench.gpus else ("cpu",)
+    for backend in backends:
+        add("a pipeline", bench.ranks(2, backend), model_parallel, [[0], [1]])
+        add("split layers", bench.ranks(2, backend), model_parallel, [[0, 1]])
         add("a killed rank", bench.ranks(3, backend), killed_rank)
-    add("span times", one, span_times)
+    add("span times", single, span_times)
     if bench.gpus:
-        add("a probed script", one, probed_script)
+        add("a probed script", single, probed_script)
     return cases

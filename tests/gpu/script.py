@@ -1,4 +1,7 @@
-"""A script that runs far ahead of its GPU, and captures a CUDA graph on the way. script.py JOURNAL RESULT"""
+"""This script queues work far ahead of its GPU, and captures a CUDA graph on the way. The probe must keep up with it.
+
+Usage: script.py JOURNAL RESULT
+"""
 
 import json
 import sys
@@ -12,7 +15,8 @@ from support import journals
 
 model = nn.Sequential(nn.Linear(4096, 4096), nn.Tanh(), nn.Linear(4096, 4096)).cuda()
 optimizer = torch.optim.SGD(model.parameters(), 0.1)
-inputs, losses = torch.randn(4096, 4096, device="cuda"), []
+inputs = torch.randn(4096, 4096, device="cuda")
+losses = []
 for step in range(400):
     optimizer.zero_grad()
     loss = (model(inputs) - inputs).square().mean()
@@ -23,7 +27,7 @@ for step in range(400):
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             inputs.mul_(1)
-            time.sleep(0.6)
+            time.sleep(0.6)  # The capture must last longer than the interval at which the probe flushes.
         graph.replay()
 journaled = sum(len(event.get("rows", [])) for event in journals.events(Path(sys.argv[1]), "steps"))
 Path(sys.argv[2]).write_text(json.dumps({"losses": torch.stack(losses).tolist(), "journaled": journaled}))

@@ -1,3 +1,5 @@
+"""Provides an installed copy of Paceline for the tests in this folder."""
+
 import subprocess
 
 import pytest
@@ -7,7 +9,7 @@ from support.command_line import ROOT
 
 @pytest.fixture(scope="session")
 def prefix(tmp_path_factory):
-    """An installed tree: staged by DESTDIR, and then moved to a path with spaces."""
+    """Installs into a DESTDIR, moves the tree to a path with spaces, and returns that path."""
     folder = tmp_path_factory.mktemp("installed")
     command = ["env", f"DESTDIR={folder}/a stage", "cmake", "--install", ROOT / "build", "--prefix", "/opt/first place"]
     subprocess.run(command, check=True, capture_output=True)

@@ -1,4 +1,4 @@
-"""Tab in real shells, on a terminal, with the installed scripts."""
+"""Tests tab completion in real shells on a terminal, with the installed scripts."""
 
 import contextlib
 import json
@@ -20,7 +20,7 @@ NAMES = [
     "d:e=f,{g,h} [i] #j ~k",
     "eäß 模型 %s",
 ]
-# What is typed, with the arguments that the program then gets.
+# Each case has the keys that are typed, and the arguments that the program then gets.
 CASES = [
     ("va\t", ["validate"]),
     ("super\t", ["super"]),
@@ -58,29 +58,29 @@ def user(tmp_path_factory, prefix):
     paceline("tag", NAMES[0], "best")
     (paceline.folder / "home/.ssh").mkdir()
     (paceline.folder / "home/.ssh/config").write_text("Host attic\n")
-    # Or fish would start to read all man pages.
+    # Without this folder, fish would start to read all man pages.
     (paceline.folder / "home/.local/share/fish/generated_completions").mkdir(parents=True)
     return paceline
 
 
 @contextlib.contextmanager
 def terminal(user, command):
-    """Gives a function that types a line, and returns the arguments that it then had."""
-    ours, theirs = pty.openpty()
-    ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    """Starts a shell, and yields a function that types a command line and returns its arguments after completion."""
+    controller, terminal_end = pty.openpty()
+    ends = dict.fromkeys(("stdin", "stdout", "stderr"), terminal_end)
     shell = subprocess.Popen(["setsid", "--ctty", *command], env=user.env, cwd=user.folder, **ends)
     screen = bytearray()
 
     def enter(keys):
         def prompted():
-            while select.select([ours], [], [], 0.02)[0]:
-                screen.extend(os.read(ours, 65536))
+            while select.select([controller], [], [], 0.02)[0]:
+                screen.extend(os.read(controller, 65536))
             return b"ready>" in screen.rpartition(b"</>")[2]
 
         wait_for(prompted, 30)
         screen.clear()
-        # Ctrl-A goes to the start of the line.
-        os.write(ours, f"paceline {keys}\x01printf '<%s>' : \x05 /\r".encode())
+        # Ctrl-A and Ctrl-E go to the line's start and end, so printf shows the arguments instead of running them.
+        os.write(controller, f"paceline {keys}\x01printf '<%s>' : \x05 /\r".encode())
         try:
             wait_for(lambda: prompted() and b"</>" in screen, 30)
         except AssertionError:
@@ -92,13 +92,14 @@ def terminal(user, command):
     finally:
         shell.kill()
         shell.wait()
-        os.close(ours)
-        os.close(theirs)
+        os.close(controller)
+        os.close(terminal_end)
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
-def test_tab(user, prefix, shell):
-    share, home = shlex.quote(str(prefix / "share")), user.folder / "home"
+def test_tab_completes_in_each_shell(user, prefix, shell):
+    share = shlex.quote(str(prefix / "share"))
+    home = user.folder / "home"
     (home / ".bashrc").write_text(f"PS1='ready> '; source {share}/bash-completion/completions/paceline\n")
     (home / ".zshrc").write_text(
         f"PS1='ready> '; bindkey -e; fpath=({share}/zsh/site-functions $fpath); autoload compinit; compinit -uD\n"

@@ -1,9 +1,11 @@
+"""Tests that a compiler that Paceline has fetched works from a folder with spaces in its name."""
+
 import subprocess
 
 from paceline.agent import installer
 
 
-def test_specs_that_name_a_folder_with_spaces_are_mended(tmp_path):
+def test_specs_that_name_a_folder_with_spaces_are_escaped(tmp_path):
     folder = tmp_path / "100% my tools"
     specs = folder / "lib/gcc/target/14/conda.specs"
     specs.parent.mkdir(parents=True)

@@ -1,4 +1,4 @@
-"""What `cmake --install` leaves, checked by the tools that read it."""
+"""Tests the files that `cmake --install` leaves, with the tools that read them, and the installed demo."""
 
 import configparser
 import json
@@ -11,15 +11,15 @@ from xml.etree import ElementTree
 import pytest
 
 from support.command_line import ROOT, Paceline
-from support.load import CORES
+from support.cpu_load import CORES
 
 
 def output_of(*command, **variables):
-    """It must succeed without a word on standard error."""
+    """Returns a command's output. The command must succeed, and print nothing on standard error."""
     env = {**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": "", **variables}
-    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    return done.stdout
+    result = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
+    assert (result.returncode, result.stderr) == (0, ""), result.stdout
+    return result.stdout
 
 
 def man_page(prefix, name):
@@ -95,13 +95,15 @@ def test_the_window_opens_the_demo_under_the_entrys_name(installed, prefix):
     env = {**installed.env, "QT_QPA_PLATFORM": "xcb", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
     shown = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
     assert re.findall("StartupWMClass=(.*)", entry.read_text()) == re.findall(r'WM_CLASS.*, "(.*)"', shown)
-    assert entry.stem.encode() in (prefix / "bin/paceline-gui").read_bytes()  # Qt 6.4 tells it only to Wayland.
+    # Qt 6.4 passes the entry's name on only under Wayland, so this looks for it in the program.
+    assert entry.stem.encode() in (prefix / "bin/paceline-gui").read_bytes()
     assert (installed.data / "examples/fashion-cnn.yaml").exists()
 
 
 def test_the_demo_trains_on_the_users_own_cores(prefix, tmp_path, fashion):
     paceline = Paceline(tmp_path / "a user")
-    paceline.program, paceline.prefix = prefix / "bin/paceline", ["taskset", "-c", str(CORES[-1])]
+    paceline.program = prefix / "bin/paceline"
+    paceline.prefix = ["taskset", "-c", str(CORES[-1])]
     changes = ["--set", f"workload.dataset.root={fashion}", "--set", "training.steps=3"]
     paceline("demo", *changes, "--out", "a run")
     status = json.loads(paceline("status", "a run", "--json").stdout)

@@ -1,4 +1,4 @@
-"""What the set-up says on systems other than the one that it runs on. Stand-ins play their tools."""
+"""Tests what packaging/setup.sh and the build do on other systems. Stand-ins replace those systems' tools."""
 
 import os
 import shutil
@@ -25,15 +25,16 @@ def set_up(folder, **programs):
 
 
 def bare_system(folder, offers):
+    """Runs setup.sh on a system with nothing installed, whose apt offers these versions of packages."""
     cases = "".join(f'"{package}") echo "  Candidate: {version}";; ' for package, version in offers.items())
     installing = f'[[ $1 == update ]] || {{ echo "$@" >{folder}/installed; exit 9; }}'
     return set_up(folder, **{"apt-cache": f"case $2 in {cases} esac", "apt-get": installing})
 
 
 def test_a_system_that_is_too_old_is_told_so_before_anything_is_installed(tmp_path):
-    done = bare_system(tmp_path, UBUNTU_22)
-    assert done.returncode == 1
-    assert [line.strip() for line in done.stderr.splitlines() if "too old" in line] == [
+    result = bare_system(tmp_path, UBUNTU_22)
+    assert result.returncode == 1
+    assert [line.strip() for line in result.stderr.splitlines() if "too old" in line] == [
         "g++ 11.2.0 is too old. Paceline needs 12 or newer.",
         "CMake 3.22.1 is too old. Paceline needs 3.25 or newer.",
         "Qt 6.2.4 is too old. Paceline needs 6.4 or newer.",
@@ -43,15 +44,15 @@ def test_a_system_that_is_too_old_is_told_so_before_anything_is_installed(tmp_pa
 
 
 def test_apt_is_asked_only_for_the_packages_that_it_has(tmp_path):
-    done = bare_system(tmp_path, DEBIAN_13)
-    assert "This system's apt has no ninja-build" in done.stdout
+    result = bare_system(tmp_path, DEBIAN_13)
+    assert "This system's apt has no ninja-build" in result.stdout
     assert (tmp_path / "installed").read_text().split()[-4:] == list(DEBIAN_13)
 
 
 def test_without_apt_the_installed_versions_count(tmp_path):
     versions = "case $2 in Qt6Core) echo 6.10.1;; libssh) echo 0.9.8;; esac"
-    done = set_up(tmp_path, **{"pkg-config": versions, "g++": "echo 15", "cmake": "echo cmake version 4.1.0"})
-    assert [line.split()[0] for line in done.stderr.splitlines() if "too old" in line] == ["libssh"]
+    result = set_up(tmp_path, **{"pkg-config": versions, "g++": "echo 15", "cmake": "echo cmake version 4.1.0"})
+    assert [line.split()[0] for line in result.stderr.splitlines() if "too old" in line] == ["libssh"]
 
 
 def test_qcustomplot_is_found_through_pkg_config_where_it_has_no_cmake_file(tmp_path):

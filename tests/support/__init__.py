@@ -1,1 +1,1 @@
-"""What the Python tests and the benchmarks share."""
+"""Helpers, workloads and reference implementations that the Python tests and the benchmarks share."""

@@ -1,4 +1,4 @@
-"""Drives the real command line, with a home folder of its own."""
+"""Drives the real `paceline` program in a test's own folder, and reads the runs that it makes."""
 
 import contextlib
 import csv
@@ -15,31 +15,53 @@ PROGRAM = Path(os.environ.get("PACELINE_TEST_PROGRAM", ROOT / "build/bin/pacelin
 
 
 def wait_for(condition, seconds=90):
+    """Polls `condition` until it returns a true value, and returns that value. Fails after `seconds`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, f"The condition was still false after {seconds} s."
         time.sleep(0.05)
     return value
 
 
+def assert_stays_true(condition, seconds):
+    """Polls `condition` for `seconds`, and fails as soon as it is false."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        assert condition()
+        time.sleep(0.25)
+    assert condition()
+
+
+def process_stat(pid):
+    """Returns the fields of /proc/PID/stat that follow the program's name, which may contain spaces."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
 def parent_of(pid):
-    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+    """Returns the parent's process ID. The parent of a rank is its host's process manager."""
+    return int(process_stat(pid)[1])
+
+
+def is_stopped(pid):
+    return process_stat(pid)[0] == "T"
 
 
 def open_files(pid):
-    """What its descriptors point to. It may close one meanwhile."""
-    found = set()
+    """Returns the targets of a process's file descriptors, without any that it closes meanwhile."""
+    targets = set()
     for link in Path(f"/proc/{pid}/fd").iterdir():
         with contextlib.suppress(FileNotFoundError):
-            found.add(os.readlink(link))
-    return found
+            targets.add(os.readlink(link))
+    return targets
 
 
 def cpu_ranks(count):
+    """Returns a `cluster` section with `count` CPU ranks on this machine."""
     return {"hosts": [{"name": "here", "devices": ["cpu"] * count}]}
 
 
 def run_file(data, layers=models.SMALL, ranks=2, ddp=None, loss="cross_entropy", **training):
+    """Returns the settings of a run of a built-in model. `ranks` is a number of CPU ranks, or a `cluster` section."""
     return {
         "name": "trial",
         "workload": {"model": {"layers": layers, "loss": loss}, "dataset": {"root": str(data)}},
@@ -50,7 +72,10 @@ def run_file(data, layers=models.SMALL, ranks=2, ddp=None, loss="cross_entropy",
 
 
 def with_project_folder(settings):
-    """A test's run files lie beside its home, its runs and its hosts. So the script's folder is the project."""
+    """Makes a script's folder the run's project.
+
+    By default the project is the run file's folder, which in a test also holds the home folder, the runs and the hosts.
+    """
     workload = settings.get("workload") or {}
     if "path" not in (workload.get("script") or {}):
         return settings
@@ -59,6 +84,8 @@ def with_project_folder(settings):
 
 
 class Paceline:
+    """The program, with a home folder of its own. Calling it runs one command, and asserts its exit status."""
+
     def __init__(self, folder):
         self.folder = folder
         self.data = folder / "home/.local/share/paceline"
@@ -69,53 +96,55 @@ class Paceline:
         self.env = {key: value for key, value in self.env.items() if not key.startswith(("HF_", "WANDB_"))}
         self.env.update(HOME=str(folder / "home"), LC_ALL="C.UTF-8")
         self.env.update(gpus.variables(folder / "gpus"))
-        self.runs = []
-        self.prefix = []
+        self.runs = []  # close() stops these.
+        self.prefix = []  # A command that wraps the program, such as `ip netns exec`.
         self.program = PROGRAM
 
-    def __call__(self, *words, status=0):
-        command = [*self.prefix, self.program, *map(str, words)]
-        # Without a terminal, so that nothing is asked of whoever runs the tests.
-        apart = {"stdin": subprocess.DEVNULL, "start_new_session": True, "capture_output": True}
-        done = subprocess.run(command, env=self.env, cwd=self.folder, text=True, timeout=600, **apart)
-        assert done.returncode == status, done.stdout + done.stderr
-        return done
+    def __call__(self, *arguments, status=0):
+        command = [*self.prefix, self.program, *map(str, arguments)]
+        # The program gets no terminal, so that it asks nothing of whoever runs the tests.
+        detached = {"stdin": subprocess.DEVNULL, "start_new_session": True, "capture_output": True}
+        result = subprocess.run(command, env=self.env, cwd=self.folder, text=True, timeout=600, **detached)
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
 
     def write(self, settings):
-        """Returns the run file and a directory for its run."""
+        """Writes a run file from a dict or from YAML text. Returns its path, and a Run that hasn't been launched."""
         name = f"run{len(self.runs)}"
         path = self.folder / f"{name}.yaml"
-        text = (
-            settings if isinstance(settings, str) else json.dumps(gpus.moved(with_project_folder(settings)), indent=1)
-        )
-        path.write_text(text)
+        if isinstance(settings, str):
+            path.write_text(settings)
+        else:
+            path.write_text(json.dumps(gpus.move_ranks_to_gpu(with_project_folder(settings)), indent=1))
         self.runs.append(Run(self, self.folder / name))
         return path, self.runs[-1]
 
     def train(self, settings, *flags, status=0):
+        """Launches a run, and follows it to its end unless `flags` has --detach."""
         path, run = self.write(settings)
         run.output = self("run", path, "--out", run.path, *flags, status=status)
         return run
 
     def start(self, settings, step=5):
-        """Returns once the run has taken some steps."""
+        """Launches a run in the background, and returns once it has reached `step`."""
         run = self.train(settings, "--detach")
         run.wait_for_step(step)
         return run
 
     def processes(self):
-        """The live processes that name this test's folder on their command line."""
-        found = {}
+        """Returns the command line of each live process of Paceline that names this test's folder, by process ID."""
+        command_lines = {}
         for path in Path("/proc").glob("[0-9]*/cmdline"):
             try:
                 line = path.read_bytes().decode(errors="replace").replace("\0", " ")
             except OSError:
                 continue
             if str(self.folder) in line and "paceline" in line and "sshd" not in line:
-                found[int(path.parent.name)] = line
-        return found
+                command_lines[int(path.parent.name)] = line
+        return command_lines
 
     def close(self):
+        """Kills whatever is left of the test's runs."""
         for run in self.runs:
             subprocess.run(
                 [*self.prefix, PROGRAM, "stop", "--now", run.path],
@@ -127,15 +156,19 @@ class Paceline:
 
 
 class Run:
+    """One run directory, read through the program's commands or straight from the journals."""
+
     def __init__(self, paceline, path):
         self.paceline = paceline
         self.path = path
-        self.output = None
+        self.output = None  # The CompletedProcess of the command that launched it.
 
     def status(self):
         return json.loads(self.paceline("status", self.path, "--json").stdout)
 
     def wait_for_step(self, step):
+        """Returns the status once the run has reached `step`. Fails at once if the run has failed."""
+
         def reached():
             status = self.status()
             assert status["state"] != "failed", status["incidents"]
@@ -144,7 +177,7 @@ class Run:
         return wait_for(reached)
 
     def wait_for_ranks(self, *ranks):
-        """Returns the status once just these train, and have made progress together."""
+        """Returns the status once exactly these ranks are members, and have taken a step together."""
 
         def together():
             status = self.wait_for_step(1)
@@ -153,27 +186,35 @@ class Run:
 
         return self.wait_for_step(wait_for(together)["step"] + 1)
 
-    def incidents(self, *without):
-        """Lateness is left out: it comes and goes with the machine's load."""
-        found = [(incident["kind"], incident["rank"]) for incident in self.status()["incidents"]]
-        return [incident for incident in found if incident[0] not in ("late", *without)]
+    def incidents(self, *ignored_kinds):
+        """Returns each incident as (kind, rank).
+
+        `late` is always left out, because it depends on the machine's load.
+        """
+        incidents = [(incident["kind"], incident["rank"]) for incident in self.status()["incidents"]]
+        return [incident for incident in incidents if incident[0] not in ("late", *ignored_kinds)]
 
     def wait_for_diagnosis(self, kind, cause):
-        def found():
+        def matches():
             status = self.wait_for_step(0)
-            return [one for one in status["diagnosis"] if (one["kind"], one["cause"]) == (kind, cause)]
+            return [
+                diagnosis
+                for diagnosis in status["diagnosis"]
+                if (diagnosis["kind"], diagnosis["cause"]) == (kind, cause)
+            ]
 
-        return wait_for(found)[0]
+        return wait_for(matches)[0]
 
     def diagnosed(self, kind, *keys):
-        """These fields of the one diagnosis of that kind."""
-        [found] = [one for one in self.status()["diagnosis"] if one["kind"] == kind]
-        return tuple(found[key] for key in keys)
+        """Returns these fields of the only diagnosis of that kind."""
+        [diagnosis] = [entry for entry in self.status()["diagnosis"] if entry["kind"] == kind]
+        return tuple(diagnosis[key] for key in keys)
 
     def supervisor_events(self, kind):
         return journals.events(self.path / "supervisor.journal", kind)
 
     def weights(self):
+        """Exports the model, and returns its state dict."""
         from safetensors.torch import load
 
         path = self.path.with_suffix(".safetensors")
@@ -181,13 +222,14 @@ class Run:
         return load(path.read_bytes())
 
     def rows(self):
+        """Exports the metrics as CSV, and returns the rows as dicts."""
         path = self.path.with_suffix(".csv")
         self.paceline("export", self.path, "--as", "csv", "-o", path)
         with path.open(newline="") as file:
             return list(csv.DictReader(file))
 
     def metric(self, name, rank=""):
-        """By step."""
+        """Returns a metric's exported values by step. Without `rank` they are those of the whole run."""
         rows = [row for row in self.rows() if (row["metric"], row["rank"]) == (name, str(rank))]
         return {int(row["step"]): float(row["value"]) for row in rows}
 
@@ -195,7 +237,7 @@ class Run:
         return journals.events(self.path / f"attempts/{attempt}/rank-{rank}.journal", kind)
 
     def values(self, metric, rank=None, attempt=1):
-        """In order, straight from the journal."""
+        """Returns a metric's values from a rank's journal, in the order in which they were recorded."""
         path = self.path / f"attempts/{attempt}/rank-{rank or 0}.journal"
         return [point[2] for point in journals.points(path, metric, -1 if rank is None else rank)]
 

@@ -1,4 +1,4 @@
-"""Run files for the workload in projects/fragile.py, and its training in plain PyTorch."""
+"""Builds run files for the workload in projects/fragile.py, and trains the same workload in plain PyTorch."""
 
 import torch
 from safetensors.torch import load_file
@@ -14,15 +14,15 @@ def fragile_file(paceline, config=None, ranks=2, ddp=None, **training):
     training = {"lr": 0.02, "optimizer": {"type": "sgd", "momentum": 0.9}, **training}
     if (config or {}).get("own_optimizer"):
         del training["lr"], training["optimizer"]
-    settings = workload_file(paceline, "Fragile", config, ranks, ddp, **training)
-    settings["workload"]["runtime"]["workload_factory"] = "fragile:Fragile"
-    return settings
+    return workload_file(paceline, "fragile:Fragile", config, ranks, ddp, **training)
 
 
 def plain_weights(steps, own_optimizer=False, batch_norm=False):
+    """Returns the weights after `steps` steps in one process, without any fault."""
     workload = fragile.Fragile({"own_optimizer": own_optimizer, "batch_norm": batch_norm})
     torch.manual_seed(42)
-    model, data = workload.model(), workload.dataset("train")
+    model = workload.model()
+    data = workload.dataset("train")
     optimizer = workload.optimizer(model) if own_optimizer else torch.optim.SGD(model.parameters(), 0.02, momentum=0.9)
     scheduler = workload.scheduler(optimizer) if own_optimizer else None
     for samples in batches(fragile.SAMPLES, 12, steps):
@@ -35,12 +35,13 @@ def plain_weights(steps, own_optimizer=False, batch_norm=False):
 
 
 def saved_steps(folder):
-    """Of the checkpoints and of the artifacts in a run's directory, or in an attempt's folder."""
+    """Returns the checkpoints' steps and the artifacts' steps, in a run directory or an attempt's folder."""
     patterns = "checkpoints/step-*.safetensors", "artifacts/step-*.json"
-    return [sorted(int(path.stem[5:]) for path in folder.glob(pattern)) for pattern in patterns]
+    return [sorted(int(path.stem.removeprefix("step-")) for path in folder.glob(pattern)) for pattern in patterns]
 
 
 def exported(run, choice):
+    """Returns the weights that `export --checkpoint CHOICE` gives."""
     path = run.path.with_name("chosen.safetensors")
     run.paceline("export", run.path, "--as", "model", "--checkpoint", choice, "-o", path)
     return {name: tensor.clone() for name, tensor in load_file(path).items()}

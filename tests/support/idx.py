@@ -1,4 +1,4 @@
-"""IDX files, read and written with NumPy."""
+"""Reads and writes IDX files, the format of MNIST, with NumPy."""
 
 import gzip
 from functools import cache
@@ -12,9 +12,12 @@ TYPES = {0x08: ">u1", 0x09: ">i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: 
 
 def read(path):
     data = path.read_bytes()
-    data = gzip.decompress(data) if path.suffix == ".gz" else data
-    shape = np.frombuffer(data, ">u4", data[3], 4)
-    values = np.frombuffer(data, TYPES[data[2]], offset=4 + 4 * data[3]).reshape(shape)
+    if path.suffix == ".gz":
+        data = gzip.decompress(data)
+    type_code = data[2]
+    dimensions = data[3]
+    shape = np.frombuffer(data, ">u4", count=dimensions, offset=4)
+    values = np.frombuffer(data, TYPES[type_code], offset=4 + 4 * dimensions).reshape(shape)
     return values.astype(values.dtype.newbyteorder("="))
 
 
@@ -34,11 +37,12 @@ def write_split(folder, split, inputs, labels, suffix=""):
 
 @cache
 def read_split(folder, split):
+    """Returns the images and the labels."""
     return tuple(read(next(Path(folder).glob(f"{split}-{role}-*"))) for role in ("images", "labels"))
 
 
 def fashion_part(folder, train, validation):
-    """The first samples of the real data; the training files gzipped, the others not."""
+    """Writes the first samples of Fashion-MNIST into `folder`. Only the training files are gzipped."""
     for split, count, suffix in (("train", train, ".gz"), ("t10k", validation, "")):
         if count:
             write_split(folder, split, *(part[:count] for part in read_split(FASHION, split)), suffix)

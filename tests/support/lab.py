@@ -1,18 +1,23 @@
-"""Several hosts, each with its own network namespace, sshd and home folder; and the user's machine in another."""
+"""Simulates a cluster on this machine.
+
+Each host has its own network namespace, sshd and home folder. The user's machine is one more namespace.
+"""
 
 import contextlib
 import os
 
-from support.network import switched
+from support.network import switched_network
 from support.sshd import Sshd
 
 
 class Lab:
-    def __init__(self, paceline, ends, cleanup):
-        self.home, *self.ends = ends
+    """The hosts h0, h1 and so on. `home` is the endpoint of the user's machine, and `endpoints` are the hosts'."""
+
+    def __init__(self, paceline, endpoints, cleanup):
+        self.home, *self.endpoints = endpoints
         self.servers = []
-        for number, end in enumerate(self.ends):
-            self.servers.append(Sshd(paceline.folder / f"lab{len(paceline.runs)}-host{number}", end))
+        for number, endpoint in enumerate(self.endpoints):
+            self.servers.append(Sshd(paceline.folder / f"lab{len(paceline.runs)}-host{number}", endpoint))
             cleanup.callback(self.servers[-1].stop)
             self.servers[-1].share_engines()
         self.config = paceline.folder / "lab_config"
@@ -28,19 +33,23 @@ class Lab:
         }
 
     def cluster(self, *ranks, **limits):
-        """So many ranks on each host; by default one."""
-        hosts = [self.host(*host) for host in enumerate(ranks or [1] * len(self.ends))]
+        """Returns a `cluster` section with the given number of ranks on each host. By default each has one."""
+        hosts = [self.host(*host) for host in enumerate(ranks or [1] * len(self.endpoints))]
         return {"ssh_config": str(self.config), "hosts": hosts, **limits}
 
     def unplugged(self, number):
-        return self.ends[number].cut_from([end for end in [self.home, *self.ends] if end != self.ends[number]])
+        """Returns a context within which that host can reach no other machine."""
+        return self.endpoints[number].cut_from(
+            [endpoint for endpoint in [self.home, *self.endpoints] if endpoint != self.endpoints[number]]
+        )
 
 
 @contextlib.contextmanager
 def lab_for(paceline, hosts):
-    with switched(hosts) as ends, contextlib.ExitStack() as cleanup:
-        lab = Lab(paceline, ends, cleanup)
+    """Within this context, `paceline` runs in the namespace of the user's machine."""
+    with switched_network(hosts) as endpoints, contextlib.ExitStack() as cleanup:
+        lab = Lab(paceline, endpoints, cleanup)
         cleanup.callback(setattr, paceline, "prefix", [])
-        paceline.prefix = ends[0].prefix
+        paceline.prefix = endpoints[0].prefix
         cleanup.callback(paceline.close)
         yield lab

@@ -1,4 +1,4 @@
-"""Network namespaces that are joined to each other and to nothing else. Making them needs root."""
+"""Makes network namespaces that are connected to each other and to nothing else. That needs root."""
 
 import contextlib
 import functools
@@ -7,21 +7,26 @@ import subprocess
 from typing import NamedTuple
 
 
-class End(NamedTuple):
+class Endpoint(NamedTuple):
+    """One machine's network interface."""
+
     address: str
     interface: str
-    prefix: list  # Runs a command at this end.
+    prefix: list  # A command that starts with this runs in the machine's namespace.
 
     def ip(self, *words):
         run(*self.prefix, "ip", *words)
 
-    def shape(self, rate):
-        shape = ["tbf", "rate", rate, "burst", "32kb", "latency", "400ms"]
-        run(*self.prefix, "tc", "qdisc", "add", "dev", self.interface, "root", *shape)
+    def is_up(self, interface):
+        return "state UP" in subprocess.check_output([*self.prefix, "ip", "link", "show", interface], text=True)
+
+    def limit_bandwidth(self, rate):
+        token_bucket = ["tbf", "rate", rate, "burst", "32kb", "latency", "400ms"]
+        run(*self.prefix, "tc", "qdisc", "add", "dev", self.interface, "root", *token_bucket)
 
     @contextlib.contextmanager
     def cut_from(self, others):
-        """Packets vanish, and no connection is told."""
+        """Within this context, packets to `others` vanish, and no connection is reset."""
         for other in others:
             self.ip("route", "add", "blackhole", other.address)
         try:
@@ -31,7 +36,7 @@ class End(NamedTuple):
                 self.ip("route", "delete", "blackhole", other.address)
 
 
-LOOPBACK = End("127.0.0.1", "lo", [])
+LOOPBACK = Endpoint("127.0.0.1", "lo", [])
 
 
 def run(*command):
@@ -40,6 +45,7 @@ def run(*command):
 
 @contextlib.contextmanager
 def namespace(suffix):
+    """Yields the prefix that runs a command in a new namespace."""
     name = f"paceline-{os.getpid()}-{suffix}"
     run("ip", "netns", "add", name)
     try:
@@ -51,40 +57,46 @@ def namespace(suffix):
 @functools.cache
 def can_make_namespaces():
     try:
-        with switched(1):
+        with switched_network(1):
             return True
     except (OSError, subprocess.CalledProcessError):
         return False
 
 
 @contextlib.contextmanager
-def switched(count):
-    """The user's machine, and then so many hosts on its switch. Each calls its network card by another name."""
+def switched_network(count):
+    """Yields the endpoints of the user's machine and of `count` hosts on one switch.
+
+    Each interface has a different name.
+    """
     with contextlib.ExitStack() as cleanup:
-        ends = [
-            End(f"10.0.0.{number + 1}", f"card{number}", cleanup.enter_context(namespace(number)))
+        endpoints = [
+            Endpoint(f"10.0.0.{number + 1}", f"card{number}", cleanup.enter_context(namespace(number)))
             for number in range(count + 1)
         ]
-        ends[0].ip("link", "add", ends[0].interface, "type", "bridge")
-        for number, end in enumerate(ends[1:]):
-            ends[0].ip("link", "add", f"port{number}", "type", "veth", "peer", end.interface, "netns", end.prefix[-1])
-            ends[0].ip("link", "set", f"port{number}", "master", ends[0].interface, "up")
-        yield bring_up(ends)
+        endpoints[0].ip("link", "add", endpoints[0].interface, "type", "bridge")
+        for number, endpoint in enumerate(endpoints[1:]):
+            endpoints[0].ip(
+                "link", "add", f"port{number}", "type", "veth", "peer", endpoint.interface, "netns", endpoint.prefix[-1]
+            )
+            endpoints[0].ip("link", "set", f"port{number}", "master", endpoints[0].interface, "up")
+        yield bring_up(endpoints)
 
 
-def bring_up(ends):
-    for end in ends:
-        end.ip("address", "add", f"{end.address}/24", "dev", end.interface)
-        for interface in ("lo", end.interface):
-            end.ip("link", "set", interface, "up")
-    return ends
+def bring_up(endpoints):
+    for endpoint in endpoints:
+        endpoint.ip("address", "add", f"{endpoint.address}/24", "dev", endpoint.interface)
+        for interface in ("lo", endpoint.interface):
+            endpoint.ip("link", "set", interface, "up")
+    return endpoints
 
 
 @contextlib.contextmanager
 def shaped_link(rate):
+    """Yields the two endpoints of a direct link with limited bandwidth."""
     with namespace("a") as near, namespace("b") as far:
-        ends = [End("10.0.0.1", "link0", near), End("10.0.0.2", "link0", far)]
-        ends[0].ip("link", "add", "link0", "type", "veth", "peer", "name", "link0", "netns", far[-1])
-        for end in bring_up(ends):
-            end.shape(rate)
-        yield ends
+        endpoints = [Endpoint("10.0.0.1", "link0", near), Endpoint("10.0.0.2", "link0", far)]
+        endpoints[0].ip("link", "add", "link0", "type", "veth", "peer", "name", "link0", "netns", far[-1])
+        for endpoint in bring_up(endpoints):
+            endpoint.limit_bandwidth(rate)
+        yield endpoints

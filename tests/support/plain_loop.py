@@ -1,5 +1,6 @@
-"""The training loop that a PyTorch user would write for a workload, in one process."""
+"""Trains a Python workload in one process, with the loop that a PyTorch user would write."""
 
+import math
 from dataclasses import dataclass, field
 
 import torch
@@ -45,14 +46,17 @@ def validate(workload, model):
 
 
 def train(workload, training, clip=None):
-    """`training` is that section of a run file. A run validates after each epoch, and at its end."""
+    """Trains with the `training` section of a run file. Like a run, it validates after each epoch and at the end."""
     torch.manual_seed(42)
-    model, data = workload.model(), workload.dataset("train")
+    model = workload.model()
+    data = workload.dataset("train")
     optimizer = make_optimizer(workload, model, training)
     scheduler = workload.scheduler(optimizer) if hasattr(workload, "scheduler") else None
-    size, steps = training["global_batch_size"], training["steps"]
+    batch_size = training["global_batch_size"]
+    steps = training["steps"]
+    steps_per_epoch = math.ceil(len(data) / batch_size)
     result = Result({})
-    for step, samples in enumerate(batches(len(data), size, steps), 1):
+    for step, samples in enumerate(batches(len(data), batch_size, steps), 1):
         paceline._step = step
         model.zero_grad()
         loss = workload.loss(model, batch_of(data, samples))
@@ -63,7 +67,7 @@ def train(workload, training, clip=None):
         if scheduler:
             scheduler.step()
         result.losses.append(loss.item())
-        if step % -(-len(data) // size) == 0 or step == steps:
+        if step % steps_per_epoch == 0 or step == steps:
             if step == steps:  # The last checkpoint comes before the last validation.
                 result.weights = {name: tensor.clone() for name, tensor in model.state_dict().items()}
             result.val_losses[step] = validate(workload, model)

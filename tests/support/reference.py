@@ -1,4 +1,7 @@
-"""Training in one process of plain PyTorch, to check the engine against."""
+"""Trains built-in models in one process of plain PyTorch, on the engine's batches.
+
+The engine is checked against this.
+"""
 
 import itertools
 
@@ -11,6 +14,7 @@ MASK = 2**64 - 1
 
 
 def split_mix(state):
+    """Yields the outputs of the SplitMix64 generator."""
     while True:
         state = (state + 0x9E3779B97F4A7C15) & MASK
         value = ((state ^ (state >> 30)) * 0xBF58476D1CE4E5B9) & MASK
@@ -19,7 +23,7 @@ def split_mix(state):
 
 
 def epoch_order(samples, seed, epoch):
-    """As docs/formats.md specifies it."""
+    """Returns the order of an epoch's samples: the Fisher-Yates shuffle that docs/formats.md specifies."""
     order = list(range(samples))
     draws = split_mix(next(split_mix(seed)) ^ epoch)
     for left in range(samples, 1, -1):
@@ -29,7 +33,9 @@ def epoch_order(samples, seed, epoch):
 
 
 def shuffled_sample(samples, seed, epoch, place):
-    """The order of a large dataset, as docs/formats.md specifies it."""
+    """Returns the sample at one place of a large dataset's epoch, by the Feistel network that docs/formats.md
+    specifies.
+    """
     keys = list(itertools.islice(split_mix(next(split_mix(seed)) ^ epoch), 8))
     half = 2 ** (((samples - 1).bit_length() + 1) // 2)
     while True:
@@ -42,24 +48,27 @@ def shuffled_sample(samples, seed, epoch, place):
 
 
 def tensors(folder, split, layers):
-    """Inputs as the model takes them, standardised by the training split, and labels."""
+    """Returns a split's inputs and labels as the model gets them. Inputs are standardised by the training split."""
     inputs, labels = (torch.from_numpy(part.copy()) for part in idx.read_split(folder, split))
     labels = labels.float() if labels.is_floating_point() else labels.long()
     if layers[0]["type"] == "embedding":
         return inputs.long(), labels
     train = idx.read_split(folder, "train")[0]
     inputs = (inputs.float() - float(train.mean(dtype=float))) / float(train.std(dtype=float))
-    return (inputs[:, None] if layers[0]["type"] == "conv2d" else inputs), labels
+    if layers[0]["type"] == "conv2d":
+        inputs = inputs[:, None]
+    return inputs, labels
 
 
 def batches(samples, size, steps, seed=42):
-    found = []
+    """Returns the sample numbers of each step's global batch."""
+    all_batches = []
     for epoch in range(steps):
         order = epoch_order(samples, seed, epoch)
-        found += [order[start : start + size] for start in range(0, samples, size)]
-        if len(found) >= steps:
+        all_batches += [order[start : start + size] for start in range(0, samples, size)]
+        if len(all_batches) >= steps:
             break
-    return found[:steps]
+    return all_batches[:steps]
 
 
 def cross_entropy(outputs, labels):
@@ -67,14 +76,19 @@ def cross_entropy(outputs, labels):
 
 
 class Reference:
+    """A model with its training data. train() keeps each step's loss, gradient norm and learning rate."""
+
     def __init__(self, folder, layers, build=None, loss=cross_entropy, seed=42):
         self.inputs, self.labels = tensors(folder, "train", layers)
         self.loss = loss
         torch.manual_seed(seed)
         self.model = build() if build else models.sequential(layers, self.inputs[:2])
-        self.losses, self.norms, self.rates = [], [], []
+        self.losses = []
+        self.norms = []
+        self.rates = []
 
     def gradient(self, batch):
+        """Returns the batch's gradient as one vector."""
         loss = self.loss(self.model(self.inputs[batch]), self.labels[batch])
         return torch.cat([part.flatten() for part in torch.autograd.grad(loss, list(self.model.parameters()))])
 
@@ -97,6 +111,7 @@ class Reference:
 
 
 def distance(weights, other):
+    """Returns the Euclidean distance between two state dicts, over the tensors of `other`."""
     return torch.cat([(weights[name] - other[name]).flatten() for name in other]).norm().item()
 
 

@@ -1,4 +1,4 @@
-"""The files that each release stored, which tests/fixtures keeps."""
+"""Locates the files that each release stored, which tests/fixtures/releases keeps."""
 
 import hashlib
 
@@ -6,8 +6,8 @@ from support.command_line import ROOT
 
 FOLDER = ROOT / "tests/fixtures/releases"
 MADE_IN = "/mnt/fixture"
-# What takes each run to the end that its final_weights are from.
-GOING_ON = {
+# These flags resume each run to the step at which its final_weights were recorded.
+RESUME_FLAGS = {
     "stopped": [],
     "windows": ["--set", "training.epochs=3"],
     "stages": ["--set", "training.epochs=3", "--set", "workload.artifact_precision=fp32"],
@@ -19,6 +19,6 @@ def files_of(release):
 
 
 def checksums(release):
-    """As sha256sum prints them."""
+    """Returns the checksums of a folder's files, as sha256sum prints them."""
     paths = files_of(release)
     return "".join(f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(release)}\n" for path in paths)

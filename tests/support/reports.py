@@ -1,4 +1,4 @@
-"""Reports as their readers get them: HTML in Chromium, PDF through Poppler, Markdown through GitHub's own parser."""
+"""Reads reports as a user would: HTML in Chromium, PDF through Poppler, and Markdown through GitHub's parser."""
 
 import contextlib
 import shutil
@@ -11,17 +11,21 @@ FORMATS = ("html", "pdf", "md")
 
 
 def output_of(*command):
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert done.stderr == ""
-    return done.stdout
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert result.stderr == ""
+    return result.stdout
 
 
 class Markup(HTMLParser):
-    """`elements` are (tag, attributes). `texts` are (the tag before it, text), without scripts and styles."""
+    """Parsed HTML.
+
+    `elements` holds (tag, attributes), and `texts` holds (preceding tag, text), without scripts and styles.
+    """
 
     def __init__(self, html):
         super().__init__()
-        self.elements, self.texts = [], []
+        self.elements = []
+        self.texts = []
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
@@ -32,16 +36,18 @@ class Markup(HTMLParser):
             self.texts.append((self.elements[-1][0], data))
 
     def within(self, tag):
-        return [text.strip() for own, text in self.texts if own == tag]
+        return [text.strip() for preceding_tag, text in self.texts if preceding_tag == tag]
 
 
 def markup(path):
-    extensions = (word for name in ("table", "strikethrough", "autolink") for word in ("-e", name))
-    return Markup(path.read_text() if path.suffix == ".html" else output_of("cmark-gfm", "--unsafe", *extensions, path))
+    if path.suffix == ".html":
+        return Markup(path.read_text())
+    extensions = ["-e", "table", "-e", "strikethrough", "-e", "autolink"]
+    return Markup(output_of("cmark-gfm", "--unsafe", *extensions, path))
 
 
 def text_of(path):
-    """With single spaces, wherever its lines broke."""
+    """Returns a report's text, with a single space for any white space."""
     if path.suffix == ".pdf":
         return " ".join(output_of("pdftotext", "-raw", path, "-").split())
     return " ".join(word for _, text in markup(path).texts for word in text.split())
@@ -49,7 +55,7 @@ def text_of(path):
 
 @contextlib.contextmanager
 def chromium():
-    """It can resolve no name, and its own services are off."""
+    """Yields a browser that can resolve no host name, and uses no proxy."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -59,14 +65,23 @@ def chromium():
 
 @contextlib.contextmanager
 def opened(browser, path, **options):
-    """Fails if the page asks for anything, complains, or shows a dialog."""
-    trouble = []
+    """Yields the page. Fails if the page requests another URL, logs or raises anything, or shows a dialog."""
+    problems = []
+
+    def on_request(request):
+        if request.url != path.as_uri():
+            problems.append(request.url)
+
+    def on_dialog(dialog):
+        problems.append(dialog.message)
+        dialog.dismiss()
+
     with browser.new_context(offline=True, **options) as context:
         page = context.new_page()
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.on("request", on_request)
         for event in ("console", "pageerror"):
-            page.on(event, lambda said: trouble.append(str(said)))
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+            page.on(event, lambda message: problems.append(str(message)))
+        page.on("dialog", on_dialog)
         page.goto(path.as_uri())
         yield page
-    assert trouble == []
+    assert problems == []

@@ -1,4 +1,4 @@
-"""A real OpenSSH server on loopback or in a network namespace, with its own keys, configuration and home folder."""
+"""Runs a real OpenSSH server on loopback or in a network namespace, with its own keys and home folder."""
 
 import contextlib
 import getpass
@@ -13,18 +13,19 @@ from pathlib import Path
 from support.command_line import wait_for
 from support.network import LOOPBACK
 
-LISTENING = "0A"
-NO_KEYS = 1
+LISTENING = "0A"  # The state of a listening socket in /proc/net/tcp.
+NO_KEYS = 1  # The exit status of `ssh-add -l` if the agent answers, but has no keys.
 
 
 def make_key(path, kind="ed25519", passphrase=""):
+    """Generates a key pair, and returns the public key."""
     subprocess.run(["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-f", path], check=True)
     return path.with_suffix(".pub").read_text()
 
 
 @contextlib.contextmanager
 def ssh_agent(path):
-    """Its socket is there a moment before it answers."""
+    """Runs an ssh-agent on the socket `path`. This waits for an answer, because the socket exists a moment earlier."""
     with subprocess.Popen(["ssh-agent", "-D", "-a", path], stdout=subprocess.DEVNULL) as agent:
         try:
             env = {**os.environ, "SSH_AUTH_SOCK": str(path)}
@@ -35,7 +36,7 @@ def ssh_agent(path):
 
 
 def reserve_port(owner):
-    """While `owner` lives, the system hands it to nobody else, also before a server listens there or after it stops."""
+    """Returns a port that the system gives to nobody else while `owner` lives, even when no server listens on it."""
     holder = socket.socket()
     holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     holder.bind(("127.0.0.1", 0))
@@ -44,9 +45,11 @@ def reserve_port(owner):
 
 
 class Sshd:
-    def __init__(self, folder, end=LOOPBACK, settings="", env=""):
-        """`settings` come first in its configuration, and so win. `env` is more for SetEnv."""
-        self.end = end
+    """One SSH host. `config` is a client configuration file that logs in to it."""
+
+    def __init__(self, folder, endpoint=LOOPBACK, settings="", env=""):
+        """`settings` come first in sshd_config, so they override the defaults. `env` is added to its SetEnv line."""
+        self.endpoint = endpoint
         self.folder = folder
         self.home = folder / "home"
         self.home.mkdir(parents=True)
@@ -55,11 +58,11 @@ class Sshd:
         self.authorized.write_text(make_key(self.key))
         self.port = reserve_port(self)
         self.known_hosts = folder / "known_hosts"
-        self.known_hosts.write_text(f"[{end.address}]:{self.port} {make_key(folder / 'host')}")
+        self.known_hosts.write_text(f"[{endpoint.address}]:{self.port} {make_key(folder / 'host')}")
         # Login scripts that print are common, and must not disturb the agent.
         (self.home / ".bashrc").write_text("printf 'Welcome to the box'\n")
         (folder / "sshd_config").write_text(
-            f"{settings}\nListenAddress {end.address}:{self.port}\nHostKey {folder}/host\n"
+            f"{settings}\nListenAddress {endpoint.address}:{self.port}\nHostKey {folder}/host\n"
             f"AuthorizedKeysFile {self.authorized}\n"
             f"PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n"
             f"PermitUserRC no\nSetEnv HOME={self.home} {env}\n"
@@ -74,8 +77,9 @@ class Sshd:
         self.config.write_text(self.entry("*", **changes))
 
     def entry(self, alias, **changes):
+        """Returns a Host block for this server, for a client configuration file."""
         options = {
-            "HostName": self.end.address,
+            "HostName": self.endpoint.address,
             "Port": self.port,
             "User": getpass.getuser(),
             "IdentityFile": self.key,
@@ -89,7 +93,7 @@ class Sshd:
     def start(self):
         program = shutil.which("sshd", path="/usr/sbin:/usr/bin:/usr/local/sbin")
         self.process = subprocess.Popen(
-            [*self.end.prefix, program, "-D", "-f", self.folder / "sshd_config", "-E", self.folder / "log"]
+            [*self.endpoint.prefix, program, "-D", "-f", self.folder / "sshd_config", "-E", self.folder / "log"]
         )
         wait_for(self.listens)
 
@@ -99,11 +103,13 @@ class Sshd:
         return any(row[1].endswith(f":{self.port:04X}") and row[3] == LISTENING for row in sockets)
 
     def share_engines(self):
-        """Spares a test the copy of the engine, and its proof."""
+        """Gives the host the tests' built engines, which saves the time to copy and verify one."""
         (self.home / ".local/share/paceline").mkdir(parents=True)
         (self.home / ".local/share/paceline/engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
 
     def cut_connections(self):
+        """Ends all sessions, while the server goes on listening."""
+
         def servers_below(pid):
             for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
                 with contextlib.suppress(OSError):
@@ -122,6 +128,7 @@ class Sshd:
             self.process.wait()
 
     def cluster(self, remote_first=False, **remote):
+        """Returns a `cluster` section with one rank on this machine, "here", and one on this server, "box"."""
         here = {"name": "here", "devices": ["cpu"]}
         box = {"name": "box", "ssh": "box", "devices": ["cpu"], "python": os.environ["PACELINE_PYTHON"], **remote}
         return {"ssh_config": str(self.config), "hosts": [box, here] if remote_first else [here, box]}

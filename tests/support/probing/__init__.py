@@ -1,1 +1,1 @@
-"""Training loops, and what the probe should make of them."""
+"""Training loops that know their own steps, samples and losses. The probe's figures are checked against those."""

@@ -1,6 +1,9 @@
-"""python -m support.probing FOLDER NAME...: runs each loop under a probe of its own, in a fork of this process.
+"""Runs training loops under the probe, each in a fork of this process.
 
-A loop's name is a function of `habits`, or the seed of a drawn one. FOLDER gets NAME.journal and NAME.json, its truth.
+Usage: python -m support.probing FOLDER NAME...
+
+A NAME is a key of catalogue.LOOPS, or the seed of a random loop. FOLDER gets NAME.journal with the probe's figures, and
+NAME.json with the figures that the loop itself expects.
 """
 
 import dataclasses
@@ -17,7 +20,8 @@ from paceline.probe.hooks import Hooks
 from paceline.probe.stop_timing import StopTiming
 from paceline.probe.watcher import Watcher
 from paceline.probe.writer import Writer
-from support.probing import drawn, habits
+from support.probing import random_loops
+from support.probing.catalogue import LOOPS
 
 
 def probe(folder: Path, name: str) -> None:
@@ -30,9 +34,9 @@ def probe(folder: Path, name: str) -> None:
     watcher = Watcher(Writer(folder / f"{name}.journal", launch, 0))
     Hooks(watcher, StopTiming()).install()
     torch.manual_seed(0)
-    truth = drawn.train(drawn.Loop.draw(int(name))) if name.isdigit() else getattr(habits, name)()
+    expected = random_loops.train(random_loops.Loop.draw(int(name))) if name.isdigit() else LOOPS[name]()
     watcher.close()
-    (folder / f"{name}.json").write_text(json.dumps(dataclasses.asdict(truth)))
+    (folder / f"{name}.json").write_text(json.dumps(dataclasses.asdict(expected)))
 
 
 torch.set_num_threads(1)

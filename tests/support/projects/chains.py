@@ -1,4 +1,4 @@
-"""Python workloads whose models can be pipelined, or nearly."""
+"""Python workloads whose models are an nn.Sequential, for the pipeline tests. A `fault` in the config spoils that."""
 
 import random
 
@@ -21,8 +21,10 @@ class Join(nn.Module):
 
 
 class Language:
-    """Padded text with a frozen first layer, tied weights, work in place, a pair between children, and its own
-    optimiser."""
+    """A language model on padded text.
+
+    It has a frozen layer, tied weights, an in-place ReLU, a tuple between two children, and its own optimiser.
+    """
 
     def __init__(self, config):
         self.config = config
@@ -39,8 +41,8 @@ class Language:
         return model
 
     def dataset(self, split):
-        chance = random.Random(split)
-        return [[chance.randrange(1, WORDS) for _ in range(chance.choice([1, 1, 3, 6]))] for _ in range(SAMPLES)]
+        rng = random.Random(split)
+        return [[rng.randrange(1, WORDS) for _ in range(rng.choice([1, 1, 3, 6]))] for _ in range(SAMPLES)]
 
     def collate(self, samples):
         length = max(2, *map(len, samples)) if self.config.get("fault") == "ragged" else 6
@@ -59,26 +61,28 @@ class Language:
 
     def optimizer(self, model):
         trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        groups = [[one for one in trained if (one.dim() > 1) == decays] for decays in (True, False)]
-        return torch.optim.AdamW(
-            [{"params": groups[0]}, {"params": groups[1], "weight_decay": 0}], 0.01, weight_decay=0.1
-        )
+        matrices = [parameter for parameter in trained if parameter.dim() > 1]
+        biases = [parameter for parameter in trained if parameter.dim() <= 1]
+        return torch.optim.AdamW([{"params": matrices}, {"params": biases, "weight_decay": 0}], 0.01, weight_decay=0.1)
 
 
-class Stop(nn.Module):
+class Detach(nn.Module):
     def forward(self, x):
         return x.detach()
 
 
-class Chance:
-    """Its target follows from a draw in the data and one in loss(), which also counts its calls and reads a buffer."""
+class RandomInputs:
+    """Its target depends on a random draw in the dataset and one in loss(), so all stages must draw the same values.
+
+    Its loss() also counts its calls, and reads a buffer of the model.
+    """
 
     def __init__(self, config):
         self.calls = 0
         self.generator = torch.Generator() if config.get("fault") == "generator" else None
 
     def model(self):
-        model = nn.Sequential(nn.BatchNorm1d(1, track_running_stats=False), Stop(), nn.Linear(1, 1))
+        model = nn.Sequential(nn.BatchNorm1d(1, track_running_stats=False), Detach(), nn.Linear(1, 1))
         model.register_buffer("factor", torch.tensor([2.0]))
         return model
 
@@ -92,9 +96,9 @@ class Chance:
         return self
 
     def loss(self, model, batch):
-        given = batch + torch.randn(batch.shape, generator=self.generator).to(batch.device)
-        output = model(given)
+        inputs = batch + torch.randn(batch.shape, generator=self.generator).to(batch.device)
+        output = model(inputs)
         torch.rand(1, generator=self.generator)
         self.calls += model.training
-        target = model.factor * functional.batch_norm(given, None, None, training=True)
+        target = model.factor * functional.batch_norm(inputs, None, None, training=True)
         return functional.mse_loss(output, target), {"calls": self.calls}

@@ -1,4 +1,4 @@
-"""A script that compiles whole graphs, and saves from a thread after its body has ended."""
+"""This script compiles whole graphs, and saves from a thread after its main thread has ended."""
 
 import threading
 

@@ -1,4 +1,8 @@
-"""A small regression workload whose settings plant faults. A step's number counts this process's batches."""
+"""A small regression workload whose config injects faults.
+
+A key such as `raise_at` holds the number of the batch, counted in this process, at which the fault strikes the rank
+`rank`. Such faults stop once the file that `cure` names exists.
+"""
 
 import os
 import signal
@@ -12,6 +16,8 @@ SAMPLES = 240
 
 
 class FailingAdam(torch.optim.Adam):
+    """It raises in step `fails_at`. With `half_way`, it has already changed a weight by then."""
+
     def step(self):
         self.steps = getattr(self, "steps", 0) + 1
         if self.steps == self.fails_at:
@@ -24,7 +30,9 @@ class FailingAdam(torch.optim.Adam):
 
 class Fragile:
     def __init__(self, config):
-        self.config, self.batches, self.validated = config, 0, 0
+        self.config = config
+        self.batches = 0
+        self.validated = 0
         self.mean_loss = 0.0
         if config.get("own_optimizer"):
             self.optimizer = self.adam
@@ -32,7 +40,8 @@ class Fragile:
 
     def adam(self, model):
         optimizer = FailingAdam(model.parameters(), 0.01)
-        optimizer.fails_at, optimizer.half_way = self.config.get("optimizer_fails_at"), self.config.get("half_way")
+        optimizer.fails_at = self.config.get("optimizer_fails_at")
+        optimizer.half_way = self.config.get("half_way")
         return optimizer
 
     def model(self):
@@ -46,37 +55,40 @@ class Fragile:
         inputs = torch.randn(count, 8, generator=torch.Generator().manual_seed(len(split)))
         return torch.utils.data.TensorDataset(inputs, inputs.sum(1, keepdim=True))
 
-    def strikes(self, fault):
-        on_this_rank = self.config.get("rank", 0) == int(os.environ.get("RANK", 0))
-        return (
-            on_this_rank and self.config.get(fault) == self.batches and not Path(self.config.get("cure", "/-")).exists()
-        )
+    def is_due(self, fault):
+        is_faulty_rank = self.config.get("rank", 0) == int(os.environ.get("RANK", 0))
+        is_cured = "cure" in self.config and Path(self.config["cure"]).exists()
+        return is_faulty_rank and self.config.get(fault) == self.batches and not is_cured
 
     def loss(self, model, batch):
         assert model.training or not self.config.get("loss_only_trains")
         inputs, targets = batch
         self.batches += 1
-        time.sleep(self.config.get("step_seconds", 0))
-        inputs = inputs * 1e19 if self.strikes("huge_input_at") else inputs
-        outputs = model(inputs * torch.nan if self.strikes("nan_input_at") else inputs)
+        time.sleep(self.config.get("step_seconds", 0))  # This simulates a slow step.
+        if self.is_due("huge_input_at"):
+            inputs = inputs * 1e19
+        if self.is_due("nan_input_at"):
+            inputs = inputs * torch.nan
+        outputs = model(inputs)
         loss = (outputs - targets).square().mean()
         self.mean_loss += 0.1 * (loss.item() - self.mean_loss)
-        if self.strikes("raise_at"):
+        if self.is_due("raise_at"):
             raise OSError("planted in a step")
-        if self.strikes("kill_at"):
+        if self.is_due("kill_at"):
             os.kill(os.getpid(), signal.SIGKILL)
-        if self.strikes("nan_at"):
+        if self.is_due("nan_at"):
             return loss * torch.nan, {}
-        return loss + (torch.inf if self.strikes("infinity_at") else 0), {}
+        return loss + (torch.inf if self.is_due("infinity_at") else 0), {}
 
     def evaluate(self, model, batch):
-        """`scores` gives val_loss by epoch, for an epoch of 20 steps."""
+        """The config's `scores` replace the metrics' values, with one score for each epoch of 20 steps."""
         self.validated += 1
         if self.validated >= self.config.get("validation_fails_at", torch.inf):
             raise KeyError("labels")
         if self.batches and self.config.get("validation_kills"):
             os.kill(os.getpid(), signal.SIGKILL)
-        time.sleep(self.config.get("validation_seconds", 0) if self.batches else 0)
+        if self.batches:
+            time.sleep(self.config.get("validation_seconds", 0))  # This simulates a slow validation.
         loss = (model(batch[0]) - batch[1]).square().mean()
         if scores := self.config.get("scores"):
             loss = scores[max(0, self.batches // 20 - 1)]
@@ -86,7 +98,7 @@ class Fragile:
         if self.config.get("unpicklable"):
             return {"function": lambda: None}
         if self.batches:
-            time.sleep(self.config.get("save_seconds", 0))
+            time.sleep(self.config.get("save_seconds", 0))  # This simulates a slow save.
         return {"mean_loss": self.mean_loss}
 
     def load_state_dict(self, state):

@@ -1,6 +1,6 @@
-"""A workload with the habits that people bring from their own training loops. Its config names them, each with a step.
+"""A workload that changes its model during training, in the ways that people bring from their own training loops.
 
-{"habits": {"unfreeze": 3, "clamp_hook": 1}, "optimizer": "own"}
+The config names each such habit, with the step at which it begins: {"habits": {"unfreeze": 3, "clamp_hook": 1}}.
 """
 
 import os
@@ -23,10 +23,13 @@ def layers_of(model):
 
 
 class Habits:
+    """It changes weights, their storage, `requires_grad` and hooks from within loss()."""
+
     def __init__(self, config):
         self.config = config
         self.habits = config.get("habits", {})
-        self.last_step = self.last_validation = None
+        self.last_step = None
+        self.last_validation = None
         self.hooks = {}
         self.validations = 0
 
@@ -41,7 +44,7 @@ class Habits:
         if "moving_average" in self.habits:
             model[4].average = nn.Parameter(model[4].weight.detach().clone(), requires_grad=False)
         model.register_buffer("temperature", torch.ones(()))
-        self.follow_hooks(model, 0)
+        self.update_hooks(model, 0)
         return model
 
     def dataset(self, split):
@@ -53,12 +56,12 @@ class Habits:
         step = paceline.current_step()
         if model.training and step != self.last_step:
             self.last_step = step
-            time.sleep(self.config.get("pause", 0))
+            time.sleep(self.config.get("pause", 0))  # This simulates a slow step.
             self.crash_once(step)
             self.change_storage(model, step)
             self.change_values(model, step)
             self.change_flags(model, step)
-            self.follow_hooks(model, step)
+            self.update_hooks(model, step)
         scores = model(batch[0]) / model.temperature
         if model.training and self.since("second_backward", step):
             (0.3 * scores.square().mean()).backward(retain_graph=True)
@@ -71,17 +74,19 @@ class Habits:
         return self.habits.get(habit, step + 1) <= step
 
     def crash_once(self, step):
+        """Kills one rank at one step. A marker file keeps the restarted rank from dying again."""
         crash = self.config.get("crash")
         if crash and (crash["step"], str(crash["rank"])) == (step, os.environ.get("RANK")):
-            sign = Path(crash["sign"])
-            if not sign.exists():
-                sign.touch()
+            marker = Path(crash["marker"])
+            if not marker.exists():
+                marker.touch()
                 os.kill(os.getpid(), signal.SIGKILL)
 
     def change_storage(self, model, step):
         for layer in layers_of(model):
             if self.at("clone_once", step) or self.since("clone_always", step):
-                layer.weight.data, layer.bias.data = layer.weight.data.clone(), layer.bias.data.clone()
+                layer.weight.data = layer.weight.data.clone()
+                layer.bias.data = layer.bias.data.clone()
             if self.at("transpose_memory", step):
                 layer.weight.data = layer.weight.data.t().contiguous().t()
             if self.at("leave_gaps", step):
@@ -113,7 +118,7 @@ class Habits:
         if self.since("alternate", step):
             model[4].bias.requires_grad = step % 2 == 0
 
-    def follow_hooks(self, model, step):
+    def update_hooks(self, model, step):
         def normalise(parameter):
             parameter.grad /= parameter.grad.norm() + 0.1
 
@@ -121,13 +126,13 @@ class Habits:
             parameter.data.sub_(parameter.grad.sign(), alpha=0.01)
             parameter.grad = None
 
-        wanted = {
+        registrations = {
             "clamp_hook": lambda: model[4].weight.register_hook(lambda gradient: gradient.clamp(-0.01, 0.01)),
             "scale_hook": lambda: model[6].weight.register_hook(lambda gradient: 3 * gradient),
             "normalise_hook": lambda: model[6].weight.register_post_accumulate_grad_hook(normalise),
             "step_hook": lambda: model[6].bias.register_post_accumulate_grad_hook(step_in_backward),
         }
-        for name, register in wanted.items():
+        for name, register in registrations.items():
             trainable = model[6].weight.requires_grad and model[4].weight.requires_grad
             if self.since(name, step) and name not in self.hooks and (trainable or name == "step_hook"):
                 self.hooks = {**self.hooks, name: register()}
@@ -137,6 +142,8 @@ class Habits:
 
 
 class Evaluating(Habits):
+    """It also changes the model from within evaluate()."""
+
     def evaluate(self, model, batch):
         if self.last_validation != paceline.current_step():
             self.last_validation = paceline.current_step()
@@ -159,23 +166,25 @@ class Evaluating(Habits):
 
 
 class OwnOptimizer(Evaluating):
+    """It also changes its own optimiser's parameter groups."""
+
     def optimizer(self, model):
-        parameters = [one for one in model.parameters() if one.requires_grad or "add_group" not in self.habits]
-        self.own = torch.optim.SGD(parameters, 0.1, momentum=0.5, weight_decay=0.01)
+        parameters = [tensor for tensor in model.parameters() if tensor.requires_grad or "add_group" not in self.habits]
+        self.sgd = torch.optim.SGD(parameters, 0.1, momentum=0.5, weight_decay=0.01)
         if "rate_in_step" in self.habits:
-            self.own.register_step_post_hook(self.lower_rate)
-        return self.own
+            self.sgd.register_step_post_hook(self.lower_learning_rate)
+        return self.sgd
 
     @staticmethod
-    def lower_rate(optimizer, *_):
+    def lower_learning_rate(optimizer, *_):
         optimizer.param_groups[0]["lr"] *= 0.8
 
     def change_flags(self, model, step):
         super().change_flags(model, step)
         if self.at("add_group", step):
-            self.own.add_param_group({"params": model[2].requires_grad_(True).parameters(), "lr": 0.05})
+            self.sgd.add_param_group({"params": model[2].requires_grad_(True).parameters(), "lr": 0.05})
         if self.at("rate_by_hand", step):
-            self.own.param_groups[0].update(lr=0.02, weight_decay=0.3)
+            self.sgd.param_groups[0].update(lr=0.02, weight_decay=0.3)
 
 
 class Scheduled(OwnOptimizer):

@@ -1,4 +1,8 @@
-"""A convex model whose weights also count how often each sample has been trained."""
+"""A convex workload whose weights also count how often each sample has been trained.
+
+A test injects a fault by creating a trigger file, such as hang-1 for rank 1 or crash-all for every rank, in the folder
+that the config names.
+"""
 
 import os
 import time
@@ -8,9 +12,15 @@ import torch
 
 
 class Ledger:
+    """`fit` is a linear regression.
+
+    Each sample has an entry in `counts`, whose gradient is constant, and which doesn't affect the loss.
+    """
+
     def __init__(self, config):
-        self.samples, self.pause = config.get("samples", 640), config.get("pause", 0.005)
-        self.signs = Path(config.get("signs", "/nonexistent"))
+        self.samples = config.get("samples", 640)
+        self.pause = config.get("pause", 0.005)
+        self.triggers = Path(config.get("triggers", "/nonexistent"))
 
     def model(self):
         self.hang_while("hang-loading")
@@ -24,10 +34,10 @@ class Ledger:
         return data if split == "train" else torch.utils.data.Subset(data, range(20))
 
     def loss(self, model, batch):
-        numbers, inputs, targets = batch
-        time.sleep(self.pause)
-        self.obey_signs()
-        counted = model["counts"][numbers].mean()
+        indices, inputs, targets = batch
+        time.sleep(self.pause)  # This simulates a slow step.
+        self.obey_triggers()
+        counted = model["counts"][indices].mean()
         return (inputs @ model["fit"] - targets).square().mean() - (counted - counted.detach())
 
     def state_dict(self):
@@ -36,18 +46,17 @@ class Ledger:
     def load_state_dict(self, state):
         self.hang_while("hang-joining")
 
-    def hang_while(self, sign):
-        while (self.signs / sign).exists():
+    def hang_while(self, trigger):
+        while (self.triggers / trigger).exists():
             time.sleep(0.05)
 
-    def obey_signs(self):
-        """A test plants faults by making files."""
-        for name in (f"-{os.environ.get('RANK')}", "-all"):
-            while (self.signs / f"hang{name}").exists():
+    def obey_triggers(self):
+        for target in (os.environ.get("RANK"), "all"):
+            while (self.triggers / f"hang-{target}").exists():
                 time.sleep(0.05)
-            if (self.signs / f"crash{name}").exists():
+            if (self.triggers / f"crash-{target}").exists():
                 os.abort()
-            if (self.signs / f"raise{name}").exists():
+            if (self.triggers / f"raise-{target}").exists():
                 raise ValueError("planted")
 
 

@@ -1,4 +1,4 @@
-"""A workload whose metrics have names and values that other tools could take amiss."""
+"""Workloads whose metrics have names and values that a spreadsheet, a browser or a file system could misread."""
 
 import math
 import os
@@ -21,15 +21,15 @@ class OddNames(Ledger):
         return super().loss(model, batch), METRICS
 
 
-class Telling(OddNames):
-    """It has a metric with one spike. A sign makes it print markup and its secret, and fail with that."""
+class Leaky(OddNames):
+    """It has a metric with one spike. The trigger file `leak` makes it print markup and its secret, and then fail."""
 
     def __init__(self, config):
         super().__init__(config)
         self.batches = 0
 
     def loss(self, model, batch):
-        if (self.signs / "tell").exists():
+        if (self.triggers / "leak").exists():
             print("```\n</pre><img src=x onerror=alert(1)>", os.environ["HF_TOKEN"], flush=True)
             raise PermissionError(f"{os.environ['HF_TOKEN']} was <i>refused</i>")
         self.batches += model.training

@@ -1,4 +1,4 @@
-"""Workloads with one ordinary habit or mistake each."""
+"""Small workloads, each with one habit or mistake that is common in users' code."""
 
 import os
 import random
@@ -18,6 +18,8 @@ def rank():
 
 
 class Small:
+    """The base of the others: a small classifier with nothing unusual about it."""
+
     def __init__(self, config):
         self.config = config
 
@@ -33,6 +35,8 @@ class Small:
 
 
 class CountsToUnfreeze(Small):
+    """It unfreezes its first layer at call `at` of loss(). Each further rank does so `lag` calls later."""
+
     calls = 0
 
     def model(self):
@@ -48,7 +52,7 @@ class CountsToUnfreeze(Small):
 
 
 class CountsWithEvaluate(CountsToUnfreeze):
-    """Its loss() was never meant for validation, and its evaluate() keeps count too."""
+    """Its loss() counts every call and assumes training mode. Its evaluate() counts its calls too."""
 
     evaluated = 0
 
@@ -87,14 +91,19 @@ class Clipper:
 
     def attach(self, model):
         if not self.handles:
-            self.handles = [one.register_hook(lambda grad: grad.clamp(-0.01, 0.01)) for one in model.parameters()]
+            self.handles = [
+                parameter.register_hook(lambda grad: grad.clamp(-0.01, 0.01)) for parameter in model.parameters()
+            ]
 
 
 FROZEN = []
 
 
 class SetsUpOnce(Small):
-    """Each thing is done at the first call, behind a flag in another kind of place."""
+    """Its first call of loss() changes the model.
+
+    The flags for that live in a helper object, a global and the class.
+    """
 
     has_scaled = False
 
@@ -131,6 +140,8 @@ class AtOneStep(Small):
 
 
 class Hooked(Small):
+    """It registers the kind of gradient hook that the config names."""
+
     def model(self):
         model = super().model()
         for parameter in model.parameters():
@@ -158,6 +169,8 @@ class Hooked(Small):
 
 
 class Discriminator(Small):
+    """It steps a second optimiser from within loss(), which Paceline cannot follow."""
+
     def model(self):
         return nn.ModuleDict({"generator": nn.Linear(8, 8), "critic": nn.Linear(8, 1)})
 
@@ -177,6 +190,8 @@ class Discriminator(Small):
 
 
 class Changes(Small):
+    """At step 2 it changes its model in the way that the config names."""
+
     def model(self):
         model = super().model()
         model[0].seen = nn.Parameter(torch.zeros(8), requires_grad=False)
@@ -203,7 +218,7 @@ class Changes(Small):
 
 
 class Sizes(Small):
-    """Each batch leaves a line with its samples."""
+    """It prints a line with the samples of each batch."""
 
     def model(self):
         return nn.Sequential(nn.Linear(1, 4), getattr(nn, self.config.get("norm", "BatchNorm1d"))(4))
@@ -222,6 +237,8 @@ class Sizes(Small):
 
 
 class Virtual:
+    """A dataset of two billion samples that takes no memory."""
+
     def __len__(self):
         return 2_000_000_000
 
@@ -230,6 +247,8 @@ class Virtual:
 
 
 class Huge(Small):
+    """It prints each batch of the huge dataset, and reports its process's peak memory."""
+
     def model(self):
         return nn.Linear(1, 1)
 
@@ -248,6 +267,8 @@ def f1_score(labels, predicted):
 
 
 class WholeSplit(Small):
+    """It computes F1 over the whole validation split, in evaluate_split()."""
+
     def evaluate(self, model, batch):
         predicted = model(batch[0]).argmax(1)
         return {
@@ -263,10 +284,14 @@ class WholeSplit(Small):
 
 
 class PerSampleOnly(Small):
+    """Its evaluate() returns values for each sample, but it lacks evaluate_split()."""
+
     evaluate = WholeSplit.evaluate
 
 
 class LossNeedsGradients(Small):
+    """Its loss() has a gradient penalty, and so fails under no_grad()."""
+
     def loss(self, model, batch):
         inputs = batch[0].requires_grad_()
         loss = super().loss(model, (inputs, batch[1]))
@@ -283,7 +308,7 @@ class Logs(Small):
 
 
 class Named(Small):
-    """It has a method of the configured name."""
+    """It has one more method, with the name that the config gives."""
 
     def __init__(self, config):
         super().__init__(config)
@@ -291,6 +316,8 @@ class Named(Small):
 
 
 class Helper(Small):
+    """It has helper methods whose names resemble those that Paceline calls, and it calls them itself."""
+
     def build_optimizer(self, model):
         return torch.optim.SGD(model.parameters(), 0.25)
 
@@ -314,35 +341,43 @@ class FreezesByConfig(Small):
 
 class FreezesWithOptimizer(FreezesByConfig):
     def optimizer(self, model):
-        return torch.optim.AdamW([one for one in model.parameters() if one.requires_grad], 0.01, eps=1e-3)
+        return torch.optim.AdamW(
+            [parameter for parameter in model.parameters() if parameter.requires_grad], 0.01, eps=1e-3
+        )
 
 
 class Classes(Small):
-    """Its classes are numbered in an order that the config makes differ between processes."""
+    """Its training data differs between ranks, loader workers or attempts, in the way that the config names."""
 
     def dataset(self, split):
         inputs, labels = super().dataset(split).tensors
         in_worker = torch.multiprocessing.current_process().name != "MainProcess"
-        differs = {"rank": rank() == 1, "worker": in_worker, "sign": Path(self.config.get("sign", "none")).exists()}
+        is_triggered = Path(self.config.get("trigger", "none")).exists()
+        swaps_classes = {"rank": rank() == 1, "worker": in_worker, "trigger": is_triggered}
         if self.config["differs"] == "shard":
             return torch.utils.data.TensorDataset(inputs[rank() :: 2], labels[rank() :: 2])
         if self.config["differs"] == "length":
             return torch.utils.data.TensorDataset(inputs[rank() :], labels[rank() :])
         if self.config["differs"] == "rounding":
             return torch.utils.data.TensorDataset(inputs * (1 + 1e-6 * rank()), labels)
-        return torch.utils.data.TensorDataset(inputs, 1 - labels if differs[self.config["differs"]] else labels)
+        return torch.utils.data.TensorDataset(inputs, 1 - labels if swaps_classes[self.config["differs"]] else labels)
 
 
 class OwnGenerator:
+    """A dataset that augments with a generator of its own, which is seeded differently in each process."""
+
     def __init__(self, data):
-        self.data, self.chance = data, random.Random(os.getpid())
+        self.data = data
+        self.rng = random.Random(os.getpid())
 
     def __len__(self):
         return len(self.data)
 
     def __getitem__(self, index):
         inputs, label = self.data[index]
-        return inputs.flip(0) if self.chance.random() < 0.3 else inputs, label, os.path.abspath(f"{index}.png")
+        if self.rng.random() < 0.3:
+            inputs = inputs.flip(0)
+        return inputs, label, os.path.abspath(f"{index}.png")
 
 
 class Augments(Small):
@@ -352,15 +387,20 @@ class Augments(Small):
 
 class Sample:
     def __init__(self, inputs, label):
-        self.inputs, self.label = inputs, label
+        self.inputs = inputs
+        self.label = label
 
 
 class Objects(Classes):
+    """Its samples are objects instead of tuples."""
+
     def dataset(self, split):
         return [Sample(*row) for row in super().dataset(split)]
 
 
 class FitsOnTraining(Small):
+    """Its validation split needs a statistic that building the training split computes."""
+
     def dataset(self, split):
         inputs, labels = super().dataset(split).tensors
         if split == "train":
@@ -369,11 +409,13 @@ class FitsOnTraining(Small):
 
 
 class Caches(Small):
+    """It writes a cache file if there is none, and then reads it."""
+
     def dataset(self, split):
         cache = Path("prepared.txt")
         if not cache.exists():
             with cache.open("w") as file:
                 for row in range(48):
                     print(row, file=file, flush=True)
-                    time.sleep(0.05)
+                    time.sleep(0.05)  # This simulates slow preprocessing, during which the file is incomplete.
         return torch.utils.data.Subset(super().dataset(split), list(map(int, cache.read_text().split())))

@@ -1,4 +1,4 @@
-"""A workload that sleeps where others work, so that its pace hardly depends on the machine."""
+"""Workloads that simulate work by sleeping, so that their speed hardly depends on the machine."""
 
 import os
 import time
@@ -9,13 +9,17 @@ from torch import nn
 
 
 class Paced:
-    """Its settings are lists by rank: the seconds of starting, of computing a sample and of loading a batch."""
+    """Its config has lists by rank, in seconds: `starting`, `computing` for each sample, and `loading` for each batch.
+
+    The trigger file slow-RANK makes that rank compute five times slower.
+    """
 
     def __init__(self, config):
-        self.config, self.rank = config, int(os.environ["RANK"])
-        time.sleep(self.own("starting"))
+        self.config = config
+        self.rank = int(os.environ["RANK"])
+        time.sleep(self.seconds_for("starting"))
 
-    def own(self, name):
+    def seconds_for(self, name):
         return self.config[name][self.rank] if name in self.config else 0
 
     def model(self):
@@ -29,12 +33,12 @@ class Paced:
         )
 
     def collate(self, samples):
-        time.sleep(self.own("loading"))
+        time.sleep(self.seconds_for("loading"))
         return torch.utils.data.default_collate(samples)
 
     def loss(self, model, batch):
-        slowed = Path(self.config["signs"], f"slow-{self.rank}").exists()
-        time.sleep(self.own("computing") * len(batch[0]) * (5 if slowed else 1))
+        is_slowed = Path(self.config["triggers"], f"slow-{self.rank}").exists()
+        time.sleep(self.seconds_for("computing") * len(batch[0]) * (5 if is_slowed else 1))
         return (model(batch[0]) - batch[1]).square().mean()
 
 
@@ -45,5 +49,7 @@ class Pause(nn.Module):
 
 
 class Staged(Paced):
+    """Its last layer is slow, which makes a pipeline's stages uneven."""
+
     def model(self):
         return nn.Sequential(nn.Linear(8, 8), nn.Linear(8, 1), Pause())

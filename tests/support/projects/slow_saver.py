@@ -1,7 +1,7 @@
-"""A script with a loader worker, whose checkpoint is two files and takes three seconds.
+"""This script has a loader worker, and a checkpoint of two files. Its sleeps simulate a save that takes three seconds.
 
-Its argument says when it saves: after every step (`loop`), in its handler of SIGTERM (`handler`), or after the step in
-which that came (`flag`). With `raise` its handler fails, and with `ignore` it has one that does nothing.
+Its argument says when it saves: after every step (`loop`), in its SIGTERM handler (`handler`), or after the step in
+which SIGTERM came (`flag`). With `raise` its handler fails, and with `ignore` its handler does nothing.
 """
 
 import itertools
@@ -15,13 +15,13 @@ import torch
 class SlowToPickle:
     def __reduce__(self):
         print("saving", flush=True)
-        time.sleep(2)
+        time.sleep(2)  # This simulates a large model.
         return int, (step,)
 
 
 def save():
     torch.save(SlowToPickle(), "model.pt")
-    time.sleep(1)
+    time.sleep(1)  # This simulates a pause between the two files.
     torch.save(step, "optimizer.pt")
 
 
@@ -34,7 +34,8 @@ def on_sigterm(*_):
         sys.exit()
 
 
-mode, received = sys.argv[1], []
+mode = sys.argv[1]
+received = []
 if mode != "loop":
     signal.signal(signal.SIGTERM, on_sigterm)
 model = torch.nn.Linear(4, 1)
@@ -44,7 +45,7 @@ for step, batch in zip(itertools.count(1), loader):
     model(batch).sum().backward()
     optimizer.step()
     print(f"step {step}.", flush=True)
-    time.sleep(0.05)
+    time.sleep(0.05)  # This simulates a slow step.
     if mode == "loop" or (mode == "flag" and received):
         save()
     if mode == "flag" and received:

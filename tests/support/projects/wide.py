@@ -1,4 +1,4 @@
-"""A workload that is nearly all weights. Before each batch it prints its process's peak memory since the last."""
+"""A workload that is nearly all weights. Before each batch, it prints its peak memory since the batch before."""
 
 import time
 from pathlib import Path
@@ -8,6 +8,7 @@ from torch import nn
 
 
 def take_peak():
+    """Returns the process's peak resident memory in bytes, and resets the peak."""
     fields = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
     Path("/proc/self/clear_refs").write_text("5")
     return int(fields["VmHWM"].split()[0]) * 1024
@@ -15,7 +16,8 @@ def take_peak():
 
 class Wide:
     def __init__(self, config):
-        self.config, self.has_saved = config, False
+        self.config = config
+        self.has_saved = False
         torch.optim.AdamW([nn.Parameter(torch.zeros(1))])  # What it imports belongs to the baseline.
         print("baseline", take_peak())
         if config["own_optimizer"]:

@@ -1,4 +1,7 @@
-"""Trains with Lightning: with accumulation, and then with two manual optimisers. It keeps what each has logged."""
+"""This script trains with Lightning, first with accumulation and then with two manual optimisers.
+
+It keeps their logs.
+"""
 
 import gc
 import json
@@ -41,7 +44,8 @@ class Manual(lightning.LightningModule):
     def __init__(self):
         super().__init__()
         self.automatic_optimization = False
-        self.generator, self.critic = nn.Linear(6, 6), nn.Linear(6, 1)
+        self.generator = nn.Linear(6, 6)
+        self.critic = nn.Linear(6, 1)
 
     def training_step(self, batch):
         for name, optimizer in zip(("generator", "critic"), self.optimizers(), strict=True):
@@ -68,7 +72,8 @@ def fit(module, *loaders, **options):
 
 torch.manual_seed(0)
 # Each of two ranks has seven batches, so an epoch's last step has only one.
-training, validation = DataLoader(torch.randn(56, 6), 4), DataLoader(torch.randn(20, 6), 5)
+training = DataLoader(torch.randn(56, 6), 4)
+validation = DataLoader(torch.randn(20, 6), 5)
 fit(Automatic(), training, validation, accumulate_grad_batches=3, val_check_interval=2)
 gc.collect()
 if fit(Manual(), training):

@@ -1,4 +1,4 @@
-"""Trains with Hugging Face's Trainer and TRL in several ways, one after the other, and keeps their own logs."""
+"""This script trains with Hugging Face's Trainer and TRL in several configurations, and keeps their own logs."""
 
 import gc
 import json
@@ -56,11 +56,11 @@ class Slow(torch.utils.data.Dataset):
         return len(TEXTS)
 
     def __getitem__(self, index):
-        time.sleep(0.03)
+        time.sleep(0.03)  # This simulates slow loading.
         return TEXTS[index]
 
 
-WAYS = {
+CONFIGURATIONS = {
     "tokens of all ranks": lambda: trainer(eval_strategy="steps", eval_steps=2, eval_on_start=True),
     "tokens of each rank": lambda: trainer(average_tokens_across_devices=False),
     "classifier": lambda: trainer(
@@ -80,7 +80,7 @@ WAYS = {
     "slow": lambda: trainer(data=Slow()),
 }
 logs = {}
-for name, make in WAYS.items():
+for name, make in CONFIGURATIONS.items():
     current = make()
     current.train()
     logs[name] = current.state.log_history

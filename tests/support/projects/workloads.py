@@ -1,4 +1,4 @@
-"""Python workloads with what real models have. Tests run them in the engine, and in plain PyTorch."""
+"""Python workloads with the features of real models. Tests run each in the engine and in plain PyTorch."""
 
 import os
 import random
@@ -17,6 +17,8 @@ WORDS = 20
 
 
 class Plain:
+    """The base of the others: a small classifier that logs a value and accepts one hot patch."""
+
     def __init__(self, config):
         self.config = config
 
@@ -45,12 +47,14 @@ class Text(NamedTuple):
 
 
 class Awkward(nn.Module):
+    """A model with tied, frozen, reused, rarely used and unused parameters, and with odd buffers."""
+
     def __init__(self, config):
         super().__init__()
         self.reentrant = config.get("reentrant")
         self.embedding = nn.Embedding(WORDS, 8)
         self.frozen = nn.Linear(8, 8).requires_grad_(False)
-        # Large enough for buckets of their own.
+        # These two are large enough to fill gradient buckets of their own.
         self.first = nn.Sequential(nn.Linear(8, 4000), nn.Tanh(), nn.Linear(4000, 8))
         self.shared = nn.Sequential(nn.Linear(8, 20000), nn.Tanh(), nn.Linear(20000, 8))
         self.sometimes = nn.Linear(8, 8).to(getattr(torch, config.get("type", "float32")))
@@ -64,24 +68,25 @@ class Awkward(nn.Module):
     def forward(self, words, rare):
         x = self.first(self.frozen(self.embedding(words)))
         for _ in range(2):
-            x = x + (
-                self.shared(x) if self.reentrant is None else checkpoint(self.shared, x, use_reentrant=self.reentrant)
-            )
+            if self.reentrant is None:
+                x = x + self.shared(x)
+            else:
+                x = x + checkpoint(self.shared, x, use_reentrant=self.reentrant)
         if rare.any():
             x = x + rare[:, None, None] * self.sometimes(x.to(self.sometimes.weight.dtype)).float()
         return self.head(x) + self.mask
 
 
 class Tokens(Plain):
-    """Padded text in nested batches; some samples have no token to predict."""
+    """It trains on padded text in nested batches. Some samples have no token to predict."""
 
     def model(self):
         return Awkward(self.config)
 
     def dataset(self, split):
-        chance = random.Random(split)
+        rng = random.Random(split)
         return [
-            {"words": [chance.randrange(1, WORDS) for _ in range(chance.choice([1, 1, 3, 6]))], "rare": index % 29 == 0}
+            {"words": [rng.randrange(1, WORDS) for _ in range(rng.choice([1, 1, 3, 6]))], "rare": index % 29 == 0}
             for index in range(SAMPLES)
         ]
 
@@ -95,12 +100,13 @@ class Tokens(Plain):
     def loss(self, model, batch):
         words, targets = batch["text"]
         scores = model(words, batch["more"][0]["rare"])
-        return functional.cross_entropy(scores.transpose(1, 2), targets, ignore_index=0), {
-            "weight": (targets != 0).sum()
-        }
+        loss = functional.cross_entropy(scores.transpose(1, 2), targets, ignore_index=0)
+        return loss, {"weight": (targets != 0).sum()}
 
 
 class Groups(Plain):
+    """It has its own optimiser with two parameter groups, and its own scheduler."""
+
     def optimizer(self, model):
         groups = [
             {"params": model[0].parameters()},
@@ -119,12 +125,13 @@ class Adversarial(Plain):
         inputs = batch[0].clone().requires_grad_()
         functional.cross_entropy(model(inputs), batch[1]).backward()
         model.zero_grad()
-        return functional.cross_entropy(model(batch[0] + 0.1 * inputs.grad.sign()), batch[1]), {
-            "weight": 10**7 * len(inputs)
-        }
+        loss = functional.cross_entropy(model(batch[0] + 0.1 * inputs.grad.sign()), batch[1])
+        return loss, {"weight": 10**7 * len(inputs)}
 
 
 class Noisy:
+    """A dataset that adds random noise, and says which process loaded each sample."""
+
     def __init__(self, data):
         self.data = data
 
@@ -137,7 +144,7 @@ class Noisy:
 
 
 class Stateful(Groups):
-    """Chance in the data and the model, batch statistics, and a count of its own."""
+    """It has all kinds of state that a checkpoint must keep: random draws, batch statistics and its own counter."""
 
     calls = 0
 
@@ -164,7 +171,7 @@ class Stateful(Groups):
 
 class Slow(Plain):
     def collate(self, samples):
-        time.sleep(0.005)
+        time.sleep(0.005)  # This simulates slow loading.
         return torch.utils.data.default_collate(samples)
 
     def evaluate(self, model, batch):
@@ -172,6 +179,8 @@ class Slow(Plain):
 
 
 class Faulty(Plain):
+    """It fails, or breaks the workload contract, in the place that the config names."""
+
     def fail_at(self, place):
         if self.config["fault"] == place and os.environ["RANK"] == "1":
             print("about to fail")

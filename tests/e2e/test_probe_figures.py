@@ -1,4 +1,4 @@
-"""The probe's figures for ordinary training loops, against what each loop knows of itself."""
+"""Tests the probe's steps, samples and losses on ordinary training loops, against each loop's own count."""
 
 import json
 import os
@@ -11,7 +11,8 @@ import pytest
 
 from support import journals
 from support.command_line import ROOT, cpu_ranks
-from support.probing import drawn, habits
+from support.probing import random_loops
+from support.probing.catalogue import LOOPS
 from support.python_runs import project
 
 SEEDS = int(os.environ.get("PACELINE_TEST_DRAWS", 60))
@@ -23,44 +24,46 @@ def probe(folder, names):
     return folder
 
 
-def assert_true_figures(folder, name):
-    truth = json.loads((folder / f"{name}.json").read_text())
+def assert_probe_matches_loop(folder, name):
+    expected = json.loads((folder / f"{name}.json").read_text())
     journal = folder / f"{name}.journal"
     assert journals.events(journal, "warning") == []
     events = journals.events(journal, "steps")
     rows = [row for event in events for row in event.get("rows", [])]
     rest = [event["rest"] for event in events if "rest" in event]
     losses = defaultdict(list)
+    # As docs/formats.md describes, a row has its samples at index 2, its loss at 3, and optional details at 6.
     for step, row in enumerate(rows + rest, 1):
         details = row[6] if len(row) > 6 else {}
         if row[3] is not None:
             losses[step, details.get("optimizer", 1)].append(row[3])
         for optimizer, _, loss, _ in details.get("others", []):
             losses[step - 1, optimizer].append(loss)
-    assert (len(rows), sum(row[2] for row in rows + rest)) == (truth["steps"], truth["samples"])
-    expected = {(step, optimizer): loss for step, optimizer, loss in truth["losses"]}
-    assert {key: mean(values) for key, values in losses.items()} == pytest.approx(expected, rel=1e-5)
-    assert rows[0][6]["wrapping"] == truth["wrapping"]
+    assert len(rows) == expected["steps"]
+    assert sum(row[2] for row in rows + rest) == expected["samples"]
+    expected_losses = {(step, optimizer): loss for step, optimizer, loss in expected["losses"]}
+    assert {key: mean(values) for key, values in losses.items()} == pytest.approx(expected_losses, rel=1e-5)
+    assert rows[0][6]["wrapping"] == expected["wrapping"]
 
 
 @pytest.fixture(scope="module")
-def probed_habits(tmp_path_factory):
-    return probe(tmp_path_factory.mktemp("habits"), habits.NAMES)
+def probed_loops(tmp_path_factory):
+    return probe(tmp_path_factory.mktemp("loops"), list(LOOPS))
 
 
-@pytest.mark.parametrize("name", habits.NAMES)
-def test_a_habit(probed_habits, name):
-    assert_true_figures(probed_habits, name)
+@pytest.mark.parametrize("name", list(LOOPS))
+def test_a_hand_written_loop(probed_loops, name):
+    assert_probe_matches_loop(probed_loops, name)
 
 
-def test_drawn_combinations_of_habits(tmp_path):
+def test_random_loops(tmp_path):
     probe(tmp_path, map(str, range(SEEDS)))
     wrong = {}
     for seed in range(SEEDS):
         try:
-            assert_true_figures(tmp_path, str(seed))
+            assert_probe_matches_loop(tmp_path, str(seed))
         except AssertionError as error:
-            wrong[seed] = f"{drawn.Loop.draw(seed)}: {str(error)[:100]}"
+            wrong[seed] = f"{random_loops.Loop.draw(seed)}: {str(error)[:100]}"
     assert not wrong, "\n".join(f"{seed}: {text}" for seed, text in wrong.items())
 
 
@@ -75,7 +78,8 @@ def test_each_optimizer_has_a_curve_everywhere(paceline):
         {int(step): mean(log[name][step] for log in logs) for step in logs[0][name]} for name in ("critic", "generator")
     )
     assert run.metric("loss") == pytest.approx(critic)
-    assert (run.metric("loss/optimizer_2"), list(generator)) == (pytest.approx(generator), [2, 4, 6])
+    assert run.metric("loss/optimizer_2") == pytest.approx(generator)
+    assert list(generator) == [2, 4, 6]
     assert (set(run.metric("lr").values()), set(run.metric("lr/optimizer_2").values())) == ({0.02}, {0.01})
     status = run.status()
     assert (status["step"], status["samples"], status["incidents"], status["diagnosis"]) == (6, 96, [], [])
@@ -87,10 +91,10 @@ def test_each_optimizer_has_a_curve_everywhere(paceline):
     assert (paceline.folder / "trace.json").read_text().count("loss/optimizer_2") == 3
 
 
-@pytest.mark.parametrize(("fault", "words"), [("inner", "never calls its"), ("rates", "learning rates differ")])
-def test_a_wrapped_model_is_not_told_to_be_wrapped(paceline, fault, words):
+@pytest.mark.parametrize(("fault", "expected_text"), [("inner", "never calls its"), ("rates", "learning rates differ")])
+def test_the_remedy_for_drift_fits_a_model_that_is_already_wrapped(paceline, fault, expected_text):
     run = paceline.train(gan_file(paceline, fault))
     [incident] = run.status()["incidents"]
     [remedy] = run.diagnosed("drift", "remedy")
-    assert words in remedy
+    assert expected_text in remedy
     assert incident["message"].endswith(f"different models. {remedy}")

@@ -1,4 +1,4 @@
-"""All ranks, loader processes and attempts must find the same samples."""
+"""Tests that the engine notices when ranks, loader workers or attempts don't find the same samples."""
 
 import re
 
@@ -9,17 +9,17 @@ from support.python_runs import project
 
 
 @pytest.mark.parametrize(
-    ("differs", "said"),
+    ("differs", "pattern"),
     [
         ("rank", r"dataset\('train'\)\[0\]\[1\] is [01] on this rank, but [01] on rank 0"),
         ("shard", r"dataset\('train'\)\[0\]\[0\] is \[.*\] of shape \[8\] on this rank"),
         ("length", r"len\(dataset\('train'\)\) is 47 on this rank, but 48 on rank 0"),
     ],
 )
-def test_ranks_with_other_samples_fail_the_run_and_show_one(paceline, differs, said):
+def test_ranks_with_other_samples_fail_the_run_and_show_one(paceline, differs, pattern):
     incident = failure_of(paceline, ordinary_file(paceline, "Classes", {"differs": differs}))
     assert (incident["kind"], incident["rank"]) == ("data_differs", 1)
-    assert re.search(said, incident["message"])
+    assert re.search(pattern, incident["message"])
 
 
 def test_a_sample_that_is_an_object_is_compared_by_its_attributes(paceline):
@@ -43,9 +43,9 @@ def test_rounding_and_a_generator_of_the_datasets_own_are_no_difference(paceline
 
 
 def test_a_resume_finds_that_the_samples_have_changed(paceline):
-    sign = paceline.folder / "sign"
-    run = paceline.train(ordinary_file(paceline, "Classes", {"differs": "sign", "sign": str(sign)}, steps=2))
-    sign.touch()
+    trigger = paceline.folder / "trigger"
+    run = paceline.train(ordinary_file(paceline, "Classes", {"differs": "trigger", "trigger": str(trigger)}, steps=2))
+    trigger.touch()
     refused = paceline("resume", run.path, "--set", "training.steps=4", status=1)
     assert re.search(r"\[0\]\[1\] is now [01], but was [01] when the checkpoint was saved", refused.stderr)
     paceline("resume", run.path, "--accept-changed-data")

@@ -1,6 +1,6 @@
-"""Draws combinations of habits, layouts and optimisers, and compares each run with a plain loop in one process.
+"""Draws random combinations of a workload's habits, layouts and optimisers, and compares each run with a plain loop.
 
-PACELINE_TEST_SEEDS=100-199 draws others.
+projects/habits.py defines the habits. PACELINE_TEST_SEEDS=100-199 draws other combinations.
 """
 
 import os
@@ -9,7 +9,7 @@ import random
 import pytest
 
 from support import plain_loop
-from support.divided import divided
+from support.model_parallel import with_model_parallel
 from support.projects import habits
 from support.python_runs import workload_file
 from support.reference import assert_same_weights
@@ -25,55 +25,63 @@ HOOKS = ["clamp_hook", "scale_hook", "normalise_hook", "step_hook", "remove_hook
 NOT_LINEAR = {"clamp_hook", "normalise_hook", "step_hook"}
 
 
-def draw_habits(chance, layout, name):
-    chosen = [chance.choice(kind) for kind in (STORAGE, VALUES, VALUES, FLAGS, FLAGS, HOOKS, HOOKS)]
-    chosen += (
-        [chance.choice(["add_group", "rate_by_hand", "rate_in_step"])] if name in ("OwnOptimizer", "Scheduled") else []
-    )
-    drawn = {habit: chance.randint(1, 7) for habit in chosen}
-    refused = NOT_LINEAR if layout == "cadence" else set()
+def draw_habits(rng, layout, name):
+    """Returns some habits that suit the layout and each other, each with the step at which it begins."""
+    chosen = [rng.choice(kind) for kind in (STORAGE, VALUES, VALUES, FLAGS, FLAGS, HOOKS, HOOKS)]
+    if name in ("OwnOptimizer", "Scheduled"):
+        chosen.append(rng.choice(["add_group", "rate_by_hand", "rate_in_step"]))
+    drawn = {habit: rng.randint(1, 7) for habit in chosen}
+    refused = set()
+    if layout == "cadence":
+        refused |= NOT_LINEAR
     if "pipeline" in layout or layout == "interleaved" or drawn.keys() & set(HOOKS[:4]):
-        refused = refused | {"second_backward"}
-    # A hook can't be registered on a frozen weight, so it couldn't be registered again after a resume either.
-    refused = refused | ({"freeze", "tied"} if drawn.keys() & set(HOOKS[:3]) else set())
+        refused.add("second_backward")
+    if drawn.keys() & set(HOOKS[:3]):
+        # A hook can't be registered on a frozen weight, so it couldn't be registered again after a resume either.
+        refused |= {"freeze", "tied"}
     return {habit: step for habit, step in drawn.items() if habit not in refused}
 
 
 def draw_run(paceline, seed):
-    chance = random.Random(seed)
+    """Returns a run's settings, the same workload for the plain loop, and a step at which to resume, or None."""
+    rng = random.Random(seed)
     layout = LAYOUTS[seed % len(LAYOUTS)]
-    name = chance.choice(["Habits", "Evaluating", "Evaluating", "OwnOptimizer", "Scheduled"])
-    config = {"habits": draw_habits(chance, layout, name), "samples": chance.choice([48, 51, 53])}
-    training = {"steps": STEPS, "grad_accumulation": chance.choice([1, 1, 2])}
+    name = rng.choice(["Habits", "Evaluating", "Evaluating", "OwnOptimizer", "Scheduled"])
+    config = {"habits": draw_habits(rng, layout, name), "samples": rng.choice([48, 51, 53])}
+    training = {"steps": STEPS, "grad_accumulation": rng.choice([1, 1, 2])}
     if name in ("Habits", "Evaluating"):
-        optimizer = chance.choice(["sgd", "momentum"] + ([] if layout == "cadence" else ["adamw"]))
+        optimizer = rng.choice(["sgd", "momentum"] + ([] if layout == "cadence" else ["adamw"]))
         training.update(optimizer=plain_loop.OPTIMIZERS[optimizer], lr=0.01 if optimizer == "adamw" else 0.1)
-    ranks, ddp = 2, {"max_grad_norm": chance.choice([None, 0.3])}
+    ranks = 2
+    ddp = {"max_grad_norm": rng.choice([None, 0.3])}
     if layout == "sync":
-        ranks = chance.choice([2, 3])
-        ddp["partition_ratios"] = [chance.choice([1, 2, 9]) for _ in range(ranks)]
+        ranks = rng.choice([2, 3])
+        ddp["partition_ratios"] = [rng.choice([1, 2, 9]) for _ in range(ranks)]
     elif layout == "cadence":
         config["samples"] = 48
         ddp = {"policy": "cadence", "anchor": 1, "max_anchor": 1, "max_batch_diff": 0}
     elif layout == "async":
-        ranks, ddp["policy"], ddp["max_anchor"] = 1, "async", 2
+        ranks = 1
+        ddp.update(policy="async", max_anchor=2)
         config["samples"] = 48
     elif layout != "interleaved":
         ranks = 3 if layout == "pipeline" else 4
     settings = workload_file(paceline, f"habits:{name}", config, ranks, ddp, **training)
     if layout == "interleaved":
-        settings = divided(settings, stages=4, micro=2, schedule="interleaved")
+        settings = with_model_parallel(settings, stages=4, micro_batches=2, schedule="interleaved")
     elif "pipeline" in layout:
-        settings = divided(settings, stages=3 if layout == "pipeline" else 2, micro=chance.choice([1, 2]))
-    return settings, getattr(habits, name)(config), chance.choice([None, chance.randint(2, STEPS - 2)])
+        settings = with_model_parallel(
+            settings, stages=3 if layout == "pipeline" else 2, micro_batches=rng.choice([1, 2])
+        )
+    return settings, getattr(habits, name)(config), rng.choice([None, rng.randint(2, STEPS - 2)])
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, LAST_SEED + 1))
 def test_a_run_equals_the_plain_loop(paceline, seed):
-    settings, workload, stop = draw_run(paceline, seed)
-    print(settings, "resumed at", stop)
-    run = paceline.train(settings, "--set", f"training.steps={stop or STEPS}")
-    if stop:
+    settings, workload, resume_step = draw_run(paceline, seed)
+    print(settings, "resumed at", resume_step)
+    run = paceline.train(settings, "--set", f"training.steps={resume_step or STEPS}")
+    if resume_step:
         paceline("resume", run.path, "--set", f"training.steps={STEPS}")
     plain = plain_loop.train(workload, settings["training"], settings["ddp"].get("max_grad_norm"))
     assert list(run.metric("loss").values()) == pytest.approx(plain.losses, abs=2e-5)

@@ -1,4 +1,4 @@
-"""What the `ddp` settings do to windows and shares, on real ranks."""
+"""Tests how the `ddp` settings control the local steps of Local SGD and the ranks' shares, on real ranks."""
 
 import itertools
 import os
@@ -9,7 +9,7 @@ import pytest
 
 from support import idx, journals, models
 from support.command_line import run_file, wait_for
-from support.load import CORES, busy_loops, pinned_ranks
+from support.cpu_load import CORES, busy_loops, pinned_ranks
 
 pytestmark = pytest.mark.alone
 
@@ -21,24 +21,25 @@ def train(paceline, data=idx.FASHION, layers=models.SMALL, steps=300, **ddp):
     return paceline.train(run_file(data, layers, ddp=ddp, steps=steps, batch_size=8, eval_every=0))
 
 
-def counts(run):
-    """The batches of each rank in each window but the last, which is cut short."""
+def batch_counts(run):
+    """Returns the ranks' numbers of batches in each round but the last, which is cut short."""
     return list(zip(run.values("batches", 0), run.values("batches", 1), strict=True))[:-1]
 
 
-def test_the_anchor_starts_at_its_floor_and_grows_to_its_limit(paceline):
-    anchors = train(paceline, anchor=3, max_anchor=20, overhead_target=0.01).values("anchor")
-    assert anchors[:4] == [3, 6, 12, 20]
-    assert (min(anchors), max(anchors)) == (3, 20)
+def test_local_steps_start_at_their_floor_and_grow_to_their_limit(paceline):
+    local_steps = train(paceline, anchor=3, max_anchor=20, overhead_target=0.01).values("anchor")
+    assert local_steps[:4] == [3, 6, 12, 20]
+    assert min(local_steps) == 3
+    assert max(local_steps) == 20
 
 
-def test_a_generous_overhead_target_shortens_windows(paceline):
-    anchors = train(paceline, layers=models.CNN, overhead_target=0.5, partition_ratios=[1, 1]).values("anchor")
-    assert anchors[0] == 10
-    assert min(anchors) < 8
+def test_a_generous_overhead_target_shortens_rounds(paceline):
+    local_steps = train(paceline, layers=models.CNN, overhead_target=0.5, partition_ratios=[1, 1]).values("anchor")
+    assert local_steps[0] == 10
+    assert min(local_steps) < 8
 
 
-def test_the_guard_halves_the_anchor_through_its_floor(paceline):
+def test_the_divergence_guard_halves_local_steps_below_their_floor(paceline):
     run = train(paceline, steps=60, anchor=8, divergence_threshold=1e-6)
     assert run.values("anchor")[:5] == [8, 4, 2, 1, 1]
     assert [(event["verdict"], event["step"], event["anchor"]) for event in run.events("guard")] == [("halved", 8, 4)]
@@ -46,22 +47,25 @@ def test_the_guard_halves_the_anchor_through_its_floor(paceline):
     assert run.diagnosed("drift", "cause", "setting", "value") == ("anchor_least", "training.lr", "0.01")
     paceline("resume", run.path, "--set", "training.steps=120", "--set", "ddp.divergence_threshold=99")
     assert run.values("anchor", attempt=2)[:4] == [1, 2, 4, 8]
-    assert "drift" not in [found["kind"] for found in run.status()["diagnosis"]]
+    assert "drift" not in [diagnosis["kind"] for diagnosis in run.status()["diagnosis"]]
 
 
-def test_a_pinned_anchor_stays_and_the_run_warns(paceline):
+def test_pinned_local_steps_stay_and_the_run_warns(paceline):
     run = train(paceline, steps=60, anchor=8, max_anchor=8, divergence_threshold=1e-6)
     assert set(run.values("anchor")) == {8}
     [incident] = run.status()["incidents"]
-    assert (incident["kind"], incident["fatal"]) == ("anchor_pinned", False)
+    assert incident["kind"] == "anchor_pinned"
+    assert incident["fatal"] is False
     assert incident["message"] in run.output.stdout
     cause, setting, step, finding = run.diagnosed("drift", "cause", "setting", "step", "finding")
-    assert (cause, setting, 0 < step <= 60) == ("anchor_pinned", "ddp.anchor", True)
+    assert cause == "anchor_pinned"
+    assert setting == "ddp.anchor"
+    assert 0 < step <= 60
     assert finding in run.output.stdout
 
 
-@pytest.mark.parametrize("lead", [None, 0, 1])
-def test_ratios_fix_the_counts_and_max_batch_diff_limits_them(paceline, lead):
+@pytest.mark.parametrize("max_batch_diff", [None, 0, 1])
+def test_ratios_fix_the_counts_and_max_batch_diff_limits_them(paceline, max_batch_diff):
     run = train(
         paceline,
         steps=101,
@@ -70,18 +74,18 @@ def test_ratios_fix_the_counts_and_max_batch_diff_limits_them(paceline, lead):
         anchor=4,
         max_anchor=4,
         partition_ratios=[1, 2.5],
-        max_batch_diff=lead,
+        max_batch_diff=max_batch_diff,
     )
-    assert set(counts(run)) == {(4, 10 if lead is None else 4 + lead)}
+    assert set(batch_counts(run)) == {(4, 10 if max_batch_diff is None else 4 + max_batch_diff)}
     assert run.status()["step"] == 101
 
 
 def test_settings_that_undo_each_other_get_a_warning(paceline):
     ddp = {"policy": "async", "outer": "diloco", "partition_ratios": [5, 1], "max_batch_diff": 0}
     path, _ = paceline.write(run_file(idx.FASHION, ddp=ddp))
-    said = paceline("validate", path).stderr
-    assert "a round late" in said
-    assert "no effect while ddp.max_batch_diff is 0" in said
+    stderr = paceline("validate", path).stderr
+    assert "a round late" in stderr
+    assert "no effect while ddp.max_batch_diff is 0" in stderr
     paceline("validate", path, "--set", "ddp.mode=solo-1")
 
 
@@ -89,14 +93,15 @@ def test_without_progressive_the_shares_last_an_epoch(paceline):
     ddp = {"policy": "cadence", "progressive": False, "anchor": 5, "max_anchor": 5, "divergence_threshold": 99}
     ddp["speed_hint"] = {"slow_rank": 0, "ratio": 7}
     run = paceline.train(run_file(idx.FASHION, ddp=ddp, epochs=2, batches_per_epoch=100, batch_size=8, eval_every=0))
-    first, second = counts(run)[:5], set(counts(run)[5:])
+    first = batch_counts(run)[:5]
+    second = set(batch_counts(run)[5:])
     assert first == [(5, 35)] * 5
     assert len(second) == 1
     assert second != {(5, 35)}
 
 
 @pytest.mark.parametrize("policy", ["cadence", "async"])
-def test_when_windowed_runs_save_and_what_they_record(paceline, fashion, policy):
+def test_when_local_sgd_runs_save_and_what_they_record(paceline, fashion, policy):
     ddp = {"policy": policy, "checkpoint_every": 2, "timeline": policy == "async"}
     run = paceline.train(run_file(fashion, ddp=ddp, epochs=5, batch_size=2, eval_every=3, checkpoint_every_steps=400))
     # Step 453 is saved because its validation is the best so far.
@@ -104,16 +109,15 @@ def test_when_windowed_runs_save_and_what_they_record(paceline, fashion, policy)
     assert list(run.metric("val_loss")) == [453, 755]
     assert list(run.metric("loss")) == list(range(1, 756))
     spans = journals.spans(run.path / "attempts/1/rank-0.journal")
-    transfers, passes = ([span[2:] for span in spans if span[0] == kind] for kind in ("transfer", "forward"))
-    overlaps = any(
-        start < other < start + seconds for (start, seconds), (other, _) in itertools.product(transfers, passes)
-    )
+    transfers = [(start, start + seconds) for kind, _, start, seconds in spans if kind == "transfer"]
+    forward_starts = [start for kind, _, start, _ in spans if kind == "forward"]
+    overlaps = any(start < forward < end for (start, end), forward in itertools.product(transfers, forward_starts))
     assert bool(spans) == overlaps == (policy == "async")
 
 
 @pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 @pytest.mark.parametrize("policy", ["sync", "cadence", "async"])
-def test_a_rank_that_slows_down_loses_share_within_five_windows(paceline, policy):
+def test_a_rank_that_slows_down_loses_share_within_five_rounds(paceline, policy):
     ddp = {"policy": policy, "progressive": True, "checkpoint_every": 0}
     if policy != "sync":
         ddp.update(anchor=10, max_anchor=10, divergence_threshold=99)
@@ -123,18 +127,18 @@ def test_a_rank_that_slows_down_loses_share_within_five_windows(paceline, policy
     def shares():
         return [point[1:] for point in journals.points(run.path / "attempts/1/rank-1.journal", "share", 1)]
 
-    if policy == "cadence":  # A slowdown is told only after some seconds at full speed.
+    if policy == "cadence":  # A slowdown is diagnosed only after some seconds at full speed.
         wait_for(lambda: run.status()["train_seconds"] > 4)
     with busy_loops(CORES[1], 4):
-        slowed = time.time() - attempt["clock_origin"]
-        wait_for(lambda: sum(seconds > slowed for seconds, _ in shares()) >= 5)
+        slowed_at = time.time() - attempt["clock_origin"]
+        wait_for(lambda: sum(seconds > slowed_at for seconds, _ in shares()) >= 5)
         if policy == "cadence":
-            found = run.wait_for_diagnosis("straggler", "busy_host")
-            assert (found["rank"], found["setting"]) == (1, "cluster.hosts")
-            assert found["from"] - 2 < slowed < found["to"] + 2
+            diagnosis = run.wait_for_diagnosis("straggler", "busy_host")
+            assert (diagnosis["rank"], diagnosis["setting"]) == (1, "cluster.hosts")
+            assert diagnosis["from"] - 2 < slowed_at < diagnosis["to"] + 2
     paceline("stop", run.path)
-    before = sorted(share for seconds, share in shares() if seconds < slowed)
-    after = [share for seconds, share in shares() if seconds > slowed]
+    before = sorted(share for seconds, share in shares() if seconds < slowed_at)
+    after = [share for seconds, share in shares() if seconds > slowed_at]
     assert min(after[:5]) < 0.7 * before[len(before) // 2]
     status = run.status()
     assert (status["state"], status["samples"]) == ("stopped", sum(rank["samples"] for rank in status["ranks"]))

@@ -1,4 +1,4 @@
-"""Checkpoints by the clock, on a stop and on SIGTERM, and the best one."""
+"""Tests when checkpoints are saved: at time intervals, on a stop, on SIGTERM, and at the best validation."""
 
 import itertools
 import json
@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from support.command_line import PROGRAM, parent_of, wait_for
-from support.divided import divided
 from support.fragile_runs import exported, fragile_file, plain_weights, saved_steps
+from support.model_parallel import with_model_parallel
 from support.reference import assert_same_weights
 
 SLOW = {"samples": 240_000, "step_seconds": 0.02}
@@ -21,14 +21,14 @@ def wait_until_over(run):
 
 
 @pytest.mark.parametrize("policy", ["sync", "cadence"])
-def test_the_clock_saves_within_an_epoch(paceline, policy):
+def test_timed_checkpoints_are_saved_within_an_epoch(paceline, policy):
     settings = fragile_file(paceline, SLOW, ddp={"policy": policy}, checkpoint_every_minutes=0.01)
     run = paceline.start(settings)
     saves = wait_for(lambda: len(events := run.events("checkpoint")) >= 3 and events)
     assert all(later["seconds"] - earlier["seconds"] >= 0.6 for earlier, later in itertools.pairwise(saves))
 
 
-def test_a_run_whose_only_rank_is_killed_goes_on_from_the_clocks_checkpoint(paceline):
+def test_a_run_whose_only_rank_is_killed_resumes_from_a_timed_checkpoint(paceline):
     config = {"step_seconds": 0.1, "kill_at": 15}
     run = paceline.train(fragile_file(paceline, config, 1, checkpoint_every_minutes=0.004))
     assert run.events("ready", attempt=2)[0]["step"] > 0
@@ -43,12 +43,12 @@ def test_a_rank_that_is_killed_in_its_first_validation_has_saved(paceline, ddp):
     assert_same_weights(exported(run, "last"), plain_weights(20))
 
 
-@pytest.mark.parametrize("whom", ["everyone", "one rank", "everyone and the loaders"])
-def test_sigterm_saves_and_stops(paceline, whom):
-    run = paceline.start(fragile_file(paceline, SLOW, loader_workers=int("loaders" in whom)))
+@pytest.mark.parametrize("recipients", ["everyone", "one rank", "everyone and the loaders"])
+def test_sigterm_saves_and_stops(paceline, recipients):
+    run = paceline.start(fragile_file(paceline, SLOW, loader_workers=int("loaders" in recipients)))
     status = run.status()
     ranks = [rank["pid"] for rank in status["ranks"]]
-    if whom == "one rank":
+    if recipients == "one rank":
         os.kill(ranks[1], signal.SIGTERM)
     else:
         for pid in (status["supervisor_pid"], parent_of(ranks[0])):
@@ -74,13 +74,15 @@ def test_sigterm_to_the_command_that_follows_a_run_saves_and_stops(paceline):
 @pytest.mark.parametrize("layout", ["replicas", "pipeline"])
 def test_stop_abandons_a_validation_and_resume_makes_up_for_it(paceline, layout):
     settings = fragile_file(paceline, {"validation_samples": 6000, "validation_seconds": 0.5})
-    run = paceline.train(divided(settings, stages=2) if layout == "pipeline" else settings, "--detach")
+    run = paceline.train(with_model_parallel(settings, stages=2) if layout == "pipeline" else settings, "--detach")
     wait_for(lambda: "evaluating" in [rank["state"] for rank in run.status()["ranks"]])
     assert "stopped at step 20" in paceline("stop", run.path).stdout
-    assert (saved_steps(run.path)[0], run.events("evaluated")) == ([20], [])
+    assert saved_steps(run.path)[0] == [20]
+    assert run.events("evaluated") == []
     # The resumed ranks train no batch, and so they validate at full speed.
     paceline("resume", run.path)
-    assert (run.status()["state"], list(run.metric("val_loss"))) == ("finished", [20])
+    assert run.status()["state"] == "finished"
+    assert list(run.metric("val_loss")) == [20]
     assert_same_weights(run.weights(), plain_weights(20))
 
 
@@ -91,10 +93,10 @@ def test_stop_fails_if_the_ranks_could_not_save(paceline):
 
 
 def test_check_times_a_save(paceline):
-    found = json.loads(paceline("check", paceline.write(fragile_file(paceline, ranks=1))[0], "--json").stdout)
+    preflight = json.loads(paceline("check", paceline.write(fragile_file(paceline, ranks=1))[0], "--json").stdout)
     weights_and_momenta = 8 * sum(tensor.numel() for tensor in plain_weights(0).values())
-    assert found["checkpoint"]["bytes"] > weights_and_momenta
-    assert found["checkpoint"]["seconds"] > 0
+    assert preflight["checkpoint"]["bytes"] > weights_and_momenta
+    assert preflight["checkpoint"]["seconds"] > 0
 
 
 SCORES = [5, 1, 3, 9, 4, 6, 7]
