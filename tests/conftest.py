@@ -1,17 +1,33 @@
+"""The fixtures and options that all tests share. docs/testing.md explains the marks."""
+
 import contextlib
 
 import pytest
 
 from support import idx
 from support.command_line import Paceline
+from support.forking import ForkServer
 from support.lab import lab_for
 from support.network import can_make_namespaces
 from support.sshd import Sshd
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fresh-ranks", action="store_true", help="start a new interpreter for every rank")
+
+
+@pytest.fixture(scope="session")
+def fork_server(tmp_path_factory):
+    server = ForkServer(tmp_path_factory.mktemp("fork"))
+    yield server
+    server.stop()
+
+
 @pytest.fixture
-def paceline(tmp_path):
+def paceline(tmp_path, request):
     program = Paceline(tmp_path)
+    if request.node.get_closest_marker("forked_ranks") and not request.config.getoption("--fresh-ranks"):
+        program.env["PACELINE_PYTHON"] = str(request.getfixturevalue("fork_server").python)
     yield program
     program.close()
 

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.forked_ranks
+
 MANIFEST = """\
 description: A project
 entry: touch ran && cargo run

@@ -6,6 +6,8 @@ from safetensors.torch import save
 
 from support.command_line import run_file
 
+pytestmark = pytest.mark.forked_ranks
+
 
 def test_only_a_file_of_the_same_kind_is_replaced(paceline, fashion):
     run = paceline.train(run_file(fashion, ranks=1, steps=3))

@@ -10,6 +10,8 @@ from support.command_line import PROGRAM, Run, run_file, wait_for
 from support.python_runs import InOneProcess, workload_file
 from support.reference import assert_same_weights
 
+pytestmark = pytest.mark.forked_ranks
+
 ENDLESS = {"epochs": 100_000, "eval_every": 0}
 
 

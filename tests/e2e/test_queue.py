@@ -12,6 +12,8 @@ import pytest
 
 from support.command_line import parent_of, wait_for
 
+pytestmark = pytest.mark.forked_ranks
+
 GATED = """
 import os, sys, time
 from pathlib import Path

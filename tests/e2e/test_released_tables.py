@@ -13,6 +13,8 @@ from safetensors import safe_open
 from support import releases
 from support.command_line import Paceline, Run
 
+pytestmark = pytest.mark.forked_ranks
+
 
 @pytest.fixture
 def released(paceline: Paceline) -> Run:

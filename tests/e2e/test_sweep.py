@@ -12,6 +12,8 @@ import pytest
 
 from support.command_line import PROGRAM, Run, run_file, wait_for
 
+pytestmark = pytest.mark.forked_ranks
+
 
 def json_of(paceline, *arguments, status=0):
     return json.loads(paceline(*arguments, "--json", status=status).stdout)

@@ -3,7 +3,11 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from support.command_line import Paceline, Run
+
+pytestmark = pytest.mark.forked_ranks
 
 WORKLOAD = """
 import torch

@@ -14,6 +14,8 @@ from support.command_line import run_file
 from support.python_runs import InOneProcess, workload_file
 from support.reference import assert_same_weights, tensors
 
+pytestmark = pytest.mark.forked_ranks
+
 
 def descriptors(run):
     return [json.loads(path.read_text()) for path in sorted(run.path.glob("artifacts/step-*.json"))]

@@ -6,6 +6,8 @@ from support.model_parallel import with_model_parallel
 from support.ordinary_runs import failure_of, logged_batches, ordinary_file
 from support.reference import shuffled_sample
 
+pytestmark = pytest.mark.forked_ranks
+
 
 def samples_of(batches):
     return [sample for _, samples in batches for sample in samples]

@@ -11,6 +11,8 @@ from support.command_line import run_file
 from support.models import FLATTEN, RELU, linear
 from support.reference import assert_same_weights, tensors
 
+pytestmark = pytest.mark.forked_ranks
+
 STATEFUL = [FLATTEN, linear(32), {"type": "batch_norm"}, RELU, {"type": "dropout", "p": 0.2}, linear(10)]
 
 

@@ -10,6 +10,8 @@ from support import idx, models
 from support.command_line import run_file
 from support.reference import assert_same_weights
 
+pytestmark = pytest.mark.forked_ranks
+
 
 def failure_of(paceline, data, **settings):
     [incident] = paceline.train(run_file(data, ranks=1, **settings), status=1).status()["incidents"]

@@ -7,6 +7,8 @@ import pytest
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 from support.python_runs import project
 
+pytestmark = pytest.mark.forked_ranks
+
 
 @pytest.mark.parametrize(
     ("differs", "pattern"),

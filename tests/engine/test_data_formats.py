@@ -15,6 +15,8 @@ from support import idx, models
 from support.command_line import run_file
 from support.reference import assert_same_weights
 
+pytestmark = pytest.mark.forked_ranks
+
 CONVOLVED = [models.conv(4), models.POOL, models.FLATTEN, models.linear(10)]
 
 

@@ -13,6 +13,8 @@ from support.local_sgd_reference import LocalSgdReference
 from support.models import FLATTEN, SMOOTH, linear
 from support.reference import Reference, assert_same_weights, batches, distance
 
+pytestmark = pytest.mark.forked_ranks
+
 WITH_BATCH_NORM = [FLATTEN, linear(32), {"type": "batch_norm"}, {"type": "gelu"}, linear(10)]
 SGD = partial(optim.SGD, lr=0.02, momentum=0.9)
 FIXED_ROUNDS = {"anchor": 2, "max_anchor": 2, "partition_ratios": [2, 1], "divergence_threshold": 9}

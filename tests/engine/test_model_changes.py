@@ -12,6 +12,8 @@ from support.projects import habits, ordinary
 from support.python_runs import workload_file
 from support.reference import assert_same_weights, batches
 
+pytestmark = pytest.mark.forked_ranks
+
 
 def assert_equals_plain_loop(run, workload, settings):
     assert_same_weights(run.weights(), plain_loop.train(workload, settings["training"]).weights)

@@ -16,6 +16,8 @@ from support.projects import chains
 from support.python_runs import InOneProcess, workload_file
 from support.reference import Reference, assert_same_weights, tensors
 
+pytestmark = pytest.mark.forked_ranks
+
 GELU = {"type": "gelu"}
 BLOCKS = [
     linear(32),

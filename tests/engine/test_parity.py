@@ -12,6 +12,8 @@ from support.command_line import cpu_ranks, run_file
 from support.models import FLATTEN, RELU, conv, linear, transformer_block
 from support.reference import Reference, assert_same_weights, batches, tensors
 
+pytestmark = pytest.mark.forked_ranks
+
 
 def sgd(reference, lr=0.02):
     return optim.SGD(reference.model.parameters(), lr, momentum=0.9)

@@ -10,6 +10,8 @@ from support.projects.workloads import SAMPLES
 from support.python_runs import InOneProcess, workload_file
 from support.reference import assert_same_weights
 
+pytestmark = pytest.mark.forked_ranks
+
 
 @pytest.mark.parametrize(
     ("config", "ranks", "training"),

@@ -14,6 +14,8 @@ from support.projects import habits
 from support.python_runs import workload_file
 from support.reference import assert_same_weights
 
+pytestmark = pytest.mark.forked_ranks
+
 FIRST_SEED, LAST_SEED = map(int, os.environ.get("PACELINE_TEST_SEEDS", "0-23").split("-"))
 STEPS = 11
 LAYOUTS = ["sync", "pipeline", "cadence", "sync", "interleaved", "async", "sync", "pipeline_replicas"]

@@ -8,6 +8,8 @@ from support.model_parallel import with_model_parallel
 from support.models import FLATTEN, linear
 from support.reference import assert_same_weights
 
+pytestmark = pytest.mark.forked_ranks
+
 
 @pytest.mark.parametrize(
     ("fault", "ranks", "config_extras"),

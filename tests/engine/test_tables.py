@@ -18,6 +18,8 @@ from support import models
 from support.command_line import ROOT, Paceline, run_file
 from support.reference import epoch_order
 
+pytestmark = pytest.mark.forked_ranks
+
 Row = dict[str, str]
 
 

@@ -7,6 +7,8 @@ import pytest
 from paceline.rank.workload.checks import intended_method
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 
+pytestmark = pytest.mark.forked_ranks
+
 
 @pytest.mark.parametrize(
     ("intended", "names"),

@@ -8,6 +8,8 @@ from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 from support.projects import ordinary
 from support.reference import assert_same_weights
 
+pytestmark = pytest.mark.forked_ranks
+
 
 @pytest.mark.parametrize(("ranks", "stages"), [(3, None), (4, 2)])
 def test_the_whole_split_is_scored_beside_val_loss(paceline, ranks, stages):

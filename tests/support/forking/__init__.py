@@ -1,0 +1,48 @@
+"""Starts the engine's ranks by forking a process that has already imported PyTorch.
+
+Importing PyTorch takes most of the time of a small run. So a test that is marked `forked_ranks` gets an interpreter
+that hands each `python -m paceline.rank` to a fork server. The rank is the real one, with the launch's own arguments,
+variables, folder, cores and log. Everything else, such as the agent and a script's ranks, starts as usual.
+
+The process that the run knows as the rank is only a stand-in, client.py. It passes signals on, and ends as the rank
+does. So a test must not be marked if it freezes a rank, measures a rank's process, or tests how an interpreter starts.
+`pytest --fresh-ranks` ignores the marks.
+"""
+
+import os
+import shlex
+import socket
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).parent
+
+
+class ForkServer:
+    """A running server.py. `python` is the interpreter that uses it."""
+
+    def __init__(self, folder):
+        real_python = os.environ["PACELINE_PYTHON"]
+        address = str(folder / "socket")
+        # These variables act when the interpreter starts, so the server needs the values that a rank would get.
+        env = {**os.environ, "PYTHONHASHSEED": "0", "PYTHONUNBUFFERED": "1", "PYTHONPATH": "", "LC_ALL": "C.UTF-8"}
+        env.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
+        with socket.create_server(address, family=socket.AF_UNIX) as listener, (folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                [real_python, HERE / "server.py", str(listener.fileno())],
+                env=env,
+                pass_fds=[listener.fileno()],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        client = shlex.join([real_python, "-IS", str(HERE / "client.py"), address])
+        self.python = folder / "python"
+        self.python.write_text(
+            f'#!/bin/sh\n[ "$1 $2" = "-m paceline.rank" ] && exec {client} "$@"\nexec {shlex.quote(real_python)} "$@"\n'
+        )
+        self.python.chmod(0o755)
+
+    def stop(self):
+        self.process.communicate()

@@ -1,0 +1,90 @@
+"""Imports PyTorch once, and then forks a rank for each client.py that connects. It ends when its input is closed.
+
+python server.py LISTENING_DESCRIPTOR
+"""
+
+import contextlib
+import gc
+import importlib.util
+import json
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+import threading
+
+import numpy
+import torch
+import torch._dynamo  # torch.optim imports it when it makes the first optimiser.
+
+
+def become_rank(request, streams):
+    """Gives this process what a new interpreter would have got from the client's parent, and runs the module."""
+    os.setsid()
+    for target, descriptor in enumerate(streams):
+        os.dup2(descriptor, target)
+        os.close(descriptor)
+    os.chdir(request["folder"])
+    os.sched_setaffinity(0, request["cores"])
+    os.environ.clear()
+    os.environ.update(request["env"])
+    torch.set_num_threads(int(os.environ["OMP_NUM_THREADS"]))
+    # Each new interpreter has other random numbers. Python's own generator is seeded anew by the fork.
+    torch.seed()
+    numpy.random.seed()
+
+    sys.path[:1] = os.environ["PYTHONPATH"].split(os.pathsep)
+    if importlib.util.find_spec("sitecustomize"):
+        importlib.import_module("sitecustomize")
+    sys.path.insert(0, os.getcwd())
+    sys.argv[1:] = request["arguments"]
+    runpy.run_module(request["module"], run_name="__main__", alter_sys=True)
+
+
+def pass_signals_on(pid, connection):
+    """Each byte from the client is a signal for the rank. If the client is killed, so is the rank."""
+    while number := connection.recv(1):
+        os.kill(pid, number[0])
+    os.kill(pid, signal.SIGKILL)
+
+
+def watch_rank(pid, connection):
+    """Waits for the rank to end, kills its children, and sends its status to the client."""
+    threading.Thread(target=pass_signals_on, args=(pid, connection), daemon=True).start()
+    status = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+    code = status.si_status if status.si_code == os.CLD_EXITED else -status.si_status
+    with contextlib.suppress(ConnectionError):
+        connection.sendall(str(code).encode())
+
+
+def serve(connection):
+    length, streams, _, _ = socket.recv_fds(connection, 4, 3)
+    request = json.loads(connection.recv(int.from_bytes(length, "little"), socket.MSG_WAITALL))
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, request["blocked_signals"])
+    pid = os.fork()
+    if pid == 0:
+        connection.close()
+        become_rank(request, streams)
+        sys.exit()
+    watch_rank(pid, connection)
+    os._exit(0)
+
+
+def main(listener):
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.freeze()  # A rank's collections then leave the pages alone that it shares with this process.
+    while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
+        connection, _ = listener.accept()
+        if os.fork() == 0:
+            listener.close()
+            serve(connection)
+        connection.close()
+    os._exit(0)
+
+
+main(socket.socket(fileno=int(sys.argv[1])))
