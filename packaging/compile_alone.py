@@ -16,12 +16,25 @@ from pathlib import Path
 
 from sources import ROOT, flags_by_source, mark_of, with_includes
 
-COMPILER = "g++"
-# -Wrestrict misfires on std::string in g++ 12.
-WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-restrict"]
-# Headers that are slow to read, the slowest first. A source gets the first that it includes anyway precompiled, so
-# that hides no missing #include.
-SLOW_HEADERS = ["core/engine/common/libtorch.h", "QtTest", "QTest", "QWidget", "QJsonObject"]
+# Unlike g++, clang can instantiate templates in a precompiled header, which makes this check four times as fast.
+COMPILER = "clang++-19"
+# libstdc++ 12 uses a deprecated function of its own in std::stable_sort.
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-deprecated-declarations"]
+# Sets of headers that are slow to read, the slowest first. A source gets the first set precompiled that it includes
+# anyway, so that this hides no missing #include.
+SLOW_HEADERS = [
+    ("core/engine/common/libtorch.h",),
+    ("QTest", "QWidget", "core/runs/series/run_data.h"),
+    ("QTest",),
+    ("QWidget", "core/runs/series/run_data.h"),
+    ("QWidget", "core/contract/settings.h"),
+    ("QWidget",),
+    ("core/runs/series/run_data.h",),
+    ("core/runs/state/run_state.h",),
+    ("core/contract/settings.h",),
+    ("QString",),
+    ("core/base/message.h",),
+]
 FEWEST_SOURCES_TO_PRECOMPILE = 4
 
 
@@ -30,21 +43,34 @@ class Setup:
     """What a precompiled header must have in common with the sources that use it."""
 
     flags: tuple[str, ...]
-    slow_header: str | None
+    slow_headers: tuple[str, ...]
 
 
-def setup_of(source: Path, flags: list[str]) -> Setup:
-    included = {
-        name for path in with_includes([source]) for name in re.findall(r'#include [<"](.+)[>"]', path.read_text())
-    }
-    return Setup((*flags, *WARNINGS), next((name for name in SLOW_HEADERS if name in included), None))
+def slow_headers_of(source: Path) -> tuple[str, ...]:
+    included: set[str] = set()
+    for path in with_includes([source]):
+        included.update(re.findall(r'#include [<"](.+)[>"]', path.read_text()))
+    return next((headers for headers in SLOW_HEADERS if included.issuperset(headers)), ())
+
+
+def setups_by_source() -> dict[Path, Setup]:
+    """All sources outside the engine get the flags of all targets, so that they can share precompiled headers."""
+    flags = flags_by_source()
+    engine = {source for source in flags if source.is_relative_to(ROOT / "core/engine")}
+    program_flags = sorted({flag for source in flags.keys() - engine for flag in flags[source]})
+    setups = {}
+    for source in flags:
+        own_flags = flags[source] if source in engine else program_flags
+        setups[source] = Setup((*own_flags, *WARNINGS), slow_headers_of(source))
+    return setups
 
 
 def precompile(setup: Setup, header: Path) -> list[str]:
-    """Returns the flags that use it."""
-    header.write_text(f"#include <{setup.slow_header}>\n")
-    subprocess.run([COMPILER, *setup.flags, "-x", "c++-header", str(header), "-o", f"{header}.gch"], check=True)
-    return ["-include", str(header)]
+    """Returns the flags that use the precompiled header."""
+    header.write_text("".join(f"#include <{name}>\n" for name in setup.slow_headers))
+    options = ["-x", "c++-header", "-fpch-instantiate-templates"]
+    subprocess.run([COMPILER, *setup.flags, *options, str(header), "-o", f"{header}.pch"], check=True)
+    return ["-include-pch", f"{header}.pch"]
 
 
 def compiles(source: Path, flags: list[str]) -> bool:
@@ -57,14 +83,14 @@ def compiles(source: Path, flags: list[str]) -> bool:
 
 def main() -> int:
     version = subprocess.check_output([COMPILER, "--version"], text=True)
-    setups = {source: setup_of(source, flags) for source, flags in flags_by_source().items()}
+    setups = setups_by_source()
     marks = {
         source: mark_of("alone", with_includes([source]), version + " ".join(setup.flags))
         for source, setup in setups.items()
     }
     changed = [source for source in setups if not marks[source].exists()]
     users = Counter(setups[source] for source in changed)
-    common = [setup for setup in users if setup.slow_header and users[setup] >= FEWEST_SOURCES_TO_PRECOMPILE]
+    common = [setup for setup in users if setup.slow_headers and users[setup] >= FEWEST_SOURCES_TO_PRECOMPILE]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         headers = [Path(folder, f"{number}.h") for number in range(len(common))]
         precompiled = dict(zip(common, pool.map(precompile, common, headers), strict=True))

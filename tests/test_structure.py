@@ -79,6 +79,7 @@ FOLDERS = [
 ]
 PAGES = ("ui/editor/", "ui/hosts/", "ui/monitor/", "ui/runs/", "ui/start/")
 MOST_FILES_IN_A_FOLDER = 40
+MOST_LOOK_UPS = 250
 
 
 def place_of(path):
@@ -123,6 +124,35 @@ def test_a_library_stays_in_its_folder(library, home):
 def test_the_engine_builds_from_its_listed_folders_without_qt():
     lines = (ROOT / "core/engine/sources.txt").read_text().splitlines()
     shipped = ("core/engine/", *(f"{line}/" for line in lines if not line.startswith("#")))
-    needed = {name for source, name in INCLUDES if source.startswith(shipped)}
+    # value_types.h includes Qt's headers only when it is compiled with Qt.
+    needed = {name for source, name in INCLUDES if source.startswith(shipped) and "value_types" not in source}
     assert {name for name in needed if name.startswith("Q")} == set()
     assert {name for name in needed if name.startswith(("core/", "ui/")) and not name.startswith(shipped)} == set()
+
+
+def test_python_subpackages_import_only_what_they_may():
+    package = ROOT / "core/python/paceline"
+    # A rank loads the engine with the toolchain. The agent describes the project, and reads the environment's report.
+    allowed = {"rank": {"environment"}, "agent": {"environment", "project"}, "startup": {"project"}}
+    subpackages = {path.name for path in package.iterdir() if path.is_dir()}
+    for path in package.glob("*/**/*.py"):
+        own = path.relative_to(package).parts[0]
+        imported = set(re.findall(r"^\s*(?:from|import) paceline\.(\w+)", path.read_text(), re.MULTILINE))
+        assert imported & subpackages <= {own, "common", *allowed.get(own, ())}, path
+
+
+def test_few_values_are_looked_up_by_a_string_key():
+    """JSON is parsed once, into a struct. The pattern also counts some calls on plain strings and maps."""
+    look_up = re.compile(r'\[u?"[^"]*"\]|\b(?:value|valueAt|contains|take|find|at|isGiven)\((?:[\w.]+, )?u?"[^"]*"')
+    assert sum(len(look_up.findall(path.read_text())) for path in SOURCES) <= MOST_LOOK_UPS
+
+
+def test_no_code_compares_the_name_of_a_policy():
+    comparison = re.compile(r'(?<!mode )[=!]= (?:"(?:sync|cadence|async)"|PolicyKind::)')
+    assert [path for path in SOURCES if comparison.search(path.read_text())] == []
+
+
+def test_each_header_says_what_it_is_for():
+    """It has a comment before its namespace, or else one on a class or struct."""
+    opening = re.compile(r"^//.*^namespace|^///[^\n]*\n(?:template[^\n]*\n)?(?:class|struct) ", re.M | re.S)
+    assert [path for path in SOURCES if path.suffix == ".h" and not opening.search(path.read_text())] == []

@@ -1,6 +1,8 @@
 #pragma once
 
 // Converts between Qt's JSON values and the structs that list their fields, as core/base/fields.h describes.
+//
+// The programs use Qt's JSON classes because Qt is there already, and they compile faster than a JSON library's.
 
 #include "core/base/json_reader.h"
 #include "core/contract/event.h"

@@ -121,6 +121,7 @@ def test_settings_that_are_named_exist(page):
     named = re.findall(rf"(?<![\w./])(?:{SECTIONS})(?:\.\w+(?:\[\d*\])?)+", page.text)
     files = (".md", ".py", ".yaml", ".h", ".cpp")
     wanted = {re.sub(r"\[\d+\]", "[]", key).removesuffix("[]") for key in named if not key.endswith(files)}
+    wanted.discard("training.scheduler.warmup_start")  # CONTRIBUTING.md shows how this one would be added.
     # Keys below a mapping of the user's own are free.
     wanted = {re.sub(r"(workload_config|env|layer_placement)\..*", r"\1", key) for key in wanted}
     assert {key for key in wanted if not any(f"{known}.".startswith(f"{key}.") for known in keys)} == set()

@@ -82,6 +82,7 @@ struct Unit {
 
 /// What a member does for a unit. Local is the direction of a communication unit that needs no communication, such as
 /// the backward pass of an all-reduce. Code relies on the order: local work, then transfers, then collectives.
+/// There is no reduce-scatter, broadcast or barrier, because no supported split needs one.
 enum class OpKind : uint8_t { Compute, Local, Send, Receive, AllReduce, AllGather };
 
 /// One entry of a member's list: its part in one unit, for one micro-batch, in one direction.
