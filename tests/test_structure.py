@@ -152,7 +152,12 @@ def test_no_code_compares_the_name_of_a_policy():
     assert [path for path in SOURCES if comparison.search(path.read_text())] == []
 
 
-def test_each_header_says_what_it_is_for():
-    """It has a comment before its namespace, or else one on a class or struct."""
-    opening = re.compile(r"^//.*^namespace|^///[^\n]*\n(?:template[^\n]*\n)?(?:class|struct) ", re.M | re.S)
-    assert [path for path in SOURCES if path.suffix == ".h" and not opening.search(path.read_text())] == []
+def opens_with_its_purpose(header):
+    """A header has a comment before its namespace, or else begins with a class or struct that has one."""
+    before, _, body = header.read_text().partition("namespace paceline {\n")
+    first_class = r"(\s*(class|struct) \w+;)*\s*(///.*\n)+(template.*\n)?(class|struct) "
+    return bool(re.search(r"^//", before, re.MULTILINE) or re.match(first_class, body))
+
+
+def test_each_header_opens_with_its_purpose():
+    assert [path for path in SOURCES if path.suffix == ".h" and not opens_with_its_purpose(path)] == []
