@@ -234,9 +234,9 @@ struct PlannedEvent {
 
 /// One device's measurements.
 struct ProfiledDevice {
-    std::vector<double> figures = {}; ///< As DeviceProfile::figures() lists them.
+    std::vector<double> values = {}; ///< As DeviceProfile::toValues() lists them.
 
-    static void fields(auto& self, auto& field) { field("figures", self.figures); }
+    static void fields(auto& self, auto& field) { field("figures", self.values); }
 };
 
 /// The layers and their timings on each device. A viewer can make any plan from them.

@@ -6,6 +6,7 @@
 #include "core/base/shape.h"
 #include "core/contract/choices.h"
 #include "core/contract/value_types.h"
+#include "core/data/formats/data_format.h"
 
 namespace paceline {
 
@@ -64,7 +65,7 @@ struct ScriptSettings {
 /// Where the data is, and how a built-in model reads it: `workload.dataset`.
 struct DatasetSettings {
     Text root = {};
-    Text format = {};
+    DataFormat format = DataFormat::Idx;
     Text label = {};
     Texts columns = {};
     Texts dropColumns = {};

@@ -116,7 +116,7 @@ private:
 
     /// All members of the output but its three long lists. JsonText writes a NaN as null.
     [[nodiscard]] JsonText overview() const {
-        const PlannedEvent summary = planSummary(plan_, run_.forecast, run_.measured);
+        const PlannedEvent summary = plannedEvent(plan_, run_.forecast, run_.measured);
         const double stepSeconds = summary.predictedStepSeconds.value_or(NAN);
         std::vector<JsonText> warnings;
         for (const Message& warning : run_.forecast.warnings(plan_)) {

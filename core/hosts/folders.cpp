@@ -47,12 +47,12 @@ Manifest hashFilesOnHost(Agent& agent, const HashFilesRequest& request) {
     return manifest;
 }
 
-void keepFilesOfFormat(std::map<QString, ListedFile>& files, const QString& format, const QString& root) {
+void keepFilesOfFormat(std::map<QString, ListedFile>& files, DataFormat format, const QString& root) {
     std::set<std::string> names;
     for (const auto& [name, file] : files) {
         names.insert(name.toStdString());
     }
-    const std::set<std::string> used = chooseDataFiles(format.toStdString(), names, root.toStdString()).all();
+    const std::set<std::string> used = chooseDataFiles(format, names, root.toStdString()).all();
     std::erase_if(files, [&](const auto& entry) { return !used.contains(entry.first.toStdString()); });
 }
 
@@ -165,11 +165,11 @@ QString manifestHash(const Manifest& manifest) {
     return sha256Of(lines.toStdString());
 }
 
-DataListing DataListing::of(Agent& agent, const QString& root, const QString& format) {
+DataListing DataListing::of(Agent& agent, const QString& root, std::optional<DataFormat> format) {
     std::map<QString, ListedFile> files = agent.call(ListFilesRequest{.root = root}).files;
     const bool rootIsFile = files.contains(QString());
-    if (!format.isEmpty() && !rootIsFile) {
-        keepFilesOfFormat(files, format, root);
+    if (format && !rootIsFile) {
+        keepFilesOfFormat(files, *format, root);
     }
     DataListing listing{.root = root};
     QString sizeLines;

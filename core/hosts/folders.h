@@ -5,6 +5,7 @@
 // The copy is content-addressed: a host stores each file once, as a blob named by its hash, and builds folders from
 // hard links to those blobs. So a file that the host has under any name is never sent again.
 
+#include "core/data/formats/data_format.h"
 #include "core/hosts/provisioning.h"
 
 #include <QMap>
@@ -27,8 +28,8 @@ struct DataListing {
     QString sizesHash = {}; ///< A hash of the files' names and sizes.
     QString timesHash = {}; ///< A hash of the files' names and modification times.
 
-    /// Lists the files that the data `format` reads. With an empty format, it lists all files that aren't hidden.
-    static DataListing of(Agent& agent, const QString& root, const QString& format);
+    /// Lists the files that the data `format` reads. Without a format, it lists all files that aren't hidden.
+    static DataListing of(Agent& agent, const QString& root, std::optional<DataFormat> format);
     /// Hashes the files' contents. The result is empty if that would take longer than reading `maxBytes`.
     [[nodiscard]] Manifest manifest(Agent& agent, qint64 maxBytes = std::numeric_limits<qint64>::max()) const;
 };

@@ -91,7 +91,7 @@ std::shared_ptr<const PlanBasis> measuredPlanBasis(const TrialRecord& record) {
         basis->ranks.append({.host = rank.host, .device = rank.device, .maxBatchSize = rank.maxBatchSize});
     }
     for (const ProfiledDevice& member : record.layerProfile->members) {
-        basis->measuredProfiles.push_back(DeviceProfile::fromFigures(member.figures));
+        basis->measuredProfiles.push_back(DeviceProfile::fromValues(member.values));
     }
     if (layout.modelParallel) {
         basis->replicas = layout.modelParallel->replicas;

@@ -21,7 +21,7 @@ PlannedStage summarizeStage(const ExecutionPlan& plan, size_t stage) {
 
 } // namespace
 
-PlannedEvent planSummary(const ExecutionPlan& plan, const PlanForecast& forecast, bool measured) {
+PlannedEvent plannedEvent(const ExecutionPlan& plan, const PlanForecast& forecast, bool measured) {
     PlannedEvent summary{.microBatches = plan.spec.microBatches, .predictedIdleShare = forecast.idleShare};
     for (size_t stage = 0; stage < plan.placement.stages.size(); ++stage) {
         summary.stages.push_back(summarizeStage(plan, stage));
@@ -35,12 +35,12 @@ PlannedEvent planSummary(const ExecutionPlan& plan, const PlanForecast& forecast
 LayersProfiledEvent layersProfiledEvent(const ModelOutline& model, const ReplicaProfile& profiles) {
     LayersProfiledEvent event{.model = model};
     for (const DeviceProfile& profile : profiles) {
-        event.members.push_back({.figures = profile.figures()});
+        event.members.push_back({.values = profile.toValues()});
     }
     return event;
 }
 
-std::string outlineText(const ModelOutline& model) {
+std::string modelFingerprint(const ModelOutline& model) {
     std::string text;
     for (PlanNode node : model.nodes) {
         // The type of the output and the size of the saved activations may differ from device to device.

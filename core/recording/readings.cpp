@@ -59,7 +59,7 @@ void addPackedReadings(const std::vector<double>& packed, TotalsByNameAndStep& t
     }
 }
 
-std::vector<MetricReading> averagePackedReadings(const FiguresByRank& packedByRank) {
+std::vector<MetricReading> averagePackedReadings(const ValuesByRank& packedByRank) {
     TotalsByNameAndStep totals;
     for (const std::vector<double>& packed : packedByRank) {
         addPackedReadings(packed, totals);
@@ -76,15 +76,15 @@ std::vector<MetricReading> averagePackedReadings(const FiguresByRank& packedByRa
 
 } // namespace
 
-ExchangedFigures exchangeFigures(const AllGatherFunction& allGather, std::vector<double> figures,
-                                 const std::vector<MetricReading>& readings) {
-    // The length of the packed readings travels with the figures, so that every rank can pad its own to the longest.
+ExchangedStatistics exchangeStatistics(const AllGatherFunction& allGather, std::vector<double> statistics,
+                                       const std::vector<MetricReading>& readings) {
+    // The length of the packed readings travels with the statistics, so that every rank can pad its own to the longest.
     std::vector<double> packed = packReadings(readings);
-    figures.push_back(static_cast<double>(packed.size()));
-    ExchangedFigures exchanged{.figures = allGather(figures)};
-    for (std::vector<double>& rankFigures : exchanged.figures) {
-        packed.resize(std::max(packed.size(), static_cast<size_t>(rankFigures.back())));
-        rankFigures.pop_back();
+    statistics.push_back(static_cast<double>(packed.size()));
+    ExchangedStatistics exchanged{.statistics = allGather(statistics)};
+    for (std::vector<double>& rankStatistics : exchanged.statistics) {
+        packed.resize(std::max(packed.size(), static_cast<size_t>(rankStatistics.back())));
+        rankStatistics.pop_back();
     }
     if (!packed.empty()) {
         exchanged.means = averagePackedReadings(allGather(packed));

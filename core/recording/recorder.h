@@ -1,5 +1,7 @@
 #pragma once
 
+// Writes a rank's events, metrics and timeline spans into its journal.
+
 #include "core/base/json_text.h"
 #include "core/contract/rank_events.h"
 #include "core/recording/journal_file.h"

@@ -6,26 +6,26 @@
 namespace paceline {
 namespace {
 
-// The layout of RoundWork::figures(): first the figures of the whole round, then the figures of each batch.
-enum RoundFigure : uint8_t {
+// The layout of RoundWork::statistics(): first the statistics of the whole round, then the statistics of each batch.
+enum RoundColumn : uint8_t {
     RoundWantsStop,
     RoundComputeSeconds,
     RoundAllReduceSeconds,
     RoundExchangeSeconds,
     RoundDivergence,
     RoundChangeNorm,
-    RoundFigureCount
+    RoundColumnCount
 };
-enum BatchFigure : uint8_t { BatchLoss, BatchGradientNorm, BatchFigureCount };
+enum BatchColumn : uint8_t { BatchLoss, BatchGradientNorm, BatchColumnCount };
 
-size_t batchFigureIndex(int64_t batch, size_t batchFigure) {
-    return RoundFigureCount + static_cast<size_t>(batch) * BatchFigureCount + batchFigure;
+size_t batchColumnIndex(int64_t batch, size_t batchColumn) {
+    return RoundColumnCount + static_cast<size_t>(batch) * BatchColumnCount + batchColumn;
 }
 
-double smallestRoundFigure(const FiguresByRank& figuresByRank, RoundFigure figure) {
-    double smallest = figuresByRank.front()[figure];
-    for (const std::vector<double>& figures : figuresByRank) {
-        smallest = std::min(smallest, figures[figure]);
+double smallestInRoundColumn(const ValuesByRank& statisticsByRank, RoundColumn column) {
+    double smallest = statisticsByRank.front()[column];
+    for (const std::vector<double>& statistics : statisticsByRank) {
+        smallest = std::min(smallest, statistics[column]);
     }
     return smallest;
 }
@@ -36,39 +36,40 @@ int64_t RoundWork::stepOf(size_t rank, int64_t batch) const {
     return firstStep + 1 + batch * (reached.step - firstStep) / round.batches[rank];
 }
 
-std::vector<double> RoundWork::figures() const {
-    std::vector<double> figures(RoundFigureCount);
-    figures[RoundWantsStop] = wantsStop ? 1 : 0;
-    figures[RoundComputeSeconds] = trainedAt - startedAt;
-    figures[RoundAllReduceSeconds] = averagedAt - sentAt;
-    figures[RoundExchangeSeconds] = exchangeSeconds;
-    figures[RoundDivergence] = divergence;
-    figures[RoundChangeNorm] = changeNorm;
+std::vector<double> RoundWork::statistics() const {
+    std::vector<double> statistics(RoundColumnCount);
+    statistics[RoundWantsStop] = wantsStop ? 1 : 0;
+    statistics[RoundComputeSeconds] = trainedAt - startedAt;
+    statistics[RoundAllReduceSeconds] = averagedAt - sentAt;
+    statistics[RoundExchangeSeconds] = exchangeSeconds;
+    statistics[RoundDivergence] = divergence;
+    statistics[RoundChangeNorm] = changeNorm;
     for (const TimedStep& step : steps) {
-        figures.insert(figures.end(), {step.values.loss, step.values.gradientNorm});
+        statistics.insert(statistics.end(), {step.values.loss, step.values.gradientNorm});
     }
-    // An all-gather needs equal lengths, so every rank pads its figures to those of the rank with the most batches.
-    figures.resize(batchFigureIndex(std::ranges::max(round.batches), 0));
-    return figures;
+    // An all-gather needs equal lengths, so every rank pads its statistics to those of the rank with the most batches.
+    statistics.resize(batchColumnIndex(std::ranges::max(round.batches), 0));
+    return statistics;
 }
 
 bool RoundReport::wantsStop() const {
-    return std::ranges::any_of(figuresByRank_, [](const auto& figures) { return figures[RoundWantsStop] > 0; });
+    return std::ranges::any_of(statisticsByRank_,
+                               [](const auto& statistics) { return statistics[RoundWantsStop] > 0; });
 }
 
 double RoundReport::allReduceSeconds() const {
     // The last rank to arrive waits for nobody, so the shortest time is that of the all-reduce itself.
-    return smallestRoundFigure(figuresByRank_, RoundAllReduceSeconds);
+    return smallestInRoundColumn(statisticsByRank_, RoundAllReduceSeconds);
 }
 
 RoundOutcome RoundReport::outcome() const {
     const double allReduce = allReduceSeconds();
-    RoundOutcome outcome{.transferSeconds = allReduce + smallestRoundFigure(figuresByRank_, RoundExchangeSeconds),
+    RoundOutcome outcome{.transferSeconds = allReduce + smallestInRoundColumn(statisticsByRank_, RoundExchangeSeconds),
                          .endedEpoch = work_.reached.cursor == 0};
-    for (const std::vector<double>& figures : figuresByRank_) {
-        outcome.computeSeconds.push_back(figures[RoundComputeSeconds]);
-        outcome.earlySeconds.push_back(figures[RoundAllReduceSeconds] - allReduce);
-        const double divergence = figures[RoundDivergence];
+    for (const std::vector<double>& statistics : statisticsByRank_) {
+        outcome.computeSeconds.push_back(statistics[RoundComputeSeconds]);
+        outcome.earlySeconds.push_back(statistics[RoundAllReduceSeconds] - allReduce);
+        const double divergence = statistics[RoundDivergence];
         if (std::isnan(divergence) || divergence > outcome.divergence) {
             outcome.divergence = divergence;
         }
@@ -79,17 +80,17 @@ RoundOutcome RoundReport::outcome() const {
 std::optional<RankFailure> RoundReport::firstFailedBatch(bool overflowExpected) const {
     std::optional<RankFailure> first;
     int64_t failedStep = std::numeric_limits<int64_t>::max();
-    for (size_t rank = 0; rank < figuresByRank_.size(); ++rank) {
-        const std::vector<double>& figures = figuresByRank_[rank];
+    for (size_t rank = 0; rank < statisticsByRank_.size(); ++rank) {
+        const std::vector<double>& statistics = statisticsByRank_[rank];
         for (int64_t batch = 0; batch < work_.round.batches[rank]; ++batch) {
             const int64_t step = work_.stepOf(rank, batch);
             if (step >= failedStep) {
                 break;
             }
-            if (!std::isfinite(figures[batchFigureIndex(batch, BatchLoss)])) {
+            if (!std::isfinite(statistics[batchColumnIndex(batch, BatchLoss)])) {
                 failedStep = step;
                 first = lossNotFinite(rank, step);
-            } else if (!overflowExpected && !std::isfinite(figures[batchFigureIndex(batch, BatchGradientNorm)])) {
+            } else if (!overflowExpected && !std::isfinite(statistics[batchColumnIndex(batch, BatchGradientNorm)])) {
                 failedStep = step;
                 first = gradientNotFinite(rank, step);
             }
@@ -106,11 +107,11 @@ std::optional<RankFailure> RoundReport::failure(bool overflowExpected) const {
         return std::nullopt;
     }
     // The rank whose weights changed most is to blame.
-    const auto culprit = std::ranges::max_element(figuresByRank_, {}, [](const auto& figures) {
-        const double norm = figures[RoundChangeNorm];
+    const auto culprit = std::ranges::max_element(statisticsByRank_, {}, [](const auto& statistics) {
+        const double norm = statistics[RoundChangeNorm];
         return std::isnan(norm) ? std::numeric_limits<double>::infinity() : norm;
     });
-    return RankFailure(static_cast<int>(culprit - figuresByRank_.begin()),
+    return RankFailure(static_cast<int>(culprit - statisticsByRank_.begin()),
                        message("not_finite", "The weights overflowed by step %1. They were not averaged or saved. "
                                              "Lower training.lr or set ddp.max_grad_norm.")
                            .arg(work_.reached.step));
@@ -158,23 +159,23 @@ void RoundReport::recordRankMetrics(const StepLog::Options& options, double star
     if (samples > 0) {
         addMetric("solo_samples_per_second", samples / (work_.trainedAt - work_.startedAt));
     }
-    if (figuresByRank_.size() > 1) {
+    if (statisticsByRank_.size() > 1) {
         addMetric("divergence", work_.divergence);
     }
 }
 
-double RoundReport::meanOverStep(int64_t step, size_t batchFigure) const {
+double RoundReport::meanOverStep(int64_t step, size_t batchColumn) const {
     const int64_t stepsInRound = work_.reached.step - work_.firstStep;
     const int64_t stepsBefore = step - work_.firstStep - 1;
     double weightedSum = 0;
-    for (size_t rank = 0; rank < figuresByRank_.size(); ++rank) {
+    for (size_t rank = 0; rank < statisticsByRank_.size(); ++rank) {
         // A fast rank has several batches in one step, and one batch of a slow rank spans several steps.
         const int64_t batches = work_.round.batches[rank];
         const int64_t firstBatch = stepsBefore * batches / stepsInRound;
         const int64_t endBatch = divideRoundingUp((stepsBefore + 1) * batches, stepsInRound);
         const auto samples = static_cast<double>(work_.round.samples[rank]);
         for (int64_t batch = firstBatch; batch < endBatch; ++batch) {
-            const double value = figuresByRank_[rank][batchFigureIndex(batch, batchFigure)];
+            const double value = statisticsByRank_[rank][batchColumnIndex(batch, batchColumn)];
             weightedSum += value * samples / static_cast<double>(endBatch - firstBatch);
         }
     }
@@ -189,9 +190,9 @@ void RoundReport::recordRunMetrics(double start, double end, const std::function
     const RoundOutcome measured = outcome();
     addMetric("samples_per_second", static_cast<double>(work_.round.totalSamples()) / (end - start));
     addMetric("anchor", static_cast<double>(work_.round.localSteps));
-    // The overhead is scaled to a full round, because that is the figure that the controller acts on.
+    // The overhead is scaled to a full round, because that is the value that the controller acts on.
     addMetric("overhead", measured.overhead() * work_.round.fullness);
-    if (figuresByRank_.size() > 1) {
+    if (statisticsByRank_.size() > 1) {
         addMetric("divergence", measured.divergence);
     }
 

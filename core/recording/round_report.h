@@ -38,16 +38,16 @@ struct RoundWork {
     /// round's steps.
     [[nodiscard]] int64_t stepOf(size_t rank, int64_t batch) const;
     /// Returns the numbers that this rank sends to the others. The vector has the same length on all ranks.
-    [[nodiscard]] std::vector<double> figures() const;
+    [[nodiscard]] std::vector<double> statistics() const;
 };
 
-/// The figures of all ranks for one round. Every rank has the same, so all come to the same decisions: whether to stop
-/// or fail, and how to plan the next round.
+/// The statistics of all ranks for one round. Every rank has the same, so all come to the same decisions: whether to
+/// stop or fail, and how to plan the next round.
 class RoundReport {
 public:
     /// `work` must outlive the report.
-    RoundReport(const RoundWork& work, ExchangedFigures exchanged)
-        : work_(work), figuresByRank_(std::move(exchanged.figures)), readings_(std::move(exchanged.means)) {}
+    RoundReport(const RoundWork& work, ExchangedStatistics exchanged)
+        : work_(work), statisticsByRank_(std::move(exchanged.statistics)), readings_(std::move(exchanged.means)) {}
 
     /// Returns true if any rank wants to stop.
     [[nodiscard]] bool wantsStop() const;
@@ -64,13 +64,13 @@ private:
     void recordRunMetrics(double start, double end, const std::function<double(int64_t)>& learningRateAt,
                           Records& records) const;
     void recordSpans(double end, Records& records) const;
-    /// Returns the mean of one figure over all ranks' batches that overlap `step`, weighted by the ranks' samples.
-    [[nodiscard]] double meanOverStep(int64_t step, size_t batchFigure) const;
+    /// Returns the mean of one statistic over all ranks' batches that overlap `step`, weighted by the ranks' samples.
+    [[nodiscard]] double meanOverStep(int64_t step, size_t batchColumn) const;
     /// Returns the time of the all-reduce itself, without any wait for late ranks.
     [[nodiscard]] double allReduceSeconds() const;
 
     const RoundWork& work_;
-    FiguresByRank figuresByRank_;
+    ValuesByRank statisticsByRank_;
     std::vector<MetricReading> readings_;
 };
 

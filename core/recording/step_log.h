@@ -59,7 +59,7 @@ std::vector<MetricReading> workloadReadings(const std::vector<TimedStep>& steps)
 /// that is known of steps whose report never took place, because the group broke first.
 std::vector<MetricReading> readingsOfUnreportedSteps(const std::vector<TimedStep>& steps);
 
-/// Records the times of a rank's steps, its pauses for evaluation and checkpoints, and how far it has come.
+/// Records the times of a rank's steps, its pauses for validation and checkpoints, and how far it has come.
 ///
 /// The training thread calls beginStep(), then endPhase() after each phase, and then endStep(). At the end of a report
 /// interval or a Local SGD round, it calls read() and commit().
@@ -120,7 +120,7 @@ public:
     /// Journals the records of the interval from `start` to `end`, and the progress made in it. Throws if an earlier
     /// write to the journal has failed.
     void commit(Records records, double start, double end, const Position& reached, int64_t ownSamples);
-    /// Records an evaluation or a checkpoint that has just ended. It must have begun after the last commit, at `start`.
+    /// Records a validation or a checkpoint that has just ended. It must have begun after the last commit, at `start`.
     void endPause(SpanKind kind, double start);
 
 private:

@@ -5,49 +5,50 @@
 
 namespace paceline {
 
-/// All ranks' figures for one interval. Constructing it runs the all-gather.
-class StepReporter::Figures {
+/// All ranks' statistics for one interval. Constructing it runs the all-gather.
+class StepReporter::Statistics {
 public:
-    // Each rank's vector has first the figures of the whole interval, and then the figures of each step.
-    enum IntervalFigure : uint8_t { WantsStop, Seconds, WorkingSeconds, Samples, Divergence, IntervalFigureCount };
-    enum StepFigure : uint8_t { BlockedSeconds, Loss, OwnGradientNorm, StepFigureCount };
+    // Each rank's vector has first the statistics of the whole interval, and then the statistics of each step.
+    enum IntervalColumn : uint8_t { WantsStop, Seconds, WorkingSeconds, Samples, Divergence, IntervalColumnCount };
+    enum StepColumn : uint8_t { BlockedSeconds, Loss, OwnGradientNorm, StepColumnCount };
 
-    Figures(const Interval& interval, bool wantsStop, double seconds, const AllGatherFunction& allGather) {
-        std::vector<double> figures(IntervalFigureCount);
-        figures[WantsStop] = wantsStop ? 1 : 0;
-        figures[Seconds] = seconds;
-        figures[Divergence] = interval.steps.front().values.divergence;
+    Statistics(const Interval& interval, bool wantsStop, double seconds, const AllGatherFunction& allGather) {
+        std::vector<double> statistics(IntervalColumnCount);
+        statistics[WantsStop] = wantsStop ? 1 : 0;
+        statistics[Seconds] = seconds;
+        statistics[Divergence] = interval.steps.front().values.divergence;
         for (const TimedStep& step : interval.steps) {
             const double blockedSeconds = step.secondsIn(SpanKind::Wait);
-            figures[WorkingSeconds] += step.times.back() - step.times.front() - blockedSeconds;
-            figures[Samples] += static_cast<double>(step.ownSamples);
-            figures.insert(figures.end(), {blockedSeconds, step.values.loss, step.values.ownGradientNorm});
+            statistics[WorkingSeconds] += step.times.back() - step.times.front() - blockedSeconds;
+            statistics[Samples] += static_cast<double>(step.ownSamples);
+            statistics.insert(statistics.end(), {blockedSeconds, step.values.loss, step.values.ownGradientNorm});
         }
-        ExchangedFigures exchanged = exchangeFigures(allGather, std::move(figures), workloadReadings(interval.steps));
-        figuresByRank_ = std::move(exchanged.figures);
+        ExchangedStatistics exchanged =
+            exchangeStatistics(allGather, std::move(statistics), workloadReadings(interval.steps));
+        statisticsByRank_ = std::move(exchanged.statistics);
         readings_ = std::move(exchanged.means);
     }
 
     [[nodiscard]] const std::vector<MetricReading>& readings() const { return readings_; }
-    [[nodiscard]] size_t rankCount() const { return figuresByRank_.size(); }
-    [[nodiscard]] double at(size_t rank, IntervalFigure figure) const { return figuresByRank_[rank][figure]; }
-    [[nodiscard]] double at(size_t rank, size_t step, StepFigure figure) const {
-        return figuresByRank_[rank][IntervalFigureCount + step * StepFigureCount + figure];
+    [[nodiscard]] size_t rankCount() const { return statisticsByRank_.size(); }
+    [[nodiscard]] double at(size_t rank, IntervalColumn column) const { return statisticsByRank_[rank][column]; }
+    [[nodiscard]] double at(size_t rank, size_t step, StepColumn column) const {
+        return statisticsByRank_[rank][IntervalColumnCount + step * StepColumnCount + column];
     }
 
-    [[nodiscard]] std::vector<double> byRank(IntervalFigure figure) const {
+    [[nodiscard]] std::vector<double> byRank(IntervalColumn column) const {
         std::vector<double> values(rankCount());
         for (size_t rank = 0; rank < rankCount(); ++rank) {
-            values[rank] = at(rank, figure);
+            values[rank] = at(rank, column);
         }
         return values;
     }
 
     /// Returns the largest value of any rank. A NaN counts as the largest, so that it isn't hidden.
-    [[nodiscard]] double largest(IntervalFigure figure) const {
+    [[nodiscard]] double largest(IntervalColumn column) const {
         double result = 0;
         for (size_t rank = 0; rank < rankCount(); ++rank) {
-            const double value = at(rank, figure);
+            const double value = at(rank, column);
             if (std::isnan(value) || value > result) {
                 result = value;
             }
@@ -91,7 +92,7 @@ public:
     }
 
 private:
-    FiguresByRank figuresByRank_;
+    ValuesByRank statisticsByRank_;
     std::vector<MetricReading> readings_;
 };
 
@@ -152,24 +153,24 @@ bool StepReporter::report(Interval& interval, bool wantsStop) {
     log_.read(interval.steps);
     const double start = log_.intervalStart(interval.steps.front().times.front());
     const double end = interval.steps.back().times.back();
-    const Figures figures(interval, wantsStop, end - start, allGather_);
+    const Statistics statistics(interval, wantsStop, end - start, allGather_);
 
     Records records;
     if (log_.options().metrics) {
-        recordMetrics(interval, figures, records);
+        recordMetrics(interval, statistics, records);
     }
     if (log_.options().spans) {
         for (size_t step = 0; step < interval.steps.size(); ++step) {
-            addSpans(records, interval.steps[step], figures.transferSeconds(step));
+            addSpans(records, interval.steps[step], statistics.transferSeconds(step));
         }
     }
-    const double ownSamples = figures.at(static_cast<size_t>(log_.options().groupRank), Figures::Samples);
+    const double ownSamples = statistics.at(static_cast<size_t>(log_.options().groupRank), Statistics::Samples);
     log_.commit(std::move(records), start, end, interval.reached, std::llround(ownSamples));
 
-    throwIfNotFinite(interval, figures);
-    onMeasured_(figures.byRank(Figures::WorkingSeconds), figures.byRank(Figures::Samples));
-    adaptIntervalLength(interval.steps.size(), figures.largest(Figures::Seconds));
-    return figures.largest(Figures::WantsStop) > 0;
+    throwIfNotFinite(interval, statistics);
+    onMeasured_(statistics.byRank(Statistics::WorkingSeconds), statistics.byRank(Statistics::Samples));
+    adaptIntervalLength(interval.steps.size(), statistics.largest(Statistics::Seconds));
+    return statistics.largest(Statistics::WantsStop) > 0;
 }
 
 /// Intervals are counted in steps, so that all ranks end them together. Their length at most doubles from one to the
@@ -182,7 +183,7 @@ void StepReporter::adaptIntervalLength(size_t steps, double seconds) {
     stepsPerInterval_ = static_cast<size_t>(std::clamp(stepsInTargetTime, 1.0, limit));
 }
 
-void StepReporter::recordMetrics(const Interval& interval, const Figures& figures, Records& records) const {
+void StepReporter::recordMetrics(const Interval& interval, const Statistics& statistics, Records& records) const {
     const StepLog::Options& options = log_.options();
     const TimedStep& first = interval.steps.front();
     const TimedStep& last = interval.steps.back();
@@ -190,8 +191,8 @@ void StepReporter::recordMetrics(const Interval& interval, const Figures& figure
         addMetricPoint(records, metric, rank, {.step = step.number, .seconds = step.times.back(), .value = value});
     };
     const auto groupRank = static_cast<size_t>(options.groupRank);
-    const double seconds = figures.at(groupRank, Figures::Seconds);
-    const double ownSamples = figures.at(groupRank, Figures::Samples);
+    const double seconds = statistics.at(groupRank, Statistics::Seconds);
+    const double ownSamples = statistics.at(groupRank, Statistics::Samples);
     const auto allSamples = static_cast<double>(interval.reached.samples - log_.progress().position.samples);
     double blockedSeconds = 0;
     double bubbleSeconds = 0;
@@ -199,11 +200,11 @@ void StepReporter::recordMetrics(const Interval& interval, const Figures& figure
     for (size_t step = 0; step < interval.steps.size(); ++step) {
         blockedSeconds += interval.steps[step].secondsIn(SpanKind::Wait);
         bubbleSeconds += interval.steps[step].secondsIn(SpanKind::Bubble);
-        transferSeconds += figures.transferSeconds(step);
+        transferSeconds += statistics.transferSeconds(step);
     }
     const double idleSeconds = std::max(0.0, blockedSeconds - transferSeconds) + bubbleSeconds;
     const bool skippedByLossScaling = options.overflowExpected && !std::isfinite(first.values.gradientNorm);
-    const bool hasDivergence = figures.rankCount() > 1 && !skippedByLossScaling;
+    const bool hasDivergence = statistics.rankCount() > 1 && !skippedByLossScaling;
 
     addMetric("samples_per_second", options.rank, last, ownSamples / seconds);
     addMetric("solo_samples_per_second", options.rank, last, ownSamples / (seconds - blockedSeconds));
@@ -216,22 +217,22 @@ void StepReporter::recordMetrics(const Interval& interval, const Figures& figure
         return;
     }
     if (hasDivergence) {
-        addMetric("divergence", wholeRun, first, figures.largest(Figures::Divergence));
+        addMetric("divergence", wholeRun, first, statistics.largest(Statistics::Divergence));
     }
     addMetric("samples_per_second", wholeRun, last, allSamples / seconds);
-    addMetric("overhead", wholeRun, last, transferSeconds / figures.largest(Figures::WorkingSeconds));
-    recordStepMetrics(interval, figures, records);
+    addMetric("overhead", wholeRun, last, transferSeconds / statistics.largest(Statistics::WorkingSeconds));
+    recordStepMetrics(interval, statistics, records);
 }
 
 /// Records the metrics of the whole run that have a point for every step.
-void StepReporter::recordStepMetrics(const Interval& interval, const Figures& figures, Records& records) {
+void StepReporter::recordStepMetrics(const Interval& interval, const Statistics& statistics, Records& records) {
     PointBatch loss{.metric = "loss"};
     PointBatch learningRate{.metric = "lr"};
     PointBatch gradientNorm{.metric = "grad_norm"};
     for (size_t index = 0; index < interval.steps.size(); ++index) {
         const TimedStep& step = interval.steps[index];
         const double seconds = step.times.back();
-        loss.points.push_back({step.number, seconds, figures.loss(index)});
+        loss.points.push_back({step.number, seconds, statistics.loss(index)});
         learningRate.points.push_back({step.number, seconds, step.learningRate});
         gradientNorm.points.push_back({step.number, seconds, step.values.gradientNorm});
     }
@@ -241,19 +242,19 @@ void StepReporter::recordStepMetrics(const Interval& interval, const Figures& fi
         const auto index = static_cast<size_t>(step - interval.steps.front().number);
         return interval.steps[index].times.back();
     };
-    recordReadings(figures.readings(), secondsAt, records);
+    recordReadings(statistics.readings(), secondsAt, records);
 }
 
-void StepReporter::throwIfNotFinite(const Interval& interval, const Figures& figures) const {
+void StepReporter::throwIfNotFinite(const Interval& interval, const Statistics& statistics) const {
     for (size_t index = 0; index < interval.steps.size(); ++index) {
         const TimedStep& step = interval.steps[index];
-        for (size_t rank = 0; rank < figures.rankCount(); ++rank) {
-            if (!std::isfinite(figures.at(rank, index, Figures::Loss))) {
+        for (size_t rank = 0; rank < statistics.rankCount(); ++rank) {
+            if (!std::isfinite(statistics.at(rank, index, Statistics::Loss))) {
                 throw lossNotFinite(rank, step.number);
             }
         }
         if (!log_.options().overflowExpected && !std::isfinite(step.values.gradientNorm)) {
-            throw gradientNotFinite(figures.rankWithWorstGradient(index), step.number);
+            throw gradientNotFinite(statistics.rankWithWorstGradient(index), step.number);
         }
     }
 }

@@ -39,13 +39,13 @@ private:
         std::vector<TimedStep> steps;
         Position reached;
     };
-    class Figures;
+    class Statistics;
 
     /// Returns true if any rank wants to stop.
     bool report(Interval& interval, bool wantsStop);
-    void recordMetrics(const Interval& interval, const Figures& figures, Records& records) const;
-    static void recordStepMetrics(const Interval& interval, const Figures& figures, Records& records);
-    void throwIfNotFinite(const Interval& interval, const Figures& figures) const;
+    void recordMetrics(const Interval& interval, const Statistics& statistics, Records& records) const;
+    static void recordStepMetrics(const Interval& interval, const Statistics& statistics, Records& records);
+    void throwIfNotFinite(const Interval& interval, const Statistics& statistics) const;
     void adaptIntervalLength(size_t steps, double seconds);
 
     StepLog& log_;

@@ -22,14 +22,14 @@ QString localDataRoot(const Settings& settings) {
 
 } // namespace
 
-LocalFiles::Data LocalFiles::data(const QString& root, const QString& format, const Access& access) {
+LocalFiles::Data LocalFiles::data(const QString& root, std::optional<DataFormat> format, const Access& access) {
     const std::lock_guard lock(mutex_);
     if (!data_) {
         Agent localAgent(HostSpec{}, access);
         const DataListing listing = DataListing::of(localAgent, root, format);
         const Manifest manifest = listing.manifest(localAgent);
         const FolderTree tree =
-            format.isEmpty() ? FolderTree::scanDataFolder(localAgent, root, manifest) : FolderTree{.files = manifest};
+            format ? FolderTree{.files = manifest} : FolderTree::scanDataFolder(localAgent, root, manifest);
         data_ = Data{.listing = listing, .manifest = manifest, .tree = tree};
     }
     return *data_;

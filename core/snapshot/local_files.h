@@ -30,7 +30,7 @@ public:
 
     /// With a `format`, the tree has only the files that the format reads. Without one, the user's code reads the data,
     /// so the tree has everything in the folder.
-    Data data(const QString& root, const QString& format, const Access& access);
+    Data data(const QString& root, std::optional<DataFormat> format, const Access& access);
     /// The files of the run's snapshot.
     FolderTree code(const RunDirectory& run);
     /// Copies the package at `path` into the run's snapshot, and returns its name there.

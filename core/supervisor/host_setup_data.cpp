@@ -72,7 +72,7 @@ void HostSetup::provideData(Agent& agent, HostPlaces& places) {
 LocalFiles::Data HostSetup::describeData(Agent& agent, const QString& root, bool isCopied) {
     const DatasetSettings& dataset = attempt_.settings().workload.dataset;
     // A built-in model reads only the files of its format, but the user's code may read any file.
-    const QString format = traits().hasUserCode ? QString() : dataset.format;
+    const std::optional<DataFormat> format = traits().hasUserCode ? std::nullopt : std::optional(dataset.format);
     if (isCopied) {
         return attempt_.files.data(root, format, attempt_.access);
     }

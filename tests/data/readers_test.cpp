@@ -127,21 +127,25 @@ private Q_SLOTS:
     void filesAreFoundAsTheyAreUsuallyNamed() {
         using Names = std::vector<std::string>;
         const DataFiles idx =
-            chooseDataFiles("idx",
+            chooseDataFiles(DataFormat::Idx,
                             {"train-images.idx3-ubyte", "train-images.idx3-ubyte.gz", "train-labels.idx1-ubyte",
                              "._train-labels.idx1-ubyte", "emnist-test-images-idx3-ubyte.gz",
                              "emnist-test-labels-idx1-ubyte.gz", "README"},
                             "");
         QCOMPARE(idx.train, (Names{"train-images.idx3-ubyte", "train-labels.idx1-ubyte"}));
         QCOMPARE(idx.validation.back(), "emnist-test-labels-idx1-ubyte.gz");
-        QCOMPARE(chooseDataFiles("npy", {"X.npy", "y.npy", "X_val.npy", "y_val.npy", "X_test.npy"}, "").validation,
-                 (Names{"X_val.npy", "y_val.npy"}));
-        QCOMPARE(chooseDataFiles("cifar", {"data_batch_1.bin", "data_batch_2.bin", "test_batch.bin"}, "").train.size(),
+        QCOMPARE(
+            chooseDataFiles(DataFormat::Npy, {"X.npy", "y.npy", "X_val.npy", "y_val.npy", "X_test.npy"}, "").validation,
+            (Names{"X_val.npy", "y_val.npy"}));
+        QCOMPARE(chooseDataFiles(DataFormat::Cifar, {"data_batch_1.bin", "data_batch_2.bin", "test_batch.bin"}, "")
+                     .train.size(),
                  2);
-        QCOMPARE(chooseDataFiles("text", {"plays.txt", "README.txt"}, "").train, Names{"plays.txt"});
-        QVERIFY(refusal([] { chooseDataFiles("idx", {"train-images-idx3-ubyte"}, ""); }).contains("no partner"));
-        QVERIFY(refusal([] { chooseDataFiles("csv", {"a.csv", "b.tsv"}, ""); }).contains("both a.csv and b.tsv"));
-        QVERIFY(refusal([] { chooseDataFiles("npy", {"a.csv"}, ""); }).contains("train_x.npy"));
+        QCOMPARE(chooseDataFiles(DataFormat::Text, {"plays.txt", "README.txt"}, "").train, Names{"plays.txt"});
+        QVERIFY(
+            refusal([] { chooseDataFiles(DataFormat::Idx, {"train-images-idx3-ubyte"}, ""); }).contains("no partner"));
+        QVERIFY(
+            refusal([] { chooseDataFiles(DataFormat::Csv, {"a.csv", "b.tsv"}, ""); }).contains("both a.csv and b.tsv"));
+        QVERIFY(refusal([] { chooseDataFiles(DataFormat::Npy, {"a.csv"}, ""); }).contains("train_x.npy"));
     }
 
     void everyHalfIsExactAndRoundingIsToNearest() {

@@ -25,7 +25,7 @@ private Q_SLOTS:
             const auto rows = static_cast<qsizetype>(DataSample::maxCountedTableBytes / 4) / row.size();
             writeFile(path, encodeText("a,b,label\r\n" + row.repeated(rows), {encoding, true, "\n"}));
             QVERIFY(QFile::resize(path, DataSample::maxCountedTableBytes + 2)); // The added zeros are invalid.
-            const DataSample sample = DataSample::read({{.root = path, .format = "csv", .readerVersion = 2}});
+            const DataSample sample = DataSample::read({{.root = path, .format = DataFormat::Csv, .readerVersion = 2}});
             QCOMPARE(sample.columns, (QStringList{"a", "b"}));
             QCOMPARE(sample.inputs.at(1), (std::vector{1.25F, 2.5F}));
             QCOMPARE(sample.labels.at(1), "7");

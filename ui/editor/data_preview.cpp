@@ -144,7 +144,7 @@ void DataPreview::display(const DataSample& sample, const QList<QImage>& picture
     notes_->setVisible(!notes.isEmpty());
 
     const bool hasValues = !sample.inputs.empty();
-    const bool isText = sample.format == "text";
+    const bool isText = sample.format == DataFormat::Text;
     pictureView_->setVisible(!pictures.isEmpty());
     tableView_->setVisible(hasValues && !isText && pictures.isEmpty());
     textView_->setVisible(hasValues && isText);
@@ -166,7 +166,7 @@ std::pair<int64_t, int64_t> DataPreview::trainAndValidationCounts() const {
 void DataPreview::refreshSummary() {
     const auto [trainCount, validationCount] = trainAndValidationCounts();
     const QString shape = shapeDisplayText(sample_.shape);
-    summary_->setVisible(!sample_.format.isEmpty());
+    summary_->setVisible(sample_.format.has_value());
     if (trainCount == 0) {
         summary_->setText(tr("Values per sample: %1. The table is large, so it is counted at launch.").arg(shape));
     } else {

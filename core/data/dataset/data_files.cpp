@@ -91,40 +91,41 @@ std::vector<std::string> findInputsAndLabels(const NameSet& names, const std::st
     return pair;
 }
 
-bool hasSeparateLabelFile(const std::string& format) {
-    return format == "idx" || format == "npy";
+bool hasSeparateLabelFile(DataFormat format) {
+    return format == DataFormat::Idx || format == DataFormat::Npy;
 }
 
 /// `allNames` has the names of the whole folder.
-bool isNameOfFormat(const std::string& name, const std::string& format, const NameSet& allNames) {
+bool isNameOfFormat(const std::string& name, DataFormat format, const NameSet& allNames) {
     const std::string lower = lowerCase(name);
-    if (format == "idx") {
+    if (format == DataFormat::Idx) {
         constexpr std::string_view gzipSuffix = ".gz";
         const bool isAlsoThereUnpacked =
             lower.ends_with(gzipSuffix) && allNames.contains(name.substr(0, name.size() - gzipSuffix.size()));
         return lower.find("idx") != std::string::npos && !isAlsoThereUnpacked;
     }
-    static const std::map<std::string, WordList> suffixes = {{"csv", {".csv", ".tsv", ".tab"}},
-                                                             {"npy", {".npy"}},
-                                                             {"safetensors", {".safetensors"}},
-                                                             {"text", {".txt"}},
-                                                             {"cifar", {".bin"}}};
+    static const std::map<DataFormat, WordList> suffixes = {{DataFormat::Csv, {".csv", ".tsv", ".tab"}},
+                                                            {DataFormat::Npy, {".npy"}},
+                                                            {DataFormat::Safetensors, {".safetensors"}},
+                                                            {DataFormat::Text, {".txt"}},
+                                                            {DataFormat::Cifar, {".bin"}}};
     const bool hasSuffix =
         std::ranges::any_of(suffixes.at(format), [&](std::string_view suffix) { return lower.ends_with(suffix); });
     return hasSuffix && !nameHasWord(name, {"readme", "license", "licence"});
 }
 
-Failure noTrainingFiles(const std::string& format, const std::string& root) {
-    const std::map<std::string, std::string> examples = {{"idx", "train-images-idx3-ubyte, train-labels-idx1-ubyte"},
-                                                         {"npy", "train_x.npy, train_y.npy"},
-                                                         {"csv", "train.csv"},
-                                                         {"safetensors", "train.safetensors"},
-                                                         {"text", "train.txt"},
-                                                         {"cifar", "data_batch_1.bin"}};
+Failure noTrainingFiles(DataFormat format, const std::string& root) {
+    const std::map<DataFormat, std::string> examples = {
+        {DataFormat::Idx, "train-images-idx3-ubyte, train-labels-idx1-ubyte"},
+        {DataFormat::Npy, "train_x.npy, train_y.npy"},
+        {DataFormat::Csv, "train.csv"},
+        {DataFormat::Safetensors, "train.safetensors"},
+        {DataFormat::Text, "train.txt"},
+        {DataFormat::Cifar, "data_batch_1.bin"}};
     return Failure(message("data_missing", "%1 has no training files of the format %2, such as %3. Correct the "
                                            "data set's root or format.")
                        .arg(root)
-                       .arg(format)
+                       .arg(spellingOf(format))
                        .arg(examples.at(format)));
 }
 
@@ -142,7 +143,7 @@ DataFiles pairByNames(const std::set<std::string>& names, const std::string& roo
             .validation = findInputsAndLabels(splits.validation, root)};
 }
 
-DataFiles chooseDataFiles(const std::string& format, const std::set<std::string>& names, const std::string& root) {
+DataFiles chooseDataFiles(DataFormat format, const std::set<std::string>& names, const std::string& root) {
     NameSet candidates;
     for (const std::string& name : names) {
         const bool isHiddenOrNested = name.starts_with('.') || name.find('/') != std::string::npos;
@@ -154,7 +155,7 @@ DataFiles chooseDataFiles(const std::string& format, const std::set<std::string>
     DataFiles files;
     if (hasSeparateLabelFile(format)) {
         files = pairByNames(candidates, root);
-    } else if (format == "csv") {
+    } else if (format == DataFormat::Csv) {
         files.train = requireAtMostOne(splits.train, root);
         files.validation = requireAtMostOne(splits.validation, root);
     } else {
@@ -167,7 +168,7 @@ DataFiles chooseDataFiles(const std::string& format, const std::set<std::string>
     return files;
 }
 
-DataFiles findDataFiles(const std::string& format, const std::filesystem::path& root) {
+DataFiles findDataFiles(DataFormat format, const std::filesystem::path& root) {
     std::error_code error;
     if (std::filesystem::is_regular_file(root, error) && !hasSeparateLabelFile(format)) {
         return {.train = {root.string()}, .validation = {}};

@@ -50,13 +50,13 @@ DataSet openCsvData(const DataFiles& files, const DataSpec& spec) {
 Samples openDataSplit(const DataSpec& spec, const std::vector<std::string>& paths, const DataSet::Unpack& unpack) {
     std::vector<Bytes> files(paths.size());
     std::ranges::transform(paths, files.begin(), Bytes::mapped);
-    if (spec.format == "cifar") {
+    if (spec.format == DataFormat::Cifar) {
         return readCifar(files);
     }
-    if (spec.format == "text") {
+    if (spec.format == DataFormat::Text) {
         return readText(files, spec.sequenceLength);
     }
-    if (spec.format == "npy") {
+    if (spec.format == DataFormat::Npy) {
         return {.inputs = readNpy(files[0]), .labels = readNpy(files[1])};
     }
     constexpr std::string_view gzipMagic = "\x1f\x8b";
@@ -190,9 +190,9 @@ void requireVaryingLabels(const DataSet& data, Target target, std::optional<doub
 DataSet DataSet::open(const DataSpec& spec, const Unpack& unpack) {
     const DataFiles files = findDataFiles(spec.format, spec.root);
     DataSet data;
-    if (spec.format == "csv") {
+    if (spec.format == DataFormat::Csv) {
         data = openCsvData(files, spec);
-    } else if (spec.format == "safetensors") {
+    } else if (spec.format == DataFormat::Safetensors) {
         data = openSafetensorsData(files, spec.root);
     } else {
         data.train = openDataSplit(spec, files.train, unpack);

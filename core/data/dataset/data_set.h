@@ -4,6 +4,7 @@
 // validation of a run file share this code, so they always agree.
 
 #include "core/data/formats/array.h"
+#include "core/data/formats/data_format.h"
 #include "core/data/table/csv_table.h"
 #include "core/training/layers/layer_graph.h"
 
@@ -13,7 +14,7 @@ namespace paceline {
 
 /// The settings of `workload.dataset`, with the folder in which one host has the data.
 struct DataSpec {
-    std::string format;
+    DataFormat format = DataFormat::Idx;
     std::filesystem::path root;
     int64_t sequenceLength = 0; ///< Only the format `text` uses it.
     bool normalize = true;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Parses the headers of npy and safetensors files.
+
 #include "core/base/message.h"
 #include "core/base/shape.h"
 

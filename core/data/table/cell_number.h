@@ -13,7 +13,7 @@ struct CellNumber {
     explicit CellNumber(std::string_view text);
 
     [[nodiscard]] bool isNumber() const { return withPoint || withComma; }
-    /// The value to go by while the file's decimal mark is not yet known. It is 0 for a cell that is no number.
+    /// The value to use while the file's decimal mark is not yet known. It is 0 for a cell that is no number.
     [[nodiscard]] double likelyValue() const { return withPoint.value_or(withComma.value_or(0)); }
 
     std::optional<double> withPoint;

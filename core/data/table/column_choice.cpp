@@ -119,7 +119,8 @@ private:
     }
 
     [[nodiscard]] bool settingsAllow(size_t column) const {
-        return !listsColumn(dropped_, column) && (named_.empty() || listsColumn(named_, column));
+        const bool isSelected = named_.empty() || listsColumn(named_, column);
+        return !listsColumn(dropped_, column) && isSelected;
     }
 
     [[nodiscard]] bool mayBeInput(size_t column) const {
@@ -138,7 +139,11 @@ private:
         for (TableColumn& input : choice.columns) {
             const std::vector<size_t> sameName = findColumnsByName(names_, input.name);
             const auto found = std::ranges::find_if(sameName, isAvailable);
-            if (found == sameName.end() || (listsColumn(categorical_, *found) && input.categories.empty())) {
+            if (found == sameName.end()) {
+                return std::nullopt;
+            }
+            const bool hasBecomeCategorical = listsColumn(categorical_, *found) && input.categories.empty();
+            if (hasBecomeCategorical) {
                 return std::nullopt;
             }
             input.index = *found;
@@ -181,7 +186,8 @@ private:
     void countTextValues(const std::vector<bool>& isTrained) {
         for (const auto& [column, statistics] : statistics_) {
             const ColumnKind kind = statistics.kind();
-            const bool isText = kind == ColumnKind::Text || (kind == ColumnKind::Dates && isAskedFor(column));
+            const bool usesDatesAsText = kind == ColumnKind::Dates && isAskedFor(column);
+            const bool isText = kind == ColumnKind::Text || usesDatesAsText;
             if (isText || listsColumn(categorical_, column)) {
                 textValues_.try_emplace(column);
             }

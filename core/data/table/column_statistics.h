@@ -1,5 +1,7 @@
 #pragma once
 
+// Infers whether a column of a CSV data set holds numbers, text or dates.
+
 #include "core/data/table/row_counter.h"
 
 #include <cstdint>

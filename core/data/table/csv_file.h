@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads one CSV or TSV file as named columns and rows of text.
+
 #include "core/base/message.h"
 #include "core/data/formats/array.h"
 #include "core/data/table/csv_layout.h"

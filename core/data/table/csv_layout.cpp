@@ -60,11 +60,14 @@ bool isUnlikeSamples(const std::vector<std::string>& cells, const RowEvidence& e
     const bool isAboveIndex = cells.front().empty() && evidence.firstColumnIsUnique && isRisingSeries(numbers);
     // pd.concat of inputs and labels, side by side, counts from 0 again for the labels.
     const size_t counting = countingCells(cells, 0);
-    const bool numbersCount = counting == numbers.size() || (counting + 1 == numbers.size() && cells.back() == "0");
+    const bool restartsAtLabel = counting + 1 == numbers.size() && cells.back() == "0";
+    const bool numbersCount = counting == numbers.size() || restartsAtLabel;
     if (numbersCount) {
-        return hasNames || isAboveIndex || (counting >= 2 && evidence.integersAboveNonIntegers > 0);
+        const bool countsAboveFractions = counting >= 2 && evidence.integersAboveNonIntegers > 0;
+        return hasNames || isAboveIndex || countsAboveFractions;
     }
-    return isAboveIndex || (hasNames && isRisingSeries(numbers));
+    const bool hasNamesAndSeries = hasNames && isRisingSeries(numbers);
+    return isAboveIndex || hasNamesAndSeries;
 }
 
 /// A spreadsheet may have saved pandas' header as 0.0,1.0,2.0.
@@ -111,20 +114,24 @@ private:
         if (layout_.isComment(row) && !hasOnlyWordsInAllColumns) {
             return true;
         }
-        if (hasHeader() && (!hasOnlyWordsInAllColumns || std::ranges::any_of(cells, isMissingCell))) {
+        const bool couldReplaceHeader = hasOnlyWordsInAllColumns && std::ranges::none_of(cells, isMissingCell);
+        if (hasHeader() && !couldReplaceHeader) {
             return false;
         }
-        if (!hasNumbers && (isFull || compareWithRowsBelow(row).wordsSeenBelow > 0) && isSampleOfWords(row)) {
+        const bool couldBeSampleOfWords = !hasNumbers && (isFull || compareWithRowsBelow(row).wordsSeenBelow > 0);
+        if (couldBeSampleOfWords && isSampleOfWords(row)) {
             return false;
         }
-        if (isFull && (!hasNumbers || isHeaderWithNumbers(row))) {
+        const bool couldBeHeader = isFull && (!hasNumbers || isHeaderWithNumbers(row));
+        if (couldBeHeader) {
             offerHeader(row, hasNumbers);
             return true;
         }
         if (cells.size() >= layout_.width) {
             return false;
         }
-        if (hasNumbers && !firstShortRow_ && (isFull || CellNumber(cells.front()).isNumber())) {
+        const bool couldBeShortSample = hasNumbers && (isFull || CellNumber(cells.front()).isNumber());
+        if (couldBeShortSample && !firstShortRow_) {
             firstShortRow_ = layout_.rows;
         }
         return true;
@@ -209,11 +216,13 @@ private:
         }
         const bool onlyCounts = counting == cells.size();
         const bool isOutOfRange = evidence.numbersOutOfRange > 0;
-        if (spec_.header == true || isTrainingHeader(row) || (onlyCounts && isOutOfRange)) {
+        const bool countsUnlikeSamples = onlyCounts && isOutOfRange;
+        if (spec_.header == true || isTrainingHeader(row) || countsUnlikeSamples) {
             layout_.headerCouldBeSample = !isOutOfRange;
             return true;
         }
-        if (onlyCounts || (isOutOfRange && countsInFractions(cells))) {
+        const bool couldBeResavedHeader = isOutOfRange && countsInFractions(cells);
+        if (onlyCounts || couldBeResavedHeader) {
             throw Failure(message("csv_header", "%1: row %2 counts from 0. It could be a sample, or the header that "
                                                 "pandas writes. Set workload.dataset.header to true or false.")
                               .arg(path_)

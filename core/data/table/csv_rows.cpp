@@ -39,7 +39,9 @@ void CsvRows::detectDelimiter() {
         delimiter_ = candidate;
         const std::vector<CsvRow> rows = peekRows();
         const auto uncutRows = std::ranges::count(rows, size_t{1}, &CsvRow::writtenCells);
-        if (2 * uncutRows >= std::ssize(rows) || (fallback && candidate == ' ')) {
+        const bool cutsMostRows = 2 * uncutRows < std::ssize(rows);
+        const bool prefersFallbackToSpace = fallback && candidate == ' ';
+        if (!cutsMostRows || prefersFallbackToSpace) {
             continue;
         }
         // The other candidates may stand within cells too, as in Action|Comedy. Then they don't cut all rows alike.

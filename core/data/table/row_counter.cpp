@@ -88,19 +88,24 @@ bool RowCounterCheck::valuesLookLikeCounter() const {
     const bool isSortedFirstColumn = isFirstColumn_ && isSorted;
     const bool hasNoGaps = span == rows;
     if (hasNoGaps && smallest_ <= 1) {
-        return rows_ >= (isSortedFirstColumn ? 3 : 8);
+        const int64_t minRows = isSortedFirstColumn ? 3 : 8;
+        return rows_ >= minRows;
     }
     if (hasNoGaps) {
-        return rows_ >= (isSortedFirstColumn ? 10 : 20);
+        const int64_t minRows = isSortedFirstColumn ? 10 : 20;
+        return rows_ >= minRows;
     }
     // This is the index of a table from which up to two thirds of the rows were removed.
-    if (isSortedFirstColumn && rows_ >= 10 && static_cast<double>(largest_) <= 3 * rows) {
+    constexpr int64_t minRowsWithGaps = 10;
+    if (isSortedFirstColumn && rows_ >= minRowsWithGaps && static_cast<double>(largest_) <= 3 * rows) {
         return true;
     }
     // By the birthday problem, so many measurements within so narrow a range would have two equal ones, in all but one
     // table of 20,000.
     const double expectedEqualPairs = rows * (rows - 1) / (2 * span);
-    return span <= 20 * rows && expectedEqualPairs >= 10;
+    constexpr double maxSpanPerRow = 20;
+    constexpr double minExpectedEqualPairs = 10;
+    return span <= maxSpanPerRow * rows && expectedEqualPairs >= minExpectedEqualPairs;
 }
 
 } // namespace paceline

@@ -1,5 +1,7 @@
 #pragma once
 
+// Encodes the cells of a CSV data set as the numbers that a model trains on.
+
 #include "core/data/formats/array.h"
 #include "core/data/table/table_rows.h"
 #include "core/data/table/table_spec.h"

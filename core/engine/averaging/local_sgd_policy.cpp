@@ -149,7 +149,7 @@ RoundReport LocalSgdPolicy::runAllReduce() {
     sentRound_.changeNorm = drift.changeNorm;
     const AllGatherFunction allGather = replica_.modelGroup().makeAllGather(controlGroup_);
     RoundReport report(sentRound_,
-                       exchangeFigures(allGather, sentRound_.figures(), workloadReadings(sentRound_.steps)));
+                       exchangeStatistics(allGather, sentRound_.statistics(), workloadReadings(sentRound_.steps)));
     exchangeSeconds_ = recorder_.now() - sentRound_.averagedAt;
     return report;
 }

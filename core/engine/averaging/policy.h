@@ -29,7 +29,7 @@ public:
     /// Must be called when a hot patch has changed the settings.
     virtual void onSettingsChanged() {}
 
-    /// Gives up the step or round in progress, because the group has broken or is about to grow. Returns the steps
+    /// Abandons the step or round in progress, because the group has broken or is about to grow. Returns the steps
     /// that this rank has trained and not reported. It doesn't communicate.
     virtual std::vector<TimedStep> halt() = 0;
     /// After halt(), this is how many of the run's samples are in the weights on which the ranks last agreed.

@@ -34,7 +34,7 @@ bool SyncPolicy::trainUntil(int64_t lastStep, const std::function<bool()>& wants
         if (prefetchRatios_ != balance_.ratios) {
             prefetchFrom(position);
         }
-        bufferBackup_.save(replica_.optimizer().givenUp());
+        bufferBackup_.save(replica_.optimizer().halted());
         isInStep_ = true;
         TimedStep step = replica_.train(prepareStep(position));
         isInStep_ = false;
@@ -78,8 +78,8 @@ Replica::StepRequest SyncPolicy::prepareStep(const Position& position) const {
     // A short batch leaves some ranks without samples. They don't call loss(), and so miss whatever it does to the
     // model. Before the update they copy those effects from the rank with the most samples.
     const bool someRankIsIdle = samples < minLocalBatch() * controlGroup_.size();
-    if (someRankIsIdle && replica_.workload().isDynamic()) {
-        replica_.workload().markChanges();
+    if (someRankIsIdle && replica_.workload().runsUserCode()) {
+        replica_.workload().beginTrackingStateChanges();
         request.beforeUpdate = [this, sizes = splitBatchByRatios(samples, prefetchRatios_, minLocalBatch())] {
             const auto donor = static_cast<int>(std::ranges::max_element(sizes) - sizes.begin());
             replica_.adoptGradientFrom(donor, controlGroup_);
@@ -93,7 +93,7 @@ bool SyncPolicy::hasSeenNonFiniteStep() const {
     // Asking the optimiser would make a host that runs ahead wait for its GPU. That host finds out from the next
     // report.
     const bool hostRunsAhead = spec_.averaging.nccl && !replica_.workload().hasOptimizer();
-    return !hostRunsAhead && replica_.optimizer().hasGivenUp();
+    return !hostRunsAhead && replica_.optimizer().isHalted();
 }
 
 std::vector<TimedStep> SyncPolicy::halt() {
@@ -101,7 +101,7 @@ std::vector<TimedStep> SyncPolicy::halt() {
     replica_.leaveGroup();
     const bool stepBrokeOff = isInStep_;
     isInStep_ = false;
-    if (stepBrokeOff || replica_.optimizer().hasGivenUp()) {
+    if (stepBrokeOff || replica_.optimizer().isHalted()) {
         bufferBackup_.restore();
     }
     return reporter_.abandon();
@@ -135,7 +135,7 @@ void SyncPolicy::regroup(const std::vector<int>& previousGroupRanks) {
 
 /// Only some ranks may have called loss() for the step that broke off, so all copy its side effects from the donor.
 void SyncPolicy::resynchronize(int donor, bool /*wasBehind*/) {
-    replica_.workload().markChanges();
+    replica_.workload().beginTrackingStateChanges();
     WeightAgreement(spec_, replica_, controlGroup_).catchUpWith(donor, /*isReceiver=*/true);
 }
 

@@ -43,7 +43,7 @@ Message weightsDifferMessage(const Parameter& parameter, double difference, int6
                    "At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most "
                    "likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that "
                    "depends on a rank's own batch or count of calls. Train it through loss() and optimizer(), make it "
-                   "a buffer, or go by paceline.current_step().")
+                   "a buffer, or base the change on paceline.current_step().")
         .arg(step)
         .arg(parameter.name)
         .arg(differenceText.str());
@@ -65,19 +65,21 @@ std::vector<size_t> WeightAgreement::findDifferingParameters() const {
     return indicesOfPositive(toDoubles(differs));
 }
 
+/// Returns the largest relative difference that rounding can explain, from a count of ulps (units in the last place).
+///
 /// On different hardware, every step may round a weight differently, and always in the same direction. The workload's
 /// own optimiser may also multiply matrices in 16 bits, as Muon does.
 double WeightAgreement::tolerance(const Parameter& parameter, int64_t stepsSinceCheck, bool hardwareDiffers) const {
-    constexpr double baseRoundings = 16;
-    constexpr double roundingsPerStep = 2;
+    constexpr double baseUlps = 16;
+    constexpr double ulpsPerStep = 2;
     constexpr double minWithOwnOptimizer = 0.01;
     constexpr double maxTolerance = 0.05;
-    double roundings = baseRoundings;
+    double ulps = baseUlps;
     if (hardwareDiffers) {
-        roundings += roundingsPerStep * static_cast<double>(stepsSinceCheck);
+        ulps += ulpsPerStep * static_cast<double>(stepsSinceCheck);
     }
     const double minTolerance = hardwareDiffers && replica_.workload().hasOptimizer() ? minWithOwnOptimizer : 0;
-    return std::clamp(roundings * machineEpsilon(parameter.tensor.scalar_type()), minTolerance, maxTolerance);
+    return std::clamp(ulps * machineEpsilon(parameter.tensor.scalar_type()), minTolerance, maxTolerance);
 }
 
 std::optional<int> WeightAgreement::removeRoundingDrift(int64_t stepsSinceCheck, int64_t step) const {
@@ -91,7 +93,7 @@ std::optional<int> WeightAgreement::removeRoundingDrift(int64_t stepsSinceCheck,
         const Parameter& parameter = parameters_[index];
         const Tensor local = parameter.tensor.detach();
         const Tensor reference = controlGroup_.broadcast(0, local);
-        const FiguresByRank differences = controlGroup_.allGather(std::vector{relativeDifference(local, reference)});
+        const ValuesByRank differences = controlGroup_.allGather(std::vector{relativeDifference(local, reference)});
         const auto worst = std::ranges::max_element(differences);
         const auto worstRank = static_cast<int>(worst - differences.begin());
         const double worstDifference = worst->front();
@@ -120,7 +122,7 @@ bool WeightAgreement::equalizeReplicatedWeights(int64_t stepsSinceCheck, int64_t
         const Tensor local = parameter.tensor.detach();
         const Tensor reference = holders.allReduce(holders.rank() == 0 ? local : at::zeros_like(local));
         // Only a workload's own code can change a copy by more than rounding.
-        const double difference = replica_.workload().isDynamic() ? relativeDifference(local, reference) : 0;
+        const double difference = replica_.workload().runsUserCode() ? relativeDifference(local, reference) : 0;
         if (difference > tolerance(parameter, stepsSinceCheck, /*hardwareDiffers=*/true)) {
             throw Failure(weightsDifferMessage(parameter, difference, step));
         }
@@ -144,7 +146,7 @@ bool WeightAgreement::averageDifferingWeights(const std::vector<double>& shares)
 
 void WeightAgreement::catchUpWith(int donor, bool isReceiver) const {
     Workload& workload = replica_.workload();
-    if (!workload.isDynamic()) {
+    if (!workload.runsUserCode()) {
         return;
     }
     for (const size_t index : findDifferingParameters()) {
@@ -154,14 +156,14 @@ void WeightAgreement::catchUpWith(int donor, bool isReceiver) const {
             local.copy_(donorValues);
         }
     }
-    const std::string donorChanges = broadcastBytes(donor, workload.packChanges(), controlGroup_);
+    const std::string donorChanges = broadcastBytes(donor, workload.serializeStateChanges(), controlGroup_);
     if (isReceiver) {
-        workload.repeatChanges(donorChanges);
+        workload.applyStateChanges(donorChanges);
     }
 }
 
 void WeightAgreement::catchUpIdleRanks(const std::vector<int64_t>& batchSizes) const {
-    if (std::ranges::min(batchSizes) > 0 || !replica_.workload().isDynamic()) {
+    if (std::ranges::min(batchSizes) > 0 || !replica_.workload().runsUserCode()) {
         return;
     }
     const auto donor = static_cast<int>(std::ranges::max_element(batchSizes) - batchSizes.begin());

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] bool averageDifferingWeights(const std::vector<double>& shares) const;
 
     /// Makes up for a call of the workload's code that some ranks have missed. Each rank that `isReceiver` copies the
-    /// weights of the group rank `donor`, and applies its Workload::packChanges().
+    /// weights of the group rank `donor`, and applies its Workload::serializeStateChanges().
     void catchUpWith(int donor, bool isReceiver) const;
     /// Does that for the ranks that had no samples of a batch, with the rank that had the most as the donor. The idle
     /// ranks copy its buffers too. `batchSizes` has each rank's number of samples.

@@ -210,7 +210,7 @@ void WeightAverager::rebuildMomentumViews() {
 
 void WeightAverager::allReduceUnfrozen() {
     const std::vector<Parameter>& parameters = tracked_.all();
-    const bool outerOptimizerNeedsFlags = momentum_.defined() && workload_.isDynamic();
+    const bool outerOptimizerNeedsFlags = momentum_.defined() && workload_.runsUserCode();
     if (averagedIndices_.size() == parameters.size() && !outerOptimizerNeedsFlags) {
         return;
     }

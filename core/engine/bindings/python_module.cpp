@@ -66,7 +66,7 @@ Heartbeat::Seconds heartbeatPeriod(const RankSpec& spec) {
     return Heartbeat::Seconds(std::clamp(shortestTimeout / beatsPerTimeout, minSeconds, maxSeconds));
 }
 
-/// A rank without progress prints its stack after this time, well before the supervisor gives it up.
+/// A rank without progress prints its stack after this time, well before the supervisor declares it lost.
 Heartbeat::Seconds stackDumpDelay(const RankSpec& spec) {
     constexpr double maxSeconds = 20;
     return Heartbeat::Seconds(std::min(maxSeconds, spec.hangAfterSeconds / 2));

@@ -73,7 +73,7 @@ public:
     [[nodiscard]] NamedTensors state() const override { return call<NamedTensors>("state"); }
     [[nodiscard]] NamedTensors wholeState() const override { return call<NamedTensors>("whole_state"); }
     [[nodiscard]] Partitionable& partitionable() override { return *this; }
-    [[nodiscard]] bool isDynamic() const override { return true; }
+    [[nodiscard]] bool runsUserCode() const override { return true; }
     void checkModel() const override {
         for (const Parameter& parameter : parameters_) {
             parameter.checkShapeTypeAndDevice();
@@ -115,9 +115,9 @@ public:
         call("run_gradient_hooks", tensors, gradients, seed);
     }
 
-    void markChanges() override { call("mark_changes"); }
-    std::string packChanges() override { return call<std::string>("pack_changes"); }
-    void repeatChanges(const std::string& packed) override {
+    void beginTrackingStateChanges() override { call("mark_changes"); }
+    std::string serializeStateChanges() override { return call<std::string>("pack_changes"); }
+    void applyStateChanges(const std::string& packed) override {
         withPython([&] { adapter_.attr("repeat_changes")(py::memoryview::from_memory(packed)); });
     }
 

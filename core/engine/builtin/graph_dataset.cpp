@@ -29,7 +29,7 @@ DataSet openDataFiles(const RankSpec& spec) {
     DataSpec data = spec.data;
     // Weights that were trained on a table need its columns and categories encoded as they were then.
     const auto& startingWeights = spec.start.checkpoint ? spec.start.checkpoint : spec.start.weights;
-    if (startingWeights && data.format == "csv") {
+    if (startingWeights && data.format == DataFormat::Csv) {
         data.table.earlier = readStoredEncoding(*startingWeights);
     }
     return DataSet::open(data, [&](const Bytes& packed) { return unpackThroughCache(spec.cache, packed); });
@@ -53,7 +53,7 @@ void replaceAllByTheirMean(std::vector<double>& values) {
 
 GraphDataset::GraphDataset(const RankSpec& spec)
     : files_(openDataFiles(spec)), train_{.samples = &files_.train, .count = files_.train.inputs.samples()},
-      hasColumnStatistics_(spec.data.format == "csv") {
+      hasColumnStatistics_(spec.data.format == DataFormat::Csv) {
     graph_ = files_.prepareGraph(spec.layers);
     target_ = files_.targetOf(graph_, spellingOf(spec.loss));
     files_.check(graph_, target_, spec.data.validationFraction);

@@ -168,7 +168,7 @@ int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
     if (purpose == Purpose::Emergency) {
         // Each replica saves alone, so another on this host may have been quicker. The writer tells its members.
         const bool exists = isWriter && std::filesystem::exists(path);
-        const FiguresByRank existsByMember = modelGroup.controlGroup().allGather(std::vector{exists ? 1.0 : 0.0});
+        const ValuesByRank existsByMember = modelGroup.controlGroup().allGather(std::vector{exists ? 1.0 : 0.0});
         if (existsByMember.front().front() > 0) {
             return 0;
         }
@@ -187,7 +187,7 @@ int64_t Checkpoints::save(const Point& point, Purpose purpose) const {
     const std::vector<MeanTensor> means = planReplicaMeans(stream.tensors, policy_.shares());
     const auto showProgress = [this] { services_.heartbeat.enter(SpanKind::Checkpoint); };
     const int64_t bytes = writeTensorFile(file, stream, means, metadata(point), showProgress);
-    controlGroup_.throwIfBroken(); // A generation that has been given up must not publish a checkpoint.
+    controlGroup_.throwIfBroken(); // A generation that has been dissolved must not publish a checkpoint.
     if (purpose == Purpose::Trial) {
         file.sync();
     } else {

@@ -44,12 +44,12 @@ bool nestsBackwardPasses(const Tensor& loss) {
 
 } // namespace
 
-GradientBuckets::GradientBuckets(TrackedParameters& tracked, bool isDynamic, const Group& group,
+GradientBuckets::GradientBuckets(TrackedParameters& tracked, bool runsUserCode, const Group& group,
                                  Compression compression)
-    : tracked_(tracked), parameters_(tracked.all()), group_(group), isDynamic_(isDynamic),
+    : tracked_(tracked), parameters_(tracked.all()), group_(group), runsUserCode_(runsUserCode),
       compression_(group.size() > 1 ? compression : Compression::None), rows_(parameters_.size()),
       views_(parameters_.size()), bucketOf_(parameters_.size(), noBucket), hasGradient_(parameters_.size()),
-      mayRepeatGradients_(isDynamic) {
+      mayRepeatGradients_(runsUserCode) {
     allocateBuckets();
 }
 
@@ -57,11 +57,11 @@ GradientBuckets::GradientBuckets(TrackedParameters& tracked, bool isDynamic, con
 void GradientBuckets::allocateBuckets() {
     const std::vector<size_t>& indices = tracked_.indices();
     const int64_t totalValues = tracked_.valueCount();
-    const int64_t trailerValues = isDynamic_ ? trailerFlagsOffset + std::ssize(parameters_) : 0;
+    const int64_t trailerValues = runsUserCode_ ? trailerFlagsOffset + std::ssize(parameters_) : 0;
     storage_ = at::zeros({totalValues + trailerValues}, tracked_.reductionOptions());
     flat_ = storage_.narrow(0, 0, totalValues);
     trailer_ = storage_.slice(0, totalValues);
-    lossSlot_ = isDynamic_ ? trailer_[trailerLossIndex] : Tensor();
+    lossSlot_ = runsUserCode_ ? trailer_[trailerLossIndex] : Tensor();
     compressor_ = Compressor(compression_, flat_);
     buckets_.clear();
     parametersInBuckets_ = indices.size();
@@ -127,7 +127,7 @@ bool GradientBuckets::canOverlap(const BackwardPass& pass) const {
     if (!pass.isLastOfStep || group_.size() == 1 || mayRepeatGradients_) {
         return false;
     }
-    if (!isDynamic_) {
+    if (!runsUserCode_) {
         return true;
     }
     // The last bucket waits for the trailer. Compressed buckets all wait for the total weight.
@@ -203,8 +203,8 @@ void GradientBuckets::onGradientReady(size_t parameter) {
         return;
     }
     --buckets_[bucketOf_[parameter]].missingGradients;
-    // A dynamic workload's last bucket carries the trailer, which is known only after the pass.
-    const size_t earlyBuckets = isDynamic_ ? buckets_.size() - 1 : buckets_.size();
+    // A Python workload's last bucket carries the trailer, which is known only after the pass.
+    const size_t earlyBuckets = runsUserCode_ ? buckets_.size() - 1 : buckets_.size();
     while (startedBuckets_ < earlyBuckets && buckets_[startedBuckets_].missingGradients == 0) {
         reduceNextBucket();
     }
@@ -270,7 +270,7 @@ void GradientBuckets::reduceNextBucket() {
     if (localGradient_.defined()) {
         localGradient_.narrow(0, bucket.offset, bucket.values.numel()).copy_(bucket.values);
     }
-    const bool carriesTrailer = isDynamic_ && !isCompressed() && startedBuckets_ == buckets_.size();
+    const bool carriesTrailer = runsUserCode_ && !isCompressed() && startedBuckets_ == buckets_.size();
     const Tensor values = carriesTrailer ? storage_.slice(0, bucket.offset) : bucket.values;
     group_.startAllReduce(compressor_.compress(values, bucket.offset), values, pending_);
 }
@@ -283,10 +283,10 @@ void GradientBuckets::finishStep(const Tensor& localWeight, const Tensor& localL
     if (std::ranges::count(hasGradient_, true) > 0 || hasSeenRepeatedGradient_) {
         mayRepeatGradients_ = hasSeenRepeatedGradient_;
     }
-    if (isDynamic_) {
+    if (runsUserCode_) {
         fillTrailer(localWeight, localLoss);
     }
-    if (isDynamic_ && isCompressed()) {
+    if (runsUserCode_ && isCompressed()) {
         // The gradient could overflow 16 bits before its division by the total weight, so the trailer goes first.
         group_.startAllReduce(trailer_, trailer_, pending_);
         group_.wait(pending_);
@@ -314,13 +314,14 @@ void GradientBuckets::fillTrailer(const Tensor& localWeight, const Tensor& local
 void GradientBuckets::findUsedParameters() {
     // Reading the summed flags waits for the device. Only a rank that has left a parameter unused needs them, to learn
     // whether all ranks did.
-    const bool needsFlags = isDynamic_ && group_.size() > 1 && std::ranges::count(hasGradient_, false) > 0;
+    const bool needsFlags = runsUserCode_ && group_.size() > 1 && std::ranges::count(hasGradient_, false) > 0;
     const std::vector<double> ranksUsing =
         needsFlags ? toDoubles(trailer_.slice(0, trailerFlagsOffset)) : std::vector<double>();
     used_.clear();
     frozenOnThisRankOnly_.reset();
     for (size_t index = 0; index < parameters_.size(); ++index) {
-        const bool isUsed = !isDynamic_ || hasGradient_[index] || (needsFlags && ranksUsing[index] > 0);
+        const bool isUsedByAnyRank = needsFlags && ranksUsing[index] > 0;
+        const bool isUsed = !runsUserCode_ || hasGradient_[index] || isUsedByAnyRank;
         if (!isUsed) {
             continue;
         }
@@ -359,7 +360,7 @@ void GradientBuckets::setUsed(size_t parameter, bool isUsed) {
 
 Tensor GradientBuckets::totalWeight() const {
     constexpr double smallestWeight = 1e-30;
-    return isDynamic_ ? trailer_[trailerWeightIndex].to(at::kFloat).clamp_min(smallestWeight) : Tensor();
+    return runsUserCode_ ? trailer_[trailerWeightIndex].to(at::kFloat).clamp_min(smallestWeight) : Tensor();
 }
 
 Tensor GradientBuckets::measureDivergence(const Tensor& share) {

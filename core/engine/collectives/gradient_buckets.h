@@ -13,7 +13,7 @@ namespace paceline {
 /// During a step's last backward pass, each bucket's all-reduce starts as soon as the bucket is complete, always in the
 /// same order. If the group breaks, finishStep() throws GroupBroken and the buffer's content is undefined.
 ///
-/// A dynamic workload (see Workload::isDynamic()) may weight its samples, for example by tokens, leave parameters
+/// A Python workload (see Workload::runsUserCode()) may weight its samples, for example by tokens, leave parameters
 /// unused, or nest backward passes. Its buffer ends with a trailer: the rank's weight in the step, its loss, and a flag
 /// for each parameter that it used. The trailer travels in the last bucket, so it costs no further collective, unless
 /// gradients are compressed.
@@ -36,7 +36,7 @@ public:
     };
 
     /// `tracked` and `group` must outlive it.
-    GradientBuckets(TrackedParameters& tracked, bool isDynamic, const Group& group, Compression compression);
+    GradientBuckets(TrackedParameters& tracked, bool runsUserCode, const Group& group, Compression compression);
     GradientBuckets(const GradientBuckets&) = delete;
     GradientBuckets& operator=(const GradientBuckets&) = delete;
     ~GradientBuckets() = default;
@@ -48,7 +48,7 @@ public:
     /// Forgets this rank's gradient of a parameter. No all-reduce of the step may have started yet.
     void discard(size_t parameter) { hasGradient_[parameter] = false; }
     /// Starts the remaining all-reduces, with zeros where this rank has no gradient, and waits for all of them.
-    /// `localWeight` and `localLoss` are this rank's parts of the step's, and matter only for a dynamic workload.
+    /// `localWeight` and `localLoss` are this rank's parts of the step's, and matter only for a Python workload.
     /// Afterwards, every parameter for which any rank had a gradient is tracked.
     void finishStep(const Tensor& localWeight, const Tensor& localLoss);
     /// Forgets the all-reduces that are under way, because their group has broken.
@@ -69,9 +69,9 @@ public:
 
     // The functions below describe the step that finishStep() has completed.
 
-    /// The step's weight summed over all ranks, which is never 0. It is undefined unless the workload is dynamic.
+    /// The step's weight summed over all ranks, which is never 0. It is undefined for a built-in model.
     [[nodiscard]] Tensor totalWeight() const;
-    /// The step's weighted loss summed over all ranks. It is undefined unless the workload is dynamic.
+    /// The step's weighted loss summed over all ranks. It is undefined for a built-in model.
     [[nodiscard]] const Tensor& totalLoss() const { return lossSlot_; }
     /// The number that flat() must still be divided by to give the mean gradient. It is undefined if there is none.
     [[nodiscard]] Tensor divisor() const { return isCompressed() ? Tensor() : totalWeight(); }
@@ -118,13 +118,13 @@ private:
     TrackedParameters& tracked_;
     const std::vector<Parameter>& parameters_;
     const Group& group_;
-    bool isDynamic_;
+    bool runsUserCode_;
     Compression compression_; ///< Always None for a rank alone.
 
     // The buffer and its layout.
     Tensor storage_; ///< flat_ followed by trailer_.
     Tensor flat_;
-    Tensor trailer_;  ///< Empty unless the workload is dynamic.
+    Tensor trailer_;  ///< Empty for a built-in model.
     Tensor lossSlot_; ///< The loss within trailer_.
     Compressor compressor_;
     /// Until the step ends, an untracked parameter that has a gradient has a row here that is no part of flat_.
@@ -152,7 +152,7 @@ private:
     DeferredCopies deferredCopies_;
 
     /// Whether a backward pass may yield two gradients for one parameter, in which case no bucket is known to be
-    /// complete before the pass ends. That is assumed of a dynamic workload until a step has shown otherwise.
+    /// complete before the pass ends. That is assumed of a Python workload until a step has shown otherwise.
     bool mayRepeatGradients_;
     bool hasSeenRepeatedGradient_ = false;
     /// A Failure from within a backward pass, where it would be taken for the workload's. finishStep() throws it.

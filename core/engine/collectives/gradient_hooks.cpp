@@ -54,7 +54,8 @@ ScopedHookSwap::~ScopedHookSwap() {
     std::optional<PyGILState_STATE> gil;
     for (auto& [index, tensorHooks, postAccumulateHook] : suspended_) {
         const Tensor& tensor = parameters_[index].tensor;
-        if (!gil && (!tensorHooks.empty() || postAccumulateHook)) {
+        const bool hasHooks = !tensorHooks.empty() || postAccumulateHook;
+        if (hasHooks && !gil) {
             gil = PyGILState_Ensure();
         }
         // A hook that the workload registered during the backward pass is kept.

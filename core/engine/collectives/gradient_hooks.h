@@ -1,5 +1,7 @@
 #pragma once
 
+// Suspends the user's gradient hooks during a backward pass, so that they can run on the all-reduced gradient.
+
 #include "core/engine/common/parameter.h"
 
 namespace paceline {

@@ -3,20 +3,20 @@
 namespace paceline {
 namespace {
 
-FiguresByRank allGatherLengths(const std::string& bytes, const Group& group) {
+ValuesByRank allGatherLengths(const std::string& bytes, const Group& group) {
     return group.allGather(std::vector{static_cast<double>(bytes.size())});
 }
 
 /// A collective needs tensors of one size, so each rank pads its bytes to the longest. One more byte keeps the tensor
 /// from being empty.
-Tensor padToLongest(const std::string& bytes, const FiguresByRank& lengths) {
+Tensor padToLongest(const std::string& bytes, const ValuesByRank& lengths) {
     const auto longest = static_cast<int64_t>(std::ranges::max(lengths).front());
     Tensor padded = at::zeros({longest + 1}, at::kByte);
     std::ranges::copy(bytes, static_cast<char*>(padded.data_ptr()));
     return padded;
 }
 
-std::vector<std::string> stripPadding(const std::vector<Tensor>& padded, const FiguresByRank& lengths) {
+std::vector<std::string> stripPadding(const std::vector<Tensor>& padded, const ValuesByRank& lengths) {
     std::vector<std::string> byRank;
     byRank.reserve(padded.size());
     for (size_t rank = 0; rank < padded.size(); ++rank) {
@@ -55,12 +55,12 @@ std::vector<NamedTensors> allGatherTensors(const NamedTensors& tensors, const Gr
 }
 
 std::vector<std::string> allGatherBytes(const std::string& bytes, const Group& group) {
-    const FiguresByRank lengths = allGatherLengths(bytes, group);
+    const ValuesByRank lengths = allGatherLengths(bytes, group);
     return stripPadding(group.allGather(padToLongest(bytes, lengths)), lengths);
 }
 
 std::vector<std::string> gatherBytes(int destination, const std::string& bytes, const Group& group) {
-    const FiguresByRank lengths = allGatherLengths(bytes, group);
+    const ValuesByRank lengths = allGatherLengths(bytes, group);
     return stripPadding(group.gather(destination, padToLongest(bytes, lengths)), lengths);
 }
 

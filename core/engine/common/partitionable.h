@@ -18,17 +18,17 @@ inline uint64_t mixSeed(uint64_t seed, int64_t number) {
 /// One micro-batch's forward pass through the model.
 struct Pass {
     /// Python gets a purpose as its number, so the order matters.
-    enum class Purpose : uint8_t { Training, Evaluation, Profiling };
+    enum class Purpose : uint8_t { Training, Validation, Profiling };
 
     Purpose purpose = Purpose::Training;
-    /// The index of its first sample in the current batch, or for an evaluation in the validation set.
+    /// The index of its first sample: in the current batch, or in the validation split if the pass validates.
     int64_t first = 0;
     int64_t samples = 0;
     /// The seed of all random draws, such as dropout's. Ranks that run the same layer op must draw alike.
     uint64_t key = 0;
 
     /// Whether the model runs in training mode, which it also does while it is profiled.
-    [[nodiscard]] bool isTraining() const { return purpose != Purpose::Evaluation; }
+    [[nodiscard]] bool isTraining() const { return purpose != Purpose::Validation; }
 };
 
 /// A workload whose model can run one layer op at a time, so that a rank needs to hold only a part of it.
@@ -51,7 +51,7 @@ public:
     virtual void beginPass(const Pass& /*pass*/) {}
     /// Runs any layer op but the loss. A rank's passes reach the input in their order, and the loss too.
     [[nodiscard]] virtual Tensor run(const LayerOp& op, const std::vector<Tensor>& inputs, const Pass& pass) = 0;
-    /// Computes the loss from the model's output. An evaluation uses only the result's metrics and weight.
+    /// Computes the loss from the model's output. Validation uses only the result's metrics and weight.
     [[nodiscard]] virtual ForwardResult computeLoss(const Tensor& output, const Pass& pass) = 0;
     virtual void runBackward(const std::vector<Tensor>& outputs, const std::vector<Tensor>& gradients) {
         torch::autograd::backward(outputs, gradients);
@@ -59,7 +59,7 @@ public:
 
     /// Under a Python workload every pipeline stage runs the user's loss(), and all must see the same inputs and the
     /// same frozen parameters. This returns a summary of what this member saw in the step. The members all-reduce
-    /// their summaries, and each gives the sum to verifyStageChecksums(). Only a dynamic workload has one.
+    /// their summaries, and each gives the sum to verifyStageChecksums(). Only a Python workload has one.
     [[nodiscard]] virtual Tensor takeStageChecksums() { return {}; }
     /// Throws a Failure if the stages disagree.
     virtual void verifyStageChecksums(const Tensor& /*sums*/) {}

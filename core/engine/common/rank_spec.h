@@ -73,8 +73,8 @@ struct RankSpec {
     int rank = 0;
     bool trial = false;          ///< The rank only times a few steps, for a preflight.
     bool profilesLayers = false; ///< The trial only times the layers, for a model-parallel plan.
-    double deadAfterSeconds = 0; ///< The supervisor gives up a rank that has been silent for this long.
-    double hangAfterSeconds = 0; ///< The supervisor gives up a rank that has made no progress for this long.
+    double deadAfterSeconds = 0; ///< A rank that has been silent for this long is declared lost.
+    double hangAfterSeconds = 0; ///< A rank that has made no progress for this long is declared lost.
     std::string device;          ///< The device as this process sees it: cpu or cuda:0.
     int threads = 1;
     std::string hardware;          ///< Ranks with the same text round floating-point results alike.

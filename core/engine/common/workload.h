@@ -61,8 +61,9 @@ public:
     [[nodiscard]] virtual NamedTensors wholeState() const { return state(); }
     /// The interface for model parallelism. A model-parallel workload has no tensors until it has loaded its part.
     [[nodiscard]] virtual Partitionable& partitionable() = 0;
-    /// True if a step may weight its samples, leave parameters unused, or nest backward passes.
-    [[nodiscard]] virtual bool isDynamic() const { return false; }
+    /// True for a Python workload. The user's code may weight its samples, leave parameters unused, nest backward
+    /// passes, or change the weights by itself.
+    [[nodiscard]] virtual bool runsUserCode() const { return false; }
     /// Throws a Failure if the model has been changed in a way that the engine can't follow.
     virtual void checkModel() const {}
 
@@ -98,13 +99,13 @@ public:
     // Side effects of the user's code. A rank without samples doesn't call that code, so it copies the effects from a
     // rank that did.
 
-    /// Remembers the model's plain attributes, for packChanges() to compare with.
-    virtual void markChanges() {}
+    /// Remembers the model's plain attributes, for serializeStateChanges() to compare with.
+    virtual void beginTrackingStateChanges() {}
     /// Serialises which parameters are frozen, the optimiser's groups, and the plain attributes that have changed
-    /// since markChanges().
-    [[nodiscard]] virtual std::string packChanges() { return {}; }
-    /// Applies another rank's packChanges().
-    virtual void repeatChanges(const std::string& /*packed*/) {}
+    /// since beginTrackingStateChanges().
+    [[nodiscard]] virtual std::string serializeStateChanges() { return {}; }
+    /// Applies another rank's serializeStateChanges().
+    virtual void applyStateChanges(const std::string& /*packed*/) {}
 
     // Validation.
 

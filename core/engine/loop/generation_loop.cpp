@@ -95,8 +95,9 @@ private:
             if (rendezvous_.isAbandoned()) {
                 return std::nullopt;
             }
+            const bool mayStopAlone = isOverdue || isLastDissolved;
             // If a new generation is forming, the ranks stop in that one, together.
-            if ((isOverdue || isLastDissolved) && callbacks_.wantsStop() && !isNextForming) {
+            if (mayStopAlone && callbacks_.wantsStop() && !isNextForming) {
                 return std::nullopt;
             }
         }

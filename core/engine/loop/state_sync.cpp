@@ -212,7 +212,7 @@ std::vector<MetricReading> StateSync::exchangeUnreportedReadings() const {
     if (modelGroup.holdsLoss()) {
         readings = history_.unreportedReadings;
     }
-    return exchangeFigures(modelGroup.makeAllGather(controlGroup_), {}, readings).means;
+    return exchangeStatistics(modelGroup.makeAllGather(controlGroup_), {}, readings).means;
 }
 
 void StateSync::mergeHistories() {

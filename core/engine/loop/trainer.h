@@ -36,7 +36,7 @@ public:
     /// Trains to the end, or until any rank wants to stop, then saves and returns true. It returns false if it has
     /// paused because a newer generation has been announced.
     bool train();
-    /// Gives up the step or round in progress, and lets go of the process groups. It doesn't communicate.
+    /// Abandons the step or round in progress, and lets go of the process groups. It doesn't communicate.
     void leaveGeneration();
     /// Waits for the other ranks, and then leaves the generation.
     void leaveAtRunEnd();

@@ -48,7 +48,8 @@ bool Trainer::saveAndValidate(bool mustSave) {
     // the best checkpoint is kept, since the first validation is always the best so far.
     const bool keepsBestCheckpoint = !spec_.checkpoints.bestMetric.name.empty();
     const bool isFirstValidation = isValidationDue() && history_.evaluatedStep == 0;
-    if (mustSave || isSaveDueByStep() || (isFirstValidation && keepsBestCheckpoint)) {
+    const bool savesBeforeValidation = isFirstValidation && keepsBestCheckpoint;
+    if (mustSave || isSaveDueByStep() || savesBeforeValidation) {
         save();
     }
     bool isComplete = true;

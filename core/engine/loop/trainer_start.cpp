@@ -59,7 +59,7 @@ void Trainer::loadInitialState() {
         replica_.startAt(saved.progress);
         // A Python workload's validation may change its model or its state. If the checkpoint was saved before that,
         // the validation runs again for those changes, although its metrics have been recorded.
-        if (saved.precedesValidation && workload_.isDynamic()) {
+        if (saved.precedesValidation && workload_.runsUserCode()) {
             mustValidate = true;
         }
     } else {

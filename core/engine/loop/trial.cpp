@@ -58,7 +58,7 @@ private:
         if (controlGroup_.size() == 1) {
             return;
         }
-        const FiguresByRank speeds = controlGroup_.allGather(std::vector{localSpeed});
+        const ValuesByRank speeds = controlGroup_.allGather(std::vector{localSpeed});
         const bool isFastest = std::ranges::max_element(speeds) - speeds.begin() == controlGroup_.rank();
         if (isFastest) {
             timeWithoutAveraging("alone", localBatch);
@@ -159,14 +159,15 @@ private:
         const Tensor sent = originalSpec_.averaging.compression == Compression::None ? result : result.to(at::kHalf);
         std::vector<double> seconds;
         double totalSeconds = 0;
-        while (seconds.size() < minRepeats || (seconds.size() < maxRepeats && totalSeconds < budgetSeconds)) {
+        const auto isWithinBudget = [&] { return seconds.size() < maxRepeats && totalSeconds < budgetSeconds; };
+        while (seconds.size() < minRepeats || isWithinBudget()) {
             controlGroup_.barrier();
             const double start = services_.recorder.now();
             Group::Pending pending;
             tensorGroup_.startAllReduce(sent, result, pending);
             tensorGroup_.wait(pending);
             // The last rank to begin has waited for nobody, so the shortest time is that of the all-reduce itself.
-            const FiguresByRank secondsByRank = controlGroup_.allGather(std::vector{services_.recorder.now() - start});
+            const ValuesByRank secondsByRank = controlGroup_.allGather(std::vector{services_.recorder.now() - start});
             seconds.push_back(std::ranges::min(secondsByRank).front());
             totalSeconds += seconds.back();
         }

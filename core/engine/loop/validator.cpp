@@ -15,7 +15,7 @@ constexpr int64_t minValidationBatch = 2;
 /// The columns of the row that the ranks all-gather once they have run their batches.
 enum ValidationColumn : uint8_t { SkippedBatches, LacksLoss, HasOutputs };
 
-bool isSetOnAnyRank(const FiguresByRank& rows, ValidationColumn column) {
+bool isSetOnAnyRank(const ValuesByRank& rows, ValidationColumn column) {
     return std::ranges::any_of(rows, [column](const std::vector<double>& row) { return row[column] > 0; });
 }
 
@@ -70,7 +70,7 @@ std::optional<std::vector<MetricReading>> Validator::run(int64_t step, const std
     workload.setCurrentStep(step);
     const bool someRankIsIdle = std::ranges::min(samplesByRank()) == 0;
     if (someRankIsIdle) {
-        workload.markChanges();
+        workload.beginTrackingStateChanges();
     }
 
     const std::vector<NamedTensors> buffersByRank = allGatherTensors(workload.buffers(), controlGroup_);
@@ -88,8 +88,8 @@ std::optional<std::vector<MetricReading>> Validator::run(int64_t step, const std
     copyTensors(unchangedBuffers(workload.buffers(), meanBuffers), ownBuffers);
 
     const AllGatherFunction allGather = replica_.modelGroup().makeAllGather(controlGroup_);
-    const FiguresByRank rows = allGather({static_cast<double>(batchesLeft), static_cast<double>(local.lacksLoss),
-                                          static_cast<double>(!local.outputs.empty())});
+    const ValuesByRank rows = allGather({static_cast<double>(batchesLeft), static_cast<double>(local.lacksLoss),
+                                         static_cast<double>(!local.outputs.empty())});
     if (isSetOnAnyRank(rows, SkippedBatches)) {
         return std::nullopt;
     }
@@ -100,7 +100,7 @@ std::optional<std::vector<MetricReading>> Validator::run(int64_t step, const std
     if (isSetOnAnyRank(rows, HasOutputs) && replica_.modelGroup().holdsLoss()) {
         addWholeSplitMetrics(local);
     }
-    return exchangeFigures(allGather, {}, local.means).means;
+    return exchangeStatistics(allGather, {}, local.means).means;
 }
 
 /// Every replica runs the workload's code, so that whatever it decides by the result happens on all of them. Only the

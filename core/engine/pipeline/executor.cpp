@@ -62,8 +62,9 @@ void Executor::execute(const Pass& chunk, ExecutionObserver& observer) {
 
     size_t nextToBegin = 0;
     for (const Op& op : plan_.ops[static_cast<size_t>(member_)]) {
-        const bool isSkipped = op.microBatch >= microBatches_.size() || (op.backward && !chunk.isTraining());
-        if (isSkipped) {
+        const bool lacksSamples = op.microBatch >= microBatches_.size();
+        const bool isBackwardInValidation = op.backward && !chunk.isTraining();
+        if (lacksSamples || isBackwardInValidation) {
             continue;
         }
         if (op.kind == OpKind::Compute && op.microBatch == nextToBegin) {

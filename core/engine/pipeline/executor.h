@@ -15,7 +15,7 @@ struct LossGradient {
     Tensor hasWeightOnDevice = {};
 };
 
-/// Receives the losses and timings of an Executor. Training and evaluation each have an implementation.
+/// Receives the losses and timings of an Executor. Training and validation each have an implementation.
 class ExecutionObserver {
 public:
     virtual ~ExecutionObserver() = default;
@@ -45,7 +45,7 @@ public:
 
     /// Cuts an accumulation chunk into micro-batches, and runs them through the plan.
     ///
-    /// An evaluation skips all backward ops, and a chunk with too few samples skips the last micro-batches. Every
+    /// Validation skips all backward ops, and a chunk with too few samples skips the last micro-batches. Every
     /// member skips the same, so the remaining sends and receives still match.
     void execute(const Pass& chunk, ExecutionObserver& observer);
 

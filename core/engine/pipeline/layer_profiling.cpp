@@ -54,7 +54,7 @@ ReplicaProfile unpackMeasurements(const std::vector<double>& measurements, Model
     const auto valuesPerMember = (measurements.end() - next) / memberCount;
     ReplicaProfile profiles;
     while (next != measurements.end()) {
-        profiles.push_back(DeviceProfile::fromFigures({next, next + valuesPerMember}));
+        profiles.push_back(DeviceProfile::fromValues({next, next + valuesPerMember}));
         next += valuesPerMember;
     }
     return profiles;
@@ -66,7 +66,7 @@ void LayerProfiler::agreeOnPlan(std::vector<double>& measurements, std::unique_p
     ModelOutline outline = plan ? plan->model : traceModel();
     checkAllHaveSameModel(outline);
 
-    const FiguresByRank lengths = world.allGather(std::vector{static_cast<double>(measurements.size())});
+    const ValuesByRank lengths = world.allGather(std::vector{static_cast<double>(measurements.size())});
     const auto longest = std::ranges::max_element(lengths);
     const bool isFirstPlan = longest->front() == 0;
     if (isFirstPlan) {
@@ -101,7 +101,7 @@ ModelOutline LayerProfiler::traceModel() const {
 }
 
 void LayerProfiler::checkAllHaveSameModel(const ModelOutline& outline) const {
-    if (const std::optional<int> other = firstRankToDiffer(outlineText(outline), world)) {
+    if (const std::optional<int> other = firstRankToDiffer(modelFingerprint(outline), world)) {
         throw Failure(message("schema_differs", "The model of rank %1 has other layers or shapes than that of rank %2. "
                                                 "Build the same model on every rank, and check the hosts' data_root.")
                           .arg(worldRanks[static_cast<size_t>(*other)])
@@ -121,9 +121,9 @@ std::vector<double> LayerProfiler::measureOnAllRanks(ModelOutline outline) const
     }
     std::vector<double> measurements = toDoubles(world.broadcast(0, at::tensor(nodeValues, at::kDouble)));
 
-    const FiguresByRank profiles = world.allGather(localProfile.figures());
+    const ValuesByRank profiles = world.allGather(localProfile.toValues());
     for (size_t memberIndex = 0; memberIndex < replicaRanks.size(); ++memberIndex) {
-        std::ranges::copy(worstProfileOf(memberIndex, profiles).figures(), std::back_inserter(measurements));
+        std::ranges::copy(worstProfileOf(memberIndex, profiles).toValues(), std::back_inserter(measurements));
     }
     return measurements;
 }
@@ -184,12 +184,12 @@ LinkProfile LayerProfiler::timeAllReduce() const {
 
 /// All replicas follow one plan, so a member counts as the worst of the ranks that have its place in any replica.
 /// `profiles` is indexed by group rank in `world`.
-DeviceProfile LayerProfiler::worstProfileOf(size_t memberIndex, const FiguresByRank& profiles) const {
+DeviceProfile LayerProfiler::worstProfileOf(size_t memberIndex, const ValuesByRank& profiles) const {
     std::vector<DeviceProfile> candidates;
     for (const std::vector<int>& replica : spec.parallel.replicas) {
         if (const auto found = std::ranges::find(worldRanks, replica[memberIndex]); found != worldRanks.end()) {
             const auto groupRank = static_cast<size_t>(found - worldRanks.begin());
-            candidates.push_back(DeviceProfile::fromFigures(profiles[groupRank]));
+            candidates.push_back(DeviceProfile::fromValues(profiles[groupRank]));
         }
     }
     DeviceProfile worst = candidates.front();
@@ -201,7 +201,7 @@ DeviceProfile LayerProfiler::worstProfileOf(size_t memberIndex, const FiguresByR
 
 void LayerProfiler::recordPlan(const ExecutionPlan& plan, const ReplicaProfile& profiles) const {
     const PlanForecast forecast(plan, profiles);
-    services.recorder.event(planSummary(plan, forecast));
+    services.recorder.event(plannedEvent(plan, forecast));
     if (spec.profilesLayers) {
         services.recorder.event(layersProfiledEvent(plan.model, profiles));
     }

@@ -36,7 +36,7 @@ private:
     [[nodiscard]] DeviceProfile measureThisRank(ModelOutline& outline) const;
     [[nodiscard]] LinkProfile timeLinkToNextMember() const;
     [[nodiscard]] LinkProfile timeAllReduce() const;
-    [[nodiscard]] DeviceProfile worstProfileOf(size_t memberIndex, const FiguresByRank& profiles) const;
+    [[nodiscard]] DeviceProfile worstProfileOf(size_t memberIndex, const ValuesByRank& profiles) const;
     void recordPlan(const ExecutionPlan& plan, const ReplicaProfile& profiles) const;
 };
 

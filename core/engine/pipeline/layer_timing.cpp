@@ -45,8 +45,8 @@ public:
         model_.loadLayerForProfiling(-1);
         estimateUntimedNodes();
 
-        const double optimizerSeconds = layerSeconds / 20;
-        timeOptimizer(optimizerSeconds);
+        constexpr double layerToOptimizerBudgetRatio = 20;
+        timeOptimizer(layerSeconds / layerToOptimizerBudgetRatio);
         return profile_;
     }
 

@@ -9,11 +9,11 @@
 namespace paceline {
 namespace {
 
-/// Takes the weighted mean of each metric over an evaluation's micro-batches, without waiting for the device in
+/// Takes the weighted mean of each metric over a validation's micro-batches, without waiting for the device in
 /// between.
-class EvaluationAccumulator : public ExecutionObserver {
+class ValidationAccumulator : public ExecutionObserver {
 public:
-    explicit EvaluationAccumulator(Heartbeat& heartbeat) : heartbeat_(heartbeat) {}
+    explicit ValidationAccumulator(Heartbeat& heartbeat) : heartbeat_(heartbeat) {}
 
     void onPhaseBegin(SpanKind /*phase*/) override { heartbeat_.enter(SpanKind::Evaluation); }
 
@@ -53,7 +53,7 @@ private:
 };
 
 /// Returns the number that is furthest from zero in each column. A NaN wins over any number.
-std::vector<double> largestMagnitudes(const FiguresByRank& rows) {
+std::vector<double> largestMagnitudes(const ValuesByRank& rows) {
     std::vector<double> largest = rows.front();
     for (const std::vector<double>& row : rows) {
         for (size_t column = 0; column < largest.size(); ++column) {
@@ -216,12 +216,12 @@ bool ModelParallelGroup::isTrueOnAllMembers(bool condition) const {
 
 std::vector<MetricReading> ModelParallelGroup::evaluate(int64_t first, const std::vector<int64_t>& batchSizes,
                                                         const std::function<bool()>& shouldContinue) const {
-    EvaluationAccumulator accumulator(services_.heartbeat);
+    ValidationAccumulator accumulator(services_.heartbeat);
     workload_.partitionable().setEvaluating(true);
     try {
         for (const int64_t samples : batchSizes) {
             const Pass batch{
-                .purpose = Pass::Purpose::Evaluation, .first = first, .samples = samples, .key = spec_.seed};
+                .purpose = Pass::Purpose::Validation, .first = first, .samples = samples, .key = spec_.seed};
             executor_->execute(batch, accumulator);
             first += samples;
             // All members must stop after the same batch, or one would wait for a transfer that never comes.

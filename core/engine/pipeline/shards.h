@@ -34,10 +34,10 @@ std::vector<HeldParameter> heldParameters(const ModelParallelGroup& modelGroup,
                                           const std::vector<Parameter>& parameters);
 
 /// Whether each of a weight's `holders` gets only a part of its gradient, as with an embedding that two stages share.
-/// The plan doesn't mark a frozen weight as tied, but a dynamic workload may unfreeze it, so any shared weight of one
-/// counts.
+/// The plan doesn't mark a frozen weight as tied, but the user's code may unfreeze it, so every shared weight of a
+/// Python workload counts.
 inline bool isTied(const ShardSpec& shardSpec, const Group& holders, const Workload& workload) {
-    return shardSpec.tied || (workload.isDynamic() && holders.size() > 1);
+    return shardSpec.tied || (workload.runsUserCode() && holders.size() > 1);
 }
 
 /// Returns this member's term in the squared norm of the whole model's gradient. A weight of which several members have

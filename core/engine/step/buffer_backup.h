@@ -12,7 +12,7 @@ public:
 
     /// Copies the buffers. Call it before each step. Only the first two calls wait for the device.
     ///
-    /// `keepOldCopy` is a scalar on the device, such as Optimizer::givenUp(). While it isn't 0, the copy stays as it
+    /// `keepOldCopy` is a scalar on the device, such as Optimizer::halted(). While it isn't 0, the copy stays as it
     /// is. So the copy remains that of the last good step, however far the host has run ahead of the device.
     void save(const Tensor& keepOldCopy);
     /// Writes the copy back into the buffers. It does nothing if their total size has changed since save().

@@ -48,7 +48,7 @@ Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const Tracke
       maxSecondMoments_(tracked.all().size()), stepCounts_(tracked.all().size()) {
     const at::TensorOptions options = gradients.flat().options().dtype(at::kFloat);
     skipStep_ = at::zeros({}, options);
-    givenUp_ = spec_.scaleLoss ? at::zeros_like(skipStep_) : skipStep_;
+    halted_ = spec_.scaleLoss ? at::zeros_like(skipStep_) : skipStep_;
     lossScale_ = at::ones({}, options);
     if (spec_.scaleLoss) {
         lossScale_.fill_(initialLossScale);
@@ -127,25 +127,25 @@ Tensor Optimizer::step(const StepInputs& inputs) {
         stepFused(inputs, neededDivisor);
     }
     if (spec_.scaleLoss) {
-        // A step that is skipped because the optimiser has given up is no overflow.
-        const Tensor overflowed = skipStep_ - givenUp_;
+        // A step that is skipped because the optimiser has halted is no overflow.
+        const Tensor overflowed = skipStep_ - halted_;
         at::_amp_update_scale_(lossScale_, stepsSinceOverflow_, overflowed, lossScaleGrowthFactor,
                                lossScaleBackoffFactor, lossScaleGrowthInterval);
     }
     return norm;
 }
 
-/// Sets givenUp_ and skipStep_ on the device. `loss` may be undefined.
+/// Sets halted_ and skipStep_ on the device. `loss` may be undefined.
 void Optimizer::decideWhetherToSkip(const Tensor& gradientNorm, const Tensor& loss) {
     if (spec_.scaleLoss) {
         if (loss.defined()) {
-            givenUp_.masked_fill_(isNotFinite(loss.abs()), 1);
+            halted_.masked_fill_(isNotFinite(loss.abs()), 1);
         }
-        skipStep_.copy_(givenUp_).masked_fill_(isNotFinite(gradientNorm), 1);
+        skipStep_.copy_(halted_).masked_fill_(isNotFinite(gradientNorm), 1);
     } else {
         // One test covers both: adding 0 times the loss gives NaN if the loss isn't finite, and otherwise the norm.
         const Tensor tested = loss.defined() ? gradientNorm.add(loss, /*alpha=*/0) : gradientNorm;
-        givenUp_.masked_fill_(isNotFinite(tested), 1);
+        halted_.masked_fill_(isNotFinite(tested), 1);
     }
 }
 

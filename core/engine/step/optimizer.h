@@ -12,7 +12,7 @@ namespace paceline {
 /// Whether to skip a step is decided by a tensor on the device, so a step never waits for the device. If the workload
 /// has an optimiser of its own, that one is given the unscaled and clipped gradient instead.
 ///
-/// After a loss or a gradient that isn't finite, the optimiser gives up: it skips that step and every later one. The
+/// After a loss or a gradient that isn't finite, the optimiser halts: it skips that step and every later one. The
 /// weights thus stay those of the last good step, however far the host has run ahead. Under loss scaling, a gradient
 /// that isn't finite is an expected overflow, and skips only its own step.
 class Optimizer {
@@ -26,7 +26,7 @@ public:
         Tensor gradientDivisor = {}; ///< If it is defined, the gradient must still be divided by it.
         /// Under model parallelism, the squared norm of the whole model's gradient. Otherwise it is undefined.
         Tensor wholeSquaredNorm = {};
-        /// A loss that is the same on all ranks that take this step, so that all give up together. It may be undefined.
+        /// A loss that is the same on all ranks that take this step, so that all halt together. It may be undefined.
         Tensor sharedLoss = {};
     };
 
@@ -43,10 +43,10 @@ public:
     /// Updates the parameters that any rank has used, and returns the gradient's norm before clipping.
     Tensor step(const StepInputs& inputs);
 
-    /// A scalar on the device, which is 1 once the optimiser has given up and 0 before.
-    [[nodiscard]] const Tensor& givenUp() const { return givenUp_; }
-    /// Reads givenUp(), which waits for the device.
-    [[nodiscard]] bool hasGivenUp() const { return givenUp_.item<float>() != 0; }
+    /// A scalar on the device, which is 1 once the optimiser has halted and 0 before.
+    [[nodiscard]] const Tensor& halted() const { return halted_; }
+    /// Reads halted(), which waits for the device.
+    [[nodiscard]] bool isHalted() const { return halted_.item<float>() != 0; }
     /// True if the workload's optimiser raised an exception after it had changed some of the weights.
     [[nodiscard]] bool isHalfDone() const { return isHalfDone_; }
 
@@ -83,7 +83,7 @@ private:
     Tensor lossScale_;     ///< It stays 1 without loss scaling.
     Tensor stepsSinceOverflow_;
     Tensor skipStep_; ///< It is 1 if the current step must leave the weights alone, like GradScaler's found_inf.
-    Tensor givenUp_;  ///< Without loss scaling, it is the same tensor as skipStep_.
+    Tensor halted_;   ///< Without loss scaling, it is the same tensor as skipStep_.
     bool isHalfDone_ = false;
 };
 

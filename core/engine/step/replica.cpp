@@ -25,7 +25,7 @@ StepLog::Options stepLogOptions(const RankSpec& spec, const ModelParallelGroup& 
 Replica::Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& modelGroup, const RankServices& services)
     : spec_(spec), workload_(workload), modelGroup_(modelGroup), heartbeat_(services.heartbeat),
       recorder_(services.recorder), device_(spec.device), tracked_(workload.parameters()),
-      buckets_(std::make_unique<GradientBuckets>(tracked_, workload.isDynamic(), gradientGroup_,
+      buckets_(std::make_unique<GradientBuckets>(tracked_, workload.runsUserCode(), gradientGroup_,
                                                  spec.averaging.compression)),
       optimizer_(spec.optimizer, workload, tracked_, *buckets_), clock_(makeClock(device_, services.recorder)),
       log_(stepLogOptions(spec, modelGroup), services.recorder, *clock_) {
@@ -37,8 +37,8 @@ Replica::Replica(const RankSpec& spec, Workload& workload, ModelParallelGroup& m
 void Replica::regroup(Group gradientGroup) {
     buckets_.reset();
     gradientGroup_ = std::move(gradientGroup);
-    buckets_ =
-        std::make_unique<GradientBuckets>(tracked_, workload_.isDynamic(), gradientGroup_, spec_.averaging.compression);
+    buckets_ = std::make_unique<GradientBuckets>(tracked_, workload_.runsUserCode(), gradientGroup_,
+                                                 spec_.averaging.compression);
     optimizer_.setGradients(*buckets_);
 }
 
@@ -136,7 +136,7 @@ TimedStep Replica::train(const StepRequest& request) {
 
     scalars.localGradientNorm = gradientGroup_.size() > 1 ? buckets_->localSquaredNorm().sqrt() : scalars.gradientNorm;
     scalars.loss = totalWeight.defined() ? accumulator.localLoss / totalWeight : accumulator.localLoss;
-    scalars.givenUp = optimizer_.givenUp();
+    scalars.halted = optimizer_.halted();
     std::function<StepValues()> read = startReadingBack(scalars, sampleShare, std::move(accumulator.readings), step);
     log_.endPhase(SpanKind::Optimizer);
     return log_.endStep(

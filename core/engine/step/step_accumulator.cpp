@@ -6,7 +6,7 @@ namespace paceline {
 
 StepAccumulator::StepAccumulator(Replica& replica, GradientBuckets& buckets, at::Device device, double globalSamples)
     : localLoss(at::zeros({}, at::TensorOptions(at::kFloat).device(device))),
-      localWeight(replica.workload().isDynamic() ? at::zeros_like(localLoss) : Tensor()), replica_(replica),
+      localWeight(replica.workload().runsUserCode() ? at::zeros_like(localLoss) : Tensor()), replica_(replica),
       buckets_(buckets), globalSamples_(globalSamples) {}
 
 void StepAccumulator::onPhaseBegin(SpanKind phase) {

@@ -27,7 +27,7 @@ public:
     void wrapBackward(const std::function<void()>& runBackward, bool hasZeroWeight) override;
 
     Tensor localLoss;   ///< The sum of this rank's losses, each multiplied by its fraction.
-    Tensor localWeight; ///< The sum of this rank's fractions. It is undefined unless the workload is dynamic.
+    Tensor localWeight; ///< The sum of this rank's fractions. It is undefined for a built-in model.
     PendingReadings readings;
 
 private:

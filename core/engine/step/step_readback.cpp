@@ -37,7 +37,7 @@ std::function<StepValues()> startReadingBack(const StepScalars& scalars, double 
     const Tensor& divergence = hasDivergence ? scalars.divergence : scalars.loss;
     const Tensor& share = hasShare ? scalars.share : scalars.loss;
     const Tensor stacked =
-        at::stack({scalars.loss, scalars.localGradientNorm, scalars.gradientNorm, divergence, share, scalars.givenUp});
+        at::stack({scalars.loss, scalars.localGradientNorm, scalars.gradientNorm, divergence, share, scalars.halted});
     const Tensor onHost = startCopyToHost(stacked.to(at::kFloat));
     return [onHost, hasDivergence, hasShare, sampleShare, readings = std::move(readings), step] {
         const auto* values = onHost.const_data_ptr<float>();

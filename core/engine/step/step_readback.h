@@ -34,7 +34,7 @@ struct StepScalars {
     Tensor gradientNorm = {};
     Tensor divergence = {}; ///< It is undefined if it wasn't measured.
     Tensor share = {};      ///< It is undefined if the rank's share of the step's weight is its share of the samples.
-    Tensor givenUp = {};
+    Tensor halted = {};
 };
 
 /// Starts one copy of all scalars to the host, and returns a function that reads them once the device has finished.

@@ -131,7 +131,7 @@ DataSource DataSample::sourceOf(const Settings& settings) {
     const DatasetSettings initial;
     dataset.normalize = initial.normalize;
     dataset.manifestHash = initial.manifestHash;
-    if (dataset.format != "csv") { // Only a table's encoding depends on which samples are held out.
+    if (dataset.format != DataFormat::Csv) { // Only a table's encoding depends on which samples are held out.
         dataset.validationFraction.reset();
     }
     return {dataset};
@@ -142,7 +142,7 @@ DataSample DataSample::read(const DataSource& source) {
     DataSample result;
     result.format = source.dataset.format;
     DataSet data;
-    if (spec.format == "csv") {
+    if (spec.format == DataFormat::Csv) {
         data = readTableForPreview(spec, result);
     } else {
         data = DataSet::open(spec, gunzipIdxHeader);
@@ -154,7 +154,7 @@ DataSample DataSample::read(const DataSource& source) {
     if (std::max(data.train.inputs.width(), data.train.labels.width()) > maxValuesPerSample) {
         return result;
     }
-    if (spec.format == "idx") {
+    if (spec.format == DataFormat::Idx) {
         const DataFiles files = findDataFiles(spec.format, spec.root);
         data.train.inputs = withFirstIdxSamples(data.train.inputs, files.train[0]);
         data.train.labels = withFirstIdxSamples(data.train.labels, files.train[1]);

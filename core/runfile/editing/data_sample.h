@@ -32,8 +32,8 @@ struct DataSample {
     /// The numbers of training and validation samples. `fraction` is held out if there are no validation files.
     [[nodiscard]] std::pair<int64_t, int64_t> split(std::optional<double> fraction) const;
 
-    QString format;
-    int64_t trainSamples = 0; ///< 0 if they weren't counted.
+    std::optional<DataFormat> format; ///< It is empty if nothing has been read.
+    int64_t trainSamples = 0;         ///< 0 if they weren't counted.
     int64_t validationSamples = 0;
     Shape shape;
     bool holdsBytes = false;    ///< The values are from 0 to 255.

@@ -17,7 +17,7 @@ std::vector<std::string> stdColumnNames(const QStringList& columns) {
 
 DataSpec dataSpecOf(const DatasetSettings& dataset, const QString& root) {
     DataSpec spec;
-    spec.format = dataset.format.toStdString();
+    spec.format = dataset.format;
     spec.root = toPath(root);
     spec.sequenceLength = dataset.sequenceLength;
     spec.validationFraction = dataset.validationFraction;

@@ -61,7 +61,7 @@ std::optional<OpenedData> openDataFolder(const DatasetSettings& dataset, const L
         totalBytes += QFileInfo(QString::fromStdString(file)).size();
     }
     const bool isSmall = totalBytes <= maxValidatedDataBytes;
-    if (spec.format == "csv" && !isSmall) {
+    if (spec.format == DataFormat::Csv && !isSmall) {
         dataNotes = {message("table_note", "The table is over 4 MiB, so the launch checks it, and says what it drops, "
                                            "encodes and fills.")};
         return std::nullopt;

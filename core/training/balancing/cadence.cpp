@@ -157,7 +157,8 @@ CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, co
     // A round that was cut short overstates the overhead and understates the divergence. It therefore counts only if it
     // makes the verdict more severe, or if it is the first.
     const Verdict verdict = judgeDivergence(settings, outcome.divergence);
-    const bool wasCutShort = round.fullness < 0.5;
+    constexpr double minRepresentativeFullness = 0.5;
+    const bool wasCutShort = round.fullness < minRepresentativeFullness;
     if (wasCutShort && verdict <= state.verdict && !isFirstRound) {
         return state;
     }

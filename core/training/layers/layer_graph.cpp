@@ -36,7 +36,8 @@ std::vector<int> resolveLayerInputs(const LayerSpec& layer, const NodesByName& n
         inputs.push_back(previousNode);
     }
     const bool joinsInputs = layer.type == "add" || layer.type == "concat";
-    if (joinsInputs && (inputs.size() < 2 || layer.repeat > 1)) {
+    const bool isValidJoin = inputs.size() >= 2 && layer.repeat <= 1;
+    if (joinsInputs && !isValidJoin) {
         throw Failure(message("layer_join", "%1 joins layers once: name two or more in inputs, and don't repeat it.")
                           .arg(layer.type));
     }
@@ -147,7 +148,7 @@ LayerGraph inferGraph(const std::vector<LayerSpec>& layers, const Shape& sampleS
             inputShapes.push_back(graph.shapeOfInput(input));
         }
         try {
-            inferNode(node, inputShapes);
+            inferShapes(node, inputShapes);
         } catch (const Failure& failure) {
             throw LayerFailure(node.layer, failure.reason());
         }

@@ -246,7 +246,7 @@ void inferJoin(GraphNode& node, const std::vector<Shape>& inputs) {
 
 } // namespace
 
-void inferNode(GraphNode& node, const std::vector<Shape>& inputs) {
+void inferShapes(GraphNode& node, const std::vector<Shape>& inputs) {
     // A type that is not listed keeps the shape of its input, and has no tensors.
     static const std::map<std::string, void (*)(GraphNode&)> inferByType = {
         {"linear", inferLinear},

@@ -9,6 +9,6 @@ namespace paceline {
 
 /// Fills in a node's output shape, tensors and inferred options from the shapes of its inputs. Throws a Failure if the
 /// layer doesn't suit those inputs.
-void inferNode(GraphNode& node, const std::vector<Shape>& inputs);
+void inferShapes(GraphNode& node, const std::vector<Shape>& inputs);
 
 } // namespace paceline

@@ -3,8 +3,8 @@
 namespace paceline {
 namespace {
 
-/// The layout of DeviceProfile::figures(). The nodes' forward times follow, and then their backward times.
-enum ProfileFigure : uint8_t {
+/// The layout of DeviceProfile::toValues(). The nodes' forward times follow, and then their backward times.
+enum ProfileColumn : uint8_t {
     ProfileMemory,
     ProfileUpdate,
     ProfileLinkLatency,
@@ -12,45 +12,45 @@ enum ProfileFigure : uint8_t {
     ProfileCopiesToNext,
     ProfileAveragingLatency,
     ProfileAveragingPerByte,
-    ProfileFigureCount
+    ProfileColumnCount
 };
 
 } // namespace
 
-std::vector<double> DeviceProfile::figures() const {
-    std::vector<double> figures(ProfileFigureCount);
-    figures[ProfileMemory] = memoryBytes;
-    figures[ProfileUpdate] = updateSecondsPerByte;
-    figures[ProfileLinkLatency] = toNext.seconds;
-    figures[ProfileLinkPerByte] = toNext.secondsPerByte;
-    figures[ProfileCopiesToNext] = copiesToNext ? 1 : 0;
-    figures[ProfileAveragingLatency] = averaging.seconds;
-    figures[ProfileAveragingPerByte] = averaging.secondsPerByte;
-    figures.insert(figures.end(), forwardSeconds.begin(), forwardSeconds.end());
-    figures.insert(figures.end(), backwardSeconds.begin(), backwardSeconds.end());
-    return figures;
+std::vector<double> DeviceProfile::toValues() const {
+    std::vector<double> values(ProfileColumnCount);
+    values[ProfileMemory] = memoryBytes;
+    values[ProfileUpdate] = updateSecondsPerByte;
+    values[ProfileLinkLatency] = toNext.seconds;
+    values[ProfileLinkPerByte] = toNext.secondsPerByte;
+    values[ProfileCopiesToNext] = copiesToNext ? 1 : 0;
+    values[ProfileAveragingLatency] = averaging.seconds;
+    values[ProfileAveragingPerByte] = averaging.secondsPerByte;
+    values.insert(values.end(), forwardSeconds.begin(), forwardSeconds.end());
+    values.insert(values.end(), backwardSeconds.begin(), backwardSeconds.end());
+    return values;
 }
 
-DeviceProfile DeviceProfile::fromFigures(const std::vector<double>& figures) {
-    const auto forwardBegin = figures.begin() + ProfileFigureCount;
-    const auto backwardBegin = forwardBegin + (figures.end() - forwardBegin) / 2;
+DeviceProfile DeviceProfile::fromValues(const std::vector<double>& values) {
+    const auto forwardBegin = values.begin() + ProfileColumnCount;
+    const auto backwardBegin = forwardBegin + (values.end() - forwardBegin) / 2;
     return {
         .forwardSeconds = std::vector<double>(forwardBegin, backwardBegin),
-        .backwardSeconds = std::vector<double>(backwardBegin, figures.end()),
-        .updateSecondsPerByte = figures[ProfileUpdate],
-        .memoryBytes = figures[ProfileMemory],
-        .toNext = {.seconds = figures[ProfileLinkLatency], .secondsPerByte = figures[ProfileLinkPerByte]},
-        .copiesToNext = figures[ProfileCopiesToNext] > 0,
-        .averaging = {.seconds = figures[ProfileAveragingLatency], .secondsPerByte = figures[ProfileAveragingPerByte]}};
+        .backwardSeconds = std::vector<double>(backwardBegin, values.end()),
+        .updateSecondsPerByte = values[ProfileUpdate],
+        .memoryBytes = values[ProfileMemory],
+        .toNext = {.seconds = values[ProfileLinkLatency], .secondsPerByte = values[ProfileLinkPerByte]},
+        .copiesToNext = values[ProfileCopiesToNext] > 0,
+        .averaging = {.seconds = values[ProfileAveragingLatency], .secondsPerByte = values[ProfileAveragingPerByte]}};
 }
 
 void DeviceProfile::mergeWorstCase(const DeviceProfile& other) {
-    std::vector<double> worst = figures();
-    std::ranges::transform(worst, other.figures(), worst.begin(), [](double a, double b) { return std::max(a, b); });
+    std::vector<double> worst = toValues();
+    std::ranges::transform(worst, other.toValues(), worst.begin(), [](double a, double b) { return std::max(a, b); });
     if (memoryBytes > 0 && other.memoryBytes > 0) {
         worst[ProfileMemory] = std::min(memoryBytes, other.memoryBytes);
     }
-    *this = fromFigures(worst);
+    *this = fromValues(worst);
 }
 
 DeviceProfile assumedProfile(const ModelOutline& model, int64_t samples, double slowness) {

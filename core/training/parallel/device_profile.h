@@ -26,8 +26,8 @@ struct DeviceProfile {
     LinkProfile averaging = {}; ///< The cost of an all-reduce with the same member of the other replicas.
 
     /// Flattens the profile into numbers, which the ranks all-gather and journal. Their order is a stored format.
-    [[nodiscard]] std::vector<double> figures() const;
-    static DeviceProfile fromFigures(const std::vector<double>& figures);
+    [[nodiscard]] std::vector<double> toValues() const;
+    static DeviceProfile fromValues(const std::vector<double>& values);
     /// Keeps the longer of each two times, and the smaller memory. All replicas follow one plan, so a member is planned
     /// for as the worst of its counterparts in all replicas.
     void mergeWorstCase(const DeviceProfile& other);

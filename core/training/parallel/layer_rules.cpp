@@ -60,7 +60,8 @@ std::vector<const LayerRule*> rulesByNode(const ModelOutline& model, const std::
                 continue;
             }
             const bool isEquallySpecific = nodes.size() == nodesByKey[earlier->layer].size();
-            if (isEquallySpecific && (earlier->stage != rule.stage || earlier->devices != rule.devices)) {
+            const bool placesDiffer = earlier->stage != rule.stage || earlier->devices != rule.devices;
+            if (isEquallySpecific && placesDiffer) {
                 throw PlanFailure(rule.key(), message("placed_twice", "'%1' and '%2' run together, but are given "
                                                                       "different places. Remove one.")
                                                   .arg(earlier->layer)

@@ -98,7 +98,8 @@ private:
                 return NodeSplit::Column;
             }
             // A row split all-reduces the output, and a column split the input's gradient. The smaller is cheaper.
-            if (rowsDivide && (!columnsDivide || outFeatures < inFeatures)) {
+            const bool prefersRowSplit = !columnsDivide || outFeatures < inFeatures;
+            if (rowsDivide && prefersRowSplit) {
                 return NodeSplit::Row;
             }
             if (!columnsDivide && !isSplitByRule(node)) {

@@ -254,7 +254,8 @@ private:
         for (const int member : members) {
             const auto index = static_cast<size_t>(member);
             const int64_t bytes = integerCost(profiles_[index].memoryBytes) / stageCountByMember[index];
-            if (bytes > 0 && (least == 0 || bytes < least)) {
+            const bool isLeastSoFar = least == 0 || bytes < least;
+            if (bytes > 0 && isLeastSoFar) {
                 least = bytes;
             }
         }

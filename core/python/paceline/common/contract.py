@@ -37,8 +37,11 @@ class ScriptSettings(TypedDict, total=False):
     resume_args: list[str]
 
 
+DataFormat = Literal["idx", "csv", "npy", "safetensors", "text", "cifar"]
+
+
 class _DatasetSettings(TypedDict):
-    format: str
+    format: DataFormat
     header: bool | Literal["auto"]
     sequence_length: int
     normalize: bool
