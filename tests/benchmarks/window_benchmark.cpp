@@ -103,7 +103,7 @@ QJsonObject compareWithPlainPlot(const Theme& theme, const RunData& data, ChartK
     std::vector<double> ourTimes;
     std::vector<double> plainTimes;
     for (int turn = 0; turn < 60; ++turn) {
-        const double to = charts.end(Axis::Step) * (1 - turn / 1000.0);
+        const double to = charts.furthestPosition(Axis::Step) * (1 - turn / 1000.0);
         finishFrame();
         ourTimes.push_back(millisecondsOf([&] { ours.display({kind}, {Axis::Step, 0, to}); }));
         plain.xAxis->setRange(0, to);

@@ -1,5 +1,7 @@
 """Tests what checkpoints hold, when they are saved, and that resuming from one repeats an uninterrupted run."""
 
+import json
+import re
 import shutil
 
 import pytest
@@ -111,4 +113,10 @@ def test_a_loss_that_blows_up_fails_the_run_and_is_never_saved(paceline, fashion
     assert all(tensor.isfinite().all() for tensor in run.weights().values())
     assert {"inf", "nan"} & {row["value"] for row in run.rows()}
     paceline("report", run.path, "-o", "report.html")
-    assert "not finite" in (paceline.folder / "report.html").read_text()
+    report = (paceline.folder / "report.html").read_text()
+    assert "not finite" in report
+    # The loss chart has a single mark at the incident's step, and that mark holds the incident's message.
+    drawings = re.findall(r'<script type="application/json">(.*?)</script>', report)
+    [loss_chart] = [json.loads(data)["chart"] for data in drawings if '"not_finite"' in data and "training.lr" in data]
+    [mark] = [mark for mark in loss_chart["marks"] if mark["kind"] == "not_finite" and mark["x"] == int(step)]
+    assert "training.lr" in mark["text"]

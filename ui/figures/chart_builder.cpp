@@ -78,7 +78,7 @@ Chart ChartBuilder::chart(const ChartChoice& choice, const ChartView& view) {
     chart.title = spec.title;
     chart.unit = spec.unit;
     chart.logarithmic = spec.logarithmic;
-    const std::vector<ChartSource> sources = chartSources(spec, runs_, derived_, view.rank);
+    const std::vector<ChartSource> sources = chartSources(spec, runs_, seriesCache_, view.rank);
     for (const ChartSource& source : sources) {
         addSource(chart, spec, source, view);
     }
@@ -114,7 +114,7 @@ Chart ChartBuilder::chart(const ChartChoice& choice, const ChartView& view) {
     return chart;
 }
 
-double ChartBuilder::end(Axis axis) const {
+double ChartBuilder::furthestPosition(Axis axis) const {
     double furthest = 1;
     for (const RunData* run : runs_) {
         if (axis == Axis::Step) {
@@ -151,7 +151,7 @@ const Series& ChartBuilder::shownSeries(const ChartSpec& spec, const ChartSource
     if (runHasSmoothedIt) {
         return source.run->smoothedLoss(std::max(1, source.optimizer)).at(source.attempt);
     }
-    return derived_.smoothed(*source.series, spec.smoothing);
+    return seriesCache_.smoothed(*source.series, spec.smoothing);
 }
 
 void ChartBuilder::addSource(Chart& chart, const ChartSpec& spec, const ChartSource& source, const ChartView& view) {
@@ -198,7 +198,6 @@ void ChartBuilder::addAnnotations(Chart& chart, ChartKind kind, const ChartView&
     }
 }
 
-/// Adds a dot wherever Local SGD's divergence guard stepped in.
 void ChartBuilder::addGuardDots(Chart& chart, const RunData& run, const ChartView& view) {
     constexpr int minColumnsApart = 2;
     ChartLine held{.label = tr("local steps held"), .colour = "warning", .style = ChartLine::Style::Dots};
@@ -245,7 +244,7 @@ QString ChartBuilder::emptyText(ChartKind kind, const ChartSpec& spec, bool hasS
         return tr("Waiting for the first steps.");
     }
     if (run != nullptr && spec.scope == ChartSpec::Scope::Gpus) {
-        return hasGpuRank(*run) ? tr("NVML has not given this figure.") : tr("No rank of this run is on a GPU.");
+        return hasGpuRank(*run) ? tr("NVML has not reported this value.") : tr("No rank of this run is on a GPU.");
     }
     return allHaveEnded ? tr("Nothing was recorded.") : tr("Nothing has been recorded yet.");
 }

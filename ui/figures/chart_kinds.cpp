@@ -4,6 +4,8 @@
 
 #include <QCoreApplication>
 
+#include <array>
+
 namespace paceline {
 namespace {
 
@@ -17,7 +19,8 @@ QStringList customMetrics(const RunData& data) {
                                                 "correction_delay"};
     QStringList names = data.allMetrics();
     names.removeIf([&](const QString& name) {
-        return builtInForRun.contains(name) || (builtInForRanks.contains(name) && data.series(name).empty());
+        const bool isBuiltInRankMetric = builtInForRanks.contains(name) && data.series(name).empty();
+        return builtInForRun.contains(name) || isBuiltInRankMetric;
     });
     return names;
 }
@@ -42,7 +45,7 @@ public:
         using enum ChartSpec::Scope;
         using enum ChartUnit;
         // The rows are in the order of ChartKind.
-        static const std::array<Row, static_cast<size_t>(ChartKind::Custom) + 1> rows = {{
+        static constexpr auto rows = std::to_array<Row>({
             {QT_TR_NOOP("Throughput"), QT_TR_NOOP("samples/s"), "samples_per_second", Ranks},
             {QT_TR_NOOP("Total throughput"), QT_TR_NOOP("samples/s"), "samples_per_second"},
             {QT_TR_NOOP("Loss"), "", "loss"},
@@ -62,7 +65,8 @@ public:
             {QT_TR_NOOP("GPU power"), QT_TR_NOOP("watts"), "gpu_power", Gpus},
             {QT_TR_NOOP("GPU temperature"), QT_TR_NOOP("°C"), "gpu_temperature", Gpus},
             {"", "", "", Custom}, // The ChartChoice gives the metric, which is also the title.
-        }};
+        });
+        static_assert(rows.size() == static_cast<size_t>(ChartKind::Custom) + 1, "Each ChartKind needs one row.");
         return rows[static_cast<size_t>(kind)];
     }
 

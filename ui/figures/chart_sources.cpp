@@ -13,7 +13,7 @@ class SourceList {
     Q_DECLARE_TR_FUNCTIONS(paceline::SourceList)
 
 public:
-    SourceList(const ChartSpec& spec, DerivedSeries& derived) : spec_(spec), derived_(derived) {}
+    SourceList(const ChartSpec& spec, DerivedSeries& seriesCache) : spec_(spec), seriesCache_(seriesCache) {}
 
     /// Adds one of several runs. They take their colours from the ranks' palette, by `runIndex`.
     void addOverlaidRun(const RunData& run, int runIndex, const QString& title) {
@@ -164,7 +164,7 @@ private:
             }
         }
         for (auto& [attempt, members] : membersByAttempt) {
-            const DerivedSeries::Band& band = derived_.band(QString::number(attempt) + spec_.metric, members);
+            const DerivedSeries::Band& band = seriesCache_.band(QString::number(attempt) + spec_.metric, members);
             const QString label = tr("median of %1").arg(members.size());
             sources.push_back({.run = &run,
                                .attempt = attempt,
@@ -176,14 +176,14 @@ private:
     }
 
     const ChartSpec& spec_;
-    DerivedSeries& derived_;
+    DerivedSeries& seriesCache_;
 };
 
 } // namespace
 
 std::vector<ChartSource> chartSources(const ChartSpec& spec, const std::vector<const RunData*>& runs,
-                                      DerivedSeries& derived, std::optional<int> selectedRank) {
-    SourceList list(spec, derived);
+                                      DerivedSeries& seriesCache, std::optional<int> selectedRank) {
+    SourceList list(spec, seriesCache);
     if (runs.size() == 1) {
         list.addSingleRun(*runs.front(), selectedRank);
     } else {

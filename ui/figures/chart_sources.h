@@ -24,7 +24,7 @@ struct ChartSource {
 /// The series for a chart. A single run gets a line for each rank or host, or a band if it has many. Several runs get a
 /// line each. `selectedRank` keeps its own line beside a band.
 std::vector<ChartSource> chartSources(const ChartSpec& spec, const std::vector<const RunData*>& runs,
-                                      DerivedSeries& derived, std::optional<int> selectedRank);
+                                      DerivedSeries& seriesCache, std::optional<int> selectedRank);
 
 /// A short, distinct title for each of the runs that a chart overlays.
 QStringList runTitles(const std::vector<const RunData*>& runs);

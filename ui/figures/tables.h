@@ -10,7 +10,7 @@
 
 namespace paceline {
 
-/// One headline figure of a run, such as its loss.
+/// One headline metric of a run, such as its loss.
 struct Tile {
     QString label = {};
     QString value = {};

@@ -28,7 +28,7 @@ std::optional<size_t> endOfLastStep(const SpanLane& compute) {
 }
 
 /// Goes back from the span with the index `last` until `steps` steps are covered, and returns the time at which they
-/// start. It stops early at an evaluation, a checkpoint or an earlier attempt.
+/// start. It stops early at a validation pass, a checkpoint or an earlier attempt.
 double startOfSteps(const std::vector<Span>& spans, size_t last, int steps) {
     size_t first = last;
     int coveredSteps = 1;
@@ -90,11 +90,15 @@ std::pair<double, double> lastStepsInterval(const RunData& data, int steps) {
     std::optional<std::pair<double, double>> chosen;
     for (const auto& [rank, lanes] : data.lanes()) {
         const bool trains = std::cmp_less(rank, ranks.size()) && takesPartInTraining(ranks[static_cast<size_t>(rank)]);
-        if (!trains && (anyRankTrains || chosen)) {
+        const bool needsFallbackRank = !anyRankTrains && !chosen;
+        if (!trains && !needsFallbackRank) {
             continue;
         }
         const std::optional<std::pair<double, double>> interval = lastStepsOfRank(data, lanes, steps);
-        if (interval && (!chosen || interval->second < chosen->second)) {
+        if (!interval) {
+            continue;
+        }
+        if (!chosen || interval->second < chosen->second) {
             chosen = interval;
         }
     }

@@ -2,7 +2,7 @@
 
 #include "core/support/wording.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/form_parts.h"
+#include "ui/widgets/parts.h"
 
 #include <QCheckBox>
 #include <QMenu>

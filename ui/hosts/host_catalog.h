@@ -1,5 +1,7 @@
 #pragma once
 
+// The list of hosts that the Hosts page shows, and the edits that the page makes to `cluster.hosts`.
+
 #include "core/hosts/saved_hosts.h"
 #include "core/runfile/validation/run_config.h"
 

@@ -45,7 +45,7 @@ HostForm::HostForm()
     addInputRow(inputGrid_, tr("SSH host"), sshInput_);
     addInputRow(inputGrid_, tr("Name"), nameInput_);
     addInputRow(inputGrid_, tr("Python"), pythonInput_);
-    addInputRow(inputGrid_, tr("Working folder"), workdirInput_);
+    addInputRow(inputGrid_, tr("Paceline's folder"), workdirInput_);
     addInputRow(inputGrid_, tr("SSH configuration"), sshConfigInput_, browseButton);
 
     auto* body = new QHBoxLayout;
@@ -99,9 +99,9 @@ void HostForm::openToAdd(const QString& sshConfig, const QList<SavedHost>& saved
     }
 }
 
-void HostForm::openToEdit(const SavedHost& host, const QString& caution) {
+void HostForm::openToEdit(const SavedHost& host, const QString& warning) {
     fillAndShow(host, /*isNew=*/false);
-    problemLabel_->setText(caution);
+    problemLabel_->setText(warning);
     setTone(problemLabel_, "warning");
     nameInput_->setFocus();
 }

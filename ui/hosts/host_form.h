@@ -22,8 +22,8 @@ public:
 
     /// Offers the aliases of `sshConfig`, except those that are among `savedHosts`.
     void openToAdd(const QString& sshConfig, const QList<SavedHost>& savedHosts);
-    /// `caution` is shown beside the buttons.
-    void openToEdit(const SavedHost& host, const QString& caution);
+    /// `warning` is shown beside the buttons.
+    void openToEdit(const SavedHost& host, const QString& warning);
     void showProblem(const QString& text);
 
 Q_SIGNALS:

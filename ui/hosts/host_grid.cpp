@@ -253,14 +253,14 @@ void HostGrid::openAddForm() {
 
 void HostGrid::openEditForm(const ListedHost& host) {
     editedKey_ = host.key;
-    QString caution;
+    QString warning;
     if (!host.usesSavedSettings()) {
         const bool editsRunFile = host.isInRun() && catalog_.isEditable();
-        caution = editsRunFile
+        warning = editsRunFile
                       ? tr("These settings are the run file's. Save changes only the run file.")
                       : tr("These settings come from the run file. Save makes them your own, and connects with them.");
     }
-    form_->openToEdit(host.connection, caution);
+    form_->openToEdit(host.connection, warning);
     verticalScrollBar()->setValue(0);
 }
 

@@ -9,7 +9,7 @@ namespace {
 /// A host counts as silent when no load sample has come for this long.
 constexpr std::chrono::seconds hostSilenceTimeout{6};
 constexpr std::chrono::seconds hostReconnectDelay{30};
-/// The first load sample is short, so that a card soon shows figures.
+/// The first load sample is short, so that a card soon shows values.
 constexpr double firstLoadSampleSeconds = 0.2;
 constexpr double loadSampleSeconds = 1;
 

@@ -22,7 +22,7 @@ struct HostToMeasure {
     Ask ask;
 };
 
-LinkEnd makeLinkEnd(const HostToMeasure& target, const std::atomic<bool>& cancelled) {
+HostLogin makeHostLogin(const HostToMeasure& target, const std::atomic<bool>& cancelled) {
     HostSpec spec = target.host.connection.spec();
     spec.address = target.host.address;
     return {.host = spec,
@@ -108,10 +108,10 @@ void LinkMatrix::startMeasuring() {
     }
     links_.clear();
     const auto work = [this, targets](DetachedTask::Context& context) {
-        std::vector<LinkEnd> ends;
+        std::vector<HostLogin> ends;
         ends.reserve(static_cast<size_t>(targets.size()));
         for (const HostToMeasure& target : targets) {
-            ends.push_back(makeLinkEnd(target, context.cancelled));
+            ends.push_back(makeHostLogin(target, context.cancelled));
         }
         measureLinkSpeeds(ends, [&](const LinkSpeed& speed) {
             const std::pair keys(targets[speed.from].host.key, targets[speed.to].host.key);

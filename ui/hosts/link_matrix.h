@@ -6,7 +6,7 @@ class QTableWidget;
 
 namespace paceline {
 
-/// A table of the bandwidth from each host to each other host. Its figures come from the last check, or from the
+/// A table of the bandwidth from each host to each other host. The values come from the last check, or from the
 /// measurement that its own button starts.
 class LinkMatrix : public QWidget {
     Q_OBJECT

@@ -105,7 +105,8 @@ void MonitorPage::connectWidgets(RunActions& actions) {
 
 void MonitorPage::connectRun(OpenRun& run) {
     connect(&run, &OpenRun::changed, this, [this, &run] {
-        if (isVisible() && (&run == runs_->current() || overlay_->isChecked())) {
+        const bool isCharted = &run == runs_->current() || overlay_->isChecked();
+        if (isVisible() && isCharted) {
             refreshCharts();
         }
     });

@@ -1,5 +1,7 @@
 #pragma once
 
+// What the window can do to a run: launch, stop, resume and patch it.
+
 #include "core/control/launcher.h"
 #include "ui/widgets/background.h"
 

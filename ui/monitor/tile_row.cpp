@@ -61,7 +61,7 @@ void TileRow::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 void TileRow::fitCards() {
-    // These places in Figures::tiles() may be left out, because a chart shows their figures too.
+    // These places in Figures::tiles() may be left out, because a chart shows their values too.
     constexpr qsizetype localStepsIndex = 5;
     constexpr qsizetype accuracyIndex = 3;
     QList<int> widths = neededWidths_;

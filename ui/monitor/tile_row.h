@@ -8,15 +8,15 @@ class QLabel;
 
 namespace paceline {
 
-/// A row of cards with a run's headline figures, such as its throughput and loss.
+/// A row of cards with a run's headline metrics, such as its throughput and loss.
 ///
-/// A card never asks for less room than it did before, so that changing figures don't move the row.
+/// A card never asks for less room than it did before, so that changing values don't move the row.
 class TileRow : public QWidget {
 public:
     TileRow();
 
     void display(const QList<Tile>& tiles);
-    /// Lets the cards shrink again. Call it before showing another run, whose figures may need less room.
+    /// Lets the cards shrink again. Call it before showing another run, whose values may need less room.
     void forgetWidths() { neededWidths_.clear(); }
 
 protected:
@@ -31,7 +31,7 @@ private:
     };
 
     void addCard();
-    /// Shares the row's width between the cards. If it is too narrow, cards are left out, so that no figure is cut off.
+    /// Shares the row's width between the cards. If it is too narrow, cards are left out, so that no value is cut off.
     void fitCards();
 
     QList<int> neededWidths_; ///< For each tile, the most pixels that its card has needed so far.

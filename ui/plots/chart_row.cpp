@@ -169,13 +169,13 @@ void ChartRow::changeAxis() {
 double ChartRow::axisEnd() const {
     // The axis goes a little past the run's end, so that a mark at the end isn't cut off.
     constexpr double overhang = 1.015;
-    return overhang * builder_.end(view_.axis);
+    return overhang * builder_.furthestPosition(view_.axis);
 }
 
 void ChartRow::zoomTo(double from, double to) {
     constexpr double minVisibleSteps = 4;
     const double end = axisEnd();
-    const double minLength = minVisibleSteps * end / builder_.end(Axis::Step);
+    const double minLength = minVisibleSteps * end / builder_.furthestPosition(Axis::Step);
     const double length = std::max(minLength, to - from);
     zoom_.reset();
     if (length < end) {

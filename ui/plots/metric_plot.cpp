@@ -201,7 +201,7 @@ void MetricPlot::requestWholeRun() {
 void MetricPlot::moveCursor(double x, QPoint toolTipPosition) {
     if (!chart_.isEmpty() && view_.contains(x)) {
         Q_EMIT cursorMoved(x);
-        QToolTip::showText(toolTipPosition, plainToolTip(builder_.readout(choice_, view_, x)), this);
+        QToolTip::showText(toolTipPosition, plainToolTip(builder_.tooltipAt(choice_, view_, x)), this);
     }
 }
 

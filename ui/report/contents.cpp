@@ -16,6 +16,7 @@ using Blocks = std::vector<Block>;
 
 /// Quotes a word for a POSIX shell, if it needs that.
 QString shellWord(QString word) {
+    // A word such as "training.lr=0.1" needs no quotes.
     static const QRegularExpression harmless(R"(\A[\w/.,+=:@-]+\z)");
     if (word.contains(harmless)) {
         return word;
@@ -118,7 +119,7 @@ private:
             facts << tr("%1 parameters are trained.").arg(countText(state.parameters));
         }
         if (!isOver(state.stage())) {
-            facts << tr("The run was not over as of %1; these are its figures until then.")
+            facts << tr("The run was not over as of %1; these are its metrics until then.")
                          .arg(momentText(subject_.readAt));
         }
         Blocks blocks = {Paragraph{facts.join(' '), Muted}, Figures::tiles(run.data, Summary(run.data))};
@@ -137,7 +138,7 @@ private:
         const std::vector<ListedRun>& allRuns = subject_.comparison.runs;
         Blocks blocks = {ReportTables::outcomes(subject_.comparison)};
         if (!std::ranges::all_of(allRuns, isOver, &ListedRun::stage)) {
-            const QString note = tr("Not all runs were over as of %1; these are their figures until then.")
+            const QString note = tr("Not all runs were over as of %1; these are their metrics until then.")
                                      .arg(momentText(subject_.readAt));
             blocks.emplace_back(Paragraph{note, Muted});
         }

@@ -18,6 +18,7 @@ QString markdownText(const QString& plain) {
         R"re(|(?<=www)\.)re"                     // The dot after www makes a link.
         R"re(|^[-+=]))re",                       // At the start of a line, these make a list or a heading.
         QRegularExpression::CaseInsensitiveOption);
+    // This matches the "1." or "2)" that would start a numbered list.
     static const QRegularExpression listNumber(R"(^(\d+)([.)])(?=\s|$))");
     QStringList lines;
     for (const QString& plainLine : plain.split('\n')) {

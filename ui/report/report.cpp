@@ -45,6 +45,7 @@ QString imageFolderOf(const QFileInfo& report) {
 
 /// The paths of the existing files that writing this Markdown report would replace or remove.
 QStringList existingImagesOf(const QFileInfo& report) {
+    // A report's images have names such as "figure-3.png".
     static const QRegularExpression imageName(R"(\Afigure-\d+\.png\z)");
     const QDir folder(report.dir().filePath(imageFolderOf(report)));
     QStringList paths;
@@ -100,7 +101,7 @@ ReportFiles renderReport(ReportSubject& subject, ReportFormat format, const QStr
     if (format == ReportFormat::Pdf) {
         return {ReportFile{path, renderPdf(buildDocument(pdfSizing))}};
     }
-    // High-resolution images are the first thing that a Markdown report gives up.
+    // A Markdown report that is too large first lowers the resolution of its images.
     const double imageScale = shrinkLevel == 0 ? 2 : 1;
     return markdownFiles(buildDocument(markdownSizing), QFileInfo(path), imageScale);
 }

@@ -12,17 +12,17 @@ namespace {
 /// Replaces the thinned-out marks of the run's events by all of them, with their texts, unless there are too many.
 void addMarkTexts(Chart& chart, ChartKind kind, const RunData& run, const ChartView& view) {
     constexpr size_t maxMarks = 200;
-    const std::vector<ChartMark> marks = eventMarks(run, view, MarkDetail::WithText);
+    std::vector<ChartMark> marks = eventMarks(run, view, MarkDetail::WithText);
     if (marks.size() > maxMarks) {
         return;
     }
-    // The NotFinite marks stay, because most come from the chart's own series and not from events.
-    std::erase_if(chart.marks, [](const ChartMark& mark) { return mark.kind != ChartMark::Kind::NotFinite; });
-    for (const ChartMark& mark : marks) {
-        if (showsEventMark(kind, mark)) {
-            chart.marks.push_back(mark);
-        }
-    }
+    std::erase_if(marks, [kind](const ChartMark& mark) { return !showsEventMark(kind, mark); });
+    // Most NotFinite marks come from the chart's own series, so they stay unless an event has one at the same place.
+    std::erase_if(chart.marks, [&](const ChartMark& old) {
+        const auto replacesOld = [&](const ChartMark& mark) { return mark.kind == old.kind && mark.x == old.x; };
+        return old.kind != ChartMark::Kind::NotFinite || std::ranges::any_of(marks, replacesOld);
+    });
+    chart.marks.insert(chart.marks.end(), marks.begin(), marks.end());
 }
 
 } // namespace
@@ -49,7 +49,8 @@ std::vector<Block> ReportDrawings::charts() const {
         }
         addChart(choice, Axis::Step);
         // Runs that take the same steps differ most in when they get there.
-        if (subject_.isComparison() && (choice.kind == ChartKind::Loss || choice.kind == ChartKind::Accuracy)) {
+        const bool showsQuality = choice.kind == ChartKind::Loss || choice.kind == ChartKind::Accuracy;
+        if (subject_.isComparison() && showsQuality) {
             addChart(choice, Axis::Time);
         }
     }
@@ -65,7 +66,7 @@ std::vector<Block> ReportDrawings::charts() const {
 std::optional<Drawing> ReportDrawings::chart(const ChartChoice& choice, Axis axis) const {
     const auto pixels = static_cast<int>(sizing_.chartSize.width());
     const ChartView view{.axis = axis,
-                         .to = subject_.charts.end(axis),
+                         .to = subject_.charts.furthestPosition(axis),
                          .columns = sizing_.allowed({.full = pixels, .fullUntilLevel = 2, .minimum = 8})};
     Chart shown = subject_.charts.chart(choice, view);
     if (shown.isEmpty()) {

@@ -5,7 +5,7 @@ namespace {
 
 std::vector<ListedRun> describeAll(const QList<RunDirectory>& directories) {
     if (directories.size() == 1) {
-        // A single run's figures come from its full data, so its journals needn't be read a second time here.
+        // A single run's statistics come from its full data, so its journals needn't be read a second time here.
         return {ListedRun(directories.first())};
     }
     RunLister lister;

@@ -55,7 +55,7 @@ private:
 } // namespace
 
 QString sanitizeText(const QString& text, const Secrets& secrets, qsizetype maxLength) {
-    static const QRegularExpression carriageReturns(R"(\r\n?)");
+    static const QRegularExpression carriageReturns(R"(\r\n?)"); // CR LF, or a lone CR.
     static const QRegularExpression controls(
         R"(\x1b\[[0-9;?]*[A-Za-z])"             // A terminal's escape sequence.
         R"(|[\x00-\x08\x0b-\x1f\x7f-\x9f)"      // Control characters, except tab and line feed.

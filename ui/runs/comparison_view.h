@@ -23,7 +23,7 @@ public:
 
     /// Chooses the runs to compare. The table follows at the next display().
     void setRuns(const std::vector<RunDirectory>& runs);
-    /// Updates the table with the compared runs' figures, which it picks from the list of all runs.
+    /// Updates the table with the compared runs' metrics, which it picks from the list of all runs.
     void display(const std::vector<ListedRun>& allRuns);
 
 Q_SIGNALS:

@@ -66,7 +66,8 @@ void NotesEditor::display(const ListedRun* run) {
     }
     const RunNotes listed = run != nullptr ? run->notes : RunNotes();
     const bool hasUnsavedEdits = pendingWrites_ > 0 || typedNotes() != savedNotes_;
-    if (!isSameRun || (listed != listedNotes_ && !hasUnsavedEdits)) {
+    const bool canShowNewerNotes = listed != listedNotes_ && !hasUnsavedEdits;
+    if (!isSameRun || canShowNewerNotes) {
         fillInputs(listed);
         listedNotes_ = listed;
         savedNotes_ = typedNotes();

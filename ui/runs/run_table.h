@@ -26,7 +26,7 @@ public:
     [[nodiscard]] std::vector<ListedRun> selectedRuns() const;
 
 Q_SIGNALS:
-    /// Is emitted when the selection changes, and whenever the rows are refreshed, as the runs' figures may be new.
+    /// Is emitted when the selection changes, and whenever the rows are refreshed, as the runs' metrics may be new.
     void selectedRunsChanged();
     void runActivated(const QString& directory);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The model behind the table of runs, and the mapping between its columns and the sort orders.
+
 #include "core/runs/summary/run_list.h"
 #include "ui/theme/theme.h"
 

@@ -43,7 +43,7 @@ struct NumberMarks {
 
     [[nodiscard]] bool hasDecimalComma() const { return decimal == ","; }
 
-    /// Matches an unsigned number as the locale writes it, with or without grouped digits.
+    /// Matches an unsigned number as the locale writes it, such as "1234,5" or "1.234,5" in German.
     [[nodiscard]] QRegularExpression pattern() const {
         QLocale groupingLocale;
         groupingLocale.setNumberOptions(QLocale::DefaultNumberOptions);
@@ -63,6 +63,7 @@ struct NumberMarks {
 /// In digits such as "1.500", the mark could be a decimal mark or a thousands separator. They are accepted only if the
 /// mark is `expectedMark`.
 void rejectAmbiguousMark(const QString& digits, const QString& expectedMark, const QString& typed) {
+    // This captures the mark in "1.234" or "12,345".
     static const QRegularExpression markBeforeThreeDigits(R"(\A[1-9]\d{0,2}([.,])\d{3}\z)");
     const QString mark = markBeforeThreeDigits.match(digits).captured(1);
     if (mark.isEmpty() || mark == expectedMark) {
@@ -78,15 +79,16 @@ void rejectAmbiguousMark(const QString& digits, const QString& expectedMark, con
 
 /// Converts one number. Text that is not a number is returned unchanged.
 QString numberFromLocale(const Field& field, const QString& typed) {
-    // The groups are the sign, the digits with their marks, the exponent and the percent sign.
+    // The groups are the sign, the digits with their marks, the exponent and the percent sign, as in "-1,5e2 %".
     static const QRegularExpression numberParts(R"(\A([-+]?)([.,]?\d[\d.,' ]*?)([eE][-+]?\d+)?( ?%)?\z)");
-    static const QRegularExpression plainDigits(R"(\A\d*\.?\d*\z)");
+    static const QRegularExpression plainDigits(R"(\A\d*\.?\d*\z)"); // Such as "12", "1.5" or ".5".
     const QRegularExpressionMatch match = numberParts.match(withAsciiMarks(typed).trimmed());
     const QString sign = match.captured(1);
     QString digits = match.captured(2);
     const QString exponent = match.captured(3);
     const bool isPercent = match.capturedLength(4) > 0;
-    if (!match.hasMatch() || (isPercent && field.maximum > 1)) {
+    const bool isPercentOfNonFraction = isPercent && field.maximum > 1;
+    if (!match.hasMatch() || isPercentOfNonFraction) {
         return typed;
     }
 
@@ -118,6 +120,7 @@ QString numberFromLocale(const Field& field, const QString& typed) {
 /// A mapping's value may be any text. So it is converted only in a locale with a decimal comma, and only if it is a
 /// number with a single mark.
 QString mappingValueFromLocale(const Field& field, const QString& typed) {
+    // This matches "0,5" or "-1.5e-3".
     static const QRegularExpression numberWithOneMark(R"(\A[-+]?\d+[.,]\d+([eE][-+]?\d+)?\z)");
     const bool isNumber = NumberMarks().hasDecimalComma() && typed.trimmed().contains(numberWithOneMark);
     return isNumber ? numberFromLocale(field, typed) : typed;
@@ -133,7 +136,8 @@ QString numberListFromLocale(const Field& field, const QString& typed) {
         return text; // The list is written as in a run file already.
     }
 
-    // A space alone separates numbers too, unless the locale groups digits with spaces.
+    // Numbers are separated as in "1; 2" or "1, 2". A space alone separates them too, unless the locale groups digits
+    // with spaces.
     const QRegularExpression separator(marks.group == " " ? R"(\s*;\s*|,\s+)" : R"(\s*;\s*|,?\s+)");
     QStringList items = contents.split(separator, Qt::SkipEmptyParts);
     if (hasBrackets && items.size() == 1 && contents.contains(',')) {
@@ -161,6 +165,7 @@ QString fromLocale(const Field& field, const QString& typed) {
 }
 
 QString seriesFromLocale(const Field& field, const QString& typed) {
+    // The first matches YAML syntax, as in "[a, b]". The second splits "a; b" and "a, b", but not "0,5".
     static const QRegularExpression bracketOrQuote(R"([\[{"'])");
     static const QRegularExpression separator(R"(\s*;\s*|,\s+)");
     const bool mayHoldNumbers = takesNumbers(field) || field.type == FieldType::Mapping;
@@ -185,8 +190,10 @@ QString seriesFromLocale(const Field& field, const QString& typed) {
 }
 
 QString toLocale(const Field& field, const QString& plain) {
+    // This matches "1e-3", "10_000" or "[0.9, 0.999]".
     static const QRegularExpression numberOrList(
         R"(\A\[?([-+]?(\d[\d_]*\.?[\d_]*|\.\d+)([eE][-+]?\d+)?)(, (?1))*\]?\z)");
+    // This matches a number with a decimal point, such as "0.5" or "1.5e-3".
     static const QRegularExpression fraction(R"(\A[-+]?\d+\.\d+([eE][-+]?\d+)?\z)");
     if (field.type == FieldType::Mapping) {
         const bool needsComma = NumberMarks().hasDecimalComma() && plain.contains(fraction);

@@ -24,7 +24,7 @@ void RunCatalog::refresh() {
     }
     isListing_ = true;
     mustListAgain_ = false;
-    // The first listing gets little time, so that the runs appear quickly. Later ones fill in the figures that it
+    // The first listing gets little time, so that the runs appear quickly. Later ones fill in the metrics that it
     // lacks.
     const auto timeLimit = isLoaded() ? 500ms : 100ms;
     background_.run([this, timeLimit] { return lister_.list(QDeadlineTimer(timeLimit)); },

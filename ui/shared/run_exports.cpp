@@ -30,8 +30,8 @@ FileExport::Job runExportJob(ExportResult (*exportFunction)(const ExportRequest&
         const ExportResult exported = exportFunction(
             {.run = run, .path = path, .steps = steps, .cancelled = &cancelled, .checkpoint = checkpoint});
         FileExport::Result result{.text = wording(exported.outcome)};
-        for (const Message& caution : exported.cautions) {
-            result.cautions << wording(caution);
+        for (const Message& warning : exported.cautions) {
+            result.warnings << wording(warning);
         }
         return result;
     };

@@ -1,5 +1,7 @@
 #pragma once
 
+// The window's sidebar, which switches between the pages and lists the active runs.
+
 #include "ui/shared/run_catalog.h"
 #include "ui/theme/theme.h"
 

@@ -142,6 +142,7 @@ bool ProjectForm::lacksPythonFile() const {
 }
 
 QString ProjectForm::suggestedName() const {
+    // This matches anything but letters, digits, dots, dashes and underscores, such as the space in "my data".
     static const QRegularExpression notAllowedInName(R"([^\w.-]+)", QRegularExpression::UseUnicodePropertiesOption);
     if (kind_ == Kind::Skeleton) {
         return "my-model";

@@ -13,6 +13,7 @@ namespace {
 
 /// The text of resources/templates/TEMPLATE.yaml, with the run's name filled in.
 QString runFileFromTemplate(const QString& templateName, const QString& runName) {
+    // This matches a name of up to 64 characters, such as "resnet-18.v2".
     static const QRegularExpression validName(R"(\A\w[\w.-]{0,63}\z)", QRegularExpression::UseUnicodePropertiesOption);
     if (!runName.contains(validName)) {
         throw Failure(message("bad_run_name", "The name also names files. Use up to 64 letters, digits, dots, dashes "
@@ -65,6 +66,7 @@ QStringList splitScriptArguments(const QString& commandLine) {
 } // namespace
 
 Draft draftSkeleton(const QString& folder, const QString& name) {
+    // These turn the name "3D Net" into the module "d_net_workload".
     static const QRegularExpression notAllowedInModule("[^a-z0-9]+");
     static const QRegularExpression notAllowedAtStart("^[0-9_]+");
     // The module's name ends in "workload", so that a run named torch or random doesn't shadow that module.
@@ -74,6 +76,7 @@ Draft draftSkeleton(const QString& folder, const QString& name) {
 }
 
 Draft draftForWorkload(const QString& file, const QString& factory, const QString& name) {
+    // These match a file's base name such as "my_model", and a factory such as "Models.small".
     static const QRegularExpression importableName(R"(\A\w[\w-]*\z)");
     static const QRegularExpression attributePath(R"(\A[A-Za-z_]\w*(\.\w+)*\z)");
     const QFileInfo source = requireSourceFile(file);
@@ -148,7 +151,7 @@ QString writeDraft(const Draft& draft) {
 
 PythonOutline scanPythonFile(const QString& file) {
     constexpr qint64 maxScannedBytes = 1 << 20;
-    // It matches a top-level definition, whose name it captures, or an indented definition of `dataset`.
+    // This matches a top-level "class Net" or "def make", whose name it captures, or an indented "def dataset".
     static const QRegularExpression definition(R"(^(?:(?:class|def) +([A-Za-z]\w*)|[ \t]+def +dataset\b))",
                                                QRegularExpression::MultilineOption);
     QFile source(file);

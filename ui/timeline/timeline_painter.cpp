@@ -26,7 +26,7 @@ const SpanLane& fullestComputeLane(const RunData& data) {
     return fullest->second.compute;
 }
 
-/// The mean time per step in each of the overview's bars, not counting evaluation and checkpoints.
+/// The mean time per step in each of the overview's bars, not counting validation and checkpoints.
 ///
 /// A step can be wider than a bar. So bars that start in the same step form a group, and each gets the group's time,
 /// divided by the steps up to the next group.

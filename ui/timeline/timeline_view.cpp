@@ -79,7 +79,8 @@ void TimelineView::reveal(Interval interval, std::optional<int> rank) {
 }
 
 void TimelineView::select(std::optional<Interval> interval) {
-    if (interval && (!hasSpans() || interval->first >= interval->second)) {
+    const bool isEmptyInterval = interval && interval->first >= interval->second;
+    if (isEmptyInterval || !hasSpans()) {
         interval.reset();
     }
     if (interval != selection_) {

@@ -79,11 +79,11 @@ void FileExport::showResult(const QString& path, const Result& result) {
     };
 
     const QString outcome = result.text.isEmpty() ? tr("Wrote %1").arg(path) : result.text;
-    const QString text = (QStringList(outcome) + result.cautions).join(" · ");
-    const bool hasCautions = !result.cautions.isEmpty();
-    banner_.showMessage(text, hasCautions ? "warning" : "good", openText, open, tr("Dismiss"),
+    const QString text = (QStringList(outcome) + result.warnings).join(" · ");
+    const bool hasWarnings = !result.warnings.isEmpty();
+    banner_.showMessage(text, hasWarnings ? "warning" : "good", openText, open, tr("Dismiss"),
                         [this] { banner_.hide(); });
-    if (!hasCautions) {
+    if (!hasWarnings) {
         banner_.markTransient();
     }
     setBusy(false);

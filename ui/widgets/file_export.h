@@ -24,7 +24,7 @@ public:
     /// What the banner shows after a file was written.
     struct Result {
         QString text = {}; ///< If it is empty, the banner says only that the file was written.
-        QStringList cautions = {};
+        QStringList warnings = {};
     };
     /// How to write one file.
     struct Job {

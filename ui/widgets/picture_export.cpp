@@ -8,6 +8,7 @@ namespace paceline {
 
 void PictureExport::askToSave(const Picture& picture, const QString& runPath) {
     constexpr qsizetype maxTitleLength = 40;
+    // The title "Learning rate" becomes "learning-rate".
     static const QRegularExpression nonWordCharacters(R"(\W+)", QRegularExpression::UseUnicodePropertiesOption);
     const QString stem = runPath + "-" + picture.title.toLower().replace(nonWordCharacters, "-").left(maxTitleLength);
     const QList<Format> formats = {{"PNG", {".png"}}, {"SVG", {".svg"}}, {"PDF", {".pdf"}}};

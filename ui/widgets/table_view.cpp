@@ -63,7 +63,8 @@ void TableView::fillColumn(int column) {
 
 void TableView::sizeColumn(int column) {
     constexpr int maxColumnWidth = 360;
-    const bool takesSpareWidth = column == wideColumn_ || (wideColumn_ < 0 && column > 0);
+    const bool sharesSpareWidth = wideColumn_ < 0 && column > 0;
+    const bool takesSpareWidth = column == wideColumn_ || sharesSpareWidth;
     if (takesSpareWidth) {
         horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
         return;

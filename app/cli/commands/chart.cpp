@@ -77,8 +77,10 @@ Picture drawNamedChart(ReportSubject& subject, const QString& name, Axis axis, b
     if (name == "timeline" && hasTimelineToDraw(subject)) {
         return savedTimeline(firstRun.data, firstRun.data.spanExtent());
     }
-    const ChartView view{
-        .axis = axis, .from = 0, .to = subject.charts.end(axis), .columns = static_cast<int>(savedChartSize.width())};
+    const ChartView view{.axis = axis,
+                         .from = 0,
+                         .to = subject.charts.furthestPosition(axis),
+                         .columns = static_cast<int>(savedChartSize.width())};
     ChartChoice choice = findChartWithData(subject, name, view);
     // Without --log, the chart keeps the scale that its kind has by default.
     choice.logarithmic = logarithmic ? std::optional(true) : std::nullopt;
@@ -107,8 +109,9 @@ Action chartCommand(Arguments& arguments) {
     return [=] {
         const Axis axis = parseChartAxis(*axisWord);
         const bool asksForAxisOtherThanTime = !axisWord->isEmpty() && axis != Axis::Time;
-        if (*name == "timeline" && (*logarithmic || asksForAxisOtherThanTime)) {
-            throw Failure(message("bad_axis", "A timeline goes by time. Leave out --by and --log."));
+        const bool hasChartOnlyOption = *logarithmic || asksForAxisOtherThanTime;
+        if (*name == "timeline" && hasChartOnlyOption) {
+            throw Failure(message("bad_axis", "A timeline's axis is always time. Leave out --by and --log."));
         }
         checkPictureName(*output);
         const std::vector<RunDirectory> runs = choice.runs();

@@ -192,6 +192,7 @@ private:
 
     void offerSettingKeys(const QString& typedKey) {
         // A key such as cluster.hosts[].name is offered with the index that the user has typed, or else with 0.
+        // This captures the 2 of "cluster.hosts[2".
         static const QRegularExpression listIndex(R"(\[(\d+))");
         const QRegularExpressionMatch match = listIndex.match(typedKey);
         const QString index = match.hasMatch() ? match.captured(1) : "0";

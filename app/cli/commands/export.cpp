@@ -50,8 +50,8 @@ void exportAndReport(const ExportTarget& target, const ExportRequest& request) {
     try {
         const ExportResult exported = target.write(request);
         printLine(wording(exported.outcome));
-        for (const Message& caution : exported.cautions) {
-            printError(wording(caution));
+        for (const Message& warning : exported.cautions) {
+            printError(wording(warning));
         }
     } catch (const Failure&) {
         if (exportIsCancelled) {

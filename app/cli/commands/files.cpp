@@ -5,7 +5,7 @@
 
 #include "app/cli/commands/commands.h"
 #include "app/cli/common/host_options.h"
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/hosts/outputs.h"
 #include "core/runs/directory/run_index.h"
 #include "core/support/number_text.h"
@@ -20,7 +20,8 @@ namespace {
 /// The names of the cache entries that no run is using. The engine that was used last is spared, as the next launch
 /// would have to build it again.
 QStringList removableCaches(const StorageListing& listing) {
-    // A workdir may also hold the user's own data/ or code/. Paceline's copies are told by the hashes in their names.
+    // A workdir may also hold the user's own data/ or code/. Paceline's copies have a hash in their names, as in
+    // "data/0123456789abcdef". Entries under runs/, work/ and kept/ belong to runs, and are not caches.
     static const QRegularExpression cacheName(R"(\A(?!runs/|work/|kept/)\w+/[0-9a-f]{16})");
     QStringList names;
     std::pair<double, QString> lastUsedEngine; // Its time of last use, and its name.
@@ -38,6 +39,7 @@ QStringList removableCaches(const StorageListing& listing) {
 
 /// Throws a Failure if the entry may hold the only copy of a file that a run wrote.
 void requireOutputsFetched(Agent& agent, const QString& entryName) {
+    // This captures the run's ID in a name such as "work/3fa9c1".
     static const QRegularExpression outputsOfRun(R"(\A(?:work|kept)/([0-9a-f]+)\z)");
     const QString runId = outputsOfRun.match(entryName).captured(1);
     if (runId.isEmpty() || !hasOutputs(agent, runId)) {
@@ -103,7 +105,7 @@ Action filesCommand(Arguments& arguments) {
     const auto json = arguments.jsonFlag();
     return [=] {
         return hostOptions.runOnHost([&](const HostSpec& host, const Access& access) {
-            Agent agent(host, access, Agent::Purpose::Look);
+            Agent agent(host, access, Agent::MissingWorkdir::Refuse);
             if (*removeCaches || !remove->isEmpty()) {
                 removeStorageEntries(agent, *remove, *removeCaches, *force);
             }

@@ -1,7 +1,7 @@
 // `paceline logs` prints the ranks' log files from the run's directory, attempt by attempt.
 
 #include "app/cli/commands/commands.h"
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/runs/directory/run_index.h"
 
 #include <QFile>

@@ -1,4 +1,4 @@
-// `paceline report` writes a self-contained report with the figures and charts of one run, or a comparison of several.
+// `paceline report` writes a self-contained report with the metrics and charts of one run, or a comparison of several.
 
 #include "ui/report/report.h"
 

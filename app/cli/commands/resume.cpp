@@ -6,7 +6,7 @@
 #include "app/cli/commands/commands.h"
 #include "app/cli/common/follow_run.h"
 #include "app/cli/common/interrupts.h"
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/control/patches.h"
 #include "core/runs/directory/run_index.h"
 #include "core/runs/series/run_data.h"

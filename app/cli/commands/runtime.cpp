@@ -22,7 +22,7 @@ void installRuntimeAndReport(const HostSpec& host, const Access& access) {
 }
 
 void printTorchEnvironments(const HostSpec& host, const Access& access) {
-    Agent agent(host, access, Agent::Purpose::Look);
+    Agent agent(host, access, Agent::MissingWorkdir::Refuse);
     const std::vector<FoundEnvironment> environments = agent.call(FindEnvironmentsRequest{}).environments;
     if (environments.empty()) {
         printLine(Cli::tr("No PyTorch was found in the usual places. Set the host's python, or use install."));
@@ -36,7 +36,7 @@ void printTorchEnvironments(const HostSpec& host, const Access& access) {
 }
 
 void printInterpreterPath(const HostSpec& host, const Access& access) {
-    Agent agent(host, access, Agent::Purpose::Look);
+    Agent agent(host, access, Agent::MissingWorkdir::Refuse);
     printLine(agent.call(RuntimeRequest{.python = host.python}).python);
 }
 

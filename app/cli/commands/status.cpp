@@ -45,11 +45,12 @@ void printRankTable(const RunState& state, const Summary& summary) {
     }
     QList<QStringList> rows = {{Cli::tr("RANK"), Cli::tr("HOST"), Cli::tr("DEVICE"), Cli::tr("PID"),
                                 Cli::tr("SAMPLES/S"), Cli::tr("SHARE"), Cli::tr("WAITING"), Cli::tr("STATE")}};
-    for (const RankSummary& figures : summary.ranks) {
-        const RankState& rank = *figures.state;
+    for (const RankSummary& statistics : summary.ranks) {
+        const RankState& rank = *statistics.state;
         const QString pid = rank.pid ? QString::number(*rank.pid) : countText({});
-        rows.append({QString::number(rank.rank), rank.host, rank.device, pid, countText(figures.samplesPerSecond),
-                     percentText(figures.share), percentText(figures.waiting), stateText(state.rankStateName(rank))});
+        rows.append({QString::number(rank.rank), rank.host, rank.device, pid, countText(statistics.samplesPerSecond),
+                     percentText(statistics.share), percentText(statistics.waiting),
+                     stateText(state.rankStateName(rank))});
     }
     printTable(rows);
 }
@@ -76,7 +77,8 @@ void printIncident(const Incident& incident, int lastAttempt) {
         printLine(text);
     }
     // The log of a rank that hangs has the stack trace that shows where.
-    const bool isHang = incident.kind == "rank_hung" || (incident.kind == "stuck" && !incident.resolved);
+    const bool isStillStuck = incident.kind == "stuck" && !incident.resolved;
+    const bool isHang = incident.kind == "rank_hung" || isStillStuck;
     if (isHang && !incident.log.isEmpty()) {
         printLine(indented(incident.log));
     }

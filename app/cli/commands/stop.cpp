@@ -4,7 +4,7 @@
 #include "app/cli/common/login_prompt.h"
 #include "app/cli/common/run_choice.h"
 #include "app/cli/common/run_printing.h"
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/runs/state/state_texts.h"
 #include "core/support/number_text.h"
 #include "core/support/wording.h"

@@ -6,7 +6,7 @@
 #include "app/cli/common/progress_view.h"
 #include "app/cli/common/run_printing.h"
 #include "app/cli/common/terminal.h"
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/support/wording.h"
 
 #include <thread>

@@ -13,8 +13,8 @@ HostOptions::HostOptions(Arguments& arguments)
           arguments.optional("--host", Cli::tr("An SSH alias or user@host:port, in place of this machine"), "HOST")),
       sshConfig_(
           arguments.optional("--ssh-config", Cli::tr("A file to use in place of your own SSH configuration"), "FILE")),
-      workdir_(arguments.optional(
-          "--workdir", Cli::tr("Paceline's working folder on the host, if it is not the default one"), "FOLDER")) {}
+      workdir_(arguments.optional("--workdir", Cli::tr("Paceline's folder on the host, if it is not the default one"),
+                                  "FOLDER")) {}
 
 int HostOptions::runOnHost(const std::function<void(const HostSpec&, const Access&)>& work) const {
     const HostSpec host{.ssh = *sshTarget_, .workdir = *workdir_};

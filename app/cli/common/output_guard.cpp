@@ -55,6 +55,7 @@ bool isPacelinePdf(const QByteArray& start) {
 
 /// An HTML report is known by its head. Its title is translated, but names the program in every language.
 bool isHtmlReport(const QByteArray& start) {
+    // This matches "<!DOCTYPE html>", then a line with the security policy and a <title> that contains "Paceline".
     static const QRegularExpression head(
         R"(\A<!DOCTYPE html>\n<html lang=[^\n]*Content-Security-Policy[^\n]*<title>[^<]*Paceline)");
     return head.match(QString::fromUtf8(start)).hasMatch();
@@ -63,6 +64,7 @@ bool isHtmlReport(const QByteArray& start) {
 /// A Markdown report is known by its footer, which names the program and its version in every language.
 bool isMarkdownReport(const QString& path) {
     constexpr qint64 maxFooterBytes = 500;
+    // This matches a "---" rule, then a last line that contains a version, such as "Paceline 1.0".
     static const QRegularExpression footer(R"(\n---\n\n[^\n]*Paceline \d[^\n]*\n*\z)");
     QFile file(path);
     if (!file.open(QIODevice::ReadOnly) || !file.seek(std::max<qint64>(0, file.size() - maxFooterBytes))) {
@@ -74,6 +76,7 @@ bool isMarkdownReport(const QString& path) {
 /// A run file is known by its sections. A YAML file with only comments counts too. So does a YAML file that can't be
 /// parsed, because the user should see its syntax error.
 bool looksLikeRunFile(const QString& path, const QByteArray& start) {
+    // These match a name such as "run.yaml", and a top-level key such as "training:".
     static const QRegularExpression yamlName(R"(\.(ya?ml|json)\z)", QRegularExpression::CaseInsensitiveOption);
     static const QRegularExpression section(R"(^(workload|training|ddp|cluster|output):)",
                                             QRegularExpression::MultilineOption);

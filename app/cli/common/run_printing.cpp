@@ -31,7 +31,7 @@ QStringList bestWeightsSentences(const std::vector<KeptWeights>& kept, const Run
     const std::optional<BestWeights> bestSinceChange =
         bestAmong(validatedSince(state.modulesChangedIn, kept, state), state);
     if (bestSinceChange && evaluationOf(best->weights, state)->attempt < state.modulesChangedIn) {
-        sentences << Cli::tr("That figure is from before the code changed. Since then step %1 is the best, at %2.")
+        sentences << Cli::tr("That value is from before the code changed. Since then step %1 is the best, at %2.")
                          .arg(QString::number(bestSinceChange->weights.step), valueText(bestSinceChange->value));
     }
     return sentences;

@@ -14,7 +14,7 @@ struct BoundField {
     const Theme& theme;
 
     [[nodiscard]] QString key() const { return joinKey(path); }
-    /// A layer's options have no label, and go by their key.
+    /// A layer's options have no label, so their key is shown.
     [[nodiscard]] QString label() const { return qstrlen(field.label) > 0 ? fieldText(field.label) : field.key; }
 
     /// The setting as the file has it. It is null if the file doesn't set it.

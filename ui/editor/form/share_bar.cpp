@@ -35,7 +35,7 @@ void ShareBar::display(std::vector<Replica> replicas) {
     std::ranges::transform(replicas_, weights.begin(), &Replica::weight);
     shares_ = apportion(total_, weights);
     for (int64_t& share : shares_) {
-        if (share == 0) { // `ddp.partition_ratios` allows no 0, so the largest share gives up 1.
+        if (share == 0) { // `ddp.partition_ratios` allows no 0, so 1 is taken from the largest share.
             *std::ranges::max_element(shares_) -= 1;
             share = 1;
         }

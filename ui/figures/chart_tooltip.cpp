@@ -11,15 +11,15 @@ namespace paceline {
 namespace {
 
 /// The tooltip's row for one line of the chart.
-struct ReadoutRow {
+struct TooltipRow {
     QString label = {};
     QString text = {};
     double distance = 0; ///< From the cursor to the point that the text describes.
 };
 
 /// A line has a source for each attempt. The one whose point is nearest to the cursor gets the line's row.
-void addOrReplaceRow(std::vector<ReadoutRow>& rows, const ReadoutRow& row) {
-    const auto existing = std::ranges::find(rows, row.label, &ReadoutRow::label);
+void addOrReplaceRow(std::vector<TooltipRow>& rows, const TooltipRow& row) {
+    const auto existing = std::ranges::find(rows, row.label, &TooltipRow::label);
     if (existing == rows.end()) {
         rows.push_back(row);
     } else if (row.distance <= existing->distance) {
@@ -39,7 +39,7 @@ std::optional<Verdict> guardVerdictAt(const RunData& run, Axis axis, double x) {
 }
 
 /// What happened in a run near the cursor: the guard's verdict on a chart of divergence, and the last few marks.
-QStringList eventReadout(const RunData& run, ChartKind kind, const ChartView& nearCursor) {
+QStringList eventTooltip(const RunData& run, ChartKind kind, const ChartView& nearCursor) {
     constexpr size_t maxMarks = 4;
     QStringList lines;
     if (kind == ChartKind::Divergence) {
@@ -56,26 +56,26 @@ QStringList eventReadout(const RunData& run, ChartKind kind, const ChartView& ne
 
 } // namespace
 
-QString ChartBuilder::readout(const ChartChoice& choice, const ChartView& view, double x) {
+QString ChartBuilder::tooltipAt(const ChartChoice& choice, const ChartView& view, double x) {
     constexpr int reachInColumns = 6;
     const double reach = reachInColumns * view.columnWidth();
     const ChartView nearCursor{.axis = view.axis, .from = x - reach, .to = x + reach};
     const ChartSpec spec(choice);
 
-    std::vector<ReadoutRow> rows;
+    std::vector<TooltipRow> rows;
     std::vector<ChartMark> notFiniteMarks;
-    for (const ChartSource& source : chartSources(spec, runs_, derived_, view.rank)) {
+    for (const ChartSource& source : chartSources(spec, runs_, seriesCache_, view.rank)) {
         const AttemptScale scale(*source.run, source.attempt, view, spec.showsLoad());
         addNotFiniteMarks(notFiniteMarks, source, scale, nearCursor);
         if (const std::optional<Point> point = scale.nearest(*source.series, x)) {
             addOrReplaceRow(rows, {.label = source.label,
-                                   .text = sourceReadout(spec, source, scale, x),
+                                   .text = sourceTooltip(spec, source, scale, x),
                                    .distance = std::abs(scale.xOf(*point) - x)});
         }
     }
 
     QStringList lines = {positionText(view.axis, x)};
-    for (const ReadoutRow& row : rows) {
+    for (const TooltipRow& row : rows) {
         lines << row.text;
     }
     if (const std::optional<Limit> limit = limitOf(choice.kind)) {
@@ -85,7 +85,7 @@ QString ChartBuilder::readout(const ChartChoice& choice, const ChartView& view, 
         lines << tr("A value here is not finite.");
     }
     if (const RunData* run = onlyRun()) {
-        lines << eventReadout(*run, choice.kind, nearCursor);
+        lines << eventTooltip(*run, choice.kind, nearCursor);
     }
     return lines.join('\n');
 }
@@ -101,7 +101,7 @@ QString ChartBuilder::positionText(Axis axis, double x) {
 }
 
 /// The source's value nearest to `x`, followed by its band's range or by its smoothed value.
-QString ChartBuilder::sourceReadout(const ChartSpec& spec, const ChartSource& source, const AttemptScale& scale,
+QString ChartBuilder::sourceTooltip(const ChartSpec& spec, const ChartSource& source, const AttemptScale& scale,
                                     double x) {
     const auto nearestValue = [&](const Series& series) {
         return chartValueText(scale.nearest(series, x).value_or(Point()).value, spec.unit);
