@@ -1,7 +1,7 @@
 #include "core/control/attempt_request.h"
 
-#include "core/control/event_log.h"
 #include "core/control/forwarded_variables.h"
+#include "core/control/supervisor_journal.h"
 #include "core/hosts/provisioning.h"
 #include "core/support/files.h"
 
@@ -59,7 +59,7 @@ void journalAttempt(const RunDirectory& run, const RunState& state, const QStrin
     writeFile(run.attempt(number) + "/run.yaml", runFileText.toUtf8());
 
     // The run's clock goes on from where the last attempt left it.
-    EventLog log(run, unixTime() - state.seconds);
+    SupervisorJournal log(run, unixTime() - state.seconds);
     AttemptEvent attempt{.number = number,
                          .clockOrigin = log.clockOrigin(),
                          .settings = settings,

@@ -123,7 +123,7 @@ QStringList differingFiles(const Snapshot& wanted, const Manifest& storedFiles) 
     return names;
 }
 
-/// The new snapshot is built beside the old one and then renamed, so the run never has half a snapshot.
+/// Builds the new snapshot beside the old one and then renames it, so the run never has half a snapshot.
 void replaceSnapshot(const RunDirectory& run, int lastAttempt, const Snapshot& wanted) {
     const QString staging = run.code() + ".part";
     std::filesystem::remove_all(toPath(staging));

@@ -91,7 +91,7 @@ void sendControlLine(const FileDescriptor& socket, const QByteArray& json) {
     ::send(socket.number(), line.constData(), static_cast<size_t>(line.size()), MSG_NOSIGNAL);
 }
 
-/// A line is short and is sent in one call, so one call receives it. The result is empty after a timeout or an error.
+/// Receives a line in one call, as it is short and was sent in one. The result is empty after a timeout or an error.
 QByteArray receiveControlLine(const FileDescriptor& socket, std::chrono::milliseconds timeout) {
     constexpr size_t maxLineBytes = 8192;
     pollfd readable{.fd = socket.number(), .events = POLLIN, .revents = 0};

@@ -1,10 +1,10 @@
 #include "core/control/launcher.h"
 
 #include "core/control/detached_process.h"
-#include "core/control/event_log.h"
 #include "core/control/forwarded_variables.h"
 #include "core/control/queue.h"
 #include "core/control/queue_entries.h"
+#include "core/control/read_run_state.h"
 #include "core/runs/directory/run_index.h"
 #include "core/support/files.h"
 
@@ -24,6 +24,7 @@ using namespace std::chrono_literals;
 /// Creates an empty folder in `output.dir` that is named after the run and the time, such as mlp-20250301-101500.
 QString createRunFolder(const Settings& settings) {
     constexpr qsizetype maxNameLength = 60;
+    // These two turn ".my run!" into "my-run".
     static const QRegularExpression unsafeCharacters(R"([^\w.-]+)", QRegularExpression::UseUnicodePropertiesOption);
     static const QRegularExpression outerPunctuation(R"(\A[.-]+|[.-]+\z)");
     QString name = settings.name;

@@ -1,5 +1,7 @@
 #pragma once
 
+// Starts, resumes and stops runs, by starting and messaging their supervisors.
+
 #include "core/control/attempt_request.h"
 #include "core/control/control_socket.h"
 #include "core/runfile/validation/run_config.h"

@@ -2,7 +2,7 @@
 
 #include "core/control/patches.h"
 
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/control/settings_migration.h"
 #include "core/runfile/fields/field_value.h"
 #include "core/runfile/validation/rank_rules.h"

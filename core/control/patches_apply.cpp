@@ -1,9 +1,9 @@
 // The second half of patches.h: carries out a patch that patches.cpp has planned, and waits until it has taken effect.
 
-#include "core/control/event_log.h"
 #include "core/control/forwarded_variables.h"
 #include "core/control/launcher.h"
 #include "core/control/patches.h"
+#include "core/control/read_run_state.h"
 #include "core/runs/state/first_cause.h"
 #include "core/support/files.h"
 #include "core/support/json_codec.h"

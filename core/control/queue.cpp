@@ -1,8 +1,9 @@
 #include "core/control/queue.h"
 
-#include "core/control/event_log.h"
 #include "core/control/queue_claims.h"
 #include "core/control/queue_entries.h"
+#include "core/control/read_run_state.h"
+#include "core/control/supervisor_journal.h"
 #include "core/hosts/provisioning.h"
 
 #include <QCoreApplication>
@@ -19,15 +20,15 @@ using namespace std::chrono_literals;
 /// If another run's supervisor keeps ending, a waiting run stops replacing it after this many tries.
 constexpr int maxSupervisorRestarts = 3;
 
-/// A run's clock stands still while it is queued. So each event needs a new log, whose clock reads the same time again.
-EventLog logWithPausedClock(const RunDirectory& run, const RunState& state) {
+/// Opens the journal for one event, with its clock at the time of the last. A queued run's clock stands still.
+SupervisorJournal logWithPausedClock(const RunDirectory& run, const RunState& state) {
     return {run, unixTime() - state.seconds};
 }
 
 /// The time at which a run was queued, and its path to break ties. A lower position goes first.
 using QueuePosition = std::pair<double, QString>;
 
-/// A run that is under way comes before all that are queued.
+/// Returns a run's place in the queue. A run that is under way comes before all that are queued.
 QueuePosition queuePositionOf(const RunDirectory& run, const RunState& state) {
     const double queuedAt = state.stage() == RunStage::Queued ? state.request.queued.value_or(0) : 0;
     return {queuedAt, run.path()};
@@ -108,7 +109,7 @@ public:
     }
 
 private:
-    /// Only a supervisor can find out whether an abandoned run's ranks are still there, so the run gets a new one.
+    /// Gives an abandoned run a new supervisor, as only that can find out whether its ranks are still there.
     void restartSupervisor(const RunDirectory& other) {
         int& timesFound = timesFoundAbandoned_[other.path()];
         ++timesFound;
@@ -161,7 +162,7 @@ bool awaitTurn(const RunDirectory& run, const Launcher& launcher,
             const std::optional<FileDescriptor> queueLock = lockQueue();
             blocker = search.findBlocker();
             if (queueLock && !blocker) {
-                EventLog log = logWithPausedClock(run, state);
+                SupervisorJournal log = logWithPausedClock(run, state);
                 log.add(DequeuedEvent{.clockOrigin = log.clockOrigin()});
                 return true;
             }

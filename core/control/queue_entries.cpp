@@ -1,6 +1,6 @@
 #include "core/control/queue_entries.h"
 
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/support/files.h"
 #include "core/support/json_codec.h"
 
@@ -35,7 +35,7 @@ QDir activeFolder() {
     return {dataFolder() + "/active"};
 }
 
-/// A run's files are named STEM-ATTEMPT.json.
+/// Returns the STEM of a run's files, which are named STEM-ATTEMPT.json.
 QString activeFileStem(const RunDirectory& run) {
     constexpr qsizetype hashDigits = 32;
     return sha256Of((run.id() + run.path()).toStdString()).left(hashDigits);
@@ -47,6 +47,7 @@ QFileInfoList activeFilesOf(const RunDirectory& run) {
 
 /// The variables that choose programs, libraries and devices. No others are stored, since they may hold secrets.
 QStringList launchVariableNames(const QProcessEnvironment& environment) {
+    // Matches PATH and NCCL_DEBUG, but not NCCL_AUTH_TOKEN.
     static const QRegularExpression stored(
         R"(\A(PATH|LD_LIBRARY_PATH|LD_PRELOAD|PYTHONPATH|PYTHONHOME|VIRTUAL_ENV|CONDA_PREFIX|PACELINE_PYTHON)"
         R"(|(CUDA|NCCL|GLOO|OMP|MKL|PYTORCH)_(?!.*(KEY|TOKEN|SECRET|PASS)).*)\z)");

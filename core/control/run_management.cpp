@@ -1,8 +1,8 @@
 #include "core/control/run_management.h"
 
-#include "core/control/event_log.h"
 #include "core/control/launcher.h"
 #include "core/control/patches.h"
+#include "core/control/read_run_state.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "core/runs/directory/run_index.h"
 #include "core/support/files.h"

@@ -1,6 +1,6 @@
 #include "core/control/run_outputs.h"
 
-#include "core/control/event_log.h"
+#include "core/control/read_run_state.h"
 #include "core/hosts/outputs.h"
 #include "core/support/number_text.h"
 
@@ -42,7 +42,7 @@ QStringList hostsWithUnknownOutputs(const RunState& state) {
     return hosts;
 }
 
-/// The percentage is rounded down to tens, so the text changes only ten times.
+/// Says how far a fetch has come. The percentage is rounded down to tens, so the text changes only ten times.
 Message fetchProgressText(const QString& host, qint64 doneBytes, qint64 totalBytes) {
     const qint64 tenths = doneBytes * 10 / std::max<qint64>(1, totalBytes);
     return message("outputs", "Fetching %2 from %1: %3%")
@@ -123,7 +123,7 @@ FetchOutcome fetchRunOutputs(const RunDirectory& run, const Access& access,
             onActivity(fetchProgressText(host, doneBytes, totalBytes));
         };
         try {
-            Agent agent(state.sshHosts[host], runAccess, Agent::Purpose::Look);
+            Agent agent(state.sshHosts[host], runAccess, Agent::MissingWorkdir::Refuse);
             const HostOutputs outputs = fetchOutputs(agent, run, host, noSizeLimit, onProgress);
             addHostToFetchOutcome(outcome, run, host, outputs);
         } catch (const Failure& failure) {

@@ -11,7 +11,7 @@
 namespace paceline {
 namespace {
 
-/// The weights in the run's own folders, newest first, without those that were set aside.
+/// The weights in the run's own folders, newest first, without those that a resume has superseded.
 std::vector<KeptWeights> weightsInPlace(const RunDirectory& run) {
     std::vector<KeptWeights> all = keptWeights(run);
     std::erase_if(all, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
@@ -20,7 +20,7 @@ std::vector<KeptWeights> weightsInPlace(const RunDirectory& run) {
 
 } // namespace
 
-StartingPoint::StartingPoint(RunDirectory run, RunState state, EventLog& log)
+StartingPoint::StartingPoint(RunDirectory run, RunState state, SupervisorJournal& log)
     : run_(std::move(run)), state_(std::move(state)), log_(log) {
     if (state_.request.checkpoint) {
         chooseRequested(*state_.request.checkpoint);
@@ -44,7 +44,7 @@ void StartingPoint::chooseRequested(const ChosenCheckpoint& requested) {
                       .arg(requested.step));
 }
 
-/// Any intact checkpoint is preferred to an artifact, even to a newer one.
+/// Chooses the newest intact weights. Any checkpoint is preferred to an artifact, even to a newer one.
 void StartingPoint::chooseNewest() {
     const std::vector<KeptWeights> candidates = weightsInPlace(run_);
     for (const KeptWeights& candidate : candidates) {
@@ -108,7 +108,7 @@ bool StartingPoint::tryArtifact(const KeptWeights& candidate) {
 
 std::optional<BestWeights> StartingPoint::bestValidatedSince(int attempt) const {
     std::vector<KeptWeights> remaining = weightsInPlace(run_);
-    std::erase_if(remaining, [this](const KeptWeights& weights) { return weights.step >= firstStepSetAside(); });
+    std::erase_if(remaining, [this](const KeptWeights& weights) { return weights.step >= firstSupersededStep(); });
     return bestAmong(validatedSince(attempt, remaining, state_), state_);
 }
 
@@ -123,7 +123,7 @@ LaunchStart StartingPoint::launchStart() const {
             savedInAttempt = entry.attempt;
         }
     }
-    // Weights that come back from being set aside are validated again, because the latest metrics of their step may
+    // Superseded weights are validated again when they come back, because the latest metrics of their step may
     // belong to other weights.
     LaunchStart start{.validated = chosen_.setAsideIn == 0 && evaluationOf(chosen_, state_) != nullptr,
                       .acceptsChangedData = state_.dataAcceptedIn > savedInAttempt,
@@ -153,9 +153,9 @@ void StartingPoint::commit() const {
     const bool isFirstLaunchSinceChanges = state_.launchedAttempt < lastAttemptWithChanges();
     const std::optional<BestWeights> bestSoFar = bestValidatedSince(0);
     if (bestSoFar && isFirstLaunchSinceChanges) {
-        setAsideCopyOf(bestSoFar->weights, previousFolder);
+        archiveCopyOf(bestSoFar->weights, previousFolder);
     }
-    const std::vector<KeptWeights> laterSteps = setAsideLaterSteps(previousFolder);
+    const std::vector<KeptWeights> laterSteps = supersedeLaterSteps(previousFolder);
     if (chosen_.setAsideIn > 0 && !checkpoint_.isEmpty()) {
         linkOrCopy(checkpoint_, run_.checkpoints() + "/" + toText(chosen_.checkpoint.filename()));
     }
@@ -180,7 +180,7 @@ void StartingPoint::commit() const {
     }
 }
 
-void StartingPoint::setAsideCopyOf(const KeptWeights& weights, const QString& attemptFolder) const {
+void StartingPoint::archiveCopyOf(const KeptWeights& weights, const QString& attemptFolder) const {
     if (!weights.checkpoint.empty()) {
         linkOrCopy(toText(weights.checkpoint), attemptFolder + "/checkpoints/" + toText(weights.checkpoint.filename()));
     } else {
@@ -188,9 +188,9 @@ void StartingPoint::setAsideCopyOf(const KeptWeights& weights, const QString& at
     }
 }
 
-std::vector<KeptWeights> StartingPoint::setAsideLaterSteps(const QString& attemptFolder) const {
+std::vector<KeptWeights> StartingPoint::supersedeLaterSteps(const QString& attemptFolder) const {
     std::vector<KeptWeights> laterSteps = weightsInPlace(run_);
-    std::erase_if(laterSteps, [this](const KeptWeights& weights) { return weights.step < firstStepSetAside(); });
+    std::erase_if(laterSteps, [this](const KeptWeights& weights) { return weights.step < firstSupersededStep(); });
     const std::filesystem::path checkpointFolder = toPath(attemptFolder + "/checkpoints");
     for (const KeptWeights& weights : laterSteps) {
         if (!weights.checkpoint.empty()) {
@@ -198,11 +198,11 @@ std::vector<KeptWeights> StartingPoint::setAsideLaterSteps(const QString& attemp
             std::filesystem::rename(weights.checkpoint, checkpointFolder / weights.checkpoint.filename());
         }
     }
-    ArtifactStore(run_.artifacts()).moveStepsFrom(firstStepSetAside(), ArtifactStore(attemptFolder + "/artifacts"));
+    ArtifactStore(run_.artifacts()).moveStepsFrom(firstSupersededStep(), ArtifactStore(attemptFolder + "/artifacts"));
     return laterSteps;
 }
 
-/// The best step is marked in a file beside the checkpoints, and not only in a journal. The ranks, the mirror and the
+/// Marks the best step in a file beside the checkpoints, and not only in a journal. The ranks, the mirror and the
 /// publisher all prune old weights, and a journal might reach them too late.
 void StartingPoint::updateBestMarker() const {
     const std::filesystem::path checkpointFolder = toPath(run_.checkpoints());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/artifact/artifact_descriptor.h"
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 #include "core/runs/state/kept_weights.h"
 
 namespace paceline {
@@ -13,7 +13,7 @@ namespace paceline {
 class StartingPoint {
 public:
     /// Verifies the files' hashes, which takes a while. A damaged checkpoint is renamed, and reported to `log`.
-    StartingPoint(RunDirectory run, RunState state, EventLog& log);
+    StartingPoint(RunDirectory run, RunState state, SupervisorJournal& log);
 
     /// The path of the checkpoint. It is empty unless the attempt starts from one.
     [[nodiscard]] const QString& checkpoint() const { return checkpoint_; }
@@ -22,8 +22,8 @@ public:
     /// What the ranks are told about these weights in their launch file.
     [[nodiscard]] LaunchStart launchStart() const;
 
-    /// Call it just before the ranks start. It sets aside all that they could overwrite: the weights of later steps,
-    /// and the files that were fetched from hosts. These move into the folder of an earlier attempt.
+    /// Moves all that the ranks could overwrite into an earlier attempt's folder: the files that were fetched from
+    /// hosts, and the weights of later steps, which are then called superseded. Call it just before the ranks start.
     void commit() const;
 
     /// Where an artifact's weights are written for the ranks. The file is of no use once the attempt is over.
@@ -36,23 +36,25 @@ private:
     bool tryCheckpoint(const KeptWeights& candidate);
     bool tryArtifact(const KeptWeights& candidate);
 
-    /// commit() sets aside the run's weights from this step on. If the chosen weights are themselves coming back from
-    /// being set aside, the run's own weights of the same step are different ones, and must make way too.
-    [[nodiscard]] qint64 firstStepSetAside() const { return chosen_.setAsideIn > 0 ? chosen_.step : chosen_.step + 1; }
+    /// commit() supersedes the run's weights from this step on. If the chosen weights were superseded themselves, the
+    /// run's own weights of the same step are different ones, and must make way too.
+    [[nodiscard]] qint64 firstSupersededStep() const {
+        return chosen_.setAsideIn > 0 ? chosen_.step : chosen_.step + 1;
+    }
     /// The best of the weights that commit() leaves in place, counting only those validated in `attempt` or later.
     [[nodiscard]] std::optional<BestWeights> bestValidatedSince(int attempt) const;
     /// The last attempt that changed the code or the data, or 0. Metrics from before it may not be comparable, so the
     /// ranks look for the best weights afresh.
     [[nodiscard]] int lastAttemptWithChanges() const;
 
-    void setAsideCopyOf(const KeptWeights& weights, const QString& attemptFolder) const;
+    void archiveCopyOf(const KeptWeights& weights, const QString& attemptFolder) const;
     /// Returns the weights that were moved.
-    [[nodiscard]] std::vector<KeptWeights> setAsideLaterSteps(const QString& attemptFolder) const;
+    [[nodiscard]] std::vector<KeptWeights> supersedeLaterSteps(const QString& attemptFolder) const;
     void updateBestMarker() const;
 
     RunDirectory run_;
     RunState state_;
-    EventLog& log_;
+    SupervisorJournal& log_;
     KeptWeights chosen_;
     QString checkpoint_;
     QString weights_;

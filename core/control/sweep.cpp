@@ -55,6 +55,7 @@ QStringList splitAtOuterCommas(const QString& text) {
 /// A short label for one value of an axis, such as lr=0.1 or optimizer=sgd. A value that is long, or may be a secret,
 /// is labelled by its number, as in layers#2.
 QString axisValueLabel(const SweepAxis& axis, qsizetype index) {
+    // Matches adamw and 1e-3, but not [64, 64].
     static const QRegularExpression shortValue(R"(\A[\w.:+-]{1,20}\z)");
     const KeyPath path = splitKey(axis.key);
     const QString name = path.last() == "type" && path.size() > 1 ? path[path.size() - 2] : path.last();

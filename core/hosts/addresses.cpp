@@ -15,7 +15,8 @@ bool isLoopbackAddress(const QString& address) {
 QString addressSeenBySshHosts(const std::vector<HostSpec>& hosts, const std::vector<HostFacts>& facts) {
     QString address;
     for (size_t host = 0; host < hosts.size(); ++host) {
-        if (hosts[host].isRemote() && (address.isEmpty() || isLoopbackAddress(address))) {
+        const bool needsBetterAddress = address.isEmpty() || isLoopbackAddress(address);
+        if (hosts[host].isRemote() && needsBetterAddress) {
             address = facts.at(host).nearAddress;
         }
     }

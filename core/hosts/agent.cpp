@@ -17,10 +17,17 @@ using namespace std::chrono_literals;
 /// The agent sends a heartbeat every few seconds while it works, so a long silence means a lost connection.
 constexpr auto agentSilenceTimeout = 45s;
 constexpr auto agentSilenceTimeoutInPoll = 10s;
-/// How long a read may block before the caller's wish to cancel or hurry is checked again.
+/// How long a read may block before it checks again whether to cancel, or to end a long poll early.
 constexpr auto agentReadInterval = 100ms;
 constexpr auto agentReadIntervalInPoll = 15ms;
-constexpr qsizetype maxAgentReplyBytes = qsizetype{1} << 30;
+constexpr qsizetype maxAgentReplyBytes = qsizetype{1} << 30; ///< More than this is treated as a lost connection.
+constexpr qsizetype packageHashHexDigits = 24;
+constexpr qsizetype maxQuotedAgentErrorLength = 400;
+
+/// The greeting ends with this word if the workdir must exist, but Paceline has never used it.
+constexpr const char* greetingForUnknownWorkdir = "foreign";
+/// The greeting ends with this word if the host lacks this version of the package.
+constexpr const char* greetingForMissingPackage = "absent";
 
 QByteArray asProtocolLine(const QJsonObject& object) {
     return QJsonDocument(object).toJson(QJsonDocument::Compact) + "\n";
@@ -45,6 +52,7 @@ const QByteArray& agentPackageLine() {
 /// A command that starts Python, and has it run a program from standard input: first a line with the program's length,
 /// and then its text. It tries python3, and then the host's `python` setting or Paceline's own environment.
 QStringList bootstrapCommand(const QString& hostPython) {
+    // $1 is `runInput`, and $2 is `fallbackPython`. The `case` expands a leading ~/, which ${p#??} cuts off.
     const QString findPython =
         R"(for p in python3 "$2"; do case $p in "~/"*) p=$HOME/${p#??};; esac; )"
         R"(command -v "$p" >/dev/null && exec "$p" -I -c "$1"; done; echo "python3 was not found" >&2)";
@@ -55,14 +63,15 @@ QStringList bootstrapCommand(const QString& hostPython) {
 
 } // namespace
 
-Agent::Agent(const HostSpec& host, const Access& access, Purpose purpose)
+Agent::Agent(const HostSpec& host, const Access& access, MissingWorkdir missingWorkdir)
     : cancelled_(access.cancelled), host_(host.isRemote() ? sshHost(host.ssh, access) : localHost()),
       channel_(host_->start(bootstrapCommand(host.python))) {
     const bool namesWorkdir = !host.workdir.isEmpty();
+    const QByteArray packageHash = QCryptographicHash::hash(agentPackageLine(), QCryptographicHash::Sha256);
     bootstrap({.workdir = namesWorkdir || host.isRemote() ? host.workdir : dataFolder(),
-               .package = QCryptographicHash::hash(agentPackageLine(), QCryptographicHash::Sha256).toHex().left(24),
+               .package = packageHash.toHex().left(packageHashHexDigits),
                .ssh = host.ssh,
-               .requiresExistingWorkdir = purpose == Purpose::Look && namesWorkdir});
+               .requiresExistingWorkdir = missingWorkdir == MissingWorkdir::Refuse && namesWorkdir});
 }
 
 /// Sends agent/bootstrap.py, which answers with a greeting that says whether the host has the package already.
@@ -73,12 +82,12 @@ void Agent::bootstrap(const AgentHello& hello) {
     while (!greeting.startsWith("paceline-agent ")) { // The user's login scripts may print first.
         greeting = receiveLine();
     }
-    if (greeting.endsWith("foreign")) {
+    if (greeting.endsWith(greetingForUnknownWorkdir)) {
         throw Failure(message("no_workdir", "Paceline has no folder at %1. Check the path, or leave --workdir out for "
                                             "the usual one.")
                           .arg(hello.workdir));
     }
-    if (greeting.endsWith("absent")) {
+    if (greeting.endsWith(greetingForMissingPackage)) {
         send(agentPackageLine());
     }
     receiveReply({}); // The agent sends an empty reply once it is ready for requests.
@@ -163,8 +172,9 @@ void Agent::fillBuffer() {
     throwLinkLost();
 }
 
-/// The last line on standard error tells a crash of the agent from a broken connection.
+/// Throws `link_lost`. The last line on standard error tells a crash of the agent from a broken connection.
 void Agent::throwLinkLost() {
+    // Matches what ssh itself prints, such as "Connection to gpu1 closed by remote host."
     static const QRegularExpression sshDisconnect(
         "^(client_loop|Connection (to|closed|reset)|Timeout, server|Read from remote)");
     const QString lastError = channel_->errors().trimmed().section('\n', -1);
@@ -173,7 +183,7 @@ void Agent::throwLinkLost() {
                          ? message("link_lost", "Paceline's agent ended on the host: %1. It needs Python 3.8 or newer, "
                                                 "and a workdir that it can write to.")
                          : message("link_lost", "The host stopped answering. Check the network, and that it is up.");
-    throw Failure(std::move(reason).arg(lastError.left(400)));
+    throw Failure(std::move(reason).arg(lastError.left(maxQuotedAgentErrorLength)));
 }
 
 } // namespace paceline

@@ -30,11 +30,11 @@ struct WithPayload {
 class Agent {
 public:
     using OnProgress = std::function<void(const AgentProgress&)>;
-    /// What happens if the host's `workdir` setting names a folder that Paceline has never used. To Work, the folder is
-    /// created. To Look, it is refused, as the path is probably mistyped.
-    enum class Purpose : uint8_t { Work, Look };
+    /// What happens if the host's `workdir` setting names a folder that Paceline has never used. A command that only
+    /// inspects the host refuses it, as the path is probably mistyped.
+    enum class MissingWorkdir : uint8_t { Create, Refuse };
 
-    Agent(const HostSpec& host, const Access& access, Purpose purpose = Purpose::Work);
+    Agent(const HostSpec& host, const Access& access, MissingWorkdir missingWorkdir = MissingWorkdir::Create);
 
     template <Tagged Request>
     typename Request::Reply call(const Request& request, const OnProgress& onProgress = {}) {

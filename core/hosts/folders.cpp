@@ -71,7 +71,8 @@ QString folderContentKey(const BlobFolder& folder, const FolderSkeleton& skeleto
                              {"empty_files", QJsonArray::fromStringList(skeleton.emptyFiles)},
                              {"links", symlinks}};
     const QJsonObject content{{"top", folder.top}, {"files", files}, {"layout", layout}};
-    return sha256Of(QJsonDocument(content).toJson(QJsonDocument::Compact).toStdString()).left(24);
+    constexpr qsizetype keyHexDigits = 24;
+    return sha256Of(QJsonDocument(content).toJson(QJsonDocument::Compact).toStdString()).left(keyHexDigits);
 }
 
 /// Sends the blobs that a host lacks. Small files share a request, so that a slow network doesn't cost a round trip

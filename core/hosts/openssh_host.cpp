@@ -19,6 +19,8 @@ using namespace std::chrono_literals;
 constexpr auto openSshLoginTimeout = 45s;
 constexpr int askPassPromptTimeoutMilliseconds = 5000;
 constexpr int askPassNoTimeout = -1;
+constexpr qsizetype maxQuotedPromptLength = 200;
+constexpr qsizetype maxQuotedSshOutputLength = 300;
 
 /// On the askpass socket, the question and the answer each end with a NUL byte.
 QByteArray readUntilNul(QLocalSocket& socket, int timeoutMilliseconds) {
@@ -34,6 +36,7 @@ void writeWithNul(QLocalSocket& socket, const QString& text) {
     socket.waitForBytesWritten();
 }
 
+/// Finds a fingerprint such as SHA256:nThbg6kXUpJW in what ssh has printed.
 QString findKeyFingerprint(const QString& text) {
     static const QRegularExpression fingerprint(R"(SHA256:[\w+/]+)");
     return fingerprint.match(text).captured();
@@ -141,7 +144,8 @@ private:
         throwLoginFailure("no answer in time");
     }
 
-    /// If the user declines, the login fails. The exception is a key's passphrase: ssh then tries its next key.
+    /// Asks the user, and sends ssh the answer. If the user declines, the login fails.
+    /// The exception is a key's passphrase: ssh then tries its next key.
     void answerQuestion(QLocalSocket& socket, const Question& question) {
         const std::optional<QString> answer = access_.ask ? access_.ask(question) : std::nullopt;
         if (answer) {
@@ -164,7 +168,7 @@ private:
             throw Failure(message("login_refused", "%1 got no answer to \"%2\". To be asked, launch from a terminal or "
                                                    "the window; or add your key there with ssh-copy-id.")
                               .arg(target_)
-                              .arg(question.prompt.right(200)));
+                              .arg(question.prompt.right(maxQuotedPromptLength)));
         }
     }
 
@@ -180,8 +184,10 @@ private:
         }
         const QStringList lines = output.trimmed().split('\n');
         const QString lastTwoLines = lines.mid(std::max<qsizetype>(0, lines.size() - 2)).join(' ');
-        throw Failure(
-            std::move(reason).arg(target_).arg(lastTwoLines.simplified().left(300)).arg(findKeyFingerprint(output)));
+        throw Failure(std::move(reason)
+                          .arg(target_)
+                          .arg(lastTwoLines.simplified().left(maxQuotedSshOutputLength))
+                          .arg(findKeyFingerprint(output)));
     }
 
     QString target_;

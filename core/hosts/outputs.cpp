@@ -38,7 +38,7 @@ struct OutputFile {
     }
 };
 
-/// A host's name may be any text, so it is percent-encoded to make it one visible folder.
+/// Percent-encodes a host's name, which may be any text, to make it the name of one visible folder.
 QString outputFolderOfHost(const QString& host) {
     QString name = host;
     name.replace('%', "%25").replace('/', "%2F");

@@ -30,6 +30,7 @@ public:
         visitedFiles_ << info.canonicalFilePath();
         QStringList blockAliases; // The names on the Host line that began the current block.
         for (const QString& line : QString::fromUtf8(file.read(maxFileBytes)).split('\n')) {
+            // Matches "HostName gpu1.example.com" and "Port=2222".
             static const QRegularExpression keywordAndValue(R"(\A\s*(\w+)[\s=]+(.*))");
             const QRegularExpressionMatch match = keywordAndValue.match(line);
             const QString keyword = match.captured(1).toLower();
@@ -58,6 +59,7 @@ private:
 
     /// Splits at spaces outside quotes, and stops at a comment.
     static QStringList splitWords(const QString& text) {
+        // Matches "my host", 'my host' and gpu1.
         static const QRegularExpression word(R"re("([^"]*)"|'([^']*)'|(?<unquoted>\S+))re");
         QStringList words;
         for (const QRegularExpressionMatch& match : word.globalMatch(text)) {

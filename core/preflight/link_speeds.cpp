@@ -52,12 +52,12 @@ double measureLinkBandwidth(Agent& sender, Agent& receiver, const QStringList& c
 /// Logs in to some hosts, and then measures the links between them on request.
 class LinkMeter {
 public:
-    explicit LinkMeter(const std::vector<LinkEnd>& ends) {
+    explicit LinkMeter(const std::vector<HostLogin>& logins) {
         std::vector<HostSpec> hosts;
-        std::vector<HostFacts> facts(ends.size());
-        for (size_t index = 0; index < ends.size(); ++index) {
-            hosts.push_back(ends[index].host);
-            static_cast<MachineFacts&>(facts[index]) = logIn(static_cast<qsizetype>(index), ends[index]);
+        std::vector<HostFacts> facts(logins.size());
+        for (size_t index = 0; index < logins.size(); ++index) {
+            hosts.push_back(logins[index].host);
+            static_cast<MachineFacts&>(facts[index]) = logIn(static_cast<qsizetype>(index), logins[index]);
         }
         candidates_ = addressCandidates(hosts, facts);
     }
@@ -77,10 +77,10 @@ public:
     }
 
 private:
-    /// If the host fails, this remembers why, and returns blank facts.
-    MachineFacts logIn(qsizetype index, const LinkEnd& end) {
+    /// Logs in, and returns the host's facts. If that fails, it remembers why, and returns blank facts.
+    MachineFacts logIn(qsizetype index, const HostLogin& login) {
         try {
-            agents_.try_emplace(index, end.host, end.access);
+            agents_.try_emplace(index, login.host, login.access);
             return agents_.at(index).call(MachineRequest{});
         } catch (const Failure& failure) {
             loginFailures_[index] = failure.reason();
@@ -88,7 +88,7 @@ private:
         }
     }
 
-    // All of these go by the host's index.
+    // All of these are keyed by the host's index.
     std::map<qsizetype, Agent> agents_;
     std::map<qsizetype, Message> loginFailures_;
     QList<QStringList> candidates_; ///< The addresses to try.
@@ -96,10 +96,10 @@ private:
 
 } // namespace
 
-void measureLinkSpeeds(const std::vector<LinkEnd>& ends, const std::function<void(const LinkSpeed&)>& onSpeed) {
-    LinkMeter meter(ends);
-    for (qsizetype from = 0; from < std::ssize(ends); ++from) {
-        for (qsizetype to = 0; to < std::ssize(ends); ++to) {
+void measureLinkSpeeds(const std::vector<HostLogin>& logins, const std::function<void(const LinkSpeed&)>& onSpeed) {
+    LinkMeter meter(logins);
+    for (qsizetype from = 0; from < std::ssize(logins); ++from) {
+        for (qsizetype to = 0; to < std::ssize(logins); ++to) {
             if (from != to) {
                 onSpeed(meter.measure(from, to));
             }

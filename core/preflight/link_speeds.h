@@ -1,7 +1,7 @@
 #pragma once
 
-// Measures the bandwidth between hosts without launching a run, for the Hosts page. A preflight's trial measures some
-// of its own links, through the supervisor.
+// Measures the bandwidth between hosts without launching a run, for the Hosts page. `paceline check` doesn't use this:
+// its supervisor measures the links.
 
 #include "core/base/message.h"
 #include "core/contract/host_spec.h"
@@ -10,12 +10,12 @@
 namespace paceline {
 
 /// A host whose links are to be measured, and what it takes to log in there.
-struct LinkEnd {
+struct HostLogin {
     HostSpec host;
     Access access;
 };
 
-/// The result for one direction of a link. `from` and `to` are indices into the list of LinkEnds.
+/// The result for one direction of a link. `from` and `to` are indices into the list of logins.
 struct LinkSpeed {
     qsizetype from = 0;
     qsizetype to = 0;
@@ -26,6 +26,6 @@ struct LinkSpeed {
 /// Measures both directions between every two hosts, one at a time, over the addresses that a launch would try. It
 /// passes each result to `onSpeed`. If a host fails, the other hosts' links are still measured. The call blocks, and
 /// may throw Cancelled.
-void measureLinkSpeeds(const std::vector<LinkEnd>& ends, const std::function<void(const LinkSpeed&)>& onSpeed);
+void measureLinkSpeeds(const std::vector<HostLogin>& logins, const std::function<void(const LinkSpeed&)>& onSpeed);
 
 } // namespace paceline

@@ -79,7 +79,7 @@ std::vector<CheckedRank> listCheckedRanks(const TrialRecord& record) {
     return ranks;
 }
 
-/// The result is null if the ranks have not profiled the layers.
+/// Returns what the trial measured for planning, or null if the ranks have not profiled the layers.
 std::shared_ptr<const PlanBasis> measuredPlanBasis(const TrialRecord& record) {
     if (!record.layerProfile) {
         return nullptr;

@@ -57,7 +57,10 @@ std::optional<LeftOut::Cause> CopyRules::judgeFile(const QFileInfo& file, const 
     if (realPath == initialWeights_) {
         return LeftOut::Cause{.reason = LeftOut::Reason::InitialWeights};
     }
-    if (gitIndex_.tracks(file.filePath()) || (!parent.leftOutBy && isGeneratedVersionFile(file))) {
+    if (gitIndex_.tracks(file.filePath())) {
+        return std::nullopt;
+    }
+    if (!parent.leftOutBy && isGeneratedVersionFile(file)) {
         return std::nullopt;
     }
     return inheritedOrIgnored(file, parent);
@@ -99,7 +102,8 @@ CopyRules::FolderVerdict CopyRules::judgeGeneratedFolder(const QFileInfo& folder
     if (!scope.isIncluded) {
         scope.leftOutBy = cause;
     }
-    return {.scope = scope, .mustSearch = isSpeltOut || (isOutputDir(realPath) && gitIndex_.tracksAnythingIn(path))};
+    const bool hasTrackedOutputs = isOutputDir(realPath) && gitIndex_.tracksAnythingIn(path);
+    return {.scope = scope, .mustSearch = isSpeltOut || hasTrackedOutputs};
 }
 
 std::optional<LeftOut::Cause> CopyRules::excludedOrUnreadable(const QFileInfo& entry) const {

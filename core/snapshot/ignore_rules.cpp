@@ -49,6 +49,7 @@ QString globToExpression(const QString& glob) {
 
 /// The part of a glob before its first wildcard. A glob without wildcards is returned whole, as a folder.
 QString literalStartOf(const QString& glob, bool anyDepth) {
+    // Matches the * of logs/*.txt, and likewise a ?, a [ or a backslash.
     static const QRegularExpression wildcard(R"([*?\[\\])");
     const qsizetype firstWildcard = glob.indexOf(wildcard);
     if (firstWildcard < 0) {
@@ -83,6 +84,7 @@ IgnoreRules::Rule compileIgnoreRule(const QString& pattern, const QString& folde
 } // namespace
 
 void IgnoreRules::add(const QStringList& patterns, const QString& folder) {
+    // Matches the space that ends "build ", but not the one that ends "build\ ".
     static const QRegularExpression unescapedTrailingSpace(R"((?<!\\)\s+\z)");
     for (QString pattern : patterns) {
         pattern.remove(unescapedTrailingSpace);
@@ -108,7 +110,8 @@ void IgnoreRules::addGitignoreOf(const QString& folder) {
 
 const IgnoreRules::Rule* IgnoreRules::ruleFor(const QString& path, bool isFolder) const {
     for (const Rule& rule : std::views::reverse(rules_)) {
-        if ((isFolder || !rule.foldersOnly) && path.contains(rule.expression)) {
+        const bool appliesToKind = isFolder || !rule.foldersOnly;
+        if (appliesToKind && path.contains(rule.expression)) {
             return &rule;
         }
     }

@@ -36,7 +36,8 @@ struct LeftOutGroup {
     }
 };
 
-/// The largest group comes first. Runs and the initial weights are skipped, as the user's code won't look for them.
+/// Groups the left-out entries by folder, largest first.
+/// Runs and the initial weights are skipped, as the user's code won't look for them.
 QList<LeftOutGroup> groupLeftOutByFolder(const Snapshot& snapshot) {
     QMap<QString, LeftOutGroup> byFolder;
     for (const LeftOut& entry : snapshot.leftOut) {
@@ -58,7 +59,7 @@ QList<LeftOutGroup> groupLeftOutByFolder(const Snapshot& snapshot) {
     return groups;
 }
 
-/// The message's arguments are the path, the cause's pattern and the cause's place.
+/// Returns the message for a reason. Its arguments are the path, the cause's pattern and the cause's place.
 Message leftOutReasonText(LeftOut::Reason reason) {
     using enum LeftOut::Reason;
     switch (reason) {

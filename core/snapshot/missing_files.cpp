@@ -20,6 +20,7 @@ struct MissingFile {
 
 /// The module that an import error names, as a path without an extension. It is empty for any other line.
 QString moduleOfImportError(const QString& line) {
+    // Matches "No module named 'models.vit'" and "cannot import name 'vit' from 'models'".
     static const QRegularExpression importError(
         R"((?:No module named '|There is no module )([\w./]*\w)|cannot import name '(\w+)' from '([\w.]+)')");
     const QRegularExpressionMatch match = importError.match(line);
@@ -33,6 +34,7 @@ QString moduleOfImportError(const QString& line) {
 
 /// Whether the line has one of the many ways in which libraries say that a file isn't there.
 bool saysSomethingIsMissing(const QString& line) {
+    // Matches "No such file", "couldn't open" and "could not be loaded", for example.
     static const QRegularExpression phrases(
         "no such|not ?found|n[o']t (be )?(exist|find|open|load|read|appear|locate|a |an )|no .*(file|found)|"
         "found no|missing|lacks|unable to|failed to|error opening",
@@ -42,6 +44,7 @@ bool saysSomethingIsMissing(const QString& line) {
 
 /// Splits a line into its quoted texts and its bare words. Any of them may be a path.
 QStringList wordsOfErrorLine(const QString& line) {
+    // Matches 'my data/a.csv', "my data/a.csv" and data/a.csv. The apostrophe of "can't" opens no quote.
     static const QRegularExpression quotedOrBare(R"re((?<!\w)'([^']+)'|"([^"]+)"|([^\s'"`(),:;=\[\]]+))re");
     QStringList words;
     for (const QRegularExpressionMatch& match : quotedOrBare.globalMatch(line)) {
@@ -82,7 +85,11 @@ public:
                 continue;
             }
             const std::optional<MissingFile> found = findPath(withoutWorkingFolder(word), saysMissing);
-            if (found && (!best || (found->isCertain && !best->isCertain))) {
+            if (!found) {
+                continue;
+            }
+            const bool isMoreCertain = best && found->isCertain && !best->isCertain;
+            if (!best || isMoreCertain) {
                 best = MissingFile{.explanation = found->explanation, .isCertain = found->isCertain && saysMissing};
             }
         }
@@ -117,7 +124,10 @@ private:
     /// Finds the rule that left out a file or folder of the project, or else something inside that folder.
     [[nodiscard]] std::optional<MissingFile> findLeftOut(const QString& path) const {
         const bool isFolder = QFileInfo(path).isDir();
-        if (!QFileInfo::exists(path) || path == projectFolder_ || (!isFolder && isCopied(path))) {
+        if (!QFileInfo::exists(path) || path == projectFolder_) {
+            return std::nullopt;
+        }
+        if (!isFolder && isCopied(path)) {
             return std::nullopt;
         }
         for (const LeftOut& entry : snapshot_.leftOut) {

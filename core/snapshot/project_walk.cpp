@@ -77,7 +77,8 @@ private:
             const QString realPath =
                 entry.isSymLink() ? entry.canonicalFilePath() : realFolder + "/" + entry.fileName();
             const bool isBrokenLinkOrCycle = realPath.isEmpty() || openFolders_.contains(realPath);
-            if (isBrokenLinkOrCycle || name == "__pycache__" || (name == ".git" && entry.isDir())) {
+            const bool isGitFolder = name == ".git" && entry.isDir();
+            if (isBrokenLinkOrCycle || name == "__pycache__" || isGitFolder) {
                 continue;
             }
             if (rules_.isData(realPath)) {
@@ -189,7 +190,7 @@ private:
         }
     }
 
-    /// Adds up the sizes of a folder's files. It gives up early, so that a launch doesn't wait for a data set of a
+    /// Adds up the sizes of a folder's files. It stops early, so that a launch doesn't wait for a data set of a
     /// million files. Once the whole walk's budget is spent, each folder gets only a glance.
     void measureFolder(LeftOut& folder) {
         constexpr int filesPerWalk = 100'000;
@@ -207,6 +208,7 @@ private:
         folder.isPartlyMeasured = files.hasNext();
     }
 
+    /// Drops the left-out entries that are wrong or repeated.
     /// If one root lies within another, its entries are visited twice, and perhaps with different results.
     void removeWrongLeftOutEntries() {
         QSet<QString> seen;

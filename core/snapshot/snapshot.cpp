@@ -22,7 +22,7 @@ SnapshotRoot packageRoot(const QString& path) {
     return {.path = path, .name = ".packages/" + QFileInfo(path).fileName()};
 }
 
-/// The first root that holds `path` gives it its name. The result is empty if none does.
+/// Returns the name that `path` has under the first root that holds it, or an empty text if none does.
 QString nameInSnapshot(const QString& path, const QList<SnapshotRoot>& roots) {
     for (const SnapshotRoot& root : roots) {
         if (path == root.path || path.startsWith(root.path + "/")) {

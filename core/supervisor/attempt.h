@@ -2,7 +2,7 @@
 
 // The context that the supervisor gives to the code that sets up and follows each host.
 
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 #include "core/snapshot/local_files.h"
 
 namespace paceline {
@@ -22,7 +22,7 @@ struct Attempt {
     RunDirectory run;
     int number = 0;
     const AttemptEvent request; ///< The event that began the attempt.
-    EventLog& log;
+    SupervisorJournal& log;
     Access access;
     EarlierAttempts earlier = {};
     LocalFiles files = {};

@@ -10,7 +10,7 @@
 namespace paceline {
 namespace {
 
-/// A host must not see another host's `env`, which may hold secrets, nor how the user reaches that host.
+/// Strips what a host must not see: another host's `env`, which may hold secrets, and how the user reaches that host.
 Settings withoutHostSettings(const Settings& settings) {
     const Settings withoutHosts = withSetting(settings, "cluster.hosts", QJsonValue::Undefined);
     return withSetting(withoutHosts, "cluster.ssh_config", QJsonValue::Undefined);

@@ -83,7 +83,8 @@ LaunchEvent Cluster::planLaunch(RunnerList& hosts) {
             hosts = hostsWithRanks(hosts, event.layout);
         });
     }
-    if (!hosts.isEmpty() && (!failed_ || attempt_.isTrial())) {
+    const bool mayContinue = !failed_ || attempt_.isTrial();
+    if (!hosts.isEmpty() && mayContinue) {
         failOnFailureOf([&] { event.addresses = settleAddresses(hosts, event.hosts); });
     }
     return event;

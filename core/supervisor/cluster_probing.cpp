@@ -47,11 +47,11 @@ QStringList gpusToInspect(const HostSpec& spec, const HostFacts& facts) {
 std::vector<HostFacts> Cluster::probeHosts(RunnerList& hosts) {
     const ClusterSettings& cluster = attempt_.settings().cluster;
     const QDeadlineTimer leaveOutAt(std::llround(cluster.deadAfter * 1000));
-    const QDeadlineTimer giveUpAt(std::llround(cluster.aloneAfter * 1000));
+    const QDeadlineTimer retryDeadline(std::llround(cluster.aloneAfter * 1000));
     const bool isRelaunch = attempt_.request.restarts > 0;
     const auto probe = [](Agent& agent, HostSetup& setup) { return setup.probe(agent); };
     const auto failUnlessWorthRetrying = [&](const std::exception& error) {
-        if (!isRelaunch || giveUpAt.hasExpired() || !meansHostIsDown(error)) {
+        if (!isRelaunch || retryDeadline.hasExpired() || !meansHostIsDown(error)) {
             fail(error);
         }
     };
@@ -110,6 +110,7 @@ HostFacts Cluster::leaveOut(const HostRunner& host) {
 
 /// Adds the facts that take too long to collect at every launch. A preflight loads PyTorch and tries the GPUs. The
 /// hosts' other environments are also listed if their PyTorch versions differ, so that the error can suggest one.
+/// Gathers the hosts' facts.
 /// Without `onFailure` a host's failure is thrown, so that a request to add hosts is refused and the run goes on.
 void Cluster::inspectHosts(const RunnerList& hosts, std::vector<HostFacts>& facts, const OnFailure& onFailure) {
     QSet<QString> torchVersions;

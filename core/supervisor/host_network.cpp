@@ -92,8 +92,8 @@ QStringList findReachableAddresses(const RunnerList& hosts, const std::vector<Ho
     return addresses;
 }
 
-/// The links are measured one at a time, so that they don't compete for bandwidth.
-void measureLinks(const RunnerList& hosts, const QStringList& addresses, EventLog& log) {
+/// Measures the links one at a time, so that they don't compete for bandwidth.
+void measureLinks(const RunnerList& hosts, const QStringList& addresses, SupervisorJournal& log) {
     if (hosts.size() < 2) {
         return;
     }

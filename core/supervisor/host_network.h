@@ -12,6 +12,6 @@ namespace paceline {
 QStringList findReachableAddresses(const RunnerList& hosts, const std::vector<HostFacts>& facts);
 
 /// Measures the bandwidth between hosts, and journals it. `addresses` is by host index.
-void measureLinks(const RunnerList& hosts, const QStringList& addresses, EventLog& log);
+void measureLinks(const RunnerList& hosts, const QStringList& addresses, SupervisorJournal& log);
 
 } // namespace paceline

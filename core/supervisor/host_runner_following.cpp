@@ -42,7 +42,7 @@ void HostRunner::follow() {
         }
     } catch (const std::exception& error) {
         // This machine can't store what the host sends. After the first such error, the runner only ends the ranks,
-        // and leaves their files on the host. After a second, it gives up.
+        // and leaves their files on the host. After a second error, it stops following the host.
         const std::lock_guard lock(mutex_);
         following_ = !localError_;
         if (!localError_) {
@@ -110,9 +110,11 @@ QStringList HostRunner::journalAndLogNames(const std::map<int, int>& ranks, bool
     return names;
 }
 
-/// A stop is sent once, a kill in every pass, and an order whenever it has changed.
+/// Sends the host what the supervisor wants of it: a stop once, a kill in every pass, and an order whenever it has
+/// changed.
 void HostRunner::sendDirective(const HostDirective& directive) {
-    if (directive.kill || (directive.stop && !stopSent_)) {
+    const bool isNewStop = directive.stop && !stopSent_;
+    if (directive.kill || isNewStop) {
         agent().call(StopRanksRequest{.folder = setup_.attemptFolder(), .host = index(), .kill = directive.kill});
         stopSent_ = true;
     }

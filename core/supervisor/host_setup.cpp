@@ -77,7 +77,7 @@ HostPlaces HostSetup::provision(Agent& agent, const StartingPoint* start) {
     return places;
 }
 
-/// The ranks start from a checkpoint, or else from an artifact's weights, or else from `training.init_from`.
+/// Gives the host the weights to start from: a checkpoint, or else an artifact's, or else `training.init_from`.
 void HostSetup::provideWeights(Agent& agent, HostPlaces& places, const StartingPoint& start) {
     places.start = start.launchStart();
     const QString& initFrom = attempt_.settings().training.initFrom;

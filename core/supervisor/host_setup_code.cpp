@@ -10,7 +10,7 @@
 
 namespace paceline {
 
-/// The code is the run's snapshot: the copy of the project that is in the run directory.
+/// Gives the host the run's snapshot: the copy of the project that is in the run directory.
 void HostSetup::provideCode(Agent& agent, HostPlaces& places) {
     const RunDirectory& run = attempt_.run;
     fillSnapshotPlaces(places, attempt_.settings(), attempt_.request.dataLinks);

@@ -23,6 +23,7 @@ bool isSameData(const DataIdentity& now, const DataIdentity& earlier, bool onSam
     return now.sizesHash == earlier.sizesHash && (!inSamePlace || now.timesHash == earlier.timesHash);
 }
 
+/// Whether a host has the data that the run trained on.
 /// A host that has trained before is compared with itself. A new host's data must match that of some earlier host.
 bool matchesEarlierData(const DataIdentity& now, const QString& host, const QMap<QString, DataIdentity>& earlier) {
     if (earlier.contains(host)) {
@@ -34,7 +35,7 @@ bool matchesEarlierData(const DataIdentity& now, const QString& host, const QMap
 
 } // namespace
 
-/// An SSH host gets a copy of this machine's data, unless its `data_root` says that it has the data already.
+/// Gives an SSH host a copy of this machine's data, unless its `data_root` says that it has the data already.
 void HostSetup::provideData(Agent& agent, HostPlaces& places) {
     const DatasetSettings& dataset = attempt_.settings().workload.dataset;
     const QString root = spec_.dataRoot.isEmpty() ? dataset.root : spec_.dataRoot;

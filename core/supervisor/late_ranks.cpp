@@ -30,7 +30,7 @@ std::optional<Message> latenessPattern(const RankState::Heartbeat& suspect, cons
                                "%2. Check that its process runs and its host responds.");
     }
     const bool wasWorkingAtDeadline = !suspect.waitingSince && suspect.seconds >= deadline;
-    // The kinds after Transfer are evaluation, saving and a pipeline's bubble, in which a long wait is normal.
+    // The kinds after Transfer are validation, saving and a pipeline's bubble, in which a long wait is normal.
     const bool isLongWaitNormal = waiter.spanKind > SpanKind::Transfer;
     if (!wasWorkingAtDeadline || isLongWaitNormal) {
         return std::nullopt;

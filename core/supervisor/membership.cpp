@@ -37,7 +37,7 @@ std::optional<Ending> Membership::review(const HostSilence& hostSilence) {
         announceGeneration(members, /*breaksCurrent=*/false);
     } else if (isSettled() && !state_.stopping) {
         restartLostRanks();
-        // A member that didn't get the order for a new generation would be missed in it, and then be given up.
+        // A member that didn't get the order for a new generation would be missed in it, and then be declared lost.
         if (areAllResponsive(members, silences)) {
             admitReadyRanks();
         }
@@ -70,7 +70,7 @@ QList<int> Membership::currentMembers() const {
     return members;
 }
 
-/// A model-parallel replica can't train without all its ranks. This drops the ranks of each incomplete replica.
+/// Drops the ranks of each incomplete model-parallel replica, which can't train without all its ranks.
 QList<int> Membership::ranksInWholeReplicas(QList<int> ranks) const {
     const std::optional<ParallelSpec>& modelParallel = state_.layout.modelParallel;
     if (!modelParallel) {
@@ -86,7 +86,7 @@ QList<int> Membership::ranksInWholeReplicas(QList<int> ranks) const {
 }
 
 /// Returns the silence of each rank. It is measured by this process's monotonic clock, which stands still while the
-/// machine sleeps, and only over the time for which this process has been watching. So ranks are never given up
+/// machine sleeps, and only over the time for which this process has been watching. So ranks are never declared lost
 /// because the supervisor was away.
 std::vector<Silence> Membership::measureSilences(const HostSilence& hostSilence) {
     if (!sinceLastMeasurement_.isValid() || sinceLastMeasurement_.hasExpired(maxReviewGapMilliseconds)) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/control/event_log.h"
+// Elastic membership: decides which ranks train together, as ranks are lost and return.
+
+#include "core/control/supervisor_journal.h"
 #include "core/supervisor/rank_losses.h"
 
 #include <QElapsedTimer>
@@ -25,7 +27,8 @@ struct Ending {
 /// group rank is its position among the generation's members, and the first member leads.
 ///
 ///  1. Generation 0 is announced once every rank serves its TCPStore.
-///  2. findLosses() detects a rank that has exited, or whose heartbeats have stopped. The rank is given up, and the
+///  2. findLosses() detects a rank that has exited, or whose heartbeats have stopped. The rank is declared lost, and
+///  the
 ///     others are announced as a new generation. They drop their open collective, form new process groups, and go on
 ///     from the state of the most advanced among them.
 ///  3. Once the lost process is gone, the rank is restarted as a new incarnation.
@@ -40,7 +43,8 @@ public:
     /// Returns the seconds since the host with that index last answered.
     using HostSilence = std::function<double(int hostIndex)>;
 
-    Membership(const RunDirectory& run, const RunState& state, EventLog& log) : run_(run), state_(state), log_(log) {}
+    Membership(const RunDirectory& run, const RunState& state, SupervisorJournal& log)
+        : run_(run), state_(state), log_(log) {}
 
     /// Journals the decisions that are due, and returns an Ending if the attempt can't go on. The state must have
     /// caught up with the journal since the last call, or the same decisions would be made again.
@@ -74,7 +78,7 @@ private:
     // These are in membership_failures.cpp.
     [[nodiscard]] bool failsWholeRun(const RankState& rank) const;
     std::optional<Ending> handleLosses(std::vector<IncidentEvent> losses);
-    void giveUp(const RankState& rank);
+    void declareLost(const RankState& rank);
     [[nodiscard]] std::optional<Ending> endingAfterLosses(const std::vector<IncidentEvent>& losses,
                                                           const QList<int>& survivors,
                                                           const QList<int>& usableRanks) const;
@@ -84,7 +88,7 @@ private:
 
     const RunDirectory& run_;
     const RunState& state_;
-    EventLog& log_;
+    SupervisorJournal& log_;
     std::map<int, SeenHeartbeat> seenHeartbeats_; ///< By rank.
     QElapsedTimer sinceLastMeasurement_;
     QElapsedTimer sinceAwake_;         ///< For how long silences have been measured without a gap.

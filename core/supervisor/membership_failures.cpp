@@ -50,7 +50,8 @@ bool Membership::failsWholeRun(const RankState& rank) const {
         return false;
     }
     const bool hasTrained = rank.generation >= 0;
-    return hasTrained || (generation() <= 0 && currentMembers().contains(rank.rank));
+    const bool isInitialMember = generation() <= 0 && currentMembers().contains(rank.rank);
+    return hasTrained || isInitialMember;
 }
 
 /// Gives up the ranks of `losses`. Then it announces a generation without them, or returns why the attempt must end.
@@ -63,7 +64,7 @@ std::optional<Ending> Membership::handleLosses(std::vector<IncidentEvent> losses
         loss.log = loss.kind == "rank_hung" ? lastPythonStack(run_, state_.attempt, rank)
                                             : logTail(run_.rankFile(state_.attempt, rank, "log"), incidentLogBytes);
         survivors.removeOne(rank);
-        giveUp(stateOf(rank));
+        declareLost(stateOf(rank));
     }
     const QList<int> usableRanks = ranksInWholeReplicas(survivors);
     if (std::optional<Ending> ending = endingAfterLosses(losses, survivors, usableRanks)) {
@@ -73,7 +74,7 @@ std::optional<Ending> Membership::handleLosses(std::vector<IncidentEvent> losses
     // The other ranks of a broken model-parallel replica are restarted too, and the replica then joins as a whole.
     for (const int rank : survivors) {
         if (!usableRanks.contains(rank)) {
-            giveUp(stateOf(rank));
+            declareLost(stateOf(rank));
         }
     }
     for (IncidentEvent& loss : losses) {
@@ -93,7 +94,7 @@ std::optional<Ending> Membership::handleLosses(std::vector<IncidentEvent> losses
 }
 
 /// Journals that a rank is lost. Its host's next order expels it, and the process manager then kills it.
-void Membership::giveUp(const RankState& rank) {
+void Membership::declareLost(const RankState& rank) {
     // A rank that raised an error before it had joined would raise it again after a restart.
     const bool failedToJoin = rank.error && rank.generation < 0;
     log_.add(RankLostEvent{.rank = rank.rank,
@@ -159,7 +160,8 @@ std::optional<Ending> Membership::regroupIfBlocked(const std::vector<Silence>& s
     const bool isTrial = state_.request.trial;
     const double stallTimeoutSeconds = isTrial ? trialStallSeconds : limits().hangAfter;
     const bool isStalled = hasStalledFor(stallTimeoutSeconds);
-    if (!areAllResponsive(members, silences) || (!isStalled && !staysDisconnected)) {
+    const bool isStuck = isStalled || staysDisconnected;
+    if (!areAllResponsive(members, silences) || !isStuck) {
         return std::nullopt;
     }
 

@@ -47,7 +47,7 @@ bool appendMirrored(const QString& folder, const QStringList& names, const WithP
 }
 
 void mirrorCheckpoints(Agent& agent, const HostCheckpoints& onHost, const QString& folder, qint64 keepCount,
-                       EventLog& log, const std::function<void()>& betweenBlocks) {
+                       SupervisorJournal& log, const std::function<void()>& betweenBlocks) {
     const std::filesystem::path localFolder = toPath(folder);
     const auto fetch = [&](int64_t step) {
         const QString name = QString::fromStdString(checkpointName(step));

@@ -5,7 +5,7 @@
 // A host is not trusted with paths. Every file name that is written to is chosen on this machine, and the host decides
 // only what the bytes are.
 
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 #include "core/hosts/agent.h"
 
 namespace paceline {
@@ -28,7 +28,7 @@ struct HostCheckpoints {
 /// Fetches the host's best checkpoint, and those that are newer than all in the local `folder`. It prunes that folder
 /// to the newest `keepCount` and the best. `betweenBlocks` is called during a copy, and may use the agent.
 void mirrorCheckpoints(Agent& agent, const HostCheckpoints& onHost, const QString& folder, qint64 keepCount,
-                       EventLog& log, const std::function<void()>& betweenBlocks);
+                       SupervisorJournal& log, const std::function<void()>& betweenBlocks);
 
 /// Prepares journals and logs for a new process to append to. A kill in the middle of a write leaves a journal with an
 /// incomplete frame, which is cut off. That, or a power cut, leaves the host's file with another size than the local

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 
 #include <future>
 
@@ -13,7 +13,7 @@ namespace paceline {
 /// Only the supervisor's thread may call it.
 class Publisher {
 public:
-    Publisher(RunDirectory run, EventLog& log) : run_(std::move(run)), log_(log) {}
+    Publisher(RunDirectory run, SupervisorJournal& log) : run_(std::move(run)), log_(log) {}
 
     /// Starts the worker if it is idle and there is something new. It returns at once.
     void poll(const Settings& settings);
@@ -24,7 +24,7 @@ private:
     void publishNewCheckpoints(const Settings& settings) const;
 
     RunDirectory run_;
-    EventLog& log_;
+    SupervisorJournal& log_;
     // These are the steps of the newest checkpoint and of the best one when the worker was last started.
     int64_t seenNewestStep_ = -1;
     int64_t seenBestStep_ = -1;

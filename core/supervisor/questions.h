@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 #include "core/hosts/access.h"
 
 #include <QDeadlineTimer>
@@ -15,7 +15,7 @@ namespace paceline {
 /// comes back through the control socket, and is written nowhere. All functions are safe on any thread.
 class Questions {
 public:
-    explicit Questions(EventLog& log) : log_(log) {}
+    explicit Questions(SupervisorJournal& log) : log_(log) {}
 
     /// Waits for the answer until `deadline`, or until `cancelled` is set. The result is empty if the user declines or
     /// doesn't answer. Only one question may be open at a time, which the Keyring ensures.
@@ -26,7 +26,7 @@ public:
     void forgetRefusal();
 
 private:
-    EventLog& log_;
+    SupervisorJournal& log_;
     std::mutex mutex_;
     std::condition_variable answered_;
     QString openId_; ///< It is empty unless a question waits for its answer.

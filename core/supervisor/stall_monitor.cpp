@@ -39,11 +39,11 @@ Message stuckRankPattern(const RankState& rank, bool isAwaited) {
         return message("stuck", "It has been loading its workload for %1 s. These ranks wait for it: %3.");
     }
     if (!isAwaited) {
-        return message("stuck", "It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given "
-                                "up after %4 s (cluster.hang_after).");
+        return message("stuck", "It has made no progress for %1 s; its phase is %2. No rank waits for it. It is "
+                                "declared lost after %4 s (cluster.hang_after).");
     }
     return message("stuck", "It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is "
-                            "given up after %4 s (cluster.hang_after).");
+                            "declared lost after %4 s (cluster.hang_after).");
 }
 
 } // namespace

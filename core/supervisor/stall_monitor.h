@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 
 #include <QDeadlineTimer>
 
@@ -14,7 +14,8 @@ namespace paceline {
 ///  - In a stall, all ranks are waiting in a collective.
 class StallMonitor {
 public:
-    StallMonitor(const RunDirectory& run, const RunState& state, EventLog& log) : run_(run), state_(state), log_(log) {}
+    StallMonitor(const RunDirectory& run, const RunState& state, SupervisorJournal& log)
+        : run_(run), state_(state), log_(log) {}
 
     /// Journals what has changed. The state must have caught up with the journal since the last call.
     void review();
@@ -33,7 +34,7 @@ private:
 
     const RunDirectory& run_;
     const RunState& state_;
-    EventLog& log_;
+    SupervisorJournal& log_;
     std::map<int, LatenessReport> latenessReports_; ///< By rank.
     bool stalled_ = false;
 };

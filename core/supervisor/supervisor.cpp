@@ -71,7 +71,7 @@ Supervisor::~Supervisor() {
     cancelled_ = true; // The destructors of the members wait for the hosts' threads.
 }
 
-/// It is called on a host's thread.
+/// Puts a login's question to the run's viewers, and returns the answer. It is called on a host's thread.
 std::optional<QString> Supervisor::askViewers(const Question& question) {
     if (!launched_ && !attempt_.request.attended) {
         return std::nullopt;
@@ -116,7 +116,8 @@ Cluster& Supervisor::openCluster() {
 void Supervisor::recordFailure(const std::exception& error) {
     const std::lock_guard lock(mutex_);
     const bool isCancellation = dynamic_cast<const Cancelled*>(&error) != nullptr;
-    if (isCancellation || (!failures_.empty() && !attempt_.isTrial())) {
+    const bool isFollowUpFailure = !failures_.empty() && !attempt_.isTrial();
+    if (isCancellation || isFollowUpFailure) {
         return;
     }
     const Message reason = reasonOf(error);
@@ -129,7 +130,7 @@ bool Supervisor::hasFailed() {
     return !failures_.empty();
 }
 
-/// The launch runs on a worker thread with its own copy of the state, so that this thread can still obey a stop and
+/// Runs the launch on a worker thread with its own copy of the state, so that this thread can still obey a stop and
 /// pass on the answers to logins.
 void Supervisor::launchRanks(Cluster& cluster) {
     const std::future<void> launching = std::async(std::launch::async, [this, &cluster, state = state_] {
@@ -145,7 +146,8 @@ void Supervisor::launchRanks(Cluster& cluster) {
         state_.catchUp(reader_);
         launched_ = state_.launch.has_value();
         // The first failure cancels the other hosts' work, except in a trial, which is to find all failures.
-        if (!launched_ && (stopOrdered_ || (hasFailed() && !attempt_.isTrial()))) {
+        const bool failureCancels = hasFailed() && !attempt_.isTrial();
+        if (!launched_ && (stopOrdered_ || failureCancels)) {
             cancelled_ = true;
             launchInterrupted_ = true;
         }
@@ -160,7 +162,7 @@ void Supervisor::launchRanks(Cluster& cluster) {
     }
 }
 
-/// The main loop. It ends once every host has seen its ranks end and has delivered its files, or has been given up.
+/// The main loop. It ends once every host has seen its ranks end and has delivered its files, or is declared lost.
 void Supervisor::followRanks(Cluster& cluster) {
     const auto hasNothingLeftToDo = [](const RankState& rank) {
         return rank.isGone() || rank.lost || isRejoining(rank);

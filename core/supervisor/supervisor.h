@@ -70,7 +70,7 @@ private:
     std::function<std::optional<Command>()> takeSignalledCommand_;
     RunReader reader_;
     RunState state_;
-    EventLog log_;
+    SupervisorJournal log_;
     Publisher publisher_;
     ControlServer control_;
     Questions questions_;
@@ -94,8 +94,8 @@ private:
     QDeadlineTimer stopScriptAt_{QDeadlineTimer::Forever};
     QDeadlineTimer scriptSaveLimit_{QDeadlineTimer::Forever};
     QDeadlineTimer killAt_{QDeadlineTimer::Forever};
-    QDeadlineTimer giveUpHostsAt_{QDeadlineTimer::Forever};
-    QDeadlineTimer giveUpCheckpointAt_{QDeadlineTimer::Forever};
+    QDeadlineTimer stopWaitingForHostsAt_{QDeadlineTimer::Forever};
+    QDeadlineTimer stopWaitingForCheckpointAt_{QDeadlineTimer::Forever};
 
     // These come last, so that their threads end before anything that those threads use is destroyed.
     std::optional<Cluster> cluster_;

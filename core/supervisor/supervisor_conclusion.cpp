@@ -85,7 +85,8 @@ std::optional<IncidentEvent> Supervisor::settleCause() {
         cause = firstCause(state_.ranks);
     }
     // A rank's own error says more than its host's failure, but a rank's broken connection says less.
-    if (!failures_.empty() && (!cause || mayBeSideEffect(*cause))) {
+    const bool lacksClearCause = !cause || mayBeSideEffect(*cause);
+    if (!failures_.empty() && lacksClearCause) {
         for (size_t index = 1; index < failures_.size(); ++index) {
             log_.add(failures_[index]);
         }
@@ -151,8 +152,8 @@ bool Supervisor::failsRun(const IncidentEvent& cause) const {
         return false;
     }
     const bool wasLeftAlone = cause.kind == "left_alone";
-    const bool hasSaved = (wasLeftAlone || std::ranges::any_of(state_.ranks, &RankState::savedAlone)) &&
-                          std::ranges::none_of(state_.ranks, &RankState::hasFatalError);
+    const bool anySavedAlone = wasLeftAlone || std::ranges::any_of(state_.ranks, &RankState::savedAlone);
+    const bool hasSaved = anySavedAlone && std::ranges::none_of(state_.ranks, &RankState::hasFatalError);
     // Ranks that have saved count as stopped if the user asked for that, or if they ended for want of a supervisor.
     const bool isOrderlyStop = state_.stopping || !sawRanksAlive_ || wasLeftAlone;
     return !(hasSaved && isOrderlyStop);

@@ -5,8 +5,8 @@
 //  1. The ranks are told to stop, which makes them save and exit. `killAt_` limits this, and is postponed for as long
 //     as they make progress.
 //  2. The ranks are killed. Their hosts then deliver the last journals, checkpoints and output files.
-//  3. At `giveUpHostsAt_`, the hosts that still haven't done so are given up. A host that is down with the only copy of
-//     the last checkpoint gets until `giveUpCheckpointAt_`.
+//  3. At `stopWaitingForHostsAt_`, the hosts that still haven't done so are declared lost. A host that is down with the
+//     only copy of the last checkpoint gets until `stopWaitingForCheckpointAt_`.
 
 #include "core/runs/state/first_cause.h"
 #include "core/supervisor/supervisor.h"
@@ -64,7 +64,7 @@ void Supervisor::handleCommandsAndDeadlines(std::chrono::milliseconds timeout) {
     if (killAt_.hasExpired()) {
         killRanks();
     }
-    if (giveUpHostsAt_.hasExpired() && !areHostsWorthWaitingFor()) {
+    if (stopWaitingForHostsAt_.hasExpired() && !areHostsWorthWaitingFor()) {
         cancelled_ = true;
     }
 }
@@ -105,7 +105,8 @@ void Supervisor::beginEnding(const Ending& ending) {
 
 /// Postpones the kill while the engine's ranks are working towards their last checkpoint.
 void Supervisor::extendEngineDeadline() {
-    const bool maySave = stopOrdered_ && !killOrdered_ && !state_.outcome() && (!ending_ || ending_->savesFirst);
+    const bool endingAllowsSave = !ending_ || ending_->savesFirst;
+    const bool maySave = stopOrdered_ && !killOrdered_ && !state_.outcome() && endingAllowsSave;
     // It is called even if nothing is to be saved, so that an old heartbeat is never taken for a new one.
     const bool seesProgress = stopTimeout_.seesProgress(state_.ranks, state_.settings().cluster.hangAfter);
     if (maySave && seesProgress) {
@@ -133,8 +134,8 @@ void Supervisor::killRanks() {
     killOrdered_ = true;
     const ClusterSettings& limits = state_.settings().cluster;
     const double deliverySeconds = std::clamp(2 * limits.deadAfter, minDeliverySeconds, maxDeliverySeconds);
-    tightenDeadline(giveUpHostsAt_, QDeadlineTimer(std::llround(1000 * deliverySeconds)));
-    tightenDeadline(giveUpCheckpointAt_, QDeadlineTimer(std::llround(1000 * limits.aloneAfter)));
+    tightenDeadline(stopWaitingForHostsAt_, QDeadlineTimer(std::llround(1000 * deliverySeconds)));
+    tightenDeadline(stopWaitingForCheckpointAt_, QDeadlineTimer(std::llround(1000 * limits.aloneAfter)));
 }
 
 /// A copy that is in progress has no time limit. The host with the last checkpoint also gets longer to come back,
@@ -146,7 +147,7 @@ bool Supervisor::areHostsWorthWaitingFor() {
     if (std::ranges::any_of(cluster_->hosts(), &HostRunner::isCopying)) {
         return true;
     }
-    return !state_.stopping && !giveUpCheckpointAt_.hasExpired() && lacksLastCheckpoint();
+    return !state_.stopping && !stopWaitingForCheckpointAt_.hasExpired() && lacksLastCheckpoint();
 }
 
 } // namespace paceline

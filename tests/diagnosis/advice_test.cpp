@@ -126,7 +126,7 @@ private Q_SLOTS:
     void theSupervisorReportsNoStallJustAfterLosingARank() {
         const QTemporaryDir folder;
         const RunDirectory run = RunDirectory::create(folder.filePath("run"), "run", {});
-        EventLog log(run, 0);
+        SupervisorJournal log(run, 0);
         RunState state;
         state.ranks = ranksInTraining(2);
         state.ranks[0].lost = true;

@@ -2,7 +2,7 @@
 
 #include "core/artifact/weight_file.h"
 #include "core/base/float16.h"
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 #include "core/export/exports.h"
 #include "core/export/secrets.h"
 #include "core/export/trace_tracks.h"
@@ -72,7 +72,7 @@ private Q_SLOTS:
     void theSecretsOfAnAddedHostAreMasked() {
         const QTemporaryDir folder;
         const RunDirectory run = RunDirectory::create(folder.filePath("run"), "run", {});
-        EventLog log(run, 0);
+        SupervisorJournal log(run, 0);
         log.add(AttemptEvent{.number = 1});
         log.add(HostsAddedEvent{.entries = {HostSpec{.name = "box", .env = {{"HF_TOKEN", "hunter2"}}}}});
         Secrets secrets;

@@ -121,7 +121,7 @@ private Q_SLOTS:
     void aCollectiveThatNeverEndsIsTriedAnewAndThenTheRunRelaunched() {
         const QTemporaryDir folder;
         const RunDirectory run = RunDirectory::create(folder.filePath("run"), {}, {});
-        EventLog log(run, 0);
+        SupervisorJournal log(run, 0);
         RunState state;
         state.ranks = ranksInTraining(2);
         state.layout.ranks.resize(2);

@@ -1,7 +1,7 @@
 #include "ui/runs/run_operations.h"
 
-#include "core/control/read_run_state.h"
 #include "core/control/patches.h"
+#include "core/control/read_run_state.h"
 #include "core/control/run_management.h"
 
 namespace paceline {

@@ -82,7 +82,10 @@ def is_assembled(context: Context, folder: BlobFolder) -> bool:
 
 
 def find_missing_blobs(context: Context, request: MissingBlobsRequest) -> MissingBlobsReply:
-    """It also removes the blobs that have been written to, so that they are sent again."""
+    """Reports the blobs that the host lacks.
+
+    It also removes the blobs that have been written to, so that they are sent again.
+    """
     missing_sizes = {}
     with context.lock("blobs"):
         if is_assembled(context, request["folder"]):
@@ -140,7 +143,7 @@ def store_blobs(context: Context, request: StoreBlobsRequest) -> EmptyReply:
 
 
 def make_relative_symlink(path: Path, target: Path) -> None:
-    """The link is relative, so it still works after the folder that holds both ends has been renamed or copied."""
+    """Makes a relative link, which still works after the folder that holds both ends is renamed or copied."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.symlink_to(os.path.relpath(os.path.realpath(target), os.path.realpath(path.parent)))
 

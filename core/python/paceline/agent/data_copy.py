@@ -108,7 +108,10 @@ def remove_duplicates(context: Context, source: Path, copy: Path) -> None:
 
 
 def release_data_copy(context: Context, request: ReleaseDataCopyRequest) -> EmptyReply:
-    """If several hosts of a run share a copy, only the last one to finish finds it unlocked, and frees it."""
+    """Frees the space that a run's copy of its data takes.
+
+    If several hosts of a run share a copy, only the last one to finish finds it unlocked, and frees it.
+    """
     for copy in context.path("copies").glob(f"{request['run_id']}-*"):
         with context.lock(f"copy-{copy.name}"), storage.open_use_lock(context, f"copies/{copy.name}") as use_lock:
             if try_lock(use_lock):

@@ -59,6 +59,7 @@ def find_torch_in(prefix: str) -> Installation | None:
     for file in glob.glob(glob.escape(prefix) + "/lib/python3*/site-packages/torch/version.py"):
         with contextlib.suppress(OSError, IndexError):
             text = Path(file).read_text()
+            # The file has lines such as `__version__ = '2.8.1+cu128'` and `cuda: Optional[str] = '12.8'`.
             version = re.findall(r"__version__\b.*?['\"](.+?)['\"]\s*$", text, re.MULTILINE)[-1]
             has_cuda = bool(re.search(r"^cuda\b.*= *['\"]", text, re.MULTILINE))
             installation = Installation(python, version, has_cuda)

@@ -12,6 +12,7 @@ from typing import FrozenSet, Tuple
 from paceline.common.failure import Failure
 
 NAME = r"[A-Za-z_][A-Za-z_0-9]*"
+# Matches $$, the ~ of ~/data, $HOME, ${HOME} and ${CACHE:-/tmp}.
 TOKEN = re.compile(
     r"(?P<dollar>\$\$)"
     r"|(?P<home>(?<![^:])~(?![^/:]))"  # A ~ that is the first component of the value, or of an entry after a colon.
@@ -48,7 +49,7 @@ class Expansion:
         return self.inherited.get(name)
 
     def expand(self, name: str, text: str, in_progress: InProgress) -> str:
-        """`text` is the value of the variable `name`, or a default within it."""
+        """Expands the variables in `text`, which is the value of the variable `name`, or a default within it."""
 
         def replace(token: re.Match[str]) -> str:
             if token["dollar"]:

@@ -29,6 +29,7 @@ from paceline.common.contract import (
 )
 from paceline.common.failure import Failure
 
+CACHE_NAME_HEX_DIGITS = 24
 BLOCK_BYTES = 4 << 20
 # A file that changed more recently than this could change again without getting a new time, so its hash isn't cached.
 SETTLED_SECONDS = 2
@@ -133,9 +134,13 @@ def list_files(context: Context, request: ListFilesRequest) -> ListFilesReply:
 
 
 def hash_files(context: Context, request: HashFilesRequest) -> HashFilesReply:
-    """A file is read again only if its size, its times or its inode have changed since its hash was cached."""
+    """Hashes files, with a cache.
+
+    A file is read again only if its size, its times or its inode have changed since its hash was cached.
+    """
     root = context.path(request["root"])
-    cache_file = context.path(f"hashes/{hashlib.sha256(bytes(root)).hexdigest()[:24]}{request['cache_suffix']}.json")
+    cache_name = hashlib.sha256(bytes(root)).hexdigest()[:CACHE_NAME_HEX_DIGITS]
+    cache_file = context.path(f"hashes/{cache_name}{request['cache_suffix']}.json")
     old_cache: dict[str, str] = {}
     with contextlib.suppress(OSError, ValueError):
         old_cache = json.loads(cache_file.read_text())
@@ -156,7 +161,10 @@ def hash_files(context: Context, request: HashFilesRequest) -> HashFilesReply:
 
 
 def hash_chunks(context: Context, request: HashChunksRequest) -> HashChunksReply:
-    """The chunks start after the header. Its length varies between checkpoints, and would shift all of them."""
+    """Hashes a safetensors file's data in chunks of equal size.
+
+    The chunks start after the header. Its length varies between checkpoints, and would shift all of them.
+    """
     hashes = []
     try:
         with context.path(request["path"]).open("rb") as file:

@@ -129,8 +129,8 @@ def install_torch(context: Context, request: InstallTorchRequest) -> InstallTorc
 
 
 def escape_specs(folder: Path) -> None:
-    """conda writes its prefix into g++'s specs file unescaped, where a space would end the path. This escapes it."""
-    escaped = re.sub(r"[ %|\\]", r"\\\g<0>", str(folder))
+    """Escapes the prefix that conda writes into g++'s specs file, where a space would end the path."""
+    escaped = re.sub(r"[ %|\\]", r"\\\g<0>", str(folder))  # "/my env" becomes "/my\ env".
     if escaped == str(folder):
         return
     for specs in folder.glob("lib/gcc/*/*/*specs"):
@@ -153,7 +153,10 @@ def install_build_tools(context: Context, request: InstallBuildToolsRequest) -> 
 
 
 def fetch_micromamba(context: Context, request: FetchMicromambaRequest) -> FetchMicromambaReply:
-    """micromamba is one program that needs no library, so it can simply be copied to a host."""
+    """Finds or downloads micromamba for a host's architecture.
+
+    micromamba is one program that needs no library, so it can simply be copied to a host.
+    """
     architecture = request["architecture"]
     python = request["python"]
     installed = shutil.which("micromamba")

@@ -71,6 +71,7 @@ def ssh_connection_addresses() -> tuple[str | None, str | None]:
 
 
 def describe_machine(context: Context, _request: MachineRequest) -> MachineFacts:
+    # Each core has a line such as "model name : AMD EPYC 7763".
     processors = re.findall(r"^model name\s*:\s*(.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     client_address, server_address = ssh_connection_addresses()
     return {
@@ -103,6 +104,7 @@ def core_wait_seconds(pid: int) -> float:
 def bytes_written(pid: int) -> int:
     """Returns how much a process has written to files so far, or 0 if unknown."""
     with contextlib.suppress(OSError, IndexError):
+        # The file has a line such as "write_bytes: 4096".
         return int(re.findall(r"^write_bytes: (\d+)", Path(f"/proc/{pid}/io").read_text(), re.MULTILINE)[0])
     return 0
 

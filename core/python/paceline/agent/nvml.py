@@ -70,7 +70,7 @@ class Nvml:
         return gpus
 
     def _read_gpu(self, index: int, handle: ctypes.c_void_p) -> GpuLoad:
-        """Leaves out each figure that the GPU doesn't report."""
+        """Returns the GPU's current values, without those that it doesn't report."""
         load: GpuLoad = {"index": index}
         uuid = ctypes.create_string_buffer(NVML_DEVICE_UUID_V2_BUFFER_SIZE)
         if self.call("DeviceGetUUID", handle, uuid, len(uuid)):

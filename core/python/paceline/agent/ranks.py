@@ -80,7 +80,7 @@ def signal_process_manager(folder: Path, host: int, number: int) -> None:
 
 
 def kill_earlier_attempts(context: Context, folder: str, run_id: str) -> None:
-    """Kills ranks that were cut off from this run. They would hold its devices until they gave up by themselves.
+    """Kills ranks that were cut off from this run. They would hold its devices until their own timeout ended them.
 
     `folder` is the new attempt's, and has the form runs/RUN_ID-ATTEMPT-HOST.
     """
@@ -137,7 +137,10 @@ def lock_storage(context: Context, launch: LaunchSpec, launch_file: Path, inheri
 
 
 def lock_gpus(context: Context, launch: LaunchSpec, inherited: InheritedFiles) -> None:
-    """Each GPU is locked once, as the ranks of one run may share it. Raises a Failure if another run has one."""
+    """Locks the GPUs of this host's ranks.
+
+    Each GPU is locked once, as the ranks of one run may share it. Raises a Failure if another run has one.
+    """
     devices_by_uuid = {rank["gpu"]: rank["device"] for rank in variables.ranks_on_host(launch) if rank["gpu"]}
     for uuid, device in devices_by_uuid.items():
         lock = context.open_lock_file(uuid)

@@ -32,6 +32,7 @@ from paceline.common.contract import (
 )
 from paceline.common.failure import Failure
 
+INTERPRETER_KEY_HEX_DIGITS = 16
 DEFAULT_PYTHON_FILE = "default-python"  # It is in the workdir, and holds the path of the default interpreter.
 ENGINE_FILE = "_engine.so"
 OLDEST_TORCH = (2, 8)
@@ -43,12 +44,12 @@ def toolchain_command(python: str, *arguments: object) -> list[str]:
 
 def parse_report(output: str) -> Any:
     """Finds a program's line of JSON among what libraries and wrapper scripts print. Returns {} if there is none."""
-    reports = re.findall(r'^\{"python".*', output, re.MULTILINE)
+    reports = re.findall(r'^\{"python".*', output, re.MULTILINE)  # {"python": "/usr/bin/python3", ...}
     return json.loads(reports[-1]) if reports else {}
 
 
 def find_interpreter(python: str) -> str:
-    """`python` is a path, a name on PATH, or an environment's folder. Returns the interpreter's absolute path."""
+    """Returns the absolute path of `python`, which is a path, a name on PATH, or an environment's folder."""
     wanted = os.path.expanduser(python)
     if os.path.isdir(wanted):
         wanted = os.path.join(wanted, "bin/python")
@@ -88,7 +89,10 @@ def usual_interpreters(context: Context) -> list[str]:
 
 
 def describe_runtime(context: Context, request: RuntimeRequest) -> RuntimeFacts:
-    """If no interpreter is named, it tries the usual ones, and then searches. One that it finds becomes the default."""
+    """Describes the interpreter that the ranks will use.
+
+    If no interpreter is named, it tries the usual ones, and then searches. One that it finds becomes the default.
+    """
     accepts_any_version = request["accepts_any_version"]
     if named := request["python"] or os.environ.get("PACELINE_PYTHON"):
         return describe_interpreter(context, named, accepts_any_version)
@@ -119,7 +123,8 @@ def inspect_torch(context: Context, request: InspectTorchRequest) -> TorchInspec
 def provide_packages(context: Context, request: PackagesRequest) -> PackagesReply:
     """Packages are never installed into the user's environment. Each interpreter gets a folder in the workdir."""
     python = request["python"]
-    interpreter_key = hashlib.sha256(f"{python} {os.path.realpath(python)}".encode()).hexdigest()[:16]
+    both_paths = f"{python} {os.path.realpath(python)}"
+    interpreter_key = hashlib.sha256(both_paths.encode()).hexdigest()[:INTERPRETER_KEY_HEX_DIGITS]
     folder = str(context.path(f"requirements/{interpreter_key}"))
     env = variables.preparation_variables(request["variables"], python)
     env["PYTHONPATH"] = variables.join_search_paths(context.python_folder, folder, env["PYTHONPATH"])
@@ -139,7 +144,7 @@ def provide_packages(context: Context, request: PackagesRequest) -> PackagesRepl
 
 def build_engine(context: Context, request: BuildEngineRequest) -> EmptyReply:
     def report_progress(line: str) -> None:
-        if counts := re.fullmatch(r"(\d+) (\d+)", line):
+        if counts := re.fullmatch(r"(\d+) (\d+)", line):  # "3 12" says that 3 of 12 parts are built.
             context.send_progress({"parts_built": int(counts[1]), "parts_in_total": int(counts[2])})
         else:
             context.send_heartbeat()

@@ -28,7 +28,7 @@ def use_lock_name(entry: str) -> str:
 
 
 def open_use_lock(context: Context, entry: str) -> IO[str]:
-    """Opening the file also sets its time, which serves as the time of the entry's last use."""
+    """Opens an entry's lock file. That also sets the file's time, which serves as the time of the last use."""
     return context.open_lock_file(use_lock_name(entry))
 
 

@@ -192,7 +192,7 @@ def update(context: Context, launch: LaunchSpec, record: Record | None, code_has
 
 
 def link_data(work: Path, data_root: str, names: list[str]) -> None:
-    """If the data lay within the project, these symbolic links let the code find it by the same relative paths.
+    """Links to data that lay within the project, so that the code finds it by the same relative paths.
 
     They are renewed at each launch, because the data may have moved.
     """

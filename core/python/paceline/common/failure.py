@@ -10,7 +10,11 @@ from types import TracebackType
 
 from paceline.common.contract import Message
 
+# How many characters a message quotes of an exception in the user's code, another error, a list of names, or a value.
 MAX_CAUSE_LENGTH = 500
+MAX_ERROR_LENGTH = 300
+MAX_NAMES_LENGTH = 200
+MAX_VALUE_LENGTH = 80
 
 
 class Failure(Exception):
@@ -63,7 +67,7 @@ def _locate_in_user_code(cause: str, error: BaseException, trace: TracebackType 
     """Names the innermost frame whose file is in the working folder, which holds the user's code."""
     # A DataLoader worker's traceback arrives only as the text of the exception's cause, so text is what is searched.
     printed = "".join(traceback.format_tb(trace)) + str(error.__cause__)
-    frames = re.findall(r'File "(.+)", line (\d+), in (.+)', printed)
+    frames = re.findall(r'File "(.+)", line (\d+), in (.+)', printed)  # File "/work/model.py", line 12, in loss
     user_frames = [frame for frame in frames if frame[0].startswith(os.getcwd() + "/")]
     if not user_frames:
         return Failure("workload_error", "%1. The rank's log has the traceback.", cause)

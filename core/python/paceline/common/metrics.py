@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_VALUE_LENGTH, Failure
 
 MAX_NAME_LENGTH = 200
 BUILTIN_METRICS = {
@@ -44,4 +44,6 @@ def scalar(name: str, value: Any) -> Any:
             return value.detach().reshape(()).to(torch.float32, copy=True)
         return torch.scalar_tensor(float(value), dtype=torch.float64)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise Failure("bad_metric", "The metric %1 must be one number, not %2.", name, repr(value)[:80]) from error
+        raise Failure(
+            "bad_metric", "The metric %1 must be one number, not %2.", name, repr(value)[:MAX_VALUE_LENGTH]
+        ) from error

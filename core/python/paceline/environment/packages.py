@@ -17,8 +17,11 @@ from importlib import metadata
 
 
 def is_met(requirement: str) -> bool:
-    """Without the `packaging` library, or pip's copy of it, versions can't be compared, and any version will do."""
-    package = re.split(r"[^\w.-]", requirement)[0]
+    """Whether an installed package meets the requirement.
+
+    Without the `packaging` library, or pip's copy of it, versions can't be compared, and any version will do.
+    """
+    package = re.split(r"[^\w.-]", requirement)[0]  # The "numpy" of "numpy>=1.24".
     try:
         version = metadata.version(package)
     except metadata.PackageNotFoundError:

@@ -32,6 +32,7 @@ from types import ModuleType
 from paceline.common import memory
 from paceline.common.contract import TorchEnvironment
 
+FINGERPRINT_HEX_DIGITS = 24
 ENGINE_FILE = "_engine.so"
 OLDEST_GCC = 12
 NEWEST_GCC = 16  # The search tries names from g++-16 down.
@@ -58,7 +59,7 @@ def engine_files(sources: Path) -> list[Path]:
 
 
 def cpp_runtime_version() -> str:
-    """Returns the file name of the libstdc++ that this interpreter loads, which ends with its version."""
+    """Returns the file name of the libstdc++ that this interpreter loads, such as libstdc++.so.6.0.30."""
     ctypes.CDLL("libstdc++.so.6")
     return str(re.findall(r"libstdc\+\+\.so[.\d]*", Path("/proc/self/maps").read_text())[0])
 
@@ -77,7 +78,7 @@ def engine_fingerprint(sources: Path, torch_folder: Path) -> str:
     digest = hashlib.sha256(repr(facts).encode() + Path(__file__).read_bytes())
     for path in engine_files(sources):
         digest.update(bytes(path) + (sources / path).read_bytes())
-    return digest.hexdigest()[:24]
+    return digest.hexdigest()[:FINGERPRINT_HEX_DIGITS]
 
 
 def describe(sources: Path) -> TorchEnvironment | None:
@@ -87,6 +88,7 @@ def describe(sources: Path) -> TorchEnvironment | None:
         return None
     torch_folder = Path(spec.origin).parent
     version_text = (torch_folder / "version.py").read_text()
+    # The file has lines such as `__version__ = '2.8.1+cu128'` and `cuda: Optional[str] = '12.8'`.
     cuda = re.search(r"^cuda\b.*= *['\"](.+?)['\"]", version_text, re.MULTILINE)
     return {
         "python": sys.executable,  # The agent recognises the report by this first key.
@@ -104,7 +106,7 @@ def installed_build_tool(name: str) -> Path:
 
 def is_new_enough(compiler: str) -> bool:
     version = subprocess.run([compiler, "-dumpversion"], capture_output=True, text=True).stdout
-    major = re.search(r"\d+", version)
+    major = re.search(r"\d+", version)  # The 12 of "12.2.0".
     return major is not None and int(major[0]) >= OLDEST_GCC
 
 
@@ -128,7 +130,10 @@ def find_python_headers() -> str | None:
 
 
 def pybind11_flags() -> list[str]:
-    """pybind11 2, which PyTorch 2.8 uses, shares types only between modules that name the same compiler and ABI."""
+    """Returns the compiler flags that give the engine the same pybind11 ABI tag as PyTorch.
+
+    pybind11 2, which PyTorch 2.8 uses, shares types only between modules that name the same compiler and ABI.
+    """
     import torch
 
     flags = []
@@ -203,7 +208,7 @@ def link_engine(compiler: str, scratch: Path) -> None:
 
 
 def build(sources: Path, folder: Path) -> None:
-    """The engine appears in `folder` only once it has been imported successfully."""
+    """Builds the engine. The engine appears in `folder` only once it has been imported successfully."""
     compiler = find_compiler()
     if not compiler:
         sys.exit("There is no C++ compiler. Install g++ 12 or newer.")

@@ -26,7 +26,7 @@ from paceline.probe.stop_timing import StopTiming
 from paceline.probe.watcher import Watcher
 from paceline.probe.writer import Writer
 
-# Such an error only follows from another rank's failure, and is not the cause.
+# Matches errors such as "Connection reset by peer". They follow from another rank's failure, and are not the cause.
 PEER_LOST_ERROR = re.compile(r"Connection (closed|reset)|Broken pipe|DistNetworkError|NCCL communicator was aborted")
 
 keep_alive: list[Any] = []  # Objects that must last until the process ends.
@@ -59,7 +59,10 @@ def script_arguments(launch: LaunchSpec) -> list[str]:
 
 
 def run_as_main(script: str) -> None:
-    """This avoids runpy, which removes the module again while the script's threads and exit handlers still need it."""
+    """Runs the script as the module __main__.
+
+    This avoids runpy, which removes the module again while the script's threads and exit handlers still need it.
+    """
     module = ModuleType("__main__")
     module.__file__ = script
     keep_alive.append(sys.modules["__main__"])

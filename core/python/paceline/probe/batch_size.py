@@ -31,7 +31,9 @@ def first_tensor_shape(batch: Any, tensor_type: Any, depth: int = MAX_DEPTH) -> 
 
 
 def count_samples(batch: Any, index_count: int, tensor_type: Any) -> int:
-    """`index_count` is the number of indices that the sampler drew for the batch, or 0 if that is unknown.
+    """Returns the number of samples in a batch.
+
+    `index_count` is the number of indices that the sampler drew for the batch, or 0 if that is unknown.
 
     It is usually a better count than the tensors' first dimension, since a collate_fn may put time first, pack all
     samples into one row, or keep them in a list.

@@ -102,7 +102,10 @@ class BatchTracker:
         return False
 
     def leave_fast_path(self) -> None:
-        """Something other than a backward pass has followed the fetch, so that batch must wait like any other."""
+        """Queues the batch that was fetched on the fast path.
+
+        Something other than a backward pass has followed the fetch, so that batch must wait like any other.
+        """
         if self.fast_path_samples and self.last_trained:
             samples = self.fast_path_samples
             self.fast_path_samples = 0
@@ -136,13 +139,16 @@ class BatchTracker:
             self.pending.insert(0, iteration)
 
     def on_forward_without_grad(self) -> None:
-        """Such a pass is an evaluation, unless training on the same batch follows, as after a teacher model."""
+        """Notes a possible evaluation.
+
+        A pass without gradients is one, unless training on the same batch follows, as after a teacher model.
+        """
         self.leave_fast_path()
         if self.last_fetched and self.last_fetched.has_new_fetch:
             self.maybe_evaluating = self.last_fetched
 
     def confirm_evaluation(self) -> None:
-        """The script has moved on without training on the batches of `maybe_evaluating`, so they are dropped."""
+        """Drops the batches of `maybe_evaluating`, as the script has moved on without training on them."""
         iteration = self.maybe_evaluating
         self.maybe_evaluating = None
         if iteration:
@@ -151,7 +157,7 @@ class BatchTracker:
             self.saw_evaluation = True
 
     def on_forward(self, input_samples: int) -> None:
-        """A forward pass with gradients uses one batch of each loader that has one waiting."""
+        """Uses one batch of each loader that has one waiting, for a forward pass with gradients."""
         self.leave_fast_path()
         self.maybe_evaluating = None
         self.input_samples = input_samples
@@ -172,7 +178,7 @@ class BatchTracker:
             self.batch_samples = min(sizes)
 
     def drop_unrelated_batches(self) -> None:
-        """Drops, or sets aside, the waiting batches that the current forward pass is unlikely to train on."""
+        """Drops, or holds back, the waiting batches that the current forward pass is unlikely to train on."""
         newest = self.pending[-1]
         is_superseded = False  # An iteration that is still running has fetched after this one.
         for iteration in reversed(self.pending):
@@ -240,7 +246,10 @@ class BatchTracker:
         return samples
 
     def use_without_new_batch(self, input_samples: int, is_mid_step: bool) -> BatchUse:
-        """The script either uses its loader's last batch again, or has its data from somewhere else."""
+        """Works out what a pass trains on when no batch is waiting.
+
+        The script either uses its loader's last batch again, or has its data from somewhere else.
+        """
         source = self.last_trained
         if source and not source.is_exhausted and self.passes_without_new_batch < MAX_PASSES_ON_ONE_BATCH:
             is_still_on_batch = is_mid_step or not source.is_over()

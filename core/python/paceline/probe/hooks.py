@@ -82,7 +82,7 @@ class Hooks:
         wrap(cls, "__init__", around_init)
 
     def wrap_backward(self, original: Any) -> Any:
-        """This runs in every step, so it avoids the extra call that wrap() makes."""
+        """Wraps backward() by hand, as it runs in every step and wrap() would add a call."""
         watcher = self.watcher
 
         @functools.wraps(original)
@@ -107,7 +107,7 @@ class Hooks:
         return original(scaler, outputs)
 
     def around_scaler_step(self, original: Any, scaler: Any, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
-        """A step that GradScaler skips for an overflow still counts, as it does in the script's own loop."""
+        """Counts a step that GradScaler skips for an overflow, as the script's own loop does."""
         watcher = self.watcher
         if watcher.is_compiling():
             return original(scaler, optimizer, *args, **kwargs)
@@ -137,7 +137,10 @@ class Hooks:
         return original(*args, **kwargs)
 
     def watch_compiled_modules(self) -> None:
-        """The global forward hook would be compiled in, and it comes and goes. Calls of compiled modules replace it."""
+        """Watches the calls of compiled modules, in place of the global forward hook.
+
+        That hook would be compiled in, and it is added and removed in every step.
+        """
         self.watcher.remove_forward_hook()
         if not self.watcher.uses_compile:
             self.watcher.uses_compile = True

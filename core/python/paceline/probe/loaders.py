@@ -148,7 +148,9 @@ class LoaderHooks:
     # Accelerate
 
     def patch_accelerate(self, module: Any) -> None:
-        """Accelerate's loaders fetch one batch ahead, and its dispatcher fetches all ranks' batches on rank 0.
+        """Wraps the iterators of Accelerate's loaders.
+
+        These loaders fetch one batch ahead, and the dispatcher fetches all ranks' batches on rank 0.
 
         So the batches that they hand to the script count, and not those that they fetch from PyTorch's loader.
         """
@@ -186,6 +188,6 @@ class LoaderHooks:
         return iterate
 
     def on_accelerate_batch(self, iteration: Iteration, batch: Any, inner_size: int, start: Any) -> None:
-        """`inner_size` is the batch's size as PyTorch's loader gave it, or 0 if that is unknown."""
+        """Reports a fetch. `inner_size` is the batch's size as PyTorch's loader gave it, or 0 if that is unknown."""
         samples = inner_size or count_samples(batch, 0, self.watcher.torch.Tensor)
         self.watcher.after_fetch(iteration, samples, start)

@@ -109,7 +109,10 @@ def read_summed_shape(node: Any) -> tuple[int, ...] | None:
 
 
 def was_python_number(tensor: Any) -> bool:
-    """Autograd saves a Python number as a tensor. Unlike a real tensor, that never promotes a narrower dtype."""
+    """Whether the tensor is a Python number that autograd has saved.
+
+    Unlike a real tensor, such a number never promotes a narrower dtype.
+    """
     torch = sys.modules["torch"]
     narrow_dtype = {torch.int64: torch.int8, torch.float64: torch.float16}.get(tensor.dtype)
     return narrow_dtype is not None and torch.result_type(tensor, torch.empty((), dtype=narrow_dtype)) == narrow_dtype

@@ -16,7 +16,7 @@ EVALUATION = 6
 
 
 def json_number(value: float | None) -> float | str | None:
-    """JSON has no NaN or infinity, so those become texts."""
+    """Turns NaN and infinity into texts, as JSON has no such numbers."""
     return value if value is None or math.isfinite(value) else str(value)
 
 
@@ -43,7 +43,10 @@ class Step:
         self.span_ends: list[tuple[int, Any]] = []
 
     def samples(self) -> int:
-        """Other optimisers' samples count only if a loader gave them. Otherwise they may be the same ones again."""
+        """Counts the step's samples.
+
+        Other optimisers' samples count only if a loader gave them. Otherwise they may be the same ones again.
+        """
         other_samples = sum(other.loader_samples for other in self.other_steps) if self.other_steps else 0
         return self.loader_samples + (other_samples or self.input_samples)
 

@@ -48,7 +48,10 @@ class StepCounter:
             self.is_leader_stepping = True
 
     def make_leader(self, optimizer: TrackedOptimizer, continues_curve: bool) -> None:
-        """With `continues_curve`, its losses go on the old leader's curve, unless it has a curve of its own already."""
+        """Makes this the leading optimiser.
+
+        With `continues_curve`, its losses go on the old leader's curve, unless it has a curve of its own already.
+        """
         if self.leader and continues_curve and not optimizer.curve:
             optimizer.curve = self.leader.curve
         self.leader = optimizer

@@ -9,7 +9,10 @@ from paceline.probe.patching import wrap
 
 
 def patch_summary_writer(module: Any, log: Callable[[str, Any], None]) -> None:
-    """`module` defines SummaryWriter. The wrappers use its names for the arguments, which may be given by keyword."""
+    """Wraps add_scalar() and add_scalars() of the module's SummaryWriter, so that they call `log` too.
+
+    The wrappers keep the arguments' names, as callers may use keywords.
+    """
 
     def add_scalar(original: Any, writer: Any, tag: Any, scalar_value: Any, *args: Any, **kwargs: Any) -> Any:
         result = original(writer, tag, scalar_value, *args, **kwargs)

@@ -28,7 +28,7 @@ from paceline.probe.steps import StepCounter
 from paceline.probe.writer import Writer
 
 FORWARD_HOOK_KEY = -1  # PyTorch's own keys in the table of hooks count up from 0.
-PER_OPTIMIZER_METRIC = re.compile(r"(loss|lr)/optimizer_\d+")
+PER_OPTIMIZER_METRIC = re.compile(r"(loss|lr)/optimizer_\d+")  # Such as loss/optimizer_2.
 
 
 def guarded(method: Callable[..., None]) -> Callable[..., None]:
@@ -172,7 +172,10 @@ class Watcher:
     # The forward pass
 
     def add_forward_hook(self) -> None:
-        """A global hook slows down every module, so it stays only until the forward pass has begun."""
+        """Adds the global forward hook.
+
+        It slows down every module, so it stays only until the forward pass has begun.
+        """
         if not self.uses_compile:
             self.global_forward_hooks[FORWARD_HOOK_KEY] = self.before_forward
 
@@ -216,7 +219,10 @@ class Watcher:
 
     @guarded
     def before_backward(self, root: Any) -> None:
-        """`root` is the first argument of torch.autograd.backward(): a tensor, or a sequence of them."""
+        """Records the start of a backward pass.
+
+        `root` is the first argument of torch.autograd.backward(): a tensor, or a sequence of them.
+        """
         now = self.timestamp()
         use = self.batches.on_backward(self.is_mid_step)
         backward_pass = BackwardPass(use)
@@ -277,7 +283,7 @@ class Watcher:
     # The optimiser's step
 
     def before_optimizer_step(self, optimizer: Any, *_: Any) -> None:
-        """The usual case can't fail, so it saves the cost of @guarded."""
+        """Notes the start of an optimiser's step. The usual case can't fail, so it saves the cost of @guarded."""
         if self.is_compiling() or self.is_capturing:
             return
         self.has_closure_loss = False

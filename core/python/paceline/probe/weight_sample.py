@@ -10,6 +10,7 @@ import hashlib
 import weakref
 from typing import Any
 
+DIGEST_HEX_DIGITS = 16
 SAMPLED_VALUES = 256
 MAX_PERIOD_STEPS = 64
 
@@ -65,4 +66,4 @@ class WeightSample:
     def digest(self) -> str | None:
         """Returns a hash of the values, or None if there are none. It waits for the device."""
         values = [tensor.float().tolist() for tensor in self.read()]
-        return hashlib.sha256(repr(values).encode()).hexdigest()[:16] if values else None
+        return hashlib.sha256(repr(values).encode()).hexdigest()[:DIGEST_HEX_DIGITS] if values else None

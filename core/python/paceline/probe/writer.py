@@ -20,7 +20,7 @@ from typing import Any, Tuple
 
 from paceline.common import journal
 from paceline.common.contract import LaunchSpec, ReadyEvent, ScriptProgress, ScriptStepsEvent, WarningEvent
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_ERROR_LENGTH, Failure
 from paceline.probe.step_record import EVALUATION, WAIT, Step
 
 FLUSH_INTERVAL_SECONDS = 0.25
@@ -134,7 +134,7 @@ class Writer:
         """Stops recording, with one warning. Either thread may call it."""
         if not self.has_failed and os.getpid() == self.pid:
             text = "Paceline's probe failed, so no more is recorded of this rank. The script goes on. %1"
-            message = Failure("probe_failed", text, repr(error)[:300]).message
+            message = Failure("probe_failed", text, repr(error)[:MAX_ERROR_LENGTH]).message
             self.write_event(WarningEvent(type="warning", message=message))
         self.has_failed = True
 

@@ -26,7 +26,7 @@ from paceline.common.contract import (
     ListeningEvent,
     PeersTestedEvent,
 )
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_ERROR_LENGTH, Failure
 from paceline.common.signals import RANK_ORDER
 from paceline.rank import groups
 
@@ -96,7 +96,7 @@ class Rendezvous:
         threading.Thread(target=self.test_peers, daemon=True).start()
 
     def record(self, event: journal.Event) -> None:
-        """The engine is the journal's only writer, so events go through it."""
+        """Records an event through the engine, which is the journal's only writer."""
         self.engine.record(journal.event_json(self.launch["clock_origin"], event))
 
     def group_rank_in(self, order: HostOrder) -> int | None:
@@ -212,7 +212,7 @@ class Rendezvous:
                 tensor_group = self.make_tensor_group(store, f"tensors-{number}", number, membership)
         except RuntimeError as error:
             text = "The ranks could not connect to each other: %1. Check each host's address, and its firewall."
-            failure = Failure("cannot_start", text, str(error).splitlines()[0][:300])
+            failure = Failure("cannot_start", text, str(error).splitlines()[0][:MAX_ERROR_LENGTH])
             if self.joining_number == number:
                 self.record(DisconnectedEvent(type="stranded", generation=number, message=failure.message))
             return

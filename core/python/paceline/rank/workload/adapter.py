@@ -19,14 +19,14 @@ import torch
 
 import paceline
 from paceline.common.contract import HotPatch, LaunchSpec, Message
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_NAMES_LENGTH, Failure
 from paceline.common.metrics import metric_name, scalar
 from paceline.rank.workload import checks, model_changes, rollback, sample_check, saved_state, torch_optimizer
 from paceline.rank.workload.config import changed_entries, read_workload_config
 from paceline.rank.workload.factory import WorkloadFactory, one_rank_first
 from paceline.rank.workload.loader import Loader
 from paceline.rank.workload.randomness import get_random_state, preserve_random_state, seed_everything, set_random_state
-from paceline.rank.workload.validation import Means, Validation
+from paceline.rank.workload.validation import Means, Validation, ValidationResults
 
 EXTRA_STATE_FORMAT = 2
 
@@ -39,7 +39,10 @@ open_loaders: list[Loader] = []  # The rank's entry point closes them before it 
 
 
 def detach_if_needed(tensor: Any) -> Any:
-    """The engine asks for the buffers in every step, and nearly all of them can do without a new view."""
+    """Detaches only a tensor that requires gradients.
+
+    The engine asks for the buffers in every step, and nearly all of them can do without a new view.
+    """
     return tensor.detach() if tensor.requires_grad else tensor
 
 
@@ -108,7 +111,7 @@ class WorkloadAdapter:
             self.validation.optimizer = self.optimizer.optimizer
         if non_tensors := self.non_tensor_state():
             text = "%1 is no tensor. Checkpoints keep it, but exported weights don't: load those with strict=False."
-            self.notes.append(Failure("extra_state", text, ", ".join(non_tensors)[:200]))
+            self.notes.append(Failure("extra_state", text, ", ".join(non_tensors)[:MAX_NAMES_LENGTH]))
         # A forward pass may assign a new tensor to a buffer, so each is looked up in its module every time.
         self.buffer_owners: list[tuple[str, Any, str]] = []
         state = self.state()
@@ -308,7 +311,7 @@ class WorkloadAdapter:
                     break
         self.loader.cancel("validation")
 
-    def take_validation(self) -> tuple[Means, bool, bytes]:
+    def take_validation(self) -> ValidationResults:
         return self.validation.take_results()
 
     def evaluate_split(self, outputs_by_replica: list[memoryview]) -> Means:
@@ -316,7 +319,7 @@ class WorkloadAdapter:
             return self.validation.evaluate_split(outputs_by_replica)
 
     def begin_dry_run(self) -> None:
-        """end_dry_run() undoes whatever the workload's code changes from here on."""
+        """Saves the workload's state and the weights, so that end_dry_run() can restore them."""
         self.dry_run.enter_context(self.validation.find_workload_state().preserve())
         self.dry_run.enter_context(rollback.preserve_weights([parameter for _, parameter in self.parameters()]))
 
@@ -399,10 +402,13 @@ class WorkloadAdapter:
         return saved_state.resolve_references(self.unpickle_extra_state(pickle).get("optimizer"), tensors)
 
     def reset_non_finite_values(self, workload_state: Any) -> Any:
-        """The workload saw the step that failed, so a value such as a running mean of the loss may be NaN for good."""
+        """Replaces NaN and infinity in a saved state with fresh values.
+
+        The workload saw the step that failed, so a value such as a running mean of the loss may be NaN for good.
+        """
         paths: list[str] = []
         repaired = saved_state.replace_non_finite(workload_state, self.workload.state_dict(), "state_dict()", paths)
         if paths:
             text = "The step that failed left values that are not finite in %1. They start afresh."
-            self.notes.append(Failure("state_not_finite", text, ", ".join(sorted(paths))[:200]))
+            self.notes.append(Failure("state_not_finite", text, ", ".join(sorted(paths))[:MAX_NAMES_LENGTH]))
         return repaired

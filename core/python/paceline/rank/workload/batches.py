@@ -18,25 +18,25 @@ def fetch_batch(workload: Any, dataset: Any, indices: list[int]) -> Any:
     return collate(samples)
 
 
-def map_tensors(batch: Any, method: str, function: Callable[[Any], Any]) -> Any:
+def map_tensors(batch: Any, method_name: str, function: Callable[[Any], Any]) -> Any:
     """Returns a copy of `batch` with `function` applied to every tensor in its dicts, lists, tuples and dataclasses.
 
-    Any other object counts as a tensor if it has the tensor method named `method`, as a PackedSequence has `to`.
+    Any other object counts as a tensor if it has the tensor method named `method_name`, as a PackedSequence has `to`.
     """
-    if isinstance(batch, torch.Tensor) or (hasattr(batch, method) and not isinstance(batch, Mapping)):
+    if isinstance(batch, torch.Tensor) or (hasattr(batch, method_name) and not isinstance(batch, Mapping)):
         return function(batch)
     if isinstance(batch, Mapping):
         result = copy.copy(batch) if isinstance(batch, MutableMapping) else {}
         for key, value in batch.items():
-            result[key] = map_tensors(value, method, function)
+            result[key] = map_tensors(value, method_name, function)
         return result
     if isinstance(batch, (list, tuple)):
-        items = [map_tensors(item, method, function) for item in batch]
+        items = [map_tensors(item, method_name, function) for item in batch]
         is_named_tuple = hasattr(batch, "_fields")
         return type(batch)(*items) if is_named_tuple else type(batch)(items)
     if dataclasses.is_dataclass(batch) and not isinstance(batch, type):
         names = [field.name for field in dataclasses.fields(batch) if field.init]
-        values = {name: map_tensors(getattr(batch, name), method, function) for name in names}
+        values = {name: map_tensors(getattr(batch, name), method_name, function) for name in names}
         return dataclasses.replace(batch, **values)
     return batch
 

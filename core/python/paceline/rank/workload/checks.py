@@ -15,7 +15,7 @@ from typing import Any
 
 import torch
 
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_VALUE_LENGTH, Failure
 from paceline.rank.workload.factory import REQUIRED_METHODS
 
 OPTIONAL_METHODS = (
@@ -37,10 +37,11 @@ SYNONYMS = {
     "evaluate_split": ("compute_metrics", "validation_epoch_end", "on_validation_epoch_end"),
     "load_state_dict": ("load_state",),
 }
+# What users add to a method's name by mistake, as in build_model and loss_fn.
 PREFIX = re.compile(r"^(get|make|build|create|configure|setup|init)_")
 SUFFIX = re.compile(r"(_fn|_func|_function|_step|_batch|s)$")
 MIN_TYPO_SIMILARITY = 0.85
-# Methods that other frameworks call, and for which Paceline has no equivalent.
+# Methods that other frameworks call, and for which Paceline has no equivalent, such as on_epoch_end.
 FOREIGN_CALLBACKS = re.compile(
     r"(on|before|after)_\w+|\w+_(dataset|loader|dataloader|collate|collate_fn|epoch_start|epoch_end)|dataloader"
     r"|\w*sampler|(train|training|optimizer)_step|set_epoch|get_lr"
@@ -165,7 +166,7 @@ def parse_loss_result(result: Any) -> tuple[Any, dict[str, Any]]:
         metrics = {}
     if not (isinstance(loss, torch.Tensor) and loss.numel() == 1 and isinstance(metrics, Mapping)):
         text = "loss() must return the batch's mean as a tensor of one value, or that and a dict of numbers; not %1."
-        raise Failure("bad_loss", text, repr(result)[:80])
+        raise Failure("bad_loss", text, repr(result)[:MAX_VALUE_LENGTH])
     if loss.dim():
         loss = loss.reshape(())
     return loss, dict(metrics)

@@ -13,7 +13,7 @@ from typing import Any
 
 from paceline.common.contract import Settings
 
-# Each pattern of a tagged text, and the function that parses the pattern's group.
+# Each pattern of a tagged text, such as "!!int 0x1f", and the function that parses the pattern's group.
 TAG_PARSERS: dict[str, Callable[[str], Any]] = {
     r"!!int (-?(?:0|[1-9][0-9]*|0x[0-9a-f]+|0o[0-7]+|0b[01]+))": lambda text: int(text, 0),
     r"!!float (-?[0-9](?:\.[0-9]+)?e[-+][0-9]+)": float,

@@ -65,7 +65,7 @@ def exit_with_rank() -> None:
 
 
 def start_worker(rank_factory: WorkloadFactory, rank_fingerprints: dict[str, DatasetFingerprint]) -> None:
-    """The process pool calls this once in each new process."""
+    """Sets up a worker. The process pool calls this once in each new process."""
     global worker
     threading.Thread(target=exit_with_rank, daemon=True).start()
     torch.set_num_threads(1)

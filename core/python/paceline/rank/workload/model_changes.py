@@ -11,7 +11,7 @@ from typing import Any, Dict, Optional, Tuple
 
 import torch
 
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_NAMES_LENGTH, Failure
 from paceline.rank.workload.randomness import preserve_random_state, seed_everything
 
 SCALAR_TYPES = (bool, int, float, str, type(None))
@@ -131,7 +131,7 @@ class ModelChanges:
             "These entries of the state dict have come or gone during the run: %1. To resume it, model() must build "
             "the model as it is now. For pruning, call torch.nn.utils.prune.identity there."
         )
-        return [Failure("state_dict_changed", text, ", ".join(changed_keys)[:200])]
+        return [Failure("state_dict_changed", text, ", ".join(changed_keys)[:MAX_NAMES_LENGTH])]
 
     def state_dict(self) -> dict[str, Any]:
         """Stores only the changes. So if the user edits model() to freeze other layers, that holds after a resume."""
@@ -165,4 +165,4 @@ class ModelChanges:
             "Before the resume, %1 had a gradient hook that is now missing. A checkpoint can't hold a hook: register "
             "it in model(), or again in load_state_dict()."
         )
-        return [Failure("hook_lost", text, ", ".join(lost)[:200])]
+        return [Failure("hook_lost", text, ", ".join(lost)[:MAX_NAMES_LENGTH])]

@@ -83,7 +83,7 @@ class PipelineAdapter(WorkloadAdapter):
         self.buffer_copies: dict[Any, dict[str, Any]] = {}
 
     def place_model(self) -> None:
-        """The model stays in host memory until load_model_part() says which part is this rank's."""
+        """Does nothing. The model stays in host memory until load_model_part() says which part is this rank's."""
 
     # Profiling
 
@@ -130,7 +130,10 @@ class PipelineAdapter(WorkloadAdapter):
     # This rank's part of the model
 
     def rebuild(self) -> None:
-        """Profiling has run loss() and the layers an unknown number of times, and any of them may have kept count."""
+        """Builds the workload and its model afresh.
+
+        Profiling has run loss() and the layers an unknown number of times, and any of them may have kept count.
+        """
         factory = self.loader.factory
         child_names = [[name for name, _ in segment.children] for segment in self.segments]
         # Every reference to the old model goes first, as host memory may not hold two.
@@ -182,7 +185,10 @@ class PipelineAdapter(WorkloadAdapter):
             self.last_stage_modules = [self.model, *modules_in(self.segments[last_stage_start:])]
 
     def holds_state_entry(self, name: str) -> bool:
-        """An entry of the state dict that belongs to no child is held by the first stage and by the last."""
+        """Whether this rank holds an entry of the state dict.
+
+        One that belongs to no child is held by the first stage and by the last.
+        """
         if "." not in name:
             return self.holds_first_stage or self.holds_last_stage
         return name.partition(".")[0] not in self.remote_children
@@ -212,13 +218,13 @@ class PipelineAdapter(WorkloadAdapter):
         self.buffer_copies = {}
 
     def cancel_requests(self) -> None:
-        """The engine also calls this after a step that broke off, so it drops what that step has left."""
+        """Also drops what a step has left, as the engine calls this after a step that broke off."""
         super().cancel_requests()
         self.stage_check = StageCheck(self.device)
         self.deferred_nodes = []
 
     def load_micro_batch(self, current_pass: Pass) -> Any:
-        """Every stage loads the micro-batch itself, under the same seed."""
+        """Loads the pass's micro-batch. Every stage does so itself, under the same seed."""
         purpose, first_sample, samples, seed = current_pass
         seed_everything(seed)
         if purpose == EVALUATION:
@@ -355,7 +361,10 @@ class PipelineAdapter(WorkloadAdapter):
         return state
 
     def save_extra_state(self, with_optimizer: bool, after_failure: bool) -> tuple[bytes, dict[str, Any]]:
-        """Only the last stage saves the workload's state_dict(), because only that stage runs all of loss()."""
+        """Saves the extra state.
+
+        Only the last stage saves the workload's state_dict(), because only that stage runs all of loss().
+        """
         if self.holds_last_stage:
             return super().save_extra_state(with_optimizer, after_failure)
         state = self.collect_extra_state(with_optimizer, with_workload=False)

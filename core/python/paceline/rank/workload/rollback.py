@@ -92,7 +92,7 @@ def copy_contents(container: Any) -> Any:
 
 
 def restore_contents(container: Any, contents: Any) -> None:
-    """Works in place, so that all references to the container stay valid."""
+    """Puts the contents back in place, so that all references to the container stay valid."""
     if isinstance(container, type):
         for name in vars(container).keys() - contents.keys():
             delattr(container, name)
@@ -118,10 +118,11 @@ def has_same_bytes(first: Any, second: Any) -> bool:
 
 
 class WorkloadState:
-    """All mutable state that can be reached from a workload and its model, apart from the parameters' values.
+    """The mutable state that can be reached from a workload and its model, apart from the parameters' values.
 
     That is their attributes, the attributes of helper objects and classes, global variables, closures, buffers, small
-    tensors, and the parameters' hooks and requires_grad.
+    tensors, and the parameters' hooks and requires_grad. Whatever exceeds the MAX_ limits above is not restored, and no
+    warning says so.
     """
 
     def __init__(self, workload: Any, model: Any, param_groups: list[dict[str, Any]]) -> None:
@@ -152,7 +153,7 @@ class WorkloadState:
         finally:
             for parameter, flag in zip(self.parameters, saved_flags):
                 parameter.requires_grad = flag
-                # This empties the tables that the block has created. The next loop refills the older ones.
+                # This empties the hook dicts that the block has created. The next loop refills the older ones.
                 for table in hook_tables(parameter):
                     table.clear()
             for container, contents in saved_containers:
@@ -168,7 +169,7 @@ def preserve_weights(parameters: list[Any]) -> Iterator[None]:
     """Undoes what the block does to the parameters' values.
 
     The values of frozen parameters are not copied, as they may be most of a large model. For those, only an assignment
-    to `data` is undone.
+    to `data` is undone. If the block raises, the weights are not restored.
     """
     saved = []
     for parameter in parameters:

@@ -25,11 +25,14 @@ import torch
 
 from paceline.rank.workload.randomness import preserve_random_state, seed_everything
 
+DIGEST_HEX_DIGITS = 16
 SAMPLES_PER_SPLIT = 8
 GOLDEN_RATIO_FRACTION = 0.6180339887
 MAX_LEAVES_PER_SAMPLE = 200
 MAX_DEPTH = 6
 SHOWN_VALUES = 6
+SHOWN_INTEGERS = 12
+SHOWN_CHARACTERS = 80
 RELATIVE_TOLERANCE = 1e-4
 # A small tensor is compared value by value.
 MAX_LISTED_VALUES = 64
@@ -59,7 +62,7 @@ class Leaf:
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:DIGEST_HEX_DIGITS]
 
 
 def format_tensor(flat_values: Any, shape: list[int]) -> str:
@@ -91,14 +94,17 @@ def tensor_leaf(tensor: Any) -> Leaf:
 
 
 def text_leaf(text: str) -> Leaf:
-    """Each host has the data and the code at a different path, so those folders are left out of the comparison."""
+    """Fingerprints a text.
+
+    Each host has the data and the code at a different path, so those folders are left out of the comparison.
+    """
     for folder in (os.environ.get("PACELINE_DATA", ""), os.getcwd()):
         if not folder:
             continue
         for spelling in {folder, os.path.realpath(folder)}:
             text = text.replace(spelling, "...")
     compared = os.path.basename(text) if os.path.isabs(text) else text
-    return Leaf(repr(text[:80]), digest(compared))
+    return Leaf(repr(text[:SHOWN_CHARACTERS]), digest(compared))
 
 
 def as_tensor_if_numeric(value: Any) -> Any:
@@ -130,9 +136,9 @@ def find_leaves(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, Le
     elif value is None or isinstance(value, (int, bytes)):
         # A sample may record the id of the process that loaded it, which is no difference in the data.
         exact = "this process" if value == os.getpid() else digest(repr(value))
-        yield path, Leaf(repr(value)[:80], exact)
+        yield path, Leaf(repr(value)[:SHOWN_CHARACTERS], exact)
     elif isinstance(value, list) and all(type(item) is int for item in value):
-        yield path, Leaf(repr(value[:12]), digest(repr(value)))
+        yield path, Leaf(repr(value[:SHOWN_INTEGERS]), digest(repr(value)))
     elif depth == MAX_DEPTH:
         return
     elif isinstance(value, Mapping):
@@ -210,7 +216,10 @@ class DatasetFingerprint:
         return DatasetFingerprint(len(dataset), samples)
 
     def find_difference(self, other: DatasetFingerprint, dataset: Any, split: str) -> Difference | None:
-        """`dataset` is the one that this fingerprint was computed from. Samples that differ are drawn again from it."""
+        """Compares this fingerprint with another.
+
+        `dataset` is the one that this fingerprint was computed from. Samples that differ are drawn again from it.
+        """
         if self.length != other.length:
             return Difference(f"len(dataset({split!r}))", str(self.length), str(other.length))
         for index, leaves in self.samples.items():

@@ -162,7 +162,10 @@ def trace_segments(model: Any, compute_loss: Callable[[], Any], samples: int, de
 
 
 def check_no_direct_parameter_use(model: Any, loss: Any) -> None:
-    """`loss` was computed from a detached output, so a gradient means that loss() has used a parameter directly."""
+    """Fails if loss() uses a parameter outside the call of the model.
+
+    `loss` was computed from a detached output, so a gradient means that loss() has used a parameter directly.
+    """
     if not (isinstance(loss, torch.Tensor) and loss.requires_grad):
         return
     trainable = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}

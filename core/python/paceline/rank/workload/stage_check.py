@@ -51,7 +51,7 @@ class StageCheck:
         self.last_stage_flags: list[bool] = []
 
     def record_early_stage(self, model_input: Any, flags: list[bool]) -> None:
-        """`model_input` is None on a rank that doesn't hold the first stage."""
+        """Notes what an early stage saw. `model_input` is None on a rank that doesn't hold the first stage."""
         self.checksums[0] += input_checksum(model_input)
         if not self.early_stage_flags:
             self.early_stage_flags = flags
@@ -90,7 +90,7 @@ class StageCheck:
             if early_flag != bool(last_flag):
                 text = (
                     "%1 is frozen on one stage and not on another. Only the last stage runs the code after the model's "
-                    "call, so change the workload's state before it, or go by paceline.current_step()."
+                    "call, so change the workload's state before it, or use paceline.current_step()."
                 )
                 raise Failure("ends_differ", text, name)
         return final_flags

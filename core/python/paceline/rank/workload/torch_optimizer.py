@@ -64,7 +64,7 @@ def group_options(group: dict[str, Any]) -> dict[str, Any]:
 
 
 def add_to_mean(mean: dict[str, Any], total_weights: dict[str, float], moments: dict[str, Any], weight: float) -> None:
-    """Adds one rank's optimiser state to a running weighted mean. All three dicts go by the parameter's name."""
+    """Adds one rank's optimiser state to a running weighted mean. All three dicts are keyed by the parameter's name."""
     for name, state in moments.items():
         total_weights[name] = total_weights.get(name, 0) + weight
         if name not in mean:
@@ -188,7 +188,10 @@ class TorchOptimizer:
         return [group["lr"] for group in self.optimizer.param_groups]
 
     def advance_scheduler(self, step: int) -> None:
-        """The scheduler steps before the next loss(), as in a plain loop, so that loss() can set a rate by hand."""
+        """Steps the scheduler up to `step`.
+
+        It steps before the next loss(), as in a plain loop, so that loss() can set a learning rate by hand.
+        """
         while self.scheduler and self.scheduler_step < step:
             self.scheduler.step()
             self.scheduler_step += 1
@@ -320,7 +323,7 @@ class TorchOptimizer:
         self.optimizer.load_state_dict({"state": state, "param_groups": groups})
 
     def apply_changed_initial_options(self, saved_initial_groups: list[dict[str, Any]]) -> None:
-        """If the workload builds its optimiser with other options than before the resume, the new options win."""
+        """Applies the optimiser's options that the workload has changed since before the resume."""
         rows = zip(self.optimizer.param_groups, self.initial_groups, saved_initial_groups)
         for index, (group, new, old) in enumerate(rows):
             group.update({key: value for key, value in new.items() if key != "lr" and value != old.get(key)})

@@ -11,11 +11,11 @@ import io
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
-from typing import Any, Callable, Dict, Tuple
+from typing import Any, Callable, Dict, NamedTuple, Tuple
 
 import torch
 
-from paceline.common.failure import Failure
+from paceline.common.failure import MAX_ERROR_LENGTH, Failure
 from paceline.common.metrics import metric_name, scalar
 from paceline.rank.workload import saved_state
 from paceline.rank.workload.batches import clone_batch
@@ -25,8 +25,17 @@ from paceline.rank.workload.rollback import WorkloadState, ignore_mode_changes
 
 # Maps a metric's name to its mean, and to the total weight that the mean was taken over.
 Means = Dict[str, Tuple[float, float]]
-# Runs the workload's code and returns its result. A pipeline's runner replaces the model with its layers meanwhile.
+# Runs the workload's code and returns its result. A pipeline passes a runner that routes the model's call
+# through its stages.
 Runner = Callable[[Callable[[], Any]], Any]
+
+
+class ValidationResults(NamedTuple):
+    """One rank's results of a validation. The engine reads them by position."""
+
+    means: Means
+    lacks_loss: bool  # val_loss is incomplete, as loss() has failed.
+    pickled_outputs: bytes  # The values for each sample, for evaluate_split().
 
 
 def run_directly(user_code: Callable[[], Any]) -> Any:
@@ -55,7 +64,7 @@ def make_portable(values: Any) -> Any:
     def convert(value: Any) -> Any:
         if isinstance(value, torch.Tensor):
             return value.detach().to("cpu", copy=True)
-        is_numeric_array = value.ndim and value.dtype.kind in "biuf"
+        is_numeric_array = value.ndim and value.dtype.kind in "biuf"  # Bool, int, unsigned or float.
         return torch.tensor(value.copy()) if is_numeric_array else value.tolist()
 
     return saved_state.replace_nested(values, is_tensor_or_numpy, convert)
@@ -82,7 +91,7 @@ class Validation:
         self.model = model
         self.take_logged = take_logged
         self.training_metric_names = training_metric_names
-        self.optimizer: Any = None  # The torch.optim optimiser, if there is one.
+        self.optimizer: Any = None  # The adapter sets it to the torch.optim optimiser, if there is one.
         self.workload_state: WorkloadState | None = None  # The search for it is slow, so it runs once per validation.
         self.has_evaluate = hasattr(workload, "evaluate")
         self.has_evaluate_split = hasattr(workload, "evaluate_split")
@@ -122,7 +131,7 @@ class Validation:
             self.add_loss(batch_for_loss, samples, run, recorded_names)
 
     def restore_evaluation_mode(self) -> None:
-        """Users often end their evaluate() with model.train()."""
+        """Puts the model back in eval mode, as users often end their evaluate() with model.train()."""
         if self.has_evaluate and any(module.training for module in self.model.modules()):
             self.model.eval()
 
@@ -140,7 +149,10 @@ class Validation:
                 raise Failure("bad_metric", text, name)
 
     def accumulate(self, metrics: dict[str, Any], samples: int, logged: dict[str, Any]) -> set[str]:
-        """Adds one batch's values to the sums, without waiting for the device. Returns their recorded names."""
+        """Adds one batch's values to the sums, without waiting for the device. Returns their recorded names.
+
+        The batch counts by its number of samples, unless the metric "weight" gives another number, such as its tokens.
+        """
         weight = scalar("weight", metrics.pop("weight", samples)).double()
         values = {**logged, **{validation_name(name): value for name, value in metrics.items()}}
         for name, value in values.items():
@@ -150,7 +162,10 @@ class Validation:
         return set(values)
 
     def add_loss(self, batch: Any, samples: int, run: Runner, recorded_names: set[str]) -> None:
-        """A workload with evaluate() may never have meant loss() for validation, so an error is only a warning."""
+        """Runs loss() on the batch, and accumulates the metrics that evaluate() has not given.
+
+        A workload with evaluate() may never have meant loss() for validation, so an error is only a warning.
+        """
         self.restore_evaluation_mode()
         try:
             with self.without_side_effects():
@@ -159,14 +174,17 @@ class Validation:
             traceback.print_exc()
             cause = error.message["text"] if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
             text = "There is no val_loss, because loss() fails on a validation batch. Return a loss from evaluate(). %1"
-            self.loss_failure = Failure("no_val_loss", text, cause.splitlines()[0][:300])
+            self.loss_failure = Failure("no_val_loss", text, cause.splitlines()[0][:MAX_ERROR_LENGTH])
             return
         new_metrics = {name: value for name, value in metrics.items() if validation_name(name) not in recorded_names}
         self.accumulate(new_metrics, samples, logged={})
 
     @contextlib.contextmanager
     def without_side_effects(self) -> Iterator[None]:
-        """A loss() that is written for training may count its calls, call train() or update a moving average."""
+        """Undoes what the block changes, and discards what it logs.
+
+        A loss() that is written for training may count its calls, call train() or update a moving average.
+        """
         if not self.workload_state:
             self.workload_state = self.find_workload_state()
         try:
@@ -178,8 +196,8 @@ class Validation:
     def find_workload_state(self) -> WorkloadState:
         return WorkloadState(self.workload, self.model, self.optimizer.param_groups if self.optimizer else [])
 
-    def take_results(self) -> tuple[Means, bool, bytes]:
-        """Returns the means, whether val_loss is incomplete, and the pickled outputs for evaluate_split()."""
+    def take_results(self) -> ValidationResults:
+        """Returns the results so far, and starts afresh."""
         sums = self.sums
         outputs = self.per_sample_outputs
         self.sums = {}
@@ -187,7 +205,7 @@ class Validation:
         self.workload_state = None
         means = {name: (float(weighted_sum / weight), float(weight)) for name, (weighted_sum, weight) in sums.items()}
         pickled_outputs = saved_state.dumps(outputs) if self.has_evaluate_split else b""
-        return means, self.loss_failure is not None, pickled_outputs
+        return ValidationResults(means, self.loss_failure is not None, pickled_outputs)
 
     def evaluate_split(self, outputs_by_replica: list[memoryview]) -> Means:
         """Calls the workload's evaluate_split() on the pickled outputs of all replicas."""

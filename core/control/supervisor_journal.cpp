@@ -1,4 +1,4 @@
-#include "core/control/event_log.h"
+#include "core/control/supervisor_journal.h"
 
 #include "core/hosts/provisioning.h"
 #include "core/support/files.h"
@@ -6,7 +6,7 @@
 namespace paceline {
 namespace {
 
-/// An event that other processes act on, or that ends a run, must survive a power cut. The others are not synced,
+/// Whether an event must survive a power cut, as other processes act on it or it ends a run. The others are not synced,
 /// because waiting for the disk would delay the ranks' regrouping.
 bool mustReachDisk(std::string_view type) {
     return type == AttemptEvent::type || type == LaunchEvent::type || type == GenerationEvent::type ||
@@ -15,10 +15,10 @@ bool mustReachDisk(std::string_view type) {
 
 } // namespace
 
-EventLog::EventLog(const RunDirectory& run, double clockOrigin)
+SupervisorJournal::SupervisorJournal(const RunDirectory& run, double clockOrigin)
     : file_(toPath(run.journal())), clockOrigin_(clockOrigin) {}
 
-void EventLog::append(std::string_view type, QJsonObject event) {
+void SupervisorJournal::append(std::string_view type, QJsonObject event) {
     const std::lock_guard lock(mutex_);
     event.insert("seconds", unixTime() - clockOrigin_);
     Records records;
@@ -28,13 +28,6 @@ void EventLog::append(std::string_view type, QJsonObject event) {
     if (mustReachDisk(type)) {
         file_.sync();
     }
-}
-
-RunState readRunState(const RunDirectory& run, RunReader::Depth depth) {
-    RunReader reader(run, depth);
-    RunState state;
-    state.catchUp(reader);
-    return state;
 }
 
 } // namespace paceline

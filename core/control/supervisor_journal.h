@@ -7,12 +7,12 @@
 
 namespace paceline {
 
-/// Appends events to a run's `supervisor.journal`. Only the process that holds the run's lock may have an EventLog, but
+/// Appends events to a run's `supervisor.journal`. Only the process that holds the run's lock may have one, but
 /// it may use it from any thread.
-class EventLog {
+class SupervisorJournal {
 public:
     /// `clockOrigin` is the Unix time at which the run's clock read zero.
-    EventLog(const RunDirectory& run, double clockOrigin);
+    SupervisorJournal(const RunDirectory& run, double clockOrigin);
 
     /// Writes one of the events of core/contract/supervisor_events.h, stamped with the time on the run's clock.
     template <Tagged Body>
@@ -29,13 +29,5 @@ private:
     JournalAppender file_;
     double clockOrigin_;
 };
-
-/// Reads a run's state from its journals. It needs no lock. Throws a Failure.
-RunState readRunState(const RunDirectory& run, RunReader::Depth depth = RunReader::Depth::Everything);
-
-/// Reads only `supervisor.journal`. That is quick, but lacks what the ranks report, such as their progress.
-inline RunState readSupervisorState(const RunDirectory& run) {
-    return readRunState(run, RunReader::Depth::SupervisorOnly);
-}
 
 } // namespace paceline
