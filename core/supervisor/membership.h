@@ -28,9 +28,8 @@ struct Ending {
 ///
 ///  1. Generation 0 is announced once every rank serves its TCPStore.
 ///  2. findLosses() detects a rank that has exited, or whose heartbeats have stopped. The rank is declared lost, and
-///  the
-///     others are announced as a new generation. They drop their open collective, form new process groups, and go on
-///     from the state of the most advanced among them.
+///     the others are announced as a new generation. They drop their open collective, form new process groups, and go
+///     on from the state of the most advanced among them.
 ///  3. Once the lost process is gone, the rank is restarted as a new incarnation.
 ///  4. When it has loaded its workload and has reached all members, it is admitted as the last member of a new
 ///     generation, and gets its state from a peer. The ranks of an added host are admitted in the same way.
