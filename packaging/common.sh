@@ -95,9 +95,11 @@ for package in json.load(sys.stdin)["install"]:
 }
 
 # run_tests [TEST]... -- [OPTION]...
-# Runs those pytest tests, or all: two at a time, then one by one those whose timing matters. With options, pytest runs once.
+# Runs those pytest tests, or all: most of them side by side, and then one by one those that are marked `alone`.
+# With options, pytest runs just once. If `only_quick` is set, the tests that are marked `slow` are left out.
 run_tests() {
     local pytest=(env "PYTHONPATH=$tools" "$python" -m pytest) shared=0 alone=0 none_selected=5
+    local filter=${only_quick:+ and not slow}
     while [[ $1 != -- ]]; do
         pytest+=("$1")
         shift
@@ -107,7 +109,8 @@ run_tests() {
         "${pytest[@]}" "$@"
         return
     fi
-    "${pytest[@]}" -m "not alone" -n 2 || shared=$?
-    "${pytest[@]}" -m alone || alone=$?
+    # Many tests spend their time waiting for a timeout, so there are more workers than a small machine has cores.
+    "${pytest[@]}" -m "not alone$filter" -n 3 --dist loadgroup || shared=$?
+    "${pytest[@]}" -m "alone$filter" || alone=$?
     ((shared == 0 && (alone == 0 || alone == none_selected)))
 }

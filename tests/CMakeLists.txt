@@ -31,3 +31,5 @@ else()
     add_test(NAME ui COMMAND ui_tests)
     set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 endif()
+# Qt Test also ends any single test function after five minutes.
+set_tests_properties(core ui PROPERTIES TIMEOUT 1200)

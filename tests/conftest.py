@@ -16,6 +16,11 @@ def pytest_addoption(parser):
     parser.addoption("--fresh-ranks", action="store_true", help="start a new interpreter for every rank")
 
 
+def pytest_collection_modifyitems(items):
+    """Runs the slow suites first, so that no worker is left alone with a long test at the end."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
 @pytest.fixture(scope="session")
 def fork_server(tmp_path_factory):
     server = ForkServer(tmp_path_factory.mktemp("fork"))
@@ -24,10 +29,11 @@ def fork_server(tmp_path_factory):
 
 
 @pytest.fixture
-def paceline(tmp_path, request):
+def paceline(tmp_path, request, monkeypatch):
+    needs_fresh_ranks = request.node.get_closest_marker("fresh_ranks") or request.config.getoption("--fresh-ranks")
+    if request.node.get_closest_marker("forked_ranks") and not needs_fresh_ranks:
+        monkeypatch.setenv("PACELINE_PYTHON", str(request.getfixturevalue("fork_server").python))
     program = Paceline(tmp_path)
-    if request.node.get_closest_marker("forked_ranks") and not request.config.getoption("--fresh-ranks"):
-        program.env["PACELINE_PYTHON"] = str(request.getfixturevalue("fork_server").python)
     yield program
     program.close()
 

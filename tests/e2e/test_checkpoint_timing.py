@@ -13,7 +13,7 @@ from support.fragile_runs import exported, fragile_file, plain_weights, saved_st
 from support.model_parallel import with_model_parallel
 from support.reference import assert_same_weights
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 SLOW = {"samples": 240_000, "step_seconds": 0.02}
 

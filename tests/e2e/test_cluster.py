@@ -13,7 +13,7 @@ from support import journals
 from support.command_line import assert_stays_true, is_stopped, parent_of, run_file, wait_for
 from support.ledger import assert_matches_uninterrupted_run, finish_run, ledger_file
 
-pytestmark = pytest.mark.alone
+pytestmark = pytest.mark.slow
 
 
 def test_a_run_survives_one_fault_of_each_kind(paceline, make_lab):

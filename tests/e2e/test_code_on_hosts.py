@@ -4,10 +4,14 @@ import json
 import subprocess
 import zipfile
 
+import pytest
+
 from support import journals
 from support.command_line import wait_for
 from support.python_runs import project, script_file, workload_file
 from support.small_projects import write
+
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 def test_the_snapshot_leaves_out_what_git_does_and_what_is_not_code(paceline):

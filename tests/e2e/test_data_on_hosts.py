@@ -16,6 +16,8 @@ from paceline.agent.context import Context
 from support.command_line import wait_for
 from support.small_projects import PRELUDE, Project, reported, write
 
+pytestmark = pytest.mark.slow
+
 WITH_DATA = {"dataset": {"root": "data"}}
 # This script reports the data's tree in listing order, by each way that Python has to list a folder.
 DESCRIBE = """

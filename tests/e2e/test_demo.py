@@ -10,7 +10,7 @@ from support import journals, reports
 from support.command_line import ROOT, Paceline
 from support.cpu_load import CORES
 
-pytestmark = pytest.mark.alone
+pytestmark = [pytest.mark.alone, pytest.mark.slow]
 
 DEMO = ROOT / "resources/examples/fashion-cnn.yaml"
 NAME = "<script>alert('%1')</script> & $(touch x)"

@@ -13,7 +13,7 @@ from support.command_line import Paceline, wait_for
 from support.model_parallel import with_model_parallel
 from support.python_runs import script_file, workload_file
 
-pytestmark = pytest.mark.alone
+pytestmark = [pytest.mark.alone, pytest.mark.slow]
 
 
 @pytest.fixture(scope="module", autouse=True)

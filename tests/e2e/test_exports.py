@@ -24,7 +24,8 @@ from support.ledger import ledger_file, local_cluster
 from support.model_parallel import with_model_parallel
 from support.models import FLATTEN, linear
 
-pytestmark = pytest.mark.alone
+pytestmark = pytest.mark.xdist_group("exports")
+
 
 NAME = '</script>"\\ =1+1'
 SPREADSHEET_CELLS = ['\'=HYPERLINK("x","y")', "a;'@SUM(1)\n'+2"]

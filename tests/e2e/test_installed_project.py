@@ -9,6 +9,8 @@ import pytest
 
 from support.small_projects import PRELUDE, Project, make_environment, reported, write
 
+pytestmark = pytest.mark.slow
+
 # This script reports the versions that the rank imports, and those that a spawned process such as a loader worker
 # imports.
 SCRIPT = """

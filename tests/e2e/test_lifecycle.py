@@ -16,7 +16,8 @@ from support import journals
 from support.command_line import PROGRAM, Run, open_files, parent_of, run_file, wait_for
 from support.reference import assert_same_weights
 
-pytestmark = pytest.mark.alone
+pytestmark = pytest.mark.slow
+
 
 IPV4_IN_IPV6 = "0000000000000000FFFF0000"
 

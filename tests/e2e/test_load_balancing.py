@@ -11,7 +11,8 @@ from support import idx, journals, models
 from support.command_line import run_file, wait_for
 from support.cpu_load import CORES, busy_loops, pinned_ranks
 
-pytestmark = pytest.mark.alone
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
+
 
 ENDLESS = {"epochs": 100_000, "eval_every": 0}
 
@@ -26,6 +27,7 @@ def batch_counts(run):
     return list(zip(run.values("batches", 0), run.values("batches", 1), strict=True))[:-1]
 
 
+@pytest.mark.alone
 def test_local_steps_start_at_their_floor_and_grow_to_their_limit(paceline):
     local_steps = train(paceline, anchor=3, max_anchor=20, overhead_target=0.01).values("anchor")
     assert local_steps[:4] == [3, 6, 12, 20]
@@ -33,6 +35,7 @@ def test_local_steps_start_at_their_floor_and_grow_to_their_limit(paceline):
     assert max(local_steps) == 20
 
 
+@pytest.mark.alone
 def test_a_generous_overhead_target_shortens_rounds(paceline):
     local_steps = train(paceline, layers=models.CNN, overhead_target=0.5, partition_ratios=[1, 1]).values("anchor")
     assert local_steps[0] == 10
@@ -115,6 +118,7 @@ def test_when_local_sgd_runs_save_and_what_they_record(paceline, fashion, policy
     assert bool(spans) == overlaps == (policy == "async")
 
 
+@pytest.mark.alone
 @pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 @pytest.mark.parametrize("policy", ["sync", "cadence", "async"])
 def test_a_rank_that_slows_down_loses_share_within_five_rounds(paceline, policy):
@@ -145,6 +149,8 @@ def test_a_rank_that_slows_down_loses_share_within_five_rounds(paceline, policy)
     assert [path.name for path in run.checkpoints()] == [f"step-{status['step']:08}.safetensors"]
 
 
+@pytest.mark.fresh_ranks
+@pytest.mark.alone
 @pytest.mark.parametrize("policy", ["sync", "cadence", "async"])
 def test_a_frozen_rank_is_late_and_not_dead(paceline, fashion, policy):
     ddp = {"policy": policy, "snapshot_timeout": 2, "checkpoint_every": 0}

@@ -16,6 +16,8 @@ from support.command_line import PROGRAM, run_file, wait_for
 from support.network import LOOPBACK
 from support.sshd import Sshd, make_key, ssh_agent
 
+pytestmark = pytest.mark.slow
+
 SECRET = "pass 'word' $é!"
 
 

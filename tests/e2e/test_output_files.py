@@ -6,7 +6,7 @@ from safetensors.torch import save
 
 from support.command_line import run_file
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 def test_only_a_file_of_the_same_kind_is_replaced(paceline, fashion):

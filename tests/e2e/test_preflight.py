@@ -11,7 +11,7 @@ from support.command_line import run_file
 from support.ledger import ledger_file, local_cluster
 from support.python_runs import script_file
 
-pytestmark = pytest.mark.alone
+pytestmark = pytest.mark.slow
 
 
 def check(paceline, settings, status=0):
@@ -28,6 +28,7 @@ def checks_with(result, verdict):
     return [(entry["host"], entry["code"]) for entry in result["checks"] if entry["result"] == verdict]
 
 
+@pytest.mark.alone
 def test_a_slow_link_is_measured_and_its_host_named(paceline, make_lab):
     lab = make_lab(3)
     lab.endpoints[2].limit_bandwidth("10mbit")

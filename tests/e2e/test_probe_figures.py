@@ -15,6 +15,8 @@ from support.probing import random_loops
 from support.probing.catalogue import LOOPS
 from support.python_runs import project
 
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.xdist_group("probe_figures")]
+
 SEEDS = int(os.environ.get("PACELINE_TEST_DRAWS", 60))
 
 

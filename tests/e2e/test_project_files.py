@@ -8,6 +8,8 @@ import pytest
 from support.command_line import cpu_ranks
 from support.small_projects import PRELUDE, Project, reported, write
 
+pytestmark = pytest.mark.slow
+
 EVERY_FILE = "report(sorted(os.path.join(top, name)[2:] for top, _, names in os.walk('.') for name in names))"
 
 

@@ -9,8 +9,12 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+import pytest
+
 from support.command_line import wait_for
 from support.sshd import Sshd
+
+pytestmark = pytest.mark.slow
 
 
 def on_box(paceline, sshd, *arguments, status=0):

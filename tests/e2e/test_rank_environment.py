@@ -11,6 +11,8 @@ from paceline.common.failure import Failure
 from support.command_line import cpu_ranks, wait_for
 from support.small_projects import Project, make_environment, reported
 
+pytestmark = pytest.mark.slow
+
 CLASSES = """
 import multiprocessing
 def classes(): return list({f"class {number}" for number in range(30)})

@@ -14,7 +14,7 @@ from support.model_parallel import with_model_parallel
 from support.models import FLATTEN, linear
 from support.reference import Reference, assert_same_weights
 
-pytestmark = pytest.mark.alone
+pytestmark = pytest.mark.slow
 
 
 def kill(run, rank, signal_number=signal.SIGKILL):

@@ -14,7 +14,8 @@ from support.command_line import PROGRAM, Paceline, Run, run_file, wait_for
 from support.ledger import ledger_file, local_cluster
 from support.reports import FORMATS, SECTIONS, markup, opened, output_of, text_of
 
-pytestmark = pytest.mark.alone
+pytestmark = [pytest.mark.xdist_group("reports"), pytest.mark.slow]
+
 each_format = pytest.mark.parametrize("suffix", FORMATS)
 
 NAME = "<script>alert('%1')</script> *a* [b](c) | $(touch x)"

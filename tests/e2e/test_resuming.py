@@ -11,7 +11,7 @@ from support.fragile_runs import exported, fragile_file, plain_weights, saved_st
 from support.python_runs import project, workload_file
 from support.reference import assert_same_weights
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 def edit(path, old, new):

@@ -9,6 +9,8 @@ import torch
 from support.command_line import cpu_ranks, wait_for
 from support.python_runs import project
 
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
+
 # This script writes files whose content follows from its argument. With `linger` it stays, and with `fail` it fails.
 WRITER = """import pathlib, random, sys, time
 for name, size in {"model.bin": 9_000_000, "logs/a b.txt": 20, ".hidden": 5, "empty": 0}.items():
@@ -109,6 +111,7 @@ def test_a_stop_fails_if_the_script_does_not_end_in_order(paceline, mode, cause)
     assert run.status()["state"] == "stopped"
 
 
+@pytest.mark.fresh_ranks
 def test_a_stop_waits_for_a_script_that_is_still_writing(paceline):
     (project(paceline) / "script.py").write_text(LONG_SAVER)
     run = start_script(paceline, "script.py", "ready")

@@ -14,6 +14,8 @@ from support import journals
 from support.command_line import ROOT, open_files
 from support.python_runs import PROJECTS, script_file
 
+pytestmark = pytest.mark.slow
+
 
 def observed_by(folder, rank):
     """Returns what projects/script.py wrote about its losses, arguments and environment."""

@@ -6,10 +6,14 @@ import signal
 import subprocess
 import time
 
+import pytest
+
 from support import idx, journals
 from support.command_line import run_file, wait_for
 from support.reference import assert_same_weights
 from support.sshd import make_key, ssh_agent
+
+pytestmark = pytest.mark.forked_ranks
 
 
 def test_an_agent_that_cannot_start_is_reported_at_once_with_what_it_said(paceline, fashion, sshd):

@@ -10,7 +10,10 @@ from support.command_line import cpu_ranks
 from support.python_runs import project
 
 LIBRARIES = os.environ.get("PACELINE_TEST_TRAINERS")
-pytestmark = pytest.mark.skipif(not LIBRARIES, reason="packaging/test.sh installs the training libraries")
+pytestmark = [
+    pytest.mark.skipif(not LIBRARIES, reason="packaging/test.sh installs the training libraries"),
+    pytest.mark.slow,
+]
 
 
 def train(paceline, script):

@@ -7,7 +7,7 @@ import pytest
 from support.ordinary_runs import failure_of, ordinary_file, warnings_of
 from support.python_runs import project
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from support.projects import habits, ordinary
 from support.python_runs import workload_file
 from support.reference import assert_same_weights, batches
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 def assert_equals_plain_loop(run, workload, settings):

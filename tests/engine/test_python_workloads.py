@@ -10,7 +10,7 @@ from support.projects.workloads import SAMPLES
 from support.python_runs import InOneProcess, workload_file
 from support.reference import assert_same_weights
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 @pytest.mark.parametrize(

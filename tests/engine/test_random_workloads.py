@@ -14,7 +14,7 @@ from support.projects import habits
 from support.python_runs import workload_file
 from support.reference import assert_same_weights
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 FIRST_SEED, LAST_SEED = map(int, os.environ.get("PACELINE_TEST_SEEDS", "0-23").split("-"))
 STEPS = 11

@@ -6,6 +6,8 @@ from safetensors.torch import load_file
 
 from support.save_memory import peaks_by_rank
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("policy", "own_optimizer"), [("sync", True), ("cadence", False), ("async", True)])
 def test_saving_needs_at_most_a_tenth_more_memory_than_training(paceline, policy, own_optimizer):

@@ -8,7 +8,7 @@ from support.model_parallel import with_model_parallel
 from support.models import FLATTEN, linear
 from support.reference import assert_same_weights
 
-pytestmark = pytest.mark.forked_ranks
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,10 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
 
 def test_the_checks_pass_and_each_side_is_timed():
     command = [Path(__file__).with_name("run.sh"), "--cpu", "--engines", os.environ["PACELINE_TEST_ENGINES"]]

@@ -1,12 +1,12 @@
-"""Starts the engine's ranks by forking a process that has already imported PyTorch.
+"""Starts ranks by forking a process that has already imported PyTorch.
 
-Importing PyTorch takes most of the time of a small run. So a test that is marked `forked_ranks` gets an interpreter
-that hands each `python -m paceline.rank` to a fork server. The rank is the real one, with the launch's own arguments,
-variables, folder, cores and log. Everything else, such as the agent and a script's ranks, starts as usual.
+Importing PyTorch takes most of the time of a small run. So in a test that is marked `forked_ranks`, PACELINE_PYTHON is
+an interpreter that hands each rank to a fork server. The rank is the real one, with the launch's own arguments,
+variables, folder, cores and log. Everything else, such as the supervisor and the agent, starts as usual.
 
 The process that the run knows as the rank is only a stand-in, client.py. It passes signals on, and ends as the rank
-does. So a test must not be marked if it freezes a rank, measures a rank's process, or tests how an interpreter starts.
-`pytest --fresh-ranks` ignores the marks.
+does. So a test must not be marked if it freezes a rank, measures a rank's process, uses network namespaces, or tests
+how an interpreter starts. `pytest --fresh-ranks` ignores the marks.
 """
 
 import os
@@ -40,7 +40,9 @@ class ForkServer:
         client = shlex.join([real_python, "-IS", str(HERE / "client.py"), address])
         self.python = folder / "python"
         self.python.write_text(
-            f'#!/bin/sh\n[ "$1 $2" = "-m paceline.rank" ] && exec {client} "$@"\nexec {shlex.quote(real_python)} "$@"\n'
+            "#!/bin/sh\n"
+            f'case "$1 $2" in "-m paceline.rank" | "-m paceline.probe") exec {client} "$@";; esac\n'
+            f'exec {shlex.quote(real_python)} "$@"\n'
         )
         self.python.chmod(0o755)
 

@@ -12,9 +12,19 @@ import sys
 PASSED_ON = {signal.SIGTERM, signal.SIGINT, signal.SIGUSR1, signal.SIGUSR2, signal.SIGRTMIN}
 
 
+def is_inherited(descriptor):
+    try:
+        return os.get_inheritable(descriptor)
+    except OSError:  # This one was open only to list the others.
+        return False
+
+
 def request_rank(connection, module, arguments):
+    """Hands the client's descriptors over: the standard streams, and for a script its store's socket and a pipe."""
+    descriptors = sorted(filter(is_inherited, map(int, os.listdir("/proc/self/fd"))))
     request = {
         "module": module,
+        "descriptors": descriptors,
         "arguments": arguments,
         "env": dict(os.environ),
         "folder": os.getcwd(),
@@ -22,8 +32,10 @@ def request_rank(connection, module, arguments):
         "blocked_signals": list(signal.pthread_sigmask(signal.SIG_BLOCK, PASSED_ON)),
     }
     text = json.dumps(request).encode()
-    socket.send_fds(connection, [len(text).to_bytes(4, "little")], [0, 1, 2])
+    socket.send_fds(connection, [len(text).to_bytes(4, "little")], descriptors)
     connection.sendall(text)
+    for descriptor in descriptors[3:]:
+        os.close(descriptor)
 
 
 def pass_signals_on(connection):

@@ -4,6 +4,7 @@ python server.py LISTENING_DESCRIPTOR
 """
 
 import contextlib
+import fcntl
 import gc
 import importlib.util
 import json
@@ -19,13 +20,24 @@ import numpy
 import torch
 import torch._dynamo  # torch.optim imports it when it makes the first optimiser.
 
+MOST_DESCRIPTORS = 8
+FIRST_SPARE_DESCRIPTOR = 500
 
-def become_rank(request, streams):
+
+def renumber(descriptors, numbers):
+    """Gives each descriptor the number that it had in the client. They are moved aside first, so that none is hit."""
+    spares = [fcntl.fcntl(descriptor, fcntl.F_DUPFD, FIRST_SPARE_DESCRIPTOR) for descriptor in descriptors]
+    for descriptor in descriptors:
+        os.close(descriptor)
+    for spare, number in zip(spares, numbers, strict=True):
+        os.dup2(spare, number)
+        os.close(spare)
+
+
+def become_rank(request, descriptors):
     """Gives this process what a new interpreter would have got from the client's parent, and runs the module."""
     os.setsid()
-    for target, descriptor in enumerate(streams):
-        os.dup2(descriptor, target)
-        os.close(descriptor)
+    renumber(descriptors, request["descriptors"])
     os.chdir(request["folder"])
     os.sched_setaffinity(0, request["cores"])
     os.environ.clear()
@@ -62,15 +74,17 @@ def watch_rank(pid, connection):
 
 
 def serve(connection):
-    length, streams, _, _ = socket.recv_fds(connection, 4, 3)
+    length, descriptors, _, _ = socket.recv_fds(connection, 4, MOST_DESCRIPTORS)
     request = json.loads(connection.recv(int.from_bytes(length, "little"), socket.MSG_WAITALL))
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, request["blocked_signals"])
     pid = os.fork()
     if pid == 0:
         connection.close()
-        become_rank(request, streams)
+        become_rank(request, descriptors)
         sys.exit()
+    for descriptor in descriptors:
+        os.close(descriptor)
     watch_rank(pid, connection)
     os._exit(0)
 

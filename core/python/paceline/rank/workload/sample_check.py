@@ -191,7 +191,7 @@ def spread_indices(length: int) -> list[int]:
 
 @dataclass
 class Difference:
-    """The first place where two datasets differ, with this process's value and the other's, ready for a message."""
+    """Where two datasets first differ, with this process's value and the other's, ready for a message."""
 
     path: str
     here: str
