@@ -148,7 +148,7 @@ def test_few_values_are_looked_up_by_a_string_key():
 
 
 def test_no_code_compares_the_name_of_a_policy():
-    comparison = re.compile(r'(?<!mode )[=!]= (?:"(?:sync|cadence|async)"|PolicyKind::)')
+    comparison = re.compile(r'[=!]= (?:"(?:sync|cadence|async)"|PolicyKind::)')
     assert [path for path in SOURCES if comparison.search(path.read_text())] == []
 
 

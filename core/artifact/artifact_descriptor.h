@@ -45,8 +45,8 @@ struct ArtifactDescriptor {
     int formatVersion = 0;
     int64_t step = 0;
     std::optional<ArtifactPosition> position = {}; ///< The artifacts of Paceline 0.1 lack it.
-    QString format = {};                           ///< safetensors or torch.
-    QString precision = {};
+    QString format = {};                           ///< The spelling of a WeightsFormat.
+    QString precision = {};                        ///< The spelling of a WeightsPrecision.
     QString modelSchemaHash = {};
     std::optional<ArtifactParent> parent = {};
     int64_t size = 0;    ///< The whole file's size in bytes.

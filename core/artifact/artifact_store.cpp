@@ -136,14 +136,14 @@ void ArtifactStore::publish(const CheckpointFile& checkpoint, const WorkloadSett
                             const std::optional<ArtifactParent>& origin) const {
     const Weights weights = convertToPrecision(checkpoint.model(), workload.artifactPrecision);
     const TensorMetadata metadata = checkpoint.modelMetadata(workload);
-    const WeightFile file =
-        workload.artifactRecordFormat == "torch" ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata);
+    const WeightFile file = workload.artifactRecordFormat == WeightsFormat::Torch ? asTorchFile(weights, metadata)
+                                                                                  : asSafetensors(weights, metadata);
     const qint64 chunkBytes = workload.artifactChunking.chunkSizeBytes;
     ArtifactDescriptor descriptor{.formatVersion = artifactFormat,
                                   .step = checkpoint.step(),
                                   .position = checkpoint.position(),
-                                  .format = workload.artifactRecordFormat,
-                                  .precision = workload.artifactPrecision,
+                                  .format = spellingOf(workload.artifactRecordFormat),
+                                  .precision = spellingOf(workload.artifactPrecision),
                                   .modelSchemaHash = checkpoint.modelSchemaHash(),
                                   .parent = origin,
                                   .size = file.size,

@@ -118,18 +118,19 @@ bool addQuantized(Weights& weights, const QString& name, const StoredTensor& ten
 
 } // namespace
 
-Weights convertToPrecision(const Weights& weights, const QString& precision) {
+Weights convertToPrecision(const Weights& weights, WeightsPrecision precision) {
     Weights converted;
     for (const auto& [name, tensor] : weights) {
         const std::optional<Element> type = floatingType(tensor.dtype);
-        if (!type || tensor.bytes.size == 0 || (precision == "fp32" && *type >= Element::F32)) {
+        const bool isWideEnough = type && precision == WeightsPrecision::Fp32 && *type >= Element::F32;
+        if (!type || tensor.bytes.size == 0 || isWideEnough) {
             converted[name] = tensor;
-        } else if (precision == "fp16") {
+        } else if (precision == WeightsPrecision::Fp16) {
             converted[name] = inHalfPrecision<Half>(tensor, *type, "F16");
-        } else if (precision == "bf16") {
+        } else if (precision == WeightsPrecision::Bf16) {
             converted[name] = inHalfPrecision<BFloat16>(tensor, *type, "BF16");
         } else {
-            const bool wantsInt8 = precision == "int8" && tensor.shape.size() >= 2;
+            const bool wantsInt8 = precision == WeightsPrecision::Int8 && tensor.shape.size() >= 2;
             if (!wantsInt8 || !addQuantized(converted, name, tensor, *type)) {
                 converted[name] = inSinglePrecision(tensor, *type);
             }

@@ -4,6 +4,7 @@
 
 #include "core/artifact/content.h"
 #include "core/base/shape.h"
+#include "core/contract/choices.h"
 
 #include <QString>
 
@@ -26,7 +27,7 @@ using Weights = std::map<QString, StoredTensor>;
 ///
 /// int8 is symmetric quantisation with a scale for each row, which is stored as the tensor NAME:scale. It applies to
 /// tensors of two or more dimensions. Only the scales are held in memory; all else is converted as it is read.
-Weights convertToPrecision(const Weights& weights, const QString& precision);
+Weights convertToPrecision(const Weights& weights, WeightsPrecision precision);
 
 /// Multiplies each int8 tensor by its scales, which gives fp32, and removes the scales.
 Weights dequantize(const Weights& weights);

@@ -1,18 +1,19 @@
 #pragma once
 
 // The settings that take one of a few words. `spellings` gives the words, in the order of the enumerators.
+// Its parameter only selects the overload: call it as spellings(PolicyKind{}).
 
 #include "core/base/fields.h"
 
 namespace paceline {
 
-/// How the replicas come to agree: `ddp.policy`. Ask its PolicyTraits what it does.
+/// How the replicas average their gradients or weights: `ddp.policy`. Ask its PolicyTraits what it does.
 enum class PolicyKind : uint8_t { Sync, Cadence, Async };
 constexpr auto spellings(PolicyKind /*tag*/) {
     return std::array{"sync", "cadence", "async"};
 }
 
-/// The library that carries the collectives. A Layout never has Auto.
+/// The library that carries the collectives. Run files call Gloo `cpu`. A Layout never has Auto.
 enum class Backend : uint8_t { Auto, Nccl, Gloo };
 constexpr auto spellings(Backend /*tag*/) {
     return std::array{"auto", "nccl", "cpu"};
@@ -52,6 +53,18 @@ constexpr auto spellings(LossKind /*tag*/) {
 enum class BestMode : uint8_t { Auto, Min, Max };
 constexpr auto spellings(BestMode /*tag*/) {
     return std::array{"auto", "min", "max"};
+}
+
+/// The file format of published or exported weights. Torch is what torch.save writes.
+enum class WeightsFormat : uint8_t { Safetensors, Torch };
+constexpr auto spellings(WeightsFormat /*tag*/) {
+    return std::array{"safetensors", "torch"};
+}
+
+/// The type to which published or exported weights are converted.
+enum class WeightsPrecision : uint8_t { Fp32, Fp16, Bf16, Int8 };
+constexpr auto spellings(WeightsPrecision /*tag*/) {
+    return std::array{"fp32", "fp16", "bf16", "int8"};
 }
 
 /// The devices that a workload accepts.

@@ -219,7 +219,7 @@ struct GenerationMember {
 /// A generation: the ranks that train together until one is lost or joins.
 struct GenerationSpec {
     int number = -1; ///< It is -1 until the first has been announced.
-    int broken = -1; ///< The number of the last generation that was given up in the middle of a step.
+    int broken = -1; ///< The number of the last generation that was abandoned in the middle of a step.
     std::vector<GenerationMember> members = {};
 
     bool operator==(const GenerationSpec&) const = default;

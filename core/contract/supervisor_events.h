@@ -39,7 +39,7 @@ struct CarriedOver {
 /// The weights that the user chose to resume from.
 struct ChosenCheckpoint {
     int64_t step = 0;
-    int setAsideIn = 0; ///< The attempt whose folder holds them, or 0 for the run's own folder.
+    int setAsideIn = 0; ///< If the weights are superseded, the attempt whose folder holds them. Else 0.
 
     static void fields(auto& self, auto& field) {
         field("step", self.step);
@@ -323,14 +323,14 @@ struct GenerationEvent {
     static void fields(auto& self, auto& field) { GenerationSpec::fields(self.generation, field); }
 };
 
-/// The present generation is given up, and no other follows. Each replica saves by itself.
+/// The present generation is abandoned, and no other follows. Each replica saves by itself.
 struct DissolvedEvent {
     static constexpr std::string_view type = "dissolved";
 
     static void fields(auto& /*self*/, auto& /*field*/) {}
 };
 
-/// The supervisor has given up a rank.
+/// The supervisor has declared a rank lost.
 struct RankLostEvent {
     static constexpr std::string_view type = "lost";
 

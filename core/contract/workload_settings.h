@@ -122,8 +122,8 @@ struct WorkloadSettings {
     WorkloadIdentity supportedWorkload = {};
     Text modelSchemaHash = "auto";
     Texts patchSupport = {};
-    Text artifactRecordFormat = {};
-    Text artifactPrecision = {};
+    WeightsFormat artifactRecordFormat = WeightsFormat::Safetensors;
+    WeightsPrecision artifactPrecision = WeightsPrecision::Fp32;
     ArtifactChunking artifactChunking = {};
 
     static void fields(auto& self, auto& field) {

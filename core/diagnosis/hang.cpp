@@ -4,7 +4,7 @@
 // The evidence is the ranks' heartbeats, and the incidents that the supervisor has journalled from them. A script sends
 // no heartbeats, so for a script the evidence is the time since its last step.
 //
-// The rule reads some figures from the arguments of the incidents' messages, which core/supervisor/stall_monitor.cpp
+// The rule reads some values from the arguments of the incidents' messages, which core/supervisor/stall_monitor.cpp
 // writes. A `stuck` and a `stalled` incident have the seconds so far as %1, and a `stuck` one has the phase as %2.
 // If the rank had not loaded its workload yet, the text of the `stuck` incident has the word "loading".
 
@@ -104,7 +104,7 @@ void proposeForStalledCollective(Diagnosis& diagnosis, const RunState& state) {
     }
 }
 
-/// A collective can't end without a rank that was given up meanwhile. Such a stall is only a symptom of that loss.
+/// A collective can't end without a rank that was declared lost meanwhile. Such a stall is only a symptom of that loss.
 bool isStallBehindLostRank(const Incident& incident, const std::vector<Incident>& incidents) {
     static const QStringList lossKinds = {"rank_silent", "rank_hung", "host_silent", "partitioned"};
     if (incident.kind != "stalled" || incident.fatal) {
@@ -184,15 +184,15 @@ std::optional<HangCause> hangCauseOf(const Incident& incident) {
     return std::nullopt;
 }
 
-/// Whether the incident says that the supervisor has given up a rank which hung.
-bool isAboutRankGivenUp(const Incident& incident) {
+/// Whether the incident says that the supervisor has declared a hung rank lost.
+bool isAboutLostRank(const Incident& incident) {
     return incident.kind == "rank_hung" || incident.kind == "rank_silent";
 }
 
-/// Finds the `stuck` or `stalled` incident whose arguments describe the hang. The incident about a rank that was given
-/// up has other arguments, so an earlier report on that rank is used. The result is null if there is none.
+/// Finds the `stuck` or `stalled` incident whose arguments describe the hang. The incident about a rank that was
+/// declared lost has other arguments, so an earlier report on that rank is used. The result is null if there is none.
 const Incident* findHangReport(const Incident& incident, const std::vector<Incident>& incidents) {
-    if (!isAboutRankGivenUp(incident)) {
+    if (!isAboutLostRank(incident)) {
         return &incident;
     }
     if (incident.kind == "rank_silent") {
@@ -208,20 +208,22 @@ const Incident* findHangReport(const Incident& incident, const std::vector<Incid
 }
 
 /// In the pattern, %1 is the rank, %2 its host, %3 the hang's duration, %4 the phase, and %5 the last step before it.
-Message pastHangFindingPattern(HangCause cause, bool wasGivenUp, bool isPhaseKnown) {
+Message pastHangFindingPattern(HangCause cause, bool wasDeclaredLost, bool isPhaseKnown) {
     if (cause == HangCause::Collective) {
         return message("hang", "All ranks were stuck in one collective for %3 or more, after step %5.");
     }
     if (cause == HangCause::Silent) {
-        return message("hang", "Rank %1 on %2 sent no heartbeat after step %5. It was given up when the run had made "
-                               "no progress for %3.");
+        return message("hang",
+                       "Rank %1 on %2 sent no heartbeat after step %5. It was declared lost when the run had made "
+                       "no progress for %3.");
     }
     if (!isPhaseKnown) {
-        return message("hang", "Rank %1 on %2 hung after step %5. It was given up when the run had made no progress "
-                               "for %3.");
+        return message("hang",
+                       "Rank %1 on %2 hung after step %5. It was declared lost when the run had made no progress "
+                       "for %3.");
     }
-    if (wasGivenUp) {
-        return message("hang", "Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.");
+    if (wasDeclaredLost) {
+        return message("hang", "Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was declared lost.");
     }
     return message("hang", "Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.");
 }
@@ -233,17 +235,17 @@ std::optional<Diagnosis> hangFromIncident(const RunData& data, const Incident& i
     if (!cause || isStallBehindLostRank(incident, incidents)) {
         return std::nullopt;
     }
-    const bool wasGivenUp = isAboutRankGivenUp(incident);
+    const bool wasDeclaredLost = isAboutLostRank(incident);
     const AdjacentReports speedReports = reportsAround(data, incident.attempt, incident.seconds);
     // A first step may well take long, as under torch.compile. So may loading the workload on a rank that joins.
     const bool wasLoading = incident.kind == "stuck" && incident.message.text.find("loading") != std::string::npos;
     const bool wasStartingUp = !speedReports.before || wasLoading;
-    if (wasStartingUp && !wasGivenUp && !incident.fatal) {
+    if (wasStartingUp && !wasDeclaredLost && !incident.fatal) {
         return std::nullopt;
     }
     Diagnosis diagnosis = makeHangDiagnosis(data, *cause, incident.attempt, incident.seconds);
     diagnosis.rank = incident.rank;
-    const bool runWentOn = !incident.fatal && (speedReports.after || incident.resolved || wasGivenUp);
+    const bool runWentOn = !incident.fatal && (speedReports.after || incident.resolved || wasDeclaredLost);
     diagnosis.past = incident.attempt != data.state().attempt || runWentOn;
     diagnosis.severe = !diagnosis.past;
 
@@ -255,7 +257,7 @@ std::optional<Diagnosis> hangFromIncident(const RunData& data, const Incident& i
         beganAt = speedReports.before->seconds;
     }
     diagnosis.from = std::min(diagnosis.from, std::max(0.0, beganAt));
-    diagnosis.finding = pastHangFindingPattern(*cause, wasGivenUp, report != nullptr)
+    diagnosis.finding = pastHangFindingPattern(*cause, wasDeclaredLost, report != nullptr)
                             .arg(incident.rank.value_or(0))
                             .arg(incident.host)
                             .arg(durationText(incident.seconds - beganAt))

@@ -29,7 +29,7 @@ struct LossSegment {
 /// They also leave out all steps before the last change of `workload_config`, which may change what the loss means.
 std::vector<LossSegment> lossSegments(const RunData& data);
 
-/// How the loss has gone, in figures that noise doesn't move much.
+/// How the loss has gone, in values that noise doesn't move much.
 struct LossTrend {
     double initial = 0;   ///< The median of the first few steps.
     double best = 0;      ///< The median of the steps that lead up to the lowest smoothed loss.

@@ -19,7 +19,7 @@ SpanSeconds foldedSpanSeconds(const SpanLane& lane, double from, double to) {
     return blocks.empty() ? SpanSeconds() : blocks.front().secondsByKind;
 }
 
-/// Fills in the figures that come from the rank's timeline. Each is the median over the thirds of the interval.
+/// Fills in the values that come from the rank's timeline. Each is the median over the thirds of the interval.
 void addTimelineFigures(RankTiming& timing, const RankLanes& lanes, const MeasuredInterval& interval,
                         bool isModelParallel) {
     using enum SpanKind;

@@ -6,7 +6,7 @@
 
 namespace paceline {
 
-/// How one rank usually spent its time during an interval. The figures are medians, so a single pause doesn't count.
+/// How one rank usually spent its time during an interval. The values are medians, so a single pause doesn't count.
 struct RankTiming {
     const RankState* state = nullptr;
     double soloSpeed = 0; ///< The samples per second that the rank would reach if it never had to wait or transfer.

@@ -20,7 +20,7 @@ constexpr auto spellings(StragglerCause /*tag*/) {
     return std::array{"larger_share", "data_loading", "busy_host", "slowed", "uneven_stages", "slower_device"};
 }
 
-/// A rank that slows the run down, with the figures that the user is shown.
+/// A rank that slows the run down, with the values that the user is shown.
 struct Straggler {
     const RankTiming* timing = nullptr;
     StragglerCause cause = {};

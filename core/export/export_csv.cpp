@@ -17,6 +17,7 @@ namespace {
 /// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first. A spreadsheet that expects
 /// semicolons or tabs as separators overlooks the quotes, so a cell may also begin after one of those.
 std::string csvTextCell(const std::string& text) {
+    // It matches the place before the = of "=SUM(A1)" or "x;=SUM(A1)".
     static const QRegularExpression startOfFormula(R"((^|[;\t\n\r])(?=[ "]*[-=+@]))");
     static const QRegularExpression needsQuotes(R"([",;\t\n\r])");
     QString cell = QString::fromStdString(text);

@@ -19,19 +19,19 @@ namespace {
 /// One copy of a step's weights, which is either a checkpoint or an artifact.
 struct WeightSource {
     qint64 step = 0;
-    int preference = 0;                    ///< Of a step's copies, the one with the highest is tried first.
+    bool isPreferred = false;              ///< Of a step's two copies, this one is tried first.
     std::filesystem::path checkpoint = {}; ///< It is empty for an artifact.
     QString artifactStore = {};
     ArtifactDescriptor descriptor = {};
 };
 
-/// The weights that the user chose or, without a choice, all weights that haven't been set aside.
+/// The weights that the user chose or, without a choice, all weights that aren't superseded.
 std::vector<KeptWeights> exportableWeights(const ExportRequest& request, const RunState& state) {
     if (!request.checkpoint.isEmpty()) {
         return {chooseWeights(request.run, state, request.checkpoint)};
     }
     std::vector<KeptWeights> candidates = keptWeights(request.run);
-    std::erase_if(candidates, [](const KeptWeights& weights) { return weights.setAsideIn > 0; });
+    std::erase_if(candidates, [](const KeptWeights& weights) { return weights.isSuperseded(); });
     return candidates;
 }
 
@@ -39,14 +39,15 @@ std::vector<KeptWeights> exportableWeights(const ExportRequest& request, const R
 std::vector<WeightSource> listWeightSources(const ExportRequest& request, const RunState& state) {
     const std::vector<KeptWeights> candidates = exportableWeights(request, state);
     // A live run may prune an artifact's chunks while they are being read, but an open checkpoint stays readable.
-    const int artifactPreference = request.run.isLocked() ? -1 : 1;
+    const bool prefersCheckpoints = request.run.isLocked();
     // All candidates are in the same store, so its descriptors are read only once.
     std::map<qint64, ArtifactDescriptor> descriptors;
     std::vector<WeightSource> sources;
     for (const KeptWeights& weights : candidates) {
         const bool hasCheckpoint = !weights.checkpoint.empty();
         if (hasCheckpoint) {
-            sources.push_back({.step = weights.step, .checkpoint = weights.checkpoint});
+            sources.push_back(
+                {.step = weights.step, .isPreferred = prefersCheckpoints, .checkpoint = weights.checkpoint});
         }
         if (!weights.artifacts.isEmpty() && descriptors.empty()) {
             descriptors = ArtifactStore(weights.artifacts).descriptors();
@@ -56,20 +57,20 @@ std::vector<WeightSource> listWeightSources(const ExportRequest& request, const 
         }
         // An artifact from before a change of the precision is used only if there is nothing else.
         const ArtifactDescriptor& descriptor = descriptors.at(weights.step);
-        if (!hasCheckpoint || descriptor.precision == state.settings().workload.artifactPrecision) {
+        if (!hasCheckpoint || descriptor.precision == spellingOf(state.settings().workload.artifactPrecision)) {
             sources.push_back({.step = weights.step,
-                               .preference = artifactPreference,
+                               .isPreferred = !prefersCheckpoints,
                                .artifactStore = weights.artifacts,
                                .descriptor = descriptor});
         }
     }
     std::ranges::sort(sources, std::greater(),
-                      [](const WeightSource& source) { return std::pair(source.step, source.preference); });
+                      [](const WeightSource& source) { return std::pair(source.step, source.isPreferred); });
     return sources;
 }
 
 void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, const WorkloadSettings& workload,
-                      const QString& format) {
+                      WeightsFormat format) {
     ExportFile file(request, request.path);
     Weights weights;
     TensorMetadata metadata;
@@ -83,14 +84,15 @@ void writeWeightsFrom(const WeightSource& source, const ExportRequest& request, 
     }
     // load_state_dict() can't use int8 tensors with their scales, so they are turned back into floats.
     weights = dequantize(weights);
-    const WeightFile contents = format == "torch" ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata);
+    const WeightFile contents =
+        format == WeightsFormat::Torch ? asTorchFile(weights, metadata) : asSafetensors(weights, metadata);
     contents.forEachBlock(
         [&](const QByteArray& block) { file.write({block.constData(), static_cast<size_t>(block.size())}); });
     file.commit();
 }
 
 /// Returns the step whose weights were written. The reason for each source that was skipped is added to `damage`.
-qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& state, const QString& format,
+qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& state, WeightsFormat format,
                                   std::vector<Message>& damage) {
     constexpr int maxRelistings = 3;
     int relistings = 0;
@@ -103,12 +105,13 @@ qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& 
             return source.step;
         } catch (const Failure& failure) {
             const std::string& code = failure.reason().code;
-            // A live run may have replaced the source by a newer one since it was listed.
+            // A live run may have replaced the source by a newer one since it was listed. An artifact has no
+            // checkpoint path, so any failure to read one counts as that.
             const bool wasPruned = code == "cannot_read" && !QFileInfo::exists(toText(source.checkpoint));
             if (wasPruned && relistings < maxRelistings) {
                 ++relistings;
                 sources = listWeightSources(request, state);
-            } else if (code.ends_with("_damaged")) {
+            } else if (code.ends_with("_damaged")) { // Such as checkpoint_damaged or artifact_damaged.
                 damage.push_back(failure.reason());
             } else {
                 throw;
@@ -123,13 +126,12 @@ qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& 
                       .arg(request.run.label()));
 }
 
-/// Returns torch or safetensors.
-QString chooseWeightsFormat(const QString& path, const WorkloadSettings& workload) {
+WeightsFormat chooseWeightsFormat(const QString& path, const WorkloadSettings& workload) {
     const QString suffix = QFileInfo(path).suffix().toLower();
     if (suffix == "pt" || suffix == "pth") {
-        return "torch";
+        return WeightsFormat::Torch;
     }
-    return suffix == "safetensors" ? suffix : workload.artifactRecordFormat;
+    return suffix == "safetensors" ? WeightsFormat::Safetensors : workload.artifactRecordFormat;
 }
 
 /// Paceline saves no checkpoints of a script. This tells the user where the script's own files are.
@@ -143,13 +145,13 @@ Message whereScriptSavesWeights(const RunDirectory& run, const RunState& state) 
 
 /// Explains why the exported weights are older than the step that the run has reached.
 Message whyWeightsAreOlder(const RunDirectory& run, const RunState& state) {
-    const bool wereSetAside = std::ranges::any_of(keptWeights(run), [&](const KeptWeights& weights) {
-        return weights.step == state.step && weights.setAsideIn > 0;
+    const bool areSuperseded = std::ranges::any_of(keptWeights(run), [&](const KeptWeights& weights) {
+        return weights.step == state.step && weights.isSuperseded();
     });
-    Message pattern =
-        wereSetAside
-            ? message("exported", "The run has gone back from step %1. For those weights, add --checkpoint %1.")
-            : message("exported", "The run has reached step %1, but has no good checkpoint from then.");
+    Message pattern = areSuperseded
+                          ? message("exported", "The run was resumed from a checkpoint before step %1. For the weights "
+                                                "of that step, add --checkpoint %1.")
+                          : message("exported", "The run has reached step %1, but has no good checkpoint from then.");
     return std::move(pattern).arg(state.step);
 }
 
@@ -168,15 +170,15 @@ ExportResult exportModel(const ExportRequest& request) {
     if (!state.settings().workloadTraits().usesEngine) {
         throw Failure(whereScriptSavesWeights(request.run, state));
     }
-    const QString format = chooseWeightsFormat(request.path, state.settings().workload);
+    const WeightsFormat format = chooseWeightsFormat(request.path, state.settings().workload);
     ExportResult result;
-    const qint64 step = writeFirstUndamagedWeights(request, state, format, result.cautions);
+    const qint64 step = writeFirstUndamagedWeights(request, state, format, result.warnings);
     result.outcome = message("exported", "Wrote the weights of step %1 to %2, in the format %3")
                          .arg(step)
                          .arg(request.path)
-                         .arg(format);
+                         .arg(spellingOf(format));
     if (state.step > step && request.checkpoint.isEmpty()) {
-        result.cautions.push_back(whyWeightsAreOlder(request.run, state));
+        result.warnings.push_back(whyWeightsAreOlder(request.run, state));
     }
     return result;
 }

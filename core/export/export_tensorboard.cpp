@@ -169,7 +169,7 @@ ExportResult exportTensorBoard(const ExportRequest& request) {
     folder.commit();
     ExportResult result = ExportResult::wrote(request.path);
     if (folder.hasOtherEventFiles()) {
-        result.cautions.push_back(message("exported", "%1 also holds other event files, which TensorBoard will mix "
+        result.warnings.push_back(message("exported", "%1 also holds other event files, which TensorBoard will mix "
                                                       "with these. Give each run a folder of its own.")
                                       .arg(request.path));
     }

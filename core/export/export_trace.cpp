@@ -127,7 +127,8 @@ public:
         request_.requireStepsFound(earliestTime_ <= latestTime_);
         for (const LogEntry& entry : eventLog) {
             const int64_t time = traceMicroseconds(entry.seconds);
-            if (request_.steps.isAll() || (earliestTime_ <= time && time <= latestTime_)) {
+            const bool isInRange = earliestTime_ <= time && time <= latestTime_;
+            if (request_.steps.isAll() || isInRange) {
                 writeInstant(entry);
             }
         }
@@ -272,7 +273,7 @@ ExportResult exportTrace(const ExportRequest& request) {
     writer.finish(state.eventLog);
     ExportResult result = ExportResult::wrote(request.path);
     if (!writer.hasSlices()) {
-        result.cautions.push_back(message("exported", "The trace has no spans: the run has taken no step yet, or "
+        result.warnings.push_back(message("exported", "The trace has no spans: the run has taken no step yet, or "
                                                       "ddp.timeline is off."));
     }
     return result;

@@ -16,6 +16,7 @@ std::filesystem::path canonicalTarget(const QString& path) {
 
 /// Whether `target` is, or lies within, a file or folder whose name a run directory reserves.
 bool isReservedByAnyRun(const std::filesystem::path& target) {
+    // It matches whole names, such as run.json, supervisor.lock and checkpoints.
     static const QRegularExpression reservedName(
         R"(^((run|notes|figures|best|work)\.json|supervisor\.(journal|lock|log)|patch\.lock|)"
         R"(attempts|checkpoints|artifacts|code|work|outputs|control)$)");
@@ -32,7 +33,7 @@ bool isReservedByAnyRun(const std::filesystem::path& target) {
 } // namespace
 
 StepRange StepRange::parse(const QString& text) {
-    // Numbers of up to 18 digits always fit into 64 bits.
+    // It matches 100-200, 100-, -200 and 100. Numbers of up to 18 digits always fit into 64 bits.
     static const QRegularExpression form(R"(^\s*([0-9]{0,18})\s*(-?)\s*([0-9]{0,18})\s*$)");
     const QRegularExpressionMatch match = form.match(text);
     const QString firstNumber = match.captured(1);

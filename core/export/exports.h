@@ -44,7 +44,7 @@ struct ExportRequest {
 /// What the user is told after an export has succeeded.
 struct ExportResult {
     Message outcome;                    ///< Says what was written.
-    std::vector<Message> cautions = {}; ///< Warnings, as about a damaged checkpoint that was skipped.
+    std::vector<Message> warnings = {}; ///< For example, that a damaged checkpoint was skipped.
 
     /// The usual result, which only names the path.
     static ExportResult wrote(const QString& path);

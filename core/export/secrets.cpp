@@ -142,8 +142,10 @@ void Secrets::learnList(const QString& name, const QJsonArray& items, const QStr
 
 /// Environment variables are the usual place for secrets, so a value counts as one unless it looks harmless.
 void Secrets::learnVariable(const QString& name, const QString& value, const QString& publicText) {
+    // It matches HF_TOKEN and DB_PASS_1, but not TOKENIZERS_PARALLELISM.
     static const QRegularExpression secretWordInName =
         caseInsensitivePattern("(^|_)(token|secret|pass(word|wd)?|auth|key)(_|$)");
+    // It matches /data/x, offline and INFO.
     static const QRegularExpression pathOrPlainWord(R"(\A(/.*|[A-Za-z][a-z]{0,15}|[A-Z]{1,16})\z)");
     static const QRegularExpression separators(R"([\s;,&=]+)");
     const auto looksHarmless = [&](const QString& text) {
@@ -167,6 +169,7 @@ void Secrets::learnVariable(const QString& name, const QString& value, const QSt
 void Secrets::learnText(const QString& name, const QString& value) {
     // It captures either the password of ://user:password@, or the long token of ://token@.
     static const QRegularExpression urlLogin(R"(://(?:[^/:@\s]*:([^/@\s]+)|([^/:@\s]{16,}))@)");
+    // It matches password=VALUE.
     static const QRegularExpression assignment(R"(([\w-]+)=([^\s;&]+))");
     if (isNamedAsSecret(name, value)) {
         addSecret(value);

@@ -51,17 +51,17 @@ QJsonArray hostsStatusJson(const RunState& state) {
 
 QJsonArray ranksStatusJson(const RunState& state, const Summary& summary) {
     QJsonArray ranks;
-    for (const RankSummary& figures : summary.ranks) {
-        const RankState& rank = *figures.state;
+    for (const RankSummary& statistics : summary.ranks) {
+        const RankState& rank = *statistics.state;
         ranks.append(QJsonObject{{"rank", rank.rank},
                                  {"host", rank.host},
                                  {"device", rank.device},
                                  {"pid", toJsonValue(rank.pid)},
                                  {"state", state.rankStateName(rank)},
                                  {"samples", rank.samples},
-                                 {"samples_per_second", figureJson(figures.samplesPerSecond)},
-                                 {"share", figureJson(figures.share)},
-                                 {"waiting", figureJson(figures.waiting)},
+                                 {"samples_per_second", figureJson(statistics.samplesPerSecond)},
+                                 {"share", figureJson(statistics.share)},
+                                 {"waiting", figureJson(statistics.waiting)},
                                  {"restarts", rank.incarnation}});
     }
     return ranks;

@@ -35,7 +35,8 @@ void TraceTracks::addComputing(const Span& span, bool usesLocalSteps) {
     trackEnds_[0] = slice.end;
     const bool isBetweenSteps = span.kind == SpanKind::Evaluation || span.kind == SpanKind::Checkpoint;
     const bool startsNewStep = !pending_.empty() && pending_.front().span.step != span.step;
-    if (isBetweenSteps || pending_.size() >= maxPendingSlices || (startsNewStep && !usesLocalSteps)) {
+    const bool followsSyncStep = startsNewStep && !usesLocalSteps;
+    if (isBetweenSteps || followsSyncStep || pending_.size() >= maxPendingSlices) {
         flush();
     }
     usesLocalSteps_ = usesLocalSteps;

@@ -37,7 +37,9 @@ QString countText(Figure value) {
 QString valueText(Figure value) {
     return figureText(value, [](double number) {
         const double magnitude = std::abs(number);
-        if (magnitude != 0 && (magnitude < 1e-4 || magnitude >= 1e7)) {
+        const bool isTiny = magnitude != 0 && magnitude < 1e-4;
+        const bool isHuge = magnitude >= 1e7;
+        if (isTiny || isHuge) {
             return QLocale().toString(number, 'e', 2);
         }
         int decimals = 0;
@@ -80,7 +82,9 @@ QString bytesText(Figure bytes) {
 
 QString tickText(double value) {
     const double magnitude = std::abs(value);
-    if (magnitude >= 1e9 || (magnitude != 0 && magnitude < 1e-3)) {
+    const bool isTiny = magnitude != 0 && magnitude < 1e-3;
+    const bool isHuge = magnitude >= 1e9;
+    if (isTiny || isHuge) {
         return QString::number(value, 'e', 2).replace(".00e", "e").replace("e-0", "e-").replace("e+0", "e");
     }
     // A suffix is used only where it leaves at most one decimal for k, or two for M.

@@ -140,9 +140,9 @@ private Q_SLOTS:
         const StoredTensor tensor{.dtype = "F32", .shape = {3, width}, .bytes = {std::ssize(values) * 4, readBytes}};
         const Weights model = {{"w", tensor}};
 
-        const Weights dequantized = dequantize(convertToPrecision(model, "int8"));
+        const Weights dequantized = dequantize(convertToPrecision(model, WeightsPrecision::Int8));
         const auto rounded = valuesIn<float>(dequantized.at("w"));
-        const auto halves = valuesIn<Half>(convertToPrecision(model, "fp16").at("w"));
+        const auto halves = valuesIn<Half>(convertToPrecision(model, WeightsPrecision::Fp16).at("w"));
         QVERIFY(dequantized.size() == 1 && rounded.size() == values.size() && halves.size() == values.size());
         size_t wrongValues = 0;
         for (size_t i = 0; i < values.size(); ++i) {
@@ -157,9 +157,9 @@ private Q_SLOTS:
 
         // A tensor that a precision can't represent stays fp32.
         values.back() = 1e6;
-        QCOMPARE(convertToPrecision(model, "fp16").at("w").dtype, "F32");
+        QCOMPARE(convertToPrecision(model, WeightsPrecision::Fp16).at("w").dtype, "F32");
         values.back() = std::numeric_limits<float>::infinity();
-        QCOMPARE(convertToPrecision(model, "int8").at("w").dtype, "F32");
+        QCOMPARE(convertToPrecision(model, WeightsPrecision::Int8).at("w").dtype, "F32");
     }
 
     void aCancelledExportLeavesAllAsItWas() {

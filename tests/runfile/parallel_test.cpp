@@ -117,7 +117,7 @@ private Q_SLOTS:
         expectWarning(staged, {"model_parallel.pipeline_config.schedule=interleaved"}, "Set num_stages to 4");
         expectWarning(staged, {"workload.model.layers[1].dim_feedforward=16000000", "training.batch_size=100000"},
                       "Rank 0 is likely to run out of memory");
-        QVERIFY(problemsOf(configOf(staged, {"ddp.partition_ratios=[1, 2]"})).contains("2 numbers for 1 replicas"));
+        QVERIFY(problemsOf(configOf(staged, {"ddp.partition_ratios=[1, 2]"})).contains("2 ratios for 1 replicas"));
         QCOMPARE(placementOf(staged, {"ddp.speed_hint={slow_rank: 1, ratio: 3}"}), "0 0 0 0 1 1 1");
         expectWarning(staged,
                       {"workload.model.layers[3]=batch_norm",

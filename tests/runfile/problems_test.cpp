@@ -74,7 +74,7 @@ private Q_SLOTS:
         row("hinted rank", hosts + "devices: [cpu, cpu]\nddp: {policy: async, speed_hint: {slow_rank: 2, ratio: 2}}\n",
             "There is no rank 2");
         row("NCCL on the CPU", hosts + "devices: [cpu]\nddp: {backend: nccl}\n", "f:10: ddp.backend: NCCL needs a GPU");
-        row("ratios", hosts + "devices: [cpu]\nddp: {partition_ratios: [1, 2]}\n", "2 numbers for 1 ranks");
+        row("ratios", hosts + "devices: [cpu]\nddp: {partition_ratios: [1, 2]}\n", "2 ratios for 1 ranks");
         row("option as host", hosts + "ssh: -oProxyCommand=x\n", "is not an SSH host");
         row("host twice", hosts + "name: a\n  - name: a\n", "Two hosts are named 'a'");
         row("named address", hosts + "address: box\n", "numeric IP address");

@@ -30,7 +30,7 @@ FileExport::Job runExportJob(ExportResult (*exportFunction)(const ExportRequest&
         const ExportResult exported = exportFunction(
             {.run = run, .path = path, .steps = steps, .cancelled = &cancelled, .checkpoint = checkpoint});
         FileExport::Result result{.text = wording(exported.outcome)};
-        for (const Message& warning : exported.cautions) {
+        for (const Message& warning : exported.warnings) {
             result.warnings << wording(warning);
         }
         return result;
@@ -151,7 +151,7 @@ std::optional<StepRange> RunExports::askForStepRange(qint64 newestStep, QWidget*
 void RunExports::askForModel(const RunDirectory& run, const Settings& settings, const QString& checkpoint) {
     // The dialog proposes the first format, which should be the run's own.
     QList<Format> formats = {{tr("Safetensors"), {".safetensors"}}, {tr("PyTorch state dict"), {".pt", ".pth"}}};
-    if (settings.workload.artifactRecordFormat == "torch") {
+    if (settings.workload.artifactRecordFormat == WeightsFormat::Torch) {
         std::ranges::reverse(formats);
     }
     const QString stem = checkpoint.isEmpty() ? run.path() : run.path() + "-" + checkpoint;

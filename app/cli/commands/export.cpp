@@ -50,7 +50,7 @@ void exportAndReport(const ExportTarget& target, const ExportRequest& request) {
     try {
         const ExportResult exported = target.write(request);
         printLine(wording(exported.outcome));
-        for (const Message& warning : exported.cautions) {
+        for (const Message& warning : exported.warnings) {
             printError(wording(warning));
         }
     } catch (const Failure&) {

@@ -85,7 +85,7 @@ bool looksLikeRunFile(const QString& path, const QByteArray& start) {
     }
     const YamlDocument document = parseYaml(readRunFile(path).text);
     const auto isSection = [](const YamlNode& node) { return (node.key + ":").contains(section); };
-    return !document.readable || document.root.isNull() || std::ranges::any_of(document.root.children, isSection);
+    return !document.wasFullyParsed || document.root.isNull() || std::ranges::any_of(document.root.children, isSection);
 }
 
 } // namespace

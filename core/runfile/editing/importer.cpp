@@ -1,6 +1,7 @@
 #include "core/runfile/editing/importer.h"
 
 #include "core/runfile/fields/cluster_names.h"
+#include "core/runfile/fields/ddp_mode.h"
 #include "core/runfile/fields/field_value.h"
 #include "core/runfile/validation/run_config.h"
 #include "core/runfile/yaml/yaml_edit.h"
@@ -78,6 +79,7 @@ private:
     }
 
     void readSetting(const QString& flodlKey, const YamlNode& value) {
+        // It matches the keys that flodl and Paceline share, such as ddp.policy and training.lr.
         static const QRegularExpression meansTheSame(
             R"(\A(ddp\.|training\.(epochs|batch_size|batches_per_epoch|lr|seed)\z|output\.dir\z))");
         if (value.isNull()) {
@@ -103,9 +105,9 @@ private:
 
     /// In flodl a mode overrides the policy and the backend, whereas Paceline would report a contradiction.
     void applyMode() {
-        const QString mode = values_.value("ddp.mode").text;
-        if (!mode.isEmpty()) {
-            values_.insert("ddp.policy", YamlNode::scalar(mode.startsWith("solo") ? "sync" : mode.section('-', -1)));
+        const DdpMode mode = DdpMode::parse(values_.value("ddp.mode").text.trimmed().toLower());
+        if (mode.isValid()) {
+            values_.insert("ddp.policy", YamlNode::scalar(spellingOf(mode.policy.value_or(PolicyKind::Sync))));
             values_.remove("ddp.backend");
         }
     }
@@ -142,6 +144,7 @@ struct HostfileLine {
 };
 
 HostfileLine parseHostfileLine(const QString& line, ImportedSettings& imported) {
+    // It matches "gpu1", "gpu1:4" and "gpu1 slots=4".
     static const QRegularExpression form(
         R"(\A(?<host>\S+?)(?::(?<slots>\d{1,6}))?(?<options>(?:\s+[\w-]+\s*=\s*\S+)*)\z)");
     static const QRegularExpression optionForm(R"((?<name>[\w-]+)\s*=\s*(?<value>\S+))");
@@ -247,6 +250,7 @@ QString ImportedSettings::writtenInto(QString text) const {
 }
 
 ImportedSettings importFile(const QString& path, const QString& preset) {
+    // It matches a line that opens a section of a flodl file, such as "ddp:".
     // A digit after the colon makes it a hostfile's `host:N`, for a host that has one of these names.
     static const QRegularExpression flodlSection(R"re(^\W*(ddp|training|commands|entry|output)"?\s*:(?!\d))re",
                                                  QRegularExpression::MultilineOption);

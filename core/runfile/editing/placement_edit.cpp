@@ -118,7 +118,9 @@ private:
 
     [[nodiscard]] bool isBesideStageBoundary(int node) const {
         const int stage = stageOf(node);
-        return (stage > 0 && stageOf(node - 1) != stage) || (node + 1 < nodeCount_ && stageOf(node + 1) != stage);
+        const bool followsBoundary = stage > 0 && stageOf(node - 1) != stage;
+        const bool precedesBoundary = node + 1 < nodeCount_ && stageOf(node + 1) != stage;
+        return followsBoundary || precedesBoundary;
     }
 
     /// Whether the node is the first or the last of a range of nodes that have the same holders.

@@ -5,6 +5,7 @@
 namespace paceline {
 
 DeviceName DeviceName::parse(const QString& text) {
+    // It matches cuda, cuda:1, cpu, cpu:2 and cpu:0-3.
     static const QRegularExpression form(
         R"(\A(?:(?<cuda>cuda)(?::(?<gpu>\d{1,3}))?|cpu(?::(?<first>\d{1,4})(?:-(?<last>\d{1,4}))?)?)\z)");
     const QRegularExpressionMatch match = form.match(text.toLower().remove(' '));
@@ -38,6 +39,7 @@ QString DeviceName::text() const {
 }
 
 SshTarget SshTarget::parse(const QString& text) {
+    // It matches gpu1, me@gpu1:2222 and ssh://[::1]:22.
     static const QRegularExpression form(R"(\A(?:ssh://)?(?:(?<user>\w[\w.@-]*)@)?)"
                                          R"((?:\[(?<ipv6>[\da-fA-F:.]+)\]|(?<name>\w[\w.+-]*)))"
                                          R"((?::(?<port>\d{1,5}))?\z)");

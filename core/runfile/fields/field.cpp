@@ -76,6 +76,7 @@ Field& Field::onlyWhen(const QString& otherKey, QStringList values) {
 }
 
 const Field* findField(const KeyPath& path) {
+    // It matches the [2] of cluster.hosts[2].ssh.
     static const QRegularExpression listIndex(R"(\[\d+\])");
     const QString key = joinKey(path).replace(listIndex, "[]");
     const auto found = std::ranges::find(fieldTable(), key, &Field::key);

@@ -98,7 +98,9 @@ QString allowedValuesText(const Field& field, ShowMaximum showMaximum) {
 }
 
 double readNumberValue(const Field& field, const YamlNode& node) {
+    // It matches 3, -0.5, .5, 1_000 and 1e-3.
     static const QRegularExpression number(R"(\A[-+]?(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+)([eE][-+]?\d+)?\z)");
+    // It matches 0,5 and 1,000.5.
     static const QRegularExpression numberWithComma(R"(\A[-+]?\d[\d.]*(,\d+)+(\.\d+)?([eE][-+]?\d+)?\z)");
     constexpr QChar unicodeMinus(0x2212);
     QString text = node.text.trimmed().replace(unicodeMinus, '-');
@@ -115,7 +117,8 @@ double readNumberValue(const Field& field, const YamlNode& node) {
     if (tooHigh) {
         throwBadValue(field, node, ShowMaximum::Always);
     }
-    if (!isNumber || tooLow || (field.holdsIntegers() && value != std::floor(value))) {
+    const bool hasForbiddenFraction = field.holdsIntegers() && value != std::floor(value);
+    if (!isNumber || tooLow || hasForbiddenFraction) {
         throwBadValue(field, node);
     }
     return value;
@@ -152,6 +155,7 @@ QString readChoiceValue(const Field& field, const YamlNode& node) {
 
 /// Reads a list of arguments, or one text. The text is split as a shell would split it, but nothing in it is expanded.
 QJsonArray readArgumentList(const YamlNode& node) {
+    // It matches one argument, such as --name="a b".
     static const QRegularExpression word(R"re((?:'[^']*'|"[^"]*"|[^\s])+)re");
     static const QRegularExpression quotedPart(R"re('([^']*)'|"([^"]*)")re");
     QJsonArray arguments;
@@ -199,6 +203,7 @@ QJsonArray readListValue(const Field& field, const YamlNode& node) {
 }
 
 QJsonObject readEnvironmentValue(const Field& field, const YamlNode& node) {
+    // It matches NCCL_DEBUG, but not 1ST or MY-NAME.
     static const QRegularExpression variableName(R"(\A[A-Za-z_][A-Za-z_0-9]*\z)");
     QJsonObject variables;
     for (const YamlNode& entry : node.children) {

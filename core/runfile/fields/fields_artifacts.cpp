@@ -57,7 +57,7 @@ void FieldTable::addCheckpoints() {
         QT_TR_NOOP("The validation metric whose best checkpoint is always kept; none keeps no best"))
         .defaultsTo("val_loss");
     add("training.best_mode", Choice, Warm, QT_TR_NOOP("Best is"),
-        QT_TR_NOOP("Whether the metric's lowest or highest value is the best. auto goes by its name: min for a loss, "
+        QT_TR_NOOP("Whether the metric's lowest or highest value is the best. auto uses its name: min for a loss, "
                    "max for an accuracy"))
         .withWords({"auto", "min", "max"})
         .defaultsTo("auto");

@@ -76,7 +76,7 @@ void FieldTable::addHosts() {
         .onlyFor(engineWorkloads_)
         .atLeast(1)
         .inUnit(QT_TR_NOOP("samples"));
-    add("cluster.hosts[].workdir", HostPath, Warm, QT_TR_NOOP("Working folder"),
+    add("cluster.hosts[].workdir", HostPath, Warm, QT_TR_NOOP("Paceline's folder"),
         QT_TR_NOOP("Where Paceline keeps its files on the host; by default ~/.local/share/paceline"));
     add("cluster.hosts[].data_root", HostPath, Warm, QT_TR_NOOP("Data folder"),
         QT_TR_NOOP("Where the host already has the data set, so that it isn't copied"));

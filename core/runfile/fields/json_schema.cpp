@@ -1,5 +1,6 @@
 #include "core/runfile/fields/json_schema.h"
 
+#include "core/runfile/fields/ddp_mode.h"
 #include "core/runfile/fields/layer_fields.h"
 #include "core/runfile/fields/value_schema.h"
 
@@ -136,16 +137,20 @@ QJsonArray trainingRuleSchemas() {
                                                   {{"exclusiveMinimum", 0}, {"type", QJsonArray{"number", "string"}}});
     const QJsonObject hasDampening =
         schemaWithKey("training.optimizer.dampening", {{"type", "number"}, {"exclusiveMinimum", 0}});
-    return {schemaNot(hasBothBatchSizes),
-            schemaIf(usesStepSchedule, schemaWithKey("training.scheduler.step_size")),
-            schemaIf(usesNesterov, schemaAllOf({hasMomentum, schemaNot(hasDampening)})),
-            schemaIf(schemaWithKey("ddp.speed_hint.ratio"), schemaWithKey("ddp.speed_hint.slow_rank")),
-            schemaIf(schemaWithKey("ddp.speed_hint.slow_rank"), schemaWithKey("ddp.speed_hint.ratio")),
-            modeConflictSchema("(.*-)?sync", "ddp.policy", "cadence|async"),
-            modeConflictSchema(".*-cadence", "ddp.policy", "sync|async"),
-            modeConflictSchema(".*-async", "ddp.policy", "sync|cadence"),
-            modeConflictSchema("nccl-.*", "ddp.backend", "cpu|gloo"),
-            modeConflictSchema("(cpu|gloo)-.*", "ddp.backend", "nccl")};
+    QJsonArray rules = {schemaNot(hasBothBatchSizes),
+                        schemaIf(usesStepSchedule, schemaWithKey("training.scheduler.step_size")),
+                        schemaIf(usesNesterov, schemaAllOf({hasMomentum, schemaNot(hasDampening)})),
+                        schemaIf(schemaWithKey("ddp.speed_hint.ratio"), schemaWithKey("ddp.speed_hint.slow_rank")),
+                        schemaIf(schemaWithKey("ddp.speed_hint.slow_rank"), schemaWithKey("ddp.speed_hint.ratio"))};
+    for (const QString& policy : DdpMode::policyWords()) {
+        QStringList otherPolicies = DdpMode::policyWords();
+        otherPolicies.removeOne(policy);
+        const QString backendPrefix = DdpMode::parse(policy).isValid() ? "(.*-)?" : ".*-";
+        rules.append(modeConflictSchema(backendPrefix + policy, "ddp.policy", otherPolicies.join('|')));
+    }
+    rules.append(modeConflictSchema("nccl-.*", "ddp.backend", "cpu|gloo"));
+    rules.append(modeConflictSchema("(cpu|gloo)-.*", "ddp.backend", "nccl"));
+    return rules;
 }
 
 } // namespace

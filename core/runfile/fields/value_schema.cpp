@@ -1,5 +1,6 @@
 #include "core/runfile/fields/value_schema.h"
 
+#include "core/runfile/fields/ddp_mode.h"
 #include "core/runfile/fields/field_value.h"
 
 #include <QJsonArray>
@@ -12,6 +13,7 @@ namespace paceline {
 namespace {
 
 // The patterns of this file use only the syntax that JavaScript and Python read alike.
+// This one matches 3, -0.5, .5, 1_000 and 1e-3.
 const QString numberPattern = R"([-+−]?(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+)(e[-+−]?\d+)?)";
 
 /// The pattern that validation requires of a setting's text, or of each text in its list. It is empty if any will do.
@@ -21,11 +23,16 @@ QString requiredPatternOf(const QString& key) {
         {"workload.model_schema_hash", hash},
         {"workload.dataset.manifest_hash", hash},
         {"workload.patch_support", inAnyCase("(hot|warm|cold)(( *, *| +)(hot|warm|cold))*")},
+        // models.net:build
         {"workload.runtime.workload_factory", R"(^\s*[^\s:./-][^\s:]*:[^\s:./-][^\s:/-]*\s*$)"},
+        // numpy>=1.24
         {"workload.runtime.requirements", R"(^\s*[A-Za-z0-9][\w.\[\],<>=!~*+ -]*$)"},
-        {"ddp.mode", inAnyCase(R"(solo-\d{1,6}|sync|(nccl|cpu|gloo)-(sync|cadence|async))")},
+        {"ddp.mode", inAnyCase(DdpMode::pattern())},
+        // cuda:0, cpu:0-3
         {"cluster.hosts[].devices", inAnyCase(R"((auto|(cuda|cpu)( *: *\d+( *- *\d+)?)?)( *, *(cuda|cpu)[ :\d-]*)*)")},
+        // me@gpu1:2222
         {"cluster.hosts[].ssh", R"(^\s*(ssh://)?(\w[\w.@-]*@)?(\[[\da-fA-F:.]+\]|\w[\w.+-]*)(:\d{1,5})?\s*$)"},
+        // 10.0.0.2 or fe80::1%eth0
         {"cluster.hosts[].address",
          R"(^\s*([\dxXa-fA-F]+(\.[\dxXa-fA-F]+){1,3}|\d+|[\da-fA-F.]*:[\da-fA-F:.]+(%.+)?)\s*$)"}};
     return patterns.value(key);

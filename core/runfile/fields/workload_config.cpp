@@ -30,6 +30,7 @@ QString pythonDictKey(const TypedScalar& key) {
 /// Gives each value its canonical spelling, so that equal mappings have equal texts. Throws a Failure for a number with
 /// a comma, or for keys that Python couldn't tell apart.
 void canonicalizeValues(YamlNode& node) {
+    // It matches 0,5.
     static const QRegularExpression numberWithComma(R"(\A[-+]?\d+,\d+\z)");
     if (const std::optional<TypedScalar> typed = node.typedValue()) {
         node.text = typed->text;
@@ -62,6 +63,7 @@ struct KeyStep {
 QList<KeyStep> parseKeySteps(const QString& key) {
     // The enumerators are the numbers of the pattern's groups.
     enum Form : uint8_t { Bare, DoubleQuoted, SingleQuoted, Bracketed };
+    // It matches each of the three parts of layers[0]."a.b".
     static const QRegularExpression step(R"re("([^"]*)"|'([^']*)'|\[(\d+)\]|[^.\[\]]+)re");
     QList<KeyStep> steps;
     for (const QRegularExpressionMatch& match : step.globalMatch(key)) {

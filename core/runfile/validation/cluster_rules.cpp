@@ -181,6 +181,7 @@ void warnOfSettingsForSeveralRanks(RuleContext& rules) {
 }
 
 void checkForwardedVariables(RuleContext& rules) {
+    // It matches HF_TOKEN and WANDB_*.
     static const QRegularExpression nameOrPrefix(R"(\A[A-Za-z_][A-Za-z_0-9]*\*?\z)");
     const QStringList& names = rules.settings.workload.runtime.forwardEnv;
     for (qsizetype index = 0; index < names.size(); ++index) {
@@ -205,7 +206,8 @@ void checkCluster(RuleContext& rules) {
             rules.reportError(problem.key, problem.message);
         }
     }
-    if (soloRank(rules.settings) || (devices && devices->size() == 1)) {
+    const bool hasOneDevice = devices && devices->size() == 1;
+    if (soloRank(rules.settings) || hasOneDevice) {
         warnOfSettingsForSeveralRanks(rules);
     }
     checkForwardedVariables(rules);

@@ -1,5 +1,7 @@
 #include "core/runfile/validation/rank_rules.h"
 
+#include "core/runfile/fields/ddp_mode.h"
+
 namespace paceline {
 namespace {
 
@@ -19,8 +21,8 @@ void checkPartitionRatioCount(const Settings& settings, qsizetype rankCount, qsi
     if (ratioCount != replicaCount) {
         Message reason =
             ranksPerReplica == 1
-                ? message("ratio_count", "There are %1 numbers for %2 ranks. Give one for each rank.")
-                : message("ratio_count", "There are %1 numbers for %2 replicas. Give one for each replica.");
+                ? message("ratio_count", "There are %1 ratios for %2 ranks. Give one for each rank.")
+                : message("ratio_count", "There are %1 ratios for %2 replicas. Give one for each replica.");
         problems.append(
             {.key = "ddp.partition_ratios", .message = std::move(reason).arg(ratioCount).arg(replicaCount)});
     }
@@ -53,8 +55,7 @@ void checkDeviceKinds(const Settings& settings, const QList<DeviceName>& devices
 } // namespace
 
 std::optional<int> soloRank(const Settings& settings) {
-    const QString& mode = settings.ddp.mode;
-    return mode.startsWith("solo-") ? std::optional(mode.section('-', 1).toInt()) : std::nullopt;
+    return DdpMode::parse(settings.ddp.mode).soloRank;
 }
 
 Rebalancing rebalancingOf(const Settings& settings) {
@@ -65,6 +66,8 @@ Rebalancing rebalancingOf(const Settings& settings) {
     if (!settings.policyTraits().usesLocalSteps || !settings.ddp.partitionRatios.empty()) {
         return Rebalancing::Never;
     }
+    // Under Local SGD, `progressive: false` only fixes the shares within an epoch. partition_ratios fixes them for
+    // good.
     return progressive.has_value() ? Rebalancing::EachEpoch : Rebalancing::Always;
 }
 

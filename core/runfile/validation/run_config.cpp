@@ -97,7 +97,7 @@ RunConfig readRunConfig(const QString& text, const QString& path, const QStringL
     RunConfig config{.path = file.absoluteFilePath(),
                      .text = text,
                      .root = std::move(document.root),
-                     .readable = document.readable,
+                     .readable = document.wasFullyParsed,
                      .problems = document.problems};
     if (config.readable && !config.root.isMap() && !config.root.isNull()) {
         config.readable = false;

@@ -1,10 +1,9 @@
 #include "core/runfile/validation/training_rules.h"
 
+#include "core/runfile/fields/ddp_mode.h"
 #include "core/runfile/validation/parallel_settings.h"
 #include "core/runfile/validation/rank_rules.h"
 #include "core/training/schedule/saving_rules.h"
-
-#include <QRegularExpression>
 
 namespace paceline {
 namespace {
@@ -28,26 +27,25 @@ void applyImpliedByMode(RuleContext& rules, const QString& key, const QString& i
 
 /// `ddp.mode` is a shorthand for `ddp.backend` and `ddp.policy`. Its form solo-N implies neither.
 void expandDdpMode(RuleContext& rules) {
-    static const QRegularExpression form(
-        R"(\A(?:solo-\d{1,6}|sync|(?<backend>nccl|cpu|gloo)-(?<policy>sync|cadence|async))\z)");
-    const QString mode = rules.settings.ddp.mode.toLower();
-    if (mode.isEmpty()) {
+    const QString text = rules.settings.ddp.mode.toLower();
+    if (text.isEmpty()) {
         return;
     }
-    const QRegularExpressionMatch match = form.match(mode);
-    if (!match.hasMatch()) {
+    const DdpMode mode = DdpMode::parse(text);
+    if (!mode.isValid()) {
         rules.set("ddp.mode", QJsonValue::Undefined);
-        rules.reportError("ddp.mode", message("bad_mode", "Must be solo-N, sync, or nccl- or cpu- before sync, cadence "
-                                                          "or async; not '%1'.")
-                                          .arg(mode));
+        rules.reportError("ddp.mode",
+                          message("bad_mode", "Must be solo-N, sync, or nccl- or cpu- before a policy (%2); not '%1'.")
+                              .arg(text)
+                              .arg(DdpMode::policyWords().join(", ")));
         return;
     }
-    rules.set("ddp.mode", mode);
-    if (match.hasCaptured(u"backend")) {
-        applyImpliedByMode(rules, "ddp.backend", match.captured(u"backend").replace("gloo", "cpu"));
-        applyImpliedByMode(rules, "ddp.policy", match.captured(u"policy"));
-    } else if (!soloRank(rules.settings)) {
-        applyImpliedByMode(rules, "ddp.policy", mode);
+    rules.set("ddp.mode", text);
+    if (mode.backend) {
+        applyImpliedByMode(rules, "ddp.backend", spellingOf(*mode.backend));
+    }
+    if (mode.policy) {
+        applyImpliedByMode(rules, "ddp.policy", spellingOf(*mode.policy));
     }
 }
 
@@ -86,8 +84,8 @@ void checkSchedulerSettings(RuleContext& rules) {
 
 void checkBestMetricSettings(RuleContext& rules) {
     const TrainingSettings& training = rules.settings.training;
-    const bool goesByName = training.bestMetric != "none" && training.bestMode == BestMode::Auto;
-    if (goesByName && !isHigherBetter(training.bestMetric.toStdString()).has_value()) {
+    const bool infersModeFromName = training.bestMetric != "none" && training.bestMode == BestMode::Auto;
+    if (infersModeFromName && !isHigherBetter(training.bestMetric.toStdString()).has_value()) {
         rules.reportError("training.best_metric",
                           message("best_mode", "The name %1 doesn't tell whether lower or higher is better. Set "
                                                "training.best_mode to min or max.")

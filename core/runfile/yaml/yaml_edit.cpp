@@ -26,7 +26,7 @@ public:
             keepTypes_ = path.first(depth).contains(workloadConfigKey);
             for (const QByteArray& candidate : candidatesAt(path, depth, wanted)) {
                 const YamlDocument result = parseYaml(QString::fromUtf8(candidate));
-                if (result.readable && result.root.sameValue(wanted)) {
+                if (result.wasFullyParsed && result.root.sameValue(wanted)) {
                     return QString::fromUtf8(candidate);
                 }
             }
@@ -41,7 +41,7 @@ private:
     void load(const QByteArray& bytes) {
         bytes_ = bytes;
         document_ = parseYaml(QString::fromUtf8(bytes));
-        if (!document_.readable) {
+        if (!document_.wasFullyParsed) {
             throw Failure(document_.problems.last().message);
         }
     }

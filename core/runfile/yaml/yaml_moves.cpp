@@ -35,7 +35,7 @@ QString editedOrRewritten(const QString& original, const QByteArray& edited, Yam
                           const YamlNode& wanted) {
     root.set(path, wanted);
     const YamlDocument result = parseYaml(QString::fromUtf8(edited));
-    if (result.readable && result.root.sameValue(root)) {
+    if (result.wasFullyParsed && result.root.sameValue(root)) {
         return QString::fromUtf8(edited);
     }
     return withValue(original, path, wanted);
@@ -99,7 +99,7 @@ QByteArray withFlowEntryMoved(QByteArray bytes, const YamlNode& list, size_t fro
 QString withKey(const QString& text, const KeyPath& path, const QString& key) {
     const YamlDocument document = parseYaml(text);
     const KeyPath mapPath = path.first(path.size() - 1);
-    const YamlNode* entry = document.readable ? document.root.find(path) : nullptr;
+    const YamlNode* entry = document.wasFullyParsed ? document.root.find(path) : nullptr;
     if (entry == nullptr) {
         throwCannotEdit(path);
     }
@@ -123,7 +123,7 @@ QString withKey(const QString& text, const KeyPath& path, const QString& key) {
 
 QString withEntryMoved(const QString& text, const KeyPath& path, size_t from, size_t to) {
     const YamlDocument document = parseYaml(text);
-    const YamlNode* list = document.readable ? document.root.find(path) : nullptr;
+    const YamlNode* list = document.wasFullyParsed ? document.root.find(path) : nullptr;
     if (list == nullptr || !list->isList() || std::max(from, to) >= list->children.size()) {
         throwCannotEdit(path);
     }

@@ -11,8 +11,8 @@ namespace {
 /// The keys of this mapping are the numbers and names of layers, which would otherwise be taken for list indices.
 const QString layerPlacementKey = "layer_placement";
 
-bool isListIndex(const QString& step) {
-    return !step.isEmpty() && std::ranges::all_of(step, [](QChar letter) { return letter >= '0' && letter <= '9'; });
+bool isListIndex(const QString& part) {
+    return !part.isEmpty() && std::ranges::all_of(part, [](QChar letter) { return letter >= '0' && letter <= '9'; });
 }
 
 QString quotedText(const QString& text) {
@@ -26,11 +26,13 @@ QString withPointBeforeExponent(QString text) {
 }
 
 bool isJsonNumberOrBool(const QString& text) {
+    // It matches true, -3, 0.5 and 1e-3, but not +3, .5 or 007.
     static const QRegularExpression literal(R"(\A(true|false|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)\z)");
     return text.contains(literal);
 }
 
 bool isSafeWithoutQuotes(const QString& text) {
+    // It matches ./data, --lr=3, cuda:0 and two words, but not null, "a: b" or "- a".
     static const QRegularExpression safe(
         R"(\A(?!(?:null|Null|NULL|~)\z)(?:[\w/.~+]|-\w)(?:[\w/.~+@=-]|:(?=\w)| (?=\w))*\z)");
     return text.contains(safe);
@@ -63,7 +65,8 @@ bool haveSameTypes(const YamlNode& left, const YamlNode& right) {
 
 KeyPath splitKey(const QString& key) {
     KeyPath path = QString(key).replace('[', '.').remove(']').split('.');
-    // A placement rule names one copy of a repeated layer as the state dict does. So blocks.5 is a single key there.
+    // A placement rule names one copy of a repeated layer as the state dict does. So the path of
+    // model_parallel.layer_placement.blocks.5 is {model_parallel, layer_placement, blocks.5}.
     if (path.size() > 3 && path[1] == layerPlacementKey && isListIndex(path[3])) {
         const QString copyNumber = path.takeAt(3);
         path[2] += "." + copyNumber;
@@ -73,13 +76,13 @@ KeyPath splitKey(const QString& key) {
 
 QString joinKey(const KeyPath& path) {
     QString key;
-    for (const QString& step : path) {
-        if (isListIndex(step)) {
-            key += "[" + step + "]";
+    for (const QString& part : path) {
+        if (isListIndex(part)) {
+            key += "[" + part + "]";
         } else if (key.isEmpty()) {
-            key = step;
+            key = part;
         } else {
-            key += "." + step;
+            key += "." + part;
         }
     }
     return key;
@@ -101,20 +104,20 @@ YamlNode YamlNode::list(const QStringList& texts) {
     return node;
 }
 
-const YamlNode* YamlNode::child(const QString& step) const {
+const YamlNode* YamlNode::child(const QString& part) const {
     if (isList()) {
         constexpr qsizetype maxIndexDigits = 8; // A longer index could overflow.
-        const bool exists = isListIndex(step) && step.size() <= maxIndexDigits && step.toULong() < children.size();
-        return exists ? &children[step.toULong()] : nullptr;
+        const bool exists = isListIndex(part) && part.size() <= maxIndexDigits && part.toULong() < children.size();
+        return exists ? &children[part.toULong()] : nullptr;
     }
-    const auto found = std::ranges::find(children, step, &YamlNode::key);
+    const auto found = std::ranges::find(children, part, &YamlNode::key);
     return found == children.end() ? nullptr : &*found;
 }
 
 const YamlNode* YamlNode::find(const KeyPath& path) const {
     const YamlNode* node = this;
-    for (const QString& step : path) {
-        node = node->child(step);
+    for (const QString& part : path) {
+        node = node->child(part);
         if (node == nullptr) {
             break;
         }
@@ -162,7 +165,8 @@ QString YamlNode::flowText(FlowStyle style) const {
     if (isScalar()) {
         return scalarText(*this, style);
     }
-    // In YAML, an alias may share any mapping with workload_config. So YAML keeps the types everywhere.
+    // workload_config reaches Python with its YAML types, so its text must keep them. YAML output keeps them
+    // everywhere, since an alias can make any mapping a part of workload_config.
     const FlowStyle childStyle{.json = style.json,
                                .keepTypes = style.keepTypes || !style.json || key == workloadConfigKey};
     QStringList items;
@@ -178,10 +182,14 @@ bool YamlNode::sameValue(const YamlNode& other, bool strict) const {
         return false;
     }
     if (isScalar() || other.isScalar()) {
-        // Under `strict`, the typed values have been compared above.
-        return kind == other.kind && (text == other.text || (strict && typedValue()) || flowText() == other.flowText());
+        if (kind != other.kind) {
+            return false;
+        }
+        const bool haveSameTypedValue = strict && typedValue(); // haveSameTypes() has compared those.
+        return text == other.text || haveSameTypedValue || flowText() == other.flowText();
     }
-    if (children.size() != other.children.size() || (!children.empty() && kind != other.kind)) {
+    const bool isListAgainstMap = !children.empty() && kind != other.kind;
+    if (children.size() != other.children.size() || isListAgainstMap) {
         return false;
     }
     const bool strictChildren = strict || key == workloadConfigKey;
@@ -202,26 +210,26 @@ void YamlNode::set(const KeyPath& path, YamlNode value) {
         *this = std::move(value);
         return;
     }
-    const QString& step = path.first();
-    if (isScalar() && !isListIndex(step)) {
+    const QString& part = path.first();
+    if (isScalar() && !isListIndex(part)) {
         // `optimizer: sgd` is short for `optimizer: {type: sgd}`.
         children = {*this};
         children.front().key = "type";
     }
     if (!isCollection()) {
-        kind = isListIndex(step) && key != layerPlacementKey ? Kind::List : Kind::Map;
+        kind = isListIndex(part) && key != layerPlacementKey ? Kind::List : Kind::Map;
     }
-    if (child(step) == nullptr) {
-        if (isList() && step != QString::number(children.size())) {
+    if (child(part) == nullptr) {
+        if (isList() && part != QString::number(children.size())) {
             throw Failure(message("no_such_entry", "'%1' is no entry of this list. Use a number from 0 to %2.")
-                              .arg(step)
+                              .arg(part)
                               .arg(children.size()));
         }
         YamlNode& added = children.emplace_back();
-        added.key = isMap() ? step : QString();
+        added.key = isMap() ? part : QString();
         added.line = value.line;
     }
-    const auto index = static_cast<size_t>(child(step) - children.data());
+    const auto index = static_cast<size_t>(child(part) - children.data());
     children[index].set(path.mid(1), std::move(value));
 }
 

@@ -60,7 +60,7 @@ struct YamlNode {
     [[nodiscard]] bool isCollection() const { return isList() || isMap(); }
 
     /// These return null if there is no such node.
-    [[nodiscard]] const YamlNode* child(const QString& step) const;
+    [[nodiscard]] const YamlNode* child(const QString& part) const;
     [[nodiscard]] const YamlNode* find(const KeyPath& path) const;
     /// The line of the node at `path`, or of its nearest ancestor that exists.
     [[nodiscard]] int lineOf(const KeyPath& path) const;

@@ -12,7 +12,9 @@ namespace {
 
 /// Finds the characters that YAML forbids, but that yaml-cpp reports obscurely or not at all.
 Problems characterProblems(const QString& text, bool json) {
+    // It matches a line that is indented with a tab, unless the line is blank or a comment.
     static const QRegularExpression tabIndent(R"(\A *\t[ \t]*[^\s#])");
+    // It matches a no-break, ideographic or zero-width space that comes before any comment or quote.
     static const QRegularExpression unusualSpace(R"(\A[^#"']*[\x{a0}\x{2007}\x{202f}\x{3000}\x{200b}])");
     static const QRegularExpression controlCharacter(R"([\x00-\x08\x0b\x0e-\x1f])");
     Problems problems;
@@ -50,7 +52,7 @@ void buildYamlTree(const QByteArray& bytes, bool hasShiftedSurrogates, YamlDocum
                 throw UnreadableYaml{0, message("stray_text", "There is stray text outside the settings. Remove it.")};
             }
         }
-        document.readable = true;
+        document.wasFullyParsed = true;
     } catch (const UnreadableYaml& error) {
         document.problems.append({.line = error.line, .message = error.reason});
     } catch (const YAML::Exception& error) {
@@ -65,6 +67,7 @@ void buildYamlTree(const QByteArray& bytes, bool hasShiftedSurrogates, YamlDocum
 } // namespace
 
 YamlDocument parseYaml(const QString& text) {
+    // It matches a character that JSON escapes as two halves, such as \ud83d\ude00.
     static const QRegularExpression surrogatePair(R"((?<!\\)\\u[dD]([89abAB]\w\w)\\u[dD]([c-fC-F]\w\w))");
     YamlDocument document;
     document.json = text.trimmed().startsWith('{');

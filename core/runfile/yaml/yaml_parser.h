@@ -14,9 +14,9 @@ constexpr size_t maxYamlNodes = 100'000;
 
 /// The result of parsing a text.
 struct YamlDocument {
-    /// One *name in the text, with its byte offsets and the value that it stands for.
+    /// One YAML alias, such as `*base`, with its byte offsets and the value that it stands for.
     struct Alias {
-        size_t anchor = 0;
+        size_t anchor = 0; ///< The parser's number for the `&base` that it refers to, as in YamlNode::anchor.
         qsizetype begin = 0;
         qsizetype end = 0;
         YamlNode value;
@@ -24,8 +24,8 @@ struct YamlDocument {
 
     YamlNode root; ///< Aliases and merge keys have been expanded.
     std::vector<Alias> aliases;
-    bool json = false;     ///< The text begins with a brace, so edits write JSON.
-    bool readable = false; ///< False if a problem kept the text from being read to its end.
+    bool json = false;           ///< The text begins with a brace, so edits write JSON.
+    bool wasFullyParsed = false; ///< False if a problem kept the text from being read to its end.
     Problems problems;
 };
 

@@ -21,22 +21,24 @@ QString canonicalFloat(const QString& digits) {
 } // namespace
 
 std::optional<TypedScalar> TypedScalar::parse(const QString& text) {
+    // It matches 3, -0.5, .5, 1_000 and 1e-3.
     // Digits with a leading zero stay text, because YAML 1.1 reads 010 as 8 and YAML 1.2 as 10.
     static const QRegularExpression decimal(
         R"(\A[-+]?((0|[1-9]\d*(_\d+)*)(\.(\d+(_\d+)*)?)?|\.\d+(_\d+)*)(e[-+]?\d+)?\z)");
+    // It matches 0x1f, 0o17 and 0b101.
     static const QRegularExpression otherBase(
         R"(\A[-+]?0(x[0-9a-f]+(_[0-9a-f]+)*|o[0-7]+(_[0-7]+)*|b[01]+(_[01]+)*)\z)");
     const QString word = text.toLower();
-    const QString digits = word.mid(word.startsWith('+') ? 1 : 0).remove('_');
+    const QString normalized = word.mid(word.startsWith('+') ? 1 : 0).remove('_');
     if (word.contains(otherBase)) {
-        return TypedScalar{"int", digits};
+        return TypedScalar{"int", normalized};
     }
     if (word.contains(decimal)) {
         const bool isInteger = !word.contains('.') && !word.contains('e');
-        return isInteger ? TypedScalar{"int", digits} : TypedScalar{"float", canonicalFloat(digits)};
+        return isInteger ? TypedScalar{"int", normalized} : TypedScalar{"float", canonicalFloat(normalized)};
     }
     if (QStringList{".inf", "+.inf", "-.inf", ".nan"}.contains(word)) {
-        return TypedScalar{"float", digits};
+        return TypedScalar{"float", normalized};
     }
     if (QStringList{"true", "yes", "on"}.contains(word)) {
         return TypedScalar{"bool", "true"};
@@ -61,6 +63,7 @@ std::optional<QString> untaggedScalar(const QString& text) {
 }
 
 QString withoutTags(QString json) {
+    // It matches a JSON string such as "!!float .inf", and captures the .inf.
     static const QRegularExpression tagged(R"re((?<!\\)"!!(?:int|float|bool|null) ([-+.\w]+)")re");
     return json.replace(tagged, R"(\1)");
 }

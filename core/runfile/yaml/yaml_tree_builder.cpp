@@ -7,6 +7,7 @@
 namespace paceline {
 
 void YamlTreeBuilder::OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) {
+    // It matches null and ~, but not nullable or the key in "null: 1".
     static const QRegularExpression nullWord(R"(\A(null|Null|NULL|~)(?![\w:]))");
     constexpr qsizetype lookAheadBytes = 5; // The longest word, and the character after it.
     YamlNode node = beginNode(mark, anchor);

@@ -1,5 +1,7 @@
 #pragma once
 
+// Converts a position in a run between the charts' horizontal axes: steps, time and samples.
+
 #include "core/runs/state/run_reader.h"
 
 #include <array>
@@ -15,7 +17,7 @@ enum class Axis : uint8_t { Step, Time, Samples };
 /// It also records when ranks were lost in any attempt, so that charts can mark those places.
 class ProgressAxes {
 public:
-    /// The moment at which the supervisor gave up a rank.
+    /// The moment at which the supervisor declared a rank lost.
     struct RankLossMark {
         int attempt = 0;
         int rank = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+// The recorded values of one metric, stored so that charts can draw any range quickly.
+
 #include "core/recording/records.h"
 
 #include <algorithm>

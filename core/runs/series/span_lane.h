@@ -1,5 +1,7 @@
 #pragma once
 
+// Stores the spans of the timeline, and sums them up for any interval.
+
 #include "core/recording/records.h"
 
 #include <array>

@@ -68,8 +68,8 @@ BestMetric bestMetricOf(const RunState& state) {
 }
 
 const Evaluation* evaluationOf(const KeptWeights& weights, const RunState& state) {
-    const int lastAttempt = weights.setAsideIn > 0 ? weights.setAsideIn : state.attempt;
-    // An attempt that began before this step has trained it again, so earlier attempts validated other weights.
+    const int lastAttempt = weights.isSuperseded() ? weights.setAsideIn : state.attempt;
+    // The last attempt that started before this step produced these weights, so older validations are ignored.
     int firstAttempt = 0;
     for (const auto& [attempt, firstStep] : state.firstSteps) {
         if (attempt <= lastAttempt && firstStep < weights.step) {
@@ -122,6 +122,7 @@ KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const 
     if (choice == "best") {
         return chooseBestWeights(run, state);
     }
+    // It matches 160 and 160@1. The limits on the digits keep both numbers from overflowing.
     static const QRegularExpression stepAndAttempt(R"(\A(\d{1,18})(?:@(\d{1,9}))?\z)");
     const QRegularExpressionMatch match = stepAndAttempt.match(choice);
     if (!match.hasMatch()) {
@@ -131,7 +132,8 @@ KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const 
     const QString attempt = match.captured(2);
     const std::vector<KeptWeights> all = keptWeights(run);
     for (const KeptWeights& weights : all) {
-        if (weights.step == step && (attempt.isEmpty() || weights.setAsideIn == attempt.toInt())) {
+        const bool attemptMatches = attempt.isEmpty() || weights.setAsideIn == attempt.toInt();
+        if (weights.step == step && attemptMatches) {
             return weights;
         }
     }

@@ -2,8 +2,8 @@
 
 // Finds the weights that a run has kept, and chooses among them.
 //
-// When a run goes back to an earlier step, the later checkpoints and artifacts are set aside in the folder of the
-// attempt before. Nothing prunes them there, and they can still be exported and resumed.
+// When a run is resumed from an earlier step, its later checkpoints and artifacts are superseded: they move into the
+// folder of the previous attempt. Nothing prunes them there, and they can still be exported and resumed.
 
 #include "core/runs/state/run_state.h"
 #include "core/training/schedule/saving_rules.h"
@@ -13,9 +13,11 @@ namespace paceline {
 /// One step's weights, as a checkpoint, an artifact or both.
 struct KeptWeights {
     qint64 step = 0;
-    int setAsideIn = 0;                    ///< The attempt whose folder has them, or 0 for the run's own folders.
+    int setAsideIn = 0;                    ///< If they are superseded, the attempt whose folder has them. Else 0.
     std::filesystem::path checkpoint = {}; ///< Empty if there is only an artifact.
     QString artifacts = {};                ///< The folder of the artifact's store. Empty if there is only a checkpoint.
+
+    [[nodiscard]] bool isSuperseded() const { return setAsideIn > 0; }
 };
 
 /// The weights with the best value of the run's best metric.
@@ -24,7 +26,7 @@ struct BestWeights {
     double value = 0;
 };
 
-/// Lists the weights in the run's own folders, newest first, and then those that were set aside.
+/// Lists the weights in the run's own folders, newest first, and then the superseded ones.
 std::vector<KeptWeights> keptWeights(const RunDirectory& run);
 
 /// The metric that `training.best_metric` and `training.best_mode` ask for.
@@ -43,11 +45,12 @@ std::vector<KeptWeights> validatedSince(int attempt, std::vector<KeptWeights> ca
 std::optional<BestWeights> bestAmong(std::vector<KeptWeights> candidates, const RunState& state);
 
 /// Finds the weights that `--checkpoint` names. `choice` is best, STEP or STEP@ATTEMPT. If there are no such weights,
-/// it throws a Failure that lists the steps there are.
+/// it throws a Failure that lists the steps there are. The command line turns `last` into no choice at all, so that
+/// word does not arrive here.
 KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const QString& choice);
 
-/// Lists steps as `--checkpoint` takes them: "48, 160, 160@1, 176". Here 160@1 means weights that were set aside in
-/// attempt 1, and that differ from those which a later attempt saved at step 160.
+/// Lists steps as `--checkpoint` takes them: "48, 160, 160@1, 176". Here 160@1 means superseded weights of
+/// attempt 1 that differ from those which a later attempt saved at step 160.
 QString stepListText(const std::vector<KeptWeights>& candidates);
 
 } // namespace paceline

@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads a run directory's journals incrementally, also while they are being written.
+
 #include "core/recording/journal_file.h"
 #include "core/runs/directory/run_directory.h"
 #include "core/runs/state/event_parsing.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a run's journals say about it so far: its stage, ranks, validations and incidents.
+
 #include "core/runs/state/incident.h"
 #include "core/runs/state/rank_state.h"
 #include "core/runs/state/run_history.h"

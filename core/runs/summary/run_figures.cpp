@@ -13,7 +13,7 @@ namespace {
 
 constexpr int figuresFormat = 1;
 
-/// A figure as figureJson() writes it.
+/// A Figure as figureJson() writes it.
 using StoredFigure = std::optional<std::variant<double, QString>>;
 
 /// What is read from `figures.json`. storeFigures() writes these keys.
@@ -222,7 +222,7 @@ void storeFigures(const RunDirectory& run, qint64 journalBytes, const RunFigures
         // Unlike writeFile(), this replaces a symbolic link and not its target. The directory may come from a stranger.
         writeAtomically(toPath(figuresFile(run)), QJsonDocument(json).toJson(QJsonDocument::Compact).toStdString());
     } catch (const std::exception&) {
-        return; // The file is only a cache. The figures can be read from the journals again.
+        return; // The file is only a cache. The statistics can be read from the journals again.
     }
 }
 

@@ -7,7 +7,7 @@
 
 namespace paceline {
 
-/// The few figures that lists and comparisons show of a run: where it stands, or how it ended.
+/// The few statistics that lists and comparisons show of a run: where it stands, or how it ended.
 struct RunFigures {
     RunStage stage = RunStage::Failed;
     qint64 step = 0;
@@ -26,7 +26,7 @@ struct RunFigures {
     qsizetype incidentCount = 0;
     std::optional<Message> latestIncident = {}; ///< The newest of those incidents.
 
-    /// All members but the incidents. Equal figures give equal objects, even where they are NaN.
+    /// All members but the incidents. Equal statistics give equal objects, even where they are NaN.
     [[nodiscard]] QJsonObject toJson() const;
 };
 
@@ -36,7 +36,7 @@ public:
     explicit FigureReader(const RunDirectory& run, RunReader::Depth depth = RunReader::Depth::Everything)
         : reader_(run, depth), data_(run) {}
 
-    /// Reads what is new in the journals, and returns the current figures. Throws a Failure.
+    /// Reads what is new in the journals, and returns the current statistics. Throws a Failure.
     RunFigures read();
 
 private:
@@ -46,13 +46,13 @@ private:
     RunData data_;
 };
 
-/// Reads `figures.json`, which caches the figures of a run that is over. The cache is valid only while the supervisor's
-/// journal has the size `journalBytes` that it was stored with. Otherwise the result is empty.
+/// Reads `figures.json`, which caches the statistics of a run that is over. The cache is valid only while the
+/// supervisor's journal has the size `journalBytes` that it was stored with. Otherwise the result is empty.
 std::optional<RunFigures> storedFigures(const RunDirectory& run, qint64 journalBytes);
 /// Writes `figures.json`. It does nothing if the file can't be written, or is from a newer release.
 void storeFigures(const RunDirectory& run, qint64 journalBytes, const RunFigures& figures);
 
-/// A figure as JSON: a number, null, or one of the texts "NaN", "Infinity" and "-Infinity".
+/// A Figure as JSON: a number, null, or one of the texts "NaN", "Infinity" and "-Infinity".
 QJsonValue figureJson(Figure figure);
 
 } // namespace paceline

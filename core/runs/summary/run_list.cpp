@@ -85,7 +85,7 @@ std::vector<ListedRun> RunLister::list(QDeadlineTimer deadline) {
     const FileStamp indexStamp = stampOf(runIndexFile());
     if (indexStamp != indexStamp_) {
         paths_ = rememberedPaths();
-        std::ranges::reverse(paths_); // The newest runs get their figures first, before the deadline passes.
+        std::ranges::reverse(paths_); // The newest runs get their statistics first, before the deadline passes.
         indexStamp_ = indexStamp;
     }
     complete_ = true;

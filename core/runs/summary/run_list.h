@@ -9,7 +9,7 @@
 
 namespace paceline {
 
-/// One row of the list of runs: a run's figures, with its directory and the user's notes.
+/// One row of the list of runs: a run's statistics, with its directory and the user's notes.
 struct ListedRun : RunFigures {
     explicit ListedRun(RunDirectory run) : directory(std::move(run)), created(directory.created()) {}
 
@@ -23,14 +23,14 @@ struct ListedRun : RunFigures {
 
 /// Lists the user's runs, and is cheap to call again and again.
 ///
-/// A run that is over is read in full only once, and its figures are then cached in its directory. Of a run that goes
-/// on, each call reads only what its journals have gained. Other files are read again only when they have changed.
+/// A run that is over is read in full only once, and its statistics are then cached in its directory. Of a run that
+/// goes on, each call reads only what its journals have gained. Other files are read again only when they have changed.
 class RunLister {
 public:
-    /// Returns the runs, newest first. Once `deadline` has passed, a run that is over and has no cached figures is read
-    /// from its supervisor's journal alone, so it lacks its losses and speed.
+    /// Returns the runs, newest first. Once `deadline` has passed, a run that is over and has no cached statistics is
+    /// read from its supervisor's journal alone, so it lacks its losses and speed.
     std::vector<ListedRun> list(QDeadlineTimer deadline = QDeadlineTimer::Forever);
-    /// Whether the last list had all figures. If not, the next call goes on reading them.
+    /// Whether the last list had all statistics. If not, the next call goes on reading them.
     [[nodiscard]] bool isComplete() const { return complete_; }
     /// It rises whenever a list differs from the one before.
     [[nodiscard]] qint64 revision() const { return revision_; }
@@ -53,7 +53,7 @@ private:
         ListedRun run;
         FileStamp metadataStamp;
         std::optional<FileStamp> notesStamp = {};
-        /// Set when the figures are final. They hold for as long as the supervisor's journal has this size.
+        /// Set when the statistics are final. They hold for as long as the supervisor's journal has this size.
         std::optional<qint64> finalAtJournalBytes = {};
         std::unique_ptr<FigureReader> reader = {}; ///< It is kept only while the run goes on.
     };

@@ -48,7 +48,7 @@ Figure timeWeightedMean(const RunData& data, const QString& metric, int rank) {
     return totalWeight > 0 ? weightedSum / totalWeight : points.back().value;
 }
 
-/// The last figures of a rank that is lost or starting say nothing about how a live run is going.
+/// The last statistics of a rank that is lost or starting say nothing about how a live run is going.
 bool isAwayFromTraining(const RunState& state, const RankState& rank) {
     return !isOver(state.stage()) && (rank.lost || rank.phase == RankPhase::Starting);
 }
@@ -121,7 +121,8 @@ Figure secondsWithoutProgress(const RunData& data) {
     });
     const bool hasStuckRank =
         std::ranges::any_of(state.ranks, [](const RankState& rank) { return rank.stuck && rank.loaded; });
-    if (hasStuckRank || (isOverdue && !isPaused)) {
+    const bool isSilentWithoutReason = isOverdue && !isPaused;
+    if (hasStuckRank || isSilentWithoutReason) {
         return std::max(0.0, silentSeconds);
     }
     return std::nullopt;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The headline figures of one run, which the monitor, `paceline status` and reports show.
+// The headline statistics of one run, which the monitor, `paceline status` and reports show.
 //
 // Speeds and shares are means over the last few seconds while the run goes on, and over the last attempt once it is
 // over.
@@ -10,7 +10,7 @@
 
 namespace paceline {
 
-/// The figures of one rank. They are unknown while the rank is lost or starting, or the run makes no progress.
+/// The statistics of one rank. They are unknown while the rank is lost or starting, or the run makes no progress.
 struct RankSummary {
     const RankState* state = nullptr;
     Figure samplesPerSecond = {};
@@ -20,7 +20,7 @@ struct RankSummary {
     Figure divergence = {};           ///< How far the rank's weights are from the mean, relative to their size.
 };
 
-/// The figures of the whole run. It points into the RunData that it was made from, and is valid until that changes.
+/// The statistics of the whole run. It points into the RunData that it was made from, and is valid until that changes.
 struct Summary {
     explicit Summary(const RunData& data);
 

@@ -1,5 +1,6 @@
 #include "ui/editor/form/policy_cards.h"
 
+#include "core/runfile/fields/ddp_mode.h"
 #include "core/runfile/yaml/yaml_edit.h"
 #include "ui/editor/form/form_notes.h"
 #include "ui/theme/tokens.h"
@@ -152,17 +153,16 @@ void PolicyCards::refresh() {
 void PolicyCards::writePolicy(const QString& policy) {
     // `ddp.mode` is a shorthand that may name a policy too, as in sync or nccl-cadence. It must not contradict the
     // card.
-    const QString mode = document_.config().settings.ddp.mode;
+    const DdpMode mode = DdpMode::parse(document_.config().settings.ddp.mode);
     document_.edit([&](const QString& text) {
         QString edited = withValue(text, {"ddp", "policy"}, YamlNode::scalar(policy));
-        if (mode.isEmpty() || mode.startsWith("solo")) {
+        if (!mode.policy) {
             return edited;
         }
-        if (mode == "sync") { // This mode names no backend, so nothing is lost with it.
+        if (!mode.backend) { // The mode names only a policy, so nothing is lost with it.
             return withoutValue(edited, {"ddp", "mode"});
         }
-        const QString backend = mode.section('-', 0, 0);
-        return withValue(edited, {"ddp", "mode"}, YamlNode::scalar(backend + "-" + policy));
+        return withValue(edited, {"ddp", "mode"}, YamlNode::scalar(mode.backendWord + "-" + policy));
     });
 }
 

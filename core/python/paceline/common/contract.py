@@ -70,6 +70,12 @@ class WorkloadIdentity(_WorkloadIdentity, total=False):
     workload_name: str
 
 
+WeightsFormat = Literal["safetensors", "torch"]
+
+
+WeightsPrecision = Literal["fp32", "fp16", "bf16", "int8"]
+
+
 class ArtifactChunking(TypedDict):
     chunk_size_bytes: int
 
@@ -80,8 +86,8 @@ class _WorkloadSettings(TypedDict):
     supported_workload: WorkloadIdentity
     model_schema_hash: str
     patch_support: list[str]
-    artifact_record_format: str
-    artifact_precision: str
+    artifact_record_format: WeightsFormat
+    artifact_precision: WeightsPrecision
     artifact_chunking: ArtifactChunking
 
 
