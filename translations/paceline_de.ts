@@ -379,8 +379,8 @@
         <translation>--by erwartet step, time oder samples, nicht „%1“.</translation>
     </message>
     <message>
-        <source>A timeline goes by time. Leave out --by and --log.</source>
-        <translation>Eine Zeitleiste richtet sich nach der Zeit. Lassen Sie --by und --log weg.</translation>
+        <source>A timeline&apos;s axis is always time. Leave out --by and --log.</source>
+        <translation>Die Achse einer Zeitleiste ist immer die Zeit. Lassen Sie --by und --log weg.</translation>
     </message>
 </context>
 <context>
@@ -511,8 +511,8 @@
 <context>
     <name>bad_mode</name>
     <message>
-        <source>Must be solo-N, sync, or nccl- or cpu- before sync, cadence or async; not &apos;%1&apos;.</source>
-        <translation>Muss solo-N oder sync sein, oder nccl- bzw. cpu- vor sync, cadence oder async, nicht „%1“.</translation>
+        <source>Must be solo-N, sync, or nccl- or cpu- before a policy (%2); not &apos;%1&apos;.</source>
+        <translation>Muss solo-N oder sync sein, oder nccl- bzw. cpu- vor einer Strategie (%2), nicht „%1“.</translation>
     </message>
 </context>
 <context>
@@ -1471,8 +1471,8 @@
         <translation>loss() gab dem Modell auf der letzten Stufe eine andere Eingabe als auf der ersten. Ziehen Sie Zufallszahlen mit torch, random oder numpy.random auf der CPU und ändern Sie den Zustand des Workloads, bevor er das Modell aufruft.</translation>
     </message>
     <message>
-        <source>%1 is frozen on one stage and not on another. Only the last stage runs the code after the model&apos;s call, so change the workload&apos;s state before it, or go by paceline.current_step().</source>
-        <translation>%1 ist auf einer Stufe eingefroren und auf einer anderen nicht. Nur die letzte Stufe führt den Code nach dem Aufruf des Modells aus. Ändern Sie den Zustand des Workloads daher vorher, oder richten Sie sich nach paceline.current_step().</translation>
+        <source>%1 is frozen on one stage and not on another. Only the last stage runs the code after the model&apos;s call, so change the workload&apos;s state before it, or use paceline.current_step().</source>
+        <translation>%1 ist auf einer Stufe eingefroren und auf einer anderen nicht. Nur die letzte Stufe führt den Code nach dem Aufruf des Modells aus. Ändern Sie den Zustand des Workloads daher vorher, oder verwenden Sie paceline.current_step().</translation>
     </message>
 </context>
 <context>
@@ -1533,8 +1533,8 @@
         <translation>%1 wurde geschrieben</translation>
     </message>
     <message>
-        <source>The run has gone back from step %1. For those weights, add --checkpoint %1.</source>
-        <translation>Der Lauf ist von Schritt %1 zurückgegangen. Für jene Gewichte fügen Sie --checkpoint %1 hinzu.</translation>
+        <source>The run was resumed from a checkpoint before step %1. For the weights of that step, add --checkpoint %1.</source>
+        <translation>Der Lauf wurde ab einem Checkpoint vor Schritt %1 fortgesetzt. Für die Gewichte dieses Schritts fügen Sie --checkpoint %1 hinzu.</translation>
     </message>
 </context>
 <context>
@@ -1691,10 +1691,6 @@
         <translation>Alle Ränge stecken nach Schritt %2 seit %1 in derselben kollektiven Operation.</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.</source>
-        <translation>Rang %1 auf %2 hing %3 lang (Phase: %4, nach Schritt %5) und wurde aufgegeben.</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.</source>
         <translation>Rang %1 auf %2 kam mindestens %3 lang nicht voran (Phase: %4, nach Schritt %5).</translation>
     </message>
@@ -1719,20 +1715,24 @@
         <translation>Alle Ränge steckten nach Schritt %5 mindestens %3 lang in derselben kollektiven Operation fest.</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 sent no heartbeat after step %5. It was given up when the run had made no progress for %3.</source>
-        <translation>Rang %1 auf %2 sendete nach Schritt %5 keinen Heartbeat mehr. Er wurde aufgegeben, nachdem der Lauf %3 lang nicht vorangekommen war.</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 hung after step %5. It was given up when the run had made no progress for %3.</source>
-        <translation>Rang %1 auf %2 blieb nach Schritt %5 hängen. Er wurde aufgegeben, nachdem der Lauf %3 lang nicht vorangekommen war.</translation>
-    </message>
-    <message>
         <source>If evaluating or saving doesn&apos;t explain this, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
         <translation>Falls es nicht am Evaluieren oder Speichern liegt, prüfen Sie, ob alle Ränge dieselben kollektiven Operationen aufrufen, und sehen Sie in &apos;paceline logs %1&apos; nach.</translation>
     </message>
     <message>
         <source>If evaluating or saving doesn&apos;t explain this, run &apos;paceline logs %1&apos; to see what the script did last.</source>
         <translation>Falls es nicht am Evaluieren oder Speichern liegt, sehen Sie mit &apos;paceline logs %1&apos; nach, was das Skript zuletzt getan hat.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 sent no heartbeat after step %5. It was declared lost when the run had made no progress for %3.</source>
+        <translation>Rang %1 auf %2 sendete nach Schritt %5 keinen Heartbeat mehr. Er wurde für verloren erklärt, nachdem der Lauf %3 lang nicht vorangekommen war.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung after step %5. It was declared lost when the run had made no progress for %3.</source>
+        <translation>Rang %1 auf %2 blieb nach Schritt %5 hängen. Er wurde für verloren erklärt, nachdem der Lauf %3 lang nicht vorangekommen war.</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was declared lost.</source>
+        <translation>Rang %1 auf %2 hing %3 lang (Phase: %4, nach Schritt %5) und wurde für verloren erklärt.</translation>
     </message>
 </context>
 <context>
@@ -3273,10 +3273,6 @@
         <translation>Warten auf die ersten Schritte.</translation>
     </message>
     <message>
-        <source>NVML has not given this figure.</source>
-        <translation>NVML hat diesen Wert nicht geliefert.</translation>
-    </message>
-    <message>
         <source>No rank of this run is on a GPU.</source>
         <translation>Kein Rang dieses Laufs nutzt eine GPU.</translation>
     </message>
@@ -3335,6 +3331,10 @@
     <message>
         <source>%1: %2, smoothed %3</source>
         <translation>%1: %2, geglättet %3</translation>
+    </message>
+    <message>
+        <source>NVML has not reported this value.</source>
+        <translation>NVML hat diesen Wert nicht geliefert.</translation>
     </message>
 </context>
 <context>
@@ -4081,10 +4081,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Entfernt auch Dateien eines Laufs, die nicht geholt wurden</translation>
     </message>
     <message>
-        <source>That figure is from before the code changed. Since then step %1 is the best, at %2.</source>
-        <translation>Dieser Wert stammt von vor der Änderung des Codes. Seither ist Schritt %1 der beste, mit %2.</translation>
-    </message>
-    <message>
         <source>loss %2 (optimiser %1)</source>
         <translation>Loss %2 (Optimierer %1)</translation>
     </message>
@@ -4237,12 +4233,16 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Reiht den Lauf ein, bis Ihre früheren Läufe die benötigten Geräte freigegeben haben</translation>
     </message>
     <message>
-        <source>Paceline&apos;s working folder on the host, if it is not the default one</source>
-        <translation>Der Arbeitsordner von Paceline auf dem Host, falls es nicht der Standardordner ist</translation>
-    </message>
-    <message>
         <source>Selects all runs with this tag, such as the tag of a sweep</source>
         <translation>Wählt alle Läufe mit diesem Tag, etwa dem Tag eines Sweeps</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder on the host, if it is not the default one</source>
+        <translation>Der Paceline-Ordner auf dem Host, falls es nicht der Standardordner ist</translation>
+    </message>
+    <message>
+        <source>That value is from before the code changed. Since then step %1 is the best, at %2.</source>
+        <translation>Dieser Wert stammt von vor der Änderung des Codes. Seither ist Schritt %1 der beste, mit %2.</translation>
     </message>
 </context>
 <context>
@@ -4612,14 +4612,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Die neuesten Gewichte, als eine Datei:</translation>
     </message>
     <message>
-        <source>The run was not over as of %1; these are its figures until then.</source>
-        <translation>Der Lauf war am %1 noch nicht beendet; dies sind seine Zahlen bis dahin.</translation>
-    </message>
-    <message>
-        <source>Not all runs were over as of %1; these are their figures until then.</source>
-        <translation>Am %1 waren noch nicht alle Läufe beendet; dies sind ihre Zahlen bis dahin.</translation>
-    </message>
-    <message>
         <source>None.</source>
         <translation>Keine.</translation>
     </message>
@@ -4638,6 +4630,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>If the workload has an optimizer() or a scheduler(), they take the place of those below. The chart shows the learning rate that was used.</source>
         <translation>Hat der Workload ein optimizer() oder scheduler(), ersetzen diese die unten genannten. Das Diagramm zeigt die verwendete Lernrate.</translation>
+    </message>
+    <message>
+        <source>The run was not over as of %1; these are its metrics until then.</source>
+        <translation>Der Lauf war am %1 noch nicht beendet; dies sind seine Metriken bis dahin.</translation>
+    </message>
+    <message>
+        <source>Not all runs were over as of %1; these are their metrics until then.</source>
+        <translation>Am %1 waren noch nicht alle Läufe beendet; dies sind ihre Metriken bis dahin.</translation>
     </message>
 </context>
 <context>
@@ -4989,10 +4989,6 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Largest batch</source>
         <translation>Größter Batch</translation>
-    </message>
-    <message>
-        <source>Working folder</source>
-        <translation>Arbeitsordner</translation>
     </message>
     <message>
         <source>Data folder</source>
@@ -5611,10 +5607,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Wie viele der neuesten Checkpoints und Artefakte behalten werden. Der beste bleibt zusätzlich erhalten</translation>
     </message>
     <message>
-        <source>Whether the metric&apos;s lowest or highest value is the best. auto goes by its name: min for a loss, max for an accuracy</source>
-        <translation>Ob der niedrigste oder der höchste Wert der Metrik der beste ist. auto richtet sich nach ihrem Namen: min für einen Loss, max für eine Genauigkeit</translation>
-    </message>
-    <message>
         <source>The type that published weights are converted to</source>
         <translation>Der Typ, in den veröffentlichte Gewichte umgewandelt werden</translation>
     </message>
@@ -5985,6 +5977,14 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>The kind of device that the workload needs. A run with ranks on other devices is refused</source>
         <translation>Die Geräteart, die der Workload braucht. Ein Lauf mit Rängen auf anderen Geräten wird abgelehnt</translation>
+    </message>
+    <message>
+        <source>Whether the metric&apos;s lowest or highest value is the best. auto uses its name: min for a loss, max for an accuracy</source>
+        <translation>Ob der niedrigste oder der höchste Wert der Metrik der beste ist. auto richtet sich nach ihrem Namen: min für einen Loss, max für eine Genauigkeit</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder</source>
+        <translation>Paceline-Ordner</translation>
     </message>
 </context>
 <context>
@@ -6521,10 +6521,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Python</translation>
     </message>
     <message>
-        <source>Working folder</source>
-        <translation>Arbeitsordner</translation>
-    </message>
-    <message>
         <source>SSH configuration</source>
         <translation>SSH-Konfiguration</translation>
     </message>
@@ -6571,6 +6567,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Found automatically</source>
         <translation>Wird automatisch gefunden</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder</source>
+        <translation>Paceline-Ordner</translation>
     </message>
 </context>
 <context>
@@ -9154,12 +9154,12 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>ratio_count</name>
     <message>
-        <source>There are %1 numbers for %2 ranks. Give one for each rank.</source>
-        <translation>Es gibt %1 Zahlen für %2 Ränge. Geben Sie eine pro Rang an.</translation>
+        <source>There are %1 ratios for %2 ranks. Give one for each rank.</source>
+        <translation>Es gibt %1 Anteile für %2 Ränge. Geben Sie einen pro Rang an.</translation>
     </message>
     <message>
-        <source>There are %1 numbers for %2 replicas. Give one for each replica.</source>
-        <translation>Es gibt %1 Zahlen für %2 Replikate. Geben Sie eine pro Replikat an.</translation>
+        <source>There are %1 ratios for %2 replicas. Give one for each replica.</source>
+        <translation>Es gibt %1 Anteile für %2 Replikate. Geben Sie einen pro Replikat an.</translation>
     </message>
 </context>
 <context>
@@ -9594,12 +9594,12 @@ Stufe %5, Rang %6</translation>
         <translation>Er lädt seit %1 s seinen Workload. Diese Ränge warten auf ihn: %3.</translation>
     </message>
     <message>
-        <source>It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given up after %4 s (cluster.hang_after).</source>
-        <translation>Er macht seit %1 s keinen Fortschritt (Phase: %2). Kein Rang wartet auf ihn. Nach %4 s wird er aufgegeben (cluster.hang_after).</translation>
+        <source>It has made no progress for %1 s; its phase is %2. No rank waits for it. It is declared lost after %4 s (cluster.hang_after).</source>
+        <translation>Er macht seit %1 s keinen Fortschritt (Phase: %2). Kein Rang wartet auf ihn. Nach %4 s wird er für verloren erklärt (cluster.hang_after).</translation>
     </message>
     <message>
-        <source>It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is given up after %4 s (cluster.hang_after).</source>
-        <translation>Er macht seit %1 s keinen Fortschritt (Phase: %2). Diese Ränge warten auf ihn: %3. Nach %4 s wird er aufgegeben (cluster.hang_after).</translation>
+        <source>It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is declared lost after %4 s (cluster.hang_after).</source>
+        <translation>Er macht seit %1 s keinen Fortschritt (Phase: %2). Diese Ränge warten auf ihn: %3. Nach %4 s wird er für verloren erklärt (cluster.hang_after).</translation>
     </message>
 </context>
 <context>
@@ -10044,7 +10044,7 @@ Stufe %5, Rang %6</translation>
 <context>
     <name>weights_differ</name>
     <message>
-        <source>At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that depends on a rank&apos;s own batch or count of calls. Train it through loss() and optimizer(), make it a buffer, or go by paceline.current_step().</source>
+        <source>At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that depends on a rank&apos;s own batch or count of calls. Train it through loss() and optimizer(), make it a buffer, or base the change on paceline.current_step().</source>
         <translation>In Schritt %1 weicht %2 zwischen den Rängen um %3 seiner Größe ab, weit mehr als durch Rundung. Wahrscheinlich ändert der Workload den Parameter selbst, etwa mit einem zweiten Optimierer in loss() oder einer Regel, die vom eigenen Batch oder der Zahl der Aufrufe eines Rangs abhängt. Trainieren Sie ihn über loss() und optimizer(), machen Sie ihn zu einem Buffer, oder richten Sie sich nach paceline.current_step().</translation>
     </message>
 </context>

@@ -379,7 +379,7 @@
         <translation>--by 应为 step、time 或 samples，而不是“%1”。</translation>
     </message>
     <message>
-        <source>A timeline goes by time. Leave out --by and --log.</source>
+        <source>A timeline&apos;s axis is always time. Leave out --by and --log.</source>
         <translation>时间线以时间为轴。请去掉 --by 和 --log。</translation>
     </message>
 </context>
@@ -511,8 +511,8 @@
 <context>
     <name>bad_mode</name>
     <message>
-        <source>Must be solo-N, sync, or nccl- or cpu- before sync, cadence or async; not &apos;%1&apos;.</source>
-        <translation>必须是 solo-N、sync，或带 nccl- 或 cpu- 前缀的 sync、cadence 或 async，而不是“%1”。</translation>
+        <source>Must be solo-N, sync, or nccl- or cpu- before a policy (%2); not &apos;%1&apos;.</source>
+        <translation>必须是 solo-N、sync，或带 nccl- 或 cpu- 前缀的策略（%2），而不是“%1”。</translation>
     </message>
 </context>
 <context>
@@ -1471,8 +1471,8 @@
         <translation>loss() 在最后一个阶段传给模型的输入与第一个阶段不同。请在 CPU 上用 torch、random 或 numpy.random 生成随机数，并在调用模型之前修改工作负载的状态。</translation>
     </message>
     <message>
-        <source>%1 is frozen on one stage and not on another. Only the last stage runs the code after the model&apos;s call, so change the workload&apos;s state before it, or go by paceline.current_step().</source>
-        <translation>%1 在一个阶段被冻结，在另一个阶段却没有。只有最后一个阶段会运行调用模型之后的代码，因此请在调用之前修改工作负载的状态，或以 paceline.current_step() 为准。</translation>
+        <source>%1 is frozen on one stage and not on another. Only the last stage runs the code after the model&apos;s call, so change the workload&apos;s state before it, or use paceline.current_step().</source>
+        <translation>%1 在一个阶段被冻结，在另一个阶段却没有。只有最后一个阶段会运行调用模型之后的代码，因此请在调用之前修改工作负载的状态，或使用 paceline.current_step()。</translation>
     </message>
 </context>
 <context>
@@ -1533,8 +1533,8 @@
         <translation>已写入 %1</translation>
     </message>
     <message>
-        <source>The run has gone back from step %1. For those weights, add --checkpoint %1.</source>
-        <translation>运行已从第 %1 步回退。如需那些权重，请加上 --checkpoint %1。</translation>
+        <source>The run was resumed from a checkpoint before step %1. For the weights of that step, add --checkpoint %1.</source>
+        <translation>运行已从第 %1 步之前的检查点恢复。如需该步的权重，请加上 --checkpoint %1。</translation>
     </message>
 </context>
 <context>
@@ -1691,10 +1691,6 @@
         <translation>第 %2 步后，所有 rank 已在同一次集合通信中停留 %1。</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was given up.</source>
-        <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节卡住了 %3，已被放弃。</translation>
-    </message>
-    <message>
         <source>Rank %1 on %2 made no progress for %3 or more, in its %4 phase after step %5.</source>
         <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节曾有至少 %3 没有进展。</translation>
     </message>
@@ -1719,20 +1715,24 @@
         <translation>第 %5 步后，所有 rank 曾卡在同一次集合通信中至少 %3。</translation>
     </message>
     <message>
-        <source>Rank %1 on %2 sent no heartbeat after step %5. It was given up when the run had made no progress for %3.</source>
-        <translation>%2 上的 rank %1 在第 %5 步后未再发送心跳。任务停滞 %3 后已将其放弃。</translation>
-    </message>
-    <message>
-        <source>Rank %1 on %2 hung after step %5. It was given up when the run had made no progress for %3.</source>
-        <translation>%2 上的 rank %1 在第 %5 步后卡住。任务停滞 %3 后已将其放弃。</translation>
-    </message>
-    <message>
         <source>If evaluating or saving doesn&apos;t explain this, check that all ranks make the same collective calls, and see &apos;paceline logs %1&apos;.</source>
         <translation>如果不是评估或保存所致，请检查所有 rank 的集合通信调用是否一致，并查看“paceline logs %1”。</translation>
     </message>
     <message>
         <source>If evaluating or saving doesn&apos;t explain this, run &apos;paceline logs %1&apos; to see what the script did last.</source>
         <translation>如果不是评估或保存所致，请运行“paceline logs %1”查看脚本最后在做什么。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 sent no heartbeat after step %5. It was declared lost when the run had made no progress for %3.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后未再发送心跳。任务停滞 %3 后已将其判定为丢失。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung after step %5. It was declared lost when the run had made no progress for %3.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后卡住。任务停滞 %3 后已将其判定为丢失。</translation>
+    </message>
+    <message>
+        <source>Rank %1 on %2 hung for %3 in its %4 phase after step %5, and was declared lost.</source>
+        <translation>%2 上的 rank %1 在第 %5 步后的“%4”环节卡住了 %3，已被判定为丢失。</translation>
     </message>
 </context>
 <context>
@@ -3273,10 +3273,6 @@
         <translation>正在等待最初几步。</translation>
     </message>
     <message>
-        <source>NVML has not given this figure.</source>
-        <translation>NVML 未提供此项数据。</translation>
-    </message>
-    <message>
         <source>No rank of this run is on a GPU.</source>
         <translation>此任务没有在 GPU 上运行的 rank。</translation>
     </message>
@@ -3335,6 +3331,10 @@
     <message>
         <source>%1: %2, smoothed %3</source>
         <translation>%1：%2，平滑后 %3</translation>
+    </message>
+    <message>
+        <source>NVML has not reported this value.</source>
+        <translation>NVML 未提供此项数据。</translation>
     </message>
 </context>
 <context>
@@ -4081,10 +4081,6 @@ The end of the rank&apos;s log on %1:
         <translation>同时删除运行中尚未取回的文件</translation>
     </message>
     <message>
-        <source>That figure is from before the code changed. Since then step %1 is the best, at %2.</source>
-        <translation>该数值来自代码更改之前。此后最佳的是第 %1 步，为 %2。</translation>
-    </message>
-    <message>
         <source>loss %2 (optimiser %1)</source>
         <translation>损失 %2（优化器 %1）</translation>
     </message>
@@ -4237,12 +4233,16 @@ The end of the rank&apos;s log on %1:
         <translation>让任务排队，直到你先前的任务释放它所需的设备</translation>
     </message>
     <message>
-        <source>Paceline&apos;s working folder on the host, if it is not the default one</source>
-        <translation>Paceline 在该主机上的工作文件夹（若非默认位置）</translation>
-    </message>
-    <message>
         <source>Selects all runs with this tag, such as the tag of a sweep</source>
         <translation>选择带有此标签的所有任务，如某次参数扫描的标签</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder on the host, if it is not the default one</source>
+        <translation>该主机上的 Paceline 文件夹（若非默认位置）</translation>
+    </message>
+    <message>
+        <source>That value is from before the code changed. Since then step %1 is the best, at %2.</source>
+        <translation>该数值来自代码更改之前。此后最佳的是第 %1 步，为 %2。</translation>
     </message>
 </context>
 <context>
@@ -4612,14 +4612,6 @@ The end of the rank&apos;s log on %1:
         <translation>将最新的权重导出为单个文件：</translation>
     </message>
     <message>
-        <source>The run was not over as of %1; these are its figures until then.</source>
-        <translation>截至 %1，任务尚未结束；以下是到那时为止的数据。</translation>
-    </message>
-    <message>
-        <source>Not all runs were over as of %1; these are their figures until then.</source>
-        <translation>截至 %1，仍有任务尚未结束；以下是各任务到那时为止的数据。</translation>
-    </message>
-    <message>
         <source>None.</source>
         <translation>无。</translation>
     </message>
@@ -4638,6 +4630,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>If the workload has an optimizer() or a scheduler(), they take the place of those below. The chart shows the learning rate that was used.</source>
         <translation>如果工作负载自带 optimizer() 或 scheduler()，它们会取代下面的设置。图表显示的是实际使用的学习率。</translation>
+    </message>
+    <message>
+        <source>The run was not over as of %1; these are its metrics until then.</source>
+        <translation>截至 %1，任务尚未结束；以下是到那时为止的指标。</translation>
+    </message>
+    <message>
+        <source>Not all runs were over as of %1; these are their metrics until then.</source>
+        <translation>截至 %1，仍有任务尚未结束；以下是各任务到那时为止的指标。</translation>
     </message>
 </context>
 <context>
@@ -4989,10 +4989,6 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Largest batch</source>
         <translation>最大批大小</translation>
-    </message>
-    <message>
-        <source>Working folder</source>
-        <translation>工作文件夹</translation>
     </message>
     <message>
         <source>Data folder</source>
@@ -5611,10 +5607,6 @@ The end of the rank&apos;s log on %1:
         <translation>保留最新的多少个检查点和制品。最佳的那个也会保留</translation>
     </message>
     <message>
-        <source>Whether the metric&apos;s lowest or highest value is the best. auto goes by its name: min for a loss, max for an accuracy</source>
-        <translation>指标是越低越好还是越高越好。auto 按名称判断：损失用 min，准确率用 max</translation>
-    </message>
-    <message>
         <source>The type that published weights are converted to</source>
         <translation>发布的权重要转换成的数据类型</translation>
     </message>
@@ -5985,6 +5977,14 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>The kind of device that the workload needs. A run with ranks on other devices is refused</source>
         <translation>工作负载所需的设备类型。有 rank 位于其他设备上的任务会被拒绝</translation>
+    </message>
+    <message>
+        <source>Whether the metric&apos;s lowest or highest value is the best. auto uses its name: min for a loss, max for an accuracy</source>
+        <translation>指标是越低越好还是越高越好。auto 按名称判断：损失用 min，准确率用 max</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder</source>
+        <translation>Paceline 文件夹</translation>
     </message>
 </context>
 <context>
@@ -6521,10 +6521,6 @@ The end of the rank&apos;s log on %1:
         <translation>Python</translation>
     </message>
     <message>
-        <source>Working folder</source>
-        <translation>工作文件夹</translation>
-    </message>
-    <message>
         <source>SSH configuration</source>
         <translation>SSH 配置</translation>
     </message>
@@ -6571,6 +6567,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Found automatically</source>
         <translation>自动查找</translation>
+    </message>
+    <message>
+        <source>Paceline&apos;s folder</source>
+        <translation>Paceline 文件夹</translation>
     </message>
 </context>
 <context>
@@ -9154,12 +9154,12 @@ Stage %5, rank %6</source>
 <context>
     <name>ratio_count</name>
     <message>
-        <source>There are %1 numbers for %2 ranks. Give one for each rank.</source>
-        <translation>有 %2 个 rank，却给出了 %1 个数值。请为每个 rank 各给一个。</translation>
+        <source>There are %1 ratios for %2 ranks. Give one for each rank.</source>
+        <translation>有 %2 个 rank，却给出了 %1 个比例。请为每个 rank 各给一个。</translation>
     </message>
     <message>
-        <source>There are %1 numbers for %2 replicas. Give one for each replica.</source>
-        <translation>有 %2 个副本，却给出了 %1 个数值。请为每个副本各给一个。</translation>
+        <source>There are %1 ratios for %2 replicas. Give one for each replica.</source>
+        <translation>有 %2 个副本，却给出了 %1 个比例。请为每个副本各给一个。</translation>
     </message>
 </context>
 <context>
@@ -9594,12 +9594,12 @@ Stage %5, rank %6</source>
         <translation>它加载工作负载已有 %1 秒。以下 rank 在等待它：%3。</translation>
     </message>
     <message>
-        <source>It has made no progress for %1 s; its phase is %2. No rank waits for it. It is given up after %4 s (cluster.hang_after).</source>
-        <translation>它已有 %1 秒没有进展；当前环节为“%2”。没有 rank 在等待它。满 %4 秒（cluster.hang_after）时将放弃它。</translation>
+        <source>It has made no progress for %1 s; its phase is %2. No rank waits for it. It is declared lost after %4 s (cluster.hang_after).</source>
+        <translation>它已有 %1 秒没有进展；当前环节为“%2”。没有 rank 在等待它。满 %4 秒（cluster.hang_after）时将判定它已丢失。</translation>
     </message>
     <message>
-        <source>It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is given up after %4 s (cluster.hang_after).</source>
-        <translation>它已有 %1 秒没有进展；当前环节为“%2”。以下 rank 在等待它：%3。满 %4 秒（cluster.hang_after）时将放弃它。</translation>
+        <source>It has made no progress for %1 s; its phase is %2. These ranks wait for it: %3. It is declared lost after %4 s (cluster.hang_after).</source>
+        <translation>它已有 %1 秒没有进展；当前环节为“%2”。以下 rank 在等待它：%3。满 %4 秒（cluster.hang_after）时将判定它已丢失。</translation>
     </message>
 </context>
 <context>
@@ -10044,7 +10044,7 @@ Stage %5, rank %6</source>
 <context>
     <name>weights_differ</name>
     <message>
-        <source>At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that depends on a rank&apos;s own batch or count of calls. Train it through loss() and optimizer(), make it a buffer, or go by paceline.current_step().</source>
+        <source>At step %1, %2 differs between ranks by %3 of its size, which is far more than rounding. Most likely the workload changes it by itself, as with a second optimiser in loss(), or a rule that depends on a rank&apos;s own batch or count of calls. Train it through loss() and optimizer(), make it a buffer, or base the change on paceline.current_step().</source>
         <translation>在第 %1 步，%2 在各 rank 之间的差异达到其大小的 %3，远超舍入误差。很可能是工作负载自行修改了它，例如在 loss() 中使用第二个优化器，或某条规则取决于 rank 自己的批次或调用次数。请通过 loss() 和 optimizer() 训练它、将它改为缓冲区，或以 paceline.current_step() 为准。</translation>
     </message>
 </context>

@@ -110,7 +110,7 @@ struct HostFacts : MachineFacts, TorchEnvironment {
     std::optional<TorchInspection> inspection = {}; ///< Only a preflight has one.
 
     /// False for a host that was not contacted, because it gets no rank.
-    [[nodiscard]] bool isKnown() const { return name != Text(); }
+    [[nodiscard]] bool isKnown() const { return isSet(name); }
 
     static void fields(auto& self, auto& field) {
         MachineFacts::fields(self, field);

@@ -18,7 +18,7 @@ struct HostSpec {
     Text address = {};
     Environment env = {};
 
-    [[nodiscard]] bool isRemote() const { return ssh != Text(); }
+    [[nodiscard]] bool isRemote() const { return isSet(ssh); }
 
     static void fields(auto& self, auto& field) {
         field("name", self.name, Stored::OmitIfEmpty);

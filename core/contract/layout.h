@@ -21,7 +21,7 @@ struct RankLayout {
     double share = 0; ///< Its replica's first share of the work, on any scale.
     std::optional<int64_t> maxBatchSize = {};
 
-    [[nodiscard]] bool isOnGpu() const { return gpu != Text(); }
+    [[nodiscard]] bool isOnGpu() const { return isSet(gpu); }
 
     static void fields(auto& self, auto& field) {
         field("rank", self.rank);

@@ -59,10 +59,10 @@ struct Settings {
     JsonObject json = {}; ///< What the members were read from. Generic editing and comparison use it.
 
     [[nodiscard]] WorkloadKind workloadKind() const {
-        if (workload.script.path != Text()) {
+        if (isSet(workload.script.path)) {
             return WorkloadKind::Script;
         }
-        return workload.runtime.workloadFactory != Text() ? WorkloadKind::Python : WorkloadKind::Model;
+        return isSet(workload.runtime.workloadFactory) ? WorkloadKind::Python : WorkloadKind::Model;
     }
     [[nodiscard]] const WorkloadTraits& workloadTraits() const { return traitsOf(workloadKind()); }
     [[nodiscard]] const PolicyTraits& policyTraits() const { return traitsOf(ddp.policy); }

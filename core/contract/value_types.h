@@ -29,6 +29,11 @@ struct JsonObject {};
 using JsonArray = JsonObject;
 #endif
 
+/// Whether an optional text is set. An empty text stands for none.
+inline bool isSet(const Text& text) {
+    return text.begin() != text.end();
+}
+
 /// Environment variables, by name.
 using Environment = std::map<Text, Text>;
 

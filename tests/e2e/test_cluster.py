@@ -27,7 +27,7 @@ def test_a_run_survives_lost_ssh_a_partition_and_a_first_host_that_comes_back_em
     lab = make_lab(3)
     run = paceline.start(ledger_file(paceline, lab.cluster(1, 2, 2, dead_after=3)))
 
-    # Without SSH for several times dead_after, no rank is given up, and no step is missing or doubled afterwards.
+    # Without SSH for several times dead_after, no rank is declared lost, and no step is missing or doubled afterwards.
     with lab.endpoints[0].cut_from([lab.home]):
         wait_for(lambda: run.incidents() == [("link_lost", None)])
         last_seen_step = run.status()["step"]
@@ -117,7 +117,7 @@ def test_no_rank_joins_while_a_member_is_unreachable_and_the_run_waits_for_its_c
         status = run.status()
         return status["state"] == "running" and status["generation"] == generation
 
-    # A host without the last checkpoint would be given up after 10 s.
+    # A host without the last checkpoint would be declared lost after 10 s.
     assert_stays_true(is_still_waiting, seconds=12)
     lab.servers[0].start()
     paceline("watch", run.path)
