@@ -1,16 +1,38 @@
+"""The fixtures and options that all tests share. docs/testing.md explains the marks."""
+
 import contextlib
 
 import pytest
 
 from support import idx
 from support.command_line import Paceline
+from support.forking import ForkServer
 from support.lab import lab_for
 from support.network import can_make_namespaces
 from support.sshd import Sshd
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fresh-ranks", action="store_true", help="start a new interpreter for every rank")
+
+
+def pytest_collection_modifyitems(items):
+    """Runs the slow suites first, so that no worker is left alone with a long test at the end."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
+@pytest.fixture(scope="session")
+def fork_server(tmp_path_factory):
+    server = ForkServer(tmp_path_factory.mktemp("fork"))
+    yield server
+    server.stop()
+
+
 @pytest.fixture
-def paceline(tmp_path):
+def paceline(tmp_path, request, monkeypatch):
+    needs_fresh_ranks = request.node.get_closest_marker("fresh_ranks") or request.config.getoption("--fresh-ranks")
+    if request.node.get_closest_marker("forked_ranks") and not needs_fresh_ranks:
+        monkeypatch.setenv("PACELINE_PYTHON", str(request.getfixturevalue("fork_server").python))
     program = Paceline(tmp_path)
     yield program
     program.close()

@@ -86,13 +86,13 @@ struct TorchInspection {
     bool distributed = false;
     Text nccl = {}; ///< NCCL's version. It is empty if PyTorch was built without NCCL.
     /// For each GPU that was tried, by its UUID, the error that it gave.
-    std::map<Text, std::optional<Text>> troubles = {};
+    std::map<Text, std::optional<Text>> gpuErrors = {};
 
     static void fields(auto& self, auto& field) {
         field("python", self.python);
         field("distributed", self.distributed);
         field("nccl", self.nccl, Stored::NullIfEmpty);
-        field("troubles", self.troubles);
+        field("troubles", self.gpuErrors);
     }
 };
 
@@ -110,7 +110,7 @@ struct HostFacts : MachineFacts, TorchEnvironment {
     std::optional<TorchInspection> inspection = {}; ///< Only a preflight has one.
 
     /// False for a host that was not contacted, because it gets no rank.
-    [[nodiscard]] bool isKnown() const { return name != Text(); }
+    [[nodiscard]] bool isKnown() const { return isSet(name); }
 
     static void fields(auto& self, auto& field) {
         MachineFacts::fields(self, field);

@@ -179,8 +179,10 @@ struct LaunchSpec : RunLaunch, HostPlaces {
     Text interface = {};
     std::optional<int> storeFd = {};
     /// Of the rank's device. A rank adds it, like the next, to its copy in memory.
-    std::optional<int64_t> freeBytes = {};
+    std::optional<double> freeBytes = {};
     Text hardware = {}; ///< Ranks with the same text round alike.
+    /// The path of the launch file itself, which a host's ranks use as a lock. A rank adds it to its copy in memory.
+    Text launchFile = {};
 
     static void fields(auto& self, auto& field) {
         RunLaunch::fields(self, field);
@@ -191,6 +193,7 @@ struct LaunchSpec : RunLaunch, HostPlaces {
         field("store_fd", self.storeFd, Stored::OmitIfEmpty);
         field("free_bytes", self.freeBytes, Stored::OmitIfEmpty);
         field("hardware", self.hardware, Stored::OmitIfEmpty);
+        field("file", self.launchFile, Stored::OmitIfEmpty);
     }
 };
 
@@ -201,6 +204,8 @@ struct GenerationMember {
     Text address = {};
     int port = 0; ///< The port of the TCPStore that it serves.
     double share = 0;
+
+    bool operator==(const GenerationMember&) const = default;
 
     static void fields(auto& self, auto& field) {
         field("rank", self.rank);
@@ -214,8 +219,10 @@ struct GenerationMember {
 /// A generation: the ranks that train together until one is lost or joins.
 struct GenerationSpec {
     int number = -1; ///< It is -1 until the first has been announced.
-    int broken = -1; ///< The number of the last generation that was given up in the middle of a step.
+    int broken = -1; ///< The number of the last generation that was abandoned in the middle of a step.
     std::vector<GenerationMember> members = {};
+
+    bool operator==(const GenerationSpec&) const = default;
 
     static void fields(auto& self, auto& field) {
         field("number", self.number);
@@ -229,6 +236,8 @@ struct HostOrder : GenerationSpec {
     std::map<int, int> expelled = {};     ///< For each rank, the last incarnation that must end.
     std::map<int, int> incarnations = {}; ///< The incarnations that the process manager may start.
     Text address = {};
+
+    bool operator==(const HostOrder&) const = default;
 
     static void fields(auto& self, auto& field) {
         GenerationSpec::fields(self, field);

@@ -6,6 +6,7 @@
 #include "core/base/shape.h"
 #include "core/contract/choices.h"
 #include "core/contract/value_types.h"
+#include "core/data/formats/data_format.h"
 
 namespace paceline {
 
@@ -64,7 +65,7 @@ struct ScriptSettings {
 /// Where the data is, and how a built-in model reads it: `workload.dataset`.
 struct DatasetSettings {
     Text root = {};
-    Text format = {};
+    DataFormat format = DataFormat::Idx;
     Text label = {};
     Texts columns = {};
     Texts dropColumns = {};
@@ -121,8 +122,8 @@ struct WorkloadSettings {
     WorkloadIdentity supportedWorkload = {};
     Text modelSchemaHash = "auto";
     Texts patchSupport = {};
-    Text artifactRecordFormat = {};
-    Text artifactPrecision = {};
+    WeightsFormat artifactRecordFormat = WeightsFormat::Safetensors;
+    WeightsPrecision artifactPrecision = WeightsPrecision::Fp32;
     ArtifactChunking artifactChunking = {};
 
     static void fields(auto& self, auto& field) {

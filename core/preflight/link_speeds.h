@@ -1,23 +1,31 @@
 #pragma once
 
-#include "core/hosts/agent.h"
+// Measures the bandwidth between hosts without launching a run, for the Hosts page. `paceline check` doesn't use this:
+// its supervisor measures the links.
+
+#include "core/base/message.h"
+#include "core/contract/host_spec.h"
+#include "core/hosts/access.h"
 
 namespace paceline {
 
-struct LinkEnd {
-    QJsonObject entry; ///< The host's settings.
+/// A host whose links are to be measured, and what it takes to log in there.
+struct HostLogin {
+    HostSpec host;
     Access access;
 };
 
+/// The result for one direction of a link. `from` and `to` are indices into the list of logins.
 struct LinkSpeed {
     qsizetype from = 0;
     qsizetype to = 0;
     std::optional<double> bytesPerSecond = {};
-    Message failure = {}; ///< If there is no speed.
+    Message failure = {}; ///< Why `bytesPerSecond` is empty, if it is.
 };
 
-/// Times every ordered pair, one at a time, over the addresses that a launch would try. A host that fails costs only
-/// its own links. Blocks; throws Cancelled.
-void measureLinkSpeeds(const std::vector<LinkEnd>& ends, const std::function<void(const LinkSpeed&)>& onSpeed);
+/// Measures both directions between every two hosts, one at a time, over the addresses that a launch would try. It
+/// passes each result to `onSpeed`. If a host fails, the other hosts' links are still measured. The call blocks, and
+/// may throw Cancelled.
+void measureLinkSpeeds(const std::vector<HostLogin>& logins, const std::function<void(const LinkSpeed&)>& onSpeed);
 
 } // namespace paceline

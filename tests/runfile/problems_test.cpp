@@ -1,3 +1,5 @@
+// Tests that each mistake in a run file gets exactly one message, which names its cause.
+
 #include "tests/runfile/sample.h"
 
 namespace paceline {
@@ -10,7 +12,7 @@ class ProblemsTest : public QObject {
     }
 
 private Q_SLOTS:
-    void allAtOnceWithLineAndKey() {
+    void allProblemsAreReportedWithLineAndKey() {
         const RunConfig config =
             configOf(sampleWorkload() + "training:\n  epoch: 2\n  batch_size: 0\n  precision: bf61\n"
                                         "ddp:\n  anchor: 5\n  overhead_target: 2\n");
@@ -20,6 +22,12 @@ private Q_SLOTS:
                  "f:10: training.precision: Must be one of fp32, bf16, fp16, not 'bf61'. Did you mean bf16?\n"
                  "f:12: warning: ddp.anchor: This has no effect while ddp.policy is sync.\n"
                  "f:13: ddp.overhead_target: Must be a number from 0.01 to 0.5, not '2'.");
+    }
+
+    void autoInBracketsIsTheSameAsAuto() {
+        const RunConfig config = configOf(sampleWorkload() + "cluster: {hosts: [{devices: [auto]}]}\n");
+        QCOMPARE(problemsOf(config), "");
+        QVERIFY(!config.settings.cluster.hosts.at(0).devices.has_value());
     }
 
     void namesTheCause_data() {
@@ -66,7 +74,7 @@ private Q_SLOTS:
         row("hinted rank", hosts + "devices: [cpu, cpu]\nddp: {policy: async, speed_hint: {slow_rank: 2, ratio: 2}}\n",
             "There is no rank 2");
         row("NCCL on the CPU", hosts + "devices: [cpu]\nddp: {backend: nccl}\n", "f:10: ddp.backend: NCCL needs a GPU");
-        row("ratios", hosts + "devices: [cpu]\nddp: {partition_ratios: [1, 2]}\n", "2 numbers for 1 ranks");
+        row("ratios", hosts + "devices: [cpu]\nddp: {partition_ratios: [1, 2]}\n", "2 ratios for 1 ranks");
         row("option as host", hosts + "ssh: -oProxyCommand=x\n", "is not an SSH host");
         row("host twice", hosts + "name: a\n  - name: a\n", "Two hosts are named 'a'");
         row("named address", hosts + "address: box\n", "numeric IP address");
@@ -87,11 +95,11 @@ private Q_SLOTS:
         row("size", base + "#" + QString(1 << 20, 'x'), "up to 1 MiB");
         row("depth", "a: " + QString(5000, '[') + QString(5000, ']'), "more than 32 levels");
         row("cycle", "a: &a [*a]", "inside its own anchor");
-        QString laughs = "a0: &a0 [x, x]\n";
+        QString billionLaughs = "a0: &a0 [x, x]\n";
         for (int level = 1; level < 25; ++level) {
-            laughs += QString("a%1: &a%1 [*a%2, *a%2, *a%2]\n").arg(level).arg(level - 1);
+            billionLaughs += QString("a%1: &a%1 [*a%2, *a%2, *a%2]\n").arg(level).arg(level - 1);
         }
-        row("expansion", laughs, "once its aliases are expanded");
+        row("expansion", billionLaughs, "once its aliases are expanded");
     }
     void namesTheCause() {
         QFETCH(QString, text);
