@@ -126,11 +126,12 @@ double initialRankShare(const Settings& settings, const ParallelSpec& spec, int 
         return settings.ddp.partitionRatios.at(replicaOf(rank));
     }
     const SpeedHint& hint = settings.ddp.speedHint;
-    const bool usesHint = hint.slowRank && hint.ratio && rebalancingOf(settings) != Rebalancing::Never;
-    if (usesHint && replicaOf(*hint.slowRank) != replicaOf(rank)) {
-        return *hint.ratio;
+    if (!hint.slowRank || !hint.ratio || rebalancingOf(settings) == Rebalancing::Never) {
+        return 1;
     }
-    return 1;
+    const double fastShare = *hint.ratio;
+    const int slowRank = *hint.slowRank;
+    return replicaOf(slowRank) == replicaOf(rank) ? 1 : fastShare;
 }
 
 /// Groups the ranks into replicas and pipeline stages.

@@ -42,9 +42,10 @@ constexpr auto crcTables = [] {
 
 /// Returns what one byte of a block contributes to the CRC. The CRC so far is mixed into the block's first four bytes.
 template <size_t Index>
-uint32_t crcOfBlockByte(const char* block, uint32_t crc) {
+uint32_t crcOfBlockByte(std::string_view block, uint32_t crc) {
     auto byte = static_cast<uint8_t>(block[Index]);
-    if constexpr (Index < sizeof(crc)) {
+    constexpr size_t crcBytes = 4;
+    if constexpr (Index < crcBytes) {
         byte ^= static_cast<uint8_t>(crc >> (8 * Index));
     }
     return crcTables[crcBlockBytes - 1 - Index][byte];
@@ -52,14 +53,14 @@ uint32_t crcOfBlockByte(const char* block, uint32_t crc) {
 
 /// This is a fold, because compilers don't reliably unroll the equivalent loop.
 template <size_t... Index>
-uint32_t crcAfterBlock(const char* block, uint32_t crc, std::index_sequence<Index...> /*indices*/) {
+uint32_t crcAfterBlock(std::string_view block, uint32_t crc, std::index_sequence<Index...> /*indices*/) {
     return (crcOfBlockByte<Index>(block, crc) ^ ...);
 }
 
 uint32_t frameChecksum(std::string_view bytes) {
     uint32_t crc = ~0U;
     while (bytes.size() >= crcBlockBytes) {
-        crc = crcAfterBlock(bytes.data(), crc, std::make_index_sequence<crcBlockBytes>());
+        crc = crcAfterBlock(bytes, crc, std::make_index_sequence<crcBlockBytes>());
         bytes.remove_prefix(crcBlockBytes);
     }
     for (const char byte : bytes) {

@@ -4,7 +4,7 @@ namespace paceline {
 namespace {
 
 QLatin1String qtKey(std::string_view key) {
-    return {key.data(), std::ssize(key)};
+    return {key.data(), static_cast<qsizetype>(key.size())};
 }
 
 bool isEmptyJson(const QJsonValue& json) {

@@ -20,7 +20,7 @@ public:
     std::string annotation() {
         if constexpr (std::is_same_v<T, bool>) {
             return "bool";
-        } else if constexpr (std::is_integral_v<T>) {
+        } else if constexpr (std::is_integral_v<T> || (std::is_enum_v<T> && !SpelledEnum<T>)) {
             return "int";
         } else if constexpr (std::is_floating_point_v<T>) {
             return "float";
@@ -32,8 +32,6 @@ public:
             return "dict[str, Any]";
         } else if constexpr (SpelledEnum<T>) {
             return declareEnum<T>();
-        } else if constexpr (std::is_enum_v<T>) {
-            return "int";
         } else if constexpr (isA<std::variant, T>) {
             return "Any";
         } else if constexpr (isA<OrAuto, T>) {
@@ -95,8 +93,8 @@ private:
         std::string name = nameOf<Enum>();
         if (declared_.insert(name).second) {
             std::string words;
-            for (const std::string word : spellings(Enum{})) {
-                words += (words.empty() ? "\"" : ", \"") + word + "\"";
+            for (const char* word : spellings(Enum{})) {
+                words += (words.empty() ? "\"" : ", \"") + std::string(word) + "\"";
             }
             text_ += "\n\n" + name + " = Literal[" + words + "]\n";
         }

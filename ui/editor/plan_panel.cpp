@@ -189,7 +189,7 @@ void PlanPanel::startMeasuring() {
     measurement_.reset();
     measuredSettings_ = settingsThatAffectLayerTimes(document_.config().settings);
     activity_ = tr("Timing the layers on the hosts");
-    check_.start(document_.config(), /*installPackages=*/false, /*profileLayers=*/true);
+    check_.start(document_.config(), /*installPackages=*/false, /*profilesLayers=*/true);
     refreshStatus();
 }
 

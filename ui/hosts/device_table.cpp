@@ -208,12 +208,13 @@ void DeviceTable::displayGpu(int index, const HostStatus& status) {
 
 void DeviceTable::displayCpu(const HostStatus& status) {
     const qsizetype coreCount = status.machine ? std::ssize(status.machine->cores) : 0;
+    const QString processor = status.machine ? status.machine->processor : QString();
     const QStringList cpuRanks = tickedDevices_.filter("cpu");
     QString description;
     if (coreCount == 1) {
-        description = tr("1 core · %1").arg(status.machine->processor);
+        description = tr("1 core · %1").arg(processor);
     } else if (coreCount > 1) {
-        description = tr("%1 cores · %2").arg(countText(static_cast<double>(coreCount)), status.machine->processor);
+        description = tr("%1 cores · %2").arg(countText(static_cast<double>(coreCount)), processor);
     }
     cpuRow_.checkBox->setChecked(!cpuRanks.isEmpty());
     cpuRow_.description->setText(description);
@@ -243,7 +244,7 @@ void DeviceTable::displayMemoryAndNetwork(const HostStatus& status) {
         return;
     }
     const auto usedBytes = static_cast<double>(status.load->memoryBytes);
-    const Figure usedFraction = totalBytes.value_or(0) > 0 ? Figure(usedBytes / *totalBytes) : std::nullopt;
+    const Figure usedFraction = totalBytes && *totalBytes > 0 ? Figure(usedBytes / *totalBytes) : std::nullopt;
     memoryRow_.description->setText(tr("%1 of %2").arg(bytesText(usedBytes), bytesText(totalBytes)));
     memoryRow_.showLoad(usedFraction, percentText(usedFraction));
     networkRow_.showLoad({}, tr("%1/s").arg(bytesText(status.load->networkBytesPerSecond)));

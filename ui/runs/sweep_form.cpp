@@ -234,8 +234,10 @@ void SweepForm::showPreview(const Sweep& sweep) {
 /// has room for one, so the errors are visited in reverse, and the first one stays.
 void SweepForm::showErrors(const Sweep& sweep, const QList<SweepAxis>& axes) {
     QString bannerText;
-    for (auto entry = sweep.problems.crbegin(); entry != sweep.problems.crend(); ++entry) {
-        const Problem& problem = entry->problem;
+    auto lastFirst = sweep.problems;
+    std::ranges::reverse(lastFirst);
+    for (const SweepProblem& entry : std::as_const(lastFirst)) {
+        const Problem& problem = entry.problem;
         if (problem.warning) {
             continue;
         }

@@ -88,7 +88,7 @@ std::optional<QString> askOnTerminal(const FileDescriptor& terminal, const Quest
 
 /// Interprets the answer to whether a host key should be trusted. The result is empty for a refusal.
 std::optional<QString> parseHostKeyAnswer(const QString& typed) {
-    const QString answer = typed.trimmed();
+    QString answer = typed.trimmed();
     // As with ssh, the user may type the key's fingerprint, and the login then compares it.
     if (answer.startsWith("SHA256:")) {
         return answer;

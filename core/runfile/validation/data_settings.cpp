@@ -25,9 +25,7 @@ DataSpec dataSpecOf(const DatasetSettings& dataset, const QString& root) {
     spec.table.columns = stdColumnNames(dataset.columns);
     spec.table.dropColumns = stdColumnNames(dataset.dropColumns);
     spec.table.categoricalColumns = stdColumnNames(dataset.categoricalColumns);
-    if (dataset.header.has_value()) {
-        spec.table.header = *dataset.header;
-    }
+    spec.table.header = dataset.header;
     spec.table.readerVersion = dataset.readerVersion;
     return spec;
 }

@@ -9,7 +9,8 @@ namespace {
 template <typename JournalEvent>
 JournalEvent parseJournalEvent(std::string_view text) {
     JournalEvent event;
-    readEvent(QJsonDocument::fromJson(QByteArray::fromRawData(text.data(), std::ssize(text))).object(), event);
+    const QByteArray bytes = QByteArray::fromRawData(text.data(), static_cast<qsizetype>(text.size()));
+    readEvent(QJsonDocument::fromJson(bytes).object(), event);
     return event;
 }
 

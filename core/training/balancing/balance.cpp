@@ -40,7 +40,8 @@ Balance withMeasurements(Balance balance, const std::vector<double>& seconds, co
 
 Balance rebalanced(Balance balance) {
     constexpr double minRelativeChange = 0.1;
-    const auto [fastestSeconds, slowestSeconds] = std::ranges::minmax(balance.secondsPerUnit);
+    const double fastestSeconds = std::ranges::min(balance.secondsPerUnit);
+    const double slowestSeconds = std::ranges::max(balance.secondsPerUnit);
     balance.pendingChanges.resize(balance.ratios.size());
     const bool allAreMeasured = fastestSeconds > 0;
     if (!allAreMeasured) {
