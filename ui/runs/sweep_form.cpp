@@ -246,7 +246,7 @@ void SweepForm::showErrors(const Sweep& sweep, const QList<SweepAxis>& axes) {
         if (isVaried && row != rows_.end()) {
             (*row)->setProblem(wording(problem.message));
         } else {
-            bannerText = sweepProblemText(*entry);
+            bannerText = sweepProblemText(entry);
         }
     }
     notice_->showMessage(bannerText, "danger", tr("Configure"), [this] { Q_EMIT configureRequested(); });
