@@ -67,7 +67,7 @@ def _locate_in_user_code(cause: str, error: BaseException, trace: TracebackType 
     """Names the innermost frame whose file is in the working folder, which holds the user's code."""
     # A DataLoader worker's traceback arrives only as the text of the exception's cause, so text is what is searched.
     printed = "".join(traceback.format_tb(trace)) + str(error.__cause__)
-    frames = re.findall(r'File "(.+)", line (\d+), in (.+)', printed)  # File "/work/model.py", line 12, in loss
+    frames = re.findall(r'File "(.+)", line (\d+), in (.+)', printed)  # File "model.py", line 12, in loss
     user_frames = [frame for frame in frames if frame[0].startswith(os.getcwd() + "/")]
     if not user_frames:
         return Failure("workload_error", "%1. The rank's log has the traceback.", cause)
