@@ -96,10 +96,10 @@ for package in json.load(sys.stdin)["install"]:
 
 # run_tests [TEST]... -- [OPTION]...
 # Runs those pytest tests, or all: most of them side by side, and then one by one those that are marked `alone`.
-# With options, pytest runs just once. If `only_quick` is set, the tests that are marked `slow` are left out.
+# With options, pytest runs just once. `marks` can narrow the choice, as in marks="not slow".
 run_tests() {
     local pytest=(env "PYTHONPATH=$tools" "$python" -m pytest) shared=0 alone=0 none_selected=5
-    local filter=${only_quick:+ and not slow}
+    local filter=${marks:+ and $marks}
     while [[ $1 != -- ]]; do
         pytest+=("$1")
         shift

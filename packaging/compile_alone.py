@@ -17,7 +17,7 @@ from pathlib import Path
 from sources import ROOT, flags_by_source, mark_of, with_includes
 
 # Unlike g++, clang can instantiate templates in a precompiled header, which makes this check four times as fast.
-COMPILER = "clang++-19"
+COMPILER = "clang++-22"
 # libstdc++ 12 uses a deprecated function of its own in std::stable_sort.
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-deprecated-declarations"]
 # Sets of headers that are slow to read, the slowest first. A source gets the first set precompiled that it includes

@@ -3,7 +3,7 @@
 set -euo pipefail
 # shellcheck source=packaging/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
-install_packages git clang-19 clang-format-19 clang-tidy-19 shellcheck eslint node-typescript
+install_packages git clang-22 clang-format-19 clang-tidy-22 shellcheck eslint node-typescript
 use_python_tools
 cd "$root"
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }

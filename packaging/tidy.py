@@ -15,7 +15,8 @@ from pathlib import Path
 
 from sources import ROOT, flags_by_source, mark_of, with_includes
 
-TIDY = "clang-tidy-19"
+# Older versions also search the headers of Qt and LibTorch for findings, which takes three times as long.
+TIDY = "clang-tidy-22"
 
 
 def units() -> dict[Path, tuple[list[Path], list[str]]]:

@@ -22,14 +22,26 @@ add_executable(window_benchmark EXCLUDE_FROM_ALL benchmarks/window_benchmark.cpp
 target_link_libraries(window_benchmark PRIVATE paceline_ui ${plotting})
 
 set_target_properties(core_tests ui_tests PROPERTIES AUTOMOC ON)
+# Qt Test ends any single test function after five minutes.
 add_test(NAME core COMMAND core_tests)
+set_tests_properties(core PROPERTIES TIMEOUT 1200)
+
+# The window's tests mostly wait for their runs. So each class is a test with a display of its own, and ctest can run
+# several at once.
 find_program(XVFB_RUN xvfb-run)
-if(XVFB_RUN)
-    add_test(NAME ui COMMAND ${XVFB_RUN} -a -s "-screen 0 1600x1000x24" $<TARGET_FILE:ui_tests> )
-    set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb)
-else()
-    add_test(NAME ui COMMAND ui_tests)
-    set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
-endif()
-# Qt Test also ends any single test function after five minutes.
-set_tests_properties(core ui PROPERTIES TIMEOUT 1200)
+file(GLOB window_test_files CONFIGURE_DEPENDS ui/*_test.cpp)
+set(first_display 100)
+foreach(file IN LISTS window_test_files)
+    file(STRINGS ${file} registration REGEX "registerTest<")
+    string(REGEX MATCH "<(.+)>" _ "${registration}")
+    set(class ${CMAKE_MATCH_1})
+    if(XVFB_RUN)
+        math(EXPR first_display "${first_display} + 5")
+        set(on_display ${XVFB_RUN} -n ${first_display} -a -s "-screen 0 1600x1000x24")
+        set(platform xcb)
+    else()
+        set(platform offscreen)
+    endif()
+    add_test(NAME ui.${class} COMMAND ${on_display} $<TARGET_FILE:ui_tests> ${class})
+    set_tests_properties(ui.${class} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=${platform} TIMEOUT 1200)
+endforeach()

@@ -121,7 +121,7 @@ def test_the_best_checkpoint_is_never_pruned(paceline, training, ddp, best):
 
 
 def test_the_best_comes_from_an_ssh_host_and_outlasts_a_resume(paceline, sshd):
-    sshd.share_engines()
+    sshd.preinstall()
     cluster = sshd.cluster(remote_first=True)
     run = paceline.train(fragile_file(paceline, {"scores": SCORES}, cluster, epochs=7, keep_checkpoints=1))
     assert saved_steps(run.path) == [[40, 140], [40, 140]]

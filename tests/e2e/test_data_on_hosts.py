@@ -187,7 +187,7 @@ class Workload:
 def test_a_workloads_ranks_and_loader_workers_number_the_classes_alike(paceline, sshd):
     classes = {"data/.ipynb_checkpoints/": "", "data/rare/": "", **{f"data/{number}/a": "" for number in range(12)}}
     project = Project(paceline, {**classes, "model.py": CLASSIFIER})
-    sshd.share_engines()
+    sshd.preinstall()
     flags = ["--set", "training.loader_workers=1", "--set", "training.batch_size=2", "--set", "training.epochs=1"]
     run = project.run(sshd.cluster(), {**WITH_DATA, "script": None}, flags=flags, workload_factory="model:Workload")
     logs = [(run.path / f"attempts/1/rank-{rank}.log").read_text().splitlines() for rank in (0, 1)]

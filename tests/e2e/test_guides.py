@@ -29,7 +29,7 @@ def box(paceline, sshd):
     paceline.env["PATH"] = f"{wrapper.parent}:{paceline.env['PATH']}"
     (sshd.home / ".conda").mkdir()
     (sshd.home / ".conda/environments.txt").write_text(f"{Path(os.environ['PACELINE_PYTHON']).parents[1]}\n")
-    sshd.share_engines()
+    sshd.preinstall()
     return sshd
 
 

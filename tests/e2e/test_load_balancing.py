@@ -118,6 +118,7 @@ def test_when_local_sgd_runs_save_and_what_they_record(paceline, fashion, policy
     assert bool(spans) == overlaps == (policy == "async")
 
 
+@pytest.mark.fresh_ranks
 @pytest.mark.alone
 @pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 @pytest.mark.parametrize("policy", ["sync", "cadence", "async"])

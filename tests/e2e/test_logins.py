@@ -19,6 +19,8 @@ from support.sshd import Sshd, make_key, ssh_agent
 pytestmark = pytest.mark.slow
 
 SECRET = "pass 'word' $é!"
+# One test searches all processes for SECRET. So a test that puts its secret into a variable needs another one.
+PASSPHRASE = "pass 'phrase' $é!"
 
 
 @pytest.fixture
@@ -154,7 +156,7 @@ def test_a_run_through_two_jump_hosts_and_a_proxy_command(paceline, fashion, ssh
     first = make_sshd("first")
     second = make_sshd("second")
     jumps = first.entry("first") + second.entry("second")
-    sshd.share_engines()
+    sshd.preinstall()
     sshd.config.write_text(sshd.entry("box", ProxyJump="first,second") + jumps)
     assert paceline.train(run_file(fashion, ranks=sshd.cluster(), steps=5)).status()["ranks"][1]["samples"] > 0
     assert all("Accepted publickey" in (server.folder / "log").read_text() for server in (first, second))
@@ -172,7 +174,7 @@ def test_a_run_through_two_jump_hosts_and_a_proxy_command(paceline, fashion, ssh
 
 def test_an_unknown_key_is_shown_and_asked_about_and_so_is_a_passphrase(paceline, sshd):
     sshd.known_hosts.write_text("")
-    sshd.authorized.write_text(make_key(sshd.folder / "locked", passphrase=SECRET))
+    sshd.authorized.write_text(make_key(sshd.folder / "locked", passphrase=PASSPHRASE))
     sshd.configure(IdentityFile=sshd.folder / "locked")
     arguments = ["files", "--host", "box", "--ssh-config", sshd.config]
     for answer in ("no\n", "\x03"):
@@ -180,9 +182,9 @@ def test_an_unknown_key_is_shown_and_asked_about_and_so_is_a_passphrase(paceline
     assert sshd.known_hosts.read_text() == ""
     assert not (sshd.home / ".local").exists()
     shown = on_a_terminal(
-        paceline, arguments, ("yes/no", "yes\n"), ("passphrase", "wrong\n"), ("refused", SECRET + "\n")
+        paceline, arguments, ("yes/no", "yes\n"), ("passphrase", "wrong\n"), ("refused", PASSPHRASE + "\n")
     )
-    assert SECRET not in shown
+    assert PASSPHRASE not in shown
     host_key = (sshd.folder / "host.pub").read_text().split()[1]
     known_hosts = sshd.known_hosts.read_text()
     assert host_key in known_hosts or "|1|" in known_hosts  # The latter begins a hashed entry.
@@ -190,7 +192,7 @@ def test_an_unknown_key_is_shown_and_asked_about_and_so_is_a_passphrase(paceline
     helper = paceline.folder / "askpass"
     helper.write_text('#!/bin/sh\nprintf "%s\\n" "$WORDS"\n')
     helper.chmod(0o755)
-    paceline.env.update(SSH_ASKPASS=str(helper), SSH_ASKPASS_REQUIRE="force", WORDS=SECRET)
+    paceline.env.update(SSH_ASKPASS=str(helper), SSH_ASKPASS_REQUIRE="force", WORDS=PASSPHRASE)
     log_in(paceline, sshd.config)
 
 
@@ -198,7 +200,7 @@ def test_an_unknown_key_is_shown_and_asked_about_and_so_is_a_passphrase(paceline
 def test_a_password_is_asked_for_once_and_kept_nowhere(paceline, fashion, with_account, settings):
     sshd = with_account(settings)
     sshd.authorized.write_text("")
-    sshd.share_engines()
+    sshd.preinstall()
     assert "got no answer to" in log_in(paceline, sshd.config, 1).stderr
     assert "Failed password" not in (sshd.folder / "log").read_text()
 

@@ -56,7 +56,7 @@ def closed_port():
 
 def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd, closed_port):
     idx.fashion_part(sshd.home / "other", 600, 200)
-    sshd.share_engines()
+    sshd.preinstall()
     cluster = sshd.cluster()
     box = cluster["hosts"].pop()
     cluster["hosts"] += [

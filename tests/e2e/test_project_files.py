@@ -81,11 +81,13 @@ def test_the_projects_folders_exist_on_every_host_also_after_a_resume(paceline, 
         "generated/__init__.py": "",
         "../elsewhere/": "",
     }
-    project = Project(paceline, files, "report(sorted(top for top, _, _ in os.walk('.'))); sys.exit(1)")
+    # Only rank 0 fails, because the first failure ends the other rank, perhaps before that has reported.
+    script = "if os.environ['RANK'] == '0': report(sorted(top for top, _, _ in os.walk('.'))); sys.exit(1)"
+    project = Project(paceline, files, script)
     (project.folder / "linked").symlink_to("../elsewhere")
     run = project.run(sshd.cluster(), status=1)
     folders = [".", "./empty", "./empty/nested", "./linked", "./out", "./out/samples", "./weights"]
-    assert reported(run)[0] == folders
+    assert reported(run) == [folders]
     write(project.folder, {"zoo/": ""})
     paceline("resume", run.path, status=1)
     [remote_work] = sshd.home.glob(".local/share/paceline/work/*")
@@ -187,7 +189,7 @@ def test_a_workload_on_an_ssh_host_and_its_check_name_the_rule_too(paceline, ssh
     project = Project(paceline, {**PARTLY_IGNORED_PROJECT, "model.py": code})
     cluster = sshd.cluster()
     del cluster["hosts"][0]
-    sshd.share_engines()
+    sshd.preinstall()
     path = project.run_file(cluster, {"script": None}, workload_factory="model:Workload")
     checks = json.loads(paceline("check", path, "--json", status=1).stdout)["checks"]
     [failed] = [check["message"] for check in checks if check["result"] == "failed"]

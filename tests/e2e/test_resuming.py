@@ -64,7 +64,7 @@ def test_without_checkpoints_a_run_goes_on_from_its_artifact(paceline, damage):
 
 
 def test_resume_takes_the_corrected_code_on_every_host_and_names_the_files(paceline, sshd):
-    sshd.share_engines()
+    sshd.preinstall()
     run = paceline.train(fragile_file(paceline, {"validation_fails_at": 2}, sshd.cluster()), status=1)
     edit(project(paceline) / "fragile.py", 'raise KeyError("labels")', "import helper")
     (project(paceline) / "helper.py").write_text("print('helped')")

@@ -145,7 +145,7 @@ def test_a_key_with_a_passphrase_works_through_the_agent(paceline, fashion, sshd
 
 
 def test_stopping_gives_up_on_a_host_that_stays_away(paceline, fashion, sshd):
-    sshd.share_engines()
+    sshd.preinstall()
     run = paceline.start(run_file(fashion, ranks={**sshd.cluster(), "dead_after": 2, "alone_after": 3}, epochs=100_000))
     sshd.stop()
     wait_for(run.incidents)

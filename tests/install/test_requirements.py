@@ -76,8 +76,9 @@ def test_qcustomplot_is_found_through_pkg_config_where_it_has_no_cmake_file(tmp_
 
 
 def test_ci_runs_the_readmes_commands_as_they_are():
-    commands = [line.split()[0] for line in (ROOT / "README.md").read_text().split("```")[1].strip().splitlines()]
+    block = (ROOT / "README.md").read_text().split("```")[1]
+    commands = [line.partition("#")[0].strip() for line in block.strip().splitlines()]
     lines = (ROOT / ".ci/run").read_text().splitlines()
-    assert commands == ["packaging/run.sh", "packaging/test.sh"]
+    assert commands == ["packaging/run.sh", "packaging/test.sh", "packaging/test.sh --all"]
     assert [line for line in lines if any(command in line for command in commands)] == commands
     assert [line for line in lines if "=" in line or line.startswith("export")] == []

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from support import gpus, journals, models
+from support.preinstalled import preinstall
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("PACELINE_TEST_PROGRAM", ROOT / "build/bin/paceline"))
@@ -17,10 +18,13 @@ PROGRAM = Path(os.environ.get("PACELINE_TEST_PROGRAM", ROOT / "build/bin/pacelin
 def wait_for(condition, seconds=90):
     """Polls `condition` until it returns a true value, and returns that value. Fails after `seconds`."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
+    while True:
+        asked_at = time.monotonic()
+        if value := condition():
+            return value
         assert time.monotonic() < deadline, f"The condition was still false after {seconds} s."
-        time.sleep(0.05)
-    return value
+        # A condition that runs a program is asked less often, so that it leaves the cores to the ranks.
+        time.sleep(min(0.05 + 3 * (time.monotonic() - asked_at), 0.4))
 
 
 def assert_stays_true(condition, seconds):
@@ -89,8 +93,7 @@ class Paceline:
     def __init__(self, folder):
         self.folder = folder
         self.data = folder / "home/.local/share/paceline"
-        self.data.mkdir(parents=True)
-        (self.data / "engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
+        preinstall(self.data, PROGRAM)
         dropped = ("LANGUAGE", "XDG_DATA_HOME", "SSH_AUTH_SOCK", "SSH_ASKPASS", "PYTHONPATH")
         self.env = {key: value for key, value in os.environ.items() if key not in dropped}
         self.env = {key: value for key, value in self.env.items() if not key.startswith(("HF_", "WANDB_"))}

@@ -19,7 +19,7 @@ class Lab:
         for number, endpoint in enumerate(self.endpoints):
             self.servers.append(Sshd(paceline.folder / f"lab{len(paceline.runs)}-host{number}", endpoint))
             cleanup.callback(self.servers[-1].stop)
-            self.servers[-1].share_engines()
+            self.servers[-1].preinstall()
         self.config = paceline.folder / "lab_config"
         self.config.write_text("".join(server.entry(f"h{number}") for number, server in enumerate(self.servers)))
 

@@ -27,9 +27,9 @@ def write(folder, files):
 
 
 def reported(run, attempt=1):
-    """Returns the first value that each rank passed to report()."""
-    logs = sorted((run.path / f"attempts/{attempt}").glob("rank-*.log"))
-    return [json.loads(log.read_text().partition("SEEN ")[2].splitlines()[0]) for log in logs]
+    """Returns the first value that each rank passed to report(). A rank that never called it is left out."""
+    logs = [path.read_text() for path in sorted((run.path / f"attempts/{attempt}").glob("rank-*.log"))]
+    return [json.loads(log.partition("SEEN ")[2].splitlines()[0]) for log in logs if "SEEN " in log]
 
 
 def make_environment(folder, files=()):

@@ -10,8 +10,9 @@ import subprocess
 import weakref
 from pathlib import Path
 
-from support.command_line import wait_for
+from support.command_line import PROGRAM, wait_for
 from support.network import LOOPBACK
+from support.preinstalled import preinstall
 
 LISTENING = "0A"  # The state of a listening socket in /proc/net/tcp.
 NO_KEYS = 1  # The exit status of `ssh-add -l` if the agent answers, but has no keys.
@@ -102,10 +103,9 @@ class Sshd:
         sockets = [line.split() for line in Path(f"/proc/{self.process.pid}/net/tcp").read_text().splitlines()]
         return any(row[1].endswith(f":{self.port:04X}") and row[3] == LISTENING for row in sockets)
 
-    def share_engines(self):
-        """Gives the host the tests' built engines, which saves the time to copy and verify one."""
-        (self.home / ".local/share/paceline").mkdir(parents=True)
-        (self.home / ".local/share/paceline/engines").symlink_to(os.environ["PACELINE_TEST_ENGINES"])
+    def preinstall(self):
+        """Saves the time to send the host the agent's package, and to copy and verify an engine."""
+        preinstall(self.home / ".local/share/paceline", PROGRAM)
 
     def cut_connections(self):
         """Ends all sessions, while the server goes on listening."""

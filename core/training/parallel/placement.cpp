@@ -86,7 +86,7 @@ private:
     }
 
     /// Returns the members that hold a node, if it is in a stage with `stageMembers`.
-    [[nodiscard]] const Members& holdersIn(const Members& stageMembers, size_t node) const {
+    [[nodiscard]] Members holdersIn(const Members& stageMembers, size_t node) const {
         return ruleNamesDevices(node) ? rules_[node]->devices : stageMembers;
     }
 
@@ -242,7 +242,7 @@ private:
         if (pinnedStage_[node] >= 0) {
             return std::cmp_equal(pinnedStage_[node], stage);
         }
-        const Members& holders = holdersIn(stages[stage], node);
+        const Members holders = holdersIn(stages[stage], node);
         const auto hasAllHolders = [&](const Members& members) { return std::ranges::includes(members, holders); };
         return hasAllHolders(stages[stage]) || std::ranges::none_of(stages, hasAllHolders);
     }
@@ -276,7 +276,7 @@ private:
             const LinkProfile incomingLink =
                 stage == 0 ? LinkProfile() : linkBetween(profiles_, stages[stage - 1].front(), members.front());
             for (size_t node = 0; node < nodes_.size(); ++node) {
-                const Members& holders = holdersIn(members, node);
+                const Members holders = holdersIn(members, node);
                 costs.time.push_back(passTicks(node, holders, false) + passTicks(node, holders, true));
                 costs.bytes.push_back(nodeBytes(node, holders, microBatchesInFlight(stage, stages.size())));
                 costs.allowed.push_back(isAllowedIn(node, stage, stages));
@@ -299,7 +299,7 @@ private:
         for (size_t node = 0; node < nodes_.size(); ++node) {
             const auto nextStageStart = std::ranges::upper_bound(firstNodes, static_cast<int>(node));
             const auto stage = static_cast<size_t>(nextStageStart - firstNodes.begin() - 1);
-            const Members& holders = holdersIn(stages[stage], node);
+            const Members holders = holdersIn(stages[stage], node);
             placement.stageOf.push_back(static_cast<int>(stage));
             placement.holders.push_back(holders);
             PassTimes& times = placement.passTimes[stage];

@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 
 from ledger import Ledger
 
@@ -33,5 +34,7 @@ class Leaky(OddNames):
             print("```\n</pre><img src=x onerror=alert(1)>", os.environ["HF_TOKEN"], flush=True)
             raise PermissionError(f"{os.environ['HF_TOKEN']} was <i>refused</i>")
         self.batches += model.training
+        if self.batches > 100:  # The run stays so short that each step has its own pixel in a chart.
+            time.sleep(0.25)
         loss, metrics = super().loss(model, batch)
         return loss, {**metrics, "spiky": 700.0 if self.batches == 37 else 1.0}
