@@ -12,7 +12,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "journals are little-endian");
 
-/// The first byte of a frame's body. The numbers are stored.
+/// The first byte of a frame's body. Journals store these numbers, so they must not change.
 enum class FrameType : uint8_t { Event = 1, Points = 2, Spans = 3, TaggedSpans = 4 };
 
 constexpr std::string_view journalMagic = "PCLJ";

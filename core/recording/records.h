@@ -17,7 +17,7 @@ constexpr size_t frameHeaderBytes = 8;
 constexpr size_t largestFrameBytes = size_t{16} << 20U;
 
 /// What a rank does during a span. Wait is time spent on a slower rank, Transfer is the communication itself, and
-/// Bubble is the idle time of a pipeline stage. The numbers are stored.
+/// Bubble is the idle time of a pipeline stage. Journals store these numbers, so the order must not change.
 enum class SpanKind : uint8_t { Data, Forward, Backward, Optimizer, Wait, Transfer, Evaluation, Checkpoint, Bubble };
 constexpr size_t spanKindCount = 9;
 

@@ -19,11 +19,11 @@ public:
     /// Skips the runs that are under way or have finished. With `queued`, the others first wait for their devices.
     void resume(const std::vector<RunDirectory>& runs, bool queued);
     void stop(const std::vector<RunDirectory>& runs);
-    /// Checks all of the runs first, and deletes none if one is refused.
+    /// Deletes the runs' directories. If checkDeletable() refuses any of the runs, none is deleted.
     void remove(const std::vector<RunDirectory>& runs);
     /// Queues the runs of the sweep that `makeSweep` returns. That function is called on the worker thread.
     void startSweep(const std::function<Sweep()>& makeSweep, bool installPackages);
-    /// Starts a supervisor for each run that has lost its own. It emits ended() only if that fails.
+    /// Starts a new supervisor for each unfinished run whose supervisor has died. It emits ended() only on a failure.
     void restartSupervisors(const std::vector<RunDirectory>& runs);
     [[nodiscard]] bool isBusy() const { return isBusy_; }
 

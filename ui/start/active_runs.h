@@ -20,8 +20,8 @@ class ActiveRuns : public QWidget {
 
 public:
     enum class Style : uint8_t {
-        Compact, ///< A run has its name and a percentage.
-        Wide,    ///< A run has its full label and its steps.
+        Compact, ///< A row shows the run file's `name`, and the progress as a percentage.
+        Wide,    ///< A row shows the name of the run's directory, and the progress in steps.
     };
 
     ActiveRuns(const RunCatalog& catalog, Style style);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Labels a span. Both a run's timeline and the editor's forecast of a pipeline schedule use it.
+// Labels a span, which is one bar of a timeline. Both a run's measured timeline and the predicted timeline of a
+// pipeline schedule use it.
 
 #include "ui/theme/theme.h"
 

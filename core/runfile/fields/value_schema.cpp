@@ -12,7 +12,7 @@
 namespace paceline {
 namespace {
 
-// The patterns of this file use only the syntax that JavaScript and Python read alike.
+// The patterns of this file use only the syntax that means the same in JavaScript and in Python.
 // This one matches 3, -0.5, .5, 1_000 and 1e-3.
 const QString numberPattern = R"([-+−]?(\d+(_\d+)*(\.(\d+(_\d+)*)?)?|\.\d+)(e[-+−]?\d+)?)";
 
@@ -55,8 +55,8 @@ QJsonObject textSchema(const Field& field) {
     return {{"type", types}, {"pattern", pattern.isEmpty() ? R"(\S)" : pattern}};
 }
 
-/// A number may also be a text that fits `textPattern`, since it may stand in quotes, and YAML 1.1 reads 1e-3 as text.
-/// A schema can't check the range of such a text.
+/// The schema also accepts a string that matches `textPattern`, because a number may be quoted, and YAML 1.1 reads 1e-3
+/// as a string. A schema can't check the range of such a string.
 QJsonObject numberSchema(const Field& field, const QString& textPattern = numberPattern) {
     QJsonObject schema{{"type", QJsonArray{field.holdsIntegers() ? "integer" : "number", "string"}},
                        {"pattern", inAnyCase(textPattern)}};
@@ -159,7 +159,7 @@ void addWordAlternatives(QJsonArray& alternatives, const Field& field) {
     }
 }
 
-/// What an editor shows when the pointer rests on the setting.
+/// The text that an editor shows on hovering over the setting.
 QString schemaDescriptionOf(const Field& field) {
     QStringList sentences;
     if (qstrlen(field.help) > 0) {
@@ -189,7 +189,7 @@ QString inAnyCase(const QString& pattern) {
 }
 
 QJsonObject choiceSchema(const QStringList& words) {
-    // Dashes, underscores and spaces may stand anywhere in a word.
+    // readValue() ignores dashes, underscores and spaces anywhere in a word.
     QStringList patterns;
     for (const QString& word : words) {
         patterns << QString(word).remove('_').split("").join("[-_ ]*");

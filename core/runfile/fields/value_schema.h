@@ -6,15 +6,16 @@
 
 namespace paceline {
 
-/// The schema of what readValue() accepts for the field. It also accepts null, unless the field is required. The
-/// entries of the lists of layers and hosts are left open.
+/// The schema of what readValue() accepts for the field. It also accepts null, unless the field is required. For the
+/// lists of layers and hosts, it requires only an array, and json_schema.h describes the entries.
 QJsonObject valueSchema(const Field& field);
 
 /// The schema of a choice among these words, in every spelling that readValue() accepts.
 QJsonObject choiceSchema(const QStringList& words);
 
-/// Makes a regular expression match whole texts and ignore case, for which JSON Schema has no flag. A lower-case letter
-/// in `pattern` must stand for itself or follow a backslash, so [a-f] is not allowed.
+/// Anchors a regular expression, with optional whitespace at both ends, and makes it case-insensitive. JSON Schema has
+/// no flag for that, so each lower-case letter that doesn't follow a backslash is rewritten: `a` becomes `[aA]`.
+/// `pattern` must therefore have no such letter in a character class, as [a-f] does.
 QString inAnyCase(const QString& pattern);
 
 } // namespace paceline

@@ -27,7 +27,7 @@ struct PlacedValue {
 
 /// Works out where `--set KEY=VALUE` writes.
 ///
-/// Within workload_config, a key may stand in quotes, or contain dots as 0.5 does. If the file lacks `weights`, then
+/// Within workload_config, a key may be quoted, or contain dots as 0.5 does. If the file lacks `weights`, then
 /// `weights.0` makes it a mapping and `weights[0]` makes it a list. The result's value includes such new collections.
 PlacedValue placeValue(const YamlNode& root, const QString& key, YamlNode value);
 

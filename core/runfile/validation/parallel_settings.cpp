@@ -95,7 +95,7 @@ QString deviceNameIn(const QJsonValue& device) {
     return device.toVariant().toString();
 }
 
-/// A stage's number may stand in quotes. The result is empty for any value that isn't a valid stage.
+/// A stage's number may be quoted. The result is empty for any value that isn't a valid stage.
 std::optional<int> parseStageNumber(const QJsonValue& value) {
     constexpr int maxStages = 10'000;
     bool isQuotedNumber = false;

@@ -28,8 +28,11 @@ double batchRoundingLoss(int64_t localSteps, const std::vector<double>& ratios) 
     return 1 - totalBatches / (roundLength * std::accumulate(ratios.begin(), ratios.end(), 0.0));
 }
 
-/// Proposes the local steps by the overhead alone. Above the target, they grow in proportion, so that the same time of
-/// averaging would just meet it. Below half the target they fall by one, unless rounding would then waste too much.
+/// Proposes the local steps from the overhead alone, without the divergence guard.
+///
+/// If the overhead is above its target, the local steps grow by the factor overhead / target, which would bring the
+/// overhead down to the target. If it is below half the target, they fall by one, unless batchRoundingLoss() would then
+/// exceed the target.
 int64_t localStepsForOverhead(const CadenceSettings& settings, const CadenceState& state, double overhead) {
     const double target = settings.overheadTarget;
     if (overhead > target) {
@@ -154,8 +157,8 @@ CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, co
         state.balance = rebalanced(state.balance);
     }
 
-    // A round that was cut short overstates the overhead and understates the divergence. It therefore counts only if it
-    // makes the verdict more severe, or if it is the first.
+    // A round that was cut short overstates the overhead and understates the divergence. It therefore affects the local
+    // steps only if it makes the verdict more severe, or if it is the run's first round.
     const Verdict verdict = judgeDivergence(settings, outcome.divergence);
     constexpr double minRepresentativeFullness = 0.5;
     const bool wasCutShort = round.fullness < minRepresentativeFullness;
@@ -229,7 +232,8 @@ Round planRound(const CadenceSettings& settings, const CadenceState& state, int6
         round.batches.push_back(batches);
         round.samples.push_back(batches * batchSizes[replica]);
     }
-    // Rounding up may have taken too many samples. Or a single sample may be left over, which this round takes along.
+    // Rounding up may have taken more samples than are left. Or it may leave a single sample, which is too few for
+    // another round. In both cases, this round is resized to take exactly the samples that are left.
     const int64_t minBatchSize = smallestBatch(globalBatch, std::ssize(batchSizes));
     const int64_t leftOver = samplesLeft - round.totalSamples();
     if (leftOver != 0 && leftOver < minBatchSize) {

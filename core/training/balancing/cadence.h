@@ -17,16 +17,17 @@ namespace paceline {
 
 /// The controller's settings, from the `ddp` section of the run file.
 struct CadenceSettings {
-    /// `ddp.anchor`, which is both the first value and the lower limit of the local steps. It is empty for `auto`.
+    /// `ddp.anchor`, which is both the initial value and the lower limit of the local steps. It is empty for `auto`.
     std::optional<int64_t> localSteps = {};
     int64_t maxLocalSteps = 200;
     double overheadTarget = 0.05; ///< The time that averaging may take, relative to the time of computing.
+    /// The guard's limit for RoundOutcome::divergence.
     double divergenceThreshold = 0.05;
     std::optional<int64_t> maxBatchDiff = {}; ///< How many more batches than `localSteps` a replica may get in a round.
     Rebalancing rebalancing = Rebalancing::Always;
 };
 
-/// What the divergence guard made of the last round, from harmless to severe. The numbers are stored.
+/// The divergence guard's verdict on the last round. The values ascend in severity, and nextCadence() compares them.
 enum class Verdict : uint8_t {
     Clear,  ///< The divergence is within the threshold.
     Held,   ///< The divergence is above the threshold, so the local steps don't grow.
@@ -51,9 +52,9 @@ struct CadenceState {
 /// The plan of one Local SGD round. Replica 0 takes the first of the round's samples, replica 1 the next, and so on.
 struct Round {
     std::vector<int64_t> batches = {}; ///< By replica.
-    std::vector<int64_t> samples = {}; ///< By replica, in all its batches together.
+    std::vector<int64_t> samples = {}; ///< By replica: the samples in all its batches together.
     int64_t localSteps = 1;            ///< The value that the round was planned with.
-    double fullness = 1;               ///< Under 1 if the round was shortened, for example by the end of an epoch.
+    double fullness = 1;               ///< Its size relative to a full round. The end of an epoch may shorten it.
 
     [[nodiscard]] int64_t totalSamples() const;
 };
@@ -62,9 +63,9 @@ struct Round {
 struct RoundOutcome {
     std::vector<double> computeSeconds = {}; ///< By replica.
     double transferSeconds = 0;              ///< The time of averaging, without the wait for late replicas.
-    double divergence = 0;                   ///< The largest of any replica.
+    double divergence = 0;                   ///< The largest |weights - average| / |average| of any replica.
     bool endedEpoch = false;
-    std::vector<double> earlySeconds = {}; ///< By replica: how long before the last one it joined the all-reduce.
+    std::vector<double> earlySeconds = {}; ///< By replica: how much earlier than the last it joined the all-reduce.
 
     /// Returns the time of averaging, relative to the longest time of computing.
     [[nodiscard]] double overhead() const;

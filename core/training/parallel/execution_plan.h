@@ -4,9 +4,10 @@
 // that take a set of micro-batches forward and backward. It is a plain value, and the deadlock check, the forecast and
 // the engine's executor all read nothing else.
 //
-// A "member" is a rank's index within its replica, and a "node" is one layer of the model. makePlan() has four steps:
+// A "member" is a rank's index within its replica, and a "node" is one layer of the model. A node's "holders" are the
+// members that hold its weights and compute it. makePlan() has four steps:
 //
-// 1. placement.h assigns each node to a pipeline stage, and to the members that hold its weights.
+// 1. placement.h assigns each node to a pipeline stage, and to its holders.
 // 2. lowering.h turns the nodes into units. A unit is either uninterrupted computation, or one communication.
 // 3. task_order.h orders the stages' passes by the pipeline schedule, which gives each member its list of ops.
 // 4. plan_walk.h checks that these lists cannot deadlock.
@@ -18,8 +19,8 @@ namespace paceline {
 /// How tensor parallelism splits a node's weights between its holders. layer_splits.h explains each way.
 enum class NodeSplit : uint8_t { None, Column, Row, Heads };
 
-/// The part of a layer that one LayerOp computes. A split layer falls into several parts, with collectives between
-/// them.
+/// The part of a layer that one LayerOp computes. A layer that tensor parallelism splits may have several parts,
+/// with collectives between them.
 enum class LayerPart : uint8_t {
     Input, ///< Fetches the micro-batch's samples.
     Whole, ///< The whole layer.
@@ -45,7 +46,7 @@ struct PlanValue {
     bool hasGradient = true;
     int producer = 0; ///< The unit that computes or delivers it.
 
-    /// Returns its size for one sample.
+    /// Returns the tensor's size for one sample.
     [[nodiscard]] double bytes() const { return static_cast<double>(elementCount(shape) * dtypeBytes(dtype)); }
 };
 
@@ -80,8 +81,9 @@ struct Unit {
     [[nodiscard]] bool computesLoss() const { return !layerOps.empty() && layerOps.back().part == LayerPart::Loss; }
 };
 
-/// What a member does for a unit. Local is the direction of a communication unit that needs no communication, such as
-/// the backward pass of an all-reduce. Code relies on the order: local work, then transfers, then collectives.
+/// What a member does for a unit. Some communication units communicate in only one pass, and their op in the other pass
+/// is Local. An example is the backward pass of UnitKind::AllReduce. The kinds from Send onwards communicate.
+///
 /// There is no reduce-scatter, broadcast or barrier, because no supported split needs one.
 enum class OpKind : uint8_t { Compute, Local, Send, Receive, AllReduce, AllGather };
 
@@ -100,8 +102,8 @@ struct ShardSpec {
     int group = 0;
     int dim = -1;   ///< The dimension along which it is sharded, or -1 if each holder has a whole copy.
     int blocks = 1; ///< That dimension consists of this many equal blocks, and each block is sharded separately.
-    /// True if several nodes use the tensor, and it is trained on several members. Each of those then computes only a
-    /// part of its gradient.
+    /// True for tied weights: several nodes use this trainable tensor, and several members hold it. Each of those
+    /// members then computes only a part of its gradient.
     bool tied = false;
 };
 

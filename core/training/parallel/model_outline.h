@@ -23,7 +23,7 @@ struct PlanTensor {
     }
 };
 
-/// How tensor parallelism can split a layer. The numbers are stored.
+/// How tensor parallelism can split a layer. JSON stores it as a number, so the order must not change.
 enum class Splitting : uint8_t {
     None,        ///< The layer can only run whole.
     Elementwise, ///< The layer has no weights, and works as well on a shard of its input.

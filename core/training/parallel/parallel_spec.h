@@ -20,13 +20,14 @@ namespace paceline {
 /// Some members of a replica, in ascending order.
 using Members = std::vector<int>;
 
-/// The pipeline schedule. task_order.h explains each. The numbers are stored.
+/// The pipeline schedule. task_order.h explains each. JSON stores it as a number, so the order must not change.
 enum class Schedule : uint8_t { OneForwardOneBackward, GPipe, Interleaved };
 constexpr auto spellings(Schedule /*tag*/) {
     return std::array{"1f1b", "gpipe", "interleaved"};
 }
 
-/// How tensor parallelism splits linear layers. layer_splits.h explains each way. The numbers are stored.
+/// How tensor parallelism splits linear layers. layer_splits.h explains each way. JSON stores it as a number, so the
+/// order must not change.
 enum class SplitDim : uint8_t { Auto, Column, Row };
 constexpr auto spellings(SplitDim /*tag*/) {
     return std::array{"auto", "column", "row"};

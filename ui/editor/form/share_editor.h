@@ -17,12 +17,12 @@ class ShareEditor : public QWidget {
 public:
     ShareEditor(RunDocument& document, const Theme& theme);
     void refresh();
-    /// Takes the ranks of the last check of the hosts. A rank's speed counts only while it has the same host and
-    /// device.
+    /// Sets the ranks' speeds, as the last preflight check measured them. A speed is ignored if the run file has since
+    /// moved its rank to another host or device.
     void setCheckedRanks(std::vector<CheckedRank> ranks);
 
 private:
-    /// Returns the replicas with their speeds for weights, or nothing if any of their speeds is unknown.
+    /// Sets each replica's `weight` to its measured speed. The result is empty if any speed is unknown.
     [[nodiscard]] std::vector<ShareBar::Replica> weightedBySpeed(std::vector<ShareBar::Replica> replicas) const;
     [[nodiscard]] QString noteText(size_t replicaCount, bool isFixed) const;
     void splitBySpeed();

@@ -1,4 +1,7 @@
-"""Installs a PyTorch environment, and the tools that build the engine, in the workdir. Nothing here needs root."""
+"""Installs a PyTorch environment, and the tools that build the engine. Nothing here needs root.
+
+Everything goes into the workdir, which is the folder where Paceline keeps its files on a host.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,8 @@ CONDA_PYTHON = "3.13"
 COMPILER = "gxx=14"
 RATTLER = "py-rattler>=0.14"
 CONDA_HOMES = ["~/.local", "~/micromamba", "~/miniforge3", "~/mambaforge", "~/miniconda3", "~/anaconda3", "/opt/conda"]
-# This file names what its folder holds. It is written last, so an interrupted installation never counts as complete.
+# The marker file says what is installed in its folder, such as the version of PyTorch. It is written last, so an
+# interrupted installation never counts as complete.
 INSTALLED_MARKER = "paceline-installed"
 # This program downloads micromamba with py-rattler, a conda library. Its arguments are the platform and the folder.
 FETCH_MICROMAMBA = """
@@ -89,9 +93,9 @@ def run_recipe(context: Context, folder: Path, recipe: Recipe) -> None:
 
 
 def install_once(context: Context, folder: Path, content: str, recipes: list[Recipe]) -> None:
-    """Fills `folder` by the first recipe that succeeds, unless its marker says that it has `content` already.
+    """Fills `folder` by the first recipe that succeeds, and then writes `content` to the folder's marker file.
 
-    If all recipes fail, the last one's Failure is raised.
+    It does nothing if the marker has that content already. If all recipes fail, the last one's Failure is raised.
     """
     marker = folder / INSTALLED_MARKER
     with context.lock(folder.name):
@@ -110,7 +114,10 @@ def install_once(context: Context, folder: Path, content: str, recipes: list[Rec
 
 
 def install_torch(context: Context, request: InstallTorchRequest) -> InstallTorchReply:
-    """Tries conda first, if the host has it, and then a virtual environment with pip."""
+    """Installs PyTorch with conda if the host has it. Otherwise, or if that fails, it uses pip in a new venv.
+
+    If PACELINE_PYTHON names an interpreter, nothing is installed, and the reply's `python` is empty.
+    """
     if os.environ.get("PACELINE_PYTHON"):
         return {"python": ""}
     version = request["torch_version"] or TORCH
@@ -153,9 +160,10 @@ def install_build_tools(context: Context, request: InstallBuildToolsRequest) -> 
 
 
 def fetch_micromamba(context: Context, request: FetchMicromambaRequest) -> FetchMicromambaReply:
-    """Finds or downloads micromamba for a host's architecture.
+    """Finds or downloads micromamba for an SSH host's architecture.
 
-    micromamba is one program that needs no library, so it can simply be copied to a host.
+    This runs on the machine that launches, and not on that host. micromamba is a single executable that needs no
+    library, so the caller can simply upload it.
     """
     architecture = request["architecture"]
     python = request["python"]

@@ -9,9 +9,10 @@ MAX_DEPTH = 3
 
 
 def first_tensor_shape(batch: Any, tensor_type: Any, depth: int = MAX_DEPTH) -> tuple[int, ...]:
-    """Returns the shape of the first tensor that has a dimension, or () if there is none.
+    """Returns the shape of the first tensor in `batch` that isn't a scalar, or () if there is none.
 
-    `tensor_type` is torch.Tensor, which this module can't import before the script does.
+    It searches lists, tuples and mappings, `depth` levels deep. For a nested tensor it returns only the first
+    dimension. `tensor_type` is torch.Tensor, which this module must not import before the script does.
     """
     if isinstance(batch, tensor_type):
         return (batch.size(0),) if batch.is_nested else batch.shape
@@ -33,10 +34,12 @@ def first_tensor_shape(batch: Any, tensor_type: Any, depth: int = MAX_DEPTH) -> 
 def count_samples(batch: Any, index_count: int, tensor_type: Any) -> int:
     """Returns the number of samples in a batch.
 
-    `index_count` is the number of indices that the sampler drew for the batch, or 0 if that is unknown.
+    `index_count` is the number of indices that the sampler drew for the batch, or 0 if that is unknown. It is
+    usually a better count than the tensors' first dimension, since a collate_fn may put the sequence dimension first,
+    pack all samples into one row, or keep them in a list.
 
-    It is usually a better count than the tensors' first dimension, since a collate_fn may put time first, pack all
-    samples into one row, or keep them in a list.
+    The first dimension is the better count in two cases: each item of the dataset is a whole batch already, or the
+    collate_fn has dropped some samples.
     """
     shape = first_tensor_shape(batch, tensor_type)
     rows = shape[0] if shape else 0
