@@ -110,7 +110,7 @@ run_tests() {
         return
     fi
     # Many tests spend their time waiting for a timeout, so there are more workers than a small machine has cores.
-    "${pytest[@]}" -m "not alone$filter" -n 3 --dist loadgroup || shared=$?
+    "${pytest[@]}" -m "not alone$filter" -n 4 --dist loadgroup || shared=$?
     "${pytest[@]}" -m "alone$filter" || alone=$?
     ((shared == 0 && (alone == 0 || alone == none_selected)))
 }

@@ -20,6 +20,8 @@ cd "$root"
 cmake --build --preset default --parallel "$(compiler_jobs)"
 # Tests have home folders of their own. These two tell them where PyTorch and its built engine are.
 export PACELINE_PYTHON=$python PACELINE_TEST_ENGINES=$data/engines
+# Each launch starts python3. Under pyenv that is a slow script, so the real interpreter's folder goes first.
+PATH=$(python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):$PATH
 
 # The hashes of the checkout's files as they were when the quick tests last passed.
 passed_hashes=build/quick-tests-passed

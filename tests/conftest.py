@@ -1,6 +1,7 @@
 """The fixtures and options that all tests share. docs/testing.md explains the marks."""
 
 import contextlib
+import os
 
 import pytest
 
@@ -22,17 +23,21 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def fork_server(tmp_path_factory):
+def forking_python(tmp_path_factory, pytestconfig):
+    """Gives a function that returns the PACELINE_PYTHON for forked ranks. It takes the options of `forked_ranks`."""
+    if pytestconfig.getoption("--fresh-ranks"):
+        yield lambda **_options: os.environ["PACELINE_PYTHON"]
+        return
     server = ForkServer(tmp_path_factory.mktemp("fork"))
-    yield server
+    yield server.python
     server.stop()
 
 
 @pytest.fixture
 def paceline(tmp_path, request, monkeypatch):
-    needs_fresh_ranks = request.node.get_closest_marker("fresh_ranks") or request.config.getoption("--fresh-ranks")
-    if request.node.get_closest_marker("forked_ranks") and not needs_fresh_ranks:
-        monkeypatch.setenv("PACELINE_PYTHON", str(request.getfixturevalue("fork_server").python))
+    mark = request.node.get_closest_marker("forked_ranks")
+    if mark and not request.node.get_closest_marker("fresh_ranks"):
+        monkeypatch.setenv("PACELINE_PYTHON", request.getfixturevalue("forking_python")(**mark.kwargs))
     program = Paceline(tmp_path)
     yield program
     program.close()

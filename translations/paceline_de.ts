@@ -923,8 +923,8 @@
 <context>
     <name>cold_change</name>
     <message>
-        <source>A run cannot change this on the way. Start a new run for it, as &apos;paceline patch&apos; does.</source>
-        <translation>Das lässt sich während eines Laufs nicht ändern. Starten Sie dafür einen neuen Lauf, wie es &apos;paceline patch&apos; tut.</translation>
+        <source>This setting cannot change during a run. Start a new run for it, as &apos;paceline patch&apos; does.</source>
+        <translation>Diese Einstellung lässt sich während eines Laufs nicht ändern. Starten Sie dafür einen neuen Lauf, wie es &apos;paceline patch&apos; tut.</translation>
     </message>
 </context>
 <context>
@@ -2444,12 +2444,12 @@
 <context>
     <name>no_compiler</name>
     <message>
-        <source>It has neither g++ 12 with Python&apos;s headers, nor conda to fetch them. Install either.</source>
-        <translation>Er hat weder g++ 12 mit den Python-Headern noch conda, um sie zu laden. Installieren Sie eins von beiden.</translation>
-    </message>
-    <message>
         <source>It lacks g++ 12 or Python&apos;s headers. Install them, or run &apos;%1&apos;.</source>
         <translation>Ihm fehlen g++ 12 oder die Python-Header. Installieren Sie sie oder führen Sie &apos;%1&apos; aus.</translation>
+    </message>
+    <message>
+        <source>The host has neither g++ 12 with Python&apos;s headers, nor conda to fetch them. Install either.</source>
+        <translation>Der Host hat weder g++ 12 mit Pythons Headern noch conda, um sie zu holen. Installieren Sie eines von beiden.</translation>
     </message>
 </context>
 <context>
@@ -8375,10 +8375,6 @@ Das Ende des Logs des Rangs auf %1:
         <translation>Ein Replikat erledigt die ganze Arbeit</translation>
     </message>
     <message>
-        <source>Drag a boundary to give a faster rank more</source>
-        <translation>Ziehen Sie eine Grenze, um einem schnelleren Rang mehr zu geben</translation>
-    </message>
-    <message>
         <source>Fixed shares need two replicas or more, and each host&apos;s devices named.</source>
         <translation>Für fixierte Anteile braucht es mindestens zwei Replikate, und die Geräte jedes Hosts müssen genannt sein.</translation>
     </message>
@@ -8389,6 +8385,10 @@ Das Ende des Logs des Rangs auf %1:
     <message>
         <source>Not measured yet. Use Check hosts, or drag to set fixed shares</source>
         <translation>Noch nicht gemessen. „Hosts prüfen“ wählen oder für feste Anteile ziehen</translation>
+    </message>
+    <message>
+        <source>Drag a boundary to give a faster rank more samples</source>
+        <translation>Ziehen Sie eine Grenze, um einem schnelleren Rang mehr Samples zu geben</translation>
     </message>
 </context>
 <context>

@@ -923,8 +923,8 @@
 <context>
     <name>cold_change</name>
     <message>
-        <source>A run cannot change this on the way. Start a new run for it, as &apos;paceline patch&apos; does.</source>
-        <translation>任务无法中途更改此项。请为此新建任务，“paceline patch”就是这样做的。</translation>
+        <source>This setting cannot change during a run. Start a new run for it, as &apos;paceline patch&apos; does.</source>
+        <translation>任务运行期间无法更改此设置。请为此新建任务，“paceline patch”就是这样做的。</translation>
     </message>
 </context>
 <context>
@@ -2444,12 +2444,12 @@
 <context>
     <name>no_compiler</name>
     <message>
-        <source>It has neither g++ 12 with Python&apos;s headers, nor conda to fetch them. Install either.</source>
-        <translation>它既没有 g++ 12 和 Python 头文件，也没有可用来获取它们的 conda。请安装其中一种。</translation>
-    </message>
-    <message>
         <source>It lacks g++ 12 or Python&apos;s headers. Install them, or run &apos;%1&apos;.</source>
         <translation>它缺少 g++ 12 或 Python 头文件。请安装，或运行“%1”。</translation>
+    </message>
+    <message>
+        <source>The host has neither g++ 12 with Python&apos;s headers, nor conda to fetch them. Install either.</source>
+        <translation>该主机既没有 g++ 12 和 Python 头文件，也没有可获取它们的 conda。请安装其中之一。</translation>
     </message>
 </context>
 <context>
@@ -8375,10 +8375,6 @@ The end of the rank&apos;s log on %1:
         <translation>全部工作由一个副本承担</translation>
     </message>
     <message>
-        <source>Drag a boundary to give a faster rank more</source>
-        <translation>拖动边界，为较快的 rank 多分一些</translation>
-    </message>
-    <message>
         <source>Fixed shares need two replicas or more, and each host&apos;s devices named.</source>
         <translation>固定份额需要至少两个副本，并指定每台主机的设备。</translation>
     </message>
@@ -8389,6 +8385,10 @@ The end of the rank&apos;s log on %1:
     <message>
         <source>Not measured yet. Use Check hosts, or drag to set fixed shares</source>
         <translation>尚未测量。可用“检查主机”测量，或拖动以设定固定份额</translation>
+    </message>
+    <message>
+        <source>Drag a boundary to give a faster rank more samples</source>
+        <translation>拖动边界，为较快的 rank 分配更多样本</translation>
     </message>
 </context>
 <context>

@@ -107,12 +107,12 @@ CodeUpdate Launcher::resume(const RunDirectory& run, const RunConfig& config, co
 
 CodeUpdate Launcher::beginAttempt(const RunDirectory& run, const RunConfig& config, AttemptOptions options,
                                   const std::optional<CodeUpdate>& firstCode) const {
-    const bool underWay = isUnderWay(run);
+    const bool underWay = superviseIfUnderWay(run);
     const RunState state = readRunState(run);
     const std::optional<FileDescriptor> lock = run.lock();
     // The state was read without the lock, so another process may have journalled an attempt since.
     if (underWay || !lock || !isOver(state.stage()) || readSupervisorState(run).attempt != state.attempt) {
-        throw Failure(message("still_running", "%1 is still running. Stop it first.").arg(run.label()));
+        throw Failure(message("still_running", "%1 is still running. Stop it first.").arg(run.folderName()));
     }
 
     const Settings settings = withOriginalModuleRoots(config.settings, state);
@@ -131,7 +131,7 @@ CodeUpdate Launcher::beginAttempt(const RunDirectory& run, const RunConfig& conf
     return code;
 }
 
-bool Launcher::adopt(const RunDirectory& run) const {
+bool Launcher::ensureSupervisor(const RunDirectory& run) const {
     const RunState state = readSupervisorState(run);
     const bool hasRanksOrWaits = state.launch || state.stage() == RunStage::Queued;
     if (!state.isAbandoned() || !hasRanksOrWaits) {
@@ -145,12 +145,12 @@ bool Launcher::adopt(const RunDirectory& run) const {
     return true;
 }
 
-bool Launcher::isUnderWay(const RunDirectory& run) const {
+bool Launcher::superviseIfUnderWay(const RunDirectory& run) const {
     RunReader reader(run, RunReader::Depth::SupervisorOnly);
     RunState state;
     state.catchUp(reader);
     const qint64 earlierSupervisorPid = state.supervisorPid;
-    const bool adopted = adopt(run);
+    const bool adopted = ensureSupervisor(run);
 
     // The lock gives the answer, but only once the supervisor knows whether the run has ranks.
     QDeadlineTimer exitDeadline(supervisorExitTimeout);
@@ -184,7 +184,7 @@ void Launcher::command(const RunDirectory& run, Command command) const {
             leaveQueue(run);
         }
     }
-    adopt(run);
+    ensureSupervisor(run);
 
     // A new supervisor needs a moment to open its socket. If that stays silent, a signal is tried as well.
     const QDeadlineTimer socketOnly(3s);
@@ -200,7 +200,7 @@ void Launcher::command(const RunDirectory& run, Command command) const {
             throw Failure(message("no_answer",
                                   "The supervisor of %1 doesn't answer. Stop the run as the user who started "
                                   "it, on the same machine.")
-                              .arg(run.label()));
+                              .arg(run.folderName()));
         }
         std::this_thread::sleep_for(50ms);
     }

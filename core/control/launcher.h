@@ -34,10 +34,10 @@ public:
                       const AttemptOptions& options = {}) const;
 
     /// Starts a new supervisor for a run that isn't over but has lost its own. Returns whether it did.
-    bool adopt(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
-    /// Whether the run is really going on. A run without a supervisor gets a new one, and the call waits until that has
-    /// looked for the ranks. If the ranks have gone, it also waits for the supervisor to finish.
-    [[nodiscard]] bool isUnderWay(const RunDirectory& run) const;
+    bool ensureSupervisor(const RunDirectory& run) const; // NOLINT(modernize-use-nodiscard)
+    /// Returns whether the run is really going on. A run without a supervisor gets a new one, and the call waits until
+    /// that has looked for the ranks. If the ranks have gone, it also waits for the supervisor to finish.
+    [[nodiscard]] bool superviseIfUnderWay(const RunDirectory& run) const;
 
     /// Stops or kills a run. It returns once the supervisor has received the command, or the run is over. Both commands
     /// cancel a queued run.

@@ -26,7 +26,7 @@ QString patchClassName(PatchClass kind) {
 std::optional<Message> whyPatchIsRefused(PatchClass kind, const Settings& settings, PatchPurpose purpose) {
     if (purpose == PatchPurpose::Resume && kind == PatchClass::Cold) {
         return message("cold_change",
-                       "A run cannot change this on the way. Start a new run for it, as 'paceline patch' does.");
+                       "This setting cannot change during a run. Start a new run for it, as 'paceline patch' does.");
     }
     const QStringList& supported = settings.workload.patchSupport;
     if (!supported.contains(patchClassName(kind))) {

@@ -38,7 +38,7 @@ public:
         throwIfAttemptEnded();
         // Only a supervisor can pass the patch on to the hosts.
         if (state_.isAbandoned()) {
-            launcher_.adopt(run_);
+            launcher_.ensureSupervisor(run_);
         }
         if (whileWaiting_) {
             whileWaiting_(state_);
@@ -191,8 +191,8 @@ PatchOutcome applyPatch(const Launcher& launcher, const RunDirectory& run, const
     QLockFile lock(run.patchLock());
     lock.setStaleLockTime(0); // A patch may take any time, so the lock is stale only once its process has gone.
     if (!lock.tryLock(lockTimeoutMilliseconds)) {
-        throw Failure(
-            message("patch_busy", "Another change to %1 is under way. Try again when it is done.").arg(run.label()));
+        throw Failure(message("patch_busy", "Another change to %1 is under way. Try again when it is done.")
+                          .arg(run.folderName()));
     }
 
     Patch patch = planPatch(run, assignments, minimumKind);

@@ -57,13 +57,13 @@ private:
             return message("queue_held",
                            "%1 may still be using %2, but its supervisor keeps ending. Resume or stop that run. "
                            "Or stop this one, and resume it without the queue.")
-                .arg(run_.label())
+                .arg(run_.folderName())
                 .arg(contested_.host);
         }
         Message text = contested_.device ? message("queued", "Waiting until %1 is done with %3 on %2.")
                                          : message("queued", "Waiting until %1 is done with the devices of %2.");
         const QString device = contested_.device.value_or(DeviceName()).text();
-        return std::move(text).arg(run_.label()).arg(contested_.host).arg(device);
+        return std::move(text).arg(run_.folderName()).arg(contested_.host).arg(device);
     }
 
     RunDirectory run_;
@@ -117,7 +117,7 @@ private:
             return;
         }
         try {
-            launcher_.adopt(other);
+            launcher_.ensureSupervisor(other);
         } catch (const Failure& failure) {
             qWarning("%s", failure.what());
         }
@@ -186,7 +186,7 @@ void releaseDevices(const RunDirectory& run, const Launcher& launcher) {
     }
     for (const auto& [other, state] : activeRuns()) {
         if (state.stage() == RunStage::Queued && state.isAbandoned()) {
-            launcher.adopt(other);
+            launcher.ensureSupervisor(other);
         }
     }
 }

@@ -101,7 +101,7 @@ bool isOverOrDamaged(const RunDirectory& run) {
 }
 
 Failure stillInUse(const RunDirectory& run) {
-    return Failure(message("still_running", "%1 is still queued or running. Stop it first.").arg(run.label()));
+    return Failure(message("still_running", "%1 is still queued or running. Stop it first.").arg(run.folderName()));
 }
 
 } // namespace
@@ -126,7 +126,7 @@ void checkDeletable(const RunDirectory& run) {
     for (const QString& other : rememberedPaths()) {
         if (other.startsWith(run.path() + "/") && RunDirectory::isRun(other)) {
             throw Failure(message("holds_run", "%1 holds another run, %2. Delete or move that one first.")
-                              .arg(run.label())
+                              .arg(run.folderName())
                               .arg(other));
         }
     }

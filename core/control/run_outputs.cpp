@@ -87,7 +87,7 @@ std::vector<Message> describeOutputs(const RunDirectory& run, const RunState& st
                                 .arg(host)
                                 .arg(bytesText(static_cast<double>(outputs.bytesLeft)))
                                 .arg(namesOfOutputsLeft(outputs))
-                                .arg(run.label()));
+                                .arg(run.folderName()));
         }
     }
     for (const QString& host : QDir(run.outputs()).entryList(QDir::Dirs | QDir::NoDotAndDotDot)) {
@@ -101,7 +101,7 @@ std::vector<Message> describeOutputs(const RunDirectory& run, const RunState& st
         lines.push_back(
             message("outputs", "Files that were written on %1 have not been fetched. To get them: paceline fetch %2")
                 .arg(unknownHosts.join(", "))
-                .arg(run.label()));
+                .arg(run.folderName()));
     }
     return lines;
 }
@@ -111,8 +111,9 @@ FetchOutcome fetchRunOutputs(const RunDirectory& run, const Access& access,
     const RunState state = readSupervisorState(run);
     FetchOutcome outcome;
     if (state.sshHosts.isEmpty()) {
-        outcome.lines.push_back(
-            message("outputs", "%1 has had no SSH host, so all its files are in %2.").arg(run.label()).arg(run.path()));
+        outcome.lines.push_back(message("outputs", "%1 has had no SSH host, so all its files are in %2.")
+                                    .arg(run.folderName())
+                                    .arg(run.path()));
         return outcome;
     }
     constexpr qint64 noSizeLimit = std::numeric_limits<qint64>::max();

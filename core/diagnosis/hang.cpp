@@ -83,7 +83,7 @@ Diagnosis makeHangDiagnosis(const RunData& data, HangCause cause, int attempt, d
 void proposeForStuckRank(Diagnosis& diagnosis, const RunData& data) {
     Message remedy = message("hang", "Run 'paceline logs %3 --rank %4' to see where the rank got stuck. If that work "
                                      "is meant to take so long, raise %1.")
-                         .arg(data.directory().label())
+                         .arg(data.directory().folderName())
                          .arg(diagnosis.rank.value_or(0));
     proposeSetting(diagnosis, std::move(remedy), "cluster.hang_after");
 }
@@ -315,7 +315,7 @@ std::optional<Diagnosis> findScriptWithoutSteps(const RunData& data) {
                                            "the same collective calls, and see 'paceline logs %1'.")
                          : message("hang", "If evaluating or saving doesn't explain this, run 'paceline logs %1' to "
                                            "see what the script did last.");
-    diagnosis.remedy = std::move(remedy).arg(data.directory().label());
+    diagnosis.remedy = std::move(remedy).arg(data.directory().folderName());
     return diagnosis;
 }
 

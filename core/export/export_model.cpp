@@ -123,7 +123,7 @@ qint64 writeFirstUndamagedWeights(const ExportRequest& request, const RunState& 
     }
     throw Failure(message("no_checkpoint", "%1 has no good checkpoint. By default one is saved every 10 minutes, after "
                                            "each epoch, and on stopping.")
-                      .arg(request.run.label()));
+                      .arg(request.run.folderName()));
 }
 
 WeightsFormat chooseWeightsFormat(const QString& path, const WorkloadSettings& workload) {
@@ -140,7 +140,7 @@ Message whereScriptSavesWeights(const RunDirectory& run, const RunState& state) 
                           ? message("no_checkpoint", "A script saves its weights itself. Look in %1.")
                           : message("no_checkpoint", "A script saves its weights itself. What it wrote on SSH hosts is "
                                                      "in %2; 'paceline fetch %3' brings that up to date.");
-    return std::move(pattern).arg(run.work()).arg(run.outputs()).arg(run.label());
+    return std::move(pattern).arg(run.work()).arg(run.outputs()).arg(run.folderName());
 }
 
 /// Explains why the exported weights are older than the step that the run has reached.

@@ -134,7 +134,7 @@ public:
         }
         const JsonText aboutRun = JsonText()
                                       .add("name", request_.run.name().toStdString())
-                                      .add("run", request_.run.label().toStdString())
+                                      .add("run", request_.run.folderName().toStdString())
                                       .add("id", request_.run.id().toStdString());
         file_.write("\n],\"displayTimeUnit\":\"ms\",\"otherData\":" + aboutRun.str() + "}\n");
         file_.commit();

@@ -65,7 +65,7 @@ void ExportRequest::throwIfCancelled() const {
 void ExportRequest::requireStepsFound(bool found) const {
     if (!found && !steps.isAll()) {
         throw Failure(message("bad_steps", "%1 has recorded nothing in those steps. Choose steps that it has taken.")
-                          .arg(run.label()));
+                          .arg(run.folderName()));
     }
 }
 

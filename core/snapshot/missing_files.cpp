@@ -113,7 +113,7 @@ private:
 
     /// Makes a path relative if it lies in the ranks' working folder, on this machine or on an SSH host.
     [[nodiscard]] QString withoutWorkingFolder(QString path) const {
-        for (const QString& workingFolder : {run_.label() + "/work/", "/work/" + run_.id() + "/"}) {
+        for (const QString& workingFolder : {run_.folderName() + "/work/", "/work/" + run_.id() + "/"}) {
             if (path.contains(workingFolder)) {
                 path = path.section(workingFolder, 1);
             }

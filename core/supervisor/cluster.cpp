@@ -79,7 +79,7 @@ RunLaunch Cluster::makeRunLaunch(const LaunchEvent& launchEvent, const RunState&
             .modules = mergeProjectModules(launchEvent.hosts),
             .changes = acceptedChanges(state),
             .runId = attempt_.run.id(),
-            .runLabel = attempt_.run.label(),
+            .runLabel = attempt_.run.folderName(),
             .trial = attempt_.isTrial(),
             .profilesLayers = attempt_.request.profilesLayers,
             .restarts = attempt_.request.restarts,

@@ -13,9 +13,10 @@ from support import journals
 from support.command_line import assert_stays_true, is_stopped, parent_of, run_file, wait_for
 from support.ledger import assert_matches_uninterrupted_run, finish_run, ledger_file
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.forked_ranks(restarts=False), pytest.mark.slow]
 
 
+@pytest.mark.fresh_ranks
 def test_a_run_survives_one_fault_of_each_kind(paceline, make_lab):
     chaos = Chaos(paceline, make_lab(HOSTS), seed=1)
     chaos.inject_many(9)
@@ -126,6 +127,7 @@ def test_no_rank_joins_while_a_member_is_unreachable_and_the_run_waits_for_its_c
     assert_matches_uninterrupted_run(run)
 
 
+@pytest.mark.fresh_ranks
 def test_a_laptop_with_a_rank_sleeps_and_the_run_only_pauses(paceline, make_lab):
     lab = make_lab(1)
     cluster = lab.cluster(dead_after=3)

@@ -33,12 +33,13 @@ OUTPUTS = {"csv": "live.csv", "trace": "live.json", "tensorboard": "live", "mode
 
 
 @pytest.fixture(scope="module")
-def eventful_run(tmp_path_factory):
+def eventful_run(tmp_path_factory, forking_python):
     """Makes a run in which rank 1 takes the lead and gives it back.
 
     Then all ranks are killed, and the run resumes under async from an earlier step.
     """
     paceline = Paceline(tmp_path_factory.mktemp("exports"))
+    paceline.env["PACELINE_PYTHON"] = forking_python(restarts=False)
     try:
         began = time.time()
         settings = ledger_file(paceline, local_cluster(2), ddp={"checkpoint_every": 2}, keep_checkpoints=1)

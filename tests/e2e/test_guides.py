@@ -70,6 +70,7 @@ def test_two_machines(open_guide, box):
     assert accuracy_on_circle(reader.variables["model"]) > 0.9
 
 
+@pytest.mark.forked_ranks
 def test_slow_run(open_guide):
     reader = open_guide("slow-run")
     slow = reader.expect_run("slow")
@@ -85,6 +86,7 @@ def test_slow_run(open_guide):
     assert after["metrics"]["loss"] == pytest.approx(before["metrics"]["loss"], rel=0.01)
 
 
+@pytest.mark.forked_ranks(restarts=False)
 def test_recover_from_a_killed_rank_and_a_stop(open_guide):
     reader = open_guide("recover")
     run = reader.expect_run("long")
@@ -109,6 +111,7 @@ def test_recover_from_a_killed_rank_and_a_stop(open_guide):
     assert reader.paceline.processes() == {}
 
 
+@pytest.mark.forked_ranks
 def test_recover_from_a_crash(paceline, monkeypatch):
     page = DOCS["guides/recover"]
     files_of_the_first_example = page.blocks()[:2]

@@ -16,7 +16,7 @@ from support import journals
 from support.command_line import PROGRAM, Run, open_files, parent_of, run_file, wait_for
 from support.reference import assert_same_weights
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 IPV4_IN_IPV6 = "0000000000000000FFFF0000"
@@ -35,6 +35,7 @@ def local_addresses(pids):
     return {row[1].partition(":")[0].removeprefix(IPV4_IN_IPV6) for row in rows if f"socket:[{row[9]}]" in sockets}
 
 
+@pytest.mark.fresh_ranks
 def test_stop_saves_and_leaves_no_process(paceline, endless):
     run = paceline.start(endless)
     assert "still running" in paceline("resume", run.path, "--set", "training.lr=0.1", status=2).stderr
@@ -50,6 +51,7 @@ def test_stop_saves_and_leaves_no_process(paceline, endless):
     assert_same_weights(run.weights(), paceline.train(endless).weights(), 0)
 
 
+@pytest.mark.fresh_ranks
 def test_a_stop_during_start_up_is_no_failure(paceline, endless):
     for launched in (False, True):
         run = paceline.train(endless, "--detach")
@@ -78,6 +80,7 @@ def test_ctrl_c_on_a_terminal_with_its_progress_bar(paceline, endless):
     assert paceline.processes() == {}
 
 
+@pytest.mark.fresh_ranks
 def test_a_local_run_is_private_and_has_its_own_session_and_cores(paceline, endless):
     path, run = paceline.write(endless)
     run.path = paceline.folder / ("a folder with a name too long for a socket's address " * 3).strip()
@@ -101,6 +104,7 @@ def test_stop_works_without_the_socket(paceline, endless):
     assert len(run.checkpoints()) == 1
 
 
+@pytest.mark.fresh_ranks
 def test_a_frozen_rank_can_be_ended(paceline, endless):
     run = paceline.start(endless)
     os.kill(run.status()["ranks"][1]["pid"], signal.SIGSTOP)
@@ -134,6 +138,7 @@ def test_only_one_of_many_viewers_takes_a_run_over(paceline, endless):
     assert len(run.supervisor_events("supervisor")) == 2
 
 
+@pytest.mark.fresh_ranks
 def test_a_run_killed_outright_resumes(paceline, endless):
     endless["training"]["checkpoint_every_steps"] = 20
     run = paceline.start(endless, step=50)

@@ -152,6 +152,7 @@ def test_an_agent_with_many_keys(paceline, sshd):
         log_in(paceline, sshd.config)
 
 
+@pytest.mark.forked_ranks
 def test_a_run_through_two_jump_hosts_and_a_proxy_command(paceline, fashion, sshd, make_sshd):
     first = make_sshd("first")
     second = make_sshd("second")

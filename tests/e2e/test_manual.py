@@ -164,6 +164,7 @@ def accuracy_of(model, inputs, data):
     return (model(torch.from_numpy(inputs).float()).argmax(1).numpy() == labels).mean()
 
 
+@pytest.mark.forked_ranks
 def test_the_first_run(paceline, monkeypatch):
     from safetensors import safe_open
 
@@ -179,6 +180,7 @@ def test_the_first_run(paceline, monkeypatch):
     assert exported > 0.5
 
 
+@pytest.mark.forked_ranks
 def test_your_own_model(paceline, monkeypatch):
     blocks = DOCS["python-workloads"].blocks("From a training loop to a workload")
     run, model, data = walk_through(paceline, monkeypatch, blocks, "mine")

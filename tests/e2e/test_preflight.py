@@ -11,7 +11,7 @@ from support.command_line import run_file
 from support.ledger import ledger_file, local_cluster
 from support.python_runs import script_file
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.forked_ranks, pytest.mark.slow]
 
 
 def check(paceline, settings, status=0):
@@ -77,6 +77,7 @@ def test_the_failures_of_all_hosts_are_found_at_once(paceline, fashion, sshd, cl
     assert result["predictions"] == {}
 
 
+@pytest.mark.fresh_ranks
 def test_a_workloads_bug_and_missing_packages(paceline):
     settings = ledger_file(paceline, local_cluster(1))
     (paceline.folder / "raise-all").touch()

@@ -14,7 +14,7 @@ from support.model_parallel import with_model_parallel
 from support.models import FLATTEN, linear
 from support.reference import Reference, assert_same_weights
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.forked_ranks(restarts=False), pytest.mark.slow]
 
 
 def kill(run, rank, signal_number=signal.SIGKILL):
@@ -25,6 +25,7 @@ def newest_saved_step(run):
     return int(run.checkpoints()[-1].stem.removeprefix("step-"))
 
 
+@pytest.mark.fresh_ranks
 def test_five_ranks_lose_the_first_and_a_frozen_one_and_get_both_back(paceline):
     run = paceline.start(ledger_file(paceline, local_cluster(5, dead_after=2), "OwnOptimizer"))
     pids = [rank["pid"] for rank in run.status()["ranks"]]
@@ -159,6 +160,7 @@ def test_a_hang_is_reported_with_its_stack_and_the_rank_is_given_up(paceline):
     assert run.diagnosed("hang", "cause", "severe", "past") == ("stuck", True, False)
 
 
+@pytest.mark.fresh_ranks
 @pytest.mark.parametrize(("policy", "signal_number"), [("sync", signal.SIGKILL), ("cadence", signal.SIGSTOP)])
 def test_ranks_without_peers_and_supervisor_save_and_end(paceline, policy, signal_number):
     ddp = {"policy": policy, "checkpoint_every": 0}

@@ -55,8 +55,9 @@ class Unpacked:
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
-def release(request, tmp_path):
+def release(request, tmp_path, forking_python):
     unpacked = Unpacked(request.param, tmp_path)
+    unpacked.paceline.env["PACELINE_PYTHON"] = forking_python()
     yield unpacked
     unpacked.paceline.close()
 

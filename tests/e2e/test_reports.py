@@ -25,13 +25,13 @@ ODD_METRIC = '<b>"größe"</b> \\ &amp;'
 
 
 @pytest.fixture(scope="module")
-def reported_runs(tmp_path_factory, fashion):
+def reported_runs(tmp_path_factory, fashion, forking_python):
     """Gives a Paceline whose folder has the reports `live`, `failed`, `healthy` and `both`, in each format.
 
     DISPLAY names a display that doesn't exist, since reports must not need one.
     """
     paceline = Paceline(tmp_path_factory.mktemp("the reports"))
-    paceline.env.update(DISPLAY=":9999", QT_QPA_PLATFORM="xcb")
+    paceline.env.update(DISPLAY=":9999", QT_QPA_PLATFORM="xcb", PACELINE_PYTHON=forking_python())
 
     def report(name, *runs):
         for suffix in FORMATS:
@@ -185,8 +185,8 @@ def test_a_reports_commands_export_the_weights_and_repeat_the_run(reported_runs)
 
 
 def test_hovering_finds_a_spike_of_one_step(reported_runs, browser):
-    steps = reported_runs.runs[0].metric("spiky")
-    assert steps[37] == 700
+    run = reported_runs.runs[0]
+    assert run.metric("spiky")[37] == 700
     with opened(browser, reported_runs.folder / "failed.html") as page:
         assert page.locator("h1").inner_text() == NAME
         assert figure(page, ODD_METRIC).is_visible()
@@ -194,7 +194,7 @@ def test_hovering_finds_a_spike_of_one_step(reported_runs, browser):
         box = picture.bounding_box()
         # The plot spans x = 52 to 512 of a picture that is 528 wide.
         left, right = (box["width"] * edge / 528 for edge in (52, 512))
-        picture.hover(position={"x": left + (right - left) * 37 / max(steps), "y": 10})
+        picture.hover(position={"x": left + (right - left) * 37 / run.status()["step"], "y": 10})
         assert re.match(r"Step 37\n.*\b700\b", page.locator(".tip").inner_text())
 
 

@@ -63,6 +63,7 @@ def test_a_script_runs_as_under_torchrun_and_is_measured(paceline):
     assert paceline.processes() == {}
 
 
+@pytest.mark.forked_ranks
 def test_a_forgotten_ddp_wrapper_is_reported_and_scalars_are_recorded(paceline):
     settings = script_file(paceline, "forget", "board", "log", "slice", "accumulate", "scale")
     settings["workload"]["runtime"] = {"env": {"PYTHONPATH": os.environ["PYTHONPATH"]}}
@@ -79,6 +80,7 @@ def test_a_forgotten_ddp_wrapper_is_reported_and_scalars_are_recorded(paceline):
     assert list((run.path / "work/board").glob("events*"))
 
 
+@pytest.mark.forked_ranks
 def test_a_failure_in_the_probe_does_not_stop_the_script(paceline):
     run = paceline.train(script_file(paceline, "sabotage"))
     status = run.status()
@@ -98,6 +100,7 @@ def test_compiled_code_and_threads_that_outlive_the_body(paceline):
     assert b"Net" in (run.path / "work/model.pt").read_bytes()
 
 
+@pytest.mark.forked_ranks
 def test_restarts_share_a_working_folder_and_have_a_limit(paceline):
     run = paceline.train(script_file(paceline, "crash"), "--set", "cluster.max_restarts=3")
     status = run.status()

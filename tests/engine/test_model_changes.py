@@ -177,7 +177,6 @@ def test_freezing_after_the_call_reaches_an_earlier_stage(paceline):
     assert_equals_plain_loop(run, ordinary.Changes({"change": "freeze_after_call"}), settings)
 
 
-@pytest.mark.alone
 @pytest.mark.parametrize("name", ["Habits", "OwnOptimizer"])
 def test_a_rank_that_joins_again_follows_what_has_changed(paceline, name):
     changes = {

@@ -155,7 +155,7 @@ private Q_SLOTS:
             QVERIFY2(config.isValid(), qPrintable(problemsOf(config)));
 
             const RunDirectory run = makeUnlaunchedRun(config);
-            const QString file = cloneRun(run, folder_.filePath("far/" + run.label() + ".yaml"));
+            const QString file = cloneRun(run, folder_.filePath("far/" + run.folderName() + ".yaml"));
             const RunConfig clone = readRunConfig(readRunFile(file).text, file);
             QVERIFY2(clone.isValid() && clone.text.startsWith("# Mine"), qPrintable(clone.text));
             for (const QString key :

@@ -17,9 +17,10 @@ def compiled_packages(program):
     env = {**os.environ, "XDG_DATA_HOME": str(folder)}
     subprocess.run([program, "runtime", "path"], env=env, check=True, capture_output=True)
     packages = folder / "paceline/packages"
-    # The agent runs under the system's interpreter, and the ranks under PyTorch's.
-    for python in ("python3", os.environ["PACELINE_PYTHON"]):
-        subprocess.run([python, "-m", "compileall", "-q", packages], check=True)
+    # The ranks run under PyTorch's interpreter, and the agent under python3. A login by SSH may find another python3.
+    for python in {os.environ["PACELINE_PYTHON"], shutil.which("python3"), shutil.which("python3", path=os.defpath)}:
+        if python:
+            subprocess.run([python, "-m", "compileall", "-q", packages], check=True)
     return packages
 
 

@@ -80,7 +80,7 @@ class CadenceTest : public QObject {
     static void checkNextState(const CadenceSettings& settings, const CadenceState& state, const RoundOutcome& outcome,
                                const CadenceState& next) {
         const int64_t floor = std::min(settings.localSteps.value_or(1), state.localSteps);
-        QVERIFY(next.localSteps >= (next.floorSuspended ? 1 : floor) && next.localSteps <= settings.maxLocalSteps);
+        QVERIFY(next.localSteps >= (next.lowerLimitSuspended ? 1 : floor) && next.localSteps <= settings.maxLocalSteps);
         QVERIFY(next.localSteps <= state.localSteps * (outcome.divergence > settings.divergenceThreshold ? 1 : 2));
         QVERIFY(settings.localSteps != settings.maxLocalSteps || next.localSteps == settings.maxLocalSteps);
         QVERIFY(next.balance.ratios == state.balance.ratios || settings.rebalancing == Rebalancing::Always ||

@@ -165,7 +165,7 @@ private Q_SLOTS:
         exportWith("exportTraceSteps", "some", "some.json");
         QCOMPARE(written("some.json").count(R"("name":"step")"), 2);
         exportWith("exportTensorBoard", "marked", "-events");
-        QCOMPARE(QDir(QDir::homePath() + "/marked/" + run.label() + "-events").entryList({"events.*"}).size(), 1);
+        QCOMPARE(QDir(QDir::homePath() + "/marked/" + run.folderName() + "-events").entryList({"events.*"}).size(), 1);
         exportWith("exportModel", "weights.pt", "of step 5");
         QVERIFY(written("weights.pt").startsWith("PK"));
         exportWith("exportReportAs", "sent", "sent.html");

@@ -162,7 +162,7 @@ private Q_SLOTS:
         click("leaveComparison");
         showRuns("held lr=", {"Queued", "Queued"});
         clickRun("held lr=0.1");
-        QTRY_VERIFY_WITH_TIMEOUT(child<QLabel>("runRemark").text().contains(ahead.label()), timeoutMs);
+        QTRY_VERIFY_WITH_TIMEOUT(child<QLabel>("runRemark").text().contains(ahead.folderName()), timeoutMs);
         QVERIFY(!child("deleteRun").isEnabled());
         QCOMPARE(child<QPushButton>("stopRun").text(), "Cancel");
         click("stopRun");

@@ -44,7 +44,7 @@ private Q_SLOTS:
         QTRY_VERIFY(window_->findChild<QWidget*>("activeRun") != nullptr);
         auto& entry = child<QPushButton>("activeRun");
         QTRY_VERIFY_WITH_TIMEOUT(entry.isVisible() && entry.isChecked(), timeoutMs);
-        QVERIFY(entry.accessibleName().startsWith(run.label()));
+        QVERIFY(entry.accessibleName().startsWith(run.folderName()));
         click("start");
         QTRY_VERIFY(window_->findChild<QWidget*>("startActiveRun") != nullptr);
         QTRY_VERIFY_WITH_TIMEOUT(child("startActiveRun").accessibleName().contains("step"), timeoutMs);

@@ -15,6 +15,8 @@ struct Tile {
     QString label = {};
     QString value = {};
     QString aside = {}; ///< Small text beside the value, such as its unit.
+    /// Whether a narrow window may leave the tile out, because a chart shows its value too.
+    bool isOptional = false;
 };
 
 /// A table whose cells are plain text.

@@ -51,10 +51,11 @@ QList<Tile> Figures::tiles(const RunData& data, const Summary& summary) {
     const bool hasSecondLoss = !summary.otherLosses.empty();
     if (hasSecondLoss) {
         const auto& [optimizer, loss] = *summary.otherLosses.begin();
-        tiles << Tile{tr("Loss, optimiser %1").arg(optimizer), valueText(loss)};
+        tiles << Tile{.label = tr("Loss, optimiser %1").arg(optimizer), .value = valueText(loss), .isOptional = true};
     }
     if (summary.validationAccuracy || !hasSecondLoss) {
-        tiles << Tile{tr("Val. accuracy"), percentText(summary.validationAccuracy, 1)};
+        const QString accuracy = percentText(summary.validationAccuracy, 1);
+        tiles << Tile{.label = tr("Val. accuracy"), .value = accuracy, .isOptional = true};
     }
 
     tiles << divergenceTile(data, summary);
@@ -78,7 +79,7 @@ Tile Figures::divergenceTile(const RunData& data, const Summary& summary) {
 
 /// The label says what the divergence guard is doing to the local steps.
 Tile Figures::localStepsTile(const Summary& summary) {
-    Tile tile{.value = countText(summary.localSteps)};
+    Tile tile{.value = countText(summary.localSteps), .isOptional = true};
     switch (summary.verdict.value_or(Verdict::Clear)) {
     case Verdict::Clear:
         tile.label = tr("Local steps");

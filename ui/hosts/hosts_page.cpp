@@ -50,14 +50,8 @@ HostsPage::HostsPage(const Theme& theme, RunDocument& document)
 /// Ticking a host edits the run file, so the editor's shortcuts work on this page too.
 void HostsPage::addShortcuts() {
     addAction(tr("Save"), QKeySequence::Save, this, &HostsPage::saveRequested);
-    addAction(tr("Undo"), QKeySequence::Undo, this, [this] {
-        document_.undo();
-        document_.check();
-    });
-    addAction(tr("Redo"), QKeySequence::Redo, this, [this] {
-        document_.redo();
-        document_.check();
-    });
+    addAction(tr("Undo"), QKeySequence::Undo, &document_, &RunDocument::undo);
+    addAction(tr("Redo"), QKeySequence::Redo, &document_, &RunDocument::redo);
 }
 
 void HostsPage::check() {

@@ -153,13 +153,18 @@ void ChangeBar::startCheck() {
     }
 
     const auto check = [run = *run_, checked = checkedAssignment_] { return planPatch(run, {checked}); };
+    // The user may type on while the check runs. Its outcome is then of no interest.
     const auto onChecked = [this, checked = checkedAssignment_](const Patch& patch) {
-        // The user may have typed on while the check ran.
         if (checked == checkedAssignment_) {
             showCheckResult(patch);
         }
     };
-    background_.run(check, onChecked, showError);
+    const auto onFailed = [this, showError, checked = checkedAssignment_](const Message& reason) {
+        if (checked == checkedAssignment_) {
+            showError(reason);
+        }
+    };
+    background_.run(check, onChecked, onFailed);
 }
 
 void ChangeBar::showCheckResult(const Patch& patch) {

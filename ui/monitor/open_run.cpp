@@ -49,7 +49,7 @@ void OpenRun::adoptIfAbandoned() {
     const RunState& state = data().state();
     if (state.isAbandoned() && !isOver(state.stage()) && adoptionTries_ < maxTries) {
         ++adoptionTries_;
-        actions_.adopt(directory());
+        actions_.ensureSupervisor(directory());
     }
 }
 

@@ -34,8 +34,8 @@ void RunActions::command(const RunDirectory& run, Command command) {
 
 void RunActions::resume(const RunDirectory& run, const AttemptOptions& options) {
     runCommand([this, run, options] {
-        // isUnderWay() also starts a supervisor for an attempt that has lost its own.
-        if (launcher_.isUnderWay(run)) {
+        // superviseIfUnderWay() also starts a supervisor for an attempt that has lost its own.
+        if (launcher_.superviseIfUnderWay(run)) {
             return;
         }
         if (!options.checkpoint && RunData::load(run).state().stage() == RunStage::Finished) {
@@ -47,11 +47,11 @@ void RunActions::resume(const RunDirectory& run, const AttemptOptions& options) 
     });
 }
 
-void RunActions::adopt(const RunDirectory& run) {
+void RunActions::ensureSupervisor(const RunDirectory& run) {
     runCommand([this, run] {
         const bool isUsersOwn = std::ranges::count(knownRuns(), run.path(), &RunDirectory::path) > 0;
         if (isUsersOwn) {
-            launcher_.adopt(run);
+            launcher_.ensureSupervisor(run);
         }
     });
 }

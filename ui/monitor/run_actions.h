@@ -30,7 +30,7 @@ public:
     void resume(const RunDirectory& run, const AttemptOptions& options = AttemptOptions::forResume());
     /// Starts a supervisor for a run that has lost its own. It does so only for a run in the user's own index, because
     /// the directory of someone else's run could name any program to execute.
-    void adopt(const RunDirectory& run);
+    void ensureSupervisor(const RunDirectory& run);
     /// Answers the question of an SSH login, or declines it if `text` has no value.
     void answer(const RunDirectory& run, const QString& questionId, const std::optional<QString>& text);
     /// Applies KEY=VALUE assignments. A run that is over is resumed with them, unless they need a new run.

@@ -41,7 +41,7 @@ void RunTabs::addTabFor(const RunDirectory& run) {
     connect(closeButton, &QPushButton::clicked, this, [this, path = run.path()] { close(path); }, Qt::QueuedConnection);
 
     const QSignalBlocker blocker(this);
-    const int tab = addTab(escapeButtonText(run.label()));
+    const int tab = addTab(escapeButtonText(run.folderName()));
     setTabToolTip(tab, plainToolTip(run.path()));
     setTabButton(tab, RightSide, closeButton);
     setCurrentIndex(tab);

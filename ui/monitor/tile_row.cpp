@@ -42,12 +42,13 @@ void TileRow::display(const QList<Tile>& tiles) {
     }
     neededWidths_.resize(tiles.size());
     for (qsizetype index = 0; index < tiles.size(); ++index) {
-        const Card& card = cards_[static_cast<size_t>(index)];
+        Card& card = cards_[static_cast<size_t>(index)];
         const Tile& tile = tiles[index];
         card.label->setText(tile.label);
         card.value->setText(tile.value);
         card.aside->setText(tile.aside);
         card.aside->setVisible(!tile.aside.isEmpty());
+        card.isOptional = tile.isOptional;
 
         const int asideWidth = tile.aside.isEmpty() ? 0 : card.aside->sizeHint().width() + tileAsideGap;
         const int textWidth = std::max(card.label->sizeHint().width(), card.value->sizeHint().width() + asideWidth);
@@ -61,16 +62,11 @@ void TileRow::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 void TileRow::fitCards() {
-    // These places in Figures::tiles() may be left out, because a chart shows their values too.
-    constexpr qsizetype localStepsIndex = 5;
-    constexpr qsizetype accuracyIndex = 3;
     QList<int> widths = neededWidths_;
-    for (const qsizetype index : {localStepsIndex, accuracyIndex}) {
-        const qsizetype gaps = layout()->spacing() * (widths.size() - 1);
+    const qsizetype gaps = layout()->spacing() * (widths.size() - 1);
+    for (qsizetype index = widths.size() - 1; index >= 0; --index) {
         const bool isTooWide = std::accumulate(widths.begin(), widths.end(), 0) + gaps > width();
-        // The last tile is the time, which always stays. A run without local steps has it at that tile's place.
-        const bool isBeforeLast = index + 1 < widths.size();
-        if (isTooWide && isBeforeLast) {
+        if (isTooWide && cards_[static_cast<size_t>(index)].isOptional) {
             widths[index] = 0;
         }
     }

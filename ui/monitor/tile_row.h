@@ -28,10 +28,12 @@ private:
         QLabel* label = nullptr;
         QLabel* value = nullptr;
         QLabel* aside = nullptr;
+        bool isOptional = false;
     };
 
     void addCard();
-    /// Shares the row's width between the cards. If it is too narrow, cards are left out, so that no value is cut off.
+    /// Shares the row's width between the cards. If it is too narrow, optional cards are left out from the right,
+    /// so that no value is cut off.
     void fitCards();
 
     QList<int> neededWidths_; ///< For each tile, the most pixels that its card has needed so far.

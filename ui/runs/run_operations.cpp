@@ -8,7 +8,7 @@ namespace paceline {
 namespace {
 
 void resumeUnlessActiveOrFinished(const Launcher& launcher, const RunDirectory& run, bool queued) {
-    if (launcher.isUnderWay(run) || readSupervisorState(run).stage() == RunStage::Finished) {
+    if (launcher.superviseIfUnderWay(run) || readSupervisorState(run).stage() == RunStage::Finished) {
         return;
     }
     const RunConfig config = planResume(run, {}).config;
@@ -102,7 +102,7 @@ void RunOperations::startSweep(const std::function<Sweep()>& makeSweep, bool ins
 void RunOperations::restartSupervisors(const std::vector<RunDirectory>& runs) {
     const auto work = [this, runs] {
         for (const RunDirectory& run : runs) {
-            launcher_.adopt(run);
+            launcher_.ensureSupervisor(run);
         }
         return true; // BackgroundRunner needs some result.
     };

@@ -104,7 +104,7 @@ void RunExports::askForTensorBoardFolder(const RunDirectory& run, QWidget* paren
         QFileDialog::getExistingDirectory(parent, tr("Choose TensorBoard's log folder"), QFileInfo(run.path()).path());
     if (!logFolder.isEmpty()) {
         // Each run gets a subfolder, so that TensorBoard can compare all the runs in the log folder.
-        writeTo(QDir(logFolder).filePath(run.label() + "-events"), runExportJob(exportTensorBoard, run));
+        writeTo(QDir(logFolder).filePath(run.folderName() + "-events"), runExportJob(exportTensorBoard, run));
     }
 }
 

@@ -58,7 +58,7 @@ void ActiveRuns::addRow() {
 }
 
 void ActiveRuns::fillRow(const Row& row, const ListedRun& run) const {
-    row.name->setText(isWide_ ? run.directory.label() : run.directory.name());
+    row.name->setText(isWide_ ? run.directory.folderName() : run.directory.name());
     // The runs of a sweep differ at the ends of their names, as in "mlp lr=0.1".
     const bool isFromSweep = run.directory.name().contains('=');
     row.name->elision = isFromSweep && !isWide_ ? Qt::ElideLeft : Qt::ElideRight;
@@ -81,8 +81,8 @@ void ActiveRuns::fillRow(const Row& row, const ListedRun& run) const {
     setTone(row.name, isWatched ? "watched" : "");
     row.button->setChecked(isWatched);
     row.button->setProperty("directory", run.directory.path());
-    row.button->setToolTip(plainToolTip(run.directory.label()));
-    row.button->setAccessibleName(run.directory.label() + ", " + row.state->text());
+    row.button->setToolTip(plainToolTip(run.directory.folderName()));
+    row.button->setAccessibleName(run.directory.folderName() + ", " + row.state->text());
 }
 
 /// Running runs come first, then starting ones, and then the others. Within each group, the newest comes first.

@@ -145,7 +145,7 @@ private:
 
     void offerRuns() {
         for (const RunDirectory& run : knownRuns()) {
-            offerUnlessLikeOption(run.label());
+            offerUnlessLikeOption(run.folderName());
         }
     }
 

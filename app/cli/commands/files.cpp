@@ -58,7 +58,7 @@ void requireOutputsFetched(Agent& agent, const QString& entryName) {
         throw Failure(message("not_fetched", "%1 has not been fetched. Get all such files with 'paceline fetch %2', or "
                                              "remove them with --force.")
                           .arg(unfetched.first())
-                          .arg(run->label()));
+                          .arg(run->folderName()));
     }
 }
 

@@ -31,7 +31,7 @@ void printRunTable(const std::vector<ListedRun>& runs) {
                                 Cli::tr("DIRECTORY"), Cli::tr("POLICY"), Cli::tr("LOSS"), Cli::tr("SAMPLES/S"),
                                 Cli::tr("TAGS")}};
     for (const ListedRun& run : runs) {
-        rows.append({run.directory.label(), stateText(run.stage), stepsText(run.step, run.totalSteps),
+        rows.append({run.directory.folderName(), stateText(run.stage), stepsText(run.step, run.totalSteps),
                      run.created.toLocalTime().toString("yyyy-MM-dd HH:mm"), run.directory.path(), orDash(run.policy),
                      valueText(run.loss), countText(run.samplesPerSecond), orDash(run.notes.tags.join(','))});
     }

@@ -54,7 +54,7 @@ Action logsCommand(Arguments& arguments) {
         const RunDirectory run = findRun(*runName);
         const RunState state = readSupervisorState(run);
         if (state.mostRanks == 0) {
-            printError(Cli::tr("No rank has started. 'paceline status %1' says why.").arg(run.label()));
+            printError(Cli::tr("No rank has started. 'paceline status %1' says why.").arg(run.folderName()));
         } else if (rank->isEmpty()) {
             printLogsOfAllRanks(run, state);
         } else {

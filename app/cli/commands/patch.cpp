@@ -61,7 +61,7 @@ Action patchCommand(Arguments& arguments) {
         const PatchClass minimumKind = parseMinimumPatchClass(*kind);
         const RunDirectory run = findRun(*runName);
         const Patch patch = planPatch(run, *assignments, minimumKind);
-        printProblems(patch.config.problems, run.label());
+        printProblems(patch.config.problems, run.folderName());
         if (!patch.config.isValid()) {
             return exitBadInput;
         }

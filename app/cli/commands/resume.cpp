@@ -28,12 +28,12 @@ struct ResumeRequest {
 
 QString alreadyUnderWayText(const RunDirectory& run, bool detaches) {
     if (readSupervisorState(run).stage() == RunStage::Queued) {
-        return Cli::tr("%1 is waiting in the queue.").arg(run.label());
+        return Cli::tr("%1 is waiting in the queue.").arg(run.folderName());
     }
     if (detaches) {
-        return Cli::tr("%1 is still running.").arg(run.label());
+        return Cli::tr("%1 is still running.").arg(run.folderName());
     }
-    return Cli::tr("%1 is still running, so this follows it.").arg(run.label());
+    return Cli::tr("%1 is still running, so this follows it.").arg(run.folderName());
 }
 
 AttemptOptions optionsForResume(const ResumeRequest& request, const RunDirectory& run, const RunState& state) {
@@ -56,7 +56,7 @@ int resumeAndFollow(const RunDirectory& run, const ResumeRequest& request) {
     const Launcher launcher = makeLauncher();
     catchInterrupts();
     // This is asked even if the request changes something, because it waits for a supervisor that is about to end.
-    const bool isUnderWay = launcher.isUnderWay(run);
+    const bool isUnderWay = launcher.superviseIfUnderWay(run);
     const bool changesNothing = request.overrides.isEmpty() && request.checkpoint.isEmpty();
     if (changesNothing && isUnderWay) {
         printError(alreadyUnderWayText(run, request.detaches));
@@ -64,7 +64,7 @@ int resumeAndFollow(const RunDirectory& run, const ResumeRequest& request) {
     }
     const RunState state = RunData::load(run).state();
     if (changesNothing && state.stage() == RunStage::Finished) {
-        printError(Cli::tr("%1 has finished. To train it further, add --set training.epochs=N.").arg(run.label()));
+        printError(Cli::tr("%1 has finished. To train it further, add --set training.epochs=N.").arg(run.folderName()));
         return exitDone;
     }
 

@@ -15,7 +15,7 @@ namespace {
 /// Prints the run's stage, and what is being done on each host to get it ready.
 void printStageAndActivities(const RunData& data) {
     const RunState& state = data.state();
-    printLine(QString("%1: %2 (%3)").arg(data.directory().label(), stateText(state.stage()), setUpText(data)));
+    printLine(QString("%1: %2 (%3)").arg(data.directory().folderName(), stateText(state.stage()), setUpText(data)));
     if (isOver(state.stage())) {
         return;
     }

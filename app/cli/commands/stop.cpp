@@ -33,7 +33,7 @@ void printStopResult(const RunData& data, const RunState& beforeStop) {
     for (size_t index = beforeStop.incidents().size(); index < incidents.size(); ++index) {
         printError(wording(locatedMessage(incidents[index])));
     }
-    const QString label = data.directory().label();
+    const QString label = data.directory().folderName();
     if (beforeStop.stage() == RunStage::Queued && !state.launch) {
         printLine(Cli::tr("%1: taken out of the queue").arg(label));
     } else {

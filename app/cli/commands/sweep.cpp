@@ -65,7 +65,7 @@ private:
             return;
         }
         ++supervisorRestarts_;
-        makeLauncher().adopt(run_);
+        makeLauncher().ensureSupervisor(run_);
     }
 
     RunDirectory run_;

@@ -18,7 +18,7 @@ Action tagCommand(Arguments& arguments) {
         for (const QString& tag : tagsToRemove) {
             if (!notes.tags.contains(tag)) {
                 throw Failure(message("no_such_tag", "%1 has no tag %2. 'paceline tag %1' shows its tags.")
-                                  .arg(run.label())
+                                  .arg(run.folderName())
                                   .arg(tag));
             }
         }

@@ -51,7 +51,7 @@ int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
         answerOpenQuestion(run, state);
         if (interruptCount() > handledInterrupts) {
             if (onInterrupt == OnInterrupt::Leave) {
-                view.printAboveBar(Cli::tr("The run goes on. To stop it: paceline stop %1").arg(run.label()));
+                view.printAboveBar(Cli::tr("The run goes on. To stop it: paceline stop %1").arg(run.folderName()));
                 return exitDone;
             }
             stopOnInterrupt(run, handledInterrupts == 0, view);
@@ -64,7 +64,7 @@ int followRun(const RunDirectory& run, OnInterrupt onInterrupt) {
                 return exitFailed;
             }
             ++supervisorRestarts;
-            makeLauncher().adopt(run);
+            makeLauncher().ensureSupervisor(run);
         }
         std::this_thread::sleep_for(refreshInterval);
         data.catchUp(reader);

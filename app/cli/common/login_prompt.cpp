@@ -150,7 +150,7 @@ void answerUntilLoggedIn(const RunDirectory& run) {
 
 QString waitingForAnswerText(const RunDirectory& run, const QuestionEvent& question) {
     return Cli::tr("The login to %1 waits for an answer. To give it, run 'paceline watch %2' in a terminal.")
-        .arg(question.target, run.label());
+        .arg(question.target, run.folderName());
 }
 
 } // namespace paceline

@@ -121,7 +121,7 @@ void printOutcome(const RunData& data) {
     }
     printKeptWeights(data);
     if (shouldSuggestResume(data)) {
-        printLine(Cli::tr("To go on: paceline resume %1").arg(data.directory().label()));
+        printLine(Cli::tr("To go on: paceline resume %1").arg(data.directory().folderName()));
     }
     printOutputs(data);
 }

@@ -10,7 +10,7 @@ namespace {
 
 // Checkpoints store these names.
 constexpr const char* localStepsTensor = "anchor";
-constexpr const char* floorSuspendedTensor = "floor_suspended";
+constexpr const char* lowerLimitSuspendedTensor = "floor_suspended";
 
 /// How much of a delayed correction a replica applies, once it has trained `trainedFraction` of the next round.
 ///
@@ -234,7 +234,7 @@ NamedTensors LocalSgdPolicy::sharedState() const {
     NamedTensors state = averager_.sharedState();
     state.merge(balanceToTensors(cadence_.balance));
     state[localStepsTensor] = at::scalar_tensor(cadence_.localSteps, at::kLong);
-    state[floorSuspendedTensor] = at::scalar_tensor(cadence_.floorSuspended ? 1 : 0, at::kLong);
+    state[lowerLimitSuspendedTensor] = at::scalar_tensor(cadence_.lowerLimitSuspended ? 1 : 0, at::kLong);
     return state;
 }
 
@@ -245,7 +245,7 @@ void LocalSgdPolicy::restoreSharedState(const NamedTensors& state) {
     };
     const CadenceState saved{.localSteps = savedNumber(localStepsTensor, cadence_.localSteps),
                              .verdict = Verdict::Clear,
-                             .floorSuspended = savedNumber(floorSuspendedTensor, 0) != 0,
+                             .lowerLimitSuspended = savedNumber(lowerLimitSuspendedTensor, 0) != 0,
                              .balance = balanceFromTensors(state)};
     cadence_ = resumedCadence(settings_, cadence_, saved);
 }

@@ -72,7 +72,7 @@ RunDirectory RunDirectory::create(const QString& path, const QString& name, cons
     return open(path);
 }
 
-QString RunDirectory::label() const {
+QString RunDirectory::folderName() const {
     return QFileInfo(path_).fileName();
 }
 

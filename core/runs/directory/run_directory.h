@@ -38,7 +38,7 @@ public:
 
     [[nodiscard]] const QString& path() const { return path_; }
     /// The last component of the path. Commands know the run by it.
-    [[nodiscard]] QString label() const;
+    [[nodiscard]] QString folderName() const;
     /// The `name` of the run file. Several runs may share it.
     [[nodiscard]] QString name() const { return metadata_.name; }
     [[nodiscard]] QString id() const { return metadata_.id; }

@@ -71,8 +71,8 @@ RunDirectory findRun(const QString& pathOrLabel) {
     QStringList labels;
     QStringList matchingPaths;
     for (const RunDirectory& run : knownRuns()) {
-        labels << run.label();
-        if (run.label() == pathOrLabel) {
+        labels << run.folderName();
+        if (run.folderName() == pathOrLabel) {
             matchingPaths << run.path();
         }
     }

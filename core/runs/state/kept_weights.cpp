@@ -36,7 +36,7 @@ KeptWeights chooseBestWeights(const RunDirectory& run, const RunState& state) {
     }
     throw Failure(message("no_checkpoint", "%1 has no best checkpoint, as none of those that it has kept was validated "
                                            "with %2. Choose last or a step.")
-                      .arg(run.label())
+                      .arg(run.folderName())
                       .arg(state.settings().training.bestMetric));
 }
 
@@ -139,7 +139,7 @@ KeptWeights chooseWeights(const RunDirectory& run, const RunState& state, const 
     }
     Message text = all.empty() ? message("no_checkpoint", "%1 has no checkpoint yet.")
                                : message("no_checkpoint", "%1 has no checkpoint of step %2. Choose one of these: %3.");
-    throw Failure(std::move(text).arg(run.label()).arg(choice).arg(stepListText(all)));
+    throw Failure(std::move(text).arg(run.folderName()).arg(choice).arg(stepListText(all)));
 }
 
 QString stepListText(const std::vector<KeptWeights>& candidates) {

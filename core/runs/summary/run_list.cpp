@@ -209,8 +209,14 @@ bool matchesSearch(const ListedRun& run, const QString& search) {
         return true;
     }
     const QString date = run.created.toLocalTime().date().toString(Qt::ISODate);
-    const QStringList texts = {run.directory.name(), run.directory.label(), spellingOf(run.stage), stateText(run.stage),
-                               run.policy,           run.workloadId,        run.notes.note,        date};
+    const QStringList texts = {run.directory.name(),
+                               run.directory.folderName(),
+                               spellingOf(run.stage),
+                               stateText(run.stage),
+                               run.policy,
+                               run.workloadId,
+                               run.notes.note,
+                               date};
     const QString allText = (texts + run.notes.tags).join('\n');
     const QLatin1String tagPrefix("tag:");
     return std::ranges::all_of(words, [&](const QString& word) {
@@ -246,7 +252,7 @@ void sortRuns(std::vector<ListedRun>& runs, RunOrder order, bool descending) {
 QJsonObject listedJson(const ListedRun& run) {
     const auto orNull = [](const QString& text) { return text.isEmpty() ? QJsonValue() : text; };
     const QString remark = run.remark ? QString::fromStdString(run.remark->english()) : QString();
-    return {{"run", run.directory.label()},
+    return {{"run", run.directory.folderName()},
             {"name", run.directory.name()},
             {"workload_id", orNull(run.workloadId)},
             {"directory", run.directory.path()},

@@ -32,7 +32,7 @@ QStringList distinctTitles(const std::vector<RunDirectory>& runs) {
     QStringList paths;
     for (const RunDirectory& run : runs) {
         names << run.name();
-        labels << run.label();
+        labels << run.folderName();
         paths << run.path();
     }
     if (areAllDistinct(names)) {

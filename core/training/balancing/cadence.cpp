@@ -60,7 +60,7 @@ Verdict judgeDivergence(const CadenceSettings& settings, double divergence) {
 }
 
 int64_t clampLocalSteps(const CadenceSettings& settings, const CadenceState& state, int64_t localSteps) {
-    const int64_t lowerLimit = state.floorSuspended ? 1 : settings.localSteps.value_or(1);
+    const int64_t lowerLimit = state.lowerLimitSuspended ? 1 : settings.localSteps.value_or(1);
     return std::clamp(localSteps, lowerLimit, settings.maxLocalSteps);
 }
 
@@ -133,7 +133,7 @@ CadenceState initialCadence(const CadenceSettings& settings, const std::vector<d
 }
 
 CadenceState resumedCadence(const CadenceSettings& settings, CadenceState initial, const CadenceState& saved) {
-    initial.floorSuspended = saved.floorSuspended && !fixesLocalSteps(settings);
+    initial.lowerLimitSuspended = saved.lowerLimitSuspended && !fixesLocalSteps(settings);
     initial.localSteps = clampLocalSteps(settings, initial, saved.localSteps);
     const bool sameReplicaCount = saved.balance.ratios.size() == initial.balance.ratios.size();
     if (settings.rebalancing != Rebalancing::Never && sameReplicaCount) {
@@ -167,12 +167,12 @@ CadenceState nextCadence(const CadenceSettings& settings, CadenceState state, co
     }
     state.verdict = verdict;
     if (verdict == Verdict::Halved) {
-        state.floorSuspended = true;
+        state.lowerLimitSuspended = true;
         state.localSteps = std::max<int64_t>(1, state.localSteps / 2);
         return state;
     }
     if (verdict == Verdict::Clear) {
-        state.floorSuspended = false;
+        state.lowerLimitSuspended = false;
     }
     // This is the overhead that a full round of the current local steps would have had.
     const double overhead = outcome.overhead() * stepsTrained / static_cast<double>(state.localSteps);

@@ -43,7 +43,7 @@ struct CadenceState {
     int64_t localSteps = 1; ///< The slowest replica's batches in a round.
     Verdict verdict = Verdict::Clear;
     /// After the guard has halved the local steps, the settings' lower limit is ignored until a verdict is Clear.
-    bool floorSuspended = false;
+    bool lowerLimitSuspended = false;
     Balance balance = {}; ///< Its unit of work is one sample.
 
     bool operator==(const CadenceState&) const = default;

@@ -5,8 +5,11 @@ an interpreter that hands each rank to a fork server. The rank is the real one, 
 variables, folder, cores and log. Everything else, such as the supervisor and the agent, starts as usual.
 
 The process that the run knows as the rank is only a stand-in, client.py. It passes signals on, and ends as the rank
-does. So a test must not be marked if it freezes a rank, measures a rank's process, uses network namespaces, or tests
-how an interpreter starts. `pytest --fresh-ranks` ignores the marks.
+does. So a test must not be marked if it freezes a rank, measures a rank's process, or tests how an interpreter starts.
+`pytest --fresh-ranks` ignores the marks.
+
+A forked rank that is killed is back within a moment. A test that must see the run go on without it has the mark
+`forked_ranks(restarts=False)`. Its restarted ranks are then new interpreters.
 """
 
 import os
@@ -19,7 +22,7 @@ HERE = Path(__file__).parent
 
 
 class ForkServer:
-    """A running server.py. `python` is the interpreter that uses it."""
+    """A running server.py, which keeps its files in `folder`."""
 
     def __init__(self, folder):
         real_python = os.environ["PACELINE_PYTHON"]
@@ -37,14 +40,25 @@ class ForkServer:
                 stderr=log,
                 start_new_session=True,
             )
-        client = shlex.join([real_python, "-IS", str(HERE / "client.py"), address])
-        self.python = folder / "python"
-        self.python.write_text(
-            "#!/bin/sh\n"
-            f'case "$1 $2" in "-m paceline.rank" | "-m paceline.probe") exec {client} "$@";; esac\n'
-            f'exec {shlex.quote(real_python)} "$@"\n'
-        )
-        self.python.chmod(0o755)
+        self.folder = folder
+        self.real_python = real_python
+        self.client = shlex.join([real_python, "-IS", str(HERE / "client.py"), address])
+
+    def python(self, restarts=True):
+        """Returns the path of an interpreter that hands its ranks to the server."""
+        path = self.folder / ("python" if restarts else "python-with-fresh-restarts")
+        # A rank's arguments are: -m paceline.rank LAUNCH_FILE INCARNATION
+        ranks = "paceline.rank:*" if restarts else "paceline.rank:0"
+        if not path.exists():
+            path.write_text(
+                "#!/bin/sh\n"
+                f'case "$2:$4" in {ranks} | paceline.probe:* | paceline.environment.inspection:*)\n'
+                f'    exec {self.client} "$@";;\n'
+                "esac\n"
+                f'exec {shlex.quote(self.real_python)} "$@"\n'
+            )
+            path.chmod(0o755)
+        return str(path)
 
     def stop(self):
         self.process.communicate()

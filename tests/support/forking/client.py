@@ -28,6 +28,7 @@ def request_rank(connection, module, arguments):
         "arguments": arguments,
         "env": dict(os.environ),
         "folder": os.getcwd(),
+        "network": f"/proc/{os.getpid()}/ns/net",
         "cores": list(os.sched_getaffinity(0)),
         "blocked_signals": list(signal.pthread_sigmask(signal.SIG_BLOCK, PASSED_ON)),
     }

@@ -4,6 +4,7 @@ python server.py LISTENING_DESCRIPTOR
 """
 
 import contextlib
+import ctypes
 import fcntl
 import gc
 import importlib.util
@@ -34,15 +35,24 @@ def renumber(descriptors, numbers):
         os.close(spare)
 
 
+def enter_network_namespace(path):
+    if os.readlink(path) == os.readlink("/proc/self/ns/net"):
+        return
+    with open(path) as namespace:
+        if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), 0) != 0:
+            raise OSError(ctypes.get_errno(), f"Cannot enter {path}")
+
+
 def become_rank(request, descriptors):
     """Gives this process what a new interpreter would have got from the client's parent, and runs the module."""
     os.setsid()
     renumber(descriptors, request["descriptors"])
+    enter_network_namespace(request["network"])
     os.chdir(request["folder"])
     os.sched_setaffinity(0, request["cores"])
     os.environ.clear()
     os.environ.update(request["env"])
-    torch.set_num_threads(int(os.environ["OMP_NUM_THREADS"]))
+    torch.set_num_threads(int(os.environ.get("OMP_NUM_THREADS", 1)))
     # Each new interpreter has other random numbers. Python's own generator is seeded anew by the fork.
     torch.seed()
     numpy.random.seed()

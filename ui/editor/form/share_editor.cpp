@@ -104,7 +104,7 @@ QString ShareEditor::noteText(size_t replicaCount, bool isFixed) const {
         return tr("One replica does all of the work");
     }
     if (isFixed) {
-        return tr("Drag a boundary to give a faster rank more");
+        return tr("Drag a boundary to give a faster rank more samples");
     }
     return barShowsSpeeds_ ? tr("From the last check's speeds. Drag to set fixed shares")
                            : tr("Not measured yet. Use Check hosts, or drag to set fixed shares");
@@ -112,10 +112,10 @@ QString ShareEditor::noteText(size_t replicaCount, bool isFixed) const {
 
 void ShareEditor::splitBySpeed() {
     // Local SGD follows the measured speeds by default, but `sync` does so only when it is asked to.
-    const bool isDefault = document_.config().settings.policyTraits().usesLocalSteps;
+    const bool followsSpeedByDefault = document_.config().settings.policyTraits().usesLocalSteps;
     document_.edit([&](const QString& text) {
-        const QString edited = isDefault ? withoutValue(text, progressivePath)
-                                         : withValue(text, progressivePath, YamlNode::scalar("true"));
+        const QString edited = followsSpeedByDefault ? withoutValue(text, progressivePath)
+                                                     : withValue(text, progressivePath, YamlNode::scalar("true"));
         return withoutValue(edited, partitionRatiosPath);
     });
 }

@@ -36,6 +36,7 @@ CONDA_HOMES = ["~/.local", "~/micromamba", "~/miniforge3", "~/mambaforge", "~/mi
 # interrupted installation never counts as complete.
 INSTALLED_MARKER = "paceline-installed"
 # This program downloads micromamba with py-rattler, a conda library. Its arguments are the platform and the folder.
+# It skips the interpreter's shutdown, which it doesn't need, while the library's own threads may still be running.
 FETCH_MICROMAMBA = """
 import asyncio, os, sys, rattler
 async def main(platform, folder):
@@ -149,7 +150,7 @@ def escape_specs(folder: Path) -> None:
 def install_build_tools(context: Context, request: InstallBuildToolsRequest) -> EmptyReply:
     conda = which_conda(context)
     if not conda:
-        text = "It has neither g++ 12 with Python's headers, nor conda to fetch them. Install either."
+        text = "The host has neither g++ 12 with Python's headers, nor conda to fetch them. Install either."
         raise Failure("no_compiler", text)
     folder = build_tools_folder(context, request["python_version"])
     # conda's Python is installed only for its headers.

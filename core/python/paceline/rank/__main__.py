@@ -8,6 +8,8 @@ RANK must be set in the environment. INCARNATION is the number of times that thi
 from __future__ import annotations
 
 import faulthandler
+import gc
+import importlib
 import json
 import os
 import signal
@@ -20,6 +22,14 @@ from paceline.common.contract import ErrorEvent, LaunchSpec, Layout, ListeningEv
 from paceline.common.failure import Failure
 from paceline.common.journal import append_event
 from paceline.environment.toolchain import load_engine
+
+
+def import_torch_quickly() -> None:
+    """PyTorch's modules live as long as the process, so the garbage collector would search them in vain."""
+    gc.disable()
+    importlib.import_module("torch")
+    gc.freeze()
+    gc.enable()
 
 
 def free_memory_share(layout: Layout, this_rank: RankLayout) -> float:
@@ -62,6 +72,7 @@ def train(launch_file: Path, launch: LaunchSpec, rank: int, incarnation: int) ->
         port = listener.getsockname()[1]
         listening = ListeningEvent(type="listening", life=incarnation, address=launch["address"], port=port)
         append_event(journal, launch["clock_origin"], listening)
+        import_torch_quickly()
         engine_module = load_engine(Path(launch["engine"]))
         import torch
 

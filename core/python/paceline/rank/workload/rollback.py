@@ -169,17 +169,19 @@ def preserve_weights(parameters: list[Any]) -> Iterator[None]:
     """Undoes what the block does to the parameters' values.
 
     The values of frozen parameters are not copied, as they may be most of a large model. For those, only an assignment
-    to `data` is undone. If the block raises, the weights are not restored.
+    to `data` is undone.
     """
     saved = []
     for parameter in parameters:
         values = parameter.data.to("cpu", copy=True) if parameter.requires_grad else None
         saved.append((parameter, parameter.data, values))
-    yield
-    for parameter, data, values in saved:
-        parameter.data = data
-        if values is not None and not torch.equal(data.cpu(), values):
-            data.copy_(values)
+    try:
+        yield
+    finally:
+        for parameter, data, values in saved:
+            parameter.data = data
+            if values is not None and not torch.equal(data.cpu(), values):
+                data.copy_(values)
 
 
 @contextlib.contextmanager
