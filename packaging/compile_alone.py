@@ -24,12 +24,15 @@ WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-Wno-deprecated-declar
 # anyway, so that this hides no missing #include.
 SLOW_HEADERS = [
     ("core/engine/common/libtorch.h",),
+    ("tests/ui/window_fixture.h",),
+    ("qcustomplot.h",),
     ("QTest", "QWidget", "core/runs/series/run_data.h"),
     ("QTest",),
     ("QWidget", "core/runs/series/run_data.h"),
     ("QWidget", "core/contract/settings.h"),
     ("QWidget",),
     ("core/runs/series/run_data.h",),
+    ("app/cli/commands/commands.h",),
     ("core/runs/state/run_state.h",),
     ("core/contract/settings.h",),
     ("QString",),

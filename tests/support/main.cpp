@@ -6,6 +6,8 @@
 
 #include <QTemporaryDir>
 
+#include <cstdio>
+
 #ifdef QT_WIDGETS_LIB
 #include <QApplication>
 using Application = QApplication;
@@ -49,6 +51,7 @@ int main(int argc, char** argv) {
             ++classesRun;
         }
     }
+    std::printf("Test classes run: %d. Failures in all of them: %d.\n", classesRun, failures);
     // A mistyped name of a class must not pass.
     return failures == 0 && classesRun > 0 ? 0 : 1;
 }

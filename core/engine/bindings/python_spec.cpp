@@ -37,8 +37,10 @@ void copyAveragingSettings(AveragingSpec& spec, const DdpSettings& ddp) {
     spec.cadence.maxBatchDiff = ddp.maxBatchDiff;
 }
 
-/// Copies the settings that a hot patch may change, along with the others of their sections. `spec.lrFactor` must have
-/// been set.
+/// Copies the settings that a hot patch may change. It runs at the start, and again for each patch.
+///
+/// It fills all of `spec.optimizer` and `spec.averaging`, including their members that no patch can change.
+/// `spec.lrFactor` must have been set.
 void copyPatchableSettings(RankSpec& spec, const Settings& settings) {
     const TrainingSettings& training = settings.training;
     spec.length.epochs = training.epochs;

@@ -39,6 +39,17 @@ std::vector<Tensor> definedTensorsAt(const std::vector<Tensor>& tensors, const s
     return selected;
 }
 
+/// By how much a gradient must be divided so that its norm is at most `maxNorm`.
+Tensor clippingDivisor(const Tensor& norm, double maxNorm) {
+    return (norm + clippingEpsilon).div_(maxNorm).clamp_min_(1);
+}
+
+/// A division by 1 can be left out. A GPU's divisor can't be read without waiting, so there `mayDifferFromOne` decides.
+std::optional<Tensor> divisorUnlessOne(const Tensor& divisor, bool mayDifferFromOne) {
+    const bool needsDivision = divisor.is_cpu() ? divisor.item<float>() != 1 : mayDifferFromOne;
+    return needsDivision ? std::optional(divisor) : std::nullopt;
+}
+
 } // namespace
 
 Optimizer::Optimizer(const OptimizerSpec& spec, Workload& workload, const TrackedParameters& tracked,
@@ -110,16 +121,15 @@ Tensor Optimizer::step(const StepInputs& inputs) {
     Tensor norm = scaledNorm.to(at::kFloat);
     decideWhetherToSkip(norm, inputs.sharedLoss);
 
-    // A single division undoes the loss scale, takes the mean over the step's weight, and clips.
+    // The gradient still carries the loss scale and the step's weight. The optimiser's kernel removes both, and clips,
+    // in a single division.
     Tensor divisor = inputs.gradientDivisor.defined() ? lossScale_ * inputs.gradientDivisor : lossScale_;
-    norm.div_(divisor);
+    norm.div_(divisor); // It is now the norm of the true gradient.
     if (spec_.maxGradNorm) {
-        divisor = (norm + clippingEpsilon).div_(*spec_.maxGradNorm).clamp_min_(1).mul_(divisor);
+        divisor = clippingDivisor(norm, *spec_.maxGradNorm).mul_(divisor);
     }
-    // A division by 1 is left out. Only on the CPU can the divisor be read without waiting.
     const bool mayDifferFromOne = spec_.scaleLoss || spec_.maxGradNorm || inputs.gradientDivisor.defined();
-    const bool needsDivision = divisor.is_cpu() ? divisor.item<float>() != 1 : mayDifferFromOne;
-    const std::optional<Tensor> neededDivisor = needsDivision ? std::optional(divisor) : std::nullopt;
+    const std::optional<Tensor> neededDivisor = divisorUnlessOne(divisor, mayDifferFromOne);
 
     if (workload_.hasOptimizer()) {
         stepWorkloadOptimizer(inputs, neededDivisor);
