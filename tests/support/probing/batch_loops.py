@@ -105,6 +105,36 @@ def fetching_on_a_thread() -> Expected:
     return train_on(itertools.takewhile(torch.is_tensor, (ahead.get() for _ in itertools.count())))
 
 
+def train_with_fetches_inside_forward(steps: int, passes_in_a_step: int) -> Expected:
+    """Another thread prefetches a batch in the middle of each forward pass, between two layers."""
+    expected = Expected()
+    model, optimizer = model_and_optimizer()
+    batches = iter(loader(46))
+    ahead = list(itertools.islice(batches, 3))
+
+    def prefetch(*_hook_arguments: Any) -> None:
+        thread = threading.Thread(target=lambda: ahead.extend(itertools.islice(batches, 1)))
+        thread.start()
+        thread.join()
+
+    model[0].register_forward_hook(prefetch)
+    for _ in range(steps):
+        inputs = [ahead.pop(0) for _ in range(passes_in_a_step)]
+        loss = sum(loss_of(model, batch) for batch in inputs)
+        expected.step(update(optimizer, loss), sum(map(len, inputs)))
+    return expected
+
+
+@training_loop
+def a_thread_fetches_during_the_forward_pass() -> Expected:
+    return train_with_fetches_inside_forward(steps=12, passes_in_a_step=1)
+
+
+@training_loop
+def a_thread_fetches_during_two_forward_passes_of_a_step() -> Expected:
+    return train_with_fetches_inside_forward(steps=4, passes_in_a_step=2)
+
+
 @training_loop
 def a_dataset_that_reads_from_a_loader() -> Expected:
     class Rows(torch.utils.data.IterableDataset):

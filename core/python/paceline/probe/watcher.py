@@ -85,6 +85,9 @@ class Watcher:
         # The state since the last backward pass.
         self.fetch: tuple[Any, Any, Iteration] | None = None  # The start and the end of one loader's latest fetches.
         self.forward_start: Any = None
+        # The thread that began the last forward pass, and the id() of the module that it called.
+        self.forward_thread = 0
+        self.forward_module = 0
         self.earlier_span_ends: list[tuple[int, Any]] = []  # They are from forward passes before the latest fetch.
         self.unscaled_loss: Any = None  # What the script has passed to GradScaler.scale().
         self.gradients_end: Any = None  # When autograd finished, before any wait for the other ranks.
@@ -145,6 +148,9 @@ class Watcher:
         return self.timestamp()
 
     def after_fetch(self, iteration: Iteration, samples: int, start: Any) -> None:
+        if self.forward_start is not None and threading.get_ident() != self.forward_thread:
+            self.after_background_fetch(iteration, samples)
+            return
         if self.forward_start is not None:  # The last forward pass still awaits its backward pass.
             self.earlier_span_ends += [(DATA, self.forward_start), (FORWARD, start)]
             self.forward_start = None
@@ -159,6 +165,13 @@ class Watcher:
         # On the CPU no copy to the device follows, so the end of the fetch will do as the forward pass's start.
         if self.is_on_gpu or not is_on_fast_path:
             self.add_forward_hook()
+
+    def after_background_fetch(self, iteration: Iteration, samples: int) -> None:
+        """Queues a batch that another thread has prefetched. The forward pass may be half way through its layers."""
+        if samples:
+            self.batches.leave_fast_path()
+            self.batches.enqueue(iteration, samples, is_grad_enabled=True)
+        self.add_forward_hook()
 
     def after_last_fetch(self, iteration: Iteration) -> None:
         self.batches.on_exhausted(iteration)
@@ -187,10 +200,14 @@ class Watcher:
         if not self.torch.is_grad_enabled():
             self.ran_without_grad = True
             self.batches.on_forward_without_grad()
-        elif self.forward_start is None:
+        # After a background fetch, the model's inner layers come here too. Only the model itself begins a new pass.
+        elif self.forward_start is None or id(module) == self.forward_module:
             shape = first_tensor_shape(args, self.torch.Tensor)
             if shape:
-                self.forward_start = self.timestamp()
+                if self.forward_start is None:
+                    self.forward_start = self.timestamp()
+                self.forward_thread = threading.get_ident()
+                self.forward_module = id(module)
                 self.batches.on_forward(shape[0])
                 self.remove_forward_hook()
 
