@@ -20,7 +20,6 @@ PYTHONPATH=$tools "$python" -m mypy
 say "eslint and tsc"
 NODE_PATH=/usr/share/nodejs /usr/bin/eslint --format unix resources/report
 /usr/bin/tsc --project resources/report/jsconfig.json
-say "each source by itself"
-"$python" packaging/compile_alone.py
-say "clang-tidy"
-"$python" packaging/tidy.py "$@"
+say "clang-tidy, and each source by itself"
+# Side by side, the short compilations fill the cores that clang-tidy's few long units leave idle.
+printf '%s\n' tidy.py compile_alone.py | xargs -P 2 -I {} "$python" packaging/{} "$@"
