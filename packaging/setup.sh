@@ -18,7 +18,7 @@ provide_requirements
 cd "$root"
 if (($# == 0)); then
     say "Step 2 of 3: building in $root/build. Meanwhile PyTorch is set up in ${PACELINE_PYTHON:-$data/env}"
-    say "The first time, this takes about three minutes on two cores"
+    say "The first time, this takes about four minutes on two cores"
     # It works for as long as this pipe is open, so it ends with this script.
     exec {lifeline}> >(PYTHONPATH=core/python${PYTHONPATH:+:$PYTHONPATH} python3 -B -m paceline.agent.local_setup "$root")
     setting_up=$!
